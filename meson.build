@@ -1,0 +1,57 @@
+project('fenceline', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+application_id = 'org.fenceline.Fenceline'
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+    '-Wdouble-promotion',
+    '-Wduplicated-cond',
+    '-Wformat=2',
+    '-Wimplicit-fallthrough',
+    '-Wlogical-op',
+    '-Wmissing-declarations',
+    '-Wmissing-prototypes',
+    '-Wpointer-arith',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+
+config = configuration_data()
+config.set_quoted('APPLICATION_ID', application_id)
+config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
+config.set_quoted('LOCALEDIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('PACKAGE_VERSION', meson.project_version())
+config.set('GLIB_VERSION_MIN_REQUIRED', 'GLIB_VERSION_2_74')
+config.set('GLIB_VERSION_MAX_ALLOWED', 'GLIB_VERSION_2_74')
+configure_file(output: 'config.h', configuration: config)
+config_dep = declare_dependency(include_directories: include_directories('.'))
+
+gnome = import('gnome')
+i18n = import('i18n')
+
+math_dep = cc.find_library('m', required: false)
+threads_dep = dependency('threads')
+glib_dep = dependency('glib-2.0', version: '>= 2.74')
+gio_dep = dependency('gio-2.0', version: '>= 2.74')
+xxhash_dep = dependency('libxxhash')
+
+subdir('src')
+subdir('po')
+
+if get_option('tests')
+  subdir('tests')
+endif

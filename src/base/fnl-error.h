@@ -1,0 +1,21 @@
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define FNL_ERROR (fnl_error_quark ())
+
+typedef enum
+{
+  FNL_ERROR_UNKNOWN_FORMAT, /* the input is of no format that Fenceline reads */
+  FNL_ERROR_UNSUPPORTED,    /* a known format, in a version or variant that it does not */
+  FNL_ERROR_DAMAGED,        /* nothing of the input can be used */
+  FNL_ERROR_LIMIT,          /* the input is past a documented limit */
+  FNL_ERROR_INVALID_VALUE,  /* something that the user typed makes no sense */
+  FNL_ERROR_NO_DATA,        /* the trace lacks what was asked for */
+} FnlError;
+
+GQuark fnl_error_quark (void);
+
+G_END_DECLS

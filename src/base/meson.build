@@ -1,0 +1,10 @@
+base_sources = files(
+  'fnl-error.c',
+)
+
+base_deps = [config_dep, glib_dep, math_dep, xxhash_dep]
+base_dep = declare_dependency(
+  link_with: static_library('fnl-base', base_sources, dependencies: base_deps),
+  include_directories: include_directories('.'),
+  dependencies: base_deps,
+)

@@ -1,0 +1,3 @@
+# Each directory is a library that exposes only its own headers and those of what it depends on,
+# so an include against the flow of data fails to build.
+subdir('base')

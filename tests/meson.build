@@ -1,0 +1,19 @@
+reference_dir = get_option('reference_dir')
+
+test_env = environment({
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'G_DEBUG': 'gc-friendly',
+  'G_SLICE': 'always-malloc',
+  'GSETTINGS_BACKEND': 'memory',
+  'LC_ALL': 'C.UTF-8',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  'FENCELINE_REFERENCE_DIR': reference_dir,
+})
+
+# Keyword arguments for test() and benchmark().
+test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
+benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
+
+subdir('support')
+subdir('bench')

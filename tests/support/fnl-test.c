@@ -1,0 +1,96 @@
+#include "config.h"
+
+#include "fnl-test.h"
+
+#include <locale.h>
+#include <sys/wait.h>
+
+void
+fnl_test_init (int *argc, char ***argv)
+{
+  setlocale (LC_ALL, "");
+  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+}
+
+char *
+fnl_test_dup_sample_path (const char *relative_path)
+{
+  const char *reference_dir = g_getenv ("FENCELINE_REFERENCE_DIR");
+
+  if (reference_dir == NULL || *reference_dir == '\0')
+    {
+      g_test_skip ("no sample files: set the Meson option reference_dir");
+      return NULL;
+    }
+
+  return g_build_filename (reference_dir, "samples", relative_path, NULL);
+}
+
+JsonObject *
+fnl_test_load_expected (const char *folder)
+{
+  g_autofree char *relative_path = g_build_filename (folder, "expected.json", NULL);
+  g_autofree char *path = fnl_test_dup_sample_path (relative_path);
+  g_autofree char *text = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (path == NULL)
+    return NULL;
+
+  g_file_get_contents (path, &text, NULL, &error);
+  g_assert_no_error (error);
+
+  return fnl_test_parse_json (text);
+}
+
+JsonObject *
+fnl_test_parse_json (const char *text)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonNode) root = json_from_string (text, &error);
+
+  g_assert_no_error (error);
+  g_assert_true (root != NULL && JSON_NODE_HOLDS_OBJECT (root));
+
+  return json_node_dup_object (root);
+}
+
+char *
+fnl_test_dup_scratch_path (const char *name)
+{
+  g_autofree char *folder = g_build_filename (g_get_home_dir (), "scratch", NULL);
+
+  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
+
+  return g_build_filename (folder, name, NULL);
+}
+
+FnlTestRun *
+fnl_test_run (const char *const *argv)
+{
+  FnlTestRun *run = g_new0 (FnlTestRun, 1);
+  g_auto (GStrv) environment = g_get_environ ();
+  g_autoptr (GError) error = NULL;
+  int status = 0;
+
+  /* GLib isolates the directories of this process only. */
+  environment = g_environ_setenv (environment, "XDG_CACHE_HOME", g_get_user_cache_dir (), TRUE);
+  environment = g_environ_setenv (environment, "XDG_CONFIG_HOME", g_get_user_config_dir (), TRUE);
+  environment = g_environ_setenv (environment, "XDG_DATA_HOME", g_get_user_data_dir (), TRUE);
+  environment = g_environ_setenv (environment, "XDG_STATE_HOME", g_get_user_state_dir (), TRUE);
+
+  g_spawn_sync (NULL, (char **) argv, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &run->out,
+                &run->err, &status, &error);
+  g_assert_no_error (error);
+  run->status = WIFEXITED (status) ? WEXITSTATUS (status) : 128 + WTERMSIG (status);
+
+  return run;
+}
+
+void
+fnl_test_run_free (FnlTestRun *run)
+{
+  g_free (run->out);
+  g_free (run->err);
+  g_free (run);
+}
