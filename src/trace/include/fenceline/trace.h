@@ -1,0 +1,477 @@
+/* libfenceline-trace: what a game calls to be seen in Fenceline.
+ *
+ *   fnl_trace_init (&(FnlTraceOptions){ .name = "My Game" });
+ *   while (running)
+ *     {
+ *       fnl_trace_frame_begin (FNL_TRACE_FRAME_GAME);
+ *       FNL_TRACE_SCOPE ("Update");
+ *       ...
+ *     }
+ *
+ * - Every call may be made from any thread, also before fnl_trace_init() and after
+ *   fnl_trace_shutdown(), but not from a signal handler. Recording never waits for a viewer.
+ * - Times are nanoseconds of CLOCK_MONOTONIC. In a struct, a time, thread or frame of 0 is unknown.
+ * - Strings are UTF-8, are copied, may be NULL, and are cut at FNL_TRACE_MAX_STRING bytes.
+ * - Zero a struct before filling it in. Later releases add fields only at its end, and read them
+ *   only when a new flag says so.
+ * - With FNL_TRACE_DISABLE defined, all of this compiles to nothing and needs no library.
+ *
+ * SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define FNL_TRACE_API extern "C"
+#else
+#define FNL_TRACE_API extern
+#endif
+
+#define FNL_TRACE_MAX_STRING 4000
+
+/* ---- Starting and stopping ---- */
+
+enum
+{
+  /* Stay out of the viewer's list of local games. */
+  FNL_TRACE_INIT_NO_LOCAL_SOCKET = 1 << 0,
+  /* For a layer or overlay with a copy of the library of its own: the frames, GPU queues and host
+   * fence events of this copy give way to those that the game reports, and so does its name. */
+  FNL_TRACE_INIT_FALLBACK = 1 << 1,
+};
+
+typedef struct
+{
+  uint32_t flags;
+  const char *name;    /* shown in the viewer; the program's name by default */
+  const char *output;  /* a file to record into; FENCELINE_OUTPUT overrides it */
+  const char *listen;  /* "PORT" (loopback) or "ADDRESS:PORT"; FENCELINE_LISTEN overrides it */
+  const char *token;   /* needed to listen beyond loopback; FENCELINE_TOKEN overrides it */
+  size_t memory_limit; /* in bytes, 64 MiB by default; FENCELINE_MEMORY_MB overrides it */
+} FnlTraceOptions;
+
+/* Starts the library; @options may be NULL. Returns 0, or the errno of the first output that could
+ * not be set up, which is also explained on standard error; the others still work. All copies of
+ * the library in a process share one stream, and calls to this are counted. */
+FNL_TRACE_API int fnl_trace_init (const FnlTraceOptions *options);
+
+/* Undoes one fnl_trace_init(). The last one sends what is left and stops. exit() does so too. */
+FNL_TRACE_API void fnl_trace_shutdown (void);
+
+/* Returns when all that was recorded so far has been handed to the outputs, or after a second. */
+FNL_TRACE_API void fnl_trace_flush (void);
+
+/* The TCP port that is being listened on, or 0. Useful after asking for port 0. */
+FNL_TRACE_API uint16_t fnl_trace_listen_port (void);
+
+/* The kinds of data that a viewer can switch on and off. */
+enum
+{
+  FNL_TRACE_KIND_SCOPES = 1 << 0, /* with waits and locks */
+  FNL_TRACE_KIND_FRAMES = 1 << 1,
+  FNL_TRACE_KIND_COUNTERS = 1 << 2,
+  FNL_TRACE_KIND_MESSAGES = 1 << 3, /* bookmarks and log lines */
+  FNL_TRACE_KIND_FLOWS = 1 << 4,    /* with async spans */
+  FNL_TRACE_KIND_TASKS = 1 << 5,
+  FNL_TRACE_KIND_CPU_TIME = 1 << 6,
+  FNL_TRACE_KIND_GPU = 1 << 7,
+  FNL_TRACE_KIND_GPU_STATISTICS = 1 << 8, /* the only one that is off until asked for */
+  FNL_TRACE_KIND_GPU_MEMORY = 1 << 9,
+  FNL_TRACE_KIND_FRAME_STATS = 1 << 10,
+  FNL_TRACE_KIND_ANY = 0x7fffffff,
+};
+
+FNL_TRACE_API uint32_t fnl_trace_active_kinds_;
+
+/* Whether someone is listening and one of @kinds is on. Calls check this themselves: ask only to
+ * save work of your own. */
+static inline bool
+fnl_trace_is_on (uint32_t kinds)
+{
+  return (__atomic_load_n (&fnl_trace_active_kinds_, __ATOMIC_RELAXED) & kinds) != 0;
+}
+
+/* The time now. */
+FNL_TRACE_API int64_t fnl_trace_now (void);
+
+/* A number above 2^48 that nothing else in the process gets: for tasks, flows, fences and so on. */
+FNL_TRACE_API uint64_t fnl_trace_new_id (void);
+
+/* A fact about the whole run, such as a build number. A later value replaces the earlier. */
+FNL_TRACE_API void fnl_trace_metadata (const char *key, const char *value);
+
+/* Reports what could not be measured. @code is short and stable, such as "no-timestamps". Viewers
+ * that attach later are told too. */
+FNL_TRACE_API void fnl_trace_problem (const char *code, const char *message);
+
+/* ---- Commands from the viewer ---- */
+
+typedef enum
+{
+  FNL_TRACE_COMMAND_SET_KINDS = 1,       /* @kinds were switched on or off */
+  FNL_TRACE_COMMAND_MEMORY_SNAPSHOT = 2, /* answer with fnl_trace_gpu_memory_begin() and so on */
+  FNL_TRACE_COMMAND_CUSTOM = 3,          /* @text is for the game to make sense of */
+} FnlTraceCommandType;
+
+typedef struct
+{
+  uint32_t version;
+  uint32_t type; /* a FnlTraceCommandType; ignore those that you do not know */
+  uint32_t kinds;
+  bool enabled;
+  const char *text; /* never NULL */
+} FnlTraceCommand;
+
+/* Runs on the library's thread, which sends nothing meanwhile. It may record, but must not start,
+ * flush or stop the library, nor add or remove handlers. */
+typedef void (*FnlTraceCommandFunc) (const FnlTraceCommand *command, void *data);
+
+FNL_TRACE_API void fnl_trace_add_command_handler (FnlTraceCommandFunc func, void *data);
+
+/* Once this returns, @func is not running and will not be called again with @data. */
+FNL_TRACE_API void fnl_trace_remove_command_handler (FnlTraceCommandFunc func, void *data);
+
+/* ---- Threads and scopes ---- */
+
+FNL_TRACE_API void fnl_trace_thread_name (const char *name);
+
+/* The calling thread, as the structs and calls below name it. */
+FNL_TRACE_API uint32_t fnl_trace_thread_id (void);
+
+enum
+{
+  FNL_TRACE_SCOPE_WAIT = 1 << 0, /* the thread is blocked, not working */
+};
+
+/* A place in the source. It must be static, and not const. */
+typedef struct
+{
+  const char *name;
+  const char *file;
+  const char *function;
+  uint32_t line;
+  uint32_t flags;
+  uint32_t id_; /* the library's; starts as 0 */
+} FnlTraceSite;
+
+/* Scopes nest: an end closes the thread's innermost one. The macros below are cheaper while nobody
+ * listens, as they do not enter the library. */
+FNL_TRACE_API void fnl_trace_begin (FnlTraceSite *site);
+FNL_TRACE_API void fnl_trace_begin_named (const char *name, uint32_t flags);
+FNL_TRACE_API void fnl_trace_end (void);
+
+/* With a time that you took yourself. One before the thread's last begin or end counts as that. */
+FNL_TRACE_API void fnl_trace_begin_at (FnlTraceSite *site, int64_t time);
+FNL_TRACE_API void fnl_trace_begin_named_at (const char *name, uint32_t flags, int64_t time);
+FNL_TRACE_API void fnl_trace_end_at (int64_t time);
+
+/* Arguments of the thread's innermost open scope. */
+FNL_TRACE_API void fnl_trace_arg_int (const char *key, int64_t value);
+FNL_TRACE_API void fnl_trace_arg_double (const char *key, double value);
+FNL_TRACE_API void fnl_trace_arg_string (const char *key, const char *value);
+
+/* Scopes that end with the enclosing block. The name of the first two is a string literal. */
+#define FNL_TRACE_SCOPE(name) FNL_TRACE_SCOPE_ (name, 0, __COUNTER__)
+#define FNL_TRACE_WAIT_SCOPE(name) FNL_TRACE_SCOPE_ (name, FNL_TRACE_SCOPE_WAIT, __COUNTER__)
+#define FNL_TRACE_FUNCTION() FNL_TRACE_SCOPE_ (__func__, 0, __COUNTER__)
+#define FNL_TRACE_SCOPE_NAMED(name) FNL_TRACE_SCOPE_NAMED_ (name, __COUNTER__)
+
+/* ---- Locks ---- */
+
+/* Kept beside a lock. A wait for it is a wait scope, with an arrow from the thread that let go. */
+typedef struct
+{
+  const char *name; /* not copied */
+  uint32_t waiters_;
+  uint32_t releaser_;
+  int64_t released_;
+} FnlTraceLock;
+
+#define FNL_TRACE_LOCK_INIT(name)                                                                  \
+  {                                                                                                \
+    (name), 0, 0, 0                                                                                \
+  }
+
+/* For any kind of lock: the first two go around a wait, after a try has failed; the third goes just
+ * before every release. */
+FNL_TRACE_API void fnl_trace_lock_wait_begin (FnlTraceLock *lock);
+FNL_TRACE_API void fnl_trace_lock_wait_end (FnlTraceLock *lock);
+FNL_TRACE_API void fnl_trace_lock_release (FnlTraceLock *lock);
+
+/* pthread_mutex_lock() and pthread_mutex_unlock(), with those calls made for you. */
+FNL_TRACE_API int fnl_trace_mutex_lock (pthread_mutex_t *mutex, FnlTraceLock *lock);
+FNL_TRACE_API int fnl_trace_mutex_unlock (pthread_mutex_t *mutex, FnlTraceLock *lock);
+
+/* ---- Frames ---- */
+
+typedef enum
+{
+  FNL_TRACE_FRAME_GAME,
+  FNL_TRACE_FRAME_RENDER,
+} FnlTraceFrameType;
+
+/* Begins a frame, ending the open one if there is one, and returns its number, counted from 1. The
+ * end of a game frame also records how much CPU time each thread used in it. */
+FNL_TRACE_API uint64_t fnl_trace_frame_begin (FnlTraceFrameType type);
+FNL_TRACE_API void fnl_trace_frame_end (FnlTraceFrameType type);
+
+/* Reports the current frame as a whole, instead of the two calls above, and returns its number. */
+FNL_TRACE_API uint64_t fnl_trace_frame_at (FnlTraceFrameType type, int64_t start, int64_t end);
+
+/* The number of the open frame, or else of the next one. */
+FNL_TRACE_API uint64_t fnl_trace_frame_current (FnlTraceFrameType type);
+
+/* ---- Counters and messages ---- */
+
+typedef uint32_t FnlTraceCounter;
+
+typedef enum
+{
+  FNL_TRACE_UNIT_NONE,
+  FNL_TRACE_UNIT_BYTES,
+  FNL_TRACE_UNIT_NANOSECONDS,
+  FNL_TRACE_UNIT_PERCENT,
+} FnlTraceUnit;
+
+/* The same name gives the same counter. */
+FNL_TRACE_API FnlTraceCounter fnl_trace_counter_new (const char *name, FnlTraceUnit unit);
+FNL_TRACE_API void fnl_trace_counter_set (FnlTraceCounter counter, double value);
+FNL_TRACE_API void fnl_trace_counter_set_at (FnlTraceCounter counter, double value, int64_t time);
+
+typedef enum
+{
+  FNL_TRACE_LOG_DEBUG,
+  FNL_TRACE_LOG_INFO,
+  FNL_TRACE_LOG_WARNING,
+  FNL_TRACE_LOG_ERROR,
+} FnlTraceLogLevel;
+
+FNL_TRACE_API void fnl_trace_bookmark (const char *text);
+FNL_TRACE_API void fnl_trace_log (FnlTraceLogLevel level,
+                                  const char *category,
+                                  const char *format,
+                                  ...) __attribute__ ((format (printf, 3, 4)));
+
+/* ---- Async spans and flows ---- */
+
+/* A span that may end on another thread. Those of one @track are shown together. */
+FNL_TRACE_API void fnl_trace_async_begin (uint64_t id, const char *track, const char *name);
+FNL_TRACE_API void fnl_trace_async_end (uint64_t id);
+
+/* Arrows from the scope around the begin, through those around any steps, to that around the end.
+ */
+FNL_TRACE_API void fnl_trace_flow_begin (uint64_t id, const char *name);
+FNL_TRACE_API void fnl_trace_flow_step (uint64_t id);
+FNL_TRACE_API void fnl_trace_flow_end (uint64_t id);
+
+/* ---- Tasks ---- */
+
+typedef enum
+{
+  FNL_TRACE_TASK_CREATED,
+  FNL_TRACE_TASK_LAUNCHED,
+  FNL_TRACE_TASK_SCHEDULED,
+  FNL_TRACE_TASK_STARTED,
+  FNL_TRACE_TASK_FINISHED,
+  FNL_TRACE_TASK_COMPLETED,
+  FNL_TRACE_TASK_DESTROYED,
+} FnlTraceTaskMoment;
+
+/* A moment of a task, now, on this thread. Give the @name with any one of them, and NULL with the
+ * rest. This makes no scope: open one between STARTED and FINISHED. */
+FNL_TRACE_API void fnl_trace_task (uint64_t task, FnlTraceTaskMoment moment, const char *name);
+
+/* @task cannot start before @prerequisite has completed. */
+FNL_TRACE_API void fnl_trace_task_depends (uint64_t task, uint64_t prerequisite);
+
+/* @parent cannot complete before @nested has. */
+FNL_TRACE_API void fnl_trace_task_nest (uint64_t parent, uint64_t nested);
+
+/* A wait scope that is linked to the tasks waited for. Waits may nest. */
+FNL_TRACE_API void fnl_trace_task_wait_begin (const char *name,
+                                              const uint64_t *tasks,
+                                              size_t n_tasks);
+FNL_TRACE_API void fnl_trace_task_wait_end (void);
+
+/* ---- GPU queues ----
+ *
+ * These are reported after the fact, from any thread, with GPU times converted to CLOCK_MONOTONIC.
+ */
+
+typedef uint32_t FnlTraceGpuQueue; /* 0 is the host */
+
+typedef enum
+{
+  FNL_TRACE_GPU_QUEUE_GRAPHICS,
+  FNL_TRACE_GPU_QUEUE_COMPUTE,
+  FNL_TRACE_GPU_QUEUE_TRANSFER,
+  FNL_TRACE_GPU_QUEUE_OTHER,
+} FnlTraceGpuQueueType;
+
+/* @handle is the graphics API's own, such as the VkQueue. A layer's queue with the same handle
+ * gives way to the game's; with a handle of 0, all of a layer's do. Call this before the first
+ * submit. */
+FNL_TRACE_API FnlTraceGpuQueue fnl_trace_gpu_queue_new (const char *name,
+                                                        FnlTraceGpuQueueType type,
+                                                        uint64_t handle);
+FNL_TRACE_API void fnl_trace_gpu_queue_rename (FnlTraceGpuQueue queue, const char *name);
+
+/* For a layer: whether the game reports this queue itself, so that measuring it is of no use. */
+FNL_TRACE_API bool fnl_trace_gpu_queue_is_superseded (FnlTraceGpuQueue queue);
+
+/* Promises that nothing more will be reported on @queue that starts before @time, so that a live
+ * view shows its passes at once. Without it they are shown a second late. */
+FNL_TRACE_API void fnl_trace_gpu_queue_settle (FnlTraceGpuQueue queue, int64_t time);
+
+/* The call that handed something to a queue. */
+typedef struct
+{
+  int64_t time;
+  uint32_t thread; /* from fnl_trace_thread_id() */
+  uint64_t frame;  /* from fnl_trace_frame_current(): rendering frames if there are any */
+} FnlTraceGpuSubmit;
+
+/* An interval in which a queue executed, or waited. */
+typedef struct
+{
+  uint32_t flags; /* none yet */
+  FnlTraceGpuQueue queue;
+  int64_t start;
+  int64_t end;
+  FnlTraceGpuSubmit submit;
+} FnlTraceGpuInterval;
+
+FNL_TRACE_API void fnl_trace_gpu_work (const FnlTraceGpuInterval *interval);
+FNL_TRACE_API void fnl_trace_gpu_wait (const FnlTraceGpuInterval *interval);
+
+typedef struct
+{
+  uint64_t vertices;
+  uint64_t primitives;
+  uint64_t vertex_invocations;
+  uint64_t rasterized_primitives; /* sent to clipping */
+  uint64_t rendered_primitives;   /* left after clipping */
+  uint64_t pixel_invocations;
+  uint64_t compute_invocations;
+} FnlTraceGpuStatistics;
+
+/* A named span on a queue. Passes nest by their times, and may be reported in any order; of two
+ * with the same times, report the outer first. @statistics may be NULL, and includes the nested
+ * passes. */
+FNL_TRACE_API void fnl_trace_gpu_pass (const char *name,
+                                       const FnlTraceGpuInterval *interval,
+                                       const FnlTraceGpuStatistics *statistics);
+
+typedef struct
+{
+  uint32_t flags;         /* none yet */
+  FnlTraceGpuQueue queue; /* 0 for the host, whose time and thread go into @submit */
+  uint64_t fence;         /* any number that is never used for another fence */
+  uint64_t value;
+  int64_t gpu_time;
+  FnlTraceGpuSubmit submit;
+} FnlTraceGpuFenceEvent;
+
+/* A wait is released by the first signal of its fence with a value at least as large. */
+FNL_TRACE_API void fnl_trace_gpu_fence_signal (const FnlTraceGpuFenceEvent *event);
+FNL_TRACE_API void fnl_trace_gpu_fence_wait (const FnlTraceGpuFenceEvent *event);
+
+/* Names a fence. The name is kept for later viewers until it is set to NULL. */
+FNL_TRACE_API void fnl_trace_gpu_fence_name (uint64_t fence, const char *name);
+
+/* ---- GPU memory ----
+ *
+ * A snapshot is a begin, its heaps, pools and allocations in that order, and an end, all on one
+ * thread. Heaps and pools are numbered from 0 as they are given. Use over time goes into counters.
+ */
+
+enum
+{
+  FNL_TRACE_GPU_MEMORY_HOST = 1 << 0,      /* of a heap or pool: not on the device */
+  FNL_TRACE_GPU_MEMORY_IMAGE = 1 << 1,     /* of an allocation: not a buffer */
+  FNL_TRACE_GPU_MEMORY_DEDICATED = 1 << 2, /* of an allocation: it has a block to itself */
+};
+
+typedef struct
+{
+  uint32_t flags;
+  const char *name;
+  uint64_t budget; /* 0 if unknown */
+  uint64_t allocated;
+  uint64_t used;
+} FnlTraceGpuHeap;
+
+typedef struct
+{
+  uint32_t flags;
+  const char *name;
+  uint64_t budget; /* 0 if unknown */
+  uint64_t allocated;
+  uint64_t used;
+  uint64_t dedicated;   /* bytes in dedicated allocations */
+  double fragmentation; /* from 0 to 1 */
+} FnlTraceGpuPool;
+
+typedef struct
+{
+  uint32_t flags;
+  uint32_t pool;
+  const char *name;
+  const char *usage; /* bind flags spelled out, such as "Vertex | Index" */
+  uint64_t size;
+  double fragmentation;
+} FnlTraceGpuAllocation;
+
+FNL_TRACE_API void fnl_trace_gpu_memory_begin (void);
+FNL_TRACE_API void fnl_trace_gpu_memory_heap (const FnlTraceGpuHeap *heap);
+FNL_TRACE_API void fnl_trace_gpu_memory_pool (const FnlTraceGpuPool *pool);
+FNL_TRACE_API void fnl_trace_gpu_memory_allocation (const FnlTraceGpuAllocation *allocation);
+FNL_TRACE_API void fnl_trace_gpu_memory_end (void);
+
+/* ---- Frame stats: one value for each series and frame ---- */
+
+typedef uint32_t FnlTraceStatCategory; /* 0 is the default one, which adds nothing to names */
+typedef uint32_t FnlTraceStat;
+
+/* The same arguments give the same category, or stat. */
+FNL_TRACE_API FnlTraceStatCategory fnl_trace_stat_category_new (const char *name);
+FNL_TRACE_API FnlTraceStat fnl_trace_stat_new (FnlTraceStatCategory category, const char *name);
+
+FNL_TRACE_API void fnl_trace_stat_begin (FnlTraceStat stat);
+FNL_TRACE_API void fnl_trace_stat_end (FnlTraceStat stat);
+
+/* An exclusive timer is paused while another is open inside it. */
+FNL_TRACE_API void fnl_trace_stat_begin_exclusive (FnlTraceStat stat);
+FNL_TRACE_API void fnl_trace_stat_end_exclusive (FnlTraceStat stat);
+
+typedef enum
+{
+  FNL_TRACE_STAT_SET,
+  FNL_TRACE_STAT_MIN,
+  FNL_TRACE_STAT_MAX,
+  FNL_TRACE_STAT_ACCUMULATE,
+} FnlTraceStatOp;
+
+FNL_TRACE_API void fnl_trace_stat_int (FnlTraceStat stat, FnlTraceStatOp op, int64_t value);
+FNL_TRACE_API void fnl_trace_stat_double (FnlTraceStat stat, FnlTraceStatOp op, double value);
+FNL_TRACE_API void fnl_trace_stat_event (FnlTraceStatCategory category, const char *text);
+FNL_TRACE_API void fnl_trace_stat_metadata (const char *key, const char *value);
+
+enum
+{
+  FNL_TRACE_CAPTURE_COUNTS = 1 << 0, /* each series gets a twin with its count */
+};
+
+/* A capture is the run of frames that makes one table. The two threads, which may be 0, count in
+ * rendering frames. */
+FNL_TRACE_API void fnl_trace_stat_capture_begin (const char *name,
+                                                 uint32_t render_thread,
+                                                 uint32_t rhi_thread,
+                                                 uint32_t flags);
+FNL_TRACE_API void fnl_trace_stat_capture_end (void);
+
+#include "trace-macros.h"
