@@ -1,0 +1,99 @@
+/* The arguments of a span or an instant: typed values under keys, packed into bytes. */
+
+#pragma once
+
+#include "fnl-model-types.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_STATISTIC_VERTICES,
+  FNL_STATISTIC_PRIMITIVES,
+  FNL_STATISTIC_VERTEX_INVOCATIONS,
+  FNL_STATISTIC_RASTERIZED_PRIMITIVES,
+  FNL_STATISTIC_RENDERED_PRIMITIVES,
+  FNL_STATISTIC_PIXEL_INVOCATIONS,
+  FNL_STATISTIC_COMPUTE_INVOCATIONS,
+  FNL_N_STATISTICS,
+} FnlStatistic;
+
+typedef struct
+{
+  guint64 counts[FNL_N_STATISTICS];
+} FnlPipelineStatistics;
+
+typedef enum
+{
+  FNL_ARG_STRING,
+  FNL_ARG_JSON, /* text that is a JSON value: an object, an array, true, false or null */
+  FNL_ARG_INT,
+  FNL_ARG_UINT,
+  FNL_ARG_DOUBLE,
+  /* These two are for GPU passes, and have an empty key. */
+  FNL_ARG_FRAME,      /* int_value: the number of the frame that submitted the pass */
+  FNL_ARG_STATISTICS, /* what the pass did itself, outside the passes in it */
+} FnlArgType;
+
+typedef struct
+{
+  FnlArgType type;
+  const char *key;
+  union
+  {
+    const char *text;
+    gint64 int_value;
+    guint64 uint_value;
+    double double_value;
+    FnlPipelineStatistics statistics;
+  };
+} FnlArg;
+
+/* A view of packed arguments. Two runs of them may be joined end to end. */
+typedef struct
+{
+  const guint8 *data;
+  gsize size;
+} FnlArgs;
+
+#define FNL_NO_ARGS ((FnlArgs){ NULL, 0 })
+
+/* Keys and texts may hold any bytes; a length of -1 means up to the NUL. */
+void fnl_args_add_string (GByteArray *args,
+                          const char *key,
+                          gssize key_length,
+                          const char *text,
+                          gssize text_length);
+void fnl_args_add_json (GByteArray *args,
+                        const char *key,
+                        gssize key_length,
+                        const char *text,
+                        gssize text_length);
+void fnl_args_add_int (GByteArray *args, const char *key, gssize key_length, gint64 value);
+void fnl_args_add_uint (GByteArray *args, const char *key, gssize key_length, guint64 value);
+void fnl_args_add_double (GByteArray *args, const char *key, gssize key_length, double value);
+void fnl_args_add_frame (GByteArray *args, gint64 frame);
+void fnl_args_add_statistics (GByteArray *args, const FnlPipelineStatistics *statistics);
+
+static inline FnlArgs
+fnl_args_view (const GByteArray *args)
+{
+  return (FnlArgs){ args->data, args->len };
+}
+
+/* Takes the first argument off @args. FALSE when there is none. */
+gboolean fnl_args_next (FnlArgs *args, FnlArg *arg);
+
+/* The first argument of @type. */
+gboolean fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg);
+
+/* The arguments (FnlArg) to show: of those with one key, the last. */
+GArray *fnl_args_list (FnlArgs args);
+
+/* The value as people read it. NULL for statistics. */
+char *fnl_arg_dup_text (const FnlArg *arg);
+
+/* Translated. */
+const char *fnl_statistic_get_title (FnlStatistic statistic);
+
+G_END_DECLS

@@ -1,0 +1,186 @@
+/* What readers call to make a session. One thread uses it at a time; its snapshots go anywhere.
+ *
+ * Strings are copied and may hold any bytes. Records may come in any order of time. One with a time
+ * that is not valid is left out, as a problem. */
+
+#pragma once
+
+#include "fnl-session.h"
+#include "fnl-track-writer.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlBuilder FnlBuilder;
+
+FnlBuilder *fnl_builder_new (void);
+void fnl_builder_free (FnlBuilder *self);
+
+/* All that has come so far. The cost follows the number of rows that changed, not the size of the
+ * trace. */
+FnlSession *fnl_builder_snapshot (FnlBuilder *self);
+
+/* Settles everything and gives the last snapshot. Without game frames, spans named "Frame" become
+ * them if they are all on one thread. Only freeing may follow. */
+FnlSession *fnl_builder_finish (FnlBuilder *self);
+
+/* Lets go of what ended before @time, which becomes the start of the extent. */
+void fnl_builder_drop_before (FnlBuilder *self, FnlTime time);
+
+/* The session */
+
+void fnl_builder_set_format (FnlBuilder *self, const char *format);
+void fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *value);
+
+/* Makes the extent hold @time, such as the moment that the recording began. */
+void fnl_builder_extend (FnlBuilder *self, FnlTime time);
+
+/* The session's own copy of a name. A @length of -1 means up to the NUL, here and below. */
+const char *fnl_builder_intern (FnlBuilder *self, const char *text, gssize length);
+
+/* Adds @count cases to the problem @code. The message of the first is kept: it names the cause and,
+ * unless
+ * @moment does, the place in the input. Safe from any thread. */
+void fnl_builder_add_problem (FnlBuilder *self,
+                              const char *code,
+                              FnlProblemSeverity severity,
+                              guint64 count,
+                              FnlMoment moment,
+                              const char *format,
+                              ...) G_GNUC_PRINTF (6, 7);
+
+/* Marks a stretch of @track, or of all tracks, as lost. The reader adds the problem. */
+void fnl_builder_add_gap (FnlBuilder *self, FnlTrackId track, FnlRange range);
+
+/* Timers */
+
+/* The timer of that kind and name, made on first use. */
+FnlTimerId fnl_builder_intern_timer (FnlBuilder *self,
+                                     FnlTrackKind kind,
+                                     const char *name,
+                                     gssize length);
+
+/* A new id that can be used before it is defined. Until then it has a placeholder for a name. */
+FnlTimerId fnl_builder_reserve_timer (FnlBuilder *self, FnlTrackKind kind);
+
+/* Names a reserved id, which merges it with the others of that name. @file may be NULL. A second
+ * definition is ignored. */
+void fnl_builder_define_timer (FnlBuilder *self,
+                               FnlTimerId id,
+                               const char *name,
+                               const char *file,
+                               guint32 line,
+                               FnlTimerFlags flags);
+
+/* Tracks */
+
+/* The builder owns the writer. Past FNL_MAX_TRACKS, all further ones of a kind are one track. */
+FnlTrackWriter *fnl_builder_add_track (FnlBuilder *self, FnlTrackKind kind, const char *name);
+FnlTrackWriter *fnl_builder_get_track (FnlBuilder *self, FnlTrackId id);
+
+/* To change what is known of a track, pass a changed copy of its info. */
+FnlTrackInfo fnl_builder_get_track_info (FnlBuilder *self, FnlTrackId id);
+void fnl_builder_set_track_info (FnlBuilder *self, FnlTrackId id, const FnlTrackInfo *info);
+
+/* The thread with the system's id @thread_id ran on @core. Makes the core's track, and the line of
+ * the thread whose `system_id` that is. @thread_name, or NULL, names a thread that has no track. */
+void fnl_builder_add_context_switch (FnlBuilder *self,
+                                     guint32 core,
+                                     guint64 thread_id,
+                                     const char *thread_name,
+                                     FnlRange range);
+
+/* Frames, bookmarks, the log, counters */
+
+/* @number may be FNL_FRAME_NONE. */
+void fnl_builder_add_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint64 number);
+void fnl_builder_add_bookmark (FnlBuilder *self,
+                               FnlTime time,
+                               const char *text,
+                               gssize length,
+                               FnlArgs args);
+
+/* @text takes the place of the member of that name. */
+void fnl_builder_add_log_line (FnlBuilder *self,
+                               const FnlLogLine *line,
+                               const char *text,
+                               gssize length);
+
+FnlCounterId fnl_builder_add_counter (FnlBuilder *self,
+                                      const char *name,
+                                      const char *group,
+                                      FnlUnit unit);
+void fnl_builder_describe_counter (FnlBuilder *self,
+                                   FnlCounterId id,
+                                   const char *name,
+                                   const char *group,
+                                   FnlUnit unit);
+void fnl_builder_add_sample (FnlBuilder *self, FnlCounterId id, FnlTime time, double value);
+
+/* The CPU time that @track used in the frame that starts at @time. Becomes a counter. */
+void fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime cpu_time);
+
+/* Flows */
+
+void fnl_builder_add_flow (FnlBuilder *self,
+                           const FnlFlowEnd *from,
+                           const FnlFlowEnd *to,
+                           const char *name);
+
+/* Staged, then matched on @id in order of time; on a tie, starts come first. */
+void fnl_builder_add_flow_event (FnlBuilder *self,
+                                 guint64 id,
+                                 FnlFlowPhase phase,
+                                 const FnlFlowEnd *end,
+                                 const char *name);
+
+/* No flow event before @time will come. */
+void fnl_builder_settle_flows (FnlBuilder *self, FnlTime time);
+
+/* The GPU */
+
+FnlFenceId fnl_builder_add_fence (FnlBuilder *self, const char *name);
+void fnl_builder_set_fence_name (FnlBuilder *self, FnlFenceId id, const char *name);
+void fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marker);
+void fnl_builder_add_listed_pass (FnlBuilder *self, const FnlListedPass *pass);
+
+/* Takes a reference. */
+void fnl_builder_add_memory_snapshot (FnlBuilder *self, FnlMemorySnapshot *snapshot);
+
+/* Tasks, by the game's ids. A task is made when it is first named. */
+
+void fnl_builder_set_task_name (FnlBuilder *self, guint64 id, const char *name);
+void fnl_builder_set_task_moment (FnlBuilder *self,
+                                  guint64 id,
+                                  FnlTaskStage stage,
+                                  FnlMoment moment);
+void fnl_builder_link_tasks (FnlBuilder *self,
+                             FnlTaskLinkKind kind,
+                             guint64 from_id,
+                             guint64 to_id,
+                             FnlTime time);
+void fnl_builder_begin_task_wait (FnlBuilder *self,
+                                  FnlMoment moment,
+                                  const guint64 *ids,
+                                  guint32 n_ids);
+
+/* Ends the thread's innermost wait. */
+void fnl_builder_end_task_wait (FnlBuilder *self, FnlMoment moment);
+
+/* Frame stats */
+
+void fnl_builder_add_stat_category (FnlBuilder *self, gint32 index, const char *name);
+void fnl_builder_define_stat (FnlBuilder *self, const FnlStatDefinition *definition);
+void fnl_builder_add_stat_marker (FnlBuilder *self, const FnlStatMarker *marker);
+void fnl_builder_add_stat_event (FnlBuilder *self,
+                                 FnlMoment moment,
+                                 gint32 category,
+                                 const char *text);
+void fnl_builder_set_stat_metadata (FnlBuilder *self, const char *key, const char *value);
+
+/* The capture's `end` may be FNL_TIME_NONE, and come later. */
+void fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *capture);
+void fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlBuilder, fnl_builder_free)
+
+G_END_DECLS

@@ -1,0 +1,81 @@
+/* A sealed run of a row's spans, with its detail levels: immutable, and free of pointers so that it
+ * can be mapped from a file. Outside the model, read it only through the calls of fnl-row.h. */
+
+#pragma once
+
+#include <string.h>
+
+#include "fnl-model-types.h"
+
+G_BEGIN_DECLS
+
+#define FNL_CHUNK_LENGTH 2048
+#define FNL_TIMER_MASK_BITS 512
+
+/* Has a bit for each timer id, modulo its width. */
+typedef struct
+{
+  guint64 words[FNL_TIMER_MASK_BITS / 64];
+} FnlTimerMask;
+
+/* Three columns, each packed to the bits that its largest value needs. */
+typedef struct
+{
+  guint32 starts; /* offsets from the start of the chunk, in bytes */
+  guint32 lengths;
+  guint32 timers; /* each with the flags in its low bits */
+  guint16 count;
+  guint8 start_bits;
+  guint8 length_bits;
+  guint8 timer_bits;
+  guint8 flag_bits;
+  guint8 resolution_bits; /* merges what is shorter than 2 to this power; 0 merges nothing */
+} FnlChunkLevel;
+
+typedef struct
+{
+  FnlRange extent;
+  FnlTime longest;
+  FnlTimerId first_timer;
+  guint32 n_levels;
+  FnlTimerMask timers;
+  FnlChunkLevel levels[]; /* finest first */
+} FnlChunk;
+
+static inline void
+fnl_timer_mask_add (FnlTimerMask *mask, FnlTimerId timer)
+{
+  mask->words[timer % FNL_TIMER_MASK_BITS / 64] |= G_GUINT64_CONSTANT (1) << (timer % 64);
+}
+
+static inline guint64
+fnl_chunk_read_column (const FnlChunk *chunk, guint32 column, guint bits, guint index)
+{
+  gsize position = (gsize) index * bits;
+  guint64 word;
+
+  memcpy (&word, (const guint8 *) chunk + column + position / 8, sizeof word);
+  word = GUINT64_FROM_LE (word) >> (position % 8);
+
+  return bits < 64 ? word & ((G_GUINT64_CONSTANT (1) << bits) - 1) : word;
+}
+
+static inline FnlSpan
+fnl_chunk_read (const FnlChunk *chunk, const FnlChunkLevel *level, guint index)
+{
+  FnlTime start =
+      chunk->extent.start
+      + (FnlTime) fnl_chunk_read_column (chunk, level->starts, level->start_bits, index);
+  FnlTime length =
+      (FnlTime) fnl_chunk_read_column (chunk, level->lengths, level->length_bits, index);
+  guint64 timer = fnl_chunk_read_column (chunk, level->timers, level->timer_bits, index);
+
+  return (FnlSpan){
+    .start = start,
+    .end = start + length,
+    .timer = chunk->first_timer + (FnlTimerId) (timer >> level->flag_bits),
+    .flags = timer & ((1U << level->flag_bits) - 1),
+  };
+}
+
+G_END_DECLS

@@ -1,0 +1,71 @@
+/* A value over time. Each sample holds until the next. */
+
+#pragma once
+
+#include "fnl-model-types.h"
+#include "fnl-paged-array.h"
+
+G_BEGIN_DECLS
+
+#define FNL_COUNTER_N_LEVELS 7
+
+typedef enum
+{
+  FNL_UNIT_NONE,
+  FNL_UNIT_BYTES,
+  FNL_UNIT_NANOSECONDS,
+  FNL_UNIT_MILLISECONDS,
+  FNL_UNIT_PERCENT,
+} FnlUnit;
+
+typedef struct
+{
+  FnlTime time;
+  double value; /* NAN opens a gap */
+} FnlSample;
+
+typedef struct
+{
+  double min;
+  double max;
+} FnlValueRange;
+
+typedef struct
+{
+  const char *name;
+  const char *group; /* the process, or the family of series; or NULL */
+  FnlUnit unit;
+  FnlTrackId cpu_time_of; /* the thread whose CPU time in each frame this is, or FNL_ID_NONE */
+  FnlPagedArray samples;  /* FnlSample, by time */
+
+  /* private */
+  FnlPagedArray levels[FNL_COUNTER_N_LEVELS]; /* FnlValueRange of 16 samples, of 256, and so on */
+} FnlCounter;
+
+/* These five also serve to plot values that are worked out from a session. The strings are not
+ * copied. */
+void fnl_counter_init (FnlCounter *counter, const char *name, const char *group, FnlUnit unit);
+void fnl_counter_init_copy (FnlCounter *counter, const FnlCounter *source);
+void fnl_counter_clear (FnlCounter *counter);
+void fnl_counter_append (FnlCounter *counter, FnlTime time, double value);
+
+/* Makes what was appended, in any order, ready to read. */
+void fnl_counter_update (FnlCounter *counter);
+
+/* The extremes of the samples from @first up to @end. Without any, min is above max. */
+FnlValueRange fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end);
+
+/* NAN before the first sample and in a gap. */
+double fnl_counter_get_value_at (const FnlCounter *counter, FnlTime time);
+
+void fnl_counter_drop_before (FnlCounter *counter, FnlTime time);
+gsize fnl_counter_get_memory_size (const FnlCounter *counter);
+
+#define FNL_VALUE_TEXT_SIZE 48
+
+/* Returns @text. */
+const char *fnl_unit_format (FnlUnit unit, double value, char text[FNL_VALUE_TEXT_SIZE]);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCounter, fnl_counter_clear)
+
+G_END_DECLS

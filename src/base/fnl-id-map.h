@@ -1,0 +1,36 @@
+/* A map between 64-bit numbers, for look-ups once per event: GHashTable would box each key. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define FNL_ID_MAP_MISSING G_MAXUINT64
+
+typedef struct
+{
+  guint64 key;
+  guint64 value;
+} FnlIdMapEntry;
+
+/* All zeros is an empty map. */
+typedef struct
+{
+  gsize length;
+
+  /* private */
+  FnlIdMapEntry *entries;
+  gsize capacity;
+} FnlIdMap;
+
+void fnl_id_map_clear (FnlIdMap *map);
+
+/* The value of @key, or FNL_ID_MAP_MISSING, which is the one value that cannot be stored. */
+guint64 fnl_id_map_lookup (const FnlIdMap *map, guint64 key);
+void fnl_id_map_insert (FnlIdMap *map, guint64 key, guint64 value);
+void fnl_id_map_remove (FnlIdMap *map, guint64 key);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlIdMap, fnl_id_map_clear)
+
+G_END_DECLS

@@ -1,0 +1,21 @@
+/* One copy of each name. One thread adds; the strings may be read anywhere while a reference lasts.
+ */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef struct _FnlInterner FnlInterner;
+
+FnlInterner *fnl_interner_new (void);
+FnlInterner *fnl_interner_ref (FnlInterner *self);
+void fnl_interner_unref (FnlInterner *self);
+
+/* The one copy of @text, made valid UTF-8. Equal texts give equal pointers. */
+const char *fnl_interner_add (FnlInterner *self, const char *text, gsize length);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInterner, fnl_interner_unref)
+
+G_END_DECLS

@@ -1,0 +1,81 @@
+/* Where GPU memory went at one moment. Filled by a reader, and read-only once it is in a session.
+ */
+
+#pragma once
+
+#include "fnl-interner.h"
+#include "fnl-model-types.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_MEMORY_HOST,
+  FNL_MEMORY_DEVICE,
+} FnlMemorySide;
+
+typedef enum
+{
+  FNL_ALLOCATION_BUFFER,
+  FNL_ALLOCATION_IMAGE,
+  FNL_ALLOCATION_UNKNOWN,
+} FnlAllocationKind;
+
+/* What the bits of an allocation's flags mean. */
+typedef enum
+{
+  FNL_MEMORY_FLAGS_VULKAN,
+  FNL_MEMORY_FLAGS_O3DE,
+} FnlMemoryFlagSet;
+
+/* Sizes are in bytes. A budget of 0 is unknown. Fragmentation runs from 0 to 1, and is NAN when
+ * unknown. */
+typedef struct
+{
+  const char *name;
+  FnlMemorySide side;
+  guint64 budget;
+  guint64 allocated;
+  guint64 used;
+} FnlMemoryHeap;
+
+typedef struct
+{
+  const char *name;
+  FnlMemorySide side;
+  guint32 heap; /* or FNL_ID_NONE */
+  guint64 budget;
+  guint64 allocated;
+  guint64 used;
+  guint64 dedicated;
+  double fragmentation;
+} FnlMemoryPool;
+
+typedef struct
+{
+  const char *name; /* empty when it has none */
+  FnlAllocationKind kind;
+  guint32 pool;
+  guint64 size;
+  guint64 flags;
+  double fragmentation;
+} FnlMemoryAllocation;
+
+typedef struct
+{
+  FnlTime time; /* or FNL_TIME_NONE */
+  FnlMemoryFlagSet flag_set;
+  gboolean totals_are_sums; /* the source lists only allocations */
+  GArray *heaps;            /* FnlMemoryHeap */
+  GArray *pools;            /* FnlMemoryPool */
+  GArray *allocations;      /* FnlMemoryAllocation */
+  FnlInterner *names;
+} FnlMemorySnapshot;
+
+FnlMemorySnapshot *fnl_memory_snapshot_new (FnlTime time, FnlMemoryFlagSet flag_set);
+FnlMemorySnapshot *fnl_memory_snapshot_ref (FnlMemorySnapshot *self);
+void fnl_memory_snapshot_unref (FnlMemorySnapshot *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlMemorySnapshot, fnl_memory_snapshot_unref)
+
+G_END_DECLS

@@ -1,0 +1,107 @@
+/* The small types that all parts of the model share. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+G_BEGIN_DECLS
+
+/* Indices into the arrays of a session. They stay the same in all snapshots of one builder. */
+typedef guint32 FnlTimerId;
+typedef guint32 FnlTrackId;
+typedef guint32 FnlCounterId;
+typedef guint32 FnlFenceId;
+
+#define FNL_ID_NONE G_MAXUINT32
+#define FNL_FRAME_NONE G_MININT64
+
+/* What goes past one of these is left out or cut, and counted as a problem. */
+#define FNL_MAX_DEPTH 4096
+#define FNL_MAX_LANES 4096
+#define FNL_MAX_TRACKS 65536
+#define FNL_MAX_NAME_LENGTH 65536
+#define FNL_MAX_ARGS_SIZE (1 << 20)
+
+typedef enum
+{
+  FNL_TRACK_THREAD,
+  FNL_TRACK_GPU_QUEUE,
+  FNL_TRACK_ASYNC, /* spans that belong to no thread, Unreal's regions among them */
+  FNL_TRACK_CORE,  /* which thread ran on a CPU core */
+  FNL_N_TRACK_KINDS,
+} FnlTrackKind;
+
+typedef enum
+{
+  FNL_TIMER_IS_WAIT = 1 << 0,
+} FnlTimerFlags;
+
+/* A named kind of span. Several ids may share a name and a kind, with a source location each;
+ * statistics, colours and searches go by the canonical one. */
+typedef struct
+{
+  const char *name;
+  const char *file; /* or NULL */
+  guint32 line;
+  guint32 name_hash;
+  FnlTimerId canonical;
+  FnlTrackKind kind; /* of the tracks that it occurs on */
+  FnlTimerFlags flags;
+} FnlTimer;
+
+typedef enum
+{
+  /* Of no length, and at the start of its parent rather than at the end of the span before that. */
+  FNL_SPAN_LEADING = 1 << 0,
+  /* Of no length, yet with children. */
+  FNL_SPAN_EMPTY_PARENT = 1 << 1,
+  /* Never ended; it runs to the end of the trace. */
+  FNL_SPAN_OPEN = 1 << 2,
+  /* Stands for several spans, and has the timer of the longest. Only fnl_row_visit() gives these.
+   */
+  FNL_SPAN_MERGED = 1 << 3,
+} FnlSpanFlags;
+
+typedef struct
+{
+  FnlTime start;
+  FnlTime end;
+  FnlTimerId timer;
+  guint16 flags; /* FnlSpanFlags */
+  guint16 depth; /* set by the walker and by fnl_session_get_span() */
+} FnlSpan;
+
+/* Names a span in all snapshots of one builder. Looking it up fails once the span was dropped. */
+typedef struct
+{
+  FnlTrackId track;
+  guint16 lane;
+  guint16 depth;
+  guint64 index;
+} FnlSpanRef;
+
+#define FNL_SPAN_REF_NONE ((FnlSpanRef){ .track = FNL_ID_NONE })
+
+/* When and where something happened. Either may be missing (FNL_TIME_NONE, FNL_ID_NONE). */
+typedef struct
+{
+  FnlTime time;
+  FnlTrackId track;
+} FnlMoment;
+
+#define FNL_MOMENT_NONE ((FnlMoment){ FNL_TIME_NONE, FNL_ID_NONE })
+
+static inline gboolean
+fnl_span_ref_equal (FnlSpanRef a, FnlSpanRef b)
+{
+  return a.track == b.track && a.lane == b.lane && a.depth == b.depth && a.index == b.index;
+}
+
+/* Whether a span counts in @range. One of no length does when its time is inside. */
+static inline gboolean
+fnl_span_is_in_range (const FnlSpan *span, FnlRange range)
+{
+  return span->start < range.end && (span->end > range.start || span->start == range.start);
+}
+
+G_END_DECLS

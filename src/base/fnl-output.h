@@ -1,0 +1,26 @@
+/* A file that appears whole or not at all. Until it is committed, what was at its path stays. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef struct _FnlOutput FnlOutput;
+
+/* "-" is standard output. That, a pipe or a device is written to directly. */
+FnlOutput *fnl_output_new (const char *path, GError **error);
+
+/* Buffered. After a failure this returns FALSE and writes nothing; the commit gives the cause. */
+gboolean fnl_output_write (FnlOutput *self, gconstpointer data, gsize size);
+gboolean fnl_output_commit (FnlOutput *self, GError **error);
+
+/* Discards the file unless it was committed. */
+void fnl_output_free (FnlOutput *self);
+
+/* All of the above at once. */
+gboolean fnl_output_save (const char *path, gconstpointer data, gsize size, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlOutput, fnl_output_free)
+
+G_END_DECLS

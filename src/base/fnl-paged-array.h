@@ -1,0 +1,107 @@
+/* An array that one thread changes while others read earlier states of it.
+ *
+ * Elements live in shared pages. A copy takes constant time and never changes: the writer clones a
+ * page before it touches one that a copy still holds. Indices stay the same when old elements are
+ * dropped, so they run from `first` up to `end`. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+G_BEGIN_DECLS
+
+#define FNL_PAGE_LENGTH 512
+
+typedef struct
+{
+  gatomicrefcount references;
+  guint32 length;
+  guint32 capacity;
+  _Alignas(8) guint8 elements[];
+} FnlPage;
+
+typedef struct
+{
+  gatomicrefcount references;
+  guint32 length;
+  guint32 capacity;
+  guint64 first_page;
+  FnlPage *pages[];
+} FnlPageTable;
+
+/* All zeros is a valid empty array to read, copy and clear. */
+typedef struct
+{
+  guint64 first;
+  guint64 end;
+
+  /* private */
+  guint64 sorted_end;
+  FnlPageTable *table;
+  guint32 element_size;
+  gboolean holds_bytes;
+} FnlPagedArray;
+
+void fnl_paged_array_init (FnlPagedArray *array, gsize element_size);
+
+/* For elements whose first member is a GBytes pointer, which the array then owns. */
+void fnl_paged_array_init_holding_bytes (FnlPagedArray *array, gsize element_size);
+
+void fnl_paged_array_init_copy (FnlPagedArray *array, const FnlPagedArray *source);
+
+/* Leaves it empty and ready for use. */
+void fnl_paged_array_clear (FnlPagedArray *array);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlPagedArray, fnl_paged_array_clear)
+
+static inline guint64
+fnl_paged_array_length (const FnlPagedArray *array)
+{
+  return array->end - array->first;
+}
+
+static inline gboolean
+fnl_paged_array_has (const FnlPagedArray *array, guint64 index)
+{
+  return index >= array->first && index < array->end;
+}
+
+static inline gconstpointer
+fnl_paged_array_get (const FnlPagedArray *array, guint64 index)
+{
+  const FnlPage *page = array->table->pages[index / FNL_PAGE_LENGTH - array->table->first_page];
+
+  return page->elements + index % FNL_PAGE_LENGTH * array->element_size;
+}
+
+#define fnl_paged_array_at(array, Type, index) ((const Type *) fnl_paged_array_get (array, index))
+
+/* These two return an element to write to, valid until the next call on @array. A new one is
+ * zeroed. */
+gpointer fnl_paged_array_append (FnlPagedArray *array);
+gpointer fnl_paged_array_edit (FnlPagedArray *array, guint64 index);
+
+#define fnl_paged_array_push(array, Type, ...)                                                     \
+  (*(Type *) fnl_paged_array_append (array) = (Type){ __VA_ARGS__ })
+
+/* Lets go of the elements before @index. */
+void fnl_paged_array_drop_front (FnlPagedArray *array, guint64 index);
+
+/* Lets go of the elements from @index on. */
+void fnl_paged_array_truncate (FnlPagedArray *array, guint64 index);
+
+gsize fnl_paged_array_get_memory_size (const FnlPagedArray *array);
+
+/* The rest is for elements whose first member is an FnlTime. */
+
+/* Stably sorts what was appended since the last call into the rest. Returns the first index that is
+ * new or has moved. */
+guint64 fnl_paged_array_sort (FnlPagedArray *array);
+
+/* The index of the first element at or after @time, or `end`. */
+guint64 fnl_paged_array_search (const FnlPagedArray *array, FnlTime time);
+
+/* The same among those from @index on, in time that follows the distance from there. */
+guint64 fnl_paged_array_search_from (const FnlPagedArray *array, guint64 index, FnlTime time);
+
+G_END_DECLS

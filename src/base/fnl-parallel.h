@@ -1,0 +1,18 @@
+/* Loops that use every core. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* @worker is below fnl_parallel_get_n_workers(), and no two calls of one loop have it at once. */
+typedef void (*FnlParallelFunc) (gsize index, guint worker, gpointer data);
+
+guint fnl_parallel_get_n_workers (void);
+
+/* Calls @func for each index below @count, starting them in order, and returns when all are done.
+ * The calling thread takes part, so loops may nest and never wait for a busy pool. */
+void fnl_parallel_for (gsize count, FnlParallelFunc func, gpointer data);
+
+G_END_DECLS

@@ -1,0 +1,28 @@
+/* Makes a row: seals its spans into chunks, and sums those up in the higher tiers. */
+
+#pragma once
+
+#include "fnl-row.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlRowWriter FnlRowWriter;
+
+FnlRowWriter *fnl_row_writer_new (void);
+void fnl_row_writer_free (FnlRowWriter *self);
+
+/* @span must not start before the end of the one before. */
+void fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlHeapRef args);
+
+/* Sets @row to all that was appended, followed by @open_span unless that is NULL. */
+void fnl_row_writer_snapshot (FnlRowWriter *self,
+                              const FnlSpan *open_span,
+                              FnlHeapRef open_args,
+                              FnlRow *row);
+
+/* Lets go of the chunks that end before @time. */
+void fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlRowWriter, fnl_row_writer_free)
+
+G_END_DECLS

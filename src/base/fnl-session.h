@@ -1,0 +1,180 @@
+/* All that is known of a trace at one moment. A session never changes, so any thread may read it;
+ * while data still arrives, its builder hands out newer ones. All its strings are valid UTF-8. */
+
+#pragma once
+
+#include "fnl-counter.h"
+#include "fnl-flows.h"
+#include "fnl-frame-stats.h"
+#include "fnl-memory-snapshot.h"
+#include "fnl-tasks.h"
+#include "fnl-track.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_FRAME_GAME,
+  FNL_FRAME_RENDER,
+  FNL_N_FRAME_KINDS,
+} FnlFrameKind;
+
+typedef struct
+{
+  FnlTime start;
+  FnlTime end;
+  gint64 number; /* the source's, else the frame's index */
+} FnlFrame;
+
+typedef enum
+{
+  FNL_LOG_FATAL,
+  FNL_LOG_ERROR,
+  FNL_LOG_WARNING,
+  FNL_LOG_INFO,
+  FNL_LOG_DEBUG,
+} FnlLogLevel;
+
+typedef struct
+{
+  FnlTime time;
+  FnlHeapRef text;
+  const char *category; /* or NULL */
+  const char *file;     /* or NULL */
+  guint32 line;
+  FnlTrackId track; /* or FNL_ID_NONE */
+  FnlLogLevel level;
+} FnlLogLine;
+
+/* A stretch whose data was lost. */
+typedef struct
+{
+  FnlTime start;
+  FnlTime end;
+  FnlTrackId track; /* FNL_ID_NONE for all */
+} FnlGap;
+
+typedef enum
+{
+  FNL_PROBLEM_NOTE, /* odd, or a choice that Fenceline made; the figures stand */
+  FNL_PROBLEM_LOSS, /* the trace is cut, damaged or lossy; figures may be short */
+} FnlProblemSeverity;
+
+/* One kind of trouble, with its first case. */
+typedef struct
+{
+  const char *code;    /* such as "stray-end"; scripts rely on it */
+  const char *message; /* fnl_session_dup_problem_text() adds the moment */
+  FnlProblemSeverity severity;
+  guint64 count;
+  FnlMoment moment;
+} FnlProblem;
+
+typedef struct
+{
+  const char *format;   /* such as "chrome-json" */
+  gboolean is_complete; /* no newer snapshot will follow */
+  guint lineage;        /* the same in all snapshots of one builder, and in no others */
+  FnlTime origin;       /* 0 on the ruler and on the command line */
+  FnlRange extent;      /* from the earliest time that is kept to the latest */
+
+  FnlTrack **tracks;
+  guint n_tracks;
+  FnlCounter *counters;
+  guint n_counters;
+  FnlFence *fences;
+  guint n_fences;
+
+  FnlPagedArray timers;                    /* FnlTimer */
+  FnlPagedArray frames[FNL_N_FRAME_KINDS]; /* FnlFrame, by start; whole ones only */
+  FnlPagedArray bookmarks;                 /* FnlMarker, by time */
+  FnlPagedArray log;                       /* FnlLogLine, by time */
+  FnlPagedArray gaps;                      /* FnlGap, by start */
+  FnlPagedArray details;                   /* FnlKeyValue: platform, build and the like */
+  FnlPagedArray problems;                  /* FnlProblem */
+  FnlPagedArray listed_passes;             /* FnlListedPass */
+  FnlFlows flows;
+  FnlTasks tasks;
+  FnlFrameStats frame_stats;
+  GPtrArray *memory_snapshots; /* FnlMemorySnapshot, oldest first */
+
+  FnlHeap heap;
+  FnlInterner *names;
+} FnlSession;
+
+/* Spans that ended are counted by the kind of their track; the others only as open. */
+typedef struct
+{
+  guint64 cpu_spans;
+  guint64 gpu_spans;
+  guint64 async_spans;
+  guint64 open_spans;
+  guint64 cpu_tracks; /* threads that have spans */
+  guint64 gpu_queues; /* that have anything */
+  guint64 fence_signals;
+  guint64 fence_waits;
+  guint64 tasks;
+  guint64 flows;
+  guint64 counter_samples;
+  guint64 game_frames;
+  guint64 render_frames;
+  guint64 instants; /* on tracks, and bookmarks */
+  guint64 log_lines;
+} FnlSessionCounts;
+
+FnlSession *fnl_session_ref (FnlSession *self);
+void fnl_session_unref (FnlSession *self);
+
+static inline const FnlTimer *
+fnl_session_get_timer (const FnlSession *self, FnlTimerId id)
+{
+  return fnl_paged_array_get (&self->timers, id);
+}
+
+/* The text of a bookmark, a log line or a frame-stat event. */
+static inline const char *
+fnl_session_get_text (const FnlSession *self, FnlHeapRef ref)
+{
+  return fnl_heap_get (&self->heap, ref, NULL);
+}
+
+/* The canonical timer of that name, or FNL_ID_NONE. Takes linear time. */
+FnlTimerId fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *name);
+
+/* FALSE when @ref names nothing, or no longer. */
+gboolean fnl_session_get_span (const FnlSession *self, FnlSpanRef ref, FnlSpan *span);
+
+/* The span that a flow starts or ends on, or FNL_SPAN_REF_NONE. */
+FnlSpanRef fnl_session_bind_flow_end (const FnlSession *self, const FnlFlowEnd *end);
+
+/* The index of the last frame that starts at or before @time. FALSE when there is none. */
+gboolean fnl_session_find_frame (const FnlSession *self,
+                                 FnlFrameKind kind,
+                                 FnlTime time,
+                                 guint64 *index);
+
+/* The frames that lie wholly within @range are those from @first up to @end. */
+void fnl_session_get_whole_frames (const FnlSession *self,
+                                   FnlFrameKind kind,
+                                   FnlRange range,
+                                   guint64 *first,
+                                   guint64 *end);
+
+/* A copy whose game frames are the spans named @name, on the track that has most of them, or else
+ * the stretches between the instants of that name. */
+FnlSession *fnl_session_new_with_frame_marker (const FnlSession *self,
+                                               const char *name,
+                                               GError **error);
+
+FnlSessionCounts fnl_session_get_counts (const FnlSession *self);
+
+/* Whether any problem is a loss. */
+gboolean fnl_session_is_lossy (const FnlSession *self);
+
+char *fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *problem);
+
+gsize fnl_session_get_memory_size (const FnlSession *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSession, fnl_session_unref)
+
+G_END_DECLS

@@ -1,0 +1,139 @@
+/* Tasks, the links between them, and the waits on them. */
+
+#pragma once
+
+#include "fnl-model-types.h"
+#include "fnl-paged-array.h"
+
+G_BEGIN_DECLS
+
+/* An index into `records`; not the id that the game gave. */
+typedef guint64 FnlTaskIndex;
+
+#define FNL_TASK_NONE G_MAXUINT64
+
+typedef enum
+{
+  FNL_TASK_CREATED,
+  FNL_TASK_LAUNCHED,
+  FNL_TASK_SCHEDULED,
+  FNL_TASK_STARTED,
+  FNL_TASK_FINISHED,
+  FNL_TASK_COMPLETED,
+  FNL_TASK_DESTROYED,
+  FNL_N_TASK_STAGES,
+} FnlTaskStage;
+
+typedef enum
+{
+  FNL_TASK_PREREQUISITE,
+  FNL_TASK_SUBSEQUENT,
+  FNL_TASK_PARENT,
+  FNL_TASK_NESTED,
+  FNL_N_TASK_RELATIONS,
+} FnlTaskRelation;
+
+/* One that has no moment at all was only named by a link or a wait: it is not in the trace. */
+typedef struct
+{
+  guint64 id;
+  const char *name;                     /* or NULL */
+  FnlTime times[FNL_N_TASK_STAGES];     /* or FNL_TIME_NONE */
+  FnlTrackId tracks[FNL_N_TASK_STAGES]; /* or FNL_ID_NONE */
+
+  /* private */
+  guint64 last_link_in;
+  guint64 last_link_out;
+} FnlTask;
+
+typedef enum
+{
+  FNL_LINK_PREREQUISITE, /* `to` starts after `from` */
+  FNL_LINK_NESTED,       /* `from` is nested in `to`, which completes after it */
+  FNL_LINK_BY_TIME,      /* nested if `to` had started at the link's time, else a prerequisite */
+} FnlTaskLinkKind;
+
+typedef struct
+{
+  FnlTaskIndex from;
+  FnlTaskIndex to;
+  FnlTime time; /* when it was added, or FNL_TIME_NONE */
+  FnlTaskLinkKind kind;
+
+  /* private */
+  guint64 previous_in;
+  guint64 previous_out;
+} FnlTaskLink;
+
+typedef struct
+{
+  FnlTime start;
+  FnlTaskIndex task;
+} FnlTaskRun;
+
+typedef struct
+{
+  FnlTime start;
+  FnlTime end; /* FNL_TIME_NONE while it lasts */
+  FnlTrackId track;
+  guint32 n_tasks;
+  guint64 first_task; /* in `awaited` */
+} FnlTaskWait;
+
+typedef struct
+{
+  guint64 count;         /* of the tasks that are in the trace */
+  FnlPagedArray records; /* FnlTask, in order of first mention */
+  FnlPagedArray links;   /* FnlTaskLink, in order of arrival */
+  FnlPagedArray runs;    /* FnlTaskRun, by start */
+  FnlPagedArray waits;   /* FnlTaskWait, in order of arrival */
+  FnlPagedArray awaited; /* FnlTaskIndex */
+} FnlTasks;
+
+/* NULL for a task that is not in the trace, or no longer. */
+const FnlTask *fnl_tasks_get (const FnlTasks *tasks, FnlTaskIndex index);
+
+/* The task with the game's @id, or FNL_TASK_NONE. Takes linear time. */
+FnlTaskIndex fnl_tasks_find_by_id (const FnlTasks *tasks, guint64 id);
+
+/* The innermost task that was executing on @track at @time, or FNL_TASK_NONE. */
+FnlTaskIndex fnl_tasks_find_executing (const FnlTasks *tasks, FnlTrackId track, FnlTime time);
+
+/* The longest wait of @track that lies within @range, else the innermost that holds all of it, or
+ * NULL. */
+const FnlTaskWait *fnl_tasks_find_wait (const FnlTasks *tasks, FnlTrackId track, FnlRange range);
+
+/* From its first moment to its last. */
+FnlRange fnl_task_get_extent (const FnlTask *task);
+
+/* Finished less started; 0 when either is missing or they are out of order. */
+FnlTime fnl_task_get_execution_time (const FnlTask *task);
+
+static inline FnlMoment
+fnl_task_get_moment (const FnlTask *task, FnlTaskStage stage)
+{
+  return (FnlMoment){ task->times[stage], task->tracks[stage] };
+}
+
+/* Translated. */
+const char *fnl_task_stage_get_title (FnlTaskStage stage);
+
+/* Goes through one kind of relative, the LATEST link first, skipping those not in the trace. */
+typedef struct
+{
+  FnlTaskIndex task;       /* the relative */
+  const FnlTaskLink *link; /* and the link to it */
+
+  /* private */
+  const FnlTasks *tasks;
+  FnlTaskRelation relation;
+  guint64 next;
+} FnlTaskRelatives;
+
+void fnl_task_relatives_init (FnlTaskRelatives *relatives,
+                              const FnlTasks *tasks,
+                              FnlTaskIndex task,
+                              FnlTaskRelation relation);
+gboolean fnl_task_relatives_next (FnlTaskRelatives *relatives);
+
+G_END_DECLS

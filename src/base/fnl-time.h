@@ -1,0 +1,75 @@
+/* Times, ranges, and their text. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Nanoseconds on the trace's own clock, or a length. */
+typedef gint64 FnlTime;
+
+#define FNL_MICROSECOND G_GINT64_CONSTANT (1000)
+#define FNL_MILLISECOND G_GINT64_CONSTANT (1000000)
+#define FNL_SECOND G_GINT64_CONSTANT (1000000000)
+
+/* Every time in a session lies strictly within this distance of 0, so differences cannot overflow.
+ */
+#define FNL_TIME_LIMIT ((G_GINT64_CONSTANT (1) << 62) - 1)
+#define FNL_TIME_NONE G_MININT64
+
+/* Half open. */
+typedef struct
+{
+  FnlTime start;
+  FnlTime end;
+} FnlRange;
+
+#define FNL_RANGE_ALL ((FnlRange){ -FNL_TIME_LIMIT, FNL_TIME_LIMIT })
+
+static inline gboolean
+fnl_time_is_valid (FnlTime time)
+{
+  return time > -FNL_TIME_LIMIT && time < FNL_TIME_LIMIT;
+}
+
+static inline FnlTime
+fnl_range_length (FnlRange range)
+{
+  return range.end - range.start;
+}
+
+static inline gboolean
+fnl_range_contains (FnlRange range, FnlTime time)
+{
+  return time >= range.start && time < range.end;
+}
+
+static inline gboolean
+fnl_range_equal (FnlRange a, FnlRange b)
+{
+  return a.start == b.start && a.end == b.end;
+}
+
+/* Empty, not negative, when they do not meet. */
+static inline FnlRange
+fnl_range_intersect (FnlRange a, FnlRange b)
+{
+  FnlTime start = MAX (a.start, b.start);
+  FnlTime end = MIN (a.end, b.end);
+
+  return (FnlRange){ start, MAX (start, end) };
+}
+
+#define FNL_TIME_TEXT_SIZE 48
+
+/* A length to three or four digits, in the unit that suits it: "16.67 ms". Returns @text. */
+const char *fnl_time_format (double nanoseconds, char text[FNL_TIME_TEXT_SIZE]);
+
+/* A moment, with the digits needed to tell it from one @step later: "1:02.003 450 s". */
+const char *fnl_time_format_moment (FnlTime time, FnlTime step, char text[FNL_TIME_TEXT_SIZE]);
+
+/* Reads a decimal number and a unit (ns, us, µs, ms, s, min, h) exactly. */
+gboolean fnl_time_parse (const char *text, FnlTime *time, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,84 @@
+/* Fills one track. Nesting, unmatched ends and bad times are dealt with here, for every format.
+ *
+ * Writers of different tracks may be used from different threads at once, as long as nothing else
+ * is called on their builder meanwhile. Arguments and texts are copied. */
+
+#pragma once
+
+#include "fnl-track.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlTrackWriter FnlTrackWriter;
+
+FnlTrackId fnl_track_writer_get_id (const FnlTrackWriter *self);
+
+/* Spans that come in order of time, as a thread runs through them. They need no staging, and those
+ * still open show in snapshots. A time before the last is moved up to it, as a problem. */
+
+void fnl_track_writer_begin (FnlTrackWriter *self, FnlTime time, FnlTimerId timer, FnlArgs args);
+
+/* Ends the innermost open span. With none open it is counted as a problem. */
+void fnl_track_writer_end (FnlTrackWriter *self, FnlTime time);
+
+/* A begin, or an end when `timer` is FNL_ID_NONE. */
+typedef struct
+{
+  FnlTime time;
+  FnlTimerId timer;
+} FnlScopeEvent;
+
+/* The same as a call for each, but faster. */
+void fnl_track_writer_add_events (FnlTrackWriter *self,
+                                  const FnlScopeEvent *events,
+                                  gsize n_events);
+
+/* How many spans are open. */
+guint fnl_track_writer_get_depth (const FnlTrackWriter *self);
+
+/* Adds to the arguments of the innermost open span. */
+void fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args);
+
+/* Ends the open span at @depth, for a reader that merges two sources and cannot know which of two
+ * spans with one start is the outer. Deeper spans move up; one that started later is split, as a
+ * problem. */
+void fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time);
+
+/* Spans that come in any order, and may overlap without nesting. They are staged until they are
+ * settled, and never share a lane with those above. Of two with the same start and end, the one
+ * added later is the parent. An @end of FNL_TIME_NONE never ended; one before @start gives a length
+ * of 0. */
+
+void fnl_track_writer_add_span (FnlTrackWriter *self,
+                                FnlTime start,
+                                FnlTime end,
+                                FnlTimerId timer,
+                                FnlArgs args);
+
+/* The same for a span that nests only with those of its @family, such as one async id. */
+void fnl_track_writer_add_family_span (FnlTrackWriter *self,
+                                       FnlTime start,
+                                       FnlTime end,
+                                       FnlTimerId timer,
+                                       FnlArgs args,
+                                       guint64 family);
+
+/* Nests the staged spans that start before @time, so that snapshots show them. A span that still
+ * comes with an earlier start is kept whole, in a further lane. Finishing the builder settles all.
+ */
+void fnl_track_writer_settle (FnlTrackWriter *self, FnlTime time);
+
+/* The rest may come in any order. */
+
+void fnl_track_writer_add_instant (FnlTrackWriter *self,
+                                   FnlTime time,
+                                   const char *text,
+                                   gssize length,
+                                   FnlArgs args);
+void fnl_track_writer_add_work (FnlTrackWriter *self, const FnlGpuWork *work);
+void fnl_track_writer_add_stall (FnlTrackWriter *self, FnlRange range);
+
+/* A stretch that a thread spent on a core. */
+void fnl_track_writer_add_running (FnlTrackWriter *self, FnlRange range);
+
+G_END_DECLS

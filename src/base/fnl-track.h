@@ -1,0 +1,95 @@
+/* A thread, a GPU queue or the like, as one snapshot has it. Read-only. */
+
+#pragma once
+
+#include "fnl-gpu.h"
+#include "fnl-row.h"
+
+G_BEGIN_DECLS
+
+/* One row for each depth. A span's parent is the one above it. */
+typedef struct
+{
+  FnlRow *rows;
+  guint n_rows;
+} FnlLane;
+
+typedef enum
+{
+  FNL_LINE_BUSY,    /* a queue executed, or a thread was on a core */
+  FNL_LINE_WAITING, /* a queue was stalled */
+  FNL_N_LINES,
+} FnlLineKind;
+
+/* An instant on a track, or a bookmark of the session. Its references are to its owner's heap. */
+typedef struct
+{
+  FnlTime time;
+  FnlHeapRef text;
+  FnlHeapRef args;
+} FnlMarker;
+
+typedef struct
+{
+  const char *name;
+  const char *group;  /* the process, or Unreal's thread group; or NULL */
+  gint64 group_order; /* lower comes first */
+  gint64 order;       /* within the group */
+  guint64 system_id;  /* the operating system's number for a thread or a core */
+} FnlTrackInfo;
+
+typedef struct
+{
+  FnlTrackId id;
+  FnlTrackKind kind;
+  FnlTrackInfo info;
+
+  FnlLane *lanes;
+  guint n_lanes;
+  guint64 n_spans; /* the open ones included */
+  guint64 n_open_spans;
+
+  FnlPagedArray instants;      /* FnlMarker, by time */
+  FnlPagedArray work;          /* FnlGpuWork, by start; batches may overlap */
+  FnlPagedArray stalls;        /* FnlRange, by start: the waits that the source reported */
+  FnlPagedArray fence_markers; /* FnlFenceMarker, by time */
+  FnlRow lines[FNL_N_LINES];   /* unions of intervals, for drawing and for totals */
+  FnlHeap heap;
+} FnlTrack;
+
+FnlTrack *fnl_track_ref (FnlTrack *self);
+void fnl_track_unref (FnlTrack *self);
+
+/* NULL when the track has no such row. */
+const FnlRow *fnl_track_get_row (const FnlTrack *self, guint lane, guint depth);
+
+gboolean fnl_track_is_empty (const FnlTrack *self);
+
+FnlArgs fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref);
+FnlArgs fnl_track_get_args (const FnlTrack *self, FnlHeapRef ref);
+
+/* These four give FNL_SPAN_REF_NONE when there is no such span. */
+
+/* The deepest span that holds @time, its edges included; of several lanes', the one that started
+ * last. */
+FnlSpanRef fnl_track_find_innermost (const FnlTrack *self, FnlTime time);
+
+/* The outermost of the first spans that start at or after @time. */
+FnlSpanRef fnl_track_find_next (const FnlTrack *self, FnlTime time);
+
+/* The reference to a span that a walker of @lane gave. */
+FnlSpanRef fnl_track_find_span (const FnlTrack *self, guint lane, const FnlSpan *span);
+
+FnlSpanRef fnl_track_get_parent (const FnlTrack *self, FnlSpanRef ref);
+
+/* The children of @ref are the spans from @first up to @end of the row below it. */
+void fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, guint64 *end);
+
+/* The batch that started last of those that hold @time, or NULL. */
+const FnlGpuWork *fnl_track_find_work (const FnlTrack *self, FnlTime time);
+
+gsize fnl_track_get_memory_size (const FnlTrack *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTrack, fnl_track_unref)
+
+G_END_DECLS

@@ -1,0 +1,45 @@
+/* What each format implements. A reader takes bytes in chunks cut anywhere, from a file or a
+ * socket, and calls a builder. */
+
+#pragma once
+
+#include "fnl-builder.h"
+
+G_BEGIN_DECLS
+
+/* A format is recognised by this many bytes, or by all of a shorter input. */
+#define FNL_SNIFF_SIZE 65536
+
+typedef struct
+{
+  const char *frame_marker; /* the spans or instants of this name are the game frames; or NULL */
+  const char *process;      /* NAME[:PID[:SWAPCHAIN]] in a log of several; or NULL */
+} FnlReadOptions;
+
+typedef enum
+{
+  FNL_SNIFF_NO,
+  FNL_SNIFF_NEED_MORE, /* taken as no once there is no more */
+  FNL_SNIFF_YES,
+} FnlSniffResult;
+
+typedef struct
+{
+  const char *id;    /* for scripts, such as "chrome-json" */
+  const char *title; /* for people; marked with N_() */
+
+  FnlSniffResult (*sniff) (const guint8 *data, gsize size);
+  gpointer (*create) (FnlBuilder *builder, const FnlReadOptions *options);
+
+  /* These two fail only when nothing of the input is of use. Damage that can be survived, a cut
+   * among it, is a problem of the session. The caller finishes the builder. */
+  gboolean (*feed) (gpointer reader, const guint8 *data, gsize size, GError **error);
+  gboolean (*finish) (gpointer reader, GError **error);
+
+  /* Before a snapshot: gives the builder all that can be shown so far. May be NULL. */
+  void (*flush) (gpointer reader);
+
+  void (*destroy) (gpointer reader);
+} FnlFormat;
+
+G_END_DECLS
