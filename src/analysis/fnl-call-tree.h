@@ -1,0 +1,38 @@
+/* Who calls a timer and whom it calls, as merged trees. */
+
+#pragma once
+
+#include "fnl-query.h"
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_CALLERS,
+  FNL_CALLEES,
+} FnlCallDirection;
+
+typedef enum
+{
+  FNL_CALL_COLUMN_NAME,
+  FNL_CALL_COLUMN_COUNT,
+  FNL_CALL_COLUMN_INCLUSIVE,
+  FNL_CALL_COLUMN_EXCLUSIVE,
+  FNL_CALL_COLUMN_SHARE, /* of the root's inclusive time */
+  FNL_N_CALL_COLUMNS,
+} FnlCallColumn;
+
+/* A tree whose root, row 0, is @timer with the figures of the timer table; no rows when it does not
+ * occur. A callee has its own figures. A caller has those of @timer when called along that path.
+ * The query's mode is ignored, and a row's identity follows from its path. */
+FnlTable *fnl_call_tree_new (FnlSession *session,
+                             const FnlQuery *query,
+                             FnlTimerId timer,
+                             FnlCallDirection direction,
+                             GCancellable *cancellable,
+                             GError **error);
+
+FnlTimerId fnl_call_tree_get_timer (const FnlTable *table, guint row);
+
+G_END_DECLS

@@ -1,0 +1,23 @@
+/* Which signal releases which wait. fnl_fence_resolve() goes from a wait to its signal. */
+
+#pragma once
+
+#include "fnl-query.h"
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+/* The waits (FnlFenceMarker) that @signal releases, by time. */
+GArray *fnl_fence_list_released_waits (const FnlSession *session, const FnlFenceMarker *signal);
+
+/* The waits (FnlFenceMarker) in @range that nothing releases, by fence and then by time. */
+GArray *fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range);
+
+/* Each wait in @range, by time, with the signal that it resolves to. */
+FnlTable *fnl_fence_table_new (FnlSession *session,
+                               FnlRange range,
+                               GCancellable *cancellable,
+                               GError **error);
+const FnlFenceMarker *fnl_fence_table_get_wait (const FnlTable *table, guint row);
+
+G_END_DECLS

@@ -1,0 +1,29 @@
+/* How long the frames of a range took. */
+
+#pragma once
+
+#include "fnl-query.h"
+#include "fnl-summary.h"
+
+G_BEGIN_DECLS
+
+/* 60 frames a second. */
+#define FNL_DEFAULT_BUDGET G_GINT64_CONSTANT (16666667)
+
+typedef struct
+{
+  FnlSummary lengths;
+  guint64 n_over_budget;
+  guint64 worst; /* the index of the longest frame, if there is any */
+} FnlFrameSummary;
+
+/* Of the frames that lie wholly within @range. */
+FnlFrameSummary fnl_frames_summarize (const FnlSession *session,
+                                      FnlFrameKind kind,
+                                      FnlRange range,
+                                      FnlTime budget);
+
+/* Their lengths (FnlTime), in order. */
+GArray *fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange range);
+
+G_END_DECLS

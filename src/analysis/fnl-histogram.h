@@ -1,0 +1,29 @@
+/* How many lengths fall into each of a row of bins. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  guint n_bins;            /* 0 when there are no values */
+  gboolean is_logarithmic; /* so that one hitch does not squeeze all else into the first bin */
+  FnlTime *edges;          /* n_bins + 1; bin i runs from edges[i] up to edges[i + 1] */
+  guint64 *counts;
+  guint64 highest_count;
+  guint64 total_count;
+} FnlHistogram;
+
+/* Empty bins for values from @min to @max, both included; none when @min is above @max. */
+FnlHistogram *fnl_histogram_new (FnlTime min, FnlTime max, guint max_bins);
+void fnl_histogram_free (FnlHistogram *self);
+
+/* The bin of @value, which must lie within the edges. */
+guint fnl_histogram_find_bin (const FnlHistogram *self, FnlTime value);
+void fnl_histogram_add (FnlHistogram *self, FnlTime value, guint64 count);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlHistogram, fnl_histogram_free)
+
+G_END_DECLS

@@ -1,0 +1,42 @@
+/* Which part of a session a question is about.
+ *
+ * Every analysis is a blocking function of a session, to be called from any thread. One that is
+ * cancelled fails with G_IO_ERROR_CANCELLED. A table that it gives holds a reference to the
+ * session. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-session.h"
+
+G_BEGIN_DECLS
+
+/* What one value of a statistic stands for. */
+typedef enum
+{
+  FNL_PER_INSTANCE,
+  FNL_PER_GAME_FRAME,
+  FNL_PER_RENDER_FRAME,
+  FNL_PER_GPU_FRAME, /* GPU spans alone, each in the frame that submitted it */
+} FnlQueryMode;
+
+typedef struct
+{
+  FnlRange range;
+  const GArray *tracks; /* FnlTrackId; NULL for all. The tracks of CPU cores never count. */
+  FnlQueryMode mode;
+} FnlQuery;
+
+#define FNL_QUERY_ALL ((FnlQuery){ .range = FNL_RANGE_ALL })
+
+/* The kind of frame that @mode goes by. GPU frames are rendering frames where the trace has any. */
+FnlFrameKind fnl_query_mode_get_frame_kind (FnlQueryMode mode, const FnlSession *session);
+
+/* The ids (FnlTrackId) of the tracks whose name or group passes the name filter @text. */
+GArray *fnl_query_list_tracks (const FnlSession *session, const char *text);
+
+/* "cpu", "gpu", "async" or "core"; never translated. */
+const char *fnl_track_kind_get_key (FnlTrackKind kind);
+
+G_END_DECLS
