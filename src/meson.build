@@ -2,3 +2,5 @@
 # so an include against the flow of data fails to build.
 subdir('trace')
 subdir('base')
+subdir('model')
+subdir('formats')

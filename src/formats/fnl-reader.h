@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <string.h>
+
 #include "fnl-builder.h"
 
 G_BEGIN_DECLS
@@ -41,5 +43,17 @@ typedef struct
 
   void (*destroy) (gpointer reader);
 } FnlFormat;
+
+/* Whether @data starts with the text @prefix. */
+static inline FnlSniffResult
+fnl_sniff_prefix (const guint8 *data, gsize size, const char *prefix)
+{
+  gsize length = strlen (prefix);
+
+  if (size > 0 && memcmp (data, prefix, MIN (size, length)) != 0)
+    return FNL_SNIFF_NO;
+
+  return size < length ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_YES;
+}
 
 G_END_DECLS

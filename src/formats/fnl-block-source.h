@@ -1,0 +1,33 @@
+/* Reads and decompresses a file on a thread of its own, a few blocks ahead of whoever parses it. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  guint8 *data;
+  gsize size;
+  double fraction; /* of the file that was read for it; negative when the size is unknown */
+  gboolean is_last;
+} FnlBlock;
+
+typedef struct _FnlBlockSource FnlBlockSource;
+
+/* "-" is standard input. */
+FnlBlockSource *fnl_block_source_new (const char *path, GError **error);
+void fnl_block_source_free (FnlBlockSource *self);
+
+/* The next block, which may be empty and is valid until the next call. None follows the last. */
+const FnlBlock *fnl_block_source_next (FnlBlockSource *self,
+                                       GCancellable *cancellable,
+                                       GError **error);
+
+/* After the last block: why decompression ended early, or NULL. */
+const char *fnl_block_source_get_damage (const FnlBlockSource *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlBlockSource, fnl_block_source_free)
+
+G_END_DECLS

@@ -1,0 +1,60 @@
+#include "config.h"
+
+#include "fnl-formats.h"
+
+#include <glib/gi18n-lib.h>
+
+/* A format is chosen once all those before it have said no. Those with a magic number come first,
+ * so that a live stream never waits for the guesswork of the others. */
+static const FnlFormat *const formats[] = {
+  /* With a magic number */
+
+  /* Tables of text */
+
+  /* Protobuf and JSON */
+
+  NULL,
+};
+
+const FnlFormat *const *
+fnl_formats_get_all (void)
+{
+  return formats;
+}
+
+FnlSniffResult
+fnl_formats_sniff (const guint8 *data, gsize size, gboolean is_all, const FnlFormat **format)
+{
+  gboolean can_wait = !is_all && size < FNL_SNIFF_SIZE;
+
+  for (const FnlFormat *const *candidate = formats; *candidate != NULL; candidate++)
+    {
+      FnlSniffResult result = (*candidate)->sniff (data, MIN (size, FNL_SNIFF_SIZE));
+
+      if (result == FNL_SNIFF_NEED_MORE && can_wait)
+        return FNL_SNIFF_NEED_MORE;
+
+      if (result == FNL_SNIFF_YES)
+        {
+          *format = *candidate;
+          return FNL_SNIFF_YES;
+        }
+    }
+
+  return FNL_SNIFF_NO;
+}
+
+char *
+fnl_formats_dup_titles (const char *separator)
+{
+  GString *titles = g_string_new (NULL);
+
+  for (const FnlFormat *const *format = formats; *format != NULL; format++)
+    {
+      if (titles->len > 0)
+        g_string_append (titles, separator);
+      g_string_append (titles, _ ((*format)->title));
+    }
+
+  return g_string_free (titles, FALSE);
+}

@@ -1,0 +1,22 @@
+/* The table of the formats that Fenceline reads. */
+
+#pragma once
+
+#include "fnl-reader.h"
+
+G_BEGIN_DECLS
+
+/* Ends with NULL. */
+const FnlFormat *const *fnl_formats_get_all (void);
+
+/* Which format starts with @data. The answer is the same wherever the input was cut into chunks.
+ * @is_all says that no more will come. */
+FnlSniffResult fnl_formats_sniff (const guint8 *data,
+                                  gsize size,
+                                  gboolean is_all,
+                                  const FnlFormat **format);
+
+/* Their translated titles, with @separator between them. */
+char *fnl_formats_dup_titles (const char *separator);
+
+G_END_DECLS

@@ -1,0 +1,87 @@
+#include "config.h"
+
+#include "fnl-load.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-block-source.h"
+#include "fnl-decoder-private.h"
+#include "fnl-text.h"
+
+#define PARTIAL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
+
+static gboolean
+has_spans (const FnlSession *session)
+{
+  for (guint i = 0; i < session->n_tracks; i++)
+    if (session->tracks[i]->n_spans > 0)
+      return TRUE;
+
+  return FALSE;
+}
+
+static void
+show_partial (FnlDecoder *decoder, const FnlLoadObserver *observer)
+{
+  g_autoptr (FnlSession) session = fnl_decoder_snapshot (decoder);
+
+  if (has_spans (session))
+    observer->partial (session, observer->data);
+}
+
+static FnlSession *
+load (const char *path,
+      const FnlReadOptions *options,
+      const FnlLoadObserver *observer,
+      GCancellable *cancellable,
+      GError **error)
+{
+  g_autoptr (FnlBlockSource) source = fnl_block_source_new (path, error);
+  g_autoptr (FnlDecoder) decoder = fnl_decoder_new (options);
+  gint64 next_partial = g_get_monotonic_time () + PARTIAL_INTERVAL;
+
+  if (source == NULL)
+    return NULL;
+
+  for (;;)
+    {
+      const FnlBlock *block = fnl_block_source_next (source, cancellable, error);
+
+      if (block == NULL || !fnl_decoder_feed_plain (decoder, block->data, block->size, error))
+        return NULL;
+
+      if (observer->progress != NULL)
+        observer->progress (block->fraction, observer->data);
+
+      if (block->is_last)
+        return fnl_decoder_finish_plain (decoder, fnl_block_source_get_damage (source), error);
+
+      if (observer->partial != NULL && g_get_monotonic_time () >= next_partial)
+        {
+          show_partial (decoder, observer);
+          next_partial = g_get_monotonic_time () + PARTIAL_INTERVAL;
+        }
+    }
+}
+
+FnlSession *
+fnl_load (const char *path,
+          const FnlReadOptions *options,
+          const FnlLoadObserver *observer,
+          GCancellable *cancellable,
+          GError **error)
+{
+  static const FnlLoadObserver nobody = { NULL };
+  FnlSession *session =
+      load (path, options, observer != NULL ? observer : &nobody, cancellable, error);
+
+  if (session == NULL)
+    {
+      g_autofree char *name = g_filename_display_name (path);
+      g_autofree char *printable = fnl_text_dup_printable (name);
+
+      g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? _ ("Standard input") : printable);
+    }
+
+  return session;
+}
