@@ -5,8 +5,8 @@
 #include "fnl-test-session.h"
 #include "fnl-walker.h"
 
-#define FOR_EACH(Type, item, array) \
-  for (guint64 item##_index = (array)->first; item##_index < (array)->end; item##_index++) \
+#define FOR_EACH(Type, item, array)                                                                \
+  for (guint64 item##_index = (array)->first; item##_index < (array)->end; item##_index++)         \
     for (const Type *item = fnl_paged_array_get (array, item##_index); item != NULL; item = NULL)
 
 #define add g_string_append_printf
@@ -131,8 +131,9 @@ dump_gpu_records (GString *out, const FnlSession *session, const FnlTrack *track
 
   FOR_EACH (FnlFenceMarker, marker, &track->fence_markers)
     {
-      add (out, " %s %" PRId64 " %s=%" PRIu64, marker->operation == FNL_FENCE_WAIT ? "wait" : "signal",
-           marker->time, session->fences[marker->fence].name, marker->value);
+      add (out, " %s %" PRId64 " %s=%" PRIu64,
+           marker->operation == FNL_FENCE_WAIT ? "wait" : "signal", marker->time,
+           session->fences[marker->fence].name, marker->value);
       add_moment (out, session, " cpu ", marker->cpu);
       g_string_append_c (out, '\n');
     }
@@ -152,7 +153,7 @@ dump_track (GString *out, const FnlSession *session, guint id)
   FOR_EACH (FnlMarker, instant, &track->instants)
     {
       add (out, " instant %" PRId64 " %s", instant->time,
-           (const char *) fnl_heap_get (&track->heap, instant->text, NULL));
+           fnl_heap_get (&track->heap, instant->text, NULL));
       end_line_with_args (out, fnl_track_get_args (track, instant->args));
     }
 
@@ -233,18 +234,18 @@ dump_markers (GString *out, const FnlSession *session)
     {
       FnlArgs args = FNL_NO_ARGS;
 
-      if (bookmark->args != FNL_HEAP_REF_NONE)
-        args.data = fnl_heap_get (&session->heap, bookmark->args, &args.size);
+      args.data = (const guint8 *) fnl_heap_get (&session->heap, bookmark->args, &args.size);
 
-      add (out, "bookmark %" PRId64 " %s", bookmark->time, fnl_session_get_text (session, bookmark->text));
+      add (out, "bookmark %" PRId64 " %s", bookmark->time,
+           fnl_session_get_text (session, bookmark->text));
       end_line_with_args (out, args);
     }
 
   FOR_EACH (FnlLogLine, line, &session->log)
     {
       add_moment (out, session, "log ", (FnlMoment){ line->time, line->track });
-      add (out, " level %d %s %s:%u %s\n", line->level, or_dash (line->category), or_dash (line->file),
-           line->line, fnl_session_get_text (session, line->text));
+      add (out, " level %d %s %s:%u %s\n", line->level, or_dash (line->category),
+           or_dash (line->file), line->line, fnl_session_get_text (session, line->text));
     }
 }
 
@@ -324,7 +325,8 @@ dump_tasks (GString *out, const FnlSession *session)
       add_range (out, "task wait ", wait->start, wait->end);
       add (out, " @%s", get_track_name (session, wait->track));
       for (guint64 i = wait->first_task; i < wait->first_task + wait->n_tasks; i++)
-        add (out, " %" PRIu64, get_task_id (tasks, *fnl_paged_array_at (&tasks->awaited, FnlTaskIndex, i)));
+        add (out, " %" PRIu64,
+             get_task_id (tasks, *fnl_paged_array_at (&tasks->awaited, FnlTaskIndex, i)));
       g_string_append_c (out, '\n');
     }
 }
@@ -359,8 +361,8 @@ dump_frame_stats (GString *out, const FnlSession *session)
     {
       add_range (out, "stat capture ", capture->start, capture->end);
       add (out, " %s render %s rhi %s%s\n", or_dash (capture->name),
-           get_track_name (session, capture->render_thread), get_track_name (session, capture->rhi_thread),
-           capture->wants_counts ? " counts" : "");
+           get_track_name (session, capture->render_thread),
+           get_track_name (session, capture->rhi_thread), capture->wants_counts ? " counts" : "");
     }
 
   FOR_EACH (FnlKeyValue, pair, &stats->metadata)
@@ -403,18 +405,19 @@ dump_memory_snapshot (GString *out, const FnlMemorySnapshot *snapshot)
       const FnlMemoryPool *pool = &g_array_index (snapshot->pools, FnlMemoryPool, i);
 
       add (out, " pool %s %s heap %d %" PRIu64 "/%" PRIu64 "/%" PRIu64 " dedicated %" PRIu64 " ",
-           pool->name, sides[pool->side], (int) pool->heap, pool->used, pool->allocated, pool->budget,
-           pool->dedicated);
+           pool->name, sides[pool->side], (int) pool->heap, pool->used, pool->allocated,
+           pool->budget, pool->dedicated);
       add_double (out, pool->fragmentation);
       g_string_append_c (out, '\n');
     }
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
     {
-      const FnlMemoryAllocation *item = &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
+      const FnlMemoryAllocation *item =
+          &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
 
-      add (out, " %s '%s' pool %u size %" PRIu64 " flags %" PRIu64 " ", kinds[item->kind], item->name,
-           item->pool, item->size, item->flags);
+      add (out, " %s '%s' pool %u size %" PRIu64 " flags %" PRIu64 " ", kinds[item->kind],
+           item->name, item->pool, item->size, item->flags);
       add_double (out, item->fragmentation);
       g_string_append_c (out, '\n');
     }
@@ -442,7 +445,8 @@ dump_problems (GString *out, const FnlSession *session)
   dump_sorted (out, session, session->problems.end, dump_problem);
 
   FOR_EACH (FnlGap, gap, &session->gaps)
-    add (out, "gap %" PRId64 "..%" PRId64 " @%s\n", gap->start, gap->end, get_track_name (session, gap->track));
+    add (out, "gap %" PRId64 "..%" PRId64 " @%s\n", gap->start, gap->end,
+         get_track_name (session, gap->track));
 }
 
 char *
@@ -450,14 +454,14 @@ fnl_test_dump_session (const FnlSession *session, FnlDumpParts parts)
 {
   /* In the order of FnlDumpParts. */
   static void (*const dumpers[]) (GString *, const FnlSession *) = {
-    dump_summary, dump_tracks, dump_frames, dump_markers, dump_counters, dump_flows,
-    dump_tasks, dump_frame_stats, dump_passes, dump_memory, dump_problems,
+    dump_summary, dump_tracks,      dump_frames, dump_markers, dump_counters, dump_flows,
+    dump_tasks,   dump_frame_stats, dump_passes, dump_memory,  dump_problems,
   };
   GString *out = g_string_new (NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (dumpers); i++)
     if ((parts & (1U << i)) != 0)
-      dumpers[i] (out, session);
+      dumpers[i](out, session);
 
   return g_string_free (out, FALSE);
 }

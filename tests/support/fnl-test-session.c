@@ -40,7 +40,8 @@ fnl_test_decode (gconstpointer data, gsize size, guint32 seed, GError **error)
 
   for (gsize offset = 0; offset < size;)
     {
-      gsize wanted = g_rand_int_range (rand, 1, 1 + (1 << g_rand_int_range (rand, 0, max_bits + 1)));
+      gsize wanted =
+          g_rand_int_range (rand, 1, 1 + (1 << g_rand_int_range (rand, 0, max_bits + 1)));
       gsize length = seed == 0 ? size : MIN (wanted, size - offset);
       g_autofree guint8 *chunk = g_memdup2 ((const guint8 *) data + offset, length);
 

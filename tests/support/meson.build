@@ -7,3 +7,11 @@ test_support_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: test_support_deps,
 )
+
+# The same, and the helpers that need the readers.
+test_session_deps = [test_support_dep, formats_dep]
+test_session_dep = declare_dependency(
+  link_with: static_library('fnl-test-session', 'fnl-test-dump.c', 'fnl-test-session.c',
+                            dependencies: test_session_deps),
+  dependencies: test_session_deps,
+)
