@@ -1,1 +1,75 @@
-trace_dep = declare_dependency(include_directories: include_directories('include'), dependencies: threads_dep)
+# Nothing here may use GLib: games build this directory as a subproject.
+
+trace_wire_sources = files(
+  'wire/fnl-wire-codec.c',
+  'wire/fnl-wire-parse.c',
+  'wire/fnl-wire-writer.c',
+)
+
+trace_sources = files(
+  'fnl-trace-api-gpu.c',
+  'fnl-trace-api-stats.c',
+  'fnl-trace-api.c',
+  'fnl-trace-clock.c',
+  'fnl-trace-core.c',
+  'fnl-trace-definitions.c',
+  'fnl-trace-drain.c',
+  'fnl-trace-endpoints.c',
+  'fnl-trace-frames.c',
+  'fnl-trace-pool.c',
+  'fnl-trace-sender.c',
+  'fnl-trace-server.c',
+  'fnl-trace-sink.c',
+  'fnl-trace-switches.c',
+  'fnl-trace-thread.c',
+)
+
+trace_include = include_directories('include')
+trace_wire_include = include_directories('wire')
+
+# dlopen() is part of libc from glibc 2.34 on.
+trace_deps = [threads_dep, cc.has_function('dlopen') ? [] : cc.find_library('dl')]
+
+trace_library_options = {
+  'sources': [trace_sources, trace_wire_sources],
+  'include_directories': [trace_include, trace_wire_include],
+  'dependencies': trace_deps,
+  'gnu_symbol_visibility': 'hidden',
+  'install': not meson.is_subproject(),
+}
+
+# The static library exports nothing, so that each plug-in or layer can have a copy to itself.
+trace_static = static_library('fenceline-trace', pic: true, kwargs: trace_library_options)
+trace_shared = shared_library('fenceline-trace',
+  c_args: ['-DFNL_TRACE_BUILDING_SHARED_', '-fno-semantic-interposition'],
+  version: '1.0.0',
+  kwargs: trace_library_options,
+)
+
+trace_dep = declare_dependency(
+  link_with: trace_static,
+  include_directories: trace_include,
+  dependencies: trace_deps,
+)
+trace_shared_dep = declare_dependency(
+  link_with: trace_shared,
+  include_directories: trace_include,
+  dependencies: threads_dep,
+)
+
+# The stream format alone, for the viewer.
+trace_wire_dep = declare_dependency(
+  link_with: trace_static,
+  include_directories: [trace_include, trace_wire_include],
+)
+
+meson.override_dependency('fenceline-trace', trace_dep)
+
+if not meson.is_subproject()
+  install_headers('include/fenceline/trace.h', 'include/fenceline/trace-macros.h', subdir: 'fenceline')
+  import('pkgconfig').generate(trace_shared,
+    name: 'fenceline-trace',
+    description: 'Records what a game does, for Fenceline',
+    libraries: '-pthread',
+  )
+endif

@@ -25,8 +25,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
+#if defined(__cplusplus)
 #define FNL_TRACE_API extern "C"
+#elif defined(FNL_TRACE_BUILDING_SHARED_)
+#define FNL_TRACE_API extern __attribute__ ((visibility ("default")))
 #else
 #define FNL_TRACE_API extern
 #endif
@@ -40,7 +42,8 @@ enum
   /* Stay out of the viewer's list of local games. */
   FNL_TRACE_INIT_NO_LOCAL_SOCKET = 1 << 0,
   /* For a layer or overlay with a copy of the library of its own: the frames, GPU queues and host
-   * fence events of this copy give way to those that the game reports, and so does its name. */
+   * fence events of this copy give way to those that the game reports, and so does its name. Its
+   * fnl_trace_shutdown() only flushes. */
   FNL_TRACE_INIT_FALLBACK = 1 << 1,
 };
 

@@ -1,0 +1,160 @@
+/* The public calls about GPU queues and memory. */
+
+#include "fnl-trace-core.h"
+
+#define SUBMIT_NUMBERS(submit, record_time)                                                        \
+  fnl_wire_from_optional_time ((submit).time != 0, (submit).time, record_time), (submit).thread,   \
+      (submit).frame
+
+#define INTERVAL_NUMBERS(interval)                                                                 \
+  (interval)->queue, fnl_wire_length ((interval)->start, (interval)->end),                         \
+      SUBMIT_NUMBERS ((interval)->submit, (interval)->start)
+
+/* The type rides in the low bits of the handle, so that a rename need not look it up. */
+#define TYPE_BITS 2
+#define TYPE_MASK 3u
+
+FnlTraceGpuQueue
+fnl_trace_gpu_queue_new (const char *name, FnlTraceGpuQueueType type, uint64_t handle)
+{
+  uint32_t index = fnl_trace_core ()->queue_new (handle, fnl_trace_is_fallback ());
+  FnlTraceGpuQueue queue =
+      index << TYPE_BITS | (type & ~TYPE_MASK ? FNL_TRACE_GPU_QUEUE_OTHER : type);
+
+  fnl_trace_gpu_queue_rename (queue, name);
+  return queue;
+}
+
+void
+fnl_trace_gpu_queue_rename (FnlTraceGpuQueue queue, const char *name)
+{
+  FNL_TRACE_DEFINE (FNL_TRACE_KEY_NUMBER, FNL_WIRE_QUEUE,
+                    FNL_WIRE_NUMBERS (queue, queue & TYPE_MASK), FNL_WIRE_STRINGS (name));
+}
+
+bool
+fnl_trace_gpu_queue_is_superseded (FnlTraceGpuQueue queue)
+{
+  return fnl_trace_is_fallback () && fnl_trace_core ()->queue_is_claimed (queue >> TYPE_BITS);
+}
+
+/* The kind to record under: none, if the queue is the game's to report. */
+static uint32_t
+kind_for (FnlTraceGpuQueue queue)
+{
+  return fnl_trace_gpu_queue_is_superseded (queue) ? 0 : FNL_TRACE_KIND_GPU;
+}
+
+void
+fnl_trace_gpu_queue_settle (FnlTraceGpuQueue queue, int64_t time)
+{
+  FNL_TRACE_EMIT_AT (kind_for (queue), time, FNL_WIRE_GPU_SETTLED, FNL_WIRE_NUMBERS (queue));
+}
+
+void
+fnl_trace_gpu_work (const FnlTraceGpuInterval *interval)
+{
+  FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_WORK,
+                     FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval)));
+}
+
+void
+fnl_trace_gpu_wait (const FnlTraceGpuInterval *interval)
+{
+  FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_WAIT,
+                     FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval)));
+}
+
+void
+fnl_trace_gpu_pass (const char *name,
+                    const FnlTraceGpuInterval *interval,
+                    const FnlTraceGpuStatistics *statistics)
+{
+  const FnlTraceGpuStatistics *counts = statistics;
+
+  if (counts == NULL)
+    FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_PASS,
+                       FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval)), FNL_WIRE_STRINGS (name));
+  else
+    FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_PASS,
+                       FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval), true, counts->vertices,
+                                         counts->primitives, counts->vertex_invocations,
+                                         counts->rasterized_primitives, counts->rendered_primitives,
+                                         counts->pixel_invocations, counts->compute_invocations),
+                       FNL_WIRE_STRINGS (name));
+}
+
+static void
+record_fence_event (FnlWireRecordType type, const FnlTraceGpuFenceEvent *event)
+{
+  FnlTraceGpuSubmit submit = event->submit;
+  int64_t time = event->gpu_time ? event->gpu_time : submit.time;
+
+  if (time == 0)
+    time = submit.time = fnl_trace_now ();
+  FNL_TRACE_EMIT_AT (kind_for (event->queue), time, type,
+                     FNL_WIRE_NUMBERS (event->queue, event->gpu_time != 0,
+                                       SUBMIT_NUMBERS (submit, time), event->fence, event->value));
+}
+
+void
+fnl_trace_gpu_fence_signal (const FnlTraceGpuFenceEvent *event)
+{
+  record_fence_event (FNL_WIRE_GPU_FENCE_SIGNAL, event);
+}
+
+void
+fnl_trace_gpu_fence_wait (const FnlTraceGpuFenceEvent *event)
+{
+  record_fence_event (FNL_WIRE_GPU_FENCE_WAIT, event);
+}
+
+void
+fnl_trace_gpu_fence_name (uint64_t fence, const char *name)
+{
+  const FnlWireRecord *record =
+      FNL_WIRE_RECORD (FNL_WIRE_FENCE, FNL_WIRE_NUMBERS (fence), FNL_WIRE_STRINGS (name));
+
+  if (name != NULL)
+    fnl_trace_core ()->define (FNL_TRACE_KEY_NUMBER, record);
+  else
+    fnl_trace_core ()->forget (FNL_TRACE_KEY_NUMBER, record);
+}
+
+void
+fnl_trace_gpu_memory_begin (void)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_BEGIN);
+}
+
+void
+fnl_trace_gpu_memory_heap (const FnlTraceGpuHeap *heap)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_HEAP,
+                  FNL_WIRE_NUMBERS (heap->flags, heap->budget, heap->allocated, heap->used),
+                  FNL_WIRE_STRINGS (heap->name));
+}
+
+void
+fnl_trace_gpu_memory_pool (const FnlTraceGpuPool *pool)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_POOL,
+                  FNL_WIRE_NUMBERS (pool->flags, pool->budget, pool->allocated, pool->used,
+                                    pool->dedicated, fnl_wire_from_double (pool->fragmentation)),
+                  FNL_WIRE_STRINGS (pool->name));
+}
+
+void
+fnl_trace_gpu_memory_allocation (const FnlTraceGpuAllocation *allocation)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_ALLOCATION,
+                  FNL_WIRE_NUMBERS (allocation->flags, allocation->pool, allocation->size,
+                                    fnl_wire_from_double (allocation->fragmentation)),
+                  FNL_WIRE_STRINGS (allocation->name, allocation->usage));
+}
+
+void
+fnl_trace_gpu_memory_end (void)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_END);
+}

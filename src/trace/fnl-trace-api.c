@@ -1,0 +1,367 @@
+/* The public calls about the process, its threads and their work. Each one makes a record. */
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "fnl-trace-core.h"
+
+uint32_t fnl_trace_active_kinds_;
+
+static bool fallback;
+
+bool
+fnl_trace_is_fallback (void)
+{
+  return __atomic_load_n (&fallback, __ATOMIC_RELAXED);
+}
+
+int
+fnl_trace_init (const FnlTraceOptions *options)
+{
+  static const FnlTraceOptions defaults;
+
+  if (options != NULL && options->flags & FNL_TRACE_INIT_FALLBACK)
+    __atomic_store_n (&fallback, true, __ATOMIC_RELAXED);
+  return fnl_trace_core ()->init (options ? options : &defaults);
+}
+
+void
+fnl_trace_shutdown (void)
+{
+  /* A game may create and destroy several instances, and its recording must span them all. */
+  if (fnl_trace_is_fallback ())
+    fnl_trace_flush ();
+  else
+    fnl_trace_core ()->shutdown ();
+}
+
+void
+fnl_trace_flush (void)
+{
+  fnl_trace_core ()->flush ();
+}
+
+uint16_t
+fnl_trace_listen_port (void)
+{
+  return fnl_trace_core ()->listen_port ();
+}
+
+int64_t
+fnl_trace_now (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return (int64_t) now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+uint64_t
+fnl_trace_new_id (void)
+{
+  return fnl_trace_core ()->new_id ();
+}
+
+void
+fnl_trace_metadata (const char *key, const char *value)
+{
+  FNL_TRACE_DEFINE (FNL_TRACE_KEY_STRING, FNL_WIRE_METADATA, FNL_WIRE_STRINGS (key, value));
+}
+
+void
+fnl_trace_problem (const char *code, const char *message)
+{
+  FNL_TRACE_DEFINE (FNL_TRACE_KEY_STRING, FNL_WIRE_PROBLEM, FNL_WIRE_NUMBERS (1),
+                    FNL_WIRE_STRINGS (code, message));
+}
+
+void
+fnl_trace_add_command_handler (FnlTraceCommandFunc func, void *data)
+{
+  fnl_trace_core ()->add_handler (func, data);
+}
+
+void
+fnl_trace_remove_command_handler (FnlTraceCommandFunc func, void *data)
+{
+  fnl_trace_core ()->remove_handler (func, data);
+}
+
+uint32_t
+fnl_trace_thread_id (void)
+{
+  return fnl_trace_core ()->thread_id ();
+}
+
+void
+fnl_trace_thread_name (const char *name)
+{
+  uint32_t thread = fnl_trace_thread_id ();
+
+  FNL_TRACE_DEFINE (FNL_TRACE_KEY_NUMBER, FNL_WIRE_THREAD, FNL_WIRE_NUMBERS (thread),
+                    FNL_WIRE_STRINGS (name));
+}
+
+static uint32_t
+ensure_site_id (FnlTraceSite *site)
+{
+  uint32_t id = __atomic_load_n (&site->id_, __ATOMIC_ACQUIRE);
+
+  if (id == 0)
+    {
+      id = FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_SITE,
+                             FNL_WIRE_NUMBERS (0, site->flags, site->line),
+                             FNL_WIRE_STRINGS (site->name, site->file, site->function));
+      __atomic_store_n (&site->id_, id, __ATOMIC_RELEASE);
+    }
+  return id;
+}
+
+void
+fnl_trace_begin_at (FnlTraceSite *site, int64_t time)
+{
+  if (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES))
+    {
+      uint32_t id = ensure_site_id (site);
+
+      FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, time, FNL_TRACE_RECORD_BEGIN,
+                         FNL_WIRE_NUMBERS (id));
+    }
+}
+
+void
+fnl_trace_begin_named_at (const char *name, uint32_t flags, int64_t time)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, time, FNL_TRACE_RECORD_BEGIN_NAMED,
+                     FNL_WIRE_NUMBERS (flags), FNL_WIRE_STRINGS (name));
+}
+
+void
+fnl_trace_begin_named (const char *name, uint32_t flags)
+{
+  fnl_trace_begin_named_at (name, flags, FNL_TRACE_NOW);
+}
+
+void
+fnl_trace_end_at (int64_t time)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, time, FNL_TRACE_RECORD_END);
+}
+
+/* An argument has no time, and saves reading the clock. */
+void
+fnl_trace_arg_int (const char *key, int64_t value)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, 0, FNL_WIRE_ARG_INT,
+                     FNL_WIRE_NUMBERS (fnl_wire_from_signed (value)), FNL_WIRE_STRINGS (key));
+}
+
+void
+fnl_trace_arg_double (const char *key, double value)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, 0, FNL_WIRE_ARG_DOUBLE,
+                     FNL_WIRE_NUMBERS (fnl_wire_from_double (value)), FNL_WIRE_STRINGS (key));
+}
+
+void
+fnl_trace_arg_string (const char *key, const char *value)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, 0, FNL_WIRE_ARG_STRING, FNL_WIRE_STRINGS (key, value));
+}
+
+void
+fnl_trace_lock_wait_begin (FnlTraceLock *lock)
+{
+  fnl_trace_begin_named (lock->name, FNL_TRACE_SCOPE_WAIT);
+  __atomic_add_fetch (&lock->waiters_, 1, __ATOMIC_RELAXED);
+}
+
+void
+fnl_trace_lock_wait_end (FnlTraceLock *lock)
+{
+  int64_t released = __atomic_exchange_n (&lock->released_, 0, __ATOMIC_ACQUIRE);
+  uint32_t releaser = __atomic_load_n (&lock->releaser_, __ATOMIC_RELAXED);
+
+  __atomic_sub_fetch (&lock->waiters_, 1, __ATOMIC_RELAXED);
+  if (released != 0)
+    FNL_TRACE_EMIT (FNL_TRACE_KIND_SCOPES, FNL_WIRE_LOCK_HANDOVER,
+                    FNL_WIRE_NUMBERS (releaser, fnl_wire_from_signed (released)),
+                    FNL_WIRE_STRINGS (lock->name));
+  fnl_trace_end ();
+}
+
+void
+fnl_trace_lock_release (FnlTraceLock *lock)
+{
+  if (!fnl_trace_is_on (FNL_TRACE_KIND_SCOPES)
+      || __atomic_load_n (&lock->waiters_, __ATOMIC_RELAXED) == 0)
+    return;
+
+  __atomic_store_n (&lock->releaser_, fnl_trace_thread_id (), __ATOMIC_RELAXED);
+  __atomic_store_n (&lock->released_, fnl_trace_now (), __ATOMIC_RELEASE);
+}
+
+int
+fnl_trace_mutex_lock (pthread_mutex_t *mutex, FnlTraceLock *lock)
+{
+  int result = pthread_mutex_trylock (mutex);
+
+  if (result != EBUSY)
+    return result;
+
+  fnl_trace_lock_wait_begin (lock);
+  result = pthread_mutex_lock (mutex);
+  fnl_trace_lock_wait_end (lock);
+  return result;
+}
+
+int
+fnl_trace_mutex_unlock (pthread_mutex_t *mutex, FnlTraceLock *lock)
+{
+  fnl_trace_lock_release (lock);
+  return pthread_mutex_unlock (mutex);
+}
+
+static uint64_t
+apply_frame (FnlTraceFrameOp op, FnlTraceFrameType type, int64_t start, int64_t end)
+{
+  return fnl_trace_core ()->frame (op, type, start, end, fnl_trace_is_fallback ());
+}
+
+uint64_t
+fnl_trace_frame_begin (FnlTraceFrameType type)
+{
+  return apply_frame (FNL_TRACE_FRAME_OP_BEGIN, type, 0, 0);
+}
+
+void
+fnl_trace_frame_end (FnlTraceFrameType type)
+{
+  apply_frame (FNL_TRACE_FRAME_OP_END, type, 0, 0);
+}
+
+uint64_t
+fnl_trace_frame_at (FnlTraceFrameType type, int64_t start, int64_t end)
+{
+  return apply_frame (FNL_TRACE_FRAME_OP_WHOLE, type, start, end);
+}
+
+uint64_t
+fnl_trace_frame_current (FnlTraceFrameType type)
+{
+  return apply_frame (FNL_TRACE_FRAME_OP_CURRENT, type, 0, 0);
+}
+
+FnlTraceCounter
+fnl_trace_counter_new (const char *name, FnlTraceUnit unit)
+{
+  return FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_COUNTER, FNL_WIRE_NUMBERS (0, unit),
+                           FNL_WIRE_STRINGS (name));
+}
+
+void
+fnl_trace_counter_set_at (FnlTraceCounter counter, double value, int64_t time)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_COUNTERS, time, FNL_WIRE_COUNTER_VALUE,
+                     FNL_WIRE_NUMBERS (counter, fnl_wire_from_double (value)));
+}
+
+void
+fnl_trace_counter_set (FnlTraceCounter counter, double value)
+{
+  fnl_trace_counter_set_at (counter, value, FNL_TRACE_NOW);
+}
+
+void
+fnl_trace_bookmark (const char *text)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_MESSAGES, FNL_WIRE_BOOKMARK, FNL_WIRE_STRINGS (text));
+}
+
+void
+fnl_trace_log (FnlTraceLogLevel level, const char *category, const char *format, ...)
+{
+  char text[FNL_TRACE_MAX_STRING + 2]; /* one more, to see whether the cut splits a character */
+  va_list arguments;
+
+  if (!fnl_trace_is_on (FNL_TRACE_KIND_MESSAGES))
+    return;
+
+  va_start (arguments, format);
+  if (format == NULL || vsnprintf (text, sizeof text, format, arguments) < 0)
+    text[0] = 0;
+  va_end (arguments);
+
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_MESSAGES, FNL_WIRE_LOG, FNL_WIRE_NUMBERS (level),
+                  FNL_WIRE_STRINGS (category, text));
+}
+
+void
+fnl_trace_async_begin (uint64_t id, const char *track, const char *name)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_ASYNC_BEGIN, FNL_WIRE_NUMBERS (id),
+                  FNL_WIRE_STRINGS (track, name));
+}
+
+void
+fnl_trace_async_end (uint64_t id)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_ASYNC_END, FNL_WIRE_NUMBERS (id));
+}
+
+void
+fnl_trace_flow_begin (uint64_t id, const char *name)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW, FNL_WIRE_NUMBERS (id, FNL_WIRE_FLOW_BEGIN),
+                  FNL_WIRE_STRINGS (name));
+}
+
+void
+fnl_trace_flow_step (uint64_t id)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW, FNL_WIRE_NUMBERS (id, FNL_WIRE_FLOW_STEP));
+}
+
+void
+fnl_trace_flow_end (uint64_t id)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW, FNL_WIRE_NUMBERS (id, FNL_WIRE_FLOW_END));
+}
+
+void
+fnl_trace_task (uint64_t task, FnlTraceTaskMoment moment, const char *name)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK, FNL_WIRE_NUMBERS (task, moment),
+                  FNL_WIRE_STRINGS (name));
+}
+
+void
+fnl_trace_task_depends (uint64_t task, uint64_t prerequisite)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_DEPENDS,
+                  FNL_WIRE_NUMBERS (task, prerequisite));
+}
+
+void
+fnl_trace_task_nest (uint64_t parent, uint64_t nested)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_NEST, FNL_WIRE_NUMBERS (parent, nested));
+}
+
+void
+fnl_trace_task_wait_begin (const char *name, const uint64_t *tasks, size_t n_tasks)
+{
+  fnl_trace_begin_named (name, FNL_TRACE_SCOPE_WAIT);
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_WAIT_BEGIN);
+  for (size_t i = 0; i < n_tasks; i++)
+    FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_WAIT_FOR, FNL_WIRE_NUMBERS (tasks[i]));
+}
+
+void
+fnl_trace_task_wait_end (void)
+{
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_WAIT_END);
+  fnl_trace_end ();
+}

@@ -1,0 +1,43 @@
+/* The cheapest clock there is, and its conversion to CLOCK_MONOTONIC on the library's thread. */
+
+#pragma once
+
+#include "fnl-trace-core.h"
+
+/* Whether ticks are the CPU's time stamp counter. Otherwise they are nanoseconds already. */
+extern bool fnl_trace_clock_uses_tsc FNL_TRACE_HIDDEN;
+
+typedef struct
+{
+  uint64_t ticks;
+  int64_t time;
+} FnlTraceClockSample;
+
+typedef struct
+{
+  FnlTraceClockSample now;
+  FnlTraceClockSample base;      /* the rate is measured from here, */
+  FnlTraceClockSample next_base; /* which moves on, to follow adjustments of the system's clock */
+  double rate;
+} FnlTraceClock;
+
+void fnl_trace_clock_init (FnlTraceClock *self);
+
+/* Reads both clocks again. */
+void fnl_trace_clock_update (FnlTraceClock *self);
+
+static inline uint64_t
+fnl_trace_clock_ticks (void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+  if (FNL_TRACE_LIKELY (fnl_trace_clock_uses_tsc))
+    return __builtin_ia32_rdtsc ();
+#endif
+  return (uint64_t) fnl_trace_now ();
+}
+
+static inline int64_t
+fnl_trace_clock_convert (const FnlTraceClock *self, uint64_t ticks)
+{
+  return self->now.time + (int64_t) ((double) (int64_t) (ticks - self->now.ticks) * self->rate);
+}

@@ -1,0 +1,91 @@
+/* What the public calls are made of, and how the copies of the library in a process become one.
+ *
+ * A game, its plug-ins and the Vulkan layer may each link the library statically. The first copy to
+ * be loaded does the work, and the others call it through its FnlTraceCore. They may be of
+ * different releases, so this struct only ever grows at its end. */
+
+#pragma once
+
+#include <fenceline/trace.h>
+
+#include "fnl-wire.h"
+
+#define FNL_TRACE_HIDDEN __attribute__ ((visibility ("hidden")))
+#define FNL_TRACE_LIKELY(condition) __builtin_expect (!!(condition), 1)
+
+/* As the time of a record: read the clock. */
+#define FNL_TRACE_NOW INT64_MIN
+
+/* Records that become entries in a block of scopes. */
+enum
+{
+  FNL_TRACE_RECORD_BEGIN = 0xff00, /* site */
+  FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags; name */
+  FNL_TRACE_RECORD_END,
+};
+
+typedef enum
+{
+  FNL_TRACE_FRAME_OP_BEGIN,
+  FNL_TRACE_FRAME_OP_END,
+  FNL_TRACE_FRAME_OP_WHOLE,
+  FNL_TRACE_FRAME_OP_CURRENT,
+} FnlTraceFrameOp;
+
+/* What tells a definition from others of its type: nothing, its first number, or its first string.
+ */
+typedef enum
+{
+  FNL_TRACE_KEY_NONE,
+  FNL_TRACE_KEY_NUMBER,
+  FNL_TRACE_KEY_STRING,
+  FNL_TRACE_KEY_CONTENT, /* all but the first number, which is set to a new id */
+} FnlTraceKey;
+
+typedef struct
+{
+  size_t size;
+
+  int (*init) (const FnlTraceOptions *options);
+  void (*shutdown) (void);
+  void (*flush) (void);
+  uint16_t (*listen_port) (void);
+  void (*watch_kinds) (uint32_t *kinds, bool watch);
+  void (*add_handler) (FnlTraceCommandFunc func, void *data);
+  void (*remove_handler) (FnlTraceCommandFunc func, void *data);
+
+  uint32_t (*thread_id) (void);
+  void (*record) (int64_t time, const FnlWireRecord *record);
+  uint32_t (*define) (FnlTraceKey key, const FnlWireRecord *record);
+  void (*forget) (FnlTraceKey key, const FnlWireRecord *record);
+
+  uint64_t (*new_id) (void);
+  uint64_t (*frame) (FnlTraceFrameOp op,
+                     FnlTraceFrameType type,
+                     int64_t start,
+                     int64_t end,
+                     bool fallback);
+  uint32_t (*queue_new) (uint64_t handle, bool fallback);
+  bool (*queue_is_claimed) (uint32_t queue);
+} FnlTraceCore;
+
+/* This copy's own. */
+extern const FnlTraceCore fnl_trace_local_core FNL_TRACE_HIDDEN;
+
+/* The one that the process uses. */
+const FnlTraceCore *fnl_trace_core (void);
+
+/* Whether this copy was started with FNL_TRACE_INIT_FALLBACK. */
+bool fnl_trace_is_fallback (void);
+
+/* Records at @time, if @kind is on. The other arguments are those of FNL_WIRE_RECORD(). */
+#define FNL_TRACE_EMIT_AT(kind, time, ...)                                                         \
+  do                                                                                               \
+    {                                                                                              \
+      if (fnl_trace_is_on (kind))                                                                  \
+        fnl_trace_core ()->record (time, FNL_WIRE_RECORD (__VA_ARGS__));                           \
+    }                                                                                              \
+  while (0)
+
+#define FNL_TRACE_EMIT(kind, ...) FNL_TRACE_EMIT_AT (kind, FNL_TRACE_NOW, __VA_ARGS__)
+#define FNL_TRACE_DEFINE(key, ...) fnl_trace_core ()->define (key, FNL_WIRE_RECORD (__VA_ARGS__))

@@ -1,0 +1,25 @@
+/* Names and other facts that every viewer needs, however late it attaches. */
+
+#pragma once
+
+#include "fnl-trace-core.h"
+#include "fnl-wire-writer.h"
+
+/* Replaces the definition with the same key. With FNL_TRACE_KEY_CONTENT it returns the id, which is
+ * 0 if there is no memory. Problems with the same key add up their counts. */
+uint32_t fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record);
+
+/* Later viewers will not get it. Those that listen now still do. */
+void fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record);
+
+/* Whether the calling thread is inside one of these functions, by way of an instrumented malloc().
+ */
+bool fnl_trace_definitions_is_busy (void);
+
+/* Writes those that are new since this was last called. */
+void fnl_trace_definitions_write_new (FnlWireOutput *output);
+void fnl_trace_definitions_write_all (FnlWireOutput *output);
+
+/* Around a fork. */
+void fnl_trace_definitions_lock (void);
+void fnl_trace_definitions_unlock (void);

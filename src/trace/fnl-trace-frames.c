@@ -1,0 +1,126 @@
+#include "fnl-trace-frames.h"
+
+#include "fnl-trace-thread.h"
+
+#define LOAD(place) __atomic_load_n (&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n (&(place), value, __ATOMIC_RELEASE)
+
+enum
+{
+  MAX_CLAIMS = 64,
+  MAX_QUEUES = 256, /* that are in use at once */
+};
+
+typedef struct
+{
+  uint64_t n_ended;
+  int64_t start; /* of the open frame, or 0 */
+  bool recorded; /* whether someone has listened since then */
+  bool claimed;
+} Frames;
+
+static Frames frames[FNL_TRACE_FRAME_RENDER + 1];
+
+static struct
+{
+  uint32_t last_id;
+  uint64_t handles[MAX_QUEUES];
+  uint32_t n_claims;
+  uint64_t claims[MAX_CLAIMS];
+  bool all_claimed;
+} queues;
+
+static void
+sample_cpu (FnlTraceFrameType type, uint64_t next_frame, int64_t previous_start)
+{
+  if (type == FNL_TRACE_FRAME_GAME && fnl_trace_is_on (FNL_TRACE_KIND_CPU_TIME))
+    fnl_trace_threads_sample_cpu (next_frame, previous_start);
+}
+
+static uint64_t
+finish_frame (FnlTraceFrameType type, int64_t start, int64_t end, bool recorded)
+{
+  uint64_t number = __atomic_add_fetch (&frames[type].n_ended, 1, __ATOMIC_RELAXED);
+
+  if (recorded)
+    FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_FRAMES, start, FNL_WIRE_FRAME,
+                       FNL_WIRE_NUMBERS (fnl_wire_length (start, end), type, number));
+  sample_cpu (type, number + 1, recorded ? start : 0);
+  return number;
+}
+
+/* Ends the open frame, and begins the next at the same moment if @begin. */
+static void
+turn_frame (FnlTraceFrameType type, bool begin)
+{
+  Frames *self = &frames[type];
+  int64_t now = fnl_trace_now ();
+  int64_t start = __atomic_exchange_n (&self->start, begin ? now : 0, __ATOMIC_RELAXED);
+  bool recorded = __atomic_exchange_n (&self->recorded, fnl_trace_is_on (FNL_TRACE_KIND_FRAMES),
+                                       __ATOMIC_RELAXED);
+
+  if (start != 0)
+    finish_frame (type, start, now, recorded);
+  else if (begin)
+    sample_cpu (type, LOAD (self->n_ended) + 1, 0);
+}
+
+uint64_t
+fnl_trace_frames_apply (FnlTraceFrameOp op,
+                        FnlTraceFrameType type,
+                        int64_t start,
+                        int64_t end,
+                        bool fallback)
+{
+  Frames *self;
+
+  if ((unsigned int) type > FNL_TRACE_FRAME_RENDER)
+    return 0;
+
+  self = &frames[type];
+  if (op == FNL_TRACE_FRAME_OP_CURRENT || (fallback && LOAD (self->claimed)))
+    return LOAD (self->n_ended) + 1;
+
+  /* A frame that a layer has begun is the very one that the game now reports. */
+  if (!fallback && !__atomic_exchange_n (&self->claimed, true, __ATOMIC_RELAXED))
+    STORE (self->start, 0);
+
+  if (op == FNL_TRACE_FRAME_OP_WHOLE)
+    return finish_frame (type, start, end, true);
+
+  turn_frame (type, op == FNL_TRACE_FRAME_OP_BEGIN);
+  return LOAD (self->n_ended) + 1;
+}
+
+uint32_t
+fnl_trace_queues_add (uint64_t handle, bool fallback)
+{
+  uint32_t id = __atomic_add_fetch (&queues.last_id, 1, __ATOMIC_RELAXED);
+
+  STORE (queues.handles[id % MAX_QUEUES], handle);
+  if (!fallback)
+    {
+      uint32_t index = __atomic_fetch_add (&queues.n_claims, 1, __ATOMIC_RELAXED);
+
+      if (handle == 0 || index >= MAX_CLAIMS)
+        STORE (queues.all_claimed, true);
+      else
+        STORE (queues.claims[index], handle);
+    }
+  return id;
+}
+
+bool
+fnl_trace_queues_is_claimed (uint32_t queue)
+{
+  uint32_t n_claims = LOAD (queues.n_claims);
+  uint64_t handle = LOAD (queues.handles[queue % MAX_QUEUES]);
+
+  if (queue == 0 || LOAD (queues.all_claimed))
+    return n_claims > 0;
+
+  for (uint32_t i = 0; i < n_claims && i < MAX_CLAIMS; i++)
+    if (LOAD (queues.claims[i]) == handle)
+      return true;
+  return false;
+}

@@ -1,0 +1,14 @@
+/* The life of the library's thread: starting, flushing, stopping, and surviving fork and exit. */
+
+#pragma once
+
+#include "fnl-trace-core.h"
+
+int fnl_trace_sender_start (const FnlTraceOptions *options);
+void fnl_trace_sender_stop (void);
+void fnl_trace_sender_stop_at_exit (void);
+void fnl_trace_sender_flush (void);
+uint16_t fnl_trace_sender_get_port (void);
+
+/* Makes the child of a fork start out as if the library had never been started. */
+void fnl_trace_sender_prepare_for_forks (void);

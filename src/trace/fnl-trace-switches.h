@@ -1,0 +1,16 @@
+/* Which kinds of data are being recorded, and the game's handlers for the viewer's commands. */
+
+#pragma once
+
+#include "fnl-trace-core.h"
+
+/* Keeps a copy's fnl_trace_active_kinds_ up to date, or stops doing so. */
+void fnl_trace_switches_watch (uint32_t *kinds, bool watch);
+void fnl_trace_switches_set (uint32_t kinds);
+
+void fnl_trace_switches_add_handler (FnlTraceCommandFunc func, void *data);
+void fnl_trace_switches_remove_handler (FnlTraceCommandFunc func, void *data);
+void fnl_trace_switches_dispatch (const FnlTraceCommand *command);
+
+/* In the child of a fork, where another thread may have held a lock. Switches everything off. */
+void fnl_trace_switches_reset (void);

@@ -1,0 +1,70 @@
+/* A game thread's side of recording: appending to its own chunk, and the list of such threads. */
+
+#pragma once
+
+#include "fnl-trace-pool.h"
+#include "fnl-wire-writer.h"
+
+/* A chunk holds entries of whole words. The first has one of these in its low bits, under a time.
+ */
+typedef enum
+{
+  FNL_TRACE_ENTRY_END,       /* ticks */
+  FNL_TRACE_ENTRY_BEGIN,     /* ticks, then a site */
+  FNL_TRACE_ENTRY_RECORD,    /* ticks, then a FnlTracePacked */
+  FNL_TRACE_ENTRY_RECORD_AT, /* nanoseconds, then a FnlTracePacked */
+} FnlTraceEntry;
+
+#define FNL_TRACE_ENTRY_BITS 2
+#define FNL_TRACE_ENTRY_MASK 3u
+#define FNL_TRACE_MAX_STRINGS 4
+
+/* Followed by its numbers, then its strings, each with its NUL. */
+typedef struct
+{
+  uint16_t type;
+  uint16_t n_words; /* of the whole entry */
+  uint16_t n_numbers;
+  uint16_t n_strings;
+} FnlTracePacked;
+
+typedef struct FnlTraceThread
+{
+  struct FnlTraceThread *next;
+  uint32_t id;
+
+  /* Written by the thread. */
+  FnlTraceChunk *first;
+  FnlTraceChunk *last;
+  uint64_t lost;
+  int64_t lost_since;
+  bool exited;
+
+  /* The library thread's. */
+  FnlTraceChunk *reading;
+  uint32_t n_read;
+  int64_t last_time;
+  size_t n_too_deep;
+  FnlWireScopes scopes;
+
+  /* Under the list's lock. */
+  int64_t cpu_time;
+  uint64_t cpu_frame;
+} FnlTraceThread;
+
+/* The calling thread's id. The first call also defines its name, until it exits. */
+uint32_t fnl_trace_thread_introduce (void);
+
+void fnl_trace_thread_record (int64_t time, const FnlWireRecord *record);
+
+/* Notes each thread's CPU time at the start of @frame. Records what it used in the frame before,
+ * if that began at a @previous_start other than 0. */
+void fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start);
+
+/* For the library's thread, which alone removes threads and so can walk the list unlocked. */
+FnlTraceThread *fnl_trace_threads_get_first (void);
+void fnl_trace_threads_remove (FnlTraceThread *thread);
+
+/* Around a fork. The child forgets every thread. */
+void fnl_trace_threads_lock (void);
+void fnl_trace_threads_unlock (bool in_child);

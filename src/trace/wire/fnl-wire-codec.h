@@ -1,0 +1,12 @@
+/* XXH32 and an LZ4 compressor, so that a game needs no library but ours. */
+
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* XXH32 with a seed of 0. */
+uint32_t fnl_wire_checksum (const uint8_t *data, size_t size);
+
+/* Writes an LZ4 block and returns its size, or 0 if it does not fit in @capacity. */
+size_t fnl_wire_compress (const uint8_t *data, size_t size, uint8_t *out, size_t capacity);

@@ -1,0 +1,139 @@
+/* Writing a .fnl stream: the trace library, the exporter and the benchmarks all do it with this.
+ *
+ * A file is fnl_wire_write_header(), blocks, and fnl_wire_write_mark() with FNL_WIRE_BLOCK_END.
+ * Definitions must be flushed before the blocks that use them. */
+
+#pragma once
+
+#include <stdlib.h>
+
+#include "fnl-wire.h"
+
+/* Where whole blocks go. Each call of @write is given exactly one. */
+typedef struct
+{
+  void (*write) (const uint8_t *bytes, size_t size, void *data);
+  void *data;
+  bool out_of_memory; /* set once something was lost for that reason */
+} FnlWireOutput;
+
+typedef struct
+{
+  uint8_t *data;
+  size_t size;
+  size_t capacity;
+} FnlWireBuffer;
+
+/* Gathers records into blocks of one type and thread. */
+typedef struct
+{
+  FnlWireOutput *output;
+  FnlWireBlockType type;
+  uint32_t thread;
+  FnlWireBuffer block; /* empty between blocks */
+  int64_t time;
+  int64_t latest;
+} FnlWireRecords;
+
+typedef struct
+{
+  int64_t start;
+  uint32_t site;
+  uint32_t flags;
+  char *name; /* instead of a site */
+} FnlWireOpenScope;
+
+/* Gathers the begins and ends of one thread into blocks that can each be read alone. */
+typedef struct
+{
+  FnlWireRecords records;
+  FnlWireOpenScope *open;
+  size_t depth;
+  size_t capacity;
+} FnlWireScopes;
+
+enum
+{
+  FNL_WIRE_BLOCK_TARGET = 1 << 16,
+  FNL_WIRE_MAX_STRING = 1 << 17, /* longer ones are cut */
+};
+
+void fnl_wire_write_header (FnlWireOutput *output);
+
+/* An empty block: a watermark, or the end. */
+void fnl_wire_write_mark (FnlWireOutput *output, FnlWireBlockType type, int64_t time);
+
+/* A block with one record. */
+void fnl_wire_write_record (FnlWireOutput *output,
+                            FnlWireBlockType type,
+                            int64_t time,
+                            const FnlWireRecord *record);
+
+/* The length of @string, cut to at most @limit bytes between two characters. */
+size_t fnl_wire_string_length (const char *string, size_t limit);
+
+/* Nothing needs freeing after a flush. */
+void fnl_wire_records_init (FnlWireRecords *self,
+                            FnlWireOutput *output,
+                            FnlWireBlockType type,
+                            uint32_t thread);
+void fnl_wire_records_add (FnlWireRecords *self, int64_t time, const FnlWireRecord *record);
+void fnl_wire_records_flush (FnlWireRecords *self);
+
+/* A time before the last one counts as that. An end or record with no open scope is ignored. */
+void fnl_wire_scopes_init (FnlWireScopes *self, FnlWireOutput *output, uint32_t thread);
+void fnl_wire_scopes_begin_named (FnlWireScopes *self,
+                                  int64_t time,
+                                  const char *name,
+                                  uint32_t flags);
+void fnl_wire_scopes_add_record (FnlWireScopes *self, const FnlWireRecord *record);
+void fnl_wire_scopes_flush (FnlWireScopes *self);
+
+/* Flushes and frees. Scopes that are still open stay so in the stream. */
+void fnl_wire_scopes_clear (FnlWireScopes *self);
+
+/* The slow part of the two below: makes room for one more entry and one more open scope. */
+bool fnl_wire_scopes_prepare (FnlWireScopes *self, int64_t time);
+
+static inline bool
+fnl_wire_scopes_put_entry (FnlWireScopes *self, int64_t time, FnlWireScopeOp op, uint32_t site)
+{
+  FnlWireRecords *records = &self->records;
+  uint64_t delta = fnl_wire_length (records->time, time);
+  uint8_t *out;
+
+  if (__builtin_expect (records->block.size - 1 >= FNL_WIRE_BLOCK_TARGET
+                            || self->depth == self->capacity || delta >> 61,
+                        0))
+    {
+      if (!fnl_wire_scopes_prepare (self, time))
+        return false;
+      delta = fnl_wire_length (records->time, time);
+    }
+
+  records->time = time > records->time ? time : records->time;
+  out = fnl_wire_put_varint (records->block.data + records->block.size,
+                             delta << FNL_WIRE_SCOPE_OP_BITS | op);
+  if (op == FNL_WIRE_SCOPE_BEGIN || op == FNL_WIRE_SCOPE_BEGIN_NAMED)
+    out = fnl_wire_put_varint (out, site);
+  records->block.size = (size_t) (out - records->block.data);
+  return true;
+}
+
+static inline void
+fnl_wire_scopes_begin (FnlWireScopes *self, int64_t time, uint32_t site)
+{
+  if (fnl_wire_scopes_put_entry (self, time, FNL_WIRE_SCOPE_BEGIN, site))
+    self->open[self->depth++] = (FnlWireOpenScope){ .start = self->records.time, .site = site };
+}
+
+static inline void
+fnl_wire_scopes_end (FnlWireScopes *self, int64_t time)
+{
+  if (self->depth == 0)
+    return;
+
+  fnl_wire_scopes_put_entry (self, time, FNL_WIRE_SCOPE_END, 0);
+  if (self->open[--self->depth].name != NULL)
+    free (self->open[self->depth].name);
+}
