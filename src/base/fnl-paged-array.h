@@ -14,7 +14,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  gatomicrefcount references;
+  int references; /* atomic */
   guint32 length;
   guint32 capacity;
   _Alignas(8) guint8 elements[];
@@ -22,7 +22,7 @@ typedef struct
 
 typedef struct
 {
-  gatomicrefcount references;
+  int references; /* atomic */
   guint32 length;
   guint32 capacity;
   guint64 first_page;
@@ -82,7 +82,12 @@ gpointer fnl_paged_array_append (FnlPagedArray *array);
 gpointer fnl_paged_array_edit (FnlPagedArray *array, guint64 index);
 
 #define fnl_paged_array_push(array, Type, ...)                                                     \
-  (*(Type *) fnl_paged_array_append (array) = (Type){ __VA_ARGS__ })
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    Type pushed_ = { __VA_ARGS__ };                                                                \
+    *(Type *) fnl_paged_array_append (array) = pushed_;                                            \
+  }                                                                                                \
+  G_STMT_END
 
 /* Lets go of the elements before @index. */
 void fnl_paged_array_drop_front (FnlPagedArray *array, guint64 index);

@@ -1,5 +1,14 @@
 base_sources = files(
   'fnl-error.c',
+  'fnl-filter.c',
+  'fnl-heap.c',
+  'fnl-id-map.c',
+  'fnl-interner.c',
+  'fnl-output.c',
+  'fnl-paged-array.c',
+  'fnl-parallel.c',
+  'fnl-text.c',
+  'fnl-time.c',
 )
 
 base_deps = [config_dep, glib_dep, math_dep, xxhash_dep]

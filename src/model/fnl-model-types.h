@@ -21,6 +21,7 @@ typedef guint32 FnlFenceId;
 #define FNL_MAX_TRACKS 65536
 #define FNL_MAX_NAME_LENGTH 65536
 #define FNL_MAX_ARGS_SIZE (1 << 20)
+#define FNL_MAX_ADDED_ARGS_SIZE (1 << 13) /* of a span that gets them piece by piece */
 
 typedef enum
 {

@@ -69,6 +69,7 @@ typedef struct
 {
   FnlTime start;
   FnlTaskIndex task;
+  FnlTrackId track;
 } FnlTaskRun;
 
 typedef struct

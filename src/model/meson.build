@@ -1,1 +1,31 @@
-model_dep = declare_dependency(include_directories: include_directories('.'), dependencies: base_dep)
+model_sources = files(
+  'fnl-args.c',
+  'fnl-builder-cores.c',
+  'fnl-builder-flows.c',
+  'fnl-builder-gpu.c',
+  'fnl-builder-input.c',
+  'fnl-builder-records.c',
+  'fnl-builder-tasks.c',
+  'fnl-builder-timers.c',
+  'fnl-builder.c',
+  'fnl-chunk.c',
+  'fnl-counter.c',
+  'fnl-frame-marker.c',
+  'fnl-gpu.c',
+  'fnl-memory-snapshot.c',
+  'fnl-row-writer.c',
+  'fnl-row.c',
+  'fnl-session.c',
+  'fnl-tasks.c',
+  'fnl-track-scopes.c',
+  'fnl-track-staging.c',
+  'fnl-track-writer.c',
+  'fnl-track.c',
+  'fnl-walker.c',
+)
+
+model_dep = declare_dependency(
+  link_with: static_library('fnl-model', model_sources, dependencies: base_dep),
+  include_directories: include_directories('.'),
+  dependencies: base_dep,
+)

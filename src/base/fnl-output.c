@@ -1,0 +1,141 @@
+#include "config.h"
+
+#include "fnl-output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct _FnlOutput
+{
+  char *path;
+  char *target;    /* the path with its links followed */
+  char *temporary; /* NULL when writing directly, and once committed */
+  FILE *file;
+  int failure; /* the first errno */
+};
+
+static gboolean
+report_failure (const FnlOutput *self, GError **error)
+{
+  g_autofree char *name = self->file == stdout ? g_strdup (_ ("standard output"))
+                                               : g_filename_display_name (self->path);
+
+  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (self->failure),
+               _ ("Cannot write to %s: %s"), name, g_strerror (self->failure));
+
+  return FALSE;
+}
+
+static gboolean
+check (FnlOutput *self, gboolean succeeded)
+{
+  if (!succeeded && self->failure == 0)
+    self->failure = errno != 0 ? errno : EIO;
+
+  return self->failure == 0;
+}
+
+/* @replaced describes the file that is there now, if any. */
+static FILE *
+open_temporary (FnlOutput *self, const GStatBuf *replaced)
+{
+  char *resolved = realpath (self->path, NULL);
+  g_autofree char *folder = NULL;
+  g_autofree char *temporary = NULL;
+  int fd;
+
+  self->target = g_strdup (resolved != NULL ? resolved : self->path);
+  free (resolved);
+  folder = g_path_get_dirname (self->target);
+  temporary = g_build_filename (folder, ".fenceline-XXXXXX", NULL);
+
+  fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
+  if (fd < 0)
+    return NULL;
+
+  self->temporary = g_steal_pointer (&temporary);
+  if (replaced != NULL)
+    fchmod (fd, replaced->st_mode & 0777);
+
+  return fdopen (fd, "wb");
+}
+
+FnlOutput *
+fnl_output_new (const char *path, GError **error)
+{
+  g_autoptr (FnlOutput) self = g_new0 (FnlOutput, 1);
+  GStatBuf status;
+  gboolean exists = g_stat (path, &status) == 0;
+
+  self->path = g_strdup (path);
+  if (g_str_equal (path, "-"))
+    self->file = stdout;
+  else if (exists && !S_ISREG (status.st_mode))
+    self->file = fopen (path, "wbe");
+  else if (!exists || g_access (path, W_OK) == 0)
+    self->file = open_temporary (self, exists ? &status : NULL);
+
+  if (!check (self, self->file != NULL))
+    {
+      report_failure (self, error);
+      return NULL;
+    }
+
+  return g_steal_pointer (&self);
+}
+
+gboolean
+fnl_output_write (FnlOutput *self, gconstpointer data, gsize size)
+{
+  return self->failure == 0
+         && check (self, size == 0 || fwrite (data, 1, size, self->file) == size);
+}
+
+gboolean
+fnl_output_commit (FnlOutput *self, GError **error)
+{
+  if (!check (self, fflush (self->file) == 0))
+    return report_failure (self, error);
+
+  if (self->temporary == NULL)
+    return TRUE;
+
+  if (!check (self, fsync (fileno (self->file)) == 0 || errno == EINVAL)
+      || !check (self, g_rename (self->temporary, self->target) == 0))
+    return report_failure (self, error);
+
+  g_clear_pointer (&self->temporary, g_free);
+
+  return TRUE;
+}
+
+void
+fnl_output_free (FnlOutput *self)
+{
+  if (self->file != NULL && self->file != stdout)
+    fclose (self->file);
+  if (self->temporary != NULL)
+    g_unlink (self->temporary);
+
+  g_free (self->temporary);
+  g_free (self->target);
+  g_free (self->path);
+  g_free (self);
+}
+
+gboolean
+fnl_output_save (const char *path, gconstpointer data, gsize size, GError **error)
+{
+  g_autoptr (FnlOutput) output = fnl_output_new (path, error);
+
+  if (output == NULL)
+    return FALSE;
+
+  fnl_output_write (output, data, size);
+
+  return fnl_output_commit (output, error);
+}

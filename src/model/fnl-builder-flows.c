@@ -1,0 +1,189 @@
+#include "config.h"
+
+/* Matches flow events into arrows. */
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-builder-private.h"
+
+typedef struct
+{
+  FnlFlowEnd end;
+  guint64 id;
+  const char *name;
+  FnlFlowPhase phase;
+} FlowEvent;
+
+/* What the next event with one id may link to. */
+typedef struct
+{
+  guint64 id;
+  GQueue open; /* FlowEvent: the last of each open chain, oldest chain first */
+  FlowEvent source;
+  gboolean has_source;
+  FnlTime latest;
+} Chains;
+
+static void
+chains_free (gpointer data)
+{
+  Chains *chains = data;
+
+  g_queue_clear_full (&chains->open, g_free);
+  g_free (chains);
+}
+
+void
+fnl_builder_init_flows (FnlBuilder *self)
+{
+  self->flow_events = g_array_new (FALSE, FALSE, sizeof (FlowEvent));
+  self->flow_chains = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, chains_free);
+}
+
+static void
+add_arrow (FnlBuilder *self,
+           const FnlFlowEnd *from,
+           const FnlFlowEnd *to,
+           const char *interned_name)
+{
+  fnl_paged_array_push (&self->session->flows.outgoing, FnlFlow, *from, *to, interned_name);
+  fnl_paged_array_push (&self->session->flows.incoming, FnlFlow, *to, *from, interned_name);
+}
+
+void
+fnl_builder_add_flow (FnlBuilder *self,
+                      const FnlFlowEnd *from,
+                      const FnlFlowEnd *to,
+                      const char *name)
+{
+  if (fnl_builder_accept_time (self, from->time) && fnl_builder_accept_time (self, to->time))
+    add_arrow (self, from, to, fnl_builder_intern_optional (self, name));
+}
+
+void
+fnl_builder_add_flow_event (FnlBuilder *self,
+                            guint64 id,
+                            FnlFlowPhase phase,
+                            const FnlFlowEnd *end,
+                            const char *name)
+{
+  FlowEvent event = { *end, id, fnl_builder_intern_optional (self, name), phase };
+
+  if (fnl_builder_accept_time (self, end->time))
+    g_array_append_val (self->flow_events, event);
+}
+
+static int
+rank_phase (FnlFlowPhase phase)
+{
+  if (phase == FNL_FLOW_START || phase == FNL_FLOW_SOURCE)
+    return 0;
+
+  return phase == FNL_FLOW_STEP || phase == FNL_FLOW_RELAY ? 1 : 2;
+}
+
+static int
+compare_events (gconstpointer a, gconstpointer b)
+{
+  const FlowEvent *left = a;
+  const FlowEvent *right = b;
+
+  if (left->end.time != right->end.time)
+    return left->end.time < right->end.time ? -1 : 1;
+
+  return rank_phase (left->phase) - rank_phase (right->phase);
+}
+
+static void
+link_events (FnlBuilder *self, const FlowEvent *from, const FlowEvent *to)
+{
+  if (from != NULL)
+    add_arrow (self, &from->end, &to->end, from->name != NULL ? from->name : to->name);
+  else if (to->phase != FNL_FLOW_RELAY)
+    fnl_builder_add_problem (self, "flow-without-start", FNL_PROBLEM_NOTE, 1,
+                             (FnlMoment){ to->end.time, to->end.track },
+                             _ ("A flow that has no start gets no arrow."));
+}
+
+static void
+match_event (FnlBuilder *self, Chains *chains, const FlowEvent *event)
+{
+  FlowEvent *oldest = g_queue_peek_head (&chains->open);
+
+  switch (event->phase)
+    {
+    case FNL_FLOW_START:
+      g_queue_push_tail (&chains->open, g_memdup2 (event, sizeof *event));
+      break;
+    case FNL_FLOW_STEP:
+      link_events (self, oldest, event);
+      if (oldest != NULL)
+        oldest->end = event->end;
+      break;
+    case FNL_FLOW_FINISH:
+      link_events (self, oldest, event);
+      g_free (g_queue_pop_head (&chains->open));
+      break;
+    case FNL_FLOW_TARGET:
+    case FNL_FLOW_RELAY:
+    case FNL_FLOW_LAST_TARGET:
+      link_events (self, chains->has_source ? &chains->source : NULL, event);
+      chains->has_source &= event->phase != FNL_FLOW_LAST_TARGET;
+      break;
+    case FNL_FLOW_SOURCE:
+    default:
+      break;
+    }
+
+  if (event->phase == FNL_FLOW_SOURCE || event->phase == FNL_FLOW_RELAY)
+    {
+      chains->source = *event;
+      chains->has_source = TRUE;
+    }
+  chains->latest = event->end.time;
+}
+
+void
+fnl_builder_settle_flows (FnlBuilder *self, FnlTime time)
+{
+  guint count = 0;
+
+  g_array_sort (self->flow_events, compare_events);
+  for (; count < self->flow_events->len; count++)
+    {
+      const FlowEvent *event = &g_array_index (self->flow_events, FlowEvent, count);
+      Chains *chains;
+
+      if (event->end.time >= time)
+        break;
+
+      chains = g_hash_table_lookup (self->flow_chains, &event->id);
+      if (chains == NULL)
+        {
+          chains = g_new0 (Chains, 1);
+          chains->id = event->id;
+          g_hash_table_add (self->flow_chains, chains);
+        }
+
+      match_event (self, chains, event);
+      if (!chains->has_source && g_queue_is_empty (&chains->open))
+        g_hash_table_remove (self->flow_chains, &event->id);
+    }
+
+  if (count > 0)
+    g_array_remove_range (self->flow_events, 0, count);
+}
+
+static gboolean
+is_stale (gpointer key, gpointer value, gpointer time)
+{
+  return ((const Chains *) value)->latest < *(const FnlTime *) time;
+}
+
+void
+fnl_builder_drop_flows (FnlBuilder *self, FnlTime time)
+{
+  fnl_drop_moments_before (&self->session->flows.outgoing, time);
+  fnl_drop_moments_before (&self->session->flows.incoming, time);
+  g_hash_table_foreach_remove (self->flow_chains, is_stale, &time);
+}

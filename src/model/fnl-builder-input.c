@@ -1,0 +1,194 @@
+#include "config.h"
+
+/* What every part does with its input: checks it against the limits, copies it, and counts
+ * problems. */
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-builder-private.h"
+#include "fnl-text.h"
+
+/* A recording can name its own problems, so their kinds need a limit too. */
+#define MAX_PROBLEM_KINDS 256
+
+static void
+problem_clear (gpointer data)
+{
+  FnlProblem *problem = data;
+
+  g_free ((char *) problem->code);
+  g_free ((char *) problem->message);
+}
+
+void
+fnl_builder_init_problems (FnlBuilder *self)
+{
+  g_mutex_init (&self->problems_mutex);
+  self->problems = g_array_new (FALSE, TRUE, sizeof (FnlProblem));
+  g_array_set_clear_func (self->problems, problem_clear);
+}
+
+static FnlProblem *
+find_problem (FnlBuilder *self, const char *code)
+{
+  FnlProblem problem = { 0 };
+
+  for (guint i = 0; i < self->problems->len; i++)
+    if (g_str_equal (g_array_index (self->problems, FnlProblem, i).code, code))
+      return &g_array_index (self->problems, FnlProblem, i);
+
+  if (self->problems->len >= MAX_PROBLEM_KINDS && !g_str_equal (code, "other"))
+    return find_problem (self, "other");
+
+  problem.code = g_strdup (code);
+  g_array_append_val (self->problems, problem);
+
+  return &g_array_index (self->problems, FnlProblem, self->problems->len - 1);
+}
+
+/* Tracks are filled in parallel, so "first" goes by the moment and not by who came first. */
+static gboolean
+is_earlier (FnlMoment a, FnlMoment b)
+{
+  return a.time != FNL_TIME_NONE && (a.time < b.time || (a.time == b.time && a.track < b.track));
+}
+
+void
+fnl_builder_add_problem (FnlBuilder *self,
+                         const char *code,
+                         FnlProblemSeverity severity,
+                         guint64 count,
+                         FnlMoment moment,
+                         const char *format,
+                         ...)
+{
+  FnlProblem *problem;
+
+  if (count == 0)
+    return;
+
+  g_mutex_lock (&self->problems_mutex);
+  problem = find_problem (self, code);
+  problem->severity = MAX (problem->severity, severity);
+  if (!g_uint64_checked_add (&problem->count, problem->count, count))
+    problem->count = G_MAXUINT64;
+
+  if (problem->message == NULL || is_earlier (moment, problem->moment))
+    {
+      va_list arguments;
+
+      g_free ((char *) problem->message);
+      va_start (arguments, format);
+      problem->message = g_strdup_vprintf (format, arguments);
+      va_end (arguments);
+      problem->moment = moment;
+    }
+  g_mutex_unlock (&self->problems_mutex);
+}
+
+static int
+compare_problems (gconstpointer a, gconstpointer b)
+{
+  const FnlProblem *left = a;
+  const FnlProblem *right = b;
+
+  return left->severity != right->severity ? (int) right->severity - (int) left->severity
+                                           : strcmp (left->code, right->code);
+}
+
+void
+fnl_builder_update_problems (FnlBuilder *self)
+{
+  FnlSession *session = self->session;
+
+  g_mutex_lock (&self->problems_mutex);
+  g_array_sort (self->problems, compare_problems);
+  fnl_paged_array_clear (&session->problems);
+  for (guint i = 0; i < self->problems->len; i++)
+    {
+      FnlProblem *problem = fnl_paged_array_append (&session->problems);
+
+      *problem = g_array_index (self->problems, FnlProblem, i);
+      problem->code = fnl_interner_add (session->names, problem->code, strlen (problem->code));
+      problem->message =
+          fnl_interner_add (session->names, problem->message, strlen (problem->message));
+    }
+  g_mutex_unlock (&self->problems_mutex);
+}
+
+gboolean
+fnl_builder_widen (FnlBuilder *self, FnlRange *extent, FnlTime time, FnlTrackId track)
+{
+  if (!fnl_time_is_valid (time))
+    {
+      fnl_builder_add_problem (
+          self, "bad-time", FNL_PROBLEM_LOSS, 1, (FnlMoment){ FNL_TIME_NONE, track },
+          _ ("An event has a time more than 146 years from zero, which cannot be shown."));
+      return FALSE;
+    }
+
+  *extent = (FnlRange){ MIN (extent->start, time), MAX (extent->end, time) };
+
+  return TRUE;
+}
+
+static gsize
+limit_text (FnlBuilder *self, const char *text, gssize length)
+{
+  gsize size = length < 0 ? strlen (text) : (gsize) length;
+
+  if (size <= FNL_MAX_NAME_LENGTH)
+    return size;
+
+  fnl_builder_add_problem (self, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+                           _ ("The text that begins “%.40s” was cut to %d bytes."), text,
+                           FNL_MAX_NAME_LENGTH);
+
+  return FNL_MAX_NAME_LENGTH;
+}
+
+const char *
+fnl_builder_intern (FnlBuilder *self, const char *text, gssize length)
+{
+  return fnl_interner_add (self->session->names, text, limit_text (self, text, length));
+}
+
+FnlHeapRef
+fnl_builder_keep_text (FnlBuilder *self,
+                       FnlHeap *heap,
+                       FnlTime time,
+                       const char *text,
+                       gssize length)
+{
+  gsize size = text != NULL ? limit_text (self, text, length) : 0;
+  g_autofree char *valid = NULL;
+
+  if (size == 0 || g_utf8_validate_len (text, size, NULL))
+    return fnl_heap_add (heap, time, text, size);
+
+  valid = fnl_text_dup_valid (text, size);
+
+  return fnl_heap_add (heap, time, valid, strlen (valid));
+}
+
+FnlHeapRef
+fnl_builder_keep_args (FnlBuilder *self, FnlHeap *heap, FnlMoment moment, FnlArgs args)
+{
+  if (args.size > FNL_MAX_ARGS_SIZE)
+    {
+      /* Reading stops at the argument that is cut. */
+      args.size = FNL_MAX_ARGS_SIZE;
+      fnl_builder_add_problem (self, "arguments-too-large", FNL_PROBLEM_NOTE, 1, moment,
+                               _ ("Arguments past the size limit were left out."));
+    }
+
+  return fnl_heap_add (heap, moment.time, args.data, args.size);
+}
+
+gpointer
+fnl_grow_array (gpointer elements, guint length, gsize element_size)
+{
+  gboolean is_full = (length & (length - 1)) == 0;
+
+  return is_full ? g_realloc_n (elements, MAX (length, 1) * 2, element_size) : elements;
+}

@@ -1,0 +1,290 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-builder-private.h"
+
+#define NO_LINK G_MAXUINT64
+
+static FnlTaskIndex
+mention (FnlBuilder *self, guint64 id)
+{
+  FnlPagedArray *records = &self->session->tasks.records;
+  FnlTaskIndex index = fnl_id_map_lookup (&self->tasks_by_id, id);
+  FnlTask *task;
+
+  if (index != FNL_ID_MAP_MISSING)
+    return index;
+
+  fnl_id_map_insert (&self->tasks_by_id, id, records->end);
+  task = fnl_paged_array_append (records);
+  *task = (FnlTask){ .id = id, .last_link_in = NO_LINK, .last_link_out = NO_LINK };
+  for (guint stage = 0; stage < FNL_N_TASK_STAGES; stage++)
+    {
+      task->times[stage] = FNL_TIME_NONE;
+      task->tracks[stage] = FNL_ID_NONE;
+    }
+
+  return records->end - 1;
+}
+
+static FnlTask *
+edit_task (FnlBuilder *self, FnlTaskIndex index)
+{
+  return fnl_paged_array_edit (&self->session->tasks.records, index);
+}
+
+void
+fnl_builder_set_task_name (FnlBuilder *self, guint64 id, const char *name)
+{
+  edit_task (self, mention (self, id))->name = fnl_builder_intern_optional (self, name);
+}
+
+void
+fnl_builder_set_task_moment (FnlBuilder *self, guint64 id, FnlTaskStage stage, FnlMoment moment)
+{
+  FnlTasks *tasks = &self->session->tasks;
+  FnlTaskIndex index;
+  FnlTask *task;
+
+  if (!fnl_builder_accept_time (self, moment.time))
+    return;
+
+  index = mention (self, id);
+  tasks->count += fnl_tasks_get (tasks, index) == NULL;
+  task = edit_task (self, index);
+  task->times[stage] = moment.time;
+  task->tracks[stage] = moment.track;
+
+  /* A task finishes on the thread that it started on. */
+  if (task->times[FNL_TASK_FINISHED] != FNL_TIME_NONE
+      && task->tracks[FNL_TASK_STARTED] != FNL_ID_NONE)
+    task->tracks[FNL_TASK_FINISHED] = task->tracks[FNL_TASK_STARTED];
+
+  if (stage == FNL_TASK_STARTED)
+    fnl_paged_array_push (&tasks->runs, FnlTaskRun, moment.time, index, moment.track);
+}
+
+void
+fnl_builder_link_tasks (FnlBuilder *self,
+                        FnlTaskLinkKind kind,
+                        guint64 from_id,
+                        guint64 to_id,
+                        FnlTime time)
+{
+  FnlPagedArray *links = &self->session->tasks.links;
+  FnlTaskLink link = { .time = fnl_time_is_valid (time) ? time : FNL_TIME_NONE, .kind = kind };
+  FnlTask *task;
+
+  link.from = mention (self, from_id);
+  link.to = mention (self, to_id);
+
+  task = edit_task (self, link.from);
+  link.previous_out = task->last_link_out;
+  task->last_link_out = links->end;
+
+  task = edit_task (self, link.to);
+  link.previous_in = task->last_link_in;
+  task->last_link_in = links->end;
+
+  *(FnlTaskLink *) fnl_paged_array_append (links) = link;
+}
+
+void
+fnl_builder_begin_task_wait (FnlBuilder *self, FnlMoment moment, const guint64 *ids, guint32 n_ids)
+{
+  FnlTasks *tasks = &self->session->tasks;
+  guint64 outer = fnl_id_map_lookup (&self->innermost_waits, moment.track);
+
+  if (!fnl_builder_accept_time (self, moment.time))
+    return;
+
+  if (outer != FNL_ID_MAP_MISSING)
+    fnl_id_map_insert (&self->outer_waits, tasks->waits.end, outer);
+  fnl_id_map_insert (&self->innermost_waits, moment.track, tasks->waits.end);
+
+  fnl_paged_array_push (&tasks->waits, FnlTaskWait, moment.time, FNL_TIME_NONE, moment.track, n_ids,
+                        tasks->awaited.end);
+  for (guint32 i = 0; i < n_ids; i++)
+    *(FnlTaskIndex *) fnl_paged_array_append (&tasks->awaited) = mention (self, ids[i]);
+}
+
+void
+fnl_builder_end_task_wait (FnlBuilder *self, FnlMoment moment)
+{
+  FnlPagedArray *waits = &self->session->tasks.waits;
+  guint64 index = fnl_id_map_lookup (&self->innermost_waits, moment.track);
+  guint64 outer;
+
+  if (index == FNL_ID_MAP_MISSING || !fnl_builder_accept_time (self, moment.time))
+    return;
+
+  if (fnl_paged_array_has (waits, index))
+    {
+      FnlTaskWait *wait = fnl_paged_array_edit (waits, index);
+
+      wait->end = MAX (wait->start, moment.time);
+    }
+
+  outer = fnl_id_map_lookup (&self->outer_waits, index);
+  fnl_id_map_remove (&self->outer_waits, index);
+  if (outer != FNL_ID_MAP_MISSING)
+    fnl_id_map_insert (&self->innermost_waits, moment.track, outer);
+  else
+    fnl_id_map_remove (&self->innermost_waits, moment.track);
+}
+
+static char *
+dup_task_id (const FnlTasks *tasks, FnlTaskIndex index)
+{
+  return g_strdup_printf ("%" G_GUINT64_FORMAT,
+                          fnl_paged_array_at (&tasks->records, FnlTask, index)->id);
+}
+
+static void
+check_moments (FnlBuilder *self, const FnlTasks *tasks)
+{
+  for (FnlTaskIndex index = tasks->records.first; index < tasks->records.end; index++)
+    {
+      const FnlTask *task = fnl_paged_array_get (&tasks->records, index);
+      FnlTime latest = FNL_TIME_NONE;
+
+      for (FnlTaskStage stage = 0; stage < FNL_N_TASK_STAGES; stage++)
+        {
+          if (task->times[stage] != FNL_TIME_NONE && task->times[stage] < latest)
+            {
+              g_autofree char *id = dup_task_id (tasks, index);
+
+              fnl_builder_add_problem (self, "task-out-of-order", FNL_PROBLEM_NOTE, 1,
+                                       fnl_task_get_moment (task, stage),
+                                       _ ("The moments of task %s are out of order."), id);
+              break;
+            }
+          latest = MAX (latest, task->times[stage]);
+        }
+    }
+}
+
+static void
+check_links (FnlBuilder *self, const FnlTasks *tasks)
+{
+  for (guint64 i = tasks->links.first; i < tasks->links.end; i++)
+    {
+      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, i);
+      FnlTaskIndex end = fnl_tasks_get (tasks, link->from) == NULL ? link->from : link->to;
+
+      /* One that the flight recorder dropped is no fault of the trace. */
+      if (fnl_paged_array_has (&tasks->records, end) && fnl_tasks_get (tasks, end) == NULL)
+        {
+          g_autofree char *id = dup_task_id (tasks, end);
+
+          fnl_builder_add_problem (
+              self, "task-missing", FNL_PROBLEM_NOTE, 1, (FnlMoment){ link->time, FNL_ID_NONE },
+              _ ("A link to task %s was skipped: that task is not in the trace."), id);
+        }
+    }
+}
+
+/* Takes away the tasks that wait for nothing, again and again. What is left is in or behind a
+ * cycle. */
+static void
+check_cycles (FnlBuilder *self, const FnlTasks *tasks)
+{
+  guint64 first = tasks->records.first;
+  guint64 n_tasks = fnl_paged_array_length (&tasks->records);
+  g_autofree guint64 *n_links_in = g_new0 (guint64, n_tasks);
+  g_autofree FnlTaskIndex *ready = g_new (FnlTaskIndex, n_tasks);
+  guint64 n_ready = 0;
+
+  for (guint64 i = tasks->links.first; i < tasks->links.end; i++)
+    {
+      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, i);
+
+      if (link->from >= first && link->to >= first)
+        n_links_in[link->to - first]++;
+    }
+  for (guint64 i = 0; i < n_tasks; i++)
+    if (n_links_in[i] == 0)
+      ready[n_ready++] = first + i;
+
+  for (guint64 i = 0; i < n_ready; i++)
+    for (guint64 next = fnl_paged_array_at (&tasks->records, FnlTask, ready[i])->last_link_out;
+         fnl_paged_array_has (&tasks->links, next);)
+      {
+        const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, next);
+
+        if (link->to >= first && --n_links_in[link->to - first] == 0)
+          ready[n_ready++] = link->to;
+        next = link->previous_out;
+      }
+
+  for (guint64 i = 0; i < n_tasks; i++)
+    if (n_links_in[i] > 0)
+      {
+        g_autofree char *id = dup_task_id (tasks, first + i);
+
+        fnl_builder_add_problem (self, "task-cycle", FNL_PROBLEM_NOTE, n_tasks - n_ready,
+                                 FNL_MOMENT_NONE,
+                                 _ ("Task %s is part of a cycle of links, or depends on one."), id);
+        return;
+      }
+}
+
+void
+fnl_builder_check_tasks (FnlBuilder *self)
+{
+  check_moments (self, &self->session->tasks);
+  check_links (self, &self->session->tasks);
+  check_cycles (self, &self->session->tasks);
+}
+
+static void
+drop_waits (FnlTasks *tasks, FnlTime time)
+{
+  guint64 index = tasks->waits.first;
+
+  for (; index < tasks->waits.end; index++)
+    {
+      const FnlTaskWait *wait = fnl_paged_array_get (&tasks->waits, index);
+
+      if (MAX (wait->start, wait->end) >= time)
+        break;
+    }
+
+  fnl_paged_array_drop_front (&tasks->waits, index);
+  fnl_paged_array_drop_front (
+      &tasks->awaited, index < tasks->waits.end
+                           ? fnl_paged_array_at (&tasks->waits, FnlTaskWait, index)->first_task
+                           : tasks->awaited.end);
+}
+
+void
+fnl_builder_drop_tasks (FnlBuilder *self, FnlTime time)
+{
+  FnlTasks *tasks = &self->session->tasks;
+  FnlTaskIndex first_kept = tasks->records.first;
+  guint64 link = tasks->links.first;
+
+  for (; first_kept < tasks->records.end; first_kept++)
+    {
+      const FnlTask *task = fnl_paged_array_get (&tasks->records, first_kept);
+
+      if (fnl_task_get_extent (task).end >= time)
+        break;
+
+      tasks->count -= fnl_tasks_get (tasks, first_kept) != NULL;
+      fnl_id_map_remove (&self->tasks_by_id, task->id);
+    }
+  fnl_paged_array_drop_front (&tasks->records, first_kept);
+
+  for (; link < tasks->links.end; link++)
+    {
+      const FnlTaskLink *record = fnl_paged_array_get (&tasks->links, link);
+
+      if (record->from >= first_kept && record->to >= first_kept)
+        break;
+    }
+  fnl_paged_array_drop_front (&tasks->links, link);
+  fnl_drop_moments_before (&tasks->runs, time);
+  drop_waits (tasks, time);
+}

@@ -1,0 +1,86 @@
+#include "config.h"
+
+#include "fnl-builder-private.h"
+
+#define PLACEHOLDER_NAME "[unnamed]"
+
+static FnlTimerId
+add_timer (FnlBuilder *self, FnlTrackKind kind, const char *name)
+{
+  FnlTimerId id = self->session->timers.end;
+
+  fnl_paged_array_push (&self->session->timers, FnlTimer, .kind = kind);
+  fnl_builder_rename_timer (self, id, name);
+
+  return id;
+}
+
+void
+fnl_builder_rename_timer (FnlBuilder *self, FnlTimerId id, const char *interned_name)
+{
+  FnlTimer *timer = fnl_paged_array_edit (&self->session->timers, id);
+
+  timer->name = interned_name;
+  timer->name_hash = g_str_hash (interned_name);
+  timer->canonical = id;
+}
+
+FnlTimerId
+fnl_builder_intern_timer (FnlBuilder *self, FnlTrackKind kind, const char *name, gssize length)
+{
+  const char *interned = fnl_builder_intern (self, name, length);
+  guint64 id = fnl_id_map_lookup (&self->timers_by_name[kind], (guintptr) interned);
+
+  if (id == FNL_ID_MAP_MISSING)
+    {
+      id = add_timer (self, kind, interned);
+      fnl_id_map_insert (&self->timers_by_name[kind], (guintptr) interned, id);
+    }
+
+  return id;
+}
+
+FnlTimerId
+fnl_builder_reserve_timer (FnlBuilder *self, FnlTrackKind kind)
+{
+  FnlTimerId placeholder = fnl_builder_intern_timer (self, kind, PLACEHOLDER_NAME, -1);
+  FnlTimer timer = *fnl_session_get_timer (self->session, placeholder);
+
+  *(FnlTimer *) fnl_paged_array_append (&self->session->timers) = timer;
+
+  return self->session->timers.end - 1;
+}
+
+void
+fnl_builder_define_timer (FnlBuilder *self,
+                          FnlTimerId id,
+                          const char *name,
+                          const char *file,
+                          guint32 line,
+                          FnlTimerFlags flags)
+{
+  FnlTimer reserved = *fnl_session_get_timer (self->session, id);
+  FnlIdMap *by_name = &self->timers_by_name[reserved.kind];
+  guint64 canonical;
+  FnlTimer *timer;
+
+  if (reserved.canonical == id || !g_str_equal (reserved.name, PLACEHOLDER_NAME))
+    return;
+
+  name = fnl_builder_intern (self, name, -1);
+  canonical = fnl_id_map_lookup (by_name, (guintptr) name);
+  if (canonical == FNL_ID_MAP_MISSING)
+    {
+      canonical = id;
+      fnl_id_map_insert (by_name, (guintptr) name, id);
+    }
+
+  fnl_builder_rename_timer (self, id, name);
+  timer = fnl_paged_array_edit (&self->session->timers, id);
+  timer->canonical = canonical;
+  timer->file = file != NULL && *file != '\0' ? fnl_builder_intern (self, file, -1) : NULL;
+  timer->line = line;
+  timer->flags = flags;
+  if (flags != 0)
+    ((FnlTimer *) fnl_paged_array_edit (&self->session->timers, canonical))->flags |= flags;
+}

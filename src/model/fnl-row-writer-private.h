@@ -1,0 +1,44 @@
+/* The row writer's insides, so that appending a span can be inlined. */
+
+#pragma once
+
+#include "fnl-row-writer.h"
+
+G_BEGIN_DECLS
+
+/* The crowns that wait for enough others to fill a chunk of the next tier. */
+typedef struct
+{
+  GArray *spans;   /* FnlSpan */
+  GArray *longest; /* FnlTime */
+  guint resolution_bits;
+} FnlPendingCrowns;
+
+struct _FnlRowWriter
+{
+  FnlSpan *pending;
+  guint n_pending;
+  guint capacity;
+  FnlTime last_end;
+
+  FnlRow row; /* its tail is that of the latest snapshot without an open span */
+  FnlPendingCrowns crowns[FNL_ROW_N_TIERS - 1];
+};
+
+/* Grows `pending`, or seals it once it fills a chunk. */
+void fnl_row_writer_make_room (FnlRowWriter *self);
+
+static inline void
+fnl_row_writer_push (FnlRowWriter *self, FnlSpan span, FnlHeapRef args)
+{
+  if (G_UNLIKELY (args != 0))
+    fnl_paged_array_push (&self->row.args, FnlRowArgs, (gint64) self->row.end, args);
+
+  self->pending[self->n_pending++] = span;
+  self->last_end = span.end;
+  self->row.end++;
+  if (G_UNLIKELY (self->n_pending == self->capacity))
+    fnl_row_writer_make_room (self);
+}
+
+G_END_DECLS

@@ -1,0 +1,332 @@
+#include "config.h"
+
+#include "fnl-session-private.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct
+{
+  gsize offset;
+  gsize element_size;
+} ArrayMember;
+
+#define ARRAY_MEMBER(member, Type)                                                                 \
+  {                                                                                                \
+    offsetof (FnlSession, member), sizeof (Type)                                                   \
+  }
+
+static const ArrayMember array_members[] = {
+  ARRAY_MEMBER (timers, FnlTimer),
+  ARRAY_MEMBER (frames[FNL_FRAME_GAME], FnlFrame),
+  ARRAY_MEMBER (frames[FNL_FRAME_RENDER], FnlFrame),
+  ARRAY_MEMBER (bookmarks, FnlMarker),
+  ARRAY_MEMBER (log, FnlLogLine),
+  ARRAY_MEMBER (gaps, FnlGap),
+  ARRAY_MEMBER (details, FnlKeyValue),
+  ARRAY_MEMBER (problems, FnlProblem),
+  ARRAY_MEMBER (listed_passes, FnlListedPass),
+  ARRAY_MEMBER (flows.outgoing, FnlFlow),
+  ARRAY_MEMBER (flows.incoming, FnlFlow),
+  ARRAY_MEMBER (tasks.records, FnlTask),
+  ARRAY_MEMBER (tasks.links, FnlTaskLink),
+  ARRAY_MEMBER (tasks.runs, FnlTaskRun),
+  ARRAY_MEMBER (tasks.waits, FnlTaskWait),
+  ARRAY_MEMBER (tasks.awaited, FnlTaskIndex),
+  ARRAY_MEMBER (frame_stats.categories, FnlStatCategory),
+  ARRAY_MEMBER (frame_stats.definitions, FnlStatDefinition),
+  ARRAY_MEMBER (frame_stats.markers, FnlStatMarker),
+  ARRAY_MEMBER (frame_stats.events, FnlStatEvent),
+  ARRAY_MEMBER (frame_stats.captures, FnlStatCapture),
+  ARRAY_MEMBER (frame_stats.metadata, FnlKeyValue),
+};
+
+static FnlPagedArray *
+get_array (const FnlSession *self, guint member)
+{
+  return G_STRUCT_MEMBER_P (self, array_members[member].offset);
+}
+
+FnlSession *
+fnl_session_new (void)
+{
+  static int n_lineages;
+  FnlSession *self = g_atomic_rc_box_new0 (FnlSession);
+
+  self->format = "";
+  self->lineage = g_atomic_int_add (&n_lineages, 1) + 1;
+  self->names = fnl_interner_new ();
+  self->memory_snapshots =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_memory_snapshot_unref);
+  fnl_heap_init (&self->heap);
+  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
+    fnl_paged_array_init (get_array (self, i), array_members[i].element_size);
+
+  return self;
+}
+
+static gpointer
+ref_memory_snapshot (gconstpointer snapshot, gpointer data)
+{
+  return fnl_memory_snapshot_ref ((FnlMemorySnapshot *) snapshot);
+}
+
+FnlSession *
+fnl_session_copy (const FnlSession *source)
+{
+  FnlSession *self = g_atomic_rc_box_dup (sizeof *source, (FnlSession *) source);
+
+  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
+    fnl_paged_array_init_copy (get_array (self, i), get_array (source, i));
+  fnl_heap_init_copy (&self->heap, &source->heap);
+  fnl_interner_ref (self->names);
+  self->memory_snapshots = g_ptr_array_copy (source->memory_snapshots, ref_memory_snapshot, NULL);
+
+  self->tracks = g_new (FnlTrack *, self->n_tracks);
+  for (guint i = 0; i < self->n_tracks; i++)
+    self->tracks[i] = fnl_track_ref (source->tracks[i]);
+
+  self->counters = g_new (FnlCounter, self->n_counters);
+  for (guint i = 0; i < self->n_counters; i++)
+    fnl_counter_init_copy (&self->counters[i], &source->counters[i]);
+
+  self->fences = g_new (FnlFence, self->n_fences);
+  for (guint i = 0; i < self->n_fences; i++)
+    {
+      self->fences[i].name = source->fences[i].name;
+      fnl_paged_array_init_copy (&self->fences[i].signals, &source->fences[i].signals);
+      fnl_paged_array_init_copy (&self->fences[i].waits, &source->fences[i].waits);
+      fnl_paged_array_init_copy (&self->fences[i].highest, &source->fences[i].highest);
+    }
+
+  return self;
+}
+
+FnlSession *
+fnl_session_ref (FnlSession *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+session_clear (gpointer data)
+{
+  FnlSession *self = data;
+
+  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
+    fnl_paged_array_clear (get_array (self, i));
+  for (guint i = 0; i < self->n_tracks; i++)
+    fnl_track_unref (self->tracks[i]);
+  for (guint i = 0; i < self->n_counters; i++)
+    fnl_counter_clear (&self->counters[i]);
+  for (guint i = 0; i < self->n_fences; i++)
+    {
+      fnl_paged_array_clear (&self->fences[i].signals);
+      fnl_paged_array_clear (&self->fences[i].waits);
+      fnl_paged_array_clear (&self->fences[i].highest);
+    }
+
+  g_free (self->tracks);
+  g_free (self->counters);
+  g_free (self->fences);
+  g_ptr_array_unref (self->memory_snapshots);
+  fnl_heap_clear (&self->heap);
+  fnl_interner_unref (self->names);
+}
+
+void
+fnl_session_unref (FnlSession *self)
+{
+  g_atomic_rc_box_release_full (self, session_clear);
+}
+
+FnlTimerId
+fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *name)
+{
+  for (FnlTimerId id = 0; id < self->timers.end; id++)
+    {
+      const FnlTimer *timer = fnl_session_get_timer (self, id);
+
+      if (timer->kind == kind && g_str_equal (timer->name, name))
+        return timer->canonical;
+    }
+
+  return FNL_ID_NONE;
+}
+
+gboolean
+fnl_session_get_span (const FnlSession *self, FnlSpanRef ref, FnlSpan *span)
+{
+  const FnlRow *row = ref.track < self->n_tracks
+                          ? fnl_track_get_row (self->tracks[ref.track], ref.lane, ref.depth)
+                          : NULL;
+
+  if (row == NULL || !fnl_row_get (row, ref.index, span))
+    return FALSE;
+
+  span->depth = ref.depth;
+
+  return TRUE;
+}
+
+static FnlSpanRef
+find_span_of_timer (const FnlTrack *track, FnlTime start, FnlTimerId timer)
+{
+  for (guint lane = 0; lane < track->n_lanes; lane++)
+    for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
+      {
+        const FnlRow *row = &track->lanes[lane].rows[depth];
+        FnlSpan span;
+
+        for (guint64 i = fnl_row_search_start (row, start);
+             fnl_row_get (row, i, &span) && span.start == start; i++)
+          if (span.timer == timer)
+            return (FnlSpanRef){ track->id, lane, depth, i };
+      }
+
+  return FNL_SPAN_REF_NONE;
+}
+
+FnlSpanRef
+fnl_session_bind_flow_end (const FnlSession *self, const FnlFlowEnd *end)
+{
+  if (end->track >= self->n_tracks)
+    return FNL_SPAN_REF_NONE;
+
+  switch (end->binding)
+    {
+    case FNL_BIND_NEXT:
+      return fnl_track_find_next (self->tracks[end->track], end->time);
+    case FNL_BIND_TIMER:
+      return find_span_of_timer (self->tracks[end->track], end->time, end->timer);
+    case FNL_BIND_ENCLOSING:
+    default:
+      return fnl_track_find_innermost (self->tracks[end->track], end->time);
+    }
+}
+
+gboolean
+fnl_session_find_frame (const FnlSession *self, FnlFrameKind kind, FnlTime time, guint64 *index)
+{
+  guint64 next = fnl_paged_array_search (&self->frames[kind], time + 1);
+
+  *index = next - 1;
+
+  return next > self->frames[kind].first;
+}
+
+void
+fnl_session_get_whole_frames (const FnlSession *self,
+                              FnlFrameKind kind,
+                              FnlRange range,
+                              guint64 *first,
+                              guint64 *end)
+{
+  const FnlPagedArray *frames = &self->frames[kind];
+
+  *first = fnl_paged_array_search (frames, range.start);
+  *end = MAX (*first, fnl_paged_array_search (frames, range.end));
+  while (*end > *first && fnl_paged_array_at (frames, FnlFrame, *end - 1)->end > range.end)
+    (*end)--;
+}
+
+FnlSessionCounts
+fnl_session_get_counts (const FnlSession *self)
+{
+  FnlSessionCounts counts = {
+    .tasks = self->tasks.count,
+    .flows = fnl_paged_array_length (&self->flows.outgoing),
+    .game_frames = fnl_paged_array_length (&self->frames[FNL_FRAME_GAME]),
+    .render_frames = fnl_paged_array_length (&self->frames[FNL_FRAME_RENDER]),
+    .instants = fnl_paged_array_length (&self->bookmarks),
+    .log_lines = fnl_paged_array_length (&self->log),
+  };
+
+  for (guint i = 0; i < self->n_tracks; i++)
+    {
+      const FnlTrack *track = self->tracks[i];
+      guint64 n_ended = track->n_spans - track->n_open_spans;
+
+      counts.open_spans += track->n_open_spans;
+      counts.instants += fnl_paged_array_length (&track->instants);
+      if (track->kind == FNL_TRACK_THREAD)
+        {
+          counts.cpu_spans += n_ended;
+          counts.cpu_tracks += track->n_spans > 0;
+        }
+      else if (track->kind == FNL_TRACK_GPU_QUEUE)
+        {
+          counts.gpu_spans += n_ended;
+          counts.gpu_queues += !fnl_track_is_empty (track);
+        }
+      else if (track->kind == FNL_TRACK_ASYNC)
+        counts.async_spans += n_ended;
+    }
+
+  for (guint i = 0; i < self->n_fences; i++)
+    {
+      counts.fence_signals += fnl_paged_array_length (&self->fences[i].signals);
+      counts.fence_waits += fnl_paged_array_length (&self->fences[i].waits);
+    }
+
+  for (guint i = 0; i < self->n_counters; i++)
+    counts.counter_samples += fnl_paged_array_length (&self->counters[i].samples);
+
+  return counts;
+}
+
+gboolean
+fnl_session_is_lossy (const FnlSession *self)
+{
+  for (guint64 i = 0; i < self->problems.end; i++)
+    if (fnl_paged_array_at (&self->problems, FnlProblem, i)->severity == FNL_PROBLEM_LOSS)
+      return TRUE;
+
+  return FALSE;
+}
+
+char *
+fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *problem)
+{
+  const char *track = problem->moment.track < self->n_tracks
+                          ? self->tracks[problem->moment.track]->info.name
+                          : NULL;
+  char time[FNL_TIME_TEXT_SIZE];
+
+  if (!fnl_time_is_valid (problem->moment.time))
+    /* Translators: a problem, then the name of the track where it first occurs. */
+    return track != NULL ? g_strdup_printf (_ ("%s First on “%s”."), problem->message, track)
+                         : g_strdup (problem->message);
+
+  fnl_time_format_moment (problem->moment.time - self->origin, FNL_MICROSECOND, time);
+  if (track == NULL)
+    /* Translators: a problem, then the time when it first occurs. */
+    return g_strdup_printf (_ ("%s First at %s."), problem->message, time);
+
+  /* Translators: a problem, then the time and the track where it first occurs. */
+  return g_strdup_printf (_ ("%s First at %s on “%s”."), problem->message, time, track);
+}
+
+gsize
+fnl_session_get_memory_size (const FnlSession *self)
+{
+  gsize size = sizeof *self + fnl_heap_get_memory_size (&self->heap);
+
+  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
+    size += fnl_paged_array_get_memory_size (get_array (self, i));
+  for (guint i = 0; i < self->n_tracks; i++)
+    size += fnl_track_get_memory_size (self->tracks[i]);
+  for (guint i = 0; i < self->n_counters; i++)
+    size += fnl_counter_get_memory_size (&self->counters[i]);
+  for (guint i = 0; i < self->n_fences; i++)
+    size += fnl_paged_array_get_memory_size (&self->fences[i].signals)
+            + fnl_paged_array_get_memory_size (&self->fences[i].waits)
+            + fnl_paged_array_get_memory_size (&self->fences[i].highest);
+  for (guint i = 0; i < self->memory_snapshots->len; i++)
+    {
+      const FnlMemorySnapshot *snapshot = g_ptr_array_index (self->memory_snapshots, i);
+
+      size += snapshot->allocations->len * sizeof (FnlMemoryAllocation);
+    }
+
+  return size;
+}

@@ -1,0 +1,206 @@
+#include "config.h"
+
+/* The spans of a track that come as begins and ends in order of time. */
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-track-writer-private.h"
+
+/* Every begin needs its end, so a bad time is mended and never left out. */
+static FnlTime
+mend_time (FnlTrackWriter *self, FnlTime time)
+{
+  if (!fnl_track_writer_accept_time (self, time))
+    return self->scope_time != FNL_TIME_NONE ? self->scope_time : 0;
+
+  if (time >= self->scope_time)
+    return time;
+
+  fnl_builder_add_problem (
+      self->builder, "time-reversed", FNL_PROBLEM_NOTE, 1,
+      (FnlMoment){ self->scope_time, self->id },
+      _ ("A span began or ended before the event ahead of it, and was moved up to that."));
+
+  return self->scope_time;
+}
+
+static inline FnlTime
+advance (FnlTrackWriter *self, FnlTime time)
+{
+  if (G_UNLIKELY (time < self->scope_time || !fnl_time_is_valid (time)))
+    time = mend_time (self, time);
+
+  return self->scope_time = time;
+}
+
+/* What every call does once, however many events it brings. */
+static void
+prepare (FnlTrackWriter *self, FnlTime time)
+{
+  self->changed = TRUE;
+  if (G_LIKELY (self->scope_lane != NULL))
+    return;
+
+  self->scope_lane = fnl_track_writer_add_lane (self);
+  fnl_track_writer_accept_time (self, fnl_time_is_valid (time) ? time : 0);
+}
+
+static inline void
+push_scope (FnlTrackWriter *self, FnlTime time, FnlTimerId timer, FnlHeapRef args)
+{
+  FnlLaneWriter *lane = self->scope_lane;
+  FnlLaneLevel *level;
+
+  if (G_UNLIKELY (lane->depth == lane->n_levels) && !fnl_lane_writer_deepen (lane))
+    {
+      self->n_scopes_too_deep++;
+      fnl_track_writer_report_too_deep (self, time);
+      return;
+    }
+
+  level = &lane->levels[lane->depth++];
+  level->start = time;
+  level->end = FNL_END_UNKNOWN;
+  level->timer = timer;
+  level->args = args;
+  level->has_children = FALSE;
+  if (lane->depth > 1)
+    level[-1].has_children = TRUE;
+}
+
+static inline void
+pop_scope (FnlTrackWriter *self, FnlTime time)
+{
+  FnlLaneWriter *lane = self->scope_lane;
+
+  if (G_UNLIKELY (self->n_scopes_too_deep > 0))
+    self->n_scopes_too_deep--;
+  else if (G_UNLIKELY (lane->depth == 0))
+    fnl_builder_add_problem (self->builder, "stray-end", FNL_PROBLEM_NOTE, 1,
+                             (FnlMoment){ time, self->id },
+                             _ ("An end that has no begin was ignored."));
+  else
+    {
+      guint depth = --lane->depth;
+
+      fnl_row_writer_push (lane->levels[depth].row, fnl_lane_writer_get_span (lane, depth, time),
+                           lane->levels[depth].args);
+    }
+}
+
+void
+fnl_track_writer_begin (FnlTrackWriter *self, FnlTime time, FnlTimerId timer, FnlArgs args)
+{
+  prepare (self, time);
+  time = advance (self, time);
+  push_scope (self, time, timer, args.size > 0 ? fnl_track_writer_keep_args (self, time, args) : 0);
+}
+
+void
+fnl_track_writer_end (FnlTrackWriter *self, FnlTime time)
+{
+  prepare (self, time);
+  pop_scope (self, advance (self, time));
+}
+
+void
+fnl_track_writer_add_events (FnlTrackWriter *self, const FnlScopeEvent *events, gsize n_events)
+{
+  if (n_events == 0)
+    return;
+
+  prepare (self, events[0].time);
+  for (gsize i = 0; i < n_events; i++)
+    {
+      FnlTime time = advance (self, events[i].time);
+
+      if (events[i].timer == FNL_ID_NONE)
+        pop_scope (self, time);
+      else
+        push_scope (self, time, events[i].timer, 0);
+    }
+}
+
+guint
+fnl_track_writer_get_depth (const FnlTrackWriter *self)
+{
+  return self->scope_lane != NULL
+             ? self->scope_lane->depth + MIN (self->n_scopes_too_deep, G_MAXINT)
+             : 0;
+}
+
+void
+fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
+{
+  g_autoptr (GByteArray) joined = NULL;
+  FnlLaneLevel *level;
+
+  if (fnl_track_writer_get_depth (self) == 0 || self->n_scopes_too_deep > 0 || args.size == 0)
+    return;
+
+  level = &self->scope_lane->levels[self->scope_lane->depth - 1];
+  if (level->args != 0)
+    {
+      gsize size;
+      const char *earlier = fnl_heap_get (&self->heap, level->args, &size);
+
+      joined = g_byte_array_sized_new (size + args.size);
+      g_byte_array_append (joined, (const guint8 *) earlier, size);
+      g_byte_array_append (joined, args.data, args.size);
+      args = fnl_args_view (joined);
+    }
+
+  /* Each addition copies the earlier ones, so their total has a limit too. */
+  if (joined != NULL && args.size > FNL_MAX_ADDED_ARGS_SIZE)
+    {
+      fnl_builder_add_problem (self->builder, "arguments-too-large", FNL_PROBLEM_NOTE, 1,
+                               (FnlMoment){ level->start, self->id },
+                               _ ("Arguments past the size limit were left out."));
+      return;
+    }
+
+  level->args = fnl_track_writer_keep_args (self, self->scope_time, args);
+  self->changed = TRUE;
+}
+
+void
+fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
+{
+  g_autofree FnlLaneLevel *inner = NULL;
+  FnlLaneWriter *lane;
+  guint n_inner;
+
+  prepare (self, time);
+  time = advance (self, time);
+  lane = self->scope_lane;
+
+  /* Of spans that started together, the one that ends first is the inner. */
+  for (; depth + 1 < lane->depth && lane->levels[depth + 1].start == lane->levels[depth].start;
+       depth++)
+    {
+      FnlLaneLevel *level = &lane->levels[depth];
+      FnlLaneLevel ending = level[0];
+
+      level[0].timer = level[1].timer;
+      level[0].args = level[1].args;
+      level[1].timer = ending.timer;
+      level[1].args = ending.args;
+    }
+
+  if (depth + 1 >= lane->depth || self->n_scopes_too_deep > 0)
+    {
+      pop_scope (self, time);
+      return;
+    }
+
+  n_inner = lane->depth - depth - 1;
+  inner = g_memdup2 (&lane->levels[depth + 1], n_inner * sizeof *inner);
+  while (lane->depth > depth)
+    pop_scope (self, time);
+  for (guint i = 0; i < n_inner; i++)
+    push_scope (self, time, inner[i].timer, inner[i].args);
+
+  fnl_builder_add_problem (self->builder, "split-span", FNL_PROBLEM_NOTE, n_inner,
+                           (FnlMoment){ time, self->id },
+                           _ ("A span outlasted the one around it, and was split in two."));
+}

@@ -1,0 +1,241 @@
+#include "config.h"
+
+/* The spans of a track that come in any order: staged, sorted, then nested into lanes. */
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-track-writer-private.h"
+
+#define INSERTION_RUN 32
+
+void
+fnl_track_writer_add_family_span (FnlTrackWriter *self,
+                                  FnlTime start,
+                                  FnlTime end,
+                                  FnlTimerId timer,
+                                  FnlArgs args,
+                                  guint64 family)
+{
+  FnlStagedSpan span = { start, end == FNL_TIME_NONE ? FNL_END_UNKNOWN : MAX (start, end), timer };
+  FnlTime latest = end == FNL_TIME_NONE ? start : span.end;
+
+  if (G_UNLIKELY (!fnl_time_is_valid (start) || !fnl_time_is_valid (latest)))
+    {
+      fnl_track_writer_accept_time (self, FNL_TIME_NONE);
+      return;
+    }
+  self->extent = (FnlRange){ MIN (self->extent.start, start), MAX (self->extent.end, latest) };
+
+  if (args.size > 0 || family != 0)
+    {
+      FnlStagedExtra extra = { fnl_track_writer_keep_args (self, latest, args), family };
+
+      g_array_append_val (self->staged_extras, extra);
+      span.extra = self->staged_extras->len;
+    }
+
+  if (self->n_staged == self->staged_capacity)
+    {
+      self->staged_capacity = MAX (8, self->staged_capacity * 2);
+      self->staged = g_renew (FnlStagedSpan, self->staged, self->staged_capacity);
+    }
+  self->staged[self->n_staged++] = span;
+}
+
+void
+fnl_track_writer_add_span (FnlTrackWriter *self,
+                           FnlTime start,
+                           FnlTime end,
+                           FnlTimerId timer,
+                           FnlArgs args)
+{
+  fnl_track_writer_add_family_span (self, start, end, timer, args, 0);
+}
+
+/* Whether @older, which was added first, also sorts first: by start, then the longer, then the
+ * newer. */
+static inline gboolean
+stays_ahead (const FnlStagedSpan *older, const FnlStagedSpan *newer)
+{
+  return older->start != newer->start ? older->start < newer->start : older->end > newer->end;
+}
+
+/* Merges two sorted neighbours. Traces are mostly out of order only nearby, so it finds the few
+ * spans around @middle that have to move, and touches no others. */
+static void
+merge_runs (FnlStagedSpan *first, FnlStagedSpan *middle, const FnlStagedSpan *end)
+{
+  g_autofree FnlStagedSpan *moving = NULL;
+  const FnlStagedSpan *newer = middle;
+  gsize n_moving;
+
+  if (first == middle || middle == end || stays_ahead (middle - 1, middle))
+    return;
+
+  for (const FnlStagedSpan *high = middle; first < high;)
+    {
+      FnlStagedSpan *probe = first + (high - first) / 2;
+
+      if (stays_ahead (probe, middle))
+        first = probe + 1;
+      else
+        high = probe;
+    }
+
+  n_moving = middle - first;
+  moving = g_memdup2 (first, n_moving * sizeof *first);
+  for (gsize i = 0; i < n_moving;)
+    *first++ = newer == end || stays_ahead (&moving[i], newer) ? moving[i++] : *newer++;
+}
+
+static void
+sort_spans (FnlStagedSpan *spans, gsize count)
+{
+  if (count > INSERTION_RUN)
+    {
+      sort_spans (spans, count / 2);
+      sort_spans (spans + count / 2, count - count / 2);
+      merge_runs (spans, spans + count / 2, spans + count);
+      return;
+    }
+
+  for (gsize i = 1; i < count; i++)
+    {
+      FnlStagedSpan span = spans[i];
+      gsize place = i;
+
+      for (; place > 0 && !stays_ahead (&spans[place - 1], &span); place--)
+        spans[place] = spans[place - 1];
+      spans[place] = span;
+    }
+}
+
+/* The lane whose stack @span goes on: that of the innermost span that holds it, else the first idle
+ * one. */
+static FnlLaneWriter *
+choose_lane (FnlTrackWriter *self, const FnlStagedSpan *span, guint64 family)
+{
+  FnlLaneWriter *holding = NULL;
+  FnlLaneWriter *idle = NULL;
+  const FnlLaneLevel *parent = NULL;
+
+  for (guint i = 0; i < self->lanes->len; i++)
+    {
+      FnlLaneWriter *lane = g_ptr_array_index (self->lanes, i);
+      const FnlLaneLevel *top;
+
+      if (lane == self->scope_lane)
+        continue;
+
+      while (lane->depth > 0 && lane->levels[lane->depth - 1].end <= span->start)
+        lane->depth--;
+
+      /* Only a span that came after its time was settled can find its row taken. */
+      if (lane->depth < lane->n_levels && lane->levels[lane->depth].row->last_end > span->start)
+        continue;
+
+      if (lane->depth == 0)
+        {
+          idle = idle != NULL ? idle : lane;
+          continue;
+        }
+
+      top = &lane->levels[lane->depth - 1];
+      if (top->start <= span->start && top->end >= span->end && top->family == family
+          && (parent == NULL || top->start > parent->start
+              || (top->start == parent->start && top->end < parent->end)))
+        {
+          holding = lane;
+          parent = top;
+        }
+    }
+
+  if (holding != NULL || idle != NULL)
+    return holding != NULL ? holding : idle;
+
+  return self->lanes->len < FNL_MAX_LANES ? fnl_track_writer_add_lane (self) : NULL;
+}
+
+static void
+nest (FnlTrackWriter *self, const FnlStagedSpan *span)
+{
+  FnlStagedExtra extra = span->extra != 0
+                             ? g_array_index (self->staged_extras, FnlStagedExtra, span->extra - 1)
+                             : (FnlStagedExtra){ 0 };
+  FnlLaneWriter *lane = choose_lane (self, span, extra.family);
+  FnlLaneLevel *level;
+
+  if (lane == NULL)
+    {
+      fnl_builder_add_problem (self->builder, "too-many-lanes", FNL_PROBLEM_LOSS, 1,
+                               (FnlMoment){ span->start, self->id },
+                               _ ("A span was left out: more than %d overlap without nesting."),
+                               FNL_MAX_LANES);
+      return;
+    }
+  if (lane->depth == lane->n_levels && !fnl_lane_writer_deepen (lane))
+    {
+      fnl_track_writer_report_too_deep (self, span->start);
+      return;
+    }
+
+  level = &lane->levels[lane->depth];
+  *level = (FnlLaneLevel){ span->start,  span->end,   extra.args,
+                           extra.family, span->timer, .row = level->row };
+
+  /* One that never ends stays on the stack, where snapshots find it. */
+  if (span->end != FNL_END_UNKNOWN)
+    fnl_row_writer_push (level->row, fnl_lane_writer_get_span (lane, lane->depth, span->end),
+                         extra.args);
+  lane->depth++;
+}
+
+/* Forgets the first @count staged spans, and their extras. */
+static void
+unstage (FnlTrackWriter *self, gsize count)
+{
+  g_autoptr (GArray) old_extras = self->staged_extras;
+
+  self->n_staged_sorted = self->n_staged -= count;
+  self->staged_extras = g_array_new (FALSE, FALSE, sizeof (FnlStagedExtra));
+  for (gsize i = 0; i < self->n_staged; i++)
+    {
+      FnlStagedSpan *span = &self->staged[i];
+
+      *span = span[count];
+      if (span->extra != 0)
+        {
+          g_array_append_vals (self->staged_extras,
+                               &g_array_index (old_extras, FnlStagedExtra, span->extra - 1), 1);
+          span->extra = self->staged_extras->len;
+        }
+    }
+
+  if (self->n_staged == 0)
+    {
+      g_clear_pointer (&self->staged, g_free);
+      self->staged_capacity = 0;
+    }
+}
+
+void
+fnl_track_writer_settle (FnlTrackWriter *self, FnlTime time)
+{
+  gsize count = 0;
+
+  if (self->n_staged == 0)
+    return;
+
+  sort_spans (self->staged + self->n_staged_sorted, self->n_staged - self->n_staged_sorted);
+  merge_runs (self->staged, self->staged + self->n_staged_sorted, self->staged + self->n_staged);
+  self->n_staged_sorted = self->n_staged;
+
+  for (; count < self->n_staged && self->staged[count].start < time; count++)
+    nest (self, &self->staged[count]);
+
+  if (count > 0)
+    {
+      unstage (self, count);
+      self->changed = TRUE;
+    }
+}

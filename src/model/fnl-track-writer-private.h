@@ -1,0 +1,117 @@
+/* The track writer's insides. fnl-track-scopes.c has the spans that come in order,
+ * fnl-track-staging.c those that do not, and fnl-track-writer.c the rest. */
+
+#pragma once
+
+#include "fnl-builder.h"
+#include "fnl-row-writer-private.h"
+
+G_BEGIN_DECLS
+
+/* The end of a span that has not ended. */
+#define FNL_END_UNKNOWN G_MAXINT64
+
+/* One depth of a lane: its row, and the span on the lane's stack there. */
+typedef struct
+{
+  FnlTime start;
+  FnlTime end;
+  FnlHeapRef args;
+  guint64 family;
+  FnlTimerId timer;
+  gboolean has_children;
+  FnlRowWriter *row;
+} FnlLaneLevel;
+
+typedef struct
+{
+  FnlLaneLevel *levels;
+  guint n_levels;
+  guint depth; /* the height of the stack */
+} FnlLaneWriter;
+
+typedef struct
+{
+  FnlTime start;
+  FnlTime end;
+  FnlTimerId timer;
+  guint32 extra; /* 1 + its place in `staged_extras`, or 0 */
+} FnlStagedSpan;
+
+typedef struct
+{
+  FnlHeapRef args;
+  guint64 family;
+} FnlStagedExtra;
+
+/* Turns intervals, sorted by start, into the row of their union. */
+typedef struct
+{
+  FnlRowWriter *row;
+  FnlSpan last; /* may still grow */
+  guint64 n_taken;
+} FnlLineWriter;
+
+struct _FnlTrackWriter
+{
+  FnlBuilder *builder;
+  FnlTrackId id;
+  FnlTrackKind kind;
+  FnlTrackInfo info;
+  FnlRange extent;    /* start is above end until there is one */
+  FnlTrack *snapshot; /* the latest */
+  gboolean changed;   /* since then */
+
+  GPtrArray *lanes; /* FnlLaneWriter */
+
+  FnlLaneWriter *scope_lane; /* one of the lanes, or NULL */
+  FnlTime scope_time;
+  guint64 n_scopes_too_deep; /* open, and left out */
+
+  FnlStagedSpan *staged;
+  gsize n_staged;
+  gsize n_staged_sorted;
+  gsize staged_capacity;
+  GArray *staged_extras;
+
+  FnlPagedArray instants;
+  FnlPagedArray work;
+  FnlPagedArray stalls;
+  FnlPagedArray running; /* FnlRange */
+  FnlPagedArray fence_markers;
+  FnlLineWriter lines[FNL_N_LINES];
+  FnlHeap heap;
+};
+
+FnlTrackWriter *fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind);
+void fnl_track_writer_free (FnlTrackWriter *self);
+
+/* Open spans run to @end. */
+FnlTrack *fnl_track_writer_snapshot (FnlTrackWriter *self, FnlTime end);
+void fnl_track_writer_drop_before (FnlTrackWriter *self, FnlTime time);
+
+/* Widens the extent, or reports that @time is not valid. */
+gboolean fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time);
+
+FnlHeapRef fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args);
+FnlLaneWriter *fnl_track_writer_add_lane (FnlTrackWriter *self);
+void fnl_track_writer_report_too_deep (FnlTrackWriter *self, FnlTime time);
+
+/* Adds a level below the deepest. FALSE at FNL_MAX_DEPTH. */
+gboolean fnl_lane_writer_deepen (FnlLaneWriter *lane);
+
+/* The span on the stack at @depth, as it is stored if it ends at @end. */
+static inline FnlSpan
+fnl_lane_writer_get_span (const FnlLaneWriter *lane, guint depth, FnlTime end)
+{
+  const FnlLaneLevel *level = &lane->levels[depth];
+  FnlSpan span = { level->start, end, level->timer };
+
+  if (G_UNLIKELY (span.start == end))
+    span.flags = (depth > 0 && level[-1].start == end ? FNL_SPAN_LEADING : 0)
+                 | (level->has_children ? FNL_SPAN_EMPTY_PARENT : 0);
+
+  return span;
+}
+
+G_END_DECLS

@@ -1,0 +1,284 @@
+#include "config.h"
+
+#include "fnl-track-writer-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-builder-private.h"
+#include "fnl-track-private.h"
+
+static void
+lane_writer_free (gpointer data)
+{
+  FnlLaneWriter *lane = data;
+
+  for (guint depth = 0; depth < lane->n_levels; depth++)
+    fnl_row_writer_free (lane->levels[depth].row);
+  g_free (lane->levels);
+  g_free (lane);
+}
+
+gboolean
+fnl_lane_writer_deepen (FnlLaneWriter *lane)
+{
+  if (lane->n_levels == FNL_MAX_DEPTH)
+    return FALSE;
+
+  lane->levels = g_renew (FnlLaneLevel, lane->levels, lane->n_levels + 1);
+  lane->levels[lane->n_levels++] = (FnlLaneLevel){ .row = fnl_row_writer_new () };
+
+  return TRUE;
+}
+
+FnlTrackWriter *
+fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind)
+{
+  FnlTrackWriter *self = g_new0 (FnlTrackWriter, 1);
+
+  self->builder = builder;
+  self->id = id;
+  self->kind = kind;
+  self->extent = FNL_NO_EXTENT;
+  self->changed = TRUE;
+  self->scope_time = FNL_TIME_NONE;
+  self->lanes = g_ptr_array_new_with_free_func (lane_writer_free);
+  self->staged_extras = g_array_new (FALSE, FALSE, sizeof (FnlStagedExtra));
+  fnl_paged_array_init (&self->instants, sizeof (FnlMarker));
+  fnl_paged_array_init (&self->work, sizeof (FnlGpuWork));
+  fnl_paged_array_init (&self->stalls, sizeof (FnlRange));
+  fnl_paged_array_init (&self->running, sizeof (FnlRange));
+  fnl_paged_array_init (&self->fence_markers, sizeof (FnlFenceMarker));
+  fnl_heap_init (&self->heap);
+
+  return self;
+}
+
+void
+fnl_track_writer_free (FnlTrackWriter *self)
+{
+  for (guint line = 0; line < FNL_N_LINES; line++)
+    g_clear_pointer (&self->lines[line].row, fnl_row_writer_free);
+  g_clear_pointer (&self->snapshot, fnl_track_unref);
+  g_ptr_array_unref (self->lanes);
+  g_array_unref (self->staged_extras);
+  g_free (self->staged);
+  fnl_paged_array_clear (&self->instants);
+  fnl_paged_array_clear (&self->work);
+  fnl_paged_array_clear (&self->stalls);
+  fnl_paged_array_clear (&self->running);
+  fnl_paged_array_clear (&self->fence_markers);
+  fnl_heap_clear (&self->heap);
+  g_free (self);
+}
+
+FnlTrackId
+fnl_track_writer_get_id (const FnlTrackWriter *self)
+{
+  return self->id;
+}
+
+gboolean
+fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time)
+{
+  self->changed = TRUE;
+
+  return fnl_builder_widen (self->builder, &self->extent, time, self->id);
+}
+
+FnlHeapRef
+fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args)
+{
+  return fnl_builder_keep_args (self->builder, &self->heap, (FnlMoment){ time, self->id }, args);
+}
+
+FnlLaneWriter *
+fnl_track_writer_add_lane (FnlTrackWriter *self)
+{
+  FnlLaneWriter *lane = g_new0 (FnlLaneWriter, 1);
+
+  g_ptr_array_add (self->lanes, lane);
+
+  return lane;
+}
+
+void
+fnl_track_writer_report_too_deep (FnlTrackWriter *self, FnlTime time)
+{
+  fnl_builder_add_problem (self->builder, "too-deep", FNL_PROBLEM_LOSS, 1,
+                           (FnlMoment){ time, self->id },
+                           _ ("A span nested deeper than %d levels was left out."), FNL_MAX_DEPTH);
+}
+
+void
+fnl_track_writer_add_instant (FnlTrackWriter *self,
+                              FnlTime time,
+                              const char *text,
+                              gssize length,
+                              FnlArgs args)
+{
+  FnlMarker marker = { time };
+
+  if (!fnl_track_writer_accept_time (self, time))
+    return;
+
+  marker.text = fnl_builder_keep_text (self->builder, &self->heap, time, text, length);
+  marker.args = fnl_track_writer_keep_args (self, time, args);
+  *(FnlMarker *) fnl_paged_array_append (&self->instants) = marker;
+}
+
+/* The elements of @intervals begin like an FnlRange. Returns the new one, or NULL. */
+static gpointer
+add_interval (FnlTrackWriter *self, FnlPagedArray *intervals, FnlRange range)
+{
+  FnlRange *added;
+
+  if (!fnl_track_writer_accept_time (self, range.start)
+      || !fnl_track_writer_accept_time (self, MAX (range.start, range.end)))
+    return NULL;
+
+  added = fnl_paged_array_append (intervals);
+  *added = (FnlRange){ range.start, MAX (range.start, range.end) };
+
+  return added;
+}
+
+void
+fnl_track_writer_add_work (FnlTrackWriter *self, const FnlGpuWork *work)
+{
+  FnlGpuWork *added = add_interval (self, &self->work, (FnlRange){ work->start, work->end });
+
+  if (added == NULL)
+    return;
+
+  added->submit = work->submit;
+  added->frame = work->frame;
+  if (!fnl_time_is_valid (added->submit.time))
+    added->submit.time = FNL_TIME_NONE;
+}
+
+void
+fnl_track_writer_add_stall (FnlTrackWriter *self, FnlRange range)
+{
+  add_interval (self, &self->stalls, range);
+}
+
+void
+fnl_track_writer_add_running (FnlTrackWriter *self, FnlRange range)
+{
+  add_interval (self, &self->running, range);
+}
+
+static void
+snapshot_line (FnlLineWriter *line, FnlPagedArray *intervals, FnlRow *row)
+{
+  /* An interval that comes late is rare enough to start over for. */
+  if (fnl_paged_array_sort (intervals) < line->n_taken)
+    {
+      g_clear_pointer (&line->row, fnl_row_writer_free);
+      line->n_taken = 0;
+    }
+
+  for (guint64 i = MAX (line->n_taken, intervals->first); i < intervals->end; i++)
+    {
+      const FnlRange *interval = fnl_paged_array_get (intervals, i);
+
+      if (line->row != NULL && interval->start < line->last.end)
+        {
+          line->last.end = MAX (line->last.end, interval->end);
+          continue;
+        }
+
+      if (line->row == NULL)
+        line->row = fnl_row_writer_new ();
+      else
+        fnl_row_writer_push (line->row, line->last, 0);
+      line->last = (FnlSpan){ interval->start, interval->end };
+    }
+  line->n_taken = intervals->end;
+
+  if (line->row != NULL)
+    fnl_row_writer_snapshot (line->row, &line->last, 0, row);
+}
+
+static void
+snapshot_lane (const FnlLaneWriter *writer, FnlTime end, FnlTrack *track, FnlLane *lane)
+{
+  lane->n_rows = writer->n_levels;
+  lane->rows = g_new (FnlRow, lane->n_rows);
+
+  for (guint depth = 0; depth < lane->n_rows; depth++)
+    {
+      const FnlLaneLevel *level = &writer->levels[depth];
+      gboolean is_open = depth < writer->depth && level->end == FNL_END_UNKNOWN;
+      FnlSpan span = fnl_lane_writer_get_span (writer, depth, end);
+
+      span.flags |= FNL_SPAN_OPEN;
+      if (span.start == end && depth + 1 < writer->depth)
+        span.flags |= FNL_SPAN_EMPTY_PARENT;
+
+      fnl_row_writer_snapshot (level->row, is_open ? &span : NULL, level->args, &lane->rows[depth]);
+      track->n_spans += lane->rows[depth].end - lane->rows[depth].first;
+      track->n_open_spans += is_open;
+    }
+}
+
+FnlTrack *
+fnl_track_writer_snapshot (FnlTrackWriter *self, FnlTime end)
+{
+  FnlTrack *track;
+
+  if (!self->changed && self->snapshot->n_open_spans == 0)
+    return fnl_track_ref (self->snapshot);
+
+  track = fnl_track_new ();
+  track->id = self->id;
+  track->kind = self->kind;
+  track->info = self->info;
+
+  track->n_lanes = self->lanes->len;
+  track->lanes = g_new (FnlLane, track->n_lanes);
+  for (guint lane = 0; lane < track->n_lanes; lane++)
+    snapshot_lane (g_ptr_array_index (self->lanes, lane), end, track, &track->lanes[lane]);
+
+  snapshot_line (&self->lines[FNL_LINE_BUSY],
+                 self->kind == FNL_TRACK_GPU_QUEUE ? &self->work : &self->running,
+                 &track->lines[FNL_LINE_BUSY]);
+  snapshot_line (&self->lines[FNL_LINE_WAITING], &self->stalls, &track->lines[FNL_LINE_WAITING]);
+  fnl_paged_array_sort (&self->instants);
+  fnl_paged_array_sort (&self->fence_markers);
+  fnl_paged_array_init_copy (&track->instants, &self->instants);
+  fnl_paged_array_init_copy (&track->work, &self->work);
+  fnl_paged_array_init_copy (&track->stalls, &self->stalls);
+  fnl_paged_array_init_copy (&track->fence_markers, &self->fence_markers);
+  fnl_heap_init_copy (&track->heap, &self->heap);
+
+  g_clear_pointer (&self->snapshot, fnl_track_unref);
+  self->snapshot = fnl_track_ref (track);
+  self->changed = FALSE;
+
+  return track;
+}
+
+void
+fnl_track_writer_drop_before (FnlTrackWriter *self, FnlTime time)
+{
+  for (guint i = 0; i < self->lanes->len; i++)
+    {
+      const FnlLaneWriter *lane = g_ptr_array_index (self->lanes, i);
+
+      for (guint depth = 0; depth < lane->n_levels; depth++)
+        fnl_row_writer_drop_before (lane->levels[depth].row, time);
+    }
+
+  for (guint line = 0; line < FNL_N_LINES; line++)
+    if (self->lines[line].row != NULL)
+      fnl_row_writer_drop_before (self->lines[line].row, time);
+
+  fnl_drop_moments_before (&self->instants, time);
+  fnl_drop_moments_before (&self->fence_markers, time);
+  fnl_drop_intervals_before (&self->work, time);
+  fnl_drop_intervals_before (&self->stalls, time);
+  fnl_drop_intervals_before (&self->running, time);
+  fnl_heap_drop_before (&self->heap, time);
+  self->changed = TRUE;
+}

@@ -1,0 +1,238 @@
+#include "config.h"
+
+#include "fnl-track-private.h"
+
+#include "fnl-walker.h"
+
+FnlTrack *
+fnl_track_new (void)
+{
+  return g_atomic_rc_box_new0 (FnlTrack);
+}
+
+FnlTrack *
+fnl_track_ref (FnlTrack *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+track_clear (gpointer data)
+{
+  FnlTrack *self = data;
+
+  for (guint lane = 0; lane < self->n_lanes; lane++)
+    {
+      for (guint depth = 0; depth < self->lanes[lane].n_rows; depth++)
+        fnl_row_clear (&self->lanes[lane].rows[depth]);
+      g_free (self->lanes[lane].rows);
+    }
+  g_free (self->lanes);
+
+  for (guint line = 0; line < FNL_N_LINES; line++)
+    fnl_row_clear (&self->lines[line]);
+  fnl_paged_array_clear (&self->instants);
+  fnl_paged_array_clear (&self->work);
+  fnl_paged_array_clear (&self->stalls);
+  fnl_paged_array_clear (&self->fence_markers);
+  fnl_heap_clear (&self->heap);
+}
+
+void
+fnl_track_unref (FnlTrack *self)
+{
+  g_atomic_rc_box_release_full (self, track_clear);
+}
+
+const FnlRow *
+fnl_track_get_row (const FnlTrack *self, guint lane, guint depth)
+{
+  return lane < self->n_lanes && depth < self->lanes[lane].n_rows ? &self->lanes[lane].rows[depth]
+                                                                  : NULL;
+}
+
+gboolean
+fnl_track_is_empty (const FnlTrack *self)
+{
+  return self->n_spans == 0 && self->instants.end == 0 && self->fence_markers.end == 0
+         && self->lines[FNL_LINE_BUSY].end == 0 && self->lines[FNL_LINE_WAITING].end == 0;
+}
+
+FnlArgs
+fnl_track_get_args (const FnlTrack *self, FnlHeapRef ref)
+{
+  FnlArgs args;
+
+  args.data = (const guint8 *) fnl_heap_get (&self->heap, ref, &args.size);
+
+  return args;
+}
+
+FnlArgs
+fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref)
+{
+  const FnlRow *row = fnl_track_get_row (self, ref.lane, ref.depth);
+  const FnlRowArgs *entry;
+  guint64 position;
+
+  if (row == NULL
+      || (position = fnl_paged_array_search (&row->args, (gint64) ref.index)) == row->args.end)
+    return FNL_NO_ARGS;
+
+  entry = fnl_paged_array_get (&row->args, position);
+
+  return (guint64) entry->index == ref.index ? fnl_track_get_args (self, entry->args) : FNL_NO_ARGS;
+}
+
+FnlSpanRef
+fnl_track_find_innermost (const FnlTrack *self, FnlTime time)
+{
+  FnlSpanRef found = FNL_SPAN_REF_NONE;
+  FnlTime found_start = FNL_TIME_NONE;
+
+  for (guint lane = 0; lane < self->n_lanes; lane++)
+    for (guint depth = 0; depth < self->lanes[lane].n_rows; depth++)
+      {
+        const FnlRow *row = &self->lanes[lane].rows[depth];
+        guint64 index = fnl_row_search_start (row, time + 1) - 1;
+        FnlSpan span;
+
+        if (!fnl_row_get (row, index, &span) || span.end < time)
+          break;
+
+        /* A span that starts here wins over a deeper one that only ends here. */
+        if (span.start >= found_start)
+          {
+            found = (FnlSpanRef){ self->id, lane, depth, index };
+            found_start = span.start;
+          }
+      }
+
+  return found;
+}
+
+FnlSpanRef
+fnl_track_find_next (const FnlTrack *self, FnlTime time)
+{
+  FnlSpanRef found = FNL_SPAN_REF_NONE;
+  FnlTime found_start = G_MAXINT64;
+
+  for (guint lane = 0; lane < self->n_lanes; lane++)
+    for (guint depth = 0; depth < self->lanes[lane].n_rows; depth++)
+      {
+        const FnlRow *row = &self->lanes[lane].rows[depth];
+        guint64 index = fnl_row_search_start (row, time);
+        FnlSpan span;
+
+        if (fnl_row_get (row, index, &span) && span.start < found_start)
+          {
+            found = (FnlSpanRef){ self->id, lane, depth, index };
+            found_start = span.start;
+          }
+      }
+
+  return found;
+}
+
+FnlSpanRef
+fnl_track_find_span (const FnlTrack *self, guint lane, const FnlSpan *span)
+{
+  const FnlRow *row = fnl_track_get_row (self, lane, span->depth);
+  FnlSpan other;
+
+  if (row == NULL)
+    return FNL_SPAN_REF_NONE;
+
+  for (guint64 i = fnl_row_search_start (row, span->start);
+       fnl_row_get (row, i, &other) && other.start == span->start; i++)
+    if (other.end == span->end && other.timer == span->timer)
+      return (FnlSpanRef){ self->id, lane, span->depth, i };
+
+  return FNL_SPAN_REF_NONE;
+}
+
+FnlSpanRef
+fnl_track_get_parent (const FnlTrack *self, FnlSpanRef ref)
+{
+  const FnlRow *row = fnl_track_get_row (self, ref.lane, ref.depth);
+  FnlSpan span;
+  FnlSpan parent;
+
+  if (row == NULL || ref.depth == 0 || !fnl_row_get (row, ref.index, &span))
+    return FNL_SPAN_REF_NONE;
+
+  row = fnl_track_get_row (self, ref.lane, --ref.depth);
+  for (ref.index = fnl_row_search (row, span.start);
+       fnl_row_get (row, ref.index, &parent) && parent.start <= span.start; ref.index++)
+    if (fnl_span_holds (&parent, &span))
+      return ref;
+
+  return FNL_SPAN_REF_NONE;
+}
+
+void
+fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, guint64 *end)
+{
+  const FnlRow *below = fnl_track_get_row (self, ref.lane, ref.depth + 1);
+  FnlSpanRef child = { ref.track, ref.lane, ref.depth + 1 };
+  FnlSpan parent;
+  FnlSpan span;
+
+  *first = *end = 0;
+  if (below == NULL
+      || !fnl_row_get (fnl_track_get_row (self, ref.lane, ref.depth), ref.index, &parent))
+    return;
+
+  /* Spans of no length at its start may belong to the span before. */
+  child.index = fnl_row_search_start (below, parent.start);
+  while (fnl_row_get (below, child.index, &span) && span.end == parent.start
+         && fnl_track_get_parent (self, child).index < ref.index)
+    child.index++;
+  *first = child.index;
+
+  *end = MAX (*first, fnl_row_search_start (below, parent.end));
+  while (fnl_row_get (below, *end, &span) && fnl_span_holds (&parent, &span))
+    (*end)++;
+}
+
+const FnlGpuWork *
+fnl_track_find_work (const FnlTrack *self, FnlTime time)
+{
+  const FnlRow *busy = &self->lines[FNL_LINE_BUSY];
+  FnlSpan stretch;
+
+  /* The search need not go back beyond the stretch in which the queue was busy. */
+  if (!fnl_row_get (busy, fnl_row_search (busy, time), &stretch) || stretch.start > time)
+    return NULL;
+
+  for (guint64 i = fnl_paged_array_search (&self->work, time + 1); i-- > self->work.first;)
+    {
+      const FnlGpuWork *work = fnl_paged_array_get (&self->work, i);
+
+      if (work->start < stretch.start)
+        break;
+      if (work->end >= time)
+        return work;
+    }
+
+  return NULL;
+}
+
+gsize
+fnl_track_get_memory_size (const FnlTrack *self)
+{
+  gsize size = sizeof *self + fnl_heap_get_memory_size (&self->heap)
+               + fnl_paged_array_get_memory_size (&self->instants)
+               + fnl_paged_array_get_memory_size (&self->work)
+               + fnl_paged_array_get_memory_size (&self->stalls)
+               + fnl_paged_array_get_memory_size (&self->fence_markers);
+
+  for (guint line = 0; line < FNL_N_LINES; line++)
+    size += fnl_row_get_memory_size (&self->lines[line]);
+
+  for (guint lane = 0; lane < self->n_lanes; lane++)
+    for (guint depth = 0; depth < self->lanes[lane].n_rows; depth++)
+      size += fnl_row_get_memory_size (&self->lanes[lane].rows[depth]);
+
+  return size;
+}
