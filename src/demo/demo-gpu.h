@@ -1,0 +1,88 @@
+/* The Vulkan device, its queues, and the small things that every user of them needs. */
+
+#pragma once
+
+#include "demo-util.h"
+
+#include <vulkan/vulkan.h>
+
+#define DEMO_CHECK(call) demo_check_result (call, #call)
+
+typedef enum
+{
+  DEMO_QUEUE_GRAPHICS,
+  DEMO_QUEUE_COMPUTE,
+  DEMO_QUEUE_TRANSFER,
+  DEMO_N_QUEUES,
+} DemoQueueKind;
+
+typedef struct
+{
+  VkQueue handle;
+  DemoQueueKind kind; /* graphics, when the device has no family for the kind that was wanted */
+  const char *name;
+  uint32_t family;
+  uint32_t timestamp_bits;
+  VkCommandPool pool;
+} DemoQueue;
+
+typedef struct
+{
+  VkInstance instance;
+  VkPhysicalDevice physical;
+  VkPhysicalDeviceProperties properties;
+  VkPhysicalDeviceMemoryProperties memory;
+  VkDevice device;
+  DemoQueue queues[DEMO_N_QUEUES];
+  uint32_t families[DEMO_N_QUEUES];
+  uint32_t n_families;
+  bool has_statistics;
+  bool has_budget;
+
+  /* NULL without their extension. */
+  PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps;
+  PFN_vkSetDebugUtilsObjectNameEXT set_name;
+  PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
+  PFN_vkCmdEndDebugUtilsLabelEXT end_label;
+} DemoGpu;
+
+/* A value of a timeline semaphore, or a binary semaphore. */
+typedef struct
+{
+  VkSemaphore semaphore;
+  uint64_t value;
+} DemoSync;
+
+/* The lists end at the first null semaphore. */
+typedef struct
+{
+  VkCommandBuffer commands;
+  DemoSync waits[3];
+  DemoSync signals[2];
+} DemoBatch;
+
+void demo_check_result (VkResult result, const char *call);
+
+DemoGpu *demo_gpu_new (bool with_window);
+void demo_gpu_free (DemoGpu *gpu);
+
+void demo_gpu_set_name (const DemoGpu *gpu, VkObjectType type, uint64_t handle, const char *name);
+void demo_gpu_begin_label (const DemoGpu *gpu, VkCommandBuffer commands, const char *name);
+void demo_gpu_end_label (const DemoGpu *gpu, VkCommandBuffer commands);
+
+VkSemaphore demo_gpu_create_semaphore (const DemoGpu *gpu, VkSemaphoreType type, const char *name);
+void demo_gpu_signal (const DemoGpu *gpu, DemoSync sync);
+void demo_gpu_wait (const DemoGpu *gpu, DemoSync sync);
+
+/* The buffer lives as long as @gpu. */
+VkCommandBuffer demo_gpu_allocate_commands (const DemoGpu *gpu,
+                                            DemoQueueKind kind,
+                                            VkCommandBufferLevel level);
+void demo_gpu_begin_commands (VkCommandBuffer commands, VkCommandBufferUsageFlags flags);
+void demo_gpu_submit (const DemoGpu *gpu, DemoQueueKind kind, const DemoBatch *batch);
+
+/* Submits @commands to the graphics queue and waits for them. */
+void demo_gpu_run (const DemoGpu *gpu, VkCommandBuffer commands);
+
+/* Makes what transfers have written so far readable through mapped memory. */
+void demo_gpu_publish_to_host (VkCommandBuffer commands);

@@ -1,0 +1,214 @@
+#include "config.h"
+
+#include "demo-jobs.h"
+#include "demo-options.h"
+#include "demo-thread.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+struct DemoTask
+{
+  DemoJobs *jobs;
+  uint64_t id;
+  const char *name;
+  DemoTaskFunc func;
+  void *data;
+  uint32_t index;
+
+  DemoTask *parent;
+  DemoTask *subsequent;
+  uint32_t blockers;   /* open prerequisites, and one until it is launched */
+  uint32_t unfinished; /* open nested tasks, and one until it has run */
+
+  STAILQ_ENTRY (DemoTask) ready_link;
+  SLIST_ENTRY (DemoTask) alive_link;
+};
+
+struct DemoJobs
+{
+  pthread_mutex_t mutex; /* guards the lists, and the counts of all tasks */
+  pthread_cond_t has_work;
+  pthread_cond_t is_idle;
+  STAILQ_HEAD (, DemoTask) ready;
+  SLIST_HEAD (, DemoTask) alive;
+  uint32_t n_incomplete;
+  bool stopping;
+
+  uint32_t n_workers;
+  DemoThread workers[DEMO_MAX_WORKERS];
+};
+
+static void
+unblock_locked (DemoTask *task)
+{
+  if (--task->blockers > 0)
+    return;
+
+  fnl_trace_task (task->id, FNL_TRACE_TASK_SCHEDULED, NULL);
+  STAILQ_INSERT_TAIL (&task->jobs->ready, task, ready_link);
+  pthread_cond_signal (&task->jobs->has_work);
+}
+
+static void
+finish_locked (DemoTask *task)
+{
+  for (; task != NULL && --task->unfinished == 0; task = task->parent)
+    {
+      fnl_trace_task (task->id, FNL_TRACE_TASK_COMPLETED, NULL);
+      if (task->subsequent != NULL)
+        unblock_locked (task->subsequent);
+      if (--task->jobs->n_incomplete == 0)
+        pthread_cond_signal (&task->jobs->is_idle);
+    }
+}
+
+static void
+execute (DemoTask *task)
+{
+  fnl_trace_task (task->id, FNL_TRACE_TASK_STARTED, NULL);
+  {
+    FNL_TRACE_SCOPE_NAMED (task->name);
+    task->func (task, task->data, task->index);
+  }
+  fnl_trace_task (task->id, FNL_TRACE_TASK_FINISHED, NULL);
+}
+
+static void
+run_worker (void *data)
+{
+  DemoJobs *jobs = data;
+
+  pthread_mutex_lock (&jobs->mutex);
+  while (!jobs->stopping)
+    {
+      DemoTask *task = STAILQ_FIRST (&jobs->ready);
+
+      if (task == NULL)
+        {
+          pthread_cond_wait (&jobs->has_work, &jobs->mutex);
+          continue;
+        }
+
+      STAILQ_REMOVE_HEAD (&jobs->ready, ready_link);
+      pthread_mutex_unlock (&jobs->mutex);
+      execute (task);
+      pthread_mutex_lock (&jobs->mutex);
+      finish_locked (task);
+    }
+  pthread_mutex_unlock (&jobs->mutex);
+}
+
+DemoJobs *
+demo_jobs_new (uint32_t n_workers)
+{
+  DemoJobs *jobs = demo_alloc (sizeof *jobs);
+
+  pthread_mutex_init (&jobs->mutex, NULL);
+  pthread_cond_init (&jobs->has_work, NULL);
+  pthread_cond_init (&jobs->is_idle, NULL);
+  STAILQ_INIT (&jobs->ready);
+  jobs->n_workers = n_workers;
+
+  for (uint32_t i = 0; i < n_workers; i++)
+    {
+      char name[24];
+
+      snprintf (name, sizeof name, "Worker %u", i + 1);
+      jobs->workers[i] = demo_thread_start (name, run_worker, jobs);
+    }
+
+  return jobs;
+}
+
+void
+demo_jobs_free (DemoJobs *jobs)
+{
+  pthread_mutex_lock (&jobs->mutex);
+  jobs->stopping = true;
+  pthread_cond_broadcast (&jobs->has_work);
+  pthread_mutex_unlock (&jobs->mutex);
+
+  for (uint32_t i = 0; i < jobs->n_workers; i++)
+    demo_thread_join (jobs->workers[i]);
+  free (jobs);
+}
+
+void
+demo_jobs_finish (DemoJobs *jobs, DemoTask *last)
+{
+  DemoTask *task;
+
+  fnl_trace_task_wait_begin ("Wait for tasks", &last->id, 1);
+  pthread_mutex_lock (&jobs->mutex);
+  while (jobs->n_incomplete > 0)
+    pthread_cond_wait (&jobs->is_idle, &jobs->mutex);
+  fnl_trace_task_wait_end ();
+
+  while ((task = SLIST_FIRST (&jobs->alive)) != NULL)
+    {
+      SLIST_REMOVE_HEAD (&jobs->alive, alive_link);
+      fnl_trace_task (task->id, FNL_TRACE_TASK_DESTROYED, NULL);
+      free (task);
+    }
+  pthread_mutex_unlock (&jobs->mutex);
+}
+
+DemoTask *
+demo_task_new (DemoJobs *jobs, const char *name, DemoTaskFunc func, void *data)
+{
+  DemoTask *task = demo_alloc (sizeof *task);
+
+  *task = (DemoTask){ jobs, fnl_trace_new_id (), name, func, data, .blockers = 1, .unfinished = 1 };
+  fnl_trace_task (task->id, FNL_TRACE_TASK_CREATED, name);
+
+  pthread_mutex_lock (&jobs->mutex);
+  SLIST_INSERT_HEAD (&jobs->alive, task, alive_link);
+  jobs->n_incomplete++;
+  pthread_mutex_unlock (&jobs->mutex);
+
+  return task;
+}
+
+void
+demo_task_depend (DemoTask *task, DemoTask *prerequisite)
+{
+  fnl_trace_task_depends (task->id, prerequisite->id);
+
+  pthread_mutex_lock (&task->jobs->mutex);
+  if (prerequisite->unfinished > 0)
+    {
+      prerequisite->subsequent = task;
+      task->blockers++;
+    }
+  pthread_mutex_unlock (&task->jobs->mutex);
+}
+
+void
+demo_task_launch (DemoTask *task)
+{
+  DemoJobs *jobs = task->jobs;
+
+  fnl_trace_task (task->id, FNL_TRACE_TASK_LAUNCHED, NULL);
+
+  pthread_mutex_lock (&jobs->mutex);
+  if (task->parent != NULL)
+    task->parent->unfinished++;
+  unblock_locked (task);
+  pthread_mutex_unlock (&jobs->mutex);
+}
+
+void
+demo_task_fork (DemoTask *parent, const char *name, DemoTaskFunc func, uint32_t count)
+{
+  for (uint32_t i = 0; i < count; i++)
+    {
+      DemoTask *task = demo_task_new (parent->jobs, name, func, parent->data);
+
+      task->index = i;
+      task->parent = parent;
+      fnl_trace_task_nest (parent->id, task->id);
+      demo_task_launch (task);
+    }
+}

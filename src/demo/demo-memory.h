@@ -1,0 +1,60 @@
+/* Buffers and images, placed one after another in a few blocks of device memory. They all last
+ * until the end, and any queue may use them. */
+
+#pragma once
+
+#include "demo-gpu.h"
+
+typedef enum
+{
+  DEMO_POOL_SCENE,
+  DEMO_POOL_ATTACHMENTS,
+  DEMO_POOL_STAGING,  /* mapped */
+  DEMO_POOL_READBACK, /* mapped */
+  DEMO_N_POOLS,
+} DemoPoolKind;
+
+typedef struct DemoMemory DemoMemory;
+
+typedef struct
+{
+  VkBuffer handle;
+  void *mapped;
+} DemoBuffer;
+
+typedef struct
+{
+  VkImage handle;
+  VkImageView view;
+  VkFormat format;
+  VkExtent2D size;
+} DemoImage;
+
+DemoMemory *demo_memory_new (const DemoGpu *gpu);
+void demo_memory_free (DemoMemory *memory);
+
+/* Names are not copied. */
+DemoBuffer demo_memory_create_buffer (DemoMemory *memory,
+                                      DemoPoolKind pool,
+                                      const char *name,
+                                      VkDeviceSize size,
+                                      VkBufferUsageFlags usage);
+DemoImage demo_memory_create_image (DemoMemory *memory,
+                                    DemoPoolKind pool,
+                                    const char *name,
+                                    VkExtent2D size,
+                                    VkFormat format,
+                                    VkImageUsageFlags usage);
+
+/* Records a snapshot. Any thread may, once everything has been created. */
+void demo_memory_report (const DemoMemory *memory);
+
+#define DEMO_DEPTH_FORMAT VK_FORMAT_D32_SFLOAT
+
+void demo_image_create_view (DemoImage *image, const DemoGpu *gpu);
+
+/* Waits for all earlier use of @image on the queue, and changes its layout. */
+void demo_image_transition (const DemoImage *image,
+                            VkCommandBuffer commands,
+                            VkImageLayout from,
+                            VkImageLayout to);

@@ -1,0 +1,40 @@
+/* The demo's command line. */
+
+#pragma once
+
+#include "demo-util.h"
+
+#define DEMO_MAX_WORKERS 64
+
+typedef enum
+{
+  DEMO_PLANT_NONE,
+  DEMO_PLANT_SLOW_TASK,
+  DEMO_PLANT_HEAVY_PASS,
+  DEMO_PLANT_LATE_SUBMIT,
+  DEMO_PLANT_FENCE_STALL,
+  DEMO_PLANT_FRAME_CAP,
+} DemoPlant;
+
+typedef struct
+{
+  bool headless;
+  bool report_gpu;
+  uint32_t frames;        /* 0 for no end */
+  uint32_t width, height; /* 0 to suit the device */
+  uint32_t workers;
+  int64_t frame_period; /* the least; 0 for no limit */
+  uint32_t hitch_every; /* in frames; 0 for never */
+  DemoPlant plant;
+  uint32_t plant_every;
+  int64_t plant_length;
+  const char *screenshot;
+} DemoOptions;
+
+/* Ends the process after --help, --version or a mistake. */
+DemoOptions demo_options_parse (int argc, char **argv);
+
+const char *demo_plant_get_name (DemoPlant plant);
+
+/* How long @plant is to delay @frame: 0 unless it is planted there. */
+int64_t demo_options_get_delay (const DemoOptions *options, DemoPlant plant, uint64_t frame);

@@ -1,0 +1,300 @@
+/* The commands of a frame. */
+
+#include "config.h"
+
+#include "demo-renderer-private.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#define BOX_VERTICES 36
+#define DRIFT_GROUP_SIZE 64
+#define MEASURING_TRIES 3
+#define MEASURING_LENGTH (8 * DEMO_MILLISECOND)
+
+#define ATTACHED VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL
+#define SAMPLED VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL
+#define DISCARDED VK_IMAGE_LAYOUT_UNDEFINED
+
+typedef struct
+{
+  const char *name;
+  DemoPipelineKind pipeline;
+  const DemoImage *colour, *depth;
+  bool keeps; /* what an earlier pass drew */
+  uint32_t n_vertices;
+  uint32_t repeats;
+} Draw;
+
+static VkRenderingAttachmentInfo
+attach (VkCommandBuffer commands, const DemoImage *image, bool keeps)
+{
+  if (image == NULL)
+    return (VkRenderingAttachmentInfo){ VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO };
+
+  demo_image_transition (image, commands, keeps ? ATTACHED : DISCARDED, ATTACHED);
+
+  return (VkRenderingAttachmentInfo){
+    .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+    .imageView = image->view,
+    .imageLayout = ATTACHED,
+    .loadOp = keeps ? VK_ATTACHMENT_LOAD_OP_LOAD : VK_ATTACHMENT_LOAD_OP_CLEAR,
+    .clearValue.depthStencil.depth = 1,
+  };
+}
+
+/* A window of another shape than the picture shows the middle of it. */
+static VkViewport
+get_viewport (const DemoRenderer *renderer, const Draw *draw, VkExtent2D target)
+{
+  float width = (float) target.width, height = (float) target.height;
+
+  if (draw->pipeline == DEMO_PIPELINE_TONEMAP)
+    {
+      float aspect = demo_renderer_get_aspect (renderer);
+
+      width = fmaxf (width, height * aspect);
+      height = width / aspect;
+    }
+
+  return (VkViewport){
+    ((float) target.width - width) / 2, ((float) target.height - height) / 2, width, height, 0, 1
+  };
+}
+
+static void
+record_draw (DemoRenderer *renderer,
+             const DemoFrame *frame,
+             VkCommandBuffer commands,
+             const Draw *draw)
+{
+  const VkRenderingAttachmentInfo colour = attach (commands, draw->colour, draw->keeps);
+  const VkRenderingAttachmentInfo depth = attach (commands, draw->depth, draw->keeps);
+  const VkRenderingInfo info = {
+    .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+    .renderArea.extent = (draw->colour ?: draw->depth)->size,
+    .layerCount = 1,
+    .colorAttachmentCount = draw->colour != NULL,
+    .pColorAttachments = &colour,
+    .pDepthAttachment = draw->depth != NULL ? &depth : NULL,
+  };
+  const VkViewport viewport = get_viewport (renderer, draw, info.renderArea.extent);
+
+  vkCmdBeginRendering (commands, &info);
+  demo_pipelines_bind (renderer->pipelines, commands, draw->pipeline, frame->set);
+  vkCmdSetViewportWithCount (commands, 1, &viewport);
+  vkCmdSetScissorWithCount (commands, 1, &info.renderArea);
+  vkCmdDraw (commands, draw->n_vertices, 1 + draw->repeats, 0, 0);
+  vkCmdEndRendering (commands);
+}
+
+static void
+record_pass (DemoRenderer *renderer,
+             const DemoFrame *frame,
+             VkCommandBuffer commands,
+             const Draw *draw)
+{
+  demo_profiler_begin_pass (renderer->profiler, draw->name);
+  record_draw (renderer, frame, commands, draw);
+  demo_profiler_end (renderer->profiler);
+}
+
+static VkBufferImageCopy
+get_whole_image (const DemoImage *image, VkDeviceSize offset)
+{
+  return (VkBufferImageCopy){
+    .bufferOffset = offset,
+    .imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
+    .imageExtent = { image->size.width, image->size.height, 1 },
+  };
+}
+
+static void
+record_upload (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands)
+{
+  const DemoBindings *to = &frame->bindings;
+  const VkBufferCopy view = { offsetof (DemoStaging, scene.view), 0, sizeof (DemoView) };
+  const VkBufferCopy boxes = { offsetof (DemoStaging, scene.boxes), 0,
+                               frame->n_boxes * sizeof (DemoBox) };
+  const VkBufferImageCopy clouds = get_whole_image (&to->clouds, offsetof (DemoStaging, clouds));
+
+  demo_profiler_begin_group (renderer->profiler, "Upload");
+
+  demo_profiler_begin_pass (renderer->profiler, "Copy scene");
+  vkCmdCopyBuffer (commands, frame->staging.handle, to->view.handle, 1, &view);
+  vkCmdCopyBuffer (commands, frame->staging.handle, to->boxes.handle, 1, &boxes);
+  demo_profiler_end (renderer->profiler);
+
+  demo_profiler_begin_pass (renderer->profiler, "Copy clouds");
+  demo_image_transition (&to->clouds, commands, DISCARDED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+  vkCmdCopyBufferToImage (commands, frame->staging.handle, to->clouds.handle,
+                          VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &clouds);
+  demo_image_transition (&to->clouds, commands, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, SAMPLED);
+  demo_profiler_end (renderer->profiler);
+
+  demo_profiler_end (renderer->profiler);
+}
+
+static void
+record_simulation (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands)
+{
+  demo_pipelines_bind (renderer->pipelines, commands, DEMO_PIPELINE_DRIFT, frame->set);
+  demo_profiler_begin_pass (renderer->profiler, "Simulate fireflies");
+  vkCmdDispatch (commands, DEMO_N_FIREFLIES / DRIFT_GROUP_SIZE, 1, 1);
+  demo_profiler_end (renderer->profiler);
+}
+
+static void
+record_shadows (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands)
+{
+  const DemoImage *map = &frame->bindings.shadow_map;
+
+  record_pass (
+      renderer, frame, commands,
+      &(Draw){ "Shadows", DEMO_PIPELINE_SHADOWS, NULL, map, false, frame->n_boxes * BOX_VERTICES });
+  demo_image_transition (map, commands, ATTACHED, SAMPLED);
+}
+
+static Draw
+get_bloom (const DemoFrame *frame, uint32_t repeats)
+{
+  return (Draw){ "Bloom", DEMO_PIPELINE_BLOOM, &frame->bindings.bloom, NULL, false, 3, repeats };
+}
+
+static void
+record_picture (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands)
+{
+  const DemoImage *scene = &frame->bindings.scene, *depth = &renderer->depth;
+  const Draw bloom = get_bloom (frame, frame->bloom_repeats);
+
+  demo_profiler_begin_group (renderer->profiler, "Main");
+  record_pass (
+      renderer, frame, commands,
+      &(Draw){ "Opaque", DEMO_PIPELINE_BOXES, scene, depth, false, frame->n_boxes * BOX_VERTICES });
+  record_pass (renderer, frame, commands,
+               &(Draw){ "Sky", DEMO_PIPELINE_SKY, scene, depth, true, 3 });
+  record_pass (
+      renderer, frame, commands,
+      &(Draw){ "Fireflies", DEMO_PIPELINE_FIREFLIES, scene, depth, true, DEMO_N_FIREFLIES * 3 });
+  demo_image_transition (scene, commands, ATTACHED, SAMPLED);
+  demo_profiler_end (renderer->profiler);
+
+  demo_profiler_begin_group (renderer->profiler, "Post");
+  record_pass (renderer, frame, commands, &bloom);
+  demo_image_transition (bloom.colour, commands, ATTACHED, SAMPLED);
+  record_pass (renderer, frame, commands,
+               &(Draw){ "Tonemap", DEMO_PIPELINE_TONEMAP, &frame->output, NULL, false, 3 });
+  demo_image_transition (&frame->output, commands, ATTACHED,
+                         renderer->window != NULL ? VK_IMAGE_LAYOUT_PRESENT_SRC_KHR
+                                                  : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+  demo_profiler_end (renderer->profiler);
+}
+
+const DemoRecipe demo_recipes[DEMO_N_STAGES] = {
+  { { DEMO_QUEUE_TRANSFER, DEMO_FENCE_STREAMED, DEMO_FENCE_UPLOADED },
+    "Submit upload",
+    record_upload },
+  { { DEMO_QUEUE_COMPUTE, DEMO_FENCE_UPLOADED, DEMO_FENCE_SIMULATED },
+    "Submit simulation",
+    record_simulation },
+  { { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_UPLOADED, DEMO_FENCE_NONE },
+    "Submit shadows",
+    record_shadows },
+  { { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_SIMULATED, DEMO_FENCE_DRAWN },
+    "Submit picture",
+    record_picture },
+};
+
+/* The best of a few tries, since other programs only ever add time. */
+static int64_t
+time_bloom (DemoRenderer *renderer, VkCommandBuffer commands, uint32_t repeats)
+{
+  const DemoFrame *frame = &renderer->frames[0];
+  const Draw bloom = get_bloom (frame, repeats);
+  int64_t best = INT64_MAX;
+
+  demo_gpu_begin_commands (commands, 0);
+  demo_image_transition (&frame->bindings.scene, commands, DISCARDED, SAMPLED);
+  record_draw (renderer, frame, commands, &bloom);
+  DEMO_CHECK (vkEndCommandBuffer (commands));
+
+  for (int i = 0; i < MEASURING_TRIES; i++)
+    {
+      int64_t start = demo_now (), length;
+
+      demo_gpu_run (renderer->gpu, commands);
+      length = demo_now () - start;
+      best = length < best ? length : best;
+    }
+
+  return best;
+}
+
+static int64_t
+get_cpu_time (void)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_PROCESS_CPUTIME_ID, &time);
+
+  return time.tv_sec * DEMO_SECOND + time.tv_nsec;
+}
+
+uint32_t
+demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length)
+{
+  VkCommandBuffer commands = demo_gpu_allocate_commands (renderer->gpu, DEMO_QUEUE_GRAPHICS,
+                                                         VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+  bool on_cpu = renderer->gpu->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  uint32_t repeats = 0;
+  int64_t taken;
+
+  /* The first draw compiles the shader. */
+  time_bloom (renderer, commands, 0);
+
+  do
+    {
+      int64_t cpu_time = get_cpu_time ();
+
+      repeats = 4 * repeats + 4;
+      taken = time_bloom (renderer, commands, repeats);
+
+      /* A software driver on a busy machine must not pass for a slow one. */
+      cpu_time = (get_cpu_time () - cpu_time) / MEASURING_TRIES;
+      if (on_cpu && cpu_time < taken)
+        taken = cpu_time;
+    }
+  while (taken < MEASURING_LENGTH && repeats < UINT16_MAX);
+
+  return (uint32_t) fmin ((double) repeats * (double) length / (double) taken, INT32_MAX);
+}
+
+void
+demo_passes_save_screenshot (DemoRenderer *renderer, const char *path)
+{
+  VkCommandBuffer commands = demo_gpu_allocate_commands (renderer->gpu, DEMO_QUEUE_GRAPHICS,
+                                                         VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+  const VkBufferImageCopy region = get_whole_image (&renderer->offscreen, 0);
+  const uint8_t (*pixels)[4] = renderer->screenshot.mapped;
+  bool written;
+  FILE *file;
+
+  demo_gpu_begin_commands (commands, 0);
+  vkCmdCopyImageToBuffer (commands, renderer->offscreen.handle,
+                          VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, renderer->screenshot.handle, 1,
+                          &region);
+  demo_gpu_publish_to_host (commands);
+  DEMO_CHECK (vkEndCommandBuffer (commands));
+  demo_gpu_run (renderer->gpu, commands);
+
+  file = fopen (path, "wbe");
+  written = file != NULL
+            && fprintf (file, "P6\n%u %u\n255\n", renderer->size.width, renderer->size.height) > 0;
+  for (uint32_t i = 0; written && i < renderer->size.width * renderer->size.height; i++)
+    written = fwrite (pixels[i], 3, 1, file) == 1;
+
+  if (!written || fclose (file) != 0)
+    demo_fail (DEMO_EXIT_FAILURE, _ ("Cannot write “%s”: %s"), path, strerror (errno));
+}

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "demo-pipelines.h"
+#include "demo-profiler.h"
+#include "demo-renderer.h"
+#include "demo-thread.h"
+#include "demo-window.h"
+
+#define DEMO_N_STAGES 4
+#define DEMO_N_FIREFLIES 512
+#define DEMO_CLOUDS_SIZE 64
+
+typedef struct
+{
+  DemoScene scene;
+  uint8_t clouds[DEMO_CLOUDS_SIZE][DEMO_CLOUDS_SIZE];
+} DemoStaging;
+
+/* What each frame in flight has to itself. */
+typedef struct
+{
+  DemoBuffer staging; /* a DemoStaging */
+  DemoBindings bindings;
+  VkDescriptorSet set;
+  VkCommandBuffer commands[DEMO_N_STAGES];
+  VkSemaphore acquired;
+
+  float time;
+  uint32_t n_boxes;
+  uint32_t bloom_repeats;
+  DemoImage output;
+} DemoFrame;
+
+struct DemoRenderer
+{
+  const DemoOptions *options;
+  VkExtent2D size;
+  DemoGpu *gpu;
+  DemoMemory *memory;
+  DemoWindow *window; /* NULL when headless */
+  DemoPipelines *pipelines;
+  DemoProfiler *profiler;
+  VkSemaphore fences[DEMO_N_FENCES];
+  DemoImage depth, offscreen;
+  DemoBuffer screenshot;
+  DemoFrame frames[DEMO_FRAMES_IN_FLIGHT];
+  uint32_t heavy_repeats;
+
+  DemoScene scene; /* passes from the game thread to the render thread and back */
+  DemoProgress handed_over, taken, clouds_wanted;
+  DemoThread thread, streaming_thread;
+};
+
+typedef struct
+{
+  DemoStage stage;
+  const char *name;
+  void (*record) (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands);
+} DemoRecipe;
+
+/* The batches of a frame, in the order in which they are submitted. */
+extern const DemoRecipe demo_recipes[DEMO_N_STAGES];
+
+/* How often the bloom must be drawn to take @length on this device. Needs an idle GPU. */
+uint32_t demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length);
+void demo_passes_save_screenshot (DemoRenderer *renderer, const char *path);
+
+/* The streaming thread: makes each frame's clouds, and tells the GPU when they are ready. */
+void demo_streaming_run (void *data);

@@ -1,0 +1,368 @@
+#include "config.h"
+
+#include "demo-phase.h"
+#include "demo-renderer-private.h"
+
+#include <stdlib.h>
+
+#define BLOOM_SHRINK 4
+
+static void
+wait_for_gpu (DemoRenderer *renderer, uint64_t number)
+{
+  {
+    DEMO_WAIT_PHASE ("Wait for GPU");
+    demo_profiler_note_host_wait (renderer->profiler, DEMO_FENCE_DRAWN, number);
+    demo_gpu_wait (renderer->gpu, (DemoSync){ renderer->fences[DEMO_FENCE_DRAWN], number });
+  }
+
+  DEMO_PHASE ("Read queries");
+  demo_profiler_collect (renderer->profiler, number);
+}
+
+static void
+take_scene (DemoRenderer *renderer, DemoFrame *frame, uint64_t number)
+{
+  DemoStaging *staging = frame->staging.mapped;
+  bool is_heavy = demo_options_get_delay (renderer->options, DEMO_PLANT_HEAVY_PASS, number) > 0;
+  DEMO_PHASE ("Stage scene");
+
+  fnl_trace_flow_end (number);
+  staging->scene = renderer->scene;
+  frame->time = renderer->scene.view.eye[3];
+  frame->n_boxes = renderer->scene.n_boxes;
+  frame->bloom_repeats = is_heavy ? renderer->heavy_repeats : 0;
+
+  fnl_trace_async_begin (number, "Streaming requests", "Clouds");
+  demo_progress_set (&renderer->clouds_wanted, number);
+}
+
+/* Catches a simulation that has blown up. A planted late submit checks again and again. */
+static void
+check_scene (DemoRenderer *renderer, uint64_t number)
+{
+  int64_t deadline =
+      demo_now () + demo_options_get_delay (renderer->options, DEMO_PLANT_LATE_SUBMIT, number);
+  DEMO_PHASE ("Check scene");
+
+  do
+    for (uint32_t i = 0; i < renderer->scene.n_boxes; i++)
+      if (!isfinite (demo_length (renderer->scene.boxes[i].centre)))
+        demo_fail (DEMO_EXIT_FAILURE, _ ("A box has left the world"));
+  while (demo_now () < deadline);
+}
+
+static void
+record_frame (DemoRenderer *renderer, const DemoFrame *frame, uint64_t number)
+{
+  DEMO_PHASE ("Record commands");
+
+  demo_profiler_begin_frame (renderer->profiler, number);
+  for (int i = 0; i < DEMO_N_STAGES; i++)
+    {
+      demo_gpu_begin_commands (frame->commands[i], VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+      demo_profiler_begin_batch (renderer->profiler, &demo_recipes[i].stage, frame->commands[i]);
+      demo_recipes[i].record (renderer, frame, frame->commands[i]);
+      demo_profiler_end (renderer->profiler);
+      if (i == DEMO_N_STAGES - 1)
+        demo_profiler_end_frame (renderer->profiler);
+      DEMO_CHECK (vkEndCommandBuffer (frame->commands[i]));
+    }
+}
+
+static void
+submit_frame (DemoRenderer *renderer, const DemoFrame *frame, uint64_t number, VkSemaphore drawn)
+{
+  DEMO_PHASE ("Submit");
+
+  for (int i = 0; i < DEMO_N_STAGES; i++)
+    {
+      const DemoStage *stage = &demo_recipes[i].stage;
+      DemoBatch batch = {
+        .commands = frame->commands[i],
+        .waits = { { renderer->fences[stage->wait], number } },
+        .signals = { { renderer->fences[stage->signal], number } },
+      };
+      FNL_TRACE_SCOPE_NAMED (demo_recipes[i].name);
+
+      if (i == DEMO_N_STAGES - 1)
+        {
+          batch.waits[1].semaphore = frame->acquired;
+          batch.signals[1].semaphore = drawn;
+        }
+
+      demo_profiler_note_submit (renderer->profiler);
+      demo_gpu_submit (renderer->gpu, stage->queue, &batch);
+    }
+}
+
+static void
+present (DemoRenderer *renderer, uint64_t number)
+{
+  DEMO_WAIT_PHASE ("Present");
+
+  /* A present may depend only on signals that have been submitted, or made by the host. */
+  demo_gpu_wait (renderer->gpu, (DemoSync){ renderer->fences[DEMO_FENCE_STREAMED], number });
+  demo_window_present (renderer->window);
+}
+
+static void
+render_frame (DemoRenderer *renderer, uint64_t number)
+{
+  DemoFrame *frame = &renderer->frames[number % DEMO_FRAMES_IN_FLIGHT];
+  VkSemaphore drawn = VK_NULL_HANDLE;
+  DEMO_PHASE ("Render");
+
+  if (number > DEMO_FRAMES_IN_FLIGHT)
+    wait_for_gpu (renderer, number - DEMO_FRAMES_IN_FLIGHT);
+
+  take_scene (renderer, frame, number);
+  check_scene (renderer, number);
+  demo_progress_set (&renderer->taken, number);
+
+  if (renderer->window != NULL)
+    {
+      FNL_TRACE_WAIT_SCOPE ("Acquire image");
+      frame->output = demo_window_acquire (renderer->window, frame->acquired, &drawn);
+    }
+
+  record_frame (renderer, frame, number);
+  submit_frame (renderer, frame, number, drawn);
+
+  if (renderer->window != NULL)
+    present (renderer, number);
+}
+
+static bool
+wait_for_scene (DemoRenderer *renderer, uint64_t number)
+{
+  DEMO_EXCLUSIVE_TIMER ("Wait for game thread");
+
+  return demo_progress_wait (&renderer->handed_over, number);
+}
+
+static void
+run_render_thread (void *data)
+{
+  DemoRenderer *renderer = data;
+  uint64_t last = 0;
+
+  while (wait_for_scene (renderer, last + 1))
+    {
+      fnl_trace_frame_begin (FNL_TRACE_FRAME_RENDER);
+      render_frame (renderer, ++last);
+    }
+
+  for (uint64_t number = last > DEMO_FRAMES_IN_FLIGHT ? last - DEMO_FRAMES_IN_FLIGHT + 1 : 1;
+       number <= last; number++)
+    wait_for_gpu (renderer, number);
+  fnl_trace_frame_end (FNL_TRACE_FRAME_RENDER);
+
+  if (renderer->options->screenshot != NULL && last > 0)
+    demo_passes_save_screenshot (renderer, renderer->options->screenshot);
+}
+
+/* Returns the images that the shaders read. */
+static DemoBindings
+create_targets (DemoRenderer *renderer)
+{
+  const VkImageUsageFlags colour = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+                          depth = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
+                          sampled = VK_IMAGE_USAGE_SAMPLED_BIT;
+  DemoMemory *memory = renderer->memory;
+  VkExtent2D size = renderer->size;
+  VkExtent2D bloom_size = { size.width / BLOOM_SHRINK, size.height / BLOOM_SHRINK };
+  VkExtent2D shadow_size = { 2 * size.width, size.width };
+
+  renderer->depth = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Depth", size,
+                                              DEMO_DEPTH_FORMAT, depth);
+  if (renderer->window == NULL)
+    renderer->offscreen =
+        demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Picture", size,
+                                  DEMO_COLOUR_FORMAT, colour | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+  if (renderer->options->screenshot != NULL)
+    renderer->screenshot = demo_memory_create_buffer (memory, DEMO_POOL_READBACK, "Screenshot",
+                                                      (VkDeviceSize) size.width * size.height * 4,
+                                                      VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+
+  return (DemoBindings){
+    .shadow_map = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Shadow map",
+                                            shadow_size, DEMO_DEPTH_FORMAT, depth | sampled),
+    .scene = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Scene colour", size,
+                                       DEMO_COLOUR_FORMAT, colour | sampled),
+    .bloom = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Bloom", bloom_size,
+                                       DEMO_COLOUR_FORMAT, colour | sampled),
+  };
+}
+
+static void
+create_frame (DemoRenderer *renderer, DemoFrame *frame, const DemoBindings *targets)
+{
+  const VkBufferUsageFlags copied = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                           storage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+  const VkExtent2D clouds_size = { DEMO_CLOUDS_SIZE, DEMO_CLOUDS_SIZE };
+  DemoMemory *memory = renderer->memory;
+  DemoBindings *bindings = &frame->bindings;
+
+  *bindings = *targets;
+  bindings->view = demo_memory_create_buffer (memory, DEMO_POOL_SCENE, "View", sizeof (DemoView),
+                                              copied | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
+  bindings->boxes = demo_memory_create_buffer (memory, DEMO_POOL_SCENE, "Boxes",
+                                               DEMO_MAX_BOXES * sizeof (DemoBox), copied | storage);
+  bindings->fireflies = demo_memory_create_buffer (memory, DEMO_POOL_SCENE, "Fireflies",
+                                                   DEMO_N_FIREFLIES * sizeof (DemoVector), storage);
+  bindings->clouds =
+      demo_memory_create_image (memory, DEMO_POOL_SCENE, "Clouds", clouds_size, VK_FORMAT_R8_UNORM,
+                                VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT);
+  frame->staging =
+      demo_memory_create_buffer (memory, DEMO_POOL_STAGING, "Frame upload", sizeof (DemoStaging),
+                                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
+  frame->set = demo_pipelines_create_set (renderer->pipelines, bindings);
+  frame->output = renderer->offscreen;
+
+  if (renderer->window != NULL)
+    frame->acquired =
+        demo_gpu_create_semaphore (renderer->gpu, VK_SEMAPHORE_TYPE_BINARY, "Image acquired");
+  for (int i = 0; i < DEMO_N_STAGES; i++)
+    frame->commands[i] = demo_gpu_allocate_commands (renderer->gpu, demo_recipes[i].stage.queue,
+                                                     VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+}
+
+static VkExtent2D
+choose_size (const DemoOptions *options, const DemoGpu *gpu)
+{
+  if (options->width > 0)
+    return (VkExtent2D){ options->width, options->height };
+
+  return gpu->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? (VkExtent2D){ 640, 360 }
+                                                                   : (VkExtent2D){ 1280, 720 };
+}
+
+static void
+create_resources (DemoRenderer *renderer)
+{
+  DemoGpu *gpu = renderer->gpu;
+  DemoBindings targets;
+
+  renderer->size = choose_size (renderer->options, gpu);
+  if (!renderer->options->headless)
+    renderer->window = demo_window_new (gpu, renderer->size);
+  renderer->memory = demo_memory_new (gpu);
+  renderer->profiler = demo_profiler_new (gpu, renderer->memory, renderer->options->report_gpu);
+  renderer->pipelines = demo_pipelines_new (
+      gpu,
+      renderer->window != NULL ? demo_window_get_format (renderer->window) : DEMO_COLOUR_FORMAT,
+      DEMO_FRAMES_IN_FLIGHT);
+
+  for (DemoFence fence = DEMO_FENCE_STREAMED; fence < DEMO_N_FENCES; fence++)
+    renderer->fences[fence] =
+        demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_TIMELINE, demo_fence_get_name (fence));
+
+  targets = create_targets (renderer);
+  for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)
+    create_frame (renderer, &renderer->frames[i], &targets);
+}
+
+static void
+handle_command (const FnlTraceCommand *command, void *data)
+{
+  const DemoRenderer *renderer = data;
+
+  if (command->type == FNL_TRACE_COMMAND_MEMORY_SNAPSHOT && renderer->options->report_gpu)
+    demo_memory_report (renderer->memory);
+}
+
+DemoRenderer *
+demo_renderer_new (const DemoOptions *options)
+{
+  DemoRenderer *renderer = demo_alloc (sizeof *renderer);
+  FNL_TRACE_SCOPE ("Start renderer");
+
+  renderer->options = options;
+  renderer->gpu = demo_gpu_new (!options->headless);
+  create_resources (renderer);
+  if (options->plant == DEMO_PLANT_HEAVY_PASS)
+    renderer->heavy_repeats = demo_passes_measure_bloom (renderer, options->plant_length);
+
+  /* A recording has no viewer to ask for a snapshot. */
+  if (options->report_gpu)
+    demo_memory_report (renderer->memory);
+  fnl_trace_add_command_handler (handle_command, renderer);
+
+  renderer->handed_over = DEMO_PROGRESS_INIT ("Wait for game thread");
+  renderer->taken = DEMO_PROGRESS_INIT ("Wait for render thread");
+  renderer->clouds_wanted = DEMO_PROGRESS_INIT (NULL);
+  renderer->thread = demo_thread_start ("RenderThread", run_render_thread, renderer);
+  renderer->streaming_thread = demo_thread_start ("Streaming", demo_streaming_run, renderer);
+
+  return renderer;
+}
+
+void
+demo_renderer_free (DemoRenderer *renderer)
+{
+  VkDevice device = renderer->gpu->device;
+
+  demo_progress_close (&renderer->handed_over);
+  demo_thread_join (renderer->thread);
+  demo_progress_close (&renderer->clouds_wanted);
+  demo_thread_join (renderer->streaming_thread);
+  fnl_trace_remove_command_handler (handle_command, renderer);
+
+  DEMO_CHECK (vkDeviceWaitIdle (device));
+  for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)
+    vkDestroySemaphore (device, renderer->frames[i].acquired, NULL);
+  for (DemoFence fence = 0; fence < DEMO_N_FENCES; fence++)
+    vkDestroySemaphore (device, renderer->fences[fence], NULL);
+
+  demo_pipelines_free (renderer->pipelines);
+  demo_profiler_free (renderer->profiler);
+  demo_memory_free (renderer->memory);
+  if (renderer->window != NULL)
+    demo_window_free (renderer->window);
+  demo_gpu_free (renderer->gpu);
+  free (renderer);
+}
+
+const char *
+demo_renderer_get_device_name (const DemoRenderer *renderer)
+{
+  return renderer->gpu->properties.deviceName;
+}
+
+uint32_t
+demo_renderer_get_thread (const DemoRenderer *renderer)
+{
+  return renderer->thread.id;
+}
+
+float
+demo_renderer_get_aspect (const DemoRenderer *renderer)
+{
+  return (float) renderer->size.width / (float) renderer->size.height;
+}
+
+bool
+demo_renderer_poll (DemoRenderer *renderer)
+{
+  return renderer->window == NULL || demo_window_poll (renderer->window);
+}
+
+DemoScene *
+demo_renderer_claim_scene (DemoRenderer *renderer, uint64_t frame)
+{
+  DEMO_EXCLUSIVE_TIMER ("Wait for render thread");
+
+  demo_progress_wait (&renderer->taken, frame - 1);
+
+  return &renderer->scene;
+}
+
+void
+demo_renderer_hand_over (DemoRenderer *renderer, uint64_t frame)
+{
+  DEMO_PHASE ("Hand over scene");
+
+  fnl_trace_flow_begin (frame, "Scene");
+  demo_progress_set (&renderer->handed_over, frame);
+}

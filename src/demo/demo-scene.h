@@ -1,0 +1,32 @@
+/* What the game thread hands to the render thread for one frame. It matches shaders/scene.glsl. */
+
+#pragma once
+
+#include "demo-math.h"
+
+#define DEMO_MAX_BOXES 1024
+
+typedef struct
+{
+  DemoMatrix camera;
+  DemoMatrix sunlight;
+  DemoVector eye;   /* and seconds since the start */
+  DemoVector right; /* right and up reach the edges of the picture at a distance of one */
+  DemoVector up;
+  DemoVector forward;
+  DemoVector sun;
+} DemoView;
+
+typedef struct
+{
+  DemoVector centre;    /* and heading */
+  DemoVector half_size; /* and roll */
+  DemoVector colour;    /* and glow */
+} DemoBox;
+
+typedef struct
+{
+  DemoView view;
+  uint32_t n_boxes;
+  DemoBox boxes[DEMO_MAX_BOXES];
+} DemoScene;

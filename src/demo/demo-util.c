@@ -1,0 +1,55 @@
+#include "config.h"
+
+#include "demo-util.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+void
+demo_fail (DemoExit status, const char *format, ...)
+{
+  va_list arguments;
+
+  fprintf (stderr, "%s: ", program_invocation_short_name);
+  va_start (arguments, format);
+  vfprintf (stderr, format, arguments);
+  va_end (arguments);
+  fputc ('\n', stderr);
+
+  /* Exit handlers would unload the driver under the threads that still use it. */
+  _exit ((int) status);
+}
+
+void *
+demo_alloc (size_t size)
+{
+  void *memory = calloc (1, size);
+
+  if (memory == NULL)
+    demo_fail (DEMO_EXIT_FAILURE, _ ("Out of memory"));
+
+  return memory;
+}
+
+int64_t
+demo_now (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+
+  return now.tv_sec * DEMO_SECOND + now.tv_nsec;
+}
+
+void
+demo_sleep_until (int64_t time)
+{
+  struct timespec deadline = { time / DEMO_SECOND, time % DEMO_SECOND };
+
+  while (clock_nanosleep (CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR)
+    ;
+}

@@ -1,0 +1,25 @@
+/* The game: a meadow at dusk with a fence, sheep, birds and flowers in the wind. */
+
+#pragma once
+
+#include "demo-jobs.h"
+#include "demo-scene.h"
+
+typedef struct DemoWorld DemoWorld;
+
+DemoWorld *demo_world_new (void);
+void demo_world_free (DemoWorld *world);
+
+/* Spreads the flowers out anew, all at once and with great care: a hitch. */
+void demo_world_replant (DemoWorld *world);
+
+typedef struct
+{
+  float seconds;
+  float aspect;       /* of the picture */
+  int64_t path_delay; /* keeps the search for paths going for this long */
+} DemoStep;
+
+/* Advances the world on the workers, and fills @scene with what can be seen. The same steps give
+ * the same scenes, however the tasks are scheduled. */
+void demo_world_update (DemoWorld *world, DemoJobs *jobs, const DemoStep *step, DemoScene *scene);

@@ -1,0 +1,57 @@
+/* Vulkan's pNext chains, and the links that the loader hands to a layer in them. */
+
+#pragma once
+
+#include <stddef.h>
+#include <vulkan/vk_layer.h>
+
+/* The first structure of @type in @chain, or NULL. */
+static inline const void *
+fnl_vk_chain_find (const void *chain, VkStructureType type)
+{
+  const VkBaseInStructure *node = chain;
+
+  while (node != NULL && node->sType != type)
+    node = node->pNext;
+
+  return node;
+}
+
+/* The loader's node for @function in a VkInstanceCreateInfo or VkDeviceCreateInfo. Layers are
+ * meant to write to it. */
+static inline void *
+fnl_vk_chain_find_loader (const void *chain, VkStructureType type, VkLayerFunction function)
+{
+  /* The nodes for instances and devices begin alike. */
+  const VkLayerInstanceCreateInfo *node = fnl_vk_chain_find (chain, type);
+
+  while (node != NULL && node->function != function)
+    node = fnl_vk_chain_find (node->pNext, type);
+
+  return (void *) node;
+}
+
+/* Returns the link to the next layer, and steps past it as that layer expects. */
+static inline const VkLayerInstanceLink *
+fnl_vk_chain_take_instance_link (const VkInstanceCreateInfo *info)
+{
+  VkLayerInstanceCreateInfo *node = fnl_vk_chain_find_loader (
+      info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
+  const VkLayerInstanceLink *link = node->u.pLayerInfo;
+
+  node->u.pLayerInfo = link->pNext;
+
+  return link;
+}
+
+static inline const VkLayerDeviceLink *
+fnl_vk_chain_take_device_link (const VkDeviceCreateInfo *info)
+{
+  VkLayerDeviceCreateInfo *node = fnl_vk_chain_find_loader (
+      info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LAYER_LINK_INFO);
+  const VkLayerDeviceLink *link = node->u.pLayerInfo;
+
+  node->u.pLayerInfo = link->pNext;
+
+  return link;
+}
