@@ -68,8 +68,14 @@ fnl_test_dup_scratch_path (const char *name)
 FnlTestRun *
 fnl_test_run (const char *const *argv)
 {
+  return fnl_test_run_in (argv, NULL);
+}
+
+FnlTestRun *
+fnl_test_run_in (const char *const *argv, const char *const *base)
+{
   FnlTestRun *run = g_new0 (FnlTestRun, 1);
-  g_auto (GStrv) environment = g_get_environ ();
+  g_auto (GStrv) environment = base != NULL ? g_strdupv ((GStrv) base) : g_get_environ ();
   g_autoptr (GError) error = NULL;
   int status = 0;
 

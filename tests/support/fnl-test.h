@@ -31,6 +31,9 @@ typedef struct
 
 /* Runs a program to its end. */
 FnlTestRun *fnl_test_run (const char *const *argv);
+
+/* The same with the environment @base, if it is not NULL. */
+FnlTestRun *fnl_test_run_in (const char *const *argv, const char *const *base);
 void fnl_test_run_free (FnlTestRun *run);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTestRun, fnl_test_run_free)

@@ -15,3 +15,17 @@ test_session_dep = declare_dependency(
                             dependencies: test_session_deps),
   dependencies: test_session_deps,
 )
+
+# For tests that run the demo or another Vulkan program; they depend on test_vulkan_depends.
+subdir('three-queues')
+test_vulkan_depends = [fenceline_demo, three_queues_layer]
+test_vulkan_dep = declare_dependency(
+  link_with: static_library('fnl-test-vulkan', 'fnl-test-vulkan.c',
+    c_args: [
+      '-DDEMO_PATH="@0@"'.format(fenceline_demo.full_path()),
+      '-DTHREE_QUEUES_DIR="@0@"'.format(three_queues_dir),
+    ],
+    dependencies: test_support_dep,
+  ),
+  dependencies: test_support_dep,
+)

@@ -1,0 +1,136 @@
+#include "config.h"
+
+#include "fnl-test-vulkan.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#define SWIFTSHADER "/usr/lib/chromium/vk_swiftshader_icd.json"
+#define VALIDATION "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
+
+static char *
+dup_lavapipe_path (void)
+{
+  const char *plain = "/usr/share/vulkan/icd.d/lvp_icd.json";
+  struct utsname system;
+
+  if (g_file_test (plain, G_FILE_TEST_EXISTS))
+    return g_strdup (plain);
+
+  g_assert_no_errno (uname (&system));
+
+  return g_strdup_printf ("/usr/share/vulkan/icd.d/lvp_icd.%s.json", system.machine);
+}
+
+static void
+require_file (const char *path)
+{
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    g_error ("%s is missing: install build-aux/packages-test.txt", path);
+}
+
+/* Older loaders stack layers in the order of the paths, and newer ones in that of the names. */
+static GStrv
+append_layer (GStrv environment, const char *name, const char *manifest)
+{
+  const char *const settings[][2] = { { "VK_INSTANCE_LAYERS", name },
+                                      { "VK_LAYER_PATH", manifest } };
+
+  require_file (manifest);
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    {
+      const char *above = g_environ_getenv (environment, settings[i][0]);
+      g_autofree char *list =
+          above != NULL ? g_strjoin (":", above, settings[i][1], NULL) : g_strdup (settings[i][1]);
+
+      environment = g_environ_setenv (environment, settings[i][0], list, TRUE);
+    }
+
+  return environment;
+}
+
+/* Under AddressSanitizer, its runtime must come first in a program that was built without it. And
+ * lavapipe must stay loaded to the end, or what its globals point to counts as leaked. */
+static GStrv
+preload_for_sanitizer (GStrv environment, FnlTestDriver driver)
+{
+  void *sanitizer = dlsym (RTLD_DEFAULT, "__asan_init");
+  g_autofree char *libraries = NULL;
+  Dl_info runtime;
+
+  if (sanitizer == NULL || dladdr (sanitizer, &runtime) == 0)
+    return environment;
+
+  libraries = g_strjoin (":", runtime.dli_fname,
+                         driver == FNL_TEST_DRIVER_LAVAPIPE ? "libvulkan_lvp.so" : NULL, NULL);
+
+  return g_environ_setenv (environment, "LD_PRELOAD", libraries, TRUE);
+}
+
+GStrv
+fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
+{
+  g_autofree char *manifest =
+      driver == FNL_TEST_DRIVER_LAVAPIPE ? dup_lavapipe_path () : g_strdup (SWIFTSHADER);
+  GStrv environment = g_get_environ ();
+
+  require_file (manifest);
+  environment = g_environ_unsetenv (environment, "VK_DRIVER_FILES");
+  environment = g_environ_unsetenv (environment, "VK_INSTANCE_LAYERS");
+  environment = g_environ_unsetenv (environment, "VK_LAYER_PATH");
+  environment = g_environ_setenv (environment, "VK_ICD_FILENAMES", manifest, TRUE);
+  environment = g_environ_setenv (environment, "NODEVICE_SELECT", "1", TRUE);
+  environment = g_environ_setenv (environment, "XDG_CACHE_HOME", g_get_user_cache_dir (), TRUE);
+
+  if (validate)
+    environment = append_layer (environment, "VK_LAYER_KHRONOS_validation", VALIDATION);
+  if (driver == FNL_TEST_DRIVER_THREE_QUEUES)
+    environment = append_layer (environment, "VK_LAYER_FENCELINE_three_queues",
+                                THREE_QUEUES_DIR "/manifest.json");
+
+  return preload_for_sanitizer (environment, driver);
+}
+
+const char *
+fnl_test_get_demo_path (void)
+{
+  return DEMO_PATH;
+}
+
+char *
+fnl_test_vulkan_record (const char *const *argv, const char *const *environment)
+{
+  static guint n_recordings;
+  g_autofree char *name = g_strdup_printf ("recording-%u.fnl", ++n_recordings);
+  char *path = fnl_test_dup_scratch_path (name);
+  g_auto (GStrv) recording =
+      g_environ_setenv (g_strdupv ((GStrv) environment), "FENCELINE_OUTPUT", path, TRUE);
+  g_autoptr (FnlTestRun) run = fnl_test_run_in (argv, (const char *const *) recording);
+
+  if (run->status != 0 || strstr (run->out, "Validation") != NULL)
+    g_error ("%s ended with status %d:\n%s%s", argv[0], run->status, run->out, run->err);
+
+  return path;
+}
+
+char *
+fnl_test_record_demo_in (const char *const *environment, const char *arguments)
+{
+  g_autofree char *program = g_shell_quote (DEMO_PATH);
+  g_autofree char *command =
+      g_strjoin (" ", program, "--headless --size 128x72 --frames 20", arguments, NULL);
+  g_auto (GStrv) argv = NULL;
+
+  g_assert_true (g_shell_parse_argv (command, NULL, &argv, NULL));
+
+  return fnl_test_vulkan_record ((const char *const *) argv, environment);
+}
+
+char *
+fnl_test_record_demo (FnlTestDriver driver, const char *arguments)
+{
+  g_auto (GStrv) environment = fnl_test_vulkan_dup_environment (driver, FALSE);
+
+  return fnl_test_record_demo_in ((const char *const *) environment, arguments);
+}

@@ -1,0 +1,29 @@
+/* Runs the demo, and other Vulkan programs, on a software driver. */
+
+#pragma once
+
+#include "fnl-test.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_TEST_DRIVER_LAVAPIPE,     /* one queue; calibrated clocks and pipeline statistics */
+  FNL_TEST_DRIVER_THREE_QUEUES, /* SwiftShader with graphics, compute and transfer queues */
+} FnlTestDriver;
+
+/* This process's environment, changed so that a Vulkan program finds only @driver. With @validate,
+ * the validation layer runs above the driver, and prints what it finds. */
+GStrv fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate);
+
+const char *fnl_test_get_demo_path (void);
+
+/* Runs @argv, which must succeed, and returns the path of its recording in the test's folder. */
+char *fnl_test_vulkan_record (const char *const *argv, const char *const *environment);
+
+/* The same for the demo, headless and small. @arguments are more of its options, such as
+ * "--frames 30 --plant slow-task"; without them it draws 20 frames. */
+char *fnl_test_record_demo (FnlTestDriver driver, const char *arguments);
+char *fnl_test_record_demo_in (const char *const *environment, const char *arguments);
+
+G_END_DECLS
