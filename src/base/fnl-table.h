@@ -28,7 +28,8 @@ typedef struct
   FnlColumnType type;
 } FnlColumn;
 
-/* The column's type says which member counts. The table passes it in zeroed. */
+/* The column's type says which member counts. The table passes it in zeroed. A NULL text, and a
+ * number that is not finite, make it empty. */
 typedef struct
 {
   gboolean is_empty;
@@ -36,6 +37,17 @@ typedef struct
   guint64 integer;
   double number;
 } FnlCell;
+
+#define FNL_CELL_EMPTY ((FnlCell){ .is_empty = TRUE })
+#define FNL_CELL_TEXT(value) ((FnlCell){ .text = (value) })
+#define FNL_CELL_INTEGER(value) ((FnlCell){ .integer = (value) })
+#define FNL_CELL_NUMBER(value) ((FnlCell){ .number = (double) (value) })
+
+static inline gboolean
+fnl_column_type_is_integer (FnlColumnType type)
+{
+  return type == FNL_COLUMN_COUNT || type == FNL_COLUMN_ID || type == FNL_COLUMN_BYTES;
+}
 
 #define FNL_TABLE_NO_ROW G_MAXUINT
 
@@ -76,6 +88,9 @@ guint64 fnl_table_get_identity (const FnlTable *self, guint row);
 
 /* A cell as people read it, with its unit, on one line. */
 char *fnl_table_dup_cell_text (const FnlTable *self, guint row, guint column);
+
+/* Appends a cell that is not text as programs read it: with all its digits, in no locale. */
+void fnl_cell_append_number (const FnlCell *cell, FnlColumnType type, GString *string);
 
 /* The numbers (guint) of the rows whose text columns pass @filter, stably sorted by @sort_column
  * unless that is negative. Empty cells come last. A tree keeps the ancestors of what passes, sorts

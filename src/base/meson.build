@@ -7,6 +7,8 @@ base_sources = files(
   'fnl-output.c',
   'fnl-paged-array.c',
   'fnl-parallel.c',
+  'fnl-table-order.c',
+  'fnl-table.c',
   'fnl-text.c',
   'fnl-time.c',
 )
