@@ -26,4 +26,12 @@ FnlFrameSummary fnl_frames_summarize (const FnlSession *session,
 /* Their lengths (FnlTime), in order. */
 GArray *fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange range);
 
+static inline FnlRange
+fnl_frames_get_range (const FnlSession *session, FnlFrameKind kind, guint64 index)
+{
+  const FnlFrame *frame = fnl_paged_array_get (&session->frames[kind], index);
+
+  return (FnlRange){ frame->start, frame->end };
+}
+
 G_END_DECLS

@@ -19,7 +19,22 @@ typedef struct
   FnlTime p99;
 } FnlSummary;
 
+/* The columns of one FnlSummary. */
+typedef enum
+{
+  FNL_FIGURE_TOTAL,
+  FNL_FIGURE_MIN,
+  FNL_FIGURE_MAX,
+  FNL_FIGURE_MEAN,
+  FNL_FIGURE_MEDIAN,
+  FNL_FIGURE_P95,
+  FNL_FIGURE_P99,
+  FNL_N_FIGURES,
+} FnlFigure;
+
 /* Of @values, which are not negative and get reordered, together with @n_zeros zeros. */
 FnlSummary fnl_summary_of_values (FnlTime *values, gsize n_values, guint64 n_zeros);
+
+double fnl_summary_get_figure (const FnlSummary *self, FnlFigure figure);
 
 G_END_DECLS

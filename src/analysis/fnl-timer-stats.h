@@ -8,19 +8,6 @@
 
 G_BEGIN_DECLS
 
-/* The columns of one FnlSummary. */
-typedef enum
-{
-  FNL_FIGURE_TOTAL,
-  FNL_FIGURE_MIN,
-  FNL_FIGURE_MAX,
-  FNL_FIGURE_MEAN,
-  FNL_FIGURE_MEDIAN,
-  FNL_FIGURE_P95,
-  FNL_FIGURE_P99,
-  FNL_N_FIGURES,
-} FnlFigure;
-
 typedef enum
 {
   FNL_TIMER_COLUMN_NAME,

@@ -1,0 +1,141 @@
+#include "config.h"
+
+#include "fnl-findings.h"
+
+#include "fnl-frame-summary.h"
+#include "fnl-rows-private.h"
+
+struct _FnlFindings
+{
+  FnlSession *session;
+  const FnlColumn *columns;
+  guint n_columns;
+  GArray *cells;    /* FnlCell, row by row */
+  GArray *evidence; /* FnlEvidence */
+  GStringChunk *texts;
+};
+
+FnlEvidence
+fnl_evidence_of_range (FnlTrackId track, FnlRange range)
+{
+  return (FnlEvidence){ FNL_EVIDENCE_RANGE, track, range };
+}
+
+FnlEvidence
+fnl_evidence_of_frame (const FnlSession *session, guint64 index)
+{
+  return (FnlEvidence){ FNL_EVIDENCE_FRAME, FNL_ID_NONE,
+                        fnl_frames_get_range (session, FNL_FRAME_GAME, index), .index = index };
+}
+
+FnlEvidence
+fnl_evidence_of_span (const FnlSession *session, FnlSpanRef ref)
+{
+  FnlSpan span;
+
+  if (!fnl_session_get_span (session, ref, &span))
+    return FNL_NO_EVIDENCE;
+
+  return (FnlEvidence){ FNL_EVIDENCE_SPAN, ref.track, { span.start, span.end }, .span = ref };
+}
+
+FnlEvidence
+fnl_evidence_of_task (const FnlSession *session, FnlTaskIndex index)
+{
+  const FnlTask *task = fnl_tasks_get (&session->tasks, index);
+
+  if (task == NULL)
+    return FNL_NO_EVIDENCE;
+
+  return (FnlEvidence){ FNL_EVIDENCE_TASK, task->tracks[FNL_TASK_STARTED],
+                        fnl_task_get_extent (task), .index = index };
+}
+
+FnlEvidence
+fnl_evidence_of_fence (const FnlFenceMarker *marker)
+{
+  return (FnlEvidence){
+    FNL_EVIDENCE_FENCE, marker->track, { marker->time, marker->time }, .fence = *marker
+  };
+}
+
+FnlEvidence
+fnl_evidence_of_work (FnlTrackId queue, const FnlGpuWork *work)
+{
+  return (FnlEvidence){ FNL_EVIDENCE_GPU_WORK, queue, { work->start, work->end }, .work = *work };
+}
+
+FnlFindings *
+fnl_findings_new (FnlSession *session, const FnlColumn *columns, guint n_columns)
+{
+  FnlFindings *self = g_new (FnlFindings, 1);
+
+  *self = (FnlFindings){
+    .session = fnl_session_ref (session),
+    .columns = columns,
+    .n_columns = n_columns,
+    .cells = g_array_new (FALSE, FALSE, sizeof (FnlCell)),
+    .evidence = g_array_new (FALSE, FALSE, sizeof (FnlEvidence)),
+    .texts = g_string_chunk_new (1024),
+  };
+
+  return self;
+}
+
+static void
+findings_free (gpointer data)
+{
+  FnlFindings *self = data;
+
+  g_string_chunk_free (self->texts);
+  g_array_unref (self->evidence);
+  g_array_unref (self->cells);
+  fnl_session_unref (self->session);
+  g_free (self);
+}
+
+void
+fnl_findings_add_cells (FnlFindings *self,
+                        FnlEvidence evidence,
+                        const FnlCell *cells,
+                        guint n_cells)
+{
+  g_return_if_fail (n_cells == self->n_columns);
+
+  for (guint i = 0; i < n_cells; i++)
+    {
+      FnlCell cell = cells[i];
+
+      if (cell.text != NULL)
+        cell.text = g_string_chunk_insert_const (self->texts, cell.text);
+
+      g_array_append_val (self->cells, cell);
+    }
+
+  g_array_append_val (self->evidence, evidence);
+}
+
+static void
+get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+{
+  const FnlFindings *self = data;
+
+  *cell = g_array_index (self->cells, FnlCell, (gsize) row * self->n_columns + column);
+}
+
+FnlTable *
+fnl_findings_free_to_table (FnlFindings *self)
+{
+  g_autofree FnlColumn *columns = fnl_columns_dup_translated (self->columns, self->n_columns);
+
+  return fnl_table_new (columns, self->n_columns, self->evidence->len, get_cell, self,
+                        findings_free);
+}
+
+const FnlEvidence *
+fnl_findings_get_evidence (const FnlTable *table, guint row)
+{
+  const FnlFindings *self = fnl_table_get_data (table);
+
+  return &g_array_index (self->evidence, FnlEvidence, row);
+}

@@ -1,0 +1,44 @@
+#include "config.h"
+
+#include "fnl-frame-summary.h"
+
+GArray *
+fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange range)
+{
+  GArray *lengths = g_array_new (FALSE, FALSE, sizeof (FnlTime));
+  guint64 first, end;
+
+  fnl_session_get_whole_frames (session, kind, range, &first, &end);
+
+  for (guint64 i = first; i < end; i++)
+    {
+      FnlTime length = fnl_range_length (fnl_frames_get_range (session, kind, i));
+
+      g_array_append_val (lengths, length);
+    }
+
+  return lengths;
+}
+
+FnlFrameSummary
+fnl_frames_summarize (const FnlSession *session, FnlFrameKind kind, FnlRange range, FnlTime budget)
+{
+  g_autoptr (GArray) lengths = fnl_frames_list_lengths (session, kind, range);
+  FnlTime *values = (FnlTime *) lengths->data;
+  FnlFrameSummary summary = { 0 };
+  guint64 first, end;
+
+  for (guint i = 0; i < lengths->len; i++)
+    {
+      summary.n_over_budget += values[i] > budget;
+
+      if (values[i] > values[summary.worst])
+        summary.worst = i;
+    }
+
+  fnl_session_get_whole_frames (session, kind, range, &first, &end);
+  summary.worst += first;
+  summary.lengths = fnl_summary_of_values (values, lengths->len, 0);
+
+  return summary;
+}

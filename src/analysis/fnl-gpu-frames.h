@@ -1,0 +1,32 @@
+/* Which frame GPU work belongs to: by the frame's number where the source gives one, else by when
+ * the work was submitted, else by when it ran. */
+
+#pragma once
+
+#include "fnl-id-map.h"
+#include "fnl-query.h"
+
+G_BEGIN_DECLS
+
+#define FNL_NO_FRAME G_MAXUINT64
+
+typedef struct
+{
+  /* private */
+  const FnlSession *session;
+  FnlFrameKind kind;
+  FnlIdMap indices;
+} FnlGpuFrames;
+
+void fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session, FnlFrameKind kind);
+void fnl_gpu_frames_clear (FnlGpuFrames *self);
+
+/* These two give the frame's index, or FNL_NO_FRAME. */
+guint64 fnl_gpu_frames_find_for_work (const FnlGpuFrames *self, const FnlGpuWork *work);
+
+/* @span is an outermost pass, and starts at @start. */
+guint64 fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlGpuFrames, fnl_gpu_frames_clear)
+
+G_END_DECLS

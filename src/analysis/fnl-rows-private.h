@@ -1,0 +1,42 @@
+/* Makes a table of an array of records that are about a session. */
+
+#pragma once
+
+#include "fnl-session.h"
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+/* The data that the table's functions get. */
+typedef struct
+{
+  FnlSession *session;
+  GArray *records;
+} FnlRows;
+
+#define fnl_rows_at(data, Type, row)                                                               \
+  (&g_array_index (((const FnlRows *) (data))->records, Type, row))
+
+static inline const FnlSession *
+fnl_rows_get_session (gconstpointer data)
+{
+  return ((const FnlRows *) data)->session;
+}
+
+/* Takes references to @session and @records, and translates the titles of @columns. */
+FnlTable *fnl_rows_new_table (FnlSession *session,
+                              GArray *records,
+                              const FnlColumn *columns,
+                              guint n_columns,
+                              FnlTableCellFunc cell_func);
+
+FnlColumn *fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns);
+
+/* These two are empty for FNL_TIME_NONE and FNL_ID_NONE. */
+FnlCell fnl_cell_of_moment (const FnlSession *session, FnlTime time);
+FnlCell fnl_cell_of_track (const FnlSession *session, FnlTrackId track);
+
+/* For sorting in ascending order. */
+#define FNL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+G_END_DECLS

@@ -1,0 +1,54 @@
+#include "config.h"
+
+#include "fnl-rows-private.h"
+
+#include <glib/gi18n-lib.h>
+
+static void
+rows_free (gpointer data)
+{
+  FnlRows *rows = data;
+
+  g_array_unref (rows->records);
+  fnl_session_unref (rows->session);
+  g_free (rows);
+}
+
+FnlColumn *
+fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns)
+{
+  FnlColumn *translated = g_memdup2 (columns, n_columns * sizeof *columns);
+
+  for (guint i = 0; i < n_columns; i++)
+    translated[i].title = _ (columns[i].title);
+
+  return translated;
+}
+
+FnlTable *
+fnl_rows_new_table (FnlSession *session,
+                    GArray *records,
+                    const FnlColumn *columns,
+                    guint n_columns,
+                    FnlTableCellFunc cell_func)
+{
+  g_autofree FnlColumn *translated = fnl_columns_dup_translated (columns, n_columns);
+  FnlRows *rows = g_new (FnlRows, 1);
+
+  *rows = (FnlRows){ fnl_session_ref (session), g_array_ref (records) };
+
+  return fnl_table_new (translated, n_columns, records->len, cell_func, rows, rows_free);
+}
+
+FnlCell
+fnl_cell_of_moment (const FnlSession *session, FnlTime time)
+{
+  return time != FNL_TIME_NONE ? FNL_CELL_NUMBER (time - session->origin) : FNL_CELL_EMPTY;
+}
+
+FnlCell
+fnl_cell_of_track (const FnlSession *session, FnlTrackId track)
+{
+  return track < session->n_tracks ? FNL_CELL_TEXT (session->tracks[track]->info.name)
+                                   : FNL_CELL_EMPTY;
+}

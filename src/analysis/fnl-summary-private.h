@@ -1,0 +1,56 @@
+/* The pieces of a summary, for those who cannot hold all values at once. */
+
+#pragma once
+
+#include "fnl-summary.h"
+
+G_BEGIN_DECLS
+
+/* Any number of lengths add up in one of these. */
+typedef unsigned __int128 FnlTotal;
+
+/* The two middle values, p95 and p99. */
+#define FNL_N_RANKS 4
+
+/* All zeros has no values. */
+typedef struct
+{
+  FnlTotal total;
+  guint64 count;
+  FnlTime min;
+  FnlTime max;
+} FnlTally;
+
+static inline void
+fnl_tally_add (FnlTally *tally, FnlTime value)
+{
+  tally->min = tally->count == 0 ? value : MIN (tally->min, value);
+  tally->max = MAX (tally->max, value);
+  tally->total += (guint64) value;
+  tally->count++;
+}
+
+void fnl_tally_merge (FnlTally *tally, const FnlTally *other);
+
+/* For lengths, which are not negative. Stops at 292 years. */
+static inline FnlTime
+fnl_length_add (FnlTime a, FnlTime b)
+{
+  return (FnlTime) MIN ((guint64) a + (guint64) b, (guint64) G_MAXINT64);
+}
+
+/* The places, from 0 and ascending, that a summary needs among @count values that follow @n_zeros
+ * zeros. The first few may fall on the zeros; returns how many do. */
+guint fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS]);
+
+FnlSummary fnl_summary_assemble (const FnlTally *tally,
+                                 guint64 n_zeros,
+                                 const FnlTime picks[FNL_N_RANKS]);
+
+/* By how many bits to shift values from @low to @high so that they fall into @n_bins. */
+guint fnl_get_bin_shift (FnlTime low, FnlTime high, guint64 n_bins);
+
+/* The value at @rank, from 0, in ascending order. Reorders @values. */
+FnlTime fnl_select_value (FnlTime *values, gsize n_values, guint64 rank);
+
+G_END_DECLS

@@ -1,0 +1,201 @@
+#include "config.h"
+
+#include "fnl-summary-private.h"
+
+#include <string.h>
+
+#define MAX_BINS 2048
+#define FEW_VALUES 16
+
+void
+fnl_tally_merge (FnlTally *tally, const FnlTally *other)
+{
+  if (other->count == 0)
+    return;
+
+  tally->min = tally->count == 0 ? other->min : MIN (tally->min, other->min);
+  tally->max = MAX (tally->max, other->max);
+  tally->total += other->total;
+  tally->count += other->count;
+}
+
+guint
+fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS])
+{
+  guint64 n = count + n_zeros;
+  guint64 places[FNL_N_RANKS] = { (n - 1) / 2, n / 2, n - n / 20 - 1, n - n / 100 - 1 };
+  guint n_on_zeros = 0;
+
+  for (guint i = 0; i < FNL_N_RANKS; i++)
+    {
+      n_on_zeros += count == 0 || places[i] < n_zeros;
+      ranks[i] = places[i] - n_zeros;
+    }
+
+  return n_on_zeros;
+}
+
+FnlSummary
+fnl_summary_assemble (const FnlTally *tally, guint64 n_zeros, const FnlTime picks[FNL_N_RANKS])
+{
+  guint64 count = tally->count + n_zeros;
+
+  return (FnlSummary){
+    .count = count,
+    .total = (double) tally->total,
+    .min = n_zeros > 0 ? 0 : tally->min,
+    .max = tally->max,
+    .mean = count > 0 ? (double) tally->total / (double) count : 0,
+    .median = (double) ((guint64) picks[0] + (guint64) picks[1]) / 2,
+    .p95 = picks[2],
+    .p99 = picks[3],
+  };
+}
+
+guint
+fnl_get_bin_shift (FnlTime low, FnlTime high, guint64 n_bins)
+{
+  guint shift = 0;
+
+  while (((guint64) (high - low) >> shift) >= n_bins)
+    shift++;
+
+  return shift;
+}
+
+static void
+sort_few (FnlTime *values, gsize n_values)
+{
+  for (gsize i = 1; i < n_values; i++)
+    {
+      FnlTime value = values[i];
+      gsize j = i;
+
+      for (; j > 0 && values[j - 1] > value; j--)
+        values[j] = values[j - 1];
+
+      values[j] = value;
+    }
+}
+
+/* Moves the values that lie within @window, its end included, to the front. */
+static void
+move_to_front (FnlTime *values, gsize n_values, FnlRange window)
+{
+  gsize n_moved = 0;
+
+  for (gsize i = 0; i < n_values; i++)
+    if ((guint64) (values[i] - window.start) <= (guint64) fnl_range_length (window))
+      {
+        FnlTime value = values[i];
+
+        values[i] = values[n_moved];
+        values[n_moved++] = value;
+      }
+}
+
+/* Counts the values, which lie within @bounds, into bins, and goes on with only the bins that hold
+ * one of the ascending @ranks. Unlike quickselect, this takes linear time on any input. */
+static void
+select_ranks (FnlTime *values,
+              gsize n_values,
+              FnlRange bounds,
+              const guint64 *ranks,
+              guint n_ranks,
+              FnlTime *picks)
+{
+  gsize n_bins = MIN (n_values, MAX_BINS);
+  gsize counts[MAX_BINS];
+  gsize below = 0;
+  guint shift;
+
+  if (n_values <= FEW_VALUES)
+    {
+      sort_few (values, n_values);
+
+      for (guint i = 0; i < n_ranks; i++)
+        picks[i] = values[ranks[i]];
+
+      return;
+    }
+
+  shift = fnl_get_bin_shift (bounds.start, bounds.end, n_bins);
+  memset (counts, 0, n_bins * sizeof *counts);
+
+  for (gsize i = 0; i < n_values; i++)
+    counts[(values[i] - bounds.start) >> shift]++;
+
+  for (guint bin = 0, done = 0; done < n_ranks; below += counts[bin++])
+    {
+      FnlTime low = bounds.start + ((FnlTime) bin << shift);
+      FnlRange window = { low, low + MIN (bounds.end - low, ((FnlTime) 1 << shift) - 1) };
+      guint64 inner_ranks[FNL_N_RANKS];
+      guint n_inner = 0;
+
+      for (; done + n_inner < n_ranks && ranks[done + n_inner] < below + counts[bin]; n_inner++)
+        {
+          inner_ranks[n_inner] = ranks[done + n_inner] - below;
+          picks[done + n_inner] = low;
+        }
+
+      if (n_inner > 0 && shift > 0)
+        {
+          if (counts[bin] < n_values)
+            move_to_front (values, n_values, window);
+
+          select_ranks (values, counts[bin], window, inner_ranks, n_inner, picks + done);
+          values += counts[bin];
+          n_values -= counts[bin];
+        }
+
+      done += n_inner;
+    }
+}
+
+static FnlTally
+tally_values (const FnlTime *values, gsize n_values)
+{
+  FnlTally tally = { 0 };
+
+  for (gsize i = 0; i < n_values; i++)
+    fnl_tally_add (&tally, values[i]);
+
+  return tally;
+}
+
+FnlTime
+fnl_select_value (FnlTime *values, gsize n_values, guint64 rank)
+{
+  FnlTally tally = tally_values (values, n_values);
+  FnlTime pick = 0;
+
+  select_ranks (values, n_values, (FnlRange){ tally.min, tally.max }, &rank, 1, &pick);
+
+  return pick;
+}
+
+FnlSummary
+fnl_summary_of_values (FnlTime *values, gsize n_values, guint64 n_zeros)
+{
+  FnlTally tally = tally_values (values, n_values);
+  FnlTime picks[FNL_N_RANKS] = { 0 };
+  guint64 ranks[FNL_N_RANKS];
+  guint first = fnl_summary_get_ranks (n_values, n_zeros, ranks);
+
+  if (n_values > 0)
+    select_ranks (values, n_values, (FnlRange){ tally.min, tally.max }, ranks + first,
+                  FNL_N_RANKS - first, picks + first);
+
+  return fnl_summary_assemble (&tally, n_zeros, picks);
+}
+
+double
+fnl_summary_get_figure (const FnlSummary *self, FnlFigure figure)
+{
+  const double figures[FNL_N_FIGURES] = {
+    self->total,  (double) self->min, (double) self->max, self->mean,
+    self->median, (double) self->p95, (double) self->p99,
+  };
+
+  return figures[figure];
+}

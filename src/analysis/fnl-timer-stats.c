@@ -1,0 +1,392 @@
+#include "config.h"
+
+#include "fnl-timer-stats-private.h"
+
+#include "fnl-parallel.h"
+#include "fnl-scan-private.h"
+#include "fnl-sieve-private.h"
+
+#define MAX_SIEVE_CELLS (1 << 24)
+#define ROWS_PER_JOB 4
+
+/* Stands before the two halves of a value that needs more than one word. */
+#define LONG_VALUE G_MAXUINT32
+
+typedef enum
+{
+  INCLUSIVE,
+  EXCLUSIVE,
+  N_METRICS,
+  BOTH = N_METRICS, /* most spans have no children, and so need one value */
+} Metric;
+
+typedef struct
+{
+  guint32 *words;
+  guint32 length;
+  guint32 capacity;
+} Values;
+
+/* What one worker has seen of one timer. */
+typedef struct
+{
+  guint64 count;
+  FnlPlace longest;
+  FnlPlace shortest;
+  union
+  {
+    Values values[N_METRICS + 1];
+    FnlTally tallies[N_METRICS]; /* when the values are not kept */
+  };
+} Account;
+
+typedef struct
+{
+  guint32 *slots;   /* by timer: its place in `accounts` plus 1, or 0 */
+  GArray *accounts; /* Account */
+  FnlTime *scratch;
+  gsize scratch_length;
+} Ledger;
+
+typedef struct
+{
+  FnlScan scan;
+  GCancellable *cancellable;
+  gboolean keeps_values;
+  Ledger *ledgers;
+  guint n_ledgers;
+  GArray *rows;          /* FnlTimerStats */
+  guint32 *row_of_timer; /* for the sieve */
+  FnlSieve *sieve;
+} Work;
+
+static inline Account *
+find_account (const Ledger *ledger, FnlTimerId timer)
+{
+  guint32 slot = ledger->slots[timer];
+
+  return slot != 0 ? &g_array_index (ledger->accounts, Account, slot - 1) : NULL;
+}
+
+static void
+open_account (Ledger *ledger, FnlTimerId timer)
+{
+  Account *account;
+
+  g_array_set_size (ledger->accounts, ledger->accounts->len + 1);
+  ledger->slots[timer] = ledger->accounts->len;
+
+  account = find_account (ledger, timer);
+  account->longest = account->shortest = FNL_PLACE_NONE;
+}
+
+static void
+count_instances (const FnlBatch *batch, gpointer data)
+{
+  Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    {
+      Account *account;
+
+      if (G_UNLIKELY (ledger->slots[it->timer] == 0))
+        open_account (ledger, it->timer);
+
+      account = find_account (ledger, it->timer);
+      account->count++;
+
+      if (G_UNLIKELY (it->inclusive >= account->longest.length
+                      || it->inclusive <= account->shortest.length)
+          && it->inclusive != FNL_RECURSIVE)
+        {
+          FnlPlace place = fnl_place_of (batch, it, it->inclusive);
+
+          fnl_place_keep_longer (&account->longest, &place);
+          fnl_place_keep_shorter (&account->shortest, &place);
+        }
+    }
+}
+
+static inline void
+values_append (Values *values, FnlTime value)
+{
+  if (G_UNLIKELY (values->length + 3 > values->capacity))
+    {
+      values->capacity = MAX (values->capacity * 2, 6);
+      values->words = g_renew (guint32, values->words, values->capacity);
+    }
+
+  if (G_UNLIKELY (value >= LONG_VALUE))
+    {
+      values->words[values->length++] = LONG_VALUE;
+      values->words[values->length++] = value >> 32;
+    }
+
+  values->words[values->length++] = (guint32) value;
+}
+
+/* Returns the end of what it wrote. */
+static FnlTime *
+values_unpack (const Values *values, FnlTime *out)
+{
+  for (guint32 i = 0; i < values->length; i++)
+    {
+      FnlTime value = values->words[i];
+
+      if (G_UNLIKELY (value == LONG_VALUE))
+        {
+          value = (FnlTime) values->words[i + 1] << 32 | values->words[i + 2];
+          i += 2;
+        }
+
+      *out++ = value;
+    }
+
+  return out;
+}
+
+static void
+keep_values (const FnlBatch *batch, gpointer data)
+{
+  const Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    {
+      Values *values = find_account (ledger, it->timer)->values;
+
+      values_append (&values[it->inclusive == it->exclusive ? BOTH : EXCLUSIVE], it->exclusive);
+
+      if (it->inclusive != it->exclusive && it->inclusive != FNL_RECURSIVE)
+        values_append (&values[INCLUSIVE], it->inclusive);
+    }
+}
+
+static void
+tally_values (const FnlBatch *batch, gpointer data)
+{
+  const Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    {
+      FnlTally *tallies = find_account (ledger, it->timer)->tallies;
+
+      fnl_tally_add (&tallies[EXCLUSIVE], it->exclusive);
+
+      if (it->inclusive != FNL_RECURSIVE)
+        fnl_tally_add (&tallies[INCLUSIVE], it->inclusive);
+    }
+}
+
+static void
+sift_values (const FnlBatch *batch, gpointer data)
+{
+  const Work *work = data;
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    {
+      gsize set = (gsize) work->row_of_timer[it->timer] * N_METRICS;
+
+      fnl_sieve_add (work->sieve, batch->worker, set + EXCLUSIVE, it->exclusive);
+
+      if (it->inclusive != FNL_RECURSIVE)
+        fnl_sieve_add (work->sieve, batch->worker, set + INCLUSIVE, it->inclusive);
+    }
+}
+
+static void
+add_row (Work *work, FnlTimerId timer)
+{
+  FnlTimerStats row = { .timer = timer };
+  FnlPlace longest = FNL_PLACE_NONE;
+  FnlPlace shortest = FNL_PLACE_NONE;
+
+  for (guint i = 0; i < work->n_ledgers; i++)
+    {
+      const Account *account = find_account (&work->ledgers[i], timer);
+
+      if (account == NULL)
+        continue;
+
+      row.count += account->count;
+      fnl_place_keep_longer (&longest, &account->longest);
+      fnl_place_keep_shorter (&shortest, &account->shortest);
+    }
+
+  if (row.count == 0)
+    return;
+
+  row.longest = fnl_place_find_span (&longest, work->scan.session, timer);
+  row.shortest = fnl_place_find_span (&shortest, work->scan.session, timer);
+  work->row_of_timer[timer] = work->rows->len;
+  g_array_append_val (work->rows, row);
+}
+
+/* The frames without the timer. */
+static guint64
+count_zeros (const Work *work, guint64 n_values)
+{
+  return work->scan.mode == FNL_PER_INSTANCE ? 0 : work->scan.n_frames - n_values;
+}
+
+static gsize
+count_words (const Work *work, FnlTimerId timer, Metric metric)
+{
+  gsize n_words = 0;
+
+  for (guint i = 0; i < work->n_ledgers; i++)
+    {
+      const Account *account = find_account (&work->ledgers[i], timer);
+
+      n_words += account != NULL ? account->values[metric].length : 0;
+    }
+
+  return n_words;
+}
+
+static FnlSummary
+summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, Metric metric)
+{
+  gsize n_words = count_words (work, timer, metric) + count_words (work, timer, BOTH);
+  FnlTime *end;
+
+  if (own->scratch_length <= n_words)
+    {
+      g_free (own->scratch);
+      own->scratch_length = n_words + 1;
+      own->scratch = g_new (FnlTime, own->scratch_length);
+    }
+
+  end = own->scratch;
+
+  for (guint i = 0; i < work->n_ledgers; i++)
+    {
+      const Account *account = find_account (&work->ledgers[i], timer);
+
+      if (account != NULL)
+        end = values_unpack (&account->values[BOTH], values_unpack (&account->values[metric], end));
+    }
+
+  return fnl_summary_of_values (own->scratch, end - own->scratch,
+                                count_zeros (work, end - own->scratch));
+}
+
+static void
+summarize_rows (gsize job, guint worker, gpointer data)
+{
+  const Work *work = data;
+  gsize end = MIN ((job + 1) * ROWS_PER_JOB, work->rows->len);
+
+  for (gsize i = job * ROWS_PER_JOB; i < end && !g_cancellable_is_cancelled (work->cancellable);
+       i++)
+    {
+      FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
+
+      row->inclusive = row->exclusive =
+          summarize_kept (work, &work->ledgers[worker], row->timer, INCLUSIVE);
+
+      if (count_words (work, row->timer, EXCLUSIVE) > 0)
+        row->exclusive = summarize_kept (work, &work->ledgers[worker], row->timer, EXCLUSIVE);
+    }
+}
+
+static void
+define_set (const Work *work, gsize set)
+{
+  FnlTimerId timer = g_array_index (work->rows, FnlTimerStats, set / N_METRICS).timer;
+  FnlTally tally = { 0 };
+
+  for (guint i = 0; i < work->n_ledgers; i++)
+    {
+      const Account *account = find_account (&work->ledgers[i], timer);
+
+      if (account != NULL)
+        fnl_tally_merge (&tally, &account->tallies[set % N_METRICS]);
+    }
+
+  fnl_sieve_define (work->sieve, set, &tally, count_zeros (work, tally.count));
+}
+
+static void
+summarize_in_passes (Work *work, gsize max_cells)
+{
+  gsize n_sets = (gsize) work->rows->len * N_METRICS;
+  g_autoptr (FnlSieve) sieve = fnl_sieve_new (n_sets, max_cells);
+
+  work->sieve = sieve;
+
+  for (gsize set = 0; set < n_sets; set++)
+    define_set (work, set);
+
+  while (fnl_sieve_next_pass (sieve))
+    if (!fnl_scan_run (&work->scan, NULL, sift_values, work, work->cancellable, NULL))
+      return;
+
+  for (gsize i = 0; i < work->rows->len; i++)
+    {
+      FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
+
+      row->inclusive = fnl_sieve_get_summary (sieve, i * N_METRICS + INCLUSIVE);
+      row->exclusive = fnl_sieve_get_summary (sieve, i * N_METRICS + EXCLUSIVE);
+    }
+}
+
+static void
+work_clear (Work *work)
+{
+  for (Ledger *ledger = work->ledgers; ledger < work->ledgers + work->n_ledgers; ledger++)
+    {
+      for (guint i = 0; work->keeps_values && i < ledger->accounts->len; i++)
+        for (Metric metric = 0; metric <= BOTH; metric++)
+          g_free (g_array_index (ledger->accounts, Account, i).values[metric].words);
+
+      g_array_unref (ledger->accounts);
+      g_free (ledger->slots);
+      g_free (ledger->scratch);
+    }
+
+  g_free (work->ledgers);
+  g_free (work->row_of_timer);
+  g_clear_pointer (&work->rows, g_array_unref);
+  fnl_scan_clear (&work->scan);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
+
+GArray *
+fnl_timer_stats_list (const FnlSession *session,
+                      const FnlQuery *query,
+                      guint64 max_kept_spans,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_auto (Work) work = { .cancellable = cancellable, .n_ledgers = fnl_parallel_get_n_workers () };
+
+  fnl_scan_init (&work.scan, session, query);
+  work.keeps_values = work.scan.n_spans <= max_kept_spans;
+  work.rows = g_array_new (FALSE, FALSE, sizeof (FnlTimerStats));
+  work.row_of_timer = g_new (guint32, work.scan.n_timers);
+  work.ledgers = g_new0 (Ledger, work.n_ledgers);
+
+  for (guint i = 0; i < work.n_ledgers; i++)
+    {
+      work.ledgers[i].slots = g_new0 (guint32, work.scan.n_timers);
+      work.ledgers[i].accounts = g_array_new (FALSE, TRUE, sizeof (Account));
+    }
+
+  if (!fnl_scan_run (&work.scan, count_instances, work.keeps_values ? keep_values : tally_values,
+                     &work, cancellable, error))
+    return NULL;
+
+  for (FnlTimerId timer = 0; timer < work.scan.n_timers; timer++)
+    add_row (&work, timer);
+
+  if (work.keeps_values)
+    fnl_parallel_for ((work.rows->len + ROWS_PER_JOB - 1) / ROWS_PER_JOB, summarize_rows, &work);
+  else
+    summarize_in_passes (&work, MIN (max_kept_spans, MAX_SIEVE_CELLS));
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+
+  return g_steal_pointer (&work.rows);
+}
