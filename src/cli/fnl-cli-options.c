@@ -1,0 +1,216 @@
+/* The options that commands share, and the way from arguments to an exit status. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-cli.h"
+#include "fnl-error.h"
+
+typedef enum
+{
+  OPTION_FRAME_MARKER,
+  OPTION_PROCESS,
+  OPTION_FROM,
+  OPTION_TO,
+  OPTION_TRACKS,
+  OPTION_BUDGET,
+  OPTION_WAITS,
+  OPTION_OUTPUT,
+  OPTION_FORMAT,
+  OPTION_SECTION,
+  OPTION_FILTER,
+  OPTION_SORT,
+  OPTION_LIMIT,
+  N_OPTIONS,
+} Option;
+
+static const struct
+{
+  FnlCliFlags flag;
+  const char *name;
+  const char *placeholder;
+  const char *description;
+  char letter;
+} shared_options[N_OPTIONS] = {
+  { FNL_CLI_TRACE, "frame-marker", N_ ("NAME"),
+    N_ ("Take the spans or instants of this name as the game frames") },
+  { FNL_CLI_TRACE, "process", N_ ("NAME[:PID[:SWAPCHAIN]]"),
+    N_ ("Choose from a log of several processes") },
+  { FNL_CLI_RANGE, "from", N_ ("TIME"), N_ ("Start here, such as 1.5s") },
+  { FNL_CLI_RANGE, "to", N_ ("TIME"), N_ ("Stop here") },
+  { FNL_CLI_TRACKS, "tracks", N_ ("FILTER"), N_ ("Only the tracks whose names pass this filter") },
+  { FNL_CLI_BUDGET, "budget", N_ ("TIME"), N_ ("The frame budget, such as 16.7ms or 60fps") },
+  { FNL_CLI_WAITS, "waits", N_ ("FILTER"), N_ ("The names of the timers that wait") },
+  { FNL_CLI_OUTPUT, "output", N_ ("FILE"), N_ ("Write to this file"), 'o' },
+  { FNL_CLI_REPORT, "format", N_ ("FORMAT"), N_ ("table, csv, json or markdown") },
+  { FNL_CLI_REPORT, "section", N_ ("KEY"), N_ ("Only this part of the report") },
+  { FNL_CLI_REPORT, "filter", N_ ("FILTER"), N_ ("Only the rows that pass this filter") },
+  { FNL_CLI_REPORT, "sort", N_ ("KEY"), N_ ("Sort by this column; -KEY puts the largest first") },
+  { FNL_CLI_REPORT, "limit", N_ ("N"), N_ ("At most this many rows") },
+};
+
+/* As they were typed. */
+typedef struct
+{
+  char *values[N_OPTIONS];
+  char **operands;
+} Arguments;
+
+static void
+arguments_clear (Arguments *arguments)
+{
+  for (Option option = 0; option < N_OPTIONS; option++)
+    g_free (arguments->values[option]);
+
+  g_strfreev (arguments->operands);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
+
+static gboolean
+split_arguments (const FnlCommand *command, char **argv, Arguments *arguments, GError **error)
+{
+  g_autofree char *synopsis = g_strconcat (command->name, " ", _ (command->operands), NULL);
+  g_autoptr (GOptionContext) context = g_option_context_new (synopsis);
+  g_auto (GStrv) copy = g_strdupv (argv);
+  GOptionEntry entries[N_OPTIONS + 2] = {
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->operands },
+  };
+  guint n_entries = 1;
+
+  for (Option option = 0; option < N_OPTIONS; option++)
+    if ((command->flags & shared_options[option].flag) != 0)
+      entries[n_entries++] = (GOptionEntry){
+        .long_name = shared_options[option].name,
+        .short_name = shared_options[option].letter,
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &arguments->values[option],
+        .description = shared_options[option].description,
+        .arg_description = shared_options[option].placeholder,
+      };
+
+  if (command->options != NULL)
+    g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
+
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  g_option_context_set_summary (context, _ (command->summary));
+
+  if (!g_option_context_parse_strv (context, &copy, error))
+    return FALSE;
+
+  if (arguments->operands == NULL)
+    arguments->operands = g_new0 (char *, 1);
+
+  if (command->n_operands != FNL_ANY_OPERANDS
+      && g_strv_length (arguments->operands) != (guint) command->n_operands)
+    return fnl_cli_fail_usage (error, _ ("Usage: %s %s"), g_get_prgname (), synopsis);
+
+  return TRUE;
+}
+
+static gboolean
+parse_budget (const char *text, FnlTime *budget, GError **error)
+{
+  if (text != NULL && g_str_has_suffix (text, "fps"))
+    {
+      char *end;
+      double rate = g_ascii_strtod (text, &end);
+
+      *budget = g_str_equal (end, "fps") && rate >= 0.001 ? (FnlTime) (FNL_SECOND / rate + 0.5) : 0;
+    }
+  else if (!fnl_cli_parse_time ("--budget", text, budget, error))
+    return FALSE;
+
+  if (text != NULL && *budget <= 0)
+    return fnl_cli_fail_usage (error, _ ("--budget: “%s” is not a positive time or rate"), text);
+
+  return TRUE;
+}
+
+static gboolean
+parse_style (const FnlCommand *command, char **values, FnlReportStyle *style, GError **error)
+{
+  const char *const formats[] = {
+    "table", "csv", "json", "markdown", (command->flags & FNL_CLI_JUNIT) != 0 ? "junit" : NULL,
+    NULL,
+  };
+  guint format = FNL_REPORT_TABLE;
+  guint64 limit = G_MAXUINT;
+
+  if (!fnl_cli_parse_choice ("--format", values[OPTION_FORMAT], formats, &format, error))
+    return FALSE;
+
+  if (values[OPTION_LIMIT] != NULL
+      && !g_ascii_string_to_unsigned (values[OPTION_LIMIT], 10, 0, G_MAXUINT, &limit, NULL))
+    return fnl_cli_fail_usage (error, _ ("--limit: “%s” is not a number of rows"),
+                               values[OPTION_LIMIT]);
+
+  *style = (FnlReportStyle){
+    .format = format,
+    .section = values[OPTION_SECTION],
+    .filter = values[OPTION_FILTER],
+    .sort = values[OPTION_SORT],
+    .limit = limit,
+  };
+
+  return TRUE;
+}
+
+static gboolean
+parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GError **error)
+{
+  char **values = arguments->values;
+
+  *cli = (FnlCli){
+    .operands = arguments->operands,
+    .read_options = { .frame_marker = values[OPTION_FRAME_MARKER],
+                      .process = values[OPTION_PROCESS] },
+    .from = FNL_TIME_NONE,
+    .to = FNL_TIME_NONE,
+    .tracks = values[OPTION_TRACKS],
+    .budget = FNL_TIME_NONE,
+    .waits = values[OPTION_WAITS],
+    .output = values[OPTION_OUTPUT],
+  };
+
+  for (Option option = 0; option < N_OPTIONS; option++)
+    if (option != OPTION_OUTPUT && values[option] != NULL
+        && !g_utf8_validate (values[option], -1, NULL))
+      return fnl_cli_fail_usage (error, _ ("--%s: the value is not UTF-8"),
+                                 shared_options[option].name);
+
+  if (!fnl_cli_parse_time ("--from", values[OPTION_FROM], &cli->from, error)
+      || !fnl_cli_parse_time ("--to", values[OPTION_TO], &cli->to, error)
+      || !parse_budget (values[OPTION_BUDGET], &cli->budget, error)
+      || !parse_style (command, values, &cli->style, error))
+    return FALSE;
+
+  if (cli->to != FNL_TIME_NONE && cli->from >= cli->to)
+    return fnl_cli_fail_usage (error, _ ("--to must be later than --from"));
+
+  if ((command->flags & FNL_CLI_OUTPUT) != 0 && cli->output == NULL)
+    return fnl_cli_fail_usage (error, _ ("Name the file to write with -o"));
+
+  return TRUE;
+}
+
+FnlExitStatus
+fnl_cli_run (const FnlCommand *command, char **argv)
+{
+  g_auto (Arguments) arguments = { 0 };
+  g_autoptr (GError) error = NULL;
+  FnlCli cli;
+
+  if (split_arguments (command, argv, &arguments, &error)
+      && parse_arguments (command, &arguments, &cli, &error) && command->run (&cli, &error))
+    return cli.status;
+
+  fnl_cli_warn ("%s", error->message);
+
+  if (error->domain == G_OPTION_ERROR
+      || g_error_matches (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE))
+    return FNL_EXIT_USAGE;
+
+  return FNL_EXIT_IO;
+}

@@ -1,0 +1,154 @@
+#include "config.h"
+
+#include "fnl-cli.h"
+
+#include <glib/gi18n-lib.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "fnl-error.h"
+#include "fnl-frame-summary.h"
+#include "fnl-text.h"
+
+void
+fnl_cli_warn (const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  g_autofree char *valid = NULL;
+  g_autofree char *printable = NULL;
+  va_list args;
+
+  va_start (args, format);
+  message = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  valid = fnl_text_dup_valid (message, strlen (message));
+  printable = fnl_text_dup_printable (valid);
+  fprintf (stderr, "%s: %s\n", g_get_prgname (), printable);
+}
+
+gboolean
+fnl_cli_fail_usage (GError **error, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_propagate_error (error, g_error_new_valist (FNL_ERROR, FNL_ERROR_INVALID_VALUE, format, args));
+  va_end (args);
+
+  return FALSE;
+}
+
+gboolean
+fnl_cli_parse_time (const char *option, const char *text, FnlTime *time, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (text == NULL || fnl_time_parse (text, time, &cause))
+    return TRUE;
+
+  return fnl_cli_fail_usage (error, "%s: %s", option, cause->message);
+}
+
+gboolean
+fnl_cli_parse_choice (const char *option,
+                      const char *text,
+                      const char *const *choices,
+                      guint *choice,
+                      GError **error)
+{
+  g_autofree char *list = NULL;
+
+  if (text == NULL)
+    return TRUE;
+
+  for (guint i = 0; choices[i] != NULL; i++)
+    if (g_str_equal (text, choices[i]))
+      {
+        *choice = i;
+        return TRUE;
+      }
+
+  list = g_strjoinv (", ", (char **) choices);
+
+  return fnl_cli_fail_usage (error, _ ("%s: “%s” is not one of %s"), option, text, list);
+}
+
+static void
+show_progress (double fraction, gpointer data)
+{
+  if (fraction >= 0)
+    fprintf (stderr, "\r%s %3d%%", _ ("Loading…"), (int) (100 * fraction));
+  else
+    fprintf (stderr, "\r%s", _ ("Loading…"));
+}
+
+static void
+show_problems (const FnlSession *session, const char *path)
+{
+  for (guint64 i = session->problems.first; i < session->problems.end; i++)
+    {
+      const FnlProblem *problem = fnl_paged_array_get (&session->problems, i);
+      g_autofree char *text = fnl_session_dup_problem_text (session, problem);
+      char count[FNL_NUMBER_TEXT_SIZE];
+
+      fnl_cli_warn ("%s: %s: %s [%s × %s]", path,
+                    problem->severity == FNL_PROBLEM_LOSS ? _ ("warning") : _ ("note"), text,
+                    problem->code, fnl_text_format_count (problem->count, count));
+    }
+}
+
+FnlSession *
+fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
+{
+  FnlLoadObserver observer = { .progress = isatty (STDERR_FILENO) ? show_progress : NULL };
+  FnlSession *session = fnl_load (path, &cli->read_options, &observer, NULL, error);
+
+  if (observer.progress != NULL)
+    fputs ("\r\033[K", stderr);
+
+  if (session != NULL && !cli->hides_problems)
+    show_problems (session, path);
+
+  return session;
+}
+
+FnlRange
+fnl_cli_make_range (const FnlSession *session, FnlTime from, FnlTime to)
+{
+  FnlRange range = FNL_RANGE_ALL;
+
+  if (from != FNL_TIME_NONE)
+    range.start = CLAMP (session->origin + from, -FNL_TIME_LIMIT, FNL_TIME_LIMIT);
+
+  if (to != FNL_TIME_NONE)
+    range.end = CLAMP (session->origin + to, -FNL_TIME_LIMIT, FNL_TIME_LIMIT);
+
+  return range;
+}
+
+FnlRange
+fnl_cli_get_range (const FnlCli *cli, const FnlSession *session)
+{
+  return fnl_cli_make_range (session, cli->from, cli->to);
+}
+
+FnlTime
+fnl_cli_get_budget (const FnlCli *cli)
+{
+  return cli->budget != FNL_TIME_NONE ? cli->budget : FNL_DEFAULT_BUDGET;
+}
+
+GArray *
+fnl_cli_list_tracks (const FnlCli *cli, const FnlSession *session, GError **error)
+{
+  g_autoptr (GArray) tracks = fnl_query_list_tracks (session, cli->tracks);
+
+  if (cli->tracks != NULL && tracks->len == 0)
+    {
+      fnl_cli_fail_usage (error, _ ("--tracks: no track matches “%s”"), cli->tracks);
+      return NULL;
+    }
+
+  return g_steal_pointer (&tracks);
+}

@@ -1,0 +1,33 @@
+/* What the output formats of a report get to write. */
+
+#pragma once
+
+#include "fnl-output.h"
+#include "fnl-report.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const char *key;
+  const char *title; /* NULL for the figures, which are a table of one row */
+  FnlTable *table;
+  GArray *rows; /* guint */
+  guint n_rows_for_people;
+  guint n_left_out;
+} FnlSection;
+
+typedef struct
+{
+  FnlOutput *output;
+  GString *text;
+} FnlPrinter;
+
+/* Passes on the text so far. FALSE once writing has failed. */
+gboolean fnl_printer_flush (FnlPrinter *self);
+
+void fnl_printer_write_json (FnlPrinter *self, const FnlSection *sections, guint n_sections);
+void fnl_printer_write_plain (FnlPrinter *self, const FnlSection *section);
+void fnl_printer_write_markdown (FnlPrinter *self, const FnlSection *section);
+
+G_END_DECLS

@@ -1,0 +1,67 @@
+/* What a command has to say: single figures and tables, in any of the output formats.
+ *
+ * A key "a.b", of a figure or of a column, is the member b of an object a in JSON. Keys with the
+ * same first part must follow each other. */
+
+#pragma once
+
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_REPORT_TABLE,
+  FNL_REPORT_CSV,
+  FNL_REPORT_JSON,
+  FNL_REPORT_MARKDOWN,
+  FNL_REPORT_JUNIT,
+} FnlReportFormat;
+
+/* The last three apply to the chosen section, or else to the main table. */
+typedef struct
+{
+  FnlReportFormat format;
+  const char *section; /* the key of a table, or "summary" for the figures; NULL for all */
+  const char *filter;
+  const char *sort;
+  guint limit;
+} FnlReportStyle;
+
+typedef struct _FnlReport FnlReport;
+
+FnlReport *fnl_report_new (void);
+void fnl_report_free (FnlReport *self);
+
+/* A single figure. Strings are copied, here and below. An empty cell is null in JSON, and is left
+ * out for people. */
+void fnl_report_add (FnlReport *self,
+                     const char *key,
+                     const char *title,
+                     FnlColumnType type,
+                     FnlCell cell);
+
+/* Takes a reference to @table, and shows only its @rows (guint) unless that is NULL. In JSON it is
+ * a list of objects; the rows of a tree also have a "depth". */
+void fnl_report_add_table (FnlReport *self,
+                           const char *key,
+                           const char *title,
+                           FnlTable *table,
+                           GArray *rows);
+
+/* The same for the table that CSV holds. Without one, CSV holds the figures. */
+void fnl_report_add_main_table (FnlReport *self,
+                                const char *key,
+                                const char *title,
+                                FnlTable *table,
+                                GArray *rows);
+
+/* People see at most @n_rows of the table added last, unless they ask for it or set a limit. */
+void fnl_report_abridge (FnlReport *self, guint n_rows);
+
+/* Writes to standard output. */
+gboolean fnl_report_print (const FnlReport *self, const FnlReportStyle *style, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlReport, fnl_report_free)
+
+G_END_DECLS

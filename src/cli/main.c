@@ -1,0 +1,90 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "fnl-commands.h"
+#include "fnl-output.h"
+
+/* In the order of the help. */
+/* clang-format off */
+static const FnlCommand *const commands[] = {
+  &fnl_info_command,
+  &fnl_stats_command,
+  &fnl_frames_command,
+};
+/* clang-format on */
+
+static char *
+dup_help (void)
+{
+  GString *help = g_string_new (NULL);
+
+  g_string_append_printf (help, _ ("Usage: %s COMMAND [OPTION…]"), g_get_prgname ());
+  g_string_append (help, "\n\n");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_string_append_printf (help, "  %-9s %s\n", commands[i]->name, _ (commands[i]->summary));
+
+  g_string_append_c (help, '\n');
+  g_string_append_printf (help, _ ("“%s COMMAND --help” lists a command’s options."),
+                          g_get_prgname ());
+  g_string_append_c (help, '\n');
+
+  return g_string_free (help, FALSE);
+}
+
+static FnlExitStatus
+print (const char *text)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (fnl_output_save ("-", text, strlen (text), &error))
+    return FNL_EXIT_DONE;
+
+  fnl_cli_warn ("%s", error->message);
+
+  return FNL_EXIT_IO;
+}
+
+static void
+do_nothing (int signal_number)
+{
+}
+
+int
+main (int argc, char **argv)
+{
+  /* Writing then fails with an error. Unlike SIG_IGN, a handler is not passed on to a game. */
+  struct sigaction carry_on = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
+  g_autofree char *help = NULL;
+
+  sigaction (SIGPIPE, &carry_on, NULL);
+  sigaction (SIGXFSZ, &carry_on, NULL);
+
+  setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  g_set_prgname ("fenceline-cli");
+
+  for (gsize i = 0; argc > 1 && i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (argv[1], commands[i]->name))
+      return fnl_cli_run (commands[i], argv + 1);
+
+  help = dup_help ();
+
+  if (argc > 1 && g_strv_contains ((const char *[]){ "--help", "-h", "help", NULL }, argv[1]))
+    return print (help);
+
+  if (argc > 1 && g_str_equal (argv[1], "--version"))
+    return print ("fenceline-cli " PACKAGE_VERSION "\n");
+
+  if (argc > 1)
+    fnl_cli_warn (_ ("There is no command “%s”"), argv[1]);
+
+  fputs (help, stderr);
+
+  return FNL_EXIT_USAGE;
+}

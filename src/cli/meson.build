@@ -1,0 +1,18 @@
+cli_sources = files(
+  'fnl-cli-options.c',
+  'fnl-cli.c',
+  'fnl-command-frames.c',
+  'fnl-command-info.c',
+  'fnl-command-stats.c',
+  'fnl-report-json.c',
+  'fnl-report-text.c',
+  'fnl-report.c',
+  'main.c',
+)
+
+cli_deps = [
+  analysis_dep,
+  formats_dep,
+]
+
+fenceline_cli = executable('fenceline-cli', cli_sources, dependencies: cli_deps, install: true)
