@@ -16,4 +16,5 @@ test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')
+subdir('formats/utrace')
 subdir('bench')

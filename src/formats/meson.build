@@ -12,6 +12,7 @@ formats_sources = files(
 
 # Each format has a directory, whose meson.build adds to formats_sources. Its headers are included
 # as "directory/name.h".
+subdir('utrace')
 
 formats_deps = [model_dep, gio_dep, lz4_dep, trace_dep, zlib_dep, zstd_dep]
 formats_dep = declare_dependency(

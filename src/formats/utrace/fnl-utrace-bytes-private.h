@@ -1,0 +1,122 @@
+/* Reads the numbers that a trace is made of: little-endian, unaligned, or of variable length. */
+
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+
+G_BEGIN_DECLS
+
+/* What is left to read. */
+typedef struct
+{
+  const guint8 *at;
+  const guint8 *end;
+} FnlUtraceBytes;
+
+static inline FnlUtraceBytes
+fnl_utrace_bytes (const guint8 *data, gsize size)
+{
+  return (FnlUtraceBytes){ data, size > 0 ? data + size : data };
+}
+
+static inline gsize
+fnl_utrace_bytes_left (FnlUtraceBytes bytes)
+{
+  return bytes.end - bytes.at;
+}
+
+/* @size is at most 8. */
+static inline guint64
+fnl_utrace_load (const guint8 *data, gsize size)
+{
+  guint64 value = 0;
+
+  memcpy (&value, data, size);
+
+  return GUINT64_FROM_LE (value);
+}
+
+static inline gint64
+fnl_utrace_extend_sign (guint64 value, gsize size)
+{
+  guint unused_bits = 64 - 8 * size;
+
+  return (gint64) (value << unused_bits) >> unused_bits;
+}
+
+/* The float (@size is 4) or the double that has these bits. */
+static inline double
+fnl_utrace_float_from_bits (guint64 bits, gsize size)
+{
+  union
+  {
+    guint32 bits;
+    float value;
+  } narrow = { (guint32) bits };
+  union
+  {
+    guint64 bits;
+    double value;
+  } wide = { bits };
+
+  return size == sizeof (float) ? (double) narrow.value : wide.value;
+}
+
+/* These three return FALSE when too few bytes are left. */
+
+static inline gboolean
+fnl_utrace_take (FnlUtraceBytes *bytes, guint64 size, FnlUtraceBytes *taken)
+{
+  if (size > fnl_utrace_bytes_left (*bytes))
+    return FALSE;
+
+  *taken = fnl_utrace_bytes (bytes->at, size);
+  bytes->at = taken->end;
+
+  return TRUE;
+}
+
+static inline gboolean
+fnl_utrace_take_uint (FnlUtraceBytes *bytes, gsize size, guint64 *value)
+{
+  if (size > fnl_utrace_bytes_left (*bytes))
+    return FALSE;
+
+  *value = fnl_utrace_load (bytes->at, size);
+  bytes->at += size;
+
+  return TRUE;
+}
+
+static inline gboolean
+fnl_utrace_take_varint (FnlUtraceBytes *bytes, guint64 *value)
+{
+  guint64 sum = 0;
+
+  /* Nearly all have one byte or two, in no order that a branch predictor could learn. */
+  if (G_LIKELY (fnl_utrace_bytes_left (*bytes) >= 2 && (bytes->at[0] & bytes->at[1]) < 0x80))
+    {
+      guint has_second = bytes->at[0] >> 7;
+
+      *value = (bytes->at[0] & 0x7f) | ((guint) bytes->at[1] << 7 & -has_second);
+      bytes->at += 1 + has_second;
+      return TRUE;
+    }
+
+  for (guint shift = 0; shift < 64 && bytes->at < bytes->end; shift += 7)
+    {
+      guint8 byte = *bytes->at++;
+
+      sum |= (guint64) (byte & 0x7f) << shift;
+      if (byte < 0x80)
+        {
+          *value = sum;
+          return TRUE;
+        }
+    }
+
+  return FALSE;
+}
+
+G_END_DECLS

@@ -1,0 +1,45 @@
+/* Turns the cycles of the traced process into nanoseconds since its trace began. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  guint64 start_cycle;
+  guint64 frequency; /* 0 until the clock is known */
+
+  /* The length of a cycle in nanoseconds, in fixed point and rounded up. */
+  guint64 whole;
+  guint64 fraction;
+  guint64 longest_run; /* the most cycles that make a valid time */
+} FnlUtraceClock;
+
+/* FALSE when no clock can have that @frequency. */
+gboolean fnl_utrace_clock_init (FnlUtraceClock *clock, guint64 start_cycle, guint64 frequency);
+
+/* These three round toward the start, and give FNL_TIME_NONE for a time that is not valid. */
+
+FnlTime fnl_utrace_clock_convert_by_division (const FnlUtraceClock *clock, guint64 cycle);
+
+/* For microseconds since cycle 0. */
+FnlTime fnl_utrace_clock_convert_microseconds (const FnlUtraceClock *clock, guint64 microseconds);
+
+static inline FnlTime
+fnl_utrace_clock_convert (const FnlUtraceClock *clock, guint64 cycle)
+{
+  guint64 cycles = cycle - clock->start_cycle;
+  guint64 time;
+
+  if (G_UNLIKELY (cycles > clock->longest_run))
+    return fnl_utrace_clock_convert_by_division (clock, cycle);
+
+  time = cycles * clock->whole + (guint64) ((__uint128_t) cycles * clock->fraction >> 64);
+
+  /* The rounding may have added one, which a negative remainder gives away. */
+  return time - ((cycles * FNL_SECOND - time * clock->frequency) >> 63);
+}
+
+G_END_DECLS

@@ -1,0 +1,107 @@
+/* The event types that a trace declares, and the fields of its events. Offsets and widths change
+ * from build to build, so fields are found by name and read by their declared type. */
+
+#pragma once
+
+#include "fnl-args.h"
+#include "fnl-utrace-bytes-private.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlUtraceHandler FnlUtraceHandler;
+
+typedef enum
+{
+  FNL_UTRACE_HAS_AUX = 1 << 1,
+  FNL_UTRACE_NO_SYNC = 1 << 2,
+} FnlUtraceTypeFlags;
+
+/* Where the events of a type go. */
+typedef enum
+{
+  FNL_UTRACE_ROLE_IGNORED,
+  FNL_UTRACE_ROLE_HANDLED,
+  FNL_UTRACE_ROLE_CLOCK,
+  FNL_UTRACE_ROLE_THREAD_TIMING,
+  FNL_UTRACE_ROLE_BATCH_1,
+  FNL_UTRACE_ROLE_BATCH_2,
+  FNL_UTRACE_ROLE_BATCH_3,
+  FNL_UTRACE_ROLE_END_THREAD,
+  FNL_UTRACE_ROLE_MARKED_SCOPE,
+} FnlUtraceRole;
+
+typedef struct
+{
+  char *name;
+  guint16 offset;
+  guint16 size;
+  guint8 code; /* its type */
+} FnlUtraceField;
+
+typedef struct
+{
+  char *name; /* "Logger.Event" */
+  guint16 uid;
+  FnlUtraceTypeFlags flags;
+  guint32 fixed_size;
+
+  FnlUtraceRole role;
+  const FnlUtraceHandler *handler; /* these two for FNL_UTRACE_ROLE_HANDLED */
+  gpointer handler_data;
+  FnlTimerId timer; /* for FNL_UTRACE_ROLE_MARKED_SCOPE */
+
+  guint n_fields;
+  FnlUtraceField fields[];
+} FnlUtraceType;
+
+/* NULL when @declaration is malformed. */
+FnlUtraceType *fnl_utrace_type_new (FnlUtraceBytes declaration, guint protocol);
+void fnl_utrace_type_free (FnlUtraceType *type);
+
+/* In an event's body the fixed part is followed by at most one block for each field: this header,
+ * unaligned, and then the data. */
+typedef struct
+{
+  guint32 field;
+  guint32 size;
+} FnlUtraceBlock;
+
+/* The block of the bytes that protocol 4 appends to the fixed part. */
+#define FNL_UTRACE_ATTACHMENT G_MAXUINT8
+
+/* Takes the first block off @blocks. FALSE when there is none. */
+gboolean fnl_utrace_take_block (FnlUtraceBytes *blocks, guint *field, FnlUtraceBytes *data);
+
+typedef struct
+{
+  const FnlUtraceType *type;
+  FnlUtraceBytes body;
+  guint64 offset;   /* of its packet in the input */
+  guint16 thread;   /* the trace's id of the stream that carried it */
+  FnlTrackId track; /* that thread's, or FNL_ID_NONE */
+} FnlUtraceEvent;
+
+gboolean fnl_utrace_event_has (const FnlUtraceEvent *event, const char *field);
+
+/* A field that the type lacks is 0, or empty. */
+guint64 fnl_utrace_event_get_uint (const FnlUtraceEvent *event, const char *field);
+gint64 fnl_utrace_event_get_int (const FnlUtraceEvent *event, const char *field);
+double fnl_utrace_event_get_double (const FnlUtraceEvent *event, const char *field);
+char *fnl_utrace_event_dup_text (const FnlUtraceEvent *event, const char *field);
+GArray *fnl_utrace_event_list_uints (const FnlUtraceEvent *event, const char *field); /* guint64 */
+
+/* For a field that the type lacks, these two read the attachment. Of the texts there, that is the
+ * one numbered @position, or the last. */
+FnlUtraceBytes fnl_utrace_event_get_bytes (const FnlUtraceEvent *event, const char *field);
+char *fnl_utrace_event_dup_name (const FnlUtraceEvent *event, const char *field, guint position);
+
+/* Adds every field that holds a number or a text. */
+void fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args);
+
+/* Takes a text off @bytes, up to a zero character or their end, and gives it as UTF-8. Characters
+ * have @width bytes: 1, 2 (UTF-16) or 4. */
+char *fnl_utrace_take_text (FnlUtraceBytes *bytes, guint width);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUtraceType, fnl_utrace_type_free)
+
+G_END_DECLS

@@ -1,0 +1,247 @@
+#include "config.h"
+
+#include "fnl-utrace-merger-private.h"
+
+/* A thread that marks this much without sending a batch has none on the way. */
+#define MAX_WAITING_SIZE (4 << 20)
+
+typedef struct
+{
+  FnlTime time;
+  FnlTimerId timer;
+  guint args_size;
+} Mark;
+
+struct _FnlUtraceMerger
+{
+  FnlTrackWriter *writer;
+  GArray *marks;
+  GByteArray *mark_args;
+  guint next_mark;
+  guint next_mark_args;
+
+  guint batch_depth;
+  GArray *open_marks; /* guint: for each, how many scopes of the batches are open around it */
+};
+
+/* How far a batch has been written. */
+typedef struct
+{
+  const FnlUtraceBatch *batch;
+  guint next_event;
+  guint next_args;
+  guint next_arg_byte;
+} Cursor;
+
+FnlUtraceMerger *
+fnl_utrace_merger_new (FnlTrackWriter *writer)
+{
+  FnlUtraceMerger *self = g_new0 (FnlUtraceMerger, 1);
+
+  self->writer = writer;
+  self->marks = g_array_new (FALSE, FALSE, sizeof (Mark));
+  self->mark_args = g_byte_array_sized_new (1);
+  self->open_marks = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  return self;
+}
+
+void
+fnl_utrace_merger_free (FnlUtraceMerger *self)
+{
+  g_array_unref (self->marks);
+  g_byte_array_unref (self->mark_args);
+  g_array_unref (self->open_marks);
+  g_free (self);
+}
+
+/* The depth of the batches' scopes that the innermost open mark lies in. */
+static guint
+get_floor (const FnlUtraceMerger *self)
+{
+  return self->open_marks->len > 0
+             ? g_array_index (self->open_marks, guint, self->open_marks->len - 1)
+             : 0;
+}
+
+static void
+write_mark (FnlUtraceMerger *self)
+{
+  const Mark *mark = &g_array_index (self->marks, Mark, self->next_mark++);
+
+  if (mark->timer != FNL_ID_NONE)
+    {
+      fnl_track_writer_begin (
+          self->writer, mark->time, mark->timer,
+          (FnlArgs){ self->mark_args->data + self->next_mark_args, mark->args_size });
+      self->next_mark_args += mark->args_size;
+      g_array_append_val (self->open_marks, self->batch_depth);
+    }
+  else if (self->open_marks->len > 0)
+    {
+      fnl_track_writer_end_at_depth (self->writer, get_floor (self) + self->open_marks->len - 1,
+                                     mark->time);
+      g_array_set_size (self->open_marks, self->open_marks->len - 1);
+    }
+}
+
+static void
+drop_written_marks (FnlUtraceMerger *self)
+{
+  if (self->next_mark < self->marks->len / 2 || self->next_mark == 0)
+    return;
+
+  g_array_remove_range (self->marks, 0, self->next_mark);
+  g_byte_array_remove_range (self->mark_args, 0, self->next_mark_args);
+  self->next_mark = self->next_mark_args = 0;
+}
+
+static void
+write_events (FnlUtraceMerger *self, Cursor *cursor, guint end)
+{
+  const FnlUtraceBatch *batch = cursor->batch;
+
+  for (; cursor->next_args < batch->args->len; cursor->next_args++)
+    {
+      FnlUtraceBatchArgs args = g_array_index (batch->args, FnlUtraceBatchArgs, cursor->next_args);
+
+      if (args.index >= end)
+        break;
+
+      fnl_track_writer_add_events (self->writer, batch->events + cursor->next_event,
+                                   args.index - cursor->next_event);
+      fnl_track_writer_begin (self->writer, batch->events[args.index].time,
+                              batch->events[args.index].timer,
+                              (FnlArgs){ batch->arg_bytes->data + cursor->next_arg_byte,
+                                         args.end - cursor->next_arg_byte });
+      cursor->next_event = args.index + 1;
+      cursor->next_arg_byte = args.end;
+    }
+
+  fnl_track_writer_add_events (self->writer, batch->events + cursor->next_event,
+                               end - cursor->next_event);
+  cursor->next_event = end;
+}
+
+/* Ends the innermost scope of the batches, although marks that began in it are open. */
+static void
+end_around_marks (FnlUtraceMerger *self, FnlTime time)
+{
+  guint n_outside = self->open_marks->len;
+
+  while (n_outside > 0
+         && g_array_index (self->open_marks, guint, n_outside - 1) == self->batch_depth)
+    g_array_index (self->open_marks, guint, --n_outside) = self->batch_depth - 1;
+
+  fnl_track_writer_end_at_depth (self->writer, --self->batch_depth + n_outside, time);
+}
+
+static void
+write_events_before (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
+{
+  const FnlScopeEvent *events = cursor->batch->events;
+
+  for (;;)
+    {
+      guint floor = get_floor (self), depth = self->batch_depth, end = cursor->next_event;
+
+      for (; end < cursor->batch->n_events && events[end].time < time; end++)
+        {
+          guint next_depth = depth + (events[end].timer != FNL_ID_NONE ? 1 : -1);
+
+          if (next_depth < floor)
+            break;
+          depth = next_depth;
+        }
+
+      self->batch_depth = depth;
+      write_events (self, cursor, end);
+      if (end == cursor->batch->n_events || events[end].time >= time)
+        return;
+
+      end_around_marks (self, events[cursor->next_event++].time);
+    }
+}
+
+/* Of the events at the very time of a mark, those go first that end what began earlier. */
+static void
+write_ends_at (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
+{
+  const FnlScopeEvent *events = cursor->batch->events;
+  guint depth = self->batch_depth, end = cursor->next_event;
+
+  for (guint i = end; i < cursor->batch->n_events && events[i].time == time
+                      && self->batch_depth > get_floor (self);
+       i++)
+    {
+      depth += events[i].timer != FNL_ID_NONE ? 1 : -1;
+      if (depth < self->batch_depth)
+        {
+          self->batch_depth = depth;
+          end = i + 1;
+        }
+    }
+
+  write_events (self, cursor, end);
+}
+
+void
+fnl_utrace_merger_add_mark (FnlUtraceMerger *self, FnlTime time, FnlTimerId timer, FnlArgs args)
+{
+  g_array_append_vals (self->marks, &(Mark){ time, timer, args.size }, 1);
+  g_byte_array_append (self->mark_args, args.size > 0 ? args.data : (const guint8 *) "", args.size);
+
+  while ((self->marks->len - self->next_mark) * sizeof (Mark) + self->mark_args->len
+             - self->next_mark_args
+         > MAX_WAITING_SIZE)
+    write_mark (self);
+
+  drop_written_marks (self);
+}
+
+void
+fnl_utrace_merger_add_batch (FnlUtraceMerger *self, const FnlUtraceBatch *batch)
+{
+  Cursor cursor = { batch };
+
+  while (batch->n_events > 0 && self->next_mark < self->marks->len)
+    {
+      FnlTime time = g_array_index (self->marks, Mark, self->next_mark).time;
+
+      if (time > batch->events[batch->n_events - 1].time)
+        break;
+
+      write_events_before (self, &cursor, time);
+      write_ends_at (self, &cursor, time);
+      write_mark (self);
+    }
+
+  if (get_floor (self) > 0)
+    write_events_before (self, &cursor, G_MAXINT64);
+  else
+    write_events (self, &cursor, batch->n_events);
+
+  self->batch_depth = batch->depth;
+  drop_written_marks (self);
+}
+
+void
+fnl_utrace_merger_release (FnlUtraceMerger *self)
+{
+  while (self->next_mark < self->marks->len)
+    write_mark (self);
+
+  drop_written_marks (self);
+}
+
+void
+fnl_utrace_merger_end_all (FnlUtraceMerger *self, FnlTime time)
+{
+  fnl_utrace_merger_release (self);
+
+  for (guint n_open = self->batch_depth + self->open_marks->len; n_open > 0; n_open--)
+    fnl_track_writer_end (self->writer, time);
+
+  self->batch_depth = 0;
+  g_array_set_size (self->open_marks, 0);
+}

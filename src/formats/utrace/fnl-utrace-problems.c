@@ -1,0 +1,54 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-text.h"
+#include "fnl-utrace-private.h"
+
+static const struct
+{
+  const char *code;
+  FnlProblemSeverity severity;
+  const char *message;
+} problems[] = {
+  [FNL_UTRACE_TRUNCATED] = { "truncated", FNL_PROBLEM_LOSS,
+                             N_ ("The trace is cut off; what it had not sent whole is missing") },
+  [FNL_UTRACE_BAD_PACKET_SIZE] = { "bad-packet-size", FNL_PROBLEM_LOSS,
+                                   N_ ("A packet has an impossible size, so the rest of the trace cannot be read") },
+  [FNL_UTRACE_BAD_PACKET] = { "bad-packet", FNL_PROBLEM_LOSS,
+                              N_ ("A packet cannot be decompressed, and was left out") },
+  [FNL_UTRACE_BAD_DECLARATION] = { "bad-declaration", FNL_PROBLEM_LOSS,
+                                   N_ ("The declaration of an event type is malformed, or contradicts an earlier one") },
+  [FNL_UTRACE_UNDECLARED_TYPE] = { "undeclared-event", FNL_PROBLEM_LOSS,
+                                   N_ ("An event is of a type that was never declared, so the rest of its packet was left out") },
+  [FNL_UTRACE_BAD_EVENT] = { "bad-event", FNL_PROBLEM_LOSS,
+                             N_ ("An event is malformed, and was left out from there on") },
+  [FNL_UTRACE_OVERSIZED_EVENT] = { "oversized-event", FNL_PROBLEM_LOSS,
+                                   N_ ("An event is too large or too deeply nested, and was left out") },
+  [FNL_UTRACE_BAD_TIME] = { "bad-time", FNL_PROBLEM_LOSS,
+                            N_ ("An event has a time that is out of range") },
+  [FNL_UTRACE_NO_CLOCK] = { "no-clock", FNL_PROBLEM_LOSS,
+                            N_ ("The trace does not say how fast its clock runs; times assume 10 MHz") },
+  [FNL_UTRACE_MISSING_SPEC] = { "missing-spec", FNL_PROBLEM_NOTE,
+                                N_ ("An event refers to a name or a text that is not in the trace") },
+  [FNL_UTRACE_STRAY_END] = { "stray-end", FNL_PROBLEM_NOTE,
+                             N_ ("A span ends that never began, as happens when a recording starts late") },
+  [FNL_UTRACE_UNPAIRED_MARK] = { "unpaired-mark", FNL_PROBLEM_NOTE,
+                                 N_ ("A frame, a region or a batch of GPU work lacks its begin or its end, and was left out") },
+  [FNL_UTRACE_UNTIMED_GPU_EVENT] = { "untimed-gpu-event", FNL_PROBLEM_NOTE,
+                                     N_ ("A GPU event has no time, and was left out") },
+};
+
+void
+fnl_utrace_report_several (const FnlUtrace *reader,
+                           FnlUtraceProblem problem,
+                           guint64 offset,
+                           guint64 count)
+{
+  char text[FNL_NUMBER_TEXT_SIZE];
+
+  fnl_builder_add_problem (
+      reader->builder, problems[problem].code, problems[problem].severity, count, FNL_MOMENT_NONE,
+      /* Translators: what is wrong, and where in the file. */
+      _ ("%s (at byte %s)."), _ (problems[problem].message), fnl_text_format_count (offset, text));
+}

@@ -1,0 +1,558 @@
+/* Cuts the bytes of one stream into records. It changes nothing that other streams can see. */
+
+#include "config.h"
+
+#include <lz4.h>
+
+#include "fnl-utrace-private.h"
+
+#define MAX_UNFINISHED_EVENTS 16
+#define MAX_UNFINISHED_SIZE (8 << 20)
+#define SERIAL_SIZE 3
+#define FIRST_DECLARED_UID 16
+#define FIRST_DECLARED_UID_4 5
+
+typedef enum
+{
+  STEP_DONE,
+  STEP_NEEDS_BYTES,
+  STEP_NEEDS_TYPE
+} Step;
+
+typedef enum
+{
+  ITEM_INVALID,
+  ITEM_DECLARATION,
+  ITEM_BLOCK,
+  ITEM_TERMINAL,
+  ITEM_ENTER,
+  ITEM_LEAVE
+} ItemKind;
+
+typedef enum
+{
+  STAMP_NONE,
+  STAMP_DELTA,
+  STAMP_FROM_START,
+  STAMP_ABSOLUTE
+} Stamp;
+
+typedef struct
+{
+  ItemKind kind;
+  Stamp stamp;
+} Item;
+
+/* What the uids mean that need no declaration, from protocol 4, 5 and 7 on. */
+static const Item items_4[FIRST_DECLARED_UID] = {
+  { ITEM_DECLARATION },        { ITEM_ENTER }, { ITEM_ENTER, STAMP_DELTA }, { ITEM_LEAVE },
+  { ITEM_LEAVE, STAMP_DELTA },
+};
+static const Item items_5[FIRST_DECLARED_UID] = {
+  [1] = { ITEM_BLOCK }, [3] = { ITEM_TERMINAL },           [4] = { ITEM_ENTER },
+  [5] = { ITEM_LEAVE }, [8] = { ITEM_ENTER, STAMP_DELTA }, [12] = { ITEM_LEAVE, STAMP_DELTA },
+};
+static const Item items_7[FIRST_DECLARED_UID] = {
+  [1] = { ITEM_BLOCK },
+  [3] = { ITEM_TERMINAL },
+  [4] = { ITEM_ENTER },
+  [5] = { ITEM_LEAVE },
+  [6] = { ITEM_ENTER, STAMP_ABSOLUTE },
+  [7] = { ITEM_LEAVE, STAMP_ABSOLUTE },
+  [8] = { ITEM_ENTER, STAMP_FROM_START },
+  [9] = { ITEM_LEAVE, STAMP_FROM_START },
+};
+
+/* An event whose blocks still come. Its bytes are in the framer's `bodies`, from `start` on. */
+typedef struct
+{
+  FnlUtraceRecord record;
+  FnlUtraceQueue *queue; /* or NULL when nobody wants it */
+  guint start;
+  gboolean is_fragmented; /* its blocks do not come one to a field, in the order of the fields */
+  int last_field;
+} Unfinished;
+
+struct _FnlUtraceFramer
+{
+  FnlUtraceStream *stream;
+  const FnlUtrace *reader;
+  GByteArray *bytes;    /* decompressed, and not read yet */
+  FnlUtracePlace place; /* of the packet that was decompressed last */
+
+  GArray *unfinished;
+  GByteArray *bodies;
+
+  gint64 marker_depth;
+  GArray *marked_depths; /* gint64: the depths of the open markers that are scopes */
+  gboolean follows_timed_enter;
+  guint64 cycle; /* of the last marker */
+  gboolean counts_from_start;
+};
+
+FnlUtraceFramer *
+fnl_utrace_framer_new (FnlUtraceStream *stream)
+{
+  FnlUtraceFramer *self = g_new0 (FnlUtraceFramer, 1);
+
+  self->stream = stream;
+  self->reader = stream->reader;
+  self->bytes = g_byte_array_new ();
+  self->unfinished = g_array_new (FALSE, FALSE, sizeof (Unfinished));
+  self->bodies = g_byte_array_sized_new (1);
+  self->marked_depths = g_array_new (FALSE, FALSE, sizeof (gint64));
+
+  return self;
+}
+
+void
+fnl_utrace_framer_free (FnlUtraceFramer *self)
+{
+  g_byte_array_unref (self->bytes);
+  g_array_unref (self->unfinished);
+  g_byte_array_unref (self->bodies);
+  g_array_unref (self->marked_depths);
+  g_free (self);
+}
+
+static FnlUtraceRecord
+make_record (const FnlUtraceFramer *self, FnlUtraceRecordKind kind)
+{
+  return (FnlUtraceRecord){ .kind = kind,
+                            .place = self->place,
+                            .cycle = self->cycle,
+                            .counts_from_start = self->counts_from_start };
+}
+
+static void
+push_with_body (FnlUtraceQueue *queue, FnlUtraceRecord record, FnlUtraceBytes body)
+{
+  guint8 *room;
+
+  record.size = fnl_utrace_bytes_left (body);
+  room = fnl_utrace_queue_push (queue, &record);
+  if (record.size > 0)
+    memcpy (room, body.at, record.size);
+}
+
+static void
+push_scope_mark (FnlUtraceFramer *self, FnlUtraceRecordKind kind)
+{
+  FnlUtraceRecord record = make_record (self, kind);
+
+  if (self->stream->scopes != NULL)
+    fnl_utrace_queue_push (&self->stream->scope_records, &record);
+}
+
+/* Events */
+
+static FnlUtraceQueue *
+choose_queue (FnlUtraceFramer *self, const FnlUtraceType *type)
+{
+  switch (type->role)
+    {
+    case FNL_UTRACE_ROLE_IGNORED:
+    case FNL_UTRACE_ROLE_THREAD_TIMING:
+      return NULL;
+
+    case FNL_UTRACE_ROLE_HANDLED:
+      return &self->stream->handled_records;
+
+    case FNL_UTRACE_ROLE_CLOCK:
+      return &self->stream->setup_records;
+
+    case FNL_UTRACE_ROLE_MARKED_SCOPE:
+      if (!self->follows_timed_enter)
+        return NULL;
+      if (self->marked_depths->len >= FNL_MAX_DEPTH)
+        {
+          fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, self->place.offset);
+          return NULL;
+        }
+      g_array_append_val (self->marked_depths, self->marker_depth);
+      G_GNUC_FALLTHROUGH;
+
+    default:
+      return self->stream->scopes != NULL ? &self->stream->scope_records : NULL;
+    }
+}
+
+static Unfinished *
+get_innermost (FnlUtraceFramer *self)
+{
+  return self->unfinished->len > 0
+             ? &g_array_index (self->unfinished, Unfinished, self->unfinished->len - 1)
+             : NULL;
+}
+
+static void
+add_block (FnlUtraceFramer *self, guint field, FnlUtraceBytes data)
+{
+  FnlUtraceBlock block = { field, fnl_utrace_bytes_left (data) };
+  Unfinished *event = get_innermost (self);
+
+  /* A stream that was joined late may open with the blocks of an event that it lacks. */
+  if (event == NULL || event->queue == NULL)
+    return;
+
+  if (self->bodies->len + block.size > MAX_UNFINISHED_SIZE)
+    {
+      fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, self->place.offset);
+      g_byte_array_set_size (self->bodies, event->start + event->record.type->fixed_size);
+      event->record.type = NULL;
+      event->queue = NULL;
+      return;
+    }
+
+  event->is_fragmented |= (int) field <= event->last_field;
+  event->last_field = field;
+  g_byte_array_append (self->bodies, (const guint8 *) &block, sizeof block);
+  g_byte_array_append (self->bodies, data.at, block.size);
+}
+
+static GByteArray *
+join_fragments (FnlUtraceBytes body, gsize fixed_size)
+{
+  FnlUtraceBytes all_blocks = { body.at + fixed_size, body.end }, blocks = all_blocks, data;
+  GByteArray *joined = g_byte_array_append (g_byte_array_new (), body.at, fixed_size);
+  guint32 sizes[FNL_UTRACE_ATTACHMENT + 1] = { 0 };
+  guint field;
+
+  while (fnl_utrace_take_block (&blocks, &field, &data))
+    sizes[field] += fnl_utrace_bytes_left (data);
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    if (sizes[i] > 0)
+      {
+        g_byte_array_append (joined, (const guint8 *) &(FnlUtraceBlock){ i, sizes[i] },
+                             sizeof (FnlUtraceBlock));
+        for (blocks = all_blocks; fnl_utrace_take_block (&blocks, &field, &data);)
+          if (field == i)
+            g_byte_array_append (joined, data.at, fnl_utrace_bytes_left (data));
+      }
+
+  return joined;
+}
+
+static void
+end_event (FnlUtraceFramer *self)
+{
+  Unfinished *event = get_innermost (self);
+  g_autoptr (GByteArray) joined = NULL;
+  FnlUtraceBytes body;
+
+  if (event == NULL)
+    return;
+
+  body = fnl_utrace_bytes (self->bodies->data + event->start, self->bodies->len - event->start);
+  if (event->queue != NULL && event->is_fragmented)
+    {
+      joined = join_fragments (body, event->record.type->fixed_size);
+      body = fnl_utrace_bytes (joined->data, joined->len);
+    }
+
+  if (event->queue != NULL)
+    push_with_body (event->queue, event->record, body);
+
+  /* The order of the others depends on every serial, whoever gets the event. */
+  if (event->record.has_serial && event->queue != &self->stream->handled_records)
+    {
+      event->record.type = NULL;
+      fnl_utrace_queue_push (&self->stream->handled_records, &event->record);
+    }
+
+  g_byte_array_set_size (self->bodies, event->start);
+  g_array_set_size (self->unfinished, self->unfinished->len - 1);
+}
+
+/* @serial may be NULL. */
+static void
+begin_event (FnlUtraceFramer *self,
+             const FnlUtraceType *type,
+             const guint64 *serial,
+             FnlUtraceBytes fixed)
+{
+  Unfinished event = { make_record (self, FNL_UTRACE_RECORD_EVENT), .last_field = -1 };
+
+  if (self->unfinished->len == MAX_UNFINISHED_EVENTS)
+    {
+      fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, self->place.offset);
+      end_event (self);
+    }
+
+  event.record.type = type;
+  event.record.has_serial = serial != NULL;
+  event.record.serial = serial != NULL ? *serial : 0;
+  event.start = self->bodies->len;
+
+  if (fnl_utrace_bytes_left (fixed) < type->fixed_size)
+    fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, self->place.offset);
+  else if (type->role == FNL_UTRACE_ROLE_THREAD_TIMING)
+    self->cycle = fnl_utrace_event_get_uint (&(FnlUtraceEvent){ type, fixed }, "BaseTimestamp");
+  else if ((event.queue = choose_queue (self, type)) != NULL)
+    g_byte_array_append (self->bodies, fixed.at, type->fixed_size);
+
+  self->follows_timed_enter = FALSE;
+  g_array_append_val (self->unfinished, event);
+}
+
+/* Items. Each takes its bytes and has its effect, or neither. */
+
+static Step
+read_block (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
+{
+  gboolean is_old = self->reader->protocol == 4;
+  FnlUtraceBytes data;
+  guint64 header;
+
+  if (!fnl_utrace_take_uint (bytes, 4, &header)
+      || !fnl_utrace_take (bytes, header >> (is_old ? 8 : 13), &data))
+    return STEP_NEEDS_BYTES;
+
+  add_block (self, is_old ? header & 0x7f : header >> 8 & 0x1f, data);
+
+  return STEP_DONE;
+}
+
+static Step
+read_marker (FnlUtraceFramer *self, Item item, FnlUtraceBytes *bytes)
+{
+  GArray *depths = self->marked_depths;
+  guint64 stamp;
+
+  if (item.stamp != STAMP_NONE)
+    {
+      if (!fnl_utrace_take_uint (bytes, item.stamp == STAMP_ABSOLUTE ? 8 : 7, &stamp))
+        return STEP_NEEDS_BYTES;
+
+      self->cycle = item.stamp == STAMP_DELTA ? self->cycle + stamp : stamp;
+      self->counts_from_start = item.stamp != STAMP_ABSOLUTE;
+    }
+
+  self->follows_timed_enter = item.kind == ITEM_ENTER && item.stamp != STAMP_NONE;
+  self->marker_depth += item.kind == ITEM_ENTER ? 1 : -1;
+
+  if (depths->len > 0 && g_array_index (depths, gint64, depths->len - 1) > self->marker_depth)
+    {
+      g_array_set_size (depths, depths->len - 1);
+      push_scope_mark (self, FNL_UTRACE_RECORD_LEAVE);
+    }
+
+  return STEP_DONE;
+}
+
+static Step
+read_declaration (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
+{
+  FnlUtraceBytes body;
+  guint64 size;
+
+  if (!fnl_utrace_take_uint (bytes, 2, &size) || !fnl_utrace_take (bytes, size, &body))
+    return STEP_NEEDS_BYTES;
+
+  push_with_body (&self->stream->setup_records, make_record (self, FNL_UTRACE_RECORD_DECLARATION),
+                  body);
+
+  return STEP_DONE;
+}
+
+static Step
+read_event (FnlUtraceFramer *self, const FnlUtraceType *type, FnlUtraceBytes *bytes)
+{
+  gboolean has_serial = !(type->flags & FNL_UTRACE_NO_SYNC);
+  guint64 size = type->fixed_size, serial;
+  FnlUtraceBytes body;
+
+  if ((self->reader->protocol == 4 && !fnl_utrace_take_uint (bytes, 2, &size))
+      || (has_serial && !fnl_utrace_take_uint (bytes, SERIAL_SIZE, &serial))
+      || !fnl_utrace_take (bytes, size, &body))
+    return STEP_NEEDS_BYTES;
+
+  begin_event (self, type, has_serial ? &serial : NULL, body);
+
+  if (size > type->fixed_size)
+    add_block (self, FNL_UTRACE_ATTACHMENT,
+               (FnlUtraceBytes){ body.at + type->fixed_size, body.end });
+
+  if (!(type->flags & FNL_UTRACE_HAS_AUX))
+    end_event (self);
+
+  return STEP_DONE;
+}
+
+static Step
+read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
+{
+  guint protocol = self->reader->protocol;
+  FnlUtraceBytes from_start = *bytes;
+  guint64 uid;
+  Item item;
+
+  if (protocol == 4 && self->unfinished->len > 0)
+    item = (Item){ *bytes->at & 0x80   ? ITEM_BLOCK
+                   : *bytes->at++ == 0 ? ITEM_TERMINAL
+                                       : ITEM_INVALID };
+  else
+    {
+      /* Protocol 4 writes the uid of a declaration in two bytes, with or without the bit for that.
+       */
+      if (!fnl_utrace_take_uint (
+              bytes, (*bytes->at & 1) || (protocol == 4 && *bytes->at == 0) ? 2 : 1, &uid))
+        return STEP_NEEDS_BYTES;
+
+      uid >>= 1;
+      if (uid >= (protocol == 4 ? FIRST_DECLARED_UID_4 : FIRST_DECLARED_UID))
+        return self->reader->types[uid] != NULL ? read_event (self, self->reader->types[uid], bytes)
+                                                : STEP_NEEDS_TYPE;
+
+      item = (protocol == 4 ? items_4 : protocol < 7 ? items_5 : items_7)[uid];
+    }
+
+  switch (item.kind)
+    {
+    case ITEM_DECLARATION:
+      return read_declaration (self, bytes);
+
+    case ITEM_BLOCK:
+      *bytes = from_start;
+      return read_block (self, bytes);
+
+    case ITEM_TERMINAL:
+      end_event (self);
+      return STEP_DONE;
+
+    case ITEM_ENTER:
+    case ITEM_LEAVE:
+      return read_marker (self, item, bytes);
+
+    default:
+      return STEP_NEEDS_TYPE;
+    }
+}
+
+/* An item of the two streams whose events carry their size: declarations, and important events. */
+static Step
+read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give_up)
+{
+  const FnlUtraceType *type;
+  FnlUtraceBytes body;
+  guint64 uid, size;
+
+  if (!fnl_utrace_take_uint (bytes, 2, &uid))
+    return STEP_NEEDS_BYTES;
+
+  if (uid == 0)
+    return read_declaration (self, bytes);
+
+  if (!fnl_utrace_take_uint (bytes, 2, &size) || !fnl_utrace_take (bytes, size, &body))
+    return STEP_NEEDS_BYTES;
+
+  if ((type = self->reader->types[uid]) == NULL)
+    {
+      if (!may_give_up)
+        return STEP_NEEDS_TYPE;
+
+      fnl_utrace_report (self->reader, FNL_UTRACE_UNDECLARED_TYPE, self->place.offset);
+      return STEP_DONE;
+    }
+
+  begin_event (self, type, NULL, body);
+
+  for (body.at += MIN (size, type->fixed_size);
+       (type->flags & FNL_UTRACE_HAS_AUX) && body.at < body.end;)
+    if (*body.at == 3) /* the terminal, with its uid not shifted */
+      body.at++;
+    else if (read_block (self, &body) != STEP_DONE)
+      {
+        fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, self->place.offset);
+        break;
+      }
+
+  end_event (self);
+
+  return STEP_DONE;
+}
+
+/* Packets */
+
+/* Forgets all that depends on what came before. Packets mostly begin with an item. */
+static void
+lose_track (FnlUtraceFramer *self, FnlUtraceProblem problem)
+{
+  fnl_utrace_report (self->reader, problem, self->place.offset);
+  g_byte_array_set_size (self->bytes, 0);
+  g_byte_array_set_size (self->bodies, 0);
+  g_array_set_size (self->unfinished, 0);
+  g_array_set_size (self->marked_depths, 0);
+  self->follows_timed_enter = FALSE;
+  push_scope_mark (self, FNL_UTRACE_RECORD_LOSS);
+}
+
+static void
+append_packet (FnlUtraceFramer *self, const FnlUtraceRecord *packet)
+{
+  FnlUtraceBytes payload = fnl_utrace_record_get_body (packet);
+  guint start = self->bytes->len;
+  guint64 size = 0;
+
+  self->place = packet->place;
+
+  if (packet->kind == FNL_UTRACE_RECORD_PACKET)
+    {
+      g_byte_array_append (self->bytes, payload.at, packet->size);
+      return;
+    }
+
+  fnl_utrace_take_uint (&payload, 2, &size);
+  g_byte_array_set_size (self->bytes, start + size);
+  if (size == 0
+      || LZ4_decompress_safe ((const char *) payload.at, (char *) self->bytes->data + start,
+                              fnl_utrace_bytes_left (payload), size)
+             != (int) size)
+    lose_track (self, FNL_UTRACE_BAD_PACKET);
+}
+
+/* FALSE when it has to wait for a declaration. */
+static gboolean
+read_items (FnlUtraceFramer *self, gboolean may_give_up)
+{
+  gboolean is_sized = self->reader->protocol > 4 && self->stream->id <= FNL_UTRACE_IMPORTANT_STREAM;
+  FnlUtraceBytes bytes = fnl_utrace_bytes (self->bytes->data, self->bytes->len);
+  Step step = STEP_DONE;
+
+  while (step == STEP_DONE && bytes.at < bytes.end)
+    {
+      FnlUtraceBytes rest = bytes;
+
+      step = is_sized ? read_sized_item (self, &rest, may_give_up) : read_thread_item (self, &rest);
+      if (step == STEP_DONE)
+        bytes = rest;
+    }
+
+  if (fnl_utrace_bytes_left (bytes) < self->bytes->len)
+    g_byte_array_remove_range (self->bytes, 0, self->bytes->len - fnl_utrace_bytes_left (bytes));
+
+  if (step == STEP_NEEDS_TYPE && may_give_up)
+    lose_track (self, FNL_UTRACE_UNDECLARED_TYPE);
+
+  return step != STEP_NEEDS_TYPE || may_give_up;
+}
+
+void
+fnl_utrace_framer_run (FnlUtraceFramer *self, gboolean may_give_up)
+{
+  const FnlUtraceRecord *packet;
+
+  while (read_items (self, may_give_up && !fnl_utrace_may_wait (self->reader, self->place))
+         && (packet = fnl_utrace_queue_peek (&self->stream->packets)) != NULL)
+    {
+      append_packet (self, packet);
+      fnl_utrace_queue_pop (&self->stream->packets);
+    }
+}
+
+gboolean
+fnl_utrace_framer_is_busy (const FnlUtraceFramer *self)
+{
+  return self->bytes->len > 0 || self->unfinished->len > 0;
+}

@@ -1,0 +1,11 @@
+/* Unreal Engine's trace format, protocols 4 to 7, from a file or a socket. */
+
+#pragma once
+
+#include "fnl-reader.h"
+
+G_BEGIN_DECLS
+
+extern const FnlFormat fnl_utrace_format;
+
+G_END_DECLS
