@@ -59,6 +59,7 @@ typedef struct
   guint64 size;
   guint64 flags;
   double fragmentation;
+  const char *usage; /* from a game that spells its flags out itself, in place of them; or NULL */
 } FnlMemoryAllocation;
 
 typedef struct

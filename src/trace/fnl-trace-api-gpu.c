@@ -3,8 +3,8 @@
 #include "fnl-trace-core.h"
 
 #define SUBMIT_NUMBERS(submit, record_time)                                                        \
-  fnl_wire_from_optional_time ((submit).time != 0, (submit).time, record_time), (submit).thread,   \
-      (submit).frame
+  fnl_wire_from_optional ((submit).time != 0, (submit).time, record_time), (submit).thread,        \
+      fnl_wire_from_optional ((submit).frame != 0, (int64_t) (submit).frame, 0)
 
 #define INTERVAL_NUMBERS(interval)                                                                 \
   (interval)->queue, fnl_wire_length ((interval)->start, (interval)->end),                         \

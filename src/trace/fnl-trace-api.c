@@ -354,9 +354,9 @@ void
 fnl_trace_task_wait_begin (const char *name, const uint64_t *tasks, size_t n_tasks)
 {
   fnl_trace_begin_named (name, FNL_TRACE_SCOPE_WAIT);
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_WAIT_BEGIN);
   for (size_t i = 0; i < n_tasks; i++)
     FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_WAIT_FOR, FNL_WIRE_NUMBERS (tasks[i]));
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_WAIT_BEGIN);
 }
 
 void

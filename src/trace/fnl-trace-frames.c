@@ -44,7 +44,8 @@ finish_frame (FnlTraceFrameType type, int64_t start, int64_t end, bool recorded)
 
   if (recorded)
     FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_FRAMES, start, FNL_WIRE_FRAME,
-                       FNL_WIRE_NUMBERS (fnl_wire_length (start, end), type, number));
+                       FNL_WIRE_NUMBERS (fnl_wire_length (start, end), type,
+                                         fnl_wire_from_signed ((int64_t) number)));
   sample_cpu (type, number + 1, recorded ? start : 0);
   return number;
 }

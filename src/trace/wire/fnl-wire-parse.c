@@ -77,6 +77,7 @@ fnl_wire_parse_record (const uint8_t *in, const uint8_t *end, FnlWireFields *fie
 
   in = fnl_wire_parse_varint (in, end, &fields->type);
   in = fnl_wire_parse_varint (in, end, &delta);
+  in = fnl_wire_parse_varint (in, end, &fields->thread);
   in = fnl_wire_parse_varint (in, end, &size);
   if (in == NULL || size > (uint64_t) (end - in) || !parse_body (in, in + size, fields))
     return NULL;

@@ -14,6 +14,7 @@ enum
 typedef struct
 {
   uint64_t type;
+  uint64_t thread;
   int64_t time; /* carries over from the record before, so start a block with 0 */
   uint64_t numbers[FNL_WIRE_MAX_NUMBERS];
   const char *strings[FNL_WIRE_MAX_STRINGS]; /* point into the input; may not be UTF-8 */

@@ -105,7 +105,7 @@ put_record (FnlWireRecords *self, uint64_t delta, const FnlWireRecord *record)
 {
   enum
   {
-    HEAD_ROOM = 4 * FNL_WIRE_MAX_VARINT
+    HEAD_ROOM = 5 * FNL_WIRE_MAX_VARINT
   };
   size_t room = HEAD_ROOM + (record->n_numbers + 1) * FNL_WIRE_MAX_VARINT;
   uint8_t *out, *body, *end;
@@ -125,6 +125,7 @@ put_record (FnlWireRecords *self, uint64_t delta, const FnlWireRecord *record)
 
   out = fnl_wire_put_varint (out, record->type);
   out = fnl_wire_put_varint (out, delta);
+  out = fnl_wire_put_varint (out, record->thread);
   out = fnl_wire_put_varint (out, (uint64_t) (end - body));
   memmove (out, body, (size_t) (end - body));
   self->block.size = (size_t) (out - self->block.data + (end - body));

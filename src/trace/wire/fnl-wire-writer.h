@@ -55,7 +55,7 @@ typedef struct
 enum
 {
   FNL_WIRE_BLOCK_TARGET = 1 << 16,
-  FNL_WIRE_MAX_STRING = 1 << 17, /* longer ones are cut */
+  FNL_WIRE_MAX_STRING = 1 << 18, /* longer ones are cut */
 };
 
 void fnl_wire_write_header (FnlWireOutput *output);

@@ -58,72 +58,93 @@ typedef enum
 #define FNL_WIRE_SCOPE_OP_BITS 2
 #define FNL_WIRE_SCOPE_OP_MASK 3u
 
-/* After each: its numbers; its strings. */
+/* After each: its numbers; its strings. A `?` marks a number that is optional, a `±` a signed one.
+ */
 typedef enum
 {
-  /* Definitions. */
+  /* Definitions */
   FNL_WIRE_PROCESS = 1,        /* pid; name */
   FNL_WIRE_THREAD = 2,         /* thread; name */
-  FNL_WIRE_SITE = 3,           /* id, flags, line; name, file, function */
-  FNL_WIRE_COUNTER = 4,        /* id, unit; name */
+  FNL_WIRE_SITE = 3,           /* id, flags, line, track kind; name, file, function */
+  FNL_WIRE_COUNTER = 4,        /* id, unit; name, group */
   FNL_WIRE_QUEUE = 5,          /* id, type; name */
   FNL_WIRE_FENCE = 6,          /* fence; name */
   FNL_WIRE_STAT_CATEGORY = 7,  /* id; name */
-  FNL_WIRE_STAT = 8,           /* id, category; name */
+  FNL_WIRE_STAT = 8,           /* id, category, is inline; name */
   FNL_WIRE_METADATA = 9,       /* ; key, value */
   FNL_WIRE_STAT_METADATA = 10, /* ; key, value */
-  FNL_WIRE_PROBLEM = 11,       /* count; code, message */
+  FNL_WIRE_PROBLEM = 11,       /* count, is a loss, time?; code, message */
   FNL_WIRE_KINDS = 12,         /* kinds that are on */
-  FNL_WIRE_CAPTURE = 13,       /* start, render thread, RHI thread, flags; name */
+  FNL_WIRE_CAPTURE = 13,       /* ±start, render thread, RHI thread, flags; name */
   FNL_WIRE_REFUSED = 14,       /* reason */
+  FNL_WIRE_TRACK = 15,         /* id, kind, system id, ±order, ±group order; name, group */
 
-  /* About a scope. */
-  FNL_WIRE_ARG_INT = 24,    /* signed value; key */
-  FNL_WIRE_ARG_DOUBLE = 25, /* value; key */
-  FNL_WIRE_ARG_STRING = 26, /* ; key, value */
+  /* Arguments: of the innermost scope, or among events of the next span, instant or bookmark */
+  FNL_WIRE_ARG_INT = 24,        /* ±value; key */
+  FNL_WIRE_ARG_DOUBLE = 25,     /* value; key */
+  FNL_WIRE_ARG_STRING = 26,     /* ; key, value */
+  FNL_WIRE_ARG_UINT = 27,       /* value; key */
+  FNL_WIRE_ARG_JSON = 28,       /* ; key, value */
+  FNL_WIRE_ARG_FRAME = 29,      /* ±frame */
+  FNL_WIRE_ARG_STATISTICS = 30, /* seven counts, without those of nested passes */
 
-  /* Events. */
-  FNL_WIRE_GAP = 32,             /* length, events, bytes */
-  FNL_WIRE_FRAME = 33,           /* length, type, number */
-  FNL_WIRE_CPU_TIME = 34,        /* thread, nanoseconds used in the frame that starts here */
-  FNL_WIRE_COUNTER_VALUE = 35,   /* counter, value */
-  FNL_WIRE_BOOKMARK = 36,        /* ; text */
-  FNL_WIRE_LOG = 37,             /* level; category, text */
-  FNL_WIRE_ASYNC_BEGIN = 38,     /* id; track, name */
-  FNL_WIRE_ASYNC_END = 39,       /* id */
-  FNL_WIRE_FLOW = 40,            /* id, phase; name */
-  FNL_WIRE_LOCK_HANDOVER = 41,   /* releasing thread, signed time of the release; name */
-  FNL_WIRE_TASK = 42,            /* task, moment; name */
-  FNL_WIRE_TASK_DEPENDS = 43,    /* task, prerequisite */
-  FNL_WIRE_TASK_NEST = 44,       /* parent, nested */
-  FNL_WIRE_TASK_WAIT_BEGIN = 45, /* */
-  FNL_WIRE_TASK_WAIT_FOR = 46,   /* task */
-  FNL_WIRE_TASK_WAIT_END = 47,   /* */
+  /* Events */
+  FNL_WIRE_GAP = 32,           /* length, events, bytes */
+  FNL_WIRE_FRAME = 33,         /* length, type, ±number */
+  FNL_WIRE_CPU_TIME = 34,      /* thread, nanoseconds used in the frame that starts here */
+  FNL_WIRE_COUNTER_VALUE = 35, /* counter, value */
+  FNL_WIRE_BOOKMARK = 36,      /* ; text */
+  FNL_WIRE_LOG = 37,           /* level, line; category, text, file */
+  FNL_WIRE_ASYNC_BEGIN = 38,   /* id; track, name */
+  FNL_WIRE_ASYNC_END = 39,     /* id */
+  FNL_WIRE_FLOW = 40,          /* id, phase; name */
+  FNL_WIRE_LOCK_HANDOVER = 41, /* releasing thread, ±time of the release; name */
+  FNL_WIRE_TASK = 42,          /* task, moment; name */
+  FNL_WIRE_TASK_DEPENDS = 43,  /* task, prerequisite, is nested if the task has started */
+  FNL_WIRE_TASK_NEST = 44,     /* parent, nested */
+  FNL_WIRE_TASK_WAIT_FOR = 45, /* task, of the wait that begins next */
+  FNL_WIRE_TASK_WAIT_BEGIN = 46,
+  FNL_WIRE_TASK_WAIT_END = 47,
 
-  /* A submit is three numbers: an optional time, thread, frame. */
-  FNL_WIRE_GPU_WORK = 48,         /* queue, length, submit */
-  FNL_WIRE_GPU_WAIT = 49,         /* queue, length, submit */
-  FNL_WIRE_GPU_PASS = 50,         /* queue, length, submit, has statistics, seven counts; name */
-  FNL_WIRE_GPU_FENCE_SIGNAL = 51, /* queue, whether the time is the GPU's, submit, fence, value */
-  FNL_WIRE_GPU_FENCE_WAIT = 52,   /* the same */
-  FNL_WIRE_GPU_SETTLED = 53,      /* queue */
-  FNL_WIRE_MEMORY_BEGIN = 54,     /* */
-  FNL_WIRE_MEMORY_HEAP = 55,      /* flags, budget, allocated, used; name */
-  FNL_WIRE_MEMORY_POOL = 56, /* flags, budget, allocated, used, dedicated, fragmentation; name */
-  FNL_WIRE_MEMORY_ALLOCATION = 57, /* flags, pool, size, fragmentation; name, usage */
-  FNL_WIRE_MEMORY_END = 58,        /* */
+  /* A submit is three numbers: time?, thread, frame? */
+  FNL_WIRE_GPU_WORK = 48,          /* queue, length, submit */
+  FNL_WIRE_GPU_WAIT = 49,          /* queue, length, submit */
+  FNL_WIRE_GPU_PASS = 50,          /* queue, length, submit, has statistics, seven counts; name */
+  FNL_WIRE_GPU_FENCE_SIGNAL = 51,  /* queue, the time is the GPU's, submit, fence, value */
+  FNL_WIRE_GPU_FENCE_WAIT = 52,    /* the same */
+  FNL_WIRE_GPU_SETTLED = 53,       /* queue */
+  FNL_WIRE_MEMORY_BEGIN = 54,      /* usage bits are O3DE's, totals are sums */
+  FNL_WIRE_MEMORY_HEAP = 55,       /* flags, budget, allocated, used; name */
+  FNL_WIRE_MEMORY_POOL = 56,       /* the same, dedicated, fragmentation, heap?; name */
+  FNL_WIRE_MEMORY_ALLOCATION = 57, /* flags, pool, size, fragmentation, usage bits; name, usage */
+  FNL_WIRE_MEMORY_END = 58,
 
-  FNL_WIRE_STAT_BEGIN = 64,  /* stat, exclusive */
-  FNL_WIRE_STAT_END = 65,    /* stat, exclusive */
-  FNL_WIRE_STAT_INT = 66,    /* stat, operation, signed value */
+  FNL_WIRE_STAT_BEGIN = 64,  /* stat, is exclusive */
+  FNL_WIRE_STAT_END = 65,    /* stat, is exclusive */
+  FNL_WIRE_STAT_INT = 66,    /* stat, operation, ±value */
   FNL_WIRE_STAT_DOUBLE = 67, /* stat, operation, value */
   FNL_WIRE_STAT_EVENT = 68,  /* category; text */
-  FNL_WIRE_CAPTURE_END = 69, /* */
+  FNL_WIRE_CAPTURE_END = 69,
 
-  /* From the viewer. */
+  /* What only traces from other formats have */
+  FNL_WIRE_SPAN = 80,    /* end?, site, lane */
+  FNL_WIRE_INSTANT = 81, /* ; text */
+  FNL_WIRE_ARROW = 82,   /* binding, site, and of the far end: time?, thread, binding, site; name */
+  FNL_WIRE_RUNNING = 83, /* length */
+  FNL_WIRE_LISTED_PASS = 84, /* length?, has statistics, seven counts; name */
+
+  /* From the viewer */
   FNL_WIRE_HELLO = 112,   /* ; token */
   FNL_WIRE_COMMAND = 113, /* version, type, kinds, enabled; text */
 } FnlWireRecordType;
+
+/* Values that go on from the enums of <fenceline/trace.h>. */
+enum
+{
+  FNL_WIRE_UNIT_MILLISECONDS = 4,
+  FNL_WIRE_LOG_FATAL = 4,
+  FNL_WIRE_MEMORY_UNKNOWN_KIND = 1 << 3,
+};
 
 typedef enum
 {
@@ -157,6 +178,7 @@ typedef struct
   uint32_t n_strings;
   const uint64_t *numbers;
   const char *const *strings;
+  uint32_t thread; /* 0 for that of its block */
 } FnlWireRecord;
 
 /* For instance: FNL_WIRE_RECORD (FNL_WIRE_THREAD, FNL_WIRE_NUMBERS (7), FNL_WIRE_STRINGS ("Main"))
@@ -201,12 +223,20 @@ fnl_wire_to_double (uint64_t number)
   return value;
 }
 
-/* A time that may be missing: 0, or else one more than its distance from the record's time. */
+/* 0 when it is missing, or else one more than its signed distance from @base: the record's time for
+ * a time, and otherwise 0. */
 static inline uint64_t
-fnl_wire_from_optional_time (bool known, int64_t time, int64_t record_time)
+fnl_wire_from_optional (bool known, int64_t value, int64_t base)
 {
-  return known ? fnl_wire_from_signed ((int64_t) ((uint64_t) time - (uint64_t) record_time)) + 1
-               : 0;
+  return known ? fnl_wire_from_signed ((int64_t) ((uint64_t) value - (uint64_t) base)) + 1 : 0;
+}
+
+/* INT64_MIN when it is missing. */
+static inline int64_t
+fnl_wire_to_optional (uint64_t number, int64_t base)
+{
+  return number ? (int64_t) ((uint64_t) base + (uint64_t) fnl_wire_to_signed (number - 1))
+                : INT64_MIN;
 }
 
 static inline uint64_t
