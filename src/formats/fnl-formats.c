@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "chrome/fnl-chrome-format.h"
 #include "utrace/fnl-utrace.h"
 
 /* A format is chosen once all those before it have said no. Those with a magic number come first,
@@ -15,6 +16,7 @@ static const FnlFormat *const formats[] = {
   /* Tables of text */
 
   /* Protobuf and JSON */
+  &fnl_chrome_format,
 
   NULL,
 };

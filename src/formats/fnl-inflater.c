@@ -187,11 +187,11 @@ fnl_inflater_dup_damage (const FnlInflater *self)
   fnl_text_format_count (self->n_read, offset);
 
   if (self->damage != NULL)
-    return g_strdup_printf (_ ("The compressed data is damaged near byte %s (%s)"), offset,
+    return g_strdup_printf (_ ("The compressed data is damaged near byte %s (%s)."), offset,
                             self->damage);
 
   if (!self->is_between_members)
-    return g_strdup_printf (_ ("The compressed data is cut short at byte %s"), offset);
+    return g_strdup_printf (_ ("The compressed data is cut short at byte %s."), offset);
 
   return NULL;
 }

@@ -4,6 +4,7 @@ zstd_dep = dependency('libzstd')
 
 formats_sources = files(
   'fnl-block-source.c',
+  'fnl-carry.c',
   'fnl-decoder.c',
   'fnl-formats.c',
   'fnl-inflater.c',
@@ -12,6 +13,9 @@ formats_sources = files(
 
 # Each format has a directory, whose meson.build adds to formats_sources. Its headers are included
 # as "directory/name.h".
+subdir('chrome')
+subdir('events')
+subdir('json')
 subdir('utrace')
 
 formats_deps = [model_dep, gio_dep, lz4_dep, trace_dep, zlib_dep, zstd_dep]

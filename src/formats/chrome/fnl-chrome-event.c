@@ -1,0 +1,332 @@
+#include "config.h"
+
+#include "fnl-chrome-event.h"
+
+#include "events/fnl-event-hash.h"
+#include "fnl-args.h"
+#include "json/fnl-json-number.h"
+#include "json/fnl-json-text.h"
+
+#define NO_FIELD FNL_CHROME_N_FIELDS
+#define MICROSECOND_DIGITS 3
+
+/* The quick paths load whole words, up to this far ahead. */
+#define LOOK_AHEAD 64
+
+static const char *const keys[] = {
+  "ts",    "dur", "pid", "tid",     "ph",      "name",     "cat",   "args",  "id", "id2",
+  "scope", "s",   "bp",  "bind_id", "flow_in", "flow_out", ".file", ".line", NULL,
+};
+
+G_STATIC_ASSERT (G_N_ELEMENTS (keys) == FNL_CHROME_N_FIELDS);
+
+static const guint64 powers_of_ten[] = { 1,      10,      100,      1000,     10000,
+                                         100000, 1000000, 10000000, 100000000 };
+
+void
+fnl_chrome_parser_init (FnlChromeParser *parser)
+{
+  *parser = (FnlChromeParser){ .scratch = g_string_new (NULL) };
+
+  /* With no mask, this matches nothing. */
+  for (guint i = 0; i < G_N_ELEMENTS (parser->guesses); i++)
+    parser->guesses[i].words[0] = 1;
+}
+
+void
+fnl_chrome_parser_clear (FnlChromeParser *parser)
+{
+  g_string_free (parser->scratch, TRUE);
+}
+
+static inline gboolean
+is_guess_right (const FnlChromeKeyGuess *guess, const char *at)
+{
+  return (((fnl_json_load_word (at) & guess->masks[0]) ^ guess->words[0])
+          | ((fnl_json_load_word (at + 8) & guess->masks[1]) ^ guess->words[1]))
+         == 0;
+}
+
+static void
+learn_key (FnlChromeKeyGuess *guess, FnlSlice text, FnlChromeField field)
+{
+  char bytes[sizeof guess->words] = { 0 };
+  char mask[sizeof guess->masks] = { 0 };
+
+  if (text.length > sizeof bytes)
+    return;
+
+  memcpy (bytes, text.data, text.length);
+  memset (mask, 0xff, text.length);
+  *guess = (FnlChromeKeyGuess){
+    .words = { fnl_json_load_word (bytes), fnl_json_load_word (bytes + 8) },
+    .masks = { fnl_json_load_word (mask), fnl_json_load_word (mask + 8) },
+    .length = text.length,
+    .field = field,
+  };
+}
+
+/* Moves to the next value and gives its field, or to the closing brace and gives NO_FIELD. */
+static gboolean
+read_key (FnlChromeParser *parser, FnlJsonCursor *cursor, guint *field)
+{
+  FnlChromeKeyGuess *guess = &parser->guesses[*field];
+  const char *start = cursor->at;
+  FnlJsonValue key;
+  int index;
+
+  if (!fnl_json_skip_separators (cursor))
+    return FALSE;
+
+  if (*cursor->at == '}')
+    {
+      *field = NO_FIELD;
+      return TRUE;
+    }
+
+  if (!fnl_json_read_key (cursor, &key) || !fnl_json_skip_separators (cursor))
+    return FALSE;
+
+  index = fnl_slice_find (fnl_json_get_text (key, parser->scratch), keys);
+  *field = index >= 0 ? index : FNL_CHROME_OTHER;
+  learn_key (guess, (FnlSlice){ start, cursor->at - start }, *field);
+
+  return TRUE;
+}
+
+/* Each of the quick readers returns the end of its value, or NULL for a form that it leaves to the
+ * tokenizer. */
+
+static inline const char *
+read_digits_quickly (const char *at, guint64 *value)
+{
+  guint count = fnl_json_scan_digits (at, value);
+  guint64 low;
+
+  if (count < 8)
+    return count > 0 ? at + count : NULL;
+
+  count = fnl_json_scan_digits (at + 8, &low);
+  *value = *value * powers_of_ten[count] + low;
+
+  return at + 8 + count;
+}
+
+static inline gboolean
+ends_value (const char *at)
+{
+  return *at == ',' || *at == '}';
+}
+
+static inline const char *
+read_time_quickly (const char *at, gint64 *time)
+{
+  guint64 whole;
+  guint64 fraction = 0;
+  guint n_decimals = 0;
+
+  at = read_digits_quickly (at, &whole);
+
+  if (at == NULL)
+    return NULL;
+
+  if (*at == '.')
+    {
+      n_decimals = fnl_json_scan_digits (at + 1, &fraction);
+      at += 1 + n_decimals;
+    }
+
+  if (n_decimals > MICROSECOND_DIGITS || whole >= FNL_TIME_LIMIT / FNL_MICROSECOND
+      || !ends_value (at))
+    return NULL;
+
+  *time = (gint64) (whole * FNL_MICROSECOND
+                    + fraction * powers_of_ten[MICROSECOND_DIGITS - n_decimals]);
+
+  return at;
+}
+
+static inline const char *
+read_id_quickly (const char *at, gint64 *id)
+{
+  guint64 value;
+
+  at = read_digits_quickly (at, &value);
+  *id = (gint64) value;
+
+  return at != NULL && ends_value (at) ? at : NULL;
+}
+
+static inline const char *
+read_string_quickly (const FnlJsonCursor *cursor, const char *at, FnlJsonValue *value)
+{
+  const char *start = at + 1;
+  guint64 marks = fnl_json_mark_quotes (fnl_json_load_word (start));
+
+  if (*at != '"')
+    return NULL;
+
+  at = marks != 0 ? start + __builtin_ctzll (marks) / 8 : cursor->scan (start, cursor->end);
+  *value = (FnlJsonValue){ { start, at - start }, FNL_JSON_STRING, FALSE };
+
+  return at < cursor->end && *at == '"' ? at + 1 : NULL;
+}
+
+static inline const char *
+read_quickly (const FnlJsonCursor *cursor, const char *at, guint field, FnlChromeEvent *event)
+{
+  if (field > FNL_CHROME_TID)
+    return read_string_quickly (cursor, at, &event->values[field]);
+
+  if (field > FNL_CHROME_DUR)
+    return read_id_quickly (at, &event->numbers[field]);
+
+  return read_time_quickly (at, &event->numbers[field]);
+}
+
+/* FALSE when the value is odd. Null counts as 0 for an id, and as no duration. */
+static gboolean
+convert_number (FnlChromeParser *parser, FnlJsonValue value, guint field, gint64 *number)
+{
+  FnlSlice text = fnl_json_get_text (value, parser->scratch);
+
+  if (value.type == FNL_JSON_NULL)
+    {
+      *number = field == FNL_CHROME_DUR ? -1 : 0;
+      return field != FNL_CHROME_TS;
+    }
+
+  if (field <= FNL_CHROME_DUR)
+    return fnl_json_parse_scaled (text, MICROSECOND_DIGITS, number) && fnl_time_is_valid (*number);
+
+  if (fnl_json_parse_int (text, number))
+    return TRUE;
+
+  *number = (gint64) fnl_hash_text (0, text);
+
+  return FALSE;
+}
+
+static gboolean
+read_value (FnlChromeParser *parser, FnlJsonCursor *cursor, guint field, FnlChromeEvent *event)
+{
+  if (!fnl_json_read_value (cursor, &event->values[field]))
+    return FALSE;
+
+  if (field < FNL_CHROME_N_NUMBERS
+      && !convert_number (parser, event->values[field], field, &event->numbers[field]))
+    event->odd |= FNL_CHROME_BIT (field);
+
+  return TRUE;
+}
+
+gboolean
+fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChromeEvent *event)
+{
+  const char *at = cursor->at + 1;
+  const char *end = cursor->end;
+  guint32 present = 0;
+  guint field = NO_FIELD;
+
+  event->odd = 0;
+  event->numbers[FNL_CHROME_DUR] = -1;
+  event->numbers[FNL_CHROME_PID] = event->numbers[FNL_CHROME_TID] = 0;
+
+  while (at == end || *at != '}')
+    {
+      const FnlChromeKeyGuess *guess = &parser->guesses[field];
+      const char *next;
+
+      if (G_LIKELY (end - at >= LOOK_AHEAD && is_guess_right (guess, at)))
+        {
+          at += guess->length;
+          field = guess->field;
+        }
+      else
+        {
+          guint found = field;
+
+          cursor->at = at;
+          if (!read_key (parser, cursor, &found))
+            return FALSE;
+
+          at = cursor->at;
+          field = found;
+          if (field == NO_FIELD)
+            break;
+        }
+
+      present |= FNL_CHROME_BIT (field);
+      event->odd &= ~FNL_CHROME_BIT (field);
+      next = end - at >= LOOK_AHEAD ? read_quickly (cursor, at, field, event) : NULL;
+
+      if (G_UNLIKELY (next == NULL))
+        {
+          cursor->at = at;
+          if (!read_value (parser, cursor, field, event))
+            return FALSE;
+          next = cursor->at;
+        }
+
+      at = next;
+    }
+
+  event->present = present;
+  cursor->at = at + 1;
+
+  return TRUE;
+}
+
+/* FALSE for one that is not finite, or too large: that stays text. */
+static gboolean
+pack_number (GByteArray *args, FnlSlice key, FnlSlice text)
+{
+  gboolean is_whole = memchr (text.data, '.', text.length) == NULL;
+  gint64 int_value;
+  guint64 uint_value;
+  double double_value;
+
+  if (is_whole && fnl_json_parse_int (text, &int_value))
+    fnl_args_add_int (args, key.data, (gssize) key.length, int_value);
+  else if (is_whole && fnl_json_parse_uint (text, &uint_value))
+    fnl_args_add_uint (args, key.data, (gssize) key.length, uint_value);
+  else if (fnl_json_parse_double (text, &double_value))
+    fnl_args_add_double (args, key.data, (gssize) key.length, double_value);
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
+static void
+pack_arg (GByteArray *args, FnlSlice key, FnlJsonValue value, GString *scratch)
+{
+  if (value.type == FNL_JSON_NUMBER && pack_number (args, key, value.text))
+    return;
+
+  if (value.type == FNL_JSON_NUMBER || value.type == FNL_JSON_STRING)
+    {
+      FnlSlice text = fnl_json_get_text (value, scratch);
+
+      fnl_args_add_string (args, key.data, (gssize) key.length, text.data, (gssize) text.length);
+      return;
+    }
+
+  fnl_json_append_strict (g_string_truncate (scratch, 0), value);
+  fnl_args_add_json (args, key.data, (gssize) key.length, scratch->str, (gssize) scratch->len);
+}
+
+void
+fnl_chrome_parser_pack_args (FnlChromeParser *parser, FnlJsonValue object, GByteArray *args)
+{
+  FnlJsonCursor cursor = fnl_json_enter (object);
+  FnlJsonValue key;
+  FnlJsonValue value;
+
+  while (object.type == FNL_JSON_OBJECT && fnl_json_next_member (&cursor, &key, &value))
+    {
+      g_autoptr (GString) unescaped_key = key.has_escapes ? g_string_new (NULL) : NULL;
+
+      pack_arg (args, fnl_json_get_text (key, unescaped_key), value, parser->scratch);
+    }
+}

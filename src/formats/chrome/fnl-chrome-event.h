@@ -1,0 +1,119 @@
+/* Finds the fields of one event of Chrome's JSON. This is where a large trace spends its time. */
+
+#pragma once
+
+#include "fnl-time.h"
+#include "json/fnl-json-cursor.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  /* Those that are read as numbers come first. */
+  FNL_CHROME_TS,
+  FNL_CHROME_DUR,
+  FNL_CHROME_PID,
+  FNL_CHROME_TID,
+
+  FNL_CHROME_PH,
+  FNL_CHROME_NAME,
+  FNL_CHROME_CAT,
+  FNL_CHROME_ARGS,
+  FNL_CHROME_ID,
+  FNL_CHROME_ID2,
+  FNL_CHROME_SCOPE,
+  FNL_CHROME_S,
+  FNL_CHROME_BP,
+  FNL_CHROME_BIND_ID,
+  FNL_CHROME_FLOW_IN,
+  FNL_CHROME_FLOW_OUT,
+  FNL_CHROME_FILE,
+  FNL_CHROME_LINE,
+  FNL_CHROME_OTHER,
+  FNL_CHROME_N_FIELDS,
+} FnlChromeField;
+
+#define FNL_CHROME_N_NUMBERS (FNL_CHROME_TID + 1)
+#define FNL_CHROME_BIT(field) (1U << (field))
+
+typedef struct
+{
+  guint32 present; /* bits of the fields that it has */
+  guint32 odd;     /* of those: times that are unusable, ids that are text */
+
+  /* Times in nanoseconds. An id that is text has its hash here. */
+  gint64 numbers[FNL_CHROME_N_NUMBERS];
+
+  /* Those of the numbers are set only when they are odd. */
+  FnlJsonValue values[FNL_CHROME_N_FIELDS];
+} FnlChromeEvent;
+
+/* The bytes from the end of a value to the start of the next, when they were seen last. */
+typedef struct
+{
+  guint64 words[2];
+  guint64 masks[2];
+  guint8 length;
+  guint8 field;
+} FnlChromeKeyGuess;
+
+/* A writer gives its keys in the same order each time, so most are known without being read. */
+typedef struct
+{
+  FnlChromeKeyGuess guesses[FNL_CHROME_N_FIELDS + 1]; /* by the field before, or none */
+  GString *scratch;
+} FnlChromeParser;
+
+void fnl_chrome_parser_init (FnlChromeParser *parser);
+void fnl_chrome_parser_clear (FnlChromeParser *parser);
+
+/* Reads the object whose brace is next. */
+gboolean fnl_chrome_parser_read (FnlChromeParser *parser,
+                                 FnlJsonCursor *cursor,
+                                 FnlChromeEvent *event);
+
+static inline gboolean
+fnl_chrome_event_has (const FnlChromeEvent *event, FnlChromeField field)
+{
+  return (event->present & FNL_CHROME_BIT (field)) != 0;
+}
+
+static inline gboolean
+fnl_chrome_event_is_odd (const FnlChromeEvent *event, FnlChromeField field)
+{
+  return (event->odd & FNL_CHROME_BIT (field)) != 0;
+}
+
+static inline FnlJsonValue
+fnl_chrome_event_get (const FnlChromeEvent *event, FnlChromeField field)
+{
+  return fnl_chrome_event_has (event, field) ? event->values[field]
+                                             : (FnlJsonValue){ FNL_SLICE_EMPTY };
+}
+
+/* The value of a field that is one character, else NUL. */
+static inline char
+fnl_chrome_event_get_letter (const FnlChromeEvent *event, FnlChromeField field)
+{
+  FnlSlice text = fnl_chrome_event_get (event, field).text;
+
+  return text.length == 1 ? text.data[0] : '\0';
+}
+
+/* Whether it starts, and if it has a duration ends, at a valid time. */
+static inline gboolean
+fnl_chrome_event_has_usable_times (const FnlChromeEvent *event, char phase)
+{
+  if (!fnl_chrome_event_has (event, FNL_CHROME_TS)
+      || fnl_chrome_event_is_odd (event, FNL_CHROME_TS))
+    return FALSE;
+
+  return phase != 'X'
+         || (!fnl_chrome_event_is_odd (event, FNL_CHROME_DUR)
+             && event->numbers[FNL_CHROME_TS] + event->numbers[FNL_CHROME_DUR] < FNL_TIME_LIMIT);
+}
+
+/* Appends the members of @object to packed arguments. */
+void fnl_chrome_parser_pack_args (FnlChromeParser *parser, FnlJsonValue object, GByteArray *args);
+
+G_END_DECLS

@@ -1,0 +1,259 @@
+#include "config.h"
+
+#include "fnl-chrome-format.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-chrome-list.h"
+#include "fnl-error.h"
+#include "json/fnl-json-stream.h"
+#include "json/fnl-json-text.h"
+
+#define MAX_DETAILS 200
+#define MAX_DETAIL_LENGTH 4096
+
+typedef enum
+{
+  LAYOUT_NONE,
+  LAYOUT_UNDECIDED,
+  LAYOUT_WRAPPED,
+  LAYOUT_BARE,
+} Layout;
+
+typedef struct
+{
+  FnlBuilder *builder;
+  FnlEvents *events;
+  FnlChromeList *list;
+  FnlJsonStream *stream;
+  Layout layout;
+  gboolean has_list;
+  guint n_details;
+  guint unread_sections; /* bits, by their index below */
+} Reader;
+
+static const char *const unread_sections[] = { "systemTraceEvents", "samples", NULL };
+
+/* Looks through the object at @cursor for a key that tells. */
+static Layout
+find_telling_key (FnlJsonCursor *cursor)
+{
+  FnlJsonValue key;
+  FnlJsonValue value;
+
+  for (cursor->at++; fnl_json_skip_separators (cursor) && *cursor->at != '}';)
+    {
+      if (!fnl_json_read_key (cursor, &key))
+        break;
+
+      if (fnl_slice_is (key.text, "traceEvents"))
+        return LAYOUT_WRAPPED;
+
+      if (fnl_slice_is (key.text, "ph") || fnl_slice_is (key.text, "ts")
+          || fnl_slice_is (key.text, "args"))
+        return LAYOUT_BARE;
+
+      if (!fnl_json_read_value (cursor, &value))
+        break;
+    }
+
+  cursor->at += cursor->status == FNL_JSON_OK;
+
+  return LAYOUT_UNDECIDED;
+}
+
+static Layout
+find_layout (const guint8 *data, gsize size)
+{
+  FnlJsonCursor cursor = fnl_json_open_head (data, size);
+  gboolean is_array = cursor.status == FNL_JSON_OK && *cursor.at == '[';
+  gboolean is_object = cursor.status == FNL_JSON_OK && *cursor.at == '{';
+  guint n_objects = 0;
+
+  for (cursor.at += is_array; cursor.status == FNL_JSON_OK && fnl_json_skip_separators (&cursor);
+       n_objects++)
+    {
+      Layout layout;
+
+      if (*cursor.at != '{')
+        return is_array && n_objects == 0 && *cursor.at == ']' ? LAYOUT_WRAPPED : LAYOUT_NONE;
+
+      layout = find_telling_key (&cursor);
+
+      if (layout != LAYOUT_UNDECIDED)
+        return is_array ? LAYOUT_WRAPPED : layout;
+    }
+
+  if (cursor.status != FNL_JSON_CUT)
+    return LAYOUT_NONE;
+
+  /* Any amount of other things may come before "traceEvents". */
+  return is_object && n_objects == 1 && size >= FNL_SNIFF_SIZE ? LAYOUT_WRAPPED : LAYOUT_UNDECIDED;
+}
+
+static FnlSniffResult
+sniff (const guint8 *data, gsize size)
+{
+  Layout layout = find_layout (data, size);
+
+  if (layout == LAYOUT_UNDECIDED)
+    return FNL_SNIFF_NEED_MORE;
+
+  return layout != LAYOUT_NONE ? FNL_SNIFF_YES : FNL_SNIFF_NO;
+}
+
+static FnlJsonAction
+choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
+{
+  Reader *self = data;
+  int section = fnl_slice_find (key, unread_sections);
+
+  if (depth == 0 && type == FNL_JSON_OBJECT && self->layout == LAYOUT_WRAPPED)
+    return FNL_JSON_ENTER;
+
+  if (depth == 0 || (type == FNL_JSON_ARRAY && fnl_slice_is (key, "traceEvents")))
+    {
+      self->has_list = TRUE;
+      return FNL_JSON_READ_ITEMS;
+    }
+
+  if (section >= 0)
+    self->unread_sections |= 1U << section;
+
+  return FNL_JSON_TAKE_IF_SMALL;
+}
+
+static void
+add_detail (Reader *self, FnlSlice key, FnlJsonValue value)
+{
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  FnlSlice text = fnl_json_get_text (value, scratch);
+
+  if (value.type >= FNL_JSON_ARRAY || text.length == 0
+      || MAX (key.length, text.length) > MAX_DETAIL_LENGTH || self->n_details == MAX_DETAILS)
+    return;
+
+  self->n_details++;
+  fnl_builder_set_detail (self->builder,
+                          fnl_builder_intern (self->builder, key.data, (gssize) key.length),
+                          fnl_builder_intern (self->builder, text.data, (gssize) text.length));
+}
+
+/* The plain values around the events describe the session. */
+static void
+take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
+{
+  Reader *self = data;
+  int section = fnl_slice_find (key, unread_sections);
+  FnlJsonCursor cursor = fnl_json_enter (value);
+  FnlJsonValue inner_key;
+  FnlJsonValue inner_value;
+
+  if (section >= 0 && value.text.length <= strlen ("null"))
+    self->unread_sections &= ~(1U << section);
+
+  if (value.type == FNL_JSON_OBJECT
+      && (fnl_slice_is (key, "otherData") || fnl_slice_is (key, "metadata")))
+    while (fnl_json_next_member (&cursor, &inner_key, &inner_value))
+      add_detail (self, inner_key.text, inner_value);
+  else if (section < 0 && !fnl_slice_is (key, "displayTimeUnit"))
+    add_detail (self, key, value);
+}
+
+static gboolean
+read_items (gpointer data, FnlJsonCursor *cursor, guint64 offset)
+{
+  return fnl_chrome_list_read (((Reader *) data)->list, cursor, offset);
+}
+
+static gpointer
+create (FnlBuilder *builder, const FnlReadOptions *options)
+{
+  static const FnlJsonHandler handler = { choose, take, read_items };
+  Reader *self = g_new0 (Reader, 1);
+
+  self->builder = builder;
+  self->events = fnl_events_new (builder);
+  self->list = fnl_chrome_list_new (self->events);
+  self->stream = fnl_json_stream_new (&handler, self);
+
+  return self;
+}
+
+static void
+destroy (gpointer reader)
+{
+  Reader *self = reader;
+
+  fnl_json_stream_free (self->stream);
+  fnl_chrome_list_free (self->list);
+  fnl_events_free (self->events);
+  g_free (self);
+}
+
+static gboolean
+feed (gpointer reader, const guint8 *data, gsize size, GError **error)
+{
+  Reader *self = reader;
+
+  /* The first bytes are those that were sniffed. */
+  if (self->layout == LAYOUT_NONE)
+    self->layout = find_layout (data, size) == LAYOUT_BARE ? LAYOUT_BARE : LAYOUT_WRAPPED;
+
+  fnl_json_stream_feed (self->stream, data, size);
+
+  return TRUE;
+}
+
+static gboolean
+finish (gpointer reader, GError **error)
+{
+  Reader *self = reader;
+  FnlJsonStatus status = fnl_json_stream_finish (self->stream);
+  /* The closing brackets are optional, so that a program may stop at any time. */
+  g_autofree char *fault = status != FNL_JSON_OK && status != FNL_JSON_UNCLOSED
+                               ? fnl_json_stream_dup_fault (self->stream)
+                               : NULL;
+  const char *damage = fnl_chrome_list_get_damage (self->list) != NULL
+                           ? fnl_chrome_list_get_damage (self->list)
+                           : fault;
+
+  if (damage != NULL && !fnl_chrome_list_has_events (self->list))
+    {
+      g_set_error_literal (error, FNL_ERROR,
+                           status == FNL_JSON_TOO_LARGE ? FNL_ERROR_LIMIT : FNL_ERROR_DAMAGED,
+                           damage);
+      return FALSE;
+    }
+
+  if (!self->has_list)
+    {
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_UNKNOWN_FORMAT,
+                           _ ("This JSON is no trace: it has no array “traceEvents”."));
+      return FALSE;
+    }
+
+  if (fault != NULL)
+    fnl_builder_add_problem (self->builder, status == FNL_JSON_CUT ? "truncated" : "bad-json",
+                             FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE, "%s", fault);
+
+  for (guint i = 0; unread_sections[i] != NULL; i++)
+    if ((self->unread_sections & 1U << i) != 0)
+      fnl_builder_add_problem (self->builder, "unread-section", FNL_PROBLEM_NOTE, 1,
+                               FNL_MOMENT_NONE, _ ("The section “%s” of the file is not shown."),
+                               unread_sections[i]);
+
+  fnl_events_finish (self->events);
+
+  return TRUE;
+}
+
+const FnlFormat fnl_chrome_format = {
+  .id = "chrome-json",
+  .title = N_ ("Chrome Trace Event JSON"),
+  .sniff = sniff,
+  .create = create,
+  .feed = feed,
+  .finish = finish,
+  .destroy = destroy,
+};

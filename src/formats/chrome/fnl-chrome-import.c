@@ -1,0 +1,164 @@
+#include "config.h"
+
+#include "fnl-chrome-import.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "events/fnl-event-hash.h"
+#include "fnl-text.h"
+#include "json/fnl-json-number.h"
+#include "json/fnl-json-text.h"
+
+typedef struct
+{
+  FnlEvents *events;
+  const FnlChromeEvent *source;
+  GString *scratch;
+} Import;
+
+/* Valid until the next call. */
+static FnlSlice
+get_text (const Import *import, FnlChromeField field)
+{
+  return fnl_json_get_text (fnl_chrome_event_get (import->source, field), import->scratch);
+}
+
+static FnlNameId
+get_name (const Import *import, FnlChromeField field)
+{
+  return fnl_name_table_add (import->events->names, get_text (import, field));
+}
+
+static FnlSlice
+get_lasting_text (const Import *import, FnlJsonValue value)
+{
+  FnlNameTable *names = import->events->names;
+  FnlSlice text = fnl_json_get_text (value, import->scratch);
+
+  return value.has_escapes ? fnl_name_table_get (names, fnl_name_table_add (names, text)) : text;
+}
+
+static FnlOwnerId
+get_owner (const Import *import, FnlChromeField field)
+{
+  FnlOwnerId id = fnl_owner_id (import->source->numbers[field]);
+
+  if (fnl_chrome_event_is_odd (import->source, field))
+    id.label = get_lasting_text (import, import->source->values[field]);
+
+  return id;
+}
+
+static gboolean
+is_given (FnlJsonValue value)
+{
+  return value.type != FNL_JSON_ABSENT && value.type != FNL_JSON_NULL;
+}
+
+static void
+read_id (const Import *import, FnlTraceEvent *event)
+{
+  FnlJsonValue id = fnl_chrome_event_get (import->source, FNL_CHROME_ID);
+  FnlJsonValue id2 = fnl_chrome_event_get (import->source, FNL_CHROME_ID2);
+  guint64 space = fnl_hash_text (0, get_text (import, FNL_CHROME_SCOPE));
+
+  if (id2.type == FNL_JSON_OBJECT)
+    {
+      id = fnl_json_get_member (id2, "local");
+
+      if (is_given (id))
+        space = fnl_hash_pair (space, import->source->numbers[FNL_CHROME_PID]);
+      else
+        id = fnl_json_get_member (id2, "global");
+    }
+
+  event->has_id = is_given (id);
+  event->id_text = get_lasting_text (import, id);
+  event->id = fnl_hash_text (space, event->id_text);
+}
+
+static gboolean
+is_set (const Import *import, FnlChromeField field)
+{
+  FnlSlice text = fnl_chrome_event_get (import->source, field).text;
+
+  return fnl_slice_is (text, "true") || fnl_slice_is (text, "1");
+}
+
+static void
+read_bound_flow (const Import *import, FnlTraceEvent *event)
+{
+  if (!is_given (fnl_chrome_event_get (import->source, FNL_CHROME_BIND_ID)))
+    return;
+
+  event->bind_id = fnl_hash_text (0, get_text (import, FNL_CHROME_BIND_ID));
+  event->flows_in = is_set (import, FNL_CHROME_FLOW_IN);
+  event->flows_out = is_set (import, FNL_CHROME_FLOW_OUT);
+}
+
+/* The tracing-chrome crate, which Bevy uses, tells where a span is in the source. */
+static void
+read_location (const Import *import, FnlTraceEvent *event)
+{
+  guint64 line;
+
+  if (!fnl_json_parse_uint (get_text (import, FNL_CHROME_LINE), &line) || line > G_MAXUINT32)
+    line = 0;
+
+  event->name = fnl_name_table_locate (import->events->names, event->name,
+                                       get_name (import, FNL_CHROME_FILE), line);
+}
+
+static void
+report_bad_time (FnlEvents *events, guint64 offset)
+{
+  char place[FNL_NUMBER_TEXT_SIZE];
+
+  fnl_builder_add_problem (events->tracks->builder, "bad-time", FNL_PROBLEM_LOSS, 1,
+                           FNL_MOMENT_NONE,
+                           _ ("The event at byte %s has no usable “ts” or “dur”, and was skipped."),
+                           fnl_text_format_count (offset, place));
+}
+
+void
+fnl_chrome_import (FnlEvents *events,
+                   const FnlChromeEvent *source,
+                   FnlArgs args,
+                   guint64 offset,
+                   GString *scratch)
+{
+  Import import = { events, source, scratch };
+  FnlTraceEvent event = { .phase = fnl_chrome_event_get_letter (source, FNL_CHROME_PH),
+                          .args = args };
+  FnlEventTrack *thread;
+
+  if (event.phase == '\0')
+    {
+      fnl_events_report (events, FNL_EVENT_UNKNOWN_PHASE, event.phase, offset);
+      return;
+    }
+
+  if (event.phase != 'M' && !fnl_chrome_event_has_usable_times (source, event.phase))
+    {
+      report_bad_time (events, offset);
+      return;
+    }
+
+  thread = fnl_track_set_get_thread (events->tracks, get_owner (&import, FNL_CHROME_PID),
+                                     get_owner (&import, FNL_CHROME_TID));
+  event.reach = fnl_chrome_event_get_letter (source, FNL_CHROME_S);
+  event.time = source->numbers[FNL_CHROME_TS];
+  event.duration = source->numbers[FNL_CHROME_DUR];
+  event.scopes = thread->scopes;
+  event.process = thread->process;
+  event.name = get_name (&import, FNL_CHROME_NAME);
+  event.category = get_lasting_text (&import, fnl_chrome_event_get (source, FNL_CHROME_CAT));
+  event.binds_to_enclosing = fnl_chrome_event_get_letter (source, FNL_CHROME_BP) == 'e';
+  read_id (&import, &event);
+  read_bound_flow (&import, &event);
+
+  if (event.phase == 'X' || event.phase == 'B')
+    read_location (&import, &event);
+
+  fnl_events_report (events, fnl_events_add (events, &event), event.phase, offset);
+}

@@ -1,0 +1,17 @@
+/* Gives meaning to the fields of an event. */
+
+#pragma once
+
+#include "events/fnl-events.h"
+#include "fnl-chrome-event.h"
+
+G_BEGIN_DECLS
+
+/* Adds @event, which is at @offset of the input and has the packed @args, or else a problem. */
+void fnl_chrome_import (FnlEvents *events,
+                        const FnlChromeEvent *event,
+                        FnlArgs args,
+                        guint64 offset,
+                        GString *scratch);
+
+G_END_DECLS

@@ -1,0 +1,392 @@
+#include "config.h"
+
+#include "fnl-chrome-list.h"
+
+#include "fnl-chrome-import.h"
+#include "fnl-parallel.h"
+#include "json/fnl-json-stream.h"
+#include "json/fnl-json-text.h"
+
+#define PIECE_SIZE (64 << 10)
+#define MAX_PIECES 64
+
+/* What only the general path deals with. */
+#define RARE_FIELDS (FNL_CHROME_BIT (FNL_CHROME_BIND_ID) | FNL_CHROME_BIT (FNL_CHROME_FILE))
+
+typedef enum
+{
+  /* Spans of a CPU thread and a name that are known already, which is nearly all of a large trace.
+   */
+  RECORD_WHOLE,
+  RECORD_BEGIN,
+  RECORD_END,
+
+  RECORD_OTHER, /* the next of the piece's `others` */
+} RecordKind;
+
+typedef struct
+{
+  FnlRange range;
+  FnlEventTrack *thread;
+  FnlNameId name;
+  guint32 kind : 2;
+  guint32 args_size : 30;
+} Record;
+
+typedef struct
+{
+  const char *position;
+  FnlJsonStatus fault;
+  FnlChromeEvent event; /* without a fault */
+} Other;
+
+typedef struct
+{
+  const char *start;
+  const char *limit; /* it reads the items that start before this */
+  FnlJsonCursor cursor;
+  gboolean is_lost; /* in damage, and looking for the next event */
+  gboolean is_closed;
+
+  Record *records;
+  gsize n_records;
+  gsize max_records;
+  GArray *others;
+  GByteArray *args;
+
+  FnlChromeParser parser;
+  FnlEventTrack *last_thread;
+} Piece;
+
+struct _FnlChromeList
+{
+  FnlEvents *events;
+  Piece *pieces[MAX_PIECES]; /* each made on first use */
+  gboolean is_lost;
+  gboolean has_events;
+  char *damage;
+};
+
+static Piece *
+piece_new (void)
+{
+  Piece *piece = g_new0 (Piece, 1);
+
+  piece->others = g_array_new (FALSE, FALSE, sizeof (Other));
+  piece->args = g_byte_array_sized_new (256);
+  fnl_chrome_parser_init (&piece->parser);
+
+  return piece;
+}
+
+static void
+piece_free (Piece *piece)
+{
+  g_free (piece->records);
+  g_array_unref (piece->others);
+  g_byte_array_unref (piece->args);
+  fnl_chrome_parser_clear (&piece->parser);
+  g_free (piece);
+}
+
+FnlChromeList *
+fnl_chrome_list_new (FnlEvents *events)
+{
+  FnlChromeList *self = g_new0 (FnlChromeList, 1);
+
+  self->events = events;
+
+  return self;
+}
+
+void
+fnl_chrome_list_free (FnlChromeList *self)
+{
+  for (guint i = 0; i < MAX_PIECES; i++)
+    g_clear_pointer (&self->pieces[i], piece_free);
+
+  g_free (self->damage);
+  g_free (self);
+}
+
+static Record *
+add_record (Piece *piece)
+{
+  if (G_UNLIKELY (piece->n_records == piece->max_records))
+    {
+      piece->max_records = MAX (2 * piece->max_records, 256);
+      piece->records = g_renew (Record, piece->records, piece->max_records);
+    }
+
+  return &piece->records[piece->n_records++];
+}
+
+static FnlEventTrack *
+find_cpu_thread (const FnlEvents *events, Piece *piece, const FnlChromeEvent *event)
+{
+  gint64 pid = event->numbers[FNL_CHROME_PID];
+  gint64 tid = event->numbers[FNL_CHROME_TID];
+  FnlEventTrack *thread = piece->last_thread;
+
+  if (thread != NULL && thread->id.number == tid && thread->process->id.number == pid)
+    return thread;
+
+  thread = fnl_track_set_find_thread (events->tracks, pid, tid);
+  piece->last_thread =
+      thread != NULL && thread->is_kind_known && thread->kind == FNL_TRACK_THREAD ? thread : NULL;
+
+  return piece->last_thread;
+}
+
+/* Fills in @record if @event is a plain span. Changes nothing that other pieces see. */
+static gboolean
+resolve_span (const FnlEvents *events, Piece *piece, const FnlChromeEvent *event, Record *record)
+{
+  char phase = fnl_chrome_event_get_letter (event, FNL_CHROME_PH);
+  FnlJsonValue name = fnl_chrome_event_get (event, FNL_CHROME_NAME);
+  FnlTime duration = event->numbers[FNL_CHROME_DUR];
+
+  if ((phase != 'X' && phase != 'B' && phase != 'E') || (event->present & RARE_FIELDS) != 0
+      || !fnl_chrome_event_has_usable_times (event, phase))
+    return FALSE;
+
+  record->kind = phase == 'X' ? RECORD_WHOLE : phase == 'B' ? RECORD_BEGIN : RECORD_END;
+  record->range.start = event->numbers[FNL_CHROME_TS];
+  record->range.end =
+      phase == 'X' && duration >= 0 ? record->range.start + duration : FNL_TIME_NONE;
+  record->thread = find_cpu_thread (events, piece, event);
+  record->name =
+      phase == 'E'
+          ? FNL_NAME_EMPTY
+          : fnl_name_table_find (events->names, fnl_json_get_text (name, piece->parser.scratch));
+
+  return record->thread != NULL && record->name != FNL_ID_NONE;
+}
+
+static void
+add_event (const FnlEvents *events, Piece *piece, const Other *item)
+{
+  Record record = { 0 };
+
+  if (fnl_chrome_event_has (&item->event, FNL_CHROME_ARGS))
+    {
+      guint args_start = piece->args->len;
+
+      fnl_chrome_parser_pack_args (&piece->parser, item->event.values[FNL_CHROME_ARGS],
+                                   piece->args);
+      record.args_size = piece->args->len - args_start;
+    }
+
+  if (!resolve_span (events, piece, &item->event, &record))
+    {
+      record.kind = RECORD_OTHER;
+      g_array_append_vals (piece->others, item, 1);
+    }
+
+  *add_record (piece) = record;
+}
+
+static void
+lose_track (Piece *piece, FnlJsonStatus fault)
+{
+  if (!piece->is_lost)
+    {
+      *add_record (piece) = (Record){ .kind = RECORD_OTHER };
+      g_array_append_vals (piece->others, &(Other){ piece->cursor.at, fault }, 1);
+    }
+
+  piece->is_lost = TRUE;
+  piece->cursor.status = FNL_JSON_OK;
+}
+
+static void
+read_object (const FnlEvents *events, Piece *piece, Other *item)
+{
+  FnlJsonCursor *cursor = &piece->cursor;
+  const guint32 essentials = FNL_CHROME_BIT (FNL_CHROME_PH) | FNL_CHROME_BIT (FNL_CHROME_TS);
+
+  item->position = cursor->at;
+
+  if (!fnl_chrome_parser_read (&piece->parser, cursor, &item->event))
+    {
+      if (cursor->status == FNL_JSON_CUT)
+        cursor->at = item->position;
+      else
+        lose_track (piece, cursor->status);
+      return;
+    }
+
+  if (piece->is_lost && (item->event.present & essentials) == essentials)
+    piece->is_lost = FALSE;
+
+  /* An empty object is how writers use up a comma. */
+  if (!piece->is_lost && item->event.present != 0)
+    add_event (events, piece, item);
+}
+
+static void
+read_piece (const FnlEvents *events, Piece *piece)
+{
+  FnlJsonCursor *cursor = &piece->cursor;
+  Other item = { 0 };
+
+  piece->n_records = 0;
+  piece->is_closed = FALSE;
+  g_array_set_size (piece->others, 0);
+  g_byte_array_set_size (piece->args, 0);
+  cursor->at = piece->start;
+  cursor->status = FNL_JSON_OK;
+
+  while (cursor->status == FNL_JSON_OK && !piece->is_closed && fnl_json_skip_separators (cursor)
+         && cursor->at < piece->limit)
+    if (G_LIKELY (*cursor->at == '{'))
+      read_object (events, piece, &item);
+    else if (piece->is_lost)
+      cursor->at++;
+    else if (*cursor->at == ']')
+      piece->is_closed = TRUE;
+    else
+      lose_track (piece, FNL_JSON_BAD);
+}
+
+static void
+read_piece_in_parallel (gsize index, guint worker, gpointer data)
+{
+  FnlChromeList *self = data;
+
+  read_piece (self->events, self->pieces[index]);
+}
+
+static void
+import_other (FnlChromeList *self,
+              const Other *other,
+              FnlArgs args,
+              guint64 offset,
+              GString *scratch)
+{
+  if (other->fault == FNL_JSON_OK)
+    {
+      self->has_events |= fnl_chrome_event_has (&other->event, FNL_CHROME_PH);
+      fnl_chrome_import (self->events, &other->event, args, offset, scratch);
+      return;
+    }
+
+  if (self->damage == NULL)
+    self->damage = fnl_json_dup_fault (other->fault, offset, 0);
+
+  fnl_builder_add_problem (self->events->tracks->builder, "bad-json", FNL_PROBLEM_LOSS, 1,
+                           FNL_MOMENT_NONE, "%s", self->damage);
+}
+
+/* @offset is that of the start of @piece. */
+static void
+import_piece (FnlChromeList *self, const Piece *piece, guint64 offset)
+{
+  const Other *other = (const Other *) piece->others->data;
+  FnlArgs args = { piece->args->data, 0 };
+
+  for (gsize i = 0; i < piece->n_records; i++)
+    {
+      const Record *record = &piece->records[i];
+
+      args = (FnlArgs){ args.data + args.size, record->args_size };
+
+      if (record->kind == RECORD_WHOLE)
+        fnl_track_set_add_span (self->events->tracks, record->thread, record->range, record->name,
+                                args);
+      else if (record->kind != RECORD_OTHER)
+        fnl_scope_list_add (record->thread->scopes,
+                            record->kind == RECORD_BEGIN ? FNL_SCOPE_BEGIN : FNL_SCOPE_END,
+                            record->range.start, record->name, args);
+      else
+        {
+          import_other (self, other, args, offset + (other->position - piece->start),
+                        piece->parser.scratch);
+          other++;
+        }
+    }
+}
+
+/* An opening brace after a closing one, from @at on, or @end. */
+static const char *
+guess_event_start (const char *at, const char *end)
+{
+  while ((at = memchr (at, '}', end - at)) != NULL)
+    {
+      for (at++; at < end && fnl_json_is_separator (*at); at++)
+        ;
+
+      if (at < end && *at == '{')
+        return at;
+    }
+
+  return end;
+}
+
+static guint
+cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
+{
+  guint n_pieces = 0;
+
+  for (const char *at = cursor->at; at < cursor->end && n_pieces < MAX_PIECES; n_pieces++)
+    {
+      Piece *piece;
+
+      if (self->pieces[n_pieces] == NULL)
+        self->pieces[n_pieces] = piece_new ();
+
+      piece = self->pieces[n_pieces];
+      piece->start = at;
+      piece->limit = at = guess_event_start (at + MIN (PIECE_SIZE, cursor->end - at), cursor->end);
+      piece->cursor = *cursor;
+      piece->is_lost = FALSE;
+    }
+
+  return n_pieces;
+}
+
+gboolean
+fnl_chrome_list_read (FnlChromeList *self, FnlJsonCursor *cursor, guint64 offset)
+{
+  const char *start = cursor->at;
+
+  while (cursor->at < cursor->end)
+    {
+      guint n_pieces = cut_into_pieces (self, cursor);
+
+      fnl_parallel_for (n_pieces, read_piece_in_parallel, self);
+
+      for (guint i = 0; i < n_pieces; i++)
+        {
+          Piece *piece = self->pieces[i];
+
+          if (piece->start != cursor->at || self->is_lost)
+            {
+              piece->start = cursor->at;
+              piece->is_lost = self->is_lost;
+              read_piece (self->events, piece);
+            }
+
+          import_piece (self, piece, offset + (piece->start - start));
+          self->is_lost = piece->is_lost;
+          cursor->at = piece->cursor.at + piece->is_closed;
+
+          if (piece->is_closed || piece->cursor.status == FNL_JSON_CUT)
+            return piece->is_closed;
+        }
+    }
+
+  return FALSE;
+}
+
+gboolean
+fnl_chrome_list_has_events (const FnlChromeList *self)
+{
+  return self->has_events;
+}
+
+const char *
+fnl_chrome_list_get_damage (const FnlChromeList *self)
+{
+  return self->damage;
+}

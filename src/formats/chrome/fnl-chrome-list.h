@@ -1,0 +1,28 @@
+/* Reads a list of events on all cores.
+ *
+ * The text is cut into pieces where an event seems to start. A guess is right if the piece before
+ * ends just there; otherwise that stretch is read again. What the pieces found goes to the builder
+ * in the order of the file, so the result never depends on the cuts. */
+
+#pragma once
+
+#include "events/fnl-events.h"
+#include "json/fnl-json-cursor.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlChromeList FnlChromeList;
+
+FnlChromeList *fnl_chrome_list_new (FnlEvents *events);
+void fnl_chrome_list_free (FnlChromeList *self);
+
+/* As the `read_items` of a FnlJsonHandler. After damage it goes on with the next whole event. */
+gboolean fnl_chrome_list_read (FnlChromeList *self, FnlJsonCursor *cursor, guint64 offset);
+
+/* Whether anything had a phase. */
+gboolean fnl_chrome_list_has_events (const FnlChromeList *self);
+
+/* Why the first item that was no JSON was skipped, or NULL. */
+const char *fnl_chrome_list_get_damage (const FnlChromeList *self);
+
+G_END_DECLS

@@ -1,0 +1,35 @@
+/* Holds the ends of flows until their tracks are known. A flow that ends on a GPU kernel also tells
+ * when, and by which thread, that was launched. */
+
+#pragma once
+
+#include "fnl-track-set.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  FnlTime time;
+  guint64 id;
+  FnlScopeList *scopes;
+  FnlFlowPhase phase;
+  FnlFlowBinding binding;
+  FnlNameId name; /* of the span for FNL_BIND_TIMER, else of the flow */
+} FnlFlowMark;
+
+typedef struct _FnlFlowList FnlFlowList;
+
+FnlFlowList *fnl_flow_list_new (FnlTrackSet *tracks);
+void fnl_flow_list_free (FnlFlowList *self);
+
+void fnl_flow_list_add (FnlFlowList *self, const FnlFlowMark *mark);
+
+/* Becomes a batch of work of @queue. The caller adds the span. */
+void fnl_flow_list_add_kernel (FnlFlowList *self,
+                               FnlEventTrack *queue,
+                               FnlRange range,
+                               FnlNameId name);
+
+void fnl_flow_list_finish (FnlFlowList *self);
+
+G_END_DECLS

@@ -1,0 +1,265 @@
+#include "config.h"
+
+#include "fnl-scope-list.h"
+
+#include <glib/gi18n-lib.h>
+
+#define BATCH_LENGTH 256
+
+typedef struct
+{
+  FnlTime time;
+  guint32 name;        /* a name, and that of a span turns into a timer when the list is prepared */
+  guint32 kind : 2;    /* FnlScopeKind */
+  guint32 detail : 30; /* its index plus 1, or 0 */
+} Mark;
+
+/* What most marks lack. */
+typedef struct
+{
+  FnlArgs args;
+  FnlTime end;
+} Detail;
+
+typedef struct
+{
+  FnlScopeList *list;
+  FnlBuilder *builder;
+  FnlTrackWriter *writer;
+
+  FnlScopeEvent batch[BATCH_LENGTH];
+  guint batch_length;
+
+  GPtrArray *open; /* Mark */
+  GByteArray *joined_args;
+} Writing;
+
+FnlScopeList *
+fnl_scope_list_new (void)
+{
+  FnlScopeList *self = g_new0 (FnlScopeList, 1);
+
+  fnl_paged_array_init (&self->marks, sizeof (Mark));
+  fnl_paged_array_init (&self->details, sizeof (Detail));
+  self->latest = FNL_TIME_NONE;
+
+  return self;
+}
+
+static void
+clear (FnlScopeList *self)
+{
+  fnl_paged_array_clear (&self->marks);
+  fnl_paged_array_clear (&self->details);
+  g_clear_pointer (&self->args, g_string_chunk_free);
+}
+
+void
+fnl_scope_list_free (FnlScopeList *self)
+{
+  clear (self);
+  g_free (self);
+}
+
+FnlArgs
+fnl_args_keep (FnlArgs args, GStringChunk *chunk)
+{
+  if (args.size > 0)
+    args.data = (const guint8 *) g_string_chunk_insert_len (chunk, (const char *) args.data,
+                                                            (gssize) args.size);
+
+  return args;
+}
+
+FnlArgs
+fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch)
+{
+  if (first.size == 0 || second.size == 0)
+    return first.size > 0 ? first : second;
+
+  g_byte_array_set_size (scratch, 0);
+  g_byte_array_append (scratch, first.data, first.size);
+
+  return fnl_args_view (g_byte_array_append (scratch, second.data, second.size));
+}
+
+static guint32
+add_detail (FnlScopeList *self, FnlArgs args, FnlTime end)
+{
+  if (self->args == NULL)
+    self->args = g_string_chunk_new (1024);
+
+  fnl_paged_array_push (&self->details, Detail, fnl_args_keep (args, self->args), end);
+
+  return self->details.end;
+}
+
+static void
+add_mark (FnlScopeList *self, Mark mark)
+{
+  self->is_unsorted |= mark.time < self->latest;
+  self->latest = mark.time;
+  *(Mark *) fnl_paged_array_append (&self->marks) = mark;
+}
+
+void
+fnl_scope_list_add (FnlScopeList *self,
+                    FnlScopeKind kind,
+                    FnlTime time,
+                    FnlNameId name,
+                    FnlArgs args)
+{
+  add_mark (self,
+            (Mark){ time, name, kind, args.size > 0 ? add_detail (self, args, FNL_TIME_NONE) : 0 });
+}
+
+void
+fnl_scope_list_add_whole (FnlScopeList *self, FnlRange range, FnlNameId name, FnlArgs args)
+{
+  self->has_whole_spans = TRUE;
+  add_mark (self, (Mark){ range.start, name, FNL_SCOPE_WHOLE, add_detail (self, args, range.end) });
+}
+
+gboolean
+fnl_scope_list_is_empty (const FnlScopeList *self)
+{
+  return fnl_paged_array_length (&self->marks) == 0;
+}
+
+FnlNameId
+fnl_scope_list_get_first_name (const FnlScopeList *self)
+{
+  FnlNameId name = FNL_NAME_EMPTY;
+
+  for (guint64 i = 0; i < self->marks.end && name == FNL_NAME_EMPTY; i++)
+    name = fnl_paged_array_at (&self->marks, Mark, i)->name;
+
+  return name;
+}
+
+void
+fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind kind)
+{
+  for (guint64 i = 0; i < self->marks.end; i++)
+    {
+      /* No copy shares the pages of this array. */
+      Mark *mark = (Mark *) fnl_paged_array_get (&self->marks, i);
+
+      if (mark->kind == FNL_SCOPE_END)
+        mark->name = FNL_ID_NONE;
+      else if (mark->kind != FNL_SCOPE_INSTANT)
+        mark->name = fnl_name_table_get_timer (names, mark->name, kind);
+    }
+}
+
+static Detail
+get_detail (const FnlScopeList *self, const Mark *mark)
+{
+  if (mark == NULL || mark->detail == 0)
+    return (Detail){ FNL_NO_ARGS, FNL_TIME_NONE };
+
+  return *fnl_paged_array_at (&self->details, Detail, mark->detail - 1);
+}
+
+static void
+flush_batch (Writing *writing)
+{
+  fnl_track_writer_add_events (writing->writer, writing->batch, writing->batch_length);
+  writing->batch_length = 0;
+}
+
+/* The track's writer nests these itself, and knows where spans of no length belong. */
+static void
+write_in_order (Writing *writing, const Mark *mark)
+{
+  FnlArgs args = get_detail (writing->list, mark).args;
+
+  if (args.size > 0 || writing->batch_length == BATCH_LENGTH)
+    flush_batch (writing);
+
+  if (args.size > 0 && mark->kind == FNL_SCOPE_BEGIN)
+    {
+      fnl_track_writer_begin (writing->writer, mark->time, mark->name, args);
+      return;
+    }
+
+  if (args.size > 0 && fnl_track_writer_get_depth (writing->writer) > 0)
+    fnl_track_writer_add_args (writing->writer, args);
+
+  writing->batch[writing->batch_length++] = (FnlScopeEvent){ mark->time, mark->name };
+}
+
+/* Writes the innermost open span, which never ended if @end is NULL. */
+static void
+close_span (Writing *writing, const Mark *end)
+{
+  const Mark *begin = g_ptr_array_steal_index (writing->open, writing->open->len - 1);
+  Detail detail = get_detail (writing->list, begin);
+  FnlArgs args =
+      fnl_args_join (detail.args, get_detail (writing->list, end).args, writing->joined_args);
+
+  fnl_track_writer_add_family_span (writing->writer, begin->time,
+                                    end != NULL ? end->time : detail.end, begin->name, args,
+                                    writing->list->family);
+}
+
+void
+fnl_report_stray_end (FnlBuilder *builder, FnlMoment moment)
+{
+  fnl_builder_add_problem (builder, "stray-end", FNL_PROBLEM_NOTE, 1, moment, "%s",
+                           _ ("An end that has no begin was ignored."));
+}
+
+static void
+write_staged (Writing *writing, const Mark *mark)
+{
+  if (mark->kind != FNL_SCOPE_END)
+    g_ptr_array_add (writing->open, (gpointer) mark);
+
+  if (mark->kind == FNL_SCOPE_WHOLE)
+    close_span (writing, NULL);
+  else if (mark->kind == FNL_SCOPE_END && writing->open->len > 0)
+    close_span (writing, mark);
+  else if (mark->kind == FNL_SCOPE_END)
+    fnl_report_stray_end (writing->builder,
+                          (FnlMoment){ mark->time, fnl_track_writer_get_id (writing->writer) });
+}
+
+void
+fnl_scope_list_write (FnlScopeList *self,
+                      const FnlNameTable *names,
+                      FnlBuilder *builder,
+                      FnlTrackWriter *writer,
+                      gboolean is_alone)
+{
+  g_autoptr (GPtrArray) open = g_ptr_array_new ();
+  g_autoptr (GByteArray) joined_args = g_byte_array_new ();
+  Writing writing = { self, builder, writer, .open = open, .joined_args = joined_args };
+
+  if (self->is_unsorted)
+    fnl_paged_array_sort (&self->marks);
+
+  for (guint64 i = 0; i < self->marks.end; i++)
+    {
+      const Mark *mark = fnl_paged_array_get (&self->marks, i);
+
+      if (mark->kind == FNL_SCOPE_INSTANT)
+        {
+          FnlSlice text = fnl_name_table_get (names, mark->name);
+
+          fnl_track_writer_add_instant (writer, mark->time, text.data, (gssize) text.length,
+                                        get_detail (self, mark).args);
+        }
+      else if (is_alone && !self->has_whole_spans)
+        write_in_order (&writing, mark);
+      else
+        write_staged (&writing, mark);
+    }
+
+  flush_batch (&writing);
+
+  while (open->len > 0)
+    close_span (&writing, NULL);
+
+  clear (self);
+}

@@ -1,0 +1,68 @@
+/* Begins, ends and instants that belong together. They come in any order, so they are held until
+ * the input ends, and then sorted, paired and written to a track. */
+
+#pragma once
+
+#include "fnl-name-table.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlEventTrack FnlEventTrack;
+
+typedef enum
+{
+  FNL_SCOPE_BEGIN,
+  FNL_SCOPE_END,
+  FNL_SCOPE_INSTANT,
+  FNL_SCOPE_WHOLE,
+} FnlScopeKind;
+
+typedef struct
+{
+  FnlEventTrack *track; /* NULL until it is known */
+  guint64 family;       /* on a track with several lists, spans nest only within a family */
+
+  /* private */
+  FnlPagedArray marks;
+  FnlPagedArray details;
+  GStringChunk *args;
+  FnlTime latest;
+  gboolean is_unsorted;
+  gboolean has_whole_spans;
+} FnlScopeList;
+
+FnlScopeList *fnl_scope_list_new (void);
+void fnl_scope_list_free (FnlScopeList *self);
+
+void fnl_scope_list_add (FnlScopeList *self,
+                         FnlScopeKind kind,
+                         FnlTime time,
+                         FnlNameId name,
+                         FnlArgs args);
+void fnl_scope_list_add_whole (FnlScopeList *self, FnlRange range, FnlNameId name, FnlArgs args);
+
+gboolean fnl_scope_list_is_empty (const FnlScopeList *self);
+
+/* The name of the first event that has one. */
+FnlNameId fnl_scope_list_get_first_name (const FnlScopeList *self);
+
+/* Makes the timers that writing needs, which unlike that cannot be done on several threads. */
+void fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind kind);
+
+/* Empties a prepared list into @writer. @is_alone says that the track gets no other spans. */
+void fnl_scope_list_write (FnlScopeList *self,
+                           const FnlNameTable *names,
+                           FnlBuilder *builder,
+                           FnlTrackWriter *writer,
+                           gboolean is_alone);
+
+/* For whatever pairs begins and ends itself. */
+void fnl_report_stray_end (FnlBuilder *builder, FnlMoment moment);
+
+/* A copy of @args in @chunk. */
+FnlArgs fnl_args_keep (FnlArgs args, GStringChunk *chunk);
+
+/* The two runs end to end, which may lie in @scratch. */
+FnlArgs fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch);
+
+G_END_DECLS

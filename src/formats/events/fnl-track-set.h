@@ -1,0 +1,93 @@
+/* The processes of a trace and their tracks. Names and sort order may come at any time, so the
+ * builder hears of them last. */
+
+#pragma once
+
+#include "fnl-id-map.h"
+#include "fnl-scope-list.h"
+
+G_BEGIN_DECLS
+
+/* Of a process or a thread. */
+typedef struct
+{
+  gint64 number;  /* for text, its hash */
+  FnlSlice label; /* the text; its data is NULL for a number */
+} FnlOwnerId;
+
+typedef struct
+{
+  FnlOwnerId id;
+  FnlNameId name;
+  FnlNameId labels;
+  gint64 sort_index;
+  const char *title; /* once the set is finished; NULL for what belongs to no process */
+  gint64 rank;       /* likewise */
+} FnlProcess;
+
+struct _FnlEventTrack
+{
+  FnlProcess *process;
+  FnlOwnerId id;
+  FnlNameId name;
+  gint64 sort_index;
+  FnlTrackKind kind;
+  gboolean is_kind_known;
+  gboolean has_whole_spans;
+  FnlScopeList *scopes;   /* a thread's own */
+  FnlTrackWriter *writer; /* NULL until it has something */
+};
+
+typedef struct
+{
+  FnlBuilder *builder;
+  FnlNameTable *names;
+  FnlProcess *no_process;
+
+  /* private */
+  GPtrArray *processes;
+  GPtrArray *tracks;
+  GPtrArray *lists;
+  FnlIdMap process_indices;
+  FnlIdMap track_indices;
+} FnlTrackSet;
+
+FnlTrackSet *fnl_track_set_new (FnlBuilder *builder);
+void fnl_track_set_free (FnlTrackSet *self);
+
+/* These make what they do not find. The set owns the results. */
+FnlProcess *fnl_track_set_get_process (FnlTrackSet *self, FnlOwnerId pid);
+FnlEventTrack *fnl_track_set_get_thread (FnlTrackSet *self, FnlOwnerId pid, FnlOwnerId tid);
+
+/* A track that is no thread. Those of one @process, @kind and @key are the same. */
+FnlEventTrack *fnl_track_set_get_track (FnlTrackSet *self,
+                                        FnlProcess *process,
+                                        FnlTrackKind kind,
+                                        guint64 key);
+
+/* NULL for a new one. Any number of threads may call this while none changes the set. */
+FnlEventTrack *fnl_track_set_find_thread (const FnlTrackSet *self, gint64 pid, gint64 tid);
+
+/* Its track must be set before the lists are written, unless it stays empty. */
+FnlScopeList *fnl_track_set_add_list (FnlTrackSet *self);
+
+/* Fixes the kind of @track. */
+FnlTrackWriter *fnl_track_set_open (FnlTrackSet *self, FnlEventTrack *track);
+
+/* The end of @range may be FNL_TIME_NONE. */
+void fnl_track_set_add_span (FnlTrackSet *self,
+                             FnlEventTrack *track,
+                             FnlRange range,
+                             FnlNameId name,
+                             FnlArgs args);
+
+/* Writes the lists, then names and orders the tracks. */
+void fnl_track_set_finish (FnlTrackSet *self);
+
+static inline FnlOwnerId
+fnl_owner_id (gint64 number)
+{
+  return (FnlOwnerId){ .number = number };
+}
+
+G_END_DECLS

@@ -1,0 +1,36 @@
+/* Lets a parser see whole items, wherever the input was cut into chunks. Only an item that lies
+ * across a cut is copied. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Takes the whole items at the start of @data and returns their size. The rest is offered again,
+ * with more after it. */
+typedef gsize (*FnlConsumeFunc) (const guint8 *data, gsize size, gpointer user_data);
+
+typedef struct
+{
+  guint64 offset;      /* in the input, of the first byte that was not consumed */
+  GByteArray *pending; /* from there on */
+
+  /* private */
+  gsize retry_size;
+  FnlConsumeFunc consume;
+  gpointer user_data;
+} FnlCarry;
+
+void fnl_carry_init (FnlCarry *carry, FnlConsumeFunc consume, gpointer user_data);
+void fnl_carry_clear (FnlCarry *carry);
+
+/* A long item is offered again only when its bytes have doubled, so the time stays linear. */
+void fnl_carry_feed (FnlCarry *carry, const guint8 *data, gsize size);
+
+/* Offers what is pending now. What is left after that is less than an item. */
+void fnl_carry_flush (FnlCarry *carry);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCarry, fnl_carry_clear)
+
+G_END_DECLS

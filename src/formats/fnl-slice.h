@@ -1,0 +1,59 @@
+/* A view of text that lies elsewhere. It has no NUL at its end, and may hold any bytes. */
+
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const char *data;
+  gsize length;
+} FnlSlice;
+
+#define FNL_SLICE_EMPTY ((FnlSlice){ "", 0 })
+
+static inline FnlSlice
+fnl_slice (const char *text)
+{
+  return (FnlSlice){ text, strlen (text) };
+}
+
+static inline FnlSlice
+fnl_slice_from_string (const GString *string)
+{
+  return (FnlSlice){ string->str, string->len };
+}
+
+static inline gboolean
+fnl_slice_equal (FnlSlice a, FnlSlice b)
+{
+  return a.length == b.length && (a.length == 0 || memcmp (a.data, b.data, a.length) == 0);
+}
+
+static inline gboolean
+fnl_slice_is (FnlSlice slice, const char *text)
+{
+  return fnl_slice_equal (slice, fnl_slice (text));
+}
+
+static inline gboolean
+fnl_slice_has_prefix (FnlSlice slice, const char *prefix)
+{
+  return fnl_slice_is ((FnlSlice){ slice.data, MIN (slice.length, strlen (prefix)) }, prefix);
+}
+
+/* The index of @slice in @texts, which ends with NULL, or -1. */
+static inline int
+fnl_slice_find (FnlSlice slice, const char *const *texts)
+{
+  for (int i = 0; texts[i] != NULL; i++)
+    if (fnl_slice_is (slice, texts[i]))
+      return i;
+
+  return -1;
+}
+
+G_END_DECLS

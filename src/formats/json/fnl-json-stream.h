@@ -1,0 +1,56 @@
+/* Walks JSON that comes in chunks and may be far larger than memory. A handler says which values it
+ * wants to go into and which it wants whole; only one of those is held at a time. */
+
+#pragma once
+
+#include "fnl-json-cursor.h"
+
+G_BEGIN_DECLS
+
+#define FNL_JSON_MAX_VALUE_SIZE (256 << 20)
+#define FNL_JSON_SMALL_VALUE_SIZE (64 << 10)
+
+typedef enum
+{
+  FNL_JSON_SKIP,
+  FNL_JSON_TAKE,
+  FNL_JSON_TAKE_IF_SMALL,
+  FNL_JSON_ENTER,      /* for an object or an array */
+  FNL_JSON_READ_ITEMS, /* for an array; or for an object at the root, and all that follows it */
+} FnlJsonAction;
+
+/* A root has a depth of 0; there may be several. The key of a root or an item is empty. */
+typedef struct
+{
+  /* May be asked about one value several times. */
+  FnlJsonAction (*choose) (gpointer data, guint depth, FnlSlice key, FnlJsonType type);
+  void (*take) (gpointer data, guint depth, FnlSlice key, FnlJsonValue value);
+
+  /* Moves @cursor over the whole items that it holds, and returns TRUE if it passed the closing
+   * bracket too. @offset is that of the cursor in the input. May be NULL. */
+  gboolean (*read_items) (gpointer data, FnlJsonCursor *cursor, guint64 offset);
+} FnlJsonHandler;
+
+typedef struct _FnlJsonStream FnlJsonStream;
+
+FnlJsonStream *fnl_json_stream_new (const FnlJsonHandler *handler, gpointer data);
+void fnl_json_stream_free (FnlJsonStream *self);
+
+/* After a fault, the rest is ignored. */
+void fnl_json_stream_feed (FnlJsonStream *self, const guint8 *data, gsize size);
+FnlJsonStatus fnl_json_stream_finish (FnlJsonStream *self);
+
+/* The fault that finishing gave, with its place. */
+char *fnl_json_stream_dup_fault (const FnlJsonStream *self);
+
+/* While a value is taken: the line of a @position in it. Lines are not counted for a handler that
+ * reads items. */
+guint64 fnl_json_stream_get_line (const FnlJsonStream *self, const char *position);
+
+/* A fault as a sentence. A @line of 0 is unknown. */
+char *fnl_json_dup_fault (FnlJsonStatus status, guint64 offset, guint64 line);
+
+/* A cursor at the first token of the start of a file. */
+FnlJsonCursor fnl_json_open_head (const guint8 *data, gsize size);
+
+G_END_DECLS

@@ -1,0 +1,23 @@
+/* The text of JSON values: reading it with its escapes undone, and writing it as strict JSON. */
+
+#pragma once
+
+#include "fnl-json-cursor.h"
+
+G_BEGIN_DECLS
+
+/* A string without its escapes, or any other value as written; null has no text. The result may lie
+ * in @scratch. */
+FnlSlice fnl_json_get_text (FnlJsonValue value, GString *scratch);
+
+/* Appends @text as a string, in quotes, and made valid UTF-8. */
+void fnl_json_append_string (GString *out, FnlSlice text);
+
+/* Appends @value without white space or departures from JSON. A number that is not finite becomes a
+ * string. */
+void fnl_json_append_strict (GString *out, FnlJsonValue value);
+
+/* What is not finite becomes null. */
+void fnl_json_append_double (GString *out, double value);
+
+G_END_DECLS
