@@ -1,0 +1,13 @@
+# For benchmarks on the generated game trace. Those that call fnl_bench_run_load() pass
+# `depends: load_trace` to benchmark().
+bench_game_dep = declare_dependency(
+  link_with: static_library('fnl-bench-game', 'fnl-bench-game.c',
+                            c_args: '-DBENCH_BUILD_DIR="@0@"'.format(meson.current_build_dir()),
+                            dependencies: test_session_dep),
+  include_directories: include_directories('.'),
+  dependencies: test_session_dep,
+)
+load_trace = executable('load-trace', 'load-trace.c', dependencies: formats_dep)
+
+benchmark('json', executable('bench-json', 'bench-json.c', dependencies: bench_game_dep),
+          depends: load_trace, kwargs: benchmark_defaults)
