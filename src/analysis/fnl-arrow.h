@@ -49,6 +49,9 @@ typedef struct
  */
 gboolean fnl_arrow_end_init (FnlArrowEnd *end, const FnlSession *session, FnlMoment moment);
 
+/* Puts @end on the row of @span. */
+void fnl_arrow_end_set_span (FnlArrowEnd *end, FnlSpanRef span);
+
 /* Such as "prerequisite"; never translated. */
 const char *fnl_arrow_kind_get_key (FnlArrowKind kind);
 

@@ -132,10 +132,10 @@ fnl_findings_free_to_table (FnlFindings *self)
                         findings_free);
 }
 
-const FnlEvidence *
+FnlEvidence
 fnl_findings_get_evidence (const FnlTable *table, guint row)
 {
   const FnlFindings *self = fnl_table_get_data (table);
 
-  return &g_array_index (self->evidence, FnlEvidence, row);
+  return g_array_index (self->evidence, FnlEvidence, row);
 }

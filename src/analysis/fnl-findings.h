@@ -62,6 +62,6 @@ void fnl_findings_add_cells (FnlFindings *self,
 FnlTable *fnl_findings_free_to_table (FnlFindings *self);
 
 /* For a table that was made in this way. */
-const FnlEvidence *fnl_findings_get_evidence (const FnlTable *table, guint row);
+FnlEvidence fnl_findings_get_evidence (const FnlTable *table, guint row);
 
 G_END_DECLS

@@ -2,6 +2,8 @@
 
 #include "fnl-gpu-frames.h"
 
+#include "fnl-queue-private.h"
+
 void
 fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session, FnlFrameKind kind)
 {
@@ -65,13 +67,17 @@ fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime
 {
   const FnlTrack *track = self->session->tracks[span.track];
   const FnlGpuWork *work;
+  FnlMoment submit;
   FnlArg arg;
 
   if (fnl_args_find (fnl_track_get_span_args (track, span), FNL_ARG_FRAME, &arg)
       && find_by_number (self, arg.int_value) != FNL_NO_FRAME)
     return find_by_number (self, arg.int_value);
 
-  work = fnl_track_find_work (track, start);
+  if ((work = fnl_track_find_work (track, start)) != NULL)
+    return find_for_batch (self, work, start);
 
-  return work != NULL ? find_for_batch (self, work, start) : find_by_time (self, start);
+  submit = fnl_queue_find_launch (self->session, span.track, start);
+
+  return find_by_time (self, submit.time != FNL_TIME_NONE ? submit.time : start);
 }

@@ -36,6 +36,11 @@ FnlColumn *fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns
 FnlCell fnl_cell_of_moment (const FnlSession *session, FnlTime time);
 FnlCell fnl_cell_of_track (const FnlSession *session, FnlTrackId track);
 
+/* Empty when @whole is 0. */
+FnlCell fnl_cell_of_share (FnlTime part, FnlTime whole);
+
+void fnl_array_reverse (GArray *array);
+
 /* For sorting in ascending order. */
 #define FNL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

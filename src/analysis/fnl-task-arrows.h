@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* Connections, and the transitions of relatives, show at most this many of each kind. */
+/* Connections shows at most this many relatives of each kind. */
 #define FNL_MAX_SHOWN_RELATIVES 30
 
 typedef enum

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 typedef enum
 {
   FNL_TASK_TIMES_ABSOLUTE,
-  FNL_TASK_TIMES_RELATIVE, /* each moment but a task's first is counted from the one before it */
+  FNL_TASK_TIMES_RELATIVE, /* each moment after the creation is counted from the one before it */
 } FnlTaskTimes;
 
 typedef enum

@@ -7,7 +7,9 @@
 G_BEGIN_DECLS
 
 extern const FnlCommand fnl_frames_command;
+extern const FnlCommand fnl_gpu_command;
 extern const FnlCommand fnl_info_command;
 extern const FnlCommand fnl_stats_command;
+extern const FnlCommand fnl_tasks_command;
 
 G_END_DECLS

@@ -108,13 +108,26 @@ fnl_report_add_main_table (FnlReport *self,
                            GArray *rows)
 {
   fnl_report_add_table (self, key, title, table, rows);
-  self->main_key = keep (self, key);
+  fnl_report_set_main (self, key);
 }
 
 void
-fnl_report_abridge (FnlReport *self, guint n_rows)
+fnl_report_take_table (FnlReport *self,
+                       const char *key,
+                       const char *title,
+                       FnlTable *table,
+                       guint n_rows_for_people)
 {
-  g_array_index (self->tables, FnlSection, self->tables->len - 1).n_rows_for_people = n_rows;
+  fnl_report_add_table (self, key, title, table, NULL);
+  g_array_index (self->tables, FnlSection, self->tables->len - 1).n_rows_for_people =
+      n_rows_for_people;
+  fnl_table_unref (table);
+}
+
+void
+fnl_report_set_main (FnlReport *self, const char *key)
+{
+  self->main_key = keep (self, key);
 }
 
 gboolean

@@ -56,8 +56,16 @@ void fnl_report_add_main_table (FnlReport *self,
                                 FnlTable *table,
                                 GArray *rows);
 
-/* People see at most @n_rows of the table added last, unless they ask for it or set a limit. */
-void fnl_report_abridge (FnlReport *self, guint n_rows);
+/* Adds all rows of @table, and takes it. People see only the first @n_rows_for_people, unless they
+ * ask for that section or set a limit. */
+void fnl_report_take_table (FnlReport *self,
+                            const char *key,
+                            const char *title,
+                            FnlTable *table,
+                            guint n_rows_for_people);
+
+/* Makes a table that was added the one that CSV holds. */
+void fnl_report_set_main (FnlReport *self, const char *key);
 
 /* Writes to standard output. */
 gboolean fnl_report_print (const FnlReport *self, const FnlReportStyle *style, GError **error);

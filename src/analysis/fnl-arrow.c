@@ -1,0 +1,60 @@
+#include "config.h"
+
+#include "fnl-arrow.h"
+
+#include <glib/gi18n-lib.h>
+
+static const struct
+{
+  const char *key;
+  const char *title;
+} kinds[FNL_N_ARROW_KINDS] = {
+  [FNL_ARROW_LAUNCH] = { "launch", N_ ("Created to launched") },
+  [FNL_ARROW_SCHEDULE] = { "schedule", N_ ("Launched to scheduled") },
+  [FNL_ARROW_START] = { "start", N_ ("Scheduled to started") },
+  [FNL_ARROW_COMPLETE] = { "complete", N_ ("Finished to completed") },
+  [FNL_ARROW_DESTROY] = { "destroy", N_ ("Completed to destroyed") },
+  [FNL_ARROW_PREREQUISITE] = { "prerequisite", N_ ("From a prerequisite") },
+  [FNL_ARROW_SUBSEQUENT] = { "subsequent", N_ ("To a subsequent") },
+  [FNL_ARROW_PARENT] = { "parent", N_ ("To a parent") },
+  [FNL_ARROW_NESTED_ADDED] = { "nested-added", N_ ("To a nested task") },
+  [FNL_ARROW_NESTED_FINISHED] = { "nested-finished", N_ ("From a nested task") },
+  [FNL_ARROW_CRITICAL_PATH] = { "critical-path", N_ ("Critical path") },
+  [FNL_ARROW_WAIT] = { "wait", N_ ("Waited for") },
+  [FNL_ARROW_FRAME_PATH] = { "frame-path", N_ ("The frame’s critical path") },
+};
+
+void
+fnl_arrow_end_set_span (FnlArrowEnd *end, FnlSpanRef span)
+{
+  end->span = span;
+  end->lane = span.lane;
+  end->depth = span.depth;
+}
+
+gboolean
+fnl_arrow_end_init (FnlArrowEnd *end, const FnlSession *session, FnlMoment moment)
+{
+  *end =
+      (FnlArrowEnd){ moment.time, moment.track, .task = FNL_TASK_NONE, .span = FNL_SPAN_REF_NONE };
+
+  if (moment.time == FNL_TIME_NONE || moment.track >= session->n_tracks)
+    return FALSE;
+
+  fnl_arrow_end_set_span (end,
+                          fnl_track_find_innermost (session->tracks[moment.track], moment.time));
+
+  return TRUE;
+}
+
+const char *
+fnl_arrow_kind_get_key (FnlArrowKind kind)
+{
+  return kinds[kind].key;
+}
+
+const char *
+fnl_arrow_kind_get_title (FnlArrowKind kind)
+{
+  return _ (kinds[kind].title);
+}
