@@ -5,12 +5,14 @@
 #include <glib/gi18n-lib.h>
 
 #include "chrome/fnl-chrome-format.h"
+#include "fnl/fnl-native.h"
 #include "utrace/fnl-utrace.h"
 
 /* A format is chosen once all those before it have said no. Those with a magic number come first,
  * so that a live stream never waits for the guesswork of the others. */
 static const FnlFormat *const formats[] = {
   /* With a magic number */
+  &fnl_native_format,
   &fnl_utrace_format,
 
   /* Tables of text */

@@ -16,9 +16,10 @@ formats_sources = files(
 subdir('chrome')
 subdir('events')
 subdir('json')
+subdir('fnl')
 subdir('utrace')
 
-formats_deps = [model_dep, gio_dep, lz4_dep, trace_dep, zlib_dep, zstd_dep]
+formats_deps = [model_dep, gio_dep, lz4_dep, trace_wire_dep, zlib_dep, zstd_dep]
 formats_dep = declare_dependency(
   link_with: static_library('fnl-formats', formats_sources, dependencies: formats_deps),
   include_directories: include_directories('.'),

@@ -1,0 +1,47 @@
+/* Cuts a .fnl stream into its blocks, and finds the next sound one after damage. */
+
+#pragma once
+
+#include <glib.h>
+
+#include "fnl-wire-parse.h"
+
+G_BEGIN_DECLS
+
+/* A decoder may read this far past the end of a payload. */
+#define FNL_PAYLOAD_PADDING (4 * FNL_WIRE_MAX_VARINT)
+
+typedef struct
+{
+  FnlWireBlockHeader header;
+  const guint8 *payload; /* as stored, and right after the header's bytes; not checked yet */
+  guint64 offset;        /* of the header in the stream */
+} FnlFramedBlock;
+
+typedef struct
+{
+  gboolean (*block) (const FnlFramedBlock *block, gpointer data, GError **error);
+  /* Once for each run of bytes that are no block. May be NULL. */
+  void (*damage) (guint64 offset, gpointer data);
+} FnlFramerFuncs;
+
+typedef struct _FnlFramer FnlFramer;
+
+FnlFramer *fnl_framer_new (const FnlFramerFuncs *funcs, gpointer data);
+void fnl_framer_free (FnlFramer *self);
+
+/* Fails for another format or major version, or when a callback does. */
+gboolean fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error);
+
+gboolean fnl_framer_has_header (const FnlFramer *self);
+
+/* Where the last whole block ended. */
+guint64 fnl_framer_get_offset (const FnlFramer *self);
+
+/* Checks and decompresses a payload. Returns header.size bytes that last as long as @block and
+ * @scratch are unchanged, or NULL if it is damaged. They are padded if @block was. */
+const guint8 *fnl_framed_block_unpack (const FnlFramedBlock *block, GByteArray *scratch);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFramer, fnl_framer_free)
+
+G_END_DECLS

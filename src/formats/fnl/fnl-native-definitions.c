@@ -1,0 +1,384 @@
+/* From the ids in a stream to those of the model. Any definition may come again, or late. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-native-private.h"
+
+/* Sites below this are looked up in an array. */
+#define SMALL_SITE_LIMIT 65536
+
+FnlNativeTrack *
+fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name)
+{
+  FnlTrackWriter *writer = fnl_builder_add_track (self->builder, kind, name);
+  FnlTrackId id = fnl_track_writer_get_id (writer);
+
+  if (id >= self->tracks->len)
+    g_ptr_array_set_size (self->tracks, id + 1);
+
+  /* Past its limit, the builder hands out the same track again. */
+  if (self->tracks->pdata[id] == NULL)
+    {
+      FnlNativeTrack track = { .writer = writer,
+                               .id = id,
+                               .kind = kind,
+                               .last_scope_time = FNL_TIME_NONE,
+                               .settled = FNL_TIME_NONE };
+
+      self->tracks->pdata[id] = g_memdup2 (&track, sizeof track);
+    }
+
+  return self->tracks->pdata[id];
+}
+
+void
+fnl_native_track_free (gpointer data)
+{
+  FnlNativeTrack *track = data;
+
+  if (track == NULL)
+    return;
+
+  g_clear_pointer (&track->blocks, g_array_unref);
+  g_clear_pointer (&track->passes, g_array_unref);
+  g_clear_pointer (&track->awaited, g_array_unref);
+  g_clear_pointer (&track->memory, fnl_memory_snapshot_unref);
+  g_free (track);
+}
+
+static FnlNativeTrack *
+lookup_track (FnlNativeReader *self, const FnlIdMap *map, guint64 key)
+{
+  guint64 id = fnl_id_map_lookup (map, key);
+
+  return id != FNL_ID_MAP_MISSING ? self->tracks->pdata[id] : NULL;
+}
+
+/* Threads and queues are numbered in the order in which the game made them. */
+static FnlNativeTrack *
+add_numbered_track (FnlNativeReader *self, FnlTrackKind kind, guint64 number, const char *name)
+{
+  gboolean is_thread = kind == FNL_TRACK_THREAD;
+  g_autofree char *placeholder =
+      g_strdup_printf (is_thread ? _ ("Thread %u") : _ ("Queue %u"), (guint) number);
+  FnlNativeTrack *track = fnl_native_add_track (self, kind, name != NULL ? name : placeholder);
+  FnlTrackInfo info = fnl_builder_get_track_info (self->builder, track->id);
+
+  info.order = (guint32) number;
+  info.system_id = is_thread ? number : 0;
+  fnl_builder_set_track_info (self->builder, track->id, &info);
+  fnl_id_map_insert (is_thread ? &self->threads : &self->queues, number, track->id);
+
+  return track;
+}
+
+FnlNativeTrack *
+fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread)
+{
+  FnlNativeTrack *track = lookup_track (self, &self->threads, thread);
+
+  return track != NULL ? track : add_numbered_track (self, FNL_TRACK_THREAD, thread, NULL);
+}
+
+/* A queue gets its track with its first event, as a layer defines some that it never reports on. */
+FnlNativeTrack *
+fnl_native_ensure_queue (FnlNativeReader *self, guint64 queue)
+{
+  FnlNativeTrack *track = lookup_track (self, &self->queues, queue);
+
+  return track != NULL ? track
+                       : add_numbered_track (self, FNL_TRACK_GPU_QUEUE, queue,
+                                             g_hash_table_lookup (self->queue_names, &queue));
+}
+
+FnlTrackId
+fnl_native_ensure_track_id (FnlNativeReader *self, guint64 thread)
+{
+  return thread != 0 ? fnl_native_ensure_thread (self, thread)->id : FNL_ID_NONE;
+}
+
+FnlTimerId
+fnl_native_ensure_site (FnlNativeReader *self, guint64 site, FnlTrackKind kind)
+{
+  guint64 timer = fnl_id_map_lookup (&self->sites, site);
+
+  if (timer != FNL_ID_MAP_MISSING)
+    return timer;
+
+  timer = fnl_builder_reserve_timer (self->builder, kind);
+  fnl_id_map_insert (&self->sites, site, timer);
+
+  if (site < SMALL_SITE_LIMIT)
+    {
+      while (self->small_sites->len <= site + 1)
+        g_array_append_vals (self->small_sites, &(FnlTimerId){ FNL_NATIVE_NO_TIMER }, 1);
+      g_array_index (self->small_sites, FnlTimerId, site + 1) = timer;
+    }
+
+  return timer;
+}
+
+static FnlTimerFlags
+get_timer_flags (guint64 flags)
+{
+  return (flags & FNL_TRACE_SCOPE_WAIT) != 0 ? FNL_TIMER_IS_WAIT : 0;
+}
+
+FnlTimerId
+fnl_native_lookup_name (const FnlNativeReader *self,
+                        FnlTrackKind kind,
+                        const char *name,
+                        guint64 flags)
+{
+  gpointer timer;
+
+  if (!g_hash_table_lookup_extended (self->named_timers[kind][get_timer_flags (flags) != 0], name,
+                                     NULL, &timer))
+    return FNL_NATIVE_NO_TIMER;
+
+  return GPOINTER_TO_UINT (timer);
+}
+
+FnlTimerId
+fnl_native_ensure_name (FnlNativeReader *self, FnlTrackKind kind, const char *name, guint64 flags)
+{
+  FnlTimerId timer = fnl_native_lookup_name (self, kind, name, flags);
+
+  if (timer == FNL_NATIVE_NO_TIMER)
+    {
+      timer = fnl_builder_reserve_timer (self->builder, kind);
+      fnl_builder_define_timer (self->builder, timer, name, NULL, 0, get_timer_flags (flags));
+      g_hash_table_insert (self->named_timers[kind][get_timer_flags (flags) != 0], g_strdup (name),
+                           GUINT_TO_POINTER (timer));
+    }
+
+  return timer;
+}
+
+FnlCounterId
+fnl_native_ensure_counter (FnlNativeReader *self, guint64 counter)
+{
+  guint64 id = fnl_id_map_lookup (&self->counters, counter);
+
+  if (id == FNL_ID_MAP_MISSING)
+    {
+      g_autofree char *name = g_strdup_printf (_ ("Counter %u"), (guint) counter);
+
+      id = fnl_builder_add_counter (self->builder, name, NULL, FNL_UNIT_NONE);
+      fnl_id_map_insert (&self->counters, counter, id);
+    }
+
+  return id;
+}
+
+FnlFenceId
+fnl_native_ensure_fence (FnlNativeReader *self, guint64 fence)
+{
+  guint64 id = fnl_id_map_lookup (&self->fences, fence);
+
+  if (id == FNL_ID_MAP_MISSING)
+    {
+      g_autofree char *placeholder =
+          g_strdup_printf (_ ("Fence %u"), (guint) self->fences.length + 1);
+      const char *name = g_hash_table_lookup (self->fence_names, &fence);
+
+      id = fnl_builder_add_fence (self->builder, name != NULL ? name : placeholder);
+      fnl_id_map_insert (&self->fences, fence, id);
+      g_hash_table_remove (self->fence_names, &fence);
+    }
+
+  return id;
+}
+
+static void
+rename_track (FnlNativeReader *self, const FnlNativeTrack *track, const char *name)
+{
+  FnlTrackInfo info = fnl_builder_get_track_info (self->builder, track->id);
+
+  info.name = *name != '\0' ? name : info.name;
+  fnl_builder_set_track_info (self->builder, track->id, &info);
+}
+
+static void
+keep_name (GHashTable *names, const FnlWireFields *record)
+{
+  if (*record->strings[0] != '\0')
+    g_hash_table_insert (names, g_memdup2 (record->numbers, sizeof (guint64)),
+                         g_strdup (record->strings[0]));
+}
+
+static void
+define_queue (FnlNativeReader *self, const FnlWireFields *record)
+{
+  FnlNativeTrack *track = lookup_track (self, &self->queues, record->numbers[0]);
+
+  if (track != NULL)
+    rename_track (self, track, record->strings[0]);
+  else
+    keep_name (self->queue_names, record);
+}
+
+static void
+define_fence (FnlNativeReader *self, const FnlWireFields *record)
+{
+  guint64 id = fnl_id_map_lookup (&self->fences, record->numbers[0]);
+
+  if (id != FNL_ID_MAP_MISSING)
+    fnl_builder_set_fence_name (self->builder, id, record->strings[0]);
+  else
+    keep_name (self->fence_names, record);
+}
+
+static FnlTrackKind
+get_track_kind (guint64 number)
+{
+  static const FnlTrackKind kinds[] = { FNL_TRACK_THREAD, FNL_TRACK_GPU_QUEUE, FNL_TRACK_ASYNC,
+                                        FNL_TRACK_CORE };
+
+  return number < G_N_ELEMENTS (kinds) ? kinds[number] : FNL_TRACK_ASYNC;
+}
+
+/* Its id serves wherever a thread or a queue is asked for. */
+static void
+define_track (FnlNativeReader *self, const FnlWireFields *record)
+{
+  const guint64 *n = record->numbers;
+  FnlNativeTrack *track = lookup_track (self, &self->threads, n[0]);
+  FnlTrackInfo info = {
+    .name = record->strings[0],
+    .group = fnl_native_or_null (record->strings[1]),
+    .system_id = n[2],
+    .order = fnl_wire_to_signed (n[3]),
+    .group_order = fnl_wire_to_signed (n[4]),
+  };
+
+  if (track == NULL)
+    track = fnl_native_add_track (self, get_track_kind (n[1]), info.name);
+
+  fnl_builder_set_track_info (self->builder, track->id, &info);
+  fnl_id_map_insert (&self->threads, n[0], track->id);
+  fnl_id_map_insert (&self->queues, n[0], track->id);
+}
+
+static void
+define_counter (FnlNativeReader *self, const FnlWireFields *record)
+{
+  static const FnlUnit units[] = {
+    [FNL_TRACE_UNIT_NONE] = FNL_UNIT_NONE,
+    [FNL_TRACE_UNIT_BYTES] = FNL_UNIT_BYTES,
+    [FNL_TRACE_UNIT_NANOSECONDS] = FNL_UNIT_NANOSECONDS,
+    [FNL_TRACE_UNIT_PERCENT] = FNL_UNIT_PERCENT,
+    [FNL_WIRE_UNIT_MILLISECONDS] = FNL_UNIT_MILLISECONDS,
+  };
+  guint64 unit = record->numbers[1];
+
+  fnl_builder_describe_counter (self->builder, fnl_native_ensure_counter (self, record->numbers[0]),
+                                record->strings[0], fnl_native_or_null (record->strings[1]),
+                                unit < G_N_ELEMENTS (units) ? units[unit] : FNL_UNIT_NONE);
+}
+
+/* Its count is the total so far. */
+static void
+define_problem (FnlNativeReader *self, const FnlWireFields *record)
+{
+  const guint64 *n = record->numbers;
+  const guint64 *known = g_hash_table_lookup (self->problem_counts, record->strings[0]);
+  guint64 before = known != NULL ? *known : 0;
+  FnlMoment moment = { fnl_wire_to_optional (n[2], record->time),
+                       fnl_native_ensure_track_id (self, record->thread) };
+
+  if (n[0] <= before)
+    return;
+
+  if (!fnl_time_is_valid (moment.time))
+    moment.time = FNL_TIME_NONE;
+  fnl_builder_add_problem (self->builder, record->strings[0],
+                           n[1] != 0 ? FNL_PROBLEM_LOSS : FNL_PROBLEM_NOTE, n[0] - before, moment,
+                           "%s", record->strings[1]);
+  g_hash_table_insert (self->problem_counts, g_strdup (record->strings[0]),
+                       g_memdup2 (n, sizeof *n));
+}
+
+static void
+define_process (FnlNativeReader *self, const FnlWireFields *record)
+{
+  g_autofree char *pid = g_strdup_printf ("%" G_GUINT64_FORMAT, record->numbers[0]);
+
+  fnl_builder_set_detail (self->builder, "Process", record->strings[0]);
+  fnl_builder_set_detail (self->builder, "Process ID", pid);
+}
+
+static gboolean
+is_first_time (FnlIdMap *seen, guint64 key)
+{
+  if (fnl_id_map_lookup (seen, key) != FNL_ID_MAP_MISSING)
+    return FALSE;
+
+  fnl_id_map_insert (seen, key, 0);
+  return TRUE;
+}
+
+void
+fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
+{
+  const guint64 *n = record->numbers;
+  const char *const *s = record->strings;
+
+  switch (record->type)
+    {
+    case FNL_WIRE_PROCESS:
+      define_process (self, record);
+      break;
+    case FNL_WIRE_THREAD:
+      rename_track (self, fnl_native_ensure_thread (self, n[0]), s[0]);
+      break;
+    case FNL_WIRE_TRACK:
+      define_track (self, record);
+      break;
+    case FNL_WIRE_QUEUE:
+      define_queue (self, record);
+      break;
+    case FNL_WIRE_FENCE:
+      define_fence (self, record);
+      break;
+    case FNL_WIRE_COUNTER:
+      define_counter (self, record);
+      break;
+    case FNL_WIRE_PROBLEM:
+      define_problem (self, record);
+      break;
+    case FNL_WIRE_METADATA:
+      fnl_builder_set_detail (self->builder, s[0], s[1]);
+      break;
+    case FNL_WIRE_STAT_METADATA:
+      fnl_builder_set_stat_metadata (self->builder, s[0], s[1]);
+      break;
+
+    case FNL_WIRE_SITE:
+      fnl_builder_define_timer (self->builder,
+                                fnl_native_ensure_site (self, n[0], get_track_kind (n[3])), s[0],
+                                fnl_native_or_null (s[1]), (guint32) n[2], get_timer_flags (n[1]));
+      break;
+
+    case FNL_WIRE_STAT_CATEGORY:
+      if (is_first_time (&self->categories, n[0]))
+        fnl_builder_add_stat_category (self->builder, (gint32) n[0], s[0]);
+      break;
+
+    case FNL_WIRE_STAT:
+      if (is_first_time (&self->stats, n[0]))
+        fnl_builder_define_stat (self->builder,
+                                 &(FnlStatDefinition){ n[0], s[0], (gint32) n[1], n[2] != 0 });
+      break;
+
+    case FNL_WIRE_CAPTURE:
+      if (is_first_time (&self->captures, n[0]))
+        fnl_native_stage_ordered (self, record);
+      break;
+
+    default: /* of a later release */
+      break;
+    }
+}

@@ -1,0 +1,306 @@
+/* The records of a block of events, but for those about the GPU. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-native-private.h"
+
+gboolean
+fnl_native_read_arg (GByteArray *args, const FnlWireFields *record)
+{
+  const char *const *s = record->strings;
+  guint64 value = record->numbers[0];
+  FnlPipelineStatistics statistics;
+
+  switch (record->type)
+    {
+    case FNL_WIRE_ARG_INT:
+      fnl_args_add_int (args, s[0], -1, fnl_wire_to_signed (value));
+      return TRUE;
+    case FNL_WIRE_ARG_UINT:
+      fnl_args_add_uint (args, s[0], -1, value);
+      return TRUE;
+    case FNL_WIRE_ARG_DOUBLE:
+      fnl_args_add_double (args, s[0], -1, fnl_wire_to_double (value));
+      return TRUE;
+    case FNL_WIRE_ARG_STRING:
+      fnl_args_add_string (args, s[0], -1, s[1], -1);
+      return TRUE;
+    case FNL_WIRE_ARG_JSON:
+      fnl_args_add_json (args, s[0], -1, s[1], -1);
+      return TRUE;
+    case FNL_WIRE_ARG_FRAME:
+      fnl_args_add_frame (args, fnl_wire_to_signed (value));
+      return TRUE;
+    case FNL_WIRE_ARG_STATISTICS:
+      statistics = fnl_native_get_statistics (record->numbers);
+      fnl_args_add_statistics (args, &statistics);
+      return TRUE;
+    default:
+      return FALSE;
+    }
+}
+
+static FnlMoment
+get_moment (FnlNativeReader *self, const FnlWireFields *record)
+{
+  return (FnlMoment){ record->time, fnl_native_ensure_track_id (self, record->thread) };
+}
+
+static void
+read_gap (FnlNativeReader *self, const FnlWireFields *record)
+{
+  FnlMoment moment = get_moment (self, record);
+
+  fnl_builder_add_gap (self->builder, moment.track, fnl_native_range (record, record->numbers[0]));
+  if (!fnl_time_is_valid (moment.time))
+    moment.time = FNL_TIME_NONE;
+
+  if (record->numbers[1] > 0)
+    fnl_builder_add_problem (self->builder, "dropped-events", FNL_PROBLEM_LOSS, record->numbers[1],
+                             moment,
+                             _ ("The game recorded faster than it could send, and dropped events"));
+  if (record->numbers[2] > 0)
+    fnl_builder_add_problem (
+        self->builder, "dropped-blocks", FNL_PROBLEM_LOSS, 1, moment,
+        _ ("The receiver fell behind, and the game dropped what it could not keep"));
+
+  /* What was in progress may have lost its middle. */
+  for (guint i = 0; i < self->tracks->len; i++)
+    {
+      FnlNativeTrack *track = self->tracks->pdata[i];
+
+      if (track != NULL && (moment.track == FNL_ID_NONE || moment.track == i))
+        {
+          g_clear_pointer (&track->memory, fnl_memory_snapshot_unref);
+          g_clear_pointer (&track->awaited, g_array_unref);
+        }
+    }
+}
+
+static void
+read_log_line (FnlNativeReader *self, const FnlWireFields *record)
+{
+  static const FnlLogLevel levels[] = {
+    [FNL_TRACE_LOG_DEBUG] = FNL_LOG_DEBUG,     [FNL_TRACE_LOG_INFO] = FNL_LOG_INFO,
+    [FNL_TRACE_LOG_WARNING] = FNL_LOG_WARNING, [FNL_TRACE_LOG_ERROR] = FNL_LOG_ERROR,
+    [FNL_WIRE_LOG_FATAL] = FNL_LOG_FATAL,
+  };
+  FnlLogLine line = {
+    .time = record->time,
+    .track = fnl_native_ensure_track_id (self, record->thread),
+    .level = record->numbers[0] < G_N_ELEMENTS (levels) ? levels[record->numbers[0]] : FNL_LOG_INFO,
+    .line = (guint32) record->numbers[1],
+    .category = fnl_native_or_null (record->strings[0]),
+    .file = fnl_native_or_null (record->strings[2]),
+  };
+
+  fnl_builder_add_log_line (self->builder, &line, record->strings[1], -1);
+}
+
+static FnlFlowEnd
+get_flow_end (FnlNativeReader *self, FnlTime time, guint64 thread, guint64 binding, guint64 site)
+{
+  static const FnlFlowBinding bindings[] = { FNL_BIND_ENCLOSING, FNL_BIND_NEXT, FNL_BIND_TIMER };
+  FnlNativeTrack *track = fnl_native_ensure_thread (self, thread);
+  FnlFlowEnd end = { time, track->id, bindings[binding < G_N_ELEMENTS (bindings) ? binding : 0],
+                     FNL_ID_NONE };
+
+  if (end.binding == FNL_BIND_TIMER)
+    end.timer = fnl_native_ensure_site (self, site, track->kind);
+
+  return end;
+}
+
+static void
+read_flow (FnlNativeReader *self, const FnlWireFields *record)
+{
+  static const FnlFlowPhase phases[] = { FNL_FLOW_START, FNL_FLOW_STEP, FNL_FLOW_FINISH };
+  const guint64 *n = record->numbers;
+  const char *name = fnl_native_or_null (record->strings[0]);
+  FnlFlowEnd here = get_flow_end (self, record->time, record->thread, 0, 0);
+  FnlFlowEnd there;
+
+  if (record->type == FNL_WIRE_LOCK_HANDOVER)
+    {
+      there = get_flow_end (self, fnl_wire_to_signed (n[1]), n[0], 0, 0);
+      fnl_builder_add_flow (self->builder, &there, &here, name);
+    }
+  else if (record->type == FNL_WIRE_ARROW)
+    {
+      here = get_flow_end (self, record->time, record->thread, n[0], n[1]);
+      there = get_flow_end (self, fnl_wire_to_optional (n[2], record->time), n[3], n[4], n[5]);
+      fnl_builder_add_flow (self->builder, &here, &there, name);
+    }
+  else if (n[1] < G_N_ELEMENTS (phases))
+    fnl_builder_add_flow_event (self->builder, n[0], phases[n[1]], &here, name);
+}
+
+static void
+read_task (FnlNativeReader *self, const FnlWireFields *record)
+{
+  G_STATIC_ASSERT ((int) FNL_TRACE_TASK_DESTROYED == (int) FNL_TASK_DESTROYED);
+
+  if (*record->strings[0] != '\0')
+    fnl_builder_set_task_name (self->builder, record->numbers[0], record->strings[0]);
+  if (record->numbers[1] < FNL_N_TASK_STAGES)
+    fnl_builder_set_task_moment (self->builder, record->numbers[0], record->numbers[1],
+                                 get_moment (self, record));
+}
+
+static void
+read_task_wait (FnlNativeReader *self, const FnlWireFields *record)
+{
+  FnlNativeTrack *track = fnl_native_ensure_thread (self, record->thread);
+
+  if (track->awaited == NULL)
+    track->awaited = g_array_new (FALSE, FALSE, sizeof (guint64));
+
+  if (record->type == FNL_WIRE_TASK_WAIT_FOR)
+    g_array_append_vals (track->awaited, record->numbers, 1);
+  else
+    {
+      fnl_builder_begin_task_wait (self->builder, (FnlMoment){ record->time, track->id },
+                                   (const guint64 *) (gconstpointer) track->awaited->data,
+                                   track->awaited->len);
+      g_array_set_size (track->awaited, 0);
+    }
+}
+
+static void
+read_stat_marker (FnlNativeReader *self, const FnlWireFields *record)
+{
+  static const FnlStatOperation operations[] = { FNL_STAT_SET, FNL_STAT_MIN, FNL_STAT_MAX,
+                                                 FNL_STAT_ACCUMULATE };
+  const guint64 *n = record->numbers;
+  FnlStatMarker marker = { .time = record->time,
+                           .stat = n[0],
+                           .track = fnl_native_ensure_track_id (self, record->thread),
+                           .is_float = record->type == FNL_WIRE_STAT_DOUBLE };
+
+  if (record->type == FNL_WIRE_STAT_BEGIN)
+    marker.operation = n[1] != 0 ? FNL_STAT_BEGIN_EXCLUSIVE : FNL_STAT_BEGIN;
+  else if (record->type == FNL_WIRE_STAT_END)
+    marker.operation = n[1] != 0 ? FNL_STAT_END_EXCLUSIVE : FNL_STAT_END;
+  else if (n[1] < G_N_ELEMENTS (operations))
+    marker.operation = operations[n[1]];
+  else
+    return;
+
+  if (marker.is_float)
+    marker.float_value = fnl_wire_to_double (n[2]);
+  else
+    marker.int_value = fnl_wire_to_signed (n[2]);
+  fnl_builder_add_stat_marker (self->builder, &marker);
+}
+
+static void
+read_event_with_args (FnlNativeReader *self, const FnlWireFields *record)
+{
+  FnlArgs args = fnl_args_view (self->args);
+  const guint64 *n = record->numbers;
+
+  if (record->type == FNL_WIRE_BOOKMARK)
+    fnl_builder_add_bookmark (self->builder, record->time, record->strings[0], -1, args);
+  else
+    {
+      FnlNativeTrack *track = fnl_native_ensure_thread (self, record->thread);
+
+      if (record->type == FNL_WIRE_INSTANT)
+        fnl_track_writer_add_instant (track->writer, record->time, record->strings[0], -1, args);
+      else
+        fnl_track_writer_add_family_span (
+            track->writer, record->time, fnl_wire_to_optional (n[0], record->time),
+            fnl_native_ensure_site (self, n[1], track->kind), args, n[2]);
+    }
+
+  g_byte_array_set_size (self->args, 0);
+}
+
+void
+fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
+{
+  FnlBuilder *builder = self->builder;
+  const guint64 *n = record->numbers;
+
+  switch (record->type)
+    {
+    case FNL_WIRE_GAP:
+      read_gap (self, record);
+      break;
+    case FNL_WIRE_LOG:
+      read_log_line (self, record);
+      break;
+    case FNL_WIRE_TASK:
+      read_task (self, record);
+      break;
+    case FNL_WIRE_BOOKMARK:
+    case FNL_WIRE_INSTANT:
+    case FNL_WIRE_SPAN:
+      read_event_with_args (self, record);
+      break;
+    case FNL_WIRE_FLOW:
+    case FNL_WIRE_LOCK_HANDOVER:
+    case FNL_WIRE_ARROW:
+      read_flow (self, record);
+      break;
+    case FNL_WIRE_TASK_WAIT_FOR:
+    case FNL_WIRE_TASK_WAIT_BEGIN:
+      read_task_wait (self, record);
+      break;
+    case FNL_WIRE_ASYNC_BEGIN:
+    case FNL_WIRE_ASYNC_END:
+    case FNL_WIRE_CAPTURE_END:
+      fnl_native_stage_ordered (self, record);
+      break;
+    case FNL_WIRE_STAT_BEGIN ... FNL_WIRE_STAT_DOUBLE:
+      read_stat_marker (self, record);
+      break;
+    case FNL_WIRE_GPU_WORK ... FNL_WIRE_GPU_SETTLED:
+    case FNL_WIRE_LISTED_PASS:
+      fnl_native_read_gpu_event (self, record);
+      break;
+    case FNL_WIRE_MEMORY_BEGIN ... FNL_WIRE_MEMORY_END:
+      fnl_native_read_memory_event (self, record);
+      break;
+
+    case FNL_WIRE_FRAME:
+      if (n[1] <= FNL_TRACE_FRAME_RENDER)
+        fnl_builder_add_frame (builder,
+                               n[1] == FNL_TRACE_FRAME_GAME ? FNL_FRAME_GAME : FNL_FRAME_RENDER,
+                               fnl_native_range (record, n[0]), fnl_wire_to_signed (n[2]));
+      break;
+
+    case FNL_WIRE_CPU_TIME:
+      fnl_builder_add_cpu_time (builder, fnl_native_ensure_thread (self, n[0])->id, record->time,
+                                MIN (n[1], G_MAXINT64));
+      break;
+    case FNL_WIRE_COUNTER_VALUE:
+      fnl_builder_add_sample (builder, fnl_native_ensure_counter (self, n[0]), record->time,
+                              fnl_wire_to_double (n[1]));
+      break;
+    case FNL_WIRE_RUNNING:
+      fnl_track_writer_add_running (fnl_native_ensure_thread (self, record->thread)->writer,
+                                    fnl_native_range (record, n[0]));
+      break;
+    case FNL_WIRE_TASK_DEPENDS:
+      fnl_builder_link_tasks (builder, n[2] != 0 ? FNL_LINK_BY_TIME : FNL_LINK_PREREQUISITE, n[1],
+                              n[0], record->time);
+      break;
+    case FNL_WIRE_TASK_NEST:
+      fnl_builder_link_tasks (builder, FNL_LINK_NESTED, n[1], n[0], record->time);
+      break;
+    case FNL_WIRE_TASK_WAIT_END:
+      fnl_builder_end_task_wait (builder, get_moment (self, record));
+      break;
+    case FNL_WIRE_STAT_EVENT:
+      fnl_builder_add_stat_event (builder, get_moment (self, record), (gint32) n[0],
+                                  record->strings[0]);
+      break;
+
+    default: /* an argument, or of a later release */
+      if (self->args->len <= FNL_MAX_ARGS_SIZE)
+        fnl_native_read_arg (self->args, record);
+    }
+}

@@ -1,0 +1,155 @@
+/* Async spans and frame-stat captures. Their begins and ends come from any thread, and so in any
+ * order, and are paired once a watermark has passed them. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-native-private.h"
+
+/* An async span that is open for longer than this no longer holds the later ones back. */
+#define ASYNC_PATIENCE (2 * FNL_SECOND)
+
+typedef struct
+{
+  guint64 id; /* first, as it is a key */
+  FnlWireRecordType type;
+  FnlTime time;
+  FnlNativeTrack *track;
+  FnlTimerId timer;
+  FnlStatCapture capture;
+} Event;
+
+GArray *
+fnl_native_ordered_new (void)
+{
+  return g_array_new (FALSE, FALSE, sizeof (Event));
+}
+
+static FnlNativeTrack *
+ensure_async_track (FnlNativeReader *self, const char *name)
+{
+  FnlNativeTrack *track = g_hash_table_lookup (self->async_tracks, name);
+
+  if (track == NULL)
+    {
+      track = fnl_native_add_track (self, FNL_TRACK_ASYNC, *name != '\0' ? name : _ ("Async"));
+      g_hash_table_insert (self->async_tracks, g_strdup (name), track);
+    }
+
+  return track;
+}
+
+void
+fnl_native_stage_ordered (FnlNativeReader *self, const FnlWireFields *record)
+{
+  const guint64 *n = record->numbers;
+  Event event = { .id = n[0], .type = record->type, .time = record->time };
+
+  if (record->type == FNL_WIRE_ASYNC_BEGIN)
+    {
+      event.track = ensure_async_track (self, record->strings[0]);
+      event.timer = fnl_native_ensure_name (self, FNL_TRACK_ASYNC, record->strings[1], 0);
+    }
+  else if (record->type == FNL_WIRE_CAPTURE)
+    {
+      event.time = fnl_wire_to_signed (n[0]);
+      event.capture = (FnlStatCapture){
+        .start = event.time,
+        .end = FNL_TIME_NONE,
+        .name = fnl_builder_intern (self->builder, record->strings[0], -1),
+        .render_thread = fnl_native_ensure_track_id (self, n[1]),
+        .rhi_thread = fnl_native_ensure_track_id (self, n[2]),
+        .wants_counts = (n[3] & FNL_TRACE_CAPTURE_COUNTS) != 0,
+      };
+    }
+
+  g_array_append_val (self->ordered, event);
+}
+
+/* On a tie, a capture ends before the next begins. Otherwise the sort is stable. */
+static int
+compare_events (gconstpointer a, gconstpointer b)
+{
+  const Event *x = a, *y = b;
+
+  if (x->time != y->time)
+    return x->time < y->time ? -1 : 1;
+
+  return (x->type == FNL_WIRE_CAPTURE) - (y->type == FNL_WIRE_CAPTURE);
+}
+
+static void
+add_async_span (const Event *begin, FnlTime end)
+{
+  fnl_track_writer_add_family_span (begin->track->writer, begin->time, end, begin->timer,
+                                    FNL_NO_ARGS, begin->id);
+}
+
+/* An end with no begin is from before the viewer attached. A second begin ends the first. */
+static void
+apply_async (FnlNativeReader *self, const Event *event)
+{
+  const Event *open = g_hash_table_lookup (self->open_async, &event->id);
+
+  if (open != NULL)
+    {
+      add_async_span (open, event->time);
+      g_hash_table_remove (self->open_async, &event->id);
+    }
+
+  if (event->type == FNL_WIRE_ASYNC_BEGIN)
+    g_hash_table_add (self->open_async, g_memdup2 (event, sizeof *event));
+}
+
+static void
+settle_async_tracks (FnlNativeReader *self, gboolean is_final)
+{
+  FnlTime time = self->watermark;
+  GHashTableIter iter;
+  gpointer value;
+
+  for (g_hash_table_iter_init (&iter, self->open_async);
+       g_hash_table_iter_next (&iter, NULL, &value);)
+    {
+      const Event *open = value;
+
+      if (is_final)
+        add_async_span (open, FNL_TIME_NONE);
+      else if (open->time > self->watermark - ASYNC_PATIENCE)
+        time = MIN (time, open->time);
+    }
+
+  for (g_hash_table_iter_init (&iter, self->async_tracks);
+       !is_final && g_hash_table_iter_next (&iter, NULL, &value);)
+    fnl_track_writer_settle (((FnlNativeTrack *) value)->writer, time);
+}
+
+void
+fnl_native_settle_ordered (FnlNativeReader *self, gboolean is_final)
+{
+  guint done;
+
+  if (!is_final && self->watermark == FNL_TIME_NONE)
+    return;
+
+  g_array_sort (self->ordered, compare_events);
+
+  for (done = 0; done < self->ordered->len; done++)
+    {
+      const Event *event = &g_array_index (self->ordered, Event, done);
+
+      if (!is_final && event->time >= self->watermark)
+        break;
+
+      if (event->type == FNL_WIRE_CAPTURE)
+        fnl_builder_begin_stat_capture (self->builder, &event->capture);
+      else if (event->type == FNL_WIRE_CAPTURE_END)
+        fnl_builder_end_stat_capture (self->builder, event->time);
+      else
+        apply_async (self, event);
+    }
+
+  g_array_remove_range (self->ordered, 0, done);
+  settle_async_tracks (self, is_final);
+}

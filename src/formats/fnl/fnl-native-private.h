@@ -1,0 +1,143 @@
+/* What the parts of the .fnl reader share.
+ *
+ * Definitions and events are read as they come. Blocks of scopes, which are most of any trace, are
+ * set aside and then read in a batch, with the tracks in parallel. */
+
+#pragma once
+
+#include <fenceline/trace.h>
+
+#include "fnl-builder.h"
+#include "fnl-framer.h"
+#include "fnl-id-map.h"
+
+G_BEGIN_DECLS
+
+/* Neither a timer nor the FNL_ID_NONE that ends a scope. */
+#define FNL_NATIVE_NO_TIMER (FNL_ID_NONE - 1)
+
+typedef struct
+{
+  FnlTrackWriter *writer;
+  FnlTrackId id;
+  FnlTrackKind kind;
+
+  GArray *blocks; /* FnlFramedBlock, set aside */
+  guint n_blocks_read;
+  FnlTime last_scope_time;
+
+  GArray *passes; /* staged, of a queue */
+  FnlTime settled;
+  GArray *awaited;           /* guint64: the tasks of the wait that begins next */
+  FnlMemorySnapshot *memory; /* that this thread is reporting */
+} FnlNativeTrack;
+
+typedef struct
+{
+  GByteArray *payload;
+  GByteArray *args;
+  GArray *events; /* FnlScopeEvent */
+  GArray *notes;  /* where a block has records among its events */
+} FnlNativeScratch;
+
+typedef struct
+{
+  FnlBuilder *builder;
+  FnlFramer *framer;
+  FnlNativeScratch *scratch; /* one for each worker */
+  FnlWireBlockHeader previous;
+  FnlTime watermark;
+  gboolean has_ended;
+
+  GByteArray *batch; /* the payloads that are set aside; never moves */
+  GPtrArray *busy_tracks;
+  gsize n_unsettled_bytes;
+
+  GPtrArray *tracks; /* FnlNativeTrack, by FnlTrackId */
+  FnlIdMap threads;
+  FnlIdMap queues;
+  FnlIdMap sites;
+  GArray *small_sites; /* FnlTimerId: an end, then sites from 0 on */
+  FnlIdMap counters;
+  FnlIdMap fences;
+  FnlIdMap categories;
+  FnlIdMap stats;
+  FnlIdMap captures;
+  GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* of work and of waits */
+  GHashTable *queue_names;
+  GHashTable *fence_names;
+  GHashTable *problem_counts;
+  GHashTable *async_tracks;
+
+  FnlMemorySnapshot *memory; /* being reported by no thread */
+  GByteArray *args;          /* for the next event that takes any */
+  GArray *ordered;           /* events that are only of use in order of time */
+  GHashTable *open_async;
+} FnlNativeReader;
+
+/* A record, with the thread filled in from its block. */
+typedef void (*FnlNativeRecordFunc) (FnlNativeReader *self, const FnlWireFields *record);
+
+static inline const char *
+fnl_native_or_null (const char *text)
+{
+  return *text != '\0' ? text : NULL;
+}
+
+/* A length past all valid times gives one that is not valid. */
+static inline FnlRange
+fnl_native_range (const FnlWireFields *record, guint64 length)
+{
+  FnlTime end;
+
+  return (FnlRange){ record->time,
+                     __builtin_add_overflow (record->time, length, &end) ? G_MAXINT64 : end };
+}
+
+/* fnl-native-reader.c */
+void fnl_native_report_block (FnlNativeReader *self, guint64 offset);
+void fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record);
+
+/* fnl-native-definitions.c. What is used before it is defined gets a placeholder. */
+void fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record);
+FnlNativeTrack *fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name);
+void fnl_native_track_free (gpointer track);
+FnlNativeTrack *fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread);
+FnlNativeTrack *fnl_native_ensure_queue (FnlNativeReader *self, guint64 queue);
+FnlTrackId fnl_native_ensure_track_id (FnlNativeReader *self, guint64 thread); /* none for 0 */
+FnlTimerId fnl_native_ensure_site (FnlNativeReader *self, guint64 site, FnlTrackKind kind);
+FnlTimerId fnl_native_lookup_name (const FnlNativeReader *self,
+                                   FnlTrackKind kind,
+                                   const char *name,
+                                   guint64 flags);
+FnlTimerId fnl_native_ensure_name (FnlNativeReader *self,
+                                   FnlTrackKind kind,
+                                   const char *name,
+                                   guint64 flags);
+FnlCounterId fnl_native_ensure_counter (FnlNativeReader *self, guint64 counter);
+FnlFenceId fnl_native_ensure_fence (FnlNativeReader *self, guint64 fence);
+
+/* fnl-native-scopes.c */
+void fnl_native_scratch_init (FnlNativeScratch *scratch);
+void fnl_native_scratch_clear (FnlNativeScratch *scratch);
+void fnl_native_set_scopes_aside (FnlNativeReader *self, const FnlFramedBlock *block);
+void fnl_native_read_scopes (FnlNativeReader *self);
+
+/* fnl-native-events.c */
+void fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record);
+gboolean fnl_native_read_arg (GByteArray *args, const FnlWireFields *record);
+
+/* fnl-native-ordered.c */
+GArray *fnl_native_ordered_new (void);
+void fnl_native_stage_ordered (FnlNativeReader *self, const FnlWireFields *record);
+void fnl_native_settle_ordered (FnlNativeReader *self, gboolean is_final);
+
+/* fnl-native-gpu.c */
+void fnl_native_read_gpu_event (FnlNativeReader *self, const FnlWireFields *record);
+void fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean is_final);
+FnlPipelineStatistics fnl_native_get_statistics (const guint64 *numbers);
+
+/* fnl-native-memory.c */
+void fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record);
+
+G_END_DECLS

@@ -1,0 +1,274 @@
+#include "config.h"
+
+#include "fnl-native.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-error.h"
+#include "fnl-native-private.h"
+#include "fnl-parallel.h"
+
+/* Large enough to keep all cores busy, small enough to stay in their cache. */
+#define BATCH_SIZE (4 << 20)
+
+void
+fnl_native_report_block (FnlNativeReader *self, guint64 offset)
+{
+  char text[24];
+
+  g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT, offset);
+  fnl_builder_add_problem (self->builder, "damaged-block", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+                           _ ("The block at byte %s is damaged, and was left out"), text);
+}
+
+void
+fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record)
+{
+  FnlMoment moment = { fnl_time_is_valid (record->time) ? record->time : FNL_TIME_NONE,
+                       FNL_ID_NONE };
+
+  fnl_builder_add_problem (
+      self->builder, "bad-record", FNL_PROBLEM_LOSS, 1, moment,
+      _ ("A record of type %u refers to something that it lacks, and was left out"),
+      (guint) record->type);
+}
+
+static void
+settle (FnlNativeReader *self, gboolean is_final)
+{
+  fnl_native_read_scopes (self);
+  fnl_native_settle_ordered (self, is_final);
+
+  for (guint i = 0; i < self->tracks->len; i++)
+    if (self->tracks->pdata[i] != NULL)
+      fnl_native_settle_passes (self, self->tracks->pdata[i], is_final);
+
+  if (self->watermark != FNL_TIME_NONE)
+    fnl_builder_settle_flows (self->builder, self->watermark);
+  self->n_unsettled_bytes = 0;
+}
+
+static void
+set_refusal (GError **error, guint64 reason)
+{
+  const char *message = _ ("The game refused the connection");
+
+  if (reason == FNL_WIRE_REFUSED_TOKEN)
+    message = _ ("The game refused the connection: the token is wrong or missing");
+  else if (reason == FNL_WIRE_REFUSED_BUSY)
+    message = _ ("The game refused the connection: it has too many viewers already");
+
+  g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA, message);
+}
+
+static gboolean
+read_records (FnlNativeReader *self,
+              const FnlFramedBlock *block,
+              FnlNativeRecordFunc func,
+              GError **error)
+{
+  const guint8 *at = fnl_framed_block_unpack (block, self->scratch->payload);
+  const guint8 *end = at != NULL ? at + block->header.size : NULL;
+  FnlWireFields record = { 0 };
+
+  while (at != NULL && at < end && (at = fnl_wire_parse_record (at, end, &record)) != NULL)
+    {
+      if (record.type == FNL_WIRE_REFUSED)
+        {
+          set_refusal (error, record.numbers[0]);
+          return FALSE;
+        }
+
+      if (record.thread == 0)
+        record.thread = block->header.thread;
+      func (self, &record);
+    }
+
+  if (at == NULL)
+    fnl_native_report_block (self, block->offset);
+  else
+    self->previous = block->header;
+
+  return TRUE;
+}
+
+static gboolean
+repeats_previous (const FnlNativeReader *self, const FnlWireBlockHeader *header)
+{
+  return self->previous.type == header->type && self->previous.checksum == header->checksum
+         && self->previous.stored_size == header->stored_size;
+}
+
+static gboolean
+read_block (const FnlFramedBlock *block, gpointer data, GError **error)
+{
+  FnlNativeReader *self = data;
+  const FnlWireBlockHeader *header = &block->header;
+  gsize size = FNL_WIRE_BLOCK_HEADER_SIZE + header->stored_size;
+
+  if (self->n_unsettled_bytes + size > BATCH_SIZE)
+    settle (self, FALSE);
+  self->n_unsettled_bytes += size;
+  self->has_ended = header->type == FNL_WIRE_BLOCK_END;
+
+  switch (header->type)
+    {
+    case FNL_WIRE_BLOCK_DEFINITIONS:
+      return repeats_previous (self, header)
+             || read_records (self, block, fnl_native_read_definition, error);
+
+    case FNL_WIRE_BLOCK_EVENTS:
+      return read_records (self, block, fnl_native_read_event, error);
+
+    case FNL_WIRE_BLOCK_SCOPES:
+      fnl_native_set_scopes_aside (self, block);
+      return TRUE;
+
+    case FNL_WIRE_BLOCK_WATERMARK:
+    case FNL_WIRE_BLOCK_END:
+      if (fnl_time_is_valid (header->time))
+        {
+          fnl_builder_extend (self->builder, header->time);
+          self->watermark = MAX (self->watermark, header->time);
+        }
+      return TRUE;
+
+    default: /* of a later release */
+      return TRUE;
+    }
+}
+
+static void
+report_damage (guint64 offset, gpointer data)
+{
+  fnl_native_report_block (data, offset);
+}
+
+static FnlSniffResult
+sniff (const guint8 *data, gsize size)
+{
+  return fnl_sniff_prefix (data, size, FNL_WIRE_MAGIC);
+}
+
+static GHashTable *
+new_name_table (GDestroyNotify free_value)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_value);
+}
+
+static GHashTable *
+new_id_table (void)
+{
+  return g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
+}
+
+static gpointer
+create (FnlBuilder *builder, const FnlReadOptions *options)
+{
+  static const FnlFramerFuncs funcs = { read_block, report_damage };
+  FnlNativeReader *self = g_new (FnlNativeReader, 1);
+
+  *self = (FnlNativeReader){
+    .builder = builder,
+    .framer = fnl_framer_new (&funcs, self),
+    .scratch = g_new (FnlNativeScratch, fnl_parallel_get_n_workers ()),
+    .watermark = FNL_TIME_NONE,
+    .batch = g_byte_array_sized_new (BATCH_SIZE),
+    .busy_tracks = g_ptr_array_new (),
+    .tracks = g_ptr_array_new_with_free_func (fnl_native_track_free),
+    .small_sites = g_array_new (FALSE, FALSE, sizeof (FnlTimerId)),
+    .queue_names = new_id_table (),
+    .fence_names = new_id_table (),
+    .problem_counts = new_name_table (g_free),
+    .async_tracks = new_name_table (NULL),
+    .args = g_byte_array_new (),
+    .ordered = fnl_native_ordered_new (),
+    .open_async = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free),
+  };
+
+  g_array_append_vals (self->small_sites, &(FnlTimerId){ FNL_ID_NONE }, 1);
+  for (guint i = 0; i < fnl_parallel_get_n_workers (); i++)
+    fnl_native_scratch_init (&self->scratch[i]);
+  for (guint i = 0; i < 2 * FNL_N_TRACK_KINDS; i++)
+    self->named_timers[i / 2][i % 2] = new_name_table (NULL);
+
+  return self;
+}
+
+static gboolean
+feed (gpointer reader, const guint8 *data, gsize size, GError **error)
+{
+  return fnl_framer_feed (((FnlNativeReader *) reader)->framer, data, size, error);
+}
+
+static void
+flush (gpointer reader)
+{
+  settle (reader, FALSE);
+}
+
+static gboolean
+finish (gpointer reader, GError **error)
+{
+  FnlNativeReader *self = reader;
+  char offset[24];
+
+  if (!fnl_framer_has_header (self->framer))
+    {
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_DAMAGED,
+                           _ ("The recording ends inside its header"));
+      return FALSE;
+    }
+
+  settle (self, TRUE);
+
+  g_snprintf (offset, sizeof offset, "%" G_GUINT64_FORMAT, fnl_framer_get_offset (self->framer));
+  if (!self->has_ended)
+    fnl_builder_add_problem (
+        self->builder, "cut-off", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        _ ("The recording breaks off after byte %s: the game crashed or was killed, or the file was cut"),
+        offset);
+
+  return TRUE;
+}
+
+static void
+destroy (gpointer reader)
+{
+  FnlNativeReader *self = reader;
+  FnlIdMap *maps[] = { &self->threads, &self->queues,     &self->sites, &self->counters,
+                       &self->fences,  &self->categories, &self->stats, &self->captures };
+  GHashTable *tables[] = { self->queue_names, self->fence_names, self->problem_counts,
+                           self->async_tracks, self->open_async };
+
+  for (guint i = 0; i < G_N_ELEMENTS (maps); i++)
+    fnl_id_map_clear (maps[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
+    g_hash_table_unref (tables[i]);
+  for (guint i = 0; i < 2 * FNL_N_TRACK_KINDS; i++)
+    g_hash_table_unref (self->named_timers[i / 2][i % 2]);
+  for (guint i = 0; i < fnl_parallel_get_n_workers (); i++)
+    fnl_native_scratch_clear (&self->scratch[i]);
+
+  g_clear_pointer (&self->memory, fnl_memory_snapshot_unref);
+  fnl_framer_free (self->framer);
+  g_byte_array_unref (self->batch);
+  g_byte_array_unref (self->args);
+  g_ptr_array_unref (self->busy_tracks);
+  g_ptr_array_unref (self->tracks);
+  g_array_unref (self->small_sites);
+  g_array_unref (self->ordered);
+  g_free (self->scratch);
+  g_free (self);
+}
+
+const FnlFormat fnl_native_format = {
+  .id = "fnl",
+  .title = N_ ("Fenceline recording"),
+  .sniff = sniff,
+  .create = create,
+  .feed = feed,
+  .finish = finish,
+  .flush = flush,
+  .destroy = destroy,
+};

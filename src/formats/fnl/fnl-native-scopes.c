@@ -1,0 +1,301 @@
+/* Blocks of scopes. Each is decoded whole before any of it is used, so a damaged one has no effect.
+ *
+ * Workers may only look names up. A track whose block has a new name waits, and goes on alone once
+ * the workers are done. */
+
+#include "config.h"
+
+#include "fnl-native-private.h"
+#include "fnl-parallel.h"
+
+typedef enum
+{
+  DECODED,
+  DAMAGED,
+  HAS_NEW_NAME,
+} Outcome;
+
+/* A record that follows the first @n_events events. */
+typedef struct
+{
+  guint n_events;
+  const guint8 *record;
+} Note;
+
+typedef struct
+{
+  FnlNativeReader *reader;
+  FnlNativeTrack *track;
+  FnlNativeScratch *scratch;
+  gboolean may_add_names;
+
+  const guint8 *at; /* NULL after damage */
+  const guint8 *end;
+  FnlTime time;
+  guint64 depth;
+  guint64 n_restated; /* the first events, which are the begins of scopes that are open */
+  guint n_events;
+} Decoder;
+
+void
+fnl_native_scratch_init (FnlNativeScratch *scratch)
+{
+  *scratch = (FnlNativeScratch){
+    .payload = g_byte_array_new (),
+    .args = g_byte_array_new (),
+    .events = g_array_new (FALSE, FALSE, sizeof (FnlScopeEvent)),
+    .notes = g_array_new (FALSE, FALSE, sizeof (Note)),
+  };
+}
+
+void
+fnl_native_scratch_clear (FnlNativeScratch *scratch)
+{
+  g_byte_array_unref (scratch->payload);
+  g_byte_array_unref (scratch->args);
+  g_array_unref (scratch->events);
+  g_array_unref (scratch->notes);
+}
+
+static FnlTimerId
+decode_timer (Decoder *self, guint64 op)
+{
+  FnlTrackKind kind = self->track->kind;
+  const char *name = "";
+  guint64 number = 0;
+  guint64 timer;
+
+  self->at = fnl_wire_parse_varint (self->at, self->end, &number);
+  if (op == FNL_WIRE_SCOPE_BEGIN_NAMED)
+    self->at = fnl_wire_parse_string (self->at, self->end, &name);
+  if (self->at == NULL)
+    return FNL_NATIVE_NO_TIMER;
+
+  if (op == FNL_WIRE_SCOPE_BEGIN_NAMED)
+    return self->may_add_names ? fnl_native_ensure_name (self->reader, kind, name, number)
+                               : fnl_native_lookup_name (self->reader, kind, name, number);
+  if (self->may_add_names)
+    return fnl_native_ensure_site (self->reader, number, kind);
+
+  timer = fnl_id_map_lookup (&self->reader->sites, number);
+  return timer != FNL_ID_MAP_MISSING ? timer : FNL_NATIVE_NO_TIMER;
+}
+
+static gboolean
+add_event (Decoder *self, FnlTime time, FnlTimerId timer)
+{
+  g_array_index (self->scratch->events, FnlScopeEvent, self->n_events++) =
+      (FnlScopeEvent){ time, timer };
+  return timer != FNL_NATIVE_NO_TIMER;
+}
+
+static gboolean
+decode_start (Decoder *self)
+{
+  guint64 time = 0;
+
+  self->at = fnl_wire_parse_varint (self->at, self->end, &time);
+  self->at = fnl_wire_parse_varint (self->at, self->end, &self->depth);
+  self->at = fnl_wire_parse_varint (self->at, self->end, &self->n_restated);
+  self->time = fnl_wire_to_signed (time);
+
+  for (guint64 i = 0; self->at != NULL && i < self->n_restated; i++)
+    {
+      guint64 age = 0, op = 0;
+
+      self->at = fnl_wire_parse_varint (self->at, self->end, &age);
+      self->at = fnl_wire_parse_varint (self->at, self->end, &op);
+      if (!add_event (self, (FnlTime) ((guint64) self->time - age), decode_timer (self, op)))
+        return FALSE;
+    }
+
+  return self->at != NULL;
+}
+
+/* Goes on for as long as entries are ends, or begins of known sites. Which of the two comes next
+ * cannot be predicted, so nothing here branches on it. */
+static void
+decode_plain_entries (Decoder *self)
+{
+  const FnlTimerId *timers = &g_array_index (self->reader->small_sites, FnlTimerId, 0);
+  const guint64 n_timers = self->reader->small_sites->len;
+  FnlScopeEvent *first = &g_array_index (self->scratch->events, FnlScopeEvent, 0);
+  FnlScopeEvent *event = first + self->n_events;
+  const guint8 *const end = self->end;
+  const guint8 *at = self->at;
+  guint64 time = self->time;
+
+  while (at < end)
+    {
+      guint64 entry, site;
+      const guint8 *after_entry = fnl_wire_get_varint (at, &entry);
+      gsize site_size = fnl_wire_get_varint (after_entry, &site) - after_entry;
+      guint64 is_begin = -(entry & FNL_WIRE_SCOPE_BEGIN);
+      guint64 index = ((site & G_MAXINT64) + 1) & is_begin;
+
+      if (G_UNLIKELY ((entry & FNL_WIRE_SCOPE_BEGIN_NAMED) != 0 || index >= n_timers
+                      || timers[index] == FNL_NATIVE_NO_TIMER))
+        break;
+
+      time += entry >> FNL_WIRE_SCOPE_OP_BITS;
+      *event++ = (FnlScopeEvent){ (FnlTime) time, timers[index] };
+      at = after_entry + (site_size & is_begin);
+    }
+
+  self->at = at <= end ? at : NULL;
+  self->time = (FnlTime) time;
+  self->n_events = event - first;
+}
+
+static gboolean
+decode_other_entry (Decoder *self)
+{
+  FnlWireFields fields = { 0 };
+  guint64 entry = 0;
+
+  self->at = fnl_wire_parse_varint (self->at, self->end, &entry);
+  self->time = (FnlTime) ((guint64) self->time + (entry >> FNL_WIRE_SCOPE_OP_BITS));
+
+  if ((entry & FNL_WIRE_SCOPE_OP_MASK) != FNL_WIRE_SCOPE_RECORD)
+    return add_event (self, self->time, decode_timer (self, entry & FNL_WIRE_SCOPE_OP_MASK));
+
+  g_array_append_vals (self->scratch->notes, &(Note){ self->n_events, self->at }, 1);
+  self->at = fnl_wire_parse_record (self->at, self->end, &fields);
+  return self->at != NULL;
+}
+
+static Outcome
+decode (Decoder *self, const FnlFramedBlock *block)
+{
+  gboolean ok;
+
+  if ((self->at = fnl_framed_block_unpack (block, self->scratch->payload)) == NULL)
+    return DAMAGED;
+
+  /* No event takes less than a byte. */
+  self->end = self->at + block->header.size;
+  g_array_set_size (self->scratch->events, block->header.size + 1);
+  g_array_set_size (self->scratch->notes, 0);
+
+  for (ok = decode_start (self); ok; ok = self->at != NULL && decode_other_entry (self))
+    {
+      decode_plain_entries (self);
+      if (self->at == self->end)
+        return DECODED;
+    }
+
+  return self->at == NULL ? DAMAGED : HAS_NEW_NAME;
+}
+
+/* Blocks may be missing before this one. Of the scopes that it says are open, those that started by
+ * the last time seen are open here too; any others that are open here have ended meanwhile. Returns
+ * the first event that is news. */
+static guint
+rejoin (const Decoder *self, const FnlScopeEvent *events)
+{
+  FnlNativeTrack *track = self->track;
+  guint depth = fnl_track_writer_get_depth (track->writer);
+  guint64 n_known = 0;
+
+  while (n_known < self->n_restated && events[n_known].time <= track->last_scope_time)
+    n_known++;
+  if (n_known == self->n_restated)
+    n_known = MAX (n_known, self->depth);
+
+  for (; depth > n_known; depth--)
+    fnl_track_writer_end (track->writer, track->last_scope_time);
+
+  return MIN (depth, self->n_restated);
+}
+
+static void
+apply (const Decoder *self)
+{
+  const FnlScopeEvent *events = &g_array_index (self->scratch->events, FnlScopeEvent, 0);
+  const GArray *notes = self->scratch->notes;
+  FnlTrackWriter *writer = self->track->writer;
+  guint done = rejoin (self, events);
+
+  for (guint i = 0; i < notes->len; i++)
+    {
+      const Note *note = &g_array_index (notes, Note, i);
+      FnlWireFields fields = { 0 };
+
+      fnl_track_writer_add_events (writer, events + done, note->n_events - done);
+      done = note->n_events;
+
+      g_byte_array_set_size (self->scratch->args, 0);
+      fnl_wire_parse_record (note->record, self->end, &fields);
+      if (fnl_native_read_arg (self->scratch->args, &fields))
+        fnl_track_writer_add_args (writer, fnl_args_view (self->scratch->args));
+    }
+
+  fnl_track_writer_add_events (writer, events + done, self->n_events - done);
+  self->track->last_scope_time = self->time;
+}
+
+static void
+read_track (FnlNativeReader *reader, FnlNativeTrack *track, guint worker, gboolean may_add_names)
+{
+  for (; track->n_blocks_read < track->blocks->len; track->n_blocks_read++)
+    {
+      const FnlFramedBlock *block =
+          &g_array_index (track->blocks, FnlFramedBlock, track->n_blocks_read);
+      Decoder decoder = { reader, track, &reader->scratch[worker], may_add_names };
+      Outcome outcome = decode (&decoder, block);
+
+      if (outcome == HAS_NEW_NAME)
+        break;
+
+      if (outcome == DECODED)
+        apply (&decoder);
+      else
+        fnl_native_report_block (reader, block->offset);
+    }
+}
+
+static void
+read_track_on_worker (gsize index, guint worker, gpointer data)
+{
+  FnlNativeReader *self = data;
+
+  read_track (self, self->busy_tracks->pdata[index], worker, FALSE);
+}
+
+void
+fnl_native_set_scopes_aside (FnlNativeReader *self, const FnlFramedBlock *block)
+{
+  static const guint8 padding[FNL_PAYLOAD_PADDING];
+  FnlNativeTrack *track = fnl_native_ensure_thread (self, block->header.thread);
+  FnlFramedBlock copy = *block;
+
+  /* The padding takes the place of the header, so a batch fits the room that was made for it. */
+  G_STATIC_ASSERT (sizeof padding <= FNL_WIRE_BLOCK_HEADER_SIZE);
+  copy.payload = self->batch->data + self->batch->len;
+  g_byte_array_append (self->batch, block->payload, block->header.stored_size);
+  g_byte_array_append (self->batch, padding, sizeof padding);
+
+  if (track->blocks == NULL)
+    track->blocks = g_array_new (FALSE, FALSE, sizeof copy);
+  if (track->blocks->len == 0)
+    g_ptr_array_add (self->busy_tracks, track);
+  g_array_append_val (track->blocks, copy);
+}
+
+void
+fnl_native_read_scopes (FnlNativeReader *self)
+{
+  fnl_parallel_for (self->busy_tracks->len, read_track_on_worker, self);
+
+  for (guint i = 0; i < self->busy_tracks->len; i++)
+    {
+      FnlNativeTrack *track = self->busy_tracks->pdata[i];
+
+      read_track (self, track, 0, TRUE);
+      g_array_set_size (track->blocks, 0);
+      track->n_blocks_read = 0;
+    }
+
+  g_ptr_array_set_size (self->busy_tracks, 0);
+  g_byte_array_set_size (self->batch, 0);
+}
