@@ -15,8 +15,9 @@ formats_sources = files(
 # as "directory/name.h".
 subdir('chrome')
 subdir('events')
-subdir('json')
+subdir('export')
 subdir('fnl')
+subdir('json')
 subdir('utrace')
 
 formats_deps = [model_dep, gio_dep, lz4_dep, trace_wire_dep, zlib_dep, zstd_dep]

@@ -31,7 +31,7 @@ count_listening (FnlTraceServer *self)
   size_t n = 0;
 
   FOR_EACH_SINK (sink, self)
-  n += fnl_trace_sink_is_listening (sink);
+    n += fnl_trace_sink_is_listening (sink);
   return n;
 }
 
@@ -43,7 +43,7 @@ offer_to_all (const uint8_t *block, size_t size, void *data)
 
   if (n_listening > 0)
     FOR_EACH_SINK (sink, self)
-  fnl_trace_sink_offer (sink, block, size, self->queue_limit / n_listening);
+      fnl_trace_sink_offer (sink, block, size, self->queue_limit / n_listening);
 }
 
 /* A block may use a name that was defined while it was being filled. */
@@ -121,7 +121,7 @@ void
 fnl_trace_server_clear (FnlTraceServer *self)
 {
   FOR_EACH_SINK (sink, self)
-  fnl_trace_sink_close (sink);
+    fnl_trace_sink_close (sink);
   close_listener (&self->local_listener);
   close_listener (&self->tcp_listener);
   free (self->token);
@@ -136,16 +136,16 @@ add_sink (FnlTraceServer *self, int fd, FnlTraceSinkState state, bool is_viewer)
   FnlTraceSink *chosen = NULL;
 
   FOR_EACH_SINK (sink, self)
-  {
-    if (sink->state == FNL_TRACE_SINK_UNUSED)
-      {
+    {
+      if (sink->state == FNL_TRACE_SINK_UNUSED)
+        {
+          chosen = sink;
+          break;
+        }
+      if (!fnl_trace_sink_is_listening (sink)
+          && (chosen == NULL || sink->connected_at < chosen->connected_at))
         chosen = sink;
-        break;
-      }
-    if (!fnl_trace_sink_is_listening (sink)
-        && (chosen == NULL || sink->connected_at < chosen->connected_at))
-      chosen = sink;
-  }
+    }
   if (chosen == NULL)
     {
       close (fd);
@@ -243,14 +243,14 @@ fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds)
   bool idle = accepting;
 
   FOR_EACH_SINK (sink, self)
-  {
-    short events = sink->state == FNL_TRACE_SINK_UNUSED
-                       ? 0
-                       : (sink->is_viewer ? POLLIN : 0) | (sink->head ? POLLOUT : 0);
+    {
+      short events = sink->state == FNL_TRACE_SINK_UNUSED
+                         ? 0
+                         : (sink->is_viewer ? POLLIN : 0) | (sink->head ? POLLOUT : 0);
 
-    *fds++ = (struct pollfd){ .fd = events ? sink->fd : -1, .events = events };
-    idle &= sink->state == FNL_TRACE_SINK_UNUSED;
-  }
+      *fds++ = (struct pollfd){ .fd = events ? sink->fd : -1, .events = events };
+      idle &= sink->state == FNL_TRACE_SINK_UNUSED;
+    }
   *fds++ = (struct pollfd){ .fd = accepting ? self->local_listener : -1, .events = POLLIN };
   *fds = (struct pollfd){ .fd = accepting ? self->tcp_listener : -1, .events = POLLIN };
   return idle && !self->listening ? -1 : SEND_INTERVAL_MS;
@@ -276,14 +276,14 @@ fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds)
   send_recorded (self, false);
 
   FOR_EACH_SINK (sink, self)
-  {
-    if (fds++->revents & ~POLLOUT && sink->is_viewer && sink->state != FNL_TRACE_SINK_UNUSED)
-      fnl_trace_sink_read (sink);
-    if (sink->state == FNL_TRACE_SINK_BROKEN
-        || (sink->state == FNL_TRACE_SINK_STRANGER
-            && self->clock.now.time - sink->connected_at > HELLO_TIMEOUT_MS * NS_PER_MS))
-      fnl_trace_sink_close (sink);
-  }
+    {
+      if (fds++->revents & ~POLLOUT && sink->is_viewer && sink->state != FNL_TRACE_SINK_UNUSED)
+        fnl_trace_sink_read (sink);
+      if (sink->state == FNL_TRACE_SINK_BROKEN
+          || (sink->state == FNL_TRACE_SINK_STRANGER
+              && self->clock.now.time - sink->connected_at > HELLO_TIMEOUT_MS * NS_PER_MS))
+        fnl_trace_sink_close (sink);
+    }
 
   if (self->listening && count_listening (self) == 0)
     switch_to (self, false, self->default_kinds);
@@ -328,24 +328,24 @@ fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command)
   FnlWireFields fields = { 0 };
 
   FOR_EACH_SINK (sink, self)
-  while (fnl_trace_sink_next_record (sink, &fields))
-    {
-      const uint64_t *n = fields.numbers;
+    while (fnl_trace_sink_next_record (sink, &fields))
+      {
+        const uint64_t *n = fields.numbers;
 
-      if (sink->state == FNL_TRACE_SINK_STRANGER)
-        greet (self, sink, &fields);
-      else if (fields.type == FNL_WIRE_COMMAND)
-        {
-          *command = (FnlTraceCommand){ (uint32_t) n[0], (uint32_t) n[1],
-                                        (uint32_t) n[2] & FNL_TRACE_KIND_ANY, n[3] != 0,
-                                        fields.strings[0] };
-          if (command->type == FNL_TRACE_COMMAND_SET_KINDS)
-            switch_to (self, true,
-                       command->enabled ? self->kinds | command->kinds
-                                        : self->kinds & ~command->kinds);
-          return true;
-        }
-    }
+        if (sink->state == FNL_TRACE_SINK_STRANGER)
+          greet (self, sink, &fields);
+        else if (fields.type == FNL_WIRE_COMMAND)
+          {
+            *command = (FnlTraceCommand){ (uint32_t) n[0], (uint32_t) n[1],
+                                          (uint32_t) n[2] & FNL_TRACE_KIND_ANY, n[3] != 0,
+                                          fields.strings[0] };
+            if (command->type == FNL_TRACE_COMMAND_SET_KINDS)
+              switch_to (self, true,
+                         command->enabled ? self->kinds | command->kinds
+                                          : self->kinds & ~command->kinds);
+            return true;
+          }
+      }
   return false;
 }
 
@@ -372,13 +372,13 @@ fnl_trace_server_finish (FnlTraceServer *self)
     {
       usleep (1000);
       FOR_EACH_SINK (sink, self)
-      fnl_trace_sink_write_queued (sink);
+        fnl_trace_sink_write_queued (sink);
     }
 
   /* Closing a socket with unread input would throw away what it has not sent yet. */
   FOR_EACH_SINK (sink, self)
-  if (sink->is_viewer && fnl_trace_sink_is_listening (sink))
-    fnl_trace_sink_read (sink);
+    if (sink->is_viewer && fnl_trace_sink_is_listening (sink))
+      fnl_trace_sink_read (sink);
 
   /* The scopes that stay open in this stream must not turn up in a later one. */
   fnl_trace_server_clear (self);

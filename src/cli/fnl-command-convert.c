@@ -1,0 +1,60 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "export/fnl-export.h"
+#include "fnl-commands.h"
+
+static char *format_name;
+
+static const GOptionEntry options[] = {
+  { "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
+    N_ ("What to write, whatever the output’s name: fnl or json"), N_ ("FORMAT") },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+choose_format (const FnlCli *cli, FnlExportFormat *format, GError **error)
+{
+  static const char *const names[] = {
+    [FNL_EXPORT_FNL] = "fnl", [FNL_EXPORT_CHROME_JSON] = "json", NULL
+  };
+  guint choice = FNL_EXPORT_FNL;
+
+  if (format_name == NULL && !g_str_equal (cli->output, "-"))
+    return fnl_export_guess_format (cli->output, format, error);
+
+  if (!fnl_cli_parse_choice ("--format", format_name, names, &choice, error))
+    return FALSE;
+
+  *format = choice;
+  return TRUE;
+}
+
+static gboolean
+run (FnlCli *cli, GError **error)
+{
+  g_autoptr (FnlSession) session = NULL;
+  FnlExportFormat format;
+  FnlRange range;
+
+  if (!choose_format (cli, &format, error)
+      || (session = fnl_cli_load (cli, cli->operands[0], error)) == NULL)
+    return FALSE;
+
+  range = fnl_cli_get_range (cli, session);
+  if (range.start > session->extent.end || range.end < session->extent.start)
+    return fnl_cli_fail_usage (error, _ ("The range lies outside the trace"));
+
+  return fnl_export (session, range, format, cli->output, NULL, error);
+}
+
+const FnlCommand fnl_convert_command = {
+  .name = "convert",
+  .operands = N_ ("FILE"),
+  .summary = N_ ("Save a trace, or a range of it, as .fnl or Chrome JSON"),
+  .n_operands = 1,
+  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_OUTPUT,
+  .options = options,
+  .run = run,
+};

@@ -1,0 +1,76 @@
+/* What the writers of both formats share: which parts of a session belong to a range. */
+
+#pragma once
+
+#include "fnl-export.h"
+#include "fnl-output.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const FnlSession *session;
+  FnlRange range; /* reaches past the session's extent where nothing is to be cut */
+  FnlOutput *output;
+  GCancellable *cancellable;
+  gboolean has_failed;
+} FnlExport;
+
+void fnl_export_write (FnlExport *self, gconstpointer data, gsize size);
+gboolean fnl_export_is_stopped (const FnlExport *self);
+
+/* Whether something from @start to @end, which may be FNL_TIME_NONE, meets the range. */
+gboolean fnl_export_meets (const FnlExport *self, FnlTime start, FnlTime end);
+
+static inline FnlTime
+fnl_export_clamp (const FnlExport *self, FnlTime time)
+{
+  return CLAMP (time, self->range.start, self->range.end);
+}
+
+#define FNL_EXPORT_FOR_INDICES(Type, item, array, from, to)                                        \
+  for (guint64 item##_index = (from), item##_end = (to); item##_index < item##_end;                \
+       item##_index++)                                                                             \
+    for (const Type *item = fnl_paged_array_get (array, item##_index); item != NULL; item = NULL)
+
+#define FNL_EXPORT_FOR_ALL(Type, item, array)                                                      \
+  FNL_EXPORT_FOR_INDICES (Type, item, array, (array)->first, (array)->end)
+
+/* For an array that is sorted by time. */
+#define FNL_EXPORT_FOR_RANGE(Type, item, array, range)                                             \
+  FNL_EXPORT_FOR_INDICES (Type, item, array, fnl_paged_array_search (array, (range).start),        \
+                          fnl_paged_array_search (array, (range).end))
+
+/* The samples in the range, after the one that holds at its start. */
+#define FNL_EXPORT_FOR_SAMPLES(item, counter, range)                                               \
+  FNL_EXPORT_FOR_INDICES (FnlSample, item, &(counter)->samples,                                    \
+                          fnl_export_find_first_sample (counter, (range).start),                   \
+                          fnl_paged_array_search (&(counter)->samples, (range).end))
+
+guint64 fnl_export_find_first_sample (const FnlCounter *counter, FnlTime time);
+
+FnlArgs fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark);
+
+/* Spans come cut to the range. One that is cut at its end is no longer flagged as open. */
+typedef void (*FnlExportSpanFunc) (const FnlSpan *span, FnlArgs args, gpointer data);
+
+typedef struct _FnlExportLane FnlExportLane;
+
+/* Either function may be NULL. */
+FnlExportLane *fnl_export_lane_new (const FnlExport *export,
+                                    const FnlTrack *track,
+                                    guint lane,
+                                    FnlExportSpanFunc enter,
+                                    FnlExportSpanFunc leave,
+                                    gpointer data);
+void fnl_export_lane_free (FnlExportLane *self);
+
+/* Goes through the spans that start before @time. Returns FALSE once all have been left. */
+gboolean fnl_export_lane_advance (FnlExportLane *self, FnlTime time);
+
+void fnl_export_native (FnlExport *self);
+void fnl_export_chrome (FnlExport *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlExportLane, fnl_export_lane_free)
+
+G_END_DECLS

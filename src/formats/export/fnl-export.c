@@ -1,0 +1,210 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-error.h"
+#include "fnl-export-private.h"
+#include "fnl-walker.h"
+
+#define N_BUFFERED 64
+
+typedef struct
+{
+  FnlSpan span;
+  FnlArgs args;
+} OpenSpan;
+
+struct _FnlExportLane
+{
+  const FnlExport *export;
+  const FnlTrack *track;
+  guint lane;
+  FnlExportSpanFunc enter;
+  FnlExportSpanFunc leave;
+  gpointer data;
+
+  FnlWalker *walker;
+  FnlSpan buffer[N_BUFFERED];
+  guint n_buffered;
+  guint n_used;
+  guint64 *next_indices; /* in each row, once a span of it was seen */
+  guint n_rows_seen;
+  OpenSpan *open;
+  guint depth;
+};
+
+FnlExportLane *
+fnl_export_lane_new (const FnlExport *export,
+                     const FnlTrack *track,
+                     guint lane,
+                     FnlExportSpanFunc enter,
+                     FnlExportSpanFunc leave,
+                     gpointer data)
+{
+  FnlExportLane *self = g_new (FnlExportLane, 1);
+
+  *self = (FnlExportLane){
+    export,
+    track,
+    lane,
+    enter,
+    leave,
+    data,
+    .walker = fnl_walker_new (&track->lanes[lane], export->range),
+    .next_indices = g_new (guint64, track->lanes[lane].n_rows),
+    .open = g_new (OpenSpan, track->lanes[lane].n_rows),
+  };
+
+  return self;
+}
+
+void
+fnl_export_lane_free (FnlExportLane *self)
+{
+  fnl_walker_free (self->walker);
+  g_free (self->next_indices);
+  g_free (self->open);
+  g_free (self);
+}
+
+static void
+leave_down_to (FnlExportLane *self, guint depth)
+{
+  for (; self->depth > depth; self->depth--)
+    if (self->leave != NULL)
+      self->leave (&self->open[self->depth - 1].span, self->open[self->depth - 1].args, self->data);
+}
+
+static void
+visit (FnlExportLane *self, const FnlSpan *span)
+{
+  FnlSpanRef ref = { self->track->id, self->lane, span->depth };
+  OpenSpan *open;
+
+  if (span->depth == self->n_rows_seen)
+    self->next_indices[self->n_rows_seen++] =
+        fnl_track_find_span (self->track, self->lane, span).index;
+  ref.index = self->next_indices[span->depth]++;
+
+  leave_down_to (self, span->depth);
+  if (span->depth > self->depth || !fnl_span_is_in_range (span, self->export->range))
+    return;
+
+  open = &self->open[self->depth++];
+  *open = (OpenSpan){ *span, fnl_track_get_span_args (self->track, ref) };
+  open->span.start = fnl_export_clamp (self->export, span->start);
+  open->span.end = fnl_export_clamp (self->export, span->end);
+  if (open->span.end < span->end)
+    open->span.flags &= ~FNL_SPAN_OPEN;
+
+  if (self->enter != NULL)
+    self->enter (&open->span, open->args, self->data);
+}
+
+gboolean
+fnl_export_lane_advance (FnlExportLane *self, FnlTime time)
+{
+  do
+    {
+      for (; self->n_used < self->n_buffered; self->n_used++)
+        {
+          if (self->buffer[self->n_used].start >= time)
+            return TRUE;
+          visit (self, &self->buffer[self->n_used]);
+        }
+
+      self->n_used = 0;
+      self->n_buffered = fnl_export_is_stopped (self->export)
+                             ? 0
+                             : fnl_walker_read (self->walker, self->buffer, N_BUFFERED);
+    }
+  while (self->n_buffered > 0);
+
+  leave_down_to (self, 0);
+  return FALSE;
+}
+
+void
+fnl_export_write (FnlExport *self, gconstpointer data, gsize size)
+{
+  self->has_failed |= !fnl_output_write (self->output, data, size);
+}
+
+gboolean
+fnl_export_is_stopped (const FnlExport *self)
+{
+  return self->has_failed || g_cancellable_is_cancelled (self->cancellable);
+}
+
+gboolean
+fnl_export_meets (const FnlExport *self, FnlTime start, FnlTime end)
+{
+  return fnl_span_is_in_range (&(FnlSpan){ start, end != FNL_TIME_NONE ? end : FNL_TIME_LIMIT },
+                               self->range);
+}
+
+guint64
+fnl_export_find_first_sample (const FnlCounter *counter, FnlTime time)
+{
+  const FnlPagedArray *samples = &counter->samples;
+  guint64 index = fnl_paged_array_search (samples, time);
+  gboolean is_exact =
+      index < samples->end && fnl_paged_array_at (samples, FnlSample, index)->time == time;
+
+  return index > samples->first && !is_exact && counter->cpu_time_of == FNL_ID_NONE ? index - 1
+                                                                                    : index;
+}
+
+FnlArgs
+fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark)
+{
+  FnlArgs args = FNL_NO_ARGS;
+
+  args.data = (const guint8 *) fnl_heap_get (&self->session->heap, bookmark->args, &args.size);
+  return args;
+}
+
+gboolean
+fnl_export_guess_format (const char *path, FnlExportFormat *format, GError **error)
+{
+  g_autofree char *lower = g_ascii_strdown (path, -1);
+
+  *format = g_str_has_suffix (lower, ".json") ? FNL_EXPORT_CHROME_JSON : FNL_EXPORT_FNL;
+  if (*format == FNL_EXPORT_CHROME_JSON || g_str_has_suffix (lower, ".fnl"))
+    return TRUE;
+
+  g_set_error_literal (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE,
+                       _ ("The name of the file must end in .fnl or .json"));
+  return FALSE;
+}
+
+gboolean
+fnl_export (const FnlSession *session,
+            FnlRange range,
+            FnlExportFormat format,
+            const char *path,
+            GCancellable *cancellable,
+            GError **error)
+{
+  g_autoptr (FnlOutput) output = fnl_output_new (path, error);
+  FnlExport self = { session, range, output, cancellable };
+
+  if (output == NULL)
+    return FALSE;
+
+  /* What a flight recorder has let go of may linger in part, and is cut off. */
+  self.range.start = MAX (range.start, session->extent.start);
+  if (range.start <= session->origin && session->extent.start == session->origin)
+    self.range.start = FNL_RANGE_ALL.start;
+  if (range.end >= session->extent.end)
+    self.range.end = FNL_RANGE_ALL.end;
+  self.range.end = MAX (self.range.start, self.range.end);
+
+  if (format == FNL_EXPORT_FNL)
+    fnl_export_native (&self);
+  else
+    fnl_export_chrome (&self);
+
+  return !g_cancellable_set_error_if_cancelled (cancellable, error)
+         && fnl_output_commit (output, error);
+}

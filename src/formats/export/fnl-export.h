@@ -1,0 +1,30 @@
+/* Saves a session, or a range of it, as a file of its own. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-session.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_EXPORT_FNL,         /* everything that the model holds */
+  FNL_EXPORT_CHROME_JSON, /* what that format can express */
+} FnlExportFormat;
+
+/* By the ending of @path: ".fnl" or ".json". */
+gboolean fnl_export_guess_format (const char *path, FnlExportFormat *format, GError **error);
+
+/* Blocks, and may run on any thread. The file appears whole or not at all; "-" is standard output.
+ * Spans are cut to @range, which may be FNL_RANGE_ALL, and frames are kept if they lie wholly in
+ * it. Times stay as they are. */
+gboolean fnl_export (const FnlSession *session,
+                     FnlRange range,
+                     FnlExportFormat format,
+                     const char *path,
+                     GCancellable *cancellable,
+                     GError **error);
+
+G_END_DECLS

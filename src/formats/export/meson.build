@@ -1,0 +1,6 @@
+formats_sources += files(
+  'fnl-export-chrome.c',
+  'fnl-export-native-records.c',
+  'fnl-export-native.c',
+  'fnl-export.c',
+)
