@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "captures/fnl-capture-formats.h"
 #include "chrome/fnl-chrome-format.h"
 #include "fnl/fnl-native.h"
 #include "utrace/fnl-utrace.h"
@@ -18,6 +19,9 @@ static const FnlFormat *const formats[] = {
   /* Tables of text */
 
   /* Protobuf and JSON */
+  &fnl_o3de_memory_format,
+  &fnl_o3de_profile_format,
+  &fnl_vma_format,
   &fnl_chrome_format,
 
   NULL,

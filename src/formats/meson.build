@@ -13,6 +13,7 @@ formats_sources = files(
 
 # Each format has a directory, whose meson.build adds to formats_sources. Its headers are included
 # as "directory/name.h".
+subdir('captures')
 subdir('chrome')
 subdir('events')
 subdir('export')

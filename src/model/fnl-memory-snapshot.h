@@ -71,6 +71,10 @@ typedef struct
   GArray *pools;            /* FnlMemoryPool */
   GArray *allocations;      /* FnlMemoryAllocation */
   FnlInterner *names;
+
+  /* Allocations that the source counts but does not list, as in a dump of totals. */
+  guint64 n_unlisted;
+  guint64 unlisted_bytes;
 } FnlMemorySnapshot;
 
 FnlMemorySnapshot *fnl_memory_snapshot_new (FnlTime time, FnlMemoryFlagSet flag_set);

@@ -34,33 +34,8 @@ typedef struct
 
 static const char *const unread_sections[] = { "systemTraceEvents", "samples", NULL };
 
-/* Looks through the object at @cursor for a key that tells. */
-static Layout
-find_telling_key (FnlJsonCursor *cursor)
-{
-  FnlJsonValue key;
-  FnlJsonValue value;
-
-  for (cursor->at++; fnl_json_skip_separators (cursor) && *cursor->at != '}';)
-    {
-      if (!fnl_json_read_key (cursor, &key))
-        break;
-
-      if (fnl_slice_is (key.text, "traceEvents"))
-        return LAYOUT_WRAPPED;
-
-      if (fnl_slice_is (key.text, "ph") || fnl_slice_is (key.text, "ts")
-          || fnl_slice_is (key.text, "args"))
-        return LAYOUT_BARE;
-
-      if (!fnl_json_read_value (cursor, &value))
-        break;
-    }
-
-  cursor->at += cursor->status == FNL_JSON_OK;
-
-  return LAYOUT_UNDECIDED;
-}
+/* The first is that of a wrapper, the others are those of an event. */
+static const char *const telling_keys[] = { "traceEvents", "ph", "ts", "args", NULL };
 
 static Layout
 find_layout (const guint8 *data, gsize size)
@@ -73,15 +48,15 @@ find_layout (const guint8 *data, gsize size)
   for (cursor.at += is_array; cursor.status == FNL_JSON_OK && fnl_json_skip_separators (&cursor);
        n_objects++)
     {
-      Layout layout;
+      int key;
 
       if (*cursor.at != '{')
         return is_array && n_objects == 0 && *cursor.at == ']' ? LAYOUT_WRAPPED : LAYOUT_NONE;
 
-      layout = find_telling_key (&cursor);
+      key = fnl_json_find_key (&cursor, telling_keys);
 
-      if (layout != LAYOUT_UNDECIDED)
-        return is_array ? LAYOUT_WRAPPED : layout;
+      if (key >= 0)
+        return is_array || key == 0 ? LAYOUT_WRAPPED : LAYOUT_BARE;
     }
 
   if (cursor.status != FNL_JSON_CUT)

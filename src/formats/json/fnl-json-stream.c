@@ -235,8 +235,8 @@ step (FnlJsonStream *self, FnlJsonCursor *cursor)
   return FALSE;
 }
 
-guint64
-fnl_json_stream_get_line (const FnlJsonStream *self, const char *position)
+static guint64
+get_line (const FnlJsonStream *self, const char *position)
 {
   guint64 line = self->line;
 
@@ -249,12 +249,31 @@ fnl_json_stream_get_line (const FnlJsonStream *self, const char *position)
   return line;
 }
 
+static char *
+dup_place (guint64 offset, guint64 line)
+{
+  char number[FNL_NUMBER_TEXT_SIZE];
+
+  if (line > 1)
+    return g_strdup_printf (_ ("line %s"), fnl_text_format_count (line, number));
+
+  /* A whole file may be one line. */
+  return g_strdup_printf (line == 1 ? _ ("line 1, byte %s") : _ ("byte %s"),
+                          fnl_text_format_count (offset, number));
+}
+
+char *
+fnl_json_stream_dup_place (const FnlJsonStream *self, const char *position)
+{
+  return dup_place (self->carry.offset + (position - self->text), get_line (self, position));
+}
+
 static void
 set_fault (FnlJsonStream *self, FnlJsonStatus fault, const char *position)
 {
   self->fault = fault;
   self->fault_offset = self->carry.offset + (position - self->text);
-  self->fault_line = fnl_json_stream_get_line (self, position);
+  self->fault_line = get_line (self, position);
 }
 
 static gsize
@@ -276,7 +295,7 @@ consume (const guint8 *data, gsize size, gpointer user_data)
   if (self->fault != FNL_JSON_OK)
     return size;
 
-  self->line = fnl_json_stream_get_line (self, cursor.at);
+  self->line = get_line (self, cursor.at);
 
   return cursor.at - self->text;
 }
@@ -340,14 +359,7 @@ fnl_json_stream_dup_fault (const FnlJsonStream *self)
 char *
 fnl_json_dup_fault (FnlJsonStatus status, guint64 offset, guint64 line)
 {
-  char number[FNL_NUMBER_TEXT_SIZE];
-  g_autofree char *place = NULL;
-
-  /* In a file of one line, the line says nothing. */
-  if (line > 1)
-    place = g_strdup_printf (_ ("line %s"), fnl_text_format_count (line, number));
-  else
-    place = g_strdup_printf (_ ("byte %s"), fnl_text_format_count (offset, number));
+  g_autofree char *place = dup_place (offset, line);
 
   if (status == FNL_JSON_BAD)
     return g_strdup_printf (
@@ -377,4 +389,28 @@ fnl_json_open_head (const guint8 *data, gsize size)
     fnl_json_skip_separators (&cursor);
 
   return cursor;
+}
+
+int
+fnl_json_find_key (FnlJsonCursor *cursor, const char *const *keys)
+{
+  FnlJsonValue key;
+  FnlJsonValue value;
+
+  for (cursor->at++; fnl_json_skip_separators (cursor) && *cursor->at != '}';)
+    {
+      int index;
+
+      if (!fnl_json_read_key (cursor, &key))
+        return -1;
+
+      index = fnl_slice_find (key.text, keys);
+
+      if (index >= 0 || !fnl_json_read_value (cursor, &value))
+        return index;
+    }
+
+  cursor->at += cursor->status == FNL_JSON_OK;
+
+  return -1;
 }

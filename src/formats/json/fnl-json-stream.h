@@ -43,14 +43,18 @@ FnlJsonStatus fnl_json_stream_finish (FnlJsonStream *self);
 /* The fault that finishing gave, with its place. */
 char *fnl_json_stream_dup_fault (const FnlJsonStream *self);
 
-/* While a value is taken: the line of a @position in it. Lines are not counted for a handler that
- * reads items. */
-guint64 fnl_json_stream_get_line (const FnlJsonStream *self, const char *position);
+/* While a value is taken: the words for a @position in it, such as "line 7". Lines are not counted
+ * for a handler that reads items. */
+char *fnl_json_stream_dup_place (const FnlJsonStream *self, const char *position);
 
 /* A fault as a sentence. A @line of 0 is unknown. */
 char *fnl_json_dup_fault (FnlJsonStatus status, guint64 offset, guint64 line);
 
 /* A cursor at the first token of the start of a file. */
 FnlJsonCursor fnl_json_open_head (const guint8 *data, gsize size);
+
+/* Looks through the object at @cursor, which may be cut, for one of @keys. Stops after its colon
+ * and returns its index, or else returns -1. */
+int fnl_json_find_key (FnlJsonCursor *cursor, const char *const *keys);
 
 G_END_DECLS

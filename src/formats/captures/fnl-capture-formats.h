@@ -1,0 +1,13 @@
+/* The JSON files that engines and allocators save. */
+
+#pragma once
+
+#include "fnl-reader.h"
+
+G_BEGIN_DECLS
+
+extern const FnlFormat fnl_o3de_memory_format;
+extern const FnlFormat fnl_o3de_profile_format; /* passes, pipeline statistics, CPU regions */
+extern const FnlFormat fnl_vma_format;
+
+G_END_DECLS

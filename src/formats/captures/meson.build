@@ -1,0 +1,8 @@
+formats_sources += files(
+  'fnl-capture.c',
+  'fnl-memory-save.c',
+  'fnl-o3de-memory.c',
+  'fnl-o3de-profile.c',
+  'fnl-o3de-regions.c',
+  'fnl-vma.c',
+)
