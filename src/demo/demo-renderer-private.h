@@ -47,7 +47,7 @@ struct DemoRenderer
   uint32_t heavy_repeats;
 
   DemoScene scene; /* passes from the game thread to the render thread and back */
-  DemoProgress handed_over, taken, clouds_wanted;
+  DemoProgress handed_over, taken, clouds_wanted, clouds_ready;
   DemoThread thread, streaming_thread;
 };
 

@@ -102,7 +102,7 @@ present (DemoRenderer *renderer, uint64_t number)
   DEMO_WAIT_PHASE ("Present");
 
   /* A present may depend only on signals that have been submitted, or made by the host. */
-  demo_gpu_wait (renderer->gpu, (DemoSync){ renderer->fences[DEMO_FENCE_STREAMED], number });
+  demo_progress_wait (&renderer->clouds_ready, number);
   demo_window_present (renderer->window);
 }
 
@@ -292,6 +292,7 @@ demo_renderer_new (const DemoOptions *options)
   renderer->handed_over = DEMO_PROGRESS_INIT ("Wait for game thread");
   renderer->taken = DEMO_PROGRESS_INIT ("Wait for render thread");
   renderer->clouds_wanted = DEMO_PROGRESS_INIT (NULL);
+  renderer->clouds_ready = DEMO_PROGRESS_INIT (NULL);
   renderer->thread = demo_thread_start ("RenderThread", run_render_thread, renderer);
   renderer->streaming_thread = demo_thread_start ("Streaming", demo_streaming_run, renderer);
 
