@@ -7,6 +7,7 @@
 #include "fnl-error.h"
 #include "fnl-formats.h"
 #include "fnl-inflater.h"
+#include "fnl-utf16.h"
 
 /* Up to this size every new byte is sniffed at once, as a live stream needs. */
 #define EAGER_SNIFF_SIZE 256
@@ -19,7 +20,11 @@ struct _FnlDecoder
   GByteArray *raw_head;  /* the first bytes, until it is known whether they are compressed */
   FnlInflater *inflater; /* or NULL */
 
-  GByteArray *head; /* the first plain bytes, until their format is known */
+  guint8 mark[2]; /* the first plain bytes, which may say that the rest is UTF-16 */
+  guint mark_size;
+  FnlUtf16 *utf16; /* or NULL */
+
+  GByteArray *head; /* the first bytes for the reader, until their format is known */
   gsize sniffed_size;
   const FnlFormat *format;
   gpointer reader;
@@ -51,6 +56,7 @@ fnl_decoder_free (FnlDecoder *self)
     self->format->destroy (self->reader);
 
   g_clear_pointer (&self->inflater, fnl_inflater_free);
+  g_clear_pointer (&self->utf16, fnl_utf16_free);
   g_clear_pointer (&self->raw_head, g_byte_array_unref);
   g_clear_pointer (&self->head, g_byte_array_unref);
   fnl_builder_free (self->builder);
@@ -103,8 +109,8 @@ is_worth_sniffing (const FnlDecoder *self)
          || self->head->len >= MIN (2 * self->sniffed_size, FNL_SNIFF_SIZE);
 }
 
-gboolean
-fnl_decoder_feed_plain (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
+static gboolean
+feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
 {
   if (self->format == NULL && size > 0)
     {
@@ -119,6 +125,32 @@ fnl_decoder_feed_plain (FnlDecoder *self, const guint8 *data, gsize size, GError
     }
 
   return size == 0 || self->format->feed (self->reader, data, size, error);
+}
+
+gboolean
+fnl_decoder_feed_plain (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
+{
+  const GString *text;
+
+  for (; self->mark_size < sizeof self->mark && size > 0; data++, size--)
+    {
+      self->mark[self->mark_size++] = *data;
+
+      if (self->mark_size < sizeof self->mark)
+        continue;
+
+      self->utf16 = fnl_utf16_new_for_mark (self->mark);
+
+      if (self->utf16 == NULL && !feed_reader (self, self->mark, sizeof self->mark, error))
+        return FALSE;
+    }
+
+  if (self->utf16 == NULL)
+    return feed_reader (self, data, size, error);
+
+  text = fnl_utf16_convert (self->utf16, data, size);
+
+  return feed_reader (self, (const guint8 *) text->str, text->len, error);
 }
 
 static gboolean
@@ -168,9 +200,15 @@ fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **err
 static gboolean
 finish_reader (FnlDecoder *self, GError **error)
 {
-  if (self->format == NULL && self->head->len == 0)
+  if (self->mark_size == 0)
     {
       g_set_error_literal (error, FNL_ERROR, FNL_ERROR_UNKNOWN_FORMAT, _ ("The input is empty."));
+      return FALSE;
+    }
+
+  if (self->format == NULL && self->head->len == 0)
+    {
+      set_unknown_format_error (error);
       return FALSE;
     }
 

@@ -9,6 +9,7 @@ formats_sources = files(
   'fnl-formats.c',
   'fnl-inflater.c',
   'fnl-load.c',
+  'fnl-utf16.c',
 )
 
 # Each format has a directory, whose meson.build adds to formats_sources. Its headers are included
