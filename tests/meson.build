@@ -16,5 +16,6 @@ test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')
+subdir('formats/readers')
 subdir('formats/utrace')
 subdir('bench')
