@@ -9,3 +9,59 @@ vk_common_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: vk_common_deps,
 )
+
+layer_sources = files(
+  'fnl-vk-batch.c',
+  'fnl-vk-chain-edit.c',
+  'fnl-vk-collector.c',
+  'fnl-vk-command-pools.c',
+  'fnl-vk-commands.c',
+  'fnl-vk-containers.c',
+  'fnl-vk-device.c',
+  'fnl-vk-dispatches.c',
+  'fnl-vk-entry.c',
+  'fnl-vk-features.c',
+  'fnl-vk-memory.c',
+  'fnl-vk-objects.c',
+  'fnl-vk-passes.c',
+  'fnl-vk-pipelines.c',
+  'fnl-vk-present.c',
+  'fnl-vk-problems.c',
+  'fnl-vk-queries.c',
+  'fnl-vk-queue.c',
+  'fnl-vk-recording.c',
+  'fnl-vk-registry.c',
+  'fnl-vk-replay.c',
+  'fnl-vk-report.c',
+  'fnl-vk-ring.c',
+  'fnl-vk-snapshot.c',
+  'fnl-vk-submit.c',
+  'fnl-vk-sync.c',
+)
+
+# It is loaded into other people's programs: it needs only libc, exports one symbol, and stays
+# loaded when the last instance goes, as its threads and exit handlers may not have.
+fenceline_layer = shared_module('VkLayer_fenceline', layer_sources,
+  dependencies: [trace_dep, vk_common_dep],
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'],
+  install: true,
+  install_dir: get_option('libdir') / 'fenceline',
+)
+
+# A 32-bit build goes beside the 64-bit one, and needs a name of its own.
+layer_suffix = cc.sizeof('void *') == 4 ? '_32' : ''
+layer_manifest_name = 'VkLayer_fenceline@0@.json'.format(layer_suffix)
+layer_manifest_template = files('manifest.json.in')
+
+configure_file(
+  input: layer_manifest_template,
+  output: layer_manifest_name,
+  configuration: {
+    'LIBRARY': get_option('prefix') / get_option('libdir') / 'fenceline/libVkLayer_fenceline.so',
+    'SUFFIX': layer_suffix,
+  },
+  install_dir: get_option('datadir') / 'vulkan/implicit_layer.d',
+)
+
+subdir('implicit_layer.d')

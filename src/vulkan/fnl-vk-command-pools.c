@@ -1,0 +1,124 @@
+/* Follows which command buffers there are, and from which pools. */
+
+#include "config.h"
+
+#include "fnl-vk-commands.h"
+
+#include <stdlib.h>
+
+static FnlVkCommandPool *
+get_pool (const FnlVkDevice *device, VkCommandPool handle)
+{
+  FnlVkObject *object = fnl_vk_object_get (device, FNL_VK_OBJECT_COMMAND_POOL, FNL_VK_KEY (handle));
+
+  return object != NULL ? &object->pool : NULL;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateCommandPool (VkDevice handle,
+                          const VkCommandPoolCreateInfo *info,
+                          const VkAllocationCallbacks *allocator,
+                          VkCommandPool *pool)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = device->vk.CreateCommandPool (handle, info, allocator, pool);
+
+  if (result == VK_SUCCESS && info->queueFamilyIndex < device->n_families)
+    {
+      FNL_VK_LOCK (device);
+      FnlVkObject *object =
+          fnl_vk_object_add (device, FNL_VK_OBJECT_COMMAND_POOL, FNL_VK_KEY (*pool));
+
+      if (object != NULL)
+        object->pool = (FnlVkCommandPool){ info->queueFamilyIndex,
+                                           info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT };
+    }
+
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_ResetCommandPool (VkDevice handle, VkCommandPool pool, VkCommandPoolResetFlags flags)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  {
+    FNL_VK_LOCK (device);
+    const FnlVkCommandPool *known = get_pool (device, pool);
+    FnlVkCommands *commands;
+
+    if (known != NULL)
+      LIST_FOREACH (commands, &known->buffers, link)
+        fnl_vk_commands_reset (commands);
+  }
+
+  return device->vk.ResetCommandPool (handle, pool, flags);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_DestroyCommandPool (VkDevice handle,
+                           VkCommandPool pool,
+                           const VkAllocationCallbacks *allocator)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  {
+    FNL_VK_LOCK (device);
+    const FnlVkCommandPool *known = get_pool (device, pool);
+
+    while (known != NULL && !LIST_EMPTY (&known->buffers))
+      fnl_vk_object_remove (device, FNL_VK_OBJECT_COMMAND_BUFFER,
+                            (uintptr_t) LIST_FIRST (&known->buffers)->handle);
+    fnl_vk_object_remove (device, FNL_VK_OBJECT_COMMAND_POOL, FNL_VK_KEY (pool));
+  }
+
+  device->vk.DestroyCommandPool (handle, pool, allocator);
+}
+
+static void
+add_buffer (FnlVkDevice *device, const VkCommandBufferAllocateInfo *info, VkCommandBuffer handle)
+{
+  FNL_VK_LOCK (device);
+  FnlVkCommandPool *pool = get_pool (device, info->commandPool);
+  FnlVkCommands *commands = pool != NULL ? malloc (sizeof *commands) : NULL;
+  FnlVkObject *object = commands != NULL ? fnl_vk_object_add (device, FNL_VK_OBJECT_COMMAND_BUFFER,
+                                                              (uintptr_t) handle)
+                                         : NULL;
+
+  if (object == NULL)
+    {
+      free (commands);
+      return;
+    }
+
+  *commands =
+      (FnlVkCommands){ device, handle, pool, info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY };
+  LIST_INSERT_HEAD (&pool->buffers, commands, link);
+  object->commands = commands;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_AllocateCommandBuffers (VkDevice handle,
+                               const VkCommandBufferAllocateInfo *info,
+                               VkCommandBuffer *buffers)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = device->vk.AllocateCommandBuffers (handle, info, buffers);
+
+  for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; i++)
+    add_buffer (device, info, buffers[i]);
+
+  return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_FreeCommandBuffers (VkDevice handle,
+                           VkCommandPool pool,
+                           uint32_t count,
+                           const VkCommandBuffer *buffers)
+{
+  for (uint32_t i = 0; i < count; i++)
+    fnl_vk_object_forget (handle, FNL_VK_OBJECT_COMMAND_BUFFER, (uintptr_t) buffers[i]);
+
+  fnl_vk_device_get (handle)->vk.FreeCommandBuffers (handle, pool, count, buffers);
+}

@@ -1,0 +1,230 @@
+#include "config.h"
+
+#include "fnl-vk-collector.h"
+#include "fnl-vk-features.h"
+#include "fnl-vk-memory.h"
+#include "fnl-vk-objects.h"
+#include "fnl-vk-queue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static atomic_uint n_devices;
+
+/* Not before the first device: launchers and games make instances only to look at the GPUs. */
+static void
+start_tracing (void)
+{
+  fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_FALLBACK });
+}
+
+static FnlVkTiming
+get_best_timing (const VkQueueFamilyProperties *family)
+{
+  if (family->timestampValidBits == 0)
+    return FNL_VK_TIMING_NONE;
+
+  return family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)
+             ? FNL_VK_TIMING_ON_QUEUE
+             : FNL_VK_TIMING_ON_HOST;
+}
+
+static bool
+list_families (FnlVkDevice *device, const VkDeviceCreateInfo *info)
+{
+  PFN_vkGetPhysicalDeviceQueueFamilyProperties list =
+      device->instance->vk.GetPhysicalDeviceQueueFamilyProperties;
+  VkQueueFamilyProperties *properties;
+
+  list (device->physical, &device->n_families, NULL);
+  properties = calloc (device->n_families, sizeof *properties);
+  if (properties == NULL)
+    return false;
+
+  list (device->physical, &device->n_families, properties);
+  device->families = calloc (device->n_families, sizeof *device->families);
+  for (uint32_t i = 0; device->families != NULL && i < device->n_families; i++)
+    {
+      device->families[i] = (FnlVkFamily){ properties[i], get_best_timing (&properties[i]) };
+      for (uint32_t request = 0; request < info->queueCreateInfoCount; request++)
+        if (info->pQueueCreateInfos[request].queueFamilyIndex == i)
+          device->families[i].n_queues += info->pQueueCreateInfos[request].queueCount;
+    }
+  free (properties);
+
+  return device->families != NULL;
+}
+
+static void
+free_device (FnlVkDevice *device)
+{
+  pthread_mutex_destroy (&device->lock);
+  pthread_mutex_destroy (&device->queries_lock);
+  free (device->families);
+  free (device);
+}
+
+static FnlVkDevice *
+new_device (VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
+{
+  const VkDeviceGroupDeviceCreateInfo *group =
+      fnl_vk_chain_find (info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+  const VkLayerDeviceCreateInfo *callback = fnl_vk_chain_find_loader (
+      info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LOADER_DATA_CALLBACK);
+  FnlVkDevice *device = calloc (1, sizeof *device);
+
+  if (device == NULL)
+    return NULL;
+
+  device->physical = physical;
+  device->instance = fnl_vk_registry_get (physical);
+  device->get_proc = fnl_vk_chain_take_device_link (info)->pfnNextGetDeviceProcAddr;
+  device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
+  device->is_group = group != NULL && group->physicalDeviceCount > 1;
+  device->instance->vk.GetPhysicalDeviceProperties (physical, &device->properties);
+  device->instance->vk.GetPhysicalDeviceMemoryProperties (physical, &device->memory);
+  pthread_mutex_init (&device->lock, NULL);
+  pthread_mutex_init (&device->queries_lock, NULL);
+
+  if (list_families (device, info))
+    return device;
+
+  free_device (device);
+
+  return NULL;
+}
+
+static void *
+load_function (const FnlVkDevice *device, const char *alias, const char *name)
+{
+  return device->get_proc (device->handle, alias) ?: device->get_proc (device->handle, name);
+}
+
+/* The alias comes first: a game that enabled its extension may not have the core function. */
+static void
+load_functions (FnlVkDevice *device)
+{
+#define LOAD(name, suffix)                                                                         \
+  .name = (PFN_vk##name) load_function (device, "vk" #name #suffix, "vk" #name),
+  device->vk = (FnlVkDeviceTable)
+  {
+    FNL_VK_USED_FUNCTIONS (LOAD)
+    FNL_VK_HOOKED_FUNCTIONS (LOAD)
+  };
+}
+
+static void
+adopt_features (FnlVkDevice *device, const FnlVkFeatures *features)
+{
+  device->has_statistics = features->has_statistics;
+  device->get_budgets = features->get_budgets;
+  if (features->calibration != NULL)
+    device->get_calibrated_timestamps =
+        (PFN_vkGetCalibratedTimestampsEXT) device->get_proc (device->handle, features->calibration);
+
+  for (FnlVkFamily *family = device->families; family < device->families + device->n_families;
+       family++)
+    if (device->is_group || (family->timing == FNL_VK_TIMING_ON_HOST && !features->has_host_reset))
+      family->timing = FNL_VK_TIMING_NONE;
+}
+
+static void
+start_device (FnlVkDevice *device)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  unsigned int number = ++n_devices;
+  char key[48];
+
+  pthread_once (&once, start_tracing);
+
+  if (number > 1)
+    snprintf (device->prefix, sizeof device->prefix, "GPU %u ", number);
+  snprintf (key, sizeof key, "%sVulkan device", device->prefix);
+  fnl_trace_metadata (key, device->properties.deviceName);
+
+  fnl_vk_memory_start (device);
+  device->collector = fnl_vk_collector_start (device);
+  if (device->collector == NULL)
+    {
+      fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+      device->stopped = true;
+    }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateDevice (VkPhysicalDevice physical,
+                     const VkDeviceCreateInfo *info,
+                     const VkAllocationCallbacks *allocator,
+                     VkDevice *handle)
+{
+  FnlVkDevice *device = new_device (physical, info);
+  FnlVkFeatures features;
+  PFN_vkCreateDevice create;
+  VkResult result;
+
+  if (device == NULL)
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+  create =
+      (PFN_vkCreateDevice) device->instance->get_proc (device->instance->handle, "vkCreateDevice");
+  fnl_vk_features_init (&features, device, info);
+  result = create (physical, &features.info, allocator, handle);
+  fnl_vk_features_clear (&features);
+
+  if (result == VK_SUCCESS)
+    {
+      device->handle = *handle;
+      load_functions (device);
+      adopt_features (device, &features);
+      if (fnl_vk_registry_add (*handle, device))
+        {
+          start_device (device);
+          return VK_SUCCESS;
+        }
+
+      device->vk.DestroyDevice (*handle, allocator);
+      result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+
+  free_device (device);
+
+  return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_DestroyDevice (VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  if (device->collector != NULL)
+    fnl_vk_collector_stop (device->collector);
+  fnl_vk_memory_stop (device);
+  fnl_vk_queues_free (device);
+  fnl_vk_objects_free (device);
+  fnl_vk_query_stores_free (device);
+
+  fnl_vk_registry_remove (handle);
+  device->vk.DestroyDevice (handle, allocator);
+  free_device (device);
+
+  /* A game that makes its device anew keeps the names of its queues. */
+  n_devices--;
+}
+
+VkResult
+fnl_vk_device_check (FnlVkDevice *device, VkResult result)
+{
+  if (result == VK_ERROR_DEVICE_LOST && !atomic_exchange (&device->stopped, true))
+    fnl_vk_report_problem (FNL_VK_PROBLEM_DEVICE_LOST);
+
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_DeviceWaitIdle (VkDevice handle)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FNL_TRACE_WAIT_SCOPE ("vkDeviceWaitIdle");
+
+  return fnl_vk_device_check (device, device->vk.DeviceWaitIdle (handle));
+}

@@ -1,0 +1,157 @@
+/* What the layer knows of an instance and of a device. */
+
+#pragma once
+
+#include "fnl-vk-chain.h"
+#include "fnl-vk-containers.h"
+#include "fnl-vk-dispatch.h"
+#include "fnl-vk-problems.h"
+#include "fnl-vk-registry.h"
+
+#include <fenceline/trace.h>
+#include <stdatomic.h>
+
+typedef struct FnlVkCollector FnlVkCollector;
+typedef struct FnlVkQueue FnlVkQueue;
+
+typedef struct
+{
+  VkInstance handle;
+  uint32_t version;
+  PFN_vkGetInstanceProcAddr get_proc;
+  FnlVkInstanceTable vk;
+} FnlVkInstance;
+
+typedef enum
+{
+  FNL_VK_TIMING_NONE,
+  FNL_VK_TIMING_ON_HOST, /* its queues cannot reset or copy queries, so the host does */
+  FNL_VK_TIMING_ON_QUEUE,
+} FnlVkTiming;
+
+typedef struct
+{
+  VkQueueFamilyProperties properties;
+  FnlVkTiming timing;
+  uint32_t n_queues; /* that the game created */
+} FnlVkFamily;
+
+typedef enum
+{
+  FNL_VK_QUERY_TIMESTAMP,
+  FNL_VK_QUERY_ALL_STATISTICS,
+  FNL_VK_QUERY_COMPUTE_STATISTICS,
+  FNL_VK_N_QUERY_KINDS,
+} FnlVkQueryKind;
+
+/* Consecutive queries of one pool. */
+typedef struct
+{
+  VkQueryPool pool;
+  uint32_t first;
+  uint32_t count;
+} FnlVkQueryRange;
+
+typedef struct
+{
+  FNL_VK_ARRAY (VkQueryPool) pools;
+  FNL_VK_ARRAY (FnlVkQueryRange) free_chunks; /* has room for all chunks */
+} FnlVkQueryStore;
+
+typedef enum
+{
+  FNL_VK_OBJECT_BUFFER,
+  FNL_VK_OBJECT_COMMAND_BUFFER,
+  FNL_VK_OBJECT_COMMAND_POOL,
+  FNL_VK_OBJECT_FENCE,
+  FNL_VK_OBJECT_FRAMEBUFFER,
+  FNL_VK_OBJECT_IMAGE,
+  FNL_VK_OBJECT_IMAGE_VIEW,
+  FNL_VK_OBJECT_MEMORY,
+  FNL_VK_OBJECT_PIPELINE,
+  FNL_VK_OBJECT_RENDER_PASS,
+  FNL_VK_OBJECT_SEMAPHORE,
+  FNL_VK_N_OBJECT_KINDS,
+} FnlVkObjectKind;
+
+typedef struct
+{
+  char name[48];
+  uint64_t allocated;
+  uint64_t bound; /* the sizes of its resources, which may overlap */
+  FnlTraceCounter allocated_counter, bound_counter, budget_counter;
+} FnlVkHeap;
+
+#define FNL_VK_RECENT_SIGNALS 1024
+
+typedef struct
+{
+  uint64_t fence;
+  uint64_t value;
+  int64_t time;
+} FnlVkSignal;
+
+typedef struct
+{
+  VkDevice handle;
+  VkPhysicalDevice physical;
+  const FnlVkInstance *instance;
+  PFN_vkGetDeviceProcAddr get_proc;
+  PFN_vkSetDeviceLoaderData set_loader_data;
+  FnlVkDeviceTable vk;
+
+  char prefix[24]; /* for the names of its queues and heaps; empty for the first device */
+  VkPhysicalDeviceProperties properties;
+  VkPhysicalDeviceMemoryProperties memory;
+  FnlVkFamily *families;
+  uint32_t n_families;
+  PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps; /* or NULL */
+  PFN_vkGetPhysicalDeviceMemoryProperties2 get_budgets;       /* or NULL */
+  bool has_statistics;
+  bool is_group;
+
+  atomic_bool game_has_statistics;
+  atomic_bool stopped;           /* lost, or the process is ending: add nothing more to submits */
+  _Atomic (FnlVkQueue *) queues; /* a list that only grows */
+  FnlVkCollector *collector;
+
+  pthread_mutex_t queries_lock;
+  FnlVkQueryStore queries[FNL_VK_N_QUERY_KINDS];
+
+  /* Guards all below. It is never held over a call that can block. */
+  pthread_mutex_t lock;
+  FnlVkMap objects[FNL_VK_N_OBJECT_KINDS];
+  uint32_t n_numbered[FNL_VK_N_OBJECT_KINDS];
+  FnlVkHeap heaps[VK_MAX_MEMORY_HEAPS];
+  FnlVkSignal signals[FNL_VK_RECENT_SIGNALS]; /* a ring */
+  uint64_t n_signals;
+} FnlVkDevice;
+
+/* From the device itself, or one of its queues or command buffers. */
+static inline FnlVkDevice *
+fnl_vk_device_get (const void *handle)
+{
+  return fnl_vk_registry_get (handle);
+}
+
+/* Returns @result, after noting whether it says that the device is lost. */
+VkResult fnl_vk_device_check (FnlVkDevice *device, VkResult result);
+
+static inline FnlVkDevice *
+fnl_vk_device_lock (FnlVkDevice *device)
+{
+  pthread_mutex_lock (&device->lock);
+
+  return device;
+}
+
+static inline void
+fnl_vk_device_unlock (FnlVkDevice *const *device)
+{
+  pthread_mutex_unlock (&(*device)->lock);
+}
+
+/* Holds the device's lock to the end of the block. */
+#define FNL_VK_LOCK(device)                                                                        \
+  __attribute__ ((cleanup (fnl_vk_device_unlock), unused)) FnlVkDevice *const locked_device =      \
+      fnl_vk_device_lock (device)

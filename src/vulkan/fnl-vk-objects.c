@@ -1,0 +1,236 @@
+#include "config.h"
+
+#include "fnl-vk-commands.h"
+#include "fnl-vk-memory.h"
+#include "fnl-vk-objects.h"
+#include "fnl-vk-queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *
+fnl_vk_object_get_name (const FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
+{
+  const FnlVkObject *object = fnl_vk_object_get (device, kind, key);
+
+  return object != NULL ? object->name : NULL;
+}
+
+FnlVkObject *
+fnl_vk_object_add (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
+{
+  FnlVkObject *object = calloc (1, sizeof *object);
+
+  /* A driver may give equal objects one handle. */
+  fnl_vk_object_remove (device, kind, key);
+  if (object != NULL && fnl_vk_map_add (&device->objects[kind], key, object))
+    return object;
+
+  fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+  free (object);
+
+  return NULL;
+}
+
+static void
+free_object (FnlVkDevice *device, FnlVkObjectKind kind, FnlVkObject *object)
+{
+  if (kind == FNL_VK_OBJECT_COMMAND_BUFFER)
+    fnl_vk_commands_free (object->commands);
+  else if (kind == FNL_VK_OBJECT_RENDER_PASS)
+    free (object->views.items);
+  else if (kind == FNL_VK_OBJECT_MEMORY)
+    fnl_vk_memory_release_block (device, &object->block);
+  else if (kind == FNL_VK_OBJECT_BUFFER || kind == FNL_VK_OBJECT_IMAGE)
+    fnl_vk_memory_release_resource (device, &object->resource);
+  else if ((kind == FNL_VK_OBJECT_FENCE || kind == FNL_VK_OBJECT_SEMAPHORE)
+           && object->sync.is_announced)
+    fnl_trace_gpu_fence_name (object->sync.id, NULL);
+
+  free (object->name);
+  free (object);
+}
+
+void
+fnl_vk_object_remove (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
+{
+  FnlVkObject *object = fnl_vk_map_take (&device->objects[kind], key);
+
+  if (object != NULL)
+    free_object (device, kind, object);
+}
+
+FnlVkDevice *
+fnl_vk_object_forget (VkDevice handle, FnlVkObjectKind kind, uint64_t key)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FNL_VK_LOCK (device);
+
+  fnl_vk_object_remove (device, kind, key);
+
+  return device;
+}
+
+/* Command buffers come before their pools in the order of the kinds. */
+void
+fnl_vk_objects_free (FnlVkDevice *device)
+{
+  for (FnlVkObjectKind kind = 0; kind < FNL_VK_N_OBJECT_KINDS; kind++)
+    {
+      FnlVkObject *object;
+      size_t cursor = 0;
+
+      while ((object = fnl_vk_map_next (&device->objects[kind], &cursor)) != NULL)
+        free_object (device, kind, object);
+      fnl_vk_map_clear (&device->objects[kind]);
+    }
+}
+
+static void
+name_object (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key, const char *name)
+{
+  FNL_VK_LOCK (device);
+  FnlVkObject *object = fnl_vk_object_get (device, kind, key);
+
+  /* Of these, nothing but a name is kept. */
+  if (object == NULL && (kind == FNL_VK_OBJECT_PIPELINE || kind == FNL_VK_OBJECT_FRAMEBUFFER))
+    object = fnl_vk_object_add (device, kind, key);
+  if (object == NULL)
+    return;
+
+  free (object->name);
+  object->name = name != NULL && *name != '\0' ? strndup (name, FNL_TRACE_MAX_STRING) : NULL;
+
+  if ((kind == FNL_VK_OBJECT_FENCE || kind == FNL_VK_OBJECT_SEMAPHORE) && object->sync.is_announced
+      && object->name != NULL)
+    fnl_trace_gpu_fence_name (object->sync.id, object->name);
+}
+
+static void
+set_name (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *name)
+{
+  static const VkObjectType types[FNL_VK_N_OBJECT_KINDS] = {
+    [FNL_VK_OBJECT_BUFFER] = VK_OBJECT_TYPE_BUFFER,
+    [FNL_VK_OBJECT_COMMAND_BUFFER] = VK_OBJECT_TYPE_COMMAND_BUFFER,
+    [FNL_VK_OBJECT_COMMAND_POOL] = VK_OBJECT_TYPE_COMMAND_POOL,
+    [FNL_VK_OBJECT_FENCE] = VK_OBJECT_TYPE_FENCE,
+    [FNL_VK_OBJECT_FRAMEBUFFER] = VK_OBJECT_TYPE_FRAMEBUFFER,
+    [FNL_VK_OBJECT_IMAGE] = VK_OBJECT_TYPE_IMAGE,
+    [FNL_VK_OBJECT_IMAGE_VIEW] = VK_OBJECT_TYPE_IMAGE_VIEW,
+    [FNL_VK_OBJECT_MEMORY] = VK_OBJECT_TYPE_DEVICE_MEMORY,
+    [FNL_VK_OBJECT_PIPELINE] = VK_OBJECT_TYPE_PIPELINE,
+    [FNL_VK_OBJECT_RENDER_PASS] = VK_OBJECT_TYPE_RENDER_PASS,
+    [FNL_VK_OBJECT_SEMAPHORE] = VK_OBJECT_TYPE_SEMAPHORE,
+  };
+
+  for (FnlVkObjectKind kind = 0; kind < FNL_VK_N_OBJECT_KINDS; kind++)
+    if (types[kind] == type)
+      name_object (device, kind, key, name);
+
+  if (type == VK_OBJECT_TYPE_QUEUE && name != NULL && *name != '\0')
+    for (const FnlVkQueue *queue = device->queues; queue != NULL; queue = queue->next)
+      if ((uintptr_t) queue->handle == key)
+        fnl_trace_gpu_queue_rename (queue->id, name);
+}
+
+/* Some games call the functions of debug utils without the extension, so the next may be NULL. */
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_SetDebugUtilsObjectNameEXT (VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  set_name (device, info->objectType, info->objectHandle, info->pObjectName);
+
+  return device->vk.SetDebugUtilsObjectNameEXT != NULL
+             ? device->vk.SetDebugUtilsObjectNameEXT (handle, info)
+             : VK_SUCCESS;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_DebugMarkerSetObjectNameEXT (VkDevice handle, const VkDebugMarkerObjectNameInfoEXT *info)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  /* The two lists of types agree on those of Vulkan 1.0. */
+  set_name (device, (VkObjectType) info->objectType, info->object, info->pObjectName);
+
+  return device->vk.DebugMarkerSetObjectNameEXT != NULL
+             ? device->vk.DebugMarkerSetObjectNameEXT (handle, info)
+             : VK_SUCCESS;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateImageView (VkDevice handle,
+                        const VkImageViewCreateInfo *info,
+                        const VkAllocationCallbacks *allocator,
+                        VkImageView *view)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = device->vk.CreateImageView (handle, info, allocator, view);
+  FNL_VK_LOCK (device);
+  FnlVkObject *object = result == VK_SUCCESS ? fnl_vk_object_add (device, FNL_VK_OBJECT_IMAGE_VIEW,
+                                                                  FNL_VK_KEY (*view))
+                                             : NULL;
+
+  if (object != NULL)
+    object->image = info->image;
+
+  return result;
+}
+
+/* Returns the pass's view counts to fill in, or NULL. */
+static uint8_t *
+add_render_pass (FnlVkDevice *device, VkRenderPass pass, uint32_t n_subpasses)
+{
+  FNL_VK_LOCK (device);
+  FnlVkObject *object = fnl_vk_object_add (device, FNL_VK_OBJECT_RENDER_PASS, FNL_VK_KEY (pass));
+
+  if (object == NULL || !fnl_vk_array_reserve (&object->views, n_subpasses))
+    return NULL;
+
+  object->views.length = n_subpasses;
+
+  return object->views.items;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateRenderPass (VkDevice handle,
+                         const VkRenderPassCreateInfo *info,
+                         const VkAllocationCallbacks *allocator,
+                         VkRenderPass *pass)
+{
+  const VkRenderPassMultiviewCreateInfo *multiview =
+      fnl_vk_chain_find (info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = device->vk.CreateRenderPass (handle, info, allocator, pass);
+  uint8_t *views =
+      result == VK_SUCCESS ? add_render_pass (device, *pass, info->subpassCount) : NULL;
+
+  for (uint32_t i = 0; views != NULL && i < info->subpassCount; i++)
+    views[i] = fnl_vk_count_views (
+        multiview != NULL && i < multiview->subpassCount ? multiview->pViewMasks[i] : 0);
+
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateRenderPass2 (VkDevice handle,
+                          const VkRenderPassCreateInfo2 *info,
+                          const VkAllocationCallbacks *allocator,
+                          VkRenderPass *pass)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = device->vk.CreateRenderPass2 (handle, info, allocator, pass);
+  uint8_t *views =
+      result == VK_SUCCESS ? add_render_pass (device, *pass, info->subpassCount) : NULL;
+
+  for (uint32_t i = 0; views != NULL && i < info->subpassCount; i++)
+    views[i] = fnl_vk_count_views (info->pSubpasses[i].viewMask);
+
+  return result;
+}
+
+FNL_VK_DEFINE_DESTROY (DestroyFramebuffer, VkFramebuffer, FNL_VK_OBJECT_FRAMEBUFFER)
+FNL_VK_DEFINE_DESTROY (DestroyImageView, VkImageView, FNL_VK_OBJECT_IMAGE_VIEW)
+FNL_VK_DEFINE_DESTROY (DestroyPipeline, VkPipeline, FNL_VK_OBJECT_PIPELINE)
+FNL_VK_DEFINE_DESTROY (DestroyRenderPass, VkRenderPass, FNL_VK_OBJECT_RENDER_PASS)

@@ -1,0 +1,95 @@
+/* What the layer remembers of the game's objects. All but the last two calls need the device's
+ * lock. */
+
+#pragma once
+
+#include "fnl-vk-device.h"
+
+#include <sys/queue.h>
+
+/* Any handle as a key. Those that are not dispatchable have 64 bits even where pointers have 32. */
+#if VK_USE_64_BIT_PTR_DEFINES
+#define FNL_VK_KEY(handle) ((uint64_t) (uintptr_t) (handle))
+#else
+#define FNL_VK_KEY(handle) ((uint64_t) (handle))
+#endif
+
+typedef struct FnlVkCommands FnlVkCommands;
+
+/* A semaphore or a fence. */
+typedef struct
+{
+  uint64_t id; /* in the trace, where handles will not do: they get reused */
+  uint32_t number;
+  bool is_timeline;
+  bool is_announced;  /* the trace has its name */
+  uint64_t signalled; /* a timeline's initial value; else how many signals there were */
+  uint64_t awaited;   /* the latest of those signals that something has waited for */
+} FnlVkSync;
+
+typedef struct
+{
+  uint32_t number;
+  uint32_t type;
+  uint64_t size;
+  bool is_dedicated;
+} FnlVkBlock;
+
+/* A buffer or an image. */
+typedef struct
+{
+  VkFlags usage;
+  uint32_t block; /* its number, or 0 until it is bound */
+  uint32_t heap;
+  uint64_t offset;
+  uint64_t size;
+} FnlVkResource;
+
+typedef struct
+{
+  uint32_t family;
+  bool is_protected;
+  LIST_HEAD (, FnlVkCommands) buffers;
+} FnlVkCommandPool;
+
+typedef struct
+{
+  char *name; /* or NULL */
+  union
+  {
+    FnlVkSync sync;
+    FnlVkBlock block;
+    FnlVkResource resource;
+    FnlVkCommandPool pool;
+    FnlVkCommands *commands;
+    FNL_VK_ARRAY (uint8_t) views; /* of a render pass: how many each subpass has */
+    VkImage image;                /* of an image view */
+  };
+} FnlVkObject;
+
+static inline FnlVkObject *
+fnl_vk_object_get (const FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
+{
+  return fnl_vk_map_get (&device->objects[kind], key);
+}
+
+/* NULL if it has none. */
+const char *fnl_vk_object_get_name (const FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key);
+
+/* A zeroed object, or NULL when there is no memory. */
+FnlVkObject *fnl_vk_object_add (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key);
+void fnl_vk_object_remove (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key);
+
+/* Removes the object under the lock, and returns the device. Call it before the driver frees the
+ * handle, which another thread may then be given. */
+FnlVkDevice *fnl_vk_object_forget (VkDevice handle, FnlVkObjectKind kind, uint64_t key);
+
+void fnl_vk_objects_free (FnlVkDevice *device);
+
+#define FNL_VK_DEFINE_DESTROY(function, Type, kind)                                                \
+  VKAPI_ATTR void VKAPI_CALL fnl_vk_##function (VkDevice handle, Type object,                      \
+                                                const VkAllocationCallbacks *allocator)            \
+  {                                                                                                \
+    fnl_vk_object_forget (handle, kind, FNL_VK_KEY (object))                                       \
+        ->vk.function (handle, object, allocator);                                                 \
+  }

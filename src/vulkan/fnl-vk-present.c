@@ -1,0 +1,176 @@
+/* Swapchains, and the frames that their presents make. */
+
+#include "config.h"
+
+#include "fnl-vk-queue.h"
+
+/* So many presents to other windows, and none to the leading one, hand the lead over. */
+#define PATIENCE 8
+
+/* A game with several windows has one series of frames, which follows one of them. */
+static struct
+{
+  pthread_mutex_t lock;
+  VkSwapchainKHR leader;
+  uint32_t n_missed;
+  int64_t start; /* of the current frame, or 0 */
+} frames = { PTHREAD_MUTEX_INITIALIZER };
+
+static void
+begin_first_frame (void)
+{
+  pthread_mutex_lock (&frames.lock);
+  if (frames.start == 0)
+    frames.start = fnl_trace_now ();
+  pthread_mutex_unlock (&frames.lock);
+}
+
+static void
+end_frame (const VkPresentInfoKHR *info)
+{
+  bool leads = false;
+
+  pthread_mutex_lock (&frames.lock);
+  for (uint32_t i = 0; i < info->swapchainCount; i++)
+    leads |= info->pSwapchains[i] == frames.leader;
+
+  if (!leads && (frames.leader == VK_NULL_HANDLE || ++frames.n_missed > PATIENCE))
+    {
+      frames.leader = info->pSwapchains[0];
+      leads = true;
+    }
+
+  if (leads)
+    {
+      int64_t now = fnl_trace_now ();
+
+      fnl_trace_frame_at (FNL_TRACE_FRAME_GAME, frames.start, now);
+      frames.start = now;
+      frames.n_missed = 0;
+    }
+  pthread_mutex_unlock (&frames.lock);
+}
+
+static void
+retire (VkSwapchainKHR swapchain)
+{
+  pthread_mutex_lock (&frames.lock);
+  if (frames.leader == swapchain)
+    frames.leader = VK_NULL_HANDLE;
+  pthread_mutex_unlock (&frames.lock);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateSwapchainKHR (VkDevice handle,
+                           const VkSwapchainCreateInfoKHR *info,
+                           const VkAllocationCallbacks *allocator,
+                           VkSwapchainKHR *swapchain)
+{
+  FNL_TRACE_SCOPE ("vkCreateSwapchainKHR");
+
+  retire (info->oldSwapchain);
+
+  return fnl_vk_device_get (handle)->vk.CreateSwapchainKHR (handle, info, allocator, swapchain);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_DestroySwapchainKHR (VkDevice handle,
+                            VkSwapchainKHR swapchain,
+                            const VkAllocationCallbacks *allocator)
+{
+  retire (swapchain);
+  fnl_vk_device_get (handle)->vk.DestroySwapchainKHR (handle, swapchain, allocator);
+}
+
+/* The signals are shown where the call returns, though they may come later. */
+static VkResult
+finish_acquire (FnlVkDevice *device, VkResult result, VkSemaphore semaphore, VkFence fence)
+{
+  if ((result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) && fnl_vk_sync_is_wanted_on_host ())
+    {
+      FnlTraceGpuSubmit call = fnl_vk_get_call ();
+      FnlVkSyncPoint signal =
+          fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (semaphore), true, 0);
+
+      fnl_vk_sync_report (device, signal, 0, 0, &call);
+      fnl_vk_sync_remember (device, signal, FNL_VK_TIME_UNSEEN);
+      fnl_vk_sync_report (
+          device, fnl_vk_sync_note (device, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (fence), true, 0), 0, 0,
+          &call);
+    }
+
+  return fnl_vk_device_check (device, result);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_AcquireNextImageKHR (VkDevice handle,
+                            VkSwapchainKHR swapchain,
+                            uint64_t timeout,
+                            VkSemaphore semaphore,
+                            VkFence fence,
+                            uint32_t *index)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  begin_first_frame ();
+  FNL_TRACE_WAIT_SCOPE ("vkAcquireNextImageKHR");
+
+  return finish_acquire (
+      device, device->vk.AcquireNextImageKHR (handle, swapchain, timeout, semaphore, fence, index),
+      semaphore, fence);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_AcquireNextImage2KHR (VkDevice handle,
+                             const VkAcquireNextImageInfoKHR *info,
+                             uint32_t *index)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  begin_first_frame ();
+  FNL_TRACE_WAIT_SCOPE ("vkAcquireNextImage2KHR");
+
+  return finish_acquire (device, device->vk.AcquireNextImage2KHR (handle, info, index),
+                         info->semaphore, info->fence);
+}
+
+static VkResult
+present (FnlVkDevice *device, VkQueue handle, const VkPresentInfoKHR *info)
+{
+  FnlVkQueue *queue = fnl_vk_queue_get (device, handle);
+  FNL_TRACE_WAIT_SCOPE ("vkQueuePresentKHR");
+
+  if (queue != NULL && fnl_vk_queue_is_wanted (queue))
+    {
+      FnlTraceGpuSubmit call = fnl_vk_get_call ();
+
+      for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
+        fnl_vk_sync_report (device,
+                            fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE,
+                                              FNL_VK_KEY (info->pWaitSemaphores[i]), false, 0),
+                            queue->id, 0, &call);
+    }
+
+  return device->vk.QueuePresentKHR (handle, info);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_QueuePresentKHR (VkQueue handle, const VkPresentInfoKHR *info)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = present (device, handle, info);
+
+  end_frame (info);
+
+  return fnl_vk_device_check (device, result);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_WaitForPresentKHR (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FNL_TRACE_WAIT_SCOPE ("vkWaitForPresentKHR");
+
+  return fnl_vk_device_check (device,
+                              device->vk.WaitForPresentKHR (handle, swapchain, id, timeout));
+}

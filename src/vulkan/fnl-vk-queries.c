@@ -1,0 +1,183 @@
+#include "config.h"
+
+#include "fnl-vk-queries.h"
+#include "fnl-vk-statistics.h"
+
+#include <stdlib.h>
+
+#define CHUNK_SIZE 32 /* the most views that a pass can have */
+#define CHUNKS_PER_POOL 32
+#define MAX_POOLS 512
+
+static bool
+add_pool (FnlVkDevice *device, FnlVkQueryKind kind)
+{
+  FnlVkQueryStore *store = &device->queries[kind];
+  const VkQueryPoolCreateInfo info = {
+    .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+    .queryType = kind == FNL_VK_QUERY_TIMESTAMP ? VK_QUERY_TYPE_TIMESTAMP
+                                                : VK_QUERY_TYPE_PIPELINE_STATISTICS,
+    .queryCount = CHUNK_SIZE * CHUNKS_PER_POOL,
+    .pipelineStatistics = kind == FNL_VK_QUERY_ALL_STATISTICS       ? FNL_VK_ALL_STATISTICS
+                          : kind == FNL_VK_QUERY_COMPUTE_STATISTICS ? FNL_VK_COMPUTE_STATISTICS
+                                                                    : 0,
+  };
+  VkQueryPool pool;
+
+  if (store->pools.length == MAX_POOLS || !fnl_vk_array_reserve (&store->pools, 1)
+      || !fnl_vk_array_reserve (&store->free_chunks, (store->pools.length + 1) * CHUNKS_PER_POOL)
+      || device->vk.CreateQueryPool (device->handle, &info, NULL, &pool) != VK_SUCCESS)
+    return false;
+
+  fnl_vk_array_put (&store->pools, pool);
+  for (uint32_t i = CHUNKS_PER_POOL; i-- > 0;)
+    fnl_vk_array_put (&store->free_chunks, (FnlVkQueryRange){ pool, i * CHUNK_SIZE });
+
+  return true;
+}
+
+static bool
+add_chunk (FnlVkQueries *self, FnlVkDevice *device)
+{
+  FnlVkQueryStore *store = &device->queries[self->kind];
+  bool found;
+
+  if (!fnl_vk_array_reserve (&self->chunks, 1))
+    return false;
+
+  pthread_mutex_lock (&device->queries_lock);
+  found = store->free_chunks.length > 0 || add_pool (device, self->kind);
+  if (found)
+    fnl_vk_array_put (&self->chunks, store->free_chunks.items[--store->free_chunks.length]);
+  pthread_mutex_unlock (&device->queries_lock);
+
+  return found;
+}
+
+/* Joins neighbours, so that one command copies many results. */
+static void
+want (FnlVkQueries *self, FnlVkQueryRange range)
+{
+  FnlVkQueryRange *last =
+      self->wanted.length > 0 ? &self->wanted.items[self->wanted.length - 1] : NULL;
+
+  if (last != NULL && last->pool == range.pool && last->first + last->count == range.first)
+    last->count += range.count;
+  else
+    fnl_vk_array_put (&self->wanted, range);
+  self->n_results += range.count;
+}
+
+uint32_t
+fnl_vk_queries_take (FnlVkQueries *self,
+                     FnlVkDevice *device,
+                     uint32_t n_views,
+                     FnlVkQueryRange *range)
+{
+  bool fits = self->chunks.length > 0
+              && self->chunks.items[self->chunks.length - 1].count + n_views <= CHUNK_SIZE;
+  uint32_t result = self->n_results;
+  FnlVkQueryRange *chunk;
+
+  if (!fnl_vk_array_reserve (&self->wanted, 1) || !(fits || add_chunk (self, device)))
+    {
+      fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+      return FNL_VK_NO_RESULT;
+    }
+
+  chunk = &self->chunks.items[self->chunks.length - 1];
+  *range = (FnlVkQueryRange){ chunk->pool, chunk->first + chunk->count,
+                              self->kind == FNL_VK_QUERY_TIMESTAMP ? 1 : n_views };
+  chunk->count += n_views;
+  want (self, *range);
+
+  return result;
+}
+
+void
+fnl_vk_queries_release (FnlVkQueries *self, FnlVkDevice *device)
+{
+  if (self->chunks.length > 0)
+    {
+      pthread_mutex_lock (&device->queries_lock);
+      FNL_VK_FOREACH (chunk, &self->chunks)
+        fnl_vk_array_put (&device->queries[self->kind].free_chunks,
+                          (FnlVkQueryRange){ chunk->pool, chunk->first });
+      pthread_mutex_unlock (&device->queries_lock);
+    }
+
+  self->n_results = self->chunks.length = self->wanted.length = 0;
+}
+
+void
+fnl_vk_queries_clear (FnlVkQueries *self, FnlVkDevice *device)
+{
+  fnl_vk_queries_release (self, device);
+  free (self->chunks.items);
+  free (self->wanted.items);
+}
+
+static size_t
+get_stride (const FnlVkQueries *self)
+{
+  return self->kind == FNL_VK_QUERY_TIMESTAMP ? sizeof (uint64_t) : sizeof (FnlTraceGpuStatistics);
+}
+
+size_t
+fnl_vk_queries_get_size (const FnlVkQueries *self)
+{
+  return self->n_results * get_stride (self);
+}
+
+void
+fnl_vk_queries_reset (const FnlVkQueries *self, const FnlVkDevice *device, VkCommandBuffer commands)
+{
+  FNL_VK_FOREACH (chunk, &self->chunks)
+    if (commands != VK_NULL_HANDLE)
+      device->vk.CmdResetQueryPool (commands, chunk->pool, chunk->first, chunk->count);
+    else
+      device->vk.ResetQueryPool (device->handle, chunk->pool, chunk->first, chunk->count);
+}
+
+bool
+fnl_vk_queries_copy (const FnlVkQueries *self,
+                     const FnlVkDevice *device,
+                     VkCommandBuffer commands,
+                     FnlVkResultPlace place)
+{
+  size_t stride = get_stride (self);
+
+  if (self->kind == FNL_VK_QUERY_COMPUTE_STATISTICS)
+    place.offset += offsetof (FnlTraceGpuStatistics, compute_invocations);
+
+  FNL_VK_FOREACH (range, &self->wanted)
+    {
+      size_t size = range->count * stride;
+
+      if (commands != VK_NULL_HANDLE)
+        device->vk.CmdCopyQueryPoolResults (commands, range->pool, range->first, range->count,
+                                            place.buffer, place.offset, stride,
+                                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+      else if (device->vk.GetQueryPoolResults (device->handle, range->pool, range->first,
+                                               range->count, size, place.mapped + place.offset,
+                                               stride, VK_QUERY_RESULT_64_BIT)
+               != VK_SUCCESS)
+        return false;
+      place.offset += size;
+    }
+
+  return true;
+}
+
+void
+fnl_vk_query_stores_free (FnlVkDevice *device)
+{
+  for (FnlVkQueryStore *store = device->queries; store < device->queries + FNL_VK_N_QUERY_KINDS;
+       store++)
+    {
+      FNL_VK_FOREACH (pool, &store->pools)
+        device->vk.DestroyQueryPool (device->handle, *pool, NULL);
+      free (store->pools.items);
+      free (store->free_chunks.items);
+    }
+}

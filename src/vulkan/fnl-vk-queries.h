@@ -1,0 +1,49 @@
+/* The queries that one command buffer writes. They come from the device's pools in chunks, and
+ * their results are laid out one after another, in the order in which they were taken. */
+
+#pragma once
+
+#include "fnl-vk-device.h"
+
+#define FNL_VK_NO_RESULT UINT32_MAX
+
+typedef struct
+{
+  FnlVkQueryKind kind;
+  uint32_t n_results;
+  FNL_VK_ARRAY (FnlVkQueryRange) chunks; /* with the count of those that are in use */
+  FNL_VK_ARRAY (FnlVkQueryRange) wanted; /* those that have a result */
+} FnlVkQueries;
+
+/* Where results can be written both by the GPU and by the host. */
+typedef struct
+{
+  VkBuffer buffer;
+  char *mapped;
+  size_t offset;
+} FnlVkResultPlace;
+
+/* Takes a query for each of @n_views, and returns the index of the first one's result, or
+ * FNL_VK_NO_RESULT. A timestamp has one result however many views there are. */
+uint32_t fnl_vk_queries_take (FnlVkQueries *self,
+                              FnlVkDevice *device,
+                              uint32_t n_views,
+                              FnlVkQueryRange *range);
+
+/* Gives all queries back. The GPU must be done with them. */
+void fnl_vk_queries_release (FnlVkQueries *self, FnlVkDevice *device);
+void fnl_vk_queries_clear (FnlVkQueries *self, FnlVkDevice *device);
+
+/* In bytes: of uint64_t for timestamps, and else of FnlTraceGpuStatistics. */
+size_t fnl_vk_queries_get_size (const FnlVkQueries *self);
+
+/* These two record into @commands. If that is null they act at once, on the host. */
+void fnl_vk_queries_reset (const FnlVkQueries *self,
+                           const FnlVkDevice *device,
+                           VkCommandBuffer commands);
+bool fnl_vk_queries_copy (const FnlVkQueries *self,
+                          const FnlVkDevice *device,
+                          VkCommandBuffer commands,
+                          FnlVkResultPlace place);
+
+void fnl_vk_query_stores_free (FnlVkDevice *device);

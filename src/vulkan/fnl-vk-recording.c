@@ -1,0 +1,113 @@
+#include "config.h"
+
+#include "fnl-vk-recording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+FnlVkRecording *
+fnl_vk_recording_new (FnlVkDevice *device)
+{
+  FnlVkRecording *self = malloc (sizeof *self);
+
+  if (self != NULL)
+    *self = (FnlVkRecording){ 1, device };
+
+  return self;
+}
+
+FnlVkRecording *
+fnl_vk_recording_ref (FnlVkRecording *self)
+{
+  self->references++;
+
+  return self;
+}
+
+static void
+release_secondaries (FnlVkRecording *self)
+{
+  FNL_VK_FOREACH (secondary, &self->secondaries)
+    fnl_vk_recording_unref (*secondary);
+  self->secondaries.length = 0;
+}
+
+void
+fnl_vk_recording_unref (FnlVkRecording *self)
+{
+  if (self == NULL || --self->references > 0)
+    return;
+
+  release_secondaries (self);
+  fnl_vk_queries_clear (&self->timestamps, self->device);
+  fnl_vk_queries_clear (&self->statistics, self->device);
+  free (self->events.items);
+  free (self->names.items);
+  free (self->secondaries.items);
+  free (self);
+}
+
+FnlVkRecording *
+fnl_vk_recording_recycle (FnlVkRecording *self)
+{
+  if (self == NULL || self->references > 1)
+    {
+      fnl_vk_recording_unref (self);
+      return NULL;
+    }
+
+  release_secondaries (self);
+  fnl_vk_queries_release (&self->timestamps, self->device);
+  fnl_vk_queries_release (&self->statistics, self->device);
+  self->events.length = self->names.length = 0;
+  self->is_blind = self->wants_statistics = self->is_counted = self->ends_suspended = false;
+
+  return self;
+}
+
+static void
+go_blind (FnlVkRecording *self)
+{
+  fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+  self->is_blind = true;
+}
+
+void
+fnl_vk_recording_add (FnlVkRecording *self, FnlVkEvent event, const char *name)
+{
+  uint32_t length = name != NULL ? strnlen (name, FNL_TRACE_MAX_STRING) : 0;
+
+  if (!fnl_vk_array_reserve (&self->events, 1) || !fnl_vk_array_reserve (&self->names, length + 1))
+    {
+      go_blind (self);
+      return;
+    }
+
+  event.name = self->names.length;
+  fnl_vk_array_put (&self->events, event);
+  if (name != NULL)
+    {
+      memcpy (self->names.items + self->names.length, name, length);
+      self->names.length += length;
+      fnl_vk_array_put (&self->names, '\0');
+    }
+}
+
+void
+fnl_vk_recording_add_secondary (FnlVkRecording *self, FnlVkRecording *secondary)
+{
+  if (fnl_vk_array_append (&self->secondaries, fnl_vk_recording_ref (secondary)))
+    fnl_vk_recording_add (self, (FnlVkEvent){ FNL_VK_EVENT_EXECUTE }, NULL);
+  else
+    go_blind (self);
+}
+
+bool
+fnl_vk_recording_has_queries (const FnlVkRecording *self)
+{
+  FNL_VK_FOREACH (secondary, &self->secondaries)
+    if (fnl_vk_recording_has_queries (*secondary))
+      return true;
+
+  return self->timestamps.n_results > 0 || self->statistics.n_results > 0;
+}

@@ -1,0 +1,75 @@
+#include "config.h"
+
+#include "fnl-vk-registry.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Entries are reused but never freed, so that readers need no lock. */
+typedef struct Entry
+{
+  struct Entry *next;
+  _Atomic (const void *) key; /* NULL while free */
+  void *state;
+} Entry;
+
+static _Atomic (Entry *) entries;
+
+static const void *
+get_key (const void *handle)
+{
+  return *(const void *const *) handle;
+}
+
+static Entry *
+find_entry (const void *handle)
+{
+  const void *key = get_key (handle);
+  Entry *entry = entries;
+
+  while (entry != NULL && entry->key != key)
+    entry = entry->next;
+
+  return entry;
+}
+
+bool
+fnl_vk_registry_add (const void *handle, void *state)
+{
+  Entry *entry;
+
+  /* Nobody can ask for the key before the handle has been returned to the game. */
+  for (entry = entries; entry != NULL; entry = entry->next)
+    if (atomic_compare_exchange_strong (&entry->key, &(const void *){ NULL }, get_key (handle)))
+      {
+        entry->state = state;
+        return true;
+      }
+
+  entry = malloc (sizeof *entry);
+  if (entry == NULL)
+    return false;
+
+  *entry = (Entry){ entries, get_key (handle), state };
+  while (!atomic_compare_exchange_weak (&entries, &entry->next, entry))
+    ;
+
+  return true;
+}
+
+void
+fnl_vk_registry_remove (const void *handle)
+{
+  Entry *entry = find_entry (handle);
+
+  if (entry != NULL)
+    entry->key = NULL;
+}
+
+void *
+fnl_vk_registry_get (const void *handle)
+{
+  const Entry *entry = find_entry (handle);
+
+  return entry != NULL ? entry->state : NULL;
+}

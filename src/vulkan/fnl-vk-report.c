@@ -1,0 +1,231 @@
+#include "config.h"
+
+#include "fnl-vk-queue.h"
+#include "fnl-vk-report.h"
+
+#define CALIBRATION_INTERVAL 1000000000
+
+/* A clock that cannot be calibrated is let slip back by one part in this many, which is more than
+ * clocks drift. Each submit pushes it forward again. */
+#define SLIP 10000
+
+static int64_t
+later (int64_t a, int64_t b)
+{
+  return a > b ? a : b;
+}
+
+static FnlVkBatch *
+get_oldest_pending (FnlVkQueue *queue)
+{
+  FnlVkBatch *batch;
+
+  pthread_mutex_lock (&queue->lock);
+  batch = STAILQ_FIRST (&queue->pending);
+  pthread_mutex_unlock (&queue->lock);
+
+  return batch;
+}
+
+static bool
+is_done (FnlVkDevice *device, const FnlVkBatch *batch)
+{
+  return batch->done == VK_NULL_HANDLE
+         || fnl_vk_device_check (device, device->vk.GetFenceStatus (device->handle, batch->done))
+                == VK_SUCCESS;
+}
+
+/* Moves what is done to `finished`. Returns whether there is more. */
+static bool
+gather (FnlVkQueue *queue)
+{
+  FnlVkBatch *batch;
+
+  while ((batch = get_oldest_pending (queue)) != NULL && is_done (queue->device, batch))
+    {
+      pthread_mutex_lock (&queue->lock);
+      STAILQ_REMOVE_HEAD (&queue->pending, link);
+      pthread_mutex_unlock (&queue->lock);
+
+      fnl_vk_batch_fetch (batch);
+      STAILQ_INSERT_TAIL (&queue->finished, batch, link);
+    }
+
+  return batch != NULL;
+}
+
+static uint64_t
+get_ticks (const FnlVkBatch *batch, int edge)
+{
+  return ((const uint64_t *) (batch->queue->ring.mapped + batch->offset))[edge];
+}
+
+static uint32_t
+get_bits (const FnlVkBatch *batch)
+{
+  return batch->queue->family->properties.timestampValidBits;
+}
+
+static int64_t
+get_time (const FnlVkReporter *self, const FnlVkBatch *batch, int edge)
+{
+  return fnl_vk_clock_to_time (&self->clock, get_ticks (batch, edge), get_bits (batch),
+                               batch->call.time);
+}
+
+static void
+constrain_clock (FnlVkReporter *self, const FnlVkQueue *queue, int64_t now)
+{
+  const FnlVkBatch *batch;
+
+  STAILQ_FOREACH (batch, &queue->finished, link)
+    for (int edge = 0; edge < 2 && batch->is_timed; edge++)
+      {
+        if (self->clock.time == 0)
+          fnl_vk_report_problem (FNL_VK_PROBLEM_APPROXIMATE_CLOCK);
+        fnl_vk_clock_constrain (&self->clock, get_ticks (batch, edge), get_bits (batch),
+                                batch->call.time, now);
+      }
+}
+
+static void
+adjust_clock (FnlVkReporter *self, FnlVkDevice *device)
+{
+  int64_t now = fnl_trace_now ();
+
+  if (device->get_calibrated_timestamps != NULL
+      && (self->adjusted == 0 || now - self->adjusted >= CALIBRATION_INTERVAL))
+    {
+      fnl_vk_clock_calibrate (&self->clock, device->get_calibrated_timestamps, device->handle);
+      self->is_calibrated = self->clock.time != 0;
+      self->adjusted = now;
+    }
+
+  if (self->is_calibrated)
+    return;
+
+  if (self->clock.time != 0)
+    self->clock.time -= (now - self->adjusted) / SLIP;
+  self->adjusted = now;
+  for (const FnlVkQueue *queue = device->queues; queue != NULL; queue = queue->next)
+    constrain_clock (self, queue, now);
+}
+
+/* The finished batch that started first, so that a signal is reported before what it releases. */
+static FnlVkBatch *
+find_earliest (const FnlVkReporter *self, const FnlVkDevice *device)
+{
+  FnlVkBatch *earliest = NULL;
+
+  for (const FnlVkQueue *queue = device->queues; queue != NULL; queue = queue->next)
+    {
+      FnlVkBatch *batch = STAILQ_FIRST (&queue->finished);
+
+      if (batch != NULL && !batch->is_timed)
+        return batch;
+      if (batch != NULL
+          && (earliest == NULL || get_time (self, batch, 0) < get_time (self, earliest, 0)))
+        earliest = batch;
+    }
+
+  return earliest;
+}
+
+/* When the last of the batch's waits was released, as far as is known; else 0. */
+static int64_t
+get_release (const FnlVkBatch *batch)
+{
+  int64_t release = 0;
+
+  FNL_VK_FOREACH (point, &batch->syncs)
+    if (!point->is_signal)
+      release = later (release, fnl_vk_sync_get_release (batch->queue->device, *point));
+
+  return release;
+}
+
+static void
+report_syncs (const FnlVkBatch *batch, int64_t wait_time, int64_t signal_time)
+{
+  FNL_VK_FOREACH (point, &batch->syncs)
+    fnl_vk_sync_report (batch->queue->device, *point, batch->queue->id,
+                        point->is_signal ? signal_time : wait_time, &batch->call);
+}
+
+static FnlTraceGpuInterval
+report_timed (FnlVkReporter *self, const FnlVkBatch *batch)
+{
+  FnlVkQueue *queue = batch->queue;
+  FnlTraceGpuInterval work = { .queue = queue->id, .submit = batch->call }, wait = work;
+  int64_t release = get_release (batch);
+
+  if (!self->is_calibrated && release != FNL_VK_TIME_UNSEEN)
+    fnl_vk_clock_constrain (&self->clock, get_ticks (batch, 0), get_bits (batch),
+                            later (release, batch->call.time), INT64_MAX);
+
+  work.start = later (get_time (self, batch, 0), queue->busy_until);
+  work.end = later (get_time (self, batch, 1), work.start);
+
+  /* Semaphores carry no times. The queue was held up if it could have begun before the signal. */
+  wait.start = later (batch->call.time, queue->busy_until);
+  wait.end = work.start;
+  if (release > wait.start && wait.end > wait.start)
+    fnl_trace_gpu_wait (&wait);
+
+  if (batch->executions.length > 0)
+    fnl_trace_gpu_work (&work);
+  report_syncs (batch, wait.start < wait.end ? wait.start : wait.end, work.end);
+  queue->busy_until = work.end;
+
+  return work;
+}
+
+static void
+report_batch (FnlVkReporter *self, const FnlVkBatch *batch)
+{
+  FnlVkQueue *queue = batch->queue;
+  FnlTraceGpuInterval work = { 0, queue->id, queue->busy_until, queue->busy_until, batch->call };
+  bool is_lone_fence =
+      batch->done != VK_NULL_HANDLE && batch->executions.length == 0 && queue->busy_until != 0;
+
+  /* A submit of nothing but a fence signals it once the work before it is done. */
+  if (batch->is_timed)
+    work = report_timed (self, batch);
+  else
+    report_syncs (batch, 0, is_lone_fence ? later (queue->busy_until, batch->call.time) : 0);
+
+  fnl_vk_replay_batch (&queue->replay, batch, &self->clock, &work);
+
+  if (batch->is_timed)
+    {
+      fnl_trace_gpu_queue_settle (queue->id, fnl_vk_replay_get_settled (&queue->replay, work.end));
+      queue->ring.returned = batch->ring_end;
+    }
+}
+
+bool
+fnl_vk_report_finished (FnlVkReporter *self, FnlVkDevice *device)
+{
+  bool in_flight = false;
+  FnlVkBatch *batch;
+
+  /* Twice: a batch that one queue has finished may have waited for a queue that was asked before.
+   */
+  for (int round = 0; round < 2; round++)
+    {
+      in_flight = false;
+      for (FnlVkQueue *queue = device->queues; queue != NULL; queue = queue->next)
+        in_flight |= gather (queue);
+    }
+
+  adjust_clock (self, device);
+
+  while ((batch = find_earliest (self, device)) != NULL)
+    {
+      STAILQ_REMOVE_HEAD (&batch->queue->finished, link);
+      report_batch (self, batch);
+      fnl_vk_queue_return_batch (batch->queue, batch);
+    }
+
+  return in_flight;
+}

@@ -1,0 +1,94 @@
+#include "config.h"
+
+#include "fnl-vk-ring.h"
+
+#include <string.h>
+
+#define RING_SIZE (2 << 20)
+
+/* The first that has all of @wanted, or the number of types. */
+static uint32_t
+find_type (const FnlVkDevice *device, uint32_t allowed, VkMemoryPropertyFlags wanted)
+{
+  uint32_t type = 0;
+
+  while (type < device->memory.memoryTypeCount
+         && (!(allowed >> type & 1)
+             || (device->memory.memoryTypes[type].propertyFlags & wanted) != wanted))
+    type++;
+
+  return type;
+}
+
+static bool
+allocate (FnlVkRing *self, const FnlVkDevice *device)
+{
+  const VkMemoryPropertyFlags coherent =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO };
+  VkMemoryRequirements needs;
+  VkDeviceMemory memory;
+
+  /* Vulkan promises every buffer a coherent type. */
+  device->vk.GetBufferMemoryRequirements (device->handle, self->buffer, &needs);
+  info.allocationSize = needs.size;
+  info.memoryTypeIndex =
+      find_type (device, needs.memoryTypeBits, coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+  if (info.memoryTypeIndex == device->memory.memoryTypeCount)
+    info.memoryTypeIndex = find_type (device, needs.memoryTypeBits, coherent);
+
+  if (device->vk.AllocateMemory (device->handle, &info, NULL, &memory) != VK_SUCCESS)
+    return false;
+  self->memory = memory;
+
+  return device->vk.BindBufferMemory (device->handle, self->buffer, memory, 0) == VK_SUCCESS;
+}
+
+bool
+fnl_vk_ring_init (FnlVkRing *self, const FnlVkDevice *device)
+{
+  const VkBufferCreateInfo info = { VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = RING_SIZE,
+                                    .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT };
+  VkBuffer buffer;
+  void *mapped;
+
+  if (device->vk.CreateBuffer (device->handle, &info, NULL, &buffer) != VK_SUCCESS)
+    return false;
+
+  self->buffer = buffer;
+  if (!allocate (self, device)
+      || device->vk.MapMemory (device->handle, self->memory, 0, VK_WHOLE_SIZE, 0, &mapped)
+             != VK_SUCCESS)
+    {
+      fnl_vk_ring_clear (self, device);
+      return false;
+    }
+
+  self->mapped = mapped;
+
+  return true;
+}
+
+void
+fnl_vk_ring_clear (FnlVkRing *self, const FnlVkDevice *device)
+{
+  device->vk.DestroyBuffer (device->handle, self->buffer, NULL);
+  device->vk.FreeMemory (device->handle, self->memory, NULL);
+  *self = (FnlVkRing){ 0 };
+}
+
+bool
+fnl_vk_ring_take (FnlVkRing *self, size_t size, size_t *offset, uint64_t *end)
+{
+  size_t rest = RING_SIZE - self->taken % RING_SIZE;
+  uint64_t start = self->taken + (size > rest ? rest : 0);
+
+  if (size > RING_SIZE / 2 || start + size - self->returned > RING_SIZE)
+    return false;
+
+  *offset = start % RING_SIZE;
+  *end = self->taken = start + size;
+  memset (self->mapped + *offset, 0, size);
+
+  return true;
+}

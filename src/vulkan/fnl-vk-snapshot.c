@@ -1,0 +1,240 @@
+/* A memory snapshot. Each block is a pool, except that the dedicated ones of a type share one. */
+
+#include "config.h"
+
+#include "fnl-vk-memory.h"
+#include "fnl-vk-usage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A copy of a block, or of a resource in it. */
+typedef struct
+{
+  FnlVkObjectKind kind;
+  FnlVkObject object;
+  uint32_t pool; /* NO_POOL for a resource that has outlived its block */
+} Item;
+
+#define NO_POOL UINT32_MAX
+
+typedef struct
+{
+  FnlTraceGpuPool totals;
+  const Item *block; /* NULL for the dedicated ones */
+  uint32_t type;
+} Pool;
+
+typedef struct
+{
+  FnlVkDevice *device;
+  FNL_VK_ARRAY (Item) items;
+  FNL_VK_ARRAY (Pool) pools;
+  uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES]; /* one more than the index, or 0 */
+} Snapshot;
+
+/* The rest of the work is done on copies, so that the game is held up only briefly. */
+static bool
+copy_items (Snapshot *self)
+{
+  static const FnlVkObjectKind kinds[] = { FNL_VK_OBJECT_MEMORY, FNL_VK_OBJECT_BUFFER,
+                                           FNL_VK_OBJECT_IMAGE };
+  FNL_VK_LOCK (self->device);
+
+  for (size_t i = 0; i < FNL_VK_COUNT (kinds); i++)
+    {
+      const FnlVkMap *map = &self->device->objects[kinds[i]];
+      const FnlVkObject *object;
+      size_t cursor = 0;
+
+      if (!fnl_vk_array_reserve (&self->items, map->count))
+        return false;
+
+      while ((object = fnl_vk_map_next (map, &cursor)) != NULL)
+        {
+          Item item = { kinds[i], *object, NO_POOL };
+
+          item.object.name = object->name != NULL ? strdup (object->name) : NULL;
+          fnl_vk_array_put (&self->items, item);
+        }
+    }
+
+  return fnl_vk_array_reserve (&self->pools, self->device->objects[FNL_VK_OBJECT_MEMORY].count);
+}
+
+static uint32_t
+get_block_number (const Item *item)
+{
+  return item->kind == FNL_VK_OBJECT_MEMORY ? item->object.block.number
+                                            : item->object.resource.block;
+}
+
+/* Each block, then its resources by offset. */
+static int
+compare_items (const void *first, const void *second)
+{
+  const Item *a = first, *b = second;
+
+  if (get_block_number (a) != get_block_number (b))
+    return get_block_number (a) < get_block_number (b) ? -1 : 1;
+  if (a->kind == FNL_VK_OBJECT_MEMORY || b->kind == FNL_VK_OBJECT_MEMORY)
+    return (b->kind == FNL_VK_OBJECT_MEMORY) - (a->kind == FNL_VK_OBJECT_MEMORY);
+
+  return (a->object.resource.offset > b->object.resource.offset)
+         - (a->object.resource.offset < b->object.resource.offset);
+}
+
+static uint32_t
+choose_pool (Snapshot *self, const Item *item)
+{
+  const FnlVkBlock *block = &item->object.block;
+  uint32_t *shared = &self->dedicated_pools[block->type];
+
+  if (block->is_dedicated && *shared != 0)
+    return *shared - 1;
+
+  fnl_vk_array_put (&self->pools,
+                    (Pool){ .block = block->is_dedicated ? NULL : item, .type = block->type });
+  if (block->is_dedicated)
+    *shared = self->pools.length;
+
+  return self->pools.length - 1;
+}
+
+static uint64_t
+larger (uint64_t a, uint64_t b)
+{
+  return a > b ? a : b;
+}
+
+/* Resources may share bytes, which count as used once. */
+static void
+measure_block (Snapshot *self, Item *first)
+{
+  const FnlVkBlock *block = &first->object.block;
+  uint32_t pool = choose_pool (self, first);
+  FnlTraceGpuPool *totals = &self->pools.items[pool].totals;
+  uint64_t reached = 0, used = 0, largest_gap = 0;
+
+  for (Item *item = first + 1;
+       item < self->items.items + self->items.length && get_block_number (item) == block->number;
+       item++)
+    {
+      const FnlVkResource *resource = &item->object.resource;
+      uint64_t start = larger (resource->offset, reached),
+               end = larger (resource->offset + resource->size, start);
+
+      item->pool = pool;
+      largest_gap = larger (largest_gap, start - reached);
+      used += end - start;
+      reached = end;
+    }
+
+  totals->allocated += block->size;
+  totals->used += used;
+  if (block->is_dedicated)
+    totals->dedicated += block->size;
+  else if (used < block->size && reached <= block->size)
+    totals->fragmentation =
+        1 - (double) larger (largest_gap, block->size - reached) / (double) (block->size - used);
+}
+
+static uint32_t
+get_side (const FnlVkDevice *device, uint32_t heap)
+{
+  return device->memory.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT
+             ? 0
+             : FNL_TRACE_GPU_MEMORY_HOST;
+}
+
+static void
+report_heaps (const Snapshot *self)
+{
+  const FnlVkDevice *device = self->device;
+  uint64_t budgets[VK_MAX_MEMORY_HEAPS];
+
+  fnl_vk_memory_get_budgets (device, budgets);
+  for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
+    {
+      FnlTraceGpuHeap heap = { get_side (device, i), device->heaps[i].name, budgets[i] };
+
+      FNL_VK_FOREACH (pool, &self->pools)
+        if (device->memory.memoryTypes[pool->type].heapIndex == i)
+          {
+            heap.allocated += pool->totals.allocated;
+            heap.used += pool->totals.used;
+          }
+
+      fnl_trace_gpu_memory_heap (&heap);
+    }
+}
+
+static void
+report_pool (const FnlVkDevice *device, const Pool *pool)
+{
+  FnlTraceGpuPool totals = pool->totals;
+  char name[256];
+
+  if (pool->block == NULL)
+    snprintf (name, sizeof name, "Dedicated (type %u)", pool->type);
+  else if (pool->block->object.name != NULL)
+    snprintf (name, sizeof name, "%.200s (block %u)", pool->block->object.name,
+              get_block_number (pool->block));
+  else
+    snprintf (name, sizeof name, "Block %u (type %u)", get_block_number (pool->block), pool->type);
+
+  totals.name = name;
+  totals.flags = get_side (device, device->memory.memoryTypes[pool->type].heapIndex);
+  fnl_trace_gpu_memory_pool (&totals);
+}
+
+static void
+report_resource (const Snapshot *self, const Item *item)
+{
+  bool is_image = item->kind == FNL_VK_OBJECT_IMAGE;
+  FnlVkUsageText usage = fnl_vk_usage_describe (item->object.resource.usage, is_image);
+
+  fnl_trace_gpu_memory_allocation (&(FnlTraceGpuAllocation){
+      .flags = (is_image ? FNL_TRACE_GPU_MEMORY_IMAGE : 0)
+               | (self->pools.items[item->pool].block == NULL ? FNL_TRACE_GPU_MEMORY_DEDICATED : 0),
+      .pool = item->pool,
+      .name = item->object.name,
+      .usage = usage.text,
+      .size = item->object.resource.size,
+  });
+}
+
+static void
+report (Snapshot *self)
+{
+  qsort (self->items.items, self->items.length, sizeof (Item), compare_items);
+  FNL_VK_FOREACH (item, &self->items)
+    if (item->kind == FNL_VK_OBJECT_MEMORY)
+      measure_block (self, item);
+
+  fnl_trace_gpu_memory_begin ();
+  report_heaps (self);
+  FNL_VK_FOREACH (pool, &self->pools)
+    report_pool (self->device, pool);
+  FNL_VK_FOREACH (item, &self->items)
+    if (item->pool != NO_POOL)
+      report_resource (self, item);
+  fnl_trace_gpu_memory_end ();
+}
+
+void
+fnl_vk_memory_take_snapshot (FnlVkDevice *device)
+{
+  Snapshot self = { device };
+
+  if (!copy_items (&self))
+    fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+  else if (self.items.length > 0)
+    report (&self);
+
+  FNL_VK_FOREACH (item, &self.items)
+    free (item->object.name);
+  free (self.items.items);
+  free (self.pools.items);
+}

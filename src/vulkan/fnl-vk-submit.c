@@ -1,0 +1,364 @@
+/* The calls that hand work to a queue. */
+
+#include "config.h"
+
+#include "fnl-vk-chain-edit.h"
+#include "fnl-vk-commands.h"
+#include "fnl-vk-queue.h"
+
+/* One call of the game's, with a batch for each of its own, or one if it has none. */
+typedef struct
+{
+  FnlVkQueue *queue;
+  FnlVkBatchList batches;
+  FnlVkBatch *last;
+  VkFence game_fence;
+} Call;
+
+static void
+abandon (Call *call)
+{
+  FnlVkBatch *batch;
+
+  while ((batch = STAILQ_FIRST (&call->batches)) != NULL)
+    {
+      STAILQ_REMOVE_HEAD (&call->batches, link);
+      fnl_vk_queue_return_batch (call->queue, batch);
+    }
+  call->queue->has_gap = true;
+}
+
+/* False if the call is to pass through untouched. */
+static bool
+begin_call (Call *call, FnlVkQueue *queue, bool has_queries, uint32_t n_batches, VkFence game_fence)
+{
+  FnlTraceGpuSubmit now;
+
+  *call = (Call){ queue, STAILQ_HEAD_INITIALIZER (call->batches), .game_fence = game_fence };
+  if (queue->device->stopped || !(has_queries || fnl_vk_queue_is_wanted (queue)))
+    {
+      abandon (call);
+      return false;
+    }
+
+  now = fnl_vk_get_call ();
+  for (uint32_t i = 0; i == 0 || i < n_batches; i++)
+    {
+      call->last = fnl_vk_queue_take_batch (queue);
+      if (call->last == NULL)
+        {
+          abandon (call);
+          return false;
+        }
+
+      call->last->call = now;
+      STAILQ_INSERT_TAIL (&call->batches, call->last, link);
+    }
+
+  if (fnl_vk_batch_prepare_fence (call->last) != VK_NULL_HANDLE)
+    return true;
+
+  abandon (call);
+
+  return false;
+}
+
+/* The fence to submit with. The layer's own takes the game's place if that is free. */
+static VkFence
+choose_fence (Call *call)
+{
+  if (call->game_fence == VK_NULL_HANDLE)
+    return call->last->fence;
+
+  fnl_vk_batch_add_sync (call->last, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (call->game_fence), true, 0);
+
+  return call->game_fence;
+}
+
+static VkResult
+end_call (Call *call, VkResult result)
+{
+  FnlVkDevice *device = call->queue->device;
+  FnlVkBatch *batch;
+
+  if (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST)
+    {
+      abandon (call);
+      return result;
+    }
+
+  /* Without its fence the layer cannot tell when its buffers are free again. */
+  if (result == VK_SUCCESS && call->game_fence != VK_NULL_HANDLE
+      && fnl_vk_device_check (
+             device, device->vk.QueueSubmit (call->queue->handle, 0, NULL, call->last->fence))
+             != VK_SUCCESS
+      && !atomic_exchange (&device->stopped, true))
+    fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+
+  STAILQ_FOREACH (batch, &call->batches, link)
+    batch->done = call->last->fence;
+  fnl_vk_queue_add_pending (call->queue, &call->batches);
+
+  return fnl_vk_device_check (device, result);
+}
+
+static bool
+has_queries (FnlVkDevice *device, VkCommandBuffer handle)
+{
+  const FnlVkCommands *commands = fnl_vk_commands_get (device, handle);
+
+  return commands != NULL && fnl_vk_recording_has_queries (commands->recording);
+}
+
+static void
+add_semaphores (FnlVkBatch *batch,
+                const void *chain,
+                bool is_signal,
+                uint32_t count,
+                const VkSemaphore *semaphores)
+{
+  const VkTimelineSemaphoreSubmitInfo *timeline =
+      fnl_vk_chain_find (chain, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  const uint64_t *values = NULL;
+
+  if (timeline != NULL
+      && (is_signal ? timeline->signalSemaphoreValueCount : timeline->waitSemaphoreValueCount)
+             == count)
+    values = is_signal ? timeline->pSignalSemaphoreValues : timeline->pWaitSemaphoreValues;
+
+  for (uint32_t i = 0; i < count; i++)
+    fnl_vk_batch_add_sync (batch, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (semaphores[i]), is_signal,
+                           values != NULL ? values[i] : 0);
+}
+
+/* A group's masks must match the buffers in number. With one GPU they say nothing, and can go. */
+static bool
+remove_group_masks (const FnlVkDevice *device, VkSubmitInfo *info, FnlVkChainCopies *copies)
+{
+  const VkStructureType type = VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO;
+  VkBaseOutStructure **link;
+
+  if (device->is_group || fnl_vk_chain_find (info->pNext, type) == NULL)
+    return true;
+
+  link = fnl_vk_chain_edit (copies, &info->pNext, type);
+  if (link != NULL)
+    *link = (*link)->pNext;
+
+  return link != NULL;
+}
+
+static VkSubmitInfo
+wrap_submit (FnlVkBatch *batch, VkSubmitInfo info, FnlVkChainCopies *copies)
+{
+  const VkProtectedSubmitInfo *protection =
+      fnl_vk_chain_find (info.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+
+  add_semaphores (batch, info.pNext, false, info.waitSemaphoreCount, info.pWaitSemaphores);
+  add_semaphores (batch, info.pNext, true, info.signalSemaphoreCount, info.pSignalSemaphores);
+  for (uint32_t i = 0; i < info.commandBufferCount; i++)
+    fnl_vk_batch_add_commands (batch, info.pCommandBuffers[i]);
+
+  if (protection != NULL && protection->protectedSubmit)
+    fnl_vk_report_problem (FNL_VK_PROBLEM_PROTECTED_WORK);
+  else if (!remove_group_masks (batch->queue->device, &info, copies))
+    fnl_vk_report_problem (FNL_VK_PROBLEM_UNTIMED_BATCH);
+  else if (fnl_vk_batch_wrap (batch))
+    {
+      info.commandBufferCount = batch->handles.length;
+      info.pCommandBuffers = batch->handles.items;
+    }
+
+  return info;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_QueueSubmit (VkQueue handle, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FnlVkQueue *queue = fnl_vk_queue_get (device, handle);
+  FnlVkChainCopies copies;
+  bool any_queries = false;
+  FnlVkBatch *batch;
+  Call call;
+  FNL_TRACE_SCOPE ("vkQueueSubmit");
+
+  for (uint32_t i = 0; i < count; i++)
+    for (uint32_t k = 0; k < infos[i].commandBufferCount && !any_queries; k++)
+      any_queries = has_queries (device, infos[i].pCommandBuffers[k]);
+
+  if (queue == NULL || !fnl_vk_array_reserve (&queue->submits, count)
+      || !begin_call (&call, queue, any_queries, count, fence))
+    return fnl_vk_device_check (device, device->vk.QueueSubmit (handle, count, infos, fence));
+
+  copies.used = 0;
+  batch = STAILQ_FIRST (&call.batches);
+  for (uint32_t i = 0; i < count; i++, batch = STAILQ_NEXT (batch, link))
+    queue->submits.items[i] = wrap_submit (batch, infos[i], &copies);
+
+  return end_call (
+      &call, device->vk.QueueSubmit (handle, count, queue->submits.items, choose_fence (&call)));
+}
+
+static void
+add_semaphore_infos (FnlVkBatch *batch,
+                     bool is_signal,
+                     uint32_t count,
+                     const VkSemaphoreSubmitInfo *infos)
+{
+  for (uint32_t i = 0; i < count; i++)
+    fnl_vk_batch_add_sync (batch, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (infos[i].semaphore),
+                           is_signal, infos[i].value);
+}
+
+static VkSubmitInfo2
+wrap_submit2 (FnlVkBatch *batch, VkSubmitInfo2 info)
+{
+  uint32_t next = 0;
+
+  add_semaphore_infos (batch, false, info.waitSemaphoreInfoCount, info.pWaitSemaphoreInfos);
+  add_semaphore_infos (batch, true, info.signalSemaphoreInfoCount, info.pSignalSemaphoreInfos);
+  for (uint32_t i = 0; i < info.commandBufferInfoCount; i++)
+    fnl_vk_batch_add_commands (batch, info.pCommandBufferInfos[i].commandBuffer);
+
+  if (info.flags & VK_SUBMIT_PROTECTED_BIT)
+    {
+      fnl_vk_report_problem (FNL_VK_PROBLEM_PROTECTED_WORK);
+      return info;
+    }
+
+  if (!fnl_vk_batch_wrap (batch) || !fnl_vk_array_reserve (&batch->infos, batch->handles.length))
+    {
+      batch->is_timed = false;
+      return info;
+    }
+
+  FNL_VK_FOREACH (handle, &batch->handles)
+    if (next < info.commandBufferInfoCount
+        && *handle == info.pCommandBufferInfos[next].commandBuffer)
+      fnl_vk_array_put (&batch->infos, info.pCommandBufferInfos[next++]);
+    else
+      fnl_vk_array_put (&batch->infos,
+                        (VkCommandBufferSubmitInfo){ VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                                     NULL, *handle });
+
+  info.commandBufferInfoCount = batch->infos.length;
+  info.pCommandBufferInfos = batch->infos.items;
+
+  return info;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_QueueSubmit2 (VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FnlVkQueue *queue = fnl_vk_queue_get (device, handle);
+  bool any_queries = false;
+  FnlVkBatch *batch;
+  Call call;
+  FNL_TRACE_SCOPE ("vkQueueSubmit2");
+
+  for (uint32_t i = 0; i < count; i++)
+    for (uint32_t k = 0; k < infos[i].commandBufferInfoCount && !any_queries; k++)
+      any_queries = has_queries (device, infos[i].pCommandBufferInfos[k].commandBuffer);
+
+  if (queue == NULL || !fnl_vk_array_reserve (&queue->submits2, count)
+      || !begin_call (&call, queue, any_queries, count, fence))
+    return fnl_vk_device_check (device, device->vk.QueueSubmit2 (handle, count, infos, fence));
+
+  batch = STAILQ_FIRST (&call.batches);
+  for (uint32_t i = 0; i < count; i++, batch = STAILQ_NEXT (batch, link))
+    queue->submits2.items[i] = wrap_submit2 (batch, infos[i]);
+
+  return end_call (
+      &call, device->vk.QueueSubmit2 (handle, count, queue->submits2.items, choose_fence (&call)));
+}
+
+/* A batch for what is reported in the order of the queue, but has no commands to time. */
+static FnlVkBatch *
+begin_note (FnlVkQueue *queue)
+{
+  FnlVkBatch *batch = NULL;
+
+  if (queue == NULL)
+    return NULL;
+
+  if (!queue->device->stopped && fnl_vk_queue_is_wanted (queue))
+    batch = fnl_vk_queue_take_batch (queue);
+
+  if (batch != NULL)
+    batch->call = fnl_vk_get_call ();
+  else
+    queue->has_gap = true;
+
+  return batch;
+}
+
+static void
+end_note (FnlVkBatch *batch)
+{
+  FnlVkBatchList list = STAILQ_HEAD_INITIALIZER (list);
+
+  STAILQ_INSERT_TAIL (&list, batch, link);
+  fnl_vk_queue_add_pending (batch->queue, &list);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_QueueBindSparse (VkQueue handle,
+                        uint32_t count,
+                        const VkBindSparseInfo *infos,
+                        VkFence fence)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FNL_TRACE_SCOPE ("vkQueueBindSparse");
+  FnlVkBatch *batch = begin_note (fnl_vk_queue_get (device, handle));
+
+  if (batch != NULL)
+    {
+      for (const VkBindSparseInfo *info = infos; info != NULL && info < infos + count; info++)
+        {
+          add_semaphores (batch, info->pNext, false, info->waitSemaphoreCount,
+                          info->pWaitSemaphores);
+          add_semaphores (batch, info->pNext, true, info->signalSemaphoreCount,
+                          info->pSignalSemaphores);
+        }
+      fnl_vk_batch_add_sync (batch, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (fence), true, 0);
+      end_note (batch);
+    }
+
+  return fnl_vk_device_check (device, device->vk.QueueBindSparse (handle, count, infos, fence));
+}
+
+static void
+mark_queue_label (FnlVkDevice *device, VkQueue handle, FnlVkEventType type, const char *name)
+{
+  FnlVkBatch *batch = begin_note (fnl_vk_queue_get (device, handle));
+
+  if (batch == NULL)
+    return;
+
+  batch->labels = fnl_vk_recording_new (device);
+  if (batch->labels != NULL)
+    fnl_vk_recording_add (batch->labels, (FnlVkEvent){ type, FNL_VK_SPAN_QUEUE_LABEL }, name);
+  end_note (batch);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_QueueBeginDebugUtilsLabelEXT (VkQueue handle, const VkDebugUtilsLabelEXT *label)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  mark_queue_label (device, handle, FNL_VK_EVENT_BEGIN, fnl_vk_get_label_name (label->pLabelName));
+  if (device->vk.QueueBeginDebugUtilsLabelEXT != NULL)
+    device->vk.QueueBeginDebugUtilsLabelEXT (handle, label);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_QueueEndDebugUtilsLabelEXT (VkQueue handle)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  mark_queue_label (device, handle, FNL_VK_EVENT_END, NULL);
+  if (device->vk.QueueEndDebugUtilsLabelEXT != NULL)
+    device->vk.QueueEndDebugUtilsLabelEXT (handle);
+}

@@ -1,0 +1,250 @@
+#include "config.h"
+
+#include "fnl-vk-sync.h"
+
+#include <stdio.h>
+
+FnlTraceGpuSubmit
+fnl_vk_get_call (void)
+{
+  uint64_t rendering = fnl_trace_frame_current (FNL_TRACE_FRAME_RENDER);
+
+  /* Rendering frames count once the game has finished one. */
+  return (FnlTraceGpuSubmit){ fnl_trace_now (), fnl_trace_thread_id (),
+                              rendering > 1 ? rendering
+                                            : fnl_trace_frame_current (FNL_TRACE_FRAME_GAME) };
+}
+
+static void
+announce (FnlVkObject *object, FnlVkObjectKind kind)
+{
+  const char *noun = kind == FNL_VK_OBJECT_FENCE ? "Fence"
+                     : object->sync.is_timeline  ? "Timeline"
+                                                 : "Semaphore";
+  char name[32];
+
+  snprintf (name, sizeof name, "%s %u", noun, object->sync.number);
+  fnl_trace_gpu_fence_name (object->sync.id, object->name ?: name);
+  object->sync.is_announced = true;
+}
+
+FnlVkSyncPoint
+fnl_vk_sync_note (FnlVkDevice *device,
+                  FnlVkObjectKind kind,
+                  uint64_t key,
+                  bool is_signal,
+                  uint64_t value)
+{
+  FNL_VK_LOCK (device);
+  FnlVkObject *object = fnl_vk_object_get (device, kind, key);
+  FnlVkSync *sync;
+
+  if (object == NULL)
+    return (FnlVkSyncPoint){ 0 };
+
+  /* A wait with no signal to pair with is left out: the value was there from the start, or came
+   * from another process or before anybody listened. */
+  sync = &object->sync;
+  if (sync->is_timeline)
+    {
+      if (!is_signal && value <= sync->signalled)
+        return (FnlVkSyncPoint){ 0 };
+    }
+  else if (is_signal)
+    value = ++sync->signalled;
+  else if (sync->awaited < sync->signalled)
+    value = sync->awaited = sync->signalled;
+  else
+    return (FnlVkSyncPoint){ 0 };
+
+  if (!sync->is_announced)
+    announce (object, kind);
+
+  return (FnlVkSyncPoint){ sync->id, value, is_signal };
+}
+
+void
+fnl_vk_sync_remember (FnlVkDevice *device, FnlVkSyncPoint signal, int64_t time)
+{
+  FNL_VK_LOCK (device);
+
+  device->signals[device->n_signals++ % FNL_VK_RECENT_SIGNALS] =
+      (FnlVkSignal){ signal.fence, signal.value, time };
+}
+
+void
+fnl_vk_sync_report (FnlVkDevice *device,
+                    FnlVkSyncPoint point,
+                    FnlTraceGpuQueue queue,
+                    int64_t gpu_time,
+                    const FnlTraceGpuSubmit *call)
+{
+  const FnlTraceGpuFenceEvent event = { .queue = queue,
+                                        .fence = point.fence,
+                                        .value = point.value,
+                                        .gpu_time = gpu_time,
+                                        .submit = *call };
+
+  if (point.fence == 0)
+    return;
+
+  if (point.is_signal)
+    {
+      fnl_trace_gpu_fence_signal (&event);
+      fnl_vk_sync_remember (device, point,
+                            gpu_time
+                                ?: queue == 0 ? call->time
+                                              : FNL_VK_TIME_UNSEEN);
+    }
+  else
+    fnl_trace_gpu_fence_wait (&event);
+}
+
+int64_t
+fnl_vk_sync_get_release (FnlVkDevice *device, FnlVkSyncPoint wait)
+{
+  FNL_VK_LOCK (device);
+  const FnlVkSignal *found = NULL;
+
+  for (uint64_t age = 1; age <= FNL_VK_RECENT_SIGNALS && age <= device->n_signals; age++)
+    {
+      const FnlVkSignal *signal =
+          &device->signals[(device->n_signals - age) % FNL_VK_RECENT_SIGNALS];
+
+      if (signal->fence != wait.fence)
+        continue;
+      if (signal->value == wait.value)
+        return signal->time;
+      if (signal->value < wait.value)
+        break;
+      found = signal;
+    }
+
+  return found != NULL ? found->time : 0;
+}
+
+static void
+add_sync (FnlVkDevice *device,
+          FnlVkObjectKind kind,
+          uint64_t key,
+          const VkSemaphoreTypeCreateInfo *type)
+{
+  FNL_VK_LOCK (device);
+  FnlVkObject *object = fnl_vk_object_add (device, kind, key);
+  bool is_timeline = type != NULL && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+
+  if (object != NULL)
+    object->sync = (FnlVkSync){
+      .id = fnl_trace_new_id (),
+      .number = ++device->n_numbered[kind],
+      .is_timeline = is_timeline,
+      .signalled = is_timeline ? type->initialValue : 0,
+    };
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateSemaphore (VkDevice handle,
+                        const VkSemaphoreCreateInfo *info,
+                        const VkAllocationCallbacks *allocator,
+                        VkSemaphore *semaphore)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = device->vk.CreateSemaphore (handle, info, allocator, semaphore);
+
+  if (result == VK_SUCCESS)
+    add_sync (device, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (*semaphore),
+              fnl_vk_chain_find (info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO));
+
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateFence (VkDevice handle,
+                    const VkFenceCreateInfo *info,
+                    const VkAllocationCallbacks *allocator,
+                    VkFence *fence)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  VkResult result = device->vk.CreateFence (handle, info, allocator, fence);
+
+  if (result == VK_SUCCESS)
+    add_sync (device, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (*fence), NULL);
+
+  return result;
+}
+
+FNL_VK_DEFINE_DESTROY (DestroySemaphore, VkSemaphore, FNL_VK_OBJECT_SEMAPHORE)
+FNL_VK_DEFINE_DESTROY (DestroyFence, VkFence, FNL_VK_OBJECT_FENCE)
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_SignalSemaphore (VkDevice handle, const VkSemaphoreSignalInfo *info)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FNL_TRACE_SCOPE ("vkSignalSemaphore");
+
+  if (fnl_vk_sync_is_wanted_on_host ())
+    {
+      FnlTraceGpuSubmit call = fnl_vk_get_call ();
+
+      fnl_vk_sync_report (device,
+                          fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE,
+                                            FNL_VK_KEY (info->semaphore), true, info->value),
+                          0, 0, &call);
+    }
+
+  return device->vk.SignalSemaphore (handle, info);
+}
+
+/* A wait is reported afterwards, as only then is it known to have been one: games also poll with
+ * these calls. Of a wait for any of several, it is not known which one ended it. */
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_WaitSemaphores (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  if (timeout == 0)
+    return fnl_vk_device_check (device, device->vk.WaitSemaphores (handle, info, timeout));
+
+  FNL_TRACE_WAIT_SCOPE ("vkWaitSemaphores");
+  FnlTraceGpuSubmit call = fnl_vk_get_call ();
+  VkResult result = fnl_vk_device_check (device, device->vk.WaitSemaphores (handle, info, timeout));
+  bool for_all = info->semaphoreCount == 1 || !(info->flags & VK_SEMAPHORE_WAIT_ANY_BIT);
+
+  if (result == VK_SUCCESS && for_all && fnl_vk_sync_is_wanted_on_host ())
+    for (uint32_t i = 0; i < info->semaphoreCount; i++)
+      fnl_vk_sync_report (device,
+                          fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE,
+                                            FNL_VK_KEY (info->pSemaphores[i]), false,
+                                            info->pValues[i]),
+                          0, 0, &call);
+
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_WaitForFences (VkDevice handle,
+                      uint32_t count,
+                      const VkFence *fences,
+                      VkBool32 for_all,
+                      uint64_t timeout)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  if (timeout == 0)
+    return fnl_vk_device_check (device,
+                                device->vk.WaitForFences (handle, count, fences, for_all, timeout));
+
+  FNL_TRACE_WAIT_SCOPE ("vkWaitForFences");
+  FnlTraceGpuSubmit call = fnl_vk_get_call ();
+  VkResult result = fnl_vk_device_check (
+      device, device->vk.WaitForFences (handle, count, fences, for_all, timeout));
+
+  if (result == VK_SUCCESS && (count == 1 || for_all) && fnl_vk_sync_is_wanted_on_host ())
+    for (uint32_t i = 0; i < count; i++)
+      fnl_vk_sync_report (
+          device, fnl_vk_sync_note (device, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (fences[i]), false, 0),
+          0, 0, &call);
+
+  return result;
+}
