@@ -83,8 +83,8 @@ show_progress (double fraction, gpointer data)
     fprintf (stderr, "\r%s", _ ("Loading…"));
 }
 
-static void
-show_problems (const FnlSession *session, const char *path)
+void
+fnl_cli_show_problems (const FnlSession *session, const char *path)
 {
   for (guint64 i = session->problems.first; i < session->problems.end; i++)
     {
@@ -108,7 +108,7 @@ fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
     fputs ("\r\033[K", stderr);
 
   if (session != NULL && !cli->hides_problems)
-    show_problems (session, path);
+    fnl_cli_show_problems (session, path);
 
   return session;
 }

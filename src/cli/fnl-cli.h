@@ -69,6 +69,8 @@ FnlExitStatus fnl_cli_run (const FnlCommand *command, char **argv);
 /* Shows progress on a terminal, and then the trace's problems, both on standard error. */
 FnlSession *fnl_cli_load (const FnlCli *cli, const char *path, GError **error);
 
+void fnl_cli_show_problems (const FnlSession *session, const char *path);
+
 /* --from and --to on the clock of @session. */
 FnlRange fnl_cli_get_range (const FnlCli *cli, const FnlSession *session);
 

@@ -16,6 +16,7 @@ static const FnlCommand *const commands[] = {
   &fnl_frames_command,
   &fnl_tasks_command,
   &fnl_gpu_command,
+  &fnl_record_command,
   &fnl_convert_command,
 };
 /* clang-format on */

@@ -5,6 +5,7 @@ cli_sources = files(
   'fnl-command-frames.c',
   'fnl-command-gpu.c',
   'fnl-command-info.c',
+  'fnl-command-record.c',
   'fnl-command-stats.c',
   'fnl-command-tasks.c',
   'fnl-report-json.c',
@@ -16,6 +17,7 @@ cli_sources = files(
 cli_deps = [
   analysis_dep,
   formats_dep,
+  live_dep,
 ]
 
 fenceline_cli = executable('fenceline-cli', cli_sources, dependencies: cli_deps, install: true)

@@ -35,12 +35,13 @@ static uint64_t flushes_asked;
 static uint64_t flushes_done;
 
 static void
-serve (const struct pollfd *fds)
+serve (const struct pollfd *fds, bool was_woken)
 {
   uint64_t asked = __atomic_load_n (&flushes_asked, __ATOMIC_ACQUIRE);
   FnlTraceCommand command;
 
-  fnl_trace_server_serve (&server, fds);
+  fnl_trace_server_serve (&server, fds,
+                          was_woken || asked > __atomic_load_n (&flushes_done, __ATOMIC_RELAXED));
   if (!fnl_trace_server_has_queued (&server))
     __atomic_store_n (&flushes_done, asked, __ATOMIC_RELEASE);
 
@@ -58,6 +59,7 @@ run (void *unused)
 {
   struct pollfd fds[FNL_TRACE_N_POLL_FDS + 1];
   eventfd_t count;
+  bool was_woken;
 
   on_sender = true;
   pthread_setname_np (pthread_self (), "fenceline-trace");
@@ -70,10 +72,10 @@ run (void *unused)
       pthread_mutex_unlock (&server_lock);
       fds[FNL_TRACE_N_POLL_FDS] = (struct pollfd){ .fd = wake_fd, .events = POLLIN };
       poll (fds, FNL_TRACE_N_POLL_FDS + 1, timeout);
-      eventfd_read (wake_fd, &count);
+      was_woken = eventfd_read (wake_fd, &count) == 0;
       pthread_mutex_lock (&server_lock);
 
-      serve (fds);
+      serve (fds, was_woken);
     }
   fnl_trace_server_finish (&server);
   pthread_mutex_unlock (&server_lock);

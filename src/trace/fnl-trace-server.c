@@ -271,14 +271,17 @@ accept_viewer (FnlTraceServer *self, int listener, bool is_local)
 }
 
 void
-fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds)
+fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent)
 {
-  send_recorded (self, false);
+  /* A slow receiver wakes us often, which must not make for many small blocks. */
+  if (is_urgent || fnl_trace_now () - self->clock.now.time >= SEND_INTERVAL_MS * NS_PER_MS)
+    send_recorded (self, false);
 
   FOR_EACH_SINK (sink, self)
     {
       if (fds++->revents & ~POLLOUT && sink->is_viewer && sink->state != FNL_TRACE_SINK_UNUSED)
         fnl_trace_sink_read (sink);
+      fnl_trace_sink_write_queued (sink);
       if (sink->state == FNL_TRACE_SINK_BROKEN
           || (sink->state == FNL_TRACE_SINK_STRANGER
               && self->clock.now.time - sink->connected_at > HELLO_TIMEOUT_MS * NS_PER_MS))
@@ -317,6 +320,8 @@ greet (FnlTraceServer *self, FnlTraceSink *sink, const FnlWireFields *hello)
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_BUSY);
   else
     {
+      if (self->listening)
+        send_recorded (self, false); /* it may name what has been forgotten since */
       switch_to (self, true, self->kinds);
       sink->state = FNL_TRACE_SINK_ADMITTED;
     }

@@ -44,8 +44,8 @@ int fnl_trace_server_configure (FnlTraceServer *self, const FnlTraceOptions *opt
 /* Fills in FNL_TRACE_N_POLL_FDS, and returns how many milliseconds to wait for them, or -1. */
 int fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds);
 
-/* Sends what was recorded, and takes in connections and input. */
-void fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds);
+/* Sends what was recorded, if that is due or urgent, and takes in connections and input. */
+void fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent);
 
 /* Acts on the input up to the next command for the game's handlers. Its text lasts until then. */
 bool fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command);

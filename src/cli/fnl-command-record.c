@@ -1,0 +1,294 @@
+#include "config.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n-lib.h>
+#include <stdio.h>
+
+#include "export/fnl-export.h"
+#include "fnl-commands.h"
+#include "fnl-error.h"
+#include "fnl-output.h"
+#include "fnl-recording.h"
+#include "fnl-text.h"
+
+static struct
+{
+  char *attach;
+  char *token;
+  char *listen_unreal;
+  char *ask_unreal;
+  char *duration;
+  char *keep;
+  int keep_megabytes;
+  char *spike;
+  char *spike_margin;
+  gboolean gpu_statistics;
+  gboolean memory_snapshot;
+} given;
+
+static const GOptionEntry options[] = {
+  { "attach", 0, 0, G_OPTION_ARG_FILENAME, &given.attach, N_ ("Record a game that is running"),
+    N_ ("PID|HOST:PORT") },
+  { "token", 0, 0, G_OPTION_ARG_FILENAME, &given.token,
+    N_ ("The game’s token; FENCELINE_TOKEN keeps it out of the process list"), N_ ("TOKEN") },
+  { "listen-unreal", 0, 0, G_OPTION_ARG_FILENAME, &given.listen_unreal,
+    N_ ("Wait for an Unreal game; its usual port is 1981"), N_ ("[ADDRESS:]PORT") },
+  { "ask-unreal", 0, 0, G_OPTION_ARG_FILENAME, &given.ask_unreal,
+    N_ ("Ask an Unreal game to connect, through its control port"), N_ ("HOST[:PORT]") },
+  { "duration", 0, 0, G_OPTION_ARG_FILENAME, &given.duration,
+    N_ ("Stop after this long, and end a program that was started"), N_ ("TIME") },
+  { "keep", 0, 0, G_OPTION_ARG_FILENAME, &given.keep, N_ ("Keep only the last so many seconds"),
+    N_ ("TIME") },
+  { "keep-mb", 0, 0, G_OPTION_ARG_INT, &given.keep_megabytes,
+    N_ ("Keep only the last so many megabytes"), N_ ("NUMBER") },
+  { "spike", 0, 0, G_OPTION_ARG_FILENAME, &given.spike,
+    N_ ("Save each frame longer than this, beside the output"), N_ ("TIME") },
+  { "spike-margin", 0, 0, G_OPTION_ARG_FILENAME, &given.spike_margin,
+    N_ ("How much to save before and after such a frame; 2s by default"), N_ ("TIME") },
+  { "gpu-statistics", 0, 0, G_OPTION_ARG_NONE, &given.gpu_statistics,
+    N_ ("Switch pipeline statistics on") },
+  { "memory-snapshot", 0, 0, G_OPTION_ARG_NONE, &given.memory_snapshot,
+    N_ ("Take a snapshot of GPU memory after the first frame") },
+  G_OPTION_ENTRY_NULL,
+};
+
+typedef struct
+{
+  FnlRecording *recording;
+  gboolean has_ended;
+  gboolean wants_snapshot;
+  GError *error;
+  char *outcome;
+} Run;
+
+static gboolean
+parse_length (const char *option, const char *text, FnlTime *time, GError **error)
+{
+  return fnl_cli_parse_time (option, text, time, error)
+         && (text == NULL || *time > 0
+             || fnl_cli_fail_usage (error, _ ("%s must be more than zero"), option));
+}
+
+static gboolean
+parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
+{
+  FnlFlightSettings *flight = &parsed->flight;
+  gboolean is_unreal = given.listen_unreal != NULL || given.ask_unreal != NULL;
+  g_autofree char *name = g_ascii_strdown (cli->output, -1);
+  gboolean is_as_it_came =
+      g_str_equal (name, "-") || g_str_has_suffix (name, is_unreal ? ".utrace" : ".fnl");
+  gboolean has_limit = given.keep != NULL || given.keep_megabytes != 0;
+  FnlExportFormat format;
+
+  *parsed = (FnlRecordingOptions){
+    .flight = { .keep_size = (guint64) given.keep_megabytes << 20,
+                .spike_margin = FNL_DEFAULT_SPIKE_MARGIN },
+    .disk_only = is_as_it_came && !has_limit && given.spike == NULL,
+  };
+
+  if ((given.attach != NULL) + is_unreal + (cli->operands[0] != NULL) != 1)
+    return fnl_cli_fail_usage (error, _ ("Give one of --attach, --listen-unreal and -- PROGRAM"));
+  if (given.keep_megabytes < 0)
+    return fnl_cli_fail_usage (error, _ ("%s must be more than zero"), "--keep-mb");
+  if (has_limit && g_str_has_suffix (name, ".utrace"))
+    return fnl_cli_fail_usage (
+        error, _ ("Only a whole recording of an Unreal game can be saved as .utrace"));
+
+  return (is_as_it_came || fnl_export_guess_format (cli->output, &format, error))
+         && parse_length ("--duration", given.duration, &parsed->duration, error)
+         && parse_length ("--keep", given.keep, &flight->keep_time, error)
+         && parse_length ("--spike", given.spike, &flight->spike_threshold, error)
+         && parse_length ("--spike-margin", given.spike_margin, &flight->spike_margin, error);
+}
+
+static FnlSource *
+open_source (const FnlCli *cli, GError **error)
+{
+  const char *const statistics[] = { "FENCELINE_GPU_STATISTICS=1", NULL };
+  guint64 pid;
+
+  if (cli->operands[0] != NULL)
+    return fnl_source_new_for_launch (
+        &(FnlLaunch){ .argv = (const char *const *) cli->operands,
+                      .environment = given.gpu_statistics ? statistics : NULL,
+                      .ends_with_recording = TRUE,
+                      .keeps_off_stdout = g_str_equal (cli->output, "-") },
+        error);
+  if (given.attach == NULL)
+    return fnl_source_new_for_unreal (
+        given.listen_unreal != NULL ? given.listen_unreal : G_STRINGIFY (FNL_UNREAL_TRACE_PORT),
+        given.ask_unreal, error);
+  if (g_ascii_string_to_unsigned (given.attach, 10, 1, G_MAXINT, &pid, NULL))
+    return fnl_source_new_for_pid (pid, error);
+
+  return fnl_source_new_for_tcp (
+      given.attach, given.token != NULL ? given.token : g_getenv ("FENCELINE_TOKEN"), error);
+}
+
+static void
+show_progress (const FnlRecordingStatus *status)
+{
+  char size[FNL_NUMBER_TEXT_SIZE], rate[FNL_NUMBER_TEXT_SIZE], drops[FNL_NUMBER_TEXT_SIZE];
+
+  fputs ("\r\033[K", stderr);
+  if (status->state == FNL_RECORDING_RECEIVING)
+    g_printerr (_ ("%s received · %s spans/s · drops: %s · Ctrl+C stops"),
+                fnl_text_format_bytes ((double) status->n_bytes, size),
+                fnl_text_format_count ((guint64) status->spans_per_second, rate),
+                fnl_text_format_count (status->n_drops, drops));
+  fputc ('\r', stderr);
+}
+
+static void
+changed (gpointer owner)
+{
+  Run *self = owner;
+  FnlRecordingStatus status = fnl_recording_get_status (self->recording);
+  g_autoptr (FnlSession) session = fnl_recording_ref_session (self->recording);
+
+  if (self->wants_snapshot && session != NULL
+      && session->frames[FNL_FRAME_GAME].end + session->frames[FNL_FRAME_RENDER].end > 0)
+    {
+      self->wants_snapshot = FALSE;
+      fnl_recording_send_command (self->recording,
+                                  &(FnlTraceCommand){ .type = FNL_TRACE_COMMAND_MEMORY_SNAPSHOT });
+    }
+
+  if (isatty (STDERR_FILENO))
+    show_progress (&status);
+}
+
+static void
+warn (gpointer owner, const char *message)
+{
+  if (isatty (STDERR_FILENO))
+    fputs ("\033[K", stderr);
+  fnl_cli_warn ("%s", message);
+}
+
+static void
+spike_saved (gpointer owner, const char *path)
+{
+  g_autofree char *name = g_filename_display_name (path);
+  g_autofree char *message = g_strdup_printf (_ ("Saved a spike as %s"), name);
+
+  warn (owner, message);
+}
+
+static void
+ended (gpointer owner, const GError *error, const char *outcome)
+{
+  Run *self = owner;
+
+  self->has_ended = TRUE;
+  self->error = error != NULL ? g_error_copy (error) : NULL;
+  self->outcome = g_strdup (outcome);
+}
+
+static gboolean
+stop (gpointer recording)
+{
+  fnl_recording_stop (recording);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+wait_for_end (Run *self)
+{
+  guint handlers[] = {
+    g_unix_signal_add (SIGINT, stop, self->recording),
+    g_unix_signal_add (SIGTERM, stop, self->recording),
+    g_unix_signal_add (SIGHUP, stop, self->recording),
+  };
+
+  while (!self->has_ended)
+    g_main_context_iteration (NULL, TRUE);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (handlers); i++)
+    g_source_remove (handlers[i]);
+}
+
+static gboolean
+save (Run *self, const FnlCli *cli, GError **error)
+{
+  g_autoptr (FnlSession) session = fnl_recording_ref_session (self->recording);
+
+  if (session == NULL && self->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->error));
+      return FALSE;
+    }
+
+  if (self->outcome != NULL)
+    warn (self, self->outcome);
+  if (self->error != NULL)
+    warn (self, self->error->message);
+  if (session != NULL)
+    fnl_cli_show_problems (session, cli->output);
+
+  if (fnl_recording_save (self->recording, cli->output, NULL, error))
+    return TRUE;
+
+  if (fnl_recording_keep_spool (self->recording))
+    warn (self, _ ("The recording was kept, and Fenceline’s window will offer to recover it"));
+  return FALSE;
+}
+
+/* Before a game is started, and not after an hour of playing it. */
+static gboolean
+check_output (const char *path, GError **error)
+{
+  g_autoptr (FnlOutput) output = NULL;
+
+  if (g_file_test (path, G_FILE_TEST_EXISTS)
+      && !g_file_test (path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+    return TRUE;
+
+  return (output = fnl_output_new (path, error)) != NULL;
+}
+
+static gboolean
+run (FnlCli *cli, GError **error)
+{
+  static const FnlRecordingFuncs funcs = { changed, spike_saved, warn, ended };
+  const char *dot = strrchr (cli->output, '.');
+  g_autofree char *stem =
+      dot != NULL ? g_strndup (cli->output, dot - cli->output) : g_strdup ("fenceline");
+  Run self = { .wants_snapshot = given.memory_snapshot };
+  FnlRecordingOptions parsed;
+  FnlSource *source;
+  gboolean succeeded;
+
+  if (!parse_options (cli, &parsed, error) || !check_output (cli->output, error)
+      || (source = open_source (cli, error)) == NULL)
+    return FALSE;
+
+  if (given.attach == NULL && cli->operands[0] == NULL)
+    fnl_cli_warn ("%s", fnl_source_get_activity (source));
+
+  parsed.flight.spike_stem = stem;
+  self.recording = fnl_recording_new (source, &parsed, &funcs, &self);
+  if (given.gpu_statistics)
+    fnl_recording_send_command (self.recording,
+                                &(FnlTraceCommand){ .type = FNL_TRACE_COMMAND_SET_KINDS,
+                                                    .kinds = FNL_TRACE_KIND_GPU_STATISTICS,
+                                                    .enabled = TRUE });
+
+  wait_for_end (&self);
+  succeeded = save (&self, cli, error);
+
+  fnl_recording_close (self.recording);
+  g_clear_error (&self.error);
+  g_free (self.outcome);
+  return succeeded;
+}
+
+const FnlCommand fnl_record_command = {
+  .name = "record",
+  .operands = N_ ("[-- PROGRAM ARGUMENT…]"),
+  .summary = N_ ("Record a running game, or start one and record it"),
+  .n_operands = FNL_ANY_OPERANDS,
+  .flags = FNL_CLI_OUTPUT,
+  .options = options,
+  .run = run,
+};

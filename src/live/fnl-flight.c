@@ -1,0 +1,204 @@
+#include "config.h"
+
+#include "fnl-flight.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "export/fnl-export.h"
+#include "fnl-error.h"
+
+/* Spikes that follow each other closely share a file, of up to this many margins. */
+#define MAX_MARGINS 8
+
+/* A frame is only seen when it ends, so its start is kept this long past the time limit. */
+#define LONGEST_AWAITED_FRAME (30 * FNL_SECOND)
+
+/* Each holds on to a snapshot, and so to memory. */
+#define MAX_QUEUED_SAVES 4
+
+struct _FnlFlight
+{
+  FnlFlightSettings settings;
+  void (*saved) (const char *path, const GError *error, gpointer data);
+  gpointer data;
+  GThreadPool *saver;
+  guint n_spikes;
+  guint last_number;
+
+  FnlTime seen_until; /* the end of the last frame that was looked at */
+  FnlRange pending;   /* empty without a spike */
+};
+
+typedef struct
+{
+  FnlSession *session;
+  FnlRange range;
+  char *path;
+} Save;
+
+static void
+run_save (gpointer job, gpointer data)
+{
+  FnlFlight *self = data;
+  g_autofree Save *save = job;
+  g_autoptr (FnlSession) session = save->session;
+  g_autofree char *path = save->path;
+  g_autoptr (GError) error = NULL;
+
+  fnl_export (session, save->range, FNL_EXPORT_FNL, path, NULL, &error);
+  self->saved (error == NULL ? path : NULL, error, self->data);
+}
+
+FnlFlight *
+fnl_flight_new (void (*saved) (const char *path, const GError *error, gpointer data), gpointer data)
+{
+  FnlFlight *self = g_new (FnlFlight, 1);
+
+  *self = (FnlFlight){ .saved = saved, .data = data, .seen_until = FNL_TIME_NONE };
+  self->saver = g_thread_pool_new (run_save, self, 1, FALSE, NULL);
+  return self;
+}
+
+void
+fnl_flight_free (FnlFlight *self)
+{
+  g_thread_pool_free (self->saver, FALSE, TRUE);
+  g_free ((char *) self->settings.spike_stem);
+  g_free (self);
+}
+
+void
+fnl_flight_configure (FnlFlight *self, const FnlFlightSettings *settings)
+{
+  g_autofree char *old_stem = (char *) self->settings.spike_stem;
+
+  self->settings = *settings;
+  self->settings.spike_stem = g_strdup (settings->spike_stem);
+  self->settings.spike_margin = MIN (settings->spike_margin, FNL_TIME_LIMIT / (2 * MAX_MARGINS));
+}
+
+const FnlFlightSettings *
+fnl_flight_get_settings (const FnlFlight *self)
+{
+  return &self->settings;
+}
+
+/* The files of an earlier recording stay. */
+static char *
+dup_unused_path (FnlFlight *self)
+{
+  while (TRUE)
+    {
+      g_autofree char *path =
+          g_strdup_printf ("%s-spike-%03u.fnl", self->settings.spike_stem, ++self->last_number);
+
+      if (!g_file_test (path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer (&path);
+    }
+}
+
+static void
+save_pending (FnlFlight *self, FnlSession *session)
+{
+  FnlRange range = self->pending;
+  g_autoptr (GError) error = NULL;
+
+  self->pending = (FnlRange){ 0, 0 };
+  if (range.start == range.end || self->settings.spike_stem == NULL)
+    return;
+
+  if (self->n_spikes == FNL_MAX_SPIKE_FILES)
+    error = g_error_new (FNL_ERROR, FNL_ERROR_LIMIT,
+                         _ ("Only the first %d spikes are saved; try a higher threshold"),
+                         FNL_MAX_SPIKE_FILES);
+  else if (!session->is_complete && g_thread_pool_unprocessed (self->saver) >= MAX_QUEUED_SAVES)
+    error = g_error_new_literal (
+        FNL_ERROR, FNL_ERROR_LIMIT,
+        _ ("Spikes came faster than they could be saved, and some were left out"));
+
+  if (error != NULL)
+    self->saved (NULL, error, self->data);
+  else
+    {
+      self->n_spikes++;
+      g_thread_pool_push (
+          self->saver,
+          g_memdup2 (&(Save){ fnl_session_ref (session), range, dup_unused_path (self) },
+                     sizeof (Save)),
+          NULL);
+    }
+}
+
+static void
+add_spike (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+{
+  FnlTime margin = self->settings.spike_margin;
+  FnlRange around =
+      fnl_range_intersect ((FnlRange){ frame->start - margin, frame->end + margin }, FNL_RANGE_ALL);
+
+  if (frame->start >= self->pending.end
+      || frame->start - self->pending.start > MAX_MARGINS * margin)
+    save_pending (self, session);
+
+  self->pending =
+      (FnlRange){ self->pending.start < self->pending.end ? self->pending.start : around.start,
+                  around.end };
+}
+
+static void
+look_for_spikes (FnlFlight *self, FnlSession *session)
+{
+  const FnlPagedArray *frames =
+      &session->frames[session->frames[FNL_FRAME_GAME].end > 0 ? FNL_FRAME_GAME : FNL_FRAME_RENDER];
+
+  for (guint64 i = fnl_paged_array_search (frames, self->seen_until); i < frames->end; i++)
+    {
+      const FnlFrame *frame = fnl_paged_array_get (frames, i);
+
+      if (self->settings.spike_threshold > 0
+          && frame->end - frame->start > self->settings.spike_threshold)
+        add_spike (self, session, frame);
+      self->seen_until = MAX (self->seen_until, frame->end);
+    }
+
+  if (session->is_complete || session->extent.end >= self->pending.end)
+    save_pending (self, session);
+}
+
+static FnlTime
+get_time_horizon (const FnlFlight *self, FnlTime now)
+{
+  FnlTime horizon = now - self->settings.keep_time;
+
+  if (self->settings.spike_threshold > 0 && self->seen_until != FNL_TIME_NONE)
+    horizon = MIN (horizon, MAX (self->seen_until, now - LONGEST_AWAITED_FRAME)
+                                - self->settings.spike_margin);
+  if (self->pending.start < self->pending.end)
+    horizon = MIN (horizon, self->pending.start);
+
+  return horizon;
+}
+
+FnlTime
+fnl_flight_update (FnlFlight *self, FnlSession *session, gsize memory_size)
+{
+  const FnlFlightSettings *settings = &self->settings;
+  FnlTime horizon = FNL_TIME_NONE;
+
+  look_for_spikes (self, session);
+
+  if (settings->keep_time > 0)
+    horizon = get_time_horizon (self, session->extent.end);
+
+  /* Memory is taken to be spread evenly over the time; if it is not, the next update goes on. Names
+   * and half-filled chunks never go, so the last moments are kept whatever the limit. */
+  if (settings->keep_size > 0 && memory_size > settings->keep_size)
+    {
+      double length = (double) fnl_range_length (session->extent) * 0.9
+                      * (double) settings->keep_size / (double) memory_size;
+
+      horizon = MAX (horizon, session->extent.end - MAX ((FnlTime) length, 100 * FNL_MILLISECOND));
+    }
+
+  return horizon > session->extent.start ? horizon : FNL_TIME_NONE;
+}

@@ -1,0 +1,276 @@
+/* A recording as its owner sees it. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "export/fnl-export.h"
+#include "fnl-error.h"
+#include "fnl-prologue.h"
+#include "fnl-recording-private.h"
+
+#define LOCK(self)                                                                                 \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(self)->mutex)
+
+typedef struct
+{
+  FnlNewsKind kind;
+  char text[];
+} News;
+
+void
+fnl_recording_wake_owner (FnlRecording *self)
+{
+  g_source_set_ready_time (self->wakeup, 0);
+}
+
+void
+fnl_recording_post_news (FnlRecording *self, FnlNewsKind kind, const char *text)
+{
+  LOCK (self);
+  News *news;
+
+  if (kind == FNL_NEWS_SPIKE)
+    self->status.n_spikes++;
+  else if (g_strcmp0 (text, self->last_warning) == 0)
+    return;
+  else
+    {
+      g_free (self->last_warning);
+      self->last_warning = g_strdup (text);
+    }
+
+  news = g_malloc (sizeof *news + strlen (text) + 1);
+  news->kind = kind;
+  memcpy (news->text, text, strlen (text) + 1);
+  g_queue_push_tail (&self->news, news);
+  fnl_recording_wake_owner (self);
+}
+
+static News *
+pop_news (FnlRecording *self)
+{
+  LOCK (self);
+
+  return g_queue_pop_head (&self->news);
+}
+
+/* Any callback may close the recording. */
+static gboolean
+tell_owner (gpointer data)
+{
+  FnlRecording *self = fnl_recording_ref (data);
+  gboolean has_ended = fnl_recording_get_status (self).state == FNL_RECORDING_ENDED;
+
+  if (self->funcs.changed != NULL)
+    self->funcs.changed (self->owner);
+
+  for (News *news; !self->is_closed && (news = pop_news (self)) != NULL; g_free (news))
+    {
+      void (*func) (gpointer, const char *) =
+          news->kind == FNL_NEWS_SPIKE ? self->funcs.spike_saved : self->funcs.warning;
+
+      if (func != NULL)
+        func (self->owner, news->text);
+    }
+
+  if (has_ended && !self->is_closed && self->funcs.ended != NULL)
+    self->funcs.ended (self->owner, self->error, self->outcome);
+
+  fnl_recording_unref (self);
+  return !has_ended;
+}
+
+static gboolean
+dispatch_wakeup (GSource *source, GSourceFunc callback, gpointer data)
+{
+  g_source_set_ready_time (source, -1);
+  return callback (data);
+}
+
+FnlRecording *
+fnl_recording_new (FnlSource *source,
+                   const FnlRecordingOptions *options,
+                   const FnlRecordingFuncs *funcs,
+                   gpointer owner)
+{
+  static GSourceFuncs wakeup_funcs = { .dispatch = dispatch_wakeup };
+  FnlRecording *self = g_atomic_rc_box_new0 (FnlRecording);
+
+  self->source = source;
+  self->duration = options->duration;
+  self->disk_only = options->disk_only;
+  self->funcs = *funcs;
+  self->owner = owner;
+  self->stopping = g_cancellable_new ();
+  self->commands = g_byte_array_new ();
+  g_mutex_init (&self->mutex);
+  fnl_recording_set_flight (self, &options->flight);
+
+  /* After input, and just before the frame that shows it is drawn. */
+  self->wakeup = g_source_new (&wakeup_funcs, sizeof (GSource));
+  g_source_set_priority (self->wakeup, G_PRIORITY_HIGH_IDLE + 15);
+  g_source_set_callback (self->wakeup, tell_owner, self, NULL);
+  g_source_attach (self->wakeup, g_main_context_get_thread_default ());
+
+  self->thread = g_thread_new ("fnl-recording", fnl_recording_run, self);
+  return self;
+}
+
+FnlRecording *
+fnl_recording_ref (FnlRecording *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  FnlRecording *self = data;
+
+  g_clear_pointer (&self->session, fnl_session_unref);
+  g_clear_pointer (&self->intake, fnl_intake_unref);
+  g_clear_error (&self->error);
+  g_queue_clear_full (&self->news, g_free);
+  g_byte_array_unref (self->commands);
+  g_source_unref (self->wakeup);
+  g_object_unref (self->stopping);
+  fnl_source_free (self->source);
+  g_mutex_clear (&self->mutex);
+  g_free ((char *) self->flight.spike_stem);
+  g_free (self->last_warning);
+  g_free (self->outcome);
+}
+
+void
+fnl_recording_unref (FnlRecording *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+void
+fnl_recording_stop (FnlRecording *self)
+{
+  g_cancellable_cancel (self->stopping);
+}
+
+void
+fnl_recording_close (FnlRecording *self)
+{
+  self->is_closed = TRUE;
+  fnl_recording_stop (self);
+  g_thread_join (self->thread);
+  g_source_destroy (self->wakeup);
+  fnl_recording_unref (self);
+}
+
+const FnlSource *
+fnl_recording_get_source (const FnlRecording *self)
+{
+  return self->source;
+}
+
+FnlRecordingStatus
+fnl_recording_get_status (FnlRecording *self)
+{
+  LOCK (self);
+
+  return self->status;
+}
+
+FnlSession *
+fnl_recording_ref_session (FnlRecording *self)
+{
+  LOCK (self);
+
+  return self->session != NULL ? fnl_session_ref (self->session) : NULL;
+}
+
+static FnlIntake *
+ref_intake (FnlRecording *self)
+{
+  LOCK (self);
+
+  return self->intake != NULL ? fnl_intake_ref (self->intake) : NULL;
+}
+
+void
+fnl_recording_set_flight (FnlRecording *self, const FnlFlightSettings *settings)
+{
+  LOCK (self);
+
+  g_free ((char *) self->flight.spike_stem);
+  self->flight = *settings;
+  self->flight.spike_stem = g_strdup (settings->spike_stem);
+  self->flight_changed = TRUE;
+}
+
+void
+fnl_recording_send_command (FnlRecording *self, const FnlTraceCommand *command)
+{
+  LOCK (self);
+  FnlWireOutput output = fnl_wire_output_for_bytes (self->commands);
+  g_autofree char *text =
+      g_strndup (command->text, fnl_wire_string_length (command->text, FNL_TRACE_MAX_STRING));
+
+  if (self->source->class->kind == FNL_STREAM_FENCELINE
+      && self->status.state != FNL_RECORDING_ENDED)
+    fnl_wire_write_record (
+        &output, FNL_WIRE_BLOCK_COMMANDS, 0,
+        FNL_WIRE_RECORD (FNL_WIRE_COMMAND,
+                         FNL_WIRE_NUMBERS (FNL_WIRE_COMMAND_VERSION, command->type, command->kinds,
+                                           command->enabled),
+                         FNL_WIRE_STRINGS (text)));
+}
+
+const char *
+fnl_recording_get_extension (FnlRecording *self)
+{
+  g_autoptr (FnlIntake) intake = ref_intake (self);
+
+  return self->source->class->kind == FNL_STREAM_UNREAL && intake != NULL
+                 && fnl_intake_has_all_bytes (intake)
+             ? "utrace"
+             : "fnl";
+}
+
+static gboolean
+fail (GError **error, FnlError code, const char *message)
+{
+  g_set_error_literal (error, FNL_ERROR, code, message);
+  return FALSE;
+}
+
+gboolean
+fnl_recording_save (FnlRecording *self, const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (FnlIntake) intake = ref_intake (self);
+  g_autoptr (FnlSession) session = fnl_recording_ref_session (self);
+  g_autofree char *name = g_ascii_strdown (path, -1);
+  gboolean is_unreal = self->source->class->kind == FNL_STREAM_UNREAL;
+  gboolean is_piped = g_str_equal (path, "-");
+  FnlExportFormat format = FNL_EXPORT_FNL;
+
+  if (session == NULL)
+    return fail (error, FNL_ERROR_NO_DATA, _ ("Nothing has been received"));
+
+  if ((is_piped || g_str_has_suffix (name, is_unreal ? ".utrace" : ".fnl"))
+      && fnl_intake_has_all_bytes (intake))
+    return fnl_intake_save_bytes (intake, path, cancellable, error);
+
+  if (g_str_has_suffix (name, ".utrace"))
+    return fail (error, FNL_ERROR_NO_DATA,
+                 _ ("Only a whole recording of an Unreal game can be saved as .utrace"));
+
+  if (self->disk_only && session->extent.start > session->origin)
+    return fail (error, FNL_ERROR_NO_DATA, _ ("The recording could not be kept whole on disk"));
+
+  return (is_piped || fnl_export_guess_format (path, &format, error))
+         && fnl_export (session, FNL_RANGE_ALL, format, path, cancellable, error);
+}
+
+gboolean
+fnl_recording_keep_spool (FnlRecording *self)
+{
+  return self->intake != NULL && fnl_intake_keep_spool (self->intake);
+}

@@ -1,0 +1,94 @@
+/* A live recording: a thread that takes a source's stream in, and hands out snapshots of it. */
+
+#pragma once
+
+#include <fenceline/trace.h>
+
+#include "fnl-flight.h"
+#include "fnl-source.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_RECORDING_WAITING,
+  FNL_RECORDING_RECEIVING,
+  FNL_RECORDING_ENDED,
+} FnlRecordingState;
+
+typedef struct
+{
+  FnlRecordingState state;
+  guint64 n_bytes;
+  double bytes_per_second;
+  double spans_per_second;
+  gsize memory_size;
+  guint64 n_drops; /* stretches that the game lost */
+  guint n_spikes;  /* that were saved */
+  gboolean takes_commands;
+  guint32 kinds; /* FNL_TRACE_KIND_…: those that the game has on */
+} FnlRecordingStatus;
+
+typedef struct
+{
+  FnlFlightSettings flight;
+  FnlTime duration;   /* from the first data on; 0 for no end */
+  gboolean disk_only; /* while the spool works, the session holds just the last moments */
+} FnlRecordingOptions;
+
+/* Called in the main context of the thread that made the recording, and not once it is closed. */
+typedef struct
+{
+  /* There is a newer session or status; up to 20 times a second. */
+  void (*changed) (gpointer owner);
+  void (*spike_saved) (gpointer owner, const char *path);
+  /* The recording goes on. */
+  void (*warning) (gpointer owner, const char *message);
+  /* Once, last. @error says why there is no session, or why it ended early. @outcome tells what
+   * became of a launched program. Either may be NULL. */
+  void (*ended) (gpointer owner, const GError *error, const char *outcome);
+} FnlRecordingFuncs;
+
+typedef struct _FnlRecording FnlRecording;
+
+/* Takes @source, and starts at once. Any of @funcs may be NULL. */
+FnlRecording *fnl_recording_new (FnlSource *source,
+                                 const FnlRecordingOptions *options,
+                                 const FnlRecordingFuncs *funcs,
+                                 gpointer owner);
+
+/* Stops, waits for the thread, and drops the owner's reference. The last one removes the spool. */
+void fnl_recording_close (FnlRecording *self);
+
+/* For a job that saves it. */
+FnlRecording *fnl_recording_ref (FnlRecording *self);
+void fnl_recording_unref (FnlRecording *self);
+
+/* Leaves the game; `ended` follows. */
+void fnl_recording_stop (FnlRecording *self);
+
+const FnlSource *fnl_recording_get_source (const FnlRecording *self);
+FnlRecordingStatus fnl_recording_get_status (FnlRecording *self);
+
+/* The newest snapshot, or NULL. */
+FnlSession *fnl_recording_ref_session (FnlRecording *self);
+
+void fnl_recording_set_flight (FnlRecording *self, const FnlFlightSettings *settings);
+
+/* Sent as soon as the game is connected. An Unreal game takes none. */
+void fnl_recording_send_command (FnlRecording *self, const FnlTraceCommand *command);
+
+/* "utrace" while an Unreal game's bytes can be saved as they came, else "fnl". */
+const char *fnl_recording_get_extension (FnlRecording *self);
+
+/* Saves what has come so far, as .fnl, .json or .utrace, by the ending of @path; "-" gives the
+ * stream as it came. Blocks, and may run on any thread. */
+gboolean fnl_recording_save (FnlRecording *self,
+                             const char *path,
+                             GCancellable *cancellable,
+                             GError **error);
+
+/* Leaves the spool on disk, to be recovered. FALSE when there is none. Only once it has ended. */
+gboolean fnl_recording_keep_spool (FnlRecording *self);
+
+G_END_DECLS

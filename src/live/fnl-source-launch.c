@@ -1,0 +1,228 @@
+/* A program that Fenceline starts. The trace library in it, the layer's or its own, connects back
+ * to the socket in FENCELINE_CONNECT as it starts, so that nothing is missed. */
+
+#include "config.h"
+
+#include <gio/gunixsocketaddress.h>
+#include <glib/gi18n-lib.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "fnl-error.h"
+#include "fnl-source-private.h"
+
+#define MANIFEST "vulkan/implicit_layer.d/VkLayer_fenceline.json"
+#define POLL_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+#define TERMINATION_GRACE (3 * G_TIME_SPAN_SECOND)
+
+typedef struct
+{
+  FnlSource source;
+  GSocket *listener;
+  GSubprocess *process;
+  gboolean ends_with_recording;
+  gboolean has_layer;
+} LaunchSource;
+
+/* GLib reaps the child on a thread of its own, and then forgets its id. */
+static gboolean
+has_exited (const LaunchSource *self)
+{
+  return g_subprocess_get_identifier (self->process) == NULL;
+}
+
+static char *
+describe_exit (const LaunchSource *self)
+{
+  int signal_number;
+
+  g_subprocess_wait (self->process, NULL, NULL);
+  if (g_subprocess_get_if_exited (self->process))
+    return g_strdup_printf (_ ("%s exited with status %d"), self->source.title,
+                            g_subprocess_get_exit_status (self->process));
+
+  signal_number = g_subprocess_get_term_sig (self->process);
+  return g_strdup_printf (_ ("%s was ended by signal %d (%s)"), self->source.title, signal_number,
+                          g_strsignal (signal_number));
+}
+
+static void
+set_silence_error (const LaunchSource *self, GError **error)
+{
+  g_autofree char *exit = describe_exit (self);
+
+  if (self->has_layer)
+    g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA,
+                 _ ("%s, and never used Vulkan or the trace library, so nothing was recorded"),
+                 exit);
+  else
+    g_set_error (
+        error, FNL_ERROR, FNL_ERROR_NO_DATA,
+        _ ("%s, and nothing was recorded: it does not use the trace library, and Fenceline’s Vulkan layer is not installed"),
+        exit);
+}
+
+/* A launcher or a probe may use Vulkan before the game does, and the game then takes its place. */
+static GSocket *
+wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
+{
+  LaunchSource *self = (LaunchSource *) source;
+
+  while (!g_cancellable_set_error_if_cancelled (cancellable, error))
+    {
+      gboolean is_over = has_exited (self);
+      g_autoptr (GSocket) socket = g_socket_accept (self->listener, NULL, NULL);
+
+      if (socket != NULL && fnl_socket_check_same_user (socket, NULL))
+        return g_steal_pointer (&socket);
+
+      if (socket == NULL && is_over)
+        {
+          if (previous == FNL_ATTEMPT_NONE)
+            set_silence_error (self, error);
+          break;
+        }
+
+      g_socket_condition_timed_wait (self->listener, G_IO_IN, POLL_INTERVAL, cancellable, NULL);
+    }
+
+  return NULL;
+}
+
+static void
+stop_listening (FnlSource *source)
+{
+  g_clear_object (&((LaunchSource *) source)->listener);
+}
+
+static void
+end_program (LaunchSource *self)
+{
+  gint64 deadline = g_get_monotonic_time () + TERMINATION_GRACE;
+
+  g_subprocess_send_signal (self->process, SIGTERM);
+  while (!has_exited (self) && g_get_monotonic_time () < deadline)
+    g_usleep (POLL_INTERVAL / 4);
+  g_subprocess_force_exit (self->process);
+}
+
+static char *
+finish (FnlSource *source, GCancellable *cancellable)
+{
+  LaunchSource *self = (LaunchSource *) source;
+
+  while (!has_exited (self) && !g_cancellable_is_cancelled (cancellable))
+    g_usleep (POLL_INTERVAL);
+
+  if (has_exited (self))
+    return describe_exit (self);
+
+  if (self->ends_with_recording)
+    end_program (self);
+  return NULL;
+}
+
+static void
+clear (FnlSource *source)
+{
+  stop_listening (source);
+  g_clear_object (&((LaunchSource *) source)->process);
+}
+
+static GSocket *
+listen_privately (const char *name, GError **error)
+{
+  g_autoptr (GSocketAddress) address =
+      g_unix_socket_address_new_with_type (name, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
+  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, error);
+
+  if (socket == NULL || !g_socket_bind (socket, address, FALSE, error)
+      || !g_socket_listen (socket, error))
+    return NULL;
+
+  g_socket_set_blocking (socket, FALSE);
+  return g_steal_pointer (&socket);
+}
+
+static gboolean
+add_environment (GSubprocessLauncher *launcher, const char *const *environment, GError **error)
+{
+  for (; environment != NULL && *environment != NULL; environment++)
+    {
+      g_auto (GStrv) parts = g_strsplit (*environment, "=", 2);
+
+      if (g_strv_length (parts) != 2 || *parts[0] == '\0')
+        {
+          g_set_error (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE,
+                       _ ("“%s” is not of the form NAME=VALUE"), *environment);
+          return FALSE;
+        }
+      g_subprocess_launcher_setenv (launcher, parts[0], parts[1], TRUE);
+    }
+
+  return TRUE;
+}
+
+/* The loader looks for implicit layers under the XDG data folders, which may not include ours. */
+static gboolean
+add_layer (GSubprocessLauncher *launcher)
+{
+  g_autofree char *manifest = fnl_source_find_own_file (MANIFEST, "share/" MANIFEST);
+  g_autofree char *ours = manifest != NULL ? g_canonicalize_filename ("../../..", manifest) : NULL;
+  const char *others = g_subprocess_launcher_getenv (launcher, "XDG_DATA_DIRS");
+  g_auto (GStrv) folders = g_strsplit (
+      others != NULL && *others != '\0' ? others : "/usr/local/share:/usr/share", ":", -1);
+
+  g_subprocess_launcher_setenv (launcher, "FENCELINE", "1", TRUE);
+  if (ours != NULL && !g_strv_contains ((const char *const *) folders, ours))
+    {
+      g_autofree char *joined = g_strjoinv (":", folders);
+      g_autofree char *all = g_strconcat (ours, ":", joined, NULL);
+
+      g_subprocess_launcher_setenv (launcher, "XDG_DATA_DIRS", all, TRUE);
+    }
+
+  return ours != NULL;
+}
+
+static gboolean
+spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GError **error)
+{
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDIN_INHERIT);
+
+  if (!add_environment (launcher, launch->environment, error))
+    return FALSE;
+
+  self->has_layer = add_layer (launcher);
+  g_subprocess_launcher_setenv (launcher, "FENCELINE_CONNECT", socket_name, TRUE);
+  if (launch->folder != NULL)
+    g_subprocess_launcher_set_cwd (launcher, launch->folder);
+  if (launch->keeps_off_stdout)
+    g_subprocess_launcher_take_stdout_fd (launcher, dup (STDERR_FILENO));
+
+  self->process = g_subprocess_launcher_spawnv (launcher, launch->argv, error);
+  return self->process != NULL;
+}
+
+FnlSource *
+fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
+{
+  static const FnlSourceClass class = { FNL_STREAM_FENCELINE, wait_for_program, stop_listening,
+                                        finish, clear };
+  g_autofree char *title = g_path_get_basename (launch->argv[0]);
+  g_autofree char *unique = g_uuid_string_random ();
+  g_autofree char *socket_name = g_strconcat ("fenceline-launch-", unique, NULL);
+  g_autoptr (FnlSource) source = fnl_source_alloc (&class, sizeof (LaunchSource), title, NULL);
+  LaunchSource *self = (LaunchSource *) source;
+
+  source->activity =
+      g_strdup_printf (_ ("Waiting for %s to use Vulkan or the trace library…"), source->title);
+  self->ends_with_recording = launch->ends_with_recording;
+  if ((self->listener = listen_privately (socket_name, error)) != NULL
+      && spawn (self, launch, socket_name, error))
+    return g_steal_pointer (&source);
+
+  g_prefix_error (error, _ ("Cannot start %s: "), source->title);
+  return NULL;
+}

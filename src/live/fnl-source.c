@@ -1,0 +1,214 @@
+/* What all sources share, and the two that connect to a game. */
+
+#include "config.h"
+
+#include <gio/gunixsocketaddress.h>
+#include <glib/gi18n-lib.h>
+#include <unistd.h>
+
+#include "fnl-error.h"
+#include "fnl-source-private.h"
+#include "fnl-text.h"
+
+#define CONNECT_TIMEOUT_SECONDS 10
+
+typedef struct
+{
+  FnlSource source;
+  char *address;
+  GSocketConnection *connection; /* closes its socket when it goes */
+} GameSource;
+
+gpointer
+fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title, char *activity)
+{
+  g_autofree char *valid = g_utf8_make_valid (title, -1);
+  FnlSource *self = g_malloc0 (size);
+
+  *self = (FnlSource){ class, fnl_text_dup_printable (valid), activity };
+  return self;
+}
+
+void
+fnl_source_free (FnlSource *self)
+{
+  self->class->clear (self);
+  g_free (self->title);
+  g_free (self->activity);
+  g_free (self->token);
+  g_free (self);
+}
+
+const char *
+fnl_source_get_title (const FnlSource *self)
+{
+  return self->title;
+}
+
+const char *
+fnl_source_get_activity (const FnlSource *self)
+{
+  return self->activity;
+}
+
+char *
+fnl_source_find_own_file (const char *built, const char *installed)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+  const char *places[] = { built, installed };
+
+  /* This program is in src/cli or src/app of a build tree, or in bin. */
+  for (guint i = 0; program != NULL && i < G_N_ELEMENTS (places); i++)
+    {
+      g_autofree char *relative = g_build_filename ("..", "..", places[i], NULL);
+      g_autofree char *path = g_canonicalize_filename (relative, program);
+
+      if (g_file_test (path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer (&path);
+    }
+
+  return NULL;
+}
+
+char *
+fnl_source_find_demo (void)
+{
+  char *path = fnl_source_find_own_file ("demo/fenceline-demo", "bin/fenceline-demo");
+
+  return path != NULL ? path : g_find_program_in_path ("fenceline-demo");
+}
+
+/* Anyone can make an abstract socket of any name. */
+gboolean
+fnl_socket_check_same_user (GSocket *socket, GError **error)
+{
+  g_autoptr (GCredentials) credentials = g_socket_get_credentials (socket, error);
+
+  if (credentials == NULL)
+    return FALSE;
+  if (g_credentials_get_unix_user (credentials, NULL) == geteuid ())
+    return TRUE;
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                       _ ("The game belongs to another user"));
+  return FALSE;
+}
+
+static GSocketConnection *
+connect_to (GSocketConnectable *target, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GSocketClient) client = g_socket_client_new ();
+  GSocketConnection *connection;
+
+  g_socket_client_set_enable_proxy (client, FALSE);
+  g_socket_client_set_timeout (client, CONNECT_TIMEOUT_SECONDS);
+  if ((connection = g_socket_client_connect (client, target, cancellable, error)) != NULL)
+    g_socket_set_timeout (g_socket_connection_get_socket (connection), 0);
+
+  return connection;
+}
+
+GSocketConnection *
+fnl_socket_connect_tcp (const char *address,
+                        guint16 default_port,
+                        GCancellable *cancellable,
+                        GError **error)
+{
+  g_autoptr (GSocketConnectable) target = g_network_address_parse (address, default_port, error);
+
+  return target != NULL ? connect_to (target, cancellable, error) : NULL;
+}
+
+static GSocket *
+connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
+{
+  GameSource *self = (GameSource *) source;
+  g_autoptr (GSocketAddress) local = NULL;
+  GSocket *socket;
+
+  if (previous != FNL_ATTEMPT_NONE)
+    return NULL;
+
+  if (source->is_remote)
+    self->connection = fnl_socket_connect_tcp (self->address, 0, cancellable, error);
+  else
+    {
+      local =
+          g_unix_socket_address_new_with_type (self->address, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
+      self->connection = connect_to (G_SOCKET_CONNECTABLE (local), cancellable, error);
+    }
+
+  if (self->connection == NULL)
+    {
+      g_prefix_error (error, _ ("Cannot attach to %s: "), source->title);
+      return NULL;
+    }
+
+  socket = g_socket_connection_get_socket (self->connection);
+  return source->is_remote || fnl_socket_check_same_user (socket, error) ? g_object_ref (socket)
+                                                                         : NULL;
+}
+
+static void
+clear_game_source (FnlSource *source)
+{
+  GameSource *self = (GameSource *) source;
+
+  g_clear_object (&self->connection);
+  g_free (self->address);
+}
+
+static FnlSource *
+new_game_source (const char *title, const char *address)
+{
+  static const FnlSourceClass class = { FNL_STREAM_FENCELINE, connect_to_game,
+                                        .clear = clear_game_source };
+  GameSource *self = fnl_source_alloc (&class, sizeof *self, title, NULL);
+
+  self->source.activity = g_strdup_printf (_ ("Connecting to %s…"), self->source.title);
+  self->address = g_strdup (address);
+  return &self->source;
+}
+
+FnlSource *
+fnl_source_new_for_game (const FnlGame *game)
+{
+  return new_game_source (game->name, game->address);
+}
+
+FnlSource *
+fnl_source_new_for_pid (guint pid, GError **error)
+{
+  g_autoptr (GPtrArray) games = fnl_games_list ();
+
+  for (guint i = 0; i < games->len; i++)
+    if (((FnlGame *) games->pdata[i])->pid == pid)
+      return fnl_source_new_for_game (games->pdata[i]);
+
+  g_set_error (
+      error, FNL_ERROR, FNL_ERROR_NO_DATA,
+      _ ("Process %u is not a game of yours that uses the trace library or runs with FENCELINE=1"),
+      pid);
+  return NULL;
+}
+
+FnlSource *
+fnl_source_new_for_tcp (const char *address, const char *token, GError **error)
+{
+  g_autoptr (GSocketConnectable) parsed =
+      g_utf8_validate (address, -1, NULL) ? g_network_address_parse (address, 0, NULL) : NULL;
+  FnlSource *self;
+
+  if (parsed == NULL || g_network_address_get_port (G_NETWORK_ADDRESS (parsed)) == 0
+      || *g_network_address_get_hostname (G_NETWORK_ADDRESS (parsed)) == '\0')
+    {
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE,
+                           _ ("Give the game’s address as HOST:PORT"));
+      return NULL;
+    }
+
+  self = new_game_source (address, address);
+  self->token = g_strdup (token);
+  self->is_remote = TRUE;
+  return self;
+}

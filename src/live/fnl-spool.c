@@ -1,0 +1,429 @@
+#include "config.h"
+
+#include "fnl-spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "export/fnl-export.h"
+#include "fnl-text.h"
+#include "fnl-wire.h"
+
+#define TITLE_FILE "title"
+#define COPY_SIZE (1 << 20)
+
+typedef struct
+{
+  char *path;
+  guint64 size;
+  gint64 time;
+} Segment;
+
+struct _FnlSpool
+{
+  char *folder;
+  int lock_fd;
+  char *title;
+  GDateTime *date;
+  int fd; /* of the last segment */
+  guint n_started;
+
+  GMutex mutex;
+  gboolean is_unreal;
+  GArray *segments;
+  guint64 size;
+};
+
+static char *
+dup_root (void)
+{
+  return g_build_filename (g_get_user_state_dir (), "fenceline", "spool", NULL);
+}
+
+static gboolean
+fail (const char *path, GError **error)
+{
+  int cause = errno;
+  g_autofree char *name = g_filename_display_name (path);
+
+  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (cause),
+               _ ("Cannot keep the recording in %s: %s"), name, g_strerror (cause));
+  return FALSE;
+}
+
+static void
+segment_clear (gpointer data)
+{
+  g_free (((Segment *) data)->path);
+}
+
+/* NULL when another has the folder. */
+static FnlSpool *
+lock_folder (const char *folder)
+{
+  int fd = g_open (folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC, 0);
+  FnlSpool *self;
+
+  if (fd < 0)
+    return NULL;
+  if (flock (fd, LOCK_EX | LOCK_NB) != 0)
+    {
+      close (fd);
+      return NULL;
+    }
+
+  self = g_new (FnlSpool, 1);
+  *self = (FnlSpool){ .folder = g_strdup (folder),
+                      .lock_fd = fd,
+                      .fd = -1,
+                      .segments = g_array_new (FALSE, FALSE, sizeof (Segment)) };
+  g_array_set_clear_func (self->segments, segment_clear);
+  g_mutex_init (&self->mutex);
+  return self;
+}
+
+FnlSpool *
+fnl_spool_new (const char *title, const char *extension, GError **error)
+{
+  g_autofree char *root = dup_root ();
+  g_autofree char *folder = g_build_filename (root, "XXXXXX", NULL);
+  g_autofree char *title_path = NULL;
+  FnlSpool *self;
+
+  if (g_mkdir_with_parents (root, 0700) != 0 || g_mkdtemp (folder) == NULL
+      || (self = lock_folder (folder)) == NULL)
+    {
+      fail (root, error);
+      return NULL;
+    }
+
+  self->title = g_strdup (title);
+  self->date = g_date_time_new_now_local ();
+  self->is_unreal = g_str_equal (extension, "utrace");
+
+  /* Written last, since others leave a folder without it alone. */
+  title_path = g_build_filename (folder, TITLE_FILE, NULL);
+  g_file_set_contents_full (title_path, title, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+  return self;
+}
+
+static int
+compare_segments (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const Segment *) a)->path, ((const Segment *) b)->path);
+}
+
+/* Segments of both kinds are from a crash amid fnl_spool_replace(), and the last one has it all. */
+static void
+find_segments (FnlSpool *self)
+{
+  g_autoptr (GDir) folder = g_dir_open (self->folder, 0, NULL);
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (self->folder, name, NULL);
+      GStatBuf status;
+
+      if (g_ascii_isdigit (*name) && g_stat (path, &status) == 0 && S_ISREG (status.st_mode))
+        g_array_append_vals (self->segments, &(Segment){ g_steal_pointer (&path), status.st_size },
+                             1);
+    }
+  g_array_sort (self->segments, compare_segments);
+
+  for (guint i = self->segments->len; i-- > 0;)
+    {
+      const Segment *segment = &g_array_index (self->segments, Segment, i);
+
+      self->size += segment->size;
+      self->is_unreal = g_str_has_suffix (segment->path, ".utrace");
+      if (g_str_has_suffix (segment->path, ".all.fnl"))
+        {
+          g_array_remove_range (self->segments, 0, i);
+          break;
+        }
+    }
+}
+
+static FnlSpool *
+open_abandoned (const char *folder)
+{
+  g_autofree char *title_path = g_build_filename (folder, TITLE_FILE, NULL);
+  g_autofree char *title = NULL;
+  g_autofree char *valid = NULL;
+  g_autoptr (FnlSpool) self = NULL;
+  GStatBuf status;
+
+  if (g_stat (title_path, &status) != 0 || (self = lock_folder (folder)) == NULL
+      || !g_file_get_contents (title_path, &title, NULL, NULL))
+    return NULL;
+
+  valid = g_utf8_make_valid (title, -1);
+  self->title = fnl_text_dup_printable (valid);
+  if ((self->date = g_date_time_new_from_unix_local (status.st_mtime)) == NULL)
+    self->date = g_date_time_new_now_local ();
+
+  find_segments (self);
+  if (self->size > 0)
+    return g_steal_pointer (&self);
+
+  fnl_spool_discard (self);
+  return NULL;
+}
+
+static int
+compare_dates (gconstpointer a, gconstpointer b)
+{
+  return g_date_time_compare ((*(FnlSpool *const *) a)->date, (*(FnlSpool *const *) b)->date);
+}
+
+GPtrArray *
+fnl_spool_list_abandoned (void)
+{
+  GPtrArray *spools = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_spool_free);
+  g_autofree char *root = dup_root ();
+  g_autoptr (GDir) folder = g_dir_open (root, 0, NULL);
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (root, name, NULL);
+      FnlSpool *spool = open_abandoned (path);
+
+      if (spool != NULL)
+        g_ptr_array_add (spools, spool);
+    }
+
+  g_ptr_array_sort (spools, compare_dates);
+  return spools;
+}
+
+static void
+close_segment (FnlSpool *self)
+{
+  if (self->fd >= 0)
+    close (self->fd);
+  self->fd = -1;
+}
+
+void
+fnl_spool_free (FnlSpool *self)
+{
+  close_segment (self);
+  close (self->lock_fd);
+  g_clear_pointer (&self->date, g_date_time_unref);
+  g_array_unref (self->segments);
+  g_mutex_clear (&self->mutex);
+  g_free (self->folder);
+  g_free (self->title);
+  g_free (self);
+}
+
+void
+fnl_spool_discard (FnlSpool *self)
+{
+  g_autoptr (GDir) folder = g_dir_open (self->folder, 0, NULL);
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    unlinkat (self->lock_fd, name, 0);
+  g_rmdir (self->folder);
+}
+
+const char *
+fnl_spool_get_title (const FnlSpool *self)
+{
+  return self->title;
+}
+
+const char *
+fnl_spool_get_extension (FnlSpool *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  return self->is_unreal ? "utrace" : "fnl";
+}
+
+GDateTime *
+fnl_spool_get_date (const FnlSpool *self)
+{
+  return self->date;
+}
+
+guint64
+fnl_spool_get_size (FnlSpool *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  return self->size;
+}
+
+static char *
+dup_next_path (FnlSpool *self, const char *extension)
+{
+  return g_strdup_printf ("%s/%010u.%s", self->folder, self->n_started++, extension);
+}
+
+static void
+add_segment (FnlSpool *self, char *path, guint64 size)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  g_array_append_vals (self->segments, &(Segment){ path, size, G_MAXINT64 }, 1);
+  self->size += size;
+  self->is_unreal = g_str_has_suffix (path, ".utrace");
+}
+
+gboolean
+fnl_spool_start_segment (FnlSpool *self, const GByteArray *prologue, GError **error)
+{
+  g_autofree char *path = dup_next_path (self, fnl_spool_get_extension (self));
+
+  close_segment (self);
+  if ((self->fd = g_open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
+    return fail (self->folder, error);
+
+  add_segment (self, g_steal_pointer (&path), 0);
+  return fnl_spool_append (self, prologue->data, prologue->len, error);
+}
+
+gboolean
+fnl_spool_append (FnlSpool *self, const guint8 *data, gsize size, GError **error)
+{
+  for (gsize done = 0; done < size;)
+    {
+      gssize n = write (self->fd, data + done, size - done);
+
+      if (n < 0 && errno != EINTR)
+        return fail (self->folder, error);
+      done += MAX (n, 0);
+    }
+
+  g_mutex_lock (&self->mutex);
+  g_array_index (self->segments, Segment, self->segments->len - 1).size += size;
+  self->size += size;
+  g_mutex_unlock (&self->mutex);
+
+  return TRUE;
+}
+
+void
+fnl_spool_set_time (FnlSpool *self, gint64 time)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  g_array_index (self->segments, Segment, self->segments->len - 1).time = time;
+}
+
+void
+fnl_spool_trim (FnlSpool *self, gint64 time, guint64 max_size)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  while (self->segments->len > 1)
+    {
+      const Segment *oldest = &g_array_index (self->segments, Segment, 0);
+
+      if (oldest->time >= time && self->size <= max_size)
+        break;
+
+      g_unlink (oldest->path);
+      self->size -= oldest->size;
+      g_array_remove_index (self->segments, 0);
+    }
+}
+
+gboolean
+fnl_spool_replace (FnlSpool *self, const FnlSession *session, GError **error)
+{
+  g_autofree char *path = dup_next_path (self, "all.fnl");
+  GStatBuf status;
+
+  if (!fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, NULL, error))
+    return FALSE;
+  if (g_stat (path, &status) != 0)
+    return fail (path, error);
+
+  close_segment (self);
+  add_segment (self, g_steal_pointer (&path), status.st_size);
+  fnl_spool_trim (self, G_MAXINT64, 0);
+  return TRUE;
+}
+
+typedef struct
+{
+  int fd;
+  guint64 size;
+} OpenSegment;
+
+static void
+open_segment_clear (gpointer data)
+{
+  close (((OpenSegment *) data)->fd);
+}
+
+/* Once they are open, trimming cannot take them away. */
+static GArray *
+open_segments (FnlSpool *self, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GArray) opened = g_array_new (FALSE, FALSE, sizeof (OpenSegment));
+
+  g_array_set_clear_func (opened, open_segment_clear);
+  for (guint i = 0; i < self->segments->len; i++)
+    {
+      const Segment *segment = &g_array_index (self->segments, Segment, i);
+      OpenSegment file = { g_open (segment->path, O_RDONLY | O_CLOEXEC, 0), segment->size };
+
+      if (file.fd < 0)
+        {
+          fail (segment->path, error);
+          return NULL;
+        }
+      g_array_append_val (opened, file);
+    }
+
+  return g_steal_pointer (&opened);
+}
+
+gboolean
+fnl_spool_copy (FnlSpool *self, FnlOutput *output, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) segments = open_segments (self, error);
+  g_autofree guint8 *buffer = g_malloc (COPY_SIZE);
+
+  for (guint i = 0; segments != NULL && i < segments->len; i++)
+    {
+      const OpenSegment *segment = &g_array_index (segments, OpenSegment, i);
+
+      /* Only a .fnl stream has several segments, and it must have one header. */
+      for (guint64 at = i > 0 ? FNL_WIRE_HEADER_SIZE : 0; at < segment->size;)
+        {
+          gssize n;
+
+          errno = EIO;
+          if ((n = pread (segment->fd, buffer, MIN (COPY_SIZE, segment->size - at), at)) <= 0)
+            return fail (self->folder, error);
+          if (g_cancellable_set_error_if_cancelled (cancellable, error))
+            return FALSE;
+          if (!fnl_output_write (output, buffer, n))
+            return fnl_output_commit (output, error);
+          at += n;
+        }
+    }
+
+  return segments != NULL;
+}
+
+gboolean
+fnl_spool_save (FnlSpool *self, const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (FnlOutput) output = fnl_output_new (path, error);
+
+  return output != NULL && fnl_spool_copy (self, output, cancellable, error)
+         && fnl_output_commit (output, error);
+}
