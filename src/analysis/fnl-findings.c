@@ -2,6 +2,8 @@
 
 #include "fnl-findings.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-frame-summary.h"
 #include "fnl-rows-private.h"
 
@@ -138,4 +140,24 @@ fnl_findings_get_evidence (const FnlTable *table, guint row)
   const FnlFindings *self = fnl_table_get_data (table);
 
   return g_array_index (self->evidence, FnlEvidence, row);
+}
+
+FnlTable *
+fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray *pairs)
+{
+  static const FnlColumn columns[] = {
+    { "key", N_ ("Name"), FNL_COLUMN_TEXT },
+    { "value", N_ ("Value"), FNL_COLUMN_TEXT },
+  };
+  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+
+  for (guint64 i = pairs->first; i < pairs->end; i++)
+    {
+      const FnlKeyValue *pair = fnl_paged_array_get (pairs, i);
+
+      fnl_findings_add (findings, FNL_NO_EVIDENCE, FNL_CELL_TEXT (pair->key),
+                        FNL_CELL_TEXT (pair->value));
+    }
+
+  return fnl_findings_free_to_table (findings);
 }

@@ -64,4 +64,7 @@ FnlTable *fnl_findings_free_to_table (FnlFindings *self);
 /* For a table that was made in this way. */
 FnlEvidence fnl_findings_get_evidence (const FnlTable *table, guint row);
 
+/* The names and values of @pairs (FnlKeyValue). */
+FnlTable *fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray *pairs);
+
 G_END_DECLS

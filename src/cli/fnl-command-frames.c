@@ -3,10 +3,12 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-commands.h"
-#include "fnl-frame-summary.h"
+#include "fnl-frame-rate.h"
+
+#define HISTOGRAM_BINS 12
 
 static void
-add_summary (FnlReport *report, const FnlFrameSummary *summary, FnlTime budget)
+add_summary (FnlReport *report, const FnlFrameRate *summary, FnlTime budget)
 {
   static const struct
   {
@@ -22,8 +24,10 @@ add_summary (FnlReport *report, const FnlFrameSummary *summary, FnlTime budget)
     { "max_ns", N_ ("Longest"), FNL_FIGURE_MAX },
   };
 
-  fnl_report_add (report, "count", _ ("Frames"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (summary->lengths.count));
+  fnl_report_add (report, "rows", _ ("Figures of"), FNL_COLUMN_TEXT,
+                  FNL_CELL_TEXT (summary->is_sampled ? "samples" : "frames"));
+  fnl_report_add (report, "count", summary->is_sampled ? _ ("Samples") : _ ("Frames"),
+                  FNL_COLUMN_COUNT, FNL_CELL_INTEGER (summary->lengths.count));
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
     {
@@ -39,23 +43,51 @@ add_summary (FnlReport *report, const FnlFrameSummary *summary, FnlTime budget)
                   FNL_CELL_INTEGER (summary->n_over_budget));
 }
 
+static void
+add_rate (FnlReport *report, const char *key, const char *title, double rate)
+{
+  fnl_report_add (report, key, title, FNL_COLUMN_NUMBER,
+                  rate > 0 ? FNL_CELL_NUMBER (rate) : FNL_CELL_EMPTY);
+}
+
+static void
+add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
+{
+  g_autoptr (FnlTable) histogram = fnl_frame_rate_table_new (summary, session);
+  g_autoptr (FnlTable) swap_chains = fnl_swap_chain_table_new (session);
+  const FnlPagedArray *chains = &session->frame_stats.swap_chains;
+
+  add_rate (report, "mean_fps", _ ("Mean rate (fps)"), summary->mean);
+  add_rate (report, "low_1_percent_fps", _ ("1% low (fps)"), summary->low_1_percent);
+  add_rate (report, "low_01_percent_fps", _ ("0.1% low (fps)"), summary->low_01_percent);
+
+  for (guint64 i = chains->first; i < chains->end; i++)
+    if (fnl_paged_array_at (chains, FnlSwapChain, i)->is_chosen)
+      fnl_report_add (report, "process", _ ("Process"), FNL_COLUMN_TEXT,
+                      FNL_CELL_TEXT (fnl_paged_array_at (chains, FnlSwapChain, i)->selector));
+
+  fnl_report_add_table (report, "histogram", _ ("Frame times"), histogram, NULL);
+  if (chains->end > 0)
+    fnl_report_add_table (report, "swap_chains", _ ("Swap chains"), swap_chains, NULL);
+}
+
 static gboolean
 run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = fnl_cli_load (cli, cli->operands[0], error);
   g_autoptr (FnlReport) report = fnl_report_new ();
   FnlTime budget = fnl_cli_get_budget (cli);
-  FnlFrameSummary summary;
+  g_autoptr (FnlFrameRate) summary = NULL;
 
   if (session == NULL)
     return FALSE;
 
-  if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) == 0)
+  summary = fnl_frame_rate_new (session, fnl_cli_get_range (cli, session), budget, HISTOGRAM_BINS);
+  if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) == 0 && !summary->is_sampled)
     fnl_cli_warn (_ ("The trace marks no frames; --frame-marker can name a span that does"));
 
-  summary =
-      fnl_frames_summarize (session, FNL_FRAME_GAME, fnl_cli_get_range (cli, session), budget);
-  add_summary (report, &summary, budget);
+  add_summary (report, summary, budget);
+  add_rates (report, summary, session);
 
   return fnl_report_print (report, &cli->style, error);
 }

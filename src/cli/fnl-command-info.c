@@ -38,26 +38,6 @@ add_counts (FnlReport *report, const FnlSession *session)
 }
 
 static FnlTable *
-details_table_new (FnlSession *session)
-{
-  static const FnlColumn columns[] = {
-    { "key", N_ ("Name"), FNL_COLUMN_TEXT },
-    { "value", N_ ("Value"), FNL_COLUMN_TEXT },
-  };
-  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
-
-  for (guint64 i = session->details.first; i < session->details.end; i++)
-    {
-      const FnlKeyValue *detail = fnl_paged_array_get (&session->details, i);
-
-      fnl_findings_add (findings, FNL_NO_EVIDENCE, FNL_CELL_TEXT (detail->key),
-                        FNL_CELL_TEXT (detail->value));
-    }
-
-  return fnl_findings_free_to_table (findings);
-}
-
-static FnlTable *
 problems_table_new (FnlSession *session)
 {
   static const FnlColumn columns[] = {
@@ -94,7 +74,7 @@ run (FnlCli *cli, GError **error)
   if ((session = fnl_cli_load (cli, cli->operands[0], error)) == NULL)
     return FALSE;
 
-  details = details_table_new (session);
+  details = fnl_findings_table_of_pairs (session, &session->details);
   problems = problems_table_new (session);
 
   fnl_report_add (report, "format", _ ("Format"), FNL_COLUMN_TEXT, FNL_CELL_TEXT (session->format));

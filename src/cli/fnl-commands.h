@@ -7,6 +7,7 @@
 G_BEGIN_DECLS
 
 extern const FnlCommand fnl_convert_command;
+extern const FnlCommand fnl_csv_command;
 extern const FnlCommand fnl_frames_command;
 extern const FnlCommand fnl_gpu_command;
 extern const FnlCommand fnl_info_command;

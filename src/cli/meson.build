@@ -2,6 +2,7 @@ cli_sources = files(
   'fnl-cli-options.c',
   'fnl-cli.c',
   'fnl-command-convert.c',
+  'fnl-command-csv.c',
   'fnl-command-frames.c',
   'fnl-command-gpu.c',
   'fnl-command-info.c',

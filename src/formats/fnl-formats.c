@@ -6,6 +6,7 @@
 
 #include "captures/fnl-capture-formats.h"
 #include "chrome/fnl-chrome-format.h"
+#include "csv/fnl-csv-formats.h"
 #include "fnl/fnl-native.h"
 #include "utrace/fnl-utrace.h"
 
@@ -17,6 +18,11 @@ static const FnlFormat *const formats[] = {
   &fnl_utrace_format,
 
   /* Tables of text */
+  &fnl_unreal_csv_format,
+  &fnl_presentmon_format,
+  &fnl_mangohud_format,
+  &fnl_mangohud_summary_format,
+  &fnl_o3de_memory_csv_format,
 
   /* Protobuf and JSON */
   &fnl_o3de_memory_format,

@@ -20,6 +20,7 @@ subdir('events')
 subdir('export')
 subdir('fnl')
 subdir('json')
+subdir('csv')
 subdir('utrace')
 
 formats_deps = [model_dep, gio_dep, lz4_dep, trace_wire_dep, zlib_dep, zstd_dep]

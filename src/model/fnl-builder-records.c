@@ -193,6 +193,15 @@ fnl_builder_set_stat_metadata (FnlBuilder *self, const char *key, const char *va
 }
 
 void
+fnl_builder_add_swap_chain (FnlBuilder *self, const FnlSwapChain *swap_chain)
+{
+  FnlSwapChain *added = fnl_paged_array_append (&self->session->frame_stats.swap_chains);
+
+  *added = *swap_chain;
+  added->selector = fnl_builder_intern (self, swap_chain->selector, -1);
+}
+
+void
 fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *capture)
 {
   FnlStatCapture *added;

@@ -176,6 +176,7 @@ void fnl_builder_add_stat_event (FnlBuilder *self,
                                  gint32 category,
                                  const char *text);
 void fnl_builder_set_stat_metadata (FnlBuilder *self, const char *key, const char *value);
+void fnl_builder_add_swap_chain (FnlBuilder *self, const FnlSwapChain *swap_chain);
 
 /* The capture's `end` may be FNL_TIME_NONE, and come later. */
 void fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *capture);

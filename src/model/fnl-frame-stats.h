@@ -7,6 +7,14 @@
 
 G_BEGIN_DECLS
 
+/* A frame log has no markers. Its columns are the counters of this group, with a sample at the
+ * start of each frame whose value differs from the last. */
+#define FNL_FRAME_LOG_GROUP "Frame log"
+
+/* A log whose rows are samples has no frames either. This column, in milliseconds, has a sample for
+ * each row. */
+#define FNL_SAMPLED_FRAME_TIME "Sampled frame time"
+
 typedef struct
 {
   gint32 index;
@@ -71,6 +79,14 @@ typedef struct
   const char *value;
 } FnlKeyValue;
 
+/* One of those in a log of several processes, of which a session holds one. */
+typedef struct
+{
+  const char *selector; /* NAME:PID:SWAPCHAIN, which chooses it when the log is read */
+  guint64 n_frames;
+  gboolean is_chosen;
+} FnlSwapChain;
+
 typedef struct
 {
   FnlPagedArray categories;  /* FnlStatCategory */
@@ -79,6 +95,7 @@ typedef struct
   FnlPagedArray events;      /* FnlStatEvent, by time */
   FnlPagedArray captures;    /* FnlStatCapture, by start */
   FnlPagedArray metadata;    /* FnlKeyValue, one for each key */
+  FnlPagedArray swap_chains; /* FnlSwapChain, the most frames first */
 } FnlFrameStats;
 
 G_END_DECLS

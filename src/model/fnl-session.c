@@ -38,6 +38,7 @@ static const ArrayMember array_members[] = {
   ARRAY_MEMBER (frame_stats.events, FnlStatEvent),
   ARRAY_MEMBER (frame_stats.captures, FnlStatCapture),
   ARRAY_MEMBER (frame_stats.metadata, FnlKeyValue),
+  ARRAY_MEMBER (frame_stats.swap_chains, FnlSwapChain),
 };
 
 static FnlPagedArray *

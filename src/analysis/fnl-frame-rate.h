@@ -1,0 +1,39 @@
+/* Frame times the way players and reviewers put them: a mean rate, the lows, and their spread. */
+
+#pragma once
+
+#include "fnl-histogram.h"
+#include "fnl-session.h"
+#include "fnl-summary.h"
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+/* Rates are in frames a second, and 0 without frames. */
+typedef struct
+{
+  gboolean is_sampled; /* the figures are of a log's samples, which are not all frames */
+  FnlSummary lengths;
+  guint64 n_over_budget;
+  double mean;
+  double low_1_percent; /* the mean rate of the slowest hundredth, rounded up to whole frames */
+  double low_01_percent;
+  FnlHistogram *histogram;
+} FnlFrameRate;
+
+/* Of the game frames that lie wholly within @range. */
+FnlFrameRate *fnl_frame_rate_new (const FnlSession *session,
+                                  FnlRange range,
+                                  FnlTime budget,
+                                  guint max_bins);
+void fnl_frame_rate_free (FnlFrameRate *self);
+
+/* A row for each bin of the histogram. */
+FnlTable *fnl_frame_rate_table_new (const FnlFrameRate *self, FnlSession *session);
+
+/* The swap chains of a log of several processes. */
+FnlTable *fnl_swap_chain_table_new (FnlSession *session);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameRate, fnl_frame_rate_free)
+
+G_END_DECLS

@@ -1,0 +1,103 @@
+/* Frame stats: one value for each series and frame. A sheet is one capture of a trace, or a whole
+ * frame log. It never changes, so any thread may read it. */
+
+#pragma once
+
+#include "fnl-query.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  /* Its name, its unit, and its values, ready to plot. Names may repeat. */
+  FnlCounter counter;
+  FnlFrameKind frame_kind;
+} FnlStatSeries;
+
+typedef struct
+{
+  guint row;
+  FnlTime time;
+  const char *text; /* with its category in front */
+} FnlSheetEvent;
+
+typedef struct
+{
+  FnlSession *session;
+  guint n_rows;
+  guint64 first_frame; /* the game frame of row 0 */
+  gboolean is_sampled; /* the rows are samples, and the session has no frames */
+
+  FnlStatSeries *series;
+  guint n_series;
+  FnlSheetEvent *events; /* by row */
+  guint n_events;
+
+  /* private */
+  FnlTime *times[FNL_N_FRAME_KINDS]; /* where each row's value is placed, and where the last ends */
+  GStringChunk *names;
+} FnlStatSheet;
+
+/* How many sheets @session has; 0 without frame stats. Markers outside any capture count only in a
+ * trace that has no capture at all. */
+guint fnl_stat_sheet_count (const FnlSession *session);
+
+/* What to call the sheet numbered @index, from 0. */
+char *fnl_stat_sheet_dup_title (const FnlSession *session, guint index);
+
+/* @index is below the count. */
+FnlStatSheet *fnl_stat_sheet_new (FnlSession *session,
+                                  guint index,
+                                  GCancellable *cancellable,
+                                  GError **error);
+
+/* A sheet of the game frames in the query's range, whose series are the inclusive totals of
+ * @timers (FnlTimerId). */
+FnlStatSheet *fnl_stat_sheet_new_from_timers (FnlSession *session,
+                                              const FnlQuery *query,
+                                              const GArray *timers,
+                                              GCancellable *cancellable,
+                                              GError **error);
+
+FnlStatSheet *fnl_stat_sheet_ref (FnlStatSheet *self);
+void fnl_stat_sheet_unref (FnlStatSheet *self);
+
+/* The first series of that name, or NULL. */
+const FnlStatSeries *fnl_stat_sheet_find (const FnlStatSheet *self, const char *name);
+
+/* The frame of @row; for a sample, its moment. */
+FnlRange fnl_stat_sheet_get_row_range (const FnlStatSheet *self, guint row);
+
+/* The rows that lie wholly within @range are those from @first up to @end. */
+void fnl_stat_sheet_get_rows (const FnlStatSheet *self, FnlRange range, guint *first, guint *end);
+
+/* Sets @values to those of the rows from @first up to @end; NAN where the series got nothing. */
+void fnl_stat_sheet_read (const FnlStatSheet *self,
+                          const FnlStatSeries *series,
+                          guint first,
+                          guint end,
+                          double *values);
+
+/* Over the rows that have a value. Without any, all but the count are NAN. */
+typedef struct
+{
+  guint count;
+  double total;
+  double min;
+  double max;
+  double mean;
+  double median;
+  double p95;
+  double p99;
+} FnlStatSummary;
+
+FnlStatSummary fnl_stat_sheet_summarize (const FnlStatSheet *self,
+                                         const FnlStatSeries *series,
+                                         FnlRange range);
+
+/* The column of a log whose rows are samples that has the frame time of each; or NULL. */
+const FnlCounter *fnl_session_find_sampled_frame_times (const FnlSession *session);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlStatSheet, fnl_stat_sheet_unref)
+
+G_END_DECLS

@@ -1,0 +1,79 @@
+/* The one layer that all tables of text are read through.
+ *
+ * These files pass through spreadsheets and Windows. Encodings, line breaks, separators, quotes,
+ * decimal marks, titles above the header and empty rows end here, and a format sees only rows. */
+
+#pragma once
+
+#include "fnl-csv-number-private.h"
+#include "fnl-error.h"
+#include "fnl-reader.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlCsv FnlCsv;
+
+typedef struct
+{
+  gboolean (*is_header) (const FnlCsvRow *row);
+  FnlCsvCutFlags cut_flags;
+
+  gpointer (*create) (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options);
+
+  /* Rows are never empty. The first of these, for those above the header, may be NULL. */
+  void (*read_preamble) (gpointer data, const FnlCsvRow *row);
+  void (*read_header) (gpointer data, const FnlCsvRow *row);
+  void (*read_row) (gpointer data, const FnlCsvRow *row);
+
+  /* FALSE when no row was of use. */
+  gboolean (*finish) (gpointer data);
+  void (*destroy) (gpointer data);
+} FnlCsvDialect;
+
+/* For a dialect. Messages are given the line that is being read, if any. */
+
+/* Ends the reading. */
+void fnl_csv_fail (FnlCsv *self, FnlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* Adds a problem to the session. */
+void fnl_csv_report (FnlCsv *self,
+                     const char *code,
+                     FnlProblemSeverity severity,
+                     const char *format,
+                     ...) G_GNUC_PRINTF (4, 5);
+
+/* Reports the last row as cut off. */
+void fnl_csv_report_cut (FnlCsv *self);
+
+/* Whether @row has from @min_width to @max_width cells. If not, it is reported as left out. */
+gboolean fnl_csv_check_width (FnlCsv *self, const FnlCsvRow *row, guint min_width, guint max_width);
+
+FnlCsvNotation fnl_csv_get_notation (const FnlCsv *self);
+
+/* NAN for a cell without a number. Text is reported unless @heading, which names the column, is
+ * NULL. A number that could mean two things ends the reading. */
+double fnl_csv_read_number (FnlCsv *self, const FnlCsvRow *row, guint column, const char *heading);
+
+/* For an FnlFormat. */
+
+FnlSniffResult fnl_csv_sniff (const FnlCsvDialect *dialect, const guint8 *data, gsize size);
+gpointer fnl_csv_create (const FnlCsvDialect *dialect,
+                         FnlBuilder *builder,
+                         const FnlReadOptions *options);
+gboolean fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError **error);
+gboolean fnl_csv_finish (gpointer reader, GError **error);
+void fnl_csv_destroy (gpointer reader);
+
+#define FNL_CSV_DEFINE_FORMAT(name, id, title, dialect)                                            \
+  static FnlSniffResult name##_sniff (const guint8 *data, gsize size)                              \
+  {                                                                                                \
+    return fnl_csv_sniff (&(dialect), data, size);                                                 \
+  }                                                                                                \
+  static gpointer name##_create (FnlBuilder *builder, const FnlReadOptions *options)               \
+  {                                                                                                \
+    return fnl_csv_create (&(dialect), builder, options);                                          \
+  }                                                                                                \
+  const FnlFormat name = { id,           title,          name##_sniff, name##_create,              \
+                           fnl_csv_feed, fnl_csv_finish, NULL,         fnl_csv_destroy }
+
+G_END_DECLS

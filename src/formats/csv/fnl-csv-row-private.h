@@ -1,0 +1,86 @@
+/* One row of a table of text, cut into cells.
+ *
+ * Spreadsheets quote cells, while the programs that write frame logs leave quotes as they are. So a
+ * cell counts as quoted only when it is so in every respect. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define FNL_CSV_NO_COLUMN G_MAXUINT
+
+/* Points into the text that was cut. */
+typedef struct
+{
+  const char *text; /* without the blanks and quotes around it */
+  guint32 length;
+  guint32 n_leading_blanks; /* of a cell without quotes */
+  gboolean is_quoted;
+} FnlCsvCell;
+
+/* All zeros is ready for use. */
+typedef struct
+{
+  FnlCsvCell *cells;
+  guint n_cells; /* without the empty ones at the end */
+  guint width;   /* with them */
+  guint n_lines; /* that it ends; 0 when the text stops inside it */
+
+  /* private */
+  guint capacity;
+} FnlCsvRow;
+
+typedef enum
+{
+  FNL_CSV_IS_ALL = 1 << 0,      /* no more text will follow */
+  FNL_CSV_SINGLE_LINE = 1 << 1, /* no quoted cell holds a line break */
+} FnlCsvCutFlags;
+
+/* Cuts the row at @text, and returns where the next begins; or NULL if that takes more text. */
+const char *fnl_csv_row_cut (FnlCsvRow *row,
+                             const char *text,
+                             const char *end,
+                             char separator,
+                             FnlCsvCutFlags flags);
+void fnl_csv_row_clear (FnlCsvRow *row);
+
+/* An empty cell for a column that the row lacks. */
+static inline const FnlCsvCell *
+fnl_csv_row_get (const FnlCsvRow *row, guint column)
+{
+  static const FnlCsvCell empty = { "" };
+
+  return column < row->n_cells ? &row->cells[column] : &empty;
+}
+
+/* The cells from @first up to @end, joined by the commas that they were split at. It is UTF-8, also
+ * when a spreadsheet has saved it in the Windows code page. */
+char *fnl_csv_row_dup_joined (const FnlCsvRow *row, guint first, guint end);
+
+static inline char *
+fnl_csv_row_dup (const FnlCsvRow *row, guint column)
+{
+  return fnl_csv_row_dup_joined (row, column, column + 1);
+}
+
+/* Headings are compared by their letters and digits alone, whatever their case. A "*" at the end of
+ * @name stands for any rest. */
+gboolean fnl_csv_cell_is (const FnlCsvCell *cell, const char *name);
+
+/* The first column with that heading, or FNL_CSV_NO_COLUMN. */
+guint fnl_csv_row_find (const FnlCsvRow *row, const char *name);
+
+static inline gboolean
+fnl_csv_row_has (const FnlCsvRow *row, const char *name)
+{
+  return fnl_csv_row_find (row, name) != FNL_CSV_NO_COLUMN;
+}
+
+/* The one of @names, which end with NULL, that @cell is; or NULL. */
+const char *fnl_csv_cell_match (const FnlCsvCell *cell, const char *const *names);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCsvRow, fnl_csv_row_clear)
+
+G_END_DECLS

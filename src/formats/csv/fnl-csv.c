@@ -1,0 +1,378 @@
+#include "config.h"
+
+#include "fnl-csv-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-csv-encoding-private.h"
+
+/* The header and the notation are found in this much of the text. */
+#define HEAD_SIZE (4 * FNL_SNIFF_SIZE)
+#define MAX_PREAMBLE_LINES 200
+#define MAX_ROW_SIZE (4 << 20)
+#define PIECE_SIZE 65536
+#define MAX_QUOTED_LENGTH 40
+
+struct _FnlCsv
+{
+  const FnlCsvDialect *dialect;
+  gpointer data;
+  FnlBuilder *builder;
+
+  FnlCsvTranscoder transcoder;
+  GString *text;     /* not read yet */
+  gsize wanted_size; /* of the text, before it is worth another look */
+  FnlCsvRow row;
+  guint64 line; /* 0 before the first and after the last */
+
+  char separator; /* 0 until the header is found */
+  guint header_line;
+  FnlCsvNotation notation;
+
+  GError *error;
+  char *first_loss;
+};
+
+/* Messages */
+
+static char *G_GNUC_PRINTF (2, 0) dup_message (const FnlCsv *self, const char *format, va_list args)
+{
+  g_autofree char *message = g_strdup_vprintf (format, args);
+  g_autofree char *line = g_strdup_printf ("%" G_GUINT64_FORMAT, self->line);
+
+  /* Translators: a line's number, and what is wrong there. */
+  return self->line > 0 ? g_strdup_printf (_ ("Line %s: %s"), line, message)
+                        : g_steal_pointer (&message);
+}
+
+void
+fnl_csv_fail (FnlCsv *self, FnlError code, const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  va_list args;
+
+  va_start (args, format);
+  message = dup_message (self, format, args);
+  va_end (args);
+
+  if (self->error == NULL)
+    self->error = g_error_new_literal (FNL_ERROR, code, message);
+}
+
+void
+fnl_csv_report (FnlCsv *self,
+                const char *code,
+                FnlProblemSeverity severity,
+                const char *format,
+                ...)
+{
+  g_autofree char *message = NULL;
+  va_list args;
+
+  va_start (args, format);
+  message = dup_message (self, format, args);
+  va_end (args);
+
+  fnl_builder_add_problem (self->builder, code, severity, 1, FNL_MOMENT_NONE, "%s", message);
+  if (self->first_loss == NULL && severity == FNL_PROBLEM_LOSS)
+    self->first_loss = g_steal_pointer (&message);
+}
+
+void
+fnl_csv_report_cut (FnlCsv *self)
+{
+  fnl_csv_report (self, "truncated", FNL_PROBLEM_LOSS,
+                  _ ("The file stops inside this row, which was left out."));
+}
+
+gboolean
+fnl_csv_check_width (FnlCsv *self, const FnlCsvRow *row, guint min_width, guint max_width)
+{
+  if (row->width >= min_width && row->n_cells <= max_width)
+    return TRUE;
+
+  if (row->width < min_width && row->n_lines == 0)
+    fnl_csv_report_cut (self);
+  else
+    fnl_csv_report (self, "bad-row", FNL_PROBLEM_LOSS,
+                    g_dngettext (GETTEXT_PACKAGE,
+                                 "The row has %u cell where the header has %u, and was left out.",
+                                 "The row has %u cells where the header has %u, and was left out.",
+                                 row->n_cells),
+                    row->n_cells, row->width < min_width ? min_width : max_width);
+
+  return FALSE;
+}
+
+/* Numbers */
+
+FnlCsvNotation
+fnl_csv_get_notation (const FnlCsv *self)
+{
+  return self->notation;
+}
+
+static void
+complain_of_cell (FnlCsv *self,
+                  const FnlCsvRow *row,
+                  guint column,
+                  const char *heading,
+                  FnlCsvContent content)
+{
+  g_autofree char *whole = fnl_csv_row_dup (row, column);
+  g_autofree char *text =
+      g_utf8_substring (whole, 0, MIN (g_utf8_strlen (whole, -1), MAX_QUOTED_LENGTH));
+
+  if (content == FNL_CSV_AMBIGUOUS)
+    fnl_csv_fail (
+        self, FNL_ERROR_DAMAGED,
+        _ ("“%s” may have decimals or thousands, and no other number tells which. Save the file without thousands separators, or with more decimals."),
+        text);
+  else
+    fnl_csv_report (self, "bad-cell", FNL_PROBLEM_LOSS, _ ("“%s” under “%s” is not a number."),
+                    text, heading);
+}
+
+double
+fnl_csv_read_number (FnlCsv *self, const FnlCsvRow *row, guint column, const char *heading)
+{
+  double value;
+  FnlCsvContent content =
+      fnl_csv_parse_number (fnl_csv_row_get (row, column), self->notation, &value);
+
+  if (G_UNLIKELY (content == FNL_CSV_AMBIGUOUS || (content == FNL_CSV_TEXT && heading != NULL)))
+    complain_of_cell (self, row, column, heading, content);
+
+  return value;
+}
+
+/* The numbers that leave no doubt decide for those that do. Without any, the separator tells what
+ * is usual: spreadsheets turn to semicolons where the comma marks decimals. */
+static FnlCsvNotation
+find_notation (const char *at, const char *end, char separator)
+{
+  g_auto (FnlCsvRow) row = { 0 };
+  gint64 lead_of_points = 0;
+
+  while (at < end)
+    {
+      at = fnl_csv_row_cut (&row, at, end, separator, FNL_CSV_IS_ALL | FNL_CSV_SINGLE_LINE);
+
+      /* The last cell may be cut short. */
+      for (guint column = 0; column < row.n_cells && column + (row.n_lines == 0) < row.width;
+           column++)
+        {
+          char mark = fnl_csv_find_decimal_mark (&row.cells[column]);
+
+          lead_of_points += (mark == '.') - (mark == ',');
+        }
+    }
+
+  if (lead_of_points == 0)
+    return (FnlCsvNotation){ separator == ';' ? ',' : '.', FALSE };
+
+  return (FnlCsvNotation){ lead_of_points > 0 ? '.' : ',', TRUE };
+}
+
+/* The header */
+
+typedef struct
+{
+  const char *text;
+  char separator;
+  guint line;
+} Header;
+
+static gboolean
+is_text (const char *at, const char *end)
+{
+  while (at < end && ((guchar) *at >= ' ' || g_ascii_isspace (*at)))
+    at++;
+
+  return at == end;
+}
+
+static FnlSniffResult
+find_header (const FnlCsvDialect *dialect, const char *at, const char *end, Header *header)
+{
+  g_auto (FnlCsvRow) row = { 0 };
+
+  for (guint line = 1; line <= MAX_PREAMBLE_LINES; line++)
+    {
+      const char *next = end;
+
+      for (const char *separator = ",;\t|"; *separator != '\0'; separator++)
+        {
+          next = fnl_csv_row_cut (&row, at, end, *separator, FNL_CSV_IS_ALL | FNL_CSV_SINGLE_LINE);
+          if (row.n_cells > 1 && dialect->is_header (&row))
+            {
+              *header = (Header){ at, *separator, line };
+              return FNL_SNIFF_YES;
+            }
+        }
+
+      if (!is_text (at, next))
+        return FNL_SNIFF_NO;
+
+      if ((at = next) == end)
+        return FNL_SNIFF_NEED_MORE;
+    }
+
+  return FNL_SNIFF_NO;
+}
+
+static gboolean
+is_json (const char *text)
+{
+  static const char blanks[] = " \t\r\n";
+
+  text += strspn (text, blanks);
+  if (*text == '[')
+    text += 1 + strspn (text + 1, blanks);
+
+  return *text == '{';
+}
+
+FnlSniffResult
+fnl_csv_sniff (const FnlCsvDialect *dialect, const guint8 *data, gsize size)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  FnlCsvTranscoder transcoder = { 0 };
+  Header header;
+
+  fnl_csv_transcode (&transcoder, data, size, text);
+
+  return is_json (text->str) ? FNL_SNIFF_NO
+                             : find_header (dialect, text->str, text->str + text->len, &header);
+}
+
+static void
+read_head (FnlCsv *self)
+{
+  const char *end = self->text->str + MIN (self->text->len, HEAD_SIZE);
+  Header header;
+
+  if (find_header (self->dialect, self->text->str, end, &header) != FNL_SNIFF_YES)
+    {
+      fnl_csv_fail (self, FNL_ERROR_DAMAGED, _ ("The table has no header."));
+      return;
+    }
+
+  self->separator = header.separator;
+  self->header_line = header.line;
+  self->notation = find_notation (header.text, end, header.separator);
+  self->line = 1;
+}
+
+/* Rows */
+
+static void
+read_rows (FnlCsv *self, FnlCsvCutFlags flags)
+{
+  const char *at = self->text->str, *end = at + self->text->len, *next;
+  const FnlCsvDialect *dialect = self->dialect;
+
+  if (self->separator == 0)
+    read_head (self);
+
+  for (; at < end && self->error == NULL; at = next)
+    {
+      next = fnl_csv_row_cut (
+          &self->row, at, end, self->separator,
+          flags | (self->line > self->header_line ? dialect->cut_flags : FNL_CSV_SINGLE_LINE));
+
+      if ((next != NULL ? next : end) - at > MAX_ROW_SIZE)
+        fnl_csv_fail (self, FNL_ERROR_LIMIT, _ ("The row is longer than %d MiB."),
+                      MAX_ROW_SIZE >> 20);
+
+      if (next == NULL || self->error != NULL)
+        break;
+
+      if (self->line == self->header_line)
+        dialect->read_header (self->data, &self->row);
+      else if (self->row.n_cells > 0 && self->line > self->header_line)
+        dialect->read_row (self->data, &self->row);
+      else if (self->row.n_cells > 0 && dialect->read_preamble != NULL)
+        dialect->read_preamble (self->data, &self->row);
+
+      self->line += self->row.n_lines;
+    }
+
+  /* Doubling keeps a long row that comes in small pieces from being cut again and again. */
+  g_string_erase (self->text, 0, at - self->text->str);
+  self->wanted_size = 2 * self->text->len;
+}
+
+static gboolean
+check (FnlCsv *self, GError **error)
+{
+  if (self->error == NULL)
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&self->error));
+
+  return FALSE;
+}
+
+gpointer
+fnl_csv_create (const FnlCsvDialect *dialect, FnlBuilder *builder, const FnlReadOptions *options)
+{
+  FnlCsv *self = g_new0 (FnlCsv, 1);
+
+  self->dialect = dialect;
+  self->builder = builder;
+  self->text = g_string_new (NULL);
+  self->wanted_size = HEAD_SIZE;
+  self->data = dialect->create (self, builder, options);
+
+  return self;
+}
+
+gboolean
+fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError **error)
+{
+  FnlCsv *self = reader;
+
+  for (gsize done = 0; done < size && self->error == NULL; done += PIECE_SIZE)
+    {
+      fnl_csv_transcode (&self->transcoder, data + done, MIN (size - done, PIECE_SIZE), self->text);
+      if (self->text->len >= self->wanted_size)
+        read_rows (self, 0);
+    }
+
+  return check (self, error);
+}
+
+gboolean
+fnl_csv_finish (gpointer reader, GError **error)
+{
+  FnlCsv *self = reader;
+
+  read_rows (self, FNL_CSV_IS_ALL);
+  self->line = 0;
+
+  if (self->error != NULL || self->dialect->finish (self->data))
+    return check (self, error);
+
+  if (self->first_loss != NULL)
+    fnl_csv_fail (self, FNL_ERROR_DAMAGED, _ ("No row of the table can be read. %s"),
+                  self->first_loss);
+  else
+    fnl_csv_fail (self, FNL_ERROR_NO_DATA, _ ("The table has no rows below its header in line %u."),
+                  self->header_line);
+
+  return check (self, error);
+}
+
+void
+fnl_csv_destroy (gpointer reader)
+{
+  FnlCsv *self = reader;
+
+  self->dialect->destroy (self->data);
+  g_string_free (self->text, TRUE);
+  fnl_csv_row_clear (&self->row);
+  g_clear_error (&self->error);
+  g_free (self->first_loss);
+  g_free (self);
+}

@@ -1,0 +1,99 @@
+#include "config.h"
+
+#include "fnl-frame-log-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define MAX_FRAME_TIME 1e11 /* three years, in milliseconds */
+
+typedef struct
+{
+  FnlCounterId counter;
+  gboolean keeps_every_row;
+  double value;
+} Column;
+
+void
+fnl_frame_log_clear (FnlFrameLog *self)
+{
+  g_clear_pointer (&self->columns, g_array_unref);
+}
+
+guint
+fnl_frame_log_add_column (FnlFrameLog *self, const char *name, FnlUnit unit)
+{
+  Column column = { fnl_builder_add_counter (self->builder, name, FNL_FRAME_LOG_GROUP, unit),
+                    g_str_equal (name, FNL_SAMPLED_FRAME_TIME), NAN };
+
+  if (self->columns == NULL)
+    self->columns = g_array_new (FALSE, FALSE, sizeof (Column));
+
+  return g_array_append_val (self->columns, column)->len - 1;
+}
+
+void
+fnl_frame_log_rename_column (FnlFrameLog *self, guint column, const char *name, FnlUnit unit)
+{
+  fnl_builder_describe_counter (self->builder,
+                                g_array_index (self->columns, Column, column).counter, name,
+                                FNL_FRAME_LOG_GROUP, unit);
+}
+
+void
+fnl_frame_log_fill (FnlFrameLog *self, guint column, double value)
+{
+  Column *found = &g_array_index (self->columns, Column, column);
+
+  found->value = value;
+  fnl_builder_add_sample (self->builder, found->counter, 0, value);
+}
+
+gboolean
+fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds)
+{
+  if (milliseconds >= 0 && milliseconds < MAX_FRAME_TIME)
+    return TRUE;
+
+  fnl_csv_report (self->csv, "bad-frame-time", FNL_PROBLEM_LOSS,
+                  _ ("The row has no frame time that makes sense, and was left out."));
+
+  return FALSE;
+}
+
+void
+fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds)
+{
+  /* A frame of no length would share its time, and so its values, with the next. */
+  FnlTime length = MAX (llround (milliseconds * FNL_MILLISECOND), 1);
+
+  self->row = (FnlRange){ self->row.end, MIN (self->row.end + length, FNL_TIME_LIMIT) };
+  self->n_rows++;
+  fnl_builder_add_frame (self->builder, FNL_FRAME_GAME, self->row, FNL_FRAME_NONE);
+}
+
+void
+fnl_frame_log_add_sample (FnlFrameLog *self, FnlTime time)
+{
+  self->row = (FnlRange){ time, time };
+  self->n_rows++;
+}
+
+void
+fnl_frame_log_set (FnlFrameLog *self, guint column, double value)
+{
+  Column *found = &g_array_index (self->columns, Column, column);
+
+  /* Most columns of most logs seldom change. */
+  if ((value == found->value || (isnan (value) && isnan (found->value))) && !found->keeps_every_row)
+    return;
+
+  found->value = value;
+  fnl_builder_add_sample (self->builder, found->counter, self->row.start, value);
+}
+
+void
+fnl_frame_log_add_event (FnlFrameLog *self, const char *text)
+{
+  fnl_builder_add_stat_event (self->builder, (FnlMoment){ self->row.start, FNL_ID_NONE }, 0, text);
+}

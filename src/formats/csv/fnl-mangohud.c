@@ -1,0 +1,326 @@
+/* The logs of MangoHud, and the summaries that it writes beside them. Neither the unit of the frame
+ * times nor whether each row is a frame is written down, so all rows are read first. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-csv-formats.h"
+#include "fnl-frame-log-private.h"
+
+/* How far the frame times may be from adding up to the time that has passed. */
+#define TOLERANCE 0.05
+
+static const char *const known_columns[] = {
+  "fps",       "frametime", "cpu_load",       "gpu_load",      "cpu_temp", "gpu_temp",
+  "cpu_power", "gpu_power", "gpu_core_clock", "gpu_mem_clock", "cpu_mhz",  "gpu_vram_used",
+  "ram_used",  "swap_used", "process_rss",    "elapsed",       NULL,
+};
+static const char *const system_columns[] = { "os",     "cpu",    "gpu",          "ram",
+                                              "kernel", "driver", "cpuscheduler", NULL };
+
+typedef struct
+{
+  FnlFrameLog log;
+  GPtrArray *names; /* of the header's columns; above it, of the row of system facts */
+  guint fps, frame_time, elapsed;
+  GArray *values; /* row after row */
+  guint64 n_rows;
+  double milliseconds_per_unit;
+} Log;
+
+static void
+set_names (Log *self, const FnlCsvRow *row, const char *const *spellings)
+{
+  g_ptr_array_set_size (self->names, 0);
+
+  for (guint column = 0; column < row->n_cells; column++)
+    {
+      const char *known = fnl_csv_cell_match (&row->cells[column], spellings);
+
+      g_ptr_array_add (self->names,
+                       known != NULL ? g_strdup (known) : fnl_csv_row_dup (row, column));
+    }
+}
+
+static void
+set_metadata (Log *self, const FnlCsvRow *row)
+{
+  for (guint column = 0; column < self->names->len; column++)
+    {
+      g_autofree char *value = fnl_csv_row_dup (row, column);
+
+      if (value[0] != '\0')
+        fnl_builder_set_stat_metadata (self->log.builder, self->names->pdata[column], value);
+    }
+}
+
+static void
+read_preamble (gpointer data, const FnlCsvRow *row)
+{
+  Log *self = data;
+
+  if (row->n_cells > 1 || !fnl_csv_cell_is (row->cells, "FRAME METRICS"))
+    set_metadata (self, row);
+
+  g_ptr_array_set_size (self->names, 0);
+  if (fnl_csv_row_has (row, "os") && fnl_csv_row_has (row, "cpu"))
+    set_names (self, row, system_columns);
+}
+
+static gboolean
+is_header (const FnlCsvRow *row)
+{
+  return fnl_csv_row_has (row, "fps")
+         && (fnl_csv_row_has (row, "elapsed") || fnl_csv_row_has (row, "frametime"));
+}
+
+static void
+read_header (gpointer data, const FnlCsvRow *row)
+{
+  Log *self = data;
+
+  set_names (self, row, known_columns);
+  self->fps = fnl_csv_row_find (row, "fps");
+  self->frame_time = fnl_csv_row_find (row, "frametime");
+  self->elapsed = fnl_csv_row_find (row, "elapsed");
+}
+
+static double
+get_value (const Log *self, guint64 row, guint column)
+{
+  return column < self->names->len
+             ? g_array_index (self->values, double, row * self->names->len + column)
+             : (double) NAN;
+}
+
+static double
+get_frame_time (const Log *self, guint64 row)
+{
+  if (self->frame_time == FNL_CSV_NO_COLUMN)
+    return 1000 / get_value (self, row, self->fps);
+
+  return get_value (self, row, self->frame_time) * self->milliseconds_per_unit;
+}
+
+/* In nanoseconds. The versions without a frame time count microseconds. */
+static double
+get_elapsed (const Log *self, guint64 row)
+{
+  return get_value (self, row, self->elapsed)
+         * (self->frame_time == FNL_CSV_NO_COLUMN ? FNL_MICROSECOND : 1);
+}
+
+static gboolean
+check_clock (Log *self, const FnlCsvRow *row)
+{
+  double elapsed = get_elapsed (self, self->n_rows);
+
+  if (self->elapsed == FNL_CSV_NO_COLUMN
+      || (elapsed >= (self->n_rows > 0 ? get_elapsed (self, self->n_rows - 1) : 0)
+          && elapsed < (double) (FNL_TIME_LIMIT / 2)))
+    return TRUE;
+
+  if (row->n_lines == 0)
+    fnl_csv_report_cut (self->log.csv);
+  else
+    fnl_csv_report (
+        self->log.csv, "bad-row", FNL_PROBLEM_LOSS,
+        _ ("The time under “elapsed” is missing or runs backwards, so the row was left out."));
+
+  return FALSE;
+}
+
+static void
+read_row (gpointer data, const FnlCsvRow *row)
+{
+  Log *self = data;
+  guint width = self->names->len;
+
+  if (fnl_csv_cell_is (fnl_csv_row_get (row, self->fps), "fps")
+      || !fnl_csv_check_width (self->log.csv, row, width, width))
+    return;
+
+  for (guint column = 0; column < width; column++)
+    {
+      const char *name = self->names->pdata[column];
+      double value = fnl_csv_read_number (self->log.csv, row, column,
+                                          g_strv_contains (known_columns, name) ? name : NULL);
+
+      g_array_append_val (self->values, value);
+    }
+
+  if (fnl_frame_log_check_frame_time (&self->log, get_frame_time (self, self->n_rows))
+      && check_clock (self, row))
+    self->n_rows++;
+  else
+    g_array_set_size (self->values, self->n_rows * width);
+}
+
+/* A frame time times its rate is about a thousand in milliseconds, and a million in microseconds.
+ */
+static gboolean
+is_in_microseconds (const Log *self)
+{
+  guint64 n_votes = 0;
+
+  for (guint64 row = 0; row < self->n_rows; row++)
+    n_votes += get_value (self, row, self->fps) * get_value (self, row, self->frame_time) > 30000;
+
+  return 2 * n_votes > self->n_rows;
+}
+
+static gboolean
+is_sampled (const Log *self)
+{
+  double passed = (get_elapsed (self, self->n_rows - 1) - get_elapsed (self, 0)) / FNL_MILLISECOND,
+         total = 0;
+
+  for (guint64 row = 1; row < self->n_rows; row++)
+    total += get_frame_time (self, row);
+
+  return fabs (total - passed) > TOLERANCE * passed;
+}
+
+static gboolean
+is_series (const Log *self, guint column)
+{
+  guint64 row = 0;
+
+  while (row < self->n_rows && isnan (get_value (self, row, column)))
+    row++;
+
+  return column != self->elapsed && column != self->frame_time && row < self->n_rows;
+}
+
+static void
+report_doubts (Log *self, gboolean rows_are_samples)
+{
+  if (rows_are_samples)
+    fnl_csv_report (
+        self->log.csv, "sampled-rows", FNL_PROBLEM_NOTE,
+        _ ("The rows are samples taken at an interval, not frames, so most frames and hitches are not in the log. MangoHud logs every frame with log_interval=0."));
+
+  if (get_frame_time (self, 0) * FNL_MILLISECOND > get_elapsed (self, 0) + FNL_SECOND)
+    fnl_csv_report (
+        self->log.csv, "odd-first-row", FNL_PROBLEM_NOTE,
+        _ ("The first frame time reaches back to long before the log began. A range that starts after it leaves it out of the figures."));
+}
+
+static gboolean
+finish (gpointer data)
+{
+  Log *self = data;
+  g_autoptr (GArray) series = g_array_new (FALSE, FALSE, sizeof (guint));
+  gboolean rows_are_samples;
+
+  if (self->n_rows == 0)
+    return FALSE;
+
+  self->milliseconds_per_unit = is_in_microseconds (self) ? 0.001 : 1;
+  rows_are_samples = is_sampled (self);
+  report_doubts (self, rows_are_samples);
+
+  fnl_frame_log_add_column (&self->log, rows_are_samples ? FNL_SAMPLED_FRAME_TIME : "FrameTime",
+                            FNL_UNIT_MILLISECONDS);
+  for (guint column = 0; column < self->names->len; column++)
+    if (is_series (self, column))
+      {
+        const char *name = self->names->pdata[column];
+
+        fnl_frame_log_add_column (
+            &self->log, name, g_str_has_suffix (name, "_load") ? FNL_UNIT_PERCENT : FNL_UNIT_NONE);
+        g_array_append_val (series, column);
+      }
+
+  for (guint64 row = 0; row < self->n_rows; row++)
+    {
+      if (rows_are_samples)
+        fnl_frame_log_add_sample (&self->log,
+                                  MAX (llround (get_elapsed (self, row)), self->log.row.end + 1));
+      else
+        fnl_frame_log_add_frame (&self->log, get_frame_time (self, row));
+
+      fnl_frame_log_set (&self->log, 0, get_frame_time (self, row));
+      for (guint i = 0; i < series->len; i++)
+        fnl_frame_log_set (&self->log, 1 + i,
+                           get_value (self, row, g_array_index (series, guint, i)));
+    }
+
+  return TRUE;
+}
+
+static gpointer
+create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
+{
+  Log log = { { csv, builder },
+              g_ptr_array_new_with_free_func (g_free),
+              .values = g_array_new (FALSE, FALSE, sizeof (double)),
+              .milliseconds_per_unit = 1 };
+
+  return g_memdup2 (&log, sizeof log);
+}
+
+static void
+destroy (gpointer data)
+{
+  Log *self = data;
+
+  fnl_frame_log_clear (&self->log);
+  g_ptr_array_unref (self->names);
+  g_array_unref (self->values);
+  g_free (self);
+}
+
+static const FnlCsvDialect log_dialect = { is_header,   0,        create, read_preamble,
+                                           read_header, read_row, finish, destroy };
+
+FNL_CSV_DEFINE_FORMAT (fnl_mangohud_format, "mangohud", N_ ("MangoHud log"), log_dialect);
+
+/* The summary */
+
+static gboolean
+is_summary_header (const FnlCsvRow *row)
+{
+  return fnl_csv_row_has (row, "0.1% Min FPS") && fnl_csv_row_has (row, "Average FPS");
+}
+
+static void
+read_summary_row (gpointer data, const FnlCsvRow *row)
+{
+  Log *self = data;
+
+  for (guint column = 0; column < self->names->len; column++)
+    {
+      double value = fnl_csv_read_number (self->log.csv, row, column, self->names->pdata[column]);
+      char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+      if (!isnan (value))
+        fnl_builder_set_detail (self->log.builder, self->names->pdata[column],
+                                g_ascii_formatd (text, sizeof text, "%g", value));
+    }
+
+  self->n_rows++;
+}
+
+static gboolean
+finish_summary (gpointer data)
+{
+  Log *self = data;
+
+  fnl_csv_report (
+      self->log.csv, "summary-only", FNL_PROBLEM_NOTE,
+      _ ("This is MangoHud’s summary, which has no frames. They are in the file of the same name without “_summary”."));
+
+  return self->n_rows > 0;
+}
+
+static const FnlCsvDialect summary_dialect = {
+  is_summary_header, 0, create, NULL, read_header, read_summary_row, finish_summary, destroy
+};
+
+FNL_CSV_DEFINE_FORMAT (fnl_mangohud_summary_format,
+                       "mangohud-summary",
+                       N_ ("MangoHud summary"),
+                       summary_dialect);

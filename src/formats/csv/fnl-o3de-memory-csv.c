@@ -1,0 +1,217 @@
+/* The GPU memory capture of O3DE 22: a row for each buffer and image. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-csv-formats.h"
+#include "fnl-csv-private.h"
+
+#define GREATEST_EXACT_DOUBLE 9007199254740992.0
+
+typedef enum
+{
+  POOL,
+  SIDE,
+  NAME,
+  KIND,
+  SIZE,
+  FLAGS,
+  N_FIELDS
+} Field;
+
+static const char *const headings[N_FIELDS] = { "Pool Name",       "Memory Type*",
+                                                "Allocation Name", "Allocation Type*",
+                                                "Byte Size",       "Flags" };
+
+typedef struct
+{
+  FnlCsv *csv;
+  FnlBuilder *builder;
+  FnlMemorySnapshot *snapshot;
+  GHashTable *pools[2]; /* for each side, from an interned name to an index */
+  guint32 heaps[2];
+  guint columns[N_FIELDS];
+  guint width;
+} Capture;
+
+static gboolean
+is_header (const FnlCsvRow *row)
+{
+  return fnl_csv_row_has (row, headings[POOL]) && fnl_csv_row_has (row, headings[NAME]);
+}
+
+static int
+get_heading_length (Field field)
+{
+  return strcspn (headings[field], "*");
+}
+
+static void
+read_header (gpointer data, const FnlCsvRow *row)
+{
+  Capture *self = data;
+
+  self->width = row->n_cells;
+
+  for (Field field = 0; field < N_FIELDS; field++)
+    if ((self->columns[field] = fnl_csv_row_find (row, headings[field])) == FNL_CSV_NO_COLUMN)
+      fnl_csv_fail (self->csv, FNL_ERROR_DAMAGED, _ ("The header has no column “%.*s”."),
+                    get_heading_length (field), headings[field]);
+}
+
+/* The commas in a name push the later cells to the right. */
+static guint
+count_extra_cells (const Capture *self, const FnlCsvRow *row)
+{
+  return MAX (row->n_cells, self->width) - self->width;
+}
+
+static guint
+find_cell (const Capture *self, const FnlCsvRow *row, Field field)
+{
+  return self->columns[field]
+         + (self->columns[field] > self->columns[NAME] ? count_extra_cells (self, row) : 0);
+}
+
+/* A spreadsheet that writes 5.36871E+09 has lost digits, so that is no size. */
+static gboolean
+read_integer (Capture *self, const FnlCsvRow *row, Field field, guint64 limit, guint64 *value)
+{
+  g_autofree char *text = fnl_csv_row_dup (row, find_cell (self, row, field));
+  double number;
+
+  if (g_ascii_string_to_unsigned (text, 10, 0, limit, value, NULL))
+    return TRUE;
+
+  number = fnl_csv_read_number (self->csv, row, find_cell (self, row, field), NULL);
+  if (number >= 0 && number <= MIN ((double) limit, GREATEST_EXACT_DOUBLE)
+      && number == floor (number) && strpbrk (text, "eE") == NULL)
+    {
+      *value = (guint64) number;
+      return TRUE;
+    }
+
+  fnl_csv_fail (self->csv, FNL_ERROR_DAMAGED,
+                limit == 1 ? _ ("“%s” under “%.*s” is neither 0 nor 1.")
+                           : _ ("“%s” under “%.*s” is not a whole number with all its digits."),
+                text, get_heading_length (field), headings[field]);
+
+  return FALSE;
+}
+
+static const char *
+intern (Capture *self, const FnlCsvRow *row, guint first, guint end)
+{
+  g_autofree char *text = fnl_csv_row_dup_joined (row, first, end);
+
+  return fnl_interner_add (self->snapshot->names, text, strlen (text));
+}
+
+static guint32
+get_pool (Capture *self, const char *name, FnlMemorySide side)
+{
+  FnlMemorySnapshot *snapshot = self->snapshot;
+  gpointer index;
+
+  if (g_hash_table_lookup_extended (self->pools[side], name, NULL, &index))
+    return GPOINTER_TO_UINT (index);
+
+  if (g_hash_table_size (self->pools[side]) == 0)
+    {
+      self->heaps[side] = snapshot->heaps->len;
+      g_array_append_vals (snapshot->heaps,
+                           &(FnlMemoryHeap){ side == FNL_MEMORY_HOST ? "Host" : "Device", side },
+                           1);
+    }
+
+  g_hash_table_insert (self->pools[side], (gpointer) name, GUINT_TO_POINTER (snapshot->pools->len));
+  g_array_append_vals (snapshot->pools,
+                       &(FnlMemoryPool){ name, side, self->heaps[side], .fragmentation = NAN }, 1);
+
+  return snapshot->pools->len - 1;
+}
+
+static void
+add_to_totals (Capture *self, const FnlMemoryAllocation *allocation)
+{
+  FnlMemoryPool *pool = &g_array_index (self->snapshot->pools, FnlMemoryPool, allocation->pool);
+  FnlMemoryHeap *heap = &g_array_index (self->snapshot->heaps, FnlMemoryHeap, pool->heap);
+
+  if (!g_uint64_checked_add (&heap->used, heap->used, allocation->size) || heap->used > G_MAXINT64)
+    fnl_csv_fail (self->csv, FNL_ERROR_LIMIT,
+                  _ ("The sizes add up to more than any memory holds."));
+
+  heap->allocated = heap->used;
+  pool->allocated = pool->used += allocation->size;
+}
+
+/* A row that is left out would make every total wrong, so a bad one ends the reading. */
+static void
+read_row (gpointer data, const FnlCsvRow *row)
+{
+  Capture *self = data;
+  FnlMemoryAllocation allocation = { .fragmentation = NAN };
+  guint name = self->columns[NAME], pool = find_cell (self, row, POOL);
+  guint64 side, kind;
+
+  if (is_header (row))
+    return;
+
+  if (row->n_lines == 0 && row->n_cells < self->width && name + 1 < self->width)
+    fnl_csv_report_cut (self->csv);
+  else if (read_integer (self, row, SIDE, 1, &side) && read_integer (self, row, KIND, 1, &kind)
+           && read_integer (self, row, SIZE, G_MAXUINT64, &allocation.size)
+           && read_integer (self, row, FLAGS, G_MAXUINT64, &allocation.flags))
+    {
+      allocation.name = intern (self, row, name, name + 1 + count_extra_cells (self, row));
+      allocation.kind = kind == 0 ? FNL_ALLOCATION_BUFFER : FNL_ALLOCATION_IMAGE;
+      allocation.pool = get_pool (self, intern (self, row, pool, pool + 1),
+                                  side == 0 ? FNL_MEMORY_HOST : FNL_MEMORY_DEVICE);
+      g_array_append_val (self->snapshot->allocations, allocation);
+      add_to_totals (self, &allocation);
+    }
+}
+
+static gboolean
+finish (gpointer data)
+{
+  Capture *self = data;
+
+  fnl_builder_add_memory_snapshot (self->builder, self->snapshot);
+
+  return self->snapshot->allocations->len > 0;
+}
+
+static gpointer
+create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
+{
+  Capture capture = { csv,
+                      builder,
+                      fnl_memory_snapshot_new (FNL_TIME_NONE, FNL_MEMORY_FLAGS_O3DE),
+                      { g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL) } };
+
+  capture.snapshot->totals_are_sums = TRUE;
+
+  return g_memdup2 (&capture, sizeof capture);
+}
+
+static void
+destroy (gpointer data)
+{
+  Capture *self = data;
+
+  fnl_memory_snapshot_unref (self->snapshot);
+  g_hash_table_unref (self->pools[FNL_MEMORY_HOST]);
+  g_hash_table_unref (self->pools[FNL_MEMORY_DEVICE]);
+  g_free (self);
+}
+
+static const FnlCsvDialect dialect = { is_header,   0,        create, NULL,
+                                       read_header, read_row, finish, destroy };
+
+FNL_CSV_DEFINE_FORMAT (fnl_o3de_memory_csv_format,
+                       "o3de-gpu-memory-csv",
+                       N_ ("O3DE GPU memory CSV"),
+                       dialect);

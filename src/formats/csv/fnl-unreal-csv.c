@@ -1,0 +1,372 @@
+/* The file of Unreal's CSV profiler. Its rows grow as stats appear, and only the header at its end
+ * names them all. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-csv-formats.h"
+#include "fnl-frame-log-private.h"
+
+#define MAX_COLUMNS 65536
+
+typedef struct
+{
+  FnlFrameLog log;
+  GPtrArray *names;    /* for each column; NULL for those that no header has named yet */
+  guint events_column; /* those before it are no part of the table */
+  guint frame_time_column;
+  guint last_width; /* the columns from here on are 0 already */
+  gboolean has_trailer;
+  gboolean has_ended;
+} Capture;
+
+/* Texts */
+
+/* Takes off the apostrophes that keep a spreadsheet from running a text as a formula. */
+static char *
+unguard (char *text)
+{
+  if (text[0] == '\'' && text[1] != '\0' && strchr ("=+-@\"'", text[1]) != NULL)
+    memmove (text, text + 1, strlen (text));
+
+  return text;
+}
+
+static gboolean
+is_thread (const char *name)
+{
+  return g_str_has_suffix (name, "Thread") || strstr (name, "Worker") != NULL;
+}
+
+static FnlUnit
+guess_unit (const char *name)
+{
+  g_auto (GStrv) parts = g_strsplit (name, "/", 3);
+
+  if (parts[0] == NULL || g_str_equal (parts[0], "COUNTS"))
+    return FNL_UNIT_NONE;
+
+  if (parts[1] == NULL)
+    return g_str_equal (name, "FrameTime") || g_str_equal (name, "GPUTime")
+                   || strstr (name, "ThreadTime") != NULL
+               ? FNL_UNIT_MILLISECONDS
+               : FNL_UNIT_NONE;
+
+  if (g_strv_contains ((const char *[]){ "Exclusive", "GPU", "Timers", NULL }, parts[0])
+      || is_thread (parts[0]) || (parts[2] != NULL && is_thread (parts[1])))
+    return FNL_UNIT_MILLISECONDS;
+
+  return FNL_UNIT_NONE;
+}
+
+/* Columns */
+
+static guint
+get_series (const Capture *self, guint column)
+{
+  return column - self->events_column - 1;
+}
+
+static gboolean
+widen (Capture *self, guint width)
+{
+  if (width > MAX_COLUMNS)
+    {
+      fnl_csv_fail (self->log.csv, FNL_ERROR_LIMIT, _ ("The row has more than %d columns."),
+                    MAX_COLUMNS);
+      return FALSE;
+    }
+
+  for (; self->names->len < width; g_ptr_array_add (self->names, NULL))
+    if (self->names->len > self->events_column)
+      {
+        g_autofree char *name = g_strdup_printf ("[column%u]", self->names->len + 1);
+        guint series = fnl_frame_log_add_column (&self->log, name, FNL_UNIT_NONE);
+
+        if (self->log.n_rows > 0)
+          fnl_frame_log_fill (&self->log, series, 0);
+      }
+
+  return TRUE;
+}
+
+static char *
+dup_name (const Capture *self, const FnlCsvRow *row, guint column)
+{
+  return column == self->frame_time_column ? g_strdup ("FrameTime")
+                                           : unguard (fnl_csv_row_dup (row, column));
+}
+
+static void
+name_columns (Capture *self, const FnlCsvRow *row)
+{
+  if (!widen (self, row->n_cells))
+    return;
+
+  for (guint column = self->events_column + 1; column < row->n_cells; column++)
+    if (self->names->pdata[column] == NULL && row->cells[column].length > 0)
+      {
+        char *name = self->names->pdata[column] = dup_name (self, row, column);
+
+        fnl_frame_log_rename_column (&self->log, get_series (self, column), name,
+                                     guess_unit (name));
+      }
+}
+
+static guint
+find_events (const FnlCsvRow *row)
+{
+  guint column = 0;
+
+  while (column < row->n_cells && row->cells[column].length == 0)
+    column++;
+
+  return fnl_csv_cell_is (fnl_csv_row_get (row, column), "EVENTS") ? column : FNL_CSV_NO_COLUMN;
+}
+
+static gboolean
+is_header (const FnlCsvRow *row)
+{
+  guint events = find_events (row);
+
+  return events != FNL_CSV_NO_COLUMN && events + 1 < row->n_cells
+         && !g_ascii_isdigit (row->cells[events + 1].text[0]);
+}
+
+/* "Frame/Time" would pass for it too, so the exact spelling goes first. */
+static guint
+find_frame_time (const FnlCsvRow *row)
+{
+  for (guint column = 0; column < row->n_cells; column++)
+    if (row->cells[column].length == strlen ("FrameTime")
+        && strncmp (row->cells[column].text, "FrameTime", row->cells[column].length) == 0)
+      return column;
+
+  return fnl_csv_row_find (row, "FrameTime");
+}
+
+static void
+read_header (gpointer data, const FnlCsvRow *row)
+{
+  Capture *self = data;
+
+  self->events_column = find_events (row);
+  self->frame_time_column = find_frame_time (row);
+
+  if (self->frame_time_column == FNL_CSV_NO_COLUMN)
+    fnl_csv_fail (self->log.csv, FNL_ERROR_NO_DATA,
+                  _ ("The header has no column “FrameTime”, which frames are made of."));
+  else
+    name_columns (self, row);
+
+  self->last_width = self->names->len;
+}
+
+/* The two rows at the end */
+
+static gboolean
+is_number (const Capture *self, const FnlCsvRow *row, guint column)
+{
+  double value;
+
+  return fnl_csv_parse_number (fnl_csv_row_get (row, column), fnl_csv_get_notation (self->log.csv),
+                               &value)
+         != FNL_CSV_TEXT;
+}
+
+static gboolean
+is_key (const FnlCsvCell *cell)
+{
+  return cell->length > 2 && cell->text[0] == '[' && cell->text[cell->length - 1] == ']';
+}
+
+static gboolean
+is_metadata (const Capture *self, const FnlCsvRow *row)
+{
+  const FnlCsvCell *first = fnl_csv_row_get (row, self->events_column);
+
+  /* An event may be in brackets as well. */
+  return is_key (first)
+         && (fnl_csv_cell_is (first, "HasHeaderRowAtEnd")
+             || !is_number (self, row, self->events_column + 1)
+             || !is_number (self, row, self->events_column + 2));
+}
+
+/* It runs to the end of the line, inside quotes that a spreadsheet may have made its own. */
+static char *
+dup_command_line (const FnlCsvRow *row, guint first)
+{
+  g_autofree char *text = fnl_csv_row_dup_joined (row, first, row->n_cells);
+  gsize length = strlen (text);
+  gsize n_quotes = length >= 2 && text[0] == '"' && text[length - 1] == '"';
+  GString *plain = g_string_new (NULL);
+
+  for (const char *c = text + n_quotes; c < text + length - n_quotes; c++)
+    if (*c != '\'' || c[1] == '\0' || strchr ("=+-@", c[1]) == NULL
+        || (c > text && strchr (",;\"", c[-1]) == NULL))
+      g_string_append_c (plain, *c);
+
+  return g_strstrip (g_string_free (plain, FALSE));
+}
+
+static void
+read_metadata (Capture *self, const FnlCsvRow *row)
+{
+  for (guint column = self->events_column, end; column < row->n_cells; column = end)
+    {
+      g_autofree char *key = fnl_csv_row_dup (row, column);
+      gboolean is_command_line = fnl_csv_cell_is (&row->cells[column], "commandline");
+      g_autofree char *value = NULL;
+
+      for (end = column + 2; end < row->n_cells && (is_command_line || !is_key (&row->cells[end]));)
+        end++;
+
+      value = is_command_line ? dup_command_line (row, column + 1)
+                              : unguard (fnl_csv_row_dup_joined (row, column + 1, end));
+      key[strlen (key) - 1] = '\0';
+      if (!fnl_csv_cell_is (&row->cells[column], "HasHeaderRowAtEnd"))
+        fnl_builder_set_stat_metadata (self->log.builder, key + 1, value);
+    }
+
+  self->has_ended = TRUE;
+}
+
+static void
+read_trailer (Capture *self, const FnlCsvRow *row)
+{
+  if (find_frame_time (row) != self->frame_time_column && row->n_lines > 0)
+    fnl_csv_fail (self->log.csv, FNL_ERROR_DAMAGED,
+                  _ ("This header has its columns in another order than the first."));
+  else if (row->n_cells < self->names->len && row->n_lines > 0)
+    fnl_csv_fail (
+        self->log.csv, FNL_ERROR_DAMAGED,
+        _ ("The complete header has %u columns, but a row above has %u. Numbers with decimal commas need quotes, or another separator."),
+        row->n_cells, self->names->len);
+  else
+    name_columns (self, row);
+
+  self->has_trailer = TRUE;
+}
+
+/* Frames */
+
+static void
+add_events (Capture *self, const char *cell)
+{
+  g_auto (GStrv) events = g_strsplit (cell, ";", -1);
+
+  for (char **event = events; *event != NULL; event++)
+    {
+      char *stamp = g_strrstr (*event, "##");
+
+      if (stamp != NULL && stamp[2] != '\0' && stamp[2 + strspn (stamp + 2, "0123456789.")] == '\0')
+        *stamp = '\0';
+
+      if (*g_strstrip (*event) != '\0')
+        fnl_frame_log_add_event (&self->log, unguard (*event));
+    }
+}
+
+/* Early versions leave the commas in an event, and a spreadsheet may split one at its semicolons.
+ * Returns how many cells too many that makes. */
+static guint
+count_event_overflow (const Capture *self, const FnlCsvRow *row)
+{
+  guint width = self->names->len, n = 0;
+
+  while (fnl_csv_row_get (row, self->events_column)->length > 0 && width + n < row->n_cells
+         && !is_number (self, row, self->events_column + 1 + n))
+    n++;
+
+  return n;
+}
+
+static void
+read_frame (Capture *self, const FnlCsvRow *row)
+{
+  guint shift = count_event_overflow (self, row), width = row->n_cells - shift;
+  double frame_time =
+      fnl_csv_read_number (self->log.csv, row, self->frame_time_column + shift, NULL);
+
+  if (!fnl_frame_log_check_frame_time (&self->log, frame_time) || !widen (self, width))
+    return;
+
+  fnl_frame_log_add_frame (&self->log, frame_time);
+
+  if (row->cells[self->events_column].length > 0)
+    {
+      g_autofree char *events =
+          fnl_csv_row_dup_joined (row, self->events_column, self->events_column + 1 + shift);
+
+      add_events (self, events);
+    }
+
+  for (guint column = self->events_column + 1; column < MAX (width, self->last_width); column++)
+    {
+      const char *name = self->names->pdata[column];
+      gboolean is_empty = fnl_csv_row_get (row, column + shift)->length == 0;
+
+      fnl_frame_log_set (&self->log, get_series (self, column),
+                         is_empty ? 0
+                                  : fnl_csv_read_number (self->log.csv, row, column + shift,
+                                                         name != NULL ? name : "?"));
+    }
+
+  self->last_width = width;
+}
+
+static void
+read_row (gpointer data, const FnlCsvRow *row)
+{
+  Capture *self = data;
+
+  if (self->has_ended)
+    fnl_csv_report (self->log.csv, "rows-after-end", FNL_PROBLEM_LOSS,
+                    _ ("The capture has ended, and the rows that follow were left out."));
+  else if (is_metadata (self, row))
+    read_metadata (self, row);
+  else if (row->n_lines == 0 && !is_header (row))
+    fnl_csv_report_cut (self->log.csv);
+  else if (is_header (row) && !is_number (self, row, self->frame_time_column))
+    read_trailer (self, row);
+  else
+    read_frame (self, row);
+}
+
+static gboolean
+finish (gpointer data)
+{
+  Capture *self = data;
+
+  if (!self->has_trailer && !self->has_ended)
+    fnl_csv_report (
+        self->log.csv, "unfinished-capture", FNL_PROBLEM_NOTE,
+        _ ("The capture was not finished: it has no metadata, and no names for the stats that appeared late."));
+
+  return self->log.n_rows > 0;
+}
+
+static gpointer
+create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
+{
+  return g_memdup2 (&(Capture){ { csv, builder }, g_ptr_array_new_with_free_func (g_free) },
+                    sizeof (Capture));
+}
+
+static void
+destroy (gpointer data)
+{
+  Capture *self = data;
+
+  fnl_frame_log_clear (&self->log);
+  g_ptr_array_unref (self->names);
+  g_free (self);
+}
+
+static const FnlCsvDialect dialect = {
+  is_header, FNL_CSV_SINGLE_LINE, create, NULL, read_header, read_row, finish, destroy
+};
+
+FNL_CSV_DEFINE_FORMAT (fnl_unreal_csv_format, "unreal-csv", N_ ("Unreal CSV profile"), dialect);

@@ -1,0 +1,11 @@
+formats_sources += files(
+  'fnl-csv-encoding.c',
+  'fnl-csv-number.c',
+  'fnl-csv-row.c',
+  'fnl-csv.c',
+  'fnl-frame-log.c',
+  'fnl-mangohud.c',
+  'fnl-o3de-memory-csv.c',
+  'fnl-presentmon.c',
+  'fnl-unreal-csv.c',
+)
