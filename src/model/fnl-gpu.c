@@ -27,3 +27,7 @@ fnl_fence_marker_equal (const FnlFenceMarker *a, const FnlFenceMarker *b)
   return a->time == b->time && a->value == b->value && a->fence == b->fence && a->track == b->track
          && a->operation == b->operation;
 }
+
+gboolean fnl_fence_reaches (const FnlFence *fence, guint64 value) {
+  return fnl_paged_array_length (&fence->highest) > 0 && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.end - 1) >= value;
+}

@@ -9,7 +9,9 @@
 
 #include <gio/gio.h>
 
-#include "fnl-session.h"
+#include "fnl-arrow.h"
+#include "fnl-item.h"
+#include "fnl-theme.h"
 
 G_BEGIN_DECLS
 
@@ -22,42 +24,9 @@ typedef enum
   FNL_CHANGE_SELECTION = 1 << 4,
   FNL_CHANGE_HIGHLIGHT = 1 << 5,
   FNL_CHANGE_OPTIONS = 1 << 6,
+  FNL_CHANGE_LAYOUT = 1 << 7, /* only how things are arranged or drawn */
+  FNL_CHANGE_OVERLAY = 1 << 8, /* only what is drawn over the tracks */
 } FnlTimelineChange;
-
-typedef enum
-{
-  FNL_ITEM_NONE,
-  FNL_ITEM_SPAN,
-  FNL_ITEM_INSTANT,
-  FNL_ITEM_BOOKMARK,
-  FNL_ITEM_LOG_LINE,
-  FNL_ITEM_GPU_WORK,
-  FNL_ITEM_FENCE,
-  FNL_ITEM_TASK,
-} FnlItemKind;
-
-/* Something that can be hovered or selected. */
-typedef struct
-{
-  FnlItemKind kind;
-  FnlTrackId track; /* or FNL_ID_NONE */
-  union
-  {
-    FnlSpanRef span;
-    FnlMarker marker; /* an instant or a bookmark */
-    FnlLogLine log_line;
-    FnlGpuWork work;
-    FnlFenceMarker fence;
-    FnlTaskIndex task;
-  };
-} FnlItem;
-
-/* One line of what there is to say about an item. */
-typedef struct
-{
-  char *label;
-  char *value;
-} FnlFact;
 
 #define FNL_TYPE_TIMELINE (fnl_timeline_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTimeline, fnl_timeline, FNL, TIMELINE, GObject)
@@ -104,10 +73,6 @@ void fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span);
 /* The selected task, or the one executing at the selected span; or FNL_TASK_NONE. */
 FnlTaskIndex fnl_timeline_get_selected_task (FnlTimeline *self);
 
-/* The name of @item, and all that is known of it (FnlFact): times, arguments, source location. */
-char *fnl_item_dup_title (const FnlItem *item, const FnlSession *session);
-GArray *fnl_item_list_facts (const FnlItem *item, const FnlSession *session);
-
 /* Fades all but the instances of @timer; FNL_ID_NONE ends that. */
 void fnl_timeline_highlight_timer (FnlTimeline *self, FnlTimerId timer);
 FnlTimerId fnl_timeline_get_highlighted_timer (FnlTimeline *self);
@@ -139,5 +104,33 @@ void fnl_timeline_remove_plot (FnlTimeline *self, const char *key);
 
 /* FALSE also once the user has removed it. */
 gboolean fnl_timeline_has_plot (FnlTimeline *self, const char *key);
+
+/* Marks that an analysis puts on the timeline. Another trace removes them. */
+
+typedef struct {
+  const char *title;
+  FnlColor color;
+} FnlCategory;
+
+/* Colours the bars of the game frames from @first on: @categories has a byte for each, an index into
+ * @legend. Everything is copied. With @n_frames of 0 the bars go by the budget again. */
+void fnl_timeline_set_frame_categories (FnlTimeline *self, guint64 first, const guint8 *categories, guint64 n_frames, const FnlCategory *legend, guint n_categories);
+
+typedef enum { FNL_STEP_RUNNING, FNL_STEP_QUEUED, FNL_STEP_BLOCKED, } FnlStepState;
+
+typedef struct {
+  FnlRange range;
+  FnlStepState state;
+  const char *label;
+  FnlItem item; /* where a click goes */
+} FnlStep;
+
+/* Docks a lane of @steps, in order of time, at the top, and draws @arrows. Everything is copied. With
+ * @n_steps of 0 the lane goes, as it does when the user removes it. */
+void fnl_timeline_set_path (FnlTimeline *self, const char *title, const FnlStep *steps, guint n_steps, const FnlArrow *arrows, guint n_arrows);
+gboolean fnl_timeline_has_path (FnlTimeline *self);
+
+/* The colours in use, so that a timer looks the same everywhere. */
+const FnlTheme *fnl_timeline_get_theme (FnlTimeline *self);
 
 G_END_DECLS

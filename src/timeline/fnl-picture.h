@@ -1,0 +1,20 @@
+/* A timeline as a picture file. */
+
+#pragma once
+
+#include "fnl-timeline.h"
+
+G_BEGIN_DECLS
+
+#define FNL_MIN_PICTURE_WIDTH 320
+#define FNL_MIN_PICTURE_HEIGHT 120
+#define FNL_MAX_PICTURE_SIZE 16384
+
+/* How much of a picture's height the frame bars take. */
+int fnl_picture_get_bars_height (FnlTimeline *timeline);
+
+/* Writes the frame bars and the timeline, at its present size, as SVG when @path ends in ".svg" and
+ * else as PNG. */
+gboolean fnl_picture_save (FnlTimeline *timeline, const char *path, GError **error);
+
+G_END_DECLS

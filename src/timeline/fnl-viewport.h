@@ -1,0 +1,41 @@
+/* Maps time to columns. The start is whole nanoseconds plus a fraction, so that hours into a trace a
+ * single nanosecond still holds still. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  FnlTime start;
+  double fraction; /* from 0 up to 1 */
+  double scale;    /* nanoseconds for each column */
+  int width;
+} FnlViewport;
+
+static inline double fnl_viewport_get_x (const FnlViewport *viewport, FnlTime time) {
+  return ((double) (time - viewport->start) - viewport->fraction) / viewport->scale;
+}
+
+/* The whole nanosecond at or before @x. */
+FnlTime fnl_viewport_get_time (const FnlViewport *viewport, double x);
+
+/* The first time that is at or right of @x. */
+FnlTime fnl_viewport_get_time_from (const FnlViewport *viewport, double x);
+
+/* The column that holds @time, between -1 and the width. */
+int fnl_viewport_get_column (const FnlViewport *viewport, FnlTime time);
+
+FnlRange fnl_viewport_get_range (const FnlViewport *viewport);
+void fnl_viewport_set_range (FnlViewport *viewport, FnlRange range);
+
+/* Keeps the time in view. */
+void fnl_viewport_set_width (FnlViewport *viewport, int width);
+
+void fnl_viewport_pan (FnlViewport *viewport, double columns);
+
+/* Keeps the time at @x where it is. */
+void fnl_viewport_set_scale (FnlViewport *viewport, double scale, double x);
+
+G_END_DECLS

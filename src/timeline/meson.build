@@ -1,0 +1,35 @@
+timeline_sources = files(
+  'fnl-boxes.c',
+  'fnl-canvas.c',
+  'fnl-font.c',
+  'fnl-frame-bars.c',
+  'fnl-item-facts.c',
+  'fnl-item.c',
+  'fnl-links.c',
+  'fnl-matches.c',
+  'fnl-paint-graph.c',
+  'fnl-paint-overlay.c',
+  'fnl-paint-ruler.c',
+  'fnl-paint-track.c',
+  'fnl-painter.c',
+  'fnl-picture.c',
+  'fnl-strip.c',
+  'fnl-theme.c',
+  'fnl-timeline-hit.c',
+  'fnl-timeline-layout.c',
+  'fnl-timeline-links.c',
+  'fnl-timeline-search.c',
+  'fnl-timeline-selection.c',
+  'fnl-timeline-strips.c',
+  'fnl-timeline-tooltip.c',
+  'fnl-timeline-view.c',
+  'fnl-timeline.c',
+  'fnl-viewport.c',
+)
+
+timeline_deps = [analysis_dep, gio_dep, dependency('pangocairo'), dependency('cairo-svg')]
+timeline_dep = declare_dependency(
+  link_with: static_library('fnl-timeline', timeline_sources, dependencies: timeline_deps),
+  include_directories: include_directories('.'),
+  dependencies: timeline_deps,
+)
