@@ -12,6 +12,7 @@ extern const FnlCommand fnl_frames_command;
 extern const FnlCommand fnl_gpu_command;
 extern const FnlCommand fnl_info_command;
 extern const FnlCommand fnl_record_command;
+extern const FnlCommand fnl_render_command;
 extern const FnlCommand fnl_stats_command;
 extern const FnlCommand fnl_tasks_command;
 

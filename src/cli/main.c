@@ -13,7 +13,7 @@
 static const FnlCommand *const commands[] = {
   &fnl_info_command,
   &fnl_stats_command,
-  &fnl_frames_command,
+  &fnl_frames_command, &fnl_render_command,
   &fnl_csv_command,
   &fnl_tasks_command,
   &fnl_gpu_command,

@@ -7,6 +7,7 @@ cli_sources = files(
   'fnl-command-gpu.c',
   'fnl-command-info.c',
   'fnl-command-record.c',
+  'fnl-command-render.c',
   'fnl-command-stats.c',
   'fnl-command-tasks.c',
   'fnl-report-json.c',
@@ -19,6 +20,7 @@ cli_deps = [
   analysis_dep,
   formats_dep,
   live_dep,
+  timeline_dep,
 ]
 
 fenceline_cli = executable('fenceline-cli', cli_sources, dependencies: cli_deps, install: true)

@@ -28,6 +28,9 @@ fnl_fence_marker_equal (const FnlFenceMarker *a, const FnlFenceMarker *b)
          && a->operation == b->operation;
 }
 
-gboolean fnl_fence_reaches (const FnlFence *fence, guint64 value) {
-  return fnl_paged_array_length (&fence->highest) > 0 && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.end - 1) >= value;
+gboolean
+fnl_fence_reaches (const FnlFence *fence, guint64 value)
+{
+  return fnl_paged_array_length (&fence->highest) > 0
+         && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.end - 1) >= value;
 }

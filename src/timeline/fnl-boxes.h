@@ -8,7 +8,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   int left; /* columns; `right` is not included */
   int right;
   FnlSpan span; /* of several in one column, the longest */
@@ -17,7 +18,8 @@ typedef struct {
 /* @boxes needs room for the viewport's width. Returns how many there are. */
 guint fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *boxes);
 
-typedef struct {
+typedef struct
+{
   int left;
   int right;
   FnlFenceOperation operation;
@@ -26,10 +28,13 @@ typedef struct {
   guint64 end;
 } FnlFenceBox;
 
-guint fnl_boxes_of_fences (const FnlPagedArray *markers, const FnlViewport *viewport, FnlFenceBox *boxes);
+guint fnl_boxes_of_fences (const FnlPagedArray *markers,
+                           const FnlViewport *viewport,
+                           FnlFenceBox *boxes);
 
 /* Steps through the columns that hold elements of an array sorted by time. */
-typedef struct {
+typedef struct
+{
   int column;
   guint64 first; /* the elements in it */
   guint64 end;
@@ -41,7 +46,10 @@ typedef struct {
 } FnlColumns;
 
 /* An element is in the column that its x lies in, or with @to_nearest the one that it rounds to. */
-void fnl_columns_init (FnlColumns *columns, const FnlPagedArray *array, const FnlViewport *viewport, gboolean to_nearest);
+void fnl_columns_init (FnlColumns *columns,
+                       const FnlPagedArray *array,
+                       const FnlViewport *viewport,
+                       gboolean to_nearest);
 gboolean fnl_columns_next (FnlColumns *columns);
 
 G_END_DECLS

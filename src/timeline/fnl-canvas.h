@@ -1,6 +1,6 @@
-/* The few things that tracks are made of, drawn on a cairo context. On an image surface they go straight
- * into its pixels, many times faster than a cairo_fill() for each box; elsewhere they become paths.
- * Positions are in logical pixels unless a call says otherwise. */
+/* The few things that tracks are made of, drawn on a cairo context. On an image surface they go
+ * straight into its pixels, many times faster than a cairo_fill() for each box; elsewhere they
+ * become paths. Positions are in logical pixels unless a call says otherwise. */
 
 #pragma once
 
@@ -9,13 +9,25 @@
 
 G_BEGIN_DECLS
 
-typedef enum { FNL_FONT_REGULAR, FNL_FONT_BOLD, FNL_N_FONTS, } FnlFontStyle;
+typedef enum
+{
+  FNL_FONT_REGULAR,
+  FNL_FONT_BOLD,
+  FNL_N_FONTS,
+} FnlFontStyle;
 
-typedef struct { int x; int y; int width; int height; } FnlRect;
+typedef struct
+{
+  int x;
+  int y;
+  int width;
+  int height;
+} FnlRect;
 
 FnlRect fnl_rect_intersect (FnlRect a, FnlRect b);
 
-typedef struct {
+typedef struct
+{
   cairo_t *cr;
   int scale; /* device pixels for each logical one */
 
@@ -27,9 +39,15 @@ typedef struct {
   FnlRect clip;
 } FnlCanvas;
 
-/* The canvas is the @area of @cr, which starts at its left edge. The @fonts are for @scale. Unless it draws
+/* The canvas is the @area of @cr, which starts at its left edge. The @fonts are for @scale. Unless
+ * it draws
  * @as_paths, @cr must have no transformation but a device scale of @scale. */
-void fnl_canvas_begin (FnlCanvas *canvas, cairo_t *cr, FnlRect area, FnlFont *const *fonts, int scale, gboolean as_paths);
+void fnl_canvas_begin (FnlCanvas *canvas,
+                       cairo_t *cr,
+                       FnlRect area,
+                       FnlFont *const *fonts,
+                       int scale,
+                       gboolean as_paths);
 void fnl_canvas_end (FnlCanvas *canvas);
 
 /* The device scale of @cr. */
@@ -46,9 +64,14 @@ void fnl_canvas_fill_columns (FnlCanvas *canvas, FnlRect rect, const FnlColor *c
 
 double fnl_canvas_measure_text (FnlCanvas *canvas, FnlFontStyle style, const char *text);
 
-/* Draws @text at the left of @box and in the middle of its height. What does not fit is cut at a whole
- * character, and ends in an ellipsis. Returns the width of the text, or of the box if it was cut. */
-int fnl_canvas_draw_text (FnlCanvas *canvas, FnlRect box, FnlFontStyle style, FnlColor color, const char *text);
+/* Draws @text at the left of @box and in the middle of its height. What does not fit is cut at a
+ * whole character, and ends in an ellipsis. Returns the width of the text, or of the box if it was
+ * cut. */
+int fnl_canvas_draw_text (FnlCanvas *canvas,
+                          FnlRect box,
+                          FnlFontStyle style,
+                          FnlColor color,
+                          const char *text);
 
 /* How many bytes of @text that would draw in @width. */
 gsize fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, int width);

@@ -13,7 +13,8 @@
 #define N_SIMPLE 0x300
 #define ELLIPSIS 0x2026
 
-struct _FnlFont {
+struct _FnlFont
+{
   PangoLayout *layout;
   int height;
   FnlGlyph *simple[N_SIMPLE];
@@ -21,16 +22,21 @@ struct _FnlFont {
   GHashTable *shaped; /* text to FnlGlyph */
 };
 
-static void glyph_free (gpointer data) {
+static void
+glyph_free (gpointer data)
+{
   FnlGlyph *glyph = data;
 
-  for (guint phase = 0; glyph != NULL && phase < FNL_FONT_N_PHASES; phase++) g_free (glyph->phases[phase].coverage);
+  for (guint phase = 0; glyph != NULL && phase < FNL_FONT_N_PHASES; phase++)
+    g_free (glyph->phases[phase].coverage);
   g_free (glyph);
 }
 
-FnlFont *fnl_font_new (const char *family, PangoWeight weight, int scale) {
+FnlFont *
+fnl_font_new (const char *family, PangoWeight weight, int scale)
+{
   FnlFont *self = g_new0 (FnlFont, 1);
-  g_autoptr (PangoContext) context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
+  PangoContext *context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
   g_autoptr (PangoFontDescription) description = pango_font_description_new ();
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   cairo_font_options_t *options = cairo_font_options_create ();
@@ -48,6 +54,7 @@ FnlFont *fnl_font_new (const char *family, PangoWeight weight, int scale) {
   pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum=1, kern=0, liga=0"));
 
   self->layout = pango_layout_new (context);
+  g_object_unref (context);
   pango_layout_set_font_description (self->layout, description);
   pango_layout_set_attributes (self->layout, attributes);
   self->height = 14 * scale;
@@ -56,19 +63,32 @@ FnlFont *fnl_font_new (const char *family, PangoWeight weight, int scale) {
   return self;
 }
 
-void fnl_font_free (FnlFont *self) {
-  for (guint i = 0; i < N_SIMPLE; i++) glyph_free (self->simple[i]);
+void
+fnl_font_free (FnlFont *self)
+{
+  for (guint i = 0; i < N_SIMPLE; i++)
+    glyph_free (self->simple[i]);
   glyph_free (self->ellipsis);
   g_hash_table_unref (self->shaped);
   g_object_unref (self->layout);
   g_free (self);
 }
 
-int fnl_font_get_height (const FnlFont *self) { return self->height; }
+int
+fnl_font_get_height (const FnlFont *self)
+{
+  return self->height;
+}
 
-int fnl_font_get_baseline (const FnlFont *self) { return self->height * 11 / 14; }
+int
+fnl_font_get_baseline (const FnlFont *self)
+{
+  return self->height * 11 / 14;
+}
 
-PangoLayout *fnl_font_lay_out (FnlFont *self, const char *text, int length) {
+PangoLayout *
+fnl_font_lay_out (FnlFont *self, const char *text, int length)
+{
   g_autofree char *piece = g_strndup (text, length);
   g_autofree char *printable = fnl_text_dup_printable (piece);
 
@@ -78,7 +98,9 @@ PangoLayout *fnl_font_lay_out (FnlFont *self, const char *text, int length) {
 }
 
 /* Keeps only the part of @surface that has ink. */
-static FnlMask crop (cairo_surface_t *surface, int margin) {
+static FnlMask
+crop (cairo_surface_t *surface, int margin)
+{
   const guint8 *data = cairo_image_surface_get_data (surface);
   int stride = cairo_image_surface_get_stride (surface);
   int left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
@@ -86,22 +108,29 @@ static FnlMask crop (cairo_surface_t *surface, int margin) {
 
   for (int y = 0; y < cairo_image_surface_get_height (surface); y++)
     for (int x = 0; x < cairo_image_surface_get_width (surface); x++)
-      if (data[y * stride + x] != 0) {
-        left = MIN (left, x);
-        top = MIN (top, y);
-        right = MAX (right, x + 1);
-        bottom = y + 1;
-      }
-  if (bottom == 0) return mask;
+      if (data[y * stride + x] != 0)
+        {
+          left = MIN (left, x);
+          top = MIN (top, y);
+          right = MAX (right, x + 1);
+          bottom = y + 1;
+        }
+  if (bottom == 0)
+    return mask;
 
-  mask = (FnlMask){ .left = left - margin, .top = top, .width = (right - left + 3) / 4 * 4, .height = bottom - top };
+  mask = (FnlMask){
+    .left = left - margin, .top = top, .width = (right - left + 3) / 4 * 4, .height = bottom - top
+  };
   mask.coverage = g_malloc0_n (mask.height, mask.width);
-  for (int y = 0; y < mask.height; y++) memcpy (mask.coverage + y * mask.width, data + (top + y) * stride + left, right - left);
+  for (int y = 0; y < mask.height; y++)
+    memcpy (mask.coverage + y * mask.width, data + (top + y) * stride + left, right - left);
 
   return mask;
 }
 
-static FnlGlyph *render (FnlFont *self, const char *text, int length) {
+static FnlGlyph *
+render (FnlFont *self, const char *text, int length)
+{
   PangoLayout *layout = fnl_font_lay_out (self, text, length);
   FnlGlyph *glyph = g_new0 (FnlGlyph, 1);
   int margin = self->height / 2;
@@ -110,54 +139,68 @@ static FnlGlyph *render (FnlFont *self, const char *text, int length) {
   pango_layout_get_size (layout, &width, NULL);
   glyph->advance = (double) width / PANGO_SCALE;
 
-  for (guint phase = 0; phase < FNL_FONT_N_PHASES; phase++) {
-    cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_A8, (int) glyph->advance + 2 * margin, self->height + margin / 2);
-    cairo_t *cr = cairo_create (surface);
+  for (guint phase = 0; phase < FNL_FONT_N_PHASES; phase++)
+    {
+      cairo_surface_t *surface = cairo_image_surface_create (
+          CAIRO_FORMAT_A8, (int) glyph->advance + 2 * margin, self->height + margin / 2);
+      cairo_t *cr = cairo_create (surface);
 
-    /* As outlines, since older cairo snaps glyphs to whole pixels. */
-    cairo_move_to (cr, margin + (double) phase / FNL_FONT_N_PHASES, fnl_font_get_baseline (self));
-    pango_cairo_layout_line_path (cr, pango_layout_get_line_readonly (layout, 0));
-    cairo_fill (cr);
-    cairo_destroy (cr);
-    cairo_surface_flush (surface);
-    glyph->phases[phase] = crop (surface, margin);
-    cairo_surface_destroy (surface);
-  }
+      /* As outlines, since older cairo snaps glyphs to whole pixels. */
+      cairo_move_to (cr, margin + (double) phase / FNL_FONT_N_PHASES, fnl_font_get_baseline (self));
+      pango_cairo_layout_line_path (cr, pango_layout_get_line_readonly (layout, 0));
+      cairo_fill (cr);
+      cairo_destroy (cr);
+      cairo_surface_flush (surface);
+      glyph->phases[phase] = crop (surface, margin);
+      cairo_surface_destroy (surface);
+    }
 
   return glyph;
 }
 
-static const FnlGlyph *get_shaped (FnlFont *self, const char *text, const char *end) {
+static const FnlGlyph *
+get_shaped (FnlFont *self, const char *text, const char *end)
+{
   g_autofree char *key = g_strndup (text, end - text);
   FnlGlyph *glyph = g_hash_table_lookup (self->shaped, key);
 
-  if (glyph != NULL) return glyph;
+  if (glyph != NULL)
+    return glyph;
 
-  if (g_hash_table_size (self->shaped) == MAX_SHAPED_TEXTS) g_hash_table_remove_all (self->shaped);
+  if (g_hash_table_size (self->shaped) == MAX_SHAPED_TEXTS)
+    g_hash_table_remove_all (self->shaped);
   glyph = render (self, text, (int) (end - text));
   g_hash_table_insert (self->shaped, g_steal_pointer (&key), glyph);
 
   return glyph;
 }
 
-static gboolean stands_alone (gunichar c) {
-  return !g_unichar_ismark (c) && (g_unichar_iswide (c) || g_unichar_ispunct (c) || (c >= 0x370 && c < 0x530));
+static gboolean
+stands_alone (gunichar c)
+{
+  return !g_unichar_ismark (c)
+         && (g_unichar_iswide (c) || g_unichar_ispunct (c) || (c >= 0x370 && c < 0x530));
 }
 
-const FnlGlyph *fnl_font_take_glyph (FnlFont *self, const char **text) {
+const FnlGlyph *
+fnl_font_take_glyph (FnlFont *self, const char **text)
+{
   const char *start = *text;
   gunichar c = (guchar) *start < 0x80 ? (guchar) *start : g_utf8_get_char (start);
 
   *text = g_utf8_next_char (start);
-  if (G_LIKELY (c < N_SIMPLE || c == ELLIPSIS)) {
-    FnlGlyph **glyph = c == ELLIPSIS ? &self->ellipsis : &self->simple[c];
+  if (G_LIKELY (c < N_SIMPLE || c == ELLIPSIS))
+    {
+      FnlGlyph **glyph = c == ELLIPSIS ? &self->ellipsis : &self->simple[c];
 
-    if (G_UNLIKELY (*glyph == NULL)) *glyph = render (self, start, (int) (*text - start));
+      if (G_UNLIKELY (*glyph == NULL))
+        *glyph = render (self, start, (int) (*text - start));
 
-    return *glyph;
-  }
+      return *glyph;
+    }
 
-  for (guint i = 1; !stands_alone (c) && **text != '\0' && i < MAX_SHAPED_CHARACTERS; i++) *text = g_utf8_next_char (*text);
+  for (guint i = 1; !stands_alone (c) && **text != '\0' && i < MAX_SHAPED_CHARACTERS; i++)
+    *text = g_utf8_next_char (*text);
 
   return get_shaped (self, start, *text);
 }

@@ -14,81 +14,108 @@
 #define FOLLOWED_BAR_WIDTH 3
 
 /* The frames that the bars span, and the columns that they take. */
-typedef struct {
+typedef struct
+{
   const FnlPagedArray *frames;
   guint64 first;
   guint64 end;
   double frames_per_column;
 } Window;
 
-void fnl_timeline_reset_frame_bars (FnlTimeline *self) {
+void
+fnl_timeline_reset_frame_bars (FnlTimeline *self)
+{
   g_clear_pointer (&self->bars.worst, g_array_unref);
   g_clear_pointer (&self->bars.categories, g_byte_array_unref);
   g_clear_pointer (&self->bars.legend, g_array_unref);
   self->bars = (FnlFrameBars){ .height_factor = 1 };
 }
 
-gboolean fnl_timeline_get_frame_kind (FnlTimeline *self, FnlFrameKind *kind) {
+gboolean
+fnl_timeline_get_frame_kind (FnlTimeline *self, FnlFrameKind *kind)
+{
   *kind = self->switches[FNL_SWITCH_RENDER_FRAMES] ? FNL_FRAME_RENDER : FNL_FRAME_GAME;
-  if (self->session == NULL) return FALSE;
+  if (self->session == NULL)
+    return FALSE;
 
-  if (fnl_paged_array_length (&self->session->frames[*kind]) == 0) *kind = *kind == FNL_FRAME_GAME ? FNL_FRAME_RENDER : FNL_FRAME_GAME;
+  if (fnl_paged_array_length (&self->session->frames[*kind]) == 0)
+    *kind = *kind == FNL_FRAME_GAME ? FNL_FRAME_RENDER : FNL_FRAME_GAME;
 
   return fnl_paged_array_length (&self->session->frames[*kind]) > 0;
 }
 
-static gboolean get_window (FnlTimeline *self, Window *window) {
+static gboolean
+get_window (FnlTimeline *self, Window *window)
+{
   gboolean is_following = self->switches[FNL_SWITCH_FOLLOWING];
   double width = self->viewport.width;
   double count = self->bars.count;
   double length;
   FnlFrameKind kind;
 
-  if (!fnl_timeline_get_frame_kind (self, &kind)) return FALSE;
+  if (!fnl_timeline_get_frame_kind (self, &kind))
+    return FALSE;
 
   window->frames = &self->session->frames[kind];
   length = (double) fnl_paged_array_length (window->frames);
-  if (count == 0) count = is_following ? width / FOLLOWED_BAR_WIDTH : length;
+  if (count == 0)
+    count = is_following ? width / FOLLOWED_BAR_WIDTH : length;
   count = ceil (MAX (count, width / MAX_BAR_WIDTH));
 
-  window->first = window->frames->first + (guint64) CLAMP (is_following ? length : self->bars.first - (double) window->frames->first, 0, MAX (length - count, 0));
+  window->first =
+      window->frames->first
+      + (guint64) CLAMP (is_following ? length : self->bars.first - (double) window->frames->first,
+                         0, MAX (length - count, 0));
   window->end = MIN (window->first + (guint64) count, window->frames->end);
   window->frames_per_column = count / width;
 
   return TRUE;
 }
 
-static FnlTime get_length (const Window *window, guint64 index) {
+static FnlTime
+get_length (const Window *window, guint64 index)
+{
   const FnlFrame *frame = fnl_paged_array_get (window->frames, index);
 
   return frame->end - frame->start;
 }
 
-static int get_column (const Window *window, guint64 index) { return (int) floor (((double) index - (double) window->first) / window->frames_per_column); }
+static int
+get_column (const Window *window, guint64 index)
+{
+  return (int) floor (((double) index - (double) window->first) / window->frames_per_column);
+}
 
 /* The worst frame of each column that a frame starts in. */
-static const GArray *get_bars (FnlTimeline *self, const Window *window) {
+static const GArray *
+get_bars (FnlTimeline *self, const Window *window)
+{
   FnlFrameBars *bars = &self->bars;
   double total = 0;
   FnlTime longest = 0;
   int last_column = -1;
 
-  if (bars->worst != NULL && bars->worst_first == window->first && bars->worst_end == window->end && bars->worst_density == window->frames_per_column) return bars->worst;
+  if (bars->worst != NULL && bars->worst_first == window->first && bars->worst_end == window->end
+      && bars->worst_density == window->frames_per_column)
+    return bars->worst;
 
   g_clear_pointer (&bars->worst, g_array_unref);
   bars->worst = g_array_new (FALSE, FALSE, sizeof (guint64));
-  for (guint64 i = window->first; i < window->end; i++) {
-    FnlTime length = get_length (window, i);
-    int column = get_column (window, i);
+  for (guint64 i = window->first; i < window->end; i++)
+    {
+      FnlTime length = get_length (window, i);
+      int column = get_column (window, i);
 
-    if (column != last_column) g_array_set_size (bars->worst, bars->worst->len + 1);
-    if (column != last_column || length > longest) {
-      g_array_index (bars->worst, guint64, bars->worst->len - 1) = i;
-      longest = length;
+      if (column != last_column)
+        g_array_set_size (bars->worst, bars->worst->len + 1);
+      if (column != last_column || length > longest)
+        {
+          g_array_index (bars->worst, guint64, bars->worst->len - 1) = i;
+          longest = length;
+        }
+      last_column = column;
+      total += (double) length;
     }
-    last_column = column;
-    total += (double) length;
-  }
 
   bars->worst_first = window->first;
   bars->worst_end = window->end;
@@ -98,59 +125,91 @@ static const GArray *get_bars (FnlTimeline *self, const Window *window) {
   return bars->worst;
 }
 
-static void category_clear (gpointer data) { g_free ((char *) ((FnlCategory *) data)->title); }
+static void
+category_clear (gpointer data)
+{
+  g_free ((char *) ((FnlCategory *) data)->title);
+}
 
-void fnl_timeline_set_frame_categories (FnlTimeline *self, guint64 first, const guint8 *categories, guint64 n_frames, const FnlCategory *legend, guint n_categories) {
+void
+fnl_timeline_set_frame_categories (FnlTimeline *self,
+                                   guint64 first,
+                                   const guint8 *categories,
+                                   guint64 n_frames,
+                                   const FnlCategory *legend,
+                                   guint n_categories)
+{
   FnlFrameBars *bars = &self->bars;
 
   g_clear_pointer (&bars->categories, g_byte_array_unref);
   g_clear_pointer (&bars->legend, g_array_unref);
-  if (n_frames > 0) {
-    bars->first_categorized = first;
-    bars->categories = g_byte_array_append (g_byte_array_new (), categories, n_frames);
-    bars->legend = g_array_new (FALSE, FALSE, sizeof (FnlCategory));
-    g_array_set_clear_func (bars->legend, category_clear);
-    for (guint i = 0; i < n_categories; i++) g_array_append_vals (bars->legend, &(FnlCategory){ g_utf8_make_valid (legend[i].title, -1), legend[i].color }, 1);
-  }
+  if (n_frames > 0)
+    {
+      bars->first_categorized = first;
+      bars->categories = g_byte_array_append (g_byte_array_new (), categories, n_frames);
+      bars->legend = g_array_new (FALSE, FALSE, sizeof (FnlCategory));
+      g_array_set_clear_func (bars->legend, category_clear);
+      for (guint i = 0; i < n_categories; i++)
+        g_array_append_vals (
+            bars->legend,
+            &(FnlCategory){ g_utf8_make_valid (legend[i].title, -1), legend[i].color }, 1);
+    }
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
 
-const FnlCategory *fnl_timeline_get_frame_category (FnlTimeline *self, guint64 index) {
+const FnlCategory *
+fnl_timeline_get_frame_category (FnlTimeline *self, guint64 index)
+{
   const FnlFrameBars *bars = &self->bars;
   FnlFrameKind kind;
 
   index -= bars->first_categorized;
-  if (bars->categories == NULL || !fnl_timeline_get_frame_kind (self, &kind) || kind != FNL_FRAME_GAME || index >= bars->categories->len || bars->categories->data[index] >= bars->legend->len) return NULL;
+  if (bars->categories == NULL || !fnl_timeline_get_frame_kind (self, &kind)
+      || kind != FNL_FRAME_GAME || index >= bars->categories->len
+      || bars->categories->data[index] >= bars->legend->len)
+    return NULL;
 
   return &g_array_index (bars->legend, FnlCategory, bars->categories->data[index]);
 }
 
 /* Marks the columns of the frames that meet @range. */
-static void mark_range (FnlCanvas *canvas, const Window *window, FnlRange range, FnlRect rect, FnlColor color) {
+static void
+mark_range (FnlCanvas *canvas, const Window *window, FnlRange range, FnlRect rect, FnlColor color)
+{
   guint64 first = fnl_paged_array_search (window->frames, range.start);
   guint64 end = fnl_paged_array_search (window->frames, range.end);
 
-  if (first > window->frames->first && fnl_paged_array_at (window->frames, FnlFrame, first - 1)->end > range.start) first--;
+  if (first > window->frames->first
+      && fnl_paged_array_at (window->frames, FnlFrame, first - 1)->end > range.start)
+    first--;
   first = MAX (first, window->first);
   end = MIN (end, window->end);
-  if (first >= end) return;
+  if (first >= end)
+    return;
 
   rect.x = FNL_HEADER_WIDTH + get_column (window, first);
   rect.width = MAX (get_column (window, end) - get_column (window, first), 2);
   fnl_canvas_fill (canvas, rect, color);
 }
 
-/* The length that a bar of full height stands for: the budget shows, and one hitch flattens nothing. */
-static double choose_full_length (FnlTimeline *self, const Window *window, const GArray *worst) {
+/* The length that a bar of full height stands for: the budget shows, and one hitch flattens
+ * nothing. */
+static double
+choose_full_length (FnlTimeline *self, const Window *window, const GArray *worst)
+{
   double budget = (double) self->budget;
   double longest = 0;
 
-  for (guint i = 0; i < worst->len; i++) longest = MAX (longest, (double) get_length (window, g_array_index (worst, guint64, i)));
+  for (guint i = 0; i < worst->len; i++)
+    longest = MAX (longest, (double) get_length (window, g_array_index (worst, guint64, i)));
 
-  return CLAMP (longest, 1.3 * budget, MAX (3 * budget, 3 * self->bars.mean)) / self->bars.height_factor;
+  return CLAMP (longest, 1.3 * budget, MAX (3 * budget, 3 * self->bars.mean))
+         / self->bars.height_factor;
 }
 
-static void paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *window) {
+static void
+paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
+{
   const FnlTheme *theme = fnl_timeline_get_theme (self);
   const GArray *worst = get_bars (self, window);
   int bottom = FNL_FRAME_BARS_HEIGHT - 1;
@@ -158,55 +217,78 @@ static void paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *wind
   double full_length = choose_full_length (self, window, worst);
   int budget_y = bottom - (int) MIN (round ((double) self->budget / full_length * room), 1000);
 
-  for (guint i = 0; i < worst->len; i++) {
-    guint64 index = g_array_index (worst, guint64, i);
-    const FnlCategory *category = fnl_timeline_get_frame_category (self, index);
-    FnlTime length = get_length (window, index);
-    FnlColor color = category != NULL ? category->color : fnl_theme_get_frame_color (theme, length, self->budget);
-    int left = get_column (window, index);
-    int width = MAX (get_column (window, index + 1) - left, 1);
-    int height = (int) CLAMP (round ((double) length / full_length * room), 1, room);
+  for (guint i = 0; i < worst->len; i++)
+    {
+      guint64 index = g_array_index (worst, guint64, i);
+      const FnlCategory *category = fnl_timeline_get_frame_category (self, index);
+      FnlTime length = get_length (window, index);
+      FnlColor color = category != NULL ? category->color
+                                        : fnl_theme_get_frame_color (theme, length, self->budget);
+      int left = get_column (window, index);
+      int width = MAX (get_column (window, index + 1) - left, 1);
+      int height = (int) CLAMP (round ((double) length / full_length * room), 1, room);
 
-    width -= window->frames_per_column <= 1.0 / 3;
-    fnl_canvas_fill (canvas, (FnlRect){ FNL_HEADER_WIDTH + left, bottom - height, width, height }, color);
+      width -= window->frames_per_column <= 1.0 / 3;
+      fnl_canvas_fill (canvas, (FnlRect){ FNL_HEADER_WIDTH + left, bottom - height, width, height },
+                       color);
 
-    /* A cap tells that the bar would go higher. */
-    if ((double) length > full_length) fnl_canvas_fill (canvas, (FnlRect){ FNL_HEADER_WIDTH + left - 1, 1, width + 2, TOP_PADDING - 2 }, color);
-  }
+      /* A cap tells that the bar would go higher. */
+      if ((double) length > full_length)
+        fnl_canvas_fill (
+            canvas, (FnlRect){ FNL_HEADER_WIDTH + left - 1, 1, width + 2, TOP_PADDING - 2 }, color);
+    }
 
-  for (int x = FNL_HEADER_WIDTH; x < self->width; x += 8) fnl_canvas_fill (canvas, (FnlRect){ x, budget_y, 5, 1 }, fnl_color_with_alpha (theme->text, 0.55));
+  for (int x = FNL_HEADER_WIDTH; x < self->width; x += 8)
+    fnl_canvas_fill (canvas, (FnlRect){ x, budget_y, 5, 1 },
+                     fnl_color_with_alpha (theme->text, 0.55));
 }
 
-static void paint_legend (FnlTimeline *self, FnlCanvas *canvas) {
+static void
+paint_legend (FnlTimeline *self, FnlCanvas *canvas)
+{
   const FnlTheme *theme = fnl_timeline_get_theme (self);
   int right = self->width - 4;
 
-  for (guint i = self->bars.legend != NULL ? self->bars.legend->len : 0; i-- > 0;) {
-    const FnlCategory *category = &g_array_index (self->bars.legend, FnlCategory, i);
-    int width = (int) MIN (fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, category->title), 150) + 22;
+  for (guint i = self->bars.legend != NULL ? self->bars.legend->len : 0; i-- > 0;)
+    {
+      const FnlCategory *category = &g_array_index (self->bars.legend, FnlCategory, i);
+      int width =
+          (int) MIN (fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, category->title), 150) + 22;
 
-    right -= width;
-    fnl_canvas_fill (canvas, (FnlRect){ right, 1, width, 14 }, fnl_color_with_alpha (theme->background, 0.85));
-    fnl_canvas_fill (canvas, (FnlRect){ right + 4, 4, 8, 8 }, category->color);
-    fnl_canvas_draw_text (canvas, (FnlRect){ right + 15, 1, width - 15, 14 }, FNL_FONT_REGULAR, theme->text, category->title);
-  }
+      right -= width;
+      fnl_canvas_fill (canvas, (FnlRect){ right, 1, width, 14 },
+                       fnl_color_with_alpha (theme->background, 0.85));
+      fnl_canvas_fill (canvas, (FnlRect){ right + 4, 4, 8, 8 }, category->color);
+      fnl_canvas_draw_text (canvas, (FnlRect){ right + 15, 1, width - 15, 14 }, FNL_FONT_REGULAR,
+                            theme->text, category->title);
+    }
 }
 
-static void paint_captions (FnlTimeline *self, FnlCanvas *canvas, const Window *window) {
+static void
+paint_captions (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
+{
   const FnlTheme *theme = fnl_timeline_get_theme (self);
   guint64 n_frames = fnl_paged_array_length (window->frames);
   char number[FNL_NUMBER_TEXT_SIZE];
   char time[FNL_TIME_TEXT_SIZE];
-  g_autofree char *count = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s frame", "%s frames", n_frames), fnl_text_format_count (n_frames, number));
-  g_autofree char *mean = g_strdup_printf (_("Mean %s"), fnl_time_format (self->bars.mean, time));
-  g_autofree char *budget = g_strdup_printf (_("Budget %s"), fnl_time_format ((double) self->budget, time));
+  g_autofree char *count =
+      g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s frame", "%s frames", n_frames),
+                       fnl_text_format_count (n_frames, number));
+  g_autofree char *mean = g_strdup_printf (_ ("Mean %s"), fnl_time_format (self->bars.mean, time));
+  g_autofree char *budget =
+      g_strdup_printf (_ ("Budget %s"), fnl_time_format ((double) self->budget, time));
 
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 4, FNL_HEADER_WIDTH - 12, 16 }, FNL_FONT_BOLD, theme->text, count);
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 20, FNL_HEADER_WIDTH - 12, 15 }, FNL_FONT_REGULAR, theme->dim_text, mean);
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 35, FNL_HEADER_WIDTH - 12, 15 }, FNL_FONT_REGULAR, theme->dim_text, budget);
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 4, FNL_HEADER_WIDTH - 12, 16 }, FNL_FONT_BOLD,
+                        theme->text, count);
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 20, FNL_HEADER_WIDTH - 12, 15 }, FNL_FONT_REGULAR,
+                        theme->dim_text, mean);
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 35, FNL_HEADER_WIDTH - 12, 15 }, FNL_FONT_REGULAR,
+                        theme->dim_text, budget);
 }
 
-void fnl_timeline_paint_frame_bars (FnlTimeline *self, cairo_t *cr) {
+void
+fnl_timeline_paint_frame_bars (FnlTimeline *self, cairo_t *cr)
+{
   const FnlTheme *theme = fnl_timeline_get_theme (self);
   FnlRect bars = { FNL_HEADER_WIDTH, 0, self->viewport.width, FNL_FRAME_BARS_HEIGHT - 1 };
   FnlCanvas canvas;
@@ -217,51 +299,64 @@ void fnl_timeline_paint_frame_bars (FnlTimeline *self, cairo_t *cr) {
   fnl_canvas_fill (&canvas, (FnlRect){ 0, 0, FNL_HEADER_WIDTH - 1, bars.height }, theme->header);
   fnl_canvas_fill (&canvas, bars, theme->background);
 
-  if (get_window (self, &window)) {
-    get_bars (self, &window);
-    paint_captions (self, &canvas, &window);
-    fnl_canvas_set_clip (&canvas, bars);
-    mark_range (&canvas, &window, fnl_timeline_get_view (self), bars, fnl_color_with_alpha (theme->text, 0.08));
-    if (fnl_timeline_has_range (self)) mark_range (&canvas, &window, self->range, bars, fnl_color_with_alpha (theme->accent, 0.3));
-    paint_bars (self, &canvas, &window);
-    mark_range (&canvas, &window, fnl_timeline_get_view (self), (FnlRect){ .height = 2 }, theme->dim_text);
-    paint_legend (self, &canvas);
-  }
+  if (get_window (self, &window))
+    {
+      get_bars (self, &window);
+      paint_captions (self, &canvas, &window);
+      fnl_canvas_set_clip (&canvas, bars);
+      mark_range (&canvas, &window, fnl_timeline_get_view (self), bars,
+                  fnl_color_with_alpha (theme->text, 0.08));
+      if (fnl_timeline_has_range (self))
+        mark_range (&canvas, &window, self->range, bars, fnl_color_with_alpha (theme->accent, 0.3));
+      paint_bars (self, &canvas, &window);
+      mark_range (&canvas, &window, fnl_timeline_get_view (self), (FnlRect){ .height = 2 },
+                  theme->dim_text);
+      paint_legend (self, &canvas);
+    }
   fnl_canvas_end (&canvas);
 }
 
-gboolean fnl_timeline_find_frame_bar (FnlTimeline *self, double x, guint64 *index) {
+gboolean
+fnl_timeline_find_frame_bar (FnlTimeline *self, double x, guint64 *index)
+{
   int column = (int) x - FNL_HEADER_WIDTH;
   const GArray *worst;
   gboolean is_found = FALSE;
   Window window;
   int reach;
 
-  if (column < 0 || !get_window (self, &window)) return FALSE;
+  if (column < 0 || !get_window (self, &window))
+    return FALSE;
 
   /* Thin bars are hard to hit, so the worst within a pixel or two is taken. */
   worst = get_bars (self, &window);
   reach = window.frames_per_column > 1.0 / 3 ? 2 : 0;
-  for (guint i = 0; i < worst->len; i++) {
-    guint64 frame = g_array_index (worst, guint64, i);
-    int left = get_column (&window, frame);
+  for (guint i = 0; i < worst->len; i++)
+    {
+      guint64 frame = g_array_index (worst, guint64, i);
+      int left = get_column (&window, frame);
 
-    if (column >= left - reach && column < MAX (get_column (&window, frame + 1), left + 1) + reach && (!is_found || get_length (&window, frame) > get_length (&window, *index))) {
-      *index = frame;
-      is_found = TRUE;
+      if (column >= left - reach && column < MAX (get_column (&window, frame + 1), left + 1) + reach
+          && (!is_found || get_length (&window, frame) > get_length (&window, *index)))
+        {
+          *index = frame;
+          is_found = TRUE;
+        }
     }
-  }
 
   return is_found;
 }
 
-void fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x) {
+void
+fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x)
+{
   double width = self->viewport.width;
   double column = CLAMP (x - FNL_HEADER_WIDTH, 0, width);
   double count;
   Window window;
 
-  if (!get_window (self, &window)) return;
+  if (!get_window (self, &window))
+    return;
 
   count = MAX (window.frames_per_column * width / factor, width / MAX_BAR_WIDTH);
   self->bars.first = (double) window.first + column * (window.frames_per_column - count / width);
@@ -269,18 +364,26 @@ void fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x) {
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
 
-void fnl_timeline_pan_frame_bars (FnlTimeline *self, double pixels) {
+void
+fnl_timeline_pan_frame_bars (FnlTimeline *self, double pixels)
+{
   Window window;
 
-  if (!get_window (self, &window)) return;
+  if (!get_window (self, &window))
+    return;
 
-  self->bars.first = (double) window.first + fmod (MAX (self->bars.first, 0), 1) + pixels * window.frames_per_column;
-  self->bars.count = self->bars.count > 0 || self->switches[FNL_SWITCH_FOLLOWING] ? window.frames_per_column * self->viewport.width : 0;
+  self->bars.first = (double) window.first + fmod (MAX (self->bars.first, 0), 1)
+                     + pixels * window.frames_per_column;
+  self->bars.count = self->bars.count > 0 || self->switches[FNL_SWITCH_FOLLOWING]
+                         ? window.frames_per_column * self->viewport.width
+                         : 0;
   fnl_timeline_set_following (self, FALSE);
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
 
-void fnl_timeline_scale_frame_bars (FnlTimeline *self, double factor) {
+void
+fnl_timeline_scale_frame_bars (FnlTimeline *self, double factor)
+{
   self->bars.height_factor = CLAMP (self->bars.height_factor * factor, 1.0 / 256, 256);
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }

@@ -1,4 +1,5 @@
-/* The things on a timeline that can be hovered and selected, and what there is to say about them. */
+/* The things on a timeline that can be hovered and selected, and what there is to say about them.
+ */
 
 #pragma once
 
@@ -44,13 +45,17 @@ typedef struct
 #define FNL_NO_ITEM ((FnlItem){ .kind = FNL_ITEM_NONE, .track = FNL_ID_NONE })
 
 /* FNL_NO_ITEM for FNL_SPAN_REF_NONE. */
-static inline FnlItem fnl_item_of_span (FnlSpanRef span) {
-  return span.track != FNL_ID_NONE ? (FnlItem){ FNL_ITEM_SPAN, span.track, .span = span } : FNL_NO_ITEM;
+static inline FnlItem
+fnl_item_of_span (FnlSpanRef span)
+{
+  return span.track != FNL_ID_NONE ? (FnlItem){ FNL_ITEM_SPAN, span.track, .span = span }
+                                   : FNL_NO_ITEM;
 }
 
 gboolean fnl_item_equal (const FnlItem *a, const FnlItem *b);
 
-/* When it happened; for a task, its execution. FALSE when it is nothing, or no longer in @session. */
+/* When it happened; for a task, its execution. FALSE when it is nothing, or no longer in @session.
+ */
 gboolean fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *range);
 
 /* The span that it is, or that executes it; or FNL_SPAN_REF_NONE. */

@@ -8,13 +8,15 @@
 
 G_BEGIN_DECLS
 
-typedef enum {
+typedef enum
+{
   FNL_PLACE_ROW,    /* the row `lane`, `depth` */
   FNL_PLACE_LINE,   /* the work line */
   FNL_PLACE_FENCES, /* the fence row */
 } FnlPlace;
 
-typedef struct {
+typedef struct
+{
   FnlTime time;
   FnlTrackId track;
   FnlPlace place;
@@ -24,14 +26,16 @@ typedef struct {
   FnlItem item;    /* where following the arrow to this end goes */
 } FnlLinkEnd;
 
-typedef struct {
+typedef struct
+{
   FnlLinkEnd from;
   FnlLinkEnd to;
   FnlColor color;    /* 0 for the theme's text colour */
   const char *title; /* translated, for the legend */
 } FnlLink;
 
-typedef struct {
+typedef struct
+{
   GArray *links; /* FnlLink */
   FnlTaskIndex task;
   guint64 n_left_out;

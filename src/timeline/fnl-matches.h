@@ -1,5 +1,5 @@
-/* The spans that a search or a highlight picks out. They are kept as rows of their own, so that a match
- * shows at any zoom, however short it is among its neighbours. */
+/* The spans that a search or a highlight picks out. They are kept as rows of their own, so that a
+ * match shows at any zoom, however short it is among its neighbours. */
 
 #pragma once
 
@@ -12,7 +12,10 @@ G_BEGIN_DECLS
 typedef struct _FnlMatches FnlMatches;
 
 /* Blocks. Picks the timers that pass the name filter @text or, when that is NULL, @timer. */
-FnlMatches *fnl_matches_new (FnlSession *session, const char *text, FnlTimerId timer, GCancellable *cancellable);
+FnlMatches *fnl_matches_new (FnlSession *session,
+                             const char *text,
+                             FnlTimerId timer,
+                             GCancellable *cancellable);
 void fnl_matches_free (FnlMatches *self);
 
 /* The snapshot that was searched. */
@@ -21,13 +24,21 @@ const FnlSession *fnl_matches_get_session (const FnlMatches *self);
 gboolean fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer);
 
 /* The matches of one row. NULL when it has none, or so many that they show without. */
-const FnlRow *fnl_matches_get_row (const FnlMatches *self, FnlTrackId track, guint lane, guint depth);
+const FnlRow *fnl_matches_get_row (const FnlMatches *self,
+                                   FnlTrackId track,
+                                   guint lane,
+                                   guint depth);
 
 /* These two go by @tracks (FnlTrackId). */
 guint64 fnl_matches_count (const FnlMatches *self, const GArray *tracks);
 
-/* The match after or before @from, or when that is none, from @time on or before it. Wraps around. */
-FnlSpanRef fnl_matches_step (const FnlMatches *self, const GArray *tracks, FnlSpanRef from, FnlTime time, gboolean forward);
+/* The match after or before @from, or when that is none, from @time on or before it. Wraps around.
+ */
+FnlSpanRef fnl_matches_step (const FnlMatches *self,
+                             const GArray *tracks,
+                             FnlSpanRef from,
+                             FnlTime time,
+                             gboolean forward);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlMatches, fnl_matches_free)
 

@@ -8,22 +8,28 @@
 
 #define PADDING 4
 
-typedef struct {
+typedef struct
+{
   FnlPainter *painter;
   const FnlCounter *series;
   guint n_series;
   gboolean is_stacked;
-  FnlValueRange *columns; /* for each series, one for each column; min is above max where there is none */
+  FnlValueRange
+      *columns; /* for each series, one for each column; min is above max where there is none */
   FnlValueRange extremes;
   int top; /* these two in device pixels */
   int height;
 } Graph;
 
-static FnlValueRange widen (FnlValueRange range, double value) {
+static FnlValueRange
+widen (FnlValueRange range, double value)
+{
   return isnan (value) ? range : (FnlValueRange){ MIN (range.min, value), MAX (range.max, value) };
 }
 
-static void sample_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out) {
+static void
+sample_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out)
+{
   const FnlViewport *viewport = &graph->painter->viewport;
   const FnlPagedArray *samples = &counter->samples;
   int last = fnl_viewport_get_column (viewport, graph->painter->session->extent.end);
@@ -32,145 +38,204 @@ static void sample_series (const Graph *graph, const FnlCounter *counter, FnlVal
   gboolean has_more;
 
   fnl_columns_init (&columns, samples, viewport, FALSE);
-  if (columns.first > samples->first) held = fnl_paged_array_at (samples, FnlSample, columns.first - 1)->value;
+  if (columns.first > samples->first)
+    held = fnl_paged_array_at (samples, FnlSample, columns.first - 1)->value;
   has_more = fnl_columns_next (&columns);
 
-  for (int x = 0; x < viewport->width; x++) {
-    /* The last value goes on a little past the end, or one at the very end could not be seen. */
-    out[x] = widen ((FnlValueRange){ INFINITY, -INFINITY }, x <= last + 4 * graph->painter->canvas.scale ? held : (double) NAN);
-    if (!has_more || columns.column != x) continue;
+  for (int x = 0; x < viewport->width; x++)
+    {
+      /* The last value goes on a little past the end, or one at the very end could not be seen. */
+      out[x] = widen ((FnlValueRange){ INFINITY, -INFINITY },
+                      x <= last + 4 * graph->painter->canvas.scale ? held : (double) NAN);
+      if (!has_more || columns.column != x)
+        continue;
 
-    out[x] = widen (fnl_counter_get_extremes (counter, columns.first, columns.end), held);
-    held = fnl_paged_array_at (samples, FnlSample, columns.end - 1)->value;
-    has_more = fnl_columns_next (&columns);
-  }
+      out[x] = widen (fnl_counter_get_extremes (counter, columns.first, columns.end), held);
+      held = fnl_paged_array_at (samples, FnlSample, columns.end - 1)->value;
+      has_more = fnl_columns_next (&columns);
+    }
 }
 
-/* The extremes of series do not add up, so a stack shows one moment of each column: its worst frame. */
-static void choose_moments (const Graph *graph, FnlTime *moments) {
+/* The extremes of series do not add up, so a stack shows one moment of each column: its worst
+ * frame. */
+static void
+choose_moments (const Graph *graph, FnlTime *moments)
+{
   const FnlViewport *viewport = &graph->painter->viewport;
   const FnlPagedArray *frames = &graph->painter->session->frames[FNL_FRAME_GAME];
   FnlColumns columns;
 
-  for (int x = 0; x < viewport->width; x++) moments[x] = fnl_viewport_get_time (viewport, x);
+  for (int x = 0; x < viewport->width; x++)
+    moments[x] = fnl_viewport_get_time (viewport, x);
 
   fnl_columns_init (&columns, frames, viewport, FALSE);
-  while (fnl_columns_next (&columns)) {
-    FnlTime longest = -1;
+  while (fnl_columns_next (&columns))
+    {
+      FnlTime longest = -1;
 
-    for (guint64 i = columns.first; i < columns.end; i++) {
-      const FnlFrame *frame = fnl_paged_array_get (frames, i);
+      for (guint64 i = columns.first; i < columns.end; i++)
+        {
+          const FnlFrame *frame = fnl_paged_array_get (frames, i);
 
-      if (frame->end - frame->start > longest) {
-        longest = frame->end - frame->start;
-        moments[columns.column] = frame->start;
-      }
+          if (frame->end - frame->start > longest)
+            {
+              longest = frame->end - frame->start;
+              moments[columns.column] = frame->start;
+            }
+        }
     }
-  }
 }
 
-static void sample_stack (const Graph *graph) {
+static void
+sample_stack (const Graph *graph)
+{
   int width = graph->painter->viewport.width;
   g_autofree FnlTime *moments = g_new (FnlTime, width);
 
   choose_moments (graph, moments);
-  for (guint i = 0; i < graph->n_series; i++) {
-    const FnlPagedArray *samples = &graph->series[i].samples;
-    FnlValueRange *out = graph->columns + (gsize) i * width;
-    guint64 next = samples->first;
+  for (guint i = 0; i < graph->n_series; i++)
+    {
+      const FnlPagedArray *samples = &graph->series[i].samples;
+      FnlValueRange *out = graph->columns + (gsize) i * width;
+      guint64 next = samples->first;
 
-    for (int x = 0; x < width; x++) {
-      double below = i > 0 ? out[x - width].max : 0;
-      double value = 0;
+      for (int x = 0; x < width; x++)
+        {
+          double below = i > 0 ? out[x - width].max : 0;
+          double value = 0;
 
-      next = fnl_paged_array_search_from (samples, next, moments[x] + 1);
-      if (next > samples->first && moments[x] <= graph->painter->session->extent.end) value = fnl_paged_array_at (samples, FnlSample, next - 1)->value;
-      out[x] = (FnlValueRange){ below, below + (value > 0 ? value : 0) };
+          next = fnl_paged_array_search_from (samples, next, moments[x] + 1);
+          if (next > samples->first && moments[x] <= graph->painter->session->extent.end)
+            value = fnl_paged_array_at (samples, FnlSample, next - 1)->value;
+          out[x] = (FnlValueRange){ below, below + (value > 0 ? value : 0) };
+        }
     }
-  }
 }
 
-static int get_y (const Graph *graph, double value) {
+static int
+get_y (const Graph *graph, double value)
+{
   /* Halved, so that the largest doubles can be subtracted. */
-  double part = (value / 2 - graph->extremes.min / 2) / (graph->extremes.max / 2 - graph->extremes.min / 2);
+  double part =
+      (value / 2 - graph->extremes.min / 2) / (graph->extremes.max / 2 - graph->extremes.min / 2);
 
   return graph->top + (int) lround ((1 - (part > 0 ? MIN (part, 1) : 0)) * graph->height);
 }
 
-static void paint_series (const Graph *graph, const FnlValueRange *columns, FnlColor color) {
+static void
+paint_series (const Graph *graph, const FnlValueRange *columns, FnlColor color)
+{
   FnlCanvas *canvas = &graph->painter->canvas;
   int width = graph->painter->viewport.width;
   int zero = get_y (graph, 0);
 
-  for (int x = 0, end; x < width; x = end) {
-    FnlRect rect = { FNL_HEADER_WIDTH * canvas->scale + x, get_y (graph, columns[x].max) };
-    int bottom = get_y (graph, columns[x].min);
+  for (int x = 0, end; x < width; x = end)
+    {
+      FnlRect rect = { FNL_HEADER_WIDTH * canvas->scale + x, get_y (graph, columns[x].max) };
+      int bottom = get_y (graph, columns[x].min);
 
-    for (end = x + 1; end < width && columns[end].min == columns[x].min && columns[end].max == columns[x].max;) end++;
-    if (columns[x].min > columns[x].max) continue;
+      for (end = x + 1;
+           end < width && columns[end].min == columns[x].min && columns[end].max == columns[x].max;)
+        end++;
+      if (columns[x].min > columns[x].max)
+        continue;
 
-    rect.width = end - x;
-    if (graph->n_series == 1 && !graph->is_stacked)
-      fnl_canvas_fill_device (canvas, (FnlRect){ rect.x, MIN (bottom, zero), rect.width, ABS (zero - bottom) }, fnl_color_with_alpha (color, 0.22));
-    rect.height = bottom - rect.y + (graph->is_stacked ? 0 : canvas->scale);
-    fnl_canvas_fill_device (canvas, rect, color);
-  }
+      rect.width = end - x;
+      if (graph->n_series == 1 && !graph->is_stacked)
+        fnl_canvas_fill_device (
+            canvas, (FnlRect){ rect.x, MIN (bottom, zero), rect.width, ABS (zero - bottom) },
+            fnl_color_with_alpha (color, 0.22));
+      rect.height = bottom - rect.y + (graph->is_stacked ? 0 : canvas->scale);
+      fnl_canvas_fill_device (canvas, rect, color);
+    }
 }
 
-static FnlColor get_series_color (const FnlPainter *painter, const FnlStrip *strip, guint index) {
-  return painter->theme->series[(index + (strip->kind == FNL_STRIP_COUNTER ? strip->id : 0)) % FNL_N_SERIES_COLORS];
+static FnlColor
+get_series_color (const FnlPainter *painter, const FnlStrip *strip, guint index)
+{
+  return painter->theme
+      ->series[(index + (strip->kind == FNL_STRIP_COUNTER ? strip->id : 0)) % FNL_N_SERIES_COLORS];
 }
 
 /* Text on a plate, so that it can be read over the graph. Returns its right edge. */
-static int paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor swatch) {
+static int
+paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor swatch)
+{
   int indent = swatch != 0 ? 14 : 3;
-  int width = (int) MIN (fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, text), 200) + indent + 4;
+  int width = (int) MIN (fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, text), 200)
+              + indent + 4;
 
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ x, top, width, 14 }, fnl_color_with_alpha (painter->theme->background, 0.8));
-  if (swatch != 0) fnl_canvas_fill (&painter->canvas, (FnlRect){ x + 3, top + 3, 8, 8 }, swatch);
-  fnl_canvas_draw_text (&painter->canvas, (FnlRect){ x + indent, top, width - indent, 14 }, FNL_FONT_REGULAR, painter->theme->dim_text, text);
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ x, top, width, 14 },
+                   fnl_color_with_alpha (painter->theme->background, 0.8));
+  if (swatch != 0)
+    fnl_canvas_fill (&painter->canvas, (FnlRect){ x + 3, top + 3, 8, 8 }, swatch);
+  fnl_canvas_draw_text (&painter->canvas, (FnlRect){ x + indent, top, width - indent, 14 },
+                        FNL_FONT_REGULAR, painter->theme->dim_text, text);
 
   return x + width;
 }
 
-static void paint_captions (const Graph *graph, const FnlStrip *strip, int top) {
+static void
+paint_captions (const Graph *graph, const FnlStrip *strip, int top)
+{
   FnlPainter *painter = graph->painter;
   char text[FNL_VALUE_TEXT_SIZE];
-  int x = paint_caption (painter, FNL_HEADER_WIDTH + 2, top + 2, fnl_unit_format (graph->series->unit, graph->extremes.max, text), 0) + 8;
+  int x = paint_caption (painter, FNL_HEADER_WIDTH + 2, top + 2,
+                         fnl_unit_format (graph->series->unit, graph->extremes.max, text), 0)
+          + 8;
 
-  if (graph->extremes.min < 0 && strip->height > 32) paint_caption (painter, FNL_HEADER_WIDTH + 2, top + strip->height - 17, fnl_unit_format (graph->series->unit, graph->extremes.min, text), 0);
+  if (graph->extremes.min < 0 && strip->height > 32)
+    paint_caption (painter, FNL_HEADER_WIDTH + 2, top + strip->height - 17,
+                   fnl_unit_format (graph->series->unit, graph->extremes.min, text), 0);
 
-  for (guint i = 0; graph->n_series > 1 && i < graph->n_series && x < painter->timeline->width; i++) {
-    const char *slash = strrchr (graph->series[i].name, '/');
+  for (guint i = 0; graph->n_series > 1 && i < graph->n_series && x < painter->timeline->width; i++)
+    {
+      const char *slash = strrchr (graph->series[i].name, '/');
 
-    x = paint_caption (painter, x, top + 2, slash != NULL ? slash + 1 : graph->series[i].name, get_series_color (painter, strip, i));
-  }
+      x = paint_caption (painter, x, top + 2, slash != NULL ? slash + 1 : graph->series[i].name,
+                         get_series_color (painter, strip, i));
+    }
 }
 
-void fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top) {
+void
+fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top)
+{
   int scale = painter->canvas.scale;
   int width = painter->viewport.width;
-  Graph graph = { painter, .is_stacked = strip->plot_flags & FNL_PLOT_STACKED, .top = (top + PADDING) * scale, .height = (strip->height - PADDING - 3) * scale };
+  Graph graph = { painter, .is_stacked = strip->plot_flags & FNL_PLOT_STACKED,
+                  .top = (top + PADDING) * scale, .height = (strip->height - PADDING - 3) * scale };
   g_autofree FnlValueRange *columns = NULL;
   double budget = (double) painter->timeline->budget;
 
   fnl_painter_fill_rows (painter, top, strip->height, painter->background);
   graph.series = fnl_strip_get_series (strip, painter->session, &graph.n_series);
-  if (graph.n_series == 0) return;
+  if (graph.n_series == 0)
+    return;
 
   graph.columns = columns = g_new (FnlValueRange, (gsize) graph.n_series * width);
-  if (graph.is_stacked) sample_stack (&graph);
-  else for (guint i = 0; i < graph.n_series; i++) sample_series (&graph, &graph.series[i], columns + (gsize) i * width);
+  if (graph.is_stacked)
+    sample_stack (&graph);
+  else
+    for (guint i = 0; i < graph.n_series; i++)
+      sample_series (&graph, &graph.series[i], columns + (gsize) i * width);
 
   for (gsize i = 0; i < (gsize) graph.n_series * width; i++)
-    if (columns[i].min <= columns[i].max) graph.extremes = widen (widen (graph.extremes, columns[i].min), columns[i].max);
-  if (graph.series->unit != FNL_UNIT_NANOSECONDS) budget /= FNL_MILLISECOND;
-  if (strip->plot_flags & FNL_PLOT_BUDGET) graph.extremes = widen (graph.extremes, budget);
-  if (graph.extremes.min == graph.extremes.max) graph.extremes.max = 1;
+    if (columns[i].min <= columns[i].max)
+      graph.extremes = widen (widen (graph.extremes, columns[i].min), columns[i].max);
+  if (graph.series->unit != FNL_UNIT_NANOSECONDS)
+    budget /= FNL_MILLISECOND;
+  if (strip->plot_flags & FNL_PLOT_BUDGET)
+    graph.extremes = widen (graph.extremes, budget);
+  if (graph.extremes.min == graph.extremes.max)
+    graph.extremes.max = 1;
 
-  for (guint i = 0; i < graph.n_series; i++) paint_series (&graph, columns + (gsize) i * width, get_series_color (painter, strip, i));
+  for (guint i = 0; i < graph.n_series; i++)
+    paint_series (&graph, columns + (gsize) i * width, get_series_color (painter, strip, i));
 
   for (int x = 0; strip->plot_flags & FNL_PLOT_BUDGET && x < width; x += 8 * scale)
-    fnl_canvas_fill_device (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH * scale + x, get_y (&graph, budget), 5 * scale, scale }, painter->theme->text);
+    fnl_canvas_fill_device (
+        &painter->canvas,
+        (FnlRect){ FNL_HEADER_WIDTH * scale + x, get_y (&graph, budget), 5 * scale, scale },
+        painter->theme->text);
   paint_captions (&graph, strip, top);
 }

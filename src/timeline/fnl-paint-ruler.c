@@ -10,44 +10,68 @@
 /* More lines than this through the tracks would bury them. */
 #define MAX_BOOKMARK_LINES 40
 
-/* The first of 1, 2, 5, 10, 20 and so on that leaves room for its labels; round times from seconds up. */
-static FnlTime choose_step (FnlPainter *painter) {
+/* The first of 1, 2, 5, 10, 20 and so on that leaves room for its labels; round times from seconds
+ * up. */
+static FnlTime
+choose_step (FnlPainter *painter)
+{
   static const int seconds[] = { 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600 };
   FnlTime farthest = fnl_timeline_get_view (painter->timeline).end - painter->session->origin;
   double scale = painter->timeline->viewport.scale;
   FnlTime step = 1;
 
-  for (guint i = 0, long_step = 0; step < FNL_TIME_LIMIT / 4; i++) {
-    char text[FNL_TIME_TEXT_SIZE];
+  for (guint i = 0, long_step = 0; step < FNL_TIME_LIMIT / 4; i++)
+    {
+      char text[FNL_TIME_TEXT_SIZE];
 
-    if ((double) step / scale > 70 && (double) step / scale > fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, fnl_time_format_moment (farthest, step, text)) + 24) break;
+      if ((double) step / scale > 70
+          && (double) step / scale
+                 > fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR,
+                                            fnl_time_format_moment (farthest, step, text))
+                       + 24)
+        break;
 
-    if (step >= 5 * FNL_SECOND) step = long_step < G_N_ELEMENTS (seconds) ? seconds[long_step++] * FNL_SECOND : step * 2;
-    else step = i % 3 == 1 ? step / 2 * 5 : step * 2;
-  }
+      if (step >= 5 * FNL_SECOND)
+        step = long_step < G_N_ELEMENTS (seconds) ? seconds[long_step++] * FNL_SECOND : step * 2;
+      else
+        step = i % 3 == 1 ? step / 2 * 5 : step * 2;
+    }
 
   return step;
 }
 
-static void paint_ticks (FnlPainter *painter) {
+static void
+paint_ticks (FnlPainter *painter)
+{
   const FnlTheme *theme = painter->theme;
   FnlRange view = fnl_timeline_get_view (painter->timeline);
   FnlTime origin = painter->session->origin;
   FnlTime step = choose_step (painter);
   int scale = painter->canvas.scale;
 
-  for (FnlTime offset = ((view.start - origin) / step - 1) * step; offset <= view.end - origin; offset += step) {
-    double x = fnl_viewport_get_x (&painter->timeline->viewport, origin + offset);
-    int column = fnl_viewport_get_column (&painter->viewport, origin + offset);
-    char text[FNL_TIME_TEXT_SIZE];
+  for (FnlTime offset = ((view.start - origin) / step - 1) * step; offset <= view.end - origin;
+       offset += step)
+    {
+      double x = fnl_viewport_get_x (&painter->timeline->viewport, origin + offset);
+      int column = fnl_viewport_get_column (&painter->viewport, origin + offset);
+      char text[FNL_TIME_TEXT_SIZE];
 
-    fnl_painter_tint (painter, painter->backdrop, column, column + 1, fnl_color_with_alpha (theme->text, 0.06));
-    fnl_canvas_fill_device (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH * scale + column, 5 * scale, 1, (FNL_TICKS_HEIGHT - 5) * scale }, fnl_color_with_alpha (theme->dim_text, 0.6));
-    fnl_canvas_draw_text (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH + (int) x + 4, 2, 400, FNL_TICKS_HEIGHT - 4 }, FNL_FONT_REGULAR, theme->dim_text, fnl_time_format_moment (offset, step, text));
-  }
+      fnl_painter_tint (painter, painter->backdrop, column, column + 1,
+                        fnl_color_with_alpha (theme->text, 0.06));
+      fnl_canvas_fill_device (&painter->canvas,
+                              (FnlRect){ FNL_HEADER_WIDTH * scale + column, 5 * scale, 1,
+                                         (FNL_TICKS_HEIGHT - 5) * scale },
+                              fnl_color_with_alpha (theme->dim_text, 0.6));
+      fnl_canvas_draw_text (
+          &painter->canvas,
+          (FnlRect){ FNL_HEADER_WIDTH + (int) x + 4, 2, 400, FNL_TICKS_HEIGHT - 4 },
+          FNL_FONT_REGULAR, theme->dim_text, fnl_time_format_moment (offset, step, text));
+    }
 }
 
-static void paint_frame (FnlPainter *painter, const FnlFrame *frame, guint64 index, int top) {
+static void
+paint_frame (FnlPainter *painter, const FnlFrame *frame, guint64 index, int top)
+{
   const FnlTheme *theme = painter->theme;
   FnlTime length = frame->end - frame->start;
   int scale = painter->canvas.scale;
@@ -59,94 +83,140 @@ static void paint_frame (FnlPainter *painter, const FnlFrame *frame, guint64 ind
   g_autofree char *number = NULL;
   g_autofree char *name = NULL;
 
-  fnl_canvas_fill_device (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH * scale + left, top * scale, right - left - is_wide, (FNL_BAND_HEIGHT - 1) * scale }, fnl_color_with_alpha (color, is_wide && index % 2 == 0 ? 0.28 : 0.38));
-  if (right - left >= 4 * MIN_FRAME_WIDTH * scale) fnl_painter_tint (painter, painter->backdrop, left, left + 1, fnl_color_with_alpha (theme->text, 0.2));
-  if (box.width < 36) return;
+  fnl_canvas_fill_device (&painter->canvas,
+                          (FnlRect){ FNL_HEADER_WIDTH * scale + left, top * scale,
+                                     right - left - is_wide, (FNL_BAND_HEIGHT - 1) * scale },
+                          fnl_color_with_alpha (color, is_wide && index % 2 == 0 ? 0.28 : 0.38));
+  if (right - left >= 4 * MIN_FRAME_WIDTH * scale)
+    fnl_painter_tint (painter, painter->backdrop, left, left + 1,
+                      fnl_color_with_alpha (theme->text, 0.2));
+  if (box.width < 36)
+    return;
 
   number = g_strdup_printf ("%" G_GINT64_FORMAT, frame->number);
-  name = g_strdup_printf (_("Frame %s"), number);
+  name = g_strdup_printf (_ ("Frame %s"), number);
   fnl_painter_label (painter, box, theme->text, box.width < 130 ? number : name, length);
 }
 
-static void paint_frames (FnlPainter *painter, int top) {
+static void
+paint_frames (FnlPainter *painter, int top)
+{
   FnlFrameKind kind;
   const FnlPagedArray *frames;
   FnlColumns columns;
 
-  if (!fnl_timeline_get_frame_kind (painter->timeline, &kind)) return;
+  if (!fnl_timeline_get_frame_kind (painter->timeline, &kind))
+    return;
 
   frames = &painter->session->frames[kind];
   fnl_columns_init (&columns, frames, &painter->viewport, FALSE);
-  if (columns.first > frames->first) paint_frame (painter, fnl_paged_array_get (frames, columns.first - 1), columns.first - 1, top);
-  while (fnl_columns_next (&columns)) paint_frame (painter, fnl_paged_array_get (frames, columns.end - 1), columns.end - 1, top);
+  if (columns.first > frames->first)
+    paint_frame (painter, fnl_paged_array_get (frames, columns.first - 1), columns.first - 1, top);
+  while (fnl_columns_next (&columns))
+    paint_frame (painter, fnl_paged_array_get (frames, columns.end - 1), columns.end - 1, top);
 }
 
-static void paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gboolean has_labels) {
+static void
+paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gboolean has_labels)
+{
   const FnlTheme *theme = painter->theme;
   gboolean is_log = markers == &painter->session->log;
   FnlRange view = fnl_timeline_get_view (painter->timeline);
-  gboolean has_lines = !is_log && fnl_paged_array_search (markers, view.end) - fnl_paged_array_search (markers, view.start) <= MAX_BOOKMARK_LINES;
+  gboolean has_lines =
+      !is_log
+      && fnl_paged_array_search (markers, view.end) - fnl_paged_array_search (markers, view.start)
+             <= MAX_BOOKMARK_LINES;
   FnlColumns next;
   gboolean has_next;
 
   fnl_columns_init (&next, markers, &painter->viewport, FALSE);
-  for (has_next = fnl_columns_next (&next); has_next;) {
-    const FnlLogLine *line = is_log ? fnl_paged_array_get (markers, next.end - 1) : NULL;
-    FnlHeapRef text = line != NULL ? line->text : fnl_paged_array_at (markers, FnlMarker, next.end - 1)->text;
-    FnlColor color = line == NULL ? theme->accent : line->level <= FNL_LOG_ERROR ? theme->bad : line->level == FNL_LOG_WARNING ? theme->warning : theme->dim_text;
-    int column = next.column;
-    FnlRect box;
+  for (has_next = fnl_columns_next (&next); has_next;)
+    {
+      const FnlLogLine *line = is_log ? fnl_paged_array_get (markers, next.end - 1) : NULL;
+      FnlHeapRef text =
+          line != NULL ? line->text : fnl_paged_array_at (markers, FnlMarker, next.end - 1)->text;
+      FnlColor color = line == NULL                     ? theme->accent
+                       : line->level <= FNL_LOG_ERROR   ? theme->bad
+                       : line->level == FNL_LOG_WARNING ? theme->warning
+                                                        : theme->dim_text;
+      int column = next.column;
+      FnlRect box;
 
-    has_next = fnl_columns_next (&next);
-    box = fnl_painter_get_rect (painter, column, has_next ? next.column : painter->viewport.width, top, FNL_BAND_HEIGHT);
-    box = (FnlRect){ box.x + 6, box.y, box.width - 12, box.height };
+      has_next = fnl_columns_next (&next);
+      box = fnl_painter_get_rect (painter, column, has_next ? next.column : painter->viewport.width,
+                                  top, FNL_BAND_HEIGHT);
+      box = (FnlRect){ box.x + 6, box.y, box.width - 12, box.height };
 
-    fnl_painter_triangle (painter, column, top + FNL_BAND_HEIGHT - (is_log ? 3 : 0), is_log ? 3 : -5, color);
-    if (has_lines) fnl_painter_tint (painter, painter->backdrop, column, column + 1, fnl_color_with_alpha (color, 0.45));
-    if (has_labels && box.width > 20) fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, fnl_session_get_text (painter->session, text));
-  }
+      fnl_painter_triangle (painter, column, top + FNL_BAND_HEIGHT - (is_log ? 3 : 0),
+                            is_log ? 3 : -5, color);
+      if (has_lines)
+        fnl_painter_tint (painter, painter->backdrop, column, column + 1,
+                          fnl_color_with_alpha (color, 0.45));
+      if (has_labels && box.width > 20)
+        fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
+                              fnl_session_get_text (painter->session, text));
+    }
 }
 
-static void paint_captions (FnlPainter *painter) {
+static void
+paint_captions (FnlPainter *painter)
+{
   FnlTimeline *timeline = painter->timeline;
   const FnlLayout *layout = &timeline->layout;
   FnlRect box = { 8, 2, FNL_HEADER_WIDTH - 12, FNL_TICKS_HEIGHT - 4 };
   FnlColor color = painter->theme->dim_text;
   char length[FNL_TIME_TEXT_SIZE];
-  g_autofree char *in_view = g_strdup_printf (_("%s in view"), fnl_time_format (timeline->viewport.scale * timeline->viewport.width, length));
+  g_autofree char *in_view = g_strdup_printf (
+      _ ("%s in view"),
+      fnl_time_format (timeline->viewport.scale * timeline->viewport.width, length));
   FnlFrameKind kind;
 
   fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, in_view);
 
   box = (FnlRect){ box.x, layout->frames_top, box.width, FNL_BAND_HEIGHT };
   if (fnl_timeline_get_frame_kind (timeline, &kind))
-    fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, kind == FNL_FRAME_GAME ? _("Game frames") : _("Rendering frames"));
+    fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
+                          kind == FNL_FRAME_GAME ? _ ("Game frames") : _ ("Rendering frames"));
 
   box.y = layout->markers_top;
   if (layout->ruler_height > layout->markers_top + 1)
-    fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, timeline->switches[FNL_SWITCH_SHOW_BOOKMARKS] && painter->session->bookmarks.end > 0 ? _("Bookmarks") : _("Log"));
+    fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
+                          timeline->switches[FNL_SWITCH_SHOW_BOOKMARKS]
+                                  && painter->session->bookmarks.end > 0
+                              ? _ ("Bookmarks")
+                              : _ ("Log"));
 }
 
-void fnl_paint_ruler (FnlPainter *painter) {
+void
+fnl_paint_ruler (FnlPainter *painter)
+{
   FnlTimeline *timeline = painter->timeline;
   const FnlSession *session = painter->session;
   const FnlLayout *layout = &timeline->layout;
   const FnlTheme *theme = painter->theme;
-  gboolean shows_bookmarks = timeline->switches[FNL_SWITCH_SHOW_BOOKMARKS] && session->bookmarks.end > 0;
+  gboolean shows_bookmarks =
+      timeline->switches[FNL_SWITCH_SHOW_BOOKMARKS] && session->bookmarks.end > 0;
   int first = fnl_viewport_get_column (&painter->viewport, session->extent.start);
   int last = fnl_viewport_get_column (&painter->viewport, session->extent.end);
 
   /* What lies outside the trace is shaded. */
-  for (int x = 0; x < painter->viewport.width; x++) painter->backdrop[x] = x >= first && x <= last ? theme->background : theme->header;
+  for (int x = 0; x < painter->viewport.width; x++)
+    painter->backdrop[x] = x >= first && x <= last ? theme->background : theme->header;
 
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, 0, timeline->width, layout->ruler_height }, theme->header);
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, layout->ruler_height - 1, timeline->width, 1 }, theme->border);
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, 0, 1, layout->ruler_height }, theme->border);
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, 0, timeline->width, layout->ruler_height },
+                   theme->header);
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, layout->ruler_height - 1, timeline->width, 1 },
+                   theme->border);
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, 0, 1, layout->ruler_height },
+                   theme->border);
   paint_captions (painter);
 
-  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH, 0, timeline->viewport.width, layout->ruler_height });
+  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH, 0, timeline->viewport.width,
+                                                    layout->ruler_height });
   paint_ticks (painter);
   paint_frames (painter, layout->frames_top);
-  if (timeline->switches[FNL_SWITCH_SHOW_LOG]) paint_markers (painter, &session->log, layout->markers_top, !shows_bookmarks);
-  if (shows_bookmarks) paint_markers (painter, &session->bookmarks, layout->markers_top, TRUE);
+  if (timeline->switches[FNL_SWITCH_SHOW_LOG])
+    paint_markers (painter, &session->log, layout->markers_top, !shows_bookmarks);
+  if (shows_bookmarks)
+    paint_markers (painter, &session->bookmarks, layout->markers_top, TRUE);
 }

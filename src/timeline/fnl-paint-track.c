@@ -15,58 +15,89 @@
 #define MAX_VIEW_FOR_FENCE_LINES (3 * FNL_SECOND)
 #define MAX_MARKERS_CHECKED 8
 
-static FnlColor get_span_color (const FnlPainter *painter, const FnlSpan *span) {
+static FnlColor
+get_span_color (const FnlPainter *painter, const FnlSpan *span)
+{
   FnlTime length = span->end - span->start;
 
-  if (!painter->timeline->switches[FNL_SWITCH_COLOR_BY_LENGTH]) return fnl_theme_get_timer_color (painter->theme, fnl_session_get_timer (painter->session, span->timer));
+  if (!painter->timeline->switches[FNL_SWITCH_COLOR_BY_LENGTH])
+    return fnl_theme_get_timer_color (painter->theme,
+                                      fnl_session_get_timer (painter->session, span->timer));
 
-  return fnl_theme_get_length_color (painter->theme, span->flags & FNL_SPAN_MERGED ? MIN (length, (FnlTime) painter->viewport.scale) : length);
+  return fnl_theme_get_length_color (
+      painter->theme,
+      span->flags & FNL_SPAN_MERGED ? MIN (length, (FnlTime) painter->viewport.scale) : length);
 }
 
-static gboolean is_faded (const FnlPainter *painter, const FnlSpan *span) {
-  return painter->timeline->matches != NULL && !fnl_matches_has_timer (painter->timeline->matches, span->timer);
+static gboolean
+is_faded (const FnlPainter *painter, const FnlSpan *span)
+{
+  return painter->timeline->matches != NULL
+         && !fnl_matches_has_timer (painter->timeline->matches, span->timer);
 }
 
 /* What never ended fades out, with no edge. */
-static void fade_open_edge (FnlPainter *painter, const FnlSpanBox *box) {
+static void
+fade_open_edge (FnlPainter *painter, const FnlSpanBox *box)
+{
   int width = MIN (OPEN_EDGE_WIDTH * painter->canvas.scale, (box->right - box->left) / 2);
 
-  for (int i = 0; i < width && box->right < painter->viewport.width; i++) {
-    int x = box->right - 1 - i;
+  for (int i = 0; i < width && box->right < painter->viewport.width; i++)
+    {
+      int x = box->right - 1 - i;
 
-    painter->colors[x] = fnl_color_over (fnl_color_with_alpha (painter->colors[x], (double) i / width), painter->background[x]);
-  }
+      painter->colors[x] = fnl_color_over (
+          fnl_color_with_alpha (painter->colors[x], (double) i / width), painter->background[x]);
+    }
 }
 
-static void color_boxes (FnlPainter *painter, guint n_boxes) {
+static void
+color_boxes (FnlPainter *painter, guint n_boxes)
+{
   FnlColor *colors = painter->colors;
   int min_width_with_edge = 4 * painter->canvas.scale;
 
-  for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++) {
-    FnlColor color = get_span_color (painter, &box->span);
-    /* The last column stays free, which sets neighbours apart. */
-    int right = box->right - (box->right - box->left >= min_width_with_edge && box->right < painter->viewport.width);
+  for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++)
+    {
+      FnlColor color = get_span_color (painter, &box->span);
+      /* The last column stays free, which sets neighbours apart. */
+      int right =
+          box->right
+          - (box->right - box->left >= min_width_with_edge && box->right < painter->viewport.width);
 
-    if (is_faded (painter, &box->span)) color = fnl_color_over (fnl_color_with_alpha (color, FADED), painter->theme->background);
-    for (int x = box->left; x < right; x++) colors[x] = color;
-    if (G_UNLIKELY (box->span.flags & FNL_SPAN_OPEN)) fade_open_edge (painter, box);
-  }
+      if (is_faded (painter, &box->span))
+        color = fnl_color_over (fnl_color_with_alpha (color, FADED), painter->theme->background);
+      for (int x = box->left; x < right; x++)
+        colors[x] = color;
+      if (G_UNLIKELY (box->span.flags & FNL_SPAN_OPEN))
+        fade_open_edge (painter, box);
+    }
 }
 
-static void label_boxes (FnlPainter *painter, guint n_boxes, int top, int height) {
-  double opacity = MIN ((double) (painter->timeline->row_height - LABELS_GONE_HEIGHT) / (LABELS_SOLID_HEIGHT - LABELS_GONE_HEIGHT), 1);
+static void
+label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
+{
+  double opacity = MIN ((double) (painter->timeline->row_height - LABELS_GONE_HEIGHT)
+                            / (LABELS_SOLID_HEIGHT - LABELS_GONE_HEIGHT),
+                        1);
 
   for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes && opacity > 0; box++)
     if (box->right - box->left >= MIN_LABEL_WIDTH * painter->canvas.scale)
-      fnl_painter_label (painter, fnl_painter_get_rect (painter, box->left, box->right, top, height),
-                         fnl_color_with_alpha (painter->theme->span_text, is_faded (painter, &box->span) ? 2 * FADED * opacity : opacity),
-                         fnl_session_get_timer (painter->session, box->span.timer)->name, box->span.end - box->span.start);
+      fnl_painter_label (
+          painter, fnl_painter_get_rect (painter, box->left, box->right, top, height),
+          fnl_color_with_alpha (painter->theme->span_text,
+                                is_faded (painter, &box->span) ? 2 * FADED * opacity : opacity),
+          fnl_session_get_timer (painter->session, box->span.timer)->name,
+          box->span.end - box->span.start);
 }
 
-static void paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, int top) {
+static void
+paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, int top)
+{
   const FnlMatches *matches = painter->timeline->matches;
   const FnlRow *row = fnl_track_get_row (track, lane, depth);
-  const FnlRow *matching = matches != NULL ? fnl_matches_get_row (matches, track->id, lane, depth) : NULL;
+  const FnlRow *matching =
+      matches != NULL ? fnl_matches_get_row (matches, track->id, lane, depth) : NULL;
   int height = painter->timeline->row_height - 1;
   guint n_boxes = fnl_boxes_of_row (row, &painter->viewport, painter->boxes);
 
@@ -74,49 +105,67 @@ static void paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, g
   color_boxes (painter, n_boxes);
 
   /* Matches that longer neighbours cover go on top. */
-  if (matching != NULL) {
-    FnlPainter on_top = *painter;
-    g_autofree FnlSpanBox *boxes = on_top.boxes = g_new (FnlSpanBox, painter->viewport.width);
+  if (matching != NULL)
+    {
+      FnlPainter on_top = *painter;
+      g_autofree FnlSpanBox *boxes = on_top.boxes = g_new (FnlSpanBox, painter->viewport.width);
 
-    color_boxes (&on_top, fnl_boxes_of_row (matching, &painter->viewport, boxes));
-  }
+      color_boxes (&on_top, fnl_boxes_of_row (matching, &painter->viewport, boxes));
+    }
 
   fnl_painter_fill_rows (painter, top, height, painter->colors);
   fnl_painter_fill_rows (painter, top + height, 1, painter->background);
   label_boxes (painter, n_boxes, top, height);
 }
 
-static void paint_rows (FnlPainter *painter, const FnlStrip *strip, const FnlTrack *track, int top) {
+static void
+paint_rows (FnlPainter *painter, const FnlStrip *strip, const FnlTrack *track, int top)
+{
   int height = painter->timeline->row_height;
 
   for (guint lane = 0; lane < strip->lane_rows->len; lane++)
-    for (guint depth = 0; depth < g_array_index (strip->lane_rows, guint, lane); depth++, top += height)
-      if (top + height > painter->bounds.y && top < painter->bounds.y + painter->bounds.height) paint_row (painter, track, lane, depth, top);
+    for (guint depth = 0; depth < g_array_index (strip->lane_rows, guint, lane);
+         depth++, top += height)
+      if (top + height > painter->bounds.y && top < painter->bounds.y + painter->bounds.height)
+        paint_row (painter, track, lane, depth, top);
 }
 
 /* Puts one line into `colors`, and its overlays and extended lines into the background. */
-static void color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind) {
+static void
+color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
+{
   const gboolean *switches = painter->timeline->switches;
   gboolean is_queue = track->kind == FNL_TRACK_GPU_QUEUE;
-  FnlColor color = kind == FNL_LINE_WAITING ? painter->theme->stalled : is_queue ? painter->theme->busy : FNL_COLOR_SIGNAL;
+  FnlColor color = kind == FNL_LINE_WAITING ? painter->theme->stalled
+                   : is_queue               ? painter->theme->busy
+                                            : FNL_COLOR_SIGNAL;
   double strength = painter->timeline->matches != NULL ? FADED : 1;
   guint n_boxes = fnl_boxes_of_row (&track->lines[kind], &painter->viewport, painter->boxes);
 
-  for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++) {
-    gboolean is_wide = box->right - box->left >= 4 * painter->canvas.scale;
+  for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++)
+    {
+      gboolean is_wide = box->right - box->left >= 4 * painter->canvas.scale;
 
-    fnl_painter_tint (painter, painter->colors, box->left, box->right - is_wide, fnl_color_with_alpha (color, strength));
-    if (is_queue && switches[FNL_SWITCH_GPU_OVERLAYS]) fnl_painter_tint (painter, painter->background, box->left, box->right, fnl_color_with_alpha (color, 0.1 * strength));
-    if (is_queue && switches[FNL_SWITCH_GPU_LINES]) {
-      FnlColor faint = fnl_color_with_alpha (color, 0.35 * strength);
+      fnl_painter_tint (painter, painter->colors, box->left, box->right - is_wide,
+                        fnl_color_with_alpha (color, strength));
+      if (is_queue && switches[FNL_SWITCH_GPU_OVERLAYS])
+        fnl_painter_tint (painter, painter->background, box->left, box->right,
+                          fnl_color_with_alpha (color, 0.1 * strength));
+      if (is_queue && switches[FNL_SWITCH_GPU_LINES])
+        {
+          FnlColor faint = fnl_color_with_alpha (color, 0.35 * strength);
 
-      if (box->left > 0) fnl_painter_tint (painter, painter->background, box->left, box->left + 1, faint);
-      if (is_wide && box->right < painter->viewport.width) fnl_painter_tint (painter, painter->background, box->right - 1, box->right, faint);
+          if (box->left > 0)
+            fnl_painter_tint (painter, painter->background, box->left, box->left + 1, faint);
+          if (is_wide && box->right < painter->viewport.width)
+            fnl_painter_tint (painter, painter->background, box->right - 1, box->right, faint);
+        }
     }
-  }
 }
 
-static void paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height) {
+static void
+paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
+{
   gsize size = painter->viewport.width * sizeof (FnlColor);
   g_autofree FnlColor *edge = NULL;
 
@@ -127,101 +176,163 @@ static void paint_line (FnlPainter *painter, const FnlTrack *track, int top, int
   color_line (painter, track, FNL_LINE_WAITING);
 
   fnl_painter_fill_rows (painter, top, height - 1, edge);
-  if (height > 4) fnl_painter_fill_rows (painter, top + 1, height - 3, painter->colors);
+  if (height > 4)
+    fnl_painter_fill_rows (painter, top + 1, height - 3, painter->colors);
   fnl_painter_fill_rows (painter, top + height - 1, 1, painter->background);
 }
 
-static gboolean has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box) {
-  for (guint64 i = box->end - MIN (box->end - box->first, MAX_MARKERS_CHECKED); i < box->end; i++) {
-    const FnlFenceMarker *marker = fnl_paged_array_get (&track->fence_markers, i);
+static gboolean
+has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box)
+{
+  for (guint64 i = box->end - MIN (box->end - box->first, MAX_MARKERS_CHECKED); i < box->end; i++)
+    {
+      const FnlFenceMarker *marker = fnl_paged_array_get (&track->fence_markers, i);
 
-    if (marker->operation == FNL_FENCE_WAIT && !fnl_fence_reaches (&painter->session->fences[marker->fence], marker->value)) return TRUE;
-  }
+      if (marker->operation == FNL_FENCE_WAIT
+          && !fnl_fence_reaches (&painter->session->fences[marker->fence], marker->value))
+        return TRUE;
+    }
 
   return FALSE;
 }
 
-static void label_fence_box (FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box, int top, int height) {
+static void
+label_fence_box (FnlPainter *painter,
+                 const FnlTrack *track,
+                 const FnlFenceBox *box,
+                 int top,
+                 int height)
+{
   int scale = painter->canvas.scale;
   gboolean is_signal = box->operation == FNL_FENCE_SIGNAL;
   gboolean is_unreleased = has_unreleased_wait (painter, track, box);
-  FnlColor color = is_unreleased ? painter->theme->bad : is_signal ? painter->theme->signal_text : painter->theme->wait_text;
+  FnlColor color = is_unreleased ? painter->theme->bad
+                   : is_signal   ? painter->theme->signal_text
+                                 : painter->theme->wait_text;
   FnlRect rect = { FNL_HEADER_WIDTH + box->right + 2, top, box->label_room - 2, height };
   char value[24];
   g_autofree char *warning = NULL;
 
-  if (painter->timeline->matches != NULL) color = fnl_color_with_alpha (color, 2 * FADED);
+  if (painter->timeline->matches != NULL)
+    color = fnl_color_with_alpha (color, 2 * FADED);
 
   /* A signal is capped at the top and a wait at the bottom. */
-  if (box->label_room > 0 && box->right - box->left == 1) fnl_painter_triangle (painter, box->left * scale + scale / 2, is_signal ? top + 4 : top + height - 4, is_signal ? -3 : 3, color);
-  else fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH + box->left, is_signal ? top + 1 : top + height - 3, box->right - box->left, 2 }, color);
-  if (is_unreleased) fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH + box->left, top, box->right - box->left, height }, color);
-  if (box->label_room == 0) return;
+  if (box->label_room > 0 && box->right - box->left == 1)
+    fnl_painter_triangle (painter, box->left * scale + scale / 2,
+                          is_signal ? top + 4 : top + height - 4, is_signal ? -3 : 3, color);
+  else
+    fnl_canvas_fill (&painter->canvas,
+                     (FnlRect){ FNL_HEADER_WIDTH + box->left,
+                                is_signal ? top + 1 : top + height - 3, box->right - box->left, 2 },
+                     color);
+  if (is_unreleased)
+    fnl_canvas_fill (&painter->canvas,
+                     (FnlRect){ FNL_HEADER_WIDTH + box->left, top, box->right - box->left, height },
+                     color);
+  if (box->label_room == 0)
+    return;
 
-  g_snprintf (value, sizeof value, "%" G_GUINT64_FORMAT, fnl_paged_array_at (&track->fence_markers, FnlFenceMarker, box->end - 1)->value);
-  if (is_unreleased) warning = g_strdup_printf (_("%s, never released"), value);
-  fnl_canvas_draw_text (&painter->canvas, rect, FNL_FONT_REGULAR, color, warning != NULL ? warning : value);
+  g_snprintf (value, sizeof value, "%" G_GUINT64_FORMAT,
+              fnl_paged_array_at (&track->fence_markers, FnlFenceMarker, box->end - 1)->value);
+  if (is_unreleased)
+    warning = g_strdup_printf (_ ("%s, never released"), value);
+  fnl_canvas_draw_text (&painter->canvas, rect, FNL_FONT_REGULAR, color,
+                        warning != NULL ? warning : value);
 }
 
-static void paint_fences (FnlPainter *painter, const FnlTrack *track, int top, int height) {
+static void
+paint_fences (FnlPainter *painter, const FnlTrack *track, int top, int height)
+{
   FnlTimeline *timeline = painter->timeline;
   int scale = painter->canvas.scale;
-  guint n_boxes = fnl_boxes_of_fences (&track->fence_markers, &timeline->viewport, painter->fence_boxes);
+  guint n_boxes =
+      fnl_boxes_of_fences (&track->fence_markers, &timeline->viewport, painter->fence_boxes);
   double opacity = timeline->matches != NULL ? 0.25 * FADED : 0.25;
 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
   for (const FnlFenceBox *box = painter->fence_boxes; box < painter->fence_boxes + n_boxes; box++)
-    fnl_painter_tint (painter, painter->colors, box->left * scale, box->right * scale, fnl_color_with_alpha (box->operation == FNL_FENCE_SIGNAL ? FNL_COLOR_SIGNAL : FNL_COLOR_WAIT, opacity));
+    fnl_painter_tint (painter, painter->colors, box->left * scale, box->right * scale,
+                      fnl_color_with_alpha (box->operation == FNL_FENCE_SIGNAL ? FNL_COLOR_SIGNAL
+                                                                               : FNL_COLOR_WAIT,
+                                            opacity));
   fnl_painter_fill_rows (painter, top, height, painter->colors);
 
-  for (guint i = 0; i < n_boxes; i++) label_fence_box (painter, track, &painter->fence_boxes[i], top, height);
+  for (guint i = 0; i < n_boxes; i++)
+    label_fence_box (painter, track, &painter->fence_boxes[i], top, height);
 
-  if (timeline->switches[FNL_SWITCH_FENCE_LINES] && fnl_range_length (fnl_timeline_get_view (timeline)) < MAX_VIEW_FOR_FENCE_LINES)
+  if (timeline->switches[FNL_SWITCH_FENCE_LINES]
+      && fnl_range_length (fnl_timeline_get_view (timeline)) < MAX_VIEW_FOR_FENCE_LINES)
     memcpy (painter->background, painter->colors, painter->viewport.width * sizeof (FnlColor));
 }
 
-static void paint_instants (FnlPainter *painter, const FnlTrack *track, int top, int height) {
-  FnlColor color = fnl_color_over (fnl_color_with_alpha (painter->theme->dim_text, painter->timeline->matches != NULL ? FADED : 0.8), painter->theme->background);
+static void
+paint_instants (FnlPainter *painter, const FnlTrack *track, int top, int height)
+{
+  FnlColor color =
+      fnl_color_over (fnl_color_with_alpha (painter->theme->dim_text,
+                                            painter->timeline->matches != NULL ? FADED : 0.8),
+                      painter->theme->background);
   FnlColumns columns;
 
   fnl_painter_fill_rows (painter, top, height, painter->background);
   fnl_columns_init (&columns, &track->instants, &painter->viewport, FALSE);
-  while (fnl_columns_next (&columns)) fnl_painter_triangle (painter, columns.column, top + height - 1, -4, color);
+  while (fnl_columns_next (&columns))
+    fnl_painter_triangle (painter, columns.column, top + height - 1, -4, color);
 }
 
-void fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top) {
+void
+fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top)
+{
   const FnlTrack *track = painter->session->tracks[strip->id];
   const int *tops = strip->part_tops;
 
   fnl_painter_fill_rows (painter, top, tops[0], painter->background);
-  for (FnlStripPart part = 0; part < FNL_N_PARTS; part++) {
-    int height = tops[part + 1] - tops[part];
+  for (FnlStripPart part = 0; part < FNL_N_PARTS; part++)
+    {
+      int height = tops[part + 1] - tops[part];
 
-    if (height == 0) continue;
+      if (height == 0)
+        continue;
 
-    if (part == FNL_PART_LINE) paint_line (painter, track, top + tops[part], height);
-    else if (part == FNL_PART_FENCES) paint_fences (painter, track, top + tops[part], height);
-    else if (part == FNL_PART_INSTANTS) paint_instants (painter, track, top + tops[part], height);
-    else paint_rows (painter, strip, track, top + tops[part]);
-  }
-  fnl_painter_fill_rows (painter, top + tops[FNL_N_PARTS], strip->height - tops[FNL_N_PARTS], painter->background);
+      if (part == FNL_PART_LINE)
+        paint_line (painter, track, top + tops[part], height);
+      else if (part == FNL_PART_FENCES)
+        paint_fences (painter, track, top + tops[part], height);
+      else if (part == FNL_PART_INSTANTS)
+        paint_instants (painter, track, top + tops[part], height);
+      else
+        paint_rows (painter, strip, track, top + tops[part]);
+    }
+  fnl_painter_fill_rows (painter, top + tops[FNL_N_PARTS], strip->height - tops[FNL_N_PARTS],
+                         painter->background);
 }
 
-void fnl_paint_steps (FnlPainter *painter, const FnlStrip *strip, int top) {
+void
+fnl_paint_steps (FnlPainter *painter, const FnlStrip *strip, int top)
+{
   const FnlTheme *theme = painter->theme;
-  const FnlColor colors[] = { [FNL_STEP_RUNNING] = theme->lengths[2], [FNL_STEP_QUEUED] = theme->lengths[3], [FNL_STEP_BLOCKED] = theme->idle };
+  const FnlColor colors[] = { [FNL_STEP_RUNNING] = theme->lengths[2],
+                              [FNL_STEP_QUEUED] = theme->lengths[3],
+                              [FNL_STEP_BLOCKED] = theme->idle };
   int scale = painter->canvas.scale;
 
   fnl_painter_fill_rows (painter, top, strip->height, painter->background);
-  for (guint i = 0; i < strip->steps->len; i++) {
-    const FnlStep *step = &g_array_index (strip->steps, FnlStep, i);
-    int left = MAX (fnl_viewport_get_column (&painter->viewport, step->range.start), 0);
-    int right = fnl_viewport_get_column (&painter->viewport, step->range.end);
+  for (guint i = 0; i < strip->steps->len; i++)
+    {
+      const FnlStep *step = &g_array_index (strip->steps, FnlStep, i);
+      int left = MAX (fnl_viewport_get_column (&painter->viewport, step->range.start), 0);
+      int right = fnl_viewport_get_column (&painter->viewport, step->range.end);
 
-    if (right < 0) continue;
+      if (right < 0)
+        continue;
 
-    fnl_canvas_fill_device (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH * scale + left, (top + 2) * scale, MAX (right - left - 1, 1), (FNL_ROW_HEIGHT - 1) * scale }, colors[step->state]);
-    if (right - left >= MIN_LABEL_WIDTH * scale)
-      fnl_painter_label (painter, fnl_painter_get_rect (painter, left, right, top + 2, FNL_ROW_HEIGHT - 1), theme->span_text, step->label, fnl_range_length (step->range));
-  }
+      fnl_canvas_fill_device (&painter->canvas,
+                              (FnlRect){ FNL_HEADER_WIDTH * scale + left, (top + 2) * scale,
+                                         MAX (right - left - 1, 1), (FNL_ROW_HEIGHT - 1) * scale },
+                              colors[step->state]);
+      if (right - left >= MIN_LABEL_WIDTH * scale)
+        fnl_painter_label (painter,
+                           fnl_painter_get_rect (painter, left, right, top + 2, FNL_ROW_HEIGHT - 1),
+                           theme->span_text, step->label, fnl_range_length (step->range));
+    }
 }

@@ -9,7 +9,13 @@
 #define MIN_LENGTH_ROOM 34
 #define NAME_INDENT 22
 
-void fnl_painter_label (FnlPainter *painter, FnlRect box, FnlColor color, const char *name, FnlTime length) {
+void
+fnl_painter_label (FnlPainter *painter,
+                   FnlRect box,
+                   FnlColor color,
+                   const char *name,
+                   FnlTime length)
+{
   FnlCanvas *canvas = &painter->canvas;
   char text[FNL_TIME_TEXT_SIZE];
   int used;
@@ -19,26 +25,36 @@ void fnl_painter_label (FnlPainter *painter, FnlRect box, FnlColor color, const 
   used = fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, color, name) + LABEL_GAP;
   box.x += used;
   box.width -= used;
-  if (box.width < MIN_LENGTH_ROOM) return;
+  if (box.width < MIN_LENGTH_ROOM)
+    return;
 
   /* A length that is cut would mislead. */
   fnl_time_format ((double) length, text);
   if (fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, text) <= box.width)
-    fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, fnl_color_with_alpha (color, (color >> 24) / 255.0 * 0.66), text);
+    fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR,
+                          fnl_color_with_alpha (color, (color >> 24) / 255.0 * 0.66), text);
 }
 
-void fnl_painter_triangle (FnlPainter *painter, int column, int tip, int size, FnlColor color) {
+void
+fnl_painter_triangle (FnlPainter *painter, int column, int tip, int size, FnlColor color)
+{
   int scale = painter->canvas.scale;
   int left = FNL_HEADER_WIDTH * scale;
 
-  for (int i = 0; i < ABS (size) * scale; i++) {
-    int from = MAX (column - i, 0);
+  for (int i = 0; i < ABS (size) * scale; i++)
+    {
+      int from = MAX (column - i, 0);
 
-    fnl_canvas_fill_device (&painter->canvas, (FnlRect){ left + from, tip * scale + (size > 0 ? i : -1 - i), column + i + 1 - from, 1 }, color);
-  }
+      fnl_canvas_fill_device (
+          &painter->canvas,
+          (FnlRect){ left + from, tip * scale + (size > 0 ? i : -1 - i), column + i + 1 - from, 1 },
+          color);
+    }
 }
 
-static void paint_disclosure (FnlPainter *painter, const FnlStrip *strip, int top) {
+static void
+paint_disclosure (FnlPainter *painter, const FnlStrip *strip, int top)
+{
   cairo_t *cr = painter->canvas.cr;
 
   cairo_save (cr);
@@ -53,65 +69,96 @@ static void paint_disclosure (FnlPainter *painter, const FnlStrip *strip, int to
   cairo_restore (cr);
 }
 
-static void paint_header (FnlPainter *painter, const FnlStrip *strip, int top) {
+static void
+paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
+{
   FnlCanvas *canvas = &painter->canvas;
   const char *group = fnl_strip_get_group (strip, painter->session);
-  gboolean is_queue = strip->kind == FNL_STRIP_TRACK && painter->session->tracks[strip->id]->kind == FNL_TRACK_GPU_QUEUE;
+  gboolean is_queue = strip->kind == FNL_STRIP_TRACK
+                      && painter->session->tracks[strip->id]->kind == FNL_TRACK_GPU_QUEUE;
   /* The name stays in sight while any of the strip does. */
   int name_top = MIN (MAX (top, painter->bounds.y), top + strip->height - 21);
   FnlRect box = { NAME_INDENT, name_top + 1, FNL_HEADER_WIDTH - NAME_INDENT - 5, 19 };
   int used;
 
-  if (is_queue) fnl_canvas_fill (canvas, (FnlRect){ 0, top, 3, strip->height - 1 }, painter->theme->busy);
-  if (strip->kind != FNL_STRIP_STEPS) paint_disclosure (painter, strip, name_top);
+  if (is_queue)
+    fnl_canvas_fill (canvas, (FnlRect){ 0, top, 3, strip->height - 1 }, painter->theme->busy);
+  if (strip->kind != FNL_STRIP_STEPS)
+    paint_disclosure (painter, strip, name_top);
 
-  used = fnl_canvas_draw_text (canvas, box, is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR, painter->theme->text, fnl_strip_get_name (strip, painter->session)) + LABEL_GAP;
-  if (group == NULL) return;
+  used = fnl_canvas_draw_text (canvas, box, is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR,
+                               painter->theme->text, fnl_strip_get_name (strip, painter->session))
+         + LABEL_GAP;
+  if (group == NULL)
+    return;
 
-  if (top + strip->height - name_top >= 36) box.y += 15;
-  else box = (FnlRect){ box.x + used, box.y, box.width - used, box.height };
-  if (box.width > 40) fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, painter->theme->dim_text, group);
+  if (top + strip->height - name_top >= 36)
+    box.y += 15;
+  else
+    box = (FnlRect){ box.x + used, box.y, box.width - used, box.height };
+  if (box.width > 40)
+    fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, painter->theme->dim_text, group);
 }
 
-static gboolean gap_applies (const FnlGap *gap, const FnlStrip *strip) { return gap->track == FNL_ID_NONE || (strip->kind == FNL_STRIP_TRACK && gap->track == strip->id); }
+static gboolean
+gap_applies (const FnlGap *gap, const FnlStrip *strip)
+{
+  return gap->track == FNL_ID_NONE || (strip->kind == FNL_STRIP_TRACK && gap->track == strip->id);
+}
 
 /* Tints the stretches whose data was lost, or with a @top labels them. */
-static void paint_gaps (FnlPainter *painter, const FnlStrip *strip, const int *top) {
+static void
+paint_gaps (FnlPainter *painter, const FnlStrip *strip, const int *top)
+{
   const FnlPagedArray *gaps = &painter->session->gaps;
   FnlRange view = fnl_viewport_get_range (&painter->viewport);
   guint64 end = fnl_paged_array_search (gaps, view.end);
   int done = 0;
 
-  for (guint64 i = gaps->first; i < end; i++) {
-    const FnlGap *gap = fnl_paged_array_get (gaps, i);
-    int left;
-    int right;
+  for (guint64 i = gaps->first; i < end; i++)
+    {
+      const FnlGap *gap = fnl_paged_array_get (gaps, i);
+      int left;
+      int right;
 
-    if (gap->end < view.start || !gap_applies (gap, strip)) continue;
+      if (gap->end < view.start || !gap_applies (gap, strip))
+        continue;
 
-    left = MAX (fnl_viewport_get_column (&painter->viewport, gap->start), done);
-    right = fnl_viewport_get_column (&painter->viewport, gap->end) + 1;
-    done = MAX (done, right);
-    if (top == NULL) fnl_painter_tint (painter, painter->background, left, right, fnl_color_with_alpha (painter->theme->bad, 0.16));
-    else if (right - left > 60 * painter->canvas.scale)
-      fnl_painter_label (painter, fnl_painter_get_rect (painter, left, right, *top + 1, 19), painter->theme->bad, _("Data lost"), gap->end - gap->start);
-  }
+      left = MAX (fnl_viewport_get_column (&painter->viewport, gap->start), done);
+      right = fnl_viewport_get_column (&painter->viewport, gap->end) + 1;
+      done = MAX (done, right);
+      if (top == NULL)
+        fnl_painter_tint (painter, painter->background, left, right,
+                          fnl_color_with_alpha (painter->theme->bad, 0.16));
+      else if (right - left > 60 * painter->canvas.scale)
+        fnl_painter_label (painter, fnl_painter_get_rect (painter, left, right, *top + 1, 19),
+                           painter->theme->bad, _ ("Data lost"), gap->end - gap->start);
+    }
 }
 
-static void paint_strip (FnlPainter *painter, const FnlStrip *strip, int top) {
+static void
+paint_strip (FnlPainter *painter, const FnlStrip *strip, int top)
+{
   memcpy (painter->background, painter->backdrop, painter->viewport.width * sizeof (FnlColor));
   paint_gaps (painter, strip, NULL);
 
-  if (strip->kind == FNL_STRIP_TRACK) fnl_paint_track (painter, strip, top);
-  else if (strip->kind == FNL_STRIP_STEPS) fnl_paint_steps (painter, strip, top);
-  else fnl_paint_graph (painter, strip, top);
+  if (strip->kind == FNL_STRIP_TRACK)
+    fnl_paint_track (painter, strip, top);
+  else if (strip->kind == FNL_STRIP_STEPS)
+    fnl_paint_steps (painter, strip, top);
+  else
+    fnl_paint_graph (painter, strip, top);
 
   paint_gaps (painter, strip, &top);
   paint_header (painter, strip, top);
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, top + strip->height - 1, painter->timeline->width, 1 }, painter->theme->border);
+  fnl_canvas_fill (&painter->canvas,
+                   (FnlRect){ 0, top + strip->height - 1, painter->timeline->width, 1 },
+                   painter->theme->border);
 }
 
-static void paint_dock (FnlPainter *painter, FnlDock dock) {
+static void
+paint_dock (FnlPainter *painter, FnlDock dock)
+{
   FnlTimeline *timeline = painter->timeline;
   const FnlDockLayout *layout = &timeline->layout.docks[dock];
   FnlRect bounds = fnl_timeline_get_dock_bounds (timeline, dock);
@@ -119,23 +166,34 @@ static void paint_dock (FnlPainter *painter, FnlDock dock) {
 
   painter->bounds = bounds;
   fnl_canvas_set_clip (&painter->canvas, bounds);
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, bounds.y, FNL_HEADER_WIDTH, bounds.height }, painter->theme->header);
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, bounds.y, FNL_HEADER_WIDTH, bounds.height },
+                   painter->theme->header);
   fnl_painter_fill_rows (painter, bounds.y + filled, bounds.height - filled, painter->backdrop);
 
-  for (guint i = 0; i < timeline->strips->len; i++) {
-    const FnlStrip *strip = g_ptr_array_index (timeline->strips, i);
-    int top = fnl_timeline_get_strip_top (timeline, strip);
+  for (guint i = 0; i < timeline->strips->len; i++)
+    {
+      const FnlStrip *strip = g_ptr_array_index (timeline->strips, i);
+      int top = fnl_timeline_get_strip_top (timeline, strip);
 
-    if (strip->dock == dock && strip->height > 0 && top < bounds.y + bounds.height && top + strip->height > bounds.y) paint_strip (painter, strip, top);
-  }
+      if (strip->dock == dock && strip->height > 0 && top < bounds.y + bounds.height
+          && top + strip->height > bounds.y)
+        paint_strip (painter, strip, top);
+    }
 
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, bounds.y, 1, bounds.height }, painter->theme->border);
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, bounds.y, 1, bounds.height },
+                   painter->theme->border);
   if (dock != FNL_DOCK_NONE)
-    fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, dock == FNL_DOCK_TOP ? bounds.y + bounds.height - 1 : bounds.y, bounds.width, 1 }, painter->theme->dim_text);
+    fnl_canvas_fill (&painter->canvas,
+                     (FnlRect){ 0, dock == FNL_DOCK_TOP ? bounds.y + bounds.height - 1 : bounds.y,
+                                bounds.width, 1 },
+                     painter->theme->dim_text);
 }
 
-void fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top) {
-  FnlPainter painter = { self, self->session, fnl_timeline_get_theme (self), .viewport = self->viewport };
+void
+fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top)
+{
+  FnlPainter painter = { self, self->session, fnl_timeline_get_theme (self),
+                         .viewport = self->viewport };
   g_autofree FnlColor *colors = NULL;
   g_autofree FnlSpanBox *boxes = NULL;
   g_autofree FnlFenceBox *fence_boxes = NULL;
@@ -152,10 +210,14 @@ void fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top) {
   painter.boxes = boxes = g_new (FnlSpanBox, width);
   painter.fence_boxes = fence_boxes = g_new (FnlFenceBox, width);
 
-  if (self->session == NULL) fnl_canvas_fill (&painter.canvas, (FnlRect){ 0, 0, self->width, self->height }, painter.theme->background);
-  else {
-    fnl_paint_ruler (&painter);
-    for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++) paint_dock (&painter, dock);
-  }
+  if (self->session == NULL)
+    fnl_canvas_fill (&painter.canvas, (FnlRect){ 0, 0, self->width, self->height },
+                     painter.theme->background);
+  else
+    {
+      fnl_paint_ruler (&painter);
+      for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
+        paint_dock (&painter, dock);
+    }
   fnl_canvas_end (&painter.canvas);
 }

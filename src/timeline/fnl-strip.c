@@ -2,7 +2,9 @@
 
 #include "fnl-strip.h"
 
-FnlStrip *fnl_strip_new (FnlStripKind kind, guint32 id) {
+FnlStrip *
+fnl_strip_new (FnlStripKind kind, guint32 id)
+{
   FnlStrip *self = g_new0 (FnlStrip, 1);
 
   self->kind = kind;
@@ -14,7 +16,9 @@ FnlStrip *fnl_strip_new (FnlStripKind kind, guint32 id) {
   return self;
 }
 
-void fnl_strip_free (FnlStrip *self) {
+void
+fnl_strip_free (FnlStrip *self)
+{
   g_clear_pointer (&self->series, g_array_unref);
   g_clear_pointer (&self->steps, g_array_unref);
   g_clear_pointer (&self->names, fnl_interner_unref);
@@ -24,59 +28,96 @@ void fnl_strip_free (FnlStrip *self) {
   g_free (self);
 }
 
-const char *fnl_strip_get_name (const FnlStrip *self, const FnlSession *session) {
-  if (self->kind == FNL_STRIP_TRACK) return session->tracks[self->id]->info.name;
+const char *
+fnl_strip_get_name (const FnlStrip *self, const FnlSession *session)
+{
+  if (self->kind == FNL_STRIP_TRACK)
+    return session->tracks[self->id]->info.name;
 
   return self->kind == FNL_STRIP_COUNTER ? session->counters[self->id].name : self->title;
 }
 
-const char *fnl_strip_get_group (const FnlStrip *self, const FnlSession *session) {
-  if (self->kind == FNL_STRIP_TRACK) return session->tracks[self->id]->info.group;
+const char *
+fnl_strip_get_group (const FnlStrip *self, const FnlSession *session)
+{
+  if (self->kind == FNL_STRIP_TRACK)
+    return session->tracks[self->id]->info.group;
 
   return self->kind == FNL_STRIP_COUNTER ? session->counters[self->id].group : NULL;
 }
 
-gboolean fnl_strip_is_empty (const FnlStrip *self, const FnlSession *session) {
-  if (self->kind == FNL_STRIP_TRACK) return fnl_track_is_empty (session->tracks[self->id]);
+gboolean
+fnl_strip_is_empty (const FnlStrip *self, const FnlSession *session)
+{
+  if (self->kind == FNL_STRIP_TRACK)
+    return fnl_track_is_empty (session->tracks[self->id]);
 
   return self->kind == FNL_STRIP_COUNTER && session->counters[self->id].samples.end == 0;
 }
 
-const FnlCounter *fnl_strip_get_series (const FnlStrip *self, const FnlSession *session, guint *n_series) {
+const FnlCounter *
+fnl_strip_get_series (const FnlStrip *self, const FnlSession *session, guint *n_series)
+{
   *n_series = self->kind == FNL_STRIP_COUNTER ? 1 : self->series->len;
 
-  return self->kind == FNL_STRIP_COUNTER ? &session->counters[self->id] : (const FnlCounter *) (gconstpointer) self->series->data;
+  return self->kind == FNL_STRIP_COUNTER ? &session->counters[self->id]
+                                         : (const FnlCounter *) (gconstpointer) self->series->data;
 }
 
-typedef enum { RANK_STEPS, RANK_PLOT, RANK_REGIONS, RANK_GPU, RANK_THREAD, RANK_ASYNC, RANK_COUNTER, RANK_CORE, } Rank;
+typedef enum
+{
+  RANK_STEPS,
+  RANK_PLOT,
+  RANK_REGIONS,
+  RANK_GPU,
+  RANK_THREAD,
+  RANK_ASYNC,
+  RANK_COUNTER,
+  RANK_CORE,
+} Rank;
 
-static Rank get_rank (const FnlStrip *self, const FnlSession *session) {
-  static const Rank of_strips[] = { [FNL_STRIP_COUNTER] = RANK_COUNTER, [FNL_STRIP_PLOT] = RANK_PLOT, [FNL_STRIP_STEPS] = RANK_STEPS };
-  static const Rank of_tracks[FNL_N_TRACK_KINDS] = { [FNL_TRACK_THREAD] = RANK_THREAD, [FNL_TRACK_GPU_QUEUE] = RANK_GPU, [FNL_TRACK_ASYNC] = RANK_ASYNC, [FNL_TRACK_CORE] = RANK_CORE };
+static Rank
+get_rank (const FnlStrip *self, const FnlSession *session)
+{
+  static const Rank of_strips[] = {
+    [FNL_STRIP_COUNTER] = RANK_COUNTER, [FNL_STRIP_PLOT] = RANK_PLOT, [FNL_STRIP_STEPS] = RANK_STEPS
+  };
+  static const Rank of_tracks[FNL_N_TRACK_KINDS] = { [FNL_TRACK_THREAD] = RANK_THREAD,
+                                                     [FNL_TRACK_GPU_QUEUE] = RANK_GPU,
+                                                     [FNL_TRACK_ASYNC] = RANK_ASYNC,
+                                                     [FNL_TRACK_CORE] = RANK_CORE };
   const FnlTrack *track;
 
-  if (self->kind != FNL_STRIP_TRACK) return of_strips[self->kind];
+  if (self->kind != FNL_STRIP_TRACK)
+    return of_strips[self->kind];
 
   track = session->tracks[self->id];
 
-  return track->kind == FNL_TRACK_ASYNC && track->info.group == NULL ? RANK_REGIONS : of_tracks[track->kind];
+  return track->kind == FNL_TRACK_ASYNC && track->info.group == NULL ? RANK_REGIONS
+                                                                     : of_tracks[track->kind];
 }
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int compare_tracks (const FnlTrackInfo *a, const FnlTrackInfo *b) {
-  if (a->group_order != b->group_order) return COMPARE (a->group_order, b->group_order);
+static int
+compare_tracks (const FnlTrackInfo *a, const FnlTrackInfo *b)
+{
+  if (a->group_order != b->group_order)
+    return COMPARE (a->group_order, b->group_order);
 
   return a->group != b->group ? g_strcmp0 (a->group, b->group) : COMPARE (a->order, b->order);
 }
 
-int fnl_strip_compare (gconstpointer a, gconstpointer b, gpointer session) {
+int
+fnl_strip_compare (gconstpointer a, gconstpointer b, gpointer session)
+{
   const FnlStrip *left = *(FnlStrip *const *) a;
   const FnlStrip *right = *(FnlStrip *const *) b;
   FnlTrack *const *tracks = ((const FnlSession *) session)->tracks;
   int order = (int) get_rank (left, session) - (int) get_rank (right, session);
 
-  if (order == 0 && left->kind == FNL_STRIP_TRACK) order = compare_tracks (&tracks[left->id]->info, &tracks[right->id]->info);
+  if (order == 0 && left->kind == FNL_STRIP_TRACK)
+    order = compare_tracks (&tracks[left->id]->info, &tracks[right->id]->info);
 
   return order != 0 ? order : COMPARE (left->id, right->id);
 }

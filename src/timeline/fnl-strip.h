@@ -1,5 +1,5 @@
-/* One band of the timeline: a track, a graph, or a lane of steps; how the user arranged it; and where the
- * layout put it. */
+/* One band of the timeline: a track, a graph, or a lane of steps; how the user arranged it; and
+ * where the layout put it. */
 
 #pragma once
 
@@ -7,12 +7,25 @@
 
 G_BEGIN_DECLS
 
-typedef enum { FNL_STRIP_TRACK, FNL_STRIP_COUNTER, FNL_STRIP_PLOT, FNL_STRIP_STEPS, } FnlStripKind;
+typedef enum
+{
+  FNL_STRIP_TRACK,
+  FNL_STRIP_COUNTER,
+  FNL_STRIP_PLOT,
+  FNL_STRIP_STEPS,
+} FnlStripKind;
 
-typedef enum { FNL_DOCK_TOP, FNL_DOCK_NONE, FNL_DOCK_BOTTOM, FNL_N_DOCKS, } FnlDock;
+typedef enum
+{
+  FNL_DOCK_TOP,
+  FNL_DOCK_NONE,
+  FNL_DOCK_BOTTOM,
+  FNL_N_DOCKS,
+} FnlDock;
 
 /* The parts of a track, from the top. Each has no height while it has nothing to show. */
-typedef enum {
+typedef enum
+{
   FNL_PART_LINE,
   FNL_PART_FENCES,
   FNL_PART_INSTANTS,
@@ -21,7 +34,8 @@ typedef enum {
 } FnlStripPart;
 
 /* Read-only outside the timeline. */
-typedef struct {
+typedef struct
+{
   FnlStripKind kind;
   guint32 id; /* the track or the counter */
 
@@ -38,10 +52,10 @@ typedef struct {
   guint max_depth; /* 0 for the timeline's */
 
   gboolean passes_filter;
-  gboolean has_link; /* an arrow ends on it */
+  gboolean has_link;   /* an arrow ends on it */
   gboolean was_chosen; /* the user showed or hid it */
 
-  int y; /* within its dock */
+  int y;      /* within its dock */
   int height; /* 0 while it is not shown */
   int part_tops[FNL_N_PARTS + 1];
   GArray *lane_rows; /* guint: how many rows each lane shows */
@@ -57,7 +71,9 @@ const char *fnl_strip_get_group (const FnlStrip *self, const FnlSession *session
 gboolean fnl_strip_is_empty (const FnlStrip *self, const FnlSession *session);
 
 /* What a counter or a plot draws. */
-const FnlCounter *fnl_strip_get_series (const FnlStrip *self, const FnlSession *session, guint *n_series);
+const FnlCounter *fnl_strip_get_series (const FnlStrip *self,
+                                        const FnlSession *session,
+                                        guint *n_series);
 
 /* The order that strips have until the user moves one. Takes pointers to them, and the session. */
 int fnl_strip_compare (gconstpointer a, gconstpointer b, gpointer session);

@@ -18,7 +18,8 @@ typedef guint32 FnlColor;
 #define FNL_N_LENGTH_BANDS 6
 #define FNL_N_SERIES_COLORS 12
 
-typedef struct {
+typedef struct
+{
   FnlColor background;
   FnlColor header;
   FnlColor border;
@@ -41,20 +42,30 @@ typedef struct {
 
 const FnlTheme *fnl_theme_get (gboolean dark);
 
-static inline FnlColor fnl_theme_get_timer_color (const FnlTheme *theme, const FnlTimer *timer) {
-  return timer->flags & FNL_TIMER_IS_WAIT ? theme->idle : theme->timers[timer->name_hash * 0x9E3779B1U >> 26];
+static inline FnlColor
+fnl_theme_get_timer_color (const FnlTheme *theme, const FnlTimer *timer)
+{
+  return timer->flags & FNL_TIMER_IS_WAIT ? theme->idle
+                                          : theme->timers[timer->name_hash * 0x9E3779B1U >> 26];
 }
 
 /* The bands change at 1, 10 and 100 µs, and at 1 and 10 ms. */
 FnlColor fnl_theme_get_length_color (const FnlTheme *theme, FnlTime length);
 
-/* Within the budget, over it, or over twice. A frame that a limiter holds at the budget is within. */
+/* Within the budget, over it, or over twice. A frame that a limiter holds at the budget is within.
+ */
 FnlColor fnl_theme_get_frame_color (const FnlTheme *theme, FnlTime length, FnlTime budget);
 
-static inline FnlColor fnl_color_with_alpha (FnlColor color, double alpha) { return (FnlColor) (alpha * 255) << 24 | (color & 0xFFFFFF); }
+static inline FnlColor
+fnl_color_with_alpha (FnlColor color, double alpha)
+{
+  return (FnlColor) (alpha * 255) << 24 | (color & 0xFFFFFF);
+}
 
 /* @color, by its alpha, over the opaque @below. */
-static inline FnlColor fnl_color_over (FnlColor color, FnlColor below) {
+static inline FnlColor
+fnl_color_over (FnlColor color, FnlColor below)
+{
   guint32 alpha = (color >> 24) + (color >> 31);
   guint32 red_blue = (color & 0xFF00FF) * alpha + (below & 0xFF00FF) * (256 - alpha);
   guint32 green = (color & 0xFF00) * alpha + (below & 0xFF00) * (256 - alpha);

@@ -1,5 +1,5 @@
-/* What a widget needs to show a timeline and to let the user work it. Positions are logical pixels from
- * the timeline's top left corner. */
+/* What a widget needs to show a timeline and to let the user work it. Positions are logical pixels
+ * from the timeline's top left corner. */
 
 #pragma once
 
@@ -18,9 +18,6 @@ G_BEGIN_DECLS
 /* Size and painting. See fnl_canvas_begin() for what @cr must be like. */
 
 void fnl_timeline_set_size (FnlTimeline *self, int width, int height);
-
-/* The height at which nothing would need to scroll. */
-int fnl_timeline_get_natural_height (FnlTimeline *self);
 
 /* The ruler and the tracks, which do not change with the selection. */
 void fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top);
@@ -48,10 +45,16 @@ void fnl_timeline_travel (FnlTimeline *self, gboolean forward);
 FnlTime fnl_timeline_get_time_at (FnlTimeline *self, double x);
 double fnl_timeline_get_x (FnlTimeline *self, FnlTime time);
 
-typedef struct { int position; int page; int total; } FnlScroll;
+typedef struct
+{
+  int position;
+  int page;
+  int total;
+} FnlScroll;
 
 FnlScroll fnl_timeline_get_scroll (FnlTimeline *self);
 void fnl_timeline_scroll_to (FnlTimeline *self, int position);
+void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 
 /* Scrolls the dock at @y, which may be one of the two fixed ones if that has more than fits. */
 void fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels);
@@ -61,7 +64,8 @@ void fnl_timeline_set_anchor (FnlTimeline *self, double y);
 
 /* What is where */
 
-typedef enum {
+typedef enum
+{
   FNL_AREA_NONE,
   FNL_AREA_RULER,
   FNL_AREA_FRAMES,
@@ -71,13 +75,14 @@ typedef enum {
   FNL_AREA_ARROW,
 } FnlArea;
 
-typedef struct {
+typedef struct
+{
   FnlArea area;
   FnlTime time;
-  FnlStrip *strip;     /* or NULL */
-  FnlItem item;        /* for an arrow, its other end */
-  const char *label;   /* of an arrow or a step */
-  FnlRange range;      /* of a step or a stall */
+  FnlStrip *strip;   /* or NULL */
+  FnlItem item;      /* for an arrow, its other end */
+  const char *label; /* of an arrow or a step */
+  FnlRange range;    /* of a step or a stall */
   guint64 frame;
   guint64 first_marker; /* of a fence box, among those of its track */
   guint64 end_marker;
@@ -94,11 +99,12 @@ gboolean fnl_timeline_get_item_bounds (FnlTimeline *self, const FnlItem *item, F
 
 /* Moving the selection */
 
-typedef enum {
+typedef enum
+{
   FNL_WALK_PREVIOUS,
   FNL_WALK_NEXT,
   FNL_WALK_PARENT,
-  FNL_WALK_CHILD, /* the longest */
+  FNL_WALK_CHILD,       /* the longest */
   FNL_WALK_TRACK_ABOVE, /* these two go through every kind of row */
   FNL_WALK_TRACK_BELOW,
 } FnlWalk;
@@ -132,7 +138,8 @@ gboolean fnl_timeline_is_busy (FnlTimeline *self);
 const GPtrArray *fnl_timeline_get_strips (FnlTimeline *self);
 FnlStrip *fnl_timeline_get_track_strip (FnlTimeline *self, FnlTrackId track);
 
-/* The strip that the keys for one act on: that of the selection, or the last one clicked. May be NULL. */
+/* The strip that the keys for one act on: that of the selection, or the last one clicked. May be
+ * NULL. */
 FnlStrip *fnl_timeline_get_current_strip (FnlTimeline *self);
 void fnl_timeline_set_current_strip (FnlTimeline *self, FnlStrip *strip);
 

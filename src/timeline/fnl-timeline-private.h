@@ -9,7 +9,8 @@
 G_BEGIN_DECLS
 
 /* The properties that are on or off. */
-typedef enum {
+typedef enum
+{
   FNL_SWITCH_DARK,
   FNL_SWITCH_FOLLOWING,
   FNL_SWITCH_COLOR_BY_LENGTH,
@@ -30,14 +31,16 @@ typedef enum {
 #define FNL_TICKS_HEIGHT 22
 #define FNL_BAND_HEIGHT 17
 
-typedef struct {
+typedef struct
+{
   int top; /* on the timeline */
   int height;
   int content_height;
   int scroll;
 } FnlDockLayout;
 
-typedef struct {
+typedef struct
+{
   gboolean is_valid;
   gboolean is_fresh; /* heights need not keep to what they were */
   int frames_top;    /* the bands under the ticks; each ends where the next starts */
@@ -48,7 +51,8 @@ typedef struct {
 } FnlLayout;
 
 /* The worst frame of each bar; kept, as finding them reads every frame. */
-typedef struct {
+typedef struct
+{
   double first; /* the frames that the bars span */
   double count; /* 0 for all */
   double height_factor;
@@ -64,7 +68,8 @@ typedef struct {
   GArray *legend; /* FnlCategory, with titles of its own */
 } FnlFrameBars;
 
-struct _FnlTimeline {
+struct _FnlTimeline
+{
   GObject parent_instance;
 
   FnlSession *session;
@@ -141,7 +146,11 @@ gboolean fnl_timeline_wants_strip (FnlTimeline *self, const FnlStrip *strip);
 void fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip);
 
 /* Makes, fills or, with @n_steps of 0, removes the docked strip in @slot. */
-void fnl_timeline_set_steps (FnlTimeline *self, FnlStrip **slot, const char *title, const FnlStep *steps, guint n_steps);
+void fnl_timeline_set_steps (FnlTimeline *self,
+                             FnlStrip **slot,
+                             const char *title,
+                             const FnlStep *steps,
+                             guint n_steps);
 
 /* Brings @range into view, zooming only if it would be too wide or too thin. */
 void fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range);
@@ -156,22 +165,41 @@ FnlStrip *fnl_timeline_find_strip (FnlTimeline *self, double y);
 /* Scrolls the dock of @strip so that the y and height of @part show. */
 void fnl_timeline_scroll_into_view (FnlTimeline *self, const FnlStrip *strip, FnlRect part);
 
-/* Where a row of a track is; one that is not shown is at the nearest that is. Only y and height are set. */
-FnlRect fnl_timeline_get_place (FnlTimeline *self, const FnlStrip *strip, FnlPlace place, guint lane, guint depth);
+/* Where a row of a track is; one that is not shown is at the nearest that is. Only y and height are
+ * set. */
+FnlRect fnl_timeline_get_place (FnlTimeline *self,
+                                const FnlStrip *strip,
+                                FnlPlace place,
+                                guint lane,
+                                guint depth);
 
 /* The row of @strip at @y. */
-gboolean fnl_timeline_find_row (FnlTimeline *self, const FnlStrip *strip, double y, guint *lane, guint *depth);
+gboolean fnl_timeline_find_row (FnlTimeline *self,
+                                const FnlStrip *strip,
+                                double y,
+                                guint *lane,
+                                guint *depth);
 
-/* The strip and the row of @item, wherever it is scrolled to. NULL for one on the ruler or not shown. */
+/* The strip and the row of @item, wherever it is scrolled to. NULL for one on the ruler or not
+ * shown. */
 FnlStrip *fnl_timeline_place_item (FnlTimeline *self, const FnlItem *item, FnlRect *row);
 
 /* Arrows */
 
-typedef struct { double x[4]; double y[4]; } FnlCurve;
+typedef struct
+{
+  double x[4];
+  double y[4];
+} FnlCurve;
 
 /* FALSE when @link is not in view. */
 gboolean fnl_timeline_get_curve (FnlTimeline *self, const FnlLink *link, FnlCurve *curve);
 
-void fnl_timeline_begin_canvas (FnlTimeline *self, FnlCanvas *canvas, cairo_t *cr, int top, int height, gboolean as_paths);
+void fnl_timeline_begin_canvas (FnlTimeline *self,
+                                FnlCanvas *canvas,
+                                cairo_t *cr,
+                                int top,
+                                int height,
+                                gboolean as_paths);
 
 G_END_DECLS

@@ -13,42 +13,60 @@
 /* What a live view shows at first. */
 #define FOLLOWED_LENGTH (100 * FNL_MILLISECOND)
 
-static FnlRange get_extent (FnlTimeline *self) { return self->session != NULL ? self->session->extent : (FnlRange){ 0, FNL_SECOND }; }
+static FnlRange
+get_extent (FnlTimeline *self)
+{
+  return self->session != NULL ? self->session->extent : (FnlRange){ 0, FNL_SECOND };
+}
 
-static double limit_scale (FnlTimeline *self, double scale) {
-  double longest = MIN (MAX (4 * (double) fnl_range_length (get_extent (self)), (double) FNL_SECOND), 0x1p62);
+static double
+limit_scale (FnlTimeline *self, double scale)
+{
+  double longest =
+      MIN (MAX (4 * (double) fnl_range_length (get_extent (self)), (double) FNL_SECOND), 0x1p62);
 
   return CLAMP (scale, 1.0 / MAX_PIXELS_PER_NANOSECOND, longest / self->viewport.width);
 }
 
 /* Some of the trace stays in sight. */
-static void limit_position (FnlTimeline *self) {
+static void
+limit_position (FnlTimeline *self)
+{
   FnlViewport *viewport = &self->viewport;
   FnlRange extent = get_extent (self);
   double start = fnl_viewport_get_x (viewport, extent.start);
   double end = fnl_viewport_get_x (viewport, extent.end);
 
-  if (start > viewport->width * 0.9) fnl_viewport_pan (viewport, start - viewport->width * 0.9);
-  else if (end < viewport->width * 0.1) fnl_viewport_pan (viewport, end - viewport->width * 0.1);
+  if (start > viewport->width * 0.9)
+    fnl_viewport_pan (viewport, start - viewport->width * 0.9);
+  else if (end < viewport->width * 0.1)
+    fnl_viewport_pan (viewport, end - viewport->width * 0.1);
 }
 
-static void show_range (FnlTimeline *self, FnlRange range, double margin) {
+static void
+show_range (FnlTimeline *self, FnlRange range, double margin)
+{
   FnlViewport *viewport = &self->viewport;
 
   fnl_viewport_set_range (viewport, range);
-  fnl_viewport_set_scale (viewport, limit_scale (self, viewport->scale * (1 + 2 * margin)), viewport->width / 2.0);
+  fnl_viewport_set_scale (viewport, limit_scale (self, viewport->scale * (1 + 2 * margin)),
+                          viewport->width / 2.0);
   self->layout.is_fresh = TRUE;
 }
 
 /* After the user has moved the view. */
-static void moved (FnlTimeline *self) {
+static void
+moved (FnlTimeline *self)
+{
   self->shows_all = FALSE;
   limit_position (self);
   fnl_timeline_set_following (self, FALSE);
   fnl_timeline_emit (self, FNL_CHANGE_VIEW);
 }
 
-void fnl_timeline_reset_view (FnlTimeline *self) {
+void
+fnl_timeline_reset_view (FnlTimeline *self)
+{
   g_array_set_size (self->history, 0);
   self->history_position = 0;
   self->shows_all = TRUE;
@@ -56,24 +74,32 @@ void fnl_timeline_reset_view (FnlTimeline *self) {
   fnl_timeline_update_view (self);
 }
 
-void fnl_timeline_update_view (FnlTimeline *self) {
+void
+fnl_timeline_update_view (FnlTimeline *self)
+{
   FnlViewport *viewport = &self->viewport;
   FnlRange extent = get_extent (self);
 
-  if (!self->switches[FNL_SWITCH_FOLLOWING]) {
-    if (self->shows_all) show_range (self, extent, 0.005);
-    return;
-  }
+  if (!self->switches[FNL_SWITCH_FOLLOWING])
+    {
+      if (self->shows_all)
+        show_range (self, extent, 0.005);
+      return;
+    }
 
-  if (self->shows_all) viewport->scale = (double) FOLLOWED_LENGTH / viewport->width;
+  if (self->shows_all)
+    viewport->scale = (double) FOLLOWED_LENGTH / viewport->width;
   self->shows_all = FALSE;
   viewport->start = extent.end;
   viewport->fraction = 0;
   fnl_viewport_pan (viewport, -viewport->width);
 }
 
-void fnl_timeline_set_size (FnlTimeline *self, int width, int height) {
-  if (width == self->width && height == self->height) return;
+void
+fnl_timeline_set_size (FnlTimeline *self, int width, int height)
+{
+  if (width == self->width && height == self->height)
+    return;
 
   self->width = width;
   self->height = height;
@@ -81,24 +107,42 @@ void fnl_timeline_set_size (FnlTimeline *self, int width, int height) {
   self->layout.is_valid = FALSE;
 }
 
-FnlRange fnl_timeline_get_view (FnlTimeline *self) { return fnl_viewport_get_range (&self->viewport); }
+FnlRange
+fnl_timeline_get_view (FnlTimeline *self)
+{
+  return fnl_viewport_get_range (&self->viewport);
+}
 
-FnlTime fnl_timeline_get_time_at (FnlTimeline *self, double x) { return fnl_viewport_get_time (&self->viewport, x - FNL_HEADER_WIDTH); }
+FnlTime
+fnl_timeline_get_time_at (FnlTimeline *self, double x)
+{
+  return fnl_viewport_get_time (&self->viewport, x - FNL_HEADER_WIDTH);
+}
 
-double fnl_timeline_get_x (FnlTimeline *self, FnlTime time) { return FNL_HEADER_WIDTH + fnl_viewport_get_x (&self->viewport, time); }
+double
+fnl_timeline_get_x (FnlTimeline *self, FnlTime time)
+{
+  return FNL_HEADER_WIDTH + fnl_viewport_get_x (&self->viewport, time);
+}
 
-void fnl_timeline_set_view (FnlTimeline *self, FnlRange range) {
+void
+fnl_timeline_set_view (FnlTimeline *self, FnlRange range)
+{
   show_range (self, range, 0);
   moved (self);
 }
 
-void fnl_timeline_fit (FnlTimeline *self, FnlRange range) {
+void
+fnl_timeline_fit (FnlTimeline *self, FnlRange range)
+{
   fnl_timeline_remember_view (self);
   show_range (self, range, FIT_MARGIN);
   moved (self);
 }
 
-void fnl_timeline_fit_all (FnlTimeline *self) {
+void
+fnl_timeline_fit_all (FnlTimeline *self)
+{
   fnl_timeline_remember_view (self);
   fnl_timeline_set_following (self, FALSE);
   self->shows_all = TRUE;
@@ -106,68 +150,95 @@ void fnl_timeline_fit_all (FnlTimeline *self) {
   fnl_timeline_emit (self, FNL_CHANGE_VIEW);
 }
 
-static gboolean is_fitted (FnlTimeline *self, FnlRange range) {
+static gboolean
+is_fitted (FnlTimeline *self, FnlRange range)
+{
   double margin = self->viewport.width * FIT_MARGIN / (1 + 2 * FIT_MARGIN);
 
-  return fabs (fnl_viewport_get_x (&self->viewport, range.start) - margin) < 1 && fabs (fnl_viewport_get_x (&self->viewport, range.end) + margin - self->viewport.width) < 1;
+  return fabs (fnl_viewport_get_x (&self->viewport, range.start) - margin) < 1
+         && fabs (fnl_viewport_get_x (&self->viewport, range.end) + margin - self->viewport.width)
+                < 1;
 }
 
-static void centre_on (FnlTimeline *self, FnlTime time) {
+static void
+centre_on (FnlTimeline *self, FnlTime time)
+{
   self->viewport.start = time;
   self->viewport.fraction = 0;
   fnl_viewport_pan (&self->viewport, -self->viewport.width / 2.0);
   moved (self);
 }
 
-void fnl_timeline_fit_selection (FnlTimeline *self) {
+void
+fnl_timeline_fit_selection (FnlTimeline *self)
+{
   FnlRange item;
-  gboolean has_item = self->session != NULL && fnl_item_get_range (&self->selection, self->session, &item);
+  gboolean has_item =
+      self->session != NULL && fnl_item_get_range (&self->selection, self->session, &item);
 
-  if (fnl_timeline_has_range (self) && (!has_item || is_fitted (self, item))) fnl_timeline_fit (self, self->range);
-  else if (has_item && item.start < item.end) fnl_timeline_fit (self, item);
-  else if (has_item) centre_on (self, item.start);
+  if (fnl_timeline_has_range (self) && (!has_item || is_fitted (self, item)))
+    fnl_timeline_fit (self, self->range);
+  else if (has_item && item.start < item.end)
+    fnl_timeline_fit (self, item);
+  else if (has_item)
+    centre_on (self, item.start);
 }
 
-void fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range) {
+void
+fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range)
+{
   FnlViewport *viewport = &self->viewport;
   double left = fnl_viewport_get_x (viewport, range.start);
   double right = fnl_viewport_get_x (viewport, range.end);
   gboolean is_thin = range.start < range.end && right - left < 3;
 
-  if (!is_thin && left >= 0 && right <= viewport->width) return;
+  if (!is_thin && left >= 0 && right <= viewport->width)
+    return;
 
   fnl_timeline_remember_view (self);
-  if (is_thin) show_range (self, range, 4);
-  else if (right - left > viewport->width) show_range (self, range, FIT_MARGIN);
+  if (is_thin)
+    show_range (self, range, 4);
+  else if (right - left > viewport->width)
+    show_range (self, range, FIT_MARGIN);
   centre_on (self, range.start + fnl_range_length (range) / 2);
 }
 
-void fnl_timeline_zoom (FnlTimeline *self, double factor, double x) {
+void
+fnl_timeline_zoom (FnlTimeline *self, double factor, double x)
+{
   FnlViewport *viewport = &self->viewport;
 
-  fnl_viewport_set_scale (viewport, limit_scale (self, viewport->scale / factor), CLAMP (x - FNL_HEADER_WIDTH, 0, viewport->width));
-  if (!self->switches[FNL_SWITCH_FOLLOWING]) {
-    moved (self);
-    return;
-  }
+  fnl_viewport_set_scale (viewport, limit_scale (self, viewport->scale / factor),
+                          CLAMP (x - FNL_HEADER_WIDTH, 0, viewport->width));
+  if (!self->switches[FNL_SWITCH_FOLLOWING])
+    {
+      moved (self);
+      return;
+    }
 
   /* Zooming is not moving away. */
   fnl_timeline_update_view (self);
   fnl_timeline_emit (self, FNL_CHANGE_VIEW);
 }
 
-void fnl_timeline_pan (FnlTimeline *self, double pixels) {
-  if (pixels == 0) return;
+void
+fnl_timeline_pan (FnlTimeline *self, double pixels)
+{
+  if (pixels == 0)
+    return;
 
   fnl_viewport_pan (&self->viewport, pixels);
   moved (self);
 }
 
-void fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 index) {
+void
+fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 index)
+{
   const FnlFrame *frame;
   FnlRange range;
 
-  if (self->session == NULL || !fnl_paged_array_has (&self->session->frames[kind], index)) return;
+  if (self->session == NULL || !fnl_paged_array_has (&self->session->frames[kind], index))
+    return;
 
   frame = fnl_paged_array_get (&self->session->frames[kind], index);
   range = (FnlRange){ frame->start, frame->end };
@@ -175,44 +246,65 @@ void fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 in
   fnl_timeline_set_range (self, range);
 }
 
-void fnl_timeline_step_frame (FnlTimeline *self, int step) {
-  FnlTime time = fnl_timeline_has_range (self) ? self->range.start : fnl_viewport_get_time (&self->viewport, self->viewport.width / 2.0);
+void
+fnl_timeline_step_frame (FnlTimeline *self, int step)
+{
+  FnlTime time = fnl_timeline_has_range (self)
+                     ? self->range.start
+                     : fnl_viewport_get_time (&self->viewport, self->viewport.width / 2.0);
   FnlFrameKind kind;
   guint64 index;
 
-  if (!fnl_timeline_get_frame_kind (self, &kind)) return;
+  if (!fnl_timeline_get_frame_kind (self, &kind))
+    return;
 
   /* The first step only settles on the frame that is there. */
-  if (!fnl_session_find_frame (self->session, kind, time, &index)) index = self->session->frames[kind].first;
-  else if (fnl_timeline_has_range (self)) index += step;
+  if (!fnl_session_find_frame (self->session, kind, time, &index))
+    index = self->session->frames[kind].first;
+  else if (fnl_timeline_has_range (self))
+    index += step;
   fnl_timeline_select_frame (self, kind, index);
 }
 
-void fnl_timeline_remember_view (FnlTimeline *self) {
+void
+fnl_timeline_remember_view (FnlTimeline *self)
+{
   FnlRange view = fnl_timeline_get_view (self);
 
   g_array_set_size (self->history, self->history_position);
-  if (self->history->len > 0 && fnl_range_equal (g_array_index (self->history, FnlRange, self->history->len - 1), view)) return;
+  if (self->history->len > 0
+      && fnl_range_equal (g_array_index (self->history, FnlRange, self->history->len - 1), view))
+    return;
 
-  if (self->history->len == MAX_HISTORY) g_array_remove_index (self->history, 0);
+  if (self->history->len == MAX_HISTORY)
+    g_array_remove_index (self->history, 0);
   g_array_append_val (self->history, view);
   self->history_position = self->history->len;
 }
 
-gboolean fnl_timeline_can_travel (FnlTimeline *self, gboolean forward) {
+gboolean
+fnl_timeline_can_travel (FnlTimeline *self, gboolean forward)
+{
   return forward ? self->history_position + 1 < self->history->len : self->history_position > 0;
 }
 
-void fnl_timeline_travel (FnlTimeline *self, gboolean forward) {
+void
+fnl_timeline_travel (FnlTimeline *self, gboolean forward)
+{
   FnlRange view = fnl_timeline_get_view (self);
 
-  if (!fnl_timeline_can_travel (self, forward)) return;
+  if (!fnl_timeline_can_travel (self, forward))
+    return;
 
-  if (self->history_position == self->history->len) g_array_append_val (self->history, view);
+  if (self->history_position == self->history->len)
+    g_array_append_val (self->history, view);
 
   /* A gesture may have ended where it began. */
-  do self->history_position += forward ? 1 : -1;
-  while (fnl_timeline_can_travel (self, forward) && fnl_range_equal (g_array_index (self->history, FnlRange, self->history_position), view));
+  do
+    self->history_position += forward ? 1 : -1;
+  while (
+      fnl_timeline_can_travel (self, forward)
+      && fnl_range_equal (g_array_index (self->history, FnlRange, self->history_position), view));
 
   fnl_timeline_set_view (self, g_array_index (self->history, FnlRange, self->history_position));
 }

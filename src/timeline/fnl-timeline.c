@@ -6,7 +6,8 @@
 
 G_DEFINE_FINAL_TYPE (FnlTimeline, fnl_timeline, G_TYPE_OBJECT)
 
-enum {
+enum
+{
   PROP_BUDGET = 1,
   PROP_MAX_DEPTH,
   PROP_ROW_HEIGHT,
@@ -17,7 +18,8 @@ enum {
   N_PROPERTIES = PROP_FIRST_SWITCH + FNL_N_SWITCHES,
 };
 
-static const struct {
+static const struct
+{
   const char *name;
   gboolean is_on;
   FnlTimelineChange change; /* besides FNL_CHANGE_OPTIONS */
@@ -47,47 +49,76 @@ static const struct {
 static GParamSpec *properties[N_PROPERTIES];
 static guint changed_signal;
 
-void fnl_timeline_emit (FnlTimeline *self, FnlTimelineChange change) {
-  if (change & (FNL_CHANGE_SESSION | FNL_CHANGE_VIEW | FNL_CHANGE_TRACKS | FNL_CHANGE_OPTIONS | FNL_CHANGE_LAYOUT)) self->layout.is_valid = FALSE;
-  if (change & (FNL_CHANGE_TRACKS | FNL_CHANGE_OPTIONS)) self->layout.is_fresh = TRUE;
+void
+fnl_timeline_emit (FnlTimeline *self, FnlTimelineChange change)
+{
+  if (change
+      & (FNL_CHANGE_SESSION | FNL_CHANGE_VIEW | FNL_CHANGE_TRACKS | FNL_CHANGE_OPTIONS
+         | FNL_CHANGE_LAYOUT))
+    self->layout.is_valid = FALSE;
+  if (change & (FNL_CHANGE_TRACKS | FNL_CHANGE_OPTIONS))
+    self->layout.is_fresh = TRUE;
 
   g_signal_emit (self, changed_signal, 0, (guint) change);
 }
 
-static void clear_fonts (FnlTimeline *self) {
-  for (guint i = 0; i < FNL_N_FONTS; i++) g_clear_pointer (&self->fonts[i], fnl_font_free);
+static void
+clear_fonts (FnlTimeline *self)
+{
+  for (guint i = 0; i < FNL_N_FONTS; i++)
+    g_clear_pointer (&self->fonts[i], fnl_font_free);
   self->font_scale = 0;
 }
 
-void fnl_timeline_begin_canvas (FnlTimeline *self, FnlCanvas *canvas, cairo_t *cr, int top, int height, gboolean as_paths) {
+void
+fnl_timeline_begin_canvas (FnlTimeline *self,
+                           FnlCanvas *canvas,
+                           cairo_t *cr,
+                           int top,
+                           int height,
+                           gboolean as_paths)
+{
   /* Paths look the same at any scale, so they take the fonts that are there. */
   int scale = as_paths && self->font_scale > 0 ? self->font_scale : fnl_canvas_get_scale (cr);
 
-  if (self->font_scale != scale) {
-    clear_fonts (self);
-    self->fonts[FNL_FONT_REGULAR] = fnl_font_new (self->font_family, PANGO_WEIGHT_NORMAL, scale);
-    self->fonts[FNL_FONT_BOLD] = fnl_font_new (self->font_family, PANGO_WEIGHT_BOLD, scale);
-    self->font_scale = scale;
-  }
-  fnl_canvas_begin (canvas, cr, (FnlRect){ 0, top, self->width, height }, self->fonts, scale, as_paths);
+  if (self->font_scale != scale)
+    {
+      clear_fonts (self);
+      self->fonts[FNL_FONT_REGULAR] = fnl_font_new (self->font_family, PANGO_WEIGHT_NORMAL, scale);
+      self->fonts[FNL_FONT_BOLD] = fnl_font_new (self->font_family, PANGO_WEIGHT_BOLD, scale);
+      self->font_scale = scale;
+    }
+  fnl_canvas_begin (canvas, cr, (FnlRect){ 0, top, self->width, height }, self->fonts, scale,
+                    as_paths);
 }
 
-static void set_switch (FnlTimeline *self, FnlSwitch which, gboolean is_on) {
-  if (self->switches[which] == !!is_on) return;
+static void
+set_switch (FnlTimeline *self, FnlSwitch which, gboolean is_on)
+{
+  if (self->switches[which] == !!is_on)
+    return;
 
   self->switches[which] = !!is_on;
-  if (which == FNL_SWITCH_FOLLOWING && is_on) fnl_timeline_update_view (self);
-  else if (which == FNL_SWITCH_RENDER_FRAMES) fnl_timeline_reset_frame_bars (self);
-  else if (which >= FNL_SWITCH_FIRST_TASK) fnl_timeline_update_links (self, TRUE);
+  if (which == FNL_SWITCH_FOLLOWING && is_on)
+    fnl_timeline_update_view (self);
+  else if (which == FNL_SWITCH_RENDER_FRAMES)
+    fnl_timeline_reset_frame_bars (self);
+  else if (which >= FNL_SWITCH_FIRST_TASK)
+    fnl_timeline_update_links (self, TRUE);
 
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_FIRST_SWITCH + which]);
-  fnl_timeline_emit (self, which == FNL_SWITCH_FOLLOWING ? FNL_CHANGE_VIEW : FNL_CHANGE_OPTIONS | switch_specs[which].change);
+  fnl_timeline_emit (self, which == FNL_SWITCH_FOLLOWING
+                               ? FNL_CHANGE_VIEW
+                               : FNL_CHANGE_OPTIONS | switch_specs[which].change);
 }
 
-static gboolean replace_text (char **text, const GValue *value) {
+static gboolean
+replace_text (char **text, const GValue *value)
+{
   const char *new_text = g_value_get_string (value) != NULL ? g_value_get_string (value) : "";
 
-  if (g_strcmp0 (*text, new_text) == 0) return FALSE;
+  if (g_strcmp0 (*text, new_text) == 0)
+    return FALSE;
 
   g_free (*text);
   *text = g_strdup (new_text);
@@ -95,56 +126,86 @@ static gboolean replace_text (char **text, const GValue *value) {
   return TRUE;
 }
 
-static void fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec) {
+static void
+fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
   FnlTimeline *self = FNL_TIMELINE (object);
   FnlTimelineChange change = FNL_CHANGE_OPTIONS;
 
-  switch (id) {
-    case PROP_BUDGET: self->budget = g_value_get_int64 (value); break;
-    case PROP_MAX_DEPTH: self->max_depth = g_value_get_uint (value); break;
+  switch (id)
+    {
+    case PROP_BUDGET:
+      self->budget = g_value_get_int64 (value);
+      break;
+    case PROP_MAX_DEPTH:
+      self->max_depth = g_value_get_uint (value);
+      break;
     case PROP_ROW_HEIGHT:
       self->row_height = g_value_get_int (value);
       change = FNL_CHANGE_LAYOUT;
       break;
     case PROP_TRACK_FILTER:
-      if (!replace_text (&self->track_filter, value)) return;
+      if (!replace_text (&self->track_filter, value))
+        return;
       fnl_timeline_update_strips (self);
       change = FNL_CHANGE_TRACKS;
       break;
     case PROP_SEARCH:
-      if (!replace_text (&self->search, value)) return;
-      if (*self->search != '\0') self->highlighted = FNL_ID_NONE;
+      if (!replace_text (&self->search, value))
+        return;
+      if (*self->search != '\0')
+        self->highlighted = FNL_ID_NONE;
       fnl_timeline_update_matches (self, TRUE);
       change = FNL_CHANGE_HIGHLIGHT;
       break;
     case PROP_FONT_FAMILY:
-      if (!replace_text (&self->font_family, value)) return;
+      if (!replace_text (&self->font_family, value))
+        return;
       clear_fonts (self);
       break;
     default:
       set_switch (self, id - PROP_FIRST_SWITCH, g_value_get_boolean (value));
       return;
-  }
+    }
 
   g_object_notify_by_pspec (object, pspec);
   fnl_timeline_emit (self, change);
 }
 
-static void fnl_timeline_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec) {
+static void
+fnl_timeline_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
   FnlTimeline *self = FNL_TIMELINE (object);
 
-  switch (id) {
-    case PROP_BUDGET: g_value_set_int64 (value, self->budget); break;
-    case PROP_MAX_DEPTH: g_value_set_uint (value, self->max_depth); break;
-    case PROP_ROW_HEIGHT: g_value_set_int (value, self->row_height); break;
-    case PROP_TRACK_FILTER: g_value_set_string (value, self->track_filter); break;
-    case PROP_SEARCH: g_value_set_string (value, self->search); break;
-    case PROP_FONT_FAMILY: g_value_set_string (value, self->font_family); break;
-    default: g_value_set_boolean (value, self->switches[id - PROP_FIRST_SWITCH]); break;
-  }
+  switch (id)
+    {
+    case PROP_BUDGET:
+      g_value_set_int64 (value, self->budget);
+      break;
+    case PROP_MAX_DEPTH:
+      g_value_set_uint (value, self->max_depth);
+      break;
+    case PROP_ROW_HEIGHT:
+      g_value_set_int (value, self->row_height);
+      break;
+    case PROP_TRACK_FILTER:
+      g_value_set_string (value, self->track_filter);
+      break;
+    case PROP_SEARCH:
+      g_value_set_string (value, self->search);
+      break;
+    case PROP_FONT_FAMILY:
+      g_value_set_string (value, self->font_family);
+      break;
+    default:
+      g_value_set_boolean (value, self->switches[id - PROP_FIRST_SWITCH]);
+      break;
+    }
 }
 
-static void replace_session (FnlTimeline *self, FnlSession *session) {
+static void
+replace_session (FnlTimeline *self, FnlSession *session)
+{
   g_autoptr (FnlSession) old = self->session;
 
   self->session = session != NULL ? fnl_session_ref (session) : NULL;
@@ -160,7 +221,9 @@ static void replace_session (FnlTimeline *self, FnlSession *session) {
   fnl_timeline_update_matches (self, TRUE);
 }
 
-static void fnl_timeline_finalize (GObject *object) {
+static void
+fnl_timeline_finalize (GObject *object)
+{
   FnlTimeline *self = FNL_TIMELINE (object);
 
   replace_session (self, NULL);
@@ -177,7 +240,9 @@ static void fnl_timeline_finalize (GObject *object) {
   G_OBJECT_CLASS (fnl_timeline_parent_class)->finalize (object);
 }
 
-static void fnl_timeline_class_init (FnlTimelineClass *klass) {
+static void
+fnl_timeline_class_init (FnlTimelineClass *klass)
+{
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GParamFlags flags = G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS;
 
@@ -185,20 +250,29 @@ static void fnl_timeline_class_init (FnlTimelineClass *klass) {
   object_class->get_property = fnl_timeline_get_property;
   object_class->set_property = fnl_timeline_set_property;
 
-  properties[PROP_BUDGET] = g_param_spec_int64 ("budget", NULL, NULL, 1, 3600 * FNL_SECOND, FNL_DEFAULT_BUDGET, flags);
-  properties[PROP_MAX_DEPTH] = g_param_spec_uint ("max-depth", NULL, NULL, 0, FNL_MAX_DEPTH, 0, flags);
-  properties[PROP_ROW_HEIGHT] = g_param_spec_int ("row-height", NULL, NULL, FNL_COMPACT_ROW_HEIGHT, FNL_ROW_HEIGHT, FNL_ROW_HEIGHT, flags);
+  properties[PROP_BUDGET] =
+      g_param_spec_int64 ("budget", NULL, NULL, 1, 3600 * FNL_SECOND, FNL_DEFAULT_BUDGET, flags);
+  properties[PROP_MAX_DEPTH] =
+      g_param_spec_uint ("max-depth", NULL, NULL, 0, FNL_MAX_DEPTH, 0, flags);
+  properties[PROP_ROW_HEIGHT] = g_param_spec_int ("row-height", NULL, NULL, FNL_COMPACT_ROW_HEIGHT,
+                                                  FNL_ROW_HEIGHT, FNL_ROW_HEIGHT, flags);
   properties[PROP_TRACK_FILTER] = g_param_spec_string ("track-filter", NULL, NULL, "", flags);
   properties[PROP_SEARCH] = g_param_spec_string ("search", NULL, NULL, "", flags);
   properties[PROP_FONT_FAMILY] = g_param_spec_string ("font-family", NULL, NULL, NULL, flags);
-  for (guint i = 0; i < FNL_N_SWITCHES; i++) properties[PROP_FIRST_SWITCH + i] = g_param_spec_boolean (switch_specs[i].name, NULL, NULL, switch_specs[i].is_on, flags);
+  for (guint i = 0; i < FNL_N_SWITCHES; i++)
+    properties[PROP_FIRST_SWITCH + i] =
+        g_param_spec_boolean (switch_specs[i].name, NULL, NULL, switch_specs[i].is_on, flags);
   g_object_class_install_properties (object_class, N_PROPERTIES, properties);
 
-  changed_signal = g_signal_new ("changed", FNL_TYPE_TIMELINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  changed_signal = g_signal_new ("changed", FNL_TYPE_TIMELINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
-static void fnl_timeline_init (FnlTimeline *self) {
-  for (guint i = 0; i < FNL_N_SWITCHES; i++) self->switches[i] = switch_specs[i].is_on;
+static void
+fnl_timeline_init (FnlTimeline *self)
+{
+  for (guint i = 0; i < FNL_N_SWITCHES; i++)
+    self->switches[i] = switch_specs[i].is_on;
   self->budget = FNL_DEFAULT_BUDGET;
   self->row_height = FNL_ROW_HEIGHT;
   self->track_filter = g_strdup ("");
@@ -214,55 +288,95 @@ static void fnl_timeline_init (FnlTimeline *self) {
   replace_session (self, NULL);
 }
 
-FnlTimeline *fnl_timeline_new (void) { return g_object_new (FNL_TYPE_TIMELINE, NULL); }
+FnlTimeline *
+fnl_timeline_new (void)
+{
+  return g_object_new (FNL_TYPE_TIMELINE, NULL);
+}
 
-static FnlTimelineChange advance_session (FnlTimeline *self, FnlSession *session) {
+static FnlTimelineChange
+advance_session (FnlTimeline *self, FnlSession *session)
+{
   g_autoptr (FnlSession) old = self->session;
   FnlTimelineChange change = FNL_CHANGE_SESSION;
   FnlViewport before = self->viewport;
   FnlRange range;
 
   self->session = fnl_session_ref (session);
-  if (fnl_timeline_update_strips (self)) change |= FNL_CHANGE_TRACKS;
+  if (fnl_timeline_update_strips (self))
+    change |= FNL_CHANGE_TRACKS;
 
   /* A complete trace changes only when other frames are chosen for it. */
-  if (old->is_complete) fnl_timeline_reset_frame_bars (self);
+  if (old->is_complete)
+    fnl_timeline_reset_frame_bars (self);
 
   fnl_timeline_update_view (self);
-  if (before.start != self->viewport.start || before.scale != self->viewport.scale) change |= FNL_CHANGE_VIEW;
+  if (before.start != self->viewport.start || before.scale != self->viewport.scale)
+    change |= FNL_CHANGE_VIEW;
 
-  if (self->selection.kind != FNL_ITEM_NONE && !fnl_item_get_range (&self->selection, session, &range)) {
-    self->selection = FNL_NO_ITEM;
-    change |= FNL_CHANGE_SELECTION;
-  }
+  if (self->selection.kind != FNL_ITEM_NONE
+      && !fnl_item_get_range (&self->selection, session, &range))
+    {
+      self->selection = FNL_NO_ITEM;
+      change |= FNL_CHANGE_SELECTION;
+    }
   fnl_timeline_update_links (self, change & FNL_CHANGE_SELECTION);
   fnl_timeline_update_matches (self, FALSE);
 
   return change;
 }
 
-void fnl_timeline_set_session (FnlTimeline *self, FnlSession *session) {
+void
+fnl_timeline_set_session (FnlTimeline *self, FnlSession *session)
+{
   g_return_if_fail (FNL_IS_TIMELINE (self));
 
-  if (session == self->session) return;
-
-  if (session != NULL && self->session != NULL && session->lineage == self->session->lineage) {
-    fnl_timeline_emit (self, advance_session (self, session));
+  if (session == self->session)
     return;
-  }
+
+  if (session != NULL && self->session != NULL && session->lineage == self->session->lineage)
+    {
+      fnl_timeline_emit (self, advance_session (self, session));
+      return;
+    }
 
   replace_session (self, session);
-  fnl_timeline_emit (self, FNL_CHANGE_SESSION | FNL_CHANGE_VIEW | FNL_CHANGE_TRACKS | FNL_CHANGE_RANGE | FNL_CHANGE_SELECTION | FNL_CHANGE_HIGHLIGHT);
+  fnl_timeline_emit (self, FNL_CHANGE_SESSION | FNL_CHANGE_VIEW | FNL_CHANGE_TRACKS
+                               | FNL_CHANGE_RANGE | FNL_CHANGE_SELECTION | FNL_CHANGE_HIGHLIGHT);
 }
 
-FnlSession *fnl_timeline_get_session (FnlTimeline *self) { return self->session; }
+FnlSession *
+fnl_timeline_get_session (FnlTimeline *self)
+{
+  return self->session;
+}
 
-void fnl_timeline_set_following (FnlTimeline *self, gboolean following) { set_switch (self, FNL_SWITCH_FOLLOWING, following); }
+void
+fnl_timeline_set_following (FnlTimeline *self, gboolean following)
+{
+  set_switch (self, FNL_SWITCH_FOLLOWING, following);
+}
 
-gboolean fnl_timeline_get_following (FnlTimeline *self) { return self->switches[FNL_SWITCH_FOLLOWING]; }
+gboolean
+fnl_timeline_get_following (FnlTimeline *self)
+{
+  return self->switches[FNL_SWITCH_FOLLOWING];
+}
 
-FnlTime fnl_timeline_get_budget (FnlTimeline *self) { return self->budget; }
+FnlTime
+fnl_timeline_get_budget (FnlTimeline *self)
+{
+  return self->budget;
+}
 
-const FnlTheme *fnl_timeline_get_theme (FnlTimeline *self) { return fnl_theme_get (self->switches[FNL_SWITCH_DARK]); }
+const FnlTheme *
+fnl_timeline_get_theme (FnlTimeline *self)
+{
+  return fnl_theme_get (self->switches[FNL_SWITCH_DARK]);
+}
 
-gboolean fnl_timeline_is_busy (FnlTimeline *self) { return self->links_job != NULL || self->matches_job != NULL; }
+gboolean
+fnl_timeline_is_busy (FnlTimeline *self)
+{
+  return self->links_job != NULL || self->matches_job != NULL;
+}

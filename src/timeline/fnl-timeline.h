@@ -24,7 +24,7 @@ typedef enum
   FNL_CHANGE_SELECTION = 1 << 4,
   FNL_CHANGE_HIGHLIGHT = 1 << 5,
   FNL_CHANGE_OPTIONS = 1 << 6,
-  FNL_CHANGE_LAYOUT = 1 << 7, /* only how things are arranged or drawn */
+  FNL_CHANGE_LAYOUT = 1 << 7,  /* only how things are arranged or drawn */
   FNL_CHANGE_OVERLAY = 1 << 8, /* only what is drawn over the tracks */
 } FnlTimelineChange;
 
@@ -107,27 +107,46 @@ gboolean fnl_timeline_has_plot (FnlTimeline *self, const char *key);
 
 /* Marks that an analysis puts on the timeline. Another trace removes them. */
 
-typedef struct {
+typedef struct
+{
   const char *title;
   FnlColor color;
 } FnlCategory;
 
-/* Colours the bars of the game frames from @first on: @categories has a byte for each, an index into
+/* Colours the bars of the game frames from @first on: @categories has a byte for each, an index
+ * into
  * @legend. Everything is copied. With @n_frames of 0 the bars go by the budget again. */
-void fnl_timeline_set_frame_categories (FnlTimeline *self, guint64 first, const guint8 *categories, guint64 n_frames, const FnlCategory *legend, guint n_categories);
+void fnl_timeline_set_frame_categories (FnlTimeline *self,
+                                        guint64 first,
+                                        const guint8 *categories,
+                                        guint64 n_frames,
+                                        const FnlCategory *legend,
+                                        guint n_categories);
 
-typedef enum { FNL_STEP_RUNNING, FNL_STEP_QUEUED, FNL_STEP_BLOCKED, } FnlStepState;
+typedef enum
+{
+  FNL_STEP_RUNNING,
+  FNL_STEP_QUEUED,
+  FNL_STEP_BLOCKED,
+} FnlStepState;
 
-typedef struct {
+typedef struct
+{
   FnlRange range;
   FnlStepState state;
   const char *label;
   FnlItem item; /* where a click goes */
 } FnlStep;
 
-/* Docks a lane of @steps, in order of time, at the top, and draws @arrows. Everything is copied. With
+/* Docks a lane of @steps, in order of time, at the top, and draws @arrows. Everything is copied.
+ * With
  * @n_steps of 0 the lane goes, as it does when the user removes it. */
-void fnl_timeline_set_path (FnlTimeline *self, const char *title, const FnlStep *steps, guint n_steps, const FnlArrow *arrows, guint n_arrows);
+void fnl_timeline_set_path (FnlTimeline *self,
+                            const char *title,
+                            const FnlStep *steps,
+                            guint n_steps,
+                            const FnlArrow *arrows,
+                            guint n_arrows);
 gboolean fnl_timeline_has_path (FnlTimeline *self);
 
 /* The colours in use, so that a timer looks the same everywhere. */

@@ -1,5 +1,5 @@
-/* Maps time to columns. The start is whole nanoseconds plus a fraction, so that hours into a trace a
- * single nanosecond still holds still. */
+/* Maps time to columns. The start is whole nanoseconds plus a fraction, so that hours into a trace
+ * a single nanosecond still holds still. */
 
 #pragma once
 
@@ -7,14 +7,17 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   FnlTime start;
   double fraction; /* from 0 up to 1 */
   double scale;    /* nanoseconds for each column */
   int width;
 } FnlViewport;
 
-static inline double fnl_viewport_get_x (const FnlViewport *viewport, FnlTime time) {
+static inline double
+fnl_viewport_get_x (const FnlViewport *viewport, FnlTime time)
+{
   return ((double) (time - viewport->start) - viewport->fraction) / viewport->scale;
 }
 
