@@ -49,6 +49,8 @@ glib_dep = dependency('glib-2.0', version: '>= 2.74')
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 xxhash_dep = dependency('libxxhash')
 
+subdir('data')
+subdir('ui')
 subdir('src')
 subdir('po')
 

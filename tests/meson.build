@@ -17,5 +17,6 @@ benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')
 subdir('formats/readers')
+subdir('app')
 subdir('formats/utrace')
 subdir('bench')

@@ -1,6 +1,7 @@
 analysis_sources = files(
   'fnl-arrow.c',
   'fnl-call-tree.c',
+  'fnl-counter-table.c',
   'fnl-fences.c',
   'fnl-findings.c',
   'fnl-frame-rate.c',
@@ -9,6 +10,7 @@ analysis_sources = files(
   'fnl-histogram.c',
   'fnl-idle-tables.c',
   'fnl-idle.c',
+  'fnl-log-table.c',
   'fnl-pieces.c',
   'fnl-place.c',
   'fnl-query.c',

@@ -29,3 +29,18 @@ test_vulkan_dep = declare_dependency(
   ),
   dependencies: test_support_dep,
 )
+
+# For end-to-end tests of the window: see fnl-ui.h.
+test_ui_deps = [
+  test_support_dep,
+  app_dep,
+  dependency('cairo-xlib'),
+  dependency('gtk4-x11', include_type: 'system'),
+]
+test_ui_dep = declare_dependency(
+  link_with: static_library('fnl-test-ui', 'fnl-ui.c', 'fnl-ui-input.c', 'fnl-ui-widgets.c',
+    c_args: '-DFNL_SCHEMA_DIR="@0@"'.format(meson.project_build_root() / 'src/app'),
+    dependencies: test_ui_deps,
+  ),
+  dependencies: test_ui_deps,
+)

@@ -1,0 +1,58 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="fenceline">
+  <!-- The values are those of AdwColorScheme. -->
+  <enum id="org.fenceline.Fenceline.ColorScheme">
+    <value nick="system" value="0"/>
+    <value nick="light" value="1"/>
+    <value nick="dark" value="4"/>
+  </enum>
+
+  <schema id="org.fenceline.Fenceline" path="/org/fenceline/Fenceline/">
+    <key name="color-scheme" enum="org.fenceline.Fenceline.ColorScheme">
+      <default>'system'</default>
+      <summary>Light or dark</summary>
+    </key>
+    <key name="window-size" type="(ii)">
+      <default>(1440, 860)</default>
+      <summary>Size of the window</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="show-side-panels" type="b">
+      <default>true</default>
+      <summary>Whether the side panels show</summary>
+    </key>
+    <key name="show-bottom-panels" type="b">
+      <default>true</default>
+      <summary>Whether the bottom panels show</summary>
+    </key>
+    <key name="side-panels-width" type="i">
+      <default>470</default>
+      <summary>Width of the side panels</summary>
+    </key>
+    <key name="bottom-panels-height" type="i">
+      <default>180</default>
+      <summary>Height of the bottom panels</summary>
+    </key>
+    <key name="hidden-timer-columns" type="as">
+      <default>
+        [
+          'kind', 'inclusive.min_ns', 'inclusive.mean_ns', 'inclusive.p95_ns',
+          'inclusive.p99_ns', 'exclusive.min_ns', 'exclusive.max_ns', 'exclusive.mean_ns',
+          'exclusive.median_ns', 'exclusive.p95_ns', 'exclusive.p99_ns', 'inclusive.median_ns'
+        ]
+      </default>
+      <summary>Keys of the columns that the timer table hides</summary>
+    </key>
+    <key name="show-timer-histogram" type="b">
+      <default>true</default>
+      <summary>Whether a histogram shows under the timer table</summary>
+    </key>
+    <key name="recent-files" type="as">
+      <default>[]</default>
+      <summary>Recent files, newest first</summary>
+    </key>
+  </schema>
+</schemalist>

@@ -1,0 +1,108 @@
+#include "config.h"
+
+#include "fnl-counter-table.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-rows-private.h"
+
+/* NAN without a value. */
+typedef struct
+{
+  double min;
+  double mean;
+  double max;
+  double last;
+  guint64 n_samples;
+} Figures;
+
+static Figures
+sum_up (const FnlCounter *counter, FnlRange range, FnlTime trace_end)
+{
+  const FnlPagedArray *samples = &counter->samples;
+  guint64 first = fnl_paged_array_search (samples, range.start);
+  guint64 end = fnl_paged_array_search (samples, range.end);
+  Figures figures = { NAN, NAN, NAN, NAN, 0 };
+  double area = 0, held = 0;
+
+  for (guint64 i = first > samples->first ? first - 1 : first; i < end; i++)
+    {
+      const FnlSample *sample = fnl_paged_array_get (samples, i);
+      FnlTime until =
+          i + 1 < samples->end ? fnl_paged_array_at (samples, FnlSample, i + 1)->time : trace_end;
+      FnlTime length =
+          fnl_range_length (fnl_range_intersect ((FnlRange){ sample->time, until }, range));
+
+      if (isnan (sample->value) || (i < first && length == 0))
+        continue;
+
+      figures.min = fmin (figures.min, sample->value);
+      figures.max = fmax (figures.max, sample->value);
+      figures.last = sample->value;
+      figures.n_samples += i >= first;
+      area += sample->value * length;
+      held += length;
+    }
+
+  figures.mean = held > 0 ? area / held : figures.last;
+
+  return figures;
+}
+
+static void
+get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+{
+  const FnlCounter *counter = &fnl_rows_get_session (data)->counters[row];
+  const Figures *figures = fnl_rows_at (data, Figures, row);
+  const double values[] = { figures->min, figures->mean, figures->max, figures->last };
+
+  if (column == FNL_COUNTER_COLUMN_SAMPLES)
+    cell->integer = figures->n_samples;
+  else if (column >= FNL_COUNTER_COLUMN_MIN)
+    {
+      cell->number = values[column - FNL_COUNTER_COLUMN_MIN];
+      cell->is_empty = isnan (cell->number);
+    }
+  else
+    {
+      cell->text = column == FNL_COUNTER_COLUMN_NAME ? counter->name : counter->group;
+      cell->is_empty = cell->text == NULL;
+    }
+}
+
+FnlTable *
+fnl_counter_table_new (FnlSession *session,
+                       FnlRange range,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  static const FnlColumn columns[] = {
+    [FNL_COUNTER_COLUMN_NAME] = { "name", N_ ("Counter"), FNL_COLUMN_TEXT },
+    [FNL_COUNTER_COLUMN_GROUP] = { "group", N_ ("Group"), FNL_COLUMN_TEXT },
+    [FNL_COUNTER_COLUMN_MIN] = { "min", N_ ("Min"), FNL_COLUMN_NUMBER },
+    [FNL_COUNTER_COLUMN_MEAN] = { "mean", N_ ("Mean"), FNL_COLUMN_NUMBER },
+    [FNL_COUNTER_COLUMN_MAX] = { "max", N_ ("Max"), FNL_COLUMN_NUMBER },
+    [FNL_COUNTER_COLUMN_LAST] = { "last", N_ ("Last"), FNL_COLUMN_NUMBER },
+    [FNL_COUNTER_COLUMN_SAMPLES] = { "samples", N_ ("Samples"), FNL_COLUMN_COUNT },
+  };
+  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Figures));
+
+  for (guint i = 0; i < session->n_counters; i++)
+    {
+      Figures figures = sum_up (&session->counters[i], range, session->extent.end);
+
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+
+      g_array_append_val (rows, figures);
+    }
+
+  return fnl_rows_new_table (session, rows, columns, G_N_ELEMENTS (columns), get_cell);
+}
+
+FnlUnit
+fnl_counter_table_get_unit (const FnlTable *table, guint row)
+{
+  return fnl_rows_get_session (fnl_table_get_data (table))->counters[row].unit;
+}

@@ -1,0 +1,31 @@
+/* The counters of a session over a range. */
+
+#pragma once
+
+#include "fnl-query.h"
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_COUNTER_COLUMN_NAME,
+  FNL_COUNTER_COLUMN_GROUP,
+  FNL_COUNTER_COLUMN_MIN,
+  FNL_COUNTER_COLUMN_MEAN, /* weighted by how long each value held */
+  FNL_COUNTER_COLUMN_MAX,
+  FNL_COUNTER_COLUMN_LAST,
+  FNL_COUNTER_COLUMN_SAMPLES,
+  FNL_N_COUNTER_COLUMNS,
+} FnlCounterColumn;
+
+/* A row for each counter, whose number is its id. The value that holds at the start of @range
+ * counts, though not as a sample. Values are in the counter's own unit. */
+FnlTable *fnl_counter_table_new (FnlSession *session,
+                                 FnlRange range,
+                                 GCancellable *cancellable,
+                                 GError **error);
+
+FnlUnit fnl_counter_table_get_unit (const FnlTable *table, guint row);
+
+G_END_DECLS

@@ -1,0 +1,28 @@
+/* The log of a session as a table. */
+
+#pragma once
+
+#include "fnl-session.h"
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_LOG_COLUMN_TIME,
+  FNL_LOG_COLUMN_LEVEL,
+  FNL_LOG_COLUMN_CATEGORY,
+  FNL_LOG_COLUMN_MESSAGE,
+  FNL_LOG_COLUMN_THREAD,
+  FNL_LOG_COLUMN_FILE,
+  FNL_LOG_COLUMN_LINE,
+  FNL_N_LOG_COLUMNS,
+} FnlLogColumn;
+
+/* The lines within @range that are at least as grave as @level. A row's identity is the `text` of
+ * its line. */
+FnlTable *fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level);
+
+const FnlLogLine *fnl_log_table_get (const FnlTable *table, guint row);
+
+G_END_DECLS

@@ -1,0 +1,157 @@
+#include "config.h"
+
+#include "fnl-application.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-resources.h"
+#include "fnl-settings.h"
+#include "fnl-window.h"
+
+struct _FnlApplication
+{
+  AdwApplication parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE (FnlApplication, fnl_application, ADW_TYPE_APPLICATION)
+
+static const struct
+{
+  const char *action;
+  const char *accelerators[3];
+} shortcuts[] = {
+  { "app.new-window", { "<Control>n" } },
+  { "app.quit", { "<Control>q" } },
+  { "window.close", { "<Control>w" } },
+  { "win.open", { "<Control>o" } },
+  { "win.reload", { "<Control>r", "F5" } },
+  { "win.show-help-overlay", { "<Control>question", "F1" } },
+  { "win.show-side-panels", { "F9" } },
+  { "win.show-bottom-panels", { "<Control>F9" } },
+  { "win.focus-next-area", { "F6" } },
+};
+
+static void
+on_new_window (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  gtk_window_present (GTK_WINDOW (fnl_window_new (data)));
+}
+
+/* Each window may have something to ask before it goes. */
+static void
+on_quit (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_autoptr (GList) windows = g_list_copy (gtk_application_get_windows (data));
+
+  for (const GList *link = windows; link != NULL; link = link->next)
+    gtk_window_close (link->data);
+}
+
+static void
+on_about (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  AdwAboutWindow *about = ADW_ABOUT_WINDOW (adw_about_window_new ());
+
+  adw_about_window_set_application_name (about, g_get_application_name ());
+  adw_about_window_set_application_icon (about, APPLICATION_ID);
+  adw_about_window_set_version (about, PACKAGE_VERSION);
+  adw_about_window_set_comments (
+      about, _ ("See where a game’s frame time goes, on the CPU and on the GPU"));
+  adw_about_window_set_license_type (about, GTK_LICENSE_MIT_X11);
+  gtk_window_set_transient_for (GTK_WINDOW (about), gtk_application_get_active_window (data));
+  gtk_window_present (GTK_WINDOW (about));
+}
+
+static void
+apply_color_scheme (AdwApplication *application)
+{
+  adw_style_manager_set_color_scheme (adw_application_get_style_manager (application),
+                                      g_settings_get_enum (fnl_settings_get (), "color-scheme"));
+}
+
+static void
+fnl_application_startup (GApplication *application)
+{
+  static const GActionEntry actions[] = {
+    { "new-window", on_new_window },
+    { "quit", on_quit },
+    { "about", on_about },
+  };
+
+  g_set_application_name ("Fenceline");
+  G_APPLICATION_CLASS (fnl_application_parent_class)->startup (application);
+  gtk_window_set_default_icon_name (APPLICATION_ID);
+
+  g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
+                                   application);
+  for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
+    gtk_application_set_accels_for_action (GTK_APPLICATION (application), shortcuts[i].action,
+                                           shortcuts[i].accelerators);
+
+  g_signal_connect_object (fnl_settings_get (), "changed::color-scheme",
+                           G_CALLBACK (apply_color_scheme), application, G_CONNECT_SWAPPED);
+  apply_color_scheme (ADW_APPLICATION (application));
+}
+
+static void
+fnl_application_activate (GApplication *application)
+{
+  on_new_window (NULL, NULL, application);
+}
+
+static void
+fnl_application_open (GApplication *application, GFile **files, int n_files, const char *hint)
+{
+  for (int i = 0; i < n_files; i++)
+    {
+      FnlWindow *window = fnl_window_new (GTK_APPLICATION (application));
+
+      fnl_window_open (window, files[i]);
+      gtk_window_present (GTK_WINDOW (window));
+    }
+}
+
+static int
+fnl_application_handle_local_options (GApplication *application, GVariantDict *options)
+{
+  if (!g_variant_dict_contains (options, "version"))
+    return -1;
+
+  g_print ("fenceline %s\n", PACKAGE_VERSION);
+
+  return EXIT_SUCCESS;
+}
+
+static void
+fnl_application_class_init (FnlApplicationClass *klass)
+{
+  GApplicationClass *application_class = G_APPLICATION_CLASS (klass);
+
+  application_class->startup = fnl_application_startup;
+  application_class->activate = fnl_application_activate;
+  application_class->open = fnl_application_open;
+  application_class->handle_local_options = fnl_application_handle_local_options;
+
+  /* Nothing else would pull the resources out of a static library. */
+  g_resources_register (fnl_get_resource ());
+}
+
+static void
+fnl_application_init (FnlApplication *self)
+{
+  GApplication *application = G_APPLICATION (self);
+
+  g_application_set_option_context_parameter_string (application, _ ("[FILE…]"));
+  g_application_set_option_context_summary (
+      application, _ ("Opens each trace or capture in a window of its own."));
+  g_application_add_main_option (application, "version", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,
+                                 _ ("Print the version"), NULL);
+}
+
+/* Each start is a process of its own, so a trace that is too large takes no other down with it. */
+FnlApplication *
+fnl_application_new (void)
+{
+  return g_object_new (FNL_TYPE_APPLICATION, "application-id", APPLICATION_ID, "flags",
+                       G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE, NULL);
+}

@@ -1,0 +1,103 @@
+#include "config.h"
+
+#include "fnl-file-dialog.h"
+
+#include <glib/gi18n-lib.h>
+
+#define DIALOG_KEY "fnl-file-dialog"
+
+typedef struct
+{
+  GtkFileChooserNative *dialog;
+  GtkWidget *widget;
+  FnlFileFunc func;
+} Request;
+
+static void
+request_free (gpointer data)
+{
+  Request *request = data;
+
+  g_signal_handlers_disconnect_by_data (request->dialog, request);
+  gtk_native_dialog_destroy (GTK_NATIVE_DIALOG (request->dialog));
+  g_object_unref (request->dialog);
+  g_free (request);
+}
+
+static void
+on_response (GtkFileChooser *chooser, int response, gpointer data)
+{
+  Request request = *(Request *) data;
+  g_autoptr (GListModel) files =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_files (chooser) : NULL;
+
+  g_object_set_data (G_OBJECT (request.widget), DIALOG_KEY, NULL);
+
+  for (guint i = 0; files != NULL && i < g_list_model_get_n_items (files); i++)
+    {
+      g_autoptr (GFile) file = g_list_model_get_item (files, i);
+
+      if (g_file_peek_path (file) != NULL)
+        request.func (request.widget, file);
+    }
+}
+
+/* The widget owns the dialog, so that the dialog goes when the widget does. */
+static GtkFileChooser *
+create_dialog (GtkWidget *widget, const char *title, GtkFileChooserAction action, FnlFileFunc func)
+{
+  GtkWindow *parent = GTK_WINDOW (gtk_widget_get_root (widget));
+  Request *request = g_new (Request, 1);
+
+  *request =
+      (Request){ gtk_file_chooser_native_new (title, parent, action, NULL, NULL), widget, func };
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (request->dialog), TRUE);
+  g_signal_connect (request->dialog, "response", G_CALLBACK (on_response), request);
+  g_object_set_data_full (G_OBJECT (widget), DIALOG_KEY, request, request_free);
+
+  return GTK_FILE_CHOOSER (request->dialog);
+}
+
+static void
+add_filters (GtkFileChooser *chooser)
+{
+  static const char *const suffixes[] = { "fnl",         "utrace",  "json",
+                                          "traceevents", "pftrace", "perfetto-trace",
+                                          "csv",         "gz",      "zst" };
+  g_autoptr (GtkFileFilter) traces = gtk_file_filter_new ();
+  g_autoptr (GtkFileFilter) all = gtk_file_filter_new ();
+
+  gtk_file_filter_set_name (traces, _ ("Traces and Captures"));
+  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    gtk_file_filter_add_suffix (traces, suffixes[i]);
+  gtk_file_chooser_add_filter (chooser, traces);
+
+  gtk_file_filter_set_name (all, _ ("All Files"));
+  gtk_file_filter_add_pattern (all, "*");
+  gtk_file_chooser_add_filter (chooser, all);
+}
+
+void
+fnl_file_dialog_open (GtkWidget *widget,
+                      const char *title,
+                      gboolean allow_several,
+                      FnlFileFunc func)
+{
+  GtkFileChooser *chooser = create_dialog (widget, title, GTK_FILE_CHOOSER_ACTION_OPEN, func);
+
+  add_filters (chooser);
+  gtk_file_chooser_set_select_multiple (chooser, allow_several);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+void
+fnl_file_dialog_save (GtkWidget *widget,
+                      const char *title,
+                      const char *suggested_name,
+                      FnlFileFunc func)
+{
+  GtkFileChooser *chooser = create_dialog (widget, title, GTK_FILE_CHOOSER_ACTION_SAVE, func);
+
+  gtk_file_chooser_set_current_name (chooser, suggested_name);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}

@@ -1,0 +1,23 @@
+/* Asks for files. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+/* Not called when the user cancels, or once @widget is gone. @file has a path. */
+typedef void (*FnlFileFunc) (GtkWidget *widget, GFile *file);
+
+/* Offers the files that Fenceline reads, and calls @func for each one chosen. */
+void fnl_file_dialog_open (GtkWidget *widget,
+                           const char *title,
+                           gboolean allow_several,
+                           FnlFileFunc func);
+
+void fnl_file_dialog_save (GtkWidget *widget,
+                           const char *title,
+                           const char *suggested_name,
+                           FnlFileFunc func);
+
+G_END_DECLS

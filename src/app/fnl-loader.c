@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include "fnl-loader.h"
+
+#include <glib/gi18n-lib.h>
+
+#define PROGRESS_INTERVAL_MS 100
+
+/* The task holds a reference. */
+struct _FnlLoader
+{
+  GFile *file;
+  FnlReadOptions options;
+  const FnlLoaderFuncs *funcs;
+  gpointer owner;
+  GCancellable *cancellable;
+  guint progress_source;
+
+  GMutex mutex;
+  double fraction;
+  FnlSession *partial;
+};
+
+void
+fnl_read_options_init_copy (FnlReadOptions *options, const FnlReadOptions *source)
+{
+  *options = *source;
+  options->frame_marker = g_strdup (source->frame_marker);
+  options->process = g_strdup (source->process);
+}
+
+void
+fnl_read_options_clear (FnlReadOptions *options)
+{
+  g_free ((char *) options->frame_marker);
+  g_free ((char *) options->process);
+  *options = (FnlReadOptions){ 0 };
+}
+
+static void
+loader_clear (gpointer data)
+{
+  FnlLoader *self = data;
+
+  g_object_unref (self->file);
+  g_object_unref (self->cancellable);
+  fnl_read_options_clear (&self->options);
+  g_clear_pointer (&self->partial, fnl_session_unref);
+  g_mutex_clear (&self->mutex);
+}
+
+static void
+store_fraction (double fraction, gpointer data)
+{
+  FnlLoader *self = data;
+
+  g_mutex_lock (&self->mutex);
+  self->fraction = fraction;
+  g_mutex_unlock (&self->mutex);
+}
+
+static void
+store_partial (FnlSession *session, gpointer data)
+{
+  FnlLoader *self = data;
+
+  g_mutex_lock (&self->mutex);
+  g_clear_pointer (&self->partial, fnl_session_unref);
+  self->partial = fnl_session_ref (session);
+  g_mutex_unlock (&self->mutex);
+}
+
+static gboolean
+report_progress (gpointer data)
+{
+  FnlLoader *self = data;
+  g_autoptr (FnlSession) partial = NULL;
+  double fraction;
+
+  g_mutex_lock (&self->mutex);
+  fraction = self->fraction;
+  partial = g_steal_pointer (&self->partial);
+  g_mutex_unlock (&self->mutex);
+
+  if (self->funcs->progress != NULL)
+    self->funcs->progress (self->owner, fraction, partial);
+
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  FnlLoader *self = data;
+  const FnlLoadObserver observer = { store_fraction, store_partial, self };
+  const char *path = g_file_peek_path (self->file);
+  GError *error = NULL;
+  FnlSession *session;
+
+  if (path == NULL)
+    {
+      g_autofree char *uri = g_file_get_uri (self->file);
+
+      g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                               _ ("%s is not a local file. Copy it to this computer first."), uri);
+      return;
+    }
+
+  session = fnl_load (path, &self->options, &observer, cancellable, &error);
+  if (session != NULL)
+    g_task_return_pointer (task, session, (GDestroyNotify) fnl_session_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_loaded (GObject *source, GAsyncResult *result, gpointer data)
+{
+  FnlLoader *self = data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (FnlSession) session = g_task_propagate_pointer (G_TASK (result), &error);
+
+  g_clear_handle_id (&self->progress_source, g_source_remove);
+  if (!g_cancellable_is_cancelled (self->cancellable))
+    self->funcs->done (self->owner, session, error);
+
+  g_rc_box_release_full (self, loader_clear);
+}
+
+FnlLoader *
+fnl_loader_new (GFile *file,
+                const FnlReadOptions *options,
+                const FnlLoaderFuncs *funcs,
+                gpointer owner)
+{
+  FnlLoader *self = g_rc_box_new0 (FnlLoader);
+  g_autoptr (GTask) task = NULL;
+
+  self->file = g_object_ref (file);
+  self->funcs = funcs;
+  self->owner = owner;
+  self->fraction = -1;
+  self->cancellable = g_cancellable_new ();
+  self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, report_progress, self);
+  g_mutex_init (&self->mutex);
+  if (options != NULL)
+    fnl_read_options_init_copy (&self->options, options);
+
+  task = g_task_new (NULL, self->cancellable, on_loaded, g_rc_box_acquire (self));
+  g_task_set_task_data (task, self, NULL);
+  g_task_run_in_thread (task, load_in_thread);
+
+  return self;
+}
+
+void
+fnl_loader_free (FnlLoader *self)
+{
+  g_cancellable_cancel (self->cancellable);
+  g_clear_handle_id (&self->progress_source, g_source_remove);
+  g_rc_box_release_full (self, loader_clear);
+}
+
+GFile *
+fnl_loader_get_file (const FnlLoader *self)
+{
+  return self->file;
+}
+
+const FnlReadOptions *
+fnl_loader_get_options (const FnlLoader *self)
+{
+  return &self->options;
+}

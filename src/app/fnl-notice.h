@@ -1,0 +1,21 @@
+/* A message across the top of the window, which stays until it is dismissed. */
+
+#pragma once
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_NOTICE_ERROR,
+  FNL_NOTICE_LOSS, /* with a button that shows the problems */
+} FnlNoticeKind;
+
+#define FNL_TYPE_NOTICE (fnl_notice_get_type ())
+G_DECLARE_FINAL_TYPE (FnlNotice, fnl_notice, FNL, NOTICE, AdwBin)
+
+void fnl_notice_show (FnlNotice *self, FnlNoticeKind kind, const char *text);
+void fnl_notice_hide (FnlNotice *self);
+
+G_END_DECLS

@@ -1,0 +1,29 @@
+/* What the application remembers between runs. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+#define FNL_RECENT_FILES "recent-files"
+
+GSettings *fnl_settings_get (void);
+
+/* An action for each key, which windows offer under "settings". */
+GSimpleActionGroup *fnl_settings_create_actions (void);
+
+/* Moves @file to the front of the list of recent files under @key. */
+void fnl_settings_add_recent (const char *key, GFile *file);
+void fnl_settings_remove_recent (const char *key, GFile *file);
+
+/* Fills @menu with an item for each recent file, whose URI is the target of @action. */
+void fnl_settings_fill_recent_menu (const char *key, GMenu *menu, const char *action);
+
+/* The last part of the path, fit for a label. */
+char *fnl_file_dup_display_name (GFile *file);
+
+/* The folder that holds @file, with "~" for the home folder. */
+char *fnl_file_dup_display_folder (GFile *file);
+
+G_END_DECLS

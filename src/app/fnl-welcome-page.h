@@ -1,0 +1,12 @@
+/* What a window shows while it has no session. */
+
+#pragma once
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_WELCOME_PAGE (fnl_welcome_page_get_type ())
+G_DECLARE_FINAL_TYPE (FnlWelcomePage, fnl_welcome_page, FNL, WELCOME_PAGE, AdwBin)
+
+G_END_DECLS

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "fnl-loader.h"
+#include "fnl-notice.h"
+#include "fnl-window.h"
+#include "fnl-workspace.h"
+
+G_BEGIN_DECLS
+
+struct _FnlWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  FnlTimeline *timeline;
+  GFile *file;
+  FnlReadOptions options;
+
+  /* While a file loads, and what to go back to should that fail. */
+  FnlLoader *loader;
+  FnlSession *previous_session;
+  FnlRange previous_view;
+  FnlRange previous_range;
+
+  /* From the template. */
+  AdwToastOverlay *toasts;
+  AdwWindowTitle *title;
+  GMenu *recent_menu;
+  GtkWidget *session_buttons;
+  AdwBin *search_slot;
+  GtkRevealer *progress_revealer;
+  GtkLabel *progress_label;
+  GtkProgressBar *progress_bar;
+  FnlNotice *notice;
+  GtkStack *pages;
+  FnlWorkspace *workspace;
+};
+
+/* fnl-window.c */
+void fnl_window_set_heading (FnlWindow *self, const char *title, const char *subtitle);
+
+/* fnl-window-actions.c */
+void fnl_window_init_actions (FnlWindow *self);
+void fnl_window_update_actions (FnlWindow *self);
+
+/* fnl-window-files.c */
+void fnl_window_init_files (FnlWindow *self);
+void fnl_window_dispose_files (FnlWindow *self);
+void fnl_window_choose_files (FnlWindow *self);
+void fnl_window_cancel_load (FnlWindow *self);
+
+G_END_DECLS

@@ -1,0 +1,69 @@
+gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system')
+adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
+
+app_sources = files(
+  'fnl-application.c',
+  'fnl-file-dialog.c',
+  'fnl-loader.c',
+  'fnl-notice.c',
+  'fnl-settings.c',
+  'fnl-welcome-page.c',
+  'fnl-window-actions.c',
+  'fnl-window-files.c',
+  'fnl-window.c',
+  'fnl-worker.c',
+  'fnl-workspace.c',
+  'panels/fnl-calls-panel.c',
+  'panels/fnl-counters-panel.c',
+  'panels/fnl-facts-table.c',
+  'panels/fnl-histogram-panel.c',
+  'panels/fnl-histogram-view.c',
+  'panels/fnl-log-panel.c',
+  'panels/fnl-panel-dock.c',
+  'panels/fnl-panel-list.c',
+  'panels/fnl-panel.c',
+  'panels/fnl-problems-panel.c',
+  'panels/fnl-selection-panel.c',
+  'panels/fnl-tasks-panel.c',
+  'panels/fnl-timer-cells.c',
+  'panels/fnl-timer-plots.c',
+  'panels/fnl-timers-panel.c',
+  'table/fnl-table-actions.c',
+  'table/fnl-table-columns.c',
+  'table/fnl-table-header.c',
+  'table/fnl-table-model.c',
+  'table/fnl-table-order.c',
+  'table/fnl-table-row.c',
+  'table/fnl-table-rows.c',
+  'table/fnl-table-view.c',
+)
+
+app_includes = include_directories('.', 'panels', 'table')
+
+# What newer versions deprecate is still the only way on the oldest that is supported.
+app_args = [
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  '-DFNL_UI_PATH="/org/fenceline/Fenceline/"',
+]
+
+app_deps = [analysis_dep, formats_dep, timeline_dep, adwaita_dep, gtk_dep]
+
+# Beside the program, where it looks first, so that it runs without being installed.
+app_schemas = custom_target(
+  input: schema_file,
+  output: 'gschemas.compiled',
+  command: [find_program('glib-compile-schemas'), '--strict', '--targetdir', '@OUTDIR@',
+            meson.project_source_root() / 'data'],
+)
+
+app_dep = declare_dependency(
+  link_with: static_library('fnl-app', app_sources, ui_resources, c_args: app_args,
+                            include_directories: app_includes, dependencies: app_deps),
+  sources: app_schemas,
+  compile_args: app_args,
+  include_directories: app_includes,
+  dependencies: app_deps,
+)
+
+fenceline_app = executable('fenceline', 'main.c', dependencies: app_dep, install: true)

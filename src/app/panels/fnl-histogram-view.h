@@ -1,0 +1,18 @@
+/* Draws a histogram of lengths. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "fnl-histogram.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_HISTOGRAM_VIEW (fnl_histogram_view_get_type ())
+G_DECLARE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, FNL, HISTOGRAM_VIEW, GtkWidget)
+
+/* Copies @histogram, which may be NULL. */
+void fnl_histogram_view_set_histogram (FnlHistogramView *self, const FnlHistogram *histogram);
+const FnlHistogram *fnl_histogram_view_get_histogram (FnlHistogramView *self);
+
+G_END_DECLS

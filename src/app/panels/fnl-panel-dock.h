@@ -1,0 +1,26 @@
+/* A row of tabs over the panel that they choose. Tabs that do not fit scroll, and a menu lists them
+ * all. While the property "maximized" is set, the dock should get the whole window. */
+
+#pragma once
+
+#include "fnl-panel-list.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_PANEL_DOCK (fnl_panel_dock_get_type ())
+G_DECLARE_FINAL_TYPE (FnlPanelDock, fnl_panel_dock, FNL, PANEL_DOCK, GtkBox)
+
+void fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlTimeline *timeline);
+FnlPanel *fnl_panel_dock_get_panel (FnlPanelDock *self, const char *id);
+
+/* FALSE when the panel is absent, or in another dock. */
+gboolean fnl_panel_dock_show_panel (FnlPanelDock *self, const char *id);
+
+/* Keeps only the tabs of the panels that have something to show of @session. */
+void fnl_panel_dock_update_panels (FnlPanelDock *self, const FnlSession *session);
+gboolean fnl_panel_dock_is_empty (FnlPanelDock *self);
+
+gboolean fnl_panel_dock_is_maximized (FnlPanelDock *self);
+void fnl_panel_dock_set_maximized (FnlPanelDock *self, gboolean maximized);
+
+G_END_DECLS

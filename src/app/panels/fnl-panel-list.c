@@ -1,0 +1,26 @@
+#include "config.h"
+
+#include "fnl-panel-list.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-calls-panel.h"
+#include "fnl-counters-panel.h"
+#include "fnl-log-panel.h"
+#include "fnl-problems-panel.h"
+#include "fnl-selection-panel.h"
+#include "fnl-tasks-panel.h"
+#include "fnl-timers-panel.h"
+
+const FnlPanelInfo fnl_panel_list[] = {
+  { "timers", N_ ("Timers"), FNL_PLACE_SIDE, fnl_timers_panel_get_type },
+  { "counters", N_ ("Counters"), FNL_PLACE_SIDE, fnl_counters_panel_get_type },
+  { "tasks", N_ ("Tasks"), FNL_PLACE_SIDE, fnl_tasks_panel_get_type },
+
+  { "selection", N_ ("Selection"), FNL_PLACE_BOTTOM, fnl_selection_panel_get_type },
+  { "calls", N_ ("Callers and Callees"), FNL_PLACE_BOTTOM, fnl_calls_panel_get_type },
+  { "log", N_ ("Log"), FNL_PLACE_BOTTOM, fnl_log_panel_get_type },
+  { "problems", N_ ("Problems"), FNL_PLACE_BOTTOM, fnl_problems_panel_get_type },
+
+  { NULL },
+};

@@ -1,0 +1,338 @@
+#include "config.h"
+
+#include "fnl-panel.h"
+
+#include "fnl-worker.h"
+
+typedef struct
+{
+  FnlTimeline *timeline;
+  FnlWorker *worker;
+  FnlTableView *table_view;
+  gint64 lineage;
+  gboolean is_stale; /* something changed while it was hidden */
+
+  gboolean is_paused;
+  FnlSession *asked_session; /* what a paused panel stays with */
+  guint interval;
+  guint interval_source;
+
+  GtkStack *stack;
+  AdwBin *content;
+  GtkLabel *explanation;
+} FnlPanelPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FnlPanel, fnl_panel, ADW_TYPE_BIN)
+
+enum
+{
+  PROP_TIMELINE = 1,
+  PROP_CONTENT,
+};
+
+typedef struct
+{
+  const FnlPanelClass *klass;
+  FnlPanelQuery query;
+  gpointer result;
+  GError *error;
+} Job;
+
+static gpointer
+prepare_job (gpointer owner)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (owner);
+  FnlSession *session = fnl_timeline_get_session (priv->timeline);
+  Job *job;
+
+  if (session == NULL || !fnl_panel_is_present (owner, session))
+    return NULL;
+
+  if (!priv->is_paused || priv->asked_session == NULL)
+    {
+      g_clear_pointer (&priv->asked_session, fnl_session_unref);
+      priv->asked_session = fnl_session_ref (session);
+    }
+
+  job = g_new0 (Job, 1);
+  job->klass = FNL_PANEL_GET_CLASS (owner);
+  job->query = (FnlPanelQuery){
+    .session = fnl_session_ref (priv->asked_session),
+    .range = fnl_timeline_get_range (priv->timeline),
+    .tracks = fnl_timeline_list_visible_tracks (priv->timeline),
+    .selection = *fnl_timeline_get_selection (priv->timeline),
+    .task = fnl_timeline_get_selected_task (priv->timeline),
+    .budget = fnl_timeline_get_budget (priv->timeline),
+    .options = job->klass->dup_options != NULL ? job->klass->dup_options (owner) : NULL,
+  };
+
+  /* A paused panel's snapshot may lack the newest tracks. */
+  for (guint i = job->query.tracks->len; i-- > 0;)
+    if (g_array_index (job->query.tracks, FnlTrackId, i) >= priv->asked_session->n_tracks)
+      g_array_remove_index (job->query.tracks, i);
+
+  return job;
+}
+
+static void
+run_job (gpointer data, GCancellable *cancellable)
+{
+  Job *job = data;
+
+  if (job->klass->compute != NULL)
+    job->result = job->klass->compute (&job->query, cancellable, &job->error);
+}
+
+static void
+finish_job (gpointer owner, gpointer data)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (owner);
+  Job *job = data;
+
+  gtk_widget_remove_css_class (owner, "waiting");
+
+  if (job->error != NULL)
+    {
+      gtk_label_set_text (priv->explanation, job->error->message);
+      gtk_stack_set_visible_child (priv->stack, GTK_WIDGET (priv->explanation));
+      return;
+    }
+
+  if (priv->table_view != NULL)
+    fnl_table_view_set_table (priv->table_view, job->result);
+  if (job->klass->present != NULL)
+    job->klass->present (owner, &job->query, job->result);
+
+  gtk_stack_set_visible_child (priv->stack, GTK_WIDGET (priv->content));
+}
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  g_clear_pointer (&job->result, job->klass->free_result);
+  g_clear_pointer (&job->query.options, job->klass->free_options);
+  g_clear_error (&job->error);
+  g_array_unref (job->query.tracks);
+  fnl_session_unref (job->query.session);
+  g_free (job);
+}
+
+FnlTimeline *
+fnl_panel_get_timeline (gpointer self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  return priv->timeline;
+}
+
+void
+fnl_panel_set_table_view (FnlPanel *self, FnlTableView *view)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  priv->table_view = view;
+}
+
+void
+fnl_panel_refresh (gpointer self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  priv->is_stale = !gtk_widget_get_mapped (self);
+  if (priv->is_stale)
+    return;
+
+  gtk_widget_add_css_class (self, "waiting");
+  fnl_worker_restart (priv->worker);
+}
+
+static gboolean
+on_interval_over (gpointer data)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (data);
+
+  priv->interval_source = 0;
+  fnl_worker_queue (priv->worker);
+
+  return G_SOURCE_REMOVE;
+}
+
+static void
+follow_snapshot (FnlPanel *self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    priv->is_stale = TRUE;
+  else if (!priv->is_paused && priv->interval_source == 0)
+    priv->interval_source = g_timeout_add (priv->interval, on_interval_over, self);
+}
+
+void
+fnl_panel_set_paused (FnlPanel *self, gboolean paused)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  priv->is_paused = paused;
+  g_clear_handle_id (&priv->interval_source, g_source_remove);
+  follow_snapshot (self);
+}
+
+void
+fnl_panel_set_interval (FnlPanel *self, guint milliseconds)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  priv->interval = milliseconds;
+}
+
+gboolean
+fnl_panel_is_busy (FnlPanel *self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  return priv->interval_source != 0 || fnl_worker_is_busy (priv->worker);
+}
+
+gboolean
+fnl_panel_is_present (FnlPanel *self, const FnlSession *session)
+{
+  const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (self);
+
+  return klass->is_present == NULL || klass->is_present (session);
+}
+
+static void
+on_timeline_changed (FnlPanel *self, FnlTimelineChange change)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+  const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (self);
+  const FnlSession *session = fnl_timeline_get_session (priv->timeline);
+  gint64 lineage = session != NULL ? (gint64) session->lineage : -1;
+
+  if (lineage != priv->lineage)
+    {
+      priv->lineage = lineage;
+      g_clear_pointer (&priv->asked_session, fnl_session_unref);
+      if (priv->table_view != NULL)
+        fnl_table_view_set_table (priv->table_view, NULL);
+      if (klass->reset != NULL)
+        klass->reset (self);
+      fnl_panel_refresh (self);
+    }
+  else if (change & FNL_CHANGE_SESSION)
+    follow_snapshot (self);
+  else if (change & klass->interests)
+    fnl_panel_refresh (self);
+
+  if (klass->timeline_changed != NULL)
+    klass->timeline_changed (self, change);
+}
+
+static void
+fnl_panel_map (GtkWidget *widget)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (widget));
+
+  GTK_WIDGET_CLASS (fnl_panel_parent_class)->map (widget);
+
+  if (priv->is_stale)
+    fnl_panel_refresh (widget);
+}
+
+static void
+fnl_panel_unmap (GtkWidget *widget)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (widget));
+
+  priv->is_stale |= fnl_panel_is_busy (FNL_PANEL (widget));
+  g_clear_handle_id (&priv->interval_source, g_source_remove);
+  fnl_worker_cancel (priv->worker);
+
+  GTK_WIDGET_CLASS (fnl_panel_parent_class)->unmap (widget);
+}
+
+static gboolean
+fnl_panel_grab_focus (GtkWidget *widget)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (widget));
+
+  return gtk_widget_grab_focus (gtk_stack_get_visible_child (priv->stack));
+}
+
+static void
+fnl_panel_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (object));
+
+  if (id == PROP_CONTENT)
+    {
+      adw_bin_set_child (priv->content, g_value_get_object (value));
+      return;
+    }
+
+  priv->timeline = g_value_dup_object (value);
+  g_signal_connect_object (priv->timeline, "changed", G_CALLBACK (on_timeline_changed), object,
+                           G_CONNECT_SWAPPED);
+}
+
+static void
+fnl_panel_finalize (GObject *object)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (object));
+
+  fnl_worker_free (priv->worker);
+  g_clear_pointer (&priv->asked_session, fnl_session_unref);
+  g_clear_object (&priv->timeline);
+
+  G_OBJECT_CLASS (fnl_panel_parent_class)->finalize (object);
+}
+
+static void
+fnl_panel_class_init (FnlPanelClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->set_property = fnl_panel_set_property;
+  object_class->finalize = fnl_panel_finalize;
+  widget_class->map = fnl_panel_map;
+  widget_class->unmap = fnl_panel_unmap;
+  widget_class->grab_focus = fnl_panel_grab_focus;
+  klass->free_options = g_free;
+  klass->free_result = (GDestroyNotify) fnl_table_unref;
+
+  g_object_class_install_property (object_class, PROP_TIMELINE,
+                                   g_param_spec_object ("timeline", NULL, NULL, FNL_TYPE_TIMELINE,
+                                                        G_PARAM_WRITABLE | G_PARAM_CONSTRUCT_ONLY));
+  g_object_class_install_property (
+      object_class, PROP_CONTENT,
+      g_param_spec_object ("content", NULL, NULL, GTK_TYPE_WIDGET, G_PARAM_WRITABLE));
+
+  g_type_ensure (FNL_TYPE_TABLE_VIEW);
+
+  gtk_widget_class_set_css_name (widget_class, "panel");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_TAB_PANEL);
+}
+
+static void
+fnl_panel_init (FnlPanel *self)
+{
+  static const FnlWorkerFuncs funcs = { prepare_job, run_job, finish_job, free_job };
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  priv->worker = fnl_worker_new (&funcs, self);
+  priv->lineage = -1;
+  priv->stack = GTK_STACK (gtk_stack_new ());
+  priv->content = ADW_BIN (adw_bin_new ());
+  priv->explanation =
+      g_object_new (GTK_TYPE_LABEL, "name", "explanation", "wrap", TRUE, "lines", 4, "ellipsize",
+                    PANGO_ELLIPSIZE_END, "justify", GTK_JUSTIFY_CENTER, NULL);
+
+  gtk_widget_add_css_class (GTK_WIDGET (priv->explanation), "explanation");
+  gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->content));
+  gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->explanation));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (priv->stack));
+}

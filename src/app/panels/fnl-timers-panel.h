@@ -1,0 +1,12 @@
+/* The timer table, with the histogram of the selected timer. */
+
+#pragma once
+
+#include "fnl-panel.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_TIMERS_PANEL (fnl_timers_panel_get_type ())
+G_DECLARE_FINAL_TYPE (FnlTimersPanel, fnl_timers_panel, FNL, TIMERS_PANEL, FnlPanel)
+
+G_END_DECLS

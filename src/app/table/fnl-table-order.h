@@ -1,0 +1,46 @@
+/* Which rows of a table show, and in what order. Made on any thread. */
+
+#pragma once
+
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_BRANCH_LEAF,
+  FNL_BRANCH_COLLAPSED,
+  FNL_BRANCH_EXPANDED,
+} FnlBranchState;
+
+typedef struct
+{
+  FnlFilter *filter; /* or NULL */
+  int sort_column;   /* or -1 */
+  gboolean descending;
+  gboolean pin_first_row;
+  guint expanded_depth;
+  GHashTable *toggled; /* identities (guint64 *) of the branches that go against that depth */
+} FnlOrderRules;
+
+typedef struct
+{
+  FnlTable *table;
+  GArray *listed;   /* guint: the rows that pass the filter */
+  GArray *rows;     /* guint: those of them that are in no collapsed branch */
+  guint8 *branches; /* FnlBranchState for each row of a tree, else NULL */
+} FnlTableOrder;
+
+FnlTableOrder *fnl_table_order_new (FnlTable *table, const FnlOrderRules *rules);
+void fnl_table_order_free (FnlTableOrder *self);
+
+static inline guint
+fnl_table_order_get_row (const FnlTableOrder *self, guint position)
+{
+  return g_array_index (self->rows, guint, position);
+}
+
+/* The position of the row with @identity, or FNL_TABLE_NO_ROW. */
+guint fnl_table_order_find (const FnlTableOrder *self, guint64 identity);
+
+G_END_DECLS

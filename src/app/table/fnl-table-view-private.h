@@ -1,0 +1,130 @@
+/* A GtkColumnView makes a widget for each cell of 200 rows, which hundreds of columns or ten
+ * updates a second bring to a halt. Here a row of a GtkListView is one widget that draws its
+ * visible cells.
+ */
+
+#pragma once
+
+#include "fnl-table-model.h"
+#include "fnl-table-view.h"
+#include "fnl-worker.h"
+
+G_BEGIN_DECLS
+
+#define FNL_CELL_PADDING 6
+#define FNL_TREE_INDENT 14
+
+/* A column that shows. */
+typedef struct
+{
+  guint column;
+  int width; /* before the main column gets what is spare */
+} FnlShownColumn;
+
+struct _FnlTableView
+{
+  GtkWidget parent_instance;
+
+  FnlTable *table; /* the newest, which the model may not have yet */
+  FnlTableModel *model;
+  FnlWorker *worker;
+  gboolean is_selecting; /* so a change of the selection is not the user's */
+  gboolean has_wanted_identity;
+  guint64 wanted_identity;
+
+  char *sort_key;
+  gboolean descending;
+  gboolean pin_first_row;
+  guint expanded_depth;
+  GHashTable *toggled;
+  char *placeholder;
+  gboolean icons_activate;
+  FnlCellStyleFunc style_func;
+  gpointer style_data;
+
+  char *main_key;
+  char *main_title;
+  GHashTable *hidden_keys;
+  GHashTable *widths;      /* key to pixels: as measured, and only ever growing */
+  GHashTable *user_widths; /* key to pixels: as dragged */
+  GArray *shown;           /* FnlShownColumn */
+  guint main_index;        /* in `shown` */
+  int total_width;
+  int header_height;
+  int digit_width;
+  int line_height;
+
+  /* From the template. */
+  GtkWidget *toolbar;
+  GtkEditable *filter;
+  AdwBin *tools;
+  GtkMenuButton *columns_button;
+  GtkWidget *header;
+  GtkAdjustment *horizontal;
+  GtkListView *list;
+  GtkLabel *placeholder_label;
+  GMenu *context_menu;
+
+  GtkPopover *context_popover;
+};
+
+/* Where a column lies, in pixels from the left edge of the view. */
+typedef struct
+{
+  int x;
+  int width;
+  int clip_x; /* what is left of this has scrolled out of sight */
+} FnlColumnPlace;
+
+/* Goes through the columns that are in view. The first stays put while the others scroll. */
+typedef struct
+{
+  guint index; /* in `shown` */
+  guint column;
+  FnlColumnPlace place;
+
+  /* private */
+  const FnlTableView *view;
+  guint next_index;
+  int next_x;
+} FnlColumnIter;
+
+/* fnl-table-rows.c */
+void fnl_table_view_toggle_branch (FnlTableView *self, guint row);
+void fnl_table_view_set_expanded_depth (FnlTableView *self, guint depth);
+void fnl_table_view_sort_again (FnlTableView *self);
+void fnl_table_view_init_rows (FnlTableView *self);
+
+/* fnl-table-columns.c */
+int fnl_table_view_find_column (const FnlTable *table, const char *key);
+void fnl_table_view_update_columns (FnlTableView *self);
+void fnl_table_view_resize_column (FnlTableView *self, guint index, int width);
+int fnl_table_view_get_column_width (const FnlTableView *self, guint index);
+void fnl_table_view_scroll_to_column (FnlTableView *self, guint index);
+void fnl_table_view_create_columns_popover (GtkMenuButton *button, gpointer data);
+void fnl_column_iter_init (FnlColumnIter *iter, const FnlTableView *view);
+gboolean fnl_column_iter_next (FnlColumnIter *iter);
+gboolean fnl_column_iter_find (FnlColumnIter *iter, const FnlTableView *view, double x);
+
+/* fnl-table-actions.c */
+void fnl_table_view_class_install_actions (GtkWidgetClass *widget_class);
+void fnl_table_view_init_actions (FnlTableView *self);
+void fnl_table_view_update_actions (FnlTableView *self);
+void fnl_table_view_show_menu (FnlTableView *self, GtkWidget *origin, double x, double y);
+
+/* fnl-table-header.c */
+#define FNL_TYPE_TABLE_HEADER (fnl_table_header_get_type ())
+G_DECLARE_FINAL_TYPE (FnlTableHeader, fnl_table_header, FNL, TABLE_HEADER, GtkWidget)
+
+PangoLayout *fnl_table_header_create_layout (GtkWidget *header, const FnlColumn *column, int width);
+
+/* fnl-table-row.c */
+#define FNL_TYPE_TABLE_ROW (fnl_table_row_get_type ())
+G_DECLARE_FINAL_TYPE (FnlTableRow, fnl_table_row, FNL, TABLE_ROW, GtkWidget)
+
+GtkListItemFactory *fnl_table_row_create_factory (FnlTableView *view);
+
+/* The widget of @row, if the list has one now. */
+GtkWidget *fnl_table_view_find_row_widget (FnlTableView *self, guint row);
+
+G_END_DECLS

@@ -1,0 +1,98 @@
+/* Shows an FnlTable: sorted and filtered off the main thread, with a choice of columns, copying and
+ * CSV export. Only the cells on screen cost anything.
+ *
+ * Properties, for templates:
+ *   "tools" (widget)         further controls, beside the filter entry
+ *   "show-toolbar"           TRUE unless set
+ *   "menu" (GMenuModel)      items at the top of the context menu
+ *   "sort-column" (key), "sort-descending"
+ *   "main-column" (key)      takes the spare width; the first text column unless set
+ *   "main-title"             takes the place of its title
+ *   "hidden-columns" (keys)
+ *   "icons-activate"         a single click on a cell's icon activates the row
+ *   "expanded-depth"         how many levels of a tree start expanded; all unless set
+ *   "pin-first-row"          keeps row 0, a total, ahead of any sort and filter
+ *   "placeholder"            says why there are no rows
+ *
+ * Signals, whose rows are those of fnl_table_view_get_table():
+ *   "row-selected" (guint)   the user chose it; FNL_TABLE_NO_ROW for none
+ *   "row-activated" (guint)  by double click or Enter
+ *   "updated"                other rows or another table now show */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "fnl-table.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_CELL_BOLD = 1 << 0,
+  FNL_CELL_DIM = 1 << 1,
+} FnlCellFlags;
+
+#define FNL_CELL_WARNING_COLOR ((GdkRGBA){ 0.85f, 0.58f, 0.04f, 1 })
+#define FNL_CELL_ERROR_COLOR ((GdkRGBA){ 0.93f, 0.2f, 0.23f, 1 })
+
+/* All zeros is a plain cell. */
+typedef struct
+{
+  FnlCellFlags flags;
+  double bar;            /* a bar behind the text, 1 filling the cell */
+  GdkRGBA bar_color;     /* blue when transparent */
+  double heat;           /* tints the cell, from 0 to 1 */
+  GdkRGBA swatch;        /* a dot before the text */
+  const char *icon_name; /* a symbolic icon there instead, in that colour if it has one */
+  char text[64];         /* replaces the text unless empty */
+} FnlCellStyle;
+
+typedef void (*FnlCellStyleFunc) (const FnlTable *table,
+                                  guint row,
+                                  guint column,
+                                  FnlCellStyle *style,
+                                  gpointer data);
+
+#define FNL_TYPE_TABLE_VIEW (fnl_table_view_get_type ())
+G_DECLARE_FINAL_TYPE (FnlTableView, fnl_table_view, FNL, TABLE_VIEW, GtkWidget)
+
+/* @table shows once it is sorted. Sort and columns carry over by their keys, the selection and what
+ * is collapsed by identity. NULL empties the view at once, and forgets those last two. */
+void fnl_table_view_set_table (FnlTableView *self, FnlTable *table);
+
+/* The one on screen, or NULL. */
+FnlTable *fnl_table_view_get_table (FnlTableView *self);
+
+/* Its rows (guint) in the order that they show. */
+const GArray *fnl_table_view_get_rows (FnlTableView *self);
+
+/* Whether a sort is on its way. */
+gboolean fnl_table_view_is_busy (FnlTableView *self);
+
+/* @key may be NULL, for the table's own order. */
+void fnl_table_view_set_sort (FnlTableView *self, const char *key, gboolean descending);
+void fnl_table_view_set_column_visible (FnlTableView *self, const char *key, gboolean visible);
+void fnl_table_view_set_placeholder (FnlTableView *self, const char *text);
+
+/* Call fnl_table_view_redraw() when @func would give other styles. */
+void fnl_table_view_set_style_func (FnlTableView *self, FnlCellStyleFunc func, gpointer data);
+void fnl_table_view_redraw (FnlTableView *self);
+
+/* The first selected row, or FNL_TABLE_NO_ROW; and all of them (guint). */
+guint fnl_table_view_get_selected_row (FnlTableView *self);
+GArray *fnl_table_view_list_selected_rows (FnlTableView *self);
+
+/* Selects the row with @identity and scrolls to it, without "row-selected". If a sort is on its
+ * way, that happens afterwards. */
+void fnl_table_view_select (FnlTableView *self, guint64 identity);
+void fnl_table_view_unselect_all (FnlTableView *self);
+
+/* Where a cell, or with FNL_TABLE_NO_ROW a heading, lies in the widget. FALSE when it is not in
+ * view. */
+gboolean fnl_table_view_get_cell_bounds (FnlTableView *self,
+                                         guint row,
+                                         guint column,
+                                         graphene_rect_t *bounds);
+
+G_END_DECLS

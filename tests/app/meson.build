@@ -1,0 +1,12 @@
+# One program, since each starts an X server. A new file adds its function to test-app.c.
+test_app = executable('test-app',
+  files(
+    'test-app.c',
+    'test-panels.c',
+    'test-table-view.c',
+    'test-window.c',
+  ),
+  dependencies: test_ui_dep,
+)
+
+test('app', test_app, kwargs: test_defaults)

@@ -1,0 +1,15 @@
+#include "config.h"
+
+#include "test-app.h"
+
+int
+main (int argc, char **argv)
+{
+  fnl_ui_init (&argc, &argv);
+
+  add_panel_tests ();
+  add_table_view_tests ();
+  add_window_tests ();
+
+  return fnl_ui_run ();
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "fnl-ui.h"
+
+void add_panel_tests (void);
+void add_table_view_tests (void);
+void add_window_tests (void);

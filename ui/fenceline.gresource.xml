@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/fenceline/Fenceline">
+    <file>style.css</file>
+    <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+
+    <file>calls-panel.ui</file>
+    <file>counters-panel.ui</file>
+    <file>histogram-panel.ui</file>
+    <file>log-panel.ui</file>
+    <file>notice.ui</file>
+    <file>panel-dock.ui</file>
+    <file>problems-panel.ui</file>
+    <file>selection-panel.ui</file>
+    <file>table-view.ui</file>
+    <file>tasks-panel.ui</file>
+    <file>timers-panel.ui</file>
+    <file>welcome-page.ui</file>
+    <file>window.ui</file>
+    <file>workspace.ui</file>
+  </gresource>
+  <gresource prefix="/org/fenceline/Fenceline/icons/scalable/actions">
+    <file alias="panel-bottom-symbolic.svg">icons/panel-bottom-symbolic.svg</file>
+    <file alias="panel-side-symbolic.svg">icons/panel-side-symbolic.svg</file>
+    <file alias="table-columns-symbolic.svg">icons/table-columns-symbolic.svg</file>
+  </gresource>
+  <gresource prefix="/org/fenceline/Fenceline/icons/scalable/apps">
+    <file alias="org.fenceline.Fenceline.svg">../data/icons/org.fenceline.Fenceline.svg</file>
+  </gresource>
+</gresources>
