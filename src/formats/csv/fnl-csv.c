@@ -266,6 +266,16 @@ read_head (FnlCsv *self)
 
 /* Rows */
 
+/* Whether the row is one that a spreadsheet's user has added below the table, given its @rest. */
+static gboolean
+is_total (const FnlCsv *self, const char *rest)
+{
+  static const char *const labels[] = { "Total", "Totals", "Sum", "Average", "Mean", NULL };
+
+  return fnl_csv_cell_match (self->row.cells, labels) != NULL
+         && rest[strspn (rest, " \t\r\n,;")] == '\0';
+}
+
 static void
 read_rows (FnlCsv *self, FnlCsvCutFlags flags)
 {
@@ -285,11 +295,15 @@ read_rows (FnlCsv *self, FnlCsvCutFlags flags)
         fnl_csv_fail (self, FNL_ERROR_LIMIT, _ ("The row is longer than %d MiB."),
                       MAX_ROW_SIZE >> 20);
 
-      if (next == NULL || self->error != NULL)
+      if (next == NULL || self->error != NULL
+          || (is_total (self, next) && !(flags & FNL_CSV_IS_ALL)))
         break;
 
       if (self->line == self->header_line)
         dialect->read_header (self->data, &self->row);
+      else if (is_total (self, next))
+        fnl_csv_report (self, "totals-row", FNL_PROBLEM_NOTE,
+                        _ ("The last row sums up the others, and was left out."));
       else if (self->row.n_cells > 0 && self->line > self->header_line)
         dialect->read_row (self->data, &self->row);
       else if (self->row.n_cells > 0 && dialect->read_preamble != NULL)

@@ -39,7 +39,8 @@ typedef struct
 static gboolean
 is_header (const FnlCsvRow *row)
 {
-  return fnl_csv_row_has (row, headings[POOL]) && fnl_csv_row_has (row, headings[NAME]);
+  return fnl_csv_row_has (row, headings[POOL])
+         && (fnl_csv_row_has (row, headings[NAME]) || fnl_csv_row_has (row, headings[SIZE]));
 }
 
 static int

@@ -14,8 +14,9 @@
 typedef struct
 {
   FnlFrameLog log;
-  GPtrArray *names;    /* for each column; NULL for those that no header has named yet */
-  guint events_column; /* those before it are no part of the table */
+  GPtrArray *names;   /* for each column; NULL for those that no header has named yet */
+  guint first_column; /* the empty ones before it are no part of the table */
+  guint events_column;
   guint frame_time_column;
   guint last_width; /* the columns from here on are 0 already */
   gboolean has_trailer;
@@ -37,36 +38,40 @@ unguard (char *text)
 static gboolean
 is_thread (const char *name)
 {
-  return g_str_has_suffix (name, "Thread") || strstr (name, "Worker") != NULL;
+  return g_str_has_suffix (name, "thread") || strstr (name, "worker") != NULL;
 }
 
 static FnlUnit
 guess_unit (const char *name)
 {
-  g_auto (GStrv) parts = g_strsplit (name, "/", 3);
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+  g_auto (GStrv) parts = g_strsplit (lower, "/", 3);
+  gboolean is_time;
 
-  if (parts[0] == NULL || g_str_equal (parts[0], "COUNTS"))
-    return FNL_UNIT_NONE;
+  if (parts[0] == NULL || g_str_equal (parts[0], "counts"))
+    is_time = FALSE;
+  else if (parts[1] == NULL)
+    is_time = g_str_equal (lower, "frametime") || g_str_equal (lower, "gputime")
+              || strstr (lower, "threadtime") != NULL;
+  else
+    is_time = g_strv_contains ((const char *[]){ "exclusive", "gpu", "timers", NULL }, parts[0])
+              || is_thread (parts[0]) || (parts[2] != NULL && is_thread (parts[1]));
 
-  if (parts[1] == NULL)
-    return g_str_equal (name, "FrameTime") || g_str_equal (name, "GPUTime")
-                   || strstr (name, "ThreadTime") != NULL
-               ? FNL_UNIT_MILLISECONDS
-               : FNL_UNIT_NONE;
-
-  if (g_strv_contains ((const char *[]){ "Exclusive", "GPU", "Timers", NULL }, parts[0])
-      || is_thread (parts[0]) || (parts[2] != NULL && is_thread (parts[1])))
-    return FNL_UNIT_MILLISECONDS;
-
-  return FNL_UNIT_NONE;
+  return is_time ? FNL_UNIT_MILLISECONDS : FNL_UNIT_NONE;
 }
 
 /* Columns */
 
+static gboolean
+is_series (const Capture *self, guint column)
+{
+  return column >= self->first_column && column != self->events_column;
+}
+
 static guint
 get_series (const Capture *self, guint column)
 {
-  return column - self->events_column - 1;
+  return column - self->first_column - (column > self->events_column);
 }
 
 static gboolean
@@ -80,7 +85,7 @@ widen (Capture *self, guint width)
     }
 
   for (; self->names->len < width; g_ptr_array_add (self->names, NULL))
-    if (self->names->len > self->events_column)
+    if (is_series (self, self->names->len))
       {
         g_autofree char *name = g_strdup_printf ("[column%u]", self->names->len + 1);
         guint series = fnl_frame_log_add_column (&self->log, name, FNL_UNIT_NONE);
@@ -105,8 +110,9 @@ name_columns (Capture *self, const FnlCsvRow *row)
   if (!widen (self, row->n_cells))
     return;
 
-  for (guint column = self->events_column + 1; column < row->n_cells; column++)
-    if (self->names->pdata[column] == NULL && row->cells[column].length > 0)
+  for (guint column = 0; column < row->n_cells; column++)
+    if (is_series (self, column) && self->names->pdata[column] == NULL
+        && row->cells[column].length > 0)
       {
         char *name = self->names->pdata[column] = dup_name (self, row, column);
 
@@ -116,23 +122,25 @@ name_columns (Capture *self, const FnlCsvRow *row)
 }
 
 static guint
-find_events (const FnlCsvRow *row)
+find_first (const FnlCsvRow *row)
 {
   guint column = 0;
 
   while (column < row->n_cells && row->cells[column].length == 0)
     column++;
 
-  return fnl_csv_cell_is (fnl_csv_row_get (row, column), "EVENTS") ? column : FNL_CSV_NO_COLUMN;
+  return column;
 }
 
 static gboolean
 is_header (const FnlCsvRow *row)
 {
-  guint events = find_events (row);
+  guint events = fnl_csv_row_find (row, "EVENTS");
 
-  return events != FNL_CSV_NO_COLUMN && events + 1 < row->n_cells
-         && !g_ascii_isdigit (row->cells[events + 1].text[0]);
+  return events != FNL_CSV_NO_COLUMN
+         && (fnl_csv_row_has (row, "FrameTime")
+             || (events == find_first (row)
+                 && strncmp (row->cells[events].text, "EVENTS", 6) == 0));
 }
 
 /* "Frame/Time" would pass for it too, so the exact spelling goes first. */
@@ -152,7 +160,8 @@ read_header (gpointer data, const FnlCsvRow *row)
 {
   Capture *self = data;
 
-  self->events_column = find_events (row);
+  self->first_column = find_first (row);
+  self->events_column = fnl_csv_row_find (row, "EVENTS");
   self->frame_time_column = find_frame_time (row);
 
   if (self->frame_time_column == FNL_CSV_NO_COLUMN)
@@ -185,13 +194,13 @@ is_key (const FnlCsvCell *cell)
 static gboolean
 is_metadata (const Capture *self, const FnlCsvRow *row)
 {
-  const FnlCsvCell *first = fnl_csv_row_get (row, self->events_column);
+  const FnlCsvCell *first = fnl_csv_row_get (row, self->first_column);
 
   /* An event may be in brackets as well. */
   return is_key (first)
          && (fnl_csv_cell_is (first, "HasHeaderRowAtEnd")
-             || !is_number (self, row, self->events_column + 1)
-             || !is_number (self, row, self->events_column + 2));
+             || !is_number (self, row, self->first_column + 1)
+             || !is_number (self, row, self->first_column + 2));
 }
 
 /* It runs to the end of the line, inside quotes that a spreadsheet may have made its own. */
@@ -214,7 +223,7 @@ dup_command_line (const FnlCsvRow *row, guint first)
 static void
 read_metadata (Capture *self, const FnlCsvRow *row)
 {
-  for (guint column = self->events_column, end; column < row->n_cells; column = end)
+  for (guint column = self->first_column, end; column < row->n_cells; column = end)
     {
       g_autofree char *key = fnl_csv_row_dup (row, column);
       gboolean is_command_line = fnl_csv_cell_is (&row->cells[column], "commandline");
@@ -236,10 +245,12 @@ read_metadata (Capture *self, const FnlCsvRow *row)
 static void
 read_trailer (Capture *self, const FnlCsvRow *row)
 {
-  if (find_frame_time (row) != self->frame_time_column && row->n_lines > 0)
+  if (row->n_lines == 0 && row->n_cells < self->names->len)
+    fnl_csv_report_cut (self->log.csv);
+  else if (find_frame_time (row) != self->frame_time_column)
     fnl_csv_fail (self->log.csv, FNL_ERROR_DAMAGED,
                   _ ("This header has its columns in another order than the first."));
-  else if (row->n_cells < self->names->len && row->n_lines > 0)
+  else if (row->n_cells < self->names->len)
     fnl_csv_fail (
         self->log.csv, FNL_ERROR_DAMAGED,
         _ ("The complete header has %u columns, but a row above has %u. Numbers with decimal commas need quotes, or another separator."),
@@ -286,35 +297,44 @@ count_event_overflow (const Capture *self, const FnlCsvRow *row)
 static void
 read_frame (Capture *self, const FnlCsvRow *row)
 {
-  guint shift = count_event_overflow (self, row), width = row->n_cells - shift;
-  double frame_time =
-      fnl_csv_read_number (self->log.csv, row, self->frame_time_column + shift, NULL);
+  guint overflow = count_event_overflow (self, row), width = row->n_cells - overflow;
+  guint events = self->events_column;
+  double frame_time = fnl_csv_read_number (
+      self->log.csv, row,
+      self->frame_time_column + (self->frame_time_column > events ? overflow : 0), NULL);
 
   if (!fnl_frame_log_check_frame_time (&self->log, frame_time) || !widen (self, width))
     return;
 
   fnl_frame_log_add_frame (&self->log, frame_time);
 
-  if (row->cells[self->events_column].length > 0)
+  if (fnl_csv_row_get (row, events)->length > 0)
     {
-      g_autofree char *events =
-          fnl_csv_row_dup_joined (row, self->events_column, self->events_column + 1 + shift);
+      g_autofree char *text = fnl_csv_row_dup_joined (row, events, events + 1 + overflow);
 
-      add_events (self, events);
+      add_events (self, text);
     }
 
-  for (guint column = self->events_column + 1; column < MAX (width, self->last_width); column++)
+  for (guint column = self->first_column; column < MAX (width, self->last_width); column++)
     {
-      const char *name = self->names->pdata[column];
-      gboolean is_empty = fnl_csv_row_get (row, column + shift)->length == 0;
+      const char *name = self->names->pdata[column] != NULL ? self->names->pdata[column] : "?";
+      guint cell = column + (column > events ? overflow : 0);
 
-      fnl_frame_log_set (&self->log, get_series (self, column),
-                         is_empty ? 0
-                                  : fnl_csv_read_number (self->log.csv, row, column + shift,
-                                                         name != NULL ? name : "?"));
+      if (column != events)
+        fnl_frame_log_set (&self->log, get_series (self, column),
+                           fnl_csv_row_get (row, cell)->length > 0
+                               ? fnl_csv_read_number (self->log.csv, row, cell, name)
+                               : 0);
     }
 
   self->last_width = width;
+}
+
+static gboolean
+is_trailer (const Capture *self, const FnlCsvRow *row)
+{
+  return fnl_csv_cell_is (fnl_csv_row_get (row, self->events_column), "EVENTS")
+         && !is_number (self, row, self->frame_time_column);
 }
 
 static void
@@ -327,10 +347,10 @@ read_row (gpointer data, const FnlCsvRow *row)
                     _ ("The capture has ended, and the rows that follow were left out."));
   else if (is_metadata (self, row))
     read_metadata (self, row);
-  else if (row->n_lines == 0 && !is_header (row))
-    fnl_csv_report_cut (self->log.csv);
-  else if (is_header (row) && !is_number (self, row, self->frame_time_column))
+  else if (is_trailer (self, row))
     read_trailer (self, row);
+  else if (row->n_lines == 0)
+    fnl_csv_report_cut (self->log.csv);
   else
     read_frame (self, row);
 }

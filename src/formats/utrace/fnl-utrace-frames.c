@@ -4,37 +4,67 @@
 
 #include "fnl-utrace-private.h"
 
+#define N_RECENT 64
+#define MAX_GPU_LAG 3 /* in frames */
+
 typedef struct
 {
+  gboolean is_open;
+  guint64 last_cycle; /* Unreal 4 sends steps from it */
+  gint64 n_whole;
+  FnlTime starts[N_RECENT]; /* by the frame's index */
+} Series;
+
+struct _FnlUtraceFrames
+{
   FnlUtrace *reader;
-  struct
-  {
-    gboolean is_open;
-    FnlTime start;
-    guint64 last_cycle; /* Unreal 4 sends steps from it */
-  } kinds[FNL_N_FRAME_KINDS];
-} Frames;
+  Series kinds[FNL_N_FRAME_KINDS];
+  gint64 shift; /* from the engine's numbers to the session's */
+};
 
 static void
-mark (Frames *self, const FnlUtraceEvent *event, guint64 kind, gboolean is_begin, guint64 cycle)
+mark (FnlUtraceFrames *self,
+      const FnlUtraceEvent *event,
+      FnlFrameKind kind,
+      gboolean is_begin,
+      guint64 cycle)
 {
   FnlTime time = fnl_utrace_clock_convert (&self->reader->clock, cycle);
+  Series *series = &self->kinds[kind];
 
-  if (kind >= FNL_N_FRAME_KINDS)
-    return;
-
-  if (self->kinds[kind].is_open == is_begin)
+  if (series->is_open == is_begin)
     fnl_utrace_report (self->reader, FNL_UTRACE_UNPAIRED_MARK, event->offset);
   else if (!is_begin)
-    fnl_builder_add_frame (self->reader->builder, kind, (FnlRange){ self->kinds[kind].start, time },
+    fnl_builder_add_frame (self->reader->builder, kind,
+                           (FnlRange){ series->starts[series->n_whole++ % N_RECENT], time },
                            FNL_FRAME_NONE);
 
+  if (is_begin)
+    series->starts[series->n_whole % N_RECENT] = time;
   if (is_begin && kind == FNL_FRAME_GAME)
     fnl_utrace_counters_begin_frame (self->reader->counters, time);
 
-  self->kinds[kind].is_open = is_begin;
-  self->kinds[kind].start = time;
-  self->kinds[kind].last_cycle = cycle;
+  series->is_open = is_begin;
+  series->last_cycle = cycle;
+}
+
+/* Frame marks have no numbers, and a recording may start at any frame. The GPU cannot run a frame
+ * before it has begun, nor many frames later, which tells how far the two counts are apart. */
+gint64
+fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time)
+{
+  const Series *render = &self->kinds[FNL_FRAME_RENDER];
+  const Series *series =
+      render->n_whole + render->is_open > 0 ? render : &self->kinds[FNL_FRAME_GAME];
+  gint64 newest = series->n_whole + series->is_open - 1, latest = newest;
+
+  while (latest >= 0 && newest - latest < N_RECENT - 1 && series->starts[latest % N_RECENT] > time)
+    latest--;
+
+  if (newest >= 0 && (number + self->shift > latest || number + self->shift < latest - MAX_GPU_LAG))
+    self->shift = latest - number;
+
+  return number + self->shift;
 }
 
 static gboolean
@@ -46,14 +76,16 @@ is_begin_event (const FnlUtraceEvent *event)
 static void
 on_mark (gpointer data, const FnlUtraceEvent *event)
 {
-  mark (data, event, fnl_utrace_event_get_uint (event, "FrameType"), is_begin_event (event),
-        fnl_utrace_event_get_uint (event, "Cycle"));
+  guint64 kind = fnl_utrace_event_get_uint (event, "FrameType");
+
+  if (kind < FNL_N_FRAME_KINDS)
+    mark (data, event, kind, is_begin_event (event), fnl_utrace_event_get_uint (event, "Cycle"));
 }
 
 static void
 on_old_mark (gpointer data, const FnlUtraceEvent *event)
 {
-  Frames *self = data;
+  FnlUtraceFrames *self = data;
   FnlFrameKind kind =
       g_str_has_suffix (event->type->name, "GameFrame") ? FNL_FRAME_GAME : FNL_FRAME_RENDER;
   FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
@@ -68,7 +100,7 @@ on_old_mark (gpointer data, const FnlUtraceEvent *event)
 static gpointer
 create (FnlUtrace *reader)
 {
-  return g_memdup2 (&(Frames){ reader }, sizeof (Frames));
+  return reader->frames = g_memdup2 (&(FnlUtraceFrames){ reader }, sizeof (FnlUtraceFrames));
 }
 
 static const FnlUtraceHandler handlers[] = {

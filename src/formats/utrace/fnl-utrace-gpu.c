@@ -296,9 +296,12 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
   FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
   FrameRecord record = { fnl_utrace_event_get_uint (event, "TimestampBase")
                          + fnl_utrace_event_get_uint (event, "CalibrationBias") };
-  FnlGpuWork work = { .submit = FNL_MOMENT_NONE,
-                      .frame =
-                          (guint32) fnl_utrace_event_get_uint (event, "RenderingFrameNumber") };
+  FnlGpuWork work = {
+    .submit = FNL_MOMENT_NONE,
+    .frame = fnl_utrace_frames_translate (
+        self->reader->frames, fnl_utrace_event_get_uint (event, "RenderingFrameNumber"),
+        fnl_utrace_clock_convert_microseconds (&self->reader->clock, record.microseconds))
+  };
 
   while (take_frame_record (&bytes, &record))
     {

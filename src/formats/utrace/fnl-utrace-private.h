@@ -29,6 +29,7 @@ typedef struct _FnlUtraceFramer FnlUtraceFramer;
 typedef struct _FnlUtraceScopes FnlUtraceScopes;
 typedef struct _FnlUtraceTimers FnlUtraceTimers;
 typedef struct _FnlUtraceCounters FnlUtraceCounters;
+typedef struct _FnlUtraceFrames FnlUtraceFrames;
 
 /* Where a packet is. */
 typedef struct
@@ -106,6 +107,7 @@ struct _FnlUtrace
   GPtrArray *streams; /* in order of first mention */
   FnlUtraceTimers *timers;
   FnlUtraceCounters *counters;
+  FnlUtraceFrames *frames;
 
   FnlUtracePlace next_place;
   guint64 synced_position; /* from here on no serial is lost; G_MAXUINT64 until that is known */
@@ -218,6 +220,9 @@ extern const FnlUtracePart fnl_utrace_tasks_part;
 extern const FnlUtracePart fnl_utrace_timers_part;
 
 void fnl_utrace_dispatch (FnlUtrace *reader);
+
+/* The session's number for the frame that the engine calls @number, which the GPU ran at @time. */
+gint64 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time);
 
 /* Returns the stats that count within one frame to 0. */
 void fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time);
