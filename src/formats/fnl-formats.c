@@ -8,6 +8,7 @@
 #include "chrome/fnl-chrome-format.h"
 #include "csv/fnl-csv-formats.h"
 #include "fnl/fnl-native.h"
+#include "perfetto/fnl-perfetto-format.h"
 #include "utrace/fnl-utrace.h"
 
 /* A format is chosen once all those before it have said no. Those with a magic number come first,
@@ -25,6 +26,7 @@ static const FnlFormat *const formats[] = {
   &fnl_o3de_memory_csv_format,
 
   /* Protobuf and JSON */
+  &fnl_perfetto_format,
   &fnl_o3de_memory_format,
   &fnl_o3de_profile_format,
   &fnl_vma_format,

@@ -141,11 +141,11 @@ step_zstd (FnlInflater *self, const guint8 *data, gsize size)
   return (Step){ in.pos, out.pos };
 }
 
-static gboolean
-check_expansion (const FnlInflater *self, GError **error)
+gboolean
+fnl_check_expansion (guint64 n_read, guint64 n_written, GError **error)
 {
-  if (self->n_written <= FNL_EXPANSION_ALLOWANCE
-      || (self->n_written - FNL_EXPANSION_ALLOWANCE) / FNL_MAX_EXPANSION <= self->n_read)
+  if (n_written <= FNL_EXPANSION_ALLOWANCE
+      || (n_written - FNL_EXPANSION_ALLOWANCE) / FNL_MAX_EXPANSION <= n_read)
     return TRUE;
 
   g_set_error (
@@ -169,7 +169,7 @@ fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **e
       self->n_read += step.n_read;
       self->n_written += step.n_written;
 
-      if (!check_expansion (self, error))
+      if (!fnl_check_expansion (self->n_read, self->n_written, error))
         return FALSE;
 
       if (step.n_written > 0 && !self->sink (self->output, step.n_written, self->user_data, error))

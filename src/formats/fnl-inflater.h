@@ -35,6 +35,9 @@ gboolean fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, G
 /* Once all was fed: what is wrong with the stream, and where. NULL when it is whole. */
 char *fnl_inflater_dup_damage (const FnlInflater *self);
 
+/* The limit on expansion, for a format that has many streams. */
+gboolean fnl_check_expansion (guint64 n_read, guint64 n_written, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInflater, fnl_inflater_free)
 
 G_END_DECLS

@@ -20,6 +20,7 @@ subdir('events')
 subdir('export')
 subdir('fnl')
 subdir('json')
+subdir('perfetto')
 subdir('csv')
 subdir('utrace')
 

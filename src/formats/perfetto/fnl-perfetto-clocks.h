@@ -1,0 +1,30 @@
+/* Moves times to the trace's clock, through snapshots that read several clocks at once. */
+
+#pragma once
+
+#include "fnl-builder.h"
+#include "fnl-protobuf.h"
+
+G_BEGIN_DECLS
+
+#define FNL_CLOCK_MONOTONIC 3
+#define FNL_CLOCK_BOOTTIME 6
+
+typedef struct _FnlClocks FnlClocks;
+typedef struct _FnlClock FnlClock;
+
+FnlClocks *fnl_clocks_new (FnlBuilder *builder);
+void fnl_clocks_free (FnlClocks *self);
+
+/* Some ids are private to a @sequence. The clock lasts as long as @self. */
+FnlClock *fnl_clocks_get (FnlClocks *self, guint32 sequence, guint32 id);
+
+void fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot);
+
+/* Takes a packet's timestamp, which advances an incremental clock, and gives nanoseconds. */
+guint64 fnl_clock_read (FnlClock *clock, guint64 timestamp);
+
+/* FNL_TIME_NONE, as a problem, when the result is out of range. */
+FnlTime fnl_clocks_convert (FnlClocks *self, const FnlClock *clock, guint64 nanoseconds);
+
+G_END_DECLS

@@ -1,0 +1,291 @@
+#include "config.h"
+
+/* Cuts the input, and what its compressed packets hold, into packets. */
+
+#include "fnl-perfetto-format.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-carry.h"
+#include "fnl-error.h"
+#include "fnl-perfetto-private.h"
+
+#define PACKET_TAG FNL_BYTES (1)
+#define MAX_PACKET_SIZE (256 << 20)
+
+typedef enum
+{
+  FRAME_WHOLE,
+  FRAME_CUT,
+  FRAME_BAD,
+} FrameStatus;
+
+typedef struct _Reader Reader;
+
+/* A run of packets: the file, or the content of a compressed one. */
+typedef struct
+{
+  Reader *reader;
+  FnlCarry carry;
+  gboolean is_inner;
+  gboolean is_broken;
+} Run;
+
+struct _Reader
+{
+  FnlPerfetto perfetto;
+  Run file;
+  guint64 n_expanded;
+  GError *error;
+};
+
+static gsize consume (const guint8 *data, gsize size, gpointer user_data);
+
+/* Sets the bounds of @packet, if they are known, to as much of it as there is. */
+static inline FrameStatus
+find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
+{
+  guint64 size;
+
+  if (*at != PACKET_TAG)
+    return FRAME_BAD;
+
+  packet->at = fnl_read_varint (at + 1, end, &size);
+
+  if (packet->at == NULL)
+    return end - at > FNL_MAX_VARINT_SIZE ? FRAME_BAD : FRAME_CUT;
+
+  if (size > MAX_PACKET_SIZE)
+    return FRAME_BAD;
+
+  packet->end = packet->at + MIN (size, (guint64) (end - packet->at));
+
+  return size <= (guint64) (end - packet->at) ? FRAME_WHOLE : FRAME_CUT;
+}
+
+static gboolean
+is_text (FnlMessage packet)
+{
+  for (const guint8 *at = packet.at; at < packet.end; at++)
+    if (!g_ascii_isprint (*at) && !g_ascii_isspace (*at))
+      return FALSE;
+
+  return TRUE;
+}
+
+/* The tag of a packet is also a newline, which text may start with. */
+static FnlSniffResult
+sniff (const guint8 *data, gsize size)
+{
+  for (const guint8 *at = data; at < data + size;)
+    {
+      gboolean is_damaged = FALSE;
+      FnlMessage packet = { .is_damaged = &is_damaged };
+      FrameStatus status = find_packet (at, data + size, &packet);
+
+      if (status == FRAME_CUT)
+        return size == FNL_SNIFF_SIZE && at == data && !is_text (packet) ? FNL_SNIFF_YES
+                                                                         : FNL_SNIFF_NEED_MORE;
+
+      /* No field has the number 0, and looking for it checks them all. */
+      if (status == FRAME_BAD || fnl_message_has (packet, FNL_VARINT (0)) || is_damaged)
+        return FNL_SNIFF_NO;
+
+      if (!is_text (packet))
+        return FNL_SNIFF_YES;
+
+      at = packet.end;
+    }
+
+  return FNL_SNIFF_NEED_MORE;
+}
+
+static gboolean
+take_inflated (const guint8 *data, gsize size, gpointer user_data, GError **error)
+{
+  Run *run = user_data;
+
+  run->reader->n_expanded += size;
+  fnl_carry_feed (&run->carry, data, size);
+
+  return TRUE;
+}
+
+static void
+read_compressed (Reader *self, FnlCompressedPackets packets)
+{
+  Run run = { .reader = self, .is_inner = TRUE };
+  g_autoptr (FnlInflater) inflater = fnl_inflater_new (packets.compression, take_inflated, &run);
+  g_autofree char *damage = NULL;
+
+  fnl_carry_init (&run.carry, consume, &run);
+
+  if (fnl_inflater_feed (inflater, (const guint8 *) packets.bytes.data, packets.bytes.length,
+                         &self->error))
+    fnl_check_expansion (self->perfetto.offset + packets.bytes.length, self->n_expanded,
+                         &self->error);
+
+  fnl_carry_flush (&run.carry);
+  damage = fnl_inflater_dup_damage (inflater);
+
+  if (damage != NULL || run.carry.pending->len > 0)
+    fnl_perfetto_report (&self->perfetto, "bad-packet", FNL_PROBLEM_LOSS,
+                         _ ("Its compressed content is cut or damaged."));
+
+  fnl_carry_clear (&run.carry);
+}
+
+static void
+read_packet (Run *run, FnlMessage packet)
+{
+  FnlPerfetto *perfetto = &run->reader->perfetto;
+  FnlCompressedPackets inner = fnl_perfetto_read_packet (perfetto, packet);
+
+  if (G_UNLIKELY (*packet.is_damaged))
+    fnl_perfetto_report (perfetto, "bad-packet", FNL_PROBLEM_LOSS,
+                         _ ("It is malformed, and all or part of it was skipped."));
+  else if (G_UNLIKELY (inner.bytes.data != NULL) && run->is_inner)
+    fnl_perfetto_report (perfetto, "bad-packet", FNL_PROBLEM_LOSS,
+                         _ ("It is compressed twice, and was skipped."));
+  else if (G_UNLIKELY (inner.bytes.data != NULL))
+    read_compressed (run->reader, inner);
+}
+
+static gsize
+consume (const guint8 *data, gsize size, gpointer user_data)
+{
+  Run *run = user_data;
+  FnlPerfetto *perfetto = &run->reader->perfetto;
+
+  for (const guint8 *at = data; at < data + size && !run->is_broken && run->reader->error == NULL;)
+    {
+      gboolean is_damaged = FALSE;
+      FnlMessage packet = { .is_damaged = &is_damaged };
+      FrameStatus status = find_packet (at, data + size, &packet);
+
+      if (!run->is_inner)
+        perfetto->offset = run->carry.offset + (at - data);
+
+      if (status == FRAME_CUT)
+        return at - data;
+
+      /* Packets lean on earlier ones, so going on past a hole would misread them. */
+      if (status == FRAME_BAD)
+        {
+          run->is_broken = TRUE;
+          fnl_perfetto_report (
+              perfetto, "bad-packet", FNL_PROBLEM_LOSS,
+              _ ("Its frame is damaged, or it claims more than 256 MiB; all from there on was skipped."));
+          break;
+        }
+
+      read_packet (run, packet);
+      at = packet.end;
+    }
+
+  return size;
+}
+
+static gpointer
+create (FnlBuilder *builder, const FnlReadOptions *options)
+{
+  Reader *self = g_new0 (Reader, 1);
+
+  self->perfetto = (FnlPerfetto){
+    .builder = builder,
+    .events = fnl_events_new (builder),
+    .clocks = fnl_clocks_new (builder),
+    .gpu = fnl_perfetto_gpu_new (),
+    .kernel = fnl_perfetto_kernel_new (),
+    .sequences = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_sequence_free),
+    .tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_perfetto_track_free),
+    .args = g_byte_array_new (),
+    .scratch = g_string_new (NULL),
+  };
+  self->file.reader = self;
+  fnl_carry_init (&self->file.carry, consume, &self->file);
+
+  return self;
+}
+
+static void
+destroy (gpointer reader)
+{
+  Reader *self = reader;
+  FnlPerfetto *perfetto = &self->perfetto;
+
+  fnl_events_free (perfetto->events);
+  fnl_clocks_free (perfetto->clocks);
+  fnl_perfetto_gpu_free (perfetto->gpu);
+  fnl_perfetto_kernel_free (perfetto->kernel);
+  g_ptr_array_unref (perfetto->sequences);
+  g_ptr_array_unref (perfetto->tracks);
+  fnl_id_map_clear (&perfetto->sequence_indices);
+  fnl_id_map_clear (&perfetto->track_indices);
+  g_byte_array_unref (perfetto->args);
+  g_string_free (perfetto->scratch, TRUE);
+  fnl_carry_clear (&self->file.carry);
+  g_clear_error (&self->error);
+  g_free (self);
+}
+
+static gboolean
+check (const Reader *self, GError **error)
+{
+  if (self->error != NULL)
+    g_propagate_error (error, g_error_copy (self->error));
+
+  return self->error == NULL;
+}
+
+static gboolean
+feed (gpointer reader, const guint8 *data, gsize size, GError **error)
+{
+  Reader *self = reader;
+
+  fnl_carry_feed (&self->file.carry, data, size);
+
+  return check (self, error);
+}
+
+static gboolean
+finish (gpointer reader, GError **error)
+{
+  Reader *self = reader;
+  FnlPerfetto *perfetto = &self->perfetto;
+
+  fnl_carry_flush (&self->file.carry);
+
+  if (!check (self, error))
+    return FALSE;
+
+  if (perfetto->n_packets == 0)
+    {
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_DAMAGED,
+                           _ ("The first packet of this Perfetto trace is cut or damaged."));
+      return FALSE;
+    }
+
+  if (self->file.carry.pending->len > 0)
+    fnl_perfetto_report (perfetto, "truncated", FNL_PROBLEM_LOSS, _ ("The file ends inside it."));
+
+  fnl_perfetto_set_count (perfetto, _ ("Packets"), perfetto->n_packets);
+  fnl_perfetto_set_count (perfetto, _ ("Counter values on events"), perfetto->n_extra_values);
+  fnl_perfetto_place_threads (perfetto);
+  fnl_perfetto_place_tracks (perfetto);
+  fnl_events_finish (perfetto->events);
+  fnl_perfetto_add_counters (perfetto);
+  fnl_perfetto_add_switches (perfetto);
+
+  return TRUE;
+}
+
+const FnlFormat fnl_perfetto_format = {
+  .id = "perfetto",
+  .title = N_ ("Perfetto protobuf"),
+  .sniff = sniff,
+  .create = create,
+  .feed = feed,
+  .finish = finish,
+  .destroy = destroy,
+};

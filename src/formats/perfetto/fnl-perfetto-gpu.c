@@ -1,0 +1,451 @@
+#include "config.h"
+
+/* Render stages, which become the spans of GPU queues, and GPU counters. */
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "events/fnl-event-hash.h"
+#include "fnl-perfetto-private.h"
+
+enum
+{
+  STAGE_EVENT_ID = 1,
+  STAGE_DURATION = 2,
+  STAGE_QUEUE_INDEX = 3,
+  STAGE_INDEX = 4,
+  STAGE_CONTEXT = 5,
+  STAGE_EXTRA = 6,
+  STAGE_SPECIFICATIONS = 7,
+  STAGE_RENDER_TARGET = 8,
+  STAGE_RENDER_PASS = 9,
+  STAGE_SUBMISSION = 10,
+  STAGE_GPU = 11,
+  STAGE_COMMAND_BUFFER = 12,
+  STAGE_QUEUE_IID = 13,
+  STAGE_IID = 14,
+  STAGE_NAME = 17,
+  STAGE_WAITS = 18,
+  STAGE_NAME_IID = 20,
+};
+enum
+{
+  SPECIFICATIONS_QUEUES = 2,
+  SPECIFICATIONS_STAGES = 3
+};
+enum
+{
+  PAIR_NAME = 1,
+  PAIR_VALUE = 2
+};
+enum
+{
+  COUNTERS_DESCRIPTOR = 1,
+  COUNTERS_VALUES = 2,
+  COUNTERS_GPU = 3,
+  COUNTERS_DESCRIPTOR_IID = 4
+};
+enum
+{
+  VALUE_ID = 1,
+  VALUE_INT = 2,
+  VALUE_DOUBLE = 3
+};
+enum
+{
+  DESCRIPTOR_SPECS = 1
+};
+enum
+{
+  SPEC_ID = 1,
+  SPEC_NAME = 2,
+  SPEC_NUMERATORS = 7,
+  SPEC_DENOMINATORS = 8,
+  SPEC_DIRECTION = 11
+};
+enum
+{
+  DIRECTION_ONWARD = 2
+};
+
+#define GLOBAL_SCOPE 0
+
+struct _FnlPerfettoGpu
+{
+  GArray *queue_names; /* FnlNameId, by the positions of the older form */
+  GArray *stage_names;
+
+  guint64 n_scopes;
+  FnlIdMap specs; /* by scope and id: the name, and in the lowest bit whether values hold onward */
+  FnlIdMap last_times; /* by counter: the distance from the earliest time there is */
+};
+
+static const char *const unit_symbols[] = {
+  "",
+  "bit",
+  "kbit",
+  "Mbit",
+  "Gbit",
+  "Tbit",
+  "Pbit",
+  "B",
+  "kB",
+  "MB",
+  "GB",
+  "TB",
+  "PB",
+  "Hz",
+  "kHz",
+  "MHz",
+  "GHz",
+  "THz",
+  "PHz",
+  "ns",
+  "µs",
+  "ms",
+  "s",
+  "min",
+  "h",
+  N_ ("vertices"),
+  N_ ("pixels"),
+  N_ ("triangles"),
+  "mW",
+  "W",
+  "kW",
+  "J",
+  "V",
+  "A",
+  "°C",
+  "°F",
+  "K",
+  "%",
+  N_ ("primitives"),
+  N_ ("fragments"),
+  N_ ("instructions"),
+};
+
+FnlPerfettoGpu *
+fnl_perfetto_gpu_new (void)
+{
+  FnlPerfettoGpu *gpu = g_new0 (FnlPerfettoGpu, 1);
+
+  gpu->queue_names = g_array_new (FALSE, FALSE, sizeof (FnlNameId));
+  gpu->stage_names = g_array_new (FALSE, FALSE, sizeof (FnlNameId));
+
+  return gpu;
+}
+
+void
+fnl_perfetto_gpu_free (FnlPerfettoGpu *gpu)
+{
+  g_array_unref (gpu->queue_names);
+  g_array_unref (gpu->stage_names);
+  fnl_id_map_clear (&gpu->specs);
+  fnl_id_map_clear (&gpu->last_times);
+  g_free (gpu);
+}
+
+/* A name made of @word and @number, for what the trace leaves unnamed. */
+static FnlNameId
+make_name (FnlPerfetto *self, const char *word, guint64 number)
+{
+  g_string_printf (self->scratch, "%s %" PRIu64, word, number);
+
+  return fnl_name_table_add (self->events->names, fnl_slice_from_string (self->scratch));
+}
+
+/* All processes share a GPU, so it is a group of its own, ahead of theirs. */
+static FnlProcess *
+get_device (FnlPerfetto *self, guint64 index)
+{
+  FnlSlice label = fnl_name_table_get (self->events->names, make_name (self, _ ("GPU"), index));
+  FnlProcess *device = fnl_track_set_get_process (
+      self->events->tracks, (FnlOwnerId){ (gint64) fnl_hash_text (0, label), label });
+
+  device->sort_index = G_MININT64;
+
+  return device;
+}
+
+static void
+read_names (FnlPerfetto *self, GArray *names, FnlMessage specifications, guint number)
+{
+  FnlMessage entry;
+
+  if (fnl_message_has (specifications, FNL_BYTES (number)))
+    g_array_set_size (names, 0);
+
+  while (fnl_message_next_message (&specifications, number, &entry))
+    {
+      FnlNameId name = fnl_perfetto_get_name (self, entry, PAIR_NAME);
+
+      g_array_append_val (names, name);
+    }
+}
+
+/* The name of a queue or a stage, in either form. */
+static FnlNameId
+look_up (FnlPerfetto *self,
+         FnlMessage stage,
+         guint iid_field,
+         guint index_field,
+         const GArray *names,
+         const char *word)
+{
+  guint64 number = fnl_message_get_uint (stage, index_field);
+  FnlNameId name = number < names->len ? g_array_index (names, FnlNameId, number) : FNL_NAME_EMPTY;
+
+  if (fnl_message_has (stage, FNL_VARINT (iid_field)))
+    {
+      number = fnl_message_get_uint (stage, iid_field);
+      name = fnl_perfetto_get_interned (self, FNL_INTERNED_GPU_SPECIFICATIONS, number);
+    }
+
+  return name != FNL_NAME_EMPTY ? name : make_name (self, word, number);
+}
+
+static FnlEventTrack *
+get_queue (FnlPerfetto *self, FnlMessage stage)
+{
+  FnlNameId name = look_up (self, stage, STAGE_QUEUE_IID, STAGE_QUEUE_INDEX, self->gpu->queue_names,
+                            _ ("Queue"));
+  FnlEventTrack *queue = fnl_track_set_get_track (
+      self->events->tracks, get_device (self, (guint32) fnl_message_get_uint (stage, STAGE_GPU)),
+      FNL_TRACK_GPU_QUEUE, name);
+
+  if (queue->scopes == NULL)
+    {
+      queue->name = name;
+      queue->scopes = fnl_track_set_add_list (self->events->tracks);
+      queue->scopes->track = queue;
+    }
+
+  return queue;
+}
+
+static gboolean
+check_queue (FnlPerfetto *self, FnlMessage stage)
+{
+  FnlField iid;
+
+  if (!fnl_message_find (stage, FNL_VARINT (STAGE_QUEUE_IID), &iid)
+      || fnl_perfetto_find_interned (self, FNL_INTERNED_GPU_SPECIFICATIONS, iid.value)
+             != FNL_ID_MAP_MISSING)
+    return TRUE;
+
+  fnl_perfetto_report (
+      self, "unknown-gpu-queue", FNL_PROBLEM_LOSS,
+      _ ("Its render stage is on a queue that its writer has not defined, and was skipped."));
+
+  return FALSE;
+}
+
+static FnlNameId
+get_stage_name (FnlPerfetto *self, FnlMessage stage)
+{
+  if (fnl_message_has (stage, FNL_BYTES (STAGE_NAME)))
+    return fnl_perfetto_get_name (self, stage, STAGE_NAME);
+
+  if (fnl_message_has (stage, FNL_VARINT (STAGE_NAME_IID)))
+    return fnl_perfetto_get_interned (self, FNL_INTERNED_EVENT_NAMES,
+                                      fnl_message_get_uint (stage, STAGE_NAME_IID));
+
+  return look_up (self, stage, STAGE_IID, STAGE_INDEX, self->gpu->stage_names, _ ("Stage"));
+}
+
+static FnlArgs
+read_stage_args (FnlPerfetto *self, FnlMessage stage)
+{
+  static const char *const keys[] = {
+    [STAGE_CONTEXT] = "context",
+    [STAGE_RENDER_TARGET] = "render_target",
+    [STAGE_RENDER_PASS] = "render_pass",
+    [STAGE_SUBMISSION] = "submission_id",
+    [STAGE_COMMAND_BUFFER] = "command_buffer",
+  };
+  guint64 pid = fnl_perfetto_find_interned (self, FNL_INTERNED_GRAPHICS_CONTEXTS,
+                                            fnl_message_get_uint (stage, STAGE_CONTEXT));
+  GByteArray *args = g_byte_array_set_size (self->args, 0);
+  FnlField field;
+
+  if (pid != FNL_ID_MAP_MISSING)
+    fnl_args_add_uint (args, "pid", -1, pid);
+
+  while (fnl_message_next (&stage, &field))
+    if (field.tag == FNL_BYTES (STAGE_EXTRA))
+      {
+        FnlSlice key = fnl_message_get_text (fnl_field_get_message (&field, &stage), PAIR_NAME);
+        FnlSlice text = fnl_message_get_text (fnl_field_get_message (&field, &stage), PAIR_VALUE);
+
+        fnl_args_add_string (args, key.data, (gssize) key.length, text.data, (gssize) text.length);
+      }
+    else if (field.tag < FNL_VARINT (G_N_ELEMENTS (keys))
+             && field.tag == FNL_VARINT (field.tag >> 3) && keys[field.tag >> 3] != NULL)
+      fnl_args_add_uint (args, keys[field.tag >> 3], -1, field.value);
+
+  return fnl_args_view (args);
+}
+
+/* An arrow leads from each stage that was waited for. */
+static void
+read_waits (FnlPerfetto *self, FnlMessage stage, FnlFlowMark mark)
+{
+  FnlNumbers waits = fnl_message_get_numbers (stage, FNL_VARINT (STAGE_WAITS));
+  guint64 id;
+
+  for (mark.phase = FNL_FLOW_TARGET; fnl_numbers_next (&waits, &id);)
+    {
+      mark.id = fnl_hash_pair (STAGE_EVENT_ID, id);
+      fnl_flow_list_add (self->events->flows, &mark);
+    }
+
+  mark.phase = FNL_FLOW_SOURCE;
+  mark.id = fnl_hash_pair (STAGE_EVENT_ID, fnl_message_get_uint (stage, STAGE_EVENT_ID));
+
+  if (fnl_message_has (stage, FNL_VARINT (STAGE_EVENT_ID)))
+    fnl_flow_list_add (self->events->flows, &mark);
+}
+
+void
+fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage)
+{
+  FnlMessage specifications = fnl_message_get_message (stage, STAGE_SPECIFICATIONS);
+  gboolean has_duration = fnl_message_has (stage, FNL_VARINT (STAGE_DURATION));
+  guint64 duration = fnl_message_get_uint (stage, STAGE_DURATION);
+  FnlEventTrack *queue;
+  FnlRange range;
+  FnlNameId name;
+
+  read_names (self, self->gpu->queue_names, specifications, SPECIFICATIONS_QUEUES);
+  read_names (self, self->gpu->stage_names, specifications, SPECIFICATIONS_STAGES);
+  range.start =
+      specifications.at == NULL || has_duration ? fnl_perfetto_get_time (self) : FNL_TIME_NONE;
+
+  if (range.start == FNL_TIME_NONE || !check_queue (self, stage))
+    return;
+
+  range.end = range.start + (FnlTime) MIN (duration, (guint64) (FNL_TIME_LIMIT - range.start));
+  queue = get_queue (self, stage);
+  name = get_stage_name (self, stage);
+
+  if (!has_duration)
+    {
+      fnl_scope_list_add (queue->scopes, FNL_SCOPE_INSTANT, range.start, name,
+                          read_stage_args (self, stage));
+      return;
+    }
+
+  fnl_track_set_add_span (self->events->tracks, queue, range, name, read_stage_args (self, stage));
+  fnl_track_writer_add_work (
+      queue->writer, &(FnlGpuWork){ range.start, range.end, FNL_MOMENT_NONE, FNL_FRAME_NONE });
+  read_waits (
+      self, stage,
+      (FnlFlowMark){
+          .time = range.start, .scopes = queue->scopes, .binding = FNL_BIND_TIMER, .name = name });
+}
+
+/* Returns whether there were any. */
+static gboolean
+append_units (GString *out,
+              FnlMessage spec,
+              guint number,
+              const char *first_separator,
+              const char *separator)
+{
+  FnlNumbers units = fnl_message_get_numbers (spec, FNL_VARINT (number));
+  gsize old_length = out->len;
+  guint64 unit;
+
+  while (fnl_numbers_next (&units, &unit))
+    if (unit > 0 && unit < G_N_ELEMENTS (unit_symbols))
+      g_string_append (g_string_append (out, out->len == old_length ? first_separator : separator),
+                       _ (unit_symbols[unit]));
+
+  return out->len > old_length;
+}
+
+static void
+read_specs (FnlPerfetto *self, FnlMessage descriptor, guint64 scope)
+{
+  FnlMessage spec;
+
+  while (fnl_message_next_message (&descriptor, DESCRIPTOR_SPECS, &spec))
+    {
+      FnlSlice text = fnl_message_get_text (spec, SPEC_NAME);
+      GString *name = g_string_append_len (g_string_truncate (self->scratch, 0), text.data,
+                                           (gssize) text.length);
+      gboolean has_unit = append_units (name, spec, SPEC_NUMERATORS, " (", "·");
+
+      if (append_units (name, spec, SPEC_DENOMINATORS, has_unit ? "/" : " (1/", "/") || has_unit)
+        g_string_append_c (name, ')');
+
+      fnl_id_map_insert (
+          &self->gpu->specs, fnl_hash_pair (scope, fnl_message_get_uint (spec, SPEC_ID)),
+          (guint64) fnl_name_table_add (self->events->names, fnl_slice_from_string (name)) << 1
+              | (fnl_message_get_uint (spec, SPEC_DIRECTION) == DIRECTION_ONWARD));
+    }
+}
+
+guint64
+fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor)
+{
+  read_specs (self, descriptor, ++self->gpu->n_scopes);
+
+  return self->gpu->n_scopes;
+}
+
+/* A value that tells of the time up to its own starts at the sample before. */
+static FnlTime
+find_start (FnlPerfettoGpu *gpu, FnlCounterId counter, FnlTime time)
+{
+  guint64 last = fnl_id_map_lookup (&gpu->last_times, counter);
+
+  fnl_id_map_insert (&gpu->last_times, counter, time + FNL_TIME_LIMIT);
+
+  return last != FNL_ID_MAP_MISSING ? MIN ((FnlTime) last - FNL_TIME_LIMIT, time) : time;
+}
+
+static void
+read_value (FnlPerfetto *self, FnlMessage entry, guint64 scope, FnlProcess *device, FnlTime time)
+{
+  guint64 id = fnl_message_get_uint (entry, VALUE_ID);
+  guint64 spec = fnl_id_map_lookup (&self->gpu->specs, fnl_hash_pair (scope, id));
+  FnlNameId name = spec != FNL_ID_MAP_MISSING ? spec >> 1 : make_name (self, _ ("Counter"), id);
+  FnlCounterId counter =
+      fnl_events_get_counter (self->events, device, fnl_name_table_get (self->events->names, name));
+  gboolean holds_onward = spec != FNL_ID_MAP_MISSING && (spec & 1) != 0;
+  double value = (double) (gint64) fnl_message_get_uint (entry, VALUE_INT);
+  FnlField field;
+
+  if (fnl_message_find (entry, FNL_FIXED64 (VALUE_DOUBLE), &field))
+    value = fnl_bits_to_double (field.value);
+
+  if (isfinite (value))
+    fnl_builder_add_sample (self->builder, counter,
+                            holds_onward ? time : find_start (self->gpu, counter, time), value);
+  else
+    fnl_events_report (self->events, FNL_EVENT_BAD_SAMPLE, 'C', self->offset);
+}
+
+void
+fnl_perfetto_read_gpu_counters (FnlPerfetto *self, FnlMessage event)
+{
+  guint64 iid = fnl_message_get_uint (event, COUNTERS_DESCRIPTOR_IID);
+  guint64 scope =
+      iid != 0 ? fnl_perfetto_get_interned (self, FNL_INTERNED_GPU_COUNTERS, iid) : GLOBAL_SCOPE;
+  FnlTime time = fnl_message_has (event, FNL_BYTES (COUNTERS_VALUES)) ? fnl_perfetto_get_time (self)
+                                                                      : FNL_TIME_NONE;
+  FnlProcess *device = get_device (self, (guint32) fnl_message_get_uint (event, COUNTERS_GPU));
+  FnlMessage entry;
+
+  read_specs (self, fnl_message_get_message (event, COUNTERS_DESCRIPTOR), GLOBAL_SCOPE);
+
+  if (time == FNL_TIME_NONE)
+    return;
+
+  fnl_builder_extend (self->builder, time);
+
+  while (fnl_message_next_message (&event, COUNTERS_VALUES, &entry))
+    read_value (self, entry, scope, device, time);
+}

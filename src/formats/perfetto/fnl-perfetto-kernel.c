@@ -1,0 +1,422 @@
+#include "config.h"
+
+/* What the kernel recorded: scheduler switches, CPU frequencies, and the atrace text of Android's
+ * apps. It knows a thread by its id alone; the process is learnt along the way. */
+
+#include <glib/gi18n-lib.h>
+
+#include "events/fnl-event-hash.h"
+#include "fnl-perfetto-private.h"
+#include "json/fnl-json-number.h"
+
+enum
+{
+  BUNDLE_CPU = 1,
+  BUNDLE_EVENTS = 2,
+  BUNDLE_LOST = 3,
+  BUNDLE_COMPACT = 4,
+  BUNDLE_CLOCK = 5,
+  BUNDLE_OWN_TIME = 6,
+  BUNDLE_BOOT_TIME = 7,
+};
+enum
+{
+  EVENT_TIME = 1,
+  EVENT_TID = 2,
+  EVENT_PRINT = 3,
+  EVENT_SWITCH = 4,
+  EVENT_FREQUENCY = 11
+};
+enum
+{
+  PRINT_TEXT = 2
+};
+enum
+{
+  SWITCH_NEXT_NAME = 5,
+  SWITCH_NEXT_TID = 6
+};
+enum
+{
+  FREQUENCY_KHZ = 1,
+  FREQUENCY_CPU = 2
+};
+enum
+{
+  COMPACT_TIMES = 1,
+  COMPACT_NEXT_TIDS = 3,
+  COMPACT_NAMES = 5,
+  COMPACT_NAME_INDICES = 6
+};
+enum
+{
+  TREE_PROCESSES = 1,
+  TREE_THREADS = 2
+};
+enum
+{
+  PROCESS_PID = 1,
+  PROCESS_COMMAND = 3
+};
+enum
+{
+  THREAD_TID = 1,
+  THREAD_NAME = 2,
+  THREAD_PID = 3
+};
+
+#define IDLE_TID 0
+
+typedef struct
+{
+  gint32 tid;
+  gint32 pid; /* or 0 */
+  FnlNameId name;
+  FnlScopeList *scopes; /* or NULL */
+} Thread;
+
+typedef struct
+{
+  FnlTime time;
+  guint32 cpu;
+  gint32 tid;
+} Switch;
+
+struct _FnlPerfettoKernel
+{
+  GArray *threads;
+  FnlIdMap thread_indices;
+  FnlPagedArray switches;
+  guint64 n_lines;
+
+  /* Of the bundle at hand. */
+  guint32 cpu;
+  guint64 boot_offset;
+};
+
+FnlPerfettoKernel *
+fnl_perfetto_kernel_new (void)
+{
+  FnlPerfettoKernel *kernel = g_new0 (FnlPerfettoKernel, 1);
+
+  kernel->threads = g_array_new (FALSE, FALSE, sizeof (Thread));
+  fnl_paged_array_init (&kernel->switches, sizeof (Switch));
+
+  return kernel;
+}
+
+void
+fnl_perfetto_kernel_free (FnlPerfettoKernel *kernel)
+{
+  g_array_unref (kernel->threads);
+  fnl_id_map_clear (&kernel->thread_indices);
+  fnl_paged_array_clear (&kernel->switches);
+  g_free (kernel);
+}
+
+/* Valid until the next call. */
+static Thread *
+get_thread (FnlPerfettoKernel *kernel, gint32 tid)
+{
+  guint64 index = fnl_id_map_lookup (&kernel->thread_indices, tid);
+
+  if (index == FNL_ID_MAP_MISSING)
+    {
+      index = kernel->threads->len;
+      fnl_id_map_insert (&kernel->thread_indices, tid, index);
+      g_array_append_vals (kernel->threads, &(Thread){ tid }, 1);
+    }
+
+  return &g_array_index (kernel->threads, Thread, index);
+}
+
+static FnlTime
+convert_time (FnlPerfetto *self, guint64 time)
+{
+  return fnl_clocks_convert (self->clocks, fnl_clocks_get (self->clocks, 0, FNL_CLOCK_BOOTTIME),
+                             time + self->kernel->boot_offset);
+}
+
+static void
+add_switch (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, FnlNameId name)
+{
+  if (name != FNL_NAME_EMPTY)
+    get_thread (kernel, tid)->name = name;
+
+  if (time != FNL_TIME_NONE)
+    fnl_paged_array_push (&kernel->switches, Switch, time, kernel->cpu, tid);
+}
+
+static void
+read_compact_switches (FnlPerfetto *self, FnlMessage compact)
+{
+  FnlNumbers times = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_TIMES));
+  FnlNumbers tids = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_NEXT_TIDS));
+  FnlNumbers name_indices = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_NAME_INDICES));
+  g_autoptr (GArray) names = g_array_new (FALSE, FALSE, sizeof (FnlNameId));
+  guint64 time = 0;
+  guint64 delta;
+  guint64 tid;
+  guint64 index;
+  FnlSlice text;
+
+  while (fnl_message_next_text (&compact, COMPACT_NAMES, &text))
+    g_array_append_vals (names, &(FnlNameId){ fnl_name_table_add (self->events->names, text) }, 1);
+
+  while (fnl_numbers_next (&times, &delta) && fnl_numbers_next (&tids, &tid))
+    {
+      gboolean has_name = fnl_numbers_next (&name_indices, &index) && index < names->len;
+
+      time += delta;
+      add_switch (self->kernel, convert_time (self, time), (gint32) tid,
+                  has_name ? g_array_index (names, FnlNameId, index) : FNL_NAME_EMPTY);
+    }
+}
+
+/* Takes the text up to the first bar, or all of it. */
+static FnlSlice
+take_cell (FnlSlice *line)
+{
+  const char *bar = memchr (line->data, '|', line->length);
+  FnlSlice cell = { line->data, bar != NULL ? (gsize) (bar - line->data) : line->length };
+  gsize n_taken = cell.length + (bar != NULL);
+
+  *line = (FnlSlice){ line->data + n_taken, line->length - n_taken };
+
+  return cell;
+}
+
+/* Takes the text after the last bar, since a name may hold bars too. */
+static FnlSlice
+take_last_cell (FnlSlice *line)
+{
+  const char *bar = memrchr (line->data, '|', line->length);
+  FnlSlice whole = *line;
+
+  if (bar == NULL)
+    return FNL_SLICE_EMPTY;
+
+  line->length = bar - whole.data;
+
+  return (FnlSlice){ bar + 1, whole.length - line->length - 1 };
+}
+
+static void
+add_async_line (FnlPerfetto *self, FnlTraceEvent *event, FnlSlice rest)
+{
+  event->has_id = TRUE;
+  event->id = fnl_hash_text (event->process->id.number, take_last_cell (&rest));
+  event->category = rest;
+  event->name = fnl_name_table_add (self->events->names, rest);
+  fnl_events_add (self->events, event);
+}
+
+static void
+add_counter_line (FnlPerfetto *self, const FnlTraceEvent *event, FnlSlice rest)
+{
+  FnlSlice name = take_cell (&rest);
+  double value;
+
+  if (fnl_json_parse_double (take_cell (&rest), &value))
+    fnl_builder_add_sample (self->builder,
+                            fnl_events_get_counter (self->events, event->process, name),
+                            event->time, value);
+  else
+    fnl_events_report (self->events, FNL_EVENT_BAD_SAMPLE, 'C', self->offset);
+}
+
+static void
+add_scope_line (FnlPerfetto *self, Thread *thread, const FnlTraceEvent *event, FnlSlice name)
+{
+  FnlScopeKind kind = event->phase == 'B'   ? FNL_SCOPE_BEGIN
+                      : event->phase == 'E' ? FNL_SCOPE_END
+                                            : FNL_SCOPE_INSTANT;
+
+  if (thread->scopes == NULL)
+    thread->scopes = fnl_track_set_add_list (self->events->tracks);
+
+  if (thread->pid == 0)
+    thread->pid = (gint32) event->process->id.number;
+
+  fnl_scope_list_add (thread->scopes, kind, event->time,
+                      kind != FNL_SCOPE_END ? fnl_name_table_add (self->events->names, name)
+                                            : FNL_NAME_EMPTY,
+                      FNL_NO_ARGS);
+}
+
+/* "B|pid|name", "E", "C|pid|name|value", "S|pid|name|cookie" and the like. Other text goes to the
+ * log. */
+static void
+read_line (FnlPerfetto *self, FnlTime time, gint32 tid, FnlSlice line)
+{
+  FnlTraceEvent event = { .time = time };
+  FnlSlice rest;
+  FnlSlice letter;
+  gint64 pid = 0;
+
+  while (line.length > 0
+         && (line.data[line.length - 1] == '\n' || line.data[line.length - 1] == '\0'))
+    line.length--;
+
+  self->kernel->n_lines++;
+  rest = line;
+  letter = take_cell (&rest);
+
+  if (letter.length != 1 || memchr ("BEICSF", letter.data[0], strlen ("BEICSF")) == NULL
+      || (!fnl_json_parse_int (take_cell (&rest), &pid) && letter.data[0] != 'E'))
+    {
+      fnl_builder_add_log_line (
+          self->builder,
+          &(FnlLogLine){
+              .time = time, .category = "ftrace", .track = FNL_ID_NONE, .level = FNL_LOG_INFO },
+          line.data, (gssize) line.length);
+      return;
+    }
+
+  event.phase = letter.data[0];
+  event.process = pid != 0 ? fnl_track_set_get_process (self->events->tracks, fnl_owner_id (pid))
+                           : self->events->tracks->no_process;
+
+  if (event.phase == 'S' || event.phase == 'F')
+    add_async_line (self, &event, rest);
+  else if (event.phase == 'C')
+    add_counter_line (self, &event, rest);
+  else
+    add_scope_line (self, get_thread (self->kernel, tid), &event, rest);
+}
+
+static void
+read_frequency (FnlPerfetto *self, FnlTime time, FnlMessage event)
+{
+  g_autofree char *name = g_strdup_printf (_ ("CPU %u frequency (MHz)"),
+                                           (guint32) fnl_message_get_uint (event, FREQUENCY_CPU));
+  FnlCounterId counter =
+      fnl_events_get_counter (self->events, self->events->tracks->no_process, fnl_slice (name));
+
+  fnl_builder_add_sample (self->builder, counter, time,
+                          (double) fnl_message_get_uint (event, FREQUENCY_KHZ) / 1000);
+}
+
+static void
+read_event (FnlPerfetto *self, FnlMessage event)
+{
+  FnlTime time = convert_time (self, fnl_message_get_uint (event, EVENT_TIME));
+  FnlMessage rest = event;
+  FnlField field;
+
+  while (time != FNL_TIME_NONE && fnl_message_next (&rest, &field))
+    if (field.tag == FNL_BYTES (EVENT_PRINT))
+      read_line (self, time, fnl_message_get_int32 (event, EVENT_TID),
+                 fnl_message_get_text (fnl_field_get_message (&field, &rest), PRINT_TEXT));
+    else if (field.tag == FNL_BYTES (EVENT_FREQUENCY))
+      read_frequency (self, time, fnl_field_get_message (&field, &rest));
+    else if (field.tag == FNL_BYTES (EVENT_SWITCH))
+      {
+        FnlMessage change = fnl_field_get_message (&field, &rest);
+
+        add_switch (self->kernel, time, fnl_message_get_int32 (change, SWITCH_NEXT_TID),
+                    fnl_perfetto_get_name (self, change, SWITCH_NEXT_NAME));
+      }
+}
+
+void
+fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle)
+{
+  FnlPerfettoKernel *kernel = self->kernel;
+  FnlMessage event;
+
+  kernel->cpu = fnl_message_get_uint (bundle, BUNDLE_CPU);
+  kernel->boot_offset = 0;
+
+  if (fnl_message_get_uint (bundle, BUNDLE_CLOCK) != 0)
+    kernel->boot_offset = fnl_message_get_uint (bundle, BUNDLE_BOOT_TIME)
+                          - fnl_message_get_uint (bundle, BUNDLE_OWN_TIME);
+
+  if (fnl_message_get_uint (bundle, BUNDLE_LOST) != 0)
+    fnl_perfetto_report (self, "lost-packets", FNL_PROBLEM_LOSS,
+                         _ ("The kernel lost events before it."));
+
+  read_compact_switches (self, fnl_message_get_message (bundle, BUNDLE_COMPACT));
+
+  while (fnl_message_next_message (&bundle, BUNDLE_EVENTS, &event))
+    read_event (self, event);
+}
+
+void
+fnl_perfetto_read_process_tree (FnlPerfetto *self, FnlMessage tree)
+{
+  FnlMessage entry;
+  FnlSlice command;
+
+  for (FnlMessage rest = tree; fnl_message_next_message (&rest, TREE_PROCESSES, &entry);)
+    {
+      gint32 pid = fnl_message_get_int32 (entry, PROCESS_PID);
+
+      get_thread (self->kernel, pid)->pid = pid;
+
+      if (fnl_message_next_text (&entry, PROCESS_COMMAND, &command) && command.length > 0)
+        fnl_track_set_get_process (self->events->tracks, fnl_owner_id (pid))->name =
+            fnl_name_table_add (self->events->names, command);
+    }
+
+  while (fnl_message_next_message (&tree, TREE_THREADS, &entry))
+    {
+      Thread *thread = get_thread (self->kernel, fnl_message_get_int32 (entry, THREAD_TID));
+
+      thread->pid = fnl_message_get_int32 (entry, THREAD_PID);
+
+      if (fnl_message_has (entry, FNL_BYTES (THREAD_NAME)))
+        thread->name = fnl_perfetto_get_name (self, entry, THREAD_NAME);
+    }
+}
+
+void
+fnl_perfetto_place_threads (FnlPerfetto *self)
+{
+  for (guint i = 0; i < self->kernel->threads->len; i++)
+    {
+      const Thread *thread = &g_array_index (self->kernel->threads, Thread, i);
+      FnlEventTrack *track =
+          fnl_track_set_find_thread (self->events->tracks, thread->pid, thread->tid);
+
+      if (thread->scopes != NULL)
+        track = thread->scopes->track = fnl_track_set_get_thread (
+            self->events->tracks, fnl_owner_id (thread->pid), fnl_owner_id (thread->tid));
+
+      if (track != NULL && track->name == FNL_NAME_EMPTY)
+        track->name = thread->name;
+    }
+
+  fnl_perfetto_set_count (self, _ ("Lines of atrace text"), self->kernel->n_lines);
+}
+
+/* A thread runs from the switch to it until the next switch on that CPU. */
+void
+fnl_perfetto_add_switches (FnlPerfetto *self)
+{
+  FnlPagedArray *switches = &self->kernel->switches;
+  g_auto (FnlIdMap) latest = { 0 }; /* by CPU */
+
+  fnl_paged_array_sort (switches);
+  fnl_perfetto_set_count (self, _ ("Scheduler switches"), switches->end);
+
+  for (guint64 i = 0; i < switches->end; i++)
+    {
+      const Switch *next = fnl_paged_array_get (switches, i);
+      guint64 index = fnl_id_map_lookup (&latest, next->cpu);
+      const Switch *last =
+          index != FNL_ID_MAP_MISSING ? fnl_paged_array_get (switches, index) : NULL;
+
+      if (last != NULL && last->tid != IDLE_TID)
+        {
+          FnlSlice name =
+              fnl_name_table_get (self->events->names, get_thread (self->kernel, last->tid)->name);
+
+          fnl_builder_add_context_switch (self->builder, last->cpu, last->tid,
+                                          name.length > 0 ? name.data : NULL,
+                                          (FnlRange){ last->time, next->time });
+        }
+
+      fnl_id_map_insert (&latest, next->cpu, i);
+    }
+}

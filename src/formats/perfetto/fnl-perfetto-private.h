@@ -1,0 +1,182 @@
+/* The insides of the Perfetto reader. Each kind of payload has a file, which names the fields that
+ * it reads. */
+
+#pragma once
+
+#include "events/fnl-events.h"
+#include "fnl-inflater.h"
+#include "fnl-perfetto-clocks.h"
+
+G_BEGIN_DECLS
+
+#define FNL_PERFETTO_MAX_EXTRA_COUNTERS 16
+
+/* The tables of interned data, by their field numbers. */
+typedef enum
+{
+  FNL_INTERNED_CATEGORIES = 1,
+  FNL_INTERNED_EVENT_NAMES = 2,
+  FNL_INTERNED_ANNOTATION_NAMES = 3,
+  FNL_INTERNED_SOURCE_LOCATIONS = 4, /* the file's name in the high half, the line in the low */
+  FNL_INTERNED_LOG_BODIES = 20,
+  FNL_INTERNED_GRAPHICS_CONTEXTS = 23, /* the pid */
+  FNL_INTERNED_GPU_SPECIFICATIONS = 24,
+  FNL_INTERNED_ANNOTATION_STRINGS = 29,
+  FNL_INTERNED_GPU_COUNTERS = 47, /* the scope of the counters' ids */
+} FnlInternedTable;
+
+/* What a track's descriptors say, and its events so far. */
+typedef struct
+{
+  guint64 uuid;
+  guint64 parent_uuid;
+  FnlNameId name;
+  FnlProcess *process;   /* if it stands for one */
+  FnlEventTrack *thread; /* likewise */
+  guint child_ordering;
+  gint64 rank;
+  guint64 merge_key; /* siblings that have the same are shown as one; 0 goes by the name */
+
+  FnlScopeList *scopes;
+  FnlTime first_time;
+  GArray *open_cpu_times; /* double, for each span that is open; or NULL */
+
+  FnlPagedArray samples; /* FnlSample, not yet multiplied */
+  guint counter_type;
+  FnlUnit unit;
+  FnlNameId unit_name;
+  double multiplier;
+  gboolean is_incremental;
+} FnlPerfettoTrack;
+
+typedef struct
+{
+  guint64 uuids[FNL_PERFETTO_MAX_EXTRA_COUNTERS];
+  guint length;
+} FnlUuidList;
+
+/* What the packets of one writer leave for those that follow. */
+typedef struct
+{
+  guint32 id;
+  gboolean is_valid;
+  gboolean has_packets;
+
+  FnlIdMap interned;
+  FnlIdMap counter_sums; /* by uuid: the index into `sums` */
+  GArray *sums;          /* double */
+  FnlClock *default_clock;
+  FnlPerfettoTrack *default_track; /* or NULL */
+  FnlUuidList extra_counters[2];   /* whole ones, and doubles */
+
+  /* Of writers from before track descriptors. */
+  FnlEventTrack *thread;
+  guint64 reference_us;
+} FnlSequence;
+
+typedef struct _FnlPerfettoGpu FnlPerfettoGpu;
+typedef struct _FnlPerfettoKernel FnlPerfettoKernel;
+
+typedef struct
+{
+  FnlBuilder *builder;
+  FnlEvents *events;
+  FnlClocks *clocks;
+  FnlPerfettoGpu *gpu;
+  FnlPerfettoKernel *kernel;
+
+  GPtrArray *sequences;
+  FnlIdMap sequence_indices;
+  GPtrArray *tracks;
+  FnlIdMap track_indices;
+
+  /* Of the packet at hand. */
+  guint64 offset;
+  FnlSequence *sequence;
+  FnlClock *clock; /* NULL without a timestamp */
+  guint64 timestamp;
+  GByteArray *args;
+  GString *scratch;
+
+  guint64 n_packets;
+  guint64 n_extra_values;
+} FnlPerfetto;
+
+/* fnl-perfetto-packet.c */
+
+typedef struct
+{
+  FnlSlice bytes; /* whose data is NULL for any other packet */
+  FnlCompression compression;
+} FnlCompressedPackets;
+
+/* Leaves further packets inside this one to the caller. */
+FnlCompressedPackets fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet);
+void fnl_sequence_free (FnlSequence *sequence);
+
+/* FNL_TIME_NONE, as a problem, when the packet has no usable time. */
+FnlTime fnl_perfetto_get_time (FnlPerfetto *self);
+
+/* When the sequence has no such entry, the first gives FNL_ID_MAP_MISSING. The second adds a
+ * problem and gives 0, which for a table of texts is the empty name. */
+guint64 fnl_perfetto_find_interned (const FnlPerfetto *self, FnlInternedTable table, guint64 iid);
+guint64 fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
+
+FnlNameId fnl_perfetto_get_name (FnlPerfetto *self, FnlMessage message, guint number);
+guint64 fnl_perfetto_read_location (FnlPerfetto *self, FnlMessage location);
+void fnl_uuid_list_read (FnlUuidList *list, FnlMessage message, guint number);
+
+/* Adds a problem at the packet at hand. */
+void fnl_perfetto_report (FnlPerfetto *self,
+                          const char *code,
+                          FnlProblemSeverity severity,
+                          const char *cause);
+
+/* Adds a detail of the session, unless @count is 0. */
+void fnl_perfetto_set_count (FnlPerfetto *self, const char *title, guint64 count);
+
+/* fnl-perfetto-tracks.c */
+
+FnlPerfettoTrack *fnl_perfetto_get_track (FnlPerfetto *self, guint64 uuid);
+void fnl_perfetto_track_free (FnlPerfettoTrack *track);
+FnlScopeList *fnl_perfetto_get_scopes (FnlPerfetto *self, FnlPerfettoTrack *track, FnlTime time);
+FnlProcess *fnl_perfetto_find_process (FnlPerfetto *self, const FnlPerfettoTrack *track);
+void fnl_perfetto_read_track (FnlPerfetto *self, FnlMessage descriptor);
+FnlProcess *fnl_perfetto_read_process (FnlPerfetto *self, FnlMessage descriptor);
+FnlEventTrack *fnl_perfetto_read_thread (FnlPerfetto *self, FnlMessage descriptor);
+
+/* Before the events are finished, and after. */
+void fnl_perfetto_place_tracks (FnlPerfetto *self);
+void fnl_perfetto_add_counters (FnlPerfetto *self);
+
+/* fnl-perfetto-event.c */
+
+void fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message);
+
+/* fnl-perfetto-annotations.c */
+
+/* Appends to `args`. */
+void fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage annotation);
+
+/* fnl-perfetto-gpu.c */
+
+FnlPerfettoGpu *fnl_perfetto_gpu_new (void);
+void fnl_perfetto_gpu_free (FnlPerfettoGpu *gpu);
+void fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage);
+void fnl_perfetto_read_gpu_counters (FnlPerfetto *self, FnlMessage event);
+
+/* Returns the scope of its counters' ids. */
+guint64 fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor);
+
+/* fnl-perfetto-kernel.c */
+
+FnlPerfettoKernel *fnl_perfetto_kernel_new (void);
+void fnl_perfetto_kernel_free (FnlPerfettoKernel *kernel);
+void fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle);
+void fnl_perfetto_read_process_tree (FnlPerfetto *self, FnlMessage tree);
+
+/* Before the events are finished, and after. */
+void fnl_perfetto_place_threads (FnlPerfetto *self);
+void fnl_perfetto_add_switches (FnlPerfetto *self);
+
+G_END_DECLS

@@ -1,0 +1,11 @@
+formats_sources += files(
+  'fnl-perfetto-annotations.c',
+  'fnl-perfetto-clocks.c',
+  'fnl-perfetto-event.c',
+  'fnl-perfetto-format.c',
+  'fnl-perfetto-gpu.c',
+  'fnl-perfetto-kernel.c',
+  'fnl-perfetto-packet.c',
+  'fnl-perfetto-tracks.c',
+  'fnl-protobuf.c',
+)
