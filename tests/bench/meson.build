@@ -11,3 +11,6 @@ load_trace = executable('load-trace', 'load-trace.c', dependencies: formats_dep)
 
 benchmark('json', executable('bench-json', 'bench-json.c', dependencies: bench_game_dep),
           depends: load_trace, kwargs: benchmark_defaults)
+
+benchmark('perfetto', executable('bench-perfetto', 'bench-perfetto.c', dependencies: bench_game_dep),
+          depends: load_trace, kwargs: benchmark_defaults)

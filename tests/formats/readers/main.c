@@ -14,6 +14,8 @@ main (int argc, char **argv)
   add_chrome_sample_tests ();
   add_capture_tests ();
   add_capture_sample_tests ();
+  add_perfetto_tests ();
+  add_perfetto_sample_tests ();
 
   return g_test_run ();
 }

@@ -194,3 +194,38 @@ assert_sample_chunks_change_nothing (const char *relative_path)
   g_assert_true (g_file_get_contents (path, &data, &size, NULL));
   fnl_test_assert_chunks_change_nothing (data, size, 2);
 }
+
+gint64
+get_sum (JsonObject *expected, const char *first, const char *second)
+{
+  return json_object_get_int_member (expected, first)
+         + json_object_get_int_member (expected, second);
+}
+
+void
+check_trace_samples (const char *folder, gboolean are_protobuf, SampleCheckFunc check)
+{
+  g_autoptr (JsonObject) expected = fnl_test_load_expected (folder);
+  JsonObjectIter iter;
+  const char *name;
+  JsonNode *node;
+  guint n_checked = 0;
+
+  if (expected == NULL)
+    return;
+
+  json_object_iter_init (&iter, json_object_get_object_member (expected, "files"));
+
+  while (json_object_iter_next (&iter, &name, &node))
+    if ((strstr (name, ".pftrace") != NULL) == are_protobuf)
+      {
+        g_autofree char *path = g_build_filename (folder, name, NULL);
+        g_autoptr (FnlSession) session = fnl_test_load_sample (path);
+
+        g_test_message ("%s", path);
+        check (session, name, json_node_get_object (node));
+        n_checked++;
+      }
+
+  g_assert_cmpuint (n_checked, >=, 9);
+}

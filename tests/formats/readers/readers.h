@@ -15,6 +15,8 @@ void add_chrome_tests (void);
 void add_decoder_tests (void);
 void add_json_tests (void);
 void add_load_tests (void);
+void add_perfetto_sample_tests (void);
+void add_perfetto_tests (void);
 
 /* In the JSON of tests, an apostrophe stands for a quote. */
 char *dup_json (const char *text);
@@ -51,6 +53,13 @@ guint64 count_problems (const FnlSession *session, const char *code);
 
 /* Holds the spans on tracks of @kinds against the "top5" of a sample's @expected values. */
 void assert_top_timers (const FnlSession *session, guint kinds, JsonObject *expected);
+
+typedef void (*SampleCheckFunc) (const FnlSession *session, const char *name, JsonObject *expected);
+
+/* Loads each Perfetto trace, or each JSON one, of a folder of samples. */
+void check_trace_samples (const char *folder, gboolean are_protobuf, SampleCheckFunc check);
+
+gint64 get_sum (JsonObject *expected, const char *first, const char *second);
 
 #define assert_expected(value, expected, key)                                                      \
   g_assert_cmpint ((gint64) (value), ==, json_object_get_int_member (expected, key))

@@ -8,13 +8,6 @@
 /* The expected values miss the pairs whose end has the time of its start and comes first. */
 #define ALEXNET_FLOWS 139
 
-static gint64
-get_sum (JsonObject *expected, const char *first, const char *second)
-{
-  return json_object_get_int_member (expected, first)
-         + json_object_get_int_member (expected, second);
-}
-
 static guint
 count_threads_with_spans (const FnlSession *session)
 {
@@ -28,14 +21,11 @@ count_threads_with_spans (const FnlSession *session)
 }
 
 static void
-check_sample (const char *folder, const char *name, JsonObject *expected)
+check_sample (const FnlSession *session, const char *name, JsonObject *expected)
 {
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-  g_autoptr (FnlSession) session = fnl_test_load_sample (path);
   FnlSessionCounts counts = fnl_session_get_counts (session);
   SpanTotals totals = total_spans (session, THREAD_KINDS, NULL);
 
-  g_test_message ("%s", path);
   g_assert_cmpstr (session->format, ==, "chrome-json");
   assert_expected (counts.cpu_spans + counts.gpu_spans, expected, "thread_spans");
   assert_expected (counts.async_spans, expected, "async_spans");
@@ -69,25 +59,7 @@ check_sample (const char *folder, const char *name, JsonObject *expected)
 static void
 test_folder (gconstpointer folder)
 {
-  g_autoptr (JsonObject) expected = fnl_test_load_expected (folder);
-  JsonObjectIter iter;
-  const char *name;
-  JsonNode *node;
-  guint n_checked = 0;
-
-  if (expected == NULL)
-    return;
-
-  json_object_iter_init (&iter, json_object_get_object_member (expected, "files"));
-
-  while (json_object_iter_next (&iter, &name, &node))
-    if (strstr (name, ".pftrace") == NULL)
-      {
-        check_sample (folder, name, json_node_get_object (node));
-        n_checked++;
-      }
-
-  g_assert_cmpuint (n_checked, >=, 10);
+  check_trace_samples (folder, FALSE, check_sample);
 }
 
 static const char *
