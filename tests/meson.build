@@ -16,7 +16,10 @@ test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')
+subdir('trace')
+subdir('formats/fnl')
 subdir('formats/readers')
 subdir('app')
 subdir('formats/utrace')
+subdir('live')
 subdir('bench')

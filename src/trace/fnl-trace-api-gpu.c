@@ -92,6 +92,9 @@ record_fence_event (FnlWireRecordType type, const FnlTraceGpuFenceEvent *event)
 
   if (time == 0)
     time = submit.time = fnl_trace_now ();
+  if (event->queue == 0 && submit.thread == 0)
+    submit.thread = fnl_trace_thread_id ();
+
   FNL_TRACE_EMIT_AT (kind_for (event->queue), time, type,
                      FNL_WIRE_NUMBERS (event->queue, event->gpu_time != 0,
                                        SUBMIT_NUMBERS (submit, time), event->fence, event->value));

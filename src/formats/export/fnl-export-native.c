@@ -124,7 +124,7 @@ lane_free (Lane *lane)
 }
 
 static void
-write_spans (FnlNativeWriter *self, FnlRange extent)
+write_first_lanes (FnlNativeWriter *self, FnlRange extent)
 {
   g_autoptr (GPtrArray) lanes = g_ptr_array_new_with_free_func ((GDestroyNotify) lane_free);
   guint64 n_spans = 0;
@@ -135,8 +135,8 @@ write_spans (FnlNativeWriter *self, FnlRange extent)
       const FnlTrack *track = self->session->tracks[i];
 
       n_spans += track->n_spans;
-      for (guint lane = 0; lane < track->n_lanes; lane++)
-        g_ptr_array_add (lanes, lane_new (self, track, lane));
+      if (track->n_lanes > 0)
+        g_ptr_array_add (lanes, lane_new (self, track, 0));
     }
 
   /* Each slice costs each track a block, so they must not be too thin for a trace with many. */
@@ -161,6 +161,19 @@ write_spans (FnlNativeWriter *self, FnlRange extent)
             lane_free (lane);
         }
       lanes->len = n_left;
+    }
+}
+
+/* Backwards, since of two equal spans the later gets the first lane. */
+static void
+write_further_lanes (FnlNativeWriter *self, const FnlTrack *track)
+{
+  for (guint index = track->n_lanes; index > 1; index--)
+    {
+      Lane *lane = lane_new (self, track, index - 1);
+
+      fnl_export_lane_advance (lane->spans, G_MAXINT64);
+      lane_free (lane);
     }
 }
 
@@ -304,7 +317,9 @@ fnl_export_native (FnlExport *export)
 
   write_frames (&self);
   fnl_wire_records_flush (&self.events);
-  write_spans (&self, extent);
+  write_first_lanes (&self, extent);
+  for (guint i = 0; i < self.session->n_tracks; i++)
+    write_further_lanes (&self, self.session->tracks[i]);
   fnl_native_write_records (&self);
   fnl_wire_records_flush (&self.events);
 

@@ -1,0 +1,10 @@
+test('fnl',
+  executable('test-fnl',
+    'test-fnl-export.c',
+    'test-fnl-stream.c',
+    'test-fnl.c',
+    dependencies: test_game_dep,
+  ),
+  depends: test_game,
+  kwargs: test_defaults,
+)

@@ -1,0 +1,169 @@
+/* Saving sessions and ranges as .fnl and as Chrome JSON. */
+
+#include "config.h"
+
+#include "export/fnl-export.h"
+#include "fnl-load.h"
+#include "test-fnl.h"
+
+static FnlSession *
+round_trip (const FnlSession *session, FnlRange range, FnlExportFormat format)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("saved");
+  g_autoptr (GError) error = NULL;
+
+  fnl_export (session, range, format, path, NULL, &error);
+  g_assert_no_error (error);
+  return fnl_test_load (path);
+}
+
+static void
+assert_survives (const FnlSession *session)
+{
+  g_autoptr (FnlSession) again = round_trip (session, FNL_RANGE_ALL, FNL_EXPORT_FNL);
+  FnlSessionCounts before = fnl_session_get_counts (session);
+  FnlSessionCounts after = fnl_session_get_counts (again);
+
+  g_assert_cmpmem (&before, sizeof before, &after, sizeof after);
+  g_assert_true (fnl_range_equal (session->extent, again->extent));
+  g_assert_cmpuint (session->details.end, ==, again->details.end);
+  fnl_test_assert_same_session (session, again, FNL_DUMP_ALL & ~FNL_DUMP_SUMMARY);
+}
+
+static void
+test_golden (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_load (test_fnl_get_golden_path ());
+
+  assert_survives (session);
+}
+
+/* Every file under @path that Fenceline reads. Returns how many there were. */
+static guint
+check_samples_in (const char *path)
+{
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  g_autoptr (FnlSession) session = folder == NULL ? fnl_load (path, NULL, NULL, NULL, NULL) : NULL;
+  guint count = session != NULL;
+  const char *name;
+
+  if (session != NULL)
+    {
+      g_test_message ("%s", path);
+      assert_survives (session);
+    }
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    {
+      g_autofree char *inner = g_build_filename (path, name, NULL);
+
+      count += check_samples_in (inner);
+    }
+
+  return count;
+}
+
+static void
+test_samples (void)
+{
+  g_autofree char *path = fnl_test_dup_sample_path (".");
+
+  if (path != NULL)
+    g_assert_cmpuint (check_samples_in (path), >=, 20);
+}
+
+static const char small_trace[] =
+    "[{\"ph\":\"M\",\"name\":\"thread_name\",\"tid\":1,\"args\":{\"name\":\"Main\"}},"
+    "{\"ph\":\"X\",\"name\":\"Before\",\"tid\":1,\"ts\":0,\"dur\":1},"
+    "{\"ph\":\"X\",\"name\":\"Frame\",\"tid\":1,\"ts\":1,\"dur\":2,\"args\":{\"a\":[1,null],\"b\":\"\\\"\\n\"}},"
+    "{\"ph\":\"X\",\"name\":\"Frame\",\"tid\":1,\"ts\":3,\"dur\":2,\"args\":{\"n\":2}},"
+    "{\"ph\":\"X\",\"name\":\"Across\",\"tid\":1,\"ts\":4,\"dur\":3},"
+    "{\"ph\":\"X\",\"name\":\"Frame\",\"tid\":1,\"ts\":5,\"dur\":3},"
+    "{\"ph\":\"X\",\"name\":\"Open\",\"tid\":1,\"ts\":9},"
+    "{\"ph\":\"i\",\"name\":\"Mark\",\"s\":\"g\",\"ts\":10},"
+    "{\"ph\":\"C\",\"name\":\"Heap\",\"ts\":0,\"args\":{\"value\":5}},"
+    "{\"ph\":\"C\",\"name\":\"Heap\",\"ts\":4,\"args\":{\"value\":6}},"
+    "{\"ph\":\"C\",\"name\":\"Heap\",\"ts\":6,\"args\":{\"value\":7}}]";
+
+static void
+test_range (gconstpointer format)
+{
+  g_autoptr (FnlSession) session = fnl_test_decode_text (small_trace);
+  g_autoptr (FnlSession) part =
+      round_trip (session, (FnlRange){ 2000, 6000 }, GPOINTER_TO_INT (format));
+  FnlSessionCounts counts = fnl_session_get_counts (part);
+
+  g_assert_true (fnl_range_equal (part->extent, (FnlRange){ 2000, 6000 }));
+  g_assert_cmpuint (counts.cpu_spans, ==, 4);
+  g_assert_cmpuint (counts.open_spans + counts.instants, ==, 0);
+  fnl_test_assert_dump_has (part, FNL_DUMP_ALL,
+                            LINES (" 2000..3000 Frame a=[1,null] b='\"\n'\n",
+                                   " 3000..5000 Frame n=2\n", " 4000..6000 Across\n",
+                                   " 5000..6000 Frame\n", " 2000 5\n 4000 6\n"));
+
+  if (GPOINTER_TO_INT (format) == FNL_EXPORT_FNL)
+    fnl_test_assert_dump_is (part, FNL_DUMP_FRAMES, "game frame 1 3000..5000\n");
+}
+
+static void
+test_chrome (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("saved");
+  g_autoptr (FnlSession) golden = fnl_test_load (test_fnl_get_golden_path ());
+  g_autoptr (FnlSession) small = fnl_test_decode_text (small_trace);
+  g_autoptr (FnlSession) small_again = round_trip (small, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
+  g_autoptr (FnlSession) again = round_trip (golden, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
+  FnlSessionCounts counts = fnl_session_get_counts (again);
+  g_autoptr (JsonObject) strict = NULL;
+  g_autofree char *text = NULL;
+
+  fnl_test_assert_same_session (small, small_again,
+                                FNL_DUMP_SUMMARY | FNL_DUMP_FRAMES | FNL_DUMP_MARKERS
+                                    | FNL_DUMP_PROBLEMS);
+  fnl_test_assert_dump_has (small_again, FNL_DUMP_ALL,
+                            LINES ("/Main\n 0..1000 Before\n", " 9000..10000 Open (open)\n",
+                                   "/Heap\n 0 5\n 4000 6\n 6000 7\n"));
+
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  strict = fnl_test_parse_json (text);
+  g_assert_true (json_object_has_member (strict, "traceEvents"));
+
+  g_assert_cmpuint (counts.game_frames, ==, 2);
+  g_assert_cmpuint (counts.async_spans, ==, 1);
+  g_assert_cmpuint (counts.open_spans, ==, 1);
+  g_assert_cmpuint (counts.counter_samples, ==, fnl_session_get_counts (golden).counter_samples);
+  fnl_test_assert_dump_has (
+      again, FNL_DUMP_ALL,
+      LINES ("   T..T Cascade frame=1 pipeline_statistics=[1,2,3,4,5,6,7]\n", " T..T GPU work\n",
+             "Fence signal value=18446744073709551614 fence='Timeline'\n",
+             "flow Scene lock T@Main (Kick) > T@Worker (Scene lock)\n", "bookmark T Checkpoint\n"));
+}
+
+static void
+test_cancelled_save_changes_nothing (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("kept.fnl");
+  g_autoptr (FnlSession) session = fnl_test_decode_text (small_trace);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GError) error = NULL;
+  g_autofree char *contents = NULL;
+
+  g_assert_true (g_file_set_contents (path, "old", -1, NULL));
+  g_cancellable_cancel (cancellable);
+  g_assert_false (fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, cancellable, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
+  g_assert_cmpstr (contents, ==, "old");
+}
+
+void
+test_fnl_add_export_tests (void)
+{
+  g_test_add_func ("/fnl/export/golden", test_golden);
+  g_test_add_func ("/fnl/export/samples", test_samples);
+  g_test_add_data_func ("/fnl/export/range", GINT_TO_POINTER (FNL_EXPORT_FNL), test_range);
+  g_test_add_data_func ("/fnl/export/chrome-range", GINT_TO_POINTER (FNL_EXPORT_CHROME_JSON),
+                        test_range);
+  g_test_add_func ("/fnl/export/chrome", test_chrome);
+  g_test_add_func ("/fnl/export/cancelled", test_cancelled_save_changes_nothing);
+}

@@ -1,0 +1,13 @@
+test('live',
+  executable('test-live',
+    'live-support.c',
+    'test-live-commands.c',
+    'test-live-flight.c',
+    'test-live-unreal.c',
+    'test-live.c',
+    c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+    dependencies: [live_dep, test_game_dep, test_vulkan_dep],
+  ),
+  depends: [fenceline_cli, fenceline_demo, fenceline_layer, game_plugin, test_game],
+  kwargs: test_defaults,
+)

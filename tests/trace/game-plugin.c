@@ -1,0 +1,27 @@
+/* Stands in for the Vulkan layer: a module with a copy of the library of its own. */
+
+#include <fenceline/trace.h>
+
+void present (void);
+
+void
+present (void)
+{
+  int64_t start;
+
+  fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_FALLBACK, .name = "Layer" });
+  start = fnl_trace_now ();
+
+  for (uint64_t handle = 1; handle <= 2; handle++)
+    {
+      FNL_TRACE_SCOPE ("Present");
+      FnlTraceGpuQueue queue = fnl_trace_gpu_queue_new (
+          handle == 1 ? "Layer queue 1" : "Layer queue 2", FNL_TRACE_GPU_QUEUE_COMPUTE, handle);
+
+      fnl_trace_gpu_work (&(FnlTraceGpuInterval){ 0, queue, start, fnl_trace_now () });
+    }
+
+  fnl_trace_gpu_fence_signal (&(FnlTraceGpuFenceEvent){ .fence = fnl_trace_new_id (), .value = 1 });
+  fnl_trace_frame_at (FNL_TRACE_FRAME_GAME, start, fnl_trace_now ());
+  fnl_trace_shutdown ();
+}

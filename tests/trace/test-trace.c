@@ -1,0 +1,229 @@
+/* The trace library, as a game uses it. */
+
+#include "config.h"
+
+#include <errno.h>
+
+#include "fnl-test-game.h"
+
+static void
+test_cpp (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_game_record (CPP_GAME_PATH, "", "");
+
+  fnl_test_assert_dump_is (session, FNL_DUMP_TRACKS | FNL_DUMP_PROBLEMS,
+                           "thread -/game-in-cpp\n T..T fail\n T..T Caught\n");
+}
+
+static void
+test_disabled (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("nothing.fnl");
+  g_autofree char *environment = g_strconcat ("FENCELINE_OUTPUT=", path, NULL);
+  g_autoptr (FnlTestRun) run = fnl_test_game_run (DISABLED_GAME_PATH, "", environment);
+
+  g_assert_cmpint (run->status, ==, 0);
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+}
+
+static void
+test_outside_start_and_stop (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_game_record (
+      NULL,
+      "begin=Early bookmark=Early start start end stop frame=0 stop stop frame=0 bookmark=Late",
+      "");
+
+  fnl_test_assert_dump_is (session, FNL_DUMP_TRACKS | FNL_DUMP_MARKERS | FNL_DUMP_PROBLEMS,
+                           "thread -/Main\n T..T Update\n");
+}
+
+static void
+test_restart (void)
+{
+  g_autoptr (FnlSession) session =
+      fnl_test_game_record (NULL, "start begin=First frame=0 stop start end frame=0", "");
+
+  fnl_test_assert_dump_is (session, FNL_DUMP_TRACKS | FNL_DUMP_FRAMES | FNL_DUMP_PROBLEMS,
+                           "thread -/Main\n T..T Update\ngame frame 2 T..T\n");
+}
+
+static void
+test_fork (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("child.fnl");
+  g_autofree char *orders =
+      g_strdup_printf ("start bookmark=Before fork 'fork=%s' bookmark=After", path);
+  g_autoptr (FnlSession) parent = fnl_test_game_record (NULL, orders, "");
+  g_autoptr (FnlSession) child = fnl_test_load (path);
+
+  fnl_test_assert_dump_is (parent, FNL_DUMP_MARKERS | FNL_DUMP_PROBLEMS,
+                           "bookmark T Before\nbookmark T After\n");
+  fnl_test_assert_dump_is (child, FNL_DUMP_MARKERS | FNL_DUMP_PROBLEMS,
+                           "bookmark T Child started\n");
+}
+
+static void
+test_exit_while_threads_record (void)
+{
+  g_autoptr (FnlSession) session =
+      fnl_test_game_record (NULL, "start thread thread frame=20000 bookmark=Last exit=0", "");
+
+  fnl_test_assert_dump_is (session, FNL_DUMP_MARKERS, "bookmark T Last\n");
+  g_assert_null (fnl_test_find_problem (session, "cut-off"));
+}
+
+static void
+test_too_deep (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_game_record (NULL, "start nest=5000 frame=0", "");
+  const FnlLane *lane = &session->tracks[0]->lanes[0];
+
+  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, 4096 + 1);
+  g_assert_cmpuint (lane->rows[0].end, ==, 2);
+  fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "note scopes-too-deep x1\n");
+}
+
+static void
+test_long_text (void)
+{
+  g_autoptr (GString) orders = g_string_new ("start bookmark=x");
+  g_autoptr (FnlSession) session = NULL;
+  const char *text;
+
+  for (guint i = 0; i < 3000; i++)
+    g_string_append (orders, "é");
+  session = fnl_test_game_record (NULL, orders->str, "");
+
+  text =
+      fnl_session_get_text (session, fnl_paged_array_at (&session->bookmarks, FnlMarker, 0)->text);
+  g_assert_cmpuint (strlen (text), ==, 3999);
+  g_assert_true (g_str_has_suffix (text, "é"));
+}
+
+/* Whether or not the library's thread keeps up, each event is either there or counted. */
+static void
+test_flood (void)
+{
+  const guint64 n_scopes = 1000000;
+  g_autoptr (FnlSession) session =
+      fnl_test_game_record (NULL, "start scopes=1000000", "FENCELINE_MEMORY_MB=2");
+  const FnlProblem *dropped = fnl_test_find_problem (session, "dropped-events");
+  guint64 n_lost = dropped != NULL ? dropped->count : 0;
+  guint64 n_events = 2 * fnl_session_get_counts (session).cpu_spans + n_lost;
+
+  g_assert_cmpint (n_lost > 0, ==, session->gaps.end > 0);
+  g_assert_cmpuint (n_events, >=, 2 * n_scopes - 2 * session->gaps.end);
+  g_assert_cmpuint (n_events, <=, 2 * n_scopes + 2 * session->gaps.end);
+  g_assert_cmpuint (session->tracks[0]->lanes[0].n_rows, ==, 2);
+}
+
+static void
+test_layer_alone (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_game_record (NULL, "plugin=present plugin=present", "");
+  FnlSessionCounts counts = fnl_session_get_counts (session);
+
+  g_assert_cmpuint (counts.game_frames, ==, 2);
+  g_assert_cmpuint (counts.cpu_spans, ==, 4);
+  g_assert_cmpuint (counts.fence_signals, ==, 2);
+  fnl_test_assert_dump_has (
+      session, FNL_DUMP_ALL,
+      LINES ("detail Process=Layer\n", "Layer queue 1\n work", "Layer queue 2\n work"));
+  fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "");
+}
+
+static void
+test_game_and_layer (gconstpointer program)
+{
+  g_autoptr (FnlSession) session = fnl_test_game_record (
+      program, "start frame=0 queue=1 begin=Draw plugin=present end frame=0", "");
+  g_autoptr (FnlSession) no_handle =
+      fnl_test_game_record (program, "queue=0 plugin=present start queue=0", "");
+
+  fnl_test_assert_dump_is (
+      session, FNL_DUMP_TRACKS | FNL_DUMP_FRAMES | FNL_DUMP_PROBLEMS,
+      "queue -/Game queue\n work T..T submit none@-\n"
+      "queue -/Layer queue 2\n work T..T submit none@-\n"
+      "thread -/Main\n T..T Update\n T..T Draw\n  T..T Present\n  T..T Present\n T..T Update\n"
+      "game frame 1 T..T\ngame frame 2 T..T\n");
+
+  g_assert_cmpuint (fnl_session_get_counts (no_handle).gpu_queues, ==, 1);
+  fnl_test_assert_dump_has (no_handle, FNL_DUMP_SUMMARY, LINES ("detail Process=Test Game\n"));
+}
+
+static void
+test_bad_settings (void)
+{
+  static const struct
+  {
+    const char *environment;
+    int error;
+    const char *message;
+  } cases[] = {
+    { "FENCELINE_OUTPUT=/proc/missing/a.fnl", ENOENT, "cannot record into /proc/missing/a.fnl" },
+    { "FENCELINE_OUTPUT=/dev/full", 0, "the recording stops here: No space left" },
+    { "FENCELINE_LISTEN=0.0.0.0:0", EACCES, "beyond loopback needs a token" },
+    { "FENCELINE_LISTEN=[::]:0", EACCES, "beyond loopback needs a token" },
+    { "FENCELINE_LISTEN=65536", EINVAL, "numeric ADDRESS:PORT" },
+    { "FENCELINE_LISTEN=[:1", EINVAL, "numeric ADDRESS:PORT" },
+    { "FENCELINE_MEMORY_MB=lots", 0, "FENCELINE_MEMORY_MB is not a number" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (FnlTestRun) run = fnl_test_game_run (NULL, "start frame=0", cases[i].environment);
+      g_autofree char *expected =
+          cases[i].error != 0 ? g_strdup_printf ("error %d\n", cases[i].error) : g_strdup ("");
+
+      g_assert_cmpint (run->status, ==, 0);
+      g_assert_cmpstr (run->out, ==, expected);
+      g_assert_nonnull (strstr (run->err, cases[i].message));
+    }
+}
+
+/* A game's children inherit FENCELINE_OUTPUT. */
+static void
+test_file_in_use (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("run.fnl");
+  g_autofree char *environment = g_strconcat ("FENCELINE_OUTPUT=", path, NULL);
+  FnlTestGame *first = fnl_test_game_start ("start bookmark=First", environment);
+  FnlTestGame *second = fnl_test_game_start ("start bookmark=Second", environment);
+  g_autofree char *second_path =
+      g_strdup_printf ("%.*s-%u.fnl", (int) strlen (path) - 4, path, second->pid);
+  g_autoptr (FnlSession) first_session = NULL;
+  g_autoptr (FnlSession) second_session = NULL;
+
+  fnl_test_game_free (first);
+  fnl_test_game_free (second);
+  first_session = fnl_test_load (path);
+  second_session = fnl_test_load (second_path);
+
+  fnl_test_assert_dump_is (first_session, FNL_DUMP_MARKERS, "bookmark T First\n");
+  fnl_test_assert_dump_is (second_session, FNL_DUMP_MARKERS, "bookmark T Second\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  fnl_test_game_init ();
+  fnl_test_init (&argc, &argv);
+
+  g_test_add_func ("/trace/cpp", test_cpp);
+  g_test_add_func ("/trace/disabled", test_disabled);
+  g_test_add_func ("/trace/outside-start-and-stop", test_outside_start_and_stop);
+  g_test_add_func ("/trace/restart", test_restart);
+  g_test_add_func ("/trace/fork", test_fork);
+  g_test_add_func ("/trace/exit-while-threads-record", test_exit_while_threads_record);
+  g_test_add_func ("/trace/too-deep", test_too_deep);
+  g_test_add_func ("/trace/long-text", test_long_text);
+  g_test_add_func ("/trace/flood", test_flood);
+  g_test_add_func ("/trace/layer-alone", test_layer_alone);
+  g_test_add_data_func ("/trace/static-game-and-layer", NULL, test_game_and_layer);
+  g_test_add_data_func ("/trace/shared-game-and-layer", SHARED_GAME_PATH, test_game_and_layer);
+  g_test_add_func ("/trace/bad-settings", test_bad_settings);
+  g_test_add_func ("/trace/file-in-use", test_file_in_use);
+
+  return g_test_run ();
+}
