@@ -6,9 +6,14 @@
 
 G_BEGIN_DECLS
 
-/* A name filter (fnl-filter.h), which the user can edit. */
+/* The waits that hold a frame back for the display or for a frame cap. A name filter
+ * (fnl-filter.h). */
+#define FNL_PACING_PATTERN                                                                         \
+  "-represent, present, vsync, swapbuffers, acquirenextimage, acquire image, pacing, maxtickrate, framelimit, frame limit, frame cap"
+
+/* A name filter, which the user can edit. */
 #define FNL_DEFAULT_WAIT_PATTERN                                                                   \
-  "wait, sleep, idle, stall, vsync, present, acquirenextimage, framelimit, frame cap"
+  "wait, -install, stall, sleep, idle, lookingforwork, " FNL_PACING_PATTERN
 
 typedef struct
 {

@@ -14,3 +14,6 @@ benchmark('json', executable('bench-json', 'bench-json.c', dependencies: bench_g
 
 benchmark('perfetto', executable('bench-perfetto', 'bench-perfetto.c', dependencies: bench_game_dep),
           depends: load_trace, kwargs: benchmark_defaults)
+benchmark('analysis',
+          executable('bench-analysis', 'bench-analysis.c', dependencies: [analysis_dep, bench_game_dep]),
+          kwargs: benchmark_defaults)

@@ -1,0 +1,17 @@
+#include "config.h"
+
+#include "scene.h"
+
+int
+main (int argc, char **argv)
+{
+  fnl_test_init (&argc, &argv);
+
+  add_table_tests ();
+  add_timer_tests ();
+  add_timer_property_tests ();
+  add_task_tests ();
+  add_gpu_tests ();
+
+  return g_test_run ();
+}

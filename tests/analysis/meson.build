@@ -1,0 +1,13 @@
+test('analysis',
+  executable('test-analysis',
+    'main.c',
+    'scene.c',
+    'test-gpu.c',
+    'test-table.c',
+    'test-tasks.c',
+    'test-timer-properties.c',
+    'test-timers.c',
+    dependencies: [analysis_dep, test_session_dep],
+  ),
+  kwargs: test_defaults,
+)

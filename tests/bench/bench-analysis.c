@@ -1,0 +1,182 @@
+/* The timer table against the floor, and the growth of the task analyses with their input. */
+
+#include "config.h"
+
+#include "fnl-bench-game.h"
+#include "fnl-bench.h"
+#include "fnl-load.h"
+#include "fnl-task-path.h"
+#include "fnl-task-table.h"
+#include "fnl-timer-stats-private.h"
+
+#define RUNS 3
+
+/* Ten times the input may take this many times as long: linear, with room for the caches. */
+#define LINEAR_RATIO 15
+
+typedef struct
+{
+  FnlSession *session;
+  FnlQueryMode mode;
+  guint64 max_kept_spans;
+  guint64 n_spans;
+} TimerJob;
+
+typedef struct
+{
+  FnlSession *session;
+  guint n_on_path;
+} TaskJob;
+
+static void
+list_timers (gpointer data)
+{
+  const TimerJob *job = data;
+  FnlQuery query = { FNL_RANGE_ALL, NULL, job->mode };
+  g_autoptr (GArray) rows =
+      fnl_timer_stats_list (job->session, &query, job->max_kept_spans, NULL, NULL);
+  guint64 count = 0;
+
+  for (guint i = 0; i < rows->len; i++)
+    count += g_array_index (rows, FnlTimerStats, i).count;
+
+  g_assert_cmpuint (count, ==, job->n_spans);
+}
+
+static double
+time_timers (FnlSession *session, guint64 n_spans, FnlQueryMode mode, guint64 max_kept_spans)
+{
+  return fnl_bench_best_of (RUNS, list_timers,
+                            &(TimerJob){ session, mode, max_kept_spans, n_spans });
+}
+
+static void
+bench_timer_table (void)
+{
+  g_autoptr (FnlBenchGame) game = fnl_bench_game_new (FNL_BENCH_GAME_SPANS);
+  g_autoptr (FnlSession) session = NULL;
+  double baseline;
+  double kept;
+
+  if (game == NULL)
+    return;
+
+  baseline = fnl_bench_game_measure_floor (game);
+  session = fnl_load (game->path, NULL, NULL, NULL, NULL);
+  g_assert_nonnull (session);
+
+  kept = time_timers (session, game->n_spans, FNL_PER_INSTANCE, FNL_MAX_KEPT_SPANS);
+  fnl_bench_report_ratio ("timer table of 10 million spans, against the floor", kept, baseline, "s",
+                          0.4);
+  fnl_bench_report_ratio ("the same in bounded memory, against the above",
+                          time_timers (session, game->n_spans, FNL_PER_INSTANCE, game->n_spans / 2),
+                          kept, "s", 4);
+}
+
+/* 2 million spans in 1,000 frames. */
+static double
+time_timers_per_frame (guint n_timers)
+{
+  const guint n_spans = 2000000, per_frame = 2000;
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackWriter *track = fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Main");
+  g_autoptr (FnlSession) session = NULL;
+
+  for (FnlTime i = 0; i < n_spans; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("Timer %u", (guint) (i % n_timers));
+
+      if (i % per_frame == 0)
+        fnl_builder_add_frame (builder, FNL_FRAME_GAME,
+                               (FnlRange){ 100 * i, 100 * (i + per_frame) }, FNL_FRAME_NONE);
+
+      fnl_track_writer_begin (track, 100 * i,
+                              fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, name, -1),
+                              FNL_NO_ARGS);
+      fnl_track_writer_end (track, 100 * i + 1 + i % 97);
+    }
+
+  session = fnl_builder_finish (builder);
+
+  return time_timers (session, n_spans, FNL_PER_GAME_FRAME, FNL_MAX_KEPT_SPANS);
+}
+
+/* A chain of @n_steps, each of which is @width tasks side by side and one that joins them. */
+static FnlSession *
+task_graph_new (guint n_steps, guint width)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId track =
+      fnl_track_writer_get_id (fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Worker"));
+
+  for (guint64 id = 0; id <= (guint64) n_steps * (width + 1); id++)
+    {
+      guint64 place = id % (width + 1);
+
+      fnl_builder_set_task_name (builder, id, id % 7 == 0 ? "Cull" : "Animate");
+      fnl_builder_set_task_moment (builder, id, FNL_TASK_STARTED, (FnlMoment){ 1000 * id, track });
+      fnl_builder_set_task_moment (builder, id, FNL_TASK_FINISHED,
+                                   (FnlMoment){ 1000 * id + id * 7919 % 997, track });
+
+      if (place > 0)
+        fnl_builder_link_tasks (builder, FNL_LINK_PREREQUISITE, id - place, id, FNL_TIME_NONE);
+
+      for (guint i = 1; place == 0 && id > 0 && i <= MAX (width, 1); i++)
+        fnl_builder_link_tasks (builder, FNL_LINK_PREREQUISITE, id - i, id, FNL_TIME_NONE);
+    }
+
+  return fnl_builder_finish (builder);
+}
+
+static void
+find_path (gpointer data)
+{
+  const TaskJob *job = data;
+  double total;
+  g_autoptr (GArray) path =
+      fnl_task_find_critical_path (job->session, job->session->tasks.count / 2, &total);
+
+  g_assert_cmpuint (path->len, ==, job->n_on_path);
+}
+
+static void
+sort_tasks (gpointer data)
+{
+  const TaskJob *job = data;
+  g_autoptr (FnlTable) table =
+      fnl_task_table_new (job->session, FNL_RANGE_ALL, FNL_TASK_TIMES_ABSOLUTE, NULL, NULL);
+  g_autoptr (FnlFilter) filter = fnl_filter_new ("-nothing");
+  g_autoptr (GArray) rows = fnl_table_list_rows (table, filter, FNL_TASK_COLUMN_EXECUTION, TRUE);
+
+  g_assert_cmpuint (rows->len, ==, job->session->tasks.count);
+}
+
+static double
+time_tasks (FnlBenchFunc func, guint n_steps, guint width)
+{
+  g_autoptr (FnlSession) session = task_graph_new (n_steps, width);
+
+  return fnl_bench_best_of (RUNS, func, &(TaskJob){ session, n_steps * (width > 0 ? 2 : 1) + 1 });
+}
+
+static void
+bench_growth (const char *what, FnlBenchFunc func, guint n_steps, guint width)
+{
+  fnl_bench_report_ratio (what, 1000 * time_tasks (func, n_steps, width),
+                          1000 * time_tasks (func, n_steps / 10, width), "ms", LINEAR_RATIO);
+}
+
+int
+main (void)
+{
+  bench_timer_table ();
+  fnl_bench_report_ratio ("per-frame table of 500,000 timers, against 2,000",
+                          time_timers_per_frame (500000), time_timers_per_frame (2000), "s", 20);
+  bench_growth ("critical path through 10,000 stacked diamonds, against 1,000", find_path, 10000,
+                2);
+  bench_growth ("critical path along a million tasks, against 100,000", find_path, 1000000, 0);
+  bench_growth ("listing, filtering and sorting a million tasks, against 100,000", sort_tasks,
+                1000000, 0);
+
+  return 0;
+}
