@@ -34,4 +34,21 @@ fnl_frames_get_range (const FnlSession *session, FnlFrameKind kind, guint64 inde
   return (FnlRange){ frame->start, frame->end };
 }
 
+/* Of the whole game frames in @range. */
+FnlTime fnl_frames_get_median (const FnlSession *session, FnlRange range);
+
+/* The game frame at @index, with up to @n_frames on each side. */
+FnlRange fnl_frames_get_surroundings (const FnlSession *session, guint64 index, guint n_frames);
+
+/* What people call the game frame at @index. */
+static inline guint64
+fnl_frames_get_number (const FnlSession *session, guint64 index)
+{
+  return fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->number;
+}
+
+/* The thread that runs the game frames: the one named GameThread, else the one whose spans start
+ * soonest after the frames do. FNL_ID_NONE when no thread has spans in them. */
+FnlTrackId fnl_frames_find_thread (const FnlSession *session);
+
 G_END_DECLS

@@ -27,6 +27,9 @@ guint64 fnl_gpu_frames_find_for_work (const FnlGpuFrames *self, const FnlGpuWork
 /* @span is an outermost pass, and starts at @start. */
 guint64 fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start);
 
+/* Where to look for the GPU work of the game frames from @first up to @end. */
+FnlRange fnl_gpu_frames_get_reach (const FnlSession *session, guint64 first, guint64 end);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlGpuFrames, fnl_gpu_frames_clear)
 
 G_END_DECLS

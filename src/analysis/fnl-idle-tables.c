@@ -110,9 +110,9 @@ fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idl
     { "count", N_ ("Count"), FNL_COLUMN_COUNT },
     { "longest_ns", N_ ("Longest"), FNL_COLUMN_DURATION },
     { "longest_at_ns", N_ ("Longest At"), FNL_COLUMN_MOMENT },
-    { "cause", N_ ("Cause"), FNL_COLUMN_TEXT },
-    { "by", N_ ("By"), FNL_COLUMN_TEXT },
-    { "fence", N_ ("Fence"), FNL_COLUMN_TEXT },
+    { "cause", "", FNL_COLUMN_TEXT },
+    { "by", "", FNL_COLUMN_TEXT },
+    { "fence", "", FNL_COLUMN_TEXT },
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
   FnlTime length = fnl_range_length (fnl_range_intersect (range, session->extent));

@@ -125,24 +125,6 @@ take_inferred_stall (Gap *gap)
     }
 }
 
-/* Work that was lost would look like a gap. */
-static gboolean
-has_lost_data (const FnlSession *session, FnlTrackId queue, FnlRange range)
-{
-  for (guint64 i = session->gaps.first; i < session->gaps.end; i++)
-    {
-      const FnlGap *lost = fnl_paged_array_get (&session->gaps, i);
-
-      if (lost->start >= range.end)
-        break;
-
-      if (lost->end > range.start && (lost->track == FNL_ID_NONE || lost->track == queue))
-        return TRUE;
-    }
-
-  return FALSE;
-}
-
 static void
 explain_gap (const Survey *survey,
              const FnlTrack *queue,
@@ -156,7 +138,8 @@ explain_gap (const Survey *survey,
   if (gap.rest.start == gap.rest.end)
     return;
 
-  if (has_lost_data (survey->session, queue->id, whole))
+  /* Work that was lost would look like a gap. */
+  if (fnl_query_has_lost_data (survey->session, queue->id, whole))
     {
       take_until (&gap, gap.rest.end, FNL_IDLE_UNKNOWN);
       return;

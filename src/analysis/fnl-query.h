@@ -36,6 +36,12 @@ FnlFrameKind fnl_query_mode_get_frame_kind (FnlQueryMode mode, const FnlSession 
 /* The ids (FnlTrackId) of the tracks whose name or group passes the name filter @text. */
 GArray *fnl_query_list_tracks (const FnlSession *session, const char *text);
 
+/* The same for the tracks whose kind has its bit in @kinds. */
+GArray *fnl_query_list_tracks_of_kinds (const FnlSession *session, guint kinds);
+
+/* Whether data of @track, or with FNL_ID_NONE of any track, was lost in @range. */
+gboolean fnl_query_has_lost_data (const FnlSession *session, FnlTrackId track, FnlRange range);
+
 /* "cpu", "gpu", "async" or "core"; never translated. */
 const char *fnl_track_kind_get_key (FnlTrackKind kind);
 

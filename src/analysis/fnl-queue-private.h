@@ -19,6 +19,15 @@ FnlMoment fnl_queue_find_launch (const FnlSession *session, FnlTrackId queue, Fn
  * queue that has only passes, each outermost pass is one. */
 GArray *fnl_queue_list_batches (const FnlSession *session, const FnlTrack *queue, FnlRange range);
 
+typedef struct
+{
+  FnlGpuWork work;
+  FnlTrackId queue;
+} FnlQueueBatch;
+
+/* The same (FnlQueueBatch) for all queues together. */
+GArray *fnl_queues_list_batches (const FnlSession *session, FnlRange range);
+
 /* When @signal took effect. One that a queue gave without a GPU time did so after the work that was
  * submitted before it. */
 FnlTime fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMarker *signal);

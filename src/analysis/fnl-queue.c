@@ -99,6 +99,29 @@ fnl_queue_list_batches (const FnlSession *session, const FnlTrack *queue, FnlRan
   return batches;
 }
 
+GArray *
+fnl_queues_list_batches (const FnlSession *session, FnlRange range)
+{
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (FnlQueueBatch));
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    if (fnl_track_is_used_queue (session->tracks[id]))
+      {
+        g_autoptr (GArray) batches = fnl_queue_list_batches (session, session->tracks[id], range);
+
+        for (guint i = 0; i < batches->len; i++)
+          {
+            FnlQueueBatch batch = { g_array_index (batches, FnlGpuWork, i), id };
+
+            g_array_append_val (all, batch);
+          }
+      }
+
+  g_array_sort (all, compare_starts);
+
+  return all;
+}
+
 FnlTime
 fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMarker *signal)
 {

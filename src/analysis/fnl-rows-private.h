@@ -41,6 +41,9 @@ FnlCell fnl_cell_of_share (FnlTime part, FnlTime whole);
 
 void fnl_array_reverse (GArray *array);
 
+/* How many elements, which are sorted by the FnlTime that they begin with, come before @time. */
+guint fnl_array_count_before (const GArray *array, FnlTime time);
+
 /* For sorting in ascending order. */
 #define FNL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

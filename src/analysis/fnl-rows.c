@@ -20,7 +20,7 @@ fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns)
   FnlColumn *translated = g_memdup2 (columns, n_columns * sizeof *columns);
 
   for (guint i = 0; i < n_columns; i++)
-    translated[i].title = _ (columns[i].title);
+    translated[i].title = fnl_column_is_for_people (&columns[i]) ? _ (columns[i].title) : "";
 
   return translated;
 }
@@ -77,4 +77,23 @@ FnlCell
 fnl_cell_of_share (FnlTime part, FnlTime whole)
 {
   return whole != 0 ? FNL_CELL_NUMBER ((double) part / (double) whole) : FNL_CELL_EMPTY;
+}
+
+guint
+fnl_array_count_before (const GArray *array, FnlTime time)
+{
+  gsize size = g_array_get_element_size ((GArray *) array);
+  guint low = 0;
+
+  for (guint high = array->len; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (*(const FnlTime *) (array->data + middle * size) < time)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
 }

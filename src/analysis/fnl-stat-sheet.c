@@ -215,6 +215,39 @@ fnl_stat_sheet_new_from_timers (FnlSession *session,
   return g_steal_pointer (&self);
 }
 
+gboolean
+fnl_stat_sheet_choose (FnlSession *session,
+                       FnlRange range,
+                       FnlStatSheet **sheet,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  g_autoptr (FnlStatSheet) best = NULL;
+  guint most_rows = 0;
+
+  for (guint i = 0; i < fnl_stat_sheet_count (session); i++)
+    {
+      g_autoptr (FnlStatSheet) other = fnl_stat_sheet_new (session, i, cancellable, error);
+      guint first, end;
+
+      if (other == NULL)
+        return FALSE;
+
+      fnl_stat_sheet_get_rows (other, range, &first, &end);
+
+      if (end > first + most_rows)
+        {
+          g_clear_pointer (&best, fnl_stat_sheet_unref);
+          best = g_steal_pointer (&other);
+          most_rows = end - first;
+        }
+    }
+
+  *sheet = g_steal_pointer (&best);
+
+  return TRUE;
+}
+
 FnlStatSheet *
 fnl_stat_sheet_ref (FnlStatSheet *self)
 {

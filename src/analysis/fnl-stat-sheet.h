@@ -59,6 +59,13 @@ FnlStatSheet *fnl_stat_sheet_new_from_timers (FnlSession *session,
                                               GCancellable *cancellable,
                                               GError **error);
 
+/* Sets @sheet to the one with the most rows in @range, or to NULL when none has any. */
+gboolean fnl_stat_sheet_choose (FnlSession *session,
+                                FnlRange range,
+                                FnlStatSheet **sheet,
+                                GCancellable *cancellable,
+                                GError **error);
+
 FnlStatSheet *fnl_stat_sheet_ref (FnlStatSheet *self);
 void fnl_stat_sheet_unref (FnlStatSheet *self);
 

@@ -2,6 +2,7 @@
 
 #include "fnl-summary-private.h"
 
+#include <glib/gi18n-lib.h>
 #include <string.h>
 
 #define MAX_BINS 2048
@@ -198,4 +199,23 @@ fnl_summary_get_figure (const FnlSummary *self, FnlFigure figure)
   };
 
   return figures[figure];
+}
+
+const char *
+fnl_figure_get_key (FnlFigure figure)
+{
+  static const char *const keys[FNL_N_FIGURES] = { "total",  "min", "max", "mean",
+                                                   "median", "p95", "p99" };
+
+  return keys[figure];
+}
+
+const char *
+fnl_figure_get_title (FnlFigure figure)
+{
+  static const char *const titles[FNL_N_FIGURES] = { N_ ("Total"), N_ ("Shortest"), N_ ("Longest"),
+                                                     N_ ("Mean"),  N_ ("Median"),   N_ ("p95"),
+                                                     N_ ("p99") };
+
+  return _ (titles[figure]);
 }

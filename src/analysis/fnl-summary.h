@@ -37,4 +37,10 @@ FnlSummary fnl_summary_of_values (FnlTime *values, gsize n_values, guint64 n_zer
 
 double fnl_summary_get_figure (const FnlSummary *self, FnlFigure figure);
 
+/* Such as "p95"; never translated. */
+const char *fnl_figure_get_key (FnlFigure figure);
+
+/* Translated. */
+const char *fnl_figure_get_title (FnlFigure figure);
+
 G_END_DECLS

@@ -24,9 +24,15 @@ typedef enum
 typedef struct
 {
   const char *key;   /* in CSV and JSON; never translated */
-  const char *title; /* translated */
+  const char *title; /* translated; empty for a column that only programs need */
   FnlColumnType type;
 } FnlColumn;
+
+static inline gboolean
+fnl_column_is_for_people (const FnlColumn *column)
+{
+  return *column->title != '\0';
+}
 
 /* The column's type says which member counts. The table passes it in zeroed. A NULL text, and a
  * number that is not finite, make it empty. */

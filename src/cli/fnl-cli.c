@@ -152,3 +152,24 @@ fnl_cli_list_tracks (const FnlCli *cli, const FnlSession *session, GError **erro
 
   return g_steal_pointer (&tracks);
 }
+
+gboolean
+fnl_cli_need_frames (const char *path, const FnlSession *session, FnlRange range, GError **error)
+{
+  guint64 first, end;
+
+  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
+
+  if (first < end)
+    return TRUE;
+
+  if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) > 0)
+    g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA, _ ("%s: The range holds no whole frame"),
+                 path);
+  else
+    g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA,
+                 _ ("%s: The trace marks no frames; --frame-marker can name a span that does"),
+                 path);
+
+  return FALSE;
+}

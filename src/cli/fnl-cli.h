@@ -74,6 +74,12 @@ void fnl_cli_show_problems (const FnlSession *session, const char *path);
 /* --from and --to on the clock of @session. */
 FnlRange fnl_cli_get_range (const FnlCli *cli, const FnlSession *session);
 
+/* Fails, with a hint, unless @range of the trace at @path has a whole game frame. */
+gboolean fnl_cli_need_frames (const char *path,
+                              const FnlSession *session,
+                              FnlRange range,
+                              GError **error);
+
 /* --budget, or the default one. */
 FnlTime fnl_cli_get_budget (const FnlCli *cli);
 

@@ -10,19 +10,8 @@
 static void
 add_summary (FnlReport *report, const FnlFrameRate *summary, FnlTime budget)
 {
-  static const struct
-  {
-    const char *key;
-    const char *title;
-    FnlFigure figure;
-  } figures[] = {
-    { "mean_ns", N_ ("Mean"), FNL_FIGURE_MEAN },
-    { "min_ns", N_ ("Shortest"), FNL_FIGURE_MIN },
-    { "median_ns", N_ ("Median"), FNL_FIGURE_MEDIAN },
-    { "p95_ns", N_ ("p95"), FNL_FIGURE_P95 },
-    { "p99_ns", N_ ("p99"), FNL_FIGURE_P99 },
-    { "max_ns", N_ ("Longest"), FNL_FIGURE_MAX },
-  };
+  static const FnlFigure figures[] = { FNL_FIGURE_MEAN, FNL_FIGURE_MIN, FNL_FIGURE_MEDIAN,
+                                       FNL_FIGURE_P95,  FNL_FIGURE_P99, FNL_FIGURE_MAX };
 
   fnl_report_add (report, "rows", _ ("Figures of"), FNL_COLUMN_TEXT,
                   FNL_CELL_TEXT (summary->is_sampled ? "samples" : "frames"));
@@ -31,11 +20,11 @@ add_summary (FnlReport *report, const FnlFrameRate *summary, FnlTime budget)
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
     {
-      FnlCell cell =
-          FNL_CELL_NUMBER (fnl_summary_get_figure (&summary->lengths, figures[i].figure));
+      FnlCell cell = FNL_CELL_NUMBER (fnl_summary_get_figure (&summary->lengths, figures[i]));
+      g_autofree char *key = g_strconcat (fnl_figure_get_key (figures[i]), "_ns", NULL);
 
       cell.is_empty = summary->lengths.count == 0;
-      fnl_report_add (report, figures[i].key, _ (figures[i].title), FNL_COLUMN_DURATION, cell);
+      fnl_report_add (report, key, fnl_figure_get_title (figures[i]), FNL_COLUMN_DURATION, cell);
     }
 
   fnl_report_add (report, "budget_ns", _ ("Budget"), FNL_COLUMN_DURATION, FNL_CELL_NUMBER (budget));

@@ -6,11 +6,15 @@
 
 G_BEGIN_DECLS
 
+extern const FnlCommand fnl_check_command;
+extern const FnlCommand fnl_compare_command;
 extern const FnlCommand fnl_convert_command;
 extern const FnlCommand fnl_csv_command;
+extern const FnlCommand fnl_explain_command;
 extern const FnlCommand fnl_frames_command;
 extern const FnlCommand fnl_gpu_command;
 extern const FnlCommand fnl_info_command;
+extern const FnlCommand fnl_limiter_command;
 extern const FnlCommand fnl_record_command;
 extern const FnlCommand fnl_render_command;
 extern const FnlCommand fnl_stats_command;

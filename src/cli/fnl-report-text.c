@@ -54,6 +54,9 @@ dup_widths (const FnlSection *section)
 
   for (guint column = 0; column < n_columns; column++)
     {
+      if (!fnl_column_is_for_people (fnl_table_get_column (section->table, column)))
+        continue;
+
       for (guint i = 0; i < section->rows->len; i++)
         {
           g_autofree char *text =
@@ -124,7 +127,7 @@ append_plain_figures (GString *text, const FnlTable *table)
       const char *title = fnl_table_get_column (table, i)->title;
       g_autofree char *value = dup_text (table, 0, i);
 
-      if (*value != '\0')
+      if (*value != '\0' && *title != '\0')
         g_string_append_printf (text, "%s%*s%s\n", title,
                                 (int) (width - get_width (title)) + GUTTER, "", value);
     }
@@ -187,7 +190,8 @@ static void
 append_markdown_figures (GString *text, const FnlTable *table)
 {
   for (guint i = 0; i < fnl_table_get_n_columns (table); i++)
-    if (!fnl_table_get_cell (table, 0, i).is_empty)
+    if (!fnl_table_get_cell (table, 0, i).is_empty
+        && fnl_column_is_for_people (fnl_table_get_column (table, i)))
       {
         g_string_append_printf (text, "- **%s:** ", fnl_table_get_column (table, i)->title);
         append_markdown_cell (text, table, 0, i);

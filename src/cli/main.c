@@ -13,7 +13,12 @@
 static const FnlCommand *const commands[] = {
   &fnl_info_command,
   &fnl_stats_command,
-  &fnl_frames_command, &fnl_render_command,
+  &fnl_frames_command,
+  &fnl_explain_command,
+  &fnl_limiter_command,
+  &fnl_compare_command,
+  &fnl_check_command,
+  &fnl_render_command,
   &fnl_csv_command,
   &fnl_tasks_command,
   &fnl_gpu_command,

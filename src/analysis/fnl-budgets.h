@@ -1,0 +1,70 @@
+/* The limits of a budget file. docs/budgets.md describes the format. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_BUDGET_FRAMES,
+  FNL_BUDGET_HITCHES,
+  FNL_BUDGET_TIMER,
+  FNL_BUDGET_PASS,
+  FNL_BUDGET_COUNTER,
+  FNL_BUDGET_STAT,
+  FNL_BUDGET_MEMORY,
+  FNL_N_BUDGET_SUBJECTS,
+} FnlBudgetSubject;
+
+typedef enum
+{
+  FNL_DIMENSION_NUMBER,
+  FNL_DIMENSION_TIME, /* nanoseconds */
+  FNL_DIMENSION_BYTES,
+  FNL_DIMENSION_PERCENT,
+} FnlDimension;
+
+/* One upper limit. */
+typedef struct
+{
+  FnlBudgetSubject subject;
+  const char *pattern; /* of the names, with * and ?; NULL where the section has none */
+  const char *key;
+  double amount;
+  FnlDimension dimension;
+  gboolean is_relative; /* the amount is what may be added to the baseline's value */
+  guint line;
+} FnlBudget;
+
+typedef struct
+{
+  const char *path;
+  GArray *budgets; /* FnlBudget; never empty */
+  FnlTime warmup;
+  guint64 warmup_frames;
+  FnlTime hitch_threshold; /* or FNL_TIME_NONE */
+  gboolean allows_loss;
+
+  /* private */
+  GStringChunk *strings;
+} FnlBudgets;
+
+/* @path is only for messages. Any fault is an FNL_ERROR_INVALID_VALUE that names its line. */
+FnlBudgets *fnl_budgets_parse (const char *path, const char *text, gsize length, GError **error);
+void fnl_budgets_free (FnlBudgets *self);
+
+/* As it stands in the file, such as "timer". */
+const char *fnl_budget_subject_get_key (FnlBudgetSubject subject);
+
+/* Sets such an error about @line, and returns FALSE. */
+gboolean fnl_budgets_fail (const FnlBudgets *self,
+                           guint line,
+                           GError **error,
+                           const char *format,
+                           ...) G_GNUC_PRINTF (4, 5);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlBudgets, fnl_budgets_free)
+
+G_END_DECLS

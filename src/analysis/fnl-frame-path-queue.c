@@ -1,0 +1,104 @@
+/* The critical path on a GPU queue: through a batch's passes, and on to whichever came last of the
+ * batch before it, its fence and its submit. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-frame-path-private.h"
+#include "fnl-queue-private.h"
+#include "fnl-rows-private.h"
+
+/* Batches this close together ran back to back. */
+#define BACK_TO_BACK (100 * FNL_MICROSECOND)
+
+/* Time between passes goes to the pass before it, and the first pass reaches back to the start. */
+static void
+walk_passes (FnlWalk *walk, const GArray *segments, const FnlGpuWork *batch)
+{
+  const FnlSegment *pass = NULL;
+
+  for (guint i = fnl_array_count_before (segments, walk->time); i-- > 0;)
+    {
+      const FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
+
+      if (segment->range.end <= batch->start)
+        break;
+
+      if (segment->span.timer == FNL_ID_NONE
+          || (pass != NULL && segment->span.end > pass->range.start))
+        continue;
+
+      if (pass != NULL)
+        fnl_walk_step (walk, pass->range.start, FNL_STEP_RUNNING,
+                       fnl_walk_get_segment_name (walk, pass),
+                       fnl_walk_get_segment_evidence (walk, pass));
+
+      pass = segment;
+    }
+
+  if (pass != NULL)
+    fnl_walk_step (walk, batch->start, FNL_STEP_RUNNING, fnl_walk_get_segment_name (walk, pass),
+                   fnl_walk_get_segment_evidence (walk, pass));
+  else
+    fnl_walk_step (walk, batch->start, FNL_STEP_RUNNING, _ ("GPU work"),
+                   fnl_evidence_of_work (walk->track, batch));
+}
+
+static void
+leave_batch (FnlWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batch)
+{
+  const FnlSession *session = walk->session;
+  FnlBlocker blocker =
+      fnl_queue_find_blocker (session, session->tracks[walk->track], before, batch);
+  FnlEvidence evidence = fnl_evidence_of_work (walk->track, batch);
+  FnlTime free_since = before != NULL ? before->end : -FNL_TIME_LIMIT;
+  FnlTime submit = batch->submit.time;
+
+  if (blocker.signal != NULL && blocker.release > MAX (free_since, submit))
+    {
+      g_autofree char *name = g_strdup_printf (_ ("After “%s” was signalled"),
+                                               session->fences[blocker.wait->fence].name);
+
+      fnl_walk_step (walk, blocker.release, FNL_STEP_QUEUED, name,
+                     fnl_evidence_of_fence (blocker.wait));
+      fnl_walk_follow_signal (walk, blocker.signal,
+                              submit > free_since ? batch->submit
+                                                  : (FnlMoment){ free_since, walk->track });
+    }
+  else if (submit > free_since)
+    {
+      fnl_walk_step (walk, submit, FNL_STEP_QUEUED, _ ("After the submit"), evidence);
+      fnl_walk_move (walk, batch->submit.track);
+    }
+  else if (submit != FNL_TIME_NONE || batch->start - free_since <= BACK_TO_BACK)
+    fnl_walk_step (walk, free_since, FNL_STEP_QUEUED, _ ("After earlier work"), evidence);
+  else
+    fnl_walk_step (walk, free_since, FNL_STEP_UNTRACED, _ ("Idle, with no submit time"), evidence);
+}
+
+void
+fnl_walk_queue (FnlWalk *walk)
+{
+  const FnlTrackView *view = fnl_walk_get_view (walk);
+  guint n_started = fnl_array_count_before (view->batches, walk->time);
+  const FnlGpuWork *batch;
+
+  if (n_started == 0)
+    {
+      fnl_walk_step (walk, walk->path->range.start, FNL_STEP_UNTRACED, NULL, FNL_NO_EVIDENCE);
+      return;
+    }
+
+  batch = &g_array_index (view->batches, FnlGpuWork, n_started - 1);
+
+  /* A shorter batch may lie within the one that ran up to now. */
+  if (n_started > 1 && batch->end < walk->time && batch[-1].end > batch->end)
+    batch = &g_array_index (view->batches, FnlGpuWork, --n_started - 1);
+
+  fnl_walk_step (walk, batch->end,
+                 walk->time - batch->end <= BACK_TO_BACK ? FNL_STEP_QUEUED : FNL_STEP_UNTRACED,
+                 _ ("After the batch"), FNL_NO_EVIDENCE);
+  walk_passes (walk, view->segments, batch);
+  leave_batch (walk, n_started > 1 ? batch - 1 : NULL, batch);
+}

@@ -1,0 +1,19 @@
+/* The game frames that stand out. */
+
+#pragma once
+
+#include "fnl-findings.h"
+
+G_BEGIN_DECLS
+
+/* A hitch is longer than the budget and than twice the median frame of @range. */
+FnlTime fnl_hitches_get_threshold (const FnlSession *session, FnlRange range, FnlTime budget);
+
+/* The indices (guint64) of the whole frames in @range that are longer than @threshold, worst first.
+ */
+GArray *fnl_hitches_list (const FnlSession *session, FnlRange range, FnlTime threshold);
+
+/* Findings, a row for each hitch, worst first. */
+FnlTable *fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget);
+
+G_END_DECLS
