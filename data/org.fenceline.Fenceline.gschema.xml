@@ -20,6 +20,76 @@
       <default>false</default>
       <summary>Whether the window is maximized</summary>
     </key>
+    <key name="budget" type="x">
+      <range min="1" max="3600000000000"/>
+      <default>16666667</default>
+      <summary>Frame budget, in nanoseconds</summary>
+    </key>
+    <key name="compact" type="b">
+      <default>false</default>
+      <summary>Whether rows are thin</summary>
+    </key>
+    <key name="color-by-length" type="b">
+      <default>false</default>
+      <summary>Whether spans are colored by length, not by name</summary>
+    </key>
+    <key name="hide-empty" type="b">
+      <default>true</default>
+      <summary>Whether tracks with nothing in view hide</summary>
+    </key>
+    <key name="max-depth" type="u">
+      <range min="0" max="4096"/>
+      <default>0</default>
+      <summary>Rows that a lane shows; 0 for all</summary>
+    </key>
+    <key name="show-bookmarks" type="b">
+      <default>true</default>
+      <summary>Whether bookmarks show on the ruler</summary>
+    </key>
+    <key name="show-log" type="b">
+      <default>false</default>
+      <summary>Whether log lines show on the ruler</summary>
+    </key>
+    <key name="gpu-overlays" type="b">
+      <default>true</default>
+      <summary>Whether work tints the whole queue</summary>
+    </key>
+    <key name="gpu-lines" type="b">
+      <default>false</default>
+      <summary>Whether the edges of work run through the queue</summary>
+    </key>
+    <key name="fence-lines" type="b">
+      <default>true</default>
+      <summary>Whether fence markers run through the queue</summary>
+    </key>
+    <key name="task-transitions" type="b">
+      <default>true</default>
+      <summary>Arrows between the moments of a task</summary>
+    </key>
+    <key name="task-connections" type="b">
+      <default>true</default>
+      <summary>Arrows between a task and its relatives</summary>
+    </key>
+    <key name="task-prerequisites" type="b">
+      <default>false</default>
+      <summary>Arrows between the moments of prerequisites</summary>
+    </key>
+    <key name="task-subsequents" type="b">
+      <default>false</default>
+      <summary>Arrows between the moments of subsequents</summary>
+    </key>
+    <key name="task-parents" type="b">
+      <default>false</default>
+      <summary>Arrows between the moments of parents</summary>
+    </key>
+    <key name="task-nested" type="b">
+      <default>false</default>
+      <summary>Arrows between the moments of nested tasks</summary>
+    </key>
+    <key name="task-critical-path" type="b">
+      <default>false</default>
+      <summary>Arrows along the critical path</summary>
+    </key>
     <key name="show-side-panels" type="b">
       <default>true</default>
       <summary>Whether the side panels show</summary>

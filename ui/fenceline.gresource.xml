@@ -14,7 +14,9 @@
     <file>selection-panel.ui</file>
     <file>table-view.ui</file>
     <file>tasks-panel.ui</file>
+    <file>timeline-view.ui</file>
     <file>timers-panel.ui</file>
+    <file>track-list.ui</file>
     <file>welcome-page.ui</file>
     <file>window.ui</file>
     <file>workspace.ui</file>

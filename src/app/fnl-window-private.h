@@ -26,7 +26,7 @@ struct _FnlWindow
   AdwWindowTitle *title;
   GMenu *recent_menu;
   GtkWidget *session_buttons;
-  AdwBin *search_slot;
+  GtkToggleButton *search_button;
   GtkRevealer *progress_revealer;
   GtkLabel *progress_label;
   GtkProgressBar *progress_bar;

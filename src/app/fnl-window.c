@@ -136,7 +136,7 @@ fnl_window_class_init (FnlWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, title);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, recent_menu);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, session_buttons);
-  gtk_widget_class_bind_template_child (widget_class, FnlWindow, search_slot);
+  gtk_widget_class_bind_template_child (widget_class, FnlWindow, search_button);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, progress_revealer);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, progress_label);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, progress_bar);
@@ -152,6 +152,8 @@ fnl_window_init (FnlWindow *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_workspace_set_timeline (self->workspace, self->timeline);
+  g_object_bind_property (fnl_workspace_get_timeline_view (self->workspace), "searching",
+                          self->search_button, "active", G_BINDING_BIDIRECTIONAL);
   g_signal_connect_swapped (self->timeline, "changed", G_CALLBACK (on_timeline_changed), self);
 
   fnl_window_init_actions (self);

@@ -4,6 +4,7 @@
 
 #include "fnl-panel-dock.h"
 #include "fnl-settings.h"
+#include "fnl-timeline-view.h"
 
 struct _FnlWorkspace
 {
@@ -65,6 +66,12 @@ fnl_workspace_get_panel (FnlWorkspace *self, const char *id)
 {
   return fnl_panel_dock_get_panel (self->docks[FNL_PLACE_SIDE], id)
              ?: fnl_panel_dock_get_panel (self->docks[FNL_PLACE_BOTTOM], id);
+}
+
+GtkWidget *
+fnl_workspace_get_timeline_view (FnlWorkspace *self)
+{
+  return adw_bin_get_child (self->timeline_slot);
 }
 
 void
@@ -156,6 +163,7 @@ void
 fnl_workspace_set_timeline (FnlWorkspace *self, FnlTimeline *timeline)
 {
   self->timeline = timeline;
+  adw_bin_set_child (self->timeline_slot, fnl_timeline_view_new (timeline));
 
   for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
     fnl_panel_dock_add_panel (self->docks[info->place], info, timeline);

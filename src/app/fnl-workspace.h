@@ -13,6 +13,7 @@ G_DECLARE_FINAL_TYPE (FnlWorkspace, fnl_workspace, FNL, WORKSPACE, GtkWidget)
 /* Call this once. It makes the panels. */
 void fnl_workspace_set_timeline (FnlWorkspace *self, FnlTimeline *timeline);
 
+GtkWidget *fnl_workspace_get_timeline_view (FnlWorkspace *self);
 FnlPanel *fnl_workspace_get_panel (FnlWorkspace *self, const char *id);
 void fnl_workspace_show_panel (FnlWorkspace *self, const char *id);
 void fnl_workspace_focus_next_area (FnlWorkspace *self);

@@ -36,9 +36,18 @@ app_sources = files(
   'table/fnl-table-row.c',
   'table/fnl-table-rows.c',
   'table/fnl-table-view.c',
+  'timeline/fnl-arrow-switches.c',
+  'timeline/fnl-frame-bars-area.c',
+  'timeline/fnl-texture.c',
+  'timeline/fnl-timeline-view-actions.c',
+  'timeline/fnl-timeline-view.c',
+  'timeline/fnl-track-area-keys.c',
+  'timeline/fnl-track-area-pointer.c',
+  'timeline/fnl-track-area.c',
+  'timeline/fnl-track-list.c',
 )
 
-app_includes = include_directories('.', 'panels', 'table')
+app_includes = include_directories('.', 'panels', 'table', 'timeline')
 
 # What newer versions deprecate is still the only way on the oldest that is supported.
 app_args = [

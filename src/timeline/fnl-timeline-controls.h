@@ -19,6 +19,9 @@ G_BEGIN_DECLS
 
 void fnl_timeline_set_size (FnlTimeline *self, int width, int height);
 
+/* Whether strips may have come, gone or moved since they were last laid out. */
+gboolean fnl_timeline_needs_layout (FnlTimeline *self);
+
 /* The ruler and the tracks, which do not change with the selection. */
 void fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top);
 
@@ -30,6 +33,9 @@ void fnl_timeline_paint_overlay (FnlTimeline *self, cairo_t *cr, int top);
 void fnl_timeline_zoom (FnlTimeline *self, double factor, double x);
 void fnl_timeline_pan (FnlTimeline *self, double pixels);
 void fnl_timeline_fit_all (FnlTimeline *self);
+
+/* Shows the end of the trace, and follows it if it still grows. */
+void fnl_timeline_go_to_end (FnlTimeline *self);
 
 /* Fits the selected item or the range; when both exist, each in turn. */
 void fnl_timeline_fit_selection (FnlTimeline *self);
@@ -93,6 +99,11 @@ FnlHit fnl_timeline_hit_test (FnlTimeline *self, double x, double y);
 
 /* Pango markup, or NULL when there is nothing to say. */
 char *fnl_timeline_dup_tooltip (FnlTimeline *self, const FnlHit *hit);
+
+/* What is selected, in a sentence for assistive technology. */
+char *fnl_timeline_dup_description (FnlTimeline *self);
+
+int fnl_timeline_get_strip_top (FnlTimeline *self, const FnlStrip *strip);
 
 /* The visible part of @item. FALSE when there is none. */
 gboolean fnl_timeline_get_item_bounds (FnlTimeline *self, const FnlItem *item, FnlRect *bounds);

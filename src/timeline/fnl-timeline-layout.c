@@ -435,3 +435,9 @@ fnl_timeline_set_anchor (FnlTimeline *self, double y)
 {
   self->layout.anchor = y;
 }
+
+gboolean
+fnl_timeline_needs_layout (FnlTimeline *self)
+{
+  return !self->layout.is_valid;
+}

@@ -158,7 +158,6 @@ void fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range);
 /* Layout. All but the first need it up to date. */
 
 const FnlLayout *fnl_timeline_lay_out (FnlTimeline *self);
-int fnl_timeline_get_strip_top (FnlTimeline *self, const FnlStrip *strip);
 FnlRect fnl_timeline_get_dock_bounds (FnlTimeline *self, FnlDock dock);
 FnlStrip *fnl_timeline_find_strip (FnlTimeline *self, double y);
 

@@ -175,3 +175,34 @@ fnl_timeline_dup_tooltip (FnlTimeline *self, const FnlHit *hit)
 
   return markup->len > 0 ? g_string_free (g_steal_pointer (&markup), FALSE) : NULL;
 }
+
+char *
+fnl_timeline_dup_description (FnlTimeline *self)
+{
+  GString *text = g_string_new (_ ("Timeline"));
+  char length[FNL_TIME_TEXT_SIZE];
+  char start[FNL_TIME_TEXT_SIZE];
+  FnlRange range;
+
+  if (self->current_strip != NULL)
+    g_string_append_printf (text, ", %s", fnl_strip_get_name (self->current_strip, self->session));
+
+  if (self->session != NULL && fnl_item_get_range (&self->selection, self->session, &range))
+    {
+      g_autofree char *title = fnl_item_dup_title (&self->selection, self->session);
+
+      /* Translators: the name of what is selected, its length, and when it starts. */
+      g_string_append_printf (
+          text, _ (", selected: %s, %s, at %s"), title,
+          fnl_time_format ((double) fnl_range_length (range), length),
+          fnl_time_format_moment (range.start - self->session->origin, FNL_MICROSECOND, start));
+    }
+  if (self->session != NULL && fnl_timeline_has_range (self))
+    /* Translators: the length of the selected range, and when it starts. */
+    g_string_append_printf (
+        text, _ (", range: %s from %s"),
+        fnl_time_format ((double) fnl_range_length (self->range), length),
+        fnl_time_format_moment (self->range.start - self->session->origin, FNL_MICROSECOND, start));
+
+  return g_string_free (text, FALSE);
+}

@@ -308,3 +308,14 @@ fnl_timeline_travel (FnlTimeline *self, gboolean forward)
 
   fnl_timeline_set_view (self, g_array_index (self->history, FnlRange, self->history_position));
 }
+
+void
+fnl_timeline_go_to_end (FnlTimeline *self)
+{
+  fnl_timeline_remember_view (self);
+  if (self->session != NULL && !self->session->is_complete)
+    fnl_timeline_set_following (self, TRUE);
+  else
+    fnl_timeline_pan (self, fnl_viewport_get_x (&self->viewport, get_extent (self).end)
+                                - self->viewport.width * (1 - FIT_MARGIN));
+}

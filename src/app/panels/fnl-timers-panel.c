@@ -271,3 +271,9 @@ fnl_timers_panel_init (FnlTimersPanel *self)
   g_settings_bind (fnl_settings_get (), "hidden-timer-columns", self->table, "hidden-columns",
                    G_SETTINGS_BIND_NO_SENSITIVITY);
 }
+
+void
+fnl_timers_panel_toggle_plot (FnlTimersPanel *self, FnlTimerId timer)
+{
+  fnl_timer_plots_toggle (self->plots, timer, FNL_PER_INSTANCE);
+}

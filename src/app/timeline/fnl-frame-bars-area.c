@@ -1,0 +1,193 @@
+#include "config.h"
+
+#include "fnl-frame-bars-area.h"
+
+#include <math.h>
+
+#include "fnl-texture.h"
+#include "fnl-timeline-controls.h"
+
+#define WHEEL_ZOOM 1.4
+#define TOUCHPAD_PIXELS_PER_NOTCH 30
+
+struct _FnlFrameBarsArea
+{
+  GtkWidget parent_instance;
+
+  FnlTimeline *timeline;
+  GdkTexture *texture;
+  double pointer_x;
+  double dragged; /* so far */
+  gboolean is_dragging;
+};
+
+G_DEFINE_FINAL_TYPE (FnlFrameBarsArea, fnl_frame_bars_area, GTK_TYPE_WIDGET)
+
+static void
+on_changed (FnlFrameBarsArea *self)
+{
+  FnlFrameKind kind;
+
+  g_clear_object (&self->texture);
+  gtk_widget_set_visible (GTK_WIDGET (self), fnl_timeline_get_frame_kind (self->timeline, &kind));
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+fnl_frame_bars_area_set_timeline (FnlFrameBarsArea *self, FnlTimeline *timeline)
+{
+  self->timeline = g_object_ref (timeline);
+  g_signal_connect_object (timeline, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  on_changed (self);
+}
+
+static void
+select_frame_at (FnlFrameBarsArea *self, double x, gboolean extends)
+{
+  FnlRange range = fnl_timeline_get_range (self->timeline);
+  const FnlFrame *frame;
+  FnlFrameKind kind;
+  guint64 index;
+
+  if (!fnl_timeline_get_frame_kind (self->timeline, &kind)
+      || !fnl_timeline_find_frame_bar (self->timeline, x, &index))
+    return;
+
+  if (!extends || !fnl_timeline_has_range (self->timeline))
+    {
+      fnl_timeline_select_frame (self->timeline, kind, index);
+      return;
+    }
+
+  frame = fnl_paged_array_get (&fnl_timeline_get_session (self->timeline)->frames[kind], index);
+  range = (FnlRange){ MIN (range.start, frame->start), MAX (range.end, frame->end) };
+  fnl_timeline_fit (self->timeline, range);
+  fnl_timeline_set_range (self->timeline, range);
+}
+
+static void
+on_drag_update (FnlFrameBarsArea *self, double dx, double dy)
+{
+  self->is_dragging |= gtk_drag_check_threshold (GTK_WIDGET (self), 0, 0, (int) dx, 0);
+  if (!self->is_dragging)
+    return;
+
+  fnl_timeline_pan_frame_bars (self->timeline, self->dragged - dx);
+  self->dragged = dx;
+}
+
+static void
+on_drag_end (FnlFrameBarsArea *self, double dx, double dy, GtkGestureDrag *gesture)
+{
+  double x;
+
+  gtk_gesture_drag_get_start_point (gesture, &x, NULL);
+  if (!self->is_dragging)
+    select_frame_at (self, x,
+                     gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture))
+                         & GDK_SHIFT_MASK);
+
+  self->is_dragging = FALSE;
+  self->dragged = 0;
+  gtk_widget_activate_action (GTK_WIDGET (self), "timeline.focus", NULL);
+}
+
+static void
+on_motion (FnlFrameBarsArea *self, double x)
+{
+  self->pointer_x = x;
+}
+
+static gboolean
+on_scroll (FnlFrameBarsArea *self, double dx, double dy, GtkEventControllerScroll *controller)
+{
+  double notch = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL
+                     ? 1
+                     : TOUCHPAD_PIXELS_PER_NOTCH;
+  double factor = pow (WHEEL_ZOOM, -dy / notch);
+
+  if (dx != 0)
+    fnl_timeline_pan_frame_bars (self->timeline, dx / notch * TOUCHPAD_PIXELS_PER_NOTCH);
+
+  if (gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller))
+      & GDK_SHIFT_MASK)
+    fnl_timeline_scale_frame_bars (self->timeline, factor);
+  else if (dy != 0)
+    fnl_timeline_zoom_frame_bars (self->timeline, factor, self->pointer_x);
+
+  return TRUE;
+}
+
+static gboolean
+fnl_frame_bars_area_query_tooltip (GtkWidget *widget,
+                                   int x,
+                                   int y,
+                                   gboolean by_keyboard,
+                                   GtkTooltip *tooltip)
+{
+  FnlFrameBarsArea *self = FNL_FRAME_BARS_AREA (widget);
+  g_autofree char *markup = NULL;
+  guint64 index;
+
+  if (self->is_dragging || !fnl_timeline_find_frame_bar (self->timeline, x, &index))
+    return FALSE;
+
+  markup = fnl_timeline_dup_frame_tooltip (self->timeline, index);
+  gtk_tooltip_set_markup (tooltip, markup);
+  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ x - 8, 0, 16, FNL_FRAME_BARS_HEIGHT });
+
+  return TRUE;
+}
+
+static void
+fnl_frame_bars_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  FnlFrameBarsArea *self = FNL_FRAME_BARS_AREA (widget);
+
+  fnl_snapshot_append_painting (snapshot, widget, &self->texture, fnl_timeline_paint_frame_bars,
+                                self->timeline);
+}
+
+static void
+fnl_frame_bars_area_finalize (GObject *object)
+{
+  FnlFrameBarsArea *self = FNL_FRAME_BARS_AREA (object);
+
+  g_clear_object (&self->texture);
+  g_clear_object (&self->timeline);
+
+  G_OBJECT_CLASS (fnl_frame_bars_area_parent_class)->finalize (object);
+}
+
+static void
+fnl_frame_bars_area_class_init (FnlFrameBarsAreaClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = fnl_frame_bars_area_finalize;
+  widget_class->snapshot = fnl_frame_bars_area_snapshot;
+  widget_class->query_tooltip = fnl_frame_bars_area_query_tooltip;
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void
+fnl_frame_bars_area_init (FnlFrameBarsArea *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  GtkGesture *drag = gtk_gesture_drag_new ();
+  GtkEventController *motion = gtk_event_controller_motion_new ();
+  GtkEventController *scroll =
+      gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
+
+  gtk_widget_set_size_request (widget, -1, FNL_FRAME_BARS_HEIGHT);
+  gtk_widget_set_has_tooltip (widget, TRUE);
+
+  g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
+  g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
+  g_signal_connect_swapped (motion, "enter", G_CALLBACK (on_motion), self);
+  g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
+  g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (on_scroll), self);
+  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
+  gtk_widget_add_controller (widget, motion);
+  gtk_widget_add_controller (widget, scroll);
+}

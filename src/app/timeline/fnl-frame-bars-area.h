@@ -1,0 +1,17 @@
+/* The widget for the frame bars. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "fnl-timeline.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_FRAME_BARS_AREA (fnl_frame_bars_area_get_type ())
+G_DECLARE_FINAL_TYPE (FnlFrameBarsArea, fnl_frame_bars_area, FNL, FRAME_BARS_AREA, GtkWidget)
+
+/* Call it once. */
+void fnl_frame_bars_area_set_timeline (FnlFrameBarsArea *self, FnlTimeline *timeline);
+
+G_END_DECLS

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "fnl-frame-bars-area.h"
+#include "fnl-timeline-controls.h"
+#include "fnl-timeline-view.h"
+#include "fnl-track-area.h"
+#include "fnl-track-list.h"
+
+G_BEGIN_DECLS
+
+struct _FnlTimelineView
+{
+  AdwBin parent_instance;
+
+  FnlTimeline *timeline;
+  GSimpleActionGroup *actions;
+  AdwAnimation *row_height_animation;
+  gboolean is_compact;
+  gboolean is_syncing; /* the adjustments follow the timeline, not the user */
+
+  FnlFrameBarsArea *frame_bars;
+  FnlTrackArea *tracks;
+  GtkAdjustment *time_adjustment;
+  GtkAdjustment *scroll_adjustment;
+  GtkAdjustment *rate_adjustment;
+  GtkWidget *vertical_scrollbar;
+  GtkSearchBar *search_bar;
+  GtkEditable *search_entry;
+  GtkLabel *match_count;
+  GtkWidget *link_notice;
+  GtkLabel *link_notice_label;
+  GtkWidget *show_linked_button;
+  GtkMenuButton *tracks_button;
+  FnlTrackList *track_list;
+  GtkMenuButton *options_button;
+  GtkWidget *arrows_button;
+  GtkPopover *arrows_popover;
+  GMenuModel *context_menu;
+};
+
+void fnl_timeline_view_init_actions (FnlTimelineView *self);
+void fnl_timeline_view_update_actions (FnlTimelineView *self);
+
+G_END_DECLS

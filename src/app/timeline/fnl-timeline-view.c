@@ -1,0 +1,339 @@
+#include "config.h"
+
+#include "fnl-timeline-view-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-arrow-switches.h"
+#include "fnl-settings.h"
+#include "fnl-text.h"
+
+#define COMPACT_ANIMATION_MS 160
+
+G_DEFINE_FINAL_TYPE (FnlTimelineView, fnl_timeline_view, ADW_TYPE_BIN)
+
+enum
+{
+  PROP_SEARCHING = 1,
+  PROP_COMPACT,
+  N_PROPERTIES
+};
+
+static GParamSpec *properties[N_PROPERTIES];
+
+/* The timeline's properties that are settings too. Those that hide whole kinds of track are not, or
+ * a trace might open on nothing. */
+static const char *const remembered[] = {
+  "budget",           "color-by-length",  "hide-empty",       "max-depth",
+  "show-bookmarks",   "show-log",         "gpu-overlays",     "gpu-lines",
+  "fence-lines",      "task-transitions", "task-connections", "task-prerequisites",
+  "task-subsequents", "task-parents",     "task-nested",      "task-critical-path",
+};
+
+static void
+sync_adjustments (FnlTimelineView *self)
+{
+  const FnlSession *session = fnl_timeline_get_session (self->timeline);
+  FnlRange view = fnl_timeline_get_view (self->timeline);
+  FnlRange extent = session != NULL ? session->extent : view;
+  FnlScroll scroll = fnl_timeline_get_scroll (self->timeline);
+  double start = (double) (view.start - extent.start);
+  double length = (double) fnl_range_length (view);
+
+  self->is_syncing = TRUE;
+  gtk_adjustment_configure (self->time_adjustment, start, MIN (start, 0),
+                            MAX (start + length, (double) fnl_range_length (extent)), length / 10,
+                            length * 0.9, length);
+  gtk_adjustment_configure (self->scroll_adjustment, scroll.position, 0,
+                            MAX (scroll.total, scroll.page), FNL_ROW_HEIGHT, scroll.page * 0.9,
+                            scroll.page);
+  gtk_adjustment_set_value (self->rate_adjustment,
+                            (double) FNL_SECOND
+                                / (double) fnl_timeline_get_budget (self->timeline));
+  self->is_syncing = FALSE;
+
+  /* It stays allocated, as this may run while sizes are being handed out. */
+  gtk_widget_set_opacity (self->vertical_scrollbar, scroll.total > scroll.page);
+  gtk_widget_set_can_target (self->vertical_scrollbar, scroll.total > scroll.page);
+}
+
+static void
+on_time_scrolled (FnlTimelineView *self)
+{
+  const FnlSession *session = fnl_timeline_get_session (self->timeline);
+
+  if (!self->is_syncing && session != NULL)
+    fnl_timeline_pan (self->timeline,
+                      fnl_timeline_get_x (self->timeline, session->extent.start
+                                                              + (FnlTime) gtk_adjustment_get_value (
+                                                                  self->time_adjustment))
+                          - FNL_HEADER_WIDTH);
+}
+
+static void
+on_scrolled (FnlTimelineView *self)
+{
+  if (!self->is_syncing)
+    fnl_timeline_scroll_to (self->timeline,
+                            (int) gtk_adjustment_get_value (self->scroll_adjustment));
+}
+
+static void
+on_rate_changed (FnlTimelineView *self)
+{
+  if (!self->is_syncing)
+    g_object_set (
+        self->timeline, "budget",
+        (gint64) llround ((double) FNL_SECOND / gtk_adjustment_get_value (self->rate_adjustment)),
+        NULL);
+}
+
+static void
+update_match_count (FnlTimelineView *self)
+{
+  g_autofree char *text = NULL;
+  char number[FNL_NUMBER_TEXT_SIZE];
+  guint64 count;
+
+  if (fnl_timeline_get_match_count (self->timeline, &count))
+    text = count == 0
+               ? g_strdup (_ ("No matches"))
+               : g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s match", "%s matches", count),
+                                  fnl_text_format_count (count, number));
+  gtk_label_set_text (self->match_count, text != NULL ? text : "");
+}
+
+static void
+update_link_notice (FnlTimelineView *self)
+{
+  gboolean has_hidden_tracks;
+  g_autofree char *notice = fnl_timeline_dup_link_notice (self->timeline, &has_hidden_tracks);
+  g_autofree char *printable = notice != NULL ? fnl_text_dup_printable (notice) : NULL;
+
+  gtk_widget_set_visible (self->link_notice, notice != NULL);
+  gtk_widget_set_visible (self->show_linked_button, has_hidden_tracks);
+  if (notice != NULL)
+    gtk_label_set_text (self->link_notice_label, printable);
+}
+
+static void
+on_changed (FnlTimelineView *self, FnlTimelineChange change)
+{
+  const FnlSession *session = fnl_timeline_get_session (self->timeline);
+
+  sync_adjustments (self);
+  fnl_timeline_view_update_actions (self);
+  if (change & (FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_TRACKS))
+    update_match_count (self);
+  if (change != FNL_CHANGE_VIEW)
+    update_link_notice (self);
+  if (change & FNL_CHANGE_SESSION)
+    gtk_widget_set_visible (self->arrows_button, session != NULL && session->tasks.count > 0);
+}
+
+static void
+on_filter_changed (FnlTimelineView *self)
+{
+  g_autofree char *filter = NULL;
+
+  g_object_get (self->timeline, "track-filter", &filter, NULL);
+  gtk_menu_button_set_label (self->tracks_button,
+                             *filter != '\0' ? _ ("Tracks (Filtered)") : _ ("Tracks"));
+}
+
+static void
+on_search_mode_changed (FnlTimelineView *self)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SEARCHING]);
+  if (!gtk_search_bar_get_search_mode (self->search_bar))
+    gtk_widget_grab_focus (GTK_WIDGET (self));
+}
+
+static void
+on_next_match (FnlTimelineView *self)
+{
+  fnl_timeline_step_match (self->timeline, TRUE);
+}
+
+static void
+on_previous_match (FnlTimelineView *self)
+{
+  fnl_timeline_step_match (self->timeline, FALSE);
+}
+
+static void
+on_font_changed (FnlTimelineView *self, GParamSpec *pspec, GtkSettings *settings)
+{
+  g_autofree char *name = NULL;
+  g_autoptr (PangoFontDescription) font = NULL;
+
+  g_object_get (settings, "gtk-font-name", &name, NULL);
+  font = pango_font_description_from_string (name != NULL ? name : "");
+  if (pango_font_description_get_family (font) != NULL)
+    g_object_set (self->timeline, "font-family", pango_font_description_get_family (font), NULL);
+}
+
+static void
+set_row_height (double height, gpointer data)
+{
+  g_object_set (FNL_TIMELINE_VIEW (data)->timeline, "row-height", (int) lround (height), NULL);
+}
+
+static void
+set_compact (FnlTimelineView *self, gboolean is_compact)
+{
+  int height;
+
+  if (self->is_compact == is_compact)
+    return;
+
+  self->is_compact = is_compact;
+  g_object_get (self->timeline, "row-height", &height, NULL);
+  g_object_set (self->row_height_animation, "value-from", (double) height, "value-to",
+                (double) (is_compact ? FNL_COMPACT_ROW_HEIGHT : FNL_ROW_HEIGHT), NULL);
+  adw_animation_play (self->row_height_animation);
+}
+
+static void
+remember (gpointer object, const char *name)
+{
+  g_settings_bind (fnl_settings_get (), name, object, name,
+                   G_SETTINGS_BIND_GET | G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_SET);
+}
+
+GtkWidget *
+fnl_timeline_view_new (FnlTimeline *timeline)
+{
+  FnlTimelineView *self = g_object_new (FNL_TYPE_TIMELINE_VIEW, NULL);
+  GtkSettings *settings = gtk_widget_get_settings (GTK_WIDGET (self));
+
+  self->timeline = g_object_ref (timeline);
+  for (gsize i = 0; i < G_N_ELEMENTS (remembered); i++)
+    remember (timeline, remembered[i]);
+  remember (self, "compact");
+
+  /* The track area must hear of a change before anything lays the timeline out again. */
+  fnl_track_area_set_timeline (self->tracks, timeline, self->context_menu);
+  fnl_frame_bars_area_set_timeline (self->frame_bars, timeline);
+  fnl_track_list_set_timeline (self->track_list, timeline);
+  fnl_timeline_view_init_actions (self);
+
+  g_object_bind_property (adw_style_manager_get_default (), "dark", timeline, "dark",
+                          G_BINDING_SYNC_CREATE);
+  g_object_bind_property (self->search_entry, "text", timeline, "search", G_BINDING_DEFAULT);
+  g_signal_connect_object (settings, "notify::gtk-font-name", G_CALLBACK (on_font_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (timeline, "notify::track-filter", G_CALLBACK (on_filter_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (timeline, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  on_font_changed (self, NULL, settings);
+  on_changed (self, FNL_CHANGE_SESSION);
+
+  return GTK_WIDGET (self);
+}
+
+static gboolean
+fnl_timeline_view_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (FNL_TIMELINE_VIEW (widget)->tracks));
+}
+
+static void
+fnl_timeline_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  FnlTimelineView *self = FNL_TIMELINE_VIEW (object);
+
+  g_value_set_boolean (value, id == PROP_COMPACT
+                                  ? self->is_compact
+                                  : gtk_search_bar_get_search_mode (self->search_bar));
+}
+
+static void
+fnl_timeline_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  FnlTimelineView *self = FNL_TIMELINE_VIEW (object);
+
+  if (id == PROP_COMPACT)
+    set_compact (self, g_value_get_boolean (value));
+  else
+    gtk_search_bar_set_search_mode (self->search_bar, g_value_get_boolean (value));
+}
+
+static void
+fnl_timeline_view_dispose (GObject *object)
+{
+  FnlTimelineView *self = FNL_TIMELINE_VIEW (object);
+
+  if (self->timeline != NULL)
+    g_signal_handlers_disconnect_by_data (self->timeline, self);
+  g_clear_object (&self->row_height_animation);
+
+  G_OBJECT_CLASS (fnl_timeline_view_parent_class)->dispose (object);
+
+  g_clear_object (&self->actions);
+  g_clear_object (&self->timeline);
+}
+
+static void
+fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->get_property = fnl_timeline_view_get_property;
+  object_class->set_property = fnl_timeline_view_set_property;
+  object_class->dispose = fnl_timeline_view_dispose;
+  widget_class->grab_focus = fnl_timeline_view_grab_focus;
+
+  properties[PROP_SEARCHING] =
+      g_param_spec_boolean ("searching", NULL, NULL, FALSE,
+                            G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS);
+  properties[PROP_COMPACT] = g_param_spec_boolean ("compact", NULL, NULL, FALSE,
+                                                   G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_properties (object_class, N_PROPERTIES, properties);
+
+  g_type_ensure (FNL_TYPE_FRAME_BARS_AREA);
+  g_type_ensure (FNL_TYPE_TRACK_AREA);
+  g_type_ensure (FNL_TYPE_TRACK_LIST);
+
+  gtk_widget_class_install_property_action (widget_class, "timeline.compact", "compact");
+  gtk_widget_class_set_css_name (widget_class, "timeline");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "timeline-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, frame_bars);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, tracks);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, time_adjustment);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, scroll_adjustment);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, rate_adjustment);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, vertical_scrollbar);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, search_bar);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, search_entry);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, match_count);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, link_notice);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, link_notice_label);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, show_linked_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, tracks_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, track_list);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, options_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, arrows_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, arrows_popover);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, context_menu);
+  gtk_widget_class_bind_template_callback (widget_class, sync_adjustments);
+  gtk_widget_class_bind_template_callback (widget_class, on_time_scrolled);
+  gtk_widget_class_bind_template_callback (widget_class, on_scrolled);
+  gtk_widget_class_bind_template_callback (widget_class, on_rate_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_search_mode_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_next_match);
+  gtk_widget_class_bind_template_callback (widget_class, on_previous_match);
+}
+
+static void
+fnl_timeline_view_init (FnlTimelineView *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_search_bar_connect_entry (self->search_bar, self->search_entry);
+  gtk_popover_set_child (self->arrows_popover, fnl_arrow_switches_new ());
+  self->row_height_animation =
+      adw_timed_animation_new (GTK_WIDGET (self), 0, 0, COMPACT_ANIMATION_MS,
+                               adw_callback_animation_target_new (set_row_height, self, NULL));
+}

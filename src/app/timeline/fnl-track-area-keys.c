@@ -1,0 +1,213 @@
+#include "config.h"
+
+/* The timeline's keys. Those that move the view do so smoothly for as long as they are held. */
+
+#include <math.h>
+
+#include "fnl-track-area-private.h"
+
+/* A tap moves the view one step; after this long, a held key goes on at so many steps a second. */
+#define HOLD_DELAY (180 * G_TIME_SPAN_MILLISECOND)
+#define STEPS_PER_SECOND 12
+#define STEP_ZOOM 1.3
+#define STEP_PIXELS 90
+
+static const struct
+{
+  guint keyval;
+  GdkModifierType modifiers;
+  int zoom;
+  int pan;
+  int scroll;
+} motion_keys[] = {
+  { GDK_KEY_w, 0, .zoom = 1 },
+  { GDK_KEY_s, 0, .zoom = -1 },
+  { GDK_KEY_a, 0, .pan = -1 },
+  { GDK_KEY_d, 0, .pan = 1 },
+  { GDK_KEY_plus, 0, .zoom = 1 },
+  { GDK_KEY_equal, 0, .zoom = 1 },
+  { GDK_KEY_minus, 0, .zoom = -1 },
+  { GDK_KEY_KP_Add, 0, .zoom = 1 },
+  { GDK_KEY_KP_Subtract, 0, .zoom = -1 },
+  { GDK_KEY_Left, GDK_CONTROL_MASK, .pan = -1 },
+  { GDK_KEY_Right, GDK_CONTROL_MASK, .pan = 1 },
+  { GDK_KEY_Up, GDK_CONTROL_MASK, .scroll = -1 },
+  { GDK_KEY_Down, GDK_CONTROL_MASK, .scroll = 1 },
+};
+
+G_STATIC_ASSERT (G_N_ELEMENTS (motion_keys) == FNL_N_MOTION_KEYS);
+
+static const struct
+{
+  const char *trigger;
+  const char *action;
+} bindings[] = {
+  { "Left", "timeline.walk::previous" },
+  { "Right", "timeline.walk::next" },
+  { "Up", "timeline.walk::parent" },
+  { "Down", "timeline.walk::child" },
+  { "<Shift>Up", "timeline.walk::above" },
+  { "<Shift>Down", "timeline.walk::below" },
+  { "bracketleft", "timeline.follow-arrow(false)" },
+  { "bracketright", "timeline.follow-arrow(true)" },
+  { "<Control>bracketleft", "timeline.choose-arrow(false)" },
+  { "<Control>bracketright", "timeline.choose-arrow(true)" },
+  { "comma", "timeline.step-frame(-1)" },
+  { "period", "timeline.step-frame(1)" },
+  { "Page_Up", "timeline.scroll-page(-1)" },
+  { "Page_Down", "timeline.scroll-page(1)" },
+  { "<Alt>Left", "timeline.back" },
+  { "<Alt>Right", "timeline.forward" },
+  { "f", "timeline.fit-selection" },
+  { "Home", "timeline.fit-all" },
+  { "End", "timeline.go-to-end" },
+  { "Return|KP_Enter", "timeline.select-range" },
+  { "<Control>a", "timeline.select-view" },
+  { "Escape", "timeline.clear" },
+  { "h", "timeline.highlight" },
+  { "p", "timeline.plot" },
+  { "<Control>c", "timeline.copy" },
+  { "slash", "timeline.search" },
+  { "F3|<Control>g", "timeline.step-match(true)" },
+  { "<Shift>F3|<Shift><Control>g", "timeline.step-match(false)" },
+  { "t", "timeline.show-tracks" },
+  { "o", "timeline.show-options" },
+  { "space", "timeline.collapse" },
+  { "Delete", "timeline.hide" },
+  { "<Alt>Up", "timeline.move(false)" },
+  { "<Alt>Down", "timeline.move(true)" },
+  { "x", "timeline.cycle-depth" },
+  { "c", "timeline.compact" },
+  { "v", "timeline.hide-empty" },
+  { "y", "timeline.show-gpu" },
+  { "u", "timeline.show-cpu" },
+  { "g", "timeline.show-graphs" },
+  { "b", "timeline.show-bookmarks" },
+  { "m", "timeline.show-log" },
+  { "question", "win.show-help-overlay" },
+  { "Menu|<Shift>F10", "menu.popup" },
+};
+
+void
+fnl_track_area_add_key_bindings (GtkWidgetClass *klass)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (bindings); i++)
+    {
+      g_autofree char *name = NULL;
+      g_autoptr (GVariant) target = NULL;
+      g_autoptr (GtkShortcut) shortcut = NULL;
+
+      g_action_parse_detailed_name (bindings[i].action, &name, &target, NULL);
+      shortcut = gtk_shortcut_new (gtk_shortcut_trigger_parse_string (bindings[i].trigger),
+                                   gtk_named_action_new (name));
+      gtk_shortcut_set_arguments (shortcut, target);
+      gtk_widget_class_add_shortcut (klass, shortcut);
+    }
+}
+
+static void
+move_view (FnlTrackArea *self, guint key, double steps)
+{
+  if (motion_keys[key].scroll != 0)
+    {
+      fnl_timeline_scroll_to (
+          self->timeline, fnl_timeline_get_scroll (self->timeline).position
+                              + (int) lround (motion_keys[key].scroll * steps * STEP_PIXELS / 2));
+      return;
+    }
+
+  fnl_track_area_begin_moving (self);
+  if (motion_keys[key].zoom != 0)
+    fnl_timeline_zoom (self->timeline, pow (STEP_ZOOM, motion_keys[key].zoom * steps),
+                       fnl_track_area_get_focus_x (self));
+  else
+    fnl_timeline_pan (self->timeline, motion_keys[key].pan * steps * STEP_PIXELS);
+}
+
+static gboolean
+on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (widget);
+  gint64 now = g_get_monotonic_time ();
+  double seconds = MIN ((double) (now - self->last_tick) / G_TIME_SPAN_SECOND, 0.1);
+
+  if (seconds <= 0)
+    return G_SOURCE_CONTINUE;
+
+  self->last_tick = now;
+  for (guint key = 0; key < FNL_N_MOTION_KEYS; key++)
+    if (self->held_keys[key] != 0)
+      move_view (self, key, seconds * STEPS_PER_SECOND);
+
+  return G_SOURCE_CONTINUE;
+}
+
+/* Lets go of the key with @keycode, or of all for 0. */
+static void
+release_keys (FnlTrackArea *self, guint keycode)
+{
+  gboolean is_any_held = FALSE;
+
+  for (guint key = 0; key < FNL_N_MOTION_KEYS; key++)
+    {
+      if (keycode == 0 || self->held_keys[key] == keycode)
+        self->held_keys[key] = 0;
+      is_any_held |= self->held_keys[key] != 0;
+    }
+
+  if (!is_any_held && self->tick_id != 0)
+    {
+      gtk_widget_remove_tick_callback (GTK_WIDGET (self), self->tick_id);
+      self->tick_id = 0;
+    }
+}
+
+static gboolean
+on_key_pressed (FnlTrackArea *self, guint keyval, guint keycode, GdkModifierType modifiers)
+{
+  if (!gtk_widget_is_focus (GTK_WIDGET (self)))
+    return FALSE;
+
+  for (guint key = 0; key < FNL_N_MOTION_KEYS; key++)
+    {
+      if (motion_keys[key].keyval != gdk_keyval_to_lower (keyval)
+          || motion_keys[key].modifiers != (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
+        continue;
+
+      /* The keyboard's own repeats are not steps. */
+      if (self->held_keys[key] == 0)
+        move_view (self, key, 1);
+      self->held_keys[key] = keycode;
+      if (self->tick_id == 0)
+        {
+          self->last_tick = g_get_monotonic_time () + HOLD_DELAY;
+          self->tick_id = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_tick, NULL, NULL);
+        }
+      return TRUE;
+    }
+
+  return FALSE;
+}
+
+static void
+on_key_released (FnlTrackArea *self, guint keyval, guint keycode)
+{
+  release_keys (self, keycode);
+}
+
+static void
+on_focus_changed (FnlTrackArea *self)
+{
+  release_keys (self, 0);
+}
+
+void
+fnl_track_area_init_keys (FnlTrackArea *self)
+{
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
+  g_signal_connect_swapped (keys, "key-released", G_CALLBACK (on_key_released), self);
+  g_signal_connect (self, "notify::has-focus", G_CALLBACK (on_focus_changed), NULL);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+}

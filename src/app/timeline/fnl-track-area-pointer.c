@@ -1,0 +1,343 @@
+#include "config.h"
+
+/* The mouse and the touchpad on the tracks. */
+
+#include <math.h>
+
+#include "fnl-track-area-private.h"
+
+#define WHEEL_ZOOM 1.3
+#define WHEEL_PIXELS 60
+#define DRAG_THRESHOLD 3
+#define RANGE_EDGE_REACH 4
+#define DISCLOSURE_WIDTH 22
+#define BUTTON_BACK 8
+#define BUTTON_FORWARD 9
+
+static GdkModifierType
+get_modifiers (gpointer controller)
+{
+  return gtk_event_controller_get_current_event_state (controller);
+}
+
+static gboolean
+is_on_ruler (const FnlHit *hit)
+{
+  return hit->area == FNL_AREA_RULER || hit->area == FNL_AREA_FRAMES
+         || hit->area == FNL_AREA_MARKERS;
+}
+
+/* When @x is on an edge of the range, gives the other edge. */
+static gboolean
+find_range_edge (FnlTrackArea *self, double x, FnlTime *other)
+{
+  FnlRange range = fnl_timeline_get_range (self->timeline);
+  gboolean is_at_start =
+      fabs (fnl_timeline_get_x (self->timeline, range.start) - x) <= RANGE_EDGE_REACH;
+
+  *other = is_at_start ? range.end : range.start;
+
+  return fnl_timeline_has_range (self->timeline)
+         && (is_at_start
+             || fabs (fnl_timeline_get_x (self->timeline, range.end) - x) <= RANGE_EDGE_REACH);
+}
+
+static void
+set_hovered (FnlTrackArea *self, FnlItem item)
+{
+  if (fnl_item_equal (&item, &self->hovered))
+    return;
+
+  self->hovered = item;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+on_motion (FnlTrackArea *self, double x, double y)
+{
+  const char *cursor = NULL;
+  FnlTime other;
+  FnlHit hit;
+
+  self->has_pointer = TRUE;
+  self->pointer_x = x;
+  self->pointer_y = y;
+  if (self->drag != FNL_DRAG_NONE)
+    return;
+
+  hit = fnl_timeline_hit_test (self->timeline, x, y);
+  fnl_timeline_set_anchor (self->timeline, y);
+  if (hit.area == FNL_AREA_ARROW)
+    cursor = "pointer";
+  else if (is_on_ruler (&hit) && find_range_edge (self, x, &other))
+    cursor = "col-resize";
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), cursor);
+  set_hovered (self, hit.item);
+}
+
+static void
+on_leave (FnlTrackArea *self)
+{
+  self->has_pointer = FALSE;
+  fnl_timeline_set_anchor (self->timeline, 0);
+  set_hovered (self, FNL_NO_ITEM);
+}
+
+static gboolean
+on_scroll (FnlTrackArea *self, double dx, double dy, GtkEventControllerScroll *controller)
+{
+  gboolean is_wheel = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL;
+  gboolean has_control = (get_modifiers (controller) & GDK_CONTROL_MASK) != 0;
+  gboolean scrolls =
+      (get_modifiers (controller) & GDK_SHIFT_MASK) || self->pointer_x < FNL_HEADER_WIDTH;
+  double unit = is_wheel ? WHEEL_PIXELS : 1;
+
+  /* A wheel zooms and two fingers scroll; Ctrl makes a wheel pan and two fingers zoom. */
+  if (scrolls || (!is_wheel && !has_control))
+    fnl_timeline_scroll_at (self->timeline, self->pointer_y, (int) lround (dy * unit));
+  else if (is_wheel && has_control)
+    dx += dy;
+  else if (dy != 0)
+    {
+      fnl_track_area_begin_moving (self);
+      fnl_timeline_zoom (self->timeline, pow (WHEEL_ZOOM, -dy * unit / WHEEL_PIXELS),
+                         self->pointer_x);
+    }
+
+  if (dx != 0)
+    {
+      fnl_track_area_begin_moving (self);
+      fnl_timeline_pan (self->timeline, dx * unit);
+    }
+
+  return TRUE;
+}
+
+static void
+on_pinch_begin (FnlTrackArea *self)
+{
+  self->pinch_scale = 1;
+  fnl_timeline_remember_view (self->timeline);
+}
+
+static void
+on_pinch (FnlTrackArea *self, double scale, GtkGesture *gesture)
+{
+  double x = self->pointer_x;
+  double y;
+
+  gtk_gesture_get_bounding_box_center (gesture, &x, &y);
+  if (scale <= 0)
+    return;
+
+  fnl_timeline_zoom (self->timeline, scale / self->pinch_scale, x);
+  self->pinch_scale = scale;
+}
+
+static FnlDrag
+begin_drag (FnlTrackArea *self, GtkGestureDrag *gesture, double x, double y)
+{
+  FnlHit hit = fnl_timeline_hit_test (self->timeline, x, y);
+  gboolean is_primary =
+      gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_PRIMARY;
+
+  self->dragged_x = self->dragged_y = 0;
+  set_hovered (self, FNL_NO_ITEM);
+
+  if (is_primary && is_on_ruler (&hit))
+    {
+      if (!find_range_edge (self, x, &self->range_anchor))
+        self->range_anchor = hit.time;
+      fnl_timeline_set_following (self->timeline, FALSE);
+      return FNL_DRAG_RANGE;
+    }
+
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "grabbing");
+  if (is_primary && hit.area == FNL_AREA_HEADER)
+    {
+      fnl_timeline_set_current_strip (self->timeline, hit.strip);
+      return FNL_DRAG_STRIP;
+    }
+
+  fnl_timeline_remember_view (self->timeline);
+
+  return FNL_DRAG_PAN;
+}
+
+static void
+drag_strip (FnlTrackArea *self, double y, gboolean drops)
+{
+  FnlStrip *strip = fnl_timeline_get_current_strip (self->timeline);
+  FnlStrip *target = fnl_timeline_hit_test (self->timeline, 0, y).strip;
+
+  self->drop_y = 0;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (strip == NULL || target == NULL || target == strip)
+    return;
+
+  if (drops)
+    fnl_timeline_move_strip (self->timeline, strip, target);
+  else
+    self->drop_y = fnl_timeline_get_strip_top (self->timeline, target)
+                   + (y > fnl_timeline_get_strip_top (self->timeline, strip) ? target->height : 0);
+}
+
+static void
+on_drag_update (FnlTrackArea *self, double dx, double dy, GtkGestureDrag *gesture)
+{
+  FnlTime time;
+  double x;
+  double y;
+
+  gtk_gesture_drag_get_start_point (gesture, &x, &y);
+  if (self->drag == FNL_DRAG_NONE && hypot (dx, dy) > DRAG_THRESHOLD)
+    {
+      self->drag = begin_drag (self, gesture, x, y);
+      self->was_dragged = TRUE;
+    }
+
+  switch (self->drag)
+    {
+    case FNL_DRAG_PAN:
+      if (!(get_modifiers (gesture) & GDK_SHIFT_MASK))
+        fnl_timeline_pan (self->timeline, self->dragged_x - dx);
+      if (!(get_modifiers (gesture) & GDK_CONTROL_MASK))
+        fnl_timeline_scroll_at (self->timeline, y, (int) (lround (self->dragged_y) - lround (dy)));
+      self->dragged_x = dx;
+      self->dragged_y = dy;
+      break;
+    case FNL_DRAG_RANGE:
+      time = fnl_timeline_get_time_at (self->timeline, MAX (x + dx, FNL_HEADER_WIDTH));
+      fnl_timeline_set_range (self->timeline, (FnlRange){ MIN (time, self->range_anchor),
+                                                          MAX (time, self->range_anchor) });
+      break;
+    case FNL_DRAG_STRIP:
+      drag_strip (self, y + dy, FALSE);
+      break;
+    case FNL_DRAG_NONE:
+    default:
+      break;
+    }
+}
+
+static void
+on_drag_end (FnlTrackArea *self, double dx, double dy, GtkGestureDrag *gesture)
+{
+  double y;
+
+  gtk_gesture_drag_get_start_point (gesture, NULL, &y);
+  if (self->drag == FNL_DRAG_STRIP)
+    drag_strip (self, y + dy, TRUE);
+  self->drag = FNL_DRAG_NONE;
+  gtk_widget_set_cursor (GTK_WIDGET (self), NULL);
+}
+
+static void
+on_pressed (FnlTrackArea *self)
+{
+  self->was_dragged = FALSE;
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+}
+
+static void
+click (FnlTrackArea *self, const FnlHit *hit, double x)
+{
+  FnlFrameKind kind;
+
+  if (hit->area == FNL_AREA_HEADER)
+    {
+      fnl_timeline_set_current_strip (self->timeline, hit->strip);
+      if (x < DISCLOSURE_WIDTH)
+        fnl_timeline_set_strip_collapsed (self->timeline, hit->strip, !hit->strip->is_collapsed);
+    }
+  else if (hit->area == FNL_AREA_FRAMES && fnl_timeline_get_frame_kind (self->timeline, &kind))
+    {
+      const FnlFrame *frame = fnl_paged_array_get (
+          &fnl_timeline_get_session (self->timeline)->frames[kind], hit->frame);
+
+      fnl_timeline_set_range (self->timeline, (FnlRange){ frame->start, frame->end });
+    }
+  else if (is_on_ruler (hit) && hit->item.kind == FNL_ITEM_NONE)
+    fnl_timeline_set_range (self->timeline, FNL_RANGE_ALL);
+  else if (hit->label != NULL)
+    fnl_timeline_go_to (self->timeline, &hit->item);
+  else
+    fnl_timeline_select (self->timeline, &hit->item);
+}
+
+/* The first click of the two has done its selecting. */
+static void
+double_click (FnlTrackArea *self, const FnlHit *hit, GdkModifierType modifiers)
+{
+  if (hit->area == FNL_AREA_HEADER)
+    fnl_timeline_set_strip_collapsed (self->timeline, hit->strip, !hit->strip->is_collapsed);
+  else if (hit->area == FNL_AREA_FRAMES)
+    fnl_timeline_fit (self->timeline, fnl_timeline_get_range (self->timeline));
+  else if (fnl_timeline_get_selection (self->timeline)->kind == FNL_ITEM_NONE)
+    fnl_timeline_highlight_timer (self->timeline, FNL_ID_NONE);
+  else
+    gtk_widget_activate_action (
+        GTK_WIDGET (self),
+        modifiers & GDK_CONTROL_MASK ? "timeline.select-range" : "timeline.highlight", NULL);
+}
+
+static void
+on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSingle *gesture)
+{
+  guint button = gtk_gesture_single_get_current_button (gesture);
+  FnlHit hit = fnl_timeline_hit_test (self->timeline, x, y);
+
+  if (self->was_dragged)
+    return;
+
+  if (button == GDK_BUTTON_SECONDARY)
+    {
+      /* A lane of steps may go with the selection. */
+      if (hit.area != FNL_AREA_ARROW && (hit.strip == NULL || hit.strip->kind != FNL_STRIP_STEPS))
+        fnl_timeline_select (self->timeline, &hit.item);
+      fnl_timeline_set_current_strip (self->timeline, hit.strip);
+      fnl_track_area_open_menu (self, &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+    }
+  else if (button == BUTTON_BACK || button == BUTTON_FORWARD)
+    fnl_timeline_travel (self->timeline, button == BUTTON_FORWARD);
+  else if (button == GDK_BUTTON_PRIMARY && n_presses == 2)
+    double_click (self, &hit, get_modifiers (gesture));
+  else if (button == GDK_BUTTON_PRIMARY)
+    {
+      click (self, &hit, x);
+      if (get_modifiers (gesture) & GDK_SHIFT_MASK && hit.item.kind == FNL_ITEM_SPAN)
+        gtk_widget_activate_action (GTK_WIDGET (self), "timeline.plot", NULL);
+    }
+}
+
+void
+fnl_track_area_init_pointer (FnlTrackArea *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  GtkEventController *motion = gtk_event_controller_motion_new ();
+  GtkEventController *scroll =
+      gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
+  GtkGesture *pinch = gtk_gesture_zoom_new ();
+  GtkGesture *drag = gtk_gesture_drag_new ();
+  GtkGesture *clicks = gtk_gesture_click_new ();
+
+  gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (drag), 0);
+  gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (clicks), 0);
+
+  g_signal_connect_swapped (motion, "enter", G_CALLBACK (on_motion), self);
+  g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
+  g_signal_connect_swapped (motion, "leave", G_CALLBACK (on_leave), self);
+  g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (on_scroll), self);
+  g_signal_connect_swapped (pinch, "begin", G_CALLBACK (on_pinch_begin), self);
+  g_signal_connect_swapped (pinch, "scale-changed", G_CALLBACK (on_pinch), self);
+  g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
+  g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
+  g_signal_connect_swapped (clicks, "pressed", G_CALLBACK (on_pressed), self);
+  g_signal_connect_swapped (clicks, "released", G_CALLBACK (on_released), self);
+
+  gtk_widget_add_controller (widget, motion);
+  gtk_widget_add_controller (widget, scroll);
+  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (pinch));
+  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
+  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (clicks));
+}

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "fnl-timeline-controls.h"
+#include "fnl-track-area.h"
+
+G_BEGIN_DECLS
+
+#define FNL_N_MOTION_KEYS 13
+
+typedef enum
+{
+  FNL_DRAG_NONE, /* so far it is a click */
+  FNL_DRAG_PAN,
+  FNL_DRAG_RANGE,
+  FNL_DRAG_STRIP,
+} FnlDrag;
+
+struct _FnlTrackArea
+{
+  GtkWidget parent_instance;
+
+  FnlTimeline *timeline;
+  GtkPopover *context_menu;
+  GdkTexture *tracks;
+  GskRenderNode *overlay;
+
+  gboolean has_pointer;
+  double pointer_x;
+  double pointer_y;
+  FnlItem hovered;
+  gint64 last_wheel_time;
+
+  FnlDrag drag;
+  gboolean was_dragged; /* since the button went down */
+  FnlTime range_anchor;
+  double dragged_x;
+  double dragged_y;
+  int drop_y; /* where a dragged strip would go; 0 when none is */
+  double pinch_scale;
+
+  guint held_keys[FNL_N_MOTION_KEYS]; /* the key code while it is down */
+  gint64 last_tick;
+  guint tick_id;
+};
+
+void fnl_track_area_init_pointer (FnlTrackArea *self);
+void fnl_track_area_init_keys (FnlTrackArea *self);
+void fnl_track_area_add_key_bindings (GtkWidgetClass *klass);
+
+/* Where zooming by key centres: the pointer, else the selection, else the middle. */
+double fnl_track_area_get_focus_x (FnlTrackArea *self);
+
+void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);
+
+/* Keeps the view to go back to, unless the last wheel or key event was a moment ago. */
+void fnl_track_area_begin_moving (FnlTrackArea *self);
+
+G_END_DECLS

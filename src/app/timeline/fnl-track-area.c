@@ -1,0 +1,229 @@
+#include "config.h"
+
+#include "fnl-track-area-private.h"
+
+#include "fnl-texture.h"
+
+#define PAUSE_BETWEEN_MOVES (700 * G_TIME_SPAN_MILLISECOND)
+
+G_DEFINE_FINAL_TYPE (FnlTrackArea, fnl_track_area, GTK_TYPE_WIDGET)
+
+static guint resized_signal;
+
+/* Screen readers cannot see the picture, so they are told what is selected. */
+static void
+describe_selection (FnlTrackArea *self)
+{
+  g_autofree char *description = fnl_timeline_dup_description (self->timeline);
+
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, description,
+                                  -1);
+}
+
+static void
+on_changed (FnlTrackArea *self, FnlTimelineChange change)
+{
+  /* A selection changes the tracks only by the strips that come with it. */
+  if (change & ~(FNL_CHANGE_RANGE | FNL_CHANGE_OVERLAY | FNL_CHANGE_SELECTION)
+      || fnl_timeline_needs_layout (self->timeline))
+    {
+      g_clear_object (&self->tracks);
+      self->hovered = FNL_NO_ITEM;
+    }
+  if (change & (FNL_CHANGE_SELECTION | FNL_CHANGE_RANGE | FNL_CHANGE_OVERLAY))
+    describe_selection (self);
+
+  g_clear_pointer (&self->overlay, gsk_render_node_unref);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+fnl_track_area_set_timeline (FnlTrackArea *self, FnlTimeline *timeline, GMenuModel *context_menu)
+{
+  self->timeline = g_object_ref (timeline);
+  self->context_menu = GTK_POPOVER (gtk_popover_menu_new_from_model (context_menu));
+  gtk_popover_set_has_arrow (self->context_menu, FALSE);
+  gtk_widget_set_halign (GTK_WIDGET (self->context_menu), GTK_ALIGN_START);
+  gtk_widget_set_parent (GTK_WIDGET (self->context_menu), GTK_WIDGET (self));
+
+  g_signal_connect_object (timeline, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  describe_selection (self);
+}
+
+void
+fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at)
+{
+  gtk_popover_set_pointing_to (self->context_menu, at);
+  gtk_popover_popup (self->context_menu);
+}
+
+void
+fnl_track_area_begin_moving (FnlTrackArea *self)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  if (now - self->last_wheel_time > PAUSE_BETWEEN_MOVES)
+    fnl_timeline_remember_view (self->timeline);
+  self->last_wheel_time = now;
+}
+
+double
+fnl_track_area_get_focus_x (FnlTrackArea *self)
+{
+  FnlRect bounds;
+
+  if (self->has_pointer && self->pointer_x >= FNL_HEADER_WIDTH)
+    return self->pointer_x;
+  if (fnl_timeline_get_item_bounds (self->timeline, fnl_timeline_get_selection (self->timeline),
+                                    &bounds))
+    return bounds.x + bounds.width / 2.0;
+
+  return (FNL_HEADER_WIDTH + gtk_widget_get_width (GTK_WIDGET (self))) / 2.0;
+}
+
+static void
+paint_tracks (FnlTimeline *timeline, cairo_t *cr)
+{
+  fnl_timeline_paint (timeline, cr, 0);
+}
+
+static void
+append_color (GtkSnapshot *snapshot, FnlColor color, FnlRect rect)
+{
+  GdkRGBA rgba = { (color >> 16 & 0xFF) / 255.0F, (color >> 8 & 0xFF) / 255.0F,
+                   (color & 0xFF) / 255.0F, (color >> 24) / 255.0F };
+
+  gtk_snapshot_append_color (snapshot, &rgba,
+                             &GRAPHENE_RECT_INIT (rect.x, rect.y, rect.width, rect.height));
+}
+
+static void
+fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (widget);
+  const FnlTheme *theme = fnl_timeline_get_theme (self->timeline);
+  int width = gtk_widget_get_width (widget);
+  FnlRect bounds;
+
+  fnl_snapshot_append_painting (snapshot, widget, &self->tracks, paint_tracks, self->timeline);
+
+  /* Hovering redraws neither the tracks nor the overlay. */
+  if (fnl_timeline_get_item_bounds (self->timeline, &self->hovered, &bounds))
+    append_color (snapshot, fnl_color_with_alpha (theme->text, 0.16), bounds);
+
+  if (self->overlay == NULL)
+    {
+      cairo_t *cr;
+
+      self->overlay =
+          gsk_cairo_node_new (&GRAPHENE_RECT_INIT (0, 0, width, gtk_widget_get_height (widget)));
+      cr = gsk_cairo_node_get_draw_context (self->overlay);
+      fnl_timeline_paint_overlay (self->timeline, cr, 0);
+      cairo_destroy (cr);
+    }
+  gtk_snapshot_append_node (snapshot, self->overlay);
+
+  if (self->drop_y > 0)
+    append_color (snapshot, theme->accent, (FnlRect){ 0, self->drop_y - 1, width, 2 });
+  gtk_widget_snapshot_child (widget, GTK_WIDGET (self->context_menu), snapshot);
+}
+
+static void
+fnl_track_area_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (widget);
+
+  fnl_timeline_set_size (self->timeline, width, height);
+  g_clear_pointer (&self->overlay, gsk_render_node_unref);
+  gtk_popover_present (self->context_menu);
+  g_signal_emit (self, resized_signal, 0);
+}
+
+static gboolean
+fnl_track_area_query_tooltip (GtkWidget *widget,
+                              int x,
+                              int y,
+                              gboolean by_keyboard,
+                              GtkTooltip *tooltip)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (widget);
+  g_autofree char *markup = NULL;
+  FnlHit hit;
+
+  if (by_keyboard || self->drag != FNL_DRAG_NONE || self->tick_id != 0
+      || gtk_widget_get_visible (GTK_WIDGET (self->context_menu)))
+    return FALSE;
+
+  hit = fnl_timeline_hit_test (self->timeline, x, y);
+  markup = fnl_timeline_dup_tooltip (self->timeline, &hit);
+  gtk_tooltip_set_markup (tooltip, markup);
+  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ x - 12, y - 9, 24, 22 });
+
+  return markup != NULL;
+}
+
+static void
+on_open_menu (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (widget);
+  FnlRect at = { FNL_HEADER_WIDTH, 60, 1, 1 };
+
+  fnl_timeline_get_item_bounds (self->timeline, fnl_timeline_get_selection (self->timeline), &at);
+  fnl_track_area_open_menu (self,
+                            &(GdkRectangle){ at.x, at.y, 1, MIN (at.height, FNL_ROW_HEIGHT) });
+}
+
+static void
+fnl_track_area_dispose (GObject *object)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (object);
+
+  if (self->context_menu != NULL)
+    gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->context_menu)));
+
+  G_OBJECT_CLASS (fnl_track_area_parent_class)->dispose (object);
+}
+
+static void
+fnl_track_area_finalize (GObject *object)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (object);
+
+  g_clear_object (&self->tracks);
+  g_clear_pointer (&self->overlay, gsk_render_node_unref);
+  g_clear_object (&self->timeline);
+
+  G_OBJECT_CLASS (fnl_track_area_parent_class)->finalize (object);
+}
+
+static void
+fnl_track_area_class_init (FnlTrackAreaClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = fnl_track_area_dispose;
+  object_class->finalize = fnl_track_area_finalize;
+  widget_class->snapshot = fnl_track_area_snapshot;
+  widget_class->size_allocate = fnl_track_area_size_allocate;
+  widget_class->query_tooltip = fnl_track_area_query_tooltip;
+
+  resized_signal = g_signal_new ("resized", FNL_TYPE_TRACK_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+
+  gtk_widget_class_set_css_name (widget_class, "tracks");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  gtk_widget_class_install_action (widget_class, "menu.popup", NULL, on_open_menu);
+  fnl_track_area_add_key_bindings (widget_class);
+}
+
+static void
+fnl_track_area_init (FnlTrackArea *self)
+{
+  self->hovered = FNL_NO_ITEM;
+  gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
+  gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
+  gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
+  fnl_track_area_init_pointer (self);
+  fnl_track_area_init_keys (self);
+}

@@ -1,0 +1,20 @@
+/* The widget for the ruler and the tracks. It takes the pointer and the timeline's keys. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "fnl-timeline.h"
+
+G_BEGIN_DECLS
+
+/* The signal "resized" follows each new size. */
+#define FNL_TYPE_TRACK_AREA (fnl_track_area_get_type ())
+G_DECLARE_FINAL_TYPE (FnlTrackArea, fnl_track_area, FNL, TRACK_AREA, GtkWidget)
+
+/* Call it once. */
+void fnl_track_area_set_timeline (FnlTrackArea *self,
+                                  FnlTimeline *timeline,
+                                  GMenuModel *context_menu);
+
+G_END_DECLS
