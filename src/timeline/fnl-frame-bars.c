@@ -10,6 +10,7 @@
 
 #define MAX_BAR_WIDTH 14
 #define TOP_PADDING 5
+#define END_PADDING 8
 /* While the view follows a live game, the bars show its latest frames. */
 #define FOLLOWED_BAR_WIDTH 3
 
@@ -44,11 +45,17 @@ fnl_timeline_get_frame_kind (FnlTimeline *self, FnlFrameKind *kind)
   return fnl_paged_array_length (&self->session->frames[*kind]) > 0;
 }
 
+static double
+get_width (FnlTimeline *self)
+{
+  return MAX (self->viewport.width - END_PADDING, 1);
+}
+
 static gboolean
 get_window (FnlTimeline *self, Window *window)
 {
   gboolean is_following = self->switches[FNL_SWITCH_FOLLOWING];
-  double width = self->viewport.width;
+  double width = get_width (self);
   double count = self->bars.count;
   double length;
   FnlFrameKind kind;
@@ -350,7 +357,7 @@ fnl_timeline_find_frame_bar (FnlTimeline *self, double x, guint64 *index)
 void
 fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x)
 {
-  double width = self->viewport.width;
+  double width = get_width (self);
   double column = CLAMP (x - FNL_HEADER_WIDTH, 0, width);
   double count;
   Window window;
@@ -375,7 +382,7 @@ fnl_timeline_pan_frame_bars (FnlTimeline *self, double pixels)
   self->bars.first = (double) window.first + fmod (MAX (self->bars.first, 0), 1)
                      + pixels * window.frames_per_column;
   self->bars.count = self->bars.count > 0 || self->switches[FNL_SWITCH_FOLLOWING]
-                         ? window.frames_per_column * self->viewport.width
+                         ? window.frames_per_column * get_width (self)
                          : 0;
   fnl_timeline_set_following (self, FALSE);
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);

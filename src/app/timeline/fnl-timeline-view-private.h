@@ -33,6 +33,7 @@ struct _FnlTimelineView
   GtkMenuButton *tracks_button;
   FnlTrackList *track_list;
   GtkMenuButton *options_button;
+  GtkWidget *budget_row;
   GtkWidget *arrows_button;
   GtkPopover *arrows_popover;
   GMenuModel *context_menu;

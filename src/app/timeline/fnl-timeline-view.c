@@ -315,6 +315,7 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, tracks_button);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, track_list);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, options_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, budget_row);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, arrows_button);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, arrows_popover);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, context_menu);
@@ -332,6 +333,8 @@ fnl_timeline_view_init (FnlTimelineView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_search_bar_connect_entry (self->search_bar, self->search_entry);
+  gtk_popover_menu_add_child (GTK_POPOVER_MENU (gtk_menu_button_get_popover (self->options_button)),
+                              self->budget_row, "budget");
   gtk_popover_set_child (self->arrows_popover, fnl_arrow_switches_new ());
   self->row_height_animation =
       adw_timed_animation_new (GTK_WIDGET (self), 0, 0, COMPACT_ANIMATION_MS,
