@@ -5,25 +5,13 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-event-hash.h"
-#include "fnl-id-map.h"
 
 typedef struct
 {
   FnlSlice text;
   FnlNameId file;
   guint32 line;
-  FnlTimerId timers[FNL_N_TRACK_KINDS];
 } Name;
-
-struct _FnlNameTable
-{
-  FnlBuilder *builder;
-  GArray *names; /* Name */
-  GStringChunk *texts;
-  FnlIdMap by_text; /* from hashes, whose seed a file cannot know */
-  FnlIdMap by_location;
-  guint64 seed;
-};
 
 FnlNameTable *
 fnl_name_table_new (FnlBuilder *builder)
@@ -32,6 +20,7 @@ fnl_name_table_new (FnlBuilder *builder)
 
   self->builder = builder;
   self->names = g_array_new (FALSE, FALSE, sizeof (Name));
+  self->timers = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
   self->texts = g_string_chunk_new (16 << 10);
   self->seed = (guint64) g_random_int () << 32 | g_random_int ();
   fnl_name_table_add (self, FNL_SLICE_EMPTY);
@@ -43,6 +32,7 @@ void
 fnl_name_table_free (FnlNameTable *self)
 {
   g_array_unref (self->names);
+  g_array_unref (self->timers);
   g_string_chunk_free (self->texts);
   fnl_id_map_clear (&self->by_text);
   fnl_id_map_clear (&self->by_location);
@@ -53,7 +43,7 @@ static FnlNameId
 append (FnlNameTable *self, FnlIdMap *map, guint64 key, Name name)
 {
   for (guint kind = 0; kind < FNL_N_TRACK_KINDS; kind++)
-    name.timers[kind] = FNL_ID_NONE;
+    g_array_append_vals (self->timers, &(FnlTimerId){ FNL_ID_NONE }, 1);
 
   fnl_id_map_insert (map, key, self->names->len);
   g_array_append_val (self->names, name);
@@ -120,12 +110,11 @@ make_timer (FnlNameTable *self, const Name *name, FnlTrackKind kind)
 }
 
 FnlTimerId
-fnl_name_table_get_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
+fnl_name_table_make_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
 {
-  Name *name = &g_array_index (self->names, Name, id);
+  FnlTimerId timer = make_timer (self, &g_array_index (self->names, Name, id), kind);
 
-  if (G_UNLIKELY (name->timers[kind] == FNL_ID_NONE))
-    name->timers[kind] = make_timer (self, name, kind);
+  g_array_index (self->timers, FnlTimerId, (gsize) id * FNL_N_TRACK_KINDS + kind) = timer;
 
-  return name->timers[kind];
+  return timer;
 }

@@ -6,13 +6,13 @@
 
 #define BATCH_LENGTH 256
 
-typedef struct
+struct _FnlScopeMark
 {
   FnlTime time;
   guint32 name;        /* a name, and that of a span turns into a timer when the list is prepared */
   guint32 kind : 2;    /* FnlScopeKind */
   guint32 detail : 30; /* its index plus 1, or 0 */
-} Mark;
+};
 
 /* What most marks lack. */
 typedef struct
@@ -30,7 +30,7 @@ typedef struct
   FnlScopeEvent batch[BATCH_LENGTH];
   guint batch_length;
 
-  GPtrArray *open; /* Mark */
+  GPtrArray *open; /* FnlScopeMark */
   GByteArray *joined_args;
 } Writing;
 
@@ -39,7 +39,6 @@ fnl_scope_list_new (void)
 {
   FnlScopeList *self = g_new0 (FnlScopeList, 1);
 
-  fnl_paged_array_init (&self->marks, sizeof (Mark));
   fnl_paged_array_init (&self->details, sizeof (Detail));
   self->latest = FNL_TIME_NONE;
 
@@ -49,7 +48,8 @@ fnl_scope_list_new (void)
 static void
 clear (FnlScopeList *self)
 {
-  fnl_paged_array_clear (&self->marks);
+  g_clear_pointer (&self->marks, g_free);
+  self->n_marks = self->max_marks = 0;
   fnl_paged_array_clear (&self->details);
   g_clear_pointer (&self->args, g_string_chunk_free);
 }
@@ -94,12 +94,19 @@ add_detail (FnlScopeList *self, FnlArgs args, FnlTime end)
   return self->details.end;
 }
 
-static void
-add_mark (FnlScopeList *self, Mark mark)
+static inline void
+add_mark (FnlScopeList *self, FnlScopeMark mark)
 {
   self->is_unsorted |= mark.time < self->latest;
   self->latest = mark.time;
-  *(Mark *) fnl_paged_array_append (&self->marks) = mark;
+
+  if (G_UNLIKELY (self->n_marks == self->max_marks))
+    {
+      self->max_marks = MAX (2 * self->max_marks, 8);
+      self->marks = g_renew (FnlScopeMark, self->marks, self->max_marks);
+    }
+
+  self->marks[self->n_marks++] = mark;
 }
 
 void
@@ -109,21 +116,22 @@ fnl_scope_list_add (FnlScopeList *self,
                     FnlNameId name,
                     FnlArgs args)
 {
-  add_mark (self,
-            (Mark){ time, name, kind, args.size > 0 ? add_detail (self, args, FNL_TIME_NONE) : 0 });
+  add_mark (self, (FnlScopeMark){ time, name, kind,
+                                  args.size > 0 ? add_detail (self, args, FNL_TIME_NONE) : 0 });
 }
 
 void
 fnl_scope_list_add_whole (FnlScopeList *self, FnlRange range, FnlNameId name, FnlArgs args)
 {
   self->has_whole_spans = TRUE;
-  add_mark (self, (Mark){ range.start, name, FNL_SCOPE_WHOLE, add_detail (self, args, range.end) });
+  add_mark (self, (FnlScopeMark){ range.start, name, FNL_SCOPE_WHOLE,
+                                  add_detail (self, args, range.end) });
 }
 
 gboolean
 fnl_scope_list_is_empty (const FnlScopeList *self)
 {
-  return fnl_paged_array_length (&self->marks) == 0;
+  return self->n_marks == 0;
 }
 
 FnlNameId
@@ -131,8 +139,8 @@ fnl_scope_list_get_first_name (const FnlScopeList *self)
 {
   FnlNameId name = FNL_NAME_EMPTY;
 
-  for (guint64 i = 0; i < self->marks.end && name == FNL_NAME_EMPTY; i++)
-    name = fnl_paged_array_at (&self->marks, Mark, i)->name;
+  for (gsize i = 0; i < self->n_marks && name == FNL_NAME_EMPTY; i++)
+    name = self->marks[i].kind != FNL_SCOPE_END ? self->marks[i].name : FNL_NAME_EMPTY;
 
   return name;
 }
@@ -140,20 +148,23 @@ fnl_scope_list_get_first_name (const FnlScopeList *self)
 void
 fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind kind)
 {
-  for (guint64 i = 0; i < self->marks.end; i++)
+  for (gsize i = 0; i < self->n_marks; i++)
     {
-      /* No copy shares the pages of this array. */
-      Mark *mark = (Mark *) fnl_paged_array_get (&self->marks, i);
+      FnlScopeMark *mark = &self->marks[i];
+      gboolean needs_timer = (mark->kind == FNL_SCOPE_BEGIN) | (mark->kind == FNL_SCOPE_WHOLE);
+      guint32 other = mark->kind == FNL_SCOPE_END ? FNL_ID_NONE : mark->name;
+      FnlTimerId timer = fnl_name_table_find_timer (names, mark->name, kind);
 
-      if (mark->kind == FNL_SCOPE_END)
-        mark->name = FNL_ID_NONE;
-      else if (mark->kind != FNL_SCOPE_INSTANT)
-        mark->name = fnl_name_table_get_timer (names, mark->name, kind);
+      /* Begins and ends alternate at random, so nothing here branches on which it is. */
+      if (G_UNLIKELY (needs_timer & (timer == FNL_ID_NONE)))
+        timer = fnl_name_table_make_timer (names, mark->name, kind);
+
+      mark->name = needs_timer ? timer : other;
     }
 }
 
 static Detail
-get_detail (const FnlScopeList *self, const Mark *mark)
+get_detail (const FnlScopeList *self, const FnlScopeMark *mark)
 {
   if (mark == NULL || mark->detail == 0)
     return (Detail){ FNL_NO_ARGS, FNL_TIME_NONE };
@@ -170,7 +181,7 @@ flush_batch (Writing *writing)
 
 /* The track's writer nests these itself, and knows where spans of no length belong. */
 static void
-write_in_order (Writing *writing, const Mark *mark)
+write_in_order (Writing *writing, const FnlScopeMark *mark)
 {
   FnlArgs args = get_detail (writing->list, mark).args;
 
@@ -191,9 +202,9 @@ write_in_order (Writing *writing, const Mark *mark)
 
 /* Writes the innermost open span, which never ended if @end is NULL. */
 static void
-close_span (Writing *writing, const Mark *end)
+close_span (Writing *writing, const FnlScopeMark *end)
 {
-  const Mark *begin = g_ptr_array_steal_index (writing->open, writing->open->len - 1);
+  const FnlScopeMark *begin = g_ptr_array_steal_index (writing->open, writing->open->len - 1);
   Detail detail = get_detail (writing->list, begin);
   FnlArgs args =
       fnl_args_join (detail.args, get_detail (writing->list, end).args, writing->joined_args);
@@ -211,7 +222,7 @@ fnl_report_stray_end (FnlBuilder *builder, FnlMoment moment)
 }
 
 static void
-write_staged (Writing *writing, const Mark *mark)
+write_staged (Writing *writing, const FnlScopeMark *mark)
 {
   if (mark->kind != FNL_SCOPE_END)
     g_ptr_array_add (writing->open, (gpointer) mark);
@@ -223,6 +234,15 @@ write_staged (Writing *writing, const Mark *mark)
   else if (mark->kind == FNL_SCOPE_END)
     fnl_report_stray_end (writing->builder,
                           (FnlMoment){ mark->time, fnl_track_writer_get_id (writing->writer) });
+}
+
+static int
+compare_times (gconstpointer a_pointer, gconstpointer b_pointer, gpointer data)
+{
+  const FnlScopeMark *a = a_pointer;
+  const FnlScopeMark *b = b_pointer;
+
+  return (a->time > b->time) - (a->time < b->time);
 }
 
 void
@@ -237,11 +257,12 @@ fnl_scope_list_write (FnlScopeList *self,
   Writing writing = { self, builder, writer, .open = open, .joined_args = joined_args };
 
   if (self->is_unsorted)
-    fnl_paged_array_sort (&self->marks);
+    g_qsort_with_data (self->marks, (int) self->n_marks, sizeof (FnlScopeMark), compare_times,
+                       NULL);
 
-  for (guint64 i = 0; i < self->marks.end; i++)
+  for (gsize i = 0; i < self->n_marks; i++)
     {
-      const Mark *mark = fnl_paged_array_get (&self->marks, i);
+      const FnlScopeMark *mark = &self->marks[i];
 
       if (mark->kind == FNL_SCOPE_INSTANT)
         {

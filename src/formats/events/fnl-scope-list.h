@@ -8,6 +8,7 @@
 G_BEGIN_DECLS
 
 typedef struct _FnlEventTrack FnlEventTrack;
+typedef struct _FnlScopeMark FnlScopeMark;
 
 typedef enum
 {
@@ -23,7 +24,9 @@ typedef struct
   guint64 family;       /* on a track with several lists, spans nest only within a family */
 
   /* private */
-  FnlPagedArray marks;
+  FnlScopeMark *marks;
+  gsize n_marks;
+  gsize max_marks;
   FnlPagedArray details;
   GStringChunk *args;
   FnlTime latest;

@@ -6,41 +6,9 @@
 #include <math.h>
 
 #include "events/fnl-event-hash.h"
+#include "fnl-perfetto-fields.h"
 #include "fnl-perfetto-private.h"
 
-enum
-{
-  EVENT_DELTA_US = 1,
-  EVENT_CATEGORY_IIDS = 3,
-  EVENT_ANNOTATIONS = 4,
-  EVENT_LEGACY = 6,
-  EVENT_TYPE = 9,
-  EVENT_NAME_IID = 10,
-  EVENT_TRACK = 11,
-  EVENT_EXTRA_VALUES = 12,
-  EVENT_ABSOLUTE_US = 16,
-  EVENT_LOG = 21,
-  EVENT_CATEGORIES = 22,
-  EVENT_NAME = 23,
-  EVENT_VALUE = 30,
-  EVENT_EXTRA_TRACKS = 31,
-  EVENT_LOCATION = 33,
-  EVENT_LOCATION_IID = 34,
-  EVENT_OLD_FLOWS = 36,
-  EVENT_OLD_LAST_FLOWS = 42,
-  EVENT_DOUBLE_VALUE = 44,
-  EVENT_EXTRA_DOUBLE_TRACKS = 45,
-  EVENT_EXTRA_DOUBLES = 46,
-  EVENT_FLOWS = 47,
-  EVENT_LAST_FLOWS = 48,
-};
-enum
-{
-  TYPE_BEGIN = 1,
-  TYPE_END = 2,
-  TYPE_INSTANT = 3,
-  TYPE_COUNTER = 4
-};
 enum
 {
   LEGACY_NAME_IID = 1,

@@ -8,17 +8,8 @@
 
 #include "fnl-carry.h"
 #include "fnl-error.h"
+#include "fnl-parallel.h"
 #include "fnl-perfetto-private.h"
-
-#define PACKET_TAG FNL_BYTES (1)
-#define MAX_PACKET_SIZE (256 << 20)
-
-typedef enum
-{
-  FRAME_WHOLE,
-  FRAME_CUT,
-  FRAME_BAD,
-} FrameStatus;
 
 typedef struct _Reader Reader;
 
@@ -29,6 +20,10 @@ typedef struct
   FnlCarry carry;
   gboolean is_inner;
   gboolean is_broken;
+
+  FnlPacketBatch batches[2]; /* the one that is read, and the next */
+  const guint8 *data;        /* what the carry offers now */
+  const guint8 *end;
 } Run;
 
 struct _Reader
@@ -40,28 +35,6 @@ struct _Reader
 };
 
 static gsize consume (const guint8 *data, gsize size, gpointer user_data);
-
-/* Sets the bounds of @packet, if they are known, to as much of it as there is. */
-static inline FrameStatus
-find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
-{
-  guint64 size;
-
-  if (*at != PACKET_TAG)
-    return FRAME_BAD;
-
-  packet->at = fnl_read_varint (at + 1, end, &size);
-
-  if (packet->at == NULL)
-    return end - at > FNL_MAX_VARINT_SIZE ? FRAME_BAD : FRAME_CUT;
-
-  if (size > MAX_PACKET_SIZE)
-    return FRAME_BAD;
-
-  packet->end = packet->at + MIN (size, (guint64) (end - packet->at));
-
-  return size <= (guint64) (end - packet->at) ? FRAME_WHOLE : FRAME_CUT;
-}
 
 static gboolean
 is_text (FnlMessage packet)
@@ -81,14 +54,14 @@ sniff (const guint8 *data, gsize size)
     {
       gboolean is_damaged = FALSE;
       FnlMessage packet = { .is_damaged = &is_damaged };
-      FrameStatus status = find_packet (at, data + size, &packet);
+      FnlFraming status = fnl_find_packet (at, data + size, &packet);
 
-      if (status == FRAME_CUT)
+      if (status == FNL_FRAMING_CUT)
         return size == FNL_SNIFF_SIZE && at == data && !is_text (packet) ? FNL_SNIFF_YES
                                                                          : FNL_SNIFF_NEED_MORE;
 
       /* No field has the number 0, and looking for it checks them all. */
-      if (status == FRAME_BAD || fnl_message_has (packet, FNL_VARINT (0)) || is_damaged)
+      if (status == FNL_FRAMING_BAD || fnl_message_has (packet, FNL_VARINT (0)) || is_damaged)
         return FNL_SNIFF_NO;
 
       if (!is_text (packet))
@@ -98,6 +71,14 @@ sniff (const guint8 *data, gsize size)
     }
 
   return FNL_SNIFF_NEED_MORE;
+}
+
+static void
+clear_run (Run *run)
+{
+  fnl_carry_clear (&run->carry);
+  fnl_packet_batch_clear (&run->batches[0]);
+  fnl_packet_batch_clear (&run->batches[1]);
 }
 
 static gboolean
@@ -132,7 +113,7 @@ read_compressed (Reader *self, FnlCompressedPackets packets)
     fnl_perfetto_report (&self->perfetto, "bad-packet", FNL_PROBLEM_LOSS,
                          _ ("Its compressed content is cut or damaged."));
 
-  fnl_carry_clear (&run.carry);
+  clear_run (&run);
 }
 
 static void
@@ -151,37 +132,74 @@ read_packet (Run *run, FnlMessage packet)
     read_compressed (run->reader, inner);
 }
 
+static void
+set_offset (Run *run, const guint8 *position)
+{
+  if (!run->is_inner)
+    run->reader->perfetto.offset = run->carry.offset + (position - run->data);
+}
+
+static void
+read_batch (Run *run, const FnlPacketBatch *batch)
+{
+  const guint8 *position = batch->start;
+
+  for (guint i = 0; i < batch->length && run->reader->error == NULL; i++)
+    {
+      const FnlPacket *packet = &batch->packets[i];
+
+      set_offset (run, position);
+      position = packet->data + packet->size;
+
+      if (packet->type == 0 || !fnl_perfetto_read_plain_packet (&run->reader->perfetto, packet))
+        read_packet (run, (FnlMessage){ packet->data, position, &(gboolean){ FALSE } });
+    }
+}
+
+static void
+run_stage (gsize index, guint worker, gpointer data)
+{
+  Run *run = data;
+
+  if (index == 0)
+    read_batch (run, &run->batches[0]);
+  else
+    fnl_packet_batch_fill (&run->batches[1], run->batches[0].stop, run->end);
+}
+
 static gsize
 consume (const guint8 *data, gsize size, gpointer user_data)
 {
   Run *run = user_data;
-  FnlPerfetto *perfetto = &run->reader->perfetto;
+  FnlPacketBatch *batch = &run->batches[0];
 
-  for (const guint8 *at = data; at < data + size && !run->is_broken && run->reader->error == NULL;)
+  if (run->is_broken || run->reader->error != NULL)
+    return size;
+
+  run->data = data;
+  run->end = data + size;
+  fnl_packet_batch_fill (batch, data, run->end);
+
+  while (batch->status == FNL_FRAMING_WHOLE)
     {
-      gboolean is_damaged = FALSE;
-      FnlMessage packet = { .is_damaged = &is_damaged };
-      FrameStatus status = find_packet (at, data + size, &packet);
+      FnlPacketBatch done = *batch;
 
-      if (!run->is_inner)
-        perfetto->offset = run->carry.offset + (at - data);
-
-      if (status == FRAME_CUT)
-        return at - data;
-
-      /* Packets lean on earlier ones, so going on past a hole would misread them. */
-      if (status == FRAME_BAD)
-        {
-          run->is_broken = TRUE;
-          fnl_perfetto_report (
-              perfetto, "bad-packet", FNL_PROBLEM_LOSS,
-              _ ("Its frame is damaged, or it claims more than 256 MiB; all from there on was skipped."));
-          break;
-        }
-
-      read_packet (run, packet);
-      at = packet.end;
+      fnl_parallel_for (2, run_stage, run);
+      *batch = run->batches[1];
+      run->batches[1] = done;
     }
+
+  read_batch (run, batch);
+  set_offset (run, batch->stop);
+
+  if (batch->status == FNL_FRAMING_CUT)
+    return batch->stop - data;
+
+  /* Packets lean on earlier ones, so going on past a hole would misread them. */
+  run->is_broken = TRUE;
+  fnl_perfetto_report (
+      &run->reader->perfetto, "bad-packet", FNL_PROBLEM_LOSS,
+      _ ("Its frame is damaged, or it claims more than 256 MiB; all from there on was skipped."));
 
   return size;
 }
@@ -224,7 +242,7 @@ destroy (gpointer reader)
   fnl_id_map_clear (&perfetto->track_indices);
   g_byte_array_unref (perfetto->args);
   g_string_free (perfetto->scratch, TRUE);
-  fnl_carry_clear (&self->file.carry);
+  clear_run (&self->file);
   g_clear_error (&self->error);
   g_free (self);
 }

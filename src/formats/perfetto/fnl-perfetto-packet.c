@@ -4,36 +4,10 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-perfetto-fields.h"
 #include "fnl-perfetto-private.h"
 #include "fnl-text.h"
 
-enum
-{
-  PACKET_FTRACE = 1,
-  PACKET_PROCESS_TREE = 2,
-  PACKET_CLOCK_SNAPSHOT = 6,
-  PACKET_TIMESTAMP = 8,
-  PACKET_SEQUENCE = 10,
-  PACKET_TRACK_EVENT = 11,
-  PACKET_INTERNED = 12,
-  PACKET_FLAGS = 13,
-  PACKET_STATE_CLEARED = 41,
-  PACKET_DROPPED = 42,
-  PACKET_PROCESS = 43,
-  PACKET_THREAD = 44,
-  PACKET_ZLIB = 50,
-  PACKET_GPU_COUNTERS = 52,
-  PACKET_GPU_STAGE = 53,
-  PACKET_CLOCK = 58,
-  PACKET_DEFAULTS = 59,
-  PACKET_TRACK = 60,
-  PACKET_ZSTD = 133,
-};
-enum
-{
-  FLAG_STATE_CLEARED = 1,
-  FLAG_NEEDS_STATE = 2
-};
 enum
 {
   DEFAULTS_EVENT = 11,
@@ -118,6 +92,7 @@ clear_state (FnlPerfetto *self, FnlSequence *sequence)
   fnl_id_map_clear (&sequence->interned);
   fnl_id_map_clear (&sequence->counter_sums);
   g_array_set_size (sequence->sums, 0);
+  g_array_set_size (sequence->event_names, 1);
   sequence->default_clock = fnl_clocks_get (self->clocks, sequence->id, FNL_CLOCK_BOOTTIME);
   sequence->default_track = NULL;
   sequence->extra_counters[0].length = sequence->extra_counters[1].length = 0;
@@ -129,6 +104,7 @@ fnl_sequence_free (FnlSequence *sequence)
   fnl_id_map_clear (&sequence->interned);
   fnl_id_map_clear (&sequence->counter_sums);
   g_array_unref (sequence->sums);
+  g_array_unref (sequence->event_names);
   g_free (sequence);
 }
 
@@ -144,6 +120,7 @@ get_sequence (FnlPerfetto *self, guint32 id)
   sequence = g_new0 (FnlSequence, 1);
   sequence->id = id;
   sequence->sums = g_array_new (FALSE, TRUE, sizeof (double));
+  sequence->event_names = g_array_new (FALSE, TRUE, sizeof (FnlNameId));
   clear_state (self, sequence);
   fnl_id_map_insert (&self->sequence_indices, id, self->sequences->len);
   g_ptr_array_add (self->sequences, sequence);
@@ -213,6 +190,20 @@ read_interned_value (FnlPerfetto *self, guint64 tag, FnlMessage entry)
 }
 
 static void
+intern (FnlSequence *sequence, FnlInternedTable table, guint64 iid, guint64 value)
+{
+  GArray *names = sequence->event_names;
+
+  fnl_id_map_insert (&sequence->interned, get_interned_key (table, iid), value);
+
+  if (table == FNL_INTERNED_EVENT_NAMES && iid > 0 && iid <= names->len)
+    {
+      g_array_set_size (names, MAX (names->len, iid + 1));
+      g_array_index (names, FnlNameId, iid) = value;
+    }
+}
+
+static void
 read_interned_data (FnlPerfetto *self, FnlMessage data)
 {
   FnlField field;
@@ -224,9 +215,7 @@ read_interned_data (FnlPerfetto *self, FnlMessage data)
       guint64 value = read_interned_value (self, field.tag, entry);
 
       if (value != FNL_ID_MAP_MISSING)
-        fnl_id_map_insert (
-            &self->sequence->interned,
-            get_interned_key (field.tag >> 3, fnl_message_get_uint (entry, ENTRY_IID)), value);
+        intern (self->sequence, field.tag >> 3, fnl_message_get_uint (entry, ENTRY_IID), value);
     }
 }
 
@@ -413,4 +402,35 @@ fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet)
     read_payload (self, number, fnl_field_get_message (&header.payload, &packet));
 
   return none;
+}
+
+gboolean
+fnl_perfetto_read_plain_packet (FnlPerfetto *self, const FnlPacket *packet)
+{
+  FnlSequence *sequence = self->sequence;
+  FnlPerfettoTrack *track;
+  FnlNameId name;
+  FnlTime time;
+
+  if (sequence == NULL || sequence->id != packet->sequence
+      || (packet->needs_state && !sequence->is_valid)
+      || packet->name_iid >= sequence->event_names->len)
+    return FALSE;
+
+  track =
+      packet->track != 0 ? fnl_perfetto_get_track (self, packet->track) : sequence->default_track;
+
+  if (track == NULL || track->scopes == NULL)
+    return FALSE;
+
+  self->n_packets++;
+  name = g_array_index (sequence->event_names, FnlNameId, packet->name_iid);
+  time = fnl_clocks_convert (self->clocks, sequence->default_clock,
+                             fnl_clock_read (sequence->default_clock, packet->timestamp));
+
+  if (time != FNL_TIME_NONE)
+    fnl_scope_list_add (track->scopes, packet->type == TYPE_BEGIN ? FNL_SCOPE_BEGIN : FNL_SCOPE_END,
+                        time, name, FNL_NO_ARGS);
+
+  return TRUE;
 }

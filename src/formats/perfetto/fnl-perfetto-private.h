@@ -5,6 +5,7 @@
 
 #include "events/fnl-events.h"
 #include "fnl-inflater.h"
+#include "fnl-packet-batch.h"
 #include "fnl-perfetto-clocks.h"
 
 G_BEGIN_DECLS
@@ -63,6 +64,7 @@ typedef struct
   gboolean has_packets;
 
   FnlIdMap interned;
+  GArray *event_names;   /* FnlNameId by iid once more, as far as the iids count up from 1 */
   FnlIdMap counter_sums; /* by uuid: the index into `sums` */
   GArray *sums;          /* double */
   FnlClock *default_clock;
@@ -112,6 +114,11 @@ typedef struct
 
 /* Leaves further packets inside this one to the caller. */
 FnlCompressedPackets fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet);
+
+/* A short cut for a packet that is decoded already. FALSE, with nothing changed, if it needs more.
+ */
+gboolean fnl_perfetto_read_plain_packet (FnlPerfetto *self, const FnlPacket *packet);
+
 void fnl_sequence_free (FnlSequence *sequence);
 
 /* FNL_TIME_NONE, as a problem, when the packet has no usable time. */

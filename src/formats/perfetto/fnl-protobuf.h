@@ -49,6 +49,26 @@ fnl_read_varint (const guint8 *at, const guint8 *end, guint64 *value)
       return at + 1;
     }
 
+  /* Up to 8 bytes at once, without a branch on the length. */
+  if (G_LIKELY (end - at >= 8))
+    {
+      guint64 word;
+      guint64 last_bytes;
+
+      memcpy (&word, at, sizeof word);
+      word = GUINT64_FROM_LE (word);
+      last_bytes = ~word & 0x8080808080808080U;
+
+      if (G_LIKELY (last_bytes != 0))
+        {
+          word &= last_bytes ^ (last_bytes - 1);
+          word = (word & 0x007f007f007f007fU) | (word & 0x7f007f007f007f00U) >> 1;
+          word = (word & 0x00003fff00003fffU) | (word & 0x3fff00003fff0000U) >> 2;
+          *value = (word & 0x000000000fffffffU) | (word & 0x0fffffff00000000U) >> 4;
+          return at + __builtin_ctzll (last_bytes) / 8 + 1;
+        }
+    }
+
   for (guint shift = 0; at < end && shift < 7 * FNL_MAX_VARINT_SIZE; shift += 7)
     {
       result |= (guint64) (*at & 0x7f) << shift;

@@ -1,4 +1,5 @@
 formats_sources += files(
+  'fnl-packet-batch.c',
   'fnl-perfetto-annotations.c',
   'fnl-perfetto-clocks.c',
   'fnl-perfetto-event.c',

@@ -1,0 +1,50 @@
+/* Finds packets, and decodes those that only begin or end a span. That needs nothing from earlier
+ * packets, so one thread can fill a batch while another gives meaning to the one before. */
+
+#pragma once
+
+#include "fnl-protobuf.h"
+
+G_BEGIN_DECLS
+
+#define FNL_MAX_PACKET_SIZE (256 << 20)
+
+typedef enum
+{
+  FNL_FRAMING_WHOLE,
+  FNL_FRAMING_CUT,
+  FNL_FRAMING_BAD,
+} FnlFraming;
+
+typedef struct
+{
+  const guint8 *data;
+  guint32 size;
+
+  /* The rest is for a packet that has nothing else; in any other, `type` is 0. */
+  guint8 type;
+  guint8 needs_state;
+  guint32 sequence;
+  guint32 name_iid; /* or 0 */
+  guint64 timestamp;
+  guint64 track; /* or 0 for the default */
+} FnlPacket;
+
+typedef struct
+{
+  FnlPacket *packets;
+  guint length;
+  guint capacity;
+
+  const guint8 *start;
+  const guint8 *stop; /* where the next batch starts */
+  FnlFraming status;  /* of what is there */
+} FnlPacketBatch;
+
+/* Sets the bounds of the @packet at @at, if they are known, to as much of it as there is. */
+FnlFraming fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet);
+
+void fnl_packet_batch_fill (FnlPacketBatch *batch, const guint8 *start, const guint8 *end);
+void fnl_packet_batch_clear (FnlPacketBatch *batch);
+
+G_END_DECLS
