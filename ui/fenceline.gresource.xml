@@ -6,6 +6,8 @@
 
     <file>calls-panel.ui</file>
     <file>counters-panel.ui</file>
+    <file>frame-stats-panel.ui</file>
+    <file>frame-times-panel.ui</file>
     <file>histogram-panel.ui</file>
     <file>log-panel.ui</file>
     <file>notice.ui</file>

@@ -10,6 +10,7 @@
 #include "fnl-timer-stats.h"
 
 #define BLOCK_ROWS 256
+#define N_COSTLIEST_TIMERS 50
 #define FRAME_TIME "FrameTime"
 #define COMMAND_LINE "commandline"
 #define TRAILER_KEY "HasHeaderRowAtEnd"
@@ -230,24 +231,23 @@ fnl_stat_sheet_export (const FnlStatSheet *self,
   return fnl_output_commit (output, error);
 }
 
-GArray *
-fnl_stat_export_choose_timers (FnlSession *session,
+FnlStatSheet *
+fnl_stat_sheet_new_for_export (FnlSession *session,
                                const FnlQuery *query,
                                const FnlFilter *filter,
-                               guint limit,
                                GCancellable *cancellable,
                                GError **error)
 {
   g_autoptr (FnlTable) table = fnl_timer_table_new (
       session, &(FnlQuery){ query->range, query->tracks, FNL_PER_GAME_FRAME }, cancellable, error);
-  GArray *timers;
+  g_autoptr (GArray) timers = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
 
   if (table == NULL)
     return NULL;
 
-  timers = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
-
-  for (guint row = 0; row < fnl_table_get_n_rows (table) && timers->len < limit; row++)
+  for (guint row = 0;
+       row < fnl_table_get_n_rows (table) && (filter != NULL || timers->len < N_COSTLIEST_TIMERS);
+       row++)
     {
       FnlTimerId timer = fnl_timer_table_get (table, row)->timer;
 
@@ -255,5 +255,12 @@ fnl_stat_export_choose_timers (FnlSession *session,
         g_array_append_val (timers, timer);
     }
 
-  return timers;
+  if (filter != NULL && timers->len == 0)
+    {
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE,
+                           _ ("No timer in these frames passes the filter."));
+      return NULL;
+    }
+
+  return fnl_stat_sheet_new_from_timers (session, query, timers, cancellable, error);
 }

@@ -15,15 +15,12 @@ gboolean fnl_stat_sheet_export (const FnlStatSheet *self,
                                 GCancellable *cancellable,
                                 GError **error);
 
-/* The timers (FnlTimerId) to make a sheet of: the @limit with the largest totals in the query, of
- * those that pass @filter. */
-GArray *fnl_stat_export_choose_timers (FnlSession *session,
-                                       const FnlQuery *query,
-                                       const FnlFilter *filter,
-                                       guint limit,
-                                       GCancellable *cancellable,
-                                       GError **error);
-
-#define FNL_STAT_EXPORT_DEFAULT_TIMERS 50
+/* For a trace without frame stats: a sheet of the timers that pass @filter, the costliest first, or
+ * without a filter of the 50 costliest. A filter that none passes is an error. */
+FnlStatSheet *fnl_stat_sheet_new_for_export (FnlSession *session,
+                                             const FnlQuery *query,
+                                             const FnlFilter *filter,
+                                             GCancellable *cancellable,
+                                             GError **error);
 
 G_END_DECLS

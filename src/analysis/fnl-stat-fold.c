@@ -342,7 +342,7 @@ add_series (Fold *self,
                            : session->tracks[source->track]->info.name;
   g_autofree char *name = fnl_stat_names_dup_series_name (self->names, source->stat, thread);
   g_autofree char *full_name = g_strconcat (prefix, name, NULL);
-  FnlStatSeries series = { .frame_kind = source->frame_kind };
+  FnlStatSeries series = { .frame_kind = source->frame_kind, .source = FNL_ID_NONE };
 
   fnl_counter_init_copy (&series.counter, values);
   series.counter.name = g_string_chunk_insert (self->sheet->names, full_name);

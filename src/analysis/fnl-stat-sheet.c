@@ -6,8 +6,8 @@
 #include <math.h>
 
 #include "fnl-frame-summary.h"
+#include "fnl-scan-private.h"
 #include "fnl-summary-private.h"
-#include "fnl-timer-plot.h"
 
 static gboolean
 is_log_column (const FnlCounter *counter)
@@ -15,8 +15,8 @@ is_log_column (const FnlCounter *counter)
   return g_strcmp0 (counter->group, FNL_FRAME_LOG_GROUP) == 0;
 }
 
-static gboolean
-is_frame_log (const FnlSession *session)
+gboolean
+fnl_session_is_frame_log (const FnlSession *session)
 {
   return session->n_counters > 0 && is_log_column (&session->counters[0]);
 }
@@ -24,7 +24,7 @@ is_frame_log (const FnlSession *session)
 const FnlCounter *
 fnl_session_find_sampled_frame_times (const FnlSession *session)
 {
-  for (guint i = 0; is_frame_log (session) && session->frames[FNL_FRAME_GAME].end == 0
+  for (guint i = 0; fnl_session_is_frame_log (session) && session->frames[FNL_FRAME_GAME].end == 0
                     && i < session->n_counters;
        i++)
     if (g_str_equal (session->counters[i].name, FNL_SAMPLED_FRAME_TIME))
@@ -38,7 +38,7 @@ fnl_stat_sheet_count (const FnlSession *session)
 {
   const FnlFrameStats *stats = &session->frame_stats;
 
-  if (is_frame_log (session))
+  if (fnl_session_is_frame_log (session))
     return 1;
 
   return MAX (fnl_paged_array_length (&stats->captures),
@@ -144,7 +144,10 @@ new_from_log (FnlSession *session)
   self->series = g_new0 (FnlStatSeries, session->n_counters);
   for (guint i = 0; i < session->n_counters; i++)
     if (is_log_column (&session->counters[i]))
-      fnl_counter_init_copy (&self->series[self->n_series++].counter, &session->counters[i]);
+      {
+        self->series[self->n_series].source = i;
+        fnl_counter_init_copy (&self->series[self->n_series++].counter, &session->counters[i]);
+      }
 
   return self;
 }
@@ -155,7 +158,7 @@ fnl_stat_sheet_new (FnlSession *session, guint index, GCancellable *cancellable,
   const FnlStatCapture *capture = get_capture (session, index);
   g_autoptr (FnlStatSheet) self = NULL;
 
-  if (is_frame_log (session))
+  if (fnl_session_is_frame_log (session))
     self = new_from_log (session);
   else
     {
@@ -171,6 +174,43 @@ fnl_stat_sheet_new (FnlSession *session, guint index, GCancellable *cancellable,
   return g_steal_pointer (&self);
 }
 
+typedef struct
+{
+  const FnlStatSheet *sheet;
+  guint *columns;  /* by timer, from 1; 0 for those that are not wanted */
+  FnlTime *totals; /* column after column */
+} TimerTotals;
+
+static void
+collect_totals (const FnlBatch *batch, gpointer data)
+{
+  const TimerTotals *self = data;
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    if (self->columns[it->timer] > 0 && it->inclusive != FNL_RECURSIVE)
+      self->totals[(gsize) (self->columns[it->timer] - 1) * self->sheet->n_rows + batch->frame
+                   - self->sheet->first_frame] = it->inclusive;
+}
+
+static void
+add_timer_series (FnlStatSheet *self, const FnlTimer *timer, const FnlTime *totals)
+{
+  g_autofree char *name =
+      g_strconcat (timer->kind == FNL_TRACK_GPU_QUEUE ? "GPU/" : "Timers/", timer->name, NULL);
+  FnlStatSeries *series = &self->series[self->n_series++];
+
+  series->source = FNL_ID_NONE;
+  fnl_counter_init (&series->counter, g_string_chunk_insert (self->names, name), NULL,
+                    FNL_UNIT_MILLISECONDS);
+
+  for (guint row = 0; row < self->n_rows; row++)
+    if (row == 0 || totals[row] != totals[row - 1])
+      fnl_counter_append (&series->counter, self->times[FNL_FRAME_GAME][row],
+                          (double) totals[row] / FNL_MILLISECOND);
+
+  fnl_counter_update (&series->counter);
+}
+
 FnlStatSheet *
 fnl_stat_sheet_new_from_timers (FnlSession *session,
                                 const FnlQuery *query,
@@ -178,37 +218,27 @@ fnl_stat_sheet_new_from_timers (FnlSession *session,
                                 GCancellable *cancellable,
                                 GError **error)
 {
-  FnlQuery per_frame = { query->range, query->tracks, FNL_PER_GAME_FRAME };
+  g_autofree guint *columns = g_new0 (guint, session->timers.end);
+  g_autofree FnlTime *totals = NULL;
   g_autoptr (FnlStatSheet) self = NULL;
-  guint64 first, end;
+  g_auto (FnlScan) scan = { 0 };
 
-  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, query->range, &first, &end);
-  self = new_with_rows (session, first, end);
-  place_frames (self, TRUE);
+  fnl_scan_init (&scan, session, &(FnlQuery){ query->range, query->tracks, FNL_PER_GAME_FRAME });
+  self = new_with_rows (session, scan.first_frame, scan.first_frame + scan.n_frames);
   self->series = g_new0 (FnlStatSeries, timers->len);
+  totals = g_new0 (FnlTime, (gsize) timers->len * self->n_rows + 1);
+  place_frames (self, FALSE);
 
   for (guint i = 0; i < timers->len; i++)
-    {
-      FnlTimerId id = g_array_index (timers, FnlTimerId, i);
-      const FnlTimer *timer = fnl_session_get_timer (session, id);
-      g_autofree char *name =
-          g_strconcat (timer->kind == FNL_TRACK_GPU_QUEUE ? "GPU/" : "Timers/", timer->name, NULL);
-      FnlCounter *counter = &self->series[self->n_series++].counter;
-      g_auto (FnlCounter) plot = { 0 };
+    columns[g_array_index (timers, FnlTimerId, i)] = i + 1;
 
-      fnl_counter_init (counter, g_string_chunk_insert (self->names, name), NULL,
-                        FNL_UNIT_MILLISECONDS);
-      if (!fnl_timer_plot_init (&plot, session, &per_frame, id, cancellable, error))
-        return NULL;
+  if (!fnl_scan_run (&scan, NULL, collect_totals, &(TimerTotals){ self, columns, totals },
+                     cancellable, error))
+    return NULL;
 
-      for (guint64 j = plot.samples.first; j < plot.samples.end; j++)
-        {
-          const FnlSample *sample = fnl_paged_array_get (&plot.samples, j);
-
-          fnl_counter_append (counter, sample->time, sample->value / FNL_MILLISECOND);
-        }
-      fnl_counter_update (counter);
-    }
+  for (guint i = 0; i < timers->len; i++)
+    add_timer_series (self, fnl_session_get_timer (session, g_array_index (timers, FnlTimerId, i)),
+                      totals + (gsize) i * self->n_rows);
 
   fnl_stat_sheet_gather_events (self);
 

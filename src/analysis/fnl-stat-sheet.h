@@ -12,6 +12,7 @@ typedef struct
   /* Its name, its unit, and its values, ready to plot. Names may repeat. */
   FnlCounter counter;
   FnlFrameKind frame_kind;
+  FnlCounterId source; /* the session's counter that it is, or FNL_ID_NONE */
 } FnlStatSeries;
 
 typedef struct
@@ -52,7 +53,7 @@ FnlStatSheet *fnl_stat_sheet_new (FnlSession *session,
                                   GError **error);
 
 /* A sheet of the game frames in the query's range, whose series are the inclusive totals of
- * @timers (FnlTimerId). */
+ * @timers (FnlTimerId), which are canonical. */
 FnlStatSheet *fnl_stat_sheet_new_from_timers (FnlSession *session,
                                               const FnlQuery *query,
                                               const GArray *timers,
@@ -101,6 +102,8 @@ typedef struct
 FnlStatSummary fnl_stat_sheet_summarize (const FnlStatSheet *self,
                                          const FnlStatSeries *series,
                                          FnlRange range);
+
+gboolean fnl_session_is_frame_log (const FnlSession *session);
 
 /* The column of a log whose rows are samples that has the frame time of each; or NULL. */
 const FnlCounter *fnl_session_find_sampled_frame_times (const FnlSession *session);

@@ -125,14 +125,16 @@ fnl_workspace_grab_focus (GtkWidget *widget)
 static void
 show_suitable_panel (FnlWorkspace *self, const FnlSession *session)
 {
+  gboolean is_taken[FNL_N_PLACES] = { FALSE };
+
   for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
     {
       const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (fnl_workspace_get_panel (self, info->id));
 
-      if (klass->suits != NULL && klass->suits (session))
+      if (!is_taken[info->place] && klass->suits != NULL && klass->suits (session))
         {
           fnl_workspace_show_panel (self, info->id);
-          return;
+          is_taken[info->place] = TRUE;
         }
     }
 }

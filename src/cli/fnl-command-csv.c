@@ -19,7 +19,6 @@ new_timer_sheet (FnlCli *cli, FnlSession *session, GError **error)
   g_autoptr (GArray) tracks = fnl_cli_list_tracks (cli, session, error);
   g_autoptr (FnlFilter) filter = fnl_filter_new (timer_filter);
   FnlQuery query = { fnl_cli_get_range (cli, session), tracks };
-  g_autoptr (GArray) timers = NULL;
 
   if (tracks == NULL)
     return NULL;
@@ -32,24 +31,12 @@ new_timer_sheet (FnlCli *cli, FnlSession *session, GError **error)
       return NULL;
     }
 
-  timers = fnl_stat_export_choose_timers (
-      session, &query, filter, filter != NULL ? G_MAXUINT : FNL_STAT_EXPORT_DEFAULT_TIMERS, NULL,
-      error);
-  if (timers == NULL)
-    return NULL;
-
-  if (filter != NULL && timers->len == 0)
-    {
-      fnl_cli_fail_usage (error, _ ("--timers: no timer in the frames matches “%s”"), timer_filter);
-      return NULL;
-    }
-
   if (filter == NULL)
     fnl_cli_warn (
         "%s",
         _ ("The trace has no frame stats, so the series are its costliest timers; --timers chooses others"));
 
-  return fnl_stat_sheet_new_from_timers (session, &query, timers, NULL, error);
+  return fnl_stat_sheet_new_for_export (session, &query, filter, NULL, error);
 }
 
 static FnlStatSheet *

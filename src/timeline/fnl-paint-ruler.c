@@ -133,8 +133,10 @@ paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gbool
   for (has_next = fnl_columns_next (&next); has_next;)
     {
       const FnlLogLine *line = is_log ? fnl_paged_array_get (markers, next.end - 1) : NULL;
-      FnlHeapRef text =
-          line != NULL ? line->text : fnl_paged_array_at (markers, FnlMarker, next.end - 1)->text;
+      FnlHeapRef text = line != NULL ? line->text
+                        : markers == &painter->session->bookmarks
+                            ? fnl_paged_array_at (markers, FnlMarker, next.end - 1)->text
+                            : fnl_paged_array_at (markers, FnlStatEvent, next.end - 1)->text;
       FnlColor color = line == NULL                     ? theme->accent
                        : line->level <= FNL_LOG_ERROR   ? theme->bad
                        : line->level == FNL_LOG_WARNING ? theme->warning
@@ -184,7 +186,8 @@ paint_captions (FnlPainter *painter)
                           timeline->switches[FNL_SWITCH_SHOW_BOOKMARKS]
                                   && painter->session->bookmarks.end > 0
                               ? _ ("Bookmarks")
-                              : _ ("Log"));
+                          : fnl_timeline_shows_events (timeline) ? _ ("Events")
+                                                                 : _ ("Log"));
 }
 
 void
@@ -216,7 +219,10 @@ fnl_paint_ruler (FnlPainter *painter)
   paint_ticks (painter);
   paint_frames (painter, layout->frames_top);
   if (timeline->switches[FNL_SWITCH_SHOW_LOG])
-    paint_markers (painter, &session->log, layout->markers_top, !shows_bookmarks);
+    paint_markers (painter, &session->log, layout->markers_top,
+                   !shows_bookmarks && !fnl_timeline_shows_events (timeline));
+  if (fnl_timeline_shows_events (timeline))
+    paint_markers (painter, &session->frame_stats.events, layout->markers_top, !shows_bookmarks);
   if (shows_bookmarks)
     paint_markers (painter, &session->bookmarks, layout->markers_top, TRUE);
 }

@@ -122,6 +122,7 @@ hit_ruler (FnlTimeline *self, double x, double y, FnlHit *hit)
 {
   const FnlSession *session = self->session;
   const FnlMarker *bookmark;
+  const FnlStatEvent *event;
   const FnlLogLine *line;
   FnlFrameKind kind;
 
@@ -132,6 +133,10 @@ hit_ruler (FnlTimeline *self, double x, double y, FnlHit *hit)
       if (self->switches[FNL_SWITCH_SHOW_BOOKMARKS]
           && (bookmark = find_nearest (self, &session->bookmarks, x)) != NULL)
         hit->item = (FnlItem){ FNL_ITEM_BOOKMARK, FNL_ID_NONE, .marker = *bookmark };
+      else if (fnl_timeline_shows_events (self)
+               && (event = find_nearest (self, &session->frame_stats.events, x)) != NULL)
+        hit->item =
+            (FnlItem){ FNL_ITEM_BOOKMARK, FNL_ID_NONE, .marker = { event->time, event->text } };
       else if (self->switches[FNL_SWITCH_SHOW_LOG]
                && (line = find_nearest (self, &session->log, x)) != NULL)
         hit->item = (FnlItem){ FNL_ITEM_LOG_LINE, line->track, .log_line = *line };

@@ -147,6 +147,7 @@ lay_out_ruler (FnlTimeline *self)
   gboolean has_markers =
       session != NULL
       && ((self->switches[FNL_SWITCH_SHOW_BOOKMARKS] && session->bookmarks.end > 0)
+          || fnl_timeline_shows_events (self)
           || (self->switches[FNL_SWITCH_SHOW_LOG] && session->log.end > 0));
 
   layout->frames_top = FNL_TICKS_HEIGHT;

@@ -201,4 +201,11 @@ void fnl_timeline_begin_canvas (FnlTimeline *self,
                                 int height,
                                 gboolean as_paths);
 
+/* The events of frame stats are drawn and switched as bookmarks. */
+static inline gboolean
+fnl_timeline_shows_events (const FnlTimeline *self)
+{
+  return self->switches[FNL_SWITCH_SHOW_BOOKMARKS] && self->session->frame_stats.events.end > 0;
+}
+
 G_END_DECLS

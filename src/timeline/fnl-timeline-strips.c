@@ -38,6 +38,14 @@ add_strips (FnlTimeline *self, GPtrArray *by_id, FnlStripKind kind, guint count)
     }
 }
 
+/* Of a frame log's many columns, those about the whole frame. */
+static gboolean
+is_headline (const FnlCounter *counter)
+{
+  return g_strcmp0 (counter->group, FNL_FRAME_LOG_GROUP) != 0
+         || (counter->unit != FNL_UNIT_NONE && strchr (counter->name, '/') == NULL);
+}
+
 static void
 choose_counters (FnlTimeline *self)
 {
@@ -47,7 +55,8 @@ choose_counters (FnlTimeline *self)
     {
       FnlStrip *strip = g_ptr_array_index (self->counter_strips, i);
       gboolean is_candidate = !fnl_strip_is_empty (strip, self->session)
-                              && self->session->counters[i].cpu_time_of == FNL_ID_NONE;
+                              && self->session->counters[i].cpu_time_of == FNL_ID_NONE
+                              && is_headline (&self->session->counters[i]);
 
       n_shown += is_candidate;
       if (!strip->was_chosen)

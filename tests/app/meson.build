@@ -2,11 +2,12 @@
 test_app = executable('test-app',
   files(
     'test-app.c',
+    'test-frame-stats.c',
     'test-panels.c',
     'test-table-view.c',
     'test-window.c',
   ),
-  dependencies: test_ui_dep,
+  dependencies: [test_session_dep, test_ui_dep],
 )
 
 test('app', test_app, kwargs: test_defaults)

@@ -6,6 +6,8 @@
 
 #include "fnl-calls-panel.h"
 #include "fnl-counters-panel.h"
+#include "fnl-frame-stats-panel.h"
+#include "fnl-frame-times-panel.h"
 #include "fnl-log-panel.h"
 #include "fnl-problems-panel.h"
 #include "fnl-selection-panel.h"
@@ -15,10 +17,12 @@
 const FnlPanelInfo fnl_panel_list[] = {
   { "timers", N_ ("Timers"), FNL_PLACE_SIDE, fnl_timers_panel_get_type },
   { "counters", N_ ("Counters"), FNL_PLACE_SIDE, fnl_counters_panel_get_type },
+  { "frame-stats", N_ ("Frame Stats"), FNL_PLACE_SIDE, fnl_frame_stats_panel_get_type },
   { "tasks", N_ ("Tasks"), FNL_PLACE_SIDE, fnl_tasks_panel_get_type },
 
   { "selection", N_ ("Selection"), FNL_PLACE_BOTTOM, fnl_selection_panel_get_type },
   { "calls", N_ ("Callers and Callees"), FNL_PLACE_BOTTOM, fnl_calls_panel_get_type },
+  { "frame-times", N_ ("Frame Times"), FNL_PLACE_BOTTOM, fnl_frame_times_panel_get_type },
   { "log", N_ ("Log"), FNL_PLACE_BOTTOM, fnl_log_panel_get_type },
   { "problems", N_ ("Problems"), FNL_PLACE_BOTTOM, fnl_problems_panel_get_type },
 
