@@ -254,6 +254,12 @@ fnl_trace_frame_current (FnlTraceFrameType type)
   return apply_frame (FNL_TRACE_FRAME_OP_CURRENT, type, 0, 0);
 }
 
+bool
+fnl_trace_frame_is_reported (FnlTraceFrameType type)
+{
+  return apply_frame (FNL_TRACE_FRAME_OP_IS_CLAIMED, type, 0, 0) != 0;
+}
+
 FnlTraceCounter
 fnl_trace_counter_new (const char *name, FnlTraceUnit unit)
 {

@@ -79,6 +79,8 @@ fnl_trace_frames_apply (FnlTraceFrameOp op,
     return 0;
 
   self = &frames[type];
+  if (op == FNL_TRACE_FRAME_OP_IS_CLAIMED)
+    return LOAD (self->claimed);
   if (op == FNL_TRACE_FRAME_OP_CURRENT || (fallback && LOAD (self->claimed)))
     return LOAD (self->n_ended) + 1;
 

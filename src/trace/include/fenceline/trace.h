@@ -228,6 +228,9 @@ FNL_TRACE_API uint64_t fnl_trace_frame_at (FnlTraceFrameType type, int64_t start
 /* The number of the open frame, or else of the next one. */
 FNL_TRACE_API uint64_t fnl_trace_frame_current (FnlTraceFrameType type);
 
+/* For a layer: whether the game itself has begun or reported a frame of @type. */
+FNL_TRACE_API bool fnl_trace_frame_is_reported (FnlTraceFrameType type);
+
 /* ---- Counters and messages ---- */
 
 typedef uint32_t FnlTraceCounter;
