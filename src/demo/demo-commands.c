@@ -1,4 +1,4 @@
-/* The half of demo-gpu.h that uses a device: names, semaphores, command buffers and submits. */
+/* The half of demo-gpu.h that uses a device: names, semaphores, shaders and submits. */
 
 #include "config.h"
 
@@ -72,6 +72,36 @@ demo_gpu_wait (const DemoGpu *gpu, DemoSync sync)
   };
 
   DEMO_CHECK (vkWaitSemaphores (gpu->device, &info, UINT64_MAX));
+}
+
+VkPipelineShaderStageCreateInfo
+demo_gpu_create_stage (const DemoGpu *gpu, VkShaderStageFlagBits kind, DemoShader shader)
+{
+  const VkShaderModuleCreateInfo info = { VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                          .codeSize = shader.size, .pCode = shader.code };
+  VkPipelineShaderStageCreateInfo stage = { VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                            .stage = kind, .pName = "main" };
+
+  if (shader.code != NULL)
+    DEMO_CHECK (vkCreateShaderModule (gpu->device, &info, NULL, &stage.module));
+
+  return stage;
+}
+
+VkPipeline
+demo_gpu_create_compute (const DemoGpu *gpu, VkPipelineLayout layout, DemoShader shader)
+{
+  const VkComputePipelineCreateInfo info = {
+    .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+    .stage = demo_gpu_create_stage (gpu, VK_SHADER_STAGE_COMPUTE_BIT, shader),
+    .layout = layout,
+  };
+  VkPipeline pipeline;
+
+  DEMO_CHECK (vkCreateComputePipelines (gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+  vkDestroyShaderModule (gpu->device, info.stage.module, NULL);
+
+  return pipeline;
 }
 
 VkCommandBuffer

@@ -61,6 +61,17 @@ typedef struct
   DemoSync signals[2];
 } DemoBatch;
 
+typedef struct
+{
+  const uint32_t *code;
+  size_t size;
+} DemoShader;
+
+#define DEMO_SHADER(code)                                                                          \
+  {                                                                                                \
+    code, sizeof code                                                                              \
+  }
+
 void demo_check_result (VkResult result, const char *call);
 
 DemoGpu *demo_gpu_new (bool with_window);
@@ -73,6 +84,12 @@ void demo_gpu_end_label (const DemoGpu *gpu, VkCommandBuffer commands);
 VkSemaphore demo_gpu_create_semaphore (const DemoGpu *gpu, VkSemaphoreType type, const char *name);
 void demo_gpu_signal (const DemoGpu *gpu, DemoSync sync);
 void demo_gpu_wait (const DemoGpu *gpu, DemoSync sync);
+
+/* Destroy the stage's module after use. A shader without code gives none. */
+VkPipelineShaderStageCreateInfo demo_gpu_create_stage (const DemoGpu *gpu,
+                                                       VkShaderStageFlagBits kind,
+                                                       DemoShader shader);
+VkPipeline demo_gpu_create_compute (const DemoGpu *gpu, VkPipelineLayout layout, DemoShader shader);
 
 /* The buffer lives as long as @gpu. */
 VkCommandBuffer demo_gpu_allocate_commands (const DemoGpu *gpu,

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #define BOX_VERTICES 36
 #define DRIFT_GROUP_SIZE 64
@@ -232,16 +231,6 @@ time_bloom (DemoRenderer *renderer, VkCommandBuffer commands, uint32_t repeats)
   return best;
 }
 
-static int64_t
-get_cpu_time (void)
-{
-  struct timespec time;
-
-  clock_gettime (CLOCK_PROCESS_CPUTIME_ID, &time);
-
-  return time.tv_sec * DEMO_SECOND + time.tv_nsec;
-}
-
 uint32_t
 demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length)
 {
@@ -256,13 +245,13 @@ demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length)
 
   do
     {
-      int64_t cpu_time = get_cpu_time ();
+      int64_t cpu_time = demo_read_clock (CLOCK_PROCESS_CPUTIME_ID);
 
       repeats = 4 * repeats + 4;
       taken = time_bloom (renderer, commands, repeats);
 
       /* A software driver on a busy machine must not pass for a slow one. */
-      cpu_time = (get_cpu_time () - cpu_time) / MEASURING_TRIES;
+      cpu_time = (demo_read_clock (CLOCK_PROCESS_CPUTIME_ID) - cpu_time) / MEASURING_TRIES;
       if (on_cpu && cpu_time < taken)
         taken = cpu_time;
     }

@@ -53,36 +53,25 @@ static const uint32_t tonemap_frag[] =
 
 typedef struct
 {
-  const uint32_t *code;
-  size_t size;
-} Shader;
-
-#define SHADER(code)                                                                               \
-  {                                                                                                \
-    code, sizeof code                                                                              \
-  }
-
-typedef struct
-{
   const char *name;
-  Shader first, fragment;
+  DemoShader first, fragment;
   bool tests_depth, writes_depth, blends;
 } Recipe;
 
 static const Recipe recipes[DEMO_N_PIPELINES] = {
-  [DEMO_PIPELINE_SHADOWS] = { "Shadow casters", SHADER (shadow_vert), .tests_depth = true,
+  [DEMO_PIPELINE_SHADOWS] = { "Shadow casters", DEMO_SHADER (shadow_vert), .tests_depth = true,
                               .writes_depth = true },
-  [DEMO_PIPELINE_BOXES] = { "Lit boxes", SHADER (box_vert), SHADER (box_frag), .tests_depth = true,
-                            .writes_depth = true },
-  [DEMO_PIPELINE_SKY] = { "Dusk sky", SHADER (screen_vert), SHADER (sky_frag),
+  [DEMO_PIPELINE_BOXES] = { "Lit boxes", DEMO_SHADER (box_vert), DEMO_SHADER (box_frag),
+                            .tests_depth = true, .writes_depth = true },
+  [DEMO_PIPELINE_SKY] = { "Dusk sky", DEMO_SHADER (screen_vert), DEMO_SHADER (sky_frag),
                           .tests_depth = true },
-  [DEMO_PIPELINE_FIREFLIES] = { "Firefly sprites", SHADER (firefly_vert), SHADER (firefly_frag),
-                                .tests_depth = true, .blends = true },
+  [DEMO_PIPELINE_FIREFLIES] = { "Firefly sprites", DEMO_SHADER (firefly_vert),
+                                DEMO_SHADER (firefly_frag), .tests_depth = true, .blends = true },
   /* Blending keeps a driver from skipping the repeats of a planted heavy pass. */
-  [DEMO_PIPELINE_BLOOM] = { "Bloom blur", SHADER (screen_vert), SHADER (bloom_frag),
+  [DEMO_PIPELINE_BLOOM] = { "Bloom blur", DEMO_SHADER (screen_vert), DEMO_SHADER (bloom_frag),
                             .blends = true },
-  [DEMO_PIPELINE_TONEMAP] = { "Tone curve", SHADER (screen_vert), SHADER (tonemap_frag) },
-  [DEMO_PIPELINE_DRIFT] = { "Firefly drift", SHADER (fireflies_comp) },
+  [DEMO_PIPELINE_TONEMAP] = { "Tone curve", DEMO_SHADER (screen_vert), DEMO_SHADER (tonemap_frag) },
+  [DEMO_PIPELINE_DRIFT] = { "Firefly drift", DEMO_SHADER (fireflies_comp) },
 };
 
 static VkDescriptorType
@@ -143,37 +132,6 @@ create_layout (DemoPipelines *pipelines, uint32_t max_sets)
   DEMO_CHECK (vkCreatePipelineLayout (device, &info, NULL, &pipelines->layout));
 }
 
-static VkPipelineShaderStageCreateInfo
-create_stage (VkDevice device, VkShaderStageFlagBits kind, Shader shader)
-{
-  const VkShaderModuleCreateInfo info = { VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                          .codeSize = shader.size, .pCode = shader.code };
-  VkPipelineShaderStageCreateInfo stage = { VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                            .stage = kind, .pName = "main" };
-
-  if (shader.code != NULL)
-    DEMO_CHECK (vkCreateShaderModule (device, &info, NULL, &stage.module));
-
-  return stage;
-}
-
-static VkPipeline
-create_compute (const DemoPipelines *pipelines, const Recipe *recipe)
-{
-  VkDevice device = pipelines->gpu->device;
-  const VkComputePipelineCreateInfo info = {
-    .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-    .stage = create_stage (device, VK_SHADER_STAGE_COMPUTE_BIT, recipe->first),
-    .layout = pipelines->layout,
-  };
-  VkPipeline pipeline;
-
-  DEMO_CHECK (vkCreateComputePipelines (device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-  vkDestroyShaderModule (device, info.stage.module, NULL);
-
-  return pipeline;
-}
-
 static VkPipeline
 create_graphics (const DemoPipelines *pipelines, const Recipe *recipe, VkFormat format)
 {
@@ -182,8 +140,8 @@ create_graphics (const DemoPipelines *pipelines, const Recipe *recipe, VkFormat 
   VkDevice device = pipelines->gpu->device;
   uint32_t n_colours = recipe->fragment.code != NULL;
   const VkPipelineShaderStageCreateInfo stages[] = {
-    create_stage (device, VK_SHADER_STAGE_VERTEX_BIT, recipe->first),
-    create_stage (device, VK_SHADER_STAGE_FRAGMENT_BIT, recipe->fragment),
+    demo_gpu_create_stage (pipelines->gpu, VK_SHADER_STAGE_VERTEX_BIT, recipe->first),
+    demo_gpu_create_stage (pipelines->gpu, VK_SHADER_STAGE_FRAGMENT_BIT, recipe->fragment),
   };
   const VkPipelineColorBlendAttachmentState blend = {
     .blendEnable = recipe->blends,
@@ -273,7 +231,8 @@ demo_pipelines_new (const DemoGpu *gpu, VkFormat output_format, uint32_t max_set
       VkFormat format = kind == DEMO_PIPELINE_TONEMAP ? output_format : DEMO_COLOUR_FORMAT;
 
       if (kind == DEMO_PIPELINE_DRIFT)
-        pipelines->handles[kind] = create_compute (pipelines, &recipes[kind]);
+        pipelines->handles[kind] =
+            demo_gpu_create_compute (gpu, pipelines->layout, recipes[kind].first);
       else
         pipelines->handles[kind] = create_graphics (pipelines, &recipes[kind], format);
       demo_gpu_set_name (gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t) pipelines->handles[kind],

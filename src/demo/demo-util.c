@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 void
@@ -36,13 +35,19 @@ demo_alloc (size_t size)
 }
 
 int64_t
-demo_now (void)
+demo_read_clock (clockid_t clock)
 {
   struct timespec now;
 
-  clock_gettime (CLOCK_MONOTONIC, &now);
+  clock_gettime (clock, &now);
 
   return now.tv_sec * DEMO_SECOND + now.tv_nsec;
+}
+
+int64_t
+demo_now (void)
+{
+  return demo_read_clock (CLOCK_MONOTONIC);
 }
 
 void

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define _(text) dgettext (GETTEXT_PACKAGE, text)
 
@@ -26,6 +27,8 @@ __attribute__ ((noreturn, format (printf, 2, 3))) void demo_fail (DemoExit statu
 
 /* Zeroed memory; never NULL. */
 __attribute__ ((returns_nonnull)) void *demo_alloc (size_t size);
+
+int64_t demo_read_clock (clockid_t clock);
 
 /* Nanoseconds on CLOCK_MONOTONIC. */
 int64_t demo_now (void);

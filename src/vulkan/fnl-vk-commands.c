@@ -2,6 +2,7 @@
 
 #include "fnl-vk-commands.h"
 #include "fnl-vk-queue.h"
+#include "fnl-vk-quirks.h"
 
 #include <stdlib.h>
 
@@ -239,7 +240,8 @@ begin_recording (FnlVkCommands *self, const VkCommandBufferBeginInfo *info)
 
   self->is_timed = self->is_watched && can_hold_queries (self, family, info->flags);
   recording->is_counted = self->is_timed && family->timing == FNL_VK_TIMING_ON_QUEUE
-                          && recording->wants_statistics && can_count (self->device);
+                          && recording->wants_statistics && can_count (self->device)
+                          && fnl_vk_quirks_prepare_statistics (self->device, self->handle);
   self->place = FNL_VK_PLACE_OUTSIDE;
   self->compute_pipeline = VK_NULL_HANDLE;
   self->segment.count = 0;

@@ -5,6 +5,7 @@
 #include "fnl-vk-memory.h"
 #include "fnl-vk-objects.h"
 #include "fnl-vk-queue.h"
+#include "fnl-vk-quirks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -202,6 +203,7 @@ fnl_vk_DestroyDevice (VkDevice handle, const VkAllocationCallbacks *allocator)
   fnl_vk_queues_free (device);
   fnl_vk_objects_free (device);
   fnl_vk_query_stores_free (device);
+  fnl_vk_quirks_free (device);
 
   fnl_vk_registry_remove (handle);
   device->vk.DestroyDevice (handle, allocator);

@@ -71,6 +71,7 @@ typedef enum
   FNL_VK_OBJECT_PIPELINE,
   FNL_VK_OBJECT_RENDER_PASS,
   FNL_VK_OBJECT_SEMAPHORE,
+  FNL_VK_OBJECT_SWAPCHAIN,
   FNL_VK_N_OBJECT_KINDS,
 } FnlVkObjectKind;
 
@@ -117,6 +118,12 @@ typedef struct
 
   pthread_mutex_t queries_lock;
   FnlVkQueryStore queries[FNL_VK_N_QUERY_KINDS];
+  struct
+  {
+    VkPipelineLayout layout;
+    VkRenderPass pass;
+    VkPipeline compute, graphics;
+  } idle; /* see fnl-vk-quirks.h */
 
   /* Guards all below. It is never held over a call that can block. */
   pthread_mutex_t lock;

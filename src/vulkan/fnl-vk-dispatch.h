@@ -23,7 +23,10 @@
   X (CmdPipelineBarrier,) \
   X (CmdResetQueryPool,) \
   X (CmdWriteTimestamp,) \
+  X (CreatePipelineLayout,) \
+  X (DestroyPipelineLayout,) \
   X (DestroyQueryPool,) \
+  X (DestroyShaderModule,) \
   X (GetBufferMemoryRequirements,) \
   X (GetFenceStatus,) \
   X (GetImageMemoryRequirements,) \

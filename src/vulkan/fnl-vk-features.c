@@ -105,16 +105,24 @@ enable_calibration (FnlVkFeatures *self, const FnlVkDevice *device)
   return NULL;
 }
 
+/* Mesh shaders must not run while vertices are being counted. The other two extensions bring a way
+ * to end a pass that the layer does not see, and so would leave a query open. */
+static bool
+forbids_statistics (const FnlVkFeatures *self)
+{
+  return is_enabled (self, "VK_EXT_mesh_shader") || is_enabled (self, "VK_NV_mesh_shader")
+         || is_enabled (self, "VK_EXT_fragment_density_map_offset")
+         || is_enabled (self, "VK_KHR_maintenance10");
+}
+
 static bool
 enable_statistics (FnlVkFeatures *self, const FnlVkDevice *device)
 {
   const VkStructureType features2 = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
   VkPhysicalDeviceFeatures supported;
 
-  /* Mesh shaders must not run while vertices are being counted. */
   device->instance->vk.GetPhysicalDeviceFeatures (device->physical, &supported);
-  if (!supported.pipelineStatisticsQuery || is_enabled (self, "VK_EXT_mesh_shader")
-      || is_enabled (self, "VK_NV_mesh_shader"))
+  if (!supported.pipelineStatisticsQuery || forbids_statistics (self))
     return false;
 
   if (fnl_vk_chain_find (self->info.pNext, features2) != NULL)

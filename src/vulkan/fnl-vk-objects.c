@@ -121,6 +121,7 @@ set_name (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *name
     [FNL_VK_OBJECT_PIPELINE] = VK_OBJECT_TYPE_PIPELINE,
     [FNL_VK_OBJECT_RENDER_PASS] = VK_OBJECT_TYPE_RENDER_PASS,
     [FNL_VK_OBJECT_SEMAPHORE] = VK_OBJECT_TYPE_SEMAPHORE,
+    [FNL_VK_OBJECT_SWAPCHAIN] = VK_OBJECT_TYPE_SWAPCHAIN_KHR,
   };
 
   for (FnlVkObjectKind kind = 0; kind < FNL_VK_N_OBJECT_KINDS; kind++)

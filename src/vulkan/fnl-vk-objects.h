@@ -64,6 +64,7 @@ typedef struct
     FnlVkCommands *commands;
     FNL_VK_ARRAY (uint8_t) views; /* of a render pass: how many each subpass has */
     VkImage image;                /* of an image view */
+    VkSurfaceKHR surface;         /* of a swapchain */
   };
 } FnlVkObject;
 

@@ -11,7 +11,7 @@
 static struct
 {
   pthread_mutex_t lock;
-  VkSwapchainKHR leader;
+  VkSurfaceKHR leader;
   uint32_t n_missed;
   int64_t start; /* of the current frame, or 0 */
 } frames = { PTHREAD_MUTEX_INITIALIZER };
@@ -25,18 +25,29 @@ begin_first_frame (void)
   pthread_mutex_unlock (&frames.lock);
 }
 
+/* Swapchains come and go as a window is resized; its surface stays. */
+static VkSurfaceKHR
+get_surface (FnlVkDevice *device, VkSwapchainKHR swapchain)
+{
+  FNL_VK_LOCK (device);
+  const FnlVkObject *object =
+      fnl_vk_object_get (device, FNL_VK_OBJECT_SWAPCHAIN, FNL_VK_KEY (swapchain));
+
+  return object != NULL ? object->surface : VK_NULL_HANDLE;
+}
+
 static void
-end_frame (const VkPresentInfoKHR *info)
+end_frame (FnlVkDevice *device, const VkPresentInfoKHR *info)
 {
   bool leads = false;
 
   pthread_mutex_lock (&frames.lock);
   for (uint32_t i = 0; i < info->swapchainCount; i++)
-    leads |= info->pSwapchains[i] == frames.leader;
+    leads |= get_surface (device, info->pSwapchains[i]) == frames.leader;
 
   if (!leads && (frames.leader == VK_NULL_HANDLE || ++frames.n_missed > PATIENCE))
     {
-      frames.leader = info->pSwapchains[0];
+      frames.leader = get_surface (device, info->pSwapchains[0]);
       leads = true;
     }
 
@@ -51,26 +62,24 @@ end_frame (const VkPresentInfoKHR *info)
   pthread_mutex_unlock (&frames.lock);
 }
 
-static void
-retire (VkSwapchainKHR swapchain)
-{
-  pthread_mutex_lock (&frames.lock);
-  if (frames.leader == swapchain)
-    frames.leader = VK_NULL_HANDLE;
-  pthread_mutex_unlock (&frames.lock);
-}
-
 VKAPI_ATTR VkResult VKAPI_CALL
 fnl_vk_CreateSwapchainKHR (VkDevice handle,
                            const VkSwapchainCreateInfoKHR *info,
                            const VkAllocationCallbacks *allocator,
                            VkSwapchainKHR *swapchain)
 {
+  FnlVkDevice *device = fnl_vk_device_get (handle);
   FNL_TRACE_SCOPE ("vkCreateSwapchainKHR");
+  VkResult result = device->vk.CreateSwapchainKHR (handle, info, allocator, swapchain);
+  FNL_VK_LOCK (device);
+  FnlVkObject *object = result == VK_SUCCESS ? fnl_vk_object_add (device, FNL_VK_OBJECT_SWAPCHAIN,
+                                                                  FNL_VK_KEY (*swapchain))
+                                             : NULL;
 
-  retire (info->oldSwapchain);
+  if (object != NULL)
+    object->surface = info->surface;
 
-  return fnl_vk_device_get (handle)->vk.CreateSwapchainKHR (handle, info, allocator, swapchain);
+  return result;
 }
 
 VKAPI_ATTR void VKAPI_CALL
@@ -78,8 +87,16 @@ fnl_vk_DestroySwapchainKHR (VkDevice handle,
                             VkSwapchainKHR swapchain,
                             const VkAllocationCallbacks *allocator)
 {
-  retire (swapchain);
-  fnl_vk_device_get (handle)->vk.DestroySwapchainKHR (handle, swapchain, allocator);
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  /* The window may be gone too; whichever presents next leads. */
+  pthread_mutex_lock (&frames.lock);
+  if (frames.leader == get_surface (device, swapchain))
+    frames.leader = VK_NULL_HANDLE;
+  pthread_mutex_unlock (&frames.lock);
+
+  fnl_vk_object_forget (handle, FNL_VK_OBJECT_SWAPCHAIN, FNL_VK_KEY (swapchain));
+  device->vk.DestroySwapchainKHR (handle, swapchain, allocator);
 }
 
 /* The signals are shown where the call returns, though they may come later. */
@@ -160,7 +177,7 @@ fnl_vk_QueuePresentKHR (VkQueue handle, const VkPresentInfoKHR *info)
   FnlVkDevice *device = fnl_vk_device_get (handle);
   VkResult result = present (device, handle, info);
 
-  end_frame (info);
+  end_frame (device, info);
 
   return fnl_vk_device_check (device, result);
 }

@@ -7,12 +7,12 @@
 FnlTraceGpuSubmit
 fnl_vk_get_call (void)
 {
-  uint64_t rendering = fnl_trace_frame_current (FNL_TRACE_FRAME_RENDER);
+  FnlTraceFrameType type = fnl_trace_frame_is_reported (FNL_TRACE_FRAME_RENDER)
+                               ? FNL_TRACE_FRAME_RENDER
+                               : FNL_TRACE_FRAME_GAME;
 
-  /* Rendering frames count once the game has finished one. */
   return (FnlTraceGpuSubmit){ fnl_trace_now (), fnl_trace_thread_id (),
-                              rendering > 1 ? rendering
-                                            : fnl_trace_frame_current (FNL_TRACE_FRAME_GAME) };
+                              fnl_trace_frame_current (type) };
 }
 
 static void

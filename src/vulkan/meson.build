@@ -4,19 +4,23 @@ vulkan_headers_dep = vulkan_dep.partial_dependency(compile_args: true, includes:
 # What the layer shares with the demo and the tests.
 vk_common_deps = [config_dep, vulkan_headers_dep]
 vk_common_dep = declare_dependency(
-  link_with: static_library('fnl-vk-common', 'fnl-vk-clock.c', 'fnl-vk-usage.c',
-                            dependencies: vk_common_deps, gnu_symbol_visibility: 'hidden'),
+  link_with: static_library('fnl-vk-common',
+    'fnl-vk-chain-edit.c',
+    'fnl-vk-clock.c',
+    'fnl-vk-containers.c',
+    'fnl-vk-usage.c',
+    dependencies: vk_common_deps,
+    gnu_symbol_visibility: 'hidden',
+  ),
   include_directories: include_directories('.'),
   dependencies: vk_common_deps,
 )
 
 layer_sources = files(
   'fnl-vk-batch.c',
-  'fnl-vk-chain-edit.c',
   'fnl-vk-collector.c',
   'fnl-vk-command-pools.c',
   'fnl-vk-commands.c',
-  'fnl-vk-containers.c',
   'fnl-vk-device.c',
   'fnl-vk-dispatches.c',
   'fnl-vk-entry.c',
@@ -29,6 +33,7 @@ layer_sources = files(
   'fnl-vk-problems.c',
   'fnl-vk-queries.c',
   'fnl-vk-queue.c',
+  'fnl-vk-quirks.c',
   'fnl-vk-recording.c',
   'fnl-vk-registry.c',
   'fnl-vk-replay.c',

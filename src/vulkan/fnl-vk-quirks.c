@@ -1,0 +1,113 @@
+#include "config.h"
+
+#include "fnl-vk-quirks.h"
+
+/* clang-format off */
+static const uint32_t idle_shaders[] = {
+  0x07230203, 0x00010000, 0, 7, 0, /* SPIR-V 1.0, with ids below 7 */
+  0x00020011, 1,                   /* OpCapability Shader */
+  0x0003000e, 0, 1,                /* OpMemoryModel Logical GLSL450 */
+  0x0005000f, 5, 1, 0x6e69616d, 0, /* OpEntryPoint GLCompute %1 "main" */
+  0x0005000f, 0, 2, 0x6e69616d, 0, /* OpEntryPoint Vertex %2 "main" */
+  0x00060010, 1, 17, 1, 1, 1,      /* OpExecutionMode %1 LocalSize 1 1 1 */
+  0x00020013, 3,                   /* %3 = OpTypeVoid */
+  0x00030021, 4, 3,                /* %4 = OpTypeFunction %3 */
+  0x00050036, 3, 1, 0, 4,          /* %1 = OpFunction %3 None %4 */
+  0x000200f8, 5,                   /* %5 = OpLabel */
+  0x000100fd, 0x00010038,          /* OpReturn, OpFunctionEnd */
+  0x00050036, 3, 2, 0, 4,          /* %2 = OpFunction %3 None %4 */
+  0x000200f8, 6,                   /* %6 = OpLabel */
+  0x000100fd, 0x00010038,          /* OpReturn, OpFunctionEnd */
+};
+/* clang-format on */
+
+static void
+create_pipelines (FnlVkDevice *device, VkShaderModule module)
+{
+  const VkStructureType stage = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+  const VkComputePipelineCreateInfo compute = {
+    .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+    .stage = { stage, NULL, 0, VK_SHADER_STAGE_COMPUTE_BIT, module, "main" },
+    .layout = device->idle.layout,
+  };
+  const VkGraphicsPipelineCreateInfo graphics = {
+    .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+    .stageCount = 1,
+    .pStages = &(VkPipelineShaderStageCreateInfo){ stage, NULL, 0, VK_SHADER_STAGE_VERTEX_BIT,
+                                                   module, "main" },
+    .pVertexInputState =
+        &(VkPipelineVertexInputStateCreateInfo){
+            VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO },
+    .pInputAssemblyState =
+        &(VkPipelineInputAssemblyStateCreateInfo){
+            VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+            .topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST },
+    .pRasterizationState =
+        &(VkPipelineRasterizationStateCreateInfo){
+            VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+            .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1 },
+    .pMultisampleState =
+        &(VkPipelineMultisampleStateCreateInfo){
+            VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+            .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT },
+    .layout = device->idle.layout,
+    .renderPass = device->idle.pass,
+  };
+
+  device->vk.CreateComputePipelines (device->handle, VK_NULL_HANDLE, 1, &compute, NULL,
+                                     &device->idle.compute);
+  device->vk.CreateGraphicsPipelines (device->handle, VK_NULL_HANDLE, 1, &graphics, NULL,
+                                      &device->idle.graphics);
+}
+
+static void
+create_idle_objects (FnlVkDevice *device)
+{
+  const VkPipelineLayoutCreateInfo layout = { VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO };
+  const VkRenderPassCreateInfo pass = { VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                        .subpassCount = 1,
+                                        .pSubpasses = &(VkSubpassDescription){ 0 } };
+  const VkShaderModuleCreateInfo shaders = { VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                             .codeSize = sizeof idle_shaders,
+                                             .pCode = idle_shaders };
+  VkShaderModule module;
+
+  if (device->vk.CreatePipelineLayout (device->handle, &layout, NULL, &device->idle.layout)
+          == VK_SUCCESS
+      && device->vk.CreateRenderPass (device->handle, &pass, NULL, &device->idle.pass) == VK_SUCCESS
+      && device->vk.CreateShaderModule (device->handle, &shaders, NULL, &module) == VK_SUCCESS)
+    {
+      create_pipelines (device, module);
+      device->vk.DestroyShaderModule (device->handle, module, NULL);
+    }
+}
+
+bool
+fnl_vk_quirks_prepare_statistics (FnlVkDevice *device, VkCommandBuffer commands)
+{
+  if (device->properties.vendorID != VK_VENDOR_ID_MESA
+      || device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+    return true;
+
+  pthread_mutex_lock (&device->queries_lock);
+  if (device->idle.layout == VK_NULL_HANDLE)
+    create_idle_objects (device);
+  pthread_mutex_unlock (&device->queries_lock);
+
+  if (device->idle.compute == VK_NULL_HANDLE || device->idle.graphics == VK_NULL_HANDLE)
+    return false;
+
+  device->vk.CmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_COMPUTE, device->idle.compute);
+  device->vk.CmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_GRAPHICS, device->idle.graphics);
+
+  return true;
+}
+
+void
+fnl_vk_quirks_free (FnlVkDevice *device)
+{
+  device->vk.DestroyPipeline (device->handle, device->idle.compute, NULL);
+  device->vk.DestroyPipeline (device->handle, device->idle.graphics, NULL);
+  device->vk.DestroyRenderPass (device->handle, device->idle.pass, NULL);
+  device->vk.DestroyPipelineLayout (device->handle, device->idle.layout, NULL);
+}
