@@ -17,3 +17,8 @@ benchmark('perfetto', executable('bench-perfetto', 'bench-perfetto.c', dependenc
 benchmark('analysis',
           executable('bench-analysis', 'bench-analysis.c', dependencies: [analysis_dep, bench_game_dep]),
           kwargs: benchmark_defaults)
+
+
+benchmark('layer', executable('bench-layer', 'bench-layer.c', c_args: vulkan_scenarios_args,
+                              dependencies: [formats_dep, test_vulkan_dep]),
+          depends: [test_vulkan_depends, vulkan_scenarios], kwargs: benchmark_defaults)

@@ -50,6 +50,23 @@ append_layer (GStrv environment, const char *name, const char *manifest)
   return environment;
 }
 
+GStrv
+fnl_test_vulkan_add_test_layer (GStrv environment, const char *name)
+{
+  g_autofree char *layer = g_strconcat ("VK_LAYER_FENCELINE_", name, NULL);
+  g_autofree char *manifest = g_strconcat (TEST_LAYERS_DIR "/", name, ".json", NULL);
+
+  return append_layer (environment, layer, manifest);
+}
+
+GStrv
+fnl_test_vulkan_enable_layer (GStrv environment)
+{
+  environment = g_environ_setenv (environment, "XDG_DATA_DIRS", LAYER_DATA_DIR ":/usr/share", TRUE);
+
+  return g_environ_setenv (environment, "FENCELINE", "1", TRUE);
+}
+
 /* Under AddressSanitizer, its runtime must come first in a program that was built without it. And
  * lavapipe must stay loaded to the end, or what its globals point to counts as leaked. */
 static GStrv
@@ -76,6 +93,7 @@ fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
   GStrv environment = g_get_environ ();
 
   require_file (manifest);
+  environment = g_environ_unsetenv (environment, "FENCELINE");
   environment = g_environ_unsetenv (environment, "VK_DRIVER_FILES");
   environment = g_environ_unsetenv (environment, "VK_INSTANCE_LAYERS");
   environment = g_environ_unsetenv (environment, "VK_LAYER_PATH");
@@ -86,8 +104,7 @@ fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
   if (validate)
     environment = append_layer (environment, "VK_LAYER_KHRONOS_validation", VALIDATION);
   if (driver == FNL_TEST_DRIVER_THREE_QUEUES)
-    environment = append_layer (environment, "VK_LAYER_FENCELINE_three_queues",
-                                THREE_QUEUES_DIR "/manifest.json");
+    environment = fnl_test_vulkan_add_test_layer (environment, "three_queues");
 
   return preload_for_sanitizer (environment, driver);
 }

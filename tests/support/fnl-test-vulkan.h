@@ -16,6 +16,11 @@ typedef enum
  * the validation layer runs above the driver, and prints what it finds. */
 GStrv fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate);
 
+/* These two take @environment, and return it changed. The first switches on the build tree's layer,
+ * above all others; the second puts one from tests/support/layers below those that are there. */
+GStrv fnl_test_vulkan_enable_layer (GStrv environment);
+GStrv fnl_test_vulkan_add_test_layer (GStrv environment, const char *name);
+
 const char *fnl_test_get_demo_path (void);
 
 /* Runs @argv, which must succeed, and returns the path of its recording in the test's folder. */

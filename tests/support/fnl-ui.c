@@ -2,13 +2,13 @@
 
 #include "config.h"
 
+#include "fnl-test-display.h"
 #include "fnl-ui.h"
 
 #include <cairo-xlib.h>
 #include <ftw.h>
 #include <gdk/x11/gdkx.h>
 #include <locale.h>
-#include <sys/prctl.h>
 
 #include "fnl-application.h"
 #include "fnl-settings.h"
@@ -17,40 +17,6 @@
 
 static char *home;
 static FnlApplication *application;
-
-static void
-die_with_parent (gpointer data)
-{
-  prctl (PR_SET_PDEATHSIG, SIGTERM);
-}
-
-static void
-start_server (void)
-{
-  static const char *const argv[] = { "Xvfb",         "-displayfd", "1",  "-screen",   "0",
-                                      "1920x1080x24", "-dpi",       "96", "-nolisten", "tcp",
-                                      "-noreset",     "-r",         NULL };
-  g_autoptr (GError) error = NULL;
-  char display[16] = ":";
-  gsize length = 1;
-  int output;
-
-  g_spawn_async_with_pipes (NULL, (char **) argv, NULL,
-                            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD
-                                | G_SPAWN_STDERR_TO_DEV_NULL,
-                            die_with_parent, NULL, NULL, NULL, &output, NULL, &error);
-  g_assert_no_error (error);
-
-  /* It prints the number of its display once it is ready. */
-  while (length < sizeof display - 1 && read (output, &display[length], 1) == 1
-         && display[length] != '\n')
-    length++;
-
-  g_assert_cmpuint (length, >, 1);
-  display[length] = '\0';
-  close (output);
-  g_setenv ("DISPLAY", display, TRUE);
-}
 
 static void
 isolate_environment (void)
@@ -102,7 +68,7 @@ fnl_ui_init (int *argc, char ***argv)
   setlocale (LC_ALL, "");
   g_test_init (argc, argv, NULL);
   g_log_set_writer_func (fail_on_warning, NULL, NULL);
-  start_server ();
+  fnl_test_ensure_display ();
 
   application = fnl_application_new ();
   g_application_register (G_APPLICATION (application), NULL, &error);

@@ -2,7 +2,7 @@ json_glib_dep = dependency('json-glib-1.0')
 
 test_support_deps = [config_dep, gio_dep, json_glib_dep, math_dep]
 test_support_dep = declare_dependency(
-  link_with: static_library('fnl-test-support', 'fnl-bench.c', 'fnl-test.c',
+  link_with: static_library('fnl-test-support', 'fnl-bench.c', 'fnl-test.c', 'fnl-test-display.c',
                             dependencies: test_support_deps),
   include_directories: include_directories('.'),
   dependencies: test_support_deps,
@@ -18,13 +18,14 @@ test_session_dep = declare_dependency(
 )
 
 # For tests that run the demo or another Vulkan program; they depend on test_vulkan_depends.
-subdir('three-queues')
-test_vulkan_depends = [fenceline_demo, three_queues_layer]
+subdir('layers')
+test_vulkan_depends = [fenceline_demo, fenceline_layer, test_layers]
 test_vulkan_dep = declare_dependency(
   link_with: static_library('fnl-test-vulkan', 'fnl-test-vulkan.c',
     c_args: [
       '-DDEMO_PATH="@0@"'.format(fenceline_demo.full_path()),
-      '-DTHREE_QUEUES_DIR="@0@"'.format(three_queues_dir),
+      '-DLAYER_DATA_DIR="@0@"'.format(layer_data_dir),
+      '-DTEST_LAYERS_DIR="@0@"'.format(test_layers_dir),
     ],
     dependencies: test_support_dep,
   ),

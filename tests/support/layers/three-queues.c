@@ -9,36 +9,9 @@
 
 #include "config.h"
 
-#include "fnl-vk-chain.h"
-
-#include <glib.h>
+#include "test-layer.h"
 
 #define N_FAMILIES 3
-
-/* There is one driver below, so its functions are the same for every instance and device. */
-static PFN_vkGetInstanceProcAddr next_instance_proc;
-static PFN_vkGetDeviceProcAddr next_device_proc;
-static VkInstance latest_instance;
-
-#define NEXT_INSTANCE(name) ((PFN_##name) next_instance_proc (latest_instance, #name))
-#define NEXT_DEVICE(device, name) ((PFN_##name) next_device_proc (device, #name))
-
-static VkResult
-create_instance (const VkInstanceCreateInfo *info,
-                 const VkAllocationCallbacks *allocator,
-                 VkInstance *instance)
-{
-  PFN_vkCreateInstance create;
-  VkResult result;
-
-  next_instance_proc = fnl_vk_chain_take_instance_link (info)->pfnNextGetInstanceProcAddr;
-  create = (PFN_vkCreateInstance) next_instance_proc (NULL, "vkCreateInstance");
-  result = create (info, allocator, instance);
-  if (result == VK_SUCCESS)
-    latest_instance = *instance;
-
-  return result;
-}
 
 static VkQueueFamilyProperties
 describe_family (uint32_t family)
@@ -92,17 +65,16 @@ create_device (VkPhysicalDevice physical,
   };
   VkDeviceCreateInfo changed = *info;
 
-  next_device_proc = fnl_vk_chain_take_device_link (info)->pfnNextGetDeviceProcAddr;
   changed.queueCreateInfoCount = 1;
   changed.pQueueCreateInfos = &queues;
 
-  return NEXT_INSTANCE (vkCreateDevice) (physical, &changed, allocator, device);
+  return test_layer_create_device (physical, &changed, allocator, device);
 }
 
 static void
 get_queue (VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
 {
-  NEXT_DEVICE (device, vkGetDeviceQueue) (device, 0, family, queue);
+  TEST_LAYER_NEXT (device, vkGetDeviceQueue) (device, 0, family, queue);
 }
 
 static void
@@ -121,56 +93,16 @@ create_command_pool (VkDevice device,
 
   changed.queueFamilyIndex = 0;
 
-  return NEXT_DEVICE (device, vkCreateCommandPool) (device, &changed, allocator, pool);
+  return TEST_LAYER_NEXT (device, vkCreateCommandPool) (device, &changed, allocator, pool);
 }
 
-static PFN_vkVoidFunction get_device_proc (VkDevice device, const char *name);
-
-static PFN_vkVoidFunction
-find_hook (const char *name)
-{
-  static const struct
-  {
-    const char *name;
-    void *function;
-  } hooks[] = {
-    { "vkCreateCommandPool", create_command_pool },
-    { "vkCreateDevice", create_device },
-    { "vkCreateInstance", create_instance },
-    { "vkGetDeviceProcAddr", get_device_proc },
-    { "vkGetDeviceQueue", get_queue },
-    { "vkGetDeviceQueue2", get_queue2 },
-    { "vkGetPhysicalDeviceQueueFamilyProperties", get_families },
-    { "vkGetPhysicalDeviceQueueFamilyProperties2", get_families2 },
-    { "vkGetPhysicalDeviceQueueFamilyProperties2KHR", get_families2 },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (hooks); i++)
-    if (g_str_equal (name, hooks[i].name))
-      return (PFN_vkVoidFunction) hooks[i].function;
-
-  return NULL;
-}
-
-static PFN_vkVoidFunction
-get_device_proc (VkDevice device, const char *name)
-{
-  return find_hook (name) ?: next_device_proc (device, name);
-}
-
-static PFN_vkVoidFunction
-get_instance_proc (VkInstance instance, const char *name)
-{
-  return find_hook (name) ?: next_instance_proc (instance, name);
-}
-
-VkResult
-vkNegotiateLoaderLayerInterfaceVersion (VkNegotiateLayerInterface *interface)
-{
-  interface->loaderLayerInterfaceVersion = 2;
-  interface->pfnGetInstanceProcAddr = get_instance_proc;
-  interface->pfnGetDeviceProcAddr = get_device_proc;
-  interface->pfnGetPhysicalDeviceProcAddr = NULL;
-
-  return VK_SUCCESS;
-}
+const TestHook test_hooks[] = {
+  { "vkCreateCommandPool", create_command_pool },
+  { "vkCreateDevice", create_device },
+  { "vkGetDeviceQueue", get_queue },
+  { "vkGetDeviceQueue2", get_queue2 },
+  { "vkGetPhysicalDeviceQueueFamilyProperties", get_families },
+  { "vkGetPhysicalDeviceQueueFamilyProperties2", get_families2 },
+  { "vkGetPhysicalDeviceQueueFamilyProperties2KHR", get_families2 },
+  { NULL },
+};

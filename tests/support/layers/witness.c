@@ -1,0 +1,59 @@
+/* A Vulkan layer for tests that sits below Fenceline's, for a program with one device.
+ *
+ * WITNESS_PRESENTS names a file that gains a byte for each present. With WITNESS_LOSE_AFTER=N, the
+ * device is lost after N calls of vkQueueSubmit2. */
+
+#include "config.h"
+
+#include "test-layer.h"
+
+#include <stdio.h>
+
+static VkDevice only_device;
+
+static VkResult
+create_device (VkPhysicalDevice physical,
+               const VkDeviceCreateInfo *info,
+               const VkAllocationCallbacks *allocator,
+               VkDevice *device)
+{
+  VkResult result = test_layer_create_device (physical, info, allocator, device);
+
+  only_device = *device;
+
+  return result;
+}
+
+static VkResult
+present (VkQueue queue, const VkPresentInfoKHR *info)
+{
+  const char *path = g_getenv ("WITNESS_PRESENTS");
+  FILE *file = path != NULL ? fopen (path, "ae") : NULL;
+
+  if (file != NULL)
+    {
+      fputc ('.', file);
+      fclose (file);
+    }
+
+  return TEST_LAYER_NEXT (only_device, vkQueuePresentKHR) (queue, info);
+}
+
+static VkResult
+submit2 (VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
+{
+  static guint64 n_calls;
+  const char *limit = g_getenv ("WITNESS_LOSE_AFTER");
+
+  if (limit != NULL && ++n_calls > g_ascii_strtoull (limit, NULL, 10))
+    return VK_ERROR_DEVICE_LOST;
+
+  return TEST_LAYER_NEXT (only_device, vkQueueSubmit2) (queue, count, infos, fence);
+}
+
+const TestHook test_hooks[] = {
+  { "vkCreateDevice", create_device },
+  { "vkQueuePresentKHR", present },
+  { "vkQueueSubmit2", submit2 },
+  { NULL },
+};

@@ -1,0 +1,173 @@
+/* Scenarios about what is in the command buffers. */
+
+#include "config.h"
+
+#include "scenario.h"
+
+void
+scenario_counts (const Stage *stage)
+{
+  VkCommandBuffer commands = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  demo_gpu_begin_label (stage->gpu, commands, "All");
+  begin_render_pass (stage, commands);
+  draw (stage, commands, TARGET_FIRST_SUBPASS, NULL, 3);
+  demo_gpu_begin_label (stage->gpu, commands, "Across subpasses");
+  draw (stage, commands, TARGET_FIRST_SUBPASS, "Known draw", 333);
+  vkCmdNextSubpass (commands, VK_SUBPASS_CONTENTS_INLINE);
+  draw (stage, commands, TARGET_SECOND_SUBPASS, NULL, 30);
+  demo_gpu_end_label (stage->gpu, commands);
+  vkCmdEndRenderPass (commands);
+
+  dispatch (stage, commands, 0, 2);
+  dispatch (stage, commands, 0, 3);
+  dispatch (stage, commands, 1, 7);
+  demo_gpu_end_label (stage->gpu, commands);
+
+  demo_gpu_run (stage->gpu, finish (commands));
+}
+
+void
+scenario_own_statistics (const Stage *stage)
+{
+  const VkQueryPoolCreateInfo info = { VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                       NULL,
+                                       0,
+                                       VK_QUERY_TYPE_PIPELINE_STATISTICS,
+                                       1,
+                                       VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT };
+  VkCommandBuffer commands;
+  VkQueryPool pool;
+
+  DEMO_CHECK (vkCreateQueryPool (stage->gpu->device, &info, NULL, &pool));
+  commands = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+  vkCmdResetQueryPool (commands, pool, 0, 1);
+  vkCmdBeginQuery (commands, pool, 0, 0);
+  dispatch (stage, commands, 0, 1);
+  vkCmdEndQuery (commands, pool, 0);
+  demo_gpu_run (stage->gpu, finish (commands));
+  vkDestroyQueryPool (stage->gpu->device, pool, NULL);
+}
+
+static VkCommandBuffer
+record_draw (const Stage *stage,
+             VkCommandBufferUsageFlags usage,
+             const char *label,
+             uint32_t n_vertices)
+{
+  VkCommandBuffer commands = begin_secondary (stage, CONTINUES | usage);
+
+  draw (stage, commands, TARGET_SECOND_SUBPASS, label, n_vertices);
+
+  return finish (commands);
+}
+
+static void
+execute_in_pass (const Stage *stage, VkCommandBuffer commands, const VkCommandBuffer secondaries[2])
+{
+  begin_render_pass (stage, commands);
+  vkCmdNextSubpass (commands, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+  vkCmdExecuteCommands (commands, 2, secondaries);
+  vkCmdEndRenderPass (commands);
+}
+
+void
+scenario_secondaries (const Stage *stage)
+{
+  const VkCommandBuffer draws[] = { record_draw (stage, 0, "Left", 6),
+                                    record_draw (stage, 0, "Right", 9) };
+  VkCommandBuffer twice = record_draw (stage, SIMULTANEOUS, "Twice", 3);
+  VkCommandBuffer computing = begin_secondary (stage, 0);
+  VkCommandBuffer primary = begin_primary (stage->gpu, GRAPHICS, 0);
+
+  dispatch (stage, computing, 0, 4);
+  finish (computing);
+
+  execute_in_pass (stage, primary, draws);
+  vkCmdExecuteCommands (primary, 1, &computing);
+  execute_in_pass (stage, primary, (VkCommandBuffer[]){ twice, twice });
+  finish (primary);
+
+  run (stage->gpu, GRAPHICS, 1, &primary);
+  run (stage->gpu, GRAPHICS, 1, &primary);
+
+  /* Long before the layer has read its results. */
+  vkFreeCommandBuffers (stage->gpu->device, stage->gpu->queues[GRAPHICS].pool, 2, draws);
+  DEMO_CHECK (vkResetCommandPool (stage->gpu->device, stage->gpu->queues[GRAPHICS].pool, 0));
+}
+
+/* Not for lavapipe 22.3, which crashes by itself on a label after a stray end. */
+void
+scenario_labels (const Stage *stage)
+{
+  const DemoGpu *gpu = stage->gpu;
+  PFN_vkQueueBeginDebugUtilsLabelEXT begin_on_queue =
+      (void *) vkGetInstanceProcAddr (gpu->instance, "vkQueueBeginDebugUtilsLabelEXT");
+  PFN_vkQueueEndDebugUtilsLabelEXT end_on_queue =
+      (void *) vkGetInstanceProcAddr (gpu->instance, "vkQueueEndDebugUtilsLabelEXT");
+  VkCommandBuffer buffers[3];
+
+  for (size_t i = 0; i < DEMO_COUNT (buffers); i++)
+    buffers[i] = begin_primary (gpu, GRAPHICS, ONE_TIME);
+
+  demo_gpu_end_label (gpu, buffers[0]);
+  demo_gpu_begin_label (gpu, buffers[0], "Across submits");
+  demo_gpu_begin_label (gpu, buffers[0], "Across buffers");
+  dispatch (stage, buffers[0], 0, 1);
+  dispatch (stage, buffers[1], 0, 2);
+  demo_gpu_end_label (gpu, buffers[1]);
+  demo_gpu_begin_label (gpu, buffers[2], "");
+  dispatch (stage, buffers[2], 0, 4);
+  demo_gpu_end_label (gpu, buffers[2]);
+  demo_gpu_end_label (gpu, buffers[2]);
+
+  for (size_t i = 0; i < DEMO_COUNT (buffers); i++)
+    finish (buffers[i]);
+
+  begin_on_queue (
+      gpu->queues[GRAPHICS].handle,
+      &(VkDebugUtilsLabelEXT){ VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "On the queue" });
+  run (gpu, GRAPHICS, 2, buffers);
+  vkFreeCommandBuffers (gpu->device, gpu->queues[GRAPHICS].pool, 2, buffers);
+  run (gpu, GRAPHICS, 1, &buffers[2]);
+  end_on_queue (gpu->queues[GRAPHICS].handle);
+}
+
+void
+scenario_reuse (const Stage *stage)
+{
+  VkCommandBuffer again = begin_primary (stage->gpu, GRAPHICS, SIMULTANEOUS);
+  VkCommandBuffer between = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  dispatch (stage, again, 0, 1);
+  dispatch (stage, between, 1, 2);
+  demo_gpu_submit (stage->gpu, GRAPHICS, &(DemoBatch){ finish (again) });
+  run (stage->gpu, GRAPHICS, 4, (VkCommandBuffer[]){ again, finish (between), again, again });
+
+  /* Enough passes for several chunks of queries, in a buffer that is recorded anew. */
+  demo_gpu_begin_commands (again, ONE_TIME);
+  for (int i = 0; i < 100; i++)
+    dispatch (stage, again, i % 2, 5);
+  demo_gpu_run (stage->gpu, finish (again));
+}
+
+void
+scenario_suspended (const Stage *stage)
+{
+  VkCommandBuffer first = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+  VkCommandBuffer second = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  begin_rendering (first, VK_RENDERING_SUSPENDING_BIT, 0);
+  draw (stage, first, TARGET_DYNAMIC, "Before", 3);
+  vkCmdEndRendering (first);
+
+  begin_rendering (second, VK_RENDERING_RESUMING_BIT, 0);
+  draw (stage, second, TARGET_DYNAMIC, "After", 6);
+  vkCmdEndRendering (second);
+
+  begin_rendering (second, 0, TWO_VIEWS);
+  draw (stage, second, TARGET_MULTIVIEW, "Both eyes", 12);
+  vkCmdEndRendering (second);
+
+  run (stage->gpu, GRAPHICS, 2, (VkCommandBuffer[]){ finish (first), finish (second) });
+}

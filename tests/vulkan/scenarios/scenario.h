@@ -1,0 +1,70 @@
+/* A Vulkan program that does one exactly known thing, for the layer to be checked against. It does
+ * not link the trace library. */
+
+#pragma once
+
+#include "demo-gpu.h"
+
+#define GRAPHICS DEMO_QUEUE_GRAPHICS
+#define ONE_TIME VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT
+#define SIMULTANEOUS VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
+#define CONTINUES VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT
+
+#define TWO_VIEWS 3
+
+/* None has attachments. */
+typedef enum
+{
+  TARGET_FIRST_SUBPASS,
+  TARGET_SECOND_SUBPASS,
+  TARGET_DYNAMIC,
+  TARGET_MULTIVIEW,
+  N_TARGETS,
+} Target;
+
+typedef struct
+{
+  DemoGpu *gpu;
+  VkRenderPass pass; /* "Two steps" */
+  VkFramebuffer framebuffer;
+  VkPipelineLayout layout;
+  VkPipeline drawing[N_TARGETS];
+  VkPipeline computing[2]; /* "First kernel", and one without a name; 8 invocations a group */
+} Stage;
+
+Stage stage_create (void);
+void stage_destroy (const Stage *stage);
+
+VkCommandBuffer begin_primary (const DemoGpu *gpu,
+                               DemoQueueKind queue,
+                               VkCommandBufferUsageFlags usage);
+
+/* With CONTINUES, it is for the second subpass. */
+VkCommandBuffer begin_secondary (const Stage *stage, VkCommandBufferUsageFlags usage);
+VkCommandBuffer finish (VkCommandBuffer commands);
+
+void begin_render_pass (const Stage *stage, VkCommandBuffer commands);
+void begin_rendering (VkCommandBuffer commands, VkRenderingFlags flags, uint32_t view_mask);
+
+/* Inside a label of its own, unless @label is NULL. */
+void draw (const Stage *stage,
+           VkCommandBuffer commands,
+           Target target,
+           const char *label,
+           uint32_t n_vertices);
+void dispatch (const Stage *stage, VkCommandBuffer commands, int kernel, uint32_t n_groups);
+
+/* One batch through vkQueueSubmit, and a wait for its fence. */
+void run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkCommandBuffer *buffers);
+
+#define SCENARIOS(X)                                                                               \
+  X (bound_memory)                                                                                 \
+  X (counts)                                                                                       \
+  X (devices)                                                                                      \
+  X (fork)                                                                                         \
+  X (host_signal)                                                                                  \
+  X (labels) X (lost_device) X (markers) X (own_statistics) X (reuse) X (secondaries)              \
+      X (suspended) X (cost)
+
+#define DECLARE_SCENARIO(name) void scenario_##name (const Stage *stage);
+SCENARIOS (DECLARE_SCENARIO)

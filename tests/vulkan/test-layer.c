@@ -1,0 +1,329 @@
+/* The layer under the scenarios and the demo, with the validation layer below it. */
+
+#include "config.h"
+
+#include "test-vulkan.h"
+
+#define KIB 1024
+
+static FnlSession *
+record_in (GStrv environment, const char *scenario)
+{
+  char *path = fnl_test_vulkan_record ((const char *[]){ SCENARIOS_PATH, scenario, NULL },
+                                       (const char *const *) environment);
+
+  g_strfreev (environment);
+
+  return load_recording (path);
+}
+
+static FnlSession *
+record_scenario (FnlTestDriver driver, const char *scenario)
+{
+  GStrv environment =
+      dup_environment (driver, WITH_LAYER | (driver == LAVAPIPE ? WITH_STATISTICS : 0));
+
+  /* These two exit without cleaning up, on purpose. */
+  if (g_str_equal (scenario, "fork") || g_str_equal (scenario, "bound_memory"))
+    environment = g_environ_setenv (environment, "ASAN_OPTIONS", "detect_leaks=0", TRUE);
+
+  return record_in (environment, scenario);
+}
+
+static void
+assert_passes (const FnlSession *session, const char *queue, const char *expected)
+{
+  g_autofree char *passes = dup_passes (session, get_track (session, queue), FNL_FRAME_NONE);
+
+  g_assert_cmpstr (passes, ==, expected);
+}
+
+typedef struct
+{
+  const char *scenario;
+  FnlTestDriver driver;
+  const char *problems;
+  const char *passes;
+} Expectation;
+
+#define SECONDARIES "Two steps (Left 6v, Right 9v), First kernel 32c, Two steps"
+
+static const Expectation expectations[] = {
+  { "counts", LAVAPIPE, "",
+    "All (Two steps 3v (Across subpasses 30v (Known draw 333v)), First kernel 40c, Dispatch 56c)" },
+  { "secondaries", LAVAPIPE, "untimed-pass", SECONDARIES ", " SECONDARIES },
+  { "suspended", LAVAPIPE, "",
+    "Render pass 16×16 (Before 3v, After 6v), Render pass 16×16 (Both eyes 24v)" },
+  { "own_statistics", LAVAPIPE, "statistics-in-use", "First kernel" },
+  { "fork", LAVAPIPE, "", "Before the fork, After the fork" },
+  { "labels", THREE_QUEUES, "approximate-gpu-clock unbalanced-labels",
+    "On the queue (Across submits (Across buffers (First kernel, First kernel), Unnamed label (First kernel)))" },
+};
+
+static void
+test_passes (gconstpointer data)
+{
+  const Expectation *expected = data;
+  g_autoptr (FnlSession) session = record_scenario (expected->driver, expected->scenario);
+
+  assert_passes (session, "Graphics", expected->passes);
+  assert_problems (session, expected->problems);
+  assert_causes_come_first (session);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkCreateGraphicsPipelines"), ==, 4);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkCreateComputePipelines"), ==, 2);
+}
+
+static void
+test_reuse (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "reuse");
+  g_autoptr (GString) expected = g_string_new (
+      "First kernel 8c, First kernel 8c, Dispatch 16c, First kernel 8c, First kernel 8c");
+
+  for (int i = 0; i < 50; i++)
+    g_string_append (expected, ", First kernel 40c, Dispatch 40c");
+
+  assert_passes (session, "Graphics", expected->str);
+  assert_problems (session, "");
+  g_assert_cmpuint (fnl_paged_array_length (&get_track (session, "Graphics")->work), ==, 3);
+}
+
+static void
+test_markers (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "markers");
+
+  assert_passes (session, "GPU 2 Graphics queue 0.0", "Old marker");
+  assert_problems (session, "");
+}
+
+static void
+test_devices (gconstpointer data)
+{
+  FnlTestDriver driver = GPOINTER_TO_INT (data);
+  g_autoptr (FnlSession) session = record_scenario (driver, "devices");
+
+  assert_passes (session, "Graphics", "On the first");
+  assert_passes (session,
+                 driver == LAVAPIPE ? "GPU 2 Graphics queue 0.0" : "GPU 2 Transfer queue 2.0",
+                 "On the second");
+  assert_passes (session,
+                 driver == LAVAPIPE ? "GPU 3 Graphics queue 0.0" : "GPU 3 Transfer queue 2.0",
+                 "On the third");
+  assert_problems (session, driver == LAVAPIPE ? "" : "approximate-gpu-clock");
+}
+
+static void
+test_semaphores (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "host_signal");
+  const FnlTrack *queue = get_track (session, "Graphics");
+  const FnlFence *baton = get_fence (session, "Baton"), *gate = get_fence (session, "Gate");
+  const FnlFenceMarker *wait = fnl_paged_array_get (&gate->waits, 0);
+  const FnlFenceMarker *opening = fnl_fence_resolve (gate, wait->value);
+  const FnlRange *stall;
+
+  assert_passes (session, "Graphics", "Gives, Takes, Gives, Takes, Held up");
+  assert_problems (session, "");
+  g_assert_cmpuint (assert_causes_come_first (session), ==, 1);
+
+  g_assert_cmpuint (fnl_paged_array_length (&baton->waits), ==, 2);
+  for (guint64 i = 0; i < 2; i++)
+    {
+      const FnlFenceMarker *signal =
+          fnl_fence_resolve (baton, fnl_paged_array_at (&baton->waits, FnlFenceMarker, i)->value);
+
+      g_assert_cmpint (signal->time, ==, fnl_paged_array_at (&queue->work, FnlGpuWork, 2 * i)->end);
+    }
+
+  g_assert_cmpuint (wait->value, ==, 1 << 30);
+  g_assert_cmpuint (opening->value, ==, (1 << 30) + 5);
+  g_assert_cmpint (session->tracks[opening->track]->kind, ==, FNL_TRACK_THREAD);
+
+  g_assert_cmpuint (fnl_paged_array_length (&queue->stalls), ==, 1);
+  stall = fnl_paged_array_get (&queue->stalls, 0);
+  g_assert_cmpint (stall->start, ==, wait->cpu.time);
+  g_assert_cmpint (stall->end, >=, opening->time);
+}
+
+static void
+test_lost_device (void)
+{
+  GStrv environment = fnl_test_vulkan_add_test_layer (
+      dup_environment (LAVAPIPE, WITH_LAYER | WITHOUT_VALIDATION), "witness");
+  g_autoptr (FnlSession) session =
+      record_in (g_environ_setenv (environment, "WITNESS_LOSE_AFTER", "1", TRUE), "lost_device");
+
+  assert_passes (session, "Graphics", "Before the loss");
+  assert_problems (session, "device-lost");
+}
+
+static void
+assert_allocation (const FnlMemorySnapshot *snapshot,
+                   guint index,
+                   const char *name,
+                   guint64 size,
+                   const char *pool)
+{
+  const FnlMemoryAllocation *allocation =
+      &g_array_index (snapshot->allocations, FnlMemoryAllocation, index);
+
+  g_assert_cmpstr (allocation->name, ==, name);
+  g_assert_cmpuint (allocation->size, ==, size);
+  g_assert_cmpstr (allocation->usage, ==, "Index | Vertex");
+  g_assert_cmpstr (g_array_index (snapshot->pools, FnlMemoryPool, allocation->pool).name, ==, pool);
+}
+
+/* The scenario also exits with its device alive. */
+static void
+test_memory (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "bound_memory");
+  const FnlMemorySnapshot *snapshot =
+      session->memory_snapshots->pdata[session->memory_snapshots->len - 1];
+  const FnlMemoryPool *pools = (const FnlMemoryPool *) snapshot->pools->data;
+  const FnlCounter *allocated = get_counter (session, "Device heap 0 allocated");
+
+  assert_passes (session, "Graphics", "Last words");
+  assert_problems (session, "");
+
+  g_assert_cmpuint (snapshot->allocations->len, ==, 3);
+  assert_allocation (snapshot, 0, "Rocks", 128 * KIB, "Meshes (block 1)");
+  assert_allocation (snapshot, 1, "Alias", 192 * KIB, "Meshes (block 1)");
+  assert_allocation (snapshot, 2, "Alone", 4096 * KIB, "Dedicated (type 0)");
+
+  g_assert_cmpuint (snapshot->pools->len, ==, 2);
+  g_assert_cmpuint (pools[0].allocated, ==, 1024 * KIB);
+  g_assert_cmpuint (pools[0].used, ==, 256 * KIB);
+  g_assert_cmpfloat_with_epsilon (pools[0].fragmentation, 1.0 / 3, 1e-9);
+  g_assert_cmpuint (pools[1].dedicated, ==, 4096 * KIB);
+  g_assert_cmpuint (g_array_index (snapshot->heaps, FnlMemoryHeap, 0).used, ==, (256 + 4096) * KIB);
+
+  g_assert_cmpfloat (fnl_counter_get_value_at (allocated, session->extent.end), ==, 5120 * KIB);
+  g_assert_cmpfloat (fnl_counter_get_extremes (allocated, 0, allocated->samples.end).max, ==,
+                     (5120 + 64) * KIB);
+  g_assert_cmpfloat (
+      fnl_counter_get_value_at (get_counter (session, "Device heap 0 bound"), session->extent.end),
+      ==, (128 + 192 + 4096) * KIB);
+}
+
+static void
+test_three_queues (void)
+{
+  g_autoptr (FnlSession) session = record_demo (THREE_QUEUES, WITH_LAYER, "--no-gpu-trace");
+  g_autofree char *uploads = dup_passes (session, get_track (session, "Transfer"), 7);
+  g_autofree char *simulation = dup_passes (session, get_track (session, "Compute"), 7);
+
+  assert_problems (session, "approximate-gpu-clock");
+  assert_demo_queues (session, 20);
+  g_assert_cmpstr (uploads, ==, "Upload (Copy scene, Copy clouds)");
+  g_assert_cmpstr (simulation, ==, "Simulate fireflies (Firefly drift)");
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "Render to Shadow map"), ==, 20);
+}
+
+static void
+test_nothing_twice (void)
+{
+  g_autoptr (FnlSession) session = record_demo (THREE_QUEUES, WITH_LAYER, NULL);
+
+  assert_problems (session, "");
+  assert_demo_queues (session, 20);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "Shadows"), ==, 20);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "Render to Shadow map"), ==, 0);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkQueueSubmit2"), ==, 4 * 20);
+}
+
+static void
+test_no_timestamps (void)
+{
+  g_auto (GStrv) environment =
+      g_environ_setenv (dup_environment (THREE_QUEUES, WITH_LAYER | WITH_STATISTICS),
+                        "THREE_QUEUES_TIMESTAMP_BITS", "64,36,0", TRUE);
+  g_autoptr (FnlSession) session = load_recording (
+      fnl_test_record_demo_in ((const char *const *) environment, "--no-gpu-trace --frames 4"));
+  const FnlTrack *transfer = get_track (session, "Transfer");
+
+  g_assert_nonnull (fnl_test_find_problem (session, "no-timestamps"));
+  g_assert_nonnull (fnl_test_find_problem (session, "no-statistics"));
+  g_assert_cmpuint (fnl_paged_array_length (&transfer->work), ==, 0);
+  g_assert_cmpuint (fnl_paged_array_length (&transfer->fence_markers), ==, 2 * 4);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "Simulate fireflies"), ==, 4);
+  g_assert_cmpuint (assert_causes_come_first (session), ==, 4);
+}
+
+static GBytes *
+take_picture (Setup setup, guint n_frames)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("picture.ppm");
+  g_autofree char *quoted = g_shell_quote (path);
+  g_autofree char *arguments =
+      g_strdup_printf ("--no-gpu-trace --frames %u --screenshot %s", n_frames, quoted);
+  g_autoptr (FnlSession) session = record_demo (LAVAPIPE, setup, arguments);
+  char *contents;
+  gsize size;
+
+  g_assert_cmpuint (fnl_session_get_counts (session).gpu_queues, ==, setup & WITH_LAYER ? 1 : 0);
+  g_assert_true (g_file_get_contents (path, &contents, &size, NULL));
+
+  return g_bytes_new_take (contents, size);
+}
+
+static void
+test_same_picture (void)
+{
+  g_autoptr (GBytes) plain = take_picture (WITHOUT_VALIDATION, 4);
+  g_autoptr (GBytes) earlier = take_picture (WITHOUT_VALIDATION, 3);
+  g_autoptr (GBytes) measured = take_picture (WITH_LAYER | WITH_STATISTICS, 4);
+
+  g_assert_true (g_bytes_equal (plain, measured));
+  g_assert_false (g_bytes_equal (plain, earlier));
+}
+
+static void
+test_off_unless_asked (void)
+{
+  g_auto (GStrv) environment =
+      g_environ_unsetenv (dup_environment (LAVAPIPE, WITH_LAYER | WITHOUT_VALIDATION), "FENCELINE");
+  g_autofree char *path = fnl_test_vulkan_record (
+      (const char *[]){ SCENARIOS_PATH, "counts", NULL }, (const char *const *) environment);
+
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+}
+
+/* Reusable buffers hold queries even so, and those must still be reset. */
+static void
+test_nobody_listens (void)
+{
+  g_auto (GStrv) environment = dup_environment (LAVAPIPE, WITH_LAYER);
+  g_autoptr (FnlTestRun) run = fnl_test_run_in (
+      (const char *[]){ SCENARIOS_PATH, "secondaries", NULL }, (const char *const *) environment);
+
+  g_assert_cmpstr (run->out, ==, "");
+  g_assert_cmpint (run->status, ==, 0);
+}
+
+void
+add_layer_tests (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (expectations); i++)
+    {
+      g_autofree char *path = g_strconcat ("/layer/passes/", expectations[i].scenario, NULL);
+
+      g_test_add_data_func (path, &expectations[i], test_passes);
+    }
+
+  g_test_add_func ("/layer/passes/reuse", test_reuse);
+  g_test_add_func ("/layer/passes/markers", test_markers);
+  g_test_add_data_func ("/layer/devices/one-queue", GINT_TO_POINTER (LAVAPIPE), test_devices);
+  g_test_add_data_func ("/layer/devices/transfer-queue", GINT_TO_POINTER (THREE_QUEUES),
+                        test_devices);
+  g_test_add_func ("/layer/devices/lost", test_lost_device);
+  g_test_add_func ("/layer/semaphores", test_semaphores);
+  g_test_add_func ("/layer/memory", test_memory);
+  g_test_add_func ("/layer/three-queues", test_three_queues);
+  g_test_add_func ("/layer/nothing-twice", test_nothing_twice);
+  g_test_add_func ("/layer/no-timestamps", test_no_timestamps);
+  g_test_add_func ("/layer/same-picture", test_same_picture);
+  g_test_add_func ("/layer/off-unless-asked", test_off_unless_asked);
+  g_test_add_func ("/layer/nobody-listens", test_nobody_listens);
+}

@@ -1,0 +1,134 @@
+/* A viewer that attaches late and sends commands, to the demo and to the layer. */
+
+#include "config.h"
+
+#include "fnl-recording.h"
+#include "test-vulkan.h"
+
+typedef struct
+{
+  GSubprocess *process;
+  FnlRecording *recording;
+  FnlSession *session;
+} Viewer;
+
+#define WAIT_UNTIL(viewer, condition)                                                              \
+  for (gint64 deadline = g_get_monotonic_time () + PATIENCE;                                       \
+       (viewer)->session == NULL || !(condition); refresh (viewer))                                \
+  g_assert_cmpint (g_get_monotonic_time (), <, deadline)
+
+static void
+refresh (Viewer *viewer)
+{
+  g_usleep (5 * G_TIME_SPAN_MILLISECOND);
+  while (g_main_context_iteration (NULL, FALSE))
+    ;
+
+  g_clear_pointer (&viewer->session, fnl_session_unref);
+  viewer->session = fnl_recording_ref_session (viewer->recording);
+}
+
+/* Attaches once the program has presented a frame. */
+static Viewer
+attach_late (Setup setup, const char *const *argv)
+{
+  static const FnlRecordingFuncs no_funcs;
+  g_autoptr (GSubprocessLauncher) launcher = new_window_launcher (setup | WITHOUT_VALIDATION);
+  g_autofree char *presents = fnl_test_dup_scratch_path ("presents");
+  g_autoptr (GError) error = NULL;
+  Viewer viewer = { 0 };
+  FnlSource *source;
+
+  g_subprocess_launcher_setenv (launcher, "WITNESS_PRESENTS", presents, TRUE);
+  viewer.process = g_subprocess_launcher_spawnv (launcher, argv, &error);
+  g_assert_no_error (error);
+  wait_for_presents (presents, 1);
+
+  source = fnl_source_new_for_pid (
+      g_ascii_strtoull (g_subprocess_get_identifier (viewer.process), NULL, 10), &error);
+  g_assert_no_error (error);
+  viewer.recording = fnl_recording_new (source, &(FnlRecordingOptions){ 0 }, &no_funcs, NULL);
+
+  return viewer;
+}
+
+static void
+leave (Viewer *viewer)
+{
+  fnl_recording_close (viewer->recording);
+  fnl_session_unref (viewer->session);
+  g_subprocess_force_exit (viewer->process);
+  g_assert_true (g_subprocess_wait (viewer->process, NULL, NULL));
+  g_object_unref (viewer->process);
+}
+
+static void
+switch_statistics (Viewer *viewer, gboolean enabled)
+{
+  fnl_recording_send_command (viewer->recording,
+                              &(FnlTraceCommand){ 1, FNL_TRACE_COMMAND_SET_KINDS,
+                                                  FNL_TRACE_KIND_GPU_STATISTICS, enabled, "" });
+}
+
+/* Of the latest pass of that name. */
+static gboolean
+has_statistics (const FnlSession *session, const char *name)
+{
+  g_autoptr (GArray) spans = list_spans (session, FNL_TRACK_GPU_QUEUE, name);
+  const FnlTrack *queue = get_track (session, "Graphics");
+  FnlSpanRef ref = fnl_track_find_span (queue, 0, &g_array_index (spans, FnlSpan, spans->len - 1));
+  FnlArg arg;
+
+  return fnl_args_find (fnl_track_get_span_args (queue, ref), FNL_ARG_STATISTICS, &arg);
+}
+
+static void
+test_commands (gconstpointer data)
+{
+  Setup setup = GPOINTER_TO_INT (data);
+  Viewer viewer =
+      attach_late (setup, (const char *[]){ fnl_test_get_demo_path (), "--size", "64x36",
+                                            setup & WITH_LAYER ? "--no-gpu-trace" : NULL, NULL });
+  guint n_unasked = setup & WITH_LAYER ? 1 : 0;
+  const FnlMemorySnapshot *snapshot;
+
+  WAIT_UNTIL (&viewer, count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "Sky") > 0);
+  g_assert_false (has_statistics (viewer.session, "Sky"));
+  switch_statistics (&viewer, TRUE);
+  WAIT_UNTIL (&viewer, has_statistics (viewer.session, "Sky"));
+  switch_statistics (&viewer, FALSE);
+  WAIT_UNTIL (&viewer, !has_statistics (viewer.session, "Sky"));
+
+  WAIT_UNTIL (&viewer, viewer.session->memory_snapshots->len == n_unasked);
+  fnl_recording_send_command (
+      viewer.recording, &(FnlTraceCommand){ 1, FNL_TRACE_COMMAND_MEMORY_SNAPSHOT, .text = "" });
+  WAIT_UNTIL (&viewer, viewer.session->memory_snapshots->len > n_unasked);
+  snapshot = viewer.session->memory_snapshots->pdata[n_unasked];
+  g_assert_cmpuint (snapshot->allocations->len, ==, setup & WITH_LAYER ? 14 : 16);
+
+  g_assert_cmpuint (fnl_paged_array_length (&get_fence (viewer.session, "Drawn")->signals), >, 0);
+  assert_problems (viewer.session, "");
+  leave (&viewer);
+}
+
+/* It records its commands once, long before the viewer comes. */
+static void
+test_reused_commands (void)
+{
+  Viewer viewer = attach_late (
+      WITH_LAYER, (const char *[]){ "vkcube", "--width", "64", "--height", "64", NULL });
+
+  WAIT_UNTIL (&viewer, count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "Render pass 64×64") > 0);
+  assert_problems (viewer.session, "");
+  switch_statistics (&viewer, TRUE);
+  WAIT_UNTIL (&viewer, fnl_test_find_problem (viewer.session, "statistics-too-late") != NULL);
+  leave (&viewer);
+}
+
+void
+add_live_tests (void)
+{
+  g_test_add_data_func ("/live/demo", GINT_TO_POINTER (0), test_commands);
+  g_test_add_data_func ("/live/layer", GINT_TO_POINTER (WITH_LAYER), test_commands);
+  g_test_add_func ("/live/reused-commands", test_reused_commands);
+}

@@ -1,0 +1,164 @@
+/* The parts of the layer that need no driver. */
+
+#include "config.h"
+
+#include "fnl-vk-chain-edit.h"
+#include "fnl-vk-clock.h"
+#include "fnl-vk-containers.h"
+#include "fnl-vk-usage.h"
+#include "test-vulkan.h"
+
+#define SECOND G_GINT64_CONSTANT (1000000000)
+
+static void
+test_map (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (5);
+  char values[300], *expected[G_N_ELEMENTS (values)] = { NULL };
+  FnlVkMap map = { 0 };
+  size_t cursor = 0, n_listed = 0;
+
+  for (int step = 0; step < 20000; step++)
+    {
+      guint index = g_rand_int_range (random, 0, G_N_ELEMENTS (values));
+      guint64 key = (guint64) index << (index % 2 == 0 ? 4 : 40);
+
+      g_assert_true (fnl_vk_map_get (&map, key) == expected[index]);
+      if (expected[index] != NULL)
+        g_assert_true (fnl_vk_map_take (&map, key) == g_steal_pointer (&expected[index]));
+      else
+        g_assert_true (fnl_vk_map_add (&map, key, expected[index] = &values[index]));
+    }
+
+  for (char *value; (value = fnl_vk_map_next (&map, &cursor)) != NULL; n_listed++)
+    g_assert_true (value == expected[value - values]);
+  g_assert_cmpuint (n_listed, ==, map.count);
+  fnl_vk_map_clear (&map);
+}
+
+static void
+test_clock_wraps (void)
+{
+  const guint64 mask = (G_GUINT64_CONSTANT (1) << 36) - 1;
+  const FnlVkClock clock = { .period = 52.5, .ticks = mask - 9, .time = 1000 * SECOND };
+  const gint64 ten_wraps = (gint64) (mask + 1) * 525;
+
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, 10, 36, clock.time), ==, clock.time + 1050);
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, mask - 29, 36, clock.time), ==, clock.time - 1050);
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, 10 | ~mask, 36, clock.time), ==,
+                   clock.time + 1050);
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, 10, 36, clock.time + ten_wraps + SECOND), ==,
+                   clock.time + ten_wraps + 1050);
+}
+
+/* A double cannot hold such ticks, only their difference. */
+static void
+test_clock_is_exact (void)
+{
+  const FnlVkClock clock = { .period = 1, .ticks = G_MAXUINT64 - 1000, .time = SECOND };
+
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, G_MAXUINT64 - 999, 64, SECOND), ==, SECOND + 1);
+}
+
+static gint64 host_time;
+
+/* A GPU clock that gains a part in 10,000. Only every fourth sample is a good one. */
+static VkResult
+sample_drifting_clock (VkDevice device,
+                       uint32_t count,
+                       const VkCalibratedTimestampInfoEXT *infos,
+                       uint64_t *values,
+                       uint64_t *deviation)
+{
+  static guint n_samples;
+
+  *deviation = ++n_samples % 4 == 2 ? 10 : 50000;
+  values[0] = host_time + host_time / 10000;
+  values[1] = host_time + *deviation - 10;
+
+  return VK_SUCCESS;
+}
+
+static void
+test_clock_follows_drift (void)
+{
+  FnlVkClock clock = { .period = 1 };
+
+  for (host_time = SECOND; host_time < 100 * SECOND; host_time += SECOND)
+    {
+      fnl_vk_clock_calibrate (&clock, sample_drifting_clock, VK_NULL_HANDLE);
+      g_assert_cmpint (fnl_vk_clock_to_time (&clock, host_time + host_time / 10000, 64, host_time),
+                       ==, host_time);
+    }
+}
+
+static void
+test_clock_constrained (void)
+{
+  FnlVkClock clock = { .period = 1 };
+
+  fnl_vk_clock_constrain (&clock, 500, 64, 1000, 2000);
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, 500, 64, 1000), ==, 1000);
+  fnl_vk_clock_constrain (&clock, 600, 64, 1150, 2000);
+  fnl_vk_clock_constrain (&clock, 700, 64, 1200, 2000);
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, 700, 64, 1000), ==, 1250);
+  fnl_vk_clock_constrain (&clock, 800, 64, 1200, 1330);
+  g_assert_cmpint (fnl_vk_clock_to_time (&clock, 700, 64, 1000), ==, 1230);
+}
+
+static void
+test_chain_edit (void)
+{
+  static const VkPhysicalDeviceVulkan13Features last = {
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES
+  };
+  static const VkBaseInStructure unknown = { VK_STRUCTURE_TYPE_MAX_ENUM, (void *) &last };
+  static const VkPhysicalDeviceVulkan12Features second = {
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, (void *) &unknown,
+    .subgroupBroadcastDynamicId = TRUE
+  };
+  static const VkPhysicalDeviceFeatures2 first = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                                   (void *) &second };
+  FnlVkChainCopies copies = { 0 };
+  const void *head = &first;
+  const VkPhysicalDeviceVulkan12Features *copy =
+      (void *) *fnl_vk_chain_edit (&copies, &head, second.sType);
+
+  g_assert_true (head != &first && copy != &second);
+  g_assert_cmpmem (copy, sizeof *copy, &second, sizeof second);
+  g_assert_true (fnl_vk_chain_find (head, second.sType) == copy);
+  g_assert_true (*fnl_vk_chain_edit (&copies, &head, second.sType) == (void *) copy);
+
+  g_assert_null (fnl_vk_chain_edit (&copies, &head, last.sType));
+  g_assert_true (fnl_vk_chain_find (head, last.sType) == &last);
+}
+
+static void
+assert_usage (guint32 usage, gboolean is_image, const char *expected)
+{
+  FnlVkUsageText described = fnl_vk_usage_describe (usage, is_image);
+
+  g_assert_cmpstr (described.text, ==, expected);
+}
+
+static void
+test_usage (void)
+{
+  assert_usage (0, FALSE, "");
+  assert_usage (VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+                FALSE, "Indirect | DeviceAddress");
+  assert_usage (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | 1U << 31, TRUE,
+                "Sampled | InputAttachment | 0x80000000");
+}
+
+void
+add_part_tests (void)
+{
+  g_test_add_func ("/parts/map", test_map);
+  g_test_add_func ("/parts/clock/wraps", test_clock_wraps);
+  g_test_add_func ("/parts/clock/is-exact", test_clock_is_exact);
+  g_test_add_func ("/parts/clock/follows-drift", test_clock_follows_drift);
+  g_test_add_func ("/parts/clock/constrained", test_clock_constrained);
+  g_test_add_func ("/parts/chain-edit", test_chain_edit);
+  g_test_add_func ("/parts/usage", test_usage);
+}

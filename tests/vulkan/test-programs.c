@@ -1,0 +1,195 @@
+/* Programs with windows, most of them other people's, under the layer on lavapipe. */
+
+#include "config.h"
+
+#include "test-vulkan.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define LEAST_FRAMES 15
+
+typedef struct
+{
+  const char *command;
+  const char *title; /* of the window to press Escape in; NULL if it ends by itself */
+  gboolean uses_zink;
+} Program;
+
+static void
+press_escape (void)
+{
+  g_autoptr (FnlTestRun) run = fnl_test_run ((const char *[]){ "xdotool", "key", "Escape", NULL });
+
+  g_assert_cmpint (run->status, ==, 0);
+}
+
+/* Without a window manager, keys go to the window under the pointer. */
+static void
+resize_and_point_at (const char *title)
+{
+  g_autoptr (FnlTestRun) run =
+      fnl_test_run ((const char *[]){ "xdotool", "search", "--name", title, "windowsize", "120",
+                                      "90", "mousemove", "--window", "%1", "20", "20", NULL });
+
+  g_assert_cmpint (run->status, ==, 0);
+}
+
+/* Resizes the window, so that the swapchain is made anew, and later presses Escape. */
+static void
+play (const Program *program, const char *presents)
+{
+  wait_for_presents (presents, 1);
+  resize_and_point_at (program->title);
+  wait_for_presents (presents, count_presents (presents) + LEAST_FRAMES);
+  press_escape ();
+}
+
+/* Returns what it printed. */
+static char *
+run_program (const Program *program, Setup setup, const char *recording, const char *presents)
+{
+  g_autofree char *log = fnl_test_dup_scratch_path ("log");
+  g_autoptr (GSubprocessLauncher) launcher = new_window_launcher (setup);
+  g_autoptr (GSubprocess) process = NULL;
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) argv = NULL;
+  char *output;
+
+  g_subprocess_launcher_setenv (launcher, "FENCELINE_OUTPUT", recording, TRUE);
+  g_subprocess_launcher_setenv (launcher, "WITNESS_PRESENTS", presents, TRUE);
+  if (program->uses_zink)
+    {
+      g_subprocess_launcher_setenv (launcher, "MESA_LOADER_DRIVER_OVERRIDE", "zink", TRUE);
+      g_subprocess_launcher_setenv (launcher, "LIBGL_ALWAYS_SOFTWARE", "1", TRUE);
+    }
+
+  g_remove (presents);
+  g_remove (log);
+  g_subprocess_launcher_set_stdout_file_path (launcher, log);
+  g_assert_true (g_shell_parse_argv (program->command, NULL, &argv, NULL));
+  process = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, &error);
+  g_assert_no_error (error);
+
+  if (program->title != NULL)
+    play (program, presents);
+  g_subprocess_wait_check (process, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_true (g_file_get_contents (log, &output, NULL, NULL));
+
+  return output;
+}
+
+/* A program may have faults of its own, so it is run without the layer to learn which. */
+static void
+assert_no_new_message (const Program *program, const char *output)
+{
+  g_autoptr (GRegex) pattern = g_regex_new ("Validation [A-Za-z ]+: \\[ \\S+ \\]", 0, 0, NULL);
+  g_autofree char *unused = fnl_test_dup_scratch_path ("unused");
+  g_autofree char *presents = fnl_test_dup_scratch_path ("plain-presents");
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *plain = NULL;
+
+  for (g_regex_match (pattern, output, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    {
+      g_autofree char *message = g_match_info_fetch (match, 0);
+
+      if (plain == NULL)
+        plain = run_program (program, 0, unused, presents);
+      if (strstr (plain, message) == NULL)
+        g_error ("The layer causes %s in:\n%s", message, output);
+    }
+}
+
+static FnlSession *
+record_program (const Program *program, guint64 *n_presents)
+{
+  g_autofree char *presents = fnl_test_dup_scratch_path ("presents");
+  char *recording = fnl_test_dup_scratch_path ("program.fnl");
+  g_autofree char *output =
+      run_program (program, WITH_LAYER | WITH_STATISTICS, recording, presents);
+  FnlSession *session = load_recording (recording);
+
+  assert_no_new_message (program, output);
+  assert_problems (session, "");
+
+  *n_presents = count_presents (presents);
+  g_assert_cmpuint (*n_presents, >=, LEAST_FRAMES);
+  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, *n_presents);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkQueuePresentKHR"), ==, *n_presents);
+  g_assert_cmpuint (fnl_session_get_counts (session).gpu_spans, >=, *n_presents);
+  assert_causes_come_first (session);
+
+  return session;
+}
+
+/* Lavapipe's present returns only once the frame is drawn, so each one sees work complete. */
+static void
+assert_work_ends_before_present (const FnlSession *session)
+{
+  const FnlTrack *queue = get_track (session, "Graphics queue 0.0");
+  g_autoptr (GArray) presents = list_spans (session, FNL_TRACK_THREAD, "vkQueuePresentKHR");
+  guint n_checked = 0;
+
+  FOR_EACH_ITEM (FnlGpuWork, work, &queue->work)
+    for (const FnlSpan *present = (FnlSpan *) presents->data;
+         present < (FnlSpan *) presents->data + presents->len; present++)
+      if (present->start > work->submit.time)
+        {
+          g_assert_cmpint (work->end, <=, present->end);
+          n_checked++;
+          break;
+        }
+
+  g_assert_cmpuint (n_checked, >=, presents->len);
+}
+
+static void
+test_vkcube (void)
+{
+  static const Program vkcube = { "vkcube --c 20 --width 120 --height 90" };
+  guint64 n_presents;
+  g_autoptr (FnlSession) session = record_program (&vkcube, &n_presents);
+  g_autofree char *passes = dup_passes (session, get_track (session, "Graphics queue 0.0"), 9);
+
+  g_assert_cmpuint (n_presents, ==, 20);
+  g_assert_cmpstr (passes, ==, "Render pass 120×90 36v");
+  g_assert_cmpuint (assert_causes_come_first (session), ==, 21);
+  assert_work_ends_before_present (session);
+}
+
+static void
+test_gears (gconstpointer program)
+{
+  guint64 n_presents;
+  g_autoptr (FnlSession) session = record_program (program, &n_presents);
+
+  assert_work_ends_before_present (session);
+}
+
+/* Its own frames and queues win over those of the layer. */
+static void
+test_demo_window (void)
+{
+  g_autofree char *path = g_shell_quote (fnl_test_get_demo_path ());
+  g_autofree char *command = g_strconcat (path, " --size 128x72 --fps 0", NULL);
+  guint64 n_presents;
+  g_autoptr (FnlSession) session =
+      record_program (&(Program){ command, "Fenceline Demo" }, &n_presents);
+
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkCreateSwapchainKHR"), >=, 2);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "Tonemap"), ==, n_presents);
+}
+
+void
+add_program_tests (void)
+{
+  static const Program vkd3d = { "vkd3d-gears", "Vkd3d Gears" };
+  static const Program zink = { "glxgears", "glxgears", TRUE };
+
+  g_test_add_func ("/programs/vkcube", test_vkcube);
+  g_test_add_data_func ("/programs/vkd3d-gears", &vkd3d, test_gears);
+  g_test_add_data_func ("/programs/glxgears-on-zink", &zink, test_gears);
+  g_test_add_func ("/programs/demo", test_demo_window);
+}
