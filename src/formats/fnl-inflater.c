@@ -142,10 +142,16 @@ step_zstd (FnlInflater *self, const guint8 *data, gsize size)
 }
 
 gboolean
-fnl_check_expansion (guint64 n_read, guint64 n_written, GError **error)
+fnl_is_expansion_too_large (guint64 n_read, guint64 n_written)
 {
-  if (n_written <= FNL_EXPANSION_ALLOWANCE
-      || (n_written - FNL_EXPANSION_ALLOWANCE) / FNL_MAX_EXPANSION <= n_read)
+  return n_written > FNL_EXPANSION_ALLOWANCE
+         && (n_written - FNL_EXPANSION_ALLOWANCE) / FNL_MAX_EXPANSION > n_read;
+}
+
+static gboolean
+check_expansion (const FnlInflater *self, GError **error)
+{
+  if (!fnl_is_expansion_too_large (self->n_read, self->n_written))
     return TRUE;
 
   g_set_error (
@@ -169,7 +175,7 @@ fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **e
       self->n_read += step.n_read;
       self->n_written += step.n_written;
 
-      if (!fnl_check_expansion (self->n_read, self->n_written, error))
+      if (!check_expansion (self, error))
         return FALSE;
 
       if (step.n_written > 0 && !self->sink (self->output, step.n_written, self->user_data, error))

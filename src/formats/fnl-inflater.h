@@ -36,7 +36,7 @@ gboolean fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, G
 char *fnl_inflater_dup_damage (const FnlInflater *self);
 
 /* The limit on expansion, for a format that has many streams. */
-gboolean fnl_check_expansion (guint64 n_read, guint64 n_written, GError **error);
+gboolean fnl_is_expansion_too_large (guint64 n_read, guint64 n_written);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInflater, fnl_inflater_free)
 

@@ -27,6 +27,19 @@ fnl_slice_from_string (const GString *string)
   return (FnlSlice){ string->str, string->len };
 }
 
+/* At most the first @max_length bytes. */
+static inline FnlSlice
+fnl_slice_head (FnlSlice slice, gsize max_length)
+{
+  return (FnlSlice){ slice.data, MIN (slice.length, max_length) };
+}
+
+static inline GString *
+fnl_slice_append (GString *string, FnlSlice slice)
+{
+  return g_string_append_len (string, slice.data, (gssize) slice.length);
+}
+
 static inline gboolean
 fnl_slice_equal (FnlSlice a, FnlSlice b)
 {
@@ -42,7 +55,7 @@ fnl_slice_is (FnlSlice slice, const char *text)
 static inline gboolean
 fnl_slice_has_prefix (FnlSlice slice, const char *prefix)
 {
-  return fnl_slice_is ((FnlSlice){ slice.data, MIN (slice.length, strlen (prefix)) }, prefix);
+  return fnl_slice_is (fnl_slice_head (slice, strlen (prefix)), prefix);
 }
 
 /* The index of @slice in @texts, which ends with NULL, or -1. */

@@ -101,9 +101,9 @@ fnl_o3de_regions_add (FnlO3deRegions *self, const FnlCaptureObject *entry)
   FnlSlice text = fnl_capture_get_text (entry, "groupName");
   Region region = { 0 };
 
-  g_string_append_len (g_string_truncate (self->name, 0), text.data, (gssize) text.length);
+  fnl_slice_append (g_string_truncate (self->name, 0), text);
   text = fnl_capture_get_text (entry, "regionName");
-  g_string_append_len (g_string_append_c (self->name, '/'), text.data, (gssize) text.length);
+  fnl_slice_append (g_string_append_c (self->name, '/'), text);
   region.name = fnl_name_table_add (self->tracks->names, fnl_slice_from_string (self->name));
   region.depth = fnl_capture_get_uint32 (entry, "stackDepth");
 

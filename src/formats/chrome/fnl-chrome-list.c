@@ -9,6 +9,7 @@
 
 #define PIECE_SIZE (64 << 10)
 #define MAX_PIECES 64
+#define MIN_WINDOW_SIZE 256
 
 /* What only the general path deals with. */
 #define RARE_FIELDS (FNL_CHROME_BIT (FNL_CHROME_BIND_ID) | FNL_CHROME_BIT (FNL_CHROME_FILE))
@@ -64,6 +65,7 @@ struct _FnlChromeList
   Piece *pieces[MAX_PIECES]; /* each made on first use */
   gboolean is_lost;
   gboolean has_events;
+  gsize list_size; /* so far */
   char *damage;
 };
 
@@ -200,14 +202,18 @@ lose_track (Piece *piece, FnlJsonStatus fault)
 }
 
 static void
-read_object (const FnlEvents *events, Piece *piece, Other *item)
+read_item (const FnlEvents *events, Piece *piece, Other *item)
 {
   FnlJsonCursor *cursor = &piece->cursor;
   const guint32 essentials = FNL_CHROME_BIT (FNL_CHROME_PH) | FNL_CHROME_BIT (FNL_CHROME_TS);
+  gboolean is_object = *cursor->at == '{';
+  FnlJsonValue value;
 
   item->position = cursor->at;
+  item->event.present = 0;
 
-  if (!fnl_chrome_parser_read (&piece->parser, cursor, &item->event))
+  if (G_LIKELY (is_object) ? !fnl_chrome_parser_read (&piece->parser, cursor, &item->event)
+                           : !fnl_json_read_value (cursor, &value))
     {
       if (cursor->status == FNL_JSON_CUT)
         cursor->at = item->position;
@@ -220,7 +226,7 @@ read_object (const FnlEvents *events, Piece *piece, Other *item)
     piece->is_lost = FALSE;
 
   /* An empty object is how writers use up a comma. */
-  if (!piece->is_lost && item->event.present != 0)
+  if (!piece->is_lost && (item->event.present != 0 || !is_object))
     add_event (events, piece, item);
 }
 
@@ -239,14 +245,12 @@ read_piece (const FnlEvents *events, Piece *piece)
 
   while (cursor->status == FNL_JSON_OK && !piece->is_closed && fnl_json_skip_separators (cursor)
          && cursor->at < piece->limit)
-    if (G_LIKELY (*cursor->at == '{'))
-      read_object (events, piece, &item);
-    else if (piece->is_lost)
+    if (G_UNLIKELY (piece->is_lost) && *cursor->at != '{')
       cursor->at++;
     else if (*cursor->at == ']')
       piece->is_closed = TRUE;
     else
-      lose_track (piece, FNL_JSON_BAD);
+      read_item (events, piece, &item);
 }
 
 static void
@@ -323,12 +327,15 @@ guess_event_start (const char *at, const char *end)
   return end;
 }
 
+/* What lies past the end of the list is read in vain, so a short list is not looked far beyond. */
 static guint
 cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
 {
+  gsize window_size = CLAMP (self->list_size, MIN_WINDOW_SIZE, MAX_PIECES * PIECE_SIZE);
+  const char *end = cursor->at + MIN (window_size, (gsize) (cursor->end - cursor->at));
   guint n_pieces = 0;
 
-  for (const char *at = cursor->at; at < cursor->end && n_pieces < MAX_PIECES; n_pieces++)
+  for (const char *at = cursor->at; at < end; n_pieces++)
     {
       Piece *piece;
 
@@ -337,7 +344,7 @@ cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
 
       piece = self->pieces[n_pieces];
       piece->start = at;
-      piece->limit = at = guess_event_start (at + MIN (PIECE_SIZE, cursor->end - at), cursor->end);
+      piece->limit = at = guess_event_start (at + MIN (PIECE_SIZE, end - at), end);
       piece->cursor = *cursor;
       piece->is_lost = FALSE;
     }
@@ -369,6 +376,8 @@ fnl_chrome_list_read (FnlChromeList *self, FnlJsonCursor *cursor, guint64 offset
 
           import_piece (self, piece, offset + (piece->start - start));
           self->is_lost = piece->is_lost;
+          self->list_size =
+              piece->is_closed ? 0 : self->list_size + (piece->cursor.at - cursor->at);
           cursor->at = piece->cursor.at + piece->is_closed;
 
           if (piece->is_closed || piece->cursor.status == FNL_JSON_CUT)

@@ -9,6 +9,9 @@
 #include "fnl-text.h"
 #include "json/fnl-json-number.h"
 
+/* Each series repeats the name and the id of its counter. */
+#define MAX_REPEATED_LENGTH 256
+
 typedef struct
 {
   FnlCounterId id;
@@ -181,12 +184,13 @@ static FnlCounterId
 get_series (FnlEvents *self, const FnlTraceEvent *event, const char *key)
 {
   FnlSlice counter = fnl_name_table_get (self->names, event->name);
-  g_autoptr (GString) name = g_string_new_len (counter.data, (gssize) counter.length);
+  g_autoptr (GString) name =
+      fnl_slice_append (g_string_new (NULL), fnl_slice_head (counter, MAX_REPEATED_LENGTH));
 
   if (event->id_text.length > 0)
     {
-      g_string_append_len (g_string_append (name, " ["), event->id_text.data,
-                           (gssize) event->id_text.length);
+      fnl_slice_append (g_string_append (name, " ["),
+                        fnl_slice_head (event->id_text, MAX_REPEATED_LENGTH));
       g_string_append_c (name, ']');
     }
 

@@ -6,6 +6,9 @@
 
 #include "fnl-event-hash.h"
 
+/* One byte more than the builder keeps, so that it still reports the cut. */
+#define MAX_LENGTH (FNL_MAX_NAME_LENGTH + 1)
+
 typedef struct
 {
   FnlSlice text;
@@ -51,10 +54,16 @@ append (FnlNameTable *self, FnlIdMap *map, guint64 key, Name name)
   return self->names->len - 1;
 }
 
+static inline guint64
+hash_text (const FnlNameTable *self, FnlSlice text)
+{
+  return fnl_hash_text (self->seed, fnl_slice_head (text, MAX_LENGTH));
+}
+
 FnlNameId
 fnl_name_table_find (const FnlNameTable *self, FnlSlice text)
 {
-  guint64 id = fnl_id_map_lookup (&self->by_text, fnl_hash_text (self->seed, text));
+  guint64 id = fnl_id_map_lookup (&self->by_text, hash_text (self, text));
 
   return id != FNL_ID_MAP_MISSING ? (FnlNameId) id : FNL_ID_NONE;
 }
@@ -63,14 +72,14 @@ FnlNameId
 fnl_name_table_add (FnlNameTable *self, FnlSlice text)
 {
   FnlNameId id = fnl_name_table_find (self, text);
-  Name name = { .text = text };
+  Name name = { fnl_slice_head (text, MAX_LENGTH) };
 
   if (id != FNL_ID_NONE)
     return id;
 
-  name.text.data = g_string_chunk_insert_len (self->texts, text.data, (gssize) text.length);
+  name.text.data = g_string_chunk_insert_len (self->texts, text.data, (gssize) name.text.length);
 
-  return append (self, &self->by_text, fnl_hash_text (self->seed, text), name);
+  return append (self, &self->by_text, hash_text (self, text), name);
 }
 
 FnlNameId

@@ -48,12 +48,6 @@ typedef struct
   FnlField value; /* whose tag is 0 without one */
 } Annotation;
 
-static FnlSlice
-get_interned_text (FnlPerfetto *self, FnlInternedTable table, guint64 iid)
-{
-  return fnl_name_table_get (self->events->names, fnl_perfetto_get_interned (self, table, iid));
-}
-
 static Annotation
 split (FnlPerfetto *self, FnlMessage message)
 {
@@ -62,21 +56,20 @@ split (FnlPerfetto *self, FnlMessage message)
 
   while (fnl_message_next (&message, &field))
     if (field.tag == FNL_VARINT (ANNOTATION_NAME_IID))
-      annotation.name = get_interned_text (self, FNL_INTERNED_ANNOTATION_NAMES, field.value);
+      annotation.name =
+          fnl_perfetto_expand_interned (self, FNL_INTERNED_ANNOTATION_NAMES, field.value);
     else if (field.tag == FNL_BYTES (ANNOTATION_NAME))
       annotation.name = fnl_field_get_text (&field);
     else if (field.tag == FNL_VARINT (ANNOTATION_STRING_IID))
       {
-        FnlSlice text = get_interned_text (self, FNL_INTERNED_ANNOTATION_STRINGS, field.value);
+        FnlSlice text =
+            fnl_perfetto_expand_interned (self, FNL_INTERNED_ANNOTATION_STRINGS, field.value);
 
         annotation.value =
-            (FnlField){ FNL_BYTES (ANNOTATION_STRING), MIN (text.length, FNL_MAX_NAME_LENGTH),
-                        (const guint8 *) text.data };
+            (FnlField){ FNL_BYTES (ANNOTATION_STRING), text.length, (const guint8 *) text.data };
       }
     else if (field.tag <= FNL_BYTES (ANNOTATION_ITEMS))
       annotation.value = field;
-
-  annotation.name.length = MIN (annotation.name.length, FNL_MAX_NAME_LENGTH);
 
   return annotation;
 }

@@ -222,9 +222,8 @@ read_log (FnlPerfetto *self, const Event *event)
       location_iid != 0
           ? fnl_perfetto_get_interned (self, FNL_INTERNED_SOURCE_LOCATIONS, location_iid)
           : 0;
-  FnlSlice body = fnl_name_table_get (
-      self->events->names, fnl_perfetto_get_interned (self, FNL_INTERNED_LOG_BODIES,
-                                                      fnl_message_get_uint (log, LOG_BODY_IID)));
+  FnlSlice body = fnl_perfetto_expand_interned (self, FNL_INTERNED_LOG_BODIES,
+                                                fnl_message_get_uint (log, LOG_BODY_IID));
   FnlLogLine line = {
     .time = event->time,
     .file = location >> 32 != FNL_NAME_EMPTY
@@ -268,12 +267,15 @@ read_flows (FnlPerfetto *self, const Event *event)
     { FNL_FIXED64 (EVENT_LAST_FLOWS), FNL_FLOW_LAST_TARGET },
     { FNL_VARINT (EVENT_OLD_LAST_FLOWS), FNL_FLOW_LAST_TARGET },
   };
-  FnlFlowMark mark = { event->time,
-                       0,
-                       get_scopes (self, event),
-                       0,
-                       event->type == TYPE_BEGIN ? FNL_BIND_TIMER : FNL_BIND_ENCLOSING,
-                       get_located_name (self, event) };
+  FnlFlowMark mark = { .time = event->time,
+                       .scopes = get_scopes (self, event),
+                       .binding = FNL_BIND_ENCLOSING };
+
+  if (event->type == TYPE_BEGIN)
+    {
+      mark.binding = FNL_BIND_TIMER;
+      mark.name = get_located_name (self, event);
+    }
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     {
@@ -298,13 +300,11 @@ read_categories (FnlPerfetto *self, const Event *event)
   while (list->len < FNL_MAX_NAME_LENGTH)
     {
       if (fnl_numbers_next (&iids, &iid))
-        text = fnl_name_table_get (self->events->names,
-                                   fnl_perfetto_get_interned (self, FNL_INTERNED_CATEGORIES, iid));
+        text = fnl_perfetto_expand_interned (self, FNL_INTERNED_CATEGORIES, iid);
       else if (!fnl_message_next_text (&rest, EVENT_CATEGORIES, &text))
         break;
 
-      g_string_append_len (g_string_append (list, list->len > 0 ? "," : ""), text.data,
-                           (gssize) text.length);
+      fnl_slice_append (g_string_append (list, list->len > 0 ? "," : ""), text);
     }
 
   return fnl_slice_from_string (list);
@@ -440,6 +440,8 @@ fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message)
     add_legacy (self, &event);
   else
     add_typed (self, &event);
+
+  fnl_perfetto_expand_name (self, event.name);
 
   if ((event.present & FLOW_FIELDS) != 0)
     read_flows (self, &event);

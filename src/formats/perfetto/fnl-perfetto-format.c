@@ -30,7 +30,7 @@ struct _Reader
 {
   FnlPerfetto perfetto;
   Run file;
-  guint64 n_expanded;
+  guint64 n_read; /* up to the end of the packet at hand */
   GError *error;
 };
 
@@ -82,11 +82,27 @@ clear_run (Run *run)
 }
 
 static gboolean
+check_expansion (Reader *self)
+{
+  if (self->error == NULL && fnl_is_expansion_too_large (self->n_read, self->perfetto.n_expanded))
+    g_set_error (
+        &self->error, FNL_ERROR, FNL_ERROR_LIMIT,
+        _ ("Its compressed packets and interned texts grow to more than %d times the size of the file."),
+        FNL_MAX_EXPANSION);
+
+  return self->error == NULL;
+}
+
+static gboolean
 take_inflated (const guint8 *data, gsize size, gpointer user_data, GError **error)
 {
   Run *run = user_data;
 
-  run->reader->n_expanded += size;
+  run->reader->perfetto.n_expanded += size;
+
+  if (!check_expansion (run->reader))
+    return FALSE;
+
   fnl_carry_feed (&run->carry, data, size);
 
   return TRUE;
@@ -101,11 +117,7 @@ read_compressed (Reader *self, FnlCompressedPackets packets)
 
   fnl_carry_init (&run.carry, consume, &run);
 
-  if (fnl_inflater_feed (inflater, (const guint8 *) packets.bytes.data, packets.bytes.length,
-                         &self->error))
-    fnl_check_expansion (self->perfetto.offset + packets.bytes.length, self->n_expanded,
-                         &self->error);
-
+  fnl_inflater_feed (inflater, (const guint8 *) packets.bytes.data, packets.bytes.length, NULL);
   fnl_carry_flush (&run.carry);
   damage = fnl_inflater_dup_damage (inflater);
 
@@ -121,6 +133,12 @@ read_packet (Run *run, FnlMessage packet)
 {
   FnlPerfetto *perfetto = &run->reader->perfetto;
   FnlCompressedPackets inner = fnl_perfetto_read_packet (perfetto, packet);
+
+  if (!run->is_inner)
+    run->reader->n_read = perfetto->offset + (packet.end - packet.at);
+
+  if (!check_expansion (run->reader))
+    return;
 
   if (G_UNLIKELY (*packet.is_damaged))
     fnl_perfetto_report (perfetto, "bad-packet", FNL_PROBLEM_LOSS,

@@ -328,6 +328,7 @@ fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage)
   range.end = range.start + (FnlTime) MIN (duration, (guint64) (FNL_TIME_LIMIT - range.start));
   queue = get_queue (self, stage);
   name = get_stage_name (self, stage);
+  fnl_perfetto_expand_name (self, name);
 
   if (!has_duration)
     {
@@ -373,8 +374,7 @@ read_specs (FnlPerfetto *self, FnlMessage descriptor, guint64 scope)
   while (fnl_message_next_message (&descriptor, DESCRIPTOR_SPECS, &spec))
     {
       FnlSlice text = fnl_message_get_text (spec, SPEC_NAME);
-      GString *name = g_string_append_len (g_string_truncate (self->scratch, 0), text.data,
-                                           (gssize) text.length);
+      GString *name = fnl_slice_append (g_string_truncate (self->scratch, 0), text);
       gboolean has_unit = append_units (name, spec, SPEC_NUMERATORS, " (", "·");
 
       if (append_units (name, spec, SPEC_DENOMINATORS, has_unit ? "/" : " (1/", "/") || has_unit)

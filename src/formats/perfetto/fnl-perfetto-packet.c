@@ -154,6 +154,22 @@ fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 ii
   return 0;
 }
 
+FnlSlice
+fnl_perfetto_expand_name (FnlPerfetto *self, FnlNameId name)
+{
+  FnlSlice text = fnl_name_table_get (self->events->names, name);
+
+  self->n_expanded += text.length;
+
+  return text;
+}
+
+FnlSlice
+fnl_perfetto_expand_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid)
+{
+  return fnl_perfetto_expand_name (self, fnl_perfetto_get_interned (self, table, iid));
+}
+
 guint64
 fnl_perfetto_read_location (FnlPerfetto *self, FnlMessage location)
 {

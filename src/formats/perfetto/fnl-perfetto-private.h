@@ -100,6 +100,7 @@ typedef struct
   GByteArray *args;
   GString *scratch;
 
+  guint64 n_expanded; /* bytes that came out of compressed packets and interned texts */
   guint64 n_packets;
   guint64 n_extra_values;
 } FnlPerfetto;
@@ -128,6 +129,10 @@ FnlTime fnl_perfetto_get_time (FnlPerfetto *self);
  * problem and gives 0, which for a table of texts is the empty name. */
 guint64 fnl_perfetto_find_interned (const FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 guint64 fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
+
+/* These two count the text as expanded, since a few bytes may stand for it many times. */
+FnlSlice fnl_perfetto_expand_name (FnlPerfetto *self, FnlNameId name);
+FnlSlice fnl_perfetto_expand_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 
 FnlNameId fnl_perfetto_get_name (FnlPerfetto *self, FnlMessage message, guint number);
 guint64 fnl_perfetto_read_location (FnlPerfetto *self, FnlMessage location);

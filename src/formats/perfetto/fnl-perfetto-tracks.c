@@ -140,8 +140,7 @@ fnl_perfetto_read_process (FnlPerfetto *self, FnlMessage descriptor)
     update_name (self, &process->name, text);
 
   for (rest = descriptor; fnl_message_next_text (&rest, PROCESS_LABELS, &text);)
-    g_string_append_len (g_string_append (labels, labels->len > 0 ? ", " : ""), text.data,
-                         (gssize) text.length);
+    fnl_slice_append (g_string_append (labels, labels->len > 0 ? ", " : ""), text);
 
   update_name (self, &process->labels, fnl_slice_from_string (labels));
   update_name (self, &process->name, fnl_message_get_text (descriptor, PROCESS_NAME));
@@ -240,8 +239,8 @@ fnl_perfetto_find_process (FnlPerfetto *self, const FnlPerfettoTrack *track)
 static GString *
 build_path (FnlPerfetto *self, const FnlPerfettoTrack *track, FnlSlice own_name)
 {
-  GString *path = g_string_append_len (g_string_truncate (self->scratch, 0), own_name.data,
-                                       (gssize) own_name.length);
+  GString *path = fnl_slice_append (g_string_truncate (self->scratch, 0),
+                                    fnl_slice_head (own_name, MAX_PATH_LENGTH));
 
   for (guint i = 0; i < MAX_ANCESTORS && track->thread == NULL && path->len < MAX_PATH_LENGTH; i++)
     {

@@ -20,6 +20,8 @@ static const Case cases[] = {
   { "bare", "{}\n" SPAN_A "\n," SPAN_B "\n,", BOTH_SPANS },
   { "commas", "\xef\xbb\xbf \r\n[,{}," SPAN_A ",,\r\n" SPAN_B ",{},]", BOTH_SPANS },
   { "joined", "{'traceEvents':[" SPAN_A "]}\n{'traceEvents':[" SPAN_B "]}", BOTH_SPANS },
+  { "no-objects", "[" SPAN_A ",null,7,[" SPAN_A "]," SPAN_B "]",
+    BOTH_SPANS "note unknown-phase x3\n" },
   { "empty", "{'traceEvents':[]}", "" },
   { "other-keys",
     "{'x':{'traceEvents':[" SPAN_A "],'y':']}\\''},'n':NaN,'traceEvents':[" SPAN_A "," SPAN_B "],"
@@ -220,6 +222,20 @@ test_pieces (void)
     }
 }
 
+/* Each of them must cost only its own size. */
+static void
+test_many_documents (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (FnlSession) session = NULL;
+
+  for (guint i = 0; i < 30000; i++)
+    g_string_append_printf (text, "[{\"ph\":\"i\",\"ts\":%u},{\"ph\":\"i\",\"ts\":%u}]\n", i, i);
+
+  session = fnl_test_decode_text (text->str);
+  g_assert_cmpuint (fnl_session_get_counts (session).instants, ==, 60000);
+}
+
 void
 add_chrome_tests (void)
 {
@@ -234,4 +250,5 @@ add_chrome_tests (void)
   g_test_add_func ("/chrome/refusals", test_refusals);
   g_test_add_func ("/chrome/descriptions", test_descriptions);
   g_test_add_func ("/chrome/pieces", test_pieces);
+  g_test_add_func ("/chrome/many-documents", test_many_documents);
 }

@@ -59,7 +59,7 @@ static const Case cases[] = {
     MAIN
     "1{8:30 11{9:1 23'C' 48#9}} 1{8:31 11{9:2}} 1{8:10 11{9:1 23'A' 47#9}} 1{8:15 11{9:3 23'I' 36:9}} 1{8:20 11{9:2}}",
     MAIN_DUMP
-    " 10..20 A\n 30..31 C\n instant 15 I\nflow I 10@Main (A) > 15@Main (A)\nflow I 15@Main (A) > 30@Main (C)\n" },
+    " 10..20 A\n 30..31 C\n instant 15 I\nflow - 10@Main (A) > 15@Main (A)\nflow - 15@Main (A) > 30@Main (C)\n" },
   { "annotations",
     MAIN
     "1{8:1 12{3{1:1 2'k'} 29{1:1 2'v'} 4{1:1 2'a.c' 4:3} 20{1:1 2'Hi'}} 11{9:3 23'I' 21{1:1 2:1 3:5} 4{1:1 17:1} 4{10'p' 7:255}"
@@ -167,6 +167,43 @@ test_expansion_limit (void)
   g_assert_error (error, FNL_ERROR, FNL_ERROR_LIMIT);
 }
 
+static void
+test_interned_expansion_limit (void)
+{
+  g_autofree char *name = g_strnfill (60000, 'x');
+  g_autofree char *notation = g_strconcat (MAIN "1{12{2{1:1 2'", name, "'}}}", NULL);
+  g_autoptr (GByteArray) trace = encode (notation);
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < 10000; i++)
+    fnl_test_put_fields (trace, "1{8:1 11{9:3 10:1}}");
+
+  g_assert_null (fnl_test_decode (trace->data, trace->len, 0, &error));
+  g_assert_error (error, FNL_ERROR, FNL_ERROR_LIMIT);
+}
+
+/* Enough for several batches, on a clock of deltas, with packets of both the short and the long
+ * way. */
+static void
+test_many_packets (void)
+{
+  g_autoptr (GByteArray) trace = encode (
+      "1{13:1 60{1:1 4{1:7 2:8}} 59{58:64 11{11:1}} 12{2{1:1 2'A'} 2{1:9 2'B'}}} 1{6{1{1:64 2:0 3:1} 1{1:6 2:0}}}");
+  g_autoptr (GByteArray) spans = encode (
+      "1{8:1 13:2 11{9:1 10:1 3:1}} 1{8:300 11{9:1 10:9}} 1{8:70000 11{9:2 11:1}} 1{8:5000000000 11{9:2}}");
+  g_autoptr (FnlSession) session = NULL;
+
+  for (guint i = 0; i < 20000; i++)
+    g_byte_array_append (trace, spans->data, spans->len);
+
+  session = fnl_test_decode (trace->data, trace->len, 0, NULL);
+  g_assert_cmpint (total_spans (session, KIND_BIT (FNL_TRACK_THREAD), "A").total, ==,
+                   20000 * 5000070300);
+  g_assert_cmpint (total_spans (session, KIND_BIT (FNL_TRACK_THREAD), "B").total, ==,
+                   20000 * 70000);
+  fnl_test_assert_chunks_change_nothing (trace->data, trace->len, 1);
+}
+
 /* A newline and a brace are also the tag and the length of a packet. */
 static void
 test_json_after_newline (void)
@@ -190,5 +227,7 @@ add_perfetto_tests (void)
 
   g_test_add_func ("/perfetto/compressed", test_compressed);
   g_test_add_func ("/perfetto/expansion-limit", test_expansion_limit);
+  g_test_add_func ("/perfetto/interned-expansion-limit", test_interned_expansion_limit);
+  g_test_add_func ("/perfetto/many-packets", test_many_packets);
   g_test_add_func ("/perfetto/json-after-newline", test_json_after_newline);
 }
