@@ -124,7 +124,8 @@ feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
         return FALSE;
     }
 
-  return size == 0 || self->format->feed (self->reader, data, size, error);
+  /* A full head is always recognised or refused, so no bytes are left without a format. */
+  return size == 0 || self->format == NULL || self->format->feed (self->reader, data, size, error);
 }
 
 gboolean

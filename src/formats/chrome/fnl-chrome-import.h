@@ -7,9 +7,10 @@
 
 G_BEGIN_DECLS
 
-/* Adds @event, which is at @offset of the input and has the packed @args, or else a problem. */
+/* Adds the event @source, which is at @offset of the input and has the packed @args, or else a
+ * problem. */
 void fnl_chrome_import (FnlEvents *events,
-                        const FnlChromeEvent *event,
+                        const FnlChromeEvent *source,
                         FnlArgs args,
                         guint64 offset,
                         GString *scratch);

@@ -249,6 +249,7 @@ add_scope_line (FnlPerfetto *self, Thread *thread, const FnlTraceEvent *event, F
 static void
 read_line (FnlPerfetto *self, FnlTime time, gint32 tid, FnlSlice line)
 {
+  static const char *const letters[] = { "B", "E", "I", "C", "S", "F", NULL };
   FnlTraceEvent event = { .time = time };
   FnlSlice rest;
   FnlSlice letter;
@@ -262,7 +263,7 @@ read_line (FnlPerfetto *self, FnlTime time, gint32 tid, FnlSlice line)
   rest = line;
   letter = take_cell (&rest);
 
-  if (letter.length != 1 || memchr ("BEICSF", letter.data[0], strlen ("BEICSF")) == NULL
+  if (fnl_slice_find (letter, letters) < 0
       || (!fnl_json_parse_int (take_cell (&rest), &pid) && letter.data[0] != 'E'))
     {
       fnl_builder_add_log_line (

@@ -168,7 +168,7 @@ void fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message);
 /* fnl-perfetto-annotations.c */
 
 /* Appends to `args`. */
-void fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage annotation);
+void fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage message);
 
 /* fnl-perfetto-gpu.c */
 

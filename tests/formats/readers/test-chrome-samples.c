@@ -121,10 +121,8 @@ static void
 test_chunks (void)
 {
   static const char *const names[] = {
-    "traces/" ALEXNET,
-    "traces/chrome-old-mixed.json.gz",
-    "traces/clang19-time-trace.json",
-    "traces/unity-bee-backend.traceevents",
+    "traces/kineto-rocm.json.gz",     "traces/chrome-old-mixed.json.gz",
+    "traces/clang19-time-trace.json", "traces/unity-bee-backend.traceevents",
     "traces/tracing-chrome.json",
   };
 
