@@ -124,9 +124,16 @@ fnl_trace_gpu_fence_name (uint64_t fence, const char *name)
     fnl_trace_core ()->forget (FNL_TRACE_KEY_NUMBER, record);
 }
 
+bool
+fnl_trace_gpu_memory_is_superseded (void)
+{
+  return fnl_trace_is_fallback () && fnl_trace_core ()->memory_is_claimed (false);
+}
+
 void
 fnl_trace_gpu_memory_begin (void)
 {
+  fnl_trace_core ()->memory_is_claimed (!fnl_trace_is_fallback ());
   FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_BEGIN);
 }
 

@@ -50,6 +50,7 @@ const FnlTraceCore fnl_trace_local_core = {
   .frame = fnl_trace_frames_apply,
   .queue_new = fnl_trace_queues_add,
   .queue_is_claimed = fnl_trace_queues_is_claimed,
+  .memory_is_claimed = fnl_trace_memory_is_claimed,
 };
 
 static const FnlTraceCore *

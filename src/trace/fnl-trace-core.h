@@ -68,6 +68,7 @@ typedef struct
                      bool fallback);
   uint32_t (*queue_new) (uint64_t handle, bool fallback);
   bool (*queue_is_claimed) (uint32_t queue);
+  bool (*memory_is_claimed) (bool claim);
 } FnlTraceCore;
 
 /* This copy's own. */

@@ -127,3 +127,13 @@ fnl_trace_queues_is_claimed (uint32_t queue)
       return true;
   return false;
 }
+
+bool
+fnl_trace_memory_is_claimed (bool claim)
+{
+  static bool claimed;
+
+  if (claim)
+    STORE (claimed, true);
+  return LOAD (claimed);
+}

@@ -228,6 +228,9 @@ fnl_vk_memory_take_snapshot (FnlVkDevice *device)
 {
   Snapshot self = { device };
 
+  if (fnl_trace_gpu_memory_is_superseded ())
+    return;
+
   if (!copy_items (&self))
     fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
   else if (self.items.length > 0)

@@ -438,6 +438,9 @@ FNL_TRACE_API void fnl_trace_gpu_memory_pool (const FnlTraceGpuPool *pool);
 FNL_TRACE_API void fnl_trace_gpu_memory_allocation (const FnlTraceGpuAllocation *allocation);
 FNL_TRACE_API void fnl_trace_gpu_memory_end (void);
 
+/* For a layer: whether the game has taken a snapshot itself, so that it had better take none. */
+FNL_TRACE_API bool fnl_trace_gpu_memory_is_superseded (void);
+
 /* ---- Frame stats: one value for each series and frame ---- */
 
 typedef uint32_t FnlTraceStatCategory; /* 0 is the default one, which adds nothing to names */
