@@ -6,9 +6,9 @@
 #include "demo-world-private.h"
 
 #define UNREACHED 1000.0f
-#define PATH_SWEEPS 6
+#define PATH_SWEEPS 12
 #define STEERING_TASKS 4
-#define STEERING_STEPS 32
+#define STEERING_STEPS 48
 #define BIRD_SPEED 4.5f
 
 void

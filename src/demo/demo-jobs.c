@@ -26,29 +26,48 @@ struct DemoTask
   SLIST_ENTRY (DemoTask) alive_link;
 };
 
+typedef struct Worker
+{
+  DemoJobs *jobs;
+  DemoThread thread;
+  pthread_cond_t woken;
+  DemoTask *task; /* that it was woken for */
+  STAILQ_ENTRY (Worker) link;
+} Worker;
+
 struct DemoJobs
 {
   pthread_mutex_t mutex; /* guards the lists, and the counts of all tasks */
-  pthread_cond_t has_work;
   pthread_cond_t is_idle;
-  STAILQ_HEAD (, DemoTask) ready;
+  STAILQ_HEAD (, DemoTask) ready; /* when no worker was free */
+  STAILQ_HEAD (, Worker) resting;
   SLIST_HEAD (, DemoTask) alive;
   uint32_t n_incomplete;
   bool stopping;
 
   uint32_t n_workers;
-  DemoThread workers[DEMO_MAX_WORKERS];
+  Worker workers[DEMO_MAX_WORKERS];
 };
 
+/* The workers take turns, so that all have a share even on a machine with few cores. */
 static void
 unblock_locked (DemoTask *task)
 {
+  Worker *worker = STAILQ_FIRST (&task->jobs->resting);
+
   if (--task->blockers > 0)
     return;
 
   fnl_trace_task (task->id, FNL_TRACE_TASK_SCHEDULED, NULL);
-  STAILQ_INSERT_TAIL (&task->jobs->ready, task, ready_link);
-  pthread_cond_signal (&task->jobs->has_work);
+  if (worker == NULL)
+    {
+      STAILQ_INSERT_TAIL (&task->jobs->ready, task, ready_link);
+      return;
+    }
+
+  STAILQ_REMOVE_HEAD (&task->jobs->resting, link);
+  worker->task = task;
+  pthread_cond_signal (&worker->woken);
 }
 
 static void
@@ -75,29 +94,39 @@ execute (DemoTask *task)
   fnl_trace_task (task->id, FNL_TRACE_TASK_FINISHED, NULL);
 }
 
+/* NULL when it is time to stop. */
+static DemoTask *
+take_task_locked (Worker *worker)
+{
+  DemoJobs *jobs = worker->jobs;
+
+  worker->task = STAILQ_FIRST (&jobs->ready);
+  if (worker->task != NULL)
+    STAILQ_REMOVE_HEAD (&jobs->ready, ready_link);
+  else
+    STAILQ_INSERT_TAIL (&jobs->resting, worker, link);
+
+  while (worker->task == NULL && !jobs->stopping)
+    pthread_cond_wait (&worker->woken, &jobs->mutex);
+
+  return worker->task;
+}
+
 static void
 run_worker (void *data)
 {
-  DemoJobs *jobs = data;
+  Worker *worker = data;
+  DemoTask *task;
 
-  pthread_mutex_lock (&jobs->mutex);
-  while (!jobs->stopping)
+  pthread_mutex_lock (&worker->jobs->mutex);
+  while ((task = take_task_locked (worker)) != NULL)
     {
-      DemoTask *task = STAILQ_FIRST (&jobs->ready);
-
-      if (task == NULL)
-        {
-          pthread_cond_wait (&jobs->has_work, &jobs->mutex);
-          continue;
-        }
-
-      STAILQ_REMOVE_HEAD (&jobs->ready, ready_link);
-      pthread_mutex_unlock (&jobs->mutex);
+      pthread_mutex_unlock (&worker->jobs->mutex);
       execute (task);
-      pthread_mutex_lock (&jobs->mutex);
+      pthread_mutex_lock (&worker->jobs->mutex);
       finish_locked (task);
     }
-  pthread_mutex_unlock (&jobs->mutex);
+  pthread_mutex_unlock (&worker->jobs->mutex);
 }
 
 DemoJobs *
@@ -106,17 +135,20 @@ demo_jobs_new (uint32_t n_workers)
   DemoJobs *jobs = demo_alloc (sizeof *jobs);
 
   pthread_mutex_init (&jobs->mutex, NULL);
-  pthread_cond_init (&jobs->has_work, NULL);
   pthread_cond_init (&jobs->is_idle, NULL);
   STAILQ_INIT (&jobs->ready);
+  STAILQ_INIT (&jobs->resting);
   jobs->n_workers = n_workers;
 
   for (uint32_t i = 0; i < n_workers; i++)
     {
+      Worker *worker = &jobs->workers[i];
       char name[24];
 
       snprintf (name, sizeof name, "Worker %u", i + 1);
-      jobs->workers[i] = demo_thread_start (name, run_worker, jobs);
+      worker->jobs = jobs;
+      pthread_cond_init (&worker->woken, NULL);
+      worker->thread = demo_thread_start (name, run_worker, worker);
     }
 
   return jobs;
@@ -127,11 +159,12 @@ demo_jobs_free (DemoJobs *jobs)
 {
   pthread_mutex_lock (&jobs->mutex);
   jobs->stopping = true;
-  pthread_cond_broadcast (&jobs->has_work);
+  for (uint32_t i = 0; i < jobs->n_workers; i++)
+    pthread_cond_signal (&jobs->workers[i].woken);
   pthread_mutex_unlock (&jobs->mutex);
 
   for (uint32_t i = 0; i < jobs->n_workers; i++)
-    demo_thread_join (jobs->workers[i]);
+    demo_thread_join (jobs->workers[i].thread);
   free (jobs);
 }
 

@@ -8,7 +8,7 @@
 #define GATE_POST (DEMO_N_POSTS / 2)
 #define QUICK_CANDIDATES 8
 #define CAREFUL_CANDIDATES 2500
-#define WIND_STEPS 48
+#define WIND_STEPS 96
 
 static DemoVector
 get_post (int index)

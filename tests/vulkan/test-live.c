@@ -111,6 +111,40 @@ test_commands (gconstpointer data)
   leave (&viewer);
 }
 
+static gboolean
+has_arrow_named (const FnlSession *session, const char *name)
+{
+  FOR_EACH_ITEM (FnlFlow, flow, &session->flows.outgoing)
+    if (g_strcmp0 (flow->name, name) == 0 && flow->near.track != flow->far.track)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* With the demo reporting everything under the layer, as when it is launched from the window. */
+static void
+test_game_and_layer (void)
+{
+  Viewer viewer = attach_late (WITH_LAYER, (const char *[]){ fnl_test_get_demo_path (), "--size",
+                                                             "64x36", "--fps", "0", NULL });
+
+  for (guint i = 1; i <= 2; i++)
+    {
+      const FnlMemorySnapshot *snapshot;
+
+      fnl_recording_send_command (
+          viewer.recording, &(FnlTraceCommand){ 1, FNL_TRACE_COMMAND_MEMORY_SNAPSHOT, .text = "" });
+      WAIT_UNTIL (&viewer, viewer.session->memory_snapshots->len >= i);
+      g_assert_cmpuint (viewer.session->memory_snapshots->len, ==, i);
+      snapshot = viewer.session->memory_snapshots->pdata[i - 1];
+      g_assert_cmpstr (g_array_index (snapshot->pools, FnlMemoryPool, 0).name, ==, "Scene");
+    }
+
+  /* Sooner or later, two workers want the lock at once. */
+  WAIT_UNTIL (&viewer, has_arrow_named (viewer.session, "Visible list"));
+  leave (&viewer);
+}
+
 /* It records its commands once, long before the viewer comes. */
 static void
 test_reused_commands (void)
@@ -130,5 +164,6 @@ add_live_tests (void)
 {
   g_test_add_data_func ("/live/demo", GINT_TO_POINTER (0), test_commands);
   g_test_add_data_func ("/live/layer", GINT_TO_POINTER (WITH_LAYER), test_commands);
+  g_test_add_func ("/live/game-and-layer", test_game_and_layer);
   g_test_add_func ("/live/reused-commands", test_reused_commands);
 }
