@@ -120,6 +120,74 @@
       <default>true</default>
       <summary>Whether a histogram shows under the timer table</summary>
     </key>
+    <key name="passes-as-tree" type="b">
+      <default>true</default>
+      <summary>Whether passes show as a tree, or as a list of the leaves</summary>
+    </key>
+    <key name="passes-show-zero" type="b">
+      <default>true</default>
+      <summary>Whether passes that took no time are listed</summary>
+    </key>
+    <key name="passes-in-nanoseconds" type="b">
+      <default>false</default>
+      <summary>Whether pass times are in nanoseconds, or in milliseconds</summary>
+    </key>
+    <key name="passes-once-a-second" type="b">
+      <default>false</default>
+      <summary>Whether live passes refresh once a second, or with every frame</summary>
+    </key>
+    <key name="pipeline-show-heat" type="b">
+      <default>true</default>
+      <summary>Whether counts are coloured by their share of the frame</summary>
+    </key>
+    <key name="pipeline-show-shares" type="b">
+      <default>false</default>
+      <summary>Whether counts have their share of the frame beside them</summary>
+    </key>
+    <key name="pipeline-show-parents" type="b">
+      <default>true</default>
+      <summary>Whether parent passes are listed</summary>
+    </key>
+    <key name="pipeline-show-roots" type="b">
+      <default>true</default>
+      <summary>Whether root passes are listed</summary>
+    </key>
+    <key name="pipeline-show-disabled" type="b">
+      <default>true</default>
+      <summary>Whether passes without any count are listed</summary>
+    </key>
+    <key name="pipeline-show-marks" type="b">
+      <default>true</default>
+      <summary>Whether passes are marked as parent or child</summary>
+    </key>
+    <key name="memory-show-buffers" type="b">
+      <default>true</default>
+      <summary>Whether buffers are listed</summary>
+    </key>
+    <key name="memory-show-images" type="b">
+      <default>true</default>
+      <summary>Whether images are listed</summary>
+    </key>
+    <key name="memory-show-transient" type="b">
+      <default>true</default>
+      <summary>Whether transient attachments are listed</summary>
+    </key>
+    <key name="memory-show-empty-pools" type="b">
+      <default>true</default>
+      <summary>Whether empty pools are listed</summary>
+    </key>
+    <key name="memory-show-unused" type="b">
+      <default>true</default>
+      <summary>Whether treemaps show unused bytes</summary>
+    </key>
+    <key name="memory-plot-heaps" type="b">
+      <default>true</default>
+      <summary>Whether the timeline plots the use of each heap</summary>
+    </key>
+    <key name="recent-memory-captures" type="as">
+      <default>[]</default>
+      <summary>Recent files with a snapshot of GPU memory, newest first</summary>
+    </key>
     <key name="recent-files" type="as">
       <default>[]</default>
       <summary>Recent files, newest first</summary>

@@ -16,6 +16,7 @@ test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')
+subdir('gpu-views')
 subdir('trace')
 subdir('formats/fnl')
 subdir('formats/readers')

@@ -90,7 +90,7 @@ tree_ensure (Tree *tree, guint parent, FnlTimerId timer)
     {
       guint64 above = parent != NO_NODE ? tree_get (tree, parent)->identity : 0;
       Node node = {
-        .identity = ((above ^ above >> 31) + timer + 1) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15),
+        .identity = fnl_path_identity (above, timer),
         .timer = timer,
         .parent = parent,
       };

@@ -44,6 +44,20 @@ void fnl_array_reverse (GArray *array);
 /* How many elements, which are sorted by the FnlTime that they begin with, come before @time. */
 guint fnl_array_count_before (const GArray *array, FnlTime time);
 
+/* The identity of a row of a tree of timers, given that of its parent, or 0 for a root. */
+static inline guint64
+fnl_path_identity (guint64 above, FnlTimerId timer)
+{
+  return ((above ^ above >> 31) + timer + 1) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+}
+
+/* Stops at the largest size. */
+static inline guint64
+fnl_size_add (guint64 a, guint64 b)
+{
+  return a + MIN (b, G_MAXUINT64 - a);
+}
+
 /* For sorting in ascending order. */
 #define FNL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -64,6 +64,29 @@ fnl_settings_create_actions (void)
   return group;
 }
 
+guint
+fnl_switches_get_flags (const FnlSwitch *switches)
+{
+  guint flags = 0;
+
+  for (; switches->key != NULL; switches++)
+    if (!g_settings_get_boolean (fnl_settings_get (), switches->key))
+      flags |= switches->flag_when_off;
+
+  return flags;
+}
+
+void
+fnl_switches_watch (const FnlSwitch *switches, GCallback callback, gpointer object)
+{
+  for (; switches->key != NULL; switches++)
+    {
+      g_autofree char *signal = g_strconcat ("changed::", switches->key, NULL);
+
+      g_signal_connect_object (fnl_settings_get (), signal, callback, object, G_CONNECT_SWAPPED);
+    }
+}
+
 static void
 update_recent (const char *key, GFile *file, gboolean keep)
 {

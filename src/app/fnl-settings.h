@@ -13,6 +13,19 @@ GSettings *fnl_settings_get (void);
 /* An action for each key, which windows offer under "settings". */
 GSimpleActionGroup *fnl_settings_create_actions (void);
 
+/* A boolean key, and the flag that stands for its being off. A list of them ends with a NULL key.
+ */
+typedef struct
+{
+  const char *key;
+  guint flag_when_off;
+} FnlSwitch;
+
+guint fnl_switches_get_flags (const FnlSwitch *switches);
+
+/* Calls @callback with @object, for as long as that lives, whenever one of them changes. */
+void fnl_switches_watch (const FnlSwitch *switches, GCallback callback, gpointer object);
+
 /* Moves @file to the front of the list of recent files under @key. */
 void fnl_settings_add_recent (const char *key, GFile *file);
 void fnl_settings_remove_recent (const char *key, GFile *file);

@@ -18,8 +18,8 @@ show_file_heading (FnlWindow *self, GFile *file)
   fnl_window_set_heading (self, name, folder);
 }
 
-static void
-show_losses (FnlWindow *self, const FnlSession *session)
+void
+fnl_window_show_losses (FnlWindow *self, const FnlSession *session)
 {
   for (guint64 i = session->problems.first; i < session->problems.end; i++)
     {
@@ -116,7 +116,7 @@ on_load_done (gpointer owner, FnlSession *session, const GError *error)
   show_file_heading (self, self->file);
   fnl_timeline_set_session (self->timeline, session);
   fnl_notice_hide (self->notice);
-  show_losses (self, session);
+  fnl_window_show_losses (self, session);
 }
 
 static void

@@ -40,6 +40,15 @@ void fnl_window_show_session (FnlWindow *self,
                               const char *title,
                               const char *subtitle);
 
+/* Has @func write @data on another thread, and then tells the user how that went. Takes @data. The
+ * program does not end meanwhile. */
+typedef gboolean (*FnlSaveFunc) (gconstpointer data, const char *path, GError **error);
+void fnl_window_save_file (FnlWindow *self,
+                           GFile *file,
+                           FnlSaveFunc func,
+                           gpointer data,
+                           GDestroyNotify free_data);
+
 /* Panels, by their ids in fnl-panel-list.c */
 
 FnlPanel *fnl_window_get_panel (FnlWindow *self, const char *id);
@@ -51,6 +60,9 @@ void fnl_window_show_panel (FnlWindow *self, const char *id);
 
 /* Stays until it is dismissed. */
 void fnl_window_show_error (FnlWindow *self, const char *message);
+
+/* The same for the first loss of @session, if it has any. */
+void fnl_window_show_losses (FnlWindow *self, const FnlSession *session);
 
 /* Goes away by itself. */
 void fnl_window_show_toast (FnlWindow *self, const char *message);

@@ -10,9 +10,18 @@ app_sources = files(
   'fnl-welcome-page.c',
   'fnl-window-actions.c',
   'fnl-window-files.c',
+  'fnl-window-save.c',
   'fnl-window.c',
   'fnl-worker.c',
   'fnl-workspace.c',
+  'gpu/fnl-heap-pies.c',
+  'gpu/fnl-memory-panel.c',
+  'gpu/fnl-pass-panel.c',
+  'gpu/fnl-pass-strip.c',
+  'gpu/fnl-passes-panel.c',
+  'gpu/fnl-pipeline-panel.c',
+  'gpu/fnl-snapshot-picker.c',
+  'gpu/fnl-treemap-view.c',
   'panels/fnl-calls-panel.c',
   'panels/fnl-counters-panel.c',
   'panels/fnl-facts-table.c',
@@ -51,7 +60,7 @@ app_sources = files(
   'timeline/fnl-track-list.c',
 )
 
-app_includes = include_directories('.', 'panels', 'table', 'timeline')
+app_includes = include_directories('.', 'gpu', 'panels', 'table', 'timeline')
 
 # What newer versions deprecate is still the only way on the oldest that is supported.
 app_args = [

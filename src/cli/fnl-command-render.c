@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-cli-picture.h"
 #include "fnl-commands.h"
 #include "fnl-picture.h"
 #include "fnl-timeline-controls.h"
@@ -32,35 +33,6 @@ static const GOptionEntry options[] = {
   { "compact", 0, 0, G_OPTION_ARG_NONE, &is_compact, N_ ("Use thin rows without labels") },
   G_OPTION_ENTRY_NULL,
 };
-
-static gboolean
-parse_size (guint64 *width, guint64 *height, GError **error)
-{
-  g_auto (GStrv) parts = g_strsplit (size != NULL ? size : "1920x1080", "x", -1);
-
-  if (g_strv_length (parts) == 2
-      && g_ascii_string_to_unsigned (parts[0], 10, FNL_MIN_PICTURE_WIDTH, FNL_MAX_PICTURE_SIZE,
-                                     width, NULL)
-      && g_ascii_string_to_unsigned (parts[1], 10, FNL_MIN_PICTURE_HEIGHT, FNL_MAX_PICTURE_SIZE,
-                                     height, NULL))
-    return TRUE;
-
-  return fnl_cli_fail_usage (error, _ ("--size: “%s” is not a size from %dx%d to %dx%d"), size,
-                             FNL_MIN_PICTURE_WIDTH, FNL_MIN_PICTURE_HEIGHT, FNL_MAX_PICTURE_SIZE,
-                             FNL_MAX_PICTURE_SIZE);
-}
-
-static gboolean
-check_output (const char *path, GError **error)
-{
-  g_autofree char *lower = g_ascii_strdown (path, -1);
-
-  if (g_str_has_suffix (lower, ".png") || g_str_has_suffix (lower, ".svg")
-      || g_str_equal (path, "-") || g_str_has_prefix (path, "/dev/"))
-    return TRUE;
-
-  return fnl_cli_fail_usage (error, _ ("-o: “%s” ends in neither .png nor .svg"), path);
-}
 
 static gboolean
 choose_arrows (FnlTimeline *timeline, GError **error)
@@ -233,13 +205,14 @@ run (FnlCli *cli, GError **error)
   g_autoptr (GArray) tracks = NULL;
   g_autofree char *notice = NULL;
   gboolean has_hidden_tracks;
-  guint64 width = 0;
-  guint64 height = 0;
+  int width = 0;
+  int height = 0;
 
   if (task_id != NULL && fence != NULL)
     return fnl_cli_fail_usage (error, _ ("Give --task or --fence, not both"));
 
-  if (!parse_size (&width, &height, error) || !check_output (cli->output, error)
+  if (!fnl_cli_parse_picture_size (size, &width, &height, error)
+      || !fnl_cli_check_picture_path ("-o", cli->output, error)
       || (arrows != NULL && !choose_arrows (timeline, error))
       || (session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
       || (cli->tracks != NULL && session->n_counters == 0
@@ -249,8 +222,7 @@ run (FnlCli *cli, GError **error)
   g_object_set (timeline, "dark", is_dark, "budget", fnl_cli_get_budget (cli), "row-height",
                 is_compact ? FNL_COMPACT_ROW_HEIGHT : FNL_ROW_HEIGHT, NULL);
   fnl_timeline_set_session (timeline, session);
-  fnl_timeline_set_size (timeline, (int) width,
-                         (int) height - fnl_picture_get_bars_height (timeline));
+  fnl_timeline_set_size (timeline, width, height - fnl_picture_get_bars_height (timeline));
   if (!arrange (cli, timeline, error))
     return FALSE;
 

@@ -22,6 +22,8 @@ static const FnlCommand *const commands[] = {
   &fnl_csv_command,
   &fnl_tasks_command,
   &fnl_gpu_command,
+  &fnl_passes_command,
+  &fnl_memory_command,
   &fnl_record_command,
   &fnl_convert_command,
 };

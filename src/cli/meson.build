@@ -1,5 +1,6 @@
 cli_sources = files(
   'fnl-cli-options.c',
+  'fnl-cli-picture.c',
   'fnl-cli.c',
   'fnl-command-check.c',
   'fnl-command-compare.c',
@@ -10,6 +11,8 @@ cli_sources = files(
   'fnl-command-gpu.c',
   'fnl-command-info.c',
   'fnl-command-limiter.c',
+  'fnl-command-memory.c',
+  'fnl-command-passes.c',
   'fnl-command-record.c',
   'fnl-command-render.c',
   'fnl-command-stats.c',

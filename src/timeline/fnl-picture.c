@@ -27,12 +27,16 @@ fnl_picture_get_bars_height (FnlTimeline *timeline)
 }
 
 gboolean
-fnl_picture_save (FnlTimeline *timeline, const char *path, GError **error)
+fnl_picture_write (const char *path,
+                   int width,
+                   int height,
+                   FnlPaintFunc paint,
+                   gpointer data,
+                   GError **error)
 {
   g_autoptr (FnlOutput) output = fnl_output_new (path, error);
   g_autofree char *lower_path = g_ascii_strdown (path, -1);
   gboolean is_svg = g_str_has_suffix (lower_path, ".svg");
-  int top = fnl_picture_get_bars_height (timeline);
   cairo_surface_t *surface;
   cairo_status_t status;
   cairo_t *cr;
@@ -40,21 +44,14 @@ fnl_picture_save (FnlTimeline *timeline, const char *path, GError **error)
   if (output == NULL)
     return FALSE;
 
-  surface = is_svg ? cairo_svg_surface_create_for_stream (write_bytes, output, timeline->width,
-                                                          top + timeline->height)
-                   : cairo_image_surface_create (CAIRO_FORMAT_RGB24, timeline->width,
-                                                 top + timeline->height);
+  surface = is_svg ? cairo_svg_surface_create_for_stream (write_bytes, output, width, height)
+                   : cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
   if (is_svg)
     cairo_svg_surface_set_document_unit (surface, CAIRO_SVG_UNIT_PX);
 
   cr = cairo_create (surface);
   if (cairo_status (cr) == CAIRO_STATUS_SUCCESS)
-    {
-      if (top > 0)
-        fnl_timeline_paint_frame_bars (timeline, cr);
-      fnl_timeline_paint (timeline, cr, top);
-      fnl_timeline_paint_overlay (timeline, cr, top);
-    }
+    paint (cr, data);
   status = cairo_status (cr);
   cairo_destroy (cr);
 
@@ -71,4 +68,23 @@ fnl_picture_save (FnlTimeline *timeline, const char *path, GError **error)
     }
 
   return fnl_output_commit (output, error);
+}
+
+static void
+paint_timeline (cairo_t *cr, gpointer timeline)
+{
+  int top = fnl_picture_get_bars_height (timeline);
+
+  if (top > 0)
+    fnl_timeline_paint_frame_bars (timeline, cr);
+  fnl_timeline_paint (timeline, cr, top);
+  fnl_timeline_paint_overlay (timeline, cr, top);
+}
+
+gboolean
+fnl_picture_save (FnlTimeline *timeline, const char *path, GError **error)
+{
+  return fnl_picture_write (path, timeline->width,
+                            fnl_picture_get_bars_height (timeline) + timeline->height,
+                            paint_timeline, timeline, error);
 }

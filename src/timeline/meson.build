@@ -24,6 +24,7 @@ timeline_sources = files(
   'fnl-timeline-tooltip.c',
   'fnl-timeline-view.c',
   'fnl-timeline.c',
+  'fnl-treemap-painter.c',
   'fnl-viewport.c',
 )
 

@@ -3,11 +3,12 @@ test_app = executable('test-app',
   files(
     'test-app.c',
     'test-frame-stats.c',
+    'test-gpu-views.c',
     'test-panels.c',
     'test-table-view.c',
     'test-window.c',
   ),
-  dependencies: [test_session_dep, test_ui_dep],
+  dependencies: [test_gpu_scene_dep, test_ui_dep, test_vulkan_dep],
 )
 
-test('app', test_app, kwargs: test_defaults)
+test('app', test_app, depends: test_vulkan_depends, kwargs: test_defaults)

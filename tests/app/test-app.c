@@ -8,6 +8,7 @@ main (int argc, char **argv)
   fnl_ui_init (&argc, &argv);
 
   add_frame_stats_tests ();
+  add_gpu_view_tests ();
   add_panel_tests ();
   add_table_view_tests ();
   add_window_tests ();

@@ -3,6 +3,7 @@
 #include "fnl-ui.h"
 
 void add_frame_stats_tests (void);
+void add_gpu_view_tests (void);
 void add_panel_tests (void);
 void add_table_view_tests (void);
 void add_window_tests (void);

@@ -22,3 +22,9 @@ benchmark('analysis',
 benchmark('layer', executable('bench-layer', 'bench-layer.c', c_args: vulkan_scenarios_args,
                               dependencies: [formats_dep, test_vulkan_dep]),
           depends: [test_vulkan_depends, vulkan_scenarios], kwargs: benchmark_defaults)
+
+benchmark('gpu-memory',
+  executable('bench-gpu-memory', 'bench-gpu-memory.c',
+             dependencies: [test_gpu_scene_dep, test_support_dep, timeline_dep]),
+  kwargs: benchmark_defaults,
+)

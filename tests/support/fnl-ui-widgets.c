@@ -6,6 +6,8 @@
 
 #include <gdk/x11/gdkx.h>
 
+#include "fnl-test-table.h"
+
 typedef gboolean (*WidgetTest) (GtkWidget *widget, gconstpointer data);
 
 /* The first widget on screen that passes @test, from @widget down. Menus come first, since they lie
@@ -210,35 +212,13 @@ fnl_ui_show_panel (const char *id)
   fnl_ui_wait_until (fnl_ui_lookup (id) != NULL);
 }
 
-static guint
-find_column (const FnlTable *table, const char *key)
-{
-  for (guint i = 0; i < fnl_table_get_n_columns (table); i++)
-    if (g_str_equal (fnl_table_get_column (table, i)->key, key))
-      return i;
-
-  g_error ("The table has no column “%s”", key);
-}
-
 char *
 fnl_ui_dup_table (const char *path, const char *keys)
 {
   FnlTableView *view = FNL_TABLE_VIEW (fnl_ui_find (path));
-  const FnlTable *table = fnl_table_view_get_table (view);
-  const GArray *rows = fnl_table_view_get_rows (view);
-  g_auto (GStrv) columns = g_strsplit (keys, ",", -1);
-  GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < rows->len; i++)
-    for (guint j = 0; columns[j] != NULL; j++)
-      {
-        g_autofree char *cell = fnl_table_dup_cell_text (table, g_array_index (rows, guint, i),
-                                                         find_column (table, columns[j]));
-
-        g_string_append_printf (text, "%s%c", cell, columns[j + 1] != NULL ? '|' : '\n');
-      }
-
-  return g_string_free (text, FALSE);
+  return fnl_test_dump_table (fnl_table_view_get_table (view), fnl_table_view_get_rows (view),
+                              keys);
 }
 
 void
@@ -294,7 +274,7 @@ fnl_ui_cell (const char *path, const char *row_text, const char *key)
       row = row_text != NULL ? find_row (view, row_text) : FNL_TABLE_NO_ROW;
 
       if (table != NULL && (row_text == NULL || row != FNL_TABLE_NO_ROW)
-          && fnl_table_view_get_cell_bounds (view, row, find_column (table, key), &bounds))
+          && fnl_table_view_get_cell_bounds (view, row, fnl_test_find_column (table, key), &bounds))
         return fnl_ui_point_in (view, bounds.origin.x + bounds.size.width / 2,
                                 bounds.origin.y + bounds.size.height / 2);
     }
@@ -307,6 +287,7 @@ fnl_ui_dup_selected (const char *path, const char *key)
   const FnlTable *table = fnl_table_view_get_table (view);
   guint row = fnl_table_view_get_selected_row (view);
 
-  return row != FNL_TABLE_NO_ROW ? fnl_table_dup_cell_text (table, row, find_column (table, key))
-                                 : NULL;
+  return row != FNL_TABLE_NO_ROW
+             ? fnl_table_dup_cell_text (table, row, fnl_test_find_column (table, key))
+             : NULL;
 }

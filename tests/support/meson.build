@@ -12,7 +12,8 @@ test_support_dep = declare_dependency(
 test_session_deps = [test_support_dep, formats_dep]
 test_session_dep = declare_dependency(
   link_with: static_library('fnl-test-session', 'fnl-test-dump.c', 'fnl-test-protobuf.c',
-                            'fnl-test-session.c', 'fnl-test-utrace.c',
+                            'fnl-test-session.c',
+                            'fnl-test-table.c', 'fnl-test-utrace.c',
                             dependencies: test_session_deps),
   dependencies: test_session_deps,
 )
@@ -34,7 +35,7 @@ test_vulkan_dep = declare_dependency(
 
 # For end-to-end tests of the window: see fnl-ui.h.
 test_ui_deps = [
-  test_support_dep,
+  test_session_dep,
   app_dep,
   dependency('cairo-xlib'),
   dependency('gtk4-x11', include_type: 'system'),

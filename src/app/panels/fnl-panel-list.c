@@ -9,6 +9,9 @@
 #include "fnl-frame-stats-panel.h"
 #include "fnl-frame-times-panel.h"
 #include "fnl-log-panel.h"
+#include "fnl-memory-panel.h"
+#include "fnl-passes-panel.h"
+#include "fnl-pipeline-panel.h"
 #include "fnl-problems-panel.h"
 #include "fnl-selection-panel.h"
 #include "fnl-tasks-panel.h"
@@ -19,6 +22,9 @@ const FnlPanelInfo fnl_panel_list[] = {
   { "counters", N_ ("Counters"), FNL_PLACE_SIDE, fnl_counters_panel_get_type },
   { "frame-stats", N_ ("Frame Stats"), FNL_PLACE_SIDE, fnl_frame_stats_panel_get_type },
   { "tasks", N_ ("Tasks"), FNL_PLACE_SIDE, fnl_tasks_panel_get_type },
+  { "passes", N_ ("Passes"), FNL_PLACE_SIDE, fnl_passes_panel_get_type },
+  { "pipeline", N_ ("Pipeline"), FNL_PLACE_SIDE, fnl_pipeline_panel_get_type },
+  { "memory", N_ ("Memory"), FNL_PLACE_SIDE, fnl_memory_panel_get_type },
 
   { "selection", N_ ("Selection"), FNL_PLACE_BOTTOM, fnl_selection_panel_get_type },
   { "calls", N_ ("Callers and Callees"), FNL_PLACE_BOTTOM, fnl_calls_panel_get_type },

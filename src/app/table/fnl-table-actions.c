@@ -8,7 +8,6 @@
 
 #include "fnl-file-dialog.h"
 #include "fnl-output.h"
-#include "fnl-settings.h"
 #include "fnl-window.h"
 
 #define SCROLL_STEP 80
@@ -19,8 +18,16 @@ typedef struct
   FnlTable *table;
   GArray *rows;
   GArray *columns; /* FnlShownColumn */
-  GFile *file;     /* NULL for the clipboard */
 } Export;
+
+static Export *
+export_new (FnlTableView *self, GArray *rows)
+{
+  Export export = { fnl_table_ref (fnl_table_view_get_table (self)), g_array_ref (rows),
+                    g_array_copy (self->shown) };
+
+  return g_memdup2 (&export, sizeof export);
+}
 
 static void
 export_free (gpointer data)
@@ -30,7 +37,6 @@ export_free (gpointer data)
   fnl_table_unref (export->table);
   g_array_unref (export->rows);
   g_array_unref (export->columns);
-  g_clear_object (&export->file);
   g_free (export);
 }
 
@@ -61,66 +67,24 @@ append_line (const Export *export, guint row, GString *text)
 }
 
 static void
-run_export (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+run_copy (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   const Export *export = data;
-  g_autoptr (GString) text = g_string_new (NULL);
-  GError *error = NULL;
+  GString *text = g_string_new (NULL);
 
-  if (export->file == NULL)
-    {
-      append_line (export, FNL_TABLE_NO_ROW, text);
-      for (guint i = 0; i < export->rows->len; i++)
-        append_line (export, g_array_index (export->rows, guint, i), text);
+  append_line (export, FNL_TABLE_NO_ROW, text);
+  for (guint i = 0; i < export->rows->len; i++)
+    append_line (export, g_array_index (export->rows, guint, i), text);
 
-      g_task_return_pointer (task, g_string_free (g_steal_pointer (&text), FALSE), g_free);
-      return;
-    }
-
-  fnl_table_append_csv (export->table, export->rows, text);
-  if (fnl_output_save (g_file_peek_path (export->file), text->str, text->len, &error))
-    g_task_return_pointer (task, NULL, NULL);
-  else
-    g_task_return_error (task, error);
+  g_task_return_pointer (task, g_string_free (text, FALSE), g_free);
 }
 
 static void
-on_exported (GObject *source, GAsyncResult *result, gpointer data)
+on_copied (GObject *source, GAsyncResult *result, gpointer clipboard)
 {
-  g_autoptr (FnlTableView) self = data;
-  const Export *export = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GError) error = NULL;
-  g_autofree char *text = g_task_propagate_pointer (G_TASK (result), &error);
+  g_autofree char *text = g_task_propagate_pointer (G_TASK (result), NULL);
 
-  g_application_release (g_application_get_default ());
-
-  if (text != NULL)
-    gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text);
-  else if (error != NULL && fnl_window_of (self) != NULL)
-    fnl_window_show_error (fnl_window_of (self), error->message);
-  else if (fnl_window_of (self) != NULL)
-    {
-      g_autofree char *name = fnl_file_dup_display_name (export->file);
-      g_autofree char *message = g_strdup_printf (_ ("Exported %s"), name);
-
-      fnl_window_show_toast (fnl_window_of (self), message);
-    }
-}
-
-static void
-start_export (FnlTableView *self, GArray *rows, GFile *file)
-{
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_exported, g_object_ref (self));
-  Export *export = g_new0 (Export, 1);
-
-  export->table = fnl_table_ref (fnl_table_view_get_table (self));
-  export->rows = g_array_ref (rows);
-  export->columns = g_array_copy (self->shown);
-  g_set_object (&export->file, file);
-
-  g_application_hold (g_application_get_default ());
-  g_task_set_task_data (task, export, export_free);
-  g_task_run_in_thread (task, run_export);
+  gdk_clipboard_set_text (clipboard, text);
 }
 
 static void
@@ -128,9 +92,25 @@ on_copy (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FnlTableView *self = FNL_TABLE_VIEW (widget);
   g_autoptr (GArray) selected = fnl_table_view_list_selected_rows (self);
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_copied, gtk_widget_get_clipboard (widget));
 
-  start_export (self, selected->len > 0 ? selected : fnl_table_model_get_order (self->model)->rows,
-                NULL);
+  g_task_set_task_data (task,
+                        export_new (self, selected->len > 0
+                                              ? selected
+                                              : fnl_table_model_get_order (self->model)->rows),
+                        export_free);
+  g_task_run_in_thread (task, run_copy);
+}
+
+static gboolean
+write_csv (gconstpointer data, const char *path, GError **error)
+{
+  const Export *export = data;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  fnl_table_append_csv (export->table, export->rows, text);
+
+  return fnl_output_save (path, text->str, text->len, error);
 }
 
 static void
@@ -140,7 +120,8 @@ on_export_file_chosen (GtkWidget *widget, GFile *file)
   const FnlTableOrder *order = fnl_table_model_get_order (self->model);
 
   if (order != NULL)
-    start_export (self, order->listed, file);
+    fnl_window_save_file (fnl_window_of (self), file, write_csv, export_new (self, order->listed),
+                          export_free);
 }
 
 static void

@@ -7,6 +7,7 @@
 #define N_SAMPLED_ROWS 24
 #define MAIN_COLUMN_DIGITS 19
 #define MAX_TEXT_DIGITS 24
+#define MAX_SPARE_DIGITS 24
 #define ONE_LINE_DIGITS 12
 #define MIN_WIDTH 24
 #define MARK_WIDTH 20
@@ -172,9 +173,17 @@ fnl_table_view_set_column_visible (FnlTableView *self, const char *key, gboolean
 int
 fnl_table_view_get_column_width (const FnlTableView *self, guint index)
 {
-  int spare = gtk_adjustment_get_page_size (self->horizontal) - self->total_width;
+int spare = MAX (0, (int) gtk_adjustment_get_page_size (self->horizontal) - self->total_width);
+  int main_part = self->main_key != NULL ? spare : MIN (spare, MAX_SPARE_DIGITS * self->digit_width);
+  int even_part;
 
-  return get_shown (self, index)->width + (index == self->main_index ? MAX (0, spare) : 0);
+  if (self->main_index == G_MAXUINT)
+    return get_shown (self, index)->width;
+
+  /* In a very wide table, names would otherwise be far from their figures. */
+  even_part = (spare - main_part) / (int) self->shown->len;
+
+  return get_shown (self, index)->width + even_part + (index == self->main_index ? spare - even_part * (int) self->shown->len : 0);
 }
 
 void

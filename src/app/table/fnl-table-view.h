@@ -6,7 +6,7 @@
  *   "show-toolbar"           TRUE unless set
  *   "menu" (GMenuModel)      items at the top of the context menu
  *   "sort-column" (key), "sort-descending"
- *   "main-column" (key)      takes the spare width; the first text column unless set
+ *   "main-column" (key)      takes all spare width; unless set, the first text column takes most
  *   "main-title"             takes the place of its title
  *   "hidden-columns" (keys)
  *   "icons-activate"         a single click on a cell's icon activates the row

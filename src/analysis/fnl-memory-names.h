@@ -1,0 +1,18 @@
+/* What people call the things in a memory snapshot. All of it is translated, but for the flags. */
+
+#pragma once
+
+#include "fnl-memory-snapshot.h"
+
+G_BEGIN_DECLS
+
+const char *fnl_memory_side_get_title (FnlMemorySide side);
+const char *fnl_allocation_kind_get_title (FnlAllocationKind kind);
+
+/* @name, or a placeholder when that is empty. */
+const char *fnl_memory_name_or_placeholder (const char *name);
+
+/* The bind flags spelled out: "ShaderRead | CopyWrite". */
+char *fnl_memory_dup_flags (FnlMemoryFlagSet set, FnlAllocationKind kind, guint64 flags);
+
+G_END_DECLS

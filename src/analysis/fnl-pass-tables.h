@@ -1,0 +1,54 @@
+/* GPU passes as tables: one of their times, and one of their pipeline statistics. */
+
+#pragma once
+
+#include "fnl-passes.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_PASSES_FLAT = 1 << 0,      /* only the leaves, and no tree */
+  FNL_PASSES_HIDE_ZERO = 1 << 1, /* leaves that took no time */
+  FNL_PASSES_HIDE_PARENTS = 1 << 2,
+  FNL_PASSES_HIDE_ROOTS = 1 << 3,    /* parents that have none themselves */
+  FNL_PASSES_HIDE_DISABLED = 1 << 4, /* those whose seven counts are all 0 */
+} FnlPassTableFlags;
+
+typedef enum
+{
+  FNL_PASS_COLUMN_NAME,
+  FNL_PASS_COLUMN_TIME,
+  FNL_PASS_COLUMN_SHARE, /* of the budget */
+  FNL_PASS_COLUMN_MEDIAN,
+  FNL_PASS_COLUMN_P95,
+  FNL_PASS_COLUMN_CALLS,
+  FNL_PASS_COLUMN_PATH, /* only in a flat list of passes that have paths */
+  FNL_N_PASS_COLUMNS,
+} FnlPassColumn;
+
+/* Takes the first two flags. Listed passes always give a flat list. */
+FnlTable *fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags);
+
+typedef enum
+{
+  FNL_PIPELINE_COLUMN_NAME,
+  FNL_PIPELINE_COLUMN_TIME,
+  FNL_PIPELINE_COLUMN_COUNT, /* plus an FnlStatistic */
+  FNL_PIPELINE_COLUMN_SURVIVING = FNL_PIPELINE_COLUMN_COUNT + FNL_N_STATISTICS,
+  FNL_PIPELINE_COLUMN_TIME_PER_INVOCATION, /* of all three kinds of shader */
+  FNL_N_PIPELINE_COLUMNS,
+} FnlPipelineColumn;
+
+/* A flat list whose row 0 is the frame's total. Takes the last three flags. */
+FnlTable *fnl_pipeline_table_new (FnlPasses *passes, FnlPassTableFlags flags);
+
+/* The rest is for either table. */
+
+const FnlPass *fnl_pass_table_get (const FnlTable *table, guint row);
+FnlPasses *fnl_pass_table_get_passes (const FnlTable *table);
+
+/* The part that a pass has of the frame's count; NAN when that is 0. */
+double fnl_pass_table_get_share (const FnlTable *table, guint row, FnlStatistic statistic);
+
+G_END_DECLS
