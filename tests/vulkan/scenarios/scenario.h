@@ -57,14 +57,22 @@ void dispatch (const Stage *stage, VkCommandBuffer commands, int kernel, uint32_
 /* One batch through vkQueueSubmit, and a wait for its fence. */
 void run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkCommandBuffer *buffers);
 
-#define SCENARIOS(X)                                                                               \
-  X (bound_memory)                                                                                 \
-  X (counts)                                                                                       \
-  X (devices)                                                                                      \
-  X (fork)                                                                                         \
-  X (host_signal)                                                                                  \
-  X (labels) X (lost_device) X (markers) X (own_statistics) X (reuse) X (secondaries)              \
-      X (suspended) X (cost)
+/* clang-format off */
+#define SCENARIOS(X) \
+  X (bound_memory) \
+  X (cost) \
+  X (counts) \
+  X (devices) \
+  X (fork) \
+  X (host_signal) \
+  X (labels) \
+  X (lost_device) \
+  X (markers) \
+  X (own_statistics) \
+  X (reuse) \
+  X (secondaries) \
+  X (suspended)
+/* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name (const Stage *stage);
 SCENARIOS (DECLARE_SCENARIO)
