@@ -5,7 +5,7 @@
 #include "demo-util.h"
 #include "demo-world-private.h"
 
-#define GATE_POST (DEMO_N_POSTS / 2)
+#define GATE_POST 12
 #define QUICK_CANDIDATES 8
 #define CAREFUL_CANDIDATES 2500
 #define WIND_STEPS 96

@@ -35,7 +35,7 @@ DemoProfiler *demo_profiler_new (const DemoGpu *gpu, DemoMemory *memory, bool en
 void demo_profiler_free (DemoProfiler *profiler);
 
 /* These are for the render thread, in this order. Names are not copied. */
-void demo_profiler_begin_frame (DemoProfiler *profiler, uint64_t frame);
+void demo_profiler_begin_frame (DemoProfiler *profiler, uint64_t number);
 void demo_profiler_begin_batch (DemoProfiler *profiler,
                                 const DemoStage *stage,
                                 VkCommandBuffer commands);
@@ -44,7 +44,8 @@ void demo_profiler_begin_pass (DemoProfiler *profiler, const char *name);
 void demo_profiler_end (DemoProfiler *profiler);       /* of the innermost batch, group or pass */
 void demo_profiler_end_frame (DemoProfiler *profiler); /* before the last batch's buffer is ended */
 void demo_profiler_note_submit (DemoProfiler *profiler); /* just before each batch's submit */
-void demo_profiler_collect (DemoProfiler *profiler, uint64_t frame); /* once the GPU has drawn it */
+void demo_profiler_collect (DemoProfiler *profiler,
+                            uint64_t number); /* once the GPU has drawn it */
 
 /* From any thread, just before the signal or wait. */
 void demo_profiler_note_host_signal (DemoProfiler *profiler, DemoFence fence, uint64_t frame);

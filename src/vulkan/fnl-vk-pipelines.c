@@ -17,37 +17,19 @@ fnl_vk_CreateShaderModule (VkDevice handle,
   return fnl_vk_device_get (handle)->vk.CreateShaderModule (handle, info, allocator, module);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_CreateGraphicsPipelines (VkDevice handle,
-                                VkPipelineCache cache,
-                                uint32_t count,
-                                const VkGraphicsPipelineCreateInfo *infos,
-                                const VkAllocationCallbacks *allocator,
-                                VkPipeline *pipelines)
-{
-  FNL_TRACE_SCOPE ("vkCreateGraphicsPipelines");
+#define DEFINE_CREATE(function, Info)                                                              \
+  VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_##function (                                               \
+      VkDevice handle, VkPipelineCache cache, uint32_t count, const Info *infos,                   \
+      const VkAllocationCallbacks *allocator, VkPipeline *pipelines)                               \
+  {                                                                                                \
+    FNL_TRACE_SCOPE ("vk" #function);                                                              \
+    fnl_trace_arg_int ("pipelines", count);                                                        \
+    return fnl_vk_device_get (handle)->vk.function (handle, cache, count, infos, allocator,        \
+                                                    pipelines);                                    \
+  }
 
-  fnl_trace_arg_int ("pipelines", count);
-
-  return fnl_vk_device_get (handle)->vk.CreateGraphicsPipelines (handle, cache, count, infos,
-                                                                 allocator, pipelines);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_CreateComputePipelines (VkDevice handle,
-                               VkPipelineCache cache,
-                               uint32_t count,
-                               const VkComputePipelineCreateInfo *infos,
-                               const VkAllocationCallbacks *allocator,
-                               VkPipeline *pipelines)
-{
-  FNL_TRACE_SCOPE ("vkCreateComputePipelines");
-
-  fnl_trace_arg_int ("pipelines", count);
-
-  return fnl_vk_device_get (handle)->vk.CreateComputePipelines (handle, cache, count, infos,
-                                                                allocator, pipelines);
-}
+DEFINE_CREATE (CreateComputePipelines, VkComputePipelineCreateInfo)
+DEFINE_CREATE (CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo)
 
 VKAPI_ATTR VkResult VKAPI_CALL
 fnl_vk_CreateRayTracingPipelinesKHR (VkDevice handle,

@@ -58,11 +58,12 @@ add_chunk (FnlVkQueries *self, FnlVkDevice *device)
 static void
 want (FnlVkQueries *self, FnlVkQueryRange range)
 {
-  FnlVkQueryRange *last =
-      self->wanted.length > 0 ? &self->wanted.items[self->wanted.length - 1] : NULL;
+  FnlVkQueryRange *ranges = self->wanted.items;
+  uint32_t last = self->wanted.length - 1;
 
-  if (last != NULL && last->pool == range.pool && last->first + last->count == range.first)
-    last->count += range.count;
+  if (self->wanted.length > 0 && ranges[last].pool == range.pool
+      && ranges[last].first + ranges[last].count == range.first)
+    ranges[last].count += range.count;
   else
     fnl_vk_array_put (&self->wanted, range);
   self->n_results += range.count;

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define RING_SIZE (2 << 20)
-
 /* The first that has all of @wanted, or the number of types. */
 static uint32_t
 find_type (const FnlVkDevice *device, uint32_t allowed, VkMemoryPropertyFlags wanted)
@@ -47,7 +45,7 @@ allocate (FnlVkRing *self, const FnlVkDevice *device)
 bool
 fnl_vk_ring_init (FnlVkRing *self, const FnlVkDevice *device)
 {
-  const VkBufferCreateInfo info = { VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = RING_SIZE,
+  const VkBufferCreateInfo info = { VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = FNL_VK_RING_SIZE,
                                     .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT };
   VkBuffer buffer;
   void *mapped;
@@ -80,13 +78,13 @@ fnl_vk_ring_clear (FnlVkRing *self, const FnlVkDevice *device)
 bool
 fnl_vk_ring_take (FnlVkRing *self, size_t size, size_t *offset, uint64_t *end)
 {
-  size_t rest = RING_SIZE - self->taken % RING_SIZE;
+  size_t rest = FNL_VK_RING_SIZE - self->taken % FNL_VK_RING_SIZE;
   uint64_t start = self->taken + (size > rest ? rest : 0);
 
-  if (size > RING_SIZE / 2 || start + size - self->returned > RING_SIZE)
+  if (size > FNL_VK_RING_SIZE / 2 || start + size - self->returned > FNL_VK_RING_SIZE)
     return false;
 
-  *offset = start % RING_SIZE;
+  *offset = start % FNL_VK_RING_SIZE;
   *end = self->taken = start + size;
   memset (self->mapped + *offset, 0, size);
 

@@ -5,6 +5,8 @@
 
 #include "fnl-vk-device.h"
 
+#define FNL_VK_RING_SIZE (2 << 20)
+
 typedef struct
 {
   VkBuffer buffer;

@@ -2,12 +2,13 @@ vulkan_dep = dependency('vulkan', version: '>= 1.3')
 vulkan_headers_dep = vulkan_dep.partial_dependency(compile_args: true, includes: true)
 
 # What the layer shares with the demo and the tests.
-vk_common_deps = [config_dep, vulkan_headers_dep]
+vk_common_deps = [config_dep, trace_dep.partial_dependency(includes: true), vulkan_headers_dep]
 vk_common_dep = declare_dependency(
   link_with: static_library('fnl-vk-common',
     'fnl-vk-chain-edit.c',
     'fnl-vk-clock.c',
     'fnl-vk-containers.c',
+    'fnl-vk-ring.c',
     'fnl-vk-usage.c',
     dependencies: vk_common_deps,
     gnu_symbol_visibility: 'hidden',
@@ -38,7 +39,6 @@ layer_sources = files(
   'fnl-vk-registry.c',
   'fnl-vk-replay.c',
   'fnl-vk-report.c',
-  'fnl-vk-ring.c',
   'fnl-vk-snapshot.c',
   'fnl-vk-submit.c',
   'fnl-vk-sync.c',

@@ -5,6 +5,7 @@
 #include "fnl-vk-chain-edit.h"
 #include "fnl-vk-clock.h"
 #include "fnl-vk-containers.h"
+#include "fnl-vk-ring.h"
 #include "fnl-vk-usage.h"
 #include "test-vulkan.h"
 
@@ -34,6 +35,42 @@ test_map (void)
     g_assert_true (value == expected[value - values]);
   g_assert_cmpuint (n_listed, ==, map.count);
   fnl_vk_map_clear (&map);
+}
+
+/* Spaces in flight never overlap, however often the ring goes round or is full. */
+static void
+test_ring (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (6);
+  g_autofree char *bytes = g_malloc (FNL_VK_RING_SIZE);
+  FnlVkRing ring = { .mapped = bytes };
+  struct
+  {
+    size_t offset, size;
+    uint64_t end;
+  } spaces[100];
+  guint n_taken = 0, n_returned = 0, n_refused = 0;
+
+  while (n_taken < G_N_ELEMENTS (spaces))
+    {
+      spaces[n_taken].size = g_rand_int_range (random, 1, FNL_VK_RING_SIZE / 4);
+      if (fnl_vk_ring_take (&ring, spaces[n_taken].size, &spaces[n_taken].offset,
+                            &spaces[n_taken].end))
+        {
+          g_assert_cmpuint (spaces[n_taken].offset + spaces[n_taken].size, <=, FNL_VK_RING_SIZE);
+          for (guint i = n_returned; i < n_taken; i++)
+            g_assert_true (spaces[i].offset >= spaces[n_taken].offset + spaces[n_taken].size
+                           || spaces[n_taken].offset >= spaces[i].offset + spaces[i].size);
+          n_taken++;
+          continue;
+        }
+
+      g_assert_cmpuint (n_returned, <, n_taken);
+      ring.returned = spaces[n_returned++].end;
+      n_refused++;
+    }
+
+  g_assert_cmpuint (n_refused, >, 50);
 }
 
 static void
@@ -155,6 +192,7 @@ void
 add_part_tests (void)
 {
   g_test_add_func ("/parts/map", test_map);
+  g_test_add_func ("/parts/ring", test_ring);
   g_test_add_func ("/parts/clock/wraps", test_clock_wraps);
   g_test_add_func ("/parts/clock/is-exact", test_clock_is_exact);
   g_test_add_func ("/parts/clock/follows-drift", test_clock_follows_drift);
