@@ -143,9 +143,9 @@ static void
 on_timeline_changed (FnlWorkspace *self, FnlTimelineChange change)
 {
   const FnlSession *session = fnl_timeline_get_session (self->timeline);
- gboolean had_time = self->has_time;
+  gboolean had_time = self->has_time;
 
- if ((change & FNL_CHANGE_SESSION) == 0 || session == NULL)
+  if ((change & FNL_CHANGE_SESSION) == 0 || session == NULL)
     return;
 
   for (guint i = 0; i < FNL_N_PLACES; i++)
@@ -159,8 +159,8 @@ on_timeline_changed (FnlWorkspace *self, FnlTimelineChange change)
 
   self->has_time =
       !session->is_complete || session->n_tracks > 0 || fnl_range_length (session->extent) > 0;
- if (self->has_time != had_time)
- fnl_panel_dock_set_maximized (self->docks[FNL_PLACE_SIDE], !self->has_time);
+  if (self->has_time != had_time)
+    fnl_panel_dock_set_maximized (self->docks[FNL_PLACE_SIDE], !self->has_time);
 
   update_layout (self);
 }
@@ -290,7 +290,7 @@ static void
 fnl_workspace_init (FnlWorkspace *self)
 {
   self->settled_lineage = -1;
- self->has_time = TRUE;
+  self->has_time = TRUE;
   gtk_widget_init_template (GTK_WIDGET (self));
 
   for (guint i = 0; i < FNL_N_PLACES; i++)

@@ -54,10 +54,10 @@ update_summary (FnlPipelinePanel *self)
   guint n_passes;
 
   if (table == NULL)
-{
-gtk_label_set_text (self->summary, "");
-return;
-}
+    {
+      gtk_label_set_text (self->summary, "");
+      return;
+    }
 
   n_passes = fnl_pass_table_get_passes (table)->passes->len;
   /* Translators: the last part is "frame 12" or "mean of 300 frames" */

@@ -95,7 +95,7 @@ list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **er
 
   add_detail (texts, _ ("Format"), session->format != NULL ? session->format : "");
   if (fnl_range_length (session->extent) > 0)
-add_detail (texts, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
+    add_detail (texts, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
   add_count (texts, _ ("Spans"), counts.cpu_spans + counts.gpu_spans + counts.async_spans);
   add_count (texts, _ ("Spans that never ended"), counts.open_spans);
   add_count (texts, _ ("Threads"), counts.cpu_tracks);

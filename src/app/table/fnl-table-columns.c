@@ -173,8 +173,9 @@ fnl_table_view_set_column_visible (FnlTableView *self, const char *key, gboolean
 int
 fnl_table_view_get_column_width (const FnlTableView *self, guint index)
 {
-int spare = MAX (0, (int) gtk_adjustment_get_page_size (self->horizontal) - self->total_width);
-  int main_part = self->main_key != NULL ? spare : MIN (spare, MAX_SPARE_DIGITS * self->digit_width);
+  int spare = MAX (0, (int) gtk_adjustment_get_page_size (self->horizontal) - self->total_width);
+  int main_part =
+      self->main_key != NULL ? spare : MIN (spare, MAX_SPARE_DIGITS * self->digit_width);
   int even_part;
 
   if (self->main_index == G_MAXUINT)
@@ -183,7 +184,8 @@ int spare = MAX (0, (int) gtk_adjustment_get_page_size (self->horizontal) - self
   /* In a very wide table, names would otherwise be far from their figures. */
   even_part = (spare - main_part) / (int) self->shown->len;
 
-  return get_shown (self, index)->width + even_part + (index == self->main_index ? spare - even_part * (int) self->shown->len : 0);
+  return get_shown (self, index)->width + even_part
+         + (index == self->main_index ? spare - even_part * (int) self->shown->len : 0);
 }
 
 void
