@@ -187,6 +187,41 @@
     <key name="recent-memory-captures" type="as">
       <default>[]</default>
       <summary>Recent files with a snapshot of GPU memory, newest first</summary>
+    <key name="attach-address" type="s">
+      <default>''</default>
+      <summary>Host and port of the game last attached to</summary>
+    </key>
+    <key name="unreal-address" type="s">
+      <default>'1981'</default>
+      <summary>Where to listen for Unreal games</summary>
+    </key>
+    <key name="unreal-control" type="s">
+      <default>''</default>
+      <summary>Host of the Unreal game to ask to connect</summary>
+    </key>
+    <key name="launch-program" type="s">
+      <default>''</default>
+      <summary>Program last launched</summary>
+    </key>
+    <key name="launch-arguments" type="s">
+      <default>''</default>
+      <summary>Arguments of the program last launched</summary>
+    </key>
+    <key name="launch-folder" type="s">
+      <default>''</default>
+      <summary>Folder of the program last launched</summary>
+    </key>
+    <key name="launch-environment" type="s">
+      <default>''</default>
+      <summary>Environment of the program last launched</summary>
+    </key>
+    <key name="flight-recorder" type="(uuuus)">
+      <default>(0, 0, 0, 2, '')</default>
+      <summary>Flight recorder</summary>
+      <description>
+        Seconds to keep, mebibytes to keep, and milliseconds that make a frame a spike, each off at
+        0; then the seconds to save around a spike, and the folder to save it in.
+      </description>
     </key>
     <key name="recent-files" type="as">
       <default>[]</default>

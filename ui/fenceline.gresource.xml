@@ -4,11 +4,15 @@
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
 
+    <file>attach-dialog.ui</file>
     <file>calls-panel.ui</file>
     <file>counters-panel.ui</file>
     <file>frame-stats-panel.ui</file>
     <file>frame-times-panel.ui</file>
+    <file>flight-dialog.ui</file>
     <file>histogram-panel.ui</file>
+    <file>launch-dialog.ui</file>
+    <file>live-bar.ui</file>
     <file>log-panel.ui</file>
     <file>memory-panel.ui</file>
     <file>notice.ui</file>

@@ -6,7 +6,7 @@
 
 #include "fnl-resources.h"
 #include "fnl-settings.h"
-#include "fnl-window.h"
+#include "fnl-window-live.h"
 
 struct _FnlApplication
 {
@@ -24,6 +24,11 @@ static const struct
   { "app.quit", { "<Control>q" } },
   { "window.close", { "<Control>w" } },
   { "win.open", { "<Control>o" } },
+  { "win.attach", { "<Control>g" } },
+  { "win.launch", { "<Control><Shift>l" } },
+  { "win.stop-recording", { "<Control>period" } },
+  { "win.save", { "<Control>s" } },
+  { "win.save-range", { "<Control><Shift>s" } },
   { "win.reload", { "<Control>r", "F5" } },
   { "win.show-help-overlay", { "<Control>question", "F1" } },
   { "win.show-side-panels", { "F9" } },
@@ -96,7 +101,10 @@ fnl_application_startup (GApplication *application)
 static void
 fnl_application_activate (GApplication *application)
 {
-  on_new_window (NULL, NULL, application);
+  FnlWindow *window = fnl_window_new (GTK_APPLICATION (application));
+
+  gtk_window_present (GTK_WINDOW (window));
+  fnl_window_offer_recovery (window);
 }
 
 static void
@@ -108,6 +116,8 @@ fnl_application_open (GApplication *application, GFile **files, int n_files, con
 
       fnl_window_open (window, files[i]);
       gtk_window_present (GTK_WINDOW (window));
+      if (i == n_files - 1)
+        fnl_window_offer_recovery (window);
     }
 }
 

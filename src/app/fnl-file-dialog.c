@@ -162,3 +162,12 @@ fnl_file_save_in_thread (GtkWidget *widget,
   g_task_set_task_data (task, saving, NULL);
   g_task_run_in_thread (task, run_saving);
 }
+
+void
+fnl_file_dialog_choose (GtkWidget *widget, GtkFileChooserAction action, FnlFileFunc func)
+{
+  const char *title =
+      action == GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER ? _ ("Choose Folder") : _ ("Choose File");
+
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (create_dialog (widget, title, action, func)));
+}

@@ -30,4 +30,7 @@ void fnl_file_save_in_thread (GtkWidget *widget,
                               gpointer data,
                               GDestroyNotify free_data);
 
+/* Any file, or with GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER a folder. */
+void fnl_file_dialog_choose (GtkWidget *widget, GtkFileChooserAction action, FnlFileFunc func);
+
 G_END_DECLS

@@ -54,8 +54,8 @@ add_workspace_property (FnlWindow *self, const char *name)
   g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
 }
 
-static void
-set_enabled (FnlWindow *self, const char *name, gboolean enabled)
+void
+fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean enabled)
 {
   g_simple_action_set_enabled (
       G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), enabled);
@@ -64,9 +64,10 @@ set_enabled (FnlWindow *self, const char *name, gboolean enabled)
 void
 fnl_window_update_actions (FnlWindow *self)
 {
-  set_enabled (self, "reload", self->file != NULL);
-  set_enabled (self, "cancel-load", self->loader != NULL);
-  set_enabled (self, "focus-next-area", fnl_timeline_get_session (self->timeline) != NULL);
+  fnl_window_set_action_enabled (self, "reload", self->file != NULL);
+  fnl_window_set_action_enabled (self, "cancel-load", self->loader != NULL);
+  fnl_window_set_action_enabled (self, "focus-next-area",
+                                 fnl_timeline_get_session (self->timeline) != NULL);
 }
 
 void

@@ -149,8 +149,9 @@ open_in_new_window (FnlWindow *self, GFile *file)
 void
 fnl_window_open (FnlWindow *self, GFile *file)
 {
-  if (self->file == NULL && self->loader == NULL
-      && fnl_timeline_get_session (self->timeline) != NULL)
+  if (self->recording != NULL
+      || (self->file == NULL && self->loader == NULL
+          && fnl_timeline_get_session (self->timeline) != NULL))
     open_in_new_window (self, file);
   else
     start_load (self, file, NULL);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fnl-live-bar.h"
 #include "fnl-loader.h"
 #include "fnl-notice.h"
 #include "fnl-window.h"
@@ -21,6 +22,9 @@ struct _FnlWindow
   FnlRange previous_view;
   FnlRange previous_range;
 
+  FnlRecording *recording;
+  gboolean is_saved; /* all of it */
+
   /* From the template. */
   AdwToastOverlay *toasts;
   AdwWindowTitle *title;
@@ -30,6 +34,7 @@ struct _FnlWindow
   GtkRevealer *progress_revealer;
   GtkLabel *progress_label;
   GtkProgressBar *progress_bar;
+  FnlLiveBar *live_bar;
   FnlNotice *notice;
   GtkStack *pages;
   FnlWorkspace *workspace;
@@ -41,11 +46,20 @@ void fnl_window_set_heading (FnlWindow *self, const char *title, const char *sub
 /* fnl-window-actions.c */
 void fnl_window_init_actions (FnlWindow *self);
 void fnl_window_update_actions (FnlWindow *self);
+void fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean enabled);
 
 /* fnl-window-files.c */
 void fnl_window_init_files (FnlWindow *self);
 void fnl_window_dispose_files (FnlWindow *self);
 void fnl_window_choose_files (FnlWindow *self);
 void fnl_window_cancel_load (FnlWindow *self);
+void fnl_window_show_losses (FnlWindow *self, const FnlSession *session);
+
+/* live/fnl-window-live.c */
+void fnl_window_init_live (FnlWindow *self);
+void fnl_window_update_live (FnlWindow *self);
+
+/* live/fnl-window-save.c */
+void fnl_window_init_save (FnlWindow *self);
 
 G_END_DECLS

@@ -110,6 +110,7 @@ fnl_window_dispose (GObject *object)
 {
   FnlWindow *self = FNL_WINDOW (object);
 
+  g_clear_pointer (&self->recording, fnl_recording_close);
   fnl_window_dispose_files (self);
   if (self->timeline != NULL)
     g_signal_handlers_disconnect_by_data (self->timeline, self);
@@ -127,6 +128,7 @@ fnl_window_class_init (FnlWindowClass *klass)
   G_OBJECT_CLASS (klass)->dispose = fnl_window_dispose;
   widget_class->unmap = fnl_window_unmap;
 
+  g_type_ensure (FNL_TYPE_LIVE_BAR);
   g_type_ensure (FNL_TYPE_NOTICE);
   g_type_ensure (FNL_TYPE_WELCOME_PAGE);
   g_type_ensure (FNL_TYPE_WORKSPACE);
@@ -140,6 +142,7 @@ fnl_window_class_init (FnlWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, progress_revealer);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, progress_label);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, progress_bar);
+  gtk_widget_class_bind_template_child (widget_class, FnlWindow, live_bar);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, notice);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, workspace);
@@ -158,6 +161,8 @@ fnl_window_init (FnlWindow *self)
 
   fnl_window_init_actions (self);
   fnl_window_init_files (self);
+  fnl_window_init_live (self);
+  fnl_window_init_save (self);
   fnl_window_set_heading (self, NULL, NULL);
   restore_size (GTK_WINDOW (self));
 }

@@ -22,6 +22,13 @@ app_sources = files(
   'gpu/fnl-pipeline-panel.c',
   'gpu/fnl-snapshot-picker.c',
   'gpu/fnl-treemap-view.c',
+  'live/fnl-attach-dialog.c',
+  'live/fnl-dialog.c',
+  'live/fnl-flight-dialog.c',
+  'live/fnl-launch-dialog.c',
+  'live/fnl-live-bar.c',
+  'live/fnl-window-live.c',
+  'live/fnl-window-save.c',
   'panels/fnl-calls-panel.c',
   'panels/fnl-counters-panel.c',
   'panels/fnl-facts-table.c',
@@ -61,6 +68,7 @@ app_sources = files(
 )
 
 app_includes = include_directories('.', 'gpu', 'panels', 'table', 'timeline')
+app_includes = include_directories('.', 'live', 'panels', 'table', 'timeline')
 
 # What newer versions deprecate is still the only way on the oldest that is supported.
 app_args = [
@@ -69,7 +77,7 @@ app_args = [
   '-DFNL_UI_PATH="/org/fenceline/Fenceline/"',
 ]
 
-app_deps = [analysis_dep, formats_dep, timeline_dep, adwaita_dep, gtk_dep]
+app_deps = [analysis_dep, formats_dep, live_dep, timeline_dep, adwaita_dep, gtk_dep]
 
 # Beside the program, where it looks first, so that it runs without being installed.
 app_schemas = custom_target(

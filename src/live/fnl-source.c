@@ -55,9 +55,10 @@ char *
 fnl_source_find_own_file (const char *built, const char *installed)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  const char *places[] = { built, installed };
+  g_autofree char *in_tree = g_build_filename ("..", "src", built, NULL);
+  const char *places[] = { installed, in_tree };
 
-  /* This program is in src/cli or src/app of a build tree, or in bin. */
+  /* This program is two folders deep in a build tree, such as in src/app, or else in bin. */
   for (guint i = 0; program != NULL && i < G_N_ELEMENTS (places); i++)
     {
       g_autofree char *relative = g_build_filename ("..", "..", places[i], NULL);
@@ -75,7 +76,7 @@ fnl_source_find_demo (void)
 {
   char *path = fnl_source_find_own_file ("demo/fenceline-demo", "bin/fenceline-demo");
 
-  return path != NULL ? path : g_find_program_in_path ("fenceline-demo");
+  return path != NULL ? path : g_strdup ("fenceline-demo");
 }
 
 /* Anyone can make an abstract socket of any name. */

@@ -43,7 +43,7 @@ const char *fnl_source_get_title (const FnlSource *self);
 /* What it does until a stream starts, as a sentence. */
 const char *fnl_source_get_activity (const FnlSource *self);
 
-/* The path of fenceline-demo, or NULL. */
+/* The path of fenceline-demo, or its bare name if it is not beside this program. */
 char *fnl_source_find_demo (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSource, fnl_source_free)

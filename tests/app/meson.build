@@ -4,6 +4,7 @@ test_app = executable('test-app',
     'test-app.c',
     'test-frame-stats.c',
     'test-gpu-views.c',
+    'test-live.c',
     'test-panels.c',
     'test-table-view.c',
     'test-window.c',
@@ -12,3 +13,7 @@ test_app = executable('test-app',
 )
 
 test('app', test_app, depends: test_vulkan_depends, kwargs: test_defaults)
+  dependencies: [test_game_dep, test_session_dep, test_ui_dep, test_vulkan_dep],
+)
+
+test('app', test_app, depends: [fenceline_demo, fenceline_layer, test_game], kwargs: test_defaults)

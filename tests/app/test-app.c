@@ -2,13 +2,17 @@
 
 #include "test-app.h"
 
+#include "fnl-test-game.h"
+
 int
 main (int argc, char **argv)
 {
+  fnl_test_game_init ();
   fnl_ui_init (&argc, &argv);
 
   add_frame_stats_tests ();
   add_gpu_view_tests ();
+  add_live_tests ();
   add_panel_tests ();
   add_table_view_tests ();
   add_window_tests ();

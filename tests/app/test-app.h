@@ -4,6 +4,7 @@
 
 void add_frame_stats_tests (void);
 void add_gpu_view_tests (void);
+void add_live_tests (void);
 void add_panel_tests (void);
 void add_table_view_tests (void);
 void add_window_tests (void);

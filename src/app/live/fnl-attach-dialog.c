@@ -1,0 +1,176 @@
+#include "config.h"
+
+#include "fnl-attach-dialog.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-launch-dialog.h"
+#include "fnl-notice.h"
+#include "fnl-window-live.h"
+
+#define REFRESH_MILLISECONDS 500
+
+struct _FnlAttachDialog
+{
+  FnlDialog parent_instance;
+
+  GPtrArray *listed; /* FnlGame, one for each row */
+  guint refresh_id;
+
+  FnlNotice *notice;
+  GtkListBox *games;
+  GtkEditable *address;
+  GtkEditable *token;
+  GtkEditable *unreal_address;
+  GtkEditable *unreal_control;
+};
+
+G_DEFINE_FINAL_TYPE (FnlAttachDialog, fnl_attach_dialog, FNL_TYPE_DIALOG)
+
+static gboolean
+is_same_list (const GPtrArray *a, const GPtrArray *b)
+{
+  if (a == NULL || a->len != b->len)
+    return FALSE;
+
+  for (guint i = 0; i < a->len; i++)
+    if (!g_str_equal (((FnlGame *) a->pdata[i])->address, ((FnlGame *) b->pdata[i])->address))
+      return FALSE;
+
+  return TRUE;
+}
+
+static GtkWidget *
+create_row (const FnlGame *game)
+{
+  g_autofree char *process = g_strdup_printf (_ ("Process %u"), game->pid);
+  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
+                                    "title-lines", 1, NULL);
+
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), game->name);
+  adw_action_row_set_subtitle (row, process);
+  adw_action_row_add_suffix (row, gtk_image_new_from_icon_name ("go-next-symbolic"));
+
+  return GTK_WIDGET (row);
+}
+
+static gboolean
+refresh (gpointer data)
+{
+  FnlAttachDialog *self = data;
+  g_autoptr (GPtrArray) games = fnl_games_list ();
+  GtkListBoxRow *row;
+
+  if (is_same_list (self->listed, games))
+    return G_SOURCE_CONTINUE;
+
+  while ((row = gtk_list_box_get_row_at_index (self->games, 0)) != NULL)
+    gtk_list_box_remove (self->games, GTK_WIDGET (row));
+  for (guint i = 0; i < games->len; i++)
+    gtk_list_box_append (self->games, create_row (games->pdata[i]));
+
+  g_clear_pointer (&self->listed, g_ptr_array_unref);
+  self->listed = g_steal_pointer (&games);
+
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+attach (FnlAttachDialog *self, FnlSource *source, const GError *error)
+{
+  FnlWindow *window = fnl_dialog_get_window (self);
+
+  if (source == NULL)
+    {
+      fnl_notice_show (self->notice, FNL_NOTICE_ERROR, error->message);
+      return;
+    }
+
+  gtk_window_destroy (GTK_WINDOW (self));
+  fnl_window_record (window, source);
+}
+
+static void
+on_game_activated (FnlAttachDialog *self, GtkListBoxRow *row)
+{
+  attach (self, fnl_source_new_for_game (self->listed->pdata[gtk_list_box_row_get_index (row)]),
+          NULL);
+}
+
+static void
+on_launch (FnlAttachDialog *self)
+{
+  FnlWindow *window = fnl_dialog_get_window (self);
+
+  gtk_window_destroy (GTK_WINDOW (self));
+  fnl_dialog_present (FNL_TYPE_LAUNCH_DIALOG, window);
+}
+
+/* The token is a secret, and is not remembered. */
+static void
+on_connect (FnlAttachDialog *self)
+{
+  g_autofree char *address = fnl_dialog_dup_text (self->address);
+  g_autoptr (GError) error = NULL;
+  FnlSource *source = fnl_source_new_for_tcp (address != NULL ? address : "",
+                                              gtk_editable_get_text (self->token), &error);
+
+  fnl_dialog_remember (self->address, "attach-address");
+  attach (self, source, error);
+}
+
+static void
+on_listen (FnlAttachDialog *self)
+{
+  g_autofree char *address = fnl_dialog_dup_text (self->unreal_address);
+  g_autofree char *control = fnl_dialog_dup_text (self->unreal_control);
+  g_autoptr (GError) error = NULL;
+  FnlSource *source = fnl_source_new_for_unreal (address != NULL ? address : "", control, &error);
+
+  fnl_dialog_remember (self->unreal_address, "unreal-address");
+  fnl_dialog_remember (self->unreal_control, "unreal-control");
+  attach (self, source, error);
+}
+
+static void
+fnl_attach_dialog_dispose (GObject *object)
+{
+  FnlAttachDialog *self = FNL_ATTACH_DIALOG (object);
+
+  g_clear_handle_id (&self->refresh_id, g_source_remove);
+  g_clear_pointer (&self->listed, g_ptr_array_unref);
+
+  G_OBJECT_CLASS (fnl_attach_dialog_parent_class)->dispose (object);
+}
+
+static void
+fnl_attach_dialog_class_init (FnlAttachDialogClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = fnl_attach_dialog_dispose;
+
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "attach-dialog.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, notice);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, games);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, address);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, token);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_address);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_control);
+  gtk_widget_class_bind_template_callback (widget_class, on_game_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_connect);
+  gtk_widget_class_bind_template_callback (widget_class, on_listen);
+  gtk_widget_class_bind_template_callback (widget_class, on_launch);
+}
+
+static void
+fnl_attach_dialog_init (FnlAttachDialog *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  fnl_dialog_recall (self->address, "attach-address");
+  fnl_dialog_recall (self->unreal_address, "unreal-address");
+  fnl_dialog_recall (self->unreal_control, "unreal-control");
+
+  refresh (self);
+  self->refresh_id = g_timeout_add (REFRESH_MILLISECONDS, refresh, self);
+}

@@ -1,0 +1,33 @@
+/* A modal window over an FnlWindow, which Escape closes. */
+
+#pragma once
+
+#include "fnl-window.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_DIALOG (fnl_dialog_get_type ())
+G_DECLARE_DERIVABLE_TYPE (FnlDialog, fnl_dialog, FNL, DIALOG, AdwWindow)
+
+struct _FnlDialogClass
+{
+  AdwWindowClass parent_class;
+};
+
+void fnl_dialog_present (GType type, FnlWindow *window);
+FnlWindow *fnl_dialog_get_window (gpointer self);
+
+/* The text of @editable without the space around it, or NULL if there is no more. */
+char *fnl_dialog_dup_text (GtkEditable *editable);
+
+/* The same for a path, which may start with "~/". */
+char *fnl_dialog_dup_path (GtkEditable *editable);
+
+/* Lets the user choose the path that @editable holds. */
+void fnl_dialog_choose_path (GtkEditable *editable, GtkFileChooserAction action);
+
+/* Fills @editable with what is remembered under @key, and remembers what it holds. */
+void fnl_dialog_recall (GtkEditable *editable, const char *key);
+void fnl_dialog_remember (GtkEditable *editable, const char *key);
+
+G_END_DECLS

@@ -1,0 +1,25 @@
+/* The flight recorder's settings, which hold for every recording. */
+
+#pragma once
+
+#include "fnl-dialog.h"
+#include "fnl-flight.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_FLIGHT_DIALOG (fnl_flight_dialog_get_type ())
+G_DECLARE_FINAL_TYPE (FnlFlightDialog, fnl_flight_dialog, FNL, FLIGHT_DIALOG, FnlDialog)
+
+/* Changes whenever they were applied. */
+#define FNL_FLIGHT_KEY "flight-recorder"
+
+/* @title goes into the names of spikes. The caller frees `spike_stem`. */
+FnlFlightSettings fnl_flight_settings_load (const char *title);
+
+/* How much is kept, or NULL when all is. */
+char *fnl_flight_settings_dup_limit_text (void);
+
+/* Such as "Game 2024-05-06 07-08-09", to start the name of a file with. */
+char *fnl_dup_dated_name (const char *title, GDateTime *date);
+
+G_END_DECLS

@@ -1,0 +1,297 @@
+/* Attaching, launching, the live view, and saving. */
+
+#include "config.h"
+
+#include "test-app.h"
+
+#include "fnl-spool.h"
+#include "fnl-test-game.h"
+#include "fnl-test-vulkan.h"
+#include "fnl-window-live.h"
+
+static FnlSession *
+get_session (FnlWindow *window)
+{
+  return fnl_timeline_get_session (fnl_window_get_timeline (window));
+}
+
+static void
+wait_for_frames (FnlWindow *window, guint64 n_more)
+{
+  guint64 n_wanted =
+      n_more
+      + (get_session (window) != NULL ? get_session (window)->frames[FNL_FRAME_GAME].end : 0);
+
+  fnl_ui_wait_until (get_session (window) != NULL
+                     && get_session (window)->frames[FNL_FRAME_GAME].end >= n_wanted);
+}
+
+static gboolean
+says (const char *path, const char *text)
+{
+  gpointer widget = fnl_ui_lookup (path);
+
+  return widget != NULL && strstr (fnl_ui_get_text (path), text) != NULL;
+}
+
+static void
+fill (const char *path, const char *text)
+{
+  gtk_editable_set_text (fnl_ui_find (path), text);
+}
+
+static void
+attach (FnlWindow *window, const FnlTestGame *game)
+{
+  fnl_window_record (window, fnl_source_new_for_pid (game->pid, NULL));
+  wait_for_frames (window, 1);
+}
+
+static void
+check_following (FnlWindow *window)
+{
+  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlUiPoint start = fnl_ui_point_in (fnl_ui_find ("workspace"), 400, 330);
+  FnlRange paused;
+
+  fnl_ui_find ("live_bar/Live");
+  g_assert_cmpint (fnl_timeline_get_view (timeline).end, >=,
+                   get_session (window)->extent.end - FNL_MILLISECOND);
+
+  fnl_ui_drag (start, (FnlUiPoint){ start.x + 150, start.y }, FNL_UI_LEFT);
+  fnl_ui_find ("live_bar/Recording, view paused");
+  paused = fnl_timeline_get_view (timeline);
+  wait_for_frames (window, 50);
+  g_assert_true (fnl_range_equal (fnl_timeline_get_view (timeline), paused));
+
+  fnl_ui_press ("End");
+  fnl_ui_find ("live_bar/Live");
+  g_assert_cmpint (fnl_timeline_get_view (timeline).end, >, paused.end);
+}
+
+static void
+test_attach (FnlWindow *window)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("killed.fnl");
+  g_autoptr (FnlTestGame) game = NULL;
+  g_autoptr (FnlSession) saved = NULL;
+  g_autofree char *selected = NULL;
+
+  fnl_ui_screenshot ("live-welcome");
+  fnl_ui_click ("attach_button");
+  fnl_ui_find ("games");
+  game = fnl_test_game_start ("start", "");
+  fnl_ui_find ("games/Test Game");
+  fnl_ui_screenshot ("live-attach");
+  fnl_ui_click ("games/Test Game");
+
+  wait_for_frames (window, 150);
+  g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "Test Game");
+  fnl_ui_wait_until (says ("live_bar/figures", "spans/s") && says ("live_bar/drops", "No drops"));
+  check_following (window);
+
+  /* A new timer joins the table. */
+  fnl_ui_click_at (fnl_ui_cell ("timers/table", "Update", "name"), FNL_UI_LEFT);
+  fnl_test_game_order (game, "scopes=2");
+  fnl_ui_cell ("timers/table", "Outer", "name");
+  selected = fnl_ui_dup_selected ("timers/table", "name");
+  g_assert_cmpstr (selected, ==, "Update");
+
+  g_subprocess_send_signal (game->process, SIGKILL);
+  fnl_ui_find ("live_bar/Ended, not saved");
+  fnl_ui_wait_until (says ("notice/message", "the game crashed or was killed"));
+
+  fnl_ui_press ("ctrl+w");
+  fnl_ui_find ("Save Recording?");
+  fnl_ui_screenshot ("live-close");
+  fnl_ui_click ("Cancel");
+
+  fnl_ui_click ("live_bar/save_button");
+  fnl_ui_choose_file (path);
+  fnl_ui_find ("live_bar/Ended, saved");
+  saved = fnl_test_load (path);
+  fnl_test_assert_same_session (get_session (window), saved, FNL_DUMP_ALL);
+}
+
+static void
+test_commands (FnlWindow *window)
+{
+  g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
+
+  g_assert_false (g_action_group_get_action_enabled (G_ACTION_GROUP (window), "capture-memory"));
+  attach (window, game);
+
+  fnl_ui_click ("live_menu_button");
+  fnl_ui_screenshot ("live-menu");
+  fnl_ui_click ("Pipeline Statistics");
+  fnl_ui_wait_until ((fnl_recording_get_status (fnl_window_get_recording (window)).kinds
+                      & FNL_TRACE_KIND_GPU_STATISTICS)
+                     != 0);
+
+  fnl_ui_click ("Capture GPU Memory");
+  fnl_ui_wait_until (get_session (window)->memory_snapshots->len == 1);
+}
+
+static void
+test_tcp_and_unreal (FnlWindow *window)
+{
+  g_autoptr (FnlTestGame) game =
+      fnl_test_game_start ("start", "FENCELINE_LISTEN=0 FENCELINE_TOKEN=secret");
+  g_autofree char *address = g_strdup_printf ("127.0.0.1:%u", game->port);
+
+  fnl_ui_click ("attach_button");
+  fill ("unreal_address", address);
+  fnl_ui_click ("listen_button");
+  fnl_ui_wait_until (says ("notice/message", "the port is taken"));
+  fill ("unreal_address", "0");
+  fnl_ui_click ("listen_button");
+  fnl_ui_wait_until (says ("live_bar/state", "Waiting for an Unreal game on 127.0.0.1:"));
+  fnl_ui_screenshot ("live-waiting");
+  fnl_ui_click ("stop_button");
+  fnl_ui_wait_until (fnl_ui_lookup ("live_bar") == NULL);
+
+  fnl_ui_click ("attach_button");
+  fill ("address", address);
+  fnl_ui_click ("connect_button");
+  fnl_ui_wait_until (says ("notice/message", "token is wrong"));
+
+  fnl_ui_click ("attach_button");
+  fill ("token", "secret");
+  fnl_ui_click ("connect_button");
+  wait_for_frames (window, 1);
+}
+
+static void
+test_launch (FnlWindow *window)
+{
+  fnl_ui_click ("attach_button");
+  fnl_ui_click ("launch_button");
+  fill ("program", fnl_test_game_get_path ());
+  fill ("arguments", "'exit=4");
+  fnl_ui_click ("start_button");
+  fnl_ui_wait_until (says ("notice/message", "Arguments: "));
+  fill ("arguments", "exit=4");
+  fnl_ui_click ("start_button");
+  fnl_ui_wait_until (says ("notice/message", "game exited with status 4, and never used Vulkan"));
+
+  fnl_ui_press ("ctrl+shift+l");
+  g_assert_cmpstr (fnl_ui_get_text ("arguments"), ==, "exit=4");
+  fill ("program", "sh");
+  fill ("arguments", "-c 'exec ./game start \"bookmark=$TEXT\" frame=1000'");
+  fill ("folder", g_test_get_filename (G_TEST_BUILT, "trace", NULL));
+  fill ("environment", "TEXT='Two words'");
+  fnl_ui_screenshot ("live-launch");
+  fnl_ui_click ("start_button");
+
+  fnl_ui_find ("live_bar/Ended, not saved");
+  fnl_test_assert_dump_is (get_session (window), FNL_DUMP_MARKERS, "bookmark T Two words\n");
+
+  g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
+  fnl_ui_press ("ctrl+w");
+  fnl_ui_click ("Discard");
+  fnl_ui_wait_until (window == NULL);
+}
+
+static void
+test_demo (FnlWindow *window)
+{
+  g_auto (GStrv) environment = fnl_test_vulkan_dup_environment (FNL_TEST_DRIVER_LAVAPIPE, FALSE);
+
+  g_setenv ("VK_ICD_FILENAMES", g_environ_getenv (environment, "VK_ICD_FILENAMES"), TRUE);
+  fnl_ui_click ("try_demo_button");
+  wait_for_frames (window, 10);
+  fnl_ui_wait_until (fnl_session_get_counts (get_session (window)).gpu_spans > 0);
+  g_assert_cmpuint (fnl_session_get_counts (get_session (window)).tasks, >, 0);
+  fnl_ui_screenshot ("live-demo");
+}
+
+static void
+test_flight_recorder (FnlWindow *window)
+{
+  g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
+  g_autofree char *folder = fnl_test_dup_scratch_path (".");
+
+  attach (window, game);
+  fnl_ui_click ("live_menu_button");
+  fnl_ui_click ("Flight Recorder…");
+  fnl_ui_click ("limits_time");
+  fnl_ui_click ("saves_spikes");
+  fill ("seconds", "1");
+  fill ("margin", "1");
+  fill ("spike_folder", "/missing");
+  fnl_ui_screenshot ("live-flight");
+  fnl_ui_click ("apply_button");
+  fnl_ui_wait_until (says ("notice/message", "Choose a folder"));
+  fill ("spike_folder", folder);
+  fnl_ui_click ("apply_button");
+
+  fnl_ui_wait_until (says ("live_bar/figures", "keeps the last 1 s"));
+  fnl_ui_wait_until (get_session (window)->extent.start > get_session (window)->origin);
+  fnl_test_game_order (game, "frame=60000");
+  wait_for_frames (window, 100);
+  fnl_ui_click ("stop_button");
+  fnl_ui_find ("live_bar/Ended, not saved");
+  g_assert_true (says ("live_bar/figures", " saved"));
+}
+
+static void
+test_save_range (FnlWindow *window)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("part.json");
+  g_autoptr (FnlSession) part = NULL;
+
+  fnl_ui_show_session (window,
+                       fnl_test_decode_text ("[{\"ph\":\"X\",\"name\":\"A\",\"ts\":0,\"dur\":9}]"));
+  g_assert_false (g_action_group_get_action_enabled (G_ACTION_GROUP (window), "save-range"));
+
+  fnl_timeline_set_range (fnl_window_get_timeline (window), (FnlRange){ 2000, 5000 });
+  fnl_ui_press ("ctrl+shift+s");
+  fnl_ui_choose_file (path);
+  fnl_ui_find ("Saved part.json");
+  part = fnl_test_load (path);
+  fnl_test_assert_dump_has (part, FNL_DUMP_ALL, LINES ("format chrome-json\n", " 2000..5000 A\n"));
+}
+
+static void
+test_recovery (FnlWindow *window)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("recovered.fnl");
+  g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
+  GApplication *application = G_APPLICATION (gtk_window_get_application (GTK_WINDOW (window)));
+  g_autoptr (GPtrArray) left = NULL;
+  guint64 n_frames;
+
+  attach (window, game);
+  fnl_ui_click ("stop_button");
+  fnl_ui_find ("live_bar/Ended, not saved");
+  n_frames = get_session (window)->frames[FNL_FRAME_GAME].end;
+  fnl_recording_keep_spool (fnl_window_get_recording (window));
+  g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
+  gtk_window_destroy (GTK_WINDOW (window));
+  fnl_ui_wait_until (window == NULL);
+
+  g_application_activate (application);
+  window = gtk_application_get_windows (GTK_APPLICATION (application))->data;
+  fnl_ui_find ("Recover Recording?");
+  fnl_ui_screenshot ("live-recover");
+  fnl_ui_click ("Save and Open…");
+  fnl_ui_choose_file (path);
+  fnl_ui_wait_until (fnl_window_get_file (window) != NULL);
+
+  g_assert_cmpuint (get_session (window)->frames[FNL_FRAME_GAME].end, ==, n_frames);
+  left = fnl_spool_list_abandoned ();
+  g_assert_cmpuint (left->len, ==, 0);
+}
+
+void
+add_live_tests (void)
+{
+  fnl_ui_add_test ("/app/live/attach", test_attach);
+  fnl_ui_add_test ("/app/live/commands", test_commands);
+  fnl_ui_add_test ("/app/live/tcp-and-unreal", test_tcp_and_unreal);
+  fnl_ui_add_test ("/app/live/launch", test_launch);
+  fnl_ui_add_test ("/app/live/demo", test_demo);
+  fnl_ui_add_test ("/app/live/flight-recorder", test_flight_recorder);
+  fnl_ui_add_test ("/app/live/save-range", test_save_range);
+  fnl_ui_add_test ("/app/live/recovery", test_recovery);
+}
