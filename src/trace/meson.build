@@ -26,6 +26,7 @@ trace_sources = files(
 
 trace_include = include_directories('include')
 trace_wire_include = include_directories('wire')
+trace_private_include = include_directories('.')
 
 # dlopen() is part of libc from glibc 2.34 on.
 trace_deps = [threads_dep, cc.has_function('dlopen') ? [] : cc.find_library('dl')]

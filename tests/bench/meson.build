@@ -26,5 +26,24 @@ benchmark('layer', executable('bench-layer', 'bench-layer.c', c_args: vulkan_sce
 benchmark('gpu-memory',
   executable('bench-gpu-memory', 'bench-gpu-memory.c',
              dependencies: [test_gpu_scene_dep, test_support_dep, timeline_dep]),
+benchmark('fnl',
+  executable('bench-fnl', 'bench-fnl.c',
+             c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+             dependencies: bench_game_dep),
+  depends: [fenceline_cli, load_trace],
+  kwargs: benchmark_defaults,
+)
+
+benchmark('trace',
+  executable('bench-trace', 'bench-trace.c',
+             include_directories: trace_private_include,
+             dependencies: [live_dep, test_game_dep]),
+  depends: test_game,
+  kwargs: benchmark_defaults,
+)
+
+benchmark('live-window',
+  executable('bench-live-window', 'bench-live-window.c', dependencies: [test_game_dep, test_ui_dep]),
+  depends: test_game,
   kwargs: benchmark_defaults,
 )
