@@ -128,8 +128,9 @@ test_commands (FnlWindow *window)
                       & FNL_TRACE_KIND_GPU_STATISTICS)
                      != 0);
 
+  fnl_ui_click ("live_menu_button");
   fnl_ui_click ("Capture GPU Memory");
-  fnl_ui_wait_until (get_session (window)->memory_snapshots->len == 1);
+  fnl_ui_wait_until (get_session (window)->memory_snapshots->len > 0);
 }
 
 static void

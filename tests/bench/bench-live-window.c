@@ -15,15 +15,6 @@ count_paint (guint *n_paints)
   ++*n_paints;
 }
 
-static double
-get_thread_seconds (void)
-{
-  struct timespec time;
-
-  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
-  return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
-}
-
 static void
 bench_following (FnlWindow *window)
 {
@@ -46,12 +37,12 @@ bench_following (FnlWindow *window)
   while ((status = fnl_recording_get_status (fnl_window_get_recording (window))).state
          != FNL_RECORDING_ENDED)
     {
-      double before = fnl_bench_now (), cpu_before = get_thread_seconds ();
+      double before = fnl_bench_now (), cpu_before = fnl_bench_thread_seconds ();
 
       if (!g_main_context_iteration (NULL, FALSE))
         g_usleep (1000);
       longest = fmax (longest, fnl_bench_now () - before);
-      longest_cpu = fmax (longest_cpu, get_thread_seconds () - cpu_before);
+      longest_cpu = fmax (longest_cpu, fnl_bench_thread_seconds () - cpu_before);
     }
 
   g_signal_handlers_disconnect_by_data (gtk_widget_get_frame_clock (GTK_WIDGET (window)),

@@ -34,7 +34,7 @@ make_scopes (gpointer unused)
     }
 }
 
-/* In nanoseconds for each scope. */
+/* In nanoseconds of the game thread's CPU time for each scope. */
 static double
 measure (FnlBenchFunc func)
 {
@@ -42,8 +42,11 @@ measure (FnlBenchFunc func)
 
   for (guint i = 0; i < N_BURSTS; i++)
     {
-      double seconds = fnl_bench_best_of (1, func, NULL);
+      double start = fnl_bench_thread_seconds ();
+      double seconds;
 
+      func (NULL);
+      seconds = fnl_bench_thread_seconds () - start;
       best = MIN (best, seconds);
       fnl_trace_flush ();
     }

@@ -51,3 +51,13 @@ fnl_bench_report_limit (const char *what, double value, const char *unit, double
   g_print ("%s: %.4g %s (target %g: %s)\n", what, value, unit, limit,
            value <= limit ? "met" : "MISSED");
 }
+
+double
+fnl_bench_thread_seconds (void)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
+
+  return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
+}

@@ -12,6 +12,9 @@ typedef void (*FnlBenchFunc) (gpointer data);
 /* Seconds on the monotonic clock. */
 double fnl_bench_now (void);
 
+/* The CPU time of the calling thread. */
+double fnl_bench_thread_seconds (void);
+
 /* The shortest of @runs calls, in seconds. */
 double fnl_bench_best_of (guint runs, FnlBenchFunc func, gpointer data);
 
