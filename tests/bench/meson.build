@@ -47,3 +47,8 @@ benchmark('live-window',
   depends: test_game,
   kwargs: benchmark_defaults,
 )
+
+foreach name : ['frame-log', 'utrace']
+  benchmark(name, executable('bench-' + name, 'bench-@0@.c'.format(name), dependencies: bench_game_dep),
+            depends: load_trace, kwargs: benchmark_defaults)
+endforeach

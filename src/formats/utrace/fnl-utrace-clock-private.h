@@ -36,6 +36,9 @@ fnl_utrace_clock_convert (const FnlUtraceClock *clock, guint64 cycle)
   if (G_UNLIKELY (cycles > clock->longest_run))
     return fnl_utrace_clock_convert_by_division (clock, cycle);
 
+  if (clock->fraction == 0)
+    return cycles * clock->whole;
+
   time = cycles * clock->whole + (guint64) ((__uint128_t) cycles * clock->fraction >> 64);
 
   /* The rounding may have added one, which a negative remainder gives away. */

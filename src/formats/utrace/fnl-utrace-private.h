@@ -67,6 +67,7 @@ typedef struct
   gsize start;
   gsize end;
   gsize capacity;
+  gsize peak;
 } FnlUtraceQueue;
 
 /* Appends a copy of @record, and returns the room for its body. */
@@ -76,6 +77,9 @@ guint8 *fnl_utrace_queue_push (FnlUtraceQueue *queue, const FnlUtraceRecord *rec
 const FnlUtraceRecord *fnl_utrace_queue_peek (const FnlUtraceQueue *queue);
 void fnl_utrace_queue_pop (FnlUtraceQueue *queue);
 void fnl_utrace_queue_clear (FnlUtraceQueue *queue);
+
+/* Frees the room of an empty queue that has used little of it since the last call. */
+void fnl_utrace_queue_trim (FnlUtraceQueue *queue);
 
 static inline FnlUtraceBytes
 fnl_utrace_record_get_body (const FnlUtraceRecord *record)
@@ -104,7 +108,10 @@ struct _FnlUtrace
   FnlUtraceClock clock;
   FnlUtraceType **types; /* by uid */
   FnlUtraceStream **streams_by_id;
-  GPtrArray *streams; /* in order of first mention */
+  GPtrArray *streams;       /* in order of first mention */
+  gboolean expects_batches; /* since it has declared an event of the CPU profiler */
+
+  gpointer *part_data;
   FnlUtraceTimers *timers;
   FnlUtraceCounters *counters;
   FnlUtraceFrames *frames;
@@ -144,6 +151,10 @@ fnl_utrace_get_moment (const FnlUtrace *reader, const FnlUtraceEvent *event, con
 {
   return (FnlMoment){ fnl_utrace_get_time (reader, event, field), event->track };
 }
+
+FnlUtrace *fnl_utrace_new (FnlBuilder *builder);
+void fnl_utrace_free (FnlUtrace *reader);
+void fnl_utrace_read_round (FnlUtrace *reader);
 
 /* Made on first use. */
 FnlUtraceStream *fnl_utrace_get_stream (FnlUtrace *reader, guint16 id);

@@ -33,6 +33,7 @@ fnl_utrace_queue_push (FnlUtraceQueue *queue, const FnlUtraceRecord *record)
   copy = (FnlUtraceRecord *) (queue->data + queue->end);
   *copy = *record;
   queue->end += get_stride (record);
+  queue->peak = MAX (queue->peak, queue->end);
 
   return (guint8 *) (copy + 1);
 }
@@ -48,9 +49,17 @@ fnl_utrace_queue_pop (FnlUtraceQueue *queue)
 {
   queue->start += get_stride ((const FnlUtraceRecord *) (queue->data + queue->start));
 
-  /* A thread that has gone quiet must not keep the room of its busiest round. */
   if (queue->start == queue->end)
+    queue->start = queue->end = 0;
+}
+
+void
+fnl_utrace_queue_trim (FnlUtraceQueue *queue)
+{
+  if (queue->end == 0 && queue->peak < queue->capacity / 8)
     fnl_utrace_queue_clear (queue);
+
+  queue->peak = 0;
 }
 
 void

@@ -169,13 +169,13 @@ resolve_cycle (guint64 value, guint64 last, const FnlUtraceClock *clock)
 
 /* Nearly all of a trace goes through this loop: plain ends, and begins of timers that are in the
  * table. It stops at any other record, and keeps its state in registers until then. */
-static void
-decode_plain_records (Decoding *decoding, FnlUtraceBytes *input)
+G_ALWAYS_INLINE static inline void
+decode_plain_records (Decoding *decoding, FnlUtraceBytes *input, FnlUtraceRole role)
 {
   const FnlUtrace *reader = decoding->scopes->reader;
   const FnlUtraceClock clock = reader->clock;
-  const guint op_bits = decoding->record->type->role == FNL_UTRACE_ROLE_BATCH_1 ? 1 : 2;
-  const guint id_shift = decoding->record->type->role == FNL_UTRACE_ROLE_BATCH_3;
+  const guint op_bits = role == FNL_UTRACE_ROLE_BATCH_1 ? 1 : 2;
+  const guint id_shift = role == FNL_UTRACE_ROLE_BATCH_3;
   guint n_timers;
   const FnlTimerId *timers = fnl_utrace_timers_get_table (reader->timers, &n_timers);
   Decoding state = *decoding;
@@ -254,7 +254,11 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
 
   while (outcome == DECODED && bytes.at < bytes.end)
     {
-      decode_plain_records (&decoding, &bytes);
+      /* A loop of its own for the current version leaves more registers for the rest. */
+      if (record->type->role == FNL_UTRACE_ROLE_BATCH_3)
+        decode_plain_records (&decoding, &bytes, FNL_UTRACE_ROLE_BATCH_3);
+      else
+        decode_plain_records (&decoding, &bytes, record->type->role);
       if (bytes.at < bytes.end)
         outcome = decode_rare_record (&decoding, &bytes);
     }

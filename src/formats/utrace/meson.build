@@ -13,6 +13,7 @@ formats_sources += files(
   'fnl-utrace-process.c',
   'fnl-utrace-queue.c',
   'fnl-utrace-regions.c',
+  'fnl-utrace-rounds.c',
   'fnl-utrace-scopes.c',
   'fnl-utrace-stream.c',
   'fnl-utrace-tasks.c',
