@@ -9,11 +9,8 @@ test_app = executable('test-app',
     'test-table-view.c',
     'test-window.c',
   ),
-  dependencies: [test_gpu_scene_dep, test_ui_dep, test_vulkan_dep],
+  dependencies: [test_game_dep, test_gpu_scene_dep, test_session_dep, test_ui_dep, test_vulkan_dep],
 )
 
-test('app', test_app, depends: test_vulkan_depends, kwargs: test_defaults)
-  dependencies: [test_game_dep, test_session_dep, test_ui_dep, test_vulkan_dep],
-)
-
-test('app', test_app, depends: [fenceline_demo, fenceline_layer, test_game], kwargs: test_defaults)
+test('app', test_app, depends: [test_game, test_vulkan_depends, fenceline_demo, fenceline_layer],
+     kwargs: test_defaults)

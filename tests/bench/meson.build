@@ -26,6 +26,9 @@ benchmark('layer', executable('bench-layer', 'bench-layer.c', c_args: vulkan_sce
 benchmark('gpu-memory',
   executable('bench-gpu-memory', 'bench-gpu-memory.c',
              dependencies: [test_gpu_scene_dep, test_support_dep, timeline_dep]),
+  kwargs: benchmark_defaults,
+)
+
 benchmark('fnl',
   executable('bench-fnl', 'bench-fnl.c',
              c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
