@@ -107,7 +107,10 @@ test_commands (gconstpointer data)
   g_assert_cmpuint (snapshot->allocations->len, ==, setup & WITH_LAYER ? 14 : 16);
 
   g_assert_cmpuint (fnl_paged_array_length (&get_fence (viewer.session, "Drawn")->signals), >, 0);
-  assert_problems (viewer.session, "");
+
+  /* Joining in mid-frame may cut a flow or a task in two, but must not confuse the layer. */
+  g_assert_null (fnl_test_find_problem (viewer.session, "unbalanced-labels"));
+  g_assert_false (fnl_session_is_lossy (viewer.session));
   leave (&viewer);
 }
 
