@@ -187,6 +187,7 @@
     <key name="recent-memory-captures" type="as">
       <default>[]</default>
       <summary>Recent files with a snapshot of GPU memory, newest first</summary>
+    </key>
     <key name="attach-address" type="s">
       <default>''</default>
       <summary>Host and port of the game last attached to</summary>

@@ -67,8 +67,7 @@ app_sources = files(
   'timeline/fnl-track-list.c',
 )
 
-app_includes = include_directories('.', 'gpu', 'panels', 'table', 'timeline')
-app_includes = include_directories('.', 'live', 'panels', 'table', 'timeline')
+app_includes = include_directories('.', 'gpu', 'live', 'panels', 'table', 'timeline')
 
 # What newer versions deprecate is still the only way on the oldest that is supported.
 app_args = [
