@@ -17,6 +17,9 @@ benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')
 subdir('gpu-views')
+subdir('base')
+subdir('model')
+subdir('timeline')
 subdir('trace')
 subdir('formats/fnl')
 subdir('formats/readers')

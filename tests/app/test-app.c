@@ -15,6 +15,7 @@ main (int argc, char **argv)
   add_live_tests ();
   add_panel_tests ();
   add_table_view_tests ();
+  add_timeline_view_tests ();
   add_window_tests ();
 
   return fnl_ui_run ();

@@ -7,4 +7,5 @@ void add_gpu_view_tests (void);
 void add_live_tests (void);
 void add_panel_tests (void);
 void add_table_view_tests (void);
+void add_timeline_view_tests (void);
 void add_window_tests (void);

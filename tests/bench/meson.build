@@ -55,3 +55,11 @@ foreach name : ['frame-log', 'utrace']
   benchmark(name, executable('bench-' + name, 'bench-@0@.c'.format(name), dependencies: bench_game_dep),
             depends: load_trace, kwargs: benchmark_defaults)
 endforeach
+
+bench_paint_dep = declare_dependency(
+  link_with: static_library('fnl-bench-paint', 'fnl-bench-paint.c',
+                            dependencies: [timeline_dep, test_support_dep]),
+  dependencies: [timeline_dep, bench_game_dep],
+)
+benchmark('timeline', executable('bench-timeline', 'bench-timeline.c', dependencies: bench_paint_dep),
+          kwargs: benchmark_defaults)

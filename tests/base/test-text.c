@@ -1,0 +1,100 @@
+#include "config.h"
+
+#include "test-base.h"
+
+#include "fnl-error.h"
+#include "fnl-filter.h"
+#include "fnl-text.h"
+#include "fnl-time.h"
+
+static void
+test_format_times (void)
+{
+  char text[FNL_TIME_TEXT_SIZE];
+
+  g_assert_cmpstr (fnl_time_format (0, text), ==, "0 ns");
+  g_assert_cmpstr (fnl_time_format (1.5, text), ==, "1.5 ns");
+  g_assert_cmpstr (fnl_time_format (999999, text), ==, "1.00 ms");
+  g_assert_cmpstr (fnl_time_format (16666667, text), ==, "16.67 ms");
+  g_assert_cmpstr (fnl_time_format (-164050600, text), ==, "-164.1 ms");
+  g_assert_cmpstr (fnl_time_format (3600e9, text), ==, "60.00 min");
+
+  g_assert_cmpstr (fnl_time_format_moment (1500000000, FNL_SECOND / 2, text), ==, "1.5 s");
+  g_assert_cmpstr (fnl_time_format_moment (62003450000, FNL_MICROSECOND, text), ==, "1:02.003 450");
+  g_assert_cmpstr (fnl_time_format_moment (-3600000000001, 1, text), ==, "-1:00:00.000 000 001");
+}
+
+static void
+test_parse_times (void)
+{
+  static const struct
+  {
+    const char *text;
+    FnlTime time;
+  } good[] = {
+    { "1.5s", 1500000000 },
+    { "16 ms", 16000000 },
+    { "-.5us", -500 },
+    { "2µs", 2000 },
+    { "0.5ns", 1 },
+    { "1.25min", 75000000000 },
+    { "1700000000.000000001s", 1700000000000000001 },
+  };
+  static const char *const bad[] = {
+    "", "15", "ms", "1,5s", "1e3ms", "1.5 sec", "9999999999999999999999ns", "9999999h"
+  };
+  FnlTime time;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (good); i++)
+    {
+      g_assert_true (fnl_time_parse (good[i].text, &time, NULL));
+      g_assert_cmpint (time, ==, good[i].time);
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (bad); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_false (fnl_time_parse (bad[i], &time, &error));
+      g_assert_error (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE);
+    }
+}
+
+static void
+test_numbers (void)
+{
+  g_autofree char *printable = fnl_text_dup_printable ("a\x1b[31m\n\xFF");
+  char text[FNL_NUMBER_TEXT_SIZE];
+
+  g_assert_cmpstr (printable, ==, "a␛[31m␊\uFFFD");
+  g_assert_cmpstr (fnl_text_format_count (G_MAXUINT64, text), ==, "18,446,744,073,709,551,615");
+  g_assert_cmpstr (fnl_text_format_bytes (5588062064.0, text), ==, "5.20 GiB");
+  g_assert_cmpstr (fnl_text_format_number (-12345.6, text), ==, "-12,346");
+}
+
+static gboolean
+passes (const char *terms, const char *text)
+{
+  g_autoptr (FnlFilter) filter = fnl_filter_new (terms);
+
+  return fnl_filter_matches (filter, text);
+}
+
+static void
+test_filter (void)
+{
+  g_assert_true (passes ("shadow,-cascade", "ShadowCascade"));
+  g_assert_false (passes ("-cascade,shadow", "ShadowCascade"));
+  g_assert_true (passes ("-cascade", "Forward"));
+  g_assert_false (passes ("shadow, -cascade", "Forward"));
+  g_assert_true (passes (" , -", "Anything"));
+  g_assert_true (passes ("ÜBER", "Vorüber"));
+}
+
+void
+add_text_tests (void)
+{
+  g_test_add_func ("/time/format", test_format_times);
+  g_test_add_func ("/time/parse", test_parse_times);
+  g_test_add_func ("/text/numbers", test_numbers);
+  g_test_add_func ("/filter/leftmost-decides", test_filter);
+}

@@ -1,0 +1,11 @@
+test_model = executable('test-model',
+  files(
+    'test-model.c',
+    'test-nesting.c',
+    'test-parts.c',
+    'test-row.c',
+  ),
+  dependencies: [model_dep, test_support_dep],
+)
+
+test('model', test_model, kwargs: test_defaults)

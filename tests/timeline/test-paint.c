@@ -1,0 +1,307 @@
+#include "config.h"
+
+#include "test-timeline.h"
+
+#include "fnl-picture.h"
+#include "fnl-test-scene.h"
+#include "fnl-timeline-controls.h"
+
+#define MS FNL_MILLISECOND
+#define WIDTH (FNL_HEADER_WIDTH + 800)
+#define HEIGHT 400
+
+typedef struct
+{
+  FnlSession *session;
+  FnlTimeline *timeline;
+  const FnlTheme *theme;
+  cairo_surface_t *surface;
+  int scale;
+} Fixture;
+
+static void
+set_up (Fixture *fixture, gconstpointer data)
+{
+  *fixture =
+      (Fixture){ fnl_test_scene_new (), fnl_timeline_new (), fnl_theme_get (FALSE), .scale = 1 };
+  fnl_timeline_set_size (fixture->timeline, WIDTH, HEIGHT);
+  fnl_timeline_set_session (fixture->timeline, fixture->session);
+  fnl_timeline_set_view (fixture->timeline, (FnlRange){ 0, 40 * MS });
+}
+
+static void
+tear_down (Fixture *fixture, gconstpointer data)
+{
+  g_clear_pointer (&fixture->surface, cairo_surface_destroy);
+  g_object_unref (fixture->timeline);
+  fnl_session_unref (fixture->session);
+}
+
+static void
+paint (Fixture *fixture)
+{
+  cairo_t *cr;
+
+  while (fnl_timeline_is_busy (fixture->timeline))
+    g_main_context_iteration (NULL, TRUE);
+
+  g_clear_pointer (&fixture->surface, cairo_surface_destroy);
+  fixture->surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, WIDTH * fixture->scale,
+                                                 HEIGHT * fixture->scale);
+  cairo_surface_set_device_scale (fixture->surface, fixture->scale, fixture->scale);
+  cr = cairo_create (fixture->surface);
+  fnl_timeline_paint (fixture->timeline, cr, 0);
+  g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
+  cairo_destroy (cr);
+}
+
+static FnlColor
+get_device_pixel (const Fixture *fixture, int x, int y)
+{
+  FnlColor color;
+
+  memcpy (&color,
+          cairo_image_surface_get_data (fixture->surface)
+              + y * cairo_image_surface_get_stride (fixture->surface) + x * 4,
+          sizeof color);
+
+  return color;
+}
+
+static FnlColor
+get_pixel (const Fixture *fixture, double milliseconds, int y)
+{
+  return get_device_pixel (
+      fixture,
+      (int) (fnl_timeline_get_x (fixture->timeline, (FnlTime) (milliseconds * MS))
+             * fixture->scale),
+      y * fixture->scale);
+}
+
+static FnlRect
+get_bounds (const Fixture *fixture, FnlSpanRef span)
+{
+  FnlItem item = fnl_item_of_span (span);
+  FnlRect bounds;
+
+  g_assert_true (fnl_timeline_get_item_bounds (fixture->timeline, &item, &bounds));
+
+  return bounds;
+}
+
+static FnlColor
+get_color (const Fixture *fixture, const char *name)
+{
+  return fnl_theme_get_timer_color (
+      fixture->theme,
+      fnl_session_get_timer (fixture->session,
+                             fnl_session_find_timer (fixture->session, FNL_TRACK_THREAD, name)));
+}
+
+static guint
+count_other_pixels (const Fixture *fixture, FnlRect rect, FnlColor color)
+{
+  guint count = 0;
+
+  for (int y = rect.y * fixture->scale; y < (rect.y + rect.height) * fixture->scale; y++)
+    for (int x = rect.x * fixture->scale; x < (rect.x + rect.width) * fixture->scale; x++)
+      count += get_device_pixel (fixture, x, y) != color;
+
+  return count;
+}
+
+static const FnlSpanRef long_physics = { FNL_SCENE_GAME, 0, 1, 2 };
+
+static void
+test_covers_every_pixel (Fixture *fixture, gconstpointer data)
+{
+  for (fixture->scale = 1; fixture->scale <= 2; fixture->scale++)
+    {
+      FnlRect bounds = get_bounds (fixture, long_physics);
+
+      paint (fixture);
+      for (int y = 0; y < HEIGHT * fixture->scale; y++)
+        for (int x = 0; x < WIDTH * fixture->scale; x++)
+          g_assert_cmphex (get_device_pixel (fixture, x, y) >> 24, ==, 0xFF);
+
+      /* The gap between neighbours is one device pixel at any scale. */
+      g_assert_cmphex (get_device_pixel (fixture, (bounds.x + bounds.width) * fixture->scale - 2,
+                                         bounds.y * fixture->scale),
+                       ==, get_color (fixture, "Physics"));
+      g_assert_cmphex (get_device_pixel (fixture, (bounds.x + bounds.width) * fixture->scale - 1,
+                                         bounds.y * fixture->scale),
+                       ==, fixture->theme->background);
+    }
+}
+
+static void
+test_labels_fade_out (Fixture *fixture, gconstpointer data)
+{
+  for (int height = 8; height >= 7; height--)
+    {
+      FnlRect bounds;
+
+      g_object_set (fixture->timeline, "row-height", height, NULL);
+      paint (fixture);
+      bounds = get_bounds (fixture, long_physics);
+      g_assert_cmpint (count_other_pixels (fixture,
+                                           (FnlRect){ bounds.x, bounds.y, 200, height - 1 },
+                                           get_color (fixture, "Physics"))
+                           > 0,
+                       ==, height > 7);
+    }
+}
+
+static void
+test_search_fades_the_rest (Fixture *fixture, gconstpointer data)
+{
+  int y = get_bounds (fixture, long_physics).y;
+
+  g_object_set (fixture->timeline, "search", "phys", NULL);
+  paint (fixture);
+
+  g_assert_cmphex (get_pixel (fixture, 31, y), ==, get_color (fixture, "Physics"));
+  g_assert_cmphex (get_pixel (fixture, 1.5, y), ==,
+                   fnl_color_over (fnl_color_with_alpha (get_color (fixture, "Input"), 0.12),
+                                   fixture->theme->background));
+}
+
+static void
+test_queue_switches (Fixture *fixture, gconstpointer data)
+{
+  int pass_y = get_bounds (fixture, (FnlSpanRef){ FNL_SCENE_GRAPHICS }).y + 3;
+  int line_y =
+      fnl_timeline_get_strip_top (
+          fixture->timeline, fnl_timeline_get_track_strip (fixture->timeline, FNL_SCENE_COMPUTE))
+      + 4;
+  FnlColor background = fixture->theme->background;
+
+  for (guint switches = 0; switches < 8; switches++)
+    {
+      gboolean has_overlays = (switches & 1) != 0;
+      gboolean has_lines = (switches & 2) != 0;
+      gboolean has_fence_lines = (switches & 4) != 0;
+
+      g_object_set (fixture->timeline, "gpu-overlays", has_overlays, "gpu-lines", has_lines,
+                    "fence-lines", has_fence_lines, NULL);
+      paint (fixture);
+      g_assert_cmpint (get_pixel (fixture, 8.5, pass_y) != background, ==, has_overlays);
+      g_assert_cmpint (get_pixel (fixture, 8.97, pass_y) != get_pixel (fixture, 8.5, pass_y), ==,
+                       has_lines);
+      g_assert_cmphex (get_pixel (fixture, 9, pass_y), ==,
+                       has_fence_lines ? fnl_color_over (
+                           fnl_color_with_alpha (FNL_COLOR_SIGNAL, 0.25), background)
+                                       : background);
+    }
+
+  g_assert_cmphex (get_pixel (fixture, 7.2, line_y), ==, fixture->theme->stalled);
+  g_assert_cmphex (get_pixel (fixture, 11.2, line_y), ==, fixture->theme->busy);
+
+  /* The wait that nothing releases. */
+  g_assert_cmphex (get_pixel (fixture, 15, line_y + 10), ==, fixture->theme->bad);
+}
+
+static void
+test_docks_clip (Fixture *fixture, gconstpointer data)
+{
+  FnlStrip *worker = fnl_timeline_get_track_strip (fixture->timeline, FNL_SCENE_WORKER_1);
+  FnlRect before;
+
+  fnl_timeline_set_strip_dock (fixture->timeline, worker, FNL_DOCK_TOP);
+  fnl_timeline_set_size (fixture->timeline, WIDTH, 160);
+  before = get_bounds (fixture, (FnlSpanRef){ FNL_SCENE_WORKER_1 });
+  fnl_timeline_scroll_to (fixture->timeline, 110);
+  paint (fixture);
+
+  g_assert_cmpint (fnl_timeline_get_scroll (fixture->timeline).position, ==, 110);
+  g_assert_cmphex (get_pixel (fixture, 2.1, before.y), ==, get_color (fixture, "Animate"));
+  g_assert_cmphex (get_pixel (fixture, 31, before.y + 12), ==, fixture->theme->background);
+}
+
+static void
+test_cut_text (Fixture *fixture, gconstpointer data)
+{
+  FnlFont *fonts[FNL_N_FONTS] = { fnl_font_new ("Sans", PANGO_WEIGHT_NORMAL, 1) };
+  const char *number = "18446744073709551615";
+  FnlCanvas canvas;
+  cairo_t *cr;
+  int width;
+
+  paint (fixture);
+  cr = cairo_create (fixture->surface);
+  fnl_canvas_begin (&canvas, cr, (FnlRect){ 0, 0, WIDTH, HEIGHT }, fonts, 1, FALSE);
+  width = (int) fnl_canvas_measure_text (&canvas, FNL_FONT_REGULAR, number) + 1;
+
+  /* One pixel less costs a digit, and more to make room for the ellipsis. */
+  g_assert_cmpuint (fnl_canvas_fit_text (&canvas, FNL_FONT_REGULAR, number, width), ==,
+                    strlen (number));
+  g_assert_cmpuint (fnl_canvas_fit_text (&canvas, FNL_FONT_REGULAR, number, width - 2), <,
+                    strlen (number) - 1);
+  g_assert_cmpuint (fnl_canvas_fit_text (&canvas, FNL_FONT_REGULAR, "äöüäöüäöü", 40) % 2, ==, 0);
+  fnl_canvas_end (&canvas);
+  cairo_destroy (cr);
+  fnl_font_free (fonts[0]);
+}
+
+static void
+test_pictures (Fixture *fixture, gconstpointer data)
+{
+  g_autofree char *png = fnl_test_dup_scratch_path ("scene.png");
+  g_autofree char *svg = fnl_test_dup_scratch_path ("scene.SVG");
+  g_autofree char *text = NULL;
+  int y = get_bounds (fixture, long_physics).y + FNL_FRAME_BARS_HEIGHT;
+
+  g_assert_true (fnl_picture_save (fixture->timeline, png, NULL));
+  fixture->surface = cairo_image_surface_create_from_png (png);
+  g_assert_cmpint (cairo_image_surface_get_height (fixture->surface), ==,
+                   HEIGHT + FNL_FRAME_BARS_HEIGHT);
+  g_assert_cmphex (get_pixel (fixture, 31, y), ==, get_color (fixture, "Physics"));
+
+  g_assert_true (fnl_picture_save (fixture->timeline, svg, NULL));
+  g_assert_true (g_file_get_contents (svg, &text, NULL, NULL));
+  g_assert_true (g_str_has_suffix (text, "</svg>\n"));
+  g_assert_null (strstr (text, "<image"));
+}
+
+/* Times at both ends of what a session can hold, at both ends of the zoom. */
+static void
+test_extreme_times (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (FnlBuilder) builder = fnl_test_scene_new_builder ();
+  g_autoptr (FnlSession) session = NULL;
+
+  fnl_track_writer_add_span (fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Far"),
+                             -FNL_TIME_LIMIT + 1, FNL_TIME_LIMIT - 1, 2, FNL_NO_ARGS);
+  fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ 40 * MS, FNL_TIME_LIMIT - 1 }, 2);
+  fnl_builder_add_sample (builder, 0, 30 * MS, G_MAXDOUBLE);
+  fnl_builder_add_sample (builder, 0, 35 * MS, -G_MAXDOUBLE);
+  session = fnl_builder_finish (builder);
+  fnl_timeline_set_session (fixture->timeline, session);
+
+  for (guint i = 0; i < 12; i++)
+    {
+      FnlRange view;
+
+      paint (fixture);
+      view = fnl_timeline_get_view (fixture->timeline);
+      g_assert_cmpint (view.start, <=, view.end);
+      fnl_timeline_hit_test (fixture->timeline, WIDTH - 1, 200);
+      fnl_timeline_zoom (fixture->timeline, i % 4 == 3 ? 1e-30 : 1e7, i < 6 ? 0 : WIDTH);
+      fnl_timeline_pan (fixture->timeline, i < 6 ? -1e4 : 1e4);
+    }
+}
+
+void
+add_paint_tests (void)
+{
+#define ADD(name, func) g_test_add ("/paint/" name, Fixture, NULL, set_up, func, tear_down)
+  ADD ("covers-every-pixel", test_covers_every_pixel);
+  ADD ("labels-fade-out", test_labels_fade_out);
+  ADD ("search-fades-the-rest", test_search_fades_the_rest);
+  ADD ("queue-switches", test_queue_switches);
+  ADD ("docks-clip", test_docks_clip);
+  ADD ("cut-text", test_cut_text);
+  ADD ("pictures", test_pictures);
+  ADD ("extreme-times", test_extreme_times);
+#undef ADD
+}

@@ -1,0 +1,219 @@
+#include "config.h"
+
+#include "test-timeline.h"
+
+#include "fnl-test-scene.h"
+#include "fnl-timeline-controls.h"
+
+#define MS FNL_MILLISECOND
+
+static FnlTimeline *
+new_timeline (FnlSession *session)
+{
+  FnlTimeline *timeline = fnl_timeline_new ();
+
+  fnl_timeline_set_session (timeline, session);
+  fnl_session_unref (session);
+
+  return timeline;
+}
+
+static void
+wait_for_search (FnlTimeline *timeline, const char *text)
+{
+  g_object_set (timeline, "search", text, NULL);
+  while (fnl_timeline_is_busy (timeline))
+    g_main_context_iteration (NULL, TRUE);
+}
+
+/* Stepping goes through every match once in each direction, among equal times and in dense rows
+ * too. */
+static void
+test_steps_through_all_matches (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (FnlTimeline) timeline = NULL;
+  g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (FnlSpanRef));
+  FnlTimerId needle = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Needle", -1);
+  FnlTimerId hay = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Hay", -1);
+  guint64 expected = 0;
+  guint64 count;
+  FnlTime last = 0;
+
+  for (guint track = 0; track < 3; track++)
+    {
+      FnlTrackWriter *writer = fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Thread");
+
+      for (guint i = 0; i < (track == 0 ? 70000 : 3000); i++)
+        {
+          gboolean is_needle = i < 3000 && g_rand_int_range (rand, 0, 20) == 0;
+
+          fnl_track_writer_begin (writer, i / 3, is_needle ? needle : hay, FNL_NO_ARGS);
+          fnl_track_writer_end (writer, i / 3);
+          expected += is_needle;
+        }
+    }
+  timeline = new_timeline (fnl_builder_finish (builder));
+  wait_for_search (timeline, "needle");
+  g_assert_true (fnl_timeline_get_match_count (timeline, &count));
+  g_assert_cmpuint (count, ==, expected);
+
+  for (guint64 i = 0; i < expected; i++)
+    {
+      FnlSpan span;
+
+      fnl_timeline_step_match (timeline, TRUE);
+      g_assert_true (fnl_session_get_span (fnl_timeline_get_session (timeline),
+                                           fnl_timeline_get_selection (timeline)->span, &span));
+      g_assert_cmpuint (span.timer, ==, needle);
+      g_assert_cmpint (span.start, >=, last);
+      last = span.start;
+      g_array_append_val (order, fnl_timeline_get_selection (timeline)->span);
+    }
+
+  fnl_timeline_step_match (timeline, TRUE);
+  for (guint i = order->len; i-- > 0;)
+    {
+      fnl_timeline_step_match (timeline, FALSE);
+      g_assert_true (fnl_span_ref_equal (fnl_timeline_get_selection (timeline)->span,
+                                         g_array_index (order, FnlSpanRef, i)));
+    }
+
+  wait_for_search (timeline, "hay");
+  g_assert_true (fnl_timeline_get_match_count (timeline, &count));
+  g_assert_cmpuint (count, ==, 76000 - expected);
+}
+
+static void
+test_follows_until_panned (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_test_scene_new_builder ();
+  g_autoptr (FnlTimeline) timeline = new_timeline (fnl_builder_snapshot (builder));
+  g_autoptr (FnlSession) second = NULL;
+  g_autoptr (FnlSession) third = NULL;
+  FnlItem item = fnl_item_of_span ((FnlSpanRef){ FNL_SCENE_GAME });
+  FnlRange paused;
+
+  fnl_timeline_select (timeline, &item);
+  fnl_timeline_set_following (timeline, TRUE);
+  fnl_timeline_zoom (timeline, 2, 500);
+  fnl_builder_extend (builder, 500 * MS);
+  fnl_timeline_set_session (timeline, second = fnl_builder_snapshot (builder));
+  g_assert_cmpint (fnl_timeline_get_view (timeline).end, ==, 500 * MS);
+
+  fnl_timeline_pan (timeline, -100);
+  paused = fnl_timeline_get_view (timeline);
+  fnl_builder_extend (builder, 900 * MS);
+  fnl_timeline_set_session (timeline, third = fnl_builder_snapshot (builder));
+  g_assert_true (fnl_range_equal (fnl_timeline_get_view (timeline), paused));
+  g_assert_true (fnl_item_equal (fnl_timeline_get_selection (timeline), &item));
+
+  fnl_timeline_go_to_end (timeline);
+  g_assert_cmpint (fnl_timeline_get_view (timeline).end, ==, 900 * MS);
+}
+
+static void
+test_notice_names_three_tracks (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_test_scene_new_builder ();
+  g_autoptr (FnlTimeline) timeline = NULL;
+  g_autofree char *notice = NULL;
+  gboolean has_hidden_tracks;
+
+  for (guint i = 0; i < 32; i++)
+    {
+      FnlTrackId track = i < 4 ? fnl_track_writer_get_id (
+                             fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Helper"))
+                               : FNL_SCENE_GAME;
+
+      fnl_builder_set_task_moment (builder, 10 + i, FNL_TASK_STARTED, (FnlMoment){ 9 * MS, track });
+      fnl_builder_link_tasks (builder, FNL_LINK_PREREQUISITE, 2, 10 + i, 0);
+    }
+  timeline = new_timeline (fnl_builder_finish (builder));
+  g_object_set (timeline, "track-filter", "-helper", NULL);
+  fnl_timeline_go_to_span (timeline, (FnlSpanRef){ FNL_SCENE_WORKER_2 });
+  notice = fnl_timeline_dup_link_notice (timeline, &has_hidden_tracks);
+
+  g_assert_true (has_hidden_tracks);
+  g_assert_cmpstr (
+      notice, ==,
+      "Arrows end on hidden tracks: Helper, Helper, Helper and 1 other. 2 more relations are not drawn.");
+}
+
+static void
+test_names_stay_text (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (FnlTimeline) timeline = NULL;
+  g_autofree char *markup = NULL;
+  g_autofree char *text = NULL;
+  const char *name = "<b>%s&\x01";
+  FnlHit hit;
+
+  fnl_track_writer_add_span (fnl_builder_add_track (builder, FNL_TRACK_THREAD, name), 0, 10,
+                             fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, name, -1),
+                             FNL_NO_ARGS);
+  timeline = new_timeline (fnl_builder_finish (builder));
+  hit = fnl_timeline_hit_test (timeline, 600, 32);
+  markup = fnl_timeline_dup_tooltip (timeline, &hit);
+
+  g_assert_true (pango_parse_markup (markup, -1, 0, NULL, &text, NULL, NULL));
+  g_assert_true (g_str_has_prefix (text, "<b>%s&␁\n"));
+}
+
+static void
+test_fence_box_tells_what_it_hides (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_test_scene_new_builder ();
+  g_autoptr (FnlTimeline) timeline = NULL;
+  g_autofree char *markup = NULL;
+  g_autofree char *text = NULL;
+  FnlItem item = { FNL_ITEM_FENCE, FNL_SCENE_GRAPHICS,
+                   .fence = { 30 * MS, FNL_MOMENT_NONE, 1, 0, FNL_SCENE_GRAPHICS } };
+  FnlRect bounds;
+  FnlHit hit;
+
+  for (guint i = 0; i < 5; i++)
+    {
+      item.fence.operation = i < 3 ? FNL_FENCE_SIGNAL : FNL_FENCE_WAIT;
+      fnl_builder_add_fence_marker (builder, &item.fence);
+    }
+  timeline = new_timeline (fnl_builder_finish (builder));
+  g_assert_true (fnl_timeline_get_item_bounds (timeline, &item, &bounds));
+  hit = fnl_timeline_hit_test (timeline, bounds.x, bounds.y + 5);
+  markup = fnl_timeline_dup_tooltip (timeline, &hit);
+
+  g_assert_true (pango_parse_markup (markup, -1, 0, NULL, &text, NULL, NULL));
+  g_assert_true (g_str_has_suffix (text, "Signals in this box  3\nWaits in this box  2"));
+}
+
+static void
+test_merged_bar_keeps_the_worst (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (FnlTimeline) timeline = NULL;
+  gboolean is_found = FALSE;
+  guint64 index;
+
+  for (FnlTime i = 0; i < 100000; i++)
+    fnl_builder_add_frame (builder, FNL_FRAME_GAME,
+                           (FnlRange){ i * 100, i * 100 + (i == 77777 ? 11 : 10) }, i);
+  timeline = new_timeline (fnl_builder_finish (builder));
+
+  for (int x = 0; x < 1000; x++)
+    is_found |=
+        fnl_timeline_find_frame_bar (timeline, FNL_HEADER_WIDTH + x, &index) && index == 77777;
+  g_assert_true (is_found);
+}
+
+void
+add_state_tests (void)
+{
+  g_test_add_func ("/timeline/steps-through-all-matches", test_steps_through_all_matches);
+  g_test_add_func ("/timeline/follows-until-panned", test_follows_until_panned);
+  g_test_add_func ("/timeline/notice-names-three-tracks", test_notice_names_three_tracks);
+  g_test_add_func ("/timeline/names-stay-text", test_names_stay_text);
+  g_test_add_func ("/timeline/fence-box-tells-what-it-hides", test_fence_box_tells_what_it_hides);
+  g_test_add_func ("/timeline/merged-bar-keeps-the-worst", test_merged_bar_keeps_the_worst);
+}
