@@ -39,22 +39,31 @@ fnl_timeline_get_curve (FnlTimeline *self, const FnlLink *link, FnlCurve *curve)
   FnlRange view = fnl_timeline_get_view (self);
   double *x = curve->x;
   double *y = curve->y;
-  double reach;
-  double lift;
+  double dx;
+  double dy;
 
   if (MAX (link->from.time, link->to.time) < view.start
       || MIN (link->from.time, link->to.time) > view.end
       || !place_end (self, &link->from, &x[0], &y[0]) || !place_end (self, &link->to, &x[3], &y[3]))
     return FALSE;
 
-  /* It leaves and arrives along the row, and arches over it when both ends are on one. */
-  lift = fabs (y[3] - y[0]) < 1 ? CLAMP (fabs (x[3] - x[0]) / 6, 12, 26) : 0;
-  reach = lift > 0 ? (x[3] - x[0]) / 4
-                   : MAX (fabs (x[3] - x[0]) / 2, MIN (fabs (y[3] - y[0]) / 3 + 10, 36));
-  x[1] = x[0] + reach;
-  y[1] = y[0] - lift;
-  x[2] = x[3] - reach;
-  y[2] = y[3] - lift;
+  /* It leaves its rows at once, so as not to strike out their labels: it arches over one row, and
+   * bows a little between two. */
+  dx = x[3] - x[0];
+  dy = y[3] - y[0];
+  if (fabs (dy) < 1)
+    {
+      x[1] = x[0] + dx / 8;
+      x[2] = x[3] - dx / 8;
+      y[1] = y[2] = y[0] - CLAMP (fabs (dx) / 4, 14, 26);
+    }
+  else
+    {
+      x[1] = x[0] + MAX (dx / 6, MIN (fabs (dy) / 5, 18));
+      x[2] = x[3] - dx / 6;
+      y[1] = y[0] + dy * 0.6;
+      y[2] = y[3] - dy * 0.6;
+    }
 
   return TRUE;
 }

@@ -49,9 +49,11 @@ paint_ticks (FnlPainter *painter)
   FnlTime step = choose_step (painter);
   int scale = painter->canvas.scale;
 
-  for (FnlTime offset = ((view.start - origin) / step - 1) * step; offset <= view.end - origin;
-       offset += step)
+  /* One early, for the label that reaches into view. */
+  for (gint64 tick = MAX ((view.start - origin) / step - 1, (-FNL_TIME_LIMIT - origin) / step);
+       tick <= (view.end - origin) / step; tick++)
     {
+      FnlTime offset = tick * step;
       double x = fnl_viewport_get_x (&painter->timeline->viewport, origin + offset);
       int column = fnl_viewport_get_column (&painter->viewport, origin + offset);
       char text[FNL_TIME_TEXT_SIZE];

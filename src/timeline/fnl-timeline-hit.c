@@ -58,6 +58,15 @@ get_distance_to_curve (const FnlCurve *curve, double x, double y)
   return nearest;
 }
 
+/* How much an end is "here": a click on an arrow goes to the end that is less so. */
+static int
+rank_end (FnlTimeline *self, const FnlLinkEnd *end)
+{
+  FnlItem selected = fnl_item_of_span (fnl_item_find_span (&self->selection, self->session));
+
+  return end->is_own + (selected.kind != FNL_ITEM_NONE && fnl_item_equal (&end->item, &selected));
+}
+
 static void
 hit_links (FnlTimeline *self, const FnlLinks *links, double x, double y, FnlHit *hit)
 {
@@ -83,8 +92,8 @@ hit_links (FnlTimeline *self, const FnlLinks *links, double x, double y, FnlHit 
       /* Right at an end, the click is for what the arrow points at. */
       if (distance < nearest && MIN (to_start, to_end) > 2 * REACH)
         {
-          gboolean goes_back =
-              link->from.is_own != link->to.is_own ? link->to.is_own : to_end < to_start;
+          int pull = rank_end (self, &link->to) - rank_end (self, &link->from);
+          gboolean goes_back = pull != 0 ? pull > 0 : to_end < to_start;
 
           nearest = distance;
           hit->area = FNL_AREA_ARROW;

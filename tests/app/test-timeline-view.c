@@ -274,7 +274,7 @@ find_arrow (FnlTimeline *timeline, double milliseconds)
          != FNL_AREA_ARROW)
     g_assert_cmpint (++y, <, 1000);
 
-  return point_at (timeline, milliseconds, y + 2);
+  return point_at (timeline, milliseconds, y + 1);
 }
 
 static void

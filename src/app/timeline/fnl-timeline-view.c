@@ -150,6 +150,13 @@ on_search_mode_changed (FnlTimelineView *self)
     gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
+/* After one of the bar's menus, the keys go to the tracks again. */
+static void
+on_menu_closed (FnlTimelineView *self)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+}
+
 static void
 on_next_match (FnlTimelineView *self)
 {
@@ -324,6 +331,7 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_scrolled);
   gtk_widget_class_bind_template_callback (widget_class, on_rate_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_search_mode_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_menu_closed);
   gtk_widget_class_bind_template_callback (widget_class, on_next_match);
   gtk_widget_class_bind_template_callback (widget_class, on_previous_match);
 }

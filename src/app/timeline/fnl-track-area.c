@@ -45,6 +45,7 @@ fnl_track_area_set_timeline (FnlTrackArea *self, FnlTimeline *timeline, GMenuMod
   gtk_popover_set_has_arrow (self->context_menu, FALSE);
   gtk_widget_set_halign (GTK_WIDGET (self->context_menu), GTK_ALIGN_START);
   gtk_widget_set_parent (GTK_WIDGET (self->context_menu), GTK_WIDGET (self));
+  g_signal_connect_swapped (self->context_menu, "closed", G_CALLBACK (gtk_widget_grab_focus), self);
 
   g_signal_connect_object (timeline, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
   describe_selection (self);
@@ -125,7 +126,6 @@ fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (self->drop_y > 0)
     append_color (snapshot, theme->accent, (FnlRect){ 0, self->drop_y - 1, width, 2 });
-  gtk_widget_snapshot_child (widget, GTK_WIDGET (self->context_menu), snapshot);
 }
 
 static void
