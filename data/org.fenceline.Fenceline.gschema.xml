@@ -224,6 +224,10 @@
         0; then the seconds to save around a spike, and the folder to save it in.
       </description>
     </key>
+    <key name="wait-pattern" type="ms">
+      <default>nothing</default>
+      <summary>Name filter for the timers that are waits, in place of the usual one</summary>
+    </key>
     <key name="recent-files" type="as">
       <default>[]</default>
       <summary>Recent files, newest first</summary>

@@ -6,12 +6,17 @@
 
     <file>attach-dialog.ui</file>
     <file>calls-panel.ui</file>
+    <file>compare-panel.ui</file>
     <file>counters-panel.ui</file>
+    <file>explain-panel.ui</file>
+    <file>flight-dialog.ui</file>
     <file>frame-stats-panel.ui</file>
     <file>frame-times-panel.ui</file>
-    <file>flight-dialog.ui</file>
     <file>histogram-panel.ui</file>
+    <file>hitches-panel.ui</file>
+    <file>idle-panel.ui</file>
     <file>launch-dialog.ui</file>
+    <file>limiter-panel.ui</file>
     <file>live-bar.ui</file>
     <file>log-panel.ui</file>
     <file>memory-panel.ui</file>
@@ -29,6 +34,7 @@
     <file>timers-panel.ui</file>
     <file>track-list.ui</file>
     <file>treemap-view.ui</file>
+    <file>wait-button.ui</file>
     <file>welcome-page.ui</file>
     <file>window.ui</file>
     <file>workspace.ui</file>

@@ -17,23 +17,11 @@
 
 #define N_BINS 48
 
-typedef enum
-{
-  VERDICT_NOISE,
-  VERDICT_SMALL,
-  VERDICT_UNKNOWN,
-  VERDICT_SLOWER, /* from here on, the change is real */
-  VERDICT_FASTER,
-  VERDICT_HIGHER,
-  VERDICT_LOWER,
-  N_VERDICTS,
-} Verdict;
-
 static const struct
 {
   const char *key;
   const char *title;
-} verdicts[N_VERDICTS] = {
+} verdicts[FNL_N_VERDICTS] = {
   { "noise", N_ ("within noise") },
   { "small", N_ ("too small to matter") },
   { "unknown", N_ ("too few frames") },
@@ -50,7 +38,7 @@ typedef struct
   double change;
   double size; /* what it is ranked by */
   double p_value;
-  Verdict verdict;
+  FnlChangeVerdict verdict;
 } Change;
 
 typedef struct
@@ -72,14 +60,14 @@ judge (const FnlSubject *subject, const Standard *standard)
   self.p_value = fnl_blocks_get_p_value (before, after);
 
   if (isnan (self.p_value))
-    self.verdict = VERDICT_UNKNOWN;
+    self.verdict = FNL_VERDICT_UNKNOWN;
   else if (self.p_value > standard->highest_p_value)
-    self.verdict = VERDICT_NOISE;
+    self.verdict = FNL_VERDICT_NOISE;
   else if (self.size <= MAX (standard->least_change,
                              standard->query->threshold * fabs (self.means[FNL_BEFORE])))
-    self.verdict = VERDICT_SMALL;
+    self.verdict = FNL_VERDICT_SMALL;
   else
-    self.verdict = (subject->is_cost ? VERDICT_SLOWER : VERDICT_HIGHER) + (self.change < 0);
+    self.verdict = (subject->is_cost ? FNL_VERDICT_SLOWER : FNL_VERDICT_HIGHER) + (self.change < 0);
 
   return self;
 }
@@ -88,7 +76,8 @@ static int
 compare_changes (gconstpointer a, gconstpointer b)
 {
   const Change *first = a, *second = b;
-  int order = FNL_COMPARE (second->verdict >= VERDICT_SLOWER, first->verdict >= VERDICT_SLOWER);
+  int order =
+      FNL_COMPARE (second->verdict >= FNL_VERDICT_SLOWER, first->verdict >= FNL_VERDICT_SLOWER);
 
   /* A wait grows with the work that it waits for, and must not hide that. */
   order = order != 0 ? order : FNL_COMPARE (second->subject->is_cost, first->subject->is_cost);
@@ -283,7 +272,7 @@ conclude (FnlComparison *self, const Change *frame, const GArray *timers)
   guint n_slower = 0;
 
   for (guint i = timers->len; i-- > 0;)
-    if (g_array_index (timers, Change, i).verdict == VERDICT_SLOWER)
+    if (g_array_index (timers, Change, i).verdict == FNL_VERDICT_SLOWER)
       {
         worst = &g_array_index (timers, Change, i);
         n_slower++;
@@ -301,14 +290,14 @@ conclude (FnlComparison *self, const Change *frame, const GArray *timers)
         g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
                      "%u timers got slower, “%s” the most, by %s a frame.", n_slower),
         n_slower, worst->subject->name, fnl_time_format (worst->change, after));
-  else if (frame->verdict == VERDICT_UNKNOWN)
+  else if (frame->verdict == FNL_VERDICT_UNKNOWN)
     g_string_append_printf (
         verdict, _ ("Telling a change from noise takes at least %d frames on each side."),
         FNL_MIN_COMPARED_FRAMES);
   else
     g_string_append (verdict, _ ("No timer got slower by more than noise."));
 
-  self->n_regressions = n_slower + (frame->verdict == VERDICT_SLOWER);
+  self->n_regressions = n_slower + (frame->verdict == FNL_VERDICT_SLOWER);
   self->verdict = g_string_free (verdict, FALSE);
 }
 
@@ -359,4 +348,16 @@ fnl_comparison_free (FnlComparison *self)
   fnl_table_unref (self->stats);
   g_free (self->verdict);
   g_free (self);
+}
+
+FnlChangeVerdict
+fnl_change_table_get_verdict (const FnlTable *table, guint row)
+{
+  FnlChangeVerdict verdict = 0;
+
+  while (!g_str_equal (verdicts[verdict].key,
+                       fnl_table_get_cell (table, row, FNL_CHANGE_COLUMN_VERDICT).text))
+    verdict++;
+
+  return verdict;
 }

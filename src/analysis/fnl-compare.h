@@ -45,6 +45,22 @@ FnlComparison *fnl_comparison_new (const FnlCompareQuery *query,
                                    GError **error);
 void fnl_comparison_free (FnlComparison *self);
 
+typedef enum
+{
+  FNL_VERDICT_NOISE,
+  FNL_VERDICT_SMALL,
+  FNL_VERDICT_UNKNOWN,
+  FNL_VERDICT_SLOWER, /* from here on, the change is real */
+  FNL_VERDICT_FASTER,
+  FNL_VERDICT_HIGHER,
+  FNL_VERDICT_LOWER,
+  FNL_N_VERDICTS,
+} FnlChangeVerdict;
+
+/* For the tables of timers and of stats, which alone have this column. */
+#define FNL_CHANGE_COLUMN_VERDICT 6
+FnlChangeVerdict fnl_change_table_get_verdict (const FnlTable *table, guint row);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlComparison, fnl_comparison_free)
 
 G_END_DECLS

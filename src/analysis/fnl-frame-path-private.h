@@ -31,26 +31,26 @@ typedef struct
    * goes on from there if it loses the trail. */
   const FnlFenceMarker *signal;
   FnlMoment runner_up;
-} FnlWalk;
+} FnlPathWalk;
 
-const FnlTrackView *fnl_walk_get_view (FnlWalk *walk);
+const FnlTrackView *fnl_walk_get_view (FnlPathWalk *walk);
 
 /* Goes back to @time on the same track. Nothing happens if the walk is there already. */
-void fnl_walk_step (FnlWalk *walk,
+void fnl_walk_step (FnlPathWalk *walk,
                     FnlTime time,
-                    FnlStepState state,
+                    FnlPathState state,
                     const char *name,
                     FnlEvidence evidence);
 
 /* A track that is not there changes nothing. */
-void fnl_walk_move (FnlWalk *walk, FnlTrackId track);
-void fnl_walk_follow_signal (FnlWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up);
+void fnl_walk_move (FnlPathWalk *walk, FnlTrackId track);
+void fnl_walk_follow_signal (FnlPathWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up);
 
-const char *fnl_walk_get_segment_name (const FnlWalk *walk, const FnlSegment *segment);
-FnlEvidence fnl_walk_get_segment_evidence (const FnlWalk *walk, const FnlSegment *segment);
+const char *fnl_walk_get_segment_name (const FnlPathWalk *walk, const FnlSegment *segment);
+FnlEvidence fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment);
 
 /* These two take the walk a little further back, or to another track. */
-void fnl_walk_thread (FnlWalk *walk);
-void fnl_walk_queue (FnlWalk *walk);
+void fnl_walk_thread (FnlPathWalk *walk);
+void fnl_walk_queue (FnlPathWalk *walk);
 
 G_END_DECLS

@@ -14,7 +14,7 @@
 
 /* Time between passes goes to the pass before it, and the first pass reaches back to the start. */
 static void
-walk_passes (FnlWalk *walk, const GArray *segments, const FnlGpuWork *batch)
+walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
 {
   const FnlSegment *pass = NULL;
 
@@ -30,7 +30,7 @@ walk_passes (FnlWalk *walk, const GArray *segments, const FnlGpuWork *batch)
         continue;
 
       if (pass != NULL)
-        fnl_walk_step (walk, pass->range.start, FNL_STEP_RUNNING,
+        fnl_walk_step (walk, pass->range.start, FNL_PATH_RUNNING,
                        fnl_walk_get_segment_name (walk, pass),
                        fnl_walk_get_segment_evidence (walk, pass));
 
@@ -38,15 +38,15 @@ walk_passes (FnlWalk *walk, const GArray *segments, const FnlGpuWork *batch)
     }
 
   if (pass != NULL)
-    fnl_walk_step (walk, batch->start, FNL_STEP_RUNNING, fnl_walk_get_segment_name (walk, pass),
+    fnl_walk_step (walk, batch->start, FNL_PATH_RUNNING, fnl_walk_get_segment_name (walk, pass),
                    fnl_walk_get_segment_evidence (walk, pass));
   else
-    fnl_walk_step (walk, batch->start, FNL_STEP_RUNNING, _ ("GPU work"),
+    fnl_walk_step (walk, batch->start, FNL_PATH_RUNNING, _ ("GPU work"),
                    fnl_evidence_of_work (walk->track, batch));
 }
 
 static void
-leave_batch (FnlWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batch)
+leave_batch (FnlPathWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batch)
 {
   const FnlSession *session = walk->session;
   FnlBlocker blocker =
@@ -60,7 +60,7 @@ leave_batch (FnlWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batch)
       g_autofree char *name = g_strdup_printf (_ ("After “%s” was signalled"),
                                                session->fences[blocker.wait->fence].name);
 
-      fnl_walk_step (walk, blocker.release, FNL_STEP_QUEUED, name,
+      fnl_walk_step (walk, blocker.release, FNL_PATH_QUEUED, name,
                      fnl_evidence_of_fence (blocker.wait));
       fnl_walk_follow_signal (walk, blocker.signal,
                               submit > free_since ? batch->submit
@@ -68,17 +68,17 @@ leave_batch (FnlWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batch)
     }
   else if (submit > free_since)
     {
-      fnl_walk_step (walk, submit, FNL_STEP_QUEUED, _ ("After the submit"), evidence);
+      fnl_walk_step (walk, submit, FNL_PATH_QUEUED, _ ("After the submit"), evidence);
       fnl_walk_move (walk, batch->submit.track);
     }
   else if (submit != FNL_TIME_NONE || batch->start - free_since <= BACK_TO_BACK)
-    fnl_walk_step (walk, free_since, FNL_STEP_QUEUED, _ ("After earlier work"), evidence);
+    fnl_walk_step (walk, free_since, FNL_PATH_QUEUED, _ ("After earlier work"), evidence);
   else
-    fnl_walk_step (walk, free_since, FNL_STEP_UNTRACED, _ ("Idle, with no submit time"), evidence);
+    fnl_walk_step (walk, free_since, FNL_PATH_UNTRACED, _ ("Idle, with no submit time"), evidence);
 }
 
 void
-fnl_walk_queue (FnlWalk *walk)
+fnl_walk_queue (FnlPathWalk *walk)
 {
   const FnlTrackView *view = fnl_walk_get_view (walk);
   guint n_started = fnl_array_count_before (view->batches, walk->time);
@@ -86,7 +86,7 @@ fnl_walk_queue (FnlWalk *walk)
 
   if (n_started == 0)
     {
-      fnl_walk_step (walk, walk->path->range.start, FNL_STEP_UNTRACED, NULL, FNL_NO_EVIDENCE);
+      fnl_walk_step (walk, walk->path->range.start, FNL_PATH_UNTRACED, NULL, FNL_NO_EVIDENCE);
       return;
     }
 
@@ -97,7 +97,7 @@ fnl_walk_queue (FnlWalk *walk)
     batch = &g_array_index (view->batches, FnlGpuWork, --n_started - 1);
 
   fnl_walk_step (walk, batch->end,
-                 walk->time - batch->end <= BACK_TO_BACK ? FNL_STEP_QUEUED : FNL_STEP_UNTRACED,
+                 walk->time - batch->end <= BACK_TO_BACK ? FNL_PATH_QUEUED : FNL_PATH_UNTRACED,
                  _ ("After the batch"), FNL_NO_EVIDENCE);
   walk_passes (walk, view->segments, batch);
   leave_batch (walk, n_started > 1 ? batch - 1 : NULL, batch);

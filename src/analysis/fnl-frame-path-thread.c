@@ -79,7 +79,7 @@ find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
 }
 
 static void
-consider (const FnlWalk *walk, Release *best, FnlMoment moment, const FnlFenceMarker *signal)
+consider (const FnlPathWalk *walk, Release *best, FnlMoment moment, const FnlFenceMarker *signal)
 {
   if (moment.time > best->moment.time && moment.time <= walk->time && moment.track != walk->track
       && moment.track < walk->session->n_tracks)
@@ -87,7 +87,7 @@ consider (const FnlWalk *walk, Release *best, FnlMoment moment, const FnlFenceMa
 }
 
 static void
-consider_tasks (FnlWalk *walk, const FnlSegment *wait, Release *best)
+consider_tasks (FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
   const GPtrArray *task_waits = fnl_walk_get_view (walk)->task_waits;
 
@@ -109,7 +109,7 @@ consider_tasks (FnlWalk *walk, const FnlSegment *wait, Release *best)
 }
 
 static void
-consider_fences (const FnlWalk *walk, const FnlSegment *wait, Release *best)
+consider_fences (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
   const FnlSession *session = walk->session;
   const FnlPagedArray *markers = &session->tracks[walk->track]->fence_markers;
@@ -131,7 +131,7 @@ consider_fences (const FnlWalk *walk, const FnlSegment *wait, Release *best)
 
 /* A flow that starts during the wait, and ends in the work that the path has after it. */
 static void
-consider_flows (const FnlWalk *walk, const FnlSegment *wait, Release *best)
+consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
   const FnlPagedArray *flows = &walk->session->flows.incoming;
   const GArray *steps = walk->path->steps;
@@ -139,8 +139,8 @@ consider_flows (const FnlWalk *walk, const FnlSegment *wait, Release *best)
   guint64 end;
 
   for (guint i = steps->len; i-- > 0 && steps->len - i <= MAX_LOOK_BACK
-                             && g_array_index (steps, FnlStep, i).track == walk->track;)
-    until = g_array_index (steps, FnlStep, i).range.end;
+                             && g_array_index (steps, FnlPathStep, i).track == walk->track;)
+    until = g_array_index (steps, FnlPathStep, i).range.end;
 
   end = fnl_paged_array_search (flows, until + 1);
 
@@ -156,14 +156,14 @@ consider_flows (const FnlWalk *walk, const FnlSegment *wait, Release *best)
 /* The thread that signalled a fence did nothing that the trace shows, so all that is known is that
  * the waiter was blocked. */
 static void
-lose_trail (FnlWalk *walk, FnlTime limit)
+lose_trail (FnlPathWalk *walk, FnlTime limit)
 {
   g_autofree char *name = g_strdup_printf (_ ("Not yet signalling “%s”"),
                                            walk->session->fences[walk->signal->fence].name);
   FnlEvidence evidence = fnl_evidence_of_fence (walk->signal);
 
   evidence.range.start = MIN (MAX (limit, walk->runner_up.time), walk->time);
-  fnl_walk_step (walk, evidence.range.start, FNL_STEP_BLOCKED, name, evidence);
+  fnl_walk_step (walk, evidence.range.start, FNL_PATH_BLOCKED, name, evidence);
 
   if (walk->time <= walk->runner_up.time)
     fnl_walk_move (walk, walk->runner_up.track < walk->session->n_tracks ? walk->runner_up.track
@@ -171,7 +171,7 @@ lose_trail (FnlWalk *walk, FnlTime limit)
 }
 
 static void
-walk_wait (FnlWalk *walk, const FnlSegment *wait, FnlTime limit)
+walk_wait (FnlPathWalk *walk, const FnlSegment *wait, FnlTime limit)
 {
   const char *name = fnl_walk_get_segment_name (walk, wait);
   FnlEvidence evidence = fnl_walk_get_segment_evidence (walk, wait);
@@ -183,11 +183,11 @@ walk_wait (FnlWalk *walk, const FnlSegment *wait, FnlTime limit)
   consider_flows (walk, wait, &release);
 
   if (release.moment.track != FNL_ID_NONE)
-    fnl_walk_step (walk, release.moment.time, FNL_STEP_QUEUED, name, evidence);
+    fnl_walk_step (walk, release.moment.time, FNL_PATH_QUEUED, name, evidence);
   else if (name == NULL && walk->signal != NULL)
     lose_trail (walk, start.time);
   else
-    fnl_walk_step (walk, start.time, name != NULL ? FNL_STEP_BLOCKED : FNL_STEP_UNTRACED, name,
+    fnl_walk_step (walk, start.time, name != NULL ? FNL_PATH_BLOCKED : FNL_PATH_UNTRACED, name,
                    evidence);
 
   if (release.signal != NULL)
@@ -197,7 +197,7 @@ walk_wait (FnlWalk *walk, const FnlSegment *wait, FnlTime limit)
 }
 
 static gboolean
-is_work (const FnlWalk *walk, const FnlSegment *segment, gboolean is_in_task)
+is_work (const FnlPathWalk *walk, const FnlSegment *segment, gboolean is_in_task)
 {
   if (segment->span.timer != FNL_ID_NONE)
     return !fnl_waits_has (walk->waits, segment->span.timer);
@@ -208,7 +208,7 @@ is_work (const FnlWalk *walk, const FnlSegment *segment, gboolean is_in_task)
 }
 
 static gboolean
-stands_alone (const FnlWalk *walk, const FnlSegment *segment)
+stands_alone (const FnlPathWalk *walk, const FnlSegment *segment)
 {
   return fnl_range_length (segment->range)
          > fnl_range_length (walk->path->range) / LONG_SEGMENT_DIVISOR;
@@ -216,7 +216,7 @@ stands_alone (const FnlWalk *walk, const FnlSegment *segment)
 
 /* One step for a run of work, named after the timer that has the most of it. */
 static void
-walk_work (FnlWalk *walk, const GArray *segments, guint last, FnlTime limit, FnlTaskIndex task)
+walk_work (FnlPathWalk *walk, const GArray *segments, guint last, FnlTime limit, FnlTaskIndex task)
 {
   g_auto (FnlIdMap) totals = { 0 };
   const FnlSegment *chief = NULL;
@@ -249,30 +249,30 @@ walk_work (FnlWalk *walk, const GArray *segments, guint last, FnlTime limit, Fnl
     }
 
   if (chief != NULL)
-    fnl_walk_step (walk, run.start, FNL_STEP_RUNNING, fnl_walk_get_segment_name (walk, chief),
+    fnl_walk_step (walk, run.start, FNL_PATH_RUNNING, fnl_walk_get_segment_name (walk, chief),
                    fnl_walk_get_segment_evidence (walk, chief));
   else if (task != FNL_TASK_NONE)
-    fnl_walk_step (walk, run.start, FNL_STEP_RUNNING,
+    fnl_walk_step (walk, run.start, FNL_PATH_RUNNING,
                    fnl_tasks_get (&walk->session->tasks, task)->name,
                    fnl_evidence_of_task (walk->session, task));
   else
-    fnl_walk_step (walk, run.start, FNL_STEP_UNTRACED, NULL, FNL_NO_EVIDENCE);
+    fnl_walk_step (walk, run.start, FNL_PATH_UNTRACED, NULL, FNL_NO_EVIDENCE);
 }
 
 static guint
-count_started_runs (FnlWalk *walk)
+count_started_runs (FnlPathWalk *walk)
 {
   return fnl_array_count_before (fnl_walk_get_view (walk)->tasks, walk->time);
 }
 
 static const FnlTaskRun *
-get_run (FnlWalk *walk, guint place)
+get_run (FnlPathWalk *walk, guint place)
 {
   return &g_array_index (fnl_walk_get_view (walk)->tasks, FnlTaskRun, place);
 }
 
 static FnlTime
-get_run_end (FnlWalk *walk, guint place)
+get_run_end (FnlPathWalk *walk, guint place)
 {
   return get_finish (fnl_tasks_get (&walk->session->tasks, get_run (walk, place)->task)).time;
 }
@@ -280,7 +280,7 @@ get_run_end (FnlWalk *walk, guint place)
 /* The innermost task that started within the path and ran up to the walk's time, or NULL. Raises
  * @limit to the last start or finish of a task before that time. */
 static const FnlTaskRun *
-find_current_run (FnlWalk *walk, FnlTime *limit)
+find_current_run (FnlPathWalk *walk, FnlTime *limit)
 {
   guint n_started = count_started_runs (walk);
 
@@ -301,7 +301,7 @@ find_current_run (FnlWalk *walk, FnlTime *limit)
 /* At the start of @index: goes to its last prerequisite or to its launch, unless the thread was
  * still busy with another task after that. */
 static void
-leave_task (FnlWalk *walk, FnlTaskIndex index)
+leave_task (FnlPathWalk *walk, FnlTaskIndex index)
 {
   const FnlTasks *tasks = &walk->session->tasks;
   const FnlTask *task = fnl_tasks_get (tasks, index);
@@ -325,14 +325,14 @@ leave_task (FnlWalk *walk, FnlTaskIndex index)
   if (release.moment.track == FNL_ID_NONE)
     return;
 
-  fnl_walk_step (walk, MAX (task->times[FNL_TASK_SCHEDULED], release.moment.time), FNL_STEP_QUEUED,
+  fnl_walk_step (walk, MAX (task->times[FNL_TASK_SCHEDULED], release.moment.time), FNL_PATH_QUEUED,
                  name, evidence);
-  fnl_walk_step (walk, release.moment.time, FNL_STEP_BLOCKED, name, evidence);
+  fnl_walk_step (walk, release.moment.time, FNL_PATH_BLOCKED, name, evidence);
   fnl_walk_move (walk, release.moment.track);
 }
 
 void
-fnl_walk_thread (FnlWalk *walk)
+fnl_walk_thread (FnlPathWalk *walk)
 {
   const GArray *segments = fnl_walk_get_view (walk)->segments;
   guint last = fnl_array_count_before (segments, walk->time) - 1;

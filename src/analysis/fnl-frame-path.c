@@ -13,7 +13,7 @@
 #define MAX_MOVES_AT_ONCE 64
 
 static void
-list_tasks (const FnlWalk *walk, FnlTrackView *view)
+list_tasks (const FnlPathWalk *walk, FnlTrackView *view)
 {
   const FnlTasks *tasks = &walk->session->tasks;
   FnlRange range = walk->path->range;
@@ -38,7 +38,7 @@ list_tasks (const FnlWalk *walk, FnlTrackView *view)
 }
 
 const FnlTrackView *
-fnl_walk_get_view (FnlWalk *walk)
+fnl_walk_get_view (FnlPathWalk *walk)
 {
   const FnlTrack *track = walk->session->tracks[walk->track];
   FnlTrackView *view = &walk->views[walk->track];
@@ -67,14 +67,14 @@ view_clear (FnlTrackView *view)
 }
 
 void
-fnl_walk_step (FnlWalk *walk,
+fnl_walk_step (FnlPathWalk *walk,
                FnlTime time,
-               FnlStepState state,
+               FnlPathState state,
                const char *name,
                FnlEvidence evidence)
 {
   FnlFramePath *path = walk->path;
-  FnlStep step = {
+  FnlPathStep step = {
     { MAX (time, path->range.start), walk->time }, walk->track, state, NULL, evidence
   };
 
@@ -91,7 +91,7 @@ fnl_walk_step (FnlWalk *walk,
 }
 
 void
-fnl_walk_move (FnlWalk *walk, FnlTrackId track)
+fnl_walk_move (FnlPathWalk *walk, FnlTrackId track)
 {
   if (track >= walk->session->n_tracks)
     return;
@@ -101,7 +101,7 @@ fnl_walk_move (FnlWalk *walk, FnlTrackId track)
 }
 
 void
-fnl_walk_follow_signal (FnlWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up)
+fnl_walk_follow_signal (FnlPathWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up)
 {
   walk->track = signal->track;
   walk->signal = signal;
@@ -109,7 +109,7 @@ fnl_walk_follow_signal (FnlWalk *walk, const FnlFenceMarker *signal, FnlMoment r
 }
 
 const char *
-fnl_walk_get_segment_name (const FnlWalk *walk, const FnlSegment *segment)
+fnl_walk_get_segment_name (const FnlPathWalk *walk, const FnlSegment *segment)
 {
   return segment->span.timer != FNL_ID_NONE
              ? fnl_session_get_timer (walk->session, segment->span.timer)->name
@@ -117,7 +117,7 @@ fnl_walk_get_segment_name (const FnlWalk *walk, const FnlSegment *segment)
 }
 
 FnlEvidence
-fnl_walk_get_segment_evidence (const FnlWalk *walk, const FnlSegment *segment)
+fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment)
 {
   const FnlTrack *track = walk->session->tracks[walk->track];
 
@@ -150,7 +150,7 @@ find_end (const FnlSession *session, guint64 frame)
 }
 
 static void
-walk_back (FnlWalk *walk)
+walk_back (FnlPathWalk *walk)
 {
   guint n_moves = 0;
 
@@ -159,7 +159,7 @@ walk_back (FnlWalk *walk)
       FnlTime before = walk->time;
 
       if (n_moves == MAX_MOVES_AT_ONCE)
-        fnl_walk_step (walk, walk->path->range.start, FNL_STEP_UNTRACED,
+        fnl_walk_step (walk, walk->path->range.start, FNL_PATH_UNTRACED,
                        _ ("Links that go round in a circle"), FNL_NO_EVIDENCE);
       else if (walk->session->tracks[walk->track]->kind == FNL_TRACK_GPU_QUEUE)
         fnl_walk_queue (walk);
@@ -174,14 +174,14 @@ walk_back (FnlWalk *walk)
 static void
 add_arrows (FnlFramePath *self, const FnlSession *session)
 {
-  const FnlStep *from = NULL;
+  const FnlPathStep *from = NULL;
 
   for (guint i = 0; i < self->steps->len; i++)
     {
-      const FnlStep *to = &g_array_index (self->steps, FnlStep, i);
+      const FnlPathStep *to = &g_array_index (self->steps, FnlPathStep, i);
       FnlArrow arrow = { FNL_ARROW_FRAME_PATH };
 
-      if (to->state == FNL_STEP_QUEUED)
+      if (to->state == FNL_PATH_QUEUED)
         continue;
 
       if (from != NULL && from->track != to->track
@@ -203,13 +203,13 @@ fnl_frame_path_new (const FnlSession *session, guint64 frame, const char *wait_p
 
   *self = (FnlFramePath){
     .range = { fnl_frames_get_range (session, FNL_FRAME_GAME, frame).start, end.time },
-    .steps = g_array_new (FALSE, FALSE, sizeof (FnlStep)),
+    .steps = g_array_new (FALSE, FALSE, sizeof (FnlPathStep)),
     .arrows = g_array_new (FALSE, FALSE, sizeof (FnlArrow)),
     .names = g_string_chunk_new (1024),
   };
 
   if (end.track != FNL_ID_NONE)
-    walk_back (&(FnlWalk){ session, waits, self, views, end.track, end.time });
+    walk_back (&(FnlPathWalk){ session, waits, self, views, end.track, end.time });
 
   for (guint i = 0; i < session->n_tracks; i++)
     view_clear (&views[i]);
@@ -241,12 +241,12 @@ fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *path)
 
   for (guint i = 0; i < path->steps->len; i++)
     {
-      const FnlStep *step = &g_array_index (path->steps, FnlStep, i);
+      const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
 
       fnl_findings_add (findings, step->evidence, FNL_CELL_TEXT (step->name),
                         FNL_CELL_NUMBER (fnl_range_length (step->range)),
-                        FNL_CELL_TEXT (fnl_step_state_get_key (step->state)),
-                        FNL_CELL_TEXT (fnl_step_state_get_title (step->state)),
+                        FNL_CELL_TEXT (fnl_path_state_get_key (step->state)),
+                        FNL_CELL_TEXT (fnl_path_state_get_title (step->state)),
                         fnl_cell_of_track (session, step->track),
                         fnl_cell_of_moment (session, step->range.start));
     }
@@ -255,17 +255,17 @@ fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *path)
 }
 
 const char *
-fnl_step_state_get_key (FnlStepState state)
+fnl_path_state_get_key (FnlPathState state)
 {
-  static const char *const keys[FNL_N_STEP_STATES] = { "running", "queued", "blocked", "untraced" };
+  static const char *const keys[FNL_N_PATH_STATES] = { "running", "queued", "blocked", "untraced" };
 
   return keys[state];
 }
 
 const char *
-fnl_step_state_get_title (FnlStepState state)
+fnl_path_state_get_title (FnlPathState state)
 {
-  static const char *const titles[FNL_N_STEP_STATES] = { N_ ("Running"), N_ ("Queued"),
+  static const char *const titles[FNL_N_PATH_STATES] = { N_ ("Running"), N_ ("Queued"),
                                                          N_ ("Blocked"), N_ ("Untraced") };
 
   return _ (titles[state]);

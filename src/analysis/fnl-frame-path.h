@@ -10,28 +10,28 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  FNL_STEP_RUNNING,
-  FNL_STEP_QUEUED,   /* free to go on, but not yet doing so */
-  FNL_STEP_BLOCKED,  /* waiting for something that the path cannot follow */
-  FNL_STEP_UNTRACED, /* the trace cannot tell */
-  FNL_N_STEP_STATES,
-} FnlStepState;
+  FNL_PATH_RUNNING,
+  FNL_PATH_QUEUED,   /* free to go on, but not yet doing so */
+  FNL_PATH_BLOCKED,  /* waiting for something that the path cannot follow */
+  FNL_PATH_UNTRACED, /* the trace cannot tell */
+  FNL_N_PATH_STATES,
+} FnlPathState;
 
 typedef struct
 {
   FnlRange range;
   FnlTrackId track;
-  FnlStepState state;
+  FnlPathState state;
   const char *name; /* lasts as long as the path */
   FnlEvidence evidence;
-} FnlStep;
+} FnlPathStep;
 
 typedef struct
 {
   FnlRange range;
-  GArray *steps;  /* FnlStep; they tile the range, in order */
+  GArray *steps;  /* FnlPathStep; they tile the range, in order */
   GArray *arrows; /* FnlArrow, wherever the path changes tracks */
-  FnlTime totals[FNL_N_STEP_STATES];
+  FnlTime totals[FNL_N_PATH_STATES];
 
   /* private */
   GStringChunk *names;
@@ -48,10 +48,10 @@ void fnl_frame_path_free (FnlFramePath *self);
 FnlTable *fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *path);
 
 /* Such as "queued"; never translated. */
-const char *fnl_step_state_get_key (FnlStepState state);
+const char *fnl_path_state_get_key (FnlPathState state);
 
 /* Translated. */
-const char *fnl_step_state_get_title (FnlStepState state);
+const char *fnl_path_state_get_title (FnlPathState state);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFramePath, fnl_frame_path_free)
 

@@ -34,6 +34,8 @@ static const struct
   { "win.show-side-panels", { "F9" } },
   { "win.show-bottom-panels", { "<Control>F9" } },
   { "win.focus-next-area", { "F6" } },
+  { "win.next-hitch", { "F8" } },
+  { "win.previous-hitch", { "<Shift>F8" } },
 };
 
 static void

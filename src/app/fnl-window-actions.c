@@ -4,6 +4,7 @@
 
 #include "fnl-window-private.h"
 
+#include "fnl-hitches-panel.h"
 #include "fnl-settings.h"
 
 static void
@@ -47,6 +48,18 @@ on_focus_next_area (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+on_step_hitch (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  FnlWindow *self = data;
+
+  fnl_window_show_panel (self, "hitches");
+
+  if (!fnl_timeline_step_hitch (
+          self->timeline, g_str_has_prefix (g_action_get_name (G_ACTION (action)), "previous")))
+    gtk_widget_error_bell (data);
+}
+
+static void
 add_workspace_property (FnlWindow *self, const char *name)
 {
   g_autoptr (GPropertyAction) action = g_property_action_new (name, self->workspace, name);
@@ -80,6 +93,8 @@ fnl_window_init_actions (FnlWindow *self)
     { "cancel-load", on_cancel_load },
     { "show-panel", on_show_panel, "s" },
     { "focus-next-area", on_focus_next_area },
+    { "next-hitch", on_step_hitch },
+    { "previous-hitch", on_step_hitch },
   };
   g_autoptr (GSimpleActionGroup) settings = fnl_settings_create_actions ();
 

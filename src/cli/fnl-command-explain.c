@@ -65,10 +65,10 @@ add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportS
   fnl_report_add (report, "path.length_ns", _ ("Critical path"), FNL_COLUMN_DURATION,
                   FNL_CELL_NUMBER (fnl_range_length (path->range)));
 
-  for (FnlStepState state = 0; state < FNL_N_STEP_STATES; state++)
+  for (FnlPathState state = 0; state < FNL_N_PATH_STATES; state++)
     {
-      g_autofree char *key = g_strdup_printf ("path.%s_ns", fnl_step_state_get_key (state));
-      g_autofree char *title = g_strconcat ("  ", fnl_step_state_get_title (state), NULL);
+      g_autofree char *key = g_strdup_printf ("path.%s_ns", fnl_path_state_get_key (state));
+      g_autofree char *title = g_strconcat ("  ", fnl_path_state_get_title (state), NULL);
 
       fnl_report_add (report, key, title, FNL_COLUMN_DURATION,
                       FNL_CELL_NUMBER (path->totals[state]));
@@ -76,7 +76,7 @@ add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportS
 
   for (guint i = 0; i < path->steps->len; i++)
     if (!is_abridged
-        || fnl_range_length (g_array_index (path->steps, FnlStep, i).range)
+        || fnl_range_length (g_array_index (path->steps, FnlPathStep, i).range)
                >= fnl_range_length (path->range) / LEAST_STEP_DIVISOR)
       g_array_append_val (rows, i);
 

@@ -1,6 +1,7 @@
 # One program, since each starts an X server. A new file adds its function to test-app.c.
 test_app = executable('test-app',
   files(
+    'test-answers.c',
     'test-app.c',
     'test-frame-stats.c',
     'test-gpu-views.c',

@@ -13,6 +13,7 @@ main (int argc, char **argv)
   add_frame_stats_tests ();
   add_gpu_view_tests ();
   add_live_tests ();
+  add_answer_tests ();
   add_panel_tests ();
   add_table_view_tests ();
   add_timeline_view_tests ();

@@ -5,6 +5,7 @@
 void add_frame_stats_tests (void);
 void add_gpu_view_tests (void);
 void add_live_tests (void);
+void add_answer_tests (void);
 void add_panel_tests (void);
 void add_table_view_tests (void);
 void add_timeline_view_tests (void);

@@ -14,6 +14,8 @@ struct _FnlHistogramView
   GtkWidget parent_instance;
 
   FnlHistogram histogram;
+  double *outline; /* as counts of the histogram; or NULL */
+  double highest;
 };
 
 G_DEFINE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, GTK_TYPE_WIDGET)
@@ -23,6 +25,7 @@ clear_histogram (FnlHistogramView *self)
 {
   g_free (self->histogram.edges);
   g_free (self->histogram.counts);
+  g_clear_pointer (&self->outline, g_free);
   self->histogram = (FnlHistogram){ 0 };
 }
 
@@ -34,9 +37,27 @@ fnl_histogram_view_set_histogram (FnlHistogramView *self, const FnlHistogram *hi
   if (histogram != NULL && histogram->n_bins > 0)
     {
       self->histogram = *histogram;
+      self->highest = (double) histogram->highest_count;
       self->histogram.edges =
           g_memdup2 (histogram->edges, (histogram->n_bins + 1) * sizeof (FnlTime));
       self->histogram.counts = g_memdup2 (histogram->counts, histogram->n_bins * sizeof (guint64));
+    }
+
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram *other)
+{
+  g_return_if_fail (other->n_bins == self->histogram.n_bins && other->total_count > 0);
+
+  self->outline = g_renew (double, self->outline, other->n_bins);
+
+  for (guint i = 0; i < other->n_bins; i++)
+    {
+      self->outline[i] = (double) other->counts[i] / (double) other->total_count
+                         * (double) self->histogram.total_count;
+      self->highest = MAX (self->highest, self->outline[i]);
     }
 
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -96,6 +117,31 @@ draw_axis (FnlHistogramView *self, GtkSnapshot *snapshot)
 }
 
 static void
+draw_outline (FnlHistogramView *self, GtkSnapshot *snapshot, int base)
+{
+  static const GdkRGBA color = { 0.94f, 0.53f, 0.17f, 1 };
+  int before = 0;
+
+  for (guint i = 0; i <= self->histogram.n_bins; i++)
+    {
+      double count = i < self->histogram.n_bins ? self->outline[i] : 0;
+      int height = count > 0 ? MAX (3, (int) round (base * count / self->highest)) : 0;
+      int x = MIN (get_edge_x (self, i), gtk_widget_get_width (GTK_WIDGET (self)) - 1) - 1;
+
+      gtk_snapshot_append_color (
+          snapshot, &color,
+          &GRAPHENE_RECT_INIT (x, base - MAX (before, height), 2, ABS (height - before)));
+
+      if (height > 0)
+        gtk_snapshot_append_color (
+            snapshot, &color,
+            &GRAPHENE_RECT_INIT (x, base - height, get_edge_x (self, i + 1) - x + 1, 2));
+
+      before = height;
+    }
+}
+
+static void
 fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   static const GdkRGBA color = { 0.29f, 0.56f, 0.89f, 1 };
@@ -112,8 +158,7 @@ fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     if (histogram->counts[i] > 0)
       {
         /* A single hitch must show beside a million ordinary calls. */
-        int height =
-            MAX (2, round ((double) base * histogram->counts[i] / histogram->highest_count));
+        int height = MAX (2, round ((double) base * histogram->counts[i] / self->highest));
         int x = get_edge_x (self, i);
 
         gtk_snapshot_append_color (snapshot, &color,
@@ -121,6 +166,9 @@ fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
                                                         MAX (1, get_edge_x (self, i + 1) - x - 1),
                                                         height));
       }
+
+  if (self->outline != NULL)
+    draw_outline (self, snapshot, base);
 }
 
 static gboolean

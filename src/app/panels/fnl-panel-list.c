@@ -4,10 +4,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-bottleneck-panel.h"
 #include "fnl-calls-panel.h"
+#include "fnl-compare-panel.h"
 #include "fnl-counters-panel.h"
 #include "fnl-frame-stats-panel.h"
 #include "fnl-frame-times-panel.h"
+#include "fnl-hitches-panel.h"
 #include "fnl-log-panel.h"
 #include "fnl-memory-panel.h"
 #include "fnl-passes-panel.h"
@@ -19,6 +22,9 @@
 
 const FnlPanelInfo fnl_panel_list[] = {
   { "timers", N_ ("Timers"), FNL_PLACE_SIDE, fnl_timers_panel_get_type },
+  { "hitches", N_ ("Hitches"), FNL_PLACE_SIDE, fnl_hitches_panel_get_type },
+  { "bottleneck", N_ ("Bottleneck"), FNL_PLACE_SIDE, fnl_bottleneck_panel_get_type },
+  { "compare", N_ ("Compare"), FNL_PLACE_SIDE, fnl_compare_panel_get_type },
   { "counters", N_ ("Counters"), FNL_PLACE_SIDE, fnl_counters_panel_get_type },
   { "frame-stats", N_ ("Frame Stats"), FNL_PLACE_SIDE, fnl_frame_stats_panel_get_type },
   { "tasks", N_ ("Tasks"), FNL_PLACE_SIDE, fnl_tasks_panel_get_type },

@@ -144,7 +144,8 @@ fnl_table_view_update_columns (FnlTableView *self)
       const FnlColumn *column = fnl_table_get_column (table, i);
       FnlShownColumn shown = { .column = i };
 
-      if (g_hash_table_contains (self->hidden_keys, column->key))
+      if (!fnl_column_is_for_people (column)
+          || g_hash_table_contains (self->hidden_keys, column->key))
         continue;
 
       if (self->main_index == G_MAXUINT && is_main_column (self, column))
@@ -289,6 +290,7 @@ fnl_table_view_create_columns_popover (GtkMenuButton *button, gpointer data)
                         "active", !g_hash_table_contains (self->hidden_keys, column->key), NULL);
 
       g_signal_connect (check, "toggled", G_CALLBACK (on_column_toggled), self);
+      gtk_widget_set_visible (check, fnl_column_is_for_people (column));
       gtk_box_append (GTK_BOX (box), check);
     }
 
