@@ -12,7 +12,8 @@
 /* Batches this close together ran back to back. */
 #define BACK_TO_BACK (100 * FNL_MICROSECOND)
 
-/* Time between passes goes to the pass before it, and the first pass reaches back to the start. */
+/* A pass gets the time up to the next one, and the first reaches back to the start. The moments
+ * that a group of passes has to itself are no steps. */
 static void
 walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
 {
@@ -26,7 +27,8 @@ walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
         break;
 
       if (segment->span.timer == FNL_ID_NONE
-          || (pass != NULL && segment->span.end > pass->range.start))
+          || (pass != NULL && segment->span.end > pass->range.start
+              && fnl_range_length (segment->range) < BACK_TO_BACK))
         continue;
 
       if (pass != NULL)

@@ -6,6 +6,7 @@
 
 #include "fnl-cli.h"
 #include "fnl-error.h"
+#include "fnl-output.h"
 
 typedef enum
 {
@@ -55,6 +56,7 @@ typedef struct
 {
   char *values[N_OPTIONS];
   char **operands;
+  char *help; /* if that is what was asked for */
 } Arguments;
 
 static void
@@ -64,20 +66,33 @@ arguments_clear (Arguments *arguments)
     g_free (arguments->values[option]);
 
   g_strfreev (arguments->operands);
+  g_free (arguments->help);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
 
+/* GLib's first paragraph would put the options before the command. */
+static char *
+dup_help (GOptionContext *context, const char *usage)
+{
+  g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
+
+  return g_strconcat (usage, strstr (help, "\n\n"), NULL);
+}
+
 static gboolean
 split_arguments (const FnlCommand *command, char **argv, Arguments *arguments, GError **error)
 {
-  g_autofree char *synopsis = g_strconcat (command->name, " ", _ (command->operands), NULL);
-  g_autoptr (GOptionContext) context = g_option_context_new (synopsis);
+  g_autofree char *usage = g_strdup_printf (_ ("Usage: %s %s [OPTION…] %s"), g_get_prgname (),
+                                            command->name, _ (command->operands));
+  gboolean wants_help = FALSE;
+  g_autoptr (GOptionContext) context = g_option_context_new (NULL);
   g_auto (GStrv) copy = g_strdupv (argv);
-  GOptionEntry entries[N_OPTIONS + 2] = {
+  GOptionEntry entries[N_OPTIONS + 3] = {
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->operands },
+    { "help", 'h', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &wants_help },
   };
-  guint n_entries = 1;
+  guint n_entries = 2;
 
   for (Option option = 0; option < N_OPTIONS; option++)
     if ((command->flags & shared_options[option].flag) != 0)
@@ -94,17 +109,21 @@ split_arguments (const FnlCommand *command, char **argv, Arguments *arguments, G
     g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
 
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  g_option_context_set_help_enabled (context, FALSE);
   g_option_context_set_summary (context, _ (command->summary));
 
   if (!g_option_context_parse_strv (context, &copy, error))
     return FALSE;
 
+  if (wants_help)
+    arguments->help = dup_help (context, usage);
+
   if (arguments->operands == NULL)
     arguments->operands = g_new0 (char *, 1);
 
-  if (command->n_operands != FNL_ANY_OPERANDS
+  if (!wants_help && command->n_operands != FNL_ANY_OPERANDS
       && g_strv_length (arguments->operands) != (guint) command->n_operands)
-    return fnl_cli_fail_usage (error, _ ("Usage: %s %s"), g_get_prgname (), synopsis);
+    return fnl_cli_fail_usage (error, "%s", usage);
 
   return TRUE;
 }
@@ -195,15 +214,24 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
   return TRUE;
 }
 
+static gboolean
+run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GError **error)
+{
+  if (arguments->help != NULL)
+    return fnl_output_save ("-", arguments->help, strlen (arguments->help), error);
+
+  return parse_arguments (command, arguments, cli, error) && command->run (cli, error);
+}
+
 FnlExitStatus
 fnl_cli_run (const FnlCommand *command, char **argv)
 {
   g_auto (Arguments) arguments = { 0 };
   g_autoptr (GError) error = NULL;
-  FnlCli cli;
+  FnlCli cli = { 0 };
 
   if (split_arguments (command, argv, &arguments, &error)
-      && parse_arguments (command, &arguments, &cli, &error) && command->run (&cli, &error))
+      && run_command (command, &arguments, &cli, &error))
     return cli.status;
 
   fnl_cli_warn ("%s", error->message);

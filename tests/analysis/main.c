@@ -12,6 +12,10 @@ main (int argc, char **argv)
   add_timer_property_tests ();
   add_task_tests ();
   add_gpu_tests ();
+  add_frame_tests ();
+  add_cause_tests ();
+  add_compare_tests ();
+  add_check_tests ();
 
   return g_test_run ();
 }

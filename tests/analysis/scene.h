@@ -66,6 +66,10 @@ char *table_dup_text (const FnlTable *table, const char *keys);
   }                                                                                                \
   G_STMT_END
 
+void add_cause_tests (void);
+void add_check_tests (void);
+void add_compare_tests (void);
+void add_frame_tests (void);
 void add_gpu_tests (void);
 void add_table_tests (void);
 void add_task_tests (void);

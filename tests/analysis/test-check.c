@@ -1,0 +1,142 @@
+#include "config.h"
+
+#include "fnl-check.h"
+#include "fnl-error.h"
+#include "scene.h"
+
+/* A first frame of 100 ms, and ten of 10 ms times @scale, of which the last takes five times that.
+ */
+static FnlSession *
+run_new (double scale)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId thread = scene_thread (scene, "Main"), queue = scene_queue (scene, "Graphics");
+  FnlCounterId heap = fnl_builder_add_counter (scene, "Heap", NULL, FNL_UNIT_BYTES);
+  g_autoptr (FnlMemorySnapshot) memory = fnl_memory_snapshot_new (0, FNL_MEMORY_FLAGS_VULKAN);
+  double time = 0;
+
+  fnl_builder_define_stat (scene, &(FnlStatDefinition){ 1, "Draws" });
+
+  for (int i = 0; i <= 10; i++)
+    {
+      double length = i == 0 ? 100 : scale * (i == 10 ? 50 : 10);
+
+      scene_frame (scene, time, time + length);
+      scene_span (scene, thread, "Tick [game]", time, time + length);
+      scene_span (scene, thread, "Physics", time, time + length / 2);
+      scene_batch (scene, queue, "Bloom", MS_RANGE (time + 1, time + 3), thread, time);
+      fnl_builder_add_sample (scene, heap, MS (time), 1024 * (i == 0 ? 100 : i));
+      fnl_builder_add_stat_marker (scene,
+                                   &(FnlStatMarker){ MS (time + 1), 1, .int_value = i,
+                                                     .track = thread, .operation = FNL_STAT_SET });
+      time += length;
+    }
+
+  g_array_append_vals (memory->pools,
+                       (FnlMemoryPool[]){ { "Textures", .allocated = 3 << 20, .used = 1 << 20 },
+                                          { "Meshes", .allocated = 1 << 20 } },
+                       2);
+  fnl_builder_add_memory_snapshot (scene, memory);
+
+  return scene_finish (scene);
+}
+
+static FnlTable *
+check (const char *text, gboolean has_baseline, GError **error)
+{
+  g_autoptr (FnlBudgets) budgets = fnl_budgets_parse ("b.ini", text, strlen (text), error);
+  g_autoptr (FnlSession) session = run_new (1.1);
+  g_autoptr (FnlSession) baseline = has_baseline ? run_new (1) : NULL;
+  guint n_broken;
+
+  return budgets != NULL ? fnl_check_table_new (budgets, session, baseline, &n_broken, error)
+                         : NULL;
+}
+
+static void
+test_limits (void)
+{
+  static const char *const cases[][2] = {
+    { "[frames]\nmax = 55ms", "fail - max 1e+08 5.5e+07" },
+    { "\xef\xbb\xbf# Note\r\n[settings]\r\nversion=1\r\nwarmup_frames = 1\r\n[frames]\r\nmax = 55ms\r\n",
+      "pass - max 5.5e+07 5.5e+07" },
+    { "[frames]\nmax = 1s, +4ms\n[settings]\nwarmup = 50ms",
+      "pass - max 5.5e+07 1e+09; fail - max 5.5e+07 5.4e+07" },
+    { "[frames]\nmedian = +10%\np95 = +0%",
+      "pass - median 1.1e+07 1.1e+07; pass - p95 1e+08 1e+08" },
+    { "[hitches]\ncount = 1", "fail - count 2 1" },
+    { "[settings]\nhitch_threshold = 60ms\n[hitches]\nper_minute = 300",
+      "pass - per_minute 236.22 300" },
+    { "[timer Tick [game]]\nmedian = 10ms\nexclusive_median = 6ms",
+      "fail Tick [game] median 1.1e+07 1e+07; pass Tick [game] exclusive_median 5.5e+06 6e+06" },
+    { "[timer *i*]\ncalls = 1", "pass Tick [game] calls 1 1; pass Physics calls 1 1" },
+    { "[pass Bloom]\np99 = 1.5ms", "fail Bloom p99 2e+06 1.5e+06" },
+    { "[settings]\nwarmup_frames=1\n[counter Heap]\nmax = 10KiB\ngrowth = 9kB",
+      "pass Heap max 10240 10240; fail Heap growth 9216 9000" },
+    { "[stat Draws]\nmean = 4.5", "fail Draws mean 5 4.5" },
+    { "[memory]\nallocated = 4MB\n[memory Tex*]\nused = 1 MiB",
+      "fail - allocated 4.1943e+06 4e+06; pass Tex* used 1.04858e+06 1.04858e+06" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (FnlTable) results = check (cases[i][0], TRUE, &error);
+
+      g_assert_no_error (error);
+      assert_table (results, "result name key value limit", cases[i][1]);
+    }
+}
+
+static void
+test_faults (void)
+{
+  static const char *const cases[][2] = {
+    { "", "b.ini:*: The file sets no limit" },
+    { "[settings]\nwarmup = 1s", "*: The file sets no limit" },
+    { "p95 = 1ms", "b.ini:1: Expected a [section]*" },
+    { "[frame]\np95 = 1ms", "b.ini:1: Unknown section “frame”" },
+    { "[frames]\n\np90 = 1ms", "b.ini:3: Unknown key “p90”*" },
+    { "[frames]\np95 = 1ms\n[frames]\np95 = 1s", "b.ini:4: “p95” is given twice" },
+    { "[timer Physics]\n[frames]\np95 = 1ms", "b.ini:1: This section sets no limit" },
+    { "[timer]\np95 = 1ms", "b.ini:1: [timer] needs a name" },
+    { "[frames fast]\np95 = 1ms", "b.ini:1: [frames] takes no name" },
+    { "[frames]\np95 =", "b.ini:2: “p95” has no value" },
+    { "[frames]\np95 = 16", "b.ini:2: The limit has the wrong unit*" },
+    { "[frames]\np95 = 5%", "b.ini:2: The limit has the wrong unit*" },
+    { "[frames]\np95 = 16,7ms", "b.ini:2: A key takes at most*" },
+    { "[hitches]\ncount = nan", "b.ini:2: “nan” is not a limit*" },
+    { "[hitches]\ncount = 1e999", "b.ini:2: “1e999” is not a limit*" },
+    { "[frames]\np95 = +5%", "b.ini:2: A relative limit needs a baseline" },
+    { "[timer physics]\nmax = 1s", "b.ini:2: [timer physics] matches nothing*" },
+    { "[pass Physics]\nmax = 1s", "b.ini:2: [pass Physics] matches nothing*" },
+    { "[memory Audio]\nused = 1GB", "b.ini:2: [memory Audio] matches nothing*" },
+    { "[settings]\nwarmup = 1h\n[counter Heap]\nmax = 1GB",
+      "b.ini:4: [counter Heap] matches nothing*" },
+    { "[settings]\nwarmup_frames = 11\n[hitches]\ncount = 0",
+      "b.ini:4: [hitches] matches nothing*" },
+    { "[settings]\nversion = 2", "b.ini:2: Version 2 needs*" },
+    { "[settings]\nallow_lossy = yes", "b.ini:2: “yes” is not a value*" },
+    { "[frames]\n\xff", "b.ini:2: This is not UTF-8 text" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (check (cases[i][0], FALSE, &error));
+      g_assert_error (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE);
+
+      if (!g_pattern_match_simple (cases[i][1], error->message))
+        g_error ("expected %s, got %s", cases[i][1], error->message);
+    }
+
+  g_assert_null (fnl_budgets_parse ("b.ini", "[frames]\nmax=1s\n\0p95=1ms", 24, NULL));
+}
+
+void
+add_check_tests (void)
+{
+  g_test_add_func ("/check/limits", test_limits);
+  g_test_add_func ("/check/faults", test_faults);
+}
