@@ -5,11 +5,47 @@
 #include <locale.h>
 #include <sys/wait.h>
 
+#ifdef __SANITIZE_ADDRESS__
+
+#include <sanitizer/lsan_interface.h>
+#include <stdio.h>
+
+static GPrintFunc next_print_handler;
+
+/* GLib abandons the names of a test's directories on purpose, when it isolates the next test. The
+ * line that it prints for each test is the only hook in between. */
+static void
+excuse_directory_names (const char *text)
+{
+  if (g_str_has_prefix (text, "ok "))
+    {
+      gconstpointer names[] = {
+        g_get_home_dir (),           g_get_user_cache_dir (),   g_get_user_config_dir (),
+        g_get_user_data_dir (),      g_get_user_state_dir (),   g_get_user_runtime_dir (),
+        g_get_system_config_dirs (), g_get_system_data_dirs (),
+      };
+
+      for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+        __lsan_ignore_object (names[i]);
+    }
+
+  if (next_print_handler != NULL)
+    next_print_handler (text);
+  else if (fputs (text, stdout) >= 0)
+    fflush (stdout);
+}
+
+#endif
+
 void
 fnl_test_init (int *argc, char ***argv)
 {
   setlocale (LC_ALL, "");
   g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+
+#ifdef __SANITIZE_ADDRESS__
+  next_print_handler = g_set_print_handler (excuse_directory_names);
+#endif
 }
 
 char *
