@@ -5,12 +5,10 @@
 #include "fnl-parallel.h"
 #include "fnl-scan-private.h"
 #include "fnl-sieve-private.h"
+#include "fnl-values-private.h"
 
 #define MAX_SIEVE_CELLS (1 << 24)
 #define ROWS_PER_JOB 4
-
-/* Stands before the two halves of a value that needs more than one word. */
-#define LONG_VALUE G_MAXUINT32
 
 typedef enum
 {
@@ -20,13 +18,6 @@ typedef enum
   BOTH = N_METRICS, /* most spans have no children, and so need one value */
 } Metric;
 
-typedef struct
-{
-  guint32 *words;
-  guint32 length;
-  guint32 capacity;
-} Values;
-
 /* What one worker has seen of one timer. */
 typedef struct
 {
@@ -35,7 +26,7 @@ typedef struct
   FnlPlace shortest;
   union
   {
-    Values values[N_METRICS + 1];
+    FnlValues values[N_METRICS + 1];
     FnlTally tallies[N_METRICS]; /* when the values are not kept */
   };
 } Account;
@@ -44,6 +35,7 @@ typedef struct
 {
   guint32 *slots;   /* by timer: its place in `accounts` plus 1, or 0 */
   GArray *accounts; /* Account */
+  FnlValuePool pool;
   FnlTime *scratch;
   gsize scratch_length;
 } Ledger;
@@ -85,14 +77,20 @@ count_instances (const FnlBatch *batch, gpointer data)
 {
   Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
 
+  /* The accounts do not fit the fastest cache, and are fetched side by side in this way. */
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      Account *account;
-
       if (G_UNLIKELY (ledger->slots[it->timer] == 0))
         open_account (ledger, it->timer);
 
-      account = find_account (ledger, it->timer);
+      __builtin_prefetch (find_account (ledger, it->timer));
+      __builtin_prefetch (&find_account (ledger, it->timer)->values[BOTH]);
+    }
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    {
+      Account *account = find_account (ledger, it->timer);
+
       account->count++;
 
       if (G_UNLIKELY (it->inclusive >= account->longest.length
@@ -107,57 +105,20 @@ count_instances (const FnlBatch *batch, gpointer data)
     }
 }
 
-static inline void
-values_append (Values *values, FnlTime value)
-{
-  if (G_UNLIKELY (values->length + 3 > values->capacity))
-    {
-      values->capacity = MAX (values->capacity * 2, 6);
-      values->words = g_renew (guint32, values->words, values->capacity);
-    }
-
-  if (G_UNLIKELY (value >= LONG_VALUE))
-    {
-      values->words[values->length++] = LONG_VALUE;
-      values->words[values->length++] = value >> 32;
-    }
-
-  values->words[values->length++] = (guint32) value;
-}
-
-/* Returns the end of what it wrote. */
-static FnlTime *
-values_unpack (const Values *values, FnlTime *out)
-{
-  for (guint32 i = 0; i < values->length; i++)
-    {
-      FnlTime value = values->words[i];
-
-      if (G_UNLIKELY (value == LONG_VALUE))
-        {
-          value = (FnlTime) values->words[i + 1] << 32 | values->words[i + 2];
-          i += 2;
-        }
-
-      *out++ = value;
-    }
-
-  return out;
-}
-
 static void
 keep_values (const FnlBatch *batch, gpointer data)
 {
-  const Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
+  Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      Values *values = find_account (ledger, it->timer)->values;
+      FnlValues *values = find_account (ledger, it->timer)->values;
 
-      values_append (&values[it->inclusive == it->exclusive ? BOTH : EXCLUSIVE], it->exclusive);
+      fnl_values_append (&values[it->inclusive == it->exclusive ? BOTH : EXCLUSIVE], &ledger->pool,
+                         it->exclusive);
 
       if (it->inclusive != it->exclusive && it->inclusive != FNL_RECURSIVE)
-        values_append (&values[INCLUSIVE], it->inclusive);
+        fnl_values_append (&values[INCLUSIVE], &ledger->pool, it->inclusive);
     }
 }
 
@@ -229,30 +190,30 @@ count_zeros (const Work *work, guint64 n_values)
 }
 
 static gsize
-count_words (const Work *work, FnlTimerId timer, Metric metric)
+count_values (const Work *work, FnlTimerId timer, Metric metric)
 {
-  gsize n_words = 0;
+  gsize n_values = 0;
 
   for (guint i = 0; i < work->n_ledgers; i++)
     {
       const Account *account = find_account (&work->ledgers[i], timer);
 
-      n_words += account != NULL ? account->values[metric].length : 0;
+      n_values += account != NULL ? account->values[metric].count : 0;
     }
 
-  return n_words;
+  return n_values;
 }
 
 static FnlSummary
 summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, Metric metric)
 {
-  gsize n_words = count_words (work, timer, metric) + count_words (work, timer, BOTH);
+  gsize n_values = count_values (work, timer, metric) + count_values (work, timer, BOTH);
   FnlTime *end;
 
-  if (own->scratch_length <= n_words)
+  if (own->scratch_length <= n_values)
     {
       g_free (own->scratch);
-      own->scratch_length = n_words + 1;
+      own->scratch_length = n_values + 1;
       own->scratch = g_new (FnlTime, own->scratch_length);
     }
 
@@ -263,7 +224,8 @@ summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, Metric metric)
       const Account *account = find_account (&work->ledgers[i], timer);
 
       if (account != NULL)
-        end = values_unpack (&account->values[BOTH], values_unpack (&account->values[metric], end));
+        end = fnl_values_unpack (&account->values[BOTH],
+                                 fnl_values_unpack (&account->values[metric], end));
     }
 
   return fnl_summary_of_values (own->scratch, end - own->scratch,
@@ -284,7 +246,7 @@ summarize_rows (gsize job, guint worker, gpointer data)
       row->inclusive = row->exclusive =
           summarize_kept (work, &work->ledgers[worker], row->timer, INCLUSIVE);
 
-      if (count_words (work, row->timer, EXCLUSIVE) > 0)
+      if (count_values (work, row->timer, EXCLUSIVE) > 0)
         row->exclusive = summarize_kept (work, &work->ledgers[worker], row->timer, EXCLUSIVE);
     }
 }
@@ -335,10 +297,7 @@ work_clear (Work *work)
 {
   for (Ledger *ledger = work->ledgers; ledger < work->ledgers + work->n_ledgers; ledger++)
     {
-      for (guint i = 0; work->keeps_values && i < ledger->accounts->len; i++)
-        for (Metric metric = 0; metric <= BOTH; metric++)
-          g_free (g_array_index (ledger->accounts, Account, i).values[metric].words);
-
+      fnl_value_pool_clear (&ledger->pool);
       g_array_unref (ledger->accounts);
       g_free (ledger->slots);
       g_free (ledger->scratch);

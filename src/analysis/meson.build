@@ -54,6 +54,7 @@ analysis_sources = files(
   'fnl-timer-table.c',
   'fnl-treemap-layout.c',
   'fnl-treemap.c',
+  'fnl-values.c',
   'fnl-waits.c',
 )
 

@@ -151,8 +151,17 @@ unpack (const FnlChunk *chunk,
         guint count,
         FnlSpan *restrict spans)
 {
+  /* Copying a whole span would first put it together on the stack, and stall on reading it back. */
   for (guint i = 0; i < count; i++)
-    spans[i] = fnl_chunk_read (chunk, &level, first + i);
+    {
+      FnlSpan span = fnl_chunk_read (chunk, &level, first + i);
+
+      spans[i].start = span.start;
+      spans[i].end = span.end;
+      spans[i].timer = span.timer;
+      spans[i].flags = span.flags;
+      spans[i].depth = 0;
+    }
 }
 
 guint

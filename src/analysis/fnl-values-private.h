@@ -1,0 +1,61 @@
+/* Many lists of lengths that grow at once, in 4 bytes a value.
+ *
+ * The lists are chains of small blocks from one pool. An array for each would put the ends of
+ * thousands of lists on as many pages, and each value would then miss the TLB. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+G_BEGIN_DECLS
+
+/* Stands before the two halves of a value that needs more than one word. */
+#define FNL_LONG_VALUE G_MAXUINT32
+
+typedef struct _FnlValueBlock FnlValueBlock;
+
+/* All zeros is an empty pool, and an empty list. */
+typedef struct
+{
+  GSList *slabs;
+  guint8 *next;
+  gsize room;
+  gsize slab_size;
+} FnlValuePool;
+
+typedef struct
+{
+  guint32 *next;
+  FnlValueBlock *last;
+  guint32 room; /* in words */
+  guint32 count;
+} FnlValues;
+
+/* Also frees its lists. */
+void fnl_value_pool_clear (FnlValuePool *pool);
+
+void fnl_values_grow (FnlValues *self, FnlValuePool *pool);
+
+static inline void
+fnl_values_append (FnlValues *self, FnlValuePool *pool, FnlTime value)
+{
+  guint n_words = value >= FNL_LONG_VALUE ? 3 : 1;
+
+  if (G_UNLIKELY (self->room < n_words))
+    fnl_values_grow (self, pool);
+
+  if (G_UNLIKELY (n_words > 1))
+    {
+      *self->next++ = FNL_LONG_VALUE;
+      *self->next++ = value >> 32;
+    }
+
+  *self->next++ = (guint32) value;
+  self->room -= n_words;
+  self->count++;
+}
+
+/* Writes the values in no order, and returns their end. */
+FnlTime *fnl_values_unpack (const FnlValues *self, FnlTime *out);
+
+G_END_DECLS
