@@ -182,11 +182,11 @@ tend (Stream *self, gint64 now)
   if (recording->duration > 0 && (now - self->started) * FNL_MICROSECOND >= recording->duration)
     fnl_recording_stop (recording);
 
-  /* However slow a snapshot is, most of the time goes to receiving. */
+  /* Most of a snapshot's time is decoding that was put off. However slow, it leaves half. */
   if (now >= self->next_publish)
     {
       publish (self, fnl_intake_snapshot (self->intake));
-      self->next_publish = now + MAX (PUBLISH_INTERVAL, 5 * (g_get_monotonic_time () - now));
+      self->next_publish = now + MAX (PUBLISH_INTERVAL, 2 * (g_get_monotonic_time () - now));
     }
 }
 
