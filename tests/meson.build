@@ -7,6 +7,7 @@ test_env = environment({
   'G_SLICE': 'always-malloc',
   'GSETTINGS_BACKEND': 'memory',
   'LC_ALL': 'C.UTF-8',
+  'TSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'support/tsan.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'FENCELINE_REFERENCE_DIR': reference_dir,
 })

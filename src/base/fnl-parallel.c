@@ -18,6 +18,9 @@ typedef struct
   GCond all_done;
 } Loop;
 
+/* Publishes each loop in a way that ThreadSanitizer sees; it cannot look into GLib's locks. */
+static atomic_uint n_loops;
+
 static void
 loop_unref (Loop *loop)
 {
@@ -49,6 +52,7 @@ take_part (Loop *loop)
 static void
 run_pool_job (gpointer job, gpointer user_data)
 {
+  atomic_load (&n_loops);
   take_part (job);
   loop_unref (job);
 }
@@ -93,8 +97,7 @@ fnl_parallel_for (gsize count, FnlParallelFunc func, gpointer data)
   *loop = (Loop){ .func = func, .data = data, .count = count, .references = n_workers };
   g_mutex_init (&loop->mutex);
   g_cond_init (&loop->all_done);
-  /* Publishes the loop in a way that ThreadSanitizer sees; it cannot look into GLib's locks. */
-  atomic_store (&loop->n_joined, 0);
+  atomic_fetch_add (&n_loops, 1);
 
   for (guint i = 1; i < n_workers; i++)
     g_thread_pool_push (get_pool (), loop, NULL);

@@ -48,13 +48,15 @@ test_restart (void)
                            "thread -/Main\n T..T Update\ngame frame 2 T..T\n");
 }
 
+/* LeakSanitizer would look for the parent's threads in the child. */
 static void
 test_fork (void)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("child.fnl");
   g_autofree char *orders =
       g_strdup_printf ("start bookmark=Before fork 'fork=%s' bookmark=After", path);
-  g_autoptr (FnlSession) parent = fnl_test_game_record (NULL, orders, "");
+  g_autoptr (FnlSession) parent =
+      fnl_test_game_record (NULL, orders, "ASAN_OPTIONS=detect_leaks=0");
   g_autoptr (FnlSession) child = fnl_test_load (path);
 
   fnl_test_assert_dump_is (parent, FNL_DUMP_MARKERS | FNL_DUMP_PROBLEMS,

@@ -8,3 +8,6 @@ test('fnl',
   depends: test_game,
   kwargs: test_defaults,
 )
+
+test('fnl-threads', executable('test-fnl-threads', 'test-fnl-threads.c', dependencies: formats_dep),
+     suite: 'threads', kwargs: test_defaults)
