@@ -212,13 +212,20 @@ get_default_pool (Reader *self, guint type)
   return self->types[type].default_pool;
 }
 
-static FnlAllocationKind
-get_kind (FnlSlice type)
+/* FALSE for a free range. */
+static gboolean
+read_kind (const FnlCaptureObject *item, FnlAllocationKind *kind)
 {
-  if (fnl_slice_is (type, "BUFFER"))
-    return FNL_ALLOCATION_BUFFER;
+  static const char *const types[] = { "UNKNOWN",      "FREE",          "BUFFER", "IMAGE_UNKNOWN",
+                                       "IMAGE_LINEAR", "IMAGE_OPTIMAL", NULL };
+  const char *type = types[fnl_capture_get_choice (item, "Type", types)];
 
-  return fnl_slice_has_prefix (type, "IMAGE") ? FNL_ALLOCATION_IMAGE : FNL_ALLOCATION_UNKNOWN;
+  if (g_str_equal (type, "BUFFER"))
+    *kind = FNL_ALLOCATION_BUFFER;
+  else
+    *kind = g_str_has_prefix (type, "IMAGE") ? FNL_ALLOCATION_IMAGE : FNL_ALLOCATION_UNKNOWN;
+
+  return !g_str_equal (type, "FREE");
 }
 
 /* Returns the bytes in use. */
@@ -236,19 +243,16 @@ read_allocations (Reader *self, guint index, FnlSlice key, FnlJsonValue list)
       FnlMemoryAllocation allocation = { .name = "", .pool = index, .fragmentation = NAN };
       FnlCaptureObject item;
       const char *name_key;
-      FnlSlice type;
 
       fnl_capture_open (&self->capture, key, value, &item);
       allocation.size = fnl_capture_get_uint (&item, "Size");
-      type = fnl_capture_get_text (&item, "Type");
 
-      if (fnl_slice_is (type, "FREE"))
+      if (!read_kind (&item, &allocation.kind))
         {
           pool->largest_gap = MAX (pool->largest_gap, allocation.size);
           continue;
         }
 
-      allocation.kind = get_kind (type);
       allocation.flags = find_uint (&item, "Usage");
       name_key = fnl_capture_has (&item, "Name") ? "Name" : "UserData";
 

@@ -94,6 +94,7 @@ test_bad_keys (void)
     { PROFILE ("'cpuProfilingStatisticsSerializerEntry':[\n" REGION ("R", 0, 9, 8) "]"),
       "“endTick” at line 2" },
     { PROFILE ("'other':1"), "“ClassData”" },
+    { "{'DedicatedAllocations':{'Type 0':[{'Size':1,\n'Type':'free'}]}}", "“Type” at line 2" },
     { "{'DefaultPools':{\n'Type 99':{}}}", "“DefaultPools” at line 2" },
     { "{'Total':{'BlockCount':1,\n'BlockBytes':1.5}}", "“BlockBytes” at line 2" },
   };
