@@ -53,7 +53,6 @@ void fnl_window_init_files (FnlWindow *self);
 void fnl_window_dispose_files (FnlWindow *self);
 void fnl_window_choose_files (FnlWindow *self);
 void fnl_window_cancel_load (FnlWindow *self);
-void fnl_window_show_losses (FnlWindow *self, const FnlSession *session);
 
 /* live/fnl-window-live.c */
 void fnl_window_init_live (FnlWindow *self);

@@ -13,7 +13,9 @@ int fnl_trace_open_file (const char *path);
 int fnl_trace_connect_local (const char *name);
 
 int fnl_trace_listen_local (const char *game_name);
-int fnl_trace_listen_tcp (const char *address, bool has_token, uint16_t *port);
+
+/* @text is "PORT", on loopback, or "ADDRESS:PORT". */
+int fnl_trace_listen_tcp (const char *text, bool has_token, uint16_t *port);
 
 /* Silent. A local peer must be the same user. */
 int fnl_trace_accept (int listener, bool is_local);

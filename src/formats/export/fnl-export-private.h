@@ -68,8 +68,8 @@ void fnl_export_lane_free (FnlExportLane *self);
 /* Goes through the spans that start before @time. Returns FALSE once all have been left. */
 gboolean fnl_export_lane_advance (FnlExportLane *self, FnlTime time);
 
-void fnl_export_native (FnlExport *self);
-void fnl_export_chrome (FnlExport *self);
+void fnl_export_native (FnlExport *export);
+void fnl_export_chrome (FnlExport *export);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlExportLane, fnl_export_lane_free)
 

@@ -33,6 +33,14 @@ fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name
   return self->tracks->pdata[id];
 }
 
+/* Gives up what it has in progress, which after a gap may lack its middle. */
+void
+fnl_native_track_interrupt (FnlNativeTrack *track)
+{
+  g_clear_pointer (&track->awaited, g_array_unref);
+  g_clear_pointer (&track->memory, fnl_memory_snapshot_unref);
+}
+
 void
 fnl_native_track_free (gpointer data)
 {
@@ -43,8 +51,7 @@ fnl_native_track_free (gpointer data)
 
   g_clear_pointer (&track->blocks, g_array_unref);
   g_clear_pointer (&track->passes, g_array_unref);
-  g_clear_pointer (&track->awaited, g_array_unref);
-  g_clear_pointer (&track->memory, fnl_memory_snapshot_unref);
+  fnl_native_track_interrupt (track);
   g_free (track);
 }
 
@@ -79,7 +86,14 @@ fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread)
 {
   FnlNativeTrack *track = lookup_track (self, &self->threads, thread);
 
-  return track != NULL ? track : add_numbered_track (self, FNL_TRACK_THREAD, thread, NULL);
+  if (track == NULL)
+    track = add_numbered_track (self, FNL_TRACK_THREAD, thread, NULL);
+
+  if (track->n_total_gaps != self->n_total_gaps)
+    fnl_native_track_interrupt (track);
+  track->n_total_gaps = self->n_total_gaps;
+
+  return track;
 }
 
 /* A queue gets its track with its first event, as a layer defines some that it never reports on. */

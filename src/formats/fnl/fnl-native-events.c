@@ -66,17 +66,10 @@ read_gap (FnlNativeReader *self, const FnlWireFields *record)
         self->builder, "dropped-blocks", FNL_PROBLEM_LOSS, 1, moment,
         _ ("The receiver fell behind, and the game dropped what it could not keep"));
 
-  /* What was in progress may have lost its middle. */
-  for (guint i = 0; i < self->tracks->len; i++)
-    {
-      FnlNativeTrack *track = self->tracks->pdata[i];
-
-      if (track != NULL && (moment.track == FNL_ID_NONE || moment.track == i))
-        {
-          g_clear_pointer (&track->memory, fnl_memory_snapshot_unref);
-          g_clear_pointer (&track->awaited, g_array_unref);
-        }
-    }
+  if (record->thread != 0)
+    fnl_native_track_interrupt (fnl_native_ensure_thread (self, record->thread));
+  else
+    self->n_total_gaps++;
 }
 
 static void

@@ -29,6 +29,7 @@ typedef struct
   GArray *passes; /* staged, of a queue */
   FnlTime settled;
   GArray *awaited;           /* guint64: the tasks of the wait that begins next */
+  guint64 n_total_gaps;      /* that it has taken note of */
   FnlMemorySnapshot *memory; /* that this thread is reporting */
 } FnlNativeTrack;
 
@@ -47,6 +48,7 @@ typedef struct
   FnlNativeScratch *scratch; /* one for each worker */
   FnlWireBlockHeader previous;
   FnlTime watermark;
+  guint64 n_total_gaps; /* on all threads */
   gboolean has_ended;
 
   GByteArray *batch; /* the payloads that are set aside; never moves */
@@ -101,7 +103,8 @@ void fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *recor
 /* fnl-native-definitions.c. What is used before it is defined gets a placeholder. */
 void fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record);
 FnlNativeTrack *fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name);
-void fnl_native_track_free (gpointer track);
+void fnl_native_track_free (gpointer data);
+void fnl_native_track_interrupt (FnlNativeTrack *track);
 FnlNativeTrack *fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread);
 FnlNativeTrack *fnl_native_ensure_queue (FnlNativeReader *self, guint64 queue);
 FnlTrackId fnl_native_ensure_track_id (FnlNativeReader *self, guint64 thread); /* none for 0 */

@@ -263,6 +263,32 @@ test_deep_and_far (void)
   g_assert_cmpint (outermost.end - outermost.start, ==, 2 * (FNL_TIME_LIMIT - 1));
 }
 
+/* A gap on its thread, or on all, spoils a snapshot of memory. One on another thread does not. */
+static void
+test_gap_in_snapshot (void)
+{
+  for (guint32 thread = 0; thread <= 2; thread++)
+    {
+      g_autoptr (GByteArray) bytes = NULL;
+      g_autoptr (FnlSession) session = NULL;
+      g_auto (Stream) stream;
+
+      stream_init (&stream);
+      fnl_wire_write_record (&stream.output, FNL_WIRE_BLOCK_EVENTS, 1,
+                             FNL_WIRE_RECORD (FNL_WIRE_MEMORY_BEGIN, .thread = 1));
+      fnl_wire_write_record (
+          &stream.output, FNL_WIRE_BLOCK_EVENTS, 2,
+          FNL_WIRE_RECORD (FNL_WIRE_GAP, FNL_WIRE_NUMBERS (1, 5), .thread = thread));
+      fnl_wire_write_record (&stream.output, FNL_WIRE_BLOCK_EVENTS, 4,
+                             FNL_WIRE_RECORD (FNL_WIRE_MEMORY_END, .thread = 1));
+
+      bytes = join (&stream);
+      session = fnl_test_decode (bytes->data, bytes->len, 0, NULL);
+      g_assert_cmpuint (session->memory_snapshots->len, ==, thread == 2);
+      g_assert_cmpuint (fnl_test_find_problem (session, "dropped-events")->count, ==, 5);
+    }
+}
+
 static guint64
 pick_number (GRand *random)
 {
@@ -354,6 +380,7 @@ test_fnl_add_stream_tests (void)
   g_test_add_func ("/fnl/stream/unreadable", test_unreadable);
   g_test_add_func ("/fnl/stream/later-release", test_later_release);
   g_test_add_func ("/fnl/stream/deep-and-far", test_deep_and_far);
+  g_test_add_func ("/fnl/stream/gap-in-snapshot", test_gap_in_snapshot);
   g_test_add_func ("/fnl/stream/nonsense", test_nonsense);
   g_test_add_func ("/fnl/stream/chunks", test_chunks);
 }
