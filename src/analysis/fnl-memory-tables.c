@@ -203,6 +203,13 @@ get_flag_text (Data *data, FnlIdMap *known, const FnlMemoryAllocation *allocatio
   return data->flag_texts->pdata[index];
 }
 
+static int
+compare_sizes (gconstpointer a, gconstpointer b, gpointer data)
+{
+  return FNL_COMPARE (get_allocation (data, ((const Row *) b)->index)->size,
+                      get_allocation (data, ((const Row *) a)->index)->size);
+}
+
 FnlTable *
 fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
 {
@@ -231,9 +238,12 @@ fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
   for (guint i = 0; i < G_N_ELEMENTS (known); i++)
     fnl_id_map_clear (&known[i]);
 
+  if (flags & FNL_MEMORY_FOR_REPORT)
+    g_array_sort_with_data (data->rows, compare_sizes, data);
+
   return table_new (allocation_columns,
-                    flags & FNL_MEMORY_KIND_COLUMN ? FNL_N_ALLOCATION_COLUMNS
-                                                   : FNL_ALLOCATION_COLUMN_KIND,
+                    flags & FNL_MEMORY_FOR_REPORT ? FNL_N_ALLOCATION_COLUMNS
+                                                  : FNL_ALLOCATION_COLUMN_KIND,
                     get_allocation_cell, data);
 }
 

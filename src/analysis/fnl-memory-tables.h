@@ -16,7 +16,7 @@ typedef enum
   /* What is in a pool with "Transient" in its name goes by this one alone. */
   FNL_MEMORY_HIDE_TRANSIENT = 1 << 3,
   FNL_MEMORY_HIDE_UNUSED = 1 << 4, /* in a treemap */
-  FNL_MEMORY_KIND_COLUMN = 1 << 5,
+  FNL_MEMORY_FOR_REPORT = 1 << 5,  /* allocations have their kind, and the largest comes first */
 } FnlMemoryViewFlags;
 
 /* Heaps have the columns up to the used bytes. */
@@ -39,7 +39,7 @@ typedef enum
   FNL_ALLOCATION_COLUMN_POOL,
   FNL_ALLOCATION_COLUMN_FRAGMENTATION,
   FNL_ALLOCATION_COLUMN_FLAGS,
-  FNL_ALLOCATION_COLUMN_KIND, /* only when asked for, since the filter would look at it */
+  FNL_ALLOCATION_COLUMN_KIND, /* only for a report, since the filter would look at it */
   FNL_N_ALLOCATION_COLUMNS,
 } FnlAllocationColumn;
 

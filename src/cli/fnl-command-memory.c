@@ -76,7 +76,7 @@ add_snapshot (FnlReport *report, FnlMemorySnapshot *snapshot)
   fnl_report_take_table (report, "heaps", _ ("Heaps"), fnl_heap_table_new (snapshot), G_MAXUINT);
   fnl_report_take_table (report, "pools", _ ("Pools"), fnl_pool_table_new (snapshot, 0), G_MAXUINT);
   fnl_report_take_table (report, "allocations", _ ("Allocations"),
-                         fnl_allocation_table_new (snapshot, FNL_MEMORY_KIND_COLUMN),
+                         fnl_allocation_table_new (snapshot, FNL_MEMORY_FOR_REPORT),
                          N_ROWS_FOR_PEOPLE);
   fnl_report_set_main (report, "allocations");
 }

@@ -4,7 +4,11 @@
 
 #include "test-app.h"
 
+#include "fnl-pass-tables.h"
+#include "fnl-settings.h"
+#include "fnl-test-vulkan.h"
 #include "fnl-treemap-view.h"
+#include "fnl-window-live.h"
 #include "gpu-scene.h"
 
 #define MS FNL_MILLISECOND
@@ -191,9 +195,122 @@ test_files_open_onto_their_view (FnlWindow *window)
     }
 }
 
+/* NULL until the panel lists a pass. */
+static const FnlPasses *
+get_shown_passes (const char *path)
+{
+  FnlTableView *view = fnl_ui_find (path);
+
+  return fnl_table_view_get_rows (view)->len > 0
+             ? fnl_pass_table_get_passes (fnl_table_view_get_table (view))
+             : NULL;
+}
+
+static guint64
+count_frames (FnlWindow *window)
+{
+  const FnlSession *session = fnl_timeline_get_session (fnl_window_get_timeline (window));
+
+  return session != NULL ? session->frames[FNL_FRAME_GAME].end : 0;
+}
+
+static gboolean
+runs_queries (FnlWindow *window)
+{
+  return (fnl_recording_get_status (fnl_window_get_recording (window)).kinds
+          & FNL_TRACE_KIND_GPU_STATISTICS)
+         != 0;
+}
+
+static void
+check_live_passes (FnlWindow *window)
+{
+  gint64 paused_frame;
+  guint64 n_frames;
+
+  fnl_ui_show_panel ("passes");
+  fnl_ui_wait_until (get_shown_passes ("passes/table") != NULL);
+  wait_for_text ("passes/summary", "newest frame");
+  g_assert_cmpfloat (get_shown_passes ("passes/table")->total.time, >, 0);
+
+  fnl_ui_click ("passes/pause_button");
+  fnl_ui_wait_until (!fnl_panel_is_busy (fnl_ui_find ("passes"))
+                     && !fnl_table_view_is_busy (fnl_ui_find ("passes/table")));
+  paused_frame = get_shown_passes ("passes/table")->frame_number;
+  n_frames = count_frames (window);
+  fnl_ui_wait_until (count_frames (window) > n_frames + 2);
+  g_assert_cmpint (get_shown_passes ("passes/table")->frame_number, ==, paused_frame);
+
+  fnl_ui_click ("passes/pause_button");
+  fnl_ui_wait_until (get_shown_passes ("passes/table")->frame_number > paused_frame);
+  fnl_ui_screenshot ("demo-passes");
+}
+
+static void
+check_live_statistics (FnlWindow *window)
+{
+  g_assert_false (runs_queries (window));
+  fnl_ui_show_panel ("pipeline");
+  fnl_ui_wait_until (get_shown_passes ("pipeline/table") != NULL);
+  g_assert_cmpuint (
+      get_shown_passes ("pipeline/table")->total.statistics.counts[FNL_STATISTIC_PIXEL_INVOCATIONS],
+      >, 0);
+  fnl_ui_screenshot ("demo-pipeline");
+
+  fnl_ui_click ("pipeline/pause_button");
+  fnl_ui_wait_until (!runs_queries (window));
+}
+
+static void
+check_live_memory (FnlWindow *window)
+{
+  GListModel *snapshots;
+  guint n_snapshots;
+
+  fnl_ui_show_panel ("memory");
+  snapshots = gtk_drop_down_get_model (fnl_ui_find ("picker/snapshot"));
+  n_snapshots = g_list_model_get_n_items (snapshots);
+
+  fnl_ui_click ("capture_button");
+  fnl_ui_wait_until (g_list_model_get_n_items (snapshots) > n_snapshots);
+  fnl_ui_wait_until (fnl_table_view_get_rows (fnl_ui_find ("memory/allocations"))->len > 0);
+  fnl_ui_center_of ("device_treemap");
+  fnl_ui_screenshot ("demo-memory");
+}
+
+static void
+test_live_demo (FnlWindow *window)
+{
+  g_auto (GStrv) environment = fnl_test_vulkan_dup_environment (FNL_TEST_DRIVER_LAVAPIPE, FALSE);
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+  g_autoptr (GSubprocess) demo = NULL;
+  FnlSource *source;
+
+  /* The limit ends it should this test die. */
+  g_subprocess_launcher_set_environ (launcher, environment);
+  demo = g_subprocess_launcher_spawn (launcher, NULL, fnl_test_get_demo_path (), "--headless",
+                                      "--size", "160x90", "--fps", "30", "--frames", "5000", NULL);
+  fnl_ui_wait_until ((source = fnl_source_new_for_pid (
+                          g_ascii_strtoull (g_subprocess_get_identifier (demo), NULL, 10), NULL))
+                     != NULL);
+
+  g_settings_set_string (fnl_settings_get (), "color-scheme", "dark");
+  fnl_window_record (window, source);
+  fnl_ui_wait_until (count_frames (window) > 0);
+
+  check_live_passes (window);
+  check_live_statistics (window);
+  check_live_memory (window);
+
+  g_subprocess_force_exit (demo);
+  g_subprocess_wait (demo, NULL, NULL);
+}
+
 void
 add_gpu_view_tests (void)
 {
+  fnl_ui_add_test ("/gpu-views/live-demo", test_live_demo);
   fnl_ui_add_test ("/gpu-views/passes", test_passes);
   fnl_ui_add_test ("/gpu-views/pipeline", test_pipeline);
   fnl_ui_add_test ("/gpu-views/treemaps", test_treemaps);

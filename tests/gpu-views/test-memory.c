@@ -13,6 +13,7 @@ static void
 test_tables (void)
 {
   g_autoptr (FnlMemorySnapshot) snapshot = gpu_scene_new_snapshot (0, 5 * GIB, "Upload");
+  g_autoptr (FnlMemorySnapshot) small = gpu_scene_new_snapshot (0, MIB, "Upload");
 
   fnl_test_assert_table (fnl_heap_table_new (snapshot), "name,side,budget_bytes,used_bytes",
                          "Video|Device|16.0 GiB|6.06 GiB\nSystem|Host||8.00 MiB\n");
@@ -25,6 +26,8 @@ test_tables (void)
                          "Upload|8.00 MiB|ShaderReadWrite | 0x100000\n");
   fnl_test_assert_table (fnl_allocation_table_new (snapshot, FNL_MEMORY_HIDE_IMAGES), "name",
                          "Depth\nUpload\n");
+  fnl_test_assert_table (fnl_allocation_table_new (small, FNL_MEMORY_FOR_REPORT), "name,kind",
+                         "(unnamed)|Image\nDepth|Image\nUpload|Buffer\nTerrain|Image\n");
   fnl_test_assert_table (
       fnl_allocation_table_new (snapshot, FNL_MEMORY_HIDE_BUFFERS | FNL_MEMORY_HIDE_TRANSIENT),
       "name", "Terrain\n(unnamed)\n");

@@ -2,7 +2,6 @@
 
 #include "config.h"
 
-#include "fnl-test-display.h"
 #include "fnl-ui.h"
 
 #include <cairo-xlib.h>
@@ -12,11 +11,15 @@
 
 #include "fnl-application.h"
 #include "fnl-settings.h"
+#include "fnl-test-display.h"
+#include "fnl-ui-leaks.h"
 
 #define PATIENCE (60 * G_TIME_SPAN_SECOND)
 
 static char *home;
 static FnlApplication *application;
+
+static void save_screen (const char *name);
 
 static void
 isolate_environment (void)
@@ -74,6 +77,7 @@ fnl_ui_init (int *argc, char ***argv)
   g_application_register (G_APPLICATION (application), NULL, &error);
   g_assert_no_error (error);
 
+  fnl_ui_excuse_library_leaks ();
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                 FALSE, "gtk-double-click-time", 1, "gtk-font-name", "Cantarell 11",
                 "gtk-recent-files-enabled", FALSE, NULL);
@@ -164,7 +168,7 @@ fnl_ui_iterate (gint64 since, const char *awaited)
   if (g_get_monotonic_time () - since
       > (g_getenv ("FENCELINE_SCREENSHOT_DIR") != NULL ? PATIENCE / 4 : PATIENCE))
     {
-      fnl_ui_screenshot ("failure");
+      save_screen ("failure");
       g_error ("Gave up waiting for %s", awaited);
     }
 
@@ -219,8 +223,8 @@ fnl_ui_dup_clipboard (void)
   return text;
 }
 
-void
-fnl_ui_screenshot (const char *name)
+static void
+save_screen (const char *name)
 {
   const char *folder = g_getenv ("FENCELINE_SCREENSHOT_DIR");
   GList *windows = g_list_last (gtk_application_get_windows (GTK_APPLICATION (application)));
@@ -239,4 +243,13 @@ fnl_ui_screenshot (const char *name)
                                       DefaultVisual (display, 0), corner.x, corner.y);
   g_assert_cmpint (cairo_surface_write_to_png (screen, path), ==, CAIRO_STATUS_SUCCESS);
   cairo_surface_destroy (screen);
+}
+
+void
+fnl_ui_screenshot (const char *name)
+{
+  if (g_getenv ("FENCELINE_SCREENSHOT_DIR") != NULL)
+    fnl_ui_wait_for_paint ();
+
+  save_screen (name);
 }

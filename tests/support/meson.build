@@ -41,7 +41,8 @@ test_ui_deps = [
   dependency('gtk4-x11', include_type: 'system'),
 ]
 test_ui_dep = declare_dependency(
-  link_with: static_library('fnl-test-ui', 'fnl-ui.c', 'fnl-ui-input.c', 'fnl-ui-widgets.c',
+  link_with: static_library('fnl-test-ui',
+    files('fnl-ui.c', 'fnl-ui-input.c', 'fnl-ui-leaks.c', 'fnl-ui-widgets.c'),
     c_args: '-DFNL_SCHEMA_DIR="@0@"'.format(meson.project_build_root() / 'src/app'),
     dependencies: test_ui_deps,
   ),
