@@ -26,6 +26,7 @@ typedef struct
 {
   FnlMemorySnapshot *snapshots[2];
   GPtrArray *sets;
+  FnlMemoryViewFlags flags;
 } Data;
 
 static guint
@@ -84,12 +85,14 @@ compare_changes (gconstpointer a, gconstpointer b)
 }
 
 static const char *
-get_change_title (const Set *set)
+get_change_text (const Set *set, FnlMemoryViewFlags flags)
 {
-  if (set->bytes[AFTER] > set->bytes[BEFORE])
-    return set->counts[BEFORE] == 0 ? _ ("Appeared") : _ ("Grew");
+  static const char *const keys[] = { "shrank", "went", "grew", "appeared" };
+  static const char *const titles[] = { N_ ("Shrank"), N_ ("Went"), N_ ("Grew"), N_ ("Appeared") };
+  guint change = set->bytes[AFTER] > set->bytes[BEFORE] ? 2 + (set->counts[BEFORE] == 0)
+                                                        : set->counts[AFTER] == 0;
 
-  return set->counts[AFTER] == 0 ? _ ("Went") : _ ("Shrank");
+  return flags & FNL_MEMORY_FOR_REPORT ? keys[change] : _ (titles[change]);
 }
 
 static void
@@ -102,7 +105,7 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
   if (column == FNL_DIFFERENCE_COLUMN_NAME)
     cell->text = fnl_memory_name_or_placeholder (set->name);
   else if (column == FNL_DIFFERENCE_COLUMN_CHANGE)
-    cell->text = get_change_title (set);
+    cell->text = get_change_text (set, ((const Data *) data)->flags);
   else if (column == FNL_DIFFERENCE_COLUMN_POOL)
     cell->text = fnl_memory_name_or_placeholder (set->pool->name);
   else
@@ -129,7 +132,9 @@ data_free (gpointer user_data)
 }
 
 FnlTable *
-fnl_memory_difference_new (FnlMemorySnapshot *before, FnlMemorySnapshot *after)
+fnl_memory_difference_new (FnlMemorySnapshot *before,
+                           FnlMemorySnapshot *after,
+                           FnlMemoryViewFlags flags)
 {
   const FnlColumn columns[FNL_N_DIFFERENCE_COLUMNS] = {
     { "name", _ ("Name"), FNL_COLUMN_TEXT },
@@ -146,7 +151,8 @@ fnl_memory_difference_new (FnlMemorySnapshot *before, FnlMemorySnapshot *after)
   FnlTable *table;
 
   *data = (Data){ { fnl_memory_snapshot_ref (before), fnl_memory_snapshot_ref (after) },
-                  g_ptr_array_new_with_free_func (g_free) };
+                  g_ptr_array_new_with_free_func (g_free),
+                  flags };
   add_snapshot (data, known, BEFORE);
   add_snapshot (data, known, AFTER);
 

@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include "fnl-memory-snapshot.h"
-#include "fnl-table.h"
+#include "fnl-memory-tables.h"
 
 G_BEGIN_DECLS
 
@@ -22,7 +21,9 @@ typedef enum
 
 /* Allocations with one name, kind, side and pool name count together. There is a row for each such
  * set whose bytes differ, the largest change first. */
-FnlTable *fnl_memory_difference_new (FnlMemorySnapshot *before, FnlMemorySnapshot *after);
+FnlTable *fnl_memory_difference_new (FnlMemorySnapshot *before,
+                                     FnlMemorySnapshot *after,
+                                     FnlMemoryViewFlags flags);
 
 gboolean fnl_memory_difference_is_growth (const FnlTable *table, guint row);
 

@@ -50,14 +50,6 @@ fnl_memory_side_get_title (FnlMemorySide side)
 }
 
 const char *
-fnl_allocation_kind_get_title (FnlAllocationKind kind)
-{
-  return kind == FNL_ALLOCATION_BUFFER  ? _ ("Buffer")
-         : kind == FNL_ALLOCATION_IMAGE ? _ ("Image")
-                                        : _ ("Other");
-}
-
-const char *
 fnl_memory_name_or_placeholder (const char *name)
 {
   return name != NULL && name[0] != '\0' ? name : _ ("(unnamed)");

@@ -7,7 +7,6 @@
 G_BEGIN_DECLS
 
 const char *fnl_memory_side_get_title (FnlMemorySide side);
-const char *fnl_allocation_kind_get_title (FnlAllocationKind kind);
 
 /* @name, or a placeholder when that is empty. */
 const char *fnl_memory_name_or_placeholder (const char *name);

@@ -22,6 +22,7 @@ typedef struct
   GArray *rows;
   GPtrArray *flag_texts;
   const char *placeholder;
+  gboolean is_for_report;
 } Data;
 
 static const FnlColumn pool_columns[FNL_N_POOL_COLUMNS] = {
@@ -43,13 +44,16 @@ static const FnlColumn allocation_columns[FNL_N_ALLOCATION_COLUMNS] = {
   { "kind", N_ ("Kind"), FNL_COLUMN_TEXT },
 };
 
+static const char *const kind_keys[] = { "buffer", "image", "other" };
+
 static Data *
-data_new (FnlMemorySnapshot *snapshot)
+data_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
 {
   Data *data = g_new (Data, 1);
 
   *data = (Data){ fnl_memory_snapshot_ref (snapshot), g_array_new (FALSE, FALSE, sizeof (Row)),
-                  g_ptr_array_new_with_free_func (g_free), fnl_memory_name_or_placeholder (NULL) };
+                  g_ptr_array_new_with_free_func (g_free), fnl_memory_name_or_placeholder (NULL),
+                  (flags & FNL_MEMORY_FOR_REPORT) != 0 };
 
   return data;
 }
@@ -97,6 +101,8 @@ cell_of_pool (const Data *data, const FnlMemoryPool *pool, FnlPoolColumn column)
     case FNL_POOL_COLUMN_NAME:
       return cell_of_name (data, pool->name);
     case FNL_POOL_COLUMN_SIDE:
+      if (data->is_for_report)
+        return FNL_CELL_TEXT (pool->side == FNL_MEMORY_HOST ? "host" : "device");
       return FNL_CELL_TEXT (fnl_memory_side_get_title (pool->side));
     case FNL_POOL_COLUMN_BUDGET:
       return pool->budget > 0 ? FNL_CELL_INTEGER (pool->budget) : FNL_CELL_EMPTY;
@@ -124,9 +130,9 @@ get_heap_cell (gconstpointer user_data, guint row, guint column, FnlCell *cell)
 }
 
 FnlTable *
-fnl_heap_table_new (FnlMemorySnapshot *snapshot)
+fnl_heap_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
 {
-  Data *data = data_new (snapshot);
+  Data *data = data_new (snapshot, flags);
 
   for (Row row = { 0 }; row.index < snapshot->heaps->len; row.index++)
     g_array_append_val (data->rows, row);
@@ -149,7 +155,7 @@ get_pool_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 FnlTable *
 fnl_pool_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
 {
-  Data *data = data_new (snapshot);
+  Data *data = data_new (snapshot, flags);
 
   for (Row row = { 0 }; row.index < snapshot->pools->len; row.index++)
     if (!(flags & FNL_MEMORY_HIDE_EMPTY_POOLS) || get_pool (data, row.index)->allocated > 0
@@ -182,7 +188,7 @@ get_allocation_cell (gconstpointer user_data, guint row, guint column, FnlCell *
   else if (column == FNL_ALLOCATION_COLUMN_FLAGS)
     cell->text = g_array_index (data->rows, Row, row).flags;
   else
-    cell->text = fnl_allocation_kind_get_title (allocation->kind);
+    cell->text = kind_keys[allocation->kind];
 }
 
 /* Few combinations occur, so each is spelled out once. @known maps flags to a text. */
@@ -217,7 +223,7 @@ fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
                                                       FNL_MEMORY_HIDE_IMAGES, 0 };
   g_autofree gboolean *is_transient = g_new0 (gboolean, snapshot->pools->len);
   FnlIdMap known[FNL_ALLOCATION_UNKNOWN + 1] = { 0 };
-  Data *data = data_new (snapshot);
+  Data *data = data_new (snapshot, flags);
 
   for (guint i = 0; i < snapshot->pools->len; i++)
     is_transient[i] = strstr (get_pool (data, i)->name, "Transient") != NULL;

@@ -16,7 +16,9 @@ typedef enum
   /* What is in a pool with "Transient" in its name goes by this one alone. */
   FNL_MEMORY_HIDE_TRANSIENT = 1 << 3,
   FNL_MEMORY_HIDE_UNUSED = 1 << 4, /* in a treemap */
-  FNL_MEMORY_FOR_REPORT = 1 << 5,  /* allocations have their kind, and the largest comes first */
+  /* Cells have untranslated keys for scripts. Allocations have their kind, and the largest is
+     first. */
+  FNL_MEMORY_FOR_REPORT = 1 << 5,
 } FnlMemoryViewFlags;
 
 /* Heaps have the columns up to the used bytes. */
@@ -43,7 +45,7 @@ typedef enum
   FNL_N_ALLOCATION_COLUMNS,
 } FnlAllocationColumn;
 
-FnlTable *fnl_heap_table_new (FnlMemorySnapshot *snapshot);
+FnlTable *fnl_heap_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags);
 FnlTable *fnl_pool_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags);
 FnlTable *fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags);
 

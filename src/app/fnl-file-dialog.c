@@ -4,9 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-settings.h"
-#include "fnl-window.h"
-
 #define DIALOG_KEY "fnl-file-dialog"
 
 typedef struct
@@ -103,64 +100,6 @@ fnl_file_dialog_save (GtkWidget *widget,
 
   gtk_file_chooser_set_current_name (chooser, suggested_name);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
-}
-
-typedef struct
-{
-  GtkWidget *widget;
-  GFile *file;
-  FnlSaveFunc func;
-  gpointer data;
-  GDestroyNotify free_data;
-} Saving;
-
-static void
-run_saving (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  const Saving *saving = data;
-  GError *error = NULL;
-
-  if (saving->func (saving->data, g_file_peek_path (saving->file), &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
-}
-
-static void
-on_saved (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autofree Saving *saving = data;
-  g_autofree char *name = fnl_file_dup_display_name (saving->file);
-  g_autofree char *message = g_strdup_printf (_ ("Exported %s"), name);
-  FnlWindow *window = fnl_window_of (saving->widget);
-  g_autoptr (GError) error = NULL;
-
-  if (!g_task_propagate_boolean (G_TASK (result), &error) && window != NULL)
-    fnl_window_show_error (window, error->message);
-  else if (window != NULL)
-    fnl_window_show_toast (window, message);
-
-  saving->free_data (saving->data);
-  g_object_unref (saving->file);
-  g_object_unref (saving->widget);
-  g_application_release (g_application_get_default ());
-}
-
-void
-fnl_file_save_in_thread (GtkWidget *widget,
-                         GFile *file,
-                         FnlSaveFunc func,
-                         gpointer data,
-                         GDestroyNotify free_data)
-{
-  Saving *saving =
-      g_memdup2 (&(Saving){ g_object_ref (widget), g_object_ref (file), func, data, free_data },
-                 sizeof (Saving));
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_saved, saving);
-
-  g_application_hold (g_application_get_default ());
-  g_task_set_task_data (task, saving, NULL);
-  g_task_run_in_thread (task, run_saving);
 }
 
 void

@@ -20,16 +20,6 @@ void fnl_file_dialog_save (GtkWidget *widget,
                            const char *suggested_name,
                            FnlFileFunc func);
 
-/* Called on another thread. */
-typedef gboolean (*FnlSaveFunc) (gconstpointer data, const char *path, GError **error);
-
-/* Takes @data, and tells in the window of @widget how it went. The program lasts until then. */
-void fnl_file_save_in_thread (GtkWidget *widget,
-                              GFile *file,
-                              FnlSaveFunc func,
-                              gpointer data,
-                              GDestroyNotify free_data);
-
 /* Any file, or with GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER a folder. */
 void fnl_file_dialog_choose (GtkWidget *widget, GtkFileChooserAction action, FnlFileFunc func);
 

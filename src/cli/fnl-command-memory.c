@@ -73,8 +73,10 @@ add_snapshot (FnlReport *report, FnlMemorySnapshot *snapshot)
   fnl_report_add (report, "note", _ ("Note"), FNL_COLUMN_TEXT,
                   FNL_CELL_TEXT (fnl_memory_get_note (snapshot)));
 
-  fnl_report_take_table (report, "heaps", _ ("Heaps"), fnl_heap_table_new (snapshot), G_MAXUINT);
-  fnl_report_take_table (report, "pools", _ ("Pools"), fnl_pool_table_new (snapshot, 0), G_MAXUINT);
+  fnl_report_take_table (report, "heaps", _ ("Heaps"),
+                         fnl_heap_table_new (snapshot, FNL_MEMORY_FOR_REPORT), G_MAXUINT);
+  fnl_report_take_table (report, "pools", _ ("Pools"),
+                         fnl_pool_table_new (snapshot, FNL_MEMORY_FOR_REPORT), G_MAXUINT);
   fnl_report_take_table (report, "allocations", _ ("Allocations"),
                          fnl_allocation_table_new (snapshot, FNL_MEMORY_FOR_REPORT),
                          N_ROWS_FOR_PEOPLE);
@@ -100,7 +102,7 @@ add_difference (FnlReport *report,
   if (before == NULL)
     return FALSE;
 
-  table = fnl_memory_difference_new (before, after);
+  table = fnl_memory_difference_new (before, after, FNL_MEMORY_FOR_REPORT);
   fnl_memory_difference_get_totals (table, &gained, &lost);
   fnl_report_add (report, "gained_bytes", _ ("Appeared or grew"), FNL_COLUMN_BYTES,
                   FNL_CELL_INTEGER (gained));

@@ -142,6 +142,8 @@ test_compare_and_draw (void)
   g_assert_cmpint (json_object_get_int_member (report, "gained_bytes"), ==, 5 * GIB);
   g_assert_cmpstr (json_object_get_string_member (get_row (report, "differences", 0), "name"), ==,
                    "Terrain");
+  g_assert_cmpstr (json_object_get_string_member (get_row (report, "differences", 0), "change"), ==,
+                   "grew");
 
   /* The device has three quarters of the picture, and images seven eighths of that. */
   g_assert_cmpint (cairo_image_surface_get_width (picture), ==, 800);

@@ -15,7 +15,7 @@ test_tables (void)
   g_autoptr (FnlMemorySnapshot) snapshot = gpu_scene_new_snapshot (0, 5 * GIB, "Upload");
   g_autoptr (FnlMemorySnapshot) small = gpu_scene_new_snapshot (0, MIB, "Upload");
 
-  fnl_test_assert_table (fnl_heap_table_new (snapshot), "name,side,budget_bytes,used_bytes",
+  fnl_test_assert_table (fnl_heap_table_new (snapshot, 0), "name,side,budget_bytes,used_bytes",
                          "Video|Device|16.0 GiB|6.06 GiB\nSystem|Host||8.00 MiB\n");
   fnl_test_assert_table (fnl_pool_table_new (snapshot, FNL_MEMORY_HIDE_EMPTY_POOLS),
                          "name,fragmentation", "Textures|25.0%\nTransient|0.0%\nStaging|0.0%\n");
@@ -27,7 +27,7 @@ test_tables (void)
   fnl_test_assert_table (fnl_allocation_table_new (snapshot, FNL_MEMORY_HIDE_IMAGES), "name",
                          "Depth\nUpload\n");
   fnl_test_assert_table (fnl_allocation_table_new (small, FNL_MEMORY_FOR_REPORT), "name,kind",
-                         "(unnamed)|Image\nDepth|Image\nUpload|Buffer\nTerrain|Image\n");
+                         "(unnamed)|image\nDepth|image\nUpload|buffer\nTerrain|image\n");
   fnl_test_assert_table (
       fnl_allocation_table_new (snapshot, FNL_MEMORY_HIDE_BUFFERS | FNL_MEMORY_HIDE_TRANSIENT),
       "name", "Terrain\n(unnamed)\n");
@@ -38,7 +38,7 @@ test_difference (void)
 {
   g_autoptr (FnlMemorySnapshot) before = gpu_scene_new_snapshot (0, GIB, "Old");
   g_autoptr (FnlMemorySnapshot) after = gpu_scene_new_snapshot (1, 6 * GIB, "New");
-  FnlTable *table = fnl_memory_difference_new (before, after);
+  FnlTable *table = fnl_memory_difference_new (before, after, 0);
   guint64 gained, lost;
 
   fnl_memory_difference_get_totals (table, &gained, &lost);
@@ -46,9 +46,9 @@ test_difference (void)
   g_assert_cmpuint (lost, ==, 8 * MIB);
   fnl_test_assert_table (table, "name,change,change_bytes",
                          "Terrain|Grew|5.00 GiB\nOld|Went|8.00 MiB\nNew|Appeared|8.00 MiB\n");
-  fnl_test_assert_table (fnl_memory_difference_new (after, before), "name,change",
+  fnl_test_assert_table (fnl_memory_difference_new (after, before, 0), "name,change",
                          "Terrain|Shrank\nNew|Went\nOld|Appeared\n");
-  fnl_test_assert_table (fnl_memory_difference_new (after, after), "name", "");
+  fnl_test_assert_table (fnl_memory_difference_new (after, after, 0), "name", "");
 }
 
 static void

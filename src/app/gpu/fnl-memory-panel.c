@@ -145,9 +145,10 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 
   view->tables[PAGE_ALLOCATIONS] = fnl_allocation_table_new (view->snapshot, view->flags);
   view->tables[PAGE_POOLS] = fnl_pool_table_new (view->snapshot, view->flags);
-  view->tables[PAGE_HEAPS] = fnl_heap_table_new (view->snapshot);
+  view->tables[PAGE_HEAPS] = fnl_heap_table_new (view->snapshot, view->flags);
   if (view->baseline != NULL)
-    view->tables[PAGE_DIFFERENCE] = fnl_memory_difference_new (view->baseline, view->snapshot);
+    view->tables[PAGE_DIFFERENCE] =
+        fnl_memory_difference_new (view->baseline, view->snapshot, view->flags);
 
   for (FnlMemorySide side = 0; side < N_SIDES; side++)
     view->treemaps[side] = fnl_treemap_new (view->snapshot, side, view->flags);

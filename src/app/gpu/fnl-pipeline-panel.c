@@ -75,8 +75,7 @@ tell_game (FnlPipelinePanel *self)
   GAction *action =
       g_action_map_lookup_action (G_ACTION_MAP (fnl_window_of (self)), "gpu-statistics");
 
-  if (action == NULL || !g_action_get_enabled (action)
-      || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+  if (!g_action_get_enabled (action) || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
 
   g_action_change_state (

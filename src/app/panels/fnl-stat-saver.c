@@ -2,9 +2,9 @@
 
 #include "fnl-stat-saver.h"
 
-#include "fnl-file-dialog.h"
 #include "fnl-stat-export.h"
 #include "fnl-stat-tables.h"
+#include "fnl-window.h"
 
 typedef struct
 {
@@ -58,6 +58,6 @@ fnl_stat_saver_start (FnlPanel *panel, guint capture, const char *timers, GFile 
     fnl_filter_new (timers),
   };
 
-  fnl_file_save_in_thread (GTK_WIDGET (panel), file, save, g_memdup2 (&request, sizeof request),
-                           free_request);
+  fnl_window_save_file (fnl_window_of (panel), file, save, g_memdup2 (&request, sizeof request),
+                        free_request);
 }
