@@ -69,7 +69,13 @@ fnl_paged_array_has (const FnlPagedArray *array, guint64 index)
 static inline gconstpointer
 fnl_paged_array_get (const FnlPagedArray *array, guint64 index)
 {
-  const FnlPage *page = array->table->pages[index / FNL_PAGE_LENGTH - array->table->first_page];
+  const FnlPage *page;
+
+  /* An array that has the index has a table. */
+  if (array->table == NULL)
+    __builtin_unreachable ();
+
+  page = array->table->pages[index / FNL_PAGE_LENGTH - array->table->first_page];
 
   return page->elements + index % FNL_PAGE_LENGTH * array->element_size;
 }

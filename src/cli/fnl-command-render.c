@@ -34,6 +34,20 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
+/* Here the filter may pick counters alone. */
+static gboolean
+check_tracks (const FnlCli *cli, const FnlSession *session, GError **error)
+{
+  g_autoptr (FnlFilter) filter = fnl_filter_new (cli->tracks);
+  g_autoptr (GArray) tracks = NULL;
+
+  for (guint i = 0; i < session->n_counters; i++)
+    if (fnl_filter_matches (filter, session->counters[i].name))
+      return TRUE;
+
+  return filter == NULL || (tracks = fnl_cli_list_tracks (cli, session, error)) != NULL;
+}
+
 static gboolean
 choose_arrows (FnlTimeline *timeline, GError **error)
 {
@@ -202,7 +216,7 @@ run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlTimeline) timeline = fnl_timeline_new ();
   g_autoptr (FnlSession) session = NULL;
-  g_autoptr (GArray) tracks = NULL;
+
   g_autofree char *notice = NULL;
   gboolean has_hidden_tracks;
   int width = 0;
@@ -215,8 +229,7 @@ run (FnlCli *cli, GError **error)
       || !fnl_cli_check_picture_path ("-o", cli->output, error)
       || (arrows != NULL && !choose_arrows (timeline, error))
       || (session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
-      || (cli->tracks != NULL && session->n_counters == 0
-          && (tracks = fnl_cli_list_tracks (cli, session, error)) == NULL))
+      || !check_tracks (cli, session, error))
     return FALSE;
 
   g_object_set (timeline, "dark", is_dark, "budget", fnl_cli_get_budget (cli), "row-height",

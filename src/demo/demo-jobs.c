@@ -44,6 +44,7 @@ struct DemoJobs
   SLIST_HEAD (, DemoTask) alive;
   uint32_t n_incomplete;
   bool stopping;
+  _Atomic uint64_t n_made;
 
   uint32_t n_workers;
   Worker workers[DEMO_MAX_WORKERS];
@@ -193,7 +194,7 @@ demo_task_new (DemoJobs *jobs, const char *name, DemoTaskFunc func, void *data)
 {
   DemoTask *task = demo_alloc (sizeof *task);
 
-  *task = (DemoTask){ jobs, fnl_trace_new_id (), name, func, data, .blockers = 1, .unfinished = 1 };
+  *task = (DemoTask){ jobs, ++jobs->n_made, name, func, data, .blockers = 1, .unfinished = 1 };
   fnl_trace_task (task->id, FNL_TRACE_TASK_CREATED, name);
 
   pthread_mutex_lock (&jobs->mutex);

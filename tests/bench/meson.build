@@ -63,3 +63,6 @@ bench_paint_dep = declare_dependency(
 )
 benchmark('timeline', executable('bench-timeline', 'bench-timeline.c', dependencies: bench_paint_dep),
           kwargs: benchmark_defaults)
+
+benchmark('window', executable('bench-window', 'bench-window.c', dependencies: [bench_game_dep, test_ui_dep]),
+          kwargs: benchmark_defaults)

@@ -3,9 +3,11 @@ test_timeline = executable('test-timeline',
     'test-timeline.c',
     'test-boxes.c',
     'test-paint.c',
+    'test-render.c',
     'test-state.c',
   ),
+  c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
   dependencies: [timeline_dep, test_session_dep],
 )
 
-test('timeline', test_timeline, kwargs: test_defaults)
+test('timeline', test_timeline, depends: fenceline_cli, kwargs: test_defaults)

@@ -9,6 +9,7 @@ main (int argc, char **argv)
 
   add_boxes_tests ();
   add_paint_tests ();
+  add_render_tests ();
   add_state_tests ();
 
   return g_test_run ();
