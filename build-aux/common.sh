@@ -3,7 +3,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${FENCELINE_BUILD_DIR:-$root/_build}
 
-# Installs what is missing from the named lists (build, test, ci).
+# Installs what is missing from the named lists (build, test, ci, fuzz).
 install_packages() {
   local list package wanted=() missing=() as_root=()
 

@@ -3,6 +3,7 @@
 #include "fnl-test-session.h"
 
 #include "fnl-decoder.h"
+#include "fnl-formats.h"
 #include "fnl-load.h"
 #include "fnl-test.h"
 
@@ -54,6 +55,24 @@ fnl_test_decode (gconstpointer data, gsize size, guint32 seed, GError **error)
   return fnl_decoder_finish (decoder, error);
 }
 
+void
+fnl_test_offer_fuzz_seed (gconstpointer data, gsize size)
+{
+  const char *corpus = g_getenv ("FENCELINE_FUZZ_CORPUS");
+  g_autofree char *name = NULL;
+  g_autofree char *path = NULL;
+  const FnlFormat *format;
+
+  if (corpus == NULL || size > 16384
+      || fnl_formats_sniff (data, size, TRUE, &format) != FNL_SNIFF_YES)
+    return;
+
+  name = g_compute_checksum_for_data (G_CHECKSUM_SHA1, data, size);
+  path = g_build_filename (corpus, format->id, name, NULL);
+  g_assert_true (
+      g_file_set_contents_full (path, data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+}
+
 static FnlSession *
 decode_readable (gconstpointer data, gsize size, guint32 seed)
 {
@@ -61,6 +80,7 @@ decode_readable (gconstpointer data, gsize size, guint32 seed)
   FnlSession *session = fnl_test_decode (data, size, seed, &error);
 
   g_assert_no_error (error);
+  fnl_test_offer_fuzz_seed (data, size);
 
   return session;
 }

@@ -41,6 +41,10 @@ FnlSession *fnl_test_load_sample (const char *relative_path);
 /* With each of @n_seeds ways to cut it into chunks, the input gives the same session. */
 void fnl_test_assert_chunks_change_nothing (gconstpointer data, gsize size, guint n_seeds);
 
+/* Lets the fuzzer start from a small fixture, when build-aux/fuzz runs the tests for that. The
+ * functions above that want readable input do so by themselves. */
+void fnl_test_offer_fuzz_seed (gconstpointer data, gsize size);
+
 /* The problem with that code, or NULL. */
 const FnlProblem *fnl_test_find_problem (const FnlSession *session, const char *code);
 

@@ -69,6 +69,9 @@ run_case (gconstpointer data)
         g_assert_cmpstr (text->str, ==, test->expected);
         fnl_test_assert_same_session (whole, pieced, FNL_DUMP_ALL);
 
+        if (i == 0)
+          fnl_test_offer_fuzz_seed (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+
         if (i == 1 && (protocol == test->first_protocol || protocol == test->last_protocol))
           damage_at_random (bytes, protocol);
       }

@@ -1,0 +1,185 @@
+/* The readers decide what the rest must survive, so a session goes through all of that too. */
+
+#include "config.h"
+
+#include <glib/gstdio.h>
+
+#include "export/fnl-export.h"
+#include "fnl-compare.h"
+#include "fnl-counter-table.h"
+#include "fnl-explain.h"
+#include "fnl-fences.h"
+#include "fnl-frame-rate.h"
+#include "fnl-frame-summary.h"
+#include "fnl-fuzz.h"
+#include "fnl-hitches.h"
+#include "fnl-idle.h"
+#include "fnl-limiter.h"
+#include "fnl-load.h"
+#include "fnl-memory-difference.h"
+#include "fnl-memory-tables.h"
+#include "fnl-pass-tables.h"
+#include "fnl-picture.h"
+#include "fnl-stat-export.h"
+#include "fnl-stat-tables.h"
+#include "fnl-task-path.h"
+#include "fnl-task-table.h"
+#include "fnl-timeline-controls.h"
+#include "fnl-timer-stats.h"
+#include "fnl-treemap-painter.h"
+
+#define ALL FNL_RANGE_ALL
+
+void
+fnl_fuzz_use_table (gpointer data)
+{
+  g_autoptr (FnlTable) table = data;
+  g_autoptr (GString) csv = g_string_new (NULL);
+
+  if (table == NULL)
+    return;
+
+  fnl_table_append_csv (table, NULL, csv);
+  g_assert_true (g_utf8_validate_len (csv->str, csv->len, NULL));
+
+  for (guint row = 0; row < MIN (fnl_table_get_n_rows (table), 8); row++)
+    for (guint column = 0; column < fnl_table_get_n_columns (table); column++)
+      g_free (fnl_table_dup_cell_text (table, row, column));
+}
+
+static void
+use_timers (FnlSession *session)
+{
+  for (FnlQueryMode mode = FNL_PER_INSTANCE; mode <= FNL_PER_GPU_FRAME; mode++)
+    fnl_fuzz_use_table (fnl_timer_table_new (session, &(FnlQuery){ ALL, NULL, mode }, NULL, NULL));
+
+  fnl_fuzz_use_table (fnl_counter_table_new (session, ALL, NULL, NULL));
+  fnl_fuzz_use_table (fnl_task_table_new (session, ALL, 0, NULL, NULL));
+
+  if (session->tasks.count > 0)
+    g_array_unref (fnl_task_find_critical_path (session, 0, &(double){ 0 }));
+}
+
+static void
+use_frames (FnlSession *session)
+{
+  g_autoptr (FnlFrameRate) rate = fnl_frame_rate_new (session, ALL, FNL_DEFAULT_BUDGET, 20);
+  g_autoptr (FnlExplanation) explanation = NULL;
+  g_autoptr (FnlComparison) comparison = NULL;
+  g_autoptr (FnlFrameLimits) limits = NULL;
+  guint64 first, end;
+
+  fnl_fuzz_use_table (fnl_frame_rate_table_new (rate, session));
+  fnl_fuzz_use_table (fnl_swap_chain_table_new (session));
+
+  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, ALL, &first, &end);
+  if (first >= end)
+    return;
+
+  explanation = fnl_explanation_new (session, end - 1, NULL, NULL, NULL);
+  limits = fnl_frame_limits_new (session, ALL, NULL, NULL, NULL);
+  comparison = fnl_comparison_new (&(FnlCompareQuery){ .sessions = { session, session },
+                                                       .ranges = { ALL, ALL },
+                                                       .threshold = FNL_DEFAULT_THRESHOLD },
+                                   NULL, NULL);
+
+  fnl_fuzz_use_table (fnl_table_ref (explanation->steps));
+  fnl_fuzz_use_table (fnl_table_ref (comparison->timers));
+  fnl_fuzz_use_table (fnl_limiter_table_new (session, limits, ALL));
+  fnl_fuzz_use_table (fnl_hitch_table_new (session, ALL, FNL_DEFAULT_BUDGET));
+}
+
+static void
+use_frame_stats (FnlSession *session)
+{
+  for (guint i = 0; i < MIN (fnl_stat_sheet_count (session), 2); i++)
+    {
+      g_autoptr (FnlStatSheet) sheet = fnl_stat_sheet_new (session, i, NULL, NULL);
+      g_autoptr (GArray) series = sheet != NULL ? fnl_stat_sheet_list_series (sheet, NULL) : NULL;
+
+      if (sheet == NULL)
+        continue;
+
+      fnl_fuzz_use_table (fnl_series_table_new (sheet, ALL, TRUE, NULL, NULL));
+      fnl_fuzz_use_table (fnl_stat_event_table_new (sheet, ALL));
+      fnl_stat_sheet_export (sheet, ALL, series, "/dev/null", NULL, NULL);
+    }
+}
+
+static void
+use_gpu (FnlSession *session)
+{
+  g_autoptr (GArray) idles = fnl_idle_list (session, ALL, NULL, NULL);
+  g_autoptr (FnlPasses) passes =
+      fnl_session_has_passes (session) ? fnl_passes_new (session, ALL, NULL, NULL) : NULL;
+
+  fnl_fuzz_use_table (fnl_queue_table_new (session, ALL, idles));
+  fnl_fuzz_use_table (fnl_idle_cause_table_new (session, ALL, idles));
+  fnl_fuzz_use_table (fnl_fence_table_new (session, ALL, NULL, NULL));
+
+  if (passes != NULL)
+    {
+      fnl_fuzz_use_table (fnl_pass_table_new (passes, FNL_DEFAULT_BUDGET, 0));
+      fnl_fuzz_use_table (fnl_pipeline_table_new (passes, 0));
+    }
+
+  for (guint i = 0; i < session->memory_snapshots->len; i++)
+    {
+      FnlMemorySnapshot *snapshot = session->memory_snapshots->pdata[i];
+
+      fnl_fuzz_use_table (fnl_heap_table_new (snapshot));
+      fnl_fuzz_use_table (fnl_pool_table_new (snapshot, 0));
+      fnl_fuzz_use_table (fnl_allocation_table_new (snapshot, FNL_MEMORY_KIND_COLUMN));
+      fnl_fuzz_use_table (
+          fnl_memory_difference_new (session->memory_snapshots->pdata[0], snapshot));
+      g_assert_true (i > 0
+                     || fnl_treemap_save_picture (snapshot, 0, FNL_MIN_PICTURE_WIDTH,
+                                                  FNL_MIN_PICTURE_HEIGHT, FALSE, "/dev/null",
+                                                  NULL));
+    }
+}
+
+/* What Fenceline writes, it must read. */
+static void
+use_export (FnlSession *session, const char *scratch)
+{
+  g_autofree char *path = g_build_filename (scratch, "export.fnl", NULL);
+  g_autoptr (FnlSession) again = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (fnl_export (session, ALL, FNL_EXPORT_CHROME_JSON, "/dev/null", NULL, &error)
+      && fnl_export (session, ALL, FNL_EXPORT_FNL, path, NULL, &error))
+    again = fnl_load (path, NULL, NULL, NULL, &error);
+
+  g_assert_no_error (error);
+  g_unlink (path);
+}
+
+static void
+use_timeline (FnlSession *session)
+{
+  g_autoptr (FnlTimeline) timeline = fnl_timeline_new ();
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 400, 300);
+  cairo_t *cr = cairo_create (surface);
+
+  fnl_timeline_set_session (timeline, session);
+  fnl_timeline_set_size (timeline, 400, 300);
+  if (fnl_picture_get_bars_height (timeline) > 0)
+    fnl_timeline_paint_frame_bars (timeline, cr);
+  fnl_timeline_paint (timeline, cr, 0);
+  g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
+
+  cairo_destroy (cr);
+  cairo_surface_destroy (surface);
+}
+
+void
+fnl_fuzz_use_session (FnlSession *session, const char *scratch)
+{
+  use_timers (session);
+  use_frames (session);
+  use_frame_stats (session);
+  use_gpu (session);
+  use_export (session, scratch);
+  use_timeline (session);
+}
