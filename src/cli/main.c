@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "fnl-commands.h"
+#include "fnl-out-of-memory.h"
 #include "fnl-output.h"
 
 /* In the order of the help. */
@@ -80,6 +81,7 @@ main (int argc, char **argv)
   bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   g_set_prgname ("fenceline-cli");
+  fnl_out_of_memory_watch ();
 
   for (gsize i = 0; argc > 1 && i < G_N_ELEMENTS (commands); i++)
     if (g_str_equal (argv[1], commands[i]->name))
