@@ -127,11 +127,11 @@ use_gpu (FnlSession *session)
     {
       FnlMemorySnapshot *snapshot = session->memory_snapshots->pdata[i];
 
-      fnl_fuzz_use_table (fnl_heap_table_new (snapshot));
+      fnl_fuzz_use_table (fnl_heap_table_new (snapshot, 0));
       fnl_fuzz_use_table (fnl_pool_table_new (snapshot, 0));
-      fnl_fuzz_use_table (fnl_allocation_table_new (snapshot, FNL_MEMORY_KIND_COLUMN));
+      fnl_fuzz_use_table (fnl_allocation_table_new (snapshot, 0));
       fnl_fuzz_use_table (
-          fnl_memory_difference_new (session->memory_snapshots->pdata[0], snapshot));
+          fnl_memory_difference_new (session->memory_snapshots->pdata[0], snapshot, 0));
       g_assert_true (i > 0
                      || fnl_treemap_save_picture (snapshot, 0, FNL_MIN_PICTURE_WIDTH,
                                                   FNL_MIN_PICTURE_HEIGHT, FALSE, "/dev/null",
