@@ -42,7 +42,7 @@ serve (const struct pollfd *fds, bool was_woken)
 
   fnl_trace_server_serve (&server, fds,
                           was_woken || asked > __atomic_load_n (&flushes_done, __ATOMIC_RELAXED));
-  if (!fnl_trace_server_has_queued (&server))
+  if (fnl_trace_server_count_queued (&server) == 0)
     __atomic_store_n (&flushes_done, asked, __ATOMIC_RELEASE);
 
   /* A handler may fork, which takes the lock. */

@@ -15,7 +15,8 @@ enum
   SEND_INTERVAL_MS = 16,
   HELLO_TIMEOUT_MS = 10000,
   ACCEPT_RETRY_MS = 500,
-  FINISH_TIMEOUT_MS = 2000,
+  FINISH_STALL_MS = 2000,
+  FINISH_LIMIT_MS = 10000,
   MAX_LISTENING = FNL_TRACE_MAX_SINKS / 2,
 };
 
@@ -354,31 +355,47 @@ fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command)
   return false;
 }
 
-bool
-fnl_trace_server_has_queued (const FnlTraceServer *self)
+size_t
+fnl_trace_server_count_queued (const FnlTraceServer *self)
 {
+  size_t size = 0;
+
   for (size_t i = 0; i < FNL_TRACE_MAX_SINKS; i++)
-    if (fnl_trace_sink_is_listening (&self->sinks[i]) && self->sinks[i].head != NULL)
-      return true;
-  return false;
+    if (fnl_trace_sink_is_listening (&self->sinks[i]))
+      size += self->sinks[i].n_queued;
+  return size;
+}
+
+/* Goes on for as long as someone takes it, within reason. */
+static void
+write_last_queued (FnlTraceServer *self)
+{
+  int64_t start = fnl_trace_now ();
+  int64_t last_progress = start;
+
+  for (size_t left; (left = fnl_trace_server_count_queued (self)) > 0;)
+    {
+      int64_t now = fnl_trace_now ();
+
+      if (now - last_progress > FINISH_STALL_MS * NS_PER_MS
+          || now - start > FINISH_LIMIT_MS * NS_PER_MS)
+        break;
+
+      usleep (1000);
+      FOR_EACH_SINK (sink, self)
+        fnl_trace_sink_write_queued (sink);
+      if (fnl_trace_server_count_queued (self) < left)
+        last_progress = fnl_trace_now ();
+    }
 }
 
 void
 fnl_trace_server_finish (FnlTraceServer *self)
 {
-  int64_t deadline;
-
   fnl_trace_switches_set (0);
   send_recorded (self, false);
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_END, self->clock.now.time);
-
-  deadline = fnl_trace_now () + FINISH_TIMEOUT_MS * NS_PER_MS;
-  while (fnl_trace_server_has_queued (self) && fnl_trace_now () < deadline)
-    {
-      usleep (1000);
-      FOR_EACH_SINK (sink, self)
-        fnl_trace_sink_write_queued (sink);
-    }
+  write_last_queued (self);
 
   /* Closing a socket with unread input would throw away what it has not sent yet. */
   FOR_EACH_SINK (sink, self)

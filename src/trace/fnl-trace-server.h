@@ -50,7 +50,8 @@ void fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, boo
 /* Acts on the input up to the next command for the game's handlers. Its text lasts until then. */
 bool fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command);
 
-bool fnl_trace_server_has_queued (const FnlTraceServer *self);
+/* The bytes that receivers have not taken yet. */
+size_t fnl_trace_server_count_queued (const FnlTraceServer *self);
 
 /* Stops recording, ends the stream, and gives slow receivers a moment to take it. */
 void fnl_trace_server_finish (FnlTraceServer *self);

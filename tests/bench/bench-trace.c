@@ -137,6 +137,13 @@ watch_game (Watch *watch, FnlTime keep_time)
   return session;
 }
 
+/* A game that gives up on its viewer at exit loses the end. */
+static double
+count_drops (const FnlSession *session)
+{
+  return (double) session->gaps.end + (fnl_test_find_problem (session, "cut-off") != NULL);
+}
+
 static void
 bench_intake (void)
 {
@@ -147,9 +154,10 @@ bench_intake (void)
   double seconds = (double) fnl_range_length (session->extent) / FNL_SECOND;
   guint64 n_spans = fnl_session_get_counts (session).cpu_spans;
 
-  g_assert_true (session->gaps.end > 0 || n_spans == watch.n_frames * SCOPES_PER_SECOND / 100);
+  g_assert_true (fnl_session_is_lossy (session)
+                 || n_spans == watch.n_frames * SCOPES_PER_SECOND / 100);
   g_print ("Live: %.3g million scopes a second came in\n", (double) n_spans / seconds / 1e6);
-  fnl_bench_report_limit ("Live, drops", (double) session->gaps.end, "gaps", 0);
+  fnl_bench_report_limit ("Live, drops", count_drops (session), "gaps", 0);
   fnl_bench_report_ratio ("Live, the viewer's CPU time against the game's running time",
                           cpu_seconds, seconds, "s", 1);
 }
@@ -160,8 +168,8 @@ bench_flight_recorder (void)
   Watch watch = { .n_frames = 1000 };
   g_autoptr (FnlSession) session = watch_game (&watch, FNL_SECOND);
 
-  fnl_bench_report_limit ("Flight recorder, drops in 100 million scopes",
-                          (double) session->gaps.end, "gaps", 0);
+  fnl_bench_report_limit ("Flight recorder, drops in 100 million scopes", count_drops (session),
+                          "gaps", 0);
   fnl_bench_report_ratio ("Flight recorder, resident memory in the last quarter against the second",
                           watch.peak_megabytes[1], watch.peak_megabytes[0], "MB", 1.1);
 }
