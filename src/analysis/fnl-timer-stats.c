@@ -77,20 +77,14 @@ count_instances (const FnlBatch *batch, gpointer data)
 {
   Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
 
-  /* The accounts do not fit the fastest cache, and are fetched side by side in this way. */
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
+      Account *account;
+
       if (G_UNLIKELY (ledger->slots[it->timer] == 0))
         open_account (ledger, it->timer);
 
-      __builtin_prefetch (find_account (ledger, it->timer));
-      __builtin_prefetch (&find_account (ledger, it->timer)->values[BOTH]);
-    }
-
-  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
-    {
-      Account *account = find_account (ledger, it->timer);
-
+      account = find_account (ledger, it->timer);
       account->count++;
 
       if (G_UNLIKELY (it->inclusive >= account->longest.length

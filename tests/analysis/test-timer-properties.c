@@ -232,7 +232,7 @@ assert_summary (const FnlSummary *summary, GArray *values)
   g_assert_cmpint (summary->min, ==, sorted[0]);
   g_assert_cmpint (summary->max, ==, sorted[n - 1]);
   g_assert_cmpfloat (summary->mean, ==, summary->total / n);
-  g_assert_cmpfloat (summary->median, ==, (double) (sorted[(n - 1) / 2] + sorted[n / 2]) / 2);
+  g_assert_cmpint ((FnlTime) (2 * summary->median), ==, sorted[(n - 1) / 2] + sorted[n / 2]);
   g_assert_cmpint (summary->p95, ==, sorted[(95 * n + 99) / 100 - 1]);
   g_assert_cmpint (summary->p99, ==, sorted[(99 * n + 99) / 100 - 1]);
 }
