@@ -6,6 +6,7 @@
 
 #define N_SAMPLED_ROWS 24
 #define MAIN_COLUMN_DIGITS 19
+#define TREE_COLUMN_DIGITS 28 /* with room for a few levels */
 #define MAX_TEXT_DIGITS 24
 #define MAX_SPARE_DIGITS 24
 #define ONE_LINE_DIGITS 12
@@ -109,7 +110,8 @@ measure_column (FnlTableView *self, guint column, gboolean is_main)
   if (dragged > 0)
     return dragged;
 
-  width = is_main ? MAIN_COLUMN_DIGITS * self->digit_width
+  width = is_main ? (fnl_table_is_tree (table) ? TREE_COLUMN_DIGITS : MAIN_COLUMN_DIGITS)
+                        * self->digit_width
                   : estimate_content_width (self, column, n_samples);
   if (known == 0)
     width = fit_heading (self, info, width, MAX_TEXT_DIGITS * self->digit_width);
