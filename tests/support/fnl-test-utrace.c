@@ -384,6 +384,8 @@ run_command (FnlTestUtrace *self, char **words)
 
   if (g_str_equal (words[0], "sync"))
     write_packet (self, SYNC_STREAM, (const guint8 *) "", 0);
+  else if (words[1] == NULL)
+    g_error ("“%s” is no command", words[0]);
   else if (g_str_equal (words[0], "serial"))
     self->serial = number;
   else if (g_str_equal (words[0], "file"))

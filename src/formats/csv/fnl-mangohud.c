@@ -119,7 +119,7 @@ check_clock (Log *self, const FnlCsvRow *row)
 
   if (self->elapsed == FNL_CSV_NO_COLUMN
       || (elapsed >= (self->n_rows > 0 ? get_elapsed (self, self->n_rows - 1) : 0)
-          && elapsed < (double) (FNL_TIME_LIMIT / 2)))
+          && elapsed < (double) FNL_TIME_LIMIT / 2))
     return TRUE;
 
   if (row->n_lines == 0)

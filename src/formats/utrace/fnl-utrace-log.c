@@ -4,6 +4,11 @@
 
 #include "fnl-utrace-private.h"
 
+/* A few bytes can name a long format again and again, so the texts must keep in step with the
+ * input. */
+#define MAX_EXPANSION 1000
+#define FREE_TEXT_SIZE (64 << 20)
+
 /* The strings are the builder's. */
 typedef struct
 {
@@ -23,6 +28,8 @@ typedef struct
   FnlIdMap categories;
   FnlIdMap messages;
   FnlIdMap bookmarks;
+
+  guint64 text_size;
 } Log;
 
 static const Spec missing_spec = { "%s", .level = FNL_LOG_INFO };
@@ -74,12 +81,22 @@ read_spec (Log *self, const FnlUtraceEvent *event)
 }
 
 static char *
-dup_text (const Spec *spec, const FnlUtraceEvent *event)
+dup_text (Log *self, const Spec *spec, const FnlUtraceEvent *event)
 {
   g_autoptr (GArray) values =
       fnl_utrace_list_format_args (fnl_utrace_event_get_bytes (event, "FormatArgs"));
+  char *text;
 
-  return fnl_utrace_dup_formatted (spec->text, values);
+  if (self->text_size > FREE_TEXT_SIZE + MAX_EXPANSION * event->offset)
+    {
+      fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, event->offset);
+      return g_strdup ("");
+    }
+
+  text = fnl_utrace_dup_formatted (spec->text, values);
+  self->text_size += strlen (text);
+
+  return text;
 }
 
 static void
@@ -113,7 +130,7 @@ on_message (gpointer data, const FnlUtraceEvent *event)
   Log *self = data;
   const Spec *spec = find_message_spec (self, event);
   const Spec *category = find_spec (self, &self->categories, spec->category);
-  g_autofree char *text = dup_text (spec, event);
+  g_autofree char *text = dup_text (self, spec, event);
   FnlLogLine line = {
     .time = fnl_utrace_get_time (self->reader, event, "Cycle"),
     .category = category != &missing_spec ? category->text : NULL,
@@ -146,7 +163,7 @@ on_bookmark (gpointer data, const FnlUtraceEvent *event)
 {
   Log *self = data;
   const Spec *spec = find_bookmark_spec (self, event);
-  g_autofree char *text = dup_text (spec, event);
+  g_autofree char *text = dup_text (self, spec, event);
   g_autoptr (GByteArray) args = g_byte_array_new ();
 
   if (spec->file != NULL)

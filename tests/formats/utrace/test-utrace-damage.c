@@ -138,9 +138,31 @@ test_patience (void)
   g_assert_cmpuint (counts.game_frames, ==, 1);
 }
 
+static void
+test_repeated_long_format (void)
+{
+  g_autoptr (FnlTestUtrace) trace = fnl_test_utrace_new (7, 30000);
+  g_autofree char *format = g_strnfill (60000, 'x');
+  g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (FnlSession) session = NULL;
+
+  fnl_test_utrace_add_clock (trace);
+  fnl_test_utrace_runf (trace, "1 Misc.BookmarkSpec FormatString:str=%s\nhold 2", format);
+  for (guint i = 0; i < 3000; i++)
+    fnl_test_utrace_run (trace, "2 Misc.Bookmark nosync Cycle:u64=@1");
+  fnl_test_utrace_run (trace, "send 2");
+
+  bytes = fnl_test_utrace_take (trace);
+  session = decode_bytes (bytes, NULL);
+  g_assert_cmpuint (session->bookmarks.end, ==, 3000);
+  g_assert_nonnull (fnl_test_find_problem (session, "oversized-event"));
+  g_assert_cmpuint (fnl_session_get_memory_size (session), <, 100 << 20);
+}
+
 void
 add_damage_tests (void)
 {
+  g_test_add_func ("/utrace/damage/repeated-long-format", test_repeated_long_format);
   g_test_add_func ("/utrace/damage/survivable", test_survivable);
   g_test_add_func ("/utrace/damage/no-clock", test_no_clock);
   g_test_add_func ("/utrace/damage/unsupported", test_unsupported);
