@@ -98,6 +98,28 @@ append_color (GtkSnapshot *snapshot, FnlColor color, FnlRect rect)
                              &GRAPHENE_RECT_INIT (rect.x, rect.y, rect.width, rect.height));
 }
 
+/* The node is only as large as what is drawn, since a GPU renderer has to upload all of it. */
+static GskRenderNode *
+create_overlay (FnlTrackArea *self)
+{
+  cairo_surface_t *recording = cairo_recording_surface_create (CAIRO_CONTENT_COLOR_ALPHA, NULL);
+  cairo_t *cr = cairo_create (recording);
+  GskRenderNode *node;
+  double x, y, width, height;
+
+  fnl_timeline_paint_overlay (self->timeline, cr, 0);
+  cairo_destroy (cr);
+  cairo_recording_surface_ink_extents (recording, &x, &y, &width, &height);
+
+  node = gsk_cairo_node_new (&GRAPHENE_RECT_INIT (x, y, MAX (width, 1), MAX (height, 1)));
+  cr = gsk_cairo_node_get_draw_context (node);
+  fnl_timeline_paint_overlay (self->timeline, cr, 0);
+  cairo_destroy (cr);
+  cairo_surface_destroy (recording);
+
+  return node;
+}
+
 static void
 fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
@@ -113,15 +135,7 @@ fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     append_color (snapshot, fnl_color_with_alpha (theme->text, 0.16), bounds);
 
   if (self->overlay == NULL)
-    {
-      cairo_t *cr;
-
-      self->overlay =
-          gsk_cairo_node_new (&GRAPHENE_RECT_INIT (0, 0, width, gtk_widget_get_height (widget)));
-      cr = gsk_cairo_node_get_draw_context (self->overlay);
-      fnl_timeline_paint_overlay (self->timeline, cr, 0);
-      cairo_destroy (cr);
-    }
+    self->overlay = create_overlay (self);
   gtk_snapshot_append_node (snapshot, self->overlay);
 
   if (self->drop_y > 0)
