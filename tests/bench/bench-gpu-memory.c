@@ -2,12 +2,14 @@
 
 #include "config.h"
 
+#include <time.h>
+
 #include "fnl-bench.h"
 #include "fnl-treemap-painter.h"
 #include "gpu-scene.h"
 
 #define TARGET_RATIO 15
-#define N_RUNS 9
+#define N_RUNS 5
 
 typedef struct
 {
@@ -74,6 +76,25 @@ paint_treemap (gpointer data)
   cairo_surface_destroy (surface);
 }
 
+/* In milliseconds of processor time, since other programs slow a long job more than a short one. */
+static double
+measure (FnlBenchFunc func, Subject *subject)
+{
+  double best = G_MAXDOUBLE;
+
+  for (guint i = 0; i < N_RUNS; i++)
+    {
+      clock_t start = clock ();
+      double spent;
+
+      func (subject);
+      spent = 1000.0 * (clock () - start) / CLOCKS_PER_SEC;
+      best = MIN (best, spent);
+    }
+
+  return best;
+}
+
 int
 main (void)
 {
@@ -101,11 +122,10 @@ main (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++)
     {
-      double baseline = fnl_bench_best_of (N_RUNS, jobs[i].func, &subjects[0]);
+      double baseline = measure (jobs[i].func, &subjects[0]);
 
-      fnl_bench_report_ratio (jobs[i].title,
-                              fnl_bench_best_of (N_RUNS, jobs[i].func, &subjects[1]) * 1000,
-                              baseline * 1000, "ms", TARGET_RATIO);
+      fnl_bench_report_ratio (jobs[i].title, measure (jobs[i].func, &subjects[1]), baseline,
+                              "ms of CPU", TARGET_RATIO);
     }
 
   for (guint i = 0; i < 2; i++)

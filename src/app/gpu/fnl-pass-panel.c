@@ -111,7 +111,7 @@ dup_frames_text (const FnlPasses *passes, gboolean is_live)
   char count[FNL_NUMBER_TEXT_SIZE];
 
   if (is_live)
-    return g_strdup (_ ("newest frame, smoothed"));
+    return g_strdup (_ ("newest frame"));
 
   if (passes->n_frames > 1)
     return g_strdup_printf (

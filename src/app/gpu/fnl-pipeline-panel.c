@@ -129,13 +129,14 @@ static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
   FnlPipelinePanel *self = data;
+  const FnlPass *pass = fnl_pass_table_get (table, row);
 
   if (row == 0)
     style->flags = FNL_CELL_BOLD;
 
-  if (column == FNL_PIPELINE_COLUMN_NAME && row > 0 && self->shows_marks)
-    style->icon_name =
-        fnl_pass_table_get (table, row)->is_parent ? "pass-parent-symbolic" : "pass-child-symbolic";
+  if (column == FNL_PIPELINE_COLUMN_NAME && row > 0 && self->shows_marks
+      && (pass->is_parent || !pass->is_root))
+    style->icon_name = pass->is_parent ? "pass-parent-symbolic" : "pass-child-symbolic";
   else if (column >= FNL_PIPELINE_COLUMN_COUNT && column < FNL_PIPELINE_COLUMN_SURVIVING)
     style_count (self, table, row, column, style);
 }
