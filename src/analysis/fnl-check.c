@@ -124,11 +124,12 @@ add_result (Check *check,
 static GArray *
 read_some (const Check *check, FnlGauge *gauge, const FnlBudget *budget, GError **error)
 {
-  g_autoptr (GArray) readings = fnl_gauge_read (gauge, budget);
+  g_autoptr (GArray) readings = fnl_gauge_read (gauge, budget, error);
   g_autofree char *section =
       g_strjoin (" ", fnl_budget_subject_get_key (budget->subject), budget->pattern, NULL);
 
-  if (readings->len > 0 && gauge->range.start <= MAX (gauge->session->extent.end, 0))
+  if (readings == NULL
+      || (readings->len > 0 && gauge->range.start <= MAX (gauge->session->extent.end, 0)))
     return g_steal_pointer (&readings);
 
   fnl_budgets_fail (check->budgets, budget->line, error,

@@ -26,11 +26,12 @@ typedef struct
   FnlTable *timers;
   FnlTable *passes;
   FnlStatSheet *sheet;
+  GError *error; /* from making one of them */
 } FnlGauge;
 
 void fnl_gauge_clear (FnlGauge *self);
 
 /* An FnlReading for each thing that @budget matches. */
-GArray *fnl_gauge_read (FnlGauge *self, const FnlBudget *budget);
+GArray *fnl_gauge_read (FnlGauge *self, const FnlBudget *budget, GError **error);
 
 G_END_DECLS

@@ -91,7 +91,7 @@ get_timer_table (FnlGauge *self, gboolean on_gpu)
       *table = fnl_timer_table_new (
           self->session,
           &(FnlQuery){ self->range, tracks, on_gpu ? FNL_PER_GPU_FRAME : FNL_PER_GAME_FRAME }, NULL,
-          NULL);
+          &self->error);
     }
 
   return *table;
@@ -102,7 +102,7 @@ read_timers (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 {
   const FnlTable *table = get_timer_table (self, budget->subject == FNL_BUDGET_PASS);
 
-  for (guint row = 0; row < fnl_table_get_n_rows (table); row++)
+  for (guint row = 0; table != NULL && row < fnl_table_get_n_rows (table); row++)
     {
       const FnlTimerStats *stats = fnl_timer_table_get (table, row);
       const char *name = fnl_session_get_timer (self->session, stats->timer)->name;
@@ -175,7 +175,7 @@ static void
 read_stats (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 {
   if (self->sheet == NULL)
-    fnl_stat_sheet_choose (self->session, self->range, &self->sheet, NULL, NULL);
+    fnl_stat_sheet_choose (self->session, self->range, &self->sheet, NULL, &self->error);
 
   for (guint i = 0; self->sheet != NULL && i < self->sheet->n_series; i++)
     if (g_pattern_match_simple (budget->pattern, self->sheet->series[i].counter.name))
@@ -230,7 +230,7 @@ read_memory (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 }
 
 GArray *
-fnl_gauge_read (FnlGauge *self, const FnlBudget *budget)
+fnl_gauge_read (FnlGauge *self, const FnlBudget *budget, GError **error)
 {
   static void (*const readers[FNL_N_BUDGET_SUBJECTS]) (FnlGauge *, const FnlBudget *, GArray *) = {
     [FNL_BUDGET_FRAMES] = read_frames,    [FNL_BUDGET_HITCHES] = read_frames,
@@ -241,6 +241,12 @@ fnl_gauge_read (FnlGauge *self, const FnlBudget *budget)
   GArray *readings = g_array_new (FALSE, FALSE, sizeof (FnlReading));
 
   readers[budget->subject](self, budget, readings);
+
+  if (self->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->error));
+      g_clear_pointer (&readings, g_array_unref);
+    }
 
   return readings;
 }

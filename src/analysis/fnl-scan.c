@@ -297,6 +297,22 @@ scan_frame (gsize offset, guint worker_index, gpointer data)
   g_array_set_size (worker->totals, 0);
 }
 
+/* Every frame visits every row, except that GPU frames have pieces of their own. */
+static gboolean
+check_effort (const FnlScan *self, GError **error)
+{
+  guint64 n_rows = 0;
+
+  for (guint i = 0; self->mode != FNL_PER_GPU_FRAME && i < self->pieces->len; i++)
+    {
+      const FnlPiece *piece = &g_array_index (self->pieces, FnlPiece, i);
+
+      n_rows += piece->track->lanes[piece->lane].n_rows;
+    }
+
+  return fnl_query_check_effort (self->n_frames, n_rows, self->n_spans, error);
+}
+
 gboolean
 fnl_scan_run (const FnlScan *self,
               FnlBatchFunc on_instances,
@@ -308,6 +324,9 @@ fnl_scan_run (const FnlScan *self,
   guint n_workers = fnl_parallel_get_n_workers ();
   g_autofree Worker **workers = g_new0 (Worker *, n_workers);
   Run run = { self, on_instances, on_values, data, cancellable, workers };
+
+  if (!check_effort (self, error))
+    return FALSE;
 
   if (self->mode == FNL_PER_INSTANCE)
     fnl_parallel_for (self->pieces->len, scan_instances, &run);

@@ -152,6 +152,17 @@ new_from_log (FnlSession *session)
   return self;
 }
 
+static gboolean
+check_effort (const FnlStatSheet *self, GError **error)
+{
+  guint64 n_samples = 0;
+
+  for (guint i = 0; i < self->n_series; i++)
+    n_samples += fnl_paged_array_length (&self->series[i].counter.samples);
+
+  return fnl_query_check_effort (self->n_rows, self->n_series, n_samples, error);
+}
+
 FnlStatSheet *
 fnl_stat_sheet_new (FnlSession *session, guint index, GCancellable *cancellable, GError **error)
 {
@@ -168,6 +179,9 @@ fnl_stat_sheet_new (FnlSession *session, guint index, GCancellable *cancellable,
       if (!fnl_stat_sheet_fold_markers (self, capture, cancellable, error))
         return NULL;
     }
+
+  if (!check_effort (self, error))
+    return NULL;
 
   fnl_stat_sheet_gather_events (self);
 
@@ -224,6 +238,9 @@ fnl_stat_sheet_new_from_timers (FnlSession *session,
   g_auto (FnlScan) scan = { 0 };
 
   fnl_scan_init (&scan, session, &(FnlQuery){ query->range, query->tracks, FNL_PER_GAME_FRAME });
+  if (!fnl_query_check_effort (scan.n_frames, timers->len, scan.n_spans, error))
+    return NULL;
+
   self = new_with_rows (session, scan.first_frame, scan.first_frame + scan.n_frames);
   self->series = g_new0 (FnlStatSeries, timers->len);
   totals = g_new0 (FnlTime, (gsize) timers->len * self->n_rows + 1);

@@ -139,6 +139,10 @@ finish_job (gpointer owner, gpointer data)
 
   g_hash_table_foreach_remove (self->plots, was_removed, self->timeline);
 
+  /* The panel says why there is none. */
+  if (((Job *) data)->sheet == NULL)
+    return;
+
   for (g_hash_table_iter_init (&iter, self->plots); g_hash_table_iter_next (&iter, &key, &plot);)
     show_plot (self, key, plot, ((Job *) data)->sheet);
 }
