@@ -15,7 +15,10 @@ struct _FnlOutput
   char *target;    /* the path with its links followed */
   char *temporary; /* NULL when writing directly, and once committed */
   FILE *file;
-  int failure; /* the first errno */
+  gboolean is_terminal;
+  guint8 previous;      /* the last byte that went to the terminal */
+  gboolean is_nameless; /* the temporary file is in no folder yet */
+  int failure;          /* the first errno */
 };
 
 static gboolean
@@ -39,6 +42,26 @@ check (FnlOutput *self, gboolean succeeded)
   return self->failure == 0;
 }
 
+/* Such a file leaves nothing behind, however the program ends. It is given a name through /proc. */
+static int
+open_nameless (const char *folder)
+{
+  return g_access ("/proc/self/fd", F_OK) == 0
+             ? open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+             : -1;
+}
+
+static gboolean
+give_name (FnlOutput *self)
+{
+  g_autofree char *nameless = g_strdup_printf ("/proc/self/fd/%d", fileno (self->file));
+
+  self->is_nameless =
+      linkat (AT_FDCWD, nameless, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) != 0;
+
+  return !self->is_nameless;
+}
+
 /* @replaced describes the file that is there now, if any. */
 static FILE *
 open_temporary (FnlOutput *self, const GStatBuf *replaced)
@@ -46,14 +69,18 @@ open_temporary (FnlOutput *self, const GStatBuf *replaced)
   char *resolved = realpath (self->path, NULL);
   g_autofree char *folder = NULL;
   g_autofree char *temporary = NULL;
+  g_autofree char *unique = g_uuid_string_random ();
   int fd;
 
   self->target = g_strdup (resolved != NULL ? resolved : self->path);
   free (resolved);
   folder = g_path_get_dirname (self->target);
-  temporary = g_build_filename (folder, ".fenceline-XXXXXX", NULL);
+  temporary = g_strconcat (folder, "/.fenceline-", unique, NULL);
 
-  fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
+  fd = open_nameless (folder);
+  self->is_nameless = fd >= 0;
+  if (!self->is_nameless)
+    fd = open (temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (fd < 0)
     return NULL;
 
@@ -85,14 +112,40 @@ fnl_output_new (const char *path, GError **error)
       return NULL;
     }
 
+  self->is_terminal = isatty (fileno (self->file));
+
   return g_steal_pointer (&self);
+}
+
+/* CSV and JSON keep names exactly, and a terminal would obey the control characters in them. Those
+ * from U+0080 on, which start with 0xc2, become ¿. */
+static gboolean
+write_to_terminal (FnlOutput *self, const guint8 *data, gsize size)
+{
+  for (gsize i = 0; i < size; self->previous = data[i++])
+    {
+      guint8 byte = data[i];
+
+      if (self->previous == 0xc2 && byte >= 0x80 && byte < 0xa0)
+        byte = 0xbf;
+      else if (g_ascii_iscntrl (byte) && byte != '\n')
+        byte = '?';
+
+      if (fputc (byte, self->file) == EOF)
+        return FALSE;
+    }
+
+  return TRUE;
 }
 
 gboolean
 fnl_output_write (FnlOutput *self, gconstpointer data, gsize size)
 {
-  return self->failure == 0
-         && check (self, size == 0 || fwrite (data, 1, size, self->file) == size);
+  if (self->failure != 0 || size == 0)
+    return self->failure == 0;
+
+  return check (self, self->is_terminal ? write_to_terminal (self, data, size)
+                                        : fwrite (data, 1, size, self->file) == size);
 }
 
 gboolean
@@ -105,6 +158,7 @@ fnl_output_commit (FnlOutput *self, GError **error)
     return TRUE;
 
   if (!check (self, fsync (fileno (self->file)) == 0 || errno == EINVAL)
+      || !check (self, !self->is_nameless || give_name (self))
       || !check (self, g_rename (self->temporary, self->target) == 0))
     return report_failure (self, error);
 
@@ -118,7 +172,7 @@ fnl_output_free (FnlOutput *self)
 {
   if (self->file != NULL && self->file != stdout)
     fclose (self->file);
-  if (self->temporary != NULL)
+  if (self->temporary != NULL && !self->is_nameless)
     g_unlink (self->temporary);
 
   g_free (self->temporary);
