@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
+#include <locale.h>
 
 #include "fnl-cli.h"
 #include "fnl-error.h"
@@ -214,13 +215,23 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
   return TRUE;
 }
 
+/* What programs read is the same in every locale, down to the figures within its sentences. */
+static gboolean
+run_in_locale (const FnlCommand *command, FnlCli *cli, GError **error)
+{
+  if (cli->style.format != FNL_REPORT_TABLE && cli->style.format != FNL_REPORT_MARKDOWN)
+    setlocale (LC_NUMERIC, "C");
+
+  return command->run (cli, error);
+}
+
 static gboolean
 run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GError **error)
 {
   if (arguments->help != NULL)
     return fnl_output_save ("-", arguments->help, strlen (arguments->help), error);
 
-  return parse_arguments (command, arguments, cli, error) && command->run (cli, error);
+  return parse_arguments (command, arguments, cli, error) && run_in_locale (command, cli, error);
 }
 
 FnlExitStatus
