@@ -1,8 +1,19 @@
+comma_locale = custom_target(
+  output: 'localedef.log',
+  capture: true,
+  command: [find_program('localedef'), '-i', 'de_DE', '-f', 'UTF-8', meson.current_build_dir() / 'de_DE.UTF-8'],
+  build_by_default: true,
+)
+
 test('cli',
-  executable('test-cli', 'test-cli.c',
-    c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
-    dependencies: test_session_dep,
+  executable('test-cli', 'test-bad-input.c', 'test-cli.c', 'test-limits.c',
+    c_args: [
+      '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+      '-DLOCALE_DIR="@0@"'.format(meson.current_build_dir()),
+      '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
+    ],
+    dependencies: [live_dep, test_session_dep],
   ),
-  depends: fenceline_cli,
+  depends: [comma_locale, fenceline_cli],
   kwargs: test_defaults,
 )

@@ -4,11 +4,10 @@
 
 #include "export/fnl-export.h"
 #include "fnl-builder.h"
-#include "fnl-test.h"
+#include "test-cli.h"
 
 #define MS FNL_MILLISECOND
 #define ORIGIN (1000 * FNL_SECOND)
-#define HOSTILE "=<a&\"b\">|%s\n\033[2J\xc2\x9b"
 
 static void
 add_span (FnlBuilder *builder, FnlTrackId track, const char *name, FnlTime start, FnlTime end)
@@ -70,8 +69,7 @@ write_game (const char *name, FnlTime physics)
   g_assert_true (fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, NULL, NULL));
 }
 
-/* In @script, `cli` is the program. */
-static FnlTestRun *
+FnlTestRun *
 run (const char *script, int status)
 {
   g_autofree char *folder = fnl_test_dup_scratch_path (".");
@@ -97,7 +95,7 @@ assert_matches (const char *text, const char *pattern)
     g_error ("expected:\n%s\ngot:\n%s", pattern, text);
 }
 
-static void
+void
 assert_output (const char *script, int status, const char *pattern)
 {
   g_autoptr (FnlTestRun) result = run (script, status);
@@ -105,7 +103,7 @@ assert_output (const char *script, int status, const char *pattern)
   assert_matches (result->out, pattern);
 }
 
-static void
+void
 assert_failure (const char *script, int status, const char *pattern)
 {
   g_autoptr (FnlTestRun) result = run (script, status);
@@ -114,8 +112,7 @@ assert_failure (const char *script, int status, const char *pattern)
   assert_matches (result->err, pattern);
 }
 
-/* @paths are JSONPaths after the "$.", separated by spaces; all their matches must be @expected. */
-static void
+void
 assert_json (const char *script, int status, const char *paths, const char *expected)
 {
   g_autofree char *command = g_strconcat (script, " --format json", NULL);
@@ -340,6 +337,8 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/names-stay-text", test_names_stay_text);
   g_test_add_func ("/cli/usage", test_usage);
   g_test_add_func ("/cli/failed-input-and-output", test_failed_input_and_output);
+  add_bad_input_tests ();
+  add_limit_tests ();
 
   return g_test_run ();
 }

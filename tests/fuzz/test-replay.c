@@ -5,11 +5,44 @@
 #include <signal.h>
 
 #include "fnl-fuzz.h"
+#include "fnl-test-session.h"
 #include "fnl-test.h"
+
+static guint64
+count_kept (const guint8 *data, gsize size)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (FnlSession) session = fnl_test_decode (data, size, 0, &error);
+  FnlSessionCounts counts =
+      session != NULL ? fnl_session_get_counts (session) : (FnlSessionCounts){ 0 };
+  const FnlProblem *splits = session != NULL ? fnl_test_find_problem (session, "split-span") : NULL;
+
+  g_assert_true ((session == NULL) == (error != NULL));
+
+  return counts.cpu_spans + counts.gpu_spans + counts.async_spans + counts.open_spans
+         + counts.game_frames - (splits != NULL ? splits->count : 0);
+}
+
+/* A longer piece never keeps less than a shorter one, unless the whole file takes it back. */
+static void
+cut_everywhere (const FnlFuzzInput *whole)
+{
+  guint64 all = count_kept (whole->data, whole->size);
+  guint64 before = 0;
+
+  for (gsize size = 0; size < whole->size; size++)
+    {
+      guint64 kept = count_kept (whole->data, size);
+
+      if (kept < MIN (before, all))
+        g_error ("Cut at byte %zu, it keeps less than before", size);
+      before = kept;
+    }
+}
 
 /* Returns how many of the inputs were accepted. */
 static guint
-replay (const char *kind, const char *target)
+replay (const char *kind, const char *target, void (*then) (const FnlFuzzInput *input))
 {
   g_autofree char *folder = g_test_build_filename (G_TEST_DIST, "fuzz", kind, target, NULL);
   g_autofree char *scratch = fnl_test_dup_scratch_path (".");
@@ -20,12 +53,15 @@ replay (const char *kind, const char *target)
     {
       g_autofree char *path = g_build_filename (folder, name, NULL);
       g_autofree char *data = NULL;
-      gsize size;
+      FnlFuzzInput input = { target, .scratch = scratch, .is_thorough = TRUE };
 
       g_test_message ("%s", path);
-      g_assert_true (g_file_get_contents (path, &data, &size, NULL));
-      n_accepted +=
-          fnl_fuzz_run (&(FnlFuzzInput){ target, (const guint8 *) data, size, scratch, TRUE });
+      g_assert_true (g_file_get_contents (path, &data, &input.size, NULL));
+      input.data = (const guint8 *) data;
+      n_accepted += fnl_fuzz_run (&input);
+
+      if (then != NULL)
+        then (&input);
     }
 
   return n_accepted;
@@ -34,8 +70,9 @@ replay (const char *kind, const char *target)
 static void
 test_target (gconstpointer target)
 {
-  g_assert_cmpuint (replay ("seeds", target), >, 0);
-  replay ("findings", target);
+  g_assert_cmpuint (
+      replay ("seeds", target, g_str_has_suffix (target, "-socket") ? NULL : cut_everywhere), >, 0);
+  replay ("findings", target, NULL);
 }
 
 int

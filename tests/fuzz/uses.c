@@ -3,8 +3,10 @@
 #include "config.h"
 
 #include <glib/gstdio.h>
+#include <pango/pango.h>
 
 #include "export/fnl-export.h"
+#include "fnl-call-tree.h"
 #include "fnl-compare.h"
 #include "fnl-counter-table.h"
 #include "fnl-explain.h"
@@ -29,6 +31,8 @@
 #include "fnl-treemap-painter.h"
 
 #define ALL FNL_RANGE_ALL
+#define WIDTH 400
+#define HEIGHT 300
 
 void
 fnl_fuzz_use_table (gpointer data)
@@ -52,6 +56,15 @@ use_timers (FnlSession *session)
 {
   for (FnlQueryMode mode = FNL_PER_INSTANCE; mode <= FNL_PER_GPU_FRAME; mode++)
     fnl_fuzz_use_table (fnl_timer_table_new (session, &(FnlQuery){ ALL, NULL, mode }, NULL, NULL));
+
+  if (session->timers.end > 0)
+    {
+      FnlTimerId timer = fnl_session_get_timer (session, session->timers.end - 1)->canonical;
+
+      for (FnlCallDirection direction = 0; direction < 2; direction++)
+        fnl_fuzz_use_table (
+            fnl_call_tree_new (session, &FNL_QUERY_ALL, timer, direction, NULL, NULL));
+    }
 
   fnl_fuzz_use_table (fnl_counter_table_new (session, ALL, NULL, NULL));
   fnl_fuzz_use_table (fnl_task_table_new (session, ALL, 0, NULL, NULL));
@@ -155,18 +168,50 @@ use_export (FnlSession *session, const char *scratch)
   g_unlink (path);
 }
 
+/* Points at and selects what is there. A name in a tooltip must not turn into markup. */
+static void
+point_at_things (FnlTimeline *timeline, cairo_t *cr)
+{
+  for (int y = 5; y < HEIGHT; y += FNL_ROW_HEIGHT)
+    {
+      FnlHit hit = fnl_timeline_hit_test (timeline,
+                                          FNL_HEADER_WIDTH + y * 7 % (WIDTH - FNL_HEADER_WIDTH), y);
+      g_autofree char *tooltip = fnl_timeline_dup_tooltip (timeline, &hit);
+
+      g_assert_true (tooltip == NULL
+                     || pango_parse_markup (tooltip, -1, 0, NULL, NULL, NULL, NULL));
+
+      if (hit.area == FNL_AREA_STRIP)
+        fnl_timeline_select (timeline, &hit.item);
+      fnl_timeline_walk (timeline, y % (FNL_WALK_TRACK_BELOW + 2) % (FNL_WALK_TRACK_BELOW + 1));
+      fnl_timeline_paint_overlay (timeline, cr, 0);
+      g_free (fnl_timeline_dup_description (timeline));
+    }
+}
+
 static void
 use_timeline (FnlSession *session)
 {
   g_autoptr (FnlTimeline) timeline = fnl_timeline_new ();
-  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 400, 300);
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
   cairo_t *cr = cairo_create (surface);
 
   fnl_timeline_set_session (timeline, session);
-  fnl_timeline_set_size (timeline, 400, 300);
+  fnl_timeline_set_size (timeline, WIDTH, HEIGHT);
+  if (session->n_counters > 0)
+    fnl_timeline_set_counter_visible (timeline, 0, TRUE);
+
   if (fnl_picture_get_bars_height (timeline) > 0)
     fnl_timeline_paint_frame_bars (timeline, cr);
   fnl_timeline_paint (timeline, cr, 0);
+  point_at_things (timeline, cr);
+
+  fnl_timeline_fit_selection (timeline);
+  fnl_timeline_step_frame (timeline, 1);
+  fnl_timeline_zoom (timeline, 1000, WIDTH - 1);
+  fnl_timeline_pan (timeline, WIDTH);
+  fnl_timeline_paint (timeline, cr, 0);
+  fnl_timeline_paint_overlay (timeline, cr, 0);
   g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
 
   cairo_destroy (cr);
