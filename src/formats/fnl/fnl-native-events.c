@@ -58,13 +58,13 @@ read_gap (FnlNativeReader *self, const FnlWireFields *record)
     moment.time = FNL_TIME_NONE;
 
   if (record->numbers[1] > 0)
-    fnl_builder_add_problem (self->builder, "dropped-events", FNL_PROBLEM_LOSS, record->numbers[1],
-                             moment,
-                             _ ("The game recorded faster than it could send, and dropped events"));
+    fnl_builder_add_problem (
+        self->builder, "dropped-events", FNL_PROBLEM_LOSS, record->numbers[1], moment,
+        _ ("The game recorded faster than it could send, and dropped events."));
   if (record->numbers[2] > 0)
     fnl_builder_add_problem (
         self->builder, "dropped-blocks", FNL_PROBLEM_LOSS, 1, moment,
-        _ ("The receiver fell behind, and the game dropped what it could not keep"));
+        _ ("The receiver fell behind, and the game dropped what it could not keep."));
 
   if (record->thread != 0)
     fnl_native_track_interrupt (fnl_native_ensure_thread (self, record->thread));
