@@ -54,7 +54,7 @@ find_room (FnlHeap *heap, gsize needed)
 
   block = fnl_paged_array_append (&heap->blocks);
   block->size = MAX (size, needed);
-  block->data = g_malloc (block->size);
+  block->data = g_malloc0 (block->size);
   block->bytes = g_bytes_new_take (block->data, block->size);
   block->latest = FNL_TIME_NONE;
   heap->used = 0;
@@ -102,6 +102,27 @@ fnl_heap_get (const FnlHeap *heap, FnlHeapRef ref, gsize *size)
     *size = length;
 
   return data;
+}
+
+guint64
+fnl_heap_get_n_blocks (const FnlHeap *heap)
+{
+  return heap->blocks.end;
+}
+
+GBytes *
+fnl_heap_get_block (const FnlHeap *heap, guint64 index)
+{
+  return fnl_paged_array_at (&heap->blocks, Block, index)->bytes;
+}
+
+void
+fnl_heap_take_block (FnlHeap *heap, GBytes *bytes)
+{
+  /* It counts as full, so nothing is ever written to it. */
+  char *data = (char *) g_bytes_get_data (bytes, &heap->used);
+
+  fnl_paged_array_push (&heap->blocks, Block, bytes, data, heap->used, FNL_TIME_LIMIT);
 }
 
 void

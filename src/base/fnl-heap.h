@@ -27,6 +27,12 @@ FnlHeapRef fnl_heap_add (FnlHeap *heap, FnlTime time, gconstpointer data, guint3
 /* An empty string for 0 and for what was dropped. @size may be NULL. */
 const char *fnl_heap_get (const FnlHeap *heap, FnlHeapRef ref, gsize *size);
 
+/* For saving a heap that has dropped nothing. One that takes its blocks, in order, has the same
+ * references. */
+guint64 fnl_heap_get_n_blocks (const FnlHeap *heap);
+GBytes *fnl_heap_get_block (const FnlHeap *heap, guint64 index);
+void fnl_heap_take_block (FnlHeap *heap, GBytes *bytes);
+
 void fnl_heap_drop_before (FnlHeap *heap, FnlTime time);
 gsize fnl_heap_get_memory_size (const FnlHeap *heap);
 

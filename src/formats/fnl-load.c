@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cache/fnl-index.h"
 #include "fnl-block-source.h"
 #include "fnl-decoder-private.h"
 #include "fnl-text.h"
@@ -30,11 +31,12 @@ show_partial (FnlDecoder *decoder, const FnlLoadObserver *observer)
 }
 
 static FnlSession *
-load (const char *path,
-      const FnlReadOptions *options,
-      const FnlLoadObserver *observer,
-      GCancellable *cancellable,
-      GError **error)
+read_trace (const char *path,
+            const FnlReadOptions *options,
+            FnlIndex *index,
+            const FnlLoadObserver *observer,
+            GCancellable *cancellable,
+            GError **error)
 {
   g_autoptr (FnlBlockSource) source = fnl_block_source_new (path, error);
   g_autoptr (FnlDecoder) decoder = fnl_decoder_new (options);
@@ -43,9 +45,15 @@ load (const char *path,
   if (source == NULL)
     return NULL;
 
+  if (index != NULL)
+    fnl_index_attach (index, fnl_decoder_get_builder (decoder));
+
   for (;;)
     {
       const FnlBlock *block = fnl_block_source_next (source, cancellable, error);
+
+      if (block != NULL && index != NULL)
+        fnl_index_count_input (index, block->size);
 
       if (block == NULL || !fnl_decoder_feed_plain (decoder, block->data, block->size, error))
         return NULL;
@@ -64,16 +72,17 @@ load (const char *path,
     }
 }
 
-FnlSession *
-fnl_load (const char *path,
-          const FnlReadOptions *options,
-          const FnlLoadObserver *observer,
-          GCancellable *cancellable,
-          GError **error)
+static FnlSession *
+load (const char *path,
+      const FnlReadOptions *options,
+      FnlIndex *index,
+      const FnlLoadObserver *observer,
+      GCancellable *cancellable,
+      GError **error)
 {
   static const FnlLoadObserver nobody = { NULL };
   FnlSession *session =
-      load (path, options, observer != NULL ? observer : &nobody, cancellable, error);
+      read_trace (path, options, index, observer != NULL ? observer : &nobody, cancellable, error);
 
   if (session == NULL)
     {
@@ -82,6 +91,37 @@ fnl_load (const char *path,
 
       g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? _ ("Standard input") : printable);
     }
+
+  return session;
+}
+
+FnlSession *
+fnl_load (const char *path,
+          const FnlReadOptions *options,
+          const FnlLoadObserver *observer,
+          GCancellable *cancellable,
+          GError **error)
+{
+  return load (path, options, NULL, observer, cancellable, error);
+}
+
+FnlSession *
+fnl_load_cached (const char *path,
+                 const FnlReadOptions *options,
+                 const FnlLoadObserver *observer,
+                 GCancellable *damaged,
+                 GCancellable *cancellable,
+                 GError **error)
+{
+  g_autoptr (FnlIndex) index = fnl_index_new (path, options);
+  FnlSession *session = index != NULL ? fnl_index_restore (index, damaged) : NULL;
+
+  if (session != NULL)
+    return session;
+
+  session = load (path, options, index, observer, cancellable, error);
+  if (session != NULL && index != NULL)
+    fnl_index_save (index, session);
 
   return session;
 }

@@ -25,4 +25,16 @@ FnlSession *fnl_load (const char *path,
                       GCancellable *cancellable,
                       GError **error);
 
+/* The same through the cache, which takes big regular files and never makes a load fail.
+ *
+ * With a NULL @damaged, all of an index is verified before it is used. Otherwise spans are verified
+ * as they are first read, and damage cancels @damaged, on any thread: the session is then wrong,
+ * though safe to read, and the trace is to be loaded again. */
+FnlSession *fnl_load_cached (const char *path,
+                             const FnlReadOptions *options,
+                             const FnlLoadObserver *observer,
+                             GCancellable *damaged,
+                             GCancellable *cancellable,
+                             GError **error);
+
 G_END_DECLS

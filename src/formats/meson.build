@@ -24,6 +24,9 @@ subdir('perfetto')
 subdir('csv')
 subdir('utrace')
 
+# Last, since it takes a digest of the sources above.
+subdir('cache')
+
 formats_deps = [model_dep, gio_dep, lz4_dep, trace_wire_dep, zlib_dep, zstd_dep]
 formats_dep = declare_dependency(
   link_with: static_library('fnl-formats', formats_sources, dependencies: formats_deps),

@@ -14,6 +14,7 @@ struct _FnlBuilder
   FnlSession *session; /* what snapshots are copied from; it has no tracks */
   FnlRange extent;     /* of what is on no track */
   FnlTime horizon;     /* what ended before it was dropped */
+  FnlStore *store;     /* or NULL */
 
   GPtrArray *tracks; /* FnlTrackWriter */
   FnlTrackWriter *overflow_tracks[FNL_N_TRACK_KINDS];

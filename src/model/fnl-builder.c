@@ -44,7 +44,16 @@ fnl_builder_free (FnlBuilder *self)
   g_mutex_clear (&self->problems_mutex);
   g_ptr_array_unref (self->tracks);
   fnl_session_unref (self->session);
+  g_clear_pointer (&self->store, fnl_store_unref);
   g_free (self);
+}
+
+void
+fnl_builder_set_store (FnlBuilder *self, FnlStore *store)
+{
+  g_return_if_fail (self->store == NULL && self->tracks->len == 0);
+
+  self->store = fnl_store_ref (store);
 }
 
 FnlTrackWriter *

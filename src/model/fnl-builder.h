@@ -15,6 +15,9 @@ typedef struct _FnlBuilder FnlBuilder;
 FnlBuilder *fnl_builder_new (void);
 void fnl_builder_free (FnlBuilder *self);
 
+/* Moves chunks of spans to @store as they are sealed. Call it before adding a track. */
+void fnl_builder_set_store (FnlBuilder *self, FnlStore *store);
+
 /* All that has come so far. The cost follows the number of rows that changed, not the size of the
  * trace. */
 FnlSession *fnl_builder_snapshot (FnlBuilder *self);

@@ -21,9 +21,13 @@ struct _FnlRowWriter
   guint capacity;
   FnlTime last_end;
 
-  FnlRow row; /* its tail is that of the latest snapshot without an open span */
+  FnlStore *store; /* or NULL */
+  FnlRow row;      /* its tail is that of the latest snapshot without an open span */
   FnlPendingCrowns crowns[FNL_ROW_N_TIERS - 1];
 };
+
+/* Its sealed chunks move to @store, which may be NULL and must outlast it. */
+FnlRowWriter *fnl_row_writer_new_with_store (FnlStore *store);
 
 /* Grows `pending`, or seals it once it fills a chunk. */
 void fnl_row_writer_make_room (FnlRowWriter *self);

@@ -19,6 +19,16 @@ fnl_row_writer_new (void)
   return self;
 }
 
+FnlRowWriter *
+fnl_row_writer_new_with_store (FnlStore *store)
+{
+  FnlRowWriter *self = fnl_row_writer_new ();
+
+  self->store = store;
+
+  return self;
+}
+
 static void
 pending_crowns_clear (FnlPendingCrowns *crowns)
 {
@@ -37,15 +47,6 @@ fnl_row_writer_free (FnlRowWriter *self)
   g_free (self);
 }
 
-static FnlChunkRef
-pack (const FnlChunkInput *input, FnlCrown *crown)
-{
-  GBytes *bytes = fnl_chunk_pack (input, crown);
-  const FnlChunk *chunk = g_bytes_get_data (bytes, NULL);
-
-  return (FnlChunkRef){ bytes, chunk, chunk->extent };
-}
-
 static void
 seal (FnlRowWriter *self, guint tier, const FnlChunkInput *input)
 {
@@ -53,7 +54,8 @@ seal (FnlRowWriter *self, guint tier, const FnlChunkInput *input)
   FnlPendingCrowns *crowns;
   FnlCrown crown;
 
-  *(FnlChunkRef *) fnl_paged_array_append (chunks) = pack (input, &crown);
+  *(FnlChunkRef *) fnl_paged_array_append (chunks) =
+      fnl_chunk_ref_make (fnl_chunk_pack (input, &crown), self->store);
   if (tier + 1 == FNL_ROW_N_TIERS)
     return;
 
@@ -123,7 +125,7 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   if (open_span == NULL && input.count > (tail != NULL ? tail->levels[0].count : 0))
     {
       forget_tail (&self->row);
-      self->row.tail = pack (&input, NULL);
+      self->row.tail = fnl_chunk_ref_make (fnl_chunk_pack (&input, NULL), NULL);
     }
   fnl_row_init_copy (row, &self->row);
   if (open_span == NULL)
@@ -132,7 +134,7 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   /* There is always room for one more. */
   self->pending[input.count++] = *open_span;
   forget_tail (row);
-  row->tail = pack (&input, NULL);
+  row->tail = fnl_chunk_ref_make (fnl_chunk_pack (&input, NULL), NULL);
   if (open_args != 0)
     fnl_paged_array_push (&row->args, FnlRowArgs, (gint64) row->end, open_args);
   row->end++;

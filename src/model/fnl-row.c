@@ -32,7 +32,7 @@ get_chunk (const FnlRow *row, guint64 index)
   guint64 number = index / FNL_CHUNK_LENGTH;
 
   return number < row->tiers[0].end
-             ? fnl_paged_array_at (&row->tiers[0], FnlChunkRef, number)->chunk
+             ? fnl_chunk_ref_get (fnl_paged_array_get (&row->tiers[0], number))
              : row->tail.chunk;
 }
 
@@ -240,12 +240,14 @@ visit_tier (const Visit *visit, guint tier, guint64 first, guint64 end)
        i < end; i++)
     {
       const FnlChunkRef *ref = fnl_paged_array_get (chunks, i);
+      const FnlChunk *chunk;
 
       if (ref->extent.start > visit->range.end)
         break;
 
-      if (tier == 0 || ref->chunk->levels[0].resolution_bits <= visit->resolution_bits)
-        visit_chunk (visit, ref->chunk);
+      chunk = fnl_chunk_ref_get (ref);
+      if (tier == 0 || chunk->levels[0].resolution_bits <= visit->resolution_bits)
+        visit_chunk (visit, chunk);
       else
         visit_tier (visit, tier - 1, i * FNL_ROW_FAN_OUT, (i + 1) * FNL_ROW_FAN_OUT);
     }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-chunk.h"
+#include "fnl-chunk-ref.h"
 #include "fnl-heap.h"
 
 G_BEGIN_DECLS
@@ -10,13 +10,6 @@ G_BEGIN_DECLS
 /* A chunk of tier 0 holds spans. One of a higher tier sums up FNL_ROW_FAN_OUT of the tier below. */
 #define FNL_ROW_N_TIERS 6
 #define FNL_ROW_FAN_OUT 16
-
-typedef struct
-{
-  GBytes *bytes;
-  const FnlChunk *chunk;
-  FnlRange extent; /* the chunk's, so that a search touches no mapped page */
-} FnlChunkRef;
 
 /* All zeros is an empty row. */
 typedef struct

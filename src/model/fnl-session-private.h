@@ -1,8 +1,19 @@
 #pragma once
 
+#include "fnl-archive-private.h"
 #include "fnl-session.h"
 
 G_BEGIN_DECLS
+
+/* The members of a session that are paged arrays. */
+typedef struct
+{
+  gsize offset;
+  FnlRecordLayout layout;
+} FnlSessionArray;
+
+extern const FnlSessionArray fnl_session_arrays[];
+extern const guint fnl_session_n_arrays;
 
 /* Empty, with a lineage of its own. */
 FnlSession *fnl_session_new (void);

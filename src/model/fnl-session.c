@@ -4,47 +4,48 @@
 
 #include <glib/gi18n-lib.h>
 
-typedef struct
-{
-  gsize offset;
-  gsize element_size;
-} ArrayMember;
-
-#define ARRAY_MEMBER(member, Type)                                                                 \
+/* By how many members of their elements are texts. */
+#define ARRAY(member, Type, texts)                                                                 \
   {                                                                                                \
-    offsetof (FnlSession, member), sizeof (Type)                                                   \
+    offsetof (FnlSession, member), { sizeof (Type), texts }                                        \
   }
+#define ARRAY_0(member, Type) ARRAY (member, Type, 0)
+#define ARRAY_1(member, Type, a) ARRAY (member, Type, FNL_RECORD_TEXT (Type, a))
+#define ARRAY_2(member, Type, a, b)                                                                \
+  ARRAY (member, Type, FNL_RECORD_TEXT (Type, a) | FNL_RECORD_TEXT (Type, b))
 
-static const ArrayMember array_members[] = {
-  ARRAY_MEMBER (timers, FnlTimer),
-  ARRAY_MEMBER (frames[FNL_FRAME_GAME], FnlFrame),
-  ARRAY_MEMBER (frames[FNL_FRAME_RENDER], FnlFrame),
-  ARRAY_MEMBER (bookmarks, FnlMarker),
-  ARRAY_MEMBER (log, FnlLogLine),
-  ARRAY_MEMBER (gaps, FnlGap),
-  ARRAY_MEMBER (details, FnlKeyValue),
-  ARRAY_MEMBER (problems, FnlProblem),
-  ARRAY_MEMBER (listed_passes, FnlListedPass),
-  ARRAY_MEMBER (flows.outgoing, FnlFlow),
-  ARRAY_MEMBER (flows.incoming, FnlFlow),
-  ARRAY_MEMBER (tasks.records, FnlTask),
-  ARRAY_MEMBER (tasks.links, FnlTaskLink),
-  ARRAY_MEMBER (tasks.runs, FnlTaskRun),
-  ARRAY_MEMBER (tasks.waits, FnlTaskWait),
-  ARRAY_MEMBER (tasks.awaited, FnlTaskIndex),
-  ARRAY_MEMBER (frame_stats.categories, FnlStatCategory),
-  ARRAY_MEMBER (frame_stats.definitions, FnlStatDefinition),
-  ARRAY_MEMBER (frame_stats.markers, FnlStatMarker),
-  ARRAY_MEMBER (frame_stats.events, FnlStatEvent),
-  ARRAY_MEMBER (frame_stats.captures, FnlStatCapture),
-  ARRAY_MEMBER (frame_stats.metadata, FnlKeyValue),
-  ARRAY_MEMBER (frame_stats.swap_chains, FnlSwapChain),
+const FnlSessionArray fnl_session_arrays[] = {
+  ARRAY_2 (timers, FnlTimer, name, file),
+  ARRAY_0 (frames[FNL_FRAME_GAME], FnlFrame),
+  ARRAY_0 (frames[FNL_FRAME_RENDER], FnlFrame),
+  ARRAY_0 (bookmarks, FnlMarker),
+  ARRAY_2 (log, FnlLogLine, category, file),
+  ARRAY_0 (gaps, FnlGap),
+  ARRAY_2 (details, FnlKeyValue, key, value),
+  ARRAY_2 (problems, FnlProblem, code, message),
+  ARRAY_1 (listed_passes, FnlListedPass, name),
+  ARRAY_1 (flows.outgoing, FnlFlow, name),
+  ARRAY_1 (flows.incoming, FnlFlow, name),
+  ARRAY_1 (tasks.records, FnlTask, name),
+  ARRAY_0 (tasks.links, FnlTaskLink),
+  ARRAY_0 (tasks.runs, FnlTaskRun),
+  ARRAY_0 (tasks.waits, FnlTaskWait),
+  ARRAY_0 (tasks.awaited, FnlTaskIndex),
+  ARRAY_1 (frame_stats.categories, FnlStatCategory, name),
+  ARRAY_1 (frame_stats.definitions, FnlStatDefinition, name),
+  ARRAY_0 (frame_stats.markers, FnlStatMarker),
+  ARRAY_0 (frame_stats.events, FnlStatEvent),
+  ARRAY_1 (frame_stats.captures, FnlStatCapture, name),
+  ARRAY_2 (frame_stats.metadata, FnlKeyValue, key, value),
+  ARRAY_1 (frame_stats.swap_chains, FnlSwapChain, selector),
 };
+
+const guint fnl_session_n_arrays = G_N_ELEMENTS (fnl_session_arrays);
 
 static FnlPagedArray *
 get_array (const FnlSession *self, guint member)
 {
-  return G_STRUCT_MEMBER_P (self, array_members[member].offset);
+  return G_STRUCT_MEMBER_P (self, fnl_session_arrays[member].offset);
 }
 
 FnlSession *
@@ -59,8 +60,8 @@ fnl_session_new (void)
   self->memory_snapshots =
       g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_memory_snapshot_unref);
   fnl_heap_init (&self->heap);
-  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
-    fnl_paged_array_init (get_array (self, i), array_members[i].element_size);
+  for (guint i = 0; i < fnl_session_n_arrays; i++)
+    fnl_paged_array_init (get_array (self, i), fnl_session_arrays[i].layout.size);
 
   return self;
 }
@@ -76,7 +77,7 @@ fnl_session_copy (const FnlSession *source)
 {
   FnlSession *self = g_atomic_rc_box_dup (sizeof *source, (FnlSession *) source);
 
-  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
+  for (guint i = 0; i < fnl_session_n_arrays; i++)
     fnl_paged_array_init_copy (get_array (self, i), get_array (source, i));
   fnl_heap_init_copy (&self->heap, &source->heap);
   fnl_interner_ref (self->names);
@@ -113,7 +114,7 @@ session_clear (gpointer data)
 {
   FnlSession *self = data;
 
-  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
+  for (guint i = 0; i < fnl_session_n_arrays; i++)
     fnl_paged_array_clear (get_array (self, i));
   for (guint i = 0; i < self->n_tracks; i++)
     fnl_track_unref (self->tracks[i]);
@@ -312,7 +313,7 @@ fnl_session_get_memory_size (const FnlSession *self)
 {
   gsize size = sizeof *self + fnl_heap_get_memory_size (&self->heap);
 
-  for (guint i = 0; i < G_N_ELEMENTS (array_members); i++)
+  for (guint i = 0; i < fnl_session_n_arrays; i++)
     size += fnl_paged_array_get_memory_size (get_array (self, i));
   for (guint i = 0; i < self->n_tracks; i++)
     size += fnl_track_get_memory_size (self->tracks[i]);

@@ -28,6 +28,7 @@ typedef struct
   FnlLaneLevel *levels;
   guint n_levels;
   guint depth; /* the height of the stack */
+  FnlStore *store;
 } FnlLaneWriter;
 
 typedef struct

@@ -25,7 +25,8 @@ fnl_lane_writer_deepen (FnlLaneWriter *lane)
     return FALSE;
 
   lane->levels = g_renew (FnlLaneLevel, lane->levels, lane->n_levels + 1);
-  lane->levels[lane->n_levels++] = (FnlLaneLevel){ .row = fnl_row_writer_new () };
+  lane->levels[lane->n_levels++] =
+      (FnlLaneLevel){ .row = fnl_row_writer_new_with_store (lane->store) };
 
   return TRUE;
 }
@@ -96,6 +97,7 @@ fnl_track_writer_add_lane (FnlTrackWriter *self)
 {
   FnlLaneWriter *lane = g_new0 (FnlLaneWriter, 1);
 
+  lane->store = self->builder->store;
   g_ptr_array_add (self->lanes, lane);
 
   return lane;

@@ -1,4 +1,5 @@
 model_sources = files(
+  'fnl-archive.c',
   'fnl-args.c',
   'fnl-builder-cores.c',
   'fnl-builder-flows.c',
@@ -8,6 +9,7 @@ model_sources = files(
   'fnl-builder-tasks.c',
   'fnl-builder-timers.c',
   'fnl-builder.c',
+  'fnl-chunk-ref.c',
   'fnl-chunk.c',
   'fnl-counter.c',
   'fnl-frame-marker.c',
@@ -15,7 +17,9 @@ model_sources = files(
   'fnl-memory-snapshot.c',
   'fnl-row-writer.c',
   'fnl-row.c',
+  'fnl-session-archive.c',
   'fnl-session.c',
+  'fnl-store.c',
   'fnl-tasks.c',
   'fnl-track-scopes.c',
   'fnl-track-staging.c',

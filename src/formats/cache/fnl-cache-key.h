@@ -1,0 +1,16 @@
+/* Hashes that tell which index a trace has, and whether that is still good. */
+
+#pragma once
+
+#include "fnl-reader.h"
+
+G_BEGIN_DECLS
+
+/* Of how the trace is asked for: its real path, @options (which may be NULL), and the language that
+ * the messages of its problems would be in. */
+guint64 fnl_cache_hash_request (const char *path, const FnlReadOptions *options);
+
+/* Of @request, of the file as it is now, and of this build. FALSE unless it is a regular file. */
+gboolean fnl_cache_hash_source (const char *path, guint64 request, guint64 *key);
+
+G_END_DECLS

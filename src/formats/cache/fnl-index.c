@@ -1,0 +1,160 @@
+#include "config.h"
+
+#include "fnl-index.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fnl-cache-key.h"
+#include "fnl-cache.h"
+#include "fnl-session-archive.h"
+
+struct _FnlIndex
+{
+  char *source_path;
+  guint64 request;
+  guint64 key;
+  char *path;
+
+  FnlStore *store;
+  guint64 input_size;
+  gboolean is_big;
+  char *draft_path; /* while there is one */
+};
+
+typedef struct
+{
+  char *path;
+  GCancellable *damaged;
+} Watch;
+
+FnlIndex *
+fnl_index_new (const char *path, const FnlReadOptions *options)
+{
+  g_autofree char *folder = fnl_cache_dup_folder ();
+  guint64 request = fnl_cache_hash_request (path, options);
+  FnlIndex *self;
+  guint64 key;
+
+  if (fnl_cache_get_max_size () == 0 || !fnl_cache_hash_source (path, request, &key))
+    return NULL;
+
+  self = g_new0 (FnlIndex, 1);
+  self->source_path = g_strdup (path);
+  self->request = request;
+  self->key = key;
+  self->path =
+      g_strdup_printf ("%s/%016" G_GINT64_MODIFIER "x" FNL_CACHE_INDEX_SUFFIX, folder, request);
+  self->store = fnl_store_new ();
+
+  return self;
+}
+
+void
+fnl_index_free (FnlIndex *self)
+{
+  if (self->draft_path != NULL)
+    unlink (self->draft_path);
+
+  fnl_store_unref (self->store);
+  g_free (self->draft_path);
+  g_free (self->path);
+  g_free (self->source_path);
+  g_free (self);
+}
+
+static void
+on_damage (gpointer data)
+{
+  Watch *watch = data;
+
+  unlink (watch->path);
+  g_cancellable_cancel (watch->damaged);
+}
+
+static void
+watch_free (gpointer data)
+{
+  Watch *watch = data;
+
+  g_object_unref (watch->damaged);
+  g_free (watch->path);
+  g_free (watch);
+}
+
+FnlSession *
+fnl_index_restore (FnlIndex *self, GCancellable *damaged)
+{
+  FnlBlob root;
+  g_autoptr (FnlStore) store = fnl_store_open (self->path, self->key, &root);
+  FnlSession *session = store != NULL ? fnl_session_restore (store, &root, damaged == NULL) : NULL;
+
+  /* An index's time is that of its last use. */
+  if (session != NULL)
+    utimensat (AT_FDCWD, self->path, NULL, 0);
+  else
+    unlink (self->path);
+
+  if (session != NULL && damaged != NULL)
+    {
+      Watch watch = { g_strdup (self->path), g_object_ref (damaged) };
+
+      fnl_store_set_damage_func (store, on_damage, g_memdup2 (&watch, sizeof watch), watch_free);
+    }
+
+  fnl_cache_trim ();
+
+  return session;
+}
+
+void
+fnl_index_attach (FnlIndex *self, FnlBuilder *builder)
+{
+  fnl_builder_set_store (builder, self->store);
+}
+
+void
+fnl_index_count_input (FnlIndex *self, gsize size)
+{
+  int fd;
+
+  self->input_size += size;
+  if (self->is_big || self->input_size < fnl_cache_get_min_trace_size ())
+    return;
+
+  self->is_big = TRUE;
+  if ((fd = fnl_cache_create_draft (self->path, &self->draft_path)) >= 0)
+    fnl_store_start (self->store, fd);
+}
+
+static gboolean
+is_source_unchanged (const FnlIndex *self)
+{
+  guint64 key;
+
+  return fnl_cache_hash_source (self->source_path, self->request, &key) && key == self->key;
+}
+
+/* One that is over the limit by itself must not push out all the others. */
+static gboolean
+fits (const char *path)
+{
+  struct stat status;
+
+  return stat (path, &status) == 0 && (guint64) status.st_size <= fnl_cache_get_max_size ();
+}
+
+/* Nothing is synced: what a power cut leaves unwritten fails its checksum. */
+void
+fnl_index_save (FnlIndex *self, const FnlSession *session)
+{
+  if (self->draft_path == NULL || !is_source_unchanged (self)
+      || !fnl_session_save (session, self->store, self->key) || !fits (self->draft_path)
+      || rename (self->draft_path, self->path) != 0)
+    return;
+
+  g_clear_pointer (&self->draft_path, g_free);
+  fnl_cache_trim ();
+}

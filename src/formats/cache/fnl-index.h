@@ -1,0 +1,32 @@
+/* The index of one trace in the cache, for the length of one load. Whatever goes wrong with it, the
+ * load carries on in memory. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-reader.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlIndex FnlIndex;
+
+/* NULL when the cache is off, or @path is not a regular file. @options may be NULL. */
+FnlIndex *fnl_index_new (const char *path, const FnlReadOptions *options);
+
+/* Discards what was written unless it was saved. What is mapped from it stays valid. */
+void fnl_index_free (FnlIndex *self);
+
+/* NULL when there is no good index. For @damaged, see fnl_load_cached(). */
+FnlSession *fnl_index_restore (FnlIndex *self, GCancellable *damaged);
+
+/* Once enough input was counted for a big trace, the chunks that @builder seals go to the index. */
+void fnl_index_attach (FnlIndex *self, FnlBuilder *builder);
+void fnl_index_count_input (FnlIndex *self, gsize size);
+
+/* Adds the rest of a big trace's @session, and puts the index in its place. */
+void fnl_index_save (FnlIndex *self, const FnlSession *session);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlIndex, fnl_index_free)
+
+G_END_DECLS

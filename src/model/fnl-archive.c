@@ -1,0 +1,361 @@
+#include "config.h"
+
+#include "fnl-archive-private.h"
+
+#include "fnl-id-map.h"
+#include "fnl-parallel.h"
+
+/* Values are gathered into pieces, each a blob that no value runs over the end of. The root of the
+ * store lists them. Chunks and the blocks of heaps are blobs of their own, and stay mapped. */
+#define PIECE_SIZE (1 << 20)
+
+struct _FnlArchive
+{
+  FnlStore *store;
+  gboolean has_failed;
+  GArray *pieces; /* FnlBlob */
+
+  /* Saving */
+  GString *buffer;
+  FnlIdMap text_numbers; /* by pointer */
+
+  /* Restoring */
+  FnlInterner *names;
+  GPtrArray *texts; /* by number */
+  GPtrArray *tiers; /* FnlPagedArray of FnlChunkRef */
+  guint n_pieces_read;
+  const guint8 *unread;
+  gsize n_unread;
+};
+
+static FnlArchive *
+archive_new (FnlStore *store)
+{
+  FnlArchive *self = g_new0 (FnlArchive, 1);
+
+  self->store = store;
+  self->pieces = g_array_new (FALSE, FALSE, sizeof (FnlBlob));
+  self->buffer = g_string_new (NULL);
+  self->texts = g_ptr_array_new ();
+  self->tiers = g_ptr_array_new ();
+
+  return self;
+}
+
+void
+fnl_archive_free (FnlArchive *self)
+{
+  g_array_unref (self->pieces);
+  g_string_free (self->buffer, TRUE);
+  fnl_id_map_clear (&self->text_numbers);
+  g_ptr_array_unref (self->texts);
+  g_ptr_array_unref (self->tiers);
+  g_free (self);
+}
+
+gboolean
+fnl_archive_is_restoring (const FnlArchive *self)
+{
+  return self->names != NULL;
+}
+
+FnlArchive *
+fnl_archive_new_for_saving (FnlStore *store)
+{
+  return archive_new (store);
+}
+
+static FnlBlob
+put_blob (FnlArchive *self, gconstpointer data, gsize size)
+{
+  FnlBlob blob = { 0 };
+
+  self->has_failed |= !fnl_store_put (self->store, data, size, &blob);
+
+  return blob;
+}
+
+static void
+end_piece (FnlArchive *self)
+{
+  FnlBlob piece = put_blob (self, self->buffer->str, self->buffer->len);
+
+  g_array_append_val (self->pieces, piece);
+  g_string_truncate (self->buffer, 0);
+}
+
+static void
+save (FnlArchive *self, gconstpointer data, gsize size)
+{
+  if (self->buffer->len >= PIECE_SIZE)
+    end_piece (self);
+
+  g_string_append_len (self->buffer, data, (gssize) size);
+}
+
+gboolean
+fnl_archive_finish_saving (FnlArchive *self, guint64 key)
+{
+  FnlBlob root;
+
+  end_piece (self);
+  root = put_blob (self, self->pieces->data, self->pieces->len * sizeof (FnlBlob));
+
+  return !self->has_failed && fnl_store_finish (self->store, key, &root);
+}
+
+static GBytes *
+map_verified (FnlArchive *self, const FnlBlob *blob)
+{
+  g_autoptr (GBytes) bytes = self->has_failed ? NULL : fnl_store_map (self->store, blob);
+
+  self->has_failed = bytes == NULL || !fnl_store_verify (self->store, blob, bytes);
+
+  return self->has_failed ? NULL : g_steal_pointer (&bytes);
+}
+
+FnlArchive *
+fnl_archive_new_for_restoring (FnlStore *store, const FnlBlob *root, FnlInterner *names)
+{
+  FnlArchive *self = archive_new (store);
+  g_autoptr (GBytes) list = map_verified (self, root);
+
+  self->names = names;
+  if (list != NULL)
+    g_array_append_vals (self->pieces, g_bytes_get_data (list, NULL),
+                         root->size / sizeof (FnlBlob));
+
+  return self;
+}
+
+/* The next @size bytes, or NULL. */
+static gconstpointer
+restore (FnlArchive *self, gsize size)
+{
+  if (self->n_unread == 0 && self->n_pieces_read < self->pieces->len)
+    {
+      g_autoptr (GBytes) piece =
+          map_verified (self, &g_array_index (self->pieces, FnlBlob, self->n_pieces_read++));
+
+      if (piece != NULL)
+        self->unread = g_bytes_get_data (piece, &self->n_unread);
+    }
+
+  self->has_failed |= size > self->n_unread;
+  if (self->has_failed)
+    return NULL;
+
+  self->unread += size;
+  self->n_unread -= size;
+
+  return self->unread - size;
+}
+
+static void
+verify_tier (gsize index, guint worker, gpointer data)
+{
+  const FnlPagedArray *chunks = g_ptr_array_index ((GPtrArray *) data, index);
+
+  for (guint64 i = 0; i < chunks->end; i++)
+    fnl_chunk_ref_get (fnl_paged_array_get (chunks, i));
+}
+
+gboolean
+fnl_archive_finish_restoring (FnlArchive *self, gboolean verifies_chunks)
+{
+  if (self->has_failed || self->n_unread > 0 || self->n_pieces_read < self->pieces->len)
+    return FALSE;
+
+  if (verifies_chunks)
+    fnl_parallel_for (self->tiers->len, verify_tier, self->tiers);
+
+  return !fnl_store_is_damaged (self->store);
+}
+
+void
+fnl_archive_data (FnlArchive *self, gpointer data, gsize size)
+{
+  gconstpointer saved;
+
+  if (!fnl_archive_is_restoring (self))
+    save (self, data, size);
+  else if ((saved = restore (self, size)) != NULL)
+    memcpy (data, saved, size);
+  else
+    memset (data, 0, size);
+}
+
+guint64
+fnl_archive_count (FnlArchive *self, guint64 count)
+{
+  fnl_archive_value (self, &count);
+
+  return count;
+}
+
+/* Texts are numbered from 1 as they first occur, and only then spelled out. */
+static void
+save_text (FnlArchive *self, const char *text)
+{
+  guint64 number = text != NULL ? fnl_id_map_lookup (&self->text_numbers, (guintptr) text) : 0;
+
+  if (number != FNL_ID_MAP_MISSING)
+    {
+      fnl_archive_count (self, number);
+      return;
+    }
+
+  number = fnl_archive_count (self, self->text_numbers.length + 1);
+  fnl_id_map_insert (&self->text_numbers, (guintptr) text, number);
+  save (self, text, fnl_archive_count (self, strlen (text) + 1));
+}
+
+static const char *
+restore_text (FnlArchive *self)
+{
+  guint64 number = fnl_archive_count (self, 0);
+  guint64 size;
+  const char *text;
+
+  if (number <= self->texts->len)
+    return number > 0 ? g_ptr_array_index (self->texts, number - 1) : NULL;
+
+  size = fnl_archive_count (self, 0);
+  if ((text = restore (self, size)) == NULL)
+    return NULL;
+
+  text = fnl_interner_add (self->names, text, strnlen (text, size));
+  g_ptr_array_add (self->texts, (gpointer) text);
+
+  return text;
+}
+
+void
+fnl_archive_text (FnlArchive *self, const char **text)
+{
+  if (fnl_archive_is_restoring (self))
+    *text = restore_text (self);
+  else
+    save_text (self, *text);
+}
+
+void
+fnl_archive_record (FnlArchive *self, gpointer record, FnlRecordLayout layout)
+{
+  gsize done = 0;
+
+  for (guint32 texts = layout.texts; texts != 0; texts &= texts - 1)
+    {
+      gsize offset = __builtin_ctz (texts) * sizeof (char *);
+
+      if (offset > done)
+        fnl_archive_data (self, G_STRUCT_MEMBER_P (record, done), offset - done);
+      fnl_archive_text (self, G_STRUCT_MEMBER_P (record, offset));
+      done = offset + sizeof (char *);
+    }
+
+  if (layout.size > done)
+    fnl_archive_data (self, G_STRUCT_MEMBER_P (record, done), layout.size - done);
+}
+
+void
+fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout layout)
+{
+  gboolean is_restoring = fnl_archive_is_restoring (self);
+  guint64 count = fnl_archive_count (self, array->end);
+
+  g_assert (array->first == 0);
+
+  if (is_restoring)
+    fnl_paged_array_init (array, layout.size);
+  for (guint64 i = 0; i < count && !self->has_failed; i++)
+    fnl_archive_record (self,
+                        is_restoring ? fnl_paged_array_append (array)
+                                     : (gpointer) fnl_paged_array_get (array, i),
+                        layout);
+}
+
+/* Returns what was restored. */
+static GBytes *
+archive_bytes (FnlArchive *self, GBytes *bytes)
+{
+  FnlBlob blob = { 0 };
+
+  if (bytes != NULL)
+    blob = put_blob (self, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+  fnl_archive_value (self, &blob);
+
+  return fnl_archive_is_restoring (self) && blob.size > 0 ? map_verified (self, &blob) : NULL;
+}
+
+void
+fnl_archive_heap (FnlArchive *self, FnlHeap *heap)
+{
+  gboolean is_restoring = fnl_archive_is_restoring (self);
+  guint64 count = fnl_archive_count (self, fnl_heap_get_n_blocks (heap));
+
+  if (is_restoring)
+    fnl_heap_init (heap);
+  for (guint64 i = 0; i < count && !self->has_failed; i++)
+    {
+      GBytes *block = archive_bytes (self, is_restoring ? NULL : fnl_heap_get_block (heap, i));
+
+      if (block != NULL)
+        fnl_heap_take_block (heap, block);
+    }
+}
+
+static void
+save_chunk (FnlArchive *self, const FnlChunkRef *ref)
+{
+  FnlBlob blob = ref->store == self->store
+                     ? ref->blob
+                     : put_blob (self, ref->chunk, g_bytes_get_size (ref->bytes));
+
+  save (self, &ref->extent, sizeof ref->extent);
+  save (self, &blob, sizeof blob);
+}
+
+static void
+restore_chunk (FnlArchive *self, FnlChunkRef *ref)
+{
+  fnl_archive_value (self, &ref->extent);
+  fnl_archive_value (self, &ref->blob);
+  ref->store = self->store;
+  ref->bytes = fnl_store_map (self->store, &ref->blob);
+  self->has_failed |= ref->bytes == NULL;
+}
+
+static void
+archive_tier (FnlArchive *self, FnlPagedArray *chunks)
+{
+  gboolean is_restoring = fnl_archive_is_restoring (self);
+  guint64 count = fnl_archive_count (self, chunks->end);
+
+  if (is_restoring && count > 0)
+    {
+      fnl_paged_array_init_holding_bytes (chunks, sizeof (FnlChunkRef));
+      g_ptr_array_add (self->tiers, chunks);
+    }
+
+  for (guint64 i = 0; i < count && !self->has_failed; i++)
+    if (is_restoring)
+      restore_chunk (self, fnl_paged_array_append (chunks));
+    else
+      save_chunk (self, fnl_paged_array_get (chunks, i));
+}
+
+void
+fnl_archive_row (FnlArchive *self, FnlRow *row)
+{
+  GBytes *tail = archive_bytes (self, row->tail.bytes);
+
+  g_assert (row->first == 0);
+
+  if (tail != NULL)
+    row->tail = fnl_chunk_ref_make (tail, NULL);
+  fnl_archive_value (self, &row->end);
+  fnl_archive_array (self, &row->args, (FnlRecordLayout){ sizeof (FnlRowArgs) });
+  for (guint tier = 0; tier < FNL_ROW_N_TIERS; tier++)
+    archive_tier (self, &row->tiers[tier]);
+}

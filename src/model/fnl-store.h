@@ -1,0 +1,62 @@
+/* A file of blobs, each with a checksum, that are read through mappings. Any thread may use it.
+ *
+ * Blobs are written with system calls and never through a mapping, so a full disk is a failed write
+ * and not a signal. The file only ever grows, so others may have it mapped too. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef struct _FnlStore FnlStore;
+
+typedef struct
+{
+  guint64 offset;
+  guint64 size; /* 0 for none */
+  guint64 checksum;
+} FnlBlob;
+
+FnlStore *fnl_store_ref (FnlStore *self);
+void fnl_store_unref (FnlStore *self);
+
+/* Writing */
+
+/* It takes nothing until it is given the @fd of an empty file, which it then owns. */
+FnlStore *fnl_store_new (void);
+void fnl_store_start (FnlStore *self, int fd);
+
+/* After one failure it takes nothing more. */
+gboolean fnl_store_put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob);
+
+/* The same for up to a megabyte. Returns the mapped copy, or NULL. */
+GBytes *fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob);
+
+/* Ends the file. FALSE when anything is missing from it. */
+gboolean fnl_store_finish (FnlStore *self, guint64 key, const FnlBlob *root);
+
+/* Reading */
+
+/* NULL unless the file at @path was finished with @key. */
+FnlStore *fnl_store_open (const char *path, guint64 key, FnlBlob *root);
+
+/* Touches none of the blob. NULL when it is not within the file. */
+GBytes *fnl_store_map (FnlStore *self, const FnlBlob *blob);
+
+/* Whether the @bytes that were mapped for @blob are what was written. */
+gboolean fnl_store_verify (FnlStore *self, const FnlBlob *blob, GBytes *bytes);
+
+/* @func is called on the thread that first finds damage. Set it before sharing the store. */
+void fnl_store_set_damage_func (FnlStore *self,
+                                void (*func) (gpointer data),
+                                gpointer data,
+                                GDestroyNotify destroy);
+gboolean fnl_store_is_damaged (FnlStore *self);
+
+/* Zeroed memory that lasts as long as the store. */
+gpointer fnl_store_allocate (FnlStore *self, gsize size);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlStore, fnl_store_unref)
+
+G_END_DECLS
