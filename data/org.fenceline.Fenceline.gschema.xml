@@ -20,6 +20,10 @@
       <default>false</default>
       <summary>Whether the window is maximized</summary>
     </key>
+    <key name="use-cache" type="b">
+      <default>true</default>
+      <summary>Whether big traces get an index in the cache</summary>
+    </key>
     <key name="budget" type="x">
       <range min="1" max="3600000000000"/>
       <default>16666667</default>

@@ -11,11 +11,16 @@ test_env = environment({
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/lsan.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'FENCELINE_REFERENCE_DIR': reference_dir,
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache-home',
 })
+
+# A load that came from the cache would measure nothing.
+benchmark_env = test_env
+benchmark_env.set('FENCELINE_CACHE_MAX_MB', '0')
 
 # Keyword arguments for test() and benchmark().
 test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
-benchmark_defaults = {'env': test_env, 'timeout': 1200, 'verbose': true}
+benchmark_defaults = {'env': benchmark_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')
 subdir('gpu-views')
@@ -23,6 +28,7 @@ subdir('base')
 subdir('model')
 subdir('timeline')
 subdir('trace')
+subdir('formats/cache')
 subdir('formats/fnl')
 subdir('formats/readers')
 subdir('app')

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-loader.h"
 #include "fnl-resources.h"
 #include "fnl-settings.h"
 #include "fnl-window-live.h"
@@ -126,6 +127,9 @@ fnl_application_open (GApplication *application, GFile **files, int n_files, con
 static int
 fnl_application_handle_local_options (GApplication *application, GVariantDict *options)
 {
+  if (g_variant_dict_contains (options, "no-cache"))
+    fnl_loader_turn_cache_off ();
+
   if (!g_variant_dict_contains (options, "version"))
     return -1;
 
@@ -156,6 +160,8 @@ fnl_application_init (FnlApplication *self)
   g_application_set_option_context_parameter_string (application, _ ("[FILE…]"));
   g_application_set_option_context_summary (
       application, _ ("Opens each trace or capture in a window of its own."));
+  g_application_add_main_option (application, "no-cache", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,
+                                 _ ("Neither read nor write the index of a big trace"), NULL);
   g_application_add_main_option (application, "version", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,
                                  _ ("Print the version"), NULL);
 }

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-settings.h"
+
 #define PROGRESS_INTERVAL_MS 100
 
 /* The task holds a reference. */
@@ -15,11 +17,21 @@ struct _FnlLoader
   gpointer owner;
   GCancellable *cancellable;
   guint progress_source;
+  gboolean uses_cache;
+  GCancellable *damaged; /* or NULL */
 
   GMutex mutex;
   double fraction;
   FnlSession *partial;
 };
+
+static gboolean is_cache_off;
+
+void
+fnl_loader_turn_cache_off (void)
+{
+  is_cache_off = TRUE;
+}
 
 void
 fnl_read_options_init_copy (FnlReadOptions *options, const FnlReadOptions *source)
@@ -44,6 +56,7 @@ loader_clear (gpointer data)
 
   g_object_unref (self->file);
   g_object_unref (self->cancellable);
+  g_clear_object (&self->damaged);
   fnl_read_options_clear (&self->options);
   g_clear_pointer (&self->partial, fnl_session_unref);
   g_mutex_clear (&self->mutex);
@@ -106,7 +119,9 @@ load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
       return;
     }
 
-  session = fnl_load (path, &self->options, &observer, cancellable, &error);
+  session = self->uses_cache ? fnl_load_cached (path, &self->options, &observer, self->damaged,
+                                                cancellable, &error)
+                             : fnl_load (path, &self->options, &observer, cancellable, &error);
   if (session != NULL)
     g_task_return_pointer (task, session, (GDestroyNotify) fnl_session_unref);
   else
@@ -141,6 +156,8 @@ fnl_loader_new (GFile *file,
   self->owner = owner;
   self->fraction = -1;
   self->cancellable = g_cancellable_new ();
+  self->uses_cache = !is_cache_off && g_settings_get_boolean (fnl_settings_get (), "use-cache");
+  self->damaged = funcs->watches_damage ? g_cancellable_new () : NULL;
   self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, report_progress, self);
   g_mutex_init (&self->mutex);
   if (options != NULL)
@@ -171,4 +188,10 @@ const FnlReadOptions *
 fnl_loader_get_options (const FnlLoader *self)
 {
   return &self->options;
+}
+
+GCancellable *
+fnl_loader_get_damaged (const FnlLoader *self)
+{
+  return self->damaged;
 }

@@ -13,6 +13,8 @@ typedef struct
   void (*progress) (gpointer owner, double fraction, FnlSession *partial);
   /* With a session or an error. */
   void (*done) (gpointer owner, FnlSession *session, const GError *error);
+  /* The owner heeds fnl_loader_get_damaged(), so a cached index is used before it is verified. */
+  gboolean watches_damage;
 } FnlLoaderFuncs;
 
 typedef struct _FnlLoader FnlLoader;
@@ -28,6 +30,12 @@ void fnl_loader_free (FnlLoader *self);
 
 GFile *fnl_loader_get_file (const FnlLoader *self);
 const FnlReadOptions *fnl_loader_get_options (const FnlLoader *self);
+
+/* See fnl_load_cached(). */
+GCancellable *fnl_loader_get_damaged (const FnlLoader *self);
+
+/* For all later loads of this process, whatever the setting says. */
+void fnl_loader_turn_cache_off (void);
 
 void fnl_read_options_init_copy (FnlReadOptions *options, const FnlReadOptions *source);
 

@@ -34,6 +34,12 @@ on_cancel_load (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+on_clear_cache (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  fnl_window_clear_cache (data);
+}
+
+static void
 on_show_panel (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   fnl_window_show_panel (data, g_variant_get_string (parameter, NULL));
@@ -91,6 +97,7 @@ fnl_window_init_actions (FnlWindow *self)
     { "open-uri", on_open_uri, "s" },
     { "reload", on_reload },
     { "cancel-load", on_cancel_load },
+    { "clear-cache", on_clear_cache },
     { "show-panel", on_show_panel, "s" },
     { "focus-next-area", on_focus_next_area },
     { "next-hitch", on_step_hitch },

@@ -108,6 +108,7 @@ on_load_done (gpointer owner, FnlSession *session, const GError *error)
     }
 
   g_set_object (&self->file, file);
+  fnl_window_watch_damage (self, fnl_loader_get_damaged (self->loader));
   fnl_read_options_clear (&self->options);
   fnl_read_options_init_copy (&self->options, fnl_loader_get_options (self->loader));
   end_load (self);
@@ -122,7 +123,7 @@ on_load_done (gpointer owner, FnlSession *session, const GError *error)
 static void
 start_load (FnlWindow *self, GFile *file, const FnlReadOptions *options)
 {
-  static const FnlLoaderFuncs funcs = { on_load_progress, on_load_done };
+  static const FnlLoaderFuncs funcs = { on_load_progress, on_load_done, .watches_damage = TRUE };
   g_autofree char *name = fnl_file_dup_display_name (file);
   g_autofree char *text = g_strdup_printf (_ ("Loading %s…"), name);
   FnlSession *session;
@@ -176,6 +177,7 @@ fnl_window_show_session (FnlWindow *self,
     fnl_notice_hide (self->notice);
 
   g_clear_object (&self->file);
+  fnl_window_watch_damage (self, NULL);
   fnl_read_options_clear (&self->options);
   end_load (self);
   fnl_window_set_heading (self, title, subtitle);
@@ -256,5 +258,6 @@ fnl_window_dispose_files (FnlWindow *self)
   g_clear_pointer (&self->loader, fnl_loader_free);
   g_clear_pointer (&self->previous_session, fnl_session_unref);
   g_clear_object (&self->file);
+  fnl_window_watch_damage (self, NULL);
   fnl_read_options_clear (&self->options);
 }

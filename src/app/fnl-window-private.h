@@ -15,6 +15,7 @@ struct _FnlWindow
   FnlTimeline *timeline;
   GFile *file;
   FnlReadOptions options;
+  guint damage_source; /* watches the index that the file came from */
 
   /* While a file loads, and what to go back to should that fail. */
   FnlLoader *loader;
@@ -47,6 +48,10 @@ void fnl_window_set_heading (FnlWindow *self, const char *title, const char *sub
 void fnl_window_init_actions (FnlWindow *self);
 void fnl_window_update_actions (FnlWindow *self);
 void fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean enabled);
+
+/* fnl-window-cache.c */
+void fnl_window_watch_damage (FnlWindow *self, GCancellable *damaged); /* NULL stops */
+void fnl_window_clear_cache (FnlWindow *self);
 
 /* fnl-window-files.c */
 void fnl_window_init_files (FnlWindow *self);

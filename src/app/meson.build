@@ -9,6 +9,7 @@ app_sources = files(
   'fnl-settings.c',
   'fnl-welcome-page.c',
   'fnl-window-actions.c',
+  'fnl-window-cache.c',
   'fnl-window-files.c',
   'fnl-window-save.c',
   'fnl-window.c',

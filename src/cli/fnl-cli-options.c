@@ -57,6 +57,7 @@ typedef struct
 {
   char *values[N_OPTIONS];
   char **operands;
+  gboolean skips_cache;
   char *help; /* if that is what was asked for */
 } Arguments;
 
@@ -89,7 +90,7 @@ split_arguments (const FnlCommand *command, char **argv, Arguments *arguments, G
   gboolean wants_help = FALSE;
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
   g_auto (GStrv) copy = g_strdupv (argv);
-  GOptionEntry entries[N_OPTIONS + 3] = {
+  GOptionEntry entries[N_OPTIONS + 4] = {
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->operands },
     { "help", 'h', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &wants_help },
   };
@@ -105,6 +106,13 @@ split_arguments (const FnlCommand *command, char **argv, Arguments *arguments, G
         .description = shared_options[option].description,
         .arg_description = shared_options[option].placeholder,
       };
+
+  if ((command->flags & FNL_CLI_TRACE) != 0)
+    entries[n_entries++] = (GOptionEntry){
+      .long_name = "no-cache",
+      .arg_data = &arguments->skips_cache,
+      .description = N_ ("Neither read nor write the index of a big trace"),
+    };
 
   if (command->options != NULL)
     g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
@@ -186,6 +194,7 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
     .operands = arguments->operands,
     .read_options = { .frame_marker = values[OPTION_FRAME_MARKER],
                       .process = values[OPTION_PROCESS] },
+    .skips_cache = arguments->skips_cache,
     .from = FNL_TIME_NONE,
     .to = FNL_TIME_NONE,
     .tracks = values[OPTION_TRACKS],
@@ -215,6 +224,25 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
   return TRUE;
 }
 
+static gboolean
+run_on_intact_data (const FnlCommand *command, FnlCli *cli, GError **error)
+{
+  g_autoptr (GCancellable) damaged =
+      (command->flags & FNL_CLI_SKIMS) != 0 ? g_cancellable_new () : NULL;
+  gboolean ok;
+
+  cli->damaged = damaged;
+  ok = command->run (cli, error);
+  cli->damaged = NULL;
+  if (!g_cancellable_is_cancelled (damaged))
+    return ok;
+
+  fnl_cli_warn (_ ("The cached index was damaged; reading the trace again"));
+  g_clear_error (error);
+
+  return command->run (cli, error);
+}
+
 /* What programs read is the same in every locale, down to the figures within its sentences. */
 static gboolean
 run_in_locale (const FnlCommand *command, FnlCli *cli, GError **error)
@@ -222,7 +250,7 @@ run_in_locale (const FnlCommand *command, FnlCli *cli, GError **error)
   if (cli->style.format != FNL_REPORT_TABLE && cli->style.format != FNL_REPORT_MARKDOWN)
     setlocale (LC_NUMERIC, "C");
 
-  return command->run (cli, error);
+  return run_on_intact_data (command, cli, error);
 }
 
 static gboolean

@@ -102,7 +102,10 @@ FnlSession *
 fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
 {
   FnlLoadObserver observer = { .progress = isatty (STDERR_FILENO) ? show_progress : NULL };
-  FnlSession *session = fnl_load (path, &cli->read_options, &observer, NULL, error);
+  FnlSession *session =
+      cli->skips_cache
+          ? fnl_load (path, &cli->read_options, &observer, NULL, error)
+          : fnl_load_cached (path, &cli->read_options, &observer, cli->damaged, NULL, error);
 
   if (observer.progress != NULL)
     fputs ("\r\033[K", stderr);

@@ -23,7 +23,7 @@ typedef enum
 /* The shared options that a command takes. */
 typedef enum
 {
-  FNL_CLI_TRACE = 1 << 0,  /* --frame-marker, --process */
+  FNL_CLI_TRACE = 1 << 0,  /* --frame-marker, --process, --no-cache */
   FNL_CLI_RANGE = 1 << 1,  /* --from, --to */
   FNL_CLI_TRACKS = 1 << 2, /* --tracks */
   FNL_CLI_BUDGET = 1 << 3, /* --budget */
@@ -31,6 +31,10 @@ typedef enum
   FNL_CLI_OUTPUT = 1 << 5, /* -o, which is then required */
   FNL_CLI_REPORT = 1 << 6, /* --format, --section, --filter, --sort, --limit */
   FNL_CLI_JUNIT = 1 << 7,  /* --format junit, which the command writes itself */
+
+  /* It reads few spans, so an index in the cache is verified only as they are read. Should one be
+   * damaged, it is run again, which must replace its output. */
+  FNL_CLI_SKIMS = 1 << 8,
 } FnlCliFlags;
 
 /* The command line, parsed and checked. What was not given is NULL or FNL_TIME_NONE. */
@@ -38,7 +42,9 @@ typedef struct
 {
   char **operands; /* never NULL */
   FnlReadOptions read_options;
-  FnlTime from; /* these two count from the start of the trace */
+  gboolean skips_cache;
+  GCancellable *damaged; /* see fnl_load_cached() */
+  FnlTime from;          /* these two count from the start of the trace */
   FnlTime to;
   const char *tracks;
   FnlTime budget;

@@ -86,6 +86,6 @@ const FnlCommand fnl_frames_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("Sum up the frame times"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_BUDGET | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_SKIMS | FNL_CLI_RANGE | FNL_CLI_BUDGET | FNL_CLI_REPORT,
   .run = run,
 };

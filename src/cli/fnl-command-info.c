@@ -92,6 +92,6 @@ const FnlCommand fnl_info_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("Tell what a trace holds and what is wrong with it"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_SKIMS | FNL_CLI_REPORT,
   .run = run,
 };

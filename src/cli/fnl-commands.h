@@ -6,6 +6,7 @@
 
 G_BEGIN_DECLS
 
+extern const FnlCommand fnl_cache_command;
 extern const FnlCommand fnl_check_command;
 extern const FnlCommand fnl_compare_command;
 extern const FnlCommand fnl_convert_command;

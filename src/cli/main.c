@@ -27,6 +27,7 @@ static const FnlCommand *const commands[] = {
   &fnl_memory_command,
   &fnl_record_command,
   &fnl_convert_command,
+  &fnl_cache_command,
 };
 /* clang-format on */
 

@@ -2,6 +2,7 @@ cli_sources = files(
   'fnl-cli-options.c',
   'fnl-cli-picture.c',
   'fnl-cli.c',
+  'fnl-command-cache.c',
   'fnl-command-check.c',
   'fnl-command-compare.c',
   'fnl-command-convert.c',

@@ -120,7 +120,7 @@ read_compressed (FnlBlockSource *self, FnlCompression compression)
       if (size > 0 && !fnl_inflater_feed (inflater, buffer, size, &self->error))
         break;
 
-      if (size < 0 && self->filling->size > 0)
+      if (size < 0)
         hand_on (self, FALSE);
 
       size = read_some (self, buffer, COMPRESSED_READ_SIZE, &self->error);
@@ -147,7 +147,7 @@ read_plain (FnlBlockSource *self)
   gssize size;
 
   while ((size = fill (self, BLOCK_SIZE)) != 0 && self->error == NULL)
-    if (self->filling->size == BLOCK_SIZE || (size < 0 && self->filling->size > 0))
+    if (self->filling->size == BLOCK_SIZE || size < 0)
       hand_on (self, FALSE);
 }
 

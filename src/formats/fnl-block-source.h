@@ -20,7 +20,8 @@ typedef struct _FnlBlockSource FnlBlockSource;
 FnlBlockSource *fnl_block_source_new (const char *path, GError **error);
 void fnl_block_source_free (FnlBlockSource *self);
 
-/* The next block, which may be empty and is valid until the next call. None follows the last. */
+/* The next block, which is valid until the next call. None follows the last. While a pipe has
+ * nothing, empty ones keep coming. */
 const FnlBlock *fnl_block_source_next (FnlBlockSource *self,
                                        GCancellable *cancellable,
                                        GError **error);

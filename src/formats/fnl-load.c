@@ -11,6 +11,9 @@
 
 #define PARTIAL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 
+/* Finding a frame marker reads every span, so snapshots come less often as they take longer. */
+#define PAUSE_PER_PARTIAL_TIME 8
+
 static gboolean
 has_spans (const FnlSession *session)
 {
@@ -21,13 +24,18 @@ has_spans (const FnlSession *session)
   return FALSE;
 }
 
-static void
+/* Returns when the next one is due. */
+static gint64
 show_partial (FnlDecoder *decoder, const FnlLoadObserver *observer)
 {
+  gint64 start = g_get_monotonic_time ();
   g_autoptr (FnlSession) session = fnl_decoder_snapshot (decoder);
+  gint64 end = g_get_monotonic_time ();
 
   if (has_spans (session))
     observer->partial (session, observer->data);
+
+  return end + MAX (PARTIAL_INTERVAL, PAUSE_PER_PARTIAL_TIME * (end - start));
 }
 
 static FnlSession *
@@ -41,6 +49,7 @@ read_trace (const char *path,
   g_autoptr (FnlBlockSource) source = fnl_block_source_new (path, error);
   g_autoptr (FnlDecoder) decoder = fnl_decoder_new (options);
   gint64 next_partial = g_get_monotonic_time () + PARTIAL_INTERVAL;
+  gboolean has_news = FALSE;
 
   if (source == NULL)
     return NULL;
@@ -64,10 +73,11 @@ read_trace (const char *path,
       if (block->is_last)
         return fnl_decoder_finish_plain (decoder, fnl_block_source_get_damage (source), error);
 
-      if (observer->partial != NULL && g_get_monotonic_time () >= next_partial)
+      has_news |= block->size > 0;
+      if (observer->partial != NULL && has_news && g_get_monotonic_time () >= next_partial)
         {
-          show_partial (decoder, observer);
-          next_partial = g_get_monotonic_time () + PARTIAL_INTERVAL;
+          next_partial = show_partial (decoder, observer);
+          has_news = FALSE;
         }
     }
 }

@@ -3,6 +3,7 @@ test_app = executable('test-app',
   files(
     'test-answers.c',
     'test-app.c',
+    'test-big-traces.c',
     'test-frame-stats.c',
     'test-gpu-views.c',
     'test-live.c',

@@ -10,6 +10,7 @@ main (int argc, char **argv)
   fnl_test_game_init ();
   fnl_ui_init (&argc, &argv);
 
+  add_big_trace_tests ();
   add_frame_stats_tests ();
   add_gpu_view_tests ();
   add_live_tests ();

@@ -24,11 +24,12 @@ convert (const FnlBenchGame *game)
   GStatBuf status;
 
   fnl_bench_run_process (
-      (const char *[]){ CLI_PATH, "convert", game->path, "-o", result.path, NULL }, 1);
+      (const char *[]){ CLI_PATH, "convert", "--no-cache", game->path, "-o", result.path, NULL },
+      1);
   g_assert_cmpint (g_stat (result.path, &status), ==, 0);
   result.size = (double) status.st_size;
-  result.stats =
-      fnl_bench_run_process ((const char *[]){ CLI_PATH, "stats", result.path, NULL }, RUNS);
+  result.stats = fnl_bench_run_process (
+      (const char *[]){ CLI_PATH, "stats", "--no-cache", result.path, NULL }, RUNS);
 
   return result;
 }

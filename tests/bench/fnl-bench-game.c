@@ -3,7 +3,6 @@
 #include "fnl-bench-game.h"
 
 #include <glib/gstdio.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "fnl-bench.h"
@@ -162,6 +161,12 @@ to_seconds (struct timeval time)
   return (double) time.tv_sec + (double) time.tv_usec * 1e-6;
 }
 
+double
+fnl_bench_get_cpu_seconds (const struct rusage *usage)
+{
+  return to_seconds (usage->ru_utime) + to_seconds (usage->ru_stime);
+}
+
 static FnlBenchUsage
 run_once (const char *const *argv)
 {
@@ -177,8 +182,7 @@ run_once (const char *const *argv)
   g_assert_no_errno (wait4 (pid, &status, 0, &usage));
   g_assert_cmpint (status, ==, 0);
 
-  return (FnlBenchUsage){ fnl_bench_now () - start,
-                          to_seconds (usage.ru_utime) + to_seconds (usage.ru_stime),
+  return (FnlBenchUsage){ fnl_bench_now () - start, fnl_bench_get_cpu_seconds (&usage),
                           (double) usage.ru_maxrss * 1024 / 1e6 };
 }
 

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <sys/resource.h>
+
 #include "fnl-session.h"
 
 G_BEGIN_DECLS
@@ -41,6 +43,8 @@ typedef struct
   double cpu_seconds;
   double peak_megabytes;
 } FnlBenchUsage;
+
+double fnl_bench_get_cpu_seconds (const struct rusage *usage);
 
 /* The least that @runs runs of a program took. It must succeed; its output is dropped. A child
  * starts with the peak memory of its parent, so call this before loading anything large. */

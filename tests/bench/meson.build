@@ -66,3 +66,11 @@ benchmark('timeline', executable('bench-timeline', 'bench-timeline.c', dependenc
 
 benchmark('window', executable('bench-window', 'bench-window.c', dependencies: [bench_game_dep, test_ui_dep]),
           kwargs: benchmark_defaults)
+
+benchmark('billion',
+  executable('bench-billion', 'bench-billion.c',
+             c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+             dependencies: bench_paint_dep),
+  depends: fenceline_cli,
+  kwargs: benchmark_defaults,
+)

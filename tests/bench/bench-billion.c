@@ -1,0 +1,189 @@
+/* A trace of a billion spans, through the cache: the first load, the second, painting at any zoom,
+ * and the timer table. It runs only when FENCELINE_BENCH_SPANS gives the number of spans. */
+
+#include "config.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+
+#include "cache/fnl-cache.h"
+#include "fnl-bench-game.h"
+#include "fnl-bench-paint.h"
+#include "fnl-bench.h"
+#include "fnl-load.h"
+#include "fnl-test-recording.h"
+
+#define SMALL_SPANS 100000
+#define DISK_BYTES_PER_SPAN 18 /* the trace and its index */
+#define SPARE_DISK_BYTES 1e9
+
+typedef struct
+{
+  double seconds;
+  double cpu_seconds;
+  double anonymous_megabytes; /* at most */
+} Usage;
+
+static double
+get_anonymous_megabytes (GPid pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/status", pid);
+  g_autofree char *status = NULL;
+  const char *line;
+
+  if (!g_file_get_contents (path, &status, NULL, NULL)
+      || (line = strstr (status, "RssAnon:")) == NULL)
+    return 0;
+
+  return g_ascii_strtod (line + strlen ("RssAnon:"), NULL) * 1024 / 1e6;
+}
+
+/* The kernel keeps no peak of the memory that is not file-backed, so this samples it. */
+static Usage
+run (const char *const *argv)
+{
+  g_autoptr (GError) error = NULL;
+  double start = fnl_bench_now ();
+  double peak = 0;
+  struct rusage used = { 0 };
+  int status = -1;
+  GPid pid;
+
+  g_spawn_async (NULL, (char **) argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                 NULL, NULL, &pid, &error);
+  g_assert_no_error (error);
+  while (wait4 (pid, &status, WNOHANG, &used) == 0)
+    {
+      double now = get_anonymous_megabytes (pid);
+
+      peak = MAX (peak, now);
+      g_usleep (5000);
+    }
+  g_assert_cmpint (status, ==, 0);
+
+  return (Usage){ fnl_bench_now () - start, fnl_bench_get_cpu_seconds (&used), peak };
+}
+
+static void
+report_usage (const char *what, Usage usage)
+{
+  g_print ("%s: %.4g s, %.4g s of CPU time, %.4g MB that is not file-backed\n", what, usage.seconds,
+           usage.cpu_seconds, usage.anonymous_megabytes);
+}
+
+/* As the window would: each chunk is verified when it is first painted. */
+static FnlBenchPaint
+measure_paint (const char *path, const FnlTestRecording *recording)
+{
+  g_autoptr (GCancellable) damaged = g_cancellable_new ();
+  g_autoptr (FnlSession) session = fnl_load_cached (path, NULL, NULL, damaged, NULL, NULL);
+  FnlBenchPaint paint = fnl_bench_paint (session);
+
+  fnl_bench_game_check (&(FnlBenchGame){ .n_spans = recording->n_spans,
+                                         .n_frames = recording->n_frames,
+                                         .total_ns = recording->total_ns,
+                                         .last_end_ns = recording->end },
+                        session);
+  g_assert_false (g_cancellable_is_cancelled (damaged));
+  g_assert_cmpuint (fnl_cache_get_usage ().n_indexes, ==, 1);
+
+  return paint;
+}
+
+static void
+measure (const FnlBenchGame *game, guint64 n_spans)
+{
+  g_autofree char *path = g_build_filename (game->folder, "big.fnl", NULL);
+  g_autofree char *small_path = g_build_filename (game->folder, "small.fnl", NULL);
+  g_autofree char *picture = g_build_filename (game->folder, "big.png", NULL);
+  double floor_seconds = fnl_bench_game_measure_floor (game);
+  double start = fnl_bench_now ();
+  FnlTestRecording small = fnl_test_write_recording (small_path, SMALL_SPANS);
+  FnlTestRecording big = fnl_test_write_recording (path, n_spans);
+  FnlBenchPaint small_paint, big_paint;
+  Usage usage;
+
+  g_print ("Writing %" G_GUINT64_FORMAT " spans: %.4g s, %.4g GB\n", n_spans,
+           fnl_bench_now () - start, (double) big.size / 1e9);
+
+  report_usage ("First load", run ((const char *[]){ CLI_PATH, "info", path, NULL }));
+  g_assert_cmpuint (fnl_cache_get_usage ().n_indexes, ==, 1);
+  g_print ("Index: %.4g GB\n", (double) fnl_cache_get_usage ().size / 1e9);
+
+  usage =
+      run ((const char *[]){ CLI_PATH, "render", path, "--size=1920x1080", "-o", picture, NULL });
+  report_usage ("Second open", usage);
+  fnl_bench_report_ratio ("Second open to a picture, whole process, against the floor",
+                          usage.seconds, floor_seconds, "s", 1);
+  fnl_bench_report_limit ("Second open, memory that is not file-backed", usage.anonymous_megabytes,
+                          "MB", 1000);
+
+  small_paint = measure_paint (small_path, &small);
+  big_paint = measure_paint (path, &big);
+  fnl_bench_report_ratio ("A frame at any zoom, 99th percentile, against 100,000 spans",
+                          big_paint.p99, small_paint.p99, "ms", 1.5);
+  fnl_bench_report_limit ("A frame at any zoom, 99th percentile", big_paint.p99, "ms", 8);
+  g_print ("A frame at any zoom, median: %.4g ms, against %.4g ms\n", big_paint.median,
+           small_paint.median);
+
+  report_usage ("The full timer table", run ((const char *[]){ CLI_PATH, "stats", path, NULL }));
+}
+
+static gboolean
+has_room (const char *folder, guint64 n_spans)
+{
+  double needed = (double) n_spans * DISK_BYTES_PER_SPAN + SPARE_DISK_BYTES;
+  struct statvfs disk;
+
+  g_assert_no_errno (statvfs (folder, &disk));
+  if ((double) disk.f_bavail * (double) disk.f_frsize >= needed)
+    return TRUE;
+
+  g_print ("This needs %.0f GB of free disk in %s; TMPDIR chooses the place\n", needed / 1e9,
+           folder);
+
+  return FALSE;
+}
+
+int
+main (void)
+{
+  const char *count = g_getenv ("FENCELINE_BENCH_SPANS");
+  g_autoptr (FnlBenchGame) game = NULL;
+  guint64 n_spans;
+  int status;
+  pid_t child;
+
+  if (count == NULL
+      || !g_ascii_string_to_unsigned (count, 10, SMALL_SPANS, G_MAXINT64, &n_spans, NULL))
+    {
+      g_print ("To run this, set FENCELINE_BENCH_SPANS=1000000000\n");
+      return FNL_BENCH_SKIPPED;
+    }
+
+  if (!has_room (g_get_tmp_dir (), n_spans)
+      || (game = fnl_bench_game_new (FNL_BENCH_GAME_SPANS)) == NULL)
+    return FNL_BENCH_SKIPPED;
+
+  /* An index is for one language, so this has to have that of fenceline-cli. */
+  setlocale (LC_ALL, "");
+  g_setenv ("XDG_CACHE_HOME", game->folder, TRUE);
+  g_setenv ("FENCELINE_CACHE_MIN_TRACE_MB", "2", TRUE);
+  g_setenv ("FENCELINE_CACHE_MAX_MB", "1000000000", TRUE);
+
+  /* The files are removed even if the measuring aborts or is interrupted. */
+  g_assert_no_errno (child = fork ());
+  if (child == 0)
+    {
+      measure (game, n_spans);
+      _exit (EXIT_SUCCESS);
+    }
+
+  signal (SIGINT, SIG_IGN);
+  signal (SIGTERM, SIG_IGN);
+  g_assert_no_errno (waitpid (child, &status, 0));
+
+  return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
