@@ -19,7 +19,7 @@ struct _FnlRowWriter
   FnlSpan *pending;
   guint n_pending;
   guint capacity;
-  FnlTime last_end;
+  FnlTime last_end; /* not kept up for scopes that come in batches */
 
   FnlStore *store; /* or NULL */
   FnlRow row;      /* its tail is that of the latest snapshot without an open span */

@@ -103,21 +103,70 @@ fnl_track_writer_end (FnlTrackWriter *self, FnlTime time)
   pop_scope (self, advance (self, time));
 }
 
+/* Goes on for as long as events need no more than a push or a pop, and returns the first that does.
+ *
+ * Which of the two comes next cannot be predicted, so each event makes the stores of both: a begin
+ * writes a span that its row does not count, and an end fills in a level that is off the stack. */
+static const FnlScopeEvent *
+add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlScopeEvent *end)
+{
+  FnlLaneWriter *lane = self->scope_lane;
+  FnlLaneLevel *const outermost = lane->levels;
+  FnlLaneLevel *const too_deep = outermost + lane->n_levels;
+  FnlLaneLevel *top = outermost + lane->depth;
+  FnlTime time = self->scope_time;
+
+  for (; event < end && top > outermost && top < too_deep; event++)
+    {
+      FnlScopeEvent next = *event;
+      guint is_end = next.timer == FNL_ID_NONE;
+      FnlLaneLevel *level = top - is_end;
+      FnlRowWriter *row = level->row;
+      FnlSpan *span = &row->pending[row->n_pending];
+
+      /* Spans of no length, and their parents, need flags. */
+      if (G_UNLIKELY (next.time < time || !fnl_time_is_valid (next.time)
+                      || next.time == top[-1].start || level->args != 0
+                      || row->n_pending + 1 == row->capacity))
+        break;
+
+      time = next.time;
+      *span = (FnlSpan){ level->start, time, level->timer };
+      row->n_pending += is_end;
+      row->row.end += is_end;
+      level->start = time;
+      level->timer = next.timer;
+      level->has_children = FALSE;
+      top = level + !is_end;
+    }
+
+  lane->depth = top - outermost;
+  self->scope_time = time;
+
+  return event;
+}
+
 void
 fnl_track_writer_add_events (FnlTrackWriter *self, const FnlScopeEvent *events, gsize n_events)
 {
+  const FnlScopeEvent *event = events;
+  const FnlScopeEvent *end;
+
   if (n_events == 0)
     return;
 
+  end = events + n_events;
   prepare (self, events[0].time);
-  for (gsize i = 0; i < n_events; i++)
+  while (event < end)
     {
-      FnlTime time = advance (self, events[i].time);
+      FnlTime time = advance (self, event->time);
 
-      if (events[i].timer == FNL_ID_NONE)
+      if (event->timer == FNL_ID_NONE)
         pop_scope (self, time);
       else
-        push_scope (self, time, events[i].timer, 0);
+        push_scope (self, time, event->timer, 0);
+
+      event = self->scope_lane->depth > 0 ? add_plain_events (self, event + 1, end) : event + 1;
     }
 }
 

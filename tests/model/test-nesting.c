@@ -189,6 +189,55 @@ test_end_at_depth (Fixture *fixture, gconstpointer data)
                   "Outer0-6 .Inner0-3 .Crossing4-6 Crossing6-8 !split-span");
 }
 
+/* With ties, stray ends and times that run backwards, and enough spans to seal chunks. */
+static void
+test_batches_equal_single_events (Fixture *fixture, gconstpointer data)
+{
+  FnlTrackWriter *singly = fnl_builder_add_track (fixture->builder, FNL_TRACK_THREAD, "Singly");
+  const FnlTimerId timers[] = { timer (fixture, "A"), timer (fixture, "B") };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (FnlSession) session = NULL;
+  FnlTime time = 0;
+
+  for (guint batch = 0; batch < 500; batch++)
+    {
+      FnlScopeEvent events[200];
+      guint8 args[] = { FNL_ARG_STRING, 0, 0 };
+
+      for (guint i = 0; i < G_N_ELEMENTS (events); i++)
+        {
+          gboolean is_end =
+              g_rand_int_range (rand, -1, 8) < (int) fnl_track_writer_get_depth (singly);
+
+          time += g_rand_int_range (rand, -1, 4);
+          events[i] = (FnlScopeEvent){ time, is_end ? FNL_ID_NONE : timers[g_rand_boolean (rand)] };
+          if (is_end)
+            fnl_track_writer_end (singly, time);
+          else
+            fnl_track_writer_begin (singly, time, events[i].timer, FNL_NO_ARGS);
+        }
+
+      fnl_track_writer_add_events (fixture->track, events, G_N_ELEMENTS (events));
+      fnl_track_writer_add_args (fixture->track, (FnlArgs){ args, sizeof args });
+      fnl_track_writer_add_args (singly, (FnlArgs){ args, sizeof args });
+    }
+
+  session = fnl_builder_finish (fixture->builder);
+  g_assert_cmpuint (session->tracks[0]->n_spans, ==, session->tracks[1]->n_spans);
+  for (guint depth = 0; depth < session->tracks[1]->lanes[0].n_rows; depth++)
+    for (guint64 i = 0; i < fnl_track_get_row (session->tracks[1], 0, depth)->end; i++)
+      {
+        FnlSpanRef refs[] = { { 0, 0, depth, i }, { 1, 0, depth, i } };
+        FnlSpan spans[2];
+
+        g_assert_true (fnl_session_get_span (session, refs[0], &spans[0]));
+        g_assert_true (fnl_session_get_span (session, refs[1], &spans[1]));
+        g_assert_cmpmem (&spans[0], sizeof (FnlSpan), &spans[1], sizeof (FnlSpan));
+        g_assert_cmpuint (fnl_track_get_span_args (session->tracks[0], refs[0]).size, ==,
+                          fnl_track_get_span_args (session->tracks[1], refs[1]).size);
+      }
+}
+
 static void
 test_limits (Fixture *fixture, gconstpointer data)
 {
@@ -261,6 +310,7 @@ add_nesting_tests (void)
   ADD ("empty-scopes-keep-their-parents", test_empty_scopes_keep_their_parents);
   ADD ("snapshots-show-open-scopes", test_snapshots_show_open_scopes);
   ADD ("end-at-depth", test_end_at_depth);
+  ADD ("batches-equal-single-events", test_batches_equal_single_events);
   ADD ("limits", test_limits);
   ADD ("random", test_random_spans);
 #undef ADD
