@@ -62,6 +62,9 @@ main (void)
            load.cpu_seconds);
   fnl_bench_report_limit (".fnl, size of the file", whole.size / (double) game->n_spans,
                           "bytes a span", 8);
+  fnl_bench_report_limit (".fnl, loaded model",
+                          (double) fnl_session_get_memory_size (session) / (double) game->n_spans,
+                          "bytes a span", 10);
   fnl_bench_report_ratio (".fnl, time for ten times the spans", whole.stats.seconds,
                           small.stats.seconds, "s", 11);
   fnl_bench_report_ratio (".fnl, peak memory for ten times the spans", whole.stats.peak_megabytes,

@@ -32,9 +32,14 @@ fnl_cache_hash_request (const char *path, const FnlReadOptions *options)
   hash = add_text (hash, options != NULL ? options->frame_marker : NULL);
   hash = add_text (hash, options != NULL ? options->process : NULL);
   hash = add_text (hash, g_getenv ("LANGUAGE"));
-  hash = add_text (hash, setlocale (LC_MESSAGES, NULL));
 
-  return add_text (hash, setlocale (LC_NUMERIC, NULL));
+  return add_text (hash, setlocale (LC_MESSAGES, NULL));
+}
+
+guint64
+fnl_cache_hash_number_style (guint64 request)
+{
+  return add_text (request, setlocale (LC_NUMERIC, NULL));
 }
 
 static guint64

@@ -10,6 +10,9 @@ G_BEGIN_DECLS
  * the messages of its problems would be in. */
 guint64 fnl_cache_hash_request (const char *path, const FnlReadOptions *options);
 
+/* Of @request, and of how the numbers in those messages would be written. */
+guint64 fnl_cache_hash_number_style (guint64 request);
+
 /* Of @request, of the file as it is now, and of this build. FALSE unless it is a regular file. */
 gboolean fnl_cache_hash_source (const char *path, guint64 request, guint64 *key);
 

@@ -16,7 +16,11 @@ struct _FnlIndex
   char *source_path;
   guint64 request;
   guint64 key;
+
+  /* The command line writes numbers differently for people and for programs. Only a trace with
+   * problems has stored text that shows it, and needs an index for each. */
   char *path;
+  char *path_with_problems;
 
   FnlStore *store;
   guint64 input_size;
@@ -30,10 +34,17 @@ typedef struct
   GCancellable *damaged;
 } Watch;
 
+static char *
+dup_path (guint64 hash)
+{
+  g_autofree char *folder = fnl_cache_dup_folder ();
+
+  return g_strdup_printf ("%s/%016" G_GINT64_MODIFIER "x" FNL_CACHE_INDEX_SUFFIX, folder, hash);
+}
+
 FnlIndex *
 fnl_index_new (const char *path, const FnlReadOptions *options)
 {
-  g_autofree char *folder = fnl_cache_dup_folder ();
   guint64 request = fnl_cache_hash_request (path, options);
   FnlIndex *self;
   guint64 key;
@@ -45,8 +56,8 @@ fnl_index_new (const char *path, const FnlReadOptions *options)
   self->source_path = g_strdup (path);
   self->request = request;
   self->key = key;
-  self->path =
-      g_strdup_printf ("%s/%016" G_GINT64_MODIFIER "x" FNL_CACHE_INDEX_SUFFIX, folder, request);
+  self->path = dup_path (request);
+  self->path_with_problems = dup_path (fnl_cache_hash_number_style (request));
   self->store = fnl_store_new ();
 
   return self;
@@ -61,6 +72,7 @@ fnl_index_free (FnlIndex *self)
   fnl_store_unref (self->store);
   g_free (self->draft_path);
   g_free (self->path);
+  g_free (self->path_with_problems);
   g_free (self->source_path);
   g_free (self);
 }
@@ -84,26 +96,36 @@ watch_free (gpointer data)
   g_free (watch);
 }
 
-FnlSession *
-fnl_index_restore (FnlIndex *self, GCancellable *damaged)
+static FnlSession *
+restore (const char *path, guint64 key, GCancellable *damaged)
 {
   FnlBlob root;
-  g_autoptr (FnlStore) store = fnl_store_open (self->path, self->key, &root);
+  g_autoptr (FnlStore) store = fnl_store_open (path, key, &root);
   FnlSession *session = store != NULL ? fnl_session_restore (store, &root, damaged == NULL) : NULL;
 
   /* An index's time is that of its last use. */
   if (session != NULL)
-    utimensat (AT_FDCWD, self->path, NULL, 0);
+    utimensat (AT_FDCWD, path, NULL, 0);
   else
-    unlink (self->path);
+    unlink (path);
 
   if (session != NULL && damaged != NULL)
     {
-      Watch watch = { g_strdup (self->path), g_object_ref (damaged) };
+      Watch watch = { g_strdup (path), g_object_ref (damaged) };
 
       fnl_store_set_damage_func (store, on_damage, g_memdup2 (&watch, sizeof watch), watch_free);
     }
 
+  return session;
+}
+
+FnlSession *
+fnl_index_restore (FnlIndex *self, GCancellable *damaged)
+{
+  FnlSession *session = restore (self->path, self->key, damaged);
+
+  if (session == NULL)
+    session = restore (self->path_with_problems, self->key, damaged);
   fnl_cache_trim ();
 
   return session;
@@ -150,9 +172,11 @@ fits (const char *path)
 void
 fnl_index_save (FnlIndex *self, const FnlSession *session)
 {
+  const char *path = session->problems.end > 0 ? self->path_with_problems : self->path;
+
   if (self->draft_path == NULL || !is_source_unchanged (self)
       || !fnl_session_save (session, self->store, self->key) || !fits (self->draft_path)
-      || rename (self->draft_path, self->path) != 0)
+      || rename (self->draft_path, path) != 0)
     return;
 
   g_clear_pointer (&self->draft_path, g_free);
