@@ -7,6 +7,9 @@
 #define UNKNOWN_CATEGORY "[category%d]"
 #define UNNAMED "[unnamed]"
 
+/* In characters. One long name is repeated in every series and event that it is a part of. */
+#define MAX_PART_LENGTH 256
+
 typedef struct
 {
   char *name;
@@ -107,15 +110,27 @@ fnl_stat_names_resolve (FnlStatNames *self, guint64 id)
   return stat;
 }
 
+static char *
+dup_part (const char *name)
+{
+  const char *end = name;
+
+  for (guint i = 0; i < MAX_PART_LENGTH && *end != '\0'; i++)
+    end = g_utf8_next_char (end);
+
+  return g_strndup (name, end - name);
+}
+
 char *
 fnl_stat_names_dup_in_category (const FnlStatNames *self, gint32 category, const char *text)
 {
   const char *name = g_hash_table_lookup (self->categories, GINT_TO_POINTER (category));
+  g_autofree char *part = name != NULL ? dup_part (name) : NULL;
 
   if (category <= 0)
     return g_strdup (text);
 
-  return name != NULL ? g_strconcat (name, "/", text, NULL)
+  return part != NULL ? g_strconcat (part, "/", text, NULL)
                       : g_strdup_printf (UNKNOWN_CATEGORY "/%s", category, text);
 }
 
@@ -123,9 +138,11 @@ char *
 fnl_stat_names_dup_series_name (const FnlStatNames *self, guint stat, const char *thread)
 {
   const Stat *found = &g_array_index (self->stats, Stat, stat);
+  g_autofree char *stat_part = dup_part (found->name);
+  g_autofree char *thread_part = thread != NULL ? dup_part (thread) : NULL;
   g_autofree char *with_thread =
-      thread != NULL ? g_strconcat (thread, "/", found->name, NULL) : NULL;
+      thread != NULL ? g_strconcat (thread_part, "/", stat_part, NULL) : NULL;
 
   return fnl_stat_names_dup_in_category (self, found->category,
-                                         with_thread != NULL ? with_thread : found->name);
+                                         with_thread != NULL ? with_thread : stat_part);
 }

@@ -140,6 +140,22 @@ test_custom_values (void)
 }
 
 static void
+test_long_names (void)
+{
+  g_autofree char *name = g_strnfill (60000, 'n');
+  g_autofree char *expected = g_strdup_printf ("%.256s/%.256s: 2\n", name, name);
+  g_autoptr (FnlBuilder) builder = new_builder (1);
+  g_autoptr (FnlSession) session = NULL;
+
+  fnl_builder_add_stat_category (builder, 2, name);
+  fnl_builder_define_stat (builder, &(FnlStatDefinition){ 10, name, 2 });
+  add_markers (builder, GAME, "0+10:2");
+
+  session = fnl_builder_finish (builder);
+  assert_sheet (session, 0, expected);
+}
+
+static void
 test_names (void)
 {
   static const FnlStatDefinition stats[] = {
@@ -487,6 +503,7 @@ add_fold_tests (void)
   g_test_add_func ("/frame-stats/timers", test_timers);
   g_test_add_func ("/frame-stats/custom-values", test_custom_values);
   g_test_add_func ("/frame-stats/names", test_names);
+  g_test_add_func ("/frame-stats/long-names", test_long_names);
   g_test_add_func ("/frame-stats/frames-by-thread", test_frames_by_thread);
   g_test_add_func ("/frame-stats/placement", test_placement);
   g_test_add_func ("/frame-stats/captures", test_captures);

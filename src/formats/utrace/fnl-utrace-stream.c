@@ -8,6 +8,7 @@
 
 #define MAX_UNFINISHED_EVENTS 16
 #define MAX_UNFINISHED_SIZE (8 << 20)
+#define MAX_LZ4_EXPANSION 255
 #define SERIAL_SIZE 3
 #define FIRST_DECLARED_UID 16
 #define FIRST_DECLARED_UID_4 5
@@ -504,6 +505,11 @@ append_packet (FnlUtraceFramer *self, const FnlUtraceRecord *packet)
     }
 
   fnl_utrace_take_uint (&payload, 2, &size);
+
+  /* Each stream keeps its buffer, so a size that cannot be true is not allocated. */
+  if (size > MAX_LZ4_EXPANSION * fnl_utrace_bytes_left (payload))
+    size = 0;
+
   g_byte_array_set_size (self->bytes, start + size);
   if (size == 0
       || LZ4_decompress_safe ((const char *) payload.at, (char *) self->bytes->data + start,

@@ -2,6 +2,8 @@
 
 #include "fnl-utrace-values-private.h"
 
+#define MAX_FORMAT_SIZE 1024
+
 enum
 {
   KIND_INTEGER = 1,
@@ -150,6 +152,11 @@ fnl_utrace_arg_spec_new (const FnlUtraceEvent *event)
   FnlUtraceArgSpec *spec = g_new (FnlUtraceArgSpec, 1);
 
   spec->format = fnl_utrace_event_dup_text (event, "NameFormat");
+
+  /* It is repeated in the label of every scope that names it. */
+  if (strlen (spec->format) > MAX_FORMAT_SIZE)
+    *g_utf8_find_prev_char (spec->format, spec->format + MAX_FORMAT_SIZE + 1) = '\0';
+
   spec->keys = fnl_utrace_list_cbor_values (fnl_utrace_event_get_bytes (event, "FieldNames"));
 
   return spec;
