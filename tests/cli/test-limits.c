@@ -2,13 +2,16 @@
 
 #include "config.h"
 
+#include "fnl-prologue.h"
+#include "fnl-test-protobuf.h"
+#include "fnl-test-utrace.h"
 #include "test-cli.h"
 
 /* A sanitizer reserves terabytes of addresses, so it cannot run under such a limit. */
 #if SANITIZED
 #define LITTLE_MEMORY ""
 #else
-#define LITTLE_MEMORY "ulimit -v 1500000; export MALLOC_ARENA_MAX=2; "
+#define LITTLE_MEMORY "ulimit -v 1000000; export MALLOC_ARENA_MAX=2; "
 #endif
 
 /* `many N TEXT` prints TEXT N times, with its number for each @; `fill N C` prints N of C. */
@@ -27,7 +30,62 @@ typedef struct
   const char *input;
   int status;
   const char *message;
+  void (*write) (GByteArray *bytes); /* what the input finds in the file `written` */
 } Limit;
+
+static void
+write_kinds_of_problem (GByteArray *bytes)
+{
+  FnlWireOutput output = fnl_wire_output_for_bytes (bytes);
+
+  fnl_wire_write_header (&output);
+  for (guint i = 0; i < 300; i++)
+    {
+      g_autofree char *code = g_strdup_printf ("kind-%u", i);
+
+      fnl_wire_write_record (&output, FNL_WIRE_BLOCK_DEFINITIONS, 0,
+                             FNL_WIRE_RECORD (FNL_WIRE_PROBLEM, FNL_WIRE_NUMBERS (1),
+                                              FNL_WIRE_STRINGS (code, "Odd.")));
+    }
+}
+
+static void
+write_deep_annotation (GByteArray *bytes)
+{
+  g_autoptr (GString) notation = g_string_new ("1{8:1 10:1 11{9:3 23'I' 4{10'a' ");
+
+  for (guint i = 0; i < 500; i++)
+    g_string_append (notation, "12{");
+  for (guint i = 0; i < 500 + 3; i++)
+    g_string_append_c (notation, '}');
+
+  fnl_test_put_fields (bytes, notation->str);
+}
+
+static void
+write_utrace (GByteArray *bytes, const char *script)
+{
+  g_autoptr (GBytes) built = fnl_test_utrace_build (7, 4096, script);
+
+  g_byte_array_append (bytes, g_bytes_get_data (built, NULL), g_bytes_get_size (built));
+}
+
+/* Each thread has a packet of one byte that claims to unpack to 64 KiB. */
+static void
+write_false_sizes (GByteArray *bytes)
+{
+  write_utrace (bytes, "2 batch 10+1 20-");
+
+  for (guint thread = 3; thread < 16000; thread++)
+    g_byte_array_append (
+        bytes, (const guint8[]){ 7, 0, thread & 0xff, thread >> 8 | 0x80, 0xff, 0xff, 0 }, 7);
+}
+
+static void
+write_deep_coroutine (GByteArray *bytes)
+{
+  write_utrace (bytes, "2 batch 10+1 20- 30r65");
+}
 
 static const Limit limits[] = {
   { "time", SPAN "json \"{'ph':'X','ts':5e15,'dur':1}]\"", 0, "*bad-time × 1]*" },
@@ -40,6 +98,7 @@ static const Limit limits[] = {
     "*arguments-too-large*" },
   { "chrome-depth", OPEN_SPAN "'args':{'a':\"; fill 100000 [; fill 100000 ]; json '}}]'", 0,
     "*bad-json*" },
+  { "chrome-event", OPEN_SPAN "'name':'\"; fill 270000000 n", 0, "*bad-json*" },
   { "capture-depth",
     "json \"{'Pools':[{'PoolName':'P','MemoryType':'Device','x':\"; fill 100000 [; fill 100000 ]; json '}]}'",
     3, "*512*" },
@@ -50,6 +109,10 @@ static const Limit limits[] = {
     "cat \"$G_TEST_SRCDIR/fuzz/seeds/perfetto/1.pftrace\"; printf '\\n\\377\\377\\377\\377\\17'; " ZEROS (
         "1000"),
     0, "*bad-packet*" },
+  { "annotations", "cat written", 0, "", write_deep_annotation },
+  { "kinds-of-problem", "cat written", 0, "*[other × *", write_kinds_of_problem },
+  { "false-sizes", "cat written", 0, "*bad-packet × 15,997]*", write_false_sizes },
+  { "coroutine", "cat written", 0, "*bad-event × 1]*", write_deep_coroutine },
   { "preamble", "many 200 @; printf 'fps,frametime\\n100,10\\n'", 3, "*not a trace*" },
   { "row", "echo EVENTS,FrameTime; fill 5000000 1", 3, "*4*MiB*" },
   { "columns", "echo EVENTS,FrameTime; many 70000 ,@ | tr -d '\\n'; echo", 3, "*65*536*" },
@@ -62,6 +125,15 @@ test_limit (gconstpointer data)
   g_autofree char *script =
       g_strdup_printf ("%s { %s; } >input; %s cli info input --format csv 2>&1 >/dev/null", TOOLS,
                        limit->input, LITTLE_MEMORY);
+
+  if (limit->write != NULL)
+    {
+      g_autofree char *path = fnl_test_dup_scratch_path ("written");
+      g_autoptr (GByteArray) bytes = g_byte_array_new ();
+
+      limit->write (bytes);
+      g_assert_true (g_file_set_contents (path, (const char *) bytes->data, bytes->len, NULL));
+    }
 
   assert_output (script, limit->status, limit->message);
 }
