@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fnl-session.h"
+#include "fnl-table.h"
 
 G_BEGIN_DECLS
 
@@ -27,6 +28,6 @@ gboolean fnl_fuzz_game_socket (const FnlFuzzInput *input);
 void fnl_fuzz_use_session (FnlSession *session, const char *scratch);
 
 /* Reads every cell of @table, which may be NULL, and drops it. */
-void fnl_fuzz_use_table (gpointer table);
+void fnl_fuzz_use_table (FnlTable *table);
 
 G_END_DECLS

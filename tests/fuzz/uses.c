@@ -35,9 +35,8 @@
 #define HEIGHT 300
 
 void
-fnl_fuzz_use_table (gpointer data)
+fnl_fuzz_use_table (FnlTable *table)
 {
-  g_autoptr (FnlTable) table = data;
   g_autoptr (GString) csv = g_string_new (NULL);
 
   if (table == NULL)
@@ -49,6 +48,8 @@ fnl_fuzz_use_table (gpointer data)
   for (guint row = 0; row < MIN (fnl_table_get_n_rows (table), 8); row++)
     for (guint column = 0; column < fnl_table_get_n_columns (table); column++)
       g_free (fnl_table_dup_cell_text (table, row, column));
+
+  fnl_table_unref (table);
 }
 
 static void
