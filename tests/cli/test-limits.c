@@ -5,6 +5,7 @@
 #include "fnl-prologue.h"
 #include "fnl-test-protobuf.h"
 #include "fnl-test-utrace.h"
+#include "fnl-wire-codec.h"
 #include "test-cli.h"
 
 /* A sanitizer reserves terabytes of addresses, so it cannot run under such a limit. */
@@ -63,6 +64,30 @@ write_deep_annotation (GByteArray *bytes)
 }
 
 static void
+write_extra_values (GByteArray *bytes)
+{
+  fnl_test_put_fields (
+      bytes,
+      "1{10:1 60{1:1 2'C' 8{}}} 1{8:1 10:1 11{9:3 23'I' 31[1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1] 12[1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1]}}");
+}
+
+/* Its header is sound, but for a size of 4 GiB. */
+static void
+write_large_block (GByteArray *bytes)
+{
+  FnlWireOutput output = fnl_wire_output_for_bytes (bytes);
+  guint8 *header;
+
+  fnl_wire_write_header (&output);
+  fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_EVENTS, 0);
+  fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, 0);
+
+  header = bytes->data + FNL_WIRE_HEADER_SIZE;
+  memset (header + 12, 0xff, 8);
+  memcpy (header + 32, &(guint32){ GUINT32_TO_LE (fnl_wire_checksum (header, 32)) }, 4);
+}
+
+static void
 write_utrace (GByteArray *bytes, const char *script)
 {
   g_autoptr (GBytes) built = fnl_test_utrace_build (7, 4096, script);
@@ -110,6 +135,8 @@ static const Limit limits[] = {
         "1000"),
     0, "*bad-packet*" },
   { "annotations", "cat written", 0, "", write_deep_annotation },
+  { "extra-values", "cat written", 0, "*bad-sample × 1]*", write_extra_values },
+  { "block", "cat written", 0, "*warning: *byte 16*", write_large_block },
   { "kinds-of-problem", "cat written", 0, "*[other × *", write_kinds_of_problem },
   { "false-sizes", "cat written", 0, "*bad-packet × 15,997]*", write_false_sizes },
   { "coroutine", "cat written", 0, "*bad-event × 1]*", write_deep_coroutine },
