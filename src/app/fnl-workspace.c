@@ -116,6 +116,13 @@ fnl_workspace_focus_next_area (FnlWorkspace *self)
     focus_area (self, has_focus_within (self->docks[FNL_PLACE_SIDE]) ? 2 : 0);
 }
 
+/* GTK would grab the focus on the way out, which traps Shift+Tab. */
+static gboolean
+fnl_workspace_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  return gtk_widget_child_focus (GTK_WIDGET (FNL_WORKSPACE (widget)->rows), direction);
+}
+
 static gboolean
 fnl_workspace_grab_focus (GtkWidget *widget)
 {
@@ -262,6 +269,7 @@ fnl_workspace_class_init (FnlWorkspaceClass *klass)
   object_class->get_property = fnl_workspace_get_property;
   object_class->set_property = fnl_workspace_set_property;
   object_class->dispose = fnl_workspace_dispose;
+  widget_class->focus = fnl_workspace_focus;
   widget_class->grab_focus = fnl_workspace_grab_focus;
   widget_class->measure = fnl_workspace_measure;
   widget_class->size_allocate = fnl_workspace_size_allocate;

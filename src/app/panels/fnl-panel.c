@@ -254,6 +254,14 @@ fnl_panel_unmap (GtkWidget *widget)
   GTK_WIDGET_CLASS (fnl_panel_parent_class)->unmap (widget);
 }
 
+/* GTK would grab the focus on the way in and out, which passes over controls and traps Shift+Tab.
+ */
+static gboolean
+fnl_panel_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  return gtk_widget_child_focus (adw_bin_get_child (ADW_BIN (widget)), direction);
+}
+
 static gboolean
 fnl_panel_grab_focus (GtkWidget *widget)
 {
@@ -300,6 +308,7 @@ fnl_panel_class_init (FnlPanelClass *klass)
   object_class->finalize = fnl_panel_finalize;
   widget_class->map = fnl_panel_map;
   widget_class->unmap = fnl_panel_unmap;
+  widget_class->focus = fnl_panel_focus;
   widget_class->grab_focus = fnl_panel_grab_focus;
   klass->free_options = g_free;
   klass->free_result = (GDestroyNotify) fnl_table_unref;

@@ -66,19 +66,30 @@ fnl_table_view_grab_focus (GtkWidget *widget)
          || gtk_widget_grab_focus (self->header);
 }
 
-/* In a GtkListView, Tab would go through every row. */
+/* Tab stops at the tools, the headings and one row. Left to itself, GTK would go through every row,
+ * and grab the focus both on the way in and on the way out. */
 static gboolean
 fnl_table_view_focus (GtkWidget *widget, GtkDirectionType direction)
 {
   FnlTableView *self = FNL_TABLE_VIEW (widget);
-  gboolean is_in_list = gtk_widget_get_focus_child (GTK_WIDGET (self->list)) != NULL
-                        && gtk_widget_get_focus_child (widget) != NULL;
+  const GtkWidget *from = gtk_widget_get_focus_child (widget);
 
-  if (is_in_list && direction == GTK_DIR_TAB_FORWARD)
-    return FALSE;
+  if (direction == GTK_DIR_TAB_FORWARD)
+    {
+      if (from == NULL || from == self->toolbar)
+        return gtk_widget_child_focus (self->toolbar, direction)
+               || gtk_widget_grab_focus (self->header);
 
-  if (is_in_list && direction == GTK_DIR_TAB_BACKWARD)
-    return gtk_widget_grab_focus (self->header);
+      return from == self->header && gtk_widget_child_focus (GTK_WIDGET (self->list), direction);
+    }
+
+  if (direction == GTK_DIR_TAB_BACKWARD)
+    {
+      if (from == self->toolbar || from == self->header)
+        return gtk_widget_child_focus (self->toolbar, direction);
+
+      return gtk_widget_grab_focus (from == NULL ? widget : self->header);
+    }
 
   return GTK_WIDGET_CLASS (fnl_table_view_parent_class)->focus (widget, direction);
 }

@@ -240,6 +240,14 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   return GTK_WIDGET (self);
 }
 
+/* GTK would grab the focus on the way in and out, which passes over controls and traps Shift+Tab.
+ */
+static gboolean
+fnl_timeline_view_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  return gtk_widget_child_focus (adw_bin_get_child (ADW_BIN (widget)), direction);
+}
+
 static gboolean
 fnl_timeline_view_grab_focus (GtkWidget *widget)
 {
@@ -291,6 +299,7 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
   object_class->get_property = fnl_timeline_view_get_property;
   object_class->set_property = fnl_timeline_view_set_property;
   object_class->dispose = fnl_timeline_view_dispose;
+  widget_class->focus = fnl_timeline_view_focus;
   widget_class->grab_focus = fnl_timeline_view_grab_focus;
 
   properties[PROP_SEARCHING] =
