@@ -30,6 +30,14 @@ add_project_arguments(
   language: 'c',
 )
 
+threads_dep = dependency('threads')
+
+# A game needs the trace library alone, and with it nothing but libc.
+if meson.is_subproject() or get_option('library_only')
+  subdir('src/trace')
+  subdir_done()
+endif
+
 config = configuration_data()
 config.set_quoted('APPLICATION_ID', application_id)
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
@@ -44,7 +52,6 @@ gnome = import('gnome')
 i18n = import('i18n')
 
 math_dep = cc.find_library('m', required: false)
-threads_dep = dependency('threads')
 glib_dep = dependency('glib-2.0', version: '>= 2.74')
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 xxhash_dep = dependency('libxxhash')
@@ -53,6 +60,8 @@ subdir('data')
 subdir('ui')
 subdir('src')
 subdir('po')
+
+install_subdir('docs', strip_directory: true, install_dir: get_option('datadir') / 'doc/fenceline')
 
 if get_option('tests')
   subdir('tests')

@@ -17,10 +17,24 @@ metainfo_file = i18n.merge_file(
   install_dir: datadir / 'metainfo',
 )
 
+i18n.merge_file(
+  input: application_id + '.mime.xml.in',
+  output: application_id + '.xml',
+  po_dir: '../po',
+  install: true,
+  install_dir: datadir / 'mime/packages',
+)
+
+install_man('man/fenceline.1', 'man/fenceline-cli.1', 'man/fenceline-demo.1')
+
+completions_dir = datadir / 'bash-completion/completions'
+install_data('completion.bash', rename: 'fenceline', install_dir: completions_dir)
+foreach program : ['fenceline-cli', 'fenceline-demo']
+  install_symlink(program, pointing_to: 'fenceline', install_dir: completions_dir)
+endforeach
+
 schema_file = files(application_id + '.gschema.xml')
 install_data(schema_file, install_dir: datadir / 'glib-2.0/schemas')
-install_data(application_id + '.mime.xml', rename: application_id + '.xml',
-             install_dir: datadir / 'mime/packages')
 install_data('icons' / application_id + '.svg',
              install_dir: datadir / 'icons/hicolor/scalable/apps')
 install_data('icons' / application_id + '-symbolic.svg',

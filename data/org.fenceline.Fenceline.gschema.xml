@@ -35,7 +35,7 @@
     </key>
     <key name="color-by-length" type="b">
       <default>false</default>
-      <summary>Whether spans are colored by length, not by name</summary>
+      <summary>Whether spans are coloured by length, not by name</summary>
     </key>
     <key name="hide-empty" type="b">
       <default>true</default>

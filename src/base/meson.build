@@ -7,6 +7,7 @@ base_sources = files(
   'fnl-output.c',
   'fnl-paged-array.c',
   'fnl-parallel.c',
+  'fnl-program.c',
   'fnl-table-order.c',
   'fnl-table.c',
   'fnl-text.c',

@@ -81,6 +81,7 @@ add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportS
       g_array_append_val (rows, i);
 
   fnl_report_add_table (
+      /* xgettext:no-c-format */
       report, "steps", is_abridged ? _ ("Critical path, steps of 1% or more") : _ ("Critical path"),
       explanation->steps, rows);
 }

@@ -47,7 +47,9 @@ add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
   const FnlPagedArray *chains = &session->frame_stats.swap_chains;
 
   add_rate (report, "mean_fps", _ ("Mean rate (fps)"), summary->mean);
+  /* xgettext:no-c-format */
   add_rate (report, "low_1_percent_fps", _ ("1% low (fps)"), summary->low_1_percent);
+  /* xgettext:no-c-format */
   add_rate (report, "low_01_percent_fps", _ ("0.1% low (fps)"), summary->low_01_percent);
 
   for (guint64 i = chains->first; i < chains->end; i++)

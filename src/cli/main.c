@@ -1,13 +1,13 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 
 #include "fnl-commands.h"
 #include "fnl-out-of-memory.h"
 #include "fnl-output.h"
+#include "fnl-program.h"
 
 /* In the order of the help. */
 /* clang-format off */
@@ -78,9 +78,7 @@ main (int argc, char **argv)
   sigaction (SIGPIPE, &carry_on, NULL);
   sigaction (SIGXFSZ, &carry_on, NULL);
 
-  setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  fnl_program_init_locale ();
   g_set_prgname ("fenceline-cli");
   fnl_out_of_memory_watch ();
 

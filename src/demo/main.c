@@ -8,10 +8,14 @@
 #include "demo-world.h"
 
 #include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define FIXED_STEP (1.0f / 60)
 #define LONGEST_STEP 0.1f
@@ -143,6 +147,21 @@ play (Game *game)
   fnl_trace_stat_capture_end ();
 }
 
+/* The prefix may have moved since the build, as it does for a package. */
+static void
+init_locale (void)
+{
+  char program[PATH_MAX] = "";
+  char folder[PATH_MAX + sizeof "/../share/locale"] = "";
+
+  if (readlink ("/proc/self/exe", program, sizeof program - 1) > 0)
+    snprintf (folder, sizeof folder, "%s/../share/locale", dirname (program));
+
+  setlocale (LC_MESSAGES, "");
+  bindtextdomain (GETTEXT_PACKAGE, access (folder, F_OK) == 0 ? folder : LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -150,9 +169,7 @@ main (int argc, char **argv)
                                     .sa_flags = SA_RESTART | SA_RESETHAND };
   Game game = { 0 };
 
-  setlocale (LC_MESSAGES, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  init_locale ();
   game.options = demo_options_parse (argc, argv);
   sigaction (SIGINT, &action, NULL);
   sigaction (SIGTERM, &action, NULL);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "fnl-error.h"
+#include "fnl-program.h"
 #include "fnl-source-private.h"
 
 #define MANIFEST "vulkan/implicit_layer.d/VkLayer_fenceline.json"
@@ -53,11 +54,13 @@ set_silence_error (const LaunchSource *self, GError **error)
 
   if (self->has_layer)
     g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA,
+                 /* Translators: %s is a sentence such as "game exited with status 1". */
                  _ ("%s, and never used Vulkan or the trace library, so nothing was recorded"),
                  exit);
   else
     g_set_error (
         error, FNL_ERROR, FNL_ERROR_NO_DATA,
+        /* Translators: %s is a sentence such as "game exited with status 1". */
         _ ("%s, and nothing was recorded: it does not use the trace library, and Fenceline’s Vulkan layer is not installed"),
         exit);
 }
@@ -167,7 +170,7 @@ add_environment (GSubprocessLauncher *launcher, const char *const *environment, 
 static gboolean
 add_layer (GSubprocessLauncher *launcher)
 {
-  g_autofree char *manifest = fnl_source_find_own_file (MANIFEST, "share/" MANIFEST);
+  g_autofree char *manifest = fnl_program_find_file ("src/" MANIFEST, "share/" MANIFEST);
   g_autofree char *ours = manifest != NULL ? g_canonicalize_filename ("../../..", manifest) : NULL;
   const char *others = g_subprocess_launcher_getenv (launcher, "XDG_DATA_DIRS");
   g_auto (GStrv) folders = g_strsplit (

@@ -62,8 +62,4 @@ GSocketConnection *fnl_socket_connect_tcp (const char *address,
                                            GCancellable *cancellable,
                                            GError **error);
 
-/* A file that belongs to Fenceline, given its place in the build tree's src/ and under the prefix.
- */
-char *fnl_source_find_own_file (const char *built, const char *installed);
-
 G_END_DECLS

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "fnl-error.h"
+#include "fnl-program.h"
 #include "fnl-source-private.h"
 #include "fnl-text.h"
 
@@ -52,29 +53,9 @@ fnl_source_get_activity (const FnlSource *self)
 }
 
 char *
-fnl_source_find_own_file (const char *built, const char *installed)
-{
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *in_tree = g_build_filename ("..", "src", built, NULL);
-  const char *places[] = { installed, in_tree };
-
-  /* This program is two folders deep in a build tree, such as in src/app, or else in bin. */
-  for (guint i = 0; program != NULL && i < G_N_ELEMENTS (places); i++)
-    {
-      g_autofree char *relative = g_build_filename ("..", "..", places[i], NULL);
-      g_autofree char *path = g_canonicalize_filename (relative, program);
-
-      if (g_file_test (path, G_FILE_TEST_EXISTS))
-        return g_steal_pointer (&path);
-    }
-
-  return NULL;
-}
-
-char *
 fnl_source_find_demo (void)
 {
-  char *path = fnl_source_find_own_file ("demo/fenceline-demo", "bin/fenceline-demo");
+  char *path = fnl_program_find_file ("src/demo/fenceline-demo", "bin/fenceline-demo");
 
   return path != NULL ? path : g_strdup ("fenceline-demo");
 }

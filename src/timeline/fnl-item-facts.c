@@ -131,9 +131,12 @@ add_task_names (Facts *facts, const char *label, const GArray *tasks)
   if (tasks->len > MAX_NAMES_LISTED)
     {
       guint rest = tasks->len - MAX_NAMES_LISTED;
+      g_autofree char *listed = g_strdup (names->str);
 
-      g_string_append_printf (
-          names, g_dngettext (GETTEXT_PACKAGE, " and %u other", " and %u others", rest), rest);
+      g_string_printf (
+          /* Translators: %s is a list of names. */
+          names, g_dngettext (GETTEXT_PACKAGE, "%s and %u other", "%s and %u others", rest), listed,
+          rest);
     }
   add (facts, label, names->str);
 }

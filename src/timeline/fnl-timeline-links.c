@@ -248,9 +248,11 @@ fnl_timeline_dup_link_notice (FnlTimeline *self, gboolean *has_hidden_tracks)
   if (hidden->len > MAX_NAMED_TRACKS)
     {
       guint rest = hidden->len - MAX_NAMED_TRACKS;
+      g_autofree char *listed = g_strdup (names->str);
 
-      g_string_append_printf (
-          names, g_dngettext (GETTEXT_PACKAGE, " and %u other", " and %u others", rest), rest);
+      g_string_printf (names,
+                       g_dngettext (GETTEXT_PACKAGE, "%s and %u other", "%s and %u others", rest),
+                       listed, rest);
     }
 
   if (hidden->len > 0)

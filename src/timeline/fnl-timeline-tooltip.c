@@ -191,18 +191,23 @@ fnl_timeline_dup_description (FnlTimeline *self)
     {
       g_autofree char *title = fnl_item_dup_title (&self->selection, self->session);
 
-      /* Translators: the name of what is selected, its length, and when it starts. */
+      g_string_append (text, ", ");
       g_string_append_printf (
-          text, _ (", selected: %s, %s, at %s"), title,
+          /* Translators: the name of what is selected, its length, and when it starts. */
+          text, _ ("selected: %s, %s, at %s"), title,
           fnl_time_format ((double) fnl_range_length (range), length),
           fnl_time_format_moment (range.start - self->session->origin, FNL_MICROSECOND, start));
     }
   if (self->session != NULL && fnl_timeline_has_range (self))
-    /* Translators: the length of the selected range, and when it starts. */
-    g_string_append_printf (
-        text, _ (", range: %s from %s"),
-        fnl_time_format ((double) fnl_range_length (self->range), length),
-        fnl_time_format_moment (self->range.start - self->session->origin, FNL_MICROSECOND, start));
+    {
+      g_string_append (text, ", ");
+      g_string_append_printf (
+          /* Translators: the length of the selected range, and when it starts. */
+          text, _ ("range: %s from %s"),
+          fnl_time_format ((double) fnl_range_length (self->range), length),
+          fnl_time_format_moment (self->range.start - self->session->origin, FNL_MICROSECOND,
+                                  start));
+    }
 
   return g_string_free (text, FALSE);
 }

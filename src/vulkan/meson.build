@@ -59,13 +59,18 @@ layer_suffix = cc.sizeof('void *') == 4 ? '_32' : ''
 layer_manifest_name = 'VkLayer_fenceline@0@.json'.format(layer_suffix)
 layer_manifest_template = files('manifest.json.in')
 
+# The loader takes a relative path from the manifest's folder, so the prefix can be moved.
+layer_library = get_option('libdir') / 'fenceline/libVkLayer_fenceline.so'
+if get_option('datadir') == 'share'
+  layer_library = '../../..' / layer_library
+else
+  layer_library = get_option('prefix') / layer_library
+endif
+
 configure_file(
   input: layer_manifest_template,
   output: layer_manifest_name,
-  configuration: {
-    'LIBRARY': get_option('prefix') / get_option('libdir') / 'fenceline/libVkLayer_fenceline.so',
-    'SUFFIX': layer_suffix,
-  },
+  configuration: {'LIBRARY': layer_library, 'SUFFIX': layer_suffix},
   install_dir: get_option('datadir') / 'vulkan/implicit_layer.d',
 )
 

@@ -172,8 +172,11 @@ on_try_demo (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   g_autofree char *path = fnl_source_find_demo ();
   g_autoptr (GError) error = NULL;
-  FnlSource *source = fnl_source_new_for_launch (
-      &(FnlLaunch){ (const char *[]){ path, NULL }, .ends_with_recording = TRUE }, &error);
+  /* The demo's window needs X11, which a Wayland session may lack. */
+  const char *argv[] = { path, g_getenv ("DISPLAY") == NULL ? "--headless" : NULL, "--fps=60",
+                         NULL };
+  FnlSource *source =
+      fnl_source_new_for_launch (&(FnlLaunch){ argv, .ends_with_recording = TRUE }, &error);
 
   if (source != NULL)
     fnl_window_record (data, source);

@@ -190,7 +190,7 @@ choose_file_for_all (FnlWindow *self, FnlFileFunc func)
   choose_file (self,
                g_str_equal (extension, "fnl") ? _ ("Save as .fnl or .json")
                                               : _ ("Save as .utrace, .fnl or .json"),
-               _ ("copy"), extension, func);
+               C_ ("end of a file name", "copy"), extension, func);
 }
 
 static void
@@ -202,7 +202,8 @@ on_save (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 on_save_range (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  choose_file (data, _ ("Save Range as .fnl or .json"), _ ("range"), "fnl", on_file_for_range);
+  choose_file (data, _ ("Save Range as .fnl or .json"), C_ ("end of a file name", "range"), "fnl",
+               on_file_for_range);
 }
 
 /* The answer may close the window, and GTK 4.8 would then touch it when the dialog goes. */

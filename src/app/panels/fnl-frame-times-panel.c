@@ -70,7 +70,9 @@ show_figures (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
     const char *title;
     double value;
   } rates[] = { { _ ("Mean rate"), rate->mean },
+                /* xgettext:no-c-format */
                 { _ ("1% low"), rate->low_1_percent },
+                /* xgettext:no-c-format */
                 { _ ("0.1% low"), rate->low_01_percent } },
     times[] = { { _ ("Median"), rate->lengths.median },
                 { _ ("p95"), (double) rate->lengths.p95 },
