@@ -6,6 +6,7 @@ test_env = environment({
   'G_DEBUG': 'gc-friendly',
   'G_SLICE': 'always-malloc',
   'GSETTINGS_BACKEND': 'memory',
+  'LANGUAGE': '',
   'LC_ALL': 'C.UTF-8',
   'TSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'support/tsan.supp',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/lsan.supp',
@@ -34,6 +35,7 @@ subdir('formats/readers')
 subdir('app')
 subdir('analysis')
 subdir('cli')
+subdir('desktop')
 subdir('formats/utrace')
 subdir('frame-stats')
 subdir('live')

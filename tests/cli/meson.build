@@ -1,7 +1,8 @@
+comma_locale_dir = meson.current_build_dir()
 comma_locale = custom_target(
   output: 'localedef.log',
   capture: true,
-  command: [find_program('localedef'), '-i', 'de_DE', '-f', 'UTF-8', meson.current_build_dir() / 'de_DE.UTF-8'],
+  command: [find_program('localedef'), '-i', 'de_DE', '-f', 'UTF-8', comma_locale_dir / 'de_DE.UTF-8'],
   build_by_default: true,
 )
 
@@ -9,7 +10,7 @@ test('cli',
   executable('test-cli', 'test-bad-input.c', 'test-cli.c', 'test-limits.c',
     c_args: [
       '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
-      '-DLOCALE_DIR="@0@"'.format(meson.current_build_dir()),
+      '-DLOCALE_DIR="@0@"'.format(comma_locale_dir),
       '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
     ],
     dependencies: [live_dep, test_session_dep],

@@ -1,4 +1,4 @@
-/* An X server for a test program alone. */
+/* A display server for a test program alone. */
 
 #pragma once
 
@@ -8,6 +8,9 @@ G_BEGIN_DECLS
 
 /* Starts Xvfb, once, and points DISPLAY at it. It ends with this process. */
 void fnl_test_ensure_display (void);
+
+/* The same with a headless weston and WAYLAND_DISPLAY. Its socket is in XDG_RUNTIME_DIR. */
+void fnl_test_start_wayland (void);
 
 /* A GSpawnChildSetupFunc for a child that must not outlive a failed test. */
 void fnl_test_end_with_parent (gpointer data);

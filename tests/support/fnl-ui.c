@@ -7,9 +7,9 @@
 #include <cairo-xlib.h>
 #include <ftw.h>
 #include <gdk/x11/gdkx.h>
-#include <locale.h>
 
 #include "fnl-application.h"
+#include "fnl-program.h"
 #include "fnl-settings.h"
 #include "fnl-test-display.h"
 #include "fnl-ui-leaks.h"
@@ -29,7 +29,6 @@ isolate_environment (void)
   static const char *const variables[][2] = {
     { "ADW_DISABLE_PORTAL", "1" },
     { "DBUS_SESSION_BUS_ADDRESS", "disabled:" },
-    { "GDK_BACKEND", "x11" },
     { "GDK_DEBUG", "gl-disable" },
     { "GIO_USE_VFS", "local" },
     { "GIO_USE_VOLUME_MONITOR", "unix" },
@@ -61,17 +60,18 @@ fail_on_warning (GLogLevelFlags level, const GLogField *fields, gsize n_fields, 
   return G_LOG_WRITER_HANDLED;
 }
 
-void
-fnl_ui_init (int *argc, char ***argv)
+static void
+init (int *argc, char ***argv, const char *backend, void (*start_server) (void))
 {
   g_autoptr (GError) error = NULL;
 
   /* GLib's own isolation would hide the system's icons and schemas. */
   isolate_environment ();
-  setlocale (LC_ALL, "");
+  g_setenv ("GDK_BACKEND", backend, TRUE);
+  fnl_program_init_locale ();
   g_test_init (argc, argv, NULL);
   g_log_set_writer_func (fail_on_warning, NULL, NULL);
-  fnl_test_ensure_display ();
+  start_server ();
 
   application = fnl_application_new ();
   g_application_register (G_APPLICATION (application), NULL, &error);
@@ -81,6 +81,18 @@ fnl_ui_init (int *argc, char ***argv)
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                 FALSE, "gtk-double-click-time", 1, "gtk-font-name", "Cantarell 11",
                 "gtk-recent-files-enabled", FALSE, NULL);
+}
+
+void
+fnl_ui_init (int *argc, char ***argv)
+{
+  init (argc, argv, "x11", fnl_test_ensure_display);
+}
+
+void
+fnl_ui_init_on_wayland (int *argc, char ***argv)
+{
+  init (argc, argv, "wayland", fnl_test_start_wayland);
 }
 
 static int

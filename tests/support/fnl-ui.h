@@ -35,6 +35,10 @@ typedef enum
 /* Starts the server and the application. The XDG directories are in a folder of their own, for
  * child processes too. */
 void fnl_ui_init (int *argc, char ***argv);
+
+/* The same on a headless weston, where there is no input, no point and no screenshot. */
+void fnl_ui_init_on_wayland (int *argc, char ***argv);
+
 int fnl_ui_run (void);
 
 /* @func gets a new 1280 x 720 window with the default settings. All windows go afterwards. */

@@ -1,0 +1,18 @@
+# The app in other people's sessions. A process has one language and one display, so each is a program.
+tour_dep = declare_dependency(sources: files('tour.c'), dependencies: [test_ui_dep, test_vulkan_dep])
+
+test('wayland', executable('test-wayland', 'test-wayland.c', dependencies: tour_dep),
+     depends: test_vulkan_depends, kwargs: test_defaults)
+
+test('german',
+  executable('test-german', 'test-german.c', dependencies: tour_dep,
+             c_args: '-DLOCALE_DIR="@0@"'.format(comma_locale_dir)),
+  depends: [comma_locale, translations, test_vulkan_depends],
+  kwargs: test_defaults,
+)
+
+test('accessibility', executable('test-accessibility', 'test-accessibility.c', dependencies: tour_dep),
+     depends: test_vulkan_depends, kwargs: test_defaults)
+
+test('translations-complete', find_program('../../build-aux/update-po'), args: '--check',
+     suite: 'release', timeout: 300)
