@@ -43,3 +43,20 @@ configure() {
     meson setup "$directory" "$root" "$@"
   fi
 }
+
+# Prints the value of the Meson option $2 in the build directory $1.
+get_option() {
+  meson introspect "$1" --buildoptions |
+    python3 -c 'import json, sys
+print(next(each["value"] for each in json.load(sys.stdin) if each["name"] == sys.argv[1]))' "$2"
+}
+
+# Installs what was built in $1 so that its prefix is the new folder $2, whatever it was built for.
+install_into() {
+  local prefix staging=$2.staging
+
+  prefix=$(get_option "$1" prefix)
+  meson install -C "$1" --no-rebuild --quiet --destdir "$staging" "${@:3}"
+  mv "$staging$prefix" "$2"
+  rm -rf "$staging"
+}
