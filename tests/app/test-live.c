@@ -274,6 +274,7 @@ test_recovery (FnlWindow *window)
   g_application_activate (application);
   window = gtk_application_get_windows (GTK_APPLICATION (application))->data;
   fnl_ui_find ("Recover Recording?");
+  fnl_ui_settle ();
   fnl_ui_screenshot ("live-recover");
   fnl_ui_click ("Save and Open…");
   fnl_ui_choose_file (path);
