@@ -5,33 +5,12 @@
 #include <string.h>
 
 #include "fnl-report-private.h"
-
-/* Also escapes the control characters that JSON allows but a terminal would obey. */
-static void
-append_string (GString *json, const char *text, gsize length)
-{
-  g_string_append_c (json, '"');
-
-  for (const char *c = text; c < text + length; c = g_utf8_next_char (c))
-    {
-      gunichar character = g_utf8_get_char (c);
-
-      if (character == '"' || character == '\\')
-        g_string_append_c (json, '\\');
-
-      if (g_unichar_iscntrl (character))
-        g_string_append_printf (json, "\\u%04x", character);
-      else
-        g_string_append_unichar (json, character);
-    }
-
-  g_string_append_c (json, '"');
-}
+#include "json/fnl-json-text.h"
 
 static void
 append_key (GString *json, const char *key, gsize length)
 {
-  append_string (json, key, length);
+  fnl_json_append_string (json, (FnlSlice){ key, length });
   g_string_append (json, ": ");
 }
 
@@ -78,7 +57,7 @@ append_members (GString *json, const FnlTable *table, guint row, const char *sep
       if (cell.is_empty)
         g_string_append (json, "null");
       else if (column->type == FNL_COLUMN_TEXT)
-        append_string (json, cell.text, strlen (cell.text));
+        fnl_json_append_string (json, (FnlSlice){ cell.text, strlen (cell.text) });
       else
         fnl_cell_append_number (&cell, column->type, json);
 

@@ -187,7 +187,10 @@ update_plot (FnlMemoryPanel *self)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self);
   const FnlSession *session = fnl_timeline_get_session (timeline);
-  g_autoptr (GArray) series = session != NULL ? fnl_memory_list_heap_use (session) : NULL;
+  /* One snapshot makes no curve, and would only take room from the tracks. */
+  g_autoptr (GArray) series = session != NULL && session->memory_snapshots->len > 1
+                                  ? fnl_memory_list_heap_use (session)
+                                  : NULL;
 
   if (series != NULL && series->len > 0 && g_settings_get_boolean (fnl_settings_get (), PLOT_KEY))
     fnl_timeline_set_plot (timeline, PLOT_KEY, _ ("GPU heap use"),

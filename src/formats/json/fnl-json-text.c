@@ -97,7 +97,7 @@ fnl_json_append_string (GString *out, FnlSlice text)
 
       if (byte == '"' || byte == '\\')
         g_string_append_c (g_string_append_c (out, '\\'), byte);
-      else if (byte < ' ')
+      else if (g_ascii_iscntrl (byte))
         g_string_append_printf (out, "\\u%04x", byte);
       else if (byte < 0x80)
         g_string_append_c (out, byte);
@@ -105,7 +105,11 @@ fnl_json_append_string (GString *out, FnlSlice text)
         g_string_append_unichar (out, REPLACEMENT_CHARACTER);
       else
         {
-          g_string_append_len (out, at, g_utf8_skip[byte]);
+          /* JSON allows the upper control characters, but a terminal would obey them. */
+          if (g_unichar_iscntrl (g_utf8_get_char (at)))
+            g_string_append_printf (out, "\\u%04x", g_utf8_get_char (at));
+          else
+            g_string_append_len (out, at, g_utf8_skip[byte]);
           at += g_utf8_skip[byte] - 1;
         }
     }
