@@ -276,7 +276,8 @@ test_recovery (FnlWindow *window)
   fnl_ui_find ("Recover Recording?");
   fnl_ui_settle ();
   fnl_ui_screenshot ("live-recover");
-  fnl_ui_click ("Save and Open…");
+  /* By key: with no window manager, the window may come to lie over its dialog. */
+  fnl_ui_press ("alt+s");
   fnl_ui_choose_file (path);
   fnl_ui_wait_until (fnl_window_get_file (window) != NULL);
 
