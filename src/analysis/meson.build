@@ -1,5 +1,6 @@
 analysis_sources = files(
   'fnl-arrow.c',
+  'fnl-background.c',
   'fnl-budgets.c',
   'fnl-call-tree.c',
   'fnl-check.c',

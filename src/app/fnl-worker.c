@@ -2,6 +2,8 @@
 
 #include "fnl-worker.h"
 
+#include "fnl-background.h"
+
 /* A running job holds a reference, since it may outlive the owner. */
 struct _FnlWorker
 {
@@ -83,7 +85,7 @@ start_job (gpointer data)
 
   task = g_task_new (NULL, self->cancellable, on_job_done, g_rc_box_acquire (self));
   g_task_set_task_data (task, self, NULL);
-  g_task_run_in_thread (task, run_job);
+  fnl_task_run_in_background (task, run_job);
 
   return G_SOURCE_REMOVE;
 }

@@ -3,6 +3,10 @@
 #include "fnl-parallel.h"
 
 #include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define BACKGROUND_NICENESS 15
 
 /* Shared with pool threads that may only get to it after the loop is over. */
 typedef struct
@@ -20,6 +24,8 @@ typedef struct
 
 /* Publishes each loop in a way that ThreadSanitizer sees; it cannot look into GLib's locks. */
 static atomic_uint n_loops;
+
+static _Thread_local gboolean is_in_background;
 
 static void
 loop_unref (Loop *loop)
@@ -68,16 +74,35 @@ fnl_parallel_get_n_workers (void)
   return n_workers;
 }
 
+void
+fnl_parallel_lower_priority (void)
+{
+  /* On Linux each thread has a niceness of its own. */
+  setpriority (PRIO_PROCESS, (id_t) gettid (), BACKGROUND_NICENESS);
+  is_in_background = TRUE;
+}
+
+static void
+run_background_job (gpointer job, gpointer user_data)
+{
+  if (!is_in_background)
+    fnl_parallel_lower_priority ();
+  run_pool_job (job, user_data);
+}
+
+/* The background's threads are its alone, or GLib would lend them to other work. */
 static GThreadPool *
 get_pool (void)
 {
-  static GThreadPool *pool;
+  static GThreadPool *pools[2];
+  GThreadPool **pool = &pools[is_in_background];
 
-  if (g_once_init_enter (&pool))
-    g_once_init_leave (&pool, g_thread_pool_new (run_pool_job, NULL,
-                                                 (int) fnl_parallel_get_n_workers (), FALSE, NULL));
+  if (g_once_init_enter (pool))
+    g_once_init_leave (
+        pool, g_thread_pool_new (is_in_background ? run_background_job : run_pool_job, NULL,
+                                 (int) fnl_parallel_get_n_workers (), is_in_background, NULL));
 
-  return pool;
+  return *pool;
 }
 
 void

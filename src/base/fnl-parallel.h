@@ -15,4 +15,7 @@ guint fnl_parallel_get_n_workers (void);
  * The calling thread takes part, so loops may nest and never wait for a busy pool. */
 void fnl_parallel_for (gsize count, FnlParallelFunc func, gpointer data);
 
+/* Makes the calling thread, and the loops that it starts, give way to other threads, for good. */
+void fnl_parallel_lower_priority (void);
+
 G_END_DECLS

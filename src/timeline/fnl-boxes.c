@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define MIN_FENCE_LABEL_ROOM 7
+#define N_CORRECTIONS 3
+#define FEW_ELEMENTS 16
 
 typedef struct
 {
@@ -22,11 +24,16 @@ collect (const FnlSpan *spans, guint n_spans, gpointer data)
   double per_nanosecond = 1 / viewport.scale;
   double width = viewport.width;
   guint count = collector->count;
+  /* Of the last box; reading them back from it would stall on every span. */
+  int last_left = count > 0 ? boxes[count - 1].left : 0;
+  int last_right = count > 0 ? boxes[count - 1].right : 0;
+  FnlTime last_length = count > 0 ? boxes[count - 1].span.end - boxes[count - 1].span.start : 0;
 
   for (const FnlSpan *span = spans; span < spans + n_spans; span++)
     {
       double from = ((double) (span->start - viewport.start) - viewport.fraction) * per_nanosecond;
       double to = ((double) (span->end - viewport.start) - viewport.fraction) * per_nanosecond;
+      FnlSpanBox *box;
       int left;
       int right;
 
@@ -37,16 +44,22 @@ collect (const FnlSpan *spans, guint n_spans, gpointer data)
       right = MAX ((int) MIN (to, width), left + 1);
 
       /* The box before was widened to a whole column, and this span starts in it. */
-      if (count > 0 && left < boxes[count - 1].right)
+      if (left < last_right)
         {
-          const FnlSpan *other = &boxes[count - 1].span;
-
-          if (boxes[count - 1].left == left && span->end - span->start > other->end - other->start)
+          if (span->end - span->start > last_length && last_left == left)
             count--;
-          else if ((left = boxes[count - 1].right) >= right)
+          else if ((left = last_right) >= right)
             continue;
         }
-      boxes[count++] = (FnlSpanBox){ left, right, *span };
+
+      box = &boxes[count++];
+      box->left = last_left = left;
+      box->right = last_right = right;
+      box->span.start = span->start;
+      box->span.end = span->end;
+      box->span.timer = span->timer;
+      box->span.flags = span->flags;
+      last_length = span->end - span->start;
     }
   collector->count = count;
 }
@@ -56,9 +69,9 @@ fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *bo
 {
   Collector collector = { viewport, boxes };
 
-  /* Detail levels come in powers of two, so this gives cells of about one column. */
+  /* Detail levels come in powers of two, so this gives cells of one to two columns. */
   fnl_row_visit (row, fnl_viewport_get_range (viewport),
-                 (FnlTime) MIN (viewport->scale * 1.5, 0x1p62), collect, &collector);
+                 (FnlTime) MIN (viewport->scale * 2, 0x1p62), collect, &collector);
 
   return collector.count;
 }
@@ -82,17 +95,53 @@ time_at (const FnlColumns *columns, guint64 index)
   return *fnl_paged_array_at (columns->array, FnlTime, index);
 }
 
-/* The first element from `first` on that is at or after @time. Where there are many to a column,
- * their number changes little from one to the next, so it starts from a guess. */
+/* The first element from `first` on that is at or after @time, which is likely to be near @guess.
+ */
 static guint64
 search_near (const FnlColumns *columns, guint64 guess, FnlTime time)
 {
-  guint64 low = MIN (guess, columns->array->end - 1);
+  guint64 low = CLAMP (guess, columns->first, columns->array->end - 1);
 
   for (guint64 step = 1; low > columns->first && time_at (columns, low) >= time; step *= 2)
     low -= MIN (step, low - columns->first);
 
   return fnl_paged_array_search_from (columns->array, low + 1, time);
+}
+
+/* With many elements to a column, each probe of a search misses the cache. This gets close to the
+ * end of every column by taking them for evenly spaced, all columns side by side so that their
+ * misses overlap. NULL when there are too few for that to pay. */
+static guint64 *
+guess_column_ends (const FnlColumns *columns)
+{
+  const FnlViewport *viewport = columns->viewport;
+  gint64 first = (gint64) columns->first;
+  gint64 last = (gint64) fnl_paged_array_search (columns->array,
+                                                 fnl_viewport_get_time (viewport, viewport->width))
+                - 1;
+  double per_column = (double) (last - first) / viewport->width;
+  double per_nanosecond = per_column / viewport->scale;
+  guint64 *guesses;
+
+  if (per_column < FEW_ELEMENTS)
+    return NULL;
+
+  guesses = g_new (guint64, viewport->width);
+  for (guint round = 0; round <= N_CORRECTIONS; round++)
+    for (int x = 0; x < viewport->width; x++)
+      {
+        double guess = (double) first + (x + 1 - columns->shift) * per_column;
+
+        if (round > 0)
+          guess +=
+              (double) (gint64) (guesses[x] - first) + 0.5
+              - ((double) (time_at (columns, guesses[x]) - viewport->start) - viewport->fraction)
+                    * per_nanosecond;
+        guesses[x] = (gint64) CLAMP (guess, (double) first, (double) last);
+        __builtin_prefetch (fnl_paged_array_get (columns->array, guesses[x]));
+      }
+
+  return guesses;
 }
 
 gboolean
@@ -113,7 +162,9 @@ fnl_columns_next (FnlColumns *columns)
 
   columns->column = (int) x;
   columns->end =
-      search_near (columns, columns->first + previous_count,
+      search_near (columns,
+                   columns->guesses != NULL ? columns->guesses[columns->column]
+                                            : columns->first + previous_count,
                    fnl_viewport_get_time_from (columns->viewport, x + 1 - columns->shift));
 
   return TRUE;
@@ -122,10 +173,12 @@ fnl_columns_next (FnlColumns *columns)
 guint
 fnl_boxes_of_fences (const FnlPagedArray *markers, const FnlViewport *viewport, FnlFenceBox *boxes)
 {
+  g_autofree guint64 *guesses = NULL;
   FnlColumns columns;
   guint count = 0;
 
   fnl_columns_init (&columns, markers, viewport, TRUE);
+  columns.guesses = guesses = guess_column_ends (&columns);
   while (fnl_columns_next (&columns))
     {
       FnlFenceOperation operation =

@@ -43,6 +43,7 @@ typedef struct
   const FnlPagedArray *array;
   const FnlViewport *viewport;
   double shift;
+  const guint64 *guesses; /* at the end of each column; or NULL */
 } FnlColumns;
 
 /* An element is in the column that its x lies in, or with @to_nearest the one that it rounds to. */

@@ -184,7 +184,8 @@ paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
 static gboolean
 has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box)
 {
-  for (guint64 i = box->end - MIN (box->end - box->first, MAX_MARKERS_CHECKED); i < box->end; i++)
+  for (guint64 i = box->end - box->first <= MAX_MARKERS_CHECKED ? box->first : box->end - 1;
+       i < box->end; i++)
     {
       const FnlFenceMarker *marker = fnl_paged_array_get (&track->fence_markers, i);
 

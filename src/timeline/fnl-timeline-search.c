@@ -2,6 +2,7 @@
 
 /* Runs searches and highlights off the main thread. */
 
+#include "fnl-background.h"
 #include "fnl-filter.h"
 #include "fnl-timeline-private.h"
 
@@ -86,7 +87,7 @@ fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new)
   self->matches_job = g_cancellable_new ();
   task = g_task_new (self, self->matches_job, on_job_done, NULL);
   g_task_set_task_data (task, job, job_free);
-  g_task_run_in_thread (task, run_job);
+  fnl_task_run_in_background (task, run_job);
 }
 
 void

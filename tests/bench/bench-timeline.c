@@ -5,6 +5,8 @@
 #include "fnl-bench.h"
 #include "fnl-load.h"
 
+#define N_RUNS 4
+
 static double
 measure_fences (guint n_markers)
 {
@@ -32,16 +34,37 @@ measure_fences (guint n_markers)
   return fnl_bench_paint_whole (session, 100);
 }
 
-static FnlBenchPaint
-measure_game (const FnlBenchGame *game)
+static FnlSession *
+load_game (const FnlBenchGame *game)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (FnlSession) session = fnl_load (game->path, NULL, NULL, NULL, &error);
+  FnlSession *session = fnl_load (game->path, NULL, NULL, NULL, &error);
 
   g_assert_no_error (error);
   fnl_bench_game_check (game, session);
 
-  return fnl_bench_paint (session);
+  return session;
+}
+
+/* The two take turns and each keeps its best, since a machine's speed changes from second to
+ * second. */
+static void
+measure_games (const FnlBenchGame *const games[2], FnlBenchPaint best[2])
+{
+  FnlSession *sessions[] = { load_game (games[0]), load_game (games[1]) };
+
+  for (guint i = 0; i < 2 * N_RUNS; i++)
+    {
+      FnlBenchPaint paint = fnl_bench_paint (sessions[i % 2]);
+      FnlBenchPaint *kept = &best[i % 2];
+
+      *kept = i < 2 ? paint
+                    : (FnlBenchPaint){ .median = MIN (kept->median, paint.median),
+                                       .p99 = MIN (kept->p99, paint.p99),
+                                       .worst_zoom = MIN (kept->worst_zoom, paint.worst_zoom) };
+    }
+  fnl_session_unref (sessions[0]);
+  fnl_session_unref (sessions[1]);
 }
 
 int
@@ -49,8 +72,7 @@ main (void)
 {
   g_autoptr (FnlBenchGame) small = NULL;
   g_autoptr (FnlBenchGame) large = NULL;
-  FnlBenchPaint baseline;
-  FnlBenchPaint paint;
+  FnlBenchPaint paints[2];
   double few_fences = measure_fences (10000);
 
   fnl_bench_report_ratio ("fence row of 10 million markers, against 10,000",
@@ -60,13 +82,12 @@ main (void)
     return FNL_BENCH_SKIPPED;
 
   large = fnl_bench_game_new (FNL_BENCH_GAME_SPANS);
-  baseline = measure_game (small);
-  paint = measure_game (large);
+  measure_games ((const FnlBenchGame *[]){ small, large }, paints);
   fnl_bench_report_ratio ("frame of 10 million spans at the slowest zoom, against 100,000",
-                          paint.worst_zoom, baseline.worst_zoom, "ms", 2);
-  fnl_bench_report_ratio ("the same, 99th percentile of all zooms", paint.p99, baseline.p99, "ms",
-                          2);
-  fnl_bench_report_ratio ("the same, median", paint.median, baseline.median, "ms", 2);
+                          paints[1].worst_zoom, paints[0].worst_zoom, "ms", 2);
+  fnl_bench_report_ratio ("the same, 99th percentile of all zooms", paints[1].p99, paints[0].p99,
+                          "ms", 2);
+  fnl_bench_report_ratio ("the same, median", paints[1].median, paints[0].median, "ms", 2);
 
   return 0;
 }

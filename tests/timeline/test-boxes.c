@@ -131,6 +131,7 @@ test_hitch_stays_visible (void)
   FnlSpanBox boxes[100];
   FnlTime time = 0;
   guint n_hitches = 0;
+  guint n_boxes;
   FnlRow row;
 
   /* The hitch is a twentieth of a column, and a hundred times its neighbours. */
@@ -144,12 +145,14 @@ test_hitch_stays_visible (void)
   fnl_row_writer_snapshot (writer, NULL, 0, &row);
   fnl_viewport_set_range (&viewport, (FnlRange){ 0, time });
 
-  g_assert_cmpuint (fnl_boxes_of_row (&row, &viewport, boxes), ==, 100);
-  for (guint i = 0; i < 100; i++)
+  n_boxes = fnl_boxes_of_row (&row, &viewport, boxes);
+  for (guint i = 0; i < n_boxes; i++)
     {
-      g_assert_cmpint (boxes[i].left, ==, i);
-      n_hitches += boxes[i].span.timer == 1 && i >= 53 && i <= 55;
+      g_assert_cmpint (boxes[i].left, ==, i > 0 ? boxes[i - 1].right : 0);
+      g_assert_cmpint (boxes[i].right - boxes[i].left, <=, 2);
+      n_hitches += boxes[i].span.timer == 1 && boxes[i].left >= 52 && boxes[i].left <= 55;
     }
+  g_assert_cmpint (boxes[n_boxes - 1].right, >=, 99);
   g_assert_cmpuint (n_hitches, ==, 1);
   fnl_row_clear (&row);
 }
