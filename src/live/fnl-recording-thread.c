@@ -182,11 +182,12 @@ tend (Stream *self, gint64 now)
   if (recording->duration > 0 && (now - self->started) * FNL_MICROSECOND >= recording->duration)
     fnl_recording_stop (recording);
 
-  /* Most of a snapshot's time is decoding that was put off. However slow, it leaves half. */
+  /* Most of a snapshot's time is decoding that was put off, which a longer pause would only add to.
+   * However slow, it leaves a fifth. */
   if (now >= self->next_publish)
     {
       publish (self, fnl_intake_snapshot (self->intake));
-      self->next_publish = now + MAX (PUBLISH_INTERVAL, 2 * (g_get_monotonic_time () - now));
+      self->next_publish = now + MAX (PUBLISH_INTERVAL, (g_get_monotonic_time () - now) * 5 / 4);
     }
 }
 

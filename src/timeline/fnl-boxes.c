@@ -6,6 +6,7 @@
 
 #define MIN_FENCE_LABEL_ROOM 7
 #define N_CORRECTIONS 3
+#define N_COARSE_ROUNDS 2
 #define FEW_ELEMENTS 16
 
 typedef struct
@@ -138,6 +139,13 @@ guess_column_ends (const FnlColumns *columns)
               - ((double) (time_at (columns, guesses[x]) - viewport->start) - viewport->fraction)
                     * per_nanosecond;
         guesses[x] = (gint64) CLAMP (guess, (double) first, (double) last);
+
+        /* The first rounds keep to the starts of pages, which the last picture left in the cache.
+         */
+        if (round < N_COARSE_ROUNDS)
+          guesses[x] = MAX (MIN (guesses[x] + FNL_PAGE_LENGTH / 2, (guint64) last) / FNL_PAGE_LENGTH
+                                * FNL_PAGE_LENGTH,
+                            (guint64) first);
         __builtin_prefetch (fnl_paged_array_get (columns->array, guesses[x]));
       }
 

@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include <math.h>
+
 #include "fnl-bench-game.h"
 #include "fnl-bench-paint.h"
 #include "fnl-bench.h"
@@ -7,12 +9,11 @@
 
 #define N_RUNS 4
 
-static double
-measure_fences (guint n_markers)
+static FnlSession *
+make_fences (guint n_markers)
 {
   g_autoptr (FnlBuilder) builder = fnl_builder_new ();
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  g_autoptr (FnlSession) session = NULL;
   FnlFenceMarker marker = {
     .cpu = FNL_MOMENT_NONE,
     .fence = fnl_builder_add_fence (builder, "Fence"),
@@ -28,10 +29,23 @@ measure_fences (guint n_markers)
       marker.value += marker.operation == FNL_FENCE_SIGNAL;
       fnl_builder_add_fence_marker (builder, &marker);
     }
-  session = fnl_builder_finish (builder);
 
-  /* Just high enough for the ruler and the one row. */
-  return fnl_bench_paint_whole (session, 100);
+  return fnl_builder_finish (builder);
+}
+
+static void
+bench_fences (void)
+{
+  g_autoptr (FnlSession) few = make_fences (10000);
+  g_autoptr (FnlSession) many = make_fences (10000000);
+  double best[2] = { G_MAXDOUBLE, G_MAXDOUBLE };
+
+  /* The picture is just high enough for the ruler and the one row. */
+  for (guint i = 0; i < 4 * N_RUNS; i++)
+    best[i % 2] = fmin (best[i % 2], fnl_bench_paint_whole (i % 2 == 0 ? few : many, 100));
+
+  fnl_bench_report_ratio ("fence row of 10 million markers, against 10,000", best[1], best[0], "ms",
+                          2);
 }
 
 static FnlSession *
@@ -73,10 +87,8 @@ main (void)
   g_autoptr (FnlBenchGame) small = NULL;
   g_autoptr (FnlBenchGame) large = NULL;
   FnlBenchPaint paints[2];
-  double few_fences = measure_fences (10000);
 
-  fnl_bench_report_ratio ("fence row of 10 million markers, against 10,000",
-                          measure_fences (10000000), few_fences, "ms", 2);
+  bench_fences ();
 
   if ((small = fnl_bench_game_new (100000)) == NULL)
     return FNL_BENCH_SKIPPED;
