@@ -5,9 +5,8 @@
 #include <math.h>
 
 #define MIN_FENCE_LABEL_ROOM 7
-#define N_CORRECTIONS 3
-#define N_COARSE_ROUNDS 2
-#define FEW_ELEMENTS 16
+#define SAMPLE_STRIDE 64
+#define NEAR_ELEMENTS 2
 
 typedef struct
 {
@@ -109,45 +108,57 @@ search_near (const FnlColumns *columns, guint64 guess, FnlTime time)
   return fnl_paged_array_search_from (columns->array, low + 1, time);
 }
 
-/* With many elements to a column, each probe of a search misses the cache. This gets close to the
- * end of every column by taking them for evenly spaced, all columns side by side so that their
- * misses overlap. NULL when there are too few for that to pay. */
+static void
+extend_samples (const FnlColumns *columns, GArray *samples)
+{
+  for (guint64 i = (guint64) samples->len * SAMPLE_STRIDE; i < columns->array->end;
+       i += SAMPLE_STRIDE)
+    {
+      FnlTime time = time_at (columns, MAX (i, columns->array->first));
+
+      g_array_append_val (samples, time);
+    }
+}
+
+/* With many elements to a column, each probe of a search misses the cache. This finds about where
+ * each column ends from @samples alone, and fetches those places side by side. NULL when there are
+ * too few for that to pay. */
 static guint64 *
-guess_column_ends (const FnlColumns *columns)
+guess_column_ends (const FnlColumns *columns, GArray *samples)
 {
   const FnlViewport *viewport = columns->viewport;
-  gint64 first = (gint64) columns->first;
-  gint64 last = (gint64) fnl_paged_array_search (columns->array,
-                                                 fnl_viewport_get_time (viewport, viewport->width))
-                - 1;
-  double per_column = (double) (last - first) / viewport->width;
-  double per_nanosecond = per_column / viewport->scale;
+  guint64 end =
+      fnl_paged_array_search (columns->array, fnl_viewport_get_time (viewport, viewport->width));
+  guint64 sample = columns->first / SAMPLE_STRIDE;
+  const FnlTime *times;
   guint64 *guesses;
 
-  if (per_column < FEW_ELEMENTS)
+  if (end < columns->first + (guint64) viewport->width * SAMPLE_STRIDE)
     return NULL;
 
+  extend_samples (columns, samples);
+  times = &g_array_index (samples, FnlTime, 0);
   guesses = g_new (guint64, viewport->width);
-  for (guint round = 0; round <= N_CORRECTIONS; round++)
-    for (int x = 0; x < viewport->width; x++)
-      {
-        double guess = (double) first + (x + 1 - columns->shift) * per_column;
+  for (int x = 0; x < viewport->width; x++)
+    {
+      FnlTime time = fnl_viewport_get_time (viewport, x + 1 - columns->shift);
+      double part;
 
-        if (round > 0)
-          guess +=
-              (double) (gint64) (guesses[x] - first) + 0.5
-              - ((double) (time_at (columns, guesses[x]) - viewport->start) - viewport->fraction)
-                    * per_nanosecond;
-        guesses[x] = (gint64) CLAMP (guess, (double) first, (double) last);
+      for (guint64 step = (end - columns->first) / SAMPLE_STRIDE / viewport->width; step > 0;
+           step /= 4)
+        while (sample + step + 1 < samples->len && times[sample + step] < time)
+          sample += step;
+      while (sample + 2 < samples->len && times[sample + 1] < time)
+        sample++;
 
-        /* The first rounds keep to the starts of pages, which the last picture left in the cache.
-         */
-        if (round < N_COARSE_ROUNDS)
-          guesses[x] = MAX (MIN (guesses[x] + FNL_PAGE_LENGTH / 2, (guint64) last) / FNL_PAGE_LENGTH
-                                * FNL_PAGE_LENGTH,
-                            (guint64) first);
-        __builtin_prefetch (fnl_paged_array_get (columns->array, guesses[x]));
-      }
+      part = (double) (time - times[sample]) / (double) MAX (times[sample + 1] - times[sample], 1);
+      guesses[x] = sample * SAMPLE_STRIDE + (guint64) (CLAMP (part, 0, 1) * SAMPLE_STRIDE);
+    }
+
+  for (int x = 0; x < viewport->width; x++)
+    for (guint64 i = MAX (guesses[x], columns->first + NEAR_ELEMENTS) - NEAR_ELEMENTS;
+         i <= guesses[x] + NEAR_ELEMENTS + 1 && i < end; i++)
+      __builtin_prefetch (fnl_paged_array_get (columns->array, i));
 
   return guesses;
 }
@@ -179,14 +190,17 @@ fnl_columns_next (FnlColumns *columns)
 }
 
 guint
-fnl_boxes_of_fences (const FnlPagedArray *markers, const FnlViewport *viewport, FnlFenceBox *boxes)
+fnl_boxes_of_fences (const FnlPagedArray *markers,
+                     const FnlViewport *viewport,
+                     GArray *samples,
+                     FnlFenceBox *boxes)
 {
   g_autofree guint64 *guesses = NULL;
   FnlColumns columns;
   guint count = 0;
 
   fnl_columns_init (&columns, markers, viewport, TRUE);
-  columns.guesses = guesses = guess_column_ends (&columns);
+  columns.guesses = guesses = guess_column_ends (&columns, samples);
   while (fnl_columns_next (&columns))
     {
       FnlFenceOperation operation =

@@ -28,8 +28,10 @@ typedef struct
   guint64 end;
 } FnlFenceBox;
 
+/* @samples (FnlTime) starts empty and is kept for the next call, which it only speeds up. */
 guint fnl_boxes_of_fences (const FnlPagedArray *markers,
                            const FnlViewport *viewport,
+                           GArray *samples,
                            FnlFenceBox *boxes);
 
 /* Steps through the columns that hold elements of an array sorted by time. */

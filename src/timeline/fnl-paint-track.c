@@ -246,8 +246,9 @@ paint_fences (FnlPainter *painter, const FnlTrack *track, int top, int height)
 {
   FnlTimeline *timeline = painter->timeline;
   int scale = painter->canvas.scale;
-  guint n_boxes =
-      fnl_boxes_of_fences (&track->fence_markers, &timeline->viewport, painter->fence_boxes);
+  guint n_boxes = fnl_boxes_of_fences (
+      &track->fence_markers, &timeline->viewport,
+      fnl_timeline_get_track_strip (timeline, track->id)->fence_samples, painter->fence_boxes);
   double opacity = timeline->matches != NULL ? 0.25 * FADED : 0.25;
 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));

@@ -11,6 +11,7 @@ fnl_strip_new (FnlStripKind kind, guint32 id)
   self->id = id;
   self->dock = FNL_DOCK_NONE;
   self->passes_filter = TRUE;
+  self->fence_samples = g_array_new (FALSE, FALSE, sizeof (FnlTime));
   self->lane_rows = g_array_new (FALSE, TRUE, sizeof (guint));
 
   return self;
@@ -23,6 +24,7 @@ fnl_strip_free (FnlStrip *self)
   g_clear_pointer (&self->steps, g_array_unref);
   g_clear_pointer (&self->names, fnl_interner_unref);
   g_array_unref (self->lane_rows);
+  g_array_unref (self->fence_samples);
   g_free (self->key);
   g_free (self->title);
   g_free (self);

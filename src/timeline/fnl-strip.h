@@ -58,7 +58,8 @@ typedef struct
   int y;      /* within its dock */
   int height; /* 0 while it is not shown */
   int part_tops[FNL_N_PARTS + 1];
-  GArray *lane_rows; /* guint: how many rows each lane shows */
+  GArray *lane_rows;     /* guint: how many rows each lane shows */
+  GArray *fence_samples; /* for fnl_boxes_of_fences() */
 } FnlStrip;
 
 FnlStrip *fnl_strip_new (FnlStripKind kind, guint32 id);

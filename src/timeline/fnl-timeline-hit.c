@@ -212,7 +212,8 @@ static void
 hit_fences (FnlTimeline *self, const FnlTrack *track, double x, FnlHit *hit)
 {
   g_autofree FnlFenceBox *boxes = g_new (FnlFenceBox, self->viewport.width);
-  guint n_boxes = fnl_boxes_of_fences (&track->fence_markers, &self->viewport, boxes);
+  guint n_boxes = fnl_boxes_of_fences (&track->fence_markers, &self->viewport,
+                                       hit->strip->fence_samples, boxes);
   int column = (int) x - FNL_HEADER_WIDTH;
   const FnlFenceBox *found = NULL;
   int nearest = 3 * REACH;

@@ -92,10 +92,10 @@ fnl_bench_paint_whole (FnlSession *session, int height)
   g_auto (Screen) screen = screen_new (session, height);
   FnlTime best = G_MAXINT64;
 
-  /* Each view is a little off, so that it reads other markers than the last. */
+  /* Each view is a part of a column further on, so that no picture is the one before. */
   for (FnlTime i = 0; i < 200; i++)
     {
-      FnlTime shift = fnl_range_length (session->extent) / 200000 * i;
+      FnlTime shift = fnl_range_length (session->extent) / (3 * WIDTH) * i;
       FnlTime time =
           paint (&screen, (FnlRange){ session->extent.start + shift, session->extent.end + shift });
 

@@ -32,7 +32,8 @@ static char *
 describe_fences (const FnlPagedArray *markers, const FnlViewport *viewport)
 {
   g_autofree FnlFenceBox *boxes = g_new (FnlFenceBox, viewport->width);
-  guint n_boxes = fnl_boxes_of_fences (markers, viewport, boxes);
+  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (FnlTime));
+  guint n_boxes = fnl_boxes_of_fences (markers, viewport, samples, boxes);
   GString *text = g_string_new (NULL);
 
   for (const FnlFenceBox *box = boxes; box < boxes + n_boxes; box++)
@@ -105,8 +106,8 @@ test_fences_against_brute_force (void)
     {
       g_auto (FnlPagedArray) markers = { 0 };
       FnlViewport viewport = { g_rand_int_range (rand, -500, 5000), g_rand_double (rand),
-                               exp (g_rand_double_range (rand, -2, 7)),
-                               g_rand_int_range (rand, 1, 300) };
+                               exp (g_rand_double_range (rand, -2, round % 2 == 0 ? 7 : 11)),
+                               g_rand_int_range (rand, 1, round % 2 == 0 ? 300 : 12) };
       g_autofree char *expected = NULL;
       g_autofree char *found = NULL;
       FnlTime time = 0;
