@@ -177,16 +177,35 @@ fnl_ui_point_in (gpointer widget, double x, double y)
   return point;
 }
 
+/* An answer that is still on its way may move things. With a live game, one always is. */
+static void
+let_answers_come (void)
+{
+  gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND / 2;
+
+  fnl_ui_wait_until (search_windows (is_busy, NULL) == NULL || g_get_monotonic_time () > deadline);
+}
+
 FnlUiPoint
 fnl_ui_center_of (const char *path)
 {
-  GtkWidget *widget;
+  FnlUiPoint point = { -1, -1 };
+  FnlUiPoint before;
 
-  wait_for_paint (fnl_ui_find (path));
-  widget = fnl_ui_find (path);
+  let_answers_come ();
+  do
+    {
+      GtkWidget *widget;
 
-  return fnl_ui_point_in (widget, gtk_widget_get_width (widget) / 2.0,
-                          gtk_widget_get_height (widget) / 2.0);
+      wait_for_paint (fnl_ui_find (path));
+      widget = fnl_ui_find (path);
+      before = point;
+      point = fnl_ui_point_in (widget, gtk_widget_get_width (widget) / 2.0,
+                               gtk_widget_get_height (widget) / 2.0);
+    }
+  while (point.x != before.x || point.y != before.y);
+
+  return point;
 }
 
 void
