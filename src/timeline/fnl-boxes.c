@@ -69,9 +69,9 @@ fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *bo
 {
   Collector collector = { viewport, boxes };
 
-  /* Detail levels come in powers of two, so this gives cells of one to two columns. */
+  /* Detail levels come in powers of two, so this gives cells of at most three columns. */
   fnl_row_visit (row, fnl_viewport_get_range (viewport),
-                 (FnlTime) MIN (viewport->scale * 2, 0x1p62), collect, &collector);
+                 (FnlTime) MIN (viewport->scale * 3, 0x1p62), collect, &collector);
 
   return collector.count;
 }

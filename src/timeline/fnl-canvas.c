@@ -120,6 +120,15 @@ fnl_canvas_fill_device (FnlCanvas *canvas, FnlRect rect, FnlColor color)
       return;
     }
 
+  if (rect.width == 1 && color >> 24 == 0xFF)
+    {
+      guint32 *pixel = pixel_at (canvas, rect.x, rect.y);
+
+      for (int y = 0, stride = canvas->stride; y < rect.height; y++)
+        pixel[(gsize) y * stride] = color;
+      return;
+    }
+
   for (int y = rect.y; y < rect.y + rect.height; y++)
     {
       guint32 *row = pixel_at (canvas, rect.x, y);

@@ -7,8 +7,17 @@
 #include "fnl-painter.h"
 
 #define MIN_FRAME_WIDTH 6
+#define MIN_NUMBER_WIDTH 36
+#define MIN_NAME_WIDTH 130
 /* More lines than this through the tracks would bury them. */
 #define MAX_BOOKMARK_LINES 40
+
+typedef struct
+{
+  const FnlFrame *frame;
+  int left;
+  int right;
+} FrameBox;
 
 /* The first of 1, 2, 5, 10, 20 and so on that leaves room for its labels; round times from seconds
  * up. */
@@ -71,51 +80,64 @@ paint_ticks (FnlPainter *painter)
     }
 }
 
+/* Puts the frame @index into `colors`, and into @boxes if it is wide enough for a label. */
 static void
-paint_frame (FnlPainter *painter, const FnlFrame *frame, guint64 index, int top)
+color_frame (FnlPainter *painter, const FnlPagedArray *frames, guint64 index, GArray *boxes)
 {
   const FnlTheme *theme = painter->theme;
-  FnlTime length = frame->end - frame->start;
+  const FnlFrame *frame = fnl_paged_array_get (frames, index);
   int scale = painter->canvas.scale;
   int left = fnl_viewport_get_column (&painter->viewport, frame->start);
   int right = MAX (fnl_viewport_get_column (&painter->viewport, frame->end), left + 1);
   gboolean is_wide = right - left >= MIN_FRAME_WIDTH * scale;
-  FnlColor color = fnl_theme_get_frame_color (theme, length, painter->timeline->budget);
-  FnlRect box = fnl_painter_get_rect (painter, MAX (left, 0), right, top, FNL_BAND_HEIGHT - 1);
-  g_autofree char *number = NULL;
-  g_autofree char *name = NULL;
+  FnlColor color =
+      fnl_theme_get_frame_color (theme, frame->end - frame->start, painter->timeline->budget);
 
-  fnl_canvas_fill_device (&painter->canvas,
-                          (FnlRect){ FNL_HEADER_WIDTH * scale + left, top * scale,
-                                     right - left - is_wide, (FNL_BAND_HEIGHT - 1) * scale },
-                          fnl_color_with_alpha (color, is_wide && index % 2 == 0 ? 0.28 : 0.38));
+  fnl_painter_tint (painter, painter->colors, left, right - is_wide,
+                    fnl_color_with_alpha (color, is_wide && index % 2 == 0 ? 0.28 : 0.38));
   if (right - left >= 4 * MIN_FRAME_WIDTH * scale)
     fnl_painter_tint (painter, painter->backdrop, left, left + 1,
                       fnl_color_with_alpha (theme->text, 0.2));
-  if (box.width < 36)
-    return;
+  if (right - MAX (left, 0) >= MIN_NUMBER_WIDTH * scale)
+    g_array_append_vals (boxes, &(FrameBox){ frame, MAX (left, 0), right }, 1);
+}
 
-  number = g_strdup_printf ("%" G_GINT64_FORMAT, frame->number);
-  name = g_strdup_printf (_ ("Frame %s"), number);
-  fnl_painter_label (painter, box, theme->text, box.width < 130 ? number : name, length);
+static void
+label_frame (FnlPainter *painter, const FrameBox *box, int top)
+{
+  FnlRect rect = fnl_painter_get_rect (painter, box->left, box->right, top, FNL_BAND_HEIGHT - 1);
+  g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, box->frame->number);
+  g_autofree char *name = g_strdup_printf (_ ("Frame %s"), number);
+
+  fnl_painter_label (painter, rect, painter->theme->text,
+                     rect.width < MIN_NAME_WIDTH ? number : name,
+                     box->frame->end - box->frame->start);
 }
 
 static void
 paint_frames (FnlPainter *painter, int top)
 {
-  FnlFrameKind kind;
+  g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (FrameBox));
   const FnlPagedArray *frames;
   FnlColumns columns;
+  FnlFrameKind kind;
 
   if (!fnl_timeline_get_frame_kind (painter->timeline, &kind))
     return;
 
+  for (int x = 0; x < painter->viewport.width; x++)
+    painter->colors[x] = painter->theme->header;
+
   frames = &painter->session->frames[kind];
   fnl_columns_init (&columns, frames, &painter->viewport, FALSE);
   if (columns.first > frames->first)
-    paint_frame (painter, fnl_paged_array_get (frames, columns.first - 1), columns.first - 1, top);
+    color_frame (painter, frames, columns.first - 1, boxes);
   while (fnl_columns_next (&columns))
-    paint_frame (painter, fnl_paged_array_get (frames, columns.end - 1), columns.end - 1, top);
+    color_frame (painter, frames, columns.end - 1, boxes);
+
+  fnl_painter_fill_rows (painter, top, FNL_BAND_HEIGHT - 1, painter->colors);
+  for (guint i = 0; i < boxes->len; i++)
+    label_frame (painter, &g_array_index (boxes, FrameBox, i), top);
 }
 
 static void

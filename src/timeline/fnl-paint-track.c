@@ -67,7 +67,10 @@ color_boxes (FnlPainter *painter, guint n_boxes)
 
       if (is_faded (painter, &box->span))
         color = fnl_color_over (fnl_color_with_alpha (color, FADED), painter->theme->background);
-      for (int x = box->left; x < right; x++)
+      /* Most boxes are one or two columns wide, in no order that a loop's exit could be predicted
+       * by. */
+      colors[box->left] = colors[right - 1] = color;
+      for (int x = box->left + 1; x < right - 1; x++)
         colors[x] = color;
       if (G_UNLIKELY (box->span.flags & FNL_SPAN_OPEN))
         fade_open_edge (painter, box);
