@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "fnl-race-notes.h"
 #include "fnl-text.h"
 
 typedef struct
@@ -45,6 +46,7 @@ interner_clear (gpointer data)
 {
   FnlInterner *self = data;
 
+  fnl_note_last_unref (self);
   g_string_chunk_free (self->strings);
   g_free (self->slots);
 }
@@ -52,6 +54,7 @@ interner_clear (gpointer data)
 void
 fnl_interner_unref (FnlInterner *self)
 {
+  fnl_note_unref (self);
   g_atomic_rc_box_release_full (self, interner_clear);
 }
 

@@ -2,6 +2,8 @@
 
 #include "fnl-memory-snapshot.h"
 
+#include "fnl-race-notes.h"
+
 FnlMemorySnapshot *
 fnl_memory_snapshot_new (FnlTime time, FnlMemoryFlagSet flag_set)
 {
@@ -28,6 +30,7 @@ snapshot_clear (gpointer data)
 {
   FnlMemorySnapshot *self = data;
 
+  fnl_note_last_unref (self);
   g_array_unref (self->heaps);
   g_array_unref (self->pools);
   g_array_unref (self->allocations);
@@ -37,5 +40,6 @@ snapshot_clear (gpointer data)
 void
 fnl_memory_snapshot_unref (FnlMemorySnapshot *self)
 {
+  fnl_note_unref (self);
   g_atomic_rc_box_release_full (self, snapshot_clear);
 }

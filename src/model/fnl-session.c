@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-race-notes.h"
+
 /* By how many members of their elements are texts. */
 #define ARRAY(member, Type, texts)                                                                 \
   {                                                                                                \
@@ -114,6 +116,7 @@ session_clear (gpointer data)
 {
   FnlSession *self = data;
 
+  fnl_note_last_unref (self);
   for (guint i = 0; i < fnl_session_n_arrays; i++)
     fnl_paged_array_clear (get_array (self, i));
   for (guint i = 0; i < self->n_tracks; i++)
@@ -138,6 +141,7 @@ session_clear (gpointer data)
 void
 fnl_session_unref (FnlSession *self)
 {
+  fnl_note_unref (self);
   g_atomic_rc_box_release_full (self, session_clear);
 }
 

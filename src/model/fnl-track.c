@@ -2,6 +2,7 @@
 
 #include "fnl-track-private.h"
 
+#include "fnl-race-notes.h"
 #include "fnl-walker.h"
 
 FnlTrack *
@@ -21,6 +22,7 @@ track_clear (gpointer data)
 {
   FnlTrack *self = data;
 
+  fnl_note_last_unref (self);
   for (guint lane = 0; lane < self->n_lanes; lane++)
     {
       for (guint depth = 0; depth < self->lanes[lane].n_rows; depth++)
@@ -41,6 +43,7 @@ track_clear (gpointer data)
 void
 fnl_track_unref (FnlTrack *self)
 {
+  fnl_note_unref (self);
   g_atomic_rc_box_release_full (self, track_clear);
 }
 

@@ -1,0 +1,13 @@
+/* GLib's reference counts order the last reader before whoever frees, but ThreadSanitizer cannot
+ * see into GLib. These tell it so, and are nothing in other builds. */
+
+#pragma once
+
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#define fnl_note_unref(box) __tsan_release (box)
+#define fnl_note_last_unref(box) __tsan_acquire (box)
+#else
+#define fnl_note_unref(box) ((void) 0)
+#define fnl_note_last_unref(box) ((void) 0)
+#endif
