@@ -67,6 +67,7 @@ app_sources = files(
   'table/fnl-table-view.c',
   'timeline/fnl-arrow-switches.c',
   'timeline/fnl-frame-bars-area.c',
+  'timeline/fnl-scrolling.c',
   'timeline/fnl-texture.c',
   'timeline/fnl-timeline-view-actions.c',
   'timeline/fnl-timeline-view.c',

@@ -21,6 +21,10 @@ typedef struct
   guint64 first;
   guint64 end;
   double frames_per_column;
+
+  /* Before rounding to whole frames, which would swallow the small steps of a touchpad. */
+  double exact_first;
+  double exact_count;
 } Window;
 
 void
@@ -67,12 +71,14 @@ get_window (FnlTimeline *self, Window *window)
   length = (double) fnl_paged_array_length (window->frames);
   if (count == 0)
     count = is_following ? width / FOLLOWED_BAR_WIDTH : length;
-  count = ceil (MAX (count, width / MAX_BAR_WIDTH));
+  window->exact_count = MAX (count, width / MAX_BAR_WIDTH);
+  count = ceil (window->exact_count);
 
-  window->first =
-      window->frames->first
-      + (guint64) CLAMP (is_following ? length : self->bars.first - (double) window->frames->first,
-                         0, MAX (length - count, 0));
+  window->exact_first =
+      (double) window->frames->first
+      + CLAMP (is_following ? length : self->bars.first - (double) window->frames->first, 0,
+               MAX (length - count, 0));
+  window->first = (guint64) window->exact_first;
   window->end = MIN (window->first + (guint64) count, window->frames->end);
   window->frames_per_column = count / width;
 
@@ -365,8 +371,8 @@ fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x)
   if (!get_window (self, &window))
     return;
 
-  count = MAX (window.frames_per_column * width / factor, width / MAX_BAR_WIDTH);
-  self->bars.first = (double) window.first + column * (window.frames_per_column - count / width);
+  count = MAX (window.exact_count / factor, width / MAX_BAR_WIDTH);
+  self->bars.first = window.exact_first + column / width * (window.exact_count - count);
   self->bars.count = count < (double) fnl_paged_array_length (window.frames) ? count : 0;
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
@@ -379,11 +385,9 @@ fnl_timeline_pan_frame_bars (FnlTimeline *self, double pixels)
   if (!get_window (self, &window))
     return;
 
-  self->bars.first = (double) window.first + fmod (MAX (self->bars.first, 0), 1)
-                     + pixels * window.frames_per_column;
-  self->bars.count = self->bars.count > 0 || self->switches[FNL_SWITCH_FOLLOWING]
-                         ? window.frames_per_column * get_width (self)
-                         : 0;
+  self->bars.first = window.exact_first + pixels * window.frames_per_column;
+  self->bars.count =
+      self->bars.count > 0 || self->switches[FNL_SWITCH_FOLLOWING] ? window.exact_count : 0;
   fnl_timeline_set_following (self, FALSE);
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }

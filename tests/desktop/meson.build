@@ -4,6 +4,22 @@ tour_dep = declare_dependency(sources: files('tour.c'), dependencies: [test_ui_d
 test('wayland', executable('test-wayland', 'test-wayland.c', dependencies: tour_dep),
      depends: test_vulkan_depends, kwargs: test_defaults)
 
+wayland_scanner = find_program('wayland-scanner')
+protocol_dir = dependency('wayland-protocols').get_variable('pkgdatadir')
+protocol_sources = []
+foreach protocol : ['stable/xdg-shell/xdg-shell', 'unstable/pointer-gestures/pointer-gestures-unstable-v1']
+  foreach part, suffix : {'server-header': '-server.h', 'private-code': '.c'}
+    protocol_sources += custom_target(input: protocol_dir / protocol + '.xml', output: '@BASENAME@' + suffix,
+                                      command: [wayland_scanner, part, '@INPUT@', '@OUTPUT@'])
+  endforeach
+endforeach
+
+test('touchpad',
+  executable('test-touchpad', 'test-touchpad.c', 'touchpad.c', protocol_sources,
+             dependencies: [test_ui_dep, dependency('wayland-server')]),
+  kwargs: test_defaults,
+)
+
 test('german',
   executable('test-german', 'test-german.c', dependencies: tour_dep,
              c_args: '-DLOCALE_DIR="@0@"'.format(comma_locale_dir)),

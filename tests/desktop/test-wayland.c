@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "fnl-test-display.h"
 #include "tour.h"
 
 static void
@@ -31,7 +32,7 @@ test_demo_needs_no_x11 (FnlWindow *window)
 int
 main (int argc, char **argv)
 {
-  fnl_ui_init_on_wayland (&argc, &argv);
+  fnl_ui_init_on_wayland (&argc, &argv, fnl_test_start_wayland);
   fnl_ui_add_test ("/wayland/tour", test_tour);
   fnl_ui_add_test ("/wayland/demo-needs-no-x11", test_demo_needs_no_x11);
 

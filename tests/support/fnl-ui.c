@@ -90,9 +90,9 @@ fnl_ui_init (int *argc, char ***argv)
 }
 
 void
-fnl_ui_init_on_wayland (int *argc, char ***argv)
+fnl_ui_init_on_wayland (int *argc, char ***argv, void (*start_compositor) (void))
 {
-  init (argc, argv, "wayland", fnl_test_start_wayland);
+  init (argc, argv, "wayland", start_compositor);
 }
 
 static int

@@ -36,8 +36,9 @@ typedef enum
  * child processes too. */
 void fnl_ui_init (int *argc, char ***argv);
 
-/* The same on a headless weston, where there is no input, no point and no screenshot. */
-void fnl_ui_init_on_wayland (int *argc, char ***argv);
+/* The same on the compositor that @start_compositor puts into WAYLAND_DISPLAY. The calls for input,
+ * points and screenshots need X11. */
+void fnl_ui_init_on_wayland (int *argc, char ***argv, void (*start_compositor) (void));
 
 int fnl_ui_run (void);
 

@@ -2,13 +2,9 @@
 
 #include "fnl-frame-bars-area.h"
 
-#include <math.h>
-
+#include "fnl-scrolling.h"
 #include "fnl-texture.h"
 #include "fnl-timeline-controls.h"
-
-#define WHEEL_ZOOM 1.4
-#define TOUCHPAD_PIXELS_PER_NOTCH 30
 
 struct _FnlFrameBarsArea
 {
@@ -16,7 +12,6 @@ struct _FnlFrameBarsArea
 
   FnlTimeline *timeline;
   GdkTexture *texture;
-  double pointer_x;
   double dragged; /* so far */
   gboolean is_dragging;
 };
@@ -93,29 +88,22 @@ on_drag_end (FnlFrameBarsArea *self, double dx, double dy, GtkGestureDrag *gestu
 }
 
 static void
-on_motion (FnlFrameBarsArea *self, double x)
+zoom (GtkWidget *widget, double factor, double x)
 {
-  self->pointer_x = x;
+  fnl_timeline_zoom_frame_bars (FNL_FRAME_BARS_AREA (widget)->timeline, factor, x);
 }
 
-static gboolean
-on_scroll (FnlFrameBarsArea *self, double dx, double dy, GtkEventControllerScroll *controller)
+static void
+on_scroll (GtkWidget *widget, const FnlScrollStep *step)
 {
-  double notch = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL
-                     ? 1
-                     : TOUCHPAD_PIXELS_PER_NOTCH;
-  double factor = pow (WHEEL_ZOOM, -dy / notch);
+  FnlTimeline *timeline = FNL_FRAME_BARS_AREA (widget)->timeline;
 
-  if (dx != 0)
-    fnl_timeline_pan_frame_bars (self->timeline, dx / notch * TOUCHPAD_PIXELS_PER_NOTCH);
-
-  if (gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller))
-      & GDK_SHIFT_MASK)
-    fnl_timeline_scale_frame_bars (self->timeline, factor);
-  else if (dy != 0)
-    fnl_timeline_zoom_frame_bars (self->timeline, factor, self->pointer_x);
-
-  return TRUE;
+  if (step->dx != 0)
+    fnl_timeline_pan_frame_bars (timeline, step->dx);
+  else if (step->modifiers & GDK_SHIFT_MASK)
+    fnl_timeline_scale_frame_bars (timeline, step->zoom);
+  else if (step->dy != 0)
+    zoom (widget, step->zoom, step->x);
 }
 
 static gboolean
@@ -173,21 +161,15 @@ fnl_frame_bars_area_class_init (FnlFrameBarsAreaClass *klass)
 static void
 fnl_frame_bars_area_init (FnlFrameBarsArea *self)
 {
+  static const FnlScrollFuncs scrolling = { on_scroll, zoom };
   GtkWidget *widget = GTK_WIDGET (self);
   GtkGesture *drag = gtk_gesture_drag_new ();
-  GtkEventController *motion = gtk_event_controller_motion_new ();
-  GtkEventController *scroll =
-      gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
 
   gtk_widget_set_size_request (widget, -1, FNL_FRAME_BARS_HEIGHT);
   gtk_widget_set_has_tooltip (widget, TRUE);
 
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
   g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
-  g_signal_connect_swapped (motion, "enter", G_CALLBACK (on_motion), self);
-  g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
-  g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (on_scroll), self);
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
-  gtk_widget_add_controller (widget, motion);
-  gtk_widget_add_controller (widget, scroll);
+  fnl_widget_add_scrolling (widget, &scrolling);
 }

@@ -4,10 +4,9 @@
 
 #include <math.h>
 
+#include "fnl-scrolling.h"
 #include "fnl-track-area-private.h"
 
-#define WHEEL_ZOOM 1.3
-#define WHEEL_PIXELS 60
 #define DRAG_THRESHOLD 3
 #define RANGE_EDGE_REACH 4
 #define DISCLOSURE_WIDTH 22
@@ -61,7 +60,6 @@ on_motion (FnlTrackArea *self, double x, double y)
 
   self->has_pointer = TRUE;
   self->pointer_x = x;
-  self->pointer_y = y;
   if (self->drag != FNL_DRAG_NONE)
     return;
 
@@ -83,55 +81,53 @@ on_leave (FnlTrackArea *self)
   set_hovered (self, FNL_NO_ITEM);
 }
 
-static gboolean
-on_scroll (FnlTrackArea *self, double dx, double dy, GtkEventControllerScroll *controller)
+static void
+zoom (GtkWidget *widget, double factor, double x)
 {
-  gboolean is_wheel = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL;
-  gboolean has_control = (get_modifiers (controller) & GDK_CONTROL_MASK) != 0;
-  gboolean scrolls =
-      (get_modifiers (controller) & GDK_SHIFT_MASK) || self->pointer_x < FNL_HEADER_WIDTH;
-  double unit = is_wheel ? WHEEL_PIXELS : 1;
+  FnlTrackArea *self = FNL_TRACK_AREA (widget);
 
-  /* A wheel zooms and two fingers scroll; Ctrl makes a wheel pan and two fingers zoom. */
-  if (scrolls || (!is_wheel && !has_control))
-    fnl_timeline_scroll_at (self->timeline, self->pointer_y, (int) lround (dy * unit));
-  else if (is_wheel && has_control)
-    dx += dy;
-  else if (dy != 0)
-    {
-      fnl_track_area_begin_moving (self);
-      fnl_timeline_zoom (self->timeline, pow (WHEEL_ZOOM, -dy * unit / WHEEL_PIXELS),
-                         self->pointer_x);
-    }
-
-  if (dx != 0)
-    {
-      fnl_track_area_begin_moving (self);
-      fnl_timeline_pan (self->timeline, dx * unit);
-    }
-
-  return TRUE;
+  fnl_track_area_begin_moving (self);
+  fnl_timeline_zoom (self->timeline, factor, x);
 }
 
 static void
-on_pinch_begin (FnlTrackArea *self)
+pan (FnlTrackArea *self, double pixels)
 {
-  self->pinch_scale = 1;
-  fnl_timeline_remember_view (self->timeline);
-}
-
-static void
-on_pinch (FnlTrackArea *self, double scale, GtkGesture *gesture)
-{
-  double x = self->pointer_x;
-  double y;
-
-  gtk_gesture_get_bounding_box_center (gesture, &x, &y);
-  if (scale <= 0)
+  if (pixels == 0)
     return;
 
-  fnl_timeline_zoom (self->timeline, scale / self->pinch_scale, x);
-  self->pinch_scale = scale;
+  fnl_track_area_begin_moving (self);
+  fnl_timeline_pan (self->timeline, pixels);
+}
+
+/* Slow fingers go less than a pixel at a time. */
+static void
+scroll (FnlTrackArea *self, double pixels, double y)
+{
+  double whole;
+
+  self->unscrolled = modf (self->unscrolled + pixels, &whole);
+  if (whole != 0)
+    fnl_timeline_scroll_at (self->timeline, y, (int) whole);
+}
+
+/* A wheel zooms and two fingers scroll; Ctrl makes a wheel pan and two fingers zoom. */
+static void
+on_scroll (GtkWidget *widget, const FnlScrollStep *step)
+{
+  FnlTrackArea *self = FNL_TRACK_AREA (widget);
+  gboolean has_control = (step->modifiers & GDK_CONTROL_MASK) != 0;
+
+  if ((step->modifiers & GDK_SHIFT_MASK) || step->x < FNL_HEADER_WIDTH
+      || (!step->is_wheel && !has_control))
+    {
+      scroll (self, step->dy, step->y);
+      pan (self, step->dx);
+    }
+  else if (step->dy == 0 || (step->is_wheel && has_control))
+    pan (self, step->dx + step->dy);
+  else
+    zoom (widget, step->zoom, step->x);
 }
 
 static FnlDrag
@@ -313,11 +309,9 @@ on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSi
 void
 fnl_track_area_init_pointer (FnlTrackArea *self)
 {
+  static const FnlScrollFuncs scrolling = { on_scroll, zoom };
   GtkWidget *widget = GTK_WIDGET (self);
   GtkEventController *motion = gtk_event_controller_motion_new ();
-  GtkEventController *scroll =
-      gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
-  GtkGesture *pinch = gtk_gesture_zoom_new ();
   GtkGesture *drag = gtk_gesture_drag_new ();
   GtkGesture *clicks = gtk_gesture_click_new ();
 
@@ -327,17 +321,13 @@ fnl_track_area_init_pointer (FnlTrackArea *self)
   g_signal_connect_swapped (motion, "enter", G_CALLBACK (on_motion), self);
   g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
   g_signal_connect_swapped (motion, "leave", G_CALLBACK (on_leave), self);
-  g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (on_scroll), self);
-  g_signal_connect_swapped (pinch, "begin", G_CALLBACK (on_pinch_begin), self);
-  g_signal_connect_swapped (pinch, "scale-changed", G_CALLBACK (on_pinch), self);
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
   g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
   g_signal_connect_swapped (clicks, "pressed", G_CALLBACK (on_pressed), self);
   g_signal_connect_swapped (clicks, "released", G_CALLBACK (on_released), self);
 
   gtk_widget_add_controller (widget, motion);
-  gtk_widget_add_controller (widget, scroll);
-  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (pinch));
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (clicks));
+  fnl_widget_add_scrolling (widget, &scrolling);
 }

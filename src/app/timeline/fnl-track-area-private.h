@@ -26,9 +26,9 @@ struct _FnlTrackArea
 
   gboolean has_pointer;
   double pointer_x;
-  double pointer_y;
   FnlItem hovered;
-  gint64 last_wheel_time;
+  gint64 last_move_time;
+  double unscrolled; /* less than a pixel */
 
   FnlDrag drag;
   gboolean was_dragged; /* since the button went down */
@@ -36,7 +36,6 @@ struct _FnlTrackArea
   double dragged_x;
   double dragged_y;
   int drop_y; /* where a dragged strip would go; 0 when none is */
-  double pinch_scale;
 
   guint held_keys[FNL_N_MOTION_KEYS]; /* the key code while it is down */
   gint64 last_tick;
@@ -52,7 +51,7 @@ double fnl_track_area_get_focus_x (FnlTrackArea *self);
 
 void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);
 
-/* Keeps the view to go back to, unless the last wheel or key event was a moment ago. */
+/* Keeps the view to go back to, unless the last scroll, pinch or key was a moment ago. */
 void fnl_track_area_begin_moving (FnlTrackArea *self);
 
 G_END_DECLS

@@ -63,9 +63,9 @@ fnl_track_area_begin_moving (FnlTrackArea *self)
 {
   gint64 now = g_get_monotonic_time ();
 
-  if (now - self->last_wheel_time > PAUSE_BETWEEN_MOVES)
+  if (now - self->last_move_time > PAUSE_BETWEEN_MOVES)
     fnl_timeline_remember_view (self->timeline);
-  self->last_wheel_time = now;
+  self->last_move_time = now;
 }
 
 double

@@ -1,0 +1,30 @@
+/* The wheel, two fingers and pinching, in one form for the widgets of the timeline. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  double dx; /* in pixels */
+  double dy;
+  double zoom; /* the factor that `dy` stands for */
+  double x;    /* where the pointer is */
+  double y;
+  gboolean is_wheel; /* on X11, GTK reports two fingers as a wheel too */
+  GdkModifierType modifiers;
+} FnlScrollStep;
+
+typedef struct
+{
+  void (*scroll) (GtkWidget *widget, const FnlScrollStep *step);
+
+  /* @factor is by how much the fingers have spread since the last call. */
+  void (*pinch) (GtkWidget *widget, double factor, double x);
+} FnlScrollFuncs;
+
+void fnl_widget_add_scrolling (GtkWidget *widget, const FnlScrollFuncs *funcs);
+
+G_END_DECLS
