@@ -58,6 +58,7 @@ static const struct
   { "EVENTS;FrameTime\n;16\n\n;1.234\n", "Line 4: “1.234” may have decimals or thousands" },
   { "EVENTS,FrameTime\n,\"1,234\"\n", "Line 2: “1,234” may have decimals or thousands" },
   { "Application,ProcessID,Dropped\ng,1,0\n", "Line 1: The header has no column of frame times" },
+  { "0.1% Min FPS,Average FPS\n30,5,60,5\n", "Line 2: The row has 4 cells where the header has 2" },
   { "fps,frametime\n60,5,16,5\n", "No row of the table can be read. Line 2: The row has 4 cells where the header has 2" },
   { MEMORY "P, 1, a, 0, 1, 0\nP, 2, a, 0, 1, 0\n", "Line 3: “2” under “Memory Type” is neither 0 nor 1" },
   { MEMORY "P, 1, a, 0, 5.36871E+09, 0\n", "Line 2: “5.36871E+09” under “Byte Size” is not a whole number" },
@@ -152,6 +153,41 @@ test_swap_chains (void)
   g_assert_nonnull (strstr (error->message, "dwm.exe:1:0xA, Game.exe:2:0xB"));
 }
 
+/* What is no number must neither pass for 0, nor for the digits that it starts with. */
+static void
+test_odd_swap_chains (void)
+{
+  static const char *const ids[][3] = {
+    { "1", "none", "“none” under “SwapChainAddress”" },
+    { "1", "0x0Z", "“0x0Z” under “SwapChainAddress”" },
+    { "1", "0.0E+00", "“0.0E+00” under “SwapChainAddress”" },
+    { "1", "-0", "“-0” under “SwapChainAddress”" },
+    { "1", "0x10000000000000000", "“0x10000000000000000” under “SwapChainAddress”" },
+    { "1", "", "“” under “SwapChainAddress”" },
+    { "1.5", "0x0", "“1.5” under “ProcessID”" },
+    { "-1", "0x0", "“-1” under “ProcessID”" },
+    { "4294967296", "0x0", "“4294967296” under “ProcessID”" },
+    { "NA", "0x0", "“NA” under “ProcessID”" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ids); i++)
+    {
+      g_autofree char *wanted = g_strjoin (":", "G", ids[i][0], ids[i][1], NULL);
+      g_autofree char *text =
+          g_strdup_printf (PRESENTS "\ng,1,0x0,2\ng,%s,%s,3\ng,0,0x0,4\n", ids[i][0], ids[i][1]);
+      g_autoptr (FnlSession) plain = decode_log (text, strlen (text), "g:1:0", NULL);
+      g_autoptr (FnlSession) odd = decode_log (text, strlen (text), wanted, NULL);
+      const char *message = fnl_test_find_problem (plain, "bad-cell")->message;
+
+      g_assert_true (g_str_has_prefix (message, "Line 3: "));
+      g_assert_nonnull (strstr (message, ids[i][2]));
+      g_assert_cmpuint (plain->frame_stats.swap_chains.end, ==, 3);
+      assert_sheet (plain, 0, "MsBetweenPresents: 2\n");
+      if (*ids[i][1] != '\0')
+        assert_sheet (odd, 0, "MsBetweenPresents: 3\n");
+    }
+}
+
 static void
 test_memory (void)
 {
@@ -178,6 +214,7 @@ add_reader_tests (void)
     }
 
   g_test_add_func ("/csv/presentmon/swap-chains", test_swap_chains);
+  g_test_add_func ("/csv/presentmon/odd-swap-chains", test_odd_swap_chains);
   g_test_add_func ("/csv/memory", test_memory);
   g_test_add_func ("/csv/failures", test_failures);
   g_test_add_func ("/csv/limits", test_limits);

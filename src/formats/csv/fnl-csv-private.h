@@ -42,6 +42,9 @@ void fnl_csv_report (FnlCsv *self,
                      const char *format,
                      ...) G_GNUC_PRINTF (4, 5);
 
+/* Reports a cell that should hold a number, under the name of its column. */
+void fnl_csv_report_cell (FnlCsv *self, const FnlCsvRow *row, guint column, const char *heading);
+
 /* Reports the last row as cut off. */
 void fnl_csv_report_cut (FnlCsv *self);
 

@@ -112,25 +112,32 @@ fnl_csv_get_notation (const FnlCsv *self)
   return self->notation;
 }
 
-static void
-complain_of_cell (FnlCsv *self,
-                  const FnlCsvRow *row,
-                  guint column,
-                  const char *heading,
-                  FnlCsvContent content)
+static char *
+dup_excerpt (const FnlCsvRow *row, guint column)
 {
   g_autofree char *whole = fnl_csv_row_dup (row, column);
-  g_autofree char *text =
-      g_utf8_substring (whole, 0, MIN (g_utf8_strlen (whole, -1), MAX_QUOTED_LENGTH));
 
-  if (content == FNL_CSV_AMBIGUOUS)
-    fnl_csv_fail (
-        self, FNL_ERROR_DAMAGED,
-        _ ("“%s” may have decimals or thousands, and no other number tells which. Save the file without thousands separators, or with more decimals."),
-        text);
-  else
-    fnl_csv_report (self, "bad-cell", FNL_PROBLEM_LOSS, _ ("“%s” under “%s” is not a number."),
-                    text, heading);
+  return g_utf8_substring (whole, 0, MIN (g_utf8_strlen (whole, -1), MAX_QUOTED_LENGTH));
+}
+
+void
+fnl_csv_report_cell (FnlCsv *self, const FnlCsvRow *row, guint column, const char *heading)
+{
+  g_autofree char *text = dup_excerpt (row, column);
+
+  fnl_csv_report (self, "bad-cell", FNL_PROBLEM_LOSS,
+                  _ ("“%s” under “%s” is not a number of the expected kind."), text, heading);
+}
+
+static void
+fail_at_ambiguous_cell (FnlCsv *self, const FnlCsvRow *row, guint column)
+{
+  g_autofree char *text = dup_excerpt (row, column);
+
+  fnl_csv_fail (
+      self, FNL_ERROR_DAMAGED,
+      _ ("“%s” may have decimals or thousands, and no other number tells which. Save the file without thousands separators, or with more decimals."),
+      text);
 }
 
 double
@@ -140,8 +147,10 @@ fnl_csv_read_number (FnlCsv *self, const FnlCsvRow *row, guint column, const cha
   FnlCsvContent content =
       fnl_csv_parse_number (fnl_csv_row_get (row, column), self->notation, &value);
 
-  if (G_UNLIKELY (content == FNL_CSV_AMBIGUOUS || (content == FNL_CSV_TEXT && heading != NULL)))
-    complain_of_cell (self, row, column, heading, content);
+  if (G_UNLIKELY (content == FNL_CSV_AMBIGUOUS))
+    fail_at_ambiguous_cell (self, row, column);
+  else if (G_UNLIKELY (content == FNL_CSV_TEXT && heading != NULL))
+    fnl_csv_report_cell (self, row, column, heading);
 
   return value;
 }

@@ -291,6 +291,9 @@ read_summary_row (gpointer data, const FnlCsvRow *row)
 {
   Log *self = data;
 
+  if (!fnl_csv_check_width (self->log.csv, row, self->names->len, self->names->len))
+    return;
+
   for (guint column = 0; column < self->names->len; column++)
     {
       double value = fnl_csv_read_number (self->log.csv, row, column, self->names->pdata[column]);

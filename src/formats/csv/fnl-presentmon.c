@@ -86,8 +86,8 @@ typedef struct
 typedef struct
 {
   char *application;
-  guint64 process;
-  guint64 address;
+  char *process; /* these two are plain numbers, unless the log has none */
+  char *address;
   char *selector;
   guint64 n_rows;
   GArray *values;   /* for each row its frame time, and then those of the series */
@@ -126,6 +126,8 @@ free_chain (gpointer data)
   Chain *chain = data;
 
   g_free (chain->application);
+  g_free (chain->process);
+  g_free (chain->address);
   g_free (chain->selector);
   g_array_unref (chain->values);
   g_ptr_array_unref (chain->texts);
@@ -220,16 +222,65 @@ read_header (gpointer data, const FnlCsvRow *row)
 
 /* Rows */
 
+/* These two give the one spelling of a number, or NULL for other text. */
+
+static char *
+dup_plain_process (const char *text)
+{
+  guint64 number;
+
+  return g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &number, NULL)
+             ? g_strdup_printf ("%u", (guint32) number)
+             : NULL;
+}
+
+static char *
+dup_plain_address (const char *text)
+{
+  const char *digits = g_ascii_strncasecmp (text, "0x", 2) == 0 ? text + 2 : text;
+  guint64 number;
+
+  return g_ascii_string_to_unsigned (digits, 16, 0, G_MAXUINT64, &number, NULL)
+             ? g_strdup_printf ("0x%" G_GINT64_MODIFIER "X", number)
+             : NULL;
+}
+
+/* Text in place of a number still tells swap chains apart, but perhaps not as the number did. */
+static char *
+dup_odd_id (Log *self, const FnlCsvRow *row, guint column, const char *heading)
+{
+  fnl_csv_report_cell (self->log.csv, row, column, heading);
+
+  return fnl_csv_row_dup (row, column);
+}
+
+static char *
+dup_process (Log *self, const FnlCsvRow *row)
+{
+  double number = fnl_csv_read_number (self->log.csv, row, self->process, NULL);
+
+  if (number >= 0 && number <= G_MAXUINT32 && number == floor (number))
+    return g_strdup_printf ("%u", (guint32) number);
+
+  return dup_odd_id (self, row, self->process, "ProcessID");
+}
+
+static char *
+dup_address (Log *self, const FnlCsvRow *row)
+{
+  g_autofree char *text = fnl_csv_row_dup (row, self->address);
+  char *plain = dup_plain_address (self->address != FNL_CSV_NO_COLUMN ? text : "0");
+
+  return plain != NULL ? plain : dup_odd_id (self, row, self->address, "SwapChainAddress");
+}
+
 static Chain *
 get_chain (Log *self, const FnlCsvRow *row)
 {
   g_autofree char *application = fnl_csv_row_dup (row, self->application);
-  g_autofree char *address_text = fnl_csv_row_dup (row, self->address);
-  guint64 address = g_ascii_strtoull (address_text, NULL, 16);
-  double number = fnl_csv_read_number (self->log.csv, row, self->process, "ProcessID");
-  guint32 process = number >= 0 && number <= G_MAXUINT32 ? (guint32) number : 0;
-  g_autofree char *selector =
-      g_strdup_printf ("%s:%u:0x%" G_GINT64_MODIFIER "X", application, process, address);
+  g_autofree char *process = dup_process (self, row);
+  g_autofree char *address = dup_address (self, row);
+  g_autofree char *selector = g_strjoin (":", application, process, address, NULL);
   Chain *chain = g_hash_table_lookup (self->by_selector, selector);
 
   if (chain != NULL)
@@ -238,8 +289,8 @@ get_chain (Log *self, const FnlCsvRow *row)
   chain = g_new (Chain, 1);
   *chain = (Chain){
     g_steal_pointer (&application),
-    process,
-    address,
+    g_steal_pointer (&process),
+    g_steal_pointer (&address),
     g_steal_pointer (&selector),
     .values = new_array (sizeof (double), NULL),
     .texts = g_ptr_array_new_with_free_func (g_free),
@@ -331,11 +382,11 @@ compare_chains (gconstpointer a, gconstpointer b)
 }
 
 static gboolean
-matches_number (const char *text, guint base, guint64 number)
+matches_id (const char *wanted, char *(*dup_plain) (const char *), const char *id)
 {
-  char *end;
+  g_autofree char *plain = dup_plain (wanted);
 
-  return text[0] == '\0' || (g_ascii_strtoull (text, &end, base) == number && *end == '\0');
+  return wanted[0] == '\0' || g_str_equal (plain != NULL ? plain : wanted, id);
 }
 
 static gboolean
@@ -352,8 +403,8 @@ is_wanted (const Chain *chain, const char *wanted)
     return FALSE;
 
   return parts[1] == NULL
-         || (matches_number (parts[1], 10, chain->process)
-             && (parts[2] == NULL || matches_number (parts[2], 16, chain->address)));
+         || (matches_id (parts[1], dup_plain_process, chain->process)
+             && (parts[2] == NULL || matches_id (parts[2], dup_plain_address, chain->address)));
 }
 
 static const Chain *
