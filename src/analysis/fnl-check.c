@@ -67,21 +67,41 @@ fnl_check_get_range (const FnlBudgets *budgets, const FnlSession *session)
   return range;
 }
 
+static const char *
+get_reading_key (const FnlReading *reading)
+{
+  return reading->name != NULL ? reading->name : "";
+}
+
+/* A GQueue of the readings for each name. */
+static GHashTable *
+group_by_name (GArray *readings)
+{
+  GHashTable *groups =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_queue_free);
+
+  for (guint i = 0; i < readings->len; i++)
+    {
+      FnlReading *reading = &g_array_index (readings, FnlReading, i);
+      GQueue *group = g_hash_table_lookup (groups, get_reading_key (reading));
+
+      if (group == NULL)
+        g_hash_table_insert (groups, (gpointer) get_reading_key (reading), group = g_queue_new ());
+
+      g_queue_push_tail (group, reading);
+    }
+
+  return groups;
+}
+
 /* What a pattern newly matches had a value of 0. Things with one name are paired in order. */
 static double
-find_baseline (const GArray *readings, guint place, const GArray *baseline)
+take_baseline (GHashTable *groups, const FnlReading *reading)
 {
-  const char *name = g_array_index (readings, FnlReading, place).name;
-  guint n_earlier = 0;
+  GQueue *group = g_hash_table_lookup (groups, get_reading_key (reading));
+  const FnlReading *earlier = group != NULL ? g_queue_pop_head (group) : NULL;
 
-  for (guint i = 0; i < place; i++)
-    n_earlier += g_strcmp0 (g_array_index (readings, FnlReading, i).name, name) == 0;
-
-  for (guint i = 0; i < baseline->len; i++)
-    if (g_strcmp0 (g_array_index (baseline, FnlReading, i).name, name) == 0 && n_earlier-- == 0)
-      return g_array_index (baseline, FnlReading, i).value;
-
-  return 0;
+  return earlier != NULL ? earlier->value : 0;
 }
 
 /* @baseline is NAN for an absolute limit. */
@@ -146,6 +166,7 @@ check_budget (Check *check, const FnlBudget *budget, GError **error)
 {
   g_autoptr (GArray) readings = NULL;
   g_autoptr (GArray) baseline = NULL;
+  g_autoptr (GHashTable) groups = NULL;
 
   if (budget->is_relative && check->baseline.session == NULL)
     return fnl_budgets_fail (check->budgets, budget->line, error,
@@ -156,11 +177,17 @@ check_budget (Check *check, const FnlBudget *budget, GError **error)
           && (baseline = read_some (check, &check->baseline, budget, error)) == NULL))
     return FALSE;
 
+  if (baseline != NULL)
+    groups = group_by_name (baseline);
+
   for (guint i = 0; i < readings->len; i++)
-    if (!add_result (check, budget, &g_array_index (readings, FnlReading, i),
-                     baseline != NULL ? find_baseline (readings, i, baseline) : (double) NAN,
-                     error))
-      return FALSE;
+    {
+      const FnlReading *reading = &g_array_index (readings, FnlReading, i);
+
+      if (!add_result (check, budget, reading,
+                       groups != NULL ? take_baseline (groups, reading) : (double) NAN, error))
+        return FALSE;
+    }
 
   return TRUE;
 }

@@ -88,6 +88,33 @@ test_limits (void)
     }
 }
 
+/* A counter for each letter of @names, with the values @first, @first + 1 and so on. */
+static FnlSession *
+counters_new (const char *names, double first)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+
+  for (guint i = 0; names[i] != '\0'; i++)
+    fnl_builder_add_sample (
+        scene, fnl_builder_add_counter (scene, (char[]){ names[i], '\0' }, NULL, FNL_UNIT_NONE), 0,
+        first + i);
+
+  return scene_finish (scene);
+}
+
+static void
+test_namesakes (void)
+{
+  static const char text[] = "[counter *]\nmax = +0%";
+  g_autoptr (FnlBudgets) budgets = fnl_budgets_parse ("b.ini", text, strlen (text), NULL);
+  g_autoptr (FnlSession) session = counters_new ("abaca", 1);
+  g_autoptr (FnlSession) baseline = counters_new ("baad", 10);
+  guint n_broken;
+  g_autoptr (FnlTable) results = fnl_check_table_new (budgets, session, baseline, &n_broken, NULL);
+
+  assert_table (results, "name value baseline", "a 1 11; b 2 10; a 3 12; c 4 0; a 5 0");
+}
+
 static void
 test_faults (void)
 {
@@ -138,5 +165,6 @@ void
 add_check_tests (void)
 {
   g_test_add_func ("/check/limits", test_limits);
+  g_test_add_func ("/check/namesakes", test_namesakes);
   g_test_add_func ("/check/faults", test_faults);
 }
