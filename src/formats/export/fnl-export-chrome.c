@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "events/fnl-gpu-events.h"
 #include "fnl-export-private.h"
 #include "json/fnl-json-text.h"
 
@@ -49,6 +50,20 @@ add_time (Writer *self, const char *key, FnlTime time)
 {
   g_string_append_printf (self->text, ",\"%s\":%s%" PRId64 ".%03d", key, time < 0 ? "-" : "",
                           ABS (time) / 1000, (int) (ABS (time) % 1000));
+}
+
+static void
+add_category (Writer *self, const char *category)
+{
+  g_string_append (self->text, ",\"cat\":");
+  add_string (self, category);
+}
+
+static void
+add_track_kind (Writer *self, const FnlTrack *track)
+{
+  if (track->kind == FNL_TRACK_GPU_QUEUE || track->kind == FNL_TRACK_CORE)
+    add_category (self, track->kind == FNL_TRACK_CORE ? FNL_CATEGORY_CORE : FNL_CATEGORY_QUEUE);
 }
 
 static void
@@ -167,6 +182,7 @@ write_span (const FnlSpan *span, FnlArgs args, gpointer data)
   write_complete (self, fnl_session_get_timer (self->session, span->timer)->name,
                   self->pids[self->track->id], self->track->id + 1, span->start,
                   (span->flags & FNL_SPAN_OPEN) != 0 ? FNL_TIME_NONE : span->end);
+  add_track_kind (self, self->track);
   add_args (self, args);
 }
 
@@ -175,8 +191,7 @@ write_async_edge (Writer *self, char phase, FnlTimerId timer, FnlTime time)
 {
   begin_track_event (self, phase, fnl_session_get_timer (self->session, timer)->name,
                      self->track->id, time);
-  g_string_append (self->text, ",\"cat\":");
-  add_string (self, self->track->info.name);
+  add_category (self, self->track->info.name);
   g_string_append_printf (self->text, ",\"id\":\"%u.%u\"", self->track->id, self->lane);
 }
 
@@ -194,31 +209,64 @@ end_async (const FnlSpan *span, FnlArgs args, gpointer data)
     write_async_edge (data, 'e', span->timer, span->end);
 }
 
+/* Ends the arguments that have been begun. */
+static void
+add_submit (Writer *self, FnlMoment submit)
+{
+  if (submit.time != FNL_TIME_NONE)
+    g_string_append_printf (self->text, ",\"submit_ns\":%" PRId64, submit.time);
+
+  if (submit.track != FNL_ID_NONE && self->session->tracks[submit.track]->kind == FNL_TRACK_THREAD)
+    g_string_append_printf (self->text, ",\"submit_pid\":%u,\"submit_tid\":%u",
+                            self->pids[submit.track], submit.track + 1);
+
+  g_string_append_c (self->text, '}');
+}
+
+static void
+write_gpu_interval (Writer *self, guint tid, gboolean is_work, FnlRange range, FnlMoment submit)
+{
+  if (!fnl_export_meets (self->export, range.start, range.end))
+    return;
+
+  write_complete (self, is_work ? "GPU work" : "GPU wait", self->pids[self->track->id], tid,
+                  range.start, range.end);
+  add_category (self, is_work ? FNL_CATEGORY_WORK : FNL_CATEGORY_STALL);
+  g_string_append_printf (self->text, ",\"args\":{\"queue\":%u", self->track->id + 1);
+  add_submit (self, submit);
+}
+
+static void
+write_fence_marker (Writer *self, const FnlFenceMarker *marker)
+{
+  gboolean is_signal = marker->operation == FNL_FENCE_SIGNAL;
+
+  begin_track_event (self, 'i', is_signal ? "Fence signal" : "Fence wait", marker->track,
+                     marker->time);
+  add_category (self, is_signal ? FNL_CATEGORY_SIGNAL : FNL_CATEGORY_WAIT);
+  g_string_append (self->text, ",\"args\":{\"fence\":");
+  add_string (self, self->session->fences[marker->fence].name);
+  g_string_append_printf (self->text, ",\"value\":%" PRIu64 ",\"fence_id\":%u,\"has_gpu_time\":%s",
+                          marker->value, marker->fence, marker->has_gpu_time ? "true" : "false");
+  add_submit (self, marker->cpu);
+}
+
+/* Work need not nest with the passes, which other viewers demand of the spans of one thread. */
 static void
 write_gpu_records (Writer *self, const FnlTrack *track)
 {
   g_autofree char *name = g_strconcat (track->info.name, " (work)", NULL);
-  guint pid = self->pids[track->id];
-  guint tid = track->work.end + track->stalls.end > 0 ? add_thread (self, pid, name) : 0;
+  guint tid =
+      track->work.end + track->stalls.end > 0 ? add_thread (self, self->pids[track->id], name) : 0;
 
   FNL_EXPORT_FOR_ALL (FnlGpuWork, work, &track->work)
-    if (fnl_export_meets (self->export, work->start, work->end))
-      write_complete (self, "GPU work", pid, tid, work->start, work->end);
+    write_gpu_interval (self, tid, TRUE, (FnlRange){ work->start, work->end }, work->submit);
 
   FNL_EXPORT_FOR_ALL (FnlRange, stall, &track->stalls)
-    if (fnl_export_meets (self->export, stall->start, stall->end))
-      write_complete (self, "GPU wait", pid, tid, stall->start, stall->end);
+    write_gpu_interval (self, tid, FALSE, *stall, FNL_MOMENT_NONE);
 
   FNL_EXPORT_FOR_RANGE (FnlFenceMarker, marker, &track->fence_markers, self->export->range)
-    {
-      begin_track_event (self, 'i',
-                         marker->operation == FNL_FENCE_SIGNAL ? "Fence signal" : "Fence wait",
-                         track->id, marker->time);
-      g_string_append_printf (self->text,
-                              ",\"args\":{\"value\":%" PRIu64 ",\"fence\":", marker->value);
-      add_string (self, self->session->fences[marker->fence].name);
-      g_string_append_c (self->text, '}');
-    }
+    write_fence_marker (self, marker);
 }
 
 static void
@@ -228,6 +276,7 @@ write_track (Writer *self, const FnlTrack *track)
 
   if (!is_async)
     write_name (self, "thread_name", self->pids[track->id], track->id + 1, track->info.name);
+  add_track_kind (self, track);
 
   self->track = track;
   for (self->lane = 0; self->lane < track->n_lanes; self->lane++)
@@ -284,7 +333,7 @@ write_messages (Writer *self)
     {
       begin_track_event (self, 'i', fnl_session_get_text (session, line->text), line->track,
                          line->time);
-      g_string_append (self->text, ",\"cat\":\"log\"");
+      add_category (self, "log");
     }
 }
 
@@ -331,10 +380,10 @@ fnl_export_chrome (FnlExport *export)
                   .groups = groups, .pids = pids, .last_tid = session->n_tracks };
 
   for (guint i = 0; i < session->n_tracks; i++)
-    {
-      pids[i] = ensure_process (&self, session->tracks[i]->info.group);
-      write_track (&self, session->tracks[i]);
-    }
+    pids[i] = ensure_process (&self, session->tracks[i]->info.group);
+
+  for (guint i = 0; i < session->n_tracks; i++)
+    write_track (&self, session->tracks[i]);
 
   write_frames (&self, FNL_FRAME_GAME, "Frame", "Game frames");
   write_frames (&self, FNL_FRAME_RENDER, "Rendering frame", "Rendering frames");

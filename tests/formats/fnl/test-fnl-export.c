@@ -132,11 +132,50 @@ test_chrome (void)
   g_assert_cmpuint (counts.async_spans, ==, 1);
   g_assert_cmpuint (counts.open_spans, ==, 1);
   g_assert_cmpuint (counts.counter_samples, ==, fnl_session_get_counts (golden).counter_samples);
-  fnl_test_assert_dump_has (
-      again, FNL_DUMP_ALL,
-      LINES ("   T..T Cascade frame=1 pipeline_statistics=[1,2,3,4,5,6,7]\n", " T..T GPU work\n",
-             "Fence signal value=18446744073709551614 fence='Timeline'\n",
-             "flow Scene lock T@Main (Kick) > T@Worker (Scene lock)\n", "bookmark T Checkpoint\n"));
+  fnl_test_assert_dump_has (again, FNL_DUMP_ALL,
+                            LINES ("   T..T Cascade frame=1 pipeline_statistics=[1,2,3,4,5,6,7]\n",
+                                   "flow Scene lock T@Main (Kick) > T@Worker (Scene lock)\n",
+                                   "bookmark T Checkpoint\n"));
+}
+
+static void
+test_chrome_queues (void)
+{
+  g_autoptr (FnlSession) golden = fnl_test_load (test_fnl_get_golden_path ());
+  g_autoptr (FnlSession) again = round_trip (golden, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
+  FnlSessionCounts before = fnl_session_get_counts (golden);
+  FnlSessionCounts after = fnl_session_get_counts (again);
+  g_autofree char *dump = fnl_test_dump_session (again, FNL_DUMP_TRACKS);
+
+  g_assert_cmpuint (after.gpu_queues, ==, before.gpu_queues);
+  g_assert_cmpuint (after.gpu_spans, ==, before.gpu_spans);
+  g_assert_cmpuint (again->n_fences, ==, 1);
+  g_assert_false (fnl_fence_resolve (again->fences, 1)->has_gpu_time);
+  g_assert_true (fnl_fence_resolve (again->fences, 2)->has_gpu_time);
+  g_assert_null (strstr (dump, "GPU work"));
+  g_assert_nonnull (strstr (
+      dump, " work 3818101337850..3818101338650 submit 3818101337750@Main\n"
+            " stall 3818101337760..3818101337850\n"
+            " wait 3818101337850 Timeline=1 cpu 3818101337750@Main\n"
+            " signal 3818101338650 Timeline=18446744073709551614 cpu 3818101337750@Main\n"));
+}
+
+/* Events with Fenceline's categories that make no sense as such stay plain events. */
+static void
+test_chrome_odd_queues (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_decode_text (
+      "[{\"ph\":\"X\",\"name\":\"A\",\"tid\":1,\"ts\":0,\"dur\":1},"
+      "{\"ph\":\"X\",\"name\":\"B\",\"cat\":\"fenceline.work\",\"tid\":1,\"ts\":1,\"dur\":1,\"args\":{\"queue\":1}},"
+      "{\"ph\":\"X\",\"name\":\"C\",\"cat\":\"fenceline.stall\",\"tid\":1,\"ts\":2,\"dur\":1},"
+      "{\"ph\":\"i\",\"cat\":\"fenceline.wait\",\"tid\":1,\"ts\":3,\"args\":{\"fence\":\"F\",\"fence_id\":0,\"value\":-1}},"
+      "{\"ph\":\"X\",\"name\":\"D\",\"cat\":\"fenceline.core\",\"tid\":2,\"ts\":0,\"dur\":1}]");
+  FnlSessionCounts counts = fnl_session_get_counts (session);
+
+  g_assert_cmpuint (counts.cpu_spans, ==, 3);
+  g_assert_cmpuint (counts.instants, ==, 1);
+  g_assert_cmpuint (counts.gpu_queues + counts.fence_waits, ==, 0);
+  g_assert_cmpint (session->tracks[1]->kind, ==, FNL_TRACK_CORE);
 }
 
 static void
@@ -165,5 +204,7 @@ test_fnl_add_export_tests (void)
   g_test_add_data_func ("/fnl/export/chrome-range", GINT_TO_POINTER (FNL_EXPORT_CHROME_JSON),
                         test_range);
   g_test_add_func ("/fnl/export/chrome", test_chrome);
+  g_test_add_func ("/fnl/export/chrome-queues", test_chrome_queues);
+  g_test_add_func ("/fnl/export/chrome-odd-queues", test_chrome_odd_queues);
   g_test_add_func ("/fnl/export/cancelled", test_cancelled_save_changes_nothing);
 }
