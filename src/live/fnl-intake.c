@@ -122,7 +122,7 @@ fnl_intake_unref (FnlIntake *self)
 gboolean
 fnl_intake_keep_spool (FnlIntake *self)
 {
-  return self->keeps_spool = self->spool != NULL;
+  return self->keeps_spool = self->spool != NULL && fnl_spool_get_size (self->spool) > 0;
 }
 
 static void

@@ -88,7 +88,7 @@ gboolean fnl_recording_save (FnlRecording *self,
                              GCancellable *cancellable,
                              GError **error);
 
-/* Leaves the spool on disk, to be recovered. FALSE when there is none. Only once it has ended. */
+/* Leaves the spool on disk, to be recovered. FALSE when it has nothing. Only once it has ended. */
 gboolean fnl_recording_keep_spool (FnlRecording *self);
 
 G_END_DECLS

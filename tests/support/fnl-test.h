@@ -6,6 +6,16 @@
 
 G_BEGIN_DECLS
 
+/* For the start of a shell script. A sanitizer reserves terabytes of addresses, so it cannot run
+ * under such a limit. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define FNL_TEST_LIMITS_MEMORY 0
+#define FNL_TEST_LITTLE_MEMORY ""
+#else
+#define FNL_TEST_LIMITS_MEMORY 1
+#define FNL_TEST_LITTLE_MEMORY "ulimit -v 1000000; export MALLOC_ARENA_MAX=2; "
+#endif
+
 /* g_test_init(), with the XDG directories of each test in a folder of its own. */
 void fnl_test_init (int *argc, char ***argv);
 
