@@ -7,11 +7,15 @@ comma_locale = custom_target(
 )
 
 test('cli',
-  executable('test-cli', 'test-bad-input.c', 'test-cli.c', 'test-limits.c',
+  executable('test-cli',
+    'test-bad-input.c',
+    'test-cli.c',
+    'test-limits-perfetto.c',
+    'test-limits-unreal.c',
+    'test-limits.c',
     c_args: [
       '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
       '-DLOCALE_DIR="@0@"'.format(comma_locale_dir),
-      '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
     ],
     dependencies: [live_dep, test_session_dep],
   ),

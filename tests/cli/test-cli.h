@@ -17,7 +17,23 @@ void assert_failure (const char *script, int status, const char *pattern);
 /* @paths are JSONPaths after the "$.", separated by spaces; all their matches must be @expected. */
 void assert_json (const char *script, int status, const char *paths, const char *expected);
 
+/* The output of a script is put into the file `input`, and the program run on it in little memory.
+ */
+typedef struct
+{
+  const char *name;
+  const char *input; /* the script */
+  int status;
+  const char *message;
+  void (*write) (GByteArray *bytes); /* what the script finds in the file `written` */
+  const char *command;               /* NULL for `info`, of which only standard error counts */
+} Limit;
+
+void add_limits (const char *group, const Limit *limits, gsize n_limits);
+
 void add_bad_input_tests (void);
 void add_limit_tests (void);
+void add_perfetto_limit_tests (void);
+void add_unreal_limit_tests (void);
 
 G_END_DECLS

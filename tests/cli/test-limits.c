@@ -3,17 +3,8 @@
 #include "config.h"
 
 #include "fnl-prologue.h"
-#include "fnl-test-protobuf.h"
-#include "fnl-test-utrace.h"
 #include "fnl-wire-codec.h"
 #include "test-cli.h"
-
-/* A sanitizer reserves terabytes of addresses, so it cannot run under such a limit. */
-#if SANITIZED
-#define LITTLE_MEMORY ""
-#else
-#define LITTLE_MEMORY "ulimit -v 1000000; export MALLOC_ARENA_MAX=2; "
-#endif
 
 /* `many N TEXT` prints TEXT N times, with its number for each @; `fill N C` prints N of C. */
 #define TOOLS                                                                                      \
@@ -23,16 +14,6 @@
 
 #define SPAN "json \"[{'ph':'X','name':'A','ts':0,'dur':1},\"; "
 #define OPEN_SPAN SPAN "json \"{'ph':'X','ts':2,'dur':1,"
-#define ZEROS(size) "head -c " size " /dev/zero"
-
-typedef struct
-{
-  const char *name;
-  const char *input;
-  int status;
-  const char *message;
-  void (*write) (GByteArray *bytes); /* what the input finds in the file `written` */
-} Limit;
 
 static void
 write_kinds_of_problem (GByteArray *bytes)
@@ -48,27 +29,6 @@ write_kinds_of_problem (GByteArray *bytes)
                              FNL_WIRE_RECORD (FNL_WIRE_PROBLEM, FNL_WIRE_NUMBERS (1),
                                               FNL_WIRE_STRINGS (code, "Odd.")));
     }
-}
-
-static void
-write_deep_annotation (GByteArray *bytes)
-{
-  g_autoptr (GString) notation = g_string_new ("1{8:1 10:1 11{9:3 23'I' 4{10'a' ");
-
-  for (guint i = 0; i < 500; i++)
-    g_string_append (notation, "12{");
-  for (guint i = 0; i < 500 + 3; i++)
-    g_string_append_c (notation, '}');
-
-  fnl_test_put_fields (bytes, notation->str);
-}
-
-static void
-write_extra_values (GByteArray *bytes)
-{
-  fnl_test_put_fields (
-      bytes,
-      "1{10:1 60{1:1 2'C' 8{}}} 1{8:1 10:1 11{9:3 23'I' 31[1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1] 12[1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1]}}");
 }
 
 /* Its header is sound, but for a size of 4 GiB. */
@@ -87,61 +47,95 @@ write_large_block (GByteArray *bytes)
   memcpy (header + 32, &(guint32){ GUINT32_TO_LE (fnl_wire_checksum (header, 32)) }, 4);
 }
 
+/* A stat and its category, whose names have 300 characters. */
 static void
-write_utrace (GByteArray *bytes, const char *script)
+write_long_series (GByteArray *bytes)
 {
-  g_autoptr (GBytes) built = fnl_test_utrace_build (7, 4096, script);
+  FnlWireOutput output = fnl_wire_output_for_bytes (bytes);
+  g_autofree char *category = g_strnfill (300, 'C');
+  g_autofree char *stat = g_strnfill (300, 'Z');
 
-  g_byte_array_append (bytes, g_bytes_get_data (built, NULL), g_bytes_get_size (built));
+  fnl_wire_write_header (&output);
+  fnl_wire_write_record (
+      &output, FNL_WIRE_BLOCK_DEFINITIONS, 0,
+      FNL_WIRE_RECORD (FNL_WIRE_STAT_CATEGORY, FNL_WIRE_NUMBERS (1), FNL_WIRE_STRINGS (category)));
+  fnl_wire_write_record (
+      &output, FNL_WIRE_BLOCK_DEFINITIONS, 0,
+      FNL_WIRE_RECORD (FNL_WIRE_STAT, FNL_WIRE_NUMBERS (1, 1), FNL_WIRE_STRINGS (stat)));
+  fnl_wire_write_record (&output, FNL_WIRE_BLOCK_EVENTS, 0,
+                         FNL_WIRE_RECORD (FNL_WIRE_FRAME, FNL_WIRE_NUMBERS (10)));
+  fnl_wire_write_record (
+      &output, FNL_WIRE_BLOCK_EVENTS, 5,
+      FNL_WIRE_RECORD (FNL_WIRE_STAT_INT, FNL_WIRE_NUMBERS (1, 0, 2), .thread = 1));
+  fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, 10);
 }
 
-/* Each thread has a packet of one byte that claims to unpack to 64 KiB. */
-static void
-write_false_sizes (GByteArray *bytes)
-{
-  write_utrace (bytes, "2 batch 10+1 20-");
-
-  for (guint thread = 3; thread < 16000; thread++)
-    g_byte_array_append (
-        bytes, (const guint8[]){ 7, 0, thread & 0xff, thread >> 8 | 0x80, 0xff, 0xff, 0 }, 7);
-}
-
-static void
-write_deep_coroutine (GByteArray *bytes)
-{
-  write_utrace (bytes, "2 batch 10+1 20- 30r65");
-}
-
-static const Limit limits[] = {
+static const Limit general_limits[] = {
   { "time", SPAN "json \"{'ph':'X','ts':5e15,'dur':1}]\"", 0, "*bad-time × 1]*" },
-  { "depth", SPAN "many 4100 \"{'ph':'B','tid':2,'ts':@},\"", 0, "*too-deep × 4]*" },
+  { "depth", SPAN "many 4100 \"{'ph':'B','tid':2,'ts':@},\"", 0, "*4096 levels*too-deep × 4]*" },
   { "lanes", SPAN "many 4100 \"{'ph':'X','tid':2,'ts':@,'dur':9000},\"", 0,
-    "*too-many-lanes × 4]*" },
-  { "tracks", SPAN "many 65540 \"{'ph':'X','tid':@,'ts':@,'dur':1},\"", 0, "*too-many-tracks*" },
-  { "name", OPEN_SPAN "'name':'\"; fill 70000 n; json \"'}]\"", 0, "*text-too-long*" },
+    "*4096 overlap*too-many-lanes × 4]*" },
+  { "tracks", SPAN "many 65540 \"{'ph':'X','tid':@,'ts':@,'dur':1},\"", 0,
+    "*65536 tracks*too-many-tracks*" },
+  { "name", OPEN_SPAN "'name':'\"; fill 70000 n; json \"'}]\"", 0, "*65536 bytes*text-too-long*" },
   { "arguments", OPEN_SPAN "'args':{'a':[\"; many 200000 @,; json '1]}}]'", 0,
     "*arguments-too-large*" },
-  { "chrome-depth", OPEN_SPAN "'args':{'a':\"; fill 100000 [; fill 100000 ]; json '}}]'", 0,
-    "*bad-json*" },
-  { "chrome-event", OPEN_SPAN "'name':'\"; fill 270000000 n", 0, "*bad-json*" },
-  { "capture-depth",
-    "json \"{'Pools':[{'PoolName':'P','MemoryType':'Device','x':\"; fill 100000 [; fill 100000 ]; json '}]}'",
-    3, "*512*" },
+  { "added-arguments",
+    "json \"[{'ph':'B','ts':0,'args':{'a':1}},{'ph':'E','ts':1,'args':{'b':'\"; fill 9000 n; json \"'}}]\"",
+    0, "*arguments-too-large × 1]*" },
+  { "kinds-of-problem", "cat written", 0, "*[other × *", write_kinds_of_problem },
+  { "series", "cat written", 0, "256\n256\n", write_long_series,
+    "cli csv input --summary --format csv >out; for c in C Z; do tr -cd $c <out | wc -c; done" },
+  { "picture", "cat game.fnl", 2, "*--size: * to 16384x16384\n", NULL,
+    "cli render input -o out.png --size 16385x480" },
+  { "block", "cat written", 0, "*warning: *byte 16*damaged-block*", write_large_block },
   { "expansion", "{ " SPAN "fill 100000000 ' '; } | zstd -q", 3, "*1*000 times*" },
   { "zstd-window", "{ " SPAN "} | zstd -q --long=28", 3, "*too much memory*" },
   { "layers", "{ " SPAN "} | gzip | gzip", 3, "*not a trace*" },
-  { "packet",
-    "cat \"$G_TEST_SRCDIR/fuzz/seeds/perfetto/1.pftrace\"; printf '\\n\\377\\377\\377\\377\\17'; " ZEROS (
-        "1000"),
-    0, "*bad-packet*" },
-  { "annotations", "cat written", 0, "", write_deep_annotation },
-  { "extra-values", "cat written", 0, "*bad-sample × 1]*", write_extra_values },
-  { "block", "cat written", 0, "*warning: *byte 16*", write_large_block },
-  { "kinds-of-problem", "cat written", 0, "*[other × *", write_kinds_of_problem },
-  { "false-sizes", "cat written", 0, "*bad-packet × 15,997]*", write_false_sizes },
-  { "coroutine", "cat written", 0, "*bad-event × 1]*", write_deep_coroutine },
+};
+
+#define COUNTER(name, id)                                                                          \
+  "json \"{'ph':'C','ts':0,'args':{'value':1},'name':'" name "','id':'" id "'},\"; "
+#define POOL(size)                                                                                 \
+  "{'PoolName':'P','MemoryType':'Host','BudgetInBytes':0,'TotalResidentInBytes':" size             \
+  ",'UsedResidentInBytes':0,'Fragmentation':0,'UniqueAllocationsInBytes':0,'BuffersList':[],'ImagesList':[]}"
+#define DETAILS "cli info input --section details --format csv >out; wc -l <out"
+
+static const Limit json_limits[] = {
+  { "head", "fill 70000 ' '; " SPAN ":", 3, "*not a trace*" },
+  { "late-events", "json \"{'a':'\"; fill 70000 n; json \"','traceEvents':\"; " SPAN "json ']}'", 0,
+    "*CPU spans  *1\n*", NULL, "cli info input" },
+  { "chrome-depth", OPEN_SPAN "'args':{'a':\"; fill 100000 [; fill 100000 ]; json '}}]'", 0,
+    "*512 deep*bad-json*" },
+  { "chrome-event", OPEN_SPAN "'name':'\"; fill 270000000 n", 0, "*256 MiB*bad-json*" },
+  { "capture-depth",
+    "json \"{'Pools':[{'PoolName':'P','MemoryType':'Device','x':\"; fill 100000 [; fill 100000 ]; json '}]}'",
+    3, "*512 deep*" },
+  { "capture-value", "json \"{'Total':{'x':'\"; fill 270000000 n", 3, "*256 MiB*" },
+  { "details", "json '{'; many 203 \"'k@':1,\"; json \"'traceEvents':[]}\"", 0,
+    "*200 details*detail-not-shown × 3]\n201\n", NULL, DETAILS },
+  { "long-detail", "json \"{'a':'$(fill 4096 n)','b':'$(fill 4097 n)','traceEvents':[]}\"", 0,
+    "*byte 4,109 *4 KiB*detail-not-shown × 1]\n2\n", NULL, DETAILS },
+  { "counter-names",
+    "n=$(fill 256 n); json [; " COUNTER ("$n", "") COUNTER ("${n}a", "") COUNTER ("${n}b", "")
+        COUNTER ("c", "${n}a") COUNTER ("c", "${n}b") "printf '[counter *]\\nmax = 1' >b.ini",
+    0, "*256 bytes*text-too-long × 4]\n6\n", NULL,
+    "cli check input --budgets b.ini --format csv >out; wc -l <out" },
+  { "sum-of-sizes", "json \"{'Pools':[" POOL ("9223372036854775807") "," POOL ("1") "]}\"", 3,
+    "*past 8 EiB*" },
+};
+
+#define PRESENTS "echo Application,ProcessID,MsBetweenPresents; "
+
+static const Limit csv_limits[] = {
   { "preamble", "many 200 @; printf 'fps,frametime\\n100,10\\n'", 3, "*not a trace*" },
-  { "row", "echo EVENTS,FrameTime; fill 5000000 1", 3, "*4*MiB*" },
+  { "long-preamble", "fill 70000 n; printf '\\nfps,frametime\\n100,10\\n'", 3, "*not a trace*" },
+  { "row", "echo EVENTS,FrameTime; fill 5000000 1", 3, "*Line 2: *4 MiB*" },
+  { "quoted-cell",
+    PRESENTS "json \"'a,$(fill 65000 n)',1,5\"; echo; json \"'a,$(fill 66000 n)',1,5\"; echo", 0,
+    "*Line 3: *4 cells*bad-row × 1]\n" },
+  { "open-quotes", PRESENTS "many 2000 \"'a$(fill 200 n),1,5\"", 0, "*Frames  *2,000\n*", NULL,
+    "cli frames input" },
   { "columns", "echo EVENTS,FrameTime; many 70000 ,@ | tr -d '\\n'; echo", 3, "*65*536*" },
 };
 
@@ -149,9 +143,9 @@ static void
 test_limit (gconstpointer data)
 {
   const Limit *limit = data;
-  g_autofree char *script =
-      g_strdup_printf ("%s { %s; } >input; %s cli info input --format csv 2>&1 >/dev/null", TOOLS,
-                       limit->input, LITTLE_MEMORY);
+  g_autofree char *script = g_strdup_printf (
+      "%s { %s; } >input; %s { %s; } 2>&1", TOOLS, limit->input, FNL_TEST_LITTLE_MEMORY,
+      limit->command != NULL ? limit->command : "cli info input --format csv >/dev/null");
 
   if (limit->write != NULL)
     {
@@ -163,6 +157,17 @@ test_limit (gconstpointer data)
     }
 
   assert_output (script, limit->status, limit->message);
+}
+
+void
+add_limits (const char *group, const Limit *limits, gsize n_limits)
+{
+  for (gsize i = 0; i < n_limits; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("/limits/%s/%s", group, limits[i].name);
+
+      g_test_add_data_func (path, &limits[i], test_limit);
+    }
 }
 
 /* Each would take frames times rows: minutes, for a small file. */
@@ -192,7 +197,7 @@ test_effort (void)
     assert_failure (commands[i], 3, "*times rows of spans or series*");
 }
 
-#if !SANITIZED
+#if FNL_TEST_LIMITS_MEMORY
 
 /* Whichever allocation is the first to fail, the answer is the same. */
 static void
@@ -222,15 +227,12 @@ test_out_of_memory (void)
 void
 add_limit_tests (void)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (limits); i++)
-    {
-      g_autofree char *path = g_strconcat ("/limits/", limits[i].name, NULL);
-
-      g_test_add_data_func (path, &limits[i], test_limit);
-    }
+  add_limits ("any", general_limits, G_N_ELEMENTS (general_limits));
+  add_limits ("json", json_limits, G_N_ELEMENTS (json_limits));
+  add_limits ("csv", csv_limits, G_N_ELEMENTS (csv_limits));
 
   g_test_add_func ("/limits/effort", test_effort);
-#if !SANITIZED
+#if FNL_TEST_LIMITS_MEMORY
   g_test_add_func ("/limits/out-of-memory", test_out_of_memory);
 #endif
 }

@@ -104,9 +104,19 @@ add_detail (Reader *self, FnlSlice key, FnlJsonValue value)
   g_autoptr (GString) scratch = g_string_new (NULL);
   FnlSlice text = fnl_json_get_text (value, scratch);
 
-  if (value.type >= FNL_JSON_ARRAY || text.length == 0
-      || MAX (key.length, text.length) > MAX_DETAIL_LENGTH || self->n_details == MAX_DETAILS)
+  if (value.type >= FNL_JSON_ARRAY || text.length == 0)
     return;
+
+  if (MAX (key.length, text.length) > MAX_DETAIL_LENGTH || self->n_details == MAX_DETAILS)
+    {
+      g_autofree char *place = fnl_json_stream_dup_place (self->stream, value.text.data);
+
+      fnl_builder_add_problem (
+          self->builder, "detail-not-shown", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+          _ ("The value at %s is not shown: there may be %d details, of %d KiB each."), place,
+          MAX_DETAILS, MAX_DETAIL_LENGTH >> 10);
+      return;
+    }
 
   self->n_details++;
   fnl_builder_set_detail (self->builder,

@@ -149,10 +149,11 @@ add_flow_event (FnlEvents *self, const FnlTraceEvent *event)
   fnl_flow_list_add (self->flows, &mark);
 }
 
-FnlCounterId
-fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
+/* Counters with the same @name differ if their @salt does. */
+static FnlCounterId
+get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name, guint64 salt)
 {
-  guint64 key = fnl_hash_text (GPOINTER_TO_SIZE (process), name);
+  guint64 key = fnl_hash_text (GPOINTER_TO_SIZE (process) ^ salt, name);
   guint64 index = fnl_id_map_lookup (&self->counter_indices, key);
 
   if (index == FNL_ID_MAP_MISSING)
@@ -168,6 +169,12 @@ fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
   return g_array_index (self->counters, Counter, index).id;
 }
 
+FnlCounterId
+fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
+{
+  return get_counter (self, process, name, 0);
+}
+
 /* Numbers in quotes count. */
 static gboolean
 get_number (const FnlArg *arg, double *value)
@@ -181,6 +188,13 @@ get_number (const FnlArg *arg, double *value)
     *value = arg->type == FNL_ARG_DOUBLE ? arg->double_value : (double) NAN;
 
   return isfinite (*value);
+}
+
+static gboolean
+has_long_name (const FnlEvents *self, const FnlTraceEvent *event)
+{
+  return MAX (fnl_name_table_get (self->names, event->name).length, event->id_text.length)
+         > MAX_REPEATED_LENGTH;
 }
 
 static FnlCounterId
@@ -202,14 +216,16 @@ get_series (FnlEvents *self, const FnlTraceEvent *event, const char *key)
   else if (!g_str_equal (key, "value") && !fnl_slice_is (counter, key))
     g_string_append (g_string_append (name, ": "), key);
 
-  return fnl_events_get_counter (self, event->process, fnl_slice_from_string (name));
+  /* Names that differ only past the cut are still different counters. */
+  return get_counter (self, event->process, fnl_slice_from_string (name),
+                      has_long_name (self, event) ? fnl_hash_pair (event->name, event->id) : 0);
 }
 
 static FnlEventOutcome
 add_samples (FnlEvents *self, const FnlTraceEvent *event)
 {
   g_autoptr (GArray) args = fnl_args_list (event->args);
-  FnlEventOutcome outcome = FNL_EVENT_TAKEN;
+  FnlEventOutcome outcome = has_long_name (self, event) ? FNL_EVENT_LONG_NAME : FNL_EVENT_TAKEN;
 
   for (guint i = 0; i < args->len; i++)
     {
@@ -326,6 +342,11 @@ fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64
     fnl_builder_add_problem (
         builder, "missing-id", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         _ ("The event at byte %s needs an id for its phase “%c”, and was skipped."), place, phase);
+  else if (outcome == FNL_EVENT_LONG_NAME)
+    fnl_builder_add_problem (
+        builder, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        _ ("The name or the id of the counter at byte %s was cut to %d bytes."), place,
+        MAX_REPEATED_LENGTH);
   else
     fnl_builder_add_problem (
         builder, "bad-sample", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,

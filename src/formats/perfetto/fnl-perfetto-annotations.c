@@ -2,6 +2,7 @@
 
 /* Debug annotations, which are the arguments of events. What is nested becomes JSON. */
 
+#include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
 #include "fnl-perfetto-private.h"
@@ -90,16 +91,21 @@ begin_entry (GString *out, FnlSlice key)
     }
 }
 
-/* Interned strings let a short message stand for much text; past the limit it is left out anyway.
- */
+/* For one more child. Interned strings let a short message stand for much text, which the builder
+ * would leave out, and report, anyway. */
 static gboolean
-has_room (const GString *out, guint depth)
+has_room (FnlPerfetto *self, const GString *out, guint depth)
 {
+  if (depth >= MAX_NESTING)
+    fnl_perfetto_report (
+        self, "arguments-too-large", FNL_PROBLEM_NOTE,
+        _ ("Its arguments are nested more than 64 deep, and the deeper ones were left out."));
+
   return out->len <= FNL_MAX_ARGS_SIZE && depth < MAX_NESTING;
 }
 
 static void
-append_old_nested (GString *out, FnlMessage value, guint depth)
+append_old_nested (FnlPerfetto *self, GString *out, FnlMessage value, guint depth)
 {
   guint64 kind = fnl_message_get_uint (value, NESTED_KIND);
   FnlMessage keys = value;
@@ -111,13 +117,13 @@ append_old_nested (GString *out, FnlMessage value, guint depth)
     {
       g_string_append_c (out, kind == KIND_ARRAY ? '[' : '{');
 
-      while (has_room (out, depth)
-             && fnl_message_next_message (&value, kind == KIND_ARRAY ? NESTED_ITEMS : NESTED_VALUES,
-                                          &child)
-             && (kind == KIND_ARRAY || fnl_message_next_text (&keys, NESTED_KEYS, &key)))
+      while (fnl_message_next_message (&value, kind == KIND_ARRAY ? NESTED_ITEMS : NESTED_VALUES,
+                                       &child)
+             && (kind == KIND_ARRAY || fnl_message_next_text (&keys, NESTED_KEYS, &key))
+             && has_room (self, out, depth))
         {
           begin_entry (out, key);
-          append_old_nested (out, child, depth + 1);
+          append_old_nested (self, out, child, depth + 1);
         }
 
       g_string_append_c (out, kind == KIND_ARRAY ? ']' : '}');
@@ -161,7 +167,7 @@ append_children (FnlPerfetto *self, GString *out, FnlMessage message, guint numb
 
   g_string_append_c (out, number == ANNOTATION_ITEMS ? '[' : '{');
 
-  while (has_room (out, depth) && fnl_message_next_message (&message, number, &child))
+  while (fnl_message_next_message (&message, number, &child) && has_room (self, out, depth))
     {
       Annotation annotation = split (self, child);
 
@@ -196,7 +202,7 @@ append_value (FnlPerfetto *self,
   else if (value->tag == FNL_BYTES (ANNOTATION_JSON))
     append_json_text (out, fnl_field_get_text (value));
   else if (value->tag == FNL_BYTES (ANNOTATION_NESTED))
-    append_old_nested (out, fnl_field_get_message (value, &message), depth);
+    append_old_nested (self, out, fnl_field_get_message (value, &message), depth);
   else
     g_string_append (out, "null");
 }

@@ -200,7 +200,7 @@ read_clock (FnlClocks *self, guint32 sequence, FnlMessage message)
   return clock;
 }
 
-void
+gboolean
 fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot)
 {
   guint32 primary = fnl_message_get_uint (snapshot, SNAPSHOT_PRIMARY_CLOCK);
@@ -224,6 +224,8 @@ fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot)
       if (clocks[from] != clocks[to])
         g_array_append_vals (get_link (self, clocks[from], clocks[to])->readings,
                              &(Reading){ clocks[from]->running, clocks[to]->running }, 1);
+
+  return !fnl_message_has (snapshot, FNL_BYTES (SNAPSHOT_CLOCKS));
 }
 
 /* The last that is not after @time, else the first. */

@@ -19,7 +19,8 @@ void fnl_clocks_free (FnlClocks *self);
 /* Some ids are private to a @sequence. The clock lasts as long as @self. */
 FnlClock *fnl_clocks_get (FnlClocks *self, guint32 sequence, guint32 id);
 
-void fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot);
+/* FALSE when it has more clocks than are read. */
+gboolean fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot);
 
 /* Takes a packet's timestamp, which advances an incremental clock, and gives nanoseconds. */
 guint64 fnl_clock_read (FnlClock *clock, guint64 timestamp);

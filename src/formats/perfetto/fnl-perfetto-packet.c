@@ -354,6 +354,14 @@ enter_sequence (FnlPerfetto *self, const Header *header)
 }
 
 static void
+read_snapshot (FnlPerfetto *self, FnlMessage snapshot)
+{
+  if (!fnl_clocks_add_snapshot (self->clocks, self->sequence->id, snapshot))
+    fnl_perfetto_report (self, "too-many-clocks", FNL_PROBLEM_NOTE,
+                         _ ("Only the first 16 clocks of its snapshot were read."));
+}
+
+static void
 read_payload (FnlPerfetto *self, guint number, FnlMessage payload)
 {
   if (G_LIKELY (number == PACKET_TRACK_EVENT))
@@ -361,7 +369,7 @@ read_payload (FnlPerfetto *self, guint number, FnlMessage payload)
   else if (number == PACKET_TRACK)
     fnl_perfetto_read_track (self, payload);
   else if (number == PACKET_CLOCK_SNAPSHOT)
-    fnl_clocks_add_snapshot (self->clocks, self->sequence->id, payload);
+    read_snapshot (self, payload);
   else if (number == PACKET_GPU_STAGE)
     fnl_perfetto_read_stage (self, payload);
   else if (number == PACKET_GPU_COUNTERS)

@@ -228,36 +228,49 @@ get_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
 FnlProcess *
 fnl_perfetto_find_process (FnlPerfetto *self, const FnlPerfettoTrack *track)
 {
-  for (guint i = 0; i < MAX_ANCESTORS && track != NULL; i++, track = get_parent (self, track))
+  for (guint i = 0; i <= MAX_ANCESTORS && track != NULL; i++, track = get_parent (self, track))
     if (track->thread != NULL || track->process != NULL)
       return track->thread != NULL ? track->thread->process : track->process;
 
   return self->events->tracks->no_process;
 }
 
-/* Tracks are not shown as a tree, so each has those above it in its name, up to the process. */
+/* The one above it in its name, which stops at a thread and short of a process; or NULL. */
+static const FnlPerfettoTrack *
+get_named_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
+{
+  const FnlPerfettoTrack *parent = track->thread == NULL ? get_parent (self, track) : NULL;
+
+  return parent != NULL && (parent->process == NULL || parent->thread != NULL) ? parent : NULL;
+}
+
+/* Tracks are not shown as a tree, so each has those above it in its name. */
 static GString *
 build_path (FnlPerfetto *self, const FnlPerfettoTrack *track, FnlSlice own_name)
 {
   GString *path = fnl_slice_append (g_string_truncate (self->scratch, 0),
                                     fnl_slice_head (own_name, MAX_PATH_LENGTH));
+  gboolean is_cut = own_name.length > MAX_PATH_LENGTH;
+  const FnlPerfettoTrack *above = get_named_parent (self, track);
 
-  for (guint i = 0; i < MAX_ANCESTORS && track->thread == NULL && path->len < MAX_PATH_LENGTH; i++)
+  for (guint i = 0; above != NULL && i < MAX_ANCESTORS && path->len < MAX_PATH_LENGTH; i++)
     {
-      FnlSlice name;
-
-      track = get_parent (self, track);
-
-      if (track == NULL || (track->process != NULL && track->thread == NULL))
-        break;
-
-      name = fnl_name_table_get (self->events->names,
-                                 track->thread != NULL ? track->thread->name : track->name);
+      FnlSlice name = fnl_name_table_get (
+          self->events->names, above->thread != NULL ? above->thread->name : above->name);
 
       if (name.length > 0)
         g_string_prepend_len (g_string_prepend (path, " / "), name.data,
                               (gssize) MIN (name.length, MAX_PATH_LENGTH));
+
+      is_cut |= name.length > MAX_PATH_LENGTH;
+      above = get_named_parent (self, above);
     }
+
+  if (is_cut || above != NULL)
+    fnl_builder_add_problem (
+        self->builder, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        _ ("The name of the track “%.40s” was cut: it may have %d tracks above it, and about %d bytes."),
+        path->str, MAX_ANCESTORS, MAX_PATH_LENGTH);
 
   return path;
 }

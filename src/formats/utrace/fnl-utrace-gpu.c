@@ -180,7 +180,7 @@ begin_pass (Gpu *self,
       return;
     }
 
-  fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, event->offset);
+  fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, event->offset);
   queue->n_ignored_passes++;
   clear_pass (&pass);
 }

@@ -2,12 +2,8 @@
 
 #include "config.h"
 
+#include "fnl-inflater.h"
 #include "fnl-utrace-private.h"
-
-/* A few bytes can name a long format again and again, so the texts must keep in step with the
- * input. */
-#define MAX_EXPANSION 1000
-#define FREE_TEXT_SIZE (64 << 20)
 
 /* The strings are the builder's. */
 typedef struct
@@ -87,9 +83,10 @@ dup_text (Log *self, const Spec *spec, const FnlUtraceEvent *event)
       fnl_utrace_list_format_args (fnl_utrace_event_get_bytes (event, "FormatArgs"));
   char *text;
 
-  if (self->text_size > FREE_TEXT_SIZE + MAX_EXPANSION * event->offset)
+  /* A few bytes can name a long format again and again. */
+  if (fnl_is_expansion_too_large (event->offset, self->text_size))
     {
-      fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, event->offset);
+      fnl_utrace_report (self->reader, FNL_UTRACE_REPEATED_TEXT, event->offset);
       return g_strdup ("");
     }
 

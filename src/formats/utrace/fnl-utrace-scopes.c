@@ -20,6 +20,8 @@ typedef enum
 {
   DECODED,
   MALFORMED,
+  TOO_LARGE,
+  TOO_DEEP,
   POSTPONED
 } Outcome;
 
@@ -74,6 +76,12 @@ fnl_utrace_scopes_free (FnlUtraceScopes *self)
 }
 
 /* Batches */
+
+static const FnlUtraceProblem problems[] = {
+  [MALFORMED] = FNL_UTRACE_BAD_EVENT,
+  [TOO_LARGE] = FNL_UTRACE_LARGE_BATCH,
+  [TOO_DEEP] = FNL_UTRACE_DEEP_COROUTINE,
+};
 
 static void
 reserve (Decoding *decoding, gsize n_more)
@@ -142,8 +150,11 @@ switch_coroutine (Decoding *decoding, guint op, FnlTime time, FnlUtraceBytes *by
   guint64 id, depth;
 
   if ((op == OP_RESUME && !fnl_utrace_take_varint (bytes, &id))
-      || !fnl_utrace_take_varint (bytes, &depth) || depth > MAX_COROUTINE_DEPTH)
+      || !fnl_utrace_take_varint (bytes, &depth))
     return MALFORMED;
+
+  if (depth > MAX_COROUTINE_DEPTH)
+    return TOO_DEEP;
 
   reserve (decoding, 1 + depth + fnl_utrace_bytes_left (*bytes));
 
@@ -246,7 +257,7 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
 {
   Decoding decoding = { self, record, self->batch.events, self->last_cycle, self->batch.depth };
   FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
-  Outcome outcome = fnl_utrace_bytes_left (bytes) <= MAX_BATCH_SIZE ? DECODED : MALFORMED;
+  Outcome outcome = fnl_utrace_bytes_left (bytes) <= MAX_BATCH_SIZE ? DECODED : TOO_LARGE;
 
   g_array_set_size (self->batch.args, 0);
   g_byte_array_set_size (self->batch.arg_bytes, 0);
@@ -266,8 +277,8 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
   if (outcome == POSTPONED)
     return FALSE;
 
-  if (outcome == MALFORMED)
-    fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
+  if (outcome != DECODED)
+    fnl_utrace_report (self->reader, problems[outcome], event->offset);
   if (decoding.n_stray_ends > 0)
     fnl_utrace_report_several (self->reader, FNL_UTRACE_STRAY_END, event->offset,
                                decoding.n_stray_ends);

@@ -167,7 +167,7 @@ choose_queue (FnlUtraceFramer *self, const FnlUtraceType *type)
         return NULL;
       if (self->marked_depths->len >= FNL_MAX_DEPTH)
         {
-          fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, self->place.offset);
+          fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, self->place.offset);
           return NULL;
         }
       g_array_append_val (self->marked_depths, self->marker_depth);
@@ -198,7 +198,7 @@ add_block (FnlUtraceFramer *self, guint field, FnlUtraceBytes data)
 
   if (self->bodies->len + block.size > MAX_UNFINISHED_SIZE)
     {
-      fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, self->place.offset);
+      fnl_utrace_report (self->reader, FNL_UTRACE_LARGE_EVENT, self->place.offset);
       g_byte_array_set_size (self->bodies, event->start + event->record.type->fixed_size);
       event->record.type = NULL;
       event->queue = NULL;
@@ -277,7 +277,7 @@ begin_event (FnlUtraceFramer *self,
 
   if (self->unfinished->len == MAX_UNFINISHED_EVENTS)
     {
-      fnl_utrace_report (self->reader, FNL_UTRACE_OVERSIZED_EVENT, self->place.offset);
+      fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_EVENT, self->place.offset);
       end_event (self);
     }
 

@@ -47,7 +47,7 @@ static const Case cases[] = {
     "1{60{1:2 5:1 2'Jobs'}} 1{60{1:3 5:1 2'Jobs'}} 1{60{1:4 5:1 2'Jobs' 15:2}} 1{60{1:5 5:6}} 1{60{1:6 5:5}}"
     "1{8:1 11{9:1 11:2 23'A'}} 1{8:2 11{9:1 11:3 23'B'}} 1{8:3 11{9:2 11:3}} 1{8:4 11{9:2 11:2}}"
     "1{8:5 11{9:3 11:4 23'C'}} 1{8:6 11{9:3 11:5 23'Cycle'}}",
-    "async -/Cycle\n instant 6 Cycle\nasync Process 7/Main / Jobs\n 1..4 A\n lane\n 2..3 B\nasync Process 7/Main / Jobs\n instant 5 C\n" },
+    "async -/Cycle\n instant 6 Cycle\nasync Process 7/Main / Jobs\n 1..4 A\n lane\n 2..3 B\nasync Process 7/Main / Jobs\n instant 5 C\nnote text-too-long x1\n" },
   { "counters",
     MAIN
     "1{8:1 11{9:4 11:2 30:-3}} 1{8:2 11{9:4 11:2 44=0.5}} 1{60{1:2 5:1 2'Heap' 8{3:3 4:2}}}"
