@@ -260,6 +260,12 @@ fnl_capture_get_uint (const FnlCaptureObject *object, const char *key)
                               fnl_capture_get (object, key, FNL_JSON_ABSENT));
 }
 
+guint64
+fnl_capture_find_uint (const FnlCaptureObject *object, const char *key)
+{
+  return fnl_capture_has (object, key) ? fnl_capture_get_uint (object, key) : 0;
+}
+
 guint32
 fnl_capture_get_uint32 (const FnlCaptureObject *object, const char *key)
 {

@@ -71,6 +71,9 @@ void fnl_capture_open (FnlCapture *self,
 FnlJsonValue fnl_capture_find (const FnlCaptureObject *object, const char *key);
 gboolean fnl_capture_has (const FnlCaptureObject *object, const char *key);
 
+/* 0 without the key. */
+guint64 fnl_capture_find_uint (const FnlCaptureObject *object, const char *key);
+
 /* These need their key. A @type of FNL_JSON_ABSENT allows any. Text is valid until the next call.
  */
 FnlJsonValue fnl_capture_get (const FnlCaptureObject *object, const char *key, FnlJsonType type);

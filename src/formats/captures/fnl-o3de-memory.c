@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* O3DE's GPU memory JSON, with the extra keys of fnl_memory_snapshot_save(). */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* What O3DE's profiling capture saves. The keys inside "ClassData" tell which kind a file is. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 

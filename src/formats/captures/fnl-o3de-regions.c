@@ -115,9 +115,7 @@ fnl_o3de_regions_add (FnlO3deRegions *self, const FnlCaptureObject *entry)
 
   region.start = fnl_capture_get_int (entry, "startTick");
   region.end = fnl_capture_get_int (entry, "endTick");
-  region.thread = get_thread (
-      self, fnl_capture_has (entry, "threadId") ? fnl_capture_get_uint (entry, "threadId") : 0,
-      FALSE);
+  region.thread = get_thread (self, fnl_capture_find_uint (entry, "threadId"), FALSE);
 
   if (region.end < region.start)
     fnl_capture_reject (entry->capture, fnl_slice ("endTick"), fnl_capture_find (entry, "endTick"),

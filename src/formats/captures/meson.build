@@ -4,5 +4,6 @@ formats_sources += files(
   'fnl-o3de-memory.c',
   'fnl-o3de-profile.c',
   'fnl-o3de-regions.c',
+  'fnl-vma-pools.c',
   'fnl-vma.c',
 )

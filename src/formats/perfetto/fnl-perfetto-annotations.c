@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* Debug annotations, which are the arguments of events. What is nested becomes JSON. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* Track events, and the events of Chrome's older model that ride in them. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* Cuts the input, and what its compressed packets hold, into packets. */
+
+#include "config.h"
 
 #include "fnl-perfetto-format.h"
 

@@ -1,7 +1,7 @@
-#include "config.h"
-
 /* What the kernel recorded: scheduler switches, CPU frequencies, and the atrace text of Android's
  * apps. It knows a thread by its id alone; the process is learnt along the way. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,6 +1,6 @@
-#include "config.h"
+/* One packet: its sequence, its time, and its payload. */
 
-/* One packet: the state of its sequence, its time, and its payload. */
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -8,27 +8,6 @@
 #include "fnl-perfetto-private.h"
 #include "fnl-text.h"
 
-enum
-{
-  DEFAULTS_EVENT = 11,
-  DEFAULTS_CLOCK = 58
-};
-enum
-{
-  EVENT_DEFAULTS_TRACK = 11,
-  EVENT_DEFAULTS_COUNTERS = 31,
-  EVENT_DEFAULTS_DOUBLE_COUNTERS = 45
-};
-enum
-{
-  ENTRY_IID = 1,
-  ENTRY_VALUE = 2
-};
-enum
-{
-  LOCATION_FILE = 2,
-  LOCATION_LINE = 4
-};
 enum
 {
   THREAD_REFERENCE_US = 6
@@ -86,195 +65,6 @@ fnl_perfetto_get_time (FnlPerfetto *self)
   return FNL_TIME_NONE;
 }
 
-static void
-clear_state (FnlPerfetto *self, FnlSequence *sequence)
-{
-  fnl_id_map_clear (&sequence->interned);
-  fnl_id_map_clear (&sequence->counter_sums);
-  g_array_set_size (sequence->sums, 0);
-  g_array_set_size (sequence->event_names, 1);
-  sequence->default_clock = fnl_clocks_get (self->clocks, sequence->id, FNL_CLOCK_BOOTTIME);
-  sequence->default_track = NULL;
-  sequence->extra_counters[0].length = sequence->extra_counters[1].length = 0;
-}
-
-void
-fnl_sequence_free (FnlSequence *sequence)
-{
-  fnl_id_map_clear (&sequence->interned);
-  fnl_id_map_clear (&sequence->counter_sums);
-  g_array_unref (sequence->sums);
-  g_array_unref (sequence->event_names);
-  g_free (sequence);
-}
-
-static FnlSequence *
-get_sequence (FnlPerfetto *self, guint32 id)
-{
-  guint64 index = fnl_id_map_lookup (&self->sequence_indices, id);
-  FnlSequence *sequence;
-
-  if (index != FNL_ID_MAP_MISSING)
-    return self->sequences->pdata[index];
-
-  sequence = g_new0 (FnlSequence, 1);
-  sequence->id = id;
-  sequence->sums = g_array_new (FALSE, TRUE, sizeof (double));
-  sequence->event_names = g_array_new (FALSE, TRUE, sizeof (FnlNameId));
-  clear_state (self, sequence);
-  fnl_id_map_insert (&self->sequence_indices, id, self->sequences->len);
-  g_ptr_array_add (self->sequences, sequence);
-
-  return sequence;
-}
-
-static guint64
-get_interned_key (guint table, guint64 iid)
-{
-  return iid ^ (guint64) table << 56;
-}
-
-guint64
-fnl_perfetto_find_interned (const FnlPerfetto *self, FnlInternedTable table, guint64 iid)
-{
-  return fnl_id_map_lookup (&self->sequence->interned, get_interned_key (table, iid));
-}
-
-guint64
-fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid)
-{
-  guint64 value = fnl_perfetto_find_interned (self, table, iid);
-
-  if (G_LIKELY (value != FNL_ID_MAP_MISSING))
-    return value;
-
-  fnl_perfetto_report (self, "unknown-interned-id", FNL_PROBLEM_NOTE,
-                       _ ("It uses a name that its writer has not defined."));
-
-  return 0;
-}
-
-FnlSlice
-fnl_perfetto_expand_name (FnlPerfetto *self, FnlNameId name)
-{
-  FnlSlice text = fnl_name_table_get (self->events->names, name);
-
-  self->n_expanded += text.length;
-
-  return text;
-}
-
-FnlSlice
-fnl_perfetto_expand_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid)
-{
-  return fnl_perfetto_expand_name (self, fnl_perfetto_get_interned (self, table, iid));
-}
-
-guint64
-fnl_perfetto_read_location (FnlPerfetto *self, FnlMessage location)
-{
-  return (guint64) fnl_perfetto_get_name (self, location, LOCATION_FILE) << 32
-         | (guint32) fnl_message_get_uint (location, LOCATION_LINE);
-}
-
-/* FNL_ID_MAP_MISSING for a table that is of no use. */
-static guint64
-read_interned_value (FnlPerfetto *self, guint64 tag, FnlMessage entry)
-{
-  switch (tag)
-    {
-    case FNL_BYTES (FNL_INTERNED_CATEGORIES):
-    case FNL_BYTES (FNL_INTERNED_EVENT_NAMES):
-    case FNL_BYTES (FNL_INTERNED_ANNOTATION_NAMES):
-    case FNL_BYTES (FNL_INTERNED_ANNOTATION_STRINGS):
-    case FNL_BYTES (FNL_INTERNED_LOG_BODIES):
-    case FNL_BYTES (FNL_INTERNED_GPU_SPECIFICATIONS):
-      return fnl_perfetto_get_name (self, entry, ENTRY_VALUE);
-
-    case FNL_BYTES (FNL_INTERNED_SOURCE_LOCATIONS):
-      return fnl_perfetto_read_location (self, entry);
-
-    case FNL_BYTES (FNL_INTERNED_GRAPHICS_CONTEXTS):
-      return (guint32) fnl_message_get_uint (entry, ENTRY_VALUE);
-
-    case FNL_BYTES (FNL_INTERNED_GPU_COUNTERS):
-      return fnl_perfetto_intern_gpu_counters (self, fnl_message_get_message (entry, ENTRY_VALUE));
-
-    default:
-      return FNL_ID_MAP_MISSING;
-    }
-}
-
-static void
-intern (FnlSequence *sequence, FnlInternedTable table, guint64 iid, guint64 value)
-{
-  GArray *names = sequence->event_names;
-
-  fnl_id_map_insert (&sequence->interned, get_interned_key (table, iid), value);
-
-  if (table == FNL_INTERNED_EVENT_NAMES && iid > 0 && iid <= names->len)
-    {
-      g_array_set_size (names, MAX (names->len, iid + 1));
-      g_array_index (names, FnlNameId, iid) = value;
-    }
-}
-
-static void
-read_interned_data (FnlPerfetto *self, FnlMessage data)
-{
-  FnlField field;
-
-  while (fnl_message_next (&data, &field))
-    {
-      FnlMessage entry = (field.tag & 7) == FNL_BYTES (0) ? fnl_field_get_message (&field, &data)
-                                                          : (FnlMessage){ NULL };
-      guint64 value = read_interned_value (self, field.tag, entry);
-
-      if (value != FNL_ID_MAP_MISSING)
-        intern (self->sequence, field.tag >> 3, fnl_message_get_uint (entry, ENTRY_IID), value);
-    }
-}
-
-void
-fnl_uuid_list_read (FnlUuidList *list, FnlMessage message, guint number)
-{
-  FnlNumbers uuids = fnl_message_get_numbers (message, FNL_VARINT (number));
-
-  list->length = 0;
-
-  while (list->length < G_N_ELEMENTS (list->uuids)
-         && fnl_numbers_next (&uuids, &list->uuids[list->length]))
-    list->length++;
-}
-
-static void
-read_defaults (FnlPerfetto *self, FnlMessage defaults)
-{
-  FnlSequence *sequence = self->sequence;
-  FnlMessage event = fnl_message_get_message (defaults, DEFAULTS_EVENT);
-  guint32 clock = fnl_message_get_uint (defaults, DEFAULTS_CLOCK);
-  guint64 uuid = fnl_message_get_uint (event, EVENT_DEFAULTS_TRACK);
-
-  sequence->default_clock =
-      fnl_clocks_get (self->clocks, sequence->id, clock != 0 ? clock : FNL_CLOCK_BOOTTIME);
-  sequence->default_track = uuid != 0 ? fnl_perfetto_get_track (self, uuid) : NULL;
-  fnl_uuid_list_read (&sequence->extra_counters[0], event, EVENT_DEFAULTS_COUNTERS);
-  fnl_uuid_list_read (&sequence->extra_counters[1], event, EVENT_DEFAULTS_DOUBLE_COUNTERS);
-}
-
-static void
-read_state (FnlPerfetto *self, FnlMessage packet)
-{
-  FnlMessage defaults = fnl_message_get_message (packet, PACKET_DEFAULTS);
-  FnlMessage data;
-
-  if (defaults.at != NULL)
-    read_defaults (self, defaults);
-
-  while (fnl_message_next_message (&packet, PACKET_INTERNED, &data))
-    read_interned_data (self, data);
-}
-
 static gboolean
 is_payload (guint64 number)
 {
@@ -326,7 +116,7 @@ enter_sequence (FnlPerfetto *self, const Header *header)
   FnlSequence *sequence = self->sequence;
 
   if (sequence == NULL || sequence->id != header->sequence)
-    sequence = self->sequence = get_sequence (self, header->sequence);
+    sequence = self->sequence = fnl_perfetto_get_sequence (self, header->sequence);
 
   /* The first packet of any writer claims to follow a loss. */
   if (header->follows_loss && sequence->has_packets)
@@ -337,7 +127,7 @@ enter_sequence (FnlPerfetto *self, const Header *header)
 
   if ((header->flags & FLAG_STATE_CLEARED) != 0)
     {
-      clear_state (self, sequence);
+      fnl_perfetto_clear_state (self, sequence);
       sequence->is_valid = TRUE;
     }
   else if (header->follows_loss)
@@ -411,7 +201,7 @@ fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet)
     return none;
 
   if (header.has_state)
-    read_state (self, packet);
+    fnl_perfetto_read_state (self, packet);
 
   self->clock = NULL;
 

@@ -76,7 +76,16 @@ typedef struct
   guint64 reference_us;
 } FnlSequence;
 
-typedef struct _FnlPerfettoGpu FnlPerfettoGpu;
+typedef struct
+{
+  GArray *queue_names; /* FnlNameId, by the positions of the older form */
+  GArray *stage_names;
+
+  guint64 n_scopes;
+  FnlIdMap specs; /* by scope and id: the name, and in the lowest bit whether values hold onward */
+  FnlIdMap last_times; /* by counter: the distance from the earliest time there is */
+} FnlPerfettoGpu;
+
 typedef struct _FnlPerfettoKernel FnlPerfettoKernel;
 
 typedef struct
@@ -120,10 +129,29 @@ FnlCompressedPackets fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage pac
  */
 gboolean fnl_perfetto_read_plain_packet (FnlPerfetto *self, const FnlPacket *packet);
 
-void fnl_sequence_free (FnlSequence *sequence);
-
 /* FNL_TIME_NONE, as a problem, when the packet has no usable time. */
 FnlTime fnl_perfetto_get_time (FnlPerfetto *self);
+
+FnlNameId fnl_perfetto_get_name (FnlPerfetto *self, FnlMessage message, guint number);
+
+/* Adds a problem at the packet at hand. */
+void fnl_perfetto_report (FnlPerfetto *self,
+                          const char *code,
+                          FnlProblemSeverity severity,
+                          const char *cause);
+
+/* Adds a detail of the session, unless @count is 0. */
+void fnl_perfetto_set_count (FnlPerfetto *self, const char *title, guint64 count);
+
+/* fnl-perfetto-sequence.c */
+
+/* Made on first use. */
+FnlSequence *fnl_perfetto_get_sequence (FnlPerfetto *self, guint32 id);
+void fnl_perfetto_clear_state (FnlPerfetto *self, FnlSequence *sequence);
+void fnl_sequence_free (FnlSequence *sequence);
+
+/* Takes the defaults and the interned data of @packet into the sequence at hand. */
+void fnl_perfetto_read_state (FnlPerfetto *self, FnlMessage packet);
 
 /* When the sequence has no such entry, the first gives FNL_ID_MAP_MISSING. The second adds a
  * problem and gives 0, which for a table of texts is the empty name. */
@@ -134,18 +162,8 @@ guint64 fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, gu
 FnlSlice fnl_perfetto_expand_name (FnlPerfetto *self, FnlNameId name);
 FnlSlice fnl_perfetto_expand_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 
-FnlNameId fnl_perfetto_get_name (FnlPerfetto *self, FnlMessage message, guint number);
 guint64 fnl_perfetto_read_location (FnlPerfetto *self, FnlMessage location);
 void fnl_uuid_list_read (FnlUuidList *list, FnlMessage message, guint number);
-
-/* Adds a problem at the packet at hand. */
-void fnl_perfetto_report (FnlPerfetto *self,
-                          const char *code,
-                          FnlProblemSeverity severity,
-                          const char *cause);
-
-/* Adds a detail of the session, unless @count is 0. */
-void fnl_perfetto_set_count (FnlPerfetto *self, const char *title, guint64 count);
 
 /* fnl-perfetto-tracks.c */
 
@@ -175,6 +193,13 @@ void fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage message);
 FnlPerfettoGpu *fnl_perfetto_gpu_new (void);
 void fnl_perfetto_gpu_free (FnlPerfettoGpu *gpu);
 void fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage);
+FnlProcess *fnl_perfetto_get_device (FnlPerfetto *self, guint64 index);
+
+/* A name made of @word and @number, for what the trace leaves unnamed. */
+FnlNameId fnl_perfetto_make_name (FnlPerfetto *self, const char *word, guint64 number);
+
+/* fnl-perfetto-gpu-counters.c */
+
 void fnl_perfetto_read_gpu_counters (FnlPerfetto *self, FnlMessage event);
 
 /* Returns the scope of its counters' ids. */

@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* Track descriptors. They may follow their events, so tracks find their places last. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 

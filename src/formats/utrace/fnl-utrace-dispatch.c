@@ -5,7 +5,6 @@
 
 #include "fnl-utrace-private.h"
 
-#define SERIAL_SIZE 3
 #define FAR_BEHIND (1 << 22)
 
 /* A stream, by its first record. */
@@ -64,7 +63,7 @@ unwrap_serial (FnlUtrace *reader, const FnlUtraceRecord *record)
   reader->has_serial = TRUE;
 
   return reader->next_serial
-         + fnl_utrace_extend_sign (record->serial - reader->next_serial, SERIAL_SIZE);
+         + fnl_utrace_extend_sign (record->serial - reader->next_serial, FNL_UTRACE_SERIAL_SIZE);
 }
 
 static gboolean

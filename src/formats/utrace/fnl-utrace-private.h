@@ -2,7 +2,7 @@
  *
  * Packets are sorted into streams, one for each thread, and read in rounds of a few megabytes:
  *
- *   1. on all cores, each stream is decompressed and cut into records (fnl-utrace-stream.c);
+ *   1. on all cores, each stream is decompressed and cut into records (fnl-utrace-framer.c);
  *   2. on one, the records that are not scopes go to their handlers (fnl-utrace-dispatch.c);
  *   3. on all cores, each thread's scopes are written to its track (fnl-utrace-scopes.c).
  *
@@ -20,6 +20,7 @@ G_BEGIN_DECLS
 #define FNL_UTRACE_N_UIDS (1 << 16)
 #define FNL_UTRACE_N_THREAD_IDS (1 << 14)
 #define FNL_UTRACE_IMPORTANT_STREAM 1
+#define FNL_UTRACE_SERIAL_SIZE 3
 
 /* Nothing waits while more than this many decompressed bytes arrive, which bounds the memory. */
 #define FNL_UTRACE_PATIENCE (4 << 20)
@@ -30,6 +31,7 @@ typedef struct _FnlUtraceScopes FnlUtraceScopes;
 typedef struct _FnlUtraceTimers FnlUtraceTimers;
 typedef struct _FnlUtraceCounters FnlUtraceCounters;
 typedef struct _FnlUtraceFrames FnlUtraceFrames;
+typedef struct _FnlUtraceGpu FnlUtraceGpu;
 
 /* Where a packet is. */
 typedef struct
@@ -72,6 +74,9 @@ typedef struct
 
 /* Appends a copy of @record, and returns the room for its body. */
 guint8 *fnl_utrace_queue_push (FnlUtraceQueue *queue, const FnlUtraceRecord *record);
+void fnl_utrace_queue_push_with_body (FnlUtraceQueue *queue,
+                                      FnlUtraceRecord record,
+                                      FnlUtraceBytes body);
 
 /* NULL when the queue is empty. */
 const FnlUtraceRecord *fnl_utrace_queue_peek (const FnlUtraceQueue *queue);
@@ -115,6 +120,7 @@ struct _FnlUtrace
   FnlUtraceTimers *timers;
   FnlUtraceCounters *counters;
   FnlUtraceFrames *frames;
+  FnlUtraceGpu *gpu;
 
   FnlUtracePlace next_place;
   guint64 synced_position; /* from here on no serial is lost; G_MAXUINT64 until that is known */
@@ -229,6 +235,7 @@ extern const FnlUtracePart fnl_utrace_counters_part;
 extern const FnlUtracePart fnl_utrace_csv_part;
 extern const FnlUtracePart fnl_utrace_frames_part;
 extern const FnlUtracePart fnl_utrace_gpu_part;
+extern const FnlUtracePart fnl_utrace_gpu_passes_part;
 extern const FnlUtracePart fnl_utrace_log_part;
 extern const FnlUtracePart fnl_utrace_process_part;
 extern const FnlUtracePart fnl_utrace_regions_part;

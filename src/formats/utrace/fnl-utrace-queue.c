@@ -38,6 +38,17 @@ fnl_utrace_queue_push (FnlUtraceQueue *queue, const FnlUtraceRecord *record)
   return (guint8 *) (copy + 1);
 }
 
+void
+fnl_utrace_queue_push_with_body (FnlUtraceQueue *queue, FnlUtraceRecord record, FnlUtraceBytes body)
+{
+  guint8 *room;
+
+  record.size = fnl_utrace_bytes_left (body);
+  room = fnl_utrace_queue_push (queue, &record);
+  if (record.size > 0)
+    memcpy (room, body.at, record.size);
+}
+
 const FnlUtraceRecord *
 fnl_utrace_queue_peek (const FnlUtraceQueue *queue)
 {

@@ -11,9 +11,10 @@
 #define FALLBACK_FREQUENCY 10000000
 
 static const FnlUtracePart *const parts[] = {
-  &fnl_utrace_process_part, &fnl_utrace_timers_part, &fnl_utrace_frames_part,
-  &fnl_utrace_regions_part, &fnl_utrace_log_part,    &fnl_utrace_counters_part,
-  &fnl_utrace_gpu_part,     &fnl_utrace_tasks_part,  &fnl_utrace_csv_part,
+  &fnl_utrace_process_part, &fnl_utrace_timers_part,     &fnl_utrace_frames_part,
+  &fnl_utrace_regions_part, &fnl_utrace_log_part,        &fnl_utrace_counters_part,
+  &fnl_utrace_gpu_part,     &fnl_utrace_gpu_passes_part, &fnl_utrace_tasks_part,
+  &fnl_utrace_csv_part,
 };
 
 static const struct

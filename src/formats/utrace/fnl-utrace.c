@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-carry.h"
 #include "fnl-error.h"
 #include "fnl-utrace-private.h"
 #include "fnl-utrace.h"
@@ -16,13 +17,13 @@
 #define SYNC_STREAM 0x3fff
 #define SYNCS_AFTER_CONNECT 3
 
-#define JOIN_SIZE 8192
 #define ROUND_SIZE (2 << 20)
 
 typedef struct
 {
   FnlUtrace *shared;
-  GByteArray *unread; /* the header or the packet that the last chunk cut */
+  FnlCarry carry;
+  GError *error;
   guint64 round_position;
   guint n_syncs;
   gboolean is_lost; /* where the next packet begins is unknown */
@@ -42,27 +43,27 @@ has_magic (const guint8 *data, const char *magic)
 }
 
 /* Takes the header off @bytes once it is whole. */
-static gboolean
+static void
 read_header (Reader *self, FnlUtraceBytes *bytes, GError **error)
 {
   FnlUtraceBytes rest = *bytes, magic, metadata, versions;
   guint64 metadata_size = 0;
 
   if (!fnl_utrace_take (&rest, MAGIC_SIZE, &magic))
-    return TRUE;
+    return;
 
   if (!has_magic (magic.at, "2CRT") && !has_magic (magic.at, "ECRT"))
     {
       g_set_error_literal (
           error, FNL_ERROR, FNL_ERROR_UNSUPPORTED,
           _ ("This Unreal trace was written by a big-endian machine, which is not supported"));
-      return FALSE;
+      return;
     }
 
   if ((has_magic (magic.at, "2CRT") && !fnl_utrace_take_uint (&rest, 2, &metadata_size))
       || !fnl_utrace_take (&rest, metadata_size, &metadata)
       || !fnl_utrace_take (&rest, 2, &versions))
-    return TRUE;
+    return;
 
   if (versions.at[0] < 3 || versions.at[0] > 4 || versions.at[1] < 4 || versions.at[1] > 7)
     {
@@ -70,14 +71,12 @@ read_header (Reader *self, FnlUtraceBytes *bytes, GError **error)
           error, FNL_ERROR, FNL_ERROR_UNSUPPORTED,
           _ ("This Unreal trace has transport %u and protocol %u; Fenceline reads transports 3 and 4 with protocols 4 to 7"),
           versions.at[0], versions.at[1]);
-      return FALSE;
+      return;
     }
 
   self->shared->protocol = versions.at[1];
   self->shared->next_place.offset = rest.at - bytes->at;
   *bytes = rest;
-
-  return TRUE;
 }
 
 static void
@@ -101,8 +100,7 @@ queue_packet (Reader *self, guint flags, FnlUtraceBytes payload)
       return;
     }
 
-  memcpy (fnl_utrace_queue_push (&fnl_utrace_get_stream (reader, id)->packets, &record), payload.at,
-          record.size);
+  fnl_utrace_queue_push_with_body (&fnl_utrace_get_stream (reader, id)->packets, record, payload);
   reader->next_place.position += PACKET_HEADER_SIZE + MAX (record.size, decoded_size);
 }
 
@@ -139,58 +137,46 @@ read_packet (Reader *self, FnlUtraceBytes *bytes)
   return TRUE;
 }
 
-/* Takes all that is whole off @bytes. */
-static gboolean
-read_bytes (Reader *self, FnlUtraceBytes *bytes, GError **error)
+static gsize
+consume (const guint8 *data, gsize size, gpointer user_data)
 {
-  if (self->shared->protocol == 0 && !read_header (self, bytes, error))
-    return FALSE;
+  Reader *self = user_data;
+  FnlUtraceBytes bytes = fnl_utrace_bytes (data, size);
 
-  while (self->shared->protocol != 0 && !self->is_lost && read_packet (self, bytes))
+  if (self->shared->protocol == 0 && self->error == NULL)
+    read_header (self, &bytes, &self->error);
+
+  while (self->shared->protocol != 0 && !self->is_lost && read_packet (self, &bytes))
     ;
 
-  return TRUE;
+  return self->is_lost ? size : size - fnl_utrace_bytes_left (bytes);
 }
 
 static gboolean
 feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
 {
   Reader *self = data;
-  GByteArray *unread = self->unread;
-  FnlUtraceBytes rest = fnl_utrace_bytes (chunk, size), piece;
 
-  /* Only what the last chunk cut is put together; the other packets are read where they are. */
-  while (unread->len > 0 && !self->is_lost && rest.at < rest.end)
-    {
-      FnlUtraceBytes joined;
+  fnl_carry_feed (&self->carry, chunk, size);
 
-      piece = fnl_utrace_bytes (rest.at, MIN (fnl_utrace_bytes_left (rest), JOIN_SIZE));
-      g_byte_array_append (unread, piece.at, fnl_utrace_bytes_left (piece));
-      joined = fnl_utrace_bytes (unread->data, unread->len);
-      if (!read_bytes (self, &joined, error))
-        return FALSE;
+  /* A header that cannot be read is refused at once. */
+  if (self->shared->protocol == 0)
+    fnl_carry_flush (&self->carry);
 
-      rest.at = piece.end;
-      if (joined.at > unread->data)
-        {
-          rest.at -= fnl_utrace_bytes_left (joined);
-          g_byte_array_set_size (unread, 0);
-        }
-    }
+  if (self->error == NULL)
+    return TRUE;
 
-  if (!read_bytes (self, &rest, error))
-    return FALSE;
+  g_propagate_error (error, g_steal_pointer (&self->error));
 
-  if (!self->is_lost && rest.at < rest.end)
-    g_byte_array_append (unread, rest.at, fnl_utrace_bytes_left (rest));
-
-  return TRUE;
+  return FALSE;
 }
 
 static void
 flush (gpointer data)
 {
   Reader *self = data;
+
+  fnl_carry_flush (&self->carry);
 
   if (self->shared->next_place.position > self->round_position)
     read_round (self);
@@ -201,7 +187,7 @@ finish (gpointer data, GError **error)
 {
   Reader *self = data;
   FnlUtrace *reader = self->shared;
-  gboolean is_cut = self->unread->len > 0;
+  gboolean is_cut;
 
   if (reader->protocol == 0)
     {
@@ -210,6 +196,8 @@ finish (gpointer data, GError **error)
       return FALSE;
     }
 
+  fnl_carry_flush (&self->carry);
+  is_cut = self->carry.pending->len > 0;
   reader->is_finishing = TRUE;
   read_round (self);
 
@@ -237,7 +225,12 @@ sniff (const guint8 *data, gsize size)
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
-  return g_memdup2 (&(Reader){ fnl_utrace_new (builder), g_byte_array_new () }, sizeof (Reader));
+  Reader *self = g_new0 (Reader, 1);
+
+  self->shared = fnl_utrace_new (builder);
+  fnl_carry_init (&self->carry, consume, self);
+
+  return self;
 }
 
 static void
@@ -246,7 +239,7 @@ destroy (gpointer data)
   Reader *self = data;
 
   fnl_utrace_free (self->shared);
-  g_byte_array_unref (self->unread);
+  fnl_carry_clear (&self->carry);
   g_free (self);
 }
 

@@ -1,15 +1,12 @@
-/* Cuts the bytes of one stream into records. It changes nothing that other streams can see. */
+/* Cuts the bytes of one stream into items. It changes nothing that other streams can see. */
 
 #include "config.h"
 
 #include <lz4.h>
 
-#include "fnl-utrace-private.h"
+#include "fnl-utrace-framer-private.h"
 
-#define MAX_UNFINISHED_EVENTS 16
-#define MAX_UNFINISHED_SIZE (8 << 20)
 #define MAX_LZ4_EXPANSION 255
-#define SERIAL_SIZE 3
 #define FIRST_DECLARED_UID 16
 #define FIRST_DECLARED_UID_4 5
 
@@ -64,33 +61,6 @@ static const Item items_7[FIRST_DECLARED_UID] = {
   [9] = { ITEM_LEAVE, STAMP_FROM_START },
 };
 
-/* An event whose blocks still come. Its bytes are in the framer's `bodies`, from `start` on. */
-typedef struct
-{
-  FnlUtraceRecord record;
-  FnlUtraceQueue *queue; /* or NULL when nobody wants it */
-  guint start;
-  gboolean is_fragmented; /* its blocks do not come one to a field, in the order of the fields */
-  int last_field;
-} Unfinished;
-
-struct _FnlUtraceFramer
-{
-  FnlUtraceStream *stream;
-  const FnlUtrace *reader;
-  GByteArray *bytes;    /* decompressed, and not read yet */
-  FnlUtracePlace place; /* of the packet that was decompressed last */
-
-  GArray *unfinished;
-  GByteArray *bodies;
-
-  gint64 marker_depth;
-  GArray *marked_depths; /* gint64: the depths of the open markers that are scopes */
-  gboolean follows_timed_enter;
-  guint64 cycle; /* of the last marker */
-  gboolean counts_from_start;
-};
-
 FnlUtraceFramer *
 fnl_utrace_framer_new (FnlUtraceStream *stream)
 {
@@ -99,7 +69,7 @@ fnl_utrace_framer_new (FnlUtraceStream *stream)
   self->stream = stream;
   self->reader = stream->reader;
   self->bytes = g_byte_array_new ();
-  self->unfinished = g_array_new (FALSE, FALSE, sizeof (Unfinished));
+  self->unfinished = g_array_new (FALSE, FALSE, sizeof (FnlUtraceUnfinished));
   self->bodies = g_byte_array_sized_new (1);
   self->marked_depths = g_array_new (FALSE, FALSE, sizeof (gint64));
 
@@ -116,185 +86,13 @@ fnl_utrace_framer_free (FnlUtraceFramer *self)
   g_free (self);
 }
 
-static FnlUtraceRecord
-make_record (const FnlUtraceFramer *self, FnlUtraceRecordKind kind)
-{
-  return (FnlUtraceRecord){ .kind = kind,
-                            .place = self->place,
-                            .cycle = self->cycle,
-                            .counts_from_start = self->counts_from_start };
-}
-
-static void
-push_with_body (FnlUtraceQueue *queue, FnlUtraceRecord record, FnlUtraceBytes body)
-{
-  guint8 *room;
-
-  record.size = fnl_utrace_bytes_left (body);
-  room = fnl_utrace_queue_push (queue, &record);
-  if (record.size > 0)
-    memcpy (room, body.at, record.size);
-}
-
 static void
 push_scope_mark (FnlUtraceFramer *self, FnlUtraceRecordKind kind)
 {
-  FnlUtraceRecord record = make_record (self, kind);
+  FnlUtraceRecord record = fnl_utrace_framer_make_record (self, kind);
 
   if (self->stream->scopes != NULL)
     fnl_utrace_queue_push (&self->stream->scope_records, &record);
-}
-
-/* Events */
-
-static FnlUtraceQueue *
-choose_queue (FnlUtraceFramer *self, const FnlUtraceType *type)
-{
-  switch (type->role)
-    {
-    case FNL_UTRACE_ROLE_IGNORED:
-    case FNL_UTRACE_ROLE_THREAD_TIMING:
-      return NULL;
-
-    case FNL_UTRACE_ROLE_HANDLED:
-      return &self->stream->handled_records;
-
-    case FNL_UTRACE_ROLE_CLOCK:
-      return &self->stream->setup_records;
-
-    case FNL_UTRACE_ROLE_MARKED_SCOPE:
-      if (!self->follows_timed_enter)
-        return NULL;
-      if (self->marked_depths->len >= FNL_MAX_DEPTH)
-        {
-          fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, self->place.offset);
-          return NULL;
-        }
-      g_array_append_val (self->marked_depths, self->marker_depth);
-      G_GNUC_FALLTHROUGH;
-
-    default:
-      return self->stream->scopes != NULL ? &self->stream->scope_records : NULL;
-    }
-}
-
-static Unfinished *
-get_innermost (FnlUtraceFramer *self)
-{
-  return self->unfinished->len > 0
-             ? &g_array_index (self->unfinished, Unfinished, self->unfinished->len - 1)
-             : NULL;
-}
-
-static void
-add_block (FnlUtraceFramer *self, guint field, FnlUtraceBytes data)
-{
-  FnlUtraceBlock block = { field, fnl_utrace_bytes_left (data) };
-  Unfinished *event = get_innermost (self);
-
-  /* A stream that was joined late may open with the blocks of an event that it lacks. */
-  if (event == NULL || event->queue == NULL)
-    return;
-
-  if (self->bodies->len + block.size > MAX_UNFINISHED_SIZE)
-    {
-      fnl_utrace_report (self->reader, FNL_UTRACE_LARGE_EVENT, self->place.offset);
-      g_byte_array_set_size (self->bodies, event->start + event->record.type->fixed_size);
-      event->record.type = NULL;
-      event->queue = NULL;
-      return;
-    }
-
-  event->is_fragmented |= (int) field <= event->last_field;
-  event->last_field = field;
-  g_byte_array_append (self->bodies, (const guint8 *) &block, sizeof block);
-  g_byte_array_append (self->bodies, data.at, block.size);
-}
-
-static GByteArray *
-join_fragments (FnlUtraceBytes body, gsize fixed_size)
-{
-  FnlUtraceBytes all_blocks = { body.at + fixed_size, body.end }, blocks = all_blocks, data;
-  GByteArray *joined = g_byte_array_append (g_byte_array_new (), body.at, fixed_size);
-  guint32 sizes[FNL_UTRACE_ATTACHMENT + 1] = { 0 };
-  guint field;
-
-  while (fnl_utrace_take_block (&blocks, &field, &data))
-    sizes[field] += fnl_utrace_bytes_left (data);
-
-  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
-    if (sizes[i] > 0)
-      {
-        g_byte_array_append (joined, (const guint8 *) &(FnlUtraceBlock){ i, sizes[i] },
-                             sizeof (FnlUtraceBlock));
-        for (blocks = all_blocks; fnl_utrace_take_block (&blocks, &field, &data);)
-          if (field == i)
-            g_byte_array_append (joined, data.at, fnl_utrace_bytes_left (data));
-      }
-
-  return joined;
-}
-
-static void
-end_event (FnlUtraceFramer *self)
-{
-  Unfinished *event = get_innermost (self);
-  g_autoptr (GByteArray) joined = NULL;
-  FnlUtraceBytes body;
-
-  if (event == NULL)
-    return;
-
-  body = fnl_utrace_bytes (self->bodies->data + event->start, self->bodies->len - event->start);
-  if (event->queue != NULL && event->is_fragmented)
-    {
-      joined = join_fragments (body, event->record.type->fixed_size);
-      body = fnl_utrace_bytes (joined->data, joined->len);
-    }
-
-  if (event->queue != NULL)
-    push_with_body (event->queue, event->record, body);
-
-  /* The order of the others depends on every serial, whoever gets the event. */
-  if (event->record.has_serial && event->queue != &self->stream->handled_records)
-    {
-      event->record.type = NULL;
-      fnl_utrace_queue_push (&self->stream->handled_records, &event->record);
-    }
-
-  g_byte_array_set_size (self->bodies, event->start);
-  g_array_set_size (self->unfinished, self->unfinished->len - 1);
-}
-
-/* @serial may be NULL. */
-static void
-begin_event (FnlUtraceFramer *self,
-             const FnlUtraceType *type,
-             const guint64 *serial,
-             FnlUtraceBytes fixed)
-{
-  Unfinished event = { make_record (self, FNL_UTRACE_RECORD_EVENT), .last_field = -1 };
-
-  if (self->unfinished->len == MAX_UNFINISHED_EVENTS)
-    {
-      fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_EVENT, self->place.offset);
-      end_event (self);
-    }
-
-  event.record.type = type;
-  event.record.has_serial = serial != NULL;
-  event.record.serial = serial != NULL ? *serial : 0;
-  event.start = self->bodies->len;
-
-  if (fnl_utrace_bytes_left (fixed) < type->fixed_size)
-    fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, self->place.offset);
-  else if (type->role == FNL_UTRACE_ROLE_THREAD_TIMING)
-    self->cycle = fnl_utrace_event_get_uint (&(FnlUtraceEvent){ type, fixed }, "BaseTimestamp");
-  else if ((event.queue = choose_queue (self, type)) != NULL)
-    g_byte_array_append (self->bodies, fixed.at, type->fixed_size);
-
-  self->follows_timed_enter = FALSE;
-  g_array_append_val (self->unfinished, event);
 }
 
 /* Items. Each takes its bytes and has its effect, or neither. */
@@ -310,7 +108,7 @@ read_block (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
       || !fnl_utrace_take (bytes, header >> (is_old ? 8 : 13), &data))
     return STEP_NEEDS_BYTES;
 
-  add_block (self, is_old ? header & 0x7f : header >> 8 & 0x1f, data);
+  fnl_utrace_framer_add_block (self, is_old ? header & 0x7f : header >> 8 & 0x1f, data);
 
   return STEP_DONE;
 }
@@ -351,8 +149,9 @@ read_declaration (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
   if (!fnl_utrace_take_uint (bytes, 2, &size) || !fnl_utrace_take (bytes, size, &body))
     return STEP_NEEDS_BYTES;
 
-  push_with_body (&self->stream->setup_records, make_record (self, FNL_UTRACE_RECORD_DECLARATION),
-                  body);
+  fnl_utrace_queue_push_with_body (
+      &self->stream->setup_records,
+      fnl_utrace_framer_make_record (self, FNL_UTRACE_RECORD_DECLARATION), body);
 
   return STEP_DONE;
 }
@@ -365,18 +164,18 @@ read_event (FnlUtraceFramer *self, const FnlUtraceType *type, FnlUtraceBytes *by
   FnlUtraceBytes body;
 
   if ((self->reader->protocol == 4 && !fnl_utrace_take_uint (bytes, 2, &size))
-      || (has_serial && !fnl_utrace_take_uint (bytes, SERIAL_SIZE, &serial))
+      || (has_serial && !fnl_utrace_take_uint (bytes, FNL_UTRACE_SERIAL_SIZE, &serial))
       || !fnl_utrace_take (bytes, size, &body))
     return STEP_NEEDS_BYTES;
 
-  begin_event (self, type, has_serial ? &serial : NULL, body);
+  fnl_utrace_framer_begin_event (self, type, has_serial ? &serial : NULL, body);
 
   if (size > type->fixed_size)
-    add_block (self, FNL_UTRACE_ATTACHMENT,
-               (FnlUtraceBytes){ body.at + type->fixed_size, body.end });
+    fnl_utrace_framer_add_block (self, FNL_UTRACE_ATTACHMENT,
+                                 (FnlUtraceBytes){ body.at + type->fixed_size, body.end });
 
   if (!(type->flags & FNL_UTRACE_HAS_AUX))
-    end_event (self);
+    fnl_utrace_framer_end_event (self);
 
   return STEP_DONE;
 }
@@ -419,7 +218,7 @@ read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
       return read_block (self, bytes);
 
     case ITEM_TERMINAL:
-      end_event (self);
+      fnl_utrace_framer_end_event (self);
       return STEP_DONE;
 
     case ITEM_ENTER:
@@ -457,7 +256,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
       return STEP_DONE;
     }
 
-  begin_event (self, type, NULL, body);
+  fnl_utrace_framer_begin_event (self, type, NULL, body);
 
   for (body.at += MIN (size, type->fixed_size);
        (type->flags & FNL_UTRACE_HAS_AUX) && body.at < body.end;)
@@ -469,7 +268,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
         break;
       }
 
-  end_event (self);
+  fnl_utrace_framer_end_event (self);
 
   return STEP_DONE;
 }

@@ -1,0 +1,264 @@
+/* The passes of the GPU profiler: a block for each frame up to Unreal 5.5, and breadcrumbs from 5.6
+ * on. */
+
+#include "config.h"
+
+#include "fnl-utrace-gpu-private.h"
+
+typedef struct
+{
+  const char *name;       /* the builder's; empty when each instance has its own */
+  FnlUtraceArgSpec *args; /* or NULL */
+} Spec;
+
+typedef struct
+{
+  FnlUtrace *reader;
+  GHashTable *specs; /* by id */
+} Passes;
+
+static const Spec *
+find_spec (const Passes *self, guint64 id)
+{
+  return g_hash_table_lookup (self->specs, GUINT_TO_POINTER ((guint32) id));
+}
+
+static void
+on_pass_spec (gpointer data, const FnlUtraceEvent *event)
+{
+  Passes *self = data;
+  gboolean is_breadcrumb = fnl_utrace_event_has (event, "SpecId");
+  guint32 id = fnl_utrace_event_get_uint (event, is_breadcrumb ? "SpecId" : "EventType");
+  g_autofree char *name =
+      fnl_utrace_event_dup_name (event, is_breadcrumb ? "StaticName" : "Name", 0);
+  Spec spec = { fnl_builder_intern (self->reader->builder, name, -1),
+                is_breadcrumb ? fnl_utrace_arg_spec_new (event) : NULL };
+
+  g_hash_table_insert (self->specs, GUINT_TO_POINTER (id), g_memdup2 (&spec, sizeof spec));
+}
+
+/* Takes @args. */
+static void
+begin_pass (Passes *self,
+            FnlUtraceGpuQueue *queue,
+            const FnlUtraceEvent *event,
+            FnlTime time,
+            const char *name,
+            GByteArray *args)
+{
+  FnlUtracePass pass = { time,
+                         fnl_builder_intern_timer (self->reader->builder, FNL_TRACK_GPU_QUEUE,
+                                                   name != NULL ? name : "Unknown pass", -1),
+                         args };
+
+  if (queue->open_passes->len < FNL_MAX_DEPTH)
+    {
+      g_array_append_val (queue->open_passes, pass);
+      return;
+    }
+
+  fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, event->offset);
+  queue->n_ignored_passes++;
+  g_byte_array_unref (args);
+}
+
+/* Takes the innermost pass off the stack, and writes it if it @is_written. */
+static void
+pop_pass (FnlUtraceGpuQueue *queue, gboolean is_written, FnlTime end)
+{
+  const FnlUtracePass *pass =
+      &g_array_index (queue->open_passes, FnlUtracePass, queue->open_passes->len - 1);
+
+  if (is_written && pass->start != FNL_TIME_NONE)
+    {
+      fnl_track_writer_add_span (queue->writer, pass->start, end, pass->timer,
+                                 fnl_args_view (pass->args));
+      queue->latest_start = MAX (queue->latest_start, pass->start);
+      queue->latest_end = MAX (queue->latest_end, end);
+    }
+
+  g_array_set_size (queue->open_passes, queue->open_passes->len - 1);
+}
+
+static void
+end_pass (Passes *self, FnlUtraceGpuQueue *queue, const FnlUtraceEvent *event, FnlTime time)
+{
+  if (queue->n_ignored_passes > 0)
+    queue->n_ignored_passes--;
+  else if (queue->open_passes->len == 0)
+    fnl_utrace_report (self->reader, FNL_UTRACE_STRAY_END, event->offset);
+  else
+    pop_pass (queue, time != FNL_TIME_NONE, time);
+
+  /* The next pass may begin before the last has ended, but not before it has begun. */
+  if (queue->open_passes->len == 0 && queue->latest_start != FNL_TIME_NONE)
+    fnl_track_writer_settle (queue->writer, queue->latest_start + 1);
+}
+
+static gboolean
+is_breadcrumb_ready (gpointer data, const FnlUtraceEvent *event)
+{
+  return find_spec (data, fnl_utrace_event_get_uint (event, "SpecId")) != NULL;
+}
+
+static void
+on_begin_breadcrumb (gpointer data, const FnlUtraceEvent *event)
+{
+  Passes *self = data;
+  const Spec *spec = find_spec (self, fnl_utrace_event_get_uint (event, "SpecId"));
+  g_autoptr (GArray) values =
+      fnl_utrace_list_cbor_values (fnl_utrace_event_get_bytes (event, "Metadata"));
+  const char *name = spec != NULL ? spec->name : NULL;
+  GByteArray *args = g_byte_array_new ();
+  g_autofree char *formatted = NULL;
+
+  if (spec != NULL && spec->args != NULL && name[0] == '\0')
+    name = formatted = fnl_utrace_dup_formatted (spec->args->format, values);
+
+  fnl_utrace_add_values (spec != NULL ? spec->args : NULL, values, args);
+  begin_pass (self, fnl_utrace_get_gpu_queue_in (self->reader->gpu, event, "QueueId"), event,
+              fnl_utrace_get_gpu_time (self->reader->gpu, event, "GPUTimestampTOP"), name, args);
+}
+
+static void
+on_end_breadcrumb (gpointer data, const FnlUtraceEvent *event)
+{
+  Passes *self = data;
+  FnlUtraceGpu *gpu = self->reader->gpu;
+
+  end_pass (self, fnl_utrace_get_gpu_queue_in (gpu, event, "QueueId"), event,
+            fnl_utrace_get_gpu_time (gpu, event, "GPUTimestampBOP"));
+}
+
+/* The frames of the older form */
+
+typedef struct
+{
+  guint64 microseconds;
+  gboolean is_begin;
+  guint64 spec;
+} FrameRecord;
+
+static gboolean
+take_frame_record (FnlUtraceBytes *bytes, FrameRecord *record)
+{
+  FnlUtraceBytes rest = *bytes;
+  guint64 head;
+
+  if (!fnl_utrace_take_varint (&rest, &head)
+      || ((head & 1) && !fnl_utrace_take_uint (&rest, 4, &record->spec)))
+    return FALSE;
+
+  record->microseconds += head >> 1;
+  record->is_begin = head & 1;
+  *bytes = rest;
+
+  return TRUE;
+}
+
+static gboolean
+is_frame_ready (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
+  FrameRecord record = { 0 };
+
+  while (take_frame_record (&bytes, &record))
+    if (record.is_begin && find_spec (data, record.spec) == NULL)
+      return FALSE;
+
+  return TRUE;
+}
+
+static void
+on_frame (gpointer data, const FnlUtraceEvent *event)
+{
+  Passes *self = data;
+  FnlUtraceGpuQueue *queue = fnl_utrace_get_gpu_queue (
+      self->reader->gpu, FNL_UTRACE_OLD_QUEUE_KEY (g_str_has_suffix (event->type->name, "2")));
+  FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
+  FrameRecord record = { fnl_utrace_event_get_uint (event, "TimestampBase")
+                         + fnl_utrace_event_get_uint (event, "CalibrationBias") };
+  FnlGpuWork work = {
+    .submit = FNL_MOMENT_NONE,
+    .frame = fnl_utrace_frames_translate (
+        self->reader->frames, fnl_utrace_event_get_uint (event, "RenderingFrameNumber"),
+        fnl_utrace_clock_convert_microseconds (&self->reader->clock, record.microseconds))
+  };
+
+  while (take_frame_record (&bytes, &record))
+    {
+      const Spec *spec = record.is_begin ? find_spec (self, record.spec) : NULL;
+      guint depth = queue->open_passes->len;
+
+      work.end = fnl_utrace_clock_convert_microseconds (&self->reader->clock, record.microseconds);
+      if (work.end == FNL_TIME_NONE)
+        fnl_utrace_report (self->reader, FNL_UTRACE_BAD_TIME, event->offset);
+
+      if (record.is_begin)
+        {
+          GByteArray *args = g_byte_array_new ();
+
+          fnl_args_add_frame (args, work.frame);
+          begin_pass (self, queue, event, work.end, spec != NULL ? spec->name : NULL, args);
+          continue;
+        }
+
+      /* This form has no batches of work; the outermost passes tell when the GPU was busy. */
+      if (depth == 1
+          && (work.start = g_array_index (queue->open_passes, FnlUtracePass, 0).start)
+                 != FNL_TIME_NONE
+          && work.end != FNL_TIME_NONE)
+        fnl_track_writer_add_work (queue->writer, &work);
+
+      end_pass (self, queue, event, work.end);
+    }
+
+  if (bytes.at < bytes.end)
+    fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
+}
+
+/* The part */
+
+static void
+end_round (gpointer data)
+{
+  Passes *self = data;
+
+  for (guint i = 0; self->reader->is_finishing && i < self->reader->gpu->queues->len; i++)
+    for (FnlUtraceGpuQueue *queue = self->reader->gpu->queues->pdata[i];
+         queue->open_passes->len > 0;)
+      pop_pass (queue, TRUE, FNL_TIME_NONE);
+}
+
+static void
+free_spec (gpointer data)
+{
+  g_clear_pointer (&((Spec *) data)->args, fnl_utrace_arg_spec_free);
+  g_free (data);
+}
+
+static gpointer
+create (FnlUtrace *reader)
+{
+  return g_memdup2 (&(Passes){ reader, g_hash_table_new_full (NULL, NULL, NULL, free_spec) },
+                    sizeof (Passes));
+}
+
+static void
+destroy (gpointer data)
+{
+  g_hash_table_unref (((Passes *) data)->specs);
+  g_free (data);
+}
+
+static const FnlUtraceHandler handlers[] = {
+  { "GpuProfiler.EventSpec", on_pass_spec },
+  { "GpuProfiler.Frame", on_frame, is_frame_ready },
+  { "GpuProfiler.Frame2", on_frame, is_frame_ready },
+  { "GpuProfiler.EventBreadcrumbSpec", on_pass_spec },
+  { "GpuProfiler.EventBeginBreadcrumb", on_begin_breadcrumb, is_breadcrumb_ready },
+  { "GpuProfiler.EventEndBreadcrumb", on_end_breadcrumb },
+  { NULL },
+};
+
+const FnlUtracePart fnl_utrace_gpu_passes_part = { handlers, create, end_round, destroy };
