@@ -243,23 +243,20 @@ run_on_intact_data (const FnlCommand *command, FnlCli *cli, GError **error)
   return command->run (cli, error);
 }
 
-/* What programs read is the same in every locale, down to the figures within its sentences. */
-static gboolean
-run_in_locale (const FnlCommand *command, FnlCli *cli, GError **error)
-{
-  if (cli->style.format != FNL_REPORT_TABLE && cli->style.format != FNL_REPORT_MARKDOWN)
-    setlocale (LC_NUMERIC, "C");
-
-  return run_on_intact_data (command, cli, error);
-}
-
 static gboolean
 run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GError **error)
 {
   if (arguments->help != NULL)
     return fnl_output_save ("-", arguments->help, strlen (arguments->help), error);
 
-  return parse_arguments (command, arguments, cli, error) && run_in_locale (command, cli, error);
+  if (!parse_arguments (command, arguments, cli, error))
+    return FALSE;
+
+  /* What programs read is the same in every locale, down to the figures within its sentences. */
+  if (!fnl_report_style_is_for_people (&cli->style))
+    setlocale (LC_NUMERIC, "C");
+
+  return run_on_intact_data (command, cli, error);
 }
 
 FnlExitStatus

@@ -176,3 +176,33 @@ fnl_cli_need_frames (const char *path, const FnlSession *session, FnlRange range
 
   return FALSE;
 }
+
+gboolean
+fnl_cli_find_frame (const FnlSession *session,
+                    FnlFrameKind kind,
+                    const char *number,
+                    guint64 *index,
+                    GError **error)
+{
+  const FnlPagedArray *frames = &session->frames[kind];
+  gint64 wanted;
+
+  if (g_ascii_string_to_signed (number, 10, G_MININT64, G_MAXINT64, &wanted, NULL))
+    for (*index = frames->first; *index < frames->end; (*index)++)
+      if (fnl_paged_array_at (frames, FnlFrame, *index)->number == wanted)
+        return TRUE;
+
+  return fnl_cli_fail_usage (error, _ ("--frame: the trace has no frame “%s”"), number);
+}
+
+gboolean
+fnl_cli_find_task (const FnlSession *session, const char *id, FnlTaskIndex *task, GError **error)
+{
+  guint64 wanted;
+
+  if (g_ascii_string_to_unsigned (id, 10, 0, G_MAXUINT64, &wanted, NULL)
+      && (*task = fnl_tasks_find_by_id (&session->tasks, wanted)) != FNL_TASK_NONE)
+    return TRUE;
+
+  return fnl_cli_fail_usage (error, _ ("--task: the trace has no task %s"), id);
+}

@@ -86,6 +86,17 @@ gboolean fnl_cli_need_frames (const char *path,
                               FnlRange range,
                               GError **error);
 
+/* These take the value of --frame and of --task. */
+gboolean fnl_cli_find_frame (const FnlSession *session,
+                             FnlFrameKind kind,
+                             const char *number,
+                             guint64 *index,
+                             GError **error);
+gboolean fnl_cli_find_task (const FnlSession *session,
+                            const char *id,
+                            FnlTaskIndex *task,
+                            GError **error);
+
 /* --budget, or the default one. */
 FnlTime fnl_cli_get_budget (const FnlCli *cli);
 

@@ -9,7 +9,7 @@ static gboolean clears;
 
 static const GOptionEntry options[] = {
   { "clear", 0, 0, G_OPTION_ARG_NONE, &clears, N_ ("Remove every index first") },
-  { NULL },
+  G_OPTION_ENTRY_NULL,
 };
 
 static gboolean

@@ -97,9 +97,9 @@ run (FnlCli *cli, GError **error)
 
   if (!summarizes
       && (style->format > FNL_REPORT_CSV || style->section != NULL || style->filter != NULL
-          || style->sort != NULL))
-    return fnl_cli_fail_usage (error,
-                               _ ("--format, --section, --filter and --sort need --summary"));
+          || style->sort != NULL || style->limit != G_MAXUINT))
+    return fnl_cli_fail_usage (
+        error, _ ("--format, --section, --filter, --sort and --limit need --summary"));
 
   if ((session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
       || (sheet = new_sheet (cli, session, error)) == NULL)

@@ -23,20 +23,6 @@ static const GOptionEntry options[] = {
 };
 
 static gboolean
-find_by_number (const FnlSession *session, guint64 *frame, GError **error)
-{
-  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
-  guint64 number;
-
-  if (g_ascii_string_to_unsigned (frame_number, 10, 0, G_MAXUINT64, &number, NULL))
-    for (*frame = frames->first; *frame < frames->end; (*frame)++)
-      if (fnl_frames_get_number (session, *frame) == number)
-        return TRUE;
-
-  return fnl_cli_fail_usage (error, _ ("--frame: the trace has no frame “%s”"), frame_number);
-}
-
-static gboolean
 find_by_time (const FnlSession *session, guint64 *frame, GError **error)
 {
   FnlTime time = 0;
@@ -57,9 +43,7 @@ static void
 add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportStyle *style)
 {
   const FnlFramePath *path = explanation->path;
-  gboolean is_abridged =
-      style->section == NULL
-      && (style->format == FNL_REPORT_TABLE || style->format == FNL_REPORT_MARKDOWN);
+  gboolean is_abridged = style->section == NULL && fnl_report_style_is_for_people (style);
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint));
 
   fnl_report_add (report, "path.length_ns", _ ("Critical path"), FNL_COLUMN_DURATION,
@@ -133,7 +117,8 @@ run (FnlCli *cli, GError **error)
   frame = fnl_frames_summarize (session, FNL_FRAME_GAME, range, 0).worst;
 
   if (!fnl_cli_need_frames (cli->operands[0], session, range, error)
-      || (frame_number != NULL && !find_by_number (session, &frame, error))
+      || (frame_number != NULL
+          && !fnl_cli_find_frame (session, FNL_FRAME_GAME, frame_number, &frame, error))
       || (at != NULL && !find_by_time (session, &frame, error))
       || (explanation = fnl_explanation_new (session, frame, cli->waits, NULL, error)) == NULL)
     return FALSE;

@@ -74,14 +74,9 @@ choose_arrows (FnlTimeline *timeline, GError **error)
 static gboolean
 find_task (const FnlSession *session, FnlItem *item, GError **error)
 {
-  guint64 id;
-
   *item = (FnlItem){ FNL_ITEM_TASK, FNL_ID_NONE };
-  if (g_ascii_string_to_unsigned (task_id, 10, 0, G_MAXUINT64, &id, NULL)
-      && (item->task = fnl_tasks_find_by_id (&session->tasks, id)) != FNL_TASK_NONE)
-    return TRUE;
 
-  return fnl_cli_fail_usage (error, _ ("--task: the trace has no task %s"), task_id);
+  return fnl_cli_find_task (session, task_id, &item->task, error);
 }
 
 static const FnlFenceMarker *
@@ -130,20 +125,18 @@ find_fence (const FnlSession *session, FnlItem *item, GError **error)
 static gboolean
 show_frame (FnlTimeline *timeline, GError **error)
 {
-  const FnlSession *session = fnl_timeline_get_session (timeline);
   FnlFrameKind kind;
-  gint64 number;
+  guint64 index;
 
-  if (g_ascii_string_to_signed (frame_number, 10, G_MININT64, G_MAXINT64, &number, NULL)
-      && fnl_timeline_get_frame_kind (timeline, &kind))
-    for (guint64 i = session->frames[kind].first; i < session->frames[kind].end; i++)
-      if (fnl_paged_array_at (&session->frames[kind], FnlFrame, i)->number == number)
-        {
-          fnl_timeline_select_frame (timeline, kind, i);
-          return TRUE;
-        }
+  if (!fnl_timeline_get_frame_kind (timeline, &kind))
+    kind = FNL_FRAME_GAME;
 
-  return fnl_cli_fail_usage (error, _ ("--frame: the trace has no frame %s"), frame_number);
+  if (!fnl_cli_find_frame (fnl_timeline_get_session (timeline), kind, frame_number, &index, error))
+    return FALSE;
+
+  fnl_timeline_select_frame (timeline, kind, index);
+
+  return TRUE;
 }
 
 static void
@@ -216,7 +209,6 @@ run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlTimeline) timeline = fnl_timeline_new ();
   g_autoptr (FnlSession) session = NULL;
-
   g_autofree char *notice = NULL;
   gboolean has_hidden_tracks;
   int width = 0;

@@ -37,17 +37,17 @@ add_tasks (FnlReport *report,
 }
 
 static gboolean
-report_task (FnlReport *report, FnlSession *session, guint64 id, GError **error)
+report_task (FnlReport *report, FnlSession *session, GError **error)
 {
   static const char *const keys[] = { "prerequisites", "subsequents", "parents", "nested" };
   const char *titles[] = { _ ("Prerequisites"), _ ("Subsequents"), _ ("Parents"), _ ("Nested") };
-  FnlTaskIndex task = fnl_tasks_find_by_id (&session->tasks, id);
   g_autoptr (GArray) itself = g_array_new (FALSE, FALSE, sizeof (FnlTaskIndex));
   g_autoptr (GArray) path = NULL;
+  FnlTaskIndex task;
   double total;
 
-  if (task == FNL_TASK_NONE)
-    return fnl_cli_fail_usage (error, _ ("--task: the trace has no task %s"), task_id);
+  if (!fnl_cli_find_task (session, task_id, &task, error))
+    return FALSE;
 
   g_array_append_val (itself, task);
   add_tasks (report, "tasks", _ ("Task"), session, itself);
@@ -86,18 +86,12 @@ report_all (FnlReport *report, FnlSession *session, FnlRange range, GError **err
 static gboolean
 run (FnlCli *cli, GError **error)
 {
+  g_autoptr (FnlSession) session = fnl_cli_load (cli, cli->operands[0], error);
   g_autoptr (FnlReport) report = fnl_report_new ();
-  g_autoptr (FnlSession) session = NULL;
-  guint64 id = 0;
 
-  if (task_id != NULL && !g_ascii_string_to_unsigned (task_id, 10, 0, G_MAXUINT64, &id, NULL))
-    return fnl_cli_fail_usage (error, _ ("--task: “%s” is not a task’s number"), task_id);
-
-  if ((session = fnl_cli_load (cli, cli->operands[0], error)) == NULL)
-    return FALSE;
-
-  if (task_id != NULL ? !report_task (report, session, id, error)
-                      : !report_all (report, session, fnl_cli_get_range (cli, session), error))
+  if (session == NULL
+      || (task_id != NULL ? !report_task (report, session, error)
+                          : !report_all (report, session, fnl_cli_get_range (cli, session), error)))
     return FALSE;
 
   fnl_report_set_main (report, "tasks");

@@ -57,7 +57,7 @@ append_members (GString *json, const FnlTable *table, guint row, const char *sep
       if (cell.is_empty)
         g_string_append (json, "null");
       else if (column->type == FNL_COLUMN_TEXT)
-        fnl_json_append_string (json, (FnlSlice){ cell.text, strlen (cell.text) });
+        fnl_json_append_string (json, fnl_slice (cell.text));
       else
         fnl_cell_append_number (&cell, column->type, json);
 

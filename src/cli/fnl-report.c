@@ -211,15 +211,13 @@ choose_section (const FnlReport *self,
   static const FnlReportStyle whole = { .limit = G_MAXUINT };
   gboolean is_target =
       g_str_equal (section.key, style->section != NULL ? style->section : self->main_key);
-  gboolean is_for_people =
-      style->format == FNL_REPORT_TABLE || style->format == FNL_REPORT_MARKDOWN;
   const FnlReportStyle *row_style = is_target && section.title != NULL ? style : &whole;
   guint limit = row_style->limit;
 
   if (!is_target && (style->section != NULL || style->format == FNL_REPORT_CSV))
     return TRUE;
 
-  if (limit == G_MAXUINT && is_for_people && style->section == NULL)
+  if (limit == G_MAXUINT && fnl_report_style_is_for_people (style) && style->section == NULL)
     limit = section.n_rows_for_people;
 
   if ((section.rows = list_rows (&section, row_style, error)) == NULL)

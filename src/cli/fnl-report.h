@@ -28,6 +28,12 @@ typedef struct
   guint limit;
 } FnlReportStyle;
 
+static inline gboolean
+fnl_report_style_is_for_people (const FnlReportStyle *style)
+{
+  return style->format == FNL_REPORT_TABLE || style->format == FNL_REPORT_MARKDOWN;
+}
+
 typedef struct _FnlReport FnlReport;
 
 FnlReport *fnl_report_new (void);

@@ -295,6 +295,7 @@ test_usage (void)
     { "cli stats game.fnl --sort size", "*--sort: “size” is not one of name, *" },
     { "cli stats game.fnl --section gaps", "*--section: *" },
     { "cli stats game.fnl --limit -1", "*--limit: *" },
+    { "cli csv game.fnl --limit 1", "*--limit need --summary\n" },
     { "cli frames game.fnl --budget 0fps", "*--budget: *" },
     { "cli compare game.fnl game.fnl --threshold 5", "*--threshold: *" },
     { "cli check game.fnl", "*--budgets\n" },

@@ -63,7 +63,7 @@ test_wrong_usage (void)
     { "--size 10x10", "--size" },      { "--size big", "--size" },
     { "--task 9", "no task 9" },       { "--fence Timeline", "a colon" },
     { "--fence Other:1", "no fence" }, { "--arrows all", "--arrows" },
-    { "--frame 7", "no frame 7" },     { "--tracks nothing", "--tracks" },
+    { "--frame 7", "no frame “7”" },   { "--tracks nothing", "--tracks" },
   };
   g_autofree char *path = fnl_test_dup_scratch_path ("scene.png");
 
