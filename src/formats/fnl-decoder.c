@@ -276,12 +276,6 @@ fnl_decoder_snapshot (FnlDecoder *self)
   return marked != NULL ? marked : g_steal_pointer (&session);
 }
 
-const FnlFormat *
-fnl_decoder_get_format (const FnlDecoder *self)
-{
-  return self->format;
-}
-
 FnlBuilder *
 fnl_decoder_get_builder (FnlDecoder *self)
 {

@@ -20,8 +20,6 @@ FnlSession *fnl_decoder_finish (FnlDecoder *self, GError **error);
 /* What has come so far. */
 FnlSession *fnl_decoder_snapshot (FnlDecoder *self);
 
-/* NULL until it is recognised. */
-const FnlFormat *fnl_decoder_get_format (const FnlDecoder *self);
 FnlBuilder *fnl_decoder_get_builder (FnlDecoder *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlDecoder, fnl_decoder_free)

@@ -2,10 +2,6 @@
 
 #include "fnl-utf16.h"
 
-#define REPLACEMENT_CHARACTER 0xfffd
-#define IS_HIGH_SURROGATE(unit) (((unit) & ~0x3ffU) == 0xd800)
-#define IS_LOW_SURROGATE(unit) (((unit) & ~0x3ffU) == 0xdc00)
-
 struct _FnlUtf16
 {
   gboolean is_big_endian;
@@ -15,20 +11,24 @@ struct _FnlUtf16
 };
 
 FnlUtf16 *
-fnl_utf16_new_for_mark (const guint8 mark[2])
+fnl_utf16_new (gboolean is_big_endian)
 {
-  gboolean is_big_endian = mark[0] == 0xfe && mark[1] == 0xff;
-  FnlUtf16 *self;
+  FnlUtf16 *self = g_new0 (FnlUtf16, 1);
 
-  if (!is_big_endian && (mark[0] != 0xff || mark[1] != 0xfe))
-    return NULL;
-
-  self = g_new0 (FnlUtf16, 1);
   self->is_big_endian = is_big_endian;
   self->first_byte = -1;
   self->output = g_string_new (NULL);
 
   return self;
+}
+
+FnlUtf16 *
+fnl_utf16_new_for_mark (const guint8 mark[2])
+{
+  gboolean is_big_endian = mark[0] == 0xfe && mark[1] == 0xff;
+
+  return is_big_endian || (mark[0] == 0xff && mark[1] == 0xfe) ? fnl_utf16_new (is_big_endian)
+                                                               : NULL;
 }
 
 void
@@ -43,15 +43,16 @@ add_unit (FnlUtf16 *self, gunichar unit)
 {
   gunichar high = self->high_surrogate;
 
-  self->high_surrogate = IS_HIGH_SURROGATE (unit) ? unit : 0;
+  self->high_surrogate = fnl_is_high_surrogate (unit) ? unit : 0;
 
-  if (high != 0 && IS_LOW_SURROGATE (unit))
-    unit = 0x10000 + ((high & 0x3ff) << 10) + (unit & 0x3ff);
+  if (high != 0 && fnl_is_low_surrogate (unit))
+    unit = fnl_join_surrogates (high, unit);
   else if (high != 0)
-    g_string_append_unichar (self->output, REPLACEMENT_CHARACTER);
+    g_string_append_unichar (self->output, FNL_REPLACEMENT_CHARACTER);
 
   if (self->high_surrogate == 0)
-    g_string_append_unichar (self->output, IS_LOW_SURROGATE (unit) ? REPLACEMENT_CHARACTER : unit);
+    g_string_append_unichar (self->output,
+                             fnl_is_low_surrogate (unit) ? FNL_REPLACEMENT_CHARACTER : unit);
 }
 
 const GString *

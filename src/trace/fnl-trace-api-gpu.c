@@ -70,18 +70,17 @@ fnl_trace_gpu_pass (const char *name,
                     const FnlTraceGpuInterval *interval,
                     const FnlTraceGpuStatistics *statistics)
 {
-  const FnlTraceGpuStatistics *counts = statistics;
-
-  if (counts == NULL)
+  if (statistics == NULL)
     FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_PASS,
                        FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval)), FNL_WIRE_STRINGS (name));
   else
-    FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_PASS,
-                       FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval), true, counts->vertices,
-                                         counts->primitives, counts->vertex_invocations,
-                                         counts->rasterized_primitives, counts->rendered_primitives,
-                                         counts->pixel_invocations, counts->compute_invocations),
-                       FNL_WIRE_STRINGS (name));
+    FNL_TRACE_EMIT_AT (
+        kind_for (interval->queue), interval->start, FNL_WIRE_GPU_PASS,
+        FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval), true, statistics->vertices,
+                          statistics->primitives, statistics->vertex_invocations,
+                          statistics->rasterized_primitives, statistics->rendered_primitives,
+                          statistics->pixel_invocations, statistics->compute_invocations),
+        FNL_WIRE_STRINGS (name));
 }
 
 static void

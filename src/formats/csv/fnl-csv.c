@@ -246,7 +246,7 @@ FnlSniffResult
 fnl_csv_sniff (const FnlCsvDialect *dialect, const guint8 *data, gsize size)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  FnlCsvTranscoder transcoder = { 0 };
+  g_auto (FnlCsvTranscoder) transcoder = { 0 };
   Header header;
 
   fnl_csv_transcode (&transcoder, data, size, text);
@@ -393,6 +393,7 @@ fnl_csv_destroy (gpointer reader)
   FnlCsv *self = reader;
 
   self->dialect->destroy (self->data);
+  fnl_csv_transcoder_clear (&self->transcoder);
   g_string_free (self->text, TRUE);
   fnl_csv_row_clear (&self->row);
   g_clear_error (&self->error);

@@ -9,6 +9,8 @@
 #include "fnl-export-private.h"
 #include "json/fnl-json-text.h"
 
+#define FLUSH_SIZE 60000
+
 typedef struct
 {
   FnlExport *export;
@@ -26,22 +28,7 @@ typedef struct
 static void
 add_string (Writer *self, const char *text)
 {
-  fnl_json_append_string (self->text, (FnlSlice){ text, strlen (text) });
-}
-
-/* A damaged .fnl can hold anything under that type. */
-static void
-add_json (Writer *self, const char *text)
-{
-  FnlJsonCursor cursor = { text, text + strlen (text), .scan = fnl_json_scan_portable };
-  FnlJsonValue value;
-
-  if (g_strv_contains ((const char *[]){ "true", "false", "null", NULL }, text))
-    g_string_append (self->text, text);
-  else if (fnl_json_read_value (&cursor, &value))
-    fnl_json_append_strict (self->text, value);
-  else
-    add_string (self, text);
+  fnl_json_append_string (self->text, fnl_slice (text));
 }
 
 /* Exact, where a double would not be. */
@@ -73,7 +60,7 @@ begin_event (Writer *self, char phase, const char *name, guint pid, guint tid)
     g_string_append (self->text, "},\n");
   self->has_events = TRUE;
 
-  if (self->text->len > 60000)
+  if (self->text->len > FLUSH_SIZE)
     {
       fnl_export_write (self->export, self->text->str, self->text->len);
       g_string_truncate (self->text, 0);
@@ -102,7 +89,7 @@ add_arg (Writer *self, const FnlArg *arg)
   if (arg->type == FNL_ARG_STRING)
     add_string (self, arg->text);
   else if (arg->type == FNL_ARG_JSON)
-    add_json (self, arg->text);
+    fnl_json_append_unchecked (self->text, fnl_slice (arg->text));
   else if (arg->type == FNL_ARG_UINT)
     g_string_append_printf (self->text, "%" PRIu64, arg->uint_value);
   else if (arg->type == FNL_ARG_DOUBLE)

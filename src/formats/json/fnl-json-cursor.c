@@ -24,8 +24,9 @@ fnl_json_get_type (char first)
   return g_ascii_isdigit (first) || first == '-' ? FNL_JSON_NUMBER : FNL_JSON_ABSENT;
 }
 
-gboolean
-fnl_json_read_string (FnlJsonCursor *cursor, FnlJsonValue *value)
+/* Its quote is next. */
+static gboolean
+read_string (FnlJsonCursor *cursor, FnlJsonValue *value)
 {
   const char *start = cursor->at + 1;
   const char *at = cursor->scan (start, cursor->end);
@@ -55,7 +56,7 @@ fnl_json_read_key (FnlJsonCursor *cursor, FnlJsonValue *key)
   if (*cursor->at != '"')
     return fail (cursor, FNL_JSON_BAD);
 
-  if (!fnl_json_read_string (cursor, key) || !fnl_json_skip_separators (cursor))
+  if (!read_string (cursor, key) || !fnl_json_skip_separators (cursor))
     return FALSE;
 
   if (*cursor->at != ':')
@@ -202,7 +203,7 @@ read_nested_value (FnlJsonCursor *cursor, FnlJsonValue *value, guint depth)
     return FALSE;
 
   if (*cursor->at == '"')
-    return fnl_json_read_string (cursor, value);
+    return read_string (cursor, value);
 
   if (*cursor->at == '{' || *cursor->at == '[')
     return read_container (cursor, value, depth);

@@ -48,10 +48,9 @@ typedef struct
   FnlJsonScanFunc scan;
 } FnlJsonCursor;
 
-/* These three read the key with its colon, any value, and a string whose quote is next. */
+/* These two read a key with its colon, and any value. */
 gboolean fnl_json_read_key (FnlJsonCursor *cursor, FnlJsonValue *key);
 gboolean fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value);
-gboolean fnl_json_read_string (FnlJsonCursor *cursor, FnlJsonValue *value);
 
 /* The type of the value that starts with @first. */
 FnlJsonType fnl_json_get_type (char first);

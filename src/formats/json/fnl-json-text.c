@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "fnl-json-number.h"
+#include "fnl-utf16.h"
 
-#define REPLACEMENT_CHARACTER 0xfffd
 #define UNICODE_ESCAPE_LENGTH 6
 
 static const char escape_letters[] = "\"\\/bfnrt";
@@ -48,13 +48,14 @@ append_unescaped (GString *out, const char *at, const char *end)
   at += UNICODE_ESCAPE_LENGTH;
   low = read_unit (at, end);
 
-  if ((unit & 0xfc00) == 0xd800 && low >= 0 && (low & 0xfc00) == 0xdc00)
+  if (fnl_is_high_surrogate (unit) && fnl_is_low_surrogate (low))
     {
-      g_string_append_unichar (out, 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff));
+      g_string_append_unichar (out, fnl_join_surrogates (unit, low));
       return at + UNICODE_ESCAPE_LENGTH;
     }
 
-  g_string_append_unichar (out, (unit & 0xf800) == 0xd800 ? REPLACEMENT_CHARACTER : unit);
+  g_string_append_unichar (out,
+                           g_unichar_validate (unit) ? (gunichar) unit : FNL_REPLACEMENT_CHARACTER);
 
   return at;
 }
@@ -102,7 +103,7 @@ fnl_json_append_string (GString *out, FnlSlice text)
       else if (byte < 0x80)
         g_string_append_c (out, byte);
       else if (!g_unichar_validate (g_utf8_get_char_validated (at, end - at)))
-        g_string_append_unichar (out, REPLACEMENT_CHARACTER);
+        g_string_append_unichar (out, FNL_REPLACEMENT_CHARACTER);
       else
         {
           /* JSON allows the upper control characters, but a terminal would obey them. */
@@ -197,4 +198,19 @@ fnl_json_append_strict (GString *out, FnlJsonValue value)
 
       needs_comma = next != '{' && next != '[' && next != ':';
     }
+}
+
+void
+fnl_json_append_unchecked (GString *out, FnlSlice text)
+{
+  /* Only the byte after a number tells that it is whole. */
+  g_autoptr (GString) padded =
+      g_string_append_c (g_string_new_len (text.data, (gssize) text.length), ' ');
+  FnlJsonCursor cursor = { padded->str, padded->str + padded->len, .scan = fnl_json_scan_portable };
+  FnlJsonValue value;
+
+  if (fnl_json_read_value (&cursor, &value) && !fnl_json_skip_separators (&cursor))
+    fnl_json_append_strict (out, value);
+  else
+    fnl_json_append_string (out, text);
 }

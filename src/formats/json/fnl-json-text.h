@@ -17,6 +17,9 @@ void fnl_json_append_string (GString *out, FnlSlice text);
  * string. */
 void fnl_json_append_strict (GString *out, FnlJsonValue value);
 
+/* The same for @text that claims to be a value. It becomes a string if it is not. */
+void fnl_json_append_unchecked (GString *out, FnlSlice text);
+
 /* What is not finite becomes null. */
 void fnl_json_append_double (GString *out, double value);
 

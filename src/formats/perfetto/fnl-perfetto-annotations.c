@@ -138,22 +138,6 @@ append_old_nested (FnlPerfetto *self, GString *out, FnlMessage value, guint dept
     fnl_json_append_string (out, fnl_message_get_text (value, NESTED_STRING));
 }
 
-/* As a string, if it is no JSON after all. */
-static void
-append_json_text (GString *out, FnlSlice text)
-{
-  /* Only the byte after a number tells that it is whole. */
-  g_autoptr (GString) padded =
-      g_string_append_c (g_string_new_len (text.data, (gssize) text.length), ' ');
-  FnlJsonCursor cursor = { padded->str, padded->str + padded->len, .scan = fnl_json_scan_portable };
-  FnlJsonValue value;
-
-  if (fnl_json_read_value (&cursor, &value) && !fnl_json_skip_separators (&cursor))
-    fnl_json_append_strict (out, value);
-  else
-    fnl_json_append_string (out, text);
-}
-
 static void append_value (FnlPerfetto *self,
                           GString *out,
                           FnlMessage message,
@@ -200,7 +184,7 @@ append_value (FnlPerfetto *self,
   else if (value->tag == FNL_BYTES (ANNOTATION_STRING))
     fnl_json_append_string (out, fnl_field_get_text (value));
   else if (value->tag == FNL_BYTES (ANNOTATION_JSON))
-    append_json_text (out, fnl_field_get_text (value));
+    fnl_json_append_unchecked (out, fnl_field_get_text (value));
   else if (value->tag == FNL_BYTES (ANNOTATION_NESTED))
     append_old_nested (self, out, fnl_field_get_message (value, &message), depth);
   else

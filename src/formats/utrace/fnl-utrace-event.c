@@ -2,6 +2,8 @@
 
 #include "fnl-utrace-event-private.h"
 
+#include "fnl-utf16.h"
+
 #define DECLARATION_HEADER_SIZE 6
 #define FAMILY_REGULAR 0
 #define FAMILY_DEFINITION_ID 2
@@ -274,18 +276,18 @@ fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args)
 }
 
 static gunichar
-join_surrogates (guint64 high, FnlUtraceBytes *bytes)
+complete_character (guint64 high, FnlUtraceBytes *bytes)
 {
   FnlUtraceBytes rest = *bytes;
   guint64 low;
 
-  if ((high & ~0x3ffu) != 0xd800 || !fnl_utrace_take_uint (&rest, 2, &low)
-      || (low & ~0x3ffu) != 0xdc00)
+  if (!fnl_is_high_surrogate (high) || !fnl_utrace_take_uint (&rest, 2, &low)
+      || !fnl_is_low_surrogate (low))
     return high;
 
   *bytes = rest;
 
-  return 0x10000 + ((high & 0x3ff) << 10) + (low & 0x3ff);
+  return fnl_join_surrogates (high, low);
 }
 
 char *
@@ -296,12 +298,13 @@ fnl_utrace_take_text (FnlUtraceBytes *bytes, guint width)
 
   while (fnl_utrace_take_uint (bytes, width, &unit) && unit != 0)
     {
-      gunichar character = width == 2 ? join_surrogates (unit, bytes) : unit;
+      gunichar character = width == 2 ? complete_character (unit, bytes) : unit;
 
       if (width == 1 || character < 0x80)
         g_string_append_c (text, (char) character);
       else
-        g_string_append_unichar (text, g_unichar_validate (character) ? character : 0xfffd);
+        g_string_append_unichar (text, g_unichar_validate (character) ? character
+                                                                      : FNL_REPLACEMENT_CHARACTER);
     }
 
   return g_string_free (text, FALSE);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "fnl-utf16.h"
 #include "fnl-utrace-values-private.h"
 
 #define MAX_WIDTH 256
@@ -132,7 +133,8 @@ append_integer (GString *text, const Conversion *conversion, const FnlUtraceValu
     {
     case 'c':
     case 'C':
-      g_unichar_to_utf8 (g_unichar_validate (value->bits) ? value->bits : 0xfffd, digits);
+      g_unichar_to_utf8 (g_unichar_validate (value->bits) ? value->bits : FNL_REPLACEMENT_CHARACTER,
+                         digits);
       break;
 
     case 'o':

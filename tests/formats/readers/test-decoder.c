@@ -116,15 +116,23 @@ test_utf16 (void)
     }
 }
 
+static gboolean
+is_known_as_utrace (FnlDecoder *decoder)
+{
+  g_autoptr (FnlSession) session = fnl_decoder_snapshot (decoder);
+
+  return g_strcmp0 (session->format, "utrace") == 0;
+}
+
 static void
 test_recognised_early (void)
 {
   g_autoptr (FnlDecoder) decoder = fnl_decoder_new (NULL);
 
   g_assert_true (fnl_decoder_feed (decoder, (const guint8 *) "2CR", 3, NULL));
-  g_assert_null (fnl_decoder_get_format (decoder));
+  g_assert_false (is_known_as_utrace (decoder));
   g_assert_true (fnl_decoder_feed (decoder, (const guint8 *) "T", 1, NULL));
-  g_assert_cmpstr (fnl_decoder_get_format (decoder)->id, ==, "utrace");
+  g_assert_true (is_known_as_utrace (decoder));
 }
 
 static gsize
