@@ -4,12 +4,24 @@
 
 /* Values are stored plus one, so that a zeroed entry is empty. */
 
-static inline gsize
-home_of (const FnlIdMap *map, guint64 key)
+static inline guint64
+mix (guint64 key)
 {
   key = (key ^ (key >> 32)) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
 
-  return (key ^ (key >> 32)) & (map->capacity - 1);
+  return key ^ (key >> 32);
+}
+
+guint
+fnl_id_hash (gconstpointer id)
+{
+  return (guint) mix (*(const guint64 *) id);
+}
+
+static inline gsize
+home_of (const FnlIdMap *map, guint64 key)
+{
+  return mix (key) & (map->capacity - 1);
 }
 
 static inline FnlIdMapEntry *

@@ -27,7 +27,7 @@ void
 fnl_builder_init_cores (FnlBuilder *self)
 {
   self->switched_threads =
-      g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, switched_thread_free);
+      g_hash_table_new_full (fnl_id_hash, g_int64_equal, NULL, switched_thread_free);
 }
 
 static FnlTrackWriter *

@@ -37,7 +37,7 @@ void
 fnl_builder_init_flows (FnlBuilder *self)
 {
   self->flow_events = g_array_new (FALSE, FALSE, sizeof (FlowEvent));
-  self->flow_chains = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, chains_free);
+  self->flow_chains = g_hash_table_new_full (fnl_id_hash, g_int64_equal, NULL, chains_free);
 }
 
 static void

@@ -162,6 +162,19 @@ test_id_map (void)
     }
 }
 
+/* Chrome's flow ids count up in their upper half. */
+static void
+test_id_hash (void)
+{
+  g_autoptr (GHashTable) hashes = g_hash_table_new (NULL, NULL);
+
+  for (guint64 i = 0; i < 1000; i++)
+    for (guint shift = 0; shift <= 48; shift += 16)
+      g_hash_table_add (hashes, GUINT_TO_POINTER (fnl_id_hash (&(guint64){ (i + 1) << shift })));
+
+  g_assert_cmpuint (g_hash_table_size (hashes), ==, 4000);
+}
+
 static void
 test_interner (void)
 {
@@ -207,6 +220,7 @@ add_containers_tests (void)
   g_test_add_func ("/paged-array/sort-and-search", test_sort_and_search);
   g_test_add_func ("/heap/drop", test_heap);
   g_test_add_func ("/id-map/random", test_id_map);
+  g_test_add_func ("/id-map/hash", test_id_hash);
   g_test_add_func ("/interner/valid-and-unique", test_interner);
   g_test_add_func ("/parallel/nested", test_nested_loops);
 }

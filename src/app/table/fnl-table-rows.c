@@ -6,6 +6,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-id-map.h"
+
 typedef struct
 {
   FnlTable *table;
@@ -16,7 +18,7 @@ typedef struct
 static GHashTable *
 new_identity_set (void)
 {
-  return g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  return g_hash_table_new_full (fnl_id_hash, g_int64_equal, g_free, NULL);
 }
 
 static gpointer

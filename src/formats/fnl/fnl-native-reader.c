@@ -159,7 +159,7 @@ new_name_table (GDestroyNotify free_value)
 static GHashTable *
 new_id_table (void)
 {
-  return g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
+  return g_hash_table_new_full (fnl_id_hash, g_int64_equal, g_free, g_free);
 }
 
 static gpointer
@@ -183,7 +183,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .async_tracks = new_name_table (NULL),
     .args = g_byte_array_new (),
     .ordered = fnl_native_ordered_new (),
-    .open_async = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free),
+    .open_async = g_hash_table_new_full (fnl_id_hash, g_int64_equal, NULL, g_free),
   };
 
   g_array_append_vals (self->small_sites, &(FnlTimerId){ FNL_ID_NONE }, 1);
