@@ -7,10 +7,7 @@
 #include <math.h>
 
 #include "fnl-csv-formats.h"
-#include "fnl-frame-log-private.h"
-
-#define COMPOSITOR "dwm.exe"
-#define MAX_LISTED_CHAINS 8
+#include "fnl-presentmon-private.h"
 
 /* Each is spelled as the series will be, whichever version wrote it. */
 static const char *const durations[] = {
@@ -69,83 +66,6 @@ static const char *const frame_times[][2] = {
   { "MsCPUBusy", "MsCPUWait" },
 };
 
-typedef struct
-{
-  guint index; /* in a row */
-  char *name;
-  FnlUnit unit;
-  gboolean is_known;
-} Column;
-
-typedef struct
-{
-  guint64 row;
-  char *text;
-} Event;
-
-typedef struct
-{
-  char *application;
-  char *process; /* these two are plain numbers, unless the log has none */
-  char *address;
-  char *selector;
-  guint64 n_rows;
-  GArray *values;   /* for each row its frame time, and then those of the series */
-  GPtrArray *texts; /* the first row's, of the columns that describe */
-  char *present_mode;
-  GArray *events;
-} Chain;
-
-typedef struct
-{
-  FnlFrameLog log;
-  char *wanted;
-  guint application, process, address, present_mode, frame_time[2];
-  guint min_width, max_width;
-  GArray *series;    /* Column */
-  GArray *described; /* Column */
-  GPtrArray *chains;
-  GHashTable *by_selector;
-} Log;
-
-static void
-clear_column (gpointer data)
-{
-  g_free (((Column *) data)->name);
-}
-
-static void
-clear_event (gpointer data)
-{
-  g_free (((Event *) data)->text);
-}
-
-static void
-free_chain (gpointer data)
-{
-  Chain *chain = data;
-
-  g_free (chain->application);
-  g_free (chain->process);
-  g_free (chain->address);
-  g_free (chain->selector);
-  g_array_unref (chain->values);
-  g_ptr_array_unref (chain->texts);
-  g_free (chain->present_mode);
-  g_array_unref (chain->events);
-  g_free (chain);
-}
-
-static GArray *
-new_array (gsize element_size, GDestroyNotify clear_func)
-{
-  GArray *array = g_array_new (FALSE, FALSE, element_size);
-
-  g_array_set_clear_func (array, clear_func);
-
-  return array;
-}
-
 /* The head */
 
 static gboolean
@@ -165,12 +85,12 @@ read_preamble (gpointer data, const FnlCsvRow *row)
     return;
 
   *equals = '\0';
-  fnl_builder_set_stat_metadata (((Log *) data)->log.builder, g_strstrip (text + 2),
+  fnl_builder_set_stat_metadata (((FnlPresentLog *) data)->log.builder, g_strstrip (text + 2),
                                  g_strstrip (equals + 1));
 }
 
 static void
-add_column (Log *self, const FnlCsvRow *row, guint index)
+add_column (FnlPresentLog *self, const FnlCsvRow *row, guint index)
 {
   const FnlCsvCell *cell = &row->cells[index];
   const char *duration = fnl_csv_cell_match (cell, durations),
@@ -178,8 +98,10 @@ add_column (Log *self, const FnlCsvRow *row, guint index)
   const char *known = duration != NULL      ? duration
                       : description != NULL ? description
                                             : fnl_csv_cell_match (cell, integers);
-  Column column = { index, known != NULL ? g_strdup (known) : fnl_csv_row_dup (row, index),
-                    duration != NULL ? FNL_UNIT_MILLISECONDS : FNL_UNIT_NONE, known != NULL };
+  FnlPresentColumn column = { index,
+                              known != NULL ? g_strdup (known) : fnl_csv_row_dup (row, index),
+                              duration != NULL ? FNL_UNIT_MILLISECONDS : FNL_UNIT_NONE,
+                              known != NULL };
 
   g_array_append_val (description != NULL || (known == NULL && index >= self->min_width)
                           ? self->described
@@ -190,7 +112,7 @@ add_column (Log *self, const FnlCsvRow *row, guint index)
 static void
 read_header (gpointer data, const FnlCsvRow *row)
 {
-  Log *self = data;
+  FnlPresentLog *self = data;
 
   self->application = fnl_csv_row_find (row, "Application");
   self->process = fnl_csv_row_find (row, "ProcessID");
@@ -222,107 +144,23 @@ read_header (gpointer data, const FnlCsvRow *row)
 
 /* Rows */
 
-/* These two give the one spelling of a number, or NULL for other text. */
-
-static char *
-dup_plain_process (const char *text)
-{
-  guint64 number;
-
-  return g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &number, NULL)
-             ? g_strdup_printf ("%u", (guint32) number)
-             : NULL;
-}
-
-static char *
-dup_plain_address (const char *text)
-{
-  const char *digits = g_ascii_strncasecmp (text, "0x", 2) == 0 ? text + 2 : text;
-  guint64 number;
-
-  return g_ascii_string_to_unsigned (digits, 16, 0, G_MAXUINT64, &number, NULL)
-             ? g_strdup_printf ("0x%" G_GINT64_MODIFIER "X", number)
-             : NULL;
-}
-
-/* Text in place of a number still tells swap chains apart, but perhaps not as the number did. */
-static char *
-dup_odd_id (Log *self, const FnlCsvRow *row, guint column, const char *heading)
-{
-  fnl_csv_report_cell (self->log.csv, row, column, heading);
-
-  return fnl_csv_row_dup (row, column);
-}
-
-static char *
-dup_process (Log *self, const FnlCsvRow *row)
-{
-  double number = fnl_csv_read_number (self->log.csv, row, self->process, NULL);
-
-  if (number >= 0 && number <= G_MAXUINT32 && number == floor (number))
-    return g_strdup_printf ("%u", (guint32) number);
-
-  return dup_odd_id (self, row, self->process, "ProcessID");
-}
-
-static char *
-dup_address (Log *self, const FnlCsvRow *row)
-{
-  g_autofree char *text = fnl_csv_row_dup (row, self->address);
-  char *plain = dup_plain_address (self->address != FNL_CSV_NO_COLUMN ? text : "0");
-
-  return plain != NULL ? plain : dup_odd_id (self, row, self->address, "SwapChainAddress");
-}
-
-static Chain *
-get_chain (Log *self, const FnlCsvRow *row)
-{
-  g_autofree char *application = fnl_csv_row_dup (row, self->application);
-  g_autofree char *process = dup_process (self, row);
-  g_autofree char *address = dup_address (self, row);
-  g_autofree char *selector = g_strjoin (":", application, process, address, NULL);
-  Chain *chain = g_hash_table_lookup (self->by_selector, selector);
-
-  if (chain != NULL)
-    return chain;
-
-  chain = g_new (Chain, 1);
-  *chain = (Chain){
-    g_steal_pointer (&application),
-    g_steal_pointer (&process),
-    g_steal_pointer (&address),
-    g_steal_pointer (&selector),
-    .values = new_array (sizeof (double), NULL),
-    .texts = g_ptr_array_new_with_free_func (g_free),
-    .present_mode = fnl_csv_row_dup (row, self->present_mode),
-    .events = new_array (sizeof (Event), clear_event),
-  };
-  for (guint i = 0; i < self->described->len; i++)
-    g_ptr_array_add (chain->texts,
-                     fnl_csv_row_dup (row, g_array_index (self->described, Column, i).index));
-
-  g_ptr_array_add (self->chains, chain);
-  g_hash_table_insert (self->by_selector, chain->selector, chain);
-
-  return chain;
-}
-
 static void
-follow_present_mode (Log *self, Chain *chain, const FnlCsvRow *row)
+follow_present_mode (FnlPresentLog *self, FnlPresentChain *chain, const FnlCsvRow *row)
 {
   g_autofree char *mode = fnl_csv_row_dup (row, self->present_mode);
 
   if (g_str_equal (mode, chain->present_mode))
     return;
 
-  g_array_append_vals (chain->events,
-                       &(Event){ chain->n_rows, g_strconcat ("PresentMode/", mode, NULL) }, 1);
+  g_array_append_vals (
+      chain->events, &(FnlPresentEvent){ chain->n_rows, g_strconcat ("PresentMode/", mode, NULL) },
+      1);
   g_free (chain->present_mode);
   chain->present_mode = g_steal_pointer (&mode);
 }
 
 static double
-read_frame_time (Log *self, const FnlCsvRow *row)
+read_frame_time (FnlPresentLog *self, const FnlCsvRow *row)
 {
   double first = fnl_csv_read_number (self->log.csv, row, self->frame_time[0], NULL);
 
@@ -334,11 +172,11 @@ read_frame_time (Log *self, const FnlCsvRow *row)
 static void
 read_row (gpointer data, const FnlCsvRow *row)
 {
-  Log *self = data;
+  FnlPresentLog *self = data;
   FnlCsv *csv = self->log.csv;
   gboolean describes_system = self->chains->len == 0 && self->max_width > self->min_width;
   double frame_time;
-  Chain *chain;
+  FnlPresentChain *chain;
 
   if (fnl_csv_cell_is (fnl_csv_row_get (row, self->process), "ProcessID")
       || !fnl_csv_check_width (csv, row, self->min_width,
@@ -356,14 +194,14 @@ read_row (gpointer data, const FnlCsvRow *row)
   if (!fnl_frame_log_check_frame_time (&self->log, frame_time = read_frame_time (self, row)))
     return;
 
-  chain = get_chain (self, row);
+  chain = fnl_present_log_get_chain (self, row);
   follow_present_mode (self, chain, row);
   g_array_append_val (chain->values, frame_time);
   chain->n_rows++;
 
   for (guint i = 0; i < self->series->len; i++)
     {
-      const Column *column = &g_array_index (self->series, Column, i);
+      const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i);
       double value =
           fnl_csv_read_number (csv, row, column->index, column->is_known ? column->name : NULL);
 
@@ -371,71 +209,10 @@ read_row (gpointer data, const FnlCsvRow *row)
     }
 }
 
-/* The choice of a swap chain */
-
-static int
-compare_chains (gconstpointer a, gconstpointer b)
-{
-  guint64 x = (*(Chain *const *) a)->n_rows, y = (*(Chain *const *) b)->n_rows;
-
-  return (x < y) - (x > y);
-}
-
-static gboolean
-matches_id (const char *wanted, char *(*dup_plain) (const char *), const char *id)
-{
-  g_autofree char *plain = dup_plain (wanted);
-
-  return wanted[0] == '\0' || g_str_equal (plain != NULL ? plain : wanted, id);
-}
-
-static gboolean
-is_wanted (const Chain *chain, const char *wanted)
-{
-  g_auto (GStrv) parts = g_strsplit (wanted, ":", 3);
-  g_autofree char *with_extension = g_strconcat (parts[0], ".exe", NULL);
-
-  if (parts[0] == NULL || g_str_equal (wanted, chain->selector))
-    return TRUE;
-
-  if (parts[0][0] != '\0' && g_ascii_strcasecmp (parts[0], chain->application) != 0
-      && g_ascii_strcasecmp (with_extension, chain->application) != 0)
-    return FALSE;
-
-  return parts[1] == NULL
-         || (matches_id (parts[1], dup_plain_process, chain->process)
-             && (parts[2] == NULL || matches_id (parts[2], dup_plain_address, chain->address)));
-}
-
-static const Chain *
-choose_chain (Log *self)
-{
-  g_autoptr (GString) list = g_string_new (NULL);
-
-  for (guint i = 0; i < self->chains->len; i++)
-    {
-      const Chain *chain = self->chains->pdata[i];
-
-      if (self->wanted != NULL ? is_wanted (chain, self->wanted)
-                               : g_ascii_strcasecmp (chain->application, COMPOSITOR) != 0)
-        return chain;
-
-      if (i <= MAX_LISTED_CHAINS)
-        g_string_append_printf (list, "%s%s", i > 0 ? ", " : "",
-                                i < MAX_LISTED_CHAINS ? chain->selector : "…");
-    }
-
-  if (self->wanted == NULL)
-    return self->chains->pdata[0];
-
-  fnl_csv_fail (self->log.csv, FNL_ERROR_INVALID_VALUE,
-                _ ("No swap chain matches “%s”. The log has %s."), self->wanted, list->str);
-
-  return NULL;
-}
+/* The session */
 
 static void
-describe (Log *self, const Chain *chosen)
+describe (FnlPresentLog *self, const FnlPresentChain *chosen)
 {
   FnlBuilder *builder = self->log.builder;
 
@@ -444,12 +221,13 @@ describe (Log *self, const Chain *chosen)
 
   for (guint i = 0; i < chosen->texts->len; i++)
     if (*(const char *) chosen->texts->pdata[i] != '\0')
-      fnl_builder_set_stat_metadata (builder, g_array_index (self->described, Column, i).name,
+      fnl_builder_set_stat_metadata (builder,
+                                     g_array_index (self->described, FnlPresentColumn, i).name,
                                      chosen->texts->pdata[i]);
 
   for (guint i = 0; i < self->chains->len; i++)
     {
-      const Chain *chain = self->chains->pdata[i];
+      const FnlPresentChain *chain = self->chains->pdata[i];
 
       fnl_builder_add_swap_chain (
           builder, &(FnlSwapChain){ chain->selector, chain->n_rows, chain == chosen });
@@ -467,7 +245,7 @@ describe (Log *self, const Chain *chosen)
 }
 
 static void
-write_chain (Log *self, const Chain *chain)
+write_chain (FnlPresentLog *self, const FnlPresentChain *chain)
 {
   const double *values = (const double *) chain->values->data;
   gsize stride = 1 + self->series->len;
@@ -479,7 +257,7 @@ write_chain (Log *self, const Chain *chain)
     for (gsize at = i; at < chain->values->len; at += stride)
       if (!isnan (values[at]))
         {
-          const Column *column = &g_array_index (self->series, Column, i - 1);
+          const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i - 1);
 
           fnl_frame_log_add_column (&self->log, column->name, column->unit);
           g_array_append_val (kept, i);
@@ -494,20 +272,19 @@ write_chain (Log *self, const Chain *chain)
         fnl_frame_log_set (&self->log, i, values[g_array_index (kept, gsize, i)]);
 
       if (next_event < chain->events->len
-          && g_array_index (chain->events, Event, next_event).row == row)
+          && g_array_index (chain->events, FnlPresentEvent, next_event).row == row)
         fnl_frame_log_add_event (&self->log,
-                                 g_array_index (chain->events, Event, next_event++).text);
+                                 g_array_index (chain->events, FnlPresentEvent, next_event++).text);
     }
 }
 
 static gboolean
 finish (gpointer data)
 {
-  Log *self = data;
-  const Chain *chosen;
+  FnlPresentLog *self = data;
+  const FnlPresentChain *chosen;
 
-  g_ptr_array_sort (self->chains, compare_chains);
-  if (self->chains->len == 0 || (chosen = choose_chain (self)) == NULL)
+  if (self->chains->len == 0 || (chosen = fnl_present_log_choose_chain (self)) == NULL)
     return FALSE;
 
   describe (self, chosen);
@@ -516,17 +293,33 @@ finish (gpointer data)
   return TRUE;
 }
 
+static void
+clear_column (gpointer data)
+{
+  g_free (((FnlPresentColumn *) data)->name);
+}
+
+static GArray *
+new_columns (void)
+{
+  GArray *columns = g_array_new (FALSE, FALSE, sizeof (FnlPresentColumn));
+
+  g_array_set_clear_func (columns, clear_column);
+
+  return columns;
+}
+
 static gpointer
 create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
-  Log log = {
+  FnlPresentLog log = {
     .log = { csv, builder },
     .wanted = g_strdup (options->process),
-    .series = new_array (sizeof (Column), clear_column),
-    .described = new_array (sizeof (Column), clear_column),
-    .chains = g_ptr_array_new_with_free_func (free_chain),
-    .by_selector = g_hash_table_new (g_str_hash, g_str_equal),
+    .series = new_columns (),
+    .described = new_columns (),
   };
+
+  fnl_present_log_init_chains (&log);
 
   return g_memdup2 (&log, sizeof log);
 }
@@ -534,14 +327,13 @@ create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer data)
 {
-  Log *self = data;
+  FnlPresentLog *self = data;
 
   fnl_frame_log_clear (&self->log);
   g_free (self->wanted);
   g_array_unref (self->series);
   g_array_unref (self->described);
-  g_hash_table_unref (self->by_selector);
-  g_ptr_array_unref (self->chains);
+  fnl_present_log_clear_chains (self);
   g_free (self);
 }
 

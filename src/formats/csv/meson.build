@@ -6,6 +6,7 @@ formats_sources += files(
   'fnl-frame-log.c',
   'fnl-mangohud.c',
   'fnl-o3de-memory-csv.c',
+  'fnl-presentmon-chains.c',
   'fnl-presentmon.c',
   'fnl-unreal-csv.c',
 )
