@@ -2,7 +2,13 @@
 
 #include "fnl-waits.h"
 
-#include "fnl-filter.h"
+gboolean
+fnl_timer_is_wait (const FnlTimer *timer, const FnlFilter *pattern)
+{
+  return (timer->flags & FNL_TIMER_IS_WAIT) != 0
+         || (timer->kind == FNL_TRACK_THREAD && pattern != NULL
+             && fnl_filter_matches (pattern, timer->name));
+}
 
 FnlWaits *
 fnl_waits_new (const FnlSession *session, const char *pattern)
@@ -17,9 +23,7 @@ fnl_waits_new (const FnlSession *session, const char *pattern)
     {
       const FnlTimer *timer = fnl_session_get_timer (session, id);
 
-      if ((timer->flags & FNL_TIMER_IS_WAIT) != 0
-          || (timer->kind == FNL_TRACK_THREAD && filter != NULL
-              && fnl_filter_matches (filter, timer->name)))
+      if (fnl_timer_is_wait (timer, filter))
         self->is_wait[timer->canonical] = TRUE;
     }
 

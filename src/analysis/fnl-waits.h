@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fnl-filter.h"
 #include "fnl-session.h"
 
 G_BEGIN_DECLS
@@ -14,6 +15,9 @@ G_BEGIN_DECLS
 /* A name filter, which the user can edit. */
 #define FNL_DEFAULT_WAIT_PATTERN                                                                   \
   "wait, -install, stall, sleep, idle, lookingforwork, " FNL_PACING_PATTERN
+
+/* For a single timer. A NULL @pattern matches nothing. */
+gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlFilter *pattern);
 
 typedef struct
 {

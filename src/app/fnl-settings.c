@@ -3,6 +3,7 @@
 #include "fnl-settings.h"
 
 #include "fnl-text.h"
+#include "fnl-waits.h"
 
 #define MAX_RECENT_FILES 8
 
@@ -85,6 +86,16 @@ fnl_switches_watch (const FnlSwitch *switches, GCallback callback, gpointer obje
 
       g_signal_connect_object (fnl_settings_get (), signal, callback, object, G_CONNECT_SWAPPED);
     }
+}
+
+char *
+fnl_settings_dup_wait_pattern (void)
+{
+  char *pattern = NULL;
+
+  g_settings_get (fnl_settings_get (), FNL_WAIT_PATTERN, "ms", &pattern);
+
+  return pattern != NULL ? pattern : g_strdup (FNL_DEFAULT_WAIT_PATTERN);
 }
 
 static void

@@ -7,6 +7,7 @@
 G_BEGIN_DECLS
 
 #define FNL_RECENT_FILES "recent-files"
+#define FNL_WAIT_PATTERN "wait-pattern"
 
 GSettings *fnl_settings_get (void);
 
@@ -25,6 +26,9 @@ guint fnl_switches_get_flags (const FnlSwitch *switches);
 
 /* Calls @callback with @object, for as long as that lives, whenever one of them changes. */
 void fnl_switches_watch (const FnlSwitch *switches, GCallback callback, gpointer object);
+
+/* The user's, or else the default one. */
+char *fnl_settings_dup_wait_pattern (void);
 
 /* Moves @file to the front of the list of recent files under @key. */
 void fnl_settings_add_recent (const char *key, GFile *file);

@@ -220,6 +220,24 @@ choose_full_length (FnlTimeline *self, const Window *window, const GArray *worst
          / self->bars.height_factor;
 }
 
+/* Each category has stripes of its own, for those who cannot tell the colours. They lie across, so
+ * that they show in a bar of one column. */
+static void
+fill_category (FnlTimeline *self, FnlCanvas *canvas, FnlRect rect, const FnlCategory *category)
+{
+  /* A bit for each row from the bottom up that is pale. */
+  static const guint8 patterns[] = { 0x00, 0x88, 0xAA, 0xCC, 0xF0, 0x28, 0x18, 0xEE };
+  guint8 pattern = patterns[(category - &g_array_index (self->bars.legend, FnlCategory, 0))
+                            % G_N_ELEMENTS (patterns)];
+  FnlColor pale = fnl_color_with_alpha (fnl_timeline_get_theme (self)->background, 0.75);
+
+  fnl_canvas_fill (canvas, rect, category->color);
+  for (int row = 0; row < rect.height; row++)
+    if (pattern >> row % 8 & 1)
+      fnl_canvas_fill (canvas, (FnlRect){ rect.x, rect.y + rect.height - 1 - row, rect.width, 1 },
+                       pale);
+}
+
 static void
 paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
 {
@@ -240,10 +258,14 @@ paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
       int left = get_column (window, index);
       int width = MAX (get_column (window, index + 1) - left, 1);
       int height = (int) CLAMP (round ((double) length / full_length * room), 1, room);
+      FnlRect bar;
 
       width -= window->frames_per_column <= 1.0 / 3;
-      fnl_canvas_fill (canvas, (FnlRect){ FNL_HEADER_WIDTH + left, bottom - height, width, height },
-                       color);
+      bar = (FnlRect){ FNL_HEADER_WIDTH + left, bottom - height, width, height };
+      if (category != NULL)
+        fill_category (self, canvas, bar, category);
+      else
+        fnl_canvas_fill (canvas, bar, color);
 
       /* A cap tells that the bar would go higher. */
       if ((double) length > full_length)
@@ -271,7 +293,7 @@ paint_legend (FnlTimeline *self, FnlCanvas *canvas)
       right -= width;
       fnl_canvas_fill (canvas, (FnlRect){ right, 1, width, 14 },
                        fnl_color_with_alpha (theme->background, 0.85));
-      fnl_canvas_fill (canvas, (FnlRect){ right + 4, 4, 8, 8 }, category->color);
+      fill_category (self, canvas, (FnlRect){ right + 4, 3, 8, 11 }, category);
       fnl_canvas_draw_text (canvas, (FnlRect){ right + 15, 1, width - 15, 14 }, FNL_FONT_REGULAR,
                             theme->text, category->title);
     }

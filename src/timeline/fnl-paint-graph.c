@@ -7,6 +7,7 @@
 #include "fnl-painter.h"
 
 #define PADDING 4
+#define MIN_NUMBERED_HEIGHT 5
 
 typedef struct
 {
@@ -175,6 +176,30 @@ paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor s
   return x + width;
 }
 
+/* Ties a series to its caption, since colour alone does not. The series take turns from left to
+ * right, and a band that is too thin for its number goes without. */
+static void
+paint_number (const Graph *graph, guint index)
+{
+  FnlPainter *painter = graph->painter;
+  int width = painter->viewport.width;
+  int scale = painter->canvas.scale;
+  int x = (int) ((gint64) width * (index + 1) / (graph->n_series + 1));
+  FnlValueRange values = graph->columns[(gsize) index * width + x];
+  int top = get_y (graph, values.max);
+  int bottom = get_y (graph, values.min);
+  char number[12];
+
+  if (values.min > values.max || (graph->is_stacked && bottom - top < MIN_NUMBERED_HEIGHT * scale))
+    return;
+
+  g_snprintf (number, sizeof number, "%u", index + 1);
+  paint_caption (painter, FNL_HEADER_WIDTH + x / scale,
+                 MIN (MAX ((top + bottom) / 2 / scale - 7, graph->top / scale + 12),
+                      (graph->top + graph->height) / scale - 12),
+                 number, 0);
+}
+
 static void
 paint_captions (const Graph *graph, const FnlStrip *strip, int top)
 {
@@ -191,9 +216,12 @@ paint_captions (const Graph *graph, const FnlStrip *strip, int top)
   for (guint i = 0; graph->n_series > 1 && i < graph->n_series && x < painter->timeline->width; i++)
     {
       const char *slash = strrchr (graph->series[i].name, '/');
+      g_autofree char *caption =
+          g_strdup_printf ("%u %s", i + 1, slash != NULL ? slash + 1 : graph->series[i].name);
 
-      x = paint_caption (painter, x, top + 2, slash != NULL ? slash + 1 : graph->series[i].name,
-                         get_series_color (painter, strip, i));
+      x = paint_caption (painter, x, top + 2, caption, get_series_color (painter, strip, i));
+      if (strip->height > 32)
+        paint_number (graph, i);
     }
 }
 

@@ -21,8 +21,8 @@ get_span_color (const FnlPainter *painter, const FnlSpan *span)
   FnlTime length = span->end - span->start;
 
   if (!painter->timeline->switches[FNL_SWITCH_COLOR_BY_LENGTH])
-    return fnl_theme_get_timer_color (painter->theme,
-                                      fnl_session_get_timer (painter->session, span->timer));
+    return painter->timeline->timer_colors[span->timer]
+               ?: fnl_timeline_get_timer_color (painter->timeline, span->timer);
 
   return fnl_theme_get_length_color (
       painter->theme,
@@ -312,6 +312,19 @@ fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top)
                          painter->background);
 }
 
+/* For those who cannot tell the colours: a running step is underlined, and a queued one dotted. */
+static void
+underline_step (FnlPainter *painter, FnlRect box, FnlStepState state)
+{
+  FnlColor color = fnl_color_with_alpha (painter->theme->span_text, 0.55);
+  int dash = state == FNL_STEP_RUNNING ? box.width : 2;
+
+  for (int x = 0; state != FNL_STEP_BLOCKED && x < box.width; x += 2 * dash)
+    fnl_canvas_fill (&painter->canvas,
+                     (FnlRect){ box.x + x, box.y + box.height - 2, MIN (dash, box.width - x), 2 },
+                     color);
+}
+
 void
 fnl_paint_steps (FnlPainter *painter, const FnlStrip *strip, int top)
 {
@@ -335,6 +348,9 @@ fnl_paint_steps (FnlPainter *painter, const FnlStrip *strip, int top)
                               (FnlRect){ FNL_HEADER_WIDTH * scale + left, (top + 2) * scale,
                                          MAX (right - left - 1, 1), (FNL_ROW_HEIGHT - 1) * scale },
                               colors[step->state]);
+      underline_step (painter,
+                      fnl_painter_get_rect (painter, left, right - 1, top + 2, FNL_ROW_HEIGHT - 1),
+                      step->state);
       if (right - left >= MIN_LABEL_WIDTH * scale)
         fnl_painter_label (painter,
                            fnl_painter_get_rect (painter, left, right, top + 2, FNL_ROW_HEIGHT - 1),

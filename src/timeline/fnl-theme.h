@@ -42,11 +42,11 @@ typedef struct
 
 const FnlTheme *fnl_theme_get (gboolean dark);
 
+/* By its name alone; fnl_timeline_get_timer_color() also knows of waits. */
 static inline FnlColor
 fnl_theme_get_timer_color (const FnlTheme *theme, const FnlTimer *timer)
 {
-  return timer->flags & FNL_TIMER_IS_WAIT ? theme->idle
-                                          : theme->timers[timer->name_hash * 0x9E3779B1U >> 26];
+  return theme->timers[timer->name_hash * 0x9E3779B1U >> 26];
 }
 
 /* The bands change at 1, 10 and 100 µs, and at 1 and 10 ms. */

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fnl-filter.h"
 #include "fnl-matches.h"
 #include "fnl-timeline-controls.h"
 #include "fnl-viewport.h"
@@ -81,6 +82,9 @@ struct _FnlTimeline
   char *track_filter;
   char *search;
   char *font_family;
+  char *wait_pattern;
+  FnlFilter *wait_filter; /* or NULL */
+  FnlColor *timer_colors; /* by id; 0 until one is asked for */
 
   int width;
   int height;
@@ -131,6 +135,9 @@ void fnl_timeline_reset_strips (FnlTimeline *self);
 gboolean fnl_timeline_update_strips (FnlTimeline *self);
 
 void fnl_timeline_reset_frame_bars (FnlTimeline *self);
+
+/* For each snapshot, since names may come late. */
+void fnl_timeline_reset_timer_colors (FnlTimeline *self);
 
 /* NULL for a frame that has none. */
 const FnlCategory *fnl_timeline_get_frame_category (FnlTimeline *self, guint64 index);
@@ -193,6 +200,9 @@ typedef struct
 
 /* FALSE when @link is not in view. */
 gboolean fnl_timeline_get_curve (FnlTimeline *self, const FnlLink *link, FnlCurve *curve);
+
+/* With their legend. */
+void fnl_timeline_paint_arrows (FnlTimeline *self, FnlCanvas *canvas);
 
 void fnl_timeline_begin_canvas (FnlTimeline *self,
                                 FnlCanvas *canvas,

@@ -34,6 +34,19 @@ fnl_timeline_get_selection (FnlTimeline *self)
   return &self->selection;
 }
 
+FnlTimerId
+fnl_timeline_get_selected_timer (FnlTimeline *self)
+{
+  FnlSpan span;
+
+  if (self->session == NULL
+      || !fnl_session_get_span (self->session, fnl_item_find_span (&self->selection, self->session),
+                                &span))
+    return FNL_ID_NONE;
+
+  return fnl_session_get_timer (self->session, span.timer)->canonical;
+}
+
 FnlTaskIndex
 fnl_timeline_get_selected_task (FnlTimeline *self)
 {

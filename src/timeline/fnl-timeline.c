@@ -3,6 +3,7 @@
 #include "fnl-timeline-private.h"
 
 #include "fnl-frame-summary.h"
+#include "fnl-waits.h"
 
 G_DEFINE_FINAL_TYPE (FnlTimeline, fnl_timeline, G_TYPE_OBJECT)
 
@@ -14,6 +15,7 @@ enum
   PROP_TRACK_FILTER,
   PROP_SEARCH,
   PROP_FONT_FAMILY,
+  PROP_WAIT_PATTERN,
   PROP_FIRST_SWITCH,
   N_PROPERTIES = PROP_FIRST_SWITCH + FNL_N_SWITCHES,
 };
@@ -101,6 +103,8 @@ set_switch (FnlTimeline *self, FnlSwitch which, gboolean is_on)
   self->switches[which] = !!is_on;
   if (which == FNL_SWITCH_FOLLOWING && is_on)
     fnl_timeline_update_view (self);
+  else if (which == FNL_SWITCH_DARK)
+    fnl_timeline_reset_timer_colors (self);
   else if (which == FNL_SWITCH_RENDER_FRAMES)
     fnl_timeline_reset_frame_bars (self);
   else if (which >= FNL_SWITCH_FIRST_TASK)
@@ -163,6 +167,13 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
         return;
       clear_fonts (self);
       break;
+    case PROP_WAIT_PATTERN:
+      if (!replace_text (&self->wait_pattern, value))
+        return;
+      g_clear_pointer (&self->wait_filter, fnl_filter_free);
+      self->wait_filter = fnl_filter_new (self->wait_pattern);
+      fnl_timeline_reset_timer_colors (self);
+      break;
     default:
       set_switch (self, id - PROP_FIRST_SWITCH, g_value_get_boolean (value));
       return;
@@ -197,6 +208,9 @@ fnl_timeline_get_property (GObject *object, guint id, GValue *value, GParamSpec 
     case PROP_FONT_FAMILY:
       g_value_set_string (value, self->font_family);
       break;
+    case PROP_WAIT_PATTERN:
+      g_value_set_string (value, self->wait_pattern);
+      break;
     default:
       g_value_set_boolean (value, self->switches[id - PROP_FIRST_SWITCH]);
       break;
@@ -214,6 +228,7 @@ replace_session (FnlTimeline *self, FnlSession *session)
   self->highlighted = FNL_ID_NONE;
   g_clear_pointer (&self->matches, fnl_matches_free);
   g_clear_pointer (&self->path_links, fnl_links_free);
+  fnl_timeline_reset_timer_colors (self);
   fnl_timeline_reset_strips (self);
   fnl_timeline_reset_frame_bars (self);
   fnl_timeline_reset_view (self);
@@ -236,6 +251,9 @@ fnl_timeline_finalize (GObject *object)
   g_free (self->track_filter);
   g_free (self->search);
   g_free (self->font_family);
+  g_free (self->wait_pattern);
+  g_clear_pointer (&self->wait_filter, fnl_filter_free);
+  g_free (self->timer_colors);
 
   G_OBJECT_CLASS (fnl_timeline_parent_class)->finalize (object);
 }
@@ -259,6 +277,8 @@ fnl_timeline_class_init (FnlTimelineClass *klass)
   properties[PROP_TRACK_FILTER] = g_param_spec_string ("track-filter", NULL, NULL, "", flags);
   properties[PROP_SEARCH] = g_param_spec_string ("search", NULL, NULL, "", flags);
   properties[PROP_FONT_FAMILY] = g_param_spec_string ("font-family", NULL, NULL, NULL, flags);
+  properties[PROP_WAIT_PATTERN] =
+      g_param_spec_string ("wait-pattern", NULL, NULL, FNL_DEFAULT_WAIT_PATTERN, flags);
   for (guint i = 0; i < FNL_N_SWITCHES; i++)
     properties[PROP_FIRST_SWITCH + i] =
         g_param_spec_boolean (switch_specs[i].name, NULL, NULL, switch_specs[i].is_on, flags);
@@ -278,6 +298,8 @@ fnl_timeline_init (FnlTimeline *self)
   self->track_filter = g_strdup ("");
   self->search = g_strdup ("");
   self->font_family = g_strdup ("Cantarell,Sans");
+  self->wait_pattern = g_strdup (FNL_DEFAULT_WAIT_PATTERN);
+  self->wait_filter = fnl_filter_new (self->wait_pattern);
   self->width = FNL_HEADER_WIDTH + 1000;
   self->height = 600;
   self->viewport = (FnlViewport){ .scale = 1, .width = self->width - FNL_HEADER_WIDTH };
@@ -303,6 +325,7 @@ advance_session (FnlTimeline *self, FnlSession *session)
   FnlRange range;
 
   self->session = fnl_session_ref (session);
+  fnl_timeline_reset_timer_colors (self);
   if (fnl_timeline_update_strips (self))
     change |= FNL_CHANGE_TRACKS;
 

@@ -73,6 +73,10 @@ void fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span);
 /* The selected task, or the one executing at the selected span; or FNL_TASK_NONE. */
 FnlTaskIndex fnl_timeline_get_selected_task (FnlTimeline *self);
 
+/* The canonical timer of the selected span, or of the one that executes the selected task; or
+ * FNL_ID_NONE. */
+FnlTimerId fnl_timeline_get_selected_timer (FnlTimeline *self);
+
 /* Fades all but the instances of @timer; FNL_ID_NONE ends that. */
 void fnl_timeline_highlight_timer (FnlTimeline *self, FnlTimerId timer);
 FnlTimerId fnl_timeline_get_highlighted_timer (FnlTimeline *self);
@@ -113,9 +117,9 @@ typedef struct
   FnlColor color;
 } FnlCategory;
 
-/* Colours the bars of the game frames from @first on: @categories has a byte for each, an index
- * into
- * @legend. Everything is copied. With @n_frames of 0 the bars go by the budget again. */
+/* Colours and stripes the bars of the game frames from @first on: @categories has a byte for each,
+ * an index into @legend. Everything is copied. With @n_frames of 0 the bars go by the budget again.
+ */
 void fnl_timeline_set_frame_categories (FnlTimeline *self,
                                         guint64 first,
                                         const guint8 *categories,
@@ -149,7 +153,10 @@ void fnl_timeline_set_path (FnlTimeline *self,
                             guint n_arrows);
 gboolean fnl_timeline_has_path (FnlTimeline *self);
 
-/* The colours in use, so that a timer looks the same everywhere. */
 const FnlTheme *fnl_timeline_get_theme (FnlTimeline *self);
+
+/* So that a timer looks the same everywhere. Waits, by their flag or by the property
+ * "wait-pattern", are grey. */
+FnlColor fnl_timeline_get_timer_color (FnlTimeline *self, FnlTimerId id);
 
 G_END_DECLS

@@ -107,6 +107,25 @@ test_mouse_moves_the_view (FnlWindow *window)
   g_assert_cmpfloat (fnl_timeline_get_x (timeline, 30 * MS), >, x + 100);
 }
 
+static gboolean
+tooltip_starts_with (const char *text)
+{
+  GtkLabel *label = fnl_ui_lookup ("GtkTooltipWindow/GtkLabel");
+
+  return label != NULL && g_str_has_prefix (gtk_label_get_text (label), text);
+}
+
+static void
+test_tooltip_after_a_jump (FnlWindow *window)
+{
+  FnlTimeline *timeline = show_scene (window);
+
+  fnl_ui_move (point_on_span (timeline, FNL_SCENE_WORKER_2, 0, 0));
+  fnl_ui_wait_until (tooltip_starts_with ("Skin"));
+  fnl_ui_move (point_on_span (timeline, FNL_SCENE_GAME, 1, 2));
+  fnl_ui_wait_until (tooltip_starts_with ("Physics"));
+}
+
 static void
 test_ranges_and_frames (FnlWindow *window)
 {
@@ -360,6 +379,7 @@ void
 add_timeline_view_tests (void)
 {
   fnl_ui_add_test ("/timeline/mouse-moves-the-view", test_mouse_moves_the_view);
+  fnl_ui_add_test ("/timeline/tooltip-after-a-jump", test_tooltip_after_a_jump);
   fnl_ui_add_test ("/timeline/ranges-and-frames", test_ranges_and_frames);
   fnl_ui_add_test ("/timeline/keys", test_keys);
   fnl_ui_add_test ("/timeline/highlight-and-search", test_highlight_and_search);

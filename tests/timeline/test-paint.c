@@ -167,6 +167,83 @@ test_search_fades_the_rest (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_waits_are_grey (Fixture *fixture, gconstpointer data)
+{
+  int y = get_bounds (fixture, long_physics).y;
+
+  paint (fixture);
+  g_assert_cmphex (get_pixel (fixture, 31, y), ==, get_color (fixture, "Physics"));
+
+  g_object_set (fixture->timeline, "wait-pattern", "phys", NULL);
+  paint (fixture);
+  g_assert_cmphex (get_pixel (fixture, 31, y), ==, fixture->theme->idle);
+  g_assert_cmphex (get_pixel (fixture, 1.5, y), ==, get_color (fixture, "Input"));
+
+  g_object_set (fixture->timeline, "dark", TRUE, NULL);
+  paint (fixture);
+  g_assert_cmphex (get_pixel (fixture, 31, y), ==, fnl_theme_get (TRUE)->idle);
+}
+
+/* Two frames of the same colour still look different. */
+static void
+test_categories_have_stripes (Fixture *fixture, gconstpointer data)
+{
+  const FnlColor color = 0xFF102030;
+  const FnlCategory legend[] = { { "CPU", color }, { "GPU", color } };
+  FnlRect foot = { FNL_HEADER_WIDTH + 5, FNL_FRAME_BARS_HEIGHT - 9, 1, 8 };
+  cairo_t *cr;
+
+  fnl_timeline_set_frame_categories (fixture->timeline, 0, (const guint8[]){ 0, 1 }, 2, legend, 2);
+  paint (fixture);
+  cr = cairo_create (fixture->surface);
+  fnl_timeline_paint_frame_bars (fixture->timeline, cr);
+  cairo_destroy (cr);
+
+  g_assert_cmpuint (count_other_pixels (fixture, foot, color), ==, 0);
+  foot.x += 14;
+  g_assert_cmpuint (count_other_pixels (fixture, foot, color), ==, 2);
+}
+
+/* Of the overlay on black. Only badges and the legend, which is at the right, have a background. */
+static guint
+count_badge_pixels (Fixture *fixture)
+{
+  FnlRect left = { FNL_HEADER_WIDTH, 0, 400, HEIGHT };
+  cairo_t *cr;
+
+  paint (fixture);
+  cr = cairo_create (fixture->surface);
+  cairo_paint (cr);
+  fnl_timeline_paint_overlay (fixture->timeline, cr, 0);
+  cairo_destroy (cr);
+
+  return left.width * left.height - count_other_pixels (fixture, left, fixture->theme->background);
+}
+
+static void
+test_kinds_of_arrow_have_badges (Fixture *fixture, gconstpointer data)
+{
+  FnlArrow arrows[2] = { { FNL_ARROW_LAUNCH }, { FNL_ARROW_LAUNCH } };
+  const FnlStep step = { { 0, MS }, FNL_STEP_RUNNING, "Step", FNL_NO_ITEM };
+
+  for (guint i = 0; i < G_N_ELEMENTS (arrows); i++)
+    {
+      fnl_arrow_end_init (&arrows[i].from, fixture->session,
+                          (FnlMoment){ (1 + 8 * i) * MS, FNL_SCENE_GAME });
+      fnl_arrow_end_init (&arrows[i].to, fixture->session,
+                          (FnlMoment){ (5 + 8 * i) * MS, FNL_SCENE_WORKER_2 });
+    }
+
+  fnl_timeline_set_path (fixture->timeline, "Path", &step, 1, arrows, 2);
+  g_assert_cmpuint (count_badge_pixels (fixture), ==, 0);
+
+  /* It has the same colour. */
+  arrows[1].kind = FNL_ARROW_COMPLETE;
+  fnl_timeline_set_path (fixture->timeline, "Path", &step, 1, arrows, 2);
+  g_assert_cmpuint (count_badge_pixels (fixture), >, 80);
+}
+
+static void
 test_queue_switches (Fixture *fixture, gconstpointer data)
 {
   int pass_y = get_bounds (fixture, (FnlSpanRef){ FNL_SCENE_GRAPHICS }).y + 3;
@@ -298,6 +375,9 @@ add_paint_tests (void)
   ADD ("covers-every-pixel", test_covers_every_pixel);
   ADD ("labels-fade-out", test_labels_fade_out);
   ADD ("search-fades-the-rest", test_search_fades_the_rest);
+  ADD ("waits-are-grey", test_waits_are_grey);
+  ADD ("categories-have-stripes", test_categories_have_stripes);
+  ADD ("kinds-of-arrow-have-badges", test_kinds_of_arrow_have_badges);
   ADD ("queue-switches", test_queue_switches);
   ADD ("docks-clip", test_docks_clip);
   ADD ("cut-text", test_cut_text);

@@ -6,10 +6,10 @@
 
 #include "fnl-heap-pies.h"
 #include "fnl-memory-difference.h"
+#include "fnl-rgba.h"
 #include "fnl-settings.h"
 #include "fnl-snapshot-picker.h"
 #include "fnl-text.h"
-#include "fnl-timer-cells.h"
 #include "fnl-treemap-painter.h"
 #include "fnl-treemap-view.h"
 

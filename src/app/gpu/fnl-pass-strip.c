@@ -4,8 +4,9 @@
 
 #include <math.h>
 
+#include "fnl-rgba.h"
 #include "fnl-text.h"
-#include "fnl-timer-cells.h"
+#include "fnl-waits.h"
 
 #define ROW_HEIGHT 17
 #define N_FULL_ROWS 4
@@ -91,8 +92,10 @@ fnl_pass_strip_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       const FnlPassBox *box = &g_array_index (self->passes->boxes, FnlPassBox, i);
       const FnlTimer *timer = fnl_session_get_timer (
           self->passes->session, fnl_passes_get (self->passes, box->pass)->timer);
+      const FnlTheme *theme = fnl_timeline_get_theme (self->timeline);
+      /* Not by its id, since the timeline may have gone on to another trace. */
       GdkRGBA color = fnl_rgba_of_color (
-          fnl_theme_get_timer_color (fnl_timeline_get_theme (self->timeline), timer));
+          fnl_timer_is_wait (timer, NULL) ? theme->idle : fnl_theme_get_timer_color (theme, timer));
       graphene_rect_t bounds = get_bounds (self, box);
 
       gtk_snapshot_append_color (snapshot, &color, &bounds);

@@ -9,9 +9,9 @@
 #include "fnl-findings-link.h"
 #include "fnl-histogram-view.h"
 #include "fnl-loader.h"
+#include "fnl-rgba.h"
 #include "fnl-settings.h"
 #include "fnl-text.h"
-#include "fnl-timer-cells.h"
 #include "fnl-wait-button.h"
 #include "fnl-window.h"
 

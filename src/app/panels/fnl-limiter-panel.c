@@ -4,7 +4,7 @@
 
 #include "fnl-findings-link.h"
 #include "fnl-limiter.h"
-#include "fnl-timer-cells.h"
+#include "fnl-rgba.h"
 #include "fnl-wait-button.h"
 
 /* So many threads get a colour of their own; the others share that of the CPU. */

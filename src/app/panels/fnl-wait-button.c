@@ -3,9 +3,6 @@
 #include "fnl-wait-button.h"
 
 #include "fnl-settings.h"
-#include "fnl-waits.h"
-
-#define KEY "wait-pattern"
 
 struct _FnlWaitButton
 {
@@ -20,39 +17,36 @@ G_DEFINE_FINAL_TYPE (FnlWaitButton, fnl_wait_button, ADW_TYPE_BIN)
 gpointer
 fnl_panel_dup_wait_pattern (FnlPanel *panel)
 {
-  char *pattern = NULL;
-
-  g_settings_get (fnl_settings_get (), KEY, "ms", &pattern);
-
-  return pattern;
+  return fnl_settings_dup_wait_pattern ();
 }
 
 void
 fnl_panel_follow_wait_pattern (FnlPanel *panel)
 {
-  g_signal_connect_object (fnl_settings_get (), "changed::" KEY, G_CALLBACK (fnl_panel_refresh),
-                           panel, G_CONNECT_SWAPPED);
+  g_signal_connect_object (fnl_settings_get (), "changed::" FNL_WAIT_PATTERN,
+                           G_CALLBACK (fnl_panel_refresh), panel, G_CONNECT_SWAPPED);
 }
 
 static void
 on_show (FnlWaitButton *self)
 {
-  g_autofree char *pattern = fnl_panel_dup_wait_pattern (NULL);
+  g_autofree char *pattern = fnl_settings_dup_wait_pattern ();
 
-  gtk_editable_set_text (self->pattern, pattern != NULL ? pattern : FNL_DEFAULT_WAIT_PATTERN);
+  gtk_editable_set_text (self->pattern, pattern);
 }
 
 static void
 on_apply (FnlWaitButton *self)
 {
-  g_settings_set (fnl_settings_get (), KEY, "ms", gtk_editable_get_text (self->pattern));
+  g_settings_set (fnl_settings_get (), FNL_WAIT_PATTERN, "ms",
+                  gtk_editable_get_text (self->pattern));
   gtk_popover_popdown (self->popover);
 }
 
 static void
 on_reset (FnlWaitButton *self)
 {
-  g_settings_reset (fnl_settings_get (), KEY);
+  g_settings_reset (fnl_settings_get (), FNL_WAIT_PATTERN);
   gtk_popover_popdown (self->popover);
 }
 

@@ -164,6 +164,7 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
   static const FnlScrollFuncs scrolling = { on_scroll, zoom };
   GtkWidget *widget = GTK_WIDGET (self);
   GtkGesture *drag = gtk_gesture_drag_new ();
+  GtkEventController *motion = gtk_event_controller_motion_new ();
 
   gtk_widget_set_size_request (widget, -1, FNL_FRAME_BARS_HEIGHT);
   gtk_widget_set_has_tooltip (widget, TRUE);
@@ -172,4 +173,8 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
   g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
   fnl_widget_add_scrolling (widget, &scrolling);
+
+  /* As on the tracks, for a tooltip where the pointer has jumped to. */
+  g_signal_connect_swapped (motion, "motion", G_CALLBACK (gtk_widget_trigger_tooltip_query), self);
+  gtk_widget_add_controller (widget, motion);
 }

@@ -12,20 +12,6 @@ get_timeline (gpointer view)
   return FNL_TIMELINE_VIEW (view)->timeline;
 }
 
-static FnlTimerId
-get_selected_timer (FnlTimeline *timeline)
-{
-  const FnlSession *session = fnl_timeline_get_session (timeline);
-  FnlSpan span;
-
-  if (session == NULL
-      || !fnl_session_get_span (
-          session, fnl_item_find_span (fnl_timeline_get_selection (timeline), session), &span))
-    return FNL_ID_NONE;
-
-  return fnl_session_get_timer (session, span.timer)->canonical;
-}
-
 /* Moving */
 
 static void
@@ -137,7 +123,7 @@ static void
 on_highlight (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   FnlTimeline *timeline = get_timeline (view);
-  FnlTimerId timer = get_selected_timer (timeline);
+  FnlTimerId timer = fnl_timeline_get_selected_timer (timeline);
 
   fnl_timeline_highlight_timer (
       timeline, timer != fnl_timeline_get_highlighted_timer (timeline) ? timer : FNL_ID_NONE);
@@ -148,7 +134,7 @@ on_plot (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   fnl_timers_panel_toggle_plot (
       FNL_TIMERS_PANEL (fnl_window_get_panel (fnl_window_of (view), "timers")),
-      get_selected_timer (get_timeline (view)));
+      fnl_timeline_get_selected_timer (get_timeline (view)));
 }
 
 static void
@@ -352,7 +338,7 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
   const FnlSession *session = fnl_timeline_get_session (timeline);
   const FnlStrip *strip = get_strip (self);
   FnlItemKind kind = fnl_timeline_get_selection (timeline)->kind;
-  gboolean has_timer = get_selected_timer (timeline) != FNL_ID_NONE;
+  gboolean has_timer = fnl_timeline_get_selected_timer (timeline) != FNL_ID_NONE;
   FnlFrameKind frames;
 
   enable (self, "back", fnl_timeline_can_travel (timeline, FALSE));

@@ -182,6 +182,14 @@ on_font_changed (FnlTimelineView *self, GParamSpec *pspec, GtkSettings *settings
 }
 
 static void
+on_wait_pattern_changed (FnlTimelineView *self)
+{
+  g_autofree char *pattern = fnl_settings_dup_wait_pattern ();
+
+  g_object_set (self->timeline, "wait-pattern", pattern, NULL);
+}
+
+static void
 set_row_height (double height, gpointer data)
 {
   g_object_set (FNL_TIMELINE_VIEW (data)->timeline, "row-height", (int) lround (height), NULL);
@@ -234,6 +242,9 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   g_signal_connect_object (timeline, "notify::track-filter", G_CALLBACK (on_filter_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (timeline, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (fnl_settings_get (), "changed::" FNL_WAIT_PATTERN,
+                           G_CALLBACK (on_wait_pattern_changed), self, G_CONNECT_SWAPPED);
+  on_wait_pattern_changed (self);
   on_font_changed (self, NULL, settings);
   on_changed (self, FNL_CHANGE_SESSION);
 

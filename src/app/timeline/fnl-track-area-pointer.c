@@ -71,6 +71,10 @@ on_motion (FnlTrackArea *self, double x, double y)
     cursor = "col-resize";
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), cursor);
   set_hovered (self, hit.item);
+
+  /* GTK spends the event that leaves a tooltip's area on hiding it, and would show none where the
+   * pointer has jumped to until it moves again. */
+  gtk_widget_trigger_tooltip_query (GTK_WIDGET (self));
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include "fnl-track-area-private.h"
 
+#include "fnl-rgba.h"
 #include "fnl-texture.h"
 
 #define PAUSE_BETWEEN_MOVES (700 * G_TIME_SPAN_MILLISECOND)
@@ -91,8 +92,7 @@ paint_tracks (FnlTimeline *timeline, cairo_t *cr)
 static void
 append_color (GtkSnapshot *snapshot, FnlColor color, FnlRect rect)
 {
-  GdkRGBA rgba = { (color >> 16 & 0xFF) / 255.0F, (color >> 8 & 0xFF) / 255.0F,
-                   (color & 0xFF) / 255.0F, (color >> 24) / 255.0F };
+  GdkRGBA rgba = fnl_rgba_of_color (color);
 
   gtk_snapshot_append_color (snapshot, &rgba,
                              &GRAPHENE_RECT_INIT (rect.x, rect.y, rect.width, rect.height));
@@ -113,7 +113,8 @@ create_overlay (FnlTrackArea *self)
 
   node = gsk_cairo_node_new (&GRAPHENE_RECT_INIT (x, y, MAX (width, 1), MAX (height, 1)));
   cr = gsk_cairo_node_get_draw_context (node);
-  fnl_timeline_paint_overlay (self->timeline, cr, 0);
+  cairo_set_source_surface (cr, recording, 0, 0);
+  cairo_paint (cr);
   cairo_destroy (cr);
   cairo_surface_destroy (recording);
 
