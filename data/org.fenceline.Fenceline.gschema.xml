@@ -35,7 +35,7 @@
     </key>
     <key name="color-by-length" type="b">
       <default>false</default>
-      <summary>Whether spans are coloured by length, not by name</summary>
+      <summary>Whether spans are colored by length, not by name</summary>
     </key>
     <key name="hide-empty" type="b">
       <default>true</default>
@@ -142,7 +142,7 @@
     </key>
     <key name="pipeline-show-heat" type="b">
       <default>true</default>
-      <summary>Whether counts are coloured by their share of the frame</summary>
+      <summary>Whether counts are colored by their share of the frame</summary>
     </key>
     <key name="pipeline-show-shares" type="b">
       <default>false</default>

@@ -193,6 +193,8 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
   FnlFrameKind kind = fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session);
   g_autoptr (FnlPasses) self = passes_new (session);
   RootSearch search = { .range = range, .max_per_lane = G_MAXUINT64 };
+  /* A game frame starts within the rendering frame of the one before. */
+  FnlTime middle = range.start / 2 + range.end / 2;
   g_autoptr (GArray) roots = NULL;
 
   if (fnl_paged_array_length (&session->listed_passes) > 0)
@@ -204,7 +206,7 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
   fnl_session_get_whole_frames (session, kind, range, &search.first_frame, &search.end_frame);
   if (search.first_frame < search.end_frame)
     self->n_frames = search.end_frame - search.first_frame;
-  else if (fnl_session_find_frame (session, kind, range.start, &search.first_frame))
+  else if (fnl_session_find_frame (session, kind, middle, &search.first_frame))
     search.end_frame = search.first_frame + 1;
   else
     search.end_frame = 0;

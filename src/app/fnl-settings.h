@@ -37,10 +37,4 @@ void fnl_settings_remove_recent (const char *key, GFile *file);
 /* Fills @menu with an item for each recent file, whose URI is the target of @action. */
 void fnl_settings_fill_recent_menu (const char *key, GMenu *menu, const char *action);
 
-/* The last part of the path, fit for a label. */
-char *fnl_file_dup_display_name (GFile *file);
-
-/* The folder that holds @file, with "~" for the home folder. */
-char *fnl_file_dup_display_folder (GFile *file);
-
 G_END_DECLS

@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-file-dialog.h"
+#include "fnl-file-names.h"
 #include "fnl-settings.h"
 
 static void

@@ -53,6 +53,9 @@ void fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean 
 void fnl_window_watch_damage (FnlWindow *self, GCancellable *damaged); /* NULL stops */
 void fnl_window_clear_cache (FnlWindow *self);
 
+/* fnl-window-export.c */
+void fnl_window_init_export (FnlWindow *self);
+
 /* fnl-window-files.c */
 void fnl_window_init_files (FnlWindow *self);
 void fnl_window_dispose_files (FnlWindow *self);
@@ -62,8 +65,5 @@ void fnl_window_cancel_load (FnlWindow *self);
 /* live/fnl-window-live.c */
 void fnl_window_init_live (FnlWindow *self);
 void fnl_window_update_live (FnlWindow *self);
-
-/* live/fnl-window-save.c */
-void fnl_window_init_save (FnlWindow *self);
 
 G_END_DECLS

@@ -6,16 +6,15 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-settings.h"
+#include "fnl-file-names.h"
 
 typedef struct
 {
   GWeakRef window;
   GApplication *application;
   GFile *file;
-  FnlSaveFunc func;
+  const FnlSaveFuncs *funcs;
   gpointer data;
-  GDestroyNotify free_data;
 } Save;
 
 static void
@@ -24,7 +23,7 @@ run_save (GTask *task, gpointer source, gpointer data, GCancellable *cancellable
   const Save *save = data;
   GError *error = NULL;
 
-  if (save->func (save->data, g_file_peek_path (save->file), &error))
+  if (save->funcs->write (save->data, g_file_peek_path (save->file), &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -45,29 +44,27 @@ on_saved (GObject *source, GAsyncResult *result, gpointer data)
   else if (window != NULL)
     fnl_window_show_toast (window, message);
   else if (error != NULL)
-    g_printerr ("%s\n", error->message);
+    g_printerr ("%s: %s\n", g_get_prgname (), error->message);
 
-  save->free_data (save->data);
+  if (error == NULL && save->funcs->saved != NULL)
+    save->funcs->saved (window, save->file, save->data);
+
+  save->funcs->free_data (save->data);
   g_object_unref (save->file);
   g_weak_ref_clear (&save->window);
   g_application_release (save->application);
 }
 
 void
-fnl_window_save_file (FnlWindow *self,
-                      GFile *file,
-                      FnlSaveFunc func,
-                      gpointer data,
-                      GDestroyNotify free_data)
+fnl_window_save_file (FnlWindow *self, GFile *file, const FnlSaveFuncs *funcs, gpointer data)
 {
   Save *save = g_new (Save, 1);
   g_autoptr (GTask) task = g_task_new (NULL, NULL, on_saved, save);
 
   *save = (Save){ .application = g_application_get_default (),
                   .file = g_object_ref (file),
-                  .func = func,
-                  .data = data,
-                  .free_data = free_data };
+                  .funcs = funcs,
+                  .data = data };
   g_weak_ref_init (&save->window, self);
   g_application_hold (save->application);
 

@@ -162,7 +162,7 @@ fnl_window_init (FnlWindow *self)
   fnl_window_init_actions (self);
   fnl_window_init_files (self);
   fnl_window_init_live (self);
-  fnl_window_init_save (self);
+  fnl_window_init_export (self);
   fnl_window_set_heading (self, NULL, NULL);
   restore_size (GTK_WINDOW (self));
 }

@@ -40,14 +40,19 @@ void fnl_window_show_session (FnlWindow *self,
                               const char *title,
                               const char *subtitle);
 
-/* Has @func write @data on another thread, and then tells the user how that went. Takes @data. The
- * program does not end meanwhile. */
-typedef gboolean (*FnlSaveFunc) (gconstpointer data, const char *path, GError **error);
-void fnl_window_save_file (FnlWindow *self,
-                           GFile *file,
-                           FnlSaveFunc func,
-                           gpointer data,
-                           GDestroyNotify free_data);
+typedef struct
+{
+  /* On another thread. */
+  gboolean (*write) (gconstpointer data, const char *path, GError **error);
+  GDestroyNotify free_data;
+
+  /* Optional, and only after success. @window is NULL when it has been closed. */
+  void (*saved) (FnlWindow *window, GFile *file, gpointer data);
+} FnlSaveFuncs;
+
+/* Writes @data, which it takes, and then tells the user how that went. The program does not end
+ * meanwhile. */
+void fnl_window_save_file (FnlWindow *self, GFile *file, const FnlSaveFuncs *funcs, gpointer data);
 
 /* Panels, by their ids in fnl-panel-list.c */
 

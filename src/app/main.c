@@ -1,7 +1,11 @@
 #include "config.h"
 
 #include "fnl-application.h"
+#include "fnl-out-of-memory.h"
 #include "fnl-program.h"
+
+/* As for the command line. */
+#define EXIT_OUT_OF_MEMORY 3
 
 int
 main (int argc, char **argv)
@@ -9,6 +13,8 @@ main (int argc, char **argv)
   g_autoptr (FnlApplication) application = NULL;
 
   fnl_program_init_locale ();
+  g_set_prgname ("fenceline");
+  fnl_out_of_memory_watch (EXIT_OUT_OF_MEMORY);
   application = fnl_application_new ();
 
   return g_application_run (G_APPLICATION (application), argc, argv);

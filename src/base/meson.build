@@ -4,6 +4,7 @@ base_sources = files(
   'fnl-heap.c',
   'fnl-id-map.c',
   'fnl-interner.c',
+  'fnl-out-of-memory.c',
   'fnl-output.c',
   'fnl-paged-array.c',
   'fnl-parallel.c',

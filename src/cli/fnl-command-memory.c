@@ -34,7 +34,7 @@ static const GOptionEntry options[] = {
   { "size", 0, 0, G_OPTION_ARG_FILENAME, &size, N_ ("In pixels (default: 1920x1080)"), N_ ("WxH") },
   { "hide-unused", 0, 0, G_OPTION_ARG_NONE, &hides_unused,
     N_ ("Leave unused bytes out of the treemaps") },
-  { "dark", 0, 0, G_OPTION_ARG_NONE, &is_dark, N_ ("Use dark colours") },
+  { "dark", 0, 0, G_OPTION_ARG_NONE, &is_dark, N_ ("Use dark colors") },
   G_OPTION_ENTRY_NULL,
 };
 

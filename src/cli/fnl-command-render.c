@@ -29,7 +29,7 @@ static const GOptionEntry options[] = {
     N_ ("Select the signal that reaches this value, and draw its arrows"), N_ ("NAME:VALUE") },
   { "search", 0, 0, G_OPTION_ARG_FILENAME, &search, N_ ("Fade the spans that do not match"),
     N_ ("FILTER") },
-  { "dark", 0, 0, G_OPTION_ARG_NONE, &is_dark, N_ ("Use dark colours") },
+  { "dark", 0, 0, G_OPTION_ARG_NONE, &is_dark, N_ ("Use dark colors") },
   { "compact", 0, 0, G_OPTION_ARG_NONE, &is_compact, N_ ("Use thin rows without labels") },
   G_OPTION_ENTRY_NULL,
 };

@@ -80,7 +80,7 @@ main (int argc, char **argv)
 
   fnl_program_init_locale ();
   g_set_prgname ("fenceline-cli");
-  fnl_out_of_memory_watch ();
+  fnl_out_of_memory_watch (FNL_EXIT_IO);
 
   for (gsize i = 0; argc > 1 && i < G_N_ELEMENTS (commands); i++)
     if (g_str_equal (argv[1], commands[i]->name))

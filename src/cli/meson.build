@@ -18,7 +18,6 @@ cli_sources = files(
   'fnl-command-render.c',
   'fnl-command-stats.c',
   'fnl-command-tasks.c',
-  'fnl-out-of-memory.c',
   'fnl-report-json.c',
   'fnl-report-text.c',
   'fnl-report.c',

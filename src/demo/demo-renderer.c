@@ -188,7 +188,7 @@ create_targets (DemoRenderer *renderer)
   return (DemoBindings){
     .shadow_map = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Shadow map",
                                             shadow_size, DEMO_DEPTH_FORMAT, depth | sampled),
-    .scene = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Scene colour", size,
+    .scene = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Scene color", size,
                                        DEMO_COLOUR_FORMAT, colour | sampled),
     .bloom = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Bloom", bloom_size,
                                        DEMO_COLOUR_FORMAT, colour | sampled),

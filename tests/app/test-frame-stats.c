@@ -29,9 +29,10 @@ choose_view (const char *title)
 static void
 assert_export (const char *button, const char *expected)
 {
-  g_autofree char *path = fnl_test_dup_scratch_path (button);
+  g_autofree char *path = fnl_test_dup_scratch_path ("Export.csv");
   g_autofree char *text = NULL;
 
+  remove (path);
   fnl_ui_click (button);
   fnl_ui_choose_file (path);
   fnl_ui_wait_until (g_file_get_contents (path, &text, NULL, NULL));
@@ -131,11 +132,12 @@ test_timer_export (FnlWindow *window)
           7,
           "1 CpuProfiler.EventSpec Id:u32=1 Name:str=Tick\n1 CpuProfiler.EventSpec Id:u32=2 Name:str=Draw\n" FRAME (
               0, 5000000, "2 batch 0+1 2000000- 2000000+2 3000000-\n")));
-  fnl_ui_show_panel ("frame-stats");
-  fnl_ui_click ("timer_filter");
+  g_assert_null (fnl_ui_lookup ("frame-stats-tab"));
+  fnl_ui_click ("timers/filter");
   fnl_ui_type ("draw");
+  fnl_ui_click ("timers/menu_button");
   assert_export (
-      "export_timers_button",
+      "Export Totals per Frame…",
       "EVENTS,FrameTime,Timers/Draw\n,5,1\nEVENTS,FrameTime,Timers/Draw\n[HasHeaderRowAtEnd],1\n");
 }
 

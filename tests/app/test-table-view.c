@@ -204,9 +204,39 @@ test_large (FnlWindow *window)
   g_assert_cmpint (n_reads, <, 10000);
 }
 
+static float
+get_size_width (FnlTableView *view)
+{
+  graphene_rect_t bounds;
+
+  g_assert_true (fnl_table_view_get_cell_bounds (view, FNL_TABLE_NO_ROW, 1, &bounds));
+
+  return bounds.size.width;
+}
+
+/* The width is judged by a few rows, and the second is not among them. */
+static void
+test_figures_are_never_cut (FnlWindow *window)
+{
+  static Row rows[200];
+  FnlTableView *view = add_view ();
+  float width;
+
+  g_object_set (view, "main-column", "name", NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
+    rows[i] = (Row){ "pear", 1 };
+  set_rows (view, rows, G_N_ELEMENTS (rows));
+  width = get_size_width (view);
+
+  rows[1].size = 123456789012;
+  set_rows (view, rows, G_N_ELEMENTS (rows));
+  fnl_ui_wait_until (get_size_width (view) > 2 * width);
+}
+
 void
 add_table_view_tests (void)
 {
+  fnl_ui_add_test ("/table-view/figures-are-never-cut", test_figures_are_never_cut);
   fnl_ui_add_test ("/table-view/sort-filter-update", test_sort_filter_update);
   fnl_ui_add_test ("/table-view/tree", test_tree);
   fnl_ui_add_test ("/table-view/copy-and-export", test_copy_and_export);

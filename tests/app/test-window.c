@@ -220,9 +220,31 @@ test_panels_by_keyboard (FnlWindow *window)
   fnl_ui_find ("timeline_slot");
 }
 
+/* A sanitizer reserves terabytes of addresses, so it cannot run under a limit. */
+#if !SANITIZED
+
+/* The name never ends. */
+static void
+test_out_of_memory (void)
+{
+  static const char script[] =
+      "{ printf '[{\"ph\":\"X\",\"name\":\"'; tr '\\0' n </dev/zero; } 2>/dev/null"
+      " | (ulimit -d 150000; exec \"$0\" /dev/stdin)";
+  g_autoptr (FnlTestRun) run =
+      fnl_test_run ((const char *[]){ "sh", "-c", script, APP_PATH, NULL });
+
+  g_assert_cmpstr (run->err, ==, "fenceline: Out of memory\n");
+  g_assert_cmpint (run->status, ==, 3);
+}
+
+#endif
+
 void
 add_window_tests (void)
 {
+#if !SANITIZED
+  g_test_add_func ("/window/out-of-memory", test_out_of_memory);
+#endif
   fnl_ui_add_test ("/window/dialog-and-recent-files", test_dialog_and_recent_files);
   fnl_ui_add_test ("/window/failure-keeps-the-trace", test_failure_keeps_the_trace);
   fnl_ui_add_test ("/window/cut-file", test_cut_file);

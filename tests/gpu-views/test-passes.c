@@ -48,10 +48,12 @@ test_one_frame (void)
 {
   g_autoptr (FnlPasses) whole = new_passes ((FnlRange){ 40 * MS, 60 * MS });
   g_autoptr (FnlPasses) part = new_passes ((FnlRange){ 45 * MS, 46 * MS });
+  g_autoptr (FnlPasses) astride = new_passes ((FnlRange){ 39 * MS, 58 * MS });
   g_autoptr (GString) boxes = g_string_new (NULL);
 
   g_assert_cmpint (whole->frame_number, ==, 2);
   g_assert_cmpint (part->frame_number, ==, 2);
+  g_assert_cmpint (astride->frame_number, ==, 2);
   g_assert_true (fnl_range_equal (whole->frame_extent, (FnlRange){ 59 * MS, 66 * MS }));
 
   for (guint i = 0; i < whole->boxes->len; i++)

@@ -6,6 +6,7 @@
 
 #include "captures/fnl-memory-save.h"
 #include "fnl-file-dialog.h"
+#include "fnl-file-names.h"
 #include "fnl-loader.h"
 #include "fnl-settings.h"
 #include "fnl-window.h"
@@ -203,17 +204,20 @@ write_snapshot (gconstpointer snapshot, const char *path, GError **error)
 }
 
 static void
+on_saved (FnlWindow *window, GFile *file, gpointer snapshot)
+{
+  fnl_settings_add_recent (RECENT_KEY, file);
+}
+
+static void
 save_file (GtkWidget *widget, GFile *file)
 {
+  static const FnlSaveFuncs funcs = { write_snapshot, (GDestroyNotify) fnl_memory_snapshot_unref,
+                                      on_saved };
   FnlMemorySnapshot *snapshot = fnl_snapshot_picker_get_snapshot (FNL_SNAPSHOT_PICKER (widget));
 
-  if (snapshot == NULL)
-    return;
-
-  fnl_window_save_file (fnl_window_of (widget), file, write_snapshot,
-                        fnl_memory_snapshot_ref (snapshot),
-                        (GDestroyNotify) fnl_memory_snapshot_unref);
-  fnl_settings_add_recent (RECENT_KEY, file);
+  if (snapshot != NULL)
+    fnl_window_save_file (fnl_window_of (widget), file, &funcs, fnl_memory_snapshot_ref (snapshot));
 }
 
 static void

@@ -2,6 +2,8 @@
 
 #include "fnl-dialog.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-file-dialog.h"
 #include "fnl-notice.h"
 #include "fnl-settings.h"
@@ -65,6 +67,35 @@ void
 fnl_dialog_remember (GtkEditable *editable, const char *key)
 {
   g_settings_set_string (fnl_settings_get (), key, gtk_editable_get_text (editable));
+}
+
+/* The answer may close the window, and GTK 4.8 would then touch it when the dialog goes. */
+static void
+leave_parent (GtkWindow *dialog)
+{
+  gtk_window_set_transient_for (dialog, NULL);
+}
+
+void
+fnl_dialog_ask_to_save (FnlWindow *window,
+                        const char *heading,
+                        const char *body,
+                        const char *cancel_label,
+                        const char *save_label,
+                        FnlResponseFunc on_response)
+{
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (window), heading, body));
+
+  adw_message_dialog_add_responses (dialog, "cancel", cancel_label, "discard", _ ("_Discard"),
+                                    "save", save_label, NULL);
+  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response (dialog, "save");
+  adw_message_dialog_set_close_response (dialog, "cancel");
+  g_signal_connect (dialog, "response", G_CALLBACK (leave_parent), NULL);
+  g_signal_connect_object (dialog, "response", G_CALLBACK (on_response), window, G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
 }
 
 static void

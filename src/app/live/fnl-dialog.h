@@ -30,4 +30,15 @@ void fnl_dialog_choose_path (GtkEditable *editable, GtkFileChooserAction action)
 void fnl_dialog_recall (GtkEditable *editable, const char *key);
 void fnl_dialog_remember (GtkEditable *editable, const char *key);
 
+/* @response is "cancel", "discard" or "save". */
+typedef void (*FnlResponseFunc) (FnlWindow *window, const char *response);
+
+/* Asks what is to become of a recording. */
+void fnl_dialog_ask_to_save (FnlWindow *window,
+                             const char *heading,
+                             const char *body,
+                             const char *cancel_label,
+                             const char *save_label,
+                             FnlResponseFunc on_response);
+
 G_END_DECLS

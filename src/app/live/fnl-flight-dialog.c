@@ -6,6 +6,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "fnl-file-names.h"
 #include "fnl-notice.h"
 #include "fnl-settings.h"
 
@@ -61,14 +62,6 @@ load (void)
     }
 
   return stored;
-}
-
-char *
-fnl_dup_dated_name (const char *title, GDateTime *date)
-{
-  g_autofree char *text = g_date_time_format (date, "%F %H-%M-%S");
-
-  return g_strdelimit (g_strconcat (title, " ", text, NULL), "/", '-');
 }
 
 FnlFlightSettings

@@ -19,7 +19,4 @@ FnlFlightSettings fnl_flight_settings_load (const char *title);
 /* How much is kept, or NULL when all is. */
 char *fnl_flight_settings_dup_limit_text (void);
 
-/* Such as "Game 2024-05-06 07-08-09", to start the name of a file with. */
-char *fnl_dup_dated_name (const char *title, GDateTime *date);
-
 G_END_DECLS

@@ -6,11 +6,11 @@
 
 #include "fnl-compare.h"
 #include "fnl-file-dialog.h"
+#include "fnl-file-names.h"
 #include "fnl-findings-link.h"
 #include "fnl-histogram-view.h"
 #include "fnl-loader.h"
 #include "fnl-rgba.h"
-#include "fnl-settings.h"
 #include "fnl-text.h"
 #include "fnl-wait-button.h"
 #include "fnl-window.h"

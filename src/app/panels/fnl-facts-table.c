@@ -2,6 +2,13 @@
 
 #include "fnl-facts-table.h"
 
+void
+fnl_facts_add (GPtrArray *texts, const char *label, const char *value)
+{
+  g_ptr_array_add (texts, g_strdup (label));
+  g_ptr_array_add (texts, g_strdup (value));
+}
+
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {

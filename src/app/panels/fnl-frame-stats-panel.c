@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-file-dialog.h"
 #include "fnl-findings.h"
 #include "fnl-stat-plots.h"
 #include "fnl-stat-saver.h"
@@ -41,14 +40,12 @@ struct _FnlFrameStatsPanel
   FnlStatSheet *sheet; /* or NULL */
   GStrv columns;
 
-  GtkStack *pages;
   GtkStack *tables;
   GtkDropDown *view;
   GtkDropDown *capture;
   GtkStringList *captures;
   GtkWidget *stack_button;
   GtkWidget *all_series_button;
-  GtkEditable *timer_filter;
   FnlTableView *series_table;
   FnlTableView *values_table;
   FnlTableView *events_table;
@@ -77,8 +74,7 @@ get_capture (FnlFrameStatsPanel *self)
 static gboolean
 is_present (const FnlSession *session)
 {
-  return fnl_stat_sheet_count (session) > 0
-         || (session->frames[FNL_FRAME_GAME].end > 0 && session->timers.end > 0);
+  return fnl_stat_sheet_count (session) > 0;
 }
 
 static void
@@ -137,9 +133,6 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   const State *question = query->options;
   g_autoptr (State) answer = g_memdup2 (&(State){ question->view }, sizeof (State));
 
-  if (fnl_stat_sheet_count (query->session) == 0)
-    return g_steal_pointer (&answer);
-
   answer->sheet = question->sheet != NULL && question->sheet->session == query->session
                       ? fnl_stat_sheet_ref (question->sheet)
                       : fnl_stat_sheet_new (query->session, question->capture, cancellable, error);
@@ -170,10 +163,6 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
   State *answer = result;
   g_autoptr (GArray) stackable = NULL;
-
-  gtk_stack_set_visible_child_name (self->pages, answer->sheet != NULL ? "sheet" : "timers");
-  if (answer->sheet == NULL)
-    return;
 
   list_captures (self, query->session);
   g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
@@ -348,18 +337,14 @@ on_event_activated (FnlFrameStatsPanel *self, guint row)
 static void
 on_export_file_chosen (GtkWidget *widget, GFile *file)
 {
-  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (widget);
-
-  if (fnl_timeline_get_session (fnl_panel_get_timeline (self)) != NULL)
-    fnl_stat_saver_start (FNL_PANEL (self), get_capture (self),
-                          gtk_editable_get_text (self->timer_filter), file);
+  fnl_stat_saver_save_capture (FNL_PANEL (widget), get_capture (FNL_FRAME_STATS_PANEL (widget)),
+                               file);
 }
 
 static void
 on_export (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  fnl_file_dialog_save (widget, _ ("Export for Unreal’s Report Tools"), "Profile.csv",
-                        on_export_file_chosen);
+  fnl_stat_saver_choose_file (widget, on_export_file_chosen);
 }
 
 /* The type */
@@ -411,14 +396,12 @@ fnl_frame_stats_panel_class_init (FnlFrameStatsPanelClass *klass)
   gtk_widget_class_install_action (widget_class, "stats.export", NULL, on_export);
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "frame-stats-panel.ui");
-  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, pages);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, tables);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, view);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, capture);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, captures);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, stack_button);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, all_series_button);
-  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, timer_filter);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, series_table);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, values_table);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, events_table);

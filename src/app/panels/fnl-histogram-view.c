@@ -8,6 +8,7 @@
 #include "fnl-text.h"
 
 #define LABEL_SPACING 110
+#define LONE_BAR_WIDTH 24
 
 struct _FnlHistogramView
 {
@@ -69,10 +70,16 @@ fnl_histogram_view_get_histogram (FnlHistogramView *self)
   return &self->histogram;
 }
 
+/* A single bin, which holds a single length, would otherwise fill the widget. */
 static int
 get_edge_x (FnlHistogramView *self, guint edge)
 {
-  return (gint64) gtk_widget_get_width (GTK_WIDGET (self)) * edge / self->histogram.n_bins;
+  int width = gtk_widget_get_width (GTK_WIDGET (self));
+
+  if (self->histogram.n_bins == 1)
+    return (width - LONE_BAR_WIDTH) / 2 + (int) edge * LONE_BAR_WIDTH;
+
+  return (gint64) width * edge / self->histogram.n_bins;
 }
 
 /* Returns the height that the labels take. */
@@ -82,16 +89,17 @@ draw_axis (FnlHistogramView *self, GtkSnapshot *snapshot)
   GtkWidget *widget = GTK_WIDGET (self);
   int width = gtk_widget_get_width (widget);
   guint n_steps = CLAMP (width / LABEL_SPACING, 1, (int) self->histogram.n_bins);
+  gboolean is_lone = self->histogram.n_bins == 1;
   int text_width, text_height = 0;
   GdkRGBA color;
 
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), &color);
   color.alpha *= 0.65f;
 
-  for (guint step = 0; step <= n_steps; step++)
+  for (guint step = 0; step <= (is_lone ? 0 : n_steps); step++)
     {
       guint edge = self->histogram.n_bins * step / n_steps;
-      int x = MIN (get_edge_x (self, edge), width - 1);
+      int x = is_lone ? width / 2 : MIN (get_edge_x (self, edge), width - 1);
       char text[FNL_TIME_TEXT_SIZE];
       g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (
           widget, fnl_time_format (self->histogram.edges[edge], text));

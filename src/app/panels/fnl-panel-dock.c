@@ -55,9 +55,10 @@ find_present_page (FnlPanelDock *self, const char *id)
   return NULL;
 }
 
-static void
-update_overflow (FnlPanelDock *self)
+static gboolean
+show_overflow (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
+  FnlPanelDock *self = FNL_PANEL_DOCK (widget);
   const char *id = gtk_stack_get_visible_child_name (self->stack);
   const Page *page = id != NULL ? find_present_page (self, id) : NULL;
   graphene_rect_t bounds;
@@ -69,6 +70,15 @@ update_overflow (FnlPanelDock *self)
   if (page != NULL && gtk_widget_compute_bounds (page->tab, GTK_WIDGET (self->tabs), &bounds))
     gtk_adjustment_clamp_page (self->tabs_adjustment, bounds.origin.x,
                                bounds.origin.x + bounds.size.width);
+
+  return G_SOURCE_REMOVE;
+}
+
+/* In the next frame, since scrolling has no effect while sizes are being handed out. */
+static void
+update_overflow (FnlPanelDock *self)
+{
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), show_overflow, NULL, NULL);
 }
 
 static void

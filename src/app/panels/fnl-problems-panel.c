@@ -70,19 +70,12 @@ new_problem_table (FnlSession *session)
 }
 
 static void
-add_detail (GPtrArray *texts, const char *label, const char *value)
-{
-  g_ptr_array_add (texts, g_strdup (label));
-  g_ptr_array_add (texts, g_strdup (value));
-}
-
-static void
 add_count (GPtrArray *texts, const char *label, guint64 count)
 {
   char text[FNL_NUMBER_TEXT_SIZE];
 
   if (count > 0)
-    add_detail (texts, label, fnl_text_format_count (count, text));
+    fnl_facts_add (texts, label, fnl_text_format_count (count, text));
 }
 
 static gpointer
@@ -93,9 +86,9 @@ list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **er
   GPtrArray *texts = g_ptr_array_new_with_free_func (g_free);
   char text[FNL_TIME_TEXT_SIZE];
 
-  add_detail (texts, _ ("Format"), session->format != NULL ? session->format : "");
+  fnl_facts_add (texts, _ ("Format"), session->format != NULL ? session->format : "");
   if (fnl_range_length (session->extent) > 0)
-    add_detail (texts, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
+    fnl_facts_add (texts, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
   add_count (texts, _ ("Spans"), counts.cpu_spans + counts.gpu_spans + counts.async_spans);
   add_count (texts, _ ("Spans that never ended"), counts.open_spans);
   add_count (texts, _ ("Threads"), counts.cpu_tracks);
@@ -108,10 +101,18 @@ list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **er
     {
       const FnlKeyValue *detail = fnl_paged_array_get (&session->details, i);
 
-      add_detail (texts, detail->key, detail->value);
+      fnl_facts_add (texts, detail->key, detail->value);
     }
 
   return fnl_facts_table_new (_ ("Detail"), _ ("Value"), texts);
+}
+
+static gboolean
+is_empty (const FnlSession *session)
+{
+  return session->n_tracks == 0 && session->n_counters == 0
+         && fnl_range_length (session->extent) == 0 && session->memory_snapshots->len == 0
+         && fnl_paged_array_length (&session->listed_passes) == 0;
 }
 
 static void
@@ -120,6 +121,9 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   FnlProblemsPanel *self = FNL_PROBLEMS_PANEL (panel);
   g_autoptr (FnlTable) problems = new_problem_table (query->session);
 
+  fnl_table_view_set_placeholder (
+      self->problems_table, is_empty (query->session) ? _ ("This trace has no events")
+                                                      : _ ("Nothing is wrong with this trace"));
   fnl_table_view_set_table (self->problems_table, problems);
   fnl_table_view_set_table (self->details_table, result);
 }

@@ -2,16 +2,20 @@
 
 #include "fnl-stat-saver.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-stat-export.h"
 #include "fnl-stat-tables.h"
 #include "fnl-window.h"
+
+#define TIMERS G_MAXUINT
 
 typedef struct
 {
   FnlSession *session;
   FnlRange range;
   GArray *tracks;
-  guint capture;
+  guint capture; /* or TIMERS */
   FnlFilter *timers;
 } Request;
 
@@ -32,7 +36,7 @@ save (gconstpointer data, const char *path, GError **error)
   const Request *request = data;
   g_autoptr (GArray) series = NULL;
   g_autoptr (FnlStatSheet) sheet =
-      fnl_stat_sheet_count (request->session) > 0
+      request->capture != TIMERS
           ? fnl_stat_sheet_new (request->session, request->capture, NULL, error)
           : fnl_stat_sheet_new_for_export (request->session,
                                            &(FnlQuery){ request->range, request->tracks },
@@ -46,18 +50,38 @@ save (gconstpointer data, const char *path, GError **error)
   return fnl_stat_sheet_export (sheet, request->range, series, path, NULL, error);
 }
 
-void
-fnl_stat_saver_start (FnlPanel *panel, guint capture, const char *timers, GFile *file)
+static void
+start (FnlPanel *panel, guint capture, const char *timers, GFile *file)
 {
+  static const FnlSaveFuncs funcs = { save, free_request };
   FnlTimeline *timeline = fnl_panel_get_timeline (panel);
-  Request request = {
-    fnl_session_ref (fnl_timeline_get_session (timeline)),
-    fnl_timeline_get_range (timeline),
-    fnl_timeline_list_visible_tracks (timeline),
-    capture,
-    fnl_filter_new (timers),
-  };
+  FnlSession *session = fnl_timeline_get_session (timeline);
+  Request request = { .range = fnl_timeline_get_range (timeline), .capture = capture };
 
-  fnl_window_save_file (fnl_window_of (panel), file, save, g_memdup2 (&request, sizeof request),
-                        free_request);
+  /* A load may have replaced the trace while the dialog was open. */
+  if (session == NULL || (capture != TIMERS && capture >= fnl_stat_sheet_count (session)))
+    return;
+
+  request.session = fnl_session_ref (session);
+  request.tracks = fnl_timeline_list_visible_tracks (timeline);
+  request.timers = fnl_filter_new (timers);
+  fnl_window_save_file (fnl_window_of (panel), file, &funcs, g_memdup2 (&request, sizeof request));
+}
+
+void
+fnl_stat_saver_choose_file (GtkWidget *widget, FnlFileFunc func)
+{
+  fnl_file_dialog_save (widget, _ ("Export for Unreal’s Report Tools"), "Profile.csv", func);
+}
+
+void
+fnl_stat_saver_save_capture (FnlPanel *panel, guint capture, GFile *file)
+{
+  start (panel, capture, NULL, file);
+}
+
+void
+fnl_stat_saver_save_timers (FnlPanel *panel, const char *filter, GFile *file)
+{
+  start (panel, TIMERS, filter, file);
 }

@@ -2,12 +2,18 @@
 
 #pragma once
 
+#include "fnl-file-dialog.h"
 #include "fnl-panel.h"
 
 G_BEGIN_DECLS
 
-/* Writes the selected frames of the sheet numbered @capture; or for a trace without frame stats,
- * the totals of the timers on the visible tracks that pass the name filter @timers. */
-void fnl_stat_saver_start (FnlPanel *panel, guint capture, const char *timers, GFile *file);
+void fnl_stat_saver_choose_file (GtkWidget *widget, FnlFileFunc func);
+
+/* Writes the selected frames of the sheet numbered @capture. */
+void fnl_stat_saver_save_capture (FnlPanel *panel, guint capture, GFile *file);
+
+/* Writes for each selected frame the totals of the timers on the visible tracks that pass the name
+ * filter @filter, or with an empty one of the costliest. */
+void fnl_stat_saver_save_timers (FnlPanel *panel, const char *filter, GFile *file);
 
 G_END_DECLS

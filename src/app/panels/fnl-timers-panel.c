@@ -5,8 +5,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-calls-panel.h"
+#include "fnl-findings-link.h"
 #include "fnl-histogram-panel.h"
 #include "fnl-settings.h"
+#include "fnl-stat-saver.h"
 #include "fnl-timer-cells.h"
 #include "fnl-timer-plots.h"
 #include "fnl-timer-stats.h"
@@ -56,6 +58,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
   const FnlQueryMode *mode = query->options;
 
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "timers.export-frames",
+                                 fnl_session_has_game_frames (query->session));
   fnl_table_view_set_placeholder (self->table,
                                   *mode == FNL_PER_INSTANCE
                                       ? _ ("No spans in this range on the visible tracks")
@@ -180,6 +184,19 @@ on_show_calls (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+on_frames_file_chosen (GtkWidget *widget, GFile *file)
+{
+  fnl_stat_saver_save_timers (FNL_PANEL (widget),
+                              fnl_table_view_get_filter (FNL_TIMERS_PANEL (widget)->table), file);
+}
+
+static void
+on_export_frames (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fnl_stat_saver_choose_file (widget, on_frames_file_chosen);
+}
+
+static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
@@ -251,6 +268,7 @@ fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
   gtk_widget_class_install_action (widget_class, "timers.highlight", NULL, on_highlight);
   gtk_widget_class_install_action (widget_class, "timers.plot", NULL, on_plot);
   gtk_widget_class_install_action (widget_class, "timers.show-calls", NULL, on_show_calls);
+  gtk_widget_class_install_action (widget_class, "timers.export-frames", NULL, on_export_frames);
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "timers-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, box);

@@ -116,12 +116,12 @@ write_csv (gconstpointer data, const char *path, GError **error)
 static void
 on_export_file_chosen (GtkWidget *widget, GFile *file)
 {
+  static const FnlSaveFuncs funcs = { write_csv, export_free };
   FnlTableView *self = FNL_TABLE_VIEW (widget);
   const FnlTableOrder *order = fnl_table_model_get_order (self->model);
 
   if (order != NULL)
-    fnl_window_save_file (fnl_window_of (self), file, write_csv, export_new (self, order->listed),
-                          export_free);
+    fnl_window_save_file (fnl_window_of (self), file, &funcs, export_new (self, order->listed));
 }
 
 static void

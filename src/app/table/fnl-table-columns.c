@@ -202,6 +202,29 @@ fnl_table_view_resize_column (FnlTableView *self, guint index, int width)
   fnl_table_view_update_columns (self);
 }
 
+static gboolean
+on_widen_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  FNL_TABLE_VIEW (widget)->widen_tick = 0;
+  fnl_table_view_update_columns (FNL_TABLE_VIEW (widget));
+
+  return G_SOURCE_REMOVE;
+}
+
+/* The rows that were sampled may lack the longest figure. That shows only while drawing, when
+ * nothing may be resized. */
+void
+fnl_table_view_widen_column (FnlTableView *self, const char *key, int width)
+{
+  if (g_hash_table_contains (self->user_widths, key)
+      || width <= GPOINTER_TO_INT (g_hash_table_lookup (self->widths, key)))
+    return;
+
+  g_hash_table_insert (self->widths, g_strdup (key), GINT_TO_POINTER (width));
+  if (self->widen_tick == 0)
+    self->widen_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_widen_tick, NULL, NULL);
+}
+
 /* A first column that would leave little room for the others scrolls with them. */
 static int
 get_frozen_width (const FnlTableView *self)

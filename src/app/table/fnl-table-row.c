@@ -133,13 +133,14 @@ draw_mark (Pen *pen, const FnlCellStyle *style)
     }
 }
 
-static void
+/* Returns how many pixels a figure lacked. */
+static int
 draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (pen->widget, text);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   GdkRGBA color = pen->color;
-  int height;
+  int width, height;
 
   pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum"));
   if (flags & FNL_CELL_BOLD)
@@ -156,6 +157,13 @@ draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
   gtk_snapshot_translate (pen->snapshot,
                           &GRAPHENE_POINT_INIT (pen->x, (pen->height - height) >> 1));
   gtk_snapshot_append_layout (pen->snapshot, layout, &color);
+  if (!is_figure || !pango_layout_is_ellipsized (layout))
+    return 0;
+
+  pango_layout_set_width (layout, -1);
+  pango_layout_get_pixel_size (layout, &width, NULL);
+
+  return width - (pen->right - pen->x);
 }
 
 /* No cell is wide enough for more, and laying out a megabyte would stall the window. */
@@ -179,6 +187,7 @@ draw_cell (FnlTableRow *self, Pen pen, guint row, const FnlColumnIter *iter, GSt
   const FnlColumnPlace *place = &iter->place;
   g_autofree char *text = NULL;
   FnlCellStyle style = { 0 };
+  int lack;
 
   if (self->view->style_func != NULL)
     self->view->style_func (order->table, row, iter->column, &style, self->view->style_data);
@@ -206,7 +215,9 @@ draw_cell (FnlTableRow *self, Pen pen, guint row, const FnlColumnIter *iter, GSt
     }
 
   draw_mark (&pen, &style);
-  draw_text (&pen, text, column->type != FNL_COLUMN_TEXT, style.flags);
+  lack = draw_text (&pen, text, column->type != FNL_COLUMN_TEXT, style.flags);
+  if (lack > 0)
+    fnl_table_view_widen_column (self->view, column->key, place->width + lack);
   gtk_snapshot_pop (pen.snapshot);
 }
 

@@ -183,6 +183,12 @@ fnl_table_view_get_rows (FnlTableView *self)
   return order != NULL ? order->rows : &none;
 }
 
+const char *
+fnl_table_view_get_filter (FnlTableView *self)
+{
+  return gtk_editable_get_text (self->filter);
+}
+
 gboolean
 fnl_table_view_is_busy (FnlTableView *self)
 {

@@ -49,6 +49,7 @@ struct _FnlTableView
   GHashTable *user_widths; /* key to pixels: as dragged */
   GArray *shown;           /* FnlShownColumn */
   guint main_index;        /* in `shown` */
+  guint widen_tick;        /* while a column waits to be widened */
   int total_width;
   int header_height;
   int digit_width;
@@ -99,6 +100,7 @@ void fnl_table_view_init_rows (FnlTableView *self);
 int fnl_table_view_find_column (const FnlTable *table, const char *key);
 void fnl_table_view_update_columns (FnlTableView *self);
 void fnl_table_view_resize_column (FnlTableView *self, guint index, int width);
+void fnl_table_view_widen_column (FnlTableView *self, const char *key, int width);
 int fnl_table_view_get_column_width (const FnlTableView *self, guint index);
 void fnl_table_view_scroll_to_column (FnlTableView *self, guint index);
 void fnl_table_view_create_columns_popover (GtkMenuButton *button, gpointer data);

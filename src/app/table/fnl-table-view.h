@@ -67,6 +67,9 @@ FnlTable *fnl_table_view_get_table (FnlTableView *self);
 /* Its rows (guint) in the order that they show. */
 const GArray *fnl_table_view_get_rows (FnlTableView *self);
 
+/* What the user has typed. */
+const char *fnl_table_view_get_filter (FnlTableView *self);
+
 /* Whether a sort is on its way. */
 gboolean fnl_table_view_is_busy (FnlTableView *self);
 

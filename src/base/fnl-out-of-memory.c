@@ -8,14 +8,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "fnl-cli.h"
-
 /* A thread's stack is the largest thing that is asked for without g_malloc(). */
 #define PROBE_SIZE (16 << 20)
 
 static const int fatal_signals[] = { SIGABRT, SIGSEGV, SIGTRAP };
 static struct sigaction former_actions[NSIG];
 static char message[256];
+static int exit_status;
 
 /* Allocates nothing, and is safe in a signal handler. */
 static void
@@ -28,7 +27,7 @@ give_up (void)
     pause ();
 
   n_written = write (STDERR_FILENO, message, strlen (message));
-  _exit (FNL_EXIT_IO);
+  _exit (exit_status);
 }
 
 static gboolean
@@ -61,10 +60,11 @@ on_fatal_signal (int number)
 }
 
 void
-fnl_out_of_memory_watch (void)
+fnl_out_of_memory_watch (int status)
 {
   struct sigaction action = { .sa_handler = on_fatal_signal };
 
+  exit_status = status;
   g_snprintf (message, sizeof message, "%s: %s\n", g_get_prgname (), _ ("Out of memory"));
   g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
 

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* From now on, running out of memory ends the program with a message and FNL_EXIT_IO. */
-void fnl_out_of_memory_watch (void);
+/* From now on, running out of memory ends the program with a message and @status. */
+void fnl_out_of_memory_watch (int status);
 
 G_END_DECLS
