@@ -147,18 +147,25 @@ play (Game *game)
   fnl_trace_stat_capture_end ();
 }
 
-/* The prefix may have moved since the build, as it does for a package. */
+/* Beside the program, which may be in a prefix that has moved since the build, or in a build tree.
+ */
 static void
 init_locale (void)
 {
-  char program[PATH_MAX] = "";
-  char folder[PATH_MAX + sizeof "/../share/locale"] = "";
+  static const char *const places[] = { "../share/locale", "../../po" };
+  char program[PATH_MAX] = "", folder[2 * PATH_MAX];
+  const char *home =
+      readlink ("/proc/self/exe", program, sizeof program - 1) > 0 ? dirname (program) : NULL;
+  bool found = false;
 
-  if (readlink ("/proc/self/exe", program, sizeof program - 1) > 0)
-    snprintf (folder, sizeof folder, "%s/../share/locale", dirname (program));
+  for (size_t i = 0; home != NULL && !found && i < DEMO_COUNT (places); i++)
+    {
+      snprintf (folder, sizeof folder, "%s/%s", home, places[i]);
+      found = access (folder, F_OK) == 0;
+    }
 
   setlocale (LC_MESSAGES, "");
-  bindtextdomain (GETTEXT_PACKAGE, access (folder, F_OK) == 0 ? folder : LOCALEDIR);
+  bindtextdomain (GETTEXT_PACKAGE, found ? folder : LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
 }
 

@@ -11,4 +11,5 @@ test_vulkan = executable('test-vulkan',
   c_args: vulkan_scenarios_args,
   dependencies: [live_dep, test_session_dep, test_vulkan_dep, vk_common_dep],
 )
-test('vulkan', test_vulkan, depends: [test_vulkan_depends, vulkan_scenarios], kwargs: test_defaults)
+test('vulkan', test_vulkan, depends: [test_vulkan_depends, translations, vulkan_scenarios],
+     kwargs: test_defaults)

@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#define MILLISECOND G_GINT64_CONSTANT (1000000)
 #define TASKS_PER_FRAME 16
 
 static void
@@ -174,6 +173,34 @@ test_usage (void)
     }
 }
 
+/* Only the name of the locale matters. It is a copy, since the removal of a test's folder follows
+ * links. Returns the folder for LOCPATH. */
+static char *
+make_german_locale (void)
+{
+  g_autofree char *locale = fnl_test_dup_scratch_path ("de_DE.UTF-8");
+  g_autoptr (FnlTestRun) run =
+      fnl_test_run ((const char *[]){ "cp", "-rL", "/usr/lib/locale/C.utf8", locale, NULL });
+
+  g_assert_cmpint (run->status, ==, 0);
+
+  return g_path_get_dirname (locale);
+}
+
+static void
+test_translation (void)
+{
+  g_autofree char *folder = make_german_locale ();
+  g_auto (GStrv) environment = g_environ_setenv (g_get_environ (), "LOCPATH", folder, TRUE);
+  g_autoptr (FnlTestRun) run = NULL;
+
+  environment = g_environ_unsetenv (g_environ_setenv (environment, "LC_ALL", "de_DE.UTF-8", TRUE),
+                                    "LANGUAGE");
+  run = fnl_test_run_in ((const char *[]){ fnl_test_get_demo_path (), "--help", NULL },
+                         (const char *const *) environment);
+  g_assert_nonnull (strstr (run->out, "Aufruf: fenceline-demo"));
+}
+
 static void
 test_no_driver (void)
 {
@@ -201,6 +228,7 @@ add_demo_tests (void)
   g_test_add_func ("/demo/reports", test_reports);
   g_test_add_func ("/demo/three-queues", test_three_queues);
   g_test_add_func ("/demo/usage", test_usage);
+  g_test_add_func ("/demo/translation", test_translation);
   g_test_add_func ("/demo/no-driver", test_no_driver);
 
   for (gsize i = 0; i < G_N_ELEMENTS (causes); i++)

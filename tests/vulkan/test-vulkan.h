@@ -10,6 +10,7 @@
 
 #define LAVAPIPE FNL_TEST_DRIVER_LAVAPIPE
 #define THREE_QUEUES FNL_TEST_DRIVER_THREE_QUEUES
+#define MILLISECOND G_GINT64_CONSTANT (1000000)
 #define PATIENCE (60 * G_TIME_SPAN_SECOND)
 
 #define FOR_EACH_ITEM(Type, item, array)                                                           \
@@ -55,6 +56,12 @@ void assert_problems (const FnlSession *session, const char *expected);
 /* Each batch starts after its submit, and a queue's batches do not overlap. Each wait resolves, and
  * what follows it comes after the signal. Returns how many waits of the host that checked. */
 guint assert_causes_come_first (const FnlSession *session);
+
+/* The waits of the track @to that the track @from signalled with the very value. */
+guint count_arrows (const FnlSession *session,
+                    const char *fence_name,
+                    const char *from,
+                    const char *to);
 
 /* What the demo's queues must show on the three-queue set-up, whoever measured them. */
 void assert_demo_queues (const FnlSession *session, guint n_frames);
