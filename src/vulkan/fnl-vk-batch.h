@@ -1,21 +1,9 @@
-/* One batch of a submit, from the game's call until its results have been reported.
- *
- * The layer puts a command buffer of its own first and last in it. The first resets the queries and
- * takes a timestamp; the last takes another, and copies all results into the queue's ring. Reading
- * them on the host instead would wait for the whole device on some drivers. */
+/* One batch of a submit, from the game's call until its results have been reported. */
 
 #pragma once
 
-#include "fnl-vk-recording.h"
+#include "fnl-vk-execution.h"
 #include "fnl-vk-sync.h"
-
-/* One run of a recording. Those of its secondaries follow it. */
-typedef struct
-{
-  FnlVkRecording *recording;
-  VkCommandBuffer primary; /* null for a secondary */
-  size_t offset;           /* of its timestamps in the ring; its statistics come next */
-} FnlVkExecution;
 
 typedef struct FnlVkBatch
 {
@@ -24,22 +12,24 @@ typedef struct FnlVkBatch
 
   FnlTraceGpuSubmit call;
   FNL_VK_ARRAY (FnlVkSyncPoint) syncs;
-  FNL_VK_ARRAY (FnlVkExecution) executions;
+  FNL_VK_ARRAY (FnlVkExecution) executions; /* those of a buffer's secondaries follow its own */
   FnlVkRecording *labels; /* a label of the queue's own, in place of commands; or NULL */
   bool follows_gap;       /* submits before it went unseen */
   bool lacks_buffers;     /* there was no memory to follow them all */
   bool wants_statistics;
   bool is_timed;
-  size_t offset; /* of its own two timestamps in the ring */
-  uint64_t ring_end;
+  const uint64_t *edges[FNL_VK_N_EDGES]; /* its timestamps in the ring */
+  FnlVkResultPlace place;                /* of those of them that no buffer of the game's takes */
+  uint64_t ring_end;                     /* 0 if it has no space there */
   VkFence done; /* that of the call's last batch; null if nothing was submitted */
 
   /* What is submitted in place of the game's buffers. */
   FNL_VK_ARRAY (VkCommandBuffer) handles;
   FNL_VK_ARRAY (VkCommandBufferSubmitInfo) infos;
 
-  /* Kept from one use to the next. */
   FnlVkQueries timestamps;
+
+  /* Kept from one use to the next. */
   FNL_VK_ARRAY (VkCommandBuffer) own_buffers;
   uint32_t n_own_in_use;
   VkFence fence;
@@ -59,6 +49,13 @@ void fnl_vk_batch_add_sync (FnlVkBatch *self,
                             uint64_t key,
                             bool is_signal,
                             uint64_t value);
+
+/* With the values of timelines from @chain. */
+void fnl_vk_batch_add_semaphores (FnlVkBatch *self,
+                                  const void *chain,
+                                  bool is_signal,
+                                  uint32_t count,
+                                  const VkSemaphore *semaphores);
 void fnl_vk_batch_add_commands (FnlVkBatch *self, VkCommandBuffer handle);
 
 /* Fills `handles` with the game's buffers and the layer's. If it cannot, submit the game's alone.

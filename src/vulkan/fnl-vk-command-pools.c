@@ -6,6 +6,60 @@
 
 #include <stdlib.h>
 
+/* Threads record one buffer for long stretches, and should not meet at the device's lock for each
+ * command. Freeing any buffer makes every thread look again. */
+static _Atomic uint64_t n_freed;
+static _Thread_local struct
+{
+  VkCommandBuffer handle;
+  FnlVkCommands *commands;
+  uint64_t n_freed;
+} latest;
+
+FnlVkCommands *
+fnl_vk_commands_find (FnlVkDevice *device, VkCommandBuffer handle)
+{
+  if (latest.handle != handle || latest.commands == NULL || latest.n_freed != n_freed)
+    {
+      FNL_VK_LOCK (device);
+      const FnlVkObject *object =
+          fnl_vk_object_get (device, FNL_VK_OBJECT_COMMAND_BUFFER, (uintptr_t) handle);
+
+      latest.handle = handle;
+      latest.commands = object != NULL ? object->commands : NULL;
+      latest.n_freed = n_freed;
+    }
+
+  return latest.commands;
+}
+
+FnlVkCommands *
+fnl_vk_commands_get (FnlVkDevice *device, VkCommandBuffer handle)
+{
+  FnlVkCommands *self = fnl_vk_commands_find (device, handle);
+
+  return self != NULL && self->recording != NULL ? self : NULL;
+}
+
+FnlVkCommands *
+fnl_vk_commands_get_watched (FnlVkDevice *device, VkCommandBuffer handle)
+{
+  FnlVkCommands *self = fnl_vk_commands_find (device, handle);
+
+  return self != NULL && self->is_watched ? self : NULL;
+}
+
+void
+fnl_vk_commands_free (FnlVkCommands *self)
+{
+  n_freed++;
+  LIST_REMOVE (self, link);
+  fnl_vk_commands_reset (self);
+  fnl_vk_recording_unref (self->recording);
+  free (self->own_secondaries.items);
+  free (self);
+}
+
 static FnlVkCommandPool *
 get_pool (const FnlVkDevice *device, VkCommandPool handle)
 {
@@ -30,7 +84,7 @@ fnl_vk_CreateCommandPool (VkDevice handle,
           fnl_vk_object_add (device, FNL_VK_OBJECT_COMMAND_POOL, FNL_VK_KEY (*pool));
 
       if (object != NULL)
-        object->pool = (FnlVkCommandPool){ info->queueFamilyIndex,
+        object->pool = (FnlVkCommandPool){ *pool, info->queueFamilyIndex,
                                            info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT };
     }
 
@@ -117,8 +171,16 @@ fnl_vk_FreeCommandBuffers (VkDevice handle,
                            uint32_t count,
                            const VkCommandBuffer *buffers)
 {
-  for (uint32_t i = 0; i < count; i++)
-    fnl_vk_object_forget (handle, FNL_VK_OBJECT_COMMAND_BUFFER, (uintptr_t) buffers[i]);
+  FnlVkDevice *device = fnl_vk_device_get (handle);
 
-  fnl_vk_device_get (handle)->vk.FreeCommandBuffers (handle, pool, count, buffers);
+  for (uint32_t i = 0; i < count; i++)
+    {
+      FnlVkCommands *commands = fnl_vk_commands_find (device, buffers[i]);
+
+      if (commands != NULL)
+        fnl_vk_commands_free_own_secondaries (commands);
+      fnl_vk_object_forget (handle, FNL_VK_OBJECT_COMMAND_BUFFER, (uintptr_t) buffers[i]);
+    }
+
+  device->vk.FreeCommandBuffers (handle, pool, count, buffers);
 }

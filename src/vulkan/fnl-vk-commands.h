@@ -1,12 +1,16 @@
 /* The game's command buffers, and the queries that the layer adds while they are recorded.
  *
  * Statistics queries cannot nest or cross the edge of a subpass. So the work between any two events
- * is a segment with a query of its own, and a pass gets the sum of the segments inside it. */
+ * is a segment with a query of its own, and a pass gets the sum of the segments inside it. Events
+ * with no work between them share a timestamp. */
 
 #pragma once
 
 #include "fnl-vk-objects.h"
 #include "fnl-vk-recording.h"
+
+#define FNL_VK_NAME_SIZE 256
+#define FNL_VK_MAX_ATTACHMENTS 8
 
 typedef enum
 {
@@ -16,14 +20,25 @@ typedef enum
   FNL_VK_PLACE_OFF_LIMITS, /* in a subpass for secondaries, or while a pass is suspended */
 } FnlVkPlace;
 
+/* A copy of what a secondary inherits from a render pass. */
+typedef struct
+{
+  bool is_whole; /* false if there was more than the layer can copy */
+  VkCommandBufferInheritanceInfo info;
+  VkCommandBufferInheritanceRenderingInfo rendering;
+  VkFormat formats[FNL_VK_MAX_ATTACHMENTS];
+} FnlVkInheritance;
+
 struct FnlVkCommands
 {
   FnlVkDevice *device;
   VkCommandBuffer handle;
-  const FnlVkCommandPool *pool;
+  FnlVkCommandPool *pool;
   bool is_secondary;
   LIST_ENTRY (FnlVkCommands) link;
   FnlVkRecording *recording; /* or NULL */
+  FnlVkInheritance inheritance;
+  FNL_VK_ARRAY (VkCommandBuffer) own_secondaries; /* from the same pool */
 
   /* The rest is for the time of recording. */
   bool is_watched;
@@ -35,6 +50,11 @@ struct FnlVkCommands
   bool will_suspend;
   VkPipeline compute_pipeline;
   FnlVkQueryRange segment; /* without a count when none is open */
+  uint32_t stamp;          /* a timestamp that no work has followed, or FNL_VK_NO_RESULT */
+  uint32_t n_before_work;  /* the events up to the latest work */
+  bool is_stamp_unflushed; /* see fnl-vk-quirks.h */
+  bool has_worked;
+  bool is_span_empty;
 };
 
 static inline uint32_t
@@ -43,14 +63,42 @@ fnl_vk_count_views (uint32_t view_mask)
   return view_mask != 0 ? (uint32_t) __builtin_popcount (view_mask) : 1;
 }
 
-/* NULL unless the buffer has a recording. */
+/* Whether the function of that @name is a command that may take time on the GPU. */
+bool fnl_vk_command_may_work (const char *name);
+
+/* NULL for a buffer that the layer had no memory to follow. */
+FnlVkCommands *fnl_vk_commands_find (FnlVkDevice *device, VkCommandBuffer handle);
+
+/* NULL too unless the buffer has a recording. */
 FnlVkCommands *fnl_vk_commands_get (FnlVkDevice *device, VkCommandBuffer handle);
 
-/* The same, but NULL too when that recording takes no events. */
+/* NULL too when that recording takes no events. */
 FnlVkCommands *fnl_vk_commands_get_watched (FnlVkDevice *device, VkCommandBuffer handle);
 
 void fnl_vk_commands_reset (FnlVkCommands *self);
 void fnl_vk_commands_free (FnlVkCommands *self);
+
+void fnl_vk_commands_inherit (FnlVkCommands *self, const VkCommandBufferInheritanceInfo *info);
+void fnl_vk_commands_free_own_secondaries (FnlVkCommands *self);
+
+/* Call it for each command that takes time on the GPU, after the events that come before it. */
+static inline void
+fnl_vk_commands_note_work (FnlVkCommands *self)
+{
+  if (!self->has_worked)
+    self->recording->n_at_edge[FNL_VK_EDGE_START] = self->recording->events.length;
+
+  self->stamp = FNL_VK_NO_RESULT;
+  self->n_before_work = self->recording->events.length;
+  self->has_worked = true;
+  self->is_span_empty = self->is_stamp_unflushed = false;
+}
+
+/* A timestamp for this point of the buffer, or FNL_VK_NO_RESULT where none is allowed. */
+uint32_t fnl_vk_commands_stamp (FnlVkCommands *self);
+
+/* Call it before work other than the start or end of a subpass. */
+void fnl_vk_commands_flush_stamp (FnlVkCommands *self);
 
 /* Adds an event, with a timestamp where one is allowed. */
 void fnl_vk_commands_begin_span (FnlVkCommands *self, FnlVkSpanKind kind, const char *name);

@@ -84,6 +84,8 @@ new_device (VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
   device->is_group = group != NULL && group->physicalDeviceCount > 1;
   device->instance->vk.GetPhysicalDeviceProperties (physical, &device->properties);
   device->instance->vk.GetPhysicalDeviceMemoryProperties (physical, &device->memory);
+  device->is_lavapipe = device->properties.vendorID == VK_VENDOR_ID_MESA
+                        && device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   pthread_mutex_init (&device->lock, NULL);
   pthread_mutex_init (&device->queries_lock, NULL);
 
@@ -220,6 +222,19 @@ fnl_vk_device_check (FnlVkDevice *device, VkResult result)
     fnl_vk_report_problem (FNL_VK_PROBLEM_DEVICE_LOST);
 
   return result;
+}
+
+bool
+fnl_vk_device_allocate_commands (const FnlVkDevice *device,
+                                 VkCommandPool pool,
+                                 VkCommandBufferLevel level,
+                                 VkCommandBuffer *commands)
+{
+  const VkCommandBufferAllocateInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                             pool, level, 1 };
+
+  return device->vk.AllocateCommandBuffers (device->handle, &info, commands) == VK_SUCCESS
+         && device->set_loader_data (device->handle, *commands) == VK_SUCCESS;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL

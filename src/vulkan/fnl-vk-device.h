@@ -110,13 +110,15 @@ typedef struct
   PFN_vkGetPhysicalDeviceMemoryProperties2 get_budgets;       /* or NULL */
   bool has_statistics;
   bool is_group;
+  bool is_lavapipe; /* see fnl-vk-quirks.h */
 
   atomic_bool game_has_statistics;
+  atomic_bool has_unseen_work;   /* the game can record commands that the layer does not know */
   atomic_bool stopped;           /* lost, or the process is ending: add nothing more to submits */
   _Atomic (FnlVkQueue *) queues; /* a list that only grows */
   FnlVkCollector *collector;
 
-  pthread_mutex_t queries_lock;
+  pthread_mutex_t queries_lock; /* also guards the idle pipelines, and the runs of recordings */
   FnlVkQueryStore queries[FNL_VK_N_QUERY_KINDS];
   struct
   {
@@ -143,6 +145,12 @@ fnl_vk_device_get (const void *handle)
 
 /* Returns @result, after noting whether it says that the device is lost. */
 VkResult fnl_vk_device_check (FnlVkDevice *device, VkResult result);
+
+/* A command buffer of the layer's own. */
+bool fnl_vk_device_allocate_commands (const FnlVkDevice *device,
+                                      VkCommandPool pool,
+                                      VkCommandBufferLevel level,
+                                      VkCommandBuffer *commands);
 
 static inline FnlVkDevice *
 fnl_vk_device_lock (FnlVkDevice *device)

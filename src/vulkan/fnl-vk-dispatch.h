@@ -18,10 +18,7 @@
 /* Called, but not hooked. */
 #define FNL_VK_USED_FUNCTIONS(X) \
   X (CmdBeginQuery,) \
-  X (CmdCopyQueryPoolResults,) \
   X (CmdEndQuery,) \
-  X (CmdPipelineBarrier,) \
-  X (CmdResetQueryPool,) \
   X (CmdWriteTimestamp,) \
   X (CreatePipelineLayout,) \
   X (DestroyPipelineLayout,) \
@@ -52,6 +49,7 @@
   X (CmdBindPipeline,) \
   X (CmdBlitImage,) \
   X (CmdBlitImage2, KHR) \
+  X (CmdClearAttachments,) \
   X (CmdClearColorImage,) \
   X (CmdClearDepthStencilImage,) \
   X (CmdCopyBuffer,) \
@@ -62,11 +60,21 @@
   X (CmdCopyImage2, KHR) \
   X (CmdCopyImageToBuffer,) \
   X (CmdCopyImageToBuffer2, KHR) \
+  X (CmdCopyQueryPoolResults,) \
   X (CmdDebugMarkerBeginEXT,) \
   X (CmdDebugMarkerEndEXT,) \
   X (CmdDispatch,) \
   X (CmdDispatchBase, KHR) \
   X (CmdDispatchIndirect,) \
+  X (CmdDraw,) \
+  X (CmdDrawIndexed,) \
+  X (CmdDrawIndexedIndirect,) \
+  X (CmdDrawIndexedIndirectCount, KHR) \
+  X (CmdDrawIndirect,) \
+  X (CmdDrawIndirectByteCountEXT,) \
+  X (CmdDrawIndirectCount, KHR) \
+  X (CmdDrawMultiEXT,) \
+  X (CmdDrawMultiIndexedEXT,) \
   X (CmdEndDebugUtilsLabelEXT,) \
   X (CmdEndRenderPass,) \
   X (CmdEndRenderPass2, KHR) \
@@ -75,9 +83,14 @@
   X (CmdFillBuffer,) \
   X (CmdNextSubpass,) \
   X (CmdNextSubpass2, KHR) \
+  X (CmdPipelineBarrier,) \
+  X (CmdPipelineBarrier2, KHR) \
+  X (CmdResetQueryPool,) \
   X (CmdResolveImage,) \
   X (CmdResolveImage2, KHR) \
   X (CmdUpdateBuffer,) \
+  X (CmdWaitEvents,) \
+  X (CmdWaitEvents2, KHR) \
   X (CreateBuffer,) \
   X (CreateCommandPool,) \
   X (CreateComputePipelines,) \

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-vk-device.h"
+#include "fnl-vk-commands.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +56,14 @@ wrap (PFN_vkVoidFunction next, const char *name)
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 fnl_vk_GetDeviceProcAddr (VkDevice handle, const char *name)
 {
-  return wrap (fnl_vk_device_get (handle)->get_proc (handle, name), name);
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  PFN_vkVoidFunction next = device->get_proc (handle, name), function = wrap (next, name);
+
+  /* The loader asks here too, for the functions that a game gets from it. */
+  if (next != NULL && function == next && fnl_vk_command_may_work (name))
+    device->has_unseen_work = true;
+
+  return function;
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL

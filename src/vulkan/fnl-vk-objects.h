@@ -47,8 +47,10 @@ typedef struct
 
 typedef struct
 {
+  VkCommandPool handle;
   uint32_t family;
   bool is_protected;
+  uint32_t n_used_once; /* its latest recordings that could have been reused, and were not */
   LIST_HEAD (, FnlVkCommands) buffers;
 } FnlVkCommandPool;
 

@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-#define NAME_SIZE 256
-
 static void
 mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, const char *name)
 {
@@ -68,13 +66,15 @@ fnl_vk_CmdDebugMarkerEndEXT (VkCommandBuffer handle)
 
 /* The size tells apart the passes of a game that names nothing. */
 static void
-name_by_area (char name[NAME_SIZE], const VkRect2D *area)
+name_by_area (char name[FNL_VK_NAME_SIZE], const VkRect2D *area)
 {
-  snprintf (name, NAME_SIZE, "Render pass %u×%u", area->extent.width, area->extent.height);
+  snprintf (name, FNL_VK_NAME_SIZE, "Render pass %u×%u", area->extent.width, area->extent.height);
 }
 
 static void
-name_render_pass (char name[NAME_SIZE], FnlVkDevice *device, const VkRenderPassBeginInfo *info)
+name_render_pass (char name[FNL_VK_NAME_SIZE],
+                  FnlVkDevice *device,
+                  const VkRenderPassBeginInfo *info)
 {
   FNL_VK_LOCK (device);
   const char *given =
@@ -85,13 +85,13 @@ name_render_pass (char name[NAME_SIZE], FnlVkDevice *device, const VkRenderPassB
         fnl_vk_object_get_name (device, FNL_VK_OBJECT_FRAMEBUFFER, FNL_VK_KEY (info->framebuffer));
 
   if (given != NULL)
-    snprintf (name, NAME_SIZE, "%s", given);
+    snprintf (name, FNL_VK_NAME_SIZE, "%s", given);
   else
     name_by_area (name, &info->renderArea);
 }
 
 static void
-name_rendering (char name[NAME_SIZE], FnlVkDevice *device, const VkRenderingInfo *info)
+name_rendering (char name[FNL_VK_NAME_SIZE], FnlVkDevice *device, const VkRenderingInfo *info)
 {
   FNL_VK_LOCK (device);
   const VkRenderingAttachmentInfo *target =
@@ -106,22 +106,29 @@ name_rendering (char name[NAME_SIZE], FnlVkDevice *device, const VkRenderingInfo
                 ?: fnl_vk_object_get_name (device, FNL_VK_OBJECT_IMAGE, FNL_VK_KEY (view->image));
 
   if (given != NULL)
-    snprintf (name, NAME_SIZE, "Render to %s", given);
+    snprintf (name, FNL_VK_NAME_SIZE, "Render to %s", given);
   else
     name_by_area (name, &info->renderArea);
+}
+
+static void
+begin_pass (FnlVkCommands *self, const char *name)
+{
+  fnl_vk_commands_end_run (self);
+  fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name);
+  fnl_vk_commands_note_work (self);
 }
 
 static FnlVkCommands *
 before_render_pass (FnlVkDevice *device, VkCommandBuffer handle, const VkRenderPassBeginInfo *info)
 {
   FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);
-  char name[NAME_SIZE];
+  char name[FNL_VK_NAME_SIZE];
 
   if (self != NULL)
     {
       name_render_pass (name, device, info);
-      fnl_vk_commands_end_run (self);
-      fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name);
+      begin_pass (self, name);
     }
 
   return self;
@@ -133,7 +140,10 @@ leave_subpass (FnlVkDevice *device, VkCommandBuffer handle)
   FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);
 
   if (self != NULL)
-    fnl_vk_commands_end_segment (self);
+    {
+      fnl_vk_commands_end_segment (self);
+      fnl_vk_commands_note_work (self);
+    }
 
   return self;
 }
@@ -222,19 +232,30 @@ fnl_vk_CmdEndRenderPass2 (VkCommandBuffer handle, const VkSubpassEndInfo *end)
   after_render_pass (self);
 }
 
+static void
+resume_pass (FnlVkCommands *self)
+{
+  /* If it ran twice within a pass that another buffer began, nothing could reset its queries. */
+  if (self->place == FNL_VK_PLACE_OUTSIDE && fnl_vk_recording_is_simultaneous (self->recording))
+    self->is_timed = self->recording->is_counted = false;
+
+  fnl_vk_commands_note_work (self);
+}
+
 /* The parts of a suspended pass make one span, with nothing added between them. */
 VKAPI_ATTR void VKAPI_CALL
 fnl_vk_CmdBeginRendering (VkCommandBuffer handle, const VkRenderingInfo *info)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
   FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);
-  char name[NAME_SIZE];
+  char name[FNL_VK_NAME_SIZE];
 
-  if (self != NULL && !(info->flags & VK_RENDERING_RESUMING_BIT))
+  if (self != NULL && (info->flags & VK_RENDERING_RESUMING_BIT))
+    resume_pass (self);
+  else if (self != NULL)
     {
       name_rendering (name, device, info);
-      fnl_vk_commands_end_run (self);
-      fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name);
+      begin_pass (self, name);
     }
 
   device->vk.CmdBeginRendering (handle, info);
@@ -259,35 +280,4 @@ fnl_vk_CmdEndRendering (VkCommandBuffer handle)
     self->place = FNL_VK_PLACE_OFF_LIMITS;
   else
     after_render_pass (self);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdExecuteCommands (VkCommandBuffer handle,
-                           uint32_t count,
-                           const VkCommandBuffer *secondaries)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = fnl_vk_commands_get (device, handle);
-
-  /* Even a buffer that is not watched must tell whose queries need resetting. */
-  if (self != NULL)
-    {
-      fnl_vk_commands_end_run (self);
-      fnl_vk_commands_end_segment (self);
-      for (uint32_t i = 0; i < count; i++)
-        {
-          const FnlVkCommands *secondary = fnl_vk_commands_get (device, secondaries[i]);
-
-          if (secondary == NULL)
-            continue;
-
-          fnl_vk_recording_add_secondary (self->recording, secondary->recording);
-          if (secondary->recording->ends_suspended)
-            self->place = FNL_VK_PLACE_OFF_LIMITS;
-        }
-    }
-
-  device->vk.CmdExecuteCommands (handle, count, secondaries);
-  if (self != NULL)
-    fnl_vk_commands_begin_segment (self);
 }

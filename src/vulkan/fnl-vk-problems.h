@@ -18,6 +18,7 @@ typedef enum
   FNL_VK_PROBLEM_UNTIMED_BATCH,
   FNL_VK_PROBLEM_UNTIMED_PASS,
   FNL_VK_N_PROBLEMS,
+  FNL_VK_PROBLEM_NONE = FNL_VK_N_PROBLEMS,
 } FnlVkProblem;
 
 /* Counts a case. The first becomes a problem of the trace; the 10th, 100th and so on are logged. */

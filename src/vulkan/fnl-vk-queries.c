@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "fnl-vk-queries.h"
+#include "fnl-vk-quirks.h"
 #include "fnl-vk-statistics.h"
 
 #include <stdlib.h>
@@ -95,6 +96,22 @@ fnl_vk_queries_take (FnlVkQueries *self,
   return result;
 }
 
+uint32_t
+fnl_vk_queries_stamp (FnlVkQueries *self,
+                      FnlVkDevice *device,
+                      VkCommandBuffer commands,
+                      uint32_t n_views)
+{
+  FnlVkQueryRange query;
+  uint32_t result = fnl_vk_queries_take (self, device, n_views, &query);
+
+  if (result != FNL_VK_NO_RESULT)
+    device->vk.CmdWriteTimestamp (commands, fnl_vk_quirks_get_stamp_stage (device), query.pool,
+                                  query.first);
+
+  return result;
+}
+
 void
 fnl_vk_queries_release (FnlVkQueries *self, FnlVkDevice *device)
 {
@@ -140,12 +157,13 @@ fnl_vk_queries_reset (const FnlVkQueries *self, const FnlVkDevice *device, VkCom
       device->vk.ResetQueryPool (device->handle, chunk->pool, chunk->first, chunk->count);
 }
 
-bool
+void
 fnl_vk_queries_copy (const FnlVkQueries *self,
                      const FnlVkDevice *device,
                      VkCommandBuffer commands,
                      FnlVkResultPlace place)
 {
+  VkQueryResultFlags wait = self->may_be_unwritten ? 0 : VK_QUERY_RESULT_WAIT_BIT;
   size_t stride = get_stride (self);
 
   if (self->kind == FNL_VK_QUERY_COMPUTE_STATISTICS)
@@ -158,16 +176,13 @@ fnl_vk_queries_copy (const FnlVkQueries *self,
       if (commands != VK_NULL_HANDLE)
         device->vk.CmdCopyQueryPoolResults (commands, range->pool, range->first, range->count,
                                             place.buffer, place.offset, stride,
-                                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-      else if (device->vk.GetQueryPoolResults (device->handle, range->pool, range->first,
-                                               range->count, size, place.mapped + place.offset,
-                                               stride, VK_QUERY_RESULT_64_BIT)
-               != VK_SUCCESS)
-        return false;
+                                            VK_QUERY_RESULT_64_BIT | wait);
+      else
+        device->vk.GetQueryPoolResults (device->handle, range->pool, range->first, range->count,
+                                        size, place.mapped + place.offset, stride,
+                                        VK_QUERY_RESULT_64_BIT);
       place.offset += size;
     }
-
-  return true;
 }
 
 void
@@ -181,4 +196,19 @@ fnl_vk_query_stores_free (FnlVkDevice *device)
       free (store->pools.items);
       free (store->free_chunks.items);
     }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_CreateQueryPool (VkDevice handle,
+                        const VkQueryPoolCreateInfo *info,
+                        const VkAllocationCallbacks *allocator,
+                        VkQueryPool *pool)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+
+  /* Only one such query may be active in a buffer. */
+  if (info->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS)
+    device->game_has_statistics = true;
+
+  return device->vk.CreateQueryPool (handle, info, allocator, pool);
 }

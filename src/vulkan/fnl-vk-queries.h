@@ -10,6 +10,7 @@
 typedef struct
 {
   FnlVkQueryKind kind;
+  bool may_be_unwritten; /* as when another queue resets them; a copy must not wait for them */
   uint32_t n_results;
   FNL_VK_ARRAY (FnlVkQueryRange) chunks; /* with the count of those that are in use */
   FNL_VK_ARRAY (FnlVkQueryRange) wanted; /* those that have a result */
@@ -30,6 +31,12 @@ uint32_t fnl_vk_queries_take (FnlVkQueries *self,
                               uint32_t n_views,
                               FnlVkQueryRange *range);
 
+/* Takes a timestamp's query, and records the command that writes it. */
+uint32_t fnl_vk_queries_stamp (FnlVkQueries *self,
+                               FnlVkDevice *device,
+                               VkCommandBuffer commands,
+                               uint32_t n_views);
+
 /* Gives all queries back. The GPU must be done with them. */
 void fnl_vk_queries_release (FnlVkQueries *self, FnlVkDevice *device);
 void fnl_vk_queries_clear (FnlVkQueries *self, FnlVkDevice *device);
@@ -37,11 +44,12 @@ void fnl_vk_queries_clear (FnlVkQueries *self, FnlVkDevice *device);
 /* In bytes: of uint64_t for timestamps, and else of FnlTraceGpuStatistics. */
 size_t fnl_vk_queries_get_size (const FnlVkQueries *self);
 
-/* These two record into @commands. If that is null they act at once, on the host. */
+/* These two record into @commands. If that is null they act at once, on the host. A result that is
+ * not available is left as it was. */
 void fnl_vk_queries_reset (const FnlVkQueries *self,
                            const FnlVkDevice *device,
                            VkCommandBuffer commands);
-bool fnl_vk_queries_copy (const FnlVkQueries *self,
+void fnl_vk_queries_copy (const FnlVkQueries *self,
                           const FnlVkDevice *device,
                           VkCommandBuffer commands,
                           FnlVkResultPlace place);

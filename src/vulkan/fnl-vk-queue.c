@@ -183,6 +183,7 @@ free_queue (FnlVkQueue *self)
   const FnlVkDevice *device = self->device;
   FnlVkBatch *batch;
 
+  STAILQ_CONCAT (&self->spare, &self->finished);
   STAILQ_CONCAT (&self->spare, &self->pending);
   while ((batch = STAILQ_FIRST (&self->spare)) != NULL)
     {

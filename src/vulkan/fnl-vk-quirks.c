@@ -21,6 +21,20 @@ static const uint32_t idle_shaders[] = {
 };
 /* clang-format on */
 
+void
+fnl_vk_quirks_flush_stamp (FnlVkDevice *device,
+                           VkCommandBuffer commands,
+                           FnlVkQueries *timestamps,
+                           uint32_t n_views)
+{
+  FnlVkQueryRange query;
+
+  if (device->is_lavapipe
+      && fnl_vk_queries_take (timestamps, device, n_views, &query) != FNL_VK_NO_RESULT)
+    device->vk.CmdWriteTimestamp (commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query.pool,
+                                  query.first);
+}
+
 static void
 create_pipelines (FnlVkDevice *device, VkShaderModule module)
 {
@@ -85,8 +99,7 @@ create_idle_objects (FnlVkDevice *device)
 bool
 fnl_vk_quirks_prepare_statistics (FnlVkDevice *device, VkCommandBuffer commands)
 {
-  if (device->properties.vendorID != VK_VENDOR_ID_MESA
-      || device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+  if (!device->is_lavapipe)
     return true;
 
   pthread_mutex_lock (&device->queries_lock);

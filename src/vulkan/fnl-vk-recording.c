@@ -60,7 +60,9 @@ fnl_vk_recording_recycle (FnlVkRecording *self)
   fnl_vk_queries_release (&self->timestamps, self->device);
   fnl_vk_queries_release (&self->statistics, self->device);
   self->events.length = self->names.length = 0;
-  self->is_blind = self->wants_statistics = self->is_counted = self->ends_suspended = false;
+  self->n_at_edge[FNL_VK_EDGE_START] = self->n_at_edge[FNL_VK_EDGE_END] = 0;
+  self->n_submits = 0;
+  self->is_blind = self->is_counted = self->ends_suspended = false;
 
   return self;
 }
@@ -83,23 +85,41 @@ fnl_vk_recording_add (FnlVkRecording *self, FnlVkEvent event, const char *name)
       return;
     }
 
-  event.name = self->names.length;
-  fnl_vk_array_put (&self->events, event);
   if (name != NULL)
     {
+      event.name = self->names.length;
       memcpy (self->names.items + self->names.length, name, length);
       self->names.length += length;
       fnl_vk_array_put (&self->names, '\0');
     }
+  fnl_vk_array_put (&self->events, event);
 }
 
 void
-fnl_vk_recording_add_secondary (FnlVkRecording *self, FnlVkRecording *secondary)
+fnl_vk_recording_add_secondary (FnlVkRecording *self,
+                                FnlVkRecording *secondary,
+                                uint32_t before,
+                                uint32_t after)
 {
   if (fnl_vk_array_append (&self->secondaries, fnl_vk_recording_ref (secondary)))
-    fnl_vk_recording_add (self, (FnlVkEvent){ FNL_VK_EVENT_EXECUTE }, NULL);
+    fnl_vk_recording_add (
+        self, (FnlVkEvent){ FNL_VK_EVENT_EXECUTE, .result = before, .after = after }, NULL);
   else
     go_blind (self);
+}
+
+uint32_t
+fnl_vk_recording_get_edge (const FnlVkRecording *self, FnlVkEdge edge)
+{
+  const FnlVkEvent *event;
+
+  if (self->n_at_edge[edge] == 0 || self->timestamps.may_be_unwritten)
+    return FNL_VK_NO_RESULT;
+
+  event = &self->events.items[edge == FNL_VK_EDGE_START ? 0 : self->events.length - 1];
+
+  return event->type == FNL_VK_EVENT_BEGIN || event->type == FNL_VK_EVENT_END ? event->result
+                                                                              : FNL_VK_NO_RESULT;
 }
 
 bool

@@ -26,30 +26,58 @@ typedef enum
   FNL_VK_EVENT_EXECUTE, /* the next of the secondaries */
 } FnlVkEventType;
 
+typedef enum
+{
+  FNL_VK_EDGE_START,
+  FNL_VK_EDGE_END,
+  FNL_VK_N_EDGES,
+} FnlVkEdge;
+
 typedef struct
 {
   uint8_t type;      /* FnlVkEventType */
   uint8_t span_kind; /* FnlVkSpanKind */
   uint8_t n_results; /* of statistics, to be summed */
   uint32_t result;   /* among the timestamps or the statistics; or FNL_VK_NO_RESULT */
-  uint32_t name;     /* an offset into `names` */
+  union
+  {
+    uint32_t name;  /* of a begin: an offset into `names` */
+    uint32_t after; /* the timestamp after a secondary, as @result is the one before it */
+  };
 } FnlVkEvent;
+
+/* The runs of a recording that are in flight; see fnl-vk-execution.h. */
+typedef struct
+{
+  const FnlVkQueue *queue; /* of the latest */
+  uint32_t n_moves;        /* from one queue to another */
+  uint32_t count;
+  uint32_t n_before_move;
+  char *unread; /* where the results of the latest belong, until the host has fetched them */
+} FnlVkRuns;
 
 struct FnlVkRecording
 {
   atomic_uint references;
   FnlVkDevice *device;
   VkCommandBufferUsageFlags usage;
-  bool is_blind;         /* it lacks events, so labels that are open across it cannot be trusted */
-  bool wants_statistics; /* they were switched on when it was recorded */
-  bool is_counted;       /* and it has them */
-  bool ends_suspended;   /* in a render pass that a later buffer resumes */
+  bool is_blind;       /* it lacks events, so labels that are open across it cannot be trusted */
+  bool ends_suspended; /* in a render pass that a later buffer resumes */
+  bool is_counted;
+  FnlVkProblem why_uncounted;
 
   FNL_VK_ARRAY (FnlVkEvent) events;
   FNL_VK_ARRAY (char) names;
   FNL_VK_ARRAY (FnlVkRecording *) secondaries;
   FnlVkQueries timestamps;
   FnlVkQueries statistics;
+
+  /* How many events come before all its work, and after it. A timestamp just outside the buffer
+   * gives their time too. */
+  uint32_t n_at_edge[FNL_VK_N_EDGES];
+
+  _Atomic uint64_t n_submits;
+  FnlVkRuns runs;
 };
 
 /* NULL when there is no memory. */
@@ -62,10 +90,28 @@ FnlVkRecording *fnl_vk_recording_recycle (FnlVkRecording *self);
 
 /* Only a begin has a @name. */
 void fnl_vk_recording_add (FnlVkRecording *self, FnlVkEvent event, const char *name);
-void fnl_vk_recording_add_secondary (FnlVkRecording *self, FnlVkRecording *secondary);
+void fnl_vk_recording_add_secondary (FnlVkRecording *self,
+                                     FnlVkRecording *secondary,
+                                     uint32_t before,
+                                     uint32_t after);
+
+/* The result of a timestamp with no work between it and @edge, or FNL_VK_NO_RESULT. */
+uint32_t fnl_vk_recording_get_edge (const FnlVkRecording *self, FnlVkEdge edge);
 
 /* Its own or a secondary's. They must be reset each time that it runs. */
 bool fnl_vk_recording_has_queries (const FnlVkRecording *self);
+
+static inline bool
+fnl_vk_recording_is_simultaneous (const FnlVkRecording *self)
+{
+  return self->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+}
+
+static inline bool
+fnl_vk_recording_continues_pass (const FnlVkRecording *self)
+{
+  return self->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+}
 
 static inline const char *
 fnl_vk_get_label_name (const char *given)

@@ -43,14 +43,18 @@ lose_count (FnlVkReplay *self)
 }
 
 static void
-begin_span (Player *player, const FnlVkRecording *recording, const FnlVkEvent *event, int64_t time)
+begin_span (Player *player,
+            const FnlVkRecording *recording,
+            const FnlVkEvent *event,
+            int64_t time,
+            bool is_counted)
 {
   FnlVkReplay *self = player->replay;
   const FnlVkSpan span = {
     .name = recording->names.items + event->name,
     .kind = event->span_kind,
     .interval = { .queue = player->work->queue, .start = time, .submit = player->work->submit },
-    .is_counted = recording->is_counted || event->span_kind == FNL_VK_SPAN_QUEUE_LABEL,
+    .is_counted = is_counted,
   };
 
   if (self->open.length < MAX_OPEN && fnl_vk_array_reserve (&self->open, 1)
@@ -94,14 +98,14 @@ end_span (FnlVkReplay *self, FnlVkSpanKind kind, int64_t time)
 
 /* Kept in order and inside the batch, so that rounding cannot break the nesting. */
 static int64_t
-read_time (Player *player, const uint64_t *ticks, uint32_t result)
+read_time (Player *player, const uint64_t *ticks)
 {
   int64_t time;
 
-  if (result == FNL_VK_NO_RESULT)
+  if (ticks == NULL)
     return 0;
 
-  time = fnl_vk_clock_to_time (player->clock, ticks[result],
+  time = fnl_vk_clock_to_time (player->clock, *ticks,
                                player->batch->queue->family->properties.timestampValidBits,
                                player->latest);
   if (time > player->latest)
@@ -111,17 +115,17 @@ read_time (Player *player, const uint64_t *ticks, uint32_t result)
 }
 
 static void
-add_statistics (FnlVkReplay *self, const FnlTraceGpuStatistics *results, const FnlVkEvent *event)
+add_statistics (FnlVkReplay *self, const FnlTraceGpuStatistics *results, uint32_t n_views)
 {
-  if (event->result == FNL_VK_NO_RESULT)
+  if (results == NULL)
     {
       lose_count (self);
       return;
     }
 
   for (uint32_t depth = 0; depth < self->open.length; depth++)
-    for (uint32_t view = 0; view < event->n_results; view++)
-      fnl_vk_statistics_add (&get_open (self, depth)->statistics, &results[event->result + view]);
+    for (uint32_t view = 0; view < n_views; view++)
+      fnl_vk_statistics_add (&get_open (self, depth)->statistics, &results[view]);
 }
 
 /* Returns the execution after this one and those of its secondaries. */
@@ -136,15 +140,38 @@ skip (const FnlVkExecution *execution)
   return next;
 }
 
-static void
-play (Player *player, const FnlVkExecution *execution)
+/* The timestamps just outside a buffer. Either may be NULL. */
+typedef struct
+{
+  const uint64_t *before, *after;
+} Surroundings;
+
+static int64_t
+get_event_time (Player *player,
+                const FnlVkExecution *execution,
+                const FnlVkEvent *event,
+                Surroundings around)
 {
   const FnlVkRecording *recording = execution->recording;
-  const uint64_t *ticks =
-      (const uint64_t *) (player->batch->queue->ring.mapped + execution->offset);
-  const FnlVkExecution *secondary = execution + 1;
+  const uint64_t *ticks = fnl_vk_execution_get_ticks (execution, event->result);
+  uint32_t index = event - recording->events.items;
 
-  if (!recording->is_counted)
+  if (ticks == NULL && index < recording->n_at_edge[FNL_VK_EDGE_START])
+    ticks = around.before;
+  if (ticks == NULL && recording->events.length - index <= recording->n_at_edge[FNL_VK_EDGE_END])
+    ticks = around.after;
+
+  return read_time (player, ticks);
+}
+
+static void
+play (Player *player, const FnlVkExecution *execution, Surroundings around)
+{
+  const FnlVkRecording *recording = execution->recording;
+  const FnlVkExecution *secondary = execution + 1;
+  bool is_counted = execution->is_counted && !execution->is_spoiled;
+
+  if (!is_counted)
     lose_count (player->replay);
 
   /* A secondary's labels end inside it, so the primary's do not suffer. */
@@ -155,27 +182,29 @@ play (Player *player, const FnlVkExecution *execution)
       return;
     }
 
-  if (!recording->wants_statistics && recording->events.length > 0
-      && player->batch->wants_statistics
-      && !(recording->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT))
-    fnl_vk_report_problem (FNL_VK_PROBLEM_STATISTICS_TOO_LATE);
+  if (player->batch->wants_statistics && recording->events.length > 0
+      && recording->why_uncounted != FNL_VK_PROBLEM_NONE)
+    fnl_vk_report_problem (recording->why_uncounted);
 
   FNL_VK_FOREACH (event, &recording->events)
     switch ((FnlVkEventType) event->type)
       {
       case FNL_VK_EVENT_BEGIN:
-        begin_span (player, recording, event, read_time (player, ticks, event->result));
+        begin_span (player, recording, event, get_event_time (player, execution, event, around),
+                    is_counted);
         break;
       case FNL_VK_EVENT_END:
-        end_span (player->replay, event->span_kind, read_time (player, ticks, event->result));
+        end_span (player->replay, event->span_kind,
+                  get_event_time (player, execution, event, around));
         break;
       case FNL_VK_EVENT_COUNTED:
-        add_statistics (player->replay,
-                        (const FnlTraceGpuStatistics *) (ticks + recording->timestamps.n_results),
-                        event);
+        add_statistics (player->replay, fnl_vk_execution_get_statistics (execution, event->result),
+                        event->n_results);
         break;
       case FNL_VK_EVENT_EXECUTE:
-        play (player, secondary);
+        play (player, secondary,
+              (Surroundings){ fnl_vk_execution_get_ticks (execution, event->result),
+                              fnl_vk_execution_get_ticks (execution, event->after) });
         secondary = skip (secondary);
         break;
       }
@@ -185,20 +214,29 @@ static void
 play_batch (Player *player)
 {
   const FnlVkBatch *batch = player->batch;
+  const FnlVkExecution *first = batch->executions.items, *end = first + batch->executions.length;
   FnlVkReplay *self = player->replay;
 
-  /* A label of the queue's runs from the first work after its begin to the last before its end. */
+  /* A label of the queue's runs from the first work after its begin to the last before its end.
+   * It is reported after what it holds, so only a nanosecond's lead keeps it the outer one. */
   for (uint32_t depth = 0; depth < self->open.length; depth++)
     {
       FnlVkSpan *span = get_open (self, depth);
 
       if (span->kind == FNL_VK_SPAN_QUEUE_LABEL && span->interval.start == 0)
-        span->interval.start = player->work->start;
+        {
+          span->interval.start = player->latest;
+          player->latest += player->latest < player->work->end;
+        }
     }
 
-  FNL_VK_FOREACH (execution, &batch->executions)
-    if (execution->primary != VK_NULL_HANDLE)
-      play (player, execution);
+  for (const FnlVkExecution *execution = first, *next; execution < end; execution = next)
+    {
+      next = skip (execution);
+      play (player, execution,
+            (Surroundings){ execution == first ? batch->edges[FNL_VK_EDGE_START] : NULL,
+                            next == end ? batch->edges[FNL_VK_EDGE_END] : NULL });
+    }
 }
 
 static void
@@ -206,7 +244,7 @@ play_queue_label (Player *player, const FnlVkRecording *labels)
 {
   FNL_VK_FOREACH (event, &labels->events)
     if (event->type == FNL_VK_EVENT_BEGIN)
-      begin_span (player, labels, event, 0);
+      begin_span (player, labels, event, 0, true);
     else
       end_span (player->replay, FNL_VK_SPAN_QUEUE_LABEL, player->work->end);
 }

@@ -54,12 +54,6 @@ gather (FnlVkQueue *queue)
   return batch != NULL;
 }
 
-static uint64_t
-get_ticks (const FnlVkBatch *batch, int edge)
-{
-  return ((const uint64_t *) (batch->queue->ring.mapped + batch->offset))[edge];
-}
-
 static uint32_t
 get_bits (const FnlVkBatch *batch)
 {
@@ -67,9 +61,9 @@ get_bits (const FnlVkBatch *batch)
 }
 
 static int64_t
-get_time (const FnlVkReporter *self, const FnlVkBatch *batch, int edge)
+get_time (const FnlVkReporter *self, const FnlVkBatch *batch, FnlVkEdge edge)
 {
-  return fnl_vk_clock_to_time (&self->clock, get_ticks (batch, edge), get_bits (batch),
+  return fnl_vk_clock_to_time (&self->clock, *batch->edges[edge], get_bits (batch),
                                batch->call.time);
 }
 
@@ -79,11 +73,11 @@ constrain_clock (FnlVkReporter *self, const FnlVkQueue *queue, int64_t now)
   const FnlVkBatch *batch;
 
   STAILQ_FOREACH (batch, &queue->finished, link)
-    for (int edge = 0; edge < 2 && batch->is_timed; edge++)
+    for (FnlVkEdge edge = 0; edge < FNL_VK_N_EDGES && batch->is_timed; edge++)
       {
         if (self->clock.time == 0)
           fnl_vk_report_problem (FNL_VK_PROBLEM_APPROXIMATE_CLOCK);
-        fnl_vk_clock_constrain (&self->clock, get_ticks (batch, edge), get_bits (batch),
+        fnl_vk_clock_constrain (&self->clock, *batch->edges[edge], get_bits (batch),
                                 batch->call.time, now);
       }
 }
@@ -111,6 +105,35 @@ adjust_clock (FnlVkReporter *self, FnlVkDevice *device)
     constrain_clock (self, queue, now);
 }
 
+static bool
+releases (const FnlVkBatch *giver, const FnlVkBatch *taker)
+{
+  FNL_VK_FOREACH (wait, &taker->syncs)
+    FNL_VK_FOREACH (signal, &giver->syncs)
+      if (!wait->is_signal && signal->is_signal && signal->fence == wait->fence
+          && signal->value == wait->value)
+        return true;
+
+  return false;
+}
+
+/* A batch can be seen to be done a moment before the one that it waited for. */
+static bool
+is_ahead_of_its_signal (const FnlVkBatch *batch)
+{
+  for (FnlVkQueue *queue = batch->queue->device->queues; queue != NULL; queue = queue->next)
+    {
+      const FnlVkBatch *oldest = queue != batch->queue
+                                     ? STAILQ_FIRST (&queue->finished) ?: get_oldest_pending (queue)
+                                     : NULL;
+
+      if (oldest != NULL && releases (oldest, batch))
+        return true;
+    }
+
+  return false;
+}
+
 /* The finished batch that started first, so that a signal is reported before what it releases. */
 static FnlVkBatch *
 find_earliest (const FnlVkReporter *self, const FnlVkDevice *device)
@@ -121,10 +144,13 @@ find_earliest (const FnlVkReporter *self, const FnlVkDevice *device)
     {
       FnlVkBatch *batch = STAILQ_FIRST (&queue->finished);
 
-      if (batch != NULL && !batch->is_timed)
+      if (batch == NULL || (batch->is_timed && is_ahead_of_its_signal (batch)))
+        continue;
+      if (!batch->is_timed)
         return batch;
-      if (batch != NULL
-          && (earliest == NULL || get_time (self, batch, 0) < get_time (self, earliest, 0)))
+      if (earliest == NULL
+          || get_time (self, batch, FNL_VK_EDGE_START)
+                 < get_time (self, earliest, FNL_VK_EDGE_START))
         earliest = batch;
     }
 
@@ -160,11 +186,11 @@ report_timed (FnlVkReporter *self, const FnlVkBatch *batch)
   int64_t release = get_release (batch);
 
   if (!self->is_calibrated && release != FNL_VK_TIME_UNSEEN)
-    fnl_vk_clock_constrain (&self->clock, get_ticks (batch, 0), get_bits (batch),
+    fnl_vk_clock_constrain (&self->clock, *batch->edges[FNL_VK_EDGE_START], get_bits (batch),
                             later (release, batch->call.time), INT64_MAX);
 
-  work.start = later (get_time (self, batch, 0), queue->busy_until);
-  work.end = later (get_time (self, batch, 1), work.start);
+  work.start = later (get_time (self, batch, FNL_VK_EDGE_START), queue->busy_until);
+  work.end = later (get_time (self, batch, FNL_VK_EDGE_END), work.start);
 
   /* Semaphores carry no times. The queue was held up if it could have begun before the signal. */
   wait.start = later (batch->call.time, queue->busy_until);
@@ -197,10 +223,9 @@ report_batch (FnlVkReporter *self, const FnlVkBatch *batch)
   fnl_vk_replay_batch (&queue->replay, batch, &self->clock, &work);
 
   if (batch->is_timed)
-    {
-      fnl_trace_gpu_queue_settle (queue->id, fnl_vk_replay_get_settled (&queue->replay, work.end));
-      queue->ring.returned = batch->ring_end;
-    }
+    fnl_trace_gpu_queue_settle (queue->id, fnl_vk_replay_get_settled (&queue->replay, work.end));
+  if (batch->ring_end != 0)
+    queue->ring.returned = batch->ring_end;
 }
 
 bool

@@ -110,27 +110,6 @@ has_queries (FnlVkDevice *device, VkCommandBuffer handle)
   return commands != NULL && fnl_vk_recording_has_queries (commands->recording);
 }
 
-static void
-add_semaphores (FnlVkBatch *batch,
-                const void *chain,
-                bool is_signal,
-                uint32_t count,
-                const VkSemaphore *semaphores)
-{
-  const VkTimelineSemaphoreSubmitInfo *timeline =
-      fnl_vk_chain_find (chain, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
-  const uint64_t *values = NULL;
-
-  if (timeline != NULL
-      && (is_signal ? timeline->signalSemaphoreValueCount : timeline->waitSemaphoreValueCount)
-             == count)
-    values = is_signal ? timeline->pSignalSemaphoreValues : timeline->pWaitSemaphoreValues;
-
-  for (uint32_t i = 0; i < count; i++)
-    fnl_vk_batch_add_sync (batch, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (semaphores[i]), is_signal,
-                           values != NULL ? values[i] : 0);
-}
-
 /* A group's masks must match the buffers in number. With one GPU they say nothing, and can go. */
 static bool
 remove_group_masks (const FnlVkDevice *device, VkSubmitInfo *info, FnlVkChainCopies *copies)
@@ -154,8 +133,10 @@ wrap_submit (FnlVkBatch *batch, VkSubmitInfo info, FnlVkChainCopies *copies)
   const VkProtectedSubmitInfo *protection =
       fnl_vk_chain_find (info.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
 
-  add_semaphores (batch, info.pNext, false, info.waitSemaphoreCount, info.pWaitSemaphores);
-  add_semaphores (batch, info.pNext, true, info.signalSemaphoreCount, info.pSignalSemaphores);
+  fnl_vk_batch_add_semaphores (batch, info.pNext, false, info.waitSemaphoreCount,
+                               info.pWaitSemaphores);
+  fnl_vk_batch_add_semaphores (batch, info.pNext, true, info.signalSemaphoreCount,
+                               info.pSignalSemaphores);
   for (uint32_t i = 0; i < info.commandBufferCount; i++)
     fnl_vk_batch_add_commands (batch, info.pCommandBuffers[i]);
 
@@ -272,93 +253,4 @@ fnl_vk_QueueSubmit2 (VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos,
 
   return end_call (
       &call, device->vk.QueueSubmit2 (handle, count, queue->submits2.items, choose_fence (&call)));
-}
-
-/* A batch for what is reported in the order of the queue, but has no commands to time. */
-static FnlVkBatch *
-begin_note (FnlVkQueue *queue)
-{
-  FnlVkBatch *batch = NULL;
-
-  if (queue == NULL)
-    return NULL;
-
-  if (!queue->device->stopped && fnl_vk_queue_is_wanted (queue))
-    batch = fnl_vk_queue_take_batch (queue);
-
-  if (batch != NULL)
-    batch->call = fnl_vk_get_call ();
-  else
-    queue->has_gap = true;
-
-  return batch;
-}
-
-static void
-end_note (FnlVkBatch *batch)
-{
-  FnlVkBatchList list = STAILQ_HEAD_INITIALIZER (list);
-
-  STAILQ_INSERT_TAIL (&list, batch, link);
-  fnl_vk_queue_add_pending (batch->queue, &list);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_QueueBindSparse (VkQueue handle,
-                        uint32_t count,
-                        const VkBindSparseInfo *infos,
-                        VkFence fence)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FNL_TRACE_SCOPE ("vkQueueBindSparse");
-  FnlVkBatch *batch = begin_note (fnl_vk_queue_get (device, handle));
-
-  if (batch != NULL)
-    {
-      for (const VkBindSparseInfo *info = infos; info != NULL && info < infos + count; info++)
-        {
-          add_semaphores (batch, info->pNext, false, info->waitSemaphoreCount,
-                          info->pWaitSemaphores);
-          add_semaphores (batch, info->pNext, true, info->signalSemaphoreCount,
-                          info->pSignalSemaphores);
-        }
-      fnl_vk_batch_add_sync (batch, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (fence), true, 0);
-      end_note (batch);
-    }
-
-  return fnl_vk_device_check (device, device->vk.QueueBindSparse (handle, count, infos, fence));
-}
-
-static void
-mark_queue_label (FnlVkDevice *device, VkQueue handle, FnlVkEventType type, const char *name)
-{
-  FnlVkBatch *batch = begin_note (fnl_vk_queue_get (device, handle));
-
-  if (batch == NULL)
-    return;
-
-  batch->labels = fnl_vk_recording_new (device);
-  if (batch->labels != NULL)
-    fnl_vk_recording_add (batch->labels, (FnlVkEvent){ type, FNL_VK_SPAN_QUEUE_LABEL }, name);
-  end_note (batch);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_QueueBeginDebugUtilsLabelEXT (VkQueue handle, const VkDebugUtilsLabelEXT *label)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  mark_queue_label (device, handle, FNL_VK_EVENT_BEGIN, fnl_vk_get_label_name (label->pLabelName));
-  if (device->vk.QueueBeginDebugUtilsLabelEXT != NULL)
-    device->vk.QueueBeginDebugUtilsLabelEXT (handle, label);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_QueueEndDebugUtilsLabelEXT (VkQueue handle)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  mark_queue_label (device, handle, FNL_VK_EVENT_END, NULL);
-  if (device->vk.QueueEndDebugUtilsLabelEXT != NULL)
-    device->vk.QueueEndDebugUtilsLabelEXT (handle);
 }

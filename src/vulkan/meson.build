@@ -19,14 +19,16 @@ vk_common_dep = declare_dependency(
 
 layer_sources = files(
   'fnl-vk-batch.c',
+  'fnl-vk-begin.c',
   'fnl-vk-collector.c',
   'fnl-vk-command-pools.c',
   'fnl-vk-commands.c',
   'fnl-vk-device.c',
-  'fnl-vk-dispatches.c',
   'fnl-vk-entry.c',
+  'fnl-vk-execution.c',
   'fnl-vk-features.c',
   'fnl-vk-memory.c',
+  'fnl-vk-notes.c',
   'fnl-vk-objects.c',
   'fnl-vk-passes.c',
   'fnl-vk-pipelines.c',
@@ -39,9 +41,12 @@ layer_sources = files(
   'fnl-vk-registry.c',
   'fnl-vk-replay.c',
   'fnl-vk-report.c',
+  'fnl-vk-secondaries.c',
   'fnl-vk-snapshot.c',
   'fnl-vk-submit.c',
   'fnl-vk-sync.c',
+  'fnl-vk-work.c',
+  'fnl-vk-wrap.c',
 )
 
 # It is loaded into other people's programs: it needs only libc, exports one symbol, and stays

@@ -250,7 +250,7 @@ assert_causes_come_first (const FnlSession *session)
   return n_host_waits;
 }
 
-static guint
+guint
 count_arrows (const FnlSession *session, const char *fence_name, const char *from, const char *to)
 {
   const FnlFence *fence = get_fence (session, fence_name);

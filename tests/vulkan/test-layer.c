@@ -46,18 +46,22 @@ typedef struct
   const char *passes;
 } Expectation;
 
-#define SECONDARIES "Two steps (Left 6v, Right 9v), First kernel 32c, Two steps"
+#define SECONDARIES "Two steps (Left 6v, Right 9v), First kernel 32c, Two steps (Twice, Twice)"
+#define AGAIN "Again (First kernel 8c, Dispatch 16c)"
+#define EYES "Render pass 16×16 (Both eyes)"
+#define HALVES "Whole (First, Second)"
 
 static const Expectation expectations[] = {
   { "counts", LAVAPIPE, "",
     "All (Two steps 3v (Across subpasses 30v (Known draw 333v)), First kernel 40c, Dispatch 56c)" },
-  { "secondaries", LAVAPIPE, "untimed-pass", SECONDARIES ", " SECONDARIES },
+  { "secondaries", LAVAPIPE, "", SECONDARIES ", " SECONDARIES },
+  { "repeats", LAVAPIPE, "untimed-pass", AGAIN ", Again, " AGAIN ", " EYES ", " EYES },
   { "suspended", LAVAPIPE, "",
     "Render pass 16×16 (Before 3v, After 6v), Render pass 16×16 (Both eyes 24v)" },
   { "own_statistics", LAVAPIPE, "statistics-in-use", "First kernel" },
   { "fork", LAVAPIPE, "", "Before the fork, After the fork" },
   { "labels", THREE_QUEUES, "approximate-gpu-clock unbalanced-labels",
-    "On the queue (Across submits (Across buffers (First kernel, First kernel), Unnamed label (First kernel)))" },
+    "On the queue (Inner (Across submits (Across buffers (First kernel, First kernel), Unnamed label (First kernel))))" },
 };
 
 static void
@@ -86,6 +90,91 @@ test_reuse (void)
   assert_passes (session, "Graphics", expected->str);
   assert_problems (session, "");
   g_assert_cmpuint (fnl_paged_array_length (&get_track (session, "Graphics")->work), ==, 3);
+}
+
+static void
+test_transfer_reuse (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "transfer_reuse");
+  g_autoptr (GArray) spans = list_spans (session, FNL_TRACK_GPU_QUEUE, "First");
+  const FnlTrack *queue = get_track (session, "Transfer");
+
+  /* Of the last batch, one span would begin and one end between its two buffers. */
+  assert_passes (session, "Transfer", HALVES ", " HALVES ", " HALVES ", Whole");
+  assert_problems (session, "approximate-gpu-clock untimed-pass");
+
+  /* Each run has its own times, and not those of a later one, cut to fit. */
+  for (guint i = 0; i < spans->len; i++)
+    g_assert_cmpint (g_array_index (spans, FnlSpan, i).end, <,
+                     fnl_paged_array_at (&queue->work, FnlGpuWork, i)->end);
+}
+
+static void
+test_spare_queue (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "spare_queue");
+
+  assert_passes (session, "GPU 2 Graphics queue 0.0", HALVES ", " HALVES);
+  assert_problems (session, "approximate-gpu-clock");
+}
+
+static void
+test_rival_queues (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "rival_queues");
+
+  assert_passes (session, "GPU 2 Graphics queue 0.0", "Whole");
+  assert_passes (session, "GPU 2 Graphics queue 0.1", "Whole");
+  assert_problems (session, "approximate-gpu-clock untimed-pass");
+}
+
+static FnlSpan
+get_only_pass (const FnlSession *session, const char *name)
+{
+  g_autoptr (GArray) spans = list_spans (session, FNL_TRACK_GPU_QUEUE, name);
+
+  g_assert_cmpuint (spans->len, ==, 1);
+
+  return g_array_index (spans, FnlSpan, 0);
+}
+
+static FnlTime
+get_gap (const FnlSession *session, const char *first, const char *second)
+{
+  return get_only_pass (session, second).start - get_only_pass (session, first).end;
+}
+
+static void
+test_shared_timestamps (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "boundaries");
+  const FnlGpuWork *work = fnl_paged_array_get (&get_track (session, "Graphics")->work, 0);
+
+  g_assert_cmpint (get_only_pass (session, "First").start, ==, work->start);
+  g_assert_cmpint (get_gap (session, "First", "Adjacent"), ==, 0);
+  g_assert_cmpint (get_gap (session, "Adjacent", "After a barrier"), >, 0);
+  g_assert_cmpint (get_gap (session, "First draw", "After a draw"), >, 0);
+  g_assert_cmpint (get_only_pass (session, "Render pass 16×16").end, ==, work->end);
+}
+
+static void
+test_unknown_command (void)
+{
+  g_autoptr (FnlSession) session =
+      record_in (fnl_test_vulkan_add_test_layer (dup_environment (LAVAPIPE, WITH_LAYER), "witness"),
+                 "boundaries");
+
+  g_assert_cmpint (get_gap (session, "First", "Adjacent"), >, 0);
+}
+
+/* Left to itself, lavapipe takes the timestamp before a dispatch only after it. */
+static void
+test_heavy_dispatch (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "heavy_dispatch");
+  FnlSpan heavy = get_only_pass (session, "First kernel");
+
+  g_assert_cmpint (heavy.end - heavy.start, >=, 5 * MILLISECOND);
 }
 
 static void
@@ -144,6 +233,38 @@ test_semaphores (void)
   stall = fnl_paged_array_get (&queue->stalls, 0);
   g_assert_cmpint (stall->start, ==, wait->cpu.time);
   g_assert_cmpint (stall->end, >=, opening->time);
+}
+
+static void
+assert_baton (const FnlSession *session, const char *name, const char *from, const char *to)
+{
+  const FnlTrack *giver = get_track (session, from), *taker = get_track (session, to);
+  const FnlFence *fence = get_fence (session, name);
+
+  g_assert_cmpuint (count_arrows (session, name, from, to), ==, 3);
+  g_assert_cmpuint (fnl_paged_array_length (&taker->stalls), ==, 3);
+
+  for (guint64 i = 0; i < 3; i++)
+    {
+      const FnlFenceMarker *wait = fnl_paged_array_get (&fence->waits, i);
+      const FnlFenceMarker *signal = fnl_fence_resolve (fence, wait->value);
+      const FnlRange *stall = fnl_paged_array_get (&taker->stalls, i);
+
+      g_assert_cmpint (signal->time, ==, fnl_paged_array_at (&giver->work, FnlGpuWork, i)->end);
+      g_assert_cmpint (stall->start, <, signal->time);
+      g_assert_cmpint (stall->end, >=, signal->time);
+    }
+}
+
+static void
+test_binary_across_queues (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "batons");
+
+  assert_problems (session, "approximate-gpu-clock");
+  assert_causes_come_first (session);
+  assert_baton (session, "Copied", "Transfer", "Compute");
+  assert_baton (session, "Computed", "Compute", "Graphics");
 }
 
 static void
@@ -313,12 +434,19 @@ add_layer_tests (void)
     }
 
   g_test_add_func ("/layer/passes/reuse", test_reuse);
+  g_test_add_func ("/layer/passes/transfer-reuse", test_transfer_reuse);
+  g_test_add_func ("/layer/passes/spare-queue", test_spare_queue);
+  g_test_add_func ("/layer/passes/rival-queues", test_rival_queues);
+  g_test_add_func ("/layer/passes/shared-timestamps", test_shared_timestamps);
+  g_test_add_func ("/layer/passes/unknown-command", test_unknown_command);
+  g_test_add_func ("/layer/passes/heavy-dispatch", test_heavy_dispatch);
   g_test_add_func ("/layer/passes/markers", test_markers);
   g_test_add_data_func ("/layer/devices/one-queue", GINT_TO_POINTER (LAVAPIPE), test_devices);
   g_test_add_data_func ("/layer/devices/transfer-queue", GINT_TO_POINTER (THREE_QUEUES),
                         test_devices);
   g_test_add_func ("/layer/devices/lost", test_lost_device);
-  g_test_add_func ("/layer/semaphores", test_semaphores);
+  g_test_add_func ("/layer/semaphores/one-queue", test_semaphores);
+  g_test_add_func ("/layer/semaphores/binary-across-queues", test_binary_across_queues);
   g_test_add_func ("/layer/memory", test_memory);
   g_test_add_func ("/layer/three-queues", test_three_queues);
   g_test_add_func ("/layer/nothing-twice", test_nothing_twice);

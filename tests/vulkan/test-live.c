@@ -28,28 +28,48 @@ refresh (Viewer *viewer)
   viewer->session = fnl_recording_ref_session (viewer->recording);
 }
 
+static Viewer
+attach (GSubprocess *process)
+{
+  static const FnlRecordingFuncs no_funcs;
+  static const FnlRecordingOptions defaults;
+  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  guint64 id = g_ascii_strtoull (g_subprocess_get_identifier (process), NULL, 10);
+  FnlSource *source;
+
+  while ((source = fnl_source_new_for_pid (id, NULL)) == NULL)
+    {
+      g_assert_cmpint (g_get_monotonic_time (), <, deadline);
+      g_usleep (G_TIME_SPAN_MILLISECOND);
+    }
+
+  return (Viewer){ process, fnl_recording_new (source, &defaults, &no_funcs, NULL) };
+}
+
+static GSubprocess *
+start (Setup setup, const char *const *argv, const char *presents)
+{
+  g_autoptr (GSubprocessLauncher) launcher = new_window_launcher (setup | WITHOUT_VALIDATION);
+  g_autoptr (GError) error = NULL;
+  GSubprocess *process;
+
+  g_subprocess_launcher_setenv (launcher, "WITNESS_PRESENTS", presents, TRUE);
+  process = g_subprocess_launcher_spawnv (launcher, argv, &error);
+  g_assert_no_error (error);
+
+  return process;
+}
+
 /* Attaches once the program has presented a frame. */
 static Viewer
 attach_late (Setup setup, const char *const *argv)
 {
-  static const FnlRecordingFuncs no_funcs;
-  g_autoptr (GSubprocessLauncher) launcher = new_window_launcher (setup | WITHOUT_VALIDATION);
   g_autofree char *presents = fnl_test_dup_scratch_path ("presents");
-  g_autoptr (GError) error = NULL;
-  Viewer viewer = { 0 };
-  FnlSource *source;
+  GSubprocess *process = start (setup, argv, presents);
 
-  g_subprocess_launcher_setenv (launcher, "WITNESS_PRESENTS", presents, TRUE);
-  viewer.process = g_subprocess_launcher_spawnv (launcher, argv, &error);
-  g_assert_no_error (error);
   wait_for_presents (presents, 1);
 
-  source = fnl_source_new_for_pid (
-      g_ascii_strtoull (g_subprocess_get_identifier (viewer.process), NULL, 10), &error);
-  g_assert_no_error (error);
-  viewer.recording = fnl_recording_new (source, &(FnlRecordingOptions){ 0 }, &no_funcs, NULL);
-
-  return viewer;
+  return attach (process);
 }
 
 static void
@@ -72,10 +92,10 @@ switch_statistics (Viewer *viewer, gboolean enabled)
 
 /* Of the latest pass of that name. */
 static gboolean
-has_statistics (const FnlSession *session, const char *name)
+has_statistics (const FnlSession *session, const char *queue_name, const char *name)
 {
   g_autoptr (GArray) spans = list_spans (session, FNL_TRACK_GPU_QUEUE, name);
-  const FnlTrack *queue = get_track (session, "Graphics");
+  const FnlTrack *queue = get_track (session, queue_name);
   FnlSpanRef ref = fnl_track_find_span (queue, 0, &g_array_index (spans, FnlSpan, spans->len - 1));
   FnlArg arg;
 
@@ -93,11 +113,11 @@ test_commands (gconstpointer data)
   const FnlMemorySnapshot *snapshot;
 
   WAIT_UNTIL (&viewer, count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "Sky") > 0);
-  g_assert_false (has_statistics (viewer.session, "Sky"));
+  g_assert_false (has_statistics (viewer.session, "Graphics", "Sky"));
   switch_statistics (&viewer, TRUE);
-  WAIT_UNTIL (&viewer, has_statistics (viewer.session, "Sky"));
+  WAIT_UNTIL (&viewer, has_statistics (viewer.session, "Graphics", "Sky"));
   switch_statistics (&viewer, FALSE);
-  WAIT_UNTIL (&viewer, !has_statistics (viewer.session, "Sky"));
+  WAIT_UNTIL (&viewer, !has_statistics (viewer.session, "Graphics", "Sky"));
 
   WAIT_UNTIL (&viewer, viewer.session->memory_snapshots->len == n_unasked);
   fnl_recording_send_command (
@@ -156,6 +176,22 @@ test_reused_commands (void)
       WITH_LAYER, (const char *[]){ "vkcube", "--width", "64", "--height", "64", NULL });
 
   WAIT_UNTIL (&viewer, count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "Render pass 64×64") > 0);
+  g_assert_false (has_statistics (viewer.session, "Graphics queue 0.0", "Render pass 64×64"));
+  switch_statistics (&viewer, TRUE);
+  WAIT_UNTIL (&viewer, has_statistics (viewer.session, "Graphics queue 0.0", "Render pass 64×64"));
+  assert_problems (viewer.session, "");
+  leave (&viewer);
+}
+
+/* Buffers that seemed to be recorded for each submit do not pay for statistics while those are off.
+ */
+static void
+test_reused_unexpectedly (void)
+{
+  Viewer viewer =
+      attach (start (WITH_LAYER, (const char *[]){ SCENARIOS_PATH, "reused_late", NULL }, ""));
+
+  WAIT_UNTIL (&viewer, count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "First kernel") > 0);
   assert_problems (viewer.session, "");
   switch_statistics (&viewer, TRUE);
   WAIT_UNTIL (&viewer, fnl_test_find_problem (viewer.session, "statistics-too-late") != NULL);
@@ -169,4 +205,5 @@ add_live_tests (void)
   g_test_add_data_func ("/live/layer", GINT_TO_POINTER (WITH_LAYER), test_commands);
   g_test_add_func ("/live/game-and-layer", test_game_and_layer);
   g_test_add_func ("/live/reused-commands", test_reused_commands);
+  g_test_add_func ("/live/reused-unexpectedly", test_reused_unexpectedly);
 }

@@ -1,7 +1,8 @@
 /* A Vulkan layer for tests that sits below Fenceline's, for a program with one device.
  *
  * WITNESS_PRESENTS names a file that gains a byte for each present. With WITNESS_LOSE_AFTER=N, the
- * device is lost after N calls of vkQueueSubmit2. */
+ * device is lost after N calls of vkQueueSubmit2. It also offers vkCmdMysteryTEST, a command that
+ * no other layer knows. */
 
 #include "config.h"
 
@@ -51,7 +52,13 @@ submit2 (VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fenc
   return TEST_LAYER_NEXT (only_device, vkQueueSubmit2) (queue, count, infos, fence);
 }
 
+static void
+mystery (VkCommandBuffer commands)
+{
+}
+
 const TestHook test_hooks[] = {
+  { "vkCmdMysteryTEST", mystery },
   { "vkCreateDevice", create_device },
   { "vkQueuePresentKHR", present },
   { "vkQueueSubmit2", submit2 },

@@ -49,53 +49,6 @@ scenario_own_statistics (const Stage *stage)
   vkDestroyQueryPool (stage->gpu->device, pool, NULL);
 }
 
-static VkCommandBuffer
-record_draw (const Stage *stage,
-             VkCommandBufferUsageFlags usage,
-             const char *label,
-             uint32_t n_vertices)
-{
-  VkCommandBuffer commands = begin_secondary (stage, CONTINUES | usage);
-
-  draw (stage, commands, TARGET_SECOND_SUBPASS, label, n_vertices);
-
-  return finish (commands);
-}
-
-static void
-execute_in_pass (const Stage *stage, VkCommandBuffer commands, const VkCommandBuffer secondaries[2])
-{
-  begin_render_pass (stage, commands);
-  vkCmdNextSubpass (commands, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
-  vkCmdExecuteCommands (commands, 2, secondaries);
-  vkCmdEndRenderPass (commands);
-}
-
-void
-scenario_secondaries (const Stage *stage)
-{
-  const VkCommandBuffer draws[] = { record_draw (stage, 0, "Left", 6),
-                                    record_draw (stage, 0, "Right", 9) };
-  VkCommandBuffer twice = record_draw (stage, SIMULTANEOUS, "Twice", 3);
-  VkCommandBuffer computing = begin_secondary (stage, 0);
-  VkCommandBuffer primary = begin_primary (stage->gpu, GRAPHICS, 0);
-
-  dispatch (stage, computing, 0, 4);
-  finish (computing);
-
-  execute_in_pass (stage, primary, draws);
-  vkCmdExecuteCommands (primary, 1, &computing);
-  execute_in_pass (stage, primary, (VkCommandBuffer[]){ twice, twice });
-  finish (primary);
-
-  run (stage->gpu, GRAPHICS, 1, &primary);
-  run (stage->gpu, GRAPHICS, 1, &primary);
-
-  /* Long before the layer has read its results. */
-  vkFreeCommandBuffers (stage->gpu->device, stage->gpu->queues[GRAPHICS].pool, 2, draws);
-  DEMO_CHECK (vkResetCommandPool (stage->gpu->device, stage->gpu->queues[GRAPHICS].pool, 0));
-}
-
 /* Not for lavapipe 22.3, which crashes by itself on a label after a stray end. */
 void
 scenario_labels (const Stage *stage)
@@ -127,9 +80,13 @@ scenario_labels (const Stage *stage)
   begin_on_queue (
       gpu->queues[GRAPHICS].handle,
       &(VkDebugUtilsLabelEXT){ VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "On the queue" });
+  begin_on_queue (
+      gpu->queues[GRAPHICS].handle,
+      &(VkDebugUtilsLabelEXT){ VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "Inner" });
   run (gpu, GRAPHICS, 2, buffers);
   vkFreeCommandBuffers (gpu->device, gpu->queues[GRAPHICS].pool, 2, buffers);
   run (gpu, GRAPHICS, 1, &buffers[2]);
+  end_on_queue (gpu->queues[GRAPHICS].handle);
   end_on_queue (gpu->queues[GRAPHICS].handle);
 }
 
@@ -170,4 +127,61 @@ scenario_suspended (const Stage *stage)
   vkCmdEndRendering (second);
 
   run (stage->gpu, GRAPHICS, 2, (VkCommandBuffer[]){ finish (first), finish (second) });
+}
+
+/* With the witness layer, a command that the layer does not know comes between the first two. */
+void
+scenario_boundaries (const Stage *stage)
+{
+  void (*mystery) (VkCommandBuffer) =
+      (void *) vkGetDeviceProcAddr (stage->gpu->device, "vkCmdMysteryTEST");
+  VkCommandBuffer commands = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  add_label (stage->gpu, commands, "First");
+  if (mystery != NULL)
+    mystery (commands);
+  add_label (stage->gpu, commands, "Adjacent");
+  demo_gpu_publish_to_host (commands);
+  add_label (stage->gpu, commands, "After a barrier");
+
+  begin_rendering (commands, 0, 0);
+  draw (stage, commands, TARGET_DYNAMIC, "First draw", 3);
+  draw (stage, commands, TARGET_DYNAMIC, NULL, 3);
+  draw (stage, commands, TARGET_DYNAMIC, "After a draw", 3);
+  vkCmdEndRendering (commands);
+
+  demo_gpu_run (stage->gpu, finish (commands));
+}
+
+void
+scenario_heavy_dispatch (const Stage *stage)
+{
+  VkCommandBuffer commands = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  dispatch (stage, commands, 1, 1);
+  vkCmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_COMPUTE, stage->computing[0]);
+  vkCmdDispatch (commands, 4096, 128, 1);
+  dispatch (stage, commands, 1, 1);
+  demo_gpu_run (stage->gpu, finish (commands));
+}
+
+/* Records a buffer anew for each submit at first, and then reuses it until it is killed. */
+void
+scenario_reused_late (const Stage *stage)
+{
+  VkCommandBuffer commands =
+      demo_gpu_allocate_commands (stage->gpu, GRAPHICS, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+
+  for (int i = 20; i >= 0; i--)
+    {
+      demo_gpu_begin_commands (commands, 0);
+      dispatch (stage, commands, i > 0, 1);
+      demo_gpu_run (stage->gpu, finish (commands));
+    }
+
+  for (;;)
+    {
+      demo_gpu_run (stage->gpu, commands);
+      demo_sleep_until (demo_now () + 5 * DEMO_MILLISECOND);
+    }
 }

@@ -54,24 +54,49 @@ void draw (const Stage *stage,
            uint32_t n_vertices);
 void dispatch (const Stage *stage, VkCommandBuffer commands, int kernel, uint32_t n_groups);
 
+/* A label around a barrier, which any queue admits. */
+void add_label (const DemoGpu *gpu, VkCommandBuffer commands, const char *name);
+
+/* A finished primary with nothing but an empty label. */
+VkCommandBuffer record_label (const DemoGpu *gpu,
+                              DemoQueueKind queue,
+                              VkCommandBufferUsageFlags usage,
+                              const char *name);
+
+/* Another device with @n_queues of the family of one @kind, and no features but those of @chain. */
+DemoGpu open_device (const DemoGpu *first,
+                     DemoQueueKind kind,
+                     uint32_t n_queues,
+                     const void *chain,
+                     const char *extension);
+void close_device (const DemoGpu *gpu, DemoQueueKind kind);
+
 /* One batch through vkQueueSubmit, and a wait for its fence. */
 void run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkCommandBuffer *buffers);
 
 /* clang-format off */
 #define SCENARIOS(X) \
+  X (batons) \
   X (bound_memory) \
+  X (boundaries) \
   X (cost) \
   X (counts) \
   X (devices) \
   X (fork) \
+  X (heavy_dispatch) \
   X (host_signal) \
   X (labels) \
   X (lost_device) \
   X (markers) \
   X (own_statistics) \
+  X (repeats) \
   X (reuse) \
+  X (reused_late) \
+  X (rival_queues) \
   X (secondaries) \
-  X (suspended)
+  X (spare_queue) \
+  X (suspended) \
+  X (transfer_reuse)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name (const Stage *stage);

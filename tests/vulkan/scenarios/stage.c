@@ -201,3 +201,69 @@ run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkCommandBuf
   DEMO_CHECK (vkWaitForFences (gpu->device, 1, &fence, true, UINT64_MAX));
   vkDestroyFence (gpu->device, fence, NULL);
 }
+
+void
+add_label (const DemoGpu *gpu, VkCommandBuffer commands, const char *name)
+{
+  demo_gpu_begin_label (gpu, commands, name);
+  demo_gpu_publish_to_host (commands);
+  demo_gpu_end_label (gpu, commands);
+}
+
+VkCommandBuffer
+record_label (const DemoGpu *gpu,
+              DemoQueueKind queue,
+              VkCommandBufferUsageFlags usage,
+              const char *name)
+{
+  VkCommandBuffer commands = begin_primary (gpu, queue, usage);
+
+  demo_gpu_begin_label (gpu, commands, name);
+  demo_gpu_end_label (gpu, commands);
+
+  return finish (commands);
+}
+
+DemoGpu
+open_device (const DemoGpu *first,
+             DemoQueueKind kind,
+             uint32_t n_queues,
+             const void *chain,
+             const char *extension)
+{
+  DemoGpu gpu = *first;
+  DemoQueue *queue = &gpu.queues[kind];
+  const VkDeviceQueueCreateInfo request = {
+    VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, queue->family, n_queues, (float[]){ 1, 1 }
+  };
+  const VkDeviceCreateInfo info = { VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                    chain,
+                                    0,
+                                    1,
+                                    &request,
+                                    0,
+                                    NULL,
+                                    extension != NULL,
+                                    &extension };
+
+  DEMO_CHECK (vkCreateDevice (gpu.physical, &info, NULL, &gpu.device));
+  vkGetDeviceQueue2 (gpu.device,
+                     &(VkDeviceQueueInfo2){ VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2,
+                                            .queueFamilyIndex = queue->family },
+                     &queue->handle);
+  DEMO_CHECK (
+      vkCreateCommandPool (gpu.device,
+                           &(VkCommandPoolCreateInfo){ VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                                       .queueFamilyIndex = queue->family },
+                           NULL, &queue->pool));
+
+  return gpu;
+}
+
+void
+close_device (const DemoGpu *gpu, DemoQueueKind kind)
+{
+  DEMO_CHECK (vkDeviceWaitIdle (gpu->device));
+  vkDestroyCommandPool (gpu->device, gpu->queues[kind].pool, NULL);
+  vkDestroyDevice (gpu->device, NULL);
+}

@@ -1,4 +1,4 @@
-/* Scenarios about devices, queues, semaphores and memory. */
+/* Scenarios about devices, processes and memory. */
 
 #include "config.h"
 
@@ -9,61 +9,6 @@
 #include <unistd.h>
 
 #define KIB 1024
-
-static VkCommandBuffer
-record_label (const DemoGpu *gpu,
-              DemoQueueKind queue,
-              VkCommandBufferUsageFlags usage,
-              const char *name)
-{
-  VkCommandBuffer commands = begin_primary (gpu, queue, usage);
-
-  demo_gpu_begin_label (gpu, commands, name);
-  demo_gpu_end_label (gpu, commands);
-
-  return finish (commands);
-}
-
-/* A second device with the queue of one @kind, and no features. */
-static DemoGpu
-open_device (const DemoGpu *first, DemoQueueKind kind, const void *chain, const char *extension)
-{
-  DemoGpu gpu = *first;
-  DemoQueue *queue = &gpu.queues[kind];
-  const VkDeviceQueueCreateInfo request = {
-    VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, queue->family, 1, &(float){ 1 }
-  };
-  const VkDeviceCreateInfo info = { VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                    chain,
-                                    0,
-                                    1,
-                                    &request,
-                                    0,
-                                    NULL,
-                                    extension != NULL,
-                                    &extension };
-
-  DEMO_CHECK (vkCreateDevice (gpu.physical, &info, NULL, &gpu.device));
-  vkGetDeviceQueue2 (gpu.device,
-                     &(VkDeviceQueueInfo2){ VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2,
-                                            .queueFamilyIndex = queue->family },
-                     &queue->handle);
-  DEMO_CHECK (
-      vkCreateCommandPool (gpu.device,
-                           &(VkCommandPoolCreateInfo){ VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                                       .queueFamilyIndex = queue->family },
-                           NULL, &queue->pool));
-
-  return gpu;
-}
-
-static void
-close_device (const DemoGpu *gpu, DemoQueueKind kind)
-{
-  DEMO_CHECK (vkDeviceWaitIdle (gpu->device));
-  vkDestroyCommandPool (gpu->device, gpu->queues[kind].pool, NULL);
-  vkDestroyDevice (gpu->device, NULL);
-}
 
 /* The layer has to add its features, to structures that it cannot write to or to none. */
 void
@@ -79,8 +24,8 @@ scenario_devices (const Stage *stage)
                                                  .commandBufferCount = 1,
                                                  .pCommandBufferDeviceMasks = &first_gpu };
   const DemoQueueKind kind = DEMO_QUEUE_TRANSFER;
-  const DemoGpu second = open_device (stage->gpu, kind, &features, NULL),
-                third = open_device (stage->gpu, kind, NULL, NULL);
+  const DemoGpu second = open_device (stage->gpu, kind, 1, &features, NULL),
+                third = open_device (stage->gpu, kind, 1, NULL, NULL);
   VkCommandBuffer masked = record_label (&third, kind, ONE_TIME, "On the third");
   const VkSubmitInfo info = { VK_STRUCTURE_TYPE_SUBMIT_INFO, &masks, .commandBufferCount = 1,
                               .pCommandBuffers = &masked };
@@ -115,7 +60,8 @@ void
 scenario_markers (const Stage *stage)
 {
   const DemoGpu instance = open_old_instance (stage->gpu);
-  const DemoGpu gpu = open_device (&instance, GRAPHICS, NULL, VK_EXT_DEBUG_MARKER_EXTENSION_NAME);
+  const DemoGpu gpu =
+      open_device (&instance, GRAPHICS, 1, NULL, VK_EXT_DEBUG_MARKER_EXTENSION_NAME);
   PFN_vkCmdDebugMarkerBeginEXT begin =
       (void *) vkGetDeviceProcAddr (gpu.device, "vkCmdDebugMarkerBeginEXT");
   PFN_vkCmdDebugMarkerEndEXT end =
@@ -128,44 +74,6 @@ scenario_markers (const Stage *stage)
   run (&gpu, GRAPHICS, 1, (VkCommandBuffer[]){ finish (commands) });
   close_device (&gpu, GRAPHICS);
   vkDestroyInstance (instance.instance, NULL);
-}
-
-/* A queue waits for the host while there are results to read. A layer that read them on the host
- * would hang here on lavapipe. */
-void
-scenario_host_signal (const Stage *stage)
-{
-  const DemoGpu *gpu = stage->gpu;
-  VkSemaphore gate = demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_TIMELINE, "Gate");
-  VkSemaphore baton = demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_BINARY, "Baton");
-  const uint64_t large = UINT64_C (1) << 30;
-  VkFence fence;
-
-  for (int i = 0; i < 2; i++)
-    {
-      demo_gpu_submit (gpu, GRAPHICS,
-                       &(DemoBatch){ record_label (gpu, GRAPHICS, ONE_TIME, "Gives"),
-                                     .signals = { { baton } } });
-      demo_gpu_submit (
-          gpu, GRAPHICS,
-          &(DemoBatch){ record_label (gpu, GRAPHICS, ONE_TIME, "Takes"), .waits = { { baton } } });
-    }
-  DEMO_CHECK (vkQueueWaitIdle (gpu->queues[GRAPHICS].handle));
-
-  demo_gpu_submit (
-      gpu, GRAPHICS,
-      &(DemoBatch){ record_label (gpu, GRAPHICS, ONE_TIME, "Held up"), { { gate, large } } });
-  demo_sleep_until (demo_now () + 60 * DEMO_MILLISECOND);
-  demo_gpu_signal (gpu, (DemoSync){ gate, large + 5 });
-
-  DEMO_CHECK (vkCreateFence (
-      gpu->device, &(VkFenceCreateInfo){ VK_STRUCTURE_TYPE_FENCE_CREATE_INFO }, NULL, &fence));
-  DEMO_CHECK (vkQueueSubmit (gpu->queues[GRAPHICS].handle, 0, NULL, fence));
-  DEMO_CHECK (vkWaitForFences (gpu->device, 1, &fence, true, UINT64_MAX));
-
-  vkDestroyFence (gpu->device, fence, NULL);
-  vkDestroySemaphore (gpu->device, gate, NULL);
-  vkDestroySemaphore (gpu->device, baton, NULL);
 }
 
 void

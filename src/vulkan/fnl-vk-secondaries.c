@@ -1,0 +1,200 @@
+/* Secondary command buffers, and what their primary does for those that may run many times at once.
+ *
+ * Outside a render pass it resets their queries before each run. Inside one it cannot, so they have
+ * none. Either way it takes timestamps around them, for the events at their edges. In a render pass
+ * those need secondaries of the layer's own. */
+
+#include "config.h"
+
+#include "fnl-vk-commands.h"
+#include "fnl-vk-quirks.h"
+
+/* Returns whether that was all. */
+static bool
+copy_inheritance (FnlVkInheritance *copy,
+                  const VkCommandBufferInheritanceInfo *info,
+                  const VkCommandBufferInheritanceRenderingInfo *rendering)
+{
+  copy->info = *info;
+  if (info->pNext == NULL)
+    return true;
+  if (info->pNext != rendering || rendering->pNext != NULL
+      || rendering->colorAttachmentCount > FNL_VK_MAX_ATTACHMENTS)
+    return false;
+
+  copy->info.pNext = &copy->rendering;
+  copy->rendering = *rendering;
+  copy->rendering.pColorAttachmentFormats = copy->formats;
+  for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
+    copy->formats[i] = rendering->pColorAttachmentFormats[i];
+
+  return true;
+}
+
+void
+fnl_vk_commands_inherit (FnlVkCommands *self, const VkCommandBufferInheritanceInfo *info)
+{
+  const VkCommandBufferInheritanceRenderingInfo *rendering =
+      info->renderPass == VK_NULL_HANDLE ? fnl_vk_chain_find (
+          info->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO)
+                                         : NULL;
+
+  if (rendering != NULL)
+    fnl_vk_commands_enter_rendering (self, rendering->viewMask, true);
+  else
+    fnl_vk_commands_enter_subpass (self, info->renderPass, info->subpass, true);
+
+  self->inheritance.is_whole =
+      self->n_views > 0 && copy_inheritance (&self->inheritance, info, rendering);
+}
+
+void
+fnl_vk_commands_free_own_secondaries (FnlVkCommands *self)
+{
+  if (self->own_secondaries.length > 0)
+    self->device->vk.FreeCommandBuffers (self->device->handle, self->pool->handle,
+                                         self->own_secondaries.length, self->own_secondaries.items);
+  self->own_secondaries.length = 0;
+}
+
+/* The game is recording into the pool, so no other thread uses that now. */
+static uint32_t
+stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
+{
+  const VkCommandBufferBeginInfo begin = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                           self->recording->usage
+                                               | VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
+                                           &model->inheritance.info };
+  FnlVkDevice *device = self->device;
+  VkCommandBuffer own;
+  uint32_t result;
+
+  if (!fnl_vk_array_reserve (&self->own_secondaries, 1)
+      || !fnl_vk_device_allocate_commands (device, self->pool->handle,
+                                           VK_COMMAND_BUFFER_LEVEL_SECONDARY, &own))
+    return FNL_VK_NO_RESULT;
+
+  fnl_vk_array_put (&self->own_secondaries, own);
+  if (device->vk.BeginCommandBuffer (own, &begin) != VK_SUCCESS)
+    return FNL_VK_NO_RESULT;
+
+  result = fnl_vk_queries_stamp (&self->recording->timestamps, device, own, model->n_views);
+  fnl_vk_quirks_flush_stamp (device, own, &self->recording->timestamps, model->n_views);
+  if (device->vk.EndCommandBuffer (own) == VK_SUCCESS)
+    device->vk.CmdExecuteCommands (self->handle, 1, &own);
+  else
+    self->recording->timestamps.may_be_unwritten = true;
+
+  return result;
+}
+
+static uint32_t
+stamp_edge (FnlVkCommands *self, const FnlVkCommands *secondary, FnlVkEdge edge)
+{
+  if (!self->is_timed || secondary->recording->n_at_edge[edge] == 0)
+    return FNL_VK_NO_RESULT;
+  if (self->place != FNL_VK_PLACE_OFF_LIMITS
+      || !fnl_vk_recording_continues_pass (secondary->recording))
+    return fnl_vk_commands_stamp (self);
+
+  if (self->stamp == FNL_VK_NO_RESULT)
+    self->stamp = stamp_in_own_secondary (self, secondary);
+
+  return self->stamp;
+}
+
+static void
+note_secondary (FnlVkCommands *self, const FnlVkCommands *secondary)
+{
+  fnl_vk_commands_note_work (self);
+  if (secondary->is_watched && !fnl_vk_recording_continues_pass (secondary->recording))
+    self->place =
+        secondary->recording->ends_suspended ? FNL_VK_PLACE_OFF_LIMITS : FNL_VK_PLACE_OUTSIDE;
+}
+
+static void
+execute_alone (FnlVkCommands *self, const FnlVkCommands *secondary)
+{
+  FnlVkRecording *recording = secondary->recording;
+  uint32_t before;
+
+  fnl_vk_queries_reset (&recording->timestamps, self->device, self->handle);
+  fnl_vk_queries_reset (&recording->statistics, self->device, self->handle);
+  before = stamp_edge (self, secondary, FNL_VK_EDGE_START);
+  fnl_vk_commands_flush_stamp (self);
+  self->device->vk.CmdExecuteCommands (self->handle, 1, &secondary->handle);
+  note_secondary (self, secondary);
+  fnl_vk_recording_add_secondary (self->recording, recording, before,
+                                  stamp_edge (self, secondary, FNL_VK_EDGE_END));
+}
+
+/* With extensions, state may carry over from one secondary to the next within a call. */
+static bool
+can_split (FnlVkDevice *device, uint32_t count, const VkCommandBuffer *handles)
+{
+  for (uint32_t i = 0; i < count; i++)
+    {
+      const FnlVkCommands *secondary = fnl_vk_commands_get (device, handles[i]);
+
+      if (secondary != NULL && fnl_vk_recording_continues_pass (secondary->recording)
+          && !secondary->inheritance.is_whole)
+        return false;
+    }
+
+  return true;
+}
+
+/* Even a primary that is not watched must tell whose queries need resetting. */
+static void
+execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
+{
+  FnlVkDevice *device = self->device;
+  bool splits = can_split (device, count, handles);
+  uint32_t first = 0; /* of those that are still to be passed on */
+
+  for (uint32_t i = 0; i < count; i++)
+    {
+      const FnlVkCommands *secondary = fnl_vk_commands_get (device, handles[i]);
+
+      if (secondary == NULL)
+        fnl_vk_commands_note_work (self);
+      else if (splits && fnl_vk_recording_is_simultaneous (secondary->recording)
+               && secondary->recording->events.length > 0)
+        {
+          if (first < i)
+            device->vk.CmdExecuteCommands (self->handle, i - first, &handles[first]);
+          execute_alone (self, secondary);
+          first = i + 1;
+        }
+      else
+        {
+          note_secondary (self, secondary);
+          fnl_vk_recording_add_secondary (self->recording, secondary->recording, FNL_VK_NO_RESULT,
+                                          FNL_VK_NO_RESULT);
+        }
+    }
+
+  if (first < count)
+    device->vk.CmdExecuteCommands (self->handle, count - first, &handles[first]);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_CmdExecuteCommands (VkCommandBuffer handle,
+                           uint32_t count,
+                           const VkCommandBuffer *secondaries)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FnlVkCommands *self = fnl_vk_commands_get (device, handle);
+
+  if (self == NULL)
+    {
+      device->vk.CmdExecuteCommands (handle, count, secondaries);
+      return;
+    }
+
+  fnl_vk_commands_end_run (self);
+  fnl_vk_commands_end_segment (self);
+  fnl_vk_commands_flush_stamp (self);
+  execute (self, count, secondaries);
+  fnl_vk_commands_begin_segment (self);
+}

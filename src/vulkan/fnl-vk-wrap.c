@@ -1,0 +1,284 @@
+/* The command buffers that the layer adds to a batch.
+ *
+ * The first resets the queries; the last copies their results into the queue's ring. Reading them
+ * on the host instead would wait for the whole device on some drivers. Each takes a timestamp,
+ * unless the game's buffer beside it has one right at its edge. */
+
+#include "config.h"
+
+#include "fnl-vk-queue.h"
+#include "fnl-vk-quirks.h"
+
+static const FnlVkExecution *
+get_outermost (const FnlVkBatch *self, FnlVkEdge edge)
+{
+  const FnlVkExecution *found = NULL;
+
+  FNL_VK_FOREACH (execution, &self->executions)
+    if (execution->primary != VK_NULL_HANDLE && (found == NULL || edge == FNL_VK_EDGE_END))
+      found = execution;
+
+  return found;
+}
+
+static bool
+place_results (FnlVkBatch *self)
+{
+  FnlVkRing *ring = &self->queue->ring;
+  FnlVkResultPlace place = { ring->buffer, ring->mapped };
+  size_t size = sizeof (uint64_t[FNL_VK_N_EDGES]);
+
+  FNL_VK_FOREACH (execution, &self->executions)
+    {
+      execution->is_counted = self->wants_statistics && execution->recording->is_counted;
+      size += fnl_vk_execution_get_size (execution);
+    }
+
+  if (!fnl_vk_ring_take (ring, size, &place.offset, &self->ring_end))
+    {
+      fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+      return false;
+    }
+
+  FNL_VK_FOREACH (execution, &self->executions)
+    {
+      execution->place = place;
+      place.offset += fnl_vk_execution_get_size (execution);
+    }
+  self->place = place;
+
+  return true;
+}
+
+/* Begins a buffer of the layer's, as the next of `handles`. Null on failure. */
+static VkCommandBuffer
+begin_own_buffer (FnlVkBatch *self)
+{
+  const VkCommandBufferBeginInfo begin = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                           .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT };
+  const FnlVkDevice *device = self->queue->device;
+  VkCommandBuffer commands;
+
+  if (self->n_own_in_use == self->own_buffers.length)
+    {
+      if (!fnl_vk_array_reserve (&self->own_buffers, 1)
+          || !fnl_vk_device_allocate_commands (device, self->queue->pool,
+                                               VK_COMMAND_BUFFER_LEVEL_PRIMARY, &commands))
+        return VK_NULL_HANDLE;
+      fnl_vk_array_put (&self->own_buffers, commands);
+    }
+
+  commands = self->own_buffers.items[self->n_own_in_use++];
+  if (!fnl_vk_array_append (&self->handles, commands)
+      || device->vk.BeginCommandBuffer (commands, &begin) != VK_SUCCESS)
+    return VK_NULL_HANDLE;
+
+  return commands;
+}
+
+static void
+add_barrier (const FnlVkDevice *device,
+             VkCommandBuffer commands,
+             VkPipelineStageFlags from,
+             VkPipelineStageFlags to,
+             VkAccessFlags access)
+{
+  const VkMemoryBarrier barrier = { VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                    VK_ACCESS_TRANSFER_WRITE_BIT, access };
+
+  device->vk.CmdPipelineBarrier (commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+/* Whether the recording of the execution at @index has queries, and runs from @first up to @end
+ * too. */
+static bool
+also_runs (const FnlVkBatch *self, uint32_t index, uint32_t first, uint32_t end)
+{
+  const FnlVkRecording *recording = self->executions.items[index].recording;
+
+  if (fnl_vk_recording_is_simultaneous (recording) && recording->timestamps.n_results > 0)
+    for (uint32_t i = first; i < end; i++)
+      if (self->executions.items[i].recording == recording)
+        return true;
+
+  return false;
+}
+
+/* The next primary before which the results must be copied, as it or a secondary runs again. */
+static uint32_t
+find_repeat (const FnlVkBatch *self, uint32_t first)
+{
+  const FnlVkExecution *executions = self->executions.items;
+  uint32_t boundary = first;
+  bool is_suspended = false;
+
+  for (uint32_t i = first; i < self->executions.length; i++)
+    {
+      if (executions[i].primary != VK_NULL_HANDLE)
+        {
+          if (!is_suspended)
+            boundary = i;
+          is_suspended = executions[i].recording->ends_suspended;
+        }
+
+      if (also_runs (self, i, first, boundary))
+        return boundary;
+    }
+
+  return self->executions.length;
+}
+
+/* Gives the batch's @edge a timestamp: one of the game's buffer there, or else @query. */
+static bool
+place_edge (FnlVkBatch *self, FnlVkEdge edge, FnlVkQueryRange *query)
+{
+  const FnlVkExecution *outermost = get_outermost (self, edge);
+  uint32_t result;
+
+  self->edges[edge] = outermost != NULL ? fnl_vk_execution_get_ticks (
+                          outermost, fnl_vk_recording_get_edge (outermost->recording, edge))
+                                        : NULL;
+  if (self->edges[edge] != NULL)
+    return true;
+
+  result = fnl_vk_queries_take (&self->timestamps, self->queue->device, 1, query);
+  if (result != FNL_VK_NO_RESULT)
+    self->edges[edge] = (const uint64_t *) (self->place.mapped + self->place.offset) + result;
+
+  return result != FNL_VK_NO_RESULT;
+}
+
+static void
+write_timestamp (const FnlVkDevice *device, VkCommandBuffer commands, FnlVkQueryRange query)
+{
+  if (query.count > 0)
+    device->vk.CmdWriteTimestamp (commands, fnl_vk_quirks_get_stamp_stage (device), query.pool,
+                                  query.first);
+}
+
+static bool
+is_on_queue (const FnlVkBatch *self)
+{
+  return self->queue->family->timing == FNL_VK_TIMING_ON_QUEUE;
+}
+
+static void
+copy_results (FnlVkBatch *self, VkCommandBuffer commands, uint32_t first, uint32_t end)
+{
+  /* Some drivers copy stale values without this. */
+  add_barrier (self->queue->device, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+               VK_PIPELINE_STAGE_TRANSFER_BIT,
+               VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
+
+  for (uint32_t i = first; i < end; i++)
+    {
+      self->executions.items[i].is_spoiled |= also_runs (self, i, i + 1, end);
+      fnl_vk_execution_record_copy (&self->executions.items[i], commands);
+    }
+}
+
+/* Adds the game's buffers from @first up to @end, after the layer's that is being recorded. */
+static bool
+add_part (FnlVkBatch *self,
+          VkCommandBuffer own,
+          uint32_t first,
+          uint32_t end,
+          FnlVkQueryRange stamp)
+{
+  const FnlVkDevice *device = self->queue->device;
+
+  for (uint32_t i = first; i < end; i++)
+    {
+      const FnlVkExecution *execution = &self->executions.items[i];
+
+      if (is_on_queue (self))
+        fnl_vk_execution_record_reset (execution, own);
+      if (execution->primary != VK_NULL_HANDLE
+          && !fnl_vk_array_append (&self->handles, execution->primary))
+        return false;
+    }
+
+  write_timestamp (device, own, stamp);
+
+  return device->vk.EndCommandBuffer (own) == VK_SUCCESS;
+}
+
+static bool
+interleave (FnlVkBatch *self, const FnlVkQueryRange stamps[FNL_VK_N_EDGES])
+{
+  const FnlVkDevice *device = self->queue->device;
+  bool copies = self->is_timed && is_on_queue (self);
+  VkCommandBuffer own = begin_own_buffer (self);
+  uint32_t first = 0;
+
+  if (own == VK_NULL_HANDLE)
+    return false;
+  fnl_vk_queries_reset (&self->timestamps, device, is_on_queue (self) ? own : VK_NULL_HANDLE);
+
+  do
+    {
+      uint32_t end = find_repeat (self, first);
+
+      if (!add_part (self, own, first, end,
+                     first == 0 ? stamps[FNL_VK_EDGE_START] : (FnlVkQueryRange){ 0 }))
+        return false;
+
+      own = begin_own_buffer (self);
+      if (own == VK_NULL_HANDLE)
+        return false;
+
+      if (end == self->executions.length)
+        write_timestamp (device, own, stamps[FNL_VK_EDGE_END]);
+      if (copies)
+        copy_results (self, own, first, end);
+      first = end;
+    }
+  while (first < self->executions.length);
+
+  if (copies)
+    {
+      fnl_vk_queries_copy (&self->timestamps, device, own, self->place);
+      add_barrier (device, own, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_ACCESS_HOST_READ_BIT);
+    }
+
+  return device->vk.EndCommandBuffer (own) == VK_SUCCESS;
+}
+
+/* Without a listener, or room for the results, the queries in the buffers are still reset. */
+static bool
+wrap (FnlVkBatch *self)
+{
+  FnlVkQueryRange stamps[FNL_VK_N_EDGES] = { 0 };
+
+  self->wants_statistics = fnl_trace_is_on (FNL_TRACE_KIND_GPU_STATISTICS);
+  self->is_timed = fnl_vk_queue_is_wanted (self->queue) && place_results (self)
+                   && place_edge (self, FNL_VK_EDGE_START, &stamps[FNL_VK_EDGE_START])
+                   && place_edge (self, FNL_VK_EDGE_END, &stamps[FNL_VK_EDGE_END]);
+
+  FNL_VK_FOREACH (execution, &self->executions)
+    fnl_vk_execution_begin (execution, self->queue);
+
+  return interleave (self, stamps);
+}
+
+bool
+fnl_vk_batch_wrap (FnlVkBatch *self)
+{
+  FnlVkQueue *queue = self->queue;
+
+  if (queue->family->timing == FNL_VK_TIMING_NONE)
+    {
+      fnl_vk_report_problem (queue->device->is_group ? FNL_VK_PROBLEM_DEVICE_GROUP
+                                                     : FNL_VK_PROBLEM_NO_TIMESTAMPS);
+      return false;
+    }
+
+  if (!self->lacks_buffers && fnl_vk_queue_prepare (queue) && wrap (self))
+    return true;
+
+  fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
+  self->is_timed = false;
+
+  return false;
+}
