@@ -4,11 +4,18 @@
 
 #include "fnl-bench.h"
 #include "fnl-load.h"
+#include "fnl-test-display.h"
 #include "fnl-test-vulkan.h"
 
-#define SCENARIO_RUNS 5
-#define DEMO_RUNS 9
-#define DEMO_FRAMES 150
+#include <signal.h>
+#include <sys/wait.h>
+
+#define SCENARIO_RUNS 3
+#define DEMO_ROUNDS 15
+#define DEMO_FRAMES 50
+#define DEMO_PASSES 19
+#define WARM_UP_FRAMES 8
+#define TURN (25 * G_TIME_SPAN_MILLISECOND)
 #define DEMO_TARGET 1.02
 
 enum
@@ -106,49 +113,138 @@ compare_doubles (gconstpointer a, gconstpointer b)
   return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
 }
 
-static double
-get_median (double *values, gsize count)
+/* A shared machine changes its speed by far more than 2% from one second to the next. So a demo
+ * with the layer and one without are alive at once, and take short turns: both meet the same
+ * machine. */
+typedef struct
 {
-  qsort (values, count, sizeof *values, compare_doubles);
+  int setup;
+  GPid process; /* 0 once it has ended */
+  char *path;
+  GArray *turns; /* of FnlRange, on the clock of its recording */
+} Runner;
 
-  return values[count / 2];
+/* False if it has ended instead. */
+static gboolean
+pause_runner (const Runner *runner)
+{
+  int status;
+
+  g_assert_no_errno (kill (runner->process, SIGSTOP));
+  g_assert_no_errno (waitpid (runner->process, &status, WUNTRACED));
+  g_assert_true (WIFSTOPPED (status) || status == 0);
+
+  return WIFSTOPPED (status);
 }
 
-/* The median, in milliseconds. The demo reports no GPU work itself, so the layer does all it can.
+/* Both record their CPU work and neither its GPU work, so the layer does all that it can. */
+static Runner
+start_runner (int setup)
+{
+  const char *argv[] = { fnl_test_get_demo_path (), "--headless", "--no-gpu-trace", "--frames",
+                         G_STRINGIFY (DEMO_FRAMES), NULL };
+  g_autofree char *name = g_strdup_printf ("demo-%d.fnl", setup);
+  Runner runner = { setup, 0, fnl_test_dup_scratch_path (name),
+                    g_array_new (FALSE, FALSE, sizeof (FnlRange)) };
+  g_auto (GStrv) environment =
+      g_environ_setenv (dup_environment (setup), "FENCELINE_OUTPUT", runner.path, TRUE);
+  g_autoptr (GError) error = NULL;
+
+  g_spawn_async (NULL, (GStrv) argv, environment, G_SPAWN_DO_NOT_REAP_CHILD,
+                 fnl_test_end_with_parent, NULL, &runner.process, &error);
+  g_assert_no_error (error);
+  g_assert_true (pause_runner (&runner));
+
+  return runner;
+}
+
+static void
+take_turn (Runner *runner)
+{
+  FnlRange turn = { g_get_monotonic_time () * 1000 };
+
+  g_assert_no_errno (kill (runner->process, SIGCONT));
+  g_usleep (TURN);
+  if (!pause_runner (runner))
+    runner->process = 0;
+
+  turn.end = g_get_monotonic_time () * 1000;
+  g_array_append_val (runner->turns, turn);
+}
+
+/* Returns the mean frame time, in milliseconds of its own turns. Every run draws the same frames.
  */
 static double
-measure_frame_time (int setup)
+finish_runner (Runner *runner)
 {
-  g_auto (GStrv) environment = dup_environment (setup);
-  g_autofree char *path =
-      fnl_test_record_demo_in ((const char *const *) environment,
-                               "--no-gpu-trace --size 640x360 --frames " G_STRINGIFY (DEMO_FRAMES));
-  g_autoptr (FnlSession) session = load (path);
-  double lengths[DEMO_FRAMES];
+  g_autoptr (FnlSession) session = load (runner->path);
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_RENDER];
+  FnlTime start = fnl_paged_array_at (frames, FnlFrame, WARM_UP_FRAMES)->start;
+  FnlTime end = fnl_paged_array_at (frames, FnlFrame, DEMO_FRAMES - 1)->start, total = 0;
 
-  g_assert_cmpuint (fnl_session_get_counts (session).gpu_queues, ==, setup == LAYERED);
-  for (guint i = 0; i < DEMO_FRAMES; i++)
+  g_assert_cmpuint (fnl_session_get_counts (session).gpu_spans, ==,
+                    runner->setup == LAYERED ? DEMO_PASSES * DEMO_FRAMES : 0);
+  for (guint i = 0; i < runner->turns->len; i++)
     {
-      const FnlFrame *frame = fnl_paged_array_get (&session->frames[FNL_FRAME_RENDER], i);
+      const FnlRange *turn = &g_array_index (runner->turns, FnlRange, i);
 
-      lengths[i] = (double) (frame->end - frame->start) / 1e6;
+      total += MAX (MIN (turn->end, end) - MAX (turn->start, start), 0);
     }
 
-  return get_median (lengths, DEMO_FRAMES);
+  g_array_unref (runner->turns);
+  g_free (runner->path);
+
+  return (double) total / 1e6 / (DEMO_FRAMES - 1 - WARM_UP_FRAMES);
+}
+
+typedef struct
+{
+  double ratio; /* first, to sort by */
+  double times[N_SETUPS];
+} Round;
+
+static Round
+run_round (void)
+{
+  Runner runners[N_SETUPS];
+  Round round;
+
+  for (int setup = 0; setup < N_SETUPS; setup++)
+    runners[setup] = start_runner (setup);
+
+  for (int i = 0, n_ended = 0; n_ended < N_SETUPS; i = (i + 1) % N_SETUPS)
+    if (runners[i].process != 0)
+      {
+        take_turn (&runners[i]);
+        n_ended += runners[i].process == 0;
+      }
+
+  for (int setup = 0; setup < N_SETUPS; setup++)
+    round.times[setup] = finish_runner (&runners[setup]);
+  round.ratio = round.times[LAYERED] / round.times[PLAIN];
+
+  return round;
 }
 
 static void
 bench_demo (void)
 {
-  double times[N_SETUPS][DEMO_RUNS];
+  Round rounds[DEMO_ROUNDS];
+  const Round *median = &rounds[DEMO_ROUNDS / 2];
 
-  for (int run = 0; run < DEMO_RUNS; run++)
-    for (int setup = 0; setup < N_SETUPS; setup++)
-      times[setup][run] = measure_frame_time (setup);
+  /* Fills the driver's cache of shaders. */
+  g_free (fnl_test_record_demo (FNL_TEST_DRIVER_LAVAPIPE, "--frames 3"));
 
-  fnl_bench_report_ratio ("demo frame time under the layer, statistics off",
-                          get_median (times[LAYERED], DEMO_RUNS),
-                          get_median (times[PLAIN], DEMO_RUNS), "ms", DEMO_TARGET);
+  for (int i = 0; i < DEMO_ROUNDS; i++)
+    rounds[i] = run_round ();
+  qsort (rounds, DEMO_ROUNDS, sizeof *rounds, compare_doubles);
+
+  fnl_bench_report_ratio ("demo frame time under the layer, statistics off", median->times[LAYERED],
+                          median->times[PLAIN], "ms", DEMO_TARGET);
+  g_print ("that is the median of %d rounds, whose ratios are", DEMO_ROUNDS);
+  for (int i = 0; i < DEMO_ROUNDS; i++)
+    g_print (" %.3f", rounds[i].ratio);
+  g_print ("\n");
 }
 
 int
