@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "demo-memory.h"
+#include "fnl-vk-heaps.h"
 #include "fnl-vk-usage.h"
 
 #include <assert.h>
@@ -86,13 +87,13 @@ choose_type (const DemoGpu *gpu, DemoPoolKind pool, uint32_t allowed_types)
   VkMemoryPropertyFlags wanted = pools[pool].on_host ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT
                                                            | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
                                                      : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  uint32_t type = fnl_vk_heaps_find_type (&gpu->memory, allowed_types, wanted);
 
-  for (uint32_t type = 0; type < gpu->memory.memoryTypeCount; type++)
-    if ((allowed_types >> type & 1)
-        && (gpu->memory.memoryTypes[type].propertyFlags & wanted) == wanted)
-      return type;
+  if (type == gpu->memory.memoryTypeCount)
+    demo_fail (DEMO_EXIT_FAILURE, _ ("The device has no memory for the pool “%s”"),
+               pools[pool].name);
 
-  demo_fail (DEMO_EXIT_FAILURE, _ ("The device has no memory for the pool “%s”"), pools[pool].name);
+  return type;
 }
 
 static Block *
@@ -234,24 +235,13 @@ static void
 report_heaps (const DemoMemory *memory)
 {
   const DemoGpu *gpu = memory->gpu;
-  VkPhysicalDeviceMemoryBudgetPropertiesEXT budgets = {
-    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT
-  };
-  VkPhysicalDeviceMemoryProperties2 properties = {
-    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budgets
-  };
-
-  if (gpu->has_budget)
-    vkGetPhysicalDeviceMemoryProperties2 (gpu->physical, &properties);
+  const VkPhysicalDeviceMemoryBudgetPropertiesEXT budgets = fnl_vk_heaps_get_budgets (
+      gpu->has_budget ? vkGetPhysicalDeviceMemoryProperties2 : NULL, gpu->physical);
 
   for (uint32_t index = 0; index < gpu->memory.memoryHeapCount; index++)
     {
-      bool on_device = gpu->memory.memoryHeaps[index].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT;
-      FnlTraceGpuHeap heap = {
-        .flags = on_device ? 0 : FNL_TRACE_GPU_MEMORY_HOST,
-        .name = on_device ? "Device" : "Host",
-        .budget = budgets.heapBudget[index],
-      };
+      uint32_t side = fnl_vk_heaps_get_side (&gpu->memory, index);
+      FnlTraceGpuHeap heap = { side, side == 0 ? "Device" : "Host", budgets.heapBudget[index] };
 
       for (const Block *block = memory->blocks; block < memory->blocks + memory->n_blocks; block++)
         if (gpu->memory.memoryTypes[block->type].heapIndex == index)
@@ -309,50 +299,4 @@ demo_memory_report (const DemoMemory *memory)
       });
     }
   fnl_trace_gpu_memory_end ();
-}
-
-static VkImageSubresourceRange
-get_whole_range (const DemoImage *image)
-{
-  bool is_depth = image->format == DEMO_DEPTH_FORMAT;
-
-  return (VkImageSubresourceRange){ is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT
-                                             : VK_IMAGE_ASPECT_COLOR_BIT,
-                                    0, 1, 0, 1 };
-}
-
-void
-demo_image_create_view (DemoImage *image, const DemoGpu *gpu)
-{
-  const VkImageViewCreateInfo info = {
-    .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-    .image = image->handle,
-    .viewType = VK_IMAGE_VIEW_TYPE_2D,
-    .format = image->format,
-    .subresourceRange = get_whole_range (image),
-  };
-
-  DEMO_CHECK (vkCreateImageView (gpu->device, &info, NULL, &image->view));
-}
-
-void
-demo_image_transition (const DemoImage *image,
-                       VkCommandBuffer commands,
-                       VkImageLayout from,
-                       VkImageLayout to)
-{
-  const VkImageMemoryBarrier barrier = {
-    .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-    .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-    .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-    .oldLayout = from,
-    .newLayout = to,
-    .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-    .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-    .image = image->handle,
-    .subresourceRange = get_whole_range (image),
-  };
-
-  vkCmdPipelineBarrier (commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
 }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "demo-gpu.h"
+#include "demo-image.h"
 
 typedef enum
 {
@@ -21,14 +21,6 @@ typedef struct
   VkBuffer handle;
   void *mapped;
 } DemoBuffer;
-
-typedef struct
-{
-  VkImage handle;
-  VkImageView view;
-  VkFormat format;
-  VkExtent2D size;
-} DemoImage;
 
 DemoMemory *demo_memory_new (const DemoGpu *gpu);
 void demo_memory_free (DemoMemory *memory);
@@ -48,13 +40,3 @@ DemoImage demo_memory_create_image (DemoMemory *memory,
 
 /* Records a snapshot. Any thread may, once everything has been created. */
 void demo_memory_report (const DemoMemory *memory);
-
-#define DEMO_DEPTH_FORMAT VK_FORMAT_D32_SFLOAT
-
-void demo_image_create_view (DemoImage *image, const DemoGpu *gpu);
-
-/* Waits for all earlier use of @image on the queue, and changes its layout. */
-void demo_image_transition (const DemoImage *image,
-                            VkCommandBuffer commands,
-                            VkImageLayout from,
-                            VkImageLayout to);

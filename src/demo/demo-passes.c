@@ -4,10 +4,6 @@
 
 #include "demo-renderer-private.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
 #define BOX_VERTICES 36
 #define DRIFT_GROUP_SIZE 64
 #define MEASURING_TRIES 3
@@ -100,16 +96,6 @@ record_pass (DemoRenderer *renderer,
   demo_profiler_end (renderer->profiler);
 }
 
-static VkBufferImageCopy
-get_whole_image (const DemoImage *image, VkDeviceSize offset)
-{
-  return (VkBufferImageCopy){
-    .bufferOffset = offset,
-    .imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
-    .imageExtent = { image->size.width, image->size.height, 1 },
-  };
-}
-
 static void
 record_upload (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands)
 {
@@ -117,7 +103,8 @@ record_upload (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer c
   const VkBufferCopy view = { offsetof (DemoStaging, scene.view), 0, sizeof (DemoView) };
   const VkBufferCopy boxes = { offsetof (DemoStaging, scene.boxes), 0,
                                frame->n_boxes * sizeof (DemoBox) };
-  const VkBufferImageCopy clouds = get_whole_image (&to->clouds, offsetof (DemoStaging, clouds));
+  const VkBufferImageCopy clouds =
+      demo_image_get_region (&to->clouds, offsetof (DemoStaging, clouds));
 
   demo_profiler_begin_group (renderer->profiler, "Upload");
 
@@ -258,32 +245,4 @@ demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length)
   while (taken < MEASURING_LENGTH && repeats < UINT16_MAX);
 
   return (uint32_t) fmin ((double) repeats * (double) length / (double) taken, INT32_MAX);
-}
-
-void
-demo_passes_save_screenshot (DemoRenderer *renderer, const char *path)
-{
-  VkCommandBuffer commands = demo_gpu_allocate_commands (renderer->gpu, DEMO_QUEUE_GRAPHICS,
-                                                         VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-  const VkBufferImageCopy region = get_whole_image (&renderer->offscreen, 0);
-  const uint8_t (*pixels)[4] = renderer->screenshot.mapped;
-  bool written;
-  FILE *file;
-
-  demo_gpu_begin_commands (commands, 0);
-  vkCmdCopyImageToBuffer (commands, renderer->offscreen.handle,
-                          VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, renderer->screenshot.handle, 1,
-                          &region);
-  demo_gpu_publish_to_host (commands);
-  DEMO_CHECK (vkEndCommandBuffer (commands));
-  demo_gpu_run (renderer->gpu, commands);
-
-  file = fopen (path, "wbe");
-  written = file != NULL
-            && fprintf (file, "P6\n%u %u\n255\n", renderer->size.width, renderer->size.height) > 0;
-  for (uint32_t i = 0; written && i < renderer->size.width * renderer->size.height; i++)
-    written = fwrite (pixels[i], 3, 1, file) == 1;
-
-  if (!written || fclose (file) != 0)
-    demo_fail (DEMO_EXIT_FAILURE, _ ("Cannot write “%s”: %s"), path, strerror (errno));
 }

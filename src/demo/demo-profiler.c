@@ -1,64 +1,12 @@
+/* The half of demo-profiler.h that writes the queries. */
+
 #include "config.h"
 
-#include "demo-profiler.h"
-#include "fnl-vk-clock.h"
-#include "fnl-vk-statistics.h"
+#include "demo-profiler-private.h"
 
 #include <assert.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_SPANS 24
-#define MAX_DEPTH 4
-
-/* A batch, a group of passes, or a pass. Span i owns timestamps 2i and 2i + 1, and query i of the
- * statistics. */
-typedef struct
-{
-  const char *name; /* NULL for a batch */
-  const DemoStage *stage;
-  uint32_t end; /* the index after the last span inside this one */
-  bool counted;
-  FnlTraceGpuSubmit submit; /* of a batch */
-} Span;
-
-typedef struct
-{
-  uint64_t ticks[MAX_SPANS][2];
-  FnlTraceGpuStatistics statistics[MAX_SPANS];
-} Results;
-
-typedef struct
-{
-  uint64_t number;
-  bool timed, counted;
-  Span spans[MAX_SPANS];
-  uint32_t n_spans;
-  uint32_t next_to_submit;
-  _Atomic int64_t host_signal_time;
-
-  VkQueryPool timestamps;
-  VkQueryPool statistics[DEMO_N_QUEUES]; /* null where the queue cannot count */
-  DemoBuffer results;
-} Frame;
-
-struct DemoProfiler
-{
-  const DemoGpu *gpu;
-  bool enabled;
-  FnlVkClock clock;
-  int64_t next_calibration;
-  FnlTraceGpuQueue queues[DEMO_N_QUEUES];
-  int64_t busy_until[DEMO_N_QUEUES];
-  uint64_t fences[DEMO_N_FENCES];
-  Frame frames[DEMO_FRAMES_IN_FLIGHT];
-
-  Frame *frame; /* being recorded */
-  VkCommandBuffer commands;
-  uint32_t open[MAX_DEPTH];
-  uint32_t depth;
-};
 
 const char *
 demo_fence_get_name (DemoFence fence)
@@ -163,18 +111,6 @@ demo_profiler_begin_frame (DemoProfiler *profiler, uint64_t number)
     if (frame->statistics[kind] != VK_NULL_HANDLE)
       vkResetQueryPool (profiler->gpu->device, frame->statistics[kind], 0, MAX_SPANS);
   memset (frame->results.mapped, 0, sizeof (Results));
-}
-
-static const DemoQueue *
-get_queue (const DemoProfiler *profiler, const Span *span)
-{
-  return &profiler->gpu->queues[span->stage->queue];
-}
-
-static bool
-is_timed (const DemoProfiler *profiler, const Frame *frame, const Span *span)
-{
-  return frame->timed && get_queue (profiler, span)->timestamp_bits > 0;
 }
 
 static void
@@ -302,128 +238,4 @@ demo_profiler_note_host_wait (DemoProfiler *profiler, DemoFence fence, uint64_t 
   if (profiler->enabled)
     fnl_trace_gpu_fence_wait (&(FnlTraceGpuFenceEvent){
         .fence = profiler->fences[fence], .value = frame, .submit = call });
-}
-
-static int64_t
-later (int64_t a, int64_t b)
-{
-  return a > b ? a : b;
-}
-
-static void
-adjust_clock (DemoProfiler *profiler, const Frame *frame)
-{
-  const Results *results = frame->results.mapped;
-  const DemoGpu *gpu = profiler->gpu;
-  int64_t now = fnl_trace_now ();
-
-  if (gpu->get_calibrated_timestamps == NULL)
-    {
-      /* Every batch of a frame comes after the host's signal. */
-      for (uint32_t i = 0; i < frame->n_spans; i = frame->spans[i].end)
-        for (int edge = 0; edge < 2 && is_timed (profiler, frame, &frame->spans[i]); edge++)
-          fnl_vk_clock_constrain (&profiler->clock, results->ticks[i][edge],
-                                  get_queue (profiler, &frame->spans[i])->timestamp_bits,
-                                  later (frame->spans[i].submit.time, frame->host_signal_time),
-                                  now);
-    }
-  else if (now >= profiler->next_calibration)
-    {
-      fnl_vk_clock_calibrate (&profiler->clock, gpu->get_calibrated_timestamps, gpu->device);
-      profiler->next_calibration = now + DEMO_SECOND;
-    }
-}
-
-/* Its times are 0 on a queue without timestamps. */
-static FnlTraceGpuInterval
-get_interval (const DemoProfiler *profiler, const Frame *frame, const Span *batch, uint32_t index)
-{
-  const Results *results = frame->results.mapped;
-  const DemoQueue *queue = get_queue (profiler, batch);
-  FnlTraceGpuInterval interval = { .queue = profiler->queues[queue->kind],
-                                   .submit = batch->submit };
-  int64_t *edges[] = { &interval.start, &interval.end };
-
-  for (int edge = 0; edge < 2 && queue->timestamp_bits > 0; edge++)
-    *edges[edge] = later (profiler->busy_until[queue->kind],
-                          fnl_vk_clock_to_time (&profiler->clock, results->ticks[index][edge],
-                                                queue->timestamp_bits, batch->submit.time));
-
-  return interval;
-}
-
-static void
-report_passes (const DemoProfiler *profiler, const Frame *frame, uint32_t batch)
-{
-  const Results *results = frame->results.mapped;
-
-  for (uint32_t i = batch + 1; i < frame->spans[batch].end; i++)
-    {
-      FnlTraceGpuInterval interval = get_interval (profiler, frame, &frame->spans[batch], i);
-      FnlTraceGpuStatistics sum = { 0 };
-      bool counted = false;
-
-      for (uint32_t inner = i; inner < frame->spans[i].end; inner++)
-        {
-          fnl_vk_statistics_add (&sum, &results->statistics[inner]);
-          counted |= frame->spans[inner].counted;
-        }
-
-      fnl_trace_gpu_pass (frame->spans[i].name, &interval, counted ? &sum : NULL);
-    }
-}
-
-/* @signal_times holds those of the frame's earlier batches, and gains this one's. */
-static void
-report_batch (DemoProfiler *profiler,
-              const Frame *frame,
-              uint32_t index,
-              int64_t signal_times[DEMO_N_FENCES])
-{
-  const Span *batch = &frame->spans[index];
-  int64_t *busy_until = &profiler->busy_until[get_queue (profiler, batch)->kind];
-  FnlTraceGpuInterval work = get_interval (profiler, frame, batch, index), wait = work;
-  FnlTraceGpuFenceEvent event = { .queue = work.queue,
-                                  .value = frame->number,
-                                  .submit = batch->submit };
-
-  if (is_timed (profiler, frame, batch))
-    {
-      /* The queue was held up if it could have started before the signal came. */
-      wait.start = later (batch->submit.time, *busy_until);
-      wait.end = work.start;
-      if (signal_times[batch->stage->wait] > wait.start && wait.end > wait.start)
-        fnl_trace_gpu_wait (&wait);
-
-      event.gpu_time = wait.start < wait.end ? wait.start : wait.end;
-      fnl_trace_gpu_work (&work);
-      report_passes (profiler, frame, index);
-      *busy_until = work.end;
-    }
-
-  event.fence = profiler->fences[batch->stage->wait];
-  fnl_trace_gpu_fence_wait (&event);
-
-  if (batch->stage->signal != DEMO_FENCE_NONE)
-    {
-      event.fence = profiler->fences[batch->stage->signal];
-      event.gpu_time = signal_times[batch->stage->signal] = work.end;
-      fnl_trace_gpu_fence_signal (&event);
-    }
-
-  fnl_trace_gpu_queue_settle (work.queue, work.end);
-}
-
-void
-demo_profiler_collect (DemoProfiler *profiler, uint64_t number)
-{
-  const Frame *frame = &profiler->frames[number % DEMO_FRAMES_IN_FLIGHT];
-  int64_t signal_times[DEMO_N_FENCES] = { [DEMO_FENCE_STREAMED] = frame->host_signal_time };
-
-  if (!frame->timed)
-    return;
-
-  adjust_clock (profiler, frame);
-  for (uint32_t i = 0; i < frame->n_spans; i = frame->spans[i].end)
-    report_batch (profiler, frame, i, signal_times);
 }

@@ -63,7 +63,13 @@ extern const DemoRecipe demo_recipes[DEMO_N_STAGES];
 
 /* How often the bloom must be drawn to take @length on this device. Needs an idle GPU. */
 uint32_t demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length);
-void demo_passes_save_screenshot (DemoRenderer *renderer, const char *path);
+
+/* The last frame, as a PPM picture. Needs an idle GPU. */
+void demo_screenshot_save (DemoRenderer *renderer, const char *path);
+
+/* All that the renderer has on its `gpu`. */
+void demo_resources_create (DemoRenderer *renderer);
+void demo_resources_destroy (DemoRenderer *renderer);
 
 /* The streaming thread: makes each frame's clouds, and tells the GPU when they are ready. */
 void demo_streaming_run (void *data);

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define BLOOM_SHRINK 4
-
 static void
 wait_for_gpu (DemoRenderer *renderer, uint64_t number)
 {
@@ -159,108 +157,7 @@ run_render_thread (void *data)
   fnl_trace_frame_end (FNL_TRACE_FRAME_RENDER);
 
   if (renderer->options->screenshot != NULL && last > 0)
-    demo_passes_save_screenshot (renderer, renderer->options->screenshot);
-}
-
-/* Returns the images that the shaders read. */
-static DemoBindings
-create_targets (DemoRenderer *renderer)
-{
-  const VkImageUsageFlags colour = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
-                          depth = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT,
-                          sampled = VK_IMAGE_USAGE_SAMPLED_BIT;
-  DemoMemory *memory = renderer->memory;
-  VkExtent2D size = renderer->size;
-  VkExtent2D bloom_size = { size.width / BLOOM_SHRINK, size.height / BLOOM_SHRINK };
-  VkExtent2D shadow_size = { 2 * size.width, size.width };
-
-  renderer->depth = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Depth", size,
-                                              DEMO_DEPTH_FORMAT, depth);
-  if (renderer->window == NULL)
-    renderer->offscreen =
-        demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Picture", size,
-                                  DEMO_COLOUR_FORMAT, colour | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
-  if (renderer->options->screenshot != NULL)
-    renderer->screenshot = demo_memory_create_buffer (memory, DEMO_POOL_READBACK, "Screenshot",
-                                                      (VkDeviceSize) size.width * size.height * 4,
-                                                      VK_BUFFER_USAGE_TRANSFER_DST_BIT);
-
-  return (DemoBindings){
-    .shadow_map = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Shadow map",
-                                            shadow_size, DEMO_DEPTH_FORMAT, depth | sampled),
-    .scene = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Scene color", size,
-                                       DEMO_COLOUR_FORMAT, colour | sampled),
-    .bloom = demo_memory_create_image (memory, DEMO_POOL_ATTACHMENTS, "Bloom", bloom_size,
-                                       DEMO_COLOUR_FORMAT, colour | sampled),
-  };
-}
-
-static void
-create_frame (DemoRenderer *renderer, DemoFrame *frame, const DemoBindings *targets)
-{
-  const VkBufferUsageFlags copied = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-                           storage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
-  const VkExtent2D clouds_size = { DEMO_CLOUDS_SIZE, DEMO_CLOUDS_SIZE };
-  DemoMemory *memory = renderer->memory;
-  DemoBindings *bindings = &frame->bindings;
-
-  *bindings = *targets;
-  bindings->view = demo_memory_create_buffer (memory, DEMO_POOL_SCENE, "View", sizeof (DemoView),
-                                              copied | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
-  bindings->boxes = demo_memory_create_buffer (memory, DEMO_POOL_SCENE, "Boxes",
-                                               DEMO_MAX_BOXES * sizeof (DemoBox), copied | storage);
-  bindings->fireflies = demo_memory_create_buffer (memory, DEMO_POOL_SCENE, "Fireflies",
-                                                   DEMO_N_FIREFLIES * sizeof (DemoVector), storage);
-  bindings->clouds =
-      demo_memory_create_image (memory, DEMO_POOL_SCENE, "Clouds", clouds_size, VK_FORMAT_R8_UNORM,
-                                VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT);
-  frame->staging =
-      demo_memory_create_buffer (memory, DEMO_POOL_STAGING, "Frame upload", sizeof (DemoStaging),
-                                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
-  frame->set = demo_pipelines_create_set (renderer->pipelines, bindings);
-  frame->output = renderer->offscreen;
-
-  if (renderer->window != NULL)
-    frame->acquired =
-        demo_gpu_create_semaphore (renderer->gpu, VK_SEMAPHORE_TYPE_BINARY, "Image acquired");
-  for (int i = 0; i < DEMO_N_STAGES; i++)
-    frame->commands[i] = demo_gpu_allocate_commands (renderer->gpu, demo_recipes[i].stage.queue,
-                                                     VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-}
-
-static VkExtent2D
-choose_size (const DemoOptions *options, const DemoGpu *gpu)
-{
-  if (options->width > 0)
-    return (VkExtent2D){ options->width, options->height };
-
-  return gpu->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? (VkExtent2D){ 640, 360 }
-                                                                   : (VkExtent2D){ 1280, 720 };
-}
-
-static void
-create_resources (DemoRenderer *renderer)
-{
-  DemoGpu *gpu = renderer->gpu;
-  DemoBindings targets;
-
-  renderer->size = choose_size (renderer->options, gpu);
-  if (!renderer->options->headless)
-    renderer->window = demo_window_new (gpu, renderer->size);
-  renderer->memory = demo_memory_new (gpu);
-  renderer->profiler = demo_profiler_new (gpu, renderer->memory, renderer->options->report_gpu);
-  renderer->pipelines = demo_pipelines_new (
-      gpu,
-      renderer->window != NULL ? demo_window_get_format (renderer->window) : DEMO_COLOUR_FORMAT,
-      DEMO_FRAMES_IN_FLIGHT);
-
-  for (DemoFence fence = DEMO_FENCE_STREAMED; fence < DEMO_N_FENCES; fence++)
-    renderer->fences[fence] =
-        demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_TIMELINE, demo_fence_get_name (fence));
-
-  targets = create_targets (renderer);
-  for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)
-    create_frame (renderer, &renderer->frames[i], &targets);
+    demo_screenshot_save (renderer, renderer->options->screenshot);
 }
 
 static void
@@ -280,7 +177,7 @@ demo_renderer_new (const DemoOptions *options)
 
   renderer->options = options;
   renderer->gpu = demo_gpu_new (!options->headless);
-  create_resources (renderer);
+  demo_resources_create (renderer);
   if (options->plant == DEMO_PLANT_HEAVY_PASS)
     renderer->heavy_repeats = demo_passes_measure_bloom (renderer, options->plant_length);
 
@@ -302,25 +199,13 @@ demo_renderer_new (const DemoOptions *options)
 void
 demo_renderer_free (DemoRenderer *renderer)
 {
-  VkDevice device = renderer->gpu->device;
-
   demo_progress_close (&renderer->handed_over);
   demo_thread_join (renderer->thread);
   demo_progress_close (&renderer->clouds_wanted);
   demo_thread_join (renderer->streaming_thread);
   fnl_trace_remove_command_handler (handle_command, renderer);
 
-  DEMO_CHECK (vkDeviceWaitIdle (device));
-  for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)
-    vkDestroySemaphore (device, renderer->frames[i].acquired, NULL);
-  for (DemoFence fence = 0; fence < DEMO_N_FENCES; fence++)
-    vkDestroySemaphore (device, renderer->fences[fence], NULL);
-
-  demo_pipelines_free (renderer->pipelines);
-  demo_profiler_free (renderer->profiler);
-  demo_memory_free (renderer->memory);
-  if (renderer->window != NULL)
-    demo_window_free (renderer->window);
+  demo_resources_destroy (renderer);
   demo_gpu_free (renderer->gpu);
   free (renderer);
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "demo-memory.h"
+#include "demo-image.h"
 
 typedef struct DemoWindow DemoWindow;
 

@@ -15,14 +15,18 @@ demo_gpu_dep = declare_dependency(
 
 demo_sources = files(
   'demo-animals.c',
+  'demo-image.c',
   'demo-jobs.c',
   'demo-meadow.c',
   'demo-memory.c',
   'demo-options.c',
   'demo-passes.c',
   'demo-pipelines.c',
+  'demo-profiler-report.c',
   'demo-profiler.c',
   'demo-renderer.c',
+  'demo-resources.c',
+  'demo-screenshot.c',
   'demo-streaming.c',
   'demo-thread.c',
   'demo-window.c',

@@ -14,6 +14,12 @@ typedef struct
   int64_t time;
 } FnlVkClock;
 
+static inline int64_t
+fnl_vk_later (int64_t a, int64_t b)
+{
+  return a > b ? a : b;
+}
+
 /* Whether the calibrated timestamps of @physical can be compared with CLOCK_MONOTONIC. */
 bool fnl_vk_clock_can_calibrate (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_domains,
                                  VkPhysicalDevice physical);

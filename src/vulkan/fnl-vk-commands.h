@@ -9,7 +9,6 @@
 #include "fnl-vk-objects.h"
 #include "fnl-vk-recording.h"
 
-#define FNL_VK_NAME_SIZE 256
 #define FNL_VK_MAX_ATTACHMENTS 8
 
 typedef enum

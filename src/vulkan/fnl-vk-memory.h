@@ -1,4 +1,4 @@
-/* Device memory: blocks, the buffers and images in them, counters, and snapshots. */
+/* The counters and snapshots of device memory. */
 
 #pragma once
 
@@ -19,11 +19,10 @@ void fnl_vk_memory_stop (FnlVkDevice *device);
  * memory has grown much, since a recording has no viewer to ask for one. */
 void fnl_vk_memory_watch (FnlVkMemoryWatch *watch, FnlVkDevice *device);
 
-/* With the device's lock held. */
-void fnl_vk_memory_release_block (FnlVkDevice *device, const FnlVkBlock *block);
-void fnl_vk_memory_release_resource (FnlVkDevice *device, const FnlVkResource *resource);
-
-/* 0 where a budget is not known. */
-void fnl_vk_memory_get_budgets (const FnlVkDevice *device, uint64_t budgets[VK_MAX_MEMORY_HEAPS]);
+/* Adds bytes to a heap's counters, or takes them away. With the device's lock held. */
+void fnl_vk_memory_count (FnlVkDevice *device,
+                          uint32_t heap_index,
+                          int64_t allocated,
+                          int64_t bound);
 
 void fnl_vk_memory_take_snapshot (FnlVkDevice *device);

@@ -3,18 +3,8 @@
 #include "fnl-vk-commands.h"
 #include "fnl-vk-memory.h"
 #include "fnl-vk-objects.h"
-#include "fnl-vk-queue.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-const char *
-fnl_vk_object_get_name (const FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
-{
-  const FnlVkObject *object = fnl_vk_object_get (device, kind, key);
-
-  return object != NULL ? object->name : NULL;
-}
 
 FnlVkObject *
 fnl_vk_object_add (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
@@ -40,9 +30,10 @@ free_object (FnlVkDevice *device, FnlVkObjectKind kind, FnlVkObject *object)
   else if (kind == FNL_VK_OBJECT_RENDER_PASS)
     free (object->views.items);
   else if (kind == FNL_VK_OBJECT_MEMORY)
-    fnl_vk_memory_release_block (device, &object->block);
-  else if (kind == FNL_VK_OBJECT_BUFFER || kind == FNL_VK_OBJECT_IMAGE)
-    fnl_vk_memory_release_resource (device, &object->resource);
+    fnl_vk_memory_count (device, object->block.heap, -(int64_t) object->block.size, 0);
+  else if ((kind == FNL_VK_OBJECT_BUFFER || kind == FNL_VK_OBJECT_IMAGE)
+           && object->resource.block != 0)
+    fnl_vk_memory_count (device, object->resource.heap, 0, -(int64_t) object->resource.size);
   else if ((kind == FNL_VK_OBJECT_FENCE || kind == FNL_VK_OBJECT_SEMAPHORE)
            && object->sync.is_announced)
     fnl_trace_gpu_fence_name (object->sync.id, NULL);
@@ -84,80 +75,6 @@ fnl_vk_objects_free (FnlVkDevice *device)
         free_object (device, kind, object);
       fnl_vk_map_clear (&device->objects[kind]);
     }
-}
-
-static void
-name_object (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key, const char *name)
-{
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = fnl_vk_object_get (device, kind, key);
-
-  /* Of these, nothing but a name is kept. */
-  if (object == NULL && (kind == FNL_VK_OBJECT_PIPELINE || kind == FNL_VK_OBJECT_FRAMEBUFFER))
-    object = fnl_vk_object_add (device, kind, key);
-  if (object == NULL)
-    return;
-
-  free (object->name);
-  object->name = name != NULL && *name != '\0' ? strndup (name, FNL_TRACE_MAX_STRING) : NULL;
-
-  if ((kind == FNL_VK_OBJECT_FENCE || kind == FNL_VK_OBJECT_SEMAPHORE) && object->sync.is_announced
-      && object->name != NULL)
-    fnl_trace_gpu_fence_name (object->sync.id, object->name);
-}
-
-static void
-set_name (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *name)
-{
-  static const VkObjectType types[FNL_VK_N_OBJECT_KINDS] = {
-    [FNL_VK_OBJECT_BUFFER] = VK_OBJECT_TYPE_BUFFER,
-    [FNL_VK_OBJECT_COMMAND_BUFFER] = VK_OBJECT_TYPE_COMMAND_BUFFER,
-    [FNL_VK_OBJECT_COMMAND_POOL] = VK_OBJECT_TYPE_COMMAND_POOL,
-    [FNL_VK_OBJECT_FENCE] = VK_OBJECT_TYPE_FENCE,
-    [FNL_VK_OBJECT_FRAMEBUFFER] = VK_OBJECT_TYPE_FRAMEBUFFER,
-    [FNL_VK_OBJECT_IMAGE] = VK_OBJECT_TYPE_IMAGE,
-    [FNL_VK_OBJECT_IMAGE_VIEW] = VK_OBJECT_TYPE_IMAGE_VIEW,
-    [FNL_VK_OBJECT_MEMORY] = VK_OBJECT_TYPE_DEVICE_MEMORY,
-    [FNL_VK_OBJECT_PIPELINE] = VK_OBJECT_TYPE_PIPELINE,
-    [FNL_VK_OBJECT_RENDER_PASS] = VK_OBJECT_TYPE_RENDER_PASS,
-    [FNL_VK_OBJECT_SEMAPHORE] = VK_OBJECT_TYPE_SEMAPHORE,
-    [FNL_VK_OBJECT_SWAPCHAIN] = VK_OBJECT_TYPE_SWAPCHAIN_KHR,
-  };
-
-  for (FnlVkObjectKind kind = 0; kind < FNL_VK_N_OBJECT_KINDS; kind++)
-    if (types[kind] == type)
-      name_object (device, kind, key, name);
-
-  if (type == VK_OBJECT_TYPE_QUEUE && name != NULL && *name != '\0')
-    for (const FnlVkQueue *queue = device->queues; queue != NULL; queue = queue->next)
-      if ((uintptr_t) queue->handle == key)
-        fnl_trace_gpu_queue_rename (queue->id, name);
-}
-
-/* Some games call the functions of debug utils without the extension, so the next may be NULL. */
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_SetDebugUtilsObjectNameEXT (VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  set_name (device, info->objectType, info->objectHandle, info->pObjectName);
-
-  return device->vk.SetDebugUtilsObjectNameEXT != NULL
-             ? device->vk.SetDebugUtilsObjectNameEXT (handle, info)
-             : VK_SUCCESS;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_DebugMarkerSetObjectNameEXT (VkDevice handle, const VkDebugMarkerObjectNameInfoEXT *info)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  /* The two lists of types agree on those of Vulkan 1.0. */
-  set_name (device, (VkObjectType) info->objectType, info->object, info->pObjectName);
-
-  return device->vk.DebugMarkerSetObjectNameEXT != NULL
-             ? device->vk.DebugMarkerSetObjectNameEXT (handle, info)
-             : VK_SUCCESS;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL

@@ -31,6 +31,7 @@ typedef struct
 {
   uint32_t number;
   uint32_t type;
+  uint32_t heap;
   uint64_t size;
   bool is_dedicated;
 } FnlVkBlock;
@@ -75,9 +76,6 @@ fnl_vk_object_get (const FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key
 {
   return fnl_vk_map_get (&device->objects[kind], key);
 }
-
-/* NULL if it has none. */
-const char *fnl_vk_object_get_name (const FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key);
 
 /* A zeroed object, or NULL when there is no memory. */
 FnlVkObject *fnl_vk_object_add (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key);

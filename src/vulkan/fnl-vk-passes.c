@@ -4,8 +4,7 @@
 #include "config.h"
 
 #include "fnl-vk-commands.h"
-
-#include <stdio.h>
+#include "fnl-vk-names.h"
 
 static void
 mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, const char *name)
@@ -24,92 +23,34 @@ mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, co
   fnl_vk_commands_begin_segment (self);
 }
 
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdBeginDebugUtilsLabelEXT (VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
+/* Some games call these without their extension, so the next function may be NULL. */
+#define DEFINE_LABEL_HOOKS(begin, end, Label, name)                                                \
+  VKAPI_ATTR void VKAPI_CALL fnl_vk_##begin (VkCommandBuffer handle, const Label *label)           \
+  {                                                                                                \
+    FnlVkDevice *device = fnl_vk_device_get (handle);                                              \
+                                                                                                   \
+    mark_label (device, handle, FNL_VK_EVENT_BEGIN, label->name);                                  \
+    if (device->vk.begin != NULL)                                                                  \
+      device->vk.begin (handle, label);                                                            \
+  }                                                                                                \
+                                                                                                   \
+  VKAPI_ATTR void VKAPI_CALL fnl_vk_##end (VkCommandBuffer handle)                                 \
+  {                                                                                                \
+    FnlVkDevice *device = fnl_vk_device_get (handle);                                              \
+                                                                                                   \
+    if (device->vk.end != NULL)                                                                    \
+      device->vk.end (handle);                                                                     \
+    mark_label (device, handle, FNL_VK_EVENT_END, NULL);                                           \
+  }
 
-  mark_label (device, handle, FNL_VK_EVENT_BEGIN, label->pLabelName);
-  if (device->vk.CmdBeginDebugUtilsLabelEXT != NULL)
-    device->vk.CmdBeginDebugUtilsLabelEXT (handle, label);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdEndDebugUtilsLabelEXT (VkCommandBuffer handle)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  if (device->vk.CmdEndDebugUtilsLabelEXT != NULL)
-    device->vk.CmdEndDebugUtilsLabelEXT (handle);
-  mark_label (device, handle, FNL_VK_EVENT_END, NULL);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdDebugMarkerBeginEXT (VkCommandBuffer handle, const VkDebugMarkerMarkerInfoEXT *marker)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  mark_label (device, handle, FNL_VK_EVENT_BEGIN, marker->pMarkerName);
-  if (device->vk.CmdDebugMarkerBeginEXT != NULL)
-    device->vk.CmdDebugMarkerBeginEXT (handle, marker);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdDebugMarkerEndEXT (VkCommandBuffer handle)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  if (device->vk.CmdDebugMarkerEndEXT != NULL)
-    device->vk.CmdDebugMarkerEndEXT (handle);
-  mark_label (device, handle, FNL_VK_EVENT_END, NULL);
-}
-
-/* The size tells apart the passes of a game that names nothing. */
-static void
-name_by_area (char name[FNL_VK_NAME_SIZE], const VkRect2D *area)
-{
-  snprintf (name, FNL_VK_NAME_SIZE, "Render pass %u×%u", area->extent.width, area->extent.height);
-}
-
-static void
-name_render_pass (char name[FNL_VK_NAME_SIZE],
-                  FnlVkDevice *device,
-                  const VkRenderPassBeginInfo *info)
-{
-  FNL_VK_LOCK (device);
-  const char *given =
-      fnl_vk_object_get_name (device, FNL_VK_OBJECT_RENDER_PASS, FNL_VK_KEY (info->renderPass));
-
-  if (given == NULL)
-    given =
-        fnl_vk_object_get_name (device, FNL_VK_OBJECT_FRAMEBUFFER, FNL_VK_KEY (info->framebuffer));
-
-  if (given != NULL)
-    snprintf (name, FNL_VK_NAME_SIZE, "%s", given);
-  else
-    name_by_area (name, &info->renderArea);
-}
-
-static void
-name_rendering (char name[FNL_VK_NAME_SIZE], FnlVkDevice *device, const VkRenderingInfo *info)
-{
-  FNL_VK_LOCK (device);
-  const VkRenderingAttachmentInfo *target =
-      info->colorAttachmentCount > 0 ? info->pColorAttachments : info->pDepthAttachment;
-  const FnlVkObject *view = target != NULL ? fnl_vk_object_get (device, FNL_VK_OBJECT_IMAGE_VIEW,
-                                                                FNL_VK_KEY (target->imageView))
-                                           : NULL;
-  const char *given = NULL;
-
-  if (view != NULL)
-    given = view->name
-                ?: fnl_vk_object_get_name (device, FNL_VK_OBJECT_IMAGE, FNL_VK_KEY (view->image));
-
-  if (given != NULL)
-    snprintf (name, FNL_VK_NAME_SIZE, "Render to %s", given);
-  else
-    name_by_area (name, &info->renderArea);
-}
+DEFINE_LABEL_HOOKS (CmdBeginDebugUtilsLabelEXT,
+                    CmdEndDebugUtilsLabelEXT,
+                    VkDebugUtilsLabelEXT,
+                    pLabelName)
+DEFINE_LABEL_HOOKS (CmdDebugMarkerBeginEXT,
+                    CmdDebugMarkerEndEXT,
+                    VkDebugMarkerMarkerInfoEXT,
+                    pMarkerName)
 
 static void
 begin_pass (FnlVkCommands *self, const char *name)
@@ -127,7 +68,7 @@ before_render_pass (FnlVkDevice *device, VkCommandBuffer handle, const VkRenderP
 
   if (self != NULL)
     {
-      name_render_pass (name, device, info);
+      fnl_vk_name_render_pass (name, device, info);
       begin_pass (self, name);
     }
 
@@ -254,7 +195,7 @@ fnl_vk_CmdBeginRendering (VkCommandBuffer handle, const VkRenderingInfo *info)
     resume_pass (self);
   else if (self != NULL)
     {
-      name_rendering (name, device, info);
+      fnl_vk_name_rendering (name, device, info);
       begin_pass (self, name);
     }
 

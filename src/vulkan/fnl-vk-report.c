@@ -9,12 +9,6 @@
  * clocks drift. Each submit pushes it forward again. */
 #define SLIP 10000
 
-static int64_t
-later (int64_t a, int64_t b)
-{
-  return a > b ? a : b;
-}
-
 static FnlVkBatch *
 get_oldest_pending (FnlVkQueue *queue)
 {
@@ -165,7 +159,7 @@ get_release (const FnlVkBatch *batch)
 
   FNL_VK_FOREACH (point, &batch->syncs)
     if (!point->is_signal)
-      release = later (release, fnl_vk_sync_get_release (batch->queue->device, *point));
+      release = fnl_vk_later (release, fnl_vk_sync_get_release (batch->queue->device, *point));
 
   return release;
 }
@@ -187,13 +181,13 @@ report_timed (FnlVkReporter *self, const FnlVkBatch *batch)
 
   if (!self->is_calibrated && release != FNL_VK_TIME_UNSEEN)
     fnl_vk_clock_constrain (&self->clock, *batch->edges[FNL_VK_EDGE_START], get_bits (batch),
-                            later (release, batch->call.time), INT64_MAX);
+                            fnl_vk_later (release, batch->call.time), INT64_MAX);
 
-  work.start = later (get_time (self, batch, FNL_VK_EDGE_START), queue->busy_until);
-  work.end = later (get_time (self, batch, FNL_VK_EDGE_END), work.start);
+  work.start = fnl_vk_later (get_time (self, batch, FNL_VK_EDGE_START), queue->busy_until);
+  work.end = fnl_vk_later (get_time (self, batch, FNL_VK_EDGE_END), work.start);
 
   /* Semaphores carry no times. The queue was held up if it could have begun before the signal. */
-  wait.start = later (batch->call.time, queue->busy_until);
+  wait.start = fnl_vk_later (batch->call.time, queue->busy_until);
   wait.end = work.start;
   if (release > wait.start && wait.end > wait.start)
     fnl_trace_gpu_wait (&wait);
@@ -218,7 +212,7 @@ report_batch (FnlVkReporter *self, const FnlVkBatch *batch)
   if (batch->is_timed)
     work = report_timed (self, batch);
   else
-    report_syncs (batch, 0, is_lone_fence ? later (queue->busy_until, batch->call.time) : 0);
+    report_syncs (batch, 0, is_lone_fence ? fnl_vk_later (queue->busy_until, batch->call.time) : 0);
 
   fnl_vk_replay_batch (&queue->replay, batch, &self->clock, &work);
 

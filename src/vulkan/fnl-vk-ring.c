@@ -1,22 +1,9 @@
 #include "config.h"
 
+#include "fnl-vk-heaps.h"
 #include "fnl-vk-ring.h"
 
 #include <string.h>
-
-/* The first that has all of @wanted, or the number of types. */
-static uint32_t
-find_type (const FnlVkDevice *device, uint32_t allowed, VkMemoryPropertyFlags wanted)
-{
-  uint32_t type = 0;
-
-  while (type < device->memory.memoryTypeCount
-         && (!(allowed >> type & 1)
-             || (device->memory.memoryTypes[type].propertyFlags & wanted) != wanted))
-    type++;
-
-  return type;
-}
 
 static bool
 allocate (FnlVkRing *self, const FnlVkDevice *device)
@@ -30,10 +17,10 @@ allocate (FnlVkRing *self, const FnlVkDevice *device)
   /* Vulkan promises every buffer a coherent type. */
   device->vk.GetBufferMemoryRequirements (device->handle, self->buffer, &needs);
   info.allocationSize = needs.size;
-  info.memoryTypeIndex =
-      find_type (device, needs.memoryTypeBits, coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+  info.memoryTypeIndex = fnl_vk_heaps_find_type (&device->memory, needs.memoryTypeBits,
+                                                 coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
   if (info.memoryTypeIndex == device->memory.memoryTypeCount)
-    info.memoryTypeIndex = find_type (device, needs.memoryTypeBits, coherent);
+    info.memoryTypeIndex = fnl_vk_heaps_find_type (&device->memory, needs.memoryTypeBits, coherent);
 
   if (device->vk.AllocateMemory (device->handle, &info, NULL, &memory) != VK_SUCCESS)
     return false;

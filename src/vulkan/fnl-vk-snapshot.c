@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "fnl-vk-heaps.h"
 #include "fnl-vk-memory.h"
 #include "fnl-vk-usage.h"
 
@@ -140,24 +141,17 @@ measure_block (Snapshot *self, Item *first)
         1 - (double) larger (largest_gap, block->size - reached) / (double) (block->size - used);
 }
 
-static uint32_t
-get_side (const FnlVkDevice *device, uint32_t heap)
-{
-  return device->memory.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT
-             ? 0
-             : FNL_TRACE_GPU_MEMORY_HOST;
-}
-
 static void
 report_heaps (const Snapshot *self)
 {
   const FnlVkDevice *device = self->device;
-  uint64_t budgets[VK_MAX_MEMORY_HEAPS];
+  const VkPhysicalDeviceMemoryBudgetPropertiesEXT budgets =
+      fnl_vk_heaps_get_budgets (device->get_budgets, device->physical);
 
-  fnl_vk_memory_get_budgets (device, budgets);
   for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
     {
-      FnlTraceGpuHeap heap = { get_side (device, i), device->heaps[i].name, budgets[i] };
+      FnlTraceGpuHeap heap = { fnl_vk_heaps_get_side (&device->memory, i), device->heaps[i].name,
+                               budgets.heapBudget[i] };
 
       FNL_VK_FOREACH (pool, &self->pools)
         if (device->memory.memoryTypes[pool->type].heapIndex == i)
@@ -185,7 +179,8 @@ report_pool (const FnlVkDevice *device, const Pool *pool)
     snprintf (name, sizeof name, "Block %u (type %u)", get_block_number (pool->block), pool->type);
 
   totals.name = name;
-  totals.flags = get_side (device, device->memory.memoryTypes[pool->type].heapIndex);
+  totals.flags =
+      fnl_vk_heaps_get_side (&device->memory, device->memory.memoryTypes[pool->type].heapIndex);
   fnl_trace_gpu_memory_pool (&totals);
 }
 

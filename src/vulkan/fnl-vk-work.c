@@ -4,8 +4,8 @@
 #include "config.h"
 
 #include "fnl-vk-commands.h"
+#include "fnl-vk-names.h"
 
-#include <stdio.h>
 #include <string.h>
 
 bool
@@ -40,16 +40,6 @@ fnl_vk_command_may_work (const char *name)
 }
 
 static void
-name_run (char name[FNL_VK_NAME_SIZE], FnlVkDevice *device, VkPipeline pipeline)
-{
-  FNL_VK_LOCK (device);
-
-  snprintf (name, FNL_VK_NAME_SIZE, "%s",
-            fnl_vk_object_get_name (device, FNL_VK_OBJECT_PIPELINE, FNL_VK_KEY (pipeline))
-                ?: "Dispatch");
-}
-
-static void
 work (FnlVkCommands *self)
 {
   fnl_vk_commands_flush_stamp (self);
@@ -63,7 +53,7 @@ dispatch (FnlVkCommands *self)
 
   if (self->place == FNL_VK_PLACE_OUTSIDE)
     {
-      name_run (name, self->device, self->compute_pipeline);
+      fnl_vk_name_run (name, self->device, self->compute_pipeline);
       fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name);
       self->place = FNL_VK_PLACE_IN_RUN;
       fnl_vk_commands_begin_segment (self);

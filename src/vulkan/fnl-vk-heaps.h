@@ -1,0 +1,49 @@
+/* Questions about a device's heaps and types of memory. */
+
+#pragma once
+
+#include <fenceline/trace.h>
+#include <vulkan/vulkan_core.h>
+
+/* The first of the @allowed types that has all of @wanted, or the number of types. */
+static inline uint32_t
+fnl_vk_heaps_find_type (const VkPhysicalDeviceMemoryProperties *memory,
+                        uint32_t allowed,
+                        VkMemoryPropertyFlags wanted)
+{
+  uint32_t type = 0;
+
+  while (
+      type < memory->memoryTypeCount
+      && (!(allowed >> type & 1) || (memory->memoryTypes[type].propertyFlags & wanted) != wanted))
+    type++;
+
+  return type;
+}
+
+/* FNL_TRACE_GPU_MEMORY_HOST, or 0 for a heap on the device. */
+static inline uint32_t
+fnl_vk_heaps_get_side (const VkPhysicalDeviceMemoryProperties *memory, uint32_t heap)
+{
+  return memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT
+             ? 0
+             : FNL_TRACE_GPU_MEMORY_HOST;
+}
+
+/* All zeros if @get_properties is NULL, as it must be for a driver without budgets. */
+static inline VkPhysicalDeviceMemoryBudgetPropertiesEXT
+fnl_vk_heaps_get_budgets (PFN_vkGetPhysicalDeviceMemoryProperties2 get_properties,
+                          VkPhysicalDevice physical)
+{
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budgets = {
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT
+  };
+  VkPhysicalDeviceMemoryProperties2 properties = {
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budgets
+  };
+
+  if (get_properties != NULL)
+    get_properties (physical, &properties);
+
+  return budgets;
+}
