@@ -7,6 +7,7 @@
 #include "fnl-painter.h"
 
 #define PADDING 4
+#define CAPTION_HEIGHT 14
 #define MIN_NUMBERED_HEIGHT 5
 
 typedef struct
@@ -166,38 +167,53 @@ paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor s
   int width = (int) MIN (fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, text), 200)
               + indent + 4;
 
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ x, top, width, 14 },
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ x, top, width, CAPTION_HEIGHT },
                    fnl_color_with_alpha (painter->theme->background, 0.8));
   if (swatch != 0)
     fnl_canvas_fill (&painter->canvas, (FnlRect){ x + 3, top + 3, 8, 8 }, swatch);
-  fnl_canvas_draw_text (&painter->canvas, (FnlRect){ x + indent, top, width - indent, 14 },
+  fnl_canvas_draw_text (&painter->canvas,
+                        (FnlRect){ x + indent, top, width - indent, CAPTION_HEIGHT },
                         FNL_FONT_REGULAR, painter->theme->dim_text, text);
 
   return x + width;
 }
 
+static gboolean
+has_room_for_number (const Graph *graph, FnlValueRange values)
+{
+  return values.min <= values.max
+         && (!graph->is_stacked
+             || get_y (graph, values.min) - get_y (graph, values.max)
+                    >= MIN_NUMBERED_HEIGHT * graph->painter->canvas.scale);
+}
+
 /* Ties a series to its caption, since colour alone does not. The series take turns from left to
- * right, and a band that is too thin for its number goes without. */
+ * right, and a band that is too thin throughout goes without. */
 static void
 paint_number (const Graph *graph, guint index)
 {
-  FnlPainter *painter = graph->painter;
-  int width = painter->viewport.width;
-  int scale = painter->canvas.scale;
-  int x = (int) ((gint64) width * (index + 1) / (graph->n_series + 1));
-  FnlValueRange values = graph->columns[(gsize) index * width + x];
-  int top = get_y (graph, values.max);
-  int bottom = get_y (graph, values.min);
+  int width = graph->painter->viewport.width;
+  int scale = graph->painter->canvas.scale;
+  int first = (int) ((gint64) width * (index + 1) / (graph->n_series + 1));
+  const FnlValueRange *columns = graph->columns + (gsize) index * width;
   char number[12];
 
-  if (values.min > values.max || (graph->is_stacked && bottom - top < MIN_NUMBERED_HEIGHT * scale))
-    return;
-
   g_snprintf (number, sizeof number, "%u", index + 1);
-  paint_caption (painter, FNL_HEADER_WIDTH + x / scale,
-                 MIN (MAX ((top + bottom) / 2 / scale - 7, graph->top / scale + 12),
-                      (graph->top + graph->height) / scale - 12),
-                 number, 0);
+  for (int step = 0; step < width; step += CAPTION_HEIGHT * scale)
+    {
+      int x = (first - step + width) % width;
+      int middle;
+
+      if (!has_room_for_number (graph, columns[x]))
+        continue;
+
+      middle = (get_y (graph, columns[x].min) + get_y (graph, columns[x].max)) / 2;
+      paint_caption (graph->painter, FNL_HEADER_WIDTH + x / scale - 6,
+                     CLAMP (middle / scale - CAPTION_HEIGHT / 2, graph->top / scale,
+                            (graph->top + graph->height) / scale - CAPTION_HEIGHT),
+                     number, 0);
+      return;
+    }
 }
 
 static void
@@ -220,7 +236,7 @@ paint_captions (const Graph *graph, const FnlStrip *strip, int top)
           g_strdup_printf ("%u %s", i + 1, slash != NULL ? slash + 1 : graph->series[i].name);
 
       x = paint_caption (painter, x, top + 2, caption, get_series_color (painter, strip, i));
-      if (strip->height > 32)
+      if (strip->height > 3 * CAPTION_HEIGHT)
         paint_number (graph, i);
     }
 }
@@ -239,6 +255,13 @@ fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top)
   graph.series = fnl_strip_get_series (strip, painter->session, &graph.n_series);
   if (graph.n_series == 0)
     return;
+
+  /* The row of captions would hide the top of a stack, and the budget. */
+  if (graph.n_series > 1 && strip->height > 3 * CAPTION_HEIGHT)
+    {
+      graph.top += CAPTION_HEIGHT * scale;
+      graph.height -= CAPTION_HEIGHT * scale;
+    }
 
   graph.columns = columns = g_new (FnlValueRange, (gsize) graph.n_series * width);
   if (graph.is_stacked)

@@ -10,6 +10,7 @@
 #define LABEL_PADDING 4
 #define MIN_LABEL_WIDTH 44
 #define MIN_MARKED_SIZE 14
+#define MARK_WIDTH 8
 #define MAX_LABEL_SIZE 400
 #define SIDE_TITLE_HEIGHT 24
 #define SIDE_SPACING 8
@@ -58,17 +59,17 @@ static void
 draw_mark (const Painter *painter, FnlTreemapRect rect, FnlTreemapKind kind)
 {
   FnlColor color = fnl_color_with_alpha (painter->theme->text, 0.45);
-  double x = rect.x + rect.width - 11, y = rect.y + rect.height - 3;
+  double x = rect.x + rect.width - MARK_WIDTH - 3, y = rect.y + rect.height - 3;
 
   for (int line = 0; kind == FNL_TREEMAP_BUFFER && line < 3; line++)
-    fill (painter, (FnlTreemapRect){ x, y - 1 - 3 * line, 8, 1 }, color);
+    fill (painter, (FnlTreemapRect){ x, y - 1 - 3 * line, MARK_WIDTH, 1 }, color);
 
   if (kind == FNL_TREEMAP_IMAGE)
     {
       fnl_color_set_source (color, painter->cr);
       cairo_move_to (painter->cr, x, y);
-      cairo_rel_line_to (painter->cr, 4, -7);
-      cairo_rel_line_to (painter->cr, 4, 7);
+      cairo_rel_line_to (painter->cr, MARK_WIDTH / 2.0, -7);
+      cairo_rel_line_to (painter->cr, MARK_WIDTH / 2.0, 7);
       cairo_fill (painter->cr);
     }
 }
@@ -118,7 +119,13 @@ fnl_treemap_paint (const FnlTreemap *treemap,
         fill (&painter, rect, fnl_treemap_get_color (node->kind, dark));
 
       if (!is_filled_by_children && MIN (rect.width, rect.height) >= MIN_MARKED_SIZE)
-        draw_mark (&painter, rect, node->kind);
+        {
+          draw_mark (&painter, rect, node->kind);
+
+          /* A label of one line may be level with the mark. */
+          if (rect.height < 2 * FNL_TREEMAP_TITLE_HEIGHT)
+            rect.width -= MARK_WIDTH;
+        }
 
       if (cell->n_nodes == 1 && rect.width >= MIN_LABEL_WIDTH
           && rect.height >= FNL_TREEMAP_TITLE_HEIGHT - 1)

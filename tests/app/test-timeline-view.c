@@ -4,6 +4,7 @@
 
 #include "test-app.h"
 
+#include "fnl-painting.h"
 #include "fnl-test-scene.h"
 #include "fnl-timeline-controls.h"
 
@@ -375,9 +376,49 @@ test_kernel_arrows (FnlWindow *window)
   assert_selected (timeline, "cudaLaunchKernel");
 }
 
+static cairo_surface_t *
+create_hidpi_image (void)
+{
+  cairo_surface_t *image = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 4, 2);
+
+  cairo_surface_set_device_scale (image, 2, 2);
+
+  return image;
+}
+
+/* The other tests see only the node for the software renderer. */
+static void
+test_nodes_keep_every_pixel (void)
+{
+  static const guint32 pixels[] = { 0xFF102030, 0xFFFFFFFF, 0xFF000000, 0xFFFF0000,
+                                    0xFF00FF00, 0xFF0000FF, 0xFF808080, 0xFF010203 };
+  const graphene_rect_t bounds = GRAPHENE_RECT_INIT (0, 0, 2, 1);
+  cairo_surface_t *source = create_hidpi_image ();
+  GskRenderNode *nodes[2];
+
+  memcpy (cairo_image_surface_get_data (source), pixels, sizeof pixels);
+  cairo_surface_mark_dirty (source);
+  nodes[0] = fnl_texture_node_new_for_surface (source, &bounds);
+  nodes[1] = fnl_cairo_node_new_for_surface (source, &bounds);
+  cairo_surface_destroy (source);
+
+  for (guint i = 0; i < G_N_ELEMENTS (nodes); i++)
+    {
+      cairo_surface_t *target = create_hidpi_image ();
+      cairo_t *cr = cairo_create (target);
+
+      gsk_render_node_draw (nodes[i], cr);
+      g_assert_cmpmem (cairo_image_surface_get_data (target), sizeof pixels, pixels, sizeof pixels);
+      cairo_destroy (cr);
+      cairo_surface_destroy (target);
+      gsk_render_node_unref (nodes[i]);
+    }
+}
+
 void
 add_timeline_view_tests (void)
 {
+  g_test_add_func ("/timeline/nodes-keep-every-pixel", test_nodes_keep_every_pixel);
   fnl_ui_add_test ("/timeline/mouse-moves-the-view", test_mouse_moves_the_view);
   fnl_ui_add_test ("/timeline/tooltip-after-a-jump", test_tooltip_after_a_jump);
   fnl_ui_add_test ("/timeline/ranges-and-frames", test_ranges_and_frames);

@@ -22,6 +22,10 @@ static void
 test_everything_fits (FnlWindow *window)
 {
   take_tour (window, assert_fits);
+
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.show-help-overlay", NULL);
+  g_assert_cmpint (gtk_widget_get_height (fnl_ui_find ("GtkShortcutsWindow")), <=, 720);
+  g_assert_cmpint (gtk_widget_get_width (fnl_ui_find ("GtkShortcutsWindow")), <=, 1280);
 }
 
 /* From a template, from code, and with a plural. */

@@ -39,6 +39,13 @@ struct _FnlLimiterPanel
 
 G_DEFINE_FINAL_TYPE (FnlLimiterPanel, fnl_limiter_panel, FNL_TYPE_PANEL)
 
+/* Of a frame log, it could only say that it cannot tell. */
+static gboolean
+is_present (const FnlSession *session)
+{
+  return fnl_session_has_game_frames (session) && session->n_tracks > 0;
+}
+
 static void
 survey_clear (gpointer data)
 {
@@ -242,7 +249,7 @@ fnl_limiter_panel_class_init (FnlLimiterPanelClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = fnl_limiter_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE;
-  panel_class->is_present = fnl_session_has_game_frames;
+  panel_class->is_present = is_present;
   panel_class->dup_options = dup_options;
   panel_class->free_options = job_free;
   panel_class->compute = compute;

@@ -2,8 +2,8 @@
 
 #include "fnl-frame-bars-area.h"
 
+#include "fnl-painting.h"
 #include "fnl-scrolling.h"
-#include "fnl-texture.h"
 #include "fnl-timeline-controls.h"
 
 struct _FnlFrameBarsArea
@@ -11,7 +11,7 @@ struct _FnlFrameBarsArea
   GtkWidget parent_instance;
 
   FnlTimeline *timeline;
-  GdkTexture *texture;
+  FnlPainting bars;
   double dragged; /* so far */
   gboolean is_dragging;
 };
@@ -23,7 +23,7 @@ on_changed (FnlFrameBarsArea *self)
 {
   FnlFrameKind kind;
 
-  g_clear_object (&self->texture);
+  fnl_painting_clear (&self->bars);
   gtk_widget_set_visible (GTK_WIDGET (self), fnl_timeline_get_frame_kind (self->timeline, &kind));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
@@ -132,7 +132,7 @@ fnl_frame_bars_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   FnlFrameBarsArea *self = FNL_FRAME_BARS_AREA (widget);
 
-  fnl_snapshot_append_painting (snapshot, widget, &self->texture, fnl_timeline_paint_frame_bars,
+  fnl_snapshot_append_painting (snapshot, widget, &self->bars, fnl_timeline_paint_frame_bars,
                                 self->timeline);
 }
 
@@ -141,7 +141,7 @@ fnl_frame_bars_area_finalize (GObject *object)
 {
   FnlFrameBarsArea *self = FNL_FRAME_BARS_AREA (object);
 
-  g_clear_object (&self->texture);
+  fnl_painting_clear (&self->bars);
   g_clear_object (&self->timeline);
 
   G_OBJECT_CLASS (fnl_frame_bars_area_parent_class)->finalize (object);

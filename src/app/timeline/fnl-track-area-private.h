@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fnl-painting.h"
 #include "fnl-timeline-controls.h"
 #include "fnl-track-area.h"
 
@@ -21,7 +22,7 @@ struct _FnlTrackArea
 
   FnlTimeline *timeline;
   GtkPopover *context_menu;
-  GdkTexture *tracks;
+  FnlPainting tracks;
   GskRenderNode *overlay;
 
   gboolean has_pointer;

@@ -3,7 +3,6 @@
 #include "fnl-track-area-private.h"
 
 #include "fnl-rgba.h"
-#include "fnl-texture.h"
 
 #define PAUSE_BETWEEN_MOVES (700 * G_TIME_SPAN_MILLISECOND)
 
@@ -28,7 +27,7 @@ on_changed (FnlTrackArea *self, FnlTimelineChange change)
   if (change & ~(FNL_CHANGE_RANGE | FNL_CHANGE_OVERLAY | FNL_CHANGE_SELECTION)
       || fnl_timeline_needs_layout (self->timeline))
     {
-      g_clear_object (&self->tracks);
+      fnl_painting_clear (&self->tracks);
       self->hovered = FNL_NO_ITEM;
     }
   if (change & (FNL_CHANGE_SELECTION | FNL_CHANGE_RANGE | FNL_CHANGE_OVERLAY))
@@ -111,11 +110,8 @@ create_overlay (FnlTrackArea *self)
   cairo_destroy (cr);
   cairo_recording_surface_ink_extents (recording, &x, &y, &width, &height);
 
-  node = gsk_cairo_node_new (&GRAPHENE_RECT_INIT (x, y, MAX (width, 1), MAX (height, 1)));
-  cr = gsk_cairo_node_get_draw_context (node);
-  cairo_set_source_surface (cr, recording, 0, 0);
-  cairo_paint (cr);
-  cairo_destroy (cr);
+  node = fnl_cairo_node_new_for_surface (
+      recording, &GRAPHENE_RECT_INIT (x, y, MAX (width, 1), MAX (height, 1)));
   cairo_surface_destroy (recording);
 
   return node;
@@ -204,7 +200,7 @@ fnl_track_area_finalize (GObject *object)
 {
   FnlTrackArea *self = FNL_TRACK_AREA (object);
 
-  g_clear_object (&self->tracks);
+  fnl_painting_clear (&self->tracks);
   g_clear_pointer (&self->overlay, gsk_render_node_unref);
   g_clear_object (&self->timeline);
 
