@@ -14,6 +14,8 @@
 #define LABELS_SOLID_HEIGHT 14
 #define MAX_VIEW_FOR_FENCE_LINES (3 * FNL_SECOND)
 #define MAX_MARKERS_CHECKED 8
+/* While a trace grows, a GPU's signal arrives later than the waits that it has released. */
+#define SIGNAL_DELAY (250 * FNL_MILLISECOND)
 
 static FnlColor
 get_span_color (const FnlPainter *painter, const FnlSpan *span)
@@ -187,13 +189,16 @@ paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
 static gboolean
 has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box)
 {
+  const FnlSession *session = painter->session;
+
   for (guint64 i = box->end - box->first <= MAX_MARKERS_CHECKED ? box->first : box->end - 1;
        i < box->end; i++)
     {
       const FnlFenceMarker *marker = fnl_paged_array_get (&track->fence_markers, i);
 
       if (marker->operation == FNL_FENCE_WAIT
-          && !fnl_fence_reaches (&painter->session->fences[marker->fence], marker->value))
+          && (session->is_complete || marker->time < session->extent.end - SIGNAL_DELAY)
+          && !fnl_fence_reaches (&session->fences[marker->fence], marker->value))
         return TRUE;
     }
 

@@ -278,6 +278,32 @@ test_queue_switches (Fixture *fixture, gconstpointer data)
   g_assert_cmphex (get_pixel (fixture, 15, line_y + 10), ==, fixture->theme->bad);
 }
 
+static gboolean
+is_live_wait_red (Fixture *fixture, FnlBuilder *builder)
+{
+  g_autoptr (FnlSession) session = fnl_builder_snapshot (builder);
+  FnlStrip *strip;
+
+  fnl_timeline_set_session (fixture->timeline, session);
+  fnl_timeline_set_view (fixture->timeline, (FnlRange){ 0, 40 * MS });
+  strip = fnl_timeline_get_track_strip (fixture->timeline, FNL_SCENE_COMPUTE);
+  paint (fixture);
+
+  return get_pixel (fixture, 15, fnl_timeline_get_strip_top (fixture->timeline, strip) + 14)
+         == fixture->theme->bad;
+}
+
+static void
+test_live_signal_may_be_late (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (FnlBuilder) builder = fnl_test_scene_new_builder ();
+
+  g_assert_false (is_live_wait_red (fixture, builder));
+  fnl_track_writer_add_work (fnl_builder_get_track (builder, FNL_SCENE_GRAPHICS),
+                             &(FnlGpuWork){ 300 * MS, 301 * MS, FNL_MOMENT_NONE, 0 });
+  g_assert_true (is_live_wait_red (fixture, builder));
+}
+
 static void
 test_docks_clip (Fixture *fixture, gconstpointer data)
 {
@@ -379,6 +405,7 @@ add_paint_tests (void)
   ADD ("categories-have-stripes", test_categories_have_stripes);
   ADD ("kinds-of-arrow-have-badges", test_kinds_of_arrow_have_badges);
   ADD ("queue-switches", test_queue_switches);
+  ADD ("live-signal-may-be-late", test_live_signal_may_be_late);
   ADD ("docks-clip", test_docks_clip);
   ADD ("cut-text", test_cut_text);
   ADD ("pictures", test_pictures);
