@@ -162,8 +162,8 @@ fnl_table_view_update_columns (FnlTableView *self)
   fnl_table_view_redraw (self);
 }
 
-void
-fnl_table_view_set_column_visible (FnlTableView *self, const char *key, gboolean visible)
+static void
+set_column_visible (FnlTableView *self, const char *key, gboolean visible)
 {
   if (visible ? !g_hash_table_remove (self->hidden_keys, key)
               : !g_hash_table_add (self->hidden_keys, g_strdup (key)))
@@ -293,8 +293,8 @@ fnl_column_iter_find (FnlColumnIter *iter, const FnlTableView *view, double x)
 static void
 on_column_toggled (GtkCheckButton *check, FnlTableView *self)
 {
-  fnl_table_view_set_column_visible (self, gtk_widget_get_name (GTK_WIDGET (check)),
-                                     gtk_check_button_get_active (check));
+  set_column_visible (self, gtk_widget_get_name (GTK_WIDGET (check)),
+                      gtk_check_button_get_active (check));
 }
 
 void

@@ -75,7 +75,6 @@ gboolean fnl_table_view_is_busy (FnlTableView *self);
 
 /* @key may be NULL, for the table's own order. */
 void fnl_table_view_set_sort (FnlTableView *self, const char *key, gboolean descending);
-void fnl_table_view_set_column_visible (FnlTableView *self, const char *key, gboolean visible);
 void fnl_table_view_set_placeholder (FnlTableView *self, const char *text);
 
 /* Call fnl_table_view_redraw() when @func would give other styles. */
