@@ -2,6 +2,8 @@
 
 #include "fnl-task-path.h"
 
+#include <string.h>
+
 #include "fnl-rows-private.h"
 #include "fnl-summary-private.h"
 
@@ -12,26 +14,28 @@ typedef enum
   DONE,
 } State;
 
-/* The best chain that starts at a task. */
+/* The best chain that starts at a task. These and the visits are kept small, as a search touches
+ * one of each for every task. */
 typedef struct
 {
-  FnlTotal sum;
+  FnlTime sum;
   FnlTaskIndex next;
-  State state;
 } Chain;
 
+/* A task that waits for one of its relatives to be explored. */
 typedef struct
 {
   FnlTaskIndex task;
-  FnlTaskRelatives relatives;
+  guint64 next_link;
 } Visit;
 
 typedef struct
 {
   const FnlTasks *tasks;
-  FnlTaskRelation relation;
-  Chain *chains; /* from the first task that is kept */
-  GArray *stack; /* Visit */
+  /* These two start at the first task that is kept. */
+  Chain *chains;
+  guint8 *states; /* State */
+  Visit *stack;
 } Search;
 
 static Chain *
@@ -40,14 +44,31 @@ get_chain (const Search *search, FnlTaskIndex task)
   return &search->chains[task - search->tasks->records.first];
 }
 
-static void
-open_task (const Search *search, FnlTaskIndex task)
+static guint8 *
+get_state (const Search *search, FnlTaskIndex task)
 {
-  Visit visit = { task };
+  return &search->states[task - search->tasks->records.first];
+}
 
-  fnl_task_relatives_init (&visit.relatives, search->tasks, task, search->relation);
-  g_array_append_val (search->stack, visit);
-  *get_chain (search, task) = (Chain){ .next = FNL_TASK_NONE, .state = OPEN };
+static void
+open_task (const Search *search,
+           FnlTaskIndex task,
+           FnlTaskRelation relation,
+           FnlTaskRelatives *relatives)
+{
+  fnl_task_relatives_init (relatives, search->tasks, task, relation);
+  *get_chain (search, task) = (Chain){ .next = FNL_TASK_NONE };
+  *get_state (search, task) = OPEN;
+}
+
+static void
+close_task (const Search *search, FnlTaskIndex task)
+{
+  Chain *chain = get_chain (search, task);
+
+  chain->sum = fnl_length_add (chain->sum,
+                               fnl_task_get_execution_time (fnl_tasks_get (search->tasks, task)));
+  *get_state (search, task) = DONE;
 }
 
 /* Links come latest first, so the one that wins a tie is the last to be offered. */
@@ -57,55 +78,55 @@ offer (const Search *search, FnlTaskIndex task, FnlTaskIndex relative)
   Chain *chain = get_chain (search, task);
   const Chain *offered = get_chain (search, relative);
 
-  if (offered->state == DONE && offered->sum >= chain->sum)
-    *chain = (Chain){ offered->sum, relative, OPEN };
+  if (*get_state (search, relative) == DONE && offered->sum >= chain->sum)
+    *chain = (Chain){ offered->sum, relative };
 }
 
 static void
-explore (const Search *search, FnlTaskIndex start)
+explore (const Search *search, FnlTaskIndex task, FnlTaskRelation relation)
 {
-  GArray *stack = search->stack;
+  Visit *top = search->stack;
+  FnlTaskRelatives relatives;
 
-  open_task (search, start);
+  open_task (search, task, relation, &relatives);
 
-  while (stack->len > 0)
+  for (;;)
     {
-      Visit *visit = &g_array_index (stack, Visit, stack->len - 1);
-      FnlTaskIndex task = visit->task;
-
-      if (!fnl_task_relatives_next (&visit->relatives))
+      if (!fnl_task_relatives_next (&relatives))
         {
-          get_chain (search, task)->sum +=
-              (guint64) fnl_task_get_execution_time (fnl_tasks_get (search->tasks, task));
-          get_chain (search, task)->state = DONE;
+          close_task (search, task);
+          if (top == search->stack)
+            return;
 
-          if (stack->len > 1)
-            offer (search, visit[-1].task, task);
-
-          g_array_set_size (stack, stack->len - 1);
+          top--;
+          offer (search, top->task, task);
+          task = top->task;
+          relatives.next_link = top->next_link;
         }
-      else if (get_chain (search, visit->relatives.task)->state == UNSEEN)
-        open_task (search, visit->relatives.task);
+      else if (*get_state (search, relatives.task) == UNSEEN)
+        {
+          *top++ = (Visit){ task, relatives.next_link };
+          task = relatives.task;
+          open_task (search, task, relation, &relatives);
+        }
       else
-        offer (search, task, visit->relatives.task);
+        offer (search, task, relatives.task);
     }
 }
 
 /* Adds the best chain of relatives of the last task of @path, avoiding the tasks that it has. */
 static void
-extend_path (const FnlTasks *tasks, FnlTaskRelation relation, GArray *path)
+extend_path (const Search *search, FnlTaskRelation relation, GArray *path)
 {
-  g_autofree Chain *chains = g_new0 (Chain, fnl_paged_array_length (&tasks->records));
-  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Visit));
-  Search search = { tasks, relation, chains, stack };
   FnlTaskIndex task = g_array_index (path, FnlTaskIndex, path->len - 1);
 
+  memset (search->states, UNSEEN, fnl_paged_array_length (&search->tasks->records));
   for (guint i = 0; i < path->len; i++)
-    get_chain (&search, g_array_index (path, FnlTaskIndex, i))->state = OPEN;
+    *get_state (search, g_array_index (path, FnlTaskIndex, i)) = OPEN;
 
-  explore (&search, task);
+  explore (search, task, relation);
 
-  while ((task = get_chain (&search, task)->next) != FNL_TASK_NONE)
+  while ((task = get_chain (search, task)->next) != FNL_TASK_NONE)
     g_array_append_val (path, task);
 }
 
@@ -117,10 +138,16 @@ fnl_task_find_critical_path (const FnlSession *session, FnlTaskIndex task, doubl
 
   if (fnl_tasks_get (&session->tasks, task) != NULL)
     {
+      gsize n_tasks = fnl_paged_array_length (&session->tasks.records);
+      g_autofree Chain *chains = g_new (Chain, n_tasks);
+      g_autofree guint8 *states = g_malloc (n_tasks);
+      g_autofree Visit *stack = g_new (Visit, n_tasks);
+      Search search = { &session->tasks, chains, states, stack };
+
       g_array_append_val (path, task);
-      extend_path (&session->tasks, FNL_TASK_PREREQUISITE, path);
+      extend_path (&search, FNL_TASK_PREREQUISITE, path);
       fnl_array_reverse (path);
-      extend_path (&session->tasks, FNL_TASK_SUBSEQUENT, path);
+      extend_path (&search, FNL_TASK_SUBSEQUENT, path);
     }
 
   for (guint i = 0; i < path->len; i++)

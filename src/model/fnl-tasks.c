@@ -151,10 +151,11 @@ fnl_task_relatives_init (FnlTaskRelatives *relatives,
   const FnlTask *record = fnl_tasks_get (tasks, task);
 
   *relatives = (FnlTaskRelatives){
-    .task = FNL_TASK_NONE, .tasks = tasks, .relation = relation, .next = G_MAXUINT64
+    .task = FNL_TASK_NONE, .tasks = tasks, .relation = relation, .next_link = G_MAXUINT64
   };
   if (record != NULL)
-    relatives->next = follows_links_in (relation) ? record->last_link_in : record->last_link_out;
+    relatives->next_link =
+        follows_links_in (relation) ? record->last_link_in : record->last_link_out;
 }
 
 gboolean
@@ -165,13 +166,13 @@ fnl_task_relatives_next (FnlTaskRelatives *relatives)
   gboolean wants_nested =
       relatives->relation == FNL_TASK_PARENT || relatives->relation == FNL_TASK_NESTED;
 
-  while (fnl_paged_array_has (&tasks->links, relatives->next))
+  while (fnl_paged_array_has (&tasks->links, relatives->next_link))
     {
-      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, relatives->next);
+      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, relatives->next_link);
 
       relatives->link = link;
       relatives->task = is_in ? link->from : link->to;
-      relatives->next = is_in ? link->previous_in : link->previous_out;
+      relatives->next_link = is_in ? link->previous_in : link->previous_out;
       if (link_is_nested (tasks, link) == wants_nested
           && fnl_tasks_get (tasks, relatives->task) != NULL)
         return TRUE;

@@ -124,11 +124,11 @@ typedef struct
 {
   FnlTaskIndex task;       /* the relative */
   const FnlTaskLink *link; /* and the link to it */
+  guint64 next_link;       /* putting an earlier value back resumes from there */
 
   /* private */
   const FnlTasks *tasks;
   FnlTaskRelation relation;
-  guint64 next;
 } FnlTaskRelatives;
 
 void fnl_task_relatives_init (FnlTaskRelatives *relatives,
