@@ -9,15 +9,13 @@ G_BEGIN_DECLS
 
 typedef struct _FnlSieve FnlSieve;
 
-/* A pass uses about @max_cells numbers of memory, and never fewer than a handful for each set. */
-FnlSieve *fnl_sieve_new (gsize n_sets, gsize max_cells);
+/* A pass uses about @max_cells numbers of memory, and never fewer than a handful for each set. A
+ * set that has fewer than @min_count values is filled up with zeros. */
+FnlSieve *fnl_sieve_new (gsize n_sets, guint64 min_count, gsize max_cells);
 void fnl_sieve_free (FnlSieve *self);
 
-/* Call this for each set before the first pass. */
-void fnl_sieve_define (FnlSieve *self, gsize set, const FnlTally *tally, guint64 n_zeros);
-
-/* Ends the pass before, if any. TRUE when all values must be added once more. */
-gboolean fnl_sieve_next_pass (FnlSieve *self);
+/* Call this after adding all values. TRUE when they must be added once more. */
+gboolean fnl_sieve_end_pass (FnlSieve *self);
 
 /* Different workers may add at once. */
 void fnl_sieve_add (FnlSieve *self, guint worker, gsize set, FnlTime value);

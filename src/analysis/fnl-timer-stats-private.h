@@ -7,7 +7,7 @@
 G_BEGIN_DECLS
 
 /* Up to this many spans, each value is kept for the percentiles, in 4 bytes. Beyond it the spans
- * are read again a few times instead. */
+ * are read again instead, as a rule once. */
 #define FNL_MAX_KEPT_SPANS (G_GUINT64_CONSTANT (1) << 27)
 
 /* An FnlTimerStats for each timer that occurs, in order of id. */

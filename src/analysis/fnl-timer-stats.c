@@ -24,11 +24,7 @@ typedef struct
   guint64 count;
   FnlPlace longest;
   FnlPlace shortest;
-  union
-  {
-    FnlValues values[N_METRICS + 1];
-    FnlTally tallies[N_METRICS]; /* when the values are not kept */
-  };
+  FnlValues values[N_METRICS + 1];
 } Account;
 
 typedef struct
@@ -44,12 +40,10 @@ typedef struct
 {
   FnlScan scan;
   GCancellable *cancellable;
-  gboolean keeps_values;
   Ledger *ledgers;
   guint n_ledgers;
-  GArray *rows;          /* FnlTimerStats */
-  guint32 *row_of_timer; /* for the sieve */
-  FnlSieve *sieve;
+  GArray *rows;    /* FnlTimerStats */
+  FnlSieve *sieve; /* when there are too many values to keep */
 } Work;
 
 static inline Account *
@@ -117,29 +111,13 @@ keep_values (const FnlBatch *batch, gpointer data)
 }
 
 static void
-tally_values (const FnlBatch *batch, gpointer data)
-{
-  const Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
-
-  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
-    {
-      FnlTally *tallies = find_account (ledger, it->timer)->tallies;
-
-      fnl_tally_add (&tallies[EXCLUSIVE], it->exclusive);
-
-      if (it->inclusive != FNL_RECURSIVE)
-        fnl_tally_add (&tallies[INCLUSIVE], it->inclusive);
-    }
-}
-
-static void
 sift_values (const FnlBatch *batch, gpointer data)
 {
   const Work *work = data;
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      gsize set = (gsize) work->row_of_timer[it->timer] * N_METRICS;
+      gsize set = (gsize) it->timer * N_METRICS;
 
       fnl_sieve_add (work->sieve, batch->worker, set + EXCLUSIVE, it->exclusive);
 
@@ -172,7 +150,6 @@ add_row (Work *work, FnlTimerId timer)
 
   row.longest = fnl_place_find_span (&longest, work->scan.session, timer);
   row.shortest = fnl_place_find_span (&shortest, work->scan.session, timer);
-  work->row_of_timer[timer] = work->rows->len;
   g_array_append_val (work->rows, row);
 }
 
@@ -246,34 +223,9 @@ summarize_rows (gsize job, guint worker, gpointer data)
 }
 
 static void
-define_set (const Work *work, gsize set)
+summarize_in_passes (Work *work)
 {
-  FnlTimerId timer = g_array_index (work->rows, FnlTimerStats, set / N_METRICS).timer;
-  FnlTally tally = { 0 };
-
-  for (guint i = 0; i < work->n_ledgers; i++)
-    {
-      const Account *account = find_account (&work->ledgers[i], timer);
-
-      if (account != NULL)
-        fnl_tally_merge (&tally, &account->tallies[set % N_METRICS]);
-    }
-
-  fnl_sieve_define (work->sieve, set, &tally, count_zeros (work, tally.count));
-}
-
-static void
-summarize_in_passes (Work *work, gsize max_cells)
-{
-  gsize n_sets = (gsize) work->rows->len * N_METRICS;
-  g_autoptr (FnlSieve) sieve = fnl_sieve_new (n_sets, max_cells);
-
-  work->sieve = sieve;
-
-  for (gsize set = 0; set < n_sets; set++)
-    define_set (work, set);
-
-  while (fnl_sieve_next_pass (sieve))
+  while (fnl_sieve_end_pass (work->sieve))
     if (!fnl_scan_run (&work->scan, NULL, sift_values, work, work->cancellable, NULL))
       return;
 
@@ -281,8 +233,10 @@ summarize_in_passes (Work *work, gsize max_cells)
     {
       FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
 
-      row->inclusive = fnl_sieve_get_summary (sieve, i * N_METRICS + INCLUSIVE);
-      row->exclusive = fnl_sieve_get_summary (sieve, i * N_METRICS + EXCLUSIVE);
+      row->inclusive =
+          fnl_sieve_get_summary (work->sieve, (gsize) row->timer * N_METRICS + INCLUSIVE);
+      row->exclusive =
+          fnl_sieve_get_summary (work->sieve, (gsize) row->timer * N_METRICS + EXCLUSIVE);
     }
 }
 
@@ -298,7 +252,7 @@ work_clear (Work *work)
     }
 
   g_free (work->ledgers);
-  g_free (work->row_of_timer);
+  g_clear_pointer (&work->sieve, fnl_sieve_free);
   g_clear_pointer (&work->rows, g_array_unref);
   fnl_scan_clear (&work->scan);
 }
@@ -315,9 +269,10 @@ fnl_timer_stats_list (const FnlSession *session,
   g_auto (Work) work = { .cancellable = cancellable, .n_ledgers = fnl_parallel_get_n_workers () };
 
   fnl_scan_init (&work.scan, session, query);
-  work.keeps_values = work.scan.n_spans <= max_kept_spans;
+  if (work.scan.n_spans > max_kept_spans)
+    work.sieve = fnl_sieve_new (work.scan.n_timers * N_METRICS, work.scan.n_frames,
+                                MIN (max_kept_spans, MAX_SIEVE_CELLS));
   work.rows = g_array_new (FALSE, FALSE, sizeof (FnlTimerStats));
-  work.row_of_timer = g_new (guint32, work.scan.n_timers);
   work.ledgers = g_new0 (Ledger, work.n_ledgers);
 
   for (guint i = 0; i < work.n_ledgers; i++)
@@ -326,17 +281,17 @@ fnl_timer_stats_list (const FnlSession *session,
       work.ledgers[i].accounts = g_array_new (FALSE, TRUE, sizeof (Account));
     }
 
-  if (!fnl_scan_run (&work.scan, count_instances, work.keeps_values ? keep_values : tally_values,
+  if (!fnl_scan_run (&work.scan, count_instances, work.sieve == NULL ? keep_values : sift_values,
                      &work, cancellable, error))
     return NULL;
 
   for (FnlTimerId timer = 0; timer < work.scan.n_timers; timer++)
     add_row (&work, timer);
 
-  if (work.keeps_values)
+  if (work.sieve == NULL)
     fnl_parallel_for ((work.rows->len + ROWS_PER_JOB - 1) / ROWS_PER_JOB, summarize_rows, &work);
   else
-    summarize_in_passes (&work, MIN (max_kept_spans, MAX_SIEVE_CELLS));
+    summarize_in_passes (&work);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;

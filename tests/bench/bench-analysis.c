@@ -2,6 +2,8 @@
 
 #include "config.h"
 
+#include <malloc.h>
+
 #include "fnl-bench-game.h"
 #include "fnl-bench.h"
 #include "fnl-load.h"
@@ -11,8 +13,10 @@
 
 #define RUNS 3
 
-/* Ten times the input may take this many times as long: linear, with room for the caches. */
-#define LINEAR_RATIO 15
+#define LARGER_THAN_CACHES (256 << 20)
+
+/* Ten times the input may take this many times as long: linear, with room for noise. */
+#define LINEAR_RATIO 13
 
 typedef struct
 {
@@ -70,7 +74,7 @@ bench_timer_table (void)
                           0.4);
   fnl_bench_report_ratio ("the same in bounded memory, against the above",
                           time_timers (session, game->n_spans, FNL_PER_INSTANCE, game->n_spans / 2),
-                          kept, "s", 4);
+                          kept, "s", 3);
 }
 
 /* 2 million spans in 1,000 frames. */
@@ -151,12 +155,34 @@ sort_tasks (gpointer data)
   g_assert_cmpuint (rows->len, ==, job->session->tasks.count);
 }
 
+/* As when a user picks a task. Else only the smaller input would find its data in the processor's
+ * caches, and its working memory left over from the run before. */
+static void
+go_cold (void)
+{
+  g_autofree guint8 *ballast = g_malloc (LARGER_THAN_CACHES);
+
+  explicit_bzero (ballast, LARGER_THAN_CACHES);
+  malloc_trim (0);
+}
+
 static double
 time_tasks (FnlBenchFunc func, guint n_steps, guint width)
 {
   g_autoptr (FnlSession) session = task_graph_new (n_steps, width);
+  double best = G_MAXDOUBLE;
 
-  return fnl_bench_best_of (RUNS, func, &(TaskJob){ session, n_steps * (width > 0 ? 2 : 1) + 1 });
+  for (guint i = 0; i < RUNS; i++)
+    {
+      double seconds;
+
+      go_cold ();
+      seconds =
+          fnl_bench_best_of (1, func, &(TaskJob){ session, n_steps * (width > 0 ? 2 : 1) + 1 });
+      best = MIN (best, seconds);
+    }
+
+  return best;
 }
 
 static void
