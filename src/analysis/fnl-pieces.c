@@ -85,19 +85,27 @@ split_lane (FnlPiece piece, GArray *pieces)
 
   for (guint64 i = 1; i < n_pieces; i++)
     {
-      FnlSpan span;
+      FnlTime cut = fnl_row_get_start_near (fullest, fullest_first + fullest_count / n_pieces * i);
 
-      if (!fnl_row_get (fullest, fullest_first + fullest_count / n_pieces * i, &span)
-          || span.start <= piece.slice.start)
+      if (cut <= piece.slice.start)
         continue;
 
-      piece.slice.end = span.start;
+      piece.slice.end = cut;
       g_array_append_val (pieces, piece);
-      piece.slice.start = span.start;
+      piece.slice.start = cut;
     }
 
   piece.slice.end = piece.range.end;
   g_array_append_val (pieces, piece);
+}
+
+static int
+compare_starts (gconstpointer a, gconstpointer b)
+{
+  const FnlPiece *first = a;
+  const FnlPiece *second = b;
+
+  return (first->slice.start > second->slice.start) - (first->slice.start < second->slice.start);
 }
 
 GArray *
@@ -107,6 +115,9 @@ fnl_pieces_split (const GArray *lanes)
 
   for (guint i = 0; i < lanes->len; i++)
     split_lane (g_array_index (lanes, FnlPiece, i), pieces);
+
+  /* An index holds its chunks in about this order, so it is then read once, from front to back. */
+  g_array_sort (pieces, compare_starts);
 
   return pieces;
 }

@@ -293,3 +293,23 @@ fnl_paged_array_search_from (const FnlPagedArray *array, guint64 index, FnlTime 
 
   return search_between (array, index, MIN (index + step - 1, array->end), time);
 }
+
+guint64
+fnl_paged_array_search_near (const FnlPagedArray *array, guint64 index, guint64 guess, FnlTime time)
+{
+  guint64 high = CLAMP (guess, index, array->end);
+
+  if (high < array->end && time_at (array, high) < time)
+    return fnl_paged_array_search_from (array, high + 1, time);
+
+  for (guint64 step = 1; high > index; step *= 2)
+    {
+      guint64 low = high - MIN (step, high - index);
+
+      if (time_at (array, low) < time)
+        return search_between (array, low + 1, high, time);
+      high = low;
+    }
+
+  return high;
+}

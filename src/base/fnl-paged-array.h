@@ -115,4 +115,10 @@ guint64 fnl_paged_array_search (const FnlPagedArray *array, FnlTime time);
 /* The same among those from @index on, in time that follows the distance from there. */
 guint64 fnl_paged_array_search_from (const FnlPagedArray *array, guint64 index, FnlTime time);
 
+/* The same, in time that follows the distance from @guess, which may be any number. */
+guint64 fnl_paged_array_search_near (const FnlPagedArray *array,
+                                     guint64 index,
+                                     guint64 guess,
+                                     FnlTime time);
+
 G_END_DECLS

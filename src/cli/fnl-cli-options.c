@@ -231,9 +231,9 @@ run_on_intact_data (const FnlCommand *command, FnlCli *cli, GError **error)
       (command->flags & FNL_CLI_SKIMS) != 0 ? g_cancellable_new () : NULL;
   gboolean ok;
 
-  cli->damaged = damaged;
+  cli->style.damaged = damaged;
   ok = command->run (cli, error);
-  cli->damaged = NULL;
+  cli->style.damaged = NULL;
   if (!g_cancellable_is_cancelled (damaged))
     return ok;
 

@@ -105,7 +105,7 @@ fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
   FnlSession *session =
       cli->skips_cache
           ? fnl_load (path, &cli->read_options, &observer, NULL, error)
-          : fnl_load_cached (path, &cli->read_options, &observer, cli->damaged, NULL, error);
+          : fnl_load_cached (path, &cli->read_options, &observer, cli->style.damaged, NULL, error);
 
   if (observer.progress != NULL)
     fputs ("\r\033[K", stderr);

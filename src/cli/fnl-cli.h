@@ -32,8 +32,8 @@ typedef enum
   FNL_CLI_REPORT = 1 << 6, /* --format, --section, --filter, --sort, --limit */
   FNL_CLI_JUNIT = 1 << 7,  /* --format junit, which the command writes itself */
 
-  /* It reads few spans, so an index in the cache is verified only as they are read. Should one be
-   * damaged, it is run again, which must replace its output. */
+  /* It may read few spans, so an index in the cache is verified only as they are read. Should one
+   * be damaged, it is run again, which must replace any output other than a report. */
   FNL_CLI_SKIMS = 1 << 8,
 } FnlCliFlags;
 
@@ -43,8 +43,7 @@ typedef struct
   char **operands; /* never NULL */
   FnlReadOptions read_options;
   gboolean skips_cache;
-  GCancellable *damaged; /* see fnl_load_cached() */
-  FnlTime from;          /* these two count from the start of the trace */
+  FnlTime from; /* these two count from the start of the trace */
   FnlTime to;
   const char *tracks;
   FnlTime budget;

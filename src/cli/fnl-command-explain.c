@@ -137,7 +137,8 @@ const FnlCommand fnl_explain_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("List the hitches, and tell why a frame was slow"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_BUDGET | FNL_CLI_WAITS | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_SKIMS | FNL_CLI_RANGE | FNL_CLI_BUDGET | FNL_CLI_WAITS
+           | FNL_CLI_REPORT,
   .options = options,
   .run = run,
 };

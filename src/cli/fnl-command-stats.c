@@ -55,7 +55,7 @@ const FnlCommand fnl_stats_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("Print the exact statistics of every timer"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_TRACKS | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_SKIMS | FNL_CLI_RANGE | FNL_CLI_TRACKS | FNL_CLI_REPORT,
   .options = options,
   .run = run,
 };

@@ -299,7 +299,7 @@ fnl_report_print (const FnlReport *self, const FnlReportStyle *style, GError **e
   g_autoptr (GString) text = g_string_new (NULL);
   FnlPrinter printer = { output, text };
 
-  if (output == NULL)
+  if (output == NULL || g_cancellable_set_error_if_cancelled (style->damaged, error))
     return FALSE;
 
   if (style->format == FNL_REPORT_JSON)

@@ -5,6 +5,8 @@
 
 #pragma once
 
+#include <gio/gio.h>
+
 #include "fnl-table.h"
 
 G_BEGIN_DECLS
@@ -18,7 +20,7 @@ typedef enum
   FNL_REPORT_JUNIT,
 } FnlReportFormat;
 
-/* The last three apply to the chosen section, or else to the main table. */
+/* The filter, the order and the limit apply to the chosen section, or else to the main table. */
 typedef struct
 {
   FnlReportFormat format;
@@ -26,6 +28,8 @@ typedef struct
   const char *filter;
   const char *sort;
   guint limit;
+
+  GCancellable *damaged; /* once this is cancelled, a report would be wrong and is not printed */
 } FnlReportStyle;
 
 static inline gboolean

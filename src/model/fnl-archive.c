@@ -9,6 +9,8 @@
  * store lists them. Chunks and the blocks of heaps are blobs of their own, and stay mapped. */
 #define PIECE_SIZE (1 << 20)
 
+#define CHUNKS_PER_RUN 1024
+
 struct _FnlArchive
 {
   FnlStore *store;
@@ -151,13 +153,40 @@ restore (FnlArchive *self, gsize size)
   return self->unread - size;
 }
 
-static void
-verify_tier (gsize index, guint worker, gpointer data)
+static int
+compare_offsets (gconstpointer a, gconstpointer b)
 {
-  const FnlPagedArray *chunks = g_ptr_array_index ((GPtrArray *) data, index);
+  const FnlChunkRef *first = *(const FnlChunkRef *const *) a;
+  const FnlChunkRef *second = *(const FnlChunkRef *const *) b;
 
-  for (guint64 i = 0; i < chunks->end; i++)
-    fnl_chunk_ref_get (fnl_paged_array_get (chunks, i));
+  return (first->blob.offset > second->blob.offset) - (first->blob.offset < second->blob.offset);
+}
+
+static void
+verify_run (gsize index, guint worker, gpointer data)
+{
+  const GPtrArray *refs = data;
+
+  for (gsize i = index * CHUNKS_PER_RUN; i < MIN ((index + 1) * CHUNKS_PER_RUN, refs->len); i++)
+    fnl_chunk_ref_get (g_ptr_array_index (refs, i));
+}
+
+/* In the order of the file, so that one that is larger than memory is read only once. */
+static void
+verify_chunks (const FnlArchive *self)
+{
+  g_autoptr (GPtrArray) refs = g_ptr_array_new ();
+
+  for (guint tier = 0; tier < self->tiers->len; tier++)
+    {
+      const FnlPagedArray *chunks = g_ptr_array_index (self->tiers, tier);
+
+      for (guint64 i = 0; i < chunks->end; i++)
+        g_ptr_array_add (refs, (gpointer) fnl_paged_array_get (chunks, i));
+    }
+
+  g_ptr_array_sort (refs, compare_offsets);
+  fnl_parallel_for ((refs->len + CHUNKS_PER_RUN - 1) / CHUNKS_PER_RUN, verify_run, refs);
 }
 
 gboolean
@@ -167,7 +196,7 @@ fnl_archive_finish_restoring (FnlArchive *self, gboolean verifies_chunks)
     return FALSE;
 
   if (verifies_chunks)
-    fnl_parallel_for (self->tiers->len, verify_tier, self->tiers);
+    verify_chunks (self);
 
   return !fnl_store_is_damaged (self->store);
 }
@@ -313,6 +342,7 @@ save_chunk (FnlArchive *self, const FnlChunkRef *ref)
                      : put_blob (self, ref->chunk, g_bytes_get_size (ref->bytes));
 
   save (self, &ref->extent, sizeof ref->extent);
+  save (self, &ref->resolution_bits, sizeof ref->resolution_bits);
   save (self, &blob, sizeof blob);
 }
 
@@ -320,6 +350,7 @@ static void
 restore_chunk (FnlArchive *self, FnlChunkRef *ref)
 {
   fnl_archive_value (self, &ref->extent);
+  fnl_archive_value (self, &ref->resolution_bits);
   fnl_archive_value (self, &ref->blob);
   ref->store = self->store;
   ref->bytes = fnl_store_map (self->store, &ref->blob);
@@ -327,10 +358,15 @@ restore_chunk (FnlArchive *self, FnlChunkRef *ref)
 }
 
 static void
-archive_tier (FnlArchive *self, FnlPagedArray *chunks)
+archive_tier (FnlArchive *self, FnlRowTier *tier)
 {
   gboolean is_restoring = fnl_archive_is_restoring (self);
+  FnlPagedArray *chunks = &tier->chunks;
+  GBytes *tail = archive_bytes (self, tier->tail.bytes);
   guint64 count = fnl_archive_count (self, chunks->end);
+
+  if (tail != NULL)
+    tier->tail = fnl_chunk_ref_make (tail, NULL);
 
   if (is_restoring && count > 0)
     {
@@ -348,14 +384,13 @@ archive_tier (FnlArchive *self, FnlPagedArray *chunks)
 void
 fnl_archive_row (FnlArchive *self, FnlRow *row)
 {
-  GBytes *tail = archive_bytes (self, row->tail.bytes);
-
   g_assert (row->first == 0);
 
-  if (tail != NULL)
-    row->tail = fnl_chunk_ref_make (tail, NULL);
   fnl_archive_value (self, &row->end);
   fnl_archive_array (self, &row->args, (FnlRecordLayout){ sizeof (FnlRowArgs) });
-  for (guint tier = 0; tier < FNL_ROW_N_TIERS; tier++)
-    archive_tier (self, &row->tiers[tier]);
+  fnl_archive_value (self, &row->n_tiers);
+  if (fnl_archive_is_restoring (self))
+    row->tiers = g_new0 (FnlRowTier, row->n_tiers);
+  for (guint i = 0; i < row->n_tiers; i++)
+    archive_tier (self, &row->tiers[i]);
 }

@@ -13,6 +13,7 @@ typedef struct
 {
   FnlSpan spans[FNL_CROWN_LENGTH];
   FnlTime longest[FNL_CROWN_LENGTH]; /* the length of the longest span that each stands for */
+  guint8 joins_at[FNL_CROWN_LENGTH]; /* private */
   guint count;
   guint resolution_bits;
 } FnlCrown;
@@ -25,7 +26,10 @@ typedef struct
   guint resolution_bits;  /* the coarsest that any was merged at */
 } FnlChunkInput;
 
-/* @crown may be NULL. */
+/* A full chunk, whose coarser form is @crown. */
 GBytes *fnl_chunk_pack (const FnlChunkInput *input, FnlCrown *crown);
+
+/* A chunk that no tier above sums up yet, and that so has coarser levels of its own. */
+GBytes *fnl_chunk_pack_tail (const FnlChunkInput *input);
 
 G_END_DECLS

@@ -6,7 +6,7 @@ FnlChunkRef
 fnl_chunk_ref_make (GBytes *bytes, FnlStore *store)
 {
   const FnlChunk *chunk = g_bytes_get_data (bytes, NULL);
-  FnlChunkRef ref = { bytes, chunk, chunk->extent };
+  FnlChunkRef ref = { bytes, chunk, chunk->extent, chunk->levels[0].resolution_bits };
   GBytes *mapped = store != NULL ? fnl_store_put_and_map (store, bytes, &ref.blob) : NULL;
 
   if (mapped != NULL)
@@ -44,4 +44,11 @@ fnl_chunk_ref_verify (const FnlChunkRef *ref)
   g_atomic_pointer_set (&((FnlChunkRef *) ref)->chunk, chunk);
 
   return chunk;
+}
+
+void
+fnl_chunk_ref_prefetch (const FnlChunkRef *ref)
+{
+  if (ref->store != NULL)
+    fnl_store_prefetch (ref->bytes);
 }

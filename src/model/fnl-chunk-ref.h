@@ -11,8 +11,12 @@ typedef struct
 {
   GBytes *bytes;
   const FnlChunk *chunk; /* NULL until one that an earlier process stored has been verified */
-  FnlRange extent;       /* the chunk's, so that a search touches no mapped page */
-  FnlStore *store;       /* or NULL; `bytes` keeps it alive */
+
+  /* The chunk's, so that choosing one touches no mapped page. */
+  FnlRange extent;
+  guint resolution_bits; /* of its finest level */
+
+  FnlStore *store; /* or NULL; `bytes` keeps it alive */
   FnlBlob blob;
 } FnlChunkRef;
 
@@ -20,6 +24,9 @@ typedef struct
 FnlChunkRef fnl_chunk_ref_make (GBytes *bytes, FnlStore *store);
 
 const FnlChunk *fnl_chunk_ref_verify (const FnlChunkRef *ref);
+
+/* Has a stored chunk read from the disk, if need be, without waiting for it. */
+void fnl_chunk_ref_prefetch (const FnlChunkRef *ref);
 
 /* A damaged chunk is reported by its store, and reads as spans of no length at its start. */
 static inline const FnlChunk *

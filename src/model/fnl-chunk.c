@@ -7,12 +7,28 @@
  * on where the view starts, and one pass tells how many spans each resolution would leave. */
 
 #define N_RESOLUTIONS 64
-/* A level is kept when it leaves at most this part of the one before. */
-#define MIN_SHRINKAGE 7
 #define MAX_LEVELS 5
-#define LEVEL_CAPACITY (FNL_CHUNK_LENGTH / MIN_SHRINKAGE)
 
-G_STATIC_ASSERT (LEVEL_CAPACITY >= FNL_CROWN_LENGTH);
+const FnlTime fnl_longest_of_digits[] = { G_MAXINT64,
+                                          9,
+                                          99,
+                                          999,
+                                          9999,
+                                          99999,
+                                          999999,
+                                          9999999,
+                                          99999999,
+                                          999999999,
+                                          9999999999,
+                                          99999999999,
+                                          999999999999,
+                                          9999999999999,
+                                          99999999999999,
+                                          999999999999999,
+                                          9999999999999999,
+                                          99999999999999999,
+                                          999999999999999999,
+                                          G_MAXINT64 };
 
 /* Spans on their way through ever coarser resolutions. */
 typedef struct
@@ -21,14 +37,8 @@ typedef struct
   const FnlTime *longest;
   const guint8 *joins_at; /* the finest resolution at which each merges with the one before */
   guint count;
+  guint resolution_bits;
 } Stage;
-
-typedef struct
-{
-  FnlSpan spans[LEVEL_CAPACITY];
-  FnlTime longest[LEVEL_CAPACITY];
-  guint8 joins_at[LEVEL_CAPACITY];
-} StageBuffer;
 
 typedef struct
 {
@@ -41,6 +51,15 @@ static inline guint
 bit_length (guint64 value)
 {
   return value == 0 ? 0 : 64 - __builtin_clzll (value);
+}
+
+static inline guint
+count_digits (FnlTime length)
+{
+  /* 1233 / 4096 is just under the logarithm of 2, so this is right or one too few. */
+  guint digits = MAX (bit_length (length) * 1233 >> 12, 1);
+
+  return digits + (length > fnl_longest_of_digits[digits]);
 }
 
 /* A value must be reachable by one 8-byte load from the byte that it starts in. */
@@ -103,10 +122,15 @@ survey (const Stage *stage, FnlChunk *header, guint8 *joins_at, guint counts[N_R
   header->first_timer = first_timer;
 }
 
+/* Merges @stage into @crown at the finest resolution that leaves at most @max_count spans. */
 static Stage
-merge (const Stage *stage, guint resolution_bits, StageBuffer *buffer)
+merge (const Stage *stage, const guint counts[N_RESOLUTIONS], guint max_count, FnlCrown *crown)
 {
+  guint resolution_bits = stage->resolution_bits;
   guint count = 0;
+
+  while (counts[resolution_bits] > max_count && resolution_bits + 1 < N_RESOLUTIONS)
+    resolution_bits++;
 
   for (guint i = 0; i < stage->count; count++)
     {
@@ -122,17 +146,21 @@ merge (const Stage *stage, guint resolution_bits, StageBuffer *buffer)
           longest = MAX (longest, candidate);
         }
 
-      buffer->spans[count] = (FnlSpan){
+      crown->spans[count] = (FnlSpan){
         .start = stage->spans[first].start,
         .end = stage->spans[i - 1].end,
         .timer = stage->spans[best].timer,
-        .flags = i - first > 1 ? FNL_SPAN_MERGED : stage->spans[first].flags,
+        .flags = i - first > 1 ? count_digits (longest) << FNL_SPAN_MERGED_SHIFT
+                               : stage->spans[first].flags,
       };
-      buffer->longest[count] = longest;
-      buffer->joins_at[count] = stage->joins_at[first];
+      crown->longest[count] = longest;
+      crown->joins_at[count] = stage->joins_at[first];
     }
 
-  return (Stage){ buffer->spans, buffer->longest, buffer->joins_at, count };
+  crown->count = count;
+  crown->resolution_bits = resolution_bits;
+
+  return (Stage){ crown->spans, crown->longest, crown->joins_at, count, resolution_bits };
 }
 
 /* Places the columns of @stage at @offset, and returns the offset after them. */
@@ -151,6 +179,7 @@ plan_level (const Stage *stage, const FnlChunk *header, gsize offset, FnlChunkLe
     }
 
   level->count = stage->count;
+  level->resolution_bits = stage->resolution_bits;
   level->start_bits = column_width (stage->spans[stage->count - 1].start - header->extent.start);
   level->length_bits = column_width (lengths);
   level->flag_bits = bit_length (flags);
@@ -182,16 +211,26 @@ write_level (const Stage *stage, FnlChunk *chunk, FnlChunkLevel level)
                 level.timer_bits);
 }
 
-static void
-fill_crown (const Stage *stage, guint resolution_bits, FnlCrown *crown)
+static GBytes *
+pack_levels (const FnlChunk *header, const Stage *stages)
 {
-  StageBuffer buffer;
-  Stage merged = merge (stage, resolution_bits, &buffer);
+  FnlChunkLevel levels[MAX_LEVELS] = { { 0 } };
+  gsize size = sizeof *header + header->n_levels * sizeof (FnlChunkLevel);
+  FnlChunk *chunk;
 
-  memcpy (crown->spans, merged.spans, merged.count * sizeof (FnlSpan));
-  memcpy (crown->longest, merged.longest, merged.count * sizeof (FnlTime));
-  crown->count = merged.count;
-  crown->resolution_bits = resolution_bits;
+  for (guint i = 0; i < header->n_levels; i++)
+    size = plan_level (&stages[i], header, size, &levels[i]);
+
+  /* Loads and stores take 8 bytes at a time, and chunks may be laid end to end. */
+  size = (size + 15) / 8 * 8;
+  chunk = g_malloc (size);
+  memset ((guint8 *) chunk + size - 16, 0, 16);
+  *chunk = *header;
+  memcpy (chunk->levels, levels, header->n_levels * sizeof (FnlChunkLevel));
+  for (guint i = 0; i < header->n_levels; i++)
+    write_level (&stages[i], chunk, levels[i]);
+
+  return g_bytes_new_take (chunk, size);
 }
 
 GBytes *
@@ -199,43 +238,33 @@ fnl_chunk_pack (const FnlChunkInput *input, FnlCrown *crown)
 {
   guint8 joins_at[FNL_CHUNK_LENGTH];
   guint counts[N_RESOLUTIONS];
-  StageBuffer buffers[MAX_LEVELS - 1];
-  Stage stages[MAX_LEVELS] = { { input->spans, input->longest, joins_at, input->count } };
-  FnlChunkLevel levels[MAX_LEVELS] = { { .resolution_bits = input->resolution_bits } };
+  Stage stage = { input->spans, input->longest, joins_at, input->count, input->resolution_bits };
   FnlChunk header = { .n_levels = 1 };
-  FnlChunk *chunk;
-  gsize size;
+
+  g_return_val_if_fail (input->count > 0 && input->count <= FNL_CHUNK_LENGTH, NULL);
+
+  survey (&stage, &header, joins_at, counts);
+  merge (&stage, counts, FNL_CROWN_LENGTH, crown);
+
+  return pack_levels (&header, &stage);
+}
+
+GBytes *
+fnl_chunk_pack_tail (const FnlChunkInput *input)
+{
+  guint8 joins_at[FNL_CHUNK_LENGTH];
+  guint counts[N_RESOLUTIONS];
+  FnlCrown crowns[MAX_LEVELS - 1];
+  Stage stages[MAX_LEVELS] = { { input->spans, input->longest, joins_at, input->count,
+                                 input->resolution_bits } };
+  FnlChunk header = { .n_levels = 1 };
 
   g_return_val_if_fail (input->count > 0 && input->count <= FNL_CHUNK_LENGTH, NULL);
 
   survey (&stages[0], &header, joins_at, counts);
+  for (guint i = 0; i + 1 < MAX_LEVELS && stages[i].count >= 2 * FNL_ROW_FAN_OUT; i++)
+    stages[header.n_levels++] =
+        merge (&stages[i], counts, stages[i].count / FNL_ROW_FAN_OUT, &crowns[i]);
 
-  for (guint k = input->resolution_bits; k < N_RESOLUTIONS; k++)
-    {
-      const Stage *finer = &stages[header.n_levels - 1];
-
-      if (crown != NULL && counts[k] <= FNL_CROWN_LENGTH)
-        fill_crown (finer, k, g_steal_pointer (&crown));
-
-      if (header.n_levels < MAX_LEVELS && counts[k] * MIN_SHRINKAGE <= finer->count)
-        {
-          stages[header.n_levels] = merge (finer, k, &buffers[header.n_levels - 1]);
-          levels[header.n_levels++].resolution_bits = k;
-        }
-    }
-
-  size = sizeof header + header.n_levels * sizeof (FnlChunkLevel);
-  for (guint i = 0; i < header.n_levels; i++)
-    size = plan_level (&stages[i], &header, size, &levels[i]);
-
-  /* Loads and stores take 8 bytes at a time, and chunks may be laid end to end. */
-  size = (size + 15) / 8 * 8;
-  chunk = g_malloc (size);
-  memset ((guint8 *) chunk + size - 16, 0, 16);
-  *chunk = header;
-  memcpy (chunk->levels, levels, header.n_levels * sizeof (FnlChunkLevel));
-  for (guint i = 0; i < header.n_levels; i++)
-    write_level (&stages[i], chunk, levels[i]);
-
-  return g_bytes_new_take (chunk, size);
+  return pack_levels (&header, stages);
 }

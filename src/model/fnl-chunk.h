@@ -1,5 +1,5 @@
-/* A sealed run of a row's spans, with its detail levels: immutable, and free of pointers so that it
- * can be mapped from a file. Outside the model, read it only through the calls of fnl-row.h. */
+/* A packed run of a row's spans: immutable, and free of pointers so that it can be mapped from a
+ * file. Outside the model, read it only through the calls of fnl-row.h. */
 
 #pragma once
 
@@ -39,8 +39,18 @@ typedef struct
   FnlTimerId first_timer;
   guint32 n_levels;
   FnlTimerMask timers;
-  FnlChunkLevel levels[]; /* finest first */
+  FnlChunkLevel levels[]; /* finest first; only a tail has more than one */
 } FnlChunk;
+
+/* The longest length that has so many decimal digits; with none, the longest of all. */
+extern const FnlTime fnl_longest_of_digits[];
+
+/* The length of @span. For a merged one, a length with as many digits as that of its longest. */
+static inline FnlTime
+fnl_span_estimate_longest (const FnlSpan *span)
+{
+  return MIN (span->end - span->start, fnl_longest_of_digits[span->flags >> FNL_SPAN_MERGED_SHIFT]);
+}
 
 static inline void
 fnl_timer_mask_add (FnlTimerMask *mask, FnlTimerId timer)
@@ -77,5 +87,12 @@ fnl_chunk_read (const FnlChunk *chunk, const FnlChunkLevel *level, guint index)
     .flags = timer & ((1U << level->flag_bits) - 1),
   };
 }
+
+/* The same for @count spans from @first on. */
+void fnl_chunk_unpack (const FnlChunk *chunk,
+                       const FnlChunkLevel *level,
+                       guint first,
+                       guint count,
+                       FnlSpan *restrict spans);
 
 G_END_DECLS

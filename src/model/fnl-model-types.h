@@ -50,6 +50,8 @@ typedef struct
   FnlTimerFlags flags;
 } FnlTimer;
 
+#define FNL_SPAN_MERGED_SHIFT 3
+
 typedef enum
 {
   /* Of no length, and at the start of its parent rather than at the end of the span before that. */
@@ -58,9 +60,9 @@ typedef enum
   FNL_SPAN_EMPTY_PARENT = 1 << 1,
   /* Never ended; it runs to the end of the trace. */
   FNL_SPAN_OPEN = 1 << 2,
-  /* Stands for several spans, and has the timer of the longest. Only fnl_row_visit() gives these.
-   */
-  FNL_SPAN_MERGED = 1 << 3,
+  /* Any of these: it stands for several spans, and has the timer of the longest. The bits count the
+   * decimal digits of that one's length. Only fnl_row_visit() gives such spans. */
+  FNL_SPAN_MERGED = 31 << FNL_SPAN_MERGED_SHIFT,
 } FnlSpanFlags;
 
 typedef struct

@@ -6,14 +6,6 @@
 
 G_BEGIN_DECLS
 
-/* The crowns that wait for enough others to fill a chunk of the next tier. */
-typedef struct
-{
-  GArray *spans;   /* FnlSpan */
-  GArray *longest; /* FnlTime */
-  guint resolution_bits;
-} FnlPendingCrowns;
-
 struct _FnlRowWriter
 {
   FnlSpan *pending;
@@ -22,8 +14,8 @@ struct _FnlRowWriter
   FnlTime last_end; /* not kept up for scopes that come in batches */
 
   FnlStore *store; /* or NULL */
-  FnlRow row;      /* its tail is that of the latest snapshot without an open span */
-  FnlPendingCrowns crowns[FNL_ROW_N_TIERS - 1];
+  FnlRow row;      /* its tails are those of the latest snapshot, if nothing has outdated them */
+  GArray *crowns;  /* for each tier above the first, what waits to fill a chunk of it; or NULL */
 };
 
 /* Its sealed chunks move to @store, which may be NULL and must outlast it. */

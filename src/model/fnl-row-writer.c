@@ -4,6 +4,21 @@
 
 #include "fnl-chunk-private.h"
 
+typedef struct
+{
+  GArray *spans;   /* FnlSpan */
+  GArray *longest; /* FnlTime */
+  guint resolution_bits;
+} Crowns;
+
+static void
+add_tier (FnlRow *row)
+{
+  row->tiers = g_renew (FnlRowTier, row->tiers, row->n_tiers + 1);
+  row->tiers[row->n_tiers] = (FnlRowTier){ 0 };
+  fnl_paged_array_init_holding_bytes (&row->tiers[row->n_tiers++].chunks, sizeof (FnlChunkRef));
+}
+
 FnlRowWriter *
 fnl_row_writer_new (void)
 {
@@ -12,8 +27,7 @@ fnl_row_writer_new (void)
   self->capacity = 4;
   self->pending = g_new (FnlSpan, self->capacity);
   self->last_end = FNL_TIME_NONE;
-  for (guint tier = 0; tier < FNL_ROW_N_TIERS; tier++)
-    fnl_paged_array_init_holding_bytes (&self->row.tiers[tier], sizeof (FnlChunkRef));
+  add_tier (&self->row);
   fnl_paged_array_init (&self->row.args, sizeof (FnlRowArgs));
 
   return self;
@@ -29,65 +43,95 @@ fnl_row_writer_new_with_store (FnlStore *store)
   return self;
 }
 
-static void
-pending_crowns_clear (FnlPendingCrowns *crowns)
-{
-  g_clear_pointer (&crowns->spans, g_array_unref);
-  g_clear_pointer (&crowns->longest, g_array_unref);
-  crowns->resolution_bits = 0;
-}
-
 void
 fnl_row_writer_free (FnlRowWriter *self)
 {
-  for (guint tier = 0; tier < G_N_ELEMENTS (self->crowns); tier++)
-    pending_crowns_clear (&self->crowns[tier]);
+  g_clear_pointer (&self->crowns, g_array_unref);
   fnl_row_clear (&self->row);
   g_free (self->pending);
   g_free (self);
 }
 
 static void
-seal (FnlRowWriter *self, guint tier, const FnlChunkInput *input)
+crowns_clear (gpointer data)
 {
-  FnlPagedArray *chunks = &self->row.tiers[tier];
-  FnlPendingCrowns *crowns;
-  FnlCrown crown;
+  Crowns *crowns = data;
 
-  *(FnlChunkRef *) fnl_paged_array_append (chunks) =
-      fnl_chunk_ref_make (fnl_chunk_pack (input, &crown), self->store);
-  if (tier + 1 == FNL_ROW_N_TIERS)
-    return;
+  g_array_unref (crowns->spans);
+  g_array_unref (crowns->longest);
+}
 
-  crowns = &self->crowns[tier];
-  if (crowns->spans == NULL)
+/* What waits for a chunk of @tier, which is added if it is the next. */
+static Crowns *
+get_crowns (FnlRowWriter *self, guint tier)
+{
+  if (self->crowns == NULL)
     {
-      crowns->spans = g_array_new (FALSE, FALSE, sizeof (FnlSpan));
-      crowns->longest = g_array_new (FALSE, FALSE, sizeof (FnlTime));
+      self->crowns = g_array_new (FALSE, FALSE, sizeof (Crowns));
+      g_array_set_clear_func (self->crowns, crowns_clear);
     }
-  g_array_append_vals (crowns->spans, crown.spans, crown.count);
-  g_array_append_vals (crowns->longest, crown.longest, crown.count);
-  crowns->resolution_bits = MAX (crowns->resolution_bits, crown.resolution_bits);
 
-  if (chunks->end % FNL_ROW_FAN_OUT == 0)
+  if (tier == self->row.n_tiers)
     {
-      FnlChunkInput above = {
-        .spans = &g_array_index (crowns->spans, FnlSpan, 0),
-        .longest = &g_array_index (crowns->longest, FnlTime, 0),
-        .count = crowns->spans->len,
-        .resolution_bits = crowns->resolution_bits,
-      };
+      Crowns crowns = { g_array_new (FALSE, FALSE, sizeof (FnlSpan)),
+                        g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
 
-      seal (self, tier + 1, &above);
-      pending_crowns_clear (crowns);
+      g_array_append_val (self->crowns, crowns);
+      add_tier (&self->row);
     }
+
+  return &g_array_index (self->crowns, Crowns, tier - 1);
+}
+
+/* What is not in a full chunk of @tier yet. */
+static FnlChunkInput
+get_unsealed (FnlRowWriter *self, guint tier)
+{
+  const Crowns *crowns;
+
+  if (tier == 0)
+    return (FnlChunkInput){ .spans = self->pending, .count = self->n_pending };
+
+  crowns = get_crowns (self, tier);
+
+  return (FnlChunkInput){ (gconstpointer) crowns->spans->data,
+                          (gconstpointer) crowns->longest->data, crowns->spans->len,
+                          crowns->resolution_bits };
 }
 
 static void
-forget_tail (FnlRow *row)
+forget_tail (FnlRowTier *tier)
 {
-  g_clear_pointer (&row->tail.bytes, g_bytes_unref);
-  row->tail.chunk = NULL;
+  g_clear_pointer (&tier->tail.bytes, g_bytes_unref);
+  tier->tail = (FnlChunkRef){ 0 };
+}
+
+static void
+seal (FnlRowWriter *self, guint tier)
+{
+  FnlChunkInput input = get_unsealed (self, tier);
+  FnlPagedArray *chunks = &self->row.tiers[tier].chunks;
+  gboolean fills_above = (chunks->end + 1) % FNL_ROW_FAN_OUT == 0;
+  Crowns *crowns;
+  FnlCrown crown;
+
+  *(FnlChunkRef *) fnl_paged_array_append (chunks) =
+      fnl_chunk_ref_make (fnl_chunk_pack (&input, &crown), self->store);
+  forget_tail (&self->row.tiers[tier]);
+
+  crowns = get_crowns (self, tier + 1);
+  g_array_append_vals (crowns->spans, crown.spans, crown.count);
+  g_array_append_vals (crowns->longest, crown.longest, crown.count);
+  crowns->resolution_bits = MAX (crowns->resolution_bits, crown.resolution_bits);
+  if (!fills_above)
+    return;
+
+  /* That may add a tier, and move the crowns. */
+  seal (self, tier + 1);
+  crowns = get_crowns (self, tier + 1);
+  g_array_set_size (crowns->spans, 0);
+  g_array_set_size (crowns->longest, 0);
+  crowns->resolution_bits = 0;
 }
 
 void
@@ -100,9 +144,8 @@ fnl_row_writer_make_room (FnlRowWriter *self)
       return;
     }
 
-  seal (self, 0, &(FnlChunkInput){ .spans = self->pending, .count = self->n_pending });
+  seal (self, 0);
   self->n_pending = 0;
-  forget_tail (&self->row);
 }
 
 void
@@ -113,28 +156,32 @@ fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlHeapRef args)
   fnl_row_writer_push (self, span, args);
 }
 
+static void
+update_tail (FnlRowTier *tier, FnlChunkInput input)
+{
+  if (input.count <= (tier->tail.chunk != NULL ? tier->tail.chunk->levels[0].count : 0))
+    return;
+
+  forget_tail (tier);
+  tier->tail = fnl_chunk_ref_make (fnl_chunk_pack_tail (&input), NULL);
+}
+
 void
 fnl_row_writer_snapshot (FnlRowWriter *self,
                          const FnlSpan *open_span,
                          FnlHeapRef open_args,
                          FnlRow *row)
 {
-  FnlChunkInput input = { .spans = self->pending, .count = self->n_pending };
-  const FnlChunk *tail = self->row.tail.chunk;
-
-  if (open_span == NULL && input.count > (tail != NULL ? tail->levels[0].count : 0))
-    {
-      forget_tail (&self->row);
-      self->row.tail = fnl_chunk_ref_make (fnl_chunk_pack (&input, NULL), NULL);
-    }
+  for (guint tier = open_span != NULL ? 1 : 0; tier < self->row.n_tiers; tier++)
+    update_tail (&self->row.tiers[tier], get_unsealed (self, tier));
   fnl_row_init_copy (row, &self->row);
   if (open_span == NULL)
     return;
 
   /* There is always room for one more. */
-  self->pending[input.count++] = *open_span;
-  forget_tail (row);
-  row->tail = fnl_chunk_ref_make (fnl_chunk_pack (&input, NULL), NULL);
+  self->pending[self->n_pending] = *open_span;
+  update_tail (&row->tiers[0],
+               (FnlChunkInput){ .spans = self->pending, .count = self->n_pending + 1 });
   if (open_args != 0)
     fnl_paged_array_push (&row->args, FnlRowArgs, (gint64) row->end, open_args);
   row->end++;
@@ -145,9 +192,9 @@ fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time)
 {
   FnlRow *row = &self->row;
 
-  for (guint tier = 0; tier < FNL_ROW_N_TIERS; tier++)
+  for (guint tier = 0; tier < row->n_tiers; tier++)
     {
-      FnlPagedArray *chunks = &row->tiers[tier];
+      FnlPagedArray *chunks = &row->tiers[tier].chunks;
       guint64 index = chunks->first;
 
       while (index < chunks->end
@@ -156,6 +203,6 @@ fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time)
       fnl_paged_array_drop_front (chunks, index);
     }
 
-  row->first = row->tiers[0].first * FNL_CHUNK_LENGTH;
+  row->first = row->tiers[0].chunks.first * FNL_CHUNK_LENGTH;
   fnl_paged_array_drop_front (&row->args, fnl_paged_array_search (&row->args, (gint64) row->first));
 }

@@ -8,32 +8,41 @@ void
 fnl_row_init_copy (FnlRow *row, const FnlRow *source)
 {
   *row = *source;
-  for (guint tier = 0; tier < FNL_ROW_N_TIERS; tier++)
-    fnl_paged_array_init_copy (&row->tiers[tier], &source->tiers[tier]);
+  row->tiers = g_memdup2 (source->tiers, source->n_tiers * sizeof (FnlRowTier));
+  for (guint i = 0; i < row->n_tiers; i++)
+    {
+      fnl_paged_array_init_copy (&row->tiers[i].chunks, &source->tiers[i].chunks);
+      if (row->tiers[i].tail.bytes != NULL)
+        g_bytes_ref (row->tiers[i].tail.bytes);
+    }
   fnl_paged_array_init_copy (&row->args, &source->args);
-  if (row->tail.bytes != NULL)
-    g_bytes_ref (row->tail.bytes);
 }
 
 void
 fnl_row_clear (FnlRow *row)
 {
-  for (guint tier = 0; tier < FNL_ROW_N_TIERS; tier++)
-    fnl_paged_array_clear (&row->tiers[tier]);
+  for (guint i = 0; i < row->n_tiers; i++)
+    {
+      fnl_paged_array_clear (&row->tiers[i].chunks);
+      g_clear_pointer (&row->tiers[i].tail.bytes, g_bytes_unref);
+    }
+  g_free (row->tiers);
   fnl_paged_array_clear (&row->args);
-  g_clear_pointer (&row->tail.bytes, g_bytes_unref);
   *row = (FnlRow){ 0 };
+}
+
+/* The tail comes after the full chunks. */
+static const FnlChunkRef *
+get_ref (const FnlRowTier *tier, guint64 number)
+{
+  return number < tier->chunks.end ? fnl_paged_array_get (&tier->chunks, number) : &tier->tail;
 }
 
 /* The chunk that has the span @index. */
 static const FnlChunk *
 get_chunk (const FnlRow *row, guint64 index)
 {
-  guint64 number = index / FNL_CHUNK_LENGTH;
-
-  return number < row->tiers[0].end
-             ? fnl_chunk_ref_get (fnl_paged_array_get (&row->tiers[0], number))
-             : row->tail.chunk;
+  return fnl_chunk_ref_get (get_ref (row->tiers, index / FNL_CHUNK_LENGTH));
 }
 
 static guint64
@@ -56,10 +65,19 @@ fnl_row_get (const FnlRow *row, guint64 index, FnlSpan *span)
   return TRUE;
 }
 
-/* The first of the chunks from @low up to @high that ends at or after @time. */
-static guint64
-search_chunks (const FnlPagedArray *chunks, guint64 low, guint64 high, FnlTime time)
+FnlTime
+fnl_row_get_start_near (const FnlRow *row, guint64 index)
 {
+  return get_ref (row->tiers, index / FNL_CHUNK_LENGTH)->extent.start;
+}
+
+/* The first of @chunks that ends at or after @time, or `end`. */
+static guint64
+search_chunks (const FnlPagedArray *chunks, FnlTime time)
+{
+  guint64 low = chunks->first;
+  guint64 high = chunks->end;
+
   while (low < high)
     {
       guint64 middle = low + (high - low) / 2;
@@ -95,10 +113,13 @@ search_level (const FnlChunk *chunk, const FnlChunkLevel *level, FnlTime time)
 guint64
 fnl_row_search (const FnlRow *row, FnlTime time)
 {
-  const FnlPagedArray *chunks = &row->tiers[0];
-  guint64 index = search_chunks (chunks, chunks->first, chunks->end, time) * FNL_CHUNK_LENGTH;
   const FnlChunk *chunk;
+  guint64 index;
 
+  if (row->n_tiers == 0)
+    return row->end;
+
+  index = search_chunks (&row->tiers[0].chunks, time) * FNL_CHUNK_LENGTH;
   if (index >= row->end)
     return row->end;
 
@@ -115,6 +136,47 @@ fnl_row_search_start (const FnlRow *row, FnlTime time)
 
   /* Only one span can start before a time and not end before it. */
   return fnl_row_get (row, index, &span) && span.start < time ? index + 1 : index;
+}
+
+/* The first chunk that ends at or after @time, or NULL. */
+static const FnlChunkRef *
+find_chunk (const FnlRow *row, FnlTime time)
+{
+  const FnlChunkRef *ref;
+
+  if (row->n_tiers == 0)
+    return NULL;
+
+  ref = get_ref (row->tiers, search_chunks (&row->tiers[0].chunks, time));
+
+  return ref->bytes != NULL && ref->extent.end >= time ? ref : NULL;
+}
+
+static gboolean
+lies_within (FnlRange range, const FnlChunkRef *ref)
+{
+  return ref->extent.start < range.start && ref->extent.end > range.end;
+}
+
+gboolean
+fnl_row_touches (const FnlRow *row, FnlRange range)
+{
+  const FnlChunkRef *ref = find_chunk (row, range.start);
+  FnlSpan span;
+
+  if (ref == NULL || !lies_within (range, ref))
+    return ref != NULL && ref->extent.start <= range.end;
+
+  return fnl_row_get (row, fnl_row_search (row, range.start), &span) && span.start <= range.end;
+}
+
+void
+fnl_row_prefetch_touches (const FnlRow *row, FnlRange range)
+{
+  const FnlChunkRef *ref = find_chunk (row, range.start);
+
+  if (ref != NULL && lies_within (range, ref))
+    fnl_chunk_ref_prefetch (ref);
 }
 
 gboolean
@@ -144,26 +206,6 @@ fnl_row_find_longest (const FnlRow *row, FnlRange range, guint64 *index)
   return longest >= 0;
 }
 
-static void
-unpack (const FnlChunk *chunk,
-        FnlChunkLevel level,
-        guint first,
-        guint count,
-        FnlSpan *restrict spans)
-{
-  /* Copying a whole span would first put it together on the stack, and stall on reading it back. */
-  for (guint i = 0; i < count; i++)
-    {
-      FnlSpan span = fnl_chunk_read (chunk, &level, first + i);
-
-      spans[i].start = span.start;
-      spans[i].end = span.end;
-      spans[i].timer = span.timer;
-      spans[i].flags = span.flags;
-      spans[i].depth = 0;
-    }
-}
-
 guint
 fnl_row_read (const FnlRow *row, guint64 index, FnlSpan *spans, guint max_spans)
 {
@@ -175,7 +217,7 @@ fnl_row_read (const FnlRow *row, guint64 index, FnlSpan *spans, guint max_spans)
 
   chunk = get_chunk (row, index);
   count = MIN (get_chunk_end (row, index) - index, max_spans);
-  unpack (chunk, chunk->levels[0], index % FNL_CHUNK_LENGTH, count, spans);
+  fnl_chunk_unpack (chunk, chunk->levels, index % FNL_CHUNK_LENGTH, count, spans);
 
   return count;
 }
@@ -195,18 +237,22 @@ fnl_row_skip_to_timers (const FnlRow *row, guint64 index, const FnlTimerMask *ma
   return row->end;
 }
 
-typedef struct
+typedef struct _Visit Visit;
+
+struct _Visit
 {
   const FnlRow *row;
   FnlRange range;
   guint resolution_bits;
+  void (*on_chunk) (const Visit *visit, const FnlChunkRef *ref);
   FnlRowVisitFunc func;
   gpointer data;
-} Visit;
+};
 
 static void
-visit_chunk (const Visit *visit, const FnlChunk *chunk)
+give_spans (const Visit *visit, const FnlChunkRef *ref)
 {
+  const FnlChunk *chunk = fnl_chunk_ref_get (ref);
   const FnlChunkLevel *level = &chunk->levels[chunk->n_levels - 1];
   FnlSpan spans[VISIT_BATCH];
   guint end;
@@ -226,31 +272,57 @@ visit_chunk (const Visit *visit, const FnlChunk *chunk)
     {
       guint count = MIN (end - index, VISIT_BATCH);
 
-      unpack (chunk, *level, index, count, spans);
+      fnl_chunk_unpack (chunk, level, index, count, spans);
       visit->func (spans, count, visit->data);
     }
 }
 
 static void
-visit_tier (const Visit *visit, guint tier, guint64 first, guint64 end)
+prefetch_chunk (const Visit *visit, const FnlChunkRef *ref)
 {
-  const FnlPagedArray *chunks = &visit->row->tiers[tier];
+  fnl_chunk_ref_prefetch (ref);
+}
 
-  for (guint64 i = search_chunks (chunks, MAX (first, chunks->first), end, visit->range.start);
-       i < end; i++)
+/* Takes the chunk @number of @tier if it is fine enough, and else those that it sums up. */
+static void
+descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
+{
+  const FnlChunkRef *ref = get_ref (tier, number);
+  const FnlPagedArray *below;
+
+  if (ref->bytes == NULL || ref->extent.end < visit->range.start
+      || ref->extent.start > visit->range.end)
+    return;
+
+  if (ref->resolution_bits <= visit->resolution_bits || tier == visit->row->tiers)
     {
-      const FnlChunkRef *ref = fnl_paged_array_get (chunks, i);
-      const FnlChunk *chunk;
-
-      if (ref->extent.start > visit->range.end)
-        break;
-
-      chunk = fnl_chunk_ref_get (ref);
-      if (tier == 0 || chunk->levels[0].resolution_bits <= visit->resolution_bits)
-        visit_chunk (visit, chunk);
-      else
-        visit_tier (visit, tier - 1, i * FNL_ROW_FAN_OUT, (i + 1) * FNL_ROW_FAN_OUT);
+      visit->on_chunk (visit, ref);
+      return;
     }
+
+  below = &tier[-1].chunks;
+  for (guint64 i = MAX (number * FNL_ROW_FAN_OUT, below->first);
+       i < MIN ((number + 1) * FNL_ROW_FAN_OUT, below->end); i++)
+    descend (visit, tier - 1, i);
+}
+
+/* The tails, from the highest tier down, hold the whole row in order. */
+static void
+visit_row (Visit *visit, FnlTime resolution)
+{
+  const FnlRow *row = visit->row;
+
+  visit->resolution_bits = 63 - __builtin_clzll (MAX (resolution, 1));
+
+  /* A higher tier may still sum up what was dropped. */
+  if (row->first > 0)
+    visit->range.start =
+        row->first < row->end ? MAX (
+            visit->range.start, get_ref (row->tiers, row->first / FNL_CHUNK_LENGTH)->extent.start)
+                              : G_MAXINT64;
+
+  for (guint i = row->n_tiers; i-- > 0;)
+    descend (visit, &row->tiers[i], row->tiers[i].chunks.end);
 }
 
 void
@@ -260,18 +332,13 @@ fnl_row_visit (const FnlRow *row,
                FnlRowVisitFunc func,
                gpointer data)
 {
-  Visit visit = { row, range, 63 - __builtin_clzll (MAX (resolution, 1)), func, data };
-  guint64 covered = 0;
+  visit_row (&(Visit){ row, range, .on_chunk = give_spans, func, data }, resolution);
+}
 
-  /* Each tier adds the chunks that the one above does not sum up yet. */
-  for (guint tier = FNL_ROW_N_TIERS; tier-- > 0;)
-    {
-      visit_tier (&visit, tier, covered, row->tiers[tier].end);
-      covered = row->tiers[tier].end * FNL_ROW_FAN_OUT;
-    }
-
-  if (row->tail.chunk != NULL)
-    visit_chunk (&visit, row->tail.chunk);
+void
+fnl_row_prefetch (const FnlRow *row, FnlRange range, FnlTime resolution)
+{
+  visit_row (&(Visit){ row, range, .on_chunk = prefetch_chunk }, resolution);
 }
 
 gsize
@@ -279,10 +346,15 @@ fnl_row_get_memory_size (const FnlRow *row)
 {
   gsize size = sizeof *row + fnl_paged_array_get_memory_size (&row->args);
 
-  for (guint tier = 0; tier < FNL_ROW_N_TIERS; tier++)
-    size += fnl_paged_array_get_memory_size (&row->tiers[tier]);
+  for (guint i = 0; i < row->n_tiers; i++)
+    {
+      const FnlRowTier *tier = &row->tiers[i];
 
-  return size + (row->tail.bytes != NULL ? g_bytes_get_size (row->tail.bytes) : 0);
+      size += sizeof *tier + fnl_paged_array_get_memory_size (&tier->chunks)
+              + (tier->tail.bytes != NULL ? g_bytes_get_size (tier->tail.bytes) : 0);
+    }
+
+  return size;
 }
 
 void

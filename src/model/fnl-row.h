@@ -8,8 +8,13 @@
 G_BEGIN_DECLS
 
 /* A chunk of tier 0 holds spans. One of a higher tier sums up FNL_ROW_FAN_OUT of the tier below. */
-#define FNL_ROW_N_TIERS 6
-#define FNL_ROW_FAN_OUT 16
+#define FNL_ROW_FAN_OUT 6
+
+typedef struct
+{
+  FnlPagedArray chunks; /* FnlChunkRef */
+  FnlChunkRef tail;     /* what does not fill a chunk yet */
+} FnlRowTier;
 
 /* All zeros is an empty row. */
 typedef struct
@@ -18,9 +23,9 @@ typedef struct
   guint64 end;
 
   /* private */
-  FnlPagedArray tiers[FNL_ROW_N_TIERS]; /* FnlChunkRef */
-  FnlChunkRef tail;                     /* the spans that do not fill a chunk yet */
-  FnlPagedArray args;                   /* FnlRowArgs, for the spans that have any */
+  FnlRowTier *tiers;
+  guint n_tiers;
+  FnlPagedArray args; /* FnlRowArgs, for the spans that have any */
 } FnlRow;
 
 typedef struct
@@ -35,11 +40,20 @@ void fnl_row_clear (FnlRow *row);
 /* FALSE when there is no such span, or no longer. */
 gboolean fnl_row_get (const FnlRow *row, guint64 index, FnlSpan *span);
 
+/* The start of the first span in the chunk of the span @index, which needs no read from the disk.
+ */
+FnlTime fnl_row_get_start_near (const FnlRow *row, guint64 index);
+
 /* The first span that ends at or after @time, or `end`. */
 guint64 fnl_row_search (const FnlRow *row, FnlTime time);
 
 /* The first span that starts at or after @time, or `end`. */
 guint64 fnl_row_search_start (const FnlRow *row, FnlTime time);
+
+/* Whether any span touches @range, its edges included. This reads a chunk only for a range that
+ * lies within one; the second call has that read from the disk, without waiting for it. */
+gboolean fnl_row_touches (const FnlRow *row, FnlRange range);
+void fnl_row_prefetch_touches (const FnlRow *row, FnlRange range);
 
 /* The longest span that touches @range, its edges included. */
 gboolean fnl_row_find_longest (const FnlRow *row, FnlRange range, guint64 *index);
@@ -59,6 +73,9 @@ void fnl_row_visit (const FnlRow *row,
                     FnlTime resolution,
                     FnlRowVisitFunc func,
                     gpointer data);
+
+/* Has what such a visit needs read from the disk, if need be, without waiting for it. */
+void fnl_row_prefetch (const FnlRow *row, FnlRange range, FnlTime resolution);
 
 gsize fnl_row_get_memory_size (const FnlRow *row);
 

@@ -11,10 +11,11 @@
 #define ASSERT_ARCHIVED(Type, size)                                                                \
   _Static_assert(sizeof (Type) == (size), "a new member of " #Type " must be archived")
 ASSERT_ARCHIVED (FnlSession, 1080);
-ASSERT_ARCHIVED (FnlTrack, 1008);
+ASSERT_ARCHIVED (FnlTrack, 432);
 ASSERT_ARCHIVED (FnlTrackInfo, 40);
 ASSERT_ARCHIVED (FnlLane, 16);
-ASSERT_ARCHIVED (FnlRow, 360);
+ASSERT_ARCHIVED (FnlRow, 72);
+ASSERT_ARCHIVED (FnlRowTier, 112);
 ASSERT_ARCHIVED (FnlCounter, 344);
 ASSERT_ARCHIVED (FnlFence, 128);
 ASSERT_ARCHIVED (FnlFenceMarker, 48);

@@ -252,6 +252,16 @@ fnl_store_map (FnlStore *self, const FnlBlob *blob)
   return bytes_new (self, g_mapped_file_get_contents (self->file) + blob->offset, blob->size);
 }
 
+void
+fnl_store_prefetch (GBytes *bytes)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
+  gsize into_page = (guintptr) data % getpagesize ();
+
+  madvise ((gpointer) (data - into_page), into_page + size, MADV_WILLNEED);
+}
+
 gboolean
 fnl_store_verify (FnlStore *self, const FnlBlob *blob, GBytes *bytes)
 {

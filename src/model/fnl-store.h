@@ -44,6 +44,9 @@ FnlStore *fnl_store_open (const char *path, guint64 key, FnlBlob *root);
 /* Touches none of the blob. NULL when it is not within the file. */
 GBytes *fnl_store_map (FnlStore *self, const FnlBlob *blob);
 
+/* Starts reading the mapped @bytes from the disk, where they are not in memory. */
+void fnl_store_prefetch (GBytes *bytes);
+
 /* Whether the @bytes that were mapped for @blob are what was written. */
 gboolean fnl_store_verify (FnlStore *self, const FnlBlob *blob, GBytes *bytes);
 

@@ -10,6 +10,7 @@ model_sources = files(
   'fnl-builder-timers.c',
   'fnl-builder.c',
   'fnl-chunk-ref.c',
+  'fnl-chunk-unpack.c',
   'fnl-chunk.c',
   'fnl-counter.c',
   'fnl-frame-marker.c',

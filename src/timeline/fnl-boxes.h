@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "fnl-gpu.h"
 #include "fnl-row.h"
 #include "fnl-viewport.h"
 
@@ -15,24 +14,11 @@ typedef struct
   FnlSpan span; /* of several in one column, the longest */
 } FnlSpanBox;
 
-/* @boxes needs room for the viewport's width. Returns how many there are. */
+/* @boxes needs room for one more than the viewport's width. Returns how many there are. */
 guint fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *boxes);
 
-typedef struct
-{
-  int left;
-  int right;
-  FnlFenceOperation operation;
-  int label_room; /* the free columns after it; 0 when they are too few for a label */
-  guint64 first;  /* its markers; the last is the one that it shows */
-  guint64 end;
-} FnlFenceBox;
-
-/* @samples (FnlTime) starts empty and is kept for the next call, which it only speeds up. */
-guint fnl_boxes_of_fences (const FnlPagedArray *markers,
-                           const FnlViewport *viewport,
-                           GArray *samples,
-                           FnlFenceBox *boxes);
+/* Starts reading from the disk what that will need. */
+void fnl_boxes_prefetch_row (const FnlRow *row, const FnlViewport *viewport);
 
 /* Steps through the columns that hold elements of an array sorted by time. */
 typedef struct
@@ -45,7 +31,6 @@ typedef struct
   const FnlPagedArray *array;
   const FnlViewport *viewport;
   double shift;
-  const guint64 *guesses; /* at the end of each column; or NULL */
 } FnlColumns;
 
 /* An element is in the column that its x lies in, or with @to_nearest the one that it rounds to. */

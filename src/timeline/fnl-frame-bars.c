@@ -27,6 +27,14 @@ typedef struct
   double exact_count;
 } Window;
 
+typedef struct
+{
+  guint64 frame;
+  FnlTime length;
+  int left;
+  int right;
+} Bar;
+
 void
 fnl_timeline_reset_frame_bars (FnlTimeline *self)
 {
@@ -85,14 +93,6 @@ get_window (FnlTimeline *self, Window *window)
   return TRUE;
 }
 
-static FnlTime
-get_length (const Window *window, guint64 index)
-{
-  const FnlFrame *frame = fnl_paged_array_get (window->frames, index);
-
-  return frame->end - frame->start;
-}
-
 static int
 get_column (const Window *window, guint64 index)
 {
@@ -105,28 +105,27 @@ get_bars (FnlTimeline *self, const Window *window)
 {
   FnlFrameBars *bars = &self->bars;
   double total = 0;
-  FnlTime longest = 0;
-  int last_column = -1;
+  Bar *bar = NULL;
 
   if (bars->worst != NULL && bars->worst_first == window->first && bars->worst_end == window->end
       && bars->worst_density == window->frames_per_column)
     return bars->worst;
 
   g_clear_pointer (&bars->worst, g_array_unref);
-  bars->worst = g_array_new (FALSE, FALSE, sizeof (guint64));
+  bars->worst = g_array_new (FALSE, FALSE, sizeof (Bar));
   for (guint64 i = window->first; i < window->end; i++)
     {
-      FnlTime length = get_length (window, i);
-      int column = get_column (window, i);
+      const FnlFrame *frame = fnl_paged_array_get (window->frames, i);
+      FnlTime length = frame->end - frame->start;
+      int left = get_column (window, i);
 
-      if (column != last_column)
-        g_array_set_size (bars->worst, bars->worst->len + 1);
-      if (column != last_column || length > longest)
+      if (bar == NULL || left != bar->left)
         {
-          g_array_index (bars->worst, guint64, bars->worst->len - 1) = i;
-          longest = length;
+          g_array_append_vals (bars->worst, &(Bar){ .length = -1 }, 1);
+          bar = &g_array_index (bars->worst, Bar, bars->worst->len - 1);
         }
-      last_column = column;
+      if (length > bar->length)
+        *bar = (Bar){ i, length, left, MAX (get_column (window, i + 1), left + 1) };
       total += (double) length;
     }
 
@@ -208,13 +207,13 @@ mark_range (FnlCanvas *canvas, const Window *window, FnlRange range, FnlRect rec
 /* The length that a bar of full height stands for: the budget shows, and one hitch flattens
  * nothing. */
 static double
-choose_full_length (FnlTimeline *self, const Window *window, const GArray *worst)
+choose_full_length (FnlTimeline *self, const GArray *worst)
 {
   double budget = (double) self->budget;
   double longest = 0;
 
   for (guint i = 0; i < worst->len; i++)
-    longest = MAX (longest, (double) get_length (window, g_array_index (worst, guint64, i)));
+    longest = MAX (longest, (double) g_array_index (worst, Bar, i).length);
 
   return CLAMP (longest, 1.3 * budget, MAX (3 * budget, 3 * self->bars.mean))
          / self->bars.height_factor;
@@ -245,32 +244,28 @@ paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
   const GArray *worst = get_bars (self, window);
   int bottom = FNL_FRAME_BARS_HEIGHT - 1;
   double room = bottom - TOP_PADDING;
-  double full_length = choose_full_length (self, window, worst);
+  double full_length = choose_full_length (self, worst);
   int budget_y = bottom - (int) MIN (round ((double) self->budget / full_length * room), 1000);
 
   for (guint i = 0; i < worst->len; i++)
     {
-      guint64 index = g_array_index (worst, guint64, i);
-      const FnlCategory *category = fnl_timeline_get_frame_category (self, index);
-      FnlTime length = get_length (window, index);
-      FnlColor color = category != NULL ? category->color
-                                        : fnl_theme_get_frame_color (theme, length, self->budget);
-      int left = get_column (window, index);
-      int width = MAX (get_column (window, index + 1) - left, 1);
-      int height = (int) CLAMP (round ((double) length / full_length * room), 1, room);
-      FnlRect bar;
+      const Bar *bar = &g_array_index (worst, Bar, i);
+      const FnlCategory *category = fnl_timeline_get_frame_category (self, bar->frame);
+      FnlColor color = category != NULL
+                           ? category->color
+                           : fnl_theme_get_frame_color (theme, bar->length, self->budget);
+      int left = FNL_HEADER_WIDTH + bar->left;
+      int width = bar->right - bar->left - (window->frames_per_column <= 1.0 / 3);
+      int height = (int) CLAMP (round ((double) bar->length / full_length * room), 1, room);
 
-      width -= window->frames_per_column <= 1.0 / 3;
-      bar = (FnlRect){ FNL_HEADER_WIDTH + left, bottom - height, width, height };
       if (category != NULL)
-        fill_category (self, canvas, bar, category);
+        fill_category (self, canvas, (FnlRect){ left, bottom - height, width, height }, category);
       else
-        fnl_canvas_fill (canvas, bar, color);
+        fnl_canvas_fill (canvas, (FnlRect){ left, bottom - height, width, height }, color);
 
       /* A cap tells that the bar would go higher. */
-      if ((double) length > full_length)
-        fnl_canvas_fill (
-            canvas, (FnlRect){ FNL_HEADER_WIDTH + left - 1, 1, width + 2, TOP_PADDING - 2 }, color);
+      if ((double) bar->length > full_length)
+        fnl_canvas_fill (canvas, (FnlRect){ left - 1, 1, width + 2, TOP_PADDING - 2 }, color);
     }
 
   for (int x = FNL_HEADER_WIDTH; x < self->width; x += 8)
@@ -340,7 +335,7 @@ fnl_timeline_paint_frame_bars (FnlTimeline *self, cairo_t *cr)
       paint_captions (self, &canvas, &window);
       fnl_canvas_set_clip (&canvas, bars);
       mark_range (&canvas, &window, fnl_timeline_get_view (self), bars,
-                  fnl_color_with_alpha (theme->text, 0.08));
+                  fnl_color_over (fnl_color_with_alpha (theme->text, 0.08), theme->background));
       if (fnl_timeline_has_range (self))
         mark_range (&canvas, &window, self->range, bars, fnl_color_with_alpha (theme->accent, 0.3));
       paint_bars (self, &canvas, &window);
@@ -356,7 +351,7 @@ fnl_timeline_find_frame_bar (FnlTimeline *self, double x, guint64 *index)
 {
   int column = (int) x - FNL_HEADER_WIDTH;
   const GArray *worst;
-  gboolean is_found = FALSE;
+  FnlTime longest = -1;
   Window window;
   int reach;
 
@@ -368,18 +363,16 @@ fnl_timeline_find_frame_bar (FnlTimeline *self, double x, guint64 *index)
   reach = window.frames_per_column > 1.0 / 3 ? 2 : 0;
   for (guint i = 0; i < worst->len; i++)
     {
-      guint64 frame = g_array_index (worst, guint64, i);
-      int left = get_column (&window, frame);
+      const Bar *bar = &g_array_index (worst, Bar, i);
 
-      if (column >= left - reach && column < MAX (get_column (&window, frame + 1), left + 1) + reach
-          && (!is_found || get_length (&window, frame) > get_length (&window, *index)))
+      if (column >= bar->left - reach && column < bar->right + reach && bar->length > longest)
         {
-          *index = frame;
-          is_found = TRUE;
+          *index = bar->frame;
+          longest = bar->length;
         }
     }
 
-  return is_found;
+  return longest >= 0;
 }
 
 void

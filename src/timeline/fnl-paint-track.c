@@ -17,19 +17,8 @@
 /* While a trace grows, a GPU's signal arrives later than the waits that it has released. */
 #define SIGNAL_DELAY (250 * FNL_MILLISECOND)
 
-static FnlColor
-get_span_color (const FnlPainter *painter, const FnlSpan *span)
-{
-  FnlTime length = span->end - span->start;
-
-  if (!painter->timeline->switches[FNL_SWITCH_COLOR_BY_LENGTH])
-    return painter->timeline->timer_colors[span->timer]
-               ?: fnl_timeline_get_timer_color (painter->timeline, span->timer);
-
-  return fnl_theme_get_length_color (
-      painter->theme,
-      span->flags & FNL_SPAN_MERGED ? MIN (length, (FnlTime) painter->viewport.scale) : length);
-}
+typedef void (
+    *RowFunc) (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, int top);
 
 static gboolean
 is_faded (const FnlPainter *painter, const FnlSpan *span)
@@ -53,27 +42,43 @@ fade_open_edge (FnlPainter *painter, const FnlSpanBox *box)
     }
 }
 
-static void
-color_boxes (FnlPainter *painter, guint n_boxes)
+static inline void
+fill_run (FnlColor *colors, FnlColor color)
 {
+  for (int x = 0; x < FNL_PAINTER_SPARE_COLUMNS; x++)
+    colors[x] = color;
+}
+
+/* Puts the boxes over @under, which `colors` must be a copy of. */
+static void
+color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
+{
+  const FnlSpanBox *end = painter->boxes + n_boxes;
+  const FnlColor *timer_colors = painter->timeline->timer_colors;
+  gboolean has_matches = painter->timeline->matches != NULL;
+  gboolean is_by_length = painter->timeline->switches[FNL_SWITCH_COLOR_BY_LENGTH];
   FnlColor *colors = painter->colors;
   int min_width_with_edge = 4 * painter->canvas.scale;
+  int width = painter->viewport.width;
 
-  for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++)
+  for (const FnlSpanBox *box = painter->boxes; box < end; box++)
     {
-      FnlColor color = get_span_color (painter, &box->span);
+      FnlColor color = is_by_length ? fnl_theme_get_length_color (painter->theme, fnl_span_estimate_longest (&box->span))
+        : timer_colors[box->span.timer] ?: fnl_timeline_get_timer_color (painter->timeline, box->span.timer);
+      int x = box->left;
       /* The last column stays free, which sets neighbours apart. */
-      int right =
-          box->right
-          - (box->right - box->left >= min_width_with_edge && box->right < painter->viewport.width);
+      int right = box->right - ((box->right - x >= min_width_with_edge) & (box->right < width));
 
-      if (is_faded (painter, &box->span))
+      if (has_matches && is_faded (painter, &box->span))
         color = fnl_color_over (fnl_color_with_alpha (color, FADED), painter->theme->background);
-      /* Most boxes are one or two columns wide, in no order that a loop's exit could be predicted
-       * by. */
-      colors[box->left] = colors[right - 1] = color;
-      for (int x = box->left + 1; x < right - 1; x++)
-        colors[x] = color;
+
+      /* Most boxes are a few columns wide, in no order that a loop's exit could be predicted by. So
+       * this fills too many, and puts back what was under the rest. */
+      do
+        fill_run (colors + x, color);
+      while ((x += FNL_PAINTER_SPARE_COLUMNS) < right);
+      memcpy (colors + right, under + right, FNL_PAINTER_SPARE_COLUMNS * sizeof *colors);
+
       if (G_UNLIKELY (box->span.flags & FNL_SPAN_OPEN))
         fade_open_edge (painter, box);
     }
@@ -107,15 +112,18 @@ paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, 
   guint n_boxes = fnl_boxes_of_row (row, &painter->viewport, painter->boxes);
 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
-  color_boxes (painter, n_boxes);
+  color_boxes (painter, n_boxes, painter->background);
 
   /* Matches that longer neighbours cover go on top. */
   if (matching != NULL)
     {
       FnlPainter on_top = *painter;
-      g_autofree FnlSpanBox *boxes = on_top.boxes = g_new (FnlSpanBox, painter->viewport.width);
+      g_autofree FnlColor *under =
+          g_memdup2 (painter->colors,
+                     (painter->viewport.width + FNL_PAINTER_SPARE_COLUMNS) * sizeof (FnlColor));
+      g_autofree FnlSpanBox *boxes = on_top.boxes = g_new (FnlSpanBox, painter->viewport.width + 1);
 
-      color_boxes (&on_top, fnl_boxes_of_row (matching, &painter->viewport, boxes));
+      color_boxes (&on_top, fnl_boxes_of_row (matching, &painter->viewport, boxes), under);
     }
 
   fnl_painter_fill_rows (painter, top, height, painter->colors);
@@ -124,7 +132,13 @@ paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, 
 }
 
 static void
-paint_rows (FnlPainter *painter, const FnlStrip *strip, const FnlTrack *track, int top)
+prefetch_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, int top)
+{
+  fnl_boxes_prefetch_row (fnl_track_get_row (track, lane, depth), &painter->viewport);
+}
+
+static void
+for_each_row_in_view (FnlPainter *painter, const FnlStrip *strip, int top, RowFunc func)
 {
   int height = painter->timeline->row_height;
 
@@ -132,7 +146,7 @@ paint_rows (FnlPainter *painter, const FnlStrip *strip, const FnlTrack *track, i
     for (guint depth = 0; depth < g_array_index (strip->lane_rows, guint, lane);
          depth++, top += height)
       if (top + height > painter->bounds.y && top < painter->bounds.y + painter->bounds.height)
-        paint_row (painter, track, lane, depth, top);
+        func (painter, painter->session->tracks[strip->id], lane, depth, top);
 }
 
 /* Puts one line into `colors`, and its overlays and extended lines into the background. */
@@ -187,20 +201,22 @@ paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
 }
 
 static gboolean
+is_unreleased_wait (const FnlSession *session, const FnlFenceMarker *marker)
+{
+  return marker->operation == FNL_FENCE_WAIT
+         && (session->is_complete || marker->time < session->extent.end - SIGNAL_DELAY)
+         && !fnl_fence_reaches (&session->fences[marker->fence], marker->value);
+}
+
+static gboolean
 has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box)
 {
-  const FnlSession *session = painter->session;
+  if (box->end - box->first > MAX_MARKERS_CHECKED)
+    return is_unreleased_wait (painter->session, &box->latest);
 
-  for (guint64 i = box->end - box->first <= MAX_MARKERS_CHECKED ? box->first : box->end - 1;
-       i < box->end; i++)
-    {
-      const FnlFenceMarker *marker = fnl_paged_array_get (&track->fence_markers, i);
-
-      if (marker->operation == FNL_FENCE_WAIT
-          && (session->is_complete || marker->time < session->extent.end - SIGNAL_DELAY)
-          && !fnl_fence_reaches (&session->fences[marker->fence], marker->value))
-        return TRUE;
-    }
+  for (guint64 i = box->first; i < box->end; i++)
+    if (is_unreleased_wait (painter->session, fnl_paged_array_get (&track->fence_markers, i)))
+      return TRUE;
 
   return FALSE;
 }
@@ -213,7 +229,7 @@ label_fence_box (FnlPainter *painter,
                  int height)
 {
   int scale = painter->canvas.scale;
-  gboolean is_signal = box->operation == FNL_FENCE_SIGNAL;
+  gboolean is_signal = box->latest.operation == FNL_FENCE_SIGNAL;
   gboolean is_unreleased = has_unreleased_wait (painter, track, box);
   FnlColor color = is_unreleased ? painter->theme->bad
                    : is_signal   ? painter->theme->signal_text
@@ -241,8 +257,7 @@ label_fence_box (FnlPainter *painter,
   if (box->label_room == 0)
     return;
 
-  g_snprintf (value, sizeof value, "%" G_GUINT64_FORMAT,
-              fnl_paged_array_at (&track->fence_markers, FnlFenceMarker, box->end - 1)->value);
+  g_snprintf (value, sizeof value, "%" G_GUINT64_FORMAT, box->latest.value);
   if (is_unreleased)
     warning = g_strdup_printf (_ ("%s, never released"), value);
   fnl_canvas_draw_text (&painter->canvas, rect, FNL_FONT_REGULAR, color,
@@ -262,8 +277,9 @@ paint_fences (FnlPainter *painter, const FnlTrack *track, int top, int height)
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
   for (const FnlFenceBox *box = painter->fence_boxes; box < painter->fence_boxes + n_boxes; box++)
     fnl_painter_tint (painter, painter->colors, box->left * scale, box->right * scale,
-                      fnl_color_with_alpha (box->operation == FNL_FENCE_SIGNAL ? FNL_COLOR_SIGNAL
-                                                                               : FNL_COLOR_WAIT,
+                      fnl_color_with_alpha (box->latest.operation == FNL_FENCE_SIGNAL
+                                                ? FNL_COLOR_SIGNAL
+                                                : FNL_COLOR_WAIT,
                                             opacity));
   fnl_painter_fill_rows (painter, top, height, painter->colors);
 
@@ -291,6 +307,13 @@ paint_instants (FnlPainter *painter, const FnlTrack *track, int top, int height)
 }
 
 void
+fnl_prefetch_track (FnlPainter *painter, const FnlStrip *strip, int top)
+{
+  if (strip->part_tops[FNL_PART_ROWS + 1] > strip->part_tops[FNL_PART_ROWS])
+    for_each_row_in_view (painter, strip, top + strip->part_tops[FNL_PART_ROWS], prefetch_row);
+}
+
+void
 fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   const FnlTrack *track = painter->session->tracks[strip->id];
@@ -311,7 +334,7 @@ fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top)
       else if (part == FNL_PART_INSTANTS)
         paint_instants (painter, track, top + tops[part], height);
       else
-        paint_rows (painter, strip, track, top + tops[part]);
+        for_each_row_in_view (painter, strip, top + tops[part], paint_row);
     }
   fnl_painter_fill_rows (painter, top + tops[FNL_N_PARTS], strip->height - tops[FNL_N_PARTS],
                          painter->background);

@@ -157,6 +157,32 @@ paint_strip (FnlPainter *painter, const FnlStrip *strip, int top)
 }
 
 static void
+prefetch_strip (FnlPainter *painter, const FnlStrip *strip, int top)
+{
+  if (strip->kind == FNL_STRIP_TRACK)
+    fnl_prefetch_track (painter, strip, top);
+}
+
+static void
+for_each_strip_in_view (FnlPainter *painter,
+                        FnlDock dock,
+                        void (*func) (FnlPainter *painter, const FnlStrip *strip, int top))
+{
+  const GPtrArray *strips = painter->timeline->strips;
+
+  for (guint i = 0; i < strips->len; i++)
+    {
+      const FnlStrip *strip = g_ptr_array_index (strips, i);
+      int top = fnl_timeline_get_strip_top (painter->timeline, strip);
+
+      if (strip->dock == dock && strip->height > 0
+          && top < painter->bounds.y + painter->bounds.height
+          && top + strip->height > painter->bounds.y)
+        func (painter, strip, top);
+    }
+}
+
+static void
 paint_dock (FnlPainter *painter, FnlDock dock)
 {
   FnlTimeline *timeline = painter->timeline;
@@ -170,15 +196,9 @@ paint_dock (FnlPainter *painter, FnlDock dock)
                    painter->theme->header);
   fnl_painter_fill_rows (painter, bounds.y + filled, bounds.height - filled, painter->backdrop);
 
-  for (guint i = 0; i < timeline->strips->len; i++)
-    {
-      const FnlStrip *strip = g_ptr_array_index (timeline->strips, i);
-      int top = fnl_timeline_get_strip_top (timeline, strip);
-
-      if (strip->dock == dock && strip->height > 0 && top < bounds.y + bounds.height
-          && top + strip->height > bounds.y)
-        paint_strip (painter, strip, top);
-    }
+  /* A disk answers many reads at once far sooner than one after another. */
+  for_each_strip_in_view (painter, dock, prefetch_strip);
+  for_each_strip_in_view (painter, dock, paint_strip);
 
   fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, bounds.y, 1, bounds.height },
                    painter->theme->border);
@@ -197,18 +217,18 @@ fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top)
   g_autofree FnlColor *colors = NULL;
   g_autofree FnlSpanBox *boxes = NULL;
   g_autofree FnlFenceBox *fence_boxes = NULL;
-  int width;
+  gsize length;
 
   fnl_timeline_lay_out (self);
   fnl_timeline_begin_canvas (self, &painter.canvas, cr, top, self->height, FALSE);
 
-  width = self->viewport.width * painter.canvas.scale;
-  fnl_viewport_set_width (&painter.viewport, width);
-  painter.backdrop = colors = g_new (FnlColor, 3 * width);
-  painter.background = colors + width;
-  painter.colors = colors + 2 * width;
-  painter.boxes = boxes = g_new (FnlSpanBox, width);
-  painter.fence_boxes = fence_boxes = g_new (FnlFenceBox, width);
+  fnl_viewport_set_width (&painter.viewport, self->viewport.width * painter.canvas.scale);
+  length = painter.viewport.width + FNL_PAINTER_SPARE_COLUMNS;
+  painter.backdrop = colors = g_new0 (FnlColor, 3 * length);
+  painter.background = colors + length;
+  painter.colors = colors + 2 * length;
+  painter.boxes = boxes = g_new (FnlSpanBox, length);
+  painter.fence_boxes = fence_boxes = g_new (FnlFenceBox, length);
 
   if (self->session == NULL)
     fnl_canvas_fill (&painter.canvas, (FnlRect){ 0, 0, self->width, self->height },

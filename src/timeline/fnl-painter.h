@@ -3,9 +3,12 @@
 #pragma once
 
 #include "fnl-boxes.h"
+#include "fnl-fence-boxes.h"
 #include "fnl-timeline-private.h"
 
 G_BEGIN_DECLS
+
+#define FNL_PAINTER_SPARE_COLUMNS 8
 
 typedef struct
 {
@@ -16,7 +19,7 @@ typedef struct
   FnlViewport viewport; /* a column for each device pixel */
   FnlRect bounds;       /* of the dock that is being painted */
 
-  /* Each has an entry for every column. */
+  /* Each has an entry for every column, and FNL_PAINTER_SPARE_COLUMNS more. */
   FnlColor *backdrop;   /* under all strips: grid, frame edges, bookmarks */
   FnlColor *background; /* under the strip that is being painted */
   FnlColor *colors;     /* of the row that is being painted */
@@ -26,6 +29,9 @@ typedef struct
 
 /* Draws the ruler, and puts its lines into the backdrop. */
 void fnl_paint_ruler (FnlPainter *painter);
+
+/* Starts reading from the disk the spans that fnl_paint_track() will need. */
+void fnl_prefetch_track (FnlPainter *painter, const FnlStrip *strip, int top);
 
 /* Each fills the part of @strip that is right of its header. */
 void fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "fnl-boxes.h"
+#include "fnl-fence-boxes.h"
 #include "fnl-timeline-private.h"
 
 /* How far from something thin the pointer may be, in pixels. */

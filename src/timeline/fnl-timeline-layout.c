@@ -15,14 +15,8 @@
 /* A lane keeps this many rows that it no longer needs, so that tracks do not jump as the view
  * moves. */
 #define SPARE_ROWS 3
-
-static gboolean
-row_is_in_view (const FnlRow *row, FnlRange view)
-{
-  FnlSpan span;
-
-  return fnl_row_get (row, fnl_row_search (row, view.start), &span) && span.start <= view.end;
-}
+/* Zooming in by more than this at once counts as a jump. */
+#define MAX_ZOOM_STEP 4
 
 static gboolean
 has_moments_in_view (const FnlPagedArray *array, FnlRange view)
@@ -43,7 +37,7 @@ count_rows_in_view (const FnlLane *lane, guint limit, FnlRange view)
     {
       guint middle = low == 0 ? 0 : (low + high) / 2;
 
-      if (row_is_in_view (&lane->rows[middle], view))
+      if (fnl_row_touches (&lane->rows[middle], view))
         low = middle + 1;
       else
         high = middle;
@@ -100,7 +94,7 @@ lay_out_track (FnlTimeline *self, FnlStrip *strip)
 
   /* An idle queue is worth seeing. */
   is_empty = is_empty && !is_queue && heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
-             && !row_is_in_view (&track->lines[FNL_LINE_BUSY], view);
+             && !fnl_row_touches (&track->lines[FNL_LINE_BUSY], view);
   if ((fnl_track_is_empty (track)
        || (is_empty && self->switches[FNL_SWITCH_HIDE_EMPTY] && strip->dock == FNL_DOCK_NONE))
       && !strip->has_link)
@@ -191,6 +185,28 @@ find_anchor (FnlTimeline *self)
   return middle->scroll > 0 && strip != NULL && strip->dock == FNL_DOCK_NONE ? strip : NULL;
 }
 
+/* After a jump, each row may have to come from the disk, which is far quicker for all at once. */
+static void
+prefetch_after_jump (FnlTimeline *self)
+{
+  FnlRange view = fnl_timeline_get_view (self);
+  FnlRange before = self->layout.view;
+
+  self->layout.view = view;
+  if (view.start <= before.end && view.end >= before.start
+      && fnl_range_length (view) >= fnl_range_length (before) / MAX_ZOOM_STEP)
+    return;
+
+  for (guint i = 0; self->session != NULL && i < self->session->n_tracks; i++)
+    {
+      const FnlTrack *track = self->session->tracks[i];
+
+      for (const FnlLane *lane = track->lanes; lane < track->lanes + track->n_lanes; lane++)
+        for (guint depth = 0; depth < lane->n_rows; depth++)
+          fnl_row_prefetch_touches (&lane->rows[depth], view);
+    }
+}
+
 const FnlLayout *
 fnl_timeline_lay_out (FnlTimeline *self)
 {
@@ -201,6 +217,7 @@ fnl_timeline_lay_out (FnlTimeline *self)
   if (layout->is_valid)
     return layout;
 
+  prefetch_after_jump (self);
   anchor = find_anchor (self);
   anchor_y = anchor != NULL ? anchor->y : 0;
 

@@ -49,6 +49,7 @@ typedef struct
   int ruler_height;
   FnlDockLayout docks[FNL_N_DOCKS];
   double anchor;
+  FnlRange view; /* that it was made for */
 } FnlLayout;
 
 /* The worst frame of each bar; kept, as finding them reads every frame. */
@@ -58,7 +59,7 @@ typedef struct
   double count; /* 0 for all */
   double height_factor;
 
-  GArray *worst; /* guint64 */
+  GArray *worst;
   guint64 worst_first;
   guint64 worst_end;
   double worst_density;

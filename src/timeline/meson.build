@@ -1,6 +1,7 @@
 timeline_sources = files(
   'fnl-boxes.c',
   'fnl-canvas.c',
+  'fnl-fence-boxes.c',
   'fnl-font.c',
   'fnl-frame-bars.c',
   'fnl-item-facts.c',

@@ -3,6 +3,7 @@
 
 #include "config.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <sys/statvfs.h>
@@ -73,23 +74,65 @@ report_usage (const char *what, Usage usage)
            usage.cpu_seconds, usage.anonymous_megabytes);
 }
 
+/* Drops the index from the system's memory, as a restart would. */
+static void
+leave_index_on_disk (void)
+{
+  g_autofree char *folder = fnl_cache_dup_folder ();
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  g_autofree char *path = g_build_filename (folder, g_dir_read_name (dir), NULL);
+  int fd;
+
+  g_assert_no_errno (fd = open (path, O_RDONLY | O_CLOEXEC));
+  g_assert_no_errno (fdatasync (fd));
+  g_assert_cmpint (posix_fadvise (fd, 0, 0, POSIX_FADV_DONTNEED), ==, 0);
+  close (fd);
+}
+
+static void
+measure_second_open (const FnlBenchGame *game, const char *path)
+{
+  g_autofree char *picture = g_build_filename (game->folder, "big.png", NULL);
+  double floor_seconds = fnl_bench_game_measure_floor (game);
+  Usage usage;
+
+  leave_index_on_disk ();
+  usage =
+      run ((const char *[]){ CLI_PATH, "render", path, "--size=1920x1080", "-o", picture, NULL });
+  report_usage ("Second open", usage);
+  fnl_bench_report_ratio (
+      "Second open to a picture, from the disk, whole process, against the floor", usage.seconds,
+      floor_seconds, "s", 1);
+  fnl_bench_report_limit ("Second open, memory that is not file-backed", usage.anonymous_megabytes,
+                          "MB", 1000);
+}
+
 /* As the window would: each chunk is verified when it is first painted. */
-static FnlBenchPaint
-measure_paint (const char *path, const FnlTestRecording *recording)
+static void
+measure_paint (const char *small_path, const char *path, const FnlTestRecording *recording)
 {
   g_autoptr (GCancellable) damaged = g_cancellable_new ();
-  g_autoptr (FnlSession) session = fnl_load_cached (path, NULL, NULL, damaged, NULL, NULL);
-  FnlBenchPaint paint = fnl_bench_paint (session);
+  g_autoptr (FnlSession) small = fnl_load (small_path, NULL, NULL, NULL, NULL);
+  g_autoptr (FnlSession) big = NULL;
+  FnlBenchPaint first[2], best[2];
+
+  leave_index_on_disk ();
+  big = fnl_load_cached (path, NULL, NULL, damaged, NULL, NULL);
+  fnl_bench_paint ((FnlSession *[]){ small, big }, first, best);
+  fnl_bench_report_ratio ("A frame at any zoom, 99th percentile, against 100,000 spans",
+                          best[1].p99, best[0].p99, "ms", 1.5);
+  fnl_bench_report_limit ("A frame at any zoom, 99th percentile", best[1].p99, "ms", 8);
+  g_print ("A frame at any zoom, median: %.4g ms, against %.4g ms\n", best[1].median,
+           best[0].median);
+  g_print ("The first visit to each view, from the disk: median %.4g ms, 99th percentile %.4g ms\n",
+           first[1].median, first[1].p99);
 
   fnl_bench_game_check (&(FnlBenchGame){ .n_spans = recording->n_spans,
                                          .n_frames = recording->n_frames,
                                          .total_ns = recording->total_ns,
                                          .last_end_ns = recording->end },
-                        session);
+                        big);
   g_assert_false (g_cancellable_is_cancelled (damaged));
-  g_assert_cmpuint (fnl_cache_get_usage ().n_indexes, ==, 1);
-
-  return paint;
 }
 
 static void
@@ -97,13 +140,8 @@ measure (const FnlBenchGame *game, guint64 n_spans)
 {
   g_autofree char *path = g_build_filename (game->folder, "big.fnl", NULL);
   g_autofree char *small_path = g_build_filename (game->folder, "small.fnl", NULL);
-  g_autofree char *picture = g_build_filename (game->folder, "big.png", NULL);
-  double floor_seconds = fnl_bench_game_measure_floor (game);
   double start = fnl_bench_now ();
-  FnlTestRecording small = fnl_test_write_recording (small_path, SMALL_SPANS);
   FnlTestRecording big = fnl_test_write_recording (path, n_spans);
-  FnlBenchPaint small_paint, big_paint;
-  Usage usage;
 
   g_print ("Writing %" G_GUINT64_FORMAT " spans: %.4g s, %.4g GB\n", n_spans,
            fnl_bench_now () - start, (double) big.size / 1e9);
@@ -112,22 +150,9 @@ measure (const FnlBenchGame *game, guint64 n_spans)
   g_assert_cmpuint (fnl_cache_get_usage ().n_indexes, ==, 1);
   g_print ("Index: %.4g GB\n", (double) fnl_cache_get_usage ().size / 1e9);
 
-  usage =
-      run ((const char *[]){ CLI_PATH, "render", path, "--size=1920x1080", "-o", picture, NULL });
-  report_usage ("Second open", usage);
-  fnl_bench_report_ratio ("Second open to a picture, whole process, against the floor",
-                          usage.seconds, floor_seconds, "s", 1);
-  fnl_bench_report_limit ("Second open, memory that is not file-backed", usage.anonymous_megabytes,
-                          "MB", 1000);
-
-  small_paint = measure_paint (small_path, &small);
-  big_paint = measure_paint (path, &big);
-  fnl_bench_report_ratio ("A frame at any zoom, 99th percentile, against 100,000 spans",
-                          big_paint.p99, small_paint.p99, "ms", 1.5);
-  fnl_bench_report_limit ("A frame at any zoom, 99th percentile", big_paint.p99, "ms", 8);
-  g_print ("A frame at any zoom, median: %.4g ms, against %.4g ms\n", big_paint.median,
-           small_paint.median);
-
+  measure_second_open (game, path);
+  fnl_test_write_recording (small_path, SMALL_SPANS);
+  measure_paint (small_path, path, &big);
   report_usage ("The full timer table", run ((const char *[]){ CLI_PATH, "stats", path, NULL }));
 }
 

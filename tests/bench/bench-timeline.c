@@ -7,7 +7,7 @@
 #include "fnl-bench.h"
 #include "fnl-load.h"
 
-#define N_RUNS 4
+#define N_RUNS 8
 
 static FnlSession *
 make_fences (guint n_markers)
@@ -41,7 +41,7 @@ bench_fences (void)
   double best[2] = { G_MAXDOUBLE, G_MAXDOUBLE };
 
   /* The picture is just high enough for the ruler and the one row. */
-  for (guint i = 0; i < 4 * N_RUNS; i++)
+  for (guint i = 0; i < 2 * N_RUNS; i++)
     best[i % 2] = fmin (best[i % 2], fnl_bench_paint_whole (i % 2 == 0 ? few : many, 100));
 
   fnl_bench_report_ratio ("fence row of 10 million markers, against 10,000", best[1], best[0], "ms",
@@ -60,25 +60,14 @@ load_game (const FnlBenchGame *game)
   return session;
 }
 
-/* The two take turns and each keeps its best, since a machine's speed changes from second to
- * second. */
 static void
-measure_games (const FnlBenchGame *const games[2], FnlBenchPaint best[2])
+measure_games (const FnlBenchGame *small, const FnlBenchGame *large, FnlBenchPaint best[2])
 {
-  FnlSession *sessions[] = { load_game (games[0]), load_game (games[1]) };
+  g_autoptr (FnlSession) small_session = load_game (small);
+  g_autoptr (FnlSession) large_session = load_game (large);
+  FnlBenchPaint first[2];
 
-  for (guint i = 0; i < 2 * N_RUNS; i++)
-    {
-      FnlBenchPaint paint = fnl_bench_paint (sessions[i % 2]);
-      FnlBenchPaint *kept = &best[i % 2];
-
-      *kept = i < 2 ? paint
-                    : (FnlBenchPaint){ .median = MIN (kept->median, paint.median),
-                                       .p99 = MIN (kept->p99, paint.p99),
-                                       .worst_zoom = MIN (kept->worst_zoom, paint.worst_zoom) };
-    }
-  fnl_session_unref (sessions[0]);
-  fnl_session_unref (sessions[1]);
+  fnl_bench_paint ((FnlSession *[]){ small_session, large_session }, first, best);
 }
 
 int
@@ -94,7 +83,7 @@ main (void)
     return FNL_BENCH_SKIPPED;
 
   large = fnl_bench_game_new (FNL_BENCH_GAME_SPANS);
-  measure_games ((const FnlBenchGame *[]){ small, large }, paints);
+  measure_games (small, large, paints);
   fnl_bench_report_ratio ("frame of 10 million spans at the slowest zoom, against 100,000",
                           paints[1].worst_zoom, paints[0].worst_zoom, "ms", 2);
   fnl_bench_report_ratio ("the same, 99th percentile of all zooms", paints[1].p99, paints[0].p99,

@@ -9,6 +9,7 @@
 #define WIDTH 1920
 #define HEIGHT 1080
 #define VIEWS_PER_ZOOM 40
+#define N_ROUNDS 6
 
 typedef struct
 {
@@ -51,39 +52,64 @@ paint (const Screen *screen, FnlRange view)
   return (FnlTime) ((fnl_bench_now () - start) * FNL_SECOND);
 }
 
-FnlBenchPaint
-fnl_bench_paint (FnlSession *session)
+/* Lowers each of @times to what its view takes now, or adds it. */
+static void
+paint_round (FnlSession *session, GArray *times)
 {
   g_auto (Screen) screen = screen_new (session, HEIGHT);
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (FnlTime));
   FnlTime whole = fnl_range_length (session->extent);
-  FnlBenchPaint result = { .first = (double) paint (&screen, session->extent) / FNL_MILLISECOND };
-  FnlSummary summary;
+  guint view = 0;
+
+  /* This one has cold fonts. */
+  paint (&screen, session->extent);
 
   for (FnlTime length = whole; length >= 100; length /= 2)
+    for (guint i = 0; i < VIEWS_PER_ZOOM; i++, view++)
+      {
+        FnlTime start =
+            session->extent.start + (FnlTime) (g_rand_double (rand) * (double) (whole - length));
+        FnlTime time = paint (&screen, (FnlRange){ start, start + length });
+
+        if (view == times->len)
+          g_array_append_val (times, time);
+        g_array_index (times, FnlTime, view) = MIN (g_array_index (times, FnlTime, view), time);
+      }
+}
+
+static FnlBenchPaint
+summarize (const GArray *times)
+{
+  g_autofree FnlTime *values = g_memdup2 (times->data, times->len * sizeof (FnlTime));
+  double worst_zoom = 0;
+  FnlSummary summary;
+
+  for (guint first = 0; first < times->len; first += VIEWS_PER_ZOOM)
     {
-      FnlTime of_zoom[VIEWS_PER_ZOOM];
-
-      for (guint i = 0; i < VIEWS_PER_ZOOM; i++)
-        {
-          FnlTime start =
-              session->extent.start + (FnlTime) (g_rand_double (rand) * (double) (whole - length));
-
-          of_zoom[i] = paint (&screen, (FnlRange){ start, start + length });
-        }
-      g_array_append_vals (times, of_zoom, VIEWS_PER_ZOOM);
-      summary = fnl_summary_of_values (of_zoom, VIEWS_PER_ZOOM, 0);
-      result.worst_zoom = MAX (result.worst_zoom, summary.median / FNL_MILLISECOND);
-      g_debug ("%" G_GINT64_FORMAT " ns in view: %.2f ms", length,
-               summary.median / FNL_MILLISECOND);
+      summary = fnl_summary_of_values (values + first, VIEWS_PER_ZOOM, 0);
+      worst_zoom = MAX (worst_zoom, summary.median);
     }
+  summary = fnl_summary_of_values (values, times->len, 0);
 
-  summary = fnl_summary_of_values (&g_array_index (times, FnlTime, 0), times->len, 0);
-  result.median = summary.median / FNL_MILLISECOND;
-  result.p99 = (double) summary.p99 / FNL_MILLISECOND;
+  return (FnlBenchPaint){ summary.median / FNL_MILLISECOND, (double) summary.p99 / FNL_MILLISECOND,
+                          worst_zoom / FNL_MILLISECOND };
+}
 
-  return result;
+void
+fnl_bench_paint (FnlSession *const sessions[2], FnlBenchPaint first[2], FnlBenchPaint best[2])
+{
+  GArray *times[] = { g_array_new (FALSE, FALSE, sizeof (FnlTime)),
+                      g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
+
+  for (guint round = 0; round < N_ROUNDS; round++)
+    for (guint i = 0; i < 2; i++)
+      {
+        paint_round (sessions[i], times[i]);
+        (round == 0 ? first : best)[i] = summarize (times[i]);
+      }
+
+  g_array_unref (times[0]);
+  g_array_unref (times[1]);
 }
 
 double

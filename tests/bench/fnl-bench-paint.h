@@ -6,17 +6,18 @@
 
 G_BEGIN_DECLS
 
-/* In milliseconds, over seeded views at every zoom from the whole trace to 100 ns, each painted
- * once. */
+/* In milliseconds, over seeded views at every zoom from the whole trace to 100 ns. */
 typedef struct
 {
-  double first; /* of the whole trace, with cold fonts */
   double median;
   double p99;
   double worst_zoom; /* the largest of the medians of each zoom */
 } FnlBenchPaint;
 
-FnlBenchPaint fnl_bench_paint (FnlSession *session);
+/* Paints each view of both sessions once, which gives @first, and then in several more rounds.
+ * @best is of each view's shortest time, as a machine's speed changes from moment to moment. A
+ * round goes through far more data than the processor's caches hold. */
+void fnl_bench_paint (FnlSession *const sessions[2], FnlBenchPaint first[2], FnlBenchPaint best[2]);
 
 /* The shortest of many pictures of the whole trace, in milliseconds. */
 double fnl_bench_paint_whole (FnlSession *session, int height);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "fnl-boxes.h"
+#include "fnl-fence-boxes.h"
 #include "fnl-row-writer.h"
 
 static void
@@ -37,8 +38,8 @@ describe_fences (const FnlPagedArray *markers, const FnlViewport *viewport)
   GString *text = g_string_new (NULL);
 
   for (const FnlFenceBox *box = boxes; box < boxes + n_boxes; box++)
-    describe_box (text, box->operation, box->left, box->right,
-                  box->label_room > 0 ? fnl_paged_array_get (markers, box->end - 1) : NULL);
+    describe_box (text, box->latest.operation, box->left, box->right,
+                  box->label_room > 0 ? &box->latest : NULL);
 
   return g_string_free (text, FALSE);
 }
@@ -129,7 +130,7 @@ test_hitch_stays_visible (void)
 {
   g_autoptr (FnlRowWriter) writer = fnl_row_writer_new ();
   FnlViewport viewport = { .width = 100 };
-  FnlSpanBox boxes[100];
+  FnlSpanBox boxes[101];
   FnlTime time = 0;
   guint n_hitches = 0;
   guint n_boxes;

@@ -394,6 +394,42 @@ test_extreme_times (Fixture *fixture, gconstpointer data)
     }
 }
 
+/* Spans of 50 ns, with one of 20 µs in each millisecond of the second half. A column is 50 µs. */
+static void
+test_merged_spans_by_length (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackWriter *track = fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Main");
+  FnlTimerId timer = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Step", -1);
+  guint n_short = 0, n_long = 0;
+  int y;
+
+  for (FnlTime time = 0; time < 40 * MS; time += 500)
+    {
+      fnl_track_writer_begin (track, time, timer, FNL_NO_ARGS);
+      time += time >= 20 * MS && time % MS == MS / 2 ? 20 * FNL_MICROSECOND : 0;
+      fnl_track_writer_end (track, time + 50);
+    }
+  fnl_session_unref (fixture->session);
+  fixture->session = fnl_builder_finish (builder);
+  fnl_timeline_set_session (fixture->timeline, fixture->session);
+  fnl_timeline_set_view (fixture->timeline, (FnlRange){ 0, 40 * MS });
+  g_object_set (fixture->timeline, "color-by-length", TRUE, NULL);
+  paint (fixture);
+
+  y = get_bounds (fixture, (FnlSpanRef){ 0 }).y;
+  for (int x = 0; x < 800; x++)
+    {
+      FnlColor color = get_device_pixel (fixture, FNL_HEADER_WIDTH + x, y);
+
+      n_short += x < 390 && color == fnl_theme_get_length_color (fixture->theme, 50);
+      n_long += color == fnl_theme_get_length_color (fixture->theme, 20 * FNL_MICROSECOND);
+    }
+  g_assert_cmpuint (n_short, >=, 385);
+  g_assert_cmpuint (n_long, >=, 20);
+  g_assert_cmpuint (n_long, <=, 3 * 20);
+}
+
 void
 add_paint_tests (void)
 {
@@ -401,6 +437,7 @@ add_paint_tests (void)
   ADD ("covers-every-pixel", test_covers_every_pixel);
   ADD ("labels-fade-out", test_labels_fade_out);
   ADD ("search-fades-the-rest", test_search_fades_the_rest);
+  ADD ("merged-spans-by-length", test_merged_spans_by_length);
   ADD ("waits-are-grey", test_waits_are_grey);
   ADD ("categories-have-stripes", test_categories_have_stripes);
   ADD ("kinds-of-arrow-have-badges", test_kinds_of_arrow_have_badges);

@@ -80,9 +80,9 @@ test_chunks_are_mapped (void)
   g_autoptr (GCancellable) damaged = g_cancellable_new ();
   g_autoptr (FnlSession) second = fnl_load_cached (path, NULL, NULL, damaged, NULL, NULL);
   const FnlChunkRef *sealed =
-      fnl_paged_array_get (&fnl_track_get_row (first->tracks[0], 0, 4)->tiers[0], 0);
+      fnl_paged_array_get (&fnl_track_get_row (first->tracks[0], 0, 4)->tiers[0].chunks, 0);
   const FnlChunkRef *restored =
-      fnl_paged_array_get (&fnl_track_get_row (second->tracks[0], 0, 4)->tiers[0], 0);
+      fnl_paged_array_get (&fnl_track_get_row (second->tracks[0], 0, 4)->tiers[0].chunks, 0);
 
   g_assert_nonnull (sealed->store);
   g_assert_null (restored->chunk);

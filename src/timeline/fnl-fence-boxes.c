@@ -1,0 +1,133 @@
+#include "config.h"
+
+#include "fnl-fence-boxes.h"
+
+#include "fnl-boxes.h"
+
+#define MIN_LABEL_ROOM 7
+#define SAMPLE_STRIDE 64
+#define COLUMNS_AHEAD 8
+#define NEAR_MARKERS 3
+
+typedef struct
+{
+  const FnlPagedArray *markers;
+  FnlFenceBox *boxes;
+  guint count;
+} Collector;
+
+/* Where a column of a dense row ends. */
+typedef struct
+{
+  FnlTime time;
+  guint64 guess; /* at the first marker from that time on */
+} Edge;
+
+static inline void
+add_column (Collector *collector, int column, guint64 first, guint64 end)
+{
+  const FnlFenceMarker *latest = fnl_paged_array_get (collector->markers, end - 1);
+  FnlFenceBox *box = &collector->boxes[collector->count];
+
+  if (collector->count > 0 && box[-1].right == column
+      && box[-1].latest.operation == latest->operation)
+    box--;
+  else
+    *box = (FnlFenceBox){ .left = column, .first = first };
+
+  box->right = column + 1;
+  box->end = end;
+  box->latest = *latest;
+  collector->count = box + 1 - collector->boxes;
+}
+
+static void
+extend_samples (const FnlPagedArray *markers, GArray *samples)
+{
+  for (guint64 i = (guint64) samples->len * SAMPLE_STRIDE; i < markers->end; i += SAMPLE_STRIDE)
+    g_array_append_vals (samples, fnl_paged_array_get (markers, MAX (i, markers->first)), 1);
+}
+
+/* A binary search of @samples for each edge. They take their steps together, so that none waits for
+ * another's read. */
+static void
+guess_edges (const GArray *samples, guint64 first, guint64 end, Edge *edges, int n_edges)
+{
+  const FnlTime *times = &g_array_index (samples, FnlTime, 0);
+  guint64 last = MIN (end / SAMPLE_STRIDE, samples->len - 2);
+
+  for (Edge *edge = edges; edge < edges + n_edges; edge++)
+    edge->guess = MIN (first / SAMPLE_STRIDE, last);
+
+  for (guint64 length = last + 1 - edges->guess; length > 1; length -= length / 2)
+    for (Edge *edge = edges; edge < edges + n_edges; edge++)
+      edge->guess += length / 2 & -(guint64) (times[edge->guess + length / 2] < edge->time);
+
+  for (Edge *edge = edges; edge < edges + n_edges; edge++)
+    {
+      const FnlTime *sample = &times[edge->guess];
+      double part = (double) (edge->time - sample[0]) / (double) MAX (sample[1] - sample[0], 1);
+
+      edge->guess = edge->guess * SAMPLE_STRIDE + (int) (CLAMP (part, 0, 1) * SAMPLE_STRIDE);
+    }
+}
+
+/* With many markers to a column, each probe of a search would miss the cache. So this guesses where
+ * each column ends, and has that place fetched some columns before it is needed. */
+static void
+add_dense_columns (Collector *collector,
+                   const FnlViewport *viewport,
+                   GArray *samples,
+                   guint64 first,
+                   guint64 end)
+{
+  const FnlPagedArray *markers = collector->markers;
+  g_autofree Edge *edges = g_new (Edge, viewport->width);
+
+  for (int x = 0; x < viewport->width; x++)
+    edges[x].time = fnl_viewport_get_time_from (viewport, x + 0.5);
+  extend_samples (markers, samples);
+  guess_edges (samples, first, end, edges, viewport->width);
+
+  for (int x = 0; x < viewport->width; x++)
+    {
+      guint64 ahead = CLAMP (edges[MIN (x + COLUMNS_AHEAD, viewport->width - 1)].guess,
+                             markers->first + NEAR_MARKERS, markers->end - NEAR_MARKERS - 1);
+      guint64 next;
+
+      for (guint64 i = ahead - NEAR_MARKERS; i <= ahead + NEAR_MARKERS; i++)
+        __builtin_prefetch (fnl_paged_array_get (markers, i));
+
+      next = fnl_paged_array_search_near (markers, first, edges[x].guess, edges[x].time);
+      if (next > first)
+        add_column (collector, x, first, next);
+      first = next;
+    }
+}
+
+guint
+fnl_boxes_of_fences (const FnlPagedArray *markers,
+                     const FnlViewport *viewport,
+                     GArray *samples,
+                     FnlFenceBox *boxes)
+{
+  Collector collector = { markers, boxes };
+  guint64 end = fnl_paged_array_search (markers, fnl_viewport_get_time (viewport, viewport->width));
+  FnlColumns columns;
+
+  fnl_columns_init (&columns, markers, viewport, TRUE);
+  if (end > columns.first + (guint64) viewport->width * SAMPLE_STRIDE)
+    add_dense_columns (&collector, viewport, samples, columns.first, end);
+  else
+    while (fnl_columns_next (&columns))
+      add_column (&collector, columns.column, columns.first, columns.end);
+
+  for (guint i = 0; i < collector.count; i++)
+    {
+      int room = (i + 1 < collector.count ? boxes[i + 1].left : viewport->width) - boxes[i].right;
+
+      boxes[i].label_room = room >= MIN_LABEL_ROOM ? room : 0;
+    }
+
+  return collector.count;
+}
