@@ -30,6 +30,10 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
       exit (target == NULL ? EXIT_SUCCESS : EXIT_FAILURE);
     }
 
+  /* A pool thread that ends can leave GLib's slice cache behind, which would count as a leak. */
+  g_thread_pool_set_max_unused_threads (-1);
+  g_thread_pool_set_max_idle_time (0);
+
   signal (SIGPIPE, SIG_IGN);
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
 
