@@ -201,9 +201,9 @@ prefetch_after_jump (FnlTimeline *self)
     {
       const FnlTrack *track = self->session->tracks[i];
 
-      for (const FnlLane *lane = track->lanes; lane < track->lanes + track->n_lanes; lane++)
-        for (guint depth = 0; depth < lane->n_rows; depth++)
-          fnl_row_prefetch_touches (&lane->rows[depth], view);
+      for (guint lane = 0; lane < track->n_lanes; lane++)
+        for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
+          fnl_row_prefetch_touches (&track->lanes[lane].rows[depth], view);
     }
 }
 
