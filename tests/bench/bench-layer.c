@@ -1,4 +1,4 @@
-/* What the Vulkan layer costs a game, on lavapipe, while it records to a file. */
+/* What the Vulkan layer costs a game, on the software drivers, while it records to a file. */
 
 #include "config.h"
 
@@ -33,9 +33,9 @@ typedef struct
 } Costs;
 
 static GStrv
-dup_environment (int setup)
+dup_environment (FnlTestDriver driver, int setup)
 {
-  GStrv environment = fnl_test_vulkan_dup_environment (FNL_TEST_DRIVER_LAVAPIPE, FALSE);
+  GStrv environment = fnl_test_vulkan_dup_environment (driver, FALSE);
 
   return setup == LAYERED ? fnl_test_vulkan_enable_layer (environment) : environment;
 }
@@ -47,7 +47,9 @@ load (const char *path)
   FnlSession *session = fnl_load (path, NULL, NULL, NULL, &error);
 
   g_assert_no_error (error);
-  g_assert_cmpuint (fnl_paged_array_length (&session->problems), ==, 0);
+  for (guint64 i = 0; i < session->problems.end; i++)
+    g_assert_cmpstr (fnl_paged_array_at (&session->problems, FnlProblem, i)->code, ==,
+                     "approximate-gpu-clock");
 
   return session;
 }
@@ -56,8 +58,8 @@ static void
 lower_costs (Costs *best, int setup)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("cost.fnl");
-  g_auto (GStrv) environment =
-      g_environ_setenv (dup_environment (setup), "FENCELINE_OUTPUT", path, TRUE);
+  g_auto (GStrv) environment = g_environ_setenv (dup_environment (FNL_TEST_DRIVER_LAVAPIPE, setup),
+                                                 "FENCELINE_OUTPUT", path, TRUE);
   g_autoptr (FnlTestRun) run = fnl_test_run_in ((const char *[]){ SCENARIOS_PATH, "cost", NULL },
                                                 (const char *const *) environment);
   double figures[2][3]; /* for empty submits and for full ones: the passes, and the two times */
@@ -139,7 +141,7 @@ pause_runner (const Runner *runner)
 
 /* Both record their CPU work and neither its GPU work, so the layer does all that it can. */
 static Runner
-start_runner (int setup)
+start_runner (FnlTestDriver driver, int setup)
 {
   const char *argv[] = { fnl_test_get_demo_path (), "--headless", "--no-gpu-trace", "--frames",
                          G_STRINGIFY (DEMO_FRAMES), NULL };
@@ -147,7 +149,7 @@ start_runner (int setup)
   Runner runner = { setup, 0, fnl_test_dup_scratch_path (name),
                     g_array_new (FALSE, FALSE, sizeof (FnlRange)) };
   g_auto (GStrv) environment =
-      g_environ_setenv (dup_environment (setup), "FENCELINE_OUTPUT", runner.path, TRUE);
+      g_environ_setenv (dup_environment (driver, setup), "FENCELINE_OUTPUT", runner.path, TRUE);
   g_autoptr (GError) error = NULL;
 
   g_spawn_async (NULL, (GStrv) argv, environment, G_SPAWN_DO_NOT_REAP_CHILD,
@@ -204,13 +206,13 @@ typedef struct
 } Round;
 
 static Round
-run_round (void)
+run_round (FnlTestDriver driver)
 {
   Runner runners[N_SETUPS];
   Round round;
 
   for (int setup = 0; setup < N_SETUPS; setup++)
-    runners[setup] = start_runner (setup);
+    runners[setup] = start_runner (driver, setup);
 
   for (int i = 0, n_ended = 0; n_ended < N_SETUPS; i = (i + 1) % N_SETUPS)
     if (runners[i].process != 0)
@@ -227,16 +229,17 @@ run_round (void)
 }
 
 static void
-bench_demo (void)
+bench_demo (gconstpointer data)
 {
+  FnlTestDriver driver = GPOINTER_TO_INT (data);
   Round rounds[DEMO_ROUNDS];
   const Round *median = &rounds[DEMO_ROUNDS / 2];
 
   /* Fills the driver's cache of shaders. */
-  g_free (fnl_test_record_demo (FNL_TEST_DRIVER_LAVAPIPE, "--frames 3"));
+  g_free (fnl_test_record_demo (driver, "--frames 3"));
 
   for (int i = 0; i < DEMO_ROUNDS; i++)
-    rounds[i] = run_round ();
+    rounds[i] = run_round (driver);
   qsort (rounds, DEMO_ROUNDS, sizeof *rounds, compare_doubles);
 
   fnl_bench_report_ratio ("demo frame time under the layer, statistics off", median->times[LAYERED],
@@ -252,7 +255,10 @@ main (int argc, char **argv)
 {
   fnl_test_init (&argc, &argv);
   g_test_add_func ("/layer/calls", bench_calls);
-  g_test_add_func ("/layer/demo", bench_demo);
+  g_test_add_data_func ("/layer/demo/lavapipe", GINT_TO_POINTER (FNL_TEST_DRIVER_LAVAPIPE),
+                        bench_demo);
+  g_test_add_data_func ("/layer/demo/swiftshader", GINT_TO_POINTER (FNL_TEST_DRIVER_THREE_QUEUES),
+                        bench_demo);
 
   return g_test_run ();
 }
