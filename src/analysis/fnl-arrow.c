@@ -4,24 +4,20 @@
 
 #include <glib/gi18n-lib.h>
 
-static const struct
-{
-  const char *key;
-  const char *title;
-} kinds[FNL_N_ARROW_KINDS] = {
-  [FNL_ARROW_LAUNCH] = { "launch", N_ ("Created to launched") },
-  [FNL_ARROW_SCHEDULE] = { "schedule", N_ ("Launched to scheduled") },
-  [FNL_ARROW_START] = { "start", N_ ("Scheduled to started") },
-  [FNL_ARROW_COMPLETE] = { "complete", N_ ("Finished to completed") },
-  [FNL_ARROW_DESTROY] = { "destroy", N_ ("Completed to destroyed") },
-  [FNL_ARROW_PREREQUISITE] = { "prerequisite", N_ ("From a prerequisite") },
-  [FNL_ARROW_SUBSEQUENT] = { "subsequent", N_ ("To a subsequent") },
-  [FNL_ARROW_PARENT] = { "parent", N_ ("To a parent") },
-  [FNL_ARROW_NESTED_ADDED] = { "nested-added", N_ ("To a nested task") },
-  [FNL_ARROW_NESTED_FINISHED] = { "nested-finished", N_ ("From a nested task") },
-  [FNL_ARROW_CRITICAL_PATH] = { "critical-path", N_ ("Critical path") },
-  [FNL_ARROW_WAIT] = { "wait", N_ ("Waited for") },
-  [FNL_ARROW_FRAME_PATH] = { "frame-path", N_ ("The frame’s critical path") },
+static const char *const titles[FNL_N_ARROW_KINDS] = {
+  [FNL_ARROW_LAUNCH] = N_ ("Created to launched"),
+  [FNL_ARROW_SCHEDULE] = N_ ("Launched to scheduled"),
+  [FNL_ARROW_START] = N_ ("Scheduled to started"),
+  [FNL_ARROW_COMPLETE] = N_ ("Finished to completed"),
+  [FNL_ARROW_DESTROY] = N_ ("Completed to destroyed"),
+  [FNL_ARROW_PREREQUISITE] = N_ ("From a prerequisite"),
+  [FNL_ARROW_SUBSEQUENT] = N_ ("To a subsequent"),
+  [FNL_ARROW_PARENT] = N_ ("To a parent"),
+  [FNL_ARROW_NESTED_ADDED] = N_ ("To a nested task"),
+  [FNL_ARROW_NESTED_FINISHED] = N_ ("From a nested task"),
+  [FNL_ARROW_CRITICAL_PATH] = N_ ("Critical path"),
+  [FNL_ARROW_WAIT] = N_ ("Waited for"),
+  [FNL_ARROW_FRAME_PATH] = N_ ("The frame’s critical path"),
 };
 
 void
@@ -48,13 +44,7 @@ fnl_arrow_end_init (FnlArrowEnd *end, const FnlSession *session, FnlMoment momen
 }
 
 const char *
-fnl_arrow_kind_get_key (FnlArrowKind kind)
-{
-  return kinds[kind].key;
-}
-
-const char *
 fnl_arrow_kind_get_title (FnlArrowKind kind)
 {
-  return _ (kinds[kind].title);
+  return _ (titles[kind]);
 }

@@ -52,9 +52,6 @@ gboolean fnl_arrow_end_init (FnlArrowEnd *end, const FnlSession *session, FnlMom
 /* Puts @end on the row of @span. */
 void fnl_arrow_end_set_span (FnlArrowEnd *end, FnlSpanRef span);
 
-/* Such as "prerequisite"; never translated. */
-const char *fnl_arrow_kind_get_key (FnlArrowKind kind);
-
 /* Translated, for a legend. */
 const char *fnl_arrow_kind_get_title (FnlArrowKind kind);
 

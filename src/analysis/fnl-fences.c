@@ -174,9 +174,3 @@ fnl_fence_table_new (FnlSession *session, FnlRange range, GCancellable *cancella
 
   return fnl_rows_new_table (session, waits, columns, N_COLUMNS, get_cell);
 }
-
-const FnlFenceMarker *
-fnl_fence_table_get_wait (const FnlTable *table, guint row)
-{
-  return *fnl_rows_at (fnl_table_get_data (table), const FnlFenceMarker *, row);
-}

@@ -18,6 +18,5 @@ FnlTable *fnl_fence_table_new (FnlSession *session,
                                FnlRange range,
                                GCancellable *cancellable,
                                GError **error);
-const FnlFenceMarker *fnl_fence_table_get_wait (const FnlTable *table, guint row);
 
 G_END_DECLS

@@ -323,16 +323,6 @@ fnl_stat_sheet_unref (FnlStatSheet *self)
   g_atomic_rc_box_release_full (self, clear_sheet);
 }
 
-const FnlStatSeries *
-fnl_stat_sheet_find (const FnlStatSheet *self, const char *name)
-{
-  for (guint i = 0; i < self->n_series; i++)
-    if (g_str_equal (self->series[i].counter.name, name))
-      return &self->series[i];
-
-  return NULL;
-}
-
 FnlRange
 fnl_stat_sheet_get_row_range (const FnlStatSheet *self, guint row)
 {

@@ -70,9 +70,6 @@ gboolean fnl_stat_sheet_choose (FnlSession *session,
 FnlStatSheet *fnl_stat_sheet_ref (FnlStatSheet *self);
 void fnl_stat_sheet_unref (FnlStatSheet *self);
 
-/* The first series of that name, or NULL. */
-const FnlStatSeries *fnl_stat_sheet_find (const FnlStatSheet *self, const char *name);
-
 /* The frame of @row; for a sample, its moment. */
 FnlRange fnl_stat_sheet_get_row_range (const FnlStatSheet *self, guint row);
 

@@ -21,6 +21,22 @@ assert_path (const FnlSession *session, guint64 id, const char *expected, double
   g_assert_cmpfloat (total, ==, expected_total * 1e6);
 }
 
+static const char *const kind_names[FNL_N_ARROW_KINDS] = {
+  [FNL_ARROW_LAUNCH] = "launch",
+  [FNL_ARROW_SCHEDULE] = "schedule",
+  [FNL_ARROW_START] = "start",
+  [FNL_ARROW_COMPLETE] = "complete",
+  [FNL_ARROW_DESTROY] = "destroy",
+  [FNL_ARROW_PREREQUISITE] = "prerequisite",
+  [FNL_ARROW_SUBSEQUENT] = "subsequent",
+  [FNL_ARROW_PARENT] = "parent",
+  [FNL_ARROW_NESTED_ADDED] = "nested-added",
+  [FNL_ARROW_NESTED_FINISHED] = "nested-finished",
+  [FNL_ARROW_CRITICAL_PATH] = "critical-path",
+  [FNL_ARROW_WAIT] = "wait",
+  [FNL_ARROW_FRAME_PATH] = "frame-path",
+};
+
 /* Each as "kind from>to", an end being its track, its depth and its time. */
 static void
 assert_arrows_are (const FnlSession *session, const FnlTaskArrows *result, const char *expected)
@@ -32,7 +48,7 @@ assert_arrows_are (const FnlSession *session, const FnlTaskArrows *result, const
       const FnlArrow *arrow = &g_array_index (result->arrows, FnlArrow, i);
 
       g_string_append_printf (
-          text, "%s%s %s%u@%g>%s%u@%g", i > 0 ? "; " : "", fnl_arrow_kind_get_key (arrow->kind),
+          text, "%s%s %s%u@%g>%s%u@%g", i > 0 ? "; " : "", kind_names[arrow->kind],
           session->tracks[arrow->from.track]->info.name, arrow->from.depth,
           (double) arrow->from.time / 1e6, session->tracks[arrow->to.track]->info.name,
           arrow->to.depth, (double) arrow->to.time / 1e6);

@@ -179,6 +179,16 @@ test_names (void)
       "event 0 Exclusive/Wave\nevent 0 GC\n");
 }
 
+static const FnlStatSeries *
+find_series (const FnlStatSheet *sheet, const char *name)
+{
+  for (guint i = 0; i < sheet->n_series; i++)
+    if (g_str_equal (sheet->series[i].counter.name, name))
+      return &sheet->series[i];
+
+  g_assert_not_reached ();
+}
+
 static void
 test_frames_by_thread (void)
 {
@@ -197,8 +207,7 @@ test_frames_by_thread (void)
 
   sheet = fnl_stat_sheet_new (session, 0, NULL, NULL);
   g_assert_cmpint (
-      fnl_paged_array_at (&fnl_stat_sheet_find (sheet, "RenderThread/Plain")->counter.samples,
-                          FnlSample, 0)
+      fnl_paged_array_at (&find_series (sheet, "RenderThread/Plain")->counter.samples, FnlSample, 0)
           ->time,
       ==, 4 * MS);
 }
