@@ -40,12 +40,13 @@ test_stats (void)
     }
 }
 
+/* Close enough to need the first chunk of each row, with which an index starts. */
 static GBytes *
 render (const char *path, const char *message)
 {
   g_autofree char *picture = fnl_test_dup_scratch_path ("picture.png");
   g_autoptr (GFile) file = g_file_new_for_path (picture);
-  g_autoptr (FnlTestRun) run = run_cli ("render", path, "-o", picture);
+  g_autoptr (FnlTestRun) run = run_cli ("render", path, "--to", "50ms", "-o", picture);
 
   g_assert_cmpstr (run->err, ==, message);
 
