@@ -7,9 +7,19 @@
 typedef struct
 {
   const FnlViewport *viewport;
-  FnlSpanBox *boxes;
-  guint count;
+  FnlSpanBox *next;
+  int last_right;
+  FnlTime last_length; /* of the longest span that starts in the latest column */
 } Collector;
+
+/* One that only ends at the left edge has no part in the view. */
+static gboolean
+is_in_view (const FnlViewport *viewport, const FnlSpan *span)
+{
+  double from = fnl_viewport_get_x (viewport, span->start);
+
+  return from < viewport->width && (from >= 0 || fnl_viewport_get_x (viewport, span->end) > 0);
+}
 
 /* Takes no branch on a span, since which spans share a column cannot be predicted. */
 static void
@@ -17,57 +27,43 @@ collect (const FnlSpan *spans, guint n_spans, gpointer data)
 {
   Collector *collector = data;
   FnlViewport viewport = *collector->viewport;
-  FnlSpanBox *boxes = collector->boxes;
+  const FnlSpan *end = spans + n_spans;
+  FnlSpanBox *next = collector->next;
+  FnlTime last_length = collector->last_length;
+  int last_right = collector->last_right;
   double per_nanosecond = 1 / viewport.scale;
+  double last_column = viewport.width - 1;
   double width = viewport.width;
-  guint count = collector->count;
-  /* Of the last box; reading them back from it would stall on every span. */
-  int last_left = count > 0 ? boxes[count - 1].left : -1;
-  int last_right = count > 0 ? boxes[count - 1].right : 0;
-  FnlTime last_length = count > 0 ? fnl_span_estimate_longest (&boxes[count - 1].span) : 0;
 
-  for (const FnlSpan *span = spans; span < spans + n_spans; span++)
+  while (spans < end && !is_in_view (&viewport, spans))
+    spans++;
+  while (spans < end && !is_in_view (&viewport, end - 1))
+    end--;
+
+  for (const FnlSpan *span = spans; span < end; span++)
     {
       double from = ((double) (span->start - viewport.start) - viewport.fraction) * per_nanosecond;
       double to = ((double) (span->end - viewport.start) - viewport.fraction) * per_nanosecond;
+      int left = (int) (G_UNLIKELY (from < 0)             ? 0
+                        : G_UNLIKELY (from > last_column) ? last_column
+                                                          : from);
+      int right = MAX ((int) (to < width ? to : width), left + 1);
       FnlTime length = fnl_span_estimate_longest (span);
-      FnlSpanBox *box;
-      int left;
-      int right;
-      int replaces;
-      FnlTime keeps;
 
-      if (G_UNLIKELY (from < 0 || to >= width))
-        {
-          if (from >= width || (to <= 0 && from < 0))
-            continue;
+      /* The box before may have been widened to the column that this span starts in. The longer
+       * of the two gets that column. */
+      int shares = left < last_right;
+      FnlTime rival = last_length | (shares - 1);
+      int loses = length <= rival;
 
-          from = MAX (from, 0);
-          to = MIN (to, width);
-        }
-      left = (int) from;
-      right = MAX ((int) to, left + 1);
-
-      /* The box before may have been widened to a whole column that this span starts in. */
-      replaces = (left == last_left) & (length > last_length);
-      left = MAX (left, last_right & (replaces - 1));
-      keeps = -(FnlTime) (left < right);
-
-      count -= replaces;
-      box = &boxes[count];
-      box->left = left;
-      box->right = right;
-      box->span.start = span->start;
-      box->span.end = span->end;
-      box->span.timer = span->timer;
-      box->span.flags = span->flags;
-      count -= keeps;
-
-      last_left ^= (last_left ^ left) & (int) keeps;
-      last_length ^= (last_length ^ length) & keeps;
-      last_right = MAX (last_right, right);
+      next -= shares - loses;
+      *next = (FnlSpanBox){ left + loses, right, *span };
+      next += left + loses < right;
+      last_length = MAX (length, rival);
+      last_right = right;
     }
-  collector->count = count;
+
+  *collector = (Collector){ collector->viewport, next, last_right, last_length };
 }
 
 /* Detail levels come in powers of two, so this gives cells of at most three columns. */
@@ -85,7 +81,7 @@ fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *bo
   fnl_row_visit (row, fnl_viewport_get_range (viewport), get_resolution (viewport), collect,
                  &collector);
 
-  return collector.count;
+  return collector.next - boxes;
 }
 
 void

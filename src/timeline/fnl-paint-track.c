@@ -49,8 +49,9 @@ fill_run (FnlColor *colors, FnlColor color)
     colors[x] = color;
 }
 
-/* Puts the boxes over @under, which `colors` must be a copy of. */
-static void
+/* Puts the boxes over @under, which `colors` must be a copy of. Returns whether any may have
+ * room for a label. */
+static gboolean
 color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 {
   const FnlSpanBox *end = painter->boxes + n_boxes;
@@ -60,6 +61,7 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
   FnlColor *colors = painter->colors;
   int min_width_with_edge = 4 * painter->canvas.scale;
   int width = painter->viewport.width;
+  gboolean has_wide = FALSE;
 
   for (const FnlSpanBox *box = painter->boxes; box < end; box++)
     {
@@ -74,14 +76,19 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 
       /* Most boxes are a few columns wide, in no order that a loop's exit could be predicted by. So
        * this fills too many, and puts back what was under the rest. */
-      do
-        fill_run (colors + x, color);
-      while ((x += FNL_PAINTER_SPARE_COLUMNS) < right);
+      fill_run (colors + x, color);
+      while (G_UNLIKELY ((x += FNL_PAINTER_SPARE_COLUMNS) < right))
+        {
+          fill_run (colors + x, color);
+          has_wide = TRUE;
+        }
       memcpy (colors + right, under + right, FNL_PAINTER_SPARE_COLUMNS * sizeof *colors);
 
       if (G_UNLIKELY (box->span.flags & FNL_SPAN_OPEN))
         fade_open_edge (painter, box);
     }
+
+  return has_wide;
 }
 
 static void
@@ -110,9 +117,10 @@ paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, 
       matches != NULL ? fnl_matches_get_row (matches, track->id, lane, depth) : NULL;
   int height = painter->timeline->row_height - 1;
   guint n_boxes = fnl_boxes_of_row (row, &painter->viewport, painter->boxes);
+  gboolean has_wide;
 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
-  color_boxes (painter, n_boxes, painter->background);
+  has_wide = color_boxes (painter, n_boxes, painter->background);
 
   /* Matches that longer neighbours cover go on top. */
   if (matching != NULL)
@@ -128,7 +136,8 @@ paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, 
 
   fnl_painter_fill_rows (painter, top, height, painter->colors);
   fnl_painter_fill_rows (painter, top + height, 1, painter->background);
-  label_boxes (painter, n_boxes, top, height);
+  if (has_wide)
+    label_boxes (painter, n_boxes, top, height);
 }
 
 static void

@@ -159,6 +159,59 @@ test_hitch_stays_visible (void)
   fnl_row_clear (&row);
 }
 
+/* Where nothing is merged, a column shows the longest span that starts in it, and else the one that
+ * covers it to its right edge. */
+static void
+test_spans_against_brute_force (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (2);
+
+  for (guint round = 0; round < 2000; round++)
+    {
+      g_autoptr (FnlRowWriter) writer = fnl_row_writer_new ();
+      FnlViewport viewport = { g_rand_int_range (rand, -50, 200), 0, 16,
+                               g_rand_int_range (rand, 1, 20) };
+      FnlSpan expected[20] = { { 0 } };
+      FnlTimerId found[20] = { 0 };
+      FnlSpanBox boxes[21];
+      FnlTime time = 0;
+      guint n_boxes;
+      FnlRow row;
+
+      for (FnlTimerId timer = 1; timer < 2 * FNL_ROW_FAN_OUT; timer++)
+        {
+          FnlSpan span = { time + g_rand_int_range (rand, 0, 1 << g_rand_int_range (rand, 0, 7)),
+                           .timer = timer };
+          double from = fnl_viewport_get_x (&viewport, span.start), to;
+
+          time = span.end =
+              span.start + g_rand_int_range (rand, 0, 1 << g_rand_int_range (rand, 0, 8));
+          to = fnl_viewport_get_x (&viewport, span.end);
+          fnl_row_writer_append (writer, span, 0);
+
+          for (int x = 0; x < viewport.width; x++)
+            if (((from >= 0 || to > 0) && x == (int) MAX (from, 0)) || (x > from && x + 1 <= to))
+              if (expected[x].timer == 0
+                  || span.end - span.start > expected[x].end - expected[x].start)
+                expected[x] = span;
+        }
+
+      fnl_row_writer_snapshot (writer, NULL, 0, &row);
+      n_boxes = fnl_boxes_of_row (&row, &viewport, boxes);
+      for (guint i = 0; i < n_boxes; i++)
+        {
+          g_assert_cmpint (boxes[i].left, >=, i > 0 ? boxes[i - 1].right : 0);
+          g_assert_cmpint (boxes[i].right, <=, viewport.width);
+          for (int x = boxes[i].left; x < boxes[i].right; x++)
+            found[x] = boxes[i].span.timer;
+        }
+
+      for (int x = 0; x < viewport.width; x++)
+        g_assert_cmpuint (found[x], ==, expected[x].timer);
+      fnl_row_clear (&row);
+    }
+}
+
 /* From hours down to nanoseconds, on a clock that counts from 1970. */
 static void
 test_zoom_holds_still (void)
@@ -189,6 +242,7 @@ add_boxes_tests (void)
 {
   g_test_add_func ("/boxes/fence-example", test_fence_example);
   g_test_add_func ("/boxes/fences-against-brute-force", test_fences_against_brute_force);
+  g_test_add_func ("/boxes/spans-against-brute-force", test_spans_against_brute_force);
   g_test_add_func ("/boxes/hitch-stays-visible", test_hitch_stays_visible);
   g_test_add_func ("/viewport/zoom-holds-still", test_zoom_holds_still);
 }
