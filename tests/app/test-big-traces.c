@@ -9,8 +9,10 @@
 #include <unistd.h>
 
 #include "cache/fnl-cache.h"
+#include "fnl-panel.h"
 #include "fnl-settings.h"
 #include "fnl-test-cache.h"
+#include "fnl-test-scene.h"
 #include "fnl-test-utrace.h"
 #include "fnl-timeline-controls.h"
 
@@ -183,9 +185,49 @@ test_damaged_index (FnlWindow *window)
   g_setenv ("FENCELINE_CACHE_MIN_TRACE_MB", "100", TRUE);
 }
 
+static GAsyncQueue *answers;
+
+static gpointer
+await_answer (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
+{
+  g_async_queue_pop (answers);
+
+  return NULL;
+}
+
+static void
+slow_panel_class_init (gpointer klass, gpointer data)
+{
+  FNL_PANEL_CLASS (klass)->compute = await_answer;
+}
+
+static void
+test_slow_answer (FnlWindow *window)
+{
+  GType type = g_type_register_static_simple (FNL_TYPE_PANEL, "SlowPanel", sizeof (FnlPanelClass),
+                                              slow_panel_class_init, sizeof (FnlPanel), NULL, 0);
+  GtkWindow *holder = GTK_WINDOW (gtk_window_new ());
+  FnlPanel *panel =
+      g_object_new (type, "name", "slow", "timeline", fnl_window_get_timeline (window), NULL);
+
+  answers = g_async_queue_new ();
+  fnl_ui_show_session (window, fnl_test_scene_new ());
+  gtk_window_set_child (holder, GTK_WIDGET (panel));
+  gtk_window_present (holder);
+  fnl_ui_find ("slow/Calculating…");
+
+  g_async_queue_push (answers, panel);
+  fnl_ui_wait_until (!fnl_panel_is_busy (panel));
+  g_assert_null (fnl_ui_lookup ("slow/Calculating…"));
+
+  gtk_window_destroy (holder);
+  g_async_queue_unref (answers);
+}
+
 void
 add_big_trace_tests (void)
 {
+  fnl_ui_add_test ("/app/big/slow-answer", test_slow_answer);
   fnl_ui_add_test ("/app/big/fnl-while-loading", test_fnl_while_loading);
   fnl_ui_add_test ("/app/big/utrace-while-loading", test_utrace_while_loading);
   fnl_ui_add_test ("/app/big/cache-menu", test_cache_menu);

@@ -2,7 +2,12 @@
 
 #include "fnl-panel.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-worker.h"
+
+/* Milliseconds before a panel says that it is at work; most answers come sooner. */
+#define PATIENCE 1000
 
 typedef struct
 {
@@ -20,6 +25,8 @@ typedef struct
   GtkStack *stack;
   AdwBin *content;
   GtkLabel *explanation;
+  GtkWidget *work_notice;
+  guint patience_source;
 } FnlPanelPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FnlPanel, fnl_panel, ADW_TYPE_BIN)
@@ -83,13 +90,34 @@ run_job (gpointer data, GCancellable *cancellable)
     job->result = job->klass->compute (&job->query, cancellable, &job->error);
 }
 
+static gboolean
+on_patience_over (gpointer data)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (data);
+
+  priv->patience_source = 0;
+  gtk_widget_set_visible (priv->work_notice, fnl_worker_is_busy (priv->worker));
+
+  return G_SOURCE_REMOVE;
+}
+
+static void
+stop_waiting (FnlPanel *self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  g_clear_handle_id (&priv->patience_source, g_source_remove);
+  gtk_widget_set_visible (priv->work_notice, FALSE);
+  gtk_widget_remove_css_class (GTK_WIDGET (self), "waiting");
+}
+
 static void
 finish_job (gpointer owner, gpointer data)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (owner);
   Job *job = data;
 
-  gtk_widget_remove_css_class (owner, "waiting");
+  stop_waiting (owner);
 
   if (job->error != NULL)
     {
@@ -145,6 +173,8 @@ fnl_panel_refresh (gpointer self)
     return;
 
   gtk_widget_add_css_class (self, "waiting");
+  if (priv->patience_source == 0)
+    priv->patience_source = g_timeout_add (PATIENCE, on_patience_over, self);
   fnl_worker_restart (priv->worker);
 }
 
@@ -250,6 +280,7 @@ fnl_panel_unmap (GtkWidget *widget)
   priv->is_stale |= fnl_panel_is_busy (FNL_PANEL (widget));
   g_clear_handle_id (&priv->interval_source, g_source_remove);
   fnl_worker_cancel (priv->worker);
+  stop_waiting (FNL_PANEL (widget));
 
   GTK_WIDGET_CLASS (fnl_panel_parent_class)->unmap (widget);
 }
@@ -331,6 +362,7 @@ fnl_panel_init (FnlPanel *self)
 {
   static const FnlWorkerFuncs funcs = { prepare_job, run_job, finish_job, free_job };
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+  GtkWidget *overlay = gtk_overlay_new ();
 
   priv->worker = fnl_worker_new (&funcs, self);
   priv->lineage = -1;
@@ -343,5 +375,13 @@ fnl_panel_init (FnlPanel *self)
   gtk_widget_add_css_class (GTK_WIDGET (priv->explanation), "explanation");
   gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->content));
   gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->explanation));
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (priv->stack));
+
+  priv->work_notice =
+      g_object_new (GTK_TYPE_LABEL, "label", _ ("Calculating…"), "visible", FALSE, "can-target",
+                    FALSE, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, NULL);
+  gtk_widget_add_css_class (priv->work_notice, "osd");
+  gtk_widget_add_css_class (priv->work_notice, "work-notice");
+  gtk_overlay_set_child (GTK_OVERLAY (overlay), GTK_WIDGET (priv->stack));
+  gtk_overlay_add_overlay (GTK_OVERLAY (overlay), priv->work_notice);
+  adw_bin_set_child (ADW_BIN (self), overlay);
 }
