@@ -58,27 +58,43 @@ fnl_timer_mask_add (FnlTimerMask *mask, FnlTimerId timer)
   mask->words[timer % FNL_TIMER_MASK_BITS / 64] |= G_GUINT64_CONSTANT (1) << (timer % 64);
 }
 
-static inline guint64
-fnl_chunk_read_column (const FnlChunk *chunk, guint32 column, guint bits, guint index)
+/* A position in one of a level's columns. */
+typedef struct
 {
-  gsize position = (gsize) index * bits;
+  const guint8 *bytes;
+  gsize position; /* in bits */
+  guint64 mask;
+  guint bits;
+} FnlBitReader;
+
+static inline FnlBitReader
+fnl_bit_reader_make (const FnlChunk *chunk, guint32 offset, guint bits, guint first)
+{
+  return (FnlBitReader){ (const guint8 *) chunk + offset, (gsize) first * bits,
+                         bits < 64 ? (G_GUINT64_CONSTANT (1) << bits) - 1 : G_MAXUINT64, bits };
+}
+
+static inline guint64
+fnl_bit_reader_next (FnlBitReader *reader)
+{
+  gsize position = reader->position;
   guint64 word;
 
-  memcpy (&word, (const guint8 *) chunk + column + position / 8, sizeof word);
-  word = GUINT64_FROM_LE (word) >> (position % 8);
+  memcpy (&word, reader->bytes + position / 8, sizeof word);
+  reader->position += reader->bits;
 
-  return bits < 64 ? word & ((G_GUINT64_CONSTANT (1) << bits) - 1) : word;
+  return GUINT64_FROM_LE (word) >> (position % 8) & reader->mask;
 }
 
 static inline FnlSpan
 fnl_chunk_read (const FnlChunk *chunk, const FnlChunkLevel *level, guint index)
 {
-  FnlTime start =
-      chunk->extent.start
-      + (FnlTime) fnl_chunk_read_column (chunk, level->starts, level->start_bits, index);
-  FnlTime length =
-      (FnlTime) fnl_chunk_read_column (chunk, level->lengths, level->length_bits, index);
-  guint64 timer = fnl_chunk_read_column (chunk, level->timers, level->timer_bits, index);
+  FnlBitReader starts = fnl_bit_reader_make (chunk, level->starts, level->start_bits, index);
+  FnlBitReader lengths = fnl_bit_reader_make (chunk, level->lengths, level->length_bits, index);
+  FnlBitReader timers = fnl_bit_reader_make (chunk, level->timers, level->timer_bits, index);
+  FnlTime start = chunk->extent.start + (FnlTime) fnl_bit_reader_next (&starts);
+  FnlTime length = (FnlTime) fnl_bit_reader_next (&lengths);
+  guint64 timer = fnl_bit_reader_next (&timers);
 
   return (FnlSpan){
     .start = start,
