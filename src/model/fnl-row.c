@@ -162,12 +162,18 @@ gboolean
 fnl_row_touches (const FnlRow *row, FnlRange range)
 {
   const FnlChunkRef *ref = find_chunk (row, range.start);
-  FnlSpan span;
+  const FnlChunk *chunk;
+  guint index;
 
   if (ref == NULL || !lies_within (range, ref))
     return ref != NULL && ref->extent.start <= range.end;
 
-  return fnl_row_get (row, fnl_row_search (row, range.start), &span) && span.start <= range.end;
+  /* Only the stand-in for a damaged chunk has no such span. */
+  chunk = fnl_chunk_ref_get (ref);
+  index = search_level (chunk, chunk->levels, range.start);
+
+  return index < chunk->levels->count
+         && fnl_chunk_read (chunk, chunk->levels, index).start <= range.end;
 }
 
 void
