@@ -21,7 +21,7 @@ is_in_view (const FnlViewport *viewport, const FnlSpan *span)
   return from < viewport->width && (from >= 0 || fnl_viewport_get_x (viewport, span->end) > 0);
 }
 
-/* Takes no branch on a span, since which spans share a column cannot be predicted. */
+/* Branches only for the edges of the view, since which spans share a column cannot be predicted. */
 static void
 collect (const FnlSpan *spans, guint n_spans, gpointer data)
 {

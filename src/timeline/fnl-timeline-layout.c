@@ -47,13 +47,19 @@ count_rows_in_view (const FnlLane *lane, guint limit, FnlRange view)
 }
 
 static guint
+get_row_limit (const FnlTimeline *self, const FnlStrip *strip)
+{
+  return strip->is_collapsed    ? 1
+         : strip->max_depth > 0 ? strip->max_depth
+         : self->max_depth > 0  ? self->max_depth
+                                : FNL_MAX_DEPTH;
+}
+
+static guint
 lay_out_lanes (FnlTimeline *self, FnlStrip *strip, FnlRange view, gboolean *is_empty)
 {
   const FnlTrack *track = self->session->tracks[strip->id];
-  guint limit = strip->is_collapsed    ? 1
-                : strip->max_depth > 0 ? strip->max_depth
-                : self->max_depth > 0  ? self->max_depth
-                                       : FNL_MAX_DEPTH;
+  guint limit = get_row_limit (self, strip);
   guint total = 0;
 
   g_array_set_size (strip->lane_rows, track->n_lanes);
@@ -185,6 +191,14 @@ find_anchor (FnlTimeline *self)
   return middle->scroll > 0 && strip != NULL && strip->dock == FNL_DOCK_NONE ? strip : NULL;
 }
 
+static void
+prefetch_track (const FnlTrack *track, guint limit, FnlRange view)
+{
+  for (guint lane = 0; lane < track->n_lanes; lane++)
+    for (guint depth = 0; depth < MIN (track->lanes[lane].n_rows, limit); depth++)
+      fnl_row_prefetch_touches (&track->lanes[lane].rows[depth], view);
+}
+
 /* After a jump, each row may have to come from the disk, which is far quicker for all at once. */
 static void
 prefetch_after_jump (FnlTimeline *self)
@@ -197,13 +211,12 @@ prefetch_after_jump (FnlTimeline *self)
       && fnl_range_length (view) >= fnl_range_length (before) / MAX_ZOOM_STEP)
     return;
 
-  for (guint i = 0; self->session != NULL && i < self->session->n_tracks; i++)
+  for (guint i = 0; i < self->strips->len; i++)
     {
-      const FnlTrack *track = self->session->tracks[i];
+      const FnlStrip *strip = g_ptr_array_index (self->strips, i);
 
-      for (guint lane = 0; lane < track->n_lanes; lane++)
-        for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
-          fnl_row_prefetch_touches (&track->lanes[lane].rows[depth], view);
+      if (strip->kind == FNL_STRIP_TRACK && fnl_timeline_wants_strip (self, strip))
+        prefetch_track (self->session->tracks[strip->id], get_row_limit (self, strip), view);
     }
 }
 
