@@ -1,4 +1,4 @@
-/* What the Vulkan layer costs a game, on the software drivers, while it records to a file. */
+/* What the Vulkan layer costs a game, while it records to a file. */
 
 #include "config.h"
 
@@ -12,7 +12,11 @@
 
 #define SCENARIO_RUNS 3
 #define DEMO_ROUNDS 15
-#define DEMO_FRAMES 50
+#define ROUNDS_OUTSIDE                                                                             \
+  3 /* without so many at each end, they hold the true median 96% of the time */
+#define ROUND_MILLISECONDS 2500
+#define PILOT_FRAMES 50
+
 #define DEMO_PASSES 19
 #define WARM_UP_FRAMES 8
 #define TURN (25 * G_TIME_SPAN_MILLISECOND)
@@ -121,6 +125,7 @@ compare_doubles (gconstpointer a, gconstpointer b)
 typedef struct
 {
   int setup;
+  guint n_frames;
   GPid process; /* 0 once it has ended */
   char *path;
   GArray *turns; /* of FnlRange, on the clock of its recording */
@@ -141,12 +146,13 @@ pause_runner (const Runner *runner)
 
 /* Both record their CPU work and neither its GPU work, so the layer does all that it can. */
 static Runner
-start_runner (FnlTestDriver driver, int setup)
+start_runner (FnlTestDriver driver, int setup, guint n_frames)
 {
-  const char *argv[] = { fnl_test_get_demo_path (), "--headless", "--no-gpu-trace", "--frames",
-                         G_STRINGIFY (DEMO_FRAMES), NULL };
+  g_autofree char *frames = g_strdup_printf ("--frames=%u", n_frames);
+  const char *argv[] = { fnl_test_get_demo_path (), "--headless", "--no-gpu-trace",
+                         "--hitch-every=0",         frames,       NULL };
   g_autofree char *name = g_strdup_printf ("demo-%d.fnl", setup);
-  Runner runner = { setup, 0, fnl_test_dup_scratch_path (name),
+  Runner runner = { setup, n_frames, 0, fnl_test_dup_scratch_path (name),
                     g_array_new (FALSE, FALSE, sizeof (FnlRange)) };
   g_auto (GStrv) environment =
       g_environ_setenv (dup_environment (driver, setup), "FENCELINE_OUTPUT", runner.path, TRUE);
@@ -182,10 +188,10 @@ finish_runner (Runner *runner)
   g_autoptr (FnlSession) session = load (runner->path);
   const FnlPagedArray *frames = &session->frames[FNL_FRAME_RENDER];
   FnlTime start = fnl_paged_array_at (frames, FnlFrame, WARM_UP_FRAMES)->start;
-  FnlTime end = fnl_paged_array_at (frames, FnlFrame, DEMO_FRAMES - 1)->start, total = 0;
+  FnlTime end = fnl_paged_array_at (frames, FnlFrame, runner->n_frames - 1)->start, total = 0;
 
   g_assert_cmpuint (fnl_session_get_counts (session).gpu_spans, ==,
-                    runner->setup == LAYERED ? DEMO_PASSES * DEMO_FRAMES : 0);
+                    runner->setup == LAYERED ? DEMO_PASSES * runner->n_frames : 0);
   for (guint i = 0; i < runner->turns->len; i++)
     {
       const FnlRange *turn = &g_array_index (runner->turns, FnlRange, i);
@@ -196,7 +202,7 @@ finish_runner (Runner *runner)
   g_array_unref (runner->turns);
   g_free (runner->path);
 
-  return (double) total / 1e6 / (DEMO_FRAMES - 1 - WARM_UP_FRAMES);
+  return (double) total / 1e6 / (runner->n_frames - 1 - WARM_UP_FRAMES);
 }
 
 typedef struct
@@ -206,13 +212,13 @@ typedef struct
 } Round;
 
 static Round
-run_round (FnlTestDriver driver)
+run_round (FnlTestDriver driver, guint n_frames)
 {
   Runner runners[N_SETUPS];
   Round round;
 
   for (int setup = 0; setup < N_SETUPS; setup++)
-    runners[setup] = start_runner (driver, setup);
+    runners[setup] = start_runner (driver, setup, n_frames);
 
   for (int i = 0, n_ended = 0; n_ended < N_SETUPS; i = (i + 1) % N_SETUPS)
     if (runners[i].process != 0)
@@ -235,19 +241,20 @@ bench_demo (gconstpointer data)
   Round rounds[DEMO_ROUNDS];
   const Round *median = &rounds[DEMO_ROUNDS / 2];
 
-  /* Fills the driver's cache of shaders. */
-  g_free (fnl_test_record_demo (driver, "--frames 3"));
+  /* This also fills the driver's cache of shaders. */
+  double pace = run_round (driver, PILOT_FRAMES).times[PLAIN];
+  guint n_frames = MAX (PILOT_FRAMES, (guint) (ROUND_MILLISECONDS / pace));
 
   for (int i = 0; i < DEMO_ROUNDS; i++)
-    rounds[i] = run_round (driver);
+    rounds[i] = run_round (driver, n_frames);
   qsort (rounds, DEMO_ROUNDS, sizeof *rounds, compare_doubles);
 
   fnl_bench_report_ratio ("demo frame time under the layer, statistics off", median->times[LAYERED],
                           median->times[PLAIN], "ms", DEMO_TARGET);
-  g_print ("that is the median of %d rounds, whose ratios are", DEMO_ROUNDS);
-  for (int i = 0; i < DEMO_ROUNDS; i++)
-    g_print (" %.3f", rounds[i].ratio);
-  g_print ("\n");
+  g_print (
+      "that is the median of %d rounds of %u frames: %.3f, with a 96%% interval of %.3f to %.3f\n",
+      DEMO_ROUNDS, n_frames, median->ratio, rounds[ROUNDS_OUTSIDE].ratio,
+      rounds[DEMO_ROUNDS - 1 - ROUNDS_OUTSIDE].ratio);
 }
 
 int
@@ -255,10 +262,17 @@ main (int argc, char **argv)
 {
   fnl_test_init (&argc, &argv);
   g_test_add_func ("/layer/calls", bench_calls);
-  g_test_add_data_func ("/layer/demo/lavapipe", GINT_TO_POINTER (FNL_TEST_DRIVER_LAVAPIPE),
-                        bench_demo);
-  g_test_add_data_func ("/layer/demo/swiftshader", GINT_TO_POINTER (FNL_TEST_DRIVER_THREE_QUEUES),
-                        bench_demo);
+
+  if (fnl_test_vulkan_get_chosen_driver () != NULL)
+    g_test_add_data_func ("/layer/demo/chosen", GINT_TO_POINTER (FNL_TEST_DRIVER_LAVAPIPE),
+                          bench_demo);
+  else
+    {
+      g_test_add_data_func ("/layer/demo/lavapipe", GINT_TO_POINTER (FNL_TEST_DRIVER_LAVAPIPE),
+                            bench_demo);
+      g_test_add_data_func ("/layer/demo/swiftshader",
+                            GINT_TO_POINTER (FNL_TEST_DRIVER_THREE_QUEUES), bench_demo);
+    }
 
   return g_test_run ();
 }

@@ -23,6 +23,14 @@ dup_lavapipe_path (void)
   return g_strdup_printf ("/usr/share/vulkan/icd.d/lvp_icd.%s.json", system.machine);
 }
 
+const char *
+fnl_test_vulkan_get_chosen_driver (void)
+{
+  const char *manifest = g_getenv ("FENCELINE_TEST_DRIVER");
+
+  return manifest != NULL && *manifest != '\0' ? manifest : NULL;
+}
+
 static void
 require_file (const char *path)
 {
@@ -88,22 +96,32 @@ preload_for_sanitizer (GStrv environment, FnlTestDriver driver)
 GStrv
 fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
 {
-  g_autofree char *manifest =
+  const char *chosen = fnl_test_vulkan_get_chosen_driver ();
+  g_autofree char *usual =
       driver == FNL_TEST_DRIVER_LAVAPIPE ? dup_lavapipe_path () : g_strdup (SWIFTSHADER);
   GStrv environment = g_get_environ ();
 
-  require_file (manifest);
+  if (chosen == NULL)
+    require_file (usual);
+  else if (!g_file_test (chosen, G_FILE_TEST_EXISTS))
+    g_error ("FENCELINE_TEST_DRIVER names %s, which is missing", chosen);
+
   environment = g_environ_unsetenv (environment, "FENCELINE");
   environment = g_environ_unsetenv (environment, "VK_DRIVER_FILES");
   environment = g_environ_unsetenv (environment, "VK_INSTANCE_LAYERS");
   environment = g_environ_unsetenv (environment, "VK_LAYER_PATH");
-  environment = g_environ_setenv (environment, "VK_ICD_FILENAMES", manifest, TRUE);
+  environment = g_environ_setenv (environment, "VK_ICD_FILENAMES", chosen ?: usual, TRUE);
   environment = g_environ_setenv (environment, "NODEVICE_SELECT", "1", TRUE);
   environment = g_environ_setenv (environment, "XDG_CACHE_HOME", g_get_user_cache_dir (), TRUE);
 
+  /* Newer versions of lavapipe crash without this folder. */
+  g_assert_no_errno (g_mkdir_with_parents (g_get_user_runtime_dir (), 0700));
+  environment = g_environ_setenv (environment, "XDG_RUNTIME_DIR", g_get_user_runtime_dir (), TRUE);
+
   if (validate)
     environment = append_layer (environment, "VK_LAYER_KHRONOS_validation", VALIDATION);
-  if (driver == FNL_TEST_DRIVER_THREE_QUEUES)
+  if (driver == FNL_TEST_DRIVER_THREE_QUEUES && chosen == NULL)
+
     environment = fnl_test_vulkan_add_test_layer (environment, "three_queues");
 
   return preload_for_sanitizer (environment, driver);

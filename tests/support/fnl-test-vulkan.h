@@ -1,4 +1,4 @@
-/* Runs the demo, and other Vulkan programs, on a software driver. */
+/* Runs the demo, and other Vulkan programs, on a software driver or on one that was chosen. */
 
 #pragma once
 
@@ -11,6 +11,10 @@ typedef enum
   FNL_TEST_DRIVER_LAVAPIPE,     /* one queue; calibrated clocks and pipeline statistics */
   FNL_TEST_DRIVER_THREE_QUEUES, /* SwiftShader with graphics, compute and transfer queues */
 } FnlTestDriver;
+
+/* The manifest in FENCELINE_TEST_DRIVER, or NULL. That driver, such as a GPU's, stands in for both
+ * of the above. */
+const char *fnl_test_vulkan_get_chosen_driver (void);
 
 /* This process's environment, changed so that a Vulkan program finds only @driver. With @validate,
  * the validation layer runs above the driver, and prints what it finds. */
