@@ -8,10 +8,10 @@
 FnlVkBatch *
 fnl_vk_batch_new (FnlVkQueue *queue)
 {
-  FnlVkBatch *self = calloc (1, sizeof *self);
+  FnlVkBatch *self = malloc (sizeof *self);
 
   if (self != NULL)
-    self->queue = queue;
+    *self = (FnlVkBatch){ .queue = queue, .timestamps.is_on_host = queue->device->reads_on_host };
 
   return self;
 }
@@ -133,8 +133,9 @@ fnl_vk_batch_prepare_fence (FnlVkBatch *self)
 void
 fnl_vk_batch_fetch (FnlVkBatch *self)
 {
-  if (self->is_timed && self->queue->family->timing == FNL_VK_TIMING_ON_HOST)
-    fnl_vk_queries_copy (&self->timestamps, self->queue->device, VK_NULL_HANDLE, self->place);
+  if (self->is_timed)
+    fnl_vk_queries_read_on_host (&self->timestamps, self->queue->device,
+                                 self->place.mapped + self->place.offset);
   FNL_VK_FOREACH (execution, &self->executions)
     fnl_vk_execution_end (execution);
 

@@ -65,5 +65,5 @@ bool fnl_vk_batch_wrap (FnlVkBatch *self);
 /* Its fence, not signalled; or null. */
 VkFence fnl_vk_batch_prepare_fence (FnlVkBatch *self);
 
-/* Once it is done: brings the results into the ring, where the GPU could not. */
+/* Once it is done: brings the results that are on the host into the ring. */
 void fnl_vk_batch_fetch (FnlVkBatch *self);

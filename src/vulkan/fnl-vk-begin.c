@@ -72,6 +72,8 @@ begin_recording (FnlVkCommands *self, const VkCommandBufferBeginInfo *info)
   self->is_watched = is_worth_watching (self, family);
   self->is_timed = self->is_watched && can_hold_queries (recording, family);
   recording->is_blind = !self->is_watched;
+  recording->timestamps.is_on_host =
+      self->device->reads_on_host && !fnl_vk_recording_is_simultaneous (recording);
   recording->timestamps.may_be_unwritten = recording->statistics.may_be_unwritten =
       fnl_vk_recording_is_simultaneous (recording) && family->n_queues > 1;
   decide_on_statistics (

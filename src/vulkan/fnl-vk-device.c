@@ -120,6 +120,7 @@ static void
 adopt_features (FnlVkDevice *device, const FnlVkFeatures *features)
 {
   device->has_statistics = features->has_statistics;
+  device->reads_on_host = features->has_host_reset;
   device->get_budgets = features->get_budgets;
   if (features->calibration != NULL)
     device->get_calibrated_timestamps =

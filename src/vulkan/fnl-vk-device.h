@@ -109,6 +109,7 @@ typedef struct
   PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps; /* or NULL */
   PFN_vkGetPhysicalDeviceMemoryProperties2 get_budgets;       /* or NULL */
   bool has_statistics;
+  bool reads_on_host; /* the host resets and reads timestamps wherever it can */
   bool is_group;
   bool is_lavapipe; /* see fnl-vk-quirks.h */
 

@@ -18,7 +18,7 @@ fnl_vk_execution_get_size (const FnlVkExecution *self)
 static bool
 is_on_host (const FnlVkExecution *self)
 {
-  return self->queue->family->timing == FNL_VK_TIMING_ON_HOST;
+  return self->recording->timestamps.is_on_host;
 }
 
 /* Whether the recording's `runs` follow it. */
@@ -33,8 +33,7 @@ static void
 fetch (FnlVkRecording *recording)
 {
   if (recording->runs.unread != NULL)
-    fnl_vk_queries_copy (&recording->timestamps, recording->device, VK_NULL_HANDLE,
-                         (FnlVkResultPlace){ .mapped = recording->runs.unread });
+    fnl_vk_queries_read_on_host (&recording->timestamps, recording->device, recording->runs.unread);
   recording->runs.unread = NULL;
 }
 
@@ -74,7 +73,7 @@ fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
   if (is_on_host (self))
     {
       fetch (recording);
-      fnl_vk_queries_reset (&recording->timestamps, recording->device, VK_NULL_HANDLE);
+      fnl_vk_queries_reset_on_host (&recording->timestamps, recording->device);
       recording->runs.unread = get_results (self);
     }
   else
@@ -82,7 +81,7 @@ fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
   pthread_mutex_unlock (&recording->device->queries_lock);
 }
 
-/* The ring was zeroed, and a copy that does not wait leaves out what is not ready. */
+/* The ring was zeroed, and without a wait what is not ready is left out. */
 static bool
 has_gaps (const FnlVkExecution *self)
 {
@@ -115,11 +114,25 @@ fnl_vk_execution_end (FnlVkExecution *self)
   self->queue = NULL;
 }
 
+bool
+fnl_vk_execution_needs_reset (const FnlVkExecution *self)
+{
+  return fnl_vk_queries_need_commands (&self->recording->timestamps)
+         || fnl_vk_queries_need_commands (&self->recording->statistics);
+}
+
+bool
+fnl_vk_execution_needs_copy (const FnlVkExecution *self)
+{
+  return fnl_vk_queries_need_commands (&self->recording->timestamps)
+         || (self->is_counted && fnl_vk_queries_need_commands (&self->recording->statistics));
+}
+
 void
 fnl_vk_execution_record_reset (const FnlVkExecution *self, VkCommandBuffer commands)
 {
-  fnl_vk_queries_reset (&self->recording->timestamps, self->recording->device, commands);
-  fnl_vk_queries_reset (&self->recording->statistics, self->recording->device, commands);
+  fnl_vk_queries_record_reset (&self->recording->timestamps, self->recording->device, commands);
+  fnl_vk_queries_record_reset (&self->recording->statistics, self->recording->device, commands);
 }
 
 void
@@ -131,10 +144,10 @@ fnl_vk_execution_record_copy (const FnlVkExecution *self, VkCommandBuffer comman
   if (self->is_spoiled)
     return;
 
-  fnl_vk_queries_copy (&recording->timestamps, recording->device, commands, place);
+  fnl_vk_queries_record_copy (&recording->timestamps, recording->device, commands, place);
   place.offset += fnl_vk_queries_get_size (&recording->timestamps);
   if (self->is_counted)
-    fnl_vk_queries_copy (&recording->statistics, recording->device, commands, place);
+    fnl_vk_queries_record_copy (&recording->statistics, recording->device, commands, place);
 }
 
 const uint64_t *

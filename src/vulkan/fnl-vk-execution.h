@@ -1,8 +1,8 @@
 /* One run of a recording, and the way of its results into the ring of its queue.
  *
- * All runs of a recording write the same queries. A queue that can copy them does so after each.
- * For a transfer queue the host reads them, at the latest when the game submits the buffer again,
- * which it may do only once the last run is over. Runs on two queues at once spoil each other. */
+ * All runs of a recording write the same queries. The host reads them at the latest when the game
+ * submits the buffer again, which it may do only once the last run is over. Where the host does not
+ * read them, the queue copies them after each run. Runs on two queues at once spoil each other. */
 
 #pragma once
 
@@ -26,7 +26,9 @@ size_t fnl_vk_execution_get_size (const FnlVkExecution *self);
 void fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue);
 void fnl_vk_execution_end (FnlVkExecution *self);
 
-/* For a queue that can do these itself. */
+/* For the queries that are not on the host. */
+bool fnl_vk_execution_needs_reset (const FnlVkExecution *self);
+bool fnl_vk_execution_needs_copy (const FnlVkExecution *self);
 void fnl_vk_execution_record_reset (const FnlVkExecution *self, VkCommandBuffer commands);
 void fnl_vk_execution_record_copy (const FnlVkExecution *self, VkCommandBuffer commands);
 

@@ -2,6 +2,7 @@
 
 #include "fnl-vk-clock.h"
 #include "fnl-vk-features.h"
+#include "fnl-vk-quirks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -167,16 +168,6 @@ enable_host_reset (FnlVkFeatures *self, const FnlVkDevice *device)
   return true;
 }
 
-static bool
-needs_host_reset (const FnlVkDevice *device)
-{
-  for (uint32_t i = 0; i < device->n_families; i++)
-    if (device->families[i].n_queues > 0 && device->families[i].timing == FNL_VK_TIMING_ON_HOST)
-      return true;
-
-  return false;
-}
-
 void
 fnl_vk_features_init (FnlVkFeatures *self,
                       const FnlVkDevice *device,
@@ -187,7 +178,8 @@ fnl_vk_features_init (FnlVkFeatures *self,
 
   self->calibration = enable_calibration (self, device);
   self->has_statistics = enable_statistics (self, device);
-  self->has_host_reset = needs_host_reset (device) && enable_host_reset (self, device);
+  self->has_host_reset =
+      fnl_vk_quirks_can_read_on_host (device) && enable_host_reset (self, device);
 
   if (is_available (self, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
     self->get_budgets = get_instance_proc (device, device->instance->version >= VK_API_VERSION_1_1

@@ -148,40 +148,65 @@ fnl_vk_queries_get_size (const FnlVkQueries *self)
 }
 
 void
-fnl_vk_queries_reset (const FnlVkQueries *self, const FnlVkDevice *device, VkCommandBuffer commands)
+fnl_vk_queries_record_reset (const FnlVkQueries *self,
+                             const FnlVkDevice *device,
+                             VkCommandBuffer commands)
 {
+  if (self->is_on_host)
+    return;
+
   FNL_VK_FOREACH (chunk, &self->chunks)
-    if (commands != VK_NULL_HANDLE)
-      device->vk.CmdResetQueryPool (commands, chunk->pool, chunk->first, chunk->count);
-    else
-      device->vk.ResetQueryPool (device->handle, chunk->pool, chunk->first, chunk->count);
+    device->vk.CmdResetQueryPool (commands, chunk->pool, chunk->first, chunk->count);
 }
 
 void
-fnl_vk_queries_copy (const FnlVkQueries *self,
-                     const FnlVkDevice *device,
-                     VkCommandBuffer commands,
-                     FnlVkResultPlace place)
+fnl_vk_queries_record_copy (const FnlVkQueries *self,
+                            const FnlVkDevice *device,
+                            VkCommandBuffer commands,
+                            FnlVkResultPlace place)
 {
   VkQueryResultFlags wait = self->may_be_unwritten ? 0 : VK_QUERY_RESULT_WAIT_BIT;
   size_t stride = get_stride (self);
+
+  if (self->is_on_host)
+    return;
 
   if (self->kind == FNL_VK_QUERY_COMPUTE_STATISTICS)
     place.offset += offsetof (FnlTraceGpuStatistics, compute_invocations);
 
   FNL_VK_FOREACH (range, &self->wanted)
     {
-      size_t size = range->count * stride;
+      device->vk.CmdCopyQueryPoolResults (commands, range->pool, range->first, range->count,
+                                          place.buffer, place.offset, stride,
+                                          VK_QUERY_RESULT_64_BIT | wait);
+      place.offset += range->count * stride;
+    }
+}
 
-      if (commands != VK_NULL_HANDLE)
-        device->vk.CmdCopyQueryPoolResults (commands, range->pool, range->first, range->count,
-                                            place.buffer, place.offset, stride,
-                                            VK_QUERY_RESULT_64_BIT | wait);
-      else
-        device->vk.GetQueryPoolResults (device->handle, range->pool, range->first, range->count,
-                                        size, place.mapped + place.offset, stride,
-                                        VK_QUERY_RESULT_64_BIT);
-      place.offset += size;
+void
+fnl_vk_queries_reset_on_host (const FnlVkQueries *self, const FnlVkDevice *device)
+{
+  if (!self->is_on_host)
+    return;
+
+  FNL_VK_FOREACH (chunk, &self->chunks)
+    device->vk.ResetQueryPool (device->handle, chunk->pool, chunk->first, chunk->count);
+}
+
+void
+fnl_vk_queries_read_on_host (const FnlVkQueries *self, const FnlVkDevice *device, char *results)
+{
+  size_t stride = get_stride (self);
+
+  if (!self->is_on_host)
+    return;
+
+  FNL_VK_FOREACH (range, &self->wanted)
+    {
+      device->vk.GetQueryPoolResults (device->handle, range->pool, range->first, range->count,
+                                      range->count * stride, results, stride,
+                                      VK_QUERY_RESULT_64_BIT);
+      results += range->count * stride;
     }
 }
 

@@ -10,6 +10,7 @@
 typedef struct
 {
   FnlVkQueryKind kind;
+  bool is_on_host;       /* the host resets and reads them, which adds no commands to a batch */
   bool may_be_unwritten; /* as when another queue resets them; a copy must not wait for them */
   uint32_t n_results;
   FNL_VK_ARRAY (FnlVkQueryRange) chunks; /* with the count of those that are in use */
@@ -44,14 +45,24 @@ void fnl_vk_queries_clear (FnlVkQueries *self, FnlVkDevice *device);
 /* In bytes: of uint64_t for timestamps, and else of FnlTraceGpuStatistics. */
 size_t fnl_vk_queries_get_size (const FnlVkQueries *self);
 
-/* These two record into @commands. If that is null they act at once, on the host. A result that is
- * not available is left as it was. */
-void fnl_vk_queries_reset (const FnlVkQueries *self,
-                           const FnlVkDevice *device,
-                           VkCommandBuffer commands);
-void fnl_vk_queries_copy (const FnlVkQueries *self,
-                          const FnlVkDevice *device,
-                          VkCommandBuffer commands,
-                          FnlVkResultPlace place);
+static inline bool
+fnl_vk_queries_need_commands (const FnlVkQueries *self)
+{
+  return self->n_results > 0 && !self->is_on_host;
+}
+
+/* The first two act only on queries that are not on the host, and the others on those that are. A
+ * result that is not available is left as it was. */
+void fnl_vk_queries_record_reset (const FnlVkQueries *self,
+                                  const FnlVkDevice *device,
+                                  VkCommandBuffer commands);
+void fnl_vk_queries_record_copy (const FnlVkQueries *self,
+                                 const FnlVkDevice *device,
+                                 VkCommandBuffer commands,
+                                 FnlVkResultPlace place);
+void fnl_vk_queries_reset_on_host (const FnlVkQueries *self, const FnlVkDevice *device);
+void fnl_vk_queries_read_on_host (const FnlVkQueries *self,
+                                  const FnlVkDevice *device,
+                                  char *results);
 
 void fnl_vk_query_stores_free (FnlVkDevice *device);

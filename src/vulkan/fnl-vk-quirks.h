@@ -21,6 +21,13 @@ fnl_vk_quirks_get_stamp_stage (const FnlVkDevice *device)
                              : VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
 }
 
+/* Lavapipe waits for the whole device to be idle first, however long that is held up. */
+static inline bool
+fnl_vk_quirks_can_read_on_host (const FnlVkDevice *device)
+{
+  return !device->is_lavapipe;
+}
+
 /* Makes sure that the timestamp just recorded is taken before what follows. */
 void fnl_vk_quirks_flush_stamp (FnlVkDevice *device,
                                 VkCommandBuffer commands,

@@ -118,8 +118,8 @@ execute_alone (FnlVkCommands *self, const FnlVkCommands *secondary)
   FnlVkRecording *recording = secondary->recording;
   uint32_t before;
 
-  fnl_vk_queries_reset (&recording->timestamps, self->device, self->handle);
-  fnl_vk_queries_reset (&recording->statistics, self->device, self->handle);
+  fnl_vk_queries_record_reset (&recording->timestamps, self->device, self->handle);
+  fnl_vk_queries_record_reset (&recording->statistics, self->device, self->handle);
   before = stamp_edge (self, secondary, FNL_VK_EDGE_START);
   fnl_vk_commands_flush_stamp (self);
   self->device->vk.CmdExecuteCommands (self->handle, 1, &secondary->handle);

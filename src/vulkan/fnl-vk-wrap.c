@@ -1,8 +1,8 @@
-/* The command buffers that the layer adds to a batch.
+/* The command buffers that the layer adds to a batch, which at best are none.
  *
- * The first resets the queries; the last copies their results into the queue's ring. Reading them
- * on the host instead would wait for the whole device on some drivers. Each takes a timestamp,
- * unless the game's buffer beside it has one right at its edge. */
+ * One before the game's resets the queries that are not on the host, and one after them copies
+ * their results into the queue's ring. Each takes a timestamp, unless the game's buffer beside it
+ * has one right at its edge. */
 
 #include "config.h"
 
@@ -156,93 +156,124 @@ write_timestamp (const FnlVkDevice *device, VkCommandBuffer commands, FnlVkQuery
                                   query.first);
 }
 
-static bool
-is_on_queue (const FnlVkBatch *self)
+/* The executions that run with nothing of the layer's between them. */
+typedef struct
 {
-  return self->queue->family->timing == FNL_VK_TIMING_ON_QUEUE;
+  uint32_t first, end;
+} Part;
+
+static bool
+any_in_part (const FnlVkBatch *self, Part part, bool (*predicate) (const FnlVkExecution *))
+{
+  for (uint32_t i = part.first; i < part.end; i++)
+    if (predicate (&self->executions.items[i]))
+      return true;
+
+  return false;
+}
+
+static bool
+open_part (FnlVkBatch *self, Part part, FnlVkQueryRange start_stamp)
+{
+  const FnlVkDevice *device = self->queue->device;
+  bool is_first = part.first == 0;
+  VkCommandBuffer own;
+
+  if (!(is_first && (start_stamp.count > 0 || fnl_vk_queries_need_commands (&self->timestamps)))
+      && !any_in_part (self, part, fnl_vk_execution_needs_reset))
+    return true;
+
+  own = begin_own_buffer (self);
+  if (own == VK_NULL_HANDLE)
+    return false;
+
+  for (uint32_t i = part.first; i < part.end; i++)
+    fnl_vk_execution_record_reset (&self->executions.items[i], own);
+  if (is_first)
+    {
+      fnl_vk_queries_record_reset (&self->timestamps, device, own);
+      write_timestamp (device, own, start_stamp);
+    }
+
+  return device->vk.EndCommandBuffer (own) == VK_SUCCESS;
 }
 
 static void
-copy_results (FnlVkBatch *self, VkCommandBuffer commands, uint32_t first, uint32_t end)
-{
-  /* Some drivers copy stale values without this. */
-  add_barrier (self->queue->device, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-               VK_PIPELINE_STAGE_TRANSFER_BIT,
-               VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
-
-  for (uint32_t i = first; i < end; i++)
-    {
-      self->executions.items[i].is_spoiled |= also_runs (self, i, i + 1, end);
-      fnl_vk_execution_record_copy (&self->executions.items[i], commands);
-    }
-}
-
-/* Adds the game's buffers from @first up to @end, after the layer's that is being recorded. */
-static bool
-add_part (FnlVkBatch *self,
-          VkCommandBuffer own,
-          uint32_t first,
-          uint32_t end,
-          FnlVkQueryRange stamp)
+copy_results (FnlVkBatch *self, Part part, VkCommandBuffer own)
 {
   const FnlVkDevice *device = self->queue->device;
 
-  for (uint32_t i = first; i < end; i++)
-    {
-      const FnlVkExecution *execution = &self->executions.items[i];
+  /* Some drivers copy stale values without this. */
+  add_barrier (device, own, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT,
+               VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
 
-      if (is_on_queue (self))
-        fnl_vk_execution_record_reset (execution, own);
-      if (execution->primary != VK_NULL_HANDLE
-          && !fnl_vk_array_append (&self->handles, execution->primary))
+  for (uint32_t i = part.first; i < part.end; i++)
+    {
+      self->executions.items[i].is_spoiled |= also_runs (self, i, i + 1, part.end);
+      fnl_vk_execution_record_copy (&self->executions.items[i], own);
+    }
+  if (part.end == self->executions.length)
+    fnl_vk_queries_record_copy (&self->timestamps, device, own, self->place);
+
+  add_barrier (device, own, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+               VK_ACCESS_HOST_READ_BIT);
+}
+
+static bool
+close_part (FnlVkBatch *self, Part part, FnlVkQueryRange end_stamp)
+{
+  const FnlVkDevice *device = self->queue->device;
+  bool is_last = part.end == self->executions.length;
+  bool stamps = is_last && end_stamp.count > 0;
+  bool copies = self->is_timed
+                && ((is_last && fnl_vk_queries_need_commands (&self->timestamps))
+                    || any_in_part (self, part, fnl_vk_execution_needs_copy));
+  VkCommandBuffer own;
+
+  if (!stamps && !copies)
+    return true;
+
+  own = begin_own_buffer (self);
+  if (own == VK_NULL_HANDLE)
+    return false;
+
+  if (stamps)
+    write_timestamp (device, own, end_stamp);
+  if (copies)
+    copy_results (self, part, own);
+
+  return device->vk.EndCommandBuffer (own) == VK_SUCCESS;
+}
+
+static bool
+add_primaries (FnlVkBatch *self, Part part)
+{
+  for (uint32_t i = part.first; i < part.end; i++)
+    {
+      VkCommandBuffer primary = self->executions.items[i].primary;
+
+      if (primary != VK_NULL_HANDLE && !fnl_vk_array_append (&self->handles, primary))
         return false;
     }
 
-  write_timestamp (device, own, stamp);
-
-  return device->vk.EndCommandBuffer (own) == VK_SUCCESS;
+  return true;
 }
 
 static bool
 interleave (FnlVkBatch *self, const FnlVkQueryRange stamps[FNL_VK_N_EDGES])
 {
-  const FnlVkDevice *device = self->queue->device;
-  bool copies = self->is_timed && is_on_queue (self);
-  VkCommandBuffer own = begin_own_buffer (self);
-  uint32_t first = 0;
-
-  if (own == VK_NULL_HANDLE)
-    return false;
-  fnl_vk_queries_reset (&self->timestamps, device, is_on_queue (self) ? own : VK_NULL_HANDLE);
+  Part part = { 0 };
 
   do
     {
-      uint32_t end = find_repeat (self, first);
-
-      if (!add_part (self, own, first, end,
-                     first == 0 ? stamps[FNL_VK_EDGE_START] : (FnlVkQueryRange){ 0 }))
+      part = (Part){ part.end, find_repeat (self, part.end) };
+      if (!open_part (self, part, stamps[FNL_VK_EDGE_START]) || !add_primaries (self, part)
+          || !close_part (self, part, stamps[FNL_VK_EDGE_END]))
         return false;
-
-      own = begin_own_buffer (self);
-      if (own == VK_NULL_HANDLE)
-        return false;
-
-      if (end == self->executions.length)
-        write_timestamp (device, own, stamps[FNL_VK_EDGE_END]);
-      if (copies)
-        copy_results (self, own, first, end);
-      first = end;
     }
-  while (first < self->executions.length);
+  while (part.end < self->executions.length);
 
-  if (copies)
-    {
-      fnl_vk_queries_copy (&self->timestamps, device, own, self->place);
-      add_barrier (device, own, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
-                   VK_ACCESS_HOST_READ_BIT);
-    }
-
-  return device->vk.EndCommandBuffer (own) == VK_SUCCESS;
+  return true;
 }
 
 /* Without a listener, or room for the results, the queries in the buffers are still reset. */
@@ -258,6 +289,7 @@ wrap (FnlVkBatch *self)
 
   FNL_VK_FOREACH (execution, &self->executions)
     fnl_vk_execution_begin (execution, self->queue);
+  fnl_vk_queries_reset_on_host (&self->timestamps, self->queue->device);
 
   return interleave (self, stamps);
 }

@@ -183,6 +183,27 @@ assert_problems (const FnlSession *session, const char *expected)
   g_assert_cmpstr (codes->str, ==, expected);
 }
 
+void
+assert_layer_problems (const FnlSession *session, FnlTestDriver driver, const char *expected)
+{
+  gboolean is_calibrated = driver == LAVAPIPE || fnl_test_vulkan_get_chosen_driver () != NULL;
+  g_autofree char *all =
+      g_strconcat (is_calibrated ? "" : "approximate-gpu-clock ", expected, NULL);
+
+  assert_problems (session, g_strchomp (all));
+}
+
+gboolean
+skip_on_chosen_driver (void)
+{
+  if (fnl_test_vulkan_get_chosen_driver () == NULL)
+    return FALSE;
+
+  g_test_skip ("only for the software drivers");
+
+  return TRUE;
+}
+
 static const FnlGpuWork *
 find_submitted (const FnlTrack *queue, FnlMoment submit)
 {
@@ -330,7 +351,7 @@ new_window_launcher (Setup setup)
 }
 
 guint64
-count_presents (const char *path)
+read_tally (const char *path)
 {
   GStatBuf status;
 
@@ -342,7 +363,7 @@ wait_for_presents (const char *path, guint64 count)
 {
   gint64 deadline = g_get_monotonic_time () + PATIENCE;
 
-  while (count_presents (path) < count)
+  while (read_tally (path) < count)
     {
       g_assert_cmpint (g_get_monotonic_time (), <, deadline);
       g_usleep (G_TIME_SPAN_MILLISECOND);

@@ -60,7 +60,7 @@ static const Expectation expectations[] = {
     "Render pass 16×16 (Before 3v, After 6v), Render pass 16×16 (Both eyes 24v)" },
   { "own_statistics", LAVAPIPE, "statistics-in-use", "First kernel" },
   { "fork", LAVAPIPE, "", "Before the fork, After the fork" },
-  { "labels", THREE_QUEUES, "approximate-gpu-clock unbalanced-labels",
+  { "labels", THREE_QUEUES, "unbalanced-labels",
     "On the queue (Inner (Across submits (Across buffers (First kernel, First kernel), Unnamed label (First kernel))))" },
 };
 
@@ -71,7 +71,7 @@ test_passes (gconstpointer data)
   g_autoptr (FnlSession) session = record_scenario (expected->driver, expected->scenario);
 
   assert_passes (session, "Graphics", expected->passes);
-  assert_problems (session, expected->problems);
+  assert_layer_problems (session, expected->driver, expected->problems);
   assert_causes_come_first (session);
   g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkCreateGraphicsPipelines"), ==, 4);
   g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkCreateComputePipelines"), ==, 2);
@@ -92,6 +92,33 @@ test_reuse (void)
   g_assert_cmpuint (fnl_paged_array_length (&get_track (session, "Graphics")->work), ==, 3);
 }
 
+/* The host reads the timestamps of some buffers, and the queue copies those of others. */
+static void
+test_read_on_host (gconstpointer scenario)
+{
+  g_autoptr (FnlSession) on_queue = record_in (dup_environment (LAVAPIPE, WITH_LAYER), scenario);
+  g_autoptr (FnlSession) on_host = record_in (dup_environment (THREE_QUEUES, WITH_LAYER), scenario);
+  g_autofree char *expected =
+      dup_passes (on_queue, get_track (on_queue, "Graphics"), FNL_FRAME_NONE);
+
+  g_assert_cmpstr (expected, !=, "");
+  assert_passes (on_host, "Graphics", expected);
+  assert_causes_come_first (on_host);
+}
+
+static void
+test_no_own_buffers (void)
+{
+  g_autofree char *tally = fnl_test_dup_scratch_path ("buffers");
+  GStrv environment =
+      fnl_test_vulkan_add_test_layer (dup_environment (THREE_QUEUES, WITH_LAYER), "witness");
+  g_autoptr (FnlSession) session =
+      record_in (g_environ_setenv (environment, "WITNESS_BUFFERS", tally, TRUE), "counts");
+
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "Known draw"), ==, 1);
+  g_assert_cmpuint (read_tally (tally), ==, 1);
+}
+
 static void
 test_transfer_reuse (void)
 {
@@ -101,7 +128,7 @@ test_transfer_reuse (void)
 
   /* Of the last batch, one span would begin and one end between its two buffers. */
   assert_passes (session, "Transfer", HALVES ", " HALVES ", " HALVES ", Whole");
-  assert_problems (session, "approximate-gpu-clock untimed-pass");
+  assert_layer_problems (session, THREE_QUEUES, "untimed-pass");
 
   /* Each run has its own times, and not those of a later one, cut to fit. */
   for (guint i = 0; i < spans->len; i++)
@@ -115,7 +142,7 @@ test_spare_queue (void)
   g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "spare_queue");
 
   assert_passes (session, "GPU 2 Graphics queue 0.0", HALVES ", " HALVES);
-  assert_problems (session, "approximate-gpu-clock");
+  assert_layer_problems (session, THREE_QUEUES, "");
 }
 
 static void
@@ -125,7 +152,7 @@ test_rival_queues (void)
 
   assert_passes (session, "GPU 2 Graphics queue 0.0", "Whole");
   assert_passes (session, "GPU 2 Graphics queue 0.1", "Whole");
-  assert_problems (session, "approximate-gpu-clock untimed-pass");
+  assert_layer_problems (session, THREE_QUEUES, "untimed-pass");
 }
 
 static FnlSpan
@@ -199,7 +226,7 @@ test_devices (gconstpointer data)
   assert_passes (session,
                  driver == LAVAPIPE ? "GPU 3 Graphics queue 0.0" : "GPU 3 Transfer queue 2.0",
                  "On the third");
-  assert_problems (session, driver == LAVAPIPE ? "" : "approximate-gpu-clock");
+  assert_layer_problems (session, driver, "");
 }
 
 static void
@@ -261,7 +288,7 @@ test_binary_across_queues (void)
 {
   g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "batons");
 
-  assert_problems (session, "approximate-gpu-clock");
+  assert_layer_problems (session, THREE_QUEUES, "");
   assert_causes_come_first (session);
   assert_baton (session, "Copied", "Transfer", "Compute");
   assert_baton (session, "Computed", "Compute", "Graphics");
@@ -335,7 +362,7 @@ test_three_queues (void)
   g_autofree char *uploads = dup_passes (session, get_track (session, "Transfer"), 7);
   g_autofree char *simulation = dup_passes (session, get_track (session, "Compute"), 7);
 
-  assert_problems (session, "approximate-gpu-clock");
+  assert_layer_problems (session, THREE_QUEUES, "");
   assert_demo_queues (session, 20);
   g_assert_cmpstr (uploads, ==, "Upload (Copy scene, Copy clouds)");
   g_assert_cmpstr (simulation, ==, "Simulate fireflies (Firefly drift)");
@@ -434,6 +461,11 @@ add_layer_tests (void)
     }
 
   g_test_add_func ("/layer/passes/reuse", test_reuse);
+  g_test_add_data_func ("/layer/on-host/reuse", "reuse", test_read_on_host);
+  g_test_add_data_func ("/layer/on-host/repeats", "repeats", test_read_on_host);
+  g_test_add_data_func ("/layer/on-host/secondaries", "secondaries", test_read_on_host);
+  g_test_add_data_func ("/layer/on-host/suspended", "suspended", test_read_on_host);
+  g_test_add_func ("/layer/on-host/no-own-buffers", test_no_own_buffers);
   g_test_add_func ("/layer/passes/transfer-reuse", test_transfer_reuse);
   g_test_add_func ("/layer/passes/spare-queue", test_spare_queue);
   g_test_add_func ("/layer/passes/rival-queues", test_rival_queues);

@@ -41,7 +41,7 @@ play (const Program *program, const char *presents)
 {
   wait_for_presents (presents, 1);
   resize_and_point_at (program->title);
-  wait_for_presents (presents, count_presents (presents) + LEAST_FRAMES);
+  wait_for_presents (presents, read_tally (presents) + LEAST_FRAMES);
   press_escape ();
 }
 
@@ -114,7 +114,7 @@ record_program (const Program *program, guint64 *n_presents)
   assert_no_new_message (program, output);
   assert_problems (session, "");
 
-  *n_presents = count_presents (presents);
+  *n_presents = read_tally (presents);
   g_assert_cmpuint (*n_presents, >=, LEAST_FRAMES);
   g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, *n_presents);
   g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkQueuePresentKHR"), ==, *n_presents);

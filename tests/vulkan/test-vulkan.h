@@ -29,8 +29,8 @@ GStrv dup_environment (FnlTestDriver driver, Setup setup);
 /* For a program with a window, on lavapipe and with the witness layer lowest. */
 GSubprocessLauncher *new_window_launcher (Setup setup);
 
-/* In the file that the witness layer writes. */
-guint64 count_presents (const char *path);
+/* Of a file that the witness layer writes. */
+guint64 read_tally (const char *path);
 void wait_for_presents (const char *path, guint64 count);
 
 /* Takes @path. */
@@ -52,6 +52,12 @@ char *dup_passes (const FnlSession *session, const FnlTrack *queue, gint64 frame
 
 /* The codes of all problems, in order, with spaces between them. */
 void assert_problems (const FnlSession *session, const char *expected);
+
+/* The same, after the one that the layer reports if @driver has no calibrated timestamps. */
+void assert_layer_problems (const FnlSession *session, FnlTestDriver driver, const char *expected);
+
+/* For a test of what only a software driver does. Returns whether it is skipped. */
+gboolean skip_on_chosen_driver (void);
 
 /* Each batch starts after its submit, and a queue's batches do not overlap. Each wait resolves, and
  * what follows it comes after the signal. Returns how many waits of the host that checked. */

@@ -1,8 +1,9 @@
 /* A Vulkan layer for tests that sits below Fenceline's, for a program with one device.
  *
- * WITNESS_PRESENTS names a file that gains a byte for each present. With WITNESS_LOSE_AFTER=N, the
- * device is lost after N calls of vkQueueSubmit2. It also offers vkCmdMysteryTEST, a command that
- * no other layer knows. */
+ * WITNESS_PRESENTS names a file that gains a byte for each present, and WITNESS_BUFFERS one that
+ * gains one for each command buffer given to vkQueueSubmit2. With WITNESS_LOSE_AFTER=N, the device
+ * is lost after N calls of that. It also offers vkCmdMysteryTEST, a command that no other layer
+ * knows. */
 
 #include "config.h"
 
@@ -25,17 +26,23 @@ create_device (VkPhysicalDevice physical,
   return result;
 }
 
-static VkResult
-present (VkQueue queue, const VkPresentInfoKHR *info)
+static void
+tally (const char *variable, uint32_t count)
 {
-  const char *path = g_getenv ("WITNESS_PRESENTS");
+  const char *path = g_getenv (variable);
   FILE *file = path != NULL ? fopen (path, "ae") : NULL;
 
   if (file != NULL)
     {
-      fputc ('.', file);
+      fprintf (file, "%*s", (int) count, "");
       fclose (file);
     }
+}
+
+static VkResult
+present (VkQueue queue, const VkPresentInfoKHR *info)
+{
+  tally ("WITNESS_PRESENTS", 1);
 
   return TEST_LAYER_NEXT (only_device, vkQueuePresentKHR) (queue, info);
 }
@@ -48,6 +55,9 @@ submit2 (VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fenc
 
   if (limit != NULL && ++n_calls > g_ascii_strtoull (limit, NULL, 10))
     return VK_ERROR_DEVICE_LOST;
+
+  for (uint32_t i = 0; i < count; i++)
+    tally ("WITNESS_BUFFERS", infos[i].commandBufferInfoCount);
 
   return TEST_LAYER_NEXT (only_device, vkQueueSubmit2) (queue, count, infos, fence);
 }
