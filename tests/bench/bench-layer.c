@@ -12,22 +12,24 @@
 
 #define SCENARIO_RUNS 3
 #define DEMO_ROUNDS 15
-#define ROUNDS_OUTSIDE                                                                             \
-  3 /* without so many at each end, they hold the true median 96% of the time */
 #define ROUND_MILLISECONDS 2500
 #define PILOT_FRAMES 50
-
-#define DEMO_PASSES 19
 #define WARM_UP_FRAMES 8
 #define TURN (25 * G_TIME_SPAN_MILLISECOND)
 #define DEMO_TARGET 1.02
 
-enum
+/* Without so many at each end, the rounds hold the true median 96% of the time. */
+#define ROUNDS_OUTSIDE 3
+
+typedef enum
 {
   PLAIN,
   LAYERED,
+  SELF_TIMED, /* the demo writes timestamps itself, as an engine's own profiler does */
   N_SETUPS,
-};
+} Setup;
+
+static const guint passes_per_frame[N_SETUPS] = { [LAYERED] = 19, [SELF_TIMED] = 12 };
 
 /* In nanoseconds of CPU time, on the game's thread and in the whole process. */
 typedef struct
@@ -37,7 +39,7 @@ typedef struct
 } Costs;
 
 static GStrv
-dup_environment (FnlTestDriver driver, int setup)
+dup_environment (FnlTestDriver driver, Setup setup)
 {
   GStrv environment = fnl_test_vulkan_dup_environment (driver, FALSE);
 
@@ -59,7 +61,7 @@ load (const char *path)
 }
 
 static void
-lower_costs (Costs *best, int setup)
+lower_costs (Costs *best, Setup setup)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("cost.fnl");
   g_auto (GStrv) environment = g_environ_setenv (dup_environment (FNL_TEST_DRIVER_LAVAPIPE, setup),
@@ -101,8 +103,9 @@ bench_calls (void)
 
   costs[PLAIN] = costs[LAYERED] =
       (Costs){ { G_MAXDOUBLE, G_MAXDOUBLE }, { G_MAXDOUBLE, G_MAXDOUBLE } };
-  for (int i = 0; i < SCENARIO_RUNS * N_SETUPS; i++)
-    lower_costs (&costs[i % N_SETUPS], i % N_SETUPS);
+  for (int i = 0; i < SCENARIO_RUNS; i++)
+    for (Setup setup = PLAIN; setup <= LAYERED; setup++)
+      lower_costs (&costs[setup], setup);
 
   print_cost ("submit, CPU time of the game's thread", costs[LAYERED].submit[0],
               costs[PLAIN].submit[0]);
@@ -113,18 +116,11 @@ bench_calls (void)
               costs[PLAIN].pass[1]);
 }
 
-static int
-compare_doubles (gconstpointer a, gconstpointer b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
-/* A shared machine changes its speed by far more than 2% from one second to the next. So a demo
- * with the layer and one without are alive at once, and take short turns: both meet the same
- * machine. */
+/* A shared machine changes its speed by far more than 2% from one second to the next. So a demo of
+ * each set-up is alive at once, and they take short turns: all meet the same machine. */
 typedef struct
 {
-  int setup;
+  Setup setup;
   guint n_frames;
   GPid process; /* 0 once it has ended */
   char *path;
@@ -144,13 +140,15 @@ pause_runner (const Runner *runner)
   return WIFSTOPPED (status);
 }
 
-/* Both record their CPU work and neither its GPU work, so the layer does all that it can. */
+/* All record their CPU work. The one under the layer leaves all of its GPU work to that. */
 static Runner
-start_runner (FnlTestDriver driver, int setup, guint n_frames)
+start_runner (FnlTestDriver driver, Setup setup, guint n_frames)
 {
   g_autofree char *frames = g_strdup_printf ("--frames=%u", n_frames);
-  const char *argv[] = { fnl_test_get_demo_path (), "--headless", "--no-gpu-trace",
-                         "--hitch-every=0",         frames,       NULL };
+  const char *gpu_option = setup == SELF_TIMED ? NULL : "--no-gpu-trace";
+  const char *argv[] = {
+    fnl_test_get_demo_path (), "--headless", "--hitch-every=0", frames, gpu_option, NULL
+  };
   g_autofree char *name = g_strdup_printf ("demo-%d.fnl", setup);
   Runner runner = { setup, n_frames, 0, fnl_test_dup_scratch_path (name),
                     g_array_new (FALSE, FALSE, sizeof (FnlRange)) };
@@ -191,7 +189,7 @@ finish_runner (Runner *runner)
   FnlTime end = fnl_paged_array_at (frames, FnlFrame, runner->n_frames - 1)->start, total = 0;
 
   g_assert_cmpuint (fnl_session_get_counts (session).gpu_spans, ==,
-                    runner->setup == LAYERED ? DEMO_PASSES * runner->n_frames : 0);
+                    passes_per_frame[runner->setup] * runner->n_frames);
   for (guint i = 0; i < runner->turns->len; i++)
     {
       const FnlRange *turn = &g_array_index (runner->turns, FnlRange, i);
@@ -207,7 +205,6 @@ finish_runner (Runner *runner)
 
 typedef struct
 {
-  double ratio; /* first, to sort by */
   double times[N_SETUPS];
 } Round;
 
@@ -217,7 +214,7 @@ run_round (FnlTestDriver driver, guint n_frames)
   Runner runners[N_SETUPS];
   Round round;
 
-  for (int setup = 0; setup < N_SETUPS; setup++)
+  for (Setup setup = 0; setup < N_SETUPS; setup++)
     runners[setup] = start_runner (driver, setup, n_frames);
 
   for (int i = 0, n_ended = 0; n_ended < N_SETUPS; i = (i + 1) % N_SETUPS)
@@ -227,19 +224,44 @@ run_round (FnlTestDriver driver, guint n_frames)
         n_ended += runners[i].process == 0;
       }
 
-  for (int setup = 0; setup < N_SETUPS; setup++)
+  for (Setup setup = 0; setup < N_SETUPS; setup++)
     round.times[setup] = finish_runner (&runners[setup]);
-  round.ratio = round.times[LAYERED] / round.times[PLAIN];
 
   return round;
+}
+
+static double
+get_ratio (const Round *round, Setup setup)
+{
+  return round->times[setup] / round->times[PLAIN];
+}
+
+static int
+compare_rounds (gconstpointer a, gconstpointer b, gpointer data)
+{
+  double first = get_ratio (a, GPOINTER_TO_INT (data)),
+         second = get_ratio (b, GPOINTER_TO_INT (data));
+
+  return (first > second) - (first < second);
+}
+
+/* Returns the median round. */
+static Round
+print_spread (const char *what, Round rounds[DEMO_ROUNDS], Setup setup)
+{
+  qsort_r (rounds, DEMO_ROUNDS, sizeof *rounds, compare_rounds, GINT_TO_POINTER (setup));
+  g_print ("%s: median ratio %.3f, 96%% interval %.3f to %.3f\n", what,
+           get_ratio (&rounds[DEMO_ROUNDS / 2], setup), get_ratio (&rounds[ROUNDS_OUTSIDE], setup),
+           get_ratio (&rounds[DEMO_ROUNDS - 1 - ROUNDS_OUTSIDE], setup));
+
+  return rounds[DEMO_ROUNDS / 2];
 }
 
 static void
 bench_demo (gconstpointer data)
 {
   FnlTestDriver driver = GPOINTER_TO_INT (data);
-  Round rounds[DEMO_ROUNDS];
-  const Round *median = &rounds[DEMO_ROUNDS / 2];
+  Round rounds[DEMO_ROUNDS], median;
 
   /* This also fills the driver's cache of shaders. */
   double pace = run_round (driver, PILOT_FRAMES).times[PLAIN];
@@ -247,14 +269,12 @@ bench_demo (gconstpointer data)
 
   for (int i = 0; i < DEMO_ROUNDS; i++)
     rounds[i] = run_round (driver, n_frames);
-  qsort (rounds, DEMO_ROUNDS, sizeof *rounds, compare_doubles);
 
-  fnl_bench_report_ratio ("demo frame time under the layer, statistics off", median->times[LAYERED],
-                          median->times[PLAIN], "ms", DEMO_TARGET);
-  g_print (
-      "that is the median of %d rounds of %u frames: %.3f, with a 96%% interval of %.3f to %.3f\n",
-      DEMO_ROUNDS, n_frames, median->ratio, rounds[ROUNDS_OUTSIDE].ratio,
-      rounds[DEMO_ROUNDS - 1 - ROUNDS_OUTSIDE].ratio);
+  g_print ("%d rounds of %u frames\n", DEMO_ROUNDS, n_frames);
+  print_spread ("with the demo's own timestamps", rounds, SELF_TIMED);
+  median = print_spread ("under the layer", rounds, LAYERED);
+  fnl_bench_report_ratio ("demo frame time under the layer, statistics off", median.times[LAYERED],
+                          median.times[PLAIN], "ms", DEMO_TARGET);
 }
 
 int
