@@ -193,17 +193,6 @@ assert_layer_problems (const FnlSession *session, FnlTestDriver driver, const ch
   assert_problems (session, g_strchomp (all));
 }
 
-gboolean
-skip_on_chosen_driver (void)
-{
-  if (fnl_test_vulkan_get_chosen_driver () == NULL)
-    return FALSE;
-
-  g_test_skip ("only for the software drivers");
-
-  return TRUE;
-}
-
 static const FnlGpuWork *
 find_submitted (const FnlTrack *queue, FnlMoment submit)
 {

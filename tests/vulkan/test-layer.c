@@ -471,19 +471,24 @@ add_layer_tests (void)
   g_test_add_func ("/layer/passes/rival-queues", test_rival_queues);
   g_test_add_func ("/layer/passes/shared-timestamps", test_shared_timestamps);
   g_test_add_func ("/layer/passes/unknown-command", test_unknown_command);
-  g_test_add_func ("/layer/passes/heavy-dispatch", test_heavy_dispatch);
   g_test_add_func ("/layer/passes/markers", test_markers);
   g_test_add_data_func ("/layer/devices/one-queue", GINT_TO_POINTER (LAVAPIPE), test_devices);
   g_test_add_data_func ("/layer/devices/transfer-queue", GINT_TO_POINTER (THREE_QUEUES),
                         test_devices);
   g_test_add_func ("/layer/devices/lost", test_lost_device);
   g_test_add_func ("/layer/semaphores/one-queue", test_semaphores);
-  g_test_add_func ("/layer/semaphores/binary-across-queues", test_binary_across_queues);
   g_test_add_func ("/layer/memory", test_memory);
   g_test_add_func ("/layer/three-queues", test_three_queues);
   g_test_add_func ("/layer/nothing-twice", test_nothing_twice);
-  g_test_add_func ("/layer/no-timestamps", test_no_timestamps);
   g_test_add_func ("/layer/same-picture", test_same_picture);
   g_test_add_func ("/layer/off-unless-asked", test_off_unless_asked);
   g_test_add_func ("/layer/nobody-listens", test_nobody_listens);
+
+  /* These need what only the software drivers do. */
+  if (fnl_test_vulkan_get_chosen_driver () == NULL)
+    {
+      g_test_add_func ("/layer/passes/heavy-dispatch", test_heavy_dispatch);
+      g_test_add_func ("/layer/semaphores/binary-across-queues", test_binary_across_queues);
+      g_test_add_func ("/layer/no-timestamps", test_no_timestamps);
+    }
 }

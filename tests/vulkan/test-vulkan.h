@@ -56,9 +56,6 @@ void assert_problems (const FnlSession *session, const char *expected);
 /* The same, after the one that the layer reports if @driver has no calibrated timestamps. */
 void assert_layer_problems (const FnlSession *session, FnlTestDriver driver, const char *expected);
 
-/* For a test of what only a software driver does. Returns whether it is skipped. */
-gboolean skip_on_chosen_driver (void);
-
 /* Each batch starts after its submit, and a queue's batches do not overlap. Each wait resolves, and
  * what follows it comes after the signal. Returns how many waits of the host that checked. */
 guint assert_causes_come_first (const FnlSession *session);

@@ -45,7 +45,8 @@ scenario_host_signal (const Stage *stage)
   vkDestroySemaphore (gpu->device, baton, NULL);
 }
 
-/* Each round is submitted whole before the host lets it start, so the later queues really wait. */
+/* Each round is submitted whole before the host lets it start, so the later queues really wait.
+ * Vulkan forbids that with binary semaphores, and other drivers than SwiftShader may hang. */
 void
 scenario_batons (const Stage *stage)
 {
