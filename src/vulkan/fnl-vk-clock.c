@@ -7,6 +7,9 @@
 #define MAX_DOMAINS 8
 #define CALIBRATION_TRIES 4
 
+/* Clocks drift by less than one part in this many. More is a jump, as after a wrap or a suspend. */
+#define MAX_DRIFT 1000
+
 /* Keeps the conversions in range whatever a driver returns: 36 years in nanoseconds. */
 #define MAX_OFFSET 0x1p60
 
@@ -39,6 +42,21 @@ fnl_vk_clock_can_calibrate (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT g
   return has_device && has_host;
 }
 
+static void
+follow (FnlVkClock *clock, FnlVkClock sample, uint64_t deviation)
+{
+  int64_t elapsed = sample.time - clock->time;
+  int64_t error = sample.time - fnl_vk_clock_to_time (clock, sample.ticks, 64, sample.time);
+
+  /* A difference that the sample's own error explains would only add jitter. */
+  if ((uint64_t) llabs (error) <= deviation)
+    return;
+
+  if (llabs (error) < elapsed / MAX_DRIFT)
+    sample.period *= (double) elapsed / (double) (elapsed - error);
+  *clock = sample;
+}
+
 void
 fnl_vk_clock_calibrate (FnlVkClock *clock,
                         PFN_vkGetCalibratedTimestampsEXT get_timestamps,
@@ -64,11 +82,10 @@ fnl_vk_clock_calibrate (FnlVkClock *clock,
         }
     }
 
-  /* A difference that the sample's own error explains would only add jitter. */
-  if (clock->time == 0
-      || (uint64_t) llabs (fnl_vk_clock_to_time (clock, best.ticks, 64, best.time) - best.time)
-             > least_deviation)
+  if (clock->time == 0)
     *clock = best;
+  else
+    follow (clock, best, least_deviation);
 }
 
 void

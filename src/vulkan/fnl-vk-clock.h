@@ -24,7 +24,7 @@ fnl_vk_later (int64_t a, int64_t b)
 bool fnl_vk_clock_can_calibrate (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_domains,
                                  VkPhysicalDevice physical);
 
-/* Samples both clocks. They drift apart, so do this about once a second. */
+/* Samples both clocks, and corrects the offset and the period. Do this about once a second. */
 void fnl_vk_clock_calibrate (FnlVkClock *clock,
                              PFN_vkGetCalibratedTimestampsEXT get_timestamps,
                              VkDevice device);

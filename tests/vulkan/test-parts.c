@@ -129,6 +129,50 @@ test_clock_follows_drift (void)
     }
 }
 
+#define NOISE 5000
+
+static GRand *noise;
+
+/* It drifts as above, and runs on while the host is suspended at 50 s. */
+static guint64
+get_jumping_ticks (gint64 time)
+{
+  return time + time / 10000 + (time >= 50 * SECOND ? 600 * SECOND : 0);
+}
+
+static VkResult
+sample_jumping_clock (VkDevice device,
+                      uint32_t count,
+                      const VkCalibratedTimestampInfoEXT *infos,
+                      uint64_t *values,
+                      uint64_t *deviation)
+{
+  *deviation = NOISE;
+  values[0] = get_jumping_ticks (host_time);
+  values[1] = host_time + g_rand_int_range (noise, 0, NOISE);
+
+  return VK_SUCCESS;
+}
+
+/* An offset alone would be wrong by 100 µs just before each sample. */
+static void
+test_clock_learns_rate (void)
+{
+  g_autoptr (GRand) random = noise = g_rand_new_with_seed (7);
+  FnlVkClock clock = { .period = 1 };
+
+  for (host_time = SECOND; host_time < 100 * SECOND; host_time += SECOND)
+    {
+      gint64 later = host_time + SECOND - 1;
+
+      fnl_vk_clock_calibrate (&clock, sample_jumping_clock, VK_NULL_HANDLE);
+      if (host_time > SECOND)
+        g_assert_cmpint (
+            ABS (fnl_vk_clock_to_time (&clock, get_jumping_ticks (later), 64, later) - later), <=,
+            3 * NOISE);
+    }
+}
+
 static void
 test_clock_constrained (void)
 {
@@ -196,6 +240,7 @@ add_part_tests (void)
   g_test_add_func ("/parts/clock/wraps", test_clock_wraps);
   g_test_add_func ("/parts/clock/is-exact", test_clock_is_exact);
   g_test_add_func ("/parts/clock/follows-drift", test_clock_follows_drift);
+  g_test_add_func ("/parts/clock/learns-rate", test_clock_learns_rate);
   g_test_add_func ("/parts/clock/constrained", test_clock_constrained);
   g_test_add_func ("/parts/chain-edit", test_chain_edit);
   g_test_add_func ("/parts/usage", test_usage);
