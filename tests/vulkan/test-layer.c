@@ -78,9 +78,8 @@ test_passes (gconstpointer data)
 }
 
 static void
-test_reuse (void)
+assert_reuse (const FnlSession *session)
 {
-  g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "reuse");
   g_autoptr (GString) expected = g_string_new (
       "First kernel 8c, First kernel 8c, Dispatch 16c, First kernel 8c, First kernel 8c");
 
@@ -90,6 +89,26 @@ test_reuse (void)
   assert_passes (session, "Graphics", expected->str);
   assert_problems (session, "");
   g_assert_cmpuint (fnl_paged_array_length (&get_track (session, "Graphics")->work), ==, 3);
+}
+
+static void
+test_reuse (void)
+{
+  g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "reuse");
+
+  assert_reuse (session);
+}
+
+/* As on a GPU, the host reads the timestamps while the queue copies the statistics. */
+static void
+test_statistics_beside_host (void)
+{
+  GStrv environment = fnl_test_vulkan_add_test_layer (
+      dup_environment (LAVAPIPE, WITH_LAYER | WITH_STATISTICS), "witness");
+  g_autoptr (FnlSession) session =
+      record_in (g_environ_setenv (environment, "WITNESS_DISGUISE", "1", TRUE), "reuse");
+
+  assert_reuse (session);
 }
 
 /* The host reads the timestamps of some buffers, and the queue copies those of others. */
@@ -465,6 +484,7 @@ add_layer_tests (void)
   g_test_add_data_func ("/layer/on-host/repeats", "repeats", test_read_on_host);
   g_test_add_data_func ("/layer/on-host/secondaries", "secondaries", test_read_on_host);
   g_test_add_data_func ("/layer/on-host/suspended", "suspended", test_read_on_host);
+  g_test_add_func ("/layer/on-host/statistics", test_statistics_beside_host);
   g_test_add_func ("/layer/on-host/no-own-buffers", test_no_own_buffers);
   g_test_add_func ("/layer/passes/transfer-reuse", test_transfer_reuse);
   g_test_add_func ("/layer/passes/spare-queue", test_spare_queue);

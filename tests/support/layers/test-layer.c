@@ -6,6 +6,7 @@
 static PFN_vkGetInstanceProcAddr next_instance_proc;
 static PFN_vkGetDeviceProcAddr next_device_proc;
 static VkInstance latest_instance;
+PFN_vkGetPhysicalDeviceProperties test_layer_next_get_properties;
 
 static VkResult
 create_instance (const VkInstanceCreateInfo *info,
@@ -18,8 +19,13 @@ create_instance (const VkInstanceCreateInfo *info,
   next_instance_proc = fnl_vk_chain_take_instance_link (info)->pfnNextGetInstanceProcAddr;
   create = (PFN_vkCreateInstance) next_instance_proc (NULL, "vkCreateInstance");
   result = create (info, allocator, instance);
-  if (result == VK_SUCCESS)
-    latest_instance = *instance;
+  if (result != VK_SUCCESS)
+    return result;
+
+  /* Later, the loader would answer with the top of the chain. */
+  test_layer_next_get_properties = (PFN_vkGetPhysicalDeviceProperties) next_instance_proc (
+      *instance, "vkGetPhysicalDeviceProperties");
+  latest_instance = *instance;
 
   return result;
 }

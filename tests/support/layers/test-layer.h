@@ -20,6 +20,8 @@ VkResult test_layer_create_device (VkPhysicalDevice physical,
                                    const VkAllocationCallbacks *allocator,
                                    VkDevice *device);
 
+extern PFN_vkGetPhysicalDeviceProperties test_layer_next_get_properties;
+
 PFN_vkVoidFunction test_layer_get_next (VkDevice device, const char *name);
 
 #define TEST_LAYER_NEXT(device, name) ((PFN_##name) test_layer_get_next (device, #name))

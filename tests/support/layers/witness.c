@@ -2,8 +2,8 @@
  *
  * WITNESS_PRESENTS names a file that gains a byte for each present, and WITNESS_BUFFERS one that
  * gains one for each command buffer given to vkQueueSubmit2. With WITNESS_LOSE_AFTER=N, the device
- * is lost after N calls of that. It also offers vkCmdMysteryTEST, a command that no other layer
- * knows. */
+ * is lost after N calls of that. WITNESS_DISGUISE hides who made the driver. The layer also offers
+ * vkCmdMysteryTEST, a command that no other layer knows. */
 
 #include "config.h"
 
@@ -24,6 +24,14 @@ create_device (VkPhysicalDevice physical,
   only_device = *device;
 
   return result;
+}
+
+static void
+get_properties (VkPhysicalDevice physical, VkPhysicalDeviceProperties *properties)
+{
+  test_layer_next_get_properties (physical, properties);
+  if (g_getenv ("WITNESS_DISGUISE") != NULL)
+    properties->vendorID = 0;
 }
 
 static void
@@ -70,6 +78,7 @@ mystery (VkCommandBuffer commands)
 const TestHook test_hooks[] = {
   { "vkCmdMysteryTEST", mystery },
   { "vkCreateDevice", create_device },
+  { "vkGetPhysicalDeviceProperties", get_properties },
   { "vkQueuePresentKHR", present },
   { "vkQueueSubmit2", submit2 },
   { NULL },
