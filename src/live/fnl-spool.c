@@ -291,24 +291,34 @@ fnl_spool_start_segment (FnlSpool *self, const GByteArray *prologue, GError **er
   return fnl_spool_append (self, prologue->data, prologue->len, error);
 }
 
+static void
+grow_segment (FnlSpool *self, gsize size)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  g_array_index (self->segments, Segment, self->segments->len - 1).size += size;
+  self->size += size;
+}
+
 gboolean
 fnl_spool_append (FnlSpool *self, const guint8 *data, gsize size, GError **error)
 {
-  for (gsize done = 0; done < size;)
+  gboolean succeeded = TRUE;
+  gsize done = 0;
+
+  while (succeeded && done < size)
     {
       gssize n = write (self->fd, data + done, size - done);
 
       if (n < 0 && errno != EINTR)
-        return fail (self->folder, error);
+        succeeded = fail (self->folder, error);
       done += MAX (n, 0);
     }
 
-  g_mutex_lock (&self->mutex);
-  g_array_index (self->segments, Segment, self->segments->len - 1).size += size;
-  self->size += size;
-  g_mutex_unlock (&self->mutex);
+  /* What was written before a failure can be recovered too. */
+  grow_segment (self, done);
 
-  return TRUE;
+  return succeeded;
 }
 
 void

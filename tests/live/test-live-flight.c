@@ -7,6 +7,9 @@
 #include "fnl-spool.h"
 #include "test-live.h"
 
+#include <signal.h>
+#include <sys/resource.h>
+
 /* Closes @viewer as a crash would, and loads what the next start is offered. */
 static FnlSession *
 crash_and_recover (Viewer *viewer, guint64 *size)
@@ -179,9 +182,32 @@ test_no_room_for_spool (void)
   g_assert_cmpuint (fnl_session_get_counts (saved).game_frames, >, 0);
 }
 
+/* A spool without a size is discarded, so even a first write that is cut short must count. */
+static void
+test_spool_cut_short (void)
+{
+  static const guint8 bytes[3000];
+  g_autoptr (FnlSpool) spool = fnl_spool_new ("Game", "fnl", NULL);
+  g_autoptr (GByteArray) nothing = g_byte_array_new ();
+  g_autoptr (GError) error = NULL;
+  sighandler_t handler = signal (SIGXFSZ, SIG_IGN);
+  struct rlimit usual;
+
+  g_assert_true (fnl_spool_start_segment (spool, nothing, NULL));
+  g_assert_no_errno (getrlimit (RLIMIT_FSIZE, &usual));
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 1000, usual.rlim_max }));
+  fnl_spool_append (spool, bytes, sizeof bytes, &error);
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &usual));
+  signal (SIGXFSZ, handler);
+
+  g_assert_nonnull (error);
+  g_assert_cmpuint (fnl_spool_get_size (spool), ==, 1000);
+}
+
 void
 test_live_add_flight_tests (void)
 {
+  g_test_add_func ("/live/spool/cut-short", test_spool_cut_short);
   g_test_add_func ("/live/flight/keep-time", test_keep_time);
   g_test_add_func ("/live/flight/keep-size", test_keep_size);
   g_test_add_func ("/live/flight/spike", test_spike);
