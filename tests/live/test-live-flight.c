@@ -8,7 +8,6 @@
 #include "test-live.h"
 
 #include <signal.h>
-#include <sys/resource.h>
 
 /* Closes @viewer as a crash would, and loads what the next start is offered. */
 static FnlSession *
@@ -191,13 +190,11 @@ test_spool_cut_short (void)
   g_autoptr (GByteArray) nothing = g_byte_array_new ();
   g_autoptr (GError) error = NULL;
   sighandler_t handler = signal (SIGXFSZ, SIG_IGN);
-  struct rlimit usual;
 
   g_assert_true (fnl_spool_start_segment (spool, nothing, NULL));
-  g_assert_no_errno (getrlimit (RLIMIT_FSIZE, &usual));
-  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 1000, usual.rlim_max }));
+  fnl_test_limit_file_size (1000);
   fnl_spool_append (spool, bytes, sizeof bytes, &error);
-  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &usual));
+  fnl_test_limit_file_size (G_MAXUINT64);
   signal (SIGXFSZ, handler);
 
   g_assert_nonnull (error);

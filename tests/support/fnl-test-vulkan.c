@@ -121,7 +121,6 @@ fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
   if (validate)
     environment = append_layer (environment, "VK_LAYER_KHRONOS_validation", VALIDATION);
   if (driver == FNL_TEST_DRIVER_THREE_QUEUES && chosen == NULL)
-
     environment = fnl_test_vulkan_add_test_layer (environment, "three_queues");
 
   return preload_for_sanitizer (environment, driver);

@@ -3,6 +3,7 @@
 #include "fnl-test.h"
 
 #include <locale.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -99,6 +100,16 @@ fnl_test_dup_scratch_path (const char *name)
   g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
 
   return g_build_filename (folder, name, NULL);
+}
+
+void
+fnl_test_limit_file_size (guint64 size)
+{
+  struct rlimit limit;
+
+  g_assert_no_errno (getrlimit (RLIMIT_FSIZE, &limit));
+  limit.rlim_cur = MIN (size, limit.rlim_max);
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &limit));
 }
 
 FnlTestRun *

@@ -32,6 +32,9 @@ JsonObject *fnl_test_parse_json (const char *text);
 /* A path in a folder that is removed when the running test ends. */
 char *fnl_test_dup_scratch_path (const char *name);
 
+/* Stands in for a full disk. G_MAXUINT64 lifts the limit. */
+void fnl_test_limit_file_size (guint64 size);
+
 typedef struct
 {
   int status; /* 128 + the signal, if one ended it */

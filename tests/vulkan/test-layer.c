@@ -30,6 +30,20 @@ record_scenario (FnlTestDriver driver, const char *scenario)
   return record_in (environment, scenario);
 }
 
+/* With the witness layer lowest, and one of its variables set. */
+static FnlSession *
+record_witnessed (FnlTestDriver driver,
+                  Setup setup,
+                  const char *scenario,
+                  const char *variable,
+                  const char *value)
+{
+  GStrv environment =
+      fnl_test_vulkan_add_test_layer (dup_environment (driver, WITH_LAYER | setup), "witness");
+
+  return record_in (g_environ_setenv (environment, variable, value, TRUE), scenario);
+}
+
 static void
 assert_passes (const FnlSession *session, const char *queue, const char *expected)
 {
@@ -103,10 +117,8 @@ test_reuse (void)
 static void
 test_statistics_beside_host (void)
 {
-  GStrv environment = fnl_test_vulkan_add_test_layer (
-      dup_environment (LAVAPIPE, WITH_LAYER | WITH_STATISTICS), "witness");
   g_autoptr (FnlSession) session =
-      record_in (g_environ_setenv (environment, "WITNESS_DISGUISE", "1", TRUE), "reuse");
+      record_witnessed (LAVAPIPE, WITH_STATISTICS, "reuse", "WITNESS_DISGUISE", "1");
 
   assert_reuse (session);
 }
@@ -129,10 +141,8 @@ static void
 test_no_own_buffers (void)
 {
   g_autofree char *tally = fnl_test_dup_scratch_path ("buffers");
-  GStrv environment =
-      fnl_test_vulkan_add_test_layer (dup_environment (THREE_QUEUES, WITH_LAYER), "witness");
   g_autoptr (FnlSession) session =
-      record_in (g_environ_setenv (environment, "WITNESS_BUFFERS", tally, TRUE), "counts");
+      record_witnessed (THREE_QUEUES, 0, "counts", "WITNESS_BUFFERS", tally);
 
   g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "Known draw"), ==, 1);
   g_assert_cmpuint (read_tally (tally), ==, 1);
@@ -316,10 +326,8 @@ test_binary_across_queues (void)
 static void
 test_lost_device (void)
 {
-  GStrv environment = fnl_test_vulkan_add_test_layer (
-      dup_environment (LAVAPIPE, WITH_LAYER | WITHOUT_VALIDATION), "witness");
   g_autoptr (FnlSession) session =
-      record_in (g_environ_setenv (environment, "WITNESS_LOSE_AFTER", "1", TRUE), "lost_device");
+      record_witnessed (LAVAPIPE, WITHOUT_VALIDATION, "lost_device", "WITNESS_LOSE_AFTER", "1");
 
   assert_passes (session, "Graphics", "Before the loss");
   assert_problems (session, "device-lost");

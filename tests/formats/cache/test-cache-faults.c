@@ -5,7 +5,6 @@
 #include "test-cache.h"
 
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "fnl-walker.h"
@@ -110,21 +109,11 @@ test_damage_found_at_once (void)
   g_assert_cmpuint (digest_load (FROM_INDEX, path), ==, expected);
 }
 
-static void
-limit_file_size (rlim_t size)
-{
-  struct rlimit limit;
-
-  g_assert_no_errno (getrlimit (RLIMIT_FSIZE, &limit));
-  limit.rlim_cur = MIN (size, limit.rlim_max);
-  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &limit));
-}
-
 /* The limit comes after the index was started, so that writes to it really fail. */
 static void
 fill_disk (double fraction, gpointer data)
 {
-  limit_file_size (1000000);
+  fnl_test_limit_file_size (1000000);
 }
 
 static void
@@ -139,7 +128,7 @@ test_full_disk (void)
   after_failure = fnl_load_cached (path, NULL, &(FnlLoadObserver){ fill_disk }, NULL, NULL, NULL);
   signal (SIGXFSZ, SIG_DFL);
   within_limit = load_from (FROM_TRACE, path, NULL);
-  limit_file_size (RLIM_INFINITY);
+  fnl_test_limit_file_size (G_MAXUINT64);
 
   g_assert_cmpuint (digest_spans (after_failure), ==, digest_spans (plain));
   g_assert_cmpuint (digest_spans (within_limit), ==, digest_spans (plain));
