@@ -14,6 +14,7 @@ typedef enum
   FNL_ERROR_LIMIT,          /* the input is past a documented limit */
   FNL_ERROR_INVALID_VALUE,  /* something that the user typed makes no sense */
   FNL_ERROR_NO_DATA,        /* the trace lacks what was asked for */
+  FNL_ERROR_NO_TICK_RATE,   /* the input cannot be read until the user gives its clock's rate */
 } FnlError;
 
 GQuark fnl_error_quark (void);
