@@ -8,6 +8,8 @@ base_sources = files(
   'fnl-output.c',
   'fnl-paged-array.c',
   'fnl-parallel.c',
+  'fnl-phrase.c',
+  'fnl-placeholder.c',
   'fnl-program.c',
   'fnl-table-order.c',
   'fnl-table.c',

@@ -10,7 +10,7 @@
 #include <zstd.h>
 
 #include "fnl-error.h"
-#include "fnl-text.h"
+#include "fnl-phrase.h"
 
 #define OUTPUT_SIZE (256 << 10)
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
@@ -190,14 +190,14 @@ fnl_inflater_dup_damage (const FnlInflater *self)
 {
   char offset[FNL_NUMBER_TEXT_SIZE];
 
-  fnl_text_format_count (self->n_read, offset);
+  fnl_phrase_count (self->n_read, offset);
 
   if (self->damage != NULL)
-    return g_strdup_printf (_ ("The compressed data is damaged near byte %s (%s)."), offset,
-                            self->damage);
+    return fnl_phrase_new (N_ ("The compressed data is damaged near byte %s (%s)."), offset,
+                           self->damage);
 
   if (!self->is_between_members)
-    return g_strdup_printf (_ ("The compressed data is cut short at byte %s."), offset);
+    return fnl_phrase_new (N_ ("The compressed data is cut short at byte %s."), offset);
 
   return NULL;
 }

@@ -32,7 +32,8 @@ void fnl_inflater_free (FnlInflater *self);
 /* Fails when the sink does, or past the limit on expansion. Input after damage is ignored. */
 gboolean fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **error);
 
-/* Once all was fed: what is wrong with the stream, and where. NULL when it is whole. */
+/* Once all was fed: a phrase that says what is wrong with the stream, and where. NULL when it is
+ * whole. */
 char *fnl_inflater_dup_damage (const FnlInflater *self);
 
 /* The limit on expansion, for a format that has many streams. */

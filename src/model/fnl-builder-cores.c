@@ -37,7 +37,7 @@ get_core (FnlBuilder *self, guint32 core)
 
   if (id == FNL_ID_MAP_MISSING)
     {
-      g_autofree char *name = g_strdup_printf (_ ("Core %u"), core);
+      g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "Core %u"), core);
 
       id = fnl_builder_add_track (self, FNL_TRACK_CORE, name)->id;
       fnl_builder_set_track_info (
@@ -56,7 +56,7 @@ get_thread (FnlBuilder *self, guint64 id, const char *name)
   if (thread == NULL)
     {
       g_autofree char *number = g_strdup_printf ("%" G_GUINT64_FORMAT, id);
-      g_autofree char *fallback = g_strdup_printf (_ ("Thread %s"), number);
+      g_autofree char *fallback = g_strdup_printf (NC_ ("placeholder", "Thread %s"), number);
 
       thread = g_new (SwitchedThread, 1);
       thread->id = id;

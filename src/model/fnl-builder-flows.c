@@ -102,7 +102,7 @@ link_events (FnlBuilder *self, const FlowEvent *from, const FlowEvent *to)
   else if (to->phase != FNL_FLOW_RELAY)
     fnl_builder_add_problem (self, "flow-without-start", FNL_PROBLEM_NOTE, 1,
                              (FnlMoment){ to->end.time, to->end.track },
-                             _ ("A flow that has no start gets no arrow."));
+                             N_ ("A flow that has no start gets no arrow."));
 }
 
 static void

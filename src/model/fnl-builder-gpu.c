@@ -47,7 +47,7 @@ fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marker)
   if (added.value == G_MAXUINT64)
     fnl_builder_add_problem (
         self, "fence-value-limit", FNL_PROBLEM_NOTE, 1, (FnlMoment){ added.time, added.track },
-        _ ("A fence reached its largest value, which often means that the device was lost."));
+        N_ ("A fence reached its largest value, which often means that the device was lost."));
 }
 
 void
@@ -110,7 +110,7 @@ fnl_builder_check_fences (FnlBuilder *self)
             fnl_builder_add_problem (
                 self, "fence-went-backwards", FNL_PROBLEM_NOTE, 1,
                 (FnlMoment){ signal->time, signal->track },
-                _ ("The fence “%s” was signalled with a lower value than before."), fence->name);
+                N_ ("The fence “%s” was signalled with a lower value than before."), fence->name);
         }
     }
 }

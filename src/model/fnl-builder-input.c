@@ -17,7 +17,7 @@ problem_clear (gpointer data)
   FnlProblem *problem = data;
 
   g_free ((char *) problem->code);
-  g_free ((char *) problem->message);
+  g_free ((char *) problem->phrase);
 }
 
 void
@@ -73,13 +73,13 @@ fnl_builder_add_problem (FnlBuilder *self,
   if (!g_uint64_checked_add (&problem->count, problem->count, count))
     problem->count = G_MAXUINT64;
 
-  if (problem->message == NULL || is_earlier (moment, problem->moment))
+  if (problem->phrase == NULL || is_earlier (moment, problem->moment))
     {
       va_list arguments;
 
-      g_free ((char *) problem->message);
+      g_free ((char *) problem->phrase);
       va_start (arguments, format);
-      problem->message = g_strdup_vprintf (format, arguments);
+      problem->phrase = fnl_phrase_new_valist (format, arguments);
       va_end (arguments);
       problem->moment = moment;
     }
@@ -107,11 +107,14 @@ fnl_builder_update_problems (FnlBuilder *self)
   for (guint i = 0; i < self->problems->len; i++)
     {
       FnlProblem *problem = fnl_paged_array_append (&session->problems);
+      g_autofree char *message = NULL;
 
       *problem = g_array_index (self->problems, FnlProblem, i);
       problem->code = fnl_interner_add (session->names, problem->code, strlen (problem->code));
-      problem->message =
-          fnl_interner_add (session->names, problem->message, strlen (problem->message));
+      problem->phrase =
+          fnl_interner_add (session->names, problem->phrase, strlen (problem->phrase));
+      message = fnl_phrase_dup_english (problem->phrase);
+      problem->message = fnl_interner_add (session->names, message, strlen (message));
     }
   g_mutex_unlock (&self->problems_mutex);
 }
@@ -123,7 +126,7 @@ fnl_builder_widen (FnlBuilder *self, FnlRange *extent, FnlTime time, FnlTrackId 
     {
       fnl_builder_add_problem (
           self, "bad-time", FNL_PROBLEM_LOSS, 1, (FnlMoment){ FNL_TIME_NONE, track },
-          _ ("An event has a time more than 146 years from zero, which cannot be shown."));
+          N_ ("An event has a time more than 146 years from zero, which cannot be shown."));
       return FALSE;
     }
 
@@ -141,7 +144,7 @@ limit_text (FnlBuilder *self, const char *text, gssize length)
     return size;
 
   fnl_builder_add_problem (self, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-                           _ ("The text that begins “%.40s” was cut to %d bytes."), text,
+                           N_ ("The text that begins “%.40s” was cut to %d bytes."), text,
                            FNL_MAX_NAME_LENGTH);
 
   return FNL_MAX_NAME_LENGTH;
@@ -179,7 +182,7 @@ fnl_builder_keep_args (FnlBuilder *self, FnlHeap *heap, FnlMoment moment, FnlArg
       /* Reading stops at the argument that is cut. */
       args.size = FNL_MAX_ARGS_SIZE;
       fnl_builder_add_problem (self, "arguments-too-large", FNL_PROBLEM_NOTE, 1, moment,
-                               _ ("Arguments past the size limit were left out."));
+                               N_ ("Arguments past the size limit were left out."));
     }
 
   return fnl_heap_add (heap, moment.time, args.data, args.size);

@@ -144,7 +144,8 @@ fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlT
 
   if (id == FNL_ID_MAP_MISSING)
     {
-      id = fnl_builder_add_counter (self, "", _ ("CPU time per frame"), FNL_UNIT_NANOSECONDS);
+      id = fnl_builder_add_counter (self, "", NC_ ("placeholder", "CPU time per frame"),
+                                    FNL_UNIT_NANOSECONDS);
       self->session->counters[id].cpu_time_of = track;
       fnl_id_map_insert (&self->cpu_time_counters, track, id);
     }

@@ -157,7 +157,7 @@ check_moments (FnlBuilder *self, const FnlTasks *tasks)
 
               fnl_builder_add_problem (self, "task-out-of-order", FNL_PROBLEM_NOTE, 1,
                                        fnl_task_get_moment (task, stage),
-                                       _ ("The moments of task %s are out of order."), id);
+                                       N_ ("The moments of task %s are out of order."), id);
               break;
             }
           latest = MAX (latest, task->times[stage]);
@@ -180,7 +180,7 @@ check_links (FnlBuilder *self, const FnlTasks *tasks)
 
           fnl_builder_add_problem (
               self, "task-missing", FNL_PROBLEM_NOTE, 1, (FnlMoment){ link->time, FNL_ID_NONE },
-              _ ("A link to task %s was skipped: that task is not in the trace."), id);
+              N_ ("A link to task %s was skipped: that task is not in the trace."), id);
         }
     }
 }
@@ -223,9 +223,9 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
       {
         g_autofree char *id = dup_task_id (tasks, first + i);
 
-        fnl_builder_add_problem (self, "task-cycle", FNL_PROBLEM_NOTE, n_tasks - n_ready,
-                                 FNL_MOMENT_NONE,
-                                 _ ("Task %s is part of a cycle of links, or depends on one."), id);
+        fnl_builder_add_problem (
+            self, "task-cycle", FNL_PROBLEM_NOTE, n_tasks - n_ready, FNL_MOMENT_NONE,
+            N_ ("Task %s is part of a cycle of links, or depends on one."), id);
         return;
       }
 }

@@ -1,8 +1,10 @@
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-builder-private.h"
 
-#define PLACEHOLDER_NAME "[unnamed]"
+#define PLACEHOLDER_NAME NC_ ("placeholder", "[unnamed]")
 
 static FnlTimerId
 add_timer (FnlBuilder *self, FnlTrackKind kind, const char *name)

@@ -66,11 +66,11 @@ fnl_builder_add_track (FnlBuilder *self, FnlTrackKind kind, const char *name)
     {
       fnl_builder_add_problem (
           self, "too-many-tracks", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
-          _ ("The trace has more than %d tracks; the others are shown as one."), FNL_MAX_TRACKS);
+          N_ ("The trace has more than %d tracks; the others are shown as one."), FNL_MAX_TRACKS);
       if (self->overflow_tracks[kind] != NULL)
         return self->overflow_tracks[kind];
 
-      name = _ ("Further tracks");
+      name = NC_ ("placeholder", "Further tracks");
     }
 
   track = fnl_track_writer_new (self, self->tracks->len, kind);

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "fnl-phrase.h"
 #include "fnl-session.h"
 #include "fnl-track-writer.h"
 
@@ -41,8 +42,8 @@ void fnl_builder_extend (FnlBuilder *self, FnlTime time);
 const char *fnl_builder_intern (FnlBuilder *self, const char *text, gssize length);
 
 /* Adds @count cases to the problem @code. The message of the first is kept: it names the cause and,
- * unless
- * @moment does, the place in the input. Safe from any thread. */
+ * unless @moment does, the place in the input. It is stored untranslated: @format and its arguments
+ * are those of fnl_phrase_new(). Safe from any thread. */
 void fnl_builder_add_problem (FnlBuilder *self,
                               const char *code,
                               FnlProblemSeverity severity,

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-phrase.h"
 #include "fnl-race-notes.h"
 
 /* By how many members of their elements are texts. */
@@ -15,6 +16,9 @@
 #define ARRAY_1(member, Type, a) ARRAY (member, Type, FNL_RECORD_TEXT (Type, a))
 #define ARRAY_2(member, Type, a, b)                                                                \
   ARRAY (member, Type, FNL_RECORD_TEXT (Type, a) | FNL_RECORD_TEXT (Type, b))
+#define ARRAY_3(member, Type, a, b, c)                                                             \
+  ARRAY (member, Type,                                                                             \
+         FNL_RECORD_TEXT (Type, a) | FNL_RECORD_TEXT (Type, b) | FNL_RECORD_TEXT (Type, c))
 
 const FnlSessionArray fnl_session_arrays[] = {
   ARRAY_2 (timers, FnlTimer, name, file),
@@ -24,7 +28,7 @@ const FnlSessionArray fnl_session_arrays[] = {
   ARRAY_2 (log, FnlLogLine, category, file),
   ARRAY_0 (gaps, FnlGap),
   ARRAY_2 (details, FnlKeyValue, key, value),
-  ARRAY_2 (problems, FnlProblem, code, message),
+  ARRAY_3 (problems, FnlProblem, code, message, phrase),
   ARRAY_1 (listed_passes, FnlListedPass, name),
   ARRAY_1 (flows.outgoing, FnlFlow, name),
   ARRAY_1 (flows.incoming, FnlFlow, name),
@@ -296,20 +300,21 @@ fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *problem)
   const char *track = problem->moment.track < self->n_tracks
                           ? self->tracks[problem->moment.track]->info.name
                           : NULL;
+  g_autofree char *message = fnl_phrase_dup_translated (problem->phrase);
   char time[FNL_TIME_TEXT_SIZE];
 
   if (!fnl_time_is_valid (problem->moment.time))
     /* Translators: a problem, then the name of the track where it first occurs. */
-    return track != NULL ? g_strdup_printf (_ ("%s First on “%s”."), problem->message, track)
-                         : g_strdup (problem->message);
+    return track != NULL ? g_strdup_printf (_ ("%s First on “%s”."), message, track)
+                         : g_steal_pointer (&message);
 
   fnl_time_format_moment (problem->moment.time - self->origin, FNL_MICROSECOND, time);
   if (track == NULL)
     /* Translators: a problem, then the time when it first occurs. */
-    return g_strdup_printf (_ ("%s First at %s."), problem->message, time);
+    return g_strdup_printf (_ ("%s First at %s."), message, time);
 
   /* Translators: a problem, then the time and the track where it first occurs. */
-  return g_strdup_printf (_ ("%s First at %s on “%s”."), problem->message, time, track);
+  return g_strdup_printf (_ ("%s First at %s on “%s”."), message, time, track);
 }
 
 gsize

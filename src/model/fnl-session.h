@@ -64,7 +64,8 @@ typedef enum
 typedef struct
 {
   const char *code;    /* such as "stray-end"; scripts rely on it */
-  const char *message; /* fnl_session_dup_problem_text() adds the moment */
+  const char *message; /* in English */
+  const char *phrase;  /* the message, for fnl_phrase_dup_translated() */
   FnlProblemSeverity severity;
   guint64 count;
   FnlMoment moment;
@@ -171,6 +172,7 @@ FnlSessionCounts fnl_session_get_counts (const FnlSession *self);
 /* Whether any problem is a loss. */
 gboolean fnl_session_is_lossy (const FnlSession *self);
 
+/* The translated message, with the moment of the first case. */
 char *fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *problem);
 
 gsize fnl_session_get_memory_size (const FnlSession *self);

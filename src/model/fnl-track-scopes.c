@@ -19,7 +19,7 @@ mend_time (FnlTrackWriter *self, FnlTime time)
   fnl_builder_add_problem (
       self->builder, "time-reversed", FNL_PROBLEM_NOTE, 1,
       (FnlMoment){ self->scope_time, self->id },
-      _ ("A span began or ended before the event ahead of it, and was moved up to that."));
+      N_ ("A span began or ended before the event ahead of it, and was moved up to that."));
 
   return self->scope_time;
 }
@@ -78,7 +78,7 @@ pop_scope (FnlTrackWriter *self, FnlTime time)
   else if (G_UNLIKELY (lane->depth == 0))
     fnl_builder_add_problem (self->builder, "stray-end", FNL_PROBLEM_NOTE, 1,
                              (FnlMoment){ time, self->id },
-                             _ ("An end that has no begin was ignored."));
+                             N_ ("An end that has no begin was ignored."));
   else
     {
       guint depth = --lane->depth;
@@ -204,7 +204,7 @@ fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
     {
       fnl_builder_add_problem (self->builder, "arguments-too-large", FNL_PROBLEM_NOTE, 1,
                                (FnlMoment){ level->start, self->id },
-                               _ ("Arguments past the size limit were left out."));
+                               N_ ("Arguments past the size limit were left out."));
       return;
     }
 
@@ -251,5 +251,5 @@ fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
 
   fnl_builder_add_problem (self->builder, "split-span", FNL_PROBLEM_NOTE, n_inner,
                            (FnlMoment){ time, self->id },
-                           _ ("A span outlasted the one around it, and was split in two."));
+                           N_ ("A span outlasted the one around it, and was split in two."));
 }

@@ -169,7 +169,7 @@ nest (FnlTrackWriter *self, const FnlStagedSpan *span)
     {
       fnl_builder_add_problem (self->builder, "too-many-lanes", FNL_PROBLEM_LOSS, 1,
                                (FnlMoment){ span->start, self->id },
-                               _ ("A span was left out: more than %d overlap without nesting."),
+                               N_ ("A span was left out: more than %d overlap without nesting."),
                                FNL_MAX_LANES);
       return;
     }

@@ -108,7 +108,7 @@ fnl_track_writer_report_too_deep (FnlTrackWriter *self, FnlTime time)
 {
   fnl_builder_add_problem (self->builder, "too-deep", FNL_PROBLEM_LOSS, 1,
                            (FnlMoment){ time, self->id },
-                           _ ("A span nested deeper than %d levels was left out."), FNL_MAX_DEPTH);
+                           N_ ("A span nested deeper than %d levels was left out."), FNL_MAX_DEPTH);
 }
 
 void

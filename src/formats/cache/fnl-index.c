@@ -16,11 +16,7 @@ struct _FnlIndex
   char *source_path;
   guint64 request;
   guint64 key;
-
-  /* The command line writes numbers differently for people and for programs. Only a trace with
-   * problems has stored text that shows it, and needs an index for each. */
   char *path;
-  char *path_with_problems;
 
   FnlStore *store;
   guint64 input_size;
@@ -57,7 +53,6 @@ fnl_index_new (const char *path, const FnlReadOptions *options)
   self->request = request;
   self->key = key;
   self->path = dup_path (request);
-  self->path_with_problems = dup_path (fnl_cache_hash_number_style (request));
   self->store = fnl_store_new ();
 
   return self;
@@ -72,7 +67,6 @@ fnl_index_free (FnlIndex *self)
   fnl_store_unref (self->store);
   g_free (self->draft_path);
   g_free (self->path);
-  g_free (self->path_with_problems);
   g_free (self->source_path);
   g_free (self);
 }
@@ -124,8 +118,6 @@ fnl_index_restore (FnlIndex *self, GCancellable *damaged)
 {
   FnlSession *session = restore (self->path, self->key, damaged);
 
-  if (session == NULL)
-    session = restore (self->path_with_problems, self->key, damaged);
   fnl_cache_trim ();
 
   return session;
@@ -172,11 +164,9 @@ fits (const char *path)
 void
 fnl_index_save (FnlIndex *self, const FnlSession *session)
 {
-  const char *path = session->problems.end > 0 ? self->path_with_problems : self->path;
-
   if (self->draft_path == NULL || !is_source_unchanged (self)
       || !fnl_session_save (session, self->store, self->key) || !fits (self->draft_path)
-      || rename (self->draft_path, path) != 0)
+      || rename (self->draft_path, self->path) != 0)
     return;
 
   g_clear_pointer (&self->draft_path, g_free);

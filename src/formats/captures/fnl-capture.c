@@ -96,9 +96,9 @@ fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
 
   if (fault != NULL && (!is_cut || !self->has_content))
     {
-      g_set_error_literal (error, FNL_ERROR,
-                           is_cut || status == FNL_JSON_BAD ? FNL_ERROR_DAMAGED : FNL_ERROR_LIMIT,
-                           fault);
+      fnl_phrase_set_error (error, FNL_ERROR,
+                            is_cut || status == FNL_JSON_BAD ? FNL_ERROR_DAMAGED : FNL_ERROR_LIMIT,
+                            fault);
       return FALSE;
     }
 
@@ -120,7 +120,14 @@ fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
 static char *
 dup_place (FnlCapture *self, FnlJsonValue value)
 {
-  return self->error == NULL ? fnl_json_stream_dup_place (self->stream, value.text.data) : NULL;
+  g_autofree char *place = NULL;
+
+  if (self->error != NULL)
+    return NULL;
+
+  place = fnl_json_stream_dup_place (self->stream, value.text.data);
+
+  return fnl_phrase_dup_translated (place);
 }
 
 void

@@ -109,7 +109,7 @@ read_list (Reader *self,
       && self->capture.error == NULL)
     fnl_builder_add_problem (
         self->capture.builder, "count-mismatch", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("The “%s” of a pool is not the length of its “%s”."), count_key, key);
+        N_ ("The “%s” of a pool is not the length of its “%s”."), count_key, key);
 }
 
 /* The keys that pools and saved heaps share. */

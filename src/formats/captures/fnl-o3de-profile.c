@@ -126,13 +126,13 @@ read_class_member (Reader *self, FnlSlice key, FnlJsonValue value)
   else if (fnl_slice_is (key, "benchmarkName"))
     {
       set_kind (self, "o3de-benchmark-metadata");
-      fnl_capture_set_detail (capture, _ ("Benchmark"), value);
+      fnl_capture_set_detail (capture, NC_ ("detail", "Benchmark"), value);
     }
   else if (fnl_slice_is (key, "gpuInfo")
            && fnl_capture_expect (capture, key, value, FNL_JSON_OBJECT))
     {
-      fnl_capture_set_detail (capture, _ ("GPU"), fnl_json_get_member (value, "description"));
-      fnl_capture_set_detail (capture, _ ("Driver version"),
+      fnl_capture_set_detail (capture, "GPU", fnl_json_get_member (value, "description"));
+      fnl_capture_set_detail (capture, NC_ ("detail", "Driver version"),
                               fnl_json_get_member (value, "driverVersion"));
     }
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "events/fnl-track-set.h"
-#include "fnl-text.h"
+#include "fnl-phrase.h"
 
 /* A frame ends where a region of this name does. */
 #define FRAME_REGION "Component application tick"
@@ -69,7 +69,8 @@ get_thread (FnlO3deRegions *self, guint64 number, gboolean is_depth)
   if (thread->name == FNL_NAME_EMPTY)
     {
       g_autofree char *digits = g_strdup_printf ("%" G_GUINT64_FORMAT, number);
-      g_autofree char *name = g_strdup_printf (is_depth ? _ ("Depth %s") : _ ("Thread %s"), digits);
+      g_autofree char *name = g_strdup_printf (
+          is_depth ? NC_ ("placeholder", "Depth %s") : NC_ ("placeholder", "Thread %s"), digits);
 
       thread->id = fnl_owner_id ((gint64) number);
       thread->name = fnl_name_table_add (tracks->names, fnl_slice (name));
@@ -148,8 +149,8 @@ guess_rate (const FnlO3deRegions *self)
   rate = n_short > 0 && 2 * n_short >= self->frame_ends.end ? WINDOWS_TICK_RATE : LINUX_TICK_RATE;
   fnl_builder_add_problem (
       self->tracks->builder, "unknown-tick-rate", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-      _ ("The file does not say how fast its clock runs; %s ticks a second are assumed. To set the rate, add the key “timeTicksPerSecond” to “ClassData”."),
-      fnl_text_format_count (rate, text));
+      N_ ("The file does not say how fast its clock runs; %s ticks a second are assumed. To set the rate, add the key “timeTicksPerSecond” to “ClassData”."),
+      fnl_phrase_count (rate, text));
 
   return rate;
 }
@@ -235,8 +236,8 @@ fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second)
 
   if (self->laid_lengths.length > 0)
     fnl_builder_add_problem (
-        builder, "no-start-times", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE, "%s",
-        _ ("The file has lengths but no start times. Its regions are laid end to end, so only their inclusive times mean anything."));
+        builder, "no-start-times", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        N_ ("The file has lengths but no start times. Its regions are laid end to end, so only their inclusive times mean anything."));
 
   fnl_track_set_finish (self->tracks);
 }

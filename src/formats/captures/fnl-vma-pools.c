@@ -11,8 +11,9 @@
 static guint
 add_pool (FnlVma *self, guint type, const char *label)
 {
-  g_autofree char *name = label != NULL ? g_strdup_printf (_ ("%s (type %u)"), label, type)
-                                        : g_strdup_printf (_ ("Default pool (type %u)"), type);
+  g_autofree char *name =
+      label != NULL ? g_strdup_printf ("%s (type %u)", label, type)
+                    : g_strdup_printf (NC_ ("placeholder", "Default pool (type %u)"), type);
   FnlVmaPool pool = { { fnl_vma_intern (self, fnl_slice (name)) }, type };
 
   g_array_append_val (self->pools, pool);
@@ -144,7 +145,7 @@ read_custom_pool (FnlVma *self, guint type, FnlSlice id, const FnlCaptureObject 
       self, fnl_capture_has (object, "Name") ? fnl_capture_get_text (object, "Name") : id));
   const char *rest = name + strspn (name, "0123456789");
   g_autofree char *label =
-      *rest == '\0' ? g_strdup_printf (_ ("Pool %s"), name)
+      *rest == '\0' ? g_strdup_printf (NC_ ("placeholder", "Pool %s"), name)
                     : g_strdup (g_str_has_prefix (rest, " - ") ? rest + strlen (" - ") : name);
 
   read_pool (self, add_pool (self, type, label), object);
@@ -205,7 +206,7 @@ add_pools_from_stats (FnlVma *self)
       FnlVmaPool pool = { { .allocated = stats->allocated, .used = stats->used },
                           type,
                           stats->largest_gap };
-      g_autofree char *name = g_strdup_printf (_ ("All pools (type %u)"), type);
+      g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "All pools (type %u)"), type);
 
       if (stats->allocated == 0)
         continue;
@@ -232,7 +233,7 @@ place_pool (FnlVma *self, const FnlVmaPool *source)
   if (pool.heap == FNL_ID_NONE)
     fnl_builder_add_problem (
         self->capture.builder, "unknown-heap", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("No heap lists the memory type %u; its pools are shown as device memory."),
+        N_ ("No heap lists the memory type %u; its pools are shown as device memory."),
         source->type);
 }
 

@@ -174,9 +174,9 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
   if (fnl_slice_is (key, "General"))
     {
       fnl_capture_open (&self->capture, key, value, &object);
-      fnl_capture_set_detail (&self->capture, _ ("GPU"), fnl_capture_find (&object, "GPU"));
-      fnl_capture_set_detail (&self->capture, _ ("API"), fnl_capture_find (&object, "API"));
-      fnl_capture_set_detail (&self->capture, _ ("API version"),
+      fnl_capture_set_detail (&self->capture, "GPU", fnl_capture_find (&object, "GPU"));
+      fnl_capture_set_detail (&self->capture, "API", fnl_capture_find (&object, "API"));
+      fnl_capture_set_detail (&self->capture, NC_ ("detail", "API version"),
                               fnl_capture_find (&object, "apiVersion"));
     }
   else if (fnl_slice_is (key, "Total"))
@@ -242,8 +242,8 @@ finish (gpointer reader, GError **error)
   if (snapshot->n_unlisted > 0)
     fnl_builder_add_problem (
         self->capture.builder, "unlisted-allocations", FNL_PROBLEM_NOTE, snapshot->n_unlisted,
-        FNL_MOMENT_NONE, "%s",
-        _ ("The dump counts allocations that it does not list. To list them, pass VK_TRUE as “detailedMap” to vmaBuildStatsString()."));
+        FNL_MOMENT_NONE,
+        N_ ("The dump counts allocations that it does not list. To list them, pass VK_TRUE as “detailedMap” to vmaBuildStatsString()."));
 
   fnl_vma_place_pools (self);
   fnl_builder_add_memory_snapshot (self->capture.builder, snapshot);

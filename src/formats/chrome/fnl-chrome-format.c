@@ -113,7 +113,7 @@ add_detail (Reader *self, FnlSlice key, FnlJsonValue value)
 
       fnl_builder_add_problem (
           self->builder, "detail-not-shown", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-          _ ("The value at %s is not shown: there may be %d details, of %d KiB each."), place,
+          N_ ("The value at %s is not shown: there may be %d details, of %d KiB each."), place,
           MAX_DETAILS, MAX_DETAIL_LENGTH >> 10);
       return;
     }
@@ -205,9 +205,9 @@ finish (gpointer reader, GError **error)
 
   if (damage != NULL && !fnl_chrome_list_has_events (self->list))
     {
-      g_set_error_literal (error, FNL_ERROR,
-                           status == FNL_JSON_TOO_LARGE ? FNL_ERROR_LIMIT : FNL_ERROR_DAMAGED,
-                           damage);
+      fnl_phrase_set_error (error, FNL_ERROR,
+                            status == FNL_JSON_TOO_LARGE ? FNL_ERROR_LIMIT : FNL_ERROR_DAMAGED,
+                            damage);
       return FALSE;
     }
 
@@ -225,7 +225,7 @@ finish (gpointer reader, GError **error)
   for (guint i = 0; unread_sections[i] != NULL; i++)
     if ((self->unread_sections & 1U << i) != 0)
       fnl_builder_add_problem (self->builder, "unread-section", FNL_PROBLEM_NOTE, 1,
-                               FNL_MOMENT_NONE, _ ("The section “%s” of the file is not shown."),
+                               FNL_MOMENT_NONE, N_ ("The section “%s” of the file is not shown."),
                                unread_sections[i]);
 
   fnl_events_finish (self->events);

@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "events/fnl-event-hash.h"
-#include "fnl-text.h"
+#include "fnl-phrase.h"
 #include "json/fnl-json-number.h"
 #include "json/fnl-json-text.h"
 
@@ -114,10 +114,10 @@ report_bad_time (FnlEvents *events, guint64 offset)
 {
   char place[FNL_NUMBER_TEXT_SIZE];
 
-  fnl_builder_add_problem (events->tracks->builder, "bad-time", FNL_PROBLEM_LOSS, 1,
-                           FNL_MOMENT_NONE,
-                           _ ("The event at byte %s has no usable “ts” or “dur”, and was skipped."),
-                           fnl_text_format_count (offset, place));
+  fnl_builder_add_problem (
+      events->tracks->builder, "bad-time", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+      N_ ("The event at byte %s has no usable “ts” or “dur”, and was skipped."),
+      fnl_phrase_count (offset, place));
 }
 
 void

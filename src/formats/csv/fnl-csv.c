@@ -30,33 +30,35 @@ struct _FnlCsv
   FnlCsvNotation notation;
 
   GError *error;
-  char *first_loss;
+  char *first_loss; /* a phrase */
 };
 
 /* Messages */
 
-static char *G_GNUC_PRINTF (2, 0) dup_message (const FnlCsv *self, const char *format, va_list args)
+/* A phrase that puts the current line's number ahead of @cause. */
+static char *
+dup_with_line (const FnlCsv *self, const char *cause)
 {
-  g_autofree char *message = g_strdup_vprintf (format, args);
   g_autofree char *line = g_strdup_printf ("%" G_GUINT64_FORMAT, self->line);
 
   /* Translators: a line's number, and what is wrong there. */
-  return self->line > 0 ? g_strdup_printf (_ ("Line %s: %s"), line, message)
-                        : g_steal_pointer (&message);
+  return self->line > 0 ? fnl_phrase_new (N_ ("Line %s: %s"), line, cause) : g_strdup (cause);
 }
 
 void
 fnl_csv_fail (FnlCsv *self, FnlError code, const char *format, ...)
 {
+  g_autofree char *cause = NULL;
   g_autofree char *message = NULL;
   va_list args;
 
   va_start (args, format);
-  message = dup_message (self, format, args);
+  cause = g_strdup_vprintf (format, args);
   va_end (args);
 
+  message = dup_with_line (self, cause);
   if (self->error == NULL)
-    self->error = g_error_new_literal (FNL_ERROR, code, message);
+    fnl_phrase_set_error (&self->error, FNL_ERROR, code, message);
 }
 
 void
@@ -66,13 +68,15 @@ fnl_csv_report (FnlCsv *self,
                 const char *format,
                 ...)
 {
+  g_autofree char *cause = NULL;
   g_autofree char *message = NULL;
   va_list args;
 
   va_start (args, format);
-  message = dup_message (self, format, args);
+  cause = fnl_phrase_new_valist (format, args);
   va_end (args);
 
+  message = dup_with_line (self, cause);
   fnl_builder_add_problem (self->builder, code, severity, 1, FNL_MOMENT_NONE, "%s", message);
   if (self->first_loss == NULL && severity == FNL_PROBLEM_LOSS)
     self->first_loss = g_steal_pointer (&message);
@@ -82,7 +86,7 @@ void
 fnl_csv_report_cut (FnlCsv *self)
 {
   fnl_csv_report (self, "truncated", FNL_PROBLEM_LOSS,
-                  _ ("The file stops inside this row, which was left out."));
+                  N_ ("The file stops inside this row, which was left out."));
 }
 
 gboolean
@@ -95,10 +99,9 @@ fnl_csv_check_width (FnlCsv *self, const FnlCsvRow *row, guint min_width, guint 
     fnl_csv_report_cut (self);
   else
     fnl_csv_report (self, "bad-row", FNL_PROBLEM_LOSS,
-                    g_dngettext (GETTEXT_PACKAGE,
-                                 "The row has %u cell where the header has %u, and was left out.",
-                                 "The row has %u cells where the header has %u, and was left out.",
-                                 row->n_cells),
+                    row->n_cells == 1
+                        ? N_ ("The row has %u cell where the header has %u, and was left out.")
+                        : N_ ("The row has %u cells where the header has %u, and was left out."),
                     row->n_cells, row->width < min_width ? min_width : max_width);
 
   return FALSE;
@@ -126,7 +129,7 @@ fnl_csv_report_cell (FnlCsv *self, const FnlCsvRow *row, guint column, const cha
   g_autofree char *text = dup_excerpt (row, column);
 
   fnl_csv_report (self, "bad-cell", FNL_PROBLEM_LOSS,
-                  _ ("“%s” under “%s” is not a number of the expected kind."), text, heading);
+                  N_ ("“%s” under “%s” is not a number of the expected kind."), text, heading);
 }
 
 static void
@@ -312,7 +315,7 @@ read_rows (FnlCsv *self, FnlCsvCutFlags flags)
         dialect->read_header (self->data, &self->row);
       else if (is_total (self, next))
         fnl_csv_report (self, "totals-row", FNL_PROBLEM_NOTE,
-                        _ ("The last row sums up the others, and was left out."));
+                        N_ ("The last row sums up the others, and was left out."));
       else if (self->row.n_cells > 0 && self->line > self->header_line)
         dialect->read_row (self->data, &self->row);
       else if (self->row.n_cells > 0 && dialect->read_preamble != NULL)

@@ -56,7 +56,7 @@ fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds)
     return TRUE;
 
   fnl_csv_report (self->csv, "bad-frame-time", FNL_PROBLEM_LOSS,
-                  _ ("The row has no frame time that makes sense, and was left out."));
+                  N_ ("The row has no frame time that makes sense, and was left out."));
 
   return FALSE;
 }

@@ -127,7 +127,7 @@ check_clock (Log *self, const FnlCsvRow *row)
   else
     fnl_csv_report (
         self->log.csv, "bad-row", FNL_PROBLEM_LOSS,
-        _ ("The time under “elapsed” is missing or runs backwards, so the row was left out."));
+        N_ ("The time under “elapsed” is missing or runs backwards, so the row was left out."));
 
   return FALSE;
 }
@@ -200,12 +200,12 @@ report_doubts (Log *self, gboolean rows_are_samples)
   if (rows_are_samples)
     fnl_csv_report (
         self->log.csv, "sampled-rows", FNL_PROBLEM_NOTE,
-        _ ("The rows are samples taken at an interval, not frames, so most frames and hitches are not in the log. MangoHud logs every frame with log_interval=0."));
+        N_ ("The rows are samples taken at an interval, not frames, so most frames and hitches are not in the log. MangoHud logs every frame with log_interval=0."));
 
   if (get_frame_time (self, 0) * FNL_MILLISECOND > get_elapsed (self, 0) + FNL_SECOND)
     fnl_csv_report (
         self->log.csv, "odd-first-row", FNL_PROBLEM_NOTE,
-        _ ("The first frame time reaches back to long before the log began. A range that starts after it leaves it out of the figures."));
+        N_ ("The first frame time reaches back to long before the log began. A range that starts after it leaves it out of the figures."));
 }
 
 static gboolean
@@ -314,7 +314,7 @@ finish_summary (gpointer data)
 
   fnl_csv_report (
       self->log.csv, "summary-only", FNL_PROBLEM_NOTE,
-      _ ("This is MangoHud’s summary, which has no frames. They are in the file of the same name without “_summary”."));
+      N_ ("This is MangoHud’s summary, which has no frames. They are in the file of the same name without “_summary”."));
 
   return self->n_rows > 0;
 }

@@ -187,7 +187,7 @@ read_row (gpointer data, const FnlCsvRow *row)
   if (fnl_csv_cell_is (fnl_csv_row_get (row, self->frame_time[0]), "NA"))
     {
       fnl_csv_report (csv, "no-frame-time", FNL_PROBLEM_NOTE,
-                      _ ("The present has no frame time, and was left out."));
+                      N_ ("The present has no frame time, and was left out."));
       return;
     }
 
@@ -236,11 +236,7 @@ describe (FnlPresentLog *self, const FnlPresentChain *chosen)
   if (self->wanted == NULL && self->chains->len > 1)
     fnl_csv_report (
         self->log.csv, "swap-chain-chosen", FNL_PROBLEM_NOTE,
-        g_dngettext (
-            GETTEXT_PACKAGE,
-            "Of %u swap chain, this is %s: the one with the most frames, the compositor’s aside.",
-            "Of %u swap chains, this is %s: the one with the most frames, the compositor’s aside.",
-            self->chains->len),
+        N_ ("Of %u swap chains, this is %s: the one with the most frames, the compositor’s aside."),
         self->chains->len, chosen->selector);
 }
 

@@ -344,7 +344,7 @@ read_row (gpointer data, const FnlCsvRow *row)
 
   if (self->has_ended)
     fnl_csv_report (self->log.csv, "rows-after-end", FNL_PROBLEM_LOSS,
-                    _ ("The capture has ended, and the rows that follow were left out."));
+                    N_ ("The capture has ended, and the rows that follow were left out."));
   else if (is_metadata (self, row))
     read_metadata (self, row);
   else if (is_trailer (self, row))
@@ -363,7 +363,7 @@ finish (gpointer data)
   if (!self->has_trailer && !self->has_ended)
     fnl_csv_report (
         self->log.csv, "unfinished-capture", FNL_PROBLEM_NOTE,
-        _ ("The capture was not finished: it has no metadata, and no names for the stats that appeared late."));
+        N_ ("The capture was not finished: it has no metadata, and no names for the stats that appeared late."));
 
   return self->log.n_rows > 0;
 }

@@ -7,7 +7,7 @@
 
 #include "fnl-event-hash.h"
 #include "fnl-gpu-events.h"
-#include "fnl-text.h"
+#include "fnl-phrase.h"
 #include "json/fnl-json-number.h"
 
 /* Each series repeats the name and the id of its counter. */
@@ -327,30 +327,30 @@ fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64
   if (outcome == FNL_EVENT_TAKEN)
     return;
 
-  fnl_text_format_count (offset, place);
+  fnl_phrase_count (offset, place);
 
   if (outcome == FNL_EVENT_NOT_SHOWN)
     fnl_builder_add_problem (
         builder, "not-shown", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("The event at byte %s is of the phase “%c”, which has no place on a timeline."), place,
+        N_ ("The event at byte %s is of the phase “%c”, which has no place on a timeline."), place,
         phase);
   else if (outcome == FNL_EVENT_UNKNOWN_PHASE)
     fnl_builder_add_problem (
         builder, "unknown-phase", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("The event at byte %s has no phase that is known, and was skipped."), place);
+        N_ ("The event at byte %s has no phase that is known, and was skipped."), place);
   else if (outcome == FNL_EVENT_NO_ID)
     fnl_builder_add_problem (
         builder, "missing-id", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
-        _ ("The event at byte %s needs an id for its phase “%c”, and was skipped."), place, phase);
+        N_ ("The event at byte %s needs an id for its phase “%c”, and was skipped."), place, phase);
   else if (outcome == FNL_EVENT_LONG_NAME)
     fnl_builder_add_problem (
         builder, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("The name or the id of the counter at byte %s was cut to %d bytes."), place,
+        N_ ("The name or the id of the counter at byte %s was cut to %d bytes."), place,
         MAX_REPEATED_LENGTH);
   else
     fnl_builder_add_problem (
         builder, "bad-sample", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("A value of the counter at byte %s is no finite number, and was skipped."), place);
+        N_ ("A value of the counter at byte %s is no finite number, and was skipped."), place);
 }
 
 void

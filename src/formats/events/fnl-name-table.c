@@ -104,7 +104,7 @@ fnl_name_table_get (const FnlNameTable *self, FnlNameId id)
 static FnlTimerId
 make_timer (FnlNameTable *self, const Name *name, FnlTrackKind kind)
 {
-  FnlSlice text = name->text.length > 0 ? name->text : fnl_slice (_ ("(unnamed)"));
+  FnlSlice text = name->text.length > 0 ? name->text : fnl_slice (NC_ ("placeholder", "(unnamed)"));
   FnlTimerId timer;
 
   if (name->file == FNL_NAME_EMPTY)

@@ -217,8 +217,8 @@ close_span (Writing *writing, const FnlScopeMark *end)
 void
 fnl_report_stray_end (FnlBuilder *builder, FnlMoment moment)
 {
-  fnl_builder_add_problem (builder, "stray-end", FNL_PROBLEM_NOTE, 1, moment, "%s",
-                           _ ("An end that has no begin was ignored."));
+  fnl_builder_add_problem (builder, "stray-end", FNL_PROBLEM_NOTE, 1, moment,
+                           N_ ("An end that has no begin was ignored."));
 }
 
 static void

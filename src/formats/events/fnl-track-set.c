@@ -254,8 +254,9 @@ static char *
 dup_process_title (const FnlTrackSet *self, const FnlProcess *process)
 {
   g_autofree char *id = dup_id_text (&process->id);
-  g_autofree char *fallback =
-      process->id.label.length > 0 ? g_strdup (id) : g_strdup_printf (_ ("Process %s"), id);
+  g_autofree char *fallback = process->id.label.length > 0
+                                  ? g_strdup (id)
+                                  : g_strdup_printf (NC_ ("placeholder", "Process %s"), id);
   const char *name = process->name != FNL_NAME_EMPTY
                          ? fnl_name_table_get (self->names, process->name).data
                          : fallback;
@@ -311,9 +312,10 @@ dup_track_name (const FnlTrackSet *self, const FnlEventTrack *track)
     return g_steal_pointer (&id);
 
   if (track->kind == FNL_TRACK_ASYNC)
-    return g_strdup (_ ("Async"));
+    return g_strdup (NC_ ("placeholder", "Async"));
 
-  return g_strdup_printf (track->kind == FNL_TRACK_GPU_QUEUE ? _ ("Queue %s") : _ ("Thread %s"),
+  return g_strdup_printf (track->kind == FNL_TRACK_GPU_QUEUE ? NC_ ("placeholder", "Queue %s")
+                                                             : NC_ ("placeholder", "Thread %s"),
                           id);
 }
 

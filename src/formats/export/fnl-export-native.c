@@ -293,7 +293,7 @@ define_details_and_problems (FnlNativeWriter *self)
         DEFINE (self, FNL_WIRE_PROBLEM,
                 FNL_WIRE_NUMBERS (problem->count, problem->severity == FNL_PROBLEM_LOSS,
                                   OPTIONAL (time, 0)),
-                FNL_WIRE_STRINGS (problem->code, problem->message),
+                FNL_WIRE_STRINGS (problem->code, problem->message, problem->phrase),
                 .thread = WIRE_ID (problem->moment.track));
     }
 }

@@ -68,8 +68,9 @@ static FnlNativeTrack *
 add_numbered_track (FnlNativeReader *self, FnlTrackKind kind, guint64 number, const char *name)
 {
   gboolean is_thread = kind == FNL_TRACK_THREAD;
-  g_autofree char *placeholder =
-      g_strdup_printf (is_thread ? _ ("Thread %u") : _ ("Queue %u"), (guint) number);
+  g_autofree char *placeholder = g_strdup_printf (is_thread ? NC_ ("placeholder", "Thread %u")
+                                                            : NC_ ("placeholder", "Queue %u"),
+                                                  (guint) number);
   FnlNativeTrack *track = fnl_native_add_track (self, kind, name != NULL ? name : placeholder);
   FnlTrackInfo info = fnl_builder_get_track_info (self->builder, track->id);
 
@@ -178,7 +179,7 @@ fnl_native_ensure_counter (FnlNativeReader *self, guint64 counter)
 
   if (id == FNL_ID_MAP_MISSING)
     {
-      g_autofree char *name = g_strdup_printf (_ ("Counter %u"), (guint) counter);
+      g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "Counter %u"), (guint) counter);
 
       id = fnl_builder_add_counter (self->builder, name, NULL, FNL_UNIT_NONE);
       fnl_id_map_insert (&self->counters, counter, id);
@@ -195,7 +196,7 @@ fnl_native_ensure_fence (FnlNativeReader *self, guint64 fence)
   if (id == FNL_ID_MAP_MISSING)
     {
       g_autofree char *placeholder =
-          g_strdup_printf (_ ("Fence %u"), (guint) self->fences.length + 1);
+          g_strdup_printf (NC_ ("placeholder", "Fence %u"), (guint) self->fences.length + 1);
       const char *name = g_hash_table_lookup (self->fence_names, &fence);
 
       id = fnl_builder_add_fence (self->builder, name != NULL ? name : placeholder);
@@ -310,7 +311,7 @@ define_problem (FnlNativeReader *self, const FnlWireFields *record)
     moment.time = FNL_TIME_NONE;
   fnl_builder_add_problem (self->builder, record->strings[0],
                            n[1] != 0 ? FNL_PROBLEM_LOSS : FNL_PROBLEM_NOTE, n[0] - before, moment,
-                           "%s", record->strings[1]);
+                           "%s", record->strings[*record->strings[2] != '\0' ? 2 : 1]);
   g_hash_table_insert (self->problem_counts, g_strdup (record->strings[0]),
                        g_memdup2 (n, sizeof *n));
 }

@@ -60,11 +60,11 @@ read_gap (FnlNativeReader *self, const FnlWireFields *record)
   if (record->numbers[1] > 0)
     fnl_builder_add_problem (
         self->builder, "dropped-events", FNL_PROBLEM_LOSS, record->numbers[1], moment,
-        _ ("The game recorded faster than it could send, and dropped events."));
+        N_ ("The game recorded faster than it could send, and dropped events."));
   if (record->numbers[2] > 0)
     fnl_builder_add_problem (
         self->builder, "dropped-blocks", FNL_PROBLEM_LOSS, 1, moment,
-        _ ("The receiver fell behind, and the game dropped what it could not keep."));
+        N_ ("The receiver fell behind, and the game dropped what it could not keep."));
 
   if (record->thread != 0)
     fnl_native_track_interrupt (fnl_native_ensure_thread (self, record->thread));

@@ -33,7 +33,8 @@ ensure_async_track (FnlNativeReader *self, const char *name)
 
   if (track == NULL)
     {
-      track = fnl_native_add_track (self, FNL_TRACK_ASYNC, *name != '\0' ? name : _ ("Async"));
+      track = fnl_native_add_track (self, FNL_TRACK_ASYNC,
+                                    *name != '\0' ? name : NC_ ("placeholder", "Async"));
       g_hash_table_insert (self->async_tracks, g_strdup (name), track);
     }
 

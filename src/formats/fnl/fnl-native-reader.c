@@ -18,7 +18,7 @@ fnl_native_report_block (FnlNativeReader *self, guint64 offset)
 
   g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT, offset);
   fnl_builder_add_problem (self->builder, "damaged-block", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
-                           _ ("The block at byte %s is damaged, and was left out"), text);
+                           N_ ("The block at byte %s is damaged, and was left out"), text);
 }
 
 void
@@ -29,7 +29,7 @@ fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record)
 
   fnl_builder_add_problem (
       self->builder, "bad-record", FNL_PROBLEM_LOSS, 1, moment,
-      _ ("A record of type %u refers to something that it lacks, and was left out"),
+      N_ ("A record of type %u refers to something that it lacks, and was left out"),
       (guint) record->type);
 }
 
@@ -226,7 +226,7 @@ finish (gpointer reader, GError **error)
   if (!self->has_ended)
     fnl_builder_add_problem (
         self->builder, "cut-off", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
-        _ ("The recording breaks off after byte %s: the game crashed or was killed, or the file was cut"),
+        N_ ("The recording breaks off after byte %s: the game crashed or was killed, or the file was cut"),
         offset);
 
   return TRUE;

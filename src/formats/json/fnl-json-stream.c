@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-carry.h"
-#include "fnl-text.h"
+#include "fnl-phrase.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -255,11 +255,11 @@ dup_place (guint64 offset, guint64 line)
   char number[FNL_NUMBER_TEXT_SIZE];
 
   if (line > 1)
-    return g_strdup_printf (_ ("line %s"), fnl_text_format_count (line, number));
+    return fnl_phrase_new (N_ ("line %s"), fnl_phrase_count (line, number));
 
   /* A whole file may be one line. */
-  return g_strdup_printf (line == 1 ? _ ("line 1, byte %s") : _ ("byte %s"),
-                          fnl_text_format_count (offset, number));
+  return fnl_phrase_new (line == 1 ? N_ ("line 1, byte %s") : N_ ("byte %s"),
+                         fnl_phrase_count (offset, number));
 }
 
 char *
@@ -362,19 +362,19 @@ fnl_json_dup_fault (FnlJsonStatus status, guint64 offset, guint64 line)
   g_autofree char *place = dup_place (offset, line);
 
   if (status == FNL_JSON_BAD)
-    return g_strdup_printf (
-        _ ("The text at %s is not JSON; an unescaped quote or a decimal comma can cause this."),
+    return fnl_phrase_new (
+        N_ ("The text at %s is not JSON; an unescaped quote or a decimal comma can cause this."),
         place);
 
   if (status == FNL_JSON_TOO_DEEP)
-    return g_strdup_printf (_ ("The JSON at %s is nested more than %d deep."), place,
-                            FNL_JSON_MAX_DEPTH);
+    return fnl_phrase_new (N_ ("The JSON at %s is nested more than %d deep."), place,
+                           FNL_JSON_MAX_DEPTH);
 
   if (status == FNL_JSON_TOO_LARGE)
-    return g_strdup_printf (_ ("The JSON value at %s is larger than %d MiB."), place,
-                            FNL_JSON_MAX_VALUE_SIZE >> 20);
+    return fnl_phrase_new (N_ ("The JSON value at %s is larger than %d MiB."), place,
+                           FNL_JSON_MAX_VALUE_SIZE >> 20);
 
-  return g_strdup_printf (_ ("The file is cut short at %s."), place);
+  return fnl_phrase_new (N_ ("The file is cut short at %s."), place);
 }
 
 FnlJsonCursor

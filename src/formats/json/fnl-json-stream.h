@@ -40,14 +40,14 @@ void fnl_json_stream_free (FnlJsonStream *self);
 void fnl_json_stream_feed (FnlJsonStream *self, const guint8 *data, gsize size);
 FnlJsonStatus fnl_json_stream_finish (FnlJsonStream *self);
 
-/* The fault that finishing gave, with its place. */
+/* The fault that finishing gave, with its place, as a phrase (see fnl-phrase.h). */
 char *fnl_json_stream_dup_fault (const FnlJsonStream *self);
 
-/* While a value is taken: the words for a @position in it, such as "line 7". Lines are not counted
+/* While a value is taken: a phrase for a @position in it, such as "line 7". Lines are not counted
  * for a handler that reads items. */
 char *fnl_json_stream_dup_place (const FnlJsonStream *self, const char *position);
 
-/* A fault as a sentence. A @line of 0 is unknown. */
+/* A fault as a phrase. A @line of 0 is unknown. */
 char *fnl_json_dup_fault (FnlJsonStatus status, guint64 offset, guint64 line);
 
 /* A cursor at the first token of the start of a file. */

@@ -99,7 +99,7 @@ has_room (FnlPerfetto *self, const GString *out, guint depth)
   if (depth >= MAX_NESTING)
     fnl_perfetto_report (
         self, "arguments-too-large", FNL_PROBLEM_NOTE,
-        _ ("Its arguments are nested more than 64 deep, and the deeper ones were left out."));
+        N_ ("Its arguments are nested more than 64 deep, and the deeper ones were left out."));
 
   return out->len <= FNL_MAX_ARGS_SIZE && depth < MAX_NESTING;
 }

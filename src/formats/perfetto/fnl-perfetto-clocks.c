@@ -256,7 +256,7 @@ fnl_clocks_convert (FnlClocks *self, const FnlClock *clock, guint64 nanoseconds)
   if (G_UNLIKELY (clock->distance == UNREACHED && self->links->len > 0))
     fnl_builder_add_problem (
         self->builder, "unknown-clock", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("No snapshot so far ties the clock %u to that of the trace; its times are taken as they are."),
+        N_ ("No snapshot so far ties the clock %u to that of the trace; its times are taken as they are."),
         clock->id);
 
   for (const Link *link = clock->onward; link != NULL; link = link->to->onward)
@@ -271,7 +271,7 @@ fnl_clocks_convert (FnlClocks *self, const FnlClock *clock, guint64 nanoseconds)
 
   fnl_builder_add_problem (
       self->builder, "bad-time", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
-      _ ("An event has a time on the clock %u that is out of range, and was skipped."), clock->id);
+      N_ ("An event has a time on the clock %u that is out of range, and was skipped."), clock->id);
 
   return FNL_TIME_NONE;
 }

@@ -198,7 +198,7 @@ read_extra_values (FnlPerfetto *self, const Event *event, gboolean are_doubles)
 
       if (track == NULL)
         fnl_perfetto_report (self, "bad-sample", FNL_PROBLEM_NOTE,
-                             _ ("It has a counter value for no track, which was skipped."));
+                             N_ ("It has a counter value for no track, which was skipped."));
       else if (track->counter_type == COUNTER_THREAD_TIME)
         note_cpu_time (self, event,
                        resolve_value (self->sequence, track, value) * track->multiplier);

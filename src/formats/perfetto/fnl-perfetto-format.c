@@ -123,7 +123,7 @@ read_compressed (Reader *self, FnlCompressedPackets packets)
 
   if (damage != NULL || run.carry.pending->len > 0)
     fnl_perfetto_report (&self->perfetto, "bad-packet", FNL_PROBLEM_LOSS,
-                         _ ("Its compressed content is cut or damaged."));
+                         N_ ("Its compressed content is cut or damaged."));
 
   clear_run (&run);
 }
@@ -142,10 +142,10 @@ read_packet (Run *run, FnlMessage packet)
 
   if (G_UNLIKELY (*packet.is_damaged))
     fnl_perfetto_report (perfetto, "bad-packet", FNL_PROBLEM_LOSS,
-                         _ ("It is malformed, and all or part of it was skipped."));
+                         N_ ("It is malformed, and all or part of it was skipped."));
   else if (G_UNLIKELY (inner.bytes.data != NULL) && run->is_inner)
     fnl_perfetto_report (perfetto, "bad-packet", FNL_PROBLEM_LOSS,
-                         _ ("It is compressed twice, and was skipped."));
+                         N_ ("It is compressed twice, and was skipped."));
   else if (G_UNLIKELY (inner.bytes.data != NULL))
     read_compressed (run->reader, inner);
 }
@@ -217,7 +217,7 @@ consume (const guint8 *data, gsize size, gpointer user_data)
   run->is_broken = TRUE;
   fnl_perfetto_report (
       &run->reader->perfetto, "bad-packet", FNL_PROBLEM_LOSS,
-      _ ("Its frame is damaged, or it claims more than 256 MiB; all from there on was skipped."));
+      N_ ("Its frame is damaged, or it claims more than 256 MiB; all from there on was skipped."));
 
   return size;
 }
@@ -303,10 +303,11 @@ finish (gpointer reader, GError **error)
     }
 
   if (self->file.carry.pending->len > 0)
-    fnl_perfetto_report (perfetto, "truncated", FNL_PROBLEM_LOSS, _ ("The file ends inside it."));
+    fnl_perfetto_report (perfetto, "truncated", FNL_PROBLEM_LOSS, N_ ("The file ends inside it."));
 
-  fnl_perfetto_set_count (perfetto, _ ("Packets"), perfetto->n_packets);
-  fnl_perfetto_set_count (perfetto, _ ("Counter values on events"), perfetto->n_extra_values);
+  fnl_perfetto_set_count (perfetto, NC_ ("detail", "Packets"), perfetto->n_packets);
+  fnl_perfetto_set_count (perfetto, NC_ ("detail", "Counter values on events"),
+                          perfetto->n_extra_values);
   fnl_perfetto_place_threads (perfetto);
   fnl_perfetto_place_tracks (perfetto);
   fnl_events_finish (perfetto->events);

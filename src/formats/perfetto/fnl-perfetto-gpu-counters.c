@@ -66,9 +66,9 @@ static const char *const unit_symbols[] = {
   "s",
   "min",
   "h",
-  N_ ("vertices"),
-  N_ ("pixels"),
-  N_ ("triangles"),
+  "vertices",
+  "pixels",
+  "triangles",
   "mW",
   "W",
   "kW",
@@ -79,9 +79,9 @@ static const char *const unit_symbols[] = {
   "°F",
   "K",
   "%",
-  N_ ("primitives"),
-  N_ ("fragments"),
-  N_ ("instructions"),
+  "primitives",
+  "fragments",
+  "instructions",
 };
 
 /* Returns whether there were any. */
@@ -99,7 +99,7 @@ append_units (GString *out,
   while (fnl_numbers_next (&units, &unit))
     if (unit > 0 && unit < G_N_ELEMENTS (unit_symbols))
       g_string_append (g_string_append (out, out->len == old_length ? first_separator : separator),
-                       _ (unit_symbols[unit]));
+                       unit_symbols[unit]);
 
   return out->len > old_length;
 }
@@ -149,8 +149,9 @@ read_value (FnlPerfetto *self, FnlMessage entry, guint64 scope, FnlProcess *devi
 {
   guint64 id = fnl_message_get_uint (entry, VALUE_ID);
   guint64 spec = fnl_id_map_lookup (&self->gpu->specs, fnl_hash_pair (scope, id));
-  FnlNameId name =
-      spec != FNL_ID_MAP_MISSING ? spec >> 1 : fnl_perfetto_make_name (self, _ ("Counter"), id);
+  FnlNameId name = spec != FNL_ID_MAP_MISSING
+                       ? spec >> 1
+                       : fnl_perfetto_make_name (self, NC_ ("placeholder", "Counter %s"), id);
   FnlCounterId counter =
       fnl_events_get_counter (self->events, device, fnl_name_table_get (self->events->names, name));
   gboolean holds_onward = spec != FNL_ID_MAP_MISSING && (spec & 1) != 0;

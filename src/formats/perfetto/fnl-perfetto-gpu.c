@@ -7,6 +7,7 @@
 
 #include "events/fnl-event-hash.h"
 #include "fnl-perfetto-private.h"
+#include "fnl-phrase.h"
 
 enum
 {
@@ -60,9 +61,12 @@ fnl_perfetto_gpu_free (FnlPerfettoGpu *gpu)
 }
 
 FnlNameId
-fnl_perfetto_make_name (FnlPerfetto *self, const char *word, guint64 number)
+fnl_perfetto_make_name (FnlPerfetto *self, const char *pattern, guint64 number)
 {
-  g_string_printf (self->scratch, "%s %" PRIu64, word, number);
+  char digits[FNL_NUMBER_TEXT_SIZE];
+
+  g_snprintf (digits, sizeof digits, "%" PRIu64, number);
+  g_string_replace (g_string_assign (self->scratch, pattern), "%s", digits, 1);
 
   return fnl_name_table_add (self->events->names, fnl_slice_from_string (self->scratch));
 }
@@ -72,7 +76,7 @@ FnlProcess *
 fnl_perfetto_get_device (FnlPerfetto *self, guint64 index)
 {
   FnlSlice label =
-      fnl_name_table_get (self->events->names, fnl_perfetto_make_name (self, _ ("GPU"), index));
+      fnl_name_table_get (self->events->names, fnl_perfetto_make_name (self, "GPU %s", index));
   FnlProcess *device = fnl_track_set_get_process (
       self->events->tracks, (FnlOwnerId){ (gint64) fnl_hash_text (0, label), label });
 
@@ -104,7 +108,7 @@ look_up (FnlPerfetto *self,
          guint iid_field,
          guint index_field,
          const GArray *names,
-         const char *word)
+         const char *pattern)
 {
   guint64 number = fnl_message_get_uint (stage, index_field);
   FnlNameId name = number < names->len ? g_array_index (names, FnlNameId, number) : FNL_NAME_EMPTY;
@@ -115,14 +119,14 @@ look_up (FnlPerfetto *self,
       name = fnl_perfetto_get_interned (self, FNL_INTERNED_GPU_SPECIFICATIONS, number);
     }
 
-  return name != FNL_NAME_EMPTY ? name : fnl_perfetto_make_name (self, word, number);
+  return name != FNL_NAME_EMPTY ? name : fnl_perfetto_make_name (self, pattern, number);
 }
 
 static FnlEventTrack *
 get_queue (FnlPerfetto *self, FnlMessage stage)
 {
   FnlNameId name = look_up (self, stage, STAGE_QUEUE_IID, STAGE_QUEUE_INDEX, self->gpu->queue_names,
-                            _ ("Queue"));
+                            NC_ ("placeholder", "Queue %s"));
   FnlEventTrack *queue = fnl_track_set_get_track (
       self->events->tracks,
       fnl_perfetto_get_device (self, (guint32) fnl_message_get_uint (stage, STAGE_GPU)),
@@ -150,7 +154,7 @@ check_queue (FnlPerfetto *self, FnlMessage stage)
 
   fnl_perfetto_report (
       self, "unknown-gpu-queue", FNL_PROBLEM_LOSS,
-      _ ("Its render stage is on a queue that its writer has not defined, and was skipped."));
+      N_ ("Its render stage is on a queue that its writer has not defined, and was skipped."));
 
   return FALSE;
 }
@@ -165,7 +169,8 @@ get_stage_name (FnlPerfetto *self, FnlMessage stage)
     return fnl_perfetto_get_interned (self, FNL_INTERNED_EVENT_NAMES,
                                       fnl_message_get_uint (stage, STAGE_NAME_IID));
 
-  return look_up (self, stage, STAGE_IID, STAGE_INDEX, self->gpu->stage_names, _ ("Stage"));
+  return look_up (self, stage, STAGE_IID, STAGE_INDEX, self->gpu->stage_names,
+                  NC_ ("placeholder", "Stage %s"));
 }
 
 static FnlArgs

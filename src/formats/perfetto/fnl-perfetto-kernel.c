@@ -289,7 +289,7 @@ read_line (FnlPerfetto *self, FnlTime time, gint32 tid, FnlSlice line)
 static void
 read_frequency (FnlPerfetto *self, FnlTime time, FnlMessage event)
 {
-  g_autofree char *name = g_strdup_printf (_ ("CPU %u frequency (MHz)"),
+  g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "CPU %u frequency (MHz)"),
                                            (guint32) fnl_message_get_uint (event, FREQUENCY_CPU));
   FnlCounterId counter =
       fnl_events_get_counter (self->events, self->events->tracks->no_process, fnl_slice (name));
@@ -335,7 +335,7 @@ fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle)
 
   if (fnl_message_get_uint (bundle, BUNDLE_LOST) != 0)
     fnl_perfetto_report (self, "lost-packets", FNL_PROBLEM_LOSS,
-                         _ ("The kernel lost events before it."));
+                         N_ ("The kernel lost events before it."));
 
   read_compact_switches (self, fnl_message_get_message (bundle, BUNDLE_COMPACT));
 
@@ -388,7 +388,7 @@ fnl_perfetto_place_threads (FnlPerfetto *self)
         track->name = thread->name;
     }
 
-  fnl_perfetto_set_count (self, _ ("Lines of atrace text"), self->kernel->n_lines);
+  fnl_perfetto_set_count (self, NC_ ("detail", "Lines of atrace text"), self->kernel->n_lines);
 }
 
 /* A thread runs from the switch to it until the next switch on that CPU. */
@@ -399,7 +399,7 @@ fnl_perfetto_add_switches (FnlPerfetto *self)
   g_auto (FnlIdMap) latest = { 0 }; /* by CPU */
 
   fnl_paged_array_sort (switches);
-  fnl_perfetto_set_count (self, _ ("Scheduler switches"), switches->end);
+  fnl_perfetto_set_count (self, NC_ ("detail", "Scheduler switches"), switches->end);
 
   for (guint64 i = 0; i < switches->end; i++)
     {

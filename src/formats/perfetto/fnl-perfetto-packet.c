@@ -6,7 +6,7 @@
 
 #include "fnl-perfetto-fields.h"
 #include "fnl-perfetto-private.h"
-#include "fnl-text.h"
+#include "fnl-phrase.h"
 
 enum
 {
@@ -28,13 +28,20 @@ void
 fnl_perfetto_report (FnlPerfetto *self,
                      const char *code,
                      FnlProblemSeverity severity,
-                     const char *cause)
+                     const char *format,
+                     ...)
 {
+  g_autofree char *cause = NULL;
   char place[FNL_NUMBER_TEXT_SIZE];
+  va_list arguments;
+
+  va_start (arguments, format);
+  cause = fnl_phrase_new_valist (format, arguments);
+  va_end (arguments);
 
   /* Translators: a place in a file, then a sentence that says what is wrong there. */
   fnl_builder_add_problem (self->builder, code, severity, 1, FNL_MOMENT_NONE,
-                           _ ("Packet at byte %s: %s"), fnl_text_format_count (self->offset, place),
+                           N_ ("Packet at byte %s: %s"), fnl_phrase_count (self->offset, place),
                            cause);
 }
 
@@ -60,7 +67,7 @@ fnl_perfetto_get_time (FnlPerfetto *self)
     return fnl_clocks_convert (self->clocks, self->clock, self->timestamp);
 
   fnl_perfetto_report (self, "bad-time", FNL_PROBLEM_LOSS,
-                       _ ("Its event has no time, and was skipped."));
+                       N_ ("Its event has no time, and was skipped."));
 
   return FNL_TIME_NONE;
 }
@@ -121,7 +128,7 @@ enter_sequence (FnlPerfetto *self, const Header *header)
   /* The first packet of any writer claims to follow a loss. */
   if (header->follows_loss && sequence->has_packets)
     fnl_perfetto_report (self, "lost-packets", FNL_PROBLEM_LOSS,
-                         _ ("The recorder lost packets before it."));
+                         N_ ("The recorder lost packets before it."));
 
   sequence->has_packets = TRUE;
 
@@ -138,7 +145,7 @@ enter_sequence (FnlPerfetto *self, const Header *header)
 
   fnl_perfetto_report (
       self, "skipped-packets", FNL_PROBLEM_LOSS,
-      _ ("It depends on earlier packets that are not in the file, and was skipped."));
+      N_ ("It depends on earlier packets that are not in the file, and was skipped."));
 
   return FALSE;
 }
@@ -148,7 +155,7 @@ read_snapshot (FnlPerfetto *self, FnlMessage snapshot)
 {
   if (!fnl_clocks_add_snapshot (self->clocks, self->sequence->id, snapshot))
     fnl_perfetto_report (self, "too-many-clocks", FNL_PROBLEM_NOTE,
-                         _ ("Only the first 16 clocks of its snapshot were read."));
+                         N_ ("Only the first 16 clocks of its snapshot were read."));
 }
 
 static void

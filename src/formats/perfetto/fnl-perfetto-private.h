@@ -134,11 +134,12 @@ FnlTime fnl_perfetto_get_time (FnlPerfetto *self);
 
 FnlNameId fnl_perfetto_get_name (FnlPerfetto *self, FnlMessage message, guint number);
 
-/* Adds a problem at the packet at hand. */
+/* Adds a problem at the packet at hand. Mark @format with N_(). */
 void fnl_perfetto_report (FnlPerfetto *self,
                           const char *code,
                           FnlProblemSeverity severity,
-                          const char *cause);
+                          const char *format,
+                          ...) G_GNUC_PRINTF (4, 5);
 
 /* Adds a detail of the session, unless @count is 0. */
 void fnl_perfetto_set_count (FnlPerfetto *self, const char *title, guint64 count);
@@ -195,8 +196,8 @@ void fnl_perfetto_gpu_free (FnlPerfettoGpu *gpu);
 void fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage);
 FnlProcess *fnl_perfetto_get_device (FnlPerfetto *self, guint64 index);
 
-/* A name made of @word and @number, for what the trace leaves unnamed. */
-FnlNameId fnl_perfetto_make_name (FnlPerfetto *self, const char *word, guint64 number);
+/* A placeholder name: @pattern with @number in place of its "%s". */
+FnlNameId fnl_perfetto_make_name (FnlPerfetto *self, const char *pattern, guint64 number);
 
 /* fnl-perfetto-gpu-counters.c */
 

@@ -91,7 +91,7 @@ fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 ii
     return value;
 
   fnl_perfetto_report (self, "unknown-interned-id", FNL_PROBLEM_NOTE,
-                       _ ("It uses a name that its writer has not defined."));
+                       N_ ("It uses a name that its writer has not defined."));
 
   return 0;
 }

@@ -269,7 +269,7 @@ build_path (FnlPerfetto *self, const FnlPerfettoTrack *track, FnlSlice own_name)
   if (is_cut || above != NULL)
     fnl_builder_add_problem (
         self->builder, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-        _ ("The name of the track “%.40s” was cut: it may have %d tracks above it, and about %d bytes."),
+        N_ ("The name of the track “%.40s” was cut: it may have %d tracks above it, and about %d bytes."),
         path->str, MAX_ANCESTORS, MAX_PATH_LENGTH);
 
   return path;
@@ -320,7 +320,7 @@ add_counter (FnlPerfetto *self, FnlPerfettoTrack *track)
   GString *name =
       build_path (self, track,
                   track->name != FNL_NAME_EMPTY ? fnl_name_table_get (names, track->name)
-                                                : fnl_slice (_ ("(unnamed)")));
+                                                : fnl_slice (NC_ ("placeholder", "(unnamed)")));
   FnlCounterId id;
 
   if (track->unit_name != FNL_NAME_EMPTY)

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-text.h"
+#include "fnl-phrase.h"
 #include "fnl-utrace-private.h"
 
 static const struct
@@ -55,10 +55,11 @@ fnl_utrace_report_several (const FnlUtrace *reader,
                            guint64 offset,
                            guint64 count)
 {
+  g_autofree char *cause = fnl_phrase_new_literal (problems[problem].message);
   char text[FNL_NUMBER_TEXT_SIZE];
 
-  fnl_builder_add_problem (
-      reader->builder, problems[problem].code, problems[problem].severity, count, FNL_MOMENT_NONE,
-      /* Translators: what is wrong, and where in the file. */
-      _ ("%s (at byte %s)."), _ (problems[problem].message), fnl_text_format_count (offset, text));
+  fnl_builder_add_problem (reader->builder, problems[problem].code, problems[problem].severity,
+                           count, FNL_MOMENT_NONE,
+                           /* Translators: what is wrong, and where in the file. */
+                           N_ ("%s (at byte %s)."), cause, fnl_phrase_count (offset, text));
 }

@@ -40,8 +40,8 @@ static FnlTrackWriter *
 get_track (Regions *self, const char *category)
 {
   FnlBuilder *builder = self->reader->builder;
-  const char *name =
-      fnl_builder_intern (builder, category[0] != '\0' ? category : _ ("Regions"), -1);
+  const char *name = fnl_builder_intern (
+      builder, category[0] != '\0' ? category : NC_ ("placeholder", "Regions"), -1);
   FnlTrackWriter *track = g_hash_table_lookup (self->tracks, name);
 
   if (track == NULL)

@@ -49,7 +49,7 @@ fnl_utrace_get_stream (FnlUtrace *reader, guint16 id)
 
   if (id >= first_thread && id < THREADLESS_STREAM)
     {
-      g_autofree char *name = g_strdup_printf (_ ("Thread %u"), id);
+      g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "Thread %u"), id);
       FnlTrackWriter *writer = fnl_builder_add_track (reader->builder, FNL_TRACK_THREAD, name);
 
       stream->track = fnl_track_writer_get_id (writer);

@@ -73,7 +73,7 @@ typedef enum
   FNL_WIRE_STAT = 8,           /* id, category, is inline; name */
   FNL_WIRE_METADATA = 9,       /* ; key, value */
   FNL_WIRE_STAT_METADATA = 10, /* ; key, value */
-  FNL_WIRE_PROBLEM = 11,       /* count, is a loss, time?; code, message */
+  FNL_WIRE_PROBLEM = 11,       /* count, is a loss, time?; code, message, phrase */
   FNL_WIRE_KINDS = 12,         /* kinds that are on */
   FNL_WIRE_CAPTURE = 13,       /* ±start, render thread, RHI thread, flags; name */
   FNL_WIRE_REFUSED = 14,       /* reason */
