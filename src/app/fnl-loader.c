@@ -33,22 +33,6 @@ fnl_loader_turn_cache_off (void)
   is_cache_off = TRUE;
 }
 
-void
-fnl_read_options_init_copy (FnlReadOptions *options, const FnlReadOptions *source)
-{
-  *options = *source;
-  options->frame_marker = g_strdup (source->frame_marker);
-  options->process = g_strdup (source->process);
-}
-
-void
-fnl_read_options_clear (FnlReadOptions *options)
-{
-  g_free ((char *) options->frame_marker);
-  g_free ((char *) options->process);
-  *options = (FnlReadOptions){ 0 };
-}
-
 static void
 loader_clear (gpointer data)
 {
@@ -160,8 +144,7 @@ fnl_loader_new (GFile *file,
   self->damaged = funcs->watches_damage ? g_cancellable_new () : NULL;
   self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, report_progress, self);
   g_mutex_init (&self->mutex);
-  if (options != NULL)
-    fnl_read_options_init_copy (&self->options, options);
+  fnl_read_options_init_copy (&self->options, options);
 
   task = g_task_new (NULL, self->cancellable, on_loaded, g_rc_box_acquire (self));
   g_task_set_task_data (task, self, NULL);

@@ -37,9 +37,4 @@ GCancellable *fnl_loader_get_damaged (const FnlLoader *self);
 /* For all later loads of this process, whatever the setting says. */
 void fnl_loader_turn_cache_off (void);
 
-void fnl_read_options_init_copy (FnlReadOptions *options, const FnlReadOptions *source);
-
-/* Only for a copy. */
-void fnl_read_options_clear (FnlReadOptions *options);
-
 G_END_DECLS

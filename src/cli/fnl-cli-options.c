@@ -13,6 +13,9 @@ typedef enum
 {
   OPTION_FRAME_MARKER,
   OPTION_PROCESS,
+  OPTION_ENCODING,
+  OPTION_TICK_RATE,
+  OPTION_FRAME_TIME,
   OPTION_FROM,
   OPTION_TO,
   OPTION_TRACKS,
@@ -39,6 +42,12 @@ static const struct
     N_ ("Take the spans or instants of this name as the game frames") },
   { FNL_CLI_TRACE, "process", N_ ("NAME[:PID[:SWAPCHAIN]]"),
     N_ ("Choose from a log of several processes") },
+  { FNL_CLI_TRACE, "encoding", N_ ("NAME"),
+    N_ ("The encoding of a text file that is not UTF-8, such as UTF-16 or WINDOWS-1252") },
+  { FNL_CLI_TRACE, "tick-rate", N_ ("HZ"),
+    N_ ("The ticks a second of a capture that does not state them") },
+  { FNL_CLI_TRACE, "frame-time", "presented|displayed",
+    N_ ("Which frames to take from a log with generated frames") },
   { FNL_CLI_RANGE, "from", N_ ("TIME"), N_ ("Start here, such as 1.5s") },
   { FNL_CLI_RANGE, "to", N_ ("TIME"), N_ ("Stop here") },
   { FNL_CLI_TRACKS, "tracks", N_ ("FILTER"), N_ ("Only the tracks whose names pass this filter") },
@@ -186,14 +195,40 @@ parse_style (const FnlCommand *command, char **values, FnlReportStyle *style, GE
 }
 
 static gboolean
+parse_read_options (char **values, FnlReadOptions *options, GError **error)
+{
+  static const char *const frame_times[] = { "presented", "displayed", NULL };
+  const char *tick_rate = values[OPTION_TICK_RATE];
+  guint choice = 0;
+
+  *options = (FnlReadOptions){
+    .frame_marker = values[OPTION_FRAME_MARKER],
+    .process = values[OPTION_PROCESS],
+    .encoding = values[OPTION_ENCODING],
+  };
+
+  if (tick_rate != NULL && !fnl_parse_tick_rate (tick_rate, &options->tick_rate))
+    return fnl_cli_fail_usage (
+        error, _ ("--tick-rate: “%s” is not a number of ticks a second, such as 10000000"),
+        tick_rate);
+
+  if (!fnl_cli_parse_choice ("--frame-time", values[OPTION_FRAME_TIME], frame_times, &choice,
+                             error))
+    return FALSE;
+
+  if (values[OPTION_FRAME_TIME] != NULL)
+    options->frame_time = FNL_FRAME_TIME_PRESENTED + choice;
+
+  return TRUE;
+}
+
+static gboolean
 parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GError **error)
 {
   char **values = arguments->values;
 
   *cli = (FnlCli){
     .operands = arguments->operands,
-    .read_options = { .frame_marker = values[OPTION_FRAME_MARKER],
-                      .process = values[OPTION_PROCESS] },
     .skips_cache = arguments->skips_cache,
     .from = FNL_TIME_NONE,
     .to = FNL_TIME_NONE,
@@ -209,7 +244,8 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
       return fnl_cli_fail_usage (error, _ ("--%s: the value is not UTF-8"),
                                  shared_options[option].name);
 
-  if (!fnl_cli_parse_time ("--from", values[OPTION_FROM], &cli->from, error)
+  if (!parse_read_options (values, &cli->read_options, error)
+      || !fnl_cli_parse_time ("--from", values[OPTION_FROM], &cli->from, error)
       || !fnl_cli_parse_time ("--to", values[OPTION_TO], &cli->to, error)
       || !parse_budget (values[OPTION_BUDGET], &cli->budget, error)
       || !parse_style (command, values, &cli->style, error))

@@ -23,7 +23,7 @@ typedef enum
 /* The shared options that a command takes. */
 typedef enum
 {
-  FNL_CLI_TRACE = 1 << 0,  /* --frame-marker, --process, --no-cache */
+  FNL_CLI_TRACE = 1 << 0,  /* those of FnlReadOptions, and --no-cache */
   FNL_CLI_RANGE = 1 << 1,  /* --from, --to */
   FNL_CLI_TRACKS = 1 << 2, /* --tracks */
   FNL_CLI_BUDGET = 1 << 3, /* --budget */

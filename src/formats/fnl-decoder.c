@@ -38,13 +38,7 @@ fnl_decoder_new (const FnlReadOptions *options)
   self->builder = fnl_builder_new ();
   self->raw_head = g_byte_array_new ();
   self->head = g_byte_array_new ();
-
-  if (options != NULL)
-    {
-      self->options = *options;
-      self->options.frame_marker = g_strdup (options->frame_marker);
-      self->options.process = g_strdup (options->process);
-    }
+  fnl_read_options_init_copy (&self->options, options);
 
   return self;
 }
@@ -60,8 +54,7 @@ fnl_decoder_free (FnlDecoder *self)
   g_clear_pointer (&self->raw_head, g_byte_array_unref);
   g_clear_pointer (&self->head, g_byte_array_unref);
   fnl_builder_free (self->builder);
-  g_free ((char *) self->options.frame_marker);
-  g_free ((char *) self->options.process);
+  fnl_read_options_clear (&self->options);
   g_free (self);
 }
 

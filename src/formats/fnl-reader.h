@@ -6,17 +6,12 @@
 #include <string.h>
 
 #include "fnl-builder.h"
+#include "fnl-read-options.h"
 
 G_BEGIN_DECLS
 
 /* A format is recognised by this many bytes, or by all of a shorter input. */
 #define FNL_SNIFF_SIZE 65536
-
-typedef struct
-{
-  const char *frame_marker; /* the spans or instants of this name are the game frames; or NULL */
-  const char *process;      /* NAME[:PID[:SWAPCHAIN]] in a log of several; or NULL */
-} FnlReadOptions;
 
 typedef enum
 {

@@ -9,6 +9,7 @@ formats_sources = files(
   'fnl-formats.c',
   'fnl-inflater.c',
   'fnl-load.c',
+  'fnl-read-options.c',
   'fnl-utf16.c',
 )
 

@@ -14,8 +14,6 @@
 #define N_SAMPLES 16
 #define SAMPLE_SIZE 4096
 
-_Static_assert(sizeof (FnlReadOptions) == 2 * sizeof (char *), "a new option must be hashed");
-
 static guint64
 add_text (guint64 hash, const char *text)
 {
@@ -26,11 +24,11 @@ guint64
 fnl_cache_hash_request (const char *path, const FnlReadOptions *options)
 {
   char *real_path = realpath (path, NULL);
+  g_autofree char *options_key = fnl_read_options_dup_key (options);
   guint64 hash = add_text (0, real_path);
 
   free (real_path);
-  hash = add_text (hash, options != NULL ? options->frame_marker : NULL);
-  hash = add_text (hash, options != NULL ? options->process : NULL);
+  hash = add_text (hash, options_key);
   hash = add_text (hash, g_getenv ("LANGUAGE"));
 
   return add_text (hash, setlocale (LC_MESSAGES, NULL));

@@ -1,0 +1,38 @@
+/* What a user can tell a reader about a file. All zeros are the defaults. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Which rows of a frame log are its frames. */
+typedef enum
+{
+  FNL_FRAME_TIME_AUTO, /* displayed if the log shows generated frames, else presented */
+  FNL_FRAME_TIME_PRESENTED,
+  FNL_FRAME_TIME_DISPLAYED,
+} FnlFrameTime;
+
+typedef struct
+{
+  const char *frame_marker; /* the spans or instants of this name are the game frames; or NULL */
+  const char *process;      /* NAME[:PID[:SWAPCHAIN]] in a log of several; or NULL */
+  const char *encoding;     /* of a text file, as iconv names it; NULL for UTF-8 */
+  guint64 tick_rate;        /* in Hz, for a capture that does not state its own; or 0 */
+  FnlFrameTime frame_time;
+} FnlReadOptions;
+
+/* Makes @options a deep copy of @source, or the defaults if that is NULL. */
+void fnl_read_options_init_copy (FnlReadOptions *options, const FnlReadOptions *source);
+
+/* Frees what fnl_read_options_init_copy() made. */
+void fnl_read_options_clear (FnlReadOptions *options);
+
+/* A text that is equal for two sets of options only if they are. @options may be NULL. */
+char *fnl_read_options_dup_key (const FnlReadOptions *options);
+
+/* Reads a whole number of ticks a second, such as "10000000" or "1e7". */
+gboolean fnl_parse_tick_rate (const char *text, guint64 *rate);
+
+G_END_DECLS
