@@ -2,7 +2,6 @@
 
 #include "fnl-limiter.h"
 
-#include "fnl-filter.h"
 #include "fnl-frame-summary.h"
 #include "fnl-gpu-frames.h"
 #include "fnl-queue-private.h"
@@ -54,12 +53,13 @@ static guint8 *
 dup_roles (const FnlSession *session, const char *wait_pattern)
 {
   g_autoptr (FnlWaits) waits = fnl_waits_new (session, wait_pattern);
-  g_autoptr (FnlFilter) pacing = fnl_filter_new (FNL_PACING_PATTERN);
+  g_autoptr (FnlWordPattern) pacing =
+      fnl_word_pattern_new (FNL_DISPLAY_WAIT_PATTERN "," FNL_CAP_WAIT_PATTERN);
   guint8 *roles = g_malloc0 (waits->n_timers);
 
   for (FnlTimerId id = 0; id < waits->n_timers; id++)
     if (fnl_waits_has (waits, id))
-      roles[id] = fnl_filter_matches (pacing, fnl_session_get_timer (session, id)->name)
+      roles[id] = fnl_word_pattern_matches (pacing, fnl_session_get_timer (session, id)->name)
                       ? ROLE_PACING
                       : ROLE_WAIT;
 

@@ -2,19 +2,47 @@
 
 #include "fnl-waits.h"
 
+/* The format does not tell, since any trace can be converted to one that has flags. CPU times come
+ * only from the trace library, whose scopes have the flag even if the game never sets it. */
+static gboolean
+has_wait_flags (const FnlSession *session)
+{
+  for (guint i = 0; i < session->n_counters; i++)
+    if (session->counters[i].cpu_time_of != FNL_ID_NONE)
+      return TRUE;
+
+  for (FnlTimerId id = 0; id < session->timers.end; id++)
+    {
+      const FnlTimer *timer = fnl_session_get_timer (session, id);
+
+      if (timer->kind == FNL_TRACK_THREAD && (timer->flags & FNL_TIMER_IS_WAIT) != 0)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+FnlWordPattern *
+fnl_wait_names_new (const FnlSession *session, const char *pattern)
+{
+  if (pattern == NULL || g_str_equal (pattern, FNL_DEFAULT_WAIT_PATTERN))
+    pattern = has_wait_flags (session) ? "" : FNL_DEFAULT_WAIT_PATTERN;
+
+  return fnl_word_pattern_new (pattern);
+}
+
 gboolean
-fnl_timer_is_wait (const FnlTimer *timer, const FnlFilter *pattern)
+fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names)
 {
   return (timer->flags & FNL_TIMER_IS_WAIT) != 0
-         || (timer->kind == FNL_TRACK_THREAD && pattern != NULL
-             && fnl_filter_matches (pattern, timer->name));
+         || (timer->kind == FNL_TRACK_THREAD && names != NULL
+             && fnl_word_pattern_matches (names, timer->name));
 }
 
 FnlWaits *
 fnl_waits_new (const FnlSession *session, const char *pattern)
 {
-  g_autoptr (FnlFilter) filter =
-      fnl_filter_new (pattern != NULL ? pattern : FNL_DEFAULT_WAIT_PATTERN);
+  g_autoptr (FnlWordPattern) names = fnl_wait_names_new (session, pattern);
   FnlWaits *self = g_malloc0 (sizeof (FnlWaits) + session->timers.end);
 
   self->n_timers = session->timers.end;
@@ -23,7 +51,7 @@ fnl_waits_new (const FnlSession *session, const char *pattern)
     {
       const FnlTimer *timer = fnl_session_get_timer (session, id);
 
-      if (fnl_timer_is_wait (timer, filter))
+      if (fnl_timer_is_wait (timer, names))
         self->is_wait[timer->canonical] = TRUE;
     }
 

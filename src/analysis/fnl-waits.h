@@ -1,23 +1,35 @@
-/* Which timers stand for waiting rather than for work. */
+/* Which timers stand for waiting rather than for work. A source's flag decides. A name decides only
+ * where the source has no flags, or where the user gives a pattern. */
 
 #pragma once
 
-#include "fnl-filter.h"
 #include "fnl-session.h"
+#include "fnl-word-pattern.h"
 
 G_BEGIN_DECLS
 
-/* The waits that hold a frame back for the display or for a frame cap. A name filter
- * (fnl-filter.h). */
-#define FNL_PACING_PATTERN                                                                         \
-  "-represent, present, vsync, swapbuffers, acquirenextimage, acquire image, pacing, maxtickrate, framelimit, frame limit, frame cap"
+/* These three are word patterns (fnl-word-pattern.h). */
 
-/* A name filter, which the user can edit. */
-#define FNL_DEFAULT_WAIT_PATTERN                                                                   \
-  "wait, -install, stall, sleep, idle, lookingforwork, " FNL_PACING_PATTERN
+/* Waits for the display. They also block while the GPU is behind, so they prove no cap. */
+#define FNL_DISPLAY_WAIT_PATTERN                                                                   \
+  "present$, present khr, for present, vsync, vblank, swap buffers, swap window, acquire next image, acquire image"
 
-/* For a single timer. A NULL @pattern matches nothing. */
-gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlFilter *pattern);
+/* Waits that a game makes to keep to a frame rate. */
+#define FNL_CAP_WAIT_PATTERN                                                                       \
+  "pacing$, max tick rate, target fps, frame cap, frame limit, frame limiter, frame rate limit, fps limit, limit fps"
+
+/* The user can edit this one. */
+#define FNL_DEFAULT_WAIT_PATTERN                                                                                                  \
+  "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, " \
+  "stall$, stall on, ^idle$, idle time, thread idle, loop idle, looking for work, " FNL_DISPLAY_WAIT_PATTERN                      \
+  ", " FNL_CAP_WAIT_PATTERN
+
+/* The names that make a timer of @session a wait. NULL stands for the default @pattern, which
+ * matches nothing in a session whose source flags its waits. */
+FnlWordPattern *fnl_wait_names_new (const FnlSession *session, const char *pattern);
+
+/* For a single timer. @names may be NULL. */
+gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
 
 typedef struct
 {
@@ -25,8 +37,7 @@ typedef struct
   guint8 is_wait[]; /* by timer id */
 } FnlWaits;
 
-/* The timers that their source flags as waits, and those of threads that @pattern matches. NULL
- * stands for the default pattern; an empty one matches nothing. Free it with g_free(). */
+/* For all timers. @pattern is as for fnl_wait_names_new(). Free it with g_free(). */
 FnlWaits *fnl_waits_new (const FnlSession *session, const char *pattern);
 
 static inline gboolean

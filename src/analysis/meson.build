@@ -57,6 +57,7 @@ analysis_sources = files(
   'fnl-treemap.c',
   'fnl-values.c',
   'fnl-waits.c',
+  'fnl-word-pattern.c',
 )
 
 analysis_deps = [gio_dep, model_dep]

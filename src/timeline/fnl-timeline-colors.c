@@ -9,6 +9,7 @@
 void
 fnl_timeline_reset_timer_colors (FnlTimeline *self)
 {
+  g_clear_pointer (&self->wait_names, fnl_word_pattern_free);
   g_free (self->timer_colors);
   self->timer_colors = g_new0 (FnlColor, self->session != NULL ? self->session->timers.end : 0);
 }
@@ -21,9 +22,14 @@ fnl_timeline_get_timer_color (FnlTimeline *self, FnlTimerId id)
       const FnlTheme *theme = fnl_timeline_get_theme (self);
       const FnlTimer *timer = fnl_session_get_timer (self->session, id);
 
-      self->timer_colors[id] = fnl_timer_is_wait (timer, self->wait_filter)
-                                   ? theme->idle
-                                   : fnl_theme_get_timer_color (theme, timer);
+      if (self->wait_names == NULL)
+        self->wait_names = fnl_wait_names_new (self->session, self->wait_pattern);
+
+      self->timer_colors[id] =
+          fnl_timer_is_wait (fnl_session_get_timer (self->session, timer->canonical),
+                             self->wait_names)
+              ? theme->idle
+              : fnl_theme_get_timer_color (theme, timer);
     }
 
   return self->timer_colors[id];

@@ -6,6 +6,7 @@
 #include "fnl-matches.h"
 #include "fnl-timeline-controls.h"
 #include "fnl-viewport.h"
+#include "fnl-word-pattern.h"
 
 G_BEGIN_DECLS
 
@@ -84,8 +85,8 @@ struct _FnlTimeline
   char *search;
   char *font_family;
   char *wait_pattern;
-  FnlFilter *wait_filter; /* or NULL */
-  FnlColor *timer_colors; /* by id; 0 until one is asked for */
+  FnlWordPattern *wait_names; /* made when the first colour is needed */
+  FnlColor *timer_colors;     /* by id; 0 until one is asked for */
 
   int width;
   int height;

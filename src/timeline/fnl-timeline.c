@@ -170,8 +170,6 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
     case PROP_WAIT_PATTERN:
       if (!replace_text (&self->wait_pattern, value))
         return;
-      g_clear_pointer (&self->wait_filter, fnl_filter_free);
-      self->wait_filter = fnl_filter_new (self->wait_pattern);
       fnl_timeline_reset_timer_colors (self);
       break;
     default:
@@ -252,7 +250,7 @@ fnl_timeline_finalize (GObject *object)
   g_free (self->search);
   g_free (self->font_family);
   g_free (self->wait_pattern);
-  g_clear_pointer (&self->wait_filter, fnl_filter_free);
+  g_clear_pointer (&self->wait_names, fnl_word_pattern_free);
   g_free (self->timer_colors);
 
   G_OBJECT_CLASS (fnl_timeline_parent_class)->finalize (object);
@@ -299,7 +297,6 @@ fnl_timeline_init (FnlTimeline *self)
   self->search = g_strdup ("");
   self->font_family = g_strdup ("Cantarell,Sans");
   self->wait_pattern = g_strdup (FNL_DEFAULT_WAIT_PATTERN);
-  self->wait_filter = fnl_filter_new (self->wait_pattern);
   self->width = FNL_HEADER_WIDTH + 1000;
   self->height = 600;
   self->viewport = (FnlViewport){ .scale = 1, .width = self->width - FNL_HEADER_WIDTH };

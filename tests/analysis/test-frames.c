@@ -159,7 +159,7 @@ test_limiters (void)
   scene_span (scene, render, "Record", 30, 40);
   fnl_builder_add_cpu_time (scene, render, MS (50), MS (9));
   session = scene_finish (scene);
-  limits = fnl_frame_limits_new (session, FNL_RANGE_ALL, NULL, NULL, NULL);
+  limits = fnl_frame_limits_new (session, FNL_RANGE_ALL, "wait, frame cap", NULL, NULL);
   frames = fnl_frame_limit_table_new (session, limits);
   shares = fnl_limiter_table_new (session, limits, MS_RANGE (10, 60));
 

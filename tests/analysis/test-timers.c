@@ -189,28 +189,70 @@ test_frame_summary (void)
                     ==, 2);
 }
 
+static gboolean
+is_wait (const char *name, const char *pattern, gboolean has_flags)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTimerId timer = fnl_builder_intern_timer (scene, FNL_TRACK_THREAD, name, -1);
+  g_autoptr (FnlSession) session = NULL;
+  g_autoptr (FnlWaits) waits = NULL;
+
+  if (has_flags)
+    fnl_builder_define_timer (scene, fnl_builder_reserve_timer (scene, FNL_TRACK_THREAD), "Lock",
+                              NULL, 0, FNL_TIMER_IS_WAIT);
+
+  session = scene_finish (scene);
+  waits = fnl_waits_new (session, pattern);
+
+  return fnl_waits_has (waits, timer);
+}
+
 static void
 test_waits (void)
 {
-  FnlBuilder *scene = fnl_builder_new ();
-  FnlTimerId named = fnl_builder_intern_timer (scene, FNL_TRACK_THREAD, "WaitForTasks", -1);
-  FnlTimerId work = fnl_builder_intern_timer (scene, FNL_TRACK_THREAD, "InstallPlugins", -1);
-  FnlTimerId flagged = fnl_builder_reserve_timer (scene, FNL_TRACK_THREAD);
-  g_autoptr (FnlSession) session = NULL;
-  g_autoptr (FnlWaits) usual = NULL;
-  g_autoptr (FnlWaits) none = NULL;
-  g_autoptr (FnlWaits) own = NULL;
+  static const char *const waits[] = {
+    "WaitForTasks",
+    "Sleep",
+    "VSync",
+    "Tasks::Wait",
+    "pthread_cond_wait",
+    "Idle",
+    "Worker::idle",
+    "vkQueuePresentKHR",
+    "void __cdecl Hazel::OpenGLContext::SwapBuffers(void)",
+    "Present (blocked)",
+    "TaskWorkerIsLookingForWork",
+    "FEngineLoop_UpdateTimeAndHandleMaxTickRate",
+    "WAIT_GPU",
+    "std::this_thread::sleep_for",
+    "Frame cap",
+    "Waiting for the GPU",
+  };
+  static const char *const work[] = {
+    "IdleAnimation",    "UpdateSleepingBodies",
+    "Presentation",     "Crystalline",
+    "LetterSpacing",    "InstallPlugins",
+    "MM_Idle",          "SleepSystem",
+    "PutBodiesToSleep", "WaiterAI",
+    "PresentResults",   "FCardRepresentationData",
+    "SaveStallStack",   "FWaitingQueue_CreateThread",
+    "FrameCapture",     "",
+  };
 
-  fnl_builder_define_timer (scene, flagged, "Lock", NULL, 0, FNL_TIMER_IS_WAIT);
-  session = scene_finish (scene);
-  usual = fnl_waits_new (session, NULL);
-  none = fnl_waits_new (session, "");
-  own = fnl_waits_new (session, "plugin");
+  for (gsize i = 0; i < G_N_ELEMENTS (waits); i++)
+    if (!is_wait (waits[i], NULL, FALSE) || is_wait (waits[i], NULL, TRUE)
+        || is_wait (waits[i], "", FALSE))
+      g_error ("“%s” is a wait by its name alone", waits[i]);
 
-  g_assert_true (fnl_waits_has (usual, named) && fnl_waits_has (usual, flagged)
-                 && !fnl_waits_has (usual, work));
-  g_assert_true (!fnl_waits_has (none, named) && fnl_waits_has (none, flagged));
-  g_assert_true (!fnl_waits_has (own, named) && fnl_waits_has (own, work));
+  for (gsize i = 0; i < G_N_ELEMENTS (work); i++)
+    if (is_wait (work[i], NULL, FALSE))
+      g_error ("“%s” is work", work[i]);
+
+  g_assert_true (is_wait ("Lock", "", TRUE));
+  g_assert_true (is_wait ("InstallPlugins", "plugins", TRUE));
+  g_assert_false (is_wait ("InstallPlugins", "plugin", TRUE));
+  g_assert_false (is_wait ("InstallPlugins", "-^install, plugins", FALSE));
+  g_assert_true (is_wait ("ÜberGröße", "größe$", FALSE));
 }
 
 static void
