@@ -7,9 +7,6 @@
 
 G_BEGIN_DECLS
 
-/* 60 frames a second. */
-#define FNL_DEFAULT_BUDGET G_GINT64_CONSTANT (16666667)
-
 typedef struct
 {
   FnlSummary lengths;

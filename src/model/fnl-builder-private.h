@@ -4,6 +4,7 @@
 
 #include "fnl-builder.h"
 #include "fnl-id-map.h"
+#include "fnl-session-private.h"
 
 G_BEGIN_DECLS
 
@@ -24,6 +25,7 @@ struct _FnlBuilder
   FnlIdMap metadata_by_key;                   /* likewise */
   FnlIdMap cpu_time_counters;                 /* by track */
   gboolean numbers_frames[FNL_N_FRAME_KINDS];
+  FnlOpenFrame open_frames[FNL_N_FRAME_KINDS];
 
   GMutex problems_mutex;
   GArray *problems; /* FnlProblem, owning its strings */
@@ -86,6 +88,10 @@ void fnl_builder_update_problems (FnlBuilder *self);
 
 void fnl_builder_update_records (FnlBuilder *self);
 void fnl_builder_drop_records (FnlBuilder *self, FnlTime time);
+
+/* These two change only @snapshot, which must have its tracks. */
+void fnl_builder_add_unfinished_frames (FnlBuilder *self, FnlSession *snapshot);
+void fnl_builder_guess_frames (FnlBuilder *self, FnlSession *snapshot);
 
 void fnl_builder_init_flows (FnlBuilder *self);
 void fnl_builder_drop_flows (FnlBuilder *self, FnlTime time);

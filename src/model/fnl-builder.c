@@ -160,6 +160,7 @@ fnl_builder_snapshot (FnlBuilder *self)
   session->n_tracks = self->tracks->len;
   session->tracks = g_renew (FnlTrack *, session->tracks, session->n_tracks);
   fnl_parallel_for (session->n_tracks, snapshot_track, &(SnapshotJob){ self, session });
+  fnl_builder_add_unfinished_frames (self, session);
 
   return session;
 }
@@ -196,8 +197,7 @@ fnl_builder_finish (FnlBuilder *self)
 
   session = fnl_builder_snapshot (self);
   session->is_complete = TRUE;
-  if (session->frames[FNL_FRAME_GAME].end == 0)
-    fnl_session_guess_frames (session);
+  fnl_builder_guess_frames (self, session);
 
   return session;
 }

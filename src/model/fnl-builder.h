@@ -24,7 +24,8 @@ void fnl_builder_set_store (FnlBuilder *self, FnlStore *store);
 FnlSession *fnl_builder_snapshot (FnlBuilder *self);
 
 /* Settles everything and gives the last snapshot. Without game frames, spans named "Frame" become
- * them if they are all on one thread. Only freeing may follow. */
+ * them if they are all on one thread, or else an obvious main loop does. Only freeing may follow.
+ */
 FnlSession *fnl_builder_finish (FnlBuilder *self);
 
 /* Lets go of what ended before @time, which becomes the start of the extent. */
@@ -97,6 +98,22 @@ void fnl_builder_add_context_switch (FnlBuilder *self,
 
 /* @number may be FNL_FRAME_NONE. */
 void fnl_builder_add_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint64 number);
+
+/* A frame began at the start of @range, and had not ended by its end, which may be FNL_TIME_LIMIT.
+ * Snapshots have it as an unfinished frame once it is longer than a hitch, until a whole frame ends
+ * after its start or the next call replaces it. An empty @range means that no frame is open. */
+void fnl_builder_set_open_frame (FnlBuilder *self,
+                                 FnlFrameKind kind,
+                                 FnlRange range,
+                                 gint64 number);
+
+/* The same where the game may as well have left its loop at @start: the frame counts only if that
+ * thread has been stuck in a span since. */
+void fnl_builder_presume_open_frame (FnlBuilder *self,
+                                     FnlFrameKind kind,
+                                     FnlMoment start,
+                                     gint64 number);
+
 void fnl_builder_add_bookmark (FnlBuilder *self,
                                FnlTime time,
                                const char *text,

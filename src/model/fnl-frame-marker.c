@@ -7,9 +7,19 @@
 #include "fnl-error.h"
 #include "fnl-session-private.h"
 
+/* A loop that runs for less of the trace is one phase of some other program. */
+#define MIN_LOOP_SHARE 0.25
+
+/* A span or an instant of the marker's name. */
 typedef struct
 {
-  const FnlSession *session;
+  FnlTime start;
+  FnlTime end; /* the start again for an instant, and for a span that never ends */
+  gboolean is_open;
+} Mark;
+
+typedef struct
+{
   guint8 *is_marker; /* for each timer */
   FnlTimerMask mask;
   gboolean is_empty;
@@ -18,7 +28,7 @@ typedef struct
 static void
 marker_init (Marker *marker, const FnlSession *session, const char *name)
 {
-  *marker = (Marker){ session, g_new0 (guint8, session->timers.end), .is_empty = TRUE };
+  *marker = (Marker){ g_new0 (guint8, session->timers.end), .is_empty = TRUE };
 
   for (FnlTimerId id = 0; id < session->timers.end; id++)
     if (g_str_equal (fnl_session_get_timer (session, id)->name, name))
@@ -50,36 +60,50 @@ collect_row (const Marker *marker, const FnlRow *row, FnlPagedArray *found)
       fnl_row_cursor_init (&cursor, row, index);
       index += FNL_CHUNK_LENGTH;
       while (cursor.index < index && fnl_row_cursor_next (&cursor, &span))
-        if (marker->is_marker[span.timer] && !(span.flags & FNL_SPAN_OPEN))
-          fnl_paged_array_push (found, FnlRange, span.start, span.end);
+        if (marker->is_marker[span.timer])
+          {
+            gboolean is_open = (span.flags & FNL_SPAN_OPEN) != 0;
+
+            fnl_paged_array_push (found, Mark, span.start, is_open ? span.start : span.end,
+                                  is_open);
+          }
     }
 }
 
-/* Sets @best to the marker's spans on the track that has most. Returns how many tracks have any. */
+/* Sets @best to the spans named @name on the track that has most. Returns how many tracks have any.
+ */
 static guint
-find_spans (const Marker *marker, gboolean threads_only, FnlPagedArray *best)
+find_spans (const FnlSession *session,
+            const char *name,
+            gboolean threads_only,
+            FnlPagedArray *best,
+            FnlTrackId *best_track)
 {
+  g_auto (Marker) marker = { 0 };
   guint n_tracks = 0;
 
-  fnl_paged_array_init (best, sizeof (FnlRange));
-  for (guint i = 0; i < marker->session->n_tracks && !marker->is_empty; i++)
+  marker_init (&marker, session, name);
+  fnl_paged_array_init (best, sizeof (Mark));
+  *best_track = FNL_ID_NONE;
+  for (guint i = 0; i < session->n_tracks && !marker.is_empty; i++)
     {
-      const FnlTrack *track = marker->session->tracks[i];
+      const FnlTrack *track = session->tracks[i];
       g_auto (FnlPagedArray) found = { 0 };
 
       if (threads_only && track->kind != FNL_TRACK_THREAD)
         continue;
 
-      fnl_paged_array_init (&found, sizeof (FnlRange));
+      fnl_paged_array_init (&found, sizeof (Mark));
       for (guint lane = 0; lane < track->n_lanes; lane++)
         for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
-          collect_row (marker, &track->lanes[lane].rows[depth], &found);
+          collect_row (&marker, &track->lanes[lane].rows[depth], &found);
 
       n_tracks += found.end > 0;
       if (found.end > best->end)
         {
           fnl_paged_array_clear (best);
           fnl_paged_array_init_copy (best, &found);
+          *best_track = i;
         }
     }
 
@@ -97,75 +121,138 @@ collect_instants (const FnlPagedArray *instants,
       const FnlMarker *instant = fnl_paged_array_get (instants, i);
 
       if (g_str_equal (fnl_heap_get (heap, instant->text, NULL), name))
-        fnl_paged_array_push (found, FnlRange, instant->time, instant->time);
+        fnl_paged_array_push (found, Mark, instant->time, instant->time);
     }
 }
 
-/* Adds the stretches between the instants named @name to the empty @found. */
-static void
+/* Adds the instants named @name to @found, and returns the thread that has any, if one does. */
+static FnlTrackId
 find_instants (const FnlSession *session, const char *name, FnlPagedArray *found)
 {
+  FnlTrackId thread = FNL_ID_NONE;
+
   collect_instants (&session->bookmarks, &session->heap, name, found);
   for (guint i = 0; i < session->n_tracks; i++)
-    collect_instants (&session->tracks[i]->instants, &session->tracks[i]->heap, name, found);
-  if (found->end == 0)
-    return;
-
-  fnl_paged_array_sort (found);
-  for (guint64 i = 0; i + 1 < found->end; i++)
     {
-      FnlTime next = fnl_paged_array_at (found, FnlRange, i + 1)->start;
+      guint64 n_before = found->end;
 
-      ((FnlRange *) fnl_paged_array_edit (found, i))->end = next;
+      collect_instants (&session->tracks[i]->instants, &session->tracks[i]->heap, name, found);
+      if (found->end > n_before)
+        thread = i;
     }
-  fnl_paged_array_truncate (found, found->end - 1);
+
+  return thread;
+}
+
+/* Makes a frame from each mark to the next. No mark follows the last, so its frame is whole only if
+ * the marks fill their frames, as the span around a game's loop does. */
+static void
+set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
+{
+  FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+  FnlOpenFrame open = { .number = FNL_FRAME_NONE, .thread = thread };
+  FnlTime first_start, filled = 0;
+  Mark last;
+
+  fnl_paged_array_clear (frames);
+  fnl_paged_array_sort (marks);
+  last = *fnl_paged_array_at (marks, Mark, 0);
+  first_start = last.start;
+
+  for (guint64 i = 1; i < marks->end; i++)
+    {
+      const Mark *mark = fnl_paged_array_get (marks, i);
+
+      /* One inside another is no further frame. */
+      if (mark->start < last.end || (mark->start == last.start && last.is_open))
+        continue;
+
+      fnl_paged_array_push (frames, FnlFrame, last.start, mark->start, (gint64) frames->end);
+      filled += last.end - last.start;
+      last = *mark;
+    }
+
+  if (last.end > last.start
+      && (double) filled >= FNL_BACK_TO_BACK_SHARE * (double) (last.start - first_start))
+    {
+      fnl_paged_array_push (frames, FnlFrame, last.start, last.end, (gint64) frames->end);
+      return;
+    }
+
+  /* After a mark that has ended, the game may as well have left its loop. */
+  open.range = (FnlRange){ last.start, FNL_TIME_LIMIT };
+  open.is_presumed = !last.is_open;
+  if (!fnl_session_add_unfinished_frame (session, FNL_FRAME_GAME, &open))
+    {
+      open.range.end = last.end;
+      open.is_presumed = FALSE;
+      fnl_session_add_unfinished_frame (session, FNL_FRAME_GAME, &open);
+    }
 }
 
 static void
-set_game_frames (FnlSession *session, FnlPagedArray *ranges)
+forget_loop_note (FnlSession *self)
 {
-  FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
-  FnlTime last_end = FNL_TIME_NONE;
+  g_auto (FnlPagedArray) problems = { 0 };
 
-  fnl_paged_array_clear (frames);
-  fnl_paged_array_sort (ranges);
-  for (guint64 i = 0; i < ranges->end; i++)
+  fnl_paged_array_init_copy (&problems, &self->problems);
+  fnl_paged_array_clear (&self->problems);
+  for (guint64 i = problems.first; i < problems.end; i++)
     {
-      const FnlRange *range = fnl_paged_array_get (ranges, i);
-      gint64 number = (gint64) frames->end;
+      const FnlProblem *problem = fnl_paged_array_get (&problems, i);
 
-      /* One inside another is no further frame. */
-      if (range->start < last_end)
-        continue;
-
-      fnl_paged_array_push (frames, FnlFrame, range->start, range->end, number);
-      last_end = range->end;
+      if (!g_str_equal (problem->code, FNL_LOOP_NOTE))
+        *(FnlProblem *) fnl_paged_array_append (&self->problems) = *problem;
     }
 }
 
-void
-fnl_session_guess_frames (FnlSession *self)
+gboolean
+fnl_session_use_spans_named_frame (FnlSession *self)
 {
-  g_auto (Marker) marker = { 0 };
-  g_auto (FnlPagedArray) ranges = { 0 };
+  g_auto (FnlPagedArray) marks = { 0 };
+  FnlTrackId thread;
 
-  marker_init (&marker, self, "Frame");
-  if (find_spans (&marker, TRUE, &ranges) == 1)
-    set_game_frames (self, &ranges);
+  if (find_spans (self, "Frame", TRUE, &marks, &thread) == 1)
+    set_game_frames (self, &marks, thread);
+
+  return self->frames[FNL_FRAME_GAME].end > 0;
+}
+
+const char *
+fnl_session_use_main_loop (FnlSession *self)
+{
+  const char *name = fnl_session_find_main_loop (self);
+  g_auto (FnlPagedArray) marks = { 0 };
+  FnlTrackId thread;
+  FnlTime length;
+
+  if (name == NULL || find_spans (self, name, TRUE, &marks, &thread) == 0)
+    return NULL;
+
+  fnl_paged_array_sort (&marks);
+  length = fnl_paged_array_at (&marks, Mark, marks.end - 1)->end
+           - fnl_paged_array_at (&marks, Mark, 0)->start;
+  if ((double) length < MIN_LOOP_SHARE * (double) fnl_range_length (self->extent))
+    return NULL;
+
+  set_game_frames (self, &marks, thread);
+
+  return name;
 }
 
 FnlSession *
 fnl_session_new_with_frame_marker (const FnlSession *self, const char *name, GError **error)
 {
-  g_auto (Marker) marker = { 0 };
-  g_auto (FnlPagedArray) ranges = { 0 };
-  FnlSession *copy;
+  g_autoptr (FnlSession) copy = fnl_session_copy (self);
+  g_auto (FnlPagedArray) marks = { 0 };
+  FnlTrackId thread;
 
-  marker_init (&marker, self, name);
-  if (find_spans (&marker, FALSE, &ranges) == 0)
-    find_instants (self, name, &ranges);
+  if (find_spans (self, name, FALSE, &marks, &thread) == 0)
+    thread = find_instants (self, name, &marks);
+  if (marks.end > 0)
+    set_game_frames (copy, &marks, thread);
 
-  if (ranges.end == 0)
+  if (marks.end == 0 || copy->frames[FNL_FRAME_GAME].end == 0)
     {
       g_set_error (
           error, FNL_ERROR, FNL_ERROR_NO_DATA,
@@ -174,8 +261,7 @@ fnl_session_new_with_frame_marker (const FnlSession *self, const char *name, GEr
       return NULL;
     }
 
-  copy = fnl_session_copy (self);
-  set_game_frames (copy, &ranges);
+  forget_loop_note (copy);
 
-  return copy;
+  return g_steal_pointer (&copy);
 }

@@ -21,7 +21,36 @@ FnlSession *fnl_session_new (void);
 /* Shares all that @source holds, but may be changed before it is handed out. */
 FnlSession *fnl_session_copy (const FnlSession *source);
 
-/* Makes the spans named "Frame" the game frames, if they are all on one thread. */
-void fnl_session_guess_frames (FnlSession *self);
+/* A frame that has begun, and whose end is not known. */
+typedef struct
+{
+  FnlRange range; /* for which it is known to be open; empty when there is no such frame */
+  gint64 number;  /* or FNL_FRAME_NONE */
+
+  /* The game may have left its loop instead, so the frame counts only if `thread`, which may be
+   * FNL_ID_NONE, is stuck in a span. */
+  gboolean is_presumed;
+  FnlTrackId thread;
+} FnlOpenFrame;
+
+/* Appends @open to the frames if it is already longer than a hitch, and returns whether it is. */
+gboolean fnl_session_add_unfinished_frame (FnlSession *self,
+                                           FnlFrameKind kind,
+                                           const FnlOpenFrame *open);
+
+/* Spans that fill this share of the time from each to the next run back to back. */
+#define FNL_BACK_TO_BACK_SHARE 0.9
+
+/* The name of the only outermost span that repeats back to back at a game's rate, or NULL. */
+const char *fnl_session_find_main_loop (const FnlSession *self);
+
+/* Makes game frames from the spans named "Frame", if they are all on one thread. */
+gboolean fnl_session_use_spans_named_frame (FnlSession *self);
+
+/* Makes game frames from the main loop, if there is one, and returns its name or NULL. */
+const char *fnl_session_use_main_loop (FnlSession *self);
+
+/* The code of the problem that tells of it. */
+#define FNL_LOOP_NOTE "frames-from-loop"
 
 G_END_DECLS

@@ -12,6 +12,9 @@
 
 G_BEGIN_DECLS
 
+/* 60 frames a second. */
+#define FNL_DEFAULT_BUDGET G_GINT64_CONSTANT (16666667)
+
 typedef enum
 {
   FNL_FRAME_GAME,
@@ -24,6 +27,11 @@ typedef struct
   FnlTime start;
   FnlTime end;
   gint64 number; /* the source's, else the frame's index */
+
+  /* A hang: the frame had not ended by `end`, and is at least this long. Only the last can be one,
+   * and only if it is longer than a hitch. A newer snapshot may have it longer, whole, or not at
+   * all. */
+  gboolean is_unfinished;
 } FnlFrame;
 
 typedef enum
@@ -87,7 +95,7 @@ typedef struct
   guint n_fences;
 
   FnlPagedArray timers;                    /* FnlTimer */
-  FnlPagedArray frames[FNL_N_FRAME_KINDS]; /* FnlFrame, by start; whole ones only */
+  FnlPagedArray frames[FNL_N_FRAME_KINDS]; /* FnlFrame, by start */
   FnlPagedArray bookmarks;                 /* FnlMarker, by time */
   FnlPagedArray log;                       /* FnlLogLine, by time */
   FnlPagedArray gaps;                      /* FnlGap, by start */
@@ -161,8 +169,15 @@ void fnl_session_get_whole_frames (const FnlSession *self,
                                    guint64 *first,
                                    guint64 *end);
 
-/* A copy whose game frames are the spans named @name, on the track that has most of them, or else
- * the stretches between the instants of that name. */
+/* The last frame if it is unfinished, or NULL. */
+const FnlFrame *fnl_session_get_unfinished_frame (const FnlSession *self, FnlFrameKind kind);
+
+/* The names of a few spans that repeat like a game's frames, the likeliest first. It reads only a
+ * sample of the trace. */
+GStrv fnl_session_list_frame_markers (const FnlSession *self);
+
+/* A copy whose game frames run from each start of a span named @name to the next, on the track that
+ * has most of them, or else from each instant of that name to the next. */
 FnlSession *fnl_session_new_with_frame_marker (const FnlSession *self,
                                                const char *name,
                                                GError **error);

@@ -3,6 +3,7 @@ model_sources = files(
   'fnl-args.c',
   'fnl-builder-cores.c',
   'fnl-builder-flows.c',
+  'fnl-builder-frames.c',
   'fnl-builder-gpu.c',
   'fnl-builder-input.c',
   'fnl-builder-records.c',
@@ -13,6 +14,7 @@ model_sources = files(
   'fnl-chunk-unpack.c',
   'fnl-chunk.c',
   'fnl-counter.c',
+  'fnl-frame-loops.c',
   'fnl-frame-marker.c',
   'fnl-gpu.c',
   'fnl-memory-snapshot.c',
@@ -26,6 +28,7 @@ model_sources = files(
   'fnl-track-staging.c',
   'fnl-track-writer.c',
   'fnl-track.c',
+  'fnl-unfinished-frame.c',
   'fnl-walker.c',
 )
 

@@ -1,0 +1,216 @@
+#include "config.h"
+
+/* Finds the spans that repeat like a game's frames. Only a sample of each thread's outermost spans
+ * is read, so the cost does not follow the size of the trace. */
+
+#include "fnl-id-map.h"
+#include "fnl-session-private.h"
+
+#define MIN_PERIOD (500 * FNL_MICROSECOND)
+#define MAX_PERIOD (250 * FNL_MILLISECOND)
+#define MIN_REPEATS 10
+
+/* So many of the periods must lie between half and twice their median. */
+#define MIN_STEADY_SHARE 0.7
+
+/* A row with fewer spans than a loop has, such as “main” or “Run”, may hold the loop below it. */
+#define MAX_ENCLOSING_ROWS 4
+
+#define MAX_SAMPLED_SPANS (1 << 20)
+#define MIN_SPANS_A_ROW 256
+#define MAX_SPANS_A_ROW 16384
+
+#define MAX_CANDIDATES 4
+
+typedef struct
+{
+  const char *name;
+  double filled_share; /* of the time from each start to the next */
+} Loop;
+
+/* The sampled spans of one timer in one row. */
+typedef struct
+{
+  FnlTimerId timer;
+  FnlSpan last;
+  FnlTime filled;
+  GArray *periods; /* FnlTime */
+} Series;
+
+static void
+series_clear (gpointer series)
+{
+  g_array_unref (((Series *) series)->periods);
+}
+
+static int
+compare_times (gconstpointer a, gconstpointer b)
+{
+  FnlTime left = *(const FnlTime *) a, right = *(const FnlTime *) b;
+
+  return (left > right) - (left < right);
+}
+
+static void
+add_if_loop (const FnlSession *session, Series *series, GArray *loops)
+{
+  const FnlTimer *timer = fnl_session_get_timer (session, series->timer);
+  GArray *periods = series->periods;
+  FnlTime median, total = 0;
+  guint n_steady = 0;
+
+  if (periods->len + 1 < MIN_REPEATS || (timer->flags & FNL_TIMER_IS_WAIT))
+    return;
+
+  g_array_sort (periods, compare_times);
+  median = g_array_index (periods, FnlTime, periods->len / 2);
+  if (median < MIN_PERIOD || median > MAX_PERIOD)
+    return;
+
+  for (guint i = 0; i < periods->len; i++)
+    {
+      FnlTime period = g_array_index (periods, FnlTime, i);
+
+      n_steady += period >= median / 2 && period <= median * 2;
+      total += period;
+    }
+
+  if (n_steady >= MIN_STEADY_SHARE * periods->len)
+    g_array_append_vals (loops, &(Loop){ timer->name, (double) series->filled / (double) total },
+                         1);
+}
+
+/* The sample lies late in the row, where loading is over and shutting down has not begun. */
+static guint64
+find_sample_start (const FnlSession *session, const FnlRow *row, guint64 n_sampled)
+{
+  guint64 middle;
+
+  if (row->end - row->first <= n_sampled)
+    return row->first;
+
+  middle = fnl_row_search (row, session->extent.end - fnl_range_length (session->extent) / 4);
+
+  return CLAMP (middle - MIN (middle, n_sampled / 2), row->first, row->end - n_sampled);
+}
+
+static void
+add_loops_of_row (const FnlSession *session, const FnlRow *row, guint n_sampled, GArray *loops)
+{
+  g_autoptr (GArray) all_series = g_array_new (FALSE, FALSE, sizeof (Series));
+  FnlIdMap places = { 0 };
+  FnlRowCursor cursor;
+  FnlSpan span;
+
+  g_array_set_clear_func (all_series, series_clear);
+  fnl_row_cursor_init (&cursor, row, find_sample_start (session, row, n_sampled));
+  for (guint i = 0; i < n_sampled && fnl_row_cursor_next (&cursor, &span); i++)
+    {
+      FnlTimerId timer = fnl_session_get_timer (session, span.timer)->canonical;
+      guint64 place = fnl_id_map_lookup (&places, timer);
+
+      if (place == FNL_ID_MAP_MISSING)
+        {
+          Series series = { timer, span, 0, g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
+
+          fnl_id_map_insert (&places, timer, all_series->len);
+          g_array_append_val (all_series, series);
+        }
+      else
+        {
+          Series *series = &g_array_index (all_series, Series, place);
+          FnlTime period = span.start - series->last.start;
+
+          g_array_append_val (series->periods, period);
+          series->filled += series->last.end - series->last.start;
+          series->last = span;
+        }
+    }
+
+  for (guint i = 0; i < all_series->len; i++)
+    add_if_loop (session, &g_array_index (all_series, Series, i), loops);
+  fnl_id_map_clear (&places);
+}
+
+static int
+compare_fullest_first (gconstpointer a, gconstpointer b)
+{
+  double left = ((const Loop *) a)->filled_share, right = ((const Loop *) b)->filled_share;
+
+  return (left < right) - (left > right);
+}
+
+/* A training step repeats as steadily as a frame does, and so may a compiler's pass. */
+static gboolean
+is_of_pytorch_or_clang (const FnlSession *session)
+{
+  for (FnlTimerId id = session->timers.first; id < session->timers.end; id++)
+    {
+      const char *name = fnl_session_get_timer (session, id)->name;
+
+      if (g_str_has_prefix (name, "aten::") || g_str_equal (name, "ExecuteCompiler"))
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+/* Of all threads, the fullest first. */
+static GArray *
+list_loops (const FnlSession *session)
+{
+  GArray *loops = g_array_new (FALSE, FALSE, sizeof (Loop));
+  guint n_sampled =
+      CLAMP (MAX_SAMPLED_SPANS / (session->n_tracks + 1), MIN_SPANS_A_ROW, MAX_SPANS_A_ROW);
+
+  for (guint i = 0; i < session->n_tracks; i++)
+    for (guint depth = 0; depth <= MAX_ENCLOSING_ROWS; depth++)
+      {
+        const FnlRow *row = fnl_track_get_row (session->tracks[i], 0, depth);
+
+        if (row == NULL || session->tracks[i]->kind != FNL_TRACK_THREAD)
+          break;
+
+        if (row->end - row->first >= MIN_REPEATS)
+          {
+            add_loops_of_row (session, row, n_sampled, loops);
+            break;
+          }
+      }
+
+  if (loops->len > 0 && is_of_pytorch_or_clang (session))
+    g_array_set_size (loops, 0);
+  g_array_sort (loops, compare_fullest_first);
+
+  return loops;
+}
+
+const char *
+fnl_session_find_main_loop (const FnlSession *self)
+{
+  g_autoptr (GArray) loops = list_loops (self);
+  guint n_back_to_back = 0;
+
+  for (guint i = 0; i < loops->len; i++)
+    n_back_to_back += g_array_index (loops, Loop, i).filled_share >= FNL_BACK_TO_BACK_SHARE;
+
+  return n_back_to_back == 1 ? g_array_index (loops, Loop, 0).name : NULL;
+}
+
+GStrv
+fnl_session_list_frame_markers (const FnlSession *self)
+{
+  g_autoptr (GArray) loops = list_loops (self);
+  GStrv names = g_new0 (char *, MAX_CANDIDATES + 1);
+  guint n_names = 0;
+
+  for (guint i = 0; i < loops->len && n_names < MAX_CANDIDATES; i++)
+    {
+      const char *name = g_array_index (loops, Loop, i).name;
+
+      if (!g_strv_contains ((const char *const *) names, name))
+        names[n_names++] = g_strdup (name);
+    }
+
+  return names;
+}
