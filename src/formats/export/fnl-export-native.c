@@ -184,13 +184,25 @@ write_frames (FnlNativeWriter *self)
     {
       FnlTraceFrameType type =
           kind == FNL_FRAME_GAME ? FNL_TRACE_FRAME_GAME : FNL_TRACE_FRAME_RENDER;
+      const FnlFrame *hang = fnl_session_get_unfinished_frame (self->session, kind);
       guint64 first, end;
 
       fnl_session_get_whole_frames (self->session, kind, self->range, &first, &end);
       FNL_EXPORT_FOR_INDICES (FnlFrame, frame, &self->session->frames[kind], first, end)
-        EMIT (self, frame->start, FNL_WIRE_FRAME,
-              FNL_WIRE_NUMBERS (frame->end - frame->start, type,
-                                fnl_wire_from_signed (frame->number)));
+        if (frame != hang)
+          EMIT (self, frame->start, FNL_WIRE_FRAME,
+                FNL_WIRE_NUMBERS (frame->end - frame->start, type,
+                                  fnl_wire_from_signed (frame->number), TRUE));
+
+      /* Any part of a hang is still one. */
+      if (hang != NULL && fnl_export_meets (self->export, hang->start, hang->end))
+        {
+          FnlRange part = fnl_range_intersect ((FnlRange){ hang->start, hang->end }, self->range);
+
+          EMIT (self, part.start, FNL_WIRE_OPEN_FRAME,
+                FNL_WIRE_NUMBERS (fnl_range_length (part), type,
+                                  fnl_wire_from_signed (hang->number)));
+        }
     }
 }
 

@@ -211,6 +211,38 @@ read_event_with_args (FnlNativeReader *self, const FnlWireFields *record)
   g_byte_array_set_size (self->args, 0);
 }
 
+/* Where the game does not say that a frame is under way, or is quitting, the thread that ended the
+ * last frame has to show it. */
+static void
+read_frame (FnlNativeReader *self, const FnlWireFields *record)
+{
+  const guint64 *n = record->numbers;
+  FnlFrameKind kind = n[1] == FNL_TRACE_FRAME_GAME ? FNL_FRAME_GAME : FNL_FRAME_RENDER;
+  FnlRange range = fnl_native_range (record, n[0]);
+  gint64 number = fnl_wire_to_signed (n[2]);
+  FnlMoment start;
+
+  if (n[1] > FNL_TRACE_FRAME_RENDER)
+    return;
+
+  if (record->type == FNL_WIRE_FRAME)
+    self->frame_threads[kind] = record->thread;
+  start = (FnlMoment){ range.start,
+                       (FnlTrackId) fnl_id_map_lookup (&self->threads, self->frame_threads[kind]) };
+
+  if (record->type == FNL_WIRE_FRAME)
+    {
+      fnl_builder_add_frame (self->builder, kind, range, number);
+      start.time = range.end;
+      if (n[3] == 0 && number < G_MAXINT64)
+        fnl_builder_presume_open_frame (self->builder, kind, start, number + 1);
+    }
+  else if (n[3] != 0)
+    fnl_builder_presume_open_frame (self->builder, kind, start, number);
+  else
+    fnl_builder_set_open_frame (self->builder, kind, range, number);
+}
+
 void
 fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
 {
@@ -224,6 +256,10 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
       break;
     case FNL_WIRE_LOG:
       read_log_line (self, record);
+      break;
+    case FNL_WIRE_FRAME:
+    case FNL_WIRE_OPEN_FRAME:
+      read_frame (self, record);
       break;
     case FNL_WIRE_TASK:
       read_task (self, record);
@@ -256,13 +292,6 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
       break;
     case FNL_WIRE_MEMORY_BEGIN ... FNL_WIRE_MEMORY_END:
       fnl_native_read_memory_event (self, record);
-      break;
-
-    case FNL_WIRE_FRAME:
-      if (n[1] <= FNL_TRACE_FRAME_RENDER)
-        fnl_builder_add_frame (builder,
-                               n[1] == FNL_TRACE_FRAME_GAME ? FNL_FRAME_GAME : FNL_FRAME_RENDER,
-                               fnl_native_range (record, n[0]), fnl_wire_to_signed (n[2]));
       break;
 
     case FNL_WIRE_CPU_TIME:

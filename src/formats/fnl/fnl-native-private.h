@@ -50,6 +50,7 @@ typedef struct
   FnlTime watermark;
   guint64 n_total_gaps; /* on all threads */
   gboolean has_ended;
+  guint64 frame_threads[FNL_N_FRAME_KINDS]; /* that ended the last frame, or 0 */
 
   GByteArray *batch; /* the payloads that are set aside; never moves */
   GPtrArray *busy_tracks;

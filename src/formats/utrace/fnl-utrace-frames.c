@@ -41,6 +41,8 @@ mark (FnlUtraceFrames *self,
 
   if (is_begin)
     series->starts[series->n_whole % N_RECENT] = time;
+  fnl_builder_set_open_frame (self->reader->builder, kind,
+                              (FnlRange){ time, is_begin ? FNL_TIME_LIMIT : time }, FNL_FRAME_NONE);
   if (is_begin && kind == FNL_FRAME_GAME)
     fnl_utrace_counters_begin_frame (self->reader->counters, time);
 

@@ -90,7 +90,7 @@ typedef enum
 
   /* Events */
   FNL_WIRE_GAP = 32,           /* length, events, bytes */
-  FNL_WIRE_FRAME = 33,         /* length, type, ±number */
+  FNL_WIRE_FRAME = 33,         /* length, type, ±number, open frames are reported */
   FNL_WIRE_CPU_TIME = 34,      /* thread, nanoseconds used in the frame that starts here */
   FNL_WIRE_COUNTER_VALUE = 35, /* counter, value */
   FNL_WIRE_BOOKMARK = 36,      /* ; text */
@@ -118,6 +118,7 @@ typedef enum
   FNL_WIRE_MEMORY_POOL = 56,       /* the same, dedicated, fragmentation, heap?; name */
   FNL_WIRE_MEMORY_ALLOCATION = 57, /* flags, pool, size, fragmentation, usage bits; name, usage */
   FNL_WIRE_MEMORY_END = 58,
+  FNL_WIRE_OPEN_FRAME = 59, /* length so far, type, ±number, the game is quitting */
 
   FNL_WIRE_STAT_BEGIN = 64,  /* stat, is exclusive */
   FNL_WIRE_STAT_END = 65,    /* stat, is exclusive */
