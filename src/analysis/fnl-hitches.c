@@ -54,6 +54,8 @@ fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget)
     { "length_ns", N_ ("Length"), FNL_COLUMN_DURATION },
     { "times_median", N_ ("× Median"), FNL_COLUMN_NUMBER },
     { "start_ns", N_ ("Start"), FNL_COLUMN_MOMENT },
+    { "note", N_ ("Note"), FNL_COLUMN_TEXT },
+    { "unfinished", "", FNL_COLUMN_COUNT },
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
   g_autoptr (GArray) hitches =
@@ -65,10 +67,14 @@ fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget)
       guint64 index = g_array_index (hitches, guint64, i);
       FnlEvidence frame = fnl_evidence_of_frame (session, index);
       FnlTime length = fnl_range_length (frame.range);
+      gboolean is_unfinished =
+          fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->is_unfinished;
 
       fnl_findings_add (findings, frame, FNL_CELL_INTEGER (fnl_frames_get_number (session, index)),
                         FNL_CELL_NUMBER (length), fnl_cell_of_share (length, median),
-                        fnl_cell_of_moment (session, frame.range.start));
+                        fnl_cell_of_moment (session, frame.range.start),
+                        FNL_CELL_TEXT (is_unfinished ? _ ("Unfinished: at least this long") : NULL),
+                        FNL_CELL_INTEGER (is_unfinished));
     }
 
   return fnl_findings_free_to_table (findings);

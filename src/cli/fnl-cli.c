@@ -83,6 +83,21 @@ show_progress (double fraction, gpointer data)
     fprintf (stderr, "\r%s", _ ("Loading…"));
 }
 
+static void
+show_hang (const FnlSession *session, const char *path)
+{
+  const FnlFrame *hang = fnl_session_get_unfinished_frame (session, FNL_FRAME_GAME);
+  g_autofree char *number = NULL;
+  char length[FNL_TIME_TEXT_SIZE];
+
+  if (hang == NULL)
+    return;
+
+  number = g_strdup_printf ("%" G_GINT64_FORMAT, hang->number);
+  fnl_cli_warn (_ ("%s: note: Frame %s never ends, and counts as at least %s long"), path, number,
+                fnl_time_format ((double) (hang->end - hang->start), length));
+}
+
 void
 fnl_cli_show_problems (const FnlSession *session, const char *path)
 {
@@ -96,6 +111,8 @@ fnl_cli_show_problems (const FnlSession *session, const char *path)
                     problem->severity == FNL_PROBLEM_LOSS ? _ ("warning") : _ ("note"), text,
                     problem->code, fnl_text_format_count (problem->count, count));
     }
+
+  show_hang (session, path);
 }
 
 FnlSession *
@@ -156,6 +173,26 @@ fnl_cli_list_tracks (const FnlCli *cli, const FnlSession *session, GError **erro
   return g_steal_pointer (&tracks);
 }
 
+char *
+fnl_cli_dup_frames_hint (const FnlSession *session)
+{
+  g_auto (GStrv) names = fnl_session_list_frame_markers (session);
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  if (names[0] == NULL)
+    return g_strdup (_ ("The trace marks no frames; --frame-marker can name a span that does"));
+
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      g_string_append (list, i > 0 ? ", " : "");
+      g_string_append_printf (list, _ ("“%s”"), names[i]);
+    }
+
+  return g_strdup_printf (
+      _ ("The trace marks no frames; --frame-marker can name a span that does, such as %s"),
+      list->str);
+}
+
 gboolean
 fnl_cli_need_frames (const char *path, const FnlSession *session, FnlRange range, GError **error)
 {
@@ -170,9 +207,11 @@ fnl_cli_need_frames (const char *path, const FnlSession *session, FnlRange range
     g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA, _ ("%s: The range holds no whole frame"),
                  path);
   else
-    g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA,
-                 _ ("%s: The trace marks no frames; --frame-marker can name a span that does"),
-                 path);
+    {
+      g_autofree char *hint = fnl_cli_dup_frames_hint (session);
+
+      g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA, "%s: %s", path, hint);
+    }
 
   return FALSE;
 }

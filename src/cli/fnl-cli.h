@@ -79,6 +79,9 @@ void fnl_cli_show_problems (const FnlSession *session, const char *path);
 /* --from and --to on the clock of @session. */
 FnlRange fnl_cli_get_range (const FnlCli *cli, const FnlSession *session);
 
+/* Says that @session has no frames, and names the spans that may mark them. */
+char *fnl_cli_dup_frames_hint (const FnlSession *session);
+
 /* Fails, with a hint, unless @range of the trace at @path has a whole game frame. */
 gboolean fnl_cli_need_frames (const char *path,
                               const FnlSession *session,

@@ -25,9 +25,9 @@ new_timer_sheet (FnlCli *cli, FnlSession *session, GError **error)
 
   if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) == 0)
     {
-      g_set_error_literal (
-          error, FNL_ERROR, FNL_ERROR_NO_DATA,
-          _ ("The trace marks no frames; --frame-marker can name a span that does"));
+      g_autofree char *hint = fnl_cli_dup_frames_hint (session);
+
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA, hint);
       return NULL;
     }
 

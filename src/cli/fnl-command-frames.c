@@ -33,6 +33,16 @@ add_summary (FnlReport *report, const FnlFrameRate *summary, FnlTime budget)
 }
 
 static void
+add_hang (FnlReport *report, const FnlSession *session, FnlRange range)
+{
+  const FnlFrame *hang = fnl_session_get_unfinished_frame (session, FNL_FRAME_GAME);
+
+  if (hang != NULL && hang->start >= range.start && hang->end <= range.end)
+    fnl_report_add (report, "unfinished_ns", _ ("Unfinished frame, at least"), FNL_COLUMN_DURATION,
+                    FNL_CELL_NUMBER (hang->end - hang->start));
+}
+
+static void
 add_rate (FnlReport *report, const char *key, const char *title, double rate)
 {
   fnl_report_add (report, key, title, FNL_COLUMN_NUMBER,
@@ -75,9 +85,14 @@ run (FnlCli *cli, GError **error)
 
   summary = fnl_frame_rate_new (session, fnl_cli_get_range (cli, session), budget, HISTOGRAM_BINS);
   if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) == 0 && !summary->is_sampled)
-    fnl_cli_warn (_ ("The trace marks no frames; --frame-marker can name a span that does"));
+    {
+      g_autofree char *hint = fnl_cli_dup_frames_hint (session);
+
+      fnl_cli_warn ("%s", hint);
+    }
 
   add_summary (report, summary, budget);
+  add_hang (report, session, fnl_cli_get_range (cli, session));
   add_rates (report, summary, session);
 
   return fnl_report_print (report, &cli->style, error);

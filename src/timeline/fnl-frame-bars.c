@@ -273,6 +273,31 @@ paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
                      fnl_color_with_alpha (theme->text, 0.55));
 }
 
+/* Says beside its bar how long an unfinished frame has lasted, which no height can tell. */
+static void
+paint_hang (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
+{
+  const FnlTheme *theme = fnl_timeline_get_theme (self);
+  const FnlFrame *last = fnl_paged_array_get (window->frames, window->end - 1);
+  char length[FNL_TIME_TEXT_SIZE];
+  g_autofree char *text = NULL;
+  FnlRect box = { .y = 17, .height = 16 };
+
+  if (!last->is_unfinished)
+    return;
+
+  text = g_strdup_printf (_ ("Unfinished: at least %s"),
+                          fnl_time_format ((double) (last->end - last->start), length));
+  box.width = (int) ceil (fnl_canvas_measure_text (canvas, FNL_FONT_BOLD, text)) + 10;
+  box.x = FNL_HEADER_WIDTH + get_column (window, window->end) + 2;
+  if (box.x + box.width > self->width)
+    box.x = FNL_HEADER_WIDTH + get_column (window, window->end - 1) - box.width - 2;
+
+  fnl_canvas_fill (canvas, box, fnl_color_with_alpha (theme->background, 0.85));
+  fnl_canvas_draw_text (canvas, (FnlRect){ box.x + 4, box.y, box.width - 4, box.height },
+                        FNL_FONT_BOLD, theme->text, text);
+}
+
 static void
 paint_legend (FnlTimeline *self, FnlCanvas *canvas)
 {
@@ -341,6 +366,7 @@ fnl_timeline_paint_frame_bars (FnlTimeline *self, cairo_t *cr)
       paint_bars (self, &canvas, &window);
       mark_range (&canvas, &window, fnl_timeline_get_view (self), (FnlRect){ .height = 2 },
                   theme->dim_text);
+      paint_hang (self, &canvas, &window);
       paint_legend (self, &canvas);
     }
   fnl_canvas_end (&canvas);

@@ -107,7 +107,8 @@ label_frame (FnlPainter *painter, const FrameBox *box, int top)
 {
   FnlRect rect = fnl_painter_get_rect (painter, box->left, box->right, top, FNL_BAND_HEIGHT - 1);
   g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, box->frame->number);
-  g_autofree char *name = g_strdup_printf (_ ("Frame %s"), number);
+  g_autofree char *name = g_strdup_printf (
+      box->frame->is_unfinished ? _ ("Frame %s, unfinished") : _ ("Frame %s"), number);
 
   fnl_painter_label (painter, rect, painter->theme->text,
                      rect.width < MIN_NAME_WIDTH ? number : name,

@@ -129,8 +129,9 @@ fnl_timeline_dup_frame_tooltip (FnlTimeline *self, guint64 index)
   title = g_strdup_printf (_ ("Frame %s"), text);
 
   add_title (markup, title);
-  add_length (markup, _ ("Length"), frame->end - frame->start);
-  if (frame->end - frame->start > self->budget)
+  add_length (markup, frame->is_unfinished ? _ ("Unfinished, at least") : _ ("Length"),
+              frame->end - frame->start);
+  if (!frame->is_unfinished && frame->end - frame->start > self->budget)
     add_length (markup, _ ("Over budget by"), frame->end - frame->start - self->budget);
   add_line (markup, _ ("Start"),
             fnl_time_format_moment (frame->start - self->session->origin, FNL_MICROSECOND, text));

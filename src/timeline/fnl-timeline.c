@@ -313,6 +313,26 @@ fnl_timeline_new (void)
   return g_object_new (FNL_TYPE_TIMELINE, NULL);
 }
 
+/* A hang that is selected stays so while it grows, and when it ends. */
+static gboolean
+follow_unfinished_frame (FnlTimeline *self, const FnlSession *old)
+{
+  for (FnlFrameKind kind = 0; kind < FNL_N_FRAME_KINDS && !old->is_complete; kind++)
+    {
+      const FnlFrame *hang = fnl_session_get_unfinished_frame (old, kind);
+      guint64 index = old->frames[kind].end - 1;
+
+      if (hang != NULL && fnl_range_equal (self->range, (FnlRange){ hang->start, hang->end })
+          && fnl_paged_array_has (&self->session->frames[kind], index))
+        {
+          self->range = fnl_frames_get_range (self->session, kind, index);
+          return TRUE;
+        }
+    }
+
+  return FALSE;
+}
+
 static FnlTimelineChange
 advance_session (FnlTimeline *self, FnlSession *session)
 {
@@ -329,6 +349,11 @@ advance_session (FnlTimeline *self, FnlSession *session)
   /* A complete trace changes only when other frames are chosen for it. */
   if (old->is_complete)
     fnl_timeline_reset_frame_bars (self);
+  else if (fnl_session_get_unfinished_frame (old, FNL_FRAME_GAME) != NULL
+           || fnl_session_get_unfinished_frame (old, FNL_FRAME_RENDER) != NULL)
+    g_clear_pointer (&self->bars.worst, g_array_unref);
+  if (follow_unfinished_frame (self, old))
+    change |= FNL_CHANGE_RANGE;
 
   fnl_timeline_update_view (self);
   if (before.start != self->viewport.start || before.scale != self->viewport.scale)
