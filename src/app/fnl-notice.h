@@ -16,6 +16,13 @@ typedef enum
 G_DECLARE_FINAL_TYPE (FnlNotice, fnl_notice, FNL, NOTICE, AdwBin)
 
 void fnl_notice_show (FnlNotice *self, FnlNoticeKind kind, const char *text);
+
+/* Shows a button for each of @choices, which activates @action with its text. */
+void fnl_notice_offer (FnlNotice *self,
+                       const char *text,
+                       const char *action,
+                       const char *const *choices);
+
 void fnl_notice_hide (FnlNotice *self);
 
 G_END_DECLS

@@ -59,10 +59,9 @@ on_step_hitch (GSimpleAction *action, GVariant *parameter, gpointer data)
   FnlWindow *self = data;
 
   fnl_window_show_panel (self, "hitches");
-
-  if (!fnl_timeline_step_hitch (
-          self->timeline, g_str_has_prefix (g_action_get_name (G_ACTION (action)), "previous")))
-    gtk_widget_error_bell (data);
+  fnl_hitches_panel_step (FNL_HITCHES_PANEL (fnl_window_get_panel (self, "hitches")),
+                          g_str_has_prefix (g_action_get_name (G_ACTION (action)), "previous") ? -1
+                                                                                               : 1);
 }
 
 static void

@@ -4,6 +4,7 @@
 #include "fnl-loader.h"
 #include "fnl-notice.h"
 #include "fnl-window.h"
+#include "fnl-worker.h"
 #include "fnl-workspace.h"
 
 G_BEGIN_DECLS
@@ -23,6 +24,9 @@ struct _FnlWindow
   FnlRange previous_view;
   FnlRange previous_range;
 
+  FnlWorker *frames_worker;
+  char *wanted_marker; /* for its next job */
+
   FnlRecording *recording;
   gboolean is_saved; /* all of it */
 
@@ -37,6 +41,7 @@ struct _FnlWindow
   GtkProgressBar *progress_bar;
   FnlLiveBar *live_bar;
   FnlNotice *notice;
+  FnlNotice *frames_notice;
   GtkStack *pages;
   FnlWorkspace *workspace;
 };
@@ -61,6 +66,10 @@ void fnl_window_init_files (FnlWindow *self);
 void fnl_window_dispose_files (FnlWindow *self);
 void fnl_window_choose_files (FnlWindow *self);
 void fnl_window_cancel_load (FnlWindow *self);
+
+/* fnl-window-frames.c */
+void fnl_window_init_frames (FnlWindow *self);
+void fnl_window_dispose_frames (FnlWindow *self);
 
 /* live/fnl-window-live.c */
 void fnl_window_init_live (FnlWindow *self);

@@ -112,6 +112,7 @@ fnl_window_dispose (GObject *object)
 
   g_clear_pointer (&self->recording, fnl_recording_close);
   fnl_window_dispose_files (self);
+  fnl_window_dispose_frames (self);
   if (self->timeline != NULL)
     g_signal_handlers_disconnect_by_data (self->timeline, self);
 
@@ -144,6 +145,7 @@ fnl_window_class_init (FnlWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, progress_bar);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, live_bar);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, notice);
+  gtk_widget_class_bind_template_child (widget_class, FnlWindow, frames_notice);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, FnlWindow, workspace);
 }
@@ -161,6 +163,7 @@ fnl_window_init (FnlWindow *self)
 
   fnl_window_init_actions (self);
   fnl_window_init_files (self);
+  fnl_window_init_frames (self);
   fnl_window_init_live (self);
   fnl_window_init_export (self);
   fnl_window_set_heading (self, NULL, NULL);

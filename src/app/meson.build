@@ -13,6 +13,7 @@ app_sources = files(
   'fnl-window-cache.c',
   'fnl-window-export.c',
   'fnl-window-files.c',
+  'fnl-window-frames.c',
   'fnl-window-save.c',
   'fnl-window.c',
   'fnl-worker.c',

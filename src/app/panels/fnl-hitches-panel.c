@@ -13,43 +13,31 @@ struct _FnlHitchesPanel
 
   GtkPaned *parts;
   FnlTableView *list;
-  FnlTime budget; /* that the list is for */
+  FnlTime budget;    /* that the list is for */
+  int awaited_steps; /* that were asked for while the list was being made */
 };
 
 G_DEFINE_FINAL_TYPE (FnlHitchesPanel, fnl_hitches_panel, FNL_TYPE_PANEL)
 
-gboolean
-fnl_timeline_step_hitch (FnlTimeline *timeline, gboolean backwards)
+/* The row of the frame that is selected. An unfinished one may have grown since it was listed. */
+static guint
+find_selected_row (FnlHitchesPanel *self)
 {
+  FnlTimeline *timeline = fnl_panel_get_timeline (self);
   const FnlSession *session = fnl_timeline_get_session (timeline);
-  g_autoptr (GArray) hitches = NULL;
-  guint place = 0;
+  const FnlTable *hitches = fnl_table_view_get_table (self->list);
+  FnlRange range = fnl_timeline_get_range (timeline);
+  guint64 frame;
 
-  if (session == NULL)
-    return FALSE;
+  if (hitches == NULL || !fnl_session_find_frame (session, FNL_FRAME_GAME, range.start, &frame)
+      || !fnl_range_equal (fnl_frames_get_range (session, FNL_FRAME_GAME, frame), range))
+    return FNL_TABLE_NO_ROW;
 
-  hitches = fnl_hitches_list (
-      session, FNL_RANGE_ALL,
-      fnl_hitches_get_threshold (session, FNL_RANGE_ALL, fnl_timeline_get_budget (timeline)));
+  for (guint row = 0; row < fnl_table_get_n_rows (hitches); row++)
+    if (fnl_findings_get_evidence (hitches, row).index == frame)
+      return row;
 
-  for (guint i = 0; i < hitches->len; i++)
-    if (fnl_range_equal (
-            fnl_frames_get_range (session, FNL_FRAME_GAME, g_array_index (hitches, guint64, i)),
-            fnl_timeline_get_range (timeline)))
-      place = backwards ? i - 1 : i + 1;
-
-  if (place >= hitches->len)
-    return FALSE;
-
-  fnl_timeline_select_frame (timeline, FNL_FRAME_GAME, g_array_index (hitches, guint64, place));
-
-  return TRUE;
-}
-
-static gpointer
-compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
-{
-  return fnl_hitch_table_new (query->session, FNL_RANGE_ALL, query->budget);
+  return FNL_TABLE_NO_ROW;
 }
 
 static void
@@ -62,24 +50,66 @@ on_row_selected (FnlHitchesPanel *self, guint row)
 }
 
 static void
-follow_range (FnlHitchesPanel *self, const FnlTable *hitches)
+take_steps (FnlHitchesPanel *self)
 {
-  FnlRange range = fnl_timeline_get_range (fnl_panel_get_timeline (self));
+  int step = self->awaited_steps < 0 ? -1 : 1;
 
-  for (guint row = 0; hitches != NULL && row < fnl_table_get_n_rows (hitches); row++)
-    if (fnl_range_equal (fnl_findings_get_evidence (hitches, row).range, range))
-      {
-        fnl_table_view_select (self->list, row);
-        return;
-      }
+  for (; self->awaited_steps != 0; self->awaited_steps -= step)
+    {
+      guint selected = find_selected_row (self);
+      guint row = selected != FNL_TABLE_NO_ROW ? selected + step : 0;
 
-  fnl_table_view_unselect_all (self->list);
+      if (row < fnl_table_get_n_rows (fnl_table_view_get_table (self->list)))
+        on_row_selected (self, row);
+      else
+        gtk_widget_error_bell (GTK_WIDGET (self));
+    }
+}
+
+void
+fnl_hitches_panel_step (FnlHitchesPanel *self, int step)
+{
+  const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
+
+  if (session == NULL || !fnl_session_has_game_frames (session))
+    {
+      gtk_widget_error_bell (GTK_WIDGET (self));
+      return;
+    }
+
+  self->awaited_steps += step;
+  if (fnl_table_view_get_table (self->list) != NULL && !fnl_panel_is_busy (FNL_PANEL (self)))
+    take_steps (self);
+}
+
+static gpointer
+compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
+{
+  return fnl_hitch_table_new (query->session, FNL_RANGE_ALL, query->budget);
+}
+
+static void
+follow_range (FnlHitchesPanel *self)
+{
+  guint row = find_selected_row (self);
+
+  if (row != FNL_TABLE_NO_ROW)
+    fnl_table_view_select (self->list, row);
+  else
+    fnl_table_view_unselect_all (self->list);
 }
 
 static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
-  follow_range (FNL_HITCHES_PANEL (panel), result);
+  take_steps (FNL_HITCHES_PANEL (panel));
+  follow_range (FNL_HITCHES_PANEL (panel));
+}
+
+static void
+reset (FnlPanel *panel)
+{
+  FNL_HITCHES_PANEL (panel)->awaited_steps = 0;
 }
 
 static void
@@ -91,7 +121,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
   if (budget != self->budget)
     fnl_panel_refresh (self);
   else if ((change & FNL_CHANGE_RANGE) != 0)
-    follow_range (self, fnl_table_view_get_table (self->list));
+    follow_range (self);
 
   self->budget = budget;
 }
@@ -116,6 +146,7 @@ fnl_hitches_panel_class_init (FnlHitchesPanelClass *klass)
   panel_class->is_present = fnl_session_has_game_frames;
   panel_class->compute = compute;
   panel_class->present = present;
+  panel_class->reset = reset;
   panel_class->timeline_changed = timeline_changed;
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "hitches-panel.ui");

@@ -158,13 +158,8 @@ on_use_as_frames (GSimpleAction *action, GVariant *parameter, gpointer view)
   const FnlSession *session = fnl_timeline_get_session (get_timeline (view));
   g_autofree char *name =
       fnl_item_dup_title (fnl_timeline_get_selection (get_timeline (view)), session);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (FnlSession) marked = fnl_session_new_with_frame_marker (session, name, &error);
 
-  if (marked != NULL)
-    fnl_timeline_set_session (get_timeline (view), marked);
-  else
-    fnl_window_show_toast (fnl_window_of (view), error->message);
+  gtk_widget_activate_action (view, "win.use-as-frames", "s", name);
 }
 
 /* The current strip */
