@@ -2,14 +2,7 @@
 
 #include "fnl-query.h"
 
-#include <glib/gi18n-lib.h>
-
-#include "fnl-error.h"
 #include "fnl-filter.h"
-#include "fnl-text.h"
-
-#define FREE_EFFORT (1 << 25)
-#define EFFORT_PER_VALUE 256
 
 FnlFrameKind
 fnl_query_mode_get_frame_kind (FnlQueryMode mode, const FnlSession *session)
@@ -74,23 +67,6 @@ fnl_query_has_lost_data (const FnlSession *session, FnlTrackId track, FnlRange r
           && (track == FNL_ID_NONE || lost->track == FNL_ID_NONE || lost->track == track))
         return TRUE;
     }
-
-  return FALSE;
-}
-
-gboolean
-fnl_query_check_effort (guint64 n_frames, guint64 n_lines, guint64 n_values, GError **error)
-{
-  char frames[FNL_NUMBER_TEXT_SIZE], lines[FNL_NUMBER_TEXT_SIZE];
-
-  if (n_frames == 0
-      || n_lines <= (FREE_EFFORT + EFFORT_PER_VALUE * (n_frames + n_values)) / n_frames)
-    return TRUE;
-
-  g_set_error (
-      error, FNL_ERROR, FNL_ERROR_LIMIT,
-      _ ("Frames (%s) times rows of spans or series (%s) is past the limit for a trace with so little in it"),
-      fnl_text_format_count (n_frames, frames), fnl_text_format_count (n_lines, lines));
 
   return FALSE;
 }

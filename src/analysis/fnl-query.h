@@ -42,13 +42,6 @@ GArray *fnl_query_list_tracks_of_kinds (const FnlSession *session, guint kinds);
 /* Whether data of @track, or with FNL_ID_NONE of any track, was lost in @range. */
 gboolean fnl_query_has_lost_data (const FnlSession *session, FnlTrackId track, FnlRange range);
 
-/* Going through @n_lines rows or series in each of @n_frames costs their product, however few
- * @n_values they hold. Fails with FNL_ERROR_LIMIT where that is out of all proportion. */
-gboolean fnl_query_check_effort (guint64 n_frames,
-                                 guint64 n_lines,
-                                 guint64 n_values,
-                                 GError **error);
-
 /* "cpu", "gpu", "async" or "core"; never translated. */
 const char *fnl_track_kind_get_key (FnlTrackKind kind);
 

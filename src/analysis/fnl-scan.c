@@ -2,6 +2,7 @@
 
 #include "fnl-scan-private.h"
 
+#include "fnl-frame-blocks-private.h"
 #include "fnl-parallel.h"
 #include "fnl-summary-private.h"
 #include "fnl-walker.h"
@@ -32,6 +33,7 @@ typedef struct
   gpointer data;
   GCancellable *cancellable;
   Worker **workers;
+  const FnlFrameBlocks *blocks; /* of the pieces, for game and rendering frames */
 } Run;
 
 void
@@ -238,10 +240,11 @@ scan_cpu_frame (const Run *run, guint worker, guint64 index)
 {
   const FnlScan *scan = run->scan;
   const FnlFrame *frame = fnl_paged_array_get (&scan->session->frames[scan->frame_kind], index);
+  const GArray *active = fnl_frame_blocks_get_items (run->blocks, index);
 
-  for (guint i = 0; i < scan->pieces->len && frame->start < frame->end; i++)
+  for (guint i = 0; i < active->len && frame->start < frame->end; i++)
     {
-      FnlPiece piece = g_array_index (scan->pieces, FnlPiece, i);
+      FnlPiece piece = g_array_index (scan->pieces, FnlPiece, g_array_index (active, guint, i));
 
       piece.range = piece.slice = (FnlRange){ frame->start, frame->end };
       piece.frame = index;
@@ -297,20 +300,12 @@ scan_frame (gsize offset, guint worker_index, gpointer data)
   g_array_set_size (worker->totals, 0);
 }
 
-/* Every frame visits every row, except that GPU frames have pieces of their own. */
-static gboolean
-check_effort (const FnlScan *self, GError **error)
+static FnlTime
+find_activity (guint item, FnlTime time, gconstpointer pieces)
 {
-  guint64 n_rows = 0;
+  const FnlPiece *piece = &g_array_index ((const GArray *) pieces, FnlPiece, item);
 
-  for (guint i = 0; self->mode != FNL_PER_GPU_FRAME && i < self->pieces->len; i++)
-    {
-      const FnlPiece *piece = &g_array_index (self->pieces, FnlPiece, i);
-
-      n_rows += piece->track->lanes[piece->lane].n_rows;
-    }
-
-  return fnl_query_check_effort (self->n_frames, n_rows, self->n_spans, error);
+  return fnl_lane_find_activity (&piece->track->lanes[piece->lane], time);
 }
 
 gboolean
@@ -323,10 +318,12 @@ fnl_scan_run (const FnlScan *self,
 {
   guint n_workers = fnl_parallel_get_n_workers ();
   g_autofree Worker **workers = g_new0 (Worker *, n_workers);
-  Run run = { self, on_instances, on_values, data, cancellable, workers };
-
-  if (!check_effort (self, error))
-    return FALSE;
+  g_autoptr (FnlFrameBlocks) blocks =
+      self->mode == FNL_PER_GAME_FRAME || self->mode == FNL_PER_RENDER_FRAME
+          ? fnl_frame_blocks_new (&self->session->frames[self->frame_kind], self->first_frame,
+                                  self->n_frames, self->pieces->len, find_activity, self->pieces)
+          : NULL;
+  Run run = { self, on_instances, on_values, data, cancellable, workers, blocks };
 
   if (self->mode == FNL_PER_INSTANCE)
     fnl_parallel_for (self->pieces->len, scan_instances, &run);

@@ -5,9 +5,14 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-error.h"
 #include "fnl-frame-summary.h"
 #include "fnl-scan-private.h"
 #include "fnl-summary-private.h"
+#include "fnl-text.h"
+
+#define FREE_CELLS (1 << 25)
+#define CELLS_PER_VALUE 256
 
 static gboolean
 is_log_column (const FnlCounter *counter)
@@ -152,15 +157,33 @@ new_from_log (FnlSession *session)
   return self;
 }
 
+/* A sheet has a cell for each series in each frame, however few of them hold one of @n_values. */
 static gboolean
-check_effort (const FnlStatSheet *self, GError **error)
+check_size (guint64 n_frames, guint64 n_series, guint64 n_values, GError **error)
+{
+  char frames[FNL_NUMBER_TEXT_SIZE], series[FNL_NUMBER_TEXT_SIZE];
+
+  if (n_frames == 0
+      || n_series <= (FREE_CELLS + CELLS_PER_VALUE * (n_frames + n_values)) / n_frames)
+    return TRUE;
+
+  g_set_error (
+      error, FNL_ERROR, FNL_ERROR_LIMIT,
+      _ ("Frames (%s) times series (%s) is past the limit for a sheet with so little in it"),
+      fnl_text_format_count (n_frames, frames), fnl_text_format_count (n_series, series));
+
+  return FALSE;
+}
+
+static gboolean
+check_sheet_size (const FnlStatSheet *self, GError **error)
 {
   guint64 n_samples = 0;
 
   for (guint i = 0; i < self->n_series; i++)
     n_samples += fnl_paged_array_length (&self->series[i].counter.samples);
 
-  return fnl_query_check_effort (self->n_rows, self->n_series, n_samples, error);
+  return check_size (self->n_rows, self->n_series, n_samples, error);
 }
 
 FnlStatSheet *
@@ -180,7 +203,7 @@ fnl_stat_sheet_new (FnlSession *session, guint index, GCancellable *cancellable,
         return NULL;
     }
 
-  if (!check_effort (self, error))
+  if (!check_sheet_size (self, error))
     return NULL;
 
   fnl_stat_sheet_gather_events (self);
@@ -238,7 +261,7 @@ fnl_stat_sheet_new_from_timers (FnlSession *session,
   g_auto (FnlScan) scan = { 0 };
 
   fnl_scan_init (&scan, session, &(FnlQuery){ query->range, query->tracks, FNL_PER_GAME_FRAME });
-  if (!fnl_query_check_effort (scan.n_frames, timers->len, scan.n_spans, error))
+  if (!check_size (scan.n_frames, timers->len, scan.n_spans, error))
     return NULL;
 
   self = new_with_rows (session, scan.first_frame, scan.first_frame + scan.n_frames);

@@ -10,6 +10,7 @@ analysis_sources = files(
   'fnl-explain.c',
   'fnl-fences.c',
   'fnl-findings.c',
+  'fnl-frame-blocks.c',
   'fnl-frame-path-queue.c',
   'fnl-frame-path-thread.c',
   'fnl-frame-path.c',

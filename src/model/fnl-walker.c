@@ -3,6 +3,7 @@
 #include "fnl-walker.h"
 
 #define BUFFER_LENGTH 64
+#define USUAL_DEPTH 16
 
 /* One row, unpacked a little ahead. `next` is always readable: past the end it is a span that
  * nothing holds. */
@@ -20,7 +21,7 @@ struct _FnlWalker
 {
   const FnlLane *lane;
   guint depth;
-  Level levels[]; /* one more than the lane has rows */
+  Level levels[]; /* one more than the lane has rows in the range */
 };
 
 static const FnlSpan past_the_end = { G_MAXINT64, G_MAXINT64 };
@@ -40,17 +41,30 @@ refill (FnlWalker *self, guint depth)
   level->end = level->next + count;
 }
 
+/* A lane that was thousands of spans deep for one moment must not cost that much at all others. */
+static guint
+count_rows (const FnlLane *lane, FnlRange range)
+{
+  guint n_rows = MIN (lane->n_rows, USUAL_DEPTH);
+
+  while (n_rows < lane->n_rows && fnl_row_touches (&lane->rows[n_rows], range))
+    n_rows++;
+
+  return n_rows;
+}
+
 FnlWalker *
 fnl_walker_new (const FnlLane *lane, FnlRange range)
 {
-  FnlWalker *self = g_malloc (sizeof (FnlWalker) + (lane->n_rows + 1) * sizeof (Level));
+  guint n_rows = count_rows (lane, range);
+  FnlWalker *self = g_malloc (sizeof (FnlWalker) + (n_rows + 1) * sizeof (Level));
 
   self->lane = lane;
   self->depth = 0;
-  for (guint depth = 0; depth <= lane->n_rows; depth++)
+  for (guint depth = 0; depth <= n_rows; depth++)
     {
       Level *level = &self->levels[depth];
-      gboolean has_row = depth < lane->n_rows;
+      gboolean has_row = depth < n_rows;
 
       level->index = has_row ? fnl_row_search (&lane->rows[depth], range.start) : 0;
       level->end_index = has_row ? fnl_row_search_start (&lane->rows[depth], range.end) : 0;

@@ -170,31 +170,30 @@ add_limits (const char *group, const Limit *limits, gsize n_limits)
     }
 }
 
-/* Each would take frames times rows: minutes, for a small file. */
+/* One short thread in each frame, and one lane that is very deep for a moment. */
 static void
-test_effort (void)
+test_threads_that_come_and_go (void)
 {
-  static const char *const commands[] = {
-    "cli stats deep --frame-marker F --per game-frame",
-    "cli limiter deep --frame-marker F",
-    "cli compare deep deep --frame-marker F",
-    "cli csv deep --frame-marker F",
-    "cli check deep --frame-marker F --budgets timer.ini",
-    "cli csv wide",
-    "cli check wide --budgets stat.ini",
-  };
+  assert_output (
+      TOOLS "{ " SPAN "many 7000 \"{'ph':'X','name':'F','ts':@0,'dur':10},"
+            "{'ph':'X','name':'Job','tid':1@,'ts':@1,'dur':2},\";"
+            " many 4000 \"{'ph':'X','ts':10,'dur':1},\" ; json \"{'ph':'i','ts':0}]\"; } >short;"
+            "cli stats short --frame-marker F --per game-frame --filter Job",
+      0, "*Job *7,000 *");
+  assert_output ("cli limiter short --frame-marker F", 0, "*100.0%*");
+  assert_output ("cli explain short --frame-marker F", 0, "Verdict*");
+}
 
+static void
+test_empty_sheet (void)
+{
   assert_output (
       TOOLS
-      "{ " SPAN "many 12000 \"{'ph':'X','name':'F','ts':@0,'dur':10},\";"
-      " many 4000 \"{'ph':'X','tid':2,'ts':0,'dur':99@000},\" ; json \"{'ph':'i','ts':0}]\"; } >deep;"
       "{ printf EVENTS,FrameTime; many 9000 ,c@ | tr -d '\\n'; echo; many 9001 ,1 | tr -d '\\n'; echo; many 9000 ,1; } >wide;"
-      "printf '[settings]\\nallow_lossy = true\\n[timer *]\\nmax = 1s\\n' >timer.ini; sed s/timer/stat/ timer.ini >stat.ini;"
-      "cli stats deep --frame-marker F --per game-frame --to 100us",
-      0, "Frames  *9\n*");
-
-  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    assert_failure (commands[i], 3, "*times rows of spans or series*");
+      "printf '[settings]\\nallow_lossy = true\\n[stat *]\\nmax = 1s\\n' >stat.ini",
+      0, "");
+  assert_failure ("cli csv wide", 3, "*times series*");
+  assert_failure ("cli check wide --budgets stat.ini", 3, "*times series*");
 }
 
 #if FNL_TEST_LIMITS_MEMORY
@@ -231,7 +230,8 @@ add_limit_tests (void)
   add_limits ("json", json_limits, G_N_ELEMENTS (json_limits));
   add_limits ("csv", csv_limits, G_N_ELEMENTS (csv_limits));
 
-  g_test_add_func ("/limits/effort", test_effort);
+  g_test_add_func ("/limits/threads-that-come-and-go", test_threads_that_come_and_go);
+  g_test_add_func ("/limits/empty-sheet", test_empty_sheet);
 #if FNL_TEST_LIMITS_MEMORY
   g_test_add_func ("/limits/out-of-memory", test_out_of_memory);
 #endif
