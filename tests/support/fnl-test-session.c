@@ -92,7 +92,24 @@ fnl_test_decode_text (const char *text)
 }
 
 FnlSession *
+fnl_test_decode_with_options (gconstpointer data,
+                              gsize size,
+                              const FnlReadOptions *options,
+                              GError **error)
+{
+  g_autoptr (FnlDecoder) decoder = fnl_decoder_new (options);
+
+  return fnl_decoder_feed (decoder, data, size, error) ? fnl_decoder_finish (decoder, error) : NULL;
+}
+
+FnlSession *
 fnl_test_load_sample (const char *relative_path)
+{
+  return fnl_test_load_sample_with_options (relative_path, NULL);
+}
+
+FnlSession *
+fnl_test_load_sample_with_options (const char *relative_path, const FnlReadOptions *options)
 {
   g_autofree char *path = fnl_test_dup_sample_path (relative_path);
   g_autoptr (GError) error = NULL;
@@ -101,7 +118,7 @@ fnl_test_load_sample (const char *relative_path)
   if (path == NULL)
     return NULL;
 
-  session = fnl_load (path, NULL, NULL, NULL, &error);
+  session = fnl_load (path, options, NULL, NULL, &error);
   g_assert_no_error (error);
 
   return session;

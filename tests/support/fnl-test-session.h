@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fnl-read-options.h"
 #include "fnl-session.h"
 
 G_BEGIN_DECLS
@@ -35,8 +36,16 @@ FnlSession *fnl_test_decode (gconstpointer data, gsize size, guint32 seed, GErro
 /* The same for text that must be readable. */
 FnlSession *fnl_test_decode_text (const char *text);
 
+/* Feeds a decoder with those @options all at once. */
+FnlSession *fnl_test_decode_with_options (gconstpointer data,
+                                          gsize size,
+                                          const FnlReadOptions *options,
+                                          GError **error);
+
 /* Loads a sample that must be readable. NULL after a skip. */
 FnlSession *fnl_test_load_sample (const char *relative_path);
+FnlSession *fnl_test_load_sample_with_options (const char *relative_path,
+                                               const FnlReadOptions *options);
 
 /* With each of @n_seeds ways to cut it into chunks, the input gives the same session. */
 void fnl_test_assert_chunks_change_nothing (gconstpointer data, gsize size, guint n_seeds);

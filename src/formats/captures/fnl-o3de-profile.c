@@ -23,7 +23,8 @@ typedef struct
   FnlCapture capture;
   ListKind list;
   FnlO3deRegions *regions;
-  guint64 ticks_per_second;
+  guint64 ticks_per_second; /* the file's, or 0 */
+  guint64 given_tick_rate;  /* the user's, or 0 */
   guint64 total_duration;
 } Reader;
 
@@ -190,6 +191,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 
   fnl_capture_init (&self->capture, builder, &handler);
   self->regions = fnl_o3de_regions_new (builder);
+  self->given_tick_rate = options->tick_rate;
 
   return self;
 }
@@ -209,12 +211,9 @@ finish (gpointer reader, GError **error)
 {
   Reader *self = reader;
 
-  if (!fnl_capture_finish (&self->capture, "ClassData", error))
-    return FALSE;
-
-  fnl_o3de_regions_finish (self->regions, self->ticks_per_second);
-
-  return TRUE;
+  return fnl_capture_finish (&self->capture, "ClassData", error)
+         && fnl_o3de_regions_finish (self->regions, self->ticks_per_second ?: self->given_tick_rate,
+                                     error);
 }
 
 const FnlFormat fnl_o3de_profile_format = {

@@ -6,16 +6,11 @@
 #include <math.h>
 
 #include "events/fnl-track-set.h"
+#include "fnl-error.h"
 #include "fnl-phrase.h"
 
 /* A frame ends where a region of this name does. */
 #define FRAME_REGION "Component application tick"
-
-#define LINUX_TICK_RATE 1000000000
-#define WINDOWS_TICK_RATE 10000000
-
-/* Frames of fewer ticks would take under 2 ms on Linux; on Windows they may take up to 200 ms. */
-#define FEW_TICKS_PER_FRAME 2000000
 
 typedef struct
 {
@@ -134,27 +129,6 @@ get_frame_end (const FnlO3deRegions *self, guint64 index)
   return *fnl_paged_array_at (&self->frame_ends, gint64, index);
 }
 
-/* The clock is that of Linux or, most often, that of Windows, and the frames tell which. */
-static guint64
-guess_rate (const FnlO3deRegions *self)
-{
-  char text[FNL_NUMBER_TEXT_SIZE];
-  guint64 n_short = 0;
-  guint64 rate;
-
-  for (guint64 i = 1; i < self->frame_ends.end; i++)
-    n_short += (guint64) get_frame_end (self, i) - (guint64) get_frame_end (self, i - 1)
-               < FEW_TICKS_PER_FRAME;
-
-  rate = n_short > 0 && 2 * n_short >= self->frame_ends.end ? WINDOWS_TICK_RATE : LINUX_TICK_RATE;
-  fnl_builder_add_problem (
-      self->tracks->builder, "unknown-tick-rate", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
-      N_ ("The file does not say how fast its clock runs; %s ticks a second are assumed. To set the rate, add the key “timeTicksPerSecond” to “ClassData”."),
-      fnl_phrase_count (rate, text));
-
-  return rate;
-}
-
 /* Not valid when it is out of range. */
 static FnlTime
 to_time (gint64 ticks, gint64 rate)
@@ -211,17 +185,21 @@ add_spans (FnlO3deRegions *self, gint64 rate)
   fnl_paged_array_clear (&self->regions);
 }
 
-void
-fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second)
+gboolean
+fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second, GError **error)
 {
   FnlBuilder *builder = self->tracks->builder;
   gint64 rate;
 
-  fnl_paged_array_sort (&self->frame_ends);
-
   if (ticks_per_second == 0 && self->regions.end > 0)
-    ticks_per_second = guess_rate (self);
+    {
+      g_set_error_literal (
+          error, FNL_ERROR, FNL_ERROR_NO_TICK_RATE,
+          _ ("The capture does not say how fast its clock runs. Give its ticks a second with --tick-rate: 1000000000 if it was recorded on Linux, and usually 10000000 if on Windows."));
+      return FALSE;
+    }
 
+  fnl_paged_array_sort (&self->frame_ends);
   rate = (gint64) CLAMP (ticks_per_second, 1, G_MAXINT64);
   add_spans (self, rate);
 
@@ -236,8 +214,10 @@ fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second)
 
   if (self->laid_lengths.length > 0)
     fnl_builder_add_problem (
-        builder, "no-start-times", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        builder, "no-start-times", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         N_ ("The file has lengths but no start times. Its regions are laid end to end, so only their inclusive times mean anything."));
 
   fnl_track_set_finish (self->tracks);
+
+  return TRUE;
 }

@@ -14,7 +14,7 @@ void fnl_o3de_regions_free (FnlO3deRegions *self);
 
 void fnl_o3de_regions_add (FnlO3deRegions *self, const FnlCaptureObject *entry);
 
-/* A rate of 0 is unknown. */
-void fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second);
+/* A rate of 0 is unknown, which fails if any region has ticks. */
+gboolean fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second, GError **error);
 
 G_END_DECLS

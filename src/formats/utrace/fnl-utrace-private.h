@@ -111,7 +111,9 @@ struct _FnlUtrace
   FnlBuilder *builder;
   guint protocol;
   FnlUtraceClock clock;
-  FnlUtraceType **types; /* by uid */
+  guint64 given_tick_rate;  /* the user's, for a trace without a clock; or 0 */
+  gboolean needs_tick_rate; /* neither is there, so reading has failed */
+  FnlUtraceType **types;    /* by uid */
   FnlUtraceStream **streams_by_id;
   GPtrArray *streams;       /* in order of first mention */
   gboolean expects_batches; /* since it has declared an event of the CPU profiler */
@@ -180,7 +182,6 @@ typedef enum
   FNL_UTRACE_DEEP_SCOPE,
   FNL_UTRACE_REPEATED_TEXT,
   FNL_UTRACE_BAD_TIME,
-  FNL_UTRACE_NO_CLOCK,
   FNL_UTRACE_MISSING_SPEC,
   FNL_UTRACE_STRAY_END,
   FNL_UTRACE_UNPAIRED_MARK,

@@ -37,8 +37,6 @@ static const struct
                                  N_ ("Log lines and bookmarks grow to more than 1,000 times the size of the trace, so further ones have no text") },
   [FNL_UTRACE_BAD_TIME] = { "bad-time", FNL_PROBLEM_LOSS,
                             N_ ("An event has a time that is out of range") },
-  [FNL_UTRACE_NO_CLOCK] = { "no-clock", FNL_PROBLEM_LOSS,
-                            N_ ("The trace does not say how fast its clock runs; times assume 10 MHz") },
   [FNL_UTRACE_MISSING_SPEC] = { "missing-spec", FNL_PROBLEM_NOTE,
                                 N_ ("An event refers to a name or a text that is not in the trace") },
   [FNL_UTRACE_STRAY_END] = { "stray-end", FNL_PROBLEM_NOTE,

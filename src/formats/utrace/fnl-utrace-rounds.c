@@ -8,7 +8,6 @@
 #include "fnl-utrace-private.h"
 
 #define THREADLESS_STREAM 0x3ffe
-#define FALLBACK_FREQUENCY 10000000
 
 static const FnlUtracePart *const parts[] = {
   &fnl_utrace_process_part, &fnl_utrace_timers_part,     &fnl_utrace_frames_part,
@@ -171,6 +170,21 @@ apply_setup (FnlUtrace *reader, FnlUtraceStream *stream)
 }
 
 static gboolean
+has_events (const FnlUtrace *reader)
+{
+  for (guint i = 0; i < reader->streams->len; i++)
+    {
+      const FnlUtraceStream *stream = reader->streams->pdata[i];
+
+      if (stream->handled_records.end > stream->handled_records.start
+          || stream->scope_records.end > stream->scope_records.start)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+static gboolean
 ensure_clock (FnlUtrace *reader)
 {
   if (reader->clock.frequency > 0)
@@ -179,9 +193,13 @@ ensure_clock (FnlUtrace *reader)
   if (fnl_utrace_may_wait (reader, (FnlUtracePlace){ 0 }))
     return FALSE;
 
-  fnl_utrace_report (reader, FNL_UTRACE_NO_CLOCK, 0);
+  if (fnl_utrace_clock_init (&reader->clock, 0, reader->given_tick_rate))
+    return TRUE;
 
-  return fnl_utrace_clock_init (&reader->clock, 0, FALLBACK_FREQUENCY);
+  /* A file that is cut before its clock has no events that need one. */
+  reader->needs_tick_rate = !reader->is_finishing || has_events (reader);
+
+  return FALSE;
 }
 
 /* Rounds */

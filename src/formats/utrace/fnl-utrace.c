@@ -153,6 +153,17 @@ consume (const guint8 *data, gsize size, gpointer user_data)
 }
 
 static gboolean
+check_clock (const FnlUtrace *reader, GError **error)
+{
+  if (reader->needs_tick_rate)
+    g_set_error_literal (
+        error, FNL_ERROR, FNL_ERROR_NO_TICK_RATE,
+        _ ("This Unreal trace has lost the event that says how fast its clock runs. Give its ticks a second with --tick-rate, which is usually 10000000 on Windows."));
+
+  return !reader->needs_tick_rate;
+}
+
+static gboolean
 feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
 {
   Reader *self = data;
@@ -164,7 +175,7 @@ feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
     fnl_carry_flush (&self->carry);
 
   if (self->error == NULL)
-    return TRUE;
+    return check_clock (self->shared, error);
 
   g_propagate_error (error, g_steal_pointer (&self->error));
 
@@ -207,7 +218,7 @@ finish (gpointer data, GError **error)
   if (is_cut && !self->is_lost)
     fnl_utrace_report (reader, FNL_UTRACE_TRUNCATED, reader->next_place.offset);
 
-  return TRUE;
+  return check_clock (reader, error);
 }
 
 static FnlSniffResult
@@ -228,6 +239,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
   Reader *self = g_new0 (Reader, 1);
 
   self->shared = fnl_utrace_new (builder);
+  self->shared->given_tick_rate = options->tick_rate;
   fnl_carry_init (&self->carry, consume, self);
 
   return self;

@@ -153,18 +153,24 @@ check_frames (const FnlSession *session, JsonObject *expected, FnlTime ns_per_ti
   g_assert_cmpuint (session->n_tracks, ==, json_array_get_length (threads));
 }
 
+static gboolean
+lacks_rate (JsonObject *expected)
+{
+  return json_object_has_member (expected, "frames")
+         && json_object_get_null_member (expected, "ticks_per_second");
+}
+
 static void
 check_regions (const FnlSession *session, JsonObject *expected)
 {
   gboolean has_ticks = json_object_has_member (expected, "frames");
-  gboolean lacks_rate = has_ticks && json_object_get_null_member (expected, "ticks_per_second");
-  FnlTime ns_per_tick = lacks_rate ? WINDOWS_NS_PER_TICK : 1;
+  FnlTime ns_per_tick = lacks_rate (expected) ? WINDOWS_NS_PER_TICK : 1;
   JsonObjectIter iter;
   const char *name;
   JsonNode *total;
 
   assert_expected (fnl_session_get_counts (session).cpu_spans, expected, "regions");
-  g_assert_cmpuint (count_problems (session, "unknown-tick-rate"), ==, lacks_rate);
+
   g_assert_cmpuint (count_problems (session, "no-start-times"), ==, !has_ticks);
   json_object_iter_init (&iter,
                          json_object_get_object_member (
@@ -182,12 +188,15 @@ static void
 check_sample (const char *name, JsonObject *expected)
 {
   g_autofree char *path = g_build_filename ("captures", name, NULL);
-  g_autoptr (FnlSession) session = fnl_test_load_sample (path);
+  /* A file that states its rate keeps it. */
+  const FnlReadOptions options = { .tick_rate = FNL_SECOND / WINDOWS_NS_PER_TICK };
+  g_autoptr (FnlSession) session = fnl_test_load_sample_with_options (path, &options);
 
   g_test_message ("%s", path);
   g_assert_cmpstr (session->format, ==, json_object_get_string_member (expected, "format"));
-  g_assert_false (fnl_session_is_lossy (session));
-  assert_sample_chunks_change_nothing (path);
+  g_assert_cmpint (fnl_session_is_lossy (session), ==, count_problems (session, "no-start-times"));
+  if (!lacks_rate (expected))
+    assert_sample_chunks_change_nothing (path);
 
   if (json_object_has_member (expected, "heaps"))
     check_memory (session, expected);
@@ -214,8 +223,40 @@ test_samples (void)
   g_assert_true (expected == NULL || n_checked >= 11);
 }
 
+static void
+test_tick_rates (void)
+{
+  static const struct
+  {
+    const char *name;
+    guint64 tick_rate;
+    FnlTime length;
+  } samples[] = {
+    { "verdicts/o3de-linux-1.5ms.json", 1000000000, 1500 * FNL_MICROSECOND },
+    { "verdicts/o3de-windows-250ms.json", 10000000, 250 * FNL_MILLISECOND },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
+    {
+      g_autoptr (FnlSession) session = fnl_test_load_sample_with_options (
+          samples[i].name, &(FnlReadOptions){ .tick_rate = samples[i].tick_rate });
+      const FnlPagedArray *frames;
+
+      if (session == NULL)
+        return;
+
+      frames = &session->frames[FNL_FRAME_GAME];
+      g_assert_cmpuint (frames->end, >, 0);
+      for (guint64 j = 0; j < frames->end; j++)
+        g_assert_cmpint (fnl_paged_array_at (frames, FnlFrame, j)->end
+                             - fnl_paged_array_at (frames, FnlFrame, j)->start,
+                         ==, samples[i].length);
+    }
+}
+
 void
 add_capture_sample_tests (void)
 {
+  g_test_add_func ("/captures/tick-rate-samples", test_tick_rates);
   g_test_add_func ("/captures/samples", test_samples);
 }

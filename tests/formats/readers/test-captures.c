@@ -73,6 +73,20 @@ test_profiles (void)
 }
 
 static void
+test_tick_rate (void)
+{
+  static const char text[] =
+      PROFILE ("'cpuProfilingStatisticsSerializerEntries':[" REGION ("R", 0, 30, 60) "]");
+  g_autofree char *json = dup_json (text);
+  g_autoptr (FnlSession) session = fnl_test_decode_with_options (
+      json, strlen (json), &(FnlReadOptions){ .tick_rate = 3000 }, NULL);
+
+  g_assert_cmpint (total_spans (session, KIND_BIT (FNL_TRACK_THREAD), "G/R").total, ==,
+                   10 * FNL_MILLISECOND);
+  assert_json_fails (text, FNL_ERROR_NO_TICK_RATE, "--tick-rate");
+}
+
+static void
 test_bad_keys (void)
 {
   static const char *const cases[][2] = {
@@ -183,6 +197,7 @@ add_capture_tests (void)
   g_test_add_func ("/captures/memory", test_memory);
   g_test_add_func ("/captures/vma", test_vma);
   g_test_add_func ("/captures/profiles", test_profiles);
+  g_test_add_func ("/captures/tick-rate", test_tick_rate);
   g_test_add_func ("/captures/bad-keys", test_bad_keys);
   g_test_add_func ("/captures/cut-anywhere", test_cut_anywhere);
   g_test_add_func ("/captures/save", test_save);

@@ -45,10 +45,15 @@ test_no_clock (void)
   g_autoptr (GBytes) bytes =
       (fnl_test_utrace_run (trace, "2 Misc.BeginFrame Cycle:u64=1\n2 Misc.EndFrame Cycle:u64=3"),
        fnl_test_utrace_take (trace));
-  g_autoptr (FnlSession) session = decode_bytes (bytes, NULL);
+  g_autoptr (FnlSession) session =
+      fnl_test_decode_with_options (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
+                                    &(FnlReadOptions){ .tick_rate = 10000000 }, NULL);
   g_autofree char *dump = fnl_test_dump_session (session, FNL_DUMP_FRAMES | FNL_DUMP_PROBLEMS);
+  g_autoptr (GError) error = NULL;
 
-  g_assert_cmpstr (dump, ==, "game frame 0 100..300\nloss no-clock x1\n");
+  g_assert_cmpstr (dump, ==, "game frame 0 100..300\n");
+  g_assert_null (decode_bytes (bytes, &error));
+  g_assert_error (error, FNL_ERROR, FNL_ERROR_NO_TICK_RATE);
 }
 
 static void
