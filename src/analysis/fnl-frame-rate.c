@@ -6,9 +6,38 @@
 #include <math.h>
 
 #include "fnl-findings.h"
+#include "fnl-frame-sources.h"
 #include "fnl-frame-summary.h"
 #include "fnl-stat-sheet.h"
 #include "fnl-summary-private.h"
+
+static const char *const measure_keys[] = {
+  [FNL_FRAME_MEASURE_PRESENTED] = FNL_FRAME_TIME_PRESENTED_TEXT,
+  [FNL_FRAME_MEASURE_DISPLAYED] = FNL_FRAME_TIME_DISPLAYED_TEXT,
+  [FNL_FRAME_MEASURE_DRAWN] = FNL_FRAME_TIME_DRAWN_TEXT,
+};
+
+const char *
+fnl_frame_measure_get_key (FnlFrameMeasure measure)
+{
+  return measure_keys[measure];
+}
+
+static FnlFrameMeasure
+find_measure (const FnlSession *session)
+{
+  for (guint64 i = session->details.first; i < session->details.end; i++)
+    {
+      const FnlKeyValue *detail = fnl_paged_array_get (&session->details, i);
+
+      for (guint measure = 0; measure < G_N_ELEMENTS (measure_keys); measure++)
+        if (g_str_equal (detail->key, FNL_FRAME_TIME_DETAIL)
+            && g_strcmp0 (detail->value, measure_keys[measure]) == 0)
+          return measure;
+    }
+
+  return FNL_FRAME_MEASURE_UNSTATED;
+}
 
 static GArray *
 list_sampled_lengths (const FnlCounter *counter, FnlRange range)
@@ -47,6 +76,70 @@ find_low (FnlTime *lengths, gsize count, gsize share)
   return get_rate ((double) n_slowest, total);
 }
 
+/* Reorders the @intervals (FnlTime). */
+static void
+set_rates (FnlFrameRate *self, GArray *intervals)
+{
+  FnlTime *times = (FnlTime *) intervals->data;
+  double total = 0;
+
+  if (intervals->len == 0)
+    return;
+
+  for (guint i = 0; i < intervals->len; i++)
+    total += (double) times[i];
+
+  self->mean = get_rate (intervals->len, total);
+  self->low_1_percent = find_low (times, intervals->len, 100);
+  self->low_01_percent = find_low (times, intervals->len, 1000);
+}
+
+/* An app that draws for 4 ms at each tick of a 60 Hz display runs at 60 frames a second, not 250.
+ */
+static void
+measure_drawn_frames (FnlFrameRate *self, const FnlSession *session, FnlRange range)
+{
+  g_autoptr (GArray) intervals = g_array_new (FALSE, FALSE, sizeof (FnlTime));
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME], *bookmarks = &session->bookmarks;
+  guint64 first, end;
+
+  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
+  if (first == end)
+    return;
+
+  for (guint64 i = first + 1; i < end; i++)
+    g_array_append_vals (intervals,
+                         &(FnlTime){ fnl_paged_array_at (frames, FnlFrame, i)->start
+                                     - fnl_paged_array_at (frames, FnlFrame, i - 1)->start },
+                         1);
+
+  set_rates (self, intervals);
+
+  first = fnl_paged_array_search (bookmarks, fnl_paged_array_at (frames, FnlFrame, first)->start);
+  end =
+      fnl_paged_array_search (bookmarks, fnl_paged_array_at (frames, FnlFrame, end - 1)->start + 1);
+  for (guint64 i = first; i < end; i++)
+    self->n_missed_deadlines += g_str_equal (
+        fnl_session_get_text (session, fnl_paged_array_at (bookmarks, FnlMarker, i)->text),
+        FNL_MISSED_DEADLINE_BOOKMARK);
+}
+
+/* A frame log has rendering frames only when it shows frame generation. */
+static void
+measure_rendered_frames (FnlFrameRate *self, const FnlSession *session, FnlRange range)
+{
+  FnlSummary rendered;
+
+  self->has_generated =
+      fnl_session_is_frame_log (session) && session->frames[FNL_FRAME_RENDER].end > 0;
+  if (!self->has_generated)
+    return;
+
+  rendered = fnl_frames_summarize (session, FNL_FRAME_RENDER, range, FNL_DEFAULT_BUDGET).lengths;
+  self->n_rendered = rendered.count;
+  self->rendered_mean = get_rate ((double) rendered.count, rendered.total);
+}
+
 FnlFrameRate *
 fnl_frame_rate_new (const FnlSession *session, FnlRange range, FnlTime budget, guint max_bins)
 {
@@ -58,6 +151,8 @@ fnl_frame_rate_new (const FnlSession *session, FnlRange range, FnlTime budget, g
   FnlFrameRate *self = g_new0 (FnlFrameRate, 1);
 
   self->is_sampled = sampled != NULL;
+  self->measure = find_measure (session);
+  measure_rendered_frames (self, session, range);
   self->lengths = fnl_summary_of_values (lengths, all->len, 0);
   self->histogram =
       fnl_histogram_new (all->len > 0 ? self->lengths.min : 1, self->lengths.max, max_bins);
@@ -70,9 +165,10 @@ fnl_frame_rate_new (const FnlSession *session, FnlRange range, FnlTime budget, g
       fnl_histogram_add (self->histogram, lengths[i], 1);
     }
 
-  self->mean = get_rate (all->len, self->lengths.total);
-  self->low_1_percent = find_low (lengths, all->len, 100);
-  self->low_01_percent = find_low (lengths, all->len, 1000);
+  if (self->measure == FNL_FRAME_MEASURE_DRAWN)
+    measure_drawn_frames (self, session, range);
+  else
+    set_rates (self, all);
 
   return self;
 }

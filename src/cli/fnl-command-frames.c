@@ -49,6 +49,27 @@ add_rate (FnlReport *report, const char *key, const char *title, double rate)
                   rate > 0 ? FNL_CELL_NUMBER (rate) : FNL_CELL_EMPTY);
 }
 
+/* The usual trace has none of these, and its one row of CSV keeps its columns. */
+static void
+add_measure (FnlReport *report, const FnlFrameRate *summary)
+{
+  if (summary->has_generated || summary->measure > FNL_FRAME_MEASURE_PRESENTED)
+    fnl_report_add (report, "frame_time", _ ("Frame time"), FNL_COLUMN_TEXT,
+                    FNL_CELL_TEXT (fnl_frame_measure_get_key (
+                        MAX (summary->measure, FNL_FRAME_MEASURE_PRESENTED))));
+
+  if (summary->has_generated)
+    {
+      fnl_report_add (report, "rendered_count", _ ("Rendered frames"), FNL_COLUMN_COUNT,
+                      FNL_CELL_INTEGER (summary->n_rendered));
+      add_rate (report, "rendered_fps", _ ("Rendered rate (fps)"), summary->rendered_mean);
+    }
+
+  if (summary->measure == FNL_FRAME_MEASURE_DRAWN)
+    fnl_report_add (report, "missed_deadline", _ ("Missed the app’s deadline"), FNL_COLUMN_COUNT,
+                    FNL_CELL_INTEGER (summary->n_missed_deadlines));
+}
+
 static void
 add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
 {
@@ -61,6 +82,7 @@ add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
   add_rate (report, "low_1_percent_fps", _ ("1% low (fps)"), summary->low_1_percent);
   /* xgettext:no-c-format */
   add_rate (report, "low_01_percent_fps", _ ("0.1% low (fps)"), summary->low_01_percent);
+  add_measure (report, summary);
 
   for (guint64 i = chains->first; i < chains->end; i++)
     if (fnl_paged_array_at (chains, FnlSwapChain, i)->is_chosen)

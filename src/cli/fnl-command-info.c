@@ -4,6 +4,8 @@
 
 #include "fnl-commands.h"
 #include "fnl-findings.h"
+#include "fnl-frame-rate.h"
+#include "fnl-stat-sheet.h"
 
 static void
 add_counts (FnlReport *report, const FnlSession *session)
@@ -35,6 +37,21 @@ add_counts (FnlReport *report, const FnlSession *session)
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
     fnl_report_add (report, figures[i].key, figures[i].title, FNL_COLUMN_COUNT,
                     FNL_CELL_INTEGER (figures[i].value));
+}
+
+static void
+add_generation (FnlReport *report, const FnlSession *session)
+{
+  g_autoptr (FnlFrameRate) rate =
+      fnl_session_is_frame_log (session) ? fnl_frame_rate_new (session, FNL_RANGE_ALL, 0, 1) : NULL;
+
+  if (rate == NULL || !rate->has_generated)
+    return;
+
+  fnl_report_add (report, "mean_fps", _ ("Mean rate (fps)"), FNL_COLUMN_NUMBER,
+                  FNL_CELL_NUMBER (rate->mean));
+  fnl_report_add (report, "rendered_fps", _ ("Rendered rate (fps)"), FNL_COLUMN_NUMBER,
+                  FNL_CELL_NUMBER (rate->rendered_mean));
 }
 
 static FnlTable *
@@ -81,6 +98,7 @@ run (FnlCli *cli, GError **error)
   fnl_report_add (report, "duration_ns", _ ("Duration"), FNL_COLUMN_DURATION,
                   FNL_CELL_NUMBER (fnl_range_length (session->extent)));
   add_counts (report, session);
+  add_generation (report, session);
   fnl_report_add_table (report, "details", _ ("Details"), details, NULL);
   fnl_report_add_table (report, "problems", _ ("Problems"), problems, NULL);
 

@@ -30,6 +30,7 @@ static const FnlFormat *const formats[] = {
   &fnl_o3de_memory_format,
   &fnl_o3de_profile_format,
   &fnl_vma_format,
+  &fnl_capframex_format,
   &fnl_chrome_format,
 
   NULL,

@@ -25,13 +25,33 @@ static const Case cases[] = {
     "FrameTime: 10 20 5 0\nN: 1 2 0 0\nLate: 0 3 0 0\nN: 0 0 4 0\nevent 1 A\nevent 1 B/c\nevent 2 [Map]\n",
     "os=X [1]\nnote=a,b\ncommandline=-a=\"b,c\" [d]\n" },
   { "unreal/unfinished", "EVENTS,FrameTime\n,10\n,20,3\n,30,4",
-    "FrameTime: 10 20\n[column3]: 0 3\n", "loss truncated x1\nnote unfinished-capture x1\n" },
+    "FrameTime: 10 20\n[column3]: 0 3\n", "loss truncated x1\nloss unfinished-capture x1\n" },
   { "unreal/old", "EVENTS,FrameTime,N\nWave 2, go,10,1\n\"Quoted\" start,20,2\n[platform],PS4\n",
     "FrameTime: 10 20\nN: 1 2\nevent 0 Wave 2, go\nevent 1 \"Quoted\" start\n", "platform=PS4\n" },
   { "unreal/bad-rows", "EVENTS,FrameTime,N\n,10,x\n,-1,2\n,1e300,2\n,20,3\n[a],b\n,30,4\n",
     "FrameTime: 10 20\nN: - 3\n", "a=b\nloss bad-cell x1\nloss bad-frame-time x2\nloss rows-after-end x1\n" },
   { "unreal/reordered-with-totals", "N,FrameTime,EVENTS\n1,10,Go\n2,20,\nTotal,30,\n",
-    "N: 1 2\nFrameTime: 10 20\nevent 0 Go\n", "note totals-row x1\nnote unfinished-capture x1\n" },
+    "N: 1 2\nFrameTime: 10 20\nevent 0 Go\n", "loss unfinished-capture x1\nnote totals-row x1\n" },
+  { "unreal/stripped", "FrameTime,GameThreadTime,N\n10,8,1\n20,18,2",
+    "FrameTime: 10 20\nGameThreadTime: 8 18\nN: 1 2\n", "" },
+  { "unreal/stripped-with-index", ",Exclusive/GameThread/AI,FrameTime\n0,4,10\n1,,20\n2,5",
+    "Exclusive/GameThread/AI: 4 0\nFrameTime: 10 20\n", "loss truncated x1\n" },
+  { "unreal/stripped-but-growing", "FrameTime,GPUTime\n10,8\n20,9,3\n",
+    "FrameTime: 10 20\nGPUTime: 8 9\n[column3]: 0 3\n", "loss unfinished-capture x1\n" },
+  { "unreal/stripped-with-trailer", "FrameTime,GPUTime\n10,8\n20,9,3\nFrameTime,GPUTime,Late\n[os],X\n",
+    "FrameTime: 10 20\nGPUTime: 8 9\nLate: 0 3\n", "os=X\n" },
+  { "unreal/wrapped", "EVENTS,FrameTime,GPUTime,Bytes\n,10,4294967295,1700000000000000\n,10,8,18446744073709551615\n,10,9,-1.8e15\n[a],b\n",
+    "FrameTime: 10 10 10\nGPUTime: - 8 9\nBytes: 1.7e+15 - -\n", "a=b\nnote wrapped-value x3\n" },
+  { "presentmon/no-frame-time", PRESENTS "\ng,1,0,NA\ng,1,0,8\ng,1,0,NA\n",
+    "MsBetweenPresents: 8\n", "Application=g\nloss bad-frame-time x1\nnote no-frame-time x1\n" },
+  { "presentmon/wrapped", PRESENTS ",MsAnimationError,MsNew\ng,1,0,8,-1844674407370955.2,1\ng,1,0,9,-2.5,1.8e15\ng,1,0,1844674407370955.2,1,1\n",
+    "MsBetweenPresents: 8 9\nMsAnimationError: - -2.5\nMsNew: 1 -\n", "Application=g\nloss bad-frame-time x1\nnote wrapped-value x2\n" },
+  { "mangohud/wrapped", "fps,frametime,gpu_power,elapsed\n100,10,4294967295,5000000000\n100,10,80,5010000000\n",
+    "FrameTime: 10 10\nfps: 100 100\ngpu_power: - 80\n", "note wrapped-value x1\n" },
+  { "mangohud/commas-in-names", "os,cpu,gpu,ram,kernel,driver,cpuscheduler\nLinux,A10, 12 Cores,RX (radeonsi, navi21, LLVM 15),16,6.1,Mesa (a,b),fast\nfps,frametime\n100,10\n",
+    "FrameTime: 10\nfps: 100\n", "os=Linux\ncpu=A10, 12 Cores\ngpu=RX (radeonsi, navi21, LLVM 15)\nram=16\nkernel=6.1\ndriver=Mesa (a,b)\ncpuscheduler=fast\n" },
+  { "mangohud/commas-without-blanks", "os,cpu,gpu,ram,kernel,driver,cpuscheduler,,\nLinux,A10,pipe (LLVM 15,256 bits),16,6.1,,,,\nfps,frametime\n100,10\n",
+    "FrameTime: 10\nfps: 100\n", "os=Linux\ncpu=A10\ngpu=pipe (LLVM 15,256 bits)\nram=16\nkernel=6.1\n" },
   { "presentmon/version-2.0", "Application,ProcessID,PresentMode,CPUStartQPC,CPUBusy,CPUWait,GPUBusy,DisplayedTime\n"
     "g,1,Flip,77,1.5,2,NA,NA\ng,1,Copy,88,3,1,0.5,NA\ng,1,Copy,99,3",
     "CPUBusy: 1.5 3\nCPUWait: 2 1\nGPUBusy: - 0.5\nevent 1 PresentMode/Copy\n", "Application=g\nPresentMode=Flip\nloss truncated x1\n" },
@@ -63,6 +83,7 @@ static const struct
   { MEMORY "P, 1, a, 0, 1, 0\nP, 2, a, 0, 1, 0\n", "Line 3: “2” under “Memory Type” is neither 0 nor 1" },
   { MEMORY "P, 1, a, 0, 5.36871E+09, 0\n", "Line 2: “5.36871E+09” under “Byte Size” is not a whole number" },
   { MEMORY "P, 1, a, 0, 9223372036854775807, 0\nQ, 1, a, 0, 1, 0\n", "Line 3: The sizes add up to more" },
+  { "Pool Name,Memory Type,Allocation Name,Allocation Type,Byte Size,Flags,Rank\nP,1,a,b,0,16,5,7\n", "Line 2: The row has more cells than the header, and can be read in two ways" },
   { "Pool Name, Allocation Name\n", "Line 1: The header has no column “Memory Type”" },
 };
 /* clang-format on */
@@ -203,6 +224,58 @@ test_memory (void)
       " buffer 'd' pool 0 size 3 flags 0 nan\nloss truncated x1\n");
 }
 
+/* The name "a, b" in tables whose columns were moved or added to. */
+static void
+test_memory_columns (void)
+{
+  static const char *const tables[] = {
+    "Flags,Byte Size,Allocation Type,Allocation Name,Memory Type,Pool Name\n7,64,0,a, b,1,P\n",
+    "Flags,Byte Size,Allocation Type,Allocation Name,Memory Type,Pool Name\n64,0, b,a,1,P,7\n",
+    "Pool Name,Memory Type,Allocation Name,Allocation Type,Byte Size,Flags,Note\nP,1,a, b,0,64,7,x\n",
+    "Pool Name,Memory Type,Allocation Name,Allocation Type,Byte Size,Flags,Note\nP,1,a, b,0,64,7,\n",
+    "Pool Name,Memory Type,Allocation Name,Allocation Type,Byte Size,Flags,Note\nP,1,a, b,0,64,x,7\n",
+    "Id,Pool Name,Memory Type,Allocation Name,Allocation Type,Byte Size,Flags\n9,P,1,a, b,0,64,7\n",
+  };
+  g_autoptr (FnlSession) plain = fnl_test_decode_text (MEMORY "P, 1, a, b, 0, 64, 7\n");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    {
+      g_autoptr (FnlSession) session = fnl_test_decode_text (tables[i]);
+
+      fnl_test_assert_same_session (plain, session, FNL_DUMP_ALL);
+    }
+}
+
+static void
+test_memory_samples (void)
+{
+  g_autoptr (FnlSession) plain = fnl_test_load_sample ("captures/o3de/example-gpu-memory.csv");
+  g_autoptr (FnlSession) moved = fnl_test_load_sample ("verdicts/o3mem-column-order.csv");
+  g_autoptr (FnlSession) added = fnl_test_load_sample ("verdicts/o3mem-extra-column.csv");
+
+  if (plain == NULL)
+    return;
+
+  fnl_test_assert_same_session (plain, moved, FNL_DUMP_ALL);
+  fnl_test_assert_same_session (plain, added, FNL_DUMP_ALL);
+}
+
+static void
+test_comma_sample (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_load_sample ("verdicts/comma-in-gpu-name.csv");
+
+  if (session == NULL)
+    return;
+
+  g_assert_cmpstr (fnl_paged_array_at (&session->frame_stats.metadata, FnlKeyValue, 2)->value, ==,
+                   "llvmpipe (LLVM 15.0.6, 256 bits)");
+  g_assert_cmpstr (fnl_paged_array_at (&session->frame_stats.metadata, FnlKeyValue, 4)->key, ==,
+                   "kernel");
+  g_assert_cmpstr (fnl_paged_array_at (&session->frame_stats.metadata, FnlKeyValue, 4)->value, ==,
+                   "6.18");
+}
+
 void
 add_reader_tests (void)
 {
@@ -215,7 +288,10 @@ add_reader_tests (void)
 
   g_test_add_func ("/csv/presentmon/swap-chains", test_swap_chains);
   g_test_add_func ("/csv/presentmon/odd-swap-chains", test_odd_swap_chains);
+  g_test_add_func ("/csv/mangohud/comma-sample", test_comma_sample);
   g_test_add_func ("/csv/memory", test_memory);
+  g_test_add_func ("/csv/memory-columns", test_memory_columns);
+  g_test_add_func ("/csv/memory-samples", test_memory_samples);
   g_test_add_func ("/csv/failures", test_failures);
   g_test_add_func ("/csv/limits", test_limits);
 }

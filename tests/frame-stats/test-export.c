@@ -172,6 +172,20 @@ test_frames_command (void)
   assert_command ("frames --format csv", samples, 0, "\nsamples,3,");
 }
 
+static void
+test_generation_commands (void)
+{
+  g_autofree char *log = save ("generated.csv",
+                               "Application,ProcessID,FrameType,FrameTime,DisplayedTime\n"
+                               "g,1,Application,20,10\ng,1,AMD AFMF,0,10\n",
+                               -1);
+
+  assert_command ("frames --format csv", log, 0, ",100,100,100,displayed,1,50,g:1:0x0\n");
+  assert_command ("frames --format csv --frame-time presented", log, 0,
+                  ",50,50,50,presented,1,50,g:1:0x0\n");
+  assert_command ("info --format json", log, 0, "\"rendered_fps\": 50");
+}
+
 void
 add_export_tests (void)
 {
@@ -180,4 +194,5 @@ add_export_tests (void)
   g_test_add_func ("/frame-stats/export/conversion", test_conversion);
   g_test_add_func ("/frame-stats/commands/csv", test_csv_command);
   g_test_add_func ("/frame-stats/commands/frames", test_frames_command);
+  g_test_add_func ("/frame-stats/commands/generation", test_generation_commands);
 }

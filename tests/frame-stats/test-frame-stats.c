@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#include "fnl-decoder.h"
-
 char *
 dump_sheet (const FnlStatSheet *sheet)
 {
@@ -44,11 +42,7 @@ assert_sheet (FnlSession *session, guint index, const char *expected)
 FnlSession *
 decode_log (const char *text, gsize size, const char *process, GError **error)
 {
-  g_autoptr (FnlDecoder) decoder = fnl_decoder_new (&(FnlReadOptions){ .process = process });
-
-  return fnl_decoder_feed (decoder, (const guint8 *) text, size, error)
-             ? fnl_decoder_finish (decoder, error)
-             : NULL;
+  return fnl_test_decode_with_options (text, size, &(FnlReadOptions){ .process = process }, error);
 }
 
 int
@@ -57,6 +51,9 @@ main (int argc, char **argv)
   fnl_test_init (&argc, &argv);
   add_fold_tests ();
   add_reader_tests ();
+  add_generation_tests ();
+  add_capframex_tests ();
+  add_frame_timeline_tests ();
   add_form_tests ();
   add_export_tests ();
   add_sample_tests ();

@@ -16,9 +16,12 @@ void assert_sheet (FnlSession *session, guint index, const char *expected);
 /* With --process, which may be NULL. */
 FnlSession *decode_log (const char *text, gsize size, const char *process, GError **error);
 
+void add_capframex_tests (void);
 void add_export_tests (void);
 void add_fold_tests (void);
 void add_form_tests (void);
+void add_frame_timeline_tests (void);
+void add_generation_tests (void);
 void add_reader_tests (void);
 void add_sample_tests (void);
 

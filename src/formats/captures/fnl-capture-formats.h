@@ -1,4 +1,4 @@
-/* The JSON files that engines and allocators save. */
+/* The JSON files that engines, allocators and CapFrameX save. */
 
 #pragma once
 
@@ -6,6 +6,7 @@
 
 G_BEGIN_DECLS
 
+extern const FnlFormat fnl_capframex_format;
 extern const FnlFormat fnl_o3de_memory_format;
 extern const FnlFormat fnl_o3de_profile_format; /* passes, pipeline statistics, CPU regions */
 extern const FnlFormat fnl_vma_format;

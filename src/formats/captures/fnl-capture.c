@@ -19,12 +19,18 @@ find_kind (FnlJsonCursor *cursor, FnlCaptureKind *kind)
   static const char *const keys[] = {
     "traceEvents", "ph",         "ts",     "ClassData",    "Pools",       "General",
     "Total",       "MemoryInfo", "Heap 0", "DefaultPools", "CustomPools", "DedicatedAllocations",
-    NULL,
+    "Runs",        NULL,
   };
   int index = fnl_json_find_key (cursor, keys);
 
   if (index < 0 || !g_ascii_isupper (keys[index][0]) || !fnl_json_skip_separators (cursor))
     return FALSE;
+
+  if (g_str_equal (keys[index], "Runs"))
+    {
+      *kind = FNL_CAPTURE_CAPFRAMEX;
+      return *cursor->at == '[';
+    }
 
   if (g_str_equal (keys[index], "Pools") && *cursor->at != '{')
     {

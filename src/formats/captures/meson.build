@@ -1,4 +1,6 @@
 formats_sources += files(
+  'fnl-capframex-sensors.c',
+  'fnl-capframex.c',
   'fnl-capture.c',
   'fnl-memory-save.c',
   'fnl-o3de-memory.c',

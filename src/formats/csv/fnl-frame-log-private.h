@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* All zeros but for the first two members is an empty one. */
+/* All zeros but for the first two members is an empty one. Only the calls that read or check a
+ * row need `csv`. */
 typedef struct
 {
   FnlCsv *csv;
@@ -15,6 +16,12 @@ typedef struct
   FnlRange row; /* the last */
   guint64 n_rows;
 } FnlFrameLog;
+
+typedef enum
+{
+  FNL_LOG_COLUMN_SMALL = 1 << 0, /* see fnl_is_wrapped_value() */
+  FNL_LOG_COLUMN_MAY_BE_TEXT = 1 << 1,
+} FnlLogColumnFlags;
 
 void fnl_frame_log_clear (FnlFrameLog *self);
 
@@ -27,6 +34,14 @@ void fnl_frame_log_fill (FnlFrameLog *self, guint column, double value);
 
 /* Whether a row with that frame time can be used. If not, it is reported as left out. */
 gboolean fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds);
+
+/* The number in a cell of a series called @heading, or NAN. A wrapped counter is reported, and so
+ * is text unless @flags say that the column may hold any. */
+double fnl_frame_log_read_value (FnlFrameLog *self,
+                                 const FnlCsvRow *row,
+                                 guint column,
+                                 const char *heading,
+                                 FnlLogColumnFlags flags);
 
 /* These two start a row. */
 void fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds);

@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define MAX_FRAME_TIME 1e11 /* three years, in milliseconds */
+#include "fnl-wrapped-values.h"
 
 typedef struct
 {
@@ -52,13 +52,34 @@ fnl_frame_log_fill (FnlFrameLog *self, guint column, double value)
 gboolean
 fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds)
 {
-  if (milliseconds >= 0 && milliseconds < MAX_FRAME_TIME)
+  if (fnl_is_frame_time (milliseconds))
     return TRUE;
 
   fnl_csv_report (self->csv, "bad-frame-time", FNL_PROBLEM_LOSS,
                   N_ ("The row has no frame time that makes sense, and was left out."));
 
   return FALSE;
+}
+
+double
+fnl_frame_log_read_value (FnlFrameLog *self,
+                          const FnlCsvRow *row,
+                          guint column,
+                          const char *heading,
+                          FnlLogColumnFlags flags)
+{
+  double value = fnl_csv_read_number (self->csv, row, column,
+                                      (flags & FNL_LOG_COLUMN_MAY_BE_TEXT) ? NULL : heading);
+
+  if (!fnl_is_wrapped_value (value, (flags & FNL_LOG_COLUMN_SMALL) != 0))
+    return value;
+
+  fnl_csv_report (
+      self->csv, "wrapped-value", FNL_PROBLEM_NOTE,
+      N_ ("The value under “%s” is no measurement but a counter that wrapped around, and was left out."),
+      heading);
+
+  return NAN;
 }
 
 void

@@ -23,7 +23,8 @@ static const char *const system_columns[] = { "os",     "cpu",    "gpu",        
 typedef struct
 {
   FnlFrameLog log;
-  GPtrArray *names; /* of the header's columns; above it, of the row of system facts */
+  GPtrArray *names;           /* of the header's columns; above it, of the row of system facts */
+  guint blanks_between_facts; /* after each separator in the row that names them */
   guint fps, frame_time, elapsed;
   GArray *values; /* row after row */
   guint64 n_rows;
@@ -44,15 +45,51 @@ set_names (Log *self, const FnlCsvRow *row, const char *const *spellings)
     }
 }
 
+static gboolean
+is_whole_number (const FnlCsvCell *cell)
+{
+  return strspn (cell->text, "0123456789") >= cell->length;
+}
+
+/* MangoHud quotes nothing, so the commas in names such as "llvmpipe (LLVM 15.0.6, 256 bits)" split
+ * them. Returns the end of the cells that make up the fact @index, which starts at cell @first. */
+static guint
+find_end_of_fact (const Log *self, const FnlCsvRow *row, guint index, guint first)
+{
+  guint n_later = self->names->len - index - 1, end = first + 1;
+
+  while (end < row->n_cells && row->cells[end].n_leading_blanks > self->blanks_between_facts)
+    end++;
+
+  /* A spreadsheet may have trimmed the blanks, but the size of the memory is still a number. */
+  if (n_later > 0 && g_str_equal (self->names->pdata[index + 1], "ram"))
+    {
+      guint ram = end;
+
+      while (ram < row->n_cells && !is_whole_number (&row->cells[ram]))
+        ram++;
+
+      return ram < row->n_cells && row->cells[ram].length > 0 ? ram : end;
+    }
+
+  if (g_str_equal (self->names->pdata[index], "driver") && end + n_later < row->n_cells)
+    return row->n_cells - n_later;
+
+  return end;
+}
+
 static void
 set_metadata (Log *self, const FnlCsvRow *row)
 {
-  for (guint column = 0; column < self->names->len; column++)
+  for (guint index = 0, first = 0; index < self->names->len; index++)
     {
-      g_autofree char *value = fnl_csv_row_dup (row, column);
+      guint end = find_end_of_fact (self, row, index, first);
+      g_autofree char *value = fnl_csv_row_dup_joined (row, first, end);
 
       if (value[0] != '\0')
-        fnl_builder_set_stat_metadata (self->log.builder, self->names->pdata[column], value);
+        fnl_builder_set_stat_metadata (self->log.builder, self->names->pdata[index], value);
+
+      first = end;
     }
 }
 
@@ -66,7 +103,10 @@ read_preamble (gpointer data, const FnlCsvRow *row)
 
   g_ptr_array_set_size (self->names, 0);
   if (fnl_csv_row_has (row, "os") && fnl_csv_row_has (row, "cpu"))
-    set_names (self, row, system_columns);
+    {
+      set_names (self, row, system_columns);
+      self->blanks_between_facts = row->cells[1].n_leading_blanks;
+    }
 }
 
 static gboolean
@@ -132,6 +172,20 @@ check_clock (Log *self, const FnlCsvRow *row)
   return FALSE;
 }
 
+/* The clock and the frame time are checked with the row as a whole. */
+static double
+read_value (Log *self, const FnlCsvRow *row, guint column)
+{
+  const char *name = self->names->pdata[column];
+
+  if (column == self->elapsed || column == self->frame_time)
+    return fnl_csv_read_number (self->log.csv, row, column, name);
+
+  return fnl_frame_log_read_value (
+      &self->log, row, column, name,
+      g_strv_contains (known_columns, name) ? FNL_LOG_COLUMN_SMALL : FNL_LOG_COLUMN_MAY_BE_TEXT);
+}
+
 static void
 read_row (gpointer data, const FnlCsvRow *row)
 {
@@ -144,9 +198,7 @@ read_row (gpointer data, const FnlCsvRow *row)
 
   for (guint column = 0; column < width; column++)
     {
-      const char *name = self->names->pdata[column];
-      double value = fnl_csv_read_number (self->log.csv, row, column,
-                                          g_strv_contains (known_columns, name) ? name : NULL);
+      double value = read_value (self, row, column);
 
       g_array_append_val (self->values, value);
     }

@@ -36,6 +36,14 @@ typedef struct
   guint width;
 } Capture;
 
+/* O3DE quotes nothing, so the commas in a name split it into several cells. These are the ways in
+ * which a row can hold the cells that this makes too many. */
+typedef enum
+{
+  LAYOUT_SHIFTED, /* the name's cells push the later ones to the right, as in O3DE's own file */
+  LAYOUT_SPILLED, /* they spilled past the header in a spreadsheet, before columns were moved */
+} Layout;
+
 static gboolean
 is_header (const FnlCsvRow *row)
 {
@@ -62,31 +70,109 @@ read_header (gpointer data, const FnlCsvRow *row)
                     get_heading_length (field), headings[field]);
 }
 
-/* The commas in a name push the later cells to the right. */
-static guint
-count_extra_cells (const Capture *self, const FnlCsvRow *row)
+/* Makes @fields the cells of @row in the order that O3DE writes them, which is that of Field. */
+static void
+arrange (const Capture *self, const FnlCsvRow *row, Layout layout, guint n_extra, FnlCsvRow *fields)
 {
-  return MAX (row->n_cells, self->width) - self->width;
+  fields->n_cells = N_FIELDS + n_extra;
+  fields->cells = g_renew (FnlCsvCell, fields->cells, fields->n_cells);
+
+  for (guint i = 0; i < fields->n_cells; i++)
+    {
+      guint column;
+
+      if (layout == LAYOUT_SPILLED)
+        column = i < N_FIELDS ? self->columns[i] : self->width + i - N_FIELDS;
+      else if (i >= NAME && i <= NAME + n_extra)
+        column = self->columns[NAME] + i - NAME;
+      else if ((column = self->columns[i < NAME ? i : i - n_extra]) > self->columns[NAME])
+        column += n_extra;
+
+      fields->cells[i] = *fnl_csv_row_get (row, column);
+    }
 }
 
+/* The cell of @field in an arranged row. */
 static guint
-find_cell (const Capture *self, const FnlCsvRow *row, Field field)
+find_cell (const FnlCsvRow *fields, Field field)
 {
-  return self->columns[field]
-         + (self->columns[field] > self->columns[NAME] ? count_extra_cells (self, row) : 0);
+  return field <= NAME ? field : fields->n_cells - N_FIELDS + field;
+}
+
+static gboolean
+has_numbers (const Capture *self, const FnlCsvRow *fields)
+{
+  static const Field numbers[] = { SIDE, KIND, SIZE, FLAGS };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    {
+      double value;
+
+      if (fnl_csv_parse_number (&fields->cells[find_cell (fields, numbers[i])],
+                                fnl_csv_get_notation (self->csv), &value)
+              != FNL_CSV_NUMBER
+          || (numbers[i] < SIZE && value > 1))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+static gboolean
+have_same_cells (const FnlCsvRow *a, const FnlCsvRow *b)
+{
+  for (guint i = 0; i < a->n_cells; i++)
+    if (a->cells[i].text != b->cells[i].text)
+      return FALSE;
+
+  return TRUE;
+}
+
+/* Arranges @row by the layout that puts numbers where they belong. */
+static void
+find_fields (Capture *self, const FnlCsvRow *row, FnlCsvRow *fields)
+{
+  guint n_extra = MAX (row->n_cells, self->width) - self->width;
+  g_auto (FnlCsvRow) spilled = { 0 };
+
+  arrange (self, row, LAYOUT_SHIFTED, n_extra, fields);
+
+  /* A further column that is empty in this row hides one of the extra cells. */
+  if (!has_numbers (self, fields) && row->width > MAX (row->n_cells, self->width))
+    {
+      arrange (self, row, LAYOUT_SHIFTED, row->width - self->width, fields);
+      if (has_numbers (self, fields))
+        return;
+
+      arrange (self, row, LAYOUT_SHIFTED, n_extra, fields);
+    }
+
+  if (n_extra == 0)
+    return;
+
+  arrange (self, row, LAYOUT_SPILLED, n_extra, &spilled);
+  if (!has_numbers (self, &spilled) || have_same_cells (fields, &spilled))
+    return;
+
+  if (has_numbers (self, fields))
+    fnl_csv_fail (
+        self->csv, FNL_ERROR_DAMAGED,
+        _ ("The row has more cells than the header, and can be read in two ways. Put the name that has a comma in quotes."));
+  else
+    arrange (self, row, LAYOUT_SPILLED, n_extra, fields);
 }
 
 /* A spreadsheet that writes 5.36871E+09 has lost digits, so that is no size. */
 static gboolean
 read_integer (Capture *self, const FnlCsvRow *row, Field field, guint64 limit, guint64 *value)
 {
-  g_autofree char *text = fnl_csv_row_dup (row, find_cell (self, row, field));
+  g_autofree char *text = fnl_csv_row_dup (row, find_cell (row, field));
   double number;
 
   if (g_ascii_string_to_unsigned (text, 10, 0, limit, value, NULL))
     return TRUE;
 
-  number = fnl_csv_read_number (self->csv, row, find_cell (self, row, field), NULL);
+  number = fnl_csv_read_number (self->csv, row, find_cell (row, field), NULL);
   if (number >= 0 && number <= MIN ((double) limit, GREATEST_EXACT_DOUBLE)
       && number == floor (number) && strpbrk (text, "eE") == NULL)
     {
@@ -154,21 +240,27 @@ read_row (gpointer data, const FnlCsvRow *row)
 {
   Capture *self = data;
   FnlMemoryAllocation allocation = { .fragmentation = NAN };
-  guint name = self->columns[NAME], pool = find_cell (self, row, POOL);
+  g_auto (FnlCsvRow) fields = { 0 };
   guint64 side, kind;
 
   if (is_header (row))
     return;
 
-  if (row->n_lines == 0 && row->n_cells < self->width && name + 1 < self->width)
-    fnl_csv_report_cut (self->csv);
-  else if (read_integer (self, row, SIDE, 1, &side) && read_integer (self, row, KIND, 1, &kind)
-           && read_integer (self, row, SIZE, G_MAXUINT64, &allocation.size)
-           && read_integer (self, row, FLAGS, G_MAXUINT64, &allocation.flags))
+  if (row->n_lines == 0 && row->width < self->width && self->columns[NAME] + 1 < self->width)
     {
-      allocation.name = intern (self, row, name, name + 1 + count_extra_cells (self, row));
+      fnl_csv_report_cut (self->csv);
+      return;
+    }
+
+  find_fields (self, row, &fields);
+
+  if (read_integer (self, &fields, SIDE, 1, &side) && read_integer (self, &fields, KIND, 1, &kind)
+      && read_integer (self, &fields, SIZE, G_MAXUINT64, &allocation.size)
+      && read_integer (self, &fields, FLAGS, G_MAXUINT64, &allocation.flags))
+    {
+      allocation.name = intern (self, &fields, NAME, find_cell (&fields, KIND));
       allocation.kind = kind == 0 ? FNL_ALLOCATION_BUFFER : FNL_ALLOCATION_IMAGE;
-      allocation.pool = get_pool (self, intern (self, row, pool, pool + 1),
+      allocation.pool = get_pool (self, intern (self, &fields, POOL, POOL + 1),
                                   side == 0 ? FNL_MEMORY_HOST : FNL_MEMORY_DEVICE);
       g_array_append_val (self->snapshot->allocations, allocation);
       add_to_totals (self, &allocation);

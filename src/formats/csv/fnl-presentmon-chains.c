@@ -11,12 +11,6 @@
 #define MAX_LISTED_CHAINS 8
 
 static void
-clear_event (gpointer data)
-{
-  g_free (((FnlPresentEvent *) data)->text);
-}
-
-static void
 free_chain (gpointer data)
 {
   FnlPresentChain *chain = data;
@@ -27,8 +21,7 @@ free_chain (gpointer data)
   g_free (chain->selector);
   g_array_unref (chain->values);
   g_ptr_array_unref (chain->texts);
-  g_free (chain->present_mode);
-  g_array_unref (chain->events);
+  fnl_presents_clear (&chain->presents);
   g_free (chain);
 }
 
@@ -136,10 +129,8 @@ find_by_ids (FnlPresentLog *self, const FnlCsvRow *row, gboolean *is_odd)
     g_steal_pointer (&selector),
     .values = g_array_new (FALSE, FALSE, sizeof (double)),
     .texts = g_ptr_array_new_with_free_func (g_free),
-    .present_mode = fnl_csv_row_dup (row, self->present_mode),
-    .events = g_array_new (FALSE, FALSE, sizeof (FnlPresentEvent)),
   };
-  g_array_set_clear_func (chain->events, clear_event);
+  fnl_presents_init (&chain->presents);
   for (guint i = 0; i < self->described->len; i++)
     g_ptr_array_add (
         chain->texts,
@@ -151,13 +142,12 @@ find_by_ids (FnlPresentLog *self, const FnlCsvRow *row, gboolean *is_odd)
   return chain;
 }
 
-FnlPresentChain *
-fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row)
+/* Leaves the key that it looked for in `cells`. */
+static FnlPresentChain *
+find_by_cells (FnlPresentLog *self, const FnlCsvRow *row)
 {
   const guint columns[] = { self->application, self->process, self->address };
   GString *cells = g_string_truncate (self->cells, 0);
-  gboolean is_odd = FALSE;
-  FnlPresentChain *chain;
 
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
     {
@@ -168,7 +158,23 @@ fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row)
       g_string_append_len (cells, cell->text, cell->length);
     }
 
-  if ((chain = g_hash_table_lookup (self->by_cells, cells)) != NULL)
+  return g_hash_table_lookup (self->by_cells, cells);
+}
+
+gboolean
+fnl_present_log_has_chain (FnlPresentLog *self, const FnlCsvRow *row)
+{
+  return find_by_cells (self, row) != NULL;
+}
+
+FnlPresentChain *
+fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row)
+{
+  FnlPresentChain *chain = find_by_cells (self, row);
+  const GString *cells = self->cells;
+  gboolean is_odd = FALSE;
+
+  if (chain != NULL)
     return chain;
 
   chain = find_by_ids (self, row, &is_odd);
@@ -183,7 +189,8 @@ fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row)
 static int
 compare_chains (gconstpointer a, gconstpointer b)
 {
-  guint64 x = (*(FnlPresentChain *const *) a)->n_rows, y = (*(FnlPresentChain *const *) b)->n_rows;
+  guint x = (*(FnlPresentChain *const *) a)->presents.rows->len;
+  guint y = (*(FnlPresentChain *const *) b)->presents.rows->len;
 
   return (x < y) - (x > y);
 }
@@ -214,7 +221,7 @@ is_wanted (const FnlPresentChain *chain, const char *wanted)
              && (parts[2] == NULL || matches_id (parts[2], dup_plain_address, chain->address)));
 }
 
-const FnlPresentChain *
+FnlPresentChain *
 fnl_present_log_choose_chain (FnlPresentLog *self)
 {
   g_autoptr (GString) list = g_string_new (NULL);
@@ -223,7 +230,7 @@ fnl_present_log_choose_chain (FnlPresentLog *self)
 
   for (guint i = 0; i < self->chains->len; i++)
     {
-      const FnlPresentChain *chain = self->chains->pdata[i];
+      FnlPresentChain *chain = self->chains->pdata[i];
 
       if (self->wanted != NULL ? is_wanted (chain, self->wanted)
                                : g_ascii_strcasecmp (chain->application, COMPOSITOR) != 0)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "fnl-frame-log-private.h"
+#include "fnl-presents.h"
 
 G_BEGIN_DECLS
 
@@ -12,14 +13,8 @@ typedef struct
   guint index; /* in a row */
   char *name;
   FnlUnit unit;
-  gboolean is_known;
+  FnlLogColumnFlags flags;
 } FnlPresentColumn;
-
-typedef struct
-{
-  guint64 row;
-  char *text;
-} FnlPresentEvent;
 
 typedef struct
 {
@@ -27,18 +22,17 @@ typedef struct
   char *process; /* these two are plain numbers, unless the log has none */
   char *address;
   char *selector;
-  guint64 n_rows;
-  GArray *values;   /* for each row its frame time, and then those of the series */
+  FnlPresents presents;
+  GArray *values;   /* of the series, row after row */
   GPtrArray *texts; /* the first row's, of the columns that describe */
-  char *present_mode;
-  GArray *events;
 } FnlPresentChain;
 
 typedef struct
 {
   FnlFrameLog log;
   char *wanted;
-  guint application, process, address, present_mode, frame_time[2];
+  FnlFrameTime frame_time;
+  guint application, process, address, present_mode, frame_type, clock, interval[2];
   guint min_width, max_width;
   GArray *series;    /* FnlPresentColumn */
   GArray *described; /* FnlPresentColumn */
@@ -51,11 +45,14 @@ typedef struct
 void fnl_present_log_init_chains (FnlPresentLog *self);
 void fnl_present_log_clear_chains (FnlPresentLog *self);
 
+/* Whether an earlier row had the ids of @row. */
+gboolean fnl_present_log_has_chain (FnlPresentLog *self, const FnlCsvRow *row);
+
 /* That of @row, made on first use. */
 FnlPresentChain *fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row);
 
 /* Sorts the chains, of which there must be one, by their frames. NULL, as a failure, when none is
  * the one that is wanted. */
-const FnlPresentChain *fnl_present_log_choose_chain (FnlPresentLog *self);
+FnlPresentChain *fnl_present_log_choose_chain (FnlPresentLog *self);
 
 G_END_DECLS

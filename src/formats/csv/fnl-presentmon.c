@@ -4,61 +4,14 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "fnl-csv-formats.h"
 #include "fnl-presentmon-private.h"
 
-/* Each is spelled as the series will be, whichever version wrote it. */
-static const char *const durations[] = {
-  "MsBetweenPresents",
-  "MsBetweenAppStart",
-  "MsBetweenDisplayChange",
-  "MsBetweenSimulationStart",
-  "MsInPresentAPI",
-  "MsUntilRenderStart",
-  "MsUntilRenderComplete",
-  "MsUntilDisplayed",
-  "MsRenderPresentLatency",
-  "MsGPUActive",
-  "MsGPUVideoActive",
-  "MsSinceInput",
-  "MsFlipDelay",
-  "MsPCLatency",
-  "MsCPUBusy",
-  "MsCPUWait",
-  "MsGPULatency",
-  "MsGPUTime",
-  "MsGPUBusy",
-  "MsGPUWait",
-  "MsVideoBusy",
-  "MsAnimationError",
-  "MsAllInputToPhotonLatency",
-  "MsClickToPhotonLatency",
-  "MsInstrumentedLatency",
-  "FrameTime",
-  "CPUBusy",
-  "CPUWait",
-  "GPULatency",
-  "GPUTime",
-  "GPUBusy",
-  "GPUWait",
-  "VideoBusy",
-  "DisplayLatency",
-  "DisplayedTime",
-  "AnimationError",
-  "AllInputToPhotonLatency",
-  "ClickToPhotonLatency",
-  "InstrumentedLatency",
-  NULL,
-};
-static const char *const integers[] = {
-  "SyncInterval", "PresentFlags", "AllowsTearing", "Dropped", "WasBatched", "DwmNotified", NULL
-};
 static const char *const descriptions[] = { "Runtime", "PresentRuntime", "PresentMode", "FrameType",
                                             NULL };
-static const char *const not_series[] = { "Application", "ProcessID", "SwapChainAddress", "TimeIn*",
-                                          "QPCTime",     "CPUStart*", "AnimationTime",    NULL };
+static const char *const not_series[] = { "Application", "ProcessID", "SwapChainAddress",
+                                          "AnimationTime", NULL };
 
 /* The frame time is the sum of the first of these that the log has. */
 static const char *const frame_times[][2] = {
@@ -92,16 +45,22 @@ read_preamble (gpointer data, const FnlCsvRow *row)
 static void
 add_column (FnlPresentLog *self, const FnlCsvRow *row, guint index)
 {
-  const FnlCsvCell *cell = &row->cells[index];
-  const char *duration = fnl_csv_cell_match (cell, durations),
-             *description = fnl_csv_cell_match (cell, descriptions);
-  const char *known = duration != NULL      ? duration
-                      : description != NULL ? description
-                                            : fnl_csv_cell_match (cell, integers);
-  FnlPresentColumn column = { index,
-                              known != NULL ? g_strdup (known) : fnl_csv_row_dup (row, index),
-                              duration != NULL ? FNL_UNIT_MILLISECONDS : FNL_UNIT_NONE,
-                              known != NULL };
+  g_autofree char *heading = fnl_csv_row_dup (row, index);
+  const char *description = fnl_csv_cell_match (&row->cells[index], descriptions);
+  FnlPresentColumn column = { index };
+  const char *known = description ?: fnl_presents_find_column (heading, &column.unit);
+
+  if (fnl_presents_is_clock (heading))
+    {
+      self->clock = MIN (self->clock, index);
+      return;
+    }
+
+  column.name = g_strdup (known ?: heading);
+  if (known == NULL)
+    column.flags |= FNL_LOG_COLUMN_MAY_BE_TEXT;
+  if (column.unit == FNL_UNIT_MILLISECONDS || g_ascii_strncasecmp (heading, "Ms", 2) == 0)
+    column.flags |= FNL_LOG_COLUMN_SMALL;
 
   g_array_append_val (description != NULL || (known == NULL && index >= self->min_width)
                           ? self->described
@@ -118,6 +77,8 @@ read_header (gpointer data, const FnlCsvRow *row)
   self->process = fnl_csv_row_find (row, "ProcessID");
   self->address = fnl_csv_row_find (row, "SwapChainAddress");
   self->present_mode = fnl_csv_row_find (row, "PresentMode");
+  self->frame_type = fnl_csv_row_find (row, "FrameType");
+  self->clock = FNL_CSV_NO_COLUMN;
 
   /* OCAT describes the system in further columns, of the first row alone. */
   self->max_width = row->n_cells;
@@ -131,9 +92,9 @@ read_header (gpointer data, const FnlCsvRow *row)
     if (fnl_csv_row_has (row, frame_times[i][0])
         && (frame_times[i][1] == NULL || fnl_csv_row_has (row, frame_times[i][1])))
       {
-        self->frame_time[0] = fnl_csv_row_find (row, frame_times[i][0]);
-        self->frame_time[1] = frame_times[i][1] != NULL ? fnl_csv_row_find (row, frame_times[i][1])
-                                                        : FNL_CSV_NO_COLUMN;
+        self->interval[0] = fnl_csv_row_find (row, frame_times[i][0]);
+        self->interval[1] = frame_times[i][1] != NULL ? fnl_csv_row_find (row, frame_times[i][1])
+                                                      : FNL_CSV_NO_COLUMN;
         return;
       }
 
@@ -144,29 +105,33 @@ read_header (gpointer data, const FnlCsvRow *row)
 
 /* Rows */
 
-static void
-follow_present_mode (FnlPresentLog *self, FnlPresentChain *chain, const FnlCsvRow *row)
+static double
+read_interval (FnlPresentLog *self, const FnlCsvRow *row)
 {
-  g_autofree char *mode = fnl_csv_row_dup (row, self->present_mode);
+  double first = fnl_csv_read_number (self->log.csv, row, self->interval[0], NULL);
 
-  if (g_str_equal (mode, chain->present_mode))
-    return;
-
-  g_array_append_vals (
-      chain->events, &(FnlPresentEvent){ chain->n_rows, g_strconcat ("PresentMode/", mode, NULL) },
-      1);
-  g_free (chain->present_mode);
-  chain->present_mode = g_steal_pointer (&mode);
+  return self->interval[1] != FNL_CSV_NO_COLUMN
+             ? first + fnl_csv_read_number (self->log.csv, row, self->interval[1], NULL)
+             : first;
 }
 
-static double
-read_frame_time (FnlPresentLog *self, const FnlCsvRow *row)
+static void
+add_row (FnlPresentLog *self, const FnlCsvRow *row, const FnlPresent *present)
 {
-  double first = fnl_csv_read_number (self->log.csv, row, self->frame_time[0], NULL);
+  FnlPresentChain *chain = fnl_present_log_get_chain (self, row);
+  g_autofree char *mode = fnl_csv_row_dup (row, self->present_mode);
 
-  return self->frame_time[1] != FNL_CSV_NO_COLUMN
-             ? first + fnl_csv_read_number (self->log.csv, row, self->frame_time[1], NULL)
-             : first;
+  fnl_presents_set_mode (&chain->presents, mode);
+  g_array_append_vals (chain->presents.rows, present, 1);
+
+  for (guint i = 0; i < self->series->len; i++)
+    {
+      const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i);
+      double value =
+          fnl_frame_log_read_value (&self->log, row, column->index, column->name, column->flags);
+
+      g_array_append_val (chain->values, value);
+    }
 }
 
 static void
@@ -174,9 +139,10 @@ read_row (gpointer data, const FnlCsvRow *row)
 {
   FnlPresentLog *self = data;
   FnlCsv *csv = self->log.csv;
+  gboolean has_interval = !fnl_csv_cell_is (fnl_csv_row_get (row, self->interval[0]), "NA");
   gboolean describes_system = self->chains->len == 0 && self->max_width > self->min_width;
-  double frame_time;
-  FnlPresentChain *chain;
+  const FnlCsvCell *type = fnl_csv_row_get (row, self->frame_type);
+  FnlPresent present = { .is_generated = fnl_presents_is_generator (type->text, type->length) };
 
   if (fnl_csv_cell_is (fnl_csv_row_get (row, self->process), "ProcessID")
       || !fnl_csv_check_width (csv, row, self->min_width,
@@ -184,29 +150,22 @@ read_row (gpointer data, const FnlCsvRow *row)
     return;
 
   /* The first present of a swap chain has nothing to be measured from. */
-  if (fnl_csv_cell_is (fnl_csv_row_get (row, self->frame_time[0]), "NA"))
+  if (!has_interval && !present.is_generated && !fnl_present_log_has_chain (self, row))
     {
       fnl_csv_report (csv, "no-frame-time", FNL_PROBLEM_NOTE,
                       N_ ("The present has no frame time, and was left out."));
       return;
     }
 
-  if (!fnl_frame_log_check_frame_time (&self->log, frame_time = read_frame_time (self, row)))
+  /* A generated frame needs no present of its own. */
+  present.interval = !has_interval && present.is_generated ? 0 : read_interval (self, row);
+  if (!fnl_frame_log_check_frame_time (&self->log, present.interval))
     return;
 
-  chain = fnl_present_log_get_chain (self, row);
-  follow_present_mode (self, chain, row);
-  g_array_append_val (chain->values, frame_time);
-  chain->n_rows++;
-
-  for (guint i = 0; i < self->series->len; i++)
-    {
-      const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i);
-      double value =
-          fnl_csv_read_number (csv, row, column->index, column->is_known ? column->name : NULL);
-
-      g_array_append_val (chain->values, value);
-    }
+  /* The clock only tells whether two rows are of one present, so any notation will do. */
+  fnl_csv_parse_number (fnl_csv_row_get (row, self->clock), fnl_csv_get_notation (csv),
+                        &present.clock);
+  add_row (self, row, &present);
 }
 
 /* The session */
@@ -230,7 +189,7 @@ describe (FnlPresentLog *self, const FnlPresentChain *chosen)
       const FnlPresentChain *chain = self->chains->pdata[i];
 
       fnl_builder_add_swap_chain (
-          builder, &(FnlSwapChain){ chain->selector, chain->n_rows, chain == chosen });
+          builder, &(FnlSwapChain){ chain->selector, chain->presents.rows->len, chain == chosen });
     }
 
   if (self->wanted == NULL && self->chains->len > 1)
@@ -241,44 +200,31 @@ describe (FnlPresentLog *self, const FnlPresentChain *chosen)
 }
 
 static void
-write_chain (FnlPresentLog *self, const FnlPresentChain *chain)
+write_chain (FnlPresentLog *self, FnlPresentChain *chain)
 {
-  const double *values = (const double *) chain->values->data;
-  gsize stride = 1 + self->series->len;
-  g_autoptr (GArray) kept = g_array_new (FALSE, FALSE, sizeof (gsize));
-  guint next_event = 0;
+  g_autoptr (GArray) series = g_array_new (FALSE, FALSE, sizeof (FnlPresentSeries));
+  g_autoptr (GError) error = NULL;
 
-  /* Columns of nothing but "NA" are left out. */
-  for (gsize i = 1; i < stride; i++)
-    for (gsize at = i; at < chain->values->len; at += stride)
-      if (!isnan (values[at]))
-        {
-          const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i - 1);
-
-          fnl_frame_log_add_column (&self->log, column->name, column->unit);
-          g_array_append_val (kept, i);
-          break;
-        }
-
-  for (guint64 row = 0; row < chain->n_rows; row++, values += stride)
+  for (guint i = 0; i < self->series->len; i++)
     {
-      fnl_frame_log_add_frame (&self->log, values[0]);
+      const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i);
 
-      for (guint i = 0; i < kept->len; i++)
-        fnl_frame_log_set (&self->log, i, values[g_array_index (kept, gsize, i)]);
-
-      if (next_event < chain->events->len
-          && g_array_index (chain->events, FnlPresentEvent, next_event).row == row)
-        fnl_frame_log_add_event (&self->log,
-                                 g_array_index (chain->events, FnlPresentEvent, next_event++).text);
+      g_array_append_vals (series,
+                           &(FnlPresentSeries){ column->name, column->unit,
+                                                &g_array_index (chain->values, double, i),
+                                                self->series->len },
+                           1);
     }
+
+  if (!fnl_presents_write (&chain->presents, series, self->frame_time, self->log.builder, &error))
+    fnl_csv_fail (self->log.csv, error->code, "%s", error->message);
 }
 
 static gboolean
 finish (gpointer data)
 {
   FnlPresentLog *self = data;
-  const FnlPresentChain *chosen;
+  FnlPresentChain *chosen;
 
   if (self->chains->len == 0 || (chosen = fnl_present_log_choose_chain (self)) == NULL)
     return FALSE;
@@ -311,6 +257,7 @@ create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
   FnlPresentLog log = {
     .log = { csv, builder },
     .wanted = g_strdup (options->process),
+    .frame_time = options->frame_time,
     .series = new_columns (),
     .described = new_columns (),
   };
@@ -325,7 +272,6 @@ destroy (gpointer data)
 {
   FnlPresentLog *self = data;
 
-  fnl_frame_log_clear (&self->log);
   g_free (self->wanted);
   g_array_unref (self->series);
   g_array_unref (self->described);

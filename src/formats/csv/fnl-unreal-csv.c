@@ -14,9 +14,10 @@
 typedef struct
 {
   FnlFrameLog log;
-  GPtrArray *names;   /* for each column; NULL for those that no header has named yet */
-  guint first_column; /* the empty ones before it are no part of the table */
-  guint events_column;
+  GPtrArray *names;    /* for each column; NULL for those that no header has named yet */
+  GArray *flags;       /* FnlLogColumnFlags for each column */
+  guint first_column;  /* the empty ones before it are no part of the table */
+  guint events_column; /* FNL_CSV_NO_COLUMN when a script has taken it out */
   guint frame_time_column;
   guint last_width; /* the columns from here on are 0 already */
   gboolean has_trailer;
@@ -94,6 +95,8 @@ widen (Capture *self, guint width)
           fnl_frame_log_fill (&self->log, series, 0);
       }
 
+  g_array_set_size (self->flags, self->names->len);
+
   return TRUE;
 }
 
@@ -115,9 +118,11 @@ name_columns (Capture *self, const FnlCsvRow *row)
         && row->cells[column].length > 0)
       {
         char *name = self->names->pdata[column] = dup_name (self, row, column);
+        FnlUnit unit = guess_unit (name);
 
-        fnl_frame_log_rename_column (&self->log, get_series (self, column), name,
-                                     guess_unit (name));
+        fnl_frame_log_rename_column (&self->log, get_series (self, column), name, unit);
+        if (unit == FNL_UNIT_MILLISECONDS)
+          g_array_index (self->flags, FnlLogColumnFlags, column) = FNL_LOG_COLUMN_SMALL;
       }
 }
 
@@ -132,15 +137,34 @@ find_first (const FnlCsvRow *row)
   return column;
 }
 
+/* Other logs have a "FrameTime" too, so without "EVENTS" it takes another of Unreal's columns. */
+static gboolean
+is_stripped_header (const FnlCsvRow *row)
+{
+  static const char *const times[] = { "GameThreadTime*", "RenderThreadTime*", "RHIThreadTime",
+                                       "GPUTime", NULL };
+
+  if (!fnl_csv_row_has (row, "FrameTime") || fnl_csv_row_has (row, "ProcessID")
+      || fnl_csv_row_has (row, "elapsed"))
+    return FALSE;
+
+  for (const FnlCsvCell *cell = row->cells; cell < row->cells + row->n_cells; cell++)
+    if (fnl_csv_cell_match (cell, times) != NULL || memchr (cell->text, '/', cell->length) != NULL)
+      return TRUE;
+
+  return FALSE;
+}
+
 static gboolean
 is_header (const FnlCsvRow *row)
 {
   guint events = fnl_csv_row_find (row, "EVENTS");
 
-  return events != FNL_CSV_NO_COLUMN
-         && (fnl_csv_row_has (row, "FrameTime")
-             || (events == find_first (row)
-                 && strncmp (row->cells[events].text, "EVENTS", 6) == 0));
+  if (events == FNL_CSV_NO_COLUMN)
+    return is_stripped_header (row);
+
+  return fnl_csv_row_has (row, "FrameTime")
+         || (events == find_first (row) && strncmp (row->cells[events].text, "EVENTS", 6) == 0);
 }
 
 /* "Frame/Time" would pass for it too, so the exact spelling goes first. */
@@ -321,20 +345,43 @@ read_frame (Capture *self, const FnlCsvRow *row)
       guint cell = column + (column > events ? overflow : 0);
 
       if (column != events)
-        fnl_frame_log_set (&self->log, get_series (self, column),
-                           fnl_csv_row_get (row, cell)->length > 0
-                               ? fnl_csv_read_number (self->log.csv, row, cell, name)
-                               : 0);
+        fnl_frame_log_set (
+            &self->log, get_series (self, column),
+            fnl_csv_row_get (row, cell)->length > 0 ? fnl_frame_log_read_value (
+                &self->log, row, cell, name, g_array_index (self->flags, FnlLogColumnFlags, column))
+                                                    : 0);
     }
 
   self->last_width = width;
 }
 
 static gboolean
+is_stripped (const Capture *self)
+{
+  return self->events_column == FNL_CSV_NO_COLUMN;
+}
+
+static gboolean
 is_trailer (const Capture *self, const FnlCsvRow *row)
 {
+  if (is_stripped (self))
+    return fnl_csv_cell_is (fnl_csv_row_get (row, self->frame_time_column), "FrameTime");
+
   return fnl_csv_cell_is (fnl_csv_row_get (row, self->events_column), "EVENTS")
          && !is_number (self, row, self->frame_time_column);
+}
+
+/* Unreal ends each row with a line break, while a script may leave out the last. */
+static gboolean
+is_cut (const Capture *self, const FnlCsvRow *row)
+{
+  return row->n_lines == 0 && (!is_stripped (self) || row->width < self->names->len);
+}
+
+static gboolean
+has_unnamed_columns (const Capture *self)
+{
+  return self->names->pdata[self->names->len - 1] == NULL;
 }
 
 static void
@@ -349,7 +396,7 @@ read_row (gpointer data, const FnlCsvRow *row)
     read_metadata (self, row);
   else if (is_trailer (self, row))
     read_trailer (self, row);
-  else if (row->n_lines == 0)
+  else if (is_cut (self, row))
     fnl_csv_report_cut (self->log.csv);
   else
     read_frame (self, row);
@@ -360,18 +407,23 @@ finish (gpointer data)
 {
   Capture *self = data;
 
-  if (!self->has_trailer && !self->has_ended)
+  if (self->log.n_rows == 0)
+    return FALSE;
+
+  if (!self->has_trailer && !self->has_ended && (!is_stripped (self) || has_unnamed_columns (self)))
     fnl_csv_report (
-        self->log.csv, "unfinished-capture", FNL_PROBLEM_NOTE,
+        self->log.csv, "unfinished-capture", FNL_PROBLEM_LOSS,
         N_ ("The capture was not finished: it has no metadata, and no names for the stats that appeared late."));
 
-  return self->log.n_rows > 0;
+  return TRUE;
 }
 
 static gpointer
 create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
-  return g_memdup2 (&(Capture){ { csv, builder }, g_ptr_array_new_with_free_func (g_free) },
+  return g_memdup2 (&(Capture){ { csv, builder },
+                                g_ptr_array_new_with_free_func (g_free),
+                                g_array_new (FALSE, TRUE, sizeof (FnlLogColumnFlags)) },
                     sizeof (Capture));
 }
 
@@ -382,6 +434,7 @@ destroy (gpointer data)
 
   fnl_frame_log_clear (&self->log);
   g_ptr_array_unref (self->names);
+  g_array_unref (self->flags);
   g_free (self);
 }
 

@@ -233,6 +233,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .clocks = fnl_clocks_new (builder),
     .gpu = fnl_perfetto_gpu_new (),
     .kernel = fnl_perfetto_kernel_new (),
+    .frame_timeline = fnl_frame_timeline_new (options->process),
     .sequences = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_sequence_free),
     .tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_perfetto_track_free),
     .args = g_byte_array_new (),
@@ -254,6 +255,7 @@ destroy (gpointer reader)
   fnl_clocks_free (perfetto->clocks);
   fnl_perfetto_gpu_free (perfetto->gpu);
   fnl_perfetto_kernel_free (perfetto->kernel);
+  fnl_frame_timeline_free (perfetto->frame_timeline);
   g_ptr_array_unref (perfetto->sequences);
   g_ptr_array_unref (perfetto->tracks);
   fnl_id_map_clear (&perfetto->sequence_indices);
@@ -310,6 +312,9 @@ finish (gpointer reader, GError **error)
                           perfetto->n_extra_values);
   fnl_perfetto_place_threads (perfetto);
   fnl_perfetto_place_tracks (perfetto);
+  if (!fnl_perfetto_add_frame_timeline (perfetto, error))
+    return FALSE;
+
   fnl_events_finish (perfetto->events);
   fnl_perfetto_add_counters (perfetto);
   fnl_perfetto_add_switches (perfetto);

@@ -76,8 +76,9 @@ static gboolean
 is_payload (guint64 number)
 {
   static const guint payloads[] = {
-    PACKET_FTRACE, PACKET_PROCESS_TREE, PACKET_CLOCK_SNAPSHOT, PACKET_PROCESS, PACKET_THREAD,
-    PACKET_ZLIB,   PACKET_GPU_COUNTERS, PACKET_GPU_STAGE,      PACKET_TRACK,   PACKET_ZSTD,
+    PACKET_FTRACE, PACKET_PROCESS_TREE, PACKET_CLOCK_SNAPSHOT, PACKET_PROCESS,
+    PACKET_THREAD, PACKET_ZLIB,         PACKET_GPU_COUNTERS,   PACKET_GPU_STAGE,
+    PACKET_TRACK,  PACKET_ZSTD,         PACKET_FRAME_TIMELINE,
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (payloads); i++)
@@ -173,6 +174,8 @@ read_payload (FnlPerfetto *self, guint number, FnlMessage payload)
     fnl_perfetto_read_gpu_counters (self, payload);
   else if (number == PACKET_FTRACE)
     fnl_perfetto_read_ftrace (self, payload);
+  else if (number == PACKET_FRAME_TIMELINE)
+    fnl_perfetto_read_frame_event (self, payload);
   else if (number == PACKET_PROCESS_TREE)
     fnl_perfetto_read_process_tree (self, payload);
   else if (number == PACKET_PROCESS)

@@ -87,6 +87,7 @@ typedef struct
 } FnlPerfettoGpu;
 
 typedef struct _FnlPerfettoKernel FnlPerfettoKernel;
+typedef struct _FnlFrameTimeline FnlFrameTimeline;
 
 typedef struct
 {
@@ -95,6 +96,7 @@ typedef struct
   FnlClocks *clocks;
   FnlPerfettoGpu *gpu;
   FnlPerfettoKernel *kernel;
+  FnlFrameTimeline *frame_timeline;
 
   GPtrArray *sequences;
   FnlIdMap sequence_indices;
@@ -188,6 +190,16 @@ void fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message);
 
 /* Appends to `args`. */
 void fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage message);
+
+/* fnl-perfetto-frame-timeline.c */
+
+/* @wanted is the NAME[:PID[:LAYER]] whose frames are to be the session's, or NULL. */
+FnlFrameTimeline *fnl_frame_timeline_new (const char *wanted);
+void fnl_frame_timeline_free (FnlFrameTimeline *timeline);
+void fnl_perfetto_read_frame_event (FnlPerfetto *self, FnlMessage event);
+
+/* Before the events are finished. Fails when the trace has layers, but not the wanted one. */
+gboolean fnl_perfetto_add_frame_timeline (FnlPerfetto *self, GError **error);
 
 /* fnl-perfetto-gpu.c */
 

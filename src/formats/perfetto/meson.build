@@ -4,6 +4,7 @@ formats_sources += files(
   'fnl-perfetto-clocks.c',
   'fnl-perfetto-event.c',
   'fnl-perfetto-format.c',
+  'fnl-perfetto-frame-timeline.c',
   'fnl-perfetto-gpu-counters.c',
   'fnl-perfetto-gpu.c',
   'fnl-perfetto-kernel.c',

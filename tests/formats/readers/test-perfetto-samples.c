@@ -89,6 +89,18 @@ test_gpu_clock (void)
 }
 
 static void
+test_gpu_counters (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_load_sample ("verdicts/android-gpu.pftrace.gz");
+
+  if (session == NULL)
+    return;
+
+  g_assert_cmpuint (session->n_counters, ==, 2);
+  g_assert_cmpuint (fnl_session_get_counts (session).counter_samples, ==, 11564);
+}
+
+static void
 test_repacked (void)
 {
   g_autoptr (FnlSession) plain = fnl_test_load_sample ("traces/rust-tokio.pftrace");
@@ -112,6 +124,7 @@ add_perfetto_sample_tests (void)
 {
   g_test_add_func ("/perfetto/samples/expected", test_samples);
   g_test_add_func ("/perfetto/samples/gpu-clock", test_gpu_clock);
+  g_test_add_func ("/perfetto/samples/gpu-counters", test_gpu_counters);
   g_test_add_func ("/perfetto/samples/repacked", test_repacked);
   g_test_add_func ("/perfetto/samples/chunks", test_chunks);
 }

@@ -1,0 +1,70 @@
+/* The presents of one swap chain, as PresentMon measures them, and how they become the frames of a
+ * session. The readers of PresentMon's CSV and of CapFrameX's JSON share this. */
+
+#pragma once
+
+#include "fnl-reader.h"
+
+G_BEGIN_DECLS
+
+/* A row of the log. Times are in milliseconds. */
+typedef struct
+{
+  double interval;       /* since the previous present */
+  double clock;          /* of the present, in any unit; or NAN */
+  gboolean is_generated; /* as far as the log's frame types tell */
+
+  /* Set by fnl_presents_write(). */
+  gboolean shares_present; /* a generated frame that came with another row's present */
+  double display_time;     /* NAN for a frame that was not shown */
+  double multiplier;       /* displayed frames for each rendered one, if the log states it */
+} FnlPresent;
+
+typedef struct
+{
+  guint row;
+  char *text;
+} FnlPresentEvent;
+
+typedef struct
+{
+  GArray *rows;   /* FnlPresent */
+  GArray *events; /* FnlPresentEvent, by row */
+  char *mode;     /* the latest present mode, or NULL */
+} FnlPresents;
+
+/* A column of numbers: the value of row `i` is `values[i * stride]`. */
+typedef struct
+{
+  const char *name;
+  FnlUnit unit;
+  const double *values;
+  gsize stride;
+} FnlPresentSeries;
+
+void fnl_presents_init (FnlPresents *self);
+void fnl_presents_clear (FnlPresents *self);
+
+/* These two apply to the row that is added next. A change of the mode is an event. */
+void fnl_presents_add_event (FnlPresents *self, const char *text);
+void fnl_presents_set_mode (FnlPresents *self, const char *mode);
+
+/* Adds the frames that @frame_time chooses, with the @series (FnlPresentSeries) and the events. A
+ * log that shows generated frames also gets the game's own, as rendering frames. Fails when
+ * displayed frames are asked for and the log has no display times. */
+gboolean fnl_presents_write (FnlPresents *self,
+                             const GArray *series,
+                             FnlFrameTime frame_time,
+                             FnlBuilder *builder,
+                             GError **error);
+
+/* The usual spelling of @heading if it is a column of numbers that PresentMon writes, else NULL. */
+const char *fnl_presents_find_column (const char *heading, FnlUnit *unit);
+
+/* Whether @heading names a column of timestamps. */
+gboolean fnl_presents_is_clock (const char *heading);
+
+/* Whether the text of a "FrameType" cell names a frame generator. */
+gboolean fnl_presents_is_generator (const char *frame_type, gsize length);
+
+G_END_DECLS
