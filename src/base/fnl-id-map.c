@@ -96,3 +96,16 @@ fnl_id_map_remove (FnlIdMap *map, guint64 key)
   map->entries[hole].value = 0;
   map->length--;
 }
+
+GArray *
+fnl_id_map_list (const FnlIdMap *map)
+{
+  GArray *entries = g_array_sized_new (FALSE, FALSE, sizeof (FnlIdMapEntry), map->length);
+
+  for (gsize i = 0; i < map->capacity; i++)
+    if (map->entries[i].value != 0)
+      g_array_append_vals (entries,
+                           &(FnlIdMapEntry){ map->entries[i].key, map->entries[i].value - 1 }, 1);
+
+  return entries;
+}

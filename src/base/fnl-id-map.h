@@ -31,6 +31,9 @@ guint64 fnl_id_map_lookup (const FnlIdMap *map, guint64 key);
 void fnl_id_map_insert (FnlIdMap *map, guint64 key, guint64 value);
 void fnl_id_map_remove (FnlIdMap *map, guint64 key);
 
+/* A copy of its entries (FnlIdMapEntry), in no order. */
+GArray *fnl_id_map_list (const FnlIdMap *map);
+
 /* For a GHashTable whose keys point to 64-bit ids. In GLib 2.74, g_int64_hash() drops the upper
  * half, which is all that some ids differ in. */
 guint fnl_id_hash (gconstpointer id);

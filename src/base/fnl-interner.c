@@ -21,6 +21,7 @@ struct _FnlInterner
   Slot *slots;
   gsize capacity;
   gsize length;
+  gsize n_bytes;
 };
 
 FnlInterner *
@@ -104,8 +105,15 @@ fnl_interner_add (FnlInterner *self, const char *text, gsize length)
 
   key.text = g_string_chunk_insert_len (self->strings, key.text, (gssize) length);
   *slot = key;
+  self->n_bytes += length + 1;
   if (++self->length * 2 > self->capacity)
     grow (self);
 
   return key.text;
+}
+
+gsize
+fnl_interner_get_memory_size (const FnlInterner *self)
+{
+  return self->n_bytes + self->capacity * sizeof (Slot);
 }

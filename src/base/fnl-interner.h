@@ -16,6 +16,9 @@ void fnl_interner_unref (FnlInterner *self);
 /* The one copy of @text, made valid UTF-8. Equal texts give equal pointers. */
 const char *fnl_interner_add (FnlInterner *self, const char *text, gsize length);
 
+/* Only for the thread that adds. */
+gsize fnl_interner_get_memory_size (const FnlInterner *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInterner, fnl_interner_unref)
 
 G_END_DECLS

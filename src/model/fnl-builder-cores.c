@@ -126,8 +126,24 @@ fnl_builder_drop_cores (FnlBuilder *self, FnlTime time)
   GHashTableIter iter;
   SwitchedThread *thread;
 
-  fnl_builder_update_cores (self);
   g_hash_table_iter_init (&iter, self->switched_threads);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread))
     fnl_drop_intervals_before (&thread->running, time);
+}
+
+static gboolean
+is_unused (gpointer key, gpointer value, gpointer usage)
+{
+  const SwitchedThread *thread = value;
+
+  if (fnl_paged_array_length (&thread->running) > 0)
+    fnl_usage_add (usage, FNL_ID_TIMER, thread->timer);
+
+  return !fnl_usage_has (usage, FNL_ID_TIMER, thread->timer);
+}
+
+void
+fnl_builder_forget_switched_threads (FnlBuilder *self, FnlUsage *usage)
+{
+  g_hash_table_foreach_remove (self->switched_threads, is_unused, usage);
 }

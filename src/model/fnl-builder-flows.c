@@ -6,6 +6,9 @@
 
 #include "fnl-builder-private.h"
 
+/* Of the open chains of one id that began before the horizon, so many wait for their ends. */
+#define MAX_OLD_CHAINS 1024
+
 typedef struct
 {
   FnlFlowEnd end;
@@ -46,6 +49,9 @@ add_arrow (FnlBuilder *self,
            const FnlFlowEnd *to,
            const char *interned_name)
 {
+  if (MIN (from->time, to->time) < self->horizon)
+    return;
+
   fnl_paged_array_push (&self->session->flows.outgoing, FnlFlow, *from, *to, interned_name);
   fnl_paged_array_push (&self->session->flows.incoming, FnlFlow, *to, *from, interned_name);
 }
@@ -99,7 +105,7 @@ link_events (FnlBuilder *self, const FlowEvent *from, const FlowEvent *to)
 {
   if (from != NULL)
     add_arrow (self, &from->end, &to->end, from->name != NULL ? from->name : to->name);
-  else if (to->phase != FNL_FLOW_RELAY)
+  else if (to->phase != FNL_FLOW_RELAY && !fnl_builder_has_dropped (self))
     fnl_builder_add_problem (self, "flow-without-start", FNL_PROBLEM_NOTE, 1,
                              (FnlMoment){ to->end.time, to->end.track },
                              N_ ("A flow that has no start gets no arrow."));
@@ -175,15 +181,90 @@ fnl_builder_settle_flows (FnlBuilder *self, FnlTime time)
 }
 
 static gboolean
-is_stale (gpointer key, gpointer value, gpointer time)
+drop_old_chains (gpointer key, gpointer value, gpointer data)
 {
-  return ((const Chains *) value)->latest < *(const FnlTime *) time;
+  FnlTime time = *(const FnlTime *) data;
+  Chains *chains = value;
+
+  while (chains->open.length > MAX_OLD_CHAINS
+         && ((const FlowEvent *) g_queue_peek_head (&chains->open))->end.time < time)
+    g_free (g_queue_pop_head (&chains->open));
+
+  return chains->latest < time;
+}
+
+static gboolean
+is_arrow_kept (gpointer element, gpointer time)
+{
+  const FnlFlow *flow = element;
+
+  return MIN (flow->near.time, flow->far.time) >= *(const FnlTime *) time;
+}
+
+/* The latest time that an arrow with its near end before @time has its far end at. */
+static FnlTime
+get_reach (const FnlPagedArray *flows, FnlTime time)
+{
+  guint64 end = fnl_paged_array_search (flows, time);
+
+  for (guint64 i = flows->first; i < end; i++)
+    time = MAX (time, fnl_paged_array_at (flows, FnlFlow, i)->far.time);
+
+  return time;
 }
 
 void
 fnl_builder_drop_flows (FnlBuilder *self, FnlTime time)
 {
-  fnl_drop_moments_before (&self->session->flows.outgoing, time);
-  fnl_drop_moments_before (&self->session->flows.incoming, time);
-  g_hash_table_foreach_remove (self->flow_chains, is_stale, &time);
+  FnlFlows *flows = &self->session->flows;
+  FnlTime reach = MAX (get_reach (&flows->outgoing, time), get_reach (&flows->incoming, time));
+
+  fnl_filter_front (&flows->outgoing, fnl_paged_array_search (&flows->outgoing, reach + 1),
+                    is_arrow_kept, &time);
+  fnl_filter_front (&flows->incoming, fnl_paged_array_search (&flows->incoming, reach + 1),
+                    is_arrow_kept, &time);
+  g_hash_table_foreach_remove (self->flow_chains, drop_old_chains, &time);
+}
+
+/* Calls @func for each event that may still get an arrow. */
+static void
+visit_waiting_events (FnlBuilder *self, GFunc func, gpointer data)
+{
+  GHashTableIter iter;
+  Chains *chains;
+
+  for (guint i = 0; i < self->flow_events->len; i++)
+    func (&g_array_index (self->flow_events, FlowEvent, i), data);
+
+  g_hash_table_iter_init (&iter, self->flow_chains);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &chains))
+    {
+      g_queue_foreach (&chains->open, func, data);
+      if (chains->has_source)
+        func (&chains->source, data);
+    }
+}
+
+static void
+add_event_usage (gpointer event, gpointer usage)
+{
+  fnl_usage_add_flow_end (usage, &((const FlowEvent *) event)->end);
+}
+
+void
+fnl_builder_add_flow_usage (FnlBuilder *self, FnlUsage *usage)
+{
+  visit_waiting_events (self, add_event_usage, usage);
+}
+
+static void
+move_event_name (gpointer event, gpointer builder)
+{
+  fnl_builder_move_name (builder, &((FlowEvent *) event)->name);
+}
+
+void
+fnl_builder_move_flow_names (FnlBuilder *self)
+{
+  visit_waiting_events (self, move_event_name, self);
 }

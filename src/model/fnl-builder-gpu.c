@@ -9,10 +9,14 @@ FnlFenceId
 fnl_builder_add_fence (FnlBuilder *self, const char *name)
 {
   FnlSession *session = self->session;
-  FnlFenceId id = session->n_fences++;
+  FnlFenceId id = fnl_builder_take_vacant_id (self, FNL_ID_FENCE);
   FnlFence *fence;
 
-  session->fences = fnl_grow_array (session->fences, id, sizeof (FnlFence));
+  if (id == FNL_ID_NONE)
+    {
+      id = session->n_fences++;
+      session->fences = fnl_grow_array (session->fences, id, sizeof (FnlFence));
+    }
   fence = &session->fences[id];
   fnl_paged_array_init (&fence->signals, sizeof (FnlFenceMarker));
   fnl_paged_array_init (&fence->waits, sizeof (FnlFenceMarker));
@@ -124,12 +128,19 @@ fnl_builder_drop_fences (FnlBuilder *self, FnlTime time)
     {
       FnlFence *fence = &self->session->fences[i];
 
-      /* The last signal before the time stays, for the waits that it released. */
-      update_fence (fence);
-      fnl_paged_array_drop_front (&fence->signals,
-                                  MAX (fnl_paged_array_search (&fence->signals, time), 1) - 1);
-      fnl_paged_array_drop_front (&fence->highest, fence->signals.first);
+      fnl_drop_moments_before (&fence->signals, time);
       fnl_drop_moments_before (&fence->waits, time);
+      fnl_paged_array_drop_front (&fence->highest, fence->signals.first);
+
+      /* The highest value so far may be that of a signal that is gone. */
+      if (fnl_paged_array_length (&fence->signals) > 0
+          && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.first)
+                 != fnl_paged_array_at (&fence->signals, FnlFenceMarker, fence->signals.first)
+                        ->value)
+        {
+          fnl_paged_array_truncate (&fence->highest, fence->highest.first);
+          update_fence (fence);
+        }
     }
 
   /* Memory snapshots were asked for, so the two newest stay, to be compared. */

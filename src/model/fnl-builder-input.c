@@ -24,26 +24,23 @@ void
 fnl_builder_init_problems (FnlBuilder *self)
 {
   g_mutex_init (&self->problems_mutex);
-  self->problems = g_array_new (FALSE, TRUE, sizeof (FnlProblem));
+  self->problems = g_array_new (FALSE, TRUE, sizeof (FnlCountedProblem));
   g_array_set_clear_func (self->problems, problem_clear);
 }
 
-static FnlProblem *
+static FnlCountedProblem *
 find_problem (FnlBuilder *self, const char *code)
 {
-  FnlProblem problem = { 0 };
-
   for (guint i = 0; i < self->problems->len; i++)
-    if (g_str_equal (g_array_index (self->problems, FnlProblem, i).code, code))
-      return &g_array_index (self->problems, FnlProblem, i);
+    if (g_str_equal (g_array_index (self->problems, FnlCountedProblem, i).problem.code, code))
+      return &g_array_index (self->problems, FnlCountedProblem, i);
 
   if (self->problems->len >= MAX_PROBLEM_KINDS && !g_str_equal (code, "other"))
     return find_problem (self, "other");
 
-  problem.code = g_strdup (code);
-  g_array_append_val (self->problems, problem);
+  g_array_append_vals (self->problems, &(FnlCountedProblem){ .problem.code = g_strdup (code) }, 1);
 
-  return &g_array_index (self->problems, FnlProblem, self->problems->len - 1);
+  return &g_array_index (self->problems, FnlCountedProblem, self->problems->len - 1);
 }
 
 /* Tracks are filled in parallel, so "first" goes by the moment and not by who came first. */
@@ -62,13 +59,16 @@ fnl_builder_add_problem (FnlBuilder *self,
                          const char *format,
                          ...)
 {
+  FnlCountedProblem *counted;
   FnlProblem *problem;
 
   if (count == 0)
     return;
 
   g_mutex_lock (&self->problems_mutex);
-  problem = find_problem (self, code);
+  counted = find_problem (self, code);
+  counted->latest = FNL_TIME_NONE;
+  problem = &counted->problem;
   problem->severity = MAX (problem->severity, severity);
   if (!g_uint64_checked_add (&problem->count, problem->count, count))
     problem->count = G_MAXUINT64;
@@ -96,12 +96,35 @@ compare_problems (gconstpointer a, gconstpointer b)
                                            : strcmp (left->code, right->code);
 }
 
+/* A problem goes with the time that held its last case. One that has no time stays. */
+static void
+drop_problems (FnlBuilder *self)
+{
+  FnlTime now = fnl_builder_get_extent (self).end;
+
+  for (guint i = self->problems->len; i-- > 0;)
+    {
+      FnlCountedProblem *counted = &g_array_index (self->problems, FnlCountedProblem, i);
+      FnlMoment *first = &counted->problem.moment;
+
+      if (counted->latest == FNL_TIME_NONE)
+        counted->latest = now;
+      if (first->time == FNL_TIME_NONE || first->time >= self->horizon)
+        continue;
+
+      first->time = self->horizon;
+      if (counted->latest < self->horizon)
+        g_array_remove_index (self->problems, i);
+    }
+}
+
 void
 fnl_builder_update_problems (FnlBuilder *self)
 {
   FnlSession *session = self->session;
 
   g_mutex_lock (&self->problems_mutex);
+  drop_problems (self);
   g_array_sort (self->problems, compare_problems);
   fnl_paged_array_clear (&session->problems);
   for (guint i = 0; i < self->problems->len; i++)
@@ -109,7 +132,7 @@ fnl_builder_update_problems (FnlBuilder *self)
       FnlProblem *problem = fnl_paged_array_append (&session->problems);
       g_autofree char *message = NULL;
 
-      *problem = g_array_index (self->problems, FnlProblem, i);
+      *problem = g_array_index (self->problems, FnlCountedProblem, i).problem;
       problem->code = fnl_interner_add (session->names, problem->code, strlen (problem->code));
       problem->phrase =
           fnl_interner_add (session->names, problem->phrase, strlen (problem->phrase));

@@ -8,14 +8,25 @@
 
 G_BEGIN_DECLS
 
+#define FNL_NO_TASK_LINK G_MAXUINT64
 #define FNL_NO_EXTENT ((FnlRange){ FNL_TIME_LIMIT, -FNL_TIME_LIMIT })
+
+typedef struct
+{
+  FnlProblem problem; /* owns its strings */
+  FnlTime latest;     /* no case is after it; FNL_TIME_NONE from a new case to the next snapshot */
+} FnlCountedProblem;
 
 struct _FnlBuilder
 {
   FnlSession *session; /* what snapshots are copied from; it has no tracks */
   FnlRange extent;     /* of what is on no track */
   FnlTime horizon;     /* what ended before it was dropped */
+  FnlTime origin;      /* the earliest time that was dropped, or FNL_TIME_LIMIT */
   FnlStore *store;     /* or NULL */
+
+  GArray *vacant_ids[FNL_N_ID_KINDS]; /* guint32 */
+  gsize spare_names_size;             /* of those that no data used when others were forgotten */
 
   GPtrArray *tracks; /* FnlTrackWriter */
   FnlTrackWriter *overflow_tracks[FNL_N_TRACK_KINDS];
@@ -28,7 +39,7 @@ struct _FnlBuilder
   FnlOpenFrame open_frames[FNL_N_FRAME_KINDS];
 
   GMutex problems_mutex;
-  GArray *problems; /* FnlProblem, owning its strings */
+  GArray *problems; /* FnlCountedProblem */
 
   GArray *flow_events;
   GHashTable *flow_chains;
@@ -74,9 +85,35 @@ void fnl_builder_set_pair (FnlBuilder *self,
 /* Makes room for one more in an array of @length elements that has only ever grown this way. */
 gpointer fnl_grow_array (gpointer elements, guint length, gsize element_size);
 
-/* For elements that begin with a time, and for those that begin like an FnlRange. */
+static inline gboolean
+fnl_builder_has_dropped (const FnlBuilder *self)
+{
+  return self->horizon > -FNL_TIME_LIMIT;
+}
+
+/* Whether an element stays. It may change the element. */
+typedef gboolean (*FnlKeepFunc) (gpointer element, gpointer data);
+
+/* Drops those of the elements before @end that are not kept. The others move up to close the holes.
+ */
+void fnl_filter_front (FnlPagedArray *array, guint64 end, FnlKeepFunc keeps, gpointer data);
+
+/* An FnlKeepFunc that cuts an element that begins like an FnlRange to start at *@time. An end of
+ * FNL_TIME_NONE is still to come. */
+gboolean fnl_cut_interval (gpointer element, gpointer time);
+
+/* For elements that begin with a time, and for those that begin like an FnlRange. Both sort. */
 void fnl_drop_moments_before (FnlPagedArray *array, FnlTime time);
 void fnl_drop_intervals_before (FnlPagedArray *array, FnlTime time);
+
+/* Drops what is before the horizon from all parts. */
+void fnl_builder_cut_at_horizon (FnlBuilder *self);
+
+/* An id that was forgotten, or FNL_ID_NONE. */
+guint32 fnl_builder_take_vacant_id (FnlBuilder *self, FnlIdKind kind);
+
+/* While names are forgotten: points @name, unless it is NULL, at its copy in the new interner. */
+void fnl_builder_move_name (FnlBuilder *self, const char **name);
 
 /* Gives the timer @id a name without merging it with others. */
 void fnl_builder_rename_timer (FnlBuilder *self, FnlTimerId id, const char *interned_name);
@@ -87,7 +124,9 @@ void fnl_builder_init_problems (FnlBuilder *self);
 void fnl_builder_update_problems (FnlBuilder *self);
 
 void fnl_builder_update_records (FnlBuilder *self);
-void fnl_builder_drop_records (FnlBuilder *self, FnlTime time);
+
+/* Changes only @snapshot. */
+void fnl_builder_cut_stat_captures (FnlSession *snapshot);
 
 /* These two change only @snapshot, which must have its tracks. */
 void fnl_builder_add_unfinished_frames (FnlBuilder *self, FnlSession *snapshot);
@@ -95,16 +134,21 @@ void fnl_builder_guess_frames (FnlBuilder *self, FnlSession *snapshot);
 
 void fnl_builder_init_flows (FnlBuilder *self);
 void fnl_builder_drop_flows (FnlBuilder *self, FnlTime time);
+void fnl_builder_add_flow_usage (FnlBuilder *self, FnlUsage *usage);
+void fnl_builder_move_flow_names (FnlBuilder *self);
 
 void fnl_builder_update_fences (FnlBuilder *self);
 void fnl_builder_check_fences (FnlBuilder *self);
 void fnl_builder_drop_fences (FnlBuilder *self, FnlTime time);
 
+/* Makes the wait @index its thread's innermost. */
+void fnl_builder_note_open_wait (FnlBuilder *self, guint64 index);
 void fnl_builder_check_tasks (FnlBuilder *self);
 void fnl_builder_drop_tasks (FnlBuilder *self, FnlTime time);
 
 void fnl_builder_init_cores (FnlBuilder *self);
 void fnl_builder_update_cores (FnlBuilder *self);
 void fnl_builder_drop_cores (FnlBuilder *self, FnlTime time);
+void fnl_builder_forget_switched_threads (FnlBuilder *self, FnlUsage *usage);
 
 G_END_DECLS

@@ -107,9 +107,13 @@ FnlCounterId
 fnl_builder_add_counter (FnlBuilder *self, const char *name, const char *group, FnlUnit unit)
 {
   FnlSession *session = self->session;
-  FnlCounterId id = session->n_counters++;
+  FnlCounterId id = fnl_builder_take_vacant_id (self, FNL_ID_COUNTER);
 
-  session->counters = fnl_grow_array (session->counters, id, sizeof (FnlCounter));
+  if (id == FNL_ID_NONE)
+    {
+      id = session->n_counters++;
+      session->counters = fnl_grow_array (session->counters, id, sizeof (FnlCounter));
+    }
   fnl_counter_init (&session->counters[id], NULL, NULL, unit);
   fnl_builder_describe_counter (self, id, name, group, unit);
 
@@ -205,11 +209,13 @@ fnl_builder_add_swap_chain (FnlBuilder *self, const FnlSwapChain *swap_chain)
 void
 fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *capture)
 {
+  FnlRange extent = self->extent;
   FnlStatCapture *added;
 
-  if (!fnl_builder_accept_time (self, capture->start))
+  if (!fnl_builder_widen (self, &extent, capture->start, FNL_ID_NONE))
     return;
 
+  self->extent.end = extent.end;
   added = fnl_paged_array_append (&self->session->frame_stats.captures);
   *added = *capture;
   added->name = fnl_builder_intern (self, capture->name != NULL ? capture->name : "", -1);
@@ -229,7 +235,7 @@ fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time)
   /* A capture that begins at the same time is the next one, unless no other is open. */
   fnl_paged_array_sort (captures);
   next = fnl_paged_array_search (captures, time);
-  for (guint64 i = MAX (next, 1) - 1; i <= next && i < captures->end; i++)
+  for (guint64 i = MAX (next, captures->first + 1) - 1; i <= next && i < captures->end; i++)
     {
       FnlStatCapture *capture = fnl_paged_array_edit (captures, i);
 
@@ -280,19 +286,8 @@ fnl_builder_update_records (FnlBuilder *self)
 }
 
 void
-fnl_builder_drop_records (FnlBuilder *self, FnlTime time)
+fnl_builder_cut_stat_captures (FnlSession *snapshot)
 {
-  FnlSession *session = self->session;
-
-  /* A frame that has lost its start is no longer whole. */
-  for (FnlFrameKind kind = 0; kind < FNL_N_FRAME_KINDS; kind++)
-    fnl_drop_moments_before (&session->frames[kind], time);
-  fnl_drop_moments_before (&session->bookmarks, time);
-  fnl_drop_moments_before (&session->log, time);
-  fnl_drop_intervals_before (&session->gaps, time);
-  fnl_drop_moments_before (&session->frame_stats.markers, time);
-  fnl_drop_moments_before (&session->frame_stats.events, time);
-  for (guint i = 0; i < session->n_counters; i++)
-    fnl_counter_drop_before (&session->counters[i], time);
-  fnl_heap_drop_before (&session->heap, time);
+  if (snapshot->extent.start < snapshot->extent.end)
+    fnl_drop_intervals_before (&snapshot->frame_stats.captures, snapshot->extent.start);
 }

@@ -4,8 +4,6 @@
 
 #include "fnl-builder-private.h"
 
-#define NO_LINK G_MAXUINT64
-
 static FnlTaskIndex
 mention (FnlBuilder *self, guint64 id)
 {
@@ -18,7 +16,8 @@ mention (FnlBuilder *self, guint64 id)
 
   fnl_id_map_insert (&self->tasks_by_id, id, records->end);
   task = fnl_paged_array_append (records);
-  *task = (FnlTask){ .id = id, .last_link_in = NO_LINK, .last_link_out = NO_LINK };
+  *task =
+      (FnlTask){ .id = id, .last_link_in = FNL_NO_TASK_LINK, .last_link_out = FNL_NO_TASK_LINK };
   for (guint stage = 0; stage < FNL_N_TASK_STAGES; stage++)
     {
       task->times[stage] = FNL_TIME_NONE;
@@ -91,20 +90,27 @@ fnl_builder_link_tasks (FnlBuilder *self,
 }
 
 void
+fnl_builder_note_open_wait (FnlBuilder *self, guint64 index)
+{
+  FnlTrackId track = fnl_paged_array_at (&self->session->tasks.waits, FnlTaskWait, index)->track;
+  guint64 outer = fnl_id_map_lookup (&self->innermost_waits, track);
+
+  if (outer != FNL_ID_MAP_MISSING)
+    fnl_id_map_insert (&self->outer_waits, index, outer);
+  fnl_id_map_insert (&self->innermost_waits, track, index);
+}
+
+void
 fnl_builder_begin_task_wait (FnlBuilder *self, FnlMoment moment, const guint64 *ids, guint32 n_ids)
 {
   FnlTasks *tasks = &self->session->tasks;
-  guint64 outer = fnl_id_map_lookup (&self->innermost_waits, moment.track);
 
   if (!fnl_builder_accept_time (self, moment.time))
     return;
 
-  if (outer != FNL_ID_MAP_MISSING)
-    fnl_id_map_insert (&self->outer_waits, tasks->waits.end, outer);
-  fnl_id_map_insert (&self->innermost_waits, moment.track, tasks->waits.end);
-
   fnl_paged_array_push (&tasks->waits, FnlTaskWait, moment.time, FNL_TIME_NONE, moment.track, n_ids,
                         tasks->awaited.end);
+  fnl_builder_note_open_wait (self, tasks->waits.end - 1);
   for (guint32 i = 0; i < n_ids; i++)
     *(FnlTaskIndex *) fnl_paged_array_append (&tasks->awaited) = mention (self, ids[i]);
 }
@@ -114,17 +120,14 @@ fnl_builder_end_task_wait (FnlBuilder *self, FnlMoment moment)
 {
   FnlPagedArray *waits = &self->session->tasks.waits;
   guint64 index = fnl_id_map_lookup (&self->innermost_waits, moment.track);
+  FnlTaskWait *wait;
   guint64 outer;
 
   if (index == FNL_ID_MAP_MISSING || !fnl_builder_accept_time (self, moment.time))
     return;
 
-  if (fnl_paged_array_has (waits, index))
-    {
-      FnlTaskWait *wait = fnl_paged_array_edit (waits, index);
-
-      wait->end = MAX (wait->start, moment.time);
-    }
+  wait = fnl_paged_array_edit (waits, index);
+  wait->end = MAX (wait->start, moment.time);
 
   outer = fnl_id_map_lookup (&self->outer_waits, index);
   fnl_id_map_remove (&self->outer_waits, index);
@@ -173,8 +176,7 @@ check_links (FnlBuilder *self, const FnlTasks *tasks)
       const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, i);
       FnlTaskIndex end = fnl_tasks_get (tasks, link->from) == NULL ? link->from : link->to;
 
-      /* One that the flight recorder dropped is no fault of the trace. */
-      if (fnl_paged_array_has (&tasks->records, end) && fnl_tasks_get (tasks, end) == NULL)
+      if (fnl_tasks_get (tasks, end) == NULL)
         {
           g_autofree char *id = dup_task_id (tasks, end);
 
@@ -234,57 +236,9 @@ void
 fnl_builder_check_tasks (FnlBuilder *self)
 {
   check_moments (self, &self->session->tasks);
-  check_links (self, &self->session->tasks);
+
+  /* A task that was dropped is no fault of the trace. */
+  if (!fnl_builder_has_dropped (self))
+    check_links (self, &self->session->tasks);
   check_cycles (self, &self->session->tasks);
-}
-
-static void
-drop_waits (FnlTasks *tasks, FnlTime time)
-{
-  guint64 index = tasks->waits.first;
-
-  for (; index < tasks->waits.end; index++)
-    {
-      const FnlTaskWait *wait = fnl_paged_array_get (&tasks->waits, index);
-
-      if (MAX (wait->start, wait->end) >= time)
-        break;
-    }
-
-  fnl_paged_array_drop_front (&tasks->waits, index);
-  fnl_paged_array_drop_front (
-      &tasks->awaited, index < tasks->waits.end
-                           ? fnl_paged_array_at (&tasks->waits, FnlTaskWait, index)->first_task
-                           : tasks->awaited.end);
-}
-
-void
-fnl_builder_drop_tasks (FnlBuilder *self, FnlTime time)
-{
-  FnlTasks *tasks = &self->session->tasks;
-  FnlTaskIndex first_kept = tasks->records.first;
-  guint64 link = tasks->links.first;
-
-  for (; first_kept < tasks->records.end; first_kept++)
-    {
-      const FnlTask *task = fnl_paged_array_get (&tasks->records, first_kept);
-
-      if (fnl_task_get_extent (task).end >= time)
-        break;
-
-      tasks->count -= fnl_tasks_get (tasks, first_kept) != NULL;
-      fnl_id_map_remove (&self->tasks_by_id, task->id);
-    }
-  fnl_paged_array_drop_front (&tasks->records, first_kept);
-
-  for (; link < tasks->links.end; link++)
-    {
-      const FnlTaskLink *record = fnl_paged_array_get (&tasks->links, link);
-
-      if (record->from >= first_kept && record->to >= first_kept)
-        break;
-    }
-  fnl_paged_array_drop_front (&tasks->links, link);
-  fnl_drop_moments_before (&tasks->runs, time);
-  drop_waits (tasks, time);
 }

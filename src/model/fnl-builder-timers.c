@@ -7,12 +7,17 @@
 #define PLACEHOLDER_NAME NC_ ("placeholder", "[unnamed]")
 
 static FnlTimerId
-add_timer (FnlBuilder *self, FnlTrackKind kind, const char *name)
+add_timer (FnlBuilder *self, FnlTimer timer)
 {
-  FnlTimerId id = self->session->timers.end;
+  FnlPagedArray *timers = &self->session->timers;
+  FnlTimerId id = fnl_builder_take_vacant_id (self, FNL_ID_TIMER);
 
-  fnl_paged_array_push (&self->session->timers, FnlTimer, .kind = kind);
-  fnl_builder_rename_timer (self, id, name);
+  if (id == FNL_ID_NONE)
+    {
+      id = timers->end;
+      fnl_paged_array_append (timers);
+    }
+  *(FnlTimer *) fnl_paged_array_edit (timers, id) = timer;
 
   return id;
 }
@@ -35,7 +40,8 @@ fnl_builder_intern_timer (FnlBuilder *self, FnlTrackKind kind, const char *name,
 
   if (id == FNL_ID_MAP_MISSING)
     {
-      id = add_timer (self, kind, interned);
+      id = add_timer (self, (FnlTimer){ .kind = kind });
+      fnl_builder_rename_timer (self, id, interned);
       fnl_id_map_insert (&self->timers_by_name[kind], (guintptr) interned, id);
     }
 
@@ -46,11 +52,8 @@ FnlTimerId
 fnl_builder_reserve_timer (FnlBuilder *self, FnlTrackKind kind)
 {
   FnlTimerId placeholder = fnl_builder_intern_timer (self, kind, PLACEHOLDER_NAME, -1);
-  FnlTimer timer = *fnl_session_get_timer (self->session, placeholder);
 
-  *(FnlTimer *) fnl_paged_array_append (&self->session->timers) = timer;
-
-  return self->session->timers.end - 1;
+  return add_timer (self, *fnl_session_get_timer (self->session, placeholder));
 }
 
 void

@@ -16,6 +16,9 @@ fnl_builder_new (void)
   self->session = fnl_session_new ();
   self->extent = FNL_NO_EXTENT;
   self->horizon = -FNL_TIME_LIMIT;
+  self->origin = FNL_TIME_LIMIT;
+  for (guint kind = 0; kind < FNL_N_ID_KINDS; kind++)
+    self->vacant_ids[kind] = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_track_writer_free);
   fnl_builder_init_problems (self);
   fnl_builder_init_flows (self);
@@ -29,6 +32,8 @@ fnl_builder_free (FnlBuilder *self)
 {
   for (guint kind = 0; kind < FNL_N_TRACK_KINDS; kind++)
     fnl_id_map_clear (&self->timers_by_name[kind]);
+  for (guint kind = 0; kind < FNL_N_ID_KINDS; kind++)
+    g_array_unref (self->vacant_ids[kind]);
   fnl_id_map_clear (&self->details_by_key);
   fnl_id_map_clear (&self->metadata_by_key);
   fnl_id_map_clear (&self->cpu_time_counters);
@@ -59,7 +64,8 @@ fnl_builder_set_store (FnlBuilder *self, FnlStore *store)
 FnlTrackWriter *
 fnl_builder_add_track (FnlBuilder *self, FnlTrackKind kind, const char *name)
 {
-  gboolean is_past_limit = self->tracks->len >= FNL_MAX_TRACKS;
+  FnlTrackId id = fnl_builder_take_vacant_id (self, FNL_ID_TRACK);
+  gboolean is_past_limit = id == FNL_ID_NONE && self->tracks->len >= FNL_MAX_TRACKS;
   FnlTrackWriter *track;
 
   if (is_past_limit)
@@ -73,9 +79,13 @@ fnl_builder_add_track (FnlBuilder *self, FnlTrackKind kind, const char *name)
       name = NC_ ("placeholder", "Further tracks");
     }
 
-  track = fnl_track_writer_new (self, self->tracks->len, kind);
+  if (id == FNL_ID_NONE)
+    g_ptr_array_add (self->tracks, fnl_track_writer_new (self, id = self->tracks->len, kind));
+
+  track = fnl_builder_get_track (self, id);
+  track->kind = kind;
   track->info.name = fnl_builder_intern (self, name != NULL ? name : "", -1);
-  g_ptr_array_add (self->tracks, track);
+  track->changed = TRUE;
   if (is_past_limit)
     self->overflow_tracks[kind] = track;
 
@@ -112,8 +122,8 @@ fnl_builder_set_track_info (FnlBuilder *self, FnlTrackId id, const FnlTrackInfo 
     fnl_id_map_insert (&self->tracks_by_thread, info->system_id, id);
 }
 
-static FnlRange
-measure_extent (const FnlBuilder *self)
+FnlRange
+fnl_builder_get_extent (const FnlBuilder *self)
 {
   FnlRange extent = self->extent;
 
@@ -125,7 +135,7 @@ measure_extent (const FnlBuilder *self)
       extent.end = MAX (extent.end, MAX (track->extent.end, track->scope_time));
     }
 
-  return extent.start <= extent.end ? extent : (FnlRange){ 0, 0 };
+  return extent;
 }
 
 typedef struct
@@ -139,8 +149,8 @@ snapshot_track (gsize index, guint worker, gpointer data)
 {
   SnapshotJob *job = data;
 
-  job->session->tracks[index] = fnl_track_writer_snapshot (
-      fnl_builder_get_track (job->builder, index), job->session->extent.end);
+  job->session->tracks[index] =
+      fnl_track_writer_snapshot (fnl_builder_get_track (job->builder, index), job->session->extent);
 }
 
 FnlSession *
@@ -151,12 +161,15 @@ fnl_builder_snapshot (FnlBuilder *self)
   fnl_builder_update_cores (self);
   fnl_builder_update_records (self);
   fnl_builder_update_fences (self);
+  fnl_builder_cut_at_horizon (self);
   fnl_builder_update_problems (self);
 
   session = fnl_session_copy (self->session);
-  session->extent = measure_extent (self);
-  session->origin = session->extent.start;
-  session->extent.start = CLAMP (self->horizon, session->extent.start, session->extent.end);
+  session->extent = fnl_builder_get_extent (self);
+  if (session->extent.start > session->extent.end)
+    session->extent = (FnlRange){ 0, 0 };
+  session->origin = MIN (self->origin, session->extent.start);
+  fnl_builder_cut_stat_captures (session);
   session->n_tracks = self->tracks->len;
   session->tracks = g_renew (FnlTrack *, session->tracks, session->n_tracks);
   fnl_parallel_for (session->n_tracks, snapshot_track, &(SnapshotJob){ self, session });
@@ -200,41 +213,4 @@ fnl_builder_finish (FnlBuilder *self)
   fnl_builder_guess_frames (self, session);
 
   return session;
-}
-
-void
-fnl_drop_moments_before (FnlPagedArray *array, FnlTime time)
-{
-  guint64 index = array->first;
-
-  /* The newest may not be sorted yet, so this stops at the first that stays. */
-  while (index < array->end && *fnl_paged_array_at (array, FnlTime, index) < time)
-    index++;
-
-  fnl_paged_array_drop_front (array, index);
-}
-
-void
-fnl_drop_intervals_before (FnlPagedArray *array, FnlTime time)
-{
-  guint64 index = array->first;
-
-  while (index < array->end && fnl_paged_array_at (array, FnlRange, index)->end < time)
-    index++;
-
-  fnl_paged_array_drop_front (array, index);
-}
-
-void
-fnl_builder_drop_before (FnlBuilder *self, FnlTime time)
-{
-  self->horizon = MAX (self->horizon, time);
-
-  for (guint i = 0; i < self->tracks->len; i++)
-    fnl_track_writer_drop_before (g_ptr_array_index (self->tracks, i), time);
-  fnl_builder_drop_records (self, time);
-  fnl_builder_drop_flows (self, time);
-  fnl_builder_drop_fences (self, time);
-  fnl_builder_drop_tasks (self, time);
-  fnl_builder_drop_cores (self, time);
 }

@@ -8,6 +8,7 @@
 #include "fnl-phrase.h"
 #include "fnl-session.h"
 #include "fnl-track-writer.h"
+#include "fnl-usage.h"
 
 G_BEGIN_DECLS
 
@@ -19,8 +20,8 @@ void fnl_builder_free (FnlBuilder *self);
 /* Moves chunks of spans to @store as they are sealed. Call it before adding a track. */
 void fnl_builder_set_store (FnlBuilder *self, FnlStore *store);
 
-/* All that has come so far. The cost follows the number of rows that changed, not the size of the
- * trace. */
+/* All that has come so far. Its data is shared and not copied, so the cost follows the number of
+ * tracks, counters and fences, and of the rows that changed. */
 FnlSession *fnl_builder_snapshot (FnlBuilder *self);
 
 /* Settles everything and gives the last snapshot. Without game frames, spans named "Frame" become
@@ -28,8 +29,25 @@ FnlSession *fnl_builder_snapshot (FnlBuilder *self);
  */
 FnlSession *fnl_builder_finish (FnlBuilder *self);
 
-/* Lets go of what ended before @time, which becomes the start of the extent. */
+/* Keeping only the recent past */
+
+/* From the next snapshot on, the extent starts at @time, and the session is as if that range had
+ * been saved and loaded. That snapshot goes through all tasks and waits. */
 void fnl_builder_drop_before (FnlBuilder *self, FnlTime time);
+
+/* A reader adds the ids that it still needs to @usage, and lets go of all others. */
+typedef void (*FnlForgetFunc) (gpointer reader, FnlUsage *usage);
+
+/* Frees the ids and names that neither the data nor @reader needs; it reads every span to find out.
+ * Writers of unused tracks, and all texts from fnl_builder_intern(), are no longer valid. Until it
+ * is used again, a freed id has an empty name and no data. */
+void fnl_builder_forget_unused (FnlBuilder *self, FnlForgetFunc reader_func, gpointer reader);
+
+/* About how much memory ids and names take, the reader's tables of them included. */
+gsize fnl_builder_get_names_size (const FnlBuilder *self);
+
+/* The memory that dropping and forgetting can free: the data of @snapshot, and its names. */
+gsize fnl_builder_get_droppable_size (const FnlBuilder *self, const FnlSession *snapshot);
 
 /* The session */
 
@@ -38,6 +56,9 @@ void fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *valu
 
 /* Makes the extent hold @time, such as the moment that the recording began. */
 void fnl_builder_extend (FnlBuilder *self, FnlTime time);
+
+/* Of all that has come so far. Its start is above its end until there is any. */
+FnlRange fnl_builder_get_extent (const FnlBuilder *self);
 
 /* The session's own copy of a name. A @length of -1 means up to the NUL, here and below. */
 const char *fnl_builder_intern (FnlBuilder *self, const char *text, gssize length);
@@ -199,7 +220,8 @@ void fnl_builder_add_stat_event (FnlBuilder *self,
 void fnl_builder_set_stat_metadata (FnlBuilder *self, const char *key, const char *value);
 void fnl_builder_add_swap_chain (FnlBuilder *self, const FnlSwapChain *swap_chain);
 
-/* The capture's `end` may be FNL_TIME_NONE, and come later. */
+/* The capture's `end` may be FNL_TIME_NONE, and come later. A game tells a late viewer of a capture
+ * that began long ago, so its start is cut to that of the trace's data. */
 void fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *capture);
 void fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time);
 

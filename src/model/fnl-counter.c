@@ -123,12 +123,18 @@ fnl_counter_get_value_at (const FnlCounter *counter, FnlTime time)
 void
 fnl_counter_drop_before (FnlCounter *counter, FnlTime time)
 {
+  FnlPagedArray *samples = &counter->samples;
   guint64 first;
 
-  /* The last sample before the time still holds after it. */
   fnl_counter_update (counter);
-  first = MAX (fnl_paged_array_search (&counter->samples, time), 1) - 1;
-  fnl_paged_array_drop_front (&counter->samples, first);
+  first = fnl_paged_array_search (samples, time);
+
+  /* The last sample before the time still holds after it, unless it is about one frame. */
+  if (first > samples->first && counter->cpu_time_of == FNL_ID_NONE
+      && fnl_paged_array_search (samples, time + 1) == first)
+    ((FnlSample *) fnl_paged_array_edit (samples, --first))->time = time;
+
+  fnl_paged_array_drop_front (samples, first);
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_paged_array_drop_front (&counter->levels[level], first /= FAN_OUT);
 }

@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* Indices into the arrays of a session. They stay the same in all snapshots of one builder. */
+/* Indices into the arrays of a session. They stay the same in all snapshots of one builder,
+ * except that a flight recorder hands an id out again once nothing that it keeps uses it. */
 typedef guint32 FnlTimerId;
 typedef guint32 FnlTrackId;
 typedef guint32 FnlCounterId;

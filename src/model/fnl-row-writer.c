@@ -187,10 +187,58 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   row->end++;
 }
 
-void
+/* These two set `first`, and return whether that span was cut. */
+
+static gboolean
+cut_first_chunk (FnlRowWriter *self, FnlTime time)
+{
+  FnlRow *row = &self->row;
+  FnlPagedArray *chunks = &row->tiers[0].chunks;
+  const FnlChunk *chunk = fnl_chunk_ref_get (fnl_paged_array_get (chunks, chunks->first));
+  g_autofree FnlSpan *spans = NULL;
+  FnlChunkRef *ref;
+  FnlCrown crown;
+  FnlSpan first;
+
+  row->first = fnl_row_search (row, time + 1);
+  if (!fnl_row_get (row, row->first, &first) || first.start >= time)
+    return FALSE;
+
+  spans = g_new (FnlSpan, FNL_CHUNK_LENGTH);
+  fnl_chunk_unpack (chunk, chunk->levels, 0, FNL_CHUNK_LENGTH, spans);
+  spans[row->first % FNL_CHUNK_LENGTH].start = time;
+
+  ref = fnl_paged_array_edit (chunks, chunks->first);
+  g_bytes_unref (ref->bytes);
+  *ref = fnl_chunk_ref_make (
+      fnl_chunk_pack (&(FnlChunkInput){ .spans = spans, .count = FNL_CHUNK_LENGTH }, &crown), NULL);
+
+  return TRUE;
+}
+
+static gboolean
+cut_pending (FnlRowWriter *self, FnlTime time)
+{
+  FnlRow *row = &self->row;
+  guint64 n_sealed = row->end - self->n_pending;
+
+  row->first = MAX (row->first, n_sealed);
+  while (row->first < row->end && self->pending[row->first - n_sealed].end <= time)
+    row->first++;
+  if (row->first == row->end || self->pending[row->first - n_sealed].start >= time)
+    return FALSE;
+
+  self->pending[row->first - n_sealed].start = time;
+  forget_tail (&row->tiers[0]);
+
+  return TRUE;
+}
+
+FnlHeapRef *
 fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time)
 {
   FnlRow *row = &self->row;
+  gboolean is_cut;
 
   for (guint tier = 0; tier < row->n_tiers; tier++)
     {
@@ -198,11 +246,17 @@ fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time)
       guint64 index = chunks->first;
 
       while (index < chunks->end
-             && fnl_paged_array_at (chunks, FnlChunkRef, index)->extent.end < time)
+             && fnl_paged_array_at (chunks, FnlChunkRef, index)->extent.end <= time)
         index++;
       fnl_paged_array_drop_front (chunks, index);
     }
 
-  row->first = row->tiers[0].chunks.first * FNL_CHUNK_LENGTH;
+  is_cut = fnl_paged_array_length (&row->tiers[0].chunks) > 0 ? cut_first_chunk (self, time)
+                                                              : cut_pending (self, time);
   fnl_paged_array_drop_front (&row->args, fnl_paged_array_search (&row->args, (gint64) row->first));
+
+  if (!is_cut || fnl_paged_array_search (&row->args, (gint64) row->first + 1) == row->args.first)
+    return NULL;
+
+  return &((FnlRowArgs *) fnl_paged_array_edit (&row->args, row->args.first))->args;
 }

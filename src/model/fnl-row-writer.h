@@ -20,8 +20,9 @@ void fnl_row_writer_snapshot (FnlRowWriter *self,
                               FnlHeapRef open_args,
                               FnlRow *row);
 
-/* Lets go of the chunks that end before @time. */
-void fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
+/* Drops the spans that end at or before @time. One that lasts across it starts there from now on,
+ * and the place of its arguments is returned; else, or if it has none, NULL. */
+FnlHeapRef *fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlRowWriter, fnl_row_writer_free)
 

@@ -125,7 +125,7 @@ fnl_row_search (const FnlRow *row, FnlTime time)
 
   chunk = get_chunk (row, index);
 
-  return index + search_level (chunk, chunk->levels, time);
+  return MAX (row->first, index + search_level (chunk, chunk->levels, time));
 }
 
 guint64
@@ -317,15 +317,14 @@ static void
 visit_row (Visit *visit, FnlTime resolution)
 {
   const FnlRow *row = visit->row;
+  FnlSpan first;
 
   visit->resolution_bits = 63 - __builtin_clzll (MAX (resolution, 1));
 
-  /* A higher tier may still sum up what was dropped. */
+  /* A chunk may still hold what was dropped, and a higher tier may still sum it up. */
   if (row->first > 0)
     visit->range.start =
-        row->first < row->end ? MAX (
-            visit->range.start, get_ref (row->tiers, row->first / FNL_CHUNK_LENGTH)->extent.start)
-                              : G_MAXINT64;
+        fnl_row_get (row, row->first, &first) ? MAX (visit->range.start, first.start) : G_MAXINT64;
 
   for (guint i = row->n_tiers; i-- > 0;)
     descend (visit, &row->tiers[i], row->tiers[i].chunks.end);

@@ -329,7 +329,7 @@ fnl_session_get_memory_size (const FnlSession *self)
   for (guint i = 0; i < self->n_counters; i++)
     size += fnl_counter_get_memory_size (&self->counters[i]);
   for (guint i = 0; i < self->n_fences; i++)
-    size += fnl_paged_array_get_memory_size (&self->fences[i].signals)
+    size += sizeof (FnlFence) + fnl_paged_array_get_memory_size (&self->fences[i].signals)
             + fnl_paged_array_get_memory_size (&self->fences[i].waits)
             + fnl_paged_array_get_memory_size (&self->fences[i].highest);
   for (guint i = 0; i < self->memory_snapshots->len; i++)

@@ -128,8 +128,8 @@ follows_links_in (FnlTaskRelation relation)
   return relation == FNL_TASK_PREREQUISITE || relation == FNL_TASK_NESTED;
 }
 
-static gboolean
-link_is_nested (const FnlTasks *tasks, const FnlTaskLink *link)
+gboolean
+fnl_task_link_is_nested (const FnlTasks *tasks, const FnlTaskLink *link)
 {
   const FnlTask *to;
 
@@ -173,7 +173,7 @@ fnl_task_relatives_next (FnlTaskRelatives *relatives)
       relatives->link = link;
       relatives->task = is_in ? link->from : link->to;
       relatives->next_link = is_in ? link->previous_in : link->previous_out;
-      if (link_is_nested (tasks, link) == wants_nested
+      if (fnl_task_link_is_nested (tasks, link) == wants_nested
           && fnl_tasks_get (tasks, relatives->task) != NULL)
         return TRUE;
     }

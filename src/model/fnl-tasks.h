@@ -119,6 +119,9 @@ fnl_task_get_moment (const FnlTask *task, FnlTaskStage stage)
 /* Translated. */
 const char *fnl_task_stage_get_title (FnlTaskStage stage);
 
+/* Whether `from` is nested in `to`, rather than its prerequisite. */
+gboolean fnl_task_link_is_nested (const FnlTasks *tasks, const FnlTaskLink *link);
+
 /* Goes through one kind of relative, the LATEST link first, skipping those not in the trace. */
 typedef struct
 {

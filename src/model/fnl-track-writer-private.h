@@ -87,9 +87,12 @@ struct _FnlTrackWriter
 FnlTrackWriter *fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind);
 void fnl_track_writer_free (FnlTrackWriter *self);
 
-/* Open spans run to @end. */
-FnlTrack *fnl_track_writer_snapshot (FnlTrackWriter *self, FnlTime end);
+/* Open spans are cut to @extent, and run to its end. */
+FnlTrack *fnl_track_writer_snapshot (FnlTrackWriter *self, FnlRange extent);
 void fnl_track_writer_drop_before (FnlTrackWriter *self, FnlTime time);
+
+/* Frees the buffers of a track whose data has all been dropped. */
+void fnl_track_writer_shrink (FnlTrackWriter *self);
 
 /* Widens the extent, or reports that @time is not valid. */
 gboolean fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time);

@@ -54,22 +54,44 @@ fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind)
   return self;
 }
 
-void
-fnl_track_writer_free (FnlTrackWriter *self)
+static void
+clear_data (FnlTrackWriter *self)
 {
   for (guint line = 0; line < FNL_N_LINES; line++)
-    g_clear_pointer (&self->lines[line].row, fnl_row_writer_free);
-  g_clear_pointer (&self->snapshot, fnl_track_unref);
-  g_ptr_array_unref (self->lanes);
-  g_array_unref (self->staged_extras);
-  g_free (self->staged);
+    {
+      g_clear_pointer (&self->lines[line].row, fnl_row_writer_free);
+      self->lines[line].n_taken = 0;
+    }
+  g_ptr_array_set_size (self->lanes, 0);
+  self->scope_lane = NULL;
   fnl_paged_array_clear (&self->instants);
   fnl_paged_array_clear (&self->work);
   fnl_paged_array_clear (&self->stalls);
   fnl_paged_array_clear (&self->running);
   fnl_paged_array_clear (&self->fence_markers);
   fnl_heap_clear (&self->heap);
+}
+
+void
+fnl_track_writer_free (FnlTrackWriter *self)
+{
+  clear_data (self);
+  g_clear_pointer (&self->snapshot, fnl_track_unref);
+  g_ptr_array_unref (self->lanes);
+  g_array_unref (self->staged_extras);
+  g_free (self->staged);
   g_free (self);
+}
+
+void
+fnl_track_writer_shrink (FnlTrackWriter *self)
+{
+  /* Staged spans have their arguments in the heap. */
+  if (self->n_staged > 0)
+    return;
+
+  clear_data (self);
+  self->changed = TRUE;
 }
 
 FnlTrackId
@@ -170,9 +192,21 @@ fnl_track_writer_add_running (FnlTrackWriter *self, FnlRange range)
   add_interval (self, &self->running, range);
 }
 
-static void
-snapshot_line (FnlLineWriter *line, FnlPagedArray *intervals, FnlRow *row)
+static FnlPagedArray *
+get_intervals (FnlTrackWriter *self, FnlLineKind kind)
 {
+  if (kind == FNL_LINE_WAITING)
+    return &self->stalls;
+
+  return self->kind == FNL_TRACK_GPU_QUEUE ? &self->work : &self->running;
+}
+
+static FnlLineWriter *
+update_line (FnlTrackWriter *self, FnlLineKind kind)
+{
+  FnlPagedArray *intervals = get_intervals (self, kind);
+  FnlLineWriter *line = &self->lines[kind];
+
   /* An interval that comes late is rare enough to start over for. */
   if (fnl_paged_array_sort (intervals) < line->n_taken)
     {
@@ -198,12 +232,11 @@ snapshot_line (FnlLineWriter *line, FnlPagedArray *intervals, FnlRow *row)
     }
   line->n_taken = intervals->end;
 
-  if (line->row != NULL)
-    fnl_row_writer_snapshot (line->row, &line->last, 0, row);
+  return line;
 }
 
 static void
-snapshot_lane (const FnlLaneWriter *writer, FnlTime end, FnlTrack *track, FnlLane *lane)
+snapshot_lane (const FnlLaneWriter *writer, FnlRange extent, FnlTrack *track, FnlLane *lane)
 {
   lane->n_rows = writer->n_levels;
   lane->rows = g_new (FnlRow, lane->n_rows);
@@ -212,10 +245,11 @@ snapshot_lane (const FnlLaneWriter *writer, FnlTime end, FnlTrack *track, FnlLan
     {
       const FnlLaneLevel *level = &writer->levels[depth];
       gboolean is_open = depth < writer->depth && level->end == FNL_END_UNKNOWN;
-      FnlSpan span = fnl_lane_writer_get_span (writer, depth, end);
+      FnlSpan span = fnl_lane_writer_get_span (writer, depth, extent.end);
 
+      span.start = MAX (span.start, extent.start);
       span.flags |= FNL_SPAN_OPEN;
-      if (span.start == end && depth + 1 < writer->depth)
+      if (span.start == span.end && depth + 1 < writer->depth)
         span.flags |= FNL_SPAN_EMPTY_PARENT;
 
       fnl_row_writer_snapshot (level->row, is_open ? &span : NULL, level->args, &lane->rows[depth]);
@@ -225,7 +259,7 @@ snapshot_lane (const FnlLaneWriter *writer, FnlTime end, FnlTrack *track, FnlLan
 }
 
 FnlTrack *
-fnl_track_writer_snapshot (FnlTrackWriter *self, FnlTime end)
+fnl_track_writer_snapshot (FnlTrackWriter *self, FnlRange extent)
 {
   FnlTrack *track;
 
@@ -240,12 +274,16 @@ fnl_track_writer_snapshot (FnlTrackWriter *self, FnlTime end)
   track->n_lanes = self->lanes->len;
   track->lanes = g_new (FnlLane, track->n_lanes);
   for (guint lane = 0; lane < track->n_lanes; lane++)
-    snapshot_lane (g_ptr_array_index (self->lanes, lane), end, track, &track->lanes[lane]);
+    snapshot_lane (g_ptr_array_index (self->lanes, lane), extent, track, &track->lanes[lane]);
 
-  snapshot_line (&self->lines[FNL_LINE_BUSY],
-                 self->kind == FNL_TRACK_GPU_QUEUE ? &self->work : &self->running,
-                 &track->lines[FNL_LINE_BUSY]);
-  snapshot_line (&self->lines[FNL_LINE_WAITING], &self->stalls, &track->lines[FNL_LINE_WAITING]);
+  for (FnlLineKind kind = 0; kind < FNL_N_LINES; kind++)
+    {
+      FnlLineWriter *line = update_line (self, kind);
+
+      if (line->row != NULL)
+        fnl_row_writer_snapshot (line->row, &line->last, 0, &track->lines[kind]);
+    }
+
   fnl_paged_array_sort (&self->instants);
   fnl_paged_array_sort (&self->fence_markers);
   fnl_paged_array_init_copy (&track->instants, &self->instants);
@@ -261,20 +299,53 @@ fnl_track_writer_snapshot (FnlTrackWriter *self, FnlTime end)
   return track;
 }
 
+/* The heap drops by time, so a span that lasts across @time gets a newer copy of its arguments. */
+static void
+renew_args (FnlTrackWriter *self, FnlHeapRef *args, FnlTime time)
+{
+  FnlArgs old;
+
+  if (args == NULL)
+    return;
+
+  old.data = (const guint8 *) fnl_heap_get (&self->heap, *args, &old.size);
+  *args = fnl_heap_add (&self->heap, time, old.data, old.size);
+}
+
+static void
+cut_lane (FnlTrackWriter *self, FnlLaneWriter *lane, FnlTime time, gboolean is_new_time)
+{
+  for (guint depth = 0; depth < lane->n_levels; depth++)
+    {
+      FnlLaneLevel *level = &lane->levels[depth];
+
+      renew_args (self, fnl_row_writer_drop_before (level->row, time), time);
+      if (is_new_time && depth < lane->depth && level->end == FNL_END_UNKNOWN
+          && level->start < time)
+        renew_args (self, &level->args, time);
+    }
+}
+
+static void
+cut_line (FnlLineWriter *line, FnlTime time)
+{
+  if (line->row == NULL)
+    return;
+
+  fnl_row_writer_drop_before (line->row, time);
+  if (!fnl_cut_interval (&line->last, &time))
+    g_clear_pointer (&line->row, fnl_row_writer_free);
+}
+
 void
 fnl_track_writer_drop_before (FnlTrackWriter *self, FnlTime time)
 {
+  self->changed = self->changed || !fnl_track_is_empty (self->snapshot);
+
   for (guint i = 0; i < self->lanes->len; i++)
-    {
-      const FnlLaneWriter *lane = g_ptr_array_index (self->lanes, i);
-
-      for (guint depth = 0; depth < lane->n_levels; depth++)
-        fnl_row_writer_drop_before (lane->levels[depth].row, time);
-    }
-
-  for (guint line = 0; line < FNL_N_LINES; line++)
-    if (self->lines[line].row != NULL)
-      fnl_row_writer_drop_before (self->lines[line].row, time);
+    cut_lane (self, g_ptr_array_index (self->lanes, i), time, self->extent.start < time);
+  for (FnlLineKind kind = 0; kind < FNL_N_LINES; kind++)
+    cut_line (update_line (self, kind), time);
 
   fnl_drop_moments_before (&self->instants, time);
   fnl_drop_moments_before (&self->fence_markers, time);
@@ -282,5 +353,5 @@ fnl_track_writer_drop_before (FnlTrackWriter *self, FnlTime time)
   fnl_drop_intervals_before (&self->stalls, time);
   fnl_drop_intervals_before (&self->running, time);
   fnl_heap_drop_before (&self->heap, time);
-  self->changed = TRUE;
+  self->extent.start = MAX (self->extent.start, time);
 }

@@ -57,8 +57,12 @@ fnl_track_get_row (const FnlTrack *self, guint lane, guint depth)
 gboolean
 fnl_track_is_empty (const FnlTrack *self)
 {
-  return self->n_spans == 0 && self->instants.end == 0 && self->fence_markers.end == 0
-         && self->lines[FNL_LINE_BUSY].end == 0 && self->lines[FNL_LINE_WAITING].end == 0;
+  for (guint line = 0; line < FNL_N_LINES; line++)
+    if (self->lines[line].first < self->lines[line].end)
+      return FALSE;
+
+  return self->n_spans == 0 && fnl_paged_array_length (&self->instants) == 0
+         && fnl_paged_array_length (&self->fence_markers) == 0;
 }
 
 FnlArgs

@@ -2,7 +2,10 @@ model_sources = files(
   'fnl-archive.c',
   'fnl-args.c',
   'fnl-builder-cores.c',
+  'fnl-builder-drop-tasks.c',
+  'fnl-builder-drop.c',
   'fnl-builder-flows.c',
+  'fnl-builder-forget.c',
   'fnl-builder-frames.c',
   'fnl-builder-gpu.c',
   'fnl-builder-input.c',
@@ -29,6 +32,7 @@ model_sources = files(
   'fnl-track-writer.c',
   'fnl-track.c',
   'fnl-unfinished-frame.c',
+  'fnl-usage.c',
   'fnl-walker.c',
 )
 

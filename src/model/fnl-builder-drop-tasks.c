@@ -1,0 +1,214 @@
+#include "config.h"
+
+/* Cuts tasks, their links and the waits on them at the horizon. They are kept in order of arrival,
+ * so a dropped task may stay behind as an empty record until those ahead of it have gone. */
+
+#include "fnl-builder-private.h"
+
+/* With fewer empty records than this, closing the holes is not worth new indices. */
+#define MIN_EMPTY_RECORDS 4096
+
+/* Whether a link is a nesting depends on times that are about to be cut. */
+static void
+cut_links (FnlTasks *tasks, FnlTime time)
+{
+  for (guint64 i = tasks->links.first; i < tasks->links.end; i++)
+    {
+      FnlTaskLink link = *fnl_paged_array_at (&tasks->links, FnlTaskLink, i);
+
+      if (link.time == FNL_TIME_NONE || link.time >= time)
+        continue;
+
+      link.kind = fnl_task_link_is_nested (tasks, &link) ? FNL_LINK_NESTED : FNL_LINK_PREREQUISITE;
+      link.time = time;
+      *(FnlTaskLink *) fnl_paged_array_edit (&tasks->links, i) = link;
+    }
+}
+
+/* Its execution is cut like the span that it ran in. */
+static void
+cut_moments (FnlTask *task, FnlTime time)
+{
+  FnlTime finished = task->times[FNL_TASK_FINISHED];
+  gboolean is_running =
+      fnl_task_get_extent (task).end >= time && (finished == FNL_TIME_NONE || finished > time);
+
+  for (guint stage = 0; stage < FNL_N_TASK_STAGES; stage++)
+    {
+      if (task->times[stage] == FNL_TIME_NONE || task->times[stage] >= time)
+        continue;
+
+      task->times[stage] = stage == FNL_TASK_STARTED && is_running ? time : FNL_TIME_NONE;
+      if (task->times[stage] == FNL_TIME_NONE)
+        task->tracks[stage] = FNL_ID_NONE;
+    }
+}
+
+/* The game's id may have gone to a newer record. */
+static void
+release_id (FnlBuilder *self, FnlTaskIndex index)
+{
+  guint64 id = fnl_paged_array_at (&self->session->tasks.records, FnlTask, index)->id;
+
+  if (fnl_id_map_lookup (&self->tasks_by_id, id) == index)
+    fnl_id_map_remove (&self->tasks_by_id, id);
+}
+
+static void
+cut_records (FnlBuilder *self, FnlTime time)
+{
+  FnlTasks *tasks = &self->session->tasks;
+  FnlTaskIndex first = tasks->records.first;
+
+  for (FnlTaskIndex index = first; index < tasks->records.end; index++)
+    {
+      if (fnl_task_get_extent (fnl_paged_array_get (&tasks->records, index)).start >= time)
+        continue;
+
+      cut_moments (fnl_paged_array_edit (&tasks->records, index), time);
+      if (fnl_tasks_get (tasks, index) == NULL)
+        {
+          tasks->count--;
+          release_id (self, index);
+        }
+    }
+
+  for (; first < tasks->records.end && fnl_tasks_get (tasks, first) == NULL; first++)
+    release_id (self, first);
+  fnl_paged_array_drop_front (&tasks->records, first);
+}
+
+typedef struct
+{
+  FnlTasks *tasks;
+  FnlTime time;
+  guint64 first_awaited;
+} Cut;
+
+static gboolean
+cut_run (gpointer element, gpointer data)
+{
+  const Cut *cut = data;
+  FnlTaskRun *run = element;
+  const FnlTask *task = fnl_tasks_get (cut->tasks, run->task);
+
+  run->start = cut->time;
+  return task != NULL && task->times[FNL_TASK_STARTED] == cut->time;
+}
+
+/* The tasks of a long wait move to the back, so that they do not hold those of later waits. */
+static gboolean
+cut_wait (gpointer element, gpointer data)
+{
+  Cut *cut = data;
+  FnlPagedArray *awaited = &cut->tasks->awaited;
+  FnlTaskWait *wait = element;
+  gboolean is_cut = wait->start < cut->time;
+
+  if (!fnl_cut_interval (wait, &cut->time))
+    return FALSE;
+
+  for (guint32 i = 0; is_cut && i < wait->n_tasks; i++)
+    fnl_paged_array_push (awaited, FnlTaskIndex,
+                          *fnl_paged_array_at (awaited, FnlTaskIndex, wait->first_task + i));
+  if (is_cut)
+    wait->first_task = awaited->end - wait->n_tasks;
+
+  cut->first_awaited = MIN (cut->first_awaited, wait->first_task);
+  return TRUE;
+}
+
+static void
+cut_waits (FnlBuilder *self, Cut *cut)
+{
+  FnlPagedArray *waits = &cut->tasks->waits;
+
+  fnl_filter_front (waits, waits->end, cut_wait, cut);
+  fnl_paged_array_drop_front (&cut->tasks->awaited, cut->first_awaited);
+
+  fnl_id_map_clear (&self->innermost_waits);
+  fnl_id_map_clear (&self->outer_waits);
+  for (guint64 i = waits->first; i < waits->end; i++)
+    if (fnl_paged_array_at (waits, FnlTaskWait, i)->end == FNL_TIME_NONE)
+      fnl_builder_note_open_wait (self, i);
+}
+
+static void
+drop_links_of_dropped_tasks (FnlTasks *tasks)
+{
+  guint64 first = tasks->links.first;
+
+  for (; first < tasks->links.end; first++)
+    {
+      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, first);
+
+      if (MIN (link->from, link->to) >= tasks->records.first)
+        break;
+    }
+  fnl_paged_array_drop_front (&tasks->links, first);
+}
+
+/* A game that uses one id again and again keeps its record at the front for ever. This moves all
+ * tasks behind the empty records, which can then go. */
+static void
+close_holes (FnlBuilder *self)
+{
+  FnlTasks *tasks = &self->session->tasks;
+  FnlTasks old = *tasks;
+  g_auto (FnlIdMap) new_indices = { 0 };
+
+  fnl_id_map_clear (&self->tasks_by_id);
+  for (FnlTaskIndex index = old.records.first; index < old.records.end; index++)
+    if (fnl_tasks_get (tasks, index) != NULL)
+      {
+        FnlTask task = *fnl_tasks_get (tasks, index);
+
+        task.last_link_in = task.last_link_out = FNL_NO_TASK_LINK;
+        fnl_id_map_insert (&new_indices, index, tasks->records.end);
+        fnl_id_map_insert (&self->tasks_by_id, task.id, tasks->records.end);
+        *(FnlTask *) fnl_paged_array_append (&tasks->records) = task;
+      }
+
+  for (guint64 i = old.links.first; i < old.links.end; i++)
+    {
+      FnlTaskLink link = *fnl_paged_array_at (&tasks->links, FnlTaskLink, i);
+      const FnlTask *from = fnl_tasks_get (tasks, link.from);
+      const FnlTask *to = fnl_tasks_get (tasks, link.to);
+
+      if (from != NULL && to != NULL)
+        fnl_builder_link_tasks (self, link.kind, from->id, to->id, link.time);
+    }
+
+  G_STATIC_ASSERT (FNL_ID_MAP_MISSING == FNL_TASK_NONE);
+  for (guint64 i = tasks->runs.first; i < tasks->runs.end; i++)
+    {
+      FnlTaskRun *run = fnl_paged_array_edit (&tasks->runs, i);
+
+      run->task = fnl_id_map_lookup (&new_indices, run->task);
+    }
+  for (guint64 i = tasks->awaited.first; i < tasks->awaited.end; i++)
+    {
+      FnlTaskIndex *task = fnl_paged_array_edit (&tasks->awaited, i);
+
+      *task = fnl_id_map_lookup (&new_indices, *task);
+    }
+
+  fnl_paged_array_drop_front (&tasks->records, old.records.end);
+  fnl_paged_array_drop_front (&tasks->links, old.links.end);
+}
+
+void
+fnl_builder_drop_tasks (FnlBuilder *self, FnlTime time)
+{
+  FnlTasks *tasks = &self->session->tasks;
+  Cut cut = { tasks, time, G_MAXUINT64 };
+
+  cut_links (tasks, time);
+  cut_records (self, time);
+  drop_links_of_dropped_tasks (tasks);
+  fnl_filter_front (&tasks->runs, fnl_paged_array_search (&tasks->runs, time), cut_run, &cut);
+  cut_waits (self, &cut);
+
+  if (fnl_paged_array_length (&tasks->records) > 2 * tasks->count + MIN_EMPTY_RECORDS)
+    close_holes (self);
+}

@@ -1,0 +1,48 @@
+/* Which timers, tracks, counters, fences and stats some data refers to. A saved range defines only
+ * those, and a flight recorder forgets the others. */
+
+#pragma once
+
+#include "fnl-id-map.h"
+#include "fnl-session.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_ID_TIMER,
+  FNL_ID_TRACK,
+  FNL_ID_COUNTER,
+  FNL_ID_FENCE,
+  FNL_ID_STAT,
+  FNL_ID_STAT_CATEGORY, /* its index, as a guint32 */
+  FNL_N_ID_KINDS,
+} FnlIdKind;
+
+typedef struct _FnlUsage FnlUsage;
+
+/* What the data in @range uses. Reads every span there. @session must outlast the result. */
+FnlUsage *fnl_usage_new (const FnlSession *session, FnlRange range);
+void fnl_usage_free (FnlUsage *self);
+
+gboolean fnl_usage_has (const FnlUsage *self, FnlIdKind kind, guint64 id);
+guint64 fnl_usage_count (const FnlUsage *self, FnlIdKind kind);
+
+/* A timer brings its canonical one along. An id that the session lacks, such as FNL_ID_NONE, is
+ * ignored. */
+void fnl_usage_add (FnlUsage *self, FnlIdKind kind, guint64 id);
+void fnl_usage_add_flow_end (FnlUsage *self, const FnlFlowEnd *end);
+
+/* A game defines a name once and may use it at any later time, so some unused ones are spared. This
+ * moves up to @n_spares of @entries (FnlIdMapEntry, keyed by the game's ids) to the front, and
+ * returns how many. Games count their ids up, so half are the lowest, which were made at start-up,
+ * and half the highest, which were made last. */
+guint fnl_usage_choose_spares (GArray *entries, guint n_spares);
+
+/* For a @map from a game's ids to ids of @kind: of the entries that are not used, @n_spares become
+ * used, and the others are removed. */
+void fnl_usage_prune_map (FnlUsage *self, FnlIdKind kind, FnlIdMap *map, guint n_spares);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUsage, fnl_usage_free)
+
+G_END_DECLS
