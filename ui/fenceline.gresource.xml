@@ -30,6 +30,7 @@
     <file>snapshot-picker.ui</file>
     <file>table-view.ui</file>
     <file>tasks-panel.ui</file>
+    <file>tick-rate-dialog.ui</file>
     <file>timeline-view.ui</file>
     <file>timers-panel.ui</file>
     <file>track-list.ui</file>

@@ -6,9 +6,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-error.h"
 #include "fnl-file-dialog.h"
 #include "fnl-file-names.h"
 #include "fnl-settings.h"
+#include "fnl-tick-rate-dialog.h"
+
+static void start_load (FnlWindow *self, GFile *file, const FnlReadOptions *options);
 
 static void
 show_file_heading (FnlWindow *self, GFile *file)
@@ -92,10 +96,23 @@ on_load_progress (gpointer owner, double fraction, FnlSession *partial)
 }
 
 static void
+load_with_rate (GtkWidget *widget, GFile *file, const FnlReadOptions *options)
+{
+  start_load (FNL_WINDOW (widget), file, options);
+}
+
+static void
 on_load_done (gpointer owner, FnlSession *session, const GError *error)
 {
   FnlWindow *self = owner;
   GFile *file = fnl_loader_get_file (self->loader);
+
+  if (g_error_matches (error, FNL_ERROR, FNL_ERROR_NO_TICK_RATE))
+    {
+      fnl_tick_rate_dialog_ask (GTK_WIDGET (self), self->loader, load_with_rate);
+      fnl_window_cancel_load (self);
+      return;
+    }
 
   if (session == NULL)
     {

@@ -8,6 +8,7 @@ app_sources = files(
   'fnl-loader.c',
   'fnl-notice.c',
   'fnl-settings.c',
+  'fnl-tick-rate-dialog.c',
   'fnl-welcome-page.c',
   'fnl-window-actions.c',
   'fnl-window-cache.c',

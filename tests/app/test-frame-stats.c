@@ -4,6 +4,7 @@
 
 #include "test-app.h"
 
+#include "fnl-frame-summary.h"
 #include "fnl-histogram-view.h"
 #include "fnl-test-utrace.h"
 
@@ -161,6 +162,80 @@ test_swap_chains (FnlWindow *window)
   g_assert_null (fnl_ui_lookup ("frame-times/swap_chain"));
 }
 
+static void
+test_generated_frames (FnlWindow *window)
+{
+  open_text (window, "PresentMon.csv",
+             "Application,ProcessID,FrameType,FrameTime,DisplayedTime\n"
+             "mole.exe,2,Application,20,10\nmole.exe,2,AMD AFMF,0,10\n");
+  fnl_ui_find ("frame-times/100 fps");
+  fnl_ui_find ("frame-times/Rendered rate");
+  fnl_ui_find ("frame-times/50 fps");
+
+  fnl_ui_click ("frame-times/frame_time");
+  fnl_ui_click ("Presented");
+  fnl_ui_find ("frame-times/1 frame");
+  g_assert_null (fnl_ui_lookup ("frame-times/100 fps"));
+
+  open_text (window, "Unreal.csv", "EVENTS,FrameTime\n,10\n,10\n[a],b\n");
+  fnl_ui_find ("frame-times/2 frames");
+  g_assert_null (fnl_ui_lookup ("frame-times/Rendered rate"));
+  g_assert_null (fnl_ui_lookup ("frame-times/frame_time"));
+}
+
+static void
+test_android_sample (FnlWindow *window)
+{
+  if (!fnl_ui_open_sample (window, "verdicts/android-app.pftrace.gz"))
+    return;
+
+  fnl_ui_show_panel ("frame-times");
+  fnl_ui_find ("frame-times/Missed deadline");
+  fnl_ui_find ("frame-times/16");
+  fnl_ui_find ("frame-times/Layer");
+}
+
+#define TICK(end)                                                                                                         \
+  "{\"groupName\":\"G\",\"regionName\":\"Component application tick\",\"stackDepth\":0,\"startTick\":0,\"endTick\":" #end \
+  "}"
+
+static void
+wait_for_frame_of (FnlWindow *window, FnlTime length)
+{
+  FnlTimeline *timeline = fnl_window_get_timeline (window);
+
+  fnl_ui_wait_until (fnl_timeline_get_session (timeline) != NULL
+                     && !fnl_window_is_loading (window));
+  g_assert_cmpint (fnl_range_length (fnl_frames_get_range (fnl_timeline_get_session (timeline),
+                                                           FNL_FRAME_GAME, 0)),
+                   ==, length);
+}
+
+static void
+test_tick_rate (FnlWindow *window)
+{
+  static const char text[] = "{\"ClassData\":{\"cpuProfilingStatisticsSerializerEntries\":[" TICK (
+      1000) "," TICK (3000) "]}}";
+  g_autofree char *path = fnl_test_dup_scratch_path ("cpu.json");
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+  fnl_window_open (window, file);
+  fnl_ui_click ("tick_rate");
+  fnl_ui_type ("1e5");
+  fnl_ui_press ("Return");
+  wait_for_frame_of (window, 20 * FNL_MILLISECOND);
+
+  /* Neither Reload nor Compare asks again. */
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.reload", NULL);
+  wait_for_frame_of (window, 20 * FNL_MILLISECOND);
+  fnl_ui_show_panel ("compare");
+  fnl_ui_click ("compare/open_baseline");
+  fnl_ui_choose_file (path);
+  fnl_ui_find ("compare/Baseline: cpu.json");
+  g_assert_null (fnl_ui_lookup ("tick_rate"));
+}
+
 void
 add_frame_stats_tests (void)
 {
@@ -168,4 +243,7 @@ add_frame_stats_tests (void)
   fnl_ui_add_test ("/frame-stats/captures", test_captures);
   fnl_ui_add_test ("/frame-stats/timer-export", test_timer_export);
   fnl_ui_add_test ("/frame-stats/swap-chains", test_swap_chains);
+  fnl_ui_add_test ("/frame-stats/generated-frames", test_generated_frames);
+  fnl_ui_add_test ("/frame-stats/android-sample", test_android_sample);
+  fnl_ui_add_test ("/frame-stats/tick-rate", test_tick_rate);
 }

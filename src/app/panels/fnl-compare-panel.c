@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-compare.h"
+#include "fnl-error.h"
 #include "fnl-file-dialog.h"
 #include "fnl-file-names.h"
 #include "fnl-findings-link.h"
@@ -12,6 +13,7 @@
 #include "fnl-loader.h"
 #include "fnl-rgba.h"
 #include "fnl-text.h"
+#include "fnl-tick-rate-dialog.h"
 #include "fnl-wait-button.h"
 #include "fnl-window.h"
 
@@ -182,6 +184,8 @@ on_progress (gpointer owner, double fraction, FnlSession *partial)
   say (owner, text, FALSE);
 }
 
+static void load_with_options (GtkWidget *widget, GFile *file, const FnlReadOptions *options);
+
 static void
 on_loaded (gpointer owner, FnlSession *session, const GError *error)
 {
@@ -193,6 +197,11 @@ on_loaded (gpointer owner, FnlSession *session, const GError *error)
 
   if (session != NULL)
     set_baseline (self, session, FNL_RANGE_ALL, name);
+  else if (g_error_matches (error, FNL_ERROR, FNL_ERROR_NO_TICK_RATE))
+    {
+      say (self, _ ("The baseline does not say how fast its clock runs."), FALSE);
+      fnl_tick_rate_dialog_ask (GTK_WIDGET (self), self->loader, load_with_options);
+    }
   else
     say (self, error->message, FALSE);
 
@@ -200,15 +209,20 @@ on_loaded (gpointer owner, FnlSession *session, const GError *error)
 }
 
 static void
-load_baseline (GtkWidget *widget, GFile *file)
+load_with_options (GtkWidget *widget, GFile *file, const FnlReadOptions *options)
 {
   static const FnlLoaderFuncs funcs = { on_progress, on_loaded };
   FnlComparePanel *self = FNL_COMPARE_PANEL (widget);
 
   g_clear_pointer (&self->loader, fnl_loader_free);
-  self->loader = fnl_loader_new (
-      file, fnl_window_get_read_options (FNL_WINDOW (gtk_widget_get_root (widget))), &funcs, self);
+  self->loader = fnl_loader_new (file, options, &funcs, self);
   on_progress (self, -1, NULL);
+}
+
+static void
+load_baseline (GtkWidget *widget, GFile *file)
+{
+  load_with_options (widget, file, fnl_window_get_read_options (fnl_window_of (widget)));
 }
 
 static void

@@ -20,7 +20,10 @@ struct _FnlFrameTimesPanel
   GtkGrid *figures;
   GtkLabel *caption;
   GtkWidget *chooser;
+  GtkLabel *chooser_title;
   GtkDropDown *swap_chain;
+  GtkWidget *frame_time_chooser;
+  GtkDropDown *frame_time;
   FnlHistogramView *frame_histogram;
 };
 
@@ -62,6 +65,33 @@ show_figure (FnlFrameTimesPanel *self, int index, const char *title, const char 
                       value);
 }
 
+static char *
+dup_rate_text (double rate)
+{
+  char text[FNL_NUMBER_TEXT_SIZE];
+
+  /* Translators: frames per second */
+  return rate > 0 ? g_strdup_printf (_ ("%s fps"), fnl_text_format_number (rate, text))
+                  : g_strdup ("–");
+}
+
+/* The figure that only some traces have, below the rates. */
+static void
+show_extra_figure (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
+{
+  GtkLabel *title = get_label (self, 0, N_FIGURE_ROWS), *value = get_label (self, 1, N_FIGURE_ROWS);
+  gboolean is_shown = rate->has_generated || rate->measure == FNL_FRAME_MEASURE_DRAWN;
+  g_autofree char *rendered = dup_rate_text (rate->rendered_mean);
+  char count[FNL_NUMBER_TEXT_SIZE];
+
+  gtk_label_set_text (title, rate->has_generated ? _ ("Rendered rate") : _ ("Missed deadline"));
+  gtk_label_set_text (value, rate->has_generated
+                                 ? rendered
+                                 : fnl_text_format_count (rate->n_missed_deadlines, count));
+  gtk_widget_set_visible (GTK_WIDGET (title), is_shown);
+  gtk_widget_set_visible (GTK_WIDGET (value), is_shown);
+}
+
 static void
 show_figures (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
 {
@@ -84,11 +114,9 @@ show_figures (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
 
   for (gsize i = 0; i < G_N_ELEMENTS (rates); i++)
     {
-      /* Translators: frames per second */
-      g_autofree char *value =
-          g_strdup_printf (_ ("%s fps"), fnl_text_format_number (rates[i].value, text));
+      g_autofree char *value = dup_rate_text (rates[i].value);
 
-      show_figure (self, index++, rates[i].title, is_empty ? "–" : value);
+      show_figure (self, index++, rates[i].title, value);
     }
 
   show_figure (self, index++, _ ("Over budget"), fnl_text_format_count (rate->n_over_budget, text));
@@ -129,6 +157,29 @@ on_swap_chain_chosen (FnlFrameTimesPanel *self)
   fnl_window_reload (fnl_window_of (self), &options);
 }
 
+static void
+on_frame_time_chosen (FnlFrameTimesPanel *self)
+{
+  FnlReadOptions options = *fnl_window_get_read_options (fnl_window_of (self));
+
+  options.frame_time = FNL_FRAME_TIME_PRESENTED + gtk_drop_down_get_selected (self->frame_time);
+  fnl_window_reload (fnl_window_of (self), &options);
+}
+
+/* A log that was converted to a recording has only the frames that were chosen then. */
+static void
+offer_frame_times (FnlFrameTimesPanel *self, const FnlSession *session, FnlFrameMeasure measure)
+{
+  if ((measure != FNL_FRAME_MEASURE_PRESENTED && measure != FNL_FRAME_MEASURE_DISPLAYED)
+      || g_strcmp0 (session->format, "fnl") == 0)
+    return;
+
+  g_signal_handlers_block_by_func (self->frame_time, on_frame_time_chosen, self);
+  gtk_drop_down_set_selected (self->frame_time, measure - FNL_FRAME_MEASURE_PRESENTED);
+  g_signal_handlers_unblock_by_func (self->frame_time, on_frame_time_chosen, self);
+  gtk_widget_set_visible (self->frame_time_chooser, TRUE);
+}
+
 /* They stay the same for as long as the trace does. */
 static void
 list_swap_chains (FnlFrameTimesPanel *self, const FnlPagedArray *chains)
@@ -163,9 +214,15 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   const FnlFrameRate *rate = result;
 
   show_figures (self, rate);
+  show_extra_figure (self, rate);
   show_caption (self, rate);
   fnl_histogram_view_set_histogram (self->frame_histogram, rate->histogram);
 
+  if (!gtk_widget_get_visible (self->frame_time_chooser))
+    offer_frame_times (self, query->session, rate->measure);
+
+  gtk_label_set_text (self->chooser_title,
+                      rate->measure == FNL_FRAME_MEASURE_DRAWN ? _ ("Layer") : _ ("Swap chain"));
   if (query->session->frame_stats.swap_chains.end > 1 && !gtk_widget_get_visible (self->chooser))
     list_swap_chains (self, &query->session->frame_stats.swap_chains);
 }
@@ -174,6 +231,7 @@ static void
 reset (FnlPanel *panel)
 {
   gtk_widget_set_visible (FNL_FRAME_TIMES_PANEL (panel)->chooser, FALSE);
+  gtk_widget_set_visible (FNL_FRAME_TIMES_PANEL (panel)->frame_time_chooser, FALSE);
 }
 
 static void
@@ -196,9 +254,13 @@ fnl_frame_times_panel_class_init (FnlFrameTimesPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, figures);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, caption);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, chooser);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, chooser_title);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, swap_chain);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, frame_time_chooser);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, frame_time);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameTimesPanel, frame_histogram);
   gtk_widget_class_bind_template_callback (widget_class, on_swap_chain_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, on_frame_time_chosen);
 }
 
 static void
