@@ -25,7 +25,8 @@
 typedef struct
 {
   const char *name;
-  double filled_share; /* of the time from each start to the next */
+  double filled_share;   /* of the time from each start to the next */
+  gboolean has_children; /* as a frame has, and a worker's sleep has not */
 } Loop;
 
 /* The sampled spans of one timer in one row. */
@@ -33,6 +34,7 @@ typedef struct
 {
   FnlTimerId timer;
   FnlSpan last;
+  FnlSpan middle; /* one that is neither the first nor, like the last, cut short */
   FnlTime filled;
   GArray *periods; /* FnlTime */
 } Series;
@@ -51,8 +53,17 @@ compare_times (gconstpointer a, gconstpointer b)
   return (left > right) - (left < right);
 }
 
+static gboolean
+has_children (const FnlSpan *span, const FnlRow *below)
+{
+  FnlSpan child;
+
+  return below != NULL && fnl_row_get (below, fnl_row_search_start (below, span->start), &child)
+         && child.start < span->end;
+}
+
 static void
-add_if_loop (const FnlSession *session, Series *series, GArray *loops)
+add_if_loop (const FnlSession *session, Series *series, const FnlRow *below, GArray *loops)
 {
   const FnlTimer *timer = fnl_session_get_timer (session, series->timer);
   GArray *periods = series->periods;
@@ -76,8 +87,12 @@ add_if_loop (const FnlSession *session, Series *series, GArray *loops)
     }
 
   if (n_steady >= MIN_STEADY_SHARE * periods->len)
-    g_array_append_vals (loops, &(Loop){ timer->name, (double) series->filled / (double) total },
-                         1);
+    {
+      Loop loop = { timer->name, (double) series->filled / (double) total,
+                    has_children (&series->middle, below) };
+
+      g_array_append_val (loops, loop);
+    }
 }
 
 /* The sample lies late in the row, where loading is over and shutting down has not begun. */
@@ -95,7 +110,11 @@ find_sample_start (const FnlSession *session, const FnlRow *row, guint64 n_sampl
 }
 
 static void
-add_loops_of_row (const FnlSession *session, const FnlRow *row, guint n_sampled, GArray *loops)
+add_loops_of_row (const FnlSession *session,
+                  const FnlRow *row,
+                  const FnlRow *below,
+                  guint n_sampled,
+                  GArray *loops)
 {
   g_autoptr (GArray) all_series = g_array_new (FALSE, FALSE, sizeof (Series));
   FnlIdMap places = { 0 };
@@ -111,7 +130,7 @@ add_loops_of_row (const FnlSession *session, const FnlRow *row, guint n_sampled,
 
       if (place == FNL_ID_MAP_MISSING)
         {
-          Series series = { timer, span, 0, g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
+          Series series = { timer, span, span, 0, g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
 
           fnl_id_map_insert (&places, timer, all_series->len);
           g_array_append_val (all_series, series);
@@ -123,21 +142,25 @@ add_loops_of_row (const FnlSession *session, const FnlRow *row, guint n_sampled,
 
           g_array_append_val (series->periods, period);
           series->filled += series->last.end - series->last.start;
+          series->middle = series->last;
           series->last = span;
         }
     }
 
   for (guint i = 0; i < all_series->len; i++)
-    add_if_loop (session, &g_array_index (all_series, Series, i), loops);
+    add_if_loop (session, &g_array_index (all_series, Series, i), below, loops);
   fnl_id_map_clear (&places);
 }
 
 static int
-compare_fullest_first (gconstpointer a, gconstpointer b)
+compare_likeliest_first (gconstpointer a, gconstpointer b)
 {
-  double left = ((const Loop *) a)->filled_share, right = ((const Loop *) b)->filled_share;
+  const Loop *left = a, *right = b;
 
-  return (left < right) - (left > right);
+  if (left->has_children != right->has_children)
+    return right->has_children - left->has_children;
+
+  return (left->filled_share < right->filled_share) - (left->filled_share > right->filled_share);
 }
 
 /* A training step repeats as steadily as a frame does, and so may a compiler's pass. */
@@ -155,7 +178,7 @@ is_of_pytorch_or_clang (const FnlSession *session)
   return FALSE;
 }
 
-/* Of all threads, the fullest first. */
+/* Of all threads, the likeliest first. */
 static GArray *
 list_loops (const FnlSession *session)
 {
@@ -173,14 +196,15 @@ list_loops (const FnlSession *session)
 
         if (row->end - row->first >= MIN_REPEATS)
           {
-            add_loops_of_row (session, row, n_sampled, loops);
+            add_loops_of_row (session, row, fnl_track_get_row (session->tracks[i], 0, depth + 1),
+                              n_sampled, loops);
             break;
           }
       }
 
   if (loops->len > 0 && is_of_pytorch_or_clang (session))
     g_array_set_size (loops, 0);
-  g_array_sort (loops, compare_fullest_first);
+  g_array_sort (loops, compare_likeliest_first);
 
   return loops;
 }
@@ -189,12 +213,22 @@ const char *
 fnl_session_find_main_loop (const FnlSession *self)
 {
   g_autoptr (GArray) loops = list_loops (self);
-  guint n_back_to_back = 0;
+  gboolean has_one_thread = fnl_session_get_counts (self).cpu_tracks == 1;
+  const char *name = NULL;
 
   for (guint i = 0; i < loops->len; i++)
-    n_back_to_back += g_array_index (loops, Loop, i).filled_share >= FNL_BACK_TO_BACK_SHARE;
+    {
+      const Loop *loop = &g_array_index (loops, Loop, i);
 
-  return n_back_to_back == 1 ? g_array_index (loops, Loop, 0).name : NULL;
+      if (loop->filled_share < FNL_BACK_TO_BACK_SHARE || !(loop->has_children || has_one_thread))
+        continue;
+      if (name != NULL)
+        return NULL;
+
+      name = loop->name;
+    }
+
+  return name;
 }
 
 GStrv

@@ -180,7 +180,7 @@ set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
     }
 
   /* After a mark that has ended, the game may as well have left its loop. */
-  open.range = (FnlRange){ last.start, FNL_TIME_LIMIT };
+  open.range = (FnlRange){ last.start, session->extent.end };
   open.is_presumed = !last.is_open;
   if (!fnl_session_add_unfinished_frame (session, FNL_FRAME_GAME, &open))
     {

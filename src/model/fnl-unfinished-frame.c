@@ -8,6 +8,10 @@
 /* So many frames, spread evenly, stand for all. This runs for every snapshot of a live game. */
 #define MAX_FRAMES_COMPARED 4096
 
+/* Threads send their data in turn, so a frame's end may come this much after other threads' events.
+ */
+#define MAX_THREAD_LAG (50 * FNL_MILLISECOND)
+
 /* Whether @length is above the default budget, and above twice the median of @frames. */
 static gboolean
 is_longer_than_a_hitch (const FnlPagedArray *frames, FnlTime length)
@@ -83,13 +87,14 @@ fnl_session_add_unfinished_frame (FnlSession *self, FnlFrameKind kind, const Fnl
 {
   FnlPagedArray *frames = &self->frames[kind];
   FnlRange range = fnl_range_intersect (open->range, self->extent);
+  FnlTime doubt = open->range.end == FNL_TIME_LIMIT && !open->is_presumed ? MAX_THREAD_LAG : 0;
 
   /* A later frame has ended, or this one has. */
   if (frames->first < frames->end
       && open->range.start < fnl_paged_array_at (frames, FnlFrame, frames->end - 1)->end)
     return FALSE;
 
-  if (!is_longer_than_a_hitch (frames, range.end - range.start)
+  if (!is_longer_than_a_hitch (frames, range.end - range.start - doubt)
       || (open->is_presumed && !is_stuck_in_a_span (self, frames, open)))
     return FALSE;
 
