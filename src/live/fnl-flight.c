@@ -3,6 +3,7 @@
 #include "fnl-flight.h"
 
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
 
 #include "export/fnl-export.h"
 #include "fnl-error.h"
@@ -10,8 +11,11 @@
 /* Spikes that follow each other closely share a file, of up to this many margins. */
 #define MAX_MARGINS 8
 
-/* A frame is only seen when it ends, so its start is kept this long past the time limit. */
+/* A spike is saved again when it ends, so its start is kept this long past the time limit. */
 #define LONGEST_AWAITED_FRAME (30 * FNL_SECOND)
+
+/* A frame that is stuck this far past the threshold is saved without waiting for its end. */
+#define HANG_PATIENCE FNL_SECOND
 
 /* Each holds on to a snapshot, and so to memory. */
 #define MAX_QUEUED_SAVES 4
@@ -27,13 +31,18 @@ struct _FnlFlight
 
   FnlTime seen_until; /* the end of the last frame that was looked at */
   FnlRange pending;   /* empty without a spike */
+
+  gboolean has_seen_hang; /* whether the unfinished frame has outlasted HANG_PATIENCE */
+  char *hang_path;        /* where it was saved, or NULL */
+  char *pending_path;     /* the same once that frame is pending, so that one spike has one file */
 };
 
 typedef struct
 {
-  FnlSession *session;
+  FnlSession *session; /* NULL removes the file */
   FnlRange range;
   char *path;
+  gboolean is_new;
 } Save;
 
 static void
@@ -45,8 +54,18 @@ run_save (gpointer job, gpointer data)
   g_autofree char *path = save->path;
   g_autoptr (GError) error = NULL;
 
-  fnl_export (session, save->range, FNL_EXPORT_FNL, path, NULL, &error);
-  self->saved (error == NULL ? path : NULL, error, self->data);
+  if (session != NULL)
+    fnl_export (session, save->range, FNL_EXPORT_FNL, path, NULL, &error);
+  else if (g_remove (path) == 0)
+    {
+      g_autofree char *name = g_filename_display_name (path);
+
+      error = g_error_new (FNL_ERROR, FNL_ERROR_NO_DATA,
+                           _ ("The game was shutting down and not stuck, so %s was removed"), name);
+    }
+
+  if (error != NULL || save->is_new)
+    self->saved (error == NULL ? path : NULL, error, self->data);
 }
 
 FnlFlight *
@@ -64,6 +83,8 @@ fnl_flight_free (FnlFlight *self)
 {
   g_thread_pool_free (self->saver, FALSE, TRUE);
   g_free ((char *) self->settings.spike_stem);
+  g_free (self->hang_path);
+  g_free (self->pending_path);
   g_free (self);
 }
 
@@ -97,15 +118,24 @@ dup_unused_path (FnlFlight *self)
     }
 }
 
+/* Takes @path. */
 static void
-save_pending (FnlFlight *self, FnlSession *session)
+queue_save (FnlFlight *self, FnlSession *session, FnlRange range, char *path, gboolean is_new)
 {
-  FnlRange range = self->pending;
-  g_autoptr (GError) error = NULL;
+  Save save = { session != NULL ? fnl_session_ref (session) : NULL, range, path, is_new };
 
-  self->pending = (FnlRange){ 0, 0 };
-  if (range.start == range.end || self->settings.spike_stem == NULL)
-    return;
+  g_thread_pool_push (self->saver, g_memdup2 (&save, sizeof save), NULL);
+}
+
+/* Returns the path that it will have, or NULL if it is left out. */
+static char *
+save_new_spike (FnlFlight *self, FnlSession *session, FnlRange range)
+{
+  g_autoptr (GError) error = NULL;
+  char *path;
+
+  if (self->settings.spike_stem == NULL)
+    return NULL;
 
   if (self->n_spikes == FNL_MAX_SPIKE_FILES)
     error = g_error_new (FNL_ERROR, FNL_ERROR_LIMIT,
@@ -117,16 +147,28 @@ save_pending (FnlFlight *self, FnlSession *session)
         _ ("Spikes came faster than they could be saved, and some were left out"));
 
   if (error != NULL)
-    self->saved (NULL, error, self->data);
-  else
     {
-      self->n_spikes++;
-      g_thread_pool_push (
-          self->saver,
-          g_memdup2 (&(Save){ fnl_session_ref (session), range, dup_unused_path (self) },
-                     sizeof (Save)),
-          NULL);
+      self->saved (NULL, error, self->data);
+      return NULL;
     }
+
+  self->n_spikes++;
+  path = dup_unused_path (self);
+  queue_save (self, session, range, g_strdup (path), TRUE);
+
+  return path;
+}
+
+static void
+save_pending (FnlFlight *self, FnlSession *session)
+{
+  FnlRange range = self->pending;
+
+  self->pending = (FnlRange){ 0, 0 };
+  if (self->pending_path != NULL)
+    queue_save (self, session, range, g_steal_pointer (&self->pending_path), FALSE);
+  else if (range.start < range.end)
+    g_free (save_new_spike (self, session, range));
 }
 
 static void
@@ -145,6 +187,49 @@ add_spike (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
                   around.end };
 }
 
+static gboolean
+is_spike (const FnlFlight *self, FnlTime length)
+{
+  return self->settings.spike_threshold > 0 && length > self->settings.spike_threshold;
+}
+
+/* The game or the viewer may be killed before the frame ends. */
+static void
+save_hang (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+{
+  FnlRange range = { frame->start - self->settings.spike_margin, frame->end };
+
+  if (self->has_seen_hang || !is_spike (self, frame->end - frame->start - HANG_PATIENCE))
+    return;
+
+  self->has_seen_hang = TRUE;
+  self->hang_path = save_new_spike (self, session, fnl_range_intersect (range, FNL_RANGE_ALL));
+}
+
+/* For a frame that will grow no longer. */
+static void
+look_at_frame (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+{
+  g_autofree char *hang_path = g_steal_pointer (&self->hang_path);
+  gboolean has_lost_start =
+      frame->start <= session->extent.start && session->extent.start > session->origin;
+
+  self->has_seen_hang = FALSE;
+  self->seen_until = MAX (self->seen_until, frame->end);
+
+  /* A file with the start of a hang is worth more than one with its end. */
+  if (!is_spike (self, frame->end - frame->start) || (hang_path != NULL && has_lost_start))
+    return;
+
+  /* Two hangs that were saved keep a file each. */
+  if (hang_path != NULL && self->pending_path != NULL)
+    save_pending (self, session);
+
+  add_spike (self, session, frame);
+  if (hang_path != NULL)
+    self->pending_path = g_steal_pointer (&hang_path);
+}
+
 static void
 look_for_spikes (FnlFlight *self, FnlSession *session)
 {
@@ -155,14 +240,18 @@ look_for_spikes (FnlFlight *self, FnlSession *session)
     {
       const FnlFrame *frame = fnl_paged_array_get (frames, i);
 
-      if (self->settings.spike_threshold > 0
-          && frame->end - frame->start > self->settings.spike_threshold)
-        add_spike (self, session, frame);
-      self->seen_until = MAX (self->seen_until, frame->end);
+      if (frame->is_unfinished && !session->is_complete)
+        save_hang (self, session, frame);
+      else
+        look_at_frame (self, session, frame);
     }
 
   if (session->is_complete || session->extent.end >= self->pending.end)
     save_pending (self, session);
+
+  /* What looked like a hang was the time between the last frame and the game's exit. */
+  if (session->is_complete && self->hang_path != NULL)
+    queue_save (self, NULL, FNL_RANGE_ALL, g_steal_pointer (&self->hang_path), FALSE);
 }
 
 static FnlTime
