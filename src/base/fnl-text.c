@@ -13,6 +13,14 @@ fnl_text_dup_valid (const char *text, gsize length)
   return length > 0 ? g_utf8_make_valid (text, (gssize) length) : g_strdup ("");
 }
 
+gsize
+fnl_text_get_mark_length (const char *text, gsize length)
+{
+  static const char mark[] = "\ufeff";
+
+  return length >= strlen (mark) && memcmp (text, mark, strlen (mark)) == 0 ? strlen (mark) : 0;
+}
+
 char *
 fnl_text_dup_printable (const char *text)
 {

@@ -11,6 +11,9 @@ G_BEGIN_DECLS
 /* Valid UTF-8 without a NUL, whatever @text holds. */
 char *fnl_text_dup_valid (const char *text, gsize length);
 
+/* The length of the UTF-8 byte order mark that @text starts with, or 0. */
+gsize fnl_text_get_mark_length (const char *text, gsize length);
+
 /* @text on one line, with each control character as a visible symbol: for terminals and labels. */
 char *fnl_text_dup_printable (const char *text);
 

@@ -7,7 +7,8 @@
 #include "fnl-error.h"
 #include "fnl-formats.h"
 #include "fnl-inflater.h"
-#include "fnl-utf16.h"
+#include "fnl-phrase.h"
+#include "fnl-text-input.h"
 
 /* Up to this size every new byte is sniffed at once, as a live stream needs. */
 #define EAGER_SNIFF_SIZE 256
@@ -20,13 +21,10 @@ struct _FnlDecoder
   GByteArray *raw_head;  /* the first bytes, until it is known whether they are compressed */
   FnlInflater *inflater; /* or NULL */
 
-  guint8 mark[2]; /* the first plain bytes, which may say that the rest is UTF-16 */
-  guint mark_size;
-  FnlUtf16 *utf16; /* or NULL */
-
   GByteArray *head; /* the first bytes for the reader, until their format is known */
   gsize sniffed_size;
   const FnlFormat *format;
+  FnlTextInput *text_input; /* NULL for a binary format */
   gpointer reader;
 };
 
@@ -50,7 +48,7 @@ fnl_decoder_free (FnlDecoder *self)
     self->format->destroy (self->reader);
 
   g_clear_pointer (&self->inflater, fnl_inflater_free);
-  g_clear_pointer (&self->utf16, fnl_utf16_free);
+  g_clear_pointer (&self->text_input, fnl_text_input_free);
   g_clear_pointer (&self->raw_head, g_byte_array_unref);
   g_clear_pointer (&self->head, g_byte_array_unref);
   fnl_builder_free (self->builder);
@@ -65,34 +63,78 @@ set_unknown_format_error (GError **error)
 
   g_set_error (
       error, FNL_ERROR, FNL_ERROR_UNKNOWN_FORMAT,
-      _ ("This is not a trace that Fenceline knows. It reads these formats, also compressed with gzip or zstd: %s."),
+      _ ("This is not a trace that Fenceline knows. It reads these formats, also compressed with gzip or zstd: %s. Text must be UTF-8, unless you name its encoding (such as UTF-16) with --encoding or in the Open dialog."),
       titles);
 }
 
-/* Starts the reader if the head tells the format by now. */
+static gboolean
+feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
+{
+  FnlSlice input = { (const char *) data, size };
+
+  if (self->text_input != NULL
+      && !fnl_text_input_decode (self->text_input, data, size, &input, error))
+    return FALSE;
+
+  return input.length == 0
+         || self->format->feed (self->reader, (const guint8 *) input.data, input.length, error);
+}
+
+/* Sets the format if the head tells it by now. A binary format is known by the bytes as they are,
+ * whatever encoding was named, and a text format by their decoded text. */
+static gboolean
+sniff_head (FnlDecoder *self, gboolean is_all, GError **error)
+{
+  const GByteArray *head = self->head;
+  g_autoptr (FnlTextInput) trial = fnl_text_input_new (self->options.encoding, error);
+  const FnlFormat *format = NULL;
+  FnlSniffResult result = fnl_formats_sniff (head->data, head->len, is_all, &format);
+  FnlSlice text;
+
+  if (trial == NULL)
+    return FALSE;
+
+  if (result == FNL_SNIFF_NO || (result == FNL_SNIFF_YES && !format->is_binary))
+    {
+      if (!fnl_text_input_decode (trial, head->data, head->len, &text, error))
+        return FALSE;
+
+      result = fnl_formats_sniff ((const guint8 *) text.data, text.length,
+                                  is_all || head->len == FNL_SNIFF_SIZE, &format);
+      if (result == FNL_SNIFF_NO || (result == FNL_SNIFF_YES && format->is_binary))
+        {
+          set_unknown_format_error (error);
+          return FALSE;
+        }
+    }
+
+  if (result == FNL_SNIFF_YES)
+    self->format = format;
+
+  return TRUE;
+}
+
+/* Starts the reader once the format is known. */
 static gboolean
 recognise (FnlDecoder *self, gboolean is_all, GError **error)
 {
   g_autoptr (GByteArray) head = NULL;
-  FnlSniffResult result =
-      fnl_formats_sniff (self->head->data, self->head->len, is_all, &self->format);
 
   self->sniffed_size = self->head->len;
+  if (!sniff_head (self, is_all, error))
+    return FALSE;
 
-  if (result == FNL_SNIFF_NEED_MORE)
+  if (self->format == NULL)
     return TRUE;
 
-  if (result == FNL_SNIFF_NO)
-    {
-      set_unknown_format_error (error);
-      return FALSE;
-    }
+  if (!self->format->is_binary)
+    self->text_input = fnl_text_input_new (self->options.encoding, NULL);
 
   head = g_steal_pointer (&self->head);
   fnl_builder_set_format (self->builder, self->format->id);
   self->reader = self->format->create (self->builder, &self->options);
 
-  return self->format->feed (self->reader, head->data, head->len, error);
+  return feed_reader (self, head->data, head->len, error);
 }
 
 static gboolean
@@ -102,8 +144,8 @@ is_worth_sniffing (const FnlDecoder *self)
          || self->head->len >= MIN (2 * self->sniffed_size, FNL_SNIFF_SIZE);
 }
 
-static gboolean
-feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
+gboolean
+fnl_decoder_feed_plain (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
 {
   if (self->format == NULL && size > 0)
     {
@@ -118,33 +160,7 @@ feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
     }
 
   /* A full head is always recognised or refused, so no bytes are left without a format. */
-  return size == 0 || self->format == NULL || self->format->feed (self->reader, data, size, error);
-}
-
-gboolean
-fnl_decoder_feed_plain (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
-{
-  const GString *text;
-
-  for (; self->mark_size < sizeof self->mark && size > 0; data++, size--)
-    {
-      self->mark[self->mark_size++] = *data;
-
-      if (self->mark_size < sizeof self->mark)
-        continue;
-
-      self->utf16 = fnl_utf16_new_for_mark (self->mark);
-
-      if (self->utf16 == NULL && !feed_reader (self, self->mark, sizeof self->mark, error))
-        return FALSE;
-    }
-
-  if (self->utf16 == NULL)
-    return feed_reader (self, data, size, error);
-
-  text = fnl_utf16_convert (self->utf16, data, size);
-
-  return feed_reader (self, (const guint8 *) text->str, text->len, error);
+  return self->format == NULL || feed_reader (self, data, size, error);
 }
 
 static gboolean
@@ -191,25 +207,65 @@ fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **err
   return feed_raw (self, data, size, error);
 }
 
+/* Names that differed only in bad bytes have become one, and so have their figures. */
+static gboolean
+has_replaced_name (FnlBuilder *builder)
+{
+  g_autoptr (FnlSession) session = fnl_builder_snapshot (builder);
+
+  for (guint64 id = session->timers.first; id < session->timers.end; id++)
+    if (strstr (fnl_session_get_timer (session, id)->name, "\ufffd") != NULL)
+      return TRUE;
+
+  for (guint i = 0; i < session->n_counters; i++)
+    if (strstr (session->counters[i].name, "\ufffd") != NULL)
+      return TRUE;
+
+  return FALSE;
+}
+
+static void
+report_bad_text (FnlDecoder *self)
+{
+  char place[FNL_NUMBER_TEXT_SIZE];
+  guint64 offset;
+  guint64 n_replaced = fnl_text_input_get_n_replaced (self->text_input, &offset);
+
+  if (fnl_text_input_is_cut (self->text_input))
+    fnl_builder_add_problem (self->builder, "truncated", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+                             N_ ("The file stops inside a character."));
+
+  if (n_replaced == 0)
+    return;
+
+  fnl_builder_add_problem (
+      self->builder, "bad-text", FNL_PROBLEM_NOTE, n_replaced, FNL_MOMENT_NONE,
+      N_ ("Byte %s is not UTF-8, and was replaced. If the file has another encoding, name it with --encoding or in the Open dialog."),
+      fnl_phrase_count (offset, place));
+
+  if (has_replaced_name (self->builder))
+    fnl_builder_add_problem (
+        self->builder, "bad-name", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("Names of timers or counters are not UTF-8, so different ones may count as one. Name the file’s encoding with --encoding or in the Open dialog."));
+}
+
 static gboolean
 finish_reader (FnlDecoder *self, GError **error)
 {
-  if (self->mark_size == 0)
+  if (self->format == NULL && self->head->len == 0)
     {
       g_set_error_literal (error, FNL_ERROR, FNL_ERROR_UNKNOWN_FORMAT, _ ("The input is empty."));
       return FALSE;
     }
 
-  if (self->format == NULL && self->head->len == 0)
-    {
-      set_unknown_format_error (error);
-      return FALSE;
-    }
-
-  if (self->format == NULL && !recognise (self, TRUE, error))
+  if ((self->format == NULL && !recognise (self, TRUE, error))
+      || !self->format->finish (self->reader, error))
     return FALSE;
 
-  return self->format->finish (self->reader, error);
+  if (self->text_input != NULL)
+    report_bad_text (self);
+
+  return TRUE;
 }
 
 FnlSession *
@@ -225,7 +281,7 @@ fnl_decoder_finish_plain (FnlDecoder *self, const char *damage, GError **error)
   if (!finish_reader (self, damage == NULL ? error : NULL))
     {
       if (damage != NULL)
-        g_set_error_literal (error, FNL_ERROR, FNL_ERROR_DAMAGED, damage);
+        fnl_phrase_set_error (error, FNL_ERROR, FNL_ERROR_DAMAGED, damage);
       return NULL;
     }
 

@@ -37,6 +37,9 @@ typedef struct
   void (*flush) (gpointer reader);
 
   void (*destroy) (gpointer reader);
+
+  /* Formats that are not binary are given valid UTF-8, without a byte order mark. */
+  gboolean is_binary;
 } FnlFormat;
 
 /* Whether @data starts with the text @prefix. */

@@ -10,7 +10,7 @@ formats_sources = files(
   'fnl-inflater.c',
   'fnl-load.c',
   'fnl-read-options.c',
-  'fnl-utf16.c',
+  'fnl-text-input.c',
 )
 
 # Each format has a directory, whose meson.build adds to formats_sources. Its headers are included

@@ -111,8 +111,9 @@ read_table (const Table *table, Form form, guint encoding, guint32 seed)
 {
   g_autoptr (GBytes) bytes = write_table (table, form, encoding);
   g_autoptr (GError) error = NULL;
-  FnlSession *session =
-      fnl_test_decode (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), seed, &error);
+  const FnlReadOptions options = { .encoding = encodings[encoding][0] };
+  FnlSession *session = fnl_test_decode_in_chunks (
+      g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &options, seed, &error);
 
   g_assert_no_error (error);
 

@@ -33,9 +33,13 @@ fnl_test_assert_same_session (const FnlSession *a, const FnlSession *b, FnlDumpP
 }
 
 FnlSession *
-fnl_test_decode (gconstpointer data, gsize size, guint32 seed, GError **error)
+fnl_test_decode_in_chunks (gconstpointer data,
+                           gsize size,
+                           const FnlReadOptions *options,
+                           guint32 seed,
+                           GError **error)
 {
-  g_autoptr (FnlDecoder) decoder = fnl_decoder_new (NULL);
+  g_autoptr (FnlDecoder) decoder = fnl_decoder_new (options);
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
   int max_bits = CLAMP ((int) g_bit_storage (size) - 4, 1, 20);
 
@@ -53,6 +57,12 @@ fnl_test_decode (gconstpointer data, gsize size, guint32 seed, GError **error)
     }
 
   return fnl_decoder_finish (decoder, error);
+}
+
+FnlSession *
+fnl_test_decode (gconstpointer data, gsize size, guint32 seed, GError **error)
+{
+  return fnl_test_decode_in_chunks (data, size, NULL, seed, error);
 }
 
 void
@@ -97,9 +107,7 @@ fnl_test_decode_with_options (gconstpointer data,
                               const FnlReadOptions *options,
                               GError **error)
 {
-  g_autoptr (FnlDecoder) decoder = fnl_decoder_new (options);
-
-  return fnl_decoder_feed (decoder, data, size, error) ? fnl_decoder_finish (decoder, error) : NULL;
+  return fnl_test_decode_in_chunks (data, size, options, 0, error);
 }
 
 FnlSession *

@@ -32,6 +32,11 @@ void fnl_test_assert_same_session (const FnlSession *a, const FnlSession *b, Fnl
 /* Feeds a decoder chunks of random sizes, each in an allocation of its own so that ASan sees a read
  * past its end. A @seed of 0 feeds all at once. */
 FnlSession *fnl_test_decode (gconstpointer data, gsize size, guint32 seed, GError **error);
+FnlSession *fnl_test_decode_in_chunks (gconstpointer data,
+                                       gsize size,
+                                       const FnlReadOptions *options,
+                                       guint32 seed,
+                                       GError **error);
 
 /* The same for text that must be readable. */
 FnlSession *fnl_test_decode_text (const char *text);

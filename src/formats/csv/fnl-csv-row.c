@@ -155,8 +155,7 @@ fnl_csv_row_clear (FnlCsvRow *row)
 char *
 fnl_csv_row_dup_joined (const FnlCsvRow *row, guint first, guint end)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
-  char *converted;
+  GString *text = g_string_new (NULL);
 
   for (guint column = first; column < MIN (end, row->n_cells); column++)
     {
@@ -173,12 +172,7 @@ fnl_csv_row_dup_joined (const FnlCsvRow *row, guint first, guint end)
         }
     }
 
-  if (g_utf8_validate (text->str, text->len, NULL))
-    return g_strdup (text->str);
-
-  converted = g_convert (text->str, text->len, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
-
-  return converted != NULL ? converted : g_utf8_make_valid (text->str, text->len);
+  return g_string_free (text, FALSE);
 }
 
 gboolean

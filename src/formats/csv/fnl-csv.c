@@ -4,8 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-csv-encoding-private.h"
-
 /* The header and the notation are found in this much of the text. */
 #define HEAD_SIZE (4 * FNL_SNIFF_SIZE)
 #define MAX_PREAMBLE_LINES 200
@@ -19,7 +17,6 @@ struct _FnlCsv
   gpointer data;
   FnlBuilder *builder;
 
-  FnlCsvTranscoder transcoder;
   GString *text;     /* not read yet */
   gsize wanted_size; /* of the text, before it is worth another look */
   FnlCsvRow row;
@@ -158,8 +155,9 @@ fnl_csv_read_number (FnlCsv *self, const FnlCsvRow *row, guint column, const cha
   return value;
 }
 
-/* The numbers that leave no doubt decide for those that do. Without any, the separator tells what
- * is usual: spreadsheets turn to semicolons where the comma marks decimals. */
+/* "1,234" is ambiguous, so the decimal mark is taken from the file's unambiguous numbers. Without
+ * any, the separator tells what is usual: spreadsheets turn to semicolons where the comma marks
+ * decimals. */
 static FnlCsvNotation
 find_notation (const char *at, const char *end, char separator)
 {
@@ -248,11 +246,8 @@ is_json (const char *text)
 FnlSniffResult
 fnl_csv_sniff (const FnlCsvDialect *dialect, const guint8 *data, gsize size)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
-  g_auto (FnlCsvTranscoder) transcoder = { 0 };
+  g_autoptr (GString) text = g_string_new_len ((const char *) data, (gssize) size);
   Header header;
-
-  fnl_csv_transcode (&transcoder, data, size, text);
 
   return is_json (text->str) ? FNL_SNIFF_NO
                              : find_header (dialect, text->str, text->str + text->len, &header);
@@ -361,7 +356,8 @@ fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 
   for (gsize done = 0; done < size && self->error == NULL; done += PIECE_SIZE)
     {
-      fnl_csv_transcode (&self->transcoder, data + done, MIN (size - done, PIECE_SIZE), self->text);
+      g_string_append_len (self->text, (const char *) data + done,
+                           (gssize) MIN (size - done, PIECE_SIZE));
       if (self->text->len >= self->wanted_size)
         read_rows (self, 0);
     }
@@ -396,7 +392,6 @@ fnl_csv_destroy (gpointer reader)
   FnlCsv *self = reader;
 
   self->dialect->destroy (self->data);
-  fnl_csv_transcoder_clear (&self->transcoder);
   g_string_free (self->text, TRUE);
   fnl_csv_row_clear (&self->row);
   g_clear_error (&self->error);

@@ -1,5 +1,4 @@
 formats_sources += files(
-  'fnl-csv-encoding.c',
   'fnl-csv-number.c',
   'fnl-csv-row.c',
   'fnl-csv.c',

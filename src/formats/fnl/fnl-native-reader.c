@@ -265,6 +265,7 @@ destroy (gpointer reader)
 const FnlFormat fnl_native_format = {
   .id = "fnl",
   .title = N_ ("Fenceline recording"),
+  .is_binary = TRUE,
   .sniff = sniff,
   .create = create,
   .feed = feed,

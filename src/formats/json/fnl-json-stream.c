@@ -7,8 +7,6 @@
 #include "fnl-carry.h"
 #include "fnl-phrase.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* Where skipping stands in a value that is never held whole. */
 typedef struct
 {
@@ -149,34 +147,15 @@ read_value (FnlJsonStream *self, FnlJsonCursor *cursor, FnlSlice key)
     }
 }
 
-static void
-skip_byte_order_mark (FnlJsonCursor *cursor)
-{
-  gsize length = MIN ((gsize) (cursor->end - cursor->at), strlen (BYTE_ORDER_MARK));
-
-  if (memcmp (cursor->at, BYTE_ORDER_MARK, length) != 0)
-    return;
-
-  if (length < strlen (BYTE_ORDER_MARK))
-    cursor->status = FNL_JSON_CUT;
-  else
-    cursor->at += length;
-}
-
 static gboolean
 read_root (FnlJsonStream *self, FnlJsonCursor *cursor)
 {
-  const char *start = cursor->at;
-
-  if (*start == '{' || *start == '[')
+  if (*cursor->at == '{' || *cursor->at == '[')
     return read_value (self, cursor, FNL_SLICE_EMPTY);
 
-  skip_byte_order_mark (cursor);
+  cursor->status = FNL_JSON_BAD;
 
-  if (cursor->at == start && cursor->status == FNL_JSON_OK)
-    cursor->status = FNL_JSON_BAD;
-
-  return cursor->status == FNL_JSON_OK;
+  return FALSE;
 }
 
 /* Reads a member, an item or a closing bracket. */
@@ -383,10 +362,7 @@ fnl_json_open_head (const guint8 *data, gsize size)
   FnlJsonCursor cursor = { (const char *) data, (const char *) data + size,
                            .scan = fnl_json_scan_portable };
 
-  skip_byte_order_mark (&cursor);
-
-  if (cursor.status == FNL_JSON_OK)
-    fnl_json_skip_separators (&cursor);
+  fnl_json_skip_separators (&cursor);
 
   return cursor;
 }

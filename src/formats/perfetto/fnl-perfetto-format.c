@@ -325,6 +325,7 @@ finish (gpointer reader, GError **error)
 const FnlFormat fnl_perfetto_format = {
   .id = "perfetto",
   .title = N_ ("Perfetto protobuf"),
+  .is_binary = TRUE,
   .sniff = sniff,
   .create = create,
   .feed = feed,

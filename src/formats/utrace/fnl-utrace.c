@@ -258,6 +258,7 @@ destroy (gpointer data)
 const FnlFormat fnl_utrace_format = {
   .id = "utrace",
   .title = N_ ("Unreal trace"),
+  .is_binary = TRUE,
   .sniff = sniff,
   .create = create,
   .feed = feed,

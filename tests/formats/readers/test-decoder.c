@@ -100,19 +100,112 @@ test_no_trace (void)
   assert_json_fails ("\x1f", FNL_ERROR_UNKNOWN_FORMAT, "gzip");
 }
 
-static void
-test_utf16 (void)
+static FnlSession *
+decode_as (const char *encoding, GBytes *bytes, guint32 seed, GError **error)
 {
-  static const char *const encodings[] = { "UTF-16LE", "UTF-16BE" };
-  g_autofree char *json = dup_json ("\xef\xbb\xbf[{'ph':'X','name':'Größe 🎮','ts':1,'dur':2}]");
+  return fnl_test_decode_in_chunks (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
+                                    &(FnlReadOptions){ .encoding = encoding }, seed, error);
+}
 
-  for (guint i = 0; i < G_N_ELEMENTS (encodings); i++)
+/* A trace with one span of that name. The blanks carry the name past the bytes that are sniffed. */
+static GBytes *
+encode_span (const char *mark, const char *name, const char *encoding)
+{
+  g_autofree char *json = g_strdup_printf (
+      "%s[{\"ph\":\"X\",%*s\"name\":\"%s\",\"ts\":1,\"dur\":2}]", mark, 200, "", name);
+  gsize size = strlen (json);
+  char *bytes = encoding != NULL ? g_convert (json, -1, encoding, "UTF-8", NULL, &size, NULL)
+                                 : g_steal_pointer (&json);
+
+  return g_bytes_new_take (bytes, size);
+}
+
+static void
+test_named_encodings (void)
+{
+  static const struct
+  {
+    const char *encoding, *mark, *name;
+  } cases[] = {
+    { NULL, "\ufeff", "Größe 🎮" }, { "UTF-16", "", "Größe 🎮" },    { "UTF-16LE", "\ufeff", "🎮🎮" },
+    { "UTF-16BE", "", "Größe 🎮" }, { "WINDOWS-1251", "", "Игра" }, { "SHIFT_JIS", "", "表示" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    for (guint32 seed = 0; seed < 20; seed++)
+      {
+        g_autoptr (GBytes) bytes = encode_span (cases[i].mark, cases[i].name, cases[i].encoding);
+        g_autoptr (GError) error = NULL;
+        g_autoptr (FnlSession) session = decode_as (cases[i].encoding, bytes, seed, &error);
+
+        g_assert_no_error (error);
+        g_assert_cmpuint (fnl_session_find_timer (session, FNL_TRACK_THREAD, cases[i].name), !=,
+                          FNL_ID_NONE);
+        g_assert_cmpuint (session->problems.end, ==, 0);
+      }
+}
+
+static void
+assert_refused (const char *encoding, GBytes *bytes, FnlError code, const char *part)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (decode_as (encoding, bytes, 1, &error));
+  g_assert_error (error, FNL_ERROR, (int) code);
+  g_assert_nonnull (strstr (error->message, part));
+}
+
+static void
+test_wrong_encodings (void)
+{
+  g_autoptr (GBytes) wide = encode_span ("", "A", "UTF-16");
+  g_autoptr (GBytes) narrow = encode_span ("", "ä", NULL);
+
+  assert_refused (NULL, wide, FNL_ERROR_UNKNOWN_FORMAT, "--encoding");
+  assert_refused ("KLINGON", narrow, FNL_ERROR_INVALID_VALUE, "KLINGON");
+  assert_refused ("ASCII", narrow, FNL_ERROR_DAMAGED, "byte 219 ");
+}
+
+/* One --encoding serves both sides of a comparison, of which one may be a recording. */
+static void
+test_binary_ignores_encoding (void)
+{
+  g_autofree char *path = g_test_build_filename (G_TEST_DIST, "formats/fnl/version-1.fnl", NULL);
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GBytes) bytes = g_file_load_bytes (file, NULL, NULL, NULL);
+  g_autoptr (FnlSession) plain = decode_as (NULL, bytes, 0, NULL);
+  g_autoptr (FnlSession) named = decode_as ("UTF-16", bytes, 1, NULL);
+
+  fnl_test_assert_same_session (plain, named, FNL_DUMP_ALL);
+}
+
+static void
+test_bad_bytes (void)
+{
+  static const char log[] = "Application,ProcessID,SwapChainAddress,msBetweenPresents\n"
+                            "Größe\xff,1,0x1,10\nGröße\xff,1,0x1,10\n";
+
+  for (guint32 seed = 0; seed < 20; seed++)
     {
-      gsize size;
-      g_autofree char *wide = g_convert (json, -1, encodings[i], "UTF-8", NULL, &size, NULL);
+      g_autoptr (GBytes) bytes = encode_span ("", "Größe\xff\xe2\x82!", NULL);
+      g_autoptr (FnlSession) trace = decode_as (NULL, bytes, seed, NULL);
+      g_autoptr (FnlSession) table = fnl_test_decode (log, strlen (log), seed, NULL);
+      g_autofree char *dump = fnl_test_dump_session (table, FNL_DUMP_ALL);
+      const FnlProblem *problem = fnl_paged_array_get (&trace->problems, 1);
+      g_autofree char *text = fnl_session_dup_problem_text (trace, problem);
 
-      assert_reads_as (wide, size, "thread Process 0/Thread 0\n 1000..3000 Größe 🎮\n");
-      assert_survives_cuts (wide, size);
+      g_assert_cmpuint (
+          fnl_session_find_timer (trace, FNL_TRACK_THREAD, "Größe\ufffd\ufffd\ufffd!"), !=,
+          FNL_ID_NONE);
+      g_assert_cmpstr (problem->code, ==, "bad-text");
+      g_assert_cmpuint (problem->count, ==, 3);
+      g_assert_nonnull (strstr (text, "Byte 226 "));
+      g_assert_true (fnl_session_is_lossy (trace));
+
+      /* The name of a log's program changes no figure. */
+      g_assert_nonnull (strstr (dump, "Größe\ufffd"));
+      g_assert_nonnull (strstr (dump, "bad-text"));
+      g_assert_false (fnl_session_is_lossy (table));
     }
 }
 
@@ -183,7 +276,10 @@ add_decoder_tests (void)
   g_test_add_func ("/decoder/damage", test_damage);
   g_test_add_func ("/decoder/expansion-limit", test_expansion_limit);
   g_test_add_func ("/decoder/no-trace", test_no_trace);
-  g_test_add_func ("/decoder/utf16", test_utf16);
+  g_test_add_func ("/decoder/named-encodings", test_named_encodings);
+  g_test_add_func ("/decoder/wrong-encodings", test_wrong_encodings);
+  g_test_add_func ("/decoder/binary-ignores-encoding", test_binary_ignores_encoding);
+  g_test_add_func ("/decoder/bad-bytes", test_bad_bytes);
   g_test_add_func ("/decoder/recognised-early", test_recognised_early);
   g_test_add_func ("/decoder/carry", test_carry);
 }

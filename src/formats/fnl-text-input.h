@@ -1,0 +1,33 @@
+/* Turns the bytes of a text file into valid UTF-8, in chunks cut anywhere. Every text format is
+ * read through it, so no reader deals with encodings, byte order marks or bad bytes. */
+
+#pragma once
+
+#include "fnl-slice.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlTextInput FnlTextInput;
+
+/* @encoding is a name that iconv knows, or NULL for UTF-8. It is never guessed. */
+FnlTextInput *fnl_text_input_new (const char *encoding, GError **error);
+void fnl_text_input_free (FnlTextInput *self);
+
+/* Gives the next piece of @text, which lasts until the next call and no longer than @data. Half a
+ * character waits for the rest. In UTF-8 a bad byte becomes U+FFFD; in a named encoding it is an
+ * error, since the name is then likely wrong. */
+gboolean fnl_text_input_decode (FnlTextInput *self,
+                                const guint8 *data,
+                                gsize size,
+                                FnlSlice *text,
+                                GError **error);
+
+/* How many bad bytes were replaced so far, and where in the input the first was. */
+guint64 fnl_text_input_get_n_replaced (const FnlTextInput *self, guint64 *first_offset);
+
+/* Whether the input so far stops inside a character. */
+gboolean fnl_text_input_is_cut (const FnlTextInput *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTextInput, fnl_text_input_free)
+
+G_END_DECLS
