@@ -46,17 +46,12 @@ test_tracks (void)
   g_autofree char *dump =
       fnl_test_dump_session (session, FNL_DUMP_ALL & ~(FNL_DUMP_SUMMARY | FNL_DUMP_FRAME_STATS));
 
-  g_assert_cmpstr (
-      dump, ==,
-      "async Process 5/Actual frames: Display\n 110..120 Late in the compositor or display token=9 jank_type=2\n"
-      "async Process 8/Actual frames: StatusBar#2\n 100..101 On time token=4 jank_type=1\n"
-      " 102..103 App deadline missed token=5 jank_type=64\n 104..105 On time token=6 jank_type=1\n"
-      " 106..107 On time token=7 jank_type=1\n"
-      "async com.moles/Actual frames: com.moles/Main#1\n 100..104 On time token=1 jank_type=1\n"
-      " 120..150 App deadline missed token=2 jank_type=192\n  140..144 Buffer stuffing token=3 jank_type=128\n"
-      "async com.moles/Expected frames: com.moles/Main#1\n 100..116 Expected frame token=1\n"
-      "game frame 0 100..104\ngame frame 1 120..150\ngame frame 2 140..144\n"
-      "bookmark 120 App deadline missed\nnote layer-chosen x1\nnote stray-end x1\n");
+  g_assert_cmpstr (dump, ==,
+                   "async com.moles/Jank\n instant 140 Buffer stuffing token=3 jank_type=128\n"
+                   "game frame 0 100..104\ngame frame 1 120..150\ngame frame 2 140..144\n"
+                   "bookmark 120 App deadline missed token=2 jank_type=192\n"
+                   "counter Frame timeline/Expected frame time (ms)\n 100 1.6e-05\n"
+                   "note layer-chosen x1\nnote stray-end x1\n");
 }
 
 static void
@@ -79,9 +74,8 @@ test_choice (void)
   {
     const char *process;
     guint n_frames;
-  } choices[] = {
-    { "com.moles", 3 }, { ":8", 4 }, { "::Main", 3 }, { "StatusBar", 4 }, { ":8:StatusBar#2", 4 }
-  };
+  } choices[] = { { "com.moles", 3 }, { ":8", 4 },        { "::Display", 1 },
+                  { "::Main", 3 },    { "StatusBar", 4 }, { ":8:StatusBar#2", 4 } };
   g_autoptr (GError) error = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
@@ -105,6 +99,7 @@ test_own_frames (void)
   g_autofree char *dump = fnl_test_dump_session (session, FNL_DUMP_FRAMES);
 
   g_assert_cmpstr (dump, ==, "game frame 0 100..160\n");
+  g_assert_nonnull (strstr (fnl_test_find_problem (session, "layer-chosen")->message, "--process"));
 }
 
 static void

@@ -1,6 +1,5 @@
 /* Android's frame timeline: when each layer on the screen, and the compositor, was expected to draw
- * a frame and when it did. Each gets two tracks, and the actual frames of one layer are the
- * session's game frames. */
+ * a frame and when it did. The actual frames of one layer become the session's game frames. */
 
 #include "config.h"
 
@@ -196,7 +195,7 @@ fnl_perfetto_read_frame_event (FnlPerfetto *self, FnlMessage event)
       start_frame (self, field.tag >> 3, fnl_field_get_message (&field, &event), time);
 }
 
-/* Tracks */
+/* Layers */
 
 static const char *
 get_text (const FnlPerfetto *self, FnlNameId name)
@@ -219,58 +218,6 @@ get_layer_name (const FnlPerfetto *self, const Layer *layer)
   return g_str_has_prefix (name, "TX - ") ? name + strlen ("TX - ") : name;
 }
 
-static FnlEventTrack *
-get_track (FnlPerfetto *self, const Frame *frame)
-{
-  FnlEventTrack *track = fnl_track_set_get_track (
-      self->events->tracks, get_process (self, frame->layer), FNL_TRACK_ASYNC,
-      fnl_hash_pair (hash_layer (frame->layer), frame->is_actual));
-
-  if (track->name == FNL_NAME_EMPTY)
-    {
-      g_autofree char *name = g_strconcat (frame->is_actual ? "Actual" : "Expected",
-                                           " frames: ", get_layer_name (self, frame->layer), NULL);
-
-      track->name = fnl_name_table_add (self->events->names, fnl_slice (name));
-      track->id = fnl_owner_id (2 * (gint64) frame->layer->name + frame->is_actual);
-    }
-
-  return track;
-}
-
-static const char *
-get_outcome (const Frame *frame)
-{
-  if (!frame->is_actual)
-    return "Expected frame";
-  if ((frame->jank_type & JANK_APP_DEADLINE) != 0)
-    return FNL_MISSED_DEADLINE_BOOKMARK;
-  if ((frame->jank_type & JANK_DROPPED) != 0 || frame->present_type == PRESENT_DROPPED)
-    return "Dropped";
-  if ((frame->jank_type & JANK_SYSTEM) != 0)
-    return "Late in the compositor or display";
-  if ((frame->jank_type & JANK_BUFFER_STUFFING) != 0)
-    return "Buffer stuffing";
-
-  return frame->jank_type <= JANK_NONE ? "On time" : "Late for an unknown reason";
-}
-
-static void
-add_span (FnlPerfetto *self, const Frame *frame)
-{
-  GByteArray *args = g_byte_array_set_size (self->args, 0);
-
-  fnl_args_add_int (args, "token", -1, frame->token);
-  if (frame->is_actual)
-    fnl_args_add_uint (args, "jank_type", -1, frame->jank_type);
-
-  fnl_track_set_add_span (self->events->tracks, get_track (self, frame), frame->range,
-                          fnl_name_table_add (self->events->names, fnl_slice (get_outcome (frame))),
-                          fnl_args_view (args));
-}
-
-/* The layer whose frames are the session's */
-
 static int
 compare_layers (gconstpointer a, gconstpointer b)
 {
@@ -290,7 +237,7 @@ list_candidates (FnlPerfetto *self)
     {
       Layer *layer = layers->pdata[i];
 
-      if (layer->is_display || layer->n_frames == 0)
+      if (layer->n_frames == 0)
         continue;
 
       layer->selector =
@@ -315,7 +262,7 @@ is_system_layer (const Layer *layer)
     if (strstr (layer->selector, signs[i]) != NULL)
       return TRUE;
 
-  return FALSE;
+  return layer->is_display;
 }
 
 /* Many traces name no processes, but an app's layer has the name of its package in its own. */
@@ -362,7 +309,7 @@ choose_layer (FnlPerfetto *self, const GPtrArray *candidates, GError **error)
                                 i < MAX_LISTED_LAYERS ? layer->selector : "…");
     }
 
-  if (wanted != NULL && candidates->len > 0)
+  if (wanted != NULL)
     {
       g_autofree char *printable = fnl_text_dup_printable (list->str);
 
@@ -371,6 +318,86 @@ choose_layer (FnlPerfetto *self, const GPtrArray *candidates, GError **error)
     }
 
   return NULL;
+}
+
+/* The chosen layer */
+
+/* NULL for a frame that was on time. */
+static const char *
+get_jank_name (const Frame *frame)
+{
+  if ((frame->jank_type & JANK_APP_DEADLINE) != 0)
+    return FNL_MISSED_DEADLINE_BOOKMARK;
+  if ((frame->jank_type & JANK_DROPPED) != 0 || frame->present_type == PRESENT_DROPPED)
+    return "Dropped";
+  if ((frame->jank_type & JANK_SYSTEM) != 0)
+    return "Late in the compositor or display";
+  if ((frame->jank_type & JANK_BUFFER_STUFFING) != 0)
+    return "Buffer stuffing";
+
+  return frame->jank_type > JANK_NONE ? "Late for an unknown reason" : NULL;
+}
+
+/* Jank is marked by instants, since spans would count among the game's timers. */
+static void
+add_actual_frame (FnlPerfetto *self, const Frame *frame)
+{
+  FnlTrackSet *tracks = self->events->tracks;
+  const char *jank = get_jank_name (frame);
+  GByteArray *args = g_byte_array_set_size (self->args, 0);
+  FnlEventTrack *track;
+
+  fnl_builder_add_frame (self->builder, FNL_FRAME_GAME, frame->range, FNL_FRAME_NONE);
+  if (jank == NULL)
+    return;
+
+  fnl_args_add_int (args, "token", -1, frame->token);
+  fnl_args_add_uint (args, "jank_type", -1, frame->jank_type);
+
+  if ((frame->jank_type & JANK_APP_DEADLINE) != 0)
+    {
+      fnl_builder_add_bookmark (self->builder, frame->range.start, jank, -1, fnl_args_view (args));
+      return;
+    }
+
+  track = fnl_track_set_get_track (tracks, get_process (self, frame->layer), FNL_TRACK_ASYNC,
+                                   hash_layer (frame->layer));
+  track->name = fnl_name_table_add (tracks->names, fnl_slice ("Jank"));
+  fnl_track_writer_add_instant (fnl_track_set_open (tracks, track), frame->range.start, jank, -1,
+                                fnl_args_view (args));
+}
+
+/* Returns how many missed the app's deadline. */
+static guint64
+add_frames (FnlPerfetto *self, const Layer *layer)
+{
+  const FnlPagedArray *frames = &self->frame_timeline->frames;
+  FnlCounterId deadline = FNL_ID_NONE;
+  guint64 n_missed = 0;
+
+  for (guint64 i = 0; i < frames->end; i++)
+    {
+      const Frame *frame = fnl_paged_array_get (frames, i);
+
+      if (frame->layer != layer || frame->range.end == FNL_TIME_NONE)
+        continue;
+
+      if (frame->is_actual)
+        {
+          add_actual_frame (self, frame);
+          n_missed += (frame->jank_type & JANK_APP_DEADLINE) != 0;
+          continue;
+        }
+
+      if (deadline == FNL_ID_NONE)
+        deadline = fnl_builder_add_counter (self->builder, "Expected frame time", "Frame timeline",
+                                            FNL_UNIT_MILLISECONDS);
+
+      fnl_builder_add_sample (self->builder, deadline, frame->range.start,
+                              (double) fnl_range_length (frame->range) / FNL_MILLISECOND);
+    }
+
+  return n_missed;
 }
 
 static void
@@ -403,36 +430,23 @@ describe_choice (FnlPerfetto *self,
 gboolean
 fnl_perfetto_add_frame_timeline (FnlPerfetto *self, GError **error)
 {
-  const FnlPagedArray *frames = &self->frame_timeline->frames;
   g_autoptr (GPtrArray) candidates = list_candidates (self);
-  const Layer *chosen = choose_layer (self, candidates, error);
-  guint64 n_missed = 0;
+  const Layer *chosen;
 
-  if (chosen == NULL && self->frame_timeline->wanted != NULL && candidates->len > 0)
+  if (candidates->len == 0)
+    return TRUE;
+
+  chosen = choose_layer (self, candidates, error);
+  if (chosen == NULL && self->frame_timeline->wanted != NULL)
     return FALSE;
 
-  for (guint64 i = 0; i < frames->end; i++)
-    {
-      const Frame *frame = fnl_paged_array_get (frames, i);
-
-      if (frame->range.end == FNL_TIME_NONE)
-        continue;
-
-      add_span (self, frame);
-      if (frame->layer != chosen || !frame->is_actual)
-        continue;
-
-      fnl_builder_add_frame (self->builder, FNL_FRAME_GAME, frame->range, FNL_FRAME_NONE);
-      if ((frame->jank_type & JANK_APP_DEADLINE) != 0)
-        {
-          fnl_builder_add_bookmark (self->builder, frame->range.start, FNL_MISSED_DEADLINE_BOOKMARK,
-                                    -1, FNL_NO_ARGS);
-          n_missed++;
-        }
-    }
-
   if (chosen != NULL)
-    describe_choice (self, candidates, chosen, n_missed);
+    describe_choice (self, candidates, chosen, add_frames (self, chosen));
+  else
+    fnl_builder_add_problem (
+        self->builder, "layer-chosen", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        N_ ("The frame timeline is not shown, since the trace marks its own frames or has only the system’s layers. Choose a layer with --process, such as %s."),
+        ((const Layer *) candidates->pdata[0])->selector);
 
   return TRUE;
 }
