@@ -248,6 +248,12 @@ fnl_trace_frame_at (FnlTraceFrameType type, int64_t start, int64_t end)
   return apply_frame (FNL_TRACE_FRAME_OP_WHOLE, type, start, end);
 }
 
+void
+fnl_trace_frame_announce (FnlTraceFrameType type, int64_t start)
+{
+  apply_frame (FNL_TRACE_FRAME_OP_ANNOUNCE, type, start, 0);
+}
+
 uint64_t
 fnl_trace_frame_current (FnlTraceFrameType type)
 {

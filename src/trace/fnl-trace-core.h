@@ -31,6 +31,7 @@ typedef enum
   FNL_TRACE_FRAME_OP_WHOLE,
   FNL_TRACE_FRAME_OP_CURRENT,
   FNL_TRACE_FRAME_OP_IS_CLAIMED,
+  FNL_TRACE_FRAME_OP_ANNOUNCE,
 } FnlTraceFrameOp;
 
 /* What tells a definition from others of its type: nothing, its first number, or its first string.

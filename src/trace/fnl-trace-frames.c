@@ -5,6 +5,9 @@
 #define LOAD(place) __atomic_load_n (&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n (&(place), value, __ATOMIC_RELEASE)
 
+/* A frame that is younger is no hitch, and not worth its bytes. */
+#define MIN_OPEN_FRAME_NS 16000000
+
 enum
 {
   MAX_CLAIMS = 64,
@@ -17,6 +20,10 @@ typedef struct
   int64_t start; /* of the open frame, or 0 */
   bool recorded; /* whether someone has listened since then */
   bool claimed;
+
+  int64_t open_since; /* like `start`, but also of an announced frame, and set after recording */
+  bool tells_starts;  /* whether `open_since` is kept up */
+  bool was_written;   /* whether the library's thread has reported an open frame last time */
 } Frames;
 
 static Frames frames[FNL_TRACE_FRAME_RENDER + 1];
@@ -45,7 +52,8 @@ finish_frame (FnlTraceFrameType type, int64_t start, int64_t end, bool recorded)
   if (recorded)
     FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_FRAMES, start, FNL_WIRE_FRAME,
                        FNL_WIRE_NUMBERS (fnl_wire_length (start, end), type,
-                                         fnl_wire_from_signed ((int64_t) number)));
+                                         fnl_wire_from_signed ((int64_t) number),
+                                         LOAD (frames[type].tells_starts)));
   sample_cpu (type, number + 1, recorded ? start : 0);
   return number;
 }
@@ -60,10 +68,14 @@ turn_frame (FnlTraceFrameType type, bool begin)
   bool recorded = __atomic_exchange_n (&self->recorded, fnl_trace_is_on (FNL_TRACE_KIND_FRAMES),
                                        __ATOMIC_RELAXED);
 
+  if (begin)
+    STORE (self->tells_starts, true);
+
   if (start != 0)
     finish_frame (type, start, now, recorded);
   else if (begin)
     sample_cpu (type, LOAD (self->n_ended) + 1, 0);
+  STORE (self->open_since, begin ? now : 0);
 }
 
 uint64_t
@@ -86,13 +98,73 @@ fnl_trace_frames_apply (FnlTraceFrameOp op,
 
   /* A frame that a layer has begun is the very one that the game now reports. */
   if (!fallback && !__atomic_exchange_n (&self->claimed, true, __ATOMIC_RELAXED))
-    STORE (self->start, 0);
+    {
+      STORE (self->start, 0);
+      STORE (self->open_since, 0);
+      STORE (self->tells_starts, false);
+    }
 
   if (op == FNL_TRACE_FRAME_OP_WHOLE)
-    return finish_frame (type, start, end, true);
+    {
+      uint64_t number = finish_frame (type, start, end, true);
 
-  turn_frame (type, op == FNL_TRACE_FRAME_OP_BEGIN);
+      STORE (self->open_since, 0);
+      return number;
+    }
+
+  if (op == FNL_TRACE_FRAME_OP_ANNOUNCE)
+    {
+      STORE (self->tells_starts, true);
+      STORE (self->open_since, start);
+    }
+  else
+    turn_frame (type, op == FNL_TRACE_FRAME_OP_BEGIN);
   return LOAD (self->n_ended) + 1;
+}
+
+FnlTraceOpenFrames
+fnl_trace_frames_get_open (void)
+{
+  FnlTraceOpenFrames open = { 0 };
+
+  for (int type = 0; type <= FNL_TRACE_FRAME_RENDER; type++)
+    {
+      open.starts[type] = LOAD (frames[type].open_since);
+      open.numbers[type] = LOAD (frames[type].n_ended) + 1;
+    }
+  return open;
+}
+
+void
+fnl_trace_frames_write_open (const FnlTraceOpenFrames *open,
+                             FnlWireOutput *output,
+                             int64_t now,
+                             bool is_quitting)
+{
+  for (int type = 0; type <= FNL_TRACE_FRAME_RENDER; type++)
+    {
+      int64_t start = open->starts[type];
+      bool is_due = start > 0 && now - start >= MIN_OPEN_FRAME_NS;
+
+      /* One of no length takes back the last report. */
+      if (!is_due)
+        start = now;
+      if (is_due || frames[type].was_written)
+        fnl_wire_write_record (
+            output, FNL_WIRE_BLOCK_EVENTS, start,
+            FNL_WIRE_RECORD (FNL_WIRE_OPEN_FRAME,
+                             FNL_WIRE_NUMBERS (fnl_wire_length (start, now), (uint64_t) type,
+                                               fnl_wire_from_signed ((int64_t) open->numbers[type]),
+                                               is_due && is_quitting)));
+      frames[type].was_written = is_due;
+    }
+}
+
+void
+fnl_trace_frames_forget_open (void)
+{
+  for (int type = 0; type <= FNL_TRACE_FRAME_RENDER; type++)
+    STORE (frames[type].open_since, 0);
 }
 
 uint32_t

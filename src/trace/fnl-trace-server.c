@@ -6,6 +6,7 @@
 #include "fnl-trace-definitions.h"
 #include "fnl-trace-drain.h"
 #include "fnl-trace-endpoints.h"
+#include "fnl-trace-frames.h"
 #include "fnl-trace-switches.h"
 
 #define NS_PER_MS INT64_C (1000000)
@@ -58,8 +59,14 @@ offer_after_definitions (const uint8_t *block, size_t size, void *data)
 static void
 send_recorded (FnlTraceServer *self, bool close_scopes)
 {
+  FnlTraceOpenFrames open_frames = { 0 };
+
   fnl_trace_clock_update (&self->clock);
+  if (self->kinds & FNL_TRACE_KIND_FRAMES)
+    open_frames = fnl_trace_frames_get_open ();
   fnl_trace_drain (&self->output, &self->clock, close_scopes);
+  fnl_trace_frames_write_open (&open_frames, &self->output, self->clock.now.time,
+                               self->is_quitting);
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
 
   if (self->output.out_of_memory)
@@ -108,6 +115,7 @@ fnl_trace_server_init (FnlTraceServer *self, size_t queue_limit)
     self->default_kinds &= ~(uint32_t) FNL_TRACE_KIND_GPU_STATISTICS;
   self->kinds = self->default_kinds;
   fnl_trace_clock_init (&self->clock);
+  fnl_trace_frames_forget_open ();
 }
 
 static void
@@ -393,6 +401,7 @@ void
 fnl_trace_server_finish (FnlTraceServer *self)
 {
   fnl_trace_switches_set (0);
+  self->is_quitting = true;
   send_recorded (self, false);
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_END, self->clock.now.time);
   write_last_queued (self);

@@ -21,6 +21,7 @@ typedef struct
   size_t queue_limit;
   uint32_t default_kinds;
   uint32_t kinds;
+  bool is_quitting; /* the game is ending the recording itself */
   bool listening;
   bool has_file;
   bool has_game_name;

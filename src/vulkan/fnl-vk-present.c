@@ -13,15 +13,26 @@ static struct
   pthread_mutex_t lock;
   VkSurfaceKHR leader;
   uint32_t n_missed;
+  uint32_t n_swapchains;
   int64_t start; /* of the current frame, or 0 */
 } frames = { PTHREAD_MUTEX_INITIALIZER };
+
+/* A game that stops presenting hangs, unless it has nothing left to present to. */
+static void
+announce_frame (void)
+{
+  fnl_trace_frame_announce (FNL_TRACE_FRAME_GAME, frames.n_swapchains > 0 ? frames.start : 0);
+}
 
 static void
 begin_first_frame (void)
 {
   pthread_mutex_lock (&frames.lock);
   if (frames.start == 0)
-    frames.start = fnl_trace_now ();
+    {
+      frames.start = fnl_trace_now ();
+      announce_frame ();
+    }
   pthread_mutex_unlock (&frames.lock);
 }
 
@@ -58,6 +69,7 @@ end_frame (FnlVkDevice *device, const VkPresentInfoKHR *info)
       fnl_trace_frame_at (FNL_TRACE_FRAME_GAME, frames.start, now);
       frames.start = now;
       frames.n_missed = 0;
+      announce_frame ();
     }
   pthread_mutex_unlock (&frames.lock);
 }
@@ -71,6 +83,15 @@ fnl_vk_CreateSwapchainKHR (VkDevice handle,
   FnlVkDevice *device = fnl_vk_device_get (handle);
   FNL_TRACE_SCOPE ("vkCreateSwapchainKHR");
   VkResult result = device->vk.CreateSwapchainKHR (handle, info, allocator, swapchain);
+
+  if (result == VK_SUCCESS)
+    {
+      pthread_mutex_lock (&frames.lock);
+      frames.n_swapchains++;
+      announce_frame ();
+      pthread_mutex_unlock (&frames.lock);
+    }
+
   FNL_VK_LOCK (device);
   FnlVkObject *object = result == VK_SUCCESS ? fnl_vk_object_add (device, FNL_VK_OBJECT_SWAPCHAIN,
                                                                   FNL_VK_KEY (*swapchain))
@@ -93,6 +114,9 @@ fnl_vk_DestroySwapchainKHR (VkDevice handle,
   pthread_mutex_lock (&frames.lock);
   if (frames.leader == get_surface (device, swapchain))
     frames.leader = VK_NULL_HANDLE;
+  if (swapchain != VK_NULL_HANDLE && frames.n_swapchains > 0)
+    frames.n_swapchains--;
+  announce_frame ();
   pthread_mutex_unlock (&frames.lock);
 
   fnl_vk_object_forget (handle, FNL_VK_OBJECT_SWAPCHAIN, FNL_VK_KEY (swapchain));

@@ -61,7 +61,7 @@ assert_loads (gconstpointer data, gsize size)
                 &(FnlLoadObserver){ note_progress, NULL, &progress }, NULL, NULL);
 
   g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, N_SPANS);
-  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, N_SPANS);
+  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, N_SPANS - 1);
   g_assert_false (fnl_session_is_lossy (session));
   g_assert_cmpuint (progress.n_calls, >=, 3);
   g_assert_cmpfloat (progress.fraction, ==, 1);

@@ -225,6 +225,10 @@ FNL_TRACE_API void fnl_trace_frame_end (FnlTraceFrameType type);
 /* Reports the current frame as a whole, instead of the two calls above, and returns its number. */
 FNL_TRACE_API uint64_t fnl_trace_frame_at (FnlTraceFrameType type, int64_t start, int64_t end);
 
+/* With fnl_trace_frame_at(): says that the current frame began at @start, so that it shows as a
+ * hang if it is never reported. A @start of 0 says that no frame is under way. */
+FNL_TRACE_API void fnl_trace_frame_announce (FnlTraceFrameType type, int64_t start);
+
 /* The number of the open frame, or else of the next one. */
 FNL_TRACE_API uint64_t fnl_trace_frame_current (FnlTraceFrameType type);
 
