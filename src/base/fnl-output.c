@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "fnl-input.h"
+
 struct _FnlOutput
 {
   char *path;
@@ -97,6 +99,9 @@ fnl_output_new (const char *path, GError **error)
   g_autoptr (FnlOutput) self = g_new0 (FnlOutput, 1);
   GStatBuf status;
   gboolean exists = g_stat (path, &status) == 0;
+
+  if (!fnl_inputs_check_output (path, error))
+    return NULL;
 
   self->path = g_strdup (path);
   if (g_str_equal (path, "-"))

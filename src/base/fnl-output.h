@@ -8,7 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct _FnlOutput FnlOutput;
 
-/* "-" is standard output. That, a pipe or a device is written to directly. */
+/* "-" is standard output. That, a pipe or a device is written to directly. A file that an
+ * FnlInput protects is refused. */
 FnlOutput *fnl_output_new (const char *path, GError **error);
 
 /* Buffered. After a failure this returns FALSE and writes nothing; the commit gives the cause. */

@@ -3,6 +3,7 @@ base_sources = files(
   'fnl-filter.c',
   'fnl-heap.c',
   'fnl-id-map.c',
+  'fnl-input.c',
   'fnl-interner.c',
   'fnl-out-of-memory.c',
   'fnl-output.c',

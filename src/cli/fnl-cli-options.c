@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <locale.h>
 
-#include "fnl-cli.h"
+#include "fnl-cli-files.h"
 #include "fnl-error.h"
 #include "fnl-output.h"
 
@@ -53,7 +53,7 @@ static const struct
   { FNL_CLI_TRACKS, "tracks", N_ ("FILTER"), N_ ("Only the tracks whose names pass this filter") },
   { FNL_CLI_BUDGET, "budget", N_ ("TIME"), N_ ("The frame budget, such as 16.7ms or 60fps") },
   { FNL_CLI_WAITS, "waits", N_ ("FILTER"), N_ ("The names of the timers that wait") },
-  { FNL_CLI_OUTPUT, "output", N_ ("FILE"), N_ ("Write to this file"), 'o' },
+  { FNL_CLI_OUTPUT, "output", N_ ("OUT"), N_ ("Write to this file"), 'o' },
   { FNL_CLI_REPORT, "format", N_ ("FORMAT"), N_ ("table, csv, json or markdown") },
   { FNL_CLI_REPORT, "section", N_ ("KEY"), N_ ("Only this part of the report") },
   { FNL_CLI_REPORT, "filter", N_ ("FILTER"), N_ ("Only the rows that pass this filter") },
@@ -285,7 +285,8 @@ run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GErro
   if (arguments->help != NULL)
     return fnl_output_save ("-", arguments->help, strlen (arguments->help), error);
 
-  if (!parse_arguments (command, arguments, cli, error))
+  if (!parse_arguments (command, arguments, cli, error)
+      || !fnl_cli_check_files (command, cli, error))
     return FALSE;
 
   /* What programs read is the same in every locale, down to the figures within its sentences. */

@@ -8,6 +8,7 @@
 
 #include "fnl-error.h"
 #include "fnl-frame-summary.h"
+#include "fnl-input.h"
 #include "fnl-text.h"
 
 void
@@ -123,6 +124,9 @@ fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
       cli->skips_cache
           ? fnl_load (path, &cli->read_options, &observer, NULL, error)
           : fnl_load_cached (path, &cli->read_options, &observer, cli->style.damaged, NULL, error);
+
+  /* Protected until the process ends, also if no operand or option named it. */
+  fnl_input_new (path);
 
   if (observer.progress != NULL)
     fputs ("\r\033[K", stderr);

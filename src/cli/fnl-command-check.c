@@ -8,6 +8,7 @@
 #include "fnl-error.h"
 #include "fnl-frame-summary.h"
 #include "fnl-hitches.h"
+#include "fnl-input.h"
 #include "fnl-output.h"
 
 /* A saved frame comes with this many on each side, for the GPU's lag and for comparison. */
@@ -60,19 +61,47 @@ load_whole (const FnlCli *cli, const char *path, const FnlBudgets *budgets, GErr
   return g_steal_pointer (&session);
 }
 
+/* @rank counts from 1. */
+static char *
+dup_worst_path (guint64 rank)
+{
+  g_autofree char *stem = g_strndup (worst_path, strlen (worst_path) - strlen (".fnl"));
+
+  return rank == 1 ? g_strdup (worst_path) : g_strdup_printf ("%s-%u.fnl", stem, (guint) rank);
+}
+
+/* --worst may be in the millions, so this goes through the numbered files that exist. */
+static gboolean
+check_numbered_outputs (GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (worst_path);
+  g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
+  const char *name;
+
+  while (files != NULL && (name = g_dir_read_name (files)) != NULL)
+    {
+      const char *dash = strrchr (name, '-');
+      guint64 rank = dash != NULL ? g_ascii_strtoull (dash + 1, NULL, 10) : 0;
+      g_autofree char *path = rank > 1 && rank <= (guint) n_worst ? dup_worst_path (rank) : NULL;
+
+      if (path != NULL && !fnl_inputs_check_output (path, error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
 static gboolean
 save_worst (const FnlSession *session, FnlRange range, GError **error)
 {
   g_autoptr (GArray) frames = fnl_hitches_list (session, range, -1);
-  g_autofree char *stem = g_strndup (worst_path, strlen (worst_path) - strlen (".fnl"));
 
   if (frames->len == 0)
     fnl_cli_warn (_ ("There is no frame to save"));
 
   for (guint i = 0; i < MIN (frames->len, (guint) n_worst); i++)
     {
-      g_autofree char *path =
-          i == 0 ? g_strdup (worst_path) : g_strdup_printf ("%s-%u.fnl", stem, i + 1);
+      g_autofree char *path = dup_worst_path (i + 1);
 
       if (!fnl_export (session,
                        fnl_frames_get_surroundings (session, g_array_index (frames, guint64, i),
@@ -171,6 +200,9 @@ run (FnlCli *cli, GError **error)
   if (n_worst < 1 || (worst_path != NULL && !g_str_has_suffix (worst_path, ".fnl")))
     return fnl_cli_fail_usage (
         error, _ ("--save-worst takes a name that ends in .fnl, and --worst a number from 1"));
+
+  if (worst_path != NULL && !check_numbered_outputs (error))
+    return FALSE;
 
   if ((budgets = load_budgets (error)) == NULL
       || (session = load_whole (cli, cli->operands[0], budgets, error)) == NULL

@@ -118,7 +118,7 @@ run (FnlCli *cli, GError **error)
 
 static const GOptionEntry options[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-    N_ ("Write to this file, not to standard output"), N_ ("FILE") },
+    N_ ("Write to this file, not to standard output"), N_ ("OUT") },
   { "capture", 0, 0, G_OPTION_ARG_INT, &capture, N_ ("Which of several captures, from 1"),
     N_ ("NUMBER") },
   { "series", 0, 0, G_OPTION_ARG_FILENAME, &series_filter,

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'fnl-cli-files.c',
   'fnl-cli-options.c',
   'fnl-cli-picture.c',
   'fnl-cli.c',
