@@ -35,6 +35,7 @@ static gboolean
 run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = NULL;
+  g_autofree char *omissions = NULL;
   FnlExportFormat format;
   FnlRange range;
 
@@ -46,7 +47,13 @@ run (FnlCli *cli, GError **error)
   if (range.start > session->extent.end || range.end < session->extent.start)
     return fnl_cli_fail_usage (error, _ ("The range lies outside the trace"));
 
-  return fnl_export (session, range, format, cli->output, NULL, error);
+  if (!fnl_export (session, range, format, cli->output, NULL, error))
+    return FALSE;
+
+  if ((omissions = fnl_export_dup_omissions (session, range, format)) != NULL)
+    fnl_cli_warn ("%s", omissions);
+
+  return TRUE;
 }
 
 const FnlCommand fnl_convert_command = {

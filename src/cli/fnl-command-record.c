@@ -7,6 +7,7 @@
 #include "export/fnl-export.h"
 #include "fnl-commands.h"
 #include "fnl-error.h"
+#include "fnl-input.h"
 #include "fnl-output.h"
 #include "fnl-recording.h"
 #include "fnl-text.h"
@@ -212,6 +213,7 @@ static gboolean
 save (Run *self, const FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = fnl_recording_ref_session (self->recording);
+  FnlExportFormat format;
 
   if (session == NULL && self->error != NULL)
     {
@@ -227,11 +229,31 @@ save (Run *self, const FnlCli *cli, GError **error)
     fnl_cli_show_problems (session, cli->output);
 
   if (fnl_recording_save (self->recording, cli->output, NULL, error))
-    return TRUE;
+    {
+      g_autofree char *omissions = fnl_export_guess_format (cli->output, &format, NULL)
+                                       ? fnl_export_dup_omissions (session, FNL_RANGE_ALL, format)
+                                       : NULL;
+
+      if (omissions != NULL)
+        warn (self, omissions);
+      return TRUE;
+    }
 
   if (fnl_recording_keep_spool (self->recording))
     warn (self, _ ("The recording was kept, and Fenceline’s window will offer to recover it"));
   return FALSE;
+}
+
+/* The operands are inputs already, but the program may be found through PATH. It also inherits
+ * standard input. */
+static void
+add_inputs_of_launch (const char *program)
+{
+  g_autofree char *path = g_find_program_in_path (program);
+
+  if (path != NULL)
+    fnl_input_new (path);
+  fnl_input_new ("-");
 }
 
 /* Before a game is started, and not after an hour of playing it. */
@@ -258,6 +280,9 @@ run (FnlCli *cli, GError **error)
   FnlRecordingOptions parsed;
   FnlSource *source;
   gboolean succeeded;
+
+  if (cli->operands[0] != NULL)
+    add_inputs_of_launch (cli->operands[0]);
 
   if (!parse_options (cli, &parsed, error) || !check_output (cli->output, error)
       || (source = open_source (cli, error)) == NULL)

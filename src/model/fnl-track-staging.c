@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-builder-private.h"
 #include "fnl-track-writer-private.h"
 
 #define INSERTION_RUN 32
@@ -24,6 +25,13 @@ fnl_track_writer_add_family_span (FnlTrackWriter *self,
       fnl_track_writer_accept_time (self, FNL_TIME_NONE);
       return;
     }
+
+  if (G_UNLIKELY (end != FNL_TIME_NONE && end < start))
+    fnl_builder_add_problem (
+        self->builder, "negative-length", FNL_PROBLEM_LOSS, 1, (FnlMoment){ start, self->id },
+        N_ ("The span “%.80s” ends before it begins, and was given no length."),
+        fnl_session_get_timer (self->builder->session, timer)->name);
+
   self->extent = (FnlRange){ MIN (self->extent.start, start), MAX (self->extent.end, latest) };
 
   if (args.size > 0 || family != 0)

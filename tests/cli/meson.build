@@ -13,6 +13,7 @@ test('cli',
     'test-limits-perfetto.c',
     'test-limits-unreal.c',
     'test-limits.c',
+    'test-outputs.c',
     c_args: [
       '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
       '-DLOCALE_DIR="@0@"'.format(comma_locale_dir),

@@ -24,6 +24,7 @@ typedef struct
 {
   FnlBuilder *builder;
   FnlEvents *events;
+  FnlChromeExtension *extension;
   FnlChromeList *list;
   FnlJsonStream *stream;
   Layout layout;
@@ -159,7 +160,8 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 
   self->builder = builder;
   self->events = fnl_events_new (builder);
-  self->list = fnl_chrome_list_new (self->events);
+  self->extension = fnl_chrome_extension_new (self->events);
+  self->list = fnl_chrome_list_new (self->events, self->extension);
   self->stream = fnl_json_stream_new (&handler, self);
 
   return self;
@@ -172,6 +174,7 @@ destroy (gpointer reader)
 
   fnl_json_stream_free (self->stream);
   fnl_chrome_list_free (self->list);
+  fnl_chrome_extension_free (self->extension);
   fnl_events_free (self->events);
   g_free (self);
 }
@@ -221,6 +224,10 @@ finish (gpointer reader, GError **error)
   if (fault != NULL)
     fnl_builder_add_problem (self->builder, status == FNL_JSON_CUT ? "truncated" : "bad-json",
                              FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE, "%s", fault);
+  else if (fnl_chrome_extension_is_cut (self->extension))
+    fnl_builder_add_problem (
+        self->builder, "truncated", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("The file ends before the last event that Fenceline wrote into it."));
 
   for (guint i = 0; unread_sections[i] != NULL; i++)
     if ((self->unread_sections & 1U << i) != 0)

@@ -122,6 +122,7 @@ report_bad_time (FnlEvents *events, guint64 offset)
 
 void
 fnl_chrome_import (FnlEvents *events,
+                   FnlChromeExtension *extension,
                    const FnlChromeEvent *source,
                    FnlArgs args,
                    guint64 offset,
@@ -157,8 +158,9 @@ fnl_chrome_import (FnlEvents *events,
   read_id (&import, &event);
   read_bound_flow (&import, &event);
 
-  if (event.phase == 'X' || event.phase == 'B')
+  if (event.phase == 'X' || event.phase == 'B' || (event.phase == 'b' && thread->is_described))
     read_location (&import, &event);
 
-  fnl_events_report (events, fnl_events_add (events, &event), event.phase, offset);
+  if (!fnl_chrome_extension_read (extension, &event, offset))
+    fnl_events_report (events, fnl_events_add (events, &event), event.phase, offset);
 }

@@ -12,7 +12,9 @@
 #define MIN_WINDOW_SIZE 256
 
 /* What only the general path deals with. */
-#define RARE_FIELDS (FNL_CHROME_BIT (FNL_CHROME_BIND_ID) | FNL_CHROME_BIT (FNL_CHROME_FILE))
+#define RARE_FIELDS                                                                                \
+  (FNL_CHROME_BIT (FNL_CHROME_BIND_ID) | FNL_CHROME_BIT (FNL_CHROME_FILE)                          \
+   | FNL_CHROME_BIT (FNL_CHROME_LINE))
 
 typedef enum
 {
@@ -62,6 +64,7 @@ typedef struct
 struct _FnlChromeList
 {
   FnlEvents *events;
+  FnlChromeExtension *extension;
   Piece *pieces[MAX_PIECES]; /* each made on first use */
   gboolean is_lost;
   gboolean has_events;
@@ -92,11 +95,12 @@ piece_free (Piece *piece)
 }
 
 FnlChromeList *
-fnl_chrome_list_new (FnlEvents *events)
+fnl_chrome_list_new (FnlEvents *events, FnlChromeExtension *extension)
 {
   FnlChromeList *self = g_new0 (FnlChromeList, 1);
 
   self->events = events;
+  self->extension = extension;
 
   return self;
 }
@@ -153,9 +157,8 @@ resolve_span (const FnlEvents *events, Piece *piece, const FnlChromeEvent *event
     return FALSE;
 
   record->kind = phase == 'X' ? RECORD_WHOLE : phase == 'B' ? RECORD_BEGIN : RECORD_END;
-  record->range.start = event->numbers[FNL_CHROME_TS];
-  record->range.end =
-      phase == 'X' && duration >= 0 ? record->range.start + duration : FNL_TIME_NONE;
+  record->range =
+      fnl_trace_event_get_range (event->numbers[FNL_CHROME_TS], phase == 'X' ? duration : -1);
   record->thread = find_cpu_thread (events, piece, event);
   record->name =
       phase == 'E'
@@ -271,7 +274,7 @@ import_other (FnlChromeList *self,
   if (other->fault == FNL_JSON_OK)
     {
       self->has_events |= fnl_chrome_event_has (&other->event, FNL_CHROME_PH);
-      fnl_chrome_import (self->events, &other->event, args, offset, scratch);
+      fnl_chrome_import (self->events, self->extension, &other->event, args, offset, scratch);
       return;
     }
 

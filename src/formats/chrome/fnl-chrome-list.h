@@ -6,14 +6,14 @@
 
 #pragma once
 
-#include "events/fnl-events.h"
+#include "fnl-chrome-extension.h"
 #include "json/fnl-json-cursor.h"
 
 G_BEGIN_DECLS
 
 typedef struct _FnlChromeList FnlChromeList;
 
-FnlChromeList *fnl_chrome_list_new (FnlEvents *events);
+FnlChromeList *fnl_chrome_list_new (FnlEvents *events, FnlChromeExtension *extension);
 void fnl_chrome_list_free (FnlChromeList *self);
 
 /* As the `read_items` of a FnlJsonHandler. After damage it goes on with the next whole event. */

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #include "fnl-event-hash.h"
-#include "fnl-gpu-events.h"
 #include "fnl-phrase.h"
 #include "json/fnl-json-number.h"
 
@@ -46,7 +45,6 @@ fnl_events_free (FnlEvents *self)
   fnl_track_set_free (self->tracks);
   g_array_unref (self->counters);
   fnl_id_map_clear (&self->counter_indices);
-  fnl_id_map_clear (&self->fences);
   g_free (self);
 }
 
@@ -64,7 +62,6 @@ decide_kind (FnlEventTrack *track, const FnlTraceEvent *event)
   if (track == NULL || track->is_kind_known)
     return;
 
-  fnl_gpu_events_apply_kind (track, event->category);
   track->is_kind_known = TRUE;
 
   if (is_kernel (event) || fnl_slice_is (event->category, "gpu_user_annotation")
@@ -89,8 +86,7 @@ static void
 add_whole_span (FnlEvents *self, const FnlTraceEvent *event)
 {
   FnlEventTrack *track = event->scopes->track;
-  FnlRange range = { event->time,
-                     event->duration >= 0 ? event->time + event->duration : FNL_TIME_NONE };
+  FnlRange range = fnl_trace_event_get_range (event->time, event->duration);
 
   if (track == NULL)
     {
@@ -267,9 +263,6 @@ add_metadata (FnlEvents *self, const FnlTraceEvent *event)
   FnlArgs args = event->args;
   FnlArg arg;
 
-  if (thread != NULL)
-    fnl_gpu_events_apply_kind (thread, event->category);
-
   while (fnl_args_next (&args, &arg))
     if (fnl_slice_is (name, "process_name") && g_str_equal (arg.key, "name"))
       take_name (self, &arg, &event->process->name);
@@ -293,9 +286,6 @@ is_among (char phase, const char *phases)
 FnlEventOutcome
 fnl_events_add (FnlEvents *self, const FnlTraceEvent *event)
 {
-  if (fnl_gpu_events_add (self->tracks, &self->fences, event))
-    return FNL_EVENT_TAKEN;
-
   if (event->phase == 'X' || event->phase == 'B')
     add_span (self, event);
   else if (event->phase == 'E')

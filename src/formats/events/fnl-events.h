@@ -27,7 +27,6 @@ typedef struct
   FnlAsyncSpans *async_spans;
   GArray *counters;
   FnlIdMap counter_indices;
-  FnlIdMap fences;
 } FnlEvents;
 
 FnlEvents *fnl_events_new (FnlBuilder *builder);

@@ -86,7 +86,8 @@ FnlNameId
 fnl_name_table_locate (FnlNameTable *self, FnlNameId name, FnlNameId file, guint32 line)
 {
   guint64 key = fnl_hash_pair ((guint64) name << 32 | file, line);
-  guint64 id = file != FNL_NAME_EMPTY ? fnl_id_map_lookup (&self->by_location, key) : name;
+  guint64 id =
+      file != FNL_NAME_EMPTY || line != 0 ? fnl_id_map_lookup (&self->by_location, key) : name;
 
   if (id != FNL_ID_MAP_MISSING)
     return id;
@@ -118,12 +119,18 @@ make_timer (FnlNameTable *self, const Name *name, FnlTrackKind kind)
   return timer;
 }
 
+void
+fnl_name_table_set_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind, FnlTimerId timer)
+{
+  g_array_index (self->timers, FnlTimerId, (gsize) id * FNL_N_TRACK_KINDS + kind) = timer;
+}
+
 FnlTimerId
 fnl_name_table_make_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
 {
   FnlTimerId timer = make_timer (self, &g_array_index (self->names, Name, id), kind);
 
-  g_array_index (self->timers, FnlTimerId, (gsize) id * FNL_N_TRACK_KINDS + kind) = timer;
+  fnl_name_table_set_timer (self, id, kind, timer);
 
   return timer;
 }

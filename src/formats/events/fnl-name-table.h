@@ -32,8 +32,12 @@ FnlNameId fnl_name_table_add (FnlNameTable *self, FnlSlice text);
 /* A further id for @name, whose timers have that source location. */
 FnlNameId fnl_name_table_locate (FnlNameTable *self, FnlNameId name, FnlNameId file, guint32 line);
 
-/* For a timer that is not made yet. */
+/* These two are for a timer that is not made yet. */
 FnlTimerId fnl_name_table_make_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind);
+void fnl_name_table_set_timer (FnlNameTable *self,
+                               FnlNameId id,
+                               FnlTrackKind kind,
+                               FnlTimerId timer);
 
 /* FNL_ID_NONE until it is made. */
 static inline FnlTimerId

@@ -12,7 +12,7 @@ typedef struct
   char phase;           /* "ph" */
   char reach;           /* of an instant: 'g', 'p', or anything else for its thread */
   FnlTime time;         /* valid, except for metadata */
-  FnlTime duration;     /* negative when there is none; else it leads to a valid time */
+  FnlTime duration;     /* see fnl_trace_event_get_range() */
   FnlScopeList *scopes; /* of its thread */
   FnlProcess *process;
   FnlNameId name;
@@ -29,5 +29,15 @@ typedef struct
   gboolean flows_out;
   guint64 bind_id;
 } FnlTraceEvent;
+
+/* A duration of -1 marks a span that was still running, whose end is FNL_TIME_NONE. Writers give
+ * that in microseconds. Any other negative one is a fault, which the track's writer reports. */
+static inline FnlRange
+fnl_trace_event_get_range (FnlTime start, FnlTime duration)
+{
+  return (FnlRange){ start, duration == -1 || duration == -FNL_MICROSECOND
+                                ? FNL_TIME_NONE
+                                : MAX (start + duration, -FNL_TIME_LIMIT) };
+}
 
 G_END_DECLS

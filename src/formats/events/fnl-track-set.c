@@ -174,9 +174,10 @@ write_destination (gsize index, guint worker, gpointer data)
   for (guint i = 0; lists != NULL && i < lists->len; i++)
     {
       FnlScopeList *list = lists->pdata[i];
+      gboolean is_first_lane = i == 0 && list->track->is_described && list == list->track->scopes;
 
       fnl_scope_list_write (list, writing->set->names, writing->set->builder, list->track->writer,
-                            lists->len == 1 && !destination->has_whole_spans);
+                            (lists->len == 1 || is_first_lane) && !destination->has_whole_spans);
     }
 }
 
@@ -330,7 +331,7 @@ describe_tracks (FnlTrackSet *self)
       gboolean has_number = track->kind == FNL_TRACK_THREAD && track->id.label.data == NULL;
       g_autofree char *name = NULL;
 
-      if (track->writer == NULL)
+      if (track->writer == NULL || track->is_described)
         continue;
 
       name = dup_track_name (self, track);

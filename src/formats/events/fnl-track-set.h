@@ -33,6 +33,7 @@ struct _FnlEventTrack
   gint64 sort_index;
   FnlTrackKind kind;
   gboolean is_kind_known;
+  gboolean is_described; /* the file gave its FnlTrackInfo, and the spans of each lane apart */
   gboolean has_whole_spans;
   FnlScopeList *scopes;   /* a thread's own */
   FnlTrackWriter *writer; /* NULL until it has something */

@@ -1,384 +1,491 @@
-/* A session as Chrome trace events. Each group of tracks is a process, and each track a thread. */
+/* A session as Chrome trace events: the form of an event, the declarations, frames and spans. */
 
 #include "config.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-#include "events/fnl-gpu-events.h"
-#include "fnl-export-private.h"
+#include "fnl-export-chrome-private.h"
 #include "json/fnl-json-text.h"
 
 #define FLUSH_SIZE 60000
 
+/* Inside the root object and its array of events. */
+#define EVENT_DEPTH 2
+
+typedef enum
+{
+  TIMER_UNUSED,
+  TIMER_USED,
+  TIMER_NEEDS_LOCATION, /* an earlier timer has its name, so its spans give their location */
+} TimerUse;
+
 typedef struct
 {
-  FnlExport *export;
-  const FnlSession *session;
-  GString *text;
-  gboolean has_events;
-  GHashTable *groups; /* the pid of each */
-  guint *pids;        /* of each track */
-  guint last_tid;
+  FnlChromeWriter *writer;
+  guint8 *timer_uses;    /* TimerUse, for each timer */
+  gboolean *needs_edges; /* for each track: its spans are written as begins and ends */
 
-  const FnlTrack *track; /* whose spans are being written */
+  const FnlTrack *track; /* the one being walked */
   guint lane;
-} Writer;
+} Spans;
 
 static void
-add_string (Writer *self, const char *text)
+end_event (FnlChromeWriter *self)
 {
-  fnl_json_append_string (self->text, fnl_slice (text));
+  while (self->json->depth > EVENT_DEPTH)
+    fnl_json_end (self->json);
+}
+
+void
+fnl_chrome_begin_event (FnlChromeWriter *self,
+                        char phase,
+                        const char *name,
+                        const char *category,
+                        guint pid,
+                        guint tid)
+{
+  GString *text = self->json->text;
+
+  end_event (self);
+  if (text->len > FLUSH_SIZE)
+    {
+      fnl_export_write (self->export, text->str, text->len);
+      g_string_truncate (text, 0);
+    }
+
+  fnl_json_begin_object (self->json, NULL, FNL_JSON_INLINE);
+  fnl_json_add_string (self->json, "name", name);
+  fnl_json_add_string (self->json, "ph", (char[]){ phase, '\0' });
+  fnl_chrome_add_text (self, "cat", category);
+  fnl_json_add_uint (self->json, "pid", pid);
+  fnl_json_add_uint (self->json, "tid", tid);
+}
+
+static guint
+get_pid (const FnlChromeWriter *self, FnlTrackId track)
+{
+  return track != FNL_ID_NONE ? self->pids[track] : 0;
 }
 
 /* Exact, where a double would not be. */
 static void
-add_time (Writer *self, const char *key, FnlTime time)
+add_microseconds (FnlChromeWriter *self, const char *key, FnlTime time)
 {
-  g_string_append_printf (self->text, ",\"%s\":%s%" PRId64 ".%03d", key, time < 0 ? "-" : "",
-                          ABS (time) / 1000, (int) (ABS (time) % 1000));
+  g_string_append_printf (fnl_json_begin_value (self->json, key), "%s%" PRId64 ".%03d",
+                          time < 0 ? "-" : "", ABS (time) / 1000, (int) (ABS (time) % 1000));
+}
+
+void
+fnl_chrome_add_timestamp (FnlChromeWriter *self, FnlTime time)
+{
+  add_microseconds (self, "ts", fnl_export_clamp (self->export, time));
+}
+
+void
+fnl_chrome_add_interval (FnlChromeWriter *self, FnlRange range)
+{
+  fnl_chrome_add_timestamp (self, range.start);
+  add_microseconds (self, "dur",
+                    fnl_export_clamp (self->export, range.end)
+                        - fnl_export_clamp (self->export, range.start));
+}
+
+void
+fnl_chrome_begin_moment (FnlChromeWriter *self,
+                         char phase,
+                         const char *name,
+                         const char *category,
+                         FnlMoment moment)
+{
+  fnl_chrome_begin_event (self, phase, name, category, get_pid (self, moment.track),
+                          TID (moment.track));
+  fnl_chrome_add_timestamp (self, moment.time);
+}
+
+void
+fnl_chrome_begin_record (FnlChromeWriter *self, const char *category, FnlMoment moment)
+{
+  fnl_chrome_begin_event (self, 'M', category, category, get_pid (self, moment.track),
+                          TID (moment.track));
+  fnl_chrome_begin_args (self);
+  fnl_chrome_add_nanoseconds (self, "time_ns", moment.time);
+}
+
+void
+fnl_chrome_begin_args (FnlChromeWriter *self)
+{
+  fnl_json_begin_object (self->json, "args", FNL_JSON_INLINE);
+}
+
+void
+fnl_chrome_add_text (FnlChromeWriter *self, const char *key, const char *text)
+{
+  if (text != NULL)
+    fnl_json_add_string (self->json, key, text);
+}
+
+void
+fnl_chrome_add_nanoseconds (FnlChromeWriter *self, const char *key, FnlTime time)
+{
+  if (time != FNL_TIME_NONE)
+    fnl_json_add_int (self->json, key, time);
+}
+
+void
+fnl_chrome_add_statistics (FnlChromeWriter *self, const FnlPipelineStatistics *statistics)
+{
+  fnl_json_begin_array (self->json, FNL_KEY_STATISTICS, FNL_JSON_INLINE);
+  for (guint i = 0; i < FNL_N_STATISTICS; i++)
+    fnl_json_add_uint (self->json, NULL, statistics->counts[i]);
+  fnl_json_end (self->json);
 }
 
 static void
-add_category (Writer *self, const char *category)
+add_arg (FnlChromeWriter *self, const FnlArg *arg)
 {
-  g_string_append (self->text, ",\"cat\":");
-  add_string (self, category);
-}
-
-static void
-add_track_kind (Writer *self, const FnlTrack *track)
-{
-  if (track->kind == FNL_TRACK_GPU_QUEUE || track->kind == FNL_TRACK_CORE)
-    add_category (self, track->kind == FNL_TRACK_CORE ? FNL_CATEGORY_CORE : FNL_CATEGORY_QUEUE);
-}
-
-static void
-begin_event (Writer *self, char phase, const char *name, guint pid, guint tid)
-{
-  if (self->has_events)
-    g_string_append (self->text, "},\n");
-  self->has_events = TRUE;
-
-  if (self->text->len > FLUSH_SIZE)
+  switch (arg->type)
     {
-      fnl_export_write (self->export, self->text->str, self->text->len);
-      g_string_truncate (self->text, 0);
+    case FNL_ARG_STRING:
+      fnl_json_add_string (self->json, arg->key, arg->text);
+      break;
+    case FNL_ARG_JSON:
+      fnl_json_append_unchecked (fnl_json_begin_value (self->json, arg->key),
+                                 fnl_slice (arg->text));
+      break;
+    case FNL_ARG_INT:
+      fnl_json_add_int (self->json, arg->key, arg->int_value);
+      break;
+    case FNL_ARG_UINT:
+      fnl_json_add_uint (self->json, arg->key, arg->uint_value);
+      break;
+    case FNL_ARG_DOUBLE:
+      fnl_json_add_double (self->json, arg->key, arg->double_value);
+      break;
+    case FNL_ARG_FRAME:
+      fnl_json_add_int (self->json, FNL_KEY_PASS_FRAME, arg->int_value);
+      break;
+    case FNL_ARG_STATISTICS:
+      fnl_chrome_add_statistics (self, &arg->statistics);
+      break;
     }
-
-  g_string_append (self->text, "{\"name\":");
-  add_string (self, name);
-  g_string_append_printf (self->text, ",\"ph\":\"%c\",\"pid\":%u,\"tid\":%u", phase, pid, tid);
 }
 
-static void
-begin_track_event (Writer *self, char phase, const char *name, FnlTrackId track, FnlTime time)
-{
-  begin_event (self, phase, name, track != FNL_ID_NONE ? self->pids[track] : 0, track + 1);
-  add_time (self, "ts", time);
-}
-
-static void
-add_arg (Writer *self, const FnlArg *arg)
-{
-  add_string (self, arg->type == FNL_ARG_FRAME        ? "frame"
-                    : arg->type == FNL_ARG_STATISTICS ? "pipeline_statistics"
-                                                      : arg->key);
-  g_string_append_c (self->text, ':');
-
-  if (arg->type == FNL_ARG_STRING)
-    add_string (self, arg->text);
-  else if (arg->type == FNL_ARG_JSON)
-    fnl_json_append_unchecked (self->text, fnl_slice (arg->text));
-  else if (arg->type == FNL_ARG_UINT)
-    g_string_append_printf (self->text, "%" PRIu64, arg->uint_value);
-  else if (arg->type == FNL_ARG_DOUBLE)
-    fnl_json_append_double (self->text, arg->double_value);
-  else if (arg->type != FNL_ARG_STATISTICS)
-    g_string_append_printf (self->text, "%" PRId64, arg->int_value);
-  else
-    for (guint i = 0; i < FNL_N_STATISTICS; i++)
-      g_string_append_printf (self->text, "%c%" PRIu64 "%s", i == 0 ? '[' : ',',
-                              arg->statistics.counts[i], i + 1 == FNL_N_STATISTICS ? "]" : "");
-}
-
-static void
-add_args (Writer *self, FnlArgs args)
+void
+fnl_chrome_add_args (FnlChromeWriter *self, FnlArgs args)
 {
   g_autoptr (GArray) list = args.size > 0 ? fnl_args_list (args) : NULL;
 
   if (list == NULL || list->len == 0)
     return;
 
+  fnl_chrome_begin_args (self);
   for (guint i = 0; i < list->len; i++)
-    {
-      g_string_append (self->text, i == 0 ? ",\"args\":{" : ",");
-      add_arg (self, &g_array_index (list, FnlArg, i));
-    }
-  g_string_append_c (self->text, '}');
+    add_arg (self, &g_array_index (list, FnlArg, i));
 }
 
 static void
-write_name (Writer *self, const char *what, guint pid, guint tid, const char *name)
+write_name (FnlChromeWriter *self,
+            const char *what,
+            const char *category,
+            guint pid,
+            guint tid,
+            const char *name)
 {
-  begin_event (self, 'M', what, pid, tid);
-  g_string_append (self->text, ",\"args\":{\"name\":");
-  add_string (self, name);
-  g_string_append_c (self->text, '}');
+  fnl_chrome_begin_event (self, 'M', what, category, pid, tid);
+  fnl_chrome_begin_args (self);
+  fnl_json_add_string (self->json, "name", name);
 }
 
-static guint
-ensure_process (Writer *self, const char *group)
+guint
+fnl_chrome_ensure_process (FnlChromeWriter *self, const char *group)
 {
-  guint pid = group != NULL ? GPOINTER_TO_UINT (g_hash_table_lookup (self->groups, group)) : 0;
+  const char *name = group != NULL ? group : "Trace";
+  guint pid = GPOINTER_TO_UINT (g_hash_table_lookup (self->groups, name));
 
-  if (group != NULL && pid == 0)
+  if (pid == 0)
     {
       pid = g_hash_table_size (self->groups) + 1;
-      g_hash_table_insert (self->groups, (gpointer) group, GUINT_TO_POINTER (pid));
-      write_name (self, "process_name", pid, 0, group);
+      g_hash_table_insert (self->groups, (gpointer) name, GUINT_TO_POINTER (pid));
+      write_name (self, "process_name", NULL, pid, 0, name);
     }
 
   return pid;
 }
 
-/* A thread that stands for something that is no track in the session. */
-static guint
-add_thread (Writer *self, guint pid, const char *name)
+guint
+fnl_chrome_add_thread (FnlChromeWriter *self, guint pid, const char *name)
 {
-  write_name (self, "thread_name", pid, ++self->last_tid, name);
+  write_name (self, "thread_name", NULL, pid, ++self->last_tid, name);
+
   return self->last_tid;
 }
 
 static void
-write_complete (Writer *self, const char *name, guint pid, guint tid, FnlTime start, FnlTime end)
+declare_tracks (FnlChromeWriter *self)
 {
-  start = fnl_export_clamp (self->export, start);
-  begin_event (self, 'X', name, pid, tid);
-  add_time (self, "ts", start);
-  if (end != FNL_TIME_NONE)
-    add_time (self, "dur", fnl_export_clamp (self->export, end) - start);
-}
+  for (guint i = 0; i < self->session->n_tracks; i++)
+    {
+      const FnlTrack *track = self->session->tracks[i];
 
-/* As it is left, so that of two equal spans the parent comes later. */
-static void
-write_span (const FnlSpan *span, FnlArgs args, gpointer data)
-{
-  Writer *self = data;
-
-  write_complete (self, fnl_session_get_timer (self->session, span->timer)->name,
-                  self->pids[self->track->id], self->track->id + 1, span->start,
-                  (span->flags & FNL_SPAN_OPEN) != 0 ? FNL_TIME_NONE : span->end);
-  add_track_kind (self, self->track);
-  add_args (self, args);
+      self->pids[i] = fnl_chrome_ensure_process (self, track->info.group);
+      write_name (self, "thread_name", fnl_chrome_track_categories[track->kind], self->pids[i],
+                  TID (i), track->info.name);
+      fnl_chrome_add_text (self, "group", track->info.group);
+      fnl_json_add_int (self->json, "group_order", track->info.group_order);
+      fnl_json_add_int (self->json, "order", track->info.order);
+      fnl_json_add_uint (self->json, "system_id", track->info.system_id);
+    }
 }
 
 static void
-write_async_edge (Writer *self, char phase, FnlTimerId timer, FnlTime time)
+declare_problems (FnlChromeWriter *self)
 {
-  begin_track_event (self, phase, fnl_session_get_timer (self->session, timer)->name,
-                     self->track->id, time);
-  add_category (self, self->track->info.name);
-  g_string_append_printf (self->text, ",\"id\":\"%u.%u\"", self->track->id, self->lane);
+  FNL_EXPORT_FOR_ALL (FnlProblem, problem, &self->session->problems)
+    if (fnl_export_keeps_problem (self->export, problem))
+      {
+        fnl_chrome_begin_record (self, FNL_CATEGORY_PROBLEM, problem->moment);
+        fnl_json_add_string (self->json, "code", problem->code);
+        fnl_json_add_boolean (self->json, "is_loss", problem->severity == FNL_PROBLEM_LOSS);
+        fnl_json_add_uint (self->json, "count", problem->count);
+        fnl_json_add_string (self->json, "message", problem->message);
+        if (!g_str_equal (problem->phrase, problem->message))
+          fnl_json_add_string (self->json, "phrase", problem->phrase);
+      }
 }
 
+/* Backwards, since of two equal spans the later gets the first lane when they are read. */
 static void
-begin_async (const FnlSpan *span, FnlArgs args, gpointer data)
+walk_lanes (Spans *spans, const FnlTrack *track, FnlExportSpanFunc enter, FnlExportSpanFunc leave)
 {
-  write_async_edge (data, 'b', span->timer, span->start);
-  add_args (data, args);
-}
+  spans->track = track;
 
-static void
-end_async (const FnlSpan *span, FnlArgs args, gpointer data)
-{
-  if ((span->flags & FNL_SPAN_OPEN) == 0)
-    write_async_edge (data, 'e', span->timer, span->end);
-}
-
-/* Ends the arguments that have been begun. */
-static void
-add_submit (Writer *self, FnlMoment submit)
-{
-  if (submit.time != FNL_TIME_NONE)
-    g_string_append_printf (self->text, ",\"submit_ns\":%" PRId64, submit.time);
-
-  if (submit.track != FNL_ID_NONE && self->session->tracks[submit.track]->kind == FNL_TRACK_THREAD)
-    g_string_append_printf (self->text, ",\"submit_pid\":%u,\"submit_tid\":%u",
-                            self->pids[submit.track], submit.track + 1);
-
-  g_string_append_c (self->text, '}');
-}
-
-static void
-write_gpu_interval (Writer *self, guint tid, gboolean is_work, FnlRange range, FnlMoment submit)
-{
-  if (!fnl_export_meets (self->export, range.start, range.end))
-    return;
-
-  write_complete (self, is_work ? "GPU work" : "GPU wait", self->pids[self->track->id], tid,
-                  range.start, range.end);
-  add_category (self, is_work ? FNL_CATEGORY_WORK : FNL_CATEGORY_STALL);
-  g_string_append_printf (self->text, ",\"args\":{\"queue\":%u", self->track->id + 1);
-  add_submit (self, submit);
-}
-
-static void
-write_fence_marker (Writer *self, const FnlFenceMarker *marker)
-{
-  gboolean is_signal = marker->operation == FNL_FENCE_SIGNAL;
-
-  begin_track_event (self, 'i', is_signal ? "Fence signal" : "Fence wait", marker->track,
-                     marker->time);
-  add_category (self, is_signal ? FNL_CATEGORY_SIGNAL : FNL_CATEGORY_WAIT);
-  g_string_append (self->text, ",\"args\":{\"fence\":");
-  add_string (self, self->session->fences[marker->fence].name);
-  g_string_append_printf (self->text, ",\"value\":%" PRIu64 ",\"fence_id\":%u,\"has_gpu_time\":%s",
-                          marker->value, marker->fence, marker->has_gpu_time ? "true" : "false");
-  add_submit (self, marker->cpu);
-}
-
-/* Work need not nest with the passes, which other viewers demand of the spans of one thread. */
-static void
-write_gpu_records (Writer *self, const FnlTrack *track)
-{
-  g_autofree char *name = g_strconcat (track->info.name, " (work)", NULL);
-  guint tid =
-      track->work.end + track->stalls.end > 0 ? add_thread (self, self->pids[track->id], name) : 0;
-
-  FNL_EXPORT_FOR_ALL (FnlGpuWork, work, &track->work)
-    write_gpu_interval (self, tid, TRUE, (FnlRange){ work->start, work->end }, work->submit);
-
-  FNL_EXPORT_FOR_ALL (FnlRange, stall, &track->stalls)
-    write_gpu_interval (self, tid, FALSE, *stall, FNL_MOMENT_NONE);
-
-  FNL_EXPORT_FOR_RANGE (FnlFenceMarker, marker, &track->fence_markers, self->export->range)
-    write_fence_marker (self, marker);
-}
-
-static void
-write_track (Writer *self, const FnlTrack *track)
-{
-  gboolean is_async = track->kind == FNL_TRACK_ASYNC;
-
-  if (!is_async)
-    write_name (self, "thread_name", self->pids[track->id], track->id + 1, track->info.name);
-  add_track_kind (self, track);
-
-  self->track = track;
-  for (self->lane = 0; self->lane < track->n_lanes; self->lane++)
+  for (spans->lane = track->n_lanes; spans->lane-- > 0;)
     {
       g_autoptr (FnlExportLane) lane =
-          fnl_export_lane_new (self->export, track, self->lane, is_async ? begin_async : NULL,
-                               is_async ? end_async : write_span, self);
+          fnl_export_lane_new (spans->writer->export, track, spans->lane, enter, leave, spans);
 
       fnl_export_lane_advance (lane, G_MAXINT64);
     }
-
-  FNL_EXPORT_FOR_RANGE (FnlMarker, instant, &track->instants, self->export->range)
-    {
-      begin_track_event (self, 'i', fnl_heap_get (&track->heap, instant->text, NULL), track->id,
-                         instant->time);
-      add_args (self, fnl_track_get_args (track, instant->args));
-    }
-
-  write_gpu_records (self, track);
 }
 
-/* The format has no frames. Spans named "Frame" are taken for them, unless there are such already.
- */
 static void
-write_frames (Writer *self, FnlFrameKind kind, const char *name, const char *thread_name)
+use_timer (Spans *spans, FnlTimerId id)
 {
+  spans->timer_uses[id] = TIMER_USED;
+  spans->timer_uses[fnl_session_get_timer (spans->writer->session, id)->canonical] = TIMER_USED;
+}
+
+/* Times alone tell neither the lane of a span, nor the parent of one that has no length. */
+static void
+survey_span (const FnlSpan *span, FnlArgs args, gpointer data)
+{
+  Spans *spans = data;
+
+  use_timer (spans, span->timer);
+  spans->needs_edges[spans->track->id] |= spans->lane > 0 || span->start == span->end;
+}
+
+/* Besides those of spans: the timers that flows end on, and all waits. That a trace flags any wait
+ * tells the analyses not to guess waits from names. */
+static void
+survey_other_timers (Spans *spans)
+{
+  const FnlExport *export = spans->writer->export;
+
+  FNL_EXPORT_FOR_RANGE (FnlFlow, flow, &export->session->flows.outgoing, export->range)
+    {
+      if (flow->near.binding == FNL_BIND_TIMER)
+        use_timer (spans, flow->near.timer);
+      if (flow->far.binding == FNL_BIND_TIMER)
+        use_timer (spans, flow->far.timer);
+    }
+
+  FNL_EXPORT_FOR_ALL (FnlTimer, timer, &export->session->timers)
+    if ((timer->flags & FNL_TIMER_IS_WAIT) != 0)
+      use_timer (spans, timer_index);
+}
+
+static void
+declare_timer (FnlChromeWriter *self, FnlTimerId id, const FnlTimer *timer)
+{
+  fnl_chrome_begin_record (self, FNL_CATEGORY_TIMER, FNL_MOMENT_NONE);
+  fnl_json_add_uint (self->json, "id", id);
+  fnl_json_add_string (self->json, "name", timer->name);
+  fnl_json_add_string (self->json, "on", fnl_chrome_track_categories[timer->kind]);
+  fnl_chrome_add_text (self, "file", timer->file);
+  if (timer->line != 0)
+    fnl_json_add_uint (self->json, "line", timer->line);
+  if ((timer->flags & FNL_TIMER_IS_WAIT) != 0)
+    fnl_json_add_boolean (self->json, "is_wait", TRUE);
+}
+
+/* The canonical timers come first, so that they are canonical again when they are read. */
+static void
+declare_timers (Spans *spans)
+{
+  FnlIdMap names[FNL_N_TRACK_KINDS] = { 0 }; /* sets of interned strings */
+
+  for (guint pass = 0; pass < 2; pass++)
+    FNL_EXPORT_FOR_ALL (FnlTimer, timer, &spans->writer->session->timers)
+      if (spans->timer_uses[timer_index] != TIMER_UNUSED
+          && (timer->canonical == timer_index) == (pass == 0))
+        {
+          if (fnl_id_map_lookup (&names[timer->kind], (guintptr) timer->name) != FNL_ID_MAP_MISSING
+              && (timer->file != NULL || timer->line != 0))
+            spans->timer_uses[timer_index] = TIMER_NEEDS_LOCATION;
+
+          fnl_id_map_insert (&names[timer->kind], (guintptr) timer->name, TRUE);
+          declare_timer (spans->writer, timer_index, timer);
+        }
+
+  for (guint kind = 0; kind < FNL_N_TRACK_KINDS; kind++)
+    fnl_id_map_clear (&names[kind]);
+}
+
+/* Other viewers demand that the spans of a thread nest, so the rest become async events. */
+static gboolean
+is_async (const Spans *spans)
+{
+  return spans->lane > 0 || spans->track->kind == FNL_TRACK_ASYNC;
+}
+
+/* @phase is 'X', 'B' or 'E'. */
+static void
+write_span_event (const Spans *spans, char phase, const FnlSpan *span, FnlArgs args)
+{
+  FnlChromeWriter *self = spans->writer;
+  const FnlTrack *track = spans->track;
+  const FnlTimer *timer = fnl_session_get_timer (self->session, span->timer);
+  const char *category =
+      track->kind != FNL_TRACK_THREAD ? fnl_chrome_track_categories[track->kind] : NULL;
+
+  fnl_chrome_begin_event (self, is_async (spans) ? g_ascii_tolower (phase) : phase, timer->name,
+                          is_async (spans) ? FNL_CATEGORY_LANE : category, self->pids[track->id],
+                          TID (track->id));
+
+  if (phase == 'X')
+    fnl_chrome_add_interval (self, (FnlRange){ span->start, span->end });
+  else
+    fnl_chrome_add_timestamp (self, phase == 'B' ? span->start : span->end);
+
+  if (is_async (spans))
+    g_string_append_printf (fnl_json_begin_value (self->json, "id2"), "{\"local\":\"%u.%u\"}",
+                            TID (track->id), spans->lane);
+
+  if (phase != 'E' && spans->timer_uses[span->timer] == TIMER_NEEDS_LOCATION)
+    {
+      fnl_chrome_add_text (self, ".file", timer->file);
+      fnl_json_add_uint (self->json, ".line", timer->line);
+    }
+
+  fnl_chrome_add_args (self, args);
+}
+
+static gboolean
+has_edges (const Spans *spans)
+{
+  return is_async (spans) || spans->needs_edges[spans->track->id];
+}
+
+static void
+enter_span (const FnlSpan *span, FnlArgs args, gpointer data)
+{
+  if (has_edges (data) || (span->flags & FNL_SPAN_OPEN) != 0)
+    write_span_event (data, 'B', span, args);
+}
+
+/* A whole span is written as it is left, so that of two equal ones the parent comes later. */
+static void
+leave_span (const FnlSpan *span, FnlArgs args, gpointer data)
+{
+  if ((span->flags & FNL_SPAN_OPEN) == 0)
+    write_span_event (data, has_edges (data) ? 'E' : 'X', span,
+                      has_edges (data) ? FNL_NO_ARGS : args);
+}
+
+static void
+write_spans (FnlChromeWriter *self)
+{
+  const FnlSession *session = self->session;
+  g_autofree guint8 *timer_uses = g_new0 (guint8, session->timers.end);
+  g_autofree gboolean *needs_edges = g_new0 (gboolean, session->n_tracks);
+  Spans spans = { self, timer_uses, needs_edges };
+
+  for (guint i = 0; i < session->n_tracks; i++)
+    walk_lanes (&spans, session->tracks[i], survey_span, NULL);
+
+  survey_other_timers (&spans);
+  declare_timers (&spans);
+
+  for (guint i = 0; i < session->n_tracks; i++)
+    walk_lanes (&spans, session->tracks[i], enter_span, leave_span);
+}
+
+static void
+write_frames (FnlChromeWriter *self, FnlFrameKind kind)
+{
+  const FnlFrame *hang = fnl_session_get_unfinished_frame (self->session, kind);
+  const FnlPagedArray *frames = &self->session->frames[kind];
+  gboolean is_game = kind == FNL_FRAME_GAME;
   guint64 first, end;
   guint pid, tid;
 
   fnl_session_get_whole_frames (self->session, kind, self->export->range, &first, &end);
-  if (first == end || fnl_session_find_timer (self->session, FNL_TRACK_THREAD, name) != FNL_ID_NONE)
+
+  /* Any part of a hang is still one. */
+  if (hang != NULL && fnl_export_meets (self->export, hang->start, hang->end))
+    {
+      first = first < end ? first : frames->end - 1;
+      end = frames->end;
+    }
+
+  if (first == end)
     return;
 
-  pid = ensure_process (self, "Frames");
-  tid = add_thread (self, pid, thread_name);
-  FNL_EXPORT_FOR_INDICES (FnlFrame, frame, &self->session->frames[kind], first, end)
-    write_complete (self, name, pid, tid, frame->start, frame->end);
-}
+  pid = fnl_chrome_ensure_process (self, "Frames");
+  tid = fnl_chrome_add_thread (self, pid, is_game ? "Game frames" : "Rendering frames");
 
-static void
-write_messages (Writer *self)
-{
-  const FnlSession *session = self->session;
-
-  FNL_EXPORT_FOR_RANGE (FnlMarker, bookmark, &session->bookmarks, self->export->range)
+  FNL_EXPORT_FOR_INDICES (FnlFrame, frame, frames, first, end)
     {
-      begin_track_event (self, 'i', fnl_session_get_text (session, bookmark->text), FNL_ID_NONE,
-                         bookmark->time);
-      g_string_append (self->text, ",\"s\":\"g\"");
-      add_args (self, fnl_export_get_bookmark_args (self->export, bookmark));
+      fnl_chrome_begin_event (self, 'X', is_game ? "Frame" : "Rendering frame",
+                              is_game ? FNL_CATEGORY_GAME_FRAME : FNL_CATEGORY_RENDER_FRAME, pid,
+                              tid);
+      fnl_chrome_add_interval (self, (FnlRange){ frame->start, frame->end });
+      fnl_chrome_begin_args (self);
+      fnl_json_add_int (self->json, "number", frame->number);
+      if (frame->is_unfinished)
+        fnl_json_add_boolean (self->json, "unfinished", TRUE);
     }
-
-  FNL_EXPORT_FOR_RANGE (FnlLogLine, line, &session->log, self->export->range)
-    {
-      begin_track_event (self, 'i', fnl_session_get_text (session, line->text), line->track,
-                         line->time);
-      add_category (self, "log");
-    }
-}
-
-static void
-write_counter (Writer *self, const FnlCounter *counter)
-{
-  guint pid = ensure_process (self, counter->group);
-
-  FNL_EXPORT_FOR_SAMPLES (sample, counter, self->export->range)
-    if (isfinite (sample->value))
-      {
-        begin_event (self, 'C', counter->name, pid, 0);
-        add_time (self, "ts", fnl_export_clamp (self->export, sample->time));
-        g_string_append (self->text, ",\"args\":{\"value\":");
-        fnl_json_append_double (self->text, sample->value);
-        g_string_append_c (self->text, '}');
-      }
-}
-
-static void
-write_flows (Writer *self)
-{
-  FNL_EXPORT_FOR_RANGE (FnlFlow, flow, &self->session->flows.outgoing, self->export->range)
-    for (guint is_end = 0; is_end <= 1 && fnl_range_contains (self->export->range, flow->far.time);
-         is_end++)
-      {
-        const FnlFlowEnd *end = is_end ? &flow->far : &flow->near;
-
-        begin_track_event (self, is_end ? 'f' : 's', flow->name != NULL ? flow->name : "",
-                           end->track, end->time);
-        g_string_append_printf (self->text, ",\"cat\":\"flow\",\"id\":%" PRIu64 "%s", flow_index,
-                                is_end && end->binding != FNL_BIND_NEXT ? ",\"bp\":\"e\"" : "");
-      }
 }
 
 void
 fnl_export_chrome (FnlExport *export)
 {
   const FnlSession *session = export->session;
-  g_autoptr (GString) text = g_string_new ("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
+  FnlRange extent = fnl_range_intersect (export->range, session->extent);
+  g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GHashTable) groups = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree guint *pids = g_new (guint, session->n_tracks);
-  Writer self = { export,           session,      text,
-                  .groups = groups, .pids = pids, .last_tid = session->n_tracks };
+  FnlJsonWriter json = { text, .is_compact = TRUE };
+  FnlChromeWriter self = { export, session, &json, groups, pids, .last_tid = session->n_tracks };
 
-  for (guint i = 0; i < session->n_tracks; i++)
-    pids[i] = ensure_process (&self, session->tracks[i]->info.group);
+  fnl_json_begin_object (&json, NULL, FNL_JSON_INLINE);
+  fnl_json_add_string (&json, "displayTimeUnit", "ns");
+  fnl_json_begin_array (&json, "traceEvents", FNL_JSON_LINES);
 
-  for (guint i = 0; i < session->n_tracks; i++)
-    write_track (&self, session->tracks[i]);
+  fnl_chrome_begin_record (&self, FNL_CATEGORY_SESSION, FNL_MOMENT_NONE);
+  fnl_json_add_int (&json, "start_ns", extent.start);
+  fnl_json_add_int (&json, "end_ns", extent.end);
 
-  write_frames (&self, FNL_FRAME_GAME, "Frame", "Game frames");
-  write_frames (&self, FNL_FRAME_RENDER, "Rendering frame", "Rendering frames");
-  write_messages (&self);
-  write_flows (&self);
-  for (guint i = 0; i < session->n_counters && !fnl_export_is_stopped (export); i++)
-    write_counter (&self, &session->counters[i]);
+  declare_tracks (&self);
+  declare_problems (&self);
+  for (FnlFrameKind kind = 0; kind < FNL_N_FRAME_KINDS; kind++)
+    write_frames (&self, kind);
+  write_spans (&self);
+  fnl_chrome_write_records (&self);
+  fnl_chrome_begin_record (&self, FNL_CATEGORY_END, FNL_MOMENT_NONE);
 
-  g_string_append (text, self.has_events ? "}\n]}\n" : "]}\n");
+  while (json.depth > 0)
+    fnl_json_end (&json);
   fnl_export_write (export, text->str, text->len);
 }

@@ -156,49 +156,19 @@ write_flows (FnlNativeWriter *self)
     }
 }
 
-/* A task is kept if its life meets the range. One that is not in the trace is only an id. */
-static const FnlTask *
-get_kept_task (const FnlNativeWriter *self, FnlTaskIndex index)
-{
-  const FnlTasks *tasks = &self->session->tasks;
-  const FnlTask *task = fnl_tasks_get (tasks, index);
-  FnlRange extent;
-
-  if (task == NULL)
-    {
-      gboolean is_whole = fnl_range_equal (self->range, FNL_RANGE_ALL);
-
-      return is_whole && fnl_paged_array_has (&tasks->records, index)
-                 ? fnl_paged_array_get (&tasks->records, index)
-                 : NULL;
-    }
-
-  extent = fnl_task_get_extent (task);
-  return fnl_export_meets (self->export, extent.start, extent.end) ? task : NULL;
-}
-
-/* Its execution is cut like the span that it ran in. Other moments outside the range are left out.
- */
 static void
 write_task (FnlNativeWriter *self, const FnlTask *task)
 {
-  FnlTime started = task->times[FNL_TASK_STARTED];
-  gboolean ran_in_range =
-      started != FNL_TIME_NONE
-      && fnl_export_meets (self->export, started, task->times[FNL_TASK_FINISHED]);
   const char *name = task->name;
 
   for (guint stage = 0; stage < FNL_N_TASK_STAGES; stage++)
     {
-      FnlTime time = task->times[stage];
+      FnlMoment moment = fnl_export_get_task_moment (self->export, task, stage);
 
-      if (time != FNL_TIME_NONE
-          && (fnl_range_contains (self->range, time)
-              || (ran_in_range && (stage == FNL_TASK_STARTED || stage == FNL_TASK_FINISHED))))
+      if (moment.time != FNL_TIME_NONE)
         {
-          EMIT (self, fnl_export_clamp (self->export, time), FNL_WIRE_TASK,
-                FNL_WIRE_NUMBERS (task->id, stage), FNL_WIRE_STRINGS (name),
-                .thread = WIRE_ID (task->tracks[stage]));
+          EMIT (self, moment.time, FNL_WIRE_TASK, FNL_WIRE_NUMBERS (task->id, stage),
+                FNL_WIRE_STRINGS (name), .thread = WIRE_ID (moment.track));
           name = NULL;
         }
     }
@@ -213,7 +183,7 @@ write_task_wait (FnlNativeWriter *self, const FnlTaskWait *wait)
   FNL_EXPORT_FOR_INDICES (FnlTaskIndex, index, awaited, MAX (wait->first_task, awaited->first),
                           wait->first_task + wait->n_tasks)
     {
-      const FnlTask *task = get_kept_task (self, *index);
+      const FnlTask *task = fnl_export_get_task (self->export, *index);
 
       if (task != NULL)
         EMIT (self, start, FNL_WIRE_TASK_WAIT_FOR, FNL_WIRE_NUMBERS (task->id),
@@ -232,13 +202,13 @@ write_tasks (FnlNativeWriter *self)
   const FnlTasks *tasks = &self->session->tasks;
 
   FNL_EXPORT_FOR_ALL (FnlTask, task, &tasks->records)
-    if (get_kept_task (self, task_index) != NULL)
+    if (fnl_export_get_task (self->export, task_index) != NULL)
       write_task (self, task);
 
   FNL_EXPORT_FOR_ALL (FnlTaskLink, link, &tasks->links)
     {
-      const FnlTask *from = get_kept_task (self, link->from);
-      const FnlTask *to = get_kept_task (self, link->to);
+      const FnlTask *from = fnl_export_get_task (self->export, link->from);
+      const FnlTask *to = fnl_export_get_task (self->export, link->to);
       FnlTime time =
           link->time != FNL_TIME_NONE ? fnl_export_clamp (self->export, link->time) : FNL_TIME_NONE;
 
@@ -313,7 +283,8 @@ write_memory_snapshot (FnlNativeWriter *self, const FnlMemorySnapshot *snapshot)
   FnlTime time = snapshot->time;
 
   EMIT (self, time, FNL_WIRE_MEMORY_BEGIN,
-        FNL_WIRE_NUMBERS (snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE, snapshot->totals_are_sums));
+        FNL_WIRE_NUMBERS (snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE, snapshot->totals_are_sums,
+                          snapshot->n_unlisted, snapshot->unlisted_bytes));
 
   for (guint i = 0; i < snapshot->heaps->len; i++)
     {
@@ -365,7 +336,7 @@ write_gpu_captures (FnlNativeWriter *self)
     {
       const FnlMemorySnapshot *snapshot = snapshots->pdata[i];
 
-      if (snapshot->time == FNL_TIME_NONE || fnl_range_contains (self->range, snapshot->time))
+      if (fnl_export_keeps_snapshot (self->export, snapshot))
         write_memory_snapshot (self, snapshot);
     }
 }

@@ -289,7 +289,6 @@ define_frame_stats (FnlNativeWriter *self)
           FNL_WIRE_STRINGS (capture->name));
 }
 
-/* Only the first case of a problem has a time, so one with more may be anywhere after that. */
 static void
 define_details_and_problems (FnlNativeWriter *self)
 {
@@ -297,17 +296,12 @@ define_details_and_problems (FnlNativeWriter *self)
     DEFINE (self, FNL_WIRE_METADATA, FNL_WIRE_STRINGS (detail->key, detail->value));
 
   FNL_EXPORT_FOR_ALL (FnlProblem, problem, &self->session->problems)
-    {
-      FnlTime time = problem->moment.time;
-
-      if (time == FNL_TIME_NONE
-          || fnl_export_meets (self->export, time, problem->count > 1 ? FNL_TIME_NONE : time))
-        DEFINE (self, FNL_WIRE_PROBLEM,
-                FNL_WIRE_NUMBERS (problem->count, problem->severity == FNL_PROBLEM_LOSS,
-                                  OPTIONAL (time, 0)),
-                FNL_WIRE_STRINGS (problem->code, problem->message, problem->phrase),
-                .thread = WIRE_ID (problem->moment.track));
-    }
+    if (fnl_export_keeps_problem (self->export, problem))
+      DEFINE (self, FNL_WIRE_PROBLEM,
+              FNL_WIRE_NUMBERS (problem->count, problem->severity == FNL_PROBLEM_LOSS,
+                                OPTIONAL (problem->moment.time, 0)),
+              FNL_WIRE_STRINGS (problem->code, problem->message, problem->phrase),
+              .thread = WIRE_ID (problem->moment.track));
 }
 
 void

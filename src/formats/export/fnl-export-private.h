@@ -51,6 +51,19 @@ guint64 fnl_export_find_first_sample (const FnlCounter *counter, FnlTime time);
 
 FnlArgs fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark);
 
+gboolean fnl_export_keeps_snapshot (const FnlExport *self, const FnlMemorySnapshot *snapshot);
+gboolean fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem);
+
+/* NULL unless the task's life meets the range. One that is not in the trace is only an id, and is
+ * kept when nothing is cut. */
+const FnlTask *fnl_export_get_task (const FnlExport *self, FnlTaskIndex index);
+
+/* A task's execution is cut like the span that it ran in. Its other moments are missing if they lie
+ * outside the range. */
+FnlMoment fnl_export_get_task_moment (const FnlExport *self,
+                                      const FnlTask *task,
+                                      FnlTaskStage stage);
+
 /* Spans come cut to the range. One that is cut at its end is no longer flagged as open. */
 typedef void (*FnlExportSpanFunc) (const FnlSpan *span, FnlArgs args, gpointer data);
 

@@ -165,6 +165,115 @@ fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark)
 }
 
 gboolean
+fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem)
+{
+  /* The builder finds these again in the saved data, and would count them twice. */
+  static const char *const found_again[] = { "fence-value-limit", "fence-went-backwards",
+                                             "task-out-of-order", "task-missing",
+                                             "task-cycle",        NULL };
+  FnlTime time = problem->moment.time;
+
+  /* Only the first case has a time, so a problem with more may be anywhere after that. */
+  return !g_strv_contains (found_again, problem->code)
+         && (time == FNL_TIME_NONE
+             || fnl_export_meets (self, time, problem->count > 1 ? FNL_TIME_NONE : time));
+}
+
+const FnlTask *
+fnl_export_get_task (const FnlExport *self, FnlTaskIndex index)
+{
+  const FnlTasks *tasks = &self->session->tasks;
+  const FnlTask *task = fnl_tasks_get (tasks, index);
+  FnlRange extent;
+
+  if (task == NULL)
+    {
+      gboolean is_whole = fnl_range_equal (self->range, FNL_RANGE_ALL);
+
+      return is_whole && fnl_paged_array_has (&tasks->records, index)
+                 ? fnl_paged_array_get (&tasks->records, index)
+                 : NULL;
+    }
+
+  extent = fnl_task_get_extent (task);
+  return fnl_export_meets (self, extent.start, extent.end) ? task : NULL;
+}
+
+FnlMoment
+fnl_export_get_task_moment (const FnlExport *self, const FnlTask *task, FnlTaskStage stage)
+{
+  FnlTime started = task->times[FNL_TASK_STARTED];
+  FnlTime time = task->times[stage];
+  gboolean bounds_kept_execution =
+      (stage == FNL_TASK_STARTED || stage == FNL_TASK_FINISHED) && started != FNL_TIME_NONE
+      && fnl_export_meets (self, started, task->times[FNL_TASK_FINISHED]);
+
+  if (time == FNL_TIME_NONE || !(bounds_kept_execution || fnl_range_contains (self->range, time)))
+    return FNL_MOMENT_NONE;
+
+  return (FnlMoment){ fnl_export_clamp (self, time), task->tracks[stage] };
+}
+
+gboolean
+fnl_export_keeps_snapshot (const FnlExport *self, const FnlMemorySnapshot *snapshot)
+{
+  return snapshot->time == FNL_TIME_NONE || fnl_range_contains (self->range, snapshot->time);
+}
+
+/* @range, reaching past the session's extent where nothing is to be cut. */
+static FnlRange
+get_cut (const FnlSession *session, FnlRange range)
+{
+  /* What a flight recorder has let go of may linger in part, and is cut off. */
+  FnlRange cut = { MAX (range.start, session->extent.start), range.end };
+
+  if (range.start <= session->origin && session->extent.start == session->origin)
+    cut.start = FNL_RANGE_ALL.start;
+  if (range.end >= session->extent.end)
+    cut.end = FNL_RANGE_ALL.end;
+
+  return (FnlRange){ cut.start, MAX (cut.start, cut.end) };
+}
+
+char *
+fnl_export_dup_omissions (const FnlSession *session, FnlRange range, FnlExportFormat format)
+{
+  FnlExport export = { session, get_cut (session, range) };
+  g_autoptr (GString) text = g_string_new (NULL);
+  guint n_snapshots = 0;
+
+  for (guint i = 0; i < session->memory_snapshots->len; i++)
+    n_snapshots += fnl_export_keeps_snapshot (&export, session->memory_snapshots->pdata[i]);
+
+  if (format == FNL_EXPORT_CHROME_JSON && n_snapshots > 0)
+    g_string_append_printf (
+        text,
+        g_dngettext (
+            GETTEXT_PACKAGE,
+            "Chrome JSON cannot hold GPU memory, so %u snapshot is left out; .fnl keeps it.",
+            "Chrome JSON cannot hold GPU memory, so %u snapshots are left out; .fnl keeps them.",
+            n_snapshots),
+        n_snapshots);
+
+  if (fnl_paged_array_length (&session->frame_stats.swap_chains) > 1)
+    g_string_append_printf (
+        text, "%s%s", text->len > 0 ? " " : "",
+        _ ("A saved trace holds one swap chain, so the others of this log are left out."));
+
+  return text->len > 0 ? g_strdup (text->str) : NULL;
+}
+
+static gboolean
+has_only_memory (const FnlSession *session)
+{
+  static const FnlSessionCounts nothing = { 0 };
+  FnlSessionCounts counts = fnl_session_get_counts (session);
+
+  return session->memory_snapshots->len > 0 && memcmp (&counts, &nothing, sizeof counts) == 0
+         && session->listed_passes.end == 0 && session->frame_stats.markers.end == 0;
+}
+
+gboolean
 fnl_export_guess_format (const char *path, FnlExportFormat *format, GError **error)
 {
   g_autofree char *lower = g_ascii_strdown (path, -1);
@@ -186,19 +295,19 @@ fnl_export (const FnlSession *session,
             GCancellable *cancellable,
             GError **error)
 {
-  g_autoptr (FnlOutput) output = fnl_output_new (path, error);
-  FnlExport self = { session, range, output, cancellable };
+  g_autoptr (FnlOutput) output = NULL;
+  FnlExport self = { session, get_cut (session, range), .cancellable = cancellable };
 
-  if (output == NULL)
+  if (format == FNL_EXPORT_CHROME_JSON && has_only_memory (session))
+    {
+      g_set_error_literal (
+          error, FNL_ERROR, FNL_ERROR_NO_DATA,
+          _ ("Nothing would be left: this has only GPU memory, which Chrome JSON cannot hold. Save it as .fnl."));
+      return FALSE;
+    }
+
+  if ((self.output = output = fnl_output_new (path, error)) == NULL)
     return FALSE;
-
-  /* What a flight recorder has let go of may linger in part, and is cut off. */
-  self.range.start = MAX (range.start, session->extent.start);
-  if (range.start <= session->origin && session->extent.start == session->origin)
-    self.range.start = FNL_RANGE_ALL.start;
-  if (range.end >= session->extent.end)
-    self.range.end = FNL_RANGE_ALL.end;
-  self.range.end = MAX (self.range.start, self.range.end);
 
   if (format == FNL_EXPORT_FNL)
     fnl_export_native (&self);

@@ -10,16 +10,19 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  FNL_EXPORT_FNL,         /* everything that the model holds */
-  FNL_EXPORT_CHROME_JSON, /* what that format can express */
+  FNL_EXPORT_FNL,
+  FNL_EXPORT_CHROME_JSON,
 } FnlExportFormat;
 
 /* By the ending of @path: ".fnl" or ".json". */
 gboolean fnl_export_guess_format (const char *path, FnlExportFormat *format, GError **error);
 
+/* Translated sentences that say what @format cannot hold of @range, or NULL if it holds all. */
+char *fnl_export_dup_omissions (const FnlSession *session, FnlRange range, FnlExportFormat format);
+
 /* Blocks, and may run on any thread. The file appears whole or not at all; "-" is standard output.
  * Spans are cut to @range, which may be FNL_RANGE_ALL, and frames are kept if they lie wholly in
- * it. Times stay as they are. */
+ * it. Times stay as they are. Fails if @format can hold nothing of the session. */
 gboolean fnl_export (const FnlSession *session,
                      FnlRange range,
                      FnlExportFormat format,

@@ -1,4 +1,5 @@
 formats_sources += files(
+  'fnl-export-chrome-records.c',
   'fnl-export-chrome.c',
   'fnl-export-native-records.c',
   'fnl-export-native.c',

@@ -80,6 +80,8 @@ fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record
           fnl_memory_snapshot_new (fnl_time_is_valid (record->time) ? record->time : FNL_TIME_NONE,
                                    n[0] != 0 ? FNL_MEMORY_FLAGS_O3DE : FNL_MEMORY_FLAGS_VULKAN);
       (*open)->totals_are_sums = n[1] != 0;
+      (*open)->n_unlisted = n[2];
+      (*open)->unlisted_bytes = n[3];
     }
   else if (snapshot == NULL) /* it began before the viewer attached, or in a gap */
     return;

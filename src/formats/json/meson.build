@@ -4,4 +4,5 @@ formats_sources += files(
   'fnl-json-scan.c',
   'fnl-json-stream.c',
   'fnl-json-text.c',
+  'fnl-json-writer.c',
 )

@@ -384,6 +384,9 @@ add_legacy (FnlPerfetto *self, Event *event)
   if (fnl_message_has (legacy, FNL_VARINT (LEGACY_DURATION_US))
       && duration_us < (guint64) (FNL_TIME_LIMIT - event->time) / FNL_MICROSECOND)
     target.duration = (FnlTime) duration_us * FNL_MICROSECOND;
+  else if ((gint64) duration_us < 0)
+    target.duration =
+        MAX ((gint64) duration_us, -FNL_TIME_LIMIT / FNL_MICROSECOND) * FNL_MICROSECOND;
 
   target.name =
       target.phase == 'B' || target.phase == 'X' ? get_located_name (self, event) : event->name;

@@ -1,5 +1,6 @@
 test('fnl',
   executable('test-fnl',
+    'test-chrome-round-trip.c',
     'test-fnl-export.c',
     'test-fnl-stream.c',
     'test-fnl.c',

@@ -6,8 +6,8 @@
 #include "fnl-load.h"
 #include "test-fnl.h"
 
-static FnlSession *
-round_trip (const FnlSession *session, FnlRange range, FnlExportFormat format)
+FnlSession *
+test_fnl_round_trip (const FnlSession *session, FnlRange range, FnlExportFormat format)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("saved");
   g_autoptr (GError) error = NULL;
@@ -20,7 +20,7 @@ round_trip (const FnlSession *session, FnlRange range, FnlExportFormat format)
 static void
 assert_survives (const FnlSession *session)
 {
-  g_autoptr (FnlSession) again = round_trip (session, FNL_RANGE_ALL, FNL_EXPORT_FNL);
+  g_autoptr (FnlSession) again = test_fnl_round_trip (session, FNL_RANGE_ALL, FNL_EXPORT_FNL);
   FnlSessionCounts before = fnl_session_get_counts (session);
   FnlSessionCounts after = fnl_session_get_counts (again);
 
@@ -28,6 +28,10 @@ assert_survives (const FnlSession *session)
   g_assert_true (fnl_range_equal (session->extent, again->extent));
   g_assert_cmpuint (session->details.end, ==, again->details.end);
   fnl_test_assert_same_session (session, again, FNL_DUMP_ALL & ~FNL_DUMP_SUMMARY);
+
+  /* A dump of GPU memory is refused as JSON. */
+  if (session->n_tracks > 0 || session->memory_snapshots->len == 0)
+    test_fnl_assert_survives_as_json (session);
 }
 
 static void
@@ -90,7 +94,7 @@ test_range (gconstpointer format)
 {
   g_autoptr (FnlSession) session = fnl_test_decode_text (small_trace);
   g_autoptr (FnlSession) part =
-      round_trip (session, (FnlRange){ 2000, 6000 }, GPOINTER_TO_INT (format));
+      test_fnl_round_trip (session, (FnlRange){ 2000, 6000 }, GPOINTER_TO_INT (format));
   FnlSessionCounts counts = fnl_session_get_counts (part);
 
   g_assert_true (fnl_range_equal (part->extent, (FnlRange){ 2000, 6000 }));
@@ -101,63 +105,20 @@ test_range (gconstpointer format)
                                    " 3000..5000 Frame n=2\n", " 4000..6000 Across\n",
                                    " 5000..6000 Frame\n", " 2000 5\n 4000 6\n"));
 
-  if (GPOINTER_TO_INT (format) == FNL_EXPORT_FNL)
-    fnl_test_assert_dump_is (part, FNL_DUMP_FRAMES, "game frame 1 3000..5000\n");
+  fnl_test_assert_dump_is (part, FNL_DUMP_FRAMES, "game frame 1 3000..5000\n");
 }
 
 static void
-test_chrome (void)
-{
-  g_autofree char *path = fnl_test_dup_scratch_path ("saved");
-  g_autoptr (FnlSession) golden = fnl_test_load (test_fnl_get_golden_path ());
-  g_autoptr (FnlSession) small = fnl_test_decode_text (small_trace);
-  g_autoptr (FnlSession) small_again = round_trip (small, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
-  g_autoptr (FnlSession) again = round_trip (golden, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
-  FnlSessionCounts counts = fnl_session_get_counts (again);
-  g_autoptr (JsonObject) strict = NULL;
-  g_autofree char *text = NULL;
-
-  fnl_test_assert_same_session (small, small_again,
-                                FNL_DUMP_SUMMARY | FNL_DUMP_FRAMES | FNL_DUMP_MARKERS
-                                    | FNL_DUMP_PROBLEMS);
-  fnl_test_assert_dump_has (small_again, FNL_DUMP_ALL,
-                            LINES ("/Main\n 0..1000 Before\n", " 9000..10000 Open (open)\n",
-                                   "/Heap\n 0 5\n 4000 6\n 6000 7\n"));
-
-  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
-  strict = fnl_test_parse_json (text);
-  g_assert_true (json_object_has_member (strict, "traceEvents"));
-
-  g_assert_cmpuint (counts.game_frames, ==, 2);
-  g_assert_cmpuint (counts.async_spans, ==, 1);
-  g_assert_cmpuint (counts.open_spans, ==, 1);
-  g_assert_cmpuint (counts.counter_samples, ==, fnl_session_get_counts (golden).counter_samples);
-  fnl_test_assert_dump_has (again, FNL_DUMP_ALL,
-                            LINES ("   T..T Cascade frame=1 pipeline_statistics=[1,2,3,4,5,6,7]\n",
-                                   "flow Scene lock T@Main (Kick) > T@Worker (Scene lock)\n",
-                                   "bookmark T Checkpoint\n"));
-}
-
-static void
-test_chrome_queues (void)
+test_omissions (void)
 {
   g_autoptr (FnlSession) golden = fnl_test_load (test_fnl_get_golden_path ());
-  g_autoptr (FnlSession) again = round_trip (golden, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
-  FnlSessionCounts before = fnl_session_get_counts (golden);
-  FnlSessionCounts after = fnl_session_get_counts (again);
-  g_autofree char *dump = fnl_test_dump_session (again, FNL_DUMP_TRACKS);
+  FnlTime snapshot = ((FnlMemorySnapshot *) golden->memory_snapshots->pdata[0])->time;
+  g_autofree char *text = fnl_export_dup_omissions (golden, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
 
-  g_assert_cmpuint (after.gpu_queues, ==, before.gpu_queues);
-  g_assert_cmpuint (after.gpu_spans, ==, before.gpu_spans);
-  g_assert_cmpuint (again->n_fences, ==, 1);
-  g_assert_false (fnl_fence_resolve (again->fences, 1)->has_gpu_time);
-  g_assert_true (fnl_fence_resolve (again->fences, 2)->has_gpu_time);
-  g_assert_null (strstr (dump, "GPU work"));
-  g_assert_nonnull (strstr (
-      dump, " work 3818101337850..3818101338650 submit 3818101337750@Main\n"
-            " stall 3818101337760..3818101337850\n"
-            " wait 3818101337850 Timeline=1 cpu 3818101337750@Main\n"
-            " signal 3818101338650 Timeline=18446744073709551614 cpu 3818101337750@Main\n"));
+  g_assert_nonnull (strstr (text, "GPU memory"));
+  g_assert_null (fnl_export_dup_omissions (golden, FNL_RANGE_ALL, FNL_EXPORT_FNL));
+  g_assert_null (fnl_export_dup_omissions (golden, (FnlRange){ golden->origin, snapshot },
+                                           FNL_EXPORT_CHROME_JSON));
 }
 
 /* Events with Fenceline's categories that make no sense as such stay plain events. */
@@ -203,8 +164,7 @@ test_fnl_add_export_tests (void)
   g_test_add_data_func ("/fnl/export/range", GINT_TO_POINTER (FNL_EXPORT_FNL), test_range);
   g_test_add_data_func ("/fnl/export/chrome-range", GINT_TO_POINTER (FNL_EXPORT_CHROME_JSON),
                         test_range);
-  g_test_add_func ("/fnl/export/chrome", test_chrome);
-  g_test_add_func ("/fnl/export/chrome-queues", test_chrome_queues);
+  g_test_add_func ("/fnl/export/omissions", test_omissions);
   g_test_add_func ("/fnl/export/chrome-odd-queues", test_chrome_odd_queues);
   g_test_add_func ("/fnl/export/cancelled", test_cancelled_save_changes_nothing);
 }

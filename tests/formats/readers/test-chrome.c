@@ -38,6 +38,9 @@ static const Case cases[] = {
     ",{'ph':'X','ts':NaN,'dur':1},{'ph':'i'},{'ph':'X','ts':4e15,'dur':4e15},{'ph':'X','ts':1,'dur':'x'},"
     "{'ph':'?','ts':1},{'ts':1},{'ph':'O','ts':1},{'ph':'b','ts':1}," SPAN_B "]",
     BOTH_SPANS "loss bad-time x4\nloss missing-id x1\nnote not-shown x1\nnote unknown-phase x2\n" },
+  { "negative-length",
+    "[" SPAN_A ",{'ph':'X','name':'A','ts':4,'dur':-4},{'ph':'X','name':'Lost','ts':5,'dur':-0.5}]",
+    THREAD " 1000..3000 A\n 4000..4000 A\n 5000..5000 Lost\nloss negative-length x2\n" },
   { "times",
     "[{'ph':'X','name':'A','ts':'-12.5','dur':5e-1},{'ph':'X','name':'B','ts':7,'ts':1712195495519695.812,'dur':0.0015}]",
     THREAD " -12500..-12000 A\n 1712195495519695812..1712195495519695814 B\n" },

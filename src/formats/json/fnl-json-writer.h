@@ -1,0 +1,52 @@
+/* Writes JSON piece by piece, and places the commas, brackets and indentation. The owner may take
+ * the text away at any point, so a document can be larger than memory. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_JSON_INLINE,
+  FNL_JSON_LINES, /* each member or item starts a line */
+} FnlJsonLayout;
+
+#define FNL_JSON_WRITER_MAX_DEPTH 8
+
+/* Set `text`, and optionally `is_compact`. The rest starts as zeros. */
+typedef struct
+{
+  GString *text;
+  gboolean is_compact; /* no indentation and no spaces */
+
+  guint depth;          /* how many objects and arrays are open */
+  gboolean has_members; /* the innermost one */
+  struct
+  {
+    char closing_bracket;
+    FnlJsonLayout layout;
+  } open[FNL_JSON_WRITER_MAX_DEPTH];
+} FnlJsonWriter;
+
+/* @key is NULL for the root and for the items of an array. */
+
+void fnl_json_begin_object (FnlJsonWriter *self, const char *key, FnlJsonLayout layout);
+void fnl_json_begin_array (FnlJsonWriter *self, const char *key, FnlJsonLayout layout);
+
+/* Closes the innermost object or array. After the root, it ends the line. */
+void fnl_json_end (FnlJsonWriter *self);
+
+void fnl_json_add_string (FnlJsonWriter *self, const char *key, const char *text);
+void fnl_json_add_int (FnlJsonWriter *self, const char *key, gint64 value);
+void fnl_json_add_uint (FnlJsonWriter *self, const char *key, guint64 value);
+void fnl_json_add_boolean (FnlJsonWriter *self, const char *key, gboolean value);
+
+/* What is not finite becomes null. */
+void fnl_json_add_double (FnlJsonWriter *self, const char *key, double value);
+
+/* Returns the text, to which the caller must append one JSON value. */
+GString *fnl_json_begin_value (FnlJsonWriter *self, const char *key);
+
+G_END_DECLS
