@@ -28,6 +28,7 @@
     <file>selection-panel.ui</file>
     <file>snapshot-item.ui</file>
     <file>snapshot-picker.ui</file>
+    <file>swap-chain-item.ui</file>
     <file>table-view.ui</file>
     <file>tasks-panel.ui</file>
     <file>tick-rate-dialog.ui</file>
