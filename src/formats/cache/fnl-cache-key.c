@@ -3,7 +3,6 @@
 #include "fnl-cache-key.h"
 
 #include <fcntl.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,15 +28,8 @@ fnl_cache_hash_request (const char *path, const FnlReadOptions *options)
 
   free (real_path);
   hash = add_text (hash, options_key);
-  hash = add_text (hash, g_getenv ("LANGUAGE"));
 
-  return add_text (hash, setlocale (LC_MESSAGES, NULL));
-}
-
-guint64
-fnl_cache_hash_number_style (guint64 request)
-{
-  return add_text (request, setlocale (LC_NUMERIC, NULL));
+  return hash;
 }
 
 static guint64

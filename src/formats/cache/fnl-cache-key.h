@@ -6,12 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* Of how the trace is asked for: its real path, @options (which may be NULL), and the language that
- * the messages of its problems would be in. */
+/* Of how the trace is asked for: its real path, and @options, which may be NULL. */
 guint64 fnl_cache_hash_request (const char *path, const FnlReadOptions *options);
-
-/* Of @request, and of how the numbers in those messages would be written. */
-guint64 fnl_cache_hash_number_style (guint64 request);
 
 /* Of @request, of the file as it is now, and of this build. FALSE unless it is a regular file. */
 gboolean fnl_cache_hash_source (const char *path, guint64 request, guint64 *key);

@@ -10,3 +10,7 @@ test('cache',
   depends: fenceline_cli,
   kwargs: test_defaults,
 )
+
+test('cache-digest', find_program('test-digest'),
+  args: [meson.project_source_root() / 'src', source_digest],
+)

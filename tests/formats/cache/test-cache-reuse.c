@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <locale.h>
 #include <sys/stat.h>
 
 #define N_SPANS 100000
@@ -145,28 +144,6 @@ test_options_and_language (void)
   fnl_test_assert_same_session (marked, again, FNL_DUMP_FRAMES);
   fnl_session_unref (
       load_from (FROM_TRACE, path, &(FnlReadOptions){ .process = options.frame_marker }));
-
-  g_setenv ("LANGUAGE", "eo", TRUE);
-  assert_loads_from (FROM_TRACE, path);
-  g_unsetenv ("LANGUAGE");
-}
-
-static void
-test_number_style (void)
-{
-  g_autofree char *whole = fnl_test_dup_recording_path ("whole.fnl", 10000);
-  g_autofree char *cut = fnl_test_dup_recording_path ("cut.fnl", 10000);
-
-  g_assert_no_errno (truncate (cut, 100000));
-  g_assert_nonnull (setlocale (LC_NUMERIC, "C.UTF-8"));
-  assert_loads_from (FROM_TRACE, whole);
-  assert_loads_from (FROM_TRACE, cut);
-
-  setlocale (LC_NUMERIC, "C");
-  assert_loads_from (FROM_INDEX, whole);
-  assert_loads_from (FROM_TRACE, cut);
-  assert_loads_from (FROM_INDEX, cut);
-  setlocale (LC_NUMERIC, "");
 }
 
 static void
@@ -251,7 +228,6 @@ add_reuse_tests (void)
   g_test_add_func ("/cache/stale/changed-trace", test_changed_trace);
   g_test_add_func ("/cache/stale/change-during-load", test_change_during_load);
   g_test_add_func ("/cache/stale/options-and-language", test_options_and_language);
-  g_test_add_func ("/cache/stale/number-style", test_number_style);
   g_test_add_func ("/cache/small-trace", test_small_trace);
   g_test_add_func ("/cache/eviction", test_eviction);
   g_test_add_func ("/cache/leftovers", test_leftovers);
