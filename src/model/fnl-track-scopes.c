@@ -6,6 +6,9 @@
 
 #include "fnl-track-writer-private.h"
 
+/* The clocks of two cores may differ by this much. Mending more makes a length wrong. */
+#define MAX_CLOCK_JITTER FNL_MICROSECOND
+
 /* Every begin needs its end, so a bad time is mended and never left out. */
 static FnlTime
 mend_time (FnlTrackWriter *self, FnlTime time)
@@ -17,7 +20,8 @@ mend_time (FnlTrackWriter *self, FnlTime time)
     return time;
 
   fnl_builder_add_problem (
-      self->builder, "time-reversed", FNL_PROBLEM_NOTE, 1,
+      self->builder, "time-reversed",
+      self->scope_time - time > MAX_CLOCK_JITTER ? FNL_PROBLEM_LOSS : FNL_PROBLEM_NOTE, 1,
       (FnlMoment){ self->scope_time, self->id },
       N_ ("A span began or ended before the event ahead of it, and was moved up to that."));
 
@@ -249,7 +253,7 @@ fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
   for (guint i = 0; i < n_inner; i++)
     push_scope (self, time, inner[i].timer, inner[i].args);
 
-  fnl_builder_add_problem (self->builder, "split-span", FNL_PROBLEM_NOTE, n_inner,
+  fnl_builder_add_problem (self->builder, "split-span", FNL_PROBLEM_LOSS, n_inner,
                            (FnlMoment){ time, self->id },
                            N_ ("A span outlasted the one around it, and was split in two."));
 }

@@ -108,7 +108,7 @@ read_list (Reader *self,
   if (fnl_capture_has (pool, count_key) && fnl_capture_get_uint (pool, count_key) != count
       && self->capture.error == NULL)
     fnl_builder_add_problem (
-        self->capture.builder, "count-mismatch", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        self->capture.builder, "count-mismatch", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         N_ ("The “%s” of a pool is not the length of its “%s”."), count_key, key);
 }
 

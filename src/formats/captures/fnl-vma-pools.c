@@ -232,7 +232,7 @@ place_pool (FnlVma *self, const FnlVmaPool *source)
 
   if (pool.heap == FNL_ID_NONE)
     fnl_builder_add_problem (
-        self->capture.builder, "unknown-heap", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        self->capture.builder, "unknown-heap", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         N_ ("No heap lists the memory type %u; its pools are shown as device memory."),
         source->type);
 }

@@ -255,7 +255,7 @@ fnl_clocks_convert (FnlClocks *self, const FnlClock *clock, guint64 nanoseconds)
 
   if (G_UNLIKELY (clock->distance == UNREACHED && self->links->len > 0))
     fnl_builder_add_problem (
-        self->builder, "unknown-clock", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        self->builder, "unknown-clock", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         N_ ("No snapshot so far ties the clock %u to that of the trace; its times are taken as they are."),
         clock->id);
 

@@ -122,6 +122,20 @@ look_up (FnlPerfetto *self,
   return name != FNL_NAME_EMPTY ? name : fnl_perfetto_make_name (self, pattern, number);
 }
 
+/* Mesa's Intel driver declares a "queue" for each kind of stage, named PROCESS-QUEUE-NUMBER-STAGE.
+ * Those of whole frames, of the game's queue labels and of stalls do not show when the GPU is busy.
+ */
+static gboolean
+holds_work (FnlSlice name)
+{
+  static const char *const idle_stages[] = { "frame", "queue", "stall", NULL };
+  const char *dash = memrchr (name.data, '-', name.length);
+
+  return dash == NULL || dash == name.data || !g_ascii_isdigit (dash[-1])
+         || fnl_slice_find ((FnlSlice){ dash + 1, name.data + name.length - dash - 1 }, idle_stages)
+                < 0;
+}
+
 static FnlEventTrack *
 get_queue (FnlPerfetto *self, FnlMessage stage)
 {
@@ -130,7 +144,9 @@ get_queue (FnlPerfetto *self, FnlMessage stage)
   FnlEventTrack *queue = fnl_track_set_get_track (
       self->events->tracks,
       fnl_perfetto_get_device (self, (guint32) fnl_message_get_uint (stage, STAGE_GPU)),
-      FNL_TRACK_GPU_QUEUE, name);
+      holds_work (fnl_name_table_get (self->events->names, name)) ? FNL_TRACK_GPU_QUEUE
+                                                                  : FNL_TRACK_ASYNC,
+      name);
 
   if (queue->scopes == NULL)
     {
@@ -257,8 +273,9 @@ fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage)
     }
 
   fnl_track_set_add_span (self->events->tracks, queue, range, name, read_stage_args (self, stage));
-  fnl_track_writer_add_work (
-      queue->writer, &(FnlGpuWork){ range.start, range.end, FNL_MOMENT_NONE, FNL_FRAME_NONE });
+  if (queue->kind == FNL_TRACK_GPU_QUEUE)
+    fnl_track_writer_add_work (
+        queue->writer, &(FnlGpuWork){ range.start, range.end, FNL_MOMENT_NONE, FNL_FRAME_NONE });
   read_waits (
       self, stage,
       (FnlFlowMark){

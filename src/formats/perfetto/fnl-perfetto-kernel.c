@@ -46,7 +46,8 @@ enum
   COMPACT_TIMES = 1,
   COMPACT_NEXT_TIDS = 3,
   COMPACT_NAMES = 5,
-  COMPACT_NAME_INDICES = 6
+  COMPACT_NAME_INDICES = 6,
+  COMPACT_WAKING_TIMES = 7
 };
 enum
 {
@@ -88,6 +89,7 @@ struct _FnlPerfettoKernel
   FnlIdMap thread_indices;
   FnlPagedArray switches;
   guint64 n_lines;
+  guint64 n_unread;
 
   /* Of the bundle at hand. */
   guint32 cpu;
@@ -152,6 +154,7 @@ read_compact_switches (FnlPerfetto *self, FnlMessage compact)
 {
   FnlNumbers times = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_TIMES));
   FnlNumbers tids = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_NEXT_TIDS));
+  FnlNumbers wakings = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_WAKING_TIMES));
   FnlNumbers name_indices = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_NAME_INDICES));
   g_autoptr (GArray) names = g_array_new (FALSE, FALSE, sizeof (FnlNameId));
   guint64 time = 0;
@@ -162,6 +165,9 @@ read_compact_switches (FnlPerfetto *self, FnlMessage compact)
 
   while (fnl_message_next_text (&compact, COMPACT_NAMES, &text))
     g_array_append_vals (names, &(FnlNameId){ fnl_name_table_add (self->events->names, text) }, 1);
+
+  while (fnl_numbers_next (&wakings, &delta))
+    self->kernel->n_unread++;
 
   while (fnl_numbers_next (&times, &delta) && fnl_numbers_next (&tids, &tid))
     {
@@ -318,6 +324,8 @@ read_event (FnlPerfetto *self, FnlMessage event)
         add_switch (self->kernel, time, fnl_message_get_int32 (change, SWITCH_NEXT_TID),
                     fnl_perfetto_get_name (self, change, SWITCH_NEXT_NAME));
       }
+    else if ((field.tag & 7) == FNL_BYTES (0))
+      self->kernel->n_unread++;
 }
 
 void
@@ -389,6 +397,9 @@ fnl_perfetto_place_threads (FnlPerfetto *self)
     }
 
   fnl_perfetto_set_count (self, NC_ ("detail", "Lines of atrace text"), self->kernel->n_lines);
+  fnl_builder_add_problem (
+      self->builder, "unread-events", FNL_PROBLEM_NOTE, self->kernel->n_unread, FNL_MOMENT_NONE,
+      N_ ("Kernel events of kinds that Fenceline does not show, such as wake-ups, were skipped."));
 }
 
 /* A thread runs from the switch to it until the next switch on that CPU. */

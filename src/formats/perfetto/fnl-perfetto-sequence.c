@@ -90,7 +90,11 @@ fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 ii
   if (G_LIKELY (value != FNL_ID_MAP_MISSING))
     return value;
 
-  fnl_perfetto_report (self, "unknown-interned-id", FNL_PROBLEM_NOTE,
+  /* A span without its name is missing from the figures of its timer. */
+  fnl_perfetto_report (self, "unknown-interned-id",
+                       table == FNL_INTERNED_EVENT_NAMES || table == FNL_INTERNED_GPU_SPECIFICATIONS
+                           ? FNL_PROBLEM_LOSS
+                           : FNL_PROBLEM_NOTE,
                        N_ ("It uses a name that its writer has not defined."));
 
   return 0;

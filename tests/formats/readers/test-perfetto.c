@@ -33,7 +33,7 @@ static const Case cases[] = {
     "1{10:2 8:3 41:1 12{2{1:1 2'B'}} 11{9:3 11:1 10:1}} 1{8:4 13:2 11{9:3 10:1}} 1{8:5 13:2 42:1 11{9:3 10:1}}"
     "1{8:6 13:3 11{9:3 11:1 10:1}} 1{8:7 11{9:3 23'global'}}",
     MAIN_DUMP " instant 1 A\n instant 3 B\n instant 4 A\n instant 6 \nbookmark 7 global\n"
-              "loss lost-packets x1\nloss skipped-packets x2\nnote unknown-interned-id x1\n" },
+              "loss lost-packets x1\nloss skipped-packets x2\nloss unknown-interned-id x1\n" },
   { "clocks",
     "1{6{1{1:3 2:1000} 1{1:6 2:5000} 2:3}} 1{6{1{1:3 2:2000} 1{1:6 2:6100}}}"
     "1{13:1 60{1:1 4{1:7 2:8 5'Main'}} 59{58:64 11{11:1}}} 1{6{1{1:64 2:7 3:1 4:10} 1{1:6 2:5000}}}"
@@ -41,7 +41,7 @@ static const Case cases[] = {
     "1{8:9 58:200 11{9:3 23'untied'}} 1{8:-1 58:3 11{9:3}} 1{11{9:3}}",
     MAIN_DUMP
     " instant 0 early\n instant 9 untied\n instant 1010 delta\n instant 1060 delta\n instant 2100 late\n"
-    "loss bad-time x2\nnote unknown-clock x1\n" },
+    "loss bad-time x2\nloss unknown-clock x1\n" },
   { "tracks",
     MAIN
     "1{60{1:2 5:1 2'Jobs'}} 1{60{1:3 5:1 2'Jobs'}} 1{60{1:4 5:1 2'Jobs' 15:2}} 1{60{1:5 5:6}} 1{60{1:6 5:5}}"

@@ -81,7 +81,7 @@ static const Case cases[] = {
     " 40..60 Mark\n  40..50 B\n  55..60 A\n   60..60 B\n 60..70 A\n" },
   { "merge/crossing", 4, 7, FNL_DUMP_TRACKS,
     SPECS "2 enter 20\n" MARK "2 leave 40\n2 batch 10+1 30- 50+2 60-\n",
-    "thread -/Thread 2\n 10..30 A\n  20..30 Mark\n 30..40 Mark\n 50..60 B\nnote split-span x1\n" },
+    "thread -/Thread 2\n 10..30 A\n  20..30 Mark\n 30..40 Mark\n 50..60 B\nloss split-span x1\n" },
   { "framing/events-between-an-event's-blocks", 7, 7, FNL_DUMP_TRACKS,
     "2 enter 10\n2 Cpu.Two nosync P:str=a Q:str=b\n2 leave 20\n2 Other.Thing nosync T:str=\n"
     "2 raw 10,1e,00,00,00,00,00,00,6b,00\n" /* enter at 30, Cpu.Two */
