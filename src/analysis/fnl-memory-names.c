@@ -52,7 +52,7 @@ fnl_memory_side_get_title (FnlMemorySide side)
 const char *
 fnl_memory_name_or_placeholder (const char *name)
 {
-  return name != NULL && name[0] != '\0' ? name : _ ("(unnamed)");
+  return name != NULL && name[0] != '\0' ? name : NC_ ("placeholder", "(unnamed)");
 }
 
 char *

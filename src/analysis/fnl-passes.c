@@ -34,8 +34,8 @@ passes_new (FnlSession *session)
   self->session = fnl_session_ref (session);
   self->passes = g_array_new (FALSE, FALSE, sizeof (FnlPass));
   self->boxes = g_array_new (FALSE, FALSE, sizeof (FnlPassBox));
-  self->total = (FnlPass){ _ ("Frame total"), FNL_ID_NONE, FNL_TABLE_NO_ROW, G_MAXUINT64,
-                           .longest = FNL_SPAN_REF_NONE };
+  self->total = (FnlPass){ NC_ ("placeholder", "Frame total"), FNL_ID_NONE, FNL_TABLE_NO_ROW,
+                           G_MAXUINT64, .longest = FNL_SPAN_REF_NONE };
   self->n_frames = 1;
   self->has_times = TRUE;
   self->frame_number = FNL_FRAME_NONE;

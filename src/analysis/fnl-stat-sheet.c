@@ -67,7 +67,8 @@ fnl_stat_sheet_dup_title (const FnlSession *session, guint index)
 {
   const char *name = get_capture (session, index)->name;
 
-  return name[0] != '\0' ? g_strdup (name) : g_strdup_printf (_ ("Capture %u"), index + 1);
+  return name[0] != '\0' ? g_strdup (name)
+                         : g_strdup_printf (NC_ ("placeholder", "Capture %u"), index + 1);
 }
 
 FnlTime

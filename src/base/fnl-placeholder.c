@@ -8,9 +8,6 @@
 
 #define DIGITS "0123456789"
 
-/* Longer than any placeholder; it spares long names a search of the catalogue. */
-#define MAX_LENGTH 64
-
 static const char *
 find_translation (const char *pattern)
 {
@@ -19,31 +16,48 @@ find_translation (const char *pattern)
   return translation != pattern ? translation : NULL;
 }
 
+/* Gives the length of the quoted part of @name, or else of its first number. */
+static gsize
+find_variable (const char *name, gsize *start)
+{
+  const char *opening = strstr (name, "“");
+  const char *closing = opening != NULL ? g_strrstr (opening, "”") : NULL;
+
+  if (closing != NULL)
+    {
+      *start = opening + strlen ("“") - name;
+      return closing - (name + *start);
+    }
+
+  *start = strcspn (name, DIGITS);
+
+  return strspn (name + *start, DIGITS);
+}
+
 char *
 fnl_placeholder_translate (const char *name)
 {
   static const char *const conversions[] = { "%u", "%s" };
-  gsize start = strcspn (name, DIGITS);
-  gsize n_digits = strspn (name + start, DIGITS);
+  gsize start, length;
 
-  if (strlen (name) > MAX_LENGTH || strchr (name, '%') != NULL)
+  if (strlen (name) > FNL_MAX_PLACEHOLDER_LENGTH)
     return NULL;
 
-  if (n_digits == 0)
+  if ((length = find_variable (name, &start)) == 0)
     return g_strdup (find_translation (name));
 
   for (guint i = 0; i < G_N_ELEMENTS (conversions); i++)
     {
       g_autofree char *pattern =
-          g_strdup_printf ("%.*s%s%s", (int) start, name, conversions[i], name + start + n_digits);
+          g_strdup_printf ("%.*s%s%s", (int) start, name, conversions[i], name + start + length);
       const char *translation = find_translation (pattern);
 
       if (translation != NULL)
         {
-          g_autofree char *number = g_strndup (name + start, n_digits);
+          g_autofree char *value = g_strndup (name + start, length);
           GString *label = g_string_new (translation);
 
-          g_string_replace (label, conversions[i], number, 1);
+          g_string_replace (label, conversions[i], value, 1);
           return g_string_free (label, FALSE);
         }
     }

@@ -1,14 +1,18 @@
 /* Names that Fenceline makes up for what a trace leaves unnamed, such as "Thread 12".
  *
  * They are data like any other name, so the model, saved files and reports hold them in English.
- * Mark one with NC_ ("placeholder", "Thread %u") where it is made, with at most one number in it.
- * That puts it into the catalogue, where the functions here find it. */
+ * Mark one with NC_ ("placeholder", "Thread %u") where it is made, with at most one variable
+ * part: a number, or “%s” in these quotation marks. That puts it into the catalogue, where the
+ * functions here find it. */
 
 #pragma once
 
 #include <glib.h>
 
 G_BEGIN_DECLS
+
+/* No longer name is taken for a placeholder. */
+#define FNL_MAX_PLACEHOLDER_LENGTH 256
 
 /* The translation of @name, or NULL if that is no placeholder or has none. */
 char *fnl_placeholder_translate (const char *name);

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 
 struct _FnlTable
@@ -168,7 +169,7 @@ fnl_table_dup_cell_text (const FnlTable *self, guint row, guint column)
   switch (self->columns[column].type)
     {
     case FNL_COLUMN_TEXT:
-      return fnl_text_dup_printable (cell.text);
+      return fnl_name_dup_label (cell.text);
     case FNL_COLUMN_COUNT:
       return g_strdup (fnl_text_format_count (cell.integer, text));
     case FNL_COLUMN_ID:

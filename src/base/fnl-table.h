@@ -92,7 +92,7 @@ guint fnl_table_get_parent (const FnlTable *self, guint row);
 guint fnl_table_get_depth (const FnlTable *self, guint row);
 guint64 fnl_table_get_identity (const FnlTable *self, guint row);
 
-/* A cell as people read it, with its unit, on one line. */
+/* A cell as people read it, with its unit, on one line, and translated if it is a placeholder. */
 char *fnl_table_dup_cell_text (const FnlTable *self, guint row, guint column);
 
 /* Appends a cell that is not text as programs read it: with all its digits, in no locale. */

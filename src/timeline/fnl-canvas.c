@@ -226,8 +226,14 @@ measure (FnlFont *font, const char *text)
 {
   double width = 0;
 
-  while (*text != '\0')
-    width += fnl_font_take_glyph (font, &text)->advance;
+  for (const char *next = text; *next != '\0';)
+    {
+      const FnlGlyph *glyph = fnl_font_take_glyph (font, &next);
+
+      if (glyph == NULL)
+        return fnl_font_measure_shaped (font, text);
+      width += glyph->advance;
+    }
 
   return width;
 }
@@ -238,7 +244,7 @@ fnl_canvas_measure_text (FnlCanvas *canvas, FnlFontStyle style, const char *text
   return measure (canvas->fonts[style], text) / canvas->scale;
 }
 
-gsize
+gssize
 fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, int width)
 {
   FnlFont *font = canvas->fonts[style];
@@ -249,7 +255,12 @@ fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, in
 
   while (*next != '\0')
     {
-      room -= fnl_font_take_glyph (font, &next)->advance;
+      const FnlGlyph *glyph = fnl_font_take_glyph (font, &next);
+
+      if (glyph == NULL)
+        return -1;
+
+      room -= glyph->advance;
       if (room < 0)
         return cut - text;
       if (room >= reserve)
@@ -257,6 +268,49 @@ fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, in
     }
 
   return next - text;
+}
+
+static int
+get_line_top (const FnlFont *font, FnlRect box)
+{
+  return box.y + (box.height - fnl_font_get_height (font)) / 2;
+}
+
+static FnlRect
+get_text_clip (const FnlCanvas *canvas, FnlRect box)
+{
+  return fnl_rect_intersect (canvas->clip,
+                             (FnlRect){ canvas->clip.x, box.y, canvas->clip.width, box.height });
+}
+
+static void
+show_line (FnlCanvas *canvas, PangoLayoutLine *line, double x, int baseline, FnlColor color)
+{
+  cairo_save (canvas->cr);
+  cairo_scale (canvas->cr, 1.0 / canvas->scale, 1.0 / canvas->scale);
+  fnl_color_set_source (color, canvas->cr);
+  cairo_move_to (canvas->cr, x, baseline);
+  pango_cairo_show_layout_line (canvas->cr, line);
+  cairo_new_path (canvas->cr);
+  cairo_restore (canvas->cr);
+}
+
+/* Like fnl_canvas_draw_text(), for text that needs shaping. @box and the result are in device
+ * pixels. */
+static double
+draw_shaped (FnlCanvas *canvas, FnlFont *font, FnlRect box, FnlColor color, const char *text)
+{
+  double width = MIN (fnl_font_measure_shaped (font, text), box.width);
+  const FnlGlyph *glyph = fnl_font_shape (font, text, box.width);
+  int top = get_line_top (font, box);
+
+  if (glyph != NULL && canvas->pixels != NULL)
+    blend_glyph (canvas, glyph, box.x, top, get_text_clip (canvas, box), color);
+  else if (glyph != NULL)
+    show_line (canvas, fnl_font_lay_out (font, text, strlen (text), (int) ceil (width)), box.x,
+               top + fnl_font_get_baseline (font), color);
+
+  return width;
 }
 
 /* Draws @text up to @end with the pen at @x, in device pixels, and returns where the pen stops. */
@@ -269,22 +323,12 @@ draw_run (FnlCanvas *canvas,
           const char *text,
           const char *end)
 {
-  int top = box.y + (box.height - fnl_font_get_height (font)) / 2;
-  FnlRect clip = fnl_rect_intersect (
-      canvas->clip, (FnlRect){ canvas->clip.x, box.y, canvas->clip.width, box.height });
+  int top = get_line_top (font, box);
+  FnlRect clip = get_text_clip (canvas, box);
 
   if (canvas->pixels == NULL)
-    {
-      PangoLayout *layout = fnl_font_lay_out (font, text, (int) (end - text));
-
-      cairo_save (canvas->cr);
-      cairo_scale (canvas->cr, 1.0 / canvas->scale, 1.0 / canvas->scale);
-      fnl_color_set_source (color, canvas->cr);
-      cairo_move_to (canvas->cr, x, top + fnl_font_get_baseline (font));
-      pango_cairo_show_layout_line (canvas->cr, pango_layout_get_line_readonly (layout, 0));
-      cairo_new_path (canvas->cr);
-      cairo_restore (canvas->cr);
-    }
+    show_line (canvas, fnl_font_lay_out (font, text, end - text, -1), x,
+               top + fnl_font_get_baseline (font), color);
 
   while (text < end)
     {
@@ -305,9 +349,14 @@ fnl_canvas_draw_text (FnlCanvas *canvas,
                       FnlColor color,
                       const char *text)
 {
-  const char *end = text + fnl_canvas_fit_text (canvas, style, text, box.width);
+  gssize length = fnl_canvas_fit_text (canvas, style, text, box.width);
+  const char *end = text + MAX (length, 0);
   FnlRect area = to_device (canvas, box);
   double pen;
+
+  if (length < 0)
+    return (int) ceil (draw_shaped (canvas, canvas->fonts[style], area, color, text)
+                       / canvas->scale);
 
   if (end == text)
     return *text != '\0' ? box.width : 0;

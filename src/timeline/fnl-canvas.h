@@ -73,7 +73,7 @@ int fnl_canvas_draw_text (FnlCanvas *canvas,
                           FnlColor color,
                           const char *text);
 
-/* How many bytes of @text that would draw in @width. */
-gsize fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, int width);
+/* How many bytes of @text that would draw in @width, or -1 if Pango has to shape and cut it. */
+gssize fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, int width);
 
 G_END_DECLS

@@ -2,13 +2,18 @@
 
 #include "fnl-font.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "fnl-text.h"
 
+/* In pixels, at a text scale of 1. */
 #define FONT_SIZE 11.5
-#define MAX_SHAPED_TEXTS 4096
-#define MAX_SHAPED_CHARACTERS 160
+#define LINE_HEIGHT 14
+#define MAX_CACHED 4096
+#define MAX_SHAPED_CHARACTERS 256
+/* Shaped text is cut to a multiple of this many pixels, so that zooming reuses most masks. */
+#define WIDTH_STEP 8
 /* Latin, up to the combining marks. */
 #define N_SIMPLE 0x300
 #define ELLIPSIS 0x2026
@@ -19,7 +24,9 @@ struct _FnlFont
   int height;
   FnlGlyph *simple[N_SIMPLE];
   FnlGlyph *ellipsis;
-  GHashTable *shaped; /* text to FnlGlyph */
+  GHashTable *others; /* gunichar to FnlGlyph */
+  GHashTable *shaped; /* the width and the text, as a string, to FnlGlyph */
+  GHashTable *widths; /* text to its whole width, in Pango units */
 };
 
 static void
@@ -33,7 +40,7 @@ glyph_free (gpointer data)
 }
 
 FnlFont *
-fnl_font_new (const char *family, PangoWeight weight, int scale)
+fnl_font_new (const char *family, PangoWeight weight, double text_scale, int scale)
 {
   FnlFont *self = g_new0 (FnlFont, 1);
   PangoContext *context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
@@ -50,14 +57,18 @@ fnl_font_new (const char *family, PangoWeight weight, int scale)
 
   pango_font_description_set_family (description, family);
   pango_font_description_set_weight (description, weight);
-  pango_font_description_set_absolute_size (description, FONT_SIZE * scale * PANGO_SCALE);
+  pango_font_description_set_absolute_size (description,
+                                            FONT_SIZE * text_scale * scale * PANGO_SCALE);
   pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum=1, kern=0, liga=0"));
 
   self->layout = pango_layout_new (context);
   g_object_unref (context);
   pango_layout_set_font_description (self->layout, description);
   pango_layout_set_attributes (self->layout, attributes);
-  self->height = 14 * scale;
+  pango_layout_set_ellipsize (self->layout, PANGO_ELLIPSIZE_END);
+  self->height = (int) lround (LINE_HEIGHT * text_scale) * scale;
+  self->others = g_hash_table_new_full (NULL, NULL, NULL, glyph_free);
+  self->widths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->shaped = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, glyph_free);
 
   return self;
@@ -69,7 +80,9 @@ fnl_font_free (FnlFont *self)
   for (guint i = 0; i < N_SIMPLE; i++)
     glyph_free (self->simple[i]);
   glyph_free (self->ellipsis);
+  g_hash_table_unref (self->others);
   g_hash_table_unref (self->shaped);
+  g_hash_table_unref (self->widths);
   g_object_unref (self->layout);
   g_free (self);
 }
@@ -83,18 +96,29 @@ fnl_font_get_height (const FnlFont *self)
 int
 fnl_font_get_baseline (const FnlFont *self)
 {
-  return self->height * 11 / 14;
+  return self->height * 11 / LINE_HEIGHT;
 }
 
-PangoLayout *
-fnl_font_lay_out (FnlFont *self, const char *text, int length)
+PangoLayoutLine *
+fnl_font_lay_out (FnlFont *self, const char *text, gsize length, int width)
 {
   g_autofree char *piece = g_strndup (text, length);
   g_autofree char *printable = fnl_text_dup_printable (piece);
 
+  pango_layout_set_width (self->layout, width < 0 ? -1 : width * PANGO_SCALE);
   pango_layout_set_text (self->layout, printable, -1);
 
-  return self->layout;
+  return pango_layout_get_line_readonly (self->layout, 0);
+}
+
+static int
+get_line_width (PangoLayoutLine *line)
+{
+  PangoRectangle extents;
+
+  pango_layout_line_get_extents (line, NULL, &extents);
+
+  return extents.width;
 }
 
 /* Keeps only the part of @surface that has ink. */
@@ -129,17 +153,14 @@ crop (cairo_surface_t *surface, int margin)
 }
 
 static FnlGlyph *
-render (FnlFont *self, const char *text, int length)
+render (FnlFont *self, PangoLayoutLine *line, guint n_phases)
 {
-  PangoLayout *layout = fnl_font_lay_out (self, text, length);
   FnlGlyph *glyph = g_new0 (FnlGlyph, 1);
   int margin = self->height / 2;
-  int width;
 
-  pango_layout_get_size (layout, &width, NULL);
-  glyph->advance = (double) width / PANGO_SCALE;
+  glyph->advance = (double) get_line_width (line) / PANGO_SCALE;
 
-  for (guint phase = 0; phase < FNL_FONT_N_PHASES; phase++)
+  for (guint phase = 0; phase < n_phases; phase++)
     {
       cairo_surface_t *surface = cairo_image_surface_create (
           CAIRO_FORMAT_A8, (int) glyph->advance + 2 * margin, self->height + margin / 2);
@@ -147,7 +168,7 @@ render (FnlFont *self, const char *text, int length)
 
       /* As outlines, since older cairo snaps glyphs to whole pixels. */
       cairo_move_to (cr, margin + (double) phase / FNL_FONT_N_PHASES, fnl_font_get_baseline (self));
-      pango_cairo_layout_line_path (cr, pango_layout_get_line_readonly (layout, 0));
+      pango_cairo_layout_line_path (cr, line);
       cairo_fill (cr);
       cairo_destroy (cr);
       cairo_surface_flush (surface);
@@ -158,23 +179,15 @@ render (FnlFont *self, const char *text, int length)
   return glyph;
 }
 
-static const FnlGlyph *
-get_shaped (FnlFont *self, const char *text, const char *end)
+static void
+remember (GHashTable *cache, gpointer key, gpointer value)
 {
-  g_autofree char *key = g_strndup (text, end - text);
-  FnlGlyph *glyph = g_hash_table_lookup (self->shaped, key);
-
-  if (glyph != NULL)
-    return glyph;
-
-  if (g_hash_table_size (self->shaped) == MAX_SHAPED_TEXTS)
-    g_hash_table_remove_all (self->shaped);
-  glyph = render (self, text, (int) (end - text));
-  g_hash_table_insert (self->shaped, g_steal_pointer (&key), glyph);
-
-  return glyph;
+  if (g_hash_table_size (cache) == MAX_CACHED)
+    g_hash_table_remove_all (cache);
+  g_hash_table_insert (cache, key, value);
 }
 
+/* Greek, Cyrillic, CJK and punctuation look the same whatever their neighbours are. */
 static gboolean
 stands_alone (gunichar c)
 {
@@ -182,25 +195,80 @@ stands_alone (gunichar c)
          && (g_unichar_iswide (c) || g_unichar_ispunct (c) || (c >= 0x370 && c < 0x530));
 }
 
+static FnlGlyph *
+render_character (FnlFont *self, const char *start, const char *end)
+{
+  return render (self, fnl_font_lay_out (self, start, end - start, -1), FNL_FONT_N_PHASES);
+}
+
 const FnlGlyph *
 fnl_font_take_glyph (FnlFont *self, const char **text)
 {
   const char *start = *text;
   gunichar c = (guchar) *start < 0x80 ? (guchar) *start : g_utf8_get_char (start);
+  FnlGlyph *glyph;
 
   *text = g_utf8_next_char (start);
   if (G_LIKELY (c < N_SIMPLE || c == ELLIPSIS))
     {
-      FnlGlyph **glyph = c == ELLIPSIS ? &self->ellipsis : &self->simple[c];
+      FnlGlyph **slot = c == ELLIPSIS ? &self->ellipsis : &self->simple[c];
 
-      if (G_UNLIKELY (*glyph == NULL))
-        *glyph = render (self, start, (int) (*text - start));
+      if (G_UNLIKELY (*slot == NULL))
+        *slot = render_character (self, start, *text);
 
-      return *glyph;
+      return *slot;
     }
 
-  for (guint i = 1; !stands_alone (c) && **text != '\0' && i < MAX_SHAPED_CHARACTERS; i++)
-    *text = g_utf8_next_char (*text);
+  if (!stands_alone (c))
+    return NULL;
 
-  return get_shaped (self, start, *text);
+  if ((glyph = g_hash_table_lookup (self->others, GUINT_TO_POINTER (c))) == NULL)
+    remember (self->others, GUINT_TO_POINTER (c), glyph = render_character (self, start, *text));
+
+  return glyph;
+}
+
+/* Shaping takes time in proportion to all of a text, however little of it is shown. */
+static char *
+dup_head (const char *text)
+{
+  const char *end = text;
+
+  for (guint i = 0; *end != '\0' && i < MAX_SHAPED_CHARACTERS; i++)
+    end = g_utf8_next_char (end);
+
+  return g_strdup_printf ("%.*s%s", (int) (end - text), text, *end != '\0' ? "…" : "");
+}
+
+double
+fnl_font_measure_shaped (FnlFont *self, const char *text)
+{
+  g_autofree char *head = dup_head (text);
+  gpointer width;
+
+  if (!g_hash_table_lookup_extended (self->widths, head, NULL, &width))
+    {
+      width = GINT_TO_POINTER (get_line_width (fnl_font_lay_out (self, head, strlen (head), -1)));
+      remember (self->widths, g_steal_pointer (&head), width);
+    }
+
+  return (double) GPOINTER_TO_INT (width) / PANGO_SCALE;
+}
+
+const FnlGlyph *
+fnl_font_shape (FnlFont *self, const char *text, int width)
+{
+  int limit =
+      fnl_font_measure_shaped (self, text) <= width ? -1 : MAX (width, 0) / WIDTH_STEP * WIDTH_STEP;
+  g_autofree char *head = dup_head (text);
+  g_autofree char *key = g_strdup_printf ("%d %s", limit, head);
+  FnlGlyph *glyph = g_hash_table_lookup (self->shaped, key);
+
+  if (glyph == NULL)
+    {
+      glyph = render (self, fnl_font_lay_out (self, head, strlen (head), limit), 1);
+      remember (self->shaped, g_steal_pointer (&key), glyph);
+    }
+
+  return glyph->advance <= width ? glyph : NULL;
 }

@@ -1,6 +1,6 @@
 /* Text for thousands of labels a frame. Pango renders each character once, into a mask; a label is
- * then only a few masks side by side. Scripts that need shaping get one mask for each whole label.
- */
+ * then only a few masks side by side. A label in a script that needs shaping is laid out and
+ * ellipsized by Pango, and gets one mask. */
 
 #pragma once
 
@@ -29,18 +29,27 @@ typedef struct
 
 typedef struct _FnlFont FnlFont;
 
-FnlFont *fnl_font_new (const char *family, PangoWeight weight, int scale);
+/* @text_scale is 1 for a desktop whose font is 11 points at 96 dpi. @scale is the device scale. */
+FnlFont *fnl_font_new (const char *family, PangoWeight weight, double text_scale, int scale);
 void fnl_font_free (FnlFont *self);
 
 /* In device pixels. */
 int fnl_font_get_height (const FnlFont *self);
 int fnl_font_get_baseline (const FnlFont *self);
 
-/* Takes the next piece off @text: one character, or all the rest if that needs shaping. The glyph
- * lasts until the next call. */
+/* Takes the next character off @text. NULL if that needs shaping, which means that all of the text
+ * must go to fnl_font_shape(). The glyph lasts until the next call. */
 const FnlGlyph *fnl_font_take_glyph (FnlFont *self, const char **text);
 
-/* For drawing as outlines. Valid until the next call on the font. */
-PangoLayout *fnl_font_lay_out (FnlFont *self, const char *text, int length);
+/* The width of @text as Pango shapes it, in device pixels. */
+double fnl_font_measure_shaped (FnlFont *self, const char *text);
+
+/* All of @text as one glyph, ellipsized to at most @width device pixels, or NULL if not even the
+ * ellipsis fits. It has only the first phase, and lasts until the next call. */
+const FnlGlyph *fnl_font_shape (FnlFont *self, const char *text, int width);
+
+/* For drawing as outlines: @length bytes of @text, ellipsized to @width unless that is negative.
+ * Valid until the next call on the font. */
+PangoLayoutLine *fnl_font_lay_out (FnlFont *self, const char *text, gsize length, int width);
 
 G_END_DECLS

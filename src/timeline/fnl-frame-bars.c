@@ -242,7 +242,7 @@ paint_bars (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
 {
   const FnlTheme *theme = fnl_timeline_get_theme (self);
   const GArray *worst = get_bars (self, window);
-  int bottom = FNL_FRAME_BARS_HEIGHT - 1;
+  int bottom = fnl_timeline_grow (self, FNL_FRAME_BARS_HEIGHT) - 1;
   double room = bottom - TOP_PADDING;
   double full_length = choose_full_length (self, worst);
   int budget_y = bottom - (int) MIN (round ((double) self->budget / full_length * room), 1000);
@@ -302,6 +302,7 @@ static void
 paint_legend (FnlTimeline *self, FnlCanvas *canvas)
 {
   const FnlTheme *theme = fnl_timeline_get_theme (self);
+  int height = fnl_timeline_grow (self, 14);
   int right = self->width - 4;
 
   for (guint i = self->bars.legend != NULL ? self->bars.legend->len : 0; i-- > 0;)
@@ -311,11 +312,11 @@ paint_legend (FnlTimeline *self, FnlCanvas *canvas)
           (int) MIN (fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, category->title), 150) + 22;
 
       right -= width;
-      fnl_canvas_fill (canvas, (FnlRect){ right, 1, width, 14 },
+      fnl_canvas_fill (canvas, (FnlRect){ right, 1, width, height },
                        fnl_color_with_alpha (theme->background, 0.85));
-      fill_category (self, canvas, (FnlRect){ right + 4, 3, 8, 11 }, category);
-      fnl_canvas_draw_text (canvas, (FnlRect){ right + 15, 1, width - 15, 14 }, FNL_FONT_REGULAR,
-                            theme->text, category->title);
+      fill_category (self, canvas, (FnlRect){ right + 4, 3, 8, height - 3 }, category);
+      fnl_canvas_draw_text (canvas, (FnlRect){ right + 15, 1, width - 15, height },
+                            FNL_FONT_REGULAR, theme->text, category->title);
     }
 }
 
@@ -324,6 +325,7 @@ paint_captions (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
 {
   const FnlTheme *theme = fnl_timeline_get_theme (self);
   guint64 n_frames = fnl_paged_array_length (window->frames);
+  int line = fnl_timeline_grow (self, 15);
   char number[FNL_NUMBER_TEXT_SIZE];
   char time[FNL_TIME_TEXT_SIZE];
   g_autofree char *count =
@@ -333,24 +335,28 @@ paint_captions (FnlTimeline *self, FnlCanvas *canvas, const Window *window)
   g_autofree char *budget =
       g_strdup_printf (_ ("Budget %s"), fnl_time_format ((double) self->budget, time));
 
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 4, FNL_HEADER_WIDTH - 12, 16 }, FNL_FONT_BOLD,
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 4, FNL_HEADER_WIDTH - 12, line + 1 }, FNL_FONT_BOLD,
                         theme->text, count);
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 20, FNL_HEADER_WIDTH - 12, 15 }, FNL_FONT_REGULAR,
-                        theme->dim_text, mean);
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 35, FNL_HEADER_WIDTH - 12, 15 }, FNL_FONT_REGULAR,
-                        theme->dim_text, budget);
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 5 + line, FNL_HEADER_WIDTH - 12, line },
+                        FNL_FONT_REGULAR, theme->dim_text, mean);
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 5 + 2 * line, FNL_HEADER_WIDTH - 12, line },
+                        FNL_FONT_REGULAR, theme->dim_text, budget);
 }
 
 void
 fnl_timeline_paint_frame_bars (FnlTimeline *self, cairo_t *cr)
 {
   const FnlTheme *theme = fnl_timeline_get_theme (self);
-  FnlRect bars = { FNL_HEADER_WIDTH, 0, self->viewport.width, FNL_FRAME_BARS_HEIGHT - 1 };
+  FnlRect bars = { FNL_HEADER_WIDTH, 0, self->viewport.width,
+                   fnl_timeline_grow (self, FNL_FRAME_BARS_HEIGHT) - 1 };
   FnlCanvas canvas;
   Window window;
 
-  fnl_timeline_begin_canvas (self, &canvas, cr, 0, FNL_FRAME_BARS_HEIGHT, FALSE);
-  fnl_canvas_fill (&canvas, (FnlRect){ 0, 0, self->width, FNL_FRAME_BARS_HEIGHT }, theme->border);
+  fnl_timeline_begin_canvas (self, &canvas, cr, 0, fnl_timeline_grow (self, FNL_FRAME_BARS_HEIGHT),
+                             FALSE);
+  fnl_canvas_fill (&canvas,
+                   (FnlRect){ 0, 0, self->width, fnl_timeline_grow (self, FNL_FRAME_BARS_HEIGHT) },
+                   theme->border);
   fnl_canvas_fill (&canvas, (FnlRect){ 0, 0, FNL_HEADER_WIDTH - 1, bars.height }, theme->header);
   fnl_canvas_fill (&canvas, bars, theme->background);
 

@@ -152,8 +152,9 @@ static gboolean
 has_room (const Picture *self, FnlRect bounds)
 {
   for (guint i = 0; i < self->n_badges; i++)
-    if (ABS (bounds.x - self->badges[i].bounds.x) < BADGE_SIZE
-        && ABS (bounds.y - self->badges[i].bounds.y) < BADGE_SIZE)
+    if (ABS (bounds.x - self->badges[i].bounds.x) < fnl_timeline_grow (self->timeline, BADGE_SIZE)
+        && ABS (bounds.y - self->badges[i].bounds.y)
+               < fnl_timeline_grow (self->timeline, BADGE_SIZE))
       return FALSE;
 
   return bounds.x >= FNL_HEADER_WIDTH && bounds.x + bounds.width <= self->timeline->width;
@@ -164,14 +165,18 @@ static void
 place_badge (Picture *self, const FnlCurve *curve, guint kind)
 {
   static const double places[] = { 0.5, 0.35, 0.65, 0.22, 0.78 };
-  gboolean is_short = hypot (curve->x[3] - curve->x[0], curve->y[3] - curve->y[0]) < 2 * BADGE_SIZE;
+  gboolean is_short = hypot (curve->x[3] - curve->x[0], curve->y[3] - curve->y[0])
+                      < 2 * fnl_timeline_grow (self->timeline, BADGE_SIZE);
 
   for (gsize i = 0; i < G_N_ELEMENTS (places) && self->n_badges < MAX_BADGES; i++)
     {
-      FnlRect bounds = { (int) interpolate (curve->x, places[i]) - BADGE_SIZE / 2,
+      FnlRect bounds = { (int) interpolate (curve->x, places[i])
+                             - fnl_timeline_grow (self->timeline, BADGE_SIZE) / 2,
                          (int) interpolate (curve->y, places[i])
-                             - (is_short ? BADGE_SIZE : BADGE_SIZE / 2),
-                         BADGE_SIZE, BADGE_SIZE };
+                             - (is_short ? fnl_timeline_grow (self->timeline, BADGE_SIZE)
+                                         : fnl_timeline_grow (self->timeline, BADGE_SIZE) / 2),
+                         fnl_timeline_grow (self->timeline, BADGE_SIZE),
+                         fnl_timeline_grow (self->timeline, BADGE_SIZE) };
 
       if (has_room (self, bounds))
         {
@@ -212,7 +217,7 @@ paint_links (Picture *self, const FnlLinks *links)
 static void
 paint_badge (const Picture *self, const Badge *badge)
 {
-  const double radius = BADGE_SIZE / 2.0;
+  const double radius = fnl_timeline_grow (self->timeline, BADGE_SIZE) / 2.0;
   cairo_t *cr = self->canvas->cr;
   FnlRect box = badge->bounds;
   char number[12];
@@ -228,7 +233,7 @@ paint_badge (const Picture *self, const Badge *badge)
   g_snprintf (number, sizeof number, "%u", badge->kind + 1);
   box.x +=
       (int) lround (radius - fnl_canvas_measure_text (self->canvas, FNL_FONT_REGULAR, number) / 2);
-  box.width = 2 * BADGE_SIZE;
+  box.width = 2 * fnl_timeline_grow (self->timeline, BADGE_SIZE);
   fnl_canvas_draw_text (self->canvas, box, FNL_FONT_REGULAR, self->theme->text, number);
 }
 
@@ -244,7 +249,7 @@ place_legend (const Picture *self)
                                                    self->kinds[i].example->title);
 
         plate.width = MAX (plate.width, width + 46);
-        plate.height += LEGEND_ROW_HEIGHT;
+        plate.height += fnl_timeline_grow (self->timeline, LEGEND_ROW_HEIGHT);
       }
   plate.x = self->timeline->width - plate.width - 14;
   plate.y = self->timeline->layout.docks[FNL_DOCK_BOTTOM].top - plate.height - 12;
@@ -275,11 +280,15 @@ paint_legend (const Picture *self)
       fnl_canvas_fill (self->canvas, (FnlRect){ plate.x + 6, top + 7, 26, 2 },
                        get_color (self, link));
       if (self->n_kinds > 1)
-        paint_badge (self, &(Badge){ { plate.x + 12, top + 1, BADGE_SIZE, BADGE_SIZE }, i });
+        paint_badge (
+            self, &(Badge){ { plate.x + 12, top + 1, fnl_timeline_grow (self->timeline, BADGE_SIZE),
+                              fnl_timeline_grow (self->timeline, BADGE_SIZE) },
+                            i });
       fnl_canvas_draw_text (self->canvas,
-                            (FnlRect){ plate.x + 37, top, plate.width - 37, LEGEND_ROW_HEIGHT },
+                            (FnlRect){ plate.x + 37, top, plate.width - 37,
+                                       fnl_timeline_grow (self->timeline, LEGEND_ROW_HEIGHT) },
                             FNL_FONT_REGULAR, self->theme->text, link->title);
-      top += LEGEND_ROW_HEIGHT;
+      top += fnl_timeline_grow (self->timeline, LEGEND_ROW_HEIGHT);
     }
 }
 

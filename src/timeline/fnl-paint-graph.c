@@ -163,16 +163,18 @@ get_series_color (const FnlPainter *painter, const FnlStrip *strip, guint index)
 static int
 paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor swatch)
 {
+  int caption_height = fnl_timeline_grow (painter->timeline, CAPTION_HEIGHT);
   int indent = swatch != 0 ? 14 : 3;
   int width = (int) MIN (fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, text), 200)
               + indent + 4;
 
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ x, top, width, CAPTION_HEIGHT },
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ x, top, width, caption_height },
                    fnl_color_with_alpha (painter->theme->background, 0.8));
   if (swatch != 0)
-    fnl_canvas_fill (&painter->canvas, (FnlRect){ x + 3, top + 3, 8, 8 }, swatch);
+    fnl_canvas_fill (&painter->canvas, (FnlRect){ x + 3, top + (caption_height - 8) / 2, 8, 8 },
+                     swatch);
   fnl_canvas_draw_text (&painter->canvas,
-                        (FnlRect){ x + indent, top, width - indent, CAPTION_HEIGHT },
+                        (FnlRect){ x + indent, top, width - indent, caption_height },
                         FNL_FONT_REGULAR, painter->theme->dim_text, text);
 
   return x + width;
@@ -196,10 +198,11 @@ paint_number (const Graph *graph, guint index)
   int scale = graph->painter->canvas.scale;
   int first = (int) ((gint64) width * (index + 1) / (graph->n_series + 1));
   const FnlValueRange *columns = graph->columns + (gsize) index * width;
+  int caption_height = fnl_timeline_grow (graph->painter->timeline, CAPTION_HEIGHT);
   char number[12];
 
   g_snprintf (number, sizeof number, "%u", index + 1);
-  for (int step = 0; step < width; step += CAPTION_HEIGHT * scale)
+  for (int step = 0; step < width; step += caption_height * scale)
     {
       int x = (first - step + width) % width;
       int middle;
@@ -209,8 +212,8 @@ paint_number (const Graph *graph, guint index)
 
       middle = (get_y (graph, columns[x].min) + get_y (graph, columns[x].max)) / 2;
       paint_caption (graph->painter, FNL_HEADER_WIDTH + x / scale - 6,
-                     CLAMP (middle / scale - CAPTION_HEIGHT / 2, graph->top / scale,
-                            (graph->top + graph->height) / scale - CAPTION_HEIGHT),
+                     CLAMP (middle / scale - caption_height / 2, graph->top / scale,
+                            (graph->top + graph->height) / scale - caption_height),
                      number, 0);
       return;
     }
@@ -220,13 +223,14 @@ static void
 paint_captions (const Graph *graph, const FnlStrip *strip, int top)
 {
   FnlPainter *painter = graph->painter;
+  int caption_height = fnl_timeline_grow (painter->timeline, CAPTION_HEIGHT);
   char text[FNL_VALUE_TEXT_SIZE];
   int x = paint_caption (painter, FNL_HEADER_WIDTH + 2, top + 2,
                          fnl_unit_format (graph->series->unit, graph->extremes.max, text), 0)
           + 8;
 
   if (graph->extremes.min < 0 && strip->height > 32)
-    paint_caption (painter, FNL_HEADER_WIDTH + 2, top + strip->height - 17,
+    paint_caption (painter, FNL_HEADER_WIDTH + 2, top + strip->height - caption_height - 3,
                    fnl_unit_format (graph->series->unit, graph->extremes.min, text), 0);
 
   for (guint i = 0; graph->n_series > 1 && i < graph->n_series && x < painter->timeline->width; i++)
@@ -236,7 +240,7 @@ paint_captions (const Graph *graph, const FnlStrip *strip, int top)
           g_strdup_printf ("%u %s", i + 1, slash != NULL ? slash + 1 : graph->series[i].name);
 
       x = paint_caption (painter, x, top + 2, caption, get_series_color (painter, strip, i));
-      if (strip->height > 3 * CAPTION_HEIGHT)
+      if (strip->height > 3 * caption_height)
         paint_number (graph, i);
     }
 }
@@ -246,6 +250,7 @@ fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   int scale = painter->canvas.scale;
   int width = painter->viewport.width;
+  int caption_height = fnl_timeline_grow (painter->timeline, CAPTION_HEIGHT);
   Graph graph = { painter, .is_stacked = strip->plot_flags & FNL_PLOT_STACKED,
                   .top = (top + PADDING) * scale, .height = (strip->height - PADDING - 3) * scale };
   g_autofree FnlValueRange *columns = NULL;
@@ -257,10 +262,10 @@ fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top)
     return;
 
   /* The row of captions would hide the top of a stack, and the budget. */
-  if (graph.n_series > 1 && strip->height > 3 * CAPTION_HEIGHT)
+  if (graph.n_series > 1 && strip->height > 3 * caption_height)
     {
-      graph.top += CAPTION_HEIGHT * scale;
-      graph.height -= CAPTION_HEIGHT * scale;
+      graph.top += caption_height * scale;
+      graph.height -= caption_height * scale;
     }
 
   graph.columns = columns = g_new (FnlValueRange, (gsize) graph.n_series * width);

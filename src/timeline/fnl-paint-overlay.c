@@ -16,14 +16,20 @@ paint_range (FnlTimeline *self, FnlCanvas *canvas)
       (int) fnl_canvas_measure_text (
           canvas, FNL_FONT_BOLD, fnl_time_format ((double) fnl_range_length (self->range), text))
       + 13;
-  FnlRect label = { (left + right - width) / 2, 3, width, FNL_TICKS_HEIGHT - 6 };
+  FnlRect label = { (left + right - width) / 2, 3, width,
+                    fnl_timeline_grow (self, FNL_TICKS_HEIGHT) - 6 };
 
   if (right < FNL_HEADER_WIDTH || left >= self->width)
     return;
 
-  fnl_canvas_fill (canvas, (FnlRect){ 0, FNL_TICKS_HEIGHT, left, self->height }, veil);
-  fnl_canvas_fill (canvas, (FnlRect){ right, FNL_TICKS_HEIGHT, self->width, self->height }, veil);
-  fnl_canvas_fill (canvas, (FnlRect){ left, 0, right - left, FNL_TICKS_HEIGHT },
+  fnl_canvas_fill (
+      canvas, (FnlRect){ 0, fnl_timeline_grow (self, FNL_TICKS_HEIGHT), left, self->height }, veil);
+  fnl_canvas_fill (
+      canvas,
+      (FnlRect){ right, fnl_timeline_grow (self, FNL_TICKS_HEIGHT), self->width, self->height },
+      veil);
+  fnl_canvas_fill (canvas,
+                   (FnlRect){ left, 0, right - left, fnl_timeline_grow (self, FNL_TICKS_HEIGHT) },
                    fnl_color_with_alpha (theme->accent, 0.2));
   fnl_canvas_fill (canvas, (FnlRect){ left, 0, 1, self->height }, theme->accent);
   fnl_canvas_fill (canvas, (FnlRect){ right, 0, 1, self->height }, theme->accent);
@@ -42,7 +48,7 @@ paint_selection (FnlTimeline *self, cairo_t *cr)
   if (!fnl_timeline_get_item_bounds (self, &self->selection, &bounds))
     return;
 
-  if (bounds.height > FNL_ROW_HEIGHT)
+  if (bounds.height > fnl_timeline_grow (self, FNL_ROW_HEIGHT))
     {
       cairo_rectangle (cr, bounds.x - 1, bounds.y, 2, bounds.height);
       fnl_color_set_source (theme->accent, cr);

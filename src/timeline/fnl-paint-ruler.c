@@ -69,13 +69,15 @@ paint_ticks (FnlPainter *painter)
 
       fnl_painter_tint (painter, painter->backdrop, column, column + 1,
                         fnl_color_with_alpha (theme->text, 0.06));
-      fnl_canvas_fill_device (&painter->canvas,
-                              (FnlRect){ FNL_HEADER_WIDTH * scale + column, 5 * scale, 1,
-                                         (FNL_TICKS_HEIGHT - 5) * scale },
-                              fnl_color_with_alpha (theme->dim_text, 0.6));
+      fnl_canvas_fill_device (
+          &painter->canvas,
+          (FnlRect){ FNL_HEADER_WIDTH * scale + column, 5 * scale, 1,
+                     (fnl_timeline_grow (painter->timeline, FNL_TICKS_HEIGHT) - 5) * scale },
+          fnl_color_with_alpha (theme->dim_text, 0.6));
       fnl_canvas_draw_text (
           &painter->canvas,
-          (FnlRect){ FNL_HEADER_WIDTH + (int) x + 4, 2, 400, FNL_TICKS_HEIGHT - 4 },
+          (FnlRect){ FNL_HEADER_WIDTH + (int) x + 4, 2, 400,
+                     fnl_timeline_grow (painter->timeline, FNL_TICKS_HEIGHT) - 4 },
           FNL_FONT_REGULAR, theme->dim_text, fnl_time_format_moment (offset, step, text));
     }
 }
@@ -98,20 +100,22 @@ color_frame (FnlPainter *painter, const FnlPagedArray *frames, guint64 index, GA
   if (right - left >= 4 * MIN_FRAME_WIDTH * scale)
     fnl_painter_tint (painter, painter->backdrop, left, left + 1,
                       fnl_color_with_alpha (theme->text, 0.2));
-  if (right - MAX (left, 0) >= MIN_NUMBER_WIDTH * scale)
+  if (right - MAX (left, 0) >= fnl_timeline_grow (painter->timeline, MIN_NUMBER_WIDTH) * scale)
     g_array_append_vals (boxes, &(FrameBox){ frame, MAX (left, 0), right }, 1);
 }
 
 static void
 label_frame (FnlPainter *painter, const FrameBox *box, int top)
 {
-  FnlRect rect = fnl_painter_get_rect (painter, box->left, box->right, top, FNL_BAND_HEIGHT - 1);
+  FnlRect rect = fnl_painter_get_rect (painter, box->left, box->right, top,
+                                       fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT) - 1);
   g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, box->frame->number);
   g_autofree char *name = g_strdup_printf (
       box->frame->is_unfinished ? _ ("Frame %s, unfinished") : _ ("Frame %s"), number);
 
   fnl_painter_label (painter, rect, painter->theme->text,
-                     rect.width < MIN_NAME_WIDTH ? number : name,
+                     rect.width < fnl_timeline_grow (painter->timeline, MIN_NAME_WIDTH) ? number
+                                                                                        : name,
                      box->frame->end - box->frame->start);
 }
 
@@ -136,7 +140,8 @@ paint_frames (FnlPainter *painter, int top)
   while (fnl_columns_next (&columns))
     color_frame (painter, frames, columns.end - 1, boxes);
 
-  fnl_painter_fill_rows (painter, top, FNL_BAND_HEIGHT - 1, painter->colors);
+  fnl_painter_fill_rows (painter, top, fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT) - 1,
+                         painter->colors);
   for (guint i = 0; i < boxes->len; i++)
     label_frame (painter, &g_array_index (boxes, FrameBox, i), top);
 }
@@ -171,10 +176,12 @@ paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gbool
 
       has_next = fnl_columns_next (&next);
       box = fnl_painter_get_rect (painter, column, has_next ? next.column : painter->viewport.width,
-                                  top, FNL_BAND_HEIGHT);
+                                  top, fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT));
       box = (FnlRect){ box.x + 6, box.y, box.width - 12, box.height };
 
-      fnl_painter_triangle (painter, column, top + FNL_BAND_HEIGHT - (is_log ? 3 : 0),
+      fnl_painter_triangle (painter, column,
+                            top + fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT)
+                                - (is_log ? 3 : 0),
                             is_log ? 3 : -5, color);
       if (has_lines)
         fnl_painter_tint (painter, painter->backdrop, column, column + 1,
@@ -190,7 +197,8 @@ paint_captions (FnlPainter *painter)
 {
   FnlTimeline *timeline = painter->timeline;
   const FnlLayout *layout = &timeline->layout;
-  FnlRect box = { 8, 2, FNL_HEADER_WIDTH - 12, FNL_TICKS_HEIGHT - 4 };
+  FnlRect box = { 8, 2, FNL_HEADER_WIDTH - 12,
+                  fnl_timeline_grow (painter->timeline, FNL_TICKS_HEIGHT) - 4 };
   FnlColor color = painter->theme->dim_text;
   char length[FNL_TIME_TEXT_SIZE];
   g_autofree char *in_view = g_strdup_printf (
@@ -200,7 +208,8 @@ paint_captions (FnlPainter *painter)
 
   fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, in_view);
 
-  box = (FnlRect){ box.x, layout->frames_top, box.width, FNL_BAND_HEIGHT };
+  box = (FnlRect){ box.x, layout->frames_top, box.width,
+                   fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT) };
   if (fnl_timeline_get_frame_kind (timeline, &kind))
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
                           kind == FNL_FRAME_GAME ? _ ("Game frames") : _ ("Rendering frames"));

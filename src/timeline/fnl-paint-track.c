@@ -94,7 +94,7 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 static void
 label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
 {
-  double opacity = MIN ((double) (painter->timeline->row_height - LABELS_GONE_HEIGHT)
+  double opacity = MIN ((double) (painter->timeline->nominal_row_height - LABELS_GONE_HEIGHT)
                             / (LABELS_SOLID_HEIGHT - LABELS_GONE_HEIGHT),
                         1);
 
@@ -381,16 +381,21 @@ fnl_paint_steps (FnlPainter *painter, const FnlStrip *strip, int top)
       if (right < 0)
         continue;
 
-      fnl_canvas_fill_device (&painter->canvas,
-                              (FnlRect){ FNL_HEADER_WIDTH * scale + left, (top + 2) * scale,
-                                         MAX (right - left - 1, 1), (FNL_ROW_HEIGHT - 1) * scale },
-                              colors[step->state]);
-      underline_step (painter,
-                      fnl_painter_get_rect (painter, left, right - 1, top + 2, FNL_ROW_HEIGHT - 1),
-                      step->state);
+      fnl_canvas_fill_device (
+          &painter->canvas,
+          (FnlRect){ FNL_HEADER_WIDTH * scale + left, (top + 2) * scale, MAX (right - left - 1, 1),
+                     (fnl_timeline_grow (painter->timeline, FNL_ROW_HEIGHT) - 1) * scale },
+          colors[step->state]);
+      underline_step (
+          painter,
+          fnl_painter_get_rect (painter, left, right - 1, top + 2,
+                                fnl_timeline_grow (painter->timeline, FNL_ROW_HEIGHT) - 1),
+          step->state);
       if (right - left >= MIN_LABEL_WIDTH * scale)
-        fnl_painter_label (painter,
-                           fnl_painter_get_rect (painter, left, right, top + 2, FNL_ROW_HEIGHT - 1),
-                           theme->span_text, step->label, fnl_range_length (step->range));
+        fnl_painter_label (
+            painter,
+            fnl_painter_get_rect (painter, left, right, top + 2,
+                                  fnl_timeline_grow (painter->timeline, FNL_ROW_HEIGHT) - 1),
+            theme->span_text, step->label, fnl_range_length (step->range));
     }
 }

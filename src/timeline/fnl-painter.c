@@ -22,7 +22,9 @@ fnl_painter_label (FnlPainter *painter,
 
   box.x += LABEL_PADDING;
   box.width -= LABEL_PADDING + 2;
-  used = fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, color, name) + LABEL_GAP;
+  used = fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, color,
+                               fnl_timeline_get_label (painter->timeline, name))
+         + LABEL_GAP;
   box.x += used;
   box.width -= used;
   if (box.width < MIN_LENGTH_ROOM)
@@ -53,12 +55,12 @@ fnl_painter_triangle (FnlPainter *painter, int column, int tip, int size, FnlCol
 }
 
 static void
-paint_disclosure (FnlPainter *painter, const FnlStrip *strip, int top)
+paint_disclosure (FnlPainter *painter, const FnlStrip *strip, double middle)
 {
   cairo_t *cr = painter->canvas.cr;
 
   cairo_save (cr);
-  cairo_translate (cr, 11, top + 10.5);
+  cairo_translate (cr, 11, middle);
   cairo_rotate (cr, strip->is_collapsed ? -G_PI / 2 : 0);
   cairo_move_to (cr, -3.5, -1.5);
   cairo_line_to (cr, 0, 2);
@@ -76,28 +78,33 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
   const char *group = fnl_strip_get_group (strip, painter->session);
   gboolean is_queue = strip->kind == FNL_STRIP_TRACK
                       && painter->session->tracks[strip->id]->kind == FNL_TRACK_GPU_QUEUE;
+  int height = fnl_timeline_grow (painter->timeline, 21);
+  int line = fnl_timeline_grow (painter->timeline, 15);
   /* The name stays in sight while any of the strip does. */
-  int name_top = MIN (MAX (top, painter->bounds.y), top + strip->height - 21);
-  FnlRect box = { NAME_INDENT, name_top + 1, FNL_HEADER_WIDTH - NAME_INDENT - 5, 19 };
+  int name_top = MIN (MAX (top, painter->bounds.y), top + strip->height - height);
+  FnlRect box = { NAME_INDENT, name_top + 1, FNL_HEADER_WIDTH - NAME_INDENT - 5, height - 2 };
   int used;
 
   if (is_queue)
     fnl_canvas_fill (canvas, (FnlRect){ 0, top, 3, strip->height - 1 }, painter->theme->busy);
   if (strip->kind != FNL_STRIP_STEPS)
-    paint_disclosure (painter, strip, name_top);
+    paint_disclosure (painter, strip, name_top + height / 2.0);
 
-  used = fnl_canvas_draw_text (canvas, box, is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR,
-                               painter->theme->text, fnl_strip_get_name (strip, painter->session))
-         + LABEL_GAP;
+  used =
+      fnl_canvas_draw_text (
+          canvas, box, is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR, painter->theme->text,
+          fnl_timeline_get_label (painter->timeline, fnl_strip_get_name (strip, painter->session)))
+      + LABEL_GAP;
   if (group == NULL)
     return;
 
-  if (top + strip->height - name_top >= 36)
-    box.y += 15;
+  if (top + strip->height - name_top >= height + line)
+    box.y += line;
   else
     box = (FnlRect){ box.x + used, box.y, box.width - used, box.height };
   if (box.width > 40)
-    fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, painter->theme->dim_text, group);
+    fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, painter->theme->dim_text,
+                          fnl_timeline_get_label (painter->timeline, group));
 }
 
 static gboolean

@@ -23,7 +23,9 @@ fnl_picture_get_bars_height (FnlTimeline *timeline)
 {
   FnlFrameKind kind;
 
-  return fnl_timeline_get_frame_kind (timeline, &kind) ? FNL_FRAME_BARS_HEIGHT : 0;
+  return fnl_timeline_get_frame_kind (timeline, &kind)
+             ? fnl_timeline_grow (timeline, FNL_FRAME_BARS_HEIGHT)
+             : 0;
 }
 
 gboolean

@@ -15,6 +15,13 @@ G_BEGIN_DECLS
 #define FNL_COMPACT_ROW_HEIGHT 5
 #define FNL_FRAME_BARS_HEIGHT 56
 
+/* The limits of the property "text-scale": the size of the user's font over 11 points at 96 dpi. */
+#define FNL_MIN_TEXT_SCALE 0.9
+#define FNL_MAX_TEXT_SCALE 3.0
+
+/* A @size in pixels that has to hold text, enlarged for a text scale above 1. */
+int fnl_timeline_grow (const FnlTimeline *self, int size);
+
 /* Size and painting. See fnl_canvas_begin() for what @cr must be like. */
 
 void fnl_timeline_set_size (FnlTimeline *self, int width, int height);

@@ -94,7 +94,7 @@ lay_out_track (FnlTimeline *self, FnlStrip *strip)
   if (track->lines[FNL_LINE_BUSY].end > 0 || track->lines[FNL_LINE_WAITING].end > 0)
     heights[FNL_PART_LINE] = is_queue ? WORK_LINE_HEIGHT : RUNNING_LINE_HEIGHT;
   if (has_moments_in_view (&track->fence_markers, view))
-    heights[FNL_PART_FENCES] = FENCE_ROW_HEIGHT;
+    heights[FNL_PART_FENCES] = fnl_timeline_grow (self, FENCE_ROW_HEIGHT);
   if (has_moments_in_view (&track->instants, view))
     heights[FNL_PART_INSTANTS] = INSTANT_ROW_HEIGHT;
 
@@ -113,7 +113,8 @@ lay_out_track (FnlTimeline *self, FnlStrip *strip)
   for (guint part = 0; part < FNL_N_PARTS; part++)
     strip->part_tops[part + 1] = strip->part_tops[part] + heights[part];
 
-  return MAX (strip->part_tops[FNL_N_PARTS] + STRIP_PADDING, MIN_STRIP_HEIGHT);
+  return MAX (strip->part_tops[FNL_N_PARTS] + STRIP_PADDING,
+              fnl_timeline_grow (self, MIN_STRIP_HEIGHT));
 }
 
 static int
@@ -127,14 +128,14 @@ lay_out_strip (FnlTimeline *self, FnlStrip *strip)
     case FNL_STRIP_TRACK:
       return lay_out_track (self, strip);
     case FNL_STRIP_STEPS:
-      return FNL_ROW_HEIGHT + 2 * STRIP_PADDING;
+      return fnl_timeline_grow (self, FNL_ROW_HEIGHT) + 2 * STRIP_PADDING;
     case FNL_STRIP_COUNTER:
     case FNL_STRIP_PLOT:
     default:
       if (strip->is_collapsed)
-        return MIN_STRIP_HEIGHT;
-      return (strip->kind == FNL_STRIP_PLOT ? PLOT_HEIGHT : GRAPH_HEIGHT)
-             - (FNL_ROW_HEIGHT - self->row_height) * 2;
+        return fnl_timeline_grow (self, MIN_STRIP_HEIGHT);
+      return fnl_timeline_grow (self, strip->kind == FNL_STRIP_PLOT ? PLOT_HEIGHT : GRAPH_HEIGHT)
+             - (fnl_timeline_grow (self, FNL_ROW_HEIGHT) - self->row_height) * 2;
     }
 }
 
@@ -150,10 +151,12 @@ lay_out_ruler (FnlTimeline *self)
           || fnl_timeline_shows_events (self)
           || (self->switches[FNL_SWITCH_SHOW_LOG] && session->log.end > 0));
 
-  layout->frames_top = FNL_TICKS_HEIGHT;
+  layout->frames_top = fnl_timeline_grow (self, FNL_TICKS_HEIGHT);
   layout->markers_top =
-      layout->frames_top + (fnl_timeline_get_frame_kind (self, &kind) ? FNL_BAND_HEIGHT : 0);
-  layout->ruler_height = layout->markers_top + (has_markers ? FNL_BAND_HEIGHT : 0) + 1;
+      layout->frames_top
+      + (fnl_timeline_get_frame_kind (self, &kind) ? fnl_timeline_grow (self, FNL_BAND_HEIGHT) : 0);
+  layout->ruler_height =
+      layout->markers_top + (has_markers ? fnl_timeline_grow (self, FNL_BAND_HEIGHT) : 0) + 1;
 }
 
 static void
@@ -316,7 +319,8 @@ fnl_timeline_get_place (FnlTimeline *self,
 
   if (rect.height == 0)
     return (FnlRect){ .y = top + STRIP_PADDING,
-                      .height = MIN (strip->height - 2 * STRIP_PADDING, FNL_ROW_HEIGHT) };
+                      .height = MIN (strip->height - 2 * STRIP_PADDING,
+                                     fnl_timeline_grow (self, FNL_ROW_HEIGHT)) };
   if (part != FNL_PART_ROWS)
     return rect;
 
@@ -453,7 +457,8 @@ void
 fnl_timeline_scroll_into_view (FnlTimeline *self, const FnlStrip *strip, FnlRect part)
 {
   FnlRect bounds = fnl_timeline_get_dock_bounds (self, strip->dock);
-  int margin = MAX (MIN (bounds.height - part.height, 6 * FNL_ROW_HEIGHT) / 2, 0);
+  int margin =
+      MAX (MIN (bounds.height - part.height, 6 * fnl_timeline_grow (self, FNL_ROW_HEIGHT)) / 2, 0);
 
   if (part.y < bounds.y)
     scroll_dock (self, strip->dock, part.y - bounds.y - margin);

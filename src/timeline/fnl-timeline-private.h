@@ -80,10 +80,13 @@ struct _FnlTimeline
   gboolean switches[FNL_N_SWITCHES];
   FnlTime budget;
   guint max_depth;
-  int row_height;
+  int nominal_row_height; /* the property "row-height" */
+  int row_height;         /* that, grown for the text scale */
+  double text_scale;
   char *track_filter;
   char *search;
   char *font_family;
+  GHashTable *labels; /* a name to its translation, or to NULL */
   char *wait_pattern;
   FnlWordPattern *wait_names; /* made when the first colour is needed */
   FnlColor *timer_colors;     /* by id; 0 until one is asked for */
@@ -205,6 +208,9 @@ gboolean fnl_timeline_get_curve (FnlTimeline *self, const FnlLink *link, FnlCurv
 
 /* With their legend. */
 void fnl_timeline_paint_arrows (FnlTimeline *self, FnlCanvas *canvas);
+
+/* @name, translated if it is a placeholder. Valid until the next call. */
+const char *fnl_timeline_get_label (FnlTimeline *self, const char *name);
 
 void fnl_timeline_begin_canvas (FnlTimeline *self,
                                 FnlCanvas *canvas,

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 #include "fnl-timeline-private.h"
 
@@ -14,7 +15,7 @@
 static char *
 dup_escaped (const char *text)
 {
-  g_autofree char *printable = fnl_text_dup_printable (text);
+  g_autofree char *printable = fnl_name_dup_label (text);
   gboolean is_long = g_utf8_strlen (printable, -1) > MAX_CHARACTERS;
 
   if (is_long)

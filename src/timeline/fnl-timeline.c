@@ -1,6 +1,11 @@
 #include "config.h"
 
+#include <math.h>
+
+#include "fnl-placeholder.h"
 #include "fnl-timeline-private.h"
+
+#define MAX_CACHED_LABELS 4096
 
 #include "fnl-frame-summary.h"
 #include "fnl-waits.h"
@@ -15,6 +20,7 @@ enum
   PROP_TRACK_FILTER,
   PROP_SEARCH,
   PROP_FONT_FAMILY,
+  PROP_TEXT_SCALE,
   PROP_WAIT_PATTERN,
   PROP_FIRST_SWITCH,
   N_PROPERTIES = PROP_FIRST_SWITCH + FNL_N_SWITCHES,
@@ -72,6 +78,32 @@ clear_fonts (FnlTimeline *self)
   self->font_scale = 0;
 }
 
+int
+fnl_timeline_grow (const FnlTimeline *self, int size)
+{
+  return (int) lround (size * MAX (self->text_scale, 1));
+}
+
+/* A picture has thousands of labels, and searching the catalogue for each would slow it down. */
+const char *
+fnl_timeline_get_label (FnlTimeline *self, const char *name)
+{
+  gpointer translation;
+
+  if (strnlen (name, FNL_MAX_PLACEHOLDER_LENGTH + 1) > FNL_MAX_PLACEHOLDER_LENGTH)
+    return name;
+
+  if (!g_hash_table_lookup_extended (self->labels, name, NULL, &translation))
+    {
+      if (g_hash_table_size (self->labels) == MAX_CACHED_LABELS)
+        g_hash_table_remove_all (self->labels);
+      translation = fnl_placeholder_translate (name);
+      g_hash_table_insert (self->labels, g_strdup (name), translation);
+    }
+
+  return translation ?: name;
+}
+
 void
 fnl_timeline_begin_canvas (FnlTimeline *self,
                            FnlCanvas *canvas,
@@ -86,8 +118,10 @@ fnl_timeline_begin_canvas (FnlTimeline *self,
   if (self->font_scale != scale)
     {
       clear_fonts (self);
-      self->fonts[FNL_FONT_REGULAR] = fnl_font_new (self->font_family, PANGO_WEIGHT_NORMAL, scale);
-      self->fonts[FNL_FONT_BOLD] = fnl_font_new (self->font_family, PANGO_WEIGHT_BOLD, scale);
+      self->fonts[FNL_FONT_REGULAR] =
+          fnl_font_new (self->font_family, PANGO_WEIGHT_NORMAL, self->text_scale, scale);
+      self->fonts[FNL_FONT_BOLD] =
+          fnl_font_new (self->font_family, PANGO_WEIGHT_BOLD, self->text_scale, scale);
       self->font_scale = scale;
     }
   fnl_canvas_begin (canvas, cr, (FnlRect){ 0, top, self->width, height }, self->fonts, scale,
@@ -145,7 +179,7 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
       self->max_depth = g_value_get_uint (value);
       break;
     case PROP_ROW_HEIGHT:
-      self->row_height = g_value_get_int (value);
+      self->nominal_row_height = g_value_get_int (value);
       change = FNL_CHANGE_LAYOUT;
       break;
     case PROP_TRACK_FILTER:
@@ -167,6 +201,10 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
         return;
       clear_fonts (self);
       break;
+    case PROP_TEXT_SCALE:
+      self->text_scale = g_value_get_double (value);
+      clear_fonts (self);
+      break;
     case PROP_WAIT_PATTERN:
       if (!replace_text (&self->wait_pattern, value))
         return;
@@ -177,6 +215,7 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
       return;
     }
 
+  self->row_height = fnl_timeline_grow (self, self->nominal_row_height);
   g_object_notify_by_pspec (object, pspec);
   fnl_timeline_emit (self, change);
 }
@@ -195,7 +234,7 @@ fnl_timeline_get_property (GObject *object, guint id, GValue *value, GParamSpec 
       g_value_set_uint (value, self->max_depth);
       break;
     case PROP_ROW_HEIGHT:
-      g_value_set_int (value, self->row_height);
+      g_value_set_int (value, self->nominal_row_height);
       break;
     case PROP_TRACK_FILTER:
       g_value_set_string (value, self->track_filter);
@@ -205,6 +244,9 @@ fnl_timeline_get_property (GObject *object, guint id, GValue *value, GParamSpec 
       break;
     case PROP_FONT_FAMILY:
       g_value_set_string (value, self->font_family);
+      break;
+    case PROP_TEXT_SCALE:
+      g_value_set_double (value, self->text_scale);
       break;
     case PROP_WAIT_PATTERN:
       g_value_set_string (value, self->wait_pattern);
@@ -249,6 +291,7 @@ fnl_timeline_finalize (GObject *object)
   g_free (self->track_filter);
   g_free (self->search);
   g_free (self->font_family);
+  g_hash_table_unref (self->labels);
   g_free (self->wait_pattern);
   g_clear_pointer (&self->wait_names, fnl_word_pattern_free);
   g_free (self->timer_colors);
@@ -275,6 +318,8 @@ fnl_timeline_class_init (FnlTimelineClass *klass)
   properties[PROP_TRACK_FILTER] = g_param_spec_string ("track-filter", NULL, NULL, "", flags);
   properties[PROP_SEARCH] = g_param_spec_string ("search", NULL, NULL, "", flags);
   properties[PROP_FONT_FAMILY] = g_param_spec_string ("font-family", NULL, NULL, NULL, flags);
+  properties[PROP_TEXT_SCALE] = g_param_spec_double ("text-scale", NULL, NULL, FNL_MIN_TEXT_SCALE,
+                                                     FNL_MAX_TEXT_SCALE, 1, flags);
   properties[PROP_WAIT_PATTERN] =
       g_param_spec_string ("wait-pattern", NULL, NULL, FNL_DEFAULT_WAIT_PATTERN, flags);
   for (guint i = 0; i < FNL_N_SWITCHES; i++)
@@ -292,7 +337,9 @@ fnl_timeline_init (FnlTimeline *self)
   for (guint i = 0; i < FNL_N_SWITCHES; i++)
     self->switches[i] = switch_specs[i].is_on;
   self->budget = FNL_DEFAULT_BUDGET;
-  self->row_height = FNL_ROW_HEIGHT;
+  self->row_height = self->nominal_row_height = FNL_ROW_HEIGHT;
+  self->text_scale = 1;
+  self->labels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->track_filter = g_strdup ("");
   self->search = g_strdup ("");
   self->font_family = g_strdup ("Cantarell,Sans");

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "fnl-picture.h"
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 
 #define LABEL_PADDING 4
@@ -80,7 +81,7 @@ draw_label (const Painter *painter, FnlTreemapRect rect, const FnlTreemapNode *n
 {
   gboolean has_two_lines = rect.height >= 2 * FNL_TREEMAP_TITLE_HEIGHT;
   g_autofree char *start = fnl_text_dup_valid (node->name, strnlen (node->name, MAX_LABEL_SIZE));
-  g_autofree char *name = fnl_text_dup_printable (start);
+  g_autofree char *name = fnl_name_dup_label (start);
   char size[FNL_NUMBER_TEXT_SIZE];
   g_autofree char *text = g_strjoin (has_two_lines ? "\n" : " · ", name,
                                      fnl_text_format_bytes (node->size, size), NULL);

@@ -324,7 +324,7 @@ test_docks_clip (Fixture *fixture, gconstpointer data)
 static void
 test_cut_text (Fixture *fixture, gconstpointer data)
 {
-  FnlFont *fonts[FNL_N_FONTS] = { fnl_font_new ("Sans", PANGO_WEIGHT_NORMAL, 1) };
+  FnlFont *fonts[FNL_N_FONTS] = { fnl_font_new ("Sans", PANGO_WEIGHT_NORMAL, 1, 1) };
   const char *number = "18446744073709551615";
   FnlCanvas canvas;
   cairo_t *cr;
@@ -344,6 +344,67 @@ test_cut_text (Fixture *fixture, gconstpointer data)
   fnl_canvas_end (&canvas);
   cairo_destroy (cr);
   fnl_font_free (fonts[0]);
+}
+
+static void
+test_every_script_is_cut (Fixture *fixture, gconstpointer data)
+{
+  static const char *const words[] = { "עדכון ", "อัปเดต",   "تحديث ",      "अद्यतन ",
+                                       "更新",   "Update ", "Tick עדכון ", "e\u0301" };
+  const FnlColor paper = 0xFFFFFFFF;
+  FnlFont *fonts[FNL_N_FONTS] = { fnl_font_new ("Sans", PANGO_WEIGHT_NORMAL, 1, 1) };
+
+  paint (fixture);
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (words); i++)
+    for (int width = 60; width < 600; width += 173)
+      {
+        g_autoptr (GString) text = g_string_new (NULL);
+        cairo_t *cr = cairo_create (fixture->surface);
+        FnlCanvas canvas;
+
+        while (text->len < 2000)
+          g_string_append (text, words[i / 2]);
+
+        fnl_canvas_begin (&canvas, cr, (FnlRect){ 0, 0, WIDTH, HEIGHT }, fonts, 1, i % 2);
+        fnl_canvas_fill (&canvas, (FnlRect){ 0, 0, WIDTH, 20 }, paper);
+        g_assert_cmpint (fnl_canvas_draw_text (&canvas, (FnlRect){ 0, 0, width, 20 },
+                                               FNL_FONT_REGULAR, 0xFF000000, text->str),
+                         ==, width);
+        fnl_canvas_end (&canvas);
+        cairo_destroy (cr);
+        cairo_surface_flush (fixture->surface);
+
+        /* The text reaches nearly to the end of its box, and no further. */
+        g_assert_cmpuint (count_other_pixels (fixture, (FnlRect){ width - 36, 0, 36, 20 }, paper),
+                          >, 0);
+        g_assert_cmpuint (count_other_pixels (fixture, (FnlRect){ width + 1, 0, 200, 20 }, paper),
+                          ==, 0);
+      }
+
+  fnl_font_free (fonts[0]);
+}
+
+static guint
+count_label_pixels (Fixture *fixture)
+{
+  FnlRect box;
+
+  paint (fixture);
+  box = get_bounds (fixture, long_physics);
+  box = (FnlRect){ box.x + 2, box.y, box.width - 4, box.height - 1 };
+
+  return count_other_pixels (fixture, box, get_color (fixture, "Physics"));
+}
+
+static void
+test_text_scale (Fixture *fixture, gconstpointer data)
+{
+  guint normal = count_label_pixels (fixture);
+
+  g_assert_cmpuint (normal, >, 0);
+  g_object_set (fixture->timeline, "text-scale", 1.5, NULL);
+  g_assert_cmpuint (count_label_pixels (fixture), >, normal * 3 / 2);
+  g_assert_cmpint (get_bounds (fixture, long_physics).height, ==, FNL_ROW_HEIGHT * 3 / 2);
 }
 
 static void
@@ -445,6 +506,8 @@ add_paint_tests (void)
   ADD ("live-signal-may-be-late", test_live_signal_may_be_late);
   ADD ("docks-clip", test_docks_clip);
   ADD ("cut-text", test_cut_text);
+  ADD ("every-script-is-cut", test_every_script_is_cut);
+  ADD ("text-scale", test_text_scale);
   ADD ("pictures", test_pictures);
   ADD ("extreme-times", test_extreme_times);
 #undef ADD

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-memory-names.h"
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 
 #define PIE_SIZE 40
@@ -69,7 +70,7 @@ dup_figures (const FnlMemoryHeap *heap)
 static GtkWidget *
 create_card (const FnlMemoryHeap *heap)
 {
-  g_autofree char *name = fnl_text_dup_printable (fnl_memory_name_or_placeholder (heap->name));
+  g_autofree char *name = fnl_name_dup_label (fnl_memory_name_or_placeholder (heap->name));
   g_autofree char *figures = dup_figures (heap);
   GtkWidget *pie = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", PIE_SIZE, "content-height",
                                  PIE_SIZE, "valign", GTK_ALIGN_CENTER, NULL);

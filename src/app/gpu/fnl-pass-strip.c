@@ -4,8 +4,8 @@
 
 #include <math.h>
 
+#include "fnl-placeholder.h"
 #include "fnl-rgba.h"
-#include "fnl-text.h"
 #include "fnl-waits.h"
 
 #define ROW_HEIGHT 17
@@ -62,7 +62,7 @@ draw_label (FnlPassStrip *self,
             const graphene_rect_t *bounds,
             const char *name)
 {
-  g_autofree char *text = fnl_text_dup_printable (name);
+  g_autofree char *text = fnl_name_dup_label (name);
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
   GdkRGBA color = fnl_rgba_of_color (fnl_timeline_get_theme (self->timeline)->span_text);
   int height;

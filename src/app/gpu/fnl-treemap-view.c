@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 #include "fnl-treemap-painter.h"
 
@@ -53,17 +54,18 @@ lay_out (FnlTreemapView *self)
 static void
 zoom_to (FnlTreemapView *self, guint root)
 {
-  g_autoptr (GString) path = g_string_new (get_node (self, root)->name);
-  g_autofree char *heading = NULL;
+  g_autoptr (GString) path = g_string_new (NULL);
   char size[FNL_NUMBER_TEXT_SIZE];
 
-  for (guint node = get_node (self, root)->parent; node != FNL_TREEMAP_NO_NODE;
-       node = get_node (self, node)->parent)
-    g_string_prepend (g_string_prepend (path, " › "), get_node (self, node)->name);
+  for (guint node = root; node != FNL_TREEMAP_NO_NODE; node = get_node (self, node)->parent)
+    {
+      g_autofree char *label = fnl_name_dup_label (get_node (self, node)->name);
+
+      g_string_prepend (g_string_prepend (path, node != root ? " › " : ""), label);
+    }
 
   g_string_append_printf (path, " · %s", fnl_text_format_bytes (get_node (self, root)->size, size));
-  heading = fnl_text_dup_printable (path->str);
-  gtk_label_set_text (self->heading, heading);
+  gtk_label_set_text (self->heading, path->str);
   gtk_widget_set_visible (GTK_WIDGET (self->up_button), root != FNL_TREEMAP_ROOT);
 
   self->root = root;
@@ -221,7 +223,7 @@ on_query_tooltip (FnlTreemapView *self, int x, int y, gboolean from_keyboard, Gt
   for (guint i = 0; i < cell->n_nodes; i++)
     size += node[i].size;
 
-  title = cell->n_nodes == 1 ? fnl_text_dup_printable (node->name)
+  title = cell->n_nodes == 1 ? fnl_name_dup_label (node->name)
                              : g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s small item",
                                                              "%s small items", cell->n_nodes),
                                                 fnl_text_format_count (cell->n_nodes, text));

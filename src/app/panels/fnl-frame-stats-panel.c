@@ -5,10 +5,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-findings.h"
+#include "fnl-placeholder.h"
 #include "fnl-stat-plots.h"
 #include "fnl-stat-saver.h"
 #include "fnl-stat-tables.h"
-#include "fnl-text.h"
 
 /* In the order of the drop-down list. */
 typedef enum
@@ -151,7 +151,7 @@ list_captures (FnlFrameStatsPanel *self, const FnlSession *session)
     {
       g_autofree char *title = fnl_stat_sheet_dup_title (session, i);
 
-      gtk_string_list_take (self->captures, fnl_text_dup_printable (title));
+      gtk_string_list_take (self->captures, fnl_name_dup_label (title));
     }
 
   gtk_widget_set_visible (GTK_WIDGET (self->capture), count > 1);

@@ -6,6 +6,7 @@
 
 #include "fnl-error.h"
 #include "fnl-histogram-view.h"
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 #include "fnl-timer-plot.h"
 
@@ -69,7 +70,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   FnlHistogramPanel *self = FNL_HISTOGRAM_PANEL (panel);
   const FnlHistogram *histogram = result;
   g_autofree char *name =
-      fnl_text_dup_printable (fnl_session_get_timer (query->session, self->options.timer)->name);
+      fnl_name_dup_label (fnl_session_get_timer (query->session, self->options.timer)->name);
   gulong n = histogram->total_count;
   char count[FNL_NUMBER_TEXT_SIZE];
   g_autofree char *values =

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-facts-table.h"
+#include "fnl-phrase.h"
 #include "fnl-table-view.h"
 #include "fnl-text.h"
 
@@ -27,28 +28,46 @@ enum
   COLUMN_CODE,
 };
 
-static const FnlProblem *
-get_problem (const FnlSession *session, guint row)
+typedef struct
 {
+  FnlSession *session;
+  GPtrArray *messages; /* translated, by row */
+} Problems;
+
+static void
+problems_free (gpointer data)
+{
+  Problems *problems = data;
+
+  fnl_session_unref (problems->session);
+  g_ptr_array_unref (problems->messages);
+  g_free (problems);
+}
+
+static const FnlProblem *
+get_problem (const Problems *problems, guint row)
+{
+  const FnlSession *session = problems->session;
+
   return fnl_paged_array_get (&session->problems, session->problems.first + row);
 }
 
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlSession *session = data;
-  const FnlProblem *problem = get_problem (session, row);
+  const Problems *problems = data;
+  const FnlProblem *problem = get_problem (problems, row);
 
   if (column == COLUMN_SEVERITY)
     cell->text = problem->severity == FNL_PROBLEM_LOSS ? _ ("Loss") : _ ("Note");
   else if (column == COLUMN_MESSAGE)
-    cell->text = problem->message;
+    cell->text = problems->messages->pdata[row];
   else if (column == COLUMN_COUNT)
     cell->integer = problem->count;
   else if (column == COLUMN_CODE)
     cell->text = problem->code;
   else if (problem->moment.time != FNL_TIME_NONE)
-    cell->number = problem->moment.time - session->origin;
+    cell->number = problem->moment.time - problems->session->origin;
   else
     cell->is_empty = TRUE;
 }
@@ -63,10 +82,15 @@ new_problem_table (FnlSession *session)
     [COLUMN_TIME] = { "first_ns", _ ("First"), FNL_COLUMN_MOMENT },
     [COLUMN_CODE] = { "code", _ ("Code"), FNL_COLUMN_TEXT },
   };
+  Problems *problems = g_new (Problems, 1);
 
-  return fnl_table_new (columns, G_N_ELEMENTS (columns),
-                        fnl_paged_array_length (&session->problems), get_cell,
-                        fnl_session_ref (session), (GDestroyNotify) fnl_session_unref);
+  *problems = (Problems){ fnl_session_ref (session), g_ptr_array_new_with_free_func (g_free) };
+  for (guint row = 0; row < fnl_paged_array_length (&session->problems); row++)
+    g_ptr_array_add (problems->messages,
+                     fnl_phrase_dup_translated (get_problem (problems, row)->phrase));
+
+  return fnl_table_new (columns, G_N_ELEMENTS (columns), problems->messages->len, get_cell,
+                        problems, problems_free);
 }
 
 static void
@@ -101,7 +125,7 @@ list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **er
     {
       const FnlKeyValue *detail = fnl_paged_array_get (&session->details, i);
 
-      fnl_facts_add (texts, detail->key, detail->value);
+      fnl_facts_add (texts, g_dpgettext2 (GETTEXT_PACKAGE, "detail", detail->key), detail->value);
     }
 
   return fnl_facts_table_new (_ ("Detail"), _ ("Value"), texts);

@@ -6,6 +6,7 @@
 
 #include "fnl-error.h"
 #include "fnl-facts-table.h"
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 
 /* The clipboard gets all of it. */
@@ -84,7 +85,7 @@ static void
 set_label_text (GtkLabel *label, const char *text)
 {
   g_autofree char *start = fnl_text_dup_valid (text, strnlen (text, MAX_SHOWN_LENGTH));
-  g_autofree char *line = fnl_text_dup_printable (start);
+  g_autofree char *line = fnl_name_dup_label (start);
 
   gtk_label_set_text (label, line);
   gtk_widget_set_tooltip_text (GTK_WIDGET (label), strlen (start) > 16 ? start : NULL);

@@ -24,6 +24,8 @@ on_changed (FnlFrameBarsArea *self)
   FnlFrameKind kind;
 
   fnl_painting_clear (&self->bars);
+  gtk_widget_set_size_request (GTK_WIDGET (self), -1,
+                               fnl_timeline_grow (self->timeline, FNL_FRAME_BARS_HEIGHT));
   gtk_widget_set_visible (GTK_WIDGET (self), fnl_timeline_get_frame_kind (self->timeline, &kind));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
@@ -122,7 +124,8 @@ fnl_frame_bars_area_query_tooltip (GtkWidget *widget,
 
   markup = fnl_timeline_dup_frame_tooltip (self->timeline, index);
   gtk_tooltip_set_markup (tooltip, markup);
-  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ x - 8, 0, 16, FNL_FRAME_BARS_HEIGHT });
+  gtk_tooltip_set_tip_area (tooltip,
+                            &(GdkRectangle){ x - 8, 0, 16, gtk_widget_get_height (widget) });
 
   return TRUE;
 }
@@ -166,7 +169,6 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
   GtkGesture *drag = gtk_gesture_drag_new ();
   GtkEventController *motion = gtk_event_controller_motion_new ();
 
-  gtk_widget_set_size_request (widget, -1, FNL_FRAME_BARS_HEIGHT);
   gtk_widget_set_has_tooltip (widget, TRUE);
 
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);

@@ -174,11 +174,23 @@ on_font_changed (FnlTimelineView *self, GParamSpec *pspec, GtkSettings *settings
 {
   g_autofree char *name = NULL;
   g_autoptr (PangoFontDescription) font = NULL;
+  double scale;
+  int dpi; /* times 1024, with the Large Text setting in it; -1 if unknown */
 
-  g_object_get (settings, "gtk-font-name", &name, NULL);
+  g_object_get (settings, "gtk-font-name", &name, "gtk-xft-dpi", &dpi, NULL);
   font = pango_font_description_from_string (name != NULL ? name : "");
   if (pango_font_description_get_family (font) != NULL)
     g_object_set (self->timeline, "font-family", pango_font_description_get_family (font), NULL);
+
+  /* The labels were designed beside a font of 11 points at 96 dpi. */
+  scale = pango_font_description_get_size (font) / (11.0 * PANGO_SCALE);
+  if (pango_font_description_get_size_is_absolute (font))
+    scale *= 72.0 / 96;
+  else if (dpi > 0)
+    scale *= dpi / (96.0 * 1024);
+  if (scale > 0)
+    g_object_set (self->timeline, "text-scale",
+                  CLAMP (scale, FNL_MIN_TEXT_SCALE, FNL_MAX_TEXT_SCALE), NULL);
 }
 
 static void
@@ -237,6 +249,8 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   g_object_bind_property (adw_style_manager_get_default (), "dark", timeline, "dark",
                           G_BINDING_SYNC_CREATE);
   g_object_bind_property (self->search_entry, "text", timeline, "search", G_BINDING_DEFAULT);
+  g_signal_connect_object (settings, "notify::gtk-xft-dpi", G_CALLBACK (on_font_changed), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (settings, "notify::gtk-font-name", G_CALLBACK (on_font_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (timeline, "notify::track-filter", G_CALLBACK (on_filter_changed), self,

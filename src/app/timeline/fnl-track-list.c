@@ -2,7 +2,7 @@
 
 #include "fnl-track-list.h"
 
-#include "fnl-text.h"
+#include "fnl-placeholder.h"
 #include "fnl-timeline-controls.h"
 
 struct _FnlTrackList
@@ -23,9 +23,10 @@ static char *
 dup_row_text (const FnlStrip *strip, const FnlSession *session)
 {
   const char *group = fnl_strip_get_group (strip, session);
-  g_autofree char *text = g_strjoin (" · ", fnl_strip_get_name (strip, session), group, NULL);
+  g_autofree char *name_label = fnl_name_dup_label (fnl_strip_get_name (strip, session));
+  g_autofree char *group_label = group != NULL ? fnl_name_dup_label (group) : NULL;
 
-  return fnl_text_dup_printable (text);
+  return g_strjoin (" · ", name_label, group_label, NULL);
 }
 
 /* Unless @forces, a list that is the same stays, and with it the focus and the scroll position. */
