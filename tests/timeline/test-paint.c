@@ -174,7 +174,7 @@ test_waits_are_grey (Fixture *fixture, gconstpointer data)
   paint (fixture);
   g_assert_cmphex (get_pixel (fixture, 31, y), ==, get_color (fixture, "Physics"));
 
-  g_object_set (fixture->timeline, "wait-pattern", "phys", NULL);
+  g_object_set (fixture->timeline, "wait-pattern", "physics", NULL);
   paint (fixture);
   g_assert_cmphex (get_pixel (fixture, 31, y), ==, fixture->theme->idle);
   g_assert_cmphex (get_pixel (fixture, 1.5, y), ==, get_color (fixture, "Input"));
