@@ -9,11 +9,14 @@ G_BEGIN_DECLS
 /* Not called when the user cancels, or once @widget is gone. @file has a path. */
 typedef void (*FnlFileFunc) (GtkWidget *widget, GFile *file);
 
+/* The same for a file to read, with the encoding that the user chose: NULL for UTF-8. */
+typedef void (*FnlOpenFunc) (GtkWidget *widget, GFile *file, const char *encoding);
+
 /* Offers the files that Fenceline reads, and calls @func for each one chosen. */
 void fnl_file_dialog_open (GtkWidget *widget,
                            const char *title,
                            gboolean allow_several,
-                           FnlFileFunc func);
+                           FnlOpenFunc func);
 
 void fnl_file_dialog_save (GtkWidget *widget,
                            const char *title,

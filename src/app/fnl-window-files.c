@@ -157,23 +157,29 @@ start_load (FnlWindow *self, GFile *file, const FnlReadOptions *options)
 }
 
 static void
-open_in_new_window (FnlWindow *self, GFile *file)
+open_in_new_window (FnlWindow *self, GFile *file, const FnlReadOptions *options)
 {
   FnlWindow *window = fnl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
 
-  start_load (window, file, NULL);
+  start_load (window, file, options);
   gtk_window_present (GTK_WINDOW (window));
+}
+
+static void
+open_with_options (FnlWindow *self, GFile *file, const FnlReadOptions *options)
+{
+  if (self->recording != NULL
+      || (self->file == NULL && self->loader == NULL
+          && fnl_timeline_get_session (self->timeline) != NULL))
+    open_in_new_window (self, file, options);
+  else
+    start_load (self, file, options);
 }
 
 void
 fnl_window_open (FnlWindow *self, GFile *file)
 {
-  if (self->recording != NULL
-      || (self->file == NULL && self->loader == NULL
-          && fnl_timeline_get_session (self->timeline) != NULL))
-    open_in_new_window (self, file);
-  else
-    start_load (self, file, NULL);
+  open_with_options (self, file, NULL);
 }
 
 void
@@ -222,14 +228,15 @@ fnl_window_is_loading (FnlWindow *self)
 
 /* Of several files, the first takes this window. */
 static void
-open_one_of_several (GtkWidget *widget, GFile *file)
+open_one_of_several (GtkWidget *widget, GFile *file, const char *encoding)
 {
   FnlWindow *self = FNL_WINDOW (widget);
+  const FnlReadOptions options = { .encoding = encoding };
 
   if (self->loader != NULL)
-    open_in_new_window (self, file);
+    open_in_new_window (self, file, &options);
   else
-    fnl_window_open (self, file);
+    open_with_options (self, file, &options);
 }
 
 void
@@ -244,7 +251,7 @@ on_drop (GtkWidget *widget, const GValue *value)
   g_autoptr (GSList) files = gdk_file_list_get_files (g_value_get_boxed (value));
 
   for (const GSList *link = files; link != NULL; link = link->next)
-    open_one_of_several (widget, link->data);
+    open_one_of_several (widget, link->data, NULL);
 
   return files != NULL;
 }

@@ -76,6 +76,26 @@ test_failure_keeps_the_trace (FnlWindow *window)
 }
 
 static void
+test_encoding (FnlWindow *window)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("wide.json");
+  gsize size;
+  g_autofree char *wide = g_convert (TRACE, -1, "UTF-16", "UTF-8", NULL, &size, NULL);
+
+  g_assert_true (g_file_set_contents (path, wide, (gssize) size, NULL));
+  fnl_ui_open (window, path);
+  g_assert_nonnull (strstr (fnl_ui_get_text ("notice/message"), "encoding"));
+
+  fnl_ui_press ("ctrl+o");
+  fnl_ui_click ("GtkFileChooserDialog/Unicode (UTF-8)");
+  fnl_ui_click ("Unicode (UTF-16)");
+  fnl_ui_screenshot ("encoding");
+  fnl_ui_choose_file (path);
+  fnl_ui_assert_table ("timers/table", "name,count", "Tick|2\n");
+  g_assert_cmpstr (fnl_window_get_read_options (window)->encoding, ==, "UTF-16");
+}
+
+static void
 test_cut_file (FnlWindow *window)
 {
   g_autofree char *cut = g_strndup (TRACE, strlen (TRACE) - 12);
@@ -248,6 +268,7 @@ add_window_tests (void)
   fnl_ui_add_test ("/window/dialog-and-recent-files", test_dialog_and_recent_files);
   fnl_ui_add_test ("/window/failure-keeps-the-trace", test_failure_keeps_the_trace);
   fnl_ui_add_test ("/window/cut-file", test_cut_file);
+  fnl_ui_add_test ("/window/encoding", test_encoding);
   fnl_ui_add_test ("/window/cancel", test_cancel);
   fnl_ui_add_test ("/window/reload-with-options", test_reload_with_options);
   fnl_ui_add_test ("/window/drop", test_drop);

@@ -174,13 +174,13 @@ on_loaded (gpointer owner, FnlSession *session, const GError *error)
 }
 
 static void
-load_file (GtkWidget *widget, GFile *file)
+load_file (GtkWidget *widget, GFile *file, const char *encoding)
 {
   static const FnlLoaderFuncs funcs = { .done = on_loaded };
   FnlSnapshotPicker *self = FNL_SNAPSHOT_PICKER (widget);
 
   g_clear_pointer (&self->loader, fnl_loader_free);
-  self->loader = fnl_loader_new (file, NULL, &funcs, self);
+  self->loader = fnl_loader_new (file, &(FnlReadOptions){ .encoding = encoding }, &funcs, self);
 }
 
 static void
@@ -194,7 +194,7 @@ on_load_uri (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   g_autoptr (GFile) file = g_file_new_for_uri (g_variant_get_string (parameter, NULL));
 
-  load_file (widget, file);
+  load_file (widget, file, NULL);
 }
 
 static gboolean

@@ -220,9 +220,12 @@ load_with_options (GtkWidget *widget, GFile *file, const FnlReadOptions *options
 }
 
 static void
-load_baseline (GtkWidget *widget, GFile *file)
+load_baseline (GtkWidget *widget, GFile *file, const char *encoding)
 {
-  load_with_options (widget, file, fnl_window_get_read_options (fnl_window_of (widget)));
+  FnlReadOptions options = *fnl_window_get_read_options (fnl_window_of (widget));
+
+  options.encoding = encoding;
+  load_with_options (widget, file, &options);
 }
 
 static void
