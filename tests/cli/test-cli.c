@@ -339,6 +339,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/usage", test_usage);
   g_test_add_func ("/cli/failed-input-and-output", test_failed_input_and_output);
   add_bad_input_tests ();
+  add_language_tests ();
   add_limit_tests ();
   add_output_tests ();
   add_perfetto_limit_tests ();

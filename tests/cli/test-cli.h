@@ -32,6 +32,7 @@ typedef struct
 void add_limits (const char *group, const Limit *limits, gsize n_limits);
 
 void add_bad_input_tests (void);
+void add_language_tests (void);
 void add_limit_tests (void);
 void add_output_tests (void);
 void add_perfetto_limit_tests (void);

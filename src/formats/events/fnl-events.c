@@ -326,7 +326,7 @@ fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64
         phase);
   else if (outcome == FNL_EVENT_UNKNOWN_PHASE)
     fnl_builder_add_problem (
-        builder, "unknown-phase", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        builder, "unknown-phase", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         N_ ("The event at byte %s has no phase that is known, and was skipped."), place);
   else if (outcome == FNL_EVENT_NO_ID)
     fnl_builder_add_problem (
@@ -339,7 +339,7 @@ fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64
         MAX_REPEATED_LENGTH);
   else
     fnl_builder_add_problem (
-        builder, "bad-sample", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        builder, "bad-sample", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         N_ ("A value of the counter at byte %s is no finite number, and was skipped."), place);
 }
 

@@ -197,7 +197,7 @@ read_extra_values (FnlPerfetto *self, const Event *event, gboolean are_doubles)
       self->n_extra_values++;
 
       if (track == NULL)
-        fnl_perfetto_report (self, "bad-sample", FNL_PROBLEM_NOTE,
+        fnl_perfetto_report (self, "bad-sample", FNL_PROBLEM_LOSS,
                              N_ ("It has a counter value for no track, which was skipped."));
       else if (track->counter_type == COUNTER_THREAD_TIME)
         note_cpu_time (self, event,
@@ -414,7 +414,10 @@ add_typed (FnlPerfetto *self, const Event *event)
                         args);
   else if (event->type == TYPE_COUNTER && event->track != NULL)
     add_sample (self, event->track, event->time, event->value);
-  else
+  else if (event->type == TYPE_STATE)
+    fnl_perfetto_states_add (self->states, get_scopes (self, event), event->time, event->name,
+                             args);
+  else if (event->type != 0 || (event->present & (EXTRA_FIELDS | BIT (EVENT_LOG))) == 0)
     fnl_events_report (self->events, FNL_EVENT_UNKNOWN_PHASE, '\0', self->offset);
 }
 

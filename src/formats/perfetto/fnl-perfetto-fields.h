@@ -64,5 +64,6 @@ enum
   TYPE_BEGIN = 1,
   TYPE_END = 2,
   TYPE_INSTANT = 3,
-  TYPE_COUNTER = 4
+  TYPE_COUNTER = 4,
+  TYPE_STATE = 5
 };

@@ -233,6 +233,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .clocks = fnl_clocks_new (builder),
     .gpu = fnl_perfetto_gpu_new (),
     .kernel = fnl_perfetto_kernel_new (),
+    .states = fnl_perfetto_states_new (),
     .frame_timeline = fnl_frame_timeline_new (options->process),
     .sequences = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_sequence_free),
     .tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_perfetto_track_free),
@@ -255,6 +256,7 @@ destroy (gpointer reader)
   fnl_clocks_free (perfetto->clocks);
   fnl_perfetto_gpu_free (perfetto->gpu);
   fnl_perfetto_kernel_free (perfetto->kernel);
+  fnl_perfetto_states_free (perfetto->states);
   fnl_frame_timeline_free (perfetto->frame_timeline);
   g_ptr_array_unref (perfetto->sequences);
   g_ptr_array_unref (perfetto->tracks);
@@ -311,6 +313,7 @@ finish (gpointer reader, GError **error)
   fnl_perfetto_set_count (perfetto, NC_ ("detail", "Counter values on events"),
                           perfetto->n_extra_values);
   fnl_perfetto_place_threads (perfetto);
+  fnl_perfetto_states_finish (perfetto->states);
   fnl_perfetto_place_tracks (perfetto);
   if (!fnl_perfetto_add_frame_timeline (perfetto, error))
     return FALSE;

@@ -22,6 +22,7 @@ typedef struct
   gboolean follows_loss;
   gboolean has_state; /* defaults or interned data */
   FnlField payload;
+  guint unread; /* the number of a field with data of another kind, or 0 */
 } Header;
 
 void
@@ -88,6 +89,18 @@ is_payload (guint64 number)
   return FALSE;
 }
 
+/* Fields that describe the recording or the machine, and hold no events: the configuration (33),
+ * statistics of the recorder (34, 35), the synchronization marker (36), the system, its packages
+ * and its CPUs (45, 47, 67), Chrome's metadata (51), the service's life cycle (69), descriptors of
+ * extensions (72), hints for Perfetto's viewer (78, 90), and the trace's identity (89, 124). */
+static gboolean
+is_bookkeeping (guint64 number)
+{
+  static const guint8 numbers[] = { 33, 34, 35, 36, 45, 47, 51, 67, 69, 72, 78, 89, 90, 124 };
+
+  return number <= G_MAXUINT8 && memchr (numbers, (int) number, sizeof numbers) != NULL;
+}
+
 static inline void
 read_header (FnlPerfetto *self, FnlMessage packet, Header *header)
 {
@@ -115,6 +128,8 @@ read_header (FnlPerfetto *self, FnlMessage packet, Header *header)
       header->has_state = TRUE;
     else if ((field.tag & 7) == FNL_BYTES (0) && is_payload (field.tag >> 3))
       header->payload = field;
+    else if ((field.tag & 7) == FNL_BYTES (0) && !is_bookkeeping (field.tag >> 3))
+      header->unread = field.tag >> 3;
 }
 
 /* FALSE when the packet needs state that was lost. */
@@ -224,6 +239,11 @@ fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet)
 
   if (number != 0)
     read_payload (self, number, fnl_field_get_message (&header.payload, &packet));
+  else if (header.unread != 0)
+    fnl_perfetto_report (
+        self, "unread-packets", FNL_PROBLEM_NOTE,
+        N_ ("It holds data of a kind that Fenceline does not show (field %u of TracePacket), and was skipped."),
+        header.unread);
 
   return none;
 }

@@ -7,6 +7,7 @@
 #include "fnl-inflater.h"
 #include "fnl-packet-batch.h"
 #include "fnl-perfetto-clocks.h"
+#include "fnl-perfetto-states.h"
 
 G_BEGIN_DECLS
 
@@ -96,6 +97,7 @@ typedef struct
   FnlClocks *clocks;
   FnlPerfettoGpu *gpu;
   FnlPerfettoKernel *kernel;
+  FnlPerfettoStates *states;
   FnlFrameTimeline *frame_timeline;
 
   GPtrArray *sequences;

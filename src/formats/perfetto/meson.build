@@ -10,6 +10,7 @@ formats_sources += files(
   'fnl-perfetto-kernel.c',
   'fnl-perfetto-packet.c',
   'fnl-perfetto-sequence.c',
+  'fnl-perfetto-states.c',
   'fnl-perfetto-tracks.c',
   'fnl-protobuf.c',
 )

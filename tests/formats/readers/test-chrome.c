@@ -21,7 +21,7 @@ static const Case cases[] = {
   { "commas", "\xef\xbb\xbf \r\n[,{}," SPAN_A ",,\r\n" SPAN_B ",{},]", BOTH_SPANS },
   { "joined", "{'traceEvents':[" SPAN_A "]}\n{'traceEvents':[" SPAN_B "]}", BOTH_SPANS },
   { "no-objects", "[" SPAN_A ",null,7,[" SPAN_A "]," SPAN_B "]",
-    BOTH_SPANS "note unknown-phase x3\n" },
+    BOTH_SPANS "loss unknown-phase x3\n" },
   { "empty", "{'traceEvents':[]}", "" },
   { "other-keys",
     "{'x':{'traceEvents':[" SPAN_A "],'y':']}\\''},'n':NaN,'traceEvents':[" SPAN_A "," SPAN_B "],"
@@ -37,7 +37,7 @@ static const Case cases[] = {
     "[" SPAN_A
     ",{'ph':'X','ts':NaN,'dur':1},{'ph':'i'},{'ph':'X','ts':4e15,'dur':4e15},{'ph':'X','ts':1,'dur':'x'},"
     "{'ph':'?','ts':1},{'ts':1},{'ph':'O','ts':1},{'ph':'b','ts':1}," SPAN_B "]",
-    BOTH_SPANS "loss bad-time x4\nloss missing-id x1\nnote not-shown x1\nnote unknown-phase x2\n" },
+    BOTH_SPANS "loss bad-time x4\nloss missing-id x1\nloss unknown-phase x2\nnote not-shown x1\n" },
   { "negative-length",
     "[" SPAN_A ",{'ph':'X','name':'A','ts':4,'dur':-4},{'ph':'X','name':'Lost','ts':5,'dur':-0.5}]",
     THREAD " 1000..3000 A\n 4000..4000 A\n 5000..5000 Lost\nloss negative-length x2\n" },
@@ -73,7 +73,7 @@ static const Case cases[] = {
   { "counters",
     "[{'ph':'C','name':'heap','ts':2,'tid':3,'args':{'a':'8.5','b':-nan}},{'ph':'C','name':'heap','ts':1,'args':{'a':1,'b':-2}},"
     "{'ph':'C','name':'fps','id':7,'ts':1,'args':{'value':60}}]",
-    "counter Process 0/fps [7]\n 1000 60\ncounter Process 0/heap: a\n 1000 1\n 2000 8.5\ncounter Process 0/heap: b\n 1000 -2\nnote bad-sample x1\n" },
+    "counter Process 0/fps [7]\n 1000 60\ncounter Process 0/heap: a\n 1000 1\n 2000 8.5\ncounter Process 0/heap: b\n 1000 -2\nloss bad-sample x1\n" },
   { "async",
     "[{'ph':'b','cat':'io','name':'A','id':'0x1','ts':1},{'ph':'b','cat':'io','name':'B','id':'0x1','ts':2},"
     "{'ph':'b','cat':'io','name':'C','id':2,'ts':3},{'ph':'e','cat':'io','id':'0x1','ts':6,'pid':9},"

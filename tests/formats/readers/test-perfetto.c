@@ -54,7 +54,7 @@ static const Case cases[] = {
     "1{60{1:3 2'Draws' 8{5:1 6'calls'}}} 1{60{1:4 8{1:1 4:1000 5:1}}}"
     "1{8:3 11{9:1 23'A' 12[5 10] 31[3 4]}} 1{8:4 11{9:2 12:1 12:2 12:9 31:3 31:4}} 1{13:1 8:5 11{9:4 11:3 30:2}}",
     MAIN_DUMP " 3..4 A cpu_time_ns=2000\ncounter -/Draws (calls)\n 3 5\n 4 6\n 5 2\n"
-              "counter Process 7/Main / Heap (bytes)\n 1 -6\n 2 1\nnote bad-sample x1\n" },
+              "counter Process 7/Main / Heap (bytes)\n 1 -6\n 2 1\nloss bad-sample x1\n" },
   { "flows",
     MAIN
     "1{8:30 11{9:1 23'C' 48#9}} 1{8:31 11{9:2}} 1{8:10 11{9:1 23'A' 47#9}} 1{8:15 11{9:3 23'I' 36:9}} 1{8:20 11{9:2}}",
@@ -90,6 +90,19 @@ static const Case cases[] = {
     "1{1{1:1 5:4 6:100 7:105 2{1:6 2:8 3{2'B|7|A|1\n'}}}} 1{1{1:0 2{1:30 4{5'idle' 6:0}}}} 1{2{1{1:7 3'game' 3'-v'} 2{1:8 3:7}}}",
     "async game/a|b\n 17..18 a|b\ncore -/Core 0\n 10..15 Main\n 20..30 Other\nthread game/Main\n 11..14 A|1\n"
     "log 19@- level 3 ftrace -:0 hello\ncounter -/CPU 3 frequency (MHz)\n 19 1.5\ncounter game/fps\n 16 60\n" },
+  { "states",
+    "1{60{1:3 2'Player'}} 1{8:30 11{9:5 11:3 23'Paused'}} 1{8:10 11{9:5 11:3 23'Playing'}} 1{8:20 11{9:5 11:3 23'Playing'}}"
+    "1{8:40 11{9:5 11:3}} 1{8:45 11{9:5 11:3}} 1{8:50 11{9:5 11:3 23'Playing'}} 1{8:60 11{9:5 11:3}}",
+    "async -/Player\n 10..30 Playing\n 30..40 Paused\n 50..60 Playing\n" },
+  { "rows-that-are-no-work",
+    "1{53{7{2{1'game-render0-1-frame'} 2{1'game-render0-2-cmd-buffer'} 2{1'game-render0-4-stall'} 3{1'S'}}}}"
+    "1{8:10 53{2:90 3:0}} 1{8:20 53{2:10 3:1}} 1{8:22 53{2:2 3:2}}",
+    "async GPU 0/game-render0-1-frame\n 10..100 S\nasync GPU 0/game-render0-4-stall\n 22..24 S\n"
+    "queue GPU 0/game-render0-2-cmd-buffer\n 20..30 S\n work 20..30 submit none@-\n" },
+  { "unread",
+    MAIN SPAN_A
+    "1{33{}} 1{8:11 7{}} 1{8:12 1500{}} 1{1{4{7[1 2]} 2{1:14 2:8 20{}}}} 1{8:13 11{9:9}}",
+    MAIN_DUMP " 10..20 A\nloss unknown-phase x1\nnote unread-events x3\nnote unread-packets x2\n" },
   { "damage", MAIN "1'\x0f' 1{8:1 11{9:3 23'I' 4'\x0a\x7f'} 999=1}" SPAN_A "2:1 1{8:30 11{9:3}}",
     MAIN_DUMP " 10..20 A\n instant 1 I =null\nloss bad-packet x3\n" },
 };
