@@ -120,9 +120,10 @@ void fnl_builder_add_context_switch (FnlBuilder *self,
 /* @number may be FNL_FRAME_NONE. */
 void fnl_builder_add_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint64 number);
 
-/* A frame began at the start of @range, and had not ended by its end, which may be FNL_TIME_LIMIT.
- * Snapshots have it as an unfinished frame once it is longer than a hitch, until a whole frame ends
- * after its start or the next call replaces it. An empty @range means that no frame is open. */
+/* A frame began at the start of @range, and had not ended by its end. FNL_TIME_LIMIT stands for the
+ * end of the trace, with an allowance for threads that send their data late. Snapshots have it as
+ * an unfinished frame once it is longer than a hitch, until a whole frame ends after its start or
+ * the next call replaces it. An empty @range means that no frame is open. */
 void fnl_builder_set_open_frame (FnlBuilder *self,
                                  FnlFrameKind kind,
                                  FnlRange range,

@@ -19,6 +19,9 @@ benchmark('analysis',
           kwargs: benchmark_defaults)
 
 
+benchmark('loops', executable('bench-loops', 'bench-loops.c', dependencies: test_session_dep),
+          kwargs: benchmark_defaults)
+
 benchmark('layer', executable('bench-layer', 'bench-layer.c', c_args: vulkan_scenarios_args,
                               dependencies: [formats_dep, test_vulkan_dep]),
           depends: [test_vulkan_depends, vulkan_scenarios], kwargs: benchmark_defaults)

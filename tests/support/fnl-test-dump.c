@@ -223,8 +223,9 @@ dump_frames (GString *out, const FnlSession *session)
 {
   for (guint kind = 0; kind < FNL_N_FRAME_KINDS; kind++)
     FOR_EACH (FnlFrame, frame, &session->frames[kind])
-      add (out, "%s frame %" PRId64 " %" PRId64 "..%" PRId64 "\n",
-           kind == FNL_FRAME_GAME ? "game" : "render", frame->number, frame->start, frame->end);
+      add (out, "%s frame %" PRId64 " %" PRId64 "..%" PRId64 "%s\n",
+           kind == FNL_FRAME_GAME ? "game" : "render", frame->number, frame->start, frame->end,
+           frame->is_unfinished ? " unfinished" : "");
 }
 
 static void

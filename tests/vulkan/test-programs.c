@@ -7,6 +7,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "fnl-load.h"
+
 #define LEAST_FRAMES 15
 
 typedef struct
@@ -159,6 +161,38 @@ test_vkcube (void)
   assert_work_ends_before_present (session);
 }
 
+/* Of a recording that may still grow. */
+static gint64
+find_hung_frame (const char *path)
+{
+  g_autoptr (FnlSession) session = fnl_load (path, NULL, NULL, NULL, NULL);
+  const FnlFrame *hang =
+      session != NULL ? fnl_session_get_unfinished_frame (session, FNL_FRAME_GAME) : NULL;
+
+  return hang != NULL ? hang->number : FNL_FRAME_NONE;
+}
+
+static void
+test_hang (void)
+{
+  g_autofree char *recording = fnl_test_dup_scratch_path ("hang.fnl");
+  g_autoptr (GSubprocessLauncher) launcher = new_window_launcher (WITH_LAYER | WITHOUT_VALIDATION);
+  g_autoptr (GSubprocess) process = NULL;
+  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+
+  g_subprocess_launcher_setenv (launcher, "FENCELINE_OUTPUT", recording, TRUE);
+  g_subprocess_launcher_setenv (launcher, "WITNESS_HANG_AFTER", "20", TRUE);
+  process = g_subprocess_launcher_spawn (launcher, NULL, "vkcube", "--width", "120", "--height",
+                                         "90", NULL);
+
+  while (find_hung_frame (recording) != 21 && g_get_monotonic_time () < deadline)
+    g_usleep (50000);
+  g_subprocess_force_exit (process);
+  g_subprocess_wait (process, NULL, NULL);
+
+  g_assert_cmpint (find_hung_frame (recording), ==, 21);
+}
+
 static void
 test_gears (gconstpointer program)
 {
@@ -189,6 +223,7 @@ add_program_tests (void)
   static const Program zink = { "glxgears", "glxgears", TRUE };
 
   g_test_add_func ("/programs/vkcube", test_vkcube);
+  g_test_add_func ("/programs/hang", test_hang);
   g_test_add_data_func ("/programs/vkd3d-gears", &vkd3d, test_gears);
   g_test_add_data_func ("/programs/glxgears-on-zink", &zink, test_gears);
   g_test_add_func ("/programs/demo", test_demo_window);

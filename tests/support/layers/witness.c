@@ -2,7 +2,8 @@
  *
  * WITNESS_PRESENTS names a file that gains a byte for each present, and WITNESS_BUFFERS one that
  * gains one for each command buffer given to vkQueueSubmit2. With WITNESS_LOSE_AFTER=N, the device
- * is lost after N calls of that. WITNESS_DISGUISE hides who made the driver. The layer also offers
+ * is lost after N calls of that. With WITNESS_HANG_AFTER=N, the present after N
+ * of them is stuck. WITNESS_DISGUISE hides who made the driver. The layer also offers
  * vkCmdMysteryTEST, a command that no other layer knows. */
 
 #include "config.h"
@@ -50,7 +51,12 @@ tally (const char *variable, uint32_t count)
 static VkResult
 present (VkQueue queue, const VkPresentInfoKHR *info)
 {
+  static guint64 n_calls;
+  const char *limit = g_getenv ("WITNESS_HANG_AFTER");
+
   tally ("WITNESS_PRESENTS", 1);
+  if (limit != NULL && ++n_calls > g_ascii_strtoull (limit, NULL, 10))
+    g_usleep (G_TIME_SPAN_HOUR);
 
   return TEST_LAYER_NEXT (only_device, vkQueuePresentKHR) (queue, info);
 }
