@@ -12,6 +12,7 @@ main (int argc, char **argv)
 
   add_big_trace_tests ();
   add_frame_stats_tests ();
+  add_frame_tests ();
   add_gpu_view_tests ();
   add_live_tests ();
   add_answer_tests ();
