@@ -70,7 +70,7 @@ test_offered_marker (FnlWindow *window)
 
   /* The baseline that is loaded already follows another choice. */
   fnl_timeline_select (timeline, (FnlItem[]){ fnl_item_of_span ((FnlSpanRef){ .index = 1 }) });
-  gtk_widget_activate_action (fnl_ui_find ("track_area"), "timeline.use-as-frames", NULL);
+  gtk_widget_activate_action (fnl_ui_find ("frame_bars"), "timeline.use-as-frames", NULL);
   fnl_ui_wait_until (count_frames (window) == N_UPDATES / 2);
   wait_for_change ("6.00 ms");
 }

@@ -30,7 +30,8 @@ typedef struct
   FnlSession *baseline; /* or NULL */
   FnlRange range;
   char *wait_pattern;
-  char *failure; /* why there is no answer */
+  char *frame_marker; /* or NULL */
+  char *failure;      /* why there is no answer */
 } Job;
 
 struct _FnlComparePanel
@@ -58,7 +59,8 @@ dup_options (FnlPanel *panel)
 {
   FnlComparePanel *self = FNL_COMPARE_PANEL (panel);
   Job job = { self->baseline != NULL ? fnl_session_ref (self->baseline) : NULL,
-              self->baseline_range, fnl_panel_dup_wait_pattern (panel) };
+              self->baseline_range, fnl_panel_dup_wait_pattern (panel),
+              g_strdup (fnl_window_get_read_options (fnl_window_of (self))->frame_marker) };
 
   return g_memdup2 (&job, sizeof job);
 }
@@ -70,8 +72,21 @@ job_free (gpointer data)
 
   g_clear_pointer (&job->baseline, fnl_session_unref);
   g_free (job->wait_pattern);
+  g_free (job->frame_marker);
   g_free (job->failure);
   g_free (job);
+}
+
+/* The marker may have been chosen after the baseline. */
+static FnlSession *
+ref_marked_baseline (const Job *job, GError **error)
+{
+  if (job->baseline == NULL)
+    return NULL;
+
+  return job->frame_marker != NULL
+             ? fnl_session_new_with_frame_marker (job->baseline, job->frame_marker, error)
+             : fnl_session_ref (job->baseline);
 }
 
 /* An error would take the place of the buttons that can mend it. */
@@ -79,13 +94,14 @@ static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
   Job *job = query->options;
-  FnlCompareQuery question = { { job->baseline, query->session },
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (FnlSession) baseline = ref_marked_baseline (job, &failure);
+  FnlCompareQuery question = { { baseline, query->session },
                                { job->range, query->range },
                                FNL_DEFAULT_THRESHOLD,
                                job->wait_pattern };
-  g_autoptr (GError) failure = NULL;
   FnlComparison *comparison =
-      job->baseline != NULL ? fnl_comparison_new (&question, cancellable, &failure) : NULL;
+      baseline != NULL ? fnl_comparison_new (&question, cancellable, &failure) : NULL;
 
   job->failure = failure != NULL ? g_strdup (failure->message) : NULL;
 
