@@ -13,6 +13,7 @@ struct _FnlHitchesPanel
 
   GtkPaned *parts;
   FnlTableView *list;
+  FnlTable *hitches; /* the newest, which the list shows once it has sorted it; or NULL */
   FnlTime budget;    /* that the list is for */
   int awaited_steps; /* that were asked for while the list was being made */
 };
@@ -25,7 +26,7 @@ find_selected_row (FnlHitchesPanel *self)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self);
   const FnlSession *session = fnl_timeline_get_session (timeline);
-  const FnlTable *hitches = fnl_table_view_get_table (self->list);
+  const FnlTable *hitches = self->hitches;
   FnlRange range = fnl_timeline_get_range (timeline);
   guint64 frame;
 
@@ -59,8 +60,9 @@ take_steps (FnlHitchesPanel *self)
       guint selected = find_selected_row (self);
       guint row = selected != FNL_TABLE_NO_ROW ? selected + step : 0;
 
-      if (row < fnl_table_get_n_rows (fnl_table_view_get_table (self->list)))
-        on_row_selected (self, row);
+      if (row < fnl_table_get_n_rows (self->hitches))
+        fnl_timeline_select_frame (fnl_panel_get_timeline (self), FNL_FRAME_GAME,
+                                   fnl_findings_get_evidence (self->hitches, row).index);
       else
         gtk_widget_error_bell (GTK_WIDGET (self));
     }
@@ -78,7 +80,7 @@ fnl_hitches_panel_step (FnlHitchesPanel *self, int step)
     }
 
   self->awaited_steps += step;
-  if (fnl_table_view_get_table (self->list) != NULL && !fnl_panel_is_busy (FNL_PANEL (self)))
+  if (self->hitches != NULL && !fnl_panel_is_busy (FNL_PANEL (self)))
     take_steps (self);
 }
 
@@ -102,14 +104,21 @@ follow_range (FnlHitchesPanel *self)
 static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
-  take_steps (FNL_HITCHES_PANEL (panel));
-  follow_range (FNL_HITCHES_PANEL (panel));
+  FnlHitchesPanel *self = FNL_HITCHES_PANEL (panel);
+
+  g_clear_pointer (&self->hitches, fnl_table_unref);
+  self->hitches = fnl_table_ref (result);
+  take_steps (self);
+  follow_range (self);
 }
 
 static void
 reset (FnlPanel *panel)
 {
-  FNL_HITCHES_PANEL (panel)->awaited_steps = 0;
+  FnlHitchesPanel *self = FNL_HITCHES_PANEL (panel);
+
+  g_clear_pointer (&self->hitches, fnl_table_unref);
+  self->awaited_steps = 0;
 }
 
 static void
@@ -137,12 +146,21 @@ fnl_hitches_panel_constructed (GObject *object)
 }
 
 static void
+fnl_hitches_panel_finalize (GObject *object)
+{
+  g_clear_pointer (&FNL_HITCHES_PANEL (object)->hitches, fnl_table_unref);
+
+  G_OBJECT_CLASS (fnl_hitches_panel_parent_class)->finalize (object);
+}
+
+static void
 fnl_hitches_panel_class_init (FnlHitchesPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->constructed = fnl_hitches_panel_constructed;
+  G_OBJECT_CLASS (klass)->finalize = fnl_hitches_panel_finalize;
   panel_class->is_present = fnl_session_has_game_frames;
   panel_class->compute = compute;
   panel_class->present = present;
