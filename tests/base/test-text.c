@@ -4,6 +4,7 @@
 
 #include "fnl-error.h"
 #include "fnl-filter.h"
+#include "fnl-phrase.h"
 #include "fnl-text.h"
 #include "fnl-time.h"
 
@@ -90,9 +91,56 @@ test_filter (void)
   g_assert_true (passes ("ÜBER", "Vorüber"));
 }
 
+static void
+assert_phrase (const char *phrase, const char *expected)
+{
+  g_autofree char *english = fnl_phrase_dup_english (phrase);
+
+  g_assert_cmpstr (english, ==, expected);
+}
+
+static void
+test_phrases (void)
+{
+  char count[FNL_NUMBER_TEXT_SIZE];
+  g_autofree char *inner = fnl_phrase_new ("“%.*s” is %u%% of %c", 4, "%s%n!", 12, 'x');
+  g_autofree char *outer = fnl_phrase_new ("Byte %s: %s", fnl_phrase_count (1234567, count), inner);
+  g_autofree char *passed_on = fnl_phrase_new ("%s", outer);
+
+  assert_phrase (outer, "Byte 1,234,567: “%s%n” is 12% of x");
+  g_assert_cmpstr (passed_on, ==, outer);
+  assert_phrase ("Plain, 100%s", "Plain, 100%s");
+
+  /* A translation may reorder the arguments, but none is used twice. */
+  assert_phrase ("\uFDD0%2$s %1$s %1$s%9$s\uFDD1one\uFDD1two\uFDD2", "two one ");
+}
+
+static void
+test_damaged_phrases (void)
+{
+  static const char *const pieces[] = { "\uFDD0", "\uFDD1", "\uFDD2", "\uFDD3", "%",
+                                        "s",      "1",      "$",      "ä" };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (guint round = 0; round < 2000; round++)
+    {
+      g_autoptr (GString) phrase = g_string_new (NULL);
+      g_autofree char *text = NULL;
+
+      for (int i = g_rand_int_range (rand, 0, 80); i > 0; i--)
+        g_string_append (phrase, pieces[g_rand_int_range (rand, 0, G_N_ELEMENTS (pieces))]);
+
+      text = fnl_phrase_dup_translated (phrase->str);
+      g_assert_true (g_utf8_validate (text, -1, NULL));
+      g_assert_cmpuint (strlen (text), <=, 2 * phrase->len);
+    }
+}
+
 void
 add_text_tests (void)
 {
+  g_test_add_func ("/text/phrases", test_phrases);
+  g_test_add_func ("/text/damaged-phrases", test_damaged_phrases);
   g_test_add_func ("/time/format", test_format_times);
   g_test_add_func ("/time/parse", test_parse_times);
   g_test_add_func ("/text/numbers", test_numbers);
