@@ -4,6 +4,7 @@
 
 #include "fnl-settings.h"
 #include "fnl-welcome-page.h"
+#include "fnl-window-live.h"
 
 G_DEFINE_FINAL_TYPE (FnlWindow, fnl_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -110,7 +111,7 @@ fnl_window_dispose (GObject *object)
 {
   FnlWindow *self = FNL_WINDOW (object);
 
-  g_clear_pointer (&self->recording, fnl_recording_close);
+  fnl_window_close_recording (self);
   fnl_window_dispose_files (self);
   fnl_window_dispose_frames (self);
   if (self->timeline != NULL)

@@ -40,6 +40,9 @@ typedef struct
 
   /* Formats that are not binary are given valid UTF-8, without a byte order mark. */
   gboolean is_binary;
+
+  /* After a flush, for the formats that a flight recorder takes in. May be NULL. */
+  FnlForgetFunc forget;
 } FnlFormat;
 
 /* Whether @data starts with the text @prefix. */

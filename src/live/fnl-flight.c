@@ -17,6 +17,9 @@
 /* A frame that is stuck this far past the threshold is saved without waiting for its end. */
 #define HANG_PATIENCE FNL_SECOND
 
+/* A cut goes through all tasks and rows, so what is kept may grow by this share before the next. */
+#define STEPS_PER_LENGTH 32
+
 /* Each holds on to a snapshot, and so to memory. */
 #define MAX_QUEUED_SAVES 4
 
@@ -279,8 +282,8 @@ fnl_flight_update (FnlFlight *self, FnlSession *session, gsize memory_size)
   if (settings->keep_time > 0)
     horizon = get_time_horizon (self, session->extent.end);
 
-  /* Memory is taken to be spread evenly over the time; if it is not, the next update goes on. Names
-   * and half-filled chunks never go, so the last moments are kept whatever the limit. */
+  /* Memory is taken to be spread evenly over the time; if it is not, the next update goes on.
+   * Half-filled chunks never go, so the last moments are kept whatever the limit. */
   if (settings->keep_size > 0 && memory_size > settings->keep_size)
     {
       double length = (double) fnl_range_length (session->extent) * 0.9
@@ -289,5 +292,7 @@ fnl_flight_update (FnlFlight *self, FnlSession *session, gsize memory_size)
       horizon = MAX (horizon, session->extent.end - MAX ((FnlTime) length, 100 * FNL_MILLISECOND));
     }
 
-  return horizon > session->extent.start ? horizon : FNL_TIME_NONE;
+  return horizon > session->extent.start + fnl_range_length (session->extent) / STEPS_PER_LENGTH
+             ? horizon
+             : FNL_TIME_NONE;
 }

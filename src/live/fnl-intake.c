@@ -15,6 +15,10 @@
 
 #define CHECKPOINT_INTERVAL (2 * G_TIME_SPAN_SECOND)
 
+/* Looking for unused names reads all that is kept, so it waits for at least this much of new ones.
+ */
+#define MIN_NAMES_GROWTH (64 << 10)
+
 struct _FnlIntake
 {
   FnlStreamKind kind;
@@ -27,6 +31,11 @@ struct _FnlIntake
   FnlFramer *framer;
   FnlPrologue *prologue;
   FnlTime watermark;
+  gboolean has_ended;
+
+  gboolean is_forgetting_due;
+  FnlTime forgot_at;      /* the end of the trace when names were last forgotten */
+  gsize names_size_after; /* what was left of them */
 
   FnlSpool *spool;
   gboolean is_spooling;
@@ -53,11 +62,12 @@ accept_block (const FnlFramedBlock *block, gpointer data, GError **error)
     fnl_prologue_add_block (self->prologue, block);
   else if (header->type == FNL_WIRE_BLOCK_WATERMARK && fnl_time_is_valid (header->time))
     self->watermark = header->time;
+  self->has_ended = header->type == FNL_WIRE_BLOCK_END;
 
   return TRUE;
 }
 
-/* The bytes are not kept, but the reader must still come across something. */
+/* Passes one junk byte on, so that the decoder reports the damaged block. */
 static void
 accept_damage (guint64 offset, gpointer data)
 {
@@ -76,7 +86,7 @@ fnl_intake_new (FnlStreamKind kind, const char *title)
   self->accepted = g_byte_array_new ();
   self->framer = fnl_framer_new (&funcs, self);
   self->prologue = fnl_prologue_new ();
-  self->watermark = self->segment_start = self->open_end = FNL_TIME_NONE;
+  self->watermark = self->segment_start = self->open_end = self->forgot_at = FNL_TIME_NONE;
   g_mutex_init (&self->mutex);
 
   if (kind == FNL_STREAM_FENCELINE)
@@ -218,10 +228,47 @@ fnl_intake_get_kinds (const FnlIntake *self)
   return fnl_prologue_get_kinds (self->prologue);
 }
 
+gboolean
+fnl_intake_has_ended (const FnlIntake *self)
+{
+  return self->has_ended;
+}
+
+static gsize
+get_names_size (const FnlIntake *self)
+{
+  return fnl_builder_get_names_size (fnl_decoder_get_builder (self->decoder))
+         + fnl_prologue_get_memory_size (self->prologue);
+}
+
+static void
+prune_prologue (FnlIntake *self)
+{
+  if (self->kind == FNL_STREAM_FENCELINE)
+    fnl_prologue_prune (self->prologue, fnl_decoder_get_reader (self->decoder));
+}
+
 FnlSession *
 fnl_intake_snapshot (FnlIntake *self)
 {
+  if (self->is_forgetting_due)
+    {
+      fnl_decoder_forget_unused (self->decoder);
+      prune_prologue (self);
+      self->is_forgetting_due = FALSE;
+      self->forgot_at = fnl_builder_get_extent (fnl_decoder_get_builder (self->decoder)).end;
+      self->names_size_after = get_names_size (self);
+    }
+
   return fnl_decoder_snapshot (self->decoder);
+}
+
+gsize
+fnl_intake_get_memory_size (const FnlIntake *self, const FnlSession *session)
+{
+  return self->decoder != NULL
+             ? fnl_builder_get_droppable_size (fnl_decoder_get_builder (self->decoder), session)
+             : fnl_session_get_memory_size (session);
 }
 
 FnlSession *
@@ -240,10 +287,18 @@ fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error)
   return fnl_decoder_finish (decoder, error);
 }
 
-void
-fnl_intake_drop_before (FnlIntake *self, FnlTime time)
+/* Names are looked at when all the data has been replaced since the last time, when they have grown
+ * by a quarter, and at every step while they take a good part of a limit on size. */
+static void
+trim_memory (FnlIntake *self, const FnlFlightSettings *settings, FnlTime horizon)
 {
-  fnl_builder_drop_before (fnl_decoder_get_builder (self->decoder), time);
+  gsize names_size = get_names_size (self);
+
+  fnl_builder_drop_before (fnl_decoder_get_builder (self->decoder), horizon);
+  self->is_forgetting_due =
+      horizon >= self->forgot_at
+      || names_size > self->names_size_after + MAX (self->names_size_after / 4, MIN_NAMES_GROWTH)
+      || (settings->keep_size > 0 && names_size > settings->keep_size / 8);
 }
 
 /* An Unreal stream cannot be read without its start, so what is kept of it is saved now and then.
@@ -277,6 +332,7 @@ rotate_segments (FnlIntake *self, const FnlFlightSettings *settings)
   if (!is_old && !is_large)
     return;
 
+  prune_prologue (self);
   prologue = fnl_prologue_dup_bytes (self->prologue);
   fnl_spool_set_time (self->spool, self->watermark);
   self->segment_start = self->watermark;
@@ -287,11 +343,15 @@ rotate_segments (FnlIntake *self, const FnlFlightSettings *settings)
 }
 
 void
-fnl_intake_trim_spool (FnlIntake *self,
-                       const FnlFlightSettings *settings,
-                       const FnlSession *session)
+fnl_intake_trim (FnlIntake *self,
+                 const FnlFlightSettings *settings,
+                 const FnlSession *session,
+                 FnlTime horizon)
 {
   gboolean has_limit = settings->keep_time > 0 || settings->keep_size > 0;
+
+  if (horizon > session->extent.start)
+    trim_memory (self, settings, horizon);
 
   if (self->kind == FNL_STREAM_UNREAL)
     {
@@ -302,6 +362,10 @@ fnl_intake_trim_spool (FnlIntake *self,
     {
       if (self->segment_start == FNL_TIME_NONE)
         self->segment_start = session->origin;
+
+      /* What is saved must be what is shown, even while the spool still has more. */
+      if (session->extent.start > session->origin)
+        share_state (self, FALSE, self->watermark);
       rotate_segments (self, settings);
       fnl_spool_trim (self->spool,
                       settings->keep_time > 0 ? self->watermark - settings->keep_time

@@ -23,16 +23,24 @@ gboolean fnl_intake_feed (FnlIntake *self, const guint8 *data, gsize size, GErro
 gboolean fnl_intake_has_started (const FnlIntake *self);
 guint32 fnl_intake_get_kinds (const FnlIntake *self);
 
+/* Whether the game has said that its stream is complete. An Unreal game never does. */
+gboolean fnl_intake_has_ended (const FnlIntake *self);
+
 FnlSession *fnl_intake_snapshot (FnlIntake *self);
 
 /* With @is_detached it was we who left, so that the stream is not cut off. */
 FnlSession *fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error);
 
-/* Lets go of what ended before @time in memory, and on disk of what is beyond @settings. */
-void fnl_intake_drop_before (FnlIntake *self, FnlTime time);
-void fnl_intake_trim_spool (FnlIntake *self,
-                            const FnlFlightSettings *settings,
-                            const FnlSession *session);
+/* Lets go of what is beyond @settings on disk. In memory, the next snapshot starts at @horizon,
+ * unless that is FNL_TIME_NONE, and names that are no longer used are forgotten now and then.
+ * @session is the latest snapshot. */
+void fnl_intake_trim (FnlIntake *self,
+                      const FnlFlightSettings *settings,
+                      const FnlSession *session,
+                      FnlTime horizon);
+
+/* What counts towards a limit on size: the data of @session, the latest snapshot, and its names. */
+gsize fnl_intake_get_memory_size (const FnlIntake *self, const FnlSession *session);
 
 /* Why the spool was given up, once. */
 GError *fnl_intake_steal_spool_error (FnlIntake *self);

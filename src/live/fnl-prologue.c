@@ -2,6 +2,11 @@
 
 #include "fnl-prologue.h"
 
+#include "fnl/fnl-native.h"
+
+/* About what a definition takes with its key and its entries in the tables. */
+#define RECORD_SIZE 192
+
 struct _FnlPrologue
 {
   GHashTable *indices; /* in `records`, by what is defined */
@@ -77,6 +82,40 @@ fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block)
     }
 }
 
+static FnlWireFields
+parse (GBytes *bytes)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
+  FnlWireFields fields = { 0 };
+
+  fnl_wire_parse_record (data, data + size, &fields);
+  return fields;
+}
+
+void
+fnl_prologue_prune (FnlPrologue *self, gconstpointer reader)
+{
+  g_autoptr (GPtrArray) records = self->records;
+
+  self->records = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  g_hash_table_remove_all (self->indices);
+
+  for (guint i = 0; i < records->len; i++)
+    {
+      FnlWireFields fields = parse (records->pdata[i]);
+
+      if (fnl_native_needs_definition (reader, fields.type, fields.numbers[0]))
+        keep (self, dup_key (&fields), g_bytes_ref (records->pdata[i]));
+    }
+}
+
+gsize
+fnl_prologue_get_memory_size (const FnlPrologue *self)
+{
+  return (gsize) self->records->len * RECORD_SIZE;
+}
+
 guint32
 fnl_prologue_get_kinds (const FnlPrologue *self)
 {
@@ -95,11 +134,8 @@ fnl_prologue_dup_bytes (const FnlPrologue *self)
 
   for (guint i = 0; i < self->records->len; i++)
     {
-      gsize size;
-      const guint8 *data = g_bytes_get_data (self->records->pdata[i], &size);
-      FnlWireFields fields = { 0 };
+      FnlWireFields fields = parse (self->records->pdata[i]);
 
-      fnl_wire_parse_record (data, data + size, &fields);
       fnl_wire_records_add (&definitions, 0,
                             &(FnlWireRecord){ fields.type, FNL_WIRE_MAX_NUMBERS,
                                               FNL_WIRE_MAX_STRINGS, fields.numbers, fields.strings,

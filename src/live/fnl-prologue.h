@@ -15,6 +15,11 @@ void fnl_prologue_free (FnlPrologue *self);
 /* @block is one of definitions. Each replaces an earlier one of the same thing. */
 void fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block);
 
+/* Removes those that @reader, which has read the same stream, no longer needs. */
+void fnl_prologue_prune (FnlPrologue *self, gconstpointer reader);
+
+gsize fnl_prologue_get_memory_size (const FnlPrologue *self);
+
 /* The kinds of data that the game last said are on. */
 guint32 fnl_prologue_get_kinds (const FnlPrologue *self);
 

@@ -3,6 +3,8 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
+#include <malloc.h>
+#include <unistd.h>
 
 #include "fnl-error.h"
 #include "fnl-prologue.h"
@@ -13,7 +15,7 @@
 #define RATE_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
 
-/* What a recording that is only for the disk keeps in memory. */
+/* What a recording that is only for the disk keeps in memory, at least. */
 #define DISK_ONLY_WINDOW FNL_SECOND
 
 typedef struct
@@ -34,6 +36,9 @@ typedef struct
 
   guint64 bytes_measured;
   guint64 spans_measured;
+  gsize peak_memory_size; /* since memory was last given back to the system */
+
+  GError *socket_error; /* why the connection broke, or NULL */
 } Stream;
 
 static void
@@ -57,6 +62,33 @@ count_spans (const FnlSession *session)
   return count;
 }
 
+/* The second number of statm, in pages. */
+static gsize
+read_resident_size (void)
+{
+  g_autofree char *text = NULL;
+  const char *space;
+
+  if (!g_file_get_contents ("/proc/self/statm", &text, NULL, NULL)
+      || (space = strchr (text, ' ')) == NULL)
+    return 0;
+
+  return g_ascii_strtoull (space, NULL, 10) * sysconf (_SC_PAGESIZE);
+}
+
+/* glibc keeps what was freed, such as all that a new, lower limit has dropped. */
+static void
+give_memory_back (Stream *self)
+{
+  if (self->status.memory_size >= self->peak_memory_size / 2)
+    return;
+
+#ifdef __GLIBC__
+  malloc_trim (0);
+#endif
+  self->peak_memory_size = self->status.memory_size;
+}
+
 static void
 measure (Stream *self, const FnlSession *session)
 {
@@ -76,9 +108,15 @@ measure (Stream *self, const FnlSession *session)
       self->measured = now;
     }
 
+  if (is_due)
+    give_memory_back (self);
+  if (is_due || status->memory_size == 0 || session->is_complete)
+    status->resident_size = read_resident_size ();
   if (is_due || status->memory_size == 0 || session->is_complete
       || fnl_flight_get_settings (self->flight)->keep_size > 0)
-    status->memory_size = fnl_session_get_memory_size (session);
+    status->memory_size = fnl_intake_get_memory_size (self->intake, session);
+  self->peak_memory_size = MAX (self->peak_memory_size, status->memory_size);
+
   status->n_drops = session->gaps.end;
   status->kinds = fnl_intake_get_kinds (self->intake);
 }
@@ -92,11 +130,10 @@ apply_flight_rules (Stream *self, FnlSession *session)
     return;
 
   /* Should the disk fail, memory has to do from there on. */
-  if (self->recording->disk_only && fnl_intake_has_all_bytes (self->intake))
+  if (self->recording->disk_only && fnl_intake_has_all_bytes (self->intake)
+      && fnl_range_length (session->extent) > 2 * DISK_ONLY_WINDOW)
     horizon = session->extent.end - DISK_ONLY_WINDOW;
-  if (horizon > session->extent.start)
-    fnl_intake_drop_before (self->intake, horizon);
-  fnl_intake_trim_spool (self->intake, fnl_flight_get_settings (self->flight), session);
+  fnl_intake_trim (self->intake, fnl_flight_get_settings (self->flight), session, horizon);
 }
 
 /* Takes @session. */
@@ -205,7 +242,12 @@ receive (Stream *self, GError **error)
       gint64 now = g_get_monotonic_time ();
 
       if (size <= 0 && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
-        return TRUE;
+        {
+          /* A game that exits without reading our last command resets the connection. */
+          if (!fnl_intake_has_ended (self->intake))
+            self->socket_error = g_steal_pointer (&cause);
+          return TRUE;
+        }
 
       self->status.n_bytes += MAX (size, 0);
       if (size > 0 && !fnl_intake_feed (self->intake, (const guint8 *) buffer, size, error))
@@ -257,11 +299,20 @@ record_stream (FnlRecording *recording, GSocket *socket, GError **error)
   has_ended = receive (&self, error);
   g_socket_close (socket, NULL);
 
+  /* One more round holds the last data to the flight recorder's limits too. */
   if (*error == NULL && fnl_intake_has_started (intake))
-    session = fnl_intake_finish (intake, !has_ended, error);
-  else if (*error == NULL && has_ended)
+    {
+      publish (&self, fnl_intake_snapshot (intake));
+      session = fnl_intake_finish (intake, !has_ended, error);
+    }
+
+  if (*error == NULL && self.socket_error != NULL)
+    g_propagate_prefixed_error (error, g_steal_pointer (&self.socket_error),
+                                _ ("The connection to the game broke: "));
+  else if (*error == NULL && has_ended && session == NULL)
     g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA,
                          _ ("The connection was closed before any data came"));
+  g_clear_error (&self.socket_error);
 
   self.status.takes_commands = FALSE;
   if (session != NULL)

@@ -154,14 +154,54 @@ fnl_recording_stop (FnlRecording *self)
   g_cancellable_cancel (self->stopping);
 }
 
+static void
+leave_owner (FnlRecording *self)
+{
+  self->is_closed = TRUE;
+  g_source_destroy (self->wakeup);
+  fnl_recording_stop (self);
+}
+
 void
 fnl_recording_close (FnlRecording *self)
 {
-  self->is_closed = TRUE;
-  fnl_recording_stop (self);
+  leave_owner (self);
   g_thread_join (self->thread);
-  g_source_destroy (self->wakeup);
   fnl_recording_unref (self);
+}
+
+/* Freeing a long recording and removing its spool take time too. */
+static void
+close_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
+  g_autoptr (GStrvBuilder) spikes = g_strv_builder_new ();
+  FnlRecording *self = data;
+
+  g_thread_join (self->thread);
+  for (News *news; (news = pop_news (self)) != NULL; g_free (news))
+    if (news->kind == FNL_NEWS_SPIKE)
+      g_strv_builder_add (spikes, news->text);
+    else
+      g_message ("%s", news->text);
+
+  fnl_recording_unref (self);
+  g_task_return_pointer (task, g_strv_builder_end (spikes), (GDestroyNotify) g_strfreev);
+}
+
+void
+fnl_recording_close_async (FnlRecording *self, GAsyncReadyCallback callback, gpointer data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, data);
+
+  leave_owner (self);
+  g_task_set_task_data (task, self, NULL);
+  g_task_run_in_thread (task, close_in_thread);
+}
+
+GStrv
+fnl_recording_close_finish (GAsyncResult *result)
+{
+  return g_task_propagate_pointer (G_TASK (result), NULL);
 }
 
 const FnlSource *

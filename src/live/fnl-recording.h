@@ -22,9 +22,10 @@ typedef struct
   guint64 n_bytes;
   double bytes_per_second;
   double spans_per_second;
-  gsize memory_size;
-  guint64 n_drops; /* stretches that the game lost */
-  guint n_spikes;  /* that were saved */
+  gsize memory_size;   /* of the data and its names: what a limit on size is about */
+  gsize resident_size; /* of the whole process, or 0 if the system does not say */
+  guint64 n_drops;     /* stretches that the game lost */
+  guint n_spikes;      /* that were saved */
   gboolean takes_commands;
   guint32 kinds; /* FNL_TRACE_KIND_…: those that the game has on */
 } FnlRecordingStatus;
@@ -59,6 +60,11 @@ FnlRecording *fnl_recording_new (FnlSource *source,
 
 /* Stops, waits for the thread, and drops the owner's reference. The last one removes the spool. */
 void fnl_recording_close (FnlRecording *self);
+
+/* The same without waiting. The process must not exit before @callback, or spikes may be lost. Its
+ * result is the paths of the spikes that the owner has not been told of. */
+void fnl_recording_close_async (FnlRecording *self, GAsyncReadyCallback callback, gpointer data);
+GStrv fnl_recording_close_finish (GAsyncResult *result);
 
 /* For a job that saves it. */
 FnlRecording *fnl_recording_ref (FnlRecording *self);

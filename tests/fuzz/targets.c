@@ -130,11 +130,9 @@ feed_intake (gpointer intake, const guint8 *data, gsize size, guint32 choice, GE
 
   session = fnl_intake_snapshot (intake);
   if (choice % 4 == 1)
-    {
-      fnl_intake_drop_before (intake, session->extent.start / 2 + session->extent.end / 2);
-      fnl_intake_trim_spool (
-          intake, &(FnlFlightSettings){ .keep_time = FNL_MILLISECOND, .keep_size = 4096 }, session);
-    }
+    fnl_intake_trim (intake,
+                     &(FnlFlightSettings){ .keep_time = FNL_MILLISECOND, .keep_size = 4096 },
+                     session, session->extent.start / 2 + session->extent.end / 2);
 
   return TRUE;
 }

@@ -39,12 +39,17 @@ static char *
 dup_figures (const FnlRecordingStatus *status)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  char spans[FNL_NUMBER_TEXT_SIZE], rate[FNL_NUMBER_TEXT_SIZE], memory[FNL_NUMBER_TEXT_SIZE];
+  char spans[FNL_NUMBER_TEXT_SIZE], rate[FNL_NUMBER_TEXT_SIZE], memory[FNL_NUMBER_TEXT_SIZE],
+      data[FNL_NUMBER_TEXT_SIZE];
   g_autofree char *rates = g_strdup_printf (
       _ ("%s spans/s · %s/s"), fnl_text_format_count ((guint64) status->spans_per_second, spans),
       fnl_text_format_bytes (status->bytes_per_second, rate));
   g_autofree char *size = g_strdup_printf (
-      _ ("%s in memory"), fnl_text_format_bytes ((double) status->memory_size, memory));
+      /* Translators: all the memory that Fenceline uses, and the part that the recording's data
+         takes. */
+      _ ("%s in memory, %s of it data"),
+      fnl_text_format_bytes ((double) MAX (status->resident_size, status->memory_size), memory),
+      fnl_text_format_bytes ((double) status->memory_size, data));
   g_autofree char *spikes = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "%u spike saved", "%u spikes saved", status->n_spikes),
       status->n_spikes);

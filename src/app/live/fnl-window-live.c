@@ -72,13 +72,20 @@ on_changed (gpointer owner)
 }
 
 static void
+remember_spike (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+
+  fnl_settings_add_recent (FNL_RECENT_FILES, file);
+}
+
+static void
 on_spike_saved (gpointer owner, const char *path)
 {
   g_autofree char *name = g_filename_display_basename (path);
   g_autofree char *text = g_strdup_printf (_ ("Saved a spike as %s"), name);
-  g_autoptr (GFile) file = g_file_new_for_path (path);
 
-  fnl_settings_add_recent (FNL_RECENT_FILES, file);
+  remember_spike (path);
   if (fnl_recording_get_status (FNL_WINDOW (owner)->recording).n_spikes == 1)
     fnl_window_show_toast (owner, text);
 }
@@ -90,13 +97,38 @@ on_warning (gpointer owner, const char *message)
 }
 
 static void
+on_closed (GObject *object, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GApplication) application = data;
+  g_auto (GStrv) spikes = fnl_recording_close_finish (result);
+
+  for (guint i = 0; spikes[i] != NULL; i++)
+    remember_spike (spikes[i]);
+  g_application_release (application);
+}
+
+/* The application goes on running, even without a window, until the last spike is saved. */
+void
+fnl_window_close_recording (FnlWindow *self)
+{
+  GApplication *application = g_application_get_default ();
+
+  if (self->recording == NULL)
+    return;
+
+  g_application_hold (application);
+  fnl_recording_close_async (g_steal_pointer (&self->recording), on_closed,
+                             g_object_ref (application));
+}
+
+static void
 on_ended (gpointer owner, const GError *error, const char *outcome)
 {
   FnlWindow *self = owner;
   FnlSession *session = fnl_timeline_get_session (self->timeline);
 
   if (session == NULL)
-    g_clear_pointer (&self->recording, fnl_recording_close);
+    fnl_window_close_recording (self);
   else
     {
       fnl_timeline_set_following (self->timeline, FALSE);

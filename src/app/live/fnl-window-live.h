@@ -17,6 +17,9 @@ void fnl_window_record (FnlWindow *self, FnlSource *source);
 /* NULL when the session came from no game. */
 FnlRecording *fnl_window_get_recording (FnlWindow *self);
 
+/* Stops the recording, if there is one, and lets go of it without waiting. */
+void fnl_window_close_recording (FnlWindow *self);
+
 /* Offers the recordings that a crash left behind, if there are any. */
 void fnl_window_offer_recovery (FnlWindow *self);
 

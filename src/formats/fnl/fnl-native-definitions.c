@@ -196,12 +196,11 @@ fnl_native_ensure_fence (FnlNativeReader *self, guint64 fence)
   if (id == FNL_ID_MAP_MISSING)
     {
       g_autofree char *placeholder =
-          g_strdup_printf (NC_ ("placeholder", "Fence %u"), (guint) self->fences.length + 1);
+          g_strdup_printf (NC_ ("placeholder", "Fence %u"), ++self->n_fences_seen);
       const char *name = g_hash_table_lookup (self->fence_names, &fence);
 
       id = fnl_builder_add_fence (self->builder, name != NULL ? name : placeholder);
       fnl_id_map_insert (&self->fences, fence, id);
-      g_hash_table_remove (self->fence_names, &fence);
     }
 
   return id;
@@ -231,8 +230,7 @@ define_queue (FnlNativeReader *self, const FnlWireFields *record)
 
   if (track != NULL)
     rename_track (self, track, record->strings[0]);
-  else
-    keep_name (self->queue_names, record);
+  keep_name (self->queue_names, record);
 }
 
 static void
@@ -242,8 +240,7 @@ define_fence (FnlNativeReader *self, const FnlWireFields *record)
 
   if (id != FNL_ID_MAP_MISSING)
     fnl_builder_set_fence_name (self->builder, id, record->strings[0]);
-  else
-    keep_name (self->fence_names, record);
+  keep_name (self->fence_names, record);
 }
 
 static FnlTrackKind
@@ -325,13 +322,14 @@ define_process (FnlNativeReader *self, const FnlWireFields *record)
   fnl_builder_set_detail (self->builder, "Process ID", pid);
 }
 
+/* @id is what the session calls it. */
 static gboolean
-is_first_time (FnlIdMap *seen, guint64 key)
+is_first_time (FnlIdMap *seen, guint64 key, guint64 id)
 {
   if (fnl_id_map_lookup (seen, key) != FNL_ID_MAP_MISSING)
     return FALSE;
 
-  fnl_id_map_insert (seen, key, 0);
+  fnl_id_map_insert (seen, key, MIN (id, FNL_ID_MAP_MISSING - 1));
   return TRUE;
 }
 
@@ -378,18 +376,18 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
       break;
 
     case FNL_WIRE_STAT_CATEGORY:
-      if (is_first_time (&self->categories, n[0]))
+      if (is_first_time (&self->categories, n[0], (guint32) n[0]))
         fnl_builder_add_stat_category (self->builder, (gint32) n[0], s[0]);
       break;
 
     case FNL_WIRE_STAT:
-      if (is_first_time (&self->stats, n[0]))
+      if (is_first_time (&self->stats, n[0], n[0]))
         fnl_builder_define_stat (self->builder,
                                  &(FnlStatDefinition){ n[0], s[0], (gint32) n[1], n[2] != 0 });
       break;
 
     case FNL_WIRE_CAPTURE:
-      if (is_first_time (&self->captures, n[0]))
+      if (is_first_time (&self->captures, n[0], 0))
         fnl_native_stage_ordered (self, record);
       break;
 

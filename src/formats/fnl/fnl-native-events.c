@@ -6,6 +6,9 @@
 
 #include "fnl-native-private.h"
 
+/* A game sends its first data well within this time. */
+#define FIRST_DATA_DELAY (100 * FNL_MILLISECOND)
+
 gboolean
 fnl_native_read_arg (GByteArray *args, const FnlWireFields *record)
 {
@@ -211,6 +214,15 @@ read_event_with_args (FnlNativeReader *self, const FnlWireFields *record)
   g_byte_array_set_size (self->args, 0);
 }
 
+/* Whether a frame was under way long before the viewer attached, so that most of its data is
+ * missing. A game's first frame may begin before its first data is sent. */
+static gboolean
+is_partial_frame (const FnlNativeReader *self, FnlRange range, gint64 number)
+{
+  return number > 1 && range.start < self->data_start - FIRST_DATA_DELAY
+         && range.end > self->data_start && fnl_time_is_valid (range.end);
+}
+
 /* Where the game does not say that a frame is under way, or is quitting, the thread that ended the
  * last frame has to show it. */
 static void
@@ -232,7 +244,10 @@ read_frame (FnlNativeReader *self, const FnlWireFields *record)
 
   if (record->type == FNL_WIRE_FRAME)
     {
-      fnl_builder_add_frame (self->builder, kind, range, number);
+      if (!is_partial_frame (self, range, number))
+        fnl_builder_add_frame (self->builder, kind, range, number);
+      else if (kind == FNL_FRAME_GAME)
+        self->partial_frame_start = range.start;
       start.time = range.end;
       if (n[3] == 0 && number < G_MAXINT64)
         fnl_builder_presume_open_frame (self->builder, kind, start, number + 1);
@@ -295,8 +310,9 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
       break;
 
     case FNL_WIRE_CPU_TIME:
-      fnl_builder_add_cpu_time (builder, fnl_native_ensure_thread (self, n[0])->id, record->time,
-                                MIN (n[1], G_MAXINT64));
+      if (record->time != self->partial_frame_start)
+        fnl_builder_add_cpu_time (builder, fnl_native_ensure_thread (self, n[0])->id, record->time,
+                                  MIN (n[1], G_MAXINT64));
       break;
     case FNL_WIRE_COUNTER_VALUE:
       fnl_builder_add_sample (builder, fnl_native_ensure_counter (self, n[0]), record->time,

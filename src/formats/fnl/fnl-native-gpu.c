@@ -186,3 +186,13 @@ fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean
                                                 : time);
   g_array_remove_range (queue->passes, 0, n_ready);
 }
+
+void
+fnl_native_add_pass_usage (const FnlNativeTrack *queue, FnlUsage *usage)
+{
+  for (guint i = 0; queue->passes != NULL && i < queue->passes->len; i++)
+    {
+      fnl_usage_add (usage, FNL_ID_TRACK, queue->id);
+      fnl_usage_add (usage, FNL_ID_TIMER, g_array_index (queue->passes, Pass, i).timer);
+    }
+}

@@ -17,13 +17,22 @@ typedef struct
   FnlTime time;
   FnlNativeTrack *track;
   FnlTimerId timer;
-  FnlStatCapture capture;
+  FnlStatCapture capture; /* owns its name */
 } Event;
+
+static void
+event_clear (gpointer data)
+{
+  g_free ((char *) ((Event *) data)->capture.name);
+}
 
 GArray *
 fnl_native_ordered_new (void)
 {
-  return g_array_new (FALSE, FALSE, sizeof (Event));
+  GArray *events = g_array_new (FALSE, FALSE, sizeof (Event));
+
+  g_array_set_clear_func (events, event_clear);
+  return events;
 }
 
 static FnlNativeTrack *
@@ -58,12 +67,14 @@ fnl_native_stage_ordered (FnlNativeReader *self, const FnlWireFields *record)
       event.capture = (FnlStatCapture){
         .start = event.time,
         .end = FNL_TIME_NONE,
-        .name = fnl_builder_intern (self->builder, record->strings[0], -1),
+        .name = g_strdup (record->strings[0]),
         .render_thread = fnl_native_ensure_track_id (self, n[1]),
         .rhi_thread = fnl_native_ensure_track_id (self, n[2]),
         .wants_counts = (n[3] & FNL_TRACE_CAPTURE_COUNTS) != 0,
       };
     }
+  else if (record->type == FNL_WIRE_CAPTURE_END)
+    self->last_capture_end = MAX (self->last_capture_end, record->time);
 
   g_array_append_val (self->ordered, event);
 }
@@ -153,4 +164,43 @@ fnl_native_settle_ordered (FnlNativeReader *self, gboolean is_final)
 
   g_array_remove_range (self->ordered, 0, done);
   settle_async_tracks (self, is_final);
+}
+
+static void
+add_event_usage (const Event *event, FnlUsage *usage)
+{
+  if (event->type == FNL_WIRE_ASYNC_BEGIN)
+    {
+      fnl_usage_add (usage, FNL_ID_TRACK, event->track->id);
+      fnl_usage_add (usage, FNL_ID_TIMER, event->timer);
+    }
+  else if (event->type == FNL_WIRE_CAPTURE)
+    {
+      fnl_usage_add (usage, FNL_ID_TRACK, event->capture.render_thread);
+      fnl_usage_add (usage, FNL_ID_TRACK, event->capture.rhi_thread);
+    }
+}
+
+/* A game may never end some of its async spans. No more of them can be shown than there are lanes,
+ * so those that began before the kept time are given up beyond that number. */
+void
+fnl_native_add_ordered_usage (FnlNativeReader *self, FnlUsage *usage)
+{
+  FnlTime start = fnl_builder_get_extent (self->builder).start;
+  g_autoptr (GArray) old = g_array_new (FALSE, FALSE, sizeof (FnlIdMapEntry));
+  GHashTableIter iter;
+  const Event *open;
+
+  g_hash_table_iter_init (&iter, self->open_async);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &open))
+    if (open->time < start)
+      g_array_append_vals (old, &(FnlIdMapEntry){ open->time, open->id }, 1);
+  for (guint i = fnl_usage_choose_spares (old, FNL_MAX_LANES); i < old->len; i++)
+    g_hash_table_remove (self->open_async, &g_array_index (old, FnlIdMapEntry, i).value);
+
+  g_hash_table_iter_init (&iter, self->open_async);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &open))
+    add_event_usage (open, usage);
+  for (guint i = 0; i < self->ordered->len; i++)
+    add_event_usage (&g_array_index (self->ordered, Event, i), usage);
 }

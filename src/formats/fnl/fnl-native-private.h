@@ -48,6 +48,10 @@ typedef struct
   FnlNativeScratch *scratch; /* one for each worker */
   FnlWireBlockHeader previous;
   FnlTime watermark;
+  FnlTime data_start;          /* of the earliest watermark or block of scopes, or FNL_TIME_LIMIT */
+  FnlTime partial_frame_start; /* of the frame that was under way then, or FNL_TIME_NONE */
+  FnlTime last_capture_end;
+  int has_lost_blocks;  /* atomic */
   guint64 n_total_gaps; /* on all threads */
   gboolean has_ended;
   guint64 frame_threads[FNL_N_FRAME_KINDS]; /* that ended the last frame, or 0 */
@@ -63,6 +67,7 @@ typedef struct
   GArray *small_sites; /* FnlTimerId: an end, then sites from 0 on */
   FnlIdMap counters;
   FnlIdMap fences;
+  guint n_fences_seen;
   FnlIdMap categories;
   FnlIdMap stats;
   FnlIdMap captures;
@@ -135,11 +140,16 @@ gboolean fnl_native_read_arg (GByteArray *args, const FnlWireFields *record);
 GArray *fnl_native_ordered_new (void);
 void fnl_native_stage_ordered (FnlNativeReader *self, const FnlWireFields *record);
 void fnl_native_settle_ordered (FnlNativeReader *self, gboolean is_final);
+void fnl_native_add_ordered_usage (FnlNativeReader *self, FnlUsage *usage);
 
 /* fnl-native-gpu.c */
 void fnl_native_read_gpu_event (FnlNativeReader *self, const FnlWireFields *record);
 void fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean is_final);
+void fnl_native_add_pass_usage (const FnlNativeTrack *queue, FnlUsage *usage);
 FnlPipelineStatistics fnl_native_get_statistics (const guint64 *numbers);
+
+/* fnl-native-forget.c */
+void fnl_native_forget (gpointer reader, FnlUsage *usage);
 
 /* fnl-native-memory.c */
 void fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record);

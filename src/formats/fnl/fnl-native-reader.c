@@ -16,6 +16,7 @@ fnl_native_report_block (FnlNativeReader *self, guint64 offset)
 {
   char text[24];
 
+  g_atomic_int_set (&self->has_lost_blocks, TRUE);
   g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT, offset);
   fnl_builder_add_problem (self->builder, "damaged-block", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
                            N_ ("The block at byte %s is damaged, and was left out"), text);
@@ -130,6 +131,7 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
         {
           fnl_builder_extend (self->builder, header->time);
           self->watermark = MAX (self->watermark, header->time);
+          self->data_start = MIN (self->data_start, header->time);
         }
       return TRUE;
 
@@ -173,6 +175,9 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .framer = fnl_framer_new (&funcs, self),
     .scratch = g_new (FnlNativeScratch, fnl_parallel_get_n_workers ()),
     .watermark = FNL_TIME_NONE,
+    .data_start = FNL_TIME_LIMIT,
+    .partial_frame_start = FNL_TIME_NONE,
+    .last_capture_end = FNL_TIME_NONE,
     .batch = g_byte_array_sized_new (BATCH_SIZE),
     .busy_tracks = g_ptr_array_new (),
     .tracks = g_ptr_array_new_with_free_func (fnl_native_track_free),
@@ -271,5 +276,6 @@ const FnlFormat fnl_native_format = {
   .feed = feed,
   .finish = finish,
   .flush = flush,
+  .forget = fnl_native_forget,
   .destroy = destroy,
 };

@@ -208,14 +208,31 @@ rejoin (const Decoder *self, const FnlScopeEvent *events)
   return MIN (depth, self->n_restated);
 }
 
+/* A late viewer is told of scopes that began long before it attached. They start with the data,
+ * unless it is damage that hides their begins. */
+static void
+cut_restated (const Decoder *self, FnlScopeEvent *events, guint first)
+{
+  FnlTime start =
+      MIN (self->reader->data_start,
+           self->n_restated < self->n_events ? events[self->n_restated].time : self->time);
+
+  if (g_atomic_int_get (&self->reader->has_lost_blocks))
+    return;
+
+  for (guint i = first; i < self->n_restated; i++)
+    events[i].time = MAX (events[i].time, start);
+}
+
 static void
 apply (const Decoder *self)
 {
-  const FnlScopeEvent *events = &g_array_index (self->scratch->events, FnlScopeEvent, 0);
+  FnlScopeEvent *events = &g_array_index (self->scratch->events, FnlScopeEvent, 0);
   const GArray *notes = self->scratch->notes;
   FnlTrackWriter *writer = self->track->writer;
   guint done = rejoin (self, events);
 
+  cut_restated (self, events, done);
   for (guint i = 0; i < notes->len; i++)
     {
       const Note *note = &g_array_index (notes, Note, i);
@@ -268,6 +285,9 @@ fnl_native_set_scopes_aside (FnlNativeReader *self, const FnlFramedBlock *block)
   static const guint8 padding[FNL_PAYLOAD_PADDING];
   FnlNativeTrack *track = fnl_native_ensure_thread (self, block->header.thread);
   FnlFramedBlock copy = *block;
+
+  if (fnl_time_is_valid (block->header.time))
+    self->data_start = MIN (self->data_start, block->header.time);
 
   /* The padding takes the place of the header, so a batch fits the room that was made for it. */
   G_STATIC_ASSERT (sizeof padding <= FNL_WIRE_BLOCK_HEADER_SIZE);

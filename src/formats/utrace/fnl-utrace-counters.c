@@ -10,6 +10,12 @@
 #define STAGING_TIME (500 * FNL_MILLISECOND)
 #define MAX_STAGED (1 << 20)
 
+/* A game sends each spec once, so a flight recorder keeps this many that are unused. */
+#define N_SPARE_SPECS 16384
+
+/* Of those, so many stay in the session, and so keep their place in the window. */
+#define N_SPARE_COUNTERS 256
+
 #define STAT_KEY(id) (G_GUINT64_CONSTANT (1) << 63 | (id))
 #define DISPLAY_HINT_MEMORY 1
 
@@ -25,11 +31,11 @@ enum
 
 typedef struct
 {
-  const char *name; /* the builder's, like the group */
-  const char *group;
+  char *name;
+  char *group; /* or NULL */
   FnlUnit unit;
   gboolean clears_every_frame;
-  FnlCounterId id; /* FNL_ID_NONE before the first value */
+  FnlCounterId id; /* FNL_ID_NONE while the session has no value of it */
   gboolean is_touched;
   FnlTime time;
   double value;
@@ -49,6 +55,7 @@ struct _FnlUtraceCounters
   GArray *counters;
   FnlIdMap indices;     /* by the id of a counter, or the key of a stat */
   FnlIdMap last_cycles; /* by thread, for the older batches */
+  GArray *vacant;       /* guint: the indices of forgotten counters */
   GArray *staged;       /* Operation */
   GArray *touched;      /* guint: the stats that the next frame clears */
 };
@@ -57,19 +64,25 @@ static guint
 find_counter (FnlUtraceCounters *self, guint64 key)
 {
   guint64 index = fnl_id_map_lookup (&self->indices, key);
-  g_autofree char *name = NULL;
+  char *name;
 
   if (index != FNL_ID_MAP_MISSING)
     return index;
 
   name = g_strdup_printf (key >= STAT_KEY (0) ? "Stat %u" : "Counter %u", (guint32) key);
-  fnl_id_map_insert (&self->indices, key, self->counters->len);
-  g_array_append_vals (self->counters,
-                       &(Counter){ fnl_builder_intern (self->reader->builder, name, -1),
-                                   .id = FNL_ID_NONE, .time = FNL_TIME_NONE },
-                       1);
+  if (self->vacant->len > 0)
+    {
+      index = g_array_index (self->vacant, guint, self->vacant->len - 1);
+      g_array_set_size (self->vacant, self->vacant->len - 1);
+    }
+  else
+    index = g_array_set_size (self->counters, self->counters->len + 1)->len - 1;
 
-  return self->counters->len - 1;
+  g_array_index (self->counters, Counter, index) =
+      (Counter){ name, .id = FNL_ID_NONE, .time = FNL_TIME_NONE };
+  fnl_id_map_insert (&self->indices, key, index);
+
+  return index;
 }
 
 static Counter *
@@ -90,8 +103,13 @@ describe (FnlUtraceCounters *self,
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
   g_autofree char *group = fnl_utrace_event_dup_text (event, "Group");
 
-  counter->name = name[0] != '\0' ? fnl_builder_intern (builder, name, -1) : counter->name;
-  counter->group = group[0] != '\0' ? fnl_builder_intern (builder, group, -1) : NULL;
+  if (name[0] != '\0')
+    {
+      g_free (counter->name);
+      counter->name = g_steal_pointer (&name);
+    }
+  g_free (counter->group);
+  counter->group = group[0] != '\0' ? g_steal_pointer (&group) : NULL;
   counter->unit = is_memory ? FNL_UNIT_BYTES : FNL_UNIT_NONE;
 
   if (counter->id != FNL_ID_NONE)
@@ -278,6 +296,68 @@ end_round (gpointer data)
     g_array_remove_range (staged, 0, n_applied);
 }
 
+static void
+clear_counter (gpointer data)
+{
+  Counter *counter = data;
+
+  g_free (counter->name);
+  g_free (counter->group);
+}
+
+/* Takes the counters that have no values left out of the session, and lists them by their keys. */
+static GArray *
+release_counters (FnlUtraceCounters *self, FnlUsage *usage)
+{
+  g_autoptr (GArray) entries = fnl_id_map_list (&self->indices);
+  GArray *released = g_array_new (FALSE, FALSE, sizeof (FnlIdMapEntry));
+  g_auto (FnlIdMap) ids = { 0 };
+
+  for (guint i = 0; i < self->counters->len; i++)
+    if (g_array_index (self->counters, Counter, i).id != FNL_ID_NONE)
+      fnl_id_map_insert (&ids, i, g_array_index (self->counters, Counter, i).id);
+  fnl_usage_prune_map (usage, FNL_ID_COUNTER, &ids, N_SPARE_COUNTERS);
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const FnlIdMapEntry *entry = &g_array_index (entries, FnlIdMapEntry, i);
+
+      if (fnl_id_map_lookup (&ids, entry->value) != FNL_ID_MAP_MISSING)
+        continue;
+
+      g_array_index (self->counters, Counter, entry->value).id = FNL_ID_NONE;
+      g_array_append_vals (released, entry, 1);
+    }
+
+  return released;
+}
+
+static void
+forget (gpointer data, FnlUsage *usage)
+{
+  FnlUtraceCounters *self = data;
+  g_autoptr (GArray) released = release_counters (self, usage);
+  g_autofree guint8 *is_staged = g_new0 (guint8, self->counters->len);
+
+  for (guint i = 0; i < self->staged->len; i++)
+    if (g_array_index (self->staged, Operation, i).counter != FNL_ID_NONE)
+      is_staged[g_array_index (self->staged, Operation, i).counter] = TRUE;
+
+  for (guint i = fnl_usage_choose_spares (released, N_SPARE_SPECS); i < released->len; i++)
+    {
+      FnlIdMapEntry entry = g_array_index (released, FnlIdMapEntry, i);
+      Counter *counter = &g_array_index (self->counters, Counter, entry.value);
+
+      if (is_staged[entry.value] || counter->is_touched)
+        continue;
+
+      clear_counter (counter);
+      *counter = (Counter){ .id = FNL_ID_NONE };
+      fnl_id_map_remove (&self->indices, entry.key);
+      g_array_append_vals (self->vacant, &(guint){ entry.value }, 1);
+    }
+}
+
 static gpointer
 create (FnlUtrace *reader)
 {
@@ -285,6 +365,8 @@ create (FnlUtrace *reader)
 
   self->reader = reader;
   self->counters = g_array_new (FALSE, FALSE, sizeof (Counter));
+  g_array_set_clear_func (self->counters, clear_counter);
+  self->vacant = g_array_new (FALSE, FALSE, sizeof (guint));
   self->staged = g_array_new (FALSE, FALSE, sizeof (Operation));
   self->touched = g_array_new (FALSE, FALSE, sizeof (guint));
 
@@ -297,6 +379,7 @@ destroy (gpointer data)
   FnlUtraceCounters *self = data;
 
   g_array_unref (self->counters);
+  g_array_unref (self->vacant);
   g_array_unref (self->staged);
   g_array_unref (self->touched);
   fnl_id_map_clear (&self->indices);
@@ -314,4 +397,4 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_counters_part = { handlers, create, end_round, destroy };
+const FnlUtracePart fnl_utrace_counters_part = { handlers, create, end_round, destroy, forget };

@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  const char *name;       /* the builder's; empty when each instance has its own */
+  const char *name;       /* the reader's; empty when each instance has its own */
   FnlUtraceArgSpec *args; /* or NULL */
 } Spec;
 
@@ -31,7 +31,7 @@ on_pass_spec (gpointer data, const FnlUtraceEvent *event)
   guint32 id = fnl_utrace_event_get_uint (event, is_breadcrumb ? "SpecId" : "EventType");
   g_autofree char *name =
       fnl_utrace_event_dup_name (event, is_breadcrumb ? "StaticName" : "Name", 0);
-  Spec spec = { fnl_builder_intern (self->reader->builder, name, -1),
+  Spec spec = { fnl_utrace_intern (self->reader, name),
                 is_breadcrumb ? fnl_utrace_arg_spec_new (event) : NULL };
 
   g_hash_table_insert (self->specs, GUINT_TO_POINTER (id), g_memdup2 (&spec, sizeof spec));

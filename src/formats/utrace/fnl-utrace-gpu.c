@@ -252,6 +252,26 @@ destroy (gpointer data)
   g_free (self);
 }
 
+/* A game has a few queues, which stay. */
+static void
+forget (gpointer data, FnlUsage *usage)
+{
+  FnlUtraceGpu *self = data;
+
+  for (guint i = 0; i < self->queues->len; i++)
+    {
+      const FnlUtraceGpuQueue *queue = self->queues->pdata[i];
+
+      fnl_usage_add (usage, FNL_ID_TRACK, fnl_track_writer_get_id (queue->writer));
+      fnl_usage_add (usage, FNL_ID_FENCE, queue->fence);
+      for (gsize counter = 0; counter < G_N_ELEMENTS (queue->counters); counter++)
+        fnl_usage_add (usage, FNL_ID_COUNTER, queue->counters[counter]);
+      for (guint pass = 0; pass < queue->open_passes->len; pass++)
+        fnl_usage_add (usage, FNL_ID_TIMER,
+                       g_array_index (queue->open_passes, FnlUtracePass, pass).timer);
+    }
+}
+
 static const FnlUtraceHandler handlers[] = {
   { "GpuProfiler.QueueSpec", on_queue_spec },
   { "GpuProfiler.EventBeginWork", on_begin_work },
@@ -264,4 +284,4 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_gpu_part = { handlers, create, NULL, destroy };
+const FnlUtracePart fnl_utrace_gpu_part = { handlers, create, NULL, destroy, forget };

@@ -5,7 +5,7 @@
 #include "fnl-inflater.h"
 #include "fnl-utrace-private.h"
 
-/* The strings are the builder's. */
+/* The strings are the reader's. */
 typedef struct
 {
   const char *text; /* a format, or the name of a category */
@@ -68,8 +68,8 @@ read_spec (Log *self, const FnlUtraceEvent *event)
   guint verbosity = fnl_utrace_event_get_uint (event, "Verbosity") & 0x0f;
 
   return (Spec){
-    .text = fnl_builder_intern (self->reader->builder, format, -1),
-    .file = file[0] != '\0' ? fnl_builder_intern (self->reader->builder, file, -1) : NULL,
+    .text = fnl_utrace_intern (self->reader, format),
+    .file = file[0] != '\0' ? fnl_utrace_intern (self->reader, file) : NULL,
     .line = fnl_utrace_event_get_uint (event, "Line"),
     .category = fnl_utrace_event_get_uint (event, "CategoryPointer"),
     .level = verbosity < G_N_ELEMENTS (levels) ? levels[verbosity] : FNL_LOG_DEBUG,
@@ -103,7 +103,7 @@ on_category (gpointer data, const FnlUtraceEvent *event)
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
 
   add_spec (self, &self->categories, fnl_utrace_event_get_uint (event, "CategoryPointer"),
-            (Spec){ fnl_builder_intern (self->reader->builder, name, -1) });
+            (Spec){ fnl_utrace_intern (self->reader, name) });
 }
 
 static void

@@ -100,6 +100,8 @@ typedef struct
   FnlUtraceScopes *scopes; /* likewise NULL */
   FnlUtraceFramer *framer;
 
+  gboolean has_ended; /* its last scope record was the end of its thread */
+
   FnlUtraceQueue packets;
   FnlUtraceQueue setup_records; /* declarations and the clock, which all others need */
   FnlUtraceQueue handled_records;
@@ -117,6 +119,9 @@ struct _FnlUtrace
   FnlUtraceStream **streams_by_id;
   GPtrArray *streams;       /* in order of first mention */
   gboolean expects_batches; /* since it has declared an event of the CPU profiler */
+
+  FnlInterner *names;  /* of specs, which outlast the builder's names */
+  gboolean has_time_0; /* the session's extent holds it */
 
   gpointer *part_data;
   FnlUtraceTimers *timers;
@@ -163,6 +168,13 @@ fnl_utrace_get_moment (const FnlUtrace *reader, const FnlUtraceEvent *event, con
 FnlUtrace *fnl_utrace_new (FnlBuilder *builder);
 void fnl_utrace_free (FnlUtrace *reader);
 void fnl_utrace_read_round (FnlUtrace *reader);
+void fnl_utrace_forget (FnlUtrace *reader, FnlUsage *usage);
+
+static inline const char *
+fnl_utrace_intern (FnlUtrace *reader, const char *text)
+{
+  return fnl_interner_add (reader->names, text, strlen (text));
+}
 
 /* Made on first use. */
 FnlUtraceStream *fnl_utrace_get_stream (FnlUtrace *reader, guint16 id);
@@ -230,6 +242,7 @@ typedef struct
   gpointer (*create) (FnlUtrace *reader); /* when NULL, the data is the reader */
   void (*end_round) (gpointer data);      /* may be NULL */
   void (*destroy) (gpointer data);        /* may be NULL */
+  FnlForgetFunc forget; /* may be NULL for a part that holds none of the builder's ids */
 } FnlUtracePart;
 
 extern const FnlUtracePart fnl_utrace_counters_part;

@@ -26,7 +26,7 @@ on_group_begin (gpointer data, const FnlUtraceEvent *event)
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
 
   g_hash_table_insert (self->open_groups, GUINT_TO_POINTER (event->thread),
-                       (gpointer) fnl_builder_intern (self->reader->builder, name, -1));
+                       (gpointer) fnl_utrace_intern (self->reader, name));
 }
 
 static void
@@ -41,6 +41,7 @@ order_group (Process *self, const char *group, int sort_hint)
   if (group == NULL)
     return sort_hint;
 
+  group = fnl_utrace_intern (self->reader, group);
   if (!g_hash_table_contains (self->group_orders, group))
     g_hash_table_insert (self->group_orders, (gpointer) group, GINT_TO_POINTER (sort_hint));
 

@@ -6,6 +6,9 @@
 
 #include "fnl-utrace-private.h"
 
+/* Up to this many tracks stay when they are empty, and so keep their place in the window. */
+#define N_LASTING_TRACKS 64
+
 typedef struct
 {
   FnlTime start;
@@ -19,7 +22,7 @@ typedef struct
 typedef struct
 {
   FnlUtrace *reader;
-  GHashTable *tracks; /* by interned category */
+  GHashTable *tracks; /* by category */
   GQueue open;        /* Region, in the order of their begins */
   GHashTable *by_key; /* GPtrArray of Region */
   guint64 n_regions;
@@ -40,12 +43,11 @@ static FnlTrackWriter *
 get_track (Regions *self, const char *category)
 {
   FnlBuilder *builder = self->reader->builder;
-  const char *name = fnl_builder_intern (
-      builder, category[0] != '\0' ? category : NC_ ("placeholder", "Regions"), -1);
+  const char *name = category[0] != '\0' ? category : NC_ ("placeholder", "Regions");
   FnlTrackWriter *track = g_hash_table_lookup (self->tracks, name);
 
   if (track == NULL)
-    g_hash_table_insert (self->tracks, (gpointer) name,
+    g_hash_table_insert (self->tracks, g_strdup (name),
                          track = fnl_builder_add_track (builder, FNL_TRACK_ASYNC, name));
 
   return track;
@@ -126,13 +128,41 @@ end_round (gpointer data)
     write_region (self, self->open.head->data, FNL_TIME_NONE);
 }
 
+static gboolean
+is_track_unused (gpointer category, gpointer track, gpointer usage)
+{
+  return !fnl_usage_has (usage, FNL_ID_TRACK, fnl_track_writer_get_id (track));
+}
+
+static void
+forget (gpointer data, FnlUsage *usage)
+{
+  Regions *self = data;
+  g_auto (FnlIdMap) ids = { 0 };
+  GHashTableIter iter;
+  gpointer track;
+
+  for (const GList *link = self->open.head; link != NULL; link = link->next)
+    {
+      const Region *region = link->data;
+
+      fnl_usage_add (usage, FNL_ID_TIMER, region->timer);
+      fnl_usage_add (usage, FNL_ID_TRACK, fnl_track_writer_get_id (region->track));
+    }
+
+  for (g_hash_table_iter_init (&iter, self->tracks); g_hash_table_iter_next (&iter, NULL, &track);)
+    fnl_id_map_insert (&ids, fnl_track_writer_get_id (track), fnl_track_writer_get_id (track));
+  fnl_usage_prune_map (usage, FNL_ID_TRACK, &ids, N_LASTING_TRACKS);
+  g_hash_table_foreach_remove (self->tracks, is_track_unused, usage);
+}
+
 static gpointer
 create (FnlUtrace *reader)
 {
   Regions *self = g_new0 (Regions, 1);
 
   self->reader = reader;
-  self->tracks = g_hash_table_new (NULL, NULL);
+  self->tracks = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->by_key =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
 
@@ -158,4 +188,4 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_regions_part = { handlers, create, end_round, destroy };
+const FnlUtracePart fnl_utrace_regions_part = { handlers, create, end_round, destroy, forget };

@@ -9,6 +9,9 @@
 
 #define THREADLESS_STREAM 0x3ffe
 
+/* Data that begins this long after the game's clock was recorded by a viewer that came late. */
+#define LATE_START (5 * FNL_SECOND)
+
 static const FnlUtracePart *const parts[] = {
   &fnl_utrace_process_part, &fnl_utrace_timers_part,     &fnl_utrace_frames_part,
   &fnl_utrace_regions_part, &fnl_utrace_log_part,        &fnl_utrace_counters_part,
@@ -137,8 +140,6 @@ set_clock (FnlUtrace *reader, const FnlUtraceEvent *event)
       || !fnl_utrace_clock_init (&reader->clock, fnl_utrace_event_get_uint (event, "StartCycle"),
                                  fnl_utrace_event_get_uint (event, "CycleFrequency")))
     return;
-
-  fnl_builder_extend (reader->builder, 0);
 
   if (unix_time > 0 && unix_time < G_MAXUINT32
       && (date = g_date_time_new_from_unix_utc ((gint64) unix_time)) != NULL)
@@ -287,6 +288,18 @@ frame_all (FnlUtrace *reader)
   frame_in_turn (reader, TRUE);
 }
 
+/* A trace begins with the game's clock, or else where its data does. */
+static void
+settle_start (FnlUtrace *reader)
+{
+  FnlRange extent = fnl_builder_get_extent (reader->builder);
+
+  reader->has_time_0 =
+      extent.start < LATE_START || (reader->is_finishing && extent.start > extent.end);
+  if (reader->has_time_0)
+    fnl_builder_extend (reader->builder, 0);
+}
+
 void
 fnl_utrace_read_round (FnlUtrace *reader)
 {
@@ -315,6 +328,42 @@ fnl_utrace_read_round (FnlUtrace *reader)
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     if (parts[i]->end_round != NULL)
       parts[i]->end_round (reader->part_data[i]);
+
+  if (!reader->has_time_0)
+    settle_start (reader);
+}
+
+static gboolean
+is_over (const FnlUtraceStream *stream)
+{
+  return stream->has_ended && get_backlog (stream) == 0
+         && fnl_utrace_queue_peek (&stream->handled_records) == NULL
+         && !fnl_utrace_framer_is_busy (stream->framer);
+}
+
+void
+fnl_utrace_forget (FnlUtrace *reader, FnlUsage *usage)
+{
+  for (guint i = reader->streams->len; i-- > 0;)
+    {
+      FnlUtraceStream *stream = reader->streams->pdata[i];
+
+      if (!is_over (stream))
+        fnl_usage_add (usage, FNL_ID_TRACK, stream->track);
+      else if (!fnl_usage_has (usage, FNL_ID_TRACK, stream->track))
+        {
+          reader->streams_by_id[stream->id] = NULL;
+          g_ptr_array_remove_index (reader->streams, i);
+        }
+    }
+
+  for (gsize uid = 0; uid < FNL_UTRACE_N_UIDS; uid++)
+    if (reader->types[uid] != NULL && reader->types[uid]->role == FNL_UTRACE_ROLE_MARKED_SCOPE)
+      fnl_usage_add (usage, FNL_ID_TIMER, reader->types[uid]->timer);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (parts[i]->forget != NULL)
+      parts[i]->forget (reader->part_data[i], usage);
 }
 
 FnlUtrace *
@@ -323,6 +372,7 @@ fnl_utrace_new (FnlBuilder *builder)
   FnlUtrace *reader = g_new0 (FnlUtrace, 1);
 
   reader->builder = builder;
+  reader->names = fnl_interner_new ();
   reader->types = g_new0 (FnlUtraceType *, FNL_UTRACE_N_UIDS);
   reader->streams_by_id = g_new0 (FnlUtraceStream *, FNL_UTRACE_N_THREAD_IDS);
   reader->streams = g_ptr_array_new_with_free_func (free_stream);
@@ -345,6 +395,7 @@ fnl_utrace_free (FnlUtrace *reader)
   for (gsize uid = 0; uid < FNL_UTRACE_N_UIDS; uid++)
     g_clear_pointer (&reader->types[uid], fnl_utrace_type_free);
 
+  fnl_interner_unref (reader->names);
   g_free (reader->types);
   g_free (reader->streams_by_id);
   g_ptr_array_unref (reader->streams);

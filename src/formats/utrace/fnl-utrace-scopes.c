@@ -334,6 +334,9 @@ write_record (FnlUtraceScopes *self, const FnlUtraceRecord *record)
 {
   FnlUtraceEvent event = fnl_utrace_record_get_event (record, self->stream);
 
+  self->stream->has_ended =
+      record->kind == FNL_UTRACE_RECORD_EVENT && record->type->role == FNL_UTRACE_ROLE_END_THREAD;
+
   /* After a loss, no end can be trusted to belong to what is open. */
   if (record->kind == FNL_UTRACE_RECORD_LOSS)
     end_all (self, FNL_TIME_NONE);

@@ -7,7 +7,11 @@
 /* A game sends a set of arguments for each instance, so sets that go unused while this many bytes
  * of others arrive are forgotten. */
 #define METADATA_GENERATION_SIZE (32 << 20)
+#define SHORT_METADATA_GENERATION_SIZE FNL_UTRACE_PATIENCE /* for a flight recorder */
 #define METADATA_OVERHEAD 64
+
+/* A game sends each spec once, so a flight recorder keeps this many that are unused. */
+#define N_SPARE_SPECS 65536
 
 typedef struct
 {
@@ -34,6 +38,7 @@ struct _FnlUtraceTimers
   GArray *table;
   GHashTable *metadata;
   gsize generation_size;
+  gsize generation_limit;
 };
 
 static Spec *
@@ -193,7 +198,7 @@ end_round (gpointer data)
 {
   FnlUtraceTimers *self = data;
 
-  if (self->generation_size > METADATA_GENERATION_SIZE)
+  if (self->generation_size > self->generation_limit)
     {
       g_hash_table_foreach_remove (self->metadata, age_metadata, NULL);
       self->generation_size = 0;
@@ -209,12 +214,42 @@ clear_spec (gpointer data)
   g_clear_pointer (&((Spec *) data)->args, fnl_utrace_arg_spec_free);
 }
 
+static void
+forget (gpointer data, FnlUsage *usage)
+{
+  FnlUtraceTimers *self = data;
+  g_auto (FnlIdMap) timers = { 0 };
+
+  self->generation_limit = SHORT_METADATA_GENERATION_SIZE;
+
+  for (guint i = 0; i < self->specs->len; i++)
+    fnl_id_map_insert (&timers, g_array_index (self->specs, Spec, i).id,
+                       g_array_index (self->specs, Spec, i).timer);
+  fnl_usage_prune_map (usage, FNL_ID_TIMER, &timers, N_SPARE_SPECS);
+
+  for (guint i = self->specs->len; i-- > 0;)
+    {
+      guint64 id = g_array_index (self->specs, Spec, i).id;
+
+      if (fnl_id_map_lookup (&timers, id) != FNL_ID_MAP_MISSING)
+        continue;
+
+      if (id < self->table->len)
+        g_array_index (self->table, FnlTimerId, id) = FNL_ID_NONE;
+      fnl_id_map_remove (&self->spec_indices, id);
+      g_array_remove_index_fast (self->specs, i);
+      if (i < self->specs->len)
+        fnl_id_map_insert (&self->spec_indices, g_array_index (self->specs, Spec, i).id, i);
+    }
+}
+
 static gpointer
 create (FnlUtrace *reader)
 {
   FnlUtraceTimers *self = g_new0 (FnlUtraceTimers, 1);
 
   self->reader = reader;
+  self->generation_limit = METADATA_GENERATION_SIZE;
   self->specs = g_array_new (FALSE, FALSE, sizeof (Spec));
   g_array_set_clear_func (self->specs, clear_spec);
   self->table = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
@@ -242,4 +277,4 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_timers_part = { handlers, create, end_round, destroy };
+const FnlUtracePart fnl_utrace_timers_part = { handlers, create, end_round, destroy, forget };

@@ -193,6 +193,12 @@ flush (gpointer data)
     read_round (self);
 }
 
+static void
+forget (gpointer data, FnlUsage *usage)
+{
+  fnl_utrace_forget (((Reader *) data)->shared, usage);
+}
+
 static gboolean
 finish (gpointer data, GError **error)
 {
@@ -264,5 +270,6 @@ const FnlFormat fnl_utrace_format = {
   .feed = feed,
   .finish = finish,
   .flush = flush,
+  .forget = forget,
   .destroy = destroy,
 };
