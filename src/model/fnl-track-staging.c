@@ -118,50 +118,77 @@ sort_spans (FnlStagedSpan *spans, gsize count)
     }
 }
 
-/* The lane whose stack @span goes on: that of the innermost span that holds it, else the first idle
- * one. */
+/* The best lanes for a span among those considered so far. */
+typedef struct
+{
+  FnlLaneWriter *holding; /* that of the innermost span that holds it */
+  const FnlLaneLevel *parent;
+  FnlLaneWriter *idle; /* the first */
+} LaneChoice;
+
+static inline void
+consider_lane (LaneChoice *choice, FnlLaneWriter *lane, const FnlStagedSpan *span, guint64 family)
+{
+  const FnlLaneLevel *parent = choice->parent;
+  const FnlLaneLevel *top;
+
+  while (lane->depth > 0 && lane->levels[lane->depth - 1].end <= span->start)
+    lane->depth--;
+
+  /* Only a span that came after its time was settled can find its row taken. */
+  if (lane->depth < lane->n_levels && lane->levels[lane->depth].row->last_end > span->start)
+    return;
+
+  if (lane->depth == 0)
+    {
+      choice->idle = choice->idle != NULL ? choice->idle : lane;
+      return;
+    }
+
+  top = &lane->levels[lane->depth - 1];
+  if (top->start <= span->start && top->end >= span->end && top->family == family
+      && (parent == NULL || top->start > parent->start
+          || (top->start == parent->start && top->end < parent->end)))
+    {
+      choice->holding = lane;
+      choice->parent = top;
+    }
+}
+
+/* The lane whose stack @span goes on, or NULL at the limit. */
 static FnlLaneWriter *
 choose_lane (FnlTrackWriter *self, const FnlStagedSpan *span, guint64 family)
 {
-  FnlLaneWriter *holding = NULL;
-  FnlLaneWriter *idle = NULL;
-  const FnlLaneLevel *parent = NULL;
+  guint64 endless = self->endless_lanes.length > 0
+                        ? fnl_id_map_lookup (&self->endless_lanes, family)
+                        : FNL_ID_MAP_MISSING;
+  LaneChoice choice = { 0 };
+  FnlLaneWriter *lane;
 
-  for (guint i = 0; i < self->lanes->len; i++)
-    {
-      FnlLaneWriter *lane = g_ptr_array_index (self->lanes, i);
-      const FnlLaneLevel *top;
+  for (; endless != FNL_ID_MAP_MISSING; endless = lane->next_endless)
+    consider_lane (&choice, lane = g_ptr_array_index (self->lanes, endless), span, family);
 
-      if (lane == self->scope_lane)
-        continue;
+  for (guint i = 0; i < self->reusable_lanes->len; i++)
+    consider_lane (&choice, g_ptr_array_index (self->reusable_lanes, i), span, family);
 
-      while (lane->depth > 0 && lane->levels[lane->depth - 1].end <= span->start)
-        lane->depth--;
+  if (choice.holding != NULL || choice.idle != NULL)
+    return choice.holding != NULL ? choice.holding : choice.idle;
 
-      /* Only a span that came after its time was settled can find its row taken. */
-      if (lane->depth < lane->n_levels && lane->levels[lane->depth].row->last_end > span->start)
-        continue;
+  if (self->lanes->len >= FNL_MAX_LANES)
+    return NULL;
 
-      if (lane->depth == 0)
-        {
-          idle = idle != NULL ? idle : lane;
-          continue;
-        }
+  lane = fnl_track_writer_add_lane (self);
+  g_ptr_array_add (self->reusable_lanes, lane);
 
-      top = &lane->levels[lane->depth - 1];
-      if (top->start <= span->start && top->end >= span->end && top->family == family
-          && (parent == NULL || top->start > parent->start
-              || (top->start == parent->start && top->end < parent->end)))
-        {
-          holding = lane;
-          parent = top;
-        }
-    }
+  return lane;
+}
 
-  if (holding != NULL || idle != NULL)
-    return holding != NULL ? holding : idle;
-
-  return self->lanes->len < FNL_MAX_LANES ? fnl_track_writer_add_lane (self) : NULL;
+static void
+mark_endless (FnlTrackWriter *self, FnlLaneWriter *lane, guint64 family)
+{
+  g_ptr_array_remove (self->reusable_lanes, lane);
+  lane->next_endless = fnl_id_map_lookup (&self->endless_lanes, family);
+  fnl_id_map_insert (&self->endless_lanes, family, lane->index);
 }
 
 static void
@@ -195,6 +222,8 @@ nest (FnlTrackWriter *self, const FnlStagedSpan *span)
   if (span->end != FNL_END_UNKNOWN)
     fnl_row_writer_push (level->row, fnl_lane_writer_get_span (lane, lane->depth, span->end),
                          extra.args);
+  else if (lane->depth == 0)
+    mark_endless (self, lane, extra.family);
   lane->depth++;
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "fnl-builder.h"
+#include "fnl-id-map.h"
 #include "fnl-row-writer-private.h"
 
 G_BEGIN_DECLS
@@ -29,6 +30,8 @@ typedef struct
   guint n_levels;
   guint depth; /* the height of the stack */
   FnlStore *store;
+  guint64 next_endless; /* of its family: a place in `lanes`, or FNL_ID_MAP_MISSING */
+  guint index;
 } FnlLaneWriter;
 
 typedef struct
@@ -68,6 +71,11 @@ struct _FnlTrackWriter
   FnlLaneWriter *scope_lane; /* one of the lanes, or NULL */
   FnlTime scope_time;
   guint64 n_scopes_too_deep; /* open, and left out */
+
+  /* A lane whose outermost span never ends can only take spans of that span's family. So that
+   * thousands of them cost nothing, they are found by family, and only the others are searched. */
+  GPtrArray *reusable_lanes; /* FnlLaneWriter, in the order of `lanes` */
+  FnlIdMap endless_lanes;    /* from a family to the place in `lanes` of its latest such lane */
 
   FnlStagedSpan *staged;
   gsize n_staged;

@@ -43,6 +43,7 @@ fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind)
   self->changed = TRUE;
   self->scope_time = FNL_TIME_NONE;
   self->lanes = g_ptr_array_new_with_free_func (lane_writer_free);
+  self->reusable_lanes = g_ptr_array_new ();
   self->staged_extras = g_array_new (FALSE, FALSE, sizeof (FnlStagedExtra));
   fnl_paged_array_init (&self->instants, sizeof (FnlMarker));
   fnl_paged_array_init (&self->work, sizeof (FnlGpuWork));
@@ -63,6 +64,8 @@ clear_data (FnlTrackWriter *self)
       self->lines[line].n_taken = 0;
     }
   g_ptr_array_set_size (self->lanes, 0);
+  g_ptr_array_set_size (self->reusable_lanes, 0);
+  fnl_id_map_clear (&self->endless_lanes);
   self->scope_lane = NULL;
   fnl_paged_array_clear (&self->instants);
   fnl_paged_array_clear (&self->work);
@@ -78,6 +81,7 @@ fnl_track_writer_free (FnlTrackWriter *self)
   clear_data (self);
   g_clear_pointer (&self->snapshot, fnl_track_unref);
   g_ptr_array_unref (self->lanes);
+  g_ptr_array_unref (self->reusable_lanes);
   g_array_unref (self->staged_extras);
   g_free (self->staged);
   g_free (self);
@@ -120,6 +124,7 @@ fnl_track_writer_add_lane (FnlTrackWriter *self)
   FnlLaneWriter *lane = g_new0 (FnlLaneWriter, 1);
 
   lane->store = self->builder->store;
+  lane->index = self->lanes->len;
   g_ptr_array_add (self->lanes, lane);
 
   return lane;
