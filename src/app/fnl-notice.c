@@ -5,7 +5,7 @@
 #include "fnl-text.h"
 
 /* In characters. */
-#define MAX_CHOICE_WIDTH 36
+#define MAX_CHOICE_WIDTH 64
 
 struct _FnlNotice
 {
