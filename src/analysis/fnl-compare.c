@@ -5,15 +5,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-error.h"
 #include "fnl-frame-summary.h"
-#include "fnl-rows-private.h"
-
-/* The chance that noise alone marks anything in a whole comparison. */
-#define FALSE_ALARM_RATE 0.02
-
-/* A timer's change must also be at least this share of the mean frame. */
-#define LEAST_SHARE_OF_FRAME 0.001
+#include "fnl-hitches.h"
 
 #define N_BINS 48
 
@@ -22,111 +15,67 @@ static const struct
   const char *key;
   const char *title;
 } verdicts[FNL_N_VERDICTS] = {
-  { "noise", N_ ("within noise") },
-  { "small", N_ ("too small to matter") },
-  { "unknown", N_ ("too few frames") },
-  { "slower", N_ ("slower") },
-  { "faster", N_ ("faster") },
-  { "higher", N_ ("higher") },
+  { "noise", N_ ("within noise") },  { "small", N_ ("too small to matter") },
+  { "unknown", N_ ("cannot tell") }, { "slower", N_ ("slower") },
+  { "faster", N_ ("faster") },       { "higher", N_ ("higher") },
   { "lower", N_ ("lower") },
 };
 
-typedef struct
+const char *
+fnl_change_verdict_get_title (FnlChangeVerdict verdict)
 {
-  const FnlSubject *subject;
-  double means[FNL_N_SIDES];
-  double change;
-  double size; /* what it is ranked by */
-  double p_value;
-  FnlChangeVerdict verdict;
-} Change;
-
-typedef struct
-{
-  const FnlCompareQuery *query;
-  double highest_p_value;
-  double least_change;
-} Standard;
-
-static Change
-judge (const FnlSubject *subject, const Standard *standard)
-{
-  const FnlBlocks *before = &subject->sides[FNL_BEFORE].values,
-                  *after = &subject->sides[FNL_AFTER].values;
-  Change self = { subject, { fnl_blocks_get_mean (before), fnl_blocks_get_mean (after) } };
-
-  self.change = self.means[FNL_AFTER] - self.means[FNL_BEFORE];
-  self.size = fabs (self.change);
-  self.p_value = fnl_blocks_get_p_value (before, after);
-
-  if (isnan (self.p_value))
-    self.verdict = FNL_VERDICT_UNKNOWN;
-  else if (self.p_value > standard->highest_p_value)
-    self.verdict = FNL_VERDICT_NOISE;
-  else if (self.size <= MAX (standard->least_change,
-                             standard->query->threshold * fabs (self.means[FNL_BEFORE])))
-    self.verdict = FNL_VERDICT_SMALL;
-  else
-    self.verdict = (subject->is_cost ? FNL_VERDICT_SLOWER : FNL_VERDICT_HIGHER) + (self.change < 0);
-
-  return self;
+  return _ (verdicts[verdict].title);
 }
 
-static int
-compare_changes (gconstpointer a, gconstpointer b)
+/* Per frame, over all frames of a side's runs. */
+typedef struct
 {
-  const Change *first = a, *second = b;
-  int order =
-      FNL_COMPARE (second->verdict >= FNL_VERDICT_SLOWER, first->verdict >= FNL_VERDICT_SLOWER);
+  double calls;
+  double exclusive;
+  double inclusive;
+} Usage;
 
-  /* A wait grows with the work that it waits for, and must not hide that. */
-  order = order != 0 ? order : FNL_COMPARE (second->subject->is_cost, first->subject->is_cost);
-  order = order != 0 ? order : FNL_COMPARE (second->size, first->size);
-
-  return order != 0 ? order : strcmp (first->subject->name, second->subject->name);
-}
-
-/* Stats have units of their own, so they are ranked by their change in proportion. */
-static GArray *
-list_changes (const GPtrArray *subjects, const Standard *standard, gboolean in_proportion)
+static Usage
+get_usage (const FnlSubjects *subjects, const FnlSubject *subject, FnlSide side)
 {
-  GArray *changes = g_array_new (FALSE, FALSE, sizeof (Change));
+  Usage totals = { 0 };
+  double n_frames = 0;
 
-  for (guint i = 0; i < subjects->len; i++)
+  for (guint run = subjects->first_runs[side]; run < subjects->first_runs[side + 1]; run++)
     {
-      Change change = judge (subjects->pdata[i], standard);
-
-      if (in_proportion && change.size > 0)
-        change.size /= MAX (fabs (change.means[FNL_BEFORE]), fabs (change.means[FNL_AFTER]));
-
-      if (change.subject->sides[FNL_BEFORE].count + change.subject->sides[FNL_AFTER].count > 0)
-        g_array_append_val (changes, change);
+      totals.calls += (double) subject->runs[run].count;
+      totals.exclusive += subject->runs[run].total;
+      totals.inclusive += subject->runs[run].inclusive;
+      n_frames += (double) subject->runs[run].values.n_frames;
     }
 
-  g_array_sort (changes, compare_changes);
+  n_frames = MAX (n_frames, 1);
 
-  return changes;
+  return (Usage){ totals.calls / n_frames, totals.exclusive / n_frames,
+                  totals.inclusive / n_frames };
 }
 
-/* The frame with the most of it. */
+/* The frame with the most of it: in the first run after, or else in the first before. */
 static FnlEvidence
-get_evidence (const FnlSubject *subject, const FnlCompareQuery *query)
+get_evidence (const FnlSubjects *subjects, const FnlSubject *subject)
 {
-  FnlSide side = subject->sides[FNL_AFTER].count > 0 ? FNL_AFTER : FNL_BEFORE;
+  guint reference = subjects->first_runs[FNL_AFTER];
+  guint run = subject->runs[reference].count > 0 ? reference : 0;
 
-  if (query->sessions[side] != query->sessions[FNL_AFTER])
+  if (subject->runs[run].count == 0
+      || subjects->runs[run].session != subjects->runs[reference].session)
     return FNL_NO_EVIDENCE;
 
-  return fnl_evidence_of_range (FNL_ID_NONE, subject->sides[side].highest_frame);
+  return fnl_evidence_of_range (FNL_ID_NONE, subject->runs[run].highest_frame);
 }
 
 static const char *
-get_presence (const FnlSubject *subject, gboolean for_people)
+get_presence (const Usage *before, const Usage *after, gboolean for_people)
 {
-  if (subject->sides[FNL_BEFORE].count == 0)
+  if (before->calls == 0)
     return for_people ? _ ("added") : "added";
 
-  if (subject->sides[FNL_AFTER].count == 0)
+  if (after->calls == 0)
     return for_people ? _ ("removed") : "removed";
 
   return for_people ? NULL : "both";
@@ -154,21 +103,17 @@ static const FnlColumn timer_columns[] = {
   { "inclusive_change_ns", N_ ("Incl. Change"), FNL_COLUMN_DURATION },
 };
 
-static double
-get_per_frame (const FnlMeasurement *side, double total)
-{
-  return side->values.n_frames > 0 ? total / (double) side->values.n_frames : 0;
-}
-
 static void
-add_change (FnlFindings *findings, const Change *it, guint n_columns, const FnlCompareQuery *query)
+add_change (FnlFindings *findings,
+            const FnlSubjects *subjects,
+            const FnlChange *it,
+            guint n_columns)
 {
   const FnlSubject *subject = it->subject;
-  const FnlMeasurement *before = &subject->sides[FNL_BEFORE], *after = &subject->sides[FNL_AFTER];
-  double calls[] = { get_per_frame (before, (double) before->count),
-                     get_per_frame (after, (double) after->count) };
-  g_autofree char *text =
-      g_strjoin (", ", _ (verdicts[it->verdict].title), get_presence (subject, TRUE), NULL);
+  Usage before = get_usage (subjects, subject, FNL_BEFORE);
+  Usage after = get_usage (subjects, subject, FNL_AFTER);
+  g_autofree char *text = g_strjoin (", ", fnl_change_verdict_get_title (it->verdict),
+                                     get_presence (&before, &after, TRUE), NULL);
   const FnlCell cells[G_N_ELEMENTS (timer_columns)] = {
     FNL_CELL_TEXT (subject->name),
     FNL_CELL_NUMBER (it->change),
@@ -177,36 +122,42 @@ add_change (FnlFindings *findings, const Change *it, guint n_columns, const FnlC
     FNL_CELL_NUMBER (it->means[FNL_BEFORE]),
     FNL_CELL_NUMBER (it->means[FNL_AFTER]),
     FNL_CELL_TEXT (verdicts[it->verdict].key),
-    FNL_CELL_TEXT (get_presence (subject, FALSE)),
+    FNL_CELL_TEXT (get_presence (&before, &after, FALSE)),
     FNL_CELL_NUMBER (it->p_value),
     FNL_CELL_TEXT (subject->kind),
-    FNL_CELL_NUMBER (calls[FNL_BEFORE]),
-    FNL_CELL_NUMBER (calls[FNL_AFTER]),
-    FNL_CELL_NUMBER (it->means[FNL_BEFORE] / calls[FNL_BEFORE]),
-    FNL_CELL_NUMBER (it->means[FNL_AFTER] / calls[FNL_AFTER]),
-    FNL_CELL_NUMBER (get_per_frame (after, after->inclusive)
-                     - get_per_frame (before, before->inclusive)),
+    FNL_CELL_NUMBER (before.calls),
+    FNL_CELL_NUMBER (after.calls),
+    FNL_CELL_NUMBER (before.exclusive / before.calls),
+    FNL_CELL_NUMBER (after.exclusive / after.calls),
+    FNL_CELL_NUMBER (after.inclusive - before.inclusive),
   };
 
-  fnl_findings_add_cells (findings, get_evidence (subject, query), cells, n_columns);
+  if (before.calls + after.calls > 0)
+    fnl_findings_add_cells (findings, get_evidence (subjects, subject), cells, n_columns);
+}
+
+static const FnlComparedRun *
+get_reference (const FnlSubjects *subjects)
+{
+  return &subjects->runs[subjects->first_runs[FNL_AFTER]];
 }
 
 static FnlTable *
-change_table_new (const GArray *changes,
+change_table_new (const FnlSubjects *subjects,
+                  const GArray *changes,
                   const FnlColumn *columns,
-                  guint n_columns,
-                  const FnlCompareQuery *query)
+                  guint n_columns)
 {
-  FnlFindings *findings = fnl_findings_new (query->sessions[FNL_AFTER], columns, n_columns);
+  FnlFindings *findings = fnl_findings_new (get_reference (subjects)->session, columns, n_columns);
 
   for (guint i = 0; i < changes->len; i++)
-    add_change (findings, &g_array_index (changes, Change, i), n_columns, query);
+    add_change (findings, subjects, &g_array_index (changes, FnlChange, i), n_columns);
 
   return fnl_findings_free_to_table (findings);
 }
 
 static FnlTable *
-frame_table_new (const FnlFrameSummary summaries[FNL_N_SIDES], FnlSession *session)
+frame_table_new (const FnlSummary summaries[FNL_N_SIDES], const FnlComparedRun *reference)
 {
   static const FnlColumn columns[] = {
     { "title", N_ ("Frame Time"), FNL_COLUMN_TEXT },
@@ -218,15 +169,16 @@ frame_table_new (const FnlFrameSummary summaries[FNL_N_SIDES], FnlSession *sessi
   };
   static const FnlFigure figures[] = { FNL_FIGURE_MEAN, FNL_FIGURE_MEDIAN, FNL_FIGURE_P95,
                                        FNL_FIGURE_P99, FNL_FIGURE_MAX };
+  FnlSession *session = reference->session;
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+  guint64 worst = fnl_frames_summarize (session, FNL_FRAME_GAME, reference->range, 0).worst;
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
     {
-      double before = fnl_summary_get_figure (&summaries[FNL_BEFORE].lengths, figures[i]);
-      double after = fnl_summary_get_figure (&summaries[FNL_AFTER].lengths, figures[i]);
-      FnlEvidence evidence = figures[i] == FNL_FIGURE_MAX
-                                 ? fnl_evidence_of_frame (session, summaries[FNL_AFTER].worst)
-                                 : FNL_NO_EVIDENCE;
+      double before = fnl_summary_get_figure (&summaries[FNL_BEFORE], figures[i]);
+      double after = fnl_summary_get_figure (&summaries[FNL_AFTER], figures[i]);
+      FnlEvidence evidence =
+          figures[i] == FNL_FIGURE_MAX ? fnl_evidence_of_frame (session, worst) : FNL_NO_EVIDENCE;
 
       fnl_findings_add (findings, evidence, FNL_CELL_TEXT (fnl_figure_get_title (figures[i])),
                         FNL_CELL_TEXT (fnl_figure_get_key (figures[i])), FNL_CELL_NUMBER (before),
@@ -238,101 +190,72 @@ frame_table_new (const FnlFrameSummary summaries[FNL_N_SIDES], FnlSession *sessi
 }
 
 static void
-compare_frames (FnlComparison *self, const FnlCompareQuery *query)
+compare_frames (FnlComparison *self, const FnlSubjects *subjects)
 {
-  FnlFrameSummary summaries[FNL_N_SIDES];
-  const FnlSummary *before = &summaries[FNL_BEFORE].lengths, *after = &summaries[FNL_AFTER].lengths;
-
-  for (FnlSide side = 0; side < FNL_N_SIDES; side++)
-    summaries[side] =
-        fnl_frames_summarize (query->sessions[side], FNL_FRAME_GAME, query->ranges[side], 0);
+  FnlTime hitch_threshold = fnl_hitches_get_threshold (subjects->runs->session,
+                                                       subjects->runs->range, FNL_DEFAULT_BUDGET);
+  FnlSummary summaries[FNL_N_SIDES];
+  const FnlSummary *before = &summaries[FNL_BEFORE], *after = &summaries[FNL_AFTER];
+  GArray *lengths[FNL_N_SIDES];
 
   for (FnlSide side = 0; side < FNL_N_SIDES; side++)
     {
-      g_autoptr (GArray) lengths =
-          fnl_frames_list_lengths (query->sessions[side], FNL_FRAME_GAME, query->ranges[side]);
+      lengths[side] = g_array_new (FALSE, FALSE, sizeof (FnlTime));
 
-      self->n_frames[side] = lengths->len;
+      for (guint run = subjects->first_runs[side]; run < subjects->first_runs[side + 1]; run++)
+        g_array_append_vals (lengths[side], subjects->runs[run].lengths->data,
+                             subjects->runs[run].lengths->len);
+
+      summaries[side] =
+          fnl_summary_of_values ((FnlTime *) lengths[side]->data, lengths[side]->len, 0);
+    }
+
+  for (FnlSide side = 0; side < FNL_N_SIDES; side++)
+    {
+      self->n_frames[side] = lengths[side]->len;
       self->histograms[side] =
           fnl_histogram_new (MIN (before->min, after->min), MAX (before->max, after->max), N_BINS);
 
-      for (guint i = 0; i < lengths->len; i++)
-        fnl_histogram_add (self->histograms[side], g_array_index (lengths, FnlTime, i), 1);
+      for (guint i = 0; i < lengths[side]->len; i++)
+        {
+          FnlTime length = g_array_index (lengths[side], FnlTime, i);
+
+          fnl_histogram_add (self->histograms[side], length, 1);
+          self->n_hitches[side] += length > hitch_threshold;
+        }
+
+      g_array_unref (lengths[side]);
     }
 
-  self->frames = frame_table_new (summaries, query->sessions[FNL_AFTER]);
-}
-
-static void
-conclude (FnlComparison *self, const Change *frame, const GArray *timers)
-{
-  GString *verdict = g_string_new (NULL);
-  char before[FNL_TIME_TEXT_SIZE], after[FNL_TIME_TEXT_SIZE];
-  const Change *worst = NULL;
-  guint n_slower = 0;
-
-  for (guint i = timers->len; i-- > 0;)
-    if (g_array_index (timers, Change, i).verdict == FNL_VERDICT_SLOWER)
-      {
-        worst = &g_array_index (timers, Change, i);
-        n_slower++;
-      }
-
-  g_string_append_printf (verdict, _ ("The mean frame went from %s to %s: %s."),
-                          fnl_time_format (frame->means[FNL_BEFORE], before),
-                          fnl_time_format (frame->means[FNL_AFTER], after),
-                          _ (verdicts[frame->verdict].title));
-  g_string_append_c (verdict, ' ');
-
-  if (worst != NULL)
-    g_string_append_printf (
-        verdict,
-        g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
-                     "%u timers got slower, “%s” the most, by %s a frame.", n_slower),
-        n_slower, worst->subject->name, fnl_time_format (worst->change, after));
-  else if (frame->verdict == FNL_VERDICT_UNKNOWN)
-    g_string_append_printf (
-        verdict, _ ("Telling a change from noise takes at least %d frames on each side."),
-        FNL_MIN_COMPARED_FRAMES);
-  else
-    g_string_append (verdict, _ ("No timer got slower by more than noise."));
-
-  self->n_regressions = n_slower + (frame->verdict == FNL_VERDICT_SLOWER);
-  self->verdict = g_string_free (verdict, FALSE);
+  self->frames = frame_table_new (summaries, get_reference (subjects));
 }
 
 FnlComparison *
 fnl_comparison_new (const FnlCompareQuery *query, GCancellable *cancellable, GError **error)
 {
   g_auto (FnlSubjects) subjects = { 0 };
-  g_autoptr (GArray) timers = NULL;
-  g_autoptr (GArray) stats = NULL;
-  Standard standard = { query };
+  g_auto (FnlJudgement) judgement = { 0 };
   FnlComparison *self;
-  Change frame;
+
+  g_return_val_if_fail (query->n_runs[FNL_BEFORE] > 0 && query->n_runs[FNL_AFTER] > 0, NULL);
 
   if (!fnl_subjects_init (&subjects, query, cancellable, error))
     return NULL;
 
-  if (subjects.frame.sides[FNL_BEFORE].count == 0 || subjects.frame.sides[FNL_AFTER].count == 0)
-    {
-      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA,
-                           _ ("Both sides need at least one whole frame"));
-      return NULL;
-    }
+  fnl_judgement_init (&judgement, &subjects, query->threshold, cancellable);
 
-  /* Bonferroni's correction: with many timers, some would otherwise stand out by chance. */
-  standard.highest_p_value = FALSE_ALARM_RATE / (1 + subjects.timers->len + subjects.stats->len);
-  frame = judge (&subjects.frame, &standard);
-  stats = list_changes (subjects.stats, &standard, TRUE);
-  standard.least_change = LEAST_SHARE_OF_FRAME * frame.means[FNL_BEFORE];
-  timers = list_changes (subjects.timers, &standard, FALSE);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
 
   self = g_new0 (FnlComparison, 1);
-  self->timers = change_table_new (timers, timer_columns, G_N_ELEMENTS (timer_columns), query);
-  self->stats = change_table_new (stats, stat_columns, G_N_ELEMENTS (stat_columns), query);
-  compare_frames (self, query);
-  conclude (self, &frame, timers);
+  self->n_paired_frames =
+      (guint64) get_reference (&subjects)->lengths->len * subjects.n_cells / subjects.n_grid_cells;
+  self->timers =
+      change_table_new (&subjects, judgement.timers, timer_columns, G_N_ELEMENTS (timer_columns));
+  self->stats =
+      change_table_new (&subjects, judgement.stats, stat_columns, G_N_ELEMENTS (stat_columns));
+  compare_frames (self, &subjects);
+  fnl_comparison_conclude (self, &subjects, &judgement);
 
   return self;
 }

@@ -1,4 +1,4 @@
-/* What changed from one run of game frames to another. */
+/* What changed from some runs of game frames to others. docs/comparing.md has the rules. */
 
 #pragma once
 
@@ -20,26 +20,45 @@ typedef enum
 
 typedef struct
 {
-  FnlSession *sessions[FNL_N_SIDES]; /* they may be the same */
-  FnlRange ranges[FNL_N_SIDES];
+  FnlSession *session;
+  FnlRange range;
+} FnlRun;
+
+typedef struct
+{
+  const FnlRun *runs[FNL_N_SIDES]; /* at least one on each side; they may share sessions */
+  guint n_runs[FNL_N_SIDES];
   double threshold;
   const char *wait_pattern; /* as for fnl_waits_new(); a longer wait is no regression */
 } FnlCompareQuery;
 
-/* The tables are findings, whose evidence is in the session after. */
+typedef enum
+{
+  FNL_OUTCOME_PASS,
+  FNL_OUTCOME_UNDECIDED, /* no regression is sure, but the data cannot rule one out */
+  FNL_OUTCOME_FAIL,
+} FnlOutcome;
+
+/* The tables are findings, whose evidence is in the first run after. */
 typedef struct
 {
-  guint64 n_frames[FNL_N_SIDES];
-  FnlHistogram *histograms[FNL_N_SIDES]; /* of the frame times, with the same bins */
-  guint n_regressions;                   /* the frame time, timers and passes that got slower */
+  FnlOutcome outcome;
+  guint n_regressions; /* the frame time or its tail, and the timers and passes that got slower */
   char *verdict;
 
-  FnlTable *frames; /* the figures of the frame times */
-  FnlTable *timers; /* and passes: those beyond noise first, each part by the size of its change */
-  FnlTable *stats;  /* frame stats, in the same order */
+  /* These are of all frames of all runs of a side. */
+  guint64 n_frames[FNL_N_SIDES];
+  guint64 n_hitches[FNL_N_SIDES];        /* by the threshold of the first run before */
+  FnlHistogram *histograms[FNL_N_SIDES]; /* of the frame times, with the same bins */
+  FnlTable *frames;                      /* the figures of the frame times */
+
+  /* These are of the part of the game that all runs show. */
+  guint64 n_paired_frames; /* of the first run after */
+  FnlTable *timers;        /* and passes: those beyond noise first, each part by time a frame */
+  FnlTable *stats;         /* frame stats, in the same order */
 } FnlComparison;
 
-/* Fails with FNL_ERROR_NO_DATA when a side has no whole frame. */
+/* Fails with FNL_ERROR_NO_DATA when a run has no whole frame. */
 FnlComparison *fnl_comparison_new (const FnlCompareQuery *query,
                                    GCancellable *cancellable,
                                    GError **error);
@@ -49,8 +68,8 @@ typedef enum
 {
   FNL_VERDICT_NOISE,
   FNL_VERDICT_SMALL,
-  FNL_VERDICT_UNKNOWN,
-  FNL_VERDICT_SLOWER, /* from here on, the change is real */
+  FNL_VERDICT_UNKNOWN, /* too few frames, or a large change amid large noise */
+  FNL_VERDICT_SLOWER,  /* from here on, the change is real */
   FNL_VERDICT_FASTER,
   FNL_VERDICT_HIGHER,
   FNL_VERDICT_LOWER,

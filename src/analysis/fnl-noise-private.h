@@ -1,8 +1,7 @@
-/* Whether two runs of frames differ by more than noise.
+/* Estimates of a change between two paired series, each with the noise that it has to beat.
  *
- * Neighbouring frames are alike, so they are not independent samples. Each run is cut into a few
- * long blocks, whose means nearly are, and those go into Welch's t-test. What likeness is left
- * between neighbouring blocks widens the error. */
+ * The series are cut into cells that show the same moment of the game on both sides. Scenes and
+ * ramps cancel in the cells' differences, and what is left is change and noise. */
 
 #pragma once
 
@@ -10,26 +9,49 @@
 
 G_BEGIN_DECLS
 
-#define FNL_MAX_BLOCKS 16
+#define FNL_MAX_CELLS 256
 
-/* With fewer frames in a run, nothing is said. */
-#define FNL_MIN_COMPARED_FRAMES 20
+/* With fewer, noise cannot be measured. */
+#define FNL_MIN_CELLS 12
 
-/* All zeros, but for the number of frames, is a run of zeros. */
+/* Each kind of change has the estimator that sees it best. */
+typedef enum
+{
+  FNL_ESTIMATOR_TYPICAL, /* of most cells, in proportion: not blurred by spikes */
+  FNL_ESTIMATOR_MEAN,    /* in the series' unit: sees work that is done in few frames */
+  FNL_ESTIMATOR_STRETCH, /* of the part of the run that changed most, in proportion */
+  FNL_N_ESTIMATORS,
+} FnlEstimator;
+
 typedef struct
 {
-  double sums[FNL_MAX_BLOCKS];
-  guint64 n_frames;
-} FnlBlocks;
+  double change;
+  double variance; /* of the change */
+  guint degrees;   /* of freedom of the variance */
+} FnlEstimate;
 
-/* @frame counts from 0. */
-void fnl_blocks_add (FnlBlocks *self, guint64 frame, double value);
-double fnl_blocks_get_mean (const FnlBlocks *self);
+FnlEstimate fnl_estimate_change (FnlEstimator estimator,
+                                 const double *before,
+                                 const double *after,
+                                 guint n_cells);
 
-/* The chance of means at least this far apart if nothing had changed; NAN with too few frames. */
-double fnl_blocks_get_p_value (const FnlBlocks *a, const FnlBlocks *b);
+/* The chance of a change at least this large, either way, if there were only noise. */
+double fnl_estimate_get_p_value (const FnlEstimate *self);
 
 /* The chance that Student's t with @degrees of freedom is further from 0 than @t. */
 double fnl_student_get_tails (double t, guint degrees);
+
+/* The chance of at least @n_hits in @n_tries, when each hits with the chance @share. */
+double fnl_binomial_get_tail (guint n_hits, guint n_tries, double share);
+
+/* The difference as a share of the two values' mean size: from -2 to 2, and defined for zeros. */
+double fnl_get_proportion (double before, double after);
+
+/* The middle one of @values, or the upper of the two. Reorders them. */
+double fnl_select_median (double *values, guint n_values);
+
+/* The standard deviation of the noise in up to FNL_MAX_CELLS @values, from the median difference
+ * between those that are @lag apart. Steps, slow ramps and spikes hardly move it. */
+double fnl_get_local_noise (const double *values, guint n_values, guint lag);
 
 G_END_DECLS

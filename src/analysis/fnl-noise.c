@@ -3,104 +3,287 @@
 #include "fnl-noise-private.h"
 
 #include <math.h>
+#include <string.h>
 
-#define MIN_BLOCK_LENGTH 4
-#define MAX_CORRELATION 0.8
+/* The median size of a normal deviate, in standard deviations. */
+#define MEDIAN_DEVIATE 0.6745
 
-static guint
-count_blocks (const FnlBlocks *self)
+/* A cell further from the median than this many standard deviations counts as if it were there. */
+#define OUTLIER_LIMIT 2.5
+
+/* For the variance of a mean. */
+#define MAX_BLOCKS 64
+#define MAX_WAVES 20
+#define MAX_CORRELATION 0.9
+
+#define STRETCH_BLOCKS 32
+
+/* The stretch is the best of hundreds, and its noise comes from a median. Both make it seem surer
+ * than it is, by about this factor in simulations. */
+#define STRETCH_CAUTION 1.8
+
+double
+fnl_get_proportion (double before, double after)
 {
-  return CLAMP (self->n_frames / MIN_BLOCK_LENGTH, 1, FNL_MAX_BLOCKS);
-}
+  double size = (fabs (before) + fabs (after)) / 2;
 
-void
-fnl_blocks_add (FnlBlocks *self, guint64 frame, double value)
-{
-  self->sums[frame * count_blocks (self) / self->n_frames] += value;
+  /* Smaller differences are the rounding of running totals. */
+  return fabs (after - before) > 1e-9 * size ? (after - before) / size : 0;
 }
 
 double
-fnl_blocks_get_mean (const FnlBlocks *self)
+fnl_select_median (double *values, guint n_values)
 {
-  double total = 0;
+  int middle = (int) n_values / 2;
 
-  for (guint i = 0; i < FNL_MAX_BLOCKS; i++)
-    total += self->sums[i];
+  for (int low = 0, high = (int) n_values - 1; low < high;)
+    {
+      double pivot = values[middle];
+      int left = low, right = high;
 
-  return self->n_frames > 0 ? total / (double) self->n_frames : 0;
+      while (left <= right)
+        {
+          while (values[left] < pivot)
+            left++;
+
+          while (pivot < values[right])
+            right--;
+
+          if (left <= right)
+            {
+              double swapped = values[left];
+
+              values[left++] = values[right];
+              values[right--] = swapped;
+            }
+        }
+
+      low = right < middle ? left : low;
+      high = middle < left ? right : high;
+    }
+
+  return values[middle];
 }
 
-static guint64
-get_first_frame (const FnlBlocks *self, guint block)
+double
+fnl_get_local_noise (const double *values, guint n_values, guint lag)
 {
-  return (block * self->n_frames + count_blocks (self) - 1) / count_blocks (self);
+  double steps[FNL_MAX_CELLS];
+
+  g_return_val_if_fail (n_values > lag, 0);
+
+  for (guint i = lag; i < n_values; i++)
+    steps[i - lag] = fabs (values[i] - values[i - lag]);
+
+  return fnl_select_median (steps, n_values - lag) / MEDIAN_DEVIATE / G_SQRT2;
 }
 
+static void
+limit_outliers (double *values, guint n_values)
+{
+  double scratch[FNL_MAX_CELLS];
+  double median, reach;
+
+  memcpy (scratch, values, n_values * sizeof *values);
+  median = fnl_select_median (scratch, n_values);
+
+  for (guint i = 0; i < n_values; i++)
+    scratch[i] = fabs (values[i] - median);
+
+  reach = OUTLIER_LIMIT * fnl_select_median (scratch, n_values) / MEDIAN_DEVIATE;
+
+  for (guint i = 0; i < n_values; i++)
+    values[i] = CLAMP (values[i], median - reach, median + reach);
+}
+
+/* Of each block with the next. Taking deviations from their own mean lowers it by about
+ * (1 + 3r) / n, which is put back. */
 static double
-get_variance_of_mean (const FnlBlocks *self)
+get_correlation (const double *deviations, guint n_blocks)
 {
-  guint n_blocks = count_blocks (self);
-  double mean = fnl_blocks_get_mean (self);
-  double squares = 0, products = 0, previous = 0;
-  double correlation;
+  double squares = 0, products = 0, correlation;
 
   for (guint i = 0; i < n_blocks; i++)
     {
-      double deviation =
-          self->sums[i] / (double) (get_first_frame (self, i + 1) - get_first_frame (self, i))
-          - mean;
-
-      squares += deviation * deviation;
-      products += deviation * previous;
-      previous = deviation;
+      squares += deviations[i] * deviations[i];
+      products += i > 0 ? deviations[i] * deviations[i - 1] : 0;
     }
 
-  /* Taking deviations from their own mean lowers the estimate by about 1 / n. */
-  correlation = squares > 0 ? CLAMP (products / squares + 1.0 / n_blocks, 0, MAX_CORRELATION) : 0;
+  correlation = squares > 0 ? products / squares : 0;
 
-  return squares / (n_blocks - 1) / n_blocks * (1 + correlation) / (1 - correlation);
+  return CLAMP (correlation + (1 + 3 * correlation) / n_blocks, 0, MAX_CORRELATION);
+}
+
+/* The square of the amplitude of the cosine that advances by @angle with each block. */
+static double
+get_power (const double *deviations, guint n_blocks, double angle)
+{
+  double factor = 2 * cos (angle), wave = cos (angle / 2), previous = wave, sum = 0;
+
+  for (guint i = 0; i < n_blocks; i++)
+    {
+      double next = factor * wave - previous;
+
+      sum += deviations[i] * wave;
+      previous = wave;
+      wave = next;
+    }
+
+  return 2 * sum * sum / n_blocks;
+}
+
+/* Neighbouring cells are alike, so they are not independent samples, and only slow noise moves
+ * their mean. Its variance is the power of the slowest cosines, each of which gives a degree of
+ * freedom. Noise that lingers has less power in those than in the mean, by a factor that follows
+ * from its correlation. */
+static FnlEstimate
+estimate_mean (const double *values, guint n_values)
+{
+  guint n_blocks = MIN (n_values, MAX_BLOCKS);
+  FnlEstimate self = { .degrees = MIN (n_blocks / 2, MAX_WAVES) };
+  double deviations[MAX_BLOCKS] = { 0 };
+  double correlation;
+
+  for (guint i = 0; i < n_values; i++)
+    self.change += values[i] / n_values;
+
+  for (guint i = 0; i < n_values; i++)
+    deviations[i * n_blocks / n_values] += (values[i] - self.change) * n_blocks / n_values;
+
+  correlation = get_correlation (deviations, n_blocks);
+
+  for (guint wave = 1; wave <= self.degrees; wave++)
+    {
+      double angle = G_PI * wave / n_blocks;
+      double shortfall =
+          1 + 2 * correlation * (1 - cos (angle)) / ((1 - correlation) * (1 - correlation));
+
+      self.variance += shortfall * get_power (deviations, n_blocks, angle);
+    }
+
+  self.variance /= self.degrees * n_blocks;
+
+  return self;
+}
+
+/* A change in one scene looks like slow noise to estimate_mean(), and so hides itself. Here the
+ * noise is local, from one block to the next. Since it may linger, a stretch is credited with only
+ * the root of its number of blocks as independent samples. */
+static FnlEstimate
+estimate_stretch (double *values, guint n_values, double direction)
+{
+  guint n_blocks = MIN (n_values / 3, STRETCH_BLOCKS), best_length = 1;
+  FnlEstimate self = { .degrees = n_blocks - 1 };
+  double blocks[STRETCH_BLOCKS];
+  double best_score = 0, noise;
+
+  for (guint i = 0; i < n_blocks; i++)
+    {
+      guint first = i * n_values / n_blocks, end = (i + 1) * n_values / n_blocks;
+
+      /* Of two middle values, this takes the one that shows less of a change. */
+      for (guint cell = first; cell < end; cell++)
+        values[cell] *= -direction;
+
+      blocks[i] = -fnl_select_median (values + first, end - first);
+    }
+
+  for (guint first = 0; first < n_blocks; first++)
+    {
+      double highest = blocks[first], others = 0;
+
+      /* The highest block is left out, so that one badly paired block makes no stretch. */
+      for (guint length = 2; first + length <= n_blocks; length++)
+        {
+          double block = blocks[first + length - 1], score;
+
+          others += MIN (block, highest);
+          highest = MAX (block, highest);
+          score = others / (length - 1) * sqrt (sqrt (length));
+
+          if (score > best_score)
+            {
+              best_score = score;
+              best_length = length;
+              self.change = direction * others / (length - 1);
+            }
+        }
+    }
+
+  noise = STRETCH_CAUTION * fnl_get_local_noise (blocks, n_blocks, 1);
+  self.variance = noise * noise / sqrt (best_length);
+
+  return self;
+}
+
+FnlEstimate
+fnl_estimate_change (FnlEstimator estimator,
+                     const double *before,
+                     const double *after,
+                     guint n_cells)
+{
+  double changes[FNL_MAX_CELLS];
+  double total = 0;
+
+  g_return_val_if_fail (n_cells >= FNL_MIN_CELLS && n_cells <= FNL_MAX_CELLS, (FnlEstimate){ 0 });
+
+  for (guint i = 0; i < n_cells; i++)
+    {
+      double proportion = fnl_get_proportion (before[i], after[i]);
+
+      changes[i] =
+          estimator == FNL_ESTIMATOR_MEAN && proportion != 0 ? after[i] - before[i] : proportion;
+      total += after[i] - before[i];
+    }
+
+  if (estimator == FNL_ESTIMATOR_STRETCH)
+    return estimate_stretch (changes, n_cells, copysign (1, total));
+
+  if (estimator == FNL_ESTIMATOR_TYPICAL)
+    limit_outliers (changes, n_cells);
+
+  return estimate_mean (changes, n_cells);
+}
+
+double
+fnl_estimate_get_p_value (const FnlEstimate *self)
+{
+  if (self->variance == 0)
+    return self->change == 0;
+
+  return fnl_student_get_tails (self->change / sqrt (self->variance), self->degrees);
 }
 
 /* For whole degrees of freedom, the distribution is a finite series in the angle's cosine. */
 double
 fnl_student_get_tails (double t, guint degrees)
 {
-  double angle = atan (fabs (t) / sqrt (degrees));
+  double angle = atan (fabs (t) / sqrt (degrees)), cosine = cos (angle);
   gboolean is_odd = degrees % 2 == 1;
-  double term = is_odd ? cos (angle) : 1;
+  double term = is_odd ? cosine : 1;
   double sum = 0;
 
   for (guint k = is_odd ? 3 : 2; k <= degrees; k += 2)
     {
       sum += term;
-      term *= cos (angle) * cos (angle) * (k - 1) / k;
+      term *= cosine * cosine * (k - 1) / k;
     }
 
   return MAX (1 - (is_odd ? (angle + sin (angle) * sum) / G_PI_2 : sin (angle) * sum), 0);
 }
 
+/* The terms are summed as logarithms from the last one down, because they may be too small for a
+ * double at first. */
 double
-fnl_blocks_get_p_value (const FnlBlocks *a, const FnlBlocks *b)
+fnl_binomial_get_tail (guint n_hits, guint n_tries, double share)
 {
-  double change = fnl_blocks_get_mean (b) - fnl_blocks_get_mean (a);
-  double first, second, share, degrees;
+  double term = n_tries * log (share), sum = exp (term);
 
-  if (MIN (a->n_frames, b->n_frames) < FNL_MIN_COMPARED_FRAMES)
-    return NAN;
+  for (guint k = n_tries; k > n_hits; k--)
+    {
+      term += log (k * (1 - share) / ((n_tries - k + 1) * share));
+      sum += exp (term);
+    }
 
-  first = get_variance_of_mean (a);
-  second = get_variance_of_mean (b);
-
-  if (!isfinite (first + second))
-    return NAN;
-
-  if (first + second == 0)
-    return change == 0;
-
-  share = first / (first + second);
-  degrees = 1
-            / (share * share / (count_blocks (a) - 1)
-               + (1 - share) * (1 - share) / (count_blocks (b) - 1));
-
-  return fnl_student_get_tails (change / sqrt (first + second), MAX ((guint) degrees, 1));
+  return MIN (sum, 1);
 }

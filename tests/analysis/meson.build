@@ -1,6 +1,7 @@
 test('analysis',
   executable('test-analysis',
     'main.c',
+    'replay.c',
     'scene.c',
     'test-causes.c',
     'test-check.c',

@@ -2,101 +2,232 @@
 
 #include <math.h>
 
-#include "fnl-compare.h"
 #include "fnl-noise-private.h"
+#include "replay.h"
 #include "scene.h"
 
 #define N_TRIALS 100
-#define N_FRAMES 1000
-#define N_TIMERS 12
+#define N_FRAMES 600
 
-/* How much of a frame's noise carries over to the next, and how large it is. */
-#define CORRELATION 0.8
-#define OWN_NOISE 0.05
-#define SHARED_NOISE 0.03
+static FnlComparison *
+compare_runs (FnlRun before, FnlRun after, double threshold)
+{
+  return fnl_comparison_new (&(FnlCompareQuery){ { &before, &after }, { 1, 1 }, threshold }, NULL,
+                             NULL);
+}
 
 static FnlComparison *
 compare (FnlSession *before, FnlSession *after, double threshold)
 {
-  return fnl_comparison_new (
-      &(FnlCompareQuery){ { before, after }, { FNL_RANGE_ALL, FNL_RANGE_ALL }, threshold }, NULL,
-      NULL);
+  return compare_runs ((FnlRun){ before, FNL_RANGE_ALL }, (FnlRun){ after, FNL_RANGE_ALL },
+                       threshold);
 }
 
-static double
-pick_normal (GRand *rand)
+static const ReplayKind replay_kinds[] = {
+  { "steady", 1000, 12, 1, 0, 0.05, 0.03, 0.8, REPLAY_CUT, 0, 0, 0.005 },
+  { "scenes", 1000, 4, 4, 0, 0.04, 0.02, 0.8, REPLAY_CUT, 0.2, 0.1, 0.005 },
+  { "ramps", 1000, 4, 1, 4, 0.04, 0.02, 0.8, REPLAY_CUT, 0.2, 0.1, 0.005 },
+  { "stretched", 1000, 4, 4, 1, 0.04, 0.02, 0.8, REPLAY_STRETCHED, 0.2, 0.1, 0.01 },
+  { "warped", 1000, 4, 4, 1, 0.04, 0.02, 0.8, REPLAY_WARPED, 0.25, 0.1, 0.01 },
+  { "three-runs", 400, 4, 3, 0.5, 0.04, 0.02, 0.8, REPLAY_CUT, 0.2, 0.1, 0.005, 3, 0.015 },
+};
+
+static void
+test_trials (gconstpointer kind)
 {
-  return sqrt (-2 * log (1 - g_rand_double (rand))) * cos (2 * G_PI * g_rand_double (rand));
+  ReplayScore score = replay_run_trials (kind, 1, N_TRIALS);
+
+  g_test_message ("%u false alarms, %u undecided, %u slowdowns ranked first", score.n_false_alarms,
+                  score.n_undecided, score.n_found);
+  g_assert_cmpuint (score.n_false_alarms + score.n_undecided, <=, 5);
+  g_assert_cmpuint (score.n_found, >=, 95);
 }
 
-static double
-drift (GRand *rand, double noise)
-{
-  return CORRELATION * noise + sqrt (1 - CORRELATION * CORRELATION) * pick_normal (rand);
-}
+/* A timer's milliseconds in a frame. */
+typedef double (*Shape) (guint frame);
 
-/* Each timer has noise of its own, and all share some more. One frame in 200 has a spike. */
+/* Each frame has 1 ms of “Input”, and then @timer. Both have 2% of noise. */
 static FnlSession *
-noisy_run_new (GRand *rand, guint slow_timer)
+shaped_run_new (const char *timer, Shape shape, double factor, guint n_frames, guint32 seed)
 {
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
   FnlBuilder *scene = fnl_builder_new ();
-  FnlTrackWriter *track = fnl_builder_add_track (scene, FNL_TRACK_THREAD, "Main");
-  double noises[N_TIMERS + 1];
-  FnlTime time = 0;
+  FnlTrackId thread = scene_thread (scene, "Main");
+  double start = 0;
 
-  for (guint i = 0; i <= N_TIMERS; i++)
+  for (guint i = 0; i < n_frames; i++)
     {
-      noises[i] = pick_normal (rand);
-      g_assert_cmpuint (fnl_builder_intern_timer (scene, FNL_TRACK_THREAD, &"ABCDEFGHIJKLM"[i], 1),
-                        ==, i);
-    }
+      double middle = start + g_rand_double_range (rand, 0.965, 1.035);
+      double end = middle + factor * shape (i) * g_rand_double_range (rand, 0.965, 1.035);
 
-  for (guint frame = 0; frame < N_FRAMES; frame++)
-    {
-      guint spike = g_rand_int_range (rand, 0, 200 * N_TIMERS);
-      FnlTime start = time;
-
-      noises[N_TIMERS] = drift (rand, noises[N_TIMERS]);
-
-      for (guint i = 0; i < N_TIMERS; i++)
-        {
-          noises[i] = drift (rand, noises[i]);
-          fnl_track_writer_begin (track, time, i, FNL_NO_ARGS);
-          time += MS ((0.3 + 0.2 * i) * (i == slow_timer ? 1.1 : 1) * (i == spike ? 3 : 1)
-                      * exp (OWN_NOISE * noises[i] + SHARED_NOISE * noises[N_TIMERS]));
-          fnl_track_writer_end (track, time);
-        }
-
-      fnl_builder_add_frame (scene, FNL_FRAME_GAME, (FnlRange){ start, time }, FNL_FRAME_NONE);
+      scene_span (scene, thread, "Input", start, middle);
+      scene_span (scene, thread, timer, middle, end);
+      scene_frame (scene, start, end);
+      start = end;
     }
 
   return scene_finish (scene);
 }
 
-/* Without a threshold, so that the test of significance alone has to keep false alarms down. */
-static void
-test_trials (void)
+static double
+scatter (guint32 seed)
 {
-  guint n_false_alarms = 0, n_found = 0;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
 
-  for (guint32 seed = 1; seed <= N_TRIALS; seed++)
+  return g_rand_double_range (rand, 1, 20);
+}
+
+#define SHAPE(name, milliseconds)                                                                  \
+  static double name (guint i) { return milliseconds; }
+
+SHAPE (flat, 10)
+SHAPE (two_scenes, i < 300 ? 10 : 20)
+SHAPE (four_scenes, 10 * pow (1.3, floor (i / 150.0)))
+SHAPE (one_scene_slower, four_scenes (i) * (i / 150 == 1 ? 1.2 : 1))
+SHAPE (last_scene_slower, four_scenes (i) * (i >= 450 ? 1.2 : 1))
+SHAPE (cliff, i < 300 ? 10 : 1000)
+SHAPE (slow_end, i < 540 ? 10 : 15)
+SHAPE (ramp, 10 + 40.0 * i / N_FRAMES)
+SHAPE (later_ramp, ramp (i + 60))
+SHAPE (four_hitches, i % 150 == 70 ? 500 : 10)
+SHAPE (four_early_hitches, i < 280 && i % 70 == 30 ? 500 : 10)
+SHAPE (loading, i == 5 ? 900 : 10)
+SHAPE (loading_and_four_hitches, fmax (loading (i), four_hitches (i)))
+SHAPE (one_hitch, i == 70 ? 500 : 10)
+SHAPE (hang, i == N_FRAMES - 1 ? 3500 : 10)
+SHAPE (stutter, i % 25 == 0 ? 16 : 9.75)
+SHAPE (every_tenth, i % 10 == 0 ? 4 : 0.001)
+SHAPE (new_last_scene, i < N_FRAMES ? four_scenes (i) : 100)
+SHAPE (wild, scatter (i))
+SHAPE (other_wild, scatter (N_FRAMES + i))
+
+typedef struct
+{
+  const char *name;
+  Shape before;
+  Shape after;
+  double factor; /* on the shape after */
+  FnlOutcome outcome;
+  guint n_frames[FNL_N_SIDES]; /* 0 for N_FRAMES */
+} Story;
+
+static const Story stories[] = {
+  { "two-scenes-doubled", two_scenes, two_scenes, 2, FNL_OUTCOME_FAIL },
+  { "cliff", flat, cliff, 1, FNL_OUTCOME_FAIL },
+  { "cliff-in-a-longer-run", flat, cliff, 1, FNL_OUTCOME_FAIL, { 300 } },
+  { "slow-end", flat, slow_end, 1, FNL_OUTCOME_FAIL },
+  { "new-ramp", flat, ramp, 1, FNL_OUTCOME_FAIL },
+  { "slower-ramp", ramp, ramp, 1.1, FNL_OUTCOME_FAIL },
+  { "four-scenes-slower", four_scenes, four_scenes, 1.3, FNL_OUTCOME_FAIL },
+  { "one-scene-slower", four_scenes, one_scene_slower, 1, FNL_OUTCOME_FAIL },
+  { "last-scene-slower", four_scenes, last_scene_slower, 1, FNL_OUTCOME_FAIL },
+  { "four-hitches", flat, four_hitches, 1, FNL_OUTCOME_FAIL },
+  { "four-hitches-beside-loading", loading, loading_and_four_hitches, 1, FNL_OUTCOME_FAIL },
+  { "hang", flat, hang, 1, FNL_OUTCOME_FAIL },
+  { "stutter-with-the-same-mean", flat, stutter, 1, FNL_OUTCOME_FAIL },
+  { "every-tenth-frame", every_tenth, every_tenth, 1.3, FNL_OUTCOME_FAIL },
+
+  { "one-hitch", flat, one_hitch, 1, FNL_OUTCOME_UNDECIDED },
+  { "too-few-frames", flat, flat, 2, FNL_OUTCOME_UNDECIDED, { 10, 10 } },
+  { "too-noisy", wild, other_wild, 1.15, FNL_OUTCOME_UNDECIDED, { 31, 31 } },
+  { "slow-scene-never-seen-before",
+    four_scenes,
+    new_last_scene,
+    1,
+    FNL_OUTCOME_UNDECIDED,
+    { 0, 700 } },
+
+  { "same-scenes", four_scenes, four_scenes, 1, FNL_OUTCOME_PASS },
+  { "same-hitches", four_hitches, four_hitches, 1, FNL_OUTCOME_PASS },
+  { "hitches-gone", four_hitches, flat, 1, FNL_OUTCOME_PASS },
+  { "faster", two_scenes, two_scenes, 0.5, FNL_OUTCOME_PASS },
+  { "later-start", ramp, later_ramp, 1, FNL_OUTCOME_PASS },
+  { "later-stop", ramp, ramp, 1, FNL_OUTCOME_PASS, { 450 } },
+};
+
+/* The timer's name has a word of waiting in it, which must hide nothing. */
+static void
+test_story (gconstpointer data)
+{
+  const Story *story = data;
+  const guint *n_frames = story->n_frames;
+  g_autoptr (FnlSession) before =
+      shaped_run_new ("IdleAnimation", story->before, 1,
+                      n_frames[FNL_BEFORE] > 0 ? n_frames[FNL_BEFORE] : N_FRAMES, 1);
+  g_autoptr (FnlSession) after =
+      shaped_run_new ("IdleAnimation", story->after, story->factor,
+                      n_frames[FNL_AFTER] > 0 ? n_frames[FNL_AFTER] : N_FRAMES, 2);
+  g_autoptr (FnlComparison) comparison = compare (before, after, FNL_DEFAULT_THRESHOLD);
+
+  g_test_message ("%s", comparison->verdict);
+  g_assert_cmpint (comparison->outcome, ==, story->outcome);
+
+  if (story->outcome == FNL_OUTCOME_FAIL)
     {
-      g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-      g_autoptr (FnlSession) before = noisy_run_new (rand, N_TIMERS);
-      g_autoptr (FnlSession) alike = noisy_run_new (rand, N_TIMERS);
-      g_autoptr (FnlSession) slower = noisy_run_new (rand, seed % N_TIMERS);
-      g_autoptr (FnlComparison) with_alike = compare (before, alike, 0);
-      g_autoptr (FnlComparison) with_slower = compare (before, slower, FNL_DEFAULT_THRESHOLD);
-
-      n_false_alarms += with_alike->n_regressions > 0;
-      n_found +=
-          fnl_change_table_get_verdict (with_slower->timers, 0) == FNL_VERDICT_SLOWER
-          && *table_get (with_slower->timers, 0, "name").text == (char) ('A' + seed % N_TIMERS);
+      assert_table (comparison->timers, "name", "IdleAnimation; Input");
+      g_assert_cmpint (fnl_change_table_get_verdict (comparison->timers, 0), ==,
+                       FNL_VERDICT_SLOWER);
+      g_assert_cmpint (fnl_change_table_get_verdict (comparison->timers, 1), ==, FNL_VERDICT_NOISE);
+      g_assert_nonnull (strstr (comparison->verdict, "“IdleAnimation”"));
     }
+}
 
-  g_test_message ("%u false alarms, %u slowdowns ranked first", n_false_alarms, n_found);
-  g_assert_cmpuint (n_false_alarms, <=, 5);
-  g_assert_cmpuint (n_found, >=, 95);
+/* The hitches add less than the threshold to the mean. */
+static void
+test_hitches_in_a_long_run (void)
+{
+  g_autoptr (FnlSession) before = shaped_run_new ("Stream", flat, 1, 30000, 1);
+  g_autoptr (FnlSession) after = shaped_run_new ("Stream", four_early_hitches, 1, 30000, 2);
+  g_autoptr (FnlComparison) comparison = compare (before, after, FNL_DEFAULT_THRESHOLD);
+
+  assert_table (comparison->timers, "name verdict", "Stream slower; Input noise");
+  g_assert_cmpuint (comparison->n_hitches[FNL_BEFORE], ==, 0);
+  g_assert_cmpuint (comparison->n_hitches[FNL_AFTER], ==, 4);
+}
+
+static FnlOutcome
+compare_three_runs (const double factors[FNL_N_SIDES][3], Shape last_shape)
+{
+  g_autoptr (FnlComparison) comparison = NULL;
+  FnlRun runs[FNL_N_SIDES][3];
+
+  for (guint i = 0; i < 6; i++)
+    runs[i / 3][i % 3] = (FnlRun){ shaped_run_new ("Cull", i == 5 ? last_shape : flat,
+                                                   factors[i / 3][i % 3], 300, i),
+                                   FNL_RANGE_ALL };
+
+  comparison = fnl_comparison_new (
+      &(FnlCompareQuery){ { runs[FNL_BEFORE], runs[FNL_AFTER] }, { 3, 3 }, FNL_DEFAULT_THRESHOLD },
+      NULL, NULL);
+
+  for (guint i = 0; i < 6; i++)
+    fnl_session_unref (runs[i / 3][i % 3].session);
+
+  return comparison->outcome;
+}
+
+/* The first two differ by the same 4% in the mean. */
+static void
+test_noise_between_runs (void)
+{
+  static const double steady[FNL_N_SIDES][3] = { { 1, 1.002, 0.998 }, { 1.04, 1.042, 1.038 } };
+  static const double uneven[FNL_N_SIDES][3] = { { 1, 1.04, 0.96 }, { 1.04, 1.08, 1 } };
+  static const double erratic[FNL_N_SIDES][3] = { { 1, 1.3, 0.7 }, { 1.2, 1.5, 0.9 } };
+  static const double same[FNL_N_SIDES][3] = { { 1, 1, 1 }, { 1, 1, 1 } };
+
+  g_assert_cmpint (compare_three_runs (steady, flat), ==, FNL_OUTCOME_FAIL);
+  g_assert_cmpint (compare_three_runs (uneven, flat), ==, FNL_OUTCOME_PASS);
+  g_assert_cmpint (compare_three_runs (erratic, flat), ==, FNL_OUTCOME_UNDECIDED);
+  g_assert_cmpint (compare_three_runs (same, four_early_hitches), ==, FNL_OUTCOME_UNDECIDED);
+}
+
+static void
+test_binomial (void)
+{
+  g_assert_cmpfloat_with_epsilon (fnl_binomial_get_tail (4, 4, 0.5), 1.0 / 16, 1e-12);
+  g_assert_cmpfloat_with_epsilon (fnl_binomial_get_tail (8, 10, 0.5), 56.0 / 1024, 1e-12);
+  g_assert_cmpfloat_with_epsilon (fnl_binomial_get_tail (1, 3, 0.25), 37.0 / 64, 1e-12);
+  g_assert_cmpfloat_with_epsilon (fnl_binomial_get_tail (5001, 10001, 0.5), 0.5, 1e-6);
 }
 
 /* The two-sided 5% and 0.1% points of the usual tables. */
@@ -156,13 +287,30 @@ test_changes (void)
   g_assert_cmpuint (comparison->n_regressions, ==, 3);
   g_assert_cmpuint (comparison->histograms[FNL_AFTER]->total_count, ==, 47);
   g_assert_cmpuint (unsure->n_regressions, ==, 0);
+  g_assert_cmpint (unsure->outcome, ==, FNL_OUTCOME_UNDECIDED);
   g_assert_cmpint (fnl_change_table_get_verdict (unsure->timers, 0), ==, FNL_VERDICT_UNKNOWN);
 }
 
 void
 add_compare_tests (void)
 {
-  g_test_add_func ("/compare/trials", test_trials);
+  for (gsize i = 0; i < G_N_ELEMENTS (replay_kinds); i++)
+    {
+      g_autofree char *path = g_strconcat ("/compare/trials/", replay_kinds[i].name, NULL);
+
+      g_test_add_data_func (path, &replay_kinds[i], test_trials);
+    }
+
+  for (gsize i = 0; i < G_N_ELEMENTS (stories); i++)
+    {
+      g_autofree char *path = g_strconcat ("/compare/stories/", stories[i].name, NULL);
+
+      g_test_add_data_func (path, &stories[i], test_story);
+    }
+
+  g_test_add_func ("/compare/hitches-in-a-long-run", test_hitches_in_a_long_run);
+  g_test_add_func ("/compare/noise-between-runs", test_noise_between_runs);
+  g_test_add_func ("/compare/binomial", test_binomial);
   g_test_add_func ("/compare/student", test_student);
   g_test_add_func ("/compare/changes", test_changes);
 }

@@ -103,7 +103,7 @@ write_all (void)
   fnl_wire_records_init (&records, &output, FNL_WIRE_BLOCK_EVENTS, 1);
   fnl_wire_scopes_init (&scopes, &output, 1);
   add_memory (&records, 10 * MS);
-  for (gint64 number = 1; number <= 4; number++)
+  for (gint64 number = 1; number <= 24; number++)
     {
       add_frame (&records, number);
       fnl_wire_scopes_begin (&scopes, number * 10 * MS, 1);

@@ -217,6 +217,15 @@ test_compare (void)
   assert_json ("cli compare slow.fnl game.fnl --to 500ms", 0, "timers[0].verdict", "[\"faster\"]");
   assert_json ("cli compare game.fnl game.fnl --to 200ms --from-b 200ms --to-b 500ms", 0,
                "frames_before frames_after regressions", "[20][30][0]");
+  assert_json ("cli compare game.fnl slow.fnl --to 100ms", 3, "result regressions",
+               "[\"undecided\"][0]");
+  assert_json ("cli compare --before game.fnl --after slow.fnl --before game.fnl --to 500ms", 1,
+               "result runs_before runs_after frames_before timers[0].name",
+               "[\"fail\"][2][1][100][\"Physics\"]");
+  assert_failure ("cli compare game.fnl", 2, "*Name two traces*");
+  assert_failure ("cli compare --before game.fnl", 2, "*Name two traces*");
+  assert_failure ("cli compare --before game.fnl game.fnl --after slow.fnl", 2,
+                  "*Name two traces*");
 }
 
 static void

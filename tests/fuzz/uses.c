@@ -80,6 +80,7 @@ use_frames (FnlSession *session)
   g_autoptr (FnlFrameRate) rate = fnl_frame_rate_new (session, ALL, FNL_DEFAULT_BUDGET, 20);
   g_autoptr (FnlExplanation) explanation = NULL;
   g_autoptr (FnlComparison) comparison = NULL;
+  FnlRun run = { session, ALL };
   g_autoptr (FnlFrameLimits) limits = NULL;
   guint64 first, end;
 
@@ -92,8 +93,8 @@ use_frames (FnlSession *session)
 
   explanation = fnl_explanation_new (session, end - 1, NULL, NULL, NULL);
   limits = fnl_frame_limits_new (session, ALL, NULL, NULL, NULL);
-  comparison = fnl_comparison_new (&(FnlCompareQuery){ .sessions = { session, session },
-                                                       .ranges = { ALL, ALL },
+  comparison = fnl_comparison_new (&(FnlCompareQuery){ .runs = { &run, &run },
+                                                       .n_runs = { 1, 1 },
                                                        .threshold = FNL_DEFAULT_THRESHOLD },
                                    NULL, NULL);
 

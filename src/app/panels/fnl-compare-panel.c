@@ -27,8 +27,7 @@ enum
 
 typedef struct
 {
-  FnlSession *baseline; /* or NULL */
-  FnlRange range;
+  GArray *baseline; /* FnlRun; or NULL */
   char *wait_pattern;
   char *frame_marker; /* or NULL */
   char *failure;      /* why there is no answer */
@@ -47,19 +46,39 @@ struct _FnlComparePanel
   FnlFindingsLink *link;
 
   /* It outlasts the trace on screen, so that the next one can be compared with it. */
-  FnlSession *baseline;
-  FnlRange baseline_range;
+  GArray *baseline; /* FnlRun; never changed, only replaced */
+
+  /* The files of the next baseline are read one after another. */
+  GPtrArray *files; /* GFile */
+  GArray *loaded;   /* FnlRun, of the first few */
   FnlLoader *loader;
+  gboolean is_choosing; /* the next file from the dialog starts a new baseline */
 };
 
 G_DEFINE_FINAL_TYPE (FnlComparePanel, fnl_compare_panel, FNL_TYPE_PANEL)
+
+static void
+run_clear (gpointer data)
+{
+  fnl_session_unref (((FnlRun *) data)->session);
+}
+
+static GArray *
+run_array_new (void)
+{
+  GArray *runs = g_array_new (FALSE, FALSE, sizeof (FnlRun));
+
+  g_array_set_clear_func (runs, run_clear);
+
+  return runs;
+}
 
 static gpointer
 dup_options (FnlPanel *panel)
 {
   FnlComparePanel *self = FNL_COMPARE_PANEL (panel);
-  Job job = { self->baseline != NULL ? fnl_session_ref (self->baseline) : NULL,
-              self->baseline_range, fnl_panel_dup_wait_pattern (panel),
+  Job job = { self->baseline != NULL ? g_array_ref (self->baseline) : NULL,
+              fnl_panel_dup_wait_pattern (panel),
               g_strdup (fnl_window_get_read_options (fnl_window_of (self))->frame_marker) };
 
   return g_memdup2 (&job, sizeof job);
@@ -70,7 +89,7 @@ job_free (gpointer data)
 {
   Job *job = data;
 
-  g_clear_pointer (&job->baseline, fnl_session_unref);
+  g_clear_pointer (&job->baseline, g_array_unref);
   g_free (job->wait_pattern);
   g_free (job->frame_marker);
   g_free (job->failure);
@@ -78,15 +97,29 @@ job_free (gpointer data)
 }
 
 /* The marker may have been chosen after the baseline. */
-static FnlSession *
-ref_marked_baseline (const Job *job, GError **error)
+static GArray *
+list_marked_runs (const Job *job, GError **error)
 {
-  if (job->baseline == NULL)
-    return NULL;
+  g_autoptr (GArray) runs = NULL;
 
-  return job->frame_marker != NULL
-             ? fnl_session_new_with_frame_marker (job->baseline, job->frame_marker, error)
-             : fnl_session_ref (job->baseline);
+  if (job->frame_marker == NULL)
+    return g_array_ref (job->baseline);
+
+  runs = run_array_new ();
+
+  for (guint i = 0; i < job->baseline->len; i++)
+    {
+      FnlRun run = g_array_index (job->baseline, FnlRun, i);
+
+      run.session = fnl_session_new_with_frame_marker (run.session, job->frame_marker, error);
+
+      if (run.session == NULL)
+        return NULL;
+
+      g_array_append_val (runs, run);
+    }
+
+  return g_steal_pointer (&runs);
 }
 
 /* An error would take the place of the buttons that can mend it. */
@@ -94,14 +127,17 @@ static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
   Job *job = query->options;
+  FnlRun after = { query->session, query->range };
   g_autoptr (GError) failure = NULL;
-  g_autoptr (FnlSession) baseline = ref_marked_baseline (job, &failure);
-  FnlCompareQuery question = { { baseline, query->session },
-                               { job->range, query->range },
-                               FNL_DEFAULT_THRESHOLD,
-                               job->wait_pattern };
-  FnlComparison *comparison =
-      baseline != NULL ? fnl_comparison_new (&question, cancellable, &failure) : NULL;
+  g_autoptr (GArray) before = job->baseline != NULL ? list_marked_runs (job, &failure) : NULL;
+  FnlComparison *comparison = NULL;
+
+  if (before != NULL)
+    comparison = fnl_comparison_new (&(FnlCompareQuery){ { (const FnlRun *) before->data, &after },
+                                                         { before->len, 1 },
+                                                         FNL_DEFAULT_THRESHOLD,
+                                                         job->wait_pattern },
+                                     cancellable, &failure);
 
   job->failure = failure != NULL ? g_strdup (failure->message) : NULL;
 
@@ -131,7 +167,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
           job->failure != NULL
               ? job->failure
               : _ (
-                  "Choose a baseline: another trace, or the selected range. Whatever is selected afterwards is compared with it."),
+                  "Choose a baseline: other traces, or the selected range. Whatever is selected afterwards is compared with it."),
           FALSE);
       return;
     }
@@ -162,15 +198,23 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 }
 
 static void
-set_baseline (FnlComparePanel *self, FnlSession *session, FnlRange range, const char *name)
+set_baseline (FnlComparePanel *self, GArray *runs, const char *name)
 {
   g_autofree char *text = g_strdup_printf (_ ("Baseline: %s"), name);
 
   gtk_label_set_text (self->baseline_name, text);
-  g_clear_pointer (&self->baseline, fnl_session_unref);
-  self->baseline = fnl_session_ref (session);
-  self->baseline_range = range;
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->baseline_name), text);
+  g_clear_pointer (&self->baseline, g_array_unref);
+  self->baseline = g_array_ref (runs);
   fnl_panel_refresh (self);
+}
+
+static void
+stop_loading (FnlComparePanel *self)
+{
+  g_clear_pointer (&self->loader, fnl_loader_free);
+  g_clear_pointer (&self->files, g_ptr_array_unref);
+  g_clear_pointer (&self->loaded, g_array_unref);
 }
 
 static void
@@ -185,9 +229,11 @@ on_use_selection (FnlComparePanel *self)
       _ ("%s to %s"),
       fnl_time_format_moment (shown.start - session->origin, FNL_MILLISECOND, start),
       fnl_time_format_moment (shown.end - session->origin, FNL_MILLISECOND, end));
+  g_autoptr (GArray) runs = run_array_new ();
 
-  g_clear_pointer (&self->loader, fnl_loader_free);
-  set_baseline (self, session, range, name);
+  g_array_append_vals (runs, &(FnlRun){ fnl_session_ref (session), range }, 1);
+  stop_loading (self);
+  set_baseline (self, runs, name);
 }
 
 static void
@@ -202,52 +248,108 @@ on_progress (gpointer owner, double fraction, FnlSession *partial)
 
 static void load_with_options (GtkWidget *widget, GFile *file, const FnlReadOptions *options);
 
+static char *
+dup_loaded_name (const FnlComparePanel *self)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      g_autofree char *file = fnl_file_dup_display_name (self->files->pdata[i]);
+
+      g_string_append (names, i > 0 ? "; " : "");
+
+      if (fnl_session_is_lossy (g_array_index (self->loaded, FnlRun, i).session))
+        g_string_append_printf (names, _ ("%s, which is cut or has lost data"), file);
+      else
+        g_string_append (names, file);
+    }
+
+  if (self->files->len == 1)
+    return g_strdup (names->str);
+
+  return g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%u run (%s)", "%u runs (%s)", self->files->len),
+      self->files->len, names->str);
+}
+
+static void
+add_loaded (FnlComparePanel *self, FnlSession *session)
+{
+  g_autofree char *name = NULL;
+
+  g_array_append_vals (self->loaded, &(FnlRun){ fnl_session_ref (session), FNL_RANGE_ALL }, 1);
+
+  if (self->loaded->len < self->files->len)
+    {
+      load_with_options (GTK_WIDGET (self), self->files->pdata[self->loaded->len],
+                         fnl_loader_get_options (self->loader));
+      return;
+    }
+
+  name = dup_loaded_name (self);
+  set_baseline (self, self->loaded, name);
+  stop_loading (self);
+}
+
 static void
 on_loaded (gpointer owner, FnlSession *session, const GError *error)
 {
   FnlComparePanel *self = owner;
-  g_autofree char *file = fnl_file_dup_display_name (fnl_loader_get_file (self->loader));
-  g_autofree char *name = session != NULL && fnl_session_is_lossy (session)
-                              ? g_strdup_printf (_ ("%s, which is cut or has lost data"), file)
-                              : g_strdup (file);
 
   if (session != NULL)
-    set_baseline (self, session, FNL_RANGE_ALL, name);
+    add_loaded (self, session);
   else if (g_error_matches (error, FNL_ERROR, FNL_ERROR_NO_TICK_RATE))
     {
       say (self, _ ("The baseline does not say how fast its clock runs."), FALSE);
       fnl_tick_rate_dialog_ask (GTK_WIDGET (self), self->loader, load_with_options);
     }
   else
-    say (self, error->message, FALSE);
-
-  g_clear_pointer (&self->loader, fnl_loader_free);
+    {
+      say (self, error->message, FALSE);
+      stop_loading (self);
+    }
 }
 
+/* @options may be those of the loader that this replaces. */
 static void
 load_with_options (GtkWidget *widget, GFile *file, const FnlReadOptions *options)
 {
   static const FnlLoaderFuncs funcs = { on_progress, on_loaded };
   FnlComparePanel *self = FNL_COMPARE_PANEL (widget);
+  FnlLoader *loader = fnl_loader_new (file, options, &funcs, self);
 
   g_clear_pointer (&self->loader, fnl_loader_free);
-  self->loader = fnl_loader_new (file, options, &funcs, self);
+  self->loader = loader;
   on_progress (self, -1, NULL);
 }
 
 static void
-load_baseline (GtkWidget *widget, GFile *file, const char *encoding)
+on_file_chosen (GtkWidget *widget, GFile *file, const char *encoding)
 {
-  FnlReadOptions options = *fnl_window_get_read_options (fnl_window_of (widget));
+  FnlComparePanel *self = FNL_COMPARE_PANEL (widget);
 
-  options.encoding = encoding;
-  load_with_options (widget, file, &options);
+  if (self->is_choosing)
+    {
+      FnlReadOptions options = *fnl_window_get_read_options (fnl_window_of (widget));
+
+      stop_loading (self);
+      self->is_choosing = FALSE;
+      self->files = g_ptr_array_new_with_free_func (g_object_unref);
+      self->loaded = run_array_new ();
+      options.encoding = encoding;
+      load_with_options (widget, file, &options);
+    }
+
+  g_ptr_array_add (self->files, g_object_ref (file));
 }
 
 static void
 on_open (FnlComparePanel *self)
 {
-  fnl_file_dialog_open (GTK_WIDGET (self), _ ("Open a Baseline"), FALSE, load_baseline);
+  self->is_choosing = TRUE;
+  fnl_file_dialog_open (GTK_WIDGET (self), _ ("Open One or Several Runs as the Baseline"), TRUE,
+                        on_file_chosen);
 }
 
 static void
@@ -261,8 +363,8 @@ fnl_compare_panel_dispose (GObject *object)
 {
   FnlComparePanel *self = FNL_COMPARE_PANEL (object);
 
-  g_clear_pointer (&self->loader, fnl_loader_free);
-  g_clear_pointer (&self->baseline, fnl_session_unref);
+  stop_loading (self);
+  g_clear_pointer (&self->baseline, g_array_unref);
 
   G_OBJECT_CLASS (fnl_compare_panel_parent_class)->dispose (object);
 }

@@ -1,0 +1,160 @@
+/* Sums a comparison up, as an outcome and in a few sentences. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-compare-private.h"
+
+/* Fewer paired frames than this share are worth a mention. */
+#define NEARLY_ALL 0.98
+
+/* The timers that grew and have one verdict. */
+typedef struct
+{
+  guint count;
+  const FnlChange *first;
+} Group;
+
+static Group
+find_group (const GArray *timers, FnlChangeVerdict verdict)
+{
+  Group group = { 0 };
+
+  for (guint i = timers->len; i-- > 0;)
+    {
+      const FnlChange *it = &g_array_index (timers, FnlChange, i);
+
+      if (it->verdict == verdict && it->subject->is_cost && (it->change > 0 || it->is_in_tail))
+        group = (Group){ group.count + 1, it };
+    }
+
+  return group;
+}
+
+G_GNUC_PRINTF (2, 3)
+static void
+say (GString *verdict, const char *format, ...)
+{
+  va_list args;
+
+  if (verdict->len > 0)
+    g_string_append_c (verdict, ' ');
+
+  va_start (args, format);
+  g_string_append_vprintf (verdict, format, args);
+  va_end (args);
+}
+
+static void
+describe_tail (GString *verdict, const FnlJudgement *judgement)
+{
+  const FnlTailChange *tail = &judgement->tail;
+  char excess[FNL_TIME_TEXT_SIZE];
+
+  fnl_time_format (tail->excess, excess);
+
+  if (tail->are_hitches)
+    say (verdict, _ ("Hitches that add %s or more to a frame went from %u to %u."), excess,
+         tail->n_before, tail->n_after);
+  else
+    say (verdict, _ ("Spikes that add %s or more to a frame went from %u to %u."), excess,
+         tail->n_before, tail->n_after);
+
+  for (guint i = 0; i < judgement->timers->len; i++)
+    if (g_array_index (judgement->timers, FnlChange, i).is_in_tail)
+      {
+        say (verdict, _ ("Their time is in “%s”."),
+             g_array_index (judgement->timers, FnlChange, i).subject->name);
+        break;
+      }
+}
+
+/* Gives the weightiest reason why a regression cannot be ruled out, if there is any. */
+static gboolean
+describe_doubt (GString *verdict, const FnlJudgement *judgement)
+{
+  const FnlChange *timer = find_group (judgement->timers, FNL_VERDICT_UNKNOWN).first;
+  char time[FNL_TIME_TEXT_SIZE];
+
+  if (judgement->has_too_few_frames)
+    say (verdict,
+         _ ("Undecided: telling a change from noise takes at least %d frames in each run."),
+         FNL_MIN_COMPARED_FRAMES);
+  else if (judgement->tail.verdict == FNL_TAIL_UNDECIDED)
+    say (verdict, _ ("Undecided: that may be chance. Record more runs, or longer ones."));
+  else if (timer != NULL)
+    say (
+        verdict,
+        _ ("Undecided: “%s” grew by %s a frame, but the noise is as large. Record more runs, or longer ones."),
+        timer->subject->name, fnl_time_format (timer->change, time));
+  else if (judgement->frame_may_be_slower)
+    say (verdict,
+         _ ("Undecided: the noise could hide a large slowdown. Record more runs, or longer ones."));
+  else if (judgement->unpaired_length > 0)
+    say (
+        verdict,
+        _ ("Undecided: frames that have no counterpart before take %s, far longer than any part before."),
+        fnl_time_format (judgement->unpaired_length, time));
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
+void
+fnl_comparison_conclude (FnlComparison *self,
+                         const FnlSubjects *subjects,
+                         const FnlJudgement *judgement)
+{
+  const FnlChange *frame = &judgement->frame;
+  Group slower = find_group (judgement->timers, FNL_VERDICT_SLOWER);
+  GString *verdict = g_string_new (NULL);
+  char before[FNL_TIME_TEXT_SIZE], after[FNL_TIME_TEXT_SIZE];
+  gboolean is_all_paired = TRUE;
+
+  for (guint run = 0; run < subjects->n_runs; run++)
+    {
+      FnlStretch paired = fnl_subjects_get_paired_stretch (subjects, run);
+
+      is_all_paired &= paired.to - paired.from >= NEARLY_ALL;
+    }
+
+  self->n_regressions =
+      slower.count
+      + (frame->verdict == FNL_VERDICT_SLOWER || judgement->tail.verdict == FNL_TAIL_WORSE);
+  self->outcome = self->n_regressions > 0 ? FNL_OUTCOME_FAIL : FNL_OUTCOME_PASS;
+
+  say (verdict,
+       is_all_paired
+           ? _ ("The mean frame went from %s to %s: %s.")
+           : _ ("In the part that the runs share, the mean frame went from %s to %s: %s."),
+       fnl_time_format (frame->means[FNL_BEFORE], before),
+       fnl_time_format (frame->means[FNL_AFTER], after),
+       fnl_change_verdict_get_title (frame->verdict));
+
+  if (slower.count > 0 && !slower.first->is_only_in_tail)
+    say (verdict,
+         g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
+                      "%u timers got slower, “%s” the most, by %s a frame.", slower.count),
+         slower.count, slower.first->subject->name, fnl_time_format (slower.first->change, after));
+
+  if (judgement->tail.verdict != FNL_TAIL_SAME)
+    describe_tail (verdict, judgement);
+
+  if (self->outcome == FNL_OUTCOME_PASS && describe_doubt (verdict, judgement))
+    self->outcome = FNL_OUTCOME_UNDECIDED;
+  else if (slower.count == 0 && judgement->timers->len > 0
+           && judgement->tail.verdict == FNL_TAIL_SAME)
+    {
+      const FnlChange *timer = find_group (judgement->timers, FNL_VERDICT_UNKNOWN).first;
+
+      if (timer != NULL)
+        say (verdict, _ ("No timer surely got slower; “%s” grew the most, by %s a frame."),
+             timer->subject->name, fnl_time_format (timer->change, after));
+      else
+        say (verdict, _ ("No timer got slower by more than noise."));
+    }
+
+  self->verdict = g_string_free (verdict, FALSE);
+}
