@@ -15,6 +15,7 @@ typedef struct
   double max;
   double last;
   guint64 n_samples;
+  FnlCounterId counter;
 } Figures;
 
 static Figures
@@ -53,8 +54,8 @@ sum_up (const FnlCounter *counter, FnlRange range, FnlTime trace_end)
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlCounter *counter = &fnl_rows_get_session (data)->counters[row];
   const Figures *figures = fnl_rows_at (data, Figures, row);
+  const FnlCounter *counter = &fnl_rows_get_session (data)->counters[figures->counter];
   const double values[] = { figures->min, figures->mean, figures->max, figures->last };
 
   if (column == FNL_COUNTER_COLUMN_SAMPLES)
@@ -95,14 +96,25 @@ fnl_counter_table_new (FnlSession *session,
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return NULL;
 
-      g_array_append_val (rows, figures);
+      figures.counter = i;
+      if (session->extent.start == session->origin
+          || fnl_paged_array_length (&session->counters[i].samples) > 0)
+        g_array_append_val (rows, figures);
     }
 
   return fnl_rows_new_table (session, rows, columns, G_N_ELEMENTS (columns), get_cell);
 }
 
+FnlCounterId
+fnl_counter_table_get_counter (const FnlTable *table, guint row)
+{
+  return fnl_rows_at (fnl_table_get_data (table), Figures, row)->counter;
+}
+
 FnlUnit
 fnl_counter_table_get_unit (const FnlTable *table, guint row)
 {
-  return fnl_rows_get_session (fnl_table_get_data (table))->counters[row].unit;
+  return fnl_rows_get_session (fnl_table_get_data (table))
+      ->counters[fnl_counter_table_get_counter (table, row)]
+      .unit;
 }

@@ -19,13 +19,15 @@ typedef enum
   FNL_N_COUNTER_COLUMNS,
 } FnlCounterColumn;
 
-/* A row for each counter, whose number is its id. The value that holds at the start of @range
- * counts, though not as a sample. Values are in the counter's own unit. */
+/* A row for each counter, but for those whose values a flight recorder has all dropped. The value
+ * that holds at the start of @range counts, though not as a sample. Values are in the counter's own
+ * unit. */
 FnlTable *fnl_counter_table_new (FnlSession *session,
                                  FnlRange range,
                                  GCancellable *cancellable,
                                  GError **error);
 
+FnlCounterId fnl_counter_table_get_counter (const FnlTable *table, guint row);
 FnlUnit fnl_counter_table_get_unit (const FnlTable *table, guint row);
 
 G_END_DECLS

@@ -147,7 +147,8 @@ explain_gap (const Survey *survey,
 
   gap.blocker = fnl_queue_find_blocker (survey->session, queue, before, after);
 
-  if (!take_reported_stalls (&gap) && (queue->stalls.end == 0 || after == NULL))
+  if (!take_reported_stalls (&gap)
+      && (fnl_paged_array_length (&queue->stalls) == 0 || after == NULL))
     take_inferred_stall (&gap);
 
   take_unblocked (&gap, gap.rest.end);

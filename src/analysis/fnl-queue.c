@@ -84,7 +84,7 @@ fnl_queue_list_batches (const FnlSession *session, const FnlTrack *queue, FnlRan
 {
   GArray *batches = g_array_new (FALSE, FALSE, sizeof (FnlGpuWork));
 
-  if (queue->work.end > 0)
+  if (fnl_paged_array_length (&queue->work) > 0)
     {
       add_work (queue, range, batches);
       return batches;

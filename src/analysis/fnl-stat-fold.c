@@ -397,7 +397,9 @@ fnl_stat_sheet_fold_markers (FnlStatSheet *self,
   g_autoptr (FnlStatNames) names = fnl_stat_names_new (&self->session->frame_stats);
   g_autoptr (GArray) game_slots = list_game_slots (self);
   g_autoptr (GArray) render_slots =
-      self->session->frames[FNL_FRAME_RENDER].end > 0 ? list_render_slots (self) : NULL;
+      fnl_paged_array_length (&self->session->frames[FNL_FRAME_RENDER]) > 0
+          ? list_render_slots (self)
+          : NULL;
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (free_source);
   g_autoptr (GHashTable) exclusives =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);

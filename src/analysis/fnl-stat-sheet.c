@@ -47,7 +47,8 @@ fnl_stat_sheet_count (const FnlSession *session)
     return 1;
 
   return MAX (fnl_paged_array_length (&stats->captures),
-              stats->markers.end > 0 || stats->events.end > 0);
+              fnl_paged_array_length (&stats->markers) > 0
+                  || fnl_paged_array_length (&stats->events) > 0);
 }
 
 static const FnlStatCapture *

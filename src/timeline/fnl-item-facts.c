@@ -272,6 +272,26 @@ add_marker (Facts *facts, const FnlItem *item)
   add_args (facts, args);
 }
 
+/* The names in @selected may be those of an older snapshot, which a flight recorder has freed. */
+static void
+add_log_origin (Facts *facts, const FnlLogLine *selected)
+{
+  const FnlPagedArray *log = &facts->session->log;
+  guint64 end = fnl_paged_array_search (log, selected->time + 1);
+
+  for (guint64 i = fnl_paged_array_search (log, selected->time); i < end; i++)
+    {
+      const FnlLogLine *line = fnl_paged_array_get (log, i);
+
+      if (line->text == selected->text)
+        {
+          add (facts, _ ("Category"), line->category);
+          add_source (facts, line->file, line->line);
+          return;
+        }
+    }
+}
+
 GArray *
 fnl_item_list_facts (const FnlItem *item, const FnlSession *session)
 {
@@ -293,8 +313,7 @@ fnl_item_list_facts (const FnlItem *item, const FnlSession *session)
       break;
     case FNL_ITEM_LOG_LINE:
       add_moment (&facts, _ ("Time"), item->log_line.time, item->log_line.track);
-      add (&facts, _ ("Category"), item->log_line.category);
-      add_source (&facts, item->log_line.file, item->log_line.line);
+      add_log_origin (&facts, &item->log_line);
       break;
     case FNL_ITEM_GPU_WORK:
       add_length (&facts, _ ("Length"), fnl_range_length (range));

@@ -1,8 +1,32 @@
 #include "config.h"
 
-/* What lies over the tracks: the range, the selection, and the arrows. */
+/* What lies over the tracks: dropped time, the range, the selection, and the arrows. */
+
+#include <glib/gi18n-lib.h>
 
 #include "fnl-timeline-private.h"
+
+/* This also covers the coarse boxes that still sum up some of what was dropped. */
+static void
+paint_dropped_time (FnlTimeline *self, FnlCanvas *canvas, int top)
+{
+  const FnlTheme *theme = fnl_timeline_get_theme (self);
+  const char *text = _ ("Dropped by the flight recorder");
+  int width = MIN (fnl_viewport_get_column (&self->viewport, self->session->extent.start),
+                   self->viewport.width);
+  int text_width = (int) fnl_canvas_measure_text (canvas, FNL_FONT_BOLD, text) + 1;
+  FnlRect area = { FNL_HEADER_WIDTH, top, width, self->height - top };
+
+  if (width <= 0 || self->session->extent.start == self->session->origin)
+    return;
+
+  fnl_canvas_fill (canvas, area, theme->background);
+  fnl_canvas_fill (canvas, area, fnl_color_with_alpha (theme->dim_text, 0.12));
+  if (text_width < width)
+    fnl_canvas_draw_text (
+        canvas, (FnlRect){ area.x + (width - text_width) / 2, area.y, text_width, area.height },
+        FNL_FONT_BOLD, theme->text, text);
+}
 
 static void
 paint_range (FnlTimeline *self, FnlCanvas *canvas)
@@ -85,6 +109,7 @@ fnl_timeline_paint_overlay (FnlTimeline *self, cairo_t *cr, int top)
 
   fnl_canvas_set_clip (&canvas,
                        (FnlRect){ FNL_HEADER_WIDTH, 0, self->viewport.width, self->height });
+  paint_dropped_time (self, &canvas, layout->ruler_height);
   if (fnl_timeline_has_range (self))
     paint_range (self, &canvas);
   paint_selection (self, cr);

@@ -54,7 +54,8 @@ fnl_strip_is_empty (const FnlStrip *self, const FnlSession *session)
   if (self->kind == FNL_STRIP_TRACK)
     return fnl_track_is_empty (session->tracks[self->id]);
 
-  return self->kind == FNL_STRIP_COUNTER && session->counters[self->id].samples.end == 0;
+  return self->kind == FNL_STRIP_COUNTER
+         && fnl_paged_array_length (&session->counters[self->id].samples) == 0;
 }
 
 const FnlCounter *

@@ -76,6 +76,7 @@ struct _FnlTimeline
   GObject parent_instance;
 
   FnlSession *session;
+  FnlSession *previous; /* while a newer snapshot takes over that may have reused its ids */
 
   gboolean switches[FNL_N_SWITCHES];
   FnlTime budget;
@@ -138,6 +139,8 @@ void fnl_timeline_update_view (FnlTimeline *self);
 void fnl_timeline_reset_strips (FnlTimeline *self);
 /* TRUE when there are new ones. */
 gboolean fnl_timeline_update_strips (FnlTimeline *self);
+/* Resets those whose id was another track's or counter's in `previous`. TRUE when there are any. */
+gboolean fnl_timeline_renew_strips (FnlTimeline *self);
 
 void fnl_timeline_reset_frame_bars (FnlTimeline *self);
 

@@ -65,6 +65,31 @@ choose_counters (FnlTimeline *self)
 }
 
 gboolean
+fnl_timeline_renew_strips (FnlTimeline *self)
+{
+  gboolean has_any = FALSE;
+
+  for (guint i = 0; self->previous != NULL && i < self->strips->len; i++)
+    {
+      FnlStrip *strip = g_ptr_array_index (self->strips, i);
+
+      if (g_str_equal (fnl_strip_get_name (strip, self->previous),
+                       fnl_strip_get_name (strip, self->session)))
+        continue;
+
+      strip->is_hidden = strip->is_collapsed = strip->was_chosen = FALSE;
+      strip->dock = FNL_DOCK_NONE;
+      strip->max_depth = 0;
+      g_array_set_size (strip->fence_samples, 0);
+      if (strip == self->current_strip)
+        self->current_strip = NULL;
+      has_any = TRUE;
+    }
+
+  return has_any;
+}
+
+gboolean
 fnl_timeline_update_strips (FnlTimeline *self)
 {
   g_autoptr (FnlFilter) filter = fnl_filter_new (self->track_filter);
@@ -110,6 +135,11 @@ gboolean
 fnl_timeline_wants_strip (FnlTimeline *self, const FnlStrip *strip)
 {
   FnlSwitch which;
+
+  /* The id of a track that a flight recorder has forgotten has no name and no data. */
+  if (strip->title == NULL && *fnl_strip_get_name (strip, self->session) == '\0'
+      && fnl_strip_is_empty (strip, self->session))
+    return FALSE;
 
   get_switch (self, strip, &which);
 

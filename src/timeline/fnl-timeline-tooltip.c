@@ -186,6 +186,8 @@ fnl_timeline_dup_description (FnlTimeline *self)
   char start[FNL_TIME_TEXT_SIZE];
   FnlRange range;
 
+  if (fnl_timeline_is_dropped (self, fnl_timeline_get_view (self)))
+    g_string_append_printf (text, ", %s", _ ("Dropped by the flight recorder"));
   if (self->current_strip != NULL)
     g_string_append_printf (text, ", %s", fnl_strip_get_name (self->current_strip, self->session));
 

@@ -380,6 +380,33 @@ follow_unfinished_frame (FnlTimeline *self, const FnlSession *old)
   return FALSE;
 }
 
+gboolean
+fnl_timeline_has_lost_timer (FnlTimeline *self, FnlTimerId timer)
+{
+  return self->previous != NULL && timer < self->previous->timers.end
+         && !g_str_equal (fnl_session_get_timer (self->previous, timer)->name,
+                          fnl_session_get_timer (self->session, timer)->name);
+}
+
+gboolean
+fnl_timeline_is_dropped (FnlTimeline *self, FnlRange range)
+{
+  return self->session != NULL && self->session->extent.start > self->session->origin
+         && range.end <= self->session->extent.start;
+}
+
+/* A flight recorder may move a task to another index. */
+static void
+find_selected_task (FnlTimeline *self, const FnlSession *old)
+{
+  const FnlTask *task = self->selection.kind == FNL_ITEM_TASK
+                            ? fnl_tasks_get (&old->tasks, self->selection.task)
+                            : NULL;
+
+  if (task != NULL && self->selection.task < self->session->tasks.records.first)
+    self->selection.task = fnl_tasks_find_by_id (&self->session->tasks, task->id);
+}
+
 static FnlTimelineChange
 advance_session (FnlTimeline *self, FnlSession *session)
 {
@@ -390,8 +417,16 @@ advance_session (FnlTimeline *self, FnlSession *session)
 
   self->session = fnl_session_ref (session);
   fnl_timeline_reset_timer_colors (self);
+  if (fnl_timeline_renew_strips (self))
+    change |= FNL_CHANGE_TRACKS;
   if (fnl_timeline_update_strips (self))
     change |= FNL_CHANGE_TRACKS;
+
+  if (fnl_timeline_has_lost_timer (self, self->highlighted))
+    {
+      self->highlighted = FNL_ID_NONE;
+      change |= FNL_CHANGE_HIGHLIGHT;
+    }
 
   /* A complete trace changes only when other frames are chosen for it. */
   if (old->is_complete)
@@ -406,6 +441,7 @@ advance_session (FnlTimeline *self, FnlSession *session)
   if (before.start != self->viewport.start || before.scale != self->viewport.scale)
     change |= FNL_CHANGE_VIEW;
 
+  find_selected_task (self, old);
   if (self->selection.kind != FNL_ITEM_NONE
       && !fnl_item_get_range (&self->selection, session, &range))
     {
@@ -413,7 +449,7 @@ advance_session (FnlTimeline *self, FnlSession *session)
       change |= FNL_CHANGE_SELECTION;
     }
   fnl_timeline_update_links (self, change & FNL_CHANGE_SELECTION);
-  fnl_timeline_update_matches (self, FALSE);
+  fnl_timeline_update_matches (self, change & FNL_CHANGE_HIGHLIGHT);
 
   return change;
 }
@@ -428,7 +464,13 @@ fnl_timeline_set_session (FnlTimeline *self, FnlSession *session)
 
   if (session != NULL && self->session != NULL && session->lineage == self->session->lineage)
     {
+      /* Ids are freed only together with the names. */
+      g_autoptr (FnlSession) previous =
+          session->names != self->session->names ? fnl_session_ref (self->session) : NULL;
+
+      self->previous = previous;
       fnl_timeline_emit (self, advance_session (self, session));
+      self->previous = NULL;
       return;
     }
 

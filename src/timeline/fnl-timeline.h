@@ -37,6 +37,13 @@ FnlTimeline *fnl_timeline_new (void);
 void fnl_timeline_set_session (FnlTimeline *self, FnlSession *session);
 FnlSession *fnl_timeline_get_session (FnlTimeline *self);
 
+/* For a handler of FNL_CHANGE_SESSION: whether a flight recorder has taken the id @timer away from
+ * the timer that had it in the snapshot before. */
+gboolean fnl_timeline_has_lost_timer (FnlTimeline *self, FnlTimerId timer);
+
+/* Whether all of @range is older than what a flight recorder keeps. */
+gboolean fnl_timeline_is_dropped (FnlTimeline *self, FnlRange range);
+
 /* The view */
 
 FnlRange fnl_timeline_get_view (FnlTimeline *self);

@@ -24,13 +24,15 @@ G_DEFINE_FINAL_TYPE (FnlLiveBar, fnl_live_bar, ADW_TYPE_BIN)
 static const char *
 get_state_text (FnlRecording *recording,
                 FnlRecordingState state,
-                gboolean is_following,
+                FnlLiveView view,
                 gboolean is_saved)
 {
   if (state == FNL_RECORDING_WAITING)
     return fnl_source_get_activity (fnl_recording_get_source (recording));
+  if (state == FNL_RECORDING_RECEIVING && view == FNL_LIVE_VIEW_DROPPED)
+    return _ ("Recording, view paused on dropped time");
   if (state == FNL_RECORDING_RECEIVING)
-    return is_following ? _ ("Live") : _ ("Recording, view paused");
+    return view == FNL_LIVE_VIEW_FOLLOWING ? _ ("Live") : _ ("Recording, view paused");
 
   return is_saved ? _ ("Ended, saved") : _ ("Ended, not saved");
 }
@@ -87,10 +89,7 @@ set_text (GtkLabel *label, const char *text)
 }
 
 void
-fnl_live_bar_update (FnlLiveBar *self,
-                     FnlRecording *recording,
-                     gboolean is_following,
-                     gboolean is_saved)
+fnl_live_bar_update (FnlLiveBar *self, FnlRecording *recording, FnlLiveView view, gboolean is_saved)
 {
   g_autofree char *figures = NULL;
   g_autofree char *drops = NULL;
@@ -106,7 +105,7 @@ fnl_live_bar_update (FnlLiveBar *self,
   figures = dup_figures (&status);
   drops = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u drop", "%u drops", n_drops), n_drops);
 
-  set_text (self->state, get_state_text (recording, status.state, is_following, is_saved));
+  set_text (self->state, get_state_text (recording, status.state, view, is_saved));
   set_text (self->figures, figures);
   set_text (self->drops, n_drops > 0 ? drops : _ ("No drops"));
   set_class (self->drops, "warning", n_drops > 0);

@@ -28,6 +28,17 @@ static const struct
   { "gpu-statistics", FNL_TRACE_KIND_GPU_STATISTICS },
 };
 
+static FnlLiveView
+get_live_view (FnlTimeline *timeline)
+{
+  if (fnl_timeline_get_following (timeline))
+    return FNL_LIVE_VIEW_FOLLOWING;
+
+  return fnl_timeline_is_dropped (timeline, fnl_timeline_get_view (timeline))
+             ? FNL_LIVE_VIEW_DROPPED
+             : FNL_LIVE_VIEW_PAUSED;
+}
+
 void
 fnl_window_update_live (FnlWindow *self)
 {
@@ -36,7 +47,7 @@ fnl_window_update_live (FnlWindow *self)
   if (self->recording != NULL)
     status = fnl_recording_get_status (self->recording);
 
-  fnl_live_bar_update (self->live_bar, self->recording, fnl_timeline_get_following (self->timeline),
+  fnl_live_bar_update (self->live_bar, self->recording, get_live_view (self->timeline),
                        self->is_saved);
   fnl_window_set_action_enabled (self, "stop-recording", status.state != FNL_RECORDING_ENDED);
   fnl_window_set_action_enabled (self, "capture-memory", status.takes_commands);

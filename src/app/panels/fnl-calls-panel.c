@@ -104,7 +104,9 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
                          ? fnl_timeline_get_selected_timer (fnl_panel_get_timeline (panel))
                          : FNL_ID_NONE;
 
-  if (timer != FNL_ID_NONE)
+  if (timer != FNL_ID_NONE
+      || fnl_timeline_has_lost_timer (fnl_panel_get_timeline (panel),
+                                      FNL_CALLS_PANEL (panel)->timer))
     fnl_calls_panel_set_timer (FNL_CALLS_PANEL (panel), timer);
 }
 

@@ -31,20 +31,28 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
   FnlCell cell = fnl_table_get_cell (table, row, column);
 
   if (column == FNL_COUNTER_COLUMN_NAME)
-    style->icon_name = fnl_timeline_get_counter_visible (fnl_panel_get_timeline (data), row)
+    style->icon_name = fnl_timeline_get_counter_visible (fnl_panel_get_timeline (data),
+                                                         fnl_counter_table_get_counter (table, row))
                            ? "checkbox-checked-symbolic"
                            : "checkbox-symbolic";
   else if (fnl_table_get_column (table, column)->type == FNL_COLUMN_NUMBER && !cell.is_empty)
     fnl_unit_format (fnl_counter_table_get_unit (table, row), cell.number, style->text);
 }
 
+static FnlCounterId
+get_counter (FnlCountersPanel *self, guint row)
+{
+  return fnl_counter_table_get_counter (fnl_table_view_get_table (self->table), row);
+}
+
 static void
 on_row_activated (FnlCountersPanel *self, guint row)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self);
+  FnlCounterId counter = get_counter (self, row);
 
-  fnl_timeline_set_counter_visible (timeline, row,
-                                    !fnl_timeline_get_counter_visible (timeline, row));
+  fnl_timeline_set_counter_visible (timeline, counter,
+                                    !fnl_timeline_get_counter_visible (timeline, counter));
 }
 
 static void
@@ -53,9 +61,10 @@ on_set_visible (GtkWidget *widget, const char *action, GVariant *parameter)
   g_autoptr (GArray) rows = fnl_table_view_list_selected_rows (FNL_COUNTERS_PANEL (widget)->table);
 
   for (guint i = 0; i < rows->len; i++)
-    fnl_timeline_set_counter_visible (fnl_panel_get_timeline (widget),
-                                      g_array_index (rows, guint, i),
-                                      g_str_equal (action, "counters.show"));
+    fnl_timeline_set_counter_visible (
+        fnl_panel_get_timeline (widget),
+        get_counter (FNL_COUNTERS_PANEL (widget), g_array_index (rows, guint, i)),
+        g_str_equal (action, "counters.show"));
 }
 
 static void

@@ -93,6 +93,14 @@ reset (FnlPanel *panel)
 }
 
 static void
+timeline_changed (FnlPanel *panel, FnlTimelineChange change)
+{
+  if (fnl_timeline_has_lost_timer (fnl_panel_get_timeline (panel),
+                                   FNL_HISTOGRAM_PANEL (panel)->options.timer))
+    reset (panel);
+}
+
+static void
 fnl_histogram_panel_class_init (FnlHistogramPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -104,6 +112,7 @@ fnl_histogram_panel_class_init (FnlHistogramPanelClass *klass)
   panel_class->free_result = (GDestroyNotify) fnl_histogram_free;
   panel_class->present = present;
   panel_class->reset = reset;
+  panel_class->timeline_changed = timeline_changed;
 
   g_type_ensure (FNL_TYPE_HISTOGRAM_VIEW);
 

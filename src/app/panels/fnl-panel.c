@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-error.h"
 #include "fnl-worker.h"
 
 /* Milliseconds before a panel says that it is at work; most answers come sooner. */
@@ -73,6 +74,11 @@ prepare_job (gpointer owner)
     .options = job->klass->dup_options != NULL ? job->klass->dup_options (owner) : NULL,
   };
 
+  if ((job->klass->interests & FNL_CHANGE_RANGE) && !priv->is_paused
+      && fnl_timeline_is_dropped (priv->timeline, job->query.range))
+    g_set_error_literal (&job->error, FNL_ERROR, FNL_ERROR_NO_DATA,
+                         _ ("The flight recorder has dropped the selected range"));
+
   /* A paused panel's snapshot may lack the newest tracks. */
   for (guint i = job->query.tracks->len; i-- > 0;)
     if (g_array_index (job->query.tracks, FnlTrackId, i) >= priv->asked_session->n_tracks)
@@ -86,7 +92,7 @@ run_job (gpointer data, GCancellable *cancellable)
 {
   Job *job = data;
 
-  if (job->klass->compute != NULL)
+  if (job->klass->compute != NULL && job->error == NULL)
     job->result = job->klass->compute (&job->query, cancellable, &job->error);
 }
 

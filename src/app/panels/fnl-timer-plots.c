@@ -124,7 +124,21 @@ free_job (gpointer data)
 static void
 on_timeline_changed (FnlTimerPlots *self, FnlTimelineChange change)
 {
-  if ((change & FNL_CHANGE_SESSION) && self->plots->len > 0)
+  if ((change & FNL_CHANGE_SESSION) == 0)
+    return;
+
+  for (guint i = self->plots->len; i-- > 0;)
+    {
+      Plot plot = g_array_index (self->plots, Plot, i);
+
+      if (fnl_timeline_has_lost_timer (self->timeline, plot.timer))
+        {
+          g_array_remove_index (self->plots, i);
+          fnl_timeline_remove_plot (self->timeline, plot.key);
+        }
+    }
+
+  if (self->plots->len > 0)
     fnl_worker_queue (self->worker);
 }
 

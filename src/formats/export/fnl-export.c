@@ -217,14 +217,17 @@ fnl_export_get_task_moment (const FnlExport *self, const FnlTask *task, FnlTaskS
 gboolean
 fnl_export_keeps_snapshot (const FnlExport *self, const FnlMemorySnapshot *snapshot)
 {
-  return snapshot->time == FNL_TIME_NONE || fnl_range_contains (self->range, snapshot->time);
+  /* A flight recorder keeps the newest snapshots however old they are. */
+  return snapshot->time == FNL_TIME_NONE
+         || fnl_range_contains (self->range, MAX (snapshot->time, self->session->extent.start))
+         || fnl_range_contains (self->range, snapshot->time);
 }
 
 /* @range, reaching past the session's extent where nothing is to be cut. */
 static FnlRange
 get_cut (const FnlSession *session, FnlRange range)
 {
-  /* What a flight recorder has let go of may linger in part, and is cut off. */
+  /* What a flight recorder has kept is saved as a range, without the names of all that went. */
   FnlRange cut = { MAX (range.start, session->extent.start), range.end };
 
   if (range.start <= session->origin && session->extent.start == session->origin)
