@@ -46,7 +46,8 @@ static const Case cases[] = {
     THREAD " -12500..-12000 A\n 1712195495519695812..1712195495519695814 B\n" },
   { "names",
     "[{'ph':'X','name':'a\\u0000b\xff','ts':1,'dur':1},{'ph':'X','name':'C:\\dir \\u00e9','ts':2,'dur':1},{'ph':'X','ts':3,'dur':1}]",
-    THREAD " 1000..2000 a�b�\n 2000..3000 C:\\dir é\n 3000..4000 (unnamed)\n" },
+    THREAD
+    " 1000..2000 a�b�\n 2000..3000 C:\\dir é\n 3000..4000 (unnamed)\nloss bad-name x1\nnote bad-text x1\n" },
   { "begin-end",
     "[{'ph':'E','ts':9,'args':{'a':2}},{'ph':'E','ts':0},{'ph':'B','name':'A','ts':1,'args':{'a':1,'b':1}},"
     "{'ph':'B','name':'B','ts':1,'dur':99},{'ph':'E','name':'A','ts':4},{'ph':'B','name':'C','ts':9}]",
