@@ -156,7 +156,7 @@ write_long_format (GByteArray *bytes)
 
 static const Limit limits[] = {
   { "false-sizes", "cat written", 0, "*bad-packet × 15,997]*", write_false_sizes },
-  { "wait", "cat written", 0, "*undeclared-event × 1]\n*missing-spec × 1]\n", write_long_wait },
+  { "wait", "cat written", 0, "*undeclared-event × 1]\n*missing-spec × 1]\n*", write_long_wait },
   { "event", "cat written", 0, "*8 MiB*oversized-event × 1]\n", write_large_event },
   { "nested-events", "cat written", 0, "*16 events*oversized-event × 4]\n*", write_nested_events },
   { "batch", "cat written", 0, "*64 KiB*bad-event × 1]\n", write_large_batch },

@@ -83,7 +83,7 @@ test_too_deep (void)
 
   g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, 4096 + 1);
   g_assert_cmpuint (lane->rows[0].end, ==, 2);
-  fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "note scopes-too-deep x1\n");
+  fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "loss scopes-too-deep x1\n");
 }
 
 static void

@@ -307,8 +307,8 @@ define_problem (FnlNativeReader *self, const FnlWireFields *record)
   if (!fnl_time_is_valid (moment.time))
     moment.time = FNL_TIME_NONE;
   fnl_builder_add_problem (self->builder, record->strings[0],
-                           n[1] != 0 ? FNL_PROBLEM_LOSS : FNL_PROBLEM_NOTE, n[0] - before, moment,
-                           "%s", record->strings[*record->strings[2] != '\0' ? 2 : 1]);
+                           fnl_native_get_severity (record->strings[0], n[1] != 0), n[0] - before,
+                           moment, "%s", record->strings[*record->strings[2] != '\0' ? 2 : 1]);
   g_hash_table_insert (self->problem_counts, g_strdup (record->strings[0]),
                        g_memdup2 (n, sizeof *n));
 }
@@ -391,7 +391,11 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
         fnl_native_stage_ordered (self, record);
       break;
 
-    default: /* of a later release */
+    case FNL_WIRE_KINDS: /* for the controls of a live view */
+      break;
+
+    default:
+      fnl_native_report_unknown (self);
       break;
     }
 }

@@ -131,6 +131,8 @@ read_flow (FnlNativeReader *self, const FnlWireFields *record)
     }
   else if (n[1] < G_N_ELEMENTS (phases))
     fnl_builder_add_flow_event (self->builder, n[0], phases[n[1]], &here, name);
+  else
+    fnl_native_report_unknown (self);
 }
 
 static void
@@ -143,6 +145,8 @@ read_task (FnlNativeReader *self, const FnlWireFields *record)
   if (record->numbers[1] < FNL_N_TASK_STAGES)
     fnl_builder_set_task_moment (self->builder, record->numbers[0], record->numbers[1],
                                  get_moment (self, record));
+  else
+    fnl_native_report_unknown (self);
 }
 
 static void
@@ -182,7 +186,10 @@ read_stat_marker (FnlNativeReader *self, const FnlWireFields *record)
   else if (n[1] < G_N_ELEMENTS (operations))
     marker.operation = operations[n[1]];
   else
-    return;
+    {
+      fnl_native_report_unknown (self);
+      return;
+    }
 
   if (marker.is_float)
     marker.float_value = fnl_wire_to_double (n[2]);
@@ -235,7 +242,10 @@ read_frame (FnlNativeReader *self, const FnlWireFields *record)
   FnlMoment start;
 
   if (n[1] > FNL_TRACE_FRAME_RENDER)
-    return;
+    {
+      fnl_native_report_unknown (self);
+      return;
+    }
 
   if (record->type == FNL_WIRE_FRAME)
     self->frame_threads[kind] = record->thread;
@@ -337,8 +347,8 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
                                   record->strings[0]);
       break;
 
-    default: /* an argument, or of a later release */
-      if (self->args->len <= FNL_MAX_ARGS_SIZE)
-        fnl_native_read_arg (self->args, record);
+    default:
+      if (self->args->len <= FNL_MAX_ARGS_SIZE && !fnl_native_read_arg (self->args, record))
+        fnl_native_report_unknown (self);
     }
 }

@@ -102,7 +102,9 @@ fnl_native_range (const FnlWireFields *record, guint64 length)
                      __builtin_add_overflow (record->time, length, &end) ? G_MAXINT64 : end };
 }
 
-/* fnl-native-reader.c */
+/* fnl-native-problems.c */
+FnlProblemSeverity fnl_native_get_severity (const char *code, gboolean is_marked_as_loss);
+void fnl_native_report_unknown (FnlNativeReader *self);
 void fnl_native_report_block (FnlNativeReader *self, guint64 offset);
 void fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record);
 

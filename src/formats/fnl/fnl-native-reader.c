@@ -11,29 +11,6 @@
 /* Large enough to keep all cores busy, small enough to stay in their cache. */
 #define BATCH_SIZE (4 << 20)
 
-void
-fnl_native_report_block (FnlNativeReader *self, guint64 offset)
-{
-  char text[24];
-
-  g_atomic_int_set (&self->has_lost_blocks, TRUE);
-  g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT, offset);
-  fnl_builder_add_problem (self->builder, "damaged-block", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
-                           N_ ("The block at byte %s is damaged, and was left out"), text);
-}
-
-void
-fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record)
-{
-  FnlMoment moment = { fnl_time_is_valid (record->time) ? record->time : FNL_TIME_NONE,
-                       FNL_ID_NONE };
-
-  fnl_builder_add_problem (
-      self->builder, "bad-record", FNL_PROBLEM_LOSS, 1, moment,
-      N_ ("A record of type %u refers to something that it lacks, and was left out"),
-      (guint) record->type);
-}
-
 static void
 settle (FnlNativeReader *self, gboolean is_final)
 {
@@ -135,7 +112,8 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
         }
       return TRUE;
 
-    default: /* of a later release */
+    default:
+      fnl_native_report_unknown (self);
       return TRUE;
     }
 }

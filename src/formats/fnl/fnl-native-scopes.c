@@ -245,6 +245,8 @@ apply (const Decoder *self)
       fnl_wire_parse_record (note->record, self->end, &fields);
       if (fnl_native_read_arg (self->scratch->args, &fields))
         fnl_track_writer_add_args (writer, fnl_args_view (self->scratch->args));
+      else
+        fnl_native_report_unknown (self->reader);
     }
 
   fnl_track_writer_add_events (writer, events + done, self->n_events - done);

@@ -6,6 +6,7 @@ formats_sources += files(
   'fnl-native-gpu.c',
   'fnl-native-memory.c',
   'fnl-native-ordered.c',
+  'fnl-native-problems.c',
   'fnl-native-reader.c',
   'fnl-native-scopes.c',
 )

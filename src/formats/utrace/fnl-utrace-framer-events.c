@@ -14,6 +14,10 @@ choose_queue (FnlUtraceFramer *self, const FnlUtraceType *type)
   switch (type->role)
     {
     case FNL_UTRACE_ROLE_IGNORED:
+      self->stream->n_unread++;
+      self->stream->last_unread = type;
+      return NULL;
+
     case FNL_UTRACE_ROLE_THREAD_TIMING:
       return NULL;
 

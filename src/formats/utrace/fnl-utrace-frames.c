@@ -9,6 +9,7 @@
 
 typedef struct
 {
+  gboolean has_begun; /* an end before the first begin only means that recording started late */
   gboolean is_open;
   guint64 last_cycle; /* Unreal 4 sends steps from it */
   gint64 n_whole;
@@ -33,7 +34,9 @@ mark (FnlUtraceFrames *self,
   Series *series = &self->kinds[kind];
 
   if (series->is_open == is_begin)
-    fnl_utrace_report (self->reader, FNL_UTRACE_UNPAIRED_MARK, event->offset);
+    fnl_utrace_report (self->reader,
+                       series->has_begun ? FNL_UTRACE_BROKEN_FRAME : FNL_UTRACE_UNPAIRED_MARK,
+                       event->offset);
   else if (!is_begin)
     fnl_builder_add_frame (self->reader->builder, kind,
                            (FnlRange){ series->starts[series->n_whole++ % N_RECENT], time },
@@ -46,6 +49,7 @@ mark (FnlUtraceFrames *self,
   if (is_begin && kind == FNL_FRAME_GAME)
     fnl_utrace_counters_begin_frame (self->reader->counters, time);
 
+  series->has_begun |= is_begin;
   series->is_open = is_begin;
   series->last_cycle = cycle;
 }

@@ -118,7 +118,7 @@ on_begin_work (gpointer data, const FnlUtraceEvent *event)
   if (queue->open_work->len < FNL_MAX_DEPTH)
     g_array_append_val (queue->open_work, work);
   else
-    fnl_utrace_report (self->reader, FNL_UTRACE_UNPAIRED_MARK, event->offset);
+    fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, event->offset);
 }
 
 static void

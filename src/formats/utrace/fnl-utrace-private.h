@@ -106,6 +106,8 @@ typedef struct
   FnlUtraceQueue setup_records; /* declarations and the clock, which all others need */
   FnlUtraceQueue handled_records;
   FnlUtraceQueue scope_records;
+  guint64 n_unread; /* events of types that nothing handles */
+  const FnlUtraceType *last_unread;
 } FnlUtraceStream;
 
 struct _FnlUtrace
@@ -197,6 +199,7 @@ typedef enum
   FNL_UTRACE_MISSING_SPEC,
   FNL_UTRACE_STRAY_END,
   FNL_UTRACE_UNPAIRED_MARK,
+  FNL_UTRACE_BROKEN_FRAME,
   FNL_UTRACE_UNTIMED_GPU_EVENT,
 } FnlUtraceProblem;
 
@@ -211,6 +214,9 @@ fnl_utrace_report (const FnlUtrace *reader, FnlUtraceProblem problem, guint64 of
 {
   fnl_utrace_report_several (reader, problem, offset, 1);
 }
+
+/* Once all is read: counts the events of the types that nothing handles. */
+void fnl_utrace_report_unread (const FnlUtrace *reader);
 
 /* Step 1 */
 

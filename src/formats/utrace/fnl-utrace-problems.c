@@ -43,7 +43,9 @@ static const struct
                              N_ ("A span ends that never began, as happens when a recording starts late") },
   [FNL_UTRACE_UNPAIRED_MARK] = { "unpaired-mark", FNL_PROBLEM_NOTE,
                                  N_ ("A frame, a region or a batch of GPU work lacks its begin or its end, and was left out") },
-  [FNL_UTRACE_UNTIMED_GPU_EVENT] = { "untimed-gpu-event", FNL_PROBLEM_NOTE,
+  [FNL_UTRACE_BROKEN_FRAME] = { "broken-frame", FNL_PROBLEM_LOSS,
+                                N_ ("A frame within the trace lacks its begin or its end, and was left out") },
+  [FNL_UTRACE_UNTIMED_GPU_EVENT] = { "untimed-gpu-event", FNL_PROBLEM_LOSS,
                                      N_ ("A GPU event has no time, and was left out") },
 };
 
@@ -60,4 +62,26 @@ fnl_utrace_report_several (const FnlUtrace *reader,
                            count, FNL_MOMENT_NONE,
                            /* Translators: what is wrong, and where in the file. */
                            N_ ("%s (at byte %s)."), cause, fnl_phrase_count (offset, text));
+}
+
+void
+fnl_utrace_report_unread (const FnlUtrace *reader)
+{
+  const FnlUtraceStream *busiest = NULL;
+  guint64 total = 0;
+
+  for (guint i = 0; i < reader->streams->len; i++)
+    {
+      const FnlUtraceStream *stream = reader->streams->pdata[i];
+
+      total += stream->n_unread;
+      if (stream->n_unread > (busiest != NULL ? busiest->n_unread : 0))
+        busiest = stream;
+    }
+
+  if (busiest != NULL)
+    fnl_builder_add_problem (
+        reader->builder, "unread-events", FNL_PROBLEM_NOTE, total, FNL_MOMENT_NONE,
+        N_ ("Events of kinds that Fenceline does not show, such as “%.100s”, were skipped."),
+        busiest->last_unread->name);
 }

@@ -223,6 +223,7 @@ finish (gpointer data, GError **error)
 
   if (is_cut && !self->is_lost)
     fnl_utrace_report (reader, FNL_UTRACE_TRUNCATED, reader->next_place.offset);
+  fnl_utrace_report_unread (reader);
 
   return check_clock (reader, error);
 }

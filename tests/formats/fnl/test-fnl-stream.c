@@ -229,7 +229,9 @@ test_later_release (void)
   fnl_wire_write_mark (&stream.output, FNL_WIRE_BLOCK_END, 9);
 
   bytes = join (&stream);
-  assert_reads_as (bytes, "thread -/Thread 7\n 0..9 a\nbookmark 5 Longer\nbookmark 6 \n");
+  assert_reads_as (
+      bytes,
+      "thread -/Thread 7\n 0..9 a\nbookmark 5 Longer\nbookmark 6 \nnote unread-records x4\n");
 }
 
 static void

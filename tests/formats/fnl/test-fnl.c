@@ -123,7 +123,7 @@ check_everything (const FnlSession *session)
                            " heap Video device 500/600/8589934592\n"
                            " pool Staging host heap -1 500/600/0 dedicated 100 0.25\n"
                            " image 'Atlas' pool 0 size 5368709120 flags 0 0.5\n"
-                           "note no-timestamps x2\n");
+                           "loss no-timestamps x2\n");
 
   g_assert_cmpstr (g_array_index (memory->allocations, FnlMemoryAllocation, 0).usage, ==,
                    "Sampled");

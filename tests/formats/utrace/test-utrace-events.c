@@ -39,6 +39,10 @@ static const Case cases[] = {
     "2 Misc.EndFrame Cycle:u64=@20 FrameType:u8=0\n3 Misc.EndFrame Cycle:u64=@28 FrameType:u8=1\n"
     "2 Misc.BeginFrame Cycle:u64=@21 FrameType:u8=0\n2 Misc.EndFrame Cycle:u64=@22 FrameType:u8=9\n",
     "game frame 0 10..20\nrender frame 0 15..28\nnote unpaired-mark x1\n" },
+  { "frame-without-end", 4, 7, FNL_DUMP_FRAMES,
+    "2 Misc.BeginFrame Cycle:u64=@10 FrameType:u8=0\n2 Misc.BeginFrame Cycle:u64=@20 FrameType:u8=0\n"
+    "2 Misc.EndFrame Cycle:u64=@30 FrameType:u8=0\n2 Misc.BeginFrame Cycle:u64=@30 FrameType:u8=0\n",
+    "game frame 0 20..30\nloss broken-frame x1\n" },
   { "frames-in-steps", 4, 4, FNL_DUMP_FRAMES,
     "2 Misc.BeginGameFrame attach:u8[]=v@10\n3 Misc.BeginRenderFrame attach:u8[]=v@15\n"
     "2 Misc.EndGameFrame attach:u8[]=v300\n3 Misc.EndRenderFrame attach:u8[]=v5\n"
@@ -76,7 +80,7 @@ static const Case cases[] = {
     "3 Misc.RegionEnd Cycle:u64=@20 RegionName:wstr=R\n"
     "3 Misc.RegionBegin Cycle:u64=@30 RegionName:wstr=R\n"
     "2 Misc.RegionEnd Cycle:u64=@40 RegionName:wstr=R\nsend 2\n",
-    "async -/Regions\n 10..20 R\n 30..40 R\nthread -/Thread 2\nthread -/Thread 3\n" },
+    "async -/Regions\n 10..20 R\n 30..40 R\nthread -/Thread 2\nthread -/Thread 3\nnote unread-events x2\n" },
   { "serials/gaps", 5, 7, FNL_DUMP_FRAMES,
     "serial 700\n2 Misc.BeginFrame Cycle:u64=@10\nserial 900\n2 Misc.EndFrame Cycle:u64=@20\n" SYNCS
     "serial 950\n2 Misc.BeginFrame Cycle:u64=@30\n2 Misc.EndFrame Cycle:u64=@40\n",
@@ -138,7 +142,7 @@ static const Case cases[] = {
     "queue -/GPU1-Compute2\n stall 50..200\n wait 45 GPU0-Graphics0=18446744073709551615 cpu 45@Thread 2\n"
     "thread -/Thread 2\n"
     "counter GPU/GPU0-Graphics0 draw calls\n 200 3\ncounter GPU/GPU0-Graphics0 primitives\n 200 36\n"
-    "note fence-value-limit x2\nnote untimed-gpu-event x1\n" },
+    "loss negative-length x1\nloss untimed-gpu-event x1\nnote fence-value-limit x2\n" },
   { "tasks", 5, 7, FNL_DUMP_TASKS,
     TASK (3, Started, 40, 1) "\n" TASK (3, Finished, 50, 1) "\n" TASK (3, Completed, 60, 1) "\n"
     TASK (2, Created, 10, 1) " TaskSize:u64=8\n" TASK (2, Launched, 20, 1) " DebugName:wstr=Cull Tracked:u8=1\n"
@@ -172,7 +176,7 @@ static const Case cases[] = {
     "stat marker 12@Thread 2 2 operation 2 0\nstat marker 13@Thread 2 2 operation 3 0\n"
     "stat marker 14@Thread 2 3 operation 7 -4\nstat marker 15@Thread 2 3 operation 5 0.5\n"
     "stat event 16@Thread 2 category 1 Wave\n"
-    "stat capture 5..20 p.csv render Render rhi Thread 4 counts\nstat metadata map=Cave\n" },
+    "stat capture 5..20 p.csv render Render rhi Thread 4 counts\nstat metadata map=Cave\nnote unread-events x1\n" },
 };
 /* clang-format on */
 

@@ -62,7 +62,7 @@ static const Case cases[] = {
     "2 enter 10\n2 Cpu.LoadModule nosync Name:wstr=Crème Size:u16=7 Bias:i8=-2 Scale:f32=0.5\n"
     "2 enter\n2 Memory.MemoryScope Tag:i32=1\n2 enter 20\n2 Other.Scope\n2 leave 30\n2 leave\n"
     "2 leave 40\n",
-    "thread -/Thread 2\n 10..40 LoadModule Name='Crème' Size=7 Bias=-2 Scale=0.5\n" },
+    "thread -/Thread 2\n 10..40 LoadModule Name='Crème' Size=7 Bias=-2 Scale=0.5\nnote unread-events x2\n" },
   { "marks/steps-from-the-thread's-base", 4, 6, FNL_DUMP_TRACKS,
     "2 $Trace.ThreadTiming nosync BaseTimestamp:u64=1000\n2 enter 10\n" MARK "2 leave 40\n",
     "thread -/Thread 2\n 1010..1040 Mark\n" },
@@ -88,7 +88,7 @@ static const Case cases[] = {
     "2 raw 02,21,00,00,71,02,20,00,00,70\n" /* Q, then P */
     "2 raw b5,00,02,20,00,00,58,06\n"       /* all of an Other.Thing */
     "2 raw 02,21,00,00,51,06\n2 leave 40\n",
-    "thread -/Thread 2\n 10..20 Two P='a' Q='b'\n 30..40 Two P='p' Q='qQ'\n" },
+    "thread -/Thread 2\n 10..20 Two P='a' Q='b'\n 30..40 Two P='p' Q='qQ'\nnote unread-events x2\n" },
   { "framing/references-and-definitions", 6, 7, FNL_DUMP_TRACKS,
     "0 raw 00,00,21,00,ff,00,02,04,03,03," /* uid 255, with a definition id and a reference */
     "02,cc,00,00,00,00,00,02,01,cc,04,00,10,00,01,01,43,70,75,52,65,66,52,00,00,00,00\n"
