@@ -5,14 +5,7 @@
 #include <string.h>
 
 #include "fnl-report-private.h"
-#include "json/fnl-json-text.h"
-
-static void
-append_key (GString *json, const char *key, gsize length)
-{
-  fnl_json_append_string (json, (FnlSlice){ key, length });
-  g_string_append (json, ": ");
-}
+#include "json/fnl-json-writer.h"
 
 /* The length of the part of a column's key up to and with its dot; 0 when it has none. */
 static gsize
@@ -35,74 +28,65 @@ continues_group (const FnlTable *table, guint column)
 }
 
 static void
-append_members (GString *json, const FnlTable *table, guint row, const char *separator)
+add_members (FnlJsonWriter *json, const FnlTable *table, guint row)
 {
   for (guint i = 0; i < fnl_table_get_n_columns (table); i++)
     {
       const FnlColumn *column = fnl_table_get_column (table, i);
       FnlCell cell = fnl_table_get_cell (table, row, i);
       gsize group_length = get_group_length (table, i);
-
-      if (i > 0)
-        g_string_append (json, continues_group (table, i) ? ", " : separator);
+      const char *key = column->key + group_length;
 
       if (group_length > 0 && !continues_group (table, i))
         {
-          append_key (json, column->key, group_length - 1);
-          g_string_append_c (json, '{');
+          g_autofree char *group = g_strndup (column->key, group_length - 1);
+
+          fnl_json_begin_object (json, group, FNL_JSON_INLINE);
         }
 
-      append_key (json, column->key + group_length, strlen (column->key) - group_length);
-
       if (cell.is_empty)
-        g_string_append (json, "null");
+        g_string_append (fnl_json_begin_value (json, key), "null");
       else if (column->type == FNL_COLUMN_TEXT)
-        fnl_json_append_string (json, fnl_slice (cell.text));
+        fnl_json_add_string (json, key, cell.text);
       else
-        fnl_cell_append_number (&cell, column->type, json);
+        fnl_cell_append_number (&cell, column->type, fnl_json_begin_value (json, key));
 
       if (group_length > 0 && !continues_group (table, i + 1))
-        g_string_append_c (json, '}');
+        fnl_json_end (json);
     }
 }
 
 static void
-write_list (FnlPrinter *self, const FnlSection *section)
+write_list (FnlPrinter *self, FnlJsonWriter *json, const FnlSection *section)
 {
-  append_key (self->text, section->key, strlen (section->key));
-  g_string_append_c (self->text, '[');
+  fnl_json_begin_array (json, section->key, FNL_JSON_LINES);
 
   for (guint i = 0; i < section->rows->len && fnl_printer_flush (self); i++)
     {
       guint row = g_array_index (section->rows, guint, i);
 
-      g_string_append (self->text, i > 0 ? ",\n    {" : "\n    {");
-      append_members (self->text, section->table, row, ", ");
-
+      fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
+      add_members (json, section->table, row);
       if (fnl_table_is_tree (section->table))
-        g_string_append_printf (self->text, ", \"depth\": %u",
-                                fnl_table_get_depth (section->table, row));
-
-      g_string_append_c (self->text, '}');
+        fnl_json_add_uint (json, "depth", fnl_table_get_depth (section->table, row));
+      fnl_json_end (json);
     }
 
-  g_string_append (self->text, section->rows->len > 0 ? "\n  ]" : "]");
+  fnl_json_end (json);
 }
 
 void
 fnl_printer_write_json (FnlPrinter *self, const FnlSection *sections, guint n_sections)
 {
-  g_string_append_c (self->text, '{');
+  FnlJsonWriter json = { self->text };
+
+  fnl_json_begin_object (&json, NULL, FNL_JSON_LINES);
 
   for (guint i = 0; i < n_sections; i++)
-    {
-      g_string_append (self->text, i > 0 ? ",\n  " : "\n  ");
+    if (sections[i].title == NULL)
+      add_members (&json, sections[i].table, 0);
+    else
+      write_list (self, &json, &sections[i]);
 
-      if (sections[i].title == NULL)
-        append_members (self->text, sections[i].table, 0, ",\n  ");
-      else
-        write_list (self, &sections[i]);
-    }
-
-  g_string_append (self->text, "\n}\n");
+  fnl_json_end (&json);
 }

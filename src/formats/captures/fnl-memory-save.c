@@ -2,11 +2,10 @@
 
 #include "fnl-memory-save.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "fnl-output.h"
-#include "json/fnl-json-text.h"
+#include "json/fnl-json-writer.h"
 
 #define NO_ALLOCATION G_MAXUINT
 
@@ -20,7 +19,7 @@ typedef struct
 typedef struct
 {
   const FnlMemorySnapshot *snapshot;
-  GString *out;
+  FnlJsonWriter *json;
   List *lists; /* for each pool its buffers, then its images */
   guint *next;
 } Saving;
@@ -51,49 +50,45 @@ get_side_name (FnlMemorySide side)
 }
 
 static void
-add_allocation (const Saving *saving, const char *noun, const FnlMemoryAllocation *allocation)
+add_allocation (const Saving *saving, const FnlMemoryAllocation *allocation)
 {
   gboolean is_vulkan = saving->snapshot->flag_set == FNL_MEMORY_FLAGS_VULKAN;
-  GString *out = saving->out;
+  FnlJsonWriter *json = saving->json;
 
-  g_string_append_printf (out, "{\"%sName\": ", noun);
-  fnl_json_append_string (out, fnl_slice (allocation->name));
-  g_string_append_printf (out, ", \"SizeInBytes\": %" PRIu64 ", \"BindFlags\": %" PRIu64,
-                          allocation->size,
-                          is_vulkan ? translate_usage (allocation) : allocation->flags);
+  fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
+  fnl_json_add_string (json, allocation->kind == FNL_ALLOCATION_IMAGE ? "ImageName" : "BufferName",
+                       allocation->name);
+  fnl_json_add_uint (json, "SizeInBytes", allocation->size);
+  fnl_json_add_uint (json, "BindFlags",
+                     is_vulkan ? translate_usage (allocation) : allocation->flags);
 
   if (is_vulkan)
-    g_string_append_printf (out, ", \"FencelineVulkanUsage\": %" PRIu64, allocation->flags);
-
+    fnl_json_add_uint (json, "FencelineVulkanUsage", allocation->flags);
   if (allocation->kind == FNL_ALLOCATION_UNKNOWN)
-    g_string_append (out, ", \"FencelineUnknownKind\": true");
-
+    fnl_json_add_boolean (json, "FencelineUnknownKind", TRUE);
   if (!isnan (allocation->fragmentation))
-    fnl_json_append_double (g_string_append (out, ", \"FencelineFragmentation\": "),
-                            allocation->fragmentation);
+    fnl_json_add_double (json, "FencelineFragmentation", allocation->fragmentation);
 
-  g_string_append_c (out, '}');
+  fnl_json_end (json);
 }
 
 static void
-add_list (const Saving *saving, const char *noun, List list)
+add_list (const Saving *saving, const char *key, List list)
 {
-  g_string_append_printf (saving->out, ",\n      \"%ssList\": [", noun);
-
+  fnl_json_begin_array (saving->json, key, FNL_JSON_LINES);
   for (guint i = list.first; i != NO_ALLOCATION; i = saving->next[i])
-    {
-      g_string_append (saving->out, i != list.first ? ",\n        " : "\n        ");
-      add_allocation (saving, noun,
-                      &g_array_index (saving->snapshot->allocations, FnlMemoryAllocation, i));
-    }
-
-  g_string_append (saving->out, list.count > 0 ? "\n      ]" : "]");
+    add_allocation (saving, &g_array_index (saving->snapshot->allocations, FnlMemoryAllocation, i));
+  fnl_json_end (saving->json);
 }
 
+/* What pools and heaps both have. */
 static void
-add_count (GString *out, const char *key, guint64 value)
+add_sizes (FnlJsonWriter *json, FnlMemorySide side, guint64 budget, guint64 allocated, guint64 used)
 {
-  g_string_append_printf (out, ",\n      \"%s\": %" PRIu64, key, value);
+  fnl_json_add_string (json, "MemoryType", get_side_name (side));
+  fnl_json_add_uint (json, "BudgetInBytes", budget);
+  fnl_json_add_uint (json, "TotalResidentInBytes", allocated);
+  fnl_json_add_uint (json, "UsedResidentInBytes", used);
 }
 
 static void
@@ -101,61 +96,52 @@ add_pool (const Saving *saving, guint index)
 {
   const FnlMemoryPool *pool = &g_array_index (saving->snapshot->pools, FnlMemoryPool, index);
   const List *lists = &saving->lists[2 * index];
-  GString *out = saving->out;
+  FnlJsonWriter *json = saving->json;
 
-  g_string_append_printf (out, "%s\n    {\n      \"PoolName\": ", index > 0 ? "," : "");
-  fnl_json_append_string (out, fnl_slice (pool->name));
-  g_string_append_printf (out, ",\n      \"MemoryType\": \"%s\"", get_side_name (pool->side));
-  add_count (out, "BudgetInBytes", pool->budget);
-  add_count (out, "TotalResidentInBytes", pool->allocated);
-  add_count (out, "UsedResidentInBytes", pool->used);
-  fnl_json_append_double (g_string_append (out, ",\n      \"Fragmentation\": "),
-                          isnan (pool->fragmentation) ? 0 : pool->fragmentation);
-  add_count (out, "UniqueAllocationsInBytes", pool->dedicated);
-  add_count (out, "BufferCount", lists[0].count);
-  add_count (out, "ImageCount", lists[1].count);
+  fnl_json_begin_object (json, NULL, FNL_JSON_LINES);
+  fnl_json_add_string (json, "PoolName", pool->name);
+  add_sizes (json, pool->side, pool->budget, pool->allocated, pool->used);
+  fnl_json_add_double (json, "Fragmentation",
+                       isnan (pool->fragmentation) ? 0 : pool->fragmentation);
+  fnl_json_add_uint (json, "UniqueAllocationsInBytes", pool->dedicated);
+  fnl_json_add_uint (json, "BufferCount", lists[0].count);
+  fnl_json_add_uint (json, "ImageCount", lists[1].count);
 
   if (isnan (pool->fragmentation))
-    g_string_append (out, ",\n      \"FencelineUnknownFragmentation\": true");
-
+    fnl_json_add_boolean (json, "FencelineUnknownFragmentation", TRUE);
   if (pool->heap != FNL_ID_NONE)
-    add_count (out, "FencelineHeap", pool->heap);
+    fnl_json_add_uint (json, "FencelineHeap", pool->heap);
 
-  add_list (saving, "Buffer", lists[0]);
-  add_list (saving, "Image", lists[1]);
-  g_string_append (out, "\n    }");
+  add_list (saving, "BuffersList", lists[0]);
+  add_list (saving, "ImagesList", lists[1]);
+  fnl_json_end (json);
 }
 
 static void
-add_extras (const FnlMemorySnapshot *snapshot, GString *out)
+add_extras (const FnlMemorySnapshot *snapshot, FnlJsonWriter *json)
 {
-  g_string_append_printf (
-      out, "  \"Fenceline\": {\n    \"Flags\": \"%s\",\n    \"TotalsAreSums\": %s,\n",
-      snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE ? "O3DE" : "Vulkan",
-      snapshot->totals_are_sums ? "true" : "false");
-
+  fnl_json_begin_object (json, "Fenceline", FNL_JSON_LINES);
+  fnl_json_add_string (json, "Flags",
+                       snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE ? "O3DE" : "Vulkan");
+  fnl_json_add_boolean (json, "TotalsAreSums", snapshot->totals_are_sums);
   if (snapshot->time != FNL_TIME_NONE)
-    g_string_append_printf (out, "    \"TimeInNanoseconds\": %" PRId64 ",\n", snapshot->time);
-
-  g_string_append_printf (out,
-                          "    \"UnlistedCount\": %" PRIu64 ",\n    \"UnlistedBytes\": %" PRIu64
-                          ",\n    \"Heaps\": [",
-                          snapshot->n_unlisted, snapshot->unlisted_bytes);
+    fnl_json_add_int (json, "TimeInNanoseconds", snapshot->time);
+  fnl_json_add_uint (json, "UnlistedCount", snapshot->n_unlisted);
+  fnl_json_add_uint (json, "UnlistedBytes", snapshot->unlisted_bytes);
+  fnl_json_begin_array (json, "Heaps", FNL_JSON_LINES);
 
   for (guint i = 0; i < snapshot->heaps->len; i++)
     {
       const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
 
-      g_string_append_printf (out, "%s\n      {\"Name\": ", i > 0 ? "," : "");
-      fnl_json_append_string (out, fnl_slice (heap->name));
-      g_string_append_printf (
-          out,
-          ", \"MemoryType\": \"%s\", \"BudgetInBytes\": %" PRIu64
-          ", \"TotalResidentInBytes\": %" PRIu64 ", \"UsedResidentInBytes\": %" PRIu64 "}",
-          get_side_name (heap->side), heap->budget, heap->allocated, heap->used);
+      fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
+      fnl_json_add_string (json, "Name", heap->name);
+      add_sizes (json, heap->side, heap->budget, heap->allocated, heap->used);
+      fnl_json_end (json);
     }
 
-  g_string_append (out, "\n    ]\n  }\n");
+  fnl_json_end (json);
+  fnl_json_end (json);
 }
 
 static void
@@ -181,21 +167,25 @@ chain_allocations (Saving *saving)
 gboolean
 fnl_memory_snapshot_save (const FnlMemorySnapshot *snapshot, const char *path, GError **error)
 {
-  g_autoptr (GString) out = g_string_new ("{\n  \"Pools\": [");
+  g_autoptr (GString) text = g_string_new (NULL);
   g_autofree List *lists = g_new (List, 2 * snapshot->pools->len);
   g_autofree guint *next = g_new (guint, snapshot->allocations->len);
-  Saving saving = { snapshot, out, lists, next };
+  FnlJsonWriter json = { text };
+  Saving saving = { snapshot, &json, lists, next };
 
   chain_allocations (&saving);
 
+  fnl_json_begin_object (&json, NULL, FNL_JSON_LINES);
+  fnl_json_begin_array (&json, "Pools", FNL_JSON_LINES);
   for (guint i = 0; i < snapshot->pools->len; i++)
     add_pool (&saving, i);
+  fnl_json_end (&json);
 
-  g_string_append (out,
-                   "\n  ],\n  \"MemoryDataVersionMajor\": 1,\n  \"MemoryDataVersionMinor\": 0,\n"
-                   "  \"MemoryDataVersionRevision\": 0,\n");
-  add_extras (snapshot, out);
-  g_string_append (out, "}\n");
+  fnl_json_add_uint (&json, "MemoryDataVersionMajor", 1);
+  fnl_json_add_uint (&json, "MemoryDataVersionMinor", 0);
+  fnl_json_add_uint (&json, "MemoryDataVersionRevision", 0);
+  add_extras (snapshot, &json);
+  fnl_json_end (&json);
 
-  return fnl_output_save (path, out->str, out->len, error);
+  return fnl_output_save (path, text->str, text->len, error);
 }
