@@ -2,17 +2,14 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "export/fnl-export-frame.h"
 #include "export/fnl-export.h"
 #include "fnl-check.h"
 #include "fnl-commands.h"
 #include "fnl-error.h"
-#include "fnl-frame-summary.h"
 #include "fnl-hitches.h"
 #include "fnl-input.h"
 #include "fnl-output.h"
-
-/* A saved frame comes with this many on each side, for the GPU's lag and for comparison. */
-#define SAVED_NEIGHBOURS 5
 
 static char *budgets_path;
 static char *baseline_path;
@@ -94,6 +91,7 @@ check_numbered_outputs (GError **error)
 static gboolean
 save_worst (const FnlSession *session, FnlRange range, GError **error)
 {
+  const FnlPagedArray *all = &session->frames[FNL_FRAME_GAME];
   g_autoptr (GArray) frames = fnl_hitches_list (session, range, -1);
 
   if (frames->len == 0)
@@ -102,11 +100,10 @@ save_worst (const FnlSession *session, FnlRange range, GError **error)
   for (guint i = 0; i < MIN (frames->len, (guint) n_worst); i++)
     {
       g_autofree char *path = dup_worst_path (i + 1);
+      const FnlFrame *frame = fnl_paged_array_get (all, g_array_index (frames, guint64, i));
 
-      if (!fnl_export (session,
-                       fnl_frames_get_surroundings (session, g_array_index (frames, guint64, i),
-                                                    SAVED_NEIGHBOURS),
-                       FNL_EXPORT_FNL, path, NULL, error))
+      if (!fnl_export (session, fnl_export_get_frame_range (all, frame), FNL_EXPORT_FNL, path, NULL,
+                       error))
         return FALSE;
     }
 

@@ -2,14 +2,18 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "export/fnl-export-frame.h"
 #include "export/fnl-export.h"
 #include "fnl-commands.h"
 
 static char *format_name;
+static gboolean is_exact;
 
 static const GOptionEntry options[] = {
   { "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
     N_ ("What to write, whatever the output’s name: fnl or json"), N_ ("FORMAT") },
+  { "exact", 0, 0, G_OPTION_ARG_NONE, &is_exact,
+    N_ ("Add no neighbors to a range that is one frame") },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -35,6 +39,7 @@ static gboolean
 run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = NULL;
+  g_autofree char *widening = NULL;
   g_autofree char *omissions = NULL;
   FnlExportFormat format;
   FnlRange range;
@@ -47,9 +52,14 @@ run (FnlCli *cli, GError **error)
   if (range.start > session->extent.end || range.end < session->extent.start)
     return fnl_cli_fail_usage (error, _ ("The range lies outside the trace"));
 
+  if (!is_exact)
+    widening = fnl_export_widen_one_frame (session, &range);
+
   if (!fnl_export (session, range, format, cli->output, NULL, error))
     return FALSE;
 
+  if (widening != NULL)
+    fnl_cli_warn ("%s", widening);
   if ((omissions = fnl_export_dup_omissions (session, range, format)) != NULL)
     fnl_cli_warn ("%s", omissions);
 

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
+#include "export/fnl-export-frame.h"
 #include "export/fnl-export.h"
 #include "fnl-error.h"
 
@@ -174,12 +175,27 @@ save_pending (FnlFlight *self, FnlSession *session)
     g_free (save_new_spike (self, session, range));
 }
 
+static const FnlPagedArray *
+get_frames (const FnlSession *session)
+{
+  return &session
+              ->frames[session->frames[FNL_FRAME_GAME].end > 0 ? FNL_FRAME_GAME : FNL_FRAME_RENDER];
+}
+
+/* However short the margin, a spike comes with enough earlier frames to be explained. */
+static FnlTime
+get_spike_start (const FnlFlight *self, const FnlSession *session, const FnlFrame *frame)
+{
+  return MIN (frame->start - self->settings.spike_margin,
+              fnl_export_get_frame_range (get_frames (session), frame).start);
+}
+
 static void
 add_spike (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
 {
   FnlTime margin = self->settings.spike_margin;
-  FnlRange around =
-      fnl_range_intersect ((FnlRange){ frame->start - margin, frame->end + margin }, FNL_RANGE_ALL);
+  FnlRange around = fnl_range_intersect (
+      (FnlRange){ get_spike_start (self, session, frame), frame->end + margin }, FNL_RANGE_ALL);
 
   if (frame->start >= self->pending.end
       || frame->start - self->pending.start > MAX_MARGINS * margin)
@@ -200,7 +216,7 @@ is_spike (const FnlFlight *self, FnlTime length)
 static void
 save_hang (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
 {
-  FnlRange range = { frame->start - self->settings.spike_margin, frame->end };
+  FnlRange range = { get_spike_start (self, session, frame), frame->end };
 
   if (self->has_seen_hang || !is_spike (self, frame->end - frame->start - HANG_PATIENCE))
     return;
@@ -236,8 +252,7 @@ look_at_frame (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
 static void
 look_for_spikes (FnlFlight *self, FnlSession *session)
 {
-  const FnlPagedArray *frames =
-      &session->frames[session->frames[FNL_FRAME_GAME].end > 0 ? FNL_FRAME_GAME : FNL_FRAME_RENDER];
+  const FnlPagedArray *frames = get_frames (session);
 
   for (guint64 i = fnl_paged_array_search (frames, self->seen_until); i < frames->end; i++)
     {

@@ -113,6 +113,21 @@ test_memory_as_json (void)
                "allocation_count allocation_bytes", "[2][48]");
 }
 
+/* The last frame, 60, has 40 ms more of Physics. */
+static void
+test_one_frame_can_be_explained (void)
+{
+  assert_failure ("cli convert game.fnl --from 590.5ms --to 640ms -o one.fnl", 0,
+                  "*Frame 60 was saved with the frames around it*");
+  assert_json ("cli frames one.fnl", 0, "count", "[6]");
+  assert_output ("cli explain one.fnl --section summary", 0, "*Frame 60 *median*Physics*");
+
+  assert_json ("cli convert game.fnl --from 590ms --exact -o one.fnl && cli frames one.fnl", 0,
+               "count", "[1]");
+  assert_json ("cli convert game.fnl --from 10ms --to 30ms -o two.fnl && cli info two.fnl", 0,
+               "duration_ns", "[20000000]");
+}
+
 void
 add_output_tests (void)
 {
@@ -120,5 +135,6 @@ add_output_tests (void)
   g_test_add_func ("/cli/outputs/other-files-are-replaced", test_other_files_are_replaced);
   g_test_add_func ("/cli/outputs/json-changes-no-answer", test_json_changes_no_answer);
   g_test_add_func ("/cli/outputs/json-of-real-games", test_json_of_real_games);
+  g_test_add_func ("/cli/outputs/one-frame-can-be-explained", test_one_frame_can_be_explained);
   g_test_add_func ("/cli/outputs/memory-as-json", test_memory_as_json);
 }
