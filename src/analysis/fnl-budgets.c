@@ -8,8 +8,10 @@
 #include <math.h>
 
 #include "fnl-error.h"
+#include "fnl-text.h"
 
 #define FORMAT_VERSION "1"
+#define COMMENT_MARKS "#;"
 #define SETTINGS FNL_N_BUDGET_SUBJECTS
 #define NO_SECTION (SETTINGS + 1)
 
@@ -171,6 +173,23 @@ parse_setting (Parser *parser, const char *key, const char *value, GError **erro
   return is_valid || fail (parser, error, _ ("“%s” is not a value for %s"), value, key);
 }
 
+/* No value holds # or ;, so either starts a comment. But “16ms; +5%” is meant as two limits. */
+static gboolean
+cut_comment (Parser *parser, char *value, GError **error)
+{
+  char *comment = value + strcspn (value, COMMENT_MARKS);
+
+  if (*comment == ';' && parser->section != SETTINGS
+      && parse_amount (g_strstrip (comment + 1), &(FnlBudget){ 0 }))
+    return fail (parser, error,
+                 _ ("“%s” looks like a limit; put a comma before a limit, and # before a comment"),
+                 comment + 1);
+
+  *comment = '\0';
+
+  return TRUE;
+}
+
 static gboolean
 parse_entry (Parser *parser, char *line, GError **error)
 {
@@ -192,6 +211,9 @@ parse_entry (Parser *parser, char *line, GError **error)
                          g_strdup_printf ("%u %s %s", parser->section, line,
                                           parser->pattern != NULL ? parser->pattern : "")))
     return fail (parser, error, _ ("“%s” is given twice"), line);
+
+  if (!cut_comment (parser, value, error))
+    return FALSE;
 
   if (*g_strstrip (value) == '\0')
     return fail (parser, error, _ ("“%s” has no value"), line);
@@ -236,38 +258,67 @@ parse_header (Parser *parser, char *title, GError **error)
   return TRUE;
 }
 
+/* The bracket that closes the header in @line, or NULL. A name may hold ], # and ;, so a named
+ * section whose line ends with a bracket has no comment. */
+static char *
+find_header_end (char *line)
+{
+  const char *title = line + 1 + strspn (line + 1, " \t");
+  const char *after_word = title + strcspn (title, " \t]");
+
+  if (*after_word != ']' && g_str_has_suffix (line, "]"))
+    return strrchr (line, ']');
+
+  for (char *end = strchr (line, ']'); end != NULL; end = strchr (end + 1, ']'))
+    {
+      char next = end[1 + strspn (end + 1, " \t")];
+
+      if (next == '\0' || strchr (COMMENT_MARKS, next) != NULL)
+        return end;
+    }
+
+  return NULL;
+}
+
 static gboolean
 parse_line (Parser *parser, char *line, GError **error)
 {
+  char *header_end;
+
   if (!g_utf8_validate (line, -1, NULL))
     return fail (parser, error, _ ("This is not UTF-8 text"));
 
-  if (*g_strstrip (line) == '\0' || *line == '#' || *line == ';')
+  if (*g_strstrip (line) == '\0' || strchr (COMMENT_MARKS, *line) != NULL)
     return TRUE;
 
-  if (*line != '[' || !g_str_has_suffix (line, "]"))
+  if (*line != '[' || (header_end = find_header_end (line)) == NULL)
     return parse_entry (parser, line, error);
 
-  line[strlen (line) - 1] = '\0';
+  *header_end = '\0';
 
   return close_section (parser, error) && parse_header (parser, g_strchug (line + 1), error);
 }
 
+/* Each of @line_ends ends a line, and CR LF counts once. */
 static gboolean
-parse_text (Parser *parser, const char *text, gsize length, GError **error)
+parse_text (Parser *parser, const char *text, gsize length, const char *line_ends, GError **error)
 {
   g_autofree char *copy = g_strndup (text, length);
-  g_auto (GStrv) lines =
-      g_strsplit (copy + (g_str_has_prefix (copy, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
+  char *next = copy + fnl_text_get_mark_length (text, length);
 
-  for (char **line = lines; *line != NULL; line++)
+  while (next != NULL)
     {
+      char *line = next, *end = line + strcspn (line, line_ends);
+
       parser->line++;
 
-      if (line[1] == NULL && strlen (copy) < length)
+      if (*end == '\0' && end < copy + length)
         return fail (parser, error, _ ("This is not UTF-8 text"));
 
-      if (!parse_line (parser, *line, error))
+      next = *end != '\0' ? end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1) : NULL;
+      *end = '\0';
+
+      if (!parse_line (parser, line, error))
         return FALSE;
     }
 
@@ -276,8 +327,12 @@ parse_text (Parser *parser, const char *text, gsize length, GError **error)
              || fail (parser, error, _ ("The file sets no limit")));
 }
 
-FnlBudgets *
-fnl_budgets_parse (const char *path, const char *text, gsize length, GError **error)
+static FnlBudgets *
+budgets_new (const char *path,
+             const char *text,
+             gsize length,
+             const char *line_ends,
+             GError **error)
 {
   g_autoptr (FnlBudgets) self = g_new0 (FnlBudgets, 1);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -287,9 +342,20 @@ fnl_budgets_parse (const char *path, const char *text, gsize length, GError **er
   self->budgets = g_array_new (FALSE, FALSE, sizeof (FnlBudget));
   self->hitch_threshold = FNL_TIME_NONE;
 
-  return parse_text (&(Parser){ self, .section = NO_SECTION, .seen = seen }, text, length, error)
+  return parse_text (&(Parser){ self, .section = NO_SECTION, .seen = seen }, text, length,
+                     line_ends, error)
              ? g_steal_pointer (&self)
              : NULL;
+}
+
+/* Version 1 allows a CR within a line, as in a comment. So a lone CR ends lines only in a file that
+ * makes no sense otherwise. */
+FnlBudgets *
+fnl_budgets_parse (const char *path, const char *text, gsize length, GError **error)
+{
+  FnlBudgets *self = budgets_new (path, text, length, "\n", NULL);
+
+  return self != NULL ? self : budgets_new (path, text, length, "\r\n", error);
 }
 
 void

@@ -64,6 +64,13 @@ test_limits (void)
       "pass - max 5.5e+07 1e+09; fail - max 5.5e+07 5.4e+07" },
     { "[frames]\nmedian = +10%\np95 = +0%",
       "pass - median 1.1e+07 1.1e+07; pass - p95 1e+08 1e+08" },
+    { "# Note\r[settings]\rwarmup_frames = 1\r\r[frames]\rmax = 55ms\r",
+      "pass - max 5.5e+07 5.5e+07" },
+    { "\ufeff[frames]\r\n# Was:\rmedian = 1ms\r\nmax = 1s\r\n", "pass - max 1e+08 1e+09" },
+    { "[settings] # see [1]\nwarmup_frames = 1  # checked\n[frames];all\nmax = 55ms ; 2 = a, b",
+      "pass - max 5.5e+07 5.5e+07" },
+    { "[timer Tick [game]]\t# the loop\nmedian = 10ms#, +5%",
+      "fail Tick [game] median 1.1e+07 1e+07" },
     { "[hitches]\ncount = 1", "fail - count 2 1" },
     { "[settings]\nhitch_threshold = 60ms\n[hitches]\nper_minute = 300",
       "pass - per_minute 236.22 300" },
@@ -85,6 +92,25 @@ test_limits (void)
 
       g_assert_no_error (error);
       assert_table (results, "result name key value limit", cases[i][1]);
+    }
+}
+
+static void
+test_marks_in_names (void)
+{
+  static const char *const cases[][2] = {
+    { "[timer Worker #1]", "Worker #1" },
+    { "[timer a ; b]", "a ; b" },
+    { "[timer Pool[0] #2 [io]]", "Pool[0] #2 [io]" },
+    { "[timer Worker #1] # the first", "Worker #1" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *text = g_strconcat (cases[i][0], "\nmax = 1ms", NULL);
+      g_autoptr (FnlBudgets) budgets = fnl_budgets_parse ("b.ini", text, strlen (text), NULL);
+
+      g_assert_cmpstr (g_array_index (budgets->budgets, FnlBudget, 0).pattern, ==, cases[i][1]);
     }
 }
 
@@ -127,6 +153,10 @@ test_faults (void)
     { "[frames]\np95 = 1ms\n[frames]\np95 = 1s", "b.ini:4: “p95” is given twice" },
     { "[timer Physics]\n[frames]\np95 = 1ms", "b.ini:1: This section sets no limit" },
     { "[timer]\np95 = 1ms", "b.ini:1: [timer] needs a name" },
+    { "[frames]\r\n\rp90 = 1ms", "b.ini:3: Unknown key “p90”*" },
+    { "[frames]\np95 = # none", "b.ini:2: “p95” has no value" },
+    { "[frames]\np95 = 1ms; +5%", "b.ini:2: “+5%” looks like a limit*" },
+    { "[frames] fast\np95 = 1ms", "b.ini:1: Expected a [section]*" },
     { "[frames fast]\np95 = 1ms", "b.ini:1: [frames] takes no name" },
     { "[frames]\np95 =", "b.ini:2: “p95” has no value" },
     { "[frames]\np95 = 16", "b.ini:2: The limit has the wrong unit*" },
@@ -165,6 +195,7 @@ void
 add_check_tests (void)
 {
   g_test_add_func ("/check/limits", test_limits);
+  g_test_add_func ("/check/marks-in-names", test_marks_in_names);
   g_test_add_func ("/check/namesakes", test_namesakes);
   g_test_add_func ("/check/faults", test_faults);
 }
