@@ -30,6 +30,11 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 #define DOUBTFUL_SHARE_OF_FRAME 0.01
 #define DOUBTFUL_SHARE_FROM_SPIKES 0.03
 
+/* Noise that the timers share is measured on at least this many. It is taken for noise unless it
+ * leans one way with this p-value. */
+#define MIN_SHARING_TIMERS 3
+#define SHARED_CHANGE_P_VALUE 0.005
+
 /* A few runs tell little about one timer's noise between runs, so it borrows degrees of freedom
  * from the other timers, unless its variance is this many times theirs. */
 #define MAX_BORROWED_DEGREES 8
@@ -182,6 +187,62 @@ get_mean_frame (const Court *self)
   return self->cases[0].change.means[FNL_BEFORE];
 }
 
+static gboolean
+is_weighty (const Court *court, const Case *timer)
+{
+  return timer->change.means[FNL_BEFORE] >= DOUBTFUL_SHARE_OF_FRAME * get_mean_frame (court);
+}
+
+/* A machine that is busy for a while slows all timers alike. One timer's change shows more clearly
+ * without that noise, which is the median change of the weighty timers in each cell. */
+static void
+remove_shared_noise (const Court *self)
+{
+  guint n_cells = self->subjects->n_cells;
+  g_autoptr (GPtrArray) timers = g_ptr_array_new ();
+  g_autofree double *proportions = NULL, *column = NULL;
+  double shared[FNL_MAX_CELLS];
+  FnlEstimate shared_change;
+
+  for (Case *it = self->cases + 1; it <= self->cases + self->subjects->timers->len; it++)
+    if (is_weighty (self, it) && it->change.subject->is_cost)
+      g_ptr_array_add (timers, it);
+
+  if (timers->len < MIN_SHARING_TIMERS)
+    return;
+
+  proportions = g_new (double, n_cells *(gsize) timers->len);
+  column = g_new (double, timers->len);
+
+  for (gsize i = 0; i < timers->len; i++)
+    {
+      double cells[FNL_N_SIDES][FNL_MAX_CELLS];
+
+      for (FnlSide side = 0; side < FNL_N_SIDES; side++)
+        read_side (self->subjects, ((Case *) timers->pdata[i])->change.subject, side, cells[side]);
+
+      fnl_list_proportions (cells[FNL_BEFORE], cells[FNL_AFTER], n_cells,
+                            &proportions[i * n_cells]);
+    }
+
+  for (guint cell = 0; cell < n_cells; cell++)
+    {
+      for (gsize i = 0; i < timers->len; i++)
+        column[i] = proportions[i * n_cells + cell];
+
+      shared[cell] = fnl_select_median (column, timers->len);
+    }
+
+  shared_change = fnl_estimate_typical (shared, NULL, n_cells);
+
+  if (fnl_estimate_get_p_value (&shared_change) <= SHARED_CHANGE_P_VALUE)
+    return;
+
+  for (gsize i = 0; i < timers->len; i++)
+    ((Case *) timers->pdata[i])->estimates[FNL_ESTIMATOR_TYPICAL] =
+        fnl_estimate_typical (&proportions[i * n_cells], shared, n_cells);
+}
+
 static void
 pool_noise_between (Court *self)
 {
@@ -189,7 +250,7 @@ pool_noise_between (Court *self)
   g_autoptr (GArray) excesses = g_array_new (FALSE, FALSE, sizeof (double));
 
   for (const Case *it = self->cases + 1; it <= self->cases + self->subjects->timers->len; it++)
-    if (it->change.means[FNL_BEFORE] >= DOUBTFUL_SHARE_OF_FRAME * get_mean_frame (self))
+    if (is_weighty (self, it))
       {
         /* The median of such variances is lower than their mean, by this factor. */
         double excess = it->typical_between / pow (1 - 2.0 / (9 * degrees), 3)
@@ -305,7 +366,7 @@ judge_frame (const Court *court, Case *self)
 
   judge_case (court, self, 0);
 
-  if (self->change.verdict == FNL_VERDICT_NOISE
+  if (self->change.verdict <= FNL_VERDICT_UNKNOWN
       && typical->change + 2 * sqrt (typical->variance)
              > MAX (LARGEST_HIDDEN_CHANGE, court->threshold))
     {
@@ -319,7 +380,7 @@ judge_frame (const Court *court, Case *self)
 /* A run after is worse only if it is so against every run before, and the side only if most of its
  * runs are. */
 static FnlTailChange
-judge_tail (const FnlSubjects *subjects)
+judge_tail (const FnlSubjects *subjects, double threshold)
 {
   FnlTailChange worst = { FNL_TAIL_SAME };
   guint counts[FNL_TAIL_WORSE + 1] = { 0 };
@@ -331,11 +392,11 @@ judge_tail (const FnlSubjects *subjects)
 
       for (guint before = 0; before < subjects->first_runs[FNL_AFTER]; before++)
         {
-          FnlTailChange change =
-              fnl_slow_frames_compare (&subjects->runs[before].slow_frames,
-                                       fnl_subjects_get_paired_stretch (subjects, before),
-                                       &subjects->runs[after].slow_frames,
-                                       fnl_subjects_get_paired_stretch (subjects, after));
+          FnlTailChange change = fnl_slow_frames_compare (
+              &subjects->runs[before].slow_frames,
+              fnl_subjects_get_paired_stretch (subjects, before),
+              &subjects->runs[after].slow_frames, fnl_subjects_get_paired_stretch (subjects, after),
+              threshold);
 
           mildest = change.verdict <= mildest.verdict ? change : mildest;
         }
@@ -497,19 +558,25 @@ fnl_judgement_init (FnlJudgement *self,
 
   if (count_degrees_between (subjects) > 0)
     pool_noise_between (&court);
+  else if (!court.has_too_few_frames)
+    remove_shared_noise (&court);
 
   self->frame_may_be_slower = judge_frame (&court, cases);
 
   for (Case *it = timers; it < cases + court.n_cases; it++)
     judge_case (&court, it, it < stats ? get_mean_frame (&court) : 0);
 
-  self->tail = judge_tail (subjects);
+  self->tail = judge_tail (subjects, threshold);
 
-  if (self->tail.verdict != FNL_TAIL_SAME)
+  /* That the slowest part got slower too adds nothing to a slower mean. */
+  if (self->tail.kind == FNL_TAIL_SLOWEST_PART && cases->change.verdict == FNL_VERDICT_SLOWER)
+    self->tail.verdict = FNL_TAIL_SAME;
+
+  if (self->tail.verdict != FNL_TAIL_SAME && self->tail.kind != FNL_TAIL_SLOWEST_PART)
     blame_tail (&court, self->tail.verdict);
 
   /* The hitches that make the mean so noisy are no chance. */
-  if (self->tail.verdict == FNL_TAIL_WORSE
+  if (self->tail.verdict == FNL_TAIL_WORSE && self->tail.kind != FNL_TAIL_SLOWEST_PART
       && cases->change.change > threshold * get_mean_frame (&court))
     cases->change.verdict = FNL_VERDICT_SLOWER;
 

@@ -54,7 +54,9 @@ describe_tail (GString *verdict, const FnlJudgement *judgement)
 
   fnl_time_format (tail->excess, excess);
 
-  if (tail->are_hitches)
+  if (tail->kind == FNL_TAIL_SLOWEST_PART)
+    say (verdict, _ ("Frames in the slowest part take %s more than in any part before."), excess);
+  else if (tail->kind == FNL_TAIL_HITCHES)
     say (verdict, _ ("Hitches that add %s or more to a frame went from %u to %u."), excess,
          tail->n_before, tail->n_after);
   else

@@ -35,6 +35,16 @@ FnlEstimate fnl_estimate_change (FnlEstimator estimator,
                                  const double *after,
                                  guint n_cells);
 
+/* Sets @proportions to fnl_get_proportion() of each cell. */
+void fnl_list_proportions (const double *before,
+                           const double *after,
+                           guint n_cells,
+                           double *proportions);
+
+/* The typical change from such @proportions, whose outliers it clips in place. @shared, unless it
+ * is NULL, is noise that many series have in common; as much of it as these show is taken out. */
+FnlEstimate fnl_estimate_typical (double *proportions, const double *shared, guint n_cells);
+
 /* The chance of a change at least this large, either way, if there were only noise. */
 double fnl_estimate_get_p_value (const FnlEstimate *self);
 
@@ -47,7 +57,7 @@ double fnl_binomial_get_tail (guint n_hits, guint n_tries, double share);
 /* The difference as a share of the two values' mean size: from -2 to 2, and defined for zeros. */
 double fnl_get_proportion (double before, double after);
 
-/* The middle one of @values, or the upper of the two. Reorders them. */
+/* Reorders @values. */
 double fnl_select_median (double *values, guint n_values);
 
 /* The standard deviation of the noise in up to FNL_MAX_CELLS @values, from the median difference

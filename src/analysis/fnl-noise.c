@@ -22,6 +22,9 @@
  * than it is, by about this factor in simulations. */
 #define STRETCH_CAUTION 1.8
 
+/* With this, a stretch must be about four times as strong as any that goes the other way. */
+#define WANDER_CAUTION 0.9
+
 double
 fnl_get_proportion (double before, double after)
 {
@@ -31,10 +34,12 @@ fnl_get_proportion (double before, double after)
   return fabs (after - before) > 1e-9 * size ? (after - before) / size : 0;
 }
 
+/* Hoare's selection: it leaves no larger value before the middle one. */
 double
 fnl_select_median (double *values, guint n_values)
 {
   int middle = (int) n_values / 2;
+  double lower;
 
   for (int low = 0, high = (int) n_values - 1; low < high;)
     {
@@ -62,7 +67,15 @@ fnl_select_median (double *values, guint n_values)
       high = middle < left ? right : high;
     }
 
-  return values[middle];
+  if (n_values % 2 == 1)
+    return values[middle];
+
+  lower = values[0];
+
+  for (int i = 1; i < middle; i++)
+    lower = MAX (lower, values[i]);
+
+  return (lower + values[middle]) / 2;
 }
 
 double
@@ -166,54 +179,106 @@ estimate_mean (const double *values, guint n_values)
   return self;
 }
 
+typedef struct
+{
+  double height;
+  guint n_blocks;
+} Rise;
+
+/* Noise may linger, so a stretch is credited with only the root of its number of blocks as
+ * independent samples. */
+static double
+get_strength (Rise rise)
+{
+  return rise.height * sqrt (sqrt (rise.n_blocks));
+}
+
+/* Each stretch's highest block is left out, so that one badly paired block makes no rise. */
+static Rise
+find_strongest_rise (const double *blocks, guint n_blocks, double direction)
+{
+  Rise best = { 0, 1 };
+  double best_strength = 0;
+
+  for (guint first = 0; first < n_blocks; first++)
+    {
+      double highest = direction * blocks[first], others = 0;
+
+      for (guint length = 2; first + length <= n_blocks; length++)
+        {
+          double block = direction * blocks[first + length - 1];
+          Rise rise;
+
+          others += MIN (block, highest);
+          highest = MAX (block, highest);
+          rise = (Rise){ others / (length - 1), length };
+
+          if (rise.height > 0 && get_strength (rise) > best_strength)
+            {
+              best = rise;
+              best_strength = get_strength (rise);
+            }
+        }
+    }
+
+  return best;
+}
+
 /* A change in one scene looks like slow noise to estimate_mean(), and so hides itself. Here the
- * noise is local, from one block to the next. Since it may linger, a stretch is credited with only
- * the root of its number of blocks as independent samples. */
+ * noise is local, from one block to the next, unless the runs also wander apart the other way. */
 static FnlEstimate
 estimate_stretch (double *values, guint n_values, double direction)
 {
-  guint n_blocks = MIN (n_values / 3, STRETCH_BLOCKS), best_length = 1;
-  FnlEstimate self = { .degrees = n_blocks - 1 };
+  guint n_blocks = MIN (n_values / 3, STRETCH_BLOCKS);
   double blocks[STRETCH_BLOCKS];
-  double best_score = 0, noise;
+  double noise;
+  Rise rise;
 
   for (guint i = 0; i < n_blocks; i++)
     {
       guint first = i * n_values / n_blocks, end = (i + 1) * n_values / n_blocks;
 
-      /* Of two middle values, this takes the one that shows less of a change. */
-      for (guint cell = first; cell < end; cell++)
-        values[cell] *= -direction;
-
-      blocks[i] = -fnl_select_median (values + first, end - first);
+      blocks[i] = direction * fnl_select_median (values + first, end - first);
     }
 
-  for (guint first = 0; first < n_blocks; first++)
+  rise = find_strongest_rise (blocks, n_blocks, 1);
+  noise = fmax (STRETCH_CAUTION * fnl_get_local_noise (blocks, n_blocks, 1),
+                WANDER_CAUTION * get_strength (find_strongest_rise (blocks, n_blocks, -1)));
+
+  return (FnlEstimate){ direction * rise.height, noise * noise / sqrt (rise.n_blocks),
+                        n_blocks - 1 };
+}
+
+void
+fnl_list_proportions (const double *before, const double *after, guint n_cells, double *proportions)
+{
+  for (guint i = 0; i < n_cells; i++)
+    proportions[i] = fnl_get_proportion (before[i], after[i]);
+}
+
+FnlEstimate
+fnl_estimate_typical (double *proportions, const double *shared, guint n_cells)
+{
+  double mean = 0, products = 0, squares = 0;
+
+  limit_outliers (proportions, n_cells);
+
+  if (shared == NULL)
+    return estimate_mean (proportions, n_cells);
+
+  for (guint i = 0; i < n_cells; i++)
+    mean += shared[i] / n_cells;
+
+  for (guint i = 0; i < n_cells; i++)
     {
-      double highest = blocks[first], others = 0;
-
-      /* The highest block is left out, so that one badly paired block makes no stretch. */
-      for (guint length = 2; first + length <= n_blocks; length++)
-        {
-          double block = blocks[first + length - 1], score;
-
-          others += MIN (block, highest);
-          highest = MAX (block, highest);
-          score = others / (length - 1) * sqrt (sqrt (length));
-
-          if (score > best_score)
-            {
-              best_score = score;
-              best_length = length;
-              self.change = direction * others / (length - 1);
-            }
-        }
+      products += (shared[i] - mean) * proportions[i];
+      squares += (shared[i] - mean) * (shared[i] - mean);
     }
 
-  noise = STRETCH_CAUTION * fnl_get_local_noise (blocks, n_blocks, 1);
-  self.variance = noise * noise / sqrt (best_length);
+  for (guint i = 0; i < n_cells && squares > 0; i++)
+    proportions[i] -= CLAMP (products / squares, 0, 1) * shared[i];
 
-  return self;
+  return estimate_mean (proportions, n_cells);
 }
 
 FnlEstimate
@@ -240,7 +305,7 @@ fnl_estimate_change (FnlEstimator estimator,
     return estimate_stretch (changes, n_cells, copysign (1, total));
 
   if (estimator == FNL_ESTIMATOR_TYPICAL)
-    limit_outliers (changes, n_cells);
+    return fnl_estimate_typical (changes, NULL, n_cells);
 
   return estimate_mean (changes, n_cells);
 }

@@ -13,6 +13,7 @@ typedef struct
   gboolean *is_slow; /* by frame */
   guint64 n_slow;
   double usual_length; /* the mean of the other frames */
+  GArray *levels;      /* double: the median of each block of frames */
   GArray *spikes;      /* runs of slow frames, the worst first */
 } FnlSlowFrames;
 
@@ -27,12 +28,19 @@ typedef enum
   FNL_TAIL_WORSE,
 } FnlTailVerdict;
 
+typedef enum
+{
+  FNL_TAIL_HITCHES,
+  FNL_TAIL_SPIKES,       /* too slight to be hitches */
+  FNL_TAIL_SLOWEST_PART, /* many slow frames in a row */
+} FnlTailKind;
+
 typedef struct
 {
   FnlTailVerdict verdict;
-  gboolean are_hitches; /* rather than slightly slow frames */
-  double excess;        /* the least by which the counted spikes outlast the frames around them */
-  guint n_before;       /* the spikes that do so */
+  FnlTailKind kind;
+  double excess;  /* the least that a counted spike adds, or what the slowest part gained */
+  guint n_before; /* the counted spikes */
   guint n_after;
 } FnlTailChange;
 
@@ -43,11 +51,12 @@ typedef struct
   double to;
 } FnlStretch;
 
-/* Common spikes are counted in the stretches, which show the same part of the game. Severe hitches
- * count wherever they are. */
+/* The stretches show the same part of the game. Only severe hitches count outside them. The slowest
+ * part must grow by more than the share @threshold. */
 FnlTailChange fnl_slow_frames_compare (const FnlSlowFrames *before,
                                        FnlStretch before_stretch,
                                        const FnlSlowFrames *after,
-                                       FnlStretch after_stretch);
+                                       FnlStretch after_stretch,
+                                       double threshold);
 
 G_END_DECLS

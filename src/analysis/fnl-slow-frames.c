@@ -33,6 +33,11 @@
 #define HANG_EXCESS FNL_SECOND
 #define MIN_NEW_HITCHES 3
 
+/* The slowest part of a run is this share of its blocks, and at least two. */
+#define SLOWEST_SHARE 0.03
+#define WORSE_PART_GROWTH 0.4
+#define UNDECIDED_PART_GROWTH 0.25
+
 /* Neighbouring slow frames have one cause, and count once. */
 typedef struct
 {
@@ -41,10 +46,10 @@ typedef struct
   double place; /* as a share of the run */
 } Spike;
 
-static double *
+static GArray *
 list_block_medians (const GArray *lengths, guint n_blocks)
 {
-  double *medians = g_new (double, n_blocks);
+  GArray *medians = g_array_sized_new (FALSE, FALSE, sizeof (double), n_blocks);
 
   for (guint block = 0; block < n_blocks; block++)
     {
@@ -56,7 +61,7 @@ list_block_medians (const GArray *lengths, guint n_blocks)
       for (guint i = first; i < end; i++)
         values[i - first] = (double) g_array_index (lengths, FnlTime, i);
 
-      medians[block] = fnl_select_median (values, end - first);
+      g_array_append_vals (medians, &(double){ fnl_select_median (values, end - first) }, 1);
     }
 
   return medians;
@@ -72,10 +77,12 @@ void
 fnl_slow_frames_init (FnlSlowFrames *self, const GArray *lengths)
 {
   guint n_blocks = MAX (lengths->len / BLOCK_LENGTH, 1);
-  g_autofree double *medians = list_block_medians (lengths, n_blocks);
+  GArray *levels = list_block_medians (lengths, n_blocks);
+  const double *medians = (const double *) levels->data;
 
   *self = (FnlSlowFrames){ .n_frames = lengths->len,
                            .is_slow = g_new (gboolean, lengths->len),
+                           .levels = levels,
                            .spikes = g_array_new (FALSE, FALSE, sizeof (Spike)) };
 
   for (guint i = 0; i < lengths->len; i++)
@@ -105,6 +112,7 @@ void
 fnl_slow_frames_clear (FnlSlowFrames *self)
 {
   g_clear_pointer (&self->is_slow, g_free);
+  g_clear_pointer (&self->levels, g_array_unref);
   g_clear_pointer (&self->spikes, g_array_unref);
 }
 
@@ -135,7 +143,7 @@ static FnlTailChange
 compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
 {
   double exposure = MAX ((double) after->n_frames / (double) before->n_frames, 1);
-  FnlTailChange change = { .are_hitches = TRUE };
+  FnlTailChange change = { .kind = FNL_TAIL_HITCHES };
   gboolean has_hang = FALSE;
   guint n_new = 0;
 
@@ -211,14 +219,62 @@ compare_rates (const FnlSlowFrames *before,
         {
           least_p_value = p_value;
           change =
-              (FnlTailChange){ FNL_TAIL_SAME, is_hitch (spike), spike->excess, n_before, n_after };
+              (FnlTailChange){ FNL_TAIL_SAME, is_hitch (spike) ? FNL_TAIL_HITCHES : FNL_TAIL_SPIKES,
+                               spike->excess, n_before, n_after };
         }
     }
 
   if (least_p_value <= WORSE_P_VALUE)
     change.verdict = FNL_TAIL_WORSE;
-  else if (least_p_value <= UNDECIDED_P_VALUE && change.are_hitches)
+  else if (least_p_value <= UNDECIDED_P_VALUE && change.kind == FNL_TAIL_HITCHES)
     change.verdict = FNL_TAIL_UNDECIDED;
+
+  return change;
+}
+
+static int
+compare_levels (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE (*(const double *) b, *(const double *) a);
+}
+
+/* The level that the slowest part of @stretch reaches, or 0 if @stretch is too short. */
+static double
+get_slowest_level (const FnlSlowFrames *self, FnlStretch stretch)
+{
+  guint first = (guint) (stretch.from * self->levels->len);
+  guint n_levels = (guint) ceil (stretch.to * self->levels->len) - first;
+  guint rank = MAX ((guint) (SLOWEST_SHARE * n_levels), 2) - 1;
+  g_autofree double *levels =
+      g_memdup2 (&g_array_index (self->levels, double, first), n_levels * sizeof (double));
+
+  if (n_levels <= 2 * rank)
+    return 0;
+
+  qsort (levels, n_levels, sizeof *levels, compare_levels);
+
+  return levels[rank];
+}
+
+/* A scene that got much slower shows in no mean if the others got faster. It is held against the
+ * single slowest block before, so that a short scene does not count for falling across two. */
+static FnlTailChange
+compare_slowest_parts (const FnlSlowFrames *before,
+                       const FnlSlowFrames *after,
+                       FnlStretch after_stretch,
+                       double threshold)
+{
+  FnlTailChange change = { .kind = FNL_TAIL_SLOWEST_PART };
+  double slowest = 0;
+
+  for (guint i = 0; i < before->levels->len; i++)
+    slowest = fmax (slowest, g_array_index (before->levels, double, i));
+
+  change.excess = get_slowest_level (after, after_stretch) - slowest;
+
+  if (change.excess > MAX (MAX (UNDECIDED_PART_GROWTH, threshold) * slowest, LEAST_COMPARED_EXCESS))
+    change.verdict =
+        change.excess > WORSE_PART_GROWTH * slowest ? FNL_TAIL_WORSE : FNL_TAIL_UNDECIDED;
 
   return change;
 }
@@ -227,10 +283,18 @@ FnlTailChange
 fnl_slow_frames_compare (const FnlSlowFrames *before,
                          FnlStretch before_stretch,
                          const FnlSlowFrames *after,
-                         FnlStretch after_stretch)
+                         FnlStretch after_stretch,
+                         double threshold)
 {
-  FnlTailChange severe = compare_severe_hitches (before, after);
-  FnlTailChange common = compare_rates (before, before_stretch, after, after_stretch);
+  FnlTailChange changes[] = {
+    compare_severe_hitches (before, after),
+    compare_rates (before, before_stretch, after, after_stretch),
+    compare_slowest_parts (before, after, after_stretch, threshold),
+  };
+  FnlTailChange worst = changes[0];
 
-  return severe.verdict >= common.verdict ? severe : common;
+  for (gsize i = 1; i < G_N_ELEMENTS (changes); i++)
+    worst = changes[i].verdict > worst.verdict ? changes[i] : worst;
+
+  return worst;
 }

@@ -29,6 +29,7 @@ static const ReplayKind replay_kinds[] = {
   { "ramps", 1000, 4, 1, 4, 0.04, 0.02, 0.8, REPLAY_CUT, 0.2, 0.1, 0.005 },
   { "stretched", 1000, 4, 4, 1, 0.04, 0.02, 0.8, REPLAY_STRETCHED, 0.2, 0.1, 0.01 },
   { "warped", 1000, 4, 4, 1, 0.04, 0.02, 0.8, REPLAY_WARPED, 0.25, 0.1, 0.01 },
+  { "shared-noise", 600, 5, 2, 0, 0.02, 0.06, 0.9, REPLAY_CUT, 0.2, 0.1, 0 },
   { "three-runs", 400, 4, 3, 0.5, 0.04, 0.02, 0.8, REPLAY_CUT, 0.2, 0.1, 0.005, 3, 0.015 },
 };
 
@@ -96,6 +97,7 @@ SHAPE (loading_and_four_hitches, fmax (loading (i), four_hitches (i)))
 SHAPE (one_hitch, i == 70 ? 500 : 10)
 SHAPE (hang, i == N_FRAMES - 1 ? 3500 : 10)
 SHAPE (stutter, i % 25 == 0 ? 16 : 9.75)
+SHAPE (lopsided, i >= 100 && i < 160 ? 19 : 9)
 SHAPE (every_tenth, i % 10 == 0 ? 4 : 0.001)
 SHAPE (new_last_scene, i < N_FRAMES ? four_scenes (i) : 100)
 SHAPE (wild, scatter (i))
@@ -170,6 +172,17 @@ test_story (gconstpointer data)
       g_assert_cmpint (fnl_change_table_get_verdict (comparison->timers, 1), ==, FNL_VERDICT_NOISE);
       g_assert_nonnull (strstr (comparison->verdict, "“IdleAnimation”"));
     }
+}
+
+static void
+test_slow_scene_with_the_same_mean (void)
+{
+  g_autoptr (FnlSession) before = shaped_run_new ("Cull", flat, 1, N_FRAMES, 1);
+  g_autoptr (FnlSession) after = shaped_run_new ("Cull", lopsided, 1, N_FRAMES, 2);
+  g_autoptr (FnlComparison) comparison = compare (before, after, FNL_DEFAULT_THRESHOLD);
+
+  g_assert_cmpint (comparison->outcome, ==, FNL_OUTCOME_FAIL);
+  g_assert_nonnull (strstr (comparison->verdict, "slowest part"));
 }
 
 /* The hitches add less than the threshold to the mean. */
@@ -308,6 +321,7 @@ add_compare_tests (void)
       g_test_add_data_func (path, &stories[i], test_story);
     }
 
+  g_test_add_func ("/compare/slow-scene-with-the-same-mean", test_slow_scene_with_the_same_mean);
   g_test_add_func ("/compare/hitches-in-a-long-run", test_hitches_in_a_long_run);
   g_test_add_func ("/compare/noise-between-runs", test_noise_between_runs);
   g_test_add_func ("/compare/binomial", test_binomial);

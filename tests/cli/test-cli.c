@@ -228,6 +228,42 @@ test_compare (void)
                   "*Name two traces*");
 }
 
+/* @script with the path of the sample @name in $sample, or NULL after a skip. */
+static char *
+dup_sample_script (const char *name, const char *script)
+{
+  g_autofree char *path = fnl_test_dup_sample_path (name);
+  g_autofree char *quoted = path != NULL ? g_shell_quote (path) : NULL;
+
+  return path != NULL ? g_strconcat ("sample=", quoted, "; ", script, NULL) : NULL;
+}
+
+/* Columns 10 to 12 are the time, and the time between presents and between display changes. */
+static void
+test_compare_slower_log (void)
+{
+  g_autofree char *script = dup_sample_script (
+      "captures/presentmon/v1-game.csv",
+      "LC_ALL=C awk -F, -v OFS=, -v CONVFMT=%.6f 'NR > 1 { $10 *= 1.2; $11 *= 1.2; $12 *= 1.2 } 1' "
+      "\"$sample\" >slow.csv; cli compare \"$sample\" slow.csv");
+
+  if (script != NULL)
+    assert_json (script, 1, "regressions stats[0].name stats[0].verdict stats[2].verdict",
+                 "[1][\"MsBetweenPresents\"][\"higher\"][\"noise\"]");
+}
+
+/* One timer is 90% of the change, and ten others grew by a few microseconds, but more steadily. */
+static void
+test_compare_unreal_ranges (void)
+{
+  g_autofree char *script = dup_sample_script (
+      "unreal/ue58-game.utrace",
+      "cli compare \"$sample\" \"$sample\" --from 11.56s --to 11.9s --from-b 12.2s --to-b 12.7s");
+
+  if (script != NULL)
+    assert_output (script, 1, "Verdict *: slower. * “LineBatchComponent” the most, by 3.67 ms *");
+}
+
 static void
 test_check (void)
 {
@@ -254,6 +290,20 @@ test_check (void)
   assert_output ("cli check cut.fnl --budgets b.ini --allow-lossy --format markdown", 0,
                  "- **Result:** pass\n*|---|---|*");
   assert_json ("cli info cut.fnl", 0, "problems[0].severity problems[0].count", "[\"loss\"][1]");
+}
+
+static void
+test_check_budgets_as_saved (void)
+{
+  g_autofree char *script = dup_sample_script (
+      "verdicts/demo-three-queues.fnl",
+      "check () { cli check \"$sample\" --budgets \"$1\"; }; folder=$(dirname \"$sample\"); "
+      "tr '\\r' '\\n' <\"$folder/budgets-cr.ini\" >clean.ini; check clean.ini >clean; "
+      "check \"$folder/budgets-cr.ini\" | diff clean - && "
+      "check \"$folder/budgets-inline-comment.ini\" | diff clean - && cat clean");
+
+  if (script != NULL)
+    assert_output (script, 0, "*Broken limits  2\n*");
 }
 
 static void
@@ -343,7 +393,10 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/tasks-and-gpu", test_tasks_and_gpu);
   g_test_add_func ("/cli/explain", test_explain);
   g_test_add_func ("/cli/compare", test_compare);
+  g_test_add_func ("/cli/compare-slower-log", test_compare_slower_log);
+  g_test_add_func ("/cli/compare-unreal-ranges", test_compare_unreal_ranges);
   g_test_add_func ("/cli/check", test_check);
+  g_test_add_func ("/cli/check-budgets-as-saved", test_check_budgets_as_saved);
   g_test_add_func ("/cli/names-stay-text", test_names_stay_text);
   g_test_add_func ("/cli/usage", test_usage);
   g_test_add_func ("/cli/failed-input-and-output", test_failed_input_and_output);
