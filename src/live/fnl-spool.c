@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "export/fnl-export.h"
+#include "fnl-decoder.h"
 #include "fnl-text.h"
 #include "fnl-wire.h"
 
@@ -400,8 +401,14 @@ open_segments (FnlSpool *self, GError **error)
   return g_steal_pointer (&opened);
 }
 
-gboolean
-fnl_spool_copy (FnlSpool *self, FnlOutput *output, GCancellable *cancellable, GError **error)
+typedef gboolean (*TakeFunc) (gpointer taker, const guint8 *data, gsize size, GError **error);
+
+static gboolean
+read_stream (FnlSpool *self,
+             TakeFunc take,
+             gpointer taker,
+             GCancellable *cancellable,
+             GError **error)
 {
   g_autoptr (GArray) segments = open_segments (self, error);
   g_autofree guint8 *buffer = g_malloc (COPY_SIZE);
@@ -418,15 +425,43 @@ fnl_spool_copy (FnlSpool *self, FnlOutput *output, GCancellable *cancellable, GE
           errno = EIO;
           if ((n = pread (segment->fd, buffer, MIN (COPY_SIZE, segment->size - at), at)) <= 0)
             return fail (self->folder, error);
-          if (g_cancellable_set_error_if_cancelled (cancellable, error))
+          if (g_cancellable_set_error_if_cancelled (cancellable, error)
+              || !take (taker, buffer, n, error))
             return FALSE;
-          if (!fnl_output_write (output, buffer, n))
-            return fnl_output_commit (output, error);
           at += n;
         }
     }
 
   return segments != NULL;
+}
+
+/* After a failed write, committing gives the cause. */
+static gboolean
+write_bytes (gpointer output, const guint8 *data, gsize size, GError **error)
+{
+  return fnl_output_write (output, data, size) || fnl_output_commit (output, error);
+}
+
+gboolean
+fnl_spool_copy (FnlSpool *self, FnlOutput *output, GCancellable *cancellable, GError **error)
+{
+  return read_stream (self, write_bytes, output, cancellable, error);
+}
+
+static gboolean
+decode_bytes (gpointer decoder, const guint8 *data, gsize size, GError **error)
+{
+  return fnl_decoder_feed (decoder, data, size, error);
+}
+
+FnlSession *
+fnl_spool_load (FnlSpool *self, GError **error)
+{
+  g_autoptr (FnlDecoder) decoder = fnl_decoder_new (NULL);
+
+  return read_stream (self, decode_bytes, decoder, NULL, error)
+             ? fnl_decoder_finish (decoder, error)
+             : NULL;
 }
 
 gboolean

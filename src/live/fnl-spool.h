@@ -55,6 +55,9 @@ gboolean fnl_spool_save (FnlSpool *self,
                          GCancellable *cancellable,
                          GError **error);
 
+/* Reads the stream as it stands. */
+FnlSession *fnl_spool_load (FnlSpool *self, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpool, fnl_spool_free)
 
 G_END_DECLS

@@ -254,9 +254,9 @@ test_save_range (FnlWindow *window)
 }
 
 static void
-test_recovery (FnlWindow *window)
+assert_recovers (FnlWindow *window, const char *name, const char *format)
 {
-  g_autofree char *path = fnl_test_dup_scratch_path ("recovered.fnl");
+  g_autofree char *path = fnl_test_dup_scratch_path (name);
   g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
   GApplication *application = G_APPLICATION (gtk_window_get_application (GTK_WINDOW (window)));
   g_autoptr (GPtrArray) left = NULL;
@@ -282,8 +282,21 @@ test_recovery (FnlWindow *window)
   fnl_ui_wait_until (fnl_window_get_file (window) != NULL);
 
   g_assert_cmpuint (get_session (window)->frames[FNL_FRAME_GAME].end, ==, n_frames);
+  g_assert_cmpstr (get_session (window)->format, ==, format);
   left = fnl_spool_list_abandoned ();
   g_assert_cmpuint (left->len, ==, 0);
+}
+
+static void
+test_recovery (FnlWindow *window)
+{
+  assert_recovers (window, "recovered.fnl", "fnl");
+}
+
+static void
+test_recovery_as_json (FnlWindow *window)
+{
+  assert_recovers (window, "recovered.json", "chrome-json");
 }
 
 void
@@ -297,4 +310,5 @@ add_live_tests (void)
   fnl_ui_add_test ("/app/live/flight-recorder", test_flight_recorder);
   fnl_ui_add_test ("/app/live/save-range", test_save_range);
   fnl_ui_add_test ("/app/live/recovery", test_recovery);
+  fnl_ui_add_test ("/app/live/recovery-as-json", test_recovery_as_json);
 }

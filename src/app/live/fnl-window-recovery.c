@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "export/fnl-export.h"
 #include "fnl-dialog.h"
 #include "fnl-file-dialog.h"
 #include "fnl-file-names.h"
@@ -14,6 +15,14 @@
 
 #define SPOOLS_KEY "fnl-abandoned-spools"
 
+typedef struct
+{
+  FnlSpool *spool;
+  gboolean converts; /* to `format`, because the name asks for another than the spool's own */
+  FnlExportFormat format;
+  char *omissions; /* set by the thread that writes */
+} Recovery;
+
 static void offer_next_spool (FnlWindow *self);
 
 static GPtrArray *
@@ -22,20 +31,48 @@ get_spools (gpointer self)
   return g_object_get_data (self, SPOOLS_KEY);
 }
 
-static gboolean
-write_spool (gconstpointer spool, const char *path, GError **error)
+static void
+recovery_free (gpointer data)
 {
-  return fnl_spool_save ((FnlSpool *) spool, path, NULL, error);
+  Recovery *recovery = data;
+
+  fnl_spool_free (recovery->spool);
+  g_free (recovery->omissions);
+  g_free (recovery);
+}
+
+static gboolean
+write_spool (gconstpointer data, const char *path, GError **error)
+{
+  Recovery *recovery = (Recovery *) data;
+  g_autoptr (FnlSession) session = NULL;
+
+  if (!recovery->converts)
+    return fnl_spool_save (recovery->spool, path, NULL, error);
+
+  if ((session = fnl_spool_load (recovery->spool, error)) == NULL)
+    return FALSE;
+
+  recovery->omissions = fnl_export_dup_omissions (session, FNL_RANGE_ALL, recovery->format);
+
+  return fnl_export (session, FNL_RANGE_ALL, recovery->format, path, NULL, error);
 }
 
 static void
-on_saved (FnlWindow *self, GFile *file, gpointer spool)
+on_saved (FnlWindow *self, GFile *file, gpointer data)
 {
-  fnl_spool_discard (spool);
+  const Recovery *recovery = data;
+
+  /* A recording that could not be saved whole is offered again at the next start. */
+  if (recovery->omissions == NULL)
+    fnl_spool_discard (recovery->spool);
+
   fnl_settings_add_recent (FNL_RECENT_FILES, file);
   if (self == NULL)
     return;
 
+  if (recovery->omissions != NULL)
+    fnl_window_show_toast (self, recovery->omissions);
   fnl_window_open (self, file);
   offer_next_spool (self);
 }
@@ -43,10 +80,22 @@ on_saved (FnlWindow *self, GFile *file, gpointer spool)
 static void
 on_file_for_spool (GtkWidget *widget, GFile *file)
 {
-  static const FnlSaveFuncs funcs = { write_spool, (GDestroyNotify) fnl_spool_free, on_saved };
+  static const FnlSaveFuncs funcs = { write_spool, recovery_free, on_saved };
+  g_autofree char *name = g_ascii_strdown (g_file_peek_path (file), -1);
+  g_autofree char *own_ending =
+      g_strconcat (".", fnl_spool_get_extension (get_spools (widget)->pdata[0]), NULL);
+  Recovery recovery = { .converts = !g_str_has_suffix (name, own_ending) };
+  g_autoptr (GError) error = NULL;
 
-  fnl_window_save_file (FNL_WINDOW (widget), file, &funcs,
-                        g_ptr_array_steal_index (get_spools (widget), 0));
+  if (recovery.converts && !fnl_export_guess_format (name, &recovery.format, &error))
+    {
+      fnl_window_show_error (FNL_WINDOW (widget), error->message);
+      offer_next_spool (FNL_WINDOW (widget));
+      return;
+    }
+
+  recovery.spool = g_ptr_array_steal_index (get_spools (widget), 0);
+  fnl_window_save_file (FNL_WINDOW (widget), file, &funcs, g_memdup2 (&recovery, sizeof recovery));
 }
 
 static void
