@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-input.h"
 #include "fnl-settings.h"
 
 #define PROGRESS_INTERVAL_MS 100
@@ -91,6 +92,7 @@ load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
   FnlLoader *self = data;
   const FnlLoadObserver observer = { store_fraction, store_partial, self };
   const char *path = g_file_peek_path (self->file);
+  G_GNUC_UNUSED g_autoptr (FnlInput) input = path != NULL ? fnl_input_new (path) : NULL;
   GError *error = NULL;
   FnlSession *session;
 

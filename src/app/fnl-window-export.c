@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "export/fnl-export-frame.h"
 #include "export/fnl-export.h"
 #include "fnl-dialog.h"
 #include "fnl-file-dialog.h"
@@ -11,12 +12,14 @@
 #include "fnl-settings.h"
 #include "fnl-window-private.h"
 
-/* Of a recording, or else of a range of a session. */
+/* Of a range of a session. A whole recording saves itself, and its session only tells what a format
+ * cannot hold. */
 typedef struct
 {
   FnlRecording *recording;
   FnlSession *session;
   FnlRange range;
+  char *widening;    /* says that the range was widened, or NULL */
   gboolean is_final; /* nothing will be added to the recording */
   gboolean closes_window;
 } Export;
@@ -28,6 +31,7 @@ export_free (gpointer data)
 
   g_clear_pointer (&export->recording, fnl_recording_unref);
   g_clear_pointer (&export->session, fnl_session_unref);
+  g_free (export->widening);
   g_free (export);
 }
 
@@ -48,10 +52,24 @@ static void
 on_saved (FnlWindow *self, GFile *file, gpointer data)
 {
   const Export *export = data;
+  g_autofree char *omissions = NULL;
+  FnlExportFormat format;
 
   fnl_settings_add_recent (FNL_RECENT_FILES, file);
   if (self == NULL)
     return;
+
+  if (export->widening != NULL)
+    fnl_window_show_toast (self, export->widening);
+  if (fnl_export_guess_format (g_file_peek_path (file), &format, NULL))
+    omissions = fnl_export_dup_omissions (export->session, export->range, format);
+
+  /* A recording stays open, and counts as unsaved, until a file has all of it. */
+  if (omissions != NULL)
+    {
+      fnl_notice_offer (self->notice, omissions, NULL, (const char *const[]){ NULL });
+      return;
+    }
 
   self->is_saved |= export->is_final;
   fnl_window_update_live (self);
@@ -74,8 +92,8 @@ save_all (FnlWindow *self, GFile *file, gboolean closes_window)
 
   if (self->recording != NULL)
     save (self, file,
-          (Export){ fnl_recording_ref (self->recording), .is_final = session->is_complete,
-                    .closes_window = closes_window });
+          (Export){ fnl_recording_ref (self->recording), fnl_session_ref (session), FNL_RANGE_ALL,
+                    .is_final = session->is_complete, .closes_window = closes_window });
   else if (session != NULL)
     save (self, file, (Export){ .session = fnl_session_ref (session), .range = FNL_RANGE_ALL });
 }
@@ -97,11 +115,14 @@ on_file_for_range (GtkWidget *widget, GFile *file)
 {
   FnlWindow *self = FNL_WINDOW (widget);
   FnlSession *session = fnl_timeline_get_session (self->timeline);
+  Export export = { .range = fnl_timeline_get_range (self->timeline) };
 
-  if (session != NULL)
-    save (self, file,
-          (Export){ .session = fnl_session_ref (session),
-                    .range = fnl_timeline_get_range (self->timeline) });
+  if (session == NULL)
+    return;
+
+  export.session = fnl_session_ref (session);
+  export.widening = fnl_export_widen_one_frame (session, &export.range);
+  save (self, file, export);
 }
 
 /* A file's name gains @suffix, so that the suggestion is never the file itself. */

@@ -15,6 +15,15 @@
 static void start_load (FnlWindow *self, GFile *file, const FnlReadOptions *options);
 
 static void
+set_file (FnlWindow *self, GFile *file)
+{
+  g_set_object (&self->file, file);
+  g_clear_pointer (&self->input, fnl_input_free);
+  if (file != NULL)
+    self->input = fnl_input_new (g_file_peek_path (file));
+}
+
+static void
 show_file_heading (FnlWindow *self, GFile *file)
 {
   g_autofree char *name = file != NULL ? fnl_file_dup_display_name (file) : NULL;
@@ -125,7 +134,7 @@ on_load_done (gpointer owner, FnlSession *session, const GError *error)
       return;
     }
 
-  g_set_object (&self->file, file);
+  set_file (self, file);
   fnl_window_watch_damage (self, fnl_loader_get_damaged (self->loader));
   fnl_read_options_clear (&self->options);
   fnl_read_options_init_copy (&self->options, fnl_loader_get_options (self->loader));
@@ -200,7 +209,7 @@ fnl_window_show_session (FnlWindow *self,
   if (shown == NULL || session == NULL || shown->lineage != session->lineage)
     fnl_notice_hide (self->notice);
 
-  g_clear_object (&self->file);
+  set_file (self, NULL);
   fnl_window_watch_damage (self, NULL);
   fnl_read_options_clear (&self->options);
   end_load (self);
@@ -282,7 +291,7 @@ fnl_window_dispose_files (FnlWindow *self)
 {
   g_clear_pointer (&self->loader, fnl_loader_free);
   g_clear_pointer (&self->previous_session, fnl_session_unref);
-  g_clear_object (&self->file);
+  set_file (self, NULL);
   fnl_window_watch_damage (self, NULL);
   fnl_read_options_clear (&self->options);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fnl-input.h"
 #include "fnl-live-bar.h"
 #include "fnl-loader.h"
 #include "fnl-notice.h"
@@ -15,6 +16,7 @@ struct _FnlWindow
 
   FnlTimeline *timeline;
   GFile *file;
+  FnlInput *input; /* keeps saves from replacing the file */
   FnlReadOptions options;
   guint damage_source; /* watches the index that the file came from */
 

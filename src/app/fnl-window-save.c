@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-file-names.h"
+#include "fnl-input.h"
 
 typedef struct
 {
@@ -21,9 +22,10 @@ static void
 run_save (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   const Save *save = data;
+  const char *path = g_file_peek_path (save->file);
   GError *error = NULL;
 
-  if (save->funcs->write (save->data, g_file_peek_path (save->file), &error))
+  if (fnl_inputs_check_output (path, &error) && save->funcs->write (save->data, path, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);

@@ -9,6 +9,7 @@ void add_gpu_view_tests (void);
 void add_live_tests (void);
 void add_answer_tests (void);
 void add_panel_tests (void);
+void add_saving_tests (void);
 void add_table_view_tests (void);
 void add_timeline_view_tests (void);
 void add_window_tests (void);

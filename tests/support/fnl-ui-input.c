@@ -146,8 +146,8 @@ fnl_ui_drag (FnlUiPoint from, FnlUiPoint to, FnlUiButton button)
   send_commands ("mouseup %d", button);
 }
 
-void
-fnl_ui_choose_file (const char *path)
+static void
+enter_path (const char *path)
 {
   GtkFileChooser *chooser = fnl_ui_find ("GtkFileChooserDialog");
   gboolean saves = gtk_file_chooser_get_action (chooser) == GTK_FILE_CHOOSER_ACTION_SAVE;
@@ -156,5 +156,19 @@ fnl_ui_choose_file (const char *path)
   fnl_ui_press (saves ? "ctrl+a" : "ctrl+l");
   fnl_ui_type (path);
   fnl_ui_press ("Return");
+}
+
+void
+fnl_ui_choose_file (const char *path)
+{
+  enter_path (path);
+  fnl_ui_wait_until (fnl_ui_lookup ("GtkFileChooserDialog") == NULL);
+}
+
+void
+fnl_ui_replace_file (const char *path)
+{
+  enter_path (path);
+  fnl_ui_click ("GtkMessageDialog/Replace");
   fnl_ui_wait_until (fnl_ui_lookup ("GtkFileChooserDialog") == NULL);
 }

@@ -105,6 +105,9 @@ void fnl_ui_drag (FnlUiPoint from, FnlUiPoint to, FnlUiButton button);
 /* Gives @path to the file dialog that is open, or about to be. */
 void fnl_ui_choose_file (const char *path);
 
+/* The same for saving over a file that exists, which the dialog asks about. */
+void fnl_ui_replace_file (const char *path);
+
 /* Tables, by the path of an FnlTableView. A row is named by the text of any of its cells, a column
  * by its key. */
 

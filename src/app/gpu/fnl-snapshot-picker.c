@@ -7,6 +7,7 @@
 #include "captures/fnl-memory-save.h"
 #include "fnl-file-dialog.h"
 #include "fnl-file-names.h"
+#include "fnl-input.h"
 #include "fnl-loader.h"
 #include "fnl-settings.h"
 #include "fnl-window.h"
@@ -21,6 +22,7 @@ struct _FnlSnapshotPicker
   GtkBox parent_instance;
 
   GPtrArray *snapshots; /* in the order of `titles` */
+  GPtrArray *inputs;    /* FnlInput: the files that were loaded */
   gint64 lineage;
   FnlMemorySnapshot *newest; /* of the session */
   FnlLoader *loader;
@@ -116,6 +118,7 @@ forget_all (FnlSnapshotPicker *self)
 {
   self->is_updating = TRUE;
   truncate_list (self, 0);
+  g_ptr_array_set_size (self->inputs, 0);
   self->is_updating = FALSE;
   g_clear_pointer (&self->newest, fnl_memory_snapshot_unref);
 }
@@ -167,6 +170,7 @@ on_loaded (gpointer owner, FnlSession *session, const GError *error)
     }
 
   fnl_settings_add_recent (RECENT_KEY, file);
+  g_ptr_array_add (self->inputs, fnl_input_new (g_file_peek_path (file)));
   add_snapshot (self, session->memory_snapshots->pdata[session->memory_snapshots->len - 1], name);
   gtk_drop_down_set_selected (self->snapshot, 0);
   emit_changed (self);
@@ -250,6 +254,7 @@ fnl_snapshot_picker_dispose (GObject *object)
   g_clear_pointer (&self->loader, fnl_loader_free);
   g_clear_pointer (&self->newest, fnl_memory_snapshot_unref);
   g_clear_pointer (&self->snapshots, g_ptr_array_unref);
+  g_clear_pointer (&self->inputs, g_ptr_array_unref);
 
   G_OBJECT_CLASS (fnl_snapshot_picker_parent_class)->dispose (object);
 }
@@ -282,6 +287,7 @@ static void
 fnl_snapshot_picker_init (FnlSnapshotPicker *self)
 {
   self->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_memory_snapshot_unref);
+  self->inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_input_free);
   self->lineage = -1;
 
   gtk_widget_init_template (GTK_WIDGET (self));

@@ -10,6 +10,7 @@
 #include "fnl-file-names.h"
 #include "fnl-findings-link.h"
 #include "fnl-histogram-view.h"
+#include "fnl-input.h"
 #include "fnl-loader.h"
 #include "fnl-rgba.h"
 #include "fnl-text.h"
@@ -46,7 +47,8 @@ struct _FnlComparePanel
   FnlFindingsLink *link;
 
   /* It outlasts the trace on screen, so that the next one can be compared with it. */
-  GArray *baseline; /* FnlRun; never changed, only replaced */
+  GArray *baseline;  /* FnlRun; never changed, only replaced */
+  GPtrArray *inputs; /* FnlInput: its files, which no save may replace */
 
   /* The files of the next baseline are read one after another. */
   GPtrArray *files; /* GFile */
@@ -206,6 +208,7 @@ set_baseline (FnlComparePanel *self, GArray *runs, const char *name)
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->baseline_name), text);
   g_clear_pointer (&self->baseline, g_array_unref);
   self->baseline = g_array_ref (runs);
+  g_ptr_array_set_size (self->inputs, 0);
   fnl_panel_refresh (self);
 }
 
@@ -289,6 +292,8 @@ add_loaded (FnlComparePanel *self, FnlSession *session)
 
   name = dup_loaded_name (self);
   set_baseline (self, self->loaded, name);
+  for (guint i = 0; i < self->files->len; i++)
+    g_ptr_array_add (self->inputs, fnl_input_new (g_file_peek_path (self->files->pdata[i])));
   stop_loading (self);
 }
 
@@ -365,6 +370,7 @@ fnl_compare_panel_dispose (GObject *object)
 
   stop_loading (self);
   g_clear_pointer (&self->baseline, g_array_unref);
+  g_clear_pointer (&self->inputs, g_ptr_array_unref);
 
   G_OBJECT_CLASS (fnl_compare_panel_parent_class)->dispose (object);
 }
@@ -401,6 +407,7 @@ fnl_compare_panel_class_init (FnlComparePanelClass *klass)
 static void
 fnl_compare_panel_init (FnlComparePanel *self)
 {
+  self->inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_input_free);
   gtk_widget_init_template (GTK_WIDGET (self));
   self->link = fnl_findings_link_new (self, self->table, self->part);
   fnl_table_view_set_style_func (self->table, style_cell, self);
