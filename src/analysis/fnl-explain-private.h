@@ -2,30 +2,30 @@
 
 #pragma once
 
+#include "fnl-account-private.h"
 #include "fnl-explain.h"
 
 G_BEGIN_DECLS
 
-typedef enum
-{
-  FNL_SUSPECT_WORK,
-  FNL_SUSPECT_STALL,      /* a queue waited for the host */
-  FNL_SUSPECT_WAIT,       /* most waits are effects rather than causes */
-  FNL_SUSPECT_UNTRACED,   /* the frame's thread was in no span */
-  FNL_SUSPECT_BACKGROUND, /* ran from before the frame until after it */
-  FNL_N_SUSPECT_ROLES,
-} FnlSuspectRole;
-
 typedef struct
 {
-  char *name;
-  FnlSuspectRole role;
+  const char *name;  /* NULL for time outside any span */
+  const char *track; /* its name */
+  FnlCause cause;
+  gboolean is_background; /* it ran from before the frame until after it, and held nothing up */
   FnlEvidence evidence;
   FnlTime time; /* exclusive */
   double usual_time;
   guint64 count; /* 0 for what is no timer */
   double usual_count;
-  double blame; /* the part of its excess that nothing else accounts for */
+
+  double blame;       /* the part of its excess that is on the critical path */
+  FnlLimiter limiter; /* what that part counts towards */
+  FnlTime ran;        /* as in FnlCulprit */
+
+  /* Of a timer that is the wait for a lock. */
+  FnlTime lock_time;
+  const FnlLockWait *longest_lock;
 } FnlSuspect;
 
 static inline double
@@ -34,15 +34,34 @@ fnl_suspect_get_excess (const FnlSuspect *suspect)
   return (double) suspect->time - suspect->usual_time;
 }
 
-/* What (FnlSuspect) took longer in @frame than in the median frame of @around, most to blame first.
- */
-GArray *fnl_suspects_list (const FnlSession *session,
-                           guint64 frame,
-                           FnlRange around,
-                           const char *wait_pattern,
-                           GCancellable *cancellable,
-                           GError **error);
+/* A frame, and the frames that it is compared with, which are those of the accountant. */
+typedef struct
+{
+  const FnlAccountant *accountant;
+  guint64 frame;
+  const FnlFrameAccount *account;
+  gboolean has_median; /* else nothing takes any time in a usual frame */
+  GStringChunk *names; /* for the suspects' strings */
+} FnlInquiry;
 
-FnlTable *fnl_nearby_table_new (FnlSession *session, FnlRange range);
+/* The median of a value for each of the accountant's frames. Reorders @values. */
+double fnl_inquiry_get_usual (const FnlInquiry *inquiry, FnlTime *values);
+
+/* These two add what (FnlSuspect) took time in the frame, in no order. */
+gboolean fnl_suspects_add_from_trace (GArray *suspects,
+                                      const FnlInquiry *inquiry,
+                                      GCancellable *cancellable,
+                                      GError **error);
+void fnl_suspects_add_from_log (GArray *suspects,
+                                const FnlInquiry *inquiry,
+                                const char *wait_pattern);
+
+/* Findings, a row for each. */
+FnlTable *fnl_suspect_table_new (FnlSession *session, const GArray *suspects);
+
+FnlReason fnl_suspect_find_reason (const FnlSuspect *suspect);
+
+/* For the game frame at @index and its two neighbours. Counts the frame's compiles in @verdict. */
+FnlTable *fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict);
 
 G_END_DECLS

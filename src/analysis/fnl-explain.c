@@ -2,266 +2,269 @@
 
 #include "fnl-explain-private.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "fnl-frame-summary.h"
 #include "fnl-rows-private.h"
+#include "fnl-summary.h"
 
 /* A frame is compared with this many on each side of it. */
 #define NEIGHBOURS 250
 
+#define MIN_FRAMES_FOR_MEDIAN 5
+
 /* Below this many times the median, a frame has nothing to explain. */
 #define NOTABLE_RATIO 1.25
+
+/* An excess below this share of the frame is noise. */
+#define NOISE_FLOOR 0.01
 
 /* The least share of a frame's excess for which a suspect is named. */
 #define LEAST_BLAME 0.1
 
-typedef enum
+double
+fnl_inquiry_get_usual (const FnlInquiry *inquiry, FnlTime *values)
 {
-  REASON_NONE,
-  REASON_NEW,
-  REASON_MORE_CALLS,
-  REASON_SLOWER_CALLS,
-  N_REASONS,
-} Reason;
-
-static Reason
-find_reason (const FnlSuspect *suspect)
-{
-  double from_calls;
-
-  if (suspect->count == 0)
-    return REASON_NONE;
-
-  if (suspect->usual_count == 0)
-    return REASON_NEW;
-
-  from_calls = ((double) suspect->count / suspect->usual_count - 1) * suspect->usual_time;
-
-  return 2 * from_calls > fnl_suspect_get_excess (suspect) ? REASON_MORE_CALLS
-                                                           : REASON_SLOWER_CALLS;
+  return inquiry->has_median
+             ? fnl_summary_of_values (values, inquiry->accountant->n_frames, 0).median
+             : 0;
 }
 
-static const char *
-get_reason_title (const FnlSuspect *suspect)
+static gboolean
+has_median (const FnlSession *session, FnlRange range)
 {
-  static const char *const reasons[N_REASONS] = { NULL, N_ ("not in a usual frame"),
-                                                  N_ ("more calls"), N_ ("slower calls") };
-  static const char *const roles[FNL_N_SUSPECT_ROLES] = { NULL, N_ ("a stalled queue"),
-                                                          N_ ("a wait"), N_ ("untraced"),
-                                                          N_ ("in the background") };
-  const char *title =
-      suspect->role == FNL_SUSPECT_WORK ? reasons[find_reason (suspect)] : roles[suspect->role];
+  guint64 first, end;
 
-  return title != NULL ? _ (title) : "";
+  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
+
+  return end >= first + MIN_FRAMES_FOR_MEDIAN;
 }
 
-/* From the root down to the parent of the suspect's longest instance; NULL without a parent. */
-static char *
-dup_call_path (const FnlSession *session, const FnlEvidence *evidence)
+static int
+compare_suspects (gconstpointer a, gconstpointer b)
 {
-  g_autoptr (GString) path = g_string_new (NULL);
-  FnlSpan span;
+  const FnlSuspect *first = a, *second = b;
 
-  if (evidence->kind != FNL_EVIDENCE_SPAN)
-    return NULL;
-
-  for (FnlSpanRef ref = evidence->span; fnl_session_get_span (
-           session, ref = fnl_track_get_parent (session->tracks[ref.track], ref), &span);)
-    {
-      g_string_prepend (path, path->len > 0 ? " › " : "");
-      g_string_prepend (path, fnl_session_get_timer (session, span.timer)->name);
-    }
-
-  return path->len > 0 ? g_strdup (path->str) : NULL;
+  return first->blame != second->blame
+             ? FNL_COMPARE (second->blame, first->blame)
+             : FNL_COMPARE (fnl_suspect_get_excess (second), fnl_suspect_get_excess (first));
 }
 
-static FnlTable *
-suspect_table_new (FnlSession *session, const GArray *suspects)
+static gboolean
+is_of_limiter (const FnlSuspect *suspect, const FnlFrameLimit *limit)
 {
-  static const char *const roles[FNL_N_SUSPECT_ROLES] = { "work", "stall", "wait", "untraced",
-                                                          "background" };
-  static const char *const reasons[N_REASONS] = { NULL, "new", "more-calls", "slower-calls" };
-  static const FnlColumn columns[] = {
-    { "name", N_ ("Suspect"), FNL_COLUMN_TEXT },
-    { "excess_ns", N_ ("Excess"), FNL_COLUMN_DURATION },
-    { "text", N_ ("Why"), FNL_COLUMN_TEXT },
-    { "exclusive_ns", N_ ("Exclusive"), FNL_COLUMN_DURATION },
-    { "usual_ns", N_ ("Usually"), FNL_COLUMN_DURATION },
-    { "count", N_ ("Calls"), FNL_COLUMN_COUNT },
-    { "usual_count", N_ ("Usual Calls"), FNL_COLUMN_NUMBER },
-    { "track", N_ ("Track"), FNL_COLUMN_TEXT },
-    { "start_ns", N_ ("Longest At"), FNL_COLUMN_MOMENT },
-    { "path", N_ ("Called From"), FNL_COLUMN_TEXT },
-    { "role", "", FNL_COLUMN_TEXT },
-    { "reason", "", FNL_COLUMN_TEXT },
-  };
-  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+  return suspect->limiter == limit->limiter
+         && (!fnl_limiter_is_thread (limit->limiter)
+             || g_strcmp0 (suspect->track, limit->thread) == 0);
+}
+
+static void
+move_suspect (GArray *suspects, guint from, guint to)
+{
+  FnlSuspect suspect = g_array_index (suspects, FnlSuspect, from);
+
+  g_array_remove_index (suspects, from);
+  g_array_insert_val (suspects, to, suspect);
+}
+
+/* Drops the noise, and sorts by blame. If what limits the frame grew by more than any one suspect,
+ * as a GPU does whose passes all got a little slower, its largest suspect comes first. */
+static void
+rank_suspects (GArray *suspects, const FnlVerdict *verdict)
+{
+  guint n_kept = 0, first_of_limiter = 0;
+  double of_limiter = 0;
 
   for (guint i = 0; i < suspects->len; i++)
+    if (fnl_suspect_get_excess (&g_array_index (suspects, FnlSuspect, i))
+        > NOISE_FLOOR * (double) verdict->length)
+      g_array_index (suspects, FnlSuspect, n_kept++) = g_array_index (suspects, FnlSuspect, i);
+
+  g_array_set_size (suspects, n_kept);
+  g_array_sort (suspects, compare_suspects);
+
+  for (guint i = suspects->len; i-- > 0;)
+    if (is_of_limiter (&g_array_index (suspects, FnlSuspect, i), &verdict->limit))
+      {
+        of_limiter += g_array_index (suspects, FnlSuspect, i).blame;
+        first_of_limiter = i;
+      }
+
+  if (first_of_limiter > 0 && of_limiter > g_array_index (suspects, FnlSuspect, 0).blame)
+    move_suspect (suspects, first_of_limiter, 0);
+}
+
+static double
+get_lock_blame (const FnlSuspect *suspect)
+{
+  return MIN ((double) suspect->lock_time, fnl_suspect_get_excess (suspect));
+}
+
+/* The path passes through the holder of a lock, so the wait for it has no blame of its own. If it
+ * is about as long as the first suspect, it is moved up beside that one and returned. */
+static const FnlSuspect *
+promote_lock (GArray *suspects)
+{
+  FnlSuspect *all = (FnlSuspect *) suspects->data;
+  guint longest = 0;
+
+  for (guint i = 0; i < suspects->len; i++)
+    if (get_lock_blame (&all[i]) > get_lock_blame (&all[longest]))
+      longest = i;
+
+  if (suspects->len == 0 || all[longest].longest_lock == NULL
+      || 2 * get_lock_blame (&all[longest]) < all[0].blame)
+    return NULL;
+
+  move_suspect (suspects, longest, MIN (longest, 1));
+
+  return &g_array_index (suspects, FnlSuspect, MIN (longest, 1));
+}
+
+static FnlCulprit
+culprit_of (const FnlSuspect *suspect)
+{
+  return (FnlCulprit){
+    suspect->cause,
+    suspect->name,
+    suspect->track,
+    fnl_suspect_find_reason (suspect),
+    (FnlTime) MIN (fnl_suspect_get_excess (suspect), (double) FNL_TIME_LIMIT),
+    suspect->ran,
+  };
+}
+
+static FnlCulprit
+culprit_of_lock (const FnlSession *session, const FnlSuspect *lock, const FnlSuspect *first)
+{
+  FnlMoment release = lock->longest_lock->release;
+  FnlCulprit culprit = culprit_of (lock);
+  FnlSpan span;
+
+  culprit.holder = session->tracks[release.track]->info.name;
+
+  if (first->evidence.track == release.track)
+    culprit.held_in = first->name;
+  else if (fnl_session_get_span (
+               session, fnl_track_find_innermost (session->tracks[release.track], release.time),
+               &span))
+    culprit.held_in = fnl_session_get_timer (session, span.timer)->name;
+
+  return culprit;
+}
+
+static void
+name_culprits (FnlVerdict *verdict,
+               const FnlSession *session,
+               const GArray *suspects,
+               const FnlSuspect *lock,
+               double excess)
+{
+  const FnlSuspect *all = (const FnlSuspect *) suspects->data;
+
+  if (lock != NULL && get_lock_blame (lock) >= LEAST_BLAME * excess)
+    verdict->chief = culprit_of_lock (session, lock, all);
+  else if (suspects->len > 0 && all[0].blame >= LEAST_BLAME * excess)
     {
-      const FnlSuspect *it = &g_array_index (suspects, FnlSuspect, i);
-      g_autofree char *path = dup_call_path (session, &it->evidence);
-      FnlCell count = { .is_empty = it->count == 0,
-                        .integer = it->count,
-                        .number = it->usual_count };
-
-      fnl_findings_add (
-          findings, it->evidence, FNL_CELL_TEXT (it->name),
-          FNL_CELL_NUMBER (fnl_suspect_get_excess (it)), FNL_CELL_TEXT (get_reason_title (it)),
-          FNL_CELL_NUMBER (it->time), FNL_CELL_NUMBER (it->usual_time), count, count,
-          fnl_cell_of_track (session, it->evidence.track),
-          fnl_cell_of_moment (session, it->evidence.range.start), FNL_CELL_TEXT (path),
-          FNL_CELL_TEXT (roles[it->role]), FNL_CELL_TEXT (reasons[find_reason (it)]));
+      /* A suspect's excess may include instances that the frame never waited for. */
+      verdict->chief = culprit_of (all);
+      verdict->chief.excess = (FnlTime) all[0].blame;
     }
+  else
+    return;
 
-  return fnl_findings_free_to_table (findings);
+  verdict->is_limited_elsewhere = !is_of_limiter (all, &verdict->limit) && verdict->median > 0
+                                  && all[0].blame < (double) verdict->median;
+
+  for (guint i = 1; i < MIN (suspects->len, 3) && verdict->next.cause == FNL_CAUSE_NONE; i++)
+    if (all[i].name != NULL && all[i].blame >= 2 * LEAST_BLAME * excess && &all[i] != lock)
+      {
+        verdict->next = culprit_of (&all[i]);
+        verdict->next.excess = (FnlTime) all[i].blame;
+      }
+}
+
+static FnlStanding
+find_standing (const FnlVerdict *verdict, const FnlInquiry *inquiry, FnlTime usual)
+{
+  if (!inquiry->has_median)
+    return FNL_STANDING_NO_MEDIAN;
+
+  if ((double) verdict->length <= NOTABLE_RATIO * (double) verdict->median)
+    return FNL_STANDING_USUAL;
+
+  return (double) verdict->length <= NOTABLE_RATIO * (double) usual ? FNL_STANDING_SLOW_STRETCH
+                                                                    : FNL_STANDING_SLOW;
 }
 
 static void
-append_limiter (GString *verdict, const FnlExplanation *self, const FnlSession *session)
+judge (FnlExplanation *self, const FnlInquiry *inquiry, GArray *suspects, FnlRange range)
 {
-  char text[FNL_TIME_TEXT_SIZE];
+  const FnlSession *session = inquiry->accountant->session;
+  const FnlFrame *frame = fnl_paged_array_get (&session->frames[FNL_FRAME_GAME], self->frame);
+  FnlTime usual =
+      inquiry->has_median ? fnl_frames_get_median (session, inquiry->accountant->range) : 0;
+  FnlVerdict *verdict = &self->verdict;
+  const FnlSuspect *lock;
 
-  if (self->limit.limiter == FNL_LIMITER_CPU)
-    g_string_append_printf (verdict, _ ("It was limited by %s, which was busy for %s."),
-                            session->tracks[self->limit.thread]->info.name,
-                            fnl_time_format ((double) self->limit.cpu, text));
-  else if (self->limit.limiter == FNL_LIMITER_GPU)
-    g_string_append_printf (verdict, _ ("It was limited by the GPU, which was busy for %s."),
-                            fnl_time_format ((double) self->limit.gpu, text));
-  else if (self->limit.limiter == FNL_LIMITER_PACING)
-    g_string_append_printf (verdict, _ ("It was held back for %s by presentation or pacing."),
-                            fnl_time_format ((double) self->limit.pacing, text));
-  else
-    g_string_append (verdict, _ ("No thread and no GPU work in the trace fills it."));
-}
+  *verdict = (FnlVerdict){
+    .number = frame->number,
+    .length = fnl_range_length (self->path->range),
+    .is_unfinished = frame->is_unfinished,
+    .limit = inquiry->account->limit,
+    .has_lost_data = fnl_query_has_lost_data (session, FNL_ID_NONE, self->path->range),
+  };
 
-static void
-append_suspect (GString *verdict, const FnlSuspect *suspect, const FnlSession *session)
-{
-  const char *track = suspect->evidence.track != FNL_ID_NONE
-                          ? session->tracks[suspect->evidence.track]->info.name
-                          : "";
-  char excess[FNL_TIME_TEXT_SIZE];
+  if (inquiry->has_median)
+    verdict->median =
+        fnl_frames_get_median (session, has_median (session, range) ? range : FNL_RANGE_ALL);
 
-  fnl_time_format (fnl_suspect_get_excess (suspect), excess);
+  verdict->standing = find_standing (verdict, inquiry, usual);
+  rank_suspects (suspects, verdict);
+  lock = promote_lock (suspects);
 
-  if (suspect->role == FNL_SUSPECT_WAIT)
-    g_string_append_printf (
-        verdict,
-        _ ("%s waited %s longer than usual in “%s”, and no other work in the trace accounts for that."),
-        track, excess, suspect->name);
-  else if (suspect->role == FNL_SUSPECT_UNTRACED)
-    g_string_append_printf (
-        verdict,
-        _ ("%s spent %s more than usual outside any span, so the trace cannot tell on what."),
-        track, excess);
-  else if (suspect->role == FNL_SUSPECT_STALL)
-    g_string_append_printf (verdict, _ ("%s stood still for %s more than usual: %s."), track,
-                            excess, suspect->name);
-  else
-    g_string_append_printf (verdict,
-                            _ ("The chief suspect is “%s” on %s, with %s more than usual (%s)."),
-                            suspect->name, track, excess, get_reason_title (suspect));
-}
-
-static void
-append_suspects (GString *verdict, const GArray *suspects, double excess, const FnlSession *session)
-{
-  const FnlSuspect *chief = (const FnlSuspect *) suspects->data;
-  char text[FNL_TIME_TEXT_SIZE];
-
-  if (suspects->len > 0 && chief[0].blame >= LEAST_BLAME * excess)
-    append_suspect (verdict, chief, session);
-  else
-    g_string_append (verdict, _ ("No one thing in the trace accounts for much of the excess."));
-
-  if (suspects->len > 1 && chief[1].blame >= 2 * LEAST_BLAME * excess)
-    {
-      g_string_append_c (verdict, ' ');
-      g_string_append_printf (verdict, _ ("Next is “%s”, with %s."), chief[1].name,
-                              fnl_time_format (fnl_suspect_get_excess (&chief[1]), text));
-    }
-
-  g_string_append_c (verdict, ' ');
-}
-
-static char *
-dup_verdict (const FnlExplanation *self, const FnlSession *session, const GArray *suspects)
-{
-  gboolean is_notable = (double) self->length > NOTABLE_RATIO * (double) self->median;
-  g_autofree char *number =
-      g_strdup_printf ("%" G_GUINT64_FORMAT, fnl_frames_get_number (session, self->frame));
-  GString *verdict = g_string_new (NULL);
-  char length[FNL_TIME_TEXT_SIZE], median[FNL_TIME_TEXT_SIZE];
-
-  g_string_append_printf (
-      verdict,
-      is_notable ? _ ("Frame %s took %s, where the median is %s.")
-                 : _ ("Frame %s took %s, which is not much above the median of %s, if at all."),
-      number, fnl_time_format ((double) self->length, length),
-      fnl_time_format ((double) self->median, median));
-  g_string_append_c (verdict, ' ');
-
-  if (is_notable)
-    append_suspects (verdict, suspects, (double) (self->length - self->median), session);
-
-  append_limiter (verdict, self, session);
-
-  if (fnl_query_has_lost_data (session, FNL_ID_NONE,
-                               fnl_frames_get_range (session, FNL_FRAME_GAME, self->frame)))
-    g_string_append_printf (verdict, " %s", _ ("Some of its data was lost, so this may be wrong."));
-
-  return g_string_free (verdict, FALSE);
+  if (verdict->standing == FNL_STANDING_SLOW || verdict->standing == FNL_STANDING_NO_MEDIAN)
+    name_culprits (verdict, session, suspects, lock, (double) (verdict->length - usual));
 }
 
 FnlExplanation *
 fnl_explanation_new (FnlSession *session,
                      guint64 frame,
+                     FnlRange range,
                      const char *wait_pattern,
                      GCancellable *cancellable,
                      GError **error)
 {
-  FnlRange range = fnl_frames_get_range (session, FNL_FRAME_GAME, frame);
-  FnlRange around = fnl_frames_get_surroundings (session, frame, NEIGHBOURS);
-  g_autoptr (GArray) suspects =
-      fnl_suspects_list (session, frame, around, wait_pattern, cancellable, error);
-  g_autoptr (FnlFrameLimits) limits =
-      suspects != NULL ? fnl_frame_limits_new (session, range, wait_pattern, cancellable, error)
-                       : NULL;
-  FnlExplanation *self;
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+  guint64 first = frame - MIN (NEIGHBOURS, frame - frames->first);
+  g_autoptr (FnlAccountant) accountant = fnl_accountant_new (
+      session, first, MIN (frame + NEIGHBOURS + 1, frames->end) - first, wait_pattern);
+  FnlFrameAccount account = fnl_accountant_take_account (accountant, frame);
+  g_autoptr (GArray) suspects = g_array_new (FALSE, FALSE, sizeof (FnlSuspect));
+  g_autoptr (FnlExplanation) self = g_new (FnlExplanation, 1);
+  FnlInquiry inquiry = { accountant, frame, &account, has_median (session, FNL_RANGE_ALL),
+                         g_string_chunk_new (256) };
 
-  if (limits == NULL)
+  *self = (FnlExplanation){ frame, .path = account.path, .names = inquiry.names };
+
+  if (accountant->log != NULL)
+    fnl_suspects_add_from_log (suspects, &inquiry, wait_pattern);
+  else if (!fnl_suspects_add_from_trace (suspects, &inquiry, cancellable, error))
     return NULL;
 
-  self = g_new (FnlExplanation, 1);
-  *self = (FnlExplanation){
-    .frame = frame,
-    .length = fnl_range_length (range),
-    .median = fnl_frames_get_median (session, around),
-    .limit = { .thread = FNL_ID_NONE },
-    .suspects = suspect_table_new (session, suspects),
-    .nearby = fnl_nearby_table_new (session, fnl_frames_get_surroundings (session, frame, 1)),
-    .path = fnl_frame_path_new (session, frame, wait_pattern),
-  };
-
-  if (frame - limits->first_frame < limits->n_frames)
-    self->limit = limits->frames[frame - limits->first_frame];
-
+  judge (self, &inquiry, suspects, range);
+  self->suspects = fnl_suspect_table_new (session, suspects);
+  self->nearby = fnl_nearby_table_new (session, frame, &self->verdict);
   self->steps = fnl_frame_path_table_new (session, self->path);
-  self->verdict = dup_verdict (self, session, suspects);
 
-  return self;
+  return g_steal_pointer (&self);
 }
 
 void
 fnl_explanation_free (FnlExplanation *self)
 {
-  fnl_table_unref (self->suspects);
-  fnl_table_unref (self->nearby);
-  fnl_table_unref (self->steps);
+  g_clear_pointer (&self->suspects, fnl_table_unref);
+  g_clear_pointer (&self->nearby, fnl_table_unref);
+  g_clear_pointer (&self->steps, fnl_table_unref);
   fnl_frame_path_free (self->path);
-  g_free (self->verdict);
+  g_string_chunk_free (self->names);
   g_free (self);
 }

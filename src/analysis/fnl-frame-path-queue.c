@@ -32,7 +32,7 @@ walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
         continue;
 
       if (pass != NULL)
-        fnl_walk_step (walk, pass->range.start, FNL_PATH_RUNNING,
+        fnl_walk_step (walk, pass->range.start, FNL_USE_WORK,
                        fnl_walk_get_segment_name (walk, pass),
                        fnl_walk_get_segment_evidence (walk, pass));
 
@@ -40,10 +40,10 @@ walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
     }
 
   if (pass != NULL)
-    fnl_walk_step (walk, batch->start, FNL_PATH_RUNNING, fnl_walk_get_segment_name (walk, pass),
+    fnl_walk_step (walk, batch->start, FNL_USE_WORK, fnl_walk_get_segment_name (walk, pass),
                    fnl_walk_get_segment_evidence (walk, pass));
   else
-    fnl_walk_step (walk, batch->start, FNL_PATH_RUNNING, _ ("GPU work"),
+    fnl_walk_step (walk, batch->start, FNL_USE_WORK, NC_ ("placeholder", "GPU work"),
                    fnl_evidence_of_work (walk->track, batch));
 }
 
@@ -59,10 +59,10 @@ leave_batch (FnlPathWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batc
 
   if (blocker.signal != NULL && blocker.release > MAX (free_since, submit))
     {
-      g_autofree char *name = g_strdup_printf (_ ("After “%s” was signalled"),
+      g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "After “%s” was signalled"),
                                                session->fences[blocker.wait->fence].name);
 
-      fnl_walk_step (walk, blocker.release, FNL_PATH_QUEUED, name,
+      fnl_walk_step (walk, blocker.release, FNL_USE_QUEUED, name,
                      fnl_evidence_of_fence (blocker.wait));
       fnl_walk_follow_signal (walk, blocker.signal,
                               submit > free_since ? batch->submit
@@ -70,37 +70,43 @@ leave_batch (FnlPathWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batc
     }
   else if (submit > free_since)
     {
-      fnl_walk_step (walk, submit, FNL_PATH_QUEUED, _ ("After the submit"), evidence);
-      fnl_walk_move (walk, batch->submit.track);
+      fnl_walk_step (walk, submit, FNL_USE_QUEUED, NC_ ("placeholder", "After the submit"),
+                     evidence);
+      fnl_walk_move (walk,
+                     batch->submit.track != FNL_ID_NONE ? batch->submit.track : walk->home.track);
     }
   else if (submit != FNL_TIME_NONE || batch->start - free_since <= BACK_TO_BACK)
-    fnl_walk_step (walk, free_since, FNL_PATH_QUEUED, _ ("After earlier work"), evidence);
+    fnl_walk_step (walk, free_since, FNL_USE_QUEUED, NC_ ("placeholder", "After earlier work"),
+                   evidence);
+  else if (walk->home.track != FNL_ID_NONE)
+    fnl_walk_move (walk, walk->home.track);
   else
-    fnl_walk_step (walk, free_since, FNL_PATH_UNTRACED, _ ("Idle, with no submit time"), evidence);
+    fnl_walk_step (walk, free_since, FNL_USE_UNTRACED,
+                   NC_ ("placeholder", "Idle, with no submit time"), evidence);
 }
 
 void
 fnl_walk_queue (FnlPathWalk *walk)
 {
-  const FnlTrackView *view = fnl_walk_get_view (walk);
-  guint n_started = fnl_array_count_before (view->batches, walk->time);
+  const GArray *batches = walk->accountant->tracks[walk->track].batches;
+  guint n_started = batches != NULL ? fnl_array_count_before (batches, walk->time) : 0;
   const FnlGpuWork *batch;
 
   if (n_started == 0)
     {
-      fnl_walk_step (walk, walk->path->range.start, FNL_PATH_UNTRACED, NULL, FNL_NO_EVIDENCE);
+      fnl_walk_step (walk, walk->home.time, FNL_USE_UNTRACED, NULL, FNL_NO_EVIDENCE);
       return;
     }
 
-  batch = &g_array_index (view->batches, FnlGpuWork, n_started - 1);
+  batch = &g_array_index (batches, FnlGpuWork, n_started - 1);
 
   /* A shorter batch may lie within the one that ran up to now. */
   if (n_started > 1 && batch->end < walk->time && batch[-1].end > batch->end)
-    batch = &g_array_index (view->batches, FnlGpuWork, --n_started - 1);
+    batch = &g_array_index (batches, FnlGpuWork, --n_started - 1);
 
   fnl_walk_step (walk, batch->end,
-                 walk->time - batch->end <= BACK_TO_BACK ? FNL_PATH_QUEUED : FNL_PATH_UNTRACED,
-                 _ ("After the batch"), FNL_NO_EVIDENCE);
-  walk_passes (walk, view->segments, batch);
+                 walk->time - batch->end <= BACK_TO_BACK ? FNL_USE_QUEUED : FNL_USE_UNTRACED,
+                 NC_ ("placeholder", "After the batch"), FNL_NO_EVIDENCE);
+  walk_passes (walk, fnl_walk_get_segments (walk, walk->track), batch);
   leave_batch (walk, n_started > 1 ? batch - 1 : NULL, batch);
 }

@@ -1,15 +1,12 @@
-/* The critical path on a thread: back through its work, and from each wait and each task's start on
- * to what let it go on, if the trace has a task, a fence or a flow that tells. */
+/* The critical path on a thread: back through its work, and from each task's start on to what let
+ * it start. */
 
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-frame-path-private.h"
-#include "fnl-id-map.h"
-#include "fnl-queue-private.h"
 #include "fnl-rows-private.h"
-#include "fnl-task-arrows.h"
 
 /* Time outside any span counts as work while it is less than this part of the path. */
 #define SHORT_GAP_DIVISOR 200
@@ -17,15 +14,8 @@
 /* Time in one span is a step of its own when it is more than this part. */
 #define LONG_SEGMENT_DIVISOR 20
 
-/* Bounds each search through nested tasks, earlier tasks or later steps. */
+/* Bounds each search through nested or earlier tasks. */
 #define MAX_LOOK_BACK 64
-
-/* What let a thread go on. */
-typedef struct
-{
-  FnlMoment moment;
-  const FnlFenceMarker *signal; /* or NULL */
-} Release;
 
 static FnlMoment
 get_finish (const FnlTask *task)
@@ -57,10 +47,9 @@ find_last_relative (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation re
   return last;
 }
 
-/* The finish that let @task complete: its own, or that of a task within it. One that never ran only
- * joins its prerequisites. */
-static FnlMoment
-find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
+/* A task that never ran only joins its prerequisites. */
+FnlMoment
+fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
 {
   FnlMoment last = FNL_MOMENT_NONE;
 
@@ -78,129 +67,11 @@ find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
   return last;
 }
 
-static void
-consider (const FnlPathWalk *walk, Release *best, FnlMoment moment, const FnlFenceMarker *signal)
-{
-  if (moment.time > best->moment.time && moment.time <= walk->time && moment.track != walk->track
-      && moment.track < walk->session->n_tracks)
-    *best = (Release){ moment, signal };
-}
-
-static void
-consider_tasks (FnlPathWalk *walk, const FnlSegment *wait, Release *best)
-{
-  const GPtrArray *task_waits = fnl_walk_get_view (walk)->task_waits;
-
-  for (guint i = 0; i < task_waits->len; i++)
-    {
-      const FnlTaskWait *task_wait = task_waits->pdata[i];
-      g_autoptr (GArray) tasks = NULL;
-
-      if (task_wait->start >= walk->time || task_wait->end <= wait->range.start)
-        continue;
-
-      tasks = fnl_task_wait_list_tasks (walk->session, task_wait);
-
-      for (guint j = 0; j < tasks->len; j++)
-        consider (walk, best,
-                  find_last_finish (&walk->session->tasks, g_array_index (tasks, FnlTaskIndex, j)),
-                  NULL);
-    }
-}
-
-static void
-consider_fences (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
-{
-  const FnlSession *session = walk->session;
-  const FnlPagedArray *markers = &session->tracks[walk->track]->fence_markers;
-  guint64 end = fnl_paged_array_search (markers, walk->time + 1);
-
-  for (guint64 i = fnl_paged_array_search (markers, MIN (wait->span.start, wait->range.start));
-       i < end; i++)
-    {
-      const FnlFenceMarker *marker = fnl_paged_array_get (markers, i);
-      const FnlFenceMarker *signal =
-          fnl_fence_resolve (&session->fences[marker->fence], marker->value);
-
-      if (marker->operation == FNL_FENCE_WAIT && signal != NULL)
-        consider (walk, best,
-                  (FnlMoment){ fnl_signal_get_release_time (session, signal), signal->track },
-                  signal);
-    }
-}
-
-/* A flow that starts during the wait, and ends in the work that the path has after it. */
-static void
-consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
-{
-  const FnlPagedArray *flows = &walk->session->flows.incoming;
-  const GArray *steps = walk->path->steps;
-  FnlTime until = walk->time;
-  guint64 end;
-
-  for (guint i = steps->len; i-- > 0 && steps->len - i <= MAX_LOOK_BACK
-                             && g_array_index (steps, FnlPathStep, i).track == walk->track;)
-    until = g_array_index (steps, FnlPathStep, i).range.end;
-
-  end = fnl_paged_array_search (flows, until + 1);
-
-  for (guint64 i = fnl_paged_array_search (flows, wait->range.start); i < end; i++)
-    {
-      const FnlFlow *flow = fnl_paged_array_get (flows, i);
-
-      if (flow->near.track == walk->track)
-        consider (walk, best, (FnlMoment){ flow->far.time, flow->far.track }, NULL);
-    }
-}
-
-/* The thread that signalled a fence did nothing that the trace shows, so all that is known is that
- * the waiter was blocked. */
-static void
-lose_trail (FnlPathWalk *walk, FnlTime limit)
-{
-  g_autofree char *name = g_strdup_printf (_ ("Not yet signalling “%s”"),
-                                           walk->session->fences[walk->signal->fence].name);
-  FnlEvidence evidence = fnl_evidence_of_fence (walk->signal);
-
-  evidence.range.start = MIN (MAX (limit, walk->runner_up.time), walk->time);
-  fnl_walk_step (walk, evidence.range.start, FNL_PATH_BLOCKED, name, evidence);
-
-  if (walk->time <= walk->runner_up.time)
-    fnl_walk_move (walk, walk->runner_up.track < walk->session->n_tracks ? walk->runner_up.track
-                                                                         : walk->track);
-}
-
-static void
-walk_wait (FnlPathWalk *walk, const FnlSegment *wait, FnlTime limit)
-{
-  const char *name = fnl_walk_get_segment_name (walk, wait);
-  FnlEvidence evidence = fnl_walk_get_segment_evidence (walk, wait);
-  FnlMoment start = { MAX (wait->range.start, limit), walk->track };
-  Release release = { { start.time, FNL_ID_NONE } };
-
-  consider_tasks (walk, wait, &release);
-  consider_fences (walk, wait, &release);
-  consider_flows (walk, wait, &release);
-
-  if (release.moment.track != FNL_ID_NONE)
-    fnl_walk_step (walk, release.moment.time, FNL_PATH_QUEUED, name, evidence);
-  else if (name == NULL && walk->signal != NULL)
-    lose_trail (walk, start.time);
-  else
-    fnl_walk_step (walk, start.time, name != NULL ? FNL_PATH_BLOCKED : FNL_PATH_UNTRACED, name,
-                   evidence);
-
-  if (release.signal != NULL)
-    fnl_walk_follow_signal (walk, release.signal, start);
-  else
-    fnl_walk_move (walk, release.moment.track);
-}
-
 static gboolean
 is_work (const FnlPathWalk *walk, const FnlSegment *segment, gboolean is_in_task)
 {
-  if (segment->span.timer != FNL_ID_NONE)
-    return !fnl_waits_has (walk->waits, segment->span.timer);
+  if (segment->activity != FNL_ACTIVITY_UNTRACED)
+    return segment->activity == FNL_ACTIVITY_WORK;
 
   return is_in_task
          || fnl_range_length (segment->range)
@@ -249,26 +120,29 @@ walk_work (FnlPathWalk *walk, const GArray *segments, guint last, FnlTime limit,
     }
 
   if (chief != NULL)
-    fnl_walk_step (walk, run.start, FNL_PATH_RUNNING, fnl_walk_get_segment_name (walk, chief),
+    fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_walk_get_segment_name (walk, chief),
                    fnl_walk_get_segment_evidence (walk, chief));
   else if (task != FNL_TASK_NONE)
-    fnl_walk_step (walk, run.start, FNL_PATH_RUNNING,
-                   fnl_tasks_get (&walk->session->tasks, task)->name,
+    fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_tasks_get (&walk->session->tasks, task)->name,
                    fnl_evidence_of_task (walk->session, task));
   else
-    fnl_walk_step (walk, run.start, FNL_PATH_UNTRACED, NULL, FNL_NO_EVIDENCE);
+    fnl_walk_step (walk, run.start,
+                   g_array_index (segments, FnlSegment, last).activity == FNL_ACTIVITY_WORK
+                       ? FNL_USE_WORK
+                       : FNL_USE_UNTRACED,
+                   NULL, FNL_NO_EVIDENCE);
 }
 
 static guint
 count_started_runs (FnlPathWalk *walk)
 {
-  return fnl_array_count_before (fnl_walk_get_view (walk)->tasks, walk->time);
+  return fnl_array_count_before (fnl_walk_get_task_runs (walk, walk->track), walk->time);
 }
 
 static const FnlTaskRun *
 get_run (FnlPathWalk *walk, guint place)
 {
-  return &g_array_index (fnl_walk_get_view (walk)->tasks, FnlTaskRun, place);
+  return &g_array_index (fnl_walk_get_task_runs (walk, walk->track), FnlTaskRun, place);
 }
 
 static FnlTime
@@ -307,43 +181,43 @@ leave_task (FnlPathWalk *walk, FnlTaskIndex index)
   const FnlTask *task = fnl_tasks_get (tasks, index);
   guint n_earlier = count_started_runs (walk);
   FnlEvidence evidence = fnl_evidence_of_task (walk->session, index);
-  const char *name = task->name != NULL ? task->name : _ ("Task");
-  Release release = { { walk->path->range.start, FNL_ID_NONE } };
+  const char *name = task->name != NULL ? task->name : NC_ ("placeholder", "Task");
+  FnlMoment causes[] = {
+    fnl_task_get_moment (task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED
+                                                                               : FNL_TASK_CREATED),
+    fnl_tasks_find_last_finish (tasks, find_last_relative (tasks, index, FNL_TASK_PREREQUISITE)),
+  };
+  FnlMoment release = { walk->path->range.start, FNL_ID_NONE };
 
   if (n_earlier > 0)
-    release.moment.time = MAX (release.moment.time, get_run_end (walk, n_earlier - 1));
+    release.time = MAX (release.time, get_run_end (walk, n_earlier - 1));
 
-  consider (walk, &release,
-            fnl_task_get_moment (task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE
-                                           ? FNL_TASK_LAUNCHED
-                                           : FNL_TASK_CREATED),
-            NULL);
-  consider (walk, &release,
-            find_last_finish (tasks, find_last_relative (tasks, index, FNL_TASK_PREREQUISITE)),
-            NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (causes); i++)
+    if (causes[i].time > release.time && fnl_walk_can_reach (walk, causes[i]))
+      release = causes[i];
 
-  if (release.moment.track == FNL_ID_NONE)
+  if (release.track == FNL_ID_NONE)
     return;
 
-  fnl_walk_step (walk, MAX (task->times[FNL_TASK_SCHEDULED], release.moment.time), FNL_PATH_QUEUED,
-                 name, evidence);
-  fnl_walk_step (walk, release.moment.time, FNL_PATH_BLOCKED, name, evidence);
-  fnl_walk_move (walk, release.moment.track);
+  fnl_walk_step (walk, MAX (task->times[FNL_TASK_SCHEDULED], release.time), FNL_USE_QUEUED, name,
+                 evidence);
+  fnl_walk_step (walk, release.time, FNL_USE_WAIT, name, evidence);
+  fnl_walk_move (walk, release.track);
 }
 
 void
 fnl_walk_thread (FnlPathWalk *walk)
 {
-  const GArray *segments = fnl_walk_get_view (walk)->segments;
+  const GArray *segments = fnl_walk_get_segments (walk, walk->track);
   guint last = fnl_array_count_before (segments, walk->time) - 1;
-  FnlTime limit = walk->path->range.start;
+  FnlTime limit = walk->home.time;
   const FnlTaskRun *run = find_current_run (walk, &limit);
   FnlTrackId track = walk->track;
 
   if (is_work (walk, &g_array_index (segments, FnlSegment, last), run != NULL))
     walk_work (walk, segments, last, limit, run != NULL ? run->task : FNL_TASK_NONE);
   else
-    walk_wait (walk, &g_array_index (segments, FnlSegment, last), limit);
+    fnl_walk_wait (walk, &g_array_index (segments, FnlSegment, last), limit, run != NULL);
 
   if (run != NULL && walk->track == track && walk->time == run->start)
     leave_task (walk, run->task);

@@ -1,5 +1,5 @@
-/* The critical path of one game frame: back from its last GPU work, or from its end if that is
- * later, to its start, always along what ended last. */
+/* The critical path of one game frame: back from its end to its start, always along what ended
+ * last. It gives each moment of the frame to one track and one use. */
 
 #pragma once
 
@@ -10,10 +10,26 @@ G_BEGIN_DECLS
 
 typedef enum
 {
+  FNL_USE_WORK,        /* a thread or a queue ran */
+  FNL_USE_INTERRUPTED, /* off the CPU in the midst of work, for an unknown reason */
+  FNL_USE_PREEMPTED,   /* ready to run, but without a core */
+  FNL_USE_OFF_CPU,     /* asleep or blocked, though in no wait */
+  FNL_USE_WAIT,        /* in a wait that nothing in the trace ended */
+  FNL_USE_UNSIGNALLED, /* a fence was waited for, and its thread did nothing that the trace shows */
+  FNL_USE_PACING,      /* held back to keep a frame rate */
+  FNL_USE_QUEUED,      /* free to go on, but not yet doing so */
+  FNL_USE_UNTRACED,    /* the trace cannot tell */
+  FNL_N_USES,
+} FnlTimeUse;
+
+/* The uses, as coarsely as they are shown. */
+typedef enum
+{
   FNL_PATH_RUNNING,
-  FNL_PATH_QUEUED,   /* free to go on, but not yet doing so */
-  FNL_PATH_BLOCKED,  /* waiting for something that the path cannot follow */
-  FNL_PATH_UNTRACED, /* the trace cannot tell */
+  FNL_PATH_QUEUED,
+  FNL_PATH_BLOCKED,
+  FNL_PATH_PREEMPTED,
+  FNL_PATH_UNTRACED,
   FNL_N_PATH_STATES,
 } FnlPathState;
 
@@ -21,31 +37,43 @@ typedef struct
 {
   FnlRange range;
   FnlTrackId track;
-  FnlPathState state;
+  FnlTimeUse use;
   const char *name; /* lasts as long as the path */
   FnlEvidence evidence;
 } FnlPathStep;
 
+/* A wait for a lock, which the path follows to the thread that held it. */
 typedef struct
 {
-  FnlRange range;
-  GArray *steps;  /* FnlPathStep; they tile the range, in order */
-  GArray *arrows; /* FnlArrow, wherever the path changes tracks */
-  FnlTime totals[FNL_N_PATH_STATES];
+  FnlEvidence wait;
+  FnlTime length; /* within the frame */
+  FnlMoment release;
+} FnlLockWait;
+
+typedef struct
+{
+  FnlRange range; /* the frame */
+  GArray *steps;  /* FnlPathStep; they tile the range, in order. A frame log has none. */
+  GArray *locks;  /* FnlLockWait */
+  FnlTime totals[FNL_N_PATH_STATES]; /* they add up to the frame */
 
   /* private */
   GStringChunk *names;
 } FnlFramePath;
 
-/* @wait_pattern is as for fnl_waits_new(). There are no steps when no track has any of the frame.
- */
-FnlFramePath *fnl_frame_path_new (const FnlSession *session,
-                                  guint64 frame,
-                                  const char *wait_pattern);
+/* A path without steps or totals. */
+FnlFramePath *fnl_frame_path_new (FnlRange range);
 void fnl_frame_path_free (FnlFramePath *self);
+
+FnlTime fnl_frame_path_sum_use (const FnlFramePath *self, FnlTrackId track, FnlTimeUse use);
+
+/* An FnlArrow wherever the path changes tracks. */
+GArray *fnl_frame_path_list_arrows (const FnlFramePath *self, const FnlSession *session);
 
 /* Findings, a row for each step. */
 FnlTable *fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *path);
+
+FnlPathState fnl_time_use_get_state (FnlTimeUse use);
 
 /* Such as "queued"; never translated. */
 const char *fnl_path_state_get_key (FnlPathState state);

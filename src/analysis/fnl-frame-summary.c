@@ -43,55 +43,6 @@ fnl_frames_summarize (const FnlSession *session, FnlFrameKind kind, FnlRange ran
   return summary;
 }
 
-/* In some frames, what share has passed before a span of @track starts; 1 when none ever does. */
-static double
-measure_lag (const FnlSession *session, const FnlTrack *track)
-{
-  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
-  guint64 n_frames = fnl_paged_array_length (frames);
-  guint64 n_samples = MIN (n_frames, 16);
-  double lag = 0;
-
-  for (guint64 i = 0; i < n_samples; i++)
-    {
-      FnlRange frame = fnl_frames_get_range (session, FNL_FRAME_GAME,
-                                             frames->first + i * (n_frames / n_samples));
-      FnlSpan span;
-
-      if (fnl_session_get_span (session, fnl_track_find_next (track, frame.start), &span)
-          && span.start < frame.end)
-        lag += (double) (span.start - frame.start) / (double) fnl_range_length (frame);
-      else
-        lag += 1;
-    }
-
-  return n_samples > 0 ? lag / (double) n_samples : 1;
-}
-
-FnlTrackId
-fnl_frames_find_thread (const FnlSession *session)
-{
-  FnlTrackId best = FNL_ID_NONE;
-  double best_lag = 1;
-
-  for (FnlTrackId id = 0; id < session->n_tracks; id++)
-    {
-      const FnlTrack *track = session->tracks[id];
-      double lag = track->kind == FNL_TRACK_THREAD ? measure_lag (session, track) : 1;
-
-      if (lag < 1 && g_strcmp0 (track->info.name, "GameThread") == 0)
-        return id;
-
-      if (lag < best_lag)
-        {
-          best = id;
-          best_lag = lag;
-        }
-    }
-
-  return best;
-}
-
 FnlTime
 fnl_frames_get_median (const FnlSession *session, FnlRange range)
 {

@@ -44,8 +44,4 @@ fnl_frames_get_number (const FnlSession *session, guint64 index)
   return fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->number;
 }
 
-/* The thread that runs the game frames: the one named GameThread, else the one whose spans start
- * soonest after the frames do. FNL_ID_NONE when no thread has spans in them. */
-FnlTrackId fnl_frames_find_thread (const FnlSession *session);
-
 G_END_DECLS

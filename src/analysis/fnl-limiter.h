@@ -12,18 +12,29 @@ typedef enum
   FNL_LIMITER_UNKNOWN, /* nothing in the trace fills the frame */
   FNL_LIMITER_CPU,
   FNL_LIMITER_GPU,
-  FNL_LIMITER_PACING, /* presentation, or a frame cap */
+  FNL_LIMITER_PACING,  /* the display's refresh, or a frame cap */
+  FNL_LIMITER_BLOCKED, /* a thread slept or waited, for nothing that the trace shows */
   FNL_N_LIMITERS,
 } FnlLimiter;
 
 typedef struct
 {
   FnlLimiter limiter;
-  FnlTrackId thread; /* the one that limits, else the busiest; or FNL_ID_NONE */
-  FnlTime cpu;       /* that thread's time less its waits */
-  FnlTime gpu;       /* the union of the queues: during the frame, or for it if that is more */
-  FnlTime pacing;    /* the most that one thread waited for presentation or a frame cap */
+
+  /* The thread that limits, else the frame's own; or NULL. It lasts as long as the session. */
+  const char *thread;
+
+  /* Within the frame. */
+  FnlTime cpu;    /* that thread's work */
+  FnlTime gpu;    /* the union of the queues */
+  FnlTime pacing; /* on the critical path */
 } FnlFrameLimit;
+
+static inline gboolean
+fnl_limiter_is_thread (FnlLimiter limiter)
+{
+  return limiter == FNL_LIMITER_CPU || limiter == FNL_LIMITER_BLOCKED;
+}
 
 typedef struct
 {
@@ -40,14 +51,15 @@ FnlFrameLimits *fnl_frame_limits_new (const FnlSession *session,
                                       GCancellable *cancellable,
                                       GError **error);
 
-/* "unknown", "cpu", "gpu" or "pacing"; never translated. */
+/* "unknown", "cpu", "gpu" or "pacing"; never translated. What a blocked thread waited for is
+ * unknown. */
 const char *fnl_limiter_get_key (FnlLimiter limiter);
 
 /* Translated. */
 const char *fnl_limiter_get_title (FnlLimiter limiter);
 
-/* The same, but the name of a thread that limits. */
-const char *fnl_frame_limit_get_title (const FnlFrameLimit *limit, const FnlSession *session);
+/* The same with the name of a thread that limits, as a placeholder (fnl-placeholder.h). */
+char *fnl_frame_limit_dup_name (const FnlFrameLimit *limit);
 
 /* Findings, a row for each limiter with its share of the frames in @range, the largest first. The
  * evidence is its longest frame. */

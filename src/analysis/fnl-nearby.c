@@ -5,13 +5,23 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-explain-private.h"
+#include "fnl-filter.h"
+#include "fnl-frame-summary.h"
 #include "fnl-rows-private.h"
+#include "fnl-summary-private.h"
 
 #define COMPILE_PATTERN                                                                            \
   "creategraphicspipeline, createcomputepipeline, createraytracingpipeline, createpipelinestate, compilepipeline, compile pipeline, pipeline compil, compileshader, compile shader, shadercompil, compilepso, psocompil, psoprecach"
 
 /* What is shorter only looked whether there was anything to compile. */
 #define SHORTEST_COMPILE (100 * FNL_MICROSECOND)
+
+/* Where the compiles of one frame are counted. */
+typedef struct
+{
+  FnlRange frame;
+  FnlVerdict *verdict;
+} Count;
 
 static void
 add_row (FnlFindings *findings,
@@ -29,12 +39,26 @@ add_row (FnlFindings *findings,
                     FNL_CELL_TEXT (text));
 }
 
+static gboolean
+is_within_compile (const FnlSession *session, FnlSpanRef ref, const guint8 *is_compile)
+{
+  FnlSpan span;
+
+  while (fnl_session_get_span (session,
+                               ref = fnl_track_get_parent (session->tracks[ref.track], ref), &span))
+    if (is_compile[span.timer])
+      return TRUE;
+
+  return FALSE;
+}
+
 static void
 add_compiles_of_row (FnlFindings *findings,
                      const FnlSession *session,
                      FnlSpanRef ref,
                      FnlRange range,
-                     const guint8 *is_compile)
+                     const guint8 *is_compile,
+                     const Count *count)
 {
   const FnlRow *row = fnl_track_get_row (session->tracks[ref.track], ref.lane, ref.depth);
   FnlSpan span;
@@ -42,12 +66,22 @@ add_compiles_of_row (FnlFindings *findings,
   for (ref.index = fnl_row_search (row, range.start);
        fnl_row_get (row, ref.index, &span) && span.start < range.end; ref.index++)
     if (is_compile[span.timer] && span.end - span.start >= SHORTEST_COMPILE)
-      add_row (findings, session, fnl_evidence_of_span (session, ref), "compile",
-               fnl_session_get_timer (session, span.timer)->name);
+      {
+        add_row (findings, session, fnl_evidence_of_span (session, ref), "compile",
+                 fnl_session_get_timer (session, span.timer)->name);
+
+        if (fnl_range_contains (count->frame, span.start)
+            && !is_within_compile (session, ref, is_compile))
+          {
+            count->verdict->n_compiles++;
+            count->verdict->compile_time =
+                fnl_length_add (count->verdict->compile_time, span.end - span.start);
+          }
+      }
 }
 
 static void
-add_compiles (FnlFindings *findings, const FnlSession *session, FnlRange range)
+add_compiles (FnlFindings *findings, const FnlSession *session, FnlRange range, const Count *count)
 {
   g_autoptr (FnlFilter) filter = fnl_filter_new (COMPILE_PATTERN);
   g_autofree guint8 *is_compile = g_malloc0 (session->timers.end);
@@ -62,7 +96,8 @@ add_compiles (FnlFindings *findings, const FnlSession *session, FnlRange range)
   for (FnlTrackId id = 0; has_any && id < session->n_tracks; id++)
     for (guint lane = 0; lane < session->tracks[id]->n_lanes; lane++)
       for (guint depth = 0; depth < session->tracks[id]->lanes[lane].n_rows; depth++)
-        add_compiles_of_row (findings, session, (FnlSpanRef){ id, lane, depth }, range, is_compile);
+        add_compiles_of_row (findings, session, (FnlSpanRef){ id, lane, depth }, range, is_compile,
+                             count);
 }
 
 static void
@@ -79,6 +114,23 @@ add_bookmarks (FnlFindings *findings, const FnlSession *session, FnlRange range)
 
       add_row (findings, session, evidence, "bookmark",
                fnl_session_get_text (session, bookmark->text));
+    }
+}
+
+/* To a frame log, these are what bookmarks are to a trace. */
+static void
+add_stat_events (FnlFindings *findings, const FnlSession *session, FnlRange range)
+{
+  const FnlPagedArray *events = &session->frame_stats.events;
+  guint64 end = fnl_paged_array_search (events, range.end);
+
+  for (guint64 i = fnl_paged_array_search (events, range.start); i < end; i++)
+    {
+      const FnlStatEvent *event = fnl_paged_array_get (events, i);
+
+      add_row (findings, session,
+               fnl_evidence_of_range (event->track, (FnlRange){ event->time, event->time }),
+               "event", fnl_session_get_text (session, event->text));
     }
 }
 
@@ -104,7 +156,7 @@ add_log_lines (FnlFindings *findings,
 }
 
 FnlTable *
-fnl_nearby_table_new (FnlSession *session, FnlRange range)
+fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict)
 {
   static const FnlColumn columns[] = {
     { "time_ns", N_ ("Time"), FNL_COLUMN_MOMENT },
@@ -114,8 +166,11 @@ fnl_nearby_table_new (FnlSession *session, FnlRange range)
     { "text", N_ ("Text"), FNL_COLUMN_TEXT },
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+  FnlRange range = fnl_frames_get_surroundings (session, index, 1);
 
-  add_compiles (findings, session, range);
+  add_compiles (findings, session, range,
+                &(Count){ fnl_frames_get_range (session, FNL_FRAME_GAME, index), verdict });
+  add_stat_events (findings, session, range);
   add_bookmarks (findings, session, range);
   add_log_lines (findings, session, range, TRUE);
   add_log_lines (findings, session, range, FALSE);

@@ -1,19 +1,43 @@
-/* A track as one line: which span is innermost at each moment. */
+/* A track as one line: which span is innermost at each moment, and what a thread did in it. */
 
 #pragma once
 
-#include "fnl-session.h"
+#include "fnl-waits.h"
 
 G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_ACTIVITY_WORK, /* on the CPU; or, where that was not measured, in a span that is no wait */
+  FNL_ACTIVITY_UNTRACED,  /* in no span, and not measured */
+  FNL_ACTIVITY_WAIT,      /* in a wait */
+  FNL_ACTIVITY_SPIN,      /* in a wait, but mostly on the CPU */
+  FNL_ACTIVITY_OFF_CPU,   /* off the CPU, though in no wait */
+  FNL_ACTIVITY_PREEMPTED, /* the same, and known to have been ready to run */
+} FnlActivity;
 
 typedef struct
 {
   FnlRange range;
   FnlSpan span; /* its timer is FNL_ID_NONE where there is none */
   guint lane;
+
+  /* Only fnl_thread_list_activity() sets these two. */
+  FnlActivity activity;
+  gboolean is_interruption; /* off the CPU in a timer that also ran for a good part of its time */
 } FnlSegment;
 
 /* Segments (FnlSegment) that tile @range, from the lane that covers most of it. */
 GArray *fnl_segments_list (const FnlTrack *track, FnlRange range);
+
+/* The same for a thread in the game frame @frame, split where it went on or off the CPU. That comes
+ * from its context switches, else from @cpu_times, which may be NULL. */
+GArray *fnl_thread_list_activity (const FnlTrack *thread,
+                                  FnlRange frame,
+                                  const FnlWaits *waits,
+                                  const FnlCounter *cpu_times);
+
+/* The time in @segments that is work, spins aside. */
+FnlTime fnl_segments_sum_work (const GArray *segments);
 
 G_END_DECLS

@@ -71,25 +71,44 @@ add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportS
 }
 
 static void
+add_text (FnlReport *report, const char *key, const char *text)
+{
+  fnl_report_add (report, key, "", FNL_COLUMN_TEXT, FNL_CELL_TEXT (text));
+}
+
+static void
+add_cause (FnlReport *report, const FnlCulprit *chief)
+{
+  add_text (report, "cause.kind", fnl_cause_get_key (chief->cause));
+  add_text (report, "cause.name", chief->name);
+  add_text (report, "cause.track", chief->track);
+  fnl_report_add (report, "cause.excess_ns", "", FNL_COLUMN_DURATION,
+                  chief->cause != FNL_CAUSE_NONE ? FNL_CELL_NUMBER (chief->excess)
+                                                 : FNL_CELL_EMPTY);
+  add_text (report, "cause.holder", chief->holder);
+  add_text (report, "cause.held_in", chief->held_in);
+}
+
+static void
 add_explanation (FnlReport *report, const FnlSession *session, const FnlExplanation *explanation)
 {
-  const FnlFrameLimit *limit = &explanation->limit;
-  FnlTime start = fnl_frames_get_range (session, FNL_FRAME_GAME, explanation->frame).start;
+  const FnlVerdict *verdict = &explanation->verdict;
+  g_autofree char *text = fnl_verdict_dup_text (verdict);
+  g_autofree char *limited_by = fnl_frame_limit_dup_name (&verdict->limit);
 
-  fnl_report_add (report, "verdict", _ ("Verdict"), FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (explanation->verdict));
-  fnl_report_add (report, "frame", "", FNL_COLUMN_ID,
-                  FNL_CELL_INTEGER (fnl_frames_get_number (session, explanation->frame)));
+  fnl_report_add (report, "verdict", _ ("Verdict"), FNL_COLUMN_TEXT, FNL_CELL_TEXT (text));
+  fnl_report_add (report, "frame", "", FNL_COLUMN_ID, FNL_CELL_INTEGER (verdict->number));
   fnl_report_add (report, "start_ns", _ ("Start"), FNL_COLUMN_MOMENT,
-                  FNL_CELL_NUMBER (start - session->origin));
-  fnl_report_add (report, "length_ns", "", FNL_COLUMN_DURATION,
-                  FNL_CELL_NUMBER (explanation->length));
+                  FNL_CELL_NUMBER (explanation->path->range.start - session->origin));
+  fnl_report_add (report, "length_ns", "", FNL_COLUMN_DURATION, FNL_CELL_NUMBER (verdict->length));
+  fnl_report_add (report, "unfinished", "", FNL_COLUMN_COUNT,
+                  FNL_CELL_INTEGER (verdict->is_unfinished));
   fnl_report_add (report, "median_ns", "", FNL_COLUMN_DURATION,
-                  FNL_CELL_NUMBER (explanation->median));
-  fnl_report_add (report, "limiter", "", FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (fnl_limiter_get_key (limit->limiter)));
-  fnl_report_add (report, "limited_by", "", FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (fnl_frame_limit_get_title (limit, session)));
+                  verdict->standing != FNL_STANDING_NO_MEDIAN ? FNL_CELL_NUMBER (verdict->median)
+                                                              : FNL_CELL_EMPTY);
+  add_text (report, "limiter", fnl_limiter_get_key (verdict->limit.limiter));
+  add_text (report, "limited_by", limited_by);
+  add_cause (report, &verdict->chief);
 
   fnl_report_take_table (report, "suspects", _ ("Suspects"), fnl_table_ref (explanation->suspects),
                          ROWS_FOR_PEOPLE);
@@ -120,7 +139,8 @@ run (FnlCli *cli, GError **error)
       || (frame_number != NULL
           && !fnl_cli_find_frame (session, FNL_FRAME_GAME, frame_number, &frame, error))
       || (at != NULL && !find_by_time (session, &frame, error))
-      || (explanation = fnl_explanation_new (session, frame, cli->waits, NULL, error)) == NULL)
+      || (explanation = fnl_explanation_new (session, frame, range, cli->waits, NULL, error))
+             == NULL)
     return FALSE;
 
   add_explanation (report, session, explanation);

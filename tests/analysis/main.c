@@ -15,6 +15,7 @@ main (int argc, char **argv)
   add_gpu_tests ();
   add_frame_tests ();
   add_cause_tests ();
+  add_planted_cause_tests ();
   add_compare_tests ();
   add_check_tests ();
 

@@ -20,7 +20,7 @@ static const Cause causes[] = {
   { "slow-task", "Find paths", "Find paths" },
   { "heavy-pass", "Bloom", "Bloom" },
   { "late-submit", "Check scene", "Check scene" },
-  { "fence-stall", "Waiting on “Streamed” from Streaming", "Not yet signalling “Streamed”" },
+  { "fence-stall", "Not yet signalling “Streamed”", "Not yet signalling “Streamed”" },
 };
 
 static FnlSession *
@@ -38,8 +38,9 @@ record (const char *arguments)
 static FnlExplanation *
 explain_worst (FnlSession *session, FnlRange range)
 {
-  return fnl_explanation_new (
-      session, fnl_frames_summarize (session, FNL_FRAME_GAME, range, 0).worst, NULL, NULL, NULL);
+  return fnl_explanation_new (session,
+                              fnl_frames_summarize (session, FNL_FRAME_GAME, range, 0).worst, range,
+                              NULL, NULL, NULL);
 }
 
 static const char *
@@ -65,11 +66,12 @@ test_planted (gconstpointer data)
       g_strdup_printf ("--frames 16 --plant-every 10 --plant-ms 600 --plant %s", cause->plant);
   g_autoptr (FnlSession) session = record (arguments);
   g_autoptr (FnlExplanation) explanation = explain_worst (session, get_range_from (session, 8));
+  g_autofree char *verdict = fnl_verdict_dup_text (&explanation->verdict);
 
-  g_test_message ("%s", explanation->verdict);
+  g_test_message ("%s", verdict);
   g_assert_cmpstr (table_get (explanation->suspects, 0, "name").text, ==, cause->suspect);
   g_assert_cmpstr (get_longest_step (explanation), ==, cause->longest_step);
-  g_assert_nonnull (strstr (explanation->verdict, cause->suspect));
+  g_assert_nonnull (strstr (verdict, cause->suspect));
 }
 
 static void
@@ -94,8 +96,8 @@ test_unreal_sample (void)
     return;
 
   explanation = explain_worst (session, FNL_RANGE_ALL);
-  g_assert_cmpint (explanation->length / FNL_MILLISECOND, ==, 164);
-  g_assert_cmpstr (fnl_frame_limit_get_title (&explanation->limit, session), ==, "GameThread");
+  g_assert_cmpint (explanation->verdict.length / FNL_MILLISECOND, ==, 164);
+  g_assert_cmpstr (explanation->verdict.limit.thread, ==, "GameThread");
   g_assert_cmpstr (table_get (explanation->suspects, 0, "name").text, ==,
                    "FPythonScriptPlugin::EvalString");
   g_assert_nonnull (strstr (table_get (explanation->suspects, 0, "path").text, "init_unreal.py"));
@@ -103,7 +105,8 @@ test_unreal_sample (void)
                    "FWindowsPlatformSplash::Hide");
   g_assert_cmpfloat (table_get (explanation->suspects, 0, "excess_ns").number
                          + table_get (explanation->suspects, 1, "excess_ns").number,
-                     >, 0.95 * (double) (explanation->length - explanation->median));
+                     >,
+                     0.95 * (double) (explanation->verdict.length - explanation->verdict.median));
 }
 
 void

@@ -4,6 +4,7 @@
 
 #include "fnl-explain.h"
 #include "fnl-frame-summary.h"
+#include "fnl-frame-thread.h"
 #include "fnl-hitches.h"
 #include "scene.h"
 
@@ -44,14 +45,16 @@ game_explain (Game *it)
 {
   g_autoptr (FnlSession) session = scene_finish (it->scene);
 
-  return fnl_explanation_new (session, USUAL_FRAMES, NULL, NULL, NULL);
+  return fnl_explanation_new (session, USUAL_FRAMES, FNL_RANGE_ALL, NULL, NULL, NULL);
 }
 
 static void
 assert_says (const FnlExplanation *explanation, const char *part)
 {
-  if (strstr (explanation->verdict, part) == NULL)
-    g_error ("“%s” is not in: %s", part, explanation->verdict);
+  g_autofree char *text = fnl_verdict_dup_text (&explanation->verdict);
+
+  if (strstr (text, part) == NULL)
+    g_error ("“%s” is not in: %s", part, text);
 }
 
 static void
@@ -70,7 +73,7 @@ test_hitches (void)
 
   assert_table (hitches, "frame length_ns times_median start_ns", "11 50 5 140; 9 21 2.1 90");
   assert_table (over_budget, "frame", "11");
-  g_assert_cmpuint (fnl_frames_find_thread (session), ==, it.game);
+  g_assert_cmpuint (fnl_frames_find_thread (session, FNL_FRAME_GAME), ==, it.game);
 }
 
 static void
@@ -98,7 +101,7 @@ test_suspects (void)
   /* The worker has the largest excess, but the frame never waited for it. */
   assert_table (
       explanation->suspects, "name excess_ns reason path",
-      "vkCreateGraphicsPipelines 25 new Tick › Load; Job 47 slower-calls -; Spawn 20 more-calls Tick; Load 3 new Tick; Tick 2 slower-calls -");
+      "vkCreateGraphicsPipelines 25 new Tick › Load; Spawn 20 more-calls Tick; Load 3 new Tick; Tick 2 slower-calls -; Job 47 slower-calls -");
   assert_table (explanation->nearby, "kind text",
                 "compile vkCreateGraphicsPipelines; bookmark Door; warning Oops; log Hello");
   g_assert_true (fnl_range_equal (fnl_findings_get_evidence (explanation->suspects, 0).range,
@@ -120,7 +123,7 @@ test_what_cannot_be_told (void)
   assert_table (of_wait->suspects, "name role", "WaitForDisk wait; Background background");
   assert_table (of_wait->steps, "name state length_ns", "WaitForDisk blocked 60");
   assert_says (of_wait, "no other work in the trace accounts for that");
-  g_assert_cmpint (of_wait->limit.limiter, ==, FNL_LIMITER_UNKNOWN);
+  g_assert_cmpint (of_wait->verdict.limit.limiter, ==, FNL_LIMITER_BLOCKED);
 
   fnl_builder_add_gap (bare.scene, bare.worker, MS_RANGE (100, 101));
   of_bare = game_explain (&bare);
@@ -130,7 +133,7 @@ test_what_cannot_be_told (void)
 
   scene_span (usual.scene, usual.game, "Tick", 90, 100);
   of_usual = game_explain (&usual);
-  g_assert_null (strstr (of_usual->verdict, "suspect"));
+  g_assert_cmpint (of_usual->verdict.chief.cause, ==, FNL_CAUSE_NONE);
 }
 
 static void
@@ -165,11 +168,12 @@ test_limiters (void)
 
   assert_table (
       frames, "limiter thread cpu_ns gpu_ns pacing_ns",
-      "cpu GameThread 10 0 0; cpu Render 9 0 0; gpu GameThread 3 9 0; pacing Render 10 0 7; unknown GameThread 3 0 0; cpu Render 9 0 0");
-  assert_table (shares, "limiter share", "cpu 0.4; unknown 0.2; gpu 0.2; pacing 0.2");
+      "cpu GameThread 10 0 0; cpu Render 9 0 0; gpu GameThread 3 9 0; pacing GameThread 3 0 7; unknown GameThread 3 0 0; cpu Render 9 0 0");
+  assert_table (shares, "limiter share", "cpu 0.4; gpu 0.2; pacing 0.2; unknown 0.2");
 }
 
-/* The game thread launches A and B, which needs A; waits for B; and submits to two queues. */
+/* The game thread launches A and B, which needs A; waits for B; submits to two queues; and waits
+ * for the GPU. */
 static void
 test_path (void)
 {
@@ -179,13 +183,14 @@ test_path (void)
   FnlTrackId graphics = scene_queue (scene, "Graphics"), compute = scene_queue (scene, "Compute");
   FnlFenceId fence = fnl_builder_add_fence (scene, "F");
   g_autoptr (FnlSession) session = NULL;
-  g_autoptr (FnlFramePath) path = NULL;
-  g_autoptr (FnlTable) steps = NULL;
+  g_autoptr (FnlExplanation) explanation = NULL;
+  g_autoptr (GArray) arrows = NULL;
 
-  scene_frame (scene, 0, 30);
+  scene_frame (scene, 0, 41);
   scene_span (scene, game, "Launch", 0, 2);
   scene_span (scene, game, "Wait", 2, 21);
   scene_span (scene, game, "Submit", 21, 30);
+  scene_span (scene, game, "Wait for GPU", 30, 41);
   scene_task (scene, 'A', "A", first, 3, 10);
   scene_task (scene, 'C', "C", second, 3, 9);
   scene_task (scene, 'B', "B", second, 13, 20);
@@ -203,16 +208,16 @@ test_path (void)
   scene_fence (scene, FNL_FENCE_SIGNAL, fence, 1, compute, 32);
   scene_fence (scene, FNL_FENCE_WAIT, fence, 1, graphics, 26);
   session = scene_finish (scene);
-  path = fnl_frame_path_new (session, 0, NULL);
-  steps = fnl_frame_path_table_new (session, path);
+  explanation = fnl_explanation_new (session, 0, FNL_RANGE_ALL, NULL, NULL, NULL);
+  arrows = fnl_frame_path_list_arrows (explanation->path, session);
 
   assert_table (
-      steps, "track state length_ns name",
+      explanation->steps, "track state length_ns name",
       "GameThread running 2 Launch; W1 queued 1 A; W1 running 7 A; W2 blocked 1 B; W2 queued 2 B; W2 running 7 B; "
       "GameThread queued 1 Wait; GameThread running 3 Submit; Compute queued 1 After the submit; Compute running 7 Cull; "
-      "Graphics queued 1 After “F” was signalled; Graphics running 4 Draw; Graphics running 3 Bloom");
-  g_assert_cmpint (path->totals[FNL_PATH_RUNNING], ==, MS (33));
-  g_assert_cmpuint (path->arrows->len, ==, 5);
+      "Graphics queued 1 After “F” was signalled; Graphics running 4 Draw; Graphics running 3 Bloom; GameThread queued 1 Wait for GPU");
+  g_assert_cmpint (explanation->path->totals[FNL_PATH_RUNNING], ==, MS (33));
+  g_assert_cmpuint (arrows->len, ==, 5);
 }
 
 static void
@@ -277,7 +282,7 @@ test_path_property (void)
         add_nonsense (scene, rand, fence);
 
       session = scene_finish (scene);
-      explanation = fnl_explanation_new (session, 0, NULL, NULL, NULL);
+      explanation = fnl_explanation_new (session, 0, FNL_RANGE_ALL, NULL, NULL, NULL);
 
       for (guint i = 0; i < explanation->path->steps->len; i++)
         {

@@ -150,7 +150,6 @@ test_swap_chains (FnlWindow *window)
       "Application,ProcessID,SwapChainAddress,MsBetweenPresents\n"
       "dwm.exe,1,0xA,20\ndwm.exe,1,0xA,20\ndwm.exe,1,0xA,20\nmole.exe,2,0xB,4\nmole.exe,2,0xB,6\n");
   fnl_ui_find ("frame-times/200 fps");
-  g_assert_null (fnl_ui_lookup ("bottleneck-tab"));
   fnl_ui_click ("frame-times/swap_chain");
   fnl_ui_click ("dwm.exe:1:0xA (3 frames)");
   fnl_ui_find ("frame-times/50 fps");

@@ -91,13 +91,14 @@ use_frames (FnlSession *session)
   if (first >= end)
     return;
 
-  explanation = fnl_explanation_new (session, end - 1, NULL, NULL, NULL);
+  explanation = fnl_explanation_new (session, end - 1, ALL, NULL, NULL, NULL);
   limits = fnl_frame_limits_new (session, ALL, NULL, NULL, NULL);
   comparison = fnl_comparison_new (&(FnlCompareQuery){ .runs = { &run, &run },
                                                        .n_runs = { 1, 1 },
                                                        .threshold = FNL_DEFAULT_THRESHOLD },
                                    NULL, NULL);
 
+  g_free (fnl_verdict_dup_text (&explanation->verdict));
   fnl_fuzz_use_table (fnl_table_ref (explanation->steps));
   fnl_fuzz_use_table (fnl_table_ref (comparison->timers));
   fnl_fuzz_use_table (fnl_limiter_table_new (session, limits, ALL));

@@ -8,7 +8,6 @@
 #include "fnl-explain.h"
 #include "fnl-findings-link.h"
 #include "fnl-frame-summary.h"
-#include "fnl-text.h"
 #include "fnl-wait-button.h"
 
 /* In the order of the chooser. */
@@ -51,15 +50,18 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  return fnl_explanation_new (query->session, frame, query->options, cancellable, error);
+  return fnl_explanation_new (query->session, frame, FNL_RANGE_ALL, query->options, cancellable,
+                              error);
 }
 
 static void
 show_path (FnlExplainPanel *self, const FnlSession *session, const FnlExplanation *explanation)
 {
   static const FnlStepState states[FNL_N_PATH_STATES] = { FNL_STEP_RUNNING, FNL_STEP_QUEUED,
-                                                          FNL_STEP_BLOCKED, FNL_STEP_BLOCKED };
+                                                          FNL_STEP_BLOCKED, FNL_STEP_QUEUED,
+                                                          FNL_STEP_BLOCKED };
   const FnlFramePath *path = explanation->path;
+  g_autoptr (GArray) arrows = fnl_frame_path_list_arrows (path, session);
   g_autofree FnlStep *steps = g_new (FnlStep, path->steps->len);
   g_autofree char *number =
       g_strdup_printf ("%" G_GUINT64_FORMAT, fnl_frames_get_number (session, explanation->frame));
@@ -69,13 +71,13 @@ show_path (FnlExplainPanel *self, const FnlSession *session, const FnlExplanatio
     {
       const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
 
-      steps[i] = (FnlStep){ step->range, states[step->state], step->name,
+      steps[i] = (FnlStep){ step->range, states[fnl_time_use_get_state (step->use)], step->name,
                             fnl_evidence_get_item (&step->evidence, session) };
     }
 
   self->has_shown_path = FALSE;
   fnl_timeline_set_path (fnl_panel_get_timeline (self), title, steps, path->steps->len,
-                         (const FnlArrow *) path->arrows->data, path->arrows->len);
+                         (const FnlArrow *) arrows->data, arrows->len);
   self->has_shown_path = path->steps->len > 0;
 }
 
@@ -103,7 +105,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
   FnlExplainPanel *self = FNL_EXPLAIN_PANEL (panel);
   const FnlExplanation *explanation = result;
-  g_autofree char *verdict = fnl_text_dup_printable (explanation->verdict);
+  g_autofree char *verdict = fnl_verdict_dup_text (&explanation->verdict);
 
   gtk_label_set_text (self->verdict, verdict);
   summarize_path (self, explanation->path);

@@ -16,6 +16,8 @@ typedef struct
   FnlSession *session;
   char *wait_pattern;
   FnlFrameLimits *limits;
+  const char *colored_threads[MAX_COLORED_THREADS];
+  guint n_colored_threads;
 } Survey;
 
 typedef struct
@@ -33,18 +35,9 @@ struct _FnlLimiterPanel
   GtkToggleButton *color_bars;
   FnlFindingsLink *link;
   Survey *survey;
-  FnlTrackId colored_threads[MAX_COLORED_THREADS];
-  guint n_colored_threads;
 };
 
 G_DEFINE_FINAL_TYPE (FnlLimiterPanel, fnl_limiter_panel, FNL_TYPE_PANEL)
-
-/* Of a frame log, it could only say that it cannot tell. */
-static gboolean
-is_present (const FnlSession *session)
-{
-  return fnl_session_has_game_frames (session) && session->n_tracks > 0;
-}
 
 static void
 survey_clear (gpointer data)
@@ -85,6 +78,25 @@ dup_options (FnlPanel *panel)
   return job;
 }
 
+/* Those that limit the most frames. */
+static void
+choose_colored_threads (Survey *survey)
+{
+  const FnlFrameLimits *limits = survey->limits;
+  g_autoptr (FnlTable) shares = fnl_limiter_table_new (survey->session, limits, FNL_RANGE_ALL);
+
+  for (guint row = 0;
+       row < fnl_table_get_n_rows (shares) && survey->n_colored_threads < MAX_COLORED_THREADS;
+       row++)
+    {
+      const FnlFrameLimit *limit =
+          &limits->frames[fnl_findings_get_evidence (shares, row).index - limits->first_frame];
+
+      if (limit->limiter == FNL_LIMITER_CPU)
+        survey->colored_threads[survey->n_colored_threads++] = limit->thread;
+    }
+}
+
 /* The answer goes into the options. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
@@ -104,6 +116,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       job->survey = g_atomic_rc_box_new (Survey);
       *job->survey =
           (Survey){ fnl_session_ref (query->session), g_strdup (job->wait_pattern), limits };
+      choose_colored_threads (job->survey);
     }
 
   job->shares = fnl_limiter_table_new (query->session, job->survey->limits, query->range);
@@ -114,8 +127,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 static guint8
 get_category (const FnlLimiterPanel *self, const FnlFrameLimit *limit)
 {
-  for (guint i = 0; limit->limiter == FNL_LIMITER_CPU && i < self->n_colored_threads; i++)
-    if (self->colored_threads[i] == limit->thread)
+  for (guint i = 0; limit->limiter == FNL_LIMITER_CPU && i < self->survey->n_colored_threads; i++)
+    if (g_str_equal (self->survey->colored_threads[i], limit->thread))
       return FNL_N_LIMITERS + i;
 
   return limit->limiter;
@@ -129,6 +142,7 @@ get_color (guint8 category)
     [FNL_LIMITER_CPU] = 0xFF6F8FAF,
     [FNL_LIMITER_GPU] = 0xFFF0862B,
     [FNL_LIMITER_PACING] = 0xFF3FB27A,
+    [FNL_LIMITER_BLOCKED] = 0xFFC7A227,
     0xFF3584E4,
     0xFFB066D0,
     0xFF2AB7CA,
@@ -136,27 +150,6 @@ get_color (guint8 category)
   };
 
   return colors[category];
-}
-
-/* Those that limit the most frames. */
-static void
-choose_colored_threads (FnlLimiterPanel *self)
-{
-  const FnlFrameLimits *limits = self->survey->limits;
-  g_autoptr (FnlTable) shares =
-      fnl_limiter_table_new (self->survey->session, limits, FNL_RANGE_ALL);
-
-  self->n_colored_threads = 0;
-
-  for (guint row = 0;
-       row < fnl_table_get_n_rows (shares) && self->n_colored_threads < MAX_COLORED_THREADS; row++)
-    {
-      const FnlFrameLimit *limit =
-          &limits->frames[fnl_findings_get_evidence (shares, row).index - limits->first_frame];
-
-      if (limit->limiter == FNL_LIMITER_CPU)
-        self->colored_threads[self->n_colored_threads++] = limit->thread;
-    }
 }
 
 /* The legend has only what occurs. */
@@ -178,9 +171,8 @@ update_bars (FnlLimiterPanel *self)
 
       if (places[category] == 0)
         {
-          legend[n_entries].title = category < FNL_N_LIMITERS
-                                        ? fnl_limiter_get_title (category)
-                                        : fnl_frame_limit_get_title (limit, self->survey->session);
+          legend[n_entries].title =
+              category < FNL_N_LIMITERS ? fnl_limiter_get_title (category) : limit->thread;
           legend[n_entries].color = get_color (category);
           places[category] = ++n_entries;
         }
@@ -217,7 +209,6 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
     {
       g_clear_pointer (&self->survey, survey_unref);
       self->survey = g_atomic_rc_box_acquire (job->survey);
-      choose_colored_threads (self);
       update_bars (self);
     }
 
@@ -249,7 +240,7 @@ fnl_limiter_panel_class_init (FnlLimiterPanelClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = fnl_limiter_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE;
-  panel_class->is_present = is_present;
+  panel_class->is_present = fnl_session_has_game_frames;
   panel_class->dup_options = dup_options;
   panel_class->free_options = job_free;
   panel_class->compute = compute;

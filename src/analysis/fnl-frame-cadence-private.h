@@ -1,0 +1,32 @@
+/* How long the frames around a frame are, and whether a cap holds them to that. */
+
+#pragma once
+
+#include "fnl-session.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  gboolean is_hitch;  /* the frame is much longer than those around it */
+  gboolean is_capped; /* it is about as long as a cap makes those around it */
+  FnlTime period;     /* of that cap, or 0 */
+} FnlCadence;
+
+/* How long the game worked in the frame at @index. It is called from several threads. */
+typedef FnlTime (*FnlWorkFunc) (guint64 index, gconstpointer data);
+
+typedef struct _FnlCadences FnlCadences;
+
+/* For @n_frames game frames from the index @first_frame on. A frame's cadence does not depend on
+ * these two. */
+FnlCadences *fnl_cadences_new (const FnlSession *session,
+                               guint64 first_frame,
+                               guint64 n_frames,
+                               FnlWorkFunc func,
+                               gconstpointer data);
+void fnl_cadences_free (FnlCadences *self);
+
+FnlCadence fnl_cadences_get (const FnlCadences *self, guint64 index);
+
+G_END_DECLS

@@ -1,0 +1,144 @@
+#include "config.h"
+
+#include "fnl-frame-thread.h"
+
+#include "fnl-frame-summary.h"
+
+#define N_SAMPLED_FRAMES 16
+
+/* A thread with a longer lag than this shows too little to be known by its spans. */
+#define MAX_LAG 0.5
+
+gboolean
+fnl_track_is_profiler_thread (const FnlTrack *track)
+{
+  return g_strv_contains ((const char *[]){ "fenceline-trace", "fenceline-gpu", NULL },
+                          track->info.name);
+}
+
+/* Mesa names the threads of its queues PROCESS:QUEUE and a number, as in "godot3:gdrv0". */
+static gboolean
+is_driver_thread (const FnlTrack *track)
+{
+  static const char *const patterns[] = {
+    "*:gdrv?", "*:gl?",    "*:zfq?", "*:zcq?", "*:zcfq?", "*:cs?",      "*:rcs?", "*:sh?",
+    "*:shlo?", "*:disk$?", "dxvk-*", "vkd3d*", "wine_*",  "llvmpipe-*", "WSI *",  "[vk*] *",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)
+    if (g_pattern_match_simple (patterns[i], track->info.name))
+      return TRUE;
+
+  return FALSE;
+}
+
+static gboolean
+is_game_thread (const FnlTrack *track)
+{
+  return track->kind == FNL_TRACK_THREAD && !fnl_track_is_profiler_thread (track)
+         && !is_driver_thread (track);
+}
+
+static FnlRange
+get_sampled_frame (const FnlSession *session, FnlFrameKind kind, guint sample)
+{
+  const FnlPagedArray *frames = &session->frames[kind];
+
+  return fnl_frames_get_range (
+      session, kind, frames->first + sample * fnl_paged_array_length (frames) / N_SAMPLED_FRAMES);
+}
+
+/* The time from the start of @frame to the first span in it, or from the last outermost span to its
+ * end if that is less. The second finds a thread that shows only the present that ends a frame. */
+static FnlTime
+measure_lag (const FnlSession *session, const FnlTrack *track, FnlRange frame)
+{
+  const FnlRow *roots = fnl_track_get_row (track, 0, 0);
+  FnlTime lag = fnl_range_length (frame);
+  FnlSpan span;
+
+  if (fnl_session_get_span (session, fnl_track_find_next (track, frame.start), &span))
+    lag = MIN (lag, span.start - frame.start);
+
+  if (roots != NULL && fnl_row_get (roots, fnl_row_search_start (roots, frame.end) - 1, &span)
+      && span.start >= frame.start)
+    lag = MIN (lag, ABS (frame.end - span.end) + 1);
+
+  return lag;
+}
+
+/* As a share of the frame, from 0 to 1. */
+static double
+measure_mean_lag (const FnlSession *session, FnlFrameKind kind, const FnlTrack *track)
+{
+  double total = 0;
+
+  for (guint i = 0; i < N_SAMPLED_FRAMES; i++)
+    {
+      FnlRange frame = get_sampled_frame (session, kind, i);
+
+      total += frame.start < frame.end ? (double) measure_lag (session, track, frame)
+                                             / (double) fnl_range_length (frame)
+                                       : 1;
+    }
+
+  return total / N_SAMPLED_FRAMES;
+}
+
+static FnlTrackId
+find_by_cpu_time (const FnlSession *session)
+{
+  FnlTrackId best = FNL_ID_NONE;
+  double most = 0;
+
+  for (const FnlCounter *it = session->counters; it < session->counters + session->n_counters; it++)
+    {
+      double total = 0;
+
+      if (it->cpu_time_of == FNL_ID_NONE || !is_game_thread (session->tracks[it->cpu_time_of]))
+        continue;
+
+      for (guint64 i = it->samples.first; i < it->samples.end; i++)
+        total += fnl_paged_array_at (&it->samples, FnlSample, i)->value;
+
+      if (total > most)
+        {
+          best = it->cpu_time_of;
+          most = total;
+        }
+    }
+
+  return best;
+}
+
+FnlTrackId
+fnl_frames_find_thread (const FnlSession *session, FnlFrameKind kind)
+{
+  const char *name = kind == FNL_FRAME_GAME ? "GameThread" : "RenderThread";
+  FnlTrackId best = FNL_ID_NONE, busiest;
+  double best_lag = 1;
+
+  if (fnl_paged_array_length (&session->frames[kind]) == 0)
+    return FNL_ID_NONE;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    {
+      const FnlTrack *track = session->tracks[id];
+      double lag = is_game_thread (track) ? measure_mean_lag (session, kind, track) : 1;
+
+      if (lag < 1 && g_str_has_prefix (track->info.name, name))
+        return id;
+
+      if (lag < best_lag)
+        {
+          best = id;
+          best_lag = lag;
+        }
+    }
+
+  if (best_lag > MAX_LAG && kind == FNL_FRAME_GAME
+      && (busiest = find_by_cpu_time (session)) != FNL_ID_NONE)
+    return busiest;
+
+  return best;
+}

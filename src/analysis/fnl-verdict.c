@@ -1,0 +1,217 @@
+#include "config.h"
+
+#include "fnl-verdict.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-placeholder.h"
+
+const char *
+fnl_cause_get_key (FnlCause cause)
+{
+  static const char *const keys[FNL_N_CAUSES] = { NULL,   "work",  "preempted", "off-cpu", "wait",
+                                                  "lock", "stall", "pacing",    "untraced" };
+
+  return keys[cause];
+}
+
+const char *
+fnl_reason_get_title (FnlReason reason)
+{
+  static const char *const titles[FNL_N_REASONS] = { NULL, N_ ("not in a usual frame"),
+                                                     N_ ("more calls"), N_ ("slower calls") };
+
+  return reason != FNL_REASON_NONE ? _ (titles[reason]) : "";
+}
+
+static void G_GNUC_PRINTF (2, 3) add_sentence (GString *text, const char *format, ...)
+{
+  va_list args;
+
+  if (text->len > 0)
+    g_string_append_c (text, ' ');
+
+  va_start (args, format);
+  g_string_append_vprintf (text, format, args);
+  va_end (args);
+}
+
+static char *
+dup_label (const char *name)
+{
+  return name != NULL ? fnl_name_dup_label (name) : NULL;
+}
+
+static void
+add_length (GString *text, const FnlVerdict *self)
+{
+  g_autofree char *number = g_strdup_printf ("%" G_GUINT64_FORMAT, self->number);
+  char length[FNL_TIME_TEXT_SIZE], median[FNL_TIME_TEXT_SIZE];
+
+  fnl_time_format ((double) self->length, length);
+  fnl_time_format ((double) self->median, median);
+
+  if (self->standing == FNL_STANDING_NO_MEDIAN)
+    {
+      add_sentence (text,
+                    self->is_unfinished ? _ ("Frame %s never ended, and took at least %s.")
+                                        : _ ("Frame %s took %s."),
+                    number, length);
+      add_sentence (text, "%s", _ ("There are too few frames for a median to compare it with."));
+    }
+  else if (self->is_unfinished)
+    add_sentence (text, _ ("Frame %s never ended, and took at least %s, where the median is %s."),
+                  number, length, median);
+  else
+    add_sentence (text,
+                  self->standing == FNL_STANDING_USUAL
+                      ? _ ("Frame %s took %s, which is not much above the median of %s, if at all.")
+                      : _ ("Frame %s took %s, where the median is %s."),
+                  number, length, median);
+
+  if (self->standing == FNL_STANDING_SLOW_STRETCH)
+    add_sentence (text, "%s", _ ("The frames around it are about as slow."));
+}
+
+static void
+add_work (GString *text,
+          const FnlVerdict *self,
+          const char *name,
+          const char *track,
+          const char *time)
+{
+  char ran[FNL_TIME_TEXT_SIZE];
+
+  if (name == NULL)
+    add_sentence (text, _ ("%s worked for %s outside any span, so the trace cannot tell on what."),
+                  track, time);
+  else if (self->standing == FNL_STANDING_NO_MEDIAN)
+    add_sentence (text, _ ("The largest part is “%s” on %s, with %s."), name, track, time);
+  else if (self->chief.reason == FNL_REASON_NONE)
+    add_sentence (text, _ ("The chief suspect is “%s” on %s, with %s more than usual."), name,
+                  track, time);
+  else
+    add_sentence (text, _ ("The chief suspect is “%s” on %s, with %s more than usual (%s)."), name,
+                  track, time, fnl_reason_get_title (self->chief.reason));
+
+  if (self->chief.ran > 0)
+    add_sentence (text, _ ("Only %s of it was measured as CPU time."),
+                  fnl_time_format ((double) self->chief.ran, ran));
+}
+
+static void
+add_lock (GString *text,
+          const FnlCulprit *lock,
+          const char *name,
+          const char *track,
+          const char *time)
+{
+  g_autofree char *holder = dup_label (lock->holder);
+  g_autofree char *held_in = dup_label (lock->held_in);
+
+  if (held_in != NULL)
+    add_sentence (text, _ ("%s waited %s for the lock “%s”, which %s held in “%s”."), track, time,
+                  name, holder, held_in);
+  else
+    add_sentence (text, _ ("%s waited %s for the lock “%s”, which %s held."), track, time, name,
+                  holder);
+}
+
+static void
+add_chief (GString *text, const FnlVerdict *self)
+{
+  const FnlCulprit *chief = &self->chief;
+  g_autofree char *name = dup_label (chief->name);
+  g_autofree char *track = dup_label (chief->track);
+  char time[FNL_TIME_TEXT_SIZE];
+
+  fnl_time_format ((double) chief->excess, time);
+
+  if (chief->cause == FNL_CAUSE_WORK)
+    add_work (text, self, name, track, time);
+  else if (chief->cause == FNL_CAUSE_LOCK)
+    add_lock (text, chief, name, track, time);
+  else if (chief->cause == FNL_CAUSE_PACING)
+    add_sentence (text, _ ("%s spent %s of it keeping to a frame rate."), track, time);
+  else if (chief->cause == FNL_CAUSE_PREEMPTED && name == NULL)
+    add_sentence (text, _ ("%s was preempted for %s outside any span."), track, time);
+  else if (chief->cause == FNL_CAUSE_PREEMPTED)
+    add_sentence (text, _ ("%s was preempted for %s in “%s”."), track, time, name);
+  else if (chief->cause == FNL_CAUSE_OFF_CPU && name == NULL)
+    add_sentence (text,
+                  _ ("%s was off the CPU for %s outside any span, so the trace cannot tell why."),
+                  track, time);
+  else if (chief->cause == FNL_CAUSE_OFF_CPU)
+    add_sentence (text, _ ("%s was off the CPU for %s in “%s”."), track, time, name);
+  else if (name == NULL)
+    add_sentence (text, _ ("%s spent %s outside any span, so the trace cannot tell on what."),
+                  track, time);
+  else if (chief->cause == FNL_CAUSE_WAIT)
+    add_sentence (text,
+                  _ ("%s waited %s in “%s”, and no other work in the trace accounts for that."),
+                  track, time, name);
+  else
+    add_sentence (text, _ ("%s held the frame up for %s: %s."), track, time, name);
+}
+
+static void
+add_limiter (GString *text, const FnlVerdict *self)
+{
+  const FnlFrameLimit *limit = &self->limit;
+  g_autofree char *thread = dup_label (limit->thread);
+  char time[FNL_TIME_TEXT_SIZE];
+
+  if (self->is_limited_elsewhere && limit->limiter != FNL_LIMITER_UNKNOWN)
+    add_sentence (text, "%s", _ ("Most of the frame went to what it usually goes to."));
+
+  /* Without a CPU time, the span in which a game hangs may as well be a deadlock. */
+  if (limit->limiter == FNL_LIMITER_CPU && self->is_unfinished)
+    add_sentence (text, _ ("It was limited by %s."), thread);
+  else if (limit->limiter == FNL_LIMITER_CPU)
+    add_sentence (text, _ ("It was limited by %s, which was busy for %s."), thread,
+                  fnl_time_format ((double) limit->cpu, time));
+  else if (limit->limiter == FNL_LIMITER_GPU)
+    add_sentence (text, _ ("It was limited by the GPU, which was busy for %s."),
+                  fnl_time_format ((double) limit->gpu, time));
+  else if (limit->limiter == FNL_LIMITER_PACING)
+    add_sentence (text, "%s", _ ("It was held to a frame rate, by the display or by a cap."));
+  else if (limit->limiter == FNL_LIMITER_BLOCKED)
+    add_sentence (text, _ ("For most of the frame, %s was blocked."), thread);
+  else
+    add_sentence (text, "%s", _ ("No thread and no GPU work in the trace fills it."));
+}
+
+char *
+fnl_verdict_dup_text (const FnlVerdict *self)
+{
+  GString *text = g_string_new (NULL);
+  char time[FNL_TIME_TEXT_SIZE];
+
+  add_length (text, self);
+
+  if (self->chief.cause != FNL_CAUSE_NONE)
+    add_chief (text, self);
+  else if (self->standing == FNL_STANDING_SLOW)
+    add_sentence (text, "%s", _ ("No one thing in the trace accounts for much of the excess."));
+
+  if (self->next.cause != FNL_CAUSE_NONE)
+    {
+      g_autofree char *name = dup_label (self->next.name);
+
+      add_sentence (text, _ ("Next is “%s”, with %s."), name,
+                    fnl_time_format ((double) self->next.excess, time));
+    }
+
+  add_limiter (text, self);
+
+  if (self->n_compiles > 0)
+    add_sentence (text,
+                  g_dngettext (GETTEXT_PACKAGE, "It has %u pipeline compile, of %s.",
+                               "It has %u pipeline compiles, of %s in all.", self->n_compiles),
+                  self->n_compiles, fnl_time_format ((double) self->compile_time, time));
+
+  if (self->has_lost_data)
+    add_sentence (text, "%s", _ ("Some of its data was lost, so this may be wrong."));
+
+  return g_string_free (text, FALSE);
+}
