@@ -40,6 +40,14 @@ benchmark('fnl',
   kwargs: benchmark_defaults,
 )
 
+benchmark('growth',
+  executable('bench-growth', 'bench-growth.c',
+             c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+             dependencies: bench_game_dep),
+  depends: fenceline_cli,
+  kwargs: benchmark_defaults,
+)
+
 benchmark('trace',
   executable('bench-trace', 'bench-trace.c',
              include_directories: trace_private_include,
