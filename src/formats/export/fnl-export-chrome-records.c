@@ -253,7 +253,7 @@ write_counters (FnlChromeWriter *self)
   for (guint i = 0; i < self->session->n_counters && !fnl_export_is_stopped (self->export); i++)
     if (self->session->counters[i].cpu_time_of != FNL_ID_NONE)
       write_cpu_times (self, &self->session->counters[i]);
-    else
+    else if (fnl_export_keeps_name (self->export, FNL_ID_COUNTER, i))
       write_counter (self, &self->session->counters[i]);
 }
 
@@ -378,20 +378,22 @@ declare_frame_stats (FnlChromeWriter *self)
   write_pairs (self, FNL_CATEGORY_STAT_METADATA, &stats->metadata);
 
   FNL_EXPORT_FOR_ALL (FnlStatCategory, category, &stats->categories)
-    {
-      fnl_chrome_begin_record (self, FNL_CATEGORY_STAT_CATEGORY, FNL_MOMENT_NONE);
-      fnl_json_add_int (self->json, "category", category->index);
-      fnl_json_add_string (self->json, "name", category->name);
-    }
+    if (fnl_export_keeps_name (self->export, FNL_ID_STAT_CATEGORY, (guint32) category->index))
+      {
+        fnl_chrome_begin_record (self, FNL_CATEGORY_STAT_CATEGORY, FNL_MOMENT_NONE);
+        fnl_json_add_int (self->json, "category", category->index);
+        fnl_json_add_string (self->json, "name", category->name);
+      }
 
   FNL_EXPORT_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
-    {
-      fnl_chrome_begin_record (self, FNL_CATEGORY_STAT, FNL_MOMENT_NONE);
-      fnl_json_add_uint (self->json, "stat", stat->id);
-      fnl_json_add_string (self->json, "name", stat->name);
-      fnl_json_add_int (self->json, "category", stat->category);
-      fnl_json_add_boolean (self->json, "is_inline", stat->is_inline);
-    }
+    if (fnl_export_keeps_name (self->export, FNL_ID_STAT, stat->id))
+      {
+        fnl_chrome_begin_record (self, FNL_CATEGORY_STAT, FNL_MOMENT_NONE);
+        fnl_json_add_uint (self->json, "stat", stat->id);
+        fnl_json_add_string (self->json, "name", stat->name);
+        fnl_json_add_int (self->json, "category", stat->category);
+        fnl_json_add_boolean (self->json, "is_inline", stat->is_inline);
+      }
 
   FNL_EXPORT_FOR_ALL (FnlStatCapture, capture, &stats->captures)
     if (fnl_export_meets (self->export, capture->start, capture->end))

@@ -227,6 +227,9 @@ declare_tracks (FnlChromeWriter *self)
     {
       const FnlTrack *track = self->session->tracks[i];
 
+      if (!fnl_export_keeps_name (self->export, FNL_ID_TRACK, i))
+        continue;
+
       self->pids[i] = fnl_chrome_ensure_process (self, track->info.group);
       write_name (self, "thread_name", fnl_chrome_track_categories[track->kind], self->pids[i],
                   TID (i), track->info.name);
@@ -465,7 +468,7 @@ fnl_export_chrome (FnlExport *export)
   FnlRange extent = fnl_range_intersect (export->range, session->extent);
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GHashTable) groups = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autofree guint *pids = g_new (guint, session->n_tracks);
+  g_autofree guint *pids = g_new0 (guint, session->n_tracks);
   FnlJsonWriter json = { text, .is_compact = TRUE };
   FnlChromeWriter self = { export, session, &json, groups, pids, .last_tid = session->n_tracks };
 

@@ -6,7 +6,6 @@
 #include <fenceline/trace.h>
 
 #include "fnl-export-private.h"
-#include "fnl-usage.h"
 #include "fnl-wire-writer.h"
 
 G_BEGIN_DECLS
@@ -19,7 +18,6 @@ typedef struct
   FnlWireOutput output;
   FnlWireRecords definitions;
   FnlWireRecords events;
-  const FnlUsage *usage; /* NULL where nothing is cut, and every name is written */
 } FnlNativeWriter;
 
 #define WIRE_ID(id) ((guint32) ((id) + 1))

@@ -211,12 +211,6 @@ static const guint64 track_kinds[FNL_N_TRACK_KINDS] = { [FNL_TRACK_THREAD] = 0,
                                                         [FNL_TRACK_ASYNC] = 2,
                                                         [FNL_TRACK_CORE] = 3 };
 
-static gboolean
-is_used (const FnlNativeWriter *self, FnlIdKind kind, guint64 id)
-{
-  return self->usage == NULL || fnl_usage_has (self->usage, kind, id);
-}
-
 static void
 define_timer (FnlNativeWriter *self, FnlTimerId id)
 {
@@ -236,7 +230,7 @@ define_tracks_and_timers (FnlNativeWriter *self)
       const FnlTrack *track = self->session->tracks[i];
       const FnlTrackInfo *info = &track->info;
 
-      if (is_used (self, FNL_ID_TRACK, i))
+      if (fnl_export_keeps_name (self->export, FNL_ID_TRACK, i))
         DEFINE (self, FNL_WIRE_TRACK,
                 FNL_WIRE_NUMBERS (WIRE_ID (i), track_kinds[track->kind], info->system_id,
                                   fnl_wire_from_signed (info->order),
@@ -246,9 +240,9 @@ define_tracks_and_timers (FnlNativeWriter *self)
 
   /* The first definition of a name becomes its canonical timer. */
   FNL_EXPORT_FOR_ALL (FnlTimer, timer, &self->session->timers)
-    if (is_used (self, FNL_ID_TIMER, timer_index))
+    if (fnl_export_keeps_name (self->export, FNL_ID_TIMER, timer_index))
       {
-        if (self->usage != NULL && timer->canonical > timer_index)
+        if (self->export->usage != NULL && timer->canonical > timer_index)
           define_timer (self, timer->canonical);
         define_timer (self, timer_index);
       }
@@ -269,7 +263,8 @@ define_counters_and_fences (FnlNativeWriter *self)
     {
       const FnlCounter *counter = &self->session->counters[i];
 
-      if (counter->cpu_time_of == FNL_ID_NONE && is_used (self, FNL_ID_COUNTER, i))
+      if (counter->cpu_time_of == FNL_ID_NONE
+          && fnl_export_keeps_name (self->export, FNL_ID_COUNTER, i))
         DEFINE (self, FNL_WIRE_COUNTER,
                 FNL_WIRE_NUMBERS (WIRE_ID (i),
                                   counter->unit < G_N_ELEMENTS (units) ? units[counter->unit] : 0),
@@ -277,7 +272,7 @@ define_counters_and_fences (FnlNativeWriter *self)
     }
 
   for (guint i = 0; i < self->session->n_fences; i++)
-    if (is_used (self, FNL_ID_FENCE, i))
+    if (fnl_export_keeps_name (self->export, FNL_ID_FENCE, i))
       DEFINE (self, FNL_WIRE_FENCE, FNL_WIRE_NUMBERS (WIRE_ID (i)),
               FNL_WIRE_STRINGS (self->session->fences[i].name));
 }
@@ -288,12 +283,12 @@ define_frame_stats (FnlNativeWriter *self)
   const FnlFrameStats *stats = &self->session->frame_stats;
 
   FNL_EXPORT_FOR_ALL (FnlStatCategory, category, &stats->categories)
-    if (is_used (self, FNL_ID_STAT_CATEGORY, (guint32) category->index))
+    if (fnl_export_keeps_name (self->export, FNL_ID_STAT_CATEGORY, (guint32) category->index))
       DEFINE (self, FNL_WIRE_STAT_CATEGORY, FNL_WIRE_NUMBERS ((guint32) category->index),
               FNL_WIRE_STRINGS (category->name));
 
   FNL_EXPORT_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
-    if (is_used (self, FNL_ID_STAT, stat->id))
+    if (fnl_export_keeps_name (self->export, FNL_ID_STAT, stat->id))
       DEFINE (self, FNL_WIRE_STAT,
               FNL_WIRE_NUMBERS (stat->id, (guint32) stat->category, stat->is_inline),
               FNL_WIRE_STRINGS (stat->name));
@@ -329,12 +324,7 @@ define_details_and_problems (FnlNativeWriter *self)
 void
 fnl_export_native (FnlExport *export)
 {
-  g_autoptr (FnlUsage) usage = !fnl_range_equal (export->range, FNL_RANGE_ALL)
-                                   ? fnl_usage_new (export->session, export->range)
-                                   : NULL;
-  FnlNativeWriter self = {
-    export, export->session, export->range, { write_bytes, export }, .usage = usage
-  };
+  FnlNativeWriter self = { export, export->session, export->range, { write_bytes, export } };
   FnlRange extent = fnl_range_intersect (export->range, export->session->extent);
 
   fnl_wire_records_init (&self.definitions, &self.output, FNL_WIRE_BLOCK_DEFINITIONS, 0);

@@ -4,13 +4,15 @@
 
 #include "fnl-export.h"
 #include "fnl-output.h"
+#include "fnl-usage.h"
 
 G_BEGIN_DECLS
 
 typedef struct
 {
   const FnlSession *session;
-  FnlRange range; /* reaches past the session's extent where nothing is to be cut */
+  FnlRange range;        /* reaches past the session's extent where nothing is to be cut */
+  const FnlUsage *usage; /* NULL where nothing is cut, and every name is written */
   FnlOutput *output;
   GCancellable *cancellable;
   gboolean has_failed;
@@ -51,6 +53,7 @@ guint64 fnl_export_find_first_sample (const FnlCounter *counter, FnlTime time);
 
 FnlArgs fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark);
 
+gboolean fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 id);
 gboolean fnl_export_keeps_snapshot (const FnlExport *self, const FnlMemorySnapshot *snapshot);
 gboolean fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem);
 

@@ -215,6 +215,12 @@ fnl_export_get_task_moment (const FnlExport *self, const FnlTask *task, FnlTaskS
 }
 
 gboolean
+fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 id)
+{
+  return self->usage == NULL || fnl_usage_has (self->usage, kind, id);
+}
+
+gboolean
 fnl_export_keeps_snapshot (const FnlExport *self, const FnlMemorySnapshot *snapshot)
 {
   /* A flight recorder keeps the newest snapshots however old they are. */
@@ -299,6 +305,7 @@ fnl_export (const FnlSession *session,
             GError **error)
 {
   g_autoptr (FnlOutput) output = NULL;
+  g_autoptr (FnlUsage) usage = NULL;
   FnlExport self = { session, get_cut (session, range), .cancellable = cancellable };
 
   if (format == FNL_EXPORT_CHROME_JSON && has_only_memory (session))
@@ -311,6 +318,9 @@ fnl_export (const FnlSession *session,
 
   if ((self.output = output = fnl_output_new (path, error)) == NULL)
     return FALSE;
+
+  if (!fnl_range_equal (self.range, FNL_RANGE_ALL))
+    self.usage = usage = fnl_usage_new (session, self.range);
 
   if (format == FNL_EXPORT_FNL)
     fnl_export_native (&self);
