@@ -3,6 +3,8 @@
 /* Finds the spans that repeat like a game's frames. Only a sample of each thread's outermost spans
  * is read, so the cost does not follow the size of the trace. */
 
+#include <stdlib.h>
+
 #include "fnl-id-map.h"
 #include "fnl-session-private.h"
 
@@ -10,10 +12,15 @@
 #define MAX_PERIOD (250 * FNL_MILLISECOND)
 #define MIN_REPEATS 10
 
-/* So many of the periods must lie between half and twice their median. */
+/* So many of the periods must lie between half and twice the median of their stretch. Each stretch
+ * has its own median, because a game's rate changes with the scene. */
 #define MIN_STEADY_SHARE 0.7
+#define STRETCH_LENGTH 64
 
-/* A row with fewer spans than a loop has, such as “main” or “Run”, may hold the loop below it. */
+/* A loop that runs for less than this share of another's time is a phase, such as loading. */
+#define MIN_RIVAL_SHARE 0.25
+
+/* So many rows of spans such as “main” and “Run” may lie above the loop. */
 #define MAX_ENCLOSING_ROWS 4
 
 #define MAX_SAMPLED_SPANS (1 << 20)
@@ -27,12 +34,14 @@ typedef struct
   const char *name;
   double filled_share;   /* of the time from each start to the next */
   gboolean has_children; /* as a frame has, and a worker's sleep has not */
+  double duration;       /* in the whole row, estimated from the sample */
 } Loop;
 
 /* The sampled spans of one timer in one row. */
 typedef struct
 {
   FnlTimerId timer;
+  FnlTime first_start;
   FnlSpan last;
   FnlSpan middle; /* one that is neither the first nor, like the last, cut short */
   FnlTime filled;
@@ -62,37 +71,64 @@ has_children (const FnlSpan *span, const FnlRow *below)
          && child.start < span->end;
 }
 
+/* Counts the @periods that are at a game's rate and near their median. Sorts them. */
+static guint
+count_steady (FnlTime *periods, guint n_periods)
+{
+  FnlTime median;
+  guint n_steady = 0;
+
+  qsort (periods, n_periods, sizeof *periods, compare_times);
+  median = periods[n_periods / 2];
+  if (median < MIN_PERIOD || median > MAX_PERIOD)
+    return 0;
+
+  for (guint i = 0; i < n_periods; i++)
+    n_steady += periods[i] >= median / 2 && periods[i] <= median * 2;
+
+  return n_steady;
+}
+
+/* The row has @scale times as many spans as were sampled. */
 static void
-add_if_loop (const FnlSession *session, Series *series, const FnlRow *below, GArray *loops)
+add_if_loop (const FnlSession *session,
+             Series *series,
+             double scale,
+             const FnlRow *below,
+             GArray *loops)
 {
   const FnlTimer *timer = fnl_session_get_timer (session, series->timer);
+  double total = (double) (series->last.start - series->first_start);
   GArray *periods = series->periods;
-  FnlTime median, total = 0;
+  guint n_stretches = MAX (periods->len / STRETCH_LENGTH, 1);
   guint n_steady = 0;
 
   if (periods->len + 1 < MIN_REPEATS || (timer->flags & FNL_TIMER_IS_WAIT))
     return;
 
-  g_array_sort (periods, compare_times);
-  median = g_array_index (periods, FnlTime, periods->len / 2);
-  if (median < MIN_PERIOD || median > MAX_PERIOD)
-    return;
-
-  for (guint i = 0; i < periods->len; i++)
+  for (guint i = 0; i < n_stretches; i++)
     {
-      FnlTime period = g_array_index (periods, FnlTime, i);
+      guint first = i * periods->len / n_stretches, end = (i + 1) * periods->len / n_stretches;
 
-      n_steady += period >= median / 2 && period <= median * 2;
-      total += period;
+      n_steady += count_steady (&g_array_index (periods, FnlTime, first), end - first);
     }
 
   if (n_steady >= MIN_STEADY_SHARE * periods->len)
     {
-      Loop loop = { timer->name, (double) series->filled / (double) total,
-                    has_children (&series->middle, below) };
+      Loop loop = { timer->name, (double) series->filled / total,
+                    has_children (&series->middle, below), total * scale };
 
       g_array_append_val (loops, loop);
     }
+}
+
+/* Whether the series is a few spans, like “Run”, that last for most of the trace. */
+static gboolean
+may_enclose_loop (const FnlSession *session, const Series *series)
+{
+  return series->periods->len + 1 < MIN_REPEATS
+         && series->filled + (series->last.end - series->last.start)
+                > fnl_range_length (session->extent) / 2;
 }
 
 /* The sample lies late in the row, where loading is over and shutting down has not begun. */
@@ -109,7 +145,8 @@ find_sample_start (const FnlSession *session, const FnlRow *row, guint64 n_sampl
   return CLAMP (middle - MIN (middle, n_sampled / 2), row->first, row->end - n_sampled);
 }
 
-static void
+/* Returns whether a loop may lie in the row below. */
+static gboolean
 add_loops_of_row (const FnlSession *session,
                   const FnlRow *row,
                   const FnlRow *below,
@@ -117,6 +154,8 @@ add_loops_of_row (const FnlSession *session,
                   GArray *loops)
 {
   g_autoptr (GArray) all_series = g_array_new (FALSE, FALSE, sizeof (Series));
+  double scale = MAX ((double) (row->end - row->first) / n_sampled, 1);
+  gboolean may_enclose = FALSE;
   FnlIdMap places = { 0 };
   FnlRowCursor cursor;
   FnlSpan span;
@@ -130,7 +169,8 @@ add_loops_of_row (const FnlSession *session,
 
       if (place == FNL_ID_MAP_MISSING)
         {
-          Series series = { timer, span, span, 0, g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
+          Series series = { timer, span.start, span,
+                            span,  0,          g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
 
           fnl_id_map_insert (&places, timer, all_series->len);
           g_array_append_val (all_series, series);
@@ -148,8 +188,15 @@ add_loops_of_row (const FnlSession *session,
     }
 
   for (guint i = 0; i < all_series->len; i++)
-    add_if_loop (session, &g_array_index (all_series, Series, i), below, loops);
+    {
+      Series *series = &g_array_index (all_series, Series, i);
+
+      add_if_loop (session, series, scale, below, loops);
+      may_enclose |= may_enclose_loop (session, series);
+    }
   fnl_id_map_clear (&places);
+
+  return may_enclose;
 }
 
 static int
@@ -163,17 +210,19 @@ compare_likeliest_first (gconstpointer a, gconstpointer b)
   return (left->filled_share < right->filled_share) - (left->filled_share > right->filled_share);
 }
 
-/* A training step repeats as steadily as a frame does, and so may a compiler's pass. */
+/* A training step repeats as steadily as a frame does, and so may a build tool's pass. Only the
+ * names of the tool's own spans tell them apart. */
 static gboolean
-is_of_pytorch_or_clang (const FnlSession *session)
+is_of_no_game (const FnlSession *session)
 {
-  for (FnlTimerId id = session->timers.first; id < session->timers.end; id++)
-    {
-      const char *name = fnl_session_get_timer (session, id)->name;
+  static const char *const prefixes[] = {
+    "aten::", "ProfilerStep#", "PyTorch Profiler", "ExecuteCompiler", "cmake_minimum_required",
+  };
 
-      if (g_str_has_prefix (name, "aten::") || g_str_equal (name, "ExecuteCompiler"))
+  for (FnlTimerId id = session->timers.first; id < session->timers.end; id++)
+    for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+      if (g_str_has_prefix (fnl_session_get_timer (session, id)->name, prefixes[i]))
         return TRUE;
-    }
 
   return FALSE;
 }
@@ -194,15 +243,14 @@ list_loops (const FnlSession *session)
         if (row == NULL || session->tracks[i]->kind != FNL_TRACK_THREAD)
           break;
 
-        if (row->end - row->first >= MIN_REPEATS)
-          {
-            add_loops_of_row (session, row, fnl_track_get_row (session->tracks[i], 0, depth + 1),
-                              n_sampled, loops);
-            break;
-          }
+        if (row->end - row->first >= MIN_REPEATS
+            && !add_loops_of_row (session, row,
+                                  fnl_track_get_row (session->tracks[i], 0, depth + 1), n_sampled,
+                                  loops))
+          break;
       }
 
-  if (loops->len > 0 && is_of_pytorch_or_clang (session))
+  if (loops->len > 0 && is_of_no_game (session))
     g_array_set_size (loops, 0);
   g_array_sort (loops, compare_likeliest_first);
 
@@ -214,7 +262,8 @@ fnl_session_find_main_loop (const FnlSession *self)
 {
   g_autoptr (GArray) loops = list_loops (self);
   gboolean has_one_thread = fnl_session_get_counts (self).cpu_tracks == 1;
-  const char *name = NULL;
+  const Loop *longest = NULL;
+  double rival_duration = 0;
 
   for (guint i = 0; i < loops->len; i++)
     {
@@ -222,13 +271,15 @@ fnl_session_find_main_loop (const FnlSession *self)
 
       if (loop->filled_share < FNL_BACK_TO_BACK_SHARE || !(loop->has_children || has_one_thread))
         continue;
-      if (name != NULL)
-        return NULL;
 
-      name = loop->name;
+      if (longest != NULL)
+        rival_duration = MAX (rival_duration, MIN (longest->duration, loop->duration));
+      if (longest == NULL || loop->duration > longest->duration)
+        longest = loop;
     }
 
-  return name;
+  return longest != NULL && rival_duration < MIN_RIVAL_SHARE * longest->duration ? longest->name
+                                                                                 : NULL;
 }
 
 GStrv

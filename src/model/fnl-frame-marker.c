@@ -224,14 +224,18 @@ fnl_session_use_main_loop (FnlSession *self)
   const char *name = fnl_session_find_main_loop (self);
   g_auto (FnlPagedArray) marks = { 0 };
   FnlTrackId thread;
+  const Mark *last;
   FnlTime length;
 
   if (name == NULL || find_spans (self, name, TRUE, &marks, &thread) == 0)
     return NULL;
 
   fnl_paged_array_sort (&marks);
-  length = fnl_paged_array_at (&marks, Mark, marks.end - 1)->end
-           - fnl_paged_array_at (&marks, Mark, 0)->start;
+  last = fnl_paged_array_get (&marks, marks.end - 1);
+
+  /* A loop that hangs lasts to the end of the trace. */
+  length =
+      (last->is_open ? self->extent.end : last->end) - fnl_paged_array_at (&marks, Mark, 0)->start;
   if ((double) length < MIN_LOOP_SHARE * (double) fnl_range_length (self->extent))
     return NULL;
 
@@ -240,17 +244,45 @@ fnl_session_use_main_loop (FnlSession *self)
   return name;
 }
 
+/* Compilers decorate names: “Game::Update” may be “void __cdecl Game::Update(float)” in full. */
+static const char *
+find_full_name (const FnlSession *session, const char *part)
+{
+  const char *shortest = NULL;
+
+  for (FnlTimerId id = session->timers.first; id < session->timers.end; id++)
+    {
+      const char *name = fnl_session_get_timer (session, id)->name;
+
+      if (strstr (name, part) != NULL && (shortest == NULL || strlen (name) < strlen (shortest)))
+        shortest = name;
+    }
+
+  return shortest;
+}
+
 FnlSession *
 fnl_session_new_with_frame_marker (const FnlSession *self, const char *name, GError **error)
 {
   g_autoptr (FnlSession) copy = fnl_session_copy (self);
   g_auto (FnlPagedArray) marks = { 0 };
+  const char *full_name;
   FnlTrackId thread;
 
   if (find_spans (self, name, FALSE, &marks, &thread) == 0)
     thread = find_instants (self, name, &marks);
   if (marks.end > 0)
     set_game_frames (copy, &marks, thread);
+
+  if (marks.end == 0 && (full_name = find_full_name (self, name)) != NULL
+      && !g_str_equal (full_name, name))
+    {
+      g_set_error (
+          error, FNL_ERROR, FNL_ERROR_NO_DATA,
+          _ ("The trace has no span named “%s”. A marker needs the whole name, such as “%s”"), name,
+          full_name);
+      return NULL;
+    }
 
   if (marks.end == 0 || copy->frames[FNL_FRAME_GAME].end == 0)
     {

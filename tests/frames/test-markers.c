@@ -105,6 +105,103 @@ test_obvious_loop (void)
   g_assert_null (fnl_test_find_problem (marked, LOOP_NOTE));
 }
 
+/* Adds a loop of @count frames from @start on, and returns its end. */
+static FnlTime
+add_phase (FnlBuilder *builder,
+           FnlTrackWriter *thread,
+           const char *name,
+           FnlTime start,
+           guint count,
+           FnlTime period)
+{
+  FnlTimerId timer = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, name, -1);
+  FnlTimerId work = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Work", -1);
+
+  for (guint i = 0; i < count; i++, start += period)
+    {
+      fnl_track_writer_add_span (thread, start, start + period - 1, timer, FNL_NO_ARGS);
+      fnl_track_writer_add_span (thread, start + 1, start + period / 2, work, FNL_NO_ARGS);
+    }
+
+  return start;
+}
+
+static void
+assert_loop_frames (FnlBuilder *builder, guint64 count)
+{
+  g_autoptr (FnlSession) session = fnl_builder_finish (builder);
+
+  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, count);
+  g_assert_nonnull (strstr (fnl_test_find_problem (session, LOOP_NOTE)->message, "“RunLoop”"));
+  fnl_builder_free (builder);
+}
+
+static void
+test_loop_after_loading (void)
+{
+  for (guint is_enclosed = 0; is_enclosed < 2; is_enclosed++)
+    {
+      FnlBuilder *builder = fnl_builder_new ();
+      FnlTrackWriter *thread = add_thread (builder);
+      FnlTime start = add_phase (builder, thread, "LoadTexture", 0, 30, MS);
+
+      if (is_enclosed)
+        fnl_track_writer_add_span (thread, start, start + 2000 * MS,
+                                   fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Run", -1),
+                                   FNL_NO_ARGS);
+      add_phase (builder, thread, "RunLoop", start + MS, 100, 16 * MS);
+      assert_loop_frames (builder, 100);
+    }
+}
+
+static void
+test_loop_with_two_scenes (void)
+{
+  FnlBuilder *builder = fnl_builder_new ();
+  FnlTrackWriter *thread = add_thread (builder);
+  FnlTime menu_end = add_phase (builder, thread, "RunLoop", 0, 500, 7 * MS);
+
+  add_phase (builder, thread, "RunLoop", menu_end, 500, 33 * MS);
+  assert_loop_frames (builder, 1000);
+}
+
+/* The hang is most of the trace. */
+static void
+test_loop_that_hangs (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackWriter *thread = add_thread (builder);
+  FnlTime start = add_phase (builder, thread, "RunLoop", 0, 50, 8 * MS);
+  g_autoptr (FnlSession) session = NULL;
+  const FnlFrame *hang;
+
+  fnl_track_writer_add_span (thread, start, FNL_TIME_NONE,
+                             fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "RunLoop", -1),
+                             FNL_NO_ARGS);
+  fnl_builder_extend (builder, start + 3500 * MS);
+  session = fnl_builder_finish (builder);
+
+  g_assert_nonnull (hang = fnl_session_get_unfinished_frame (session, FNL_FRAME_GAME));
+  g_assert_cmpint (hang->number, ==, 50);
+  g_assert_cmpint (hang->end - hang->start, ==, 3500 * MS);
+}
+
+static void
+test_loops_of_tools (void)
+{
+  static const char *const signs[] = { "aten::linear", "ProfilerStep#3", "PyTorch Profiler (0)",
+                                       "ExecuteCompiler", "cmake_minimum_required" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (signs); i++)
+    {
+      FnlBuilder *builder = fnl_builder_new ();
+
+      add_loop (builder, add_thread (builder), "step", 50, 16 * MS);
+      add_spans (builder, add_thread (builder), signs[i], 1, 0, MS);
+      assert_frameless (builder, "");
+    }
+}
+
 /* Far more spans than the search reads. */
 static void
 test_long_loop (void)
@@ -142,10 +239,6 @@ test_no_obvious_loop (void)
   add_loop (builder, add_thread (builder), "Too few", 5, 16 * MS);
   assert_frameless (builder, "");
 
-  builder = fnl_builder_new ();
-  add_loop (builder, add_thread (builder), "aten::linear", 50, 16 * MS);
-  assert_frameless (builder, "");
-
   /* Jobs follow each other closely, but not steadily. */
   builder = fnl_builder_new ();
   thread = add_thread (builder);
@@ -163,6 +256,7 @@ test_commands_name_candidates (void)
   g_autofree char *path = NULL;
   g_autoptr (FnlTestRun) frames = NULL;
   g_autoptr (FnlTestRun) explain = NULL;
+  g_autoptr (FnlTestRun) partial = NULL;
 
   for (int i = 0; i < 20; i++)
     g_string_append_printf (
@@ -174,6 +268,9 @@ test_commands_name_candidates (void)
   explain = run_cli (3, "explain", path);
   g_assert_nonnull (strstr (frames->err, "such as “OnUpdate”"));
   g_assert_nonnull (strstr (explain->err, "such as “OnUpdate”"));
+
+  partial = run_cli (3, "frames", path, "--frame-marker", "Update");
+  g_assert_nonnull (strstr (partial->err, "whole name, such as “OnUpdate”"));
 }
 
 static void
@@ -233,6 +330,10 @@ add_marker_tests (void)
 {
   g_test_add_func ("/markers/start-to-start", test_start_to_start);
   g_test_add_func ("/markers/obvious-loop", test_obvious_loop);
+  g_test_add_func ("/markers/loop-after-loading", test_loop_after_loading);
+  g_test_add_func ("/markers/loop-with-two-scenes", test_loop_with_two_scenes);
+  g_test_add_func ("/markers/loop-that-hangs", test_loop_that_hangs);
+  g_test_add_func ("/markers/loops-of-tools", test_loops_of_tools);
   g_test_add_func ("/markers/long-loop", test_long_loop);
   g_test_add_func ("/markers/no-obvious-loop", test_no_obvious_loop);
   g_test_add_func ("/markers/commands-name-candidates", test_commands_name_candidates);
