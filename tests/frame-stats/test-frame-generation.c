@@ -39,6 +39,8 @@ static const Case cases[] = {
   { "bursts", UNTYPED, "@,15.3,4 @,0.4,4.5 @,0.2,3.5 @,0.1,4", "4 4.5 3.5 4", "15.3 0.4 0.2 0.1", "16" },
   { "bursts-of-application-frames", TYPED, "Application,@,15.5,8 Application,@,0.5,8", "8 8", "15.5 0.5", "16" },
   { "bursts-of-zeros", UNTYPED, "@,16,8 =,0,8", "8 8", "16", "16" },
+  { "loose-bursts", UNTYPED, "@,19.3,7.5 @,2.5,7.25 @,0.2,7.25", "7.5 7.25 7.25", "19.3 2.5 0.2", "22" },
+  { "bursts-with-drops", UNTYPED, "@,15.5,8 @,0.5,8 @,15.5,8 @,0.5,8 @,15.5,0 @,0.5,16", "8 8 8 8 16", "15.5 0.5 15.5 0.5 15.5 0.5", "16 16 16" },
   { "multiplier", UNTYPED ",Frame Gen Multiplier", "@,7,8,3 @,9,8,3 @,8,8,3", "8 8 8", "7 9 8", "24" },
 
   { "plain/vsync", UNTYPED, "@,12,16 @,20,16", "12 20", "12 20", "" },
@@ -133,6 +135,30 @@ test_real_hitch (void)
 
   g_assert_cmpuint (count_hitches (session), ==, 1);
   g_assert_cmpuint (fnl_session_get_counts (session).render_frames, ==, 2 * N_REPEATS + 1);
+}
+
+/* FrameView starts its log at any present of a burst. */
+static void
+test_start_in_burst (void)
+{
+  static const char *const headers[] = { UNTYPED ",Frame Gen Multiplier", UNTYPED ",Other" };
+  static const char *const starts[] = { "@,0.5,6,3 @,0.2,6,3", "@,0.2,6,3" };
+
+  for (gsize i = 0; i < 4; i++)
+    {
+      g_autoptr (GString) log = g_string_new (headers[i / 2]);
+      g_autoptr (FnlSession) session = NULL;
+      const FnlPagedArray *rendered;
+
+      append_rows (log, starts[i % 2], 1);
+      append_rows (log, "@,17.3,6,3 @,0.5,6,3 @,0.2,6,3", N_REPEATS);
+      session = decode (log, FNL_FRAME_TIME_AUTO, NULL);
+      rendered = &session->frames[FNL_FRAME_RENDER];
+
+      assert_lengths (session, FNL_FRAME_RENDER, "18", N_REPEATS);
+      g_assert_cmpint (fnl_paged_array_at (rendered, FnlFrame, 0)->start, ==,
+                       (i % 2 == 0 ? 700 : 200) * FNL_MICROSECOND);
+    }
 }
 
 /* A few regular bursts in a long log are chance. */
@@ -230,6 +256,7 @@ add_generation_tests (void)
     }
 
   g_test_add_func ("/frame-generation/real-hitch", test_real_hitch);
+  g_test_add_func ("/frame-generation/start-in-burst", test_start_in_burst);
   g_test_add_func ("/frame-generation/rare-bursts", test_rare_bursts);
   g_test_add_func ("/frame-generation/series", test_series);
   g_test_add_func ("/frame-generation/displayed-on-request", test_displayed_on_request);

@@ -11,4 +11,7 @@ G_BEGIN_DECLS
  * multiplier, and presents that come in regular bursts while the display changes evenly. */
 guint fnl_mark_generated_frames (FnlPresent *rows, guint n_rows);
 
+/* Whether the first of the marked @rows is not the first present of its rendered frame. */
+gboolean fnl_presents_start_in_burst (const FnlPresent *rows, guint n_rows);
+
 G_END_DECLS

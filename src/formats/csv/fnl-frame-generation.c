@@ -14,7 +14,7 @@
 /* A present belongs to the burst of the previous one when it follows within this many milliseconds,
  * and within this share of the time that either frame is on the screen. */
 #define MAX_BURST_INTERVAL 3.0
-#define MAX_BURST_SHARE (1.0 / 3)
+#define MAX_BURST_SHARE 0.4
 
 /* Any game presents a burst when it refills its swap chain after a hitch. Bursts show a generator
  * only where this many of one size follow each other, in at least this share of the log's rows. */
@@ -73,22 +73,6 @@ mark_shared_presents (FnlPresent *rows, guint n_rows)
                                  || (i + 1 < n_rows && repeats_present (&rows[i], &rows[i + 1])));
 }
 
-/* A stated multiplier. Generated frames lie between two rendered ones, so they are presented before
- * the newer of those. */
-
-static void
-mark_by_multiplier (FnlPresent *rows, guint n_rows)
-{
-  guint position = 0;
-
-  for (guint i = 0; i < n_rows; i++)
-    {
-      rows[i].is_generated =
-          ++position < rows[i].multiplier && rows[i].multiplier <= MAX_MULTIPLIER;
-      position = rows[i].is_generated ? position : 0;
-    }
-}
-
 /* Bursts */
 
 /* The number of presents in the burst that starts at @rows; 1 for a present on its own. */
@@ -111,13 +95,13 @@ measure_burst (const FnlPresent *rows, guint n_rows)
 
 /* A game that outruns its display presents in quick succession too, but drops those frames. */
 static gboolean
-is_displayed_burst (const FnlPresent *rows, guint size)
+is_displayed (const FnlPresent *rows, guint n_rows)
 {
-  for (guint i = 0; i < size; i++)
+  for (guint i = 0; i < n_rows; i++)
     if (isnan (rows[i].display_time))
       return FALSE;
 
-  return size > 1 && size <= MAX_MULTIPLIER;
+  return TRUE;
 }
 
 static gboolean
@@ -129,11 +113,16 @@ has_regular_bursts (const FnlPresent *rows, guint n_rows)
     {
       guint size = measure_burst (rows + i, n_rows - i);
 
-      n_alike = !is_displayed_burst (rows + i, size) ? 0 : size == last_size ? n_alike + 1 : 1;
-      if (n_alike >= MIN_REGULAR_BURSTS)
-        n_regular_rows += n_alike == MIN_REGULAR_BURSTS ? n_alike * size : size;
-
+      if (size != last_size)
+        n_alike = 0;
       last_size = size;
+
+      /* A burst with a dropped frame is no evidence, but a generator drops one now and then too. */
+      if (size == 1 || size > MAX_MULTIPLIER || !is_displayed (rows + i, size))
+        continue;
+
+      if (++n_alike >= MIN_REGULAR_BURSTS)
+        n_regular_rows += n_alike == MIN_REGULAR_BURSTS ? n_alike * size : size;
     }
 
   return n_regular_rows > 0 && n_regular_rows >= MIN_REGULAR_SHARE * n_rows;
@@ -157,6 +146,40 @@ mark_bursts (FnlPresent *rows, guint n_rows)
         }
 
       rows[rendered].is_generated = FALSE;
+    }
+}
+
+gboolean
+fnl_presents_start_in_burst (const FnlPresent *rows, guint n_rows)
+{
+  return n_rows > 0 && !rows->shares_present && rows->interval < MAX_BURST_INTERVAL
+         && rows->interval < MAX_BURST_SHARE * rows->display_time;
+}
+
+/* A stated multiplier. Generated frames lie between two rendered ones, so they are presented before
+ * the newer of those. */
+
+static void
+mark_by_multiplier (FnlPresent *rows, guint n_rows)
+{
+  guint position = 0;
+
+  for (guint i = 0; i < n_rows; i++)
+    {
+      double multiplier = rows[i].multiplier;
+      gboolean is_multiplied = multiplier > 1 && multiplier <= MAX_MULTIPLIER;
+
+      /* A log starts anywhere in a group and may lack a row, so a whole burst sets the count right.
+       */
+      if (position > 0 && is_multiplied
+          && measure_burst (rows + i, MIN (n_rows - i, MAX_MULTIPLIER + 1)) == multiplier)
+        {
+          rows[i - 1].is_generated = FALSE;
+          position = 0;
+        }
+
+      rows[i].is_generated = ++position < multiplier && is_multiplied;
+      position = rows[i].is_generated ? position : 0;
     }
 }
 

@@ -282,10 +282,12 @@ add_frames (const FnlPresents *self,
   fnl_frame_log_clear (&log);
 }
 
-/* A rendered frame lasts from the present of one frame of the game's own to that of the next. */
+/* A rendered frame lasts from the present of one frame of the game's own to that of the next. One
+ * that began before the log is left out. */
 static void
 add_rendered_frames (const FnlPresents *self, FnlBuilder *builder)
 {
+  gboolean is_cut = fnl_presents_start_in_burst ((FnlPresent *) self->rows->data, self->rows->len);
   FnlRange frame = { 0, 0 };
 
   for (guint i = 0; i < self->rows->len; i++)
@@ -297,7 +299,9 @@ add_rendered_frames (const FnlPresents *self, FnlBuilder *builder)
 
       if (!row->is_generated && frame.end > frame.start)
         {
-          fnl_builder_add_frame (builder, FNL_FRAME_RENDER, frame, FNL_FRAME_NONE);
+          if (!is_cut)
+            fnl_builder_add_frame (builder, FNL_FRAME_RENDER, frame, FNL_FRAME_NONE);
+          is_cut = FALSE;
           frame.start = frame.end;
         }
     }
