@@ -101,6 +101,15 @@ test_gpu_counters (void)
 }
 
 static void
+test_only_statistics (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_load_sample ("verdicts/android-memory.pftrace.gz");
+
+  if (session != NULL)
+    g_assert_cmpuint (fnl_test_find_problem (session, "unread-packets")->count, ==, 91);
+}
+
+static void
 test_repacked (void)
 {
   g_autoptr (FnlSession) plain = fnl_test_load_sample ("traces/rust-tokio.pftrace");
@@ -125,6 +134,7 @@ add_perfetto_sample_tests (void)
   g_test_add_func ("/perfetto/samples/expected", test_samples);
   g_test_add_func ("/perfetto/samples/gpu-clock", test_gpu_clock);
   g_test_add_func ("/perfetto/samples/gpu-counters", test_gpu_counters);
+  g_test_add_func ("/perfetto/samples/only-statistics", test_only_statistics);
   g_test_add_func ("/perfetto/samples/repacked", test_repacked);
   g_test_add_func ("/perfetto/samples/chunks", test_chunks);
 }
