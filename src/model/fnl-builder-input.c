@@ -4,12 +4,16 @@
  * problems. */
 
 #include <glib/gi18n-lib.h>
+#include <xxhash.h>
 
 #include "fnl-builder-private.h"
 #include "fnl-text.h"
 
 /* A recording can name its own problems, so their kinds need a limit too. */
 #define MAX_PROBLEM_KINDS 256
+
+/* A live game can make up names for ever, so only this many bad ones are remembered. */
+#define MAX_BAD_NAMES 16384
 
 static void
 problem_clear (gpointer data)
@@ -173,10 +177,53 @@ limit_text (FnlBuilder *self, const char *text, gssize length)
   return FNL_MAX_NAME_LENGTH;
 }
 
+/* A NUL is replaced too, but is no sign of another encoding. */
+static gboolean
+has_bad_bytes (const char *text, gsize size)
+{
+  const char *end = text + size;
+
+  while (!g_utf8_validate_len (text, end - text, &text))
+    if (*text++ != '\0')
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Reports each name once. Two that differ only in their bad bytes have become one. */
+static void
+report_bad_name (FnlBuilder *self, const char *text, gsize size, const char *valid)
+{
+  guint64 key = XXH3_64bits (valid, strlen (valid));
+  guint64 original = XXH3_64bits (text, size);
+
+  if (fnl_id_map_lookup (&self->bad_names, original) != FNL_ID_MAP_MISSING
+      || self->bad_names.length >= 2 * MAX_BAD_NAMES)
+    return;
+
+  fnl_builder_add_problem (self, "bad-text", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+                           N_ ("The name “%s” had bytes that are not UTF-8, which were replaced."),
+                           valid);
+  if (fnl_id_map_lookup (&self->bad_names, key) != FNL_ID_MAP_MISSING)
+    fnl_builder_add_problem (
+        self, "bad-name", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("Different names that are not UTF-8 have all become “%s”, and count as one."), valid);
+
+  fnl_id_map_insert (&self->bad_names, original, 0);
+  fnl_id_map_insert (&self->bad_names, key, 0);
+}
+
 const char *
 fnl_builder_intern (FnlBuilder *self, const char *text, gssize length)
 {
-  return fnl_interner_add (self->session->names, text, limit_text (self, text, length));
+  gsize size = limit_text (self, text, length);
+  const char *valid = fnl_interner_add (self->session->names, text, size);
+
+  /* Replacing a byte makes a text longer. One that was cut may end inside a character. */
+  if (G_UNLIKELY (valid[size] != '\0') && size < FNL_MAX_NAME_LENGTH && has_bad_bytes (text, size))
+    report_bad_name (self, text, size, valid);
+
+  return valid;
 }
 
 FnlHeapRef

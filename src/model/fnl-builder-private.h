@@ -38,6 +38,8 @@ struct _FnlBuilder
   gboolean numbers_frames[FNL_N_FRAME_KINDS];
   FnlOpenFrame open_frames[FNL_N_FRAME_KINDS];
 
+  FnlIdMap bad_names; /* a set: the hashes of names that were not UTF-8, as given and as mended */
+
   GMutex problems_mutex;
   GArray *problems; /* FnlCountedProblem */
 

@@ -41,6 +41,7 @@ fnl_builder_free (FnlBuilder *self)
   fnl_id_map_clear (&self->innermost_waits);
   fnl_id_map_clear (&self->outer_waits);
   fnl_id_map_clear (&self->cores);
+  fnl_id_map_clear (&self->bad_names);
   fnl_id_map_clear (&self->tracks_by_thread);
   g_hash_table_unref (self->switched_threads);
   g_hash_table_unref (self->flow_chains);

@@ -99,6 +99,12 @@ static const Case cases[] = {
     "1{8:10 53{2:90 3:0}} 1{8:20 53{2:10 3:1}} 1{8:22 53{2:2 3:2}}",
     "async GPU 0/game-render0-1-frame\n 10..100 S\nasync GPU 0/game-render0-4-stall\n 22..24 S\n"
     "queue GPU 0/game-render0-2-cmd-buffer\n 20..30 S\n work 20..30 submit none@-\n" },
+  { "name-that-is-not-utf-8", MAIN "1{8:1 11{9:1 11:1 23'M\xfcll'}} 1{8:2 11{9:2 11:1}}",
+    MAIN_DUMP " 1..2 M\ufffdll\nnote bad-text x1\n" },
+  { "names-that-become-one",
+    MAIN
+    "1{8:1 11{9:1 11:1 23'M\xfcll'}} 1{8:2 11{9:2 11:1}} 1{8:3 11{9:1 11:1 23'M\xe4ll'}} 1{8:4 11{9:2 11:1}}",
+    MAIN_DUMP " 1..2 M\ufffdll\n 3..4 M\ufffdll\nloss bad-name x1\nnote bad-text x2\n" },
   { "unread",
     MAIN SPAN_A
     "1{33{}} 1{8:11 7{}} 1{8:12 1500{}} 1{1{4{7[1 2]} 2{1:14 2:8 20{}}}} 1{8:13 11{9:9}}",
