@@ -30,6 +30,10 @@ typedef struct
   guint worker;
   const FnlPiece *piece; /* of instances */
   guint64 frame;         /* its index, in the per-frame modes */
+
+  /* Spans that pass through a frame may come as one instance, the first, without its exclusive
+   * time. This many more of its timer are left out. */
+  guint n_more;
 } FnlBatch;
 
 typedef void (*FnlBatchFunc) (const FnlBatch *batch, gpointer data);

@@ -2,7 +2,7 @@
 
 #include "fnl-scan-private.h"
 
-#include "fnl-frame-blocks-private.h"
+#include "fnl-lane-index-private.h"
 #include "fnl-parallel.h"
 #include "fnl-summary-private.h"
 #include "fnl-walker.h"
@@ -33,8 +33,17 @@ typedef struct
   gpointer data;
   GCancellable *cancellable;
   Worker **workers;
-  const FnlFrameBlocks *blocks; /* of the pieces, for game and rendering frames */
+  const FnlLaneIndex *lanes; /* for game and rendering frames */
 } Run;
+
+/* Of a worker to a frame. */
+typedef struct
+{
+  const Run *run;
+  guint worker;
+  guint64 frame;
+  FnlTime length;
+} Visit;
 
 void
 fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query)
@@ -103,24 +112,28 @@ worker_free (Worker *worker)
   g_free (worker);
 }
 
+static inline void
+add_to_total (Worker *worker, FnlTimerId timer, FnlTime inclusive, FnlTime exclusive, guint count)
+{
+  FnlMeasure *total;
+
+  if (worker->slots[timer] == 0)
+    {
+      g_array_append_vals (worker->totals, &(FnlMeasure){ .timer = timer }, 1);
+      worker->slots[timer] = worker->totals->len;
+    }
+
+  total = &g_array_index (worker->totals, FnlMeasure, worker->slots[timer] - 1);
+  total->inclusive = fnl_length_add (total->inclusive, inclusive);
+  total->exclusive = fnl_length_add (total->exclusive, exclusive);
+  total->count += count;
+}
+
 static void
 add_to_frame (Worker *worker, const FnlBatch *batch)
 {
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
-    {
-      FnlMeasure *total;
-
-      if (worker->slots[it->timer] == 0)
-        {
-          g_array_append_vals (worker->totals, &(FnlMeasure){ .timer = it->timer }, 1);
-          worker->slots[it->timer] = worker->totals->len;
-        }
-
-      total = &g_array_index (worker->totals, FnlMeasure, worker->slots[it->timer] - 1);
-      total->inclusive = fnl_length_add (total->inclusive, MAX (it->inclusive, 0));
-      total->exclusive = fnl_length_add (total->exclusive, it->exclusive);
-      total->count++;
-    }
+    add_to_total (worker, it->timer, MAX (it->inclusive, 0), it->exclusive, 1);
 }
 
 static void
@@ -235,21 +248,55 @@ scan_instances (gsize index, guint worker, gpointer data)
     scan_piece (run, worker, &g_array_index (run->scan->pieces, FnlPiece, index));
 }
 
+static FnlTime
+multiply_length (FnlTime length, guint32 factor)
+{
+  FnlTime product;
+
+  return __builtin_mul_overflow (length, factor, &product) ? G_MAXINT64 : product;
+}
+
+static void
+deliver_passing (const FnlPassingSpans *spans, gpointer data)
+{
+  const Visit *visit = data;
+  const Run *run = visit->run;
+  FnlMeasure first = {
+    .inclusive = visit->length, .start = spans->start, .timer = spans->timer, .depth = spans->depth
+  };
+
+  if (run->on_instances != NULL)
+    run->on_instances (
+        &(FnlBatch){ &first, 1, visit->worker, spans->piece, visit->frame, spans->count - 1 },
+        run->data);
+
+  if (run->on_values != NULL)
+    add_to_total (run->workers[visit->worker], spans->timer,
+                  multiply_length (visit->length, spans->n_inclusive),
+                  multiply_length (visit->length, spans->n_exclusive), spans->count);
+}
+
 static void
 scan_cpu_frame (const Run *run, guint worker, guint64 index)
 {
   const FnlScan *scan = run->scan;
   const FnlFrame *frame = fnl_paged_array_get (&scan->session->frames[scan->frame_kind], index);
-  const GArray *active = fnl_frame_blocks_get_items (run->blocks, index);
+  const GPtrArray *busy = fnl_lane_index_get_busy (run->lanes, index);
 
-  for (guint i = 0; i < active->len && frame->start < frame->end; i++)
+  if (frame->start >= frame->end)
+    return;
+
+  for (guint i = 0; i < busy->len; i++)
     {
-      FnlPiece piece = g_array_index (scan->pieces, FnlPiece, g_array_index (active, guint, i));
+      FnlPiece piece = *(const FnlPiece *) busy->pdata[i];
 
       piece.range = piece.slice = (FnlRange){ frame->start, frame->end };
       piece.frame = index;
       scan_piece (run, worker, &piece);
     }
+
+  fnl_lane_index_foreach_passing (run->lanes, index, deliver_passing,
+                                  &(Visit){ run, worker, index, frame->end - frame->start });
 }
 
 static void
@@ -300,14 +347,6 @@ scan_frame (gsize offset, guint worker_index, gpointer data)
   g_array_set_size (worker->totals, 0);
 }
 
-static FnlTime
-find_activity (guint item, FnlTime time, gconstpointer pieces)
-{
-  const FnlPiece *piece = &g_array_index ((const GArray *) pieces, FnlPiece, item);
-
-  return fnl_lane_find_activity (&piece->track->lanes[piece->lane], time);
-}
-
 gboolean
 fnl_scan_run (const FnlScan *self,
               FnlBatchFunc on_instances,
@@ -318,12 +357,11 @@ fnl_scan_run (const FnlScan *self,
 {
   guint n_workers = fnl_parallel_get_n_workers ();
   g_autofree Worker **workers = g_new0 (Worker *, n_workers);
-  g_autoptr (FnlFrameBlocks) blocks =
-      self->mode == FNL_PER_GAME_FRAME || self->mode == FNL_PER_RENDER_FRAME
-          ? fnl_frame_blocks_new (&self->session->frames[self->frame_kind], self->first_frame,
-                                  self->n_frames, self->pieces->len, find_activity, self->pieces)
-          : NULL;
-  Run run = { self, on_instances, on_values, data, cancellable, workers, blocks };
+  g_autoptr (FnlLaneIndex) lanes =
+      self->mode == FNL_PER_GAME_FRAME || self->mode == FNL_PER_RENDER_FRAME ? fnl_lane_index_new (
+          self->session, self->pieces, self->frame_kind, self->first_frame, self->n_frames)
+                                                                             : NULL;
+  Run run = { self, on_instances, on_values, data, cancellable, workers, lanes };
 
   if (self->mode == FNL_PER_INSTANCE)
     fnl_parallel_for (self->pieces->len, scan_instances, &run);

@@ -79,7 +79,7 @@ count_instances (const FnlBatch *batch, gpointer data)
         open_account (ledger, it->timer);
 
       account = find_account (ledger, it->timer);
-      account->count++;
+      account->count += 1 + batch->n_more;
 
       if (G_UNLIKELY (it->inclusive >= account->longest.length
                       || it->inclusive <= account->shortest.length)

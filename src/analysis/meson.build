@@ -32,6 +32,7 @@ analysis_sources = files(
   'fnl-hitches.c',
   'fnl-idle-tables.c',
   'fnl-idle.c',
+  'fnl-lane-index.c',
   'fnl-limiter-tables.c',
   'fnl-limiter.c',
   'fnl-log-table.c',

@@ -31,6 +31,13 @@ typedef struct
   GArray *exclusive;
 } Expected;
 
+typedef struct
+{
+  guint n_spans;
+  guint n_frame_edges;
+  guint n_slow_threads; /* whose few spans last for many frames */
+} Shape;
+
 /* Often 0, so that edges meet; now and then too long for 32 bits. */
 static FnlTime
 pick_step (GRand *rand)
@@ -43,7 +50,7 @@ pick_step (GRand *rand)
 }
 
 static void
-add_thread (Trace *trace, FnlBuilder *scene, guint n_spans)
+add_thread (Trace *trace, FnlBuilder *scene, guint n_spans, guint slowness)
 {
   FnlTrackWriter *track = fnl_builder_add_track (scene, FNL_TRACK_THREAD, "Thread");
   guint lowest_depth = g_rand_int_range (trace->rand, 0, 3); /* these stay open to the end */
@@ -54,7 +61,7 @@ add_thread (Trace *trace, FnlBuilder *scene, guint n_spans)
     {
       guint depth = fnl_track_writer_get_depth (track);
 
-      time += pick_step (trace->rand);
+      time += pick_step (trace->rand) * slowness;
 
       if (n_spans > 0 && depth < MAX_DEPTH
           && (depth <= lowest_depth || g_rand_boolean (trace->rand)))
@@ -100,16 +107,16 @@ compare_times (gconstpointer a, gconstpointer b)
 }
 
 static void
-add_frames (Trace *trace, FnlBuilder *scene)
+add_frames (Trace *trace, FnlBuilder *scene, guint n_edges)
 {
-  FnlTime edges[24];
+  g_autofree FnlTime *edges = g_new (FnlTime, n_edges);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (edges); i++)
+  for (gsize i = 0; i < n_edges; i++)
     edges[i] = pick_time (trace);
 
-  qsort (edges, G_N_ELEMENTS (edges), sizeof *edges, compare_times);
+  qsort (edges, n_edges, sizeof *edges, compare_times);
 
-  for (gsize i = 1; i < G_N_ELEMENTS (edges); i++)
+  for (gsize i = 1; i < n_edges; i++)
     if (edges[i - 1] < edges[i] && i % 5 != 0)
       {
         FnlRange frame = { edges[i - 1], edges[i] };
@@ -120,7 +127,7 @@ add_frames (Trace *trace, FnlBuilder *scene)
 }
 
 static void
-trace_init (Trace *trace, guint32 seed, guint n_spans)
+trace_init (Trace *trace, guint32 seed, Shape shape)
 {
   FnlBuilder *scene = fnl_builder_new ();
 
@@ -130,9 +137,11 @@ trace_init (Trace *trace, guint32 seed, guint n_spans)
   for (int i = 0; i < N_TIMERS; i++)
     g_assert_cmpuint (fnl_builder_intern_timer (scene, FNL_TRACK_THREAD, &"ABCDEF"[i], 1), ==, i);
 
-  add_thread (trace, scene, n_spans);
-  add_thread (trace, scene, n_spans / 8 + 1);
-  add_frames (trace, scene);
+  add_thread (trace, scene, shape.n_spans, 1);
+  add_thread (trace, scene, shape.n_spans / 8 + 1, 1);
+  for (guint i = 0; i < shape.n_slow_threads; i++)
+    add_thread (trace, scene, 1 + i % 8, 1000000);
+  add_frames (trace, scene, shape.n_frame_edges);
   trace->session = scene_finish (scene);
 }
 
@@ -307,11 +316,11 @@ check_query (const Trace *trace, const FnlQuery *query, guint64 max_kept_spans)
 }
 
 static void
-check_trace (guint32 seed, guint n_spans, FnlQueryMode last_mode)
+check_trace (guint32 seed, Shape shape, FnlQueryMode last_mode)
 {
   Trace trace;
 
-  trace_init (&trace, seed, n_spans);
+  trace_init (&trace, seed, shape);
 
   for (FnlQueryMode mode = FNL_PER_INSTANCE; mode <= last_mode; mode++)
     {
@@ -320,7 +329,7 @@ check_trace (guint32 seed, guint n_spans, FnlQueryMode last_mode)
       FnlQuery part = { { MIN (a, b), MAX (a, b) }, NULL, mode };
 
       check_query (&trace, seed % 2 == 0 ? &whole : &part, FNL_MAX_KEPT_SPANS);
-      check_query (&trace, seed % 2 == 0 ? &part : &whole, n_spans / 8);
+      check_query (&trace, seed % 2 == 0 ? &part : &whole, shape.n_spans / 8);
     }
 
   trace_clear (&trace);
@@ -330,7 +339,14 @@ static void
 test_small (void)
 {
   for (guint32 seed = 1; seed <= 150; seed++)
-    check_trace (seed, 1 + seed * seed / 40, FNL_PER_GAME_FRAME);
+    check_trace (seed, (Shape){ 1 + seed * seed / 40, 24 }, FNL_PER_GAME_FRAME);
+}
+
+static void
+test_spans_that_pass_through_frames (void)
+{
+  for (guint32 seed = 1; seed <= 20; seed++)
+    check_trace (seed, (Shape){ 300, 15 * seed, 20 }, FNL_PER_GAME_FRAME);
 }
 
 /* Large enough for a lane to be cut into pieces. */
@@ -338,12 +354,13 @@ static void
 test_large (void)
 {
   for (guint32 seed = 1; seed <= 3; seed++)
-    check_trace (seed, 200000, FNL_PER_INSTANCE);
+    check_trace (seed, (Shape){ 200000, 24 }, FNL_PER_INSTANCE);
 }
 
 void
 add_timer_property_tests (void)
 {
   g_test_add_func ("/timers/property/small", test_small);
+  g_test_add_func ("/timers/property/passing-spans", test_spans_that_pass_through_frames);
   g_test_add_func ("/timers/property/large", test_large);
 }

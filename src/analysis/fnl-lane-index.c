@@ -1,0 +1,233 @@
+#include "config.h"
+
+#include "fnl-lane-index-private.h"
+
+#define FRAMES_PER_LEAF 16
+
+/* The index is a binary tree over the frames. The root is node 1, and the children of node N are 2N
+ * and 2N + 1. A lane is entered at the highest nodes in whose time it has no edge of a span, and
+ * failing that at the leaves. */
+typedef struct
+{
+  FnlRange range;  /* of its frames */
+  GArray *passing; /* FnlPassingSpans, or NULL */
+  GPtrArray *busy; /* of a leaf */
+} Node;
+
+struct _FnlLaneIndex
+{
+  guint64 first_frame;
+  gsize n_leaves; /* a power of two, and so the number of the first leaf */
+  Node *nodes;
+};
+
+typedef struct
+{
+  FnlLaneIndex *index;
+  const FnlSession *session;
+  GArray *stack;   /* FnlPassingSpans: the open spans of one lane, outermost first */
+  guint8 *is_open; /* by timer */
+} Build;
+
+/* Fills the stack with the spans that cover @range. FALSE if a span begins or ends in it. */
+static gboolean
+find_passing (Build *build, const FnlPiece *piece, FnlRange range)
+{
+  const FnlLane *lane = &piece->track->lanes[piece->lane];
+
+  g_array_set_size (build->stack, 0);
+
+  for (guint depth = 0; depth < lane->n_rows; depth++)
+    {
+      const FnlRow *row = &lane->rows[depth];
+      FnlPassingSpans passing = { .count = 1, .piece = piece, .depth = depth };
+      FnlSpan span;
+
+      if (!fnl_row_get (row, fnl_row_search (row, range.start), &span) || span.start > range.end)
+        break;
+      if (span.start >= range.start || span.end <= range.end)
+        return FALSE;
+
+      passing.timer = fnl_session_get_timer (build->session, span.timer)->canonical;
+      passing.start = span.start;
+      g_array_append_val (build->stack, passing);
+    }
+
+  return TRUE;
+}
+
+static void
+add_stack (Build *build, Node *node)
+{
+  FnlPassingSpans *stack = (FnlPassingSpans *) build->stack->data;
+  guint depth = build->stack->len;
+
+  if (depth == 0)
+    return;
+
+  for (guint i = 0; i < depth; i++)
+    {
+      stack[i].n_inclusive = !build->is_open[stack[i].timer];
+      build->is_open[stack[i].timer] = TRUE;
+    }
+  for (guint i = 0; i < depth; i++)
+    build->is_open[stack[i].timer] = FALSE;
+  stack[depth - 1].n_exclusive = 1;
+
+  if (node->passing == NULL)
+    node->passing = g_array_new (FALSE, FALSE, sizeof (FnlPassingSpans));
+  g_array_append_vals (node->passing, stack, depth);
+}
+
+static void
+add_piece (Build *build, const FnlPiece *piece, gsize number)
+{
+  Node *node = &build->index->nodes[number];
+
+  if (node->range.start > node->range.end)
+    return;
+
+  if (find_passing (build, piece, node->range))
+    add_stack (build, node);
+  else if (node->busy != NULL)
+    g_ptr_array_add (node->busy, (gpointer) piece);
+  else
+    {
+      add_piece (build, piece, 2 * number);
+      add_piece (build, piece, 2 * number + 1);
+    }
+}
+
+/* Within a timer, the span that stands for the others comes first. */
+static int
+compare_passing (gconstpointer a, gconstpointer b)
+{
+  const FnlPassingSpans *first = a;
+  const FnlPassingSpans *second = b;
+
+  if (first->timer != second->timer)
+    return first->timer < second->timer ? -1 : 1;
+  if (first->n_inclusive != second->n_inclusive)
+    return first->n_inclusive > second->n_inclusive ? -1 : 1;
+  if (first->start != second->start)
+    return first->start < second->start ? -1 : 1;
+
+  return (first->piece->track->id > second->piece->track->id)
+         - (first->piece->track->id < second->piece->track->id);
+}
+
+static void
+merge_timers (GArray *passing)
+{
+  FnlPassingSpans *all = (FnlPassingSpans *) passing->data;
+  FnlPassingSpans *total = all;
+
+  g_array_sort (passing, compare_passing);
+
+  for (const FnlPassingSpans *it = all + 1; it < all + passing->len; it++)
+    if (it->timer != total->timer)
+      *++total = *it;
+    else
+      {
+        total->count += it->count;
+        total->n_inclusive += it->n_inclusive;
+        total->n_exclusive += it->n_exclusive;
+      }
+
+  g_array_set_size (passing, total + 1 - all);
+}
+
+static void
+include_range (Node *node, FnlRange range)
+{
+  node->range =
+      (FnlRange){ MIN (node->range.start, range.start), MAX (node->range.end, range.end) };
+}
+
+static gsize
+get_leaf (const FnlLaneIndex *self, guint64 index)
+{
+  return self->n_leaves + (index - self->first_frame) / FRAMES_PER_LEAF;
+}
+
+/* A node without frames keeps a range that ends before it starts. */
+static void
+make_nodes (FnlLaneIndex *self, const FnlPagedArray *frames, guint64 n_frames)
+{
+  while (self->n_leaves * FRAMES_PER_LEAF < n_frames)
+    self->n_leaves *= 2;
+
+  self->nodes = g_new (Node, 2 * self->n_leaves);
+  for (gsize i = 1; i < 2 * self->n_leaves; i++)
+    self->nodes[i] = (Node){ { G_MAXINT64, G_MININT64 },
+                             .busy = i >= self->n_leaves ? g_ptr_array_new () : NULL };
+
+  for (guint64 i = self->first_frame; i < self->first_frame + n_frames; i++)
+    {
+      const FnlFrame *frame = fnl_paged_array_get (frames, i);
+
+      include_range (&self->nodes[get_leaf (self, i)], (FnlRange){ frame->start, frame->end });
+    }
+
+  for (gsize i = 2 * self->n_leaves - 1; i > 1; i--)
+    include_range (&self->nodes[i / 2], self->nodes[i].range);
+}
+
+FnlLaneIndex *
+fnl_lane_index_new (const FnlSession *session,
+                    const GArray *pieces,
+                    FnlFrameKind kind,
+                    guint64 first_frame,
+                    guint64 n_frames)
+{
+  FnlLaneIndex *self = g_new (FnlLaneIndex, 1);
+  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (FnlPassingSpans));
+  g_autofree guint8 *is_open = g_new0 (guint8, session->timers.end);
+  Build build = { self, session, stack, is_open };
+
+  *self = (FnlLaneIndex){ first_frame, .n_leaves = 1 };
+  make_nodes (self, &session->frames[kind], n_frames);
+
+  for (guint i = 0; i < pieces->len; i++)
+    add_piece (&build, &g_array_index (pieces, FnlPiece, i), 1);
+
+  for (gsize i = 1; i < 2 * self->n_leaves; i++)
+    if (self->nodes[i].passing != NULL)
+      merge_timers (self->nodes[i].passing);
+
+  return self;
+}
+
+void
+fnl_lane_index_free (FnlLaneIndex *self)
+{
+  for (gsize i = 1; i < 2 * self->n_leaves; i++)
+    {
+      g_clear_pointer (&self->nodes[i].passing, g_array_unref);
+      g_clear_pointer (&self->nodes[i].busy, g_ptr_array_unref);
+    }
+
+  g_free (self->nodes);
+  g_free (self);
+}
+
+const GPtrArray *
+fnl_lane_index_get_busy (const FnlLaneIndex *self, guint64 index)
+{
+  return self->nodes[get_leaf (self, index)].busy;
+}
+
+void
+fnl_lane_index_foreach_passing (const FnlLaneIndex *self,
+                                guint64 index,
+                                FnlPassingFunc func,
+                                gpointer data)
+{
+  for (gsize number = get_leaf (self, index); number > 0; number /= 2)
+    {
+      const GArray *passing = self->nodes[number].passing;
+
+      for (guint i = 0; passing != NULL && i < passing->len; i++)
+        func (&g_array_index (passing, FnlPassingSpans, i), data);
+    }
+}
