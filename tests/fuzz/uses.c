@@ -9,6 +9,7 @@
 #include "fnl-call-tree.h"
 #include "fnl-compare.h"
 #include "fnl-counter-table.h"
+#include "fnl-error.h"
 #include "fnl-explain.h"
 #include "fnl-fences.h"
 #include "fnl-frame-rate.h"
@@ -163,8 +164,12 @@ use_export (FnlSession *session, const char *scratch)
   g_autoptr (FnlSession) again = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (fnl_export (session, ALL, FNL_EXPORT_CHROME_JSON, "/dev/null", NULL, &error)
-      && fnl_export (session, ALL, FNL_EXPORT_FNL, path, NULL, &error))
+  /* Chrome JSON refuses a session that has only GPU memory. */
+  if (!fnl_export (session, ALL, FNL_EXPORT_CHROME_JSON, "/dev/null", NULL, &error))
+    g_assert_error (error, FNL_ERROR, FNL_ERROR_NO_DATA);
+  g_clear_error (&error);
+
+  if (fnl_export (session, ALL, FNL_EXPORT_FNL, path, NULL, &error))
     again = fnl_load (path, NULL, NULL, NULL, &error);
 
   g_assert_no_error (error);
