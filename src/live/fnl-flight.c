@@ -272,14 +272,23 @@ look_for_spikes (FnlFlight *self, FnlSession *session)
     queue_save (self, NULL, FNL_RANGE_ALL, g_steal_pointer (&self->hang_path), FALSE);
 }
 
+/* Where the file of the running frame would start, should that frame become a spike. */
 static FnlTime
-get_time_horizon (const FnlFlight *self, FnlTime now)
+get_next_spike_start (const FnlFlight *self, const FnlSession *session)
 {
-  FnlTime horizon = now - self->settings.keep_time;
+  FnlTime earliest = session->extent.end - LONGEST_AWAITED_FRAME - self->settings.spike_margin;
+
+  return MAX (get_spike_start (self, session, &(FnlFrame){ self->seen_until, self->seen_until }),
+              earliest);
+}
+
+static FnlTime
+get_time_horizon (const FnlFlight *self, const FnlSession *session)
+{
+  FnlTime horizon = session->extent.end - self->settings.keep_time;
 
   if (self->settings.spike_threshold > 0 && self->seen_until != FNL_TIME_NONE)
-    horizon = MIN (horizon, MAX (self->seen_until, now - LONGEST_AWAITED_FRAME)
-                                - self->settings.spike_margin);
+    horizon = MIN (horizon, get_next_spike_start (self, session));
   if (self->pending.start < self->pending.end)
     horizon = MIN (horizon, self->pending.start);
 
@@ -295,7 +304,7 @@ fnl_flight_update (FnlFlight *self, FnlSession *session, gsize memory_size)
   look_for_spikes (self, session);
 
   if (settings->keep_time > 0)
-    horizon = get_time_horizon (self, session->extent.end);
+    horizon = get_time_horizon (self, session);
 
   /* Memory is taken to be spread evenly over the time; if it is not, the next update goes on.
    * Half-filled chunks never go, so the last moments are kept whatever the limit. */

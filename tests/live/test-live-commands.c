@@ -108,6 +108,23 @@ test_duration (void)
   g_assert_false (fnl_session_is_lossy (launched));
 }
 
+/* Five frames last longer than the margin, and than all that is kept. */
+static void
+test_spike_keeps_neighbours (void)
+{
+  g_autoptr (FnlSession) spike = NULL;
+  const FnlFrame *first;
+
+  assert_run ("cli record -o run.fnl --keep 10ms --spike 1s --spike-margin 1ms -- $GAME start "
+              "$(yes frame=30000 | head -n 12) frame=1100000 frame=30000",
+              0, "run-spike-001.fnl");
+  spike = load ("run-spike-001.fnl");
+
+  g_assert_cmpuint (spike->frames[FNL_FRAME_GAME].end, >=, 5 + 1);
+  first = fnl_paged_array_get (&spike->frames[FNL_FRAME_GAME], 0);
+  g_assert_cmpint (first->start, ==, spike->extent.start);
+}
+
 static void
 test_failures (void)
 {
@@ -264,6 +281,7 @@ test_live_add_command_tests (void)
   g_test_add_func ("/live/record/launcher-script", test_launcher_script);
   g_test_add_func ("/live/record/launch-under-layer", test_launch_under_layer);
   g_test_add_func ("/live/record/duration", test_duration);
+  g_test_add_func ("/live/record/spike-keeps-neighbours", test_spike_keeps_neighbours);
   g_test_add_func ("/live/record/failures", test_failures);
   g_test_add_func ("/live/record/nowhere-to-print", test_nowhere_to_print);
   g_test_add_func ("/live/record/nowhere-to-save", test_nowhere_to_save);

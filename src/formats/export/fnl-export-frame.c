@@ -9,10 +9,13 @@ fnl_export_get_frame_range (const FnlPagedArray *frames, const FnlFrame *frame)
 {
   guint64 index = fnl_paged_array_search (frames, frame->start);
   guint64 first = index - MIN (FNL_SAVED_NEIGHBOURS, index - frames->first);
-  guint64 last = MIN (index + FNL_SAVED_NEIGHBOURS, frames->end - 1);
+  guint64 end = MIN (index + 1 + FNL_SAVED_NEIGHBOURS, frames->end);
+
+  if (first == end)
+    return (FnlRange){ frame->start, frame->end };
 
   return (FnlRange){ fnl_paged_array_at (frames, FnlFrame, first)->start,
-                     MAX (fnl_paged_array_at (frames, FnlFrame, last)->end, frame->end) };
+                     MAX (fnl_paged_array_at (frames, FnlFrame, end - 1)->end, frame->end) };
 }
 
 /* A range that was typed or dragged misses a frame's edges by a little. */

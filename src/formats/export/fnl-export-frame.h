@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* On each side. They also cover the GPU's lag. */
 #define FNL_SAVED_NEIGHBOURS 5
 
-/* @frame, which is one of @frames, with its neighbours. */
+/* @frame, which is one of @frames or follows them, with its neighbours. */
 FnlRange fnl_export_get_frame_range (const FnlPagedArray *frames, const FnlFrame *frame);
 
 /* If @range is one game frame, give or take a tenth, adds that frame's neighbours to it. Returns a
