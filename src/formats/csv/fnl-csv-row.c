@@ -182,15 +182,18 @@ fnl_csv_cell_is (const FnlCsvCell *cell, const char *name)
 
   for (;; at++, name++)
     {
+      /* Letters with NULs between them are UTF-16, whose numbers could not be read. */
+      gboolean has_nul = FALSE;
+
       while (at < end && !g_ascii_isalnum (*at))
-        at++;
+        has_nul |= *at++ == '\0';
       while (*name != '\0' && *name != '*' && !g_ascii_isalnum (*name))
         name++;
 
       if (at == end || *name == '\0' || *name == '*')
         return *name == '*' || (at == end && *name == '\0');
 
-      if (g_ascii_tolower (*at) != g_ascii_tolower (*name))
+      if (has_nul || g_ascii_tolower (*at) != g_ascii_tolower (*name))
         return FALSE;
     }
 }

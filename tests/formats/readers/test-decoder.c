@@ -166,6 +166,31 @@ test_wrong_encodings (void)
   assert_refused ("ASCII", narrow, FNL_ERROR_DAMAGED, "byte 219 ");
 }
 
+/* Headings match loosely, but not so loosely that a table in UTF-16 passes for a damaged one. */
+static void
+test_wide_tables (void)
+{
+  static const char *const tables[] = {
+    "Application,ProcessID,MsBetweenPresents\ngame.exe,1,16.5\n",
+    "EVENTS,FrameTime\n,16.5\n",
+    "fps,frametime,elapsed\n60,16.5,16500000\n",
+    "0.1% Min FPS,Average FPS\n30.5,60.5\n",
+  };
+  static const char *const encodings[] = { "UTF-16", "UTF-16LE", "UTF-16BE", "UTF-32" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    for (gsize j = 0; j < G_N_ELEMENTS (encodings); j++)
+      {
+        gsize size;
+        char *text = g_convert (tables[i], -1, encodings[j], "UTF-8", NULL, &size, NULL);
+        g_autoptr (GBytes) bytes = g_bytes_new_take (text, size);
+        g_autoptr (FnlSession) named = decode_as (encodings[j], bytes, 0, NULL);
+
+        g_assert_nonnull (named);
+        assert_refused (NULL, bytes, FNL_ERROR_UNKNOWN_FORMAT, "--encoding");
+      }
+}
+
 /* One --encoding serves both sides of a comparison, of which one may be a recording. */
 static void
 test_binary_ignores_encoding (void)
@@ -278,6 +303,7 @@ add_decoder_tests (void)
   g_test_add_func ("/decoder/no-trace", test_no_trace);
   g_test_add_func ("/decoder/named-encodings", test_named_encodings);
   g_test_add_func ("/decoder/wrong-encodings", test_wrong_encodings);
+  g_test_add_func ("/decoder/wide-tables", test_wide_tables);
   g_test_add_func ("/decoder/binary-ignores-encoding", test_binary_ignores_encoding);
   g_test_add_func ("/decoder/bad-bytes", test_bad_bytes);
   g_test_add_func ("/decoder/recognised-early", test_recognised_early);
