@@ -274,7 +274,7 @@ fnl_session_new_with_frame_marker (const FnlSession *self, const char *name, GEr
   if (marks.end > 0)
     set_game_frames (copy, &marks, thread);
 
-  if (marks.end == 0 && (full_name = find_full_name (self, name)) != NULL
+  if (marks.end == 0 && *name != '\0' && (full_name = find_full_name (self, name)) != NULL
       && !g_str_equal (full_name, name))
     {
       g_set_error (
