@@ -11,6 +11,9 @@
 #include "fnl-stat-sheet.h"
 #include "fnl-summary-private.h"
 
+/* An app that draws nothing for more than this many of its usual intervals has nothing to draw. */
+#define MIN_PAUSE 2
+
 static const char *const measure_keys[] = {
   [FNL_FRAME_MEASURE_PRESENTED] = FNL_FRAME_TIME_PRESENTED_TEXT,
   [FNL_FRAME_MEASURE_DISPLAYED] = FNL_FRAME_TIME_DISPLAYED_TEXT,
@@ -94,12 +97,45 @@ set_rates (FnlFrameRate *self, GArray *intervals)
   self->low_01_percent = find_low (times, intervals->len, 1000);
 }
 
+/* The times from each frame's start to the next, but for those with more than @max_gap between the
+ * two frames. */
+static GArray *
+list_intervals (const FnlPagedArray *frames, guint64 first, guint64 end, double max_gap)
+{
+  GArray *intervals = g_array_new (FALSE, FALSE, sizeof (FnlTime));
+
+  for (guint64 i = first + 1; i < end; i++)
+    {
+      const FnlFrame *previous = fnl_paged_array_get (frames, i - 1);
+      const FnlFrame *frame = fnl_paged_array_get (frames, i);
+
+      if ((double) (frame->start - previous->end) <= max_gap)
+        g_array_append_vals (intervals, &(FnlTime){ frame->start - previous->start }, 1);
+    }
+
+  return intervals;
+}
+
 /* An app that draws for 4 ms at each tick of a 60 Hz display runs at 60 frames a second, not 250.
- */
+ * It is not slow while it pauses. */
+static void
+set_drawn_rates (FnlFrameRate *self, const FnlPagedArray *frames, guint64 first, guint64 end)
+{
+  g_autoptr (GArray) all = list_intervals (frames, first, end, INFINITY);
+  g_autoptr (GArray) unpaused = NULL;
+  FnlTime usual;
+
+  if (all->len == 0)
+    return;
+
+  usual = fnl_select_value ((FnlTime *) all->data, all->len, (all->len - 1) / 2);
+  unpaused = list_intervals (frames, first, end, MIN_PAUSE * (double) usual);
+  set_rates (self, unpaused);
+}
+
 static void
 measure_drawn_frames (FnlFrameRate *self, const FnlSession *session, FnlRange range)
 {
-  g_autoptr (GArray) intervals = g_array_new (FALSE, FALSE, sizeof (FnlTime));
   const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME], *bookmarks = &session->bookmarks;
   guint64 first, end;
 
@@ -107,13 +143,7 @@ measure_drawn_frames (FnlFrameRate *self, const FnlSession *session, FnlRange ra
   if (first == end)
     return;
 
-  for (guint64 i = first + 1; i < end; i++)
-    g_array_append_vals (intervals,
-                         &(FnlTime){ fnl_paged_array_at (frames, FnlFrame, i)->start
-                                     - fnl_paged_array_at (frames, FnlFrame, i - 1)->start },
-                         1);
-
-  set_rates (self, intervals);
+  set_drawn_rates (self, frames, first, end);
 
   first = fnl_paged_array_search (bookmarks, fnl_paged_array_at (frames, FnlFrame, first)->start);
   end =

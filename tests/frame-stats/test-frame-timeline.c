@@ -2,8 +2,10 @@
 
 #include "config.h"
 
+#include "fnl-builder.h"
 #include "fnl-error.h"
 #include "fnl-frame-rate.h"
+#include "fnl-frame-sources.h"
 #include "fnl-test-protobuf.h"
 #include "test-frame-stats.h"
 
@@ -67,6 +69,31 @@ test_rates (void)
   g_assert_cmpuint (first->n_missed_deadlines, ==, 0);
 }
 
+/* A frame every 16 ms, with one slow frame and one pause. */
+static void
+test_pause (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (FnlSession) session = NULL;
+  g_autoptr (FnlFrameRate) rate = NULL;
+  FnlTime start = 0;
+
+  fnl_builder_set_detail (builder, FNL_FRAME_TIME_DETAIL, FNL_FRAME_TIME_DRAWN_TEXT);
+  for (int i = 0; i < 50; i++)
+    {
+      FnlTime length = (i == 10 ? 70 : 4) * FNL_MILLISECOND;
+
+      fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ start, start + length },
+                             FNL_FRAME_NONE);
+      start += (i == 10 ? 80 : i == 30 ? 2000 : 16) * FNL_MILLISECOND;
+    }
+  session = fnl_builder_finish (builder);
+  rate = fnl_frame_rate_new (session, FNL_RANGE_ALL, 0, 1);
+
+  g_assert_cmpfloat_with_epsilon (rate->mean, 48 * 1000.0 / (47 * 16 + 80), 1e-9);
+  g_assert_cmpfloat_with_epsilon (rate->low_1_percent, 1000.0 / 80, 1e-9);
+}
+
 static void
 test_choice (void)
 {
@@ -116,7 +143,7 @@ test_app_sample (void)
   g_assert_cmpfloat_with_epsilon (rate->lengths.median / FNL_MILLISECOND, 6.15, 0.005);
   g_assert_cmpint (rate->lengths.max, ==, 75374308);
   g_assert_cmpuint (rate->n_missed_deadlines, ==, 16);
-  g_assert_cmpfloat_with_epsilon (rate->mean, 87.5, 0.1);
+  g_assert_cmpfloat_with_epsilon (rate->mean, 114.6, 0.1);
 }
 
 void
@@ -124,6 +151,7 @@ add_frame_timeline_tests (void)
 {
   g_test_add_func ("/frame-timeline/tracks", test_tracks);
   g_test_add_func ("/frame-timeline/rates", test_rates);
+  g_test_add_func ("/frame-timeline/pause", test_pause);
   g_test_add_func ("/frame-timeline/choice", test_choice);
   g_test_add_func ("/frame-timeline/own-frames", test_own_frames);
   g_test_add_func ("/frame-timeline/app-sample", test_app_sample);
