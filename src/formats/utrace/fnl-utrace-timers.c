@@ -189,7 +189,7 @@ name_the_unnamed (FnlUtraceTimers *self)
                  ? g_strdup ("Unknown timer")
                  : g_strdup_printf ("Unknown timer %" G_GUINT64_FORMAT, spec->id);
       name_spec (self, spec, name, NULL, 0);
-      fnl_utrace_report (self->reader, FNL_UTRACE_MISSING_SPEC, spec->offset);
+      fnl_utrace_report (self->reader, FNL_UTRACE_UNNAMED_TIMER, spec->offset);
     }
 }
 

@@ -23,7 +23,7 @@ static const Case cases[] = {
   { "scopes/late-and-missing-specs", 4, 7, FNL_DUMP_TRACKS,
     "2 batch 10+1 20+900000 30- 40- 50+3 60-\n" SPECS
     "1 CpuProfiler.EventSpec Id:u32=900000 Name:str=A File:str= Line:u32=0\n",
-    "thread -/Thread 2\n 10..40 A\n  20..30 A\n 50..60 Unknown timer 3\nnote missing-spec x1\n" },
+    "thread -/Thread 2\n 10..40 A\n  20..30 A\n 50..60 Unknown timer 3\nloss missing-spec x1\n" },
   { "scopes/late-declarations", 4, 7, FNL_DUMP_TRACKS,
     "hold 0\n" SPECS "2 batch 10+1 20-\n2 batch 30+2 40-\nsend 0\n",
     "thread -/Thread 2\n 10..20 A\n 30..40 B\n" },
@@ -57,7 +57,7 @@ static const Case cases[] = {
     "thread -/Thread 2\n"
     " 10..40 Load Label='Rock #200' Asset='Rock' Lod=200\n"
     "  20..30 Load Label='Sky #-3' Asset='Sky' Lod=-3 Value 3=1.5\n"
-    " 50..60 Unknown timer\nnote missing-spec x1\n" },
+    " 50..60 Unknown timer\nloss missing-spec x1\n" },
   { "marks/arguments", 4, 7, FNL_DUMP_TRACKS,
     "2 enter 10\n2 Cpu.LoadModule nosync Name:wstr=Crème Size:u16=7 Bias:i8=-2 Scale:f32=0.5\n"
     "2 enter\n2 Memory.MemoryScope Tag:i32=1\n2 enter 20\n2 Other.Scope\n2 leave 30\n2 leave\n"
