@@ -236,6 +236,54 @@ test_flight_recorder (FnlWindow *window)
 }
 
 static void
+test_dropped_time (FnlWindow *window)
+{
+  g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
+  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlRange early;
+
+  attach (window, game);
+  wait_for_frames (window, 20);
+  early = get_session (window)->extent;
+  fnl_timeline_set_following (timeline, FALSE);
+  fnl_timeline_set_view (timeline, early);
+  fnl_timeline_set_range (timeline, early);
+  fnl_ui_find ("live_bar/Recording, view paused");
+  fnl_ui_cell ("timers/table", "Update", "name");
+
+  fnl_recording_set_flight (fnl_window_get_recording (window),
+                            &(FnlFlightSettings){ .keep_time = 200 * FNL_MILLISECOND });
+  fnl_ui_find ("live_bar/Recording, view paused on dropped time");
+  fnl_ui_find ("timers/The flight recorder has dropped the selected range");
+  g_assert_true (says ("live_bar/figures", " in memory, "));
+  fnl_ui_screenshot ("live-dropped");
+
+  fnl_timeline_set_following (timeline, TRUE);
+  fnl_ui_find ("live_bar/Live");
+}
+
+/* The window does not wait for its recording, which still saves the spike that it had begun. */
+static void
+test_close_with_spike (FnlWindow *window)
+{
+  g_autofree char *stem = fnl_test_dup_scratch_path ("run");
+  g_autofree char *path = g_strconcat (stem, "-spike-001.fnl", NULL);
+  g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
+  g_autoptr (FnlSession) spike = NULL;
+
+  attach (window, game);
+  fnl_recording_set_flight (fnl_window_get_recording (window),
+                            &(FnlFlightSettings){ 0, 0, FNL_MILLISECOND, 3600 * FNL_SECOND, stem });
+  wait_for_frames (window, 100);
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+
+  gtk_window_destroy (GTK_WINDOW (window));
+  fnl_ui_wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
+  spike = fnl_test_load (path);
+  g_assert_cmpuint (spike->frames[FNL_FRAME_GAME].end, >=, 100);
+}
+
+static void
 test_save_range (FnlWindow *window)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("part.json");
@@ -308,6 +356,8 @@ add_live_tests (void)
   fnl_ui_add_test ("/app/live/launch", test_launch);
   fnl_ui_add_test ("/app/live/demo", test_demo);
   fnl_ui_add_test ("/app/live/flight-recorder", test_flight_recorder);
+  fnl_ui_add_test ("/app/live/dropped-time", test_dropped_time);
+  fnl_ui_add_test ("/app/live/close-with-spike", test_close_with_spike);
   fnl_ui_add_test ("/app/live/save-range", test_save_range);
   fnl_ui_add_test ("/app/live/recovery", test_recovery);
   fnl_ui_add_test ("/app/live/recovery-as-json", test_recovery_as_json);
