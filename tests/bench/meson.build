@@ -56,6 +56,12 @@ benchmark('trace',
   kwargs: benchmark_defaults,
 )
 
+benchmark('flight',
+  executable('bench-flight', 'bench-flight.c', c_args: churning_game_args, dependencies: bench_game_dep),
+  depends: [churning_game, fenceline_cli],
+  kwargs: benchmark_defaults,
+)
+
 benchmark('live-window',
   executable('bench-live-window', 'bench-live-window.c', dependencies: [test_game_dep, test_ui_dep]),
   depends: test_game,
