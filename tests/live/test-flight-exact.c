@@ -269,6 +269,7 @@ test_timeline (void)
   for (FnlTrackId id = 0; id < session->n_tracks; id++)
     if (!fnl_track_is_empty (session->tracks[id]))
       strip = fnl_timeline_get_track_strip (timeline, id);
+  g_assert_nonnull (strip);
   short_lived = g_strdup (fnl_strip_get_name (strip, session));
   g_assert_true (g_str_has_prefix (short_lived, "Fresh threads"));
 
