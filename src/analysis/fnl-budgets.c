@@ -158,8 +158,8 @@ parse_setting (Parser *parser, const char *key, const char *value, GError **erro
 
   if (g_str_equal (key, "allow_lossy"))
     {
-      result->allows_loss = g_str_equal (value, "true");
-      is_valid = result->allows_loss || g_str_equal (value, "false");
+      result->allows_loss = g_ascii_strcasecmp (value, "true") == 0;
+      is_valid = result->allows_loss || g_ascii_strcasecmp (value, "false") == 0;
     }
   else if (g_str_equal (key, "warmup_frames"))
     is_valid = g_ascii_string_to_unsigned (value, 10, 0, G_MAXUINT32, &result->warmup_frames, NULL);
@@ -292,7 +292,13 @@ parse_line (Parser *parser, char *line, GError **error)
     return TRUE;
 
   if (*line != '[' || (header_end = find_header_end (line)) == NULL)
-    return parse_entry (parser, line, error);
+    {
+      /* Text that is pasted from a web page has no-break spaces. Only a name keeps them. */
+      g_auto (GStrv) words = g_strsplit (line, "\u00a0", -1);
+      g_autofree char *entry = g_strjoinv (" ", words);
+
+      return parse_entry (parser, entry, error);
+    }
 
   *header_end = '\0';
 

@@ -67,6 +67,8 @@ test_limits (void)
     { "# Note\r[settings]\rwarmup_frames = 1\r\r[frames]\rmax = 55ms\r",
       "pass - max 5.5e+07 5.5e+07" },
     { "\ufeff[frames]\r\n# Was:\rmedian = 1ms\r\nmax = 1s\r\n", "pass - max 1e+08 1e+09" },
+    { "[settings]\nallow_lossy = True\n[frames]\nmax\u00a0=\u00a01\u00a0s\u00a0",
+      "pass - max 1e+08 1e+09" },
     { "[settings] # see [1]\nwarmup_frames = 1  # checked\n[frames];all\nmax = 55ms ; 2 = a, b",
       "pass - max 5.5e+07 5.5e+07" },
     { "[timer Tick [game]]\t# the loop\nmedian = 10ms#, +5%",
