@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-compare-private.h"
+#include "fnl-text.h"
 
 /* Fewer paired frames than this share are worth a mention. */
 #define NEARLY_ALL 0.98
@@ -70,6 +71,26 @@ describe_tail (GString *verdict, const FnlJudgement *judgement)
              g_array_index (judgement->timers, FnlChange, i).subject->name);
         break;
       }
+}
+
+/* A frame log has no timers, so its columns are all that can point to a cause. */
+static void
+describe_risen_stat (GString *verdict, const GArray *stats)
+{
+  char before[FNL_NUMBER_TEXT_SIZE], after[FNL_NUMBER_TEXT_SIZE];
+
+  for (guint i = 0; i < stats->len; i++)
+    {
+      const FnlChange *it = &g_array_index (stats, FnlChange, i);
+
+      if (it->verdict == FNL_VERDICT_HIGHER)
+        {
+          say (verdict, _ ("Of the frame stats, “%s” rose the most, from %s to %s."),
+               it->subject->name, fnl_text_format_number (it->means[FNL_BEFORE], before),
+               fnl_text_format_number (it->means[FNL_AFTER], after));
+          return;
+        }
+    }
 }
 
 /* Gives the weightiest reason why a regression cannot be ruled out, if there is any. */
@@ -140,6 +161,9 @@ fnl_comparison_conclude (FnlComparison *self,
          g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
                       "%u timers got slower, “%s” the most, by %s a frame.", slower.count),
          slower.count, slower.first->subject->name, fnl_time_format (slower.first->change, after));
+
+  if (frame->verdict == FNL_VERDICT_SLOWER && judgement->timers->len == 0)
+    describe_risen_stat (verdict, judgement->stats);
 
   if (judgement->tail.verdict != FNL_TAIL_SAME)
     describe_tail (verdict, judgement);

@@ -178,6 +178,14 @@ test_compare (FnlWindow *window)
       "compare/table", "name,change_ns,verdict_text",
       "<b>Simulate</b>|-3.00 ms|faster\nDraw|0 ns|within noise\nNap for vsync|0 ns|within noise\n");
   g_assert_cmpstr (fnl_ui_get_text ("compare/baseline_name"), ==, "Baseline: before.fnl");
+
+  /* The baseline stays for the next trace. */
+  fnl_ui_show_session (window, game_new (9 * MS));
+  fnl_timeline_set_range (timeline, get_frames (timeline, 30, 59));
+  wait_for_text ("compare/verdict", "1 timer got slower: “<b>Simulate</b>”, by 5.00 ms a frame.");
+  fnl_ui_assert_table ("compare/table", "change_ns,verdict_text",
+                       "5.00 ms|slower\n0 ns|within noise\n0 ns|within noise\n");
+  fnl_ui_screenshot ("compare");
 }
 
 static void

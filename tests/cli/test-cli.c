@@ -248,8 +248,7 @@ test_compare_slower_log (void)
       "\"$sample\" >slow.csv; cli compare \"$sample\" slow.csv");
 
   if (script != NULL)
-    assert_json (script, 1, "regressions stats[0].name stats[0].verdict stats[2].verdict",
-                 "[1][\"MsBetweenPresents\"][\"higher\"][\"noise\"]");
+    assert_output (script, 1, "Verdict *: slower. * “MsBetweenPresents” rose the most, *");
 }
 
 /* One timer is 90% of the change, and ten others grew by a few microseconds, but more steadily. */
