@@ -193,9 +193,9 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 
   verdict = fnl_change_table_get_verdict (table, row);
 
-  if (verdict < FNL_VERDICT_SLOWER)
+  if (verdict == FNL_VERDICT_NOISE || verdict == FNL_VERDICT_SMALL)
     style->flags = FNL_CELL_DIM;
-  else if (column == 0 && verdict <= FNL_VERDICT_FASTER)
+  else if (column == 0 && (verdict == FNL_VERDICT_SLOWER || verdict == FNL_VERDICT_FASTER))
     style->swatch = fnl_rgba_of_color (verdict == FNL_VERDICT_SLOWER ? theme->bad : theme->good);
 }
 
