@@ -89,7 +89,7 @@ find_core_in_object (struct dl_phdr_info *object, size_t size, void *data)
 
   for (const ElfW (Phdr) *segment = object->dlpi_phdr;
        *core == NULL && segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
-    if (segment->p_type == PT_NOTE && segment->p_align <= 4)
+    if (segment->p_type == PT_NOTE)
       *core = find_core_in_notes ((const char *) (object->dlpi_addr + segment->p_vaddr),
                                   segment->p_memsz);
   return *core != NULL;
