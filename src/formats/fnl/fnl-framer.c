@@ -78,9 +78,11 @@ consume (FnlFramer *self, const guint8 *data, gsize size, GError **error)
       FnlFramedBlock block = { .offset = self->offset };
       gsize step;
 
-      if (self->offset == 0)
+      /* A pipe gets a new header from each program that writes to it. */
+      if (self->offset == 0
+          || (!self->is_lost && memcmp (data + done, FNL_WIRE_MAGIC, FNL_WIRE_MAGIC_SIZE) == 0))
         {
-          if (!check_header (data, error))
+          if (!check_header (data + done, error))
             return -1;
           step = FNL_WIRE_HEADER_SIZE;
         }

@@ -10,6 +10,7 @@
 #include "fnl-builder.h"
 #include "fnl-framer.h"
 #include "fnl-id-map.h"
+#include "fnl-renumbering.h"
 
 G_BEGIN_DECLS
 
@@ -45,6 +46,7 @@ typedef struct
 {
   FnlBuilder *builder;
   FnlFramer *framer;
+  FnlRenumbering *renumbering;
   FnlNativeScratch *scratch; /* one for each worker */
   FnlWireBlockHeader previous;
   FnlTime watermark;

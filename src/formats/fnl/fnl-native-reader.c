@@ -35,6 +35,8 @@ set_refusal (GError **error, guint64 reason)
     message = _ ("The game refused the connection: the token is wrong or missing");
   else if (reason == FNL_WIRE_REFUSED_BUSY)
     message = _ ("The game refused the connection: it has too many viewers already");
+  else if (reason == FNL_WIRE_REFUSED_USER)
+    message = _ ("The game refused the connection: it is another user’s, and has no token");
 
   g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA, message);
 }
@@ -59,6 +61,7 @@ read_records (FnlNativeReader *self,
 
       if (record.thread == 0)
         record.thread = block->header.thread;
+      fnl_renumbering_apply (self->renumbering, &record);
       func (self, &record);
     }
 
@@ -68,6 +71,27 @@ read_records (FnlNativeReader *self,
     self->previous = block->header;
 
   return TRUE;
+}
+
+/* A file goes on here after a shutdown or an exec. The scopes that were open then have no ends. */
+static void
+read_program (FnlNativeReader *self, const FnlWireFields *record)
+{
+  fnl_native_read_scopes (self);
+  for (guint i = 0; i < self->tracks->len; i++)
+    {
+      FnlNativeTrack *track = self->tracks->pdata[i];
+
+      while (track != NULL && fnl_track_writer_get_depth (track->writer) > 0)
+        fnl_track_writer_end (track->writer, MAX (self->watermark, track->last_scope_time));
+    }
+
+  if (fnl_renumbering_start_program (self->renumbering, record))
+    {
+      fnl_id_map_clear (&self->sites);
+      g_array_set_size (self->small_sites, 1);
+      g_hash_table_remove_all (self->problem_counts);
+    }
 }
 
 static gboolean
@@ -97,6 +121,9 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
 
     case FNL_WIRE_BLOCK_EVENTS:
       return read_records (self, block, fnl_native_read_event, error);
+
+    case FNL_WIRE_BLOCK_PROGRAM:
+      return read_records (self, block, read_program, error);
 
     case FNL_WIRE_BLOCK_SCOPES:
       fnl_native_set_scopes_aside (self, block);
@@ -151,6 +178,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
   *self = (FnlNativeReader){
     .builder = builder,
     .framer = fnl_framer_new (&funcs, self),
+    .renumbering = fnl_renumbering_new (),
     .scratch = g_new (FnlNativeScratch, fnl_parallel_get_n_workers ()),
     .watermark = FNL_TIME_NONE,
     .data_start = FNL_TIME_LIMIT,
@@ -235,6 +263,7 @@ destroy (gpointer reader)
 
   g_clear_pointer (&self->memory, fnl_memory_snapshot_unref);
   fnl_framer_free (self->framer);
+  fnl_renumbering_free (self->renumbering);
   g_byte_array_unref (self->batch);
   g_byte_array_unref (self->args);
   g_ptr_array_unref (self->busy_tracks);

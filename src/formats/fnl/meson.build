@@ -9,4 +9,5 @@ formats_sources += files(
   'fnl-native-problems.c',
   'fnl-native-reader.c',
   'fnl-native-scopes.c',
+  'fnl-renumbering.c',
 )

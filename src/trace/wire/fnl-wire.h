@@ -38,6 +38,7 @@ typedef enum
   FNL_WIRE_BLOCK_WATERMARK = 4,
   FNL_WIRE_BLOCK_END = 5,
   FNL_WIRE_BLOCK_COMMANDS = 6,
+  FNL_WIRE_BLOCK_PROGRAM = 7,
 } FnlWireBlockType;
 
 typedef enum
@@ -134,6 +135,9 @@ typedef enum
   FNL_WIRE_RUNNING = 83, /* length */
   FNL_WIRE_LISTED_PASS = 84, /* length?, has statistics, seven counts; name */
 
+  /* Alone in a block of its own, wherever a program starts to write to a file */
+  FNL_WIRE_PROGRAM = 104, /* pid, start of the process, boot, program */
+
   /* From the viewer */
   FNL_WIRE_HELLO = 112,   /* ; token */
   FNL_WIRE_COMMAND = 113, /* version, type, kinds, enabled; text */
@@ -158,6 +162,7 @@ typedef enum
 {
   FNL_WIRE_REFUSED_TOKEN = 1,
   FNL_WIRE_REFUSED_BUSY = 2,
+  FNL_WIRE_REFUSED_USER = 3,
 } FnlWireRefusal;
 
 typedef struct

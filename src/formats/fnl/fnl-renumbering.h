@@ -1,0 +1,24 @@
+/* A file holds several programs if its process has called exec, and each of them numbers its names,
+ * tasks and frames from the start. This rewrites their records so that they read as one program's.
+ */
+
+#pragma once
+
+#include <glib.h>
+
+#include "fnl-wire-parse.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlRenumbering FnlRenumbering;
+
+FnlRenumbering *fnl_renumbering_new (void);
+void fnl_renumbering_free (FnlRenumbering *self);
+
+/* Takes a FNL_WIRE_PROGRAM record, and returns whether another program has taken over with it. */
+gboolean fnl_renumbering_start_program (FnlRenumbering *self, const FnlWireFields *program);
+
+/* Takes every other record, of the first program too. The ids of sites are left as they are. */
+void fnl_renumbering_apply (FnlRenumbering *self, FnlWireFields *record);
+
+G_END_DECLS
