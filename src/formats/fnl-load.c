@@ -2,12 +2,15 @@
 
 #include "fnl-load.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <unistd.h>
 
 #include "cache/fnl-index.h"
 #include "fnl-block-source.h"
 #include "fnl-decoder-private.h"
 #include "fnl-text.h"
+#include "fnl-wire-lock.h"
 
 #define PARTIAL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 
@@ -105,6 +108,19 @@ load (const char *path,
   return session;
 }
 
+/* The last events of a game that has just crashed may still be on their way into the file. */
+static void
+wait_for_recorder (const char *path)
+{
+  int fd = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+
+  if (fd < 0)
+    return;
+
+  fnl_wire_wait_for_file (fd, 0);
+  close (fd);
+}
+
 FnlSession *
 fnl_load (const char *path,
           const FnlReadOptions *options,
@@ -112,6 +128,7 @@ fnl_load (const char *path,
           GCancellable *cancellable,
           GError **error)
 {
+  wait_for_recorder (path);
   return load (path, options, NULL, observer, cancellable, error);
 }
 
@@ -123,9 +140,12 @@ fnl_load_cached (const char *path,
                  GCancellable *cancellable,
                  GError **error)
 {
-  g_autoptr (FnlIndex) index = fnl_index_new (path, options);
-  FnlSession *session = index != NULL ? fnl_index_restore (index, damaged) : NULL;
+  g_autoptr (FnlIndex) index = NULL;
+  FnlSession *session;
 
+  wait_for_recorder (path);
+  index = fnl_index_new (path, options);
+  session = index != NULL ? fnl_index_restore (index, damaged) : NULL;
   if (session != NULL)
     return session;
 

@@ -2,6 +2,7 @@
 
 trace_wire_sources = files(
   'wire/fnl-wire-codec.c',
+  'wire/fnl-wire-lock.c',
   'wire/fnl-wire-parse.c',
   'wire/fnl-wire-writer.c',
 )
