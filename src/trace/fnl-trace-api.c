@@ -111,43 +111,85 @@ ensure_site_id (FnlTraceSite *site)
 
   if (id == 0)
     {
+      uint32_t flags = site->flags | (fnl_trace_is_fallback () ? FNL_TRACE_SITE_OF_LAYER : 0);
+
       id = FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_SITE,
-                             FNL_WIRE_NUMBERS (0, site->flags, site->line),
+                             FNL_WIRE_NUMBERS (0, flags, site->line),
                              FNL_WIRE_STRINGS (site->name, site->file, site->function));
       __atomic_store_n (&site->id_, id, __ATOMIC_RELEASE);
     }
   return id;
 }
 
+/* Whether scopes are being recorded. If not, the library still follows how many are open, so that
+ * it can tell the end of one that began before a viewer attached from an end too many. */
+static bool
+is_scope_recorded (int change)
+{
+  const FnlTraceCore *core = fnl_trace_core ();
+
+  if (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES))
+    return true;
+
+  if (FNL_TRACE_CORE_HAS (core, count_unrecorded))
+    core->count_unrecorded (change);
+  return false;
+}
+
+void
+fnl_trace_record_begin (FnlTraceSite *site, uint32_t tag, int64_t time)
+{
+  if (is_scope_recorded (+1))
+    fnl_trace_core ()->record (
+        time,
+        FNL_WIRE_RECORD (FNL_TRACE_RECORD_BEGIN, FNL_WIRE_NUMBERS (ensure_site_id (site), tag)));
+}
+
+static void
+record_named_begin (const char *name, uint32_t flags, uint32_t tag, int64_t time)
+{
+  if (is_scope_recorded (+1))
+    fnl_trace_core ()->record (time, FNL_WIRE_RECORD (FNL_TRACE_RECORD_BEGIN_NAMED,
+                                                      FNL_WIRE_NUMBERS (flags, tag),
+                                                      FNL_WIRE_STRINGS (name)));
+}
+
+void
+fnl_trace_record_end (uint32_t tag, int64_t time)
+{
+  if (is_scope_recorded (-1))
+    fnl_trace_core ()->record (time,
+                               FNL_WIRE_RECORD (FNL_TRACE_RECORD_END, FNL_WIRE_NUMBERS (tag)));
+}
+
 void
 fnl_trace_begin_at (FnlTraceSite *site, int64_t time)
 {
-  if (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES))
-    {
-      uint32_t id = ensure_site_id (site);
-
-      FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, time, FNL_TRACE_RECORD_BEGIN,
-                         FNL_WIRE_NUMBERS (id));
-    }
+  fnl_trace_record_begin (site, 0, time);
 }
 
 void
 fnl_trace_begin_named_at (const char *name, uint32_t flags, int64_t time)
 {
-  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, time, FNL_TRACE_RECORD_BEGIN_NAMED,
-                     FNL_WIRE_NUMBERS (flags), FNL_WIRE_STRINGS (name));
+  record_named_begin (name, flags, 0, time);
 }
 
 void
 fnl_trace_begin_named (const char *name, uint32_t flags)
 {
-  fnl_trace_begin_named_at (name, flags, FNL_TRACE_NOW);
+  record_named_begin (name, flags, 0, FNL_TRACE_NOW);
+}
+
+void
+fnl_trace_enter_named_ (const char *name, uint32_t tag)
+{
+  record_named_begin (name, 0, tag, FNL_TRACE_NOW);
 }
 
 void
 fnl_trace_end_at (int64_t time)
 {
-  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, time, FNL_TRACE_RECORD_END);
+  fnl_trace_record_end (0, time);
 }
 
 /* An argument has no time, and saves reading the clock. */

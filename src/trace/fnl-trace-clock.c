@@ -1,6 +1,7 @@
 #include "fnl-trace-clock.h"
 
-#include <stdio.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #define RATE_WINDOW_NS 1000000000
 
@@ -10,14 +11,15 @@ bool fnl_trace_clock_uses_tsc;
 static void
 choose_source (void)
 {
-  FILE *file = fopen ("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
-  char name[16];
+  int fd = open ("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                 O_RDONLY | O_CLOEXEC);
+  char name[16] = "";
 
-  if (file == NULL)
+  if (fd < 0)
     return;
 
-  fnl_trace_clock_uses_tsc = fgets (name, sizeof name, file) && strcmp (name, "tsc\n") == 0;
-  fclose (file);
+  fnl_trace_clock_uses_tsc = read (fd, name, sizeof name - 1) > 0 && strcmp (name, "tsc\n") == 0;
+  close (fd);
 }
 
 /* The tightest of a few tries, as any one may be interrupted. */

@@ -1,4 +1,4 @@
-/* The cheapest clock there is, and its conversion to CLOCK_MONOTONIC on the library's thread. */
+/* The cheapest clock there is, and its conversion to CLOCK_MONOTONIC by the sender. */
 
 #pragma once
 
@@ -6,6 +6,8 @@
 
 /* Whether ticks are the CPU's time stamp counter. Otherwise they are nanoseconds already. */
 extern bool fnl_trace_clock_uses_tsc FNL_TRACE_HIDDEN;
+
+#define FNL_TRACE_TICKS_SHIFT 16
 
 typedef struct
 {
@@ -36,8 +38,13 @@ fnl_trace_clock_ticks (void)
   return (uint64_t) fnl_trace_now ();
 }
 
+/* Takes the low 48 bits of the ticks, in the high bits of @word. Those repeat only after hours. */
 static inline int64_t
-fnl_trace_clock_convert (const FnlTraceClock *self, uint64_t ticks)
+fnl_trace_clock_convert (const FnlTraceClock *self, uint64_t word)
 {
-  return self->now.time + (int64_t) ((double) (int64_t) (ticks - self->now.ticks) * self->rate);
+  uint64_t ticks = word >> FNL_TRACE_TICKS_SHIFT;
+  int64_t elapsed =
+      (int64_t) ((ticks - self->now.ticks) << FNL_TRACE_TICKS_SHIFT) >> FNL_TRACE_TICKS_SHIFT;
+
+  return self->now.time + (int64_t) ((double) elapsed * self->rate);
 }

@@ -51,6 +51,7 @@ const FnlTraceCore fnl_trace_local_core = {
   .queue_new = fnl_trace_queues_add,
   .queue_is_claimed = fnl_trace_queues_is_claimed,
   .memory_is_claimed = fnl_trace_memory_is_claimed,
+  .count_unrecorded = fnl_trace_thread_count_unrecorded,
 };
 
 static const FnlTraceCore *

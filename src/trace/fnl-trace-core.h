@@ -2,7 +2,8 @@
  *
  * A game, its plug-ins and the Vulkan layer may each link the library statically. The first copy to
  * be loaded does the work, and the others call it through its FnlTraceCore. They may be of
- * different releases, so this struct only ever grows at its end. */
+ * different releases, so this struct only ever grows at its end, and a member after
+ * `memory_is_claimed` may only be used after FNL_TRACE_CORE_HAS(). */
 
 #pragma once
 
@@ -11,18 +12,22 @@
 #include "fnl-wire.h"
 
 #define FNL_TRACE_HIDDEN __attribute__ ((visibility ("hidden")))
+#define FNL_TRACE_THREAD_LOCAL __thread __attribute__ ((tls_model ("initial-exec")))
 #define FNL_TRACE_LIKELY(condition) __builtin_expect (!!(condition), 1)
 
 /* As the time of a record: read the clock. */
 #define FNL_TRACE_NOW INT64_MIN
 
-/* Records that become entries in a block of scopes. */
+/* Records that become entries in a block of scopes. The tag is that of fnl-trace-nesting.h. */
 enum
 {
-  FNL_TRACE_RECORD_BEGIN = 0xff00, /* site */
-  FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags; name */
-  FNL_TRACE_RECORD_END,
+  FNL_TRACE_RECORD_BEGIN = 0xff00, /* site, tag */
+  FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags, tag; name */
+  FNL_TRACE_RECORD_END,            /* tag */
 };
+
+/* Among the flags of a site: it is in a layer, not in the game. */
+#define FNL_TRACE_SITE_OF_LAYER (1u << 6)
 
 typedef enum
 {
@@ -70,7 +75,11 @@ typedef struct
   uint32_t (*queue_new) (uint64_t handle, bool fallback);
   bool (*queue_is_claimed) (uint32_t queue);
   bool (*memory_is_claimed) (bool claim);
+
+  void (*count_unrecorded) (int change);
 } FnlTraceCore;
+
+#define FNL_TRACE_CORE_HAS(core, member) ((core)->size > offsetof (FnlTraceCore, member))
 
 /* This copy's own. */
 extern const FnlTraceCore fnl_trace_local_core FNL_TRACE_HIDDEN;
@@ -80,6 +89,10 @@ const FnlTraceCore *fnl_trace_core (void);
 
 /* Whether this copy was started with FNL_TRACE_INIT_FALLBACK. */
 bool fnl_trace_is_fallback (void);
+
+/* The general forms of a begin and an end, which the fast ones fall back on. */
+void fnl_trace_record_begin (FnlTraceSite *site, uint32_t tag, int64_t time);
+void fnl_trace_record_end (uint32_t tag, int64_t time);
 
 /* Records at @time, if @kind is on. The other arguments are those of FNL_WIRE_RECORD(). */
 #define FNL_TRACE_EMIT_AT(kind, time, ...)                                                         \

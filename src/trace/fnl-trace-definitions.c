@@ -1,12 +1,13 @@
 #include "fnl-trace-definitions.h"
 
+#include "fnl-trace-heap.h"
+#include "fnl-trace-mutex.h"
 #include "fnl-trace-thread.h"
 #include "fnl-wire-codec.h"
 
 #define N_BUCKETS 4096
 
-/* Never changed once it is listed, so the library's thread can write it without holding the lock.
- */
+/* Never changed once it is listed, so the sender can write it without holding the lock. */
 typedef struct Definition
 {
   struct Definition *next_in_bucket;
@@ -20,43 +21,44 @@ typedef struct Definition
   uint64_t numbers[]; /* then the text */
 } Definition;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static __thread __attribute__ ((tls_model ("initial-exec"))) bool busy;
+/* Guards all of these, and the reference counts. */
+static FnlTraceMutex lock;
+static FnlTraceHeap heap;
 static Definition *buckets[N_BUCKETS];
 static Definition *newest;
 static uint32_t last_id;
 static bool has_unsent;
+static bool has_game_site;
 
 void
 fnl_trace_definitions_lock (void)
 {
-  pthread_mutex_lock (&lock);
-  busy = true;
+  fnl_trace_mutex_acquire (&lock);
 }
 
 void
 fnl_trace_definitions_unlock (void)
 {
-  busy = false;
-  pthread_mutex_unlock (&lock);
+  fnl_trace_mutex_release (&lock);
 }
 
-bool
-fnl_trace_definitions_is_busy (void)
-{
-  return busy;
-}
-
-static Definition *
-definition_new (const FnlWireRecord *record)
+static size_t
+measure (const FnlWireRecord *record)
 {
   size_t size = sizeof (Definition) + record->n_numbers * sizeof (uint64_t);
-  Definition *self;
-  char *text;
 
   for (uint32_t i = 0; i < record->n_strings; i++)
     size += fnl_wire_string_length (record->strings[i], FNL_TRACE_MAX_STRING) + 1;
-  if ((self = calloc (1, size)) == NULL)
+  return size;
+}
+
+static Definition *
+definition_new (const FnlWireRecord *record, size_t size)
+{
+  Definition *self = fnl_trace_heap_alloc (&heap, size);
+  char *text;
+
+  if (self == NULL)
     return NULL;
 
   self->n_refs = 1;
@@ -79,8 +81,8 @@ definition_new (const FnlWireRecord *record)
 static void
 definition_unref (Definition *self)
 {
-  if (self != NULL && __atomic_sub_fetch (&self->n_refs, 1, __ATOMIC_ACQ_REL) == 0)
-    free (self);
+  if (--self->n_refs == 0)
+    fnl_trace_heap_free (&heap, self);
 }
 
 static bool
@@ -147,21 +149,22 @@ replace (Definition **link, Definition *self)
   self->older = newest;
   if (newest != NULL)
     newest->newer = self;
-  newest = self;
+  __atomic_store_n (&newest, self, __ATOMIC_RELEASE); /* last, in case this thread is killed */
   __atomic_store_n (&has_unsent, true, __ATOMIC_RELAXED);
 }
 
 uint32_t
 fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record)
 {
+  size_t size = measure (record); /* a bad pointer must crash here, with signals not yet blocked */
   Definition *self;
   uint32_t id = 0;
 
-  if (busy)
-    return 0;
+  if (record->type == FNL_WIRE_SITE && !(record->numbers[1] & FNL_TRACE_SITE_OF_LAYER))
+    __atomic_store_n (&has_game_site, true, __ATOMIC_RELAXED);
 
   fnl_trace_definitions_lock ();
-  if ((self = definition_new (record)))
+  if ((self = definition_new (record, size)))
     {
       Definition **link = find (key, &self->record);
 
@@ -178,13 +181,24 @@ fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record)
 }
 
 void
+fnl_trace_definitions_add_loss (const char *code, const char *message, uint64_t count)
+{
+  fnl_trace_definitions_add (FNL_TRACE_KEY_STRING,
+                             FNL_WIRE_RECORD (FNL_WIRE_PROBLEM, FNL_WIRE_NUMBERS (count, true),
+                                              FNL_WIRE_STRINGS (code, message)));
+}
+
+bool
+fnl_trace_definitions_has_game_site (void)
+{
+  return __atomic_load_n (&has_game_site, __ATOMIC_RELAXED);
+}
+
+void
 fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record)
 {
   Definition **link;
   Definition *self;
-
-  if (busy)
-    return;
 
   fnl_trace_definitions_lock ();
   link = find (key, record);
@@ -208,14 +222,14 @@ collect (bool only_new)
 
   for (Definition *at = newest; at && !(only_new && at->sent); at = at->older)
     n++;
-  if ((list = calloc (n + 1, sizeof *list)) == NULL)
+  if ((list = fnl_trace_heap_alloc (&heap, (n + 1) * sizeof *list)) == NULL)
     return NULL;
 
   for (Definition *at = newest; n > 0; at = older)
     {
       older = at->older;
       list[--n] = at;
-      __atomic_add_fetch (&at->n_refs, 1, __ATOMIC_RELAXED);
+      at->n_refs++;
       at->sent |= only_new;
       if (only_new && at->forgotten)
         unlist (at);
@@ -238,12 +252,14 @@ write_definitions (FnlWireOutput *output, bool only_new)
 
   fnl_wire_records_init (&records, output, FNL_WIRE_BLOCK_DEFINITIONS, 0);
   for (Definition **at = list; at && *at; at++)
-    {
-      fnl_wire_records_add (&records, 0, &(*at)->record);
-      definition_unref (*at);
-    }
+    fnl_wire_records_add (&records, 0, &(*at)->record);
   fnl_wire_records_flush (&records);
-  free (list);
+
+  fnl_trace_definitions_lock ();
+  for (Definition **at = list; at && *at; at++)
+    definition_unref (*at);
+  fnl_trace_heap_free (&heap, list);
+  fnl_trace_definitions_unlock ();
 }
 
 void

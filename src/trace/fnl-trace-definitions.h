@@ -12,9 +12,11 @@ uint32_t fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record
 /* Later viewers will not get it. Those that listen now still do. */
 void fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record);
 
-/* Whether the calling thread is inside one of these functions, by way of an instrumented malloc().
- */
-bool fnl_trace_definitions_is_busy (void);
+/* Adds @count to a problem that makes figures short or wrong. */
+void fnl_trace_definitions_add_loss (const char *code, const char *message, uint64_t count);
+
+/* Whether the game itself, and not only a layer, has used the site of a scope. */
+bool fnl_trace_definitions_has_game_site (void);
 
 /* Writes those that are new since this was last called. */
 void fnl_trace_definitions_write_new (FnlWireOutput *output);

@@ -1,21 +1,25 @@
 #include "fnl-trace-drain.h"
 
-#include "fnl-trace-thread.h"
-
-/* Bounds the memory that begins without ends can take. */
-#define MAX_DEPTH 4096
+#include "fnl-trace-definitions.h"
+#include "fnl-trace-nesting.h"
 
 typedef struct
 {
   FnlTraceClock clock;
+  FnlWireOutput *output;
   FnlTraceThread *thread;
   FnlWireRecords events;
+  FnlTraceFound found;
+  bool has_sites;
+  bool has_seen_others; /* the other threads are drained up to now, or cannot be */
 } Drain;
+
+static void drain_thread (Drain *self, FnlTraceThread *thread);
 
 static inline int64_t
 convert_ticks (Drain *self, uint64_t word)
 {
-  int64_t time = fnl_trace_clock_convert (&self->clock, word >> FNL_TRACE_ENTRY_BITS);
+  int64_t time = fnl_trace_clock_convert (&self->clock, word);
 
   /* The conversion shifts by a few nanoseconds with each update, which must not reorder events. */
   if (time < self->thread->last_time)
@@ -23,33 +27,122 @@ convert_ticks (Drain *self, uint64_t word)
   return self->thread->last_time = time;
 }
 
-static inline bool
-has_room_to_begin (FnlTraceThread *thread)
+static inline uint32_t
+get_tag (uint64_t word)
 {
-  if (FNL_TRACE_LIKELY (thread->scopes.depth < MAX_DEPTH))
-    return true;
+  return word >> FNL_TRACE_ENTRY_BITS & FNL_TRACE_TAG_MASK;
+}
 
-  if (thread->n_too_deep++ == 0)
-    fnl_trace_problem ("scopes-too-deep",
-                       "Scopes more than 4096 deep were left out. Does a begin lack its end?");
-  return false;
+static inline FnlWireOpenScope *
+get_innermost (FnlTraceThread *thread)
+{
+  return thread->scopes.depth > 0 ? &thread->scopes.open[thread->scopes.depth - 1] : NULL;
+}
+
+/* The end that this thread lacks may be in the buffer of another. */
+static void
+drain_other_threads (Drain *self)
+{
+  Drain others = { .clock = self->clock, .output = self->output, .has_seen_others = true };
+
+  if (self->has_seen_others)
+    return;
+
+  for (FnlTraceThread *thread = fnl_trace_threads_get_first (); thread; thread = thread->next)
+    if (thread != self->thread)
+      drain_thread (&others, thread);
+
+  self->found |= others.found;
+  self->has_sites |= others.has_sites;
+  self->has_seen_others = true;
+}
+
+/* A scope that begins right inside itself is recursion, unless another thread had an end too many.
+ * Then the earlier one was left open, as happens when it or a scope in it is handed over. */
+static void
+close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name)
+{
+  for (const FnlWireOpenScope *scope; (scope = get_innermost (self->thread));)
+    {
+      if (name ? scope->name == NULL || strcmp (scope->name, name) != 0 : scope->site != site)
+        break;
+
+      drain_other_threads (self);
+      if (!fnl_trace_nesting_close_handed_over (self->thread, time))
+        break;
+    }
+}
+
+/* With a @name, @number is its flags. Without, it is a site. */
+static inline __attribute__ ((always_inline)) void
+begin_scope (Drain *self, int64_t time, uint32_t tag, uint32_t number, const char *name)
+{
+  FnlTraceThread *thread = self->thread;
+  FnlWireScopes *scopes = &thread->scopes;
+  size_t depth;
+
+  if (!FNL_TRACE_LIKELY (scopes->depth < FNL_TRACE_MAX_DEPTH))
+    {
+      if (thread->n_too_deep++ == 0)
+        fnl_trace_definitions_add_loss (
+            "scopes-too-deep",
+            "Scopes more than 4096 deep were left out. Does a begin lack its end?", 1);
+      return;
+    }
+
+  if (tag == 0)
+    close_if_begun_again (self, time, number, name);
+
+  depth = scopes->depth;
+  if (name != NULL)
+    {
+      fnl_wire_scopes_begin_named (scopes, time, name, number);
+      self->found |= FNL_TRACE_FOUND_GAME;
+    }
+  else
+    {
+      fnl_wire_scopes_begin (scopes, time, number);
+      self->has_sites = true;
+    }
+
+  if (FNL_TRACE_LIKELY (scopes->depth > depth))
+    scopes->open[depth].tag = tag;
 }
 
 static inline void
-end_scope (FnlTraceThread *thread, int64_t time)
+end_scope (Drain *self, int64_t time, uint32_t tag)
 {
-  if (FNL_TRACE_LIKELY (thread->n_too_deep == 0))
+  FnlTraceThread *thread = self->thread;
+  const FnlWireOpenScope *scope = get_innermost (thread);
+
+  if (!FNL_TRACE_LIKELY (thread->n_too_deep == 0))
+    thread->n_too_deep--;
+  else if (FNL_TRACE_LIKELY (scope != NULL && scope->tag == tag))
     fnl_wire_scopes_end (&thread->scopes, time);
   else
-    thread->n_too_deep--;
+    {
+      if (tag != 0)
+        drain_other_threads (self);
+      fnl_trace_nesting_mend (thread, time, tag);
+    }
 }
 
-static void
-close_open_scopes (FnlTraceThread *thread, int64_t time)
+static FnlTraceFound
+classify (FnlWireRecordType type)
 {
-  thread->n_too_deep = 0;
-  while (thread->scopes.depth > 0)
-    fnl_wire_scopes_end (&thread->scopes, time);
+  if (type == FNL_WIRE_FRAME)
+    return FNL_TRACE_FOUND_GAME;
+  if (type == FNL_WIRE_COUNTER_VALUE
+      || (type >= FNL_WIRE_GPU_SETTLED && type <= FNL_WIRE_MEMORY_END))
+    return FNL_TRACE_FOUND_READINGS;
+  return FNL_TRACE_FOUND_EVENTS;
+}
+
+/* A copy of the library from an earlier release gives no tags. */
+static uint32_t
+get_record_tag (const FnlWireRecord *record, uint32_t index)
+{
+  return index < record->n_numbers ? (uint32_t) record->numbers[index] : 0;
 }
 
 /* Begins and ends were lost, so the nesting starts over. Ends that find nothing open are ignored.
@@ -57,7 +150,7 @@ close_open_scopes (FnlTraceThread *thread, int64_t time)
 static void
 write_gap (Drain *self, int64_t start, int64_t end, uint64_t n_events)
 {
-  close_open_scopes (self->thread, start);
+  fnl_trace_nesting_close_all (self->thread, start, n_events);
   fnl_wire_records_add (
       &self->events, start,
       FNL_WIRE_RECORD (FNL_WIRE_GAP, FNL_WIRE_NUMBERS (fnl_wire_length (start, end), n_events)));
@@ -91,15 +184,13 @@ drain_record (Drain *self, const uint64_t *words)
   switch (packed.type)
     {
     case FNL_TRACE_RECORD_BEGIN:
-      if (has_room_to_begin (thread))
-        fnl_wire_scopes_begin (&thread->scopes, time, (uint32_t) words[2]);
+      begin_scope (self, time, get_record_tag (&record, 1), (uint32_t) words[2], NULL);
       break;
     case FNL_TRACE_RECORD_BEGIN_NAMED:
-      if (has_room_to_begin (thread))
-        fnl_wire_scopes_begin_named (&thread->scopes, time, strings[0], (uint32_t) words[2]);
+      begin_scope (self, time, get_record_tag (&record, 1), (uint32_t) words[2], strings[0]);
       break;
     case FNL_TRACE_RECORD_END:
-      end_scope (thread, time);
+      end_scope (self, time, get_record_tag (&record, 0));
       break;
     case FNL_WIRE_ARG_INT:
     case FNL_WIRE_ARG_DOUBLE:
@@ -109,6 +200,7 @@ drain_record (Drain *self, const uint64_t *words)
       break;
     default:
       fnl_wire_records_add (&self->events, time, &record);
+      self->found |= classify (packed.type);
     }
   return packed.n_words;
 }
@@ -127,12 +219,11 @@ drain_chunk (Drain *self, const FnlTraceChunk *chunk)
     switch (*word & FNL_TRACE_ENTRY_MASK)
       {
       case FNL_TRACE_ENTRY_END:
-        end_scope (thread, convert_ticks (self, *word++));
+        end_scope (self, convert_ticks (self, *word), get_tag (*word));
+        word++;
         break;
       case FNL_TRACE_ENTRY_BEGIN:
-        if (has_room_to_begin (thread))
-          fnl_wire_scopes_begin (&thread->scopes, convert_ticks (self, word[0]),
-                                 (uint32_t) word[1]);
+        begin_scope (self, convert_ticks (self, *word), get_tag (*word), (uint32_t) word[1], NULL);
         word += 2;
         break;
       default:
@@ -182,26 +273,46 @@ drain_losses (Drain *self)
     }
 }
 
-void
-fnl_trace_drain (FnlWireOutput *output, const FnlTraceClock *clock, bool close_scopes)
+static void
+drain_thread (Drain *self, FnlTraceThread *thread)
 {
+  self->thread = thread;
+  if (thread->scopes.records.output == NULL)
+    fnl_wire_scopes_init (&thread->scopes, self->output, thread->id);
+  fnl_wire_records_init (&self->events, self->output, FNL_WIRE_BLOCK_EVENTS, thread->id);
+
+  drain_chunks (self);
+  drain_losses (self);
+  fnl_wire_scopes_flush (&thread->scopes);
+  fnl_wire_records_flush (&self->events);
+}
+
+/* For a thread that will record no more ends. */
+static void
+close_handed_over (Drain *self)
+{
+  if (self->thread->scopes.depth > 0)
+    drain_other_threads (self);
+  while (fnl_trace_nesting_close_handed_over (self->thread, self->clock.now.time))
+    continue;
+}
+
+FnlTraceFound
+fnl_trace_drain (FnlWireOutput *output, const FnlTraceClock *clock, FnlTraceDrainMode mode)
+{
+  Drain self = { .clock = *clock, .output = output };
   FnlTraceThread *next;
 
   for (FnlTraceThread *thread = fnl_trace_threads_get_first (); thread; thread = next)
     {
-      Drain self = { .clock = *clock, .thread = thread };
       bool exited = __atomic_load_n (&thread->exited, __ATOMIC_ACQUIRE);
 
-      if (thread->scopes.records.output == NULL)
-        fnl_wire_scopes_init (&thread->scopes, output, thread->id);
-      fnl_wire_records_init (&self.events, output, FNL_WIRE_BLOCK_EVENTS, thread->id);
-
-      drain_chunks (&self);
-      drain_losses (&self);
-      if (close_scopes || exited)
-        close_open_scopes (thread, clock->now.time);
+      drain_thread (&self, thread);
+      if (exited || mode == FNL_TRACE_DRAIN_LAST)
+        close_handed_over (&self);
+      if (exited || mode == FNL_TRACE_DRAIN_CLOSE_SCOPES)
+        fnl_trace_nesting_close_all (thread, clock->now.time, 0);
       fnl_wire_scopes_flush (&thread->scopes);
-      fnl_wire_records_flush (&self.events);
 
       next = thread->next;
       if (exited && thread->reading != NULL)
@@ -209,4 +320,9 @@ fnl_trace_drain (FnlWireOutput *output, const FnlTraceClock *clock, bool close_s
       if (exited)
         fnl_trace_threads_remove (thread);
     }
+
+  fnl_trace_nesting_report ();
+  if (self.has_sites && fnl_trace_definitions_has_game_site ())
+    self.found |= FNL_TRACE_FOUND_GAME;
+  return self.found;
 }

@@ -2,18 +2,20 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "fnl-trace-warn.h"
 #include "fnl-wire-writer.h"
 
 #define SOCKET_FLAGS (SOCK_CLOEXEC | SOCK_NONBLOCK)
+#define BIND_PATIENCE_MS 250
 
 typedef union
 {
@@ -30,49 +32,12 @@ fail (int fd, const char *action, const char *subject, const char *reason)
   int saved_errno = errno;
 
   if (action != NULL)
-    fprintf (stderr, "fenceline-trace: cannot %s %s: %s\n", action, subject,
-             reason ? reason : strerror (saved_errno));
+    fnl_trace_warn (reason ? 0 : errno, "cannot %s %s%s%s", action, subject, reason ? ": " : "",
+                    reason ? reason : "");
   if (fd >= 0)
     close (fd);
   errno = saved_errno;
   return -1;
-}
-
-/* Replaces the @n_replaced characters at @at with @separator and the process id. */
-static int
-open_with_pid (const char *path, const char *at, size_t n_replaced, const char *separator)
-{
-  char name[PATH_MAX];
-
-  if (snprintf (name, sizeof name, "%.*s%s%d%s", (int) (at - path), path, separator,
-                (int) getpid (), at + n_replaced)
-      >= (int) sizeof name)
-    {
-      errno = ENAMETOOLONG;
-      return -1;
-    }
-  return open (name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
-}
-
-int
-fnl_trace_open_file (const char *path)
-{
-  const char *pattern = strstr (path, "%p");
-  int fd = pattern ? open_with_pid (path, pattern, 2, "")
-                   : open (path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-
-  if (fd >= 0 && flock (fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    {
-      const char *dot = strrchr (path, '.');
-
-      close (fd);
-      fd = open_with_pid (path, dot && !strchr (dot, '/') ? dot : path + strlen (path), 0, "-");
-    }
-
-  /* A pipe or a device cannot be truncated, and need not be. */
-  if (fd < 0 || (ftruncate (fd, 0) != 0 && errno != EINVAL))
-    return fail (fd, "record into", path, NULL);
-  return fd;
 }
 
 /* Control characters would break the list in /proc/net/unix. */
@@ -169,6 +134,19 @@ is_loopback (const Address *address)
   return ntohl (address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
+/* After a crash or an exec, the earlier program's keeper holds the port for a moment. */
+static bool
+bind_patiently (int fd, const Address *address, socklen_t size)
+{
+  for (int waited_ms = 0; bind (fd, &address->any, size) != 0; waited_ms += 5)
+    {
+      if (errno != EADDRINUSE || waited_ms >= BIND_PATIENCE_MS)
+        return false;
+      usleep (5000);
+    }
+  return true;
+}
+
 int
 fnl_trace_listen_tcp (const char *text, bool has_token, uint16_t *port)
 {
@@ -187,7 +165,7 @@ fnl_trace_listen_tcp (const char *text, bool has_token, uint16_t *port)
 
   fd = socket (address.any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0);
   if (fd < 0 || setsockopt (fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof (int)) != 0
-      || bind (fd, &address.any, size) != 0 || listen (fd, 16) != 0
+      || !bind_patiently (fd, &address, size) || listen (fd, 16) != 0
       || getsockname (fd, &address.any, &size) != 0)
     return fail (fd, "listen on", text, NULL);
 
@@ -206,4 +184,56 @@ fnl_trace_accept (int listener, bool is_local)
   if (!is_local)
     setsockopt (fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof (int));
   return fd;
+}
+
+static void
+split_address (const Address *address, uint32_t *host, uint16_t *port)
+{
+  if (address->any.sa_family == AF_INET6)
+    memcpy (host, &address->v6.sin6_addr, sizeof address->v6.sin6_addr);
+  else
+    *host = address->v4.sin_addr.s_addr;
+  *port = address->any.sa_family == AF_INET6 ? address->v6.sin6_port : address->v4.sin_port;
+}
+
+/* TCP has no SO_PEERCRED, so this looks up the socket of the other end, as ss does. One that has
+ * been closed has no inode and no owner, and would pass for root's. */
+bool
+fnl_trace_tcp_peer_is_trusted (int fd)
+{
+  struct
+  {
+    struct nlmsghdr header;
+    struct inet_diag_req_v2 body;
+  } request = {
+    { .nlmsg_len = sizeof request,
+      .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+      .nlmsg_flags = NLM_F_REQUEST },
+    { .sdiag_protocol = IPPROTO_TCP,
+      .id.idiag_cookie = { INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE } },
+  };
+  struct
+  {
+    struct nlmsghdr header;
+    struct inet_diag_msg body;
+  } reply;
+  Address here = { 0 }, there = { 0 };
+  bool is_found;
+  int kernel;
+
+  if (getsockname (fd, &here.any, &(socklen_t){ sizeof here }) != 0
+      || getpeername (fd, &there.any, &(socklen_t){ sizeof there }) != 0
+      || (kernel = socket (AF_NETLINK, SOCK_DGRAM | SOCKET_FLAGS, NETLINK_SOCK_DIAG)) < 0)
+    return false;
+
+  request.body.sdiag_family = (uint8_t) there.any.sa_family;
+  split_address (&there, request.body.id.idiag_src, &request.body.id.idiag_sport);
+  split_address (&here, request.body.id.idiag_dst, &request.body.id.idiag_dport);
+  is_found = send (kernel, &request, sizeof request, 0) == sizeof request
+             && recv (kernel, &reply, sizeof reply, 0) == sizeof reply
+             && reply.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
+  close (kernel);
+
+  return is_found && reply.body.idiag_state != TCP_LISTEN && reply.body.idiag_inode != 0
+         && (reply.body.idiag_uid == geteuid () || reply.body.idiag_uid == 0);
 }

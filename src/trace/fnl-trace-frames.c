@@ -23,7 +23,7 @@ typedef struct
 
   int64_t open_since; /* like `start`, but also of an announced frame, and set after recording */
   bool tells_starts;  /* whether `open_since` is kept up */
-  bool was_written;   /* whether the library's thread has reported an open frame last time */
+  bool was_written;   /* whether the sender has reported an open frame last time */
 } Frames;
 
 static Frames frames[FNL_TRACE_FRAME_RENDER + 1];

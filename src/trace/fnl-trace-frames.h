@@ -12,7 +12,7 @@ uint64_t fnl_trace_frames_apply (FnlTraceFrameOp op,
                                  int64_t end,
                                  bool fallback);
 
-/* A frame is only recorded when it ends, so the library's thread reports those that have not. */
+/* A frame is only recorded when it ends, so the sender reports those that have not. */
 typedef struct
 {
   int64_t starts[FNL_TRACE_FRAME_RENDER + 1]; /* 0 for none */

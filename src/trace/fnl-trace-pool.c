@@ -1,7 +1,8 @@
 #include "fnl-trace-pool.h"
 
-#include <sys/eventfd.h>
 #include <sys/mman.h>
+
+#include "fnl-trace-keeper.h"
 
 enum
 {
@@ -14,14 +15,13 @@ static struct
 {
   FnlTraceChunk *chunks;
   size_t n_groups;
-  int wake_fd;
   uint32_t wake_every;
   uint32_t n_taken;
   uint32_t taken[MAX_GROUPS];
 } pool;
 
 bool
-fnl_trace_pool_init (size_t bytes, int wake_fd)
+fnl_trace_pool_init (size_t bytes)
 {
   size_t n_groups = bytes / (GROUP * sizeof (FnlTraceChunk));
   void *chunks;
@@ -36,7 +36,6 @@ fnl_trace_pool_init (size_t bytes, int wake_fd)
     return false;
 
   pool.chunks = chunks;
-  pool.wake_fd = wake_fd;
   pool.wake_every =
       n_groups * GROUP / 4 < WAKE_EVERY ? (uint32_t) n_groups * GROUP / 4 : WAKE_EVERY;
   __atomic_store_n (&pool.n_groups, n_groups, __ATOMIC_RELEASE);
@@ -74,7 +73,7 @@ fnl_trace_pool_take (void)
     return NULL;
 
   if (__atomic_add_fetch (&pool.n_taken, 1, __ATOMIC_RELAXED) % pool.wake_every == 0)
-    eventfd_write (pool.wake_fd, 1);
+    fnl_trace_keeper_wake ();
 
   chunk->next = NULL;
   chunk->used = 0;

@@ -10,7 +10,7 @@ enum
   FNL_TRACE_CHUNK_WORDS = FNL_TRACE_CHUNK_SIZE / 8 - 4,
 };
 
-/* Its thread appends and publishes @used, then @next. The library's thread reads up to there. */
+/* Its thread appends and publishes @used, then @next. The sender reads up to there. */
 typedef struct FnlTraceChunk
 {
   struct FnlTraceChunk *next;
@@ -20,9 +20,9 @@ typedef struct FnlTraceChunk
   uint64_t words[FNL_TRACE_CHUNK_WORDS];
 } __attribute__ ((aligned (64))) FnlTraceChunk;
 
-/* Only the first call counts: threads may hold chunks for as long as the process lives. @wake_fd is
- * an eventfd that is written to when the pool is filling up. */
-bool fnl_trace_pool_init (size_t bytes, int wake_fd);
+/* Only the first call counts: threads may hold chunks for as long as the process lives. The sender
+ * is woken when the pool is filling up. */
+bool fnl_trace_pool_init (size_t bytes);
 
 /* NULL when all are taken. */
 FnlTraceChunk *fnl_trace_pool_take (void);

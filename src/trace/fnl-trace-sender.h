@@ -1,4 +1,5 @@
-/* The life of the library's thread: starting, flushing, stopping, and surviving fork and exit. */
+/* The life of the sender, which turns what threads record into the stream: starting, flushing,
+ * stopping, and following the game through a fork and to its end. */
 
 #pragma once
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "fnl-trace-definitions.h"
-#include "fnl-trace-drain.h"
 #include "fnl-trace-endpoints.h"
 #include "fnl-trace-frames.h"
+#include "fnl-trace-heap.h"
 #include "fnl-trace-switches.h"
 
 #define NS_PER_MS INT64_C (1000000)
@@ -52,25 +52,30 @@ offer_to_all (const uint8_t *block, size_t size, void *data)
 static void
 offer_after_definitions (const uint8_t *block, size_t size, void *data)
 {
-  fnl_trace_definitions_write_new (&(FnlWireOutput){ offer_to_all, data });
+  fnl_trace_definitions_write_new (
+      &(FnlWireOutput){ offer_to_all, data, fnl_trace_sender_heap_resize });
   offer_to_all (block, size, data);
 }
 
 static void
-send_recorded (FnlTraceServer *self, bool close_scopes)
+send_recorded (FnlTraceServer *self, FnlTraceDrainMode mode)
 {
   FnlTraceOpenFrames open_frames = { 0 };
 
   fnl_trace_clock_update (&self->clock);
   if (self->kinds & FNL_TRACE_KIND_FRAMES)
     open_frames = fnl_trace_frames_get_open ();
-  fnl_trace_drain (&self->output, &self->clock, close_scopes);
+  self->found |= fnl_trace_drain (&self->output, &self->clock, mode);
   fnl_trace_frames_write_open (&open_frames, &self->output, self->clock.now.time,
                                self->is_quitting);
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
 
+  if (self->found & FNL_TRACE_FOUND_GAME)
+    fnl_trace_file_take_name (&self->file);
+
   if (self->output.out_of_memory)
-    fnl_trace_problem ("out-of-memory", "Events were lost because the game ran out of memory.");
+    fnl_trace_definitions_add_loss ("out-of-memory",
+                                    "Events were lost because the game ran out of memory.", 1);
   self->output.out_of_memory = false;
 }
 
@@ -91,14 +96,14 @@ switch_to (FnlTraceServer *self, bool listening, uint32_t kinds)
   bool has_scopes = listening && kinds & FNL_TRACE_KIND_SCOPES;
 
   if (has_scopes && !had_scopes)
-    send_recorded (self, true);
+    send_recorded (self, FNL_TRACE_DRAIN_CLOSE_SCOPES);
 
   self->listening = listening;
   self->kinds = kinds;
   publish_kinds (self);
 
   if (had_scopes && !has_scopes)
-    send_recorded (self, true);
+    send_recorded (self, FNL_TRACE_DRAIN_CLOSE_SCOPES);
 }
 
 void
@@ -107,7 +112,7 @@ fnl_trace_server_init (FnlTraceServer *self, size_t queue_limit)
   const char *statistics = secure_getenv ("FENCELINE_GPU_STATISTICS");
 
   memset (self, 0, offsetof (FnlTraceServer, sinks));
-  self->output = (FnlWireOutput){ offer_after_definitions, self };
+  self->output = (FnlWireOutput){ offer_after_definitions, self, fnl_trace_sender_heap_resize };
   self->queue_limit = queue_limit;
   self->local_listener = self->tcp_listener = -1;
   self->default_kinds = FNL_TRACE_KIND_ANY;
@@ -126,16 +131,25 @@ close_listener (int *fd)
   *fd = -1;
 }
 
-void
-fnl_trace_server_clear (FnlTraceServer *self)
+static void
+stop_listening (FnlTraceServer *self)
 {
-  FOR_EACH_SINK (sink, self)
-    fnl_trace_sink_close (sink);
   close_listener (&self->local_listener);
   close_listener (&self->tcp_listener);
-  free (self->token);
-  self->token = NULL;
-  self->port = 0;
+}
+
+void
+fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors)
+{
+  FOR_EACH_SINK (sink, self)
+    if (sink->state != FNL_TRACE_SINK_UNUSED)
+      {
+        sink->state = FNL_TRACE_SINK_UNUSED;
+        if (has_descriptors)
+          close (sink->fd);
+      }
+  if (has_descriptors)
+    stop_listening (self);
 }
 
 /* When all are in use, the stranger that has kept silent for longest makes way. */
@@ -205,10 +219,11 @@ configure_tcp (FnlTraceServer *self, const FnlTraceOptions *options)
   if (address == NULL || self->tcp_listener >= 0)
     return 0;
 
-  free (self->token);
-  self->token = token ? strdup (token) : NULL;
+  self->token = fnl_trace_sender_heap_resize (self->token, token ? strlen (token) + 1 : 0);
   if (token != NULL && self->token == NULL)
     return ENOMEM;
+  if (token != NULL)
+    memcpy (self->token, token, strlen (token) + 1);
   return (self->tcp_listener = fnl_trace_listen_tcp (address, token != NULL, &self->port)) < 0
              ? errno
              : 0;
@@ -219,6 +234,7 @@ configure_outputs (FnlTraceServer *self, const FnlTraceOptions *options)
 {
   const char *path = get_setting ("FENCELINE_OUTPUT", options->output);
   const char *launcher = get_setting ("FENCELINE_CONNECT", NULL);
+  FnlTraceSink *sink;
   int fd;
 
   if (launcher != NULL && !self->listening && (fd = fnl_trace_connect_local (launcher)) >= 0)
@@ -226,11 +242,15 @@ configure_outputs (FnlTraceServer *self, const FnlTraceOptions *options)
 
   if (path == NULL || self->has_file)
     return 0;
-  if ((fd = fnl_trace_open_file (path)) < 0)
+  if ((fd = fnl_trace_file_open (&self->file, path)) < 0)
     return errno;
+  if ((sink = add_sink (self, fd, FNL_TRACE_SINK_ADMITTED, false)) == NULL)
+    return EMFILE;
 
-  self->has_file = add_sink (self, fd, FNL_TRACE_SINK_ADMITTED, false) != NULL;
-  return self->has_file ? 0 : EMFILE;
+  sink->is_continued = self->file.is_continued;
+  self->has_file = true;
+  self->found = 0;
+  return 0;
 }
 
 int
@@ -246,16 +266,17 @@ fnl_trace_server_configure (FnlTraceServer *self, const FnlTraceOptions *options
 }
 
 int
-fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds)
+fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds, bool takes_commands)
 {
   bool accepting = fnl_trace_now () >= self->accept_after;
   bool idle = accepting;
 
   FOR_EACH_SINK (sink, self)
     {
-      short events = sink->state == FNL_TRACE_SINK_UNUSED
-                         ? 0
-                         : (sink->is_viewer ? POLLIN : 0) | (sink->head ? POLLOUT : 0);
+      short events =
+          sink->state == FNL_TRACE_SINK_UNUSED
+              ? 0
+              : (sink->is_viewer && takes_commands ? POLLIN : 0) | (sink->head ? POLLOUT : 0);
 
       *fds++ = (struct pollfd){ .fd = events ? sink->fd : -1, .events = events };
       idle &= sink->state == FNL_TRACE_SINK_UNUSED;
@@ -271,8 +292,11 @@ accept_viewer (FnlTraceServer *self, int listener, bool is_local)
   int fd = fnl_trace_accept (listener, is_local);
   FnlTraceSink *sink = fd >= 0 ? add_sink (self, fd, FNL_TRACE_SINK_STRANGER, true) : NULL;
 
-  if (sink != NULL)
-    sink->needs_token = !is_local && self->token != NULL;
+  if (sink != NULL && !is_local)
+    {
+      sink->needs_token = self->token != NULL;
+      sink->is_other_user = !sink->needs_token && !fnl_trace_tcp_peer_is_trusted (fd);
+    }
 
   /* The connection stays pending, and would wake us without end. */
   if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS))
@@ -284,7 +308,7 @@ fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_
 {
   /* A slow receiver wakes us often, which must not make for many small blocks. */
   if (is_urgent || fnl_trace_now () - self->clock.now.time >= SEND_INTERVAL_MS * NS_PER_MS)
-    send_recorded (self, false);
+    send_recorded (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
 
   FOR_EACH_SINK (sink, self)
     {
@@ -325,12 +349,15 @@ greet (FnlTraceServer *self, FnlTraceSink *sink, const FnlWireFields *hello)
   if (hello->type != FNL_WIRE_HELLO
       || (sink->needs_token && !is_same_token (self->token, hello->strings[0])))
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_TOKEN);
+  else if (sink->is_other_user)
+    fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_USER);
   else if (count_listening (self) >= MAX_LISTENING)
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_BUSY);
   else
     {
+      /* What is buffered may use definitions that the new viewer will not get. */
       if (self->listening)
-        send_recorded (self, false); /* it may name what has been forgotten since */
+        send_recorded (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
       switch_to (self, true, self->kinds);
       sink->state = FNL_TRACE_SINK_ADMITTED;
     }
@@ -374,6 +401,19 @@ fnl_trace_server_count_queued (const FnlTraceServer *self)
   return size;
 }
 
+/* Closing a socket with unread input would throw away what it has not sent yet. */
+static void
+close_sinks (FnlTraceServer *self, bool only_finished)
+{
+  FOR_EACH_SINK (sink, self)
+    if (!only_finished || sink->head == NULL)
+      {
+        if (sink->is_viewer && fnl_trace_sink_is_listening (sink))
+          fnl_trace_sink_read (sink);
+        fnl_trace_sink_close (sink);
+      }
+}
+
 /* Goes on for as long as someone takes it, within reason. */
 static void
 write_last_queued (FnlTraceServer *self)
@@ -392,26 +432,53 @@ write_last_queued (FnlTraceServer *self)
       usleep (1000);
       FOR_EACH_SINK (sink, self)
         fnl_trace_sink_write_queued (sink);
+      close_sinks (self, true);
       if (fnl_trace_server_count_queued (self) < left)
         last_progress = fnl_trace_now ();
     }
 }
 
+/* What is left is bounded by the threads' buffers, so none of it is dropped. */
+static void
+send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
+{
+  stop_listening (self);
+  fnl_trace_switches_set (0);
+  self->queue_limit = SIZE_MAX;
+
+  /* A receiver that had fallen behind starts again at a watermark. */
+  fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
+  send_recorded (self, mode);
+}
+
+static void
+close_all (FnlTraceServer *self, bool has_crashed)
+{
+  FnlTraceFound wanted =
+      FNL_TRACE_FOUND_EVENTS | (self->has_game_name ? FNL_TRACE_FOUND_READINGS : 0);
+
+  fnl_trace_file_settle (&self->file, has_crashed || self->found & wanted);
+  write_last_queued (self);
+  close_sinks (self, false);
+  self->token = fnl_trace_sender_heap_resize (self->token, 0);
+}
+
 void
 fnl_trace_server_finish (FnlTraceServer *self)
 {
-  fnl_trace_switches_set (0);
   self->is_quitting = true;
-  send_recorded (self, false);
+  send_last (self, FNL_TRACE_DRAIN_LAST);
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_END, self->clock.now.time);
-  write_last_queued (self);
-
-  /* Closing a socket with unread input would throw away what it has not sent yet. */
-  FOR_EACH_SINK (sink, self)
-    if (sink->is_viewer && fnl_trace_sink_is_listening (sink))
-      fnl_trace_sink_read (sink);
+  close_all (self, false);
 
   /* The scopes that stay open in this stream must not turn up in a later one. */
-  fnl_trace_server_clear (self);
-  send_recorded (self, true);
+  send_recorded (self, FNL_TRACE_DRAIN_CLOSE_SCOPES);
+}
+
+void
+fnl_trace_server_finish_abruptly (FnlTraceServer *self, bool by_signal)
+{
+  self->is_quitting = !by_signal;
+  send_last (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
+  close_all (self, by_signal);
 }

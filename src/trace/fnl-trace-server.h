@@ -1,11 +1,13 @@
-/* The listeners and sinks of a running library, and one round of serving them. Calls must not
- * overlap, and only those that add something may come from a game's thread. */
+/* The listeners and sinks of a running library, and one round of serving them. Only the sender
+ * calls these. */
 
 #pragma once
 
 #include <poll.h>
 
 #include "fnl-trace-clock.h"
+#include "fnl-trace-drain.h"
+#include "fnl-trace-file.h"
 #include "fnl-trace-sink.h"
 
 enum
@@ -25,6 +27,7 @@ typedef struct
   bool listening;
   bool has_file;
   bool has_game_name;
+  FnlTraceFound found; /* since the file was opened */
 
   int local_listener;
   int tcp_listener;
@@ -32,18 +35,21 @@ typedef struct
   uint16_t port;
   char *token;
   FnlTraceSink sinks[FNL_TRACE_MAX_SINKS];
+  FnlTraceFile file;
 } FnlTraceServer;
 
 void fnl_trace_server_init (FnlTraceServer *self, size_t queue_limit);
 
-/* Closes everything, and writes nothing. */
-void fnl_trace_server_clear (FnlTraceServer *self);
+/* For a state that cannot be trusted, as in the child of a fork. Closes the descriptors if it
+ * @has_descriptors, and frees nothing. */
+void fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors);
 
 /* Opens what @options and the environment ask for and is not open yet. Returns 0 or an errno. */
 int fnl_trace_server_configure (FnlTraceServer *self, const FnlTraceOptions *options);
 
-/* Fills in FNL_TRACE_N_POLL_FDS, and returns how many milliseconds to wait for them, or -1. */
-int fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds);
+/* Fills in FNL_TRACE_N_POLL_FDS, and returns how many milliseconds to wait for them, or -1. Without
+ * @takes_commands, what viewers send is left unread. */
+int fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds, bool takes_commands);
 
 /* Sends what was recorded, if that is due or urgent, and takes in connections and input. */
 void fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent);
@@ -56,3 +62,7 @@ size_t fnl_trace_server_count_queued (const FnlTraceServer *self);
 
 /* Stops recording, ends the stream, and gives slow receivers a moment to take it. */
 void fnl_trace_server_finish (FnlTraceServer *self);
+
+/* The same after the game has ended without a shutdown. The stream gets all that was recorded, but
+ * no end. */
+void fnl_trace_server_finish_abruptly (FnlTraceServer *self, bool by_signal);

@@ -1,18 +1,21 @@
 #include "fnl-trace-sink.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "fnl-trace-definitions.h"
+#include "fnl-trace-heap.h"
+#include "fnl-trace-process.h"
+#include "fnl-trace-warn.h"
 #include "fnl-wire-codec.h"
 
+/* All of one size, a little under a power of two, so that the heap can reuse any for any other. */
 struct FnlTraceQueued
 {
   FnlTraceQueued *next;
   size_t size;
   size_t n_written;
-  uint8_t bytes[];
+  uint8_t bytes[(64 << 10) - 64];
 };
 
 void
@@ -30,8 +33,8 @@ pop_queued (FnlTraceSink *self)
   FnlTraceQueued *head = self->head;
 
   self->head = head->next;
-  self->n_queued -= sizeof *head + head->size;
-  free (head);
+  self->n_queued -= head->size - head->n_written;
+  fnl_trace_sender_heap_resize (head, 0);
 }
 
 void
@@ -42,11 +45,11 @@ fnl_trace_sink_close (FnlTraceSink *self)
 
   while (self->head != NULL)
     pop_queued (self);
-  close (self->fd);
   self->state = FNL_TRACE_SINK_UNUSED;
+  close (self->fd);
 }
 
-/* The library's thread blocks every signal, so a closed socket or a full quota is only an error. */
+/* The sender blocks every signal, so a closed socket or a full quota is only an error. */
 static size_t
 write_some (FnlTraceSink *self, const uint8_t *bytes, size_t size)
 {
@@ -63,11 +66,30 @@ write_some (FnlTraceSink *self, const uint8_t *bytes, size_t size)
       else if (errno != EINTR)
         {
           if (!self->is_viewer)
-            perror ("fenceline-trace: the recording stops here");
+            fnl_trace_warn (errno, "the recording stops here");
           self->state = FNL_TRACE_SINK_BROKEN;
         }
     }
   return done;
+}
+
+static bool
+make_room (FnlTraceSink *self)
+{
+  FnlTraceQueued *queued;
+
+  if (self->head != NULL && self->tail->size < sizeof self->tail->bytes)
+    return true;
+  if ((queued = fnl_trace_sender_heap_resize (NULL, sizeof *queued)) == NULL)
+    {
+      self->state = FNL_TRACE_SINK_BROKEN;
+      return false;
+    }
+
+  memset (queued, 0, offsetof (FnlTraceQueued, bytes));
+  *(self->head ? &self->tail->next : &self->head) = queued;
+  self->tail = queued;
+  return true;
 }
 
 static void
@@ -75,22 +97,18 @@ send_or_queue (const uint8_t *bytes, size_t size, void *data)
 {
   FnlTraceSink *self = data;
   size_t done = self->head ? 0 : write_some (self, bytes, size);
-  FnlTraceQueued *queued;
 
-  if (done == size || self->state == FNL_TRACE_SINK_BROKEN)
-    return;
-
-  if ((queued = malloc (sizeof *queued + size - done)) == NULL)
+  while (done < size && self->state != FNL_TRACE_SINK_BROKEN && make_room (self))
     {
-      self->state = FNL_TRACE_SINK_BROKEN;
-      return;
-    }
+      FnlTraceQueued *tail = self->tail;
+      size_t room = sizeof tail->bytes - tail->size;
+      size_t part = size - done < room ? size - done : room;
 
-  *queued = (FnlTraceQueued){ .size = size - done };
-  memcpy (queued->bytes, bytes + done, queued->size);
-  *(self->head ? &self->tail->next : &self->head) = queued;
-  self->tail = queued;
-  self->n_queued += sizeof *queued + queued->size;
+      memcpy (tail->bytes + tail->size, bytes + done, part);
+      tail->size += part;
+      self->n_queued += part;
+      done += part;
+    }
 }
 
 void
@@ -98,8 +116,10 @@ fnl_trace_sink_write_queued (FnlTraceSink *self)
 {
   for (FnlTraceQueued *head; (head = self->head); pop_queued (self))
     {
-      head->n_written +=
-          write_some (self, head->bytes + head->n_written, head->size - head->n_written);
+      size_t done = write_some (self, head->bytes + head->n_written, head->size - head->n_written);
+
+      head->n_written += done;
+      self->n_queued -= done;
       if (head->n_written < head->size)
         break;
     }
@@ -109,7 +129,7 @@ fnl_trace_sink_write_queued (FnlTraceSink *self)
 static void
 start_or_resume (FnlTraceSink *self, int64_t time)
 {
-  FnlWireOutput output = { send_or_queue, self };
+  FnlWireOutput output = { send_or_queue, self, fnl_trace_sender_heap_resize };
   bool resuming = self->state == FNL_TRACE_SINK_DROPPING;
 
   self->state = FNL_TRACE_SINK_RECEIVING;
@@ -119,8 +139,14 @@ start_or_resume (FnlTraceSink *self, int64_t time)
         FNL_WIRE_RECORD (
             FNL_WIRE_GAP,
             FNL_WIRE_NUMBERS (fnl_wire_length (self->last_watermark, time), 0, self->n_dropped)));
-  else
+  else if (!self->is_continued)
     fnl_wire_write_header (&output);
+
+  if (!resuming && !self->is_viewer)
+    fnl_wire_write_record (&output, FNL_WIRE_BLOCK_PROGRAM, 0,
+                           FNL_WIRE_RECORD (FNL_WIRE_PROGRAM,
+                                            .numbers = fnl_trace_process_get_identity (),
+                                            .n_numbers = FNL_TRACE_IDENTITY_SIZE));
 
   fnl_trace_definitions_write_all (&output);
   self->n_dropped = 0;
@@ -130,21 +156,19 @@ void
 fnl_trace_sink_offer (FnlTraceSink *self, const uint8_t *block, size_t size, size_t limit)
 {
   FnlWireBlockHeader header;
-  bool is_end, is_mark;
+  bool is_mark;
 
   if (!fnl_trace_sink_is_listening (self) || !fnl_wire_parse_block_header (block, &header))
     return;
 
-  is_end = header.type == FNL_WIRE_BLOCK_END;
-  is_mark = is_end || header.type == FNL_WIRE_BLOCK_WATERMARK;
+  is_mark = header.type == FNL_WIRE_BLOCK_END || header.type == FNL_WIRE_BLOCK_WATERMARK;
   fnl_trace_sink_write_queued (self);
 
   /* Resuming at a watermark makes the gap the same for all threads. */
   if (self->state == FNL_TRACE_SINK_ADMITTED
-      || (self->state == FNL_TRACE_SINK_DROPPING
-          && (is_end || (is_mark && self->n_queued <= limit / 2))))
+      || (self->state == FNL_TRACE_SINK_DROPPING && is_mark && self->n_queued <= limit / 2))
     start_or_resume (self, header.time);
-  else if (self->state == FNL_TRACE_SINK_RECEIVING && self->n_queued + size > limit && !is_end)
+  else if (self->state == FNL_TRACE_SINK_RECEIVING && self->n_queued + size > limit)
     self->state = FNL_TRACE_SINK_DROPPING;
 
   if (self->state != FNL_TRACE_SINK_RECEIVING)
@@ -161,7 +185,7 @@ fnl_trace_sink_offer (FnlTraceSink *self, const uint8_t *block, size_t size, siz
 void
 fnl_trace_sink_refuse (FnlTraceSink *self, FnlWireRefusal reason)
 {
-  FnlWireOutput output = { send_or_queue, self };
+  FnlWireOutput output = { send_or_queue, self, fnl_trace_sender_heap_resize };
 
   fnl_wire_write_header (&output);
   fnl_wire_write_record (&output, FNL_WIRE_BLOCK_DEFINITIONS, 0,

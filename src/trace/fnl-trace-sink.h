@@ -23,7 +23,9 @@ typedef struct
   FnlTraceSinkState state;
   int fd;
   bool is_viewer;
+  bool is_continued; /* a file that has the stream's header already */
   bool needs_token;
+  bool is_other_user;
   int64_t connected_at;
 
   FnlTraceQueued *head;

@@ -1,5 +1,7 @@
 #include "fnl-trace-switches.h"
 
+#include "fnl-trace-mutex.h"
+
 enum
 {
   MAX_COPIES = 256,
@@ -12,7 +14,7 @@ typedef struct
   void *data;
 } Handler;
 
-static pthread_mutex_t copies_lock = PTHREAD_MUTEX_INITIALIZER;
+static FnlTraceMutex copies_lock;
 static uint32_t *copies[MAX_COPIES];
 static uint32_t active;
 
@@ -22,7 +24,7 @@ static Handler handlers[MAX_HANDLERS];
 void
 fnl_trace_switches_watch (uint32_t *kinds, bool watch)
 {
-  pthread_mutex_lock (&copies_lock);
+  fnl_trace_mutex_acquire (&copies_lock);
   for (size_t i = 0; i < MAX_COPIES; i++)
     if (copies[i] == (watch ? NULL : kinds))
       {
@@ -30,18 +32,18 @@ fnl_trace_switches_watch (uint32_t *kinds, bool watch)
         __atomic_store_n (kinds, watch ? active : 0, __ATOMIC_RELEASE);
         break;
       }
-  pthread_mutex_unlock (&copies_lock);
+  fnl_trace_mutex_release (&copies_lock);
 }
 
 void
 fnl_trace_switches_set (uint32_t kinds)
 {
-  pthread_mutex_lock (&copies_lock);
+  fnl_trace_mutex_acquire (&copies_lock);
   active = kinds;
   for (size_t i = 0; i < MAX_COPIES; i++)
     if (copies[i] != NULL)
       __atomic_store_n (copies[i], kinds, __ATOMIC_RELEASE);
-  pthread_mutex_unlock (&copies_lock);
+  fnl_trace_mutex_release (&copies_lock);
 }
 
 static bool
@@ -84,7 +86,7 @@ fnl_trace_switches_dispatch (const FnlTraceCommand *command)
 void
 fnl_trace_switches_reset (void)
 {
-  pthread_mutex_init (&copies_lock, NULL);
+  copies_lock = (FnlTraceMutex){ 0 };
   pthread_mutex_init (&handlers_lock, NULL);
   fnl_trace_switches_set (0);
 }

@@ -8,20 +8,28 @@
 
 #include "fnl-trace-clock.h"
 #include "fnl-trace-definitions.h"
+#include "fnl-trace-heap.h"
+#include "fnl-trace-mutex.h"
+#include "fnl-trace-nesting.h"
+
+_Static_assert(FNL_TRACE_ENTRY_BITS + FNL_TRACE_TAG_BITS_ == FNL_TRACE_TICKS_SHIFT,
+               "The first word of an entry is its ticks, its tag and its type");
 
 /* Stands in while a thread has no chunk, so that one comparison guards the fast path. */
 static const FnlTraceChunk no_chunk = { .used = FNL_TRACE_CHUNK_WORDS };
 #define NO_CHUNK ((FnlTraceChunk *) &no_chunk)
 
-static __thread __attribute__ ((tls_model ("initial-exec"))) struct
+static FNL_TRACE_THREAD_LOCAL struct
 {
   FnlTraceChunk *chunk;
   FnlTraceThread *thread;
   uint32_t id;
-  bool busy; /* inside malloc(), which the game may have instrumented */
+  int64_t n_unrecorded;
+  bool busy; /* inside libc, which may call a malloc() that the game has instrumented */
 } current = { .chunk = NO_CHUNK };
 
-static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
+static FnlTraceMutex threads_lock;
+static FnlTraceHeap heap;
 static FnlTraceThread *threads;
 static pthread_key_t exit_key;
 
@@ -34,10 +42,8 @@ thread_exiting (void *unused)
   current.chunk = NO_CHUNK;
   current.thread = NULL;
 
-  current.busy = true;
   fnl_trace_definitions_forget (FNL_TRACE_KEY_NUMBER,
                                 FNL_WIRE_RECORD (FNL_WIRE_THREAD, FNL_WIRE_NUMBERS (current.id)));
-  current.busy = false;
 }
 
 static void
@@ -77,22 +83,38 @@ ensure_thread (void)
 {
   FnlTraceThread *thread = current.thread;
 
-  if (thread != NULL || current.busy || fnl_trace_definitions_is_busy ())
+  if (thread != NULL || current.busy)
     return thread;
 
   current.busy = true;
-  if ((thread = calloc (1, sizeof *thread)))
-    {
-      thread->id = fnl_trace_thread_introduce ();
-      watch_exit ();
+  fnl_trace_thread_introduce ();
+  watch_exit ();
+  current.busy = false;
 
-      pthread_mutex_lock (&threads_lock);
+  fnl_trace_threads_lock ();
+  if ((thread = fnl_trace_heap_alloc (&heap, sizeof *thread)))
+    {
+      thread->id = current.id;
+      thread->n_unrecorded = current.n_unrecorded;
       thread->next = threads;
       __atomic_store_n (&threads, thread, __ATOMIC_RELEASE);
-      pthread_mutex_unlock (&threads_lock);
     }
-  current.busy = false;
+  fnl_trace_threads_unlock ();
   return current.thread = thread;
+}
+
+void
+fnl_trace_thread_count_unrecorded (int change)
+{
+  current.n_unrecorded += change;
+  if (current.thread != NULL)
+    __atomic_store_n (&current.thread->n_unrecorded, current.n_unrecorded, __ATOMIC_RELAXED);
+}
+
+static inline uint64_t
+stamp (FnlTraceEntry entry, uint32_t tag)
+{
+  return fnl_trace_clock_ticks () << FNL_TRACE_TICKS_SHIFT | (tag << FNL_TRACE_ENTRY_BITS | entry);
 }
 
 /* Moves on to a new chunk, or counts an event as lost. */
@@ -154,7 +176,7 @@ fnl_trace_thread_record (int64_t time, const FnlWireRecord *record)
     }
 
   if (time == FNL_TRACE_NOW)
-    words[0] = fnl_trace_clock_ticks () << FNL_TRACE_ENTRY_BITS | FNL_TRACE_ENTRY_RECORD;
+    words[0] = stamp (FNL_TRACE_ENTRY_RECORD, 0);
   else
     words[0] = (uint64_t) time << FNL_TRACE_ENTRY_BITS | FNL_TRACE_ENTRY_RECORD_AT;
   __atomic_store_n (&chunk->used, chunk->used + packed.n_words, __ATOMIC_RELEASE);
@@ -163,44 +185,63 @@ fnl_trace_thread_record (int64_t time, const FnlWireRecord *record)
 /* The two calls that must be fast. A new site, a full chunk and a copy of the library that
  * forwards, whose threads never have a chunk, all take the general path. */
 
-void
-fnl_trace_begin (FnlTraceSite *site)
+static inline void
+begin_scope (FnlTraceSite *site, uint32_t tag)
 {
   FnlTraceChunk *chunk = current.chunk;
   uint32_t id = __atomic_load_n (&site->id_, __ATOMIC_ACQUIRE);
   uint32_t used = chunk->used;
 
-  if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES)))
-    return;
-
-  if (!FNL_TRACE_LIKELY (id != 0 && used + 2 <= FNL_TRACE_CHUNK_WORDS))
+  if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES) && id != 0
+                         && used + 2 <= FNL_TRACE_CHUNK_WORDS))
     {
-      fnl_trace_begin_at (site, FNL_TRACE_NOW);
+      fnl_trace_record_begin (site, tag, FNL_TRACE_NOW);
       return;
     }
 
   chunk->words[used + 1] = id;
-  chunk->words[used] = fnl_trace_clock_ticks () << FNL_TRACE_ENTRY_BITS | FNL_TRACE_ENTRY_BEGIN;
+  chunk->words[used] = stamp (FNL_TRACE_ENTRY_BEGIN, tag);
   __atomic_store_n (&chunk->used, used + 2, __ATOMIC_RELEASE);
+}
+
+static inline void
+end_scope (uint32_t tag)
+{
+  FnlTraceChunk *chunk = current.chunk;
+  uint32_t used = chunk->used;
+
+  if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES) && used < FNL_TRACE_CHUNK_WORDS))
+    {
+      fnl_trace_record_end (tag, FNL_TRACE_NOW);
+      return;
+    }
+
+  chunk->words[used] = stamp (FNL_TRACE_ENTRY_END, tag);
+  __atomic_store_n (&chunk->used, used + 1, __ATOMIC_RELEASE);
+}
+
+void
+fnl_trace_begin (FnlTraceSite *site)
+{
+  begin_scope (site, 0);
 }
 
 void
 fnl_trace_end (void)
 {
-  FnlTraceChunk *chunk = current.chunk;
-  uint32_t used = chunk->used;
+  end_scope (0);
+}
 
-  if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES)))
-    return;
+void
+fnl_trace_enter_ (FnlTraceSite *site, uint32_t tag)
+{
+  begin_scope (site, tag);
+}
 
-  if (!FNL_TRACE_LIKELY (used < FNL_TRACE_CHUNK_WORDS))
-    {
-      fnl_trace_end_at (FNL_TRACE_NOW);
-      return;
-    }
-
-  chunk->words[used] = fnl_trace_clock_ticks () << FNL_TRACE_ENTRY_BITS | FNL_TRACE_ENTRY_END;
-  __atomic_store_n (&chunk->used, used + 1, __ATOMIC_RELEASE);
+void
+fnl_trace_leave_ (uint32_t tag)
+{
+  end_scope (tag);
 }
 
 /* Linux makes the id of a thread's CPU clock from the thread's id. Going by that is safe even when
@@ -218,9 +259,10 @@ read_cpu_time (uint32_t thread)
 void
 fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start)
 {
-  if (ensure_thread () == NULL || pthread_mutex_trylock (&threads_lock) != 0)
+  if (ensure_thread () == NULL)
     return;
 
+  fnl_trace_threads_lock ();
   for (FnlTraceThread *thread = threads; thread; thread = thread->next)
     {
       int64_t used =
@@ -238,7 +280,7 @@ fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start)
       thread->cpu_time = used;
       thread->cpu_frame = frame;
     }
-  pthread_mutex_unlock (&threads_lock);
+  fnl_trace_threads_unlock ();
 }
 
 FnlTraceThread *
@@ -252,32 +294,36 @@ fnl_trace_threads_remove (FnlTraceThread *thread)
 {
   FnlTraceThread **link = &threads;
 
-  pthread_mutex_lock (&threads_lock);
+  fnl_wire_scopes_clear (&thread->scopes);
+
+  fnl_trace_threads_lock ();
   while (*link != thread)
     link = &(*link)->next;
   __atomic_store_n (link, thread->next, __ATOMIC_RELEASE);
-  pthread_mutex_unlock (&threads_lock);
-
-  fnl_wire_scopes_clear (&thread->scopes);
-  free (thread);
+  fnl_trace_heap_free (&heap, thread);
+  fnl_trace_threads_unlock ();
 }
 
 void
 fnl_trace_threads_lock (void)
 {
-  pthread_mutex_lock (&threads_lock);
+  fnl_trace_mutex_acquire (&threads_lock);
 }
 
 void
-fnl_trace_threads_unlock (bool in_child)
+fnl_trace_threads_unlock (void)
 {
-  pthread_mutex_unlock (&threads_lock);
-  if (!in_child)
-    return;
+  fnl_trace_mutex_release (&threads_lock);
+}
 
+void
+fnl_trace_threads_reset (void)
+{
+  /* Only the parent's sender knows how many scopes the thread has open. */
+  if (current.thread != NULL)
+    current.n_unrecorded = FNL_TRACE_MAX_DEPTH;
   current.chunk = NO_CHUNK;
   current.thread = NULL;
   current.id = 0;
-  while (threads != NULL)
-    fnl_trace_threads_remove (threads);
+  threads = NULL;
 }

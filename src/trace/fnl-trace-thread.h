@@ -9,14 +9,15 @@
  */
 typedef enum
 {
-  FNL_TRACE_ENTRY_END,       /* ticks */
-  FNL_TRACE_ENTRY_BEGIN,     /* ticks, then a site */
+  FNL_TRACE_ENTRY_END,       /* ticks and a tag */
+  FNL_TRACE_ENTRY_BEGIN,     /* ticks and a tag, then a site */
   FNL_TRACE_ENTRY_RECORD,    /* ticks, then a FnlTracePacked */
   FNL_TRACE_ENTRY_RECORD_AT, /* nanoseconds, then a FnlTracePacked */
 } FnlTraceEntry;
 
 #define FNL_TRACE_ENTRY_BITS 2
 #define FNL_TRACE_ENTRY_MASK 3u
+#define FNL_TRACE_TAG_MASK ((1u << FNL_TRACE_TAG_BITS_) - 1)
 #define FNL_TRACE_MAX_STRINGS 4
 
 /* Followed by its numbers, then its strings, each with its NUL. */
@@ -38,13 +39,15 @@ typedef struct FnlTraceThread
   FnlTraceChunk *last;
   uint64_t lost;
   int64_t lost_since;
+  int64_t n_unrecorded; /* begins less ends, while scopes were off */
   bool exited;
 
-  /* The library thread's. */
+  /* The sender's. */
   FnlTraceChunk *reading;
   uint32_t n_read;
   int64_t last_time;
   size_t n_too_deep;
+  int64_t n_ends_due; /* with n_unrecorded: how many ends may come for scopes that are not open */
   FnlWireScopes scopes;
 
   /* Under the list's lock. */
@@ -57,14 +60,20 @@ uint32_t fnl_trace_thread_introduce (void);
 
 void fnl_trace_thread_record (int64_t time, const FnlWireRecord *record);
 
+/* Takes +1 for a begin and -1 for an end that was not recorded. */
+void fnl_trace_thread_count_unrecorded (int change);
+
 /* Notes each thread's CPU time at the start of @frame. Records what it used in the frame before,
  * if that began at a @previous_start other than 0. */
 void fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start);
 
-/* For the library's thread, which alone removes threads and so can walk the list unlocked. */
+/* For the sender, which alone removes threads and so can walk the list unlocked. */
 FnlTraceThread *fnl_trace_threads_get_first (void);
 void fnl_trace_threads_remove (FnlTraceThread *thread);
 
-/* Around a fork. The child forgets every thread. */
+/* Around a fork. */
 void fnl_trace_threads_lock (void);
-void fnl_trace_threads_unlock (bool in_child);
+void fnl_trace_threads_unlock (void);
+
+/* In the child of a fork. Forgets every thread. */
+void fnl_trace_threads_reset (void);

@@ -13,16 +13,25 @@ trace_sources = files(
   'fnl-trace-api.c',
   'fnl-trace-clock.c',
   'fnl-trace-core.c',
+  'fnl-trace-crash.c',
   'fnl-trace-definitions.c',
+  'fnl-trace-dispatcher.c',
   'fnl-trace-drain.c',
   'fnl-trace-endpoints.c',
+  'fnl-trace-file.c',
   'fnl-trace-frames.c',
+  'fnl-trace-heap.c',
+  'fnl-trace-keeper.c',
+  'fnl-trace-mutex.c',
+  'fnl-trace-nesting.c',
   'fnl-trace-pool.c',
+  'fnl-trace-process.c',
   'fnl-trace-sender.c',
   'fnl-trace-server.c',
   'fnl-trace-sink.c',
   'fnl-trace-switches.c',
   'fnl-trace-thread.c',
+  'fnl-trace-warn.c',
 )
 
 trace_include = include_directories('include')
@@ -44,7 +53,7 @@ trace_library_options = {
 trace_static = static_library('fenceline-trace', pic: true, kwargs: trace_library_options)
 trace_shared = shared_library('fenceline-trace',
   c_args: ['-DFNL_TRACE_BUILDING_SHARED_', '-fno-semantic-interposition'],
-  version: '1.0.0',
+  version: '1.1.0',
   kwargs: trace_library_options,
 )
 

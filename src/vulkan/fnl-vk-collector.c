@@ -61,6 +61,7 @@ run (void *data)
 {
   FnlVkCollector *self = data;
 
+  /* By this name the trace library knows that the thread must not keep the game alive. */
   pthread_setname_np (pthread_self (), "fenceline-gpu");
   while (rest (self))
     {

@@ -6,13 +6,14 @@
 #include <sys/socket.h>
 
 #include "fnl-fuzz.h"
+#include "fnl-trace-heap.h"
 #include "fnl-trace-server.h"
 
 #define TOKEN "secret"
 #define QUEUE_LIMIT 65536
 #define SEND_SIZE 100
 
-/* One round of the library's thread. Returns how many commands reached the game. */
+/* One round of the sender. Returns how many commands reached the game. */
 static guint
 serve (FnlTraceServer *server)
 {
@@ -20,7 +21,7 @@ serve (FnlTraceServer *server)
   FnlTraceCommand command;
   guint n_commands = 0;
 
-  fnl_trace_server_prepare_poll (server, fds);
+  fnl_trace_server_prepare_poll (server, fds, true);
   poll (fds, FNL_TRACE_N_POLL_FDS, 0);
   fnl_trace_server_serve (server, fds, TRUE);
 
@@ -39,7 +40,7 @@ fnl_fuzz_game_socket (const FnlFuzzInput *input)
 
   g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends));
   fnl_trace_server_init (server, QUEUE_LIMIT);
-  server->token = strdup (TOKEN);
+  server->token = memcpy (fnl_trace_sender_heap_resize (NULL, sizeof TOKEN), TOKEN, sizeof TOKEN);
   fnl_trace_sink_open (server->sinks, ends[0], FNL_TRACE_SINK_STRANGER);
   server->sinks->is_viewer = server->sinks->needs_token = true;
 

@@ -2,6 +2,8 @@
 
 #include "fnl-test-game.h"
 
+#include <sys/utsname.h>
+
 #include "fnl-load.h"
 
 void
@@ -93,14 +95,35 @@ fnl_test_game_order (FnlTestGame *self, const char *order)
   g_assert_cmpstr (answer, ==, "done");
 }
 
+int
+fnl_test_game_end (FnlTestGame *self, const char *order)
+{
+  g_assert_true (g_output_stream_printf (g_subprocess_get_stdin_pipe (self->process), NULL, NULL,
+                                         NULL, "%s\n", order));
+  g_subprocess_wait (self->process, NULL, NULL);
+  self->was_ended = TRUE;
+
+  return g_subprocess_get_if_signaled (self->process)
+             ? 128 + g_subprocess_get_term_sig (self->process)
+             : g_subprocess_get_exit_status (self->process);
+}
+
+gboolean
+fnl_test_knows_fatal_signals (void)
+{
+  struct utsname kernel;
+
+  return uname (&kernel) == 0 && strverscmp (kernel.release, "6.15") >= 0;
+}
+
 void
 fnl_test_game_free (FnlTestGame *self)
 {
   g_output_stream_close (g_subprocess_get_stdin_pipe (self->process), NULL, NULL);
   g_subprocess_wait (self->process, NULL, NULL);
-  if (g_subprocess_get_if_signaled (self->process))
+  if (!self->was_ended && g_subprocess_get_if_signaled (self->process))
     g_assert_cmpint (g_subprocess_get_term_sig (self->process), ==, SIGKILL);
-  else
+  else if (!self->was_ended)
     g_assert_cmpint (g_subprocess_get_exit_status (self->process), ==, 0);
 
   g_object_unref (self->answers);

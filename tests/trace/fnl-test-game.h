@@ -11,12 +11,17 @@ G_BEGIN_DECLS
 
 #define LINES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
+/* As the last part of an environment: a sanitizer leaves the game's signals alone, and a crash
+ * leaves no core file. */
+#define PLAIN_SIGNALS "ASAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigfpe=0 prlimit --core=0"
+
 typedef struct
 {
   GSubprocess *process;
   GDataInputStream *answers;
   guint pid;
   guint port;
+  gboolean was_ended;
 } FnlTestGame;
 
 /* Call this before any thread is started. */
@@ -35,7 +40,13 @@ FnlSession *fnl_test_game_record (const char *program, const char *orders, const
 FnlTestGame *fnl_test_game_start (const char *orders, const char *environment);
 void fnl_test_game_order (FnlTestGame *self, const char *order);
 
-/* Lets it exit, which it must do cleanly unless it was killed. */
+/* Gives an order that ends the game, and returns its status as a shell would. */
+int fnl_test_game_end (FnlTestGame *self, const char *order);
+
+/* Whether Linux tells the signal that ended a process to others than its parent. */
+gboolean fnl_test_knows_fatal_signals (void);
+
+/* Lets it exit, which it must do cleanly unless it was killed or ended. */
 void fnl_test_game_free (FnlTestGame *self);
 
 /* The dump of @parts, with every time as "T". */

@@ -2,7 +2,17 @@
 
 #include <fenceline/trace.h>
 
+void make_device (void);
 void present (void);
+
+/* What a launcher or a crash reporter does that looks at the GPU. */
+void
+make_device (void)
+{
+  fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_FALLBACK, .name = "Layer" });
+  FNL_TRACE_SCOPE ("Allocate");
+  fnl_trace_counter_set (fnl_trace_counter_new ("Heap", FNL_TRACE_UNIT_BYTES), 1);
+}
 
 void
 present (void)

@@ -13,6 +13,8 @@
 
 static void obey (const char *order);
 
+static char **orders_left;
+
 static void
 handle_command (const FnlTraceCommand *command, void *data)
 {
@@ -217,6 +219,49 @@ exit_with (const char *status)
   exit (atoi (status));
 }
 
+/* The new program gets the orders that are left. */
+static void
+exec_self (const char *unused)
+{
+  execv ("/proc/self/exe", orders_left - 1);
+  abort ();
+}
+
+static void
+make_frames (const char *count)
+{
+  for (int i = atoi (count); i > 0; i--)
+    make_frame ("0");
+}
+
+static void
+set_counter (const char *name)
+{
+  fnl_trace_counter_set (fnl_trace_counter_new (name, FNL_TRACE_UNIT_NONE), 1);
+}
+
+static void
+change_folder (const char *path)
+{
+  if (chdir (path) != 0)
+    abort ();
+}
+
+static void
+flush (const char *unused)
+{
+  fnl_trace_flush ();
+}
+
+/* Says so, and makes no frames until standard input ends. */
+static void
+wait_for_input (const char *unused)
+{
+  puts ("waiting");
+  fflush (stdout);
+  getchar ();
+}
+
 /* "NAME" or "NAME=ARGUMENT". */
 static void
 obey (const char *order)
@@ -228,21 +273,36 @@ obey (const char *order)
   } orders[] = {
     { "begin", begin },
     { "bookmark", fnl_trace_bookmark },
+    { "cd", change_folder },
+    { "check-descriptors", game_check_descriptors },
+    { "counter", set_counter },
+    { "die", game_die },
     { "end", end },
+    { "end-main", game_end_main_thread },
     { "everything", record_everything },
+    { "exec", exec_self },
     { "exit", exit_with },
+    { "flush", flush },
     { "fork", fork_child },
     { "frame", make_frame },
+    { "frames", make_frames },
+    { "handle", game_handle_signals },
     { "load", make_load },
+    { "misuse", game_misuse_ends },
     { "nest", nest },
+    { "no-children", game_check_no_children },
     { "noise", make_noise },
     { "plugin", call_plugin },
     { "queue", claim_queue },
+    { "recover", game_fault_and_recover },
+    { "reuse-descriptors", game_reuse_descriptors },
     { "scopes", make_scopes },
     { "serve", serve },
     { "start", start },
     { "stop", stop },
     { "thread", leave_thread_running },
+    { "user", game_change_user },
+    { "wait", wait_for_input },
   };
   size_t length = strcspn (order, "=");
 
@@ -259,8 +319,8 @@ obey (const char *order)
 int
 main (int argc, char **argv)
 {
-  for (int i = 1; i < argc; i++)
-    obey (argv[i]);
+  for (orders_left = argv + 1; *orders_left != NULL;)
+    obey (*orders_left++);
 
   return EXIT_SUCCESS;
 }

@@ -2,7 +2,7 @@ add_languages('cpp', native: false)
 
 game_plugin = shared_module('game-plugin', 'game-plugin.c', dependencies: trace_dep)
 game_options = {
-  'sources': ['game.c', 'game-everything.c'],
+  'sources': ['game.c', 'game-everything.c', 'game-mishaps.c'],
   'c_args': '-DPLUGIN_PATH="@0@"'.format(game_plugin.full_path()),
 }
 test_game = executable('game', dependencies: trace_dep, kwargs: game_options)
@@ -34,6 +34,15 @@ test('trace',
     dependencies: test_game_dep,
   ),
   depends: [test_game, shared_game, cpp_game, disabled_game, game_plugin],
+  kwargs: test_defaults,
+)
+
+test('trace-survival',
+  executable('test-trace-survival', 'test-trace-survival.c',
+    c_args: '-DSHARED_GAME_PATH="@0@"'.format(shared_game.full_path()),
+    dependencies: test_game_dep,
+  ),
+  depends: [test_game, shared_game, game_plugin],
   kwargs: test_defaults,
 )
 

@@ -45,7 +45,8 @@ test_restart (void)
       fnl_test_game_record (NULL, "start begin=First frame=0 stop start end frame=0", "");
 
   fnl_test_assert_dump_is (session, FNL_DUMP_TRACKS | FNL_DUMP_FRAMES | FNL_DUMP_PROBLEMS,
-                           "thread -/Main\n T..T Update\ngame frame 2 T..T\n");
+                           "thread -/Main\n T..T First\n  T..T Update\n T..T Update\n"
+                           "game frame 1 T..T\ngame frame 2 T..T\n");
 }
 
 /* LeakSanitizer would look for the parent's threads in the child. */
@@ -84,6 +85,48 @@ test_too_deep (void)
   g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, 4096 + 1);
   g_assert_cmpuint (lane->rows[0].end, ==, 2);
   fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "loss scopes-too-deep x1\n");
+}
+
+/* Each mistake is made in two frames. */
+static void
+test_misused_ends (void)
+{
+  static const struct
+  {
+    const char *mistake;
+    const char *frame;
+    const char *problems;
+  } cases[] = {
+    { "extra", " T..T Frame\n  T..T Job\n  T..T After\n", "loss unmatched-end x2\n" },
+    { "extra-elsewhere", " T..T Frame\n  T..T Job\n", "loss unmatched-end x2\n" },
+    { "forgotten", " T..T Frame\n  T..T Job\n   T..T After\n", "loss missing-end x2\n" },
+    { "moved", " T..T Frame\n  T..T Job\n   T..T After\n",
+      "loss missing-end x2\nloss unmatched-end x2\n" },
+    { "moved-by-hand", " T..T Frame\n  T..T Job\n",
+      "loss missing-end x2\nloss unmatched-end x2\n" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *orders =
+          g_strdup_printf ("start misuse=%s misuse=%s", cases[i].mistake, cases[i].mistake);
+      g_autofree char *frames =
+          g_strconcat ("thread -/Main\n", cases[i].frame, cases[i].frame, NULL);
+      g_autoptr (FnlSession) session = fnl_test_game_record (NULL, orders, "");
+
+      fnl_test_assert_dump_has (session, FNL_DUMP_TRACKS, LINES (frames));
+      fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, cases[i].problems);
+    }
+}
+
+/* Of three ends, two belong to scopes that began before the recording did. */
+static void
+test_ends_of_unrecorded_scopes (void)
+{
+  g_autoptr (FnlSession) session =
+      fnl_test_game_record (NULL, "begin=A begin=B begin=C end start frame=0 end end end", "");
+
+  fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "loss unmatched-end x1\n");
 }
 
 static void
@@ -190,8 +233,8 @@ test_file_in_use (void)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("run.fnl");
   g_autofree char *environment = g_strconcat ("FENCELINE_OUTPUT=", path, NULL);
-  FnlTestGame *first = fnl_test_game_start ("start bookmark=First", environment);
-  FnlTestGame *second = fnl_test_game_start ("start bookmark=Second", environment);
+  FnlTestGame *first = fnl_test_game_start ("start bookmark=First frame=0 flush", environment);
+  FnlTestGame *second = fnl_test_game_start ("start bookmark=Second frame=0 flush", environment);
   g_autofree char *second_path =
       g_strdup_printf ("%.*s-%u.fnl", (int) strlen (path) - 4, path, second->pid);
   g_autoptr (FnlSession) first_session = NULL;
@@ -219,6 +262,8 @@ main (int argc, char **argv)
   g_test_add_func ("/trace/fork", test_fork);
   g_test_add_func ("/trace/exit-while-threads-record", test_exit_while_threads_record);
   g_test_add_func ("/trace/too-deep", test_too_deep);
+  g_test_add_func ("/trace/misused-ends", test_misused_ends);
+  g_test_add_func ("/trace/ends-of-unrecorded-scopes", test_ends_of_unrecorded_scopes);
   g_test_add_func ("/trace/long-text", test_long_text);
   g_test_add_func ("/trace/flood", test_flood);
   g_test_add_func ("/trace/layer-alone", test_layer_alone);

@@ -8,6 +8,21 @@ enum
   RESTATED_LIMIT = FNL_WIRE_BLOCK_TARGET / 4, /* bytes spent on the scopes that are open */
 };
 
+static void *
+resize (FnlWireOutput *output, void *memory, size_t size)
+{
+  return output->resize ? output->resize (memory, size) : realloc (memory, size);
+}
+
+void
+fnl_wire_output_free (FnlWireOutput *output, void *memory)
+{
+  if (memory != NULL && output->resize != NULL)
+    output->resize (memory, 0);
+  else
+    free (memory);
+}
+
 static void
 fill_block_header (uint8_t *bytes, const FnlWireBlockHeader *header)
 {
@@ -84,12 +99,12 @@ reserve (FnlWireRecords *self, size_t size)
   if (block->size + size > block->capacity)
     {
       size_t capacity = block->size + size + FNL_WIRE_BLOCK_TARGET + ENTRY_ROOM;
-      uint8_t *data = realloc (block->data, capacity);
+      uint8_t *data = resize (self->output, block->data, capacity);
 
       if (data == NULL)
         {
           /* Half an entry must not go out, so the block is given up. */
-          free (block->data);
+          fnl_wire_output_free (self->output, block->data);
           *block = (FnlWireBuffer){ 0 };
           self->output->out_of_memory = true;
           return NULL;
@@ -166,7 +181,7 @@ write_block (FnlWireRecords *self, uint8_t *bytes)
                                 .time = self->latest };
 
   /* A game has no decompressor. */
-  if (self->type != FNL_WIRE_BLOCK_COMMANDS)
+  if (self->type != FNL_WIRE_BLOCK_COMMANDS && self->type != FNL_WIRE_BLOCK_PROGRAM)
     header.stored_size =
         (uint32_t) fnl_wire_compress (self->block.data, size, payload, size - size / 16);
   if (header.stored_size == 0)
@@ -191,13 +206,13 @@ fnl_wire_records_flush (FnlWireRecords *self)
   if (self->block.size == 0)
     return;
 
-  if ((bytes = malloc (FNL_WIRE_BLOCK_HEADER_SIZE + self->block.size)))
+  if ((bytes = resize (self->output, NULL, FNL_WIRE_BLOCK_HEADER_SIZE + self->block.size)))
     write_block (self, bytes);
   else
     self->output->out_of_memory = true;
 
-  free (bytes);
-  free (self->block.data);
+  fnl_wire_output_free (self->output, bytes);
+  fnl_wire_output_free (self->output, self->block.data);
   self->block = (FnlWireBuffer){ 0 };
 }
 
@@ -258,7 +273,7 @@ fnl_wire_scopes_prepare (FnlWireScopes *self, int64_t time)
   if (self->depth == self->capacity)
     {
       size_t capacity = self->capacity ? 2 * self->capacity : 32;
-      FnlWireOpenScope *open = realloc (self->open, capacity * sizeof *open);
+      FnlWireOpenScope *open = resize (self->records.output, self->open, capacity * sizeof *open);
 
       if (open == NULL)
         {
@@ -278,16 +293,17 @@ fnl_wire_scopes_begin_named (FnlWireScopes *self, int64_t time, const char *name
 {
   FnlWireRecords *records = &self->records;
   size_t length = fnl_wire_string_length (name, FNL_WIRE_MAX_STRING);
-  char *copy = strndup (name, length);
+  char *copy = resize (records->output, NULL, length + 1);
   uint8_t *out;
 
   if (copy == NULL || !fnl_wire_scopes_put_entry (self, time, FNL_WIRE_SCOPE_BEGIN_NAMED, flags))
     {
       records->output->out_of_memory = true;
-      free (copy);
+      fnl_wire_output_free (records->output, copy);
       return;
     }
 
+  *(char *) mempcpy (copy, length > 0 ? name : "", length) = 0;
   self->open[self->depth++] =
       (FnlWireOpenScope){ .start = records->time, .flags = flags, .name = copy };
   if ((out = reserve (records, length + 1)))
@@ -314,8 +330,8 @@ fnl_wire_scopes_clear (FnlWireScopes *self)
 {
   fnl_wire_scopes_flush (self);
   while (self->depth > 0)
-    free (self->open[--self->depth].name);
-  free (self->open);
+    fnl_wire_output_free (self->records.output, self->open[--self->depth].name);
+  fnl_wire_output_free (self->records.output, self->open);
   self->open = NULL;
   self->capacity = 0;
 }

@@ -9,12 +9,16 @@
 
 #include "fnl-wire.h"
 
+/* Like realloc(), and frees for a @size of 0. */
+typedef void *(*FnlWireResizeFunc) (void *memory, size_t size);
+
 /* Where whole blocks go. Each call of @write is given exactly one. */
 typedef struct
 {
   void (*write) (const uint8_t *bytes, size_t size, void *data);
   void *data;
-  bool out_of_memory; /* set once something was lost for that reason */
+  FnlWireResizeFunc resize; /* for the writer's own memory; NULL for that of malloc() */
+  bool out_of_memory;       /* set once something was lost for that reason */
 } FnlWireOutput;
 
 typedef struct
@@ -40,7 +44,8 @@ typedef struct
   int64_t start;
   uint32_t site;
   uint32_t flags;
-  char *name; /* instead of a site */
+  uint32_t tag; /* the caller's; not written */
+  char *name;   /* instead of a site */
 } FnlWireOpenScope;
 
 /* Gathers the begins and ends of one thread into blocks that can each be read alone. */
@@ -92,6 +97,8 @@ void fnl_wire_scopes_flush (FnlWireScopes *self);
 /* Flushes and frees. Scopes that are still open stay so in the stream. */
 void fnl_wire_scopes_clear (FnlWireScopes *self);
 
+void fnl_wire_output_free (FnlWireOutput *output, void *memory);
+
 /* The slow part of the two below: makes room for one more entry and one more open scope. */
 bool fnl_wire_scopes_prepare (FnlWireScopes *self, int64_t time);
 
@@ -135,5 +142,5 @@ fnl_wire_scopes_end (FnlWireScopes *self, int64_t time)
 
   fnl_wire_scopes_put_entry (self, time, FNL_WIRE_SCOPE_END, 0);
   if (self->open[--self->depth].name != NULL)
-    free (self->open[self->depth].name);
+    fnl_wire_output_free (self->records.output, self->open[self->depth].name);
 }

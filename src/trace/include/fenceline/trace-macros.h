@@ -6,26 +6,37 @@
 
 #ifndef FNL_TRACE_DISABLE
 
+/* A macro's begin and end share a tag, by which the library keeps them paired whatever ends are
+ * missing or added in between. */
+#define FNL_TRACE_TAG_BITS_ 14
+#define FNL_TRACE_TAG_(n) ((__LINE__ * 61u + (n)) % ((1u << FNL_TRACE_TAG_BITS_) - 1) + 1)
+
+FNL_TRACE_API void fnl_trace_enter_ (FnlTraceSite *site, uint32_t tag);
+FNL_TRACE_API void fnl_trace_enter_named_ (const char *name, uint32_t tag);
+FNL_TRACE_API void fnl_trace_leave_ (uint32_t tag);
+
 static inline void
-fnl_trace_leave_scope_ (const bool *begun)
+fnl_trace_leave_scope_ (const uint32_t *tag)
 {
-  if (*begun)
-    fnl_trace_end ();
+  if (*tag != 0)
+    fnl_trace_leave_ (*tag);
 }
 
 #define FNL_TRACE_JOIN_(a, b) a##b
 
-#define FNL_TRACE_GUARD_(begin, n)                                                                 \
-  const bool FNL_TRACE_JOIN_ (fnl_trace_scope_, n)                                                 \
+#define FNL_TRACE_GUARD_(enter, what, n)                                                           \
+  const uint32_t FNL_TRACE_JOIN_ (fnl_trace_scope_, n)                                             \
       __attribute__ ((cleanup (fnl_trace_leave_scope_), unused)) =                                 \
-          fnl_trace_is_on (FNL_TRACE_KIND_SCOPES) && ((begin), true)
+          fnl_trace_is_on (FNL_TRACE_KIND_SCOPES)                                                  \
+              ? (enter (what, FNL_TRACE_TAG_ (n)), FNL_TRACE_TAG_ (n))                             \
+              : 0
 
 #define FNL_TRACE_SCOPE_(name, flags, n)                                                           \
   static FnlTraceSite FNL_TRACE_JOIN_ (fnl_trace_site_, n) = { name,     __FILE__, __func__,       \
                                                                __LINE__, flags,    0 };            \
-  FNL_TRACE_GUARD_ (fnl_trace_begin (&FNL_TRACE_JOIN_ (fnl_trace_site_, n)), n)
+  FNL_TRACE_GUARD_ (fnl_trace_enter_, &FNL_TRACE_JOIN_ (fnl_trace_site_, n), n)
 
-#define FNL_TRACE_SCOPE_NAMED_(name, n) FNL_TRACE_GUARD_ (fnl_trace_begin_named (name, 0), n)
+#define FNL_TRACE_SCOPE_NAMED_(name, n) FNL_TRACE_GUARD_ (fnl_trace_enter_named_, name, n)
 
 #else
 

@@ -62,7 +62,8 @@ typedef struct
  * the library in a process share one stream, and calls to this are counted. */
 FNL_TRACE_API int fnl_trace_init (const FnlTraceOptions *options);
 
-/* Undoes one fnl_trace_init(). The last one sends what is left and stops. exit() does so too. */
+/* Undoes one fnl_trace_init(). The last one sends what is left and stops. exit() does so too. A
+ * later fnl_trace_init() goes on in the same file. A crash needs no call: nothing is lost. */
 FNL_TRACE_API void fnl_trace_shutdown (void);
 
 /* Returns when all that was recorded so far has been handed to the outputs, or after a second. */
@@ -129,8 +130,8 @@ typedef struct
   const char *text; /* never NULL */
 } FnlTraceCommand;
 
-/* Runs on the library's thread, which sends nothing meanwhile. It may record, but must not start,
- * flush or stop the library, nor add or remove handlers. */
+/* Runs on a thread of the library's, for one command at a time. It may record, but must not start
+ * or stop the library, nor add or remove handlers. */
 typedef void (*FnlTraceCommandFunc) (const FnlTraceCommand *command, void *data);
 
 FNL_TRACE_API void fnl_trace_add_command_handler (FnlTraceCommandFunc func, void *data);
@@ -161,8 +162,10 @@ typedef struct
   uint32_t id_; /* the library's; starts as 0 */
 } FnlTraceSite;
 
-/* Scopes nest: an end closes the thread's innermost one. The macros below are cheaper while nobody
- * listens, as they do not enter the library. */
+/* Scopes nest: an end closes the thread's innermost one. An end with no begin on its thread is
+ * left out and reported, and never closes the scope of a macro; what ends on another thread is an
+ * async span. The macros below are cheaper while nobody listens, as they do not enter the library.
+ */
 FNL_TRACE_API void fnl_trace_begin (FnlTraceSite *site);
 FNL_TRACE_API void fnl_trace_begin_named (const char *name, uint32_t flags);
 FNL_TRACE_API void fnl_trace_end (void);

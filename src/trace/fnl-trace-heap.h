@@ -1,0 +1,22 @@
+/* Memory that does not come from malloc(), whose lock a game may hold, or whose heap it may have
+ * corrupted, when it crashes. Freed blocks are kept for reuse. A heap has no lock of its own. */
+
+#pragma once
+
+#include "fnl-wire-writer.h"
+
+/* Starts out as zeros. */
+typedef struct
+{
+  struct FnlTraceHeapBlock *unused[32]; /* by the logarithm of their size */
+} FnlTraceHeap;
+
+/* Zeroed memory, or NULL. */
+void *fnl_trace_heap_alloc (FnlTraceHeap *self, size_t size);
+void fnl_trace_heap_free (FnlTraceHeap *self, void *memory);
+
+/* A FnlWireResizeFunc on the heap that only the sender uses. */
+void *fnl_trace_sender_heap_resize (void *memory, size_t size);
+
+/* In the child of a fork, which may have copied that heap in the middle of a change. */
+void fnl_trace_sender_heap_forget (void);

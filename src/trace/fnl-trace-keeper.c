@@ -1,0 +1,226 @@
+#include "fnl-trace-keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The game's threads cannot reach the sender's descriptors, so they wake it with a signal that
+ * Linux itself never sends. It is aimed at the sender alone, which has it blocked. */
+#define WAKE_SIGNAL SIGSTKFLT
+
+/* For the headers of Linux before 5.9. The number is the same on all architectures. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#define CLOSE_RANGE_UNSHARE_FLAG 2
+
+/* Only a program with ThreadSanitizer has this. */
+extern void thread_sanitizer (void) __asm__("__tsan_init")
+    __attribute__ ((weak, visibility ("default")));
+
+static struct
+{
+  int wake_fd;
+  bool shares_descriptors; /* with the game */
+  bool is_possible;
+  pthread_mutex_t game_alive; /* robust, and held by the sender's thread while it has a keeper */
+  void (*func) (void);
+  bool is_running;
+  bool is_at_work;
+  bool is_orphaned;
+
+  /* Atomic. */
+  uint64_t sender; /* its process id above its thread id, or 0 */
+  bool was_killed_at_work;
+} keeper;
+
+static char keeper_stack[256 << 10] __attribute__ ((aligned (64)));
+
+/* ThreadSanitizer and Valgrind know one table of descriptors, and no process that shares memory. */
+static bool
+is_under_checker (void)
+{
+  const char *preloaded = getenv ("LD_PRELOAD");
+
+  return thread_sanitizer != NULL || (preloaded != NULL && strstr (preloaded, "/vgpreload_"));
+}
+
+/* Of the game's descriptors only standard error is kept, as it is now, for warnings. */
+static bool
+unshare_descriptors (void)
+{
+  if (syscall (SYS_close_range, STDERR_FILENO + 1, ~0u, CLOSE_RANGE_UNSHARE_FLAG) != 0)
+    {
+      if (unshare (CLONE_FILES) != 0)
+        return false;
+      for (long fd = sysconf (_SC_OPEN_MAX); --fd > STDERR_FILENO;)
+        close ((int) fd);
+    }
+
+  close (STDIN_FILENO);
+  close (STDOUT_FILENO);
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl (fd, F_GETFD) < 0)
+      open ("/dev/null", O_RDWR);
+  return true;
+}
+
+static void
+take_wake_signals (void)
+{
+  __atomic_store_n (&keeper.sender,
+                    (uint64_t) syscall (SYS_getpid) << 32 | (uint64_t) syscall (SYS_gettid),
+                    __ATOMIC_SEQ_CST);
+}
+
+int
+fnl_trace_keeper_enter (void)
+{
+  sigset_t signals;
+
+  keeper.shares_descriptors = is_under_checker () || !unshare_descriptors ();
+
+  /* A keeper would not give up the privileges of a set-user-ID program when that does. */
+  keeper.is_possible = !keeper.shares_descriptors && !getauxval (AT_SECURE);
+
+  sigemptyset (&signals);
+  sigaddset (&signals, WAKE_SIGNAL);
+  if ((keeper.wake_fd = signalfd (-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
+    return errno;
+
+  take_wake_signals ();
+  return 0;
+}
+
+void
+fnl_trace_keeper_leave (void)
+{
+  __atomic_store_n (&keeper.sender, 0, __ATOMIC_SEQ_CST);
+  close (keeper.wake_fd);
+}
+
+/* It uses the thread-local storage of the sender's thread, which sleeps meanwhile. With a session
+ * of its own, it is spared when the game's process group is killed. */
+static int
+keeper_main (void *unused)
+{
+  setsid ();
+  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+  prctl (PR_SET_PDEATHSIG, WAKE_SIGNAL);
+  take_wake_signals ();
+
+  keeper.is_at_work = true;
+  keeper.func ();
+  keeper.is_at_work = keeper.is_running = false;
+  return 0;
+}
+
+/* Not waitid(), which changes the thread's cancellation state under the keeper's feet. */
+static void
+wait_for_keeper (pid_t pid, int flags)
+{
+  siginfo_t info;
+
+  while (syscall (SYS_waitid, P_PID, pid, &info, WEXITED | __WCLONE | flags, NULL) != 0
+         && errno == EINTR)
+    continue;
+}
+
+/* The keeper has no exit signal, so the game gets no SIGCHLD and its wait() does not see it.
+ * Returns whether its function has run to the end. */
+static bool
+run_in_keeper (void)
+{
+  pthread_mutexattr_t attributes;
+  pid_t pid;
+
+  pthread_mutexattr_init (&attributes);
+  pthread_mutexattr_setrobust (&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_init (&keeper.game_alive, &attributes);
+  pthread_mutexattr_destroy (&attributes);
+  pthread_mutex_lock (&keeper.game_alive);
+
+  keeper.is_running = true;
+  pid = clone (keeper_main, keeper_stack + sizeof keeper_stack,
+               CLONE_VM | CLONE_FILES | CLONE_UNTRACED, NULL);
+  if (pid > 0)
+    {
+      /* Its id must not be free for reuse while wake signals still go there. */
+      wait_for_keeper (pid, WNOWAIT);
+      take_wake_signals ();
+      wait_for_keeper (pid, 0);
+    }
+
+  pthread_mutex_unlock (&keeper.game_alive);
+  return !keeper.is_running;
+}
+
+void
+fnl_trace_keeper_run (void (*func) (void))
+{
+  keeper.func = func;
+  if (!keeper.is_possible)
+    func ();
+  else if (!run_in_keeper ())
+    {
+      keeper.is_possible = keeper.is_running = false;
+      __atomic_store_n (&keeper.was_killed_at_work, keeper.is_at_work, __ATOMIC_RELEASE);
+    }
+}
+
+bool
+fnl_trace_keeper_poll (struct pollfd *fds, size_t n_fds, int timeout_ms)
+{
+  struct signalfd_siginfo info;
+
+  fds[n_fds] = (struct pollfd){ .fd = keeper.wake_fd, .events = POLLIN };
+  keeper.is_at_work = false;
+  poll (fds, n_fds + 1, timeout_ms);
+  keeper.is_at_work = keeper.is_running;
+
+  return fds[n_fds].revents != 0 && read (keeper.wake_fd, &info, sizeof info) > 0;
+}
+
+void
+fnl_trace_keeper_wake (void)
+{
+  uint64_t sender = __atomic_load_n (&keeper.sender, __ATOMIC_SEQ_CST);
+
+  if (sender != 0)
+    syscall (SYS_tgkill, (pid_t) (sender >> 32), (pid_t) sender, WAKE_SIGNAL);
+}
+
+bool
+fnl_trace_keeper_is_orphaned (void)
+{
+  if (keeper.is_running && !keeper.is_orphaned)
+    keeper.is_orphaned = pthread_mutex_trylock (&keeper.game_alive) == EOWNERDEAD;
+  return keeper.is_orphaned;
+}
+
+bool
+fnl_trace_keeper_was_killed_at_work (void)
+{
+  return __atomic_load_n (&keeper.was_killed_at_work, __ATOMIC_ACQUIRE);
+}
+
+bool
+fnl_trace_keeper_reset (void)
+{
+  bool has_descriptors = keeper.sender != 0 && keeper.shares_descriptors;
+
+  if (has_descriptors)
+    close (keeper.wake_fd);
+  memset (&keeper, 0, sizeof keeper);
+  return has_descriptors;
+}

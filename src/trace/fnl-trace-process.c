@@ -1,0 +1,202 @@
+#include "fnl-trace-process.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "fnl-wire-codec.h"
+
+/* For the headers of Linux before 5.3. The number is the same on all architectures. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
+/* The struct pidfd_info of Linux 6.15. */
+typedef struct
+{
+  uint64_t mask;
+  uint32_t others[13];
+  int32_t exit_code;
+} PidfdInfo;
+
+#define STATUS_SIZE 8192
+
+#define GET_PIDFD_INFO _IOWR (0xff, 11, PidfdInfo)
+#define PIDFD_INFO_HAS_EXIT_CODE 8u
+
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+enum
+{
+  STAT_N_THREADS = 20,
+  STAT_START_TIME = 22,
+  STAT_EXIT_CODE = 52,
+};
+
+static int folder = -1; /* /proc/PID */
+static int pidfd = -1;
+static uint64_t identity[FNL_TRACE_IDENTITY_SIZE];
+static uint32_t credentials;
+
+/* Gives an empty text if the file cannot be read. */
+static const char *
+read_text (int parent, const char *path, char *text, size_t size)
+{
+  int fd = openat (parent, path, O_RDONLY | O_CLOEXEC);
+  ssize_t length = fd >= 0 ? read (fd, text, size - 1) : 0;
+
+  text[length > 0 ? length : 0] = 0;
+  if (fd >= 0)
+    close (fd);
+  return text;
+}
+
+/* 0 if it is unknown. The second field is the program's name, in brackets, and may hold spaces. */
+static uint64_t
+read_stat (int field)
+{
+  char text[2048];
+  const char *at = strrchr (read_text (folder, "stat", text, sizeof text), ')');
+
+  for (int i = 2; at != NULL && i < field; i++)
+    at = strchr (at + 1, ' ');
+  return at ? strtoull (at, NULL, 10) : 0;
+}
+
+/* A checksum of the users and groups in the text of /proc/PID/status. */
+static uint32_t
+sum_credentials (const char *status)
+{
+  static const char *const keys[] = { "\nUid:", "\nGid:", "\nGroups:" };
+  uint32_t sum = 0;
+
+  for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+    {
+      const char *line = strstr (status, keys[i]);
+
+      if (line != NULL)
+        sum ^= fnl_wire_checksum ((const uint8_t *) line + 1, strcspn (line + 1, "\n"));
+    }
+  return sum;
+}
+
+void
+fnl_trace_process_open (void)
+{
+  pid_t pid = getpid ();
+  uint64_t start;
+  char boot[64], status[STATUS_SIZE];
+
+  folder = open ("/proc/self", O_PATH | O_DIRECTORY | O_CLOEXEC);
+  pidfd = (int) syscall (SYS_pidfd_open, pid, 0);
+  credentials = sum_credentials (read_text (folder, "status", status, sizeof status));
+  if (fnl_trace_process_get_id () == pid)
+    return;
+
+  start = read_stat (STAT_START_TIME);
+  read_text (AT_FDCWD, "/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+
+  identity[FNL_TRACE_IDENTITY_PID] = (uint64_t) pid;
+  identity[FNL_TRACE_IDENTITY_PROGRAM] = (uint64_t) fnl_trace_now ();
+  identity[FNL_TRACE_IDENTITY_START] = start ? start : identity[FNL_TRACE_IDENTITY_PROGRAM];
+  identity[FNL_TRACE_IDENTITY_BOOT] = fnl_wire_checksum ((const uint8_t *) boot, strlen (boot));
+}
+
+void
+fnl_trace_process_close (void)
+{
+  if (folder >= 0)
+    close (folder);
+  if (pidfd >= 0)
+    close (pidfd);
+  folder = pidfd = -1;
+}
+
+const uint64_t *
+fnl_trace_process_get_identity (void)
+{
+  return identity;
+}
+
+pid_t
+fnl_trace_process_get_id (void)
+{
+  return (pid_t) identity[FNL_TRACE_IDENTITY_PID];
+}
+
+static bool
+is_added_thread (int threads, const char *id)
+{
+  char path[32], name[32];
+
+  snprintf (path, sizeof path, "%.16s/comm", id);
+  read_text (threads, path, name, sizeof name);
+  return strcmp (name, FNL_TRACE_SENDER_NAME "\n") == 0
+         || strcmp (name, FNL_TRACE_DISPATCHER_NAME "\n") == 0
+         || strcmp (name, FNL_TRACE_LAYER_THREAD_NAME "\n") == 0;
+}
+
+/* Looks at the first hundred or so, which is enough: the answer matters only if that is all. */
+static uint64_t
+count_added_threads (void)
+{
+  int threads = openat (folder, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  char entries[4096] __attribute__ ((aligned (8)));
+  long size = syscall (SYS_getdents64, threads, entries, sizeof entries);
+  uint64_t n = 0;
+
+  for (long offset = 0; offset < size;)
+    {
+      const char *entry = entries + offset;
+      unsigned short length;
+
+      memcpy (&length, entry + offsetof (struct dirent64, d_reclen), sizeof length);
+      n += is_added_thread (threads, entry + offsetof (struct dirent64, d_name));
+      offset += length;
+    }
+
+  if (threads >= 0)
+    close (threads);
+  return n;
+}
+
+/* A main thread that has ended stays in the count, as a zombie. Threads may come and go while they
+ * are listed, so the count must hold both before and after that. */
+static bool
+has_only_added_threads (void)
+{
+  uint64_t n_threads = read_stat (STAT_N_THREADS);
+
+  return n_threads == 1 + count_added_threads () && n_threads == read_stat (STAT_N_THREADS);
+}
+
+FnlTraceProcessState
+fnl_trace_process_read_state (void)
+{
+  uint32_t credentials_before = credentials;
+  char status[STATUS_SIZE];
+
+  credentials = sum_credentials (read_text (folder, "status", status, sizeof status));
+  if (strstr (status, "\nCoreDumping:\t1"))
+    return FNL_TRACE_PROCESS_DUMPING_CORE;
+  if (strstr (status, "\nState:\tZ") && has_only_added_threads ())
+    return FNL_TRACE_PROCESS_DESERTED;
+  return credentials != credentials_before ? FNL_TRACE_PROCESS_CHANGED_USER
+                                           : FNL_TRACE_PROCESS_RUNNING;
+}
+
+/* /proc has the status until the game's parent has collected it, and the pidfd from then on. */
+int
+fnl_trace_process_read_fatal_signal (void)
+{
+  int status = (int) read_stat (STAT_EXIT_CODE);
+  PidfdInfo info = { .mask = PIDFD_INFO_HAS_EXIT_CODE };
+
+  if (ioctl (pidfd, GET_PIDFD_INFO, &info) == 0 && info.mask & PIDFD_INFO_HAS_EXIT_CODE)
+    status = info.exit_code;
+  return WIFSIGNALED (status) ? WTERMSIG (status) : 0;
+}

@@ -1,0 +1,301 @@
+/* The orders that crash, end or misuse the game in some way. */
+
+#include "game.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool
+is (const char *argument, const char *word)
+{
+  return strcmp (argument, word) == 0;
+}
+
+static void
+run_on_thread (void *(*func) (void *), const void *data)
+{
+  pthread_t thread;
+
+  pthread_create (&thread, NULL, func, (void *) data);
+  pthread_join (thread, NULL);
+}
+
+static char *
+map_forbidden_page (void)
+{
+  return mmap (NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void
+fault (void)
+{
+  *(volatile char *) map_forbidden_page () = 1;
+}
+
+static int
+recurse (const volatile char *caller)
+{
+  volatile char frame[1024] = { *caller };
+
+  return frame[0] ? 0 : recurse (frame) + frame[1];
+}
+
+static void *
+overflow_stack (void *unused)
+{
+  recurse ("");
+  return NULL;
+}
+
+/* With threads, and a block too large for their caches, free() aborts while it holds its lock. */
+static void
+free_twice (void)
+{
+  static void (*volatile release) (void *) = free;
+  static void *volatile blocks[2];
+
+  blocks[0] = malloc (5000);
+  blocks[1] = malloc (5000);
+  release (blocks[0]);
+  release (blocks[0]);
+}
+
+static void *
+define_forever (void *unused)
+{
+  while (true)
+    fnl_trace_metadata ("Key", "Value");
+  return NULL;
+}
+
+static void
+exit_among_definitions (void)
+{
+  pthread_t thread;
+
+  for (int i = 0; i < 4; i++)
+    pthread_create (&thread, NULL, define_forever, NULL);
+  usleep (20000);
+  _exit (3);
+}
+
+static void *
+work_and_stay (void *barrier)
+{
+  fnl_trace_thread_name ("Worker");
+  FNL_TRACE_SCOPE ("Unfinished");
+
+  pthread_barrier_wait (barrier);
+  while (true)
+    pause ();
+  return NULL;
+}
+
+/* A number is a signal that another process might have sent. */
+void
+game_die (const char *how)
+{
+  static pthread_barrier_t barrier;
+  pthread_t thread;
+
+  pthread_barrier_init (&barrier, NULL, 2);
+  pthread_create (&thread, NULL, work_and_stay, &barrier);
+  pthread_barrier_wait (&barrier);
+
+  FNL_TRACE_SCOPE ("Doomed");
+  fnl_trace_log (FNL_TRACE_LOG_ERROR, NULL, "Last words");
+
+  if (is (how, "fault"))
+    fault ();
+  else if (is (how, "overflow"))
+    run_on_thread (overflow_stack, NULL);
+  else if (is (how, "abort"))
+    abort ();
+  else if (is (how, "in-free"))
+    free_twice ();
+  else if (is (how, "in-library"))
+    fnl_trace_thread_name (map_forbidden_page ());
+  else if (is (how, "among-definitions"))
+    exit_among_definitions ();
+  else if (is (how, "_exit"))
+    _exit (3);
+  else if (is (how, "exit_group"))
+    syscall (SYS_exit_group, 0);
+  else
+    kill (getpid (), atoi (how));
+}
+
+static sigjmp_buf recovery;
+static struct sigaction earlier_action;
+
+static void
+exit_at_once (int signal_number, siginfo_t *info, void *context)
+{
+  _exit (42);
+}
+
+static void
+exit_in_order (int signal_number, siginfo_t *info, void *context)
+{
+  exit (43); /* NOLINT(bugprone-signal-handler): games do this */
+}
+
+static void
+recover (int signal_number, siginfo_t *info, void *context)
+{
+  if (earlier_action.sa_flags & SA_SIGINFO)
+    earlier_action.sa_sigaction (signal_number, info, context);
+  siglongjmp (recovery, 1);
+}
+
+static void
+pass_on (int signal_number, siginfo_t *info, void *context)
+{
+  if (earlier_action.sa_flags & SA_SIGINFO)
+    earlier_action.sa_sigaction (signal_number, info, context);
+  else
+    signal (signal_number, SIG_DFL);
+}
+
+/* For SIGSEGV and SIGTERM. */
+void
+game_handle_signals (const char *how)
+{
+  struct sigaction action = { .sa_flags = SA_SIGINFO };
+
+  action.sa_sigaction = is (how, "_exit")     ? exit_at_once
+                        : is (how, "exit")    ? exit_in_order
+                        : is (how, "recover") ? recover
+                                              : pass_on;
+  if (is (how, "ignore"))
+    action = (struct sigaction){ .sa_handler = SIG_IGN };
+
+  sigaction (SIGTERM, &action, NULL);
+  sigaction (SIGSEGV, &action, &earlier_action);
+}
+
+void
+game_fault_and_recover (const char *unused)
+{
+  if (sigsetjmp (recovery, true) == 0)
+    fault ();
+}
+
+void
+game_check_no_children (const char *unused)
+{
+  if (wait (NULL) != -1 || errno != ECHILD)
+    abort ();
+}
+
+void
+game_change_user (const char *id)
+{
+  if (setuid ((uid_t) atoi (id)) != 0)
+    abort ();
+}
+
+static void *
+outlive_main (void *how)
+{
+  usleep (300000);
+  fnl_trace_bookmark ("Outlived");
+  printf ("buffered\n");
+
+  /* It stays pending, as no thread of the game is left to take it. */
+  if (is (how, "terminated"))
+    {
+      sigset_t all;
+
+      sigfillset (&all);
+      pthread_sigmask (SIG_BLOCK, &all, NULL);
+      kill (getpid (), SIGTERM);
+    }
+  return NULL;
+}
+
+void
+game_end_main_thread (const char *how)
+{
+  pthread_t thread;
+
+  pthread_create (&thread, NULL, outlive_main, (void *) how);
+  pthread_detach (thread);
+  pthread_exit (NULL);
+}
+
+/* Closes every descriptor, and opens @path under all the low numbers. */
+void
+game_reuse_descriptors (const char *path)
+{
+  for (int fd = 0; fd < 1024; fd++)
+    close (fd);
+  for (int fd = 0; fd < 32; fd++)
+    if (open (path, O_RDWR) != fd)
+      abort ();
+}
+
+/* None of them has been closed, read or written. */
+void
+game_check_descriptors (const char *unused)
+{
+  for (int fd = 0; fd < 32; fd++)
+    if (lseek (fd, 0, SEEK_CUR) != 0)
+      abort ();
+}
+
+static void *
+end_scope (void *unused)
+{
+  fnl_trace_end ();
+  return NULL;
+}
+
+static void
+misuse_in_macro (const char *how)
+{
+  FNL_TRACE_SCOPE ("Frame");
+
+  fnl_trace_begin_named ("Job", 0);
+  if (is (how, "extra"))
+    {
+      fnl_trace_end ();
+      fnl_trace_end ();
+    }
+  else if (is (how, "moved"))
+    run_on_thread (end_scope, NULL);
+
+  FNL_TRACE_SCOPE ("After");
+}
+
+/* One frame's worth of a mistake with ends. */
+void
+game_misuse_ends (const char *how)
+{
+  if (is (how, "moved-by-hand"))
+    {
+      fnl_trace_begin_named ("Frame", 0);
+      fnl_trace_begin_named ("Job", 0);
+      run_on_thread (end_scope, NULL);
+      fnl_trace_end ();
+    }
+  else if (is (how, "extra-elsewhere"))
+    {
+      fnl_trace_begin_named ("Frame", 0);
+      run_on_thread (end_scope, NULL);
+      fnl_trace_begin_named ("Job", 0);
+      fnl_trace_end ();
+      fnl_trace_end ();
+    }
+  else
+    misuse_in_macro (how);
+}
