@@ -5,6 +5,7 @@
 #include "test-live.h"
 
 #include <gio/gunixsocketaddress.h>
+#include <sys/fsuid.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -53,7 +54,7 @@ test_attach_late_and_again (void)
                                 LINES ("detail Build=1234\n", "thread -/Main\n",
                                        "counter -/Heap (bytes)\n", "stat metadata map=Harbour\n"));
       fnl_test_assert_dump_is (viewer->session, FNL_DUMP_MARKERS | FNL_DUMP_PROBLEMS,
-                               "bookmark T Here\nnote no-timestamps x2\n");
+                               "bookmark T Here\nloss no-timestamps x2\n");
 
       saved = viewer_save_and_load (viewer, "saved.fnl");
       fnl_test_assert_same_session (viewer->session, saved, FNL_DUMP_ALL);
@@ -103,6 +104,43 @@ test_killed (void)
                             LINES ("Fatal (open)", "loss cut-off x1\n"));
   saved = viewer_save_and_load (viewer, "killed.fnl");
   fnl_test_assert_same_session (viewer->session, saved, FNL_DUMP_ALL);
+}
+
+static void
+test_crashes (void)
+{
+  static const struct
+  {
+    const char *order;
+    int status;
+    const char *signal_name;
+  } crashes[] = {
+    { "die=fault", 128 + SIGSEGV, "SIGSEGV" },
+    { "die=abort", 128 + SIGABRT, "SIGABRT" },
+    { "die=15", 128 + SIGTERM, "SIGTERM" },
+    { "die=9", 128 + SIGKILL, "SIGKILL" },
+    { "die=_exit", 3 },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (crashes); i++)
+    {
+      g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", PLAIN_SIGNALS);
+      g_autoptr (Viewer) viewer = viewer_attach (game, NULL);
+      const FnlProblem *problem;
+
+      g_assert_cmpint (fnl_test_game_end (game, crashes[i].order), ==, crashes[i].status);
+      viewer_wait_for_end (viewer);
+
+      g_assert_no_error (viewer->error);
+      fnl_test_assert_dump_has (viewer->session, FNL_DUMP_ALL,
+                                LINES ("Doomed (open)", "Unfinished (open)", "Last words"));
+
+      problem = fnl_test_find_problem (viewer->session, "ended-by-signal");
+      if (crashes[i].signal_name == NULL)
+        g_assert_null (problem);
+      else if (fnl_test_knows_fatal_signals ())
+        g_assert_true (problem != NULL && strstr (problem->message, crashes[i].signal_name));
+    }
 }
 
 static GSocket *
@@ -212,6 +250,57 @@ test_token (void)
 
   viewer = attach_over_tcp (game->port, "secret");
   viewer_wait_for_frames (viewer, 1);
+}
+
+/* Greets the game over a socket that belongs to @user, and reads until the game has ended. */
+static FnlSession *
+record_over_tcp_as (uid_t user, const char *orders, GError **error)
+{
+  FnlTestGame *game =
+      fnl_test_game_start (orders, "FENCELINE_LISTEN=0 ASAN_OPTIONS=detect_leaks=0");
+  g_autoptr (GByteArray) hello = dup_hello ();
+  g_autoptr (GByteArray) received = NULL;
+  g_autoptr (GSocket) socket = NULL;
+
+  setfsuid (user);
+  socket = live_connect (game->port);
+  setfsuid (0);
+
+  live_send (socket, hello->data, hello->len);
+  g_assert_true (g_socket_condition_wait (socket, G_IO_IN, NULL, NULL));
+  fnl_test_game_order (game, "frames=1");
+  fnl_test_game_free (game);
+
+  received = receive_all (socket);
+  return fnl_test_decode (received->data, received->len, 0, error);
+}
+
+static void
+test_users_over_tcp (void)
+{
+  static const struct
+  {
+    const char *orders;
+    uid_t viewer;
+    gboolean is_admitted;
+  } cases[] = {
+    { "user=65534 start", 65534, TRUE },
+    { "user=65534 start", 0, TRUE },
+    { "user=65534 start", 65533, FALSE },
+    { "start", 65534, FALSE },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (FnlSession) session =
+          record_over_tcp_as (cases[i].viewer, cases[i].orders, &error);
+
+      if (cases[i].is_admitted)
+        g_assert_true (session != NULL && fnl_session_get_counts (session).game_frames > 0);
+      else
+        g_assert_true (session == NULL && strstr (error->message, "another user") != NULL);
+    }
 }
 
 static void
@@ -359,13 +448,17 @@ main (int argc, char **argv)
   g_test_add_func ("/live/attach-late-and-again", test_attach_late_and_again);
   g_test_add_func ("/live/second-viewer", test_second_viewer);
   g_test_add_func ("/live/killed", test_killed);
+  g_test_add_func ("/live/crashes", test_crashes);
   g_test_add_func ("/live/stalled-viewer", test_stalled_viewer);
   g_test_add_func ("/live/token", test_token);
   g_test_add_func ("/live/garbage-to-game", test_garbage_to_game);
   g_test_add_func ("/live/garbage-from-game", test_garbage_from_game);
   g_test_add_func ("/live/commands", test_commands);
   if (geteuid () == 0) /* nobody else can become another user */
-    g_test_add_func ("/live/other-user", test_other_user);
+    {
+      g_test_add_func ("/live/other-user", test_other_user);
+      g_test_add_func ("/live/users-over-tcp", test_users_over_tcp);
+    }
   test_live_add_flight_tests ();
   test_live_add_unreal_tests ();
   test_live_add_command_tests ();

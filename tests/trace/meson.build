@@ -46,6 +46,14 @@ test('trace-survival',
   kwargs: test_defaults,
 )
 
+test('trace-core',
+  executable('test-trace-core', 'test-trace-core.c',
+    include_directories: trace_private_include,
+    dependencies: [trace_dep, trace_wire_dep, test_support_dep],
+  ),
+  kwargs: test_defaults,
+)
+
 test('trace-threads',
   executable('test-trace-threads', 'test-trace-threads.c', dependencies: [trace_wire_dep, trace_deps]),
   suite: 'threads',
