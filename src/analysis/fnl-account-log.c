@@ -8,211 +8,196 @@
 /* Shares of a frame. */
 #define SATURATED 0.95
 #define NEARLY_SATURATED 0.85
-#define MOSTLY_BUSY 0.5
+#define MOSTLY 0.5
 
 /* A log has the GPU's time for a frame up to this many rows from the frame that it held up. */
 #define GPU_LAG 2
 
-/* Unreal's three, and then PresentMon's one. */
-static const struct
+/* What a log tells of a rendered frame. */
+typedef struct
 {
-  const char *name;
-  const char *columns[3];
-} threads[] = {
-  { "GameThread", { "GameThreadTime" } },
-  { "RenderThread", { "RenderThreadTime" } },
-  { "RHIThread", { "RHIThreadTime" } },
-  { "CPU", { "MsCPUBusy", "CPUBusy" } },
-};
-
-/* Any may be NULL. */
-struct _FnlLogColumns
-{
-  const FnlCounter *threads[G_N_ELEMENTS (threads)];
-  const FnlCounter *gpu;
-  const FnlCounter *gpu_load; /* in percent, and over a longer time than a frame */
-  const FnlCounter *in_present;
-  const FnlCounter *sync_interval;
-};
-
-static const FnlCounter *
-find_column (const FnlSession *session, const char *const *names)
-{
-  for (; *names != NULL; names++)
-    for (guint i = 0; i < session->n_counters; i++)
-      if (g_ascii_strcasecmp (session->counters[i].name, *names) == 0)
-        return &session->counters[i];
-
-  return NULL;
-}
-
-#define FIND_COLUMN(session, ...) find_column (session, (const char *[]){ __VA_ARGS__, NULL })
-
-FnlLogColumns *
-fnl_log_columns_new (const FnlSession *session)
-{
-  FnlLogColumns *self = g_new (FnlLogColumns, 1);
-
-  *self = (FnlLogColumns){
-    .gpu = FIND_COLUMN (session, "MsGPUBusy", "GPUBusy", "MsGPUActive", "GPUTime"),
-    .gpu_load = FIND_COLUMN (session, "gpu_load"),
-    .in_present = FIND_COLUMN (session, "MsCPUWait", "CPUWait", "MsInPresentAPI"),
-    .sync_interval = FIND_COLUMN (session, "SyncInterval"),
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
-    self->threads[i] = find_column (session, threads[i].columns);
-
-  return self;
-}
-
-/* 0 for NULL, in a gap, and for what is negative. */
-static double
-read_value (const FnlSession *session, const FnlCounter *column, guint64 index)
-{
-  double value = column != NULL ? fnl_counter_get_value_at (
-                     column, fnl_frames_get_range (session, FNL_FRAME_GAME, index).start)
-                                : 0;
-
-  return value > 0 ? value : 0;
-}
-
-FnlTime
-fnl_log_read_time (const FnlSession *session, const FnlCounter *column, guint64 index)
-{
-  double nanoseconds = read_value (session, column, index) * FNL_MILLISECOND + 0.5;
-
-  return (FnlTime) MIN (nanoseconds, (double) FNL_TIME_LIMIT);
-}
+  FnlTime length;
+  const char *thread; /* the busiest, or NULL */
+  FnlTime cpu;
+  FnlTime gpu;
+  FnlTime in_present;
+  FnlTime in_waits; /* of the game thread */
+  gboolean has_vsync;
+} Figures;
 
 static FnlTime
-get_length (const FnlSession *session, guint64 index)
+read_busiest_thread (const FnlLogColumns *log, guint64 row, const char **name)
 {
-  return fnl_range_length (fnl_frames_get_range (session, FNL_FRAME_GAME, index));
-}
+  FnlTime most = 0;
 
-/* Sets `thread` and `cpu` to the busiest thread. */
-static FnlFrameLimit
-read_threads (const FnlAccountant *accountant, guint64 index)
-{
-  FnlFrameLimit limit = { FNL_LIMITER_UNKNOWN };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+  for (const FnlLogThread *it = log->threads; it < log->threads + FNL_N_LOG_THREADS; it++)
     {
-      FnlTime busy = fnl_log_read_time (accountant->session, accountant->log->threads[i], index);
+      FnlTime busy = it->busy != NULL ? fnl_log_read_time (log, it->busy, row)
+                                      : fnl_log_sum_series (log, it->name, FALSE, row);
 
-      if (busy > limit.cpu)
-        {
-          limit.thread = threads[i].name;
-          limit.cpu = busy;
-        }
+      if (busy > most && name != NULL)
+        *name = it->name;
+
+      most = MAX (most, busy);
     }
 
-  return limit;
+  return most;
 }
 
 FnlTime
-fnl_log_measure_work (const FnlAccountant *accountant, guint64 index)
+fnl_log_measure_work (const FnlLogColumns *log, guint64 index)
 {
-  return read_threads (accountant, index).cpu;
+  return read_busiest_thread (log, fnl_log_find_rendered_frame (log, index).row, NULL);
 }
 
-const FnlCounter *
-fnl_log_get_limiting_column (const FnlAccountant *accountant, const FnlFrameLimit *limit)
+/* The row within @reach of @row whose time in @column is the longest and far too long for its own
+ * frame, so that it must have held up another. @row if there is none. */
+static guint64
+find_overlong_row (const FnlLogColumns *log, const FnlCounter *column, guint64 row, guint reach)
 {
-  for (gsize i = 0; limit->limiter == FNL_LIMITER_CPU && i < G_N_ELEMENTS (threads); i++)
-    if (g_str_equal (limit->thread, threads[i].name))
-      return accountant->log->threads[i];
+  const FnlPagedArray *rows = &log->session->frames[FNL_FRAME_GAME];
+  guint64 best = row;
 
-  return limit->limiter == FNL_LIMITER_GPU ? accountant->log->gpu : NULL;
-}
+  for (guint64 i = row - MIN (reach, row - rows->first); i <= row + reach && i < rows->end; i++)
+    if (fnl_log_read_time (log, column, i) / 2 > fnl_log_find_rendered_frame (log, i).length
+        && fnl_log_read_time (log, column, i) > fnl_log_read_time (log, column, best))
+      best = i;
 
-guint64
-fnl_log_find_gpu_row (const FnlAccountant *accountant, guint64 index)
-{
-  const FnlSession *session = accountant->session;
-  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
-  const FnlCounter *gpu = accountant->log->gpu;
-  guint64 row = index;
-
-  if (!fnl_cadences_get (accountant->cadences, index).is_hitch)
-    return index;
-
-  for (guint64 i = index - MIN (GPU_LAG, index - frames->first);
-       i <= index + GPU_LAG && i < frames->end; i++)
-    if (fnl_log_read_time (session, gpu, i) / 2 > get_length (session, i)
-        && fnl_log_read_time (session, gpu, i) > fnl_log_read_time (session, gpu, row))
-      row = i;
-
-  return row;
+  return best;
 }
 
 static FnlTime
-read_gpu (const FnlAccountant *accountant, guint64 index, FnlCadence cadence)
+measure_misfit (const FnlLogColumns *log, guint64 row, FnlTime length)
 {
-  const FnlSession *session = accountant->session;
+  FnlTime busy = read_busiest_thread (log, row, NULL);
+
+  return ABS (length - busy);
+}
+
+FnlLogRows
+fnl_log_find_rows (const FnlAccountant *accountant, guint64 index)
+{
   const FnlLogColumns *log = accountant->log;
-  double load = read_value (session, log->gpu_load, index) / 100;
+  const FnlPagedArray *all = &log->session->frames[FNL_FRAME_GAME];
+  FnlLogFrame frame = fnl_log_find_rendered_frame (log, index);
+  FnlLogRows rows = { frame.row, frame.row, frame.row };
+
+  /* A generator keeps the last picture on the screen while the game works on the next. */
+  if (log->generated != NULL && frame.next_row < all->end
+      && measure_misfit (log, frame.next_row, frame.length)
+             < measure_misfit (log, frame.row, frame.length) / 2)
+    rows.cpu = frame.next_row;
+
+  if (!fnl_cadences_get (accountant->cadences, index).is_hitch)
+    return rows;
+
+  rows.gpu =
+      find_overlong_row (log, log->gpu, frame.row, MAX (GPU_LAG, frame.next_row - frame.row));
+
+  /* Where a frame runs from one present to the next, it begins with the wait of the row before. */
+  rows.present = find_overlong_row (log, log->in_present, frame.row, 1);
+
+  return rows;
+}
+
+static Figures
+read_figures (const FnlAccountant *accountant, guint64 index, FnlCadence cadence)
+{
+  const FnlLogColumns *log = accountant->log;
+  FnlLogRows rows = fnl_log_find_rows (accountant, index);
+  double load = fnl_log_read_value (log, log->gpu_load, rows.gpu) / 100;
+  Figures figures = {
+    .length = fnl_log_find_rendered_frame (log, index).length,
+    .gpu = fnl_log_read_time (log, log->gpu, rows.gpu),
+    .in_present = fnl_log_read_time (log, log->in_present, rows.present),
+    .in_waits = fnl_log_sum_series (log, log->threads[0].name, TRUE, rows.cpu),
+    .has_vsync = fnl_log_read_value (log, log->sync_interval, rows.cpu) >= 1,
+  };
+
+  figures.cpu = read_busiest_thread (log, rows.cpu, &figures.thread);
 
   if (log->gpu == NULL && !cadence.is_hitch && load >= SATURATED)
-    return (FnlTime) (MIN (load, 1) * (double) get_length (session, index));
+    figures.gpu = (FnlTime) (MIN (load, 1) * (double) figures.length);
 
-  return fnl_log_read_time (session, log->gpu, fnl_log_find_gpu_row (accountant, index));
+  /* That is how PresentMon 2 counts. Without the GPU's time, it would pass off the waits for the
+   * GPU as work. */
+  if (figures.thread == NULL && figures.gpu > 0 && log->in_present != NULL && !cadence.is_capped)
+    {
+      figures.thread = FNL_LOG_CPU;
+      figures.cpu = MAX (figures.length - figures.in_present, 0);
+    }
+
+  return figures;
+}
+
+static double
+get_share (const Figures *figures, FnlTime time)
+{
+  return MIN ((double) time / (double) MAX (figures->length, 1), 1);
 }
 
 static FnlLimiter
-judge (const FnlAccountant *accountant, guint64 index, FnlFrameLimit limit, FnlCadence cadence)
+judge (const Figures *figures, FnlCadence cadence)
 {
-  const FnlSession *session = accountant->session;
-  double length = (double) MAX (get_length (session, index), 1);
-  double cpu = (double) limit.cpu / length, gpu = (double) limit.gpu / length;
-  double in_present =
-      (double) fnl_log_read_time (session, accountant->log->in_present, index) / length;
-  gboolean has_vsync = read_value (session, accountant->log->sync_interval, index) >= 1;
-  gboolean is_held = in_present >= 1 - NEARLY_SATURATED;
+  double cpu = get_share (figures, figures->cpu), gpu = get_share (figures, figures->gpu);
+  gboolean is_held = get_share (figures, figures->in_present) >= 1 - NEARLY_SATURATED;
 
-  /* PresentMon counts the CPU as busy while it waits for the GPU anywhere but in the present. */
-  if (gpu >= SATURATED && (gpu >= cpu || g_strcmp0 (limit.thread, "CPU") == 0))
+  /* PresentMon counts the CPU as busy wherever it is not in the present, even while it waits for
+   * the GPU. And a present takes some time even if nothing holds it. */
+  gboolean is_all_cpu = g_strcmp0 (figures->thread, FNL_LOG_CPU) == 0;
+  double cpu_saturated = is_all_cpu && !figures->has_vsync ? NEARLY_SATURATED : SATURATED;
+
+  if (gpu >= SATURATED && (gpu >= cpu || is_all_cpu))
     return FNL_LIMITER_GPU;
 
-  if (gpu >= NEARLY_SATURATED && is_held && !has_vsync)
+  if (gpu >= NEARLY_SATURATED && is_held && !figures->has_vsync)
     return FNL_LIMITER_GPU;
 
-  if (MAX (cpu, gpu) < SATURATED
-      && (cadence.is_capped || (has_vsync && is_held && !cadence.is_hitch)))
+  if (cpu < cpu_saturated && gpu < SATURATED
+      && (cadence.is_capped || (figures->has_vsync && is_held && !cadence.is_slow)))
     return FNL_LIMITER_PACING;
 
-  if (MAX (cpu, gpu) < MOSTLY_BUSY)
-    return FNL_LIMITER_UNKNOWN;
+  if (MAX (cpu, gpu) >= MOSTLY)
+    return gpu > cpu ? FNL_LIMITER_GPU : FNL_LIMITER_CPU;
 
-  return gpu > cpu ? FNL_LIMITER_GPU : FNL_LIMITER_CPU;
+  return get_share (figures, MAX (figures->in_present, figures->in_waits)) >= MOSTLY
+             ? FNL_LIMITER_BLOCKED
+             : FNL_LIMITER_UNKNOWN;
+}
+
+/* A generated frame gets its part of the times of the rendered one. */
+static FnlTime
+scale_to (const Figures *figures, FnlTime time, FnlTime length)
+{
+  return length == figures->length ? MIN (time, length)
+                                   : (FnlTime) (get_share (figures, time) * (double) length);
 }
 
 FnlFrameAccount
 fnl_log_take_account (const FnlAccountant *accountant, guint64 index)
 {
   FnlCadence cadence = fnl_cadences_get (accountant->cadences, index);
+  Figures figures = read_figures (accountant, index, cadence);
   FnlFramePath *path =
       fnl_frame_path_new (fnl_frames_get_range (accountant->session, FNL_FRAME_GAME, index));
   FnlTime length = fnl_range_length (path->range);
-  FnlFrameLimit limit = read_threads (accountant, index);
-  FnlTime gpu = read_gpu (accountant, index, cadence), busy;
+  FnlFrameLimit limit = { judge (&figures, cadence), figures.thread,
+                          scale_to (&figures, figures.cpu, length),
+                          scale_to (&figures, figures.gpu, length) };
+  FnlTime busy = MIN (MAX (limit.cpu, limit.gpu), length);
+  FnlTime waited = scale_to (&figures, MAX (figures.in_present, figures.in_waits), length);
 
-  limit.cpu = MIN (limit.cpu, length);
-  limit.gpu = MIN (gpu, length);
-  limit.limiter = judge (accountant, index, limit, cadence);
-  busy = MAX (limit.cpu, limit.gpu);
-
-  /* Without busy times, only the present tells how much of the frame the cap took. */
+  /* Without busy times, only the waits tell how much of the frame the cap took. */
   if (limit.limiter == FNL_LIMITER_PACING)
-    limit.pacing =
-        busy > 0 ? length - busy
-                 : MIN (fnl_log_read_time (accountant->session, accountant->log->in_present, index),
-                        length);
+    limit.pacing = waited = busy > 0 ? length - busy : waited;
+
+  if (limit.limiter == FNL_LIMITER_BLOCKED)
+    limit.thread =
+        figures.in_waits > figures.in_present ? accountant->log->threads[0].name : FNL_LOG_CPU;
 
   path->totals[FNL_PATH_RUNNING] = busy;
-  path->totals[FNL_PATH_BLOCKED] = limit.pacing;
-  path->totals[FNL_PATH_UNTRACED] = length - busy - limit.pacing;
+  path->totals[FNL_PATH_BLOCKED] = MIN (waited, length - busy);
+  path->totals[FNL_PATH_UNTRACED] = length - busy - path->totals[FNL_PATH_BLOCKED];
 
   return (FnlFrameAccount){ path, limit };
 }

@@ -7,6 +7,7 @@
 #include "fnl-frame-cadence-private.h"
 #include "fnl-frame-path.h"
 #include "fnl-limiter.h"
+#include "fnl-log-columns-private.h"
 #include "fnl-waits.h"
 
 G_BEGIN_DECLS
@@ -23,8 +24,6 @@ typedef struct
   GArray *batches;             /* FnlGpuWork, by start; NULL but for a used queue */
   GPtrArray *task_waits;       /* FnlTaskWait, by start; or NULL */
 } FnlTrackFacts;
-
-typedef struct _FnlLogColumns FnlLogColumns;
 
 /* What the accounts of a run of game frames share. Any number of threads may use it at once. */
 typedef struct
@@ -66,20 +65,18 @@ FnlTime fnl_accountant_measure_gpu (const FnlAccountant *self, FnlRange range);
 /* What @step counts towards. */
 FnlLimiter fnl_path_step_get_limiter (const FnlPathStep *step, const FnlSession *session);
 
+/* The rows of a frame log that have the times of a frame. They differ only around a hitch. */
+typedef struct
+{
+  guint64 cpu;
+  guint64 gpu;
+  guint64 present;
+} FnlLogRows;
+
 /* For frame logs, which have figures for each frame but no tracks. */
-FnlLogColumns *fnl_log_columns_new (const FnlSession *session);
-FnlTime fnl_log_measure_work (const FnlAccountant *accountant, guint64 index);
+FnlTime fnl_log_measure_work (const FnlLogColumns *log, guint64 index);
+FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
 FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);
-
-/* The busy time of what limits a frame, or NULL. */
-const FnlCounter *fnl_log_get_limiting_column (const FnlAccountant *accountant,
-                                               const FnlFrameLimit *limit);
-
-/* The frame whose row has the GPU work that the frame at @index waited for. */
-guint64 fnl_log_find_gpu_row (const FnlAccountant *accountant, guint64 index);
-
-/* A column in milliseconds, in the frame at @index. 0 for NULL and in a gap. */
-FnlTime fnl_log_read_time (const FnlSession *session, const FnlCounter *column, guint64 index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlAccountant, fnl_accountant_free)
 

@@ -105,7 +105,7 @@ measure_work (guint64 index, gconstpointer data)
   g_autoptr (GArray) segments = NULL;
 
   if (self->log != NULL)
-    return fnl_log_measure_work (self, index);
+    return fnl_log_measure_work (self->log, index);
 
   if (self->game_thread == FNL_ID_NONE)
     return 0;
@@ -128,7 +128,7 @@ fnl_accountant_new (const FnlSession *session,
     .session = session,
     .first_frame = first_frame,
     .n_frames = n_frames,
-    .log = fnl_session_is_frame_log (session) ? fnl_log_columns_new (session) : NULL,
+    .log = fnl_session_is_frame_log (session) ? fnl_log_columns_new (session, wait_pattern) : NULL,
     .game_thread = fnl_frames_find_thread (session, FNL_FRAME_GAME),
     .render_thread = fnl_frames_find_thread (session, FNL_FRAME_RENDER),
     .waits = fnl_waits_new (session, wait_pattern),
@@ -177,7 +177,7 @@ fnl_accountant_free (FnlAccountant *self)
   g_array_unref (self->gpu_busy);
   g_free (self->tracks);
   g_free (self->waits);
-  g_free (self->log);
+  g_clear_pointer (&self->log, fnl_log_columns_free);
   g_free (self);
 }
 
@@ -269,7 +269,7 @@ find_limit (FnlPathWalk *walk)
     if (totals[limiter] > totals[limit.limiter])
       limit.limiter = limiter;
 
-  if (!walk->cadence.is_hitch
+  if (!walk->cadence.is_slow
       && totals[FNL_LIMITER_PACING] > fnl_range_length (path->range) / PACED_DIVISOR)
     limit.limiter = FNL_LIMITER_PACING;
 

@@ -21,6 +21,7 @@ typedef struct
 
   double blame;       /* the part of its excess that is on the critical path */
   FnlLimiter limiter; /* what that part counts towards */
+  FnlTime off_cpu;    /* of its time on the path, what was no work */
   FnlTime ran;        /* as in FnlCulprit */
 
   /* Of a timer that is the wait for a lock. */
@@ -32,6 +33,14 @@ static inline double
 fnl_suspect_get_excess (const FnlSuspect *suspect)
 {
   return (double) suspect->time - suspect->usual_time;
+}
+
+static inline gboolean
+fnl_suspect_is_of_limiter (const FnlSuspect *suspect, const FnlFrameLimit *limit)
+{
+  return suspect->limiter == limit->limiter
+         && (!fnl_limiter_is_thread (limit->limiter)
+             || g_strcmp0 (suspect->track, limit->thread) == 0);
 }
 
 /* A frame, and the frames that it is compared with, which are those of the accountant. */
@@ -52,9 +61,7 @@ gboolean fnl_suspects_add_from_trace (GArray *suspects,
                                       const FnlInquiry *inquiry,
                                       GCancellable *cancellable,
                                       GError **error);
-void fnl_suspects_add_from_log (GArray *suspects,
-                                const FnlInquiry *inquiry,
-                                const char *wait_pattern);
+void fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry);
 
 /* Findings, a row for each. */
 FnlTable *fnl_suspect_table_new (FnlSession *session, const GArray *suspects);

@@ -11,9 +11,6 @@
 
 #define MIN_FRAMES_FOR_MEDIAN 5
 
-/* Below this many times the median, a frame has nothing to explain. */
-#define NOTABLE_RATIO 1.25
-
 /* An excess below this share of the frame is noise. */
 #define NOISE_FLOOR 0.01
 
@@ -48,14 +45,6 @@ compare_suspects (gconstpointer a, gconstpointer b)
              : FNL_COMPARE (fnl_suspect_get_excess (second), fnl_suspect_get_excess (first));
 }
 
-static gboolean
-is_of_limiter (const FnlSuspect *suspect, const FnlFrameLimit *limit)
-{
-  return suspect->limiter == limit->limiter
-         && (!fnl_limiter_is_thread (limit->limiter)
-             || g_strcmp0 (suspect->track, limit->thread) == 0);
-}
-
 static void
 move_suspect (GArray *suspects, guint from, guint to)
 {
@@ -82,7 +71,7 @@ rank_suspects (GArray *suspects, const FnlVerdict *verdict)
   g_array_sort (suspects, compare_suspects);
 
   for (guint i = suspects->len; i-- > 0;)
-    if (is_of_limiter (&g_array_index (suspects, FnlSuspect, i), &verdict->limit))
+    if (fnl_suspect_is_of_limiter (&g_array_index (suspects, FnlSuspect, i), &verdict->limit))
       {
         of_limiter += g_array_index (suspects, FnlSuspect, i).blame;
         first_of_limiter = i;
@@ -167,12 +156,15 @@ name_culprits (FnlVerdict *verdict,
       /* A suspect's excess may include instances that the frame never waited for. */
       verdict->chief = culprit_of (all);
       verdict->chief.excess = (FnlTime) all[0].blame;
+
+      if (all[0].cause == FNL_CAUSE_OFF_CPU || all[0].cause == FNL_CAUSE_PREEMPTED)
+        verdict->chief.excess = MIN (verdict->chief.excess, all[0].off_cpu);
     }
   else
     return;
 
-  verdict->is_limited_elsewhere = !is_of_limiter (all, &verdict->limit) && verdict->median > 0
-                                  && all[0].blame < (double) verdict->median;
+  verdict->is_limited_elsewhere = !fnl_suspect_is_of_limiter (all, &verdict->limit)
+                                  && verdict->median > 0 && all[0].blame < (double) verdict->median;
 
   for (guint i = 1; i < MIN (suspects->len, 3) && verdict->next.cause == FNL_CAUSE_NONE; i++)
     if (all[i].name != NULL && all[i].blame >= 2 * LEAST_BLAME * excess && &all[i] != lock)
@@ -188,11 +180,11 @@ find_standing (const FnlVerdict *verdict, const FnlInquiry *inquiry, FnlTime usu
   if (!inquiry->has_median)
     return FNL_STANDING_NO_MEDIAN;
 
-  if ((double) verdict->length <= NOTABLE_RATIO * (double) verdict->median)
+  if ((double) verdict->length <= FNL_SLOW_RATIO * (double) verdict->median)
     return FNL_STANDING_USUAL;
 
-  return (double) verdict->length <= NOTABLE_RATIO * (double) usual ? FNL_STANDING_SLOW_STRETCH
-                                                                    : FNL_STANDING_SLOW;
+  return (double) verdict->length <= FNL_SLOW_RATIO * (double) usual ? FNL_STANDING_SLOW_STRETCH
+                                                                     : FNL_STANDING_SLOW;
 }
 
 static void
@@ -246,7 +238,7 @@ fnl_explanation_new (FnlSession *session,
   *self = (FnlExplanation){ frame, .path = account.path, .names = inquiry.names };
 
   if (accountant->log != NULL)
-    fnl_suspects_add_from_log (suspects, &inquiry, wait_pattern);
+    fnl_suspects_add_from_log (suspects, &inquiry);
   else if (!fnl_suspects_add_from_trace (suspects, &inquiry, cancellable, error))
     return NULL;
 

@@ -6,9 +6,13 @@
 
 G_BEGIN_DECLS
 
+/* Up to this many times the median, a frame has nothing to explain. */
+#define FNL_SLOW_RATIO 1.25
+
 typedef struct
 {
-  gboolean is_hitch;  /* the frame is much longer than those around it */
+  gboolean is_slow;   /* the frame is longer than those around it, by FNL_SLOW_RATIO */
+  gboolean is_hitch;  /* it is much longer */
   gboolean is_capped; /* it is about as long as a cap makes those around it */
   FnlTime period;     /* of that cap, or 0 */
 } FnlCadence;

@@ -15,6 +15,9 @@
 
 #define HITCH_RATIO 1.5
 
+/* After a hitch, a game may run frames without a wait until it is back on its schedule. */
+#define CATCH_UP_RATIO 0.25
+
 /* Frames are steady when STEADY_SHARE of them lie within STEADY_BAND of their median. */
 #define STEADY_SHARE 0.6
 #define STEADY_BAND 0.3
@@ -216,11 +219,14 @@ fnl_cadences_get (const FnlCadences *self, guint64 index)
   const Window *windows =
       &self->windows[get_earlier_window (self->session, index) - self->first_window];
   double length = (double) get_length (self, index);
+  double median = (double) MAX (windows[0].median, windows[1].median);
   FnlTime period = MAX (windows[0].period, windows[1].period);
 
   return (FnlCadence){
-    .is_hitch = length > HITCH_RATIO * (double) MAX (windows[0].median, windows[1].median),
-    .is_capped = length <= HITCH_RATIO * (double) period && period > 0,
+    .is_slow = length > FNL_SLOW_RATIO * median,
+    .is_hitch = length > HITCH_RATIO * median,
+    .is_capped = period > 0 && length <= FNL_SLOW_RATIO * (double) period
+                 && length >= CATCH_UP_RATIO * (double) period,
     .period = period,
   };
 }

@@ -5,9 +5,16 @@
 #include "fnl-frame-path-private.h"
 #include "fnl-frame-summary.h"
 #include "fnl-rows-private.h"
+#include "fnl-summary-private.h"
 
 /* Links that go round in a circle take the walk from track to track at one moment. */
 #define MAX_MOVES_AT_ONCE 64
+
+/* A thread's usual work is the median over this many frames on each side. */
+#define USUAL_REACH 4
+
+/* Interruptions are part of a hitch's work if the extra work is at least this part of them. */
+#define LEAST_EXTRA_WORK_DIVISOR 4
 
 /* What one track has within the frame. Each part is made on first use. */
 typedef struct
@@ -40,15 +47,59 @@ view_clear (gpointer data)
   g_clear_pointer (&view->task_runs, g_array_unref);
 }
 
+static FnlTime
+measure_usual_work (const FnlPathWalk *walk, FnlTrackId thread)
+{
+  const FnlPagedArray *frames = &walk->session->frames[FNL_FRAME_GAME];
+  FnlTime work[2 * USUAL_REACH + 1];
+  guint n_frames = 0;
+
+  for (guint64 i = walk->frame - MIN (USUAL_REACH, walk->frame - frames->first);
+       i <= walk->frame + USUAL_REACH && i < frames->end; i++)
+    {
+      g_autoptr (GArray) segments = fnl_accountant_list_activity (walk->accountant, thread, i);
+
+      work[n_frames++] = fnl_segments_sum_work (segments);
+    }
+
+  return fnl_select_value (work, n_frames, (n_frames - 1) / 2);
+}
+
+/* A timer that does its usual work and then sleeps looks like interrupted work. But if the thread
+ * worked hardly more than in the frames around a hitch, then work is not what made it long. */
+static void
+tell_sleeps_from_interruptions (const FnlPathWalk *walk, FnlTrackId thread, GArray *segments)
+{
+  FnlSegment *all = (FnlSegment *) segments->data;
+  FnlTime interrupted = 0;
+
+  for (guint i = 0; i < segments->len; i++)
+    interrupted += all[i].is_interruption ? fnl_range_length (all[i].range) : 0;
+
+  if (interrupted == 0
+      || fnl_segments_sum_work (segments) - measure_usual_work (walk, thread)
+             > interrupted / LEAST_EXTRA_WORK_DIVISOR)
+    return;
+
+  for (guint i = 0; i < segments->len; i++)
+    all[i].is_interruption = FALSE;
+}
+
 const GArray *
 fnl_walk_get_segments (FnlPathWalk *walk, FnlTrackId track)
 {
   View *view = get_view (walk, track);
 
-  if (view->segments == NULL)
-    view->segments = walk->session->tracks[track]->kind == FNL_TRACK_GPU_QUEUE
-                         ? fnl_segments_list (walk->session->tracks[track], walk->path->range)
-                         : fnl_accountant_list_activity (walk->accountant, track, walk->frame);
+  if (view->segments != NULL)
+    return view->segments;
+
+  if (walk->session->tracks[track]->kind == FNL_TRACK_GPU_QUEUE)
+    view->segments = fnl_segments_list (walk->session->tracks[track], walk->path->range);
+  else
+    view->segments = fnl_accountant_list_activity (walk->accountant, track, walk->frame);
+
+  if (walk->cadence.is_hitch)
+    tell_sleeps_from_interruptions (walk, track, view->segments);
 
   return view->segments;
 }

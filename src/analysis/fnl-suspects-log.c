@@ -5,40 +5,34 @@
 
 #include "fnl-explain-private.h"
 
-#define EXCLUSIVE_PREFIX "Exclusive/"
-#define GPU_PREFIX "GPU/"
+#define GPU_TRACK "GPU"
 
-static gboolean
-limits_frame (const FnlFrameLimit *limit, const FnlSuspect *suspect)
-{
-  return suspect->limiter == limit->limiter && suspect->cause == FNL_CAUSE_WORK
-         && (limit->limiter == FNL_LIMITER_GPU || g_str_equal (suspect->track, limit->thread));
-}
-
+/* Adds @suspect with the times of @column, if it has any in @row. */
 static void
 add_column (GArray *suspects,
             const FnlInquiry *inquiry,
             const FnlCounter *column,
+            guint64 row,
             FnlSuspect suspect)
 {
   const FnlAccountant *accountant = inquiry->accountant;
-  guint64 row = suspect.limiter == FNL_LIMITER_GPU
-                    ? fnl_log_find_gpu_row (accountant, inquiry->frame)
-                    : inquiry->frame;
+  const FnlLogColumns *log = accountant->log;
   g_autofree FnlTime *times = NULL;
 
-  if ((suspect.time = fnl_log_read_time (accountant->session, column, row)) == 0)
+  if ((suspect.time = fnl_log_read_time (log, column, row)) == 0)
     return;
 
   times = g_new (FnlTime, accountant->n_frames);
 
   for (guint64 i = 0; i < accountant->n_frames; i++)
-    times[i] = fnl_log_read_time (accountant->session, column, accountant->first_frame + i);
+    times[i] = fnl_log_read_time (
+        log, column, fnl_log_find_rendered_frame (log, accountant->first_frame + i).row);
 
+  suspect.cause = suspect.limiter == FNL_LIMITER_BLOCKED ? FNL_CAUSE_WAIT : FNL_CAUSE_WORK;
   suspect.usual_time = fnl_inquiry_get_usual (inquiry, times);
   suspect.evidence = fnl_evidence_of_frame (accountant->session, inquiry->frame);
 
-  if (limits_frame (&inquiry->account->limit, &suspect))
+  if (fnl_suspect_is_of_limiter (&suspect, &inquiry->account->limit))
     suspect.blame = fnl_suspect_get_excess (&suspect);
 
   g_array_append_val (suspects, suspect);
@@ -47,55 +41,69 @@ add_column (GArray *suspects,
 static void
 add_series (GArray *suspects,
             const FnlInquiry *inquiry,
-            const FnlCounter *column,
-            const FnlWordPattern *waits)
+            const FnlLogSeries *series,
+            FnlLogRows rows)
 {
-  const char *thread, *slash;
+  if (series->thread == NULL)
+    add_column (suspects, inquiry, series->column, rows.gpu,
+                (FnlSuspect){ series->name, GPU_TRACK, .limiter = FNL_LIMITER_GPU });
+  else
+    add_column (suspects, inquiry, series->column, rows.cpu,
+                (FnlSuspect){ series->name, g_string_chunk_insert (inquiry->names, series->thread),
+                              .limiter = series->is_wait ? FNL_LIMITER_BLOCKED : FNL_LIMITER_CPU });
+}
 
-  if (g_str_has_prefix (column->name, GPU_PREFIX))
-    add_column (suspects, inquiry, column,
-                (FnlSuspect){ column->name + strlen (GPU_PREFIX), "GPU", FNL_CAUSE_WORK,
-                              .limiter = FNL_LIMITER_GPU });
+/* The column for the whole of what limits the frame. */
+static void
+add_total (GArray *suspects, const FnlInquiry *inquiry, FnlLogRows rows)
+{
+  const FnlLogColumns *log = inquiry->accountant->log;
+  const FnlFrameLimit *limit = &inquiry->account->limit;
+  const FnlCounter *column = NULL;
+  guint64 row = rows.cpu;
 
-  if (!g_str_has_prefix (column->name, EXCLUSIVE_PREFIX))
-    return;
+  for (gsize i = 0; limit->limiter == FNL_LIMITER_CPU && i < FNL_N_LOG_THREADS; i++)
+    if (g_str_equal (limit->thread, log->threads[i].name))
+      column = log->threads[i].busy;
 
-  thread = column->name + strlen (EXCLUSIVE_PREFIX);
+  if (limit->limiter == FNL_LIMITER_GPU)
+    {
+      column = log->gpu;
+      row = rows.gpu;
+    }
+  else if (limit->limiter == FNL_LIMITER_BLOCKED)
+    {
+      column = log->in_present;
+      row = rows.present;
+    }
 
-  if ((slash = strchr (thread, '/')) != NULL)
-    add_column (
-        suspects, inquiry, column,
-        (FnlSuspect){ slash + 1, g_string_chunk_insert_len (inquiry->names, thread, slash - thread),
-                      fnl_word_pattern_matches (waits, slash + 1) ? FNL_CAUSE_WAIT : FNL_CAUSE_WORK,
-                      .limiter = FNL_LIMITER_CPU });
+  if (column != NULL)
+    add_column (suspects, inquiry, column, row,
+                (FnlSuspect){ column->name,
+                              limit->limiter == FNL_LIMITER_GPU ? GPU_TRACK : limit->thread,
+                              .limiter = limit->limiter });
 }
 
 void
-fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry, const char *wait_pattern)
+fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry)
 {
-  const FnlSession *session = inquiry->accountant->session;
-  const FnlFrameLimit *limit = &inquiry->account->limit;
-  const FnlCounter *total = fnl_log_get_limiting_column (inquiry->accountant, limit);
-  g_autoptr (FnlWordPattern) waits = fnl_wait_names_new (session, wait_pattern);
-  guint n_series;
+  const GArray *series = inquiry->accountant->log->series;
+  FnlLogRows rows = fnl_log_find_rows (inquiry->accountant, inquiry->frame);
+  guint n_parts;
   double explained = 0;
 
-  for (guint i = 0; i < session->n_counters; i++)
-    add_series (suspects, inquiry, &session->counters[i], waits);
+  for (guint i = 0; i < series->len; i++)
+    add_series (suspects, inquiry, &g_array_index (series, FnlLogSeries, i), rows);
 
-  n_series = suspects->len;
+  n_parts = suspects->len;
 
-  for (guint i = 0; i < n_series; i++)
+  for (guint i = 0; i < n_parts; i++)
     explained += MAX (g_array_index (suspects, FnlSuspect, i).blame, 0);
 
-  if (total != NULL)
-    add_column (suspects, inquiry, total,
-                (FnlSuspect){ total->name,
-                              limit->limiter == FNL_LIMITER_GPU ? "GPU" : limit->thread,
-                              FNL_CAUSE_WORK, .limiter = limit->limiter });
+  add_total (suspects, inquiry, rows);
 
   /* The total says nothing new where its parts explain most of its excess. */
-  if (suspects->len > n_series
-      && 2 * explained >= g_array_index (suspects, FnlSuspect, n_series).blame)
-    g_array_set_size (suspects, n_series);
+  if (suspects->len > n_parts
+      && 2 * explained >= g_array_index (suspects, FnlSuspect, n_parts).blame)
+    g_array_set_size (suspects, n_parts);
 }

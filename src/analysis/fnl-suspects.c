@@ -260,6 +260,8 @@ apply_charge (const Search *search, FnlSuspect *suspect, const Charge *charge)
   suspect->limiter = fnl_path_step_get_limiter (&chief, search->session);
   suspect->blame = MIN (fnl_suspect_get_excess (suspect), (double) charge->total);
 
+  suspect->off_cpu = charge->total - charge->by_use[FNL_USE_WORK];
+
   if (suspect->cause == FNL_CAUSE_WORK
       && charge->by_use[FNL_USE_INTERRUPTED] + charge->by_use[FNL_USE_PREEMPTED]
              > charge->total / INTERRUPTED_DIVISOR)

@@ -78,8 +78,10 @@ groups_clear (Groups *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Groups, groups_clear)
 
+/* Context switches show each stretch off the CPU. One that is longer than all the work of its timer
+ * is a sleep, however much that timer ran. */
 static void
-mark_interruptions (GArray *segments)
+mark_interruptions (GArray *segments, gboolean by_switches)
 {
   g_auto (Groups) groups = groups_of (segments);
 
@@ -87,9 +89,10 @@ mark_interruptions (GArray *segments)
     {
       FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
       const Group *group = is_off_cpu (segment) ? get_group (&groups, segment) : NULL;
+      FnlTime ran = group != NULL ? group->total - group->off_cpu : 0;
 
-      segment->is_interruption =
-          group != NULL && group->total - group->off_cpu >= group->total / LEAST_RUNNING_DIVISOR;
+      segment->is_interruption = group != NULL && ran >= group->total / LEAST_RUNNING_DIVISOR
+                                 && (!by_switches || fnl_range_length (segment->range) <= ran);
     }
 }
 
@@ -304,7 +307,7 @@ fnl_thread_list_activity (const FnlTrack *thread,
     split_by_cpu_time (segments, fnl_range_length (frame) - cpu_time,
                        fnl_range_length (frame) / CPU_TIME_NOISE_DIVISOR, parts);
 
-  mark_interruptions (parts);
+  mark_interruptions (parts, by_switches);
 
   return parts;
 }

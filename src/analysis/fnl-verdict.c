@@ -63,13 +63,11 @@ add_length (GString *text, const FnlVerdict *self)
     add_sentence (text, _ ("Frame %s never ended, and took at least %s, where the median is %s."),
                   number, length, median);
   else
-    add_sentence (text,
-                  self->standing == FNL_STANDING_USUAL
-                      ? _ ("Frame %s took %s, which is not much above the median of %s, if at all.")
-                      : _ ("Frame %s took %s, where the median is %s."),
-                  number, length, median);
+    add_sentence (text, _ ("Frame %s took %s, where the median is %s."), number, length, median);
 
-  if (self->standing == FNL_STANDING_SLOW_STRETCH)
+  if (self->standing == FNL_STANDING_USUAL)
+    add_sentence (text, "%s", _ ("That is not unusually long."));
+  else if (self->standing == FNL_STANDING_SLOW_STRETCH)
     add_sentence (text, "%s", _ ("The frames around it are about as slow."));
 }
 
@@ -162,7 +160,7 @@ add_limiter (GString *text, const FnlVerdict *self)
   char time[FNL_TIME_TEXT_SIZE];
 
   if (self->is_limited_elsewhere && limit->limiter != FNL_LIMITER_UNKNOWN)
-    add_sentence (text, "%s", _ ("Most of the frame went to what it usually goes to."));
+    add_sentence (text, "%s", _ ("The frame’s usual load still took the most time."));
 
   /* Without a CPU time, the span in which a game hangs may as well be a deadlock. */
   if (limit->limiter == FNL_LIMITER_CPU && self->is_unfinished)

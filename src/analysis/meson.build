@@ -35,6 +35,7 @@ analysis_sources = files(
   'fnl-lane-index.c',
   'fnl-limiter-tables.c',
   'fnl-limiter.c',
+  'fnl-log-columns.c',
   'fnl-log-table.c',
   'fnl-memory-difference.c',
   'fnl-memory-names.c',

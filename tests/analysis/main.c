@@ -16,6 +16,8 @@ main (int argc, char **argv)
   add_frame_tests ();
   add_cause_tests ();
   add_planted_cause_tests ();
+  add_verdict_tests ();
+  add_log_verdict_tests ();
   add_compare_tests ();
   add_check_tests ();
 

@@ -3,6 +3,8 @@
 
 #include "config.h"
 
+#include <math.h>
+
 #include "fnl-explain.h"
 #include "fnl-frame-summary.h"
 #include "scene.h"
@@ -65,6 +67,7 @@ typedef struct
   gboolean has_switches;
   gboolean is_crowded; /* the planted work loses up to half of its time to other programs */
   gboolean cap_has_span;
+  gboolean sleep_has_span; /* else the sleep is in a timer that also works */
   FnlTime gpu_load;
   FnlTime period; /* of the cap, or 0 */
 
@@ -119,17 +122,22 @@ set_up (Game *game)
   gboolean is_taken[MAX_THREADS] = { FALSE };
 
   game->planted_frame = g_rand_int_range (rand, 20, N_FRAMES - 10);
-  game->planted_length = roll_time (game, 120, 400);
+  game->planted_length = MS (60 * pow (8, g_rand_double (rand)));
   game->n_workers = g_rand_int_range (rand, 0, MAX_WORKERS + 1);
   game->n_in_flight = g_rand_int_range (rand, 1, 4);
   game->has_links = g_rand_boolean (rand);
   game->has_switches = g_rand_boolean (rand);
   game->is_crowded = g_rand_boolean (rand);
   game->cap_has_span = g_rand_boolean (rand);
+  game->sleep_has_span = g_rand_boolean (rand);
   game->gpu_load = roll_time (game, 1, game->plant == PLANT_CAP ? 4 : 12);
 
   if (game->plant == PLANT_CAP || g_rand_int_range (rand, 0, 3) == 0)
     game->period = (FnlTime) (FNL_SECOND / rates[g_rand_int_range (rand, 0, G_N_ELEMENTS (rates))]);
+
+  /* The frames in flight and the room under a cap would swallow a shorter delay. */
+  if (game->plant == PLANT_GPU || game->plant == PLANT_LATE_SUBMIT)
+    game->planted_length += game->n_in_flight * MAX (game->period, game->gpu_load);
 
   for (Role role = 0; role < N_ROLES; role++)
     {
@@ -226,7 +234,7 @@ work (Game *game, guint frame, Thread *thread, Role role, FnlTime length)
     spend (game, thread, role, length, 1);
 
   if (is_victim && is_planted (game, frame, PLANT_SLEEP))
-    spend (game, thread, ROLE_LOAD, game->planted_length, 0);
+    spend (game, thread, game->sleep_has_span ? ROLE_LOAD : role, game->planted_length, 0);
   else if (is_victim)
     spend (game, thread, ROLE_LOAD, MS (0.01), 1);
 }
@@ -393,7 +401,7 @@ is_right (const Game *game, const FnlVerdict *verdict)
     const Thread *thread;
   } answers[N_PLANTS] = {
     [PLANT_WORK] = { FNL_CAUSE_WORK, work_role, FNL_LIMITER_CPU, game->victim },
-    [PLANT_SLEEP] = { FNL_CAUSE_OFF_CPU, ROLE_LOAD, FNL_LIMITER_BLOCKED, game->victim },
+    [PLANT_SLEEP] = { FNL_CAUSE_OFF_CPU, game->sleep_has_span ? ROLE_LOAD : work_role, FNL_LIMITER_BLOCKED, game->victim },
     [PLANT_LOCK] = { FNL_CAUSE_LOCK, ROLE_LOCK, FNL_LIMITER_CPU, game->holder },
     [PLANT_GPU] = { FNL_CAUSE_WORK, ROLE_LIGHTING, FNL_LIMITER_GPU },
     [PLANT_LATE_SUBMIT] = { FNL_CAUSE_WORK, ROLE_RECORD, FNL_LIMITER_CPU, game->render },
