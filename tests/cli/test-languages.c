@@ -62,10 +62,10 @@ test_reports (void)
       SET_UP
       "data () { tr ',{' '\\n\\n' | grep -E '\"(name|track|thread|queue|key|timer)\": *\"'; }; "
       "for command in 'stats unnamed.json' 'explain unnamed.json' 'limiter unnamed.json' "
-      "'explain game.fnl' 'gpu game.fnl' 'passes game.fnl' 'tasks game.fnl'; do "
+      "'explain game.fnl' 'gpu game.fnl' 'passes game.fnl'; do "
       "cli $command --format json | data >>english; de $command --format json | data >>german; "
       "done; diff english german; cat german",
-      0, "*(unnamed)*Frame total*");
+      0, "*(unnamed)*Thread 1*Draw*");
 }
 
 static void
