@@ -70,9 +70,13 @@ static const Growth growths[] = {
 
 /* Each `@` stands for the trace. */
 static const char *const commands[] = {
-  "limiter @",   "explain @",
-  "frames @",    "stats @ --per game-frame",
-  "compare @ @", "check @ --baseline @ --budgets " BUDGETS,
+  "limiter @",
+  "explain @",
+  "frames @",
+  "stats @ --per game-frame",
+  "csv @",
+  "compare @ @",
+  ("check @ --baseline @ --budgets " BUDGETS),
 };
 
 static void
