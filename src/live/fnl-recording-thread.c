@@ -15,6 +15,10 @@
 #define RATE_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
 
+/* A fresh name or fence takes about this many times as much memory as it does on the wire. */
+#define WIRE_EXPANSION 128
+#define MIN_PORTION (32 << 10)
+
 /* What a recording that is only for the disk keeps in memory, at least. */
 #define DISK_ONLY_WINDOW FNL_SECOND
 
@@ -34,6 +38,7 @@ typedef struct
   gint64 next_publish;
   gint64 measured;
 
+  guint64 bytes_published;
   guint64 bytes_measured;
   guint64 spans_measured;
   gsize peak_memory_size; /* since memory was last given back to the system */
@@ -205,6 +210,16 @@ check_silence (Stream *self, gint64 now, GError **error)
   return FALSE;
 }
 
+/* After a stall, the game's whole backlog can arrive between two snapshots. Limits are applied only
+ * at snapshots, so under a limit on size it is taken in portions. */
+static guint64
+get_portion_size (const Stream *self)
+{
+  guint64 limit = fnl_flight_get_settings (self->flight)->keep_size;
+
+  return limit > 0 ? MAX (limit / WIRE_EXPANSION, MIN_PORTION) : G_MAXUINT64;
+}
+
 static void
 tend (Stream *self, gint64 now)
 {
@@ -221,8 +236,10 @@ tend (Stream *self, gint64 now)
 
   /* Most of a snapshot's time is decoding that was put off, which a longer pause would only add to.
    * However slow, it leaves a fifth. */
-  if (now >= self->next_publish)
+  if (now >= self->next_publish
+      || self->status.n_bytes - self->bytes_published >= get_portion_size (self))
     {
+      self->bytes_published = self->status.n_bytes;
       publish (self, fnl_intake_snapshot (self->intake));
       self->next_publish = now + MAX (PUBLISH_INTERVAL, (g_get_monotonic_time () - now) * 5 / 4);
     }
@@ -238,7 +255,8 @@ receive (Stream *self, GError **error)
   while (!g_cancellable_is_cancelled (stopping))
     {
       g_autoptr (GError) cause = NULL;
-      gssize size = g_socket_receive (self->socket, buffer, READ_SIZE, NULL, &cause);
+      gssize size = g_socket_receive (self->socket, buffer,
+                                      MIN (get_portion_size (self), READ_SIZE), NULL, &cause);
       gint64 now = g_get_monotonic_time ();
 
       if (size <= 0 && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
