@@ -98,6 +98,48 @@ test_stays_small (gconstpointer data)
                     fnl_session_get_counts (saved).cpu_spans + FNL_N_TRACK_KINDS);
 }
 
+/* Ten seconds of fresh fences arrive at once, as they do after the viewer has stalled. Ids are
+ * handed out again, so their number tells the most that was ever held. */
+static void
+test_backlog (void)
+{
+  const guint n_fences = 200000;
+  guint port;
+  g_autoptr (GSocket) listener = live_listen (&port);
+  g_autofree char *address = g_strdup_printf ("127.0.0.1:%u", port);
+  g_autoptr (Viewer) viewer = viewer_new (fnl_source_new_for_tcp (address, NULL, NULL),
+                                          &(FnlFlightSettings){ .keep_size = 2 << 20 });
+  g_autoptr (GSocket) game = g_socket_accept (listener, NULL, NULL);
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  FnlWireOutput output = fnl_wire_output_for_bytes (bytes);
+  FnlTime time = FNL_SECOND;
+  FnlWireRecords events;
+
+  fnl_wire_write_header (&output);
+  fnl_wire_records_init (&events, &output, FNL_WIRE_BLOCK_EVENTS, 1);
+  for (guint fence = 1; fence <= n_fences; fence++)
+    {
+      fnl_wire_records_add (&events, time += 50 * FNL_MICROSECOND,
+                            FNL_WIRE_RECORD (FNL_WIRE_GPU_FENCE_SIGNAL,
+                                             FNL_WIRE_NUMBERS (1, TRUE, 0, 0, 0, fence, 1)));
+      if (fence % 200 == 0)
+        {
+          fnl_wire_records_flush (&events);
+          fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_WATERMARK, time);
+        }
+    }
+  fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, time);
+
+  live_send (game, bytes->data, bytes->len);
+  g_socket_shutdown (game, FALSE, TRUE, NULL);
+  viewer_wait_for_end (viewer);
+
+  g_assert_no_error (viewer->error);
+  g_assert_cmpint (viewer->session->extent.end, ==, time);
+  g_assert_cmpuint (fnl_session_get_counts (viewer->session).fence_signals, >, 0);
+  g_assert_cmpuint (viewer->session->n_fences, <, n_fences / 5);
+}
+
 /* The game restates its open capture, with a start from long before the viewer came. */
 static void
 test_late_attach (void)
@@ -198,6 +240,7 @@ main (int argc, char **argv)
   g_test_add_func ("/live/churn/shows-what-it-saves", test_shows_what_it_saves);
   g_test_add_data_func ("/live/churn/keep-time", &by_time, test_stays_small);
   g_test_add_data_func ("/live/churn/keep-size", &by_size, test_stays_small);
+  g_test_add_func ("/live/churn/backlog", test_backlog);
   g_test_add_func ("/live/churn/late-attach", test_late_attach);
   g_test_add_func ("/live/end/close-without-waiting", test_close_without_waiting);
   g_test_add_func ("/live/end/broken-connection", test_broken_connection);
