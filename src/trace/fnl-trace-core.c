@@ -12,8 +12,7 @@
 #define NOTE_NAME "Fenceline"
 #define NOTE_TYPE 1
 
-/* The core that this copy has settled on. */
-FNL_TRACE_HIDDEN __attribute__ ((used)) const FnlTraceCore *fnl_trace_chosen_core;
+__attribute__ ((used)) const FnlTraceCore *fnl_trace_chosen_core;
 
 /* An ELF note leads other copies to that variable. Unlike a symbol, it can be found in a program
  * that exports nothing; unlike the environment, it does not outlive an exec. */

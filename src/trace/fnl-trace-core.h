@@ -84,6 +84,9 @@ typedef struct
 /* This copy's own. */
 extern const FnlTraceCore fnl_trace_local_core FNL_TRACE_HIDDEN;
 
+/* The core that this copy has settled on, or NULL before its constructor has run. */
+extern const FnlTraceCore *fnl_trace_chosen_core FNL_TRACE_HIDDEN;
+
 /* The one that the process uses. */
 const FnlTraceCore *fnl_trace_core (void);
 

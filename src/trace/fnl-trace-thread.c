@@ -185,6 +185,12 @@ fnl_trace_thread_record (int64_t time, const FnlWireRecord *record)
 /* The two calls that must be fast. A new site, a full chunk and a copy of the library that
  * forwards, whose threads never have a chunk, all take the general path. */
 
+static inline bool
+is_idle_core (void)
+{
+  return !fnl_trace_is_on (FNL_TRACE_KIND_SCOPES) && fnl_trace_chosen_core == &fnl_trace_local_core;
+}
+
 static inline void
 begin_scope (FnlTraceSite *site, uint32_t tag)
 {
@@ -195,7 +201,10 @@ begin_scope (FnlTraceSite *site, uint32_t tag)
   if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES) && id != 0
                          && used + 2 <= FNL_TRACE_CHUNK_WORDS))
     {
-      fnl_trace_record_begin (site, tag, FNL_TRACE_NOW);
+      if (is_idle_core ())
+        fnl_trace_thread_count_unrecorded (+1);
+      else
+        fnl_trace_record_begin (site, tag, FNL_TRACE_NOW);
       return;
     }
 
@@ -212,7 +221,10 @@ end_scope (uint32_t tag)
 
   if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES) && used < FNL_TRACE_CHUNK_WORDS))
     {
-      fnl_trace_record_end (tag, FNL_TRACE_NOW);
+      if (is_idle_core ())
+        fnl_trace_thread_count_unrecorded (-1);
+      else
+        fnl_trace_record_end (tag, FNL_TRACE_NOW);
       return;
     }
 

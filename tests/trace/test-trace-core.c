@@ -5,8 +5,6 @@
 #include "fnl-test.h"
 #include "fnl-trace-core.h"
 
-extern const FnlTraceCore *fnl_trace_chosen_core;
-
 static guint n_calls;
 
 static void

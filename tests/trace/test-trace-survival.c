@@ -106,7 +106,8 @@ test_names_across_exec (void)
 
   fnl_test_assert_dump_is (session, FNL_DUMP_TRACKS | FNL_DUMP_PROBLEMS,
                            "thread -/Main\n T..T Update\n T..T Left\n T..T Outer\n  T..T Inner\n");
-  fnl_test_assert_dump_has (session, FNL_DUMP_COUNTERS, LINES ("counter -/A\n T 1\n T 1\ncounter -/B\n T 1\ncounter "));
+  fnl_test_assert_dump_has (session, FNL_DUMP_COUNTERS,
+                            LINES ("counter -/A\n T 1\n T 1\ncounter -/B\n T 1\ncounter "));
 
   /* The scope that the first program leaves open ends with it, and so counts. */
   g_assert_cmpuint (two.cpu_spans, ==, 2 * one.cpu_spans + 1);
