@@ -109,6 +109,12 @@ fnl_trace_keeper_leave (void)
   close (keeper.wake_fd);
 }
 
+bool
+fnl_trace_keeper_is_possible (void)
+{
+  return keeper.is_possible;
+}
+
 /* It uses the thread-local storage of the sender's thread, which sleeps meanwhile. With a session
  * of its own, it is spared when the game's process group is killed. */
 static int

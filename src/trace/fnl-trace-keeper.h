@@ -15,6 +15,8 @@
 int fnl_trace_keeper_enter (void);
 void fnl_trace_keeper_leave (void);
 
+bool fnl_trace_keeper_is_possible (void);
+
 /* Runs @func in a keeper, or on the calling thread where there can be none, until it returns or the
  * keeper is killed. */
 void fnl_trace_keeper_run (void (*func) (void));

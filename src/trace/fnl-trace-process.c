@@ -85,14 +85,14 @@ sum_credentials (const char *status)
 }
 
 void
-fnl_trace_process_open (void)
+fnl_trace_process_open (bool has_keeper)
 {
   pid_t pid = getpid ();
   uint64_t start;
   char boot[64], status[STATUS_SIZE];
 
   folder = open ("/proc/self", O_PATH | O_DIRECTORY | O_CLOEXEC);
-  pidfd = (int) syscall (SYS_pidfd_open, pid, 0);
+  pidfd = has_keeper ? (int) syscall (SYS_pidfd_open, pid, 0) : -1;
   credentials = sum_credentials (read_text (folder, "status", status, sizeof status));
   if (fnl_trace_process_get_id () == pid)
     return;

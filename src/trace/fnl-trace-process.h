@@ -27,8 +27,8 @@ typedef enum
   FNL_TRACE_PROCESS_CHANGED_USER, /* or its groups, since the state was last read */
 } FnlTraceProcessState;
 
-/* On the sender's thread, before the others. */
-void fnl_trace_process_open (void);
+/* On the sender's thread, before the others. Only a keeper can ask how the game ended. */
+void fnl_trace_process_open (bool has_keeper);
 void fnl_trace_process_close (void);
 
 const uint64_t *fnl_trace_process_get_identity (void);

@@ -220,7 +220,7 @@ run (void *unused)
   if (error != 0)
     return NULL;
 
-  fnl_trace_process_open ();
+  fnl_trace_process_open (fnl_trace_keeper_is_possible ());
   serve_until_finished ();
   fnl_trace_process_close ();
   fnl_trace_keeper_leave ();
