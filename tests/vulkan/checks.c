@@ -172,25 +172,32 @@ dup_passes (const FnlSession *session, const FnlTrack *queue, gint64 frame)
   return g_string_free (text, FALSE);
 }
 
-void
-assert_problems (const FnlSession *session, const char *expected)
+static void
+assert_other_problems (const FnlSession *session, const char *ignored, const char *expected)
 {
   g_autoptr (GString) codes = g_string_new (NULL);
 
   FOR_EACH_ITEM (FnlProblem, problem, &session->problems)
-    g_string_append_printf (codes, "%s%s", codes->len > 0 ? " " : "", problem->code);
+    if (g_strcmp0 (problem->code, ignored) != 0)
+      g_string_append_printf (codes, "%s%s", codes->len > 0 ? " " : "", problem->code);
 
   g_assert_cmpstr (codes->str, ==, expected);
+}
+
+void
+assert_problems (const FnlSession *session, const char *expected)
+{
+  assert_other_problems (session, NULL, expected);
 }
 
 void
 assert_layer_problems (const FnlSession *session, FnlTestDriver driver, const char *expected)
 {
   gboolean is_calibrated = driver == LAVAPIPE || fnl_test_vulkan_get_chosen_driver () != NULL;
-  g_autofree char *all =
-      g_strconcat (is_calibrated ? "" : "approximate-gpu-clock ", expected, NULL);
 
-  assert_problems (session, g_strchomp (all));
+  g_assert_cmpint (fnl_test_find_problem (session, "approximate-gpu-clock") == NULL, ==,
+                   is_calibrated);
+  assert_other_problems (session, "approximate-gpu-clock", expected);
 }
 
 static const FnlGpuWork *

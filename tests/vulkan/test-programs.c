@@ -193,6 +193,26 @@ test_hang (void)
   g_assert_cmpint (find_hung_frame (recording), ==, 21);
 }
 
+/* Like a launcher or a crash reporter, vulkaninfo makes a device and shows no frame. */
+static void
+test_helper_after_game (void)
+{
+  g_auto (GStrv) environment = fnl_test_vulkan_enable_layer (
+      fnl_test_vulkan_dup_environment (FNL_TEST_DRIVER_LAVAPIPE, FALSE));
+  g_autofree char *path = fnl_test_record_demo_in ((const char *const *) environment, "");
+  g_autoptr (FnlTestRun) helper = NULL;
+  g_autoptr (FnlSession) session = NULL;
+
+  environment = g_environ_setenv (environment, "FENCELINE_OUTPUT", path, TRUE);
+  helper = fnl_test_run_in ((const char *[]){ "vulkaninfo", "--summary", NULL },
+                            (const char *const *) environment);
+  g_assert_cmpint (helper->status, ==, 0);
+  g_assert_null (strstr (helper->err, "fenceline-trace:"));
+
+  session = fnl_load (path, NULL, NULL, NULL, NULL);
+  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, 20);
+}
+
 static void
 test_gears (gconstpointer program)
 {
@@ -224,6 +244,7 @@ add_program_tests (void)
 
   g_test_add_func ("/programs/vkcube", test_vkcube);
   g_test_add_func ("/programs/hang", test_hang);
+  g_test_add_func ("/programs/helper-after-game", test_helper_after_game);
   g_test_add_data_func ("/programs/vkd3d-gears", &vkd3d, test_gears);
   g_test_add_data_func ("/programs/glxgears-on-zink", &zink, test_gears);
   g_test_add_func ("/programs/demo", test_demo_window);

@@ -53,7 +53,7 @@ char *dup_passes (const FnlSession *session, const FnlTrack *queue, gint64 frame
 /* The codes of all problems, in order, with spaces between them. */
 void assert_problems (const FnlSession *session, const char *expected);
 
-/* The same, after the one that the layer reports if @driver has no calibrated timestamps. */
+/* The same, besides the one that the layer reports if @driver has no calibrated timestamps. */
 void assert_layer_problems (const FnlSession *session, FnlTestDriver driver, const char *expected);
 
 /* Each batch starts after its submit, and a queue's batches do not overlap. Each wait resolves, and
