@@ -184,10 +184,26 @@ assert_other_problems (const FnlSession *session, const char *ignored, const cha
   g_assert_cmpstr (codes->str, ==, expected);
 }
 
+static int
+compare_codes (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+/* @expected is in alphabetical order, whereas a session lists its losses first. */
 void
 assert_problems (const FnlSession *session, const char *expected)
 {
-  assert_other_problems (session, NULL, expected);
+  g_autoptr (GPtrArray) codes = g_ptr_array_new ();
+  g_autofree char *text = NULL;
+
+  FOR_EACH_ITEM (FnlProblem, problem, &session->problems)
+    g_ptr_array_add (codes, (gpointer) problem->code);
+  g_ptr_array_sort (codes, compare_codes);
+  g_ptr_array_add (codes, NULL);
+
+  text = g_strjoinv (" ", (char **) codes->pdata);
+  g_assert_cmpstr (text, ==, expected);
 }
 
 void
