@@ -198,6 +198,53 @@ test_unreal_sample (FnlWindow *window)
   wait_for_text ("explain/verdict", "The chief suspect is “FPythonScriptPlugin::EvalString”");
 }
 
+/* The Hitches panel explains @frame, and the Bottleneck panel is about the whole sample. */
+static void
+assert_answers (FnlWindow *window,
+                const char *sample,
+                guint64 frame,
+                const char *suspect,
+                const char *limiter)
+{
+  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  g_autofree char *name = g_path_get_basename (sample);
+  g_autofree char *hitches_name = g_strconcat ("hitches-", name, NULL);
+  g_autofree char *bottleneck_name = g_strconcat ("bottleneck-", name, NULL);
+  guint64 index;
+
+  if (!fnl_ui_open_sample (window, sample))
+    return;
+
+  fnl_ui_show_panel ("bottleneck");
+  fnl_ui_cell ("limiter/table", limiter, "share");
+  fnl_ui_screenshot (bottleneck_name);
+
+  index = frame - fnl_frames_get_number (fnl_timeline_get_session (timeline), 0);
+  fnl_ui_show_panel ("hitches");
+  fnl_timeline_set_range (timeline, get_frames (timeline, index, index));
+  wait_for_text ("explain/verdict", suspect);
+  fnl_ui_cell ("explain/table", suspect, "excess_ns");
+  fnl_ui_screenshot (hitches_name);
+}
+
+static void
+test_lock_sample (FnlWindow *window)
+{
+  assert_answers (window, "verdicts/craft.fnl", 150, "AssetTable", "Main");
+}
+
+static void
+test_gpu_sample (FnlWindow *window)
+{
+  assert_answers (window, "verdicts/neverball-zink.fnl", 1, "Render pass 400×300", "GPU");
+}
+
+static void
+test_log_sample (FnlWindow *window)
+{
+  assert_answers (window, "captures/unreal/example-unreal.csv", 420, "AsyncLoading", "GameThread");
+}
+
 void
 add_answer_tests (void)
 {
@@ -205,4 +252,7 @@ add_answer_tests (void)
   fnl_ui_add_test ("/answers/bottleneck", test_bottleneck);
   fnl_ui_add_test ("/answers/compare", test_compare);
   fnl_ui_add_test ("/answers/unreal-sample", test_unreal_sample);
+  fnl_ui_add_test ("/answers/lock-sample", test_lock_sample);
+  fnl_ui_add_test ("/answers/gpu-sample", test_gpu_sample);
+  fnl_ui_add_test ("/answers/log-sample", test_log_sample);
 }

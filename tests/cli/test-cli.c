@@ -197,6 +197,10 @@ test_explain (void)
       "cli explain game.fnl", 0,
       "frame limited_by suspects[*].name suspects[0].excess_ns hitches[*].frame path.running_ns",
       "[60][\"Game\"][\"Physics\"][40000000][60][50000000]");
+  assert_json (
+      "cli explain game.fnl", 0,
+      "median_ns unfinished cause.kind cause.name cause.track cause.excess_ns path.length_ns path.preempted_ns",
+      "[10000000][0][\"work\"][\"Physics\"][\"Game\"][40000000][50000000][0]");
   assert_json ("cli explain game.fnl --at 25ms", 0, "frame suspects", "[3][[]]");
   assert_json ("cli explain game.fnl --frame 60 --waits physics", 0, "suspects[0].role limiter",
                "[\"wait\"][\"unknown\"]");
