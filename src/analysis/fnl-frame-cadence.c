@@ -11,7 +11,7 @@
 /* Frames are judged in windows that overlap by half, so each frame lies in two. */
 #define WINDOW_STEP 16
 #define WINDOW_LENGTH (2 * WINDOW_STEP)
-#define MIN_FRAMES 8
+#define MIN_STEADY_FRAMES 8
 
 #define HITCH_RATIO 1.5
 
@@ -143,7 +143,7 @@ has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
         lengths[n_steady++] = get_length (self, i);
       }
 
-  if (n_frames < MIN_FRAMES || n_steady < STEADY_SHARE * n_frames
+  if (n_steady < MIN_STEADY_FRAMES || n_steady < STEADY_SHARE * n_frames
       || !are_back_to_back (self, first, n_frames))
     return FALSE;
 

@@ -196,7 +196,7 @@ fnl_verdict_dup_text (const FnlVerdict *self)
     {
       g_autofree char *name = dup_label (self->next.name);
 
-      add_sentence (text, _ ("Next is “%s”, with %s."), name,
+      add_sentence (text, _ ("Another suspect is “%s”, with %s."), name,
                     fnl_time_format ((double) self->next.excess, time));
     }
 
