@@ -3,9 +3,9 @@
 
 #include "config.h"
 
-#include "demo-phase.h"
-#include "demo-renderer.h"
-#include "demo-world.h"
+#include "renderer/demo-renderer.h"
+#include "threads/demo-phase.h"
+#include "world/demo-world.h"
 
 #include <inttypes.h>
 #include <libgen.h>

@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "fnl-vk-collector.h"
 #include "fnl-vk-features.h"
-#include "fnl-vk-memory.h"
 #include "fnl-vk-objects.h"
-#include "fnl-vk-queue.h"
 #include "fnl-vk-quirks.h"
+#include "memory/fnl-vk-memory.h"
+#include "results/fnl-vk-collector.h"
+#include "submit/fnl-vk-queue.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "fnl-vk-chain.h"
-#include "fnl-vk-containers.h"
+#include "common/fnl-vk-chain.h"
+#include "common/fnl-vk-containers.h"
 #include "fnl-vk-dispatch.h"
 #include "fnl-vk-problems.h"
 #include "fnl-vk-registry.h"

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-vk-commands.h"
+#include "commands/fnl-vk-commands.h"
 
 #include <stdlib.h>
 #include <string.h>

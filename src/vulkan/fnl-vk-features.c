@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-vk-clock.h"
+#include "common/fnl-vk-clock.h"
 #include "fnl-vk-features.h"
 #include "fnl-vk-quirks.h"
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-vk-chain-edit.h"
+#include "common/fnl-vk-chain-edit.h"
 #include "fnl-vk-device.h"
 
 typedef struct

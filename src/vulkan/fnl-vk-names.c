@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "fnl-vk-names.h"
-#include "fnl-vk-queue.h"
+#include "submit/fnl-vk-queue.h"
 
 #include <stdio.h>
 #include <stdlib.h>

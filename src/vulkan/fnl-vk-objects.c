@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "fnl-vk-commands.h"
-#include "fnl-vk-memory.h"
+#include "commands/fnl-vk-commands.h"
 #include "fnl-vk-objects.h"
+#include "memory/fnl-vk-memory.h"
 
 #include <stdlib.h>
 

@@ -11,7 +11,7 @@
 
 #pragma once
 
-#include "fnl-vk-queries.h"
+#include "commands/fnl-vk-queries.h"
 
 /* Elsewhere, the top of the pipe can be reached before earlier work is done. */
 static inline VkPipelineStageFlagBits

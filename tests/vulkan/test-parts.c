@@ -2,11 +2,11 @@
 
 #include "config.h"
 
-#include "fnl-vk-chain-edit.h"
-#include "fnl-vk-clock.h"
-#include "fnl-vk-containers.h"
-#include "fnl-vk-ring.h"
-#include "fnl-vk-usage.h"
+#include "common/fnl-vk-chain-edit.h"
+#include "common/fnl-vk-clock.h"
+#include "common/fnl-vk-containers.h"
+#include "memory/fnl-vk-usage.h"
+#include "results/fnl-vk-ring.h"
 #include "test-vulkan.h"
 
 #define SECOND G_GINT64_CONSTANT (1000000000)

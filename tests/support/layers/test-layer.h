@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-vk-chain.h"
+#include "common/fnl-vk-chain.h"
 
 #include <glib.h>
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "demo-gpu.h"
+#include "gpu/demo-gpu.h"
 
 #define GRAPHICS DEMO_QUEUE_GRAPHICS
 #define ONE_TIME VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "demo-phase.h"
 #include "demo-renderer-private.h"
+#include "threads/demo-phase.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include "fnl-vk-commands.h"
-#include "fnl-vk-queue.h"
 #include "fnl-vk-quirks.h"
+#include "submit/fnl-vk-queue.h"
 
 /* So many reusable recordings in a row that ran once show that a pool's buffers are not reused. */
 #define REUSE_PATIENCE 8

@@ -1,7 +1,7 @@
 #include "config.h"
 
+#include "common/fnl-vk-clock.h"
 #include "demo-gpu.h"
-#include "fnl-vk-clock.h"
 
 #include <stdlib.h>
 #include <string.h>

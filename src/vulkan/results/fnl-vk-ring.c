@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "fnl-vk-heaps.h"
 #include "fnl-vk-ring.h"
+#include "memory/fnl-vk-heaps.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-vk-clock.h"
+#include "common/fnl-vk-clock.h"
 #include "fnl-vk-device.h"
 
 /* The device's clock, and when it was last set. */

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "demo-memory.h"
+#include "gpu/demo-memory.h"
 
 #define DEMO_FRAMES_IN_FLIGHT 2
 

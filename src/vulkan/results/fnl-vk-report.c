@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "fnl-vk-queue.h"
 #include "fnl-vk-report.h"
+#include "submit/fnl-vk-queue.h"
 
 #define CALIBRATION_INTERVAL 1000000000
 

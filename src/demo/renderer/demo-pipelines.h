@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "demo-memory.h"
+#include "gpu/demo-memory.h"
 
 #define DEMO_COLOUR_FORMAT VK_FORMAT_R8G8B8A8_UNORM
 

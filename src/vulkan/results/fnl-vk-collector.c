@@ -1,8 +1,8 @@
 #include "config.h"
 
 #include "fnl-vk-collector.h"
-#include "fnl-vk-memory.h"
 #include "fnl-vk-report.h"
+#include "memory/fnl-vk-memory.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "demo-phase.h"
 #include "demo-util.h"
 #include "demo-world-private.h"
+#include "threads/demo-phase.h"
 
 #include <stdlib.h>
 #include <string.h>

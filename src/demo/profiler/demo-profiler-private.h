@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/fnl-vk-clock.h"
+#include "common/fnl-vk-statistics.h"
 #include "demo-profiler.h"
-#include "fnl-vk-clock.h"
-#include "fnl-vk-statistics.h"
 
 #define MAX_SPANS 24
 #define MAX_DEPTH 4

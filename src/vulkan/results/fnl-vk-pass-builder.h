@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "fnl-vk-batch.h"
-#include "fnl-vk-clock.h"
+#include "common/fnl-vk-clock.h"
+#include "submit/fnl-vk-batch.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-vk-commands.h"
+#include "commands/fnl-vk-commands.h"
 #include "fnl-vk-queue.h"
 
 #include <stdlib.h>

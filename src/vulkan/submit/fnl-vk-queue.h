@@ -3,8 +3,8 @@
 #pragma once
 
 #include "fnl-vk-batch.h"
-#include "fnl-vk-replay.h"
-#include "fnl-vk-ring.h"
+#include "results/fnl-vk-pass-builder.h"
+#include "results/fnl-vk-ring.h"
 
 struct FnlVkQueue
 {

@@ -1,8 +1,8 @@
 #include "config.h"
 
 #include "demo-memory.h"
-#include "fnl-vk-heaps.h"
-#include "fnl-vk-usage.h"
+#include "memory/fnl-vk-heaps.h"
+#include "memory/fnl-vk-usage.h"
 
 #include <assert.h>
 #include <fenceline/trace.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "demo-options.h"
-#include "demo-scene.h"
+#include "world/demo-scene.h"
 
 typedef struct DemoRenderer DemoRenderer;
 

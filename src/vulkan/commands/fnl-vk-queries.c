@@ -1,8 +1,8 @@
 #include "config.h"
 
+#include "common/fnl-vk-statistics.h"
 #include "fnl-vk-queries.h"
 #include "fnl-vk-quirks.h"
-#include "fnl-vk-statistics.h"
 
 #include <stdlib.h>
 

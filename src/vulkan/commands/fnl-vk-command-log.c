@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-vk-recording.h"
+#include "fnl-vk-command-log.h"
 
 #include <stdlib.h>
 #include <string.h>

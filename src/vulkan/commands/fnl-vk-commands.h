@@ -6,8 +6,8 @@
 
 #pragma once
 
+#include "fnl-vk-command-log.h"
 #include "fnl-vk-objects.h"
-#include "fnl-vk-recording.h"
 
 #define FNL_VK_MAX_ATTACHMENTS 8
 

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "fnl-vk-recording.h"
+#include "commands/fnl-vk-command-log.h"
 
 typedef struct
 {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "demo-pipelines.h"
-#include "demo-profiler.h"
 #include "demo-renderer.h"
-#include "demo-thread.h"
-#include "demo-window.h"
+#include "gpu/demo-window.h"
+#include "profiler/demo-profiler.h"
+#include "threads/demo-thread.h"
 
 #define DEMO_N_STAGES 4
 #define DEMO_N_FIREFLIES 512

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "fnl-vk-queue.h"
-#include "fnl-vk-statistics.h"
+#include "common/fnl-vk-statistics.h"
+#include "submit/fnl-vk-queue.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include "fnl-vk-chain-edit.h"
-#include "fnl-vk-commands.h"
+#include "commands/fnl-vk-commands.h"
+#include "common/fnl-vk-chain-edit.h"
 #include "fnl-vk-queue.h"
 
 /* One call of the game's, with a batch for each of its own, or one if it has none. */

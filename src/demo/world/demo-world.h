@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "demo-jobs.h"
 #include "demo-scene.h"
+#include "threads/demo-jobs.h"
 
 typedef struct DemoWorld DemoWorld;
 
