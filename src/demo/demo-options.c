@@ -12,7 +12,7 @@
 #define MIN_SIZE 16
 #define MAX_SIZE 4096
 
-static const char *const plant_names[] = {
+const char *const demo_plant_names[] = {
   [DEMO_PLANT_NONE] = "none",
   [DEMO_PLANT_SLOW_TASK] = "slow-task",
   [DEMO_PLANT_HEAVY_PASS] = "heavy-pass",
@@ -83,8 +83,8 @@ parse_size (DemoOptions *options, const char *text)
 static DemoPlant
 parse_plant (const char *text)
 {
-  for (DemoPlant plant = 0; plant < DEMO_COUNT (plant_names); plant++)
-    if (strcmp (text, plant_names[plant]) == 0)
+  for (DemoPlant plant = 0; plant < DEMO_COUNT (demo_plant_names); plant++)
+    if (strcmp (text, demo_plant_names[plant]) == 0)
       return plant;
 
   demo_fail (DEMO_EXIT_USAGE, _ ("“%s” is not a cause that can be planted; see --help"), text);
@@ -171,12 +171,6 @@ demo_options_parse (int argc, char **argv)
     options.frame_period = options.headless ? 0 : DEMO_SECOND / WINDOW_FPS;
 
   return options;
-}
-
-const char *
-demo_plant_get_name (DemoPlant plant)
-{
-  return plant_names[plant];
 }
 
 int64_t

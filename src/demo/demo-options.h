@@ -34,7 +34,7 @@ typedef struct
 /* Ends the process after --help, --version or a mistake. */
 DemoOptions demo_options_parse (int argc, char **argv);
 
-const char *demo_plant_get_name (DemoPlant plant);
+extern const char *const demo_plant_names[]; /* indexed by DemoPlant */
 
 /* How long @plant is to delay @frame: 0 unless it is planted there. */
 int64_t demo_options_get_delay (const DemoOptions *options, DemoPlant plant, uint64_t frame);

@@ -58,7 +58,7 @@ begin_reporting (Game *game)
   fnl_trace_stat_capture_begin ("Meadow", demo_renderer_get_thread (game->renderer), 0, 0);
   fnl_trace_stat_metadata ("Device", device);
   fnl_trace_stat_metadata ("Version", PACKAGE_VERSION);
-  fnl_trace_stat_metadata ("Plant", demo_plant_get_name (game->options.plant));
+  fnl_trace_stat_metadata ("Plant", demo_plant_names[game->options.plant]);
 }
 
 static void

@@ -1,11 +1,27 @@
-subdir('shaders')
+glslc = find_program('glslc')
+
+# Turns NAME.STAGE into NAME.STAGE.inc, a C initializer with its SPIR-V.
+shader_generator = generator(glslc,
+  arguments: ['-O', '-mfmt=c', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+  depfile: '@PLAINNAME@.d',
+  output: '@PLAINNAME@.inc',
+)
+
+demo_shaders = shader_generator.process(
+  'shaders/bloom.frag',
+  'shaders/box.frag',
+  'shaders/box.vert',
+  'shaders/fireflies.comp',
+  'shaders/firefly.frag',
+  'shaders/firefly.vert',
+  'shaders/screen.vert',
+  'shaders/shadow.vert',
+  'shaders/sky.frag',
+  'shaders/tonemap.frag',
+)
 
 # The Vulkan groundwork, which the layer's tests build on too.
-demo_gpu_deps = [
-  config_dep,
-  vk_common_dep,
-  vulkan_dep,
-]
+demo_gpu_deps = [config_dep, vk_common_dep, vulkan_dep]
 demo_gpu_dep = declare_dependency(
   link_with: static_library('demo-gpu', 'demo-util.c', 'gpu/demo-gpu-commands.c', 'gpu/demo-gpu.c',
                             dependencies: demo_gpu_deps),

@@ -20,40 +20,31 @@ start_tracing (void)
 }
 
 static FnlVkTiming
-get_best_timing (const VkQueueFamilyProperties *family)
+choose_timing (const FnlVkDevice *device, const VkQueueFamilyProperties *family)
 {
-  if (family->timestampValidBits == 0)
+  if (family->timestampValidBits == 0 || device->is_group)
     return FNL_VK_TIMING_NONE;
+  if (family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
+    return FNL_VK_TIMING_ON_QUEUE;
 
-  return family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)
-             ? FNL_VK_TIMING_ON_QUEUE
-             : FNL_VK_TIMING_ON_HOST;
+  return device->reads_on_host ? FNL_VK_TIMING_ON_HOST : FNL_VK_TIMING_NONE;
 }
 
-static bool
+static void
 list_families (FnlVkDevice *device, const VkDeviceCreateInfo *info)
 {
-  PFN_vkGetPhysicalDeviceQueueFamilyProperties list =
-      device->instance->vk.GetPhysicalDeviceQueueFamilyProperties;
-  VkQueueFamilyProperties *properties;
+  VkQueueFamilyProperties properties[FNL_VK_MAX_FAMILIES];
 
-  list (device->physical, &device->n_families, NULL);
-  properties = calloc (device->n_families, sizeof *properties);
-  if (properties == NULL)
-    return false;
-
-  list (device->physical, &device->n_families, properties);
-  device->families = calloc (device->n_families, sizeof *device->families);
-  for (uint32_t i = 0; device->families != NULL && i < device->n_families; i++)
+  device->n_families = FNL_VK_MAX_FAMILIES;
+  device->instance->vk.GetPhysicalDeviceQueueFamilyProperties (device->physical,
+                                                               &device->n_families, properties);
+  for (uint32_t i = 0; i < device->n_families; i++)
     {
-      device->families[i] = (FnlVkFamily){ properties[i], get_best_timing (&properties[i]) };
+      device->families[i] = (FnlVkFamily){ properties[i], choose_timing (device, &properties[i]) };
       for (uint32_t request = 0; request < info->queueCreateInfoCount; request++)
         if (info->pQueueCreateInfos[request].queueFamilyIndex == i)
           device->families[i].n_queues += info->pQueueCreateInfos[request].queueCount;
     }
-  free (properties);
-
-  return device->families != NULL;
 }
 
 static void
@@ -61,7 +52,6 @@ free_device (FnlVkDevice *device)
 {
   pthread_mutex_destroy (&device->lock);
   pthread_mutex_destroy (&device->queries_lock);
-  free (device->families);
   free (device);
 }
 
@@ -89,12 +79,7 @@ new_device (VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
   pthread_mutex_init (&device->lock, NULL);
   pthread_mutex_init (&device->queries_lock, NULL);
 
-  if (list_families (device, info))
-    return device;
-
-  free_device (device);
-
-  return NULL;
+  return device;
 }
 
 static void *
@@ -114,22 +99,6 @@ load_functions (FnlVkDevice *device)
     FNL_VK_USED_FUNCTIONS (LOAD)
     FNL_VK_HOOKED_FUNCTIONS (LOAD)
   };
-}
-
-static void
-adopt_features (FnlVkDevice *device, const FnlVkFeatures *features)
-{
-  device->has_statistics = features->has_statistics;
-  device->reads_on_host = features->has_host_reset;
-  device->get_budgets = features->get_budgets;
-  if (features->calibration != NULL)
-    device->get_calibrated_timestamps =
-        (PFN_vkGetCalibratedTimestampsEXT) device->get_proc (device->handle, features->calibration);
-
-  for (FnlVkFamily *family = device->families; family < device->families + device->n_families;
-       family++)
-    if (device->is_group || (family->timing == FNL_VK_TIMING_ON_HOST && !features->has_host_reset))
-      family->timing = FNL_VK_TIMING_NONE;
 }
 
 static void
@@ -162,24 +131,17 @@ fnl_vk_CreateDevice (VkPhysicalDevice physical,
                      VkDevice *handle)
 {
   FnlVkDevice *device = new_device (physical, info);
-  FnlVkFeatures features;
-  PFN_vkCreateDevice create;
   VkResult result;
 
   if (device == NULL)
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-  create =
-      (PFN_vkCreateDevice) device->instance->get_proc (device->instance->handle, "vkCreateDevice");
-  fnl_vk_features_init (&features, device, info);
-  result = create (physical, &features.info, allocator, handle);
-  fnl_vk_features_clear (&features);
-
+  result = fnl_vk_features_create_device (device, info, allocator, handle);
   if (result == VK_SUCCESS)
     {
       device->handle = *handle;
       load_functions (device);
-      adopt_features (device, &features);
+      list_families (device, info);
       if (fnl_vk_registry_add (*handle, device))
         {
           start_device (device);

@@ -11,6 +11,8 @@
 #include <fenceline/trace.h>
 #include <stdatomic.h>
 
+#define FNL_VK_MAX_FAMILIES 64 /* of queues; GPUs have fewer than ten */
+
 typedef struct FnlVkCollector FnlVkCollector;
 typedef struct FnlVkQueue FnlVkQueue;
 
@@ -58,23 +60,6 @@ typedef struct
   FNL_VK_ARRAY (FnlVkQueryRange) free_chunks; /* has room for all chunks */
 } FnlVkQueryStore;
 
-typedef enum
-{
-  FNL_VK_OBJECT_BUFFER,
-  FNL_VK_OBJECT_COMMAND_BUFFER,
-  FNL_VK_OBJECT_COMMAND_POOL,
-  FNL_VK_OBJECT_FENCE,
-  FNL_VK_OBJECT_FRAMEBUFFER,
-  FNL_VK_OBJECT_IMAGE,
-  FNL_VK_OBJECT_IMAGE_VIEW,
-  FNL_VK_OBJECT_MEMORY,
-  FNL_VK_OBJECT_PIPELINE,
-  FNL_VK_OBJECT_RENDER_PASS,
-  FNL_VK_OBJECT_SEMAPHORE,
-  FNL_VK_OBJECT_SWAPCHAIN,
-  FNL_VK_N_OBJECT_KINDS,
-} FnlVkObjectKind;
-
 typedef struct
 {
   char name[48];
@@ -82,6 +67,10 @@ typedef struct
   uint64_t bound; /* the sizes of its resources, which may overlap */
   FnlTraceCounter allocated_counter, bound_counter, budget_counter;
 } FnlVkHeap;
+
+/* The object types of Vulkan 1.0 are small numbers. Swapchains get the table after theirs. */
+#define FNL_VK_SWAPCHAIN_TABLE (VK_OBJECT_TYPE_COMMAND_POOL + 1)
+#define FNL_VK_N_OBJECT_TABLES (FNL_VK_SWAPCHAIN_TABLE + 1)
 
 #define FNL_VK_RECENT_SIGNALS 1024
 
@@ -104,7 +93,7 @@ typedef struct
   char prefix[24]; /* for the names of its queues and heaps; empty for the first device */
   VkPhysicalDeviceProperties properties;
   VkPhysicalDeviceMemoryProperties memory;
-  FnlVkFamily *families;
+  FnlVkFamily families[FNL_VK_MAX_FAMILIES];
   uint32_t n_families;
   PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps; /* or NULL */
   PFN_vkGetPhysicalDeviceMemoryProperties2 get_budgets;       /* or NULL */
@@ -130,8 +119,8 @@ typedef struct
 
   /* Guards all below. It is never held over a call that can block. */
   pthread_mutex_t lock;
-  FnlVkMap objects[FNL_VK_N_OBJECT_KINDS];
-  uint32_t n_numbered[FNL_VK_N_OBJECT_KINDS];
+  FnlVkMap objects[FNL_VK_N_OBJECT_TABLES];
+  uint32_t n_numbered[FNL_VK_N_OBJECT_TABLES];
   FnlVkHeap heaps[VK_MAX_MEMORY_HEAPS];
   FnlVkSignal signals[FNL_VK_RECENT_SIGNALS]; /* a ring */
   uint64_t n_signals;
@@ -153,21 +142,13 @@ bool fnl_vk_device_allocate_commands (const FnlVkDevice *device,
                                       VkCommandBufferLevel level,
                                       VkCommandBuffer *commands);
 
-static inline FnlVkDevice *
-fnl_vk_device_lock (FnlVkDevice *device)
-{
-  pthread_mutex_lock (&device->lock);
-
-  return device;
-}
-
 static inline void
-fnl_vk_device_unlock (FnlVkDevice *const *device)
+fnl_vk_unlock (pthread_mutex_t *const *mutex)
 {
-  pthread_mutex_unlock (&(*device)->lock);
+  pthread_mutex_unlock (*mutex);
 }
 
-/* Holds the device's lock to the end of the block. */
-#define FNL_VK_LOCK(device)                                                                        \
-  __attribute__ ((cleanup (fnl_vk_device_unlock), unused)) FnlVkDevice *const locked_device =      \
-      fnl_vk_device_lock (device)
+/* Holds @mutex to the end of the enclosing block. */
+#define FNL_VK_LOCK(mutex)                                                                         \
+  __attribute__ ((cleanup (fnl_vk_unlock))) pthread_mutex_t *const held_mutex = (mutex);           \
+  pthread_mutex_lock (held_mutex)

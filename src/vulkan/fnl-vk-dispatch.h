@@ -153,6 +153,9 @@ typedef struct
   FNL_VK_HOOKED_FUNCTIONS (FNL_VK_DECLARE_POINTER)
 } FnlVkDeviceTable;
 
+/* Strips the parentheses from a list of parameters or arguments that was passed to a macro. */
+#define FNL_VK_UNPACK(...) __VA_ARGS__
+
 /* The hook for vkQueueSubmit is fnl_vk_QueueSubmit, and so on. */
 #define FNL_VK_DECLARE_HOOK(name, suffix) __typeof__ (vk##name) fnl_vk_##name;
 

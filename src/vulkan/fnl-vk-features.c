@@ -1,11 +1,23 @@
 #include "config.h"
 
+#include "common/fnl-vk-chain-edit.h"
 #include "common/fnl-vk-clock.h"
 #include "fnl-vk-features.h"
 #include "fnl-vk-quirks.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* The game's VkDeviceCreateInfo as the layer changes it, with the storage that it points into. */
+typedef struct
+{
+  VkDeviceCreateInfo info;
+  FNL_VK_ARRAY (VkExtensionProperties) available;
+  FNL_VK_ARRAY (const char *) extensions;
+  FnlVkChainCopies copies;
+  VkPhysicalDeviceFeatures features;
+  VkPhysicalDeviceHostQueryResetFeatures host_reset;
+} DeviceRequest;
 
 static void *
 get_instance_proc (const FnlVkDevice *device, const char *name)
@@ -14,7 +26,7 @@ get_instance_proc (const FnlVkDevice *device, const char *name)
 }
 
 static void
-list_available (FnlVkFeatures *self, const FnlVkDevice *device)
+list_available (DeviceRequest *self, const FnlVkDevice *device)
 {
   PFN_vkEnumerateDeviceExtensionProperties enumerate =
       device->instance->vk.EnumerateDeviceExtensionProperties;
@@ -27,7 +39,7 @@ list_available (FnlVkFeatures *self, const FnlVkDevice *device)
 }
 
 static bool
-is_available (const FnlVkFeatures *self, const char *name)
+is_available (const DeviceRequest *self, const char *name)
 {
   FNL_VK_FOREACH (extension, &self->available)
     if (strcmp (extension->extensionName, name) == 0)
@@ -37,7 +49,7 @@ is_available (const FnlVkFeatures *self, const char *name)
 }
 
 static bool
-is_enabled (const FnlVkFeatures *self, const char *name)
+is_enabled (const DeviceRequest *self, const char *name)
 {
   for (uint32_t i = 0; i < self->info.enabledExtensionCount; i++)
     if (strcmp (self->info.ppEnabledExtensionNames[i], name) == 0)
@@ -47,7 +59,7 @@ is_enabled (const FnlVkFeatures *self, const char *name)
 }
 
 static bool
-enable_extension (FnlVkFeatures *self, const char *name)
+enable_extension (DeviceRequest *self, const char *name)
 {
   if (is_enabled (self, name))
     return true;
@@ -67,7 +79,7 @@ enable_extension (FnlVkFeatures *self, const char *name)
 
 /* Switches on the feature at @offset in the chain's structure of @type, which must be there. */
 static bool
-enable_in_chain (FnlVkFeatures *self, VkStructureType type, size_t offset)
+enable_in_chain (DeviceRequest *self, VkStructureType type, size_t offset)
 {
   const char *original = fnl_vk_chain_find (self->info.pNext, type);
   VkBaseOutStructure **link;
@@ -83,7 +95,7 @@ enable_in_chain (FnlVkFeatures *self, VkStructureType type, size_t offset)
 }
 
 static const char *
-enable_calibration (FnlVkFeatures *self, const FnlVkDevice *device)
+enable_calibration (DeviceRequest *self, const FnlVkDevice *device)
 {
   static const struct
   {
@@ -109,7 +121,7 @@ enable_calibration (FnlVkFeatures *self, const FnlVkDevice *device)
 /* Mesh shaders must not run while vertices are being counted. The other two extensions bring a way
  * to end a pass that the layer does not see, and so would leave a query open. */
 static bool
-forbids_statistics (const FnlVkFeatures *self)
+forbids_statistics (const DeviceRequest *self)
 {
   return is_enabled (self, "VK_EXT_mesh_shader") || is_enabled (self, "VK_NV_mesh_shader")
          || is_enabled (self, "VK_EXT_fragment_density_map_offset")
@@ -117,7 +129,7 @@ forbids_statistics (const FnlVkFeatures *self)
 }
 
 static bool
-enable_statistics (FnlVkFeatures *self, const FnlVkDevice *device)
+enable_statistics (DeviceRequest *self, const FnlVkDevice *device)
 {
   const VkStructureType features2 = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
   VkPhysicalDeviceFeatures supported;
@@ -145,7 +157,7 @@ has_version (const FnlVkDevice *device, uint32_t version)
 }
 
 static bool
-enable_host_reset (FnlVkFeatures *self, const FnlVkDevice *device)
+enable_host_reset (DeviceRequest *self, const FnlVkDevice *device)
 {
   const VkStructureType combined = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
   const VkStructureType single = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES;
@@ -168,28 +180,34 @@ enable_host_reset (FnlVkFeatures *self, const FnlVkDevice *device)
   return true;
 }
 
-void
-fnl_vk_features_init (FnlVkFeatures *self,
-                      const FnlVkDevice *device,
-                      const VkDeviceCreateInfo *info)
+VkResult
+fnl_vk_features_create_device (FnlVkDevice *device,
+                               const VkDeviceCreateInfo *info,
+                               const VkAllocationCallbacks *allocator,
+                               VkDevice *handle)
 {
-  *self = (FnlVkFeatures){ .info = *info };
-  list_available (self, device);
+  PFN_vkCreateDevice create = get_instance_proc (device, "vkCreateDevice");
+  DeviceRequest self = { *info };
+  const char *calibration;
+  VkResult result;
 
-  self->calibration = enable_calibration (self, device);
-  self->has_statistics = enable_statistics (self, device);
-  self->has_host_reset =
-      fnl_vk_quirks_can_read_on_host (device) && enable_host_reset (self, device);
+  list_available (&self, device);
+  calibration = enable_calibration (&self, device);
+  device->has_statistics = enable_statistics (&self, device);
+  device->reads_on_host =
+      fnl_vk_quirks_can_read_on_host (device) && enable_host_reset (&self, device);
+  if (is_available (&self, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
+    device->get_budgets =
+        get_instance_proc (device, device->instance->version >= VK_API_VERSION_1_1
+                                       ? "vkGetPhysicalDeviceMemoryProperties2"
+                                       : "vkGetPhysicalDeviceMemoryProperties2KHR");
 
-  if (is_available (self, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
-    self->get_budgets = get_instance_proc (device, device->instance->version >= VK_API_VERSION_1_1
-                                                       ? "vkGetPhysicalDeviceMemoryProperties2"
-                                                       : "vkGetPhysicalDeviceMemoryProperties2KHR");
-}
+  result = create (device->physical, &self.info, allocator, handle);
+  if (result == VK_SUCCESS && calibration != NULL)
+    device->get_calibrated_timestamps = (void *) device->get_proc (*handle, calibration);
 
-void
-fnl_vk_features_clear (FnlVkFeatures *self)
-{
-  free (self->available.items);
-  free (self->extensions.items);
+  free (self.available.items);
+  free (self.extensions.items);
+
+  return result;
 }

@@ -4,12 +4,11 @@
 
 #include "fnl-vk-device.h"
 
-#define FNL_VK_NAME_SIZE 256
+typedef struct
+{
+  char text[256];
+} FnlVkPassName;
 
-void fnl_vk_name_render_pass (char name[FNL_VK_NAME_SIZE],
-                              FnlVkDevice *device,
-                              const VkRenderPassBeginInfo *info);
-void fnl_vk_name_rendering (char name[FNL_VK_NAME_SIZE],
-                            FnlVkDevice *device,
-                            const VkRenderingInfo *info);
-void fnl_vk_name_run (char name[FNL_VK_NAME_SIZE], FnlVkDevice *device, VkPipeline pipeline);
+FnlVkPassName fnl_vk_name_render_pass (FnlVkDevice *device, const VkRenderPassBeginInfo *info);
+FnlVkPassName fnl_vk_name_rendering (FnlVkDevice *device, const VkRenderingInfo *info);
+FnlVkPassName fnl_vk_name_run (FnlVkDevice *device, VkPipeline pipeline);

@@ -7,13 +7,14 @@
 #include <stdlib.h>
 
 FnlVkObject *
-fnl_vk_object_add (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
+fnl_vk_object_add (FnlVkDevice *device, VkObjectType type, uint64_t key)
 {
   FnlVkObject *object = calloc (1, sizeof *object);
 
   /* A driver may give equal objects one handle. */
-  fnl_vk_object_remove (device, kind, key);
-  if (object != NULL && fnl_vk_map_add (&device->objects[kind], key, object))
+  fnl_vk_object_remove (device, type, key);
+  if (object != NULL
+      && fnl_vk_map_add (&device->objects[fnl_vk_object_get_table (type)], key, object))
     return object;
 
   fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
@@ -23,18 +24,18 @@ fnl_vk_object_add (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
 }
 
 static void
-free_object (FnlVkDevice *device, FnlVkObjectKind kind, FnlVkObject *object)
+free_object (FnlVkDevice *device, VkObjectType type, FnlVkObject *object)
 {
-  if (kind == FNL_VK_OBJECT_COMMAND_BUFFER)
+  if (type == VK_OBJECT_TYPE_COMMAND_BUFFER)
     fnl_vk_commands_free (object->commands);
-  else if (kind == FNL_VK_OBJECT_RENDER_PASS)
+  else if (type == VK_OBJECT_TYPE_RENDER_PASS)
     free (object->views.items);
-  else if (kind == FNL_VK_OBJECT_MEMORY)
+  else if (type == VK_OBJECT_TYPE_DEVICE_MEMORY)
     fnl_vk_memory_count (device, object->block.heap, -(int64_t) object->block.size, 0);
-  else if ((kind == FNL_VK_OBJECT_BUFFER || kind == FNL_VK_OBJECT_IMAGE)
+  else if ((type == VK_OBJECT_TYPE_BUFFER || type == VK_OBJECT_TYPE_IMAGE)
            && object->resource.block != 0)
     fnl_vk_memory_count (device, object->resource.heap, 0, -(int64_t) object->resource.size);
-  else if ((kind == FNL_VK_OBJECT_FENCE || kind == FNL_VK_OBJECT_SEMAPHORE)
+  else if ((type == VK_OBJECT_TYPE_FENCE || type == VK_OBJECT_TYPE_SEMAPHORE)
            && object->sync.is_announced)
     fnl_trace_gpu_fence_name (object->sync.id, NULL);
 
@@ -43,21 +44,31 @@ free_object (FnlVkDevice *device, FnlVkObjectKind kind, FnlVkObject *object)
 }
 
 void
-fnl_vk_object_remove (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
+fnl_vk_object_remove (FnlVkDevice *device, VkObjectType type, uint64_t key)
 {
-  FnlVkObject *object = fnl_vk_map_take (&device->objects[kind], key);
+  FnlVkObject *object = fnl_vk_map_take (&device->objects[fnl_vk_object_get_table (type)], key);
 
   if (object != NULL)
-    free_object (device, kind, object);
+    free_object (device, type, object);
+}
+
+void
+fnl_vk_object_remember (FnlVkDevice *device, VkObjectType type, uint64_t key, FnlVkObject object)
+{
+  FNL_VK_LOCK (&device->lock);
+  FnlVkObject *added = fnl_vk_object_add (device, type, key);
+
+  if (added != NULL)
+    *added = object;
 }
 
 FnlVkDevice *
-fnl_vk_object_forget (VkDevice handle, FnlVkObjectKind kind, uint64_t key)
+fnl_vk_object_forget (VkDevice handle, VkObjectType type, uint64_t key)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
 
-  fnl_vk_object_remove (device, kind, key);
+  fnl_vk_object_remove (device, type, key);
 
   return device;
 }
@@ -66,14 +77,15 @@ fnl_vk_object_forget (VkDevice handle, FnlVkObjectKind kind, uint64_t key)
 void
 fnl_vk_objects_free (FnlVkDevice *device)
 {
-  for (FnlVkObjectKind kind = 0; kind < FNL_VK_N_OBJECT_KINDS; kind++)
+  for (size_t table = 0; table < FNL_VK_N_OBJECT_TABLES; table++)
     {
+      VkObjectType type = table == FNL_VK_SWAPCHAIN_TABLE ? VK_OBJECT_TYPE_SWAPCHAIN_KHR : table;
       FnlVkObject *object;
       size_t cursor = 0;
 
-      while ((object = fnl_vk_map_next (&device->objects[kind], &cursor)) != NULL)
-        free_object (device, kind, object);
-      fnl_vk_map_clear (&device->objects[kind]);
+      while ((object = fnl_vk_map_next (&device->objects[table], &cursor)) != NULL)
+        free_object (device, type, object);
+      fnl_vk_map_clear (&device->objects[table]);
     }
 }
 
@@ -85,13 +97,10 @@ fnl_vk_CreateImageView (VkDevice handle,
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
   VkResult result = device->vk.CreateImageView (handle, info, allocator, view);
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = result == VK_SUCCESS ? fnl_vk_object_add (device, FNL_VK_OBJECT_IMAGE_VIEW,
-                                                                  FNL_VK_KEY (*view))
-                                             : NULL;
 
-  if (object != NULL)
-    object->image = info->image;
+  if (result == VK_SUCCESS)
+    fnl_vk_object_remember (device, VK_OBJECT_TYPE_IMAGE_VIEW, FNL_VK_KEY (*view),
+                            (FnlVkObject){ .image = info->image });
 
   return result;
 }
@@ -100,8 +109,8 @@ fnl_vk_CreateImageView (VkDevice handle,
 static uint8_t *
 add_render_pass (FnlVkDevice *device, VkRenderPass pass, uint32_t n_subpasses)
 {
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = fnl_vk_object_add (device, FNL_VK_OBJECT_RENDER_PASS, FNL_VK_KEY (pass));
+  FNL_VK_LOCK (&device->lock);
+  FnlVkObject *object = fnl_vk_object_add (device, VK_OBJECT_TYPE_RENDER_PASS, FNL_VK_KEY (pass));
 
   if (object == NULL || !fnl_vk_array_reserve (&object->views, n_subpasses))
     return NULL;
@@ -148,7 +157,7 @@ fnl_vk_CreateRenderPass2 (VkDevice handle,
   return result;
 }
 
-FNL_VK_DEFINE_DESTROY (DestroyFramebuffer, VkFramebuffer, FNL_VK_OBJECT_FRAMEBUFFER)
-FNL_VK_DEFINE_DESTROY (DestroyImageView, VkImageView, FNL_VK_OBJECT_IMAGE_VIEW)
-FNL_VK_DEFINE_DESTROY (DestroyPipeline, VkPipeline, FNL_VK_OBJECT_PIPELINE)
-FNL_VK_DEFINE_DESTROY (DestroyRenderPass, VkRenderPass, FNL_VK_OBJECT_RENDER_PASS)
+FNL_VK_DEFINE_DESTROY (DestroyFramebuffer, VkFramebuffer, VK_OBJECT_TYPE_FRAMEBUFFER)
+FNL_VK_DEFINE_DESTROY (DestroyImageView, VkImageView, VK_OBJECT_TYPE_IMAGE_VIEW)
+FNL_VK_DEFINE_DESTROY (DestroyPipeline, VkPipeline, VK_OBJECT_TYPE_PIPELINE)
+FNL_VK_DEFINE_DESTROY (DestroyRenderPass, VkRenderPass, VK_OBJECT_TYPE_RENDER_PASS)

@@ -8,11 +8,7 @@
 #include <sys/queue.h>
 
 /* Any handle as a key. Those that are not dispatchable have 64 bits even where pointers have 32. */
-#if VK_USE_64_BIT_PTR_DEFINES
-#define FNL_VK_KEY(handle) ((uint64_t) (uintptr_t) (handle))
-#else
 #define FNL_VK_KEY(handle) ((uint64_t) (handle))
-#endif
 
 typedef struct FnlVkCommands FnlVkCommands;
 
@@ -71,26 +67,38 @@ typedef struct
   };
 } FnlVkObject;
 
-static inline FnlVkObject *
-fnl_vk_object_get (const FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key)
+static inline size_t
+fnl_vk_object_get_table (VkObjectType type)
 {
-  return fnl_vk_map_get (&device->objects[kind], key);
+  return type == VK_OBJECT_TYPE_SWAPCHAIN_KHR ? FNL_VK_SWAPCHAIN_TABLE : type;
+}
+
+static inline FnlVkObject *
+fnl_vk_object_get (const FnlVkDevice *device, VkObjectType type, uint64_t key)
+{
+  return fnl_vk_map_get (&device->objects[fnl_vk_object_get_table (type)], key);
 }
 
 /* A zeroed object, or NULL when there is no memory. */
-FnlVkObject *fnl_vk_object_add (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key);
-void fnl_vk_object_remove (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key);
+FnlVkObject *fnl_vk_object_add (FnlVkDevice *device, VkObjectType type, uint64_t key);
+void fnl_vk_object_remove (FnlVkDevice *device, VkObjectType type, uint64_t key);
+
+/* Adds a copy of @object, and takes the device's lock for that. */
+void fnl_vk_object_remember (FnlVkDevice *device,
+                             VkObjectType type,
+                             uint64_t key,
+                             FnlVkObject object);
 
 /* Removes the object under the lock, and returns the device. Call it before the driver frees the
  * handle, which another thread may then be given. */
-FnlVkDevice *fnl_vk_object_forget (VkDevice handle, FnlVkObjectKind kind, uint64_t key);
+FnlVkDevice *fnl_vk_object_forget (VkDevice handle, VkObjectType type, uint64_t key);
 
 void fnl_vk_objects_free (FnlVkDevice *device);
 
-#define FNL_VK_DEFINE_DESTROY(function, Type, kind)                                                \
+#define FNL_VK_DEFINE_DESTROY(function, Type, type)                                                \
   VKAPI_ATTR void VKAPI_CALL fnl_vk_##function (VkDevice handle, Type object,                      \
                                                 const VkAllocationCallbacks *allocator)            \
   {                                                                                                \
-    fnl_vk_object_forget (handle, kind, FNL_VK_KEY (object))                                       \
+    fnl_vk_object_forget (handle, type, FNL_VK_KEY (object))                                       \
         ->vk.function (handle, object, allocator);                                                 \
   }

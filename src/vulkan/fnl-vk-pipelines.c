@@ -4,46 +4,31 @@
 
 #include "fnl-vk-device.h"
 
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_CreateShaderModule (VkDevice handle,
-                           const VkShaderModuleCreateInfo *info,
-                           const VkAllocationCallbacks *allocator,
-                           VkShaderModule *module)
-{
-  FNL_TRACE_SCOPE ("vkCreateShaderModule");
-
-  fnl_trace_arg_int ("bytes", (int64_t) info->codeSize);
-
-  return fnl_vk_device_get (handle)->vk.CreateShaderModule (handle, info, allocator, module);
-}
-
-#define DEFINE_CREATE(function, Info)                                                              \
-  VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_##function (                                               \
-      VkDevice handle, VkPipelineCache cache, uint32_t count, const Info *infos,                   \
-      const VkAllocationCallbacks *allocator, VkPipeline *pipelines)                               \
+/* Defines a hook that is a scope in the trace, with @value as its argument called @key. */
+#define DEFINE_HOOK(name, key, value, parameters, arguments)                                       \
+  VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_##name (VkDevice handle, FNL_VK_UNPACK parameters)         \
   {                                                                                                \
-    FNL_TRACE_SCOPE ("vk" #function);                                                              \
-    fnl_trace_arg_int ("pipelines", count);                                                        \
-    return fnl_vk_device_get (handle)->vk.function (handle, cache, count, infos, allocator,        \
-                                                    pipelines);                                    \
+    FNL_TRACE_SCOPE ("vk" #name);                                                                  \
+    fnl_trace_arg_int (key, (int64_t) (value));                                                    \
+    return fnl_vk_device_get (handle)->vk.name (handle, FNL_VK_UNPACK arguments);                  \
   }
 
-DEFINE_CREATE (CreateComputePipelines, VkComputePipelineCreateInfo)
-DEFINE_CREATE (CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo)
-
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_CreateRayTracingPipelinesKHR (VkDevice handle,
-                                     VkDeferredOperationKHR operation,
-                                     VkPipelineCache cache,
-                                     uint32_t count,
-                                     const VkRayTracingPipelineCreateInfoKHR *infos,
-                                     const VkAllocationCallbacks *allocator,
-                                     VkPipeline *pipelines)
-{
-  FNL_TRACE_SCOPE ("vkCreateRayTracingPipelinesKHR");
-
-  fnl_trace_arg_int ("pipelines", count);
-
-  return fnl_vk_device_get (handle)->vk.CreateRayTracingPipelinesKHR (
-      handle, operation, cache, count, infos, allocator, pipelines);
-}
+/* clang-format off */
+DEFINE_HOOK (CreateShaderModule, "bytes", info->codeSize,
+             (const VkShaderModuleCreateInfo *info, const VkAllocationCallbacks *allocator,
+              VkShaderModule *module),
+             (info, allocator, module))
+DEFINE_HOOK (CreateComputePipelines, "pipelines", count,
+             (VkPipelineCache cache, uint32_t count, const VkComputePipelineCreateInfo *infos,
+              const VkAllocationCallbacks *allocator, VkPipeline *pipelines),
+             (cache, count, infos, allocator, pipelines))
+DEFINE_HOOK (CreateGraphicsPipelines, "pipelines", count,
+             (VkPipelineCache cache, uint32_t count, const VkGraphicsPipelineCreateInfo *infos,
+              const VkAllocationCallbacks *allocator, VkPipeline *pipelines),
+             (cache, count, infos, allocator, pipelines))
+DEFINE_HOOK (CreateRayTracingPipelinesKHR, "pipelines", count,
+             (VkDeferredOperationKHR operation, VkPipelineCache cache, uint32_t count,
+              const VkRayTracingPipelineCreateInfoKHR *infos,
+              const VkAllocationCallbacks *allocator, VkPipeline *pipelines),
+             (operation, cache, count, infos, allocator, pipelines))
+/* clang-format on */

@@ -22,15 +22,12 @@ static const uint32_t idle_shaders[] = {
 /* clang-format on */
 
 void
-fnl_vk_quirks_flush_stamp (FnlVkDevice *device,
-                           VkCommandBuffer commands,
-                           FnlVkQueries *timestamps,
-                           uint32_t n_views)
+fnl_vk_quirks_flush_stamp (FnlVkQueries *timestamps, VkCommandBuffer commands, uint32_t n_views)
 {
+  const FnlVkDevice *device = timestamps->device;
   FnlVkQueryRange query;
 
-  if (device->is_lavapipe
-      && fnl_vk_queries_take (timestamps, device, n_views, &query) != FNL_VK_NO_RESULT)
+  if (device->is_lavapipe && fnl_vk_queries_take (timestamps, n_views, &query) != FNL_VK_NO_RESULT)
     device->vk.CmdWriteTimestamp (commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query.pool,
                                   query.first);
 }
@@ -49,21 +46,13 @@ create_pipelines (FnlVkDevice *device, VkShaderModule module)
     .stageCount = 1,
     .pStages = &(VkPipelineShaderStageCreateInfo){ stage, NULL, 0, VK_SHADER_STAGE_VERTEX_BIT,
                                                    module, "main" },
-    .pVertexInputState =
-        &(VkPipelineVertexInputStateCreateInfo){
-            VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO },
-    .pInputAssemblyState =
-        &(VkPipelineInputAssemblyStateCreateInfo){
-            VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-            .topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST },
-    .pRasterizationState =
-        &(VkPipelineRasterizationStateCreateInfo){
-            VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-            .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1 },
-    .pMultisampleState =
-        &(VkPipelineMultisampleStateCreateInfo){
-            VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-            .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT },
+    .pVertexInputState = FNL_VK_PIPELINE_STATE (VertexInput, VERTEX_INPUT, ),
+    .pInputAssemblyState = FNL_VK_PIPELINE_STATE (InputAssembly, INPUT_ASSEMBLY,
+                                                  .topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST),
+    .pRasterizationState = FNL_VK_PIPELINE_STATE (
+        Rasterization, RASTERIZATION, .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1),
+    .pMultisampleState = FNL_VK_PIPELINE_STATE (Multisample, MULTISAMPLE,
+                                                .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT),
     .layout = device->idle.layout,
     .renderPass = device->idle.pass,
   };

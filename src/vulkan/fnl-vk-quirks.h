@@ -29,9 +29,8 @@ fnl_vk_quirks_can_read_on_host (const FnlVkDevice *device)
 }
 
 /* Makes sure that the timestamp just recorded is taken before what follows. */
-void fnl_vk_quirks_flush_stamp (FnlVkDevice *device,
+void fnl_vk_quirks_flush_stamp (FnlVkQueries *timestamps,
                                 VkCommandBuffer commands,
-                                FnlVkQueries *timestamps,
                                 uint32_t n_views);
 
 /* Lavapipe 22.3 crashes when a query begins after push constants for a stage that has no pipeline

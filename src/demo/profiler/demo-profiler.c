@@ -8,14 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *
-demo_fence_get_name (DemoFence fence)
-{
-  static const char *const names[DEMO_N_FENCES] = { NULL, "Streamed", "Uploaded", "Simulated",
-                                                    "Drawn" };
-
-  return names[fence];
-}
+const char *const demo_fence_names[DEMO_N_FENCES] = { NULL, "Streamed", "Uploaded", "Simulated",
+                                                      "Drawn" };
 
 static VkQueryPool
 create_pool (const DemoGpu *gpu, uint32_t count, VkQueryPipelineStatisticFlags statistics)
@@ -70,7 +64,7 @@ demo_profiler_new (const DemoGpu *gpu, DemoMemory *memory, bool enabled)
   for (DemoFence fence = DEMO_FENCE_STREAMED; fence < DEMO_N_FENCES; fence++)
     {
       profiler->fences[fence] = fnl_trace_new_id ();
-      fnl_trace_gpu_fence_name (profiler->fences[fence], demo_fence_get_name (fence));
+      fnl_trace_gpu_fence_name (profiler->fences[fence], demo_fence_names[fence]);
     }
 
   for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)

@@ -28,7 +28,7 @@ typedef struct
 
 typedef struct DemoProfiler DemoProfiler;
 
-const char *demo_fence_get_name (DemoFence fence);
+extern const char *const demo_fence_names[DEMO_N_FENCES];
 
 /* Unless @enabled, it only labels the passes. */
 DemoProfiler *demo_profiler_new (const DemoGpu *gpu, DemoMemory *memory, bool enabled);

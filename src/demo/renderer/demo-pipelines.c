@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "common/fnl-vk-chain.h"
 #include "demo-pipelines.h"
 
 #include <stdlib.h>
@@ -157,52 +158,27 @@ create_graphics (const DemoPipelines *pipelines, const Recipe *recipe, VkFormat 
     .pColorAttachmentFormats = &format,
     .depthAttachmentFormat = recipe->tests_depth ? DEMO_DEPTH_FORMAT : VK_FORMAT_UNDEFINED,
   };
-  const VkPipelineVertexInputStateCreateInfo input = {
-    VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO
-  };
-  const VkPipelineInputAssemblyStateCreateInfo assembly = {
-    VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-    .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST
-  };
-  const VkPipelineViewportStateCreateInfo viewport = {
-    VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO
-  };
-  const VkPipelineRasterizationStateCreateInfo rasterization = {
-    .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-    .cullMode = recipe->writes_depth ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
-    .lineWidth = 1,
-  };
-  const VkPipelineMultisampleStateCreateInfo samples = {
-    VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT
-  };
-  const VkPipelineDepthStencilStateCreateInfo depth = {
-    .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-    .depthTestEnable = recipe->tests_depth,
-    .depthWriteEnable = recipe->writes_depth,
-    .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
-  };
-  const VkPipelineColorBlendStateCreateInfo blending = {
-    VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = n_colours,
-    .pAttachments = &blend
-  };
-  const VkPipelineDynamicStateCreateInfo dynamic_state = {
-    VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, .dynamicStateCount = DEMO_COUNT (dynamic),
-    .pDynamicStates = dynamic
-  };
+  const VkCullModeFlags culling = recipe->writes_depth ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE;
   const VkGraphicsPipelineCreateInfo info = {
     .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
     .pNext = &targets,
     .stageCount = 1 + n_colours,
     .pStages = stages,
-    .pVertexInputState = &input,
-    .pInputAssemblyState = &assembly,
-    .pViewportState = &viewport,
-    .pRasterizationState = &rasterization,
-    .pMultisampleState = &samples,
-    .pDepthStencilState = &depth,
-    .pColorBlendState = &blending,
-    .pDynamicState = &dynamic_state,
+    .pVertexInputState = FNL_VK_PIPELINE_STATE (VertexInput, VERTEX_INPUT, ),
+    .pInputAssemblyState = FNL_VK_PIPELINE_STATE (InputAssembly, INPUT_ASSEMBLY,
+                                                  .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST),
+    .pViewportState = FNL_VK_PIPELINE_STATE (Viewport, VIEWPORT, ),
+    .pRasterizationState =
+        FNL_VK_PIPELINE_STATE (Rasterization, RASTERIZATION, .cullMode = culling, .lineWidth = 1),
+    .pMultisampleState = FNL_VK_PIPELINE_STATE (Multisample, MULTISAMPLE,
+                                                .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT),
+    .pDepthStencilState = FNL_VK_PIPELINE_STATE (
+        DepthStencil, DEPTH_STENCIL, .depthTestEnable = recipe->tests_depth,
+        .depthWriteEnable = recipe->writes_depth, .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL),
+    .pColorBlendState = FNL_VK_PIPELINE_STATE (
+        ColorBlend, COLOR_BLEND, .attachmentCount = n_colours, .pAttachments = &blend),
+    .pDynamicState = FNL_VK_PIPELINE_STATE (
+        Dynamic, DYNAMIC, .dynamicStateCount = DEMO_COUNT (dynamic), .pDynamicStates = dynamic),
     .layout = pipelines->layout,
   };
   VkPipeline pipeline;

@@ -200,9 +200,9 @@ void
 demo_renderer_free (DemoRenderer *renderer)
 {
   demo_progress_close (&renderer->handed_over);
-  demo_thread_join (renderer->thread);
+  pthread_join (renderer->thread.handle, NULL);
   demo_progress_close (&renderer->clouds_wanted);
-  demo_thread_join (renderer->streaming_thread);
+  pthread_join (renderer->streaming_thread.handle, NULL);
   fnl_trace_remove_command_handler (handle_command, renderer);
 
   demo_resources_destroy (renderer);

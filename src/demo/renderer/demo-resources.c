@@ -100,7 +100,7 @@ demo_resources_create (DemoRenderer *renderer)
 
   for (DemoFence fence = DEMO_FENCE_STREAMED; fence < DEMO_N_FENCES; fence++)
     renderer->fences[fence] =
-        demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_TIMELINE, demo_fence_get_name (fence));
+        demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_TIMELINE, demo_fence_names[fence]);
 
   targets = create_targets (renderer);
   for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)

@@ -165,7 +165,7 @@ demo_jobs_free (DemoJobs *jobs)
   pthread_mutex_unlock (&jobs->mutex);
 
   for (uint32_t i = 0; i < jobs->n_workers; i++)
-    demo_thread_join (jobs->workers[i].thread);
+    pthread_join (jobs->workers[i].thread.handle, NULL);
   free (jobs);
 }
 

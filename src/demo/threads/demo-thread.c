@@ -90,9 +90,3 @@ demo_thread_start (const char *name, void (*func) (void *data), void *data)
 
   return (DemoThread){ handle, start.id };
 }
-
-void
-demo_thread_join (DemoThread thread)
-{
-  pthread_join (thread.handle, NULL);
-}

@@ -36,4 +36,3 @@ typedef struct
 } DemoThread;
 
 DemoThread demo_thread_start (const char *name, void (*func) (void *data), void *data);
-void demo_thread_join (DemoThread thread);

@@ -112,21 +112,6 @@ fnl_vk_BeginCommandBuffer (VkCommandBuffer handle, const VkCommandBufferBeginInf
   return result;
 }
 
-static void
-end_recording (FnlVkCommands *self)
-{
-  FnlVkRecording *recording = self->recording;
-
-  fnl_vk_commands_end_run (self);
-  fnl_vk_commands_end_segment (self);
-  recording->ends_suspended = self->place == FNL_VK_PLACE_OFF_LIMITS;
-
-  if (self->device->has_unseen_work)
-    recording->n_at_edge[FNL_VK_EDGE_START] = 0;
-  else
-    recording->n_at_edge[FNL_VK_EDGE_END] = recording->events.length - self->n_before_work;
-}
-
 VKAPI_ATTR VkResult VKAPI_CALL
 fnl_vk_EndCommandBuffer (VkCommandBuffer handle)
 {
@@ -134,7 +119,17 @@ fnl_vk_EndCommandBuffer (VkCommandBuffer handle)
   FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);
 
   if (self != NULL)
-    end_recording (self);
+    {
+      fnl_vk_commands_end_run (self);
+      fnl_vk_commands_end_segment (self);
+      self->recording->ends_suspended = self->place == FNL_VK_PLACE_OFF_LIMITS;
+
+      if (device->has_unseen_work)
+        self->recording->n_at_edge[FNL_VK_EDGE_START] = 0;
+      else
+        self->recording->n_at_edge[FNL_VK_EDGE_END] =
+            self->recording->events.length - self->n_before_work;
+    }
 
   return device->vk.EndCommandBuffer (handle);
 }

@@ -11,7 +11,7 @@ fnl_vk_recording_new (FnlVkDevice *device)
   FnlVkRecording *self = malloc (sizeof *self);
 
   if (self != NULL)
-    *self = (FnlVkRecording){ 1, device };
+    *self = (FnlVkRecording){ 1, device, .timestamps = { device }, .statistics = { device } };
 
   return self;
 }
@@ -39,8 +39,8 @@ fnl_vk_recording_unref (FnlVkRecording *self)
     return;
 
   release_secondaries (self);
-  fnl_vk_queries_clear (&self->timestamps, self->device);
-  fnl_vk_queries_clear (&self->statistics, self->device);
+  fnl_vk_queries_clear (&self->timestamps);
+  fnl_vk_queries_clear (&self->statistics);
   free (self->events.items);
   free (self->names.items);
   free (self->secondaries.items);
@@ -57,8 +57,8 @@ fnl_vk_recording_recycle (FnlVkRecording *self)
     }
 
   release_secondaries (self);
-  fnl_vk_queries_release (&self->timestamps, self->device);
-  fnl_vk_queries_release (&self->statistics, self->device);
+  fnl_vk_queries_release (&self->timestamps);
+  fnl_vk_queries_release (&self->statistics);
   self->events.length = self->names.length = 0;
   self->n_at_edge[FNL_VK_EDGE_START] = self->n_at_edge[FNL_VK_EDGE_END] = 0;
   self->n_submits = 0;

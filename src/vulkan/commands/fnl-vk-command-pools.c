@@ -21,9 +21,9 @@ fnl_vk_commands_find (FnlVkDevice *device, VkCommandBuffer handle)
 {
   if (latest.handle != handle || latest.commands == NULL || latest.n_freed != n_freed)
     {
-      FNL_VK_LOCK (device);
+      FNL_VK_LOCK (&device->lock);
       const FnlVkObject *object =
-          fnl_vk_object_get (device, FNL_VK_OBJECT_COMMAND_BUFFER, (uintptr_t) handle);
+          fnl_vk_object_get (device, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t) handle);
 
       latest.handle = handle;
       latest.commands = object != NULL ? object->commands : NULL;
@@ -63,7 +63,8 @@ fnl_vk_commands_free (FnlVkCommands *self)
 static FnlVkCommandPool *
 get_pool (const FnlVkDevice *device, VkCommandPool handle)
 {
-  FnlVkObject *object = fnl_vk_object_get (device, FNL_VK_OBJECT_COMMAND_POOL, FNL_VK_KEY (handle));
+  FnlVkObject *object =
+      fnl_vk_object_get (device, VK_OBJECT_TYPE_COMMAND_POOL, FNL_VK_KEY (handle));
 
   return object != NULL ? &object->pool : NULL;
 }
@@ -76,17 +77,12 @@ fnl_vk_CreateCommandPool (VkDevice handle,
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
   VkResult result = device->vk.CreateCommandPool (handle, info, allocator, pool);
+  bool is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
 
   if (result == VK_SUCCESS && info->queueFamilyIndex < device->n_families)
-    {
-      FNL_VK_LOCK (device);
-      FnlVkObject *object =
-          fnl_vk_object_add (device, FNL_VK_OBJECT_COMMAND_POOL, FNL_VK_KEY (*pool));
-
-      if (object != NULL)
-        object->pool = (FnlVkCommandPool){ *pool, info->queueFamilyIndex,
-                                           info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT };
-    }
+    fnl_vk_object_remember (
+        device, VK_OBJECT_TYPE_COMMAND_POOL, FNL_VK_KEY (*pool),
+        (FnlVkObject){ .pool = { *pool, info->queueFamilyIndex, is_protected } });
 
   return result;
 }
@@ -97,7 +93,7 @@ fnl_vk_ResetCommandPool (VkDevice handle, VkCommandPool pool, VkCommandPoolReset
   FnlVkDevice *device = fnl_vk_device_get (handle);
 
   {
-    FNL_VK_LOCK (device);
+    FNL_VK_LOCK (&device->lock);
     const FnlVkCommandPool *known = get_pool (device, pool);
     FnlVkCommands *commands;
 
@@ -117,13 +113,13 @@ fnl_vk_DestroyCommandPool (VkDevice handle,
   FnlVkDevice *device = fnl_vk_device_get (handle);
 
   {
-    FNL_VK_LOCK (device);
+    FNL_VK_LOCK (&device->lock);
     const FnlVkCommandPool *known = get_pool (device, pool);
 
     while (known != NULL && !LIST_EMPTY (&known->buffers))
-      fnl_vk_object_remove (device, FNL_VK_OBJECT_COMMAND_BUFFER,
+      fnl_vk_object_remove (device, VK_OBJECT_TYPE_COMMAND_BUFFER,
                             (uintptr_t) LIST_FIRST (&known->buffers)->handle);
-    fnl_vk_object_remove (device, FNL_VK_OBJECT_COMMAND_POOL, FNL_VK_KEY (pool));
+    fnl_vk_object_remove (device, VK_OBJECT_TYPE_COMMAND_POOL, FNL_VK_KEY (pool));
   }
 
   device->vk.DestroyCommandPool (handle, pool, allocator);
@@ -132,10 +128,10 @@ fnl_vk_DestroyCommandPool (VkDevice handle,
 static void
 add_buffer (FnlVkDevice *device, const VkCommandBufferAllocateInfo *info, VkCommandBuffer handle)
 {
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
   FnlVkCommandPool *pool = get_pool (device, info->commandPool);
   FnlVkCommands *commands = pool != NULL ? malloc (sizeof *commands) : NULL;
-  FnlVkObject *object = commands != NULL ? fnl_vk_object_add (device, FNL_VK_OBJECT_COMMAND_BUFFER,
+  FnlVkObject *object = commands != NULL ? fnl_vk_object_add (device, VK_OBJECT_TYPE_COMMAND_BUFFER,
                                                               (uintptr_t) handle)
                                          : NULL;
 
@@ -179,7 +175,7 @@ fnl_vk_FreeCommandBuffers (VkDevice handle,
 
       if (commands != NULL)
         fnl_vk_commands_free_own_secondaries (commands);
-      fnl_vk_object_forget (handle, FNL_VK_OBJECT_COMMAND_BUFFER, (uintptr_t) buffers[i]);
+      fnl_vk_object_forget (handle, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t) buffers[i]);
     }
 
   device->vk.FreeCommandBuffers (handle, pool, count, buffers);

@@ -17,8 +17,8 @@ fnl_vk_commands_stamp (FnlVkCommands *self)
 
   if (self->stamp == FNL_VK_NO_RESULT || self->device->has_unseen_work)
     {
-      self->stamp = fnl_vk_queries_stamp (&self->recording->timestamps, self->device, self->handle,
-                                          get_views (self));
+      self->stamp =
+          fnl_vk_queries_stamp (&self->recording->timestamps, self->handle, get_views (self));
       self->is_stamp_unflushed = self->device->is_lavapipe;
     }
 
@@ -29,8 +29,7 @@ void
 fnl_vk_commands_flush_stamp (FnlVkCommands *self)
 {
   if (self->is_stamp_unflushed)
-    fnl_vk_quirks_flush_stamp (self->device, self->handle, &self->recording->timestamps,
-                               get_views (self));
+    fnl_vk_quirks_flush_stamp (&self->recording->timestamps, self->handle, get_views (self));
   self->is_stamp_unflushed = false;
 }
 
@@ -65,8 +64,8 @@ fnl_vk_commands_begin_segment (FnlVkCommands *self)
     return;
 
   event.n_results = get_views (self);
-  event.result = fnl_vk_queries_take (&self->recording->statistics, self->device, event.n_results,
-                                      &self->segment);
+  event.result =
+      fnl_vk_queries_take (&self->recording->statistics, event.n_results, &self->segment);
   if (event.result != FNL_VK_NO_RESULT)
     self->device->vk.CmdBeginQuery (self->handle, self->segment.pool, self->segment.first, 0);
   fnl_vk_recording_add (self->recording, event, NULL);
@@ -91,38 +90,20 @@ fnl_vk_commands_end_run (FnlVkCommands *self)
   self->place = FNL_VK_PLACE_OUTSIDE;
 }
 
-static void
-enter_pass (FnlVkCommands *self, uint32_t n_views, bool is_inline)
+void
+fnl_vk_commands_enter_pass (FnlVkCommands *self, uint32_t n_views, bool is_inline)
 {
   self->n_views = n_views;
   self->place = is_inline && n_views > 0 ? FNL_VK_PLACE_IN_PASS : FNL_VK_PLACE_OFF_LIMITS;
   fnl_vk_commands_begin_segment (self);
 }
 
-/* 0 if the pass is not known. */
-static uint32_t
-get_subpass_views (FnlVkDevice *device, VkRenderPass pass, uint32_t subpass)
+uint32_t
+fnl_vk_count_subpass_views (FnlVkDevice *device, VkRenderPass pass, uint32_t subpass)
 {
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
   const FnlVkObject *object =
-      fnl_vk_object_get (device, FNL_VK_OBJECT_RENDER_PASS, FNL_VK_KEY (pass));
+      fnl_vk_object_get (device, VK_OBJECT_TYPE_RENDER_PASS, FNL_VK_KEY (pass));
 
   return object != NULL && subpass < object->views.length ? object->views.items[subpass] : 0;
-}
-
-void
-fnl_vk_commands_enter_subpass (FnlVkCommands *self,
-                               VkRenderPass pass,
-                               uint32_t subpass,
-                               bool is_inline)
-{
-  self->pass = pass;
-  self->subpass = subpass;
-  enter_pass (self, get_subpass_views (self->device, pass, subpass), is_inline);
-}
-
-void
-fnl_vk_commands_enter_rendering (FnlVkCommands *self, uint32_t view_mask, bool is_inline)
-{
-  enter_pass (self, fnl_vk_count_views (view_mask), is_inline);
 }

@@ -45,7 +45,7 @@ struct FnlVkCommands
   FnlVkPlace place;
   uint32_t n_views;
   VkRenderPass pass;
-  uint32_t subpass;
+  uint32_t next_subpass;
   bool will_suspend;
   VkPipeline compute_pipeline;
   FnlVkQueryRange segment; /* without a count when none is open */
@@ -61,6 +61,9 @@ fnl_vk_count_views (uint32_t view_mask)
 {
   return view_mask != 0 ? (uint32_t) __builtin_popcount (view_mask) : 1;
 }
+
+/* Returns 0 for a render pass that the layer does not know. */
+uint32_t fnl_vk_count_subpass_views (FnlVkDevice *device, VkRenderPass pass, uint32_t subpass);
 
 /* Whether the function of that @name is a command that may take time on the GPU. */
 bool fnl_vk_command_may_work (const char *name);
@@ -110,8 +113,4 @@ void fnl_vk_commands_end_segment (FnlVkCommands *self);
 void fnl_vk_commands_end_run (FnlVkCommands *self);
 
 /* Call it once the subpass has begun. */
-void fnl_vk_commands_enter_subpass (FnlVkCommands *self,
-                                    VkRenderPass pass,
-                                    uint32_t subpass,
-                                    bool is_inline);
-void fnl_vk_commands_enter_rendering (FnlVkCommands *self, uint32_t view_mask, bool is_inline);
+void fnl_vk_commands_enter_pass (FnlVkCommands *self, uint32_t n_views, bool is_inline);

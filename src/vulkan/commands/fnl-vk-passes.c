@@ -60,165 +60,104 @@ begin_pass (FnlVkCommands *self, const char *name)
   fnl_vk_commands_note_work (self);
 }
 
-static FnlVkCommands *
-before_render_pass (FnlVkDevice *device, VkCommandBuffer handle, const VkRenderPassBeginInfo *info)
+static void
+begin_render_pass (FnlVkCommands *self, const VkRenderPassBeginInfo *info)
 {
-  FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);
-  char name[FNL_VK_NAME_SIZE];
-
-  if (self != NULL)
-    {
-      fnl_vk_name_render_pass (name, device, info);
-      begin_pass (self, name);
-    }
-
-  return self;
-}
-
-static FnlVkCommands *
-leave_subpass (FnlVkDevice *device, VkCommandBuffer handle)
-{
-  FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);
-
-  if (self != NULL)
-    {
-      fnl_vk_commands_end_segment (self);
-      fnl_vk_commands_note_work (self);
-    }
-
-  return self;
+  self->pass = info->renderPass;
+  self->next_subpass = 0;
+  begin_pass (self, fnl_vk_name_render_pass (self->device, info).text);
 }
 
 static void
-after_render_pass (FnlVkCommands *self)
+enter_subpass (FnlVkCommands *self, VkSubpassContents contents)
 {
-  if (self == NULL)
-    return;
+  uint32_t n_views = fnl_vk_count_subpass_views (self->device, self->pass, self->next_subpass++);
 
+  fnl_vk_commands_enter_pass (self, n_views, contents == VK_SUBPASS_CONTENTS_INLINE);
+}
+
+static void
+leave_subpass (FnlVkCommands *self)
+{
+  fnl_vk_commands_end_segment (self);
+  fnl_vk_commands_note_work (self);
+}
+
+static void
+end_pass (FnlVkCommands *self)
+{
   self->place = FNL_VK_PLACE_OUTSIDE;
   fnl_vk_commands_end_span (self, FNL_VK_SPAN_PASS);
 }
 
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdBeginRenderPass (VkCommandBuffer handle,
-                           const VkRenderPassBeginInfo *info,
-                           VkSubpassContents contents)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = before_render_pass (device, handle, info);
-
-  device->vk.CmdBeginRenderPass (handle, info, contents);
-  if (self != NULL)
-    fnl_vk_commands_enter_subpass (self, info->renderPass, 0,
-                                   contents == VK_SUBPASS_CONTENTS_INLINE);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdBeginRenderPass2 (VkCommandBuffer handle,
-                            const VkRenderPassBeginInfo *info,
-                            const VkSubpassBeginInfo *subpass)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = before_render_pass (device, handle, info);
-
-  device->vk.CmdBeginRenderPass2 (handle, info, subpass);
-  if (self != NULL)
-    fnl_vk_commands_enter_subpass (self, info->renderPass, 0,
-                                   subpass->contents == VK_SUBPASS_CONTENTS_INLINE);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdNextSubpass (VkCommandBuffer handle, VkSubpassContents contents)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = leave_subpass (device, handle);
-
-  device->vk.CmdNextSubpass (handle, contents);
-  if (self != NULL)
-    fnl_vk_commands_enter_subpass (self, self->pass, self->subpass + 1,
-                                   contents == VK_SUBPASS_CONTENTS_INLINE);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdNextSubpass2 (VkCommandBuffer handle,
-                        const VkSubpassBeginInfo *begin,
-                        const VkSubpassEndInfo *end)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = leave_subpass (device, handle);
-
-  device->vk.CmdNextSubpass2 (handle, begin, end);
-  if (self != NULL)
-    fnl_vk_commands_enter_subpass (self, self->pass, self->subpass + 1,
-                                   begin->contents == VK_SUBPASS_CONTENTS_INLINE);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdEndRenderPass (VkCommandBuffer handle)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = leave_subpass (device, handle);
-
-  device->vk.CmdEndRenderPass (handle);
-  after_render_pass (self);
-}
-
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdEndRenderPass2 (VkCommandBuffer handle, const VkSubpassEndInfo *end)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = leave_subpass (device, handle);
-
-  device->vk.CmdEndRenderPass2 (handle, end);
-  after_render_pass (self);
-}
-
+/* The parts of a suspended pass make one span, with nothing added between them. */
 static void
-resume_pass (FnlVkCommands *self)
+begin_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
 {
+  self->will_suspend = info->flags & VK_RENDERING_SUSPENDING_BIT;
+  if (!(info->flags & VK_RENDERING_RESUMING_BIT))
+    {
+      begin_pass (self, fnl_vk_name_rendering (self->device, info).text);
+      return;
+    }
+
   /* If it ran twice within a pass that another buffer began, nothing could reset its queries. */
   if (self->place == FNL_VK_PLACE_OUTSIDE && fnl_vk_recording_is_simultaneous (self->recording))
     self->is_timed = self->recording->is_counted = false;
-
   fnl_vk_commands_note_work (self);
 }
 
-/* The parts of a suspended pass make one span, with nothing added between them. */
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdBeginRendering (VkCommandBuffer handle, const VkRenderingInfo *info)
+static void
+enter_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
 {
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);
-  char name[FNL_VK_NAME_SIZE];
+  bool is_inline = !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
 
-  if (self != NULL && (info->flags & VK_RENDERING_RESUMING_BIT))
-    resume_pass (self);
-  else if (self != NULL)
-    {
-      fnl_vk_name_rendering (name, device, info);
-      begin_pass (self, name);
-    }
-
-  device->vk.CmdBeginRendering (handle, info);
-
-  if (self != NULL)
-    {
-      self->will_suspend = info->flags & VK_RENDERING_SUSPENDING_BIT;
-      fnl_vk_commands_enter_rendering (
-          self, info->viewMask,
-          !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
-    }
+  fnl_vk_commands_enter_pass (self, fnl_vk_count_views (info->viewMask), is_inline);
 }
 
-VKAPI_ATTR void VKAPI_CALL
-fnl_vk_CmdEndRendering (VkCommandBuffer handle)
+static void
+end_rendering (FnlVkCommands *self)
 {
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  FnlVkCommands *self = leave_subpass (device, handle);
-
-  device->vk.CmdEndRendering (handle);
-  if (self != NULL && self->will_suspend)
+  if (self->will_suspend)
     self->place = FNL_VK_PLACE_OFF_LIMITS;
   else
-    after_render_pass (self);
+    end_pass (self);
 }
+
+/* Defines a hook that, in a watched command buffer `self`, runs @before and @after the command. */
+#define DEFINE_HOOK(name, parameters, arguments, before, after)                                    \
+  VKAPI_ATTR void VKAPI_CALL fnl_vk_##name parameters                                              \
+  {                                                                                                \
+    FnlVkDevice *device = fnl_vk_device_get (handle);                                              \
+    FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);                            \
+                                                                                                   \
+    if (self != NULL)                                                                              \
+      before;                                                                                      \
+    device->vk.name arguments;                                                                     \
+    if (self != NULL)                                                                              \
+      after;                                                                                       \
+  }
+
+/* clang-format off */
+DEFINE_HOOK (CmdBeginRenderPass,
+             (VkCommandBuffer handle, const VkRenderPassBeginInfo *info, VkSubpassContents how),
+             (handle, info, how), begin_render_pass (self, info), enter_subpass (self, how))
+DEFINE_HOOK (CmdBeginRenderPass2,
+             (VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+              const VkSubpassBeginInfo *begin),
+             (handle, info, begin),
+             begin_render_pass (self, info), enter_subpass (self, begin->contents))
+DEFINE_HOOK (CmdNextSubpass, (VkCommandBuffer handle, VkSubpassContents how), (handle, how),
+             leave_subpass (self), enter_subpass (self, how))
+DEFINE_HOOK (CmdNextSubpass2,
+             (VkCommandBuffer handle, const VkSubpassBeginInfo *begin, const VkSubpassEndInfo *end),
+             (handle, begin, end), leave_subpass (self), enter_subpass (self, begin->contents))
+DEFINE_HOOK (CmdEndRenderPass, (VkCommandBuffer handle), (handle),
+             leave_subpass (self), end_pass (self))
+DEFINE_HOOK (CmdEndRenderPass2, (VkCommandBuffer handle, const VkSubpassEndInfo *end),
+             (handle, end), leave_subpass (self), end_pass (self))
+DEFINE_HOOK (CmdBeginRendering, (VkCommandBuffer handle, const VkRenderingInfo *info),
+             (handle, info), begin_rendering (self, info), enter_rendering (self, info))
+DEFINE_HOOK (CmdEndRendering, (VkCommandBuffer handle), (handle),
+             leave_subpass (self), end_rendering (self))
+/* clang-format on */

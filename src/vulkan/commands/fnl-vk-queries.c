@@ -38,21 +38,14 @@ add_pool (FnlVkDevice *device, FnlVkQueryKind kind)
 }
 
 static bool
-add_chunk (FnlVkQueries *self, FnlVkDevice *device)
+add_chunk (FnlVkQueries *self)
 {
-  FnlVkQueryStore *store = &device->queries[self->kind];
-  bool found;
+  FnlVkQueryStore *store = &self->device->queries[self->kind];
+  FNL_VK_LOCK (&self->device->queries_lock);
 
-  if (!fnl_vk_array_reserve (&self->chunks, 1))
-    return false;
-
-  pthread_mutex_lock (&device->queries_lock);
-  found = store->free_chunks.length > 0 || add_pool (device, self->kind);
-  if (found)
-    fnl_vk_array_put (&self->chunks, store->free_chunks.items[--store->free_chunks.length]);
-  pthread_mutex_unlock (&device->queries_lock);
-
-  return found;
+  return (store->free_chunks.length > 0 || add_pool (self->device, self->kind))
+         && fnl_vk_array_append (&self->chunks,
+                                 store->free_chunks.items[--store->free_chunks.length]);
 }
 
 /* Joins neighbours, so that one command copies many results. */
@@ -71,17 +64,14 @@ want (FnlVkQueries *self, FnlVkQueryRange range)
 }
 
 uint32_t
-fnl_vk_queries_take (FnlVkQueries *self,
-                     FnlVkDevice *device,
-                     uint32_t n_views,
-                     FnlVkQueryRange *range)
+fnl_vk_queries_take (FnlVkQueries *self, uint32_t n_views, FnlVkQueryRange *range)
 {
   bool fits = self->chunks.length > 0
               && self->chunks.items[self->chunks.length - 1].count + n_views <= CHUNK_SIZE;
   uint32_t result = self->n_results;
   FnlVkQueryRange *chunk;
 
-  if (!fnl_vk_array_reserve (&self->wanted, 1) || !(fits || add_chunk (self, device)))
+  if (!fnl_vk_array_reserve (&self->wanted, 1) || !(fits || add_chunk (self)))
     {
       fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
       return FNL_VK_NO_RESULT;
@@ -97,40 +87,36 @@ fnl_vk_queries_take (FnlVkQueries *self,
 }
 
 uint32_t
-fnl_vk_queries_stamp (FnlVkQueries *self,
-                      FnlVkDevice *device,
-                      VkCommandBuffer commands,
-                      uint32_t n_views)
+fnl_vk_queries_stamp (FnlVkQueries *self, VkCommandBuffer commands, uint32_t n_views)
 {
   FnlVkQueryRange query;
-  uint32_t result = fnl_vk_queries_take (self, device, n_views, &query);
+  uint32_t result = fnl_vk_queries_take (self, n_views, &query);
 
   if (result != FNL_VK_NO_RESULT)
-    device->vk.CmdWriteTimestamp (commands, fnl_vk_quirks_get_stamp_stage (device), query.pool,
-                                  query.first);
+    self->device->vk.CmdWriteTimestamp (commands, fnl_vk_quirks_get_stamp_stage (self->device),
+                                        query.pool, query.first);
 
   return result;
 }
 
 void
-fnl_vk_queries_release (FnlVkQueries *self, FnlVkDevice *device)
+fnl_vk_queries_release (FnlVkQueries *self)
 {
   if (self->chunks.length > 0)
     {
-      pthread_mutex_lock (&device->queries_lock);
+      FNL_VK_LOCK (&self->device->queries_lock);
       FNL_VK_FOREACH (chunk, &self->chunks)
-        fnl_vk_array_put (&device->queries[self->kind].free_chunks,
+        fnl_vk_array_put (&self->device->queries[self->kind].free_chunks,
                           (FnlVkQueryRange){ chunk->pool, chunk->first });
-      pthread_mutex_unlock (&device->queries_lock);
     }
 
   self->n_results = self->chunks.length = self->wanted.length = 0;
 }
 
 void
-fnl_vk_queries_clear (FnlVkQueries *self, FnlVkDevice *device)
+fnl_vk_queries_clear (FnlVkQueries *self)
 {
-  fnl_vk_queries_release (self, device);
+  fnl_vk_queries_release (self);
   free (self->chunks.items);
   free (self->wanted.items);
 }
@@ -148,20 +134,17 @@ fnl_vk_queries_get_size (const FnlVkQueries *self)
 }
 
 void
-fnl_vk_queries_record_reset (const FnlVkQueries *self,
-                             const FnlVkDevice *device,
-                             VkCommandBuffer commands)
+fnl_vk_queries_record_reset (const FnlVkQueries *self, VkCommandBuffer commands)
 {
   if (self->is_on_host)
     return;
 
   FNL_VK_FOREACH (chunk, &self->chunks)
-    device->vk.CmdResetQueryPool (commands, chunk->pool, chunk->first, chunk->count);
+    self->device->vk.CmdResetQueryPool (commands, chunk->pool, chunk->first, chunk->count);
 }
 
 void
 fnl_vk_queries_record_copy (const FnlVkQueries *self,
-                            const FnlVkDevice *device,
                             VkCommandBuffer commands,
                             FnlVkResultPlace place)
 {
@@ -176,25 +159,25 @@ fnl_vk_queries_record_copy (const FnlVkQueries *self,
 
   FNL_VK_FOREACH (range, &self->wanted)
     {
-      device->vk.CmdCopyQueryPoolResults (commands, range->pool, range->first, range->count,
-                                          place.buffer, place.offset, stride,
-                                          VK_QUERY_RESULT_64_BIT | wait);
+      self->device->vk.CmdCopyQueryPoolResults (commands, range->pool, range->first, range->count,
+                                                place.buffer, place.offset, stride,
+                                                VK_QUERY_RESULT_64_BIT | wait);
       place.offset += range->count * stride;
     }
 }
 
 void
-fnl_vk_queries_reset_on_host (const FnlVkQueries *self, const FnlVkDevice *device)
+fnl_vk_queries_reset_on_host (const FnlVkQueries *self)
 {
   if (!self->is_on_host)
     return;
 
   FNL_VK_FOREACH (chunk, &self->chunks)
-    device->vk.ResetQueryPool (device->handle, chunk->pool, chunk->first, chunk->count);
+    self->device->vk.ResetQueryPool (self->device->handle, chunk->pool, chunk->first, chunk->count);
 }
 
 void
-fnl_vk_queries_read_on_host (const FnlVkQueries *self, const FnlVkDevice *device, char *results)
+fnl_vk_queries_read_on_host (const FnlVkQueries *self, char *results)
 {
   size_t stride = get_stride (self);
 
@@ -203,9 +186,9 @@ fnl_vk_queries_read_on_host (const FnlVkQueries *self, const FnlVkDevice *device
 
   FNL_VK_FOREACH (range, &self->wanted)
     {
-      device->vk.GetQueryPoolResults (device->handle, range->pool, range->first, range->count,
-                                      range->count * stride, results, stride,
-                                      VK_QUERY_RESULT_64_BIT);
+      self->device->vk.GetQueryPoolResults (self->device->handle, range->pool, range->first,
+                                            range->count, range->count * stride, results, stride,
+                                            VK_QUERY_RESULT_64_BIT);
       results += range->count * stride;
     }
 }

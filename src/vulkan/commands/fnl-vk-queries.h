@@ -9,6 +9,7 @@
 
 typedef struct
 {
+  FnlVkDevice *device;
   FnlVkQueryKind kind;
   bool is_on_host;       /* the host resets and reads them, which adds no commands to a batch */
   bool may_be_unwritten; /* as when another queue resets them; a copy must not wait for them */
@@ -27,20 +28,14 @@ typedef struct
 
 /* Takes a query for each of @n_views, and returns the index of the first one's result, or
  * FNL_VK_NO_RESULT. A timestamp has one result however many views there are. */
-uint32_t fnl_vk_queries_take (FnlVkQueries *self,
-                              FnlVkDevice *device,
-                              uint32_t n_views,
-                              FnlVkQueryRange *range);
+uint32_t fnl_vk_queries_take (FnlVkQueries *self, uint32_t n_views, FnlVkQueryRange *range);
 
 /* Takes a timestamp's query, and records the command that writes it. */
-uint32_t fnl_vk_queries_stamp (FnlVkQueries *self,
-                               FnlVkDevice *device,
-                               VkCommandBuffer commands,
-                               uint32_t n_views);
+uint32_t fnl_vk_queries_stamp (FnlVkQueries *self, VkCommandBuffer commands, uint32_t n_views);
 
 /* Gives all queries back. The GPU must be done with them. */
-void fnl_vk_queries_release (FnlVkQueries *self, FnlVkDevice *device);
-void fnl_vk_queries_clear (FnlVkQueries *self, FnlVkDevice *device);
+void fnl_vk_queries_release (FnlVkQueries *self);
+void fnl_vk_queries_clear (FnlVkQueries *self);
 
 /* In bytes: of uint64_t for timestamps, and else of FnlTraceGpuStatistics. */
 size_t fnl_vk_queries_get_size (const FnlVkQueries *self);
@@ -53,16 +48,11 @@ fnl_vk_queries_need_commands (const FnlVkQueries *self)
 
 /* The first two act only on queries that are not on the host, and the others on those that are. A
  * result that is not available is left as it was. */
-void fnl_vk_queries_record_reset (const FnlVkQueries *self,
-                                  const FnlVkDevice *device,
-                                  VkCommandBuffer commands);
+void fnl_vk_queries_record_reset (const FnlVkQueries *self, VkCommandBuffer commands);
 void fnl_vk_queries_record_copy (const FnlVkQueries *self,
-                                 const FnlVkDevice *device,
                                  VkCommandBuffer commands,
                                  FnlVkResultPlace place);
-void fnl_vk_queries_reset_on_host (const FnlVkQueries *self, const FnlVkDevice *device);
-void fnl_vk_queries_read_on_host (const FnlVkQueries *self,
-                                  const FnlVkDevice *device,
-                                  char *results);
+void fnl_vk_queries_reset_on_host (const FnlVkQueries *self);
+void fnl_vk_queries_read_on_host (const FnlVkQueries *self, char *results);
 
 void fnl_vk_query_stores_free (FnlVkDevice *device);

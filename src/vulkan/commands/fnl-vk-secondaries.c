@@ -38,14 +38,13 @@ fnl_vk_commands_inherit (FnlVkCommands *self, const VkCommandBufferInheritanceIn
       info->renderPass == VK_NULL_HANDLE ? fnl_vk_chain_find (
           info->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO)
                                          : NULL;
+  uint32_t n_views = rendering != NULL ? fnl_vk_count_views (rendering->viewMask)
+                                       : fnl_vk_count_subpass_views (self->device, info->renderPass,
+                                                                     info->subpass);
 
-  if (rendering != NULL)
-    fnl_vk_commands_enter_rendering (self, rendering->viewMask, true);
-  else
-    fnl_vk_commands_enter_subpass (self, info->renderPass, info->subpass, true);
-
+  fnl_vk_commands_enter_pass (self, n_views, true);
   self->inheritance.is_whole =
-      self->n_views > 0 && copy_inheritance (&self->inheritance, info, rendering);
+      n_views > 0 && copy_inheritance (&self->inheritance, info, rendering);
 }
 
 void
@@ -78,8 +77,8 @@ stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
   if (device->vk.BeginCommandBuffer (own, &begin) != VK_SUCCESS)
     return FNL_VK_NO_RESULT;
 
-  result = fnl_vk_queries_stamp (&self->recording->timestamps, device, own, model->n_views);
-  fnl_vk_quirks_flush_stamp (device, own, &self->recording->timestamps, model->n_views);
+  result = fnl_vk_queries_stamp (&self->recording->timestamps, own, model->n_views);
+  fnl_vk_quirks_flush_stamp (&self->recording->timestamps, own, model->n_views);
   if (device->vk.EndCommandBuffer (own) == VK_SUCCESS)
     device->vk.CmdExecuteCommands (self->handle, 1, &own);
   else
@@ -118,8 +117,8 @@ execute_alone (FnlVkCommands *self, const FnlVkCommands *secondary)
   FnlVkRecording *recording = secondary->recording;
   uint32_t before;
 
-  fnl_vk_queries_record_reset (&recording->timestamps, self->device, self->handle);
-  fnl_vk_queries_record_reset (&recording->statistics, self->device, self->handle);
+  fnl_vk_queries_record_reset (&recording->timestamps, self->handle);
+  fnl_vk_queries_record_reset (&recording->statistics, self->handle);
   before = stamp_edge (self, secondary, FNL_VK_EDGE_START);
   fnl_vk_commands_flush_stamp (self);
   self->device->vk.CmdExecuteCommands (self->handle, 1, &secondary->handle);

@@ -49,12 +49,11 @@ work (FnlVkCommands *self)
 static void
 dispatch (FnlVkCommands *self)
 {
-  char name[FNL_VK_NAME_SIZE];
-
   if (self->place == FNL_VK_PLACE_OUTSIDE)
     {
-      fnl_vk_name_run (name, self->device, self->compute_pipeline);
-      fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name);
+      FnlVkPassName name = fnl_vk_name_run (self->device, self->compute_pipeline);
+
+      fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name.text);
       self->place = FNL_VK_PLACE_IN_RUN;
       fnl_vk_commands_begin_segment (self);
     }
@@ -97,16 +96,15 @@ fnl_vk_CmdBindPipeline (VkCommandBuffer handle, VkPipelineBindPoint point, VkPip
   device->vk.CmdBindPipeline (handle, point, pipeline);
 }
 
-#define UNPACK(...) __VA_ARGS__
 #define DEFINE_HOOK(action, name, parameters, arguments)                                           \
-  VKAPI_ATTR void VKAPI_CALL fnl_vk_##name (VkCommandBuffer handle, UNPACK parameters)             \
+  VKAPI_ATTR void VKAPI_CALL fnl_vk_##name (VkCommandBuffer handle, FNL_VK_UNPACK parameters)      \
   {                                                                                                \
     FnlVkDevice *device = fnl_vk_device_get (handle);                                              \
     FnlVkCommands *self = fnl_vk_commands_get_watched (device, handle);                            \
                                                                                                    \
     if (self != NULL)                                                                              \
       action (self);                                                                               \
-    device->vk.name (handle, UNPACK arguments);                                                    \
+    device->vk.name (handle, FNL_VK_UNPACK arguments);                                             \
   }
 
 /* clang-format off */

@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <vulkan/vk_layer.h>
 
+/* Points to a temporary VkPipeline<Name>StateCreateInfo with its sType and the given fields. */
+#define FNL_VK_PIPELINE_STATE(Name, NAME, ...)                                                     \
+  (&(VkPipeline##Name##StateCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_##NAME##_STATE_CREATE_INFO,    \
+                                         __VA_ARGS__ })
+
 /* The first structure of @type in @chain, or NULL. */
 static inline const void *
 fnl_vk_chain_find (const void *chain, VkStructureType type)

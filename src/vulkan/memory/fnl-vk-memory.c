@@ -64,7 +64,7 @@ sample_counters (FnlVkDevice *device)
   const VkPhysicalDeviceMemoryBudgetPropertiesEXT budgets =
       fnl_vk_heaps_get_budgets (device->get_budgets, device->physical);
   uint64_t bound = 0;
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
 
   for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
     {

@@ -9,14 +9,15 @@ add_block (FnlVkDevice *device, VkDeviceMemory memory, const VkMemoryAllocateInf
 {
   const VkMemoryDedicatedAllocateInfo *owner =
       fnl_vk_chain_find (info->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = fnl_vk_object_add (device, FNL_VK_OBJECT_MEMORY, FNL_VK_KEY (memory));
+  FNL_VK_LOCK (&device->lock);
+  FnlVkObject *object =
+      fnl_vk_object_add (device, VK_OBJECT_TYPE_DEVICE_MEMORY, FNL_VK_KEY (memory));
 
   if (object == NULL)
     return;
 
   object->block = (FnlVkBlock){
-    .number = ++device->n_numbered[FNL_VK_OBJECT_MEMORY],
+    .number = ++device->n_numbered[VK_OBJECT_TYPE_DEVICE_MEMORY],
     .type = info->memoryTypeIndex,
     .heap = device->memory.memoryTypes[info->memoryTypeIndex].heapIndex,
     .size = info->allocationSize,
@@ -43,69 +44,17 @@ fnl_vk_AllocateMemory (VkDevice handle,
   return result;
 }
 
-/* A @size of 0 keeps it out of the snapshots. */
-static void
-add_resource (FnlVkDevice *device, FnlVkObjectKind kind, uint64_t key, VkFlags usage, uint64_t size)
-{
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = fnl_vk_object_add (device, kind, key);
-
-  if (object != NULL)
-    object->resource = (FnlVkResource){ .usage = usage, .size = size };
-  if (size == 0)
-    fnl_vk_report_problem (FNL_VK_PROBLEM_UNLISTED_MEMORY);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_CreateBuffer (VkDevice handle,
-                     const VkBufferCreateInfo *info,
-                     const VkAllocationCallbacks *allocator,
-                     VkBuffer *buffer)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  VkResult result = device->vk.CreateBuffer (handle, info, allocator, buffer);
-  VkMemoryRequirements needs = { 0 };
-
-  if (result != VK_SUCCESS)
-    return result;
-
-  if (!(info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT))
-    device->vk.GetBufferMemoryRequirements (handle, *buffer, &needs);
-  add_resource (device, FNL_VK_OBJECT_BUFFER, FNL_VK_KEY (*buffer), info->usage, needs.size);
-
-  return result;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_CreateImage (VkDevice handle,
-                    const VkImageCreateInfo *info,
-                    const VkAllocationCallbacks *allocator,
-                    VkImage *image)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-  VkResult result = device->vk.CreateImage (handle, info, allocator, image);
-  VkMemoryRequirements needs = { 0 };
-
-  if (result != VK_SUCCESS)
-    return result;
-
-  if (!(info->flags & (VK_IMAGE_CREATE_SPARSE_BINDING_BIT | VK_IMAGE_CREATE_DISJOINT_BIT)))
-    device->vk.GetImageMemoryRequirements (handle, *image, &needs);
-  add_resource (device, FNL_VK_OBJECT_IMAGE, FNL_VK_KEY (*image), info->usage, needs.size);
-
-  return result;
-}
-
 static void
 bind_resource (FnlVkDevice *device,
-               FnlVkObjectKind kind,
+               VkObjectType type,
                uint64_t key,
                VkDeviceMemory memory,
                uint64_t offset)
 {
-  FNL_VK_LOCK (device);
-  const FnlVkObject *block = fnl_vk_object_get (device, FNL_VK_OBJECT_MEMORY, FNL_VK_KEY (memory));
-  FnlVkObject *object = fnl_vk_object_get (device, kind, key);
+  FNL_VK_LOCK (&device->lock);
+  const FnlVkObject *block =
+      fnl_vk_object_get (device, VK_OBJECT_TYPE_DEVICE_MEMORY, FNL_VK_KEY (memory));
+  FnlVkObject *object = fnl_vk_object_get (device, type, key);
 
   if (block == NULL || object == NULL || object->resource.size == 0 || object->resource.block != 0)
     return;
@@ -116,7 +65,30 @@ bind_resource (FnlVkDevice *device,
   fnl_vk_memory_count (device, object->resource.heap, 0, (int64_t) object->resource.size);
 }
 
-#define DEFINE_BIND_HOOKS(Kind, kind, field)                                                       \
+/* The hooks that create and bind a buffer or an image. A resource that is created with
+ * one of @unlisted_flags is not bound in one piece; a size of 0 keeps it out of the snapshots. */
+#define DEFINE_HOOKS(Kind, type, field, unlisted_flags)                                            \
+  VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_Create##Kind (                                             \
+      VkDevice handle, const Vk##Kind##CreateInfo *info, const VkAllocationCallbacks *allocator,   \
+      Vk##Kind *resource)                                                                          \
+  {                                                                                                \
+    FnlVkDevice *device = fnl_vk_device_get (handle);                                              \
+    VkResult result = device->vk.Create##Kind (handle, info, allocator, resource);                 \
+    VkMemoryRequirements needs = { 0 };                                                            \
+                                                                                                   \
+    if (result != VK_SUCCESS)                                                                      \
+      return result;                                                                               \
+                                                                                                   \
+    if (info->flags & (unlisted_flags))                                                            \
+      fnl_vk_report_problem (FNL_VK_PROBLEM_UNLISTED_MEMORY);                                      \
+    else                                                                                           \
+      device->vk.Get##Kind##MemoryRequirements (handle, *resource, &needs);                        \
+    fnl_vk_object_remember (device, type, FNL_VK_KEY (*resource),                                  \
+                            (FnlVkObject){ .resource = { info->usage, .size = needs.size } });     \
+                                                                                                   \
+    return result;                                                                                 \
+  }                                                                                                \
+                                                                                                   \
   VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_Bind##Kind##Memory (                                       \
       VkDevice handle, Vk##Kind resource, VkDeviceMemory memory, VkDeviceSize offset)              \
   {                                                                                                \
@@ -124,7 +96,7 @@ bind_resource (FnlVkDevice *device,
     VkResult result = device->vk.Bind##Kind##Memory (handle, resource, memory, offset);            \
                                                                                                    \
     if (result == VK_SUCCESS)                                                                      \
-      bind_resource (device, kind, FNL_VK_KEY (resource), memory, offset);                         \
+      bind_resource (device, type, FNL_VK_KEY (resource), memory, offset);                         \
                                                                                                    \
     return result;                                                                                 \
   }                                                                                                \
@@ -136,15 +108,18 @@ bind_resource (FnlVkDevice *device,
     VkResult result = device->vk.Bind##Kind##Memory2 (handle, count, infos);                       \
                                                                                                    \
     for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)                                   \
-      bind_resource (device, kind, FNL_VK_KEY (infos[i].field), infos[i].memory,                   \
+      bind_resource (device, type, FNL_VK_KEY (infos[i].field), infos[i].memory,                   \
                      infos[i].memoryOffset);                                                       \
                                                                                                    \
     return result;                                                                                 \
   }
 
-DEFINE_BIND_HOOKS (Buffer, FNL_VK_OBJECT_BUFFER, buffer)
-DEFINE_BIND_HOOKS (Image, FNL_VK_OBJECT_IMAGE, image)
+DEFINE_HOOKS (Buffer, VK_OBJECT_TYPE_BUFFER, buffer, VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
+DEFINE_HOOKS (Image,
+              VK_OBJECT_TYPE_IMAGE,
+              image,
+              VK_IMAGE_CREATE_SPARSE_BINDING_BIT | VK_IMAGE_CREATE_DISJOINT_BIT)
 
-FNL_VK_DEFINE_DESTROY (DestroyBuffer, VkBuffer, FNL_VK_OBJECT_BUFFER)
-FNL_VK_DEFINE_DESTROY (DestroyImage, VkImage, FNL_VK_OBJECT_IMAGE)
-FNL_VK_DEFINE_DESTROY (FreeMemory, VkDeviceMemory, FNL_VK_OBJECT_MEMORY)
+FNL_VK_DEFINE_DESTROY (DestroyBuffer, VkBuffer, VK_OBJECT_TYPE_BUFFER)
+FNL_VK_DEFINE_DESTROY (DestroyImage, VkImage, VK_OBJECT_TYPE_IMAGE)
+FNL_VK_DEFINE_DESTROY (FreeMemory, VkDeviceMemory, VK_OBJECT_TYPE_DEVICE_MEMORY)

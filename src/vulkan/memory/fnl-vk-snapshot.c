@@ -13,7 +13,7 @@
 /* A copy of a block, or of a resource in it. */
 typedef struct
 {
-  FnlVkObjectKind kind;
+  VkObjectType type;
   FnlVkObject object;
   uint32_t pool; /* NO_POOL for a resource that has outlived its block */
 } Item;
@@ -39,13 +39,13 @@ typedef struct
 static bool
 copy_items (Snapshot *self)
 {
-  static const FnlVkObjectKind kinds[] = { FNL_VK_OBJECT_MEMORY, FNL_VK_OBJECT_BUFFER,
-                                           FNL_VK_OBJECT_IMAGE };
-  FNL_VK_LOCK (self->device);
+  static const VkObjectType types[] = { VK_OBJECT_TYPE_DEVICE_MEMORY, VK_OBJECT_TYPE_BUFFER,
+                                        VK_OBJECT_TYPE_IMAGE };
+  FNL_VK_LOCK (&self->device->lock);
 
-  for (size_t i = 0; i < FNL_VK_COUNT (kinds); i++)
+  for (size_t i = 0; i < FNL_VK_COUNT (types); i++)
     {
-      const FnlVkMap *map = &self->device->objects[kinds[i]];
+      const FnlVkMap *map = &self->device->objects[types[i]];
       const FnlVkObject *object;
       size_t cursor = 0;
 
@@ -54,21 +54,22 @@ copy_items (Snapshot *self)
 
       while ((object = fnl_vk_map_next (map, &cursor)) != NULL)
         {
-          Item item = { kinds[i], *object, NO_POOL };
+          Item item = { types[i], *object, NO_POOL };
 
           item.object.name = object->name != NULL ? strdup (object->name) : NULL;
           fnl_vk_array_put (&self->items, item);
         }
     }
 
-  return fnl_vk_array_reserve (&self->pools, self->device->objects[FNL_VK_OBJECT_MEMORY].count);
+  return fnl_vk_array_reserve (&self->pools,
+                               self->device->objects[VK_OBJECT_TYPE_DEVICE_MEMORY].count);
 }
 
 static uint32_t
 get_block_number (const Item *item)
 {
-  return item->kind == FNL_VK_OBJECT_MEMORY ? item->object.block.number
-                                            : item->object.resource.block;
+  return item->type == VK_OBJECT_TYPE_DEVICE_MEMORY ? item->object.block.number
+                                                    : item->object.resource.block;
 }
 
 /* Each block, then its resources by offset. */
@@ -79,8 +80,8 @@ compare_items (const void *first, const void *second)
 
   if (get_block_number (a) != get_block_number (b))
     return get_block_number (a) < get_block_number (b) ? -1 : 1;
-  if (a->kind == FNL_VK_OBJECT_MEMORY || b->kind == FNL_VK_OBJECT_MEMORY)
-    return (b->kind == FNL_VK_OBJECT_MEMORY) - (a->kind == FNL_VK_OBJECT_MEMORY);
+  if (a->type == VK_OBJECT_TYPE_DEVICE_MEMORY || b->type == VK_OBJECT_TYPE_DEVICE_MEMORY)
+    return (b->type == VK_OBJECT_TYPE_DEVICE_MEMORY) - (a->type == VK_OBJECT_TYPE_DEVICE_MEMORY);
 
   return (a->object.resource.offset > b->object.resource.offset)
          - (a->object.resource.offset < b->object.resource.offset);
@@ -187,7 +188,7 @@ report_pool (const FnlVkDevice *device, const Pool *pool)
 static void
 report_resource (const Snapshot *self, const Item *item)
 {
-  bool is_image = item->kind == FNL_VK_OBJECT_IMAGE;
+  bool is_image = item->type == VK_OBJECT_TYPE_IMAGE;
   FnlVkUsageText usage = fnl_vk_usage_describe (item->object.resource.usage, is_image);
 
   fnl_trace_gpu_memory_allocation (&(FnlTraceGpuAllocation){
@@ -205,7 +206,7 @@ report (Snapshot *self)
 {
   qsort (self->items.items, self->items.length, sizeof (Item), compare_items);
   FNL_VK_FOREACH (item, &self->items)
-    if (item->kind == FNL_VK_OBJECT_MEMORY)
+    if (item->type == VK_OBJECT_TYPE_DEVICE_MEMORY)
       measure_block (self, item);
 
   fnl_trace_gpu_memory_begin ();

@@ -12,13 +12,9 @@
 static FnlVkBatch *
 get_oldest_pending (FnlVkQueue *queue)
 {
-  FnlVkBatch *batch;
+  FNL_VK_LOCK (&queue->lock);
 
-  pthread_mutex_lock (&queue->lock);
-  batch = STAILQ_FIRST (&queue->pending);
-  pthread_mutex_unlock (&queue->lock);
-
-  return batch;
+  return STAILQ_FIRST (&queue->pending);
 }
 
 static bool

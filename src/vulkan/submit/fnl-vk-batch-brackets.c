@@ -141,7 +141,7 @@ place_edge (FnlVkBatch *self, FnlVkEdge edge, FnlVkQueryRange *query)
   if (self->edges[edge] != NULL)
     return true;
 
-  result = fnl_vk_queries_take (&self->timestamps, self->queue->device, 1, query);
+  result = fnl_vk_queries_take (&self->timestamps, 1, query);
   if (result != FNL_VK_NO_RESULT)
     self->edges[edge] = (const uint64_t *) (self->place.mapped + self->place.offset) + result;
 
@@ -191,7 +191,7 @@ open_part (FnlVkBatch *self, Part part, FnlVkQueryRange start_stamp)
     fnl_vk_execution_record_reset (&self->executions.items[i], own);
   if (is_first)
     {
-      fnl_vk_queries_record_reset (&self->timestamps, device, own);
+      fnl_vk_queries_record_reset (&self->timestamps, own);
       write_timestamp (device, own, start_stamp);
     }
 
@@ -213,7 +213,7 @@ copy_results (FnlVkBatch *self, Part part, VkCommandBuffer own)
       fnl_vk_execution_record_copy (&self->executions.items[i], own);
     }
   if (part.end == self->executions.length)
-    fnl_vk_queries_record_copy (&self->timestamps, device, own, self->place);
+    fnl_vk_queries_record_copy (&self->timestamps, own, self->place);
 
   add_barrier (device, own, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
                VK_ACCESS_HOST_READ_BIT);
@@ -289,7 +289,7 @@ wrap (FnlVkBatch *self)
 
   FNL_VK_FOREACH (execution, &self->executions)
     fnl_vk_execution_begin (execution, self->queue);
-  fnl_vk_queries_reset_on_host (&self->timestamps, self->queue->device);
+  fnl_vk_queries_reset_on_host (&self->timestamps);
 
   return interleave (self, stamps);
 }

@@ -11,7 +11,9 @@ fnl_vk_batch_new (FnlVkQueue *queue)
   FnlVkBatch *self = malloc (sizeof *self);
 
   if (self != NULL)
-    *self = (FnlVkBatch){ .queue = queue, .timestamps.is_on_host = queue->device->reads_on_host };
+    *self =
+        (FnlVkBatch){ .queue = queue,
+                      .timestamps = { queue->device, .is_on_host = queue->device->reads_on_host } };
 
   return self;
 }
@@ -24,7 +26,7 @@ fnl_vk_batch_empty (FnlVkBatch *self)
       fnl_vk_execution_end (execution);
       fnl_vk_recording_unref (execution->recording);
     }
-  fnl_vk_queries_release (&self->timestamps, self->queue->device);
+  fnl_vk_queries_release (&self->timestamps);
   fnl_vk_recording_unref (self->labels);
 
   self->syncs.length = self->executions.length = self->handles.length = self->infos.length = 0;
@@ -42,7 +44,7 @@ fnl_vk_batch_free (FnlVkBatch *self)
   FnlVkDevice *device = self->queue->device;
 
   fnl_vk_batch_empty (self);
-  fnl_vk_queries_clear (&self->timestamps, device);
+  fnl_vk_queries_clear (&self->timestamps);
   device->vk.DestroyFence (device->handle, self->fence, NULL);
   free (self->syncs.items);
   free (self->executions.items);
@@ -54,7 +56,7 @@ fnl_vk_batch_free (FnlVkBatch *self)
 
 void
 fnl_vk_batch_add_sync (FnlVkBatch *self,
-                       FnlVkObjectKind kind,
+                       VkObjectType type,
                        uint64_t key,
                        bool is_signal,
                        uint64_t value)
@@ -64,7 +66,7 @@ fnl_vk_batch_add_sync (FnlVkBatch *self,
   if (!fnl_vk_queue_is_wanted (self->queue))
     return;
 
-  point = fnl_vk_sync_note (self->queue->device, kind, key, is_signal, value);
+  point = fnl_vk_sync_note (self->queue->device, type, key, is_signal, value);
   if (point.fence != 0 && !fnl_vk_array_append (&self->syncs, point))
     fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
 }
@@ -86,7 +88,7 @@ fnl_vk_batch_add_semaphores (FnlVkBatch *self,
     values = is_signal ? timeline->pSignalSemaphoreValues : timeline->pWaitSemaphoreValues;
 
   for (uint32_t i = 0; i < count; i++)
-    fnl_vk_batch_add_sync (self, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (semaphores[i]), is_signal,
+    fnl_vk_batch_add_sync (self, VK_OBJECT_TYPE_SEMAPHORE, FNL_VK_KEY (semaphores[i]), is_signal,
                            values != NULL ? values[i] : 0);
 }
 
@@ -113,7 +115,7 @@ fnl_vk_batch_add_commands (FnlVkBatch *self, VkCommandBuffer handle)
     self->lacks_buffers = true;
 }
 
-VkFence
+bool
 fnl_vk_batch_prepare_fence (FnlVkBatch *self)
 {
   const VkFenceCreateInfo info = { VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
@@ -121,21 +123,19 @@ fnl_vk_batch_prepare_fence (FnlVkBatch *self)
   VkFence created;
 
   if (self->fence != VK_NULL_HANDLE)
-    return device->vk.ResetFences (device->handle, 1, &self->fence) == VK_SUCCESS ? self->fence
-                                                                                  : VK_NULL_HANDLE;
+    return device->vk.ResetFences (device->handle, 1, &self->fence) == VK_SUCCESS;
 
   if (device->vk.CreateFence (device->handle, &info, NULL, &created) == VK_SUCCESS)
     self->fence = created;
 
-  return self->fence;
+  return self->fence != VK_NULL_HANDLE;
 }
 
 void
 fnl_vk_batch_fetch (FnlVkBatch *self)
 {
   if (self->is_timed)
-    fnl_vk_queries_read_on_host (&self->timestamps, self->queue->device,
-                                 self->place.mapped + self->place.offset);
+    fnl_vk_queries_read_on_host (&self->timestamps, self->place.mapped + self->place.offset);
   FNL_VK_FOREACH (execution, &self->executions)
     fnl_vk_execution_end (execution);
 

@@ -45,7 +45,7 @@ void fnl_vk_batch_free (FnlVkBatch *self);
 void fnl_vk_batch_empty (FnlVkBatch *self);
 
 void fnl_vk_batch_add_sync (FnlVkBatch *self,
-                            FnlVkObjectKind kind,
+                            VkObjectType type,
                             uint64_t key,
                             bool is_signal,
                             uint64_t value);
@@ -63,7 +63,7 @@ void fnl_vk_batch_add_commands (FnlVkBatch *self, VkCommandBuffer handle);
 bool fnl_vk_batch_wrap (FnlVkBatch *self);
 
 /* Its fence, not signalled; or null. */
-VkFence fnl_vk_batch_prepare_fence (FnlVkBatch *self);
+bool fnl_vk_batch_prepare_fence (FnlVkBatch *self);
 
 /* Once it is done: brings the results that are on the host into the ring. */
 void fnl_vk_batch_fetch (FnlVkBatch *self);

@@ -33,7 +33,7 @@ static void
 fetch (FnlVkRecording *recording)
 {
   if (recording->runs.unread != NULL)
-    fnl_vk_queries_read_on_host (&recording->timestamps, recording->device, recording->runs.unread);
+    fnl_vk_queries_read_on_host (&recording->timestamps, recording->runs.unread);
   recording->runs.unread = NULL;
 }
 
@@ -69,16 +69,15 @@ fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
   if (!is_followed (self))
     return;
 
-  pthread_mutex_lock (&recording->device->queries_lock);
+  FNL_VK_LOCK (&recording->device->queries_lock);
   if (is_on_host (self))
     {
       fetch (recording);
-      fnl_vk_queries_reset_on_host (&recording->timestamps, recording->device);
+      fnl_vk_queries_reset_on_host (&recording->timestamps);
       recording->runs.unread = get_results (self);
     }
   else
     join_runs (self, &recording->runs);
-  pthread_mutex_unlock (&recording->device->queries_lock);
 }
 
 /* The ring was zeroed, and without a wait what is not ready is left out. */
@@ -131,8 +130,8 @@ fnl_vk_execution_needs_copy (const FnlVkExecution *self)
 void
 fnl_vk_execution_record_reset (const FnlVkExecution *self, VkCommandBuffer commands)
 {
-  fnl_vk_queries_record_reset (&self->recording->timestamps, self->recording->device, commands);
-  fnl_vk_queries_record_reset (&self->recording->statistics, self->recording->device, commands);
+  fnl_vk_queries_record_reset (&self->recording->timestamps, commands);
+  fnl_vk_queries_record_reset (&self->recording->statistics, commands);
 }
 
 void
@@ -144,10 +143,10 @@ fnl_vk_execution_record_copy (const FnlVkExecution *self, VkCommandBuffer comman
   if (self->is_spoiled)
     return;
 
-  fnl_vk_queries_record_copy (&recording->timestamps, recording->device, commands, place);
+  fnl_vk_queries_record_copy (&recording->timestamps, commands, place);
   place.offset += fnl_vk_queries_get_size (&recording->timestamps);
   if (self->is_counted)
-    fnl_vk_queries_record_copy (&recording->statistics, recording->device, commands, place);
+    fnl_vk_queries_record_copy (&recording->statistics, commands, place);
 }
 
 const uint64_t *

@@ -27,22 +27,21 @@ announce_frame (void)
 static void
 begin_first_frame (void)
 {
-  pthread_mutex_lock (&frames.lock);
+  FNL_VK_LOCK (&frames.lock);
   if (frames.start == 0)
     {
       frames.start = fnl_trace_now ();
       announce_frame ();
     }
-  pthread_mutex_unlock (&frames.lock);
 }
 
 /* Swapchains come and go as a window is resized; its surface stays. */
 static VkSurfaceKHR
 get_surface (FnlVkDevice *device, VkSwapchainKHR swapchain)
 {
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
   const FnlVkObject *object =
-      fnl_vk_object_get (device, FNL_VK_OBJECT_SWAPCHAIN, FNL_VK_KEY (swapchain));
+      fnl_vk_object_get (device, VK_OBJECT_TYPE_SWAPCHAIN_KHR, FNL_VK_KEY (swapchain));
 
   return object != NULL ? object->surface : VK_NULL_HANDLE;
 }
@@ -52,7 +51,7 @@ end_frame (FnlVkDevice *device, const VkPresentInfoKHR *info)
 {
   bool leads = false;
 
-  pthread_mutex_lock (&frames.lock);
+  FNL_VK_LOCK (&frames.lock);
   for (uint32_t i = 0; i < info->swapchainCount; i++)
     leads |= get_surface (device, info->pSwapchains[i]) == frames.leader;
 
@@ -71,7 +70,6 @@ end_frame (FnlVkDevice *device, const VkPresentInfoKHR *info)
       frames.n_missed = 0;
       announce_frame ();
     }
-  pthread_mutex_unlock (&frames.lock);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -84,21 +82,15 @@ fnl_vk_CreateSwapchainKHR (VkDevice handle,
   FNL_TRACE_SCOPE ("vkCreateSwapchainKHR");
   VkResult result = device->vk.CreateSwapchainKHR (handle, info, allocator, swapchain);
 
-  if (result == VK_SUCCESS)
-    {
-      pthread_mutex_lock (&frames.lock);
-      frames.n_swapchains++;
-      announce_frame ();
-      pthread_mutex_unlock (&frames.lock);
-    }
+  if (result != VK_SUCCESS)
+    return result;
 
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = result == VK_SUCCESS ? fnl_vk_object_add (device, FNL_VK_OBJECT_SWAPCHAIN,
-                                                                  FNL_VK_KEY (*swapchain))
-                                             : NULL;
+  fnl_vk_object_remember (device, VK_OBJECT_TYPE_SWAPCHAIN_KHR, FNL_VK_KEY (*swapchain),
+                          (FnlVkObject){ .surface = info->surface });
 
-  if (object != NULL)
-    object->surface = info->surface;
+  FNL_VK_LOCK (&frames.lock);
+  frames.n_swapchains++;
+  announce_frame ();
 
   return result;
 }
@@ -119,7 +111,7 @@ fnl_vk_DestroySwapchainKHR (VkDevice handle,
   announce_frame ();
   pthread_mutex_unlock (&frames.lock);
 
-  fnl_vk_object_forget (handle, FNL_VK_OBJECT_SWAPCHAIN, FNL_VK_KEY (swapchain));
+  fnl_vk_object_forget (handle, VK_OBJECT_TYPE_SWAPCHAIN_KHR, FNL_VK_KEY (swapchain));
   device->vk.DestroySwapchainKHR (handle, swapchain, allocator);
 }
 
@@ -131,13 +123,13 @@ finish_acquire (FnlVkDevice *device, VkResult result, VkSemaphore semaphore, VkF
     {
       FnlTraceGpuSubmit call = fnl_vk_get_call ();
       FnlVkSyncPoint signal =
-          fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (semaphore), true, 0);
+          fnl_vk_sync_note (device, VK_OBJECT_TYPE_SEMAPHORE, FNL_VK_KEY (semaphore), true, 0);
 
       fnl_vk_sync_report (device, signal, 0, 0, &call);
       fnl_vk_sync_remember (device, signal, FNL_VK_TIME_UNSEEN);
       fnl_vk_sync_report (
-          device, fnl_vk_sync_note (device, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (fence), true, 0), 0, 0,
-          &call);
+          device, fnl_vk_sync_note (device, VK_OBJECT_TYPE_FENCE, FNL_VK_KEY (fence), true, 0), 0,
+          0, &call);
     }
 
   return fnl_vk_device_check (device, result);
@@ -187,7 +179,7 @@ present (FnlVkDevice *device, VkQueue handle, const VkPresentInfoKHR *info)
 
       for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
         fnl_vk_sync_report (device,
-                            fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE,
+                            fnl_vk_sync_note (device, VK_OBJECT_TYPE_SEMAPHORE,
                                               FNL_VK_KEY (info->pWaitSemaphores[i]), false, 0),
                             queue->id, 0, &call);
     }

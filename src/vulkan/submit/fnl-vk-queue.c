@@ -46,7 +46,7 @@ announce (const FnlVkQueue *self, uint32_t index)
 static void
 add_queue (FnlVkDevice *device, VkQueue handle, uint32_t family, uint32_t index)
 {
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
   FnlVkQueue *self;
 
   if (handle == VK_NULL_HANDLE || family >= device->n_families
@@ -161,9 +161,8 @@ fnl_vk_queue_return_batch (FnlVkQueue *self, FnlVkBatch *batch)
 {
   fnl_vk_batch_empty (batch);
 
-  pthread_mutex_lock (&self->lock);
+  FNL_VK_LOCK (&self->lock);
   STAILQ_INSERT_HEAD (&self->spare, batch, link);
-  pthread_mutex_unlock (&self->lock);
 }
 
 void
@@ -172,9 +171,8 @@ fnl_vk_queue_add_pending (FnlVkQueue *self, FnlVkBatchList *batches)
   STAILQ_FIRST (batches)->follows_gap = self->has_gap;
   self->has_gap = false;
 
-  pthread_mutex_lock (&self->lock);
+  FNL_VK_LOCK (&self->lock);
   STAILQ_CONCAT (&self->pending, batches);
-  pthread_mutex_unlock (&self->lock);
 }
 
 static void

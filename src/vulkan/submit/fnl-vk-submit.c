@@ -55,7 +55,7 @@ begin_call (Call *call, FnlVkQueue *queue, bool has_queries, uint32_t n_batches,
       STAILQ_INSERT_TAIL (&call->batches, call->last, link);
     }
 
-  if (fnl_vk_batch_prepare_fence (call->last) != VK_NULL_HANDLE)
+  if (fnl_vk_batch_prepare_fence (call->last))
     return true;
 
   abandon (call);
@@ -70,7 +70,7 @@ choose_fence (Call *call)
   if (call->game_fence == VK_NULL_HANDLE)
     return call->last->fence;
 
-  fnl_vk_batch_add_sync (call->last, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (call->game_fence), true, 0);
+  fnl_vk_batch_add_sync (call->last, VK_OBJECT_TYPE_FENCE, FNL_VK_KEY (call->game_fence), true, 0);
 
   return call->game_fence;
 }
@@ -188,7 +188,7 @@ add_semaphore_infos (FnlVkBatch *batch,
                      const VkSemaphoreSubmitInfo *infos)
 {
   for (uint32_t i = 0; i < count; i++)
-    fnl_vk_batch_add_sync (batch, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (infos[i].semaphore),
+    fnl_vk_batch_add_sync (batch, VK_OBJECT_TYPE_SEMAPHORE, FNL_VK_KEY (infos[i].semaphore),
                            is_signal, infos[i].value);
 }
 

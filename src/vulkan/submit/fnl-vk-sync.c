@@ -16,11 +16,11 @@ fnl_vk_get_call (void)
 }
 
 static void
-announce (FnlVkObject *object, FnlVkObjectKind kind)
+announce (FnlVkObject *object, VkObjectType type)
 {
-  const char *noun = kind == FNL_VK_OBJECT_FENCE ? "Fence"
-                     : object->sync.is_timeline  ? "Timeline"
-                                                 : "Semaphore";
+  const char *noun = type == VK_OBJECT_TYPE_FENCE ? "Fence"
+                     : object->sync.is_timeline   ? "Timeline"
+                                                  : "Semaphore";
   char name[32];
 
   snprintf (name, sizeof name, "%s %u", noun, object->sync.number);
@@ -30,13 +30,13 @@ announce (FnlVkObject *object, FnlVkObjectKind kind)
 
 FnlVkSyncPoint
 fnl_vk_sync_note (FnlVkDevice *device,
-                  FnlVkObjectKind kind,
+                  VkObjectType type,
                   uint64_t key,
                   bool is_signal,
                   uint64_t value)
 {
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = fnl_vk_object_get (device, kind, key);
+  FNL_VK_LOCK (&device->lock);
+  FnlVkObject *object = fnl_vk_object_get (device, type, key);
   FnlVkSync *sync;
 
   if (object == NULL)
@@ -58,7 +58,7 @@ fnl_vk_sync_note (FnlVkDevice *device,
     return (FnlVkSyncPoint){ 0 };
 
   if (!sync->is_announced)
-    announce (object, kind);
+    announce (object, type);
 
   return (FnlVkSyncPoint){ sync->id, value, is_signal };
 }
@@ -66,7 +66,7 @@ fnl_vk_sync_note (FnlVkDevice *device,
 void
 fnl_vk_sync_remember (FnlVkDevice *device, FnlVkSyncPoint signal, int64_t time)
 {
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
 
   device->signals[device->n_signals++ % FNL_VK_RECENT_SIGNALS] =
       (FnlVkSignal){ signal.fence, signal.value, time };
@@ -103,7 +103,7 @@ fnl_vk_sync_report (FnlVkDevice *device,
 int64_t
 fnl_vk_sync_get_release (FnlVkDevice *device, FnlVkSyncPoint wait)
 {
-  FNL_VK_LOCK (device);
+  FNL_VK_LOCK (&device->lock);
   const FnlVkSignal *found = NULL;
 
   for (uint64_t age = 1; age <= FNL_VK_RECENT_SIGNALS && age <= device->n_signals; age++)
@@ -125,20 +125,20 @@ fnl_vk_sync_get_release (FnlVkDevice *device, FnlVkSyncPoint wait)
 
 static void
 add_sync (FnlVkDevice *device,
-          FnlVkObjectKind kind,
+          VkObjectType type,
           uint64_t key,
-          const VkSemaphoreTypeCreateInfo *type)
+          const VkSemaphoreTypeCreateInfo *info)
 {
-  FNL_VK_LOCK (device);
-  FnlVkObject *object = fnl_vk_object_add (device, kind, key);
-  bool is_timeline = type != NULL && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+  FNL_VK_LOCK (&device->lock);
+  FnlVkObject *object = fnl_vk_object_add (device, type, key);
+  bool is_timeline = info != NULL && info->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
 
   if (object != NULL)
     object->sync = (FnlVkSync){
       .id = fnl_trace_new_id (),
-      .number = ++device->n_numbered[kind],
+      .number = ++device->n_numbered[type],
       .is_timeline = is_timeline,
-      .signalled = is_timeline ? type->initialValue : 0,
+      .signalled = is_timeline ? info->initialValue : 0,
     };
 }
 
@@ -152,7 +152,7 @@ fnl_vk_CreateSemaphore (VkDevice handle,
   VkResult result = device->vk.CreateSemaphore (handle, info, allocator, semaphore);
 
   if (result == VK_SUCCESS)
-    add_sync (device, FNL_VK_OBJECT_SEMAPHORE, FNL_VK_KEY (*semaphore),
+    add_sync (device, VK_OBJECT_TYPE_SEMAPHORE, FNL_VK_KEY (*semaphore),
               fnl_vk_chain_find (info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO));
 
   return result;
@@ -168,13 +168,13 @@ fnl_vk_CreateFence (VkDevice handle,
   VkResult result = device->vk.CreateFence (handle, info, allocator, fence);
 
   if (result == VK_SUCCESS)
-    add_sync (device, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (*fence), NULL);
+    add_sync (device, VK_OBJECT_TYPE_FENCE, FNL_VK_KEY (*fence), NULL);
 
   return result;
 }
 
-FNL_VK_DEFINE_DESTROY (DestroySemaphore, VkSemaphore, FNL_VK_OBJECT_SEMAPHORE)
-FNL_VK_DEFINE_DESTROY (DestroyFence, VkFence, FNL_VK_OBJECT_FENCE)
+FNL_VK_DEFINE_DESTROY (DestroySemaphore, VkSemaphore, VK_OBJECT_TYPE_SEMAPHORE)
+FNL_VK_DEFINE_DESTROY (DestroyFence, VkFence, VK_OBJECT_TYPE_FENCE)
 
 VKAPI_ATTR VkResult VKAPI_CALL
 fnl_vk_SignalSemaphore (VkDevice handle, const VkSemaphoreSignalInfo *info)
@@ -187,7 +187,7 @@ fnl_vk_SignalSemaphore (VkDevice handle, const VkSemaphoreSignalInfo *info)
       FnlTraceGpuSubmit call = fnl_vk_get_call ();
 
       fnl_vk_sync_report (device,
-                          fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE,
+                          fnl_vk_sync_note (device, VK_OBJECT_TYPE_SEMAPHORE,
                                             FNL_VK_KEY (info->semaphore), true, info->value),
                           0, 0, &call);
     }
@@ -214,7 +214,7 @@ fnl_vk_WaitSemaphores (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_
   if (result == VK_SUCCESS && for_all && fnl_vk_sync_is_wanted_on_host ())
     for (uint32_t i = 0; i < info->semaphoreCount; i++)
       fnl_vk_sync_report (device,
-                          fnl_vk_sync_note (device, FNL_VK_OBJECT_SEMAPHORE,
+                          fnl_vk_sync_note (device, VK_OBJECT_TYPE_SEMAPHORE,
                                             FNL_VK_KEY (info->pSemaphores[i]), false,
                                             info->pValues[i]),
                           0, 0, &call);
@@ -243,7 +243,7 @@ fnl_vk_WaitForFences (VkDevice handle,
   if (result == VK_SUCCESS && (count == 1 || for_all) && fnl_vk_sync_is_wanted_on_host ())
     for (uint32_t i = 0; i < count; i++)
       fnl_vk_sync_report (
-          device, fnl_vk_sync_note (device, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (fences[i]), false, 0),
+          device, fnl_vk_sync_note (device, VK_OBJECT_TYPE_FENCE, FNL_VK_KEY (fences[i]), false, 0),
           0, 0, &call);
 
   return result;

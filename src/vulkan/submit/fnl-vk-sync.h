@@ -17,7 +17,7 @@ typedef struct
 
 /* Numbers a signal or a wait as it is submitted. Only timelines use @value. */
 FnlVkSyncPoint fnl_vk_sync_note (FnlVkDevice *device,
-                                 FnlVkObjectKind kind,
+                                 VkObjectType type,
                                  uint64_t key,
                                  bool is_signal,
                                  uint64_t value);

@@ -51,7 +51,7 @@ fnl_vk_QueueBindSparse (VkQueue handle,
           fnl_vk_batch_add_semaphores (batch, info->pNext, true, info->signalSemaphoreCount,
                                        info->pSignalSemaphores);
         }
-      fnl_vk_batch_add_sync (batch, FNL_VK_OBJECT_FENCE, FNL_VK_KEY (fence), true, 0);
+      fnl_vk_batch_add_sync (batch, VK_OBJECT_TYPE_FENCE, FNL_VK_KEY (fence), true, 0);
       end_note (batch);
     }
 
