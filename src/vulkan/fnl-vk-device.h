@@ -115,7 +115,7 @@ typedef struct
     VkPipelineLayout layout;
     VkRenderPass pass;
     VkPipeline compute, graphics;
-  } idle; /* see fnl-vk-quirks.h */
+  } noop; /* see fnl-vk-quirks.h */
 
   /* Guards all below. It is never held over a call that can block. */
   pthread_mutex_t lock;

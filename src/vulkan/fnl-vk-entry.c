@@ -48,7 +48,7 @@ find_hook (const Hook *hook, const char *name)
 
 /* Games tell what a device can do from which functions it has, so a hook must not add any. */
 static PFN_vkVoidFunction
-wrap (PFN_vkVoidFunction next, const char *name)
+choose_function (PFN_vkVoidFunction next, const char *name)
 {
   return next != NULL ? find_hook (device_hooks, name) ?: next : NULL;
 }
@@ -57,7 +57,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 fnl_vk_GetDeviceProcAddr (VkDevice handle, const char *name)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
-  PFN_vkVoidFunction next = device->get_proc (handle, name), function = wrap (next, name);
+  PFN_vkVoidFunction next = device->get_proc (handle, name),
+                     function = choose_function (next, name);
 
   /* The loader asks here too, for the functions that a game gets from it. */
   if (next != NULL && function == next && fnl_vk_command_may_work (name))
@@ -77,7 +78,7 @@ fnl_vk_GetInstanceProcAddr (VkInstance handle, const char *name)
 
   instance = fnl_vk_registry_get (handle);
 
-  return instance != NULL ? wrap (instance->get_proc (handle, name), name) : NULL;
+  return instance != NULL ? choose_function (instance->get_proc (handle, name), name) : NULL;
 }
 
 /* Calibration and budgets need this extension before Vulkan 1.1. The loader keeps it from a driver

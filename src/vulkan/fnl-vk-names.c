@@ -120,7 +120,7 @@ fnl_vk_name_rendering (FnlVkDevice *device, const VkRenderingInfo *info)
 }
 
 FnlVkPassName
-fnl_vk_name_run (FnlVkDevice *device, VkPipeline pipeline)
+fnl_vk_name_dispatches (FnlVkDevice *device, VkPipeline pipeline)
 {
   FNL_VK_LOCK (&device->lock);
   const char *given = get_name (device, VK_OBJECT_TYPE_PIPELINE, FNL_VK_KEY (pipeline));

@@ -11,4 +11,4 @@ typedef struct
 
 FnlVkPassName fnl_vk_name_render_pass (FnlVkDevice *device, const VkRenderPassBeginInfo *info);
 FnlVkPassName fnl_vk_name_rendering (FnlVkDevice *device, const VkRenderingInfo *info);
-FnlVkPassName fnl_vk_name_run (FnlVkDevice *device, VkPipeline pipeline);
+FnlVkPassName fnl_vk_name_dispatches (FnlVkDevice *device, VkPipeline pipeline);

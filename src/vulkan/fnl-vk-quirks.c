@@ -3,7 +3,7 @@
 #include "fnl-vk-quirks.h"
 
 /* clang-format off */
-static const uint32_t idle_shaders[] = {
+static const uint32_t noop_shaders[] = {
   0x07230203, 0x00010000, 0, 7, 0, /* SPIR-V 1.0, with ids below 7 */
   0x00020011, 1,                   /* OpCapability Shader */
   0x0003000e, 0, 1,                /* OpMemoryModel Logical GLSL450 */
@@ -39,7 +39,7 @@ create_pipelines (FnlVkDevice *device, VkShaderModule module)
   const VkComputePipelineCreateInfo compute = {
     .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
     .stage = { stage, NULL, 0, VK_SHADER_STAGE_COMPUTE_BIT, module, "main" },
-    .layout = device->idle.layout,
+    .layout = device->noop.layout,
   };
   const VkGraphicsPipelineCreateInfo graphics = {
     .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
@@ -53,31 +53,31 @@ create_pipelines (FnlVkDevice *device, VkShaderModule module)
         Rasterization, RASTERIZATION, .rasterizerDiscardEnable = VK_TRUE, .lineWidth = 1),
     .pMultisampleState = FNL_VK_PIPELINE_STATE (Multisample, MULTISAMPLE,
                                                 .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT),
-    .layout = device->idle.layout,
-    .renderPass = device->idle.pass,
+    .layout = device->noop.layout,
+    .renderPass = device->noop.pass,
   };
 
   device->vk.CreateComputePipelines (device->handle, VK_NULL_HANDLE, 1, &compute, NULL,
-                                     &device->idle.compute);
+                                     &device->noop.compute);
   device->vk.CreateGraphicsPipelines (device->handle, VK_NULL_HANDLE, 1, &graphics, NULL,
-                                      &device->idle.graphics);
+                                      &device->noop.graphics);
 }
 
 static void
-create_idle_objects (FnlVkDevice *device)
+create_noop_objects (FnlVkDevice *device)
 {
   const VkPipelineLayoutCreateInfo layout = { VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO };
   const VkRenderPassCreateInfo pass = { VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
                                         .subpassCount = 1,
                                         .pSubpasses = &(VkSubpassDescription){ 0 } };
   const VkShaderModuleCreateInfo shaders = { VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                             .codeSize = sizeof idle_shaders,
-                                             .pCode = idle_shaders };
+                                             .codeSize = sizeof noop_shaders,
+                                             .pCode = noop_shaders };
   VkShaderModule module;
 
-  if (device->vk.CreatePipelineLayout (device->handle, &layout, NULL, &device->idle.layout)
+  if (device->vk.CreatePipelineLayout (device->handle, &layout, NULL, &device->noop.layout)
           == VK_SUCCESS
-      && device->vk.CreateRenderPass (device->handle, &pass, NULL, &device->idle.pass) == VK_SUCCESS
+      && device->vk.CreateRenderPass (device->handle, &pass, NULL, &device->noop.pass) == VK_SUCCESS
       && device->vk.CreateShaderModule (device->handle, &shaders, NULL, &module) == VK_SUCCESS)
     {
       create_pipelines (device, module);
@@ -92,15 +92,15 @@ fnl_vk_quirks_prepare_statistics (FnlVkDevice *device, VkCommandBuffer commands)
     return true;
 
   pthread_mutex_lock (&device->queries_lock);
-  if (device->idle.layout == VK_NULL_HANDLE)
-    create_idle_objects (device);
+  if (device->noop.layout == VK_NULL_HANDLE)
+    create_noop_objects (device);
   pthread_mutex_unlock (&device->queries_lock);
 
-  if (device->idle.compute == VK_NULL_HANDLE || device->idle.graphics == VK_NULL_HANDLE)
+  if (device->noop.compute == VK_NULL_HANDLE || device->noop.graphics == VK_NULL_HANDLE)
     return false;
 
-  device->vk.CmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_COMPUTE, device->idle.compute);
-  device->vk.CmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_GRAPHICS, device->idle.graphics);
+  device->vk.CmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_COMPUTE, device->noop.compute);
+  device->vk.CmdBindPipeline (commands, VK_PIPELINE_BIND_POINT_GRAPHICS, device->noop.graphics);
 
   return true;
 }
@@ -108,8 +108,8 @@ fnl_vk_quirks_prepare_statistics (FnlVkDevice *device, VkCommandBuffer commands)
 void
 fnl_vk_quirks_free (FnlVkDevice *device)
 {
-  device->vk.DestroyPipeline (device->handle, device->idle.compute, NULL);
-  device->vk.DestroyPipeline (device->handle, device->idle.graphics, NULL);
-  device->vk.DestroyRenderPass (device->handle, device->idle.pass, NULL);
-  device->vk.DestroyPipelineLayout (device->handle, device->idle.layout, NULL);
+  device->vk.DestroyPipeline (device->handle, device->noop.compute, NULL);
+  device->vk.DestroyPipeline (device->handle, device->noop.graphics, NULL);
+  device->vk.DestroyRenderPass (device->handle, device->noop.pass, NULL);
+  device->vk.DestroyPipelineLayout (device->handle, device->noop.layout, NULL);
 }

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 
 /* Entries are reused but never freed, so that readers need no lock. */
-typedef struct Entry
+typedef struct RegistryEntry
 {
-  struct Entry *next;
+  struct RegistryEntry *next;
   _Atomic (const void *) key; /* NULL while free */
   void *state;
-} Entry;
+} RegistryEntry;
 
-static _Atomic (Entry *) entries;
+static _Atomic (RegistryEntry *) entries;
 
 static const void *
 get_key (const void *handle)
@@ -21,11 +21,11 @@ get_key (const void *handle)
   return *(const void *const *) handle;
 }
 
-static Entry *
+static RegistryEntry *
 find_entry (const void *handle)
 {
   const void *key = get_key (handle);
-  Entry *entry = entries;
+  RegistryEntry *entry = entries;
 
   while (entry != NULL && entry->key != key)
     entry = entry->next;
@@ -36,7 +36,7 @@ find_entry (const void *handle)
 bool
 fnl_vk_registry_add (const void *handle, void *state)
 {
-  Entry *entry;
+  RegistryEntry *entry;
 
   /* Nobody can ask for the key before the handle has been returned to the game. */
   for (entry = entries; entry != NULL; entry = entry->next)
@@ -50,7 +50,7 @@ fnl_vk_registry_add (const void *handle, void *state)
   if (entry == NULL)
     return false;
 
-  *entry = (Entry){ entries, get_key (handle), state };
+  *entry = (RegistryEntry){ entries, get_key (handle), state };
   while (!atomic_compare_exchange_weak (&entries, &entry->next, entry))
     ;
 
@@ -60,7 +60,7 @@ fnl_vk_registry_add (const void *handle, void *state)
 void
 fnl_vk_registry_remove (const void *handle)
 {
-  Entry *entry = find_entry (handle);
+  RegistryEntry *entry = find_entry (handle);
 
   if (entry != NULL)
     entry->key = NULL;
@@ -69,7 +69,7 @@ fnl_vk_registry_remove (const void *handle)
 void *
 fnl_vk_registry_get (const void *handle)
 {
-  const Entry *entry = find_entry (handle);
+  const RegistryEntry *entry = find_entry (handle);
 
   return entry != NULL ? entry->state : NULL;
 }

@@ -21,7 +21,7 @@ typedef struct
   VkDeviceSize size;
   VkDeviceSize end;  /* of the last resource */
   VkDeviceSize used; /* less than @end by the padding */
-} Block;
+} PoolBlock;
 
 typedef struct
 {
@@ -29,7 +29,7 @@ typedef struct
   VkBuffer buffer;
   DemoImage image;
   VkFlags usage;
-  const Block *block;
+  const PoolBlock *block;
   VkDeviceSize offset;
   VkDeviceSize size;
 } Resource;
@@ -37,7 +37,7 @@ typedef struct
 struct DemoMemory
 {
   const DemoGpu *gpu;
-  Block blocks[MAX_RESOURCES];
+  PoolBlock blocks[MAX_RESOURCES];
   uint32_t n_blocks;
   Resource resources[MAX_RESOURCES];
   uint32_t n_resources;
@@ -96,17 +96,17 @@ choose_type (const DemoGpu *gpu, DemoPoolKind pool, uint32_t allowed_types)
   return type;
 }
 
-static Block *
+static PoolBlock *
 add_block (DemoMemory *memory, DemoPoolKind pool, uint32_t type, VkDeviceSize least_size)
 {
-  Block *block = &memory->blocks[memory->n_blocks++];
+  PoolBlock *block = &memory->blocks[memory->n_blocks++];
   const VkMemoryAllocateInfo info = {
     .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
     .allocationSize = least_size > BLOCK_SIZE ? least_size : BLOCK_SIZE,
     .memoryTypeIndex = type,
   };
 
-  *block = (Block){
+  *block = (PoolBlock){
     .pool = pool, .type = type, .dedicated = least_size >= BLOCK_SIZE, .size = info.allocationSize
   };
   DEMO_CHECK (vkAllocateMemory (memory->gpu->device, &info, NULL, &block->handle));
@@ -129,7 +129,7 @@ place_resource (DemoMemory *memory,
   VkDeviceSize granularity = memory->gpu->properties.limits.bufferImageGranularity;
   VkDeviceSize alignment = needs->alignment > granularity ? needs->alignment : granularity;
   uint32_t type = choose_type (memory->gpu, pool, needs->memoryTypeBits);
-  Block *block = memory->blocks, *end = memory->blocks + memory->n_blocks;
+  PoolBlock *block = memory->blocks, *end = memory->blocks + memory->n_blocks;
   Resource *resource;
 
   assert (memory->n_resources < MAX_RESOURCES);
@@ -240,10 +240,12 @@ report_heaps (const DemoMemory *memory)
 
   for (uint32_t index = 0; index < gpu->memory.memoryHeapCount; index++)
     {
-      uint32_t side = fnl_vk_heaps_get_side (&gpu->memory, index);
-      FnlTraceGpuHeap heap = { side, side == 0 ? "Device" : "Host", budgets.heapBudget[index] };
+      uint32_t host_flag = fnl_vk_heaps_get_host_flag (&gpu->memory, index);
+      FnlTraceGpuHeap heap = { host_flag, host_flag == 0 ? "Device" : "Host",
+                               budgets.heapBudget[index] };
 
-      for (const Block *block = memory->blocks; block < memory->blocks + memory->n_blocks; block++)
+      for (const PoolBlock *block = memory->blocks; block < memory->blocks + memory->n_blocks;
+           block++)
         if (gpu->memory.memoryTypes[block->type].heapIndex == index)
           {
             heap.allocated += block->size;
@@ -260,7 +262,7 @@ report_pool (const DemoMemory *memory, DemoPoolKind kind)
   FnlTraceGpuPool pool = { pools[kind].on_host ? FNL_TRACE_GPU_MEMORY_HOST : 0, pools[kind].name };
   VkDeviceSize largest_gap = 0;
 
-  for (const Block *block = memory->blocks; block < memory->blocks + memory->n_blocks; block++)
+  for (const PoolBlock *block = memory->blocks; block < memory->blocks + memory->n_blocks; block++)
     if (block->pool == kind)
       {
         pool.allocated += block->size;

@@ -16,19 +16,19 @@ typedef struct
   uint32_t end; /* the index after the last span inside this one */
   bool counted;
   FnlTraceGpuSubmit submit; /* of a batch */
-} Span;
+} DemoSpan;
 
 typedef struct
 {
   uint64_t ticks[MAX_SPANS][2];
   FnlTraceGpuStatistics statistics[MAX_SPANS];
-} Results;
+} DemoResults;
 
 typedef struct
 {
   uint64_t number;
   bool timed, counted;
-  Span spans[MAX_SPANS];
+  DemoSpan spans[MAX_SPANS];
   uint32_t n_spans;
   uint32_t next_to_submit;
   _Atomic int64_t host_signal_time;
@@ -36,7 +36,7 @@ typedef struct
   VkQueryPool timestamps;
   VkQueryPool statistics[DEMO_N_QUEUES]; /* null where the queue cannot count */
   DemoBuffer results;
-} Frame;
+} DemoQueries;
 
 struct DemoProfiler
 {
@@ -47,22 +47,22 @@ struct DemoProfiler
   FnlTraceGpuQueue queues[DEMO_N_QUEUES];
   int64_t busy_until[DEMO_N_QUEUES];
   uint64_t fences[DEMO_N_FENCES];
-  Frame frames[DEMO_FRAMES_IN_FLIGHT];
+  DemoQueries frames[DEMO_FRAMES_IN_FLIGHT];
 
-  Frame *frame; /* being recorded */
+  DemoQueries *frame; /* being recorded */
   VkCommandBuffer commands;
   uint32_t open[MAX_DEPTH];
   uint32_t depth;
 };
 
 static inline const DemoQueue *
-get_queue (const DemoProfiler *profiler, const Span *span)
+get_queue (const DemoProfiler *profiler, const DemoSpan *span)
 {
   return &profiler->gpu->queues[span->stage->queue];
 }
 
 static inline bool
-is_timed (const DemoProfiler *profiler, const Frame *frame, const Span *span)
+is_timed (const DemoProfiler *profiler, const DemoQueries *frame, const DemoSpan *span)
 {
   return frame->timed && get_queue (profiler, span)->timestamp_bits > 0;
 }

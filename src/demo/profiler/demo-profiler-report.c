@@ -5,9 +5,9 @@
 #include "demo-profiler-private.h"
 
 static void
-adjust_clock (DemoProfiler *profiler, const Frame *frame)
+adjust_clock (DemoProfiler *profiler, const DemoQueries *frame)
 {
-  const Results *results = frame->results.mapped;
+  const DemoResults *results = frame->results.mapped;
   const DemoGpu *gpu = profiler->gpu;
   int64_t now = fnl_trace_now ();
 
@@ -30,9 +30,12 @@ adjust_clock (DemoProfiler *profiler, const Frame *frame)
 
 /* Its times are 0 on a queue without timestamps. */
 static FnlTraceGpuInterval
-get_interval (const DemoProfiler *profiler, const Frame *frame, const Span *batch, uint32_t index)
+get_interval (const DemoProfiler *profiler,
+              const DemoQueries *frame,
+              const DemoSpan *batch,
+              uint32_t index)
 {
-  const Results *results = frame->results.mapped;
+  const DemoResults *results = frame->results.mapped;
   const DemoQueue *queue = get_queue (profiler, batch);
   FnlTraceGpuInterval interval = { .queue = profiler->queues[queue->kind],
                                    .submit = batch->submit };
@@ -48,9 +51,9 @@ get_interval (const DemoProfiler *profiler, const Frame *frame, const Span *batc
 }
 
 static void
-report_passes (const DemoProfiler *profiler, const Frame *frame, uint32_t batch)
+report_passes (const DemoProfiler *profiler, const DemoQueries *frame, uint32_t batch)
 {
-  const Results *results = frame->results.mapped;
+  const DemoResults *results = frame->results.mapped;
 
   for (uint32_t i = batch + 1; i < frame->spans[batch].end; i++)
     {
@@ -71,11 +74,11 @@ report_passes (const DemoProfiler *profiler, const Frame *frame, uint32_t batch)
 /* @signal_times holds those of the frame's earlier batches, and gains this one's. */
 static void
 report_batch (DemoProfiler *profiler,
-              const Frame *frame,
+              const DemoQueries *frame,
               uint32_t index,
               int64_t signal_times[DEMO_N_FENCES])
 {
-  const Span *batch = &frame->spans[index];
+  const DemoSpan *batch = &frame->spans[index];
   int64_t *busy_until = &profiler->busy_until[get_queue (profiler, batch)->kind];
   FnlTraceGpuInterval work = get_interval (profiler, frame, batch, index), wait = work;
   FnlTraceGpuFenceEvent event = { .queue = work.queue,
@@ -112,7 +115,7 @@ report_batch (DemoProfiler *profiler,
 void
 demo_profiler_collect (DemoProfiler *profiler, uint64_t number)
 {
-  const Frame *frame = &profiler->frames[number % DEMO_FRAMES_IN_FLIGHT];
+  const DemoQueries *frame = &profiler->frames[number % DEMO_FRAMES_IN_FLIGHT];
   int64_t signal_times[DEMO_N_FENCES] = { [DEMO_FENCE_STREAMED] = frame->host_signal_time };
 
   if (!frame->timed)

@@ -28,11 +28,12 @@ create_pool (const DemoGpu *gpu, uint32_t count, VkQueryPipelineStatisticFlags s
 }
 
 static void
-create_queries (Frame *frame, const DemoGpu *gpu, DemoMemory *memory)
+create_queries (DemoQueries *frame, const DemoGpu *gpu, DemoMemory *memory)
 {
   frame->timestamps = create_pool (gpu, 2 * MAX_SPANS, 0);
-  frame->results = demo_memory_create_buffer (memory, DEMO_POOL_READBACK, "Query results",
-                                              sizeof (Results), VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+  frame->results =
+      demo_memory_create_buffer (memory, DEMO_POOL_READBACK, "Query results", sizeof (DemoResults),
+                                 VK_BUFFER_USAGE_TRANSFER_DST_BIT);
 
   if (gpu->has_statistics)
     {
@@ -88,7 +89,7 @@ demo_profiler_free (DemoProfiler *profiler)
 void
 demo_profiler_begin_frame (DemoProfiler *profiler, uint64_t number)
 {
-  Frame *frame = &profiler->frames[number % DEMO_FRAMES_IN_FLIGHT];
+  DemoQueries *frame = &profiler->frames[number % DEMO_FRAMES_IN_FLIGHT];
 
   profiler->frame = frame;
   frame->number = number;
@@ -104,18 +105,19 @@ demo_profiler_begin_frame (DemoProfiler *profiler, uint64_t number)
   for (DemoQueueKind kind = 0; frame->counted && kind < DEMO_N_QUEUES; kind++)
     if (frame->statistics[kind] != VK_NULL_HANDLE)
       vkResetQueryPool (profiler->gpu->device, frame->statistics[kind], 0, MAX_SPANS);
-  memset (frame->results.mapped, 0, sizeof (Results));
+  memset (frame->results.mapped, 0, sizeof (DemoResults));
 }
 
 static void
 begin_span (DemoProfiler *profiler, const DemoStage *stage, const char *name, bool counted)
 {
-  Frame *frame = profiler->frame;
+  DemoQueries *frame = profiler->frame;
   uint32_t index = frame->n_spans++;
   VkQueryPool statistics = frame->statistics[stage->queue];
 
   assert (index < MAX_SPANS && profiler->depth < MAX_DEPTH);
-  frame->spans[index] = (Span){ name, stage, .counted = counted && statistics != VK_NULL_HANDLE };
+  frame->spans[index] =
+      (DemoSpan){ name, stage, .counted = counted && statistics != VK_NULL_HANDLE };
   profiler->open[profiler->depth++] = index;
 
   if (name != NULL)
@@ -150,9 +152,9 @@ demo_profiler_begin_pass (DemoProfiler *profiler, const char *name)
 void
 demo_profiler_end (DemoProfiler *profiler)
 {
-  Frame *frame = profiler->frame;
+  DemoQueries *frame = profiler->frame;
   uint32_t index = profiler->open[--profiler->depth];
-  Span *span = &frame->spans[index];
+  DemoSpan *span = &frame->spans[index];
 
   span->end = frame->n_spans;
   if (span->counted)
@@ -170,15 +172,15 @@ void
 demo_profiler_end_frame (DemoProfiler *profiler)
 {
   const VkQueryResultFlags flags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT;
-  const Frame *frame = profiler->frame;
+  const DemoQueries *frame = profiler->frame;
 
   if (!frame->timed)
     return;
 
   for (uint32_t i = 0; i < frame->n_spans; i++)
     {
-      const Span *span = &frame->spans[i];
-      size_t counts = offsetof (Results, statistics) + i * sizeof (FnlTraceGpuStatistics);
+      const DemoSpan *span = &frame->spans[i];
+      size_t counts = offsetof (DemoResults, statistics) + i * sizeof (FnlTraceGpuStatistics);
 
       if (span->stage->queue == DEMO_QUEUE_COMPUTE)
         counts += offsetof (FnlTraceGpuStatistics, compute_invocations);
@@ -205,8 +207,8 @@ get_call (uint64_t frame)
 void
 demo_profiler_note_submit (DemoProfiler *profiler)
 {
-  Frame *frame = profiler->frame;
-  Span *batch = &frame->spans[frame->next_to_submit];
+  DemoQueries *frame = profiler->frame;
+  DemoSpan *batch = &frame->spans[frame->next_to_submit];
 
   batch->submit = get_call (frame->number);
   frame->next_to_submit = batch->end;

@@ -57,9 +57,9 @@ typedef struct
   const char *name;
   DemoShader first, fragment;
   bool tests_depth, writes_depth, blends;
-} Recipe;
+} PipelineRecipe;
 
-static const Recipe recipes[DEMO_N_PIPELINES] = {
+static const PipelineRecipe recipes[DEMO_N_PIPELINES] = {
   [DEMO_PIPELINE_SHADOWS] = { "Shadow casters", DEMO_SHADER (shadow_vert), .tests_depth = true,
                               .writes_depth = true },
   [DEMO_PIPELINE_BOXES] = { "Lit boxes", DEMO_SHADER (box_vert), DEMO_SHADER (box_frag),
@@ -134,7 +134,7 @@ create_layout (DemoPipelines *pipelines, uint32_t max_sets)
 }
 
 static VkPipeline
-create_graphics (const DemoPipelines *pipelines, const Recipe *recipe, VkFormat format)
+create_graphics (const DemoPipelines *pipelines, const PipelineRecipe *recipe, VkFormat format)
 {
   static const VkDynamicState dynamic[] = { VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT,
                                             VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT };

@@ -26,35 +26,35 @@ struct DemoTask
   SLIST_ENTRY (DemoTask) alive_link;
 };
 
-typedef struct Worker
+typedef struct JobWorker
 {
   DemoJobs *jobs;
   DemoThread thread;
   pthread_cond_t woken;
   DemoTask *task; /* that it was woken for */
-  STAILQ_ENTRY (Worker) link;
-} Worker;
+  STAILQ_ENTRY (JobWorker) link;
+} JobWorker;
 
 struct DemoJobs
 {
   pthread_mutex_t mutex; /* guards the lists, and the counts of all tasks */
   pthread_cond_t is_idle;
   STAILQ_HEAD (, DemoTask) ready; /* when no worker was free */
-  STAILQ_HEAD (, Worker) resting;
+  STAILQ_HEAD (, JobWorker) resting;
   SLIST_HEAD (, DemoTask) alive;
   uint32_t n_incomplete;
   bool stopping;
   _Atomic uint64_t n_made;
 
   uint32_t n_workers;
-  Worker workers[DEMO_MAX_WORKERS];
+  JobWorker workers[DEMO_MAX_WORKERS];
 };
 
 /* The workers take turns, so that all have a share even on a machine with few cores. */
 static void
 unblock_locked (DemoTask *task)
 {
-  Worker *worker = STAILQ_FIRST (&task->jobs->resting);
+  JobWorker *worker = STAILQ_FIRST (&task->jobs->resting);
 
   if (--task->blockers > 0)
     return;
@@ -97,7 +97,7 @@ execute (DemoTask *task)
 
 /* NULL when it is time to stop. */
 static DemoTask *
-take_task_locked (Worker *worker)
+take_task_locked (JobWorker *worker)
 {
   DemoJobs *jobs = worker->jobs;
 
@@ -116,7 +116,7 @@ take_task_locked (Worker *worker)
 static void
 run_worker (void *data)
 {
-  Worker *worker = data;
+  JobWorker *worker = data;
   DemoTask *task;
 
   pthread_mutex_lock (&worker->jobs->mutex);
@@ -143,7 +143,7 @@ demo_jobs_new (uint32_t n_workers)
 
   for (uint32_t i = 0; i < n_workers; i++)
     {
-      Worker *worker = &jobs->workers[i];
+      JobWorker *worker = &jobs->workers[i];
       char name[24];
 
       snprintf (name, sizeof name, "Worker %u", i + 1);

@@ -36,21 +36,21 @@ relax_cell (DemoWorld *world, int x, int z)
   for (int dx = -1; dx <= 1; dx++)
     for (int dz = -1; dz <= 1; dz++)
       {
-        float way = world->way_to_go[x + dx][z + dz] + (dx * dz != 0 ? 1.41f : 1);
+        float way = world->distances[x + dx][z + dz] + (dx * dz != 0 ? 1.41f : 1);
 
-        if (way < world->way_to_go[x][z] && !world->fenced[x + dx][z])
-          world->way_to_go[x][z] = way;
+        if (way < world->distances[x][z] && !world->fenced[x + dx][z])
+          world->distances[x][z] = way;
       }
 }
 
 /* The distance from each cell to the best grass, which changes sides now and then. */
 static void
-measure_ways (DemoWorld *world)
+measure_distances (DemoWorld *world)
 {
   for (int x = 0; x < DEMO_GRID; x++)
     for (int z = 0; z < DEMO_GRID; z++)
-      world->way_to_go[x][z] = UNREACHED;
-  world->way_to_go[demo_grid_index (7 * sinf (world->time * 0.23f))]
+      world->distances[x][z] = UNREACHED;
+  world->distances[demo_grid_index (7 * sinf (world->time * 0.23f))]
                   [demo_grid_index (sinf (world->time * 0.12f) >= 0 ? 8 : -8)] = 0;
 
   for (int sweep = 0; sweep < PATH_SWEEPS; sweep++)
@@ -66,7 +66,7 @@ demo_animals_find_paths (DemoTask *task, void *data, uint32_t index)
   int64_t deadline = demo_now () + world->step.path_delay;
 
   do
-    measure_ways (world);
+    measure_distances (world);
   while (demo_now () < deadline);
 }
 
@@ -74,14 +74,14 @@ static DemoVector
 get_way (const DemoWorld *world, DemoVector position)
 {
   int x = demo_grid_index (position[0]), z = demo_grid_index (position[2]);
-  float shortest = world->way_to_go[x][z];
+  float shortest = world->distances[x][z];
   DemoVector way = { 0 };
 
   for (int dx = -1; dx <= 1; dx++)
     for (int dz = -1; dz <= 1; dz++)
-      if (world->way_to_go[x + dx][z + dz] < shortest)
+      if (world->distances[x + dx][z + dz] < shortest)
         {
-          shortest = world->way_to_go[x + dx][z + dz];
+          shortest = world->distances[x + dx][z + dz];
           way = (DemoVector){ (float) dx, 0, (float) dz };
         }
 

@@ -58,7 +58,7 @@ struct DemoWorld
 
   DemoAnimal sheep[DEMO_N_SHEEP];
   bool fenced[DEMO_GRID][DEMO_GRID];
-  float way_to_go[DEMO_GRID][DEMO_GRID];
+  float distances[DEMO_GRID][DEMO_GRID];
 
   DemoAnimal birds[DEMO_N_BIRDS];
   DemoVector bird_courses[DEMO_N_BIRDS];

@@ -10,9 +10,9 @@
 #define REUSE_PATIENCE 8
 
 static bool
-is_reusable (const FnlVkRecording *recording)
+is_reusable (const FnlVkCommandLog *log)
 {
-  return !(recording->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+  return !(log->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 }
 
 /* A buffer that can be used again may run long after a viewer has come. */
@@ -20,75 +20,74 @@ static bool
 is_worth_watching (const FnlVkCommands *self, const FnlVkFamily *family)
 {
   return family->timing != FNL_VK_TIMING_NONE && !self->pool->is_protected && !self->device->stopped
-         && (is_reusable (self->recording) || fnl_trace_is_on (FNL_TRACE_KIND_GPU))
+         && (is_reusable (self->log) || fnl_trace_is_on (FNL_TRACE_KIND_GPU))
          && !fnl_vk_queues_are_superseded (self->device, self->pool->family);
 }
 
 /* A query must be reset between two writes. If a buffer runs twice at once, that takes a command,
  * which neither a render pass nor a transfer queue admits. */
 static bool
-can_hold_queries (const FnlVkRecording *recording, const FnlVkFamily *family)
+can_hold_queries (const FnlVkCommandLog *log, const FnlVkFamily *family)
 {
-  return !fnl_vk_recording_is_simultaneous (recording)
-         || (family->timing == FNL_VK_TIMING_ON_QUEUE
-             && !fnl_vk_recording_continues_pass (recording));
+  return !fnl_vk_command_log_is_simultaneous (log)
+         || (family->timing == FNL_VK_TIMING_ON_QUEUE && !fnl_vk_command_log_continues_pass (log));
 }
 
 /* Queries cannot be added later, so a buffer that is likely to be reused gets them in any case. */
 static void
 decide_on_statistics (FnlVkCommands *self, const FnlVkFamily *family, bool game_counts)
 {
-  FnlVkRecording *recording = self->recording;
+  FnlVkCommandLog *log = self->log;
 
-  recording->statistics.kind = family->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT
-                                   ? FNL_VK_QUERY_ALL_STATISTICS
-                                   : FNL_VK_QUERY_COMPUTE_STATISTICS;
-  recording->why_uncounted = FNL_VK_PROBLEM_NONE;
+  log->statistics.kind = family->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT
+                             ? FNL_VK_QUERY_ALL_STATISTICS
+                             : FNL_VK_QUERY_COMPUTE_STATISTICS;
+  log->why_uncounted = FNL_VK_PROBLEM_NONE;
   if (!self->is_timed || family->timing != FNL_VK_TIMING_ON_QUEUE)
     return;
 
   if (!self->device->has_statistics)
-    recording->why_uncounted = FNL_VK_PROBLEM_NO_STATISTICS;
+    log->why_uncounted = FNL_VK_PROBLEM_NO_STATISTICS;
   else if (game_counts)
-    recording->why_uncounted = FNL_VK_PROBLEM_STATISTICS_IN_USE;
+    log->why_uncounted = FNL_VK_PROBLEM_STATISTICS_IN_USE;
   else if (fnl_trace_is_on (FNL_TRACE_KIND_GPU_STATISTICS)
-           || (is_reusable (recording) && self->pool->n_used_once < REUSE_PATIENCE))
-    recording->is_counted = fnl_vk_quirks_prepare_statistics (self->device, self->handle);
-  else if (is_reusable (recording))
-    recording->why_uncounted = FNL_VK_PROBLEM_STATISTICS_TOO_LATE;
+           || (is_reusable (log) && self->pool->n_used_once < REUSE_PATIENCE))
+    log->is_counted = fnl_vk_quirks_prepare_statistics (self->device, self->handle);
+  else if (is_reusable (log))
+    log->why_uncounted = FNL_VK_PROBLEM_STATISTICS_TOO_LATE;
 }
 
 static void
 begin_recording (FnlVkCommands *self, const VkCommandBufferBeginInfo *info)
 {
   const FnlVkFamily *family = &self->device->families[self->pool->family];
-  FnlVkRecording *recording = self->recording;
+  FnlVkCommandLog *log = self->log;
 
   /* A primary's flag for a render pass means nothing. */
-  recording->usage = info->flags;
+  log->usage = info->flags;
   if (!self->is_secondary)
-    recording->usage &= ~VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    log->usage &= ~VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
 
   self->is_watched = is_worth_watching (self, family);
-  self->is_timed = self->is_watched && can_hold_queries (recording, family);
-  recording->is_blind = !self->is_watched;
-  recording->timestamps.is_on_host =
-      self->device->reads_on_host && !fnl_vk_recording_is_simultaneous (recording);
-  recording->timestamps.may_be_unwritten = recording->statistics.may_be_unwritten =
-      fnl_vk_recording_is_simultaneous (recording) && family->n_queues > 1;
+  self->is_timed = self->is_watched && can_hold_queries (log, family);
+  log->lacks_events = !self->is_watched;
+  log->timestamps.is_on_host =
+      self->device->reads_on_host && !fnl_vk_command_log_is_simultaneous (log);
+  log->timestamps.may_be_unwritten = log->statistics.may_be_unwritten =
+      fnl_vk_command_log_is_simultaneous (log) && family->n_queues > 1;
   decide_on_statistics (
       self, family,
       self->device->game_has_statistics
           || (self->is_secondary && info->pInheritanceInfo->pipelineStatistics != 0));
 
-  self->place = FNL_VK_PLACE_OUTSIDE;
+  self->position = FNL_VK_POSITION_OUTSIDE;
   self->compute_pipeline = VK_NULL_HANDLE;
   self->segment.count = self->n_before_work = 0;
   self->stamp = FNL_VK_NO_RESULT;
   self->has_worked = self->is_stamp_unflushed = self->is_span_empty = self->inheritance.is_whole =
       false;
 
-  if (self->is_watched && fnl_vk_recording_continues_pass (recording))
+  if (self->is_watched && fnl_vk_command_log_continues_pass (log))
     fnl_vk_commands_inherit (self, info->pInheritanceInfo);
 }
 
@@ -104,9 +103,9 @@ fnl_vk_BeginCommandBuffer (VkCommandBuffer handle, const VkCommandBufferBeginInf
 
   fnl_vk_commands_reset (self);
   fnl_vk_commands_free_own_secondaries (self);
-  if (self->recording == NULL)
-    self->recording = fnl_vk_recording_new (device);
-  if (self->recording != NULL)
+  if (self->log == NULL)
+    self->log = fnl_vk_command_log_new (device);
+  if (self->log != NULL)
     begin_recording (self, info);
 
   return result;
@@ -120,15 +119,14 @@ fnl_vk_EndCommandBuffer (VkCommandBuffer handle)
 
   if (self != NULL)
     {
-      fnl_vk_commands_end_run (self);
+      fnl_vk_commands_end_dispatches (self);
       fnl_vk_commands_end_segment (self);
-      self->recording->ends_suspended = self->place == FNL_VK_PLACE_OFF_LIMITS;
+      self->log->ends_suspended = self->position == FNL_VK_POSITION_OFF_LIMITS;
 
       if (device->has_unseen_work)
-        self->recording->n_at_edge[FNL_VK_EDGE_START] = 0;
+        self->log->n_at_edge[FNL_VK_EDGE_START] = 0;
       else
-        self->recording->n_at_edge[FNL_VK_EDGE_END] =
-            self->recording->events.length - self->n_before_work;
+        self->log->n_at_edge[FNL_VK_EDGE_END] = self->log->events.length - self->n_before_work;
     }
 
   return device->vk.EndCommandBuffer (handle);
@@ -137,15 +135,14 @@ fnl_vk_EndCommandBuffer (VkCommandBuffer handle)
 void
 fnl_vk_commands_reset (FnlVkCommands *self)
 {
-  uint64_t n_submits =
-      self->recording != NULL && is_reusable (self->recording) ? self->recording->n_submits : 0;
+  uint64_t n_submits = self->log != NULL && is_reusable (self->log) ? self->log->n_submits : 0;
 
   if (n_submits > 1)
     self->pool->n_used_once = 0;
   else if (n_submits == 1 && self->pool->n_used_once < REUSE_PATIENCE)
     self->pool->n_used_once++;
 
-  self->recording = fnl_vk_recording_recycle (self->recording);
+  self->log = fnl_vk_command_log_recycle (self->log);
   self->is_watched = false;
 }
 

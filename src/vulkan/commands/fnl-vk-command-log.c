@@ -5,19 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-FnlVkRecording *
-fnl_vk_recording_new (FnlVkDevice *device)
+FnlVkCommandLog *
+fnl_vk_command_log_new (FnlVkDevice *device)
 {
-  FnlVkRecording *self = malloc (sizeof *self);
+  FnlVkCommandLog *self = malloc (sizeof *self);
 
   if (self != NULL)
-    *self = (FnlVkRecording){ 1, device, .timestamps = { device }, .statistics = { device } };
+    *self = (FnlVkCommandLog){ 1, device, .timestamps = { device }, .statistics = { device } };
 
   return self;
 }
 
-FnlVkRecording *
-fnl_vk_recording_ref (FnlVkRecording *self)
+FnlVkCommandLog *
+fnl_vk_command_log_ref (FnlVkCommandLog *self)
 {
   self->references++;
 
@@ -25,15 +25,15 @@ fnl_vk_recording_ref (FnlVkRecording *self)
 }
 
 static void
-release_secondaries (FnlVkRecording *self)
+release_secondaries (FnlVkCommandLog *self)
 {
   FNL_VK_FOREACH (secondary, &self->secondaries)
-    fnl_vk_recording_unref (*secondary);
+    fnl_vk_command_log_unref (*secondary);
   self->secondaries.length = 0;
 }
 
 void
-fnl_vk_recording_unref (FnlVkRecording *self)
+fnl_vk_command_log_unref (FnlVkCommandLog *self)
 {
   if (self == NULL || --self->references > 0)
     return;
@@ -47,12 +47,12 @@ fnl_vk_recording_unref (FnlVkRecording *self)
   free (self);
 }
 
-FnlVkRecording *
-fnl_vk_recording_recycle (FnlVkRecording *self)
+FnlVkCommandLog *
+fnl_vk_command_log_recycle (FnlVkCommandLog *self)
 {
   if (self == NULL || self->references > 1)
     {
-      fnl_vk_recording_unref (self);
+      fnl_vk_command_log_unref (self);
       return NULL;
     }
 
@@ -62,26 +62,26 @@ fnl_vk_recording_recycle (FnlVkRecording *self)
   self->events.length = self->names.length = 0;
   self->n_at_edge[FNL_VK_EDGE_START] = self->n_at_edge[FNL_VK_EDGE_END] = 0;
   self->n_submits = 0;
-  self->is_blind = self->is_counted = self->ends_suspended = false;
+  self->lacks_events = self->is_counted = self->ends_suspended = false;
 
   return self;
 }
 
 static void
-go_blind (FnlVkRecording *self)
+lose_events (FnlVkCommandLog *self)
 {
   fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
-  self->is_blind = true;
+  self->lacks_events = true;
 }
 
 void
-fnl_vk_recording_add (FnlVkRecording *self, FnlVkEvent event, const char *name)
+fnl_vk_command_log_add (FnlVkCommandLog *self, FnlVkEvent event, const char *name)
 {
   uint32_t length = name != NULL ? strnlen (name, FNL_TRACE_MAX_STRING) : 0;
 
   if (!fnl_vk_array_reserve (&self->events, 1) || !fnl_vk_array_reserve (&self->names, length + 1))
     {
-      go_blind (self);
+      lose_events (self);
       return;
     }
 
@@ -96,20 +96,20 @@ fnl_vk_recording_add (FnlVkRecording *self, FnlVkEvent event, const char *name)
 }
 
 void
-fnl_vk_recording_add_secondary (FnlVkRecording *self,
-                                FnlVkRecording *secondary,
-                                uint32_t before,
-                                uint32_t after)
+fnl_vk_command_log_add_secondary (FnlVkCommandLog *self,
+                                  FnlVkCommandLog *secondary,
+                                  uint32_t before,
+                                  uint32_t after)
 {
-  if (fnl_vk_array_append (&self->secondaries, fnl_vk_recording_ref (secondary)))
-    fnl_vk_recording_add (
+  if (fnl_vk_array_append (&self->secondaries, fnl_vk_command_log_ref (secondary)))
+    fnl_vk_command_log_add (
         self, (FnlVkEvent){ FNL_VK_EVENT_EXECUTE, .result = before, .after = after }, NULL);
   else
-    go_blind (self);
+    lose_events (self);
 }
 
 uint32_t
-fnl_vk_recording_get_edge (const FnlVkRecording *self, FnlVkEdge edge)
+fnl_vk_command_log_get_edge (const FnlVkCommandLog *self, FnlVkEdge edge)
 {
   const FnlVkEvent *event;
 
@@ -123,10 +123,10 @@ fnl_vk_recording_get_edge (const FnlVkRecording *self, FnlVkEdge edge)
 }
 
 bool
-fnl_vk_recording_has_queries (const FnlVkRecording *self)
+fnl_vk_command_log_has_queries (const FnlVkCommandLog *self)
 {
   FNL_VK_FOREACH (secondary, &self->secondaries)
-    if (fnl_vk_recording_has_queries (*secondary))
+    if (fnl_vk_command_log_has_queries (*secondary))
       return true;
 
   return self->timestamps.n_results > 0 || self->statistics.n_results > 0;

@@ -7,7 +7,7 @@
 
 #include "fnl-vk-queries.h"
 
-typedef struct FnlVkRecording FnlVkRecording;
+typedef struct FnlVkCommandLog FnlVkCommandLog;
 
 /* Each nests on its own: a label may begin inside a render pass and end outside it. */
 typedef enum
@@ -54,21 +54,21 @@ typedef struct
   uint32_t count;
   uint32_t n_before_move;
   char *unread; /* where the results of the latest belong, until the host has fetched them */
-} FnlVkRuns;
+} FnlVkInFlight;
 
-struct FnlVkRecording
+struct FnlVkCommandLog
 {
   atomic_uint references;
   FnlVkDevice *device;
   VkCommandBufferUsageFlags usage;
-  bool is_blind;       /* it lacks events, so labels that are open across it cannot be trusted */
+  bool lacks_events;   /* it lacks events, so labels that are open across it cannot be trusted */
   bool ends_suspended; /* in a render pass that a later buffer resumes */
   bool is_counted;
   FnlVkProblem why_uncounted;
 
   FNL_VK_ARRAY (FnlVkEvent) events;
   FNL_VK_ARRAY (char) names;
-  FNL_VK_ARRAY (FnlVkRecording *) secondaries;
+  FNL_VK_ARRAY (FnlVkCommandLog *) secondaries;
   FnlVkQueries timestamps;
   FnlVkQueries statistics;
 
@@ -77,38 +77,38 @@ struct FnlVkRecording
   uint32_t n_at_edge[FNL_VK_N_EDGES];
 
   _Atomic uint64_t n_submits;
-  FnlVkRuns runs;
+  FnlVkInFlight in_flight;
 };
 
 /* NULL when there is no memory. */
-FnlVkRecording *fnl_vk_recording_new (FnlVkDevice *device);
-FnlVkRecording *fnl_vk_recording_ref (FnlVkRecording *self);
-void fnl_vk_recording_unref (FnlVkRecording *self);
+FnlVkCommandLog *fnl_vk_command_log_new (FnlVkDevice *device);
+FnlVkCommandLog *fnl_vk_command_log_ref (FnlVkCommandLog *self);
+void fnl_vk_command_log_unref (FnlVkCommandLog *self);
 
 /* Lets go of @self. Returns it emptied, to be used again, unless it is NULL or still in use. */
-FnlVkRecording *fnl_vk_recording_recycle (FnlVkRecording *self);
+FnlVkCommandLog *fnl_vk_command_log_recycle (FnlVkCommandLog *self);
 
 /* Only a begin has a @name. */
-void fnl_vk_recording_add (FnlVkRecording *self, FnlVkEvent event, const char *name);
-void fnl_vk_recording_add_secondary (FnlVkRecording *self,
-                                     FnlVkRecording *secondary,
-                                     uint32_t before,
-                                     uint32_t after);
+void fnl_vk_command_log_add (FnlVkCommandLog *self, FnlVkEvent event, const char *name);
+void fnl_vk_command_log_add_secondary (FnlVkCommandLog *self,
+                                       FnlVkCommandLog *secondary,
+                                       uint32_t before,
+                                       uint32_t after);
 
 /* The result of a timestamp with no work between it and @edge, or FNL_VK_NO_RESULT. */
-uint32_t fnl_vk_recording_get_edge (const FnlVkRecording *self, FnlVkEdge edge);
+uint32_t fnl_vk_command_log_get_edge (const FnlVkCommandLog *self, FnlVkEdge edge);
 
 /* Its own or a secondary's. They must be reset each time that it runs. */
-bool fnl_vk_recording_has_queries (const FnlVkRecording *self);
+bool fnl_vk_command_log_has_queries (const FnlVkCommandLog *self);
 
 static inline bool
-fnl_vk_recording_is_simultaneous (const FnlVkRecording *self)
+fnl_vk_command_log_is_simultaneous (const FnlVkCommandLog *self)
 {
   return self->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
 }
 
 static inline bool
-fnl_vk_recording_continues_pass (const FnlVkRecording *self)
+fnl_vk_command_log_continues_pass (const FnlVkCommandLog *self)
 {
   return self->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
 }

@@ -38,7 +38,7 @@ fnl_vk_commands_get (FnlVkDevice *device, VkCommandBuffer handle)
 {
   FnlVkCommands *self = fnl_vk_commands_find (device, handle);
 
-  return self != NULL && self->recording != NULL ? self : NULL;
+  return self != NULL && self->log != NULL ? self : NULL;
 }
 
 FnlVkCommands *
@@ -55,7 +55,7 @@ fnl_vk_commands_free (FnlVkCommands *self)
   n_freed++;
   LIST_REMOVE (self, link);
   fnl_vk_commands_reset (self);
-  fnl_vk_recording_unref (self->recording);
+  fnl_vk_command_log_unref (self->log);
   free (self->own_secondaries.items);
   free (self);
 }

@@ -6,19 +6,18 @@
 static uint32_t
 get_views (const FnlVkCommands *self)
 {
-  return self->place == FNL_VK_PLACE_IN_PASS ? self->n_views : 1;
+  return self->position == FNL_VK_POSITION_IN_PASS ? self->n_views : 1;
 }
 
 uint32_t
 fnl_vk_commands_stamp (FnlVkCommands *self)
 {
-  if (!self->is_timed || self->place == FNL_VK_PLACE_OFF_LIMITS)
+  if (!self->is_timed || self->position == FNL_VK_POSITION_OFF_LIMITS)
     return FNL_VK_NO_RESULT;
 
   if (self->stamp == FNL_VK_NO_RESULT || self->device->has_unseen_work)
     {
-      self->stamp =
-          fnl_vk_queries_stamp (&self->recording->timestamps, self->handle, get_views (self));
+      self->stamp = fnl_vk_queries_stamp (&self->log->timestamps, self->handle, get_views (self));
       self->is_stamp_unflushed = self->device->is_lavapipe;
     }
 
@@ -29,16 +28,16 @@ void
 fnl_vk_commands_flush_stamp (FnlVkCommands *self)
 {
   if (self->is_stamp_unflushed)
-    fnl_vk_quirks_flush_stamp (&self->recording->timestamps, self->handle, get_views (self));
+    fnl_vk_quirks_flush_stamp (&self->log->timestamps, self->handle, get_views (self));
   self->is_stamp_unflushed = false;
 }
 
 void
 fnl_vk_commands_begin_span (FnlVkCommands *self, FnlVkSpanKind kind, const char *name)
 {
-  fnl_vk_recording_add (
-      self->recording,
-      (FnlVkEvent){ FNL_VK_EVENT_BEGIN, kind, .result = fnl_vk_commands_stamp (self) }, name);
+  fnl_vk_command_log_add (
+      self->log, (FnlVkEvent){ FNL_VK_EVENT_BEGIN, kind, .result = fnl_vk_commands_stamp (self) },
+      name);
   self->is_span_empty = true;
 }
 
@@ -49,9 +48,9 @@ fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind)
   if (self->is_span_empty)
     fnl_vk_commands_note_work (self);
 
-  fnl_vk_recording_add (
-      self->recording,
-      (FnlVkEvent){ FNL_VK_EVENT_END, kind, .result = fnl_vk_commands_stamp (self) }, NULL);
+  fnl_vk_command_log_add (
+      self->log, (FnlVkEvent){ FNL_VK_EVENT_END, kind, .result = fnl_vk_commands_stamp (self) },
+      NULL);
 }
 
 void
@@ -59,16 +58,16 @@ fnl_vk_commands_begin_segment (FnlVkCommands *self)
 {
   FnlVkEvent event = { FNL_VK_EVENT_COUNTED, .result = FNL_VK_NO_RESULT };
 
-  if (!self->recording->is_counted
-      || (self->place != FNL_VK_PLACE_IN_PASS && self->place != FNL_VK_PLACE_IN_RUN))
+  if (!self->log->is_counted
+      || (self->position != FNL_VK_POSITION_IN_PASS
+          && self->position != FNL_VK_POSITION_IN_DISPATCHES))
     return;
 
   event.n_results = get_views (self);
-  event.result =
-      fnl_vk_queries_take (&self->recording->statistics, event.n_results, &self->segment);
+  event.result = fnl_vk_queries_take (&self->log->statistics, event.n_results, &self->segment);
   if (event.result != FNL_VK_NO_RESULT)
     self->device->vk.CmdBeginQuery (self->handle, self->segment.pool, self->segment.first, 0);
-  fnl_vk_recording_add (self->recording, event, NULL);
+  fnl_vk_command_log_add (self->log, event, NULL);
 }
 
 void
@@ -80,21 +79,21 @@ fnl_vk_commands_end_segment (FnlVkCommands *self)
 }
 
 void
-fnl_vk_commands_end_run (FnlVkCommands *self)
+fnl_vk_commands_end_dispatches (FnlVkCommands *self)
 {
-  if (self->place != FNL_VK_PLACE_IN_RUN)
+  if (self->position != FNL_VK_POSITION_IN_DISPATCHES)
     return;
 
   fnl_vk_commands_end_segment (self);
   fnl_vk_commands_end_span (self, FNL_VK_SPAN_PASS);
-  self->place = FNL_VK_PLACE_OUTSIDE;
+  self->position = FNL_VK_POSITION_OUTSIDE;
 }
 
 void
 fnl_vk_commands_enter_pass (FnlVkCommands *self, uint32_t n_views, bool is_inline)
 {
   self->n_views = n_views;
-  self->place = is_inline && n_views > 0 ? FNL_VK_PLACE_IN_PASS : FNL_VK_PLACE_OFF_LIMITS;
+  self->position = is_inline && n_views > 0 ? FNL_VK_POSITION_IN_PASS : FNL_VK_POSITION_OFF_LIMITS;
   fnl_vk_commands_begin_segment (self);
 }
 

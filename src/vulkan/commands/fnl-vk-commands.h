@@ -13,11 +13,11 @@
 
 typedef enum
 {
-  FNL_VK_PLACE_OUTSIDE,
-  FNL_VK_PLACE_IN_RUN,     /* of dispatches */
-  FNL_VK_PLACE_IN_PASS,    /* with its commands inline */
-  FNL_VK_PLACE_OFF_LIMITS, /* in a subpass for secondaries, or while a pass is suspended */
-} FnlVkPlace;
+  FNL_VK_POSITION_OUTSIDE,
+  FNL_VK_POSITION_IN_DISPATCHES, /* of dispatches */
+  FNL_VK_POSITION_IN_PASS,       /* with its commands inline */
+  FNL_VK_POSITION_OFF_LIMITS,    /* in a subpass for secondaries, or while a pass is suspended */
+} FnlVkPosition;
 
 /* A copy of what a secondary inherits from a render pass. */
 typedef struct
@@ -35,14 +35,14 @@ struct FnlVkCommands
   FnlVkCommandPool *pool;
   bool is_secondary;
   LIST_ENTRY (FnlVkCommands) link;
-  FnlVkRecording *recording; /* or NULL */
+  FnlVkCommandLog *log; /* or NULL */
   FnlVkInheritance inheritance;
   FNL_VK_ARRAY (VkCommandBuffer) own_secondaries; /* from the same pool */
 
   /* The rest is for the time of recording. */
   bool is_watched;
   bool is_timed;
-  FnlVkPlace place;
+  FnlVkPosition position;
   uint32_t n_views;
   VkRenderPass pass;
   uint32_t next_subpass;
@@ -88,10 +88,10 @@ static inline void
 fnl_vk_commands_note_work (FnlVkCommands *self)
 {
   if (!self->has_worked)
-    self->recording->n_at_edge[FNL_VK_EDGE_START] = self->recording->events.length;
+    self->log->n_at_edge[FNL_VK_EDGE_START] = self->log->events.length;
 
   self->stamp = FNL_VK_NO_RESULT;
-  self->n_before_work = self->recording->events.length;
+  self->n_before_work = self->log->events.length;
   self->has_worked = true;
   self->is_span_empty = self->is_stamp_unflushed = false;
 }
@@ -110,7 +110,7 @@ void fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind);
 void fnl_vk_commands_begin_segment (FnlVkCommands *self);
 void fnl_vk_commands_end_segment (FnlVkCommands *self);
 
-void fnl_vk_commands_end_run (FnlVkCommands *self);
+void fnl_vk_commands_end_dispatches (FnlVkCommands *self);
 
 /* Call it once the subpass has begun. */
 void fnl_vk_commands_enter_pass (FnlVkCommands *self, uint32_t n_views, bool is_inline);

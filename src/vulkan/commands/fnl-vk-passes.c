@@ -14,7 +14,7 @@ mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, co
   if (self == NULL)
     return;
 
-  fnl_vk_commands_end_run (self);
+  fnl_vk_commands_end_dispatches (self);
   fnl_vk_commands_end_segment (self);
   if (type == FNL_VK_EVENT_BEGIN)
     fnl_vk_commands_begin_span (self, FNL_VK_SPAN_LABEL, fnl_vk_get_label_name (name));
@@ -55,7 +55,7 @@ DEFINE_LABEL_HOOKS (CmdDebugMarkerBeginEXT,
 static void
 begin_pass (FnlVkCommands *self, const char *name)
 {
-  fnl_vk_commands_end_run (self);
+  fnl_vk_commands_end_dispatches (self);
   fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name);
   fnl_vk_commands_note_work (self);
 }
@@ -86,7 +86,7 @@ leave_subpass (FnlVkCommands *self)
 static void
 end_pass (FnlVkCommands *self)
 {
-  self->place = FNL_VK_PLACE_OUTSIDE;
+  self->position = FNL_VK_POSITION_OUTSIDE;
   fnl_vk_commands_end_span (self, FNL_VK_SPAN_PASS);
 }
 
@@ -102,8 +102,8 @@ begin_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
     }
 
   /* If it ran twice within a pass that another buffer began, nothing could reset its queries. */
-  if (self->place == FNL_VK_PLACE_OUTSIDE && fnl_vk_recording_is_simultaneous (self->recording))
-    self->is_timed = self->recording->is_counted = false;
+  if (self->position == FNL_VK_POSITION_OUTSIDE && fnl_vk_command_log_is_simultaneous (self->log))
+    self->is_timed = self->log->is_counted = false;
   fnl_vk_commands_note_work (self);
 }
 
@@ -119,7 +119,7 @@ static void
 end_rendering (FnlVkCommands *self)
 {
   if (self->will_suspend)
-    self->place = FNL_VK_PLACE_OFF_LIMITS;
+    self->position = FNL_VK_POSITION_OFF_LIMITS;
   else
     end_pass (self);
 }

@@ -50,16 +50,16 @@ add_chunk (FnlVkQueries *self)
 
 /* Joins neighbours, so that one command copies many results. */
 static void
-want (FnlVkQueries *self, FnlVkQueryRange range)
+add_range (FnlVkQueries *self, FnlVkQueryRange range)
 {
-  FnlVkQueryRange *ranges = self->wanted.items;
-  uint32_t last = self->wanted.length - 1;
+  FnlVkQueryRange *ranges = self->ranges.items;
+  uint32_t last = self->ranges.length - 1;
 
-  if (self->wanted.length > 0 && ranges[last].pool == range.pool
+  if (self->ranges.length > 0 && ranges[last].pool == range.pool
       && ranges[last].first + ranges[last].count == range.first)
     ranges[last].count += range.count;
   else
-    fnl_vk_array_put (&self->wanted, range);
+    fnl_vk_array_put (&self->ranges, range);
   self->n_results += range.count;
 }
 
@@ -71,7 +71,7 @@ fnl_vk_queries_take (FnlVkQueries *self, uint32_t n_views, FnlVkQueryRange *rang
   uint32_t result = self->n_results;
   FnlVkQueryRange *chunk;
 
-  if (!fnl_vk_array_reserve (&self->wanted, 1) || !(fits || add_chunk (self)))
+  if (!fnl_vk_array_reserve (&self->ranges, 1) || !(fits || add_chunk (self)))
     {
       fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
       return FNL_VK_NO_RESULT;
@@ -81,7 +81,7 @@ fnl_vk_queries_take (FnlVkQueries *self, uint32_t n_views, FnlVkQueryRange *rang
   *range = (FnlVkQueryRange){ chunk->pool, chunk->first + chunk->count,
                               self->kind == FNL_VK_QUERY_TIMESTAMP ? 1 : n_views };
   chunk->count += n_views;
-  want (self, *range);
+  add_range (self, *range);
 
   return result;
 }
@@ -110,7 +110,7 @@ fnl_vk_queries_release (FnlVkQueries *self)
                           (FnlVkQueryRange){ chunk->pool, chunk->first });
     }
 
-  self->n_results = self->chunks.length = self->wanted.length = 0;
+  self->n_results = self->chunks.length = self->ranges.length = 0;
 }
 
 void
@@ -118,7 +118,7 @@ fnl_vk_queries_clear (FnlVkQueries *self)
 {
   fnl_vk_queries_release (self);
   free (self->chunks.items);
-  free (self->wanted.items);
+  free (self->ranges.items);
 }
 
 static size_t
@@ -157,7 +157,7 @@ fnl_vk_queries_record_copy (const FnlVkQueries *self,
   if (self->kind == FNL_VK_QUERY_COMPUTE_STATISTICS)
     place.offset += offsetof (FnlTraceGpuStatistics, compute_invocations);
 
-  FNL_VK_FOREACH (range, &self->wanted)
+  FNL_VK_FOREACH (range, &self->ranges)
     {
       self->device->vk.CmdCopyQueryPoolResults (commands, range->pool, range->first, range->count,
                                                 place.buffer, place.offset, stride,
@@ -184,7 +184,7 @@ fnl_vk_queries_read_on_host (const FnlVkQueries *self, char *results)
   if (!self->is_on_host)
     return;
 
-  FNL_VK_FOREACH (range, &self->wanted)
+  FNL_VK_FOREACH (range, &self->ranges)
     {
       self->device->vk.GetQueryPoolResults (self->device->handle, range->pool, range->first,
                                             range->count, range->count * stride, results, stride,

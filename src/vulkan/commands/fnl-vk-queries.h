@@ -15,7 +15,7 @@ typedef struct
   bool may_be_unwritten; /* as when another queue resets them; a copy must not wait for them */
   uint32_t n_results;
   FNL_VK_ARRAY (FnlVkQueryRange) chunks; /* with the count of those that are in use */
-  FNL_VK_ARRAY (FnlVkQueryRange) wanted; /* those that have a result */
+  FNL_VK_ARRAY (FnlVkQueryRange) ranges; /* those that have a result */
 } FnlVkQueries;
 
 /* Where results can be written both by the GPU and by the host. */

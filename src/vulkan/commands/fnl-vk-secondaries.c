@@ -61,7 +61,7 @@ static uint32_t
 stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
 {
   const VkCommandBufferBeginInfo begin = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                           self->recording->usage
+                                           self->log->usage
                                                | VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
                                            &model->inheritance.info };
   FnlVkDevice *device = self->device;
@@ -77,12 +77,12 @@ stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
   if (device->vk.BeginCommandBuffer (own, &begin) != VK_SUCCESS)
     return FNL_VK_NO_RESULT;
 
-  result = fnl_vk_queries_stamp (&self->recording->timestamps, own, model->n_views);
-  fnl_vk_quirks_flush_stamp (&self->recording->timestamps, own, model->n_views);
+  result = fnl_vk_queries_stamp (&self->log->timestamps, own, model->n_views);
+  fnl_vk_quirks_flush_stamp (&self->log->timestamps, own, model->n_views);
   if (device->vk.EndCommandBuffer (own) == VK_SUCCESS)
     device->vk.CmdExecuteCommands (self->handle, 1, &own);
   else
-    self->recording->timestamps.may_be_unwritten = true;
+    self->log->timestamps.may_be_unwritten = true;
 
   return result;
 }
@@ -90,10 +90,10 @@ stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
 static uint32_t
 stamp_edge (FnlVkCommands *self, const FnlVkCommands *secondary, FnlVkEdge edge)
 {
-  if (!self->is_timed || secondary->recording->n_at_edge[edge] == 0)
+  if (!self->is_timed || secondary->log->n_at_edge[edge] == 0)
     return FNL_VK_NO_RESULT;
-  if (self->place != FNL_VK_PLACE_OFF_LIMITS
-      || !fnl_vk_recording_continues_pass (secondary->recording))
+  if (self->position != FNL_VK_POSITION_OFF_LIMITS
+      || !fnl_vk_command_log_continues_pass (secondary->log))
     return fnl_vk_commands_stamp (self);
 
   if (self->stamp == FNL_VK_NO_RESULT)
@@ -106,25 +106,25 @@ static void
 note_secondary (FnlVkCommands *self, const FnlVkCommands *secondary)
 {
   fnl_vk_commands_note_work (self);
-  if (secondary->is_watched && !fnl_vk_recording_continues_pass (secondary->recording))
-    self->place =
-        secondary->recording->ends_suspended ? FNL_VK_PLACE_OFF_LIMITS : FNL_VK_PLACE_OUTSIDE;
+  if (secondary->is_watched && !fnl_vk_command_log_continues_pass (secondary->log))
+    self->position =
+        secondary->log->ends_suspended ? FNL_VK_POSITION_OFF_LIMITS : FNL_VK_POSITION_OUTSIDE;
 }
 
 static void
 execute_alone (FnlVkCommands *self, const FnlVkCommands *secondary)
 {
-  FnlVkRecording *recording = secondary->recording;
+  FnlVkCommandLog *log = secondary->log;
   uint32_t before;
 
-  fnl_vk_queries_record_reset (&recording->timestamps, self->handle);
-  fnl_vk_queries_record_reset (&recording->statistics, self->handle);
+  fnl_vk_queries_record_reset (&log->timestamps, self->handle);
+  fnl_vk_queries_record_reset (&log->statistics, self->handle);
   before = stamp_edge (self, secondary, FNL_VK_EDGE_START);
   fnl_vk_commands_flush_stamp (self);
   self->device->vk.CmdExecuteCommands (self->handle, 1, &secondary->handle);
   note_secondary (self, secondary);
-  fnl_vk_recording_add_secondary (self->recording, recording, before,
-                                  stamp_edge (self, secondary, FNL_VK_EDGE_END));
+  fnl_vk_command_log_add_secondary (self->log, log, before,
+                                    stamp_edge (self, secondary, FNL_VK_EDGE_END));
 }
 
 /* With extensions, state may carry over from one secondary to the next within a call. */
@@ -135,7 +135,7 @@ can_split (FnlVkDevice *device, uint32_t count, const VkCommandBuffer *handles)
     {
       const FnlVkCommands *secondary = fnl_vk_commands_get (device, handles[i]);
 
-      if (secondary != NULL && fnl_vk_recording_continues_pass (secondary->recording)
+      if (secondary != NULL && fnl_vk_command_log_continues_pass (secondary->log)
           && !secondary->inheritance.is_whole)
         return false;
     }
@@ -157,8 +157,8 @@ execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
 
       if (secondary == NULL)
         fnl_vk_commands_note_work (self);
-      else if (splits && fnl_vk_recording_is_simultaneous (secondary->recording)
-               && secondary->recording->events.length > 0)
+      else if (splits && fnl_vk_command_log_is_simultaneous (secondary->log)
+               && secondary->log->events.length > 0)
         {
           if (first < i)
             device->vk.CmdExecuteCommands (self->handle, i - first, &handles[first]);
@@ -168,8 +168,8 @@ execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
       else
         {
           note_secondary (self, secondary);
-          fnl_vk_recording_add_secondary (self->recording, secondary->recording, FNL_VK_NO_RESULT,
-                                          FNL_VK_NO_RESULT);
+          fnl_vk_command_log_add_secondary (self->log, secondary->log, FNL_VK_NO_RESULT,
+                                            FNL_VK_NO_RESULT);
         }
     }
 
@@ -191,7 +191,7 @@ fnl_vk_CmdExecuteCommands (VkCommandBuffer handle,
       return;
     }
 
-  fnl_vk_commands_end_run (self);
+  fnl_vk_commands_end_dispatches (self);
   fnl_vk_commands_end_segment (self);
   fnl_vk_commands_flush_stamp (self);
   execute (self, count, secondaries);

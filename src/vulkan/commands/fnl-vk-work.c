@@ -11,7 +11,7 @@
 bool
 fnl_vk_command_may_work (const char *name)
 {
-  static const char *const idle[] = {
+  static const char *const workless[] = {
     "Bind",
     "Push",
     "Set",
@@ -32,8 +32,8 @@ fnl_vk_command_may_work (const char *name)
   if (strncmp (name, "vkCmd", prefix) != 0)
     return false;
 
-  for (size_t i = 0; i < FNL_VK_COUNT (idle); i++)
-    if (strncmp (name + prefix, idle[i], strlen (idle[i])) == 0)
+  for (size_t i = 0; i < FNL_VK_COUNT (workless); i++)
+    if (strncmp (name + prefix, workless[i], strlen (workless[i])) == 0)
       return false;
 
   return true;
@@ -49,12 +49,12 @@ work (FnlVkCommands *self)
 static void
 dispatch (FnlVkCommands *self)
 {
-  if (self->place == FNL_VK_PLACE_OUTSIDE)
+  if (self->position == FNL_VK_POSITION_OUTSIDE)
     {
-      FnlVkPassName name = fnl_vk_name_run (self->device, self->compute_pipeline);
+      FnlVkPassName name = fnl_vk_name_dispatches (self->device, self->compute_pipeline);
 
       fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name.text);
-      self->place = FNL_VK_PLACE_IN_RUN;
+      self->position = FNL_VK_POSITION_IN_DISPATCHES;
       fnl_vk_commands_begin_segment (self);
     }
 
@@ -64,7 +64,7 @@ dispatch (FnlVkCommands *self)
 static void
 transfer (FnlVkCommands *self)
 {
-  fnl_vk_commands_end_run (self);
+  fnl_vk_commands_end_dispatches (self);
   work (self);
 }
 
@@ -88,7 +88,7 @@ fnl_vk_CmdBindPipeline (VkCommandBuffer handle, VkPipelineBindPoint point, VkPip
 
   if (self != NULL && self->compute_pipeline != pipeline)
     {
-      fnl_vk_commands_end_run (self);
+      fnl_vk_commands_end_dispatches (self);
       if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
         self->compute_pipeline = pipeline;
     }

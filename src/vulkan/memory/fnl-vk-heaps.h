@@ -23,7 +23,7 @@ fnl_vk_heaps_find_type (const VkPhysicalDeviceMemoryProperties *memory,
 
 /* FNL_TRACE_GPU_MEMORY_HOST, or 0 for a heap on the device. */
 static inline uint32_t
-fnl_vk_heaps_get_side (const VkPhysicalDeviceMemoryProperties *memory, uint32_t heap)
+fnl_vk_heaps_get_host_flag (const VkPhysicalDeviceMemoryProperties *memory, uint32_t heap)
 {
   return memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT
              ? 0

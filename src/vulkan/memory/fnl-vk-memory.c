@@ -31,7 +31,7 @@ fnl_vk_memory_start (FnlVkDevice *device)
   for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
     {
       FnlVkHeap *heap = &device->heaps[i];
-      bool on_device = fnl_vk_heaps_get_side (&device->memory, i) == 0;
+      bool on_device = fnl_vk_heaps_get_host_flag (&device->memory, i) == 0;
 
       snprintf (heap->name, sizeof heap->name, "%s%s heap %u", device->prefix,
                 on_device ? "Device" : "Host", i);

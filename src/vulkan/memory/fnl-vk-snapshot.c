@@ -16,21 +16,21 @@ typedef struct
   VkObjectType type;
   FnlVkObject object;
   uint32_t pool; /* NO_POOL for a resource that has outlived its block */
-} Item;
+} ObjectCopy;
 
 #define NO_POOL UINT32_MAX
 
 typedef struct
 {
   FnlTraceGpuPool totals;
-  const Item *block; /* NULL for the dedicated ones */
+  const ObjectCopy *block; /* NULL for the dedicated ones */
   uint32_t type;
 } Pool;
 
 typedef struct
 {
   FnlVkDevice *device;
-  FNL_VK_ARRAY (Item) items;
+  FNL_VK_ARRAY (ObjectCopy) items;
   FNL_VK_ARRAY (Pool) pools;
   uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES]; /* one more than the index, or 0 */
 } Snapshot;
@@ -54,7 +54,7 @@ copy_items (Snapshot *self)
 
       while ((object = fnl_vk_map_next (map, &cursor)) != NULL)
         {
-          Item item = { types[i], *object, NO_POOL };
+          ObjectCopy item = { types[i], *object, NO_POOL };
 
           item.object.name = object->name != NULL ? strdup (object->name) : NULL;
           fnl_vk_array_put (&self->items, item);
@@ -66,7 +66,7 @@ copy_items (Snapshot *self)
 }
 
 static uint32_t
-get_block_number (const Item *item)
+get_block_number (const ObjectCopy *item)
 {
   return item->type == VK_OBJECT_TYPE_DEVICE_MEMORY ? item->object.block.number
                                                     : item->object.resource.block;
@@ -76,7 +76,7 @@ get_block_number (const Item *item)
 static int
 compare_items (const void *first, const void *second)
 {
-  const Item *a = first, *b = second;
+  const ObjectCopy *a = first, *b = second;
 
   if (get_block_number (a) != get_block_number (b))
     return get_block_number (a) < get_block_number (b) ? -1 : 1;
@@ -88,7 +88,7 @@ compare_items (const void *first, const void *second)
 }
 
 static uint32_t
-choose_pool (Snapshot *self, const Item *item)
+choose_pool (Snapshot *self, const ObjectCopy *item)
 {
   const FnlVkBlock *block = &item->object.block;
   uint32_t *shared = &self->dedicated_pools[block->type];
@@ -112,14 +112,14 @@ larger (uint64_t a, uint64_t b)
 
 /* Resources may share bytes, which count as used once. */
 static void
-measure_block (Snapshot *self, Item *first)
+measure_block (Snapshot *self, ObjectCopy *first)
 {
   const FnlVkBlock *block = &first->object.block;
   uint32_t pool = choose_pool (self, first);
   FnlTraceGpuPool *totals = &self->pools.items[pool].totals;
   uint64_t reached = 0, used = 0, largest_gap = 0;
 
-  for (Item *item = first + 1;
+  for (ObjectCopy *item = first + 1;
        item < self->items.items + self->items.length && get_block_number (item) == block->number;
        item++)
     {
@@ -151,8 +151,8 @@ report_heaps (const Snapshot *self)
 
   for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
     {
-      FnlTraceGpuHeap heap = { fnl_vk_heaps_get_side (&device->memory, i), device->heaps[i].name,
-                               budgets.heapBudget[i] };
+      FnlTraceGpuHeap heap = { fnl_vk_heaps_get_host_flag (&device->memory, i),
+                               device->heaps[i].name, budgets.heapBudget[i] };
 
       FNL_VK_FOREACH (pool, &self->pools)
         if (device->memory.memoryTypes[pool->type].heapIndex == i)
@@ -180,13 +180,13 @@ report_pool (const FnlVkDevice *device, const Pool *pool)
     snprintf (name, sizeof name, "Block %u (type %u)", get_block_number (pool->block), pool->type);
 
   totals.name = name;
-  totals.flags =
-      fnl_vk_heaps_get_side (&device->memory, device->memory.memoryTypes[pool->type].heapIndex);
+  totals.flags = fnl_vk_heaps_get_host_flag (&device->memory,
+                                             device->memory.memoryTypes[pool->type].heapIndex);
   fnl_trace_gpu_memory_pool (&totals);
 }
 
 static void
-report_resource (const Snapshot *self, const Item *item)
+report_resource (const Snapshot *self, const ObjectCopy *item)
 {
   bool is_image = item->type == VK_OBJECT_TYPE_IMAGE;
   FnlVkUsageText usage = fnl_vk_usage_describe (item->object.resource.usage, is_image);
@@ -204,7 +204,7 @@ report_resource (const Snapshot *self, const Item *item)
 static void
 report (Snapshot *self)
 {
-  qsort (self->items.items, self->items.length, sizeof (Item), compare_items);
+  qsort (self->items.items, self->items.length, sizeof (ObjectCopy), compare_items);
   FNL_VK_FOREACH (item, &self->items)
     if (item->type == VK_OBJECT_TYPE_DEVICE_MEMORY)
       measure_block (self, item);

@@ -10,22 +10,22 @@
 
 typedef struct
 {
-  FnlVkReplay *replay;
+  FnlVkPassBuilder *builder;
   const FnlVkBatch *batch;
   const FnlVkClock *clock;
   const FnlTraceGpuInterval *work;
   int64_t latest; /* of the times so far */
-} Player;
+} Replay;
 
 static FnlVkSpan *
-get_open (const FnlVkReplay *self, uint32_t depth)
+get_open (const FnlVkPassBuilder *self, uint32_t depth)
 {
   return &self->spans.items[self->open.items[depth]];
 }
 
 /* After events went unseen, an end could close the wrong span. */
 static void
-drop_open (FnlVkReplay *self)
+drop_open (FnlVkPassBuilder *self)
 {
   for (uint32_t depth = 0; depth < self->open.length; depth++)
     get_open (self, depth)->is_closed = true;
@@ -36,24 +36,24 @@ drop_open (FnlVkReplay *self)
 }
 
 static void
-lose_count (FnlVkReplay *self)
+drop_statistics (FnlVkPassBuilder *self)
 {
   for (uint32_t depth = 0; depth < self->open.length; depth++)
     get_open (self, depth)->is_counted = false;
 }
 
 static void
-begin_span (Player *player,
-            const FnlVkRecording *recording,
+begin_span (Replay *replay,
+            const FnlVkCommandLog *log,
             const FnlVkEvent *event,
             int64_t time,
             bool is_counted)
 {
-  FnlVkReplay *self = player->replay;
+  FnlVkPassBuilder *self = replay->builder;
   const FnlVkSpan span = {
-    .name = recording->names.items + event->name,
+    .name = log->names.items + event->name,
     .kind = event->span_kind,
-    .interval = { .queue = player->work->queue, .start = time, .submit = player->work->submit },
+    .interval = { .queue = replay->work->queue, .start = time, .submit = replay->work->submit },
     .is_counted = is_counted,
   };
 
@@ -65,7 +65,7 @@ begin_span (Player *player,
 }
 
 static void
-end_span (FnlVkReplay *self, FnlVkSpanKind kind, int64_t time)
+end_span (FnlVkPassBuilder *self, FnlVkSpanKind kind, int64_t time)
 {
   uint32_t depth = self->open.length;
   FnlVkSpan *span;
@@ -98,28 +98,28 @@ end_span (FnlVkReplay *self, FnlVkSpanKind kind, int64_t time)
 
 /* Kept in order and inside the batch, so that rounding cannot break the nesting. */
 static int64_t
-read_time (Player *player, const uint64_t *ticks)
+read_time (Replay *replay, const uint64_t *ticks)
 {
   int64_t time;
 
   if (ticks == NULL)
     return 0;
 
-  time = fnl_vk_clock_to_time (player->clock, *ticks,
-                               player->batch->queue->family->properties.timestampValidBits,
-                               player->latest);
-  if (time > player->latest)
-    player->latest = time < player->work->end ? time : player->work->end;
+  time = fnl_vk_clock_to_time (replay->clock, *ticks,
+                               replay->batch->queue->family->properties.timestampValidBits,
+                               replay->latest);
+  if (time > replay->latest)
+    replay->latest = time < replay->work->end ? time : replay->work->end;
 
-  return player->latest;
+  return replay->latest;
 }
 
 static void
-add_statistics (FnlVkReplay *self, const FnlTraceGpuStatistics *results, uint32_t n_views)
+add_statistics (FnlVkPassBuilder *self, const FnlTraceGpuStatistics *results, uint32_t n_views)
 {
   if (results == NULL)
     {
-      lose_count (self);
+      drop_statistics (self);
       return;
     }
 
@@ -130,12 +130,12 @@ add_statistics (FnlVkReplay *self, const FnlTraceGpuStatistics *results, uint32_
 
 /* Returns the execution after this one and those of its secondaries. */
 static const FnlVkExecution *
-skip (const FnlVkExecution *execution)
+skip_with_secondaries (const FnlVkExecution *execution)
 {
   const FnlVkExecution *next = execution + 1;
 
-  for (uint32_t i = 0; i < execution->recording->secondaries.length; i++)
-    next = skip (next);
+  for (uint32_t i = 0; i < execution->log->secondaries.length; i++)
+    next = skip_with_secondaries (next);
 
   return next;
 }
@@ -147,75 +147,75 @@ typedef struct
 } Surroundings;
 
 static int64_t
-get_event_time (Player *player,
+get_event_time (Replay *replay,
                 const FnlVkExecution *execution,
                 const FnlVkEvent *event,
                 Surroundings around)
 {
-  const FnlVkRecording *recording = execution->recording;
+  const FnlVkCommandLog *log = execution->log;
   const uint64_t *ticks = fnl_vk_execution_get_ticks (execution, event->result);
-  uint32_t index = event - recording->events.items;
+  uint32_t index = event - log->events.items;
 
-  if (ticks == NULL && index < recording->n_at_edge[FNL_VK_EDGE_START])
+  if (ticks == NULL && index < log->n_at_edge[FNL_VK_EDGE_START])
     ticks = around.before;
-  if (ticks == NULL && recording->events.length - index <= recording->n_at_edge[FNL_VK_EDGE_END])
+  if (ticks == NULL && log->events.length - index <= log->n_at_edge[FNL_VK_EDGE_END])
     ticks = around.after;
 
-  return read_time (player, ticks);
+  return read_time (replay, ticks);
 }
 
 static void
-play (Player *player, const FnlVkExecution *execution, Surroundings around)
+play (Replay *replay, const FnlVkExecution *execution, Surroundings around)
 {
-  const FnlVkRecording *recording = execution->recording;
+  const FnlVkCommandLog *log = execution->log;
   const FnlVkExecution *secondary = execution + 1;
   bool is_counted = execution->is_counted && !execution->is_spoiled;
 
   if (!is_counted)
-    lose_count (player->replay);
+    drop_statistics (replay->builder);
 
   /* A secondary's labels end inside it, so the primary's do not suffer. */
-  if (recording->is_blind)
+  if (log->lacks_events)
     {
       if (execution->primary != VK_NULL_HANDLE)
-        drop_open (player->replay);
+        drop_open (replay->builder);
       return;
     }
 
-  if (player->batch->wants_statistics && recording->events.length > 0
-      && recording->why_uncounted != FNL_VK_PROBLEM_NONE)
-    fnl_vk_report_problem (recording->why_uncounted);
+  if (replay->batch->wants_statistics && log->events.length > 0
+      && log->why_uncounted != FNL_VK_PROBLEM_NONE)
+    fnl_vk_report_problem (log->why_uncounted);
 
-  FNL_VK_FOREACH (event, &recording->events)
+  FNL_VK_FOREACH (event, &log->events)
     switch ((FnlVkEventType) event->type)
       {
       case FNL_VK_EVENT_BEGIN:
-        begin_span (player, recording, event, get_event_time (player, execution, event, around),
+        begin_span (replay, log, event, get_event_time (replay, execution, event, around),
                     is_counted);
         break;
       case FNL_VK_EVENT_END:
-        end_span (player->replay, event->span_kind,
-                  get_event_time (player, execution, event, around));
+        end_span (replay->builder, event->span_kind,
+                  get_event_time (replay, execution, event, around));
         break;
       case FNL_VK_EVENT_COUNTED:
-        add_statistics (player->replay, fnl_vk_execution_get_statistics (execution, event->result),
+        add_statistics (replay->builder, fnl_vk_execution_get_statistics (execution, event->result),
                         event->n_results);
         break;
       case FNL_VK_EVENT_EXECUTE:
-        play (player, secondary,
+        play (replay, secondary,
               (Surroundings){ fnl_vk_execution_get_ticks (execution, event->result),
                               fnl_vk_execution_get_ticks (execution, event->after) });
-        secondary = skip (secondary);
+        secondary = skip_with_secondaries (secondary);
         break;
       }
 }
 
 static void
-play_batch (Player *player)
+play_batch (Replay *replay)
 {
-  const FnlVkBatch *batch = player->batch;
+  const FnlVkBatch *batch = replay->batch;
   const FnlVkExecution *first = batch->executions.items, *end = first + batch->executions.length;
-  FnlVkReplay *self = player->replay;
+  FnlVkPassBuilder *self = replay->builder;
 
   /* A label of the queue's runs from the first work after its begin to the last before its end.
    * It is reported after what it holds, so only a nanosecond's lead keeps it the outer one. */
@@ -225,33 +225,33 @@ play_batch (Player *player)
 
       if (span->kind == FNL_VK_SPAN_QUEUE_LABEL && span->interval.start == 0)
         {
-          span->interval.start = player->latest;
-          player->latest += player->latest < player->work->end;
+          span->interval.start = replay->latest;
+          replay->latest += replay->latest < replay->work->end;
         }
     }
 
   for (const FnlVkExecution *execution = first, *next; execution < end; execution = next)
     {
-      next = skip (execution);
-      play (player, execution,
+      next = skip_with_secondaries (execution);
+      play (replay, execution,
             (Surroundings){ execution == first ? batch->edges[FNL_VK_EDGE_START] : NULL,
                             next == end ? batch->edges[FNL_VK_EDGE_END] : NULL });
     }
 }
 
 static void
-play_queue_label (Player *player, const FnlVkRecording *labels)
+play_queue_label (Replay *replay, const FnlVkCommandLog *labels)
 {
   FNL_VK_FOREACH (event, &labels->events)
     if (event->type == FNL_VK_EVENT_BEGIN)
-      begin_span (player, labels, event, 0, true);
+      begin_span (replay, labels, event, 0, true);
     else
-      end_span (player->replay, FNL_VK_SPAN_QUEUE_LABEL, player->work->end);
+      end_span (replay->builder, FNL_VK_SPAN_QUEUE_LABEL, replay->work->end);
 }
 
 /* Reports the spans that have closed, outer ones first, and keeps the others. */
 static void
-flush (FnlVkReplay *self)
+report_closed (FnlVkPassBuilder *self)
 {
   uint32_t n_kept = 0;
 
@@ -275,27 +275,27 @@ flush (FnlVkReplay *self)
 }
 
 void
-fnl_vk_replay_batch (FnlVkReplay *self,
-                     const FnlVkBatch *batch,
-                     const FnlVkClock *clock,
-                     const FnlTraceGpuInterval *work)
+fnl_vk_pass_builder_add_batch (FnlVkPassBuilder *self,
+                               const FnlVkBatch *batch,
+                               const FnlVkClock *clock,
+                               const FnlTraceGpuInterval *work)
 {
-  Player player = { self, batch, clock, work, work->start };
+  Replay replay = { self, batch, clock, work, work->start };
 
   if (batch->follows_gap || batch->lacks_buffers
       || (!batch->is_timed && batch->executions.length > 0))
     drop_open (self);
 
   if (batch->labels != NULL)
-    play_queue_label (&player, batch->labels);
+    play_queue_label (&replay, batch->labels);
   else if (batch->is_timed && batch->executions.length > 0)
-    play_batch (&player);
+    play_batch (&replay);
 
-  flush (self);
+  report_closed (self);
 }
 
 int64_t
-fnl_vk_replay_get_settled (const FnlVkReplay *self, int64_t limit)
+fnl_vk_pass_builder_get_settled (const FnlVkPassBuilder *self, int64_t limit)
 {
   FNL_VK_FOREACH (span, &self->spans)
     if (span->interval.start != 0 && span->interval.start < limit)
@@ -305,7 +305,7 @@ fnl_vk_replay_get_settled (const FnlVkReplay *self, int64_t limit)
 }
 
 void
-fnl_vk_replay_clear (FnlVkReplay *self)
+fnl_vk_pass_builder_clear (FnlVkPassBuilder *self)
 {
   FNL_VK_FOREACH (span, &self->spans)
     free (span->own_name);

@@ -24,15 +24,15 @@ typedef struct
   FNL_VK_ARRAY (uint32_t) open;   /* indices into `spans` */
   uint32_t n_ignored[FNL_VK_N_SPAN_KINDS]; /* open beyond the limit */
   bool has_had_gap;
-} FnlVkReplay;
+} FnlVkPassBuilder;
 
 /* @work is the batch's interval. For one that is not timed, both ends are where the last ended. */
-void fnl_vk_replay_batch (FnlVkReplay *self,
-                          const FnlVkBatch *batch,
-                          const FnlVkClock *clock,
-                          const FnlTraceGpuInterval *work);
+void fnl_vk_pass_builder_add_batch (FnlVkPassBuilder *self,
+                                    const FnlVkBatch *batch,
+                                    const FnlVkClock *clock,
+                                    const FnlTraceGpuInterval *work);
 
 /* The earliest start of a pass that is still open, or @limit if that is earlier. */
-int64_t fnl_vk_replay_get_settled (const FnlVkReplay *self, int64_t limit);
+int64_t fnl_vk_pass_builder_get_settled (const FnlVkPassBuilder *self, int64_t limit);
 
-void fnl_vk_replay_clear (FnlVkReplay *self);
+void fnl_vk_pass_builder_clear (FnlVkPassBuilder *self);

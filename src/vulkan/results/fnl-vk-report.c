@@ -210,10 +210,11 @@ report_batch (FnlVkReporter *self, const FnlVkBatch *batch)
   else
     report_syncs (batch, 0, is_lone_fence ? fnl_vk_later (queue->busy_until, batch->call.time) : 0);
 
-  fnl_vk_replay_batch (&queue->replay, batch, &self->clock, &work);
+  fnl_vk_pass_builder_add_batch (&queue->passes, batch, &self->clock, &work);
 
   if (batch->is_timed)
-    fnl_trace_gpu_queue_settle (queue->id, fnl_vk_replay_get_settled (&queue->replay, work.end));
+    fnl_trace_gpu_queue_settle (queue->id,
+                                fnl_vk_pass_builder_get_settled (&queue->passes, work.end));
   if (batch->ring_end != 0)
     queue->ring.returned = batch->ring_end;
 }

@@ -30,7 +30,7 @@ place_results (FnlVkBatch *self)
 
   FNL_VK_FOREACH (execution, &self->executions)
     {
-      execution->is_counted = self->wants_statistics && execution->recording->is_counted;
+      execution->is_counted = self->wants_statistics && execution->log->is_counted;
       size += fnl_vk_execution_get_size (execution);
     }
 
@@ -94,11 +94,11 @@ add_barrier (const FnlVkDevice *device,
 static bool
 also_runs (const FnlVkBatch *self, uint32_t index, uint32_t first, uint32_t end)
 {
-  const FnlVkRecording *recording = self->executions.items[index].recording;
+  const FnlVkCommandLog *log = self->executions.items[index].log;
 
-  if (fnl_vk_recording_is_simultaneous (recording) && recording->timestamps.n_results > 0)
+  if (fnl_vk_command_log_is_simultaneous (log) && log->timestamps.n_results > 0)
     for (uint32_t i = first; i < end; i++)
-      if (self->executions.items[i].recording == recording)
+      if (self->executions.items[i].log == log)
         return true;
 
   return false;
@@ -118,7 +118,7 @@ find_repeat (const FnlVkBatch *self, uint32_t first)
         {
           if (!is_suspended)
             boundary = i;
-          is_suspended = executions[i].recording->ends_suspended;
+          is_suspended = executions[i].log->ends_suspended;
         }
 
       if (also_runs (self, i, first, boundary))
@@ -136,7 +136,7 @@ place_edge (FnlVkBatch *self, FnlVkEdge edge, FnlVkQueryRange *query)
   uint32_t result;
 
   self->edges[edge] = outermost != NULL ? fnl_vk_execution_get_ticks (
-                          outermost, fnl_vk_recording_get_edge (outermost->recording, edge))
+                          outermost, fnl_vk_command_log_get_edge (outermost->log, edge))
                                         : NULL;
   if (self->edges[edge] != NULL)
     return true;
@@ -278,7 +278,7 @@ interleave (FnlVkBatch *self, const FnlVkQueryRange stamps[FNL_VK_N_EDGES])
 
 /* Without a listener, or room for the results, the queries in the buffers are still reset. */
 static bool
-wrap (FnlVkBatch *self)
+add_brackets (FnlVkBatch *self)
 {
   FnlVkQueryRange stamps[FNL_VK_N_EDGES] = { 0 };
 
@@ -295,7 +295,7 @@ wrap (FnlVkBatch *self)
 }
 
 bool
-fnl_vk_batch_wrap (FnlVkBatch *self)
+fnl_vk_batch_add_brackets (FnlVkBatch *self)
 {
   FnlVkQueue *queue = self->queue;
 
@@ -306,7 +306,7 @@ fnl_vk_batch_wrap (FnlVkBatch *self)
       return false;
     }
 
-  if (!self->lacks_buffers && fnl_vk_queue_prepare (queue) && wrap (self))
+  if (!self->lacks_buffers && fnl_vk_queue_prepare (queue) && add_brackets (self))
     return true;
 
   fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);

@@ -24,10 +24,10 @@ fnl_vk_batch_empty (FnlVkBatch *self)
   FNL_VK_FOREACH (execution, &self->executions)
     {
       fnl_vk_execution_end (execution);
-      fnl_vk_recording_unref (execution->recording);
+      fnl_vk_command_log_unref (execution->log);
     }
   fnl_vk_queries_release (&self->timestamps);
-  fnl_vk_recording_unref (self->labels);
+  fnl_vk_command_log_unref (self->labels);
 
   self->syncs.length = self->executions.length = self->handles.length = self->infos.length = 0;
   self->n_own_in_use = 0;
@@ -93,13 +93,13 @@ fnl_vk_batch_add_semaphores (FnlVkBatch *self,
 }
 
 static bool
-add_execution (FnlVkBatch *self, FnlVkRecording *recording, VkCommandBuffer primary)
+add_execution (FnlVkBatch *self, FnlVkCommandLog *log, VkCommandBuffer primary)
 {
   if (!fnl_vk_array_append (&self->executions,
-                            (FnlVkExecution){ fnl_vk_recording_ref (recording), primary }))
+                            (FnlVkExecution){ fnl_vk_command_log_ref (log), primary }))
     return false;
 
-  FNL_VK_FOREACH (secondary, &recording->secondaries)
+  FNL_VK_FOREACH (secondary, &log->secondaries)
     if (!add_execution (self, *secondary, VK_NULL_HANDLE))
       return false;
 
@@ -111,7 +111,7 @@ fnl_vk_batch_add_commands (FnlVkBatch *self, VkCommandBuffer handle)
 {
   const FnlVkCommands *commands = fnl_vk_commands_get (self->queue->device, handle);
 
-  if (commands == NULL || !add_execution (self, commands->recording, handle))
+  if (commands == NULL || !add_execution (self, commands->log, handle))
     self->lacks_buffers = true;
 }
 

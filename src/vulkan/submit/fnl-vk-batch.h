@@ -13,9 +13,9 @@ typedef struct FnlVkBatch
   FnlTraceGpuSubmit call;
   FNL_VK_ARRAY (FnlVkSyncPoint) syncs;
   FNL_VK_ARRAY (FnlVkExecution) executions; /* those of a buffer's secondaries follow its own */
-  FnlVkRecording *labels; /* a label of the queue's own, in place of commands; or NULL */
-  bool follows_gap;       /* submits before it went unseen */
-  bool lacks_buffers;     /* there was no memory to follow them all */
+  FnlVkCommandLog *labels; /* a label of the queue's own, in place of commands; or NULL */
+  bool follows_gap;        /* submits before it went unseen */
+  bool lacks_buffers;      /* there was no memory to follow them all */
   bool wants_statistics;
   bool is_timed;
   const uint64_t *edges[FNL_VK_N_EDGES]; /* its timestamps in the ring */
@@ -60,7 +60,7 @@ void fnl_vk_batch_add_commands (FnlVkBatch *self, VkCommandBuffer handle);
 
 /* Fills `handles` with the game's buffers and the layer's. If it cannot, submit the game's alone.
  */
-bool fnl_vk_batch_wrap (FnlVkBatch *self);
+bool fnl_vk_batch_add_brackets (FnlVkBatch *self);
 
 /* Its fence, not signalled; or null. */
 bool fnl_vk_batch_prepare_fence (FnlVkBatch *self);

@@ -11,50 +11,51 @@ get_results (const FnlVkExecution *self)
 size_t
 fnl_vk_execution_get_size (const FnlVkExecution *self)
 {
-  return fnl_vk_queries_get_size (&self->recording->timestamps)
-         + (self->is_counted ? fnl_vk_queries_get_size (&self->recording->statistics) : 0);
+  return fnl_vk_queries_get_size (&self->log->timestamps)
+         + (self->is_counted ? fnl_vk_queries_get_size (&self->log->statistics) : 0);
 }
 
 static bool
 is_on_host (const FnlVkExecution *self)
 {
-  return self->recording->timestamps.is_on_host;
+  return self->log->timestamps.is_on_host;
 }
 
 /* Whether the recording's `runs` follow it. */
 static bool
-is_followed (const FnlVkExecution *self)
+is_tracked (const FnlVkExecution *self)
 {
-  return self->recording->timestamps.n_results > 0
-         && (is_on_host (self) || self->recording->timestamps.may_be_unwritten);
+  return self->log->timestamps.n_results > 0
+         && (is_on_host (self) || self->log->timestamps.may_be_unwritten);
 }
 
 static void
-fetch (FnlVkRecording *recording)
+fetch (FnlVkCommandLog *log)
 {
-  if (recording->runs.unread != NULL)
-    fnl_vk_queries_read_on_host (&recording->timestamps, recording->runs.unread);
-  recording->runs.unread = NULL;
+  if (log->in_flight.unread != NULL)
+    fnl_vk_queries_read_on_host (&log->timestamps, log->in_flight.unread);
+  log->in_flight.unread = NULL;
 }
 
 static void
-join_runs (FnlVkExecution *self, FnlVkRuns *runs)
+join_in_flight (FnlVkExecution *self, FnlVkInFlight *in_flight)
 {
-  if (runs->queue != self->queue)
-    *runs = (FnlVkRuns){ self->queue, runs->n_moves + 1, runs->count, runs->count };
+  if (in_flight->queue != self->queue)
+    *in_flight =
+        (FnlVkInFlight){ self->queue, in_flight->n_moves + 1, in_flight->count, in_flight->count };
 
-  runs->count++;
-  self->n_moves = runs->n_moves;
-  self->is_spoiled |= runs->n_before_move > 0;
+  in_flight->count++;
+  self->n_moves = in_flight->n_moves;
+  self->is_spoiled |= in_flight->n_before_move > 0;
 }
 
 static void
-leave_runs (FnlVkExecution *self, FnlVkRuns *runs)
+leave_in_flight (FnlVkExecution *self, FnlVkInFlight *in_flight)
 {
-  runs->count--;
-  if (self->n_moves != runs->n_moves)
+  in_flight->count--;
+  if (self->n_moves != in_flight->n_moves)
     {
-      runs->n_before_move--;
+      in_flight->n_before_move--;
       self->is_spoiled = true;
     }
 }
@@ -62,22 +63,22 @@ leave_runs (FnlVkExecution *self, FnlVkRuns *runs)
 void
 fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
 {
-  FnlVkRecording *recording = self->recording;
+  FnlVkCommandLog *log = self->log;
 
   self->queue = queue;
-  recording->n_submits++;
-  if (!is_followed (self))
+  log->n_submits++;
+  if (!is_tracked (self))
     return;
 
-  FNL_VK_LOCK (&recording->device->queries_lock);
+  FNL_VK_LOCK (&log->device->queries_lock);
   if (is_on_host (self))
     {
-      fetch (recording);
-      fnl_vk_queries_reset_on_host (&recording->timestamps);
-      recording->runs.unread = get_results (self);
+      fetch (log);
+      fnl_vk_queries_reset_on_host (&log->timestamps);
+      log->in_flight.unread = get_results (self);
     }
   else
-    join_runs (self, &recording->runs);
+    join_in_flight (self, &log->in_flight);
 }
 
 /* The ring was zeroed, and without a wait what is not ready is left out. */
@@ -86,7 +87,7 @@ has_gaps (const FnlVkExecution *self)
 {
   const uint64_t *ticks = (const uint64_t *) get_results (self);
 
-  for (uint32_t i = 0; ticks != NULL && i < self->recording->timestamps.n_results; i++)
+  for (uint32_t i = 0; ticks != NULL && i < self->log->timestamps.n_results; i++)
     if (ticks[i] == 0)
       return true;
 
@@ -96,16 +97,16 @@ has_gaps (const FnlVkExecution *self)
 void
 fnl_vk_execution_end (FnlVkExecution *self)
 {
-  FnlVkRecording *recording = self->recording;
+  FnlVkCommandLog *log = self->log;
 
-  if (self->queue != NULL && is_followed (self))
+  if (self->queue != NULL && is_tracked (self))
     {
-      pthread_mutex_lock (&recording->device->queries_lock);
+      pthread_mutex_lock (&log->device->queries_lock);
       if (!is_on_host (self))
-        leave_runs (self, &recording->runs);
-      else if (recording->runs.unread == get_results (self))
-        fetch (recording);
-      pthread_mutex_unlock (&recording->device->queries_lock);
+        leave_in_flight (self, &log->in_flight);
+      else if (log->in_flight.unread == get_results (self))
+        fetch (log);
+      pthread_mutex_unlock (&log->device->queries_lock);
 
       self->is_spoiled |= has_gaps (self);
     }
@@ -116,37 +117,37 @@ fnl_vk_execution_end (FnlVkExecution *self)
 bool
 fnl_vk_execution_needs_reset (const FnlVkExecution *self)
 {
-  return fnl_vk_queries_need_commands (&self->recording->timestamps)
-         || fnl_vk_queries_need_commands (&self->recording->statistics);
+  return fnl_vk_queries_need_commands (&self->log->timestamps)
+         || fnl_vk_queries_need_commands (&self->log->statistics);
 }
 
 bool
 fnl_vk_execution_needs_copy (const FnlVkExecution *self)
 {
-  return fnl_vk_queries_need_commands (&self->recording->timestamps)
-         || (self->is_counted && fnl_vk_queries_need_commands (&self->recording->statistics));
+  return fnl_vk_queries_need_commands (&self->log->timestamps)
+         || (self->is_counted && fnl_vk_queries_need_commands (&self->log->statistics));
 }
 
 void
 fnl_vk_execution_record_reset (const FnlVkExecution *self, VkCommandBuffer commands)
 {
-  fnl_vk_queries_record_reset (&self->recording->timestamps, commands);
-  fnl_vk_queries_record_reset (&self->recording->statistics, commands);
+  fnl_vk_queries_record_reset (&self->log->timestamps, commands);
+  fnl_vk_queries_record_reset (&self->log->statistics, commands);
 }
 
 void
 fnl_vk_execution_record_copy (const FnlVkExecution *self, VkCommandBuffer commands)
 {
-  const FnlVkRecording *recording = self->recording;
+  const FnlVkCommandLog *log = self->log;
   FnlVkResultPlace place = self->place;
 
   if (self->is_spoiled)
     return;
 
-  fnl_vk_queries_record_copy (&recording->timestamps, commands, place);
-  place.offset += fnl_vk_queries_get_size (&recording->timestamps);
+  fnl_vk_queries_record_copy (&log->timestamps, commands, place);
+  place.offset += fnl_vk_queries_get_size (&log->timestamps);
   if (self->is_counted)
-    fnl_vk_queries_record_copy (&recording->statistics, commands, place);
+    fnl_vk_queries_record_copy (&log->statistics, commands, place);
 }
 
 const uint64_t *
@@ -164,6 +165,6 @@ fnl_vk_execution_get_statistics (const FnlVkExecution *self, uint32_t result)
     return NULL;
 
   return (const FnlTraceGpuStatistics *) (get_results (self)
-                                          + fnl_vk_queries_get_size (&self->recording->timestamps))
+                                          + fnl_vk_queries_get_size (&self->log->timestamps))
          + result;
 }

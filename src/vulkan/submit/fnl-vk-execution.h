@@ -10,7 +10,7 @@
 
 typedef struct
 {
-  FnlVkRecording *recording;
+  FnlVkCommandLog *log;
   VkCommandBuffer primary; /* null for a secondary */
   const FnlVkQueue *queue; /* while it is in flight */
   uint32_t n_moves;        /* of the recording, when it was submitted */

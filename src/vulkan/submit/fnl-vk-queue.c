@@ -191,7 +191,7 @@ free_queue (FnlVkQueue *self)
 
   device->vk.DestroyCommandPool (device->handle, self->pool, NULL);
   fnl_vk_ring_clear (&self->ring, device);
-  fnl_vk_replay_clear (&self->replay);
+  fnl_vk_pass_builder_clear (&self->passes);
   pthread_mutex_destroy (&self->lock);
   free (self->submits.items);
   free (self->submits2.items);

@@ -29,7 +29,7 @@ struct FnlVkQueue
 
   /* The collector's. */
   FnlVkBatchList finished;
-  FnlVkReplay replay;
+  FnlVkPassBuilder passes;
   int64_t busy_until;
 };
 

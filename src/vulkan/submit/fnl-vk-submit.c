@@ -107,7 +107,7 @@ has_queries (FnlVkDevice *device, VkCommandBuffer handle)
 {
   const FnlVkCommands *commands = fnl_vk_commands_get (device, handle);
 
-  return commands != NULL && fnl_vk_recording_has_queries (commands->recording);
+  return commands != NULL && fnl_vk_command_log_has_queries (commands->log);
 }
 
 /* A group's masks must match the buffers in number. With one GPU they say nothing, and can go. */
@@ -128,7 +128,7 @@ remove_group_masks (const FnlVkDevice *device, VkSubmitInfo *info, FnlVkChainCop
 }
 
 static VkSubmitInfo
-wrap_submit (FnlVkBatch *batch, VkSubmitInfo info, FnlVkChainCopies *copies)
+bracket_submit (FnlVkBatch *batch, VkSubmitInfo info, FnlVkChainCopies *copies)
 {
   const VkProtectedSubmitInfo *protection =
       fnl_vk_chain_find (info.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
@@ -144,7 +144,7 @@ wrap_submit (FnlVkBatch *batch, VkSubmitInfo info, FnlVkChainCopies *copies)
     fnl_vk_report_problem (FNL_VK_PROBLEM_PROTECTED_WORK);
   else if (!remove_group_masks (batch->queue->device, &info, copies))
     fnl_vk_report_problem (FNL_VK_PROBLEM_UNTIMED_BATCH);
-  else if (fnl_vk_batch_wrap (batch))
+  else if (fnl_vk_batch_add_brackets (batch))
     {
       info.commandBufferCount = batch->handles.length;
       info.pCommandBuffers = batch->handles.items;
@@ -175,7 +175,7 @@ fnl_vk_QueueSubmit (VkQueue handle, uint32_t count, const VkSubmitInfo *infos, V
   copies.used = 0;
   batch = STAILQ_FIRST (&call.batches);
   for (uint32_t i = 0; i < count; i++, batch = STAILQ_NEXT (batch, link))
-    queue->submits.items[i] = wrap_submit (batch, infos[i], &copies);
+    queue->submits.items[i] = bracket_submit (batch, infos[i], &copies);
 
   return end_call (
       &call, device->vk.QueueSubmit (handle, count, queue->submits.items, choose_fence (&call)));
@@ -193,7 +193,7 @@ add_semaphore_infos (FnlVkBatch *batch,
 }
 
 static VkSubmitInfo2
-wrap_submit2 (FnlVkBatch *batch, VkSubmitInfo2 info)
+bracket_submit2 (FnlVkBatch *batch, VkSubmitInfo2 info)
 {
   uint32_t next = 0;
 
@@ -208,7 +208,8 @@ wrap_submit2 (FnlVkBatch *batch, VkSubmitInfo2 info)
       return info;
     }
 
-  if (!fnl_vk_batch_wrap (batch) || !fnl_vk_array_reserve (&batch->infos, batch->handles.length))
+  if (!fnl_vk_batch_add_brackets (batch)
+      || !fnl_vk_array_reserve (&batch->infos, batch->handles.length))
     {
       batch->is_timed = false;
       return info;
@@ -249,7 +250,7 @@ fnl_vk_QueueSubmit2 (VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos,
 
   batch = STAILQ_FIRST (&call.batches);
   for (uint32_t i = 0; i < count; i++, batch = STAILQ_NEXT (batch, link))
-    queue->submits2.items[i] = wrap_submit2 (batch, infos[i]);
+    queue->submits2.items[i] = bracket_submit2 (batch, infos[i]);
 
   return end_call (
       &call, device->vk.QueueSubmit2 (handle, count, queue->submits2.items, choose_fence (&call)));

@@ -5,7 +5,7 @@
 #include "fnl-vk-queue.h"
 
 static FnlVkBatch *
-begin_note (FnlVkQueue *queue)
+begin_untimed_call (FnlVkQueue *queue)
 {
   FnlVkBatch *batch = NULL;
 
@@ -24,7 +24,7 @@ begin_note (FnlVkQueue *queue)
 }
 
 static void
-end_note (FnlVkBatch *batch)
+end_untimed_call (FnlVkBatch *batch)
 {
   FnlVkBatchList list = STAILQ_HEAD_INITIALIZER (list);
 
@@ -40,7 +40,7 @@ fnl_vk_QueueBindSparse (VkQueue handle,
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
   FNL_TRACE_SCOPE ("vkQueueBindSparse");
-  FnlVkBatch *batch = begin_note (fnl_vk_queue_get (device, handle));
+  FnlVkBatch *batch = begin_untimed_call (fnl_vk_queue_get (device, handle));
 
   if (batch != NULL)
     {
@@ -52,7 +52,7 @@ fnl_vk_QueueBindSparse (VkQueue handle,
                                        info->pSignalSemaphores);
         }
       fnl_vk_batch_add_sync (batch, VK_OBJECT_TYPE_FENCE, FNL_VK_KEY (fence), true, 0);
-      end_note (batch);
+      end_untimed_call (batch);
     }
 
   return fnl_vk_device_check (device, device->vk.QueueBindSparse (handle, count, infos, fence));
@@ -61,15 +61,15 @@ fnl_vk_QueueBindSparse (VkQueue handle,
 static void
 mark_queue_label (FnlVkDevice *device, VkQueue handle, FnlVkEventType type, const char *name)
 {
-  FnlVkBatch *batch = begin_note (fnl_vk_queue_get (device, handle));
+  FnlVkBatch *batch = begin_untimed_call (fnl_vk_queue_get (device, handle));
 
   if (batch == NULL)
     return;
 
-  batch->labels = fnl_vk_recording_new (device);
+  batch->labels = fnl_vk_command_log_new (device);
   if (batch->labels != NULL)
-    fnl_vk_recording_add (batch->labels, (FnlVkEvent){ type, FNL_VK_SPAN_QUEUE_LABEL }, name);
-  end_note (batch);
+    fnl_vk_command_log_add (batch->labels, (FnlVkEvent){ type, FNL_VK_SPAN_QUEUE_LABEL }, name);
+  end_untimed_call (batch);
 }
 
 VKAPI_ATTR void VKAPI_CALL
