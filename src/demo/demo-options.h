@@ -6,6 +6,7 @@
 
 #define DEMO_MAX_WORKERS 64
 
+/* A cause of slow frames that the demo can be told to contain ("plant"), for Fenceline to find. */
 typedef enum
 {
   DEMO_PLANT_NONE,
@@ -20,10 +21,10 @@ typedef struct
 {
   bool headless;
   bool report_gpu;
-  uint32_t frames;        /* 0 for no end */
-  uint32_t width, height; /* 0 to suit the device */
+  uint32_t frames;        /* how many to draw; 0 for no end */
+  uint32_t width, height; /* 0 to choose by the kind of device */
   uint32_t workers;
-  int64_t frame_period; /* the least; 0 for no limit */
+  int64_t frame_period; /* the shortest frame in nanoseconds; 0 for no limit */
   uint32_t hitch_every; /* in frames; 0 for never */
   DemoPlant plant;
   uint32_t plant_every;
@@ -31,7 +32,7 @@ typedef struct
   const char *screenshot;
 } DemoOptions;
 
-/* Ends the process after --help, --version or a mistake. */
+/* Exits after --help, --version or a usage error. */
 DemoOptions demo_options_parse (int argc, char **argv);
 
 extern const char *const demo_plant_names[]; /* indexed by DemoPlant */

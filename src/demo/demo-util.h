@@ -1,4 +1,4 @@
-/* The demo's clock, memory and way of giving up. */
+/* The demo's helpers for time, allocation and fatal errors. */
 
 #pragma once
 

@@ -118,7 +118,7 @@ tick (Game *game, uint64_t frame)
   if (game->options.hitch_every > 0 && frame % game->options.hitch_every == 0)
     replant (game, frame);
 
-  /* Without a window, every run draws the same pictures. */
+  /* Headless runs use a fixed time step, so that every run draws the same pictures. */
   simulate (game, scene, frame, game->options.headless ? FIXED_STEP : elapsed);
   demo_renderer_hand_over (game->renderer, frame);
 
@@ -147,8 +147,7 @@ play (Game *game)
   fnl_trace_stat_capture_end ();
 }
 
-/* Beside the program, which may be in a prefix that has moved since the build, or in a build tree.
- */
+/* Looks for translations relative to the program, for a moved prefix or a build tree. */
 static void
 init_locale (void)
 {

@@ -12,7 +12,7 @@
 
 static atomic_uint n_devices;
 
-/* Not before the first device: launchers and games make instances only to look at the GPUs. */
+/* Tracing starts with the first device, since launchers create instances only to list the GPUs. */
 static void
 start_tracing (void)
 {
@@ -88,7 +88,7 @@ load_function (const FnlVkDevice *device, const char *alias, const char *name)
   return device->get_proc (device->handle, alias) ?: device->get_proc (device->handle, name);
 }
 
-/* The alias comes first: a game that enabled its extension may not have the core function. */
+/* An extension's alias is tried first: a game that enabled it may not have the core function. */
 static void
 load_functions (FnlVkDevice *device)
 {
@@ -174,7 +174,7 @@ fnl_vk_DestroyDevice (VkDevice handle, const VkAllocationCallbacks *allocator)
   device->vk.DestroyDevice (handle, allocator);
   free_device (device);
 
-  /* A game that makes its device anew keeps the names of its queues. */
+  /* Free the device's number, so that a re-created device gets the same names for its queues. */
   n_devices--;
 }
 

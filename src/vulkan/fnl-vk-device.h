@@ -1,4 +1,4 @@
-/* What the layer knows of an instance and of a device. */
+/* The layer's state for each VkInstance and VkDevice. */
 
 #pragma once
 
@@ -11,7 +11,7 @@
 #include <fenceline/trace.h>
 #include <stdatomic.h>
 
-#define FNL_VK_MAX_FAMILIES 64 /* of queues; GPUs have fewer than ten */
+#define FNL_VK_MAX_FAMILIES 64 /* any further queue families would not be traced */
 
 typedef struct FnlVkCollector FnlVkCollector;
 typedef struct FnlVkQueue FnlVkQueue;
@@ -27,7 +27,7 @@ typedef struct
 typedef enum
 {
   FNL_VK_TIMING_NONE,
-  FNL_VK_TIMING_ON_HOST, /* its queues cannot reset or copy queries, so the host does */
+  FNL_VK_TIMING_ON_HOST, /* a transfer family: only the host can reset and read its queries */
   FNL_VK_TIMING_ON_QUEUE,
 } FnlVkTiming;
 
@@ -57,14 +57,14 @@ typedef struct
 typedef struct
 {
   FNL_VK_ARRAY (VkQueryPool) pools;
-  FNL_VK_ARRAY (FnlVkQueryRange) free_chunks; /* has room for all chunks */
+  FNL_VK_ARRAY (FnlVkQueryRange) free_chunks; /* reserved for all chunks, so a put cannot fail */
 } FnlVkQueryStore;
 
 typedef struct
 {
   char name[48];
   uint64_t allocated;
-  uint64_t bound; /* the sizes of its resources, which may overlap */
+  uint64_t bound; /* the sum of the bound resources' sizes; they may overlap */
   FnlTraceCounter allocated_counter, bound_counter, budget_counter;
 } FnlVkHeap;
 
@@ -90,7 +90,7 @@ typedef struct
   PFN_vkSetDeviceLoaderData set_loader_data;
   FnlVkDeviceTable vk;
 
-  char prefix[24]; /* for the names of its queues and heaps; empty for the first device */
+  char prefix[24]; /* starts the names of queues and heaps: "GPU 2 ", or "" for the first device */
   VkPhysicalDeviceProperties properties;
   VkPhysicalDeviceMemoryProperties memory;
   FnlVkFamily families[FNL_VK_MAX_FAMILIES];
@@ -103,12 +103,12 @@ typedef struct
   bool is_lavapipe; /* see fnl-vk-quirks.h */
 
   atomic_bool game_has_statistics;
-  atomic_bool has_unseen_work;   /* the game can record commands that the layer does not know */
-  atomic_bool stopped;           /* lost, or the process is ending: add nothing more to submits */
+  atomic_bool has_unseen_work; /* the game may record GPU work with commands that are not hooked */
+  atomic_bool stopped;         /* lost or shutting down: submits pass through untouched */
   _Atomic (FnlVkQueue *) queues; /* a list that only grows */
   FnlVkCollector *collector;
 
-  pthread_mutex_t queries_lock; /* also guards the idle pipelines, and the runs of recordings */
+  pthread_mutex_t queries_lock; /* guards `queries`, `noop` and each command log's `in_flight` */
   FnlVkQueryStore queries[FNL_VK_N_QUERY_KINDS];
   struct
   {
@@ -117,16 +117,16 @@ typedef struct
     VkPipeline compute, graphics;
   } noop; /* see fnl-vk-quirks.h */
 
-  /* Guards all below. It is never held over a call that can block. */
+  /* Guards `objects`, `n_numbered`, `heaps` and the signals. Never held across a blocking call. */
   pthread_mutex_t lock;
   FnlVkMap objects[FNL_VK_N_OBJECT_TABLES];
   uint32_t n_numbered[FNL_VK_N_OBJECT_TABLES];
   FnlVkHeap heaps[VK_MAX_MEMORY_HEAPS];
-  FnlVkSignal signals[FNL_VK_RECENT_SIGNALS]; /* a ring */
+  FnlVkSignal signals[FNL_VK_RECENT_SIGNALS]; /* a ring buffer */
   uint64_t n_signals;
 } FnlVkDevice;
 
-/* From the device itself, or one of its queues or command buffers. */
+/* @handle is a VkDevice, or one of its queues or command buffers. */
 static inline FnlVkDevice *
 fnl_vk_device_get (const void *handle)
 {
@@ -136,7 +136,7 @@ fnl_vk_device_get (const void *handle)
 /* Returns @result, after noting whether it says that the device is lost. */
 VkResult fnl_vk_device_check (FnlVkDevice *device, VkResult result);
 
-/* A command buffer of the layer's own. */
+/* Allocates a command buffer for the layer's own use, which the loader does not see. */
 bool fnl_vk_device_allocate_commands (const FnlVkDevice *device,
                                       VkCommandPool pool,
                                       VkCommandBufferLevel level,

@@ -1,10 +1,10 @@
-/* The functions of the next layer, and the layer's own that take their place. */
+/* The tables of the next layer's functions, and the list of functions that this layer hooks. */
 
 #pragma once
 
 #include <vulkan/vulkan_core.h>
 
-/* Each is X (name, suffix of the extension that it came from). That alias is hooked too. */
+/* A list entry is X (name, suffix). The suffix gives the extension's alias of a core function. */
 
 /* clang-format off */
 #define FNL_VK_INSTANCE_FUNCTIONS(X) \
@@ -15,7 +15,7 @@
   X (GetPhysicalDeviceProperties,) \
   X (GetPhysicalDeviceQueueFamilyProperties,)
 
-/* Called, but not hooked. */
+/* Device functions that the layer calls but does not hook. */
 #define FNL_VK_USED_FUNCTIONS(X) \
   X (CmdBeginQuery,) \
   X (CmdEndQuery,) \
@@ -146,7 +146,7 @@ typedef struct
   FNL_VK_INSTANCE_FUNCTIONS (FNL_VK_DECLARE_POINTER)
 } FnlVkInstanceTable;
 
-/* NULL where the device lacks a function. */
+/* The next layer's device functions. One that the device lacks is NULL. */
 typedef struct
 {
   FNL_VK_USED_FUNCTIONS (FNL_VK_DECLARE_POINTER)

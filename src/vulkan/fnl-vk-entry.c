@@ -1,4 +1,4 @@
-/* Where the loader enters the layer, and instances. */
+/* The entry points that the Vulkan loader calls, and the creation of instances. */
 
 #include "config.h"
 
@@ -46,7 +46,7 @@ find_hook (const Hook *hook, const char *name)
   return hook->function;
 }
 
-/* Games tell what a device can do from which functions it has, so a hook must not add any. */
+/* Games detect features by which functions exist, so hook only those that the next layer has. */
 static PFN_vkVoidFunction
 choose_function (PFN_vkVoidFunction next, const char *name)
 {
@@ -60,7 +60,7 @@ fnl_vk_GetDeviceProcAddr (VkDevice handle, const char *name)
   PFN_vkVoidFunction next = device->get_proc (handle, name),
                      function = choose_function (next, name);
 
-  /* The loader asks here too, for the functions that a game gets from it. */
+  /* The loader fills its dispatch table through here too, so this sees every usable command. */
   if (next != NULL && function == next && fnl_vk_command_may_work (name))
     device->has_unseen_work = true;
 
@@ -81,8 +81,8 @@ fnl_vk_GetInstanceProcAddr (VkInstance handle, const char *name)
   return instance != NULL ? choose_function (instance->get_proc (handle, name), name) : NULL;
 }
 
-/* Calibration and budgets need this extension before Vulkan 1.1. The loader keeps it from a driver
- * that lacks it. */
+/* Before Vulkan 1.1, calibrated timestamps and memory budgets need the instance extension
+ * VK_KHR_get_physical_device_properties2. The loader hides it from a driver that lacks it. */
 static VkResult
 create_with_properties2 (PFN_vkCreateInstance create,
                          const VkInstanceCreateInfo *info,

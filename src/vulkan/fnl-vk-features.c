@@ -107,7 +107,7 @@ enable_calibration (DeviceRequest *self, const FnlVkDevice *device)
       "vkGetCalibratedTimestampsKHR" },
   };
 
-  /* The older form comes first, since older loaders and layers know only that. */
+  /* The EXT form comes first, since older loaders and layers do not know the KHR form. */
   for (size_t i = 0; i < FNL_VK_COUNT (forms); i++)
     if (is_available (self, forms[i].extension)
         && fnl_vk_clock_can_calibrate (get_instance_proc (device, forms[i].get_domains),
@@ -118,8 +118,8 @@ enable_calibration (DeviceRequest *self, const FnlVkDevice *device)
   return NULL;
 }
 
-/* Mesh shaders must not run while vertices are being counted. The other two extensions bring a way
- * to end a pass that the layer does not see, and so would leave a query open. */
+/* Mesh shaders must not run while a query counts vertices. Density map offsets and maintenance10
+ * bring vkCmdEndRendering2, which the layer does not hook, so a query would be left open. */
 static bool
 forbids_statistics (const DeviceRequest *self)
 {

@@ -1,4 +1,4 @@
-/* Adds what the layer needs to the game's request for a device, as far as the driver has it. */
+/* Enables the extensions and features that the layer needs, as far as the driver has them. */
 
 #pragma once
 

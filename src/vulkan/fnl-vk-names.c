@@ -13,7 +13,7 @@ name_object (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *n
   FNL_VK_LOCK (&device->lock);
   FnlVkObject *object = fnl_vk_object_get (device, type, key);
 
-  /* Of these, nothing but a name is kept. */
+  /* Pipelines and framebuffers are tracked only for their names, so only once they get one. */
   if (object == NULL && (type == VK_OBJECT_TYPE_PIPELINE || type == VK_OBJECT_TYPE_FRAMEBUFFER))
     object = fnl_vk_object_add (device, type, key);
   if (object == NULL)
@@ -40,7 +40,7 @@ set_name (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *name
     name_object (device, type, key, name);
 }
 
-/* Some games call the functions of debug utils without the extension, so the next may be NULL. */
+/* Some games call this without enabling the extension, so the next layer's function may be NULL. */
 VKAPI_ATTR VkResult VKAPI_CALL
 fnl_vk_SetDebugUtilsObjectNameEXT (VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
 {
@@ -58,7 +58,7 @@ fnl_vk_DebugMarkerSetObjectNameEXT (VkDevice handle, const VkDebugMarkerObjectNa
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
 
-  /* The two lists of types agree on those of Vulkan 1.0. */
+  /* VkDebugReportObjectTypeEXT and VkObjectType have equal values for the types of Vulkan 1.0. */
   set_name (device, (VkObjectType) info->objectType, info->object, info->pObjectName);
 
   return device->vk.DebugMarkerSetObjectNameEXT != NULL
@@ -66,7 +66,7 @@ fnl_vk_DebugMarkerSetObjectNameEXT (VkDevice handle, const VkDebugMarkerObjectNa
              : VK_SUCCESS;
 }
 
-/* NULL if it has none. */
+/* Returns NULL for an object that is unknown or has no name. */
 static const char *
 get_name (const FnlVkDevice *device, VkObjectType type, uint64_t key)
 {
@@ -75,7 +75,7 @@ get_name (const FnlVkDevice *device, VkObjectType type, uint64_t key)
   return object != NULL ? object->name : NULL;
 }
 
-/* The size tells apart the passes of a game that names nothing. */
+/* Without a @given name, the size of @area tells a game's render passes apart. */
 static FnlVkPassName
 make_name (const char *prefix, const char *given, const VkRect2D *area)
 {

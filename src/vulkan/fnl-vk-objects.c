@@ -11,7 +11,7 @@ fnl_vk_object_add (FnlVkDevice *device, VkObjectType type, uint64_t key)
 {
   FnlVkObject *object = calloc (1, sizeof *object);
 
-  /* A driver may give equal objects one handle. */
+  /* A driver may return the same non-dispatchable handle for two identical objects. */
   fnl_vk_object_remove (device, type, key);
   if (object != NULL
       && fnl_vk_map_add (&device->objects[fnl_vk_object_get_table (type)], key, object))
@@ -73,7 +73,7 @@ fnl_vk_object_forget (VkDevice handle, VkObjectType type, uint64_t key)
   return device;
 }
 
-/* Command buffers come before their pools in the order of the kinds. */
+/* VkObjectType orders command buffers before command pools, which must outlive them. */
 void
 fnl_vk_objects_free (FnlVkDevice *device)
 {

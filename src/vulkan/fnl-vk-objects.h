@@ -1,5 +1,5 @@
-/* What the layer remembers of the game's objects. All but the last two calls need the device's
- * lock. */
+/* What the layer remembers of the game's Vulkan objects, looked up by type and handle. To get, add
+ * or remove an object, the caller must hold the device's lock. */
 
 #pragma once
 
@@ -7,7 +7,7 @@
 
 #include <sys/queue.h>
 
-/* Any handle as a key. Those that are not dispatchable have 64 bits even where pointers have 32. */
+/* A non-dispatchable handle as a key. These have 64 bits even where pointers have 32. */
 #define FNL_VK_KEY(handle) ((uint64_t) (handle))
 
 typedef struct FnlVkCommands FnlVkCommands;
@@ -15,12 +15,12 @@ typedef struct FnlVkCommands FnlVkCommands;
 /* A semaphore or a fence. */
 typedef struct
 {
-  uint64_t id; /* in the trace, where handles will not do: they get reused */
+  uint64_t id; /* its id in the trace; handles will not do, as drivers reuse them */
   uint32_t number;
   bool is_timeline;
   bool is_announced;  /* the trace has its name */
   uint64_t signalled; /* a timeline's initial value; else how many signals there were */
-  uint64_t awaited;   /* the latest of those signals that something has waited for */
+  uint64_t awaited;   /* the number of the latest signal that something has waited for */
 } FnlVkSync;
 
 typedef struct
@@ -36,7 +36,7 @@ typedef struct
 typedef struct
 {
   VkFlags usage;
-  uint32_t block; /* its number, or 0 until it is bound */
+  uint32_t block; /* the number of its memory block, or 0 until it is bound */
   uint32_t heap;
   uint64_t offset;
   uint64_t size;
@@ -47,7 +47,7 @@ typedef struct
   VkCommandPool handle;
   uint32_t family;
   bool is_protected;
-  uint32_t n_used_once; /* its latest recordings that could have been reused, and were not */
+  uint32_t n_used_once; /* how many reusable buffers in a row were submitted only once */
   LIST_HEAD (, FnlVkCommands) buffers;
 } FnlVkCommandPool;
 
@@ -61,7 +61,7 @@ typedef struct
     FnlVkResource resource;
     FnlVkCommandPool pool;
     FnlVkCommands *commands;
-    FNL_VK_ARRAY (uint8_t) views; /* of a render pass: how many each subpass has */
+    FNL_VK_ARRAY (uint8_t) views; /* of a render pass: each subpass's number of views */
     VkImage image;                /* of an image view */
     VkSurfaceKHR surface;         /* of a swapchain */
   };
@@ -79,18 +79,18 @@ fnl_vk_object_get (const FnlVkDevice *device, VkObjectType type, uint64_t key)
   return fnl_vk_map_get (&device->objects[fnl_vk_object_get_table (type)], key);
 }
 
-/* A zeroed object, or NULL when there is no memory. */
+/* Returns a new zeroed object, or NULL when there is no memory. */
 FnlVkObject *fnl_vk_object_add (FnlVkDevice *device, VkObjectType type, uint64_t key);
 void fnl_vk_object_remove (FnlVkDevice *device, VkObjectType type, uint64_t key);
 
-/* Adds a copy of @object, and takes the device's lock for that. */
+/* Takes the device's lock and adds a copy of @object. */
 void fnl_vk_object_remember (FnlVkDevice *device,
                              VkObjectType type,
                              uint64_t key,
                              FnlVkObject object);
 
-/* Removes the object under the lock, and returns the device. Call it before the driver frees the
- * handle, which another thread may then be given. */
+/* Takes the device's lock, removes the object, and returns the device. Call this before the driver
+ * frees the handle, which another thread may then be given. */
 FnlVkDevice *fnl_vk_object_forget (VkDevice handle, VkObjectType type, uint64_t key);
 
 void fnl_vk_objects_free (FnlVkDevice *device);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
-/* These are part of the recording, like the names of the passes, and so are not translated. */
+/* The messages are stored in the trace as data, and so are not translated. */
 static const struct
 {
   const char *code;

@@ -1,4 +1,4 @@
-/* What the layer could not measure. */
+/* Tells the user, through the trace, what the layer could not measure. */
 
 #pragma once
 
@@ -21,5 +21,5 @@ typedef enum
   FNL_VK_PROBLEM_NONE = FNL_VK_N_PROBLEMS,
 } FnlVkProblem;
 
-/* Counts a case. The first becomes a problem of the trace; the 10th, 100th and so on are logged. */
+/* The first case of @problem is reported as a problem; the 10th, 100th and so on are logged. */
 void fnl_vk_report_problem (FnlVkProblem problem);

@@ -38,7 +38,7 @@ fnl_vk_registry_add (const void *handle, void *state)
 {
   RegistryEntry *entry;
 
-  /* Nobody can ask for the key before the handle has been returned to the game. */
+  /* Setting `state` after the key is safe: no lookup can come before the game has the handle. */
   for (entry = entries; entry != NULL; entry = entry->next)
     if (atomic_compare_exchange_strong (&entry->key, &(const void *){ NULL }, get_key (handle)))
       {

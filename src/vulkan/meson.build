@@ -51,8 +51,8 @@ layer_sources = files(
   'submit/fnl-vk-untimed-queue-calls.c',
 )
 
-# It is loaded into other people's programs: it needs only libc, exports one symbol, and stays
-# loaded when the last instance goes, as its threads and exit handlers may not have.
+# The layer runs inside other programs, so it needs only libc and exports one symbol. It is never
+# unloaded, since its threads and exit handlers may outlive the last Vulkan instance.
 fenceline_layer = shared_module('VkLayer_fenceline', layer_sources,
   dependencies: [trace_dep, vk_common_dep],
   gnu_symbol_visibility: 'hidden',
@@ -61,7 +61,7 @@ fenceline_layer = shared_module('VkLayer_fenceline', layer_sources,
   install_dir: get_option('libdir') / 'fenceline',
 )
 
-# A 32-bit build goes beside the 64-bit one, and needs a name of its own.
+# A 32-bit layer is installed beside the 64-bit one, so its manifest needs a name of its own.
 layer_suffix = cc.sizeof('void *') == 4 ? '_32' : ''
 layer_manifest_name = 'VkLayer_fenceline@0@.json'.format(layer_suffix)
 layer_manifest_template = files('manifest.json.in')

@@ -1,4 +1,4 @@
-/* The half of demo-gpu.h that uses a device: names, semaphores, shaders and submits. */
+/* Helpers for using the device: debug names, semaphores, shaders, command buffers and submits. */
 
 #include "config.h"
 

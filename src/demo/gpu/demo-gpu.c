@@ -1,3 +1,5 @@
+/* Creates the Vulkan instance, chooses a GPU, and opens its queues. */
+
 #include "config.h"
 
 #include "common/fnl-vk-clock.h"
@@ -17,7 +19,7 @@ demo_check_result (VkResult result, const char *call)
     demo_fail (DEMO_EXIT_FAILURE, _ ("Vulkan error %d in %s"), result, call);
 }
 
-/* Asks the instance when @physical is null. */
+/* Looks among the instance's extensions if @physical is null. */
 static bool
 has_extension (VkPhysicalDevice physical, const char *name)
 {
@@ -79,7 +81,7 @@ create_instance (DemoGpu *gpu, bool with_window)
     }
 }
 
-/* Higher is better, and 0 will not do. */
+/* Returns a rank: higher is better, and 0 means that the demo cannot run on the device. */
 static int
 rate_device (VkPhysicalDevice physical)
 {

@@ -1,4 +1,4 @@
-/* The Vulkan device, its queues, and the small things that every user of them needs. */
+/* The demo's Vulkan device and queues, with helpers for commands, semaphores and shaders. */
 
 #pragma once
 
@@ -39,7 +39,7 @@ typedef struct
   bool has_statistics;
   bool has_budget;
 
-  /* NULL without their extension. */
+  /* Extension functions. Each is NULL if the driver lacks its extension. */
   PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps;
   PFN_vkSetDebugUtilsObjectNameEXT set_name;
   PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
@@ -53,7 +53,7 @@ typedef struct
   uint64_t value;
 } DemoSync;
 
-/* The lists end at the first null semaphore. */
+/* One batch of a submit. `waits` and `signals` end at the first null semaphore. */
 typedef struct
 {
   VkCommandBuffer commands;
@@ -85,7 +85,7 @@ VkSemaphore demo_gpu_create_semaphore (const DemoGpu *gpu, VkSemaphoreType type,
 void demo_gpu_signal (const DemoGpu *gpu, DemoSync sync);
 void demo_gpu_wait (const DemoGpu *gpu, DemoSync sync);
 
-/* Destroy the stage's module after use. A shader without code gives none. */
+/* The caller destroys the stage's module, which is null if @shader has no code. */
 VkPipelineShaderStageCreateInfo demo_gpu_create_stage (const DemoGpu *gpu,
                                                        VkShaderStageFlagBits kind,
                                                        DemoShader shader);

@@ -1,4 +1,4 @@
-/* An image of one layer and one level, with its view. */
+/* A 2D image with one array layer and one mip level, and its view. */
 
 #pragma once
 

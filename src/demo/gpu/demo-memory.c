@@ -20,7 +20,7 @@ typedef struct
   bool dedicated;
   VkDeviceSize size;
   VkDeviceSize end;  /* of the last resource */
-  VkDeviceSize used; /* less than @end by the padding */
+  VkDeviceSize used; /* `end` without the alignment padding */
 } PoolBlock;
 
 typedef struct

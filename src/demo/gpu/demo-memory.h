@@ -1,5 +1,5 @@
-/* Buffers and images, placed one after another in a few blocks of device memory. They all last
- * until the end, and any queue may use them. */
+/* A bump allocator for buffers and images in a few blocks of device memory. Resources live until
+ * the allocator is freed, and any queue may use them. */
 
 #pragma once
 
@@ -25,7 +25,7 @@ typedef struct
 DemoMemory *demo_memory_new (const DemoGpu *gpu);
 void demo_memory_free (DemoMemory *memory);
 
-/* Names are not copied. */
+/* @name is not copied, for a buffer or an image. */
 DemoBuffer demo_memory_create_buffer (DemoMemory *memory,
                                       DemoPoolKind pool,
                                       const char *name,
@@ -38,5 +38,5 @@ DemoImage demo_memory_create_image (DemoMemory *memory,
                                     VkFormat format,
                                     VkImageUsageFlags usage);
 
-/* Records a snapshot. Any thread may, once everything has been created. */
+/* Reports a memory snapshot. Any thread may call this once all resources have been created. */
 void demo_memory_report (const DemoMemory *memory);

@@ -92,7 +92,7 @@ create_surface (DemoWindow *window)
   if (!supported)
     demo_fail (DEMO_EXIT_FAILURE, _ ("%s cannot draw on this display"), gpu->properties.deviceName);
 
-  /* The shaders write values that are ready for the screen. */
+  /* Prefer UNORM to sRGB, since the shaders write values that are already gamma-encoded. */
   DEMO_CHECK (
       vkGetPhysicalDeviceSurfaceFormatsKHR (gpu->physical, window->surface, &count, formats));
   window->format = formats[0];

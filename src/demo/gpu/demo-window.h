@@ -1,4 +1,4 @@
-/* An X11 window and its swapchain. Only the events may be polled from another thread. */
+/* An X11 window and its swapchain. Only demo_window_poll() may be called from a second thread. */
 
 #pragma once
 
@@ -14,6 +14,6 @@ VkFormat demo_window_get_format (const DemoWindow *window);
 /* Returns false once the user has asked to quit. */
 bool demo_window_poll (DemoWindow *window);
 
-/* The next image to draw into, once @acquired is signalled. Signal @drawn after drawing. */
+/* Returns the next image. Wait for @acquired before drawing into it, and signal @drawn after. */
 DemoImage demo_window_acquire (DemoWindow *window, VkSemaphore acquired, VkSemaphore *drawn);
 void demo_window_present (DemoWindow *window);

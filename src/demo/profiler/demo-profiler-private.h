@@ -1,3 +1,5 @@
+/* The state that the profiler's query-writing and reporting files share. */
+
 #pragma once
 
 #include "common/fnl-vk-clock.h"
@@ -15,7 +17,7 @@ typedef struct
   const DemoStage *stage;
   uint32_t end; /* the index after the last span inside this one */
   bool counted;
-  FnlTraceGpuSubmit submit; /* of a batch */
+  FnlTraceGpuSubmit submit; /* set only for a batch */
 } DemoSpan;
 
 typedef struct
@@ -49,7 +51,7 @@ struct DemoProfiler
   uint64_t fences[DEMO_N_FENCES];
   DemoQueries frames[DEMO_FRAMES_IN_FLIGHT];
 
-  DemoQueries *frame; /* being recorded */
+  DemoQueries *frame; /* the frame that is being recorded */
   VkCommandBuffer commands;
   uint32_t open[MAX_DEPTH];
   uint32_t depth;

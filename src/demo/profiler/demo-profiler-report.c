@@ -1,4 +1,4 @@
-/* The half of demo-profiler.h that reports what the queries measured. */
+/* Reads the query results of a finished frame, and reports its GPU work, waits and fences. */
 
 #include "config.h"
 
@@ -13,7 +13,7 @@ adjust_clock (DemoProfiler *profiler, const DemoQueries *frame)
 
   if (gpu->get_calibrated_timestamps == NULL)
     {
-      /* Every batch of a frame comes after the host's signal. */
+      /* No batch can start before its submit, or before the host signals DEMO_FENCE_STREAMED. */
       for (uint32_t i = 0; i < frame->n_spans; i = frame->spans[i].end)
         for (int edge = 0; edge < 2 && is_timed (profiler, frame, &frame->spans[i]); edge++)
           fnl_vk_clock_constrain (
@@ -28,7 +28,7 @@ adjust_clock (DemoProfiler *profiler, const DemoQueries *frame)
     }
 }
 
-/* Its times are 0 on a queue without timestamps. */
+/* Returns the interval of the span at @index. Its times are 0 on a queue without timestamps. */
 static FnlTraceGpuInterval
 get_interval (const DemoProfiler *profiler,
               const DemoQueries *frame,
@@ -71,7 +71,7 @@ report_passes (const DemoProfiler *profiler, const DemoQueries *frame, uint32_t 
     }
 }
 
-/* @signal_times holds those of the frame's earlier batches, and gains this one's. */
+/* @signal_times says when earlier batches signalled each fence; this batch's signal is added. */
 static void
 report_batch (DemoProfiler *profiler,
               const DemoQueries *frame,

@@ -1,4 +1,4 @@
-/* The half of demo-profiler.h that writes the queries. */
+/* Writes timestamp and statistics queries around the demo's batches and passes. */
 
 #include "config.h"
 
@@ -100,7 +100,7 @@ demo_profiler_begin_frame (DemoProfiler *profiler, uint64_t number)
   if (!frame->timed)
     return;
 
-  /* On the host, because a transfer queue cannot reset queries. */
+  /* Queries are reset on the host, because a transfer queue cannot reset them. */
   vkResetQueryPool (profiler->gpu->device, frame->timestamps, 0, 2 * MAX_SPANS);
   for (DemoQueueKind kind = 0; frame->counted && kind < DEMO_N_QUEUES; kind++)
     if (frame->statistics[kind] != VK_NULL_HANDLE)
@@ -166,8 +166,8 @@ demo_profiler_end (DemoProfiler *profiler)
     demo_gpu_end_label (profiler->gpu, profiler->commands);
 }
 
-/* The last batch waits for all others, so it can copy their results too. Asking for them on the
- * host would wait for the whole device on some drivers. */
+/* A frame's last batch runs after all the others, so it copies every query result. On some drivers
+ * vkGetQueryPoolResults would wait for the whole device. */
 void
 demo_profiler_end_frame (DemoProfiler *profiler)
 {

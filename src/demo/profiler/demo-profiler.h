@@ -30,11 +30,11 @@ typedef struct DemoProfiler DemoProfiler;
 
 extern const char *const demo_fence_names[DEMO_N_FENCES];
 
-/* Unless @enabled, it only labels the passes. */
+/* Unless @enabled, the profiler only puts debug labels around the passes. */
 DemoProfiler *demo_profiler_new (const DemoGpu *gpu, DemoMemory *memory, bool enabled);
 void demo_profiler_free (DemoProfiler *profiler);
 
-/* These are for the render thread, in this order. Names are not copied. */
+/* The render thread calls these for each frame, in the order listed. Names are not copied. */
 void demo_profiler_begin_frame (DemoProfiler *profiler, uint64_t number);
 void demo_profiler_begin_batch (DemoProfiler *profiler,
                                 const DemoStage *stage,
@@ -44,9 +44,8 @@ void demo_profiler_begin_pass (DemoProfiler *profiler, const char *name);
 void demo_profiler_end (DemoProfiler *profiler);       /* of the innermost batch, group or pass */
 void demo_profiler_end_frame (DemoProfiler *profiler); /* before the last batch's buffer is ended */
 void demo_profiler_note_submit (DemoProfiler *profiler); /* just before each batch's submit */
-void demo_profiler_collect (DemoProfiler *profiler,
-                            uint64_t number); /* once the GPU has drawn it */
+void demo_profiler_collect (DemoProfiler *profiler, uint64_t number); /* once the GPU is done */
 
-/* From any thread, just before the signal or wait. */
+/* Any thread calls these just before the host signals or waits for @fence. */
 void demo_profiler_note_host_signal (DemoProfiler *profiler, DemoFence fence, uint64_t frame);
 void demo_profiler_note_host_wait (DemoProfiler *profiler, DemoFence fence, uint64_t frame);

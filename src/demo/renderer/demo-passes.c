@@ -1,4 +1,4 @@
-/* The commands of a frame. */
+/* Records the Vulkan commands of each of a frame's batches. */
 
 #include "config.h"
 
@@ -18,7 +18,7 @@ typedef struct
   const char *name;
   DemoPipelineKind pipeline;
   const DemoImage *colour, *depth;
-  bool keeps; /* what an earlier pass drew */
+  bool keeps; /* loads what an earlier pass drew, instead of clearing */
   uint32_t n_vertices;
   uint32_t repeats;
 } Draw;
@@ -40,7 +40,7 @@ attach (VkCommandBuffer commands, const DemoImage *image, bool keeps)
   };
 }
 
-/* A window of another shape than the picture shows the middle of it. */
+/* If the window's aspect ratio differs from the picture's, the picture is cropped to fill it. */
 static VkViewport
 get_viewport (const DemoRenderer *renderer, const Draw *draw, VkExtent2D target)
 {
@@ -193,7 +193,7 @@ const DemoRecipe demo_recipes[DEMO_N_STAGES] = {
     record_picture },
 };
 
-/* The best of a few tries, since other programs only ever add time. */
+/* Returns the fastest of a few runs of the bloom pass, since other programs can only add time. */
 static int64_t
 time_bloom (DemoRenderer *renderer, VkCommandBuffer commands, uint32_t repeats)
 {
@@ -227,7 +227,7 @@ demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length)
   uint32_t repeats = 0;
   int64_t taken;
 
-  /* The first draw compiles the shader. */
+  /* Warm up: the driver may compile the shader at the first draw. */
   time_bloom (renderer, commands, 0);
 
   do
@@ -237,7 +237,7 @@ demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length)
       repeats = 4 * repeats + 4;
       taken = time_bloom (renderer, commands, repeats);
 
-      /* A software driver on a busy machine must not pass for a slow one. */
+      /* Go by CPU time on a software driver, so that a busy machine does not inflate the result. */
       cpu_time = (demo_read_clock (CLOCK_PROCESS_CPUTIME_ID) - cpu_time) / MEASURING_TRIES;
       if (on_cpu && cpu_time < taken)
         taken = cpu_time;

@@ -14,11 +14,11 @@ typedef enum
   DEMO_PIPELINE_FIREFLIES,
   DEMO_PIPELINE_BLOOM,
   DEMO_PIPELINE_TONEMAP,
-  DEMO_PIPELINE_DRIFT, /* the only one for compute */
+  DEMO_PIPELINE_DRIFT, /* moves the fireflies; the only compute pipeline */
   DEMO_N_PIPELINES,
 } DemoPipelineKind;
 
-/* In the order of the shaders' bindings. */
+/* The resources of a descriptor set, in the order of the shaders' binding numbers. */
 typedef struct
 {
   DemoBuffer view, boxes, fireflies;

@@ -1,3 +1,5 @@
+/* The renderer's state, shared by the files that set it up, record its passes and stream for it. */
+
 #pragma once
 
 #include "demo-pipelines.h"
@@ -16,7 +18,7 @@ typedef struct
   uint8_t clouds[DEMO_CLOUDS_SIZE][DEMO_CLOUDS_SIZE];
 } DemoStaging;
 
-/* What each frame in flight has to itself. */
+/* The resources and state of one frame in flight. */
 typedef struct
 {
   DemoBuffer staging; /* a DemoStaging */
@@ -61,13 +63,13 @@ typedef struct
 /* The batches of a frame, in the order in which they are submitted. */
 extern const DemoRecipe demo_recipes[DEMO_N_STAGES];
 
-/* How often the bloom must be drawn to take @length on this device. Needs an idle GPU. */
+/* Returns how many bloom draws take @length nanoseconds on this device. Needs an idle GPU. */
 uint32_t demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length);
 
-/* The last frame, as a PPM picture. Needs an idle GPU. */
+/* Saves the last frame as a PPM picture. Needs an idle GPU. */
 void demo_screenshot_save (DemoRenderer *renderer, const char *path);
 
-/* All that the renderer has on its `gpu`. */
+/* Create and destroy the renderer's window, memory, pipelines and other Vulkan objects. */
 void demo_resources_create (DemoRenderer *renderer);
 void demo_resources_destroy (DemoRenderer *renderer);
 

@@ -35,7 +35,7 @@ take_scene (DemoRenderer *renderer, DemoFrame *frame, uint64_t number)
   demo_progress_set (&renderer->clouds_wanted, number);
 }
 
-/* Catches a simulation that has blown up. A planted late submit checks again and again. */
+/* Checks that all positions are finite. For a planted late submit, it repeats to use up time. */
 static void
 check_scene (DemoRenderer *renderer, uint64_t number)
 {
@@ -181,7 +181,7 @@ demo_renderer_new (const DemoOptions *options)
   if (options->plant == DEMO_PLANT_HEAVY_PASS)
     renderer->heavy_repeats = demo_passes_measure_bloom (renderer, options->plant_length);
 
-  /* A recording has no viewer to ask for a snapshot. */
+  /* Report one snapshot unasked, since a recording to a file has no viewer to request it. */
   if (options->report_gpu)
     demo_memory_report (renderer->memory);
   fnl_trace_add_command_handler (handle_command, renderer);

@@ -9,7 +9,7 @@ typedef struct DemoRenderer DemoRenderer;
 
 DemoRenderer *demo_renderer_new (const DemoOptions *options);
 
-/* Finishes the frames that were handed over first. */
+/* Draws the frames that have been handed over, then frees @renderer. */
 void demo_renderer_free (DemoRenderer *renderer);
 
 const char *demo_renderer_get_device_name (const DemoRenderer *renderer);

@@ -6,7 +6,7 @@
 
 #define BLOOM_SHRINK 4
 
-/* Returns the images that the shaders read. */
+/* Creates the render targets, and returns those that the shaders read. */
 static DemoBindings
 create_targets (DemoRenderer *renderer)
 {

@@ -1,3 +1,5 @@
+/* Saves the last frame of a headless run, for --screenshot. */
+
 #include "config.h"
 
 #include "demo-renderer-private.h"

@@ -1,3 +1,5 @@
+/* The streaming thread, which generates each frame's cloud texture as if it were loading it. */
+
 #include "config.h"
 
 #include "demo-renderer-private.h"
@@ -61,7 +63,7 @@ demo_streaming_run (void *data)
       int64_t delay = demo_options_get_delay (renderer->options, DEMO_PLANT_FENCE_STALL, number);
       DemoStaging *staging = frame->staging.mapped;
 
-      /* Like a slow disk. No scope covers it, so the fence is the only evidence. */
+      /* A planted fence stall acts as a slow disk. It has no scope, so only the fence shows it. */
       if (delay > 0)
         demo_sleep_until (demo_now () + delay);
 

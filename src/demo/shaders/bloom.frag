@@ -1,5 +1,7 @@
 #version 450
 
+// Blurs the bright parts of the scene, with samples on a spiral.
+
 layout (binding = 5) uniform sampler2D scene;
 
 layout (location = 0) in vec2 place;

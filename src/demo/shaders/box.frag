@@ -1,5 +1,7 @@
 #version 450
 
+// Lights a box with the sun, shadows, cloud cover and fog.
+
 #include "scene.glsl"
 
 layout (binding = 3) uniform sampler2DShadow shadow_map;

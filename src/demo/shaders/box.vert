@@ -1,5 +1,7 @@
 #version 450
 
+// Projects the corners of a box for the camera.
+
 #include "scene.glsl"
 #include "box.glsl"
 

@@ -1,11 +1,12 @@
 #version 450
 
+// Moves each firefly from a home position of its own along a swirling wind.
+
 #include "scene.glsl"
 
 layout (local_size_x = 64) in;
 layout (binding = 2) writeonly buffer Fireflies { vec4 fireflies[]; };
 
-// Each firefly drifts from a home of its own along a swirling wind.
 void main () {
   float index = float (gl_GlobalInvocationID.x), time = view.eye.w;
   vec3 home = fract (index * vec3 (0.8191725, 0.6710436, 0.5497005));

@@ -1,5 +1,7 @@
 #version 450
 
+// Draws a firefly as a round spot that fades toward its edge.
+
 layout (location = 0) in vec3 spot;
 layout (location = 0) out vec4 result;
 

@@ -1,5 +1,7 @@
 #version 450
 
+// Makes one triangle for each firefly, facing the camera.
+
 #include "scene.glsl"
 
 layout (binding = 2) readonly buffer Fireflies { vec4 fireflies[]; };

@@ -1,5 +1,7 @@
 #version 450
 
+// Projects the corners of a box as the sun sees them, for the shadow map.
+
 #include "scene.glsl"
 #include "box.glsl"
 

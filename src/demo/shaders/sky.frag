@@ -1,5 +1,7 @@
 #version 450
 
+// Draws the dusk sky with its clouds and sun.
+
 #include "scene.glsl"
 
 layout (binding = 4) uniform sampler2D clouds;

@@ -1,5 +1,7 @@
 #version 450
 
+// Adds the bloom to the scene, darkens the corners, and maps the light to the screen's range.
+
 #include "scene.glsl"
 
 layout (binding = 5) uniform sampler2D scene;

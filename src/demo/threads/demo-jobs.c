@@ -19,8 +19,8 @@ struct DemoTask
 
   DemoTask *parent;
   DemoTask *subsequent;
-  uint32_t blockers;   /* open prerequisites, and one until it is launched */
-  uint32_t unfinished; /* open nested tasks, and one until it has run */
+  uint32_t blockers;   /* incomplete prerequisites, plus one until it is launched */
+  uint32_t unfinished; /* incomplete nested tasks, plus one until it has run */
 
   STAILQ_ENTRY (DemoTask) ready_link;
   SLIST_ENTRY (DemoTask) alive_link;
@@ -31,7 +31,7 @@ typedef struct JobWorker
   DemoJobs *jobs;
   DemoThread thread;
   pthread_cond_t woken;
-  DemoTask *task; /* that it was woken for */
+  DemoTask *task; /* the task that the worker was woken for */
   STAILQ_ENTRY (JobWorker) link;
 } JobWorker;
 
@@ -39,7 +39,7 @@ struct DemoJobs
 {
   pthread_mutex_t mutex; /* guards the lists, and the counts of all tasks */
   pthread_cond_t is_idle;
-  STAILQ_HEAD (, DemoTask) ready; /* when no worker was free */
+  STAILQ_HEAD (, DemoTask) ready; /* tasks that became ready while no worker was free */
   STAILQ_HEAD (, JobWorker) resting;
   SLIST_HEAD (, DemoTask) alive;
   uint32_t n_incomplete;
@@ -50,7 +50,7 @@ struct DemoJobs
   JobWorker workers[DEMO_MAX_WORKERS];
 };
 
-/* The workers take turns, so that all have a share even on a machine with few cores. */
+/* A ready task goes to the longest-resting worker, so all get work even with few cores. */
 static void
 unblock_locked (DemoTask *task)
 {
@@ -95,7 +95,7 @@ execute (DemoTask *task)
   fnl_trace_task (task->id, FNL_TRACE_TASK_FINISHED, NULL);
 }
 
-/* NULL when it is time to stop. */
+/* Waits for a task. Returns NULL when the job system is stopping. */
 static DemoTask *
 take_task_locked (JobWorker *worker)
 {

@@ -13,17 +13,17 @@ typedef void (*DemoTaskFunc) (DemoTask *task, void *data, uint32_t index);
 DemoJobs *demo_jobs_new (uint32_t n_workers);
 void demo_jobs_free (DemoJobs *jobs);
 
-/* Waits for every task, of which @last is the one that the others lead to, and destroys them. */
+/* Waits for all tasks and destroys them. The trace shows the wait as one for the task @last. */
 void demo_jobs_finish (DemoJobs *jobs, DemoTask *last);
 
 /* @name is not copied. */
 DemoTask *demo_task_new (DemoJobs *jobs, const char *name, DemoTaskFunc func, void *data);
 
-/* Only before @task is launched. A task is the prerequisite of at most one other. */
+/* Call this before launching @task. A task can be the prerequisite of at most one other. */
 void demo_task_depend (DemoTask *task, DemoTask *prerequisite);
 
-/* It runs once its prerequisites have completed. */
+/* Lets @task run as soon as its prerequisites have completed. */
 void demo_task_launch (DemoTask *task);
 
-/* From a running task: launches @count tasks on its data, which must complete before it does. */
+/* Launches @count nested tasks with the data of the running @parent, which completes after them. */
 void demo_task_fork (DemoTask *parent, const char *name, DemoTaskFunc func, uint32_t count);

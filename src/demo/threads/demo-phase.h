@@ -1,5 +1,5 @@
 /* A phase of a thread's frame: a scope that is also an exclusive timer of the frame stats, so that
- * the phases of a thread add up to its frame. Each use belongs to one thread. */
+ * a thread's phases add up to its frame. Each use of a macro must run on a single thread. */
 
 #pragma once
 
@@ -21,7 +21,7 @@ demo_phase_end (const FnlTraceStat *stat)
   fnl_trace_stat_end_exclusive (*stat);
 }
 
-/* The timer alone, up to the end of the block. */
+/* Runs an exclusive timer to the end of the enclosing block, without a scope. */
 #define DEMO_EXCLUSIVE_TIMER(name)                                                                 \
   static FnlTraceStat phase_stat;                                                                  \
   __attribute__ ((cleanup (demo_phase_end), unused)) const FnlTraceStat phase =                    \

@@ -1,4 +1,4 @@
-/* Threads, and the counts by which they keep in step. */
+/* Named threads, and the progress counters by which they wait for each other. */
 
 #pragma once
 
@@ -23,16 +23,16 @@ typedef struct
 
 void demo_progress_set (DemoProgress *progress, uint64_t value);
 
-/* Says that it will grow no more. */
+/* Declares that the value will grow no more, and wakes all waiting threads. */
 void demo_progress_close (DemoProgress *progress);
 
-/* Returns false if it was closed short of @value. */
+/* Waits until @progress reaches @value. Returns false if it was closed before that. */
 bool demo_progress_wait (DemoProgress *progress, uint64_t value);
 
 typedef struct
 {
   pthread_t handle;
-  uint32_t id; /* in the trace */
+  uint32_t id; /* the thread's id in the trace */
 } DemoThread;
 
 DemoThread demo_thread_start (const char *name, void (*func) (void *data), void *data);

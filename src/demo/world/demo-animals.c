@@ -43,7 +43,7 @@ relax_cell (DemoWorld *world, int x, int z)
       }
 }
 
-/* The distance from each cell to the best grass, which changes sides now and then. */
+/* Computes each cell's distance to the best grass, which sometimes changes sides of the fence. */
 static void
 measure_distances (DemoWorld *world)
 {
@@ -134,7 +134,7 @@ demo_animals_herd (DemoTask *task, void *data, uint32_t index)
     }
 }
 
-/* Toward the flock's goal, along with its neighbours, and away from those too close. */
+/* A bird steers toward the flock's goal, along with its neighbours, and away from close ones. */
 static DemoVector
 get_urge (const DemoWorld *world, const DemoAnimal *bird)
 {

@@ -66,7 +66,7 @@ demo_random (uint32_t seed)
   return (float) (seed >> 8) / (float) (1 << 24);
 }
 
-/* From -1 to 1. */
+/* A number from -1 to 1 that depends on @seed alone. */
 static inline float
 demo_random_signed (uint32_t seed)
 {

@@ -139,7 +139,7 @@ demo_meadow_blow_wind (DemoTask *task, void *data, uint32_t index)
                 * (200 * (around - 4 * world->wind[x][z]) - 0.4f * world->wind_change[x][z]);
           }
 
-      /* The slight draught keeps still air away from denormal numbers, which are slow. */
+      /* The added constant keeps still air from decaying into denormal floats, which are slow. */
       for (int x = 1; x < DEMO_GRID - 1; x++)
         for (int z = 1; z < DEMO_GRID - 1; z++)
           world->wind[x][z] += seconds * (world->wind_change[x][z] + 0.001f);

@@ -10,7 +10,7 @@ typedef struct
 {
   DemoMatrix camera;
   DemoMatrix sunlight;
-  DemoVector eye;   /* and seconds since the start */
+  DemoVector eye;   /* w: seconds since the start */
   DemoVector right; /* right and up reach the edges of the picture at a distance of one */
   DemoVector up;
   DemoVector forward;
@@ -19,9 +19,9 @@ typedef struct
 
 typedef struct
 {
-  DemoVector centre;    /* and heading */
-  DemoVector half_size; /* and roll */
-  DemoVector colour;    /* and glow */
+  DemoVector centre;    /* w: heading */
+  DemoVector half_size; /* w: roll */
+  DemoVector colour;    /* w: glow */
 } DemoBox;
 
 typedef struct

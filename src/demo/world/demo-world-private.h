@@ -1,3 +1,5 @@
+/* The state of the game world, shared by the tasks that update it. */
+
 #pragma once
 
 #include "demo-world.h"
@@ -20,7 +22,7 @@ typedef struct
   DemoVector velocity;
 } DemoAnimal;
 
-/* Each task writes only its own part. */
+/* All boxes of the world. Each task writes only its own member, so they need no lock. */
 typedef struct
 {
   DemoBox ground;
@@ -70,7 +72,7 @@ struct DemoWorld
   uint32_t n_visible;
 };
 
-/* The grid line of a coordinate; never the outermost, so that it has neighbours. */
+/* The grid index of a coordinate, clamped so that the cell has neighbours on all sides. */
 static inline int
 demo_grid_index (float coordinate)
 {

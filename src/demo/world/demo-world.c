@@ -10,9 +10,9 @@
 #define CULLING_TASKS 4
 #define NEAR_PLANE 0.5f
 #define FAR_PLANE 250.0f
-#define HALF_FIELD_OF_VIEW 0.42f /* its tangent */
+#define HALF_FIELD_OF_VIEW 0.42f /* the tangent of half the vertical angle */
 #define SHADOW_REACH 40.0f
-#define LONGEST_SHADOW 3.0f /* in heights of what casts it */
+#define LONGEST_SHADOW 3.0f /* as a multiple of the caster's height */
 
 static const DemoVector upward = { 0, 1, 0 };
 
@@ -104,7 +104,7 @@ cull_part (DemoTask *task, void *data, uint32_t index)
       found[n_found++] = (DemoSighting){ demo_length (world->boxes[i].centre - view->eye), i };
   fnl_trace_arg_int ("visible", n_found);
 
-  /* Sorting under the lock is the kind of mistake that a profiler is for. */
+  /* Sorting under the lock is a deliberate mistake, to give the profiler contention to show. */
   fnl_trace_mutex_lock (&world->visible_mutex, &world->visible_lock);
   {
     FNL_TRACE_SCOPE ("Sort by distance");

@@ -10,14 +10,14 @@ typedef struct DemoWorld DemoWorld;
 DemoWorld *demo_world_new (void);
 void demo_world_free (DemoWorld *world);
 
-/* Spreads the flowers out anew, all at once and with great care: a hitch. */
+/* Places all flowers anew with a deliberately slow search, which causes a hitch. */
 void demo_world_replant (DemoWorld *world);
 
 typedef struct
 {
   float seconds;
   float aspect;       /* of the picture */
-  int64_t path_delay; /* keeps the search for paths going for this long */
+  int64_t path_delay; /* nanoseconds for which pathfinding repeats, for a planted slow task */
 } DemoStep;
 
 /* Advances the world on the workers, and fills @scene with what can be seen. The same steps give

@@ -1,4 +1,4 @@
-/* Where a recording begins and ends, and what the layer will add to it. */
+/* Begins, ends and resets command buffers, and decides which queries the layer adds to each. */
 
 #include "config.h"
 
@@ -6,7 +6,7 @@
 #include "fnl-vk-quirks.h"
 #include "submit/fnl-vk-queue.h"
 
-/* So many reusable recordings in a row that ran once show that a pool's buffers are not reused. */
+/* A pool counts as single-use once this many of its reusable buffers in a row ran only once. */
 #define REUSE_PATIENCE 8
 
 static bool
@@ -15,7 +15,7 @@ is_reusable (const FnlVkCommandLog *log)
   return !(log->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 }
 
-/* A buffer that can be used again may run long after a viewer has come. */
+/* A reusable buffer is watched even with no viewer, as it may still run after one attaches. */
 static bool
 is_worth_watching (const FnlVkCommands *self, const FnlVkFamily *family)
 {
@@ -24,8 +24,8 @@ is_worth_watching (const FnlVkCommands *self, const FnlVkFamily *family)
          && !fnl_vk_queues_are_superseded (self->device, self->pool->family);
 }
 
-/* A query must be reset between two writes. If a buffer runs twice at once, that takes a command,
- * which neither a render pass nor a transfer queue admits. */
+/* A query must be reset between two writes. For a simultaneous-use buffer only a command can do
+ * that, and the command is allowed neither inside a render pass nor on a transfer queue. */
 static bool
 can_hold_queries (const FnlVkCommandLog *log, const FnlVkFamily *family)
 {
@@ -33,7 +33,8 @@ can_hold_queries (const FnlVkCommandLog *log, const FnlVkFamily *family)
          || (family->timing == FNL_VK_TIMING_ON_QUEUE && !fnl_vk_command_log_continues_pass (log));
 }
 
-/* Queries cannot be added later, so a buffer that is likely to be reused gets them in any case. */
+/* Queries cannot be added to a finished command buffer, so one that is likely to be reused gets
+ * statistics queries even while nobody asks for statistics. */
 static void
 decide_on_statistics (FnlVkCommands *self, const FnlVkFamily *family, bool game_counts)
 {
@@ -63,7 +64,7 @@ begin_recording (FnlVkCommands *self, const VkCommandBufferBeginInfo *info)
   const FnlVkFamily *family = &self->device->families[self->pool->family];
   FnlVkCommandLog *log = self->log;
 
-  /* A primary's flag for a render pass means nothing. */
+  /* Vulkan ignores RENDER_PASS_CONTINUE on a primary command buffer. */
   log->usage = info->flags;
   if (!self->is_secondary)
     log->usage &= ~VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;

@@ -1,7 +1,7 @@
-/* What one recording of a command buffer holds: where passes begin and end, and the queries there.
+/* The log of one recording of a command buffer: where spans begin and end, and the queries there.
  *
- * Nesting is left for later, as a label may end in another buffer. Each submit in flight holds a
- * reference, so the game is free to record anew or free the buffer before the results are read. */
+ * The pass builder nests the spans later, as a label may end in another buffer. Each submit in
+ * flight holds a reference, so the game may re-record or free the buffer before results come. */
 
 #pragma once
 
@@ -9,10 +9,10 @@
 
 typedef struct FnlVkCommandLog FnlVkCommandLog;
 
-/* Each nests on its own: a label may begin inside a render pass and end outside it. */
+/* Each kind of span nests independently: a label may begin in a render pass and end outside it. */
 typedef enum
 {
-  FNL_VK_SPAN_PASS, /* a render pass or a run of dispatches */
+  FNL_VK_SPAN_PASS, /* a render pass or a series of dispatches */
   FNL_VK_SPAN_LABEL,
   FNL_VK_SPAN_QUEUE_LABEL,
   FNL_VK_N_SPAN_KINDS,
@@ -23,7 +23,7 @@ typedef enum
   FNL_VK_EVENT_BEGIN,
   FNL_VK_EVENT_END,
   FNL_VK_EVENT_COUNTED, /* the statistics of the work up to the next event */
-  FNL_VK_EVENT_EXECUTE, /* the next of the secondaries */
+  FNL_VK_EVENT_EXECUTE, /* the next entry of `secondaries` is executed */
 } FnlVkEventType;
 
 typedef enum
@@ -37,23 +37,23 @@ typedef struct
 {
   uint8_t type;      /* FnlVkEventType */
   uint8_t span_kind; /* FnlVkSpanKind */
-  uint8_t n_results; /* of statistics, to be summed */
-  uint32_t result;   /* among the timestamps or the statistics; or FNL_VK_NO_RESULT */
+  uint8_t n_results; /* how many statistics results to sum: one for each view */
+  uint32_t result;   /* an index into `timestamps` or `statistics`, or FNL_VK_NO_RESULT */
   union
   {
-    uint32_t name;  /* of a begin: an offset into `names` */
-    uint32_t after; /* the timestamp after a secondary, as @result is the one before it */
+    uint32_t name;  /* for BEGIN: an offset into `names` */
+    uint32_t after; /* for EXECUTE: the timestamp after it; `result` is the one before */
   };
 } FnlVkEvent;
 
-/* The runs of a recording that are in flight; see fnl-vk-execution.h. */
+/* The executions of a command log that the GPU has not finished; see fnl-vk-execution.h. */
 typedef struct
 {
-  const FnlVkQueue *queue; /* of the latest */
-  uint32_t n_moves;        /* from one queue to another */
+  const FnlVkQueue *queue; /* of the latest execution */
+  uint32_t n_moves;        /* how often the executions have changed queues */
   uint32_t count;
-  uint32_t n_before_move;
-  char *unread; /* where the results of the latest belong, until the host has fetched them */
+  uint32_t n_before_move; /* how many of `count` were submitted before the latest change */
+  char *unread; /* where the latest execution's results belong, until the host reads them */
 } FnlVkInFlight;
 
 struct FnlVkCommandLog
@@ -61,9 +61,9 @@ struct FnlVkCommandLog
   atomic_uint references;
   FnlVkDevice *device;
   VkCommandBufferUsageFlags usage;
-  bool lacks_events;   /* it lacks events, so labels that are open across it cannot be trusted */
+  bool lacks_events;   /* some are missing, so labels that are open across it cannot be trusted */
   bool ends_suspended; /* in a render pass that a later buffer resumes */
-  bool is_counted;
+  bool is_counted;     /* it has pipeline statistics queries */
   FnlVkProblem why_uncounted;
 
   FNL_VK_ARRAY (FnlVkEvent) events;
@@ -72,23 +72,23 @@ struct FnlVkCommandLog
   FnlVkQueries timestamps;
   FnlVkQueries statistics;
 
-  /* How many events come before all its work, and after it. A timestamp just outside the buffer
-   * gives their time too. */
+  /* How many events come before all of the buffer's work, and how many after it. Those can take
+   * their time from a timestamp just outside the buffer. */
   uint32_t n_at_edge[FNL_VK_N_EDGES];
 
   _Atomic uint64_t n_submits;
   FnlVkInFlight in_flight;
 };
 
-/* NULL when there is no memory. */
+/* Returns NULL when there is no memory. */
 FnlVkCommandLog *fnl_vk_command_log_new (FnlVkDevice *device);
 FnlVkCommandLog *fnl_vk_command_log_ref (FnlVkCommandLog *self);
 void fnl_vk_command_log_unref (FnlVkCommandLog *self);
 
-/* Lets go of @self. Returns it emptied, to be used again, unless it is NULL or still in use. */
+/* Returns @self emptied for reuse if this is the last reference, or unrefs it and returns NULL. */
 FnlVkCommandLog *fnl_vk_command_log_recycle (FnlVkCommandLog *self);
 
-/* Only a begin has a @name. */
+/* @name is copied. It is NULL for all events but FNL_VK_EVENT_BEGIN. */
 void fnl_vk_command_log_add (FnlVkCommandLog *self, FnlVkEvent event, const char *name);
 void fnl_vk_command_log_add_secondary (FnlVkCommandLog *self,
                                        FnlVkCommandLog *secondary,
@@ -98,7 +98,7 @@ void fnl_vk_command_log_add_secondary (FnlVkCommandLog *self,
 /* The result of a timestamp with no work between it and @edge, or FNL_VK_NO_RESULT. */
 uint32_t fnl_vk_command_log_get_edge (const FnlVkCommandLog *self, FnlVkEdge edge);
 
-/* Its own or a secondary's. They must be reset each time that it runs. */
+/* Whether the log or a secondary's has queries, which need a reset before each execution. */
 bool fnl_vk_command_log_has_queries (const FnlVkCommandLog *self);
 
 static inline bool

@@ -1,4 +1,4 @@
-/* Follows which command buffers there are, and from which pools. */
+/* Tracks the game's command pools and command buffers, and finds the state for a handle. */
 
 #include "config.h"
 
@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-/* Threads record one buffer for long stretches, and should not meet at the device's lock for each
- * command. Freeing any buffer makes every thread look again. */
+/* Each thread caches its latest lookup, so that recording a command need not take the device's
+ * lock. Freeing any command buffer raises `n_freed`, which invalidates every thread's cache. */
 static _Atomic uint64_t n_freed;
 static _Thread_local struct
 {

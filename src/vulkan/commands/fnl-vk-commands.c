@@ -44,7 +44,7 @@ fnl_vk_commands_begin_span (FnlVkCommands *self, FnlVkSpanKind kind, const char 
 void
 fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind)
 {
-  /* Without any length, it could pass for a part of its neighbour. */
+  /* An empty span gets an end timestamp of its own, or it could seem nested in its neighbour. */
   if (self->is_span_empty)
     fnl_vk_commands_note_work (self);
 

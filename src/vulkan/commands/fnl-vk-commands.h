@@ -1,8 +1,9 @@
 /* The game's command buffers, and the queries that the layer adds while they are recorded.
  *
- * Statistics queries cannot nest or cross the edge of a subpass. So the work between any two events
- * is a segment with a query of its own, and a pass gets the sum of the segments inside it. Events
- * with no work between them share a timestamp. */
+ * An event is the begin or end of a span: a label, a render pass or a series of dispatches. Events
+ * with no work between them share a timestamp. Statistics queries cannot nest or cross a subpass
+ * boundary, so the work between two events is a segment with its own query, and a span gets the sum
+ * of its segments. */
 
 #pragma once
 
@@ -14,15 +15,15 @@
 typedef enum
 {
   FNL_VK_POSITION_OUTSIDE,
-  FNL_VK_POSITION_IN_DISPATCHES, /* of dispatches */
-  FNL_VK_POSITION_IN_PASS,       /* with its commands inline */
-  FNL_VK_POSITION_OFF_LIMITS,    /* in a subpass for secondaries, or while a pass is suspended */
+  FNL_VK_POSITION_IN_DISPATCHES, /* in a series of dispatches with one pipeline */
+  FNL_VK_POSITION_IN_PASS,       /* in a subpass whose commands are inline */
+  FNL_VK_POSITION_OFF_LIMITS,    /* in a subpass for secondaries, or a suspended pass */
 } FnlVkPosition;
 
 /* A copy of what a secondary inherits from a render pass. */
 typedef struct
 {
-  bool is_whole; /* false if there was more than the layer can copy */
+  bool is_whole; /* false if the original had extensions or formats that the layer cannot copy */
   VkCommandBufferInheritanceInfo info;
   VkCommandBufferInheritanceRenderingInfo rendering;
   VkFormat formats[FNL_VK_MAX_ATTACHMENTS];
@@ -35,23 +36,23 @@ struct FnlVkCommands
   FnlVkCommandPool *pool;
   bool is_secondary;
   LIST_ENTRY (FnlVkCommands) link;
-  FnlVkCommandLog *log; /* or NULL */
+  FnlVkCommandLog *log; /* may be NULL outside a recording, or for lack of memory */
   FnlVkInheritance inheritance;
-  FNL_VK_ARRAY (VkCommandBuffer) own_secondaries; /* from the same pool */
+  FNL_VK_ARRAY (VkCommandBuffer) own_secondaries; /* the layer's, from the game's `pool` */
 
-  /* The rest is for the time of recording. */
-  bool is_watched;
-  bool is_timed;
+  /* The state of the latest recording, which vkBeginCommandBuffer starts afresh. */
+  bool is_watched; /* events are added to `log` */
+  bool is_timed;   /* the buffer may hold timestamp queries */
   FnlVkPosition position;
   uint32_t n_views;
   VkRenderPass pass;
   uint32_t next_subpass;
   bool will_suspend;
   VkPipeline compute_pipeline;
-  FnlVkQueryRange segment; /* without a count when none is open */
+  FnlVkQueryRange segment; /* the open statistics query; its count is 0 if there is none */
   uint32_t stamp;          /* a timestamp that no work has followed, or FNL_VK_NO_RESULT */
-  uint32_t n_before_work;  /* the events up to the latest work */
-  bool is_stamp_unflushed; /* see fnl-vk-quirks.h */
+  uint32_t n_before_work;  /* how many events precede the latest work */
+  bool is_stamp_unflushed; /* on lavapipe only; see fnl-vk-quirks.h */
   bool has_worked;
   bool is_span_empty;
 };
@@ -65,16 +66,16 @@ fnl_vk_count_views (uint32_t view_mask)
 /* Returns 0 for a render pass that the layer does not know. */
 uint32_t fnl_vk_count_subpass_views (FnlVkDevice *device, VkRenderPass pass, uint32_t subpass);
 
-/* Whether the function of that @name is a command that may take time on the GPU. */
+/* Whether the Vulkan function called @name is a command that may take time on the GPU. */
 bool fnl_vk_command_may_work (const char *name);
 
-/* NULL for a buffer that the layer had no memory to follow. */
+/* Returns NULL for a command buffer that the layer had no memory to track. */
 FnlVkCommands *fnl_vk_commands_find (FnlVkDevice *device, VkCommandBuffer handle);
 
-/* NULL too unless the buffer has a recording. */
+/* Returns NULL unless the command buffer is tracked and has a command log. */
 FnlVkCommands *fnl_vk_commands_get (FnlVkDevice *device, VkCommandBuffer handle);
 
-/* NULL too when that recording takes no events. */
+/* Returns NULL unless the command buffer is tracked and its events are being logged. */
 FnlVkCommands *fnl_vk_commands_get_watched (FnlVkDevice *device, VkCommandBuffer handle);
 
 void fnl_vk_commands_reset (FnlVkCommands *self);
@@ -83,7 +84,7 @@ void fnl_vk_commands_free (FnlVkCommands *self);
 void fnl_vk_commands_inherit (FnlVkCommands *self, const VkCommandBufferInheritanceInfo *info);
 void fnl_vk_commands_free_own_secondaries (FnlVkCommands *self);
 
-/* Call it for each command that takes time on the GPU, after the events that come before it. */
+/* Call this for each command that takes time on the GPU, after adding the events before it. */
 static inline void
 fnl_vk_commands_note_work (FnlVkCommands *self)
 {
@@ -96,21 +97,21 @@ fnl_vk_commands_note_work (FnlVkCommands *self)
   self->is_span_empty = self->is_stamp_unflushed = false;
 }
 
-/* A timestamp for this point of the buffer, or FNL_VK_NO_RESULT where none is allowed. */
+/* Returns the result index of a timestamp here, or FNL_VK_NO_RESULT where none is allowed. */
 uint32_t fnl_vk_commands_stamp (FnlVkCommands *self);
 
-/* Call it before work other than the start or end of a subpass. */
+/* On lavapipe, forces out a pending timestamp. Call it before any work but a subpass boundary. */
 void fnl_vk_commands_flush_stamp (FnlVkCommands *self);
 
-/* Adds an event, with a timestamp where one is allowed. */
+/* Each adds an event to the log, with a timestamp where one is allowed. */
 void fnl_vk_commands_begin_span (FnlVkCommands *self, FnlVkSpanKind kind, const char *name);
 void fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind);
 
-/* The first does nothing where there is no work to count. */
+/* Begin and end a statistics query. A segment begins only in a subpass or among dispatches. */
 void fnl_vk_commands_begin_segment (FnlVkCommands *self);
 void fnl_vk_commands_end_segment (FnlVkCommands *self);
 
 void fnl_vk_commands_end_dispatches (FnlVkCommands *self);
 
-/* Call it once the subpass has begun. */
+/* Call this after the command that begins a subpass. An @n_views of 0 means an unknown pass. */
 void fnl_vk_commands_enter_pass (FnlVkCommands *self, uint32_t n_views, bool is_inline);

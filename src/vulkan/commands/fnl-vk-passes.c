@@ -1,5 +1,5 @@
-/* The commands at which labels and render passes begin and end. A render pass is timed from
- * outside, where a timestamp is allowed whatever its contents. */
+/* Hooks the commands that begin and end labels and render passes. A render pass is timed from
+ * outside, where a timestamp is allowed whatever the pass contains. */
 
 #include "config.h"
 
@@ -23,7 +23,7 @@ mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, co
   fnl_vk_commands_begin_segment (self);
 }
 
-/* Some games call these without their extension, so the next function may be NULL. */
+/* Some games use labels without enabling the extension, so the next function may be NULL. */
 #define DEFINE_LABEL_HOOKS(begin, end, Label, name)                                                \
   VKAPI_ATTR void VKAPI_CALL fnl_vk_##begin (VkCommandBuffer handle, const Label *label)           \
   {                                                                                                \
@@ -101,7 +101,8 @@ begin_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
       return;
     }
 
-  /* If it ran twice within a pass that another buffer began, nothing could reset its queries. */
+  /* A resumed pass continues the span of the suspended one. If another buffer began it, nothing
+   * could reset the queries of a simultaneous-use buffer that runs twice within it. */
   if (self->position == FNL_VK_POSITION_OUTSIDE && fnl_vk_command_log_is_simultaneous (self->log))
     self->is_timed = self->log->is_counted = false;
   fnl_vk_commands_note_work (self);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define CHUNK_SIZE 32 /* the most views that a pass can have */
+#define CHUNK_SIZE 32 /* queries; enough for one query in each of a pass's 32 possible views */
 #define CHUNKS_PER_POOL 32
 #define MAX_POOLS 512
 
@@ -48,7 +48,7 @@ add_chunk (FnlVkQueries *self)
                                  store->free_chunks.items[--store->free_chunks.length]);
 }
 
-/* Joins neighbours, so that one command copies many results. */
+/* Adjacent ranges are merged, so that one command copies many results. */
 static void
 add_range (FnlVkQueries *self, FnlVkQueryRange range)
 {
@@ -214,7 +214,7 @@ fnl_vk_CreateQueryPool (VkDevice handle,
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
 
-  /* Only one such query may be active in a buffer. */
+  /* Only one statistics query may be active at a time, so the layer yields to the game's. */
   if (info->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS)
     device->game_has_statistics = true;
 

@@ -12,13 +12,13 @@ typedef struct
   FnlVkDevice *device;
   FnlVkQueryKind kind;
   bool is_on_host;       /* the host resets and reads them, which adds no commands to a batch */
-  bool may_be_unwritten; /* as when another queue resets them; a copy must not wait for them */
+  bool may_be_unwritten; /* another queue may reset them, so a copy must not wait for results */
   uint32_t n_results;
-  FNL_VK_ARRAY (FnlVkQueryRange) chunks; /* with the count of those that are in use */
-  FNL_VK_ARRAY (FnlVkQueryRange) ranges; /* those that have a result */
+  FNL_VK_ARRAY (FnlVkQueryRange) chunks; /* each `count` says how many queries are in use */
+  FNL_VK_ARRAY (FnlVkQueryRange) ranges; /* the queries whose results are read */
 } FnlVkQueries;
 
-/* Where results can be written both by the GPU and by the host. */
+/* A position in a queue's ring, as the GPU addresses it and as the host does. */
 typedef struct
 {
   VkBuffer buffer;
@@ -33,11 +33,11 @@ uint32_t fnl_vk_queries_take (FnlVkQueries *self, uint32_t n_views, FnlVkQueryRa
 /* Takes a timestamp's query, and records the command that writes it. */
 uint32_t fnl_vk_queries_stamp (FnlVkQueries *self, VkCommandBuffer commands, uint32_t n_views);
 
-/* Gives all queries back. The GPU must be done with them. */
+/* Return the queries to the device once the GPU is done. Clearing also frees the arrays. */
 void fnl_vk_queries_release (FnlVkQueries *self);
 void fnl_vk_queries_clear (FnlVkQueries *self);
 
-/* In bytes: of uint64_t for timestamps, and else of FnlTraceGpuStatistics. */
+/* The results' size in bytes. Each is a uint64_t timestamp or a FnlTraceGpuStatistics. */
 size_t fnl_vk_queries_get_size (const FnlVkQueries *self);
 
 static inline bool
@@ -46,8 +46,8 @@ fnl_vk_queries_need_commands (const FnlVkQueries *self)
   return self->n_results > 0 && !self->is_on_host;
 }
 
-/* The first two act only on queries that are not on the host, and the others on those that are. A
- * result that is not available is left as it was. */
+/* The record functions do nothing if `is_on_host` is set, and the on_host functions do nothing if
+ * it is not. The space of a result that is not available is left unchanged. */
 void fnl_vk_queries_record_reset (const FnlVkQueries *self, VkCommandBuffer commands);
 void fnl_vk_queries_record_copy (const FnlVkQueries *self,
                                  VkCommandBuffer commands,

@@ -1,15 +1,16 @@
-/* Secondary command buffers, and what their primary does for those that may run many times at once.
+/* Hooks vkCmdExecuteCommands, and times secondary command buffers of simultaneous use.
  *
- * Outside a render pass it resets their queries before each run. Inside one it cannot, so they have
- * none. Either way it takes timestamps around them, for the events at their edges. In a render pass
- * those need secondaries of the layer's own. */
+ * Outside a render pass, the primary resets such a secondary's queries before each execution.
+ * Inside one no reset is allowed, so the secondary has no queries. Either way the primary writes
+ * timestamps around it for its first and last events; in a render pass, from the layer's own
+ * secondaries. */
 
 #include "config.h"
 
 #include "fnl-vk-commands.h"
 #include "fnl-vk-quirks.h"
 
-/* Returns whether that was all. */
+/* Returns false if @info has extensions or more attachments than @copy can hold. */
 static bool
 copy_inheritance (FnlVkInheritance *copy,
                   const VkCommandBufferInheritanceInfo *info,
@@ -56,7 +57,7 @@ fnl_vk_commands_free_own_secondaries (FnlVkCommands *self)
   self->own_secondaries.length = 0;
 }
 
-/* The game is recording into the pool, so no other thread uses that now. */
+/* Using the game's pool is safe, since this thread is recording into one of its buffers. */
 static uint32_t
 stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
 {
@@ -127,7 +128,7 @@ execute_alone (FnlVkCommands *self, const FnlVkCommands *secondary)
                                     stamp_edge (self, secondary, FNL_VK_EDGE_END));
 }
 
-/* With extensions, state may carry over from one secondary to the next within a call. */
+/* Whether the call may be split. Inheritance extensions can carry state between secondaries. */
 static bool
 can_split (FnlVkDevice *device, uint32_t count, const VkCommandBuffer *handles)
 {
@@ -143,13 +144,13 @@ can_split (FnlVkDevice *device, uint32_t count, const VkCommandBuffer *handles)
   return true;
 }
 
-/* Even a primary that is not watched must tell whose queries need resetting. */
+/* Even an unwatched primary logs its secondaries, as the submit must reset their queries. */
 static void
 execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
 {
   FnlVkDevice *device = self->device;
   bool splits = can_split (device, count, handles);
-  uint32_t first = 0; /* of those that are still to be passed on */
+  uint32_t first = 0; /* the first secondary that has not been passed to the driver */
 
   for (uint32_t i = 0; i < count; i++)
     {

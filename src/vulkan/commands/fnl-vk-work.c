@@ -1,5 +1,5 @@
-/* The commands that give the GPU work, but for those that begin and end a render pass. A run of
- * dispatches lasts while the pipeline stays the same and no copy or pass comes between. */
+/* Hooks the draws, dispatches, copies and barriers. Consecutive dispatches form one span, which
+ * lasts until the pipeline changes or a copy, label, render pass or secondary comes between. */
 
 #include "config.h"
 
@@ -68,7 +68,7 @@ transfer (FnlVkCommands *self)
   work (self);
 }
 
-/* A GPU drains, flushes caches and converts images in it. For lavapipe, see fnl-vk-quirks.h. */
+/* A barrier is work: a GPU drains and flushes caches in it. For lavapipe, see fnl-vk-quirks.h. */
 static void
 barrier (FnlVkCommands *self)
 {

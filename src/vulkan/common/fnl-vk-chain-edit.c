@@ -12,7 +12,7 @@
 #define FEATURES(type, Name)                                                                       \
   SIZE (PHYSICAL_DEVICE_##type##_FEATURES, VkPhysicalDevice##Name##Features)
 
-/* What core Vulkan can chain to a device's creation or to a submit. */
+/* The sizes of core Vulkan structures that extend VkDeviceCreateInfo or VkSubmitInfo. */
 static const struct
 {
   VkStructureType type;

@@ -1,10 +1,10 @@
-/* Changes a pNext chain without writing to it: it belongs to the game, and may be read-only. */
+/* Changes a copy of a pNext chain, since the original is the game's and may be read-only. */
 
 #pragma once
 
 #include "fnl-vk-chain.h"
 
-/* Holds the copies. Start with `used` at 0, and keep it until the chain has been used. */
+/* Storage for copied structures. Start with `used` at 0, and keep it as long as the chain. */
 typedef struct
 {
   size_t used;
@@ -12,8 +12,8 @@ typedef struct
 } FnlVkChainCopies;
 
 /* Replaces the chain at @head, up to and including its structure of @type, with copies. Returns the
- * pointer that leads to that copy, or NULL if a structure on the way is of a size that is not
- * known. */
+ * pointer that leads to that copy, or NULL if a structure on the way has an unknown size or does
+ * not fit into @copies. */
 VkBaseOutStructure **fnl_vk_chain_edit (FnlVkChainCopies *copies,
                                         const void **head,
                                         VkStructureType type);

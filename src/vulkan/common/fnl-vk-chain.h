@@ -1,4 +1,4 @@
-/* Vulkan's pNext chains, and the links that the loader hands to a layer in them. */
+/* Vulkan's create-info structures: their pNext chains, and the loader's links in those. */
 
 #pragma once
 
@@ -27,7 +27,7 @@ fnl_vk_chain_find (const void *chain, VkStructureType type)
 static inline void *
 fnl_vk_chain_find_loader (const void *chain, VkStructureType type, VkLayerFunction function)
 {
-  /* The nodes for instances and devices begin alike. */
+  /* VkLayerDeviceCreateInfo starts with the same fields as VkLayerInstanceCreateInfo. */
   const VkLayerInstanceCreateInfo *node = fnl_vk_chain_find (chain, type);
 
   while (node != NULL && node->function != function)

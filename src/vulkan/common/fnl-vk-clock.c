@@ -7,7 +7,7 @@
 #define MAX_DOMAINS 8
 #define CALIBRATION_TRIES 4
 
-/* Clocks drift by less than one part in this many. More is a jump, as after a wrap or a suspend. */
+/* Clocks drift by less than one part in MAX_DRIFT. More is a jump, as after a wrap or a suspend. */
 #define MAX_DRIFT 1000
 
 /* Keeps the conversions in range whatever a driver returns: 36 years in nanoseconds. */
@@ -48,7 +48,7 @@ follow (FnlVkClock *clock, FnlVkClock sample, uint64_t deviation)
   int64_t elapsed = sample.time - clock->time;
   int64_t error = sample.time - fnl_vk_clock_to_time (clock, sample.ticks, 64, sample.time);
 
-  /* A difference that the sample's own error explains would only add jitter. */
+  /* Correcting an error within the sample's own deviation would only add jitter. */
   if ((uint64_t) llabs (error) <= deviation)
     return;
 

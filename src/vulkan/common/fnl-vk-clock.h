@@ -9,7 +9,7 @@ typedef struct
 {
   double period; /* nanoseconds a tick */
 
-  /* One moment on both clocks; @time is 0 until there is one. */
+  /* One moment on both the GPU's clock and the host's. `time` is 0 until it is set. */
   uint64_t ticks;
   int64_t time;
 } FnlVkClock;
@@ -29,16 +29,16 @@ void fnl_vk_clock_calibrate (FnlVkClock *clock,
                              PFN_vkGetCalibratedTimestampsEXT get_timestamps,
                              VkDevice device);
 
-/* For a device that cannot be calibrated: moves the clock by as little as puts @ticks between
- * @earliest and @latest. It starts at @earliest, so work never seems to precede its cause. */
+/* For a device that cannot be calibrated: shifts the clock just enough to put @ticks between
+ * @earliest and @latest. The first call chooses @earliest, so work never precedes its submit. */
 void fnl_vk_clock_constrain (FnlVkClock *clock,
                              uint64_t ticks,
                              uint32_t valid_bits,
                              int64_t earliest,
                              int64_t latest);
 
-/* A counter of few @valid_bits wraps; of the times that @ticks can mean, this is the closest to
- * @near. */
+/* Converts @ticks to nanoseconds. A counter with few @valid_bits wraps, so the result is the
+ * possible time that is closest to @near. */
 int64_t fnl_vk_clock_to_time (const FnlVkClock *clock,
                               uint64_t ticks,
                               uint32_t valid_bits,

@@ -87,7 +87,7 @@ fnl_vk_map_take (FnlVkMap *map, uint64_t key)
   if (value == NULL)
     return NULL;
 
-  /* Move up whatever would no longer be found beyond the hole. */
+  /* Linear probing stops at a free slot, so shift later entries back to close the hole. */
   hole = (size_t) (find_slot (map, key) - map->slots);
   for (size_t i = (hole + 1) & mask; map->slots[i].value != NULL; i = (i + 1) & mask)
     if (((i - get_home (map, map->slots[i].key)) & mask) >= ((i - hole) & mask))

@@ -1,5 +1,5 @@
-/* A growing array and a table of Vulkan objects. The layer lives in other people's programs, so it
- * has no GLib, and survives a lack of memory. All zeros is an empty container. */
+/* A growable array and a hash table with 64-bit keys. The layer runs inside other programs, so it
+ * has no GLib, and must survive a failed allocation. A zeroed container is empty. */
 
 #pragma once
 
@@ -32,7 +32,7 @@
   for (__typeof__ (*(array)->items) *item = (array)->items;                                        \
        item != NULL && item < (array)->items + (array)->length; item++)
 
-/* @items points to the array's pointer. */
+/* The slow path of fnl_vk_array_reserve(). @items is the address of the array's `items`. */
 bool fnl_vk_array_grow (void *items, uint32_t *capacity, uint64_t needed, size_t item_size);
 
 typedef struct
@@ -56,7 +56,7 @@ bool fnl_vk_map_add (FnlVkMap *map, uint64_t key, void *value);
 /* Removes @key, and returns its value or NULL. */
 void *fnl_vk_map_take (FnlVkMap *map, uint64_t key);
 
-/* Goes through the values, from a @cursor of 0. NULL at the end. */
+/* Returns the next value, or NULL at the end. Start with @cursor at 0. */
 void *fnl_vk_map_next (const FnlVkMap *map, size_t *cursor);
 
 void fnl_vk_map_clear (FnlVkMap *map);

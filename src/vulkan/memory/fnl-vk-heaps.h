@@ -1,4 +1,4 @@
-/* Questions about a device's heaps and types of memory. */
+/* Looks up a device's memory types, heaps and budgets. */
 
 #pragma once
 
@@ -30,7 +30,7 @@ fnl_vk_heaps_get_host_flag (const VkPhysicalDeviceMemoryProperties *memory, uint
              : FNL_TRACE_GPU_MEMORY_HOST;
 }
 
-/* All zeros if @get_properties is NULL, as it must be for a driver without budgets. */
+/* Returns the heaps' budgets. For a driver without them, pass NULL, which gives all zeros. */
 static inline VkPhysicalDeviceMemoryBudgetPropertiesEXT
 fnl_vk_heaps_get_budgets (PFN_vkGetPhysicalDeviceMemoryProperties2 get_properties,
                           VkPhysicalDevice physical)

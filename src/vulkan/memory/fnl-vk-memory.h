@@ -1,10 +1,10 @@
-/* The counters and snapshots of device memory. */
+/* Reports device memory to the trace: counters for each heap, and snapshots. */
 
 #pragma once
 
 #include "fnl-vk-objects.h"
 
-/* All zeros to begin with. */
+/* When the counters were last sampled, and the last automatic snapshot. Starts zeroed. */
 typedef struct
 {
   int64_t counted;
@@ -15,11 +15,11 @@ typedef struct
 void fnl_vk_memory_start (FnlVkDevice *device);
 void fnl_vk_memory_stop (FnlVkDevice *device);
 
-/* Call it often. It samples the counters for viewers that came late, and takes a snapshot when
- * memory has grown much, since a recording has no viewer to ask for one. */
+/* Call this regularly. It samples the counters for viewers that attach late, and takes a snapshot
+ * when bound memory has grown by a quarter, since a recording to a file has no viewer to ask. */
 void fnl_vk_memory_watch (FnlVkMemoryWatch *watch, FnlVkDevice *device);
 
-/* Adds bytes to a heap's counters, or takes them away. With the device's lock held. */
+/* Adds signed byte counts to a heap's counters. The caller holds the device's lock. */
 void fnl_vk_memory_count (FnlVkDevice *device,
                           uint32_t heap_index,
                           int64_t allocated,

@@ -1,4 +1,4 @@
-/* Blocks of device memory, and the buffers and images that are bound in them. */
+/* Tracks blocks of device memory, and the buffers and images that are bound in them. */
 
 #include "config.h"
 

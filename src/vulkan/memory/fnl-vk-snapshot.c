@@ -1,4 +1,4 @@
-/* A memory snapshot. Each block is a pool, except that the dedicated ones of a type share one. */
+/* Reports a memory snapshot. Each block is a pool, but a type's dedicated blocks share one pool. */
 
 #include "config.h"
 
@@ -23,7 +23,7 @@ typedef struct
 typedef struct
 {
   FnlTraceGpuPool totals;
-  const ObjectCopy *block; /* NULL for the dedicated ones */
+  const ObjectCopy *block; /* NULL for a pool of dedicated blocks */
   uint32_t type;
 } Pool;
 
@@ -32,10 +32,10 @@ typedef struct
   FnlVkDevice *device;
   FNL_VK_ARRAY (ObjectCopy) items;
   FNL_VK_ARRAY (Pool) pools;
-  uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES]; /* one more than the index, or 0 */
+  uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES]; /* an index into `pools` plus one, or 0 */
 } Snapshot;
 
-/* The rest of the work is done on copies, so that the game is held up only briefly. */
+/* The snapshot is built from copies of the objects, so that the device's lock is held briefly. */
 static bool
 copy_items (Snapshot *self)
 {
@@ -72,7 +72,7 @@ get_block_number (const ObjectCopy *item)
                                                     : item->object.resource.block;
 }
 
-/* Each block, then its resources by offset. */
+/* Orders by block number, with each block followed by its resources in order of offset. */
 static int
 compare_items (const void *first, const void *second)
 {
@@ -110,7 +110,7 @@ larger (uint64_t a, uint64_t b)
   return a > b ? a : b;
 }
 
-/* Resources may share bytes, which count as used once. */
+/* Adds the block @first to its pool's totals. Bytes that resources share count as used once. */
 static void
 measure_block (Snapshot *self, ObjectCopy *first)
 {

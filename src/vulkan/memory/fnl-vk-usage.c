@@ -7,7 +7,7 @@
 
 #define N_BITS 32
 
-/* By the number of the bit in VkBufferUsageFlagBits and VkImageUsageFlagBits. */
+/* The names are indexed by bit number in VkBufferUsageFlagBits or VkImageUsageFlagBits. */
 static const char *const buffer_names[N_BITS] = {
   "TransferSrc",
   "TransferDst",

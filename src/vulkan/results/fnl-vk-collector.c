@@ -13,8 +13,8 @@
 #define SECOND INT64_C (1000000000)
 #define POLL_INTERVAL (SECOND / 50)
 
-/* How long the last fences get when a device goes, in steps of a millisecond. A game that destroys
- * its device has seen its work finish, but one that exits need not have. */
+/* How many milliseconds to wait for the last batches. A game that destroys its device has seen its
+ * work finish, but one that exits need not have. */
 #define PATIENCE_AT_DESTROY 2000
 #define PATIENCE_AT_EXIT 100
 
@@ -35,7 +35,7 @@ struct FnlVkCollector
 static pthread_mutex_t running_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD (, FnlVkCollector) running;
 
-/* Returns false when it is time to stop. */
+/* Sleeps for one poll interval. Returns false when the thread is to stop. */
 static bool
 rest (FnlVkCollector *self)
 {
@@ -72,7 +72,7 @@ run (void *data)
   return NULL;
 }
 
-/* Ends the thread, once. A forked child has no such thread, and must not use the device. */
+/* Stops the thread and reports the rest. A forked child has neither the thread nor the device. */
 static void
 finish (FnlVkCollector *self, int patience)
 {
@@ -90,13 +90,13 @@ finish (FnlVkCollector *self, int patience)
     poll (NULL, 0, 1);
   self->device->stopped = true;
 
-  /* A last look, however recent the one before was. */
+  /* Sample memory one last time, however recent the previous sample was. */
   self->memory.counted = self->memory.snapshot_time = 0;
   fnl_vk_memory_watch (&self->memory, self->device);
 }
 
-/* Games often exit without destroying their device. This runs before the exit handlers of the
- * driver, which was loaded earlier. */
+/* The exit handler, since games often exit without destroying their device. It runs before the
+ * driver's exit handlers, which were registered earlier. */
 static void
 finish_all (void)
 {
@@ -111,7 +111,7 @@ finish_all (void)
   pthread_mutex_unlock (&running_lock);
 }
 
-/* The game's signals must go to the game's threads. */
+/* The thread blocks all signals, so that they keep going to the game's own threads. */
 static bool
 start_thread (FnlVkCollector *self)
 {
@@ -144,7 +144,7 @@ fnl_vk_collector_start (FnlVkDevice *device)
   pthread_cond_init (&self->changed, &attributes);
   pthread_condattr_destroy (&attributes);
 
-  /* Once for each device, since each may have brought a driver of its own. */
+  /* The exit handler is registered for each device, since each may have loaded another driver. */
   if (atexit (finish_all) != 0 || !start_thread (self))
     {
       free (self);

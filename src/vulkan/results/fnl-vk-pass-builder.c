@@ -14,7 +14,7 @@ typedef struct
   const FnlVkBatch *batch;
   const FnlVkClock *clock;
   const FnlTraceGpuInterval *work;
-  int64_t latest; /* of the times so far */
+  int64_t latest; /* the latest time of an event so far */
 } Replay;
 
 static FnlVkSpan *
@@ -23,7 +23,7 @@ get_open (const FnlVkPassBuilder *self, uint32_t depth)
   return &self->spans.items[self->open.items[depth]];
 }
 
-/* After events went unseen, an end could close the wrong span. */
+/* Discards the open spans. After events were missed, an end could close the wrong one. */
 static void
 drop_open (FnlVkPassBuilder *self)
 {
@@ -96,7 +96,7 @@ end_span (FnlVkPassBuilder *self, FnlVkSpanKind kind, int64_t time)
   self->open.length--;
 }
 
-/* Kept in order and inside the batch, so that rounding cannot break the nesting. */
+/* Times are clamped to be in order and inside the batch, so rounding cannot break the nesting. */
 static int64_t
 read_time (Replay *replay, const uint64_t *ticks)
 {
@@ -128,7 +128,7 @@ add_statistics (FnlVkPassBuilder *self, const FnlTraceGpuStatistics *results, ui
       fnl_vk_statistics_add (&get_open (self, depth)->statistics, &results[view]);
 }
 
-/* Returns the execution after this one and those of its secondaries. */
+/* Returns the execution that follows @execution and all of its secondaries. */
 static const FnlVkExecution *
 skip_with_secondaries (const FnlVkExecution *execution)
 {
@@ -140,7 +140,7 @@ skip_with_secondaries (const FnlVkExecution *execution)
   return next;
 }
 
-/* The timestamps just outside a buffer. Either may be NULL. */
+/* The timestamps just before and after a command buffer. Either may be NULL. */
 typedef struct
 {
   const uint64_t *before, *after;
@@ -174,7 +174,7 @@ play (Replay *replay, const FnlVkExecution *execution, Surroundings around)
   if (!is_counted)
     drop_statistics (replay->builder);
 
-  /* A secondary's labels end inside it, so the primary's do not suffer. */
+  /* A secondary's labels must end inside it, so its missing events do not affect the open spans. */
   if (log->lacks_events)
     {
       if (execution->primary != VK_NULL_HANDLE)
@@ -217,8 +217,8 @@ play_batch (Replay *replay)
   const FnlVkExecution *first = batch->executions.items, *end = first + batch->executions.length;
   FnlVkPassBuilder *self = replay->builder;
 
-  /* A label of the queue's runs from the first work after its begin to the last before its end.
-   * It is reported after what it holds, so only a nanosecond's lead keeps it the outer one. */
+  /* A queue label lasts from the first work after its begin to the last work before its end. It is
+   * reported after the passes in it, so it starts a nanosecond before them to nest outside. */
   for (uint32_t depth = 0; depth < self->open.length; depth++)
     {
       FnlVkSpan *span = get_open (self, depth);

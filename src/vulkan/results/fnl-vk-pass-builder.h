@@ -1,5 +1,4 @@
-/* Plays the events of a queue's finished batches in order, and reports the passes that they make.
- */
+/* Pairs the begin and end events of a queue's finished batches, and reports them as GPU passes. */
 
 #pragma once
 
@@ -9,7 +8,7 @@
 typedef struct
 {
   const char *name;
-  char *own_name; /* once the span has outlived its recording */
+  char *own_name; /* a copy of the name, once the span has outlived its command log */
   FnlVkSpanKind kind;
   bool is_closed;
   FnlTraceGpuInterval interval;     /* a time of 0 is unknown */
@@ -17,16 +16,16 @@ typedef struct
   bool is_counted;
 } FnlVkSpan;
 
-/* All zeros to begin with. */
+/* One queue's spans, which may stay open from one batch to the next. Starts zeroed. */
 typedef struct
 {
-  FNL_VK_ARRAY (FnlVkSpan) spans; /* as they began: those still open, and those of this batch */
+  FNL_VK_ARRAY (FnlVkSpan) spans; /* in order of begin; between batches, only the open ones */
   FNL_VK_ARRAY (uint32_t) open;   /* indices into `spans` */
-  uint32_t n_ignored[FNL_VK_N_SPAN_KINDS]; /* open beyond the limit */
+  uint32_t n_ignored[FNL_VK_N_SPAN_KINDS]; /* open spans that were nested too deeply to keep */
   bool has_had_gap;
 } FnlVkPassBuilder;
 
-/* @work is the batch's interval. For one that is not timed, both ends are where the last ended. */
+/* @work is the batch's interval; for an untimed batch, an empty one at the end of the last work. */
 void fnl_vk_pass_builder_add_batch (FnlVkPassBuilder *self,
                                     const FnlVkBatch *batch,
                                     const FnlVkClock *clock,

@@ -5,8 +5,8 @@
 
 #define CALIBRATION_INTERVAL 1000000000
 
-/* A clock that cannot be calibrated is let slip back by one part in this many, which is more than
- * clocks drift. Each submit pushes it forward again. */
+/* An uncalibrated clock is moved back by one part in SLIP of the elapsed time, which is more than
+ * clocks drift. Each batch pushes it forward again, since work cannot start before its submit. */
 #define SLIP 10000
 
 static FnlVkBatch *
@@ -25,7 +25,7 @@ is_done (FnlVkDevice *device, const FnlVkBatch *batch)
                 == VK_SUCCESS;
 }
 
-/* Moves what is done to `finished`. Returns whether there is more. */
+/* Moves completed batches from `pending` to `finished`. Returns whether any is still pending. */
 static bool
 gather (FnlVkQueue *queue)
 {
@@ -107,7 +107,7 @@ releases (const FnlVkBatch *giver, const FnlVkBatch *taker)
   return false;
 }
 
-/* A batch can be seen to be done a moment before the one that it waited for. */
+/* Whether a batch on another queue, which signals what @batch waited for, is still unreported. */
 static bool
 is_ahead_of_its_signal (const FnlVkBatch *batch)
 {
@@ -147,7 +147,7 @@ find_earliest (const FnlVkReporter *self, const FnlVkDevice *device)
   return earliest;
 }
 
-/* When the last of the batch's waits was released, as far as is known; else 0. */
+/* When the last semaphore that @batch waited for was signalled, or 0 if that is not known. */
 static int64_t
 get_release (const FnlVkBatch *batch)
 {
@@ -182,7 +182,7 @@ report_timed (FnlVkReporter *self, const FnlVkBatch *batch)
   work.start = fnl_vk_later (get_time (self, batch, FNL_VK_EDGE_START), queue->busy_until);
   work.end = fnl_vk_later (get_time (self, batch, FNL_VK_EDGE_END), work.start);
 
-  /* Semaphores carry no times. The queue was held up if it could have begun before the signal. */
+  /* Semaphores have no timestamps. The queue waited if it was free to start before the signal. */
   wait.start = fnl_vk_later (batch->call.time, queue->busy_until);
   wait.end = work.start;
   if (release > wait.start && wait.end > wait.start)
@@ -204,7 +204,7 @@ report_batch (FnlVkReporter *self, const FnlVkBatch *batch)
   bool is_lone_fence =
       batch->done != VK_NULL_HANDLE && batch->executions.length == 0 && queue->busy_until != 0;
 
-  /* A submit of nothing but a fence signals it once the work before it is done. */
+  /* A submit with only a fence has no timestamps; it signals when the work before it is done. */
   if (batch->is_timed)
     work = report_timed (self, batch);
   else
@@ -225,8 +225,7 @@ fnl_vk_report_finished (FnlVkReporter *self, FnlVkDevice *device)
   bool in_flight = false;
   FnlVkBatch *batch;
 
-  /* Twice: a batch that one queue has finished may have waited for a queue that was asked before.
-   */
+  /* Poll twice: a finished batch may have waited for one on a queue that was polled earlier. */
   for (int round = 0; round < 2; round++)
     {
       in_flight = false;

@@ -5,7 +5,7 @@
 #include "common/fnl-vk-clock.h"
 #include "fnl-vk-device.h"
 
-/* The device's clock, and when it was last set. */
+/* The conversion from the device's timestamps, and when it was last adjusted. */
 typedef struct
 {
   FnlVkClock clock;
@@ -13,5 +13,5 @@ typedef struct
   bool is_calibrated;
 } FnlVkReporter;
 
-/* Never waits. Returns whether batches are still in flight. */
+/* Reports the finished batches without blocking. Returns whether any are still in flight. */
 bool fnl_vk_report_finished (FnlVkReporter *self, FnlVkDevice *device);

@@ -14,7 +14,7 @@ allocate (FnlVkRing *self, const FnlVkDevice *device)
   VkMemoryRequirements needs;
   VkDeviceMemory memory;
 
-  /* Vulkan promises every buffer a coherent type. */
+  /* Cached memory is faster to read. Vulkan guarantees only that a coherent type exists. */
   device->vk.GetBufferMemoryRequirements (device->handle, self->buffer, &needs);
   info.allocationSize = needs.size;
   info.memoryTypeIndex = fnl_vk_heaps_find_type (&device->memory, needs.memoryTypeBits,

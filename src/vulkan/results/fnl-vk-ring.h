@@ -1,5 +1,5 @@
-/* The mapped buffer through which a queue's results come back. The submitting thread takes space,
- * and the collector gives it back in the same order. */
+/* The ring buffer in mapped memory through which a queue's query results reach the host. The
+ * submitting thread takes space, and the collector thread returns it in the order of taking. */
 
 #pragma once
 
@@ -12,8 +12,8 @@ typedef struct
   VkBuffer buffer;
   VkDeviceMemory memory;
   char *mapped;
-  uint64_t taken;
-  _Atomic uint64_t returned; /* the `end` of the latest space that is free again */
+  uint64_t taken;            /* all bytes so far; it never wraps around */
+  _Atomic uint64_t returned; /* the `end` that was given for the latest space to be returned */
 } FnlVkRing;
 
 bool fnl_vk_ring_init (FnlVkRing *self, const FnlVkDevice *device);

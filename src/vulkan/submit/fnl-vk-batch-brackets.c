@@ -1,8 +1,8 @@
-/* The command buffers that the layer adds to a batch, which at best are none.
+/* Brackets the game's command buffers in a batch with the layer's own, where those are needed.
  *
- * One before the game's resets the queries that are not on the host, and one after them copies
- * their results into the queue's ring. Each takes a timestamp, unless the game's buffer beside it
- * has one right at its edge. */
+ * The opening bracket resets the queries that the host cannot, and the closing one copies their
+ * results into the queue's ring. Each also writes the batch's start or end timestamp, unless the
+ * game's buffer next to it has a timestamp right at that edge. */
 
 #include "config.h"
 
@@ -50,7 +50,7 @@ place_results (FnlVkBatch *self)
   return true;
 }
 
-/* Begins a buffer of the layer's, as the next of `handles`. Null on failure. */
+/* Begins one of the layer's command buffers and appends it to `handles`. Null on failure. */
 static VkCommandBuffer
 begin_own_buffer (FnlVkBatch *self)
 {
@@ -89,8 +89,7 @@ add_barrier (const FnlVkDevice *device,
   device->vk.CmdPipelineBarrier (commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-/* Whether the recording of the execution at @index has queries, and runs from @first up to @end
- * too. */
+/* Whether the execution at @index has timestamps that one from @first up to @end also writes. */
 static bool
 also_runs (const FnlVkBatch *self, uint32_t index, uint32_t first, uint32_t end)
 {
@@ -104,7 +103,8 @@ also_runs (const FnlVkBatch *self, uint32_t index, uint32_t first, uint32_t end)
   return false;
 }
 
-/* The next primary before which the results must be copied, as it or a secondary runs again. */
+/* Returns the index of the next primary that would overwrite queries written since @first, so that
+ * results must be copied before it; or the number of executions. */
 static uint32_t
 find_repeat (const FnlVkBatch *self, uint32_t first)
 {
@@ -128,7 +128,7 @@ find_repeat (const FnlVkBatch *self, uint32_t first)
   return self->executions.length;
 }
 
-/* Gives the batch's @edge a timestamp: one of the game's buffer there, or else @query. */
+/* Finds a timestamp for the batch's @edge in the game's buffer there, or takes a new @query. */
 static bool
 place_edge (FnlVkBatch *self, FnlVkEdge edge, FnlVkQueryRange *query)
 {
@@ -156,7 +156,7 @@ write_timestamp (const FnlVkDevice *device, VkCommandBuffer commands, FnlVkQuery
                                   query.first);
 }
 
-/* The executions that run with nothing of the layer's between them. */
+/* A range of a batch's executions that share one pair of brackets. */
 typedef struct
 {
   uint32_t first, end;
@@ -203,7 +203,7 @@ copy_results (FnlVkBatch *self, Part part, VkCommandBuffer own)
 {
   const FnlVkDevice *device = self->queue->device;
 
-  /* Some drivers copy stale values without this. */
+  /* Without this barrier, some drivers copy stale query results. */
   add_barrier (device, own, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT,
                VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
 
@@ -276,7 +276,7 @@ interleave (FnlVkBatch *self, const FnlVkQueryRange stamps[FNL_VK_N_EDGES])
   return true;
 }
 
-/* Without a listener, or room for the results, the queries in the buffers are still reset. */
+/* Even a batch that is not timed needs brackets if its buffers hold queries, to reset them. */
 static bool
 add_brackets (FnlVkBatch *self)
 {

@@ -1,4 +1,4 @@
-/* One batch of a submit, from the game's call until its results have been reported. */
+/* One batch (VkSubmitInfo) of a submit, from the game's call until its results are reported. */
 
 #pragma once
 
@@ -12,24 +12,24 @@ typedef struct FnlVkBatch
 
   FnlTraceGpuSubmit call;
   FNL_VK_ARRAY (FnlVkSyncPoint) syncs;
-  FNL_VK_ARRAY (FnlVkExecution) executions; /* those of a buffer's secondaries follow its own */
-  FnlVkCommandLog *labels; /* a label of the queue's own, in place of commands; or NULL */
-  bool follows_gap;        /* submits before it went unseen */
-  bool lacks_buffers;      /* there was no memory to follow them all */
+  FNL_VK_ARRAY (FnlVkExecution) executions; /* each primary, then its secondaries */
+  FnlVkCommandLog *labels; /* the event of a queue label, in a batch without commands; or NULL */
+  bool follows_gap;        /* the layer skipped submits before this batch */
+  bool lacks_buffers;      /* `executions` is incomplete, for lack of memory */
   bool wants_statistics;
   bool is_timed;
-  const uint64_t *edges[FNL_VK_N_EDGES]; /* its timestamps in the ring */
-  FnlVkResultPlace place;                /* of those of them that no buffer of the game's takes */
-  uint64_t ring_end;                     /* 0 if it has no space there */
-  VkFence done; /* that of the call's last batch; null if nothing was submitted */
+  const uint64_t *edges[FNL_VK_N_EDGES]; /* its start and end timestamps, in the ring */
+  FnlVkResultPlace place;                /* where the results of `timestamps` go */
+  uint64_t ring_end;                     /* the end of its space in the ring, or 0 */
+  VkFence done; /* the `fence` of the submit's last batch; null for an untimed queue call */
 
-  /* What is submitted in place of the game's buffers. */
+  /* The game's command buffers and the layer's, as they are passed to the driver. */
   FNL_VK_ARRAY (VkCommandBuffer) handles;
   FNL_VK_ARRAY (VkCommandBufferSubmitInfo) infos;
 
-  FnlVkQueries timestamps;
+  FnlVkQueries timestamps; /* for the start or end, where the game's buffers have none */
 
-  /* Kept from one use to the next. */
+  /* The layer's own command buffers and fence, which are kept when the batch is reused. */
   FNL_VK_ARRAY (VkCommandBuffer) own_buffers;
   uint32_t n_own_in_use;
   VkFence fence;
@@ -37,11 +37,11 @@ typedef struct FnlVkBatch
 
 typedef STAILQ_HEAD (FnlVkBatchList, FnlVkBatch) FnlVkBatchList;
 
-/* NULL when there is no memory. */
+/* Returns NULL when there is no memory. */
 FnlVkBatch *fnl_vk_batch_new (FnlVkQueue *queue);
 void fnl_vk_batch_free (FnlVkBatch *self);
 
-/* Makes it ready for another use. */
+/* Releases the batch's command logs and queries, so that it can be reused. */
 void fnl_vk_batch_empty (FnlVkBatch *self);
 
 void fnl_vk_batch_add_sync (FnlVkBatch *self,
@@ -50,7 +50,7 @@ void fnl_vk_batch_add_sync (FnlVkBatch *self,
                             bool is_signal,
                             uint64_t value);
 
-/* With the values of timelines from @chain. */
+/* Adds waits or signals. Timeline semaphores take their values from the pNext @chain. */
 void fnl_vk_batch_add_semaphores (FnlVkBatch *self,
                                   const void *chain,
                                   bool is_signal,
@@ -58,12 +58,12 @@ void fnl_vk_batch_add_semaphores (FnlVkBatch *self,
                                   const VkSemaphore *semaphores);
 void fnl_vk_batch_add_commands (FnlVkBatch *self, VkCommandBuffer handle);
 
-/* Fills `handles` with the game's buffers and the layer's. If it cannot, submit the game's alone.
- */
+/* Fills `handles` with the game's command buffers and the layer's. On false, the caller must submit
+ * the game's batch unchanged. */
 bool fnl_vk_batch_add_brackets (FnlVkBatch *self);
 
-/* Its fence, not signalled; or null. */
+/* Creates or resets `fence`. Returns false on failure. */
 bool fnl_vk_batch_prepare_fence (FnlVkBatch *self);
 
-/* Once it is done: brings the results that are on the host into the ring. */
+/* Once the GPU has finished the batch, reads its host-side queries into the ring. */
 void fnl_vk_batch_fetch (FnlVkBatch *self);

@@ -21,7 +21,7 @@ is_on_host (const FnlVkExecution *self)
   return self->log->timestamps.is_on_host;
 }
 
-/* Whether the recording's `runs` follow it. */
+/* Whether this execution is tracked in its command log's `in_flight`. */
 static bool
 is_tracked (const FnlVkExecution *self)
 {
@@ -81,7 +81,7 @@ fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
     join_in_flight (self, &log->in_flight);
 }
 
-/* The ring was zeroed, and without a wait what is not ready is left out. */
+/* Whether a timestamp is missing: ring space starts zeroed, and unready results are not written. */
 static bool
 has_gaps (const FnlVkExecution *self)
 {

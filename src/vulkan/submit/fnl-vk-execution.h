@@ -1,8 +1,9 @@
-/* One run of a recording, and the way of its results into the ring of its queue.
+/* One execution of a command buffer, and how its query results reach the queue's ring.
  *
- * All runs of a recording write the same queries. The host reads them at the latest when the game
- * submits the buffer again, which it may do only once the last run is over. Where the host does not
- * read them, the queue copies them after each run. Runs on two queues at once spoil each other. */
+ * Every execution of a buffer writes the same queries. The host reads them at the latest when the
+ * game submits the buffer again, which Vulkan allows only once the last execution is over. Queries
+ * that the host does not read are copied by the queue after each execution. Executions on two
+ * queues at once overwrite each other's results, and are marked as spoiled. */
 
 #pragma once
 
@@ -12,27 +13,27 @@ typedef struct
 {
   FnlVkCommandLog *log;
   VkCommandBuffer primary; /* null for a secondary */
-  const FnlVkQueue *queue; /* while it is in flight */
-  uint32_t n_moves;        /* of the recording, when it was submitted */
-  bool is_counted;         /* its statistics are wanted, and there */
-  bool is_spoiled;         /* another run may have written its queries before they were read */
-  FnlVkResultPlace place;  /* of its timestamps, then its statistics; all zeros if none is wanted */
+  const FnlVkQueue *queue; /* NULL unless the execution is in flight */
+  uint32_t n_moves;        /* the log's `in_flight.n_moves` at the submit */
+  bool is_counted;         /* the log has statistics queries, and they are wanted */
+  bool is_spoiled;         /* another execution may have overwritten its queries */
+  FnlVkResultPlace place;  /* of its timestamps, then its statistics; zeroed if untimed */
 } FnlVkExecution;
 
-/* The bytes that it needs at its place. */
+/* The bytes that the execution's results need in the ring. */
 size_t fnl_vk_execution_get_size (const FnlVkExecution *self);
 
-/* Just before the submit, and once it has run or never will. The second may be repeated. */
+/* Begin just before the submit. End once it has run or never will; ending twice is harmless. */
 void fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue);
 void fnl_vk_execution_end (FnlVkExecution *self);
 
-/* For the queries that are not on the host. */
+/* Resets and copies by GPU commands, for the queries that the host does not read. */
 bool fnl_vk_execution_needs_reset (const FnlVkExecution *self);
 bool fnl_vk_execution_needs_copy (const FnlVkExecution *self);
 void fnl_vk_execution_record_reset (const FnlVkExecution *self, VkCommandBuffer commands);
 void fnl_vk_execution_record_copy (const FnlVkExecution *self, VkCommandBuffer commands);
 
-/* The results, after the end. NULL if there are none. */
+/* Each returns a result by its index, or NULL. Results are valid once the execution has ended. */
 const uint64_t *fnl_vk_execution_get_ticks (const FnlVkExecution *self, uint32_t result);
 const FnlTraceGpuStatistics *fnl_vk_execution_get_statistics (const FnlVkExecution *self,
                                                               uint32_t result);

@@ -1,13 +1,13 @@
-/* Swapchains, and the frames that their presents make. */
+/* Hooks swapchains and presents, and reports the time between two presents as a frame. */
 
 #include "config.h"
 
 #include "fnl-vk-queue.h"
 
-/* So many presents to other windows, and none to the leading one, hand the lead over. */
+/* Another window becomes the leader after this many presents that leave the leader out. */
 #define PATIENCE 8
 
-/* A game with several windows has one series of frames, which follows one of them. */
+/* A game with several windows has one series of frames: that of the `leader` surface. */
 static struct
 {
   pthread_mutex_t lock;
@@ -17,7 +17,7 @@ static struct
   int64_t start; /* of the current frame, or 0 */
 } frames = { PTHREAD_MUTEX_INITIALIZER };
 
-/* A game that stops presenting hangs, unless it has nothing left to present to. */
+/* Announces the open frame, so that a viewer can see a hang. Without a swapchain there is none. */
 static void
 announce_frame (void)
 {
@@ -35,7 +35,7 @@ begin_first_frame (void)
     }
 }
 
-/* Swapchains come and go as a window is resized; its surface stays. */
+/* A window is identified by its surface, since a resize replaces its swapchain. */
 static VkSurfaceKHR
 get_surface (FnlVkDevice *device, VkSwapchainKHR swapchain)
 {
@@ -102,7 +102,7 @@ fnl_vk_DestroySwapchainKHR (VkDevice handle,
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
 
-  /* The window may be gone too; whichever presents next leads. */
+  /* The leader's window may be gone too, so the next surface to present becomes the leader. */
   pthread_mutex_lock (&frames.lock);
   if (frames.leader == get_surface (device, swapchain))
     frames.leader = VK_NULL_HANDLE;
@@ -115,7 +115,7 @@ fnl_vk_DestroySwapchainKHR (VkDevice handle,
   device->vk.DestroySwapchainKHR (handle, swapchain, allocator);
 }
 
-/* The signals are shown where the call returns, though they may come later. */
+/* An acquire's semaphore and fence are reported as signalled now, though that may come later. */
 static VkResult
 finish_acquire (FnlVkDevice *device, VkResult result, VkSemaphore semaphore, VkFence fence)
 {

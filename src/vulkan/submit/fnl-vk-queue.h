@@ -16,34 +16,35 @@ struct FnlVkQueue
   FnlTraceGpuQueue id;
   FnlVkRing ring;
 
-  /* Used only inside the game's calls on the queue, which never overlap. */
+  /* Used only inside the game's calls on the queue, which Vulkan forbids to overlap. */
   VkCommandPool pool;
   FNL_VK_ARRAY (VkSubmitInfo) submits;
   FNL_VK_ARRAY (VkSubmitInfo2) submits2;
-  bool has_gap;
+  bool has_gap; /* a submit was skipped since the last pending batch */
 
-  pthread_mutex_t lock;
+  pthread_mutex_t lock; /* guards `pending`, `spare` and `n_batches` */
   FnlVkBatchList pending;
   FnlVkBatchList spare;
   uint32_t n_batches;
 
-  /* The collector's. */
+  /* Used only by the collector thread. */
   FnlVkBatchList finished;
   FnlVkPassBuilder passes;
   int64_t busy_until;
 };
 
-/* NULL if there was no memory for it. */
+/* Returns NULL for a queue that the layer had no memory to track. */
 FnlVkQueue *fnl_vk_queue_get (const FnlVkDevice *device, VkQueue handle);
 
-/* Whether somebody listens, and the game does not report this queue itself. */
+/* Whether GPU work is being traced, and the game does not report this queue itself. */
 bool fnl_vk_queue_is_wanted (const FnlVkQueue *self);
+/* Whether the game itself reports every queue of @family through the trace library. */
 bool fnl_vk_queues_are_superseded (const FnlVkDevice *device, uint32_t family);
 
-/* Creates the pool and the ring, which a queue needs only once it is timed. */
+/* Creates the command pool and the ring, which a queue needs only once the layer adds commands. */
 bool fnl_vk_queue_prepare (FnlVkQueue *self);
 
-/* An empty batch, or NULL when too many are in flight. */
+/* Returns an empty batch, or NULL when too many are in flight or there is no memory. */
 FnlVkBatch *fnl_vk_queue_take_batch (FnlVkQueue *self);
 void fnl_vk_queue_return_batch (FnlVkQueue *self, FnlVkBatch *batch);
 

@@ -1,4 +1,4 @@
-/* The calls that hand work to a queue. */
+/* Hooks vkQueueSubmit and vkQueueSubmit2, and hands their batches to the collector. */
 
 #include "config.h"
 
@@ -6,7 +6,7 @@
 #include "common/fnl-vk-chain-edit.h"
 #include "fnl-vk-queue.h"
 
-/* One call of the game's, with a batch for each of its own, or one if it has none. */
+/* One submit call, with a FnlVkBatch for each of its batches, or a single one if it has none. */
 typedef struct
 {
   FnlVkQueue *queue;
@@ -28,7 +28,7 @@ abandon (Call *call)
   call->queue->has_gap = true;
 }
 
-/* False if the call is to pass through untouched. */
+/* Returns false if the submit is to be passed to the driver unchanged. */
 static bool
 begin_call (Call *call, FnlVkQueue *queue, bool has_queries, uint32_t n_batches, VkFence game_fence)
 {
@@ -63,7 +63,7 @@ begin_call (Call *call, FnlVkQueue *queue, bool has_queries, uint32_t n_batches,
   return false;
 }
 
-/* The fence to submit with. The layer's own takes the game's place if that is free. */
+/* Returns the fence to submit with: the game's, or the layer's if the game passed none. */
 static VkFence
 choose_fence (Call *call)
 {
@@ -87,7 +87,8 @@ end_call (Call *call, VkResult result)
       return result;
     }
 
-  /* Without its fence the layer cannot tell when its buffers are free again. */
+  /* If the game passed a fence, the layer's follows in an empty submit. Should that fail, the layer
+   * stops, since it could not tell when its command buffers are free again. */
   if (result == VK_SUCCESS && call->game_fence != VK_NULL_HANDLE
       && fnl_vk_device_check (
              device, device->vk.QueueSubmit (call->queue->handle, 0, NULL, call->last->fence))
@@ -110,7 +111,8 @@ has_queries (FnlVkDevice *device, VkCommandBuffer handle)
   return commands != NULL && fnl_vk_command_log_has_queries (commands->log);
 }
 
-/* A group's masks must match the buffers in number. With one GPU they say nothing, and can go. */
+/* VkDeviceGroupSubmitInfo needs a mask for each command buffer, so adding buffers would make it
+ * invalid. With one GPU it has no effect, and is removed. Returns false if that is not possible. */
 static bool
 remove_group_masks (const FnlVkDevice *device, VkSubmitInfo *info, FnlVkChainCopies *copies)
 {

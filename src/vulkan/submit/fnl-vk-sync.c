@@ -42,8 +42,8 @@ fnl_vk_sync_note (FnlVkDevice *device,
   if (object == NULL)
     return (FnlVkSyncPoint){ 0 };
 
-  /* A wait with no signal to pair with is left out: the value was there from the start, or came
-   * from another process or before anybody listened. */
+  /* A wait with no signal to pair with is left out: the value was the initial one, or was signalled
+   * by another process or before tracing began. */
   sync = &object->sync;
   if (sync->is_timeline)
     {
@@ -195,8 +195,8 @@ fnl_vk_SignalSemaphore (VkDevice handle, const VkSemaphoreSignalInfo *info)
   return device->vk.SignalSemaphore (handle, info);
 }
 
-/* A wait is reported afterwards, as only then is it known to have been one: games also poll with
- * these calls. Of a wait for any of several, it is not known which one ended it. */
+/* vkWaitSemaphores and vkWaitForFences report a wait only after it succeeds, since games also poll
+ * with them. A wait for any one of several is left out, as it is not known which one ended it. */
 
 VKAPI_ATTR VkResult VKAPI_CALL
 fnl_vk_WaitSemaphores (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)

@@ -1,11 +1,11 @@
-/* Semaphores and Vulkan's fences as the trace's fences. Those without values count their signals.
- */
+/* Reports Vulkan's semaphores and fences as fences of the trace. A binary semaphore or a VkFence
+ * has no value, so its signals are numbered instead. */
 
 #pragma once
 
 #include "fnl-vk-objects.h"
 
-/* The time of a signal that the presentation engine gives when it is ready. */
+/* The time of a signal that the layer cannot observe, such as the presentation engine's. */
 #define FNL_VK_TIME_UNSEEN INT64_MAX
 
 typedef struct
@@ -15,7 +15,7 @@ typedef struct
   bool is_signal;
 } FnlVkSyncPoint;
 
-/* Numbers a signal or a wait as it is submitted. Only timelines use @value. */
+/* Resolves a signal or wait to a fence and value of the trace. Only timelines use @value. */
 FnlVkSyncPoint fnl_vk_sync_note (FnlVkDevice *device,
                                  VkObjectType type,
                                  uint64_t key,
@@ -29,13 +29,13 @@ void fnl_vk_sync_report (FnlVkDevice *device,
                          int64_t gpu_time,
                          const FnlTraceGpuSubmit *call);
 
-/* Keeps the time of a signal for a while. Of two times for one signal, the later call counts. */
+/* Stores a signal's time for fnl_vk_sync_get_release(), which uses the one stored last. */
 void fnl_vk_sync_remember (FnlVkDevice *device, FnlVkSyncPoint signal, int64_t time);
 
-/* When a recent signal released @wait, or 0. */
+/* Returns the time of the recent signal that satisfied @wait, or 0 if there is none. */
 int64_t fnl_vk_sync_get_release (FnlVkDevice *device, FnlVkSyncPoint wait);
 
-/* This thread, now. */
+/* Describes the current Vulkan call: its time, thread and frame. */
 FnlTraceGpuSubmit fnl_vk_get_call (void);
 
 /* Whether the layer is to report what the host signals and waits for. */

@@ -1,4 +1,5 @@
-/* The calls on a queue that are reported in its order, but have no commands to time. */
+/* Sparse binds and queue labels. They have no commands to time, but each is queued as an empty
+ * batch, so that the collector reports it in order with the queue's submits. */
 
 #include "config.h"
 
