@@ -17,16 +17,26 @@ void assert_failure (const char *script, int status, const char *pattern);
 /* @paths are JSONPaths after the "$.", separated by spaces; all their matches must be @expected. */
 void assert_json (const char *script, int status, const char *paths, const char *expected);
 
-/* The output of a script is put into the file `input`, and the program run on it in little memory.
- */
+/* Some of a text file. In @text, ' stands for " and @ for the number of the repetition, from 1. */
+typedef struct
+{
+  const char *text;
+  guint n_times; /* 0 for once */
+} Piece;
+
+#define PIECES(...) ((const Piece[]){ __VA_ARGS__, { NULL } })
+
+/* The program runs in little memory on the file `input`, which holds the bytes of @write and then
+ * the text of @pieces. Either may be NULL. */
 typedef struct
 {
   const char *name;
-  const char *input; /* the script */
+  const Piece *pieces;
   int status;
   const char *message;
-  void (*write) (GByteArray *bytes); /* what the script finds in the file `written` */
-  const char *command;               /* NULL for `info`, of which only standard error counts */
+  void (*write) (GByteArray *bytes);
+  const char *command; /* NULL for `info`, of which only standard error counts */
+  const char *filter;  /* a command that the input goes through first, or NULL */
 } Limit;
 
 void add_limits (const char *group, const Limit *limits, gsize n_limits);

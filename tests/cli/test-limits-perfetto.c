@@ -122,23 +122,33 @@ write_extra_values (GByteArray *bytes)
             "31:1 12:1 45:1 46=0.5 ", "}}");
 }
 
+/* A sound trace, and the start of a packet that claims 4 GiB. */
+static void
+write_large_packet (GByteArray *bytes)
+{
+  const char *path = g_test_get_filename (G_TEST_DIST, "fuzz/seeds/perfetto/1.pftrace", NULL);
+  g_autofree char *trace = NULL;
+  gsize size = 0;
+
+  g_assert_true (g_file_get_contents (path, &trace, &size, NULL));
+  g_byte_array_append (bytes, (const guint8 *) trace, size);
+  g_byte_array_append (bytes, (const guint8[]){ 0x0a, 0xff, 0xff, 0xff, 0xff, 0x0f }, 6);
+}
+
 #define EXPORT "cli convert input -o out.json; "
 
 static const Limit limits[] = {
-  { "packet",
-    "cat \"$G_TEST_SRCDIR/fuzz/seeds/perfetto/1.pftrace\"; printf '\\n\\377\\377\\377\\377\\17'; fill 1000 n",
-    0, "*bad-packet*" },
-  { "compressed-twice", "cat written", 0, "*compressed twice*bad-packet × 1]\n",
-    write_compressed_twice },
-  { "expansion", "cat written", 3, "*1000 times*", write_repeated_name },
-  { "annotations", "cat written", 0, "*64 deep*arguments-too-large × 1]\n", write_deep_annotation },
-  { "ancestors", "cat written", 0, "*32 tracks*text-too-long × 1]\n*\"Game\"*", write_ancestors,
+  { "packet", PIECES ({ "n", 1000 }), 0, "*bad-packet*", write_large_packet },
+  { "compressed-twice", NULL, 0, "*compressed twice*bad-packet × 1]\n", write_compressed_twice },
+  { "expansion", NULL, 3, "*1000 times*", write_repeated_name },
+  { "annotations", NULL, 0, "*64 deep*arguments-too-large × 1]\n", write_deep_annotation },
+  { "ancestors", NULL, 0, "*32 tracks*text-too-long × 1]\n*\"Game\"*", write_ancestors,
     EXPORT "cat out.json" },
-  { "names", "cat written", 0, "*1024 bytes*text-too-long × 2]\n0\n", write_long_names,
+  { "names", NULL, 0, "*1024 bytes*text-too-long × 2]\n0\n", write_long_names,
     EXPORT "grep -E '[PQ]{1025}' out.json | wc -l" },
-  { "clocks", "cat written", 0, "*16 clocks*too-many-clocks × 1]\n", write_many_clocks },
-  { "snapshots", "cat written", 0, "*clock 14 *unknown-clock × 1]\n", write_chain_of_clocks },
-  { "extra-values", "cat written", 0, "*bad-sample × 2]\n", write_extra_values },
+  { "clocks", NULL, 0, "*16 clocks*too-many-clocks × 1]\n", write_many_clocks },
+  { "snapshots", NULL, 0, "*clock 14 *unknown-clock × 1]\n", write_chain_of_clocks },
+  { "extra-values", NULL, 0, "*bad-sample × 2]\n", write_extra_values },
 };
 
 void

@@ -155,20 +155,19 @@ write_long_format (GByteArray *bytes)
 }
 
 static const Limit limits[] = {
-  { "false-sizes", "cat written", 0, "*bad-packet × 15,997]*", write_false_sizes },
-  { "wait", "cat written", 0, "*undeclared-event × 1]\n*missing-spec × 1]\n*", write_long_wait },
-  { "event", "cat written", 0, "*8 MiB*oversized-event × 1]\n", write_large_event },
-  { "nested-events", "cat written", 0, "*16 events*oversized-event × 4]\n*", write_nested_events },
-  { "batch", "cat written", 0, "*64 KiB*bad-event × 1]\n", write_large_batch },
-  { "coroutine", "cat written", 0, "*64 open scopes*bad-event × 1]\n", write_deep_coroutine },
-  { "scopes", "cat written", 0, "*4,096 deep*too-deep × 4]\n", write_deep_scopes },
-  { "passes", "cat written", 0, "*4,096 deep*too-deep × 4]\n", write_deep_passes },
-  { "waiting-scopes", "cat written", 0, "*time-reversed × 2]\n", write_waiting_scopes },
-  { "unused-arguments", "cat written", 0,
-    "*missing-spec × 1]\n*\nLoad,cpu,1,*\nUnknown timer,cpu,1,*", write_unused_arguments,
-    "cli stats input --sort name --format csv" },
-  { "texts", "cat written", 0, "*1,000 times*oversized-event*", write_repeated_text },
-  { "format", "cat written", 0, "1\n", write_long_format,
+  { "false-sizes", NULL, 0, "*bad-packet × 15,997]*", write_false_sizes },
+  { "wait", NULL, 0, "*undeclared-event × 1]\n*missing-spec × 1]\n*", write_long_wait },
+  { "event", NULL, 0, "*8 MiB*oversized-event × 1]\n", write_large_event },
+  { "nested-events", NULL, 0, "*16 events*oversized-event × 4]\n*", write_nested_events },
+  { "batch", NULL, 0, "*64 KiB*bad-event × 1]\n", write_large_batch },
+  { "coroutine", NULL, 0, "*64 open scopes*bad-event × 1]\n", write_deep_coroutine },
+  { "scopes", NULL, 0, "*4,096 deep*too-deep × 4]\n", write_deep_scopes },
+  { "passes", NULL, 0, "*4,096 deep*too-deep × 4]\n", write_deep_passes },
+  { "waiting-scopes", NULL, 0, "*time-reversed × 2]\n", write_waiting_scopes },
+  { "unused-arguments", NULL, 0, "*missing-spec × 1]\n*\nLoad,cpu,1,*\nUnknown timer,cpu,1,*",
+    write_unused_arguments, "cli stats input --sort name --format csv" },
+  { "texts", NULL, 0, "*1,000 times*oversized-event*", write_repeated_text },
+  { "format", NULL, 0, "1\n", write_long_format,
     "cli convert input -o - --format json | grep -cE '\"0{255}1 {255}2x{1007}\"'" },
 };
 
