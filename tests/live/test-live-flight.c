@@ -9,9 +9,10 @@
 
 #include <signal.h>
 
-/* Closes @viewer as a crash would, and loads what the next start is offered. */
+/* Stops @viewer but keeps its spool, and loads what the next start is offered. The spool then ends
+ * with a whole block; the tests that kill a viewer cover one that may not. */
 static FnlSession *
-crash_and_recover (Viewer *viewer, guint64 *size)
+stop_and_recover (Viewer *viewer, guint64 *size)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("recovered.fnl");
   g_autoptr (GPtrArray) none = fnl_spool_list_abandoned ();
@@ -55,7 +56,7 @@ test_keep_time (void)
                             LINES ("thread -/Main\n T..T Level (open)\n  T..T Update\n"));
 
   /* What is left on disk has lost its start, and none of its names. */
-  recovered = crash_and_recover (viewer, &size);
+  recovered = stop_and_recover (viewer, &size);
   fnl_test_assert_dump_is (recovered, FNL_DUMP_MARKERS | FNL_DUMP_PROBLEMS, "");
   fnl_test_assert_dump_has (recovered, FNL_DUMP_TRACKS,
                             LINES ("thread -/Main\n T..T Level (open)\n  T..T Update\n"));
@@ -77,7 +78,7 @@ test_keep_size (void)
   WAIT_UNTIL (fnl_recording_get_status (viewer->recording).memory_size <= limit);
   viewer_wait_for_frames (viewer, 1);
 
-  recovered = crash_and_recover (viewer, &size);
+  recovered = stop_and_recover (viewer, &size);
   g_assert_cmpuint (size, <=, limit);
   g_assert_false (fnl_session_is_lossy (recovered));
 }
@@ -163,6 +164,57 @@ test_viewer_killed (void)
   g_assert_cmpuint (spools->len, ==, 0);
 }
 
+/* Waits for the spike with @number, and tells where it starts. */
+static FnlTime
+wait_for_spike (const char *stem, guint number)
+{
+  g_autofree char *path = g_strdup_printf ("%s-spike-%03u.fnl", stem, number);
+  g_autoptr (FnlSession) spike = NULL;
+
+  WAIT_UNTIL (g_file_test (path, G_FILE_TEST_EXISTS));
+  spike = fnl_test_load (path);
+
+  return spike->extent.start;
+}
+
+/* What a crash leaves on disk has lost its start, and none of its names. */
+static void
+test_flight_recorder_killed (void)
+{
+  g_autofree char *stem = fnl_test_dup_scratch_path ("run");
+  g_autofree char *path = g_strconcat (stem, ".fnl", NULL);
+  g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
+  g_autofree char *pid = g_strdup_printf ("%u", game->pid);
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autoptr (GSubprocess) viewer = NULL;
+  g_autoptr (GPtrArray) spools = NULL;
+  g_autoptr (FnlSession) recovered = NULL;
+  guint n_spikes = 0;
+  FnlTime old;
+
+  /* Spikes show from outside how much the viewer has received. */
+  g_subprocess_launcher_setenv (launcher, "XDG_STATE_HOME", g_get_user_state_dir (), TRUE);
+  viewer = g_subprocess_launcher_spawn (launcher, NULL, CLI_PATH, "record", "--attach", pid,
+                                        "--keep", "100ms", "--spike", "1us", "--spike-margin",
+                                        "50ms", "-o", path, NULL);
+  wait_for_spike (stem, ++n_spikes);
+  fnl_test_game_order (game, "begin=Level");
+  fnl_test_game_order (game, "bookmark=Old");
+  old = fnl_trace_now ();
+  WAIT_UNTIL (wait_for_spike (stem, ++n_spikes) > old + 500 * FNL_MILLISECOND);
+  g_subprocess_force_exit (viewer);
+  g_subprocess_wait (viewer, NULL, NULL);
+
+  spools = fnl_spool_list_abandoned ();
+  g_assert_cmpuint (spools->len, ==, 1);
+  g_assert_true (fnl_spool_save (spools->pdata[0], path, NULL, NULL));
+  recovered = fnl_test_load (path);
+  fnl_test_assert_dump_is (recovered, FNL_DUMP_MARKERS, "");
+  fnl_test_assert_dump_has (recovered, FNL_DUMP_TRACKS,
+                            LINES ("thread -/Main\n T..T Level (open)\n  T..T Update\n"));
+}
+
 static void
 test_no_room_for_spool (void)
 {
@@ -209,5 +261,6 @@ test_live_add_flight_tests (void)
   g_test_add_func ("/live/flight/keep-size", test_keep_size);
   g_test_add_func ("/live/flight/spike", test_spike);
   g_test_add_func ("/live/spool/viewer-killed", test_viewer_killed);
+  g_test_add_func ("/live/spool/flight-recorder-killed", test_flight_recorder_killed);
   g_test_add_func ("/live/spool/no-room", test_no_room_for_spool);
 }
