@@ -130,7 +130,7 @@ test_cancel (FnlWindow *window)
   session = get_session (window);
   fnl_window_open (window, file);
   g_assert_cmpstr (fnl_ui_get_text ("progress_label"), ==, "Loading slow.json…");
-  fnl_ui_click ("cancel_button");
+  fnl_ui_click_at (fnl_ui_center_while_busy ("cancel_button"), FNL_UI_LEFT);
 
   fnl_ui_wait_until (!fnl_window_is_loading (window));
   g_assert_true (get_session (window) == session);

@@ -7,6 +7,7 @@
 #include <gdk/x11/gdkx.h>
 
 #include "fnl-test-table.h"
+#include "fnl-window-live.h"
 
 typedef gboolean (*WidgetTest) (GtkWidget *widget, gconstpointer data);
 
@@ -177,22 +178,40 @@ fnl_ui_point_in (gpointer widget, double x, double y)
   return point;
 }
 
-/* An answer that is still on its way may move things. With a live game, one always is. */
-static void
-let_answers_come (void)
+static gboolean
+is_in_recording_window (GtkWidget *widget)
 {
-  gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND / 2;
+  GtkRoot *root = gtk_widget_get_root (widget);
+  FnlRecording *recording =
+      FNL_IS_WINDOW (root) ? fnl_window_get_recording (FNL_WINDOW (root)) : NULL;
 
-  fnl_ui_wait_until (search_windows (is_busy, NULL) == NULL || g_get_monotonic_time () > deadline);
+  return recording != NULL && fnl_recording_get_status (recording).state != FNL_RECORDING_ENDED;
+}
+
+/* A live game keeps panels and tables busy for good. There, only a panel that has yet to answer the
+ * user's last action counts; it has the style class "waiting". */
+static gboolean
+is_about_to_change (GtkWidget *widget, gconstpointer data)
+{
+  return is_busy (widget, NULL)
+         && (!is_in_recording_window (widget) || gtk_widget_has_css_class (widget, "waiting"));
 }
 
 FnlUiPoint
 fnl_ui_center_of (const char *path)
 {
+  /* An answer that is still on its way may move the widget. */
+  fnl_ui_wait_until (search_windows (is_about_to_change, NULL) == NULL);
+
+  return fnl_ui_center_while_busy (path);
+}
+
+FnlUiPoint
+fnl_ui_center_while_busy (const char *path)
+{
   FnlUiPoint point = { -1, -1 };
   FnlUiPoint before;
 
-  let_answers_come ();
   do
     {
       GtkWidget *widget;

@@ -85,7 +85,12 @@ const char *fnl_ui_get_text (const char *path);
 
 /* @x and @y are in the widget's own coordinates. */
 FnlUiPoint fnl_ui_point_in (gpointer widget, double x, double y);
+
+/* Waits for loads and answers that could move the widget, as fnl_ui_click() does. */
 FnlUiPoint fnl_ui_center_of (const char *path);
+
+/* Waits only for the widget to hold still: for a test that keeps a load from ending. */
+FnlUiPoint fnl_ui_center_while_busy (const char *path);
 
 /* Input */
 
