@@ -1,4 +1,4 @@
-# The app in other people's sessions. A process has one language and one display, so each is a program.
+# The app in other people's sessions. A process has one language, display and renderer, so each is a program.
 tour_dep = declare_dependency(sources: files('tour.c'), dependencies: [test_ui_dep, test_vulkan_dep])
 
 test('wayland', executable('test-wayland', 'test-wayland.c', dependencies: tour_dep),
@@ -19,6 +19,10 @@ test('touchpad',
              dependencies: [test_ui_dep, dependency('wayland-server')]),
   kwargs: test_defaults,
 )
+
+test_gl = executable('test-gl', 'test-gl.c', dependencies: test_ui_dep)
+test('gl', test_gl, kwargs: test_defaults)
+test('gl-hidpi', test_gl, args: '2', kwargs: test_defaults)
 
 test('german',
   executable('test-german', 'test-german.c', dependencies: tour_dep,

@@ -89,6 +89,21 @@ fnl_ui_init (int *argc, char ***argv)
   init (argc, argv, "x11", fnl_test_ensure_display);
 }
 
+static void
+start_server_with_gl (void)
+{
+  g_unsetenv ("GDK_DEBUG");
+  g_setenv ("GSK_RENDERER", "gl", TRUE);
+  g_setenv ("LIBGL_ALWAYS_SOFTWARE", "1", TRUE);
+  fnl_test_ensure_display ();
+}
+
+void
+fnl_ui_init_with_gl (int *argc, char ***argv)
+{
+  init (argc, argv, "x11", start_server_with_gl);
+}
+
 void
 fnl_ui_init_on_wayland (int *argc, char ***argv, void (*start_compositor) (void))
 {

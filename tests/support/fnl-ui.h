@@ -36,8 +36,12 @@ typedef enum
  * child processes too. */
 void fnl_ui_init (int *argc, char ***argv);
 
-/* The same on the compositor that @start_compositor puts into WAYLAND_DISPLAY. The calls for input,
- * points and screenshots need X11. */
+/* Like fnl_ui_init(), whose windows use GTK's cairo renderer, but with GTK's GL renderer on Mesa's
+ * software driver. */
+void fnl_ui_init_with_gl (int *argc, char ***argv);
+
+/* Like fnl_ui_init(), on the compositor that @start_compositor puts into WAYLAND_DISPLAY. The calls
+ * for input, points and screenshots need X11. */
 void fnl_ui_init_on_wayland (int *argc, char ***argv, void (*start_compositor) (void));
 
 int fnl_ui_run (void);
