@@ -14,6 +14,7 @@ main (int argc, char **argv)
   add_frame_stats_tests ();
   add_frame_tests ();
   add_gpu_view_tests ();
+  add_leak_check_tests ();
   add_live_tests ();
   add_answer_tests ();
   add_panel_tests ();

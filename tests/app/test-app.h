@@ -6,6 +6,7 @@ void add_big_trace_tests (void);
 void add_frame_stats_tests (void);
 void add_frame_tests (void);
 void add_gpu_view_tests (void);
+void add_leak_check_tests (void);
 void add_live_tests (void);
 void add_answer_tests (void);
 void add_panel_tests (void);

@@ -1,5 +1,11 @@
-/* Keeps two leaks of libraries from LeakSanitizer. Their stacks end in g_malloc(), since the
- * libraries have no frame pointers, so a suppression would hide every leak of the project too. */
+/* Keeps two kinds of leak in libraries from LeakSanitizer:
+ *
+ * - GLib abandons its table of quarks each time that it grows.
+ * - GTK's file chooser loses file names, tree paths and errors, in its callbacks and on GIO's
+ * threads. While one exists, memory is excused if none of the project's code led to its allocation.
+ *
+ * A suppression cannot do this. The libraries have no frame pointers, so the stacks that the
+ * sanitizer records end in g_malloc(), like those of the project's own leaks. */
 
 #pragma once
 
