@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-rows-private.h"
+#include "fnl-record-table-private.h"
 
 /* NAN without a value. */
 typedef struct

@@ -4,8 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-frame-summary.h"
-#include "fnl-rows-private.h"
+#include "fnl-record-table-private.h"
+#include "frames/fnl-frame-summary.h"
 
 struct _FnlFindings
 {

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-rows-private.h"
+#include "fnl-record-table-private.h"
 
 static const FnlLogLine *
 get_line (gconstpointer data, guint row)

@@ -4,10 +4,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-loader.h"
+#include "document/fnl-loader.h"
 #include "fnl-resources.h"
 #include "fnl-settings.h"
-#include "fnl-window-live.h"
+#include "live/fnl-window-live.h"
 
 struct _FnlApplication
 {

@@ -2,7 +2,7 @@
 
 #include "fnl-worker.h"
 
-#include "fnl-background.h"
+#include "fnl-low-priority.h"
 
 /* A running job holds a reference, since it may outlive the owner. */
 struct _FnlWorker

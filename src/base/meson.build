@@ -1,10 +1,11 @@
 base_sources = files(
+  'fnl-blob-arena.c',
   'fnl-error.c',
   'fnl-filter.c',
-  'fnl-heap.c',
   'fnl-id-map.c',
   'fnl-input.c',
   'fnl-interner.c',
+  'fnl-low-priority.c',
   'fnl-out-of-memory.c',
   'fnl-output.c',
   'fnl-paged-array.c',
@@ -12,13 +13,13 @@ base_sources = files(
   'fnl-phrase.c',
   'fnl-placeholder.c',
   'fnl-program.c',
-  'fnl-table-order.c',
+  'fnl-table-sort.c',
   'fnl-table.c',
   'fnl-text.c',
   'fnl-time.c',
 )
 
-base_deps = [config_dep, glib_dep, math_dep, xxhash_dep]
+base_deps = [config_dep, gio_dep, math_dep, xxhash_dep]
 base_dep = declare_dependency(
   link_with: static_library('fnl-base', base_sources, dependencies: base_deps),
   include_directories: include_directories('.'),

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "fnl-error.h"
-#include "fnl-frame-summary.h"
 #include "fnl-input.h"
 #include "fnl-text.h"
+#include "frames/fnl-frame-summary.h"
 
 void
 fnl_cli_warn (const char *format, ...)

@@ -8,7 +8,7 @@
 
 #include "fnl-load.h"
 #include "fnl-query.h"
-#include "fnl-report.h"
+#include "report/fnl-report.h"
 
 G_BEGIN_DECLS
 

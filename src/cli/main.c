@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "fnl-commands.h"
+#include "commands/fnl-commands.h"
 #include "fnl-out-of-memory.h"
 #include "fnl-output.h"
 #include "fnl-program.h"

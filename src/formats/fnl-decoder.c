@@ -6,9 +6,9 @@
 
 #include "fnl-error.h"
 #include "fnl-formats.h"
-#include "fnl-inflater.h"
 #include "fnl-phrase.h"
-#include "fnl-text-input.h"
+#include "io/fnl-inflater.h"
+#include "io/fnl-text-input.h"
 
 /* Up to this size every new byte is sniffed at once, as a live stream needs. */
 #define EAGER_SNIFF_SIZE 256

@@ -4,12 +4,12 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "captures/fnl-capture-formats.h"
 #include "chrome/fnl-chrome-format.h"
-#include "csv/fnl-csv-formats.h"
+#include "fnl-capture-formats.h"
+#include "fnl-csv-formats.h"
 #include "fnl/fnl-native.h"
 #include "perfetto/fnl-perfetto-format.h"
-#include "utrace/fnl-utrace.h"
+#include "unreal/fnl-utrace.h"
 
 /* A format is chosen once all those before it have said no. Those with a magic number come first,
  * so that a live stream never waits for the guesswork of the others. */

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "cache/fnl-index.h"
-#include "fnl-block-source.h"
 #include "fnl-decoder-private.h"
 #include "fnl-text.h"
 #include "fnl-wire-lock.h"
+#include "io/fnl-block-source.h"
 
 #define PARTIAL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 #include "fnl-read-options.h"
 
 G_BEGIN_DECLS

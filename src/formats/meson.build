@@ -3,34 +3,128 @@ zlib_dep = dependency('zlib')
 zstd_dep = dependency('libzstd')
 
 formats_sources = files(
-  'fnl-block-source.c',
-  'fnl-carry.c',
   'fnl-decoder.c',
   'fnl-formats.c',
-  'fnl-inflater.c',
   'fnl-load.c',
   'fnl-read-options.c',
-  'fnl-text-input.c',
+  'cache/fnl-cache-key.c',
+  'cache/fnl-cache.c',
+  'cache/fnl-index.c',
+  'chrome/fnl-chrome-event.c',
+  'chrome/fnl-chrome-extension-records.c',
+  'chrome/fnl-chrome-extension.c',
+  'chrome/fnl-chrome-format.c',
+  'chrome/fnl-chrome-import.c',
+  'chrome/fnl-chrome-list.c',
+  'chrome/fnl-export-chrome-records.c',
+  'chrome/fnl-export-chrome.c',
+  'export/fnl-export-frame.c',
+  'export/fnl-export.c',
+  'fnl/fnl-export-native-records.c',
+  'fnl/fnl-export-native.c',
+  'fnl/fnl-framer.c',
+  'fnl/fnl-native-definitions.c',
+  'fnl/fnl-native-events.c',
+  'fnl/fnl-native-forget.c',
+  'fnl/fnl-native-gpu.c',
+  'fnl/fnl-native-memory.c',
+  'fnl/fnl-native-ordered.c',
+  'fnl/fnl-native-problems.c',
+  'fnl/fnl-native-reader.c',
+  'fnl/fnl-native-scopes.c',
+  'fnl/fnl-prologue.c',
+  'fnl/fnl-renumbering.c',
+  'frame-logs/fnl-capframex-sensors.c',
+  'frame-logs/fnl-capframex.c',
+  'frame-logs/fnl-frame-generation.c',
+  'frame-logs/fnl-frame-log.c',
+  'frame-logs/fnl-mangohud.c',
+  'frame-logs/fnl-presentmon-chains.c',
+  'frame-logs/fnl-presentmon.c',
+  'frame-logs/fnl-presents.c',
+  'frame-logs/fnl-wrapped-values.c',
+  'io/fnl-block-source.c',
+  'io/fnl-carry.c',
+  'io/fnl-inflater.c',
+  'io/fnl-text-input.c',
+  'o3de/fnl-o3de-memory-csv.c',
+  'o3de/fnl-o3de-memory-save.c',
+  'o3de/fnl-o3de-memory.c',
+  'o3de/fnl-o3de-profile.c',
+  'o3de/fnl-o3de-regions.c',
+  'perfetto/fnl-packet-batch.c',
+  'perfetto/fnl-perfetto-annotations.c',
+  'perfetto/fnl-perfetto-clocks.c',
+  'perfetto/fnl-perfetto-event.c',
+  'perfetto/fnl-perfetto-format.c',
+  'perfetto/fnl-perfetto-frame-timeline.c',
+  'perfetto/fnl-perfetto-gpu-counters.c',
+  'perfetto/fnl-perfetto-gpu.c',
+  'perfetto/fnl-perfetto-kernel.c',
+  'perfetto/fnl-perfetto-packet.c',
+  'perfetto/fnl-perfetto-sequence.c',
+  'perfetto/fnl-perfetto-states.c',
+  'perfetto/fnl-perfetto-tracks.c',
+  'syntax/fnl-csv-number.c',
+  'syntax/fnl-csv-row.c',
+  'syntax/fnl-csv.c',
+  'syntax/fnl-json-capture.c',
+  'syntax/fnl-json-cursor.c',
+  'syntax/fnl-json-number.c',
+  'syntax/fnl-json-scan.c',
+  'syntax/fnl-json-stream.c',
+  'syntax/fnl-json-text.c',
+  'syntax/fnl-json-writer.c',
+  'syntax/fnl-protobuf.c',
+  'trace-events/fnl-async-spans.c',
+  'trace-events/fnl-events.c',
+  'trace-events/fnl-flow-list.c',
+  'trace-events/fnl-name-table.c',
+  'trace-events/fnl-scope-list.c',
+  'trace-events/fnl-track-set.c',
+  'unreal/fnl-unreal-csv.c',
+  'unreal/fnl-utrace-problems.c',
+  'unreal/fnl-utrace.c',
+  'unreal/events/fnl-utrace-counters.c',
+  'unreal/events/fnl-utrace-csv.c',
+  'unreal/events/fnl-utrace-frames.c',
+  'unreal/events/fnl-utrace-gpu-passes.c',
+  'unreal/events/fnl-utrace-gpu.c',
+  'unreal/events/fnl-utrace-log.c',
+  'unreal/events/fnl-utrace-merger.c',
+  'unreal/events/fnl-utrace-printf.c',
+  'unreal/events/fnl-utrace-process.c',
+  'unreal/events/fnl-utrace-regions.c',
+  'unreal/events/fnl-utrace-scopes.c',
+  'unreal/events/fnl-utrace-tasks.c',
+  'unreal/events/fnl-utrace-timers.c',
+  'unreal/events/fnl-utrace-values.c',
+  'unreal/stream/fnl-utrace-clock.c',
+  'unreal/stream/fnl-utrace-dispatch.c',
+  'unreal/stream/fnl-utrace-event.c',
+  'unreal/stream/fnl-utrace-framer-events.c',
+  'unreal/stream/fnl-utrace-framer.c',
+  'unreal/stream/fnl-utrace-queue.c',
+  'unreal/stream/fnl-utrace-rounds.c',
+  'vma/fnl-vma-pools.c',
+  'vma/fnl-vma.c',
 )
 
-# Each format has a directory, whose meson.build adds to formats_sources. Its headers are included
-# as "directory/name.h".
-subdir('captures')
-subdir('chrome')
-subdir('events')
-subdir('export')
-subdir('fnl')
-subdir('json')
-subdir('perfetto')
-subdir('csv')
-subdir('utrace')
-
-# Last, since it takes a digest of the sources above.
-subdir('cache')
+# An index is good only for the code that wrote it: a reader that has changed may make another
+# session of the same trace.
+#
+# The script runs on every build, since only it knows the files. The header is rewritten, and its
+# one user recompiled, only when the digest has changed.
+source_digest = custom_target('fnl-source-digest.h',
+  output: 'fnl-source-digest.h',
+  command: [find_program('cache/digest-sources'), meson.project_source_root() / 'src'],
+  capture: true,
+  build_always_stale: true,
+)
 
 formats_deps = [model_dep, gio_dep, lz4_dep, trace_wire_dep, zlib_dep, zstd_dep]
 formats_dep = declare_dependency(
-  link_with: static_library('fnl-formats', formats_sources, dependencies: formats_deps),
+  link_with: static_library('fnl-formats', formats_sources, source_digest, dependencies: formats_deps),
   include_directories: include_directories('.'),
   dependencies: formats_deps,
 )

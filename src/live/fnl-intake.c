@@ -6,9 +6,9 @@
 
 #include "fnl-decoder.h"
 #include "fnl-error.h"
-#include "fnl-prologue.h"
 #include "fnl-spool.h"
-#include "utrace/fnl-utrace.h"
+#include "fnl/fnl-prologue.h"
+#include "unreal/fnl-utrace.h"
 
 /* The spool is trimmed by whole segments, so it holds up to this share more than it must. */
 #define SEGMENTS_KEPT 8

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "fnl-flight.h"
-#include "fnl-source-private.h"
+#include "fnl-flight-recorder.h"
+#include "sources/fnl-source-private.h"
 
 G_BEGIN_DECLS
 

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "fnl-error.h"
-#include "fnl-prologue.h"
 #include "fnl-recording-private.h"
+#include "fnl/fnl-prologue.h"
 
 #define READ_SIZE (1 << 20)
 #define PUBLISH_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)

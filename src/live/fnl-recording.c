@@ -6,8 +6,8 @@
 
 #include "export/fnl-export.h"
 #include "fnl-error.h"
-#include "fnl-prologue.h"
 #include "fnl-recording-private.h"
+#include "fnl/fnl-prologue.h"
 
 #define LOCK(self)                                                                                 \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(self)->mutex)

@@ -4,8 +4,8 @@
 
 #include <fenceline/trace.h>
 
-#include "fnl-flight.h"
-#include "fnl-source.h"
+#include "fnl-flight-recorder.h"
+#include "sources/fnl-source.h"
 
 G_BEGIN_DECLS
 

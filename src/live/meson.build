@@ -1,14 +1,13 @@
 live_sources = files(
-  'fnl-flight.c',
-  'fnl-games.c',
+  'fnl-flight-recorder.c',
   'fnl-intake.c',
-  'fnl-prologue.c',
   'fnl-recording-thread.c',
   'fnl-recording.c',
-  'fnl-source-launch.c',
-  'fnl-source-unreal.c',
-  'fnl-source.c',
   'fnl-spool.c',
+  'sources/fnl-discovery.c',
+  'sources/fnl-source-launch.c',
+  'sources/fnl-source-unreal.c',
+  'sources/fnl-source.c',
 )
 
 live_deps = [formats_dep, dependency('gio-unix-2.0')]

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-heap.h"
+#include "fnl-blob-arena.h"
 #include "fnl-model-types.h"
 
 G_BEGIN_DECLS

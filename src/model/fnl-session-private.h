@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fnl-archive-private.h"
 #include "fnl-session.h"
+#include "store/fnl-archive-private.h"
 
 G_BEGIN_DECLS
 

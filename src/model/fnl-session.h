@@ -6,7 +6,7 @@
 #include "fnl-counter.h"
 #include "fnl-flows.h"
 #include "fnl-frame-stats.h"
-#include "fnl-memory-snapshot.h"
+#include "fnl-gpu-memory.h"
 #include "fnl-tasks.h"
 #include "fnl-track.h"
 

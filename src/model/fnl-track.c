@@ -3,7 +3,7 @@
 #include "fnl-track-private.h"
 
 #include "fnl-race-notes.h"
-#include "fnl-walker.h"
+#include "spans/fnl-span-walker.h"
 
 FnlTrack *
 fnl_track_new (void)

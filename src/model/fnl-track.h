@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fnl-gpu.h"
-#include "fnl-row.h"
+#include "spans/fnl-row.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-compare.h"
+#include "compare/fnl-compare.h"
 
 G_BEGIN_DECLS
 

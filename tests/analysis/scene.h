@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 #include "fnl-table.h"
 #include "fnl-test.h"
 

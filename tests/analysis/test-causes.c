@@ -2,11 +2,11 @@
 
 #include "config.h"
 
-#include "fnl-explain.h"
-#include "fnl-frame-summary.h"
+#include "explain/fnl-explain.h"
 #include "fnl-load.h"
 #include "fnl-test-session.h"
 #include "fnl-test-vulkan.h"
+#include "frames/fnl-frame-summary.h"
 #include "scene.h"
 
 typedef struct

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-check.h"
+#include "budgets/fnl-budget-check.h"
 #include "fnl-error.h"
 #include "scene.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "fnl-noise-private.h"
+#include "compare/fnl-change-estimate-private.h"
 #include "replay.h"
 #include "scene.h"
 

@@ -2,10 +2,10 @@
 
 #include "config.h"
 
-#include "fnl-explain.h"
-#include "fnl-frame-summary.h"
-#include "fnl-frame-thread.h"
-#include "fnl-hitches.h"
+#include "explain/fnl-explain.h"
+#include "frames/fnl-frame-summary.h"
+#include "frames/fnl-frame-thread.h"
+#include "frames/fnl-hitches.h"
 #include "scene.h"
 
 #define USUAL_FRAMES 9

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "fnl-fences.h"
-#include "fnl-idle.h"
+#include "gpu/fnl-fences.h"
+#include "gpu/fnl-queue-idle.h"
 #include "scene.h"
 
 static void

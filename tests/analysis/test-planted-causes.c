@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#include "fnl-explain.h"
-#include "fnl-frame-summary.h"
+#include "explain/fnl-explain.h"
+#include "frames/fnl-frame-summary.h"
 #include "scene.h"
 
 #define N_TRIALS 100

@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "fnl-parallel.h"
-#include "fnl-sieve-private.h"
+#include "math/fnl-multipass-quantiles-private.h"
 #include "scene.h"
 
 #define N_SETS 6

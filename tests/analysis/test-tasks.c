@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "fnl-task-arrows.h"
-#include "fnl-task-path.h"
-#include "fnl-task-table.h"
 #include "scene.h"
+#include "tasks/fnl-task-arrows.h"
+#include "tasks/fnl-task-path.h"
+#include "tasks/fnl-task-table.h"
 
 static void
 assert_path (const FnlSession *session, guint64 id, const char *expected, double expected_total)

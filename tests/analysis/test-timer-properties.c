@@ -2,9 +2,9 @@
 
 #include "config.h"
 
-#include "fnl-call-tree.h"
-#include "fnl-timer-stats-private.h"
 #include "scene.h"
+#include "timers/fnl-call-tree.h"
+#include "timers/fnl-timer-stats-private.h"
 
 #define N_TIMERS 6
 #define MAX_DEPTH 7

@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "fnl-call-tree.h"
-#include "fnl-frame-summary.h"
-#include "fnl-timer-plot.h"
-#include "fnl-timer-stats.h"
 #include "fnl-waits.h"
+#include "frames/fnl-frame-summary.h"
 #include "scene.h"
+#include "timers/fnl-call-tree.h"
+#include "timers/fnl-timer-plot.h"
+#include "timers/fnl-timer-stats.h"
 
 #define TOTALS_AND_MEDIANS                                                                         \
   "name count inclusive.total_ns inclusive.median_ns exclusive.total_ns exclusive.median_ns"

@@ -3,9 +3,9 @@
 
 #include "config.h"
 
-#include "fnl-explain.h"
-#include "fnl-frame-summary.h"
+#include "explain/fnl-explain.h"
 #include "fnl-test-session.h"
+#include "frames/fnl-frame-summary.h"
 #include "scene.h"
 
 #define N_FRAMES 40

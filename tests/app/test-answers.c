@@ -5,7 +5,7 @@
 #include "test-app.h"
 
 #include "export/fnl-export.h"
-#include "fnl-frame-summary.h"
+#include "frames/fnl-frame-summary.h"
 
 #define MS FNL_MILLISECOND
 #define N_FRAMES 60

@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "cache/fnl-cache.h"
-#include "fnl-panel.h"
 #include "fnl-settings.h"
 #include "fnl-test-cache.h"
 #include "fnl-test-scene.h"
 #include "fnl-test-utrace.h"
-#include "fnl-timeline-controls.h"
+#include "panels/fnl-panel.h"
+#include "state/fnl-timeline-controls.h"
 
 #define TRACKS "timeline_slot/tracks"
 

@@ -4,9 +4,9 @@
 
 #include "test-app.h"
 
-#include "fnl-frame-summary.h"
-#include "fnl-histogram-view.h"
 #include "fnl-test-utrace.h"
+#include "frames/fnl-frame-summary.h"
+#include "widgets/fnl-histogram-view.h"
 
 #define SERIES "frame-stats/series_table"
 #define STACKED_GAME_THREAD "stacked-stats:Exclusive/GameThread/"

@@ -4,7 +4,7 @@
 
 #include "test-app.h"
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 
 #define MS FNL_MILLISECOND
 #define N_UPDATES 41

@@ -4,12 +4,12 @@
 
 #include "test-app.h"
 
-#include "fnl-pass-tables.h"
 #include "fnl-settings.h"
 #include "fnl-test-vulkan.h"
-#include "fnl-treemap-view.h"
-#include "fnl-window-live.h"
 #include "gpu-scene.h"
+#include "gpu/fnl-pass-tables.h"
+#include "live/fnl-window-live.h"
+#include "panels/gpu-memory/fnl-treemap-view.h"
 
 #define MS FNL_MILLISECOND
 

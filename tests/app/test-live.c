@@ -7,7 +7,7 @@
 #include "fnl-spool.h"
 #include "fnl-test-game.h"
 #include "fnl-test-vulkan.h"
-#include "fnl-window-live.h"
+#include "live/fnl-window-live.h"
 
 static FnlSession *
 get_session (FnlWindow *window)

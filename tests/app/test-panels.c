@@ -4,7 +4,7 @@
 
 #include "test-app.h"
 
-#include "fnl-histogram-view.h"
+#include "widgets/fnl-histogram-view.h"
 
 #define MS FNL_MILLISECOND
 

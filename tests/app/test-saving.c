@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
+#include "build/fnl-builder.h"
 #include "export/fnl-export.h"
-#include "fnl-builder.h"
 #include "fnl-test-game.h"
 
 #define N_FRAMES 30

@@ -4,9 +4,9 @@
 
 #include "test-app.h"
 
-#include "fnl-painting.h"
 #include "fnl-test-scene.h"
-#include "fnl-timeline-controls.h"
+#include "state/fnl-timeline-controls.h"
+#include "timeline/fnl-painting.h"
 
 #define MS FNL_MILLISECOND
 #define TRACKS "timeline_slot/tracks"

@@ -2,7 +2,7 @@
 
 #include "test-base.h"
 
-#include "fnl-heap.h"
+#include "fnl-blob-arena.h"
 #include "fnl-id-map.h"
 #include "fnl-interner.h"
 #include "fnl-parallel.h"

@@ -7,9 +7,9 @@
 #include "fnl-bench-game.h"
 #include "fnl-bench.h"
 #include "fnl-load.h"
-#include "fnl-task-path.h"
-#include "fnl-task-table.h"
-#include "fnl-timer-stats-private.h"
+#include "tasks/fnl-task-path.h"
+#include "tasks/fnl-task-table.h"
+#include "timers/fnl-timer-stats-private.h"
 
 #define RUNS 3
 

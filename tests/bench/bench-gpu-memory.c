@@ -5,8 +5,8 @@
 #include <time.h>
 
 #include "fnl-bench.h"
-#include "fnl-treemap-painter.h"
 #include "gpu-scene.h"
+#include "paint/fnl-treemap-painter.h"
 
 #define TARGET_RATIO 15
 #define N_RUNS 5

@@ -7,7 +7,7 @@
 #include "fnl-bench.h"
 #include "fnl-test-game.h"
 #include "fnl-ui.h"
-#include "fnl-window-live.h"
+#include "live/fnl-window-live.h"
 
 static void
 count_paint (guint *n_paints)

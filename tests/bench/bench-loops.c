@@ -2,8 +2,8 @@
 
 #include "config.h"
 
+#include "build/fnl-builder.h"
 #include "fnl-bench.h"
-#include "fnl-builder.h"
 
 #define N_THREADS 8
 

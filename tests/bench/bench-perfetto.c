@@ -7,7 +7,7 @@
 #include "fnl-load.h"
 #include "fnl-output.h"
 #include "fnl-test-protobuf.h"
-#include "fnl-walker.h"
+#include "spans/fnl-span-walker.h"
 
 #define RUNS 5
 

@@ -8,7 +8,7 @@
 #include "fnl-bench.h"
 #include "fnl-recording.h"
 #include "fnl-test-game.h"
-#include "fnl-trace-clock.h"
+#include "system/fnl-trace-clock.h"
 
 /* Few enough to fit the library's memory, so that none is dropped, which would be cheaper. */
 #define BURST 500000

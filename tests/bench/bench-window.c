@@ -7,8 +7,8 @@
 #include "fnl-bench-game.h"
 #include "fnl-bench.h"
 #include "fnl-load.h"
-#include "fnl-summary.h"
 #include "fnl-ui.h"
+#include "math/fnl-summary.h"
 
 #define N_EVENTS 80
 

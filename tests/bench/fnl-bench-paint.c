@@ -3,8 +3,8 @@
 #include "fnl-bench-paint.h"
 
 #include "fnl-bench.h"
-#include "fnl-summary.h"
-#include "fnl-timeline-controls.h"
+#include "math/fnl-summary.h"
+#include "state/fnl-timeline-controls.h"
 
 #define WIDTH 1920
 #define HEIGHT 1080

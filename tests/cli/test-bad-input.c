@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-prologue.h"
+#include "fnl/fnl-prologue.h"
 #include "test-cli.h"
 
 #define MS 1000000

@@ -2,8 +2,8 @@
 
 #include "config.h"
 
+#include "build/fnl-builder.h"
 #include "export/fnl-export.h"
-#include "fnl-builder.h"
 #include "test-cli.h"
 
 #define MS FNL_MILLISECOND

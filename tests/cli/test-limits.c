@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "fnl-prologue.h"
 #include "fnl-wire-codec.h"
+#include "fnl/fnl-prologue.h"
 #include "test-cli.h"
 
 /* The start of a Chrome trace with one span, and the same with the start of a second span. */

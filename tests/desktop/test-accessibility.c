@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include "fnl-test-scene.h"
-#include "fnl-timeline-controls.h"
+#include "state/fnl-timeline-controls.h"
 #include "tour.h"
 
 #define TRACKS "timeline_slot/tracks"

@@ -7,11 +7,11 @@
 #include <dlfcn.h>
 #include <gdk/x11/gdkx.h>
 
-#include "fnl-painting.h"
 #include "fnl-settings.h"
 #include "fnl-test-scene.h"
-#include "fnl-timeline-controls.h"
 #include "fnl-ui.h"
+#include "state/fnl-timeline-controls.h"
+#include "timeline/fnl-painting.h"
 
 #define TRACKS "timeline_slot/tracks"
 #define FRAME_BARS "FnlFrameBarsArea"

@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include "fnl-builder.h"
-#include "fnl-timeline-controls.h"
+#include "build/fnl-builder.h"
+#include "state/fnl-timeline-controls.h"
 #include "touchpad.h"
 
 #define N_FRAMES 400

@@ -2,8 +2,8 @@
 
 #include "tour.h"
 
-#include "fnl-panel-list.h"
 #include "fnl-test-vulkan.h"
+#include "window/fnl-panel-list.h"
 
 static void
 stop_at (gpointer window, const char *place, TourFunc func)

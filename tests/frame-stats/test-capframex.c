@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-frame-rate.h"
+#include "frames/fnl-frame-rate.h"
 #include "test-frame-stats.h"
 
 /* An apostrophe stands for a quote. */

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "csv/fnl-csv-number-private.h"
+#include "syntax/fnl-csv-number-private.h"
 #include "test-frame-stats.h"
 
 typedef struct

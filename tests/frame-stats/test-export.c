@@ -4,9 +4,9 @@
 
 #include "export/fnl-export.h"
 #include "fnl-load.h"
-#include "fnl-stat-export.h"
-#include "fnl-stat-tables.h"
 #include "fnl-test-utrace.h"
+#include "frame-stats/fnl-stat-export.h"
+#include "frame-stats/fnl-stat-tables.h"
 #include "test-frame-stats.h"
 
 #define LOG                                                                                        \

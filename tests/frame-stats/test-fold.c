@@ -5,10 +5,10 @@
 #include <fenceline/trace.h>
 #include <math.h>
 
-#include "fnl-frame-rate.h"
 #include "fnl-load.h"
-#include "fnl-stat-tables.h"
 #include "fnl-test-utrace.h"
+#include "frame-stats/fnl-stat-tables.h"
+#include "frames/fnl-frame-rate.h"
 #include "test-frame-stats.h"
 
 #define MS FNL_MILLISECOND

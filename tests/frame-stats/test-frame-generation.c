@@ -3,9 +3,9 @@
 #include "config.h"
 
 #include "fnl-error.h"
-#include "fnl-frame-rate.h"
-#include "fnl-frame-summary.h"
-#include "fnl-hitches.h"
+#include "frames/fnl-frame-rate.h"
+#include "frames/fnl-frame-summary.h"
+#include "frames/fnl-hitches.h"
 #include "test-frame-stats.h"
 
 #define IDS "Application,ProcessID,"

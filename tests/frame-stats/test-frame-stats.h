@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include "fnl-stat-sheet.h"
 #include "fnl-test-session.h"
 #include "fnl-test.h"
+#include "frame-stats/fnl-stat-sheet.h"
 
 G_BEGIN_DECLS
 

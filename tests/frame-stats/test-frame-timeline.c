@@ -2,11 +2,11 @@
 
 #include "config.h"
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 #include "fnl-error.h"
-#include "fnl-frame-rate.h"
-#include "fnl-frame-sources.h"
 #include "fnl-test-protobuf.h"
+#include "frames/fnl-frame-rate.h"
+#include "frames/fnl-frame-sources.h"
 #include "test-frame-stats.h"
 
 #define END(cookie, time) "1{8:" #time " 76{5{1:" #cookie "}}}"

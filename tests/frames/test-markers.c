@@ -4,7 +4,7 @@
 
 #include "test-frames.h"
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 
 #define LOOP_NOTE "frames-from-loop"
 

@@ -4,8 +4,8 @@
 
 #include "test-frames.h"
 
+#include "build/fnl-builder.h"
 #include "export/fnl-export.h"
-#include "fnl-builder.h"
 #include "fnl-test-utrace.h"
 
 #define N_FRAMES 20

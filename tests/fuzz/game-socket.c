@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 
 #include "fnl-fuzz.h"
-#include "fnl-trace-heap.h"
-#include "fnl-trace-server.h"
+#include "sender/fnl-trace-server.h"
+#include "system/fnl-trace-heap.h"
 
 #define TOKEN "secret"
 #define QUEUE_LIMIT 65536

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-#include "fnl-check.h"
+#include "budgets/fnl-budget-check.h"
 #include "fnl-decoder.h"
 #include "fnl-formats.h"
 #include "fnl-fuzz.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 
 #define GIB (G_GUINT64_CONSTANT (1) << 30)
 #define MIB (G_GUINT64_CONSTANT (1) << 20)

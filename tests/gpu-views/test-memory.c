@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "fnl-memory-difference.h"
-#include "fnl-treemap.h"
+#include "gpu-memory/fnl-gpu-memory-difference.h"
+#include "gpu-memory/fnl-treemap.h"
 
 #define TOLERANCE 1e-6
 

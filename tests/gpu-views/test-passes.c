@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "fnl-pass-tables.h"
+#include "gpu/fnl-pass-tables.h"
 
 #define MS FNL_MILLISECOND
 

@@ -5,8 +5,8 @@
 
 #include <fenceline/trace.h>
 
-#include "fnl-prologue.h"
 #include "fnl-test-flight-private.h"
+#include "fnl/fnl-prologue.h"
 
 #define START (100 * FNL_SECOND)
 #define FIRST_FRESH_ID 1000

@@ -3,8 +3,8 @@
 
 #include "config.h"
 
-#include "fnl-prologue.h"
 #include "fnl-test-flight.h"
+#include "fnl/fnl-prologue.h"
 #include "test-live.h"
 
 #define KEEP (100 * FNL_MILLISECOND)

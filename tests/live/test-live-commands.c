@@ -2,9 +2,9 @@
 
 #include "config.h"
 
-#include "fnl-prologue.h"
 #include "fnl-spool.h"
 #include "fnl-test-vulkan.h"
+#include "fnl/fnl-prologue.h"
 #include "test-live.h"
 
 /* Runs a script in the test's folder. In it `cli` is the tool, and $GAME the test game. */

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 
 #include "fnl-error.h"
-#include "fnl-prologue.h"
+#include "fnl/fnl-prologue.h"
 
 static void
 test_list (void)

@@ -2,8 +2,8 @@
 
 #include "test-model.h"
 
-#include "fnl-builder.h"
-#include "fnl-walker.h"
+#include "build/fnl-builder.h"
+#include "spans/fnl-span-walker.h"
 
 typedef struct
 {

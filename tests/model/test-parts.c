@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 
 static guint64
 count_problem (const FnlSession *session, const char *code)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "fnl-row-writer.h"
+#include "build/fnl-row-writer.h"
 
 /* Gaps and lengths of every magnitude up to 2 to the power of @bits. */
 static GArray *

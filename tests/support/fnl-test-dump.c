@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "fnl-test-session.h"
-#include "fnl-walker.h"
+#include "spans/fnl-span-walker.h"
 
 #define FOR_EACH(Type, item, array)                                                                \
   for (guint64 item##_index = (array)->first; item##_index < (array)->end; item##_index++)         \

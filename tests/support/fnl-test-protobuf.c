@@ -2,7 +2,7 @@
 
 #include "fnl-test-protobuf.h"
 
-#include "perfetto/fnl-protobuf.h"
+#include "syntax/fnl-protobuf.h"
 
 static void
 put_varint (GByteArray *out, guint64 value)

@@ -10,7 +10,7 @@
 
 #pragma once
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 
 G_BEGIN_DECLS
 

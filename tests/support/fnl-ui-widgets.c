@@ -7,7 +7,7 @@
 #include <gdk/x11/gdkx.h>
 
 #include "fnl-test-table.h"
-#include "fnl-window-live.h"
+#include "live/fnl-window-live.h"
 
 typedef gboolean (*WidgetTest) (GtkWidget *widget, gconstpointer data);
 

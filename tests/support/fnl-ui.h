@@ -9,9 +9,9 @@
 
 #pragma once
 
-#include "fnl-table-view.h"
 #include "fnl-test.h"
-#include "fnl-window.h"
+#include "widgets/table/fnl-table-view.h"
+#include "window/fnl-window.h"
 
 G_BEGIN_DECLS
 

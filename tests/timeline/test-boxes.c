@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#include "fnl-boxes.h"
-#include "fnl-fence-boxes.h"
-#include "fnl-row-writer.h"
+#include "build/fnl-row-writer.h"
+#include "layout/fnl-boxes.h"
+#include "layout/fnl-fence-boxes.h"
 
 static void
 add_marker (FnlPagedArray *markers, FnlTime time, char kind, guint64 value)

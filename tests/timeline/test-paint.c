@@ -2,9 +2,9 @@
 
 #include "test-timeline.h"
 
-#include "fnl-picture.h"
 #include "fnl-test-scene.h"
-#include "fnl-timeline-controls.h"
+#include "paint/fnl-picture.h"
+#include "state/fnl-timeline-controls.h"
 
 #define MS FNL_MILLISECOND
 #define WIDTH (FNL_HEADER_WIDTH + 800)

@@ -5,8 +5,8 @@
 #include "test-timeline.h"
 
 #include "export/fnl-export.h"
-#include "fnl-links.h"
 #include "fnl-test-scene.h"
+#include "state/fnl-links.h"
 
 static FnlTestRun *
 render (const char *options, const char *picture)

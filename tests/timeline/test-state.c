@@ -3,7 +3,7 @@
 #include "test-timeline.h"
 
 #include "fnl-test-scene.h"
-#include "fnl-timeline-controls.h"
+#include "state/fnl-timeline-controls.h"
 
 #define MS FNL_MILLISECOND
 

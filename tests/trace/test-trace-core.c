@@ -2,8 +2,8 @@
 
 #include "config.h"
 
+#include "api/fnl-trace-core.h"
 #include "fnl-test.h"
-#include "fnl-trace-core.h"
 
 static guint n_calls;
 

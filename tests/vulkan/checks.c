@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "fnl-load.h"
-#include "fnl-walker.h"
+#include "spans/fnl-span-walker.h"
 #include "test-vulkan.h"
 
 #include <glib/gstdio.h>

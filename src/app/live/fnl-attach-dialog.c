@@ -5,8 +5,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-launch-dialog.h"
-#include "fnl-notice.h"
 #include "fnl-window-live.h"
+#include "widgets/fnl-notice.h"
 
 #define REFRESH_MILLISECONDS 500
 
@@ -150,7 +150,7 @@ fnl_attach_dialog_class_init (FnlAttachDialogClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = fnl_attach_dialog_dispose;
 
-  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "attach-dialog.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "live/attach-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, notice);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, games);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, address);

@@ -4,9 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-file-dialog.h"
-#include "fnl-notice.h"
 #include "fnl-settings.h"
+#include "widgets/fnl-file-dialog.h"
+#include "widgets/fnl-notice.h"
 
 G_DEFINE_ABSTRACT_TYPE (FnlDialog, fnl_dialog, ADW_TYPE_WINDOW)
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-window.h"
+#include "window/fnl-window.h"
 
 G_BEGIN_DECLS
 

@@ -6,9 +6,9 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "fnl-file-names.h"
-#include "fnl-notice.h"
+#include "document/fnl-file-names.h"
 #include "fnl-settings.h"
+#include "widgets/fnl-notice.h"
 
 /* They are one key, so that a recording never sees half of a change. */
 #define FORMAT "(uuuus)"
@@ -146,7 +146,7 @@ fnl_flight_dialog_class_init (FnlFlightDialogClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "flight-dialog.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "live/flight-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlFlightDialog, notice);
   gtk_widget_class_bind_template_child (widget_class, FnlFlightDialog, limits_time);
   gtk_widget_class_bind_template_child (widget_class, FnlFlightDialog, seconds);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fnl-dialog.h"
-#include "fnl-flight.h"
+#include "fnl-flight-recorder.h"
 
 G_BEGIN_DECLS
 

@@ -5,8 +5,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
-#include "fnl-notice.h"
 #include "fnl-window-live.h"
+#include "widgets/fnl-notice.h"
 
 struct _FnlLaunchDialog
 {
@@ -114,7 +114,7 @@ fnl_launch_dialog_class_init (FnlLaunchDialogClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "launch-dialog.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "live/launch-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, notice);
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, program);
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, arguments);

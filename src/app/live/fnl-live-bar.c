@@ -124,7 +124,7 @@ fnl_live_bar_class_init (FnlLiveBarClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   gtk_widget_class_set_css_name (widget_class, "livebar");
-  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "live-bar.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "live/live-bar.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlLiveBar, state);
   gtk_widget_class_bind_template_child (widget_class, FnlLiveBar, figures);
   gtk_widget_class_bind_template_child (widget_class, FnlLiveBar, drops);

@@ -10,7 +10,7 @@
 #include "fnl-flight-dialog.h"
 #include "fnl-launch-dialog.h"
 #include "fnl-settings.h"
-#include "fnl-window-private.h"
+#include "window/fnl-window-private.h"
 
 static const struct
 {

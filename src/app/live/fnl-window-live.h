@@ -7,7 +7,7 @@
 #pragma once
 
 #include "fnl-recording.h"
-#include "fnl-window.h"
+#include "window/fnl-window.h"
 
 G_BEGIN_DECLS
 

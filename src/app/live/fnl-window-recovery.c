@@ -4,14 +4,14 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "document/fnl-file-names.h"
 #include "export/fnl-export.h"
 #include "fnl-dialog.h"
-#include "fnl-file-dialog.h"
-#include "fnl-file-names.h"
 #include "fnl-settings.h"
 #include "fnl-spool.h"
 #include "fnl-text.h"
 #include "fnl-window-live.h"
+#include "widgets/fnl-file-dialog.h"
 
 #define SPOOLS_KEY "fnl-abandoned-spools"
 

@@ -9,8 +9,8 @@
 
 #include <adwaita.h>
 
-#include "fnl-table-view.h"
-#include "fnl-timeline.h"
+#include "state/fnl-timeline.h"
+#include "widgets/table/fnl-table-view.h"
 
 G_BEGIN_DECLS
 

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-links.h"
+#include "state/fnl-links.h"
 
 static const struct
 {

@@ -4,7 +4,7 @@
 
 #include "fnl-painting.h"
 #include "fnl-scrolling.h"
-#include "fnl-timeline-controls.h"
+#include "state/fnl-timeline-controls.h"
 
 struct _FnlFrameBarsArea
 {

@@ -4,7 +4,7 @@
 
 #include <gtk/gtk.h>
 
-#include "fnl-timeline.h"
+#include "state/fnl-timeline.h"
 
 G_BEGIN_DECLS
 

@@ -3,8 +3,8 @@
 /* The actions "timeline.…", behind the timeline's keys, menus and buttons. */
 
 #include "fnl-timeline-view-private.h"
-#include "fnl-timers-panel.h"
-#include "fnl-window.h"
+#include "panels/timers/fnl-timers-panel.h"
+#include "window/fnl-window.h"
 
 static FnlTimeline *
 get_timeline (gpointer view)

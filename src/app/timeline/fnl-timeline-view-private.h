@@ -1,10 +1,10 @@
 #pragma once
 
 #include "fnl-frame-bars-area.h"
-#include "fnl-timeline-controls.h"
 #include "fnl-timeline-view.h"
 #include "fnl-track-area.h"
 #include "fnl-track-list.h"
+#include "state/fnl-timeline-controls.h"
 
 G_BEGIN_DECLS
 

@@ -340,7 +340,8 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
 
   gtk_widget_class_install_property_action (widget_class, "timeline.compact", "compact");
   gtk_widget_class_set_css_name (widget_class, "timeline");
-  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "timeline-view.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               FNL_UI_PATH "timeline/timeline-view.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, frame_bars);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, tracks);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, time_adjustment);

@@ -5,7 +5,7 @@
 
 #include <adwaita.h>
 
-#include "fnl-timeline.h"
+#include "state/fnl-timeline.h"
 
 G_BEGIN_DECLS
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fnl-painting.h"
-#include "fnl-timeline-controls.h"
 #include "fnl-track-area.h"
+#include "state/fnl-timeline-controls.h"
 
 G_BEGIN_DECLS
 

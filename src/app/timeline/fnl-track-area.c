@@ -2,7 +2,7 @@
 
 #include "fnl-track-area-private.h"
 
-#include "fnl-rgba.h"
+#include "widgets/fnl-rgba.h"
 
 #define PAUSE_BETWEEN_MOVES (700 * G_TIME_SPAN_MILLISECOND)
 

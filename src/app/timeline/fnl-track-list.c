@@ -3,7 +3,7 @@
 #include "fnl-track-list.h"
 
 #include "fnl-placeholder.h"
-#include "fnl-timeline-controls.h"
+#include "state/fnl-timeline-controls.h"
 
 struct _FnlTrackList
 {
@@ -154,7 +154,7 @@ fnl_track_list_class_init (FnlTrackListClass *klass)
   G_OBJECT_CLASS (klass)->finalize = fnl_track_list_finalize;
 
   gtk_widget_class_install_action (widget_class, "tracks.set-hidden", "b", on_set_hidden);
-  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "track-list.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "timeline/track-list.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlTrackList, filter);
   gtk_widget_class_bind_template_child (widget_class, FnlTrackList, rows);
   gtk_widget_class_bind_template_callback (widget_class, on_visible_changed);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "cache/fnl-source-digest.h"
+#include "fnl-source-digest.h"
 
 #define N_SAMPLES 16
 #define SAMPLE_SIZE 4096

@@ -9,7 +9,7 @@
 
 #include "fnl-cache-key.h"
 #include "fnl-cache.h"
-#include "fnl-session-archive.h"
+#include "store/fnl-session-archive.h"
 
 struct _FnlIndex
 {

@@ -2,10 +2,10 @@
 
 #include "fnl-chrome-event.h"
 
-#include "events/fnl-event-hash.h"
 #include "fnl-args.h"
-#include "json/fnl-json-number.h"
-#include "json/fnl-json-text.h"
+#include "syntax/fnl-json-number.h"
+#include "syntax/fnl-json-text.h"
+#include "trace-events/fnl-event-hash.h"
 
 #define NO_FIELD FNL_CHROME_N_FIELDS
 #define MICROSECOND_DIGITS 3

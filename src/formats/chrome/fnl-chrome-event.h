@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fnl-time.h"
-#include "json/fnl-json-cursor.h"
+#include "syntax/fnl-json-cursor.h"
 
 G_BEGIN_DECLS
 

@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include "fnl-chrome-extension-private.h"
-#include "json/fnl-json-cursor.h"
-#include "json/fnl-json-number.h"
+#include "syntax/fnl-json-cursor.h"
+#include "syntax/fnl-json-number.h"
 
 const char *const fnl_chrome_task_stages[] = {
   [FNL_TASK_CREATED] = "created",     [FNL_TASK_LAUNCHED] = "launched",

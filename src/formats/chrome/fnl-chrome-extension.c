@@ -6,8 +6,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-chrome-extension-private.h"
+#include "trace-events/fnl-event-hash.h"
 
 const char *const fnl_chrome_track_categories[] = {
   [FNL_TRACK_THREAD] = FNL_CATEGORY_PREFIX "thread",

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "events/fnl-events.h"
+#include "trace-events/fnl-events.h"
 
 G_BEGIN_DECLS
 

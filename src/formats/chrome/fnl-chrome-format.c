@@ -6,8 +6,8 @@
 
 #include "fnl-chrome-list.h"
 #include "fnl-error.h"
-#include "json/fnl-json-stream.h"
-#include "json/fnl-json-text.h"
+#include "syntax/fnl-json-stream.h"
+#include "syntax/fnl-json-text.h"
 
 #define MAX_DETAILS 200
 #define MAX_DETAIL_LENGTH 4096

@@ -4,10 +4,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-phrase.h"
-#include "json/fnl-json-number.h"
-#include "json/fnl-json-text.h"
+#include "syntax/fnl-json-number.h"
+#include "syntax/fnl-json-text.h"
+#include "trace-events/fnl-event-hash.h"
 
 typedef struct
 {

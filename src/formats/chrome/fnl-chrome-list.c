@@ -4,8 +4,8 @@
 
 #include "fnl-chrome-import.h"
 #include "fnl-parallel.h"
-#include "json/fnl-json-stream.h"
-#include "json/fnl-json-text.h"
+#include "syntax/fnl-json-stream.h"
+#include "syntax/fnl-json-text.h"
 
 #define PIECE_SIZE (64 << 10)
 #define MAX_PIECES 64

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "fnl-chrome-extension.h"
-#include "json/fnl-json-cursor.h"
+#include "syntax/fnl-json-cursor.h"
 
 G_BEGIN_DECLS
 

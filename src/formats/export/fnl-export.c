@@ -4,7 +4,7 @@
 
 #include "fnl-error.h"
 #include "fnl-export-private.h"
-#include "fnl-walker.h"
+#include "spans/fnl-span-walker.h"
 
 #define N_BUFFERED 64
 

@@ -7,7 +7,7 @@
 
 #include <fenceline/trace.h>
 
-#include "fnl-builder.h"
+#include "build/fnl-builder.h"
 #include "fnl-framer.h"
 #include "fnl-id-map.h"
 #include "fnl-renumbering.h"

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "fnl-protobuf.h"
+#include "syntax/fnl-protobuf.h"
 
 G_BEGIN_DECLS
 

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "fnl-perfetto-private.h"
-#include "json/fnl-json-text.h"
+#include "syntax/fnl-json-text.h"
 
 #define MAX_NESTING 64
 

@@ -4,8 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-id-map.h"
+#include "trace-events/fnl-event-hash.h"
 
 #define FIRST_PRIVATE_ID 64
 #define LAST_PRIVATE_ID 127

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "fnl-builder.h"
-#include "fnl-protobuf.h"
+#include "build/fnl-builder.h"
+#include "syntax/fnl-protobuf.h"
 
 G_BEGIN_DECLS
 

@@ -6,10 +6,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-carry.h"
 #include "fnl-error.h"
 #include "fnl-parallel.h"
 #include "fnl-perfetto-private.h"
+#include "io/fnl-carry.h"
 
 typedef struct _Reader Reader;
 

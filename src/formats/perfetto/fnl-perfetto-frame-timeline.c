@@ -5,11 +5,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-error.h"
-#include "fnl-frame-sources.h"
 #include "fnl-perfetto-private.h"
 #include "fnl-text.h"
+#include "frames/fnl-frame-sources.h"
+#include "trace-events/fnl-event-hash.h"
 
 #define MAX_LISTED_LAYERS 8
 

@@ -5,8 +5,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-perfetto-private.h"
+#include "trace-events/fnl-event-hash.h"
 
 enum
 {

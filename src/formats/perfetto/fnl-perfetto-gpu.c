@@ -5,9 +5,9 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-perfetto-private.h"
 #include "fnl-phrase.h"
+#include "trace-events/fnl-event-hash.h"
 
 enum
 {

@@ -5,9 +5,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-perfetto-private.h"
-#include "json/fnl-json-number.h"
+#include "syntax/fnl-json-number.h"
+#include "trace-events/fnl-event-hash.h"
 
 enum
 {

@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include "events/fnl-events.h"
-#include "fnl-inflater.h"
 #include "fnl-packet-batch.h"
 #include "fnl-perfetto-clocks.h"
 #include "fnl-perfetto-states.h"
+#include "io/fnl-inflater.h"
+#include "trace-events/fnl-events.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "events/fnl-scope-list.h"
+#include "trace-events/fnl-scope-list.h"
 
 G_BEGIN_DECLS
 

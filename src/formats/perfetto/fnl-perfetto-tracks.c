@@ -4,8 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "events/fnl-event-hash.h"
 #include "fnl-perfetto-private.h"
+#include "trace-events/fnl-event-hash.h"
 
 /* Also ends a cycle of parents. */
 #define MAX_ANCESTORS 32

@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "fnl-walker.h"
+#include "spans/fnl-span-walker.h"
 
 /* Enough for chunks of the second tier, and for more than one block of input. */
 #define N_SPANS 1000000

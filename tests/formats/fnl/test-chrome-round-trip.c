@@ -4,8 +4,8 @@
 
 #include <math.h>
 
+#include "build/fnl-builder.h"
 #include "export/fnl-export.h"
-#include "fnl-builder.h"
 #include "test-fnl.h"
 
 #define N_SEEDS 60

@@ -7,8 +7,8 @@
 #include <sched.h>
 
 #include "fnl-decoder.h"
-#include "fnl-walker.h"
 #include "fnl-wire-writer.h"
+#include "spans/fnl-span-walker.h"
 
 enum
 {

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "captures/fnl-memory-save.h"
 #include "fnl-load.h"
+#include "o3de/fnl-o3de-memory-save.h"
 #include "readers.h"
 
 #define WINDOWS_NS_PER_TICK 100

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "captures/fnl-memory-save.h"
 #include "fnl-load.h"
+#include "o3de/fnl-o3de-memory-save.h"
 #include "readers.h"
 
 #define POOL_HEAD                                                                                  \

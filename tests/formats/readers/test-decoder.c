@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "fnl-carry.h"
 #include "fnl-decoder.h"
-#include "fnl-inflater.h"
+#include "io/fnl-carry.h"
+#include "io/fnl-inflater.h"
 #include "readers.h"
 
 typedef GByteArray *(*CompressFunc) (gconstpointer data, gsize size);

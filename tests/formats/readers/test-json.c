@@ -1,8 +1,8 @@
 #include "config.h"
 
 #include "readers.h"
-#include "json/fnl-json-number.h"
-#include "json/fnl-json-text.h"
+#include "syntax/fnl-json-number.h"
+#include "syntax/fnl-json-text.h"
 
 #define NO_NUMBER G_MININT64
 

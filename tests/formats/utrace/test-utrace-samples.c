@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include "fnl-decoder.h"
-#include "fnl-walker.h"
+#include "spans/fnl-span-walker.h"
 #include "test-utrace.h"
 
 typedef struct

@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include "test-utrace.h"
-#include "utrace/fnl-utrace-clock-private.h"
+#include "unreal/stream/fnl-utrace-clock-private.h"
 
 static void
 test_formats (void)

@@ -1,0 +1,37 @@
+/* Reads from one trace the values that budgets limit. */
+
+#pragma once
+
+#include "fnl-budget-check.h"
+#include "frame-stats/fnl-stat-sheet.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const char *name; /* or NULL; lasts as long as the gauge */
+  double value;
+  FnlDimension dimension;
+  FnlEvidence evidence;
+} FnlReading;
+
+/* Set the first three, and leave the rest zero. */
+typedef struct
+{
+  FnlSession *session;
+  FnlRange range;
+  FnlTime hitch_threshold;
+
+  /* private: made on first use */
+  FnlTable *timers;
+  FnlTable *passes;
+  FnlStatSheet *sheet;
+  GError *error; /* from making one of them */
+} FnlGauge;
+
+void fnl_gauge_clear (FnlGauge *self);
+
+/* An FnlReading for each thing that @budget matches. */
+GArray *fnl_gauge_read (FnlGauge *self, const FnlBudget *budget, GError **error);
+
+G_END_DECLS

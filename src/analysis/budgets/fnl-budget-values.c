@@ -1,0 +1,252 @@
+#include "config.h"
+
+#include "fnl-budget-values-private.h"
+
+#include <math.h>
+
+#include "frames/fnl-frame-summary.h"
+#include "timers/fnl-timer-stats.h"
+
+#define EXCLUSIVE_PREFIX "exclusive_"
+
+void
+fnl_gauge_clear (FnlGauge *self)
+{
+  g_clear_pointer (&self->timers, fnl_table_unref);
+  g_clear_pointer (&self->passes, fnl_table_unref);
+  g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
+}
+
+static void
+add_reading (GArray *readings,
+             const char *name,
+             double value,
+             FnlDimension dimension,
+             FnlEvidence evidence)
+{
+  if (!isnan (value))
+    g_array_append_vals (readings, &(FnlReading){ name, value, dimension, evidence }, 1);
+}
+
+static void
+add_in_unit (GArray *readings, const FnlCounter *counter, double value, FnlEvidence evidence)
+{
+  static const FnlDimension dimensions[] = {
+    [FNL_UNIT_NONE] = FNL_DIMENSION_NUMBER,      [FNL_UNIT_BYTES] = FNL_DIMENSION_BYTES,
+    [FNL_UNIT_NANOSECONDS] = FNL_DIMENSION_TIME, [FNL_UNIT_MILLISECONDS] = FNL_DIMENSION_TIME,
+    [FNL_UNIT_PERCENT] = FNL_DIMENSION_PERCENT,
+  };
+
+  add_reading (readings, counter->name,
+               counter->unit == FNL_UNIT_MILLISECONDS ? round (value * FNL_MILLISECOND) : value,
+               dimensions[counter->unit], evidence);
+}
+
+static FnlFigure
+find_figure (const char *key)
+{
+  FnlFigure figure = 0;
+
+  while (!g_str_equal (key, fnl_figure_get_key (figure)))
+    figure++;
+
+  return figure;
+}
+
+static void
+read_frames (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+{
+  FnlFrameSummary summary =
+      fnl_frames_summarize (self->session, FNL_FRAME_GAME, self->range, self->hitch_threshold);
+  FnlEvidence worst;
+
+  if (summary.lengths.count == 0)
+    return;
+
+  worst = fnl_evidence_of_frame (self->session, summary.worst);
+
+  if (budget->subject == FNL_BUDGET_FRAMES)
+    add_reading (readings, NULL,
+                 fnl_summary_get_figure (&summary.lengths, find_figure (budget->key)),
+                 FNL_DIMENSION_TIME, worst);
+  else if (g_str_equal (budget->key, "count"))
+    add_reading (readings, NULL, (double) summary.n_over_budget, FNL_DIMENSION_NUMBER, worst);
+  else
+    add_reading (readings, NULL,
+                 (double) summary.n_over_budget * 60 * FNL_SECOND / summary.lengths.total,
+                 FNL_DIMENSION_NUMBER, worst);
+}
+
+static const FnlTable *
+get_timer_table (FnlGauge *self, gboolean on_gpu)
+{
+  FnlTable **table = on_gpu ? &self->passes : &self->timers;
+
+  if (*table == NULL)
+    {
+      g_autoptr (GArray) tracks = fnl_query_list_tracks_of_kinds (
+          self->session,
+          on_gpu ? 1 << FNL_TRACK_GPU_QUEUE : 1 << FNL_TRACK_THREAD | 1 << FNL_TRACK_ASYNC);
+
+      *table = fnl_timer_table_new (
+          self->session,
+          &(FnlQuery){ self->range, tracks, on_gpu ? FNL_PER_GPU_FRAME : FNL_PER_GAME_FRAME }, NULL,
+          &self->error);
+    }
+
+  return *table;
+}
+
+static void
+read_timers (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+{
+  const FnlTable *table = get_timer_table (self, budget->subject == FNL_BUDGET_PASS);
+
+  for (guint row = 0; table != NULL && row < fnl_table_get_n_rows (table); row++)
+    {
+      const FnlTimerStats *stats = fnl_timer_table_get (table, row);
+      const char *name = fnl_session_get_timer (self->session, stats->timer)->name;
+      FnlEvidence longest;
+
+      if (!g_pattern_match_simple (budget->pattern, name))
+        continue;
+
+      longest = fnl_evidence_of_span (self->session, stats->longest);
+
+      if (g_str_equal (budget->key, "calls"))
+        add_reading (readings, name, (double) stats->count / (double) stats->inclusive.count,
+                     FNL_DIMENSION_NUMBER, longest);
+      else if (g_str_has_prefix (budget->key, EXCLUSIVE_PREFIX))
+        add_reading (readings, name,
+                     fnl_summary_get_figure (&stats->exclusive,
+                                             find_figure (budget->key + strlen (EXCLUSIVE_PREFIX))),
+                     FNL_DIMENSION_TIME, longest);
+      else
+        add_reading (readings, name,
+                     fnl_summary_get_figure (&stats->inclusive, find_figure (budget->key)),
+                     FNL_DIMENSION_TIME, longest);
+    }
+}
+
+/* Over the samples in the range, and the one that holds at its start. */
+static void
+read_counter (const FnlGauge *self, const FnlCounter *counter, const char *key, GArray *readings)
+{
+  const FnlPagedArray *samples = &counter->samples;
+  FnlSample first = { 0, NAN }, last = first, highest = first;
+  double total = 0, count = 0, value;
+
+  for (guint64 i =
+           MAX (fnl_paged_array_search (samples, self->range.start + 1), samples->first + 1) - 1;
+       i < samples->end; i++)
+    {
+      const FnlSample *sample = fnl_paged_array_get (samples, i);
+
+      if (isnan (sample->value))
+        continue;
+
+      first = count == 0 ? *sample : first;
+      highest = count == 0 || sample->value > highest.value ? *sample : highest;
+      last = *sample;
+      total += sample->value;
+      count++;
+    }
+
+  if (g_str_equal (key, "mean"))
+    value = total / count;
+  else if (g_str_equal (key, "max"))
+    value = highest.value;
+  else
+    value = g_str_equal (key, "last") ? last.value : last.value - first.value;
+
+  add_in_unit (readings, counter, value,
+               fnl_evidence_of_range (FNL_ID_NONE, (FnlRange){ highest.time, highest.time }));
+}
+
+static void
+read_counters (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+{
+  for (guint i = 0; i < self->session->n_counters; i++)
+    if (g_pattern_match_simple (budget->pattern, self->session->counters[i].name))
+      read_counter (self, &self->session->counters[i], budget->key, readings);
+}
+
+static void
+read_stats (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+{
+  if (self->sheet == NULL)
+    fnl_stat_sheet_choose (self->session, self->range, &self->sheet, NULL, &self->error);
+
+  for (guint i = 0; self->sheet != NULL && i < self->sheet->n_series; i++)
+    if (g_pattern_match_simple (budget->pattern, self->sheet->series[i].counter.name))
+      {
+        FnlStatSummary it =
+            fnl_stat_sheet_summarize (self->sheet, &self->sheet->series[i], self->range);
+        const double figures[FNL_N_FIGURES] = { it.total,  it.min, it.max, it.mean,
+                                                it.median, it.p95, it.p99 };
+
+        add_in_unit (readings, &self->sheet->series[i].counter, figures[find_figure (budget->key)],
+                     FNL_NO_EVIDENCE);
+      }
+}
+
+/* Of all heaps, or of the pools that match. NAN when there are none. */
+static double
+add_up_memory (const FnlMemorySnapshot *snapshot, const FnlBudget *budget)
+{
+  gboolean wants_used = g_str_equal (budget->key, "used");
+  gboolean by_heap = budget->pattern == NULL && snapshot->heaps->len > 0;
+  double total = NAN;
+
+  for (guint i = 0; by_heap && i < snapshot->heaps->len; i++)
+    {
+      const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
+
+      total = fmax (total, 0) + (double) (wants_used ? heap->used : heap->allocated);
+    }
+
+  for (guint i = 0; !by_heap && i < snapshot->pools->len; i++)
+    {
+      const FnlMemoryPool *pool = &g_array_index (snapshot->pools, FnlMemoryPool, i);
+
+      if (budget->pattern == NULL || g_pattern_match_simple (budget->pattern, pool->name))
+        total = fmax (total, 0) + (double) (wants_used ? pool->used : pool->allocated);
+    }
+
+  return total;
+}
+
+/* The most in any snapshot. They are few and taken on purpose, so those of the warm-up count. */
+static void
+read_memory (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+{
+  const GPtrArray *snapshots = self->session->memory_snapshots;
+  double most = NAN;
+
+  for (guint i = 0; i < snapshots->len; i++)
+    most = fmax (most, add_up_memory (snapshots->pdata[i], budget));
+
+  add_reading (readings, budget->pattern, most, FNL_DIMENSION_BYTES, FNL_NO_EVIDENCE);
+}
+
+GArray *
+fnl_gauge_read (FnlGauge *self, const FnlBudget *budget, GError **error)
+{
+  static void (*const readers[FNL_N_BUDGET_SUBJECTS]) (FnlGauge *, const FnlBudget *, GArray *) = {
+    [FNL_BUDGET_FRAMES] = read_frames,    [FNL_BUDGET_HITCHES] = read_frames,
+    [FNL_BUDGET_TIMER] = read_timers,     [FNL_BUDGET_PASS] = read_timers,
+    [FNL_BUDGET_COUNTER] = read_counters, [FNL_BUDGET_STAT] = read_stats,
+    [FNL_BUDGET_MEMORY] = read_memory,
+  };
+  GArray *readings = g_array_new (FALSE, FALSE, sizeof (FnlReading));
+
+  readers[budget->subject](self, budget, readings);
+
+  if (self->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->error));
+      g_clear_pointer (&readings, g_array_unref);
+    }
+
+  return readings;
+}

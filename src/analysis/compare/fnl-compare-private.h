@@ -1,0 +1,126 @@
+/* The stages of a comparison: reading the runs, judging what changed, and saying so. */
+
+#pragma once
+
+#include "fnl-change-estimate-private.h"
+#include "fnl-compare.h"
+#include "fnl-pairing-private.h"
+#include "fnl-slow-frames-private.h"
+
+G_BEGIN_DECLS
+
+/* With fewer frames in a run, nothing is decided. */
+#define FNL_MIN_COMPARED_FRAMES 20
+
+/* One subject in one run. */
+typedef struct
+{
+  FnlFrameSeries values; /* a timer's exclusive time, or a stat's value */
+  double total;
+  double in_slow_frames; /* a part of the total */
+  double inclusive;
+  guint64 count;
+  double highest;
+  FnlRange highest_frame;
+} FnlMeasurement;
+
+/* A thing that is followed through all runs: the frame time, a timer, a pass or a stat. */
+typedef struct
+{
+  const char *name;
+  const char *kind;
+  gboolean is_cost; /* more of it is worse */
+  guint n_runs;
+  FnlMeasurement runs[];
+} FnlSubject;
+
+typedef struct
+{
+  FnlSession *session;
+  FnlRange range;
+  GArray *lengths; /* FnlTime, of its frames */
+  FnlSlowFrames slow_frames;
+  FnlPairing pairing; /* with the reference, which is the first run after */
+} FnlComparedRun;
+
+typedef struct
+{
+  FnlComparedRun *runs; /* those before, then those after */
+  guint n_runs;
+  guint first_runs[FNL_N_SIDES + 1]; /* of each side; the last is the end */
+
+  /* The reference is cut into a grid of cells. All runs show @n_cells of them. */
+  guint n_grid_cells;
+  guint first_cell;
+  guint n_cells;
+
+  FnlSubject *frame;
+  GPtrArray *timers; /* FnlSubject, matched by name and kind */
+  GPtrArray *stats;
+  GStringChunk *names;
+} FnlSubjects;
+
+/* Initialises @self even on failure. */
+gboolean fnl_subjects_init (FnlSubjects *self,
+                            const FnlCompareQuery *query,
+                            GCancellable *cancellable,
+                            GError **error);
+void fnl_subjects_clear (FnlSubjects *self);
+
+static inline guint
+fnl_subjects_count_runs (const FnlSubjects *self, FnlSide side)
+{
+  return self->first_runs[side + 1] - self->first_runs[side];
+}
+
+/* The part of @run that the cells cover. */
+FnlStretch fnl_subjects_get_paired_stretch (const FnlSubjects *self, guint run);
+
+/* Sets @cells to the mean per frame of @subject in each cell of @run. */
+void fnl_subjects_read_cells (const FnlSubjects *self,
+                              const FnlSubject *subject,
+                              guint run,
+                              double cells[FNL_MAX_CELLS]);
+
+typedef struct
+{
+  const FnlSubject *subject;
+  double means[FNL_N_SIDES]; /* per frame, over the cells */
+  double change;
+  double p_value;
+  FnlChangeVerdict verdict;
+  gboolean is_in_tail;      /* it causes new slow frames */
+  gboolean is_only_in_tail; /* and its mean hardly grew */
+} FnlChange;
+
+typedef struct
+{
+  FnlChange frame;
+  GArray *timers; /* FnlChange, ranked */
+  GArray *stats;
+
+  gboolean has_too_few_frames;
+  gboolean frame_may_be_slower; /* by much, although that is not sure */
+  FnlTailChange tail;
+  double unpaired_length; /* the mean of frames that only runs after show, if suspiciously long */
+} FnlJudgement;
+
+/* Leaves @self incomplete when it is cancelled. */
+void fnl_judgement_init (FnlJudgement *self,
+                         const FnlSubjects *subjects,
+                         double threshold,
+                         GCancellable *cancellable);
+void fnl_judgement_clear (FnlJudgement *self);
+
+/* Translated. */
+const char *fnl_change_verdict_get_title (FnlChangeVerdict verdict);
+
+/* Sets the outcome, the number of regressions and the verdict of @self. */
+void fnl_comparison_conclude (FnlComparison *self,
+                              const FnlSubjects *subjects,
+                              const FnlJudgement *judgement);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlSubjects, fnl_subjects_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlJudgement, fnl_judgement_clear)
+
+G_END_DECLS

@@ -1,0 +1,519 @@
+/* Pairings are tried from the simplest on: side by side, shifted, shifted and stretched, and warped
+ * scene by scene. Each is scored by its misfit plus a price for its freedom, both as negative log
+ * likelihoods, so that noise alone seldom pays for a freer one. */
+
+#include "config.h"
+
+#include "fnl-pairing-private.h"
+
+#include <math.h>
+
+#include "fnl-change-estimate-private.h"
+#include "fnl-record-table-private.h"
+
+#define MAX_STEPS FNL_MAX_PAIRING_STEPS
+#define MIN_STEPS 16
+#define MAX_LANDMARKS 8
+#define N_PROBES 1024
+
+/* Of the shorter run, this much must be paired. */
+#define MIN_OVERLAP 0.6
+
+/* Half the number of independent samples that a run is credited with, since its noise lingers. The
+ * shape gets less, because among hundreds of pairings some fit the shape of the noise. */
+#define LEVEL_EVIDENCE 16
+#define SHAPE_EVIDENCE 8
+
+/* Levels are logarithms, so this is a difference of 1%: too slight to guide the pairing. */
+#define LEAST_NOISE 0.01
+
+/* On a ramp, a later start looks like a slowdown. With these prices a shift of up to a sixth of the
+ * run is the likelier cause, if it explains the levels of all timers at once. */
+#define SLOWDOWN_PRICE 4
+#define SHIFT_PRICE 8
+#define USUAL_SHIFT 0.2
+
+#define STRETCH_PRICE 1.5
+#define WARP_PRICE 4.5
+
+/* How well the paired runs must correlate to count as one replay. */
+#define LINE_LIKENESS 0.5
+#define WARP_LIKENESS 0.8
+#define LIKENESS_BLOCKS 16
+
+/* A warp strays from the best line by up to this many half steps. Its costs are squared standard
+ * deviations. */
+#define WARP_REACH 80
+#define N_WARP_STATES (2 * WARP_REACH + 1)
+#define WARP_MISFIT_COST 16
+#define WARP_UNPAIRED_COST 4
+#define WARP_TURN_COST 2
+
+/* A series whose shape guides the pairing. Levels are logarithms, so a slowdown keeps the shape. */
+typedef struct
+{
+  double weight;
+  double reference[MAX_STEPS]; /* at the middle of each step */
+  double other[N_PROBES];      /* at even places */
+} Landmark;
+
+typedef struct
+{
+  guint n_steps;
+  double length_ratio; /* the reference's frames to the other's */
+  guint n_landmarks;
+  Landmark landmarks[MAX_LANDMARKS];
+} Search;
+
+/* The steps from @first up to @end. */
+typedef struct
+{
+  guint first;
+  guint end;
+} Steps;
+
+/* Where the start and the end of the reference lie in the other run. */
+typedef struct
+{
+  double start;
+  double end;
+  double score;
+} Line;
+
+double
+fnl_pairing_map (const FnlPairing *self, double place)
+{
+  guint step = MIN ((guint) (place * self->n_steps), self->n_steps - 1);
+
+  return self->places[step]
+         + (self->places[step + 1] - self->places[step]) * (place * self->n_steps - step);
+}
+
+/* Each level is the median of three neighbouring windows of @width, which keeps steps and ramps but
+ * drops spikes. */
+static void
+read_levels (const FnlFrameSeries *series, double width, double *levels, guint n_levels)
+{
+  FnlRunningTotal total;
+  double least;
+
+  fnl_running_total_init (&total, series);
+  least = 1 + 0.02 * fnl_running_total_get_mean (&total, 0, 1);
+
+  for (guint i = 0; i < n_levels; i++)
+    {
+      double means[3];
+
+      for (guint k = 0; k < 3; k++)
+        {
+          double from = CLAMP ((i + 0.5) / n_levels + (k - 1.5) * width, 0, 1 - width);
+
+          means[k] = fnl_running_total_get_mean (&total, from, from + width);
+        }
+
+      levels[i] = log (least + fnl_select_median (means, 3));
+    }
+}
+
+/* 0 for a series that varies no more over the run than from one moment to the next. */
+static double
+measure_shape (const FnlFrameSeries *series, guint n_steps)
+{
+  double levels[MAX_STEPS];
+  double sum = 0, squares = 0, noise;
+
+  read_levels (series, 1.0 / n_steps, levels, n_steps);
+
+  for (guint i = 0; i < n_steps; i++)
+    {
+      sum += levels[i] / n_steps;
+      squares += levels[i] * levels[i] / n_steps;
+    }
+
+  noise = MAX (fnl_get_local_noise (levels, n_steps, 3), LEAST_NOISE);
+
+  return log (MAX ((squares - sum * sum) / (noise * noise), 1));
+}
+
+typedef struct
+{
+  const FnlSeriesPair *pair;
+  double shape;
+} Candidate;
+
+static int
+compare_candidates (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE (((const Candidate *) b)->shape, ((const Candidate *) a)->shape);
+}
+
+/* Those with the most shape in both runs. Their weights add up to 1. */
+static void
+choose_landmarks (Search *self, const FnlSeriesPair *pairs, guint n_pairs)
+{
+  g_autoptr (GArray) candidates = g_array_new (FALSE, FALSE, sizeof (Candidate));
+  double total_weight = 0;
+
+  for (const FnlSeriesPair *pair = pairs; pair < pairs + n_pairs; pair++)
+    {
+      Candidate candidate = { pair, fmin (measure_shape (pair->reference, self->n_steps),
+                                          measure_shape (pair->other, self->n_steps)) };
+
+      if (candidate.shape > 0)
+        g_array_append_val (candidates, candidate);
+    }
+
+  g_array_sort (candidates, compare_candidates);
+  self->n_landmarks = MIN (candidates->len, MAX_LANDMARKS);
+
+  for (guint i = 0; i < self->n_landmarks; i++)
+    {
+      const Candidate *candidate = &g_array_index (candidates, Candidate, i);
+      Landmark *landmark = &self->landmarks[i];
+
+      landmark->weight = candidate->shape * candidate->shape;
+      total_weight += landmark->weight;
+      read_levels (candidate->pair->reference, 1.0 / self->n_steps, landmark->reference,
+                   self->n_steps);
+      read_levels (candidate->pair->other, MIN (self->length_ratio, 2) / self->n_steps,
+                   landmark->other, N_PROBES);
+    }
+
+  for (guint i = 0; i < self->n_landmarks; i++)
+    self->landmarks[i].weight /= total_weight;
+}
+
+static FnlPairing
+make_line (const Search *self, double start, double end)
+{
+  FnlPairing line = { self->n_steps };
+
+  for (guint i = 0; i <= self->n_steps; i++)
+    line.places[i] = start + (end - start) * i / self->n_steps;
+
+  return line;
+}
+
+static double
+get_middle (const FnlPairing *pairing, guint step)
+{
+  return (pairing->places[step] + pairing->places[step + 1]) / 2;
+}
+
+static guint
+find_probe (double place)
+{
+  return (guint) CLAMP (place * N_PROBES, 0, N_PROBES - 1);
+}
+
+static Steps
+get_paired_steps (const FnlPairing *pairing)
+{
+  Steps steps = { 0, pairing->n_steps };
+
+  while (steps.first < steps.end && get_middle (pairing, steps.first) < 0)
+    steps.first++;
+
+  while (steps.first < steps.end && get_middle (pairing, steps.end - 1) > 1)
+    steps.end--;
+
+  return steps;
+}
+
+/* A landmark either has the same level in both runs, or pays for being slower or faster. */
+static double
+get_misfit_in (const Search *self, const FnlPairing *pairing, Steps steps)
+{
+  guint probes[MAX_STEPS];
+  double n_steps = steps.end - steps.first, misfit = 0;
+
+  for (guint i = steps.first; i < steps.end; i++)
+    probes[i] = find_probe (get_middle (pairing, i));
+
+  for (const Landmark *it = self->landmarks; it < self->landmarks + self->n_landmarks; it++)
+    {
+      double sum = 0, squares = 0, variance;
+
+      for (guint i = steps.first; i < steps.end; i++)
+        {
+          double difference = it->reference[i] - it->other[probes[i]];
+
+          sum += difference;
+          squares += difference * difference;
+        }
+
+      squares = squares / n_steps + LEAST_NOISE * LEAST_NOISE;
+      sum /= n_steps;
+      variance = squares - sum * sum;
+      misfit += it->weight
+                * (SHAPE_EVIDENCE * log (variance)
+                   + fmin (LEVEL_EVIDENCE * log (squares / variance), SLOWDOWN_PRICE));
+    }
+
+  return misfit;
+}
+
+/* Infinite when too little is paired. */
+static double
+get_misfit (const Search *self, const FnlPairing *pairing)
+{
+  Steps steps = get_paired_steps (pairing);
+  double of_reference = (double) (steps.end - steps.first) / self->n_steps;
+  double of_other = pairing->places[steps.end] - pairing->places[steps.first];
+
+  if (steps.end - steps.first < MIN_STEPS || MAX (of_reference, of_other) < MIN_OVERLAP)
+    return INFINITY;
+
+  return get_misfit_in (self, pairing, steps);
+}
+
+/* The correlation of the paired levels, in blocks that average out brief noise. */
+static double
+get_likeness (const Search *self, const FnlPairing *pairing, Steps steps)
+{
+  double likeness = 0;
+
+  for (const Landmark *it = self->landmarks; it < self->landmarks + self->n_landmarks; it++)
+    {
+      double x = 0, y = 0, xx = 0, yy = 0, xy = 0, spread;
+
+      for (guint block = 0; block < LIKENESS_BLOCKS; block++)
+        {
+          guint first = steps.first + block * (steps.end - steps.first) / LIKENESS_BLOCKS;
+          guint end = steps.first + (block + 1) * (steps.end - steps.first) / LIKENESS_BLOCKS;
+          double reference = 0, other = 0;
+
+          for (guint i = first; i < end; i++)
+            {
+              reference += it->reference[i] / (end - first);
+              other += it->other[find_probe (get_middle (pairing, i))] / (end - first);
+            }
+
+          x += reference / LIKENESS_BLOCKS;
+          y += other / LIKENESS_BLOCKS;
+          xx += reference * reference / LIKENESS_BLOCKS;
+          yy += other * other / LIKENESS_BLOCKS;
+          xy += reference * other / LIKENESS_BLOCKS;
+        }
+
+      spread = (xx - x * x + yy - y * y) / 2 + LEAST_NOISE * LEAST_NOISE / 4;
+      likeness += it->weight * (xy - x * y) / spread;
+    }
+
+  return likeness;
+}
+
+/* Both are measured on the steps that @pairing keeps. So it gains nothing by leaving out a part of
+ * the reference that fits badly, such as a scene that got slower. */
+static gboolean
+is_better (const Search *self,
+           const FnlPairing *pairing,
+           const FnlPairing *simpler,
+           double price,
+           double least_likeness)
+{
+  Steps steps = get_paired_steps (pairing);
+
+  return isfinite (get_misfit (self, pairing))
+         && get_misfit_in (self, pairing, steps) + price < get_misfit_in (self, simpler, steps)
+         && get_likeness (self, pairing, steps) >= least_likeness;
+}
+
+/* @distance is a share of the other run. */
+static double
+get_shift_price (const Search *self, double distance)
+{
+  double shift = distance / MIN (self->length_ratio, 1) / USUAL_SHIFT;
+
+  return SHIFT_PRICE * log (1 + shift * shift);
+}
+
+/* Runs are expected to start together, and either to keep in step frame by frame or to end
+ * together. */
+static double
+get_line_price (const Search *self, double start, double end)
+{
+  double drift = fabs (end - start - self->length_ratio);
+  double price = get_shift_price (self, start);
+
+  if (drift < 1e-9)
+    return price;
+
+  return price + STRETCH_PRICE + get_shift_price (self, MIN (drift, fabs (end - 1)));
+}
+
+static gboolean
+try_line (const Search *self, Line *best, double start, double end)
+{
+  FnlPairing line = make_line (self, start, end);
+  double score = get_misfit (self, &line) + get_line_price (self, start, end);
+
+  if (score >= best->score)
+    return FALSE;
+
+  *best = (Line){ start, end, score };
+
+  return TRUE;
+}
+
+/* Moves the ends in ever smaller strides, for as long as that helps. */
+static void
+refine_line (const Search *self, Line *line)
+{
+  static const double moves[][2] = {
+    { 1, 1 }, { 1, 0 }, { 0, 1 }, { 1, -1 }, { 2, -1 }, { -1, 2 }
+  };
+
+  for (guint parts = 16; parts <= N_PROBES; parts *= 2)
+    for (gboolean has_moved = TRUE; has_moved;)
+      {
+        has_moved = FALSE;
+
+        for (gsize i = 0; i < 2 * G_N_ELEMENTS (moves); i++)
+          {
+            double stride = (i % 2 == 0 ? 1.0 : -1.0) / parts;
+
+            has_moved |= try_line (self, line, line->start + stride * moves[i / 2][0],
+                                   line->end + stride * moves[i / 2][1]);
+          }
+      }
+}
+
+static Line
+find_line (const Search *self)
+{
+  double stride = MAX (self->length_ratio, 0.5) / self->n_steps;
+  Line shifted = { 0, 1, INFINITY }, stretched = shifted;
+
+  for (int i = (int) (-self->length_ratio / stride); i * stride < 1; i++)
+    try_line (self, &shifted, i * stride, i * stride + self->length_ratio);
+
+  for (int i = -16; i <= 16; i++)
+    {
+      try_line (self, &stretched, i / 64.0, 1);
+      try_line (self, &stretched, i / 64.0, 1 + i / 64.0);
+    }
+
+  refine_line (self, &shifted);
+  refine_line (self, &stretched);
+
+  return shifted.score <= stretched.score ? shifted : stretched;
+}
+
+/* Fills @costs, by step and state, with the cost of pairing a step with the place that lies the
+ * state's number of half steps from @line. */
+static void
+list_warp_costs (const Search *self, const FnlPairing *line, double (*costs)[N_WARP_STATES])
+{
+  double half_step = (line->places[1] - line->places[0]) / 2;
+  Steps steps = get_paired_steps (line);
+
+  for (const Landmark *it = self->landmarks; it < self->landmarks + self->n_landmarks; it++)
+    {
+      double differences[MAX_STEPS];
+      double noise, offset;
+
+      for (guint i = steps.first; i < steps.end; i++)
+        differences[i - steps.first] =
+            it->reference[i] - it->other[find_probe (get_middle (line, i))];
+
+      noise = MAX (fnl_get_local_noise (differences, steps.end - steps.first, 3), LEAST_NOISE);
+      offset = fnl_select_median (differences, steps.end - steps.first);
+      offset = fabs (offset) > noise ? offset : 0;
+
+      for (guint i = 0; i < self->n_steps; i++)
+        for (int state = 0; state < N_WARP_STATES; state++)
+          {
+            double place = get_middle (line, i) + (state - WARP_REACH) * half_step;
+            double misfit = (it->reference[i] - it->other[find_probe (place)] - offset) / noise;
+
+            costs[i][state] += it->weight
+                               * (place < 0 || place > 1 ? WARP_UNPAIRED_COST
+                                                         : MIN (misfit * misfit, WARP_MISFIT_COST));
+          }
+    }
+}
+
+/* Dynamic time warping: the cheapest way through the states, on which the other run passes at half
+ * to twice the speed of @line. */
+static FnlPairing
+find_warp (const Search *self, const FnlPairing *line)
+{
+  double (*costs)[N_WARP_STATES] = g_malloc0_n (self->n_steps, sizeof *costs);
+  guint8 sources[MAX_STEPS][N_WARP_STATES];
+  double half_step = (line->places[1] - line->places[0]) / 2;
+  FnlPairing warp = *line;
+  int state = WARP_REACH;
+
+  list_warp_costs (self, line, costs);
+
+  for (int to = 0; to < N_WARP_STATES; to++)
+    costs[0][to] += WARP_TURN_COST * ABS (to - WARP_REACH);
+
+  for (guint i = 1; i < self->n_steps; i++)
+    for (int to = 0; to < N_WARP_STATES; to++)
+      {
+        double least = INFINITY;
+
+        sources[i][to] = to;
+
+        for (int from = MAX (to - 2, 0); from <= MIN (to + 1, N_WARP_STATES - 1); from++)
+          if (costs[i - 1][from] + WARP_TURN_COST * ABS (to - from) < least)
+            {
+              least = costs[i - 1][from] + WARP_TURN_COST * ABS (to - from);
+              sources[i][to] = from;
+            }
+
+        costs[i][to] += least;
+      }
+
+  for (int last = 0; last < N_WARP_STATES; last++)
+    if (costs[self->n_steps - 1][last] < costs[self->n_steps - 1][state])
+      state = last;
+
+  /* The states are those of the steps' middles, and a place lies between two of them. */
+  warp.places[self->n_steps] += (state - WARP_REACH) * half_step;
+
+  for (guint i = self->n_steps; i-- > 0;)
+    {
+      int earlier = i > 0 ? sources[i][state] : state;
+
+      warp.places[i] += ((state + earlier) / 2.0 - WARP_REACH) * half_step;
+      state = earlier;
+    }
+
+  g_free (costs);
+
+  return warp;
+}
+
+FnlPairing
+fnl_pairing_find (const FnlSeriesPair *pairs, guint n_pairs)
+{
+  guint64 n_reference = pairs->reference->n_frames, n_other = pairs->other->n_frames;
+  g_autofree Search *self = g_new (Search, 1);
+  FnlPairing best, line, warp;
+  Line ends;
+
+  self->n_steps = MIN (MIN (n_reference, n_other), MAX_STEPS);
+  self->length_ratio = (double) n_reference / (double) n_other;
+
+  if (self->n_steps < MIN_STEPS)
+    return FNL_PAIRING_SIDE_BY_SIDE;
+
+  choose_landmarks (self, pairs, n_pairs);
+
+  if (self->n_landmarks == 0)
+    return FNL_PAIRING_SIDE_BY_SIDE;
+
+  best = make_line (self, 0, 1);
+  ends = find_line (self);
+  line = make_line (self, ends.start, ends.end);
+
+  if (is_better (self, &line, &best, get_line_price (self, ends.start, ends.end), LINE_LIKENESS))
+    best = line;
+
+  warp = find_warp (self, &best);
+
+  return is_better (self, &warp, &best, WARP_PRICE, WARP_LIKENESS) ? warp : best;
+}

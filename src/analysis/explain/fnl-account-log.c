@@ -1,0 +1,203 @@
+/* The account of a frame of a log, from its columns of busy times. */
+
+#include "config.h"
+
+#include "fnl-account-private.h"
+#include "frames/fnl-frame-summary.h"
+
+/* Shares of a frame. */
+#define SATURATED 0.95
+#define NEARLY_SATURATED 0.85
+#define MOSTLY 0.5
+
+/* A log has the GPU's time for a frame up to this many rows from the frame that it held up. */
+#define GPU_LAG 2
+
+/* What a log tells of a rendered frame. */
+typedef struct
+{
+  FnlTime length;
+  const char *thread; /* the busiest, or NULL */
+  FnlTime cpu;
+  FnlTime gpu;
+  FnlTime in_present;
+  FnlTime in_waits; /* of the game thread */
+  gboolean has_vsync;
+} Figures;
+
+static FnlTime
+read_busiest_thread (const FnlLogColumns *log, guint64 row, const char **name)
+{
+  FnlTime most = 0;
+
+  for (const FnlLogThread *it = log->threads; it < log->threads + FNL_N_LOG_THREADS; it++)
+    {
+      FnlTime busy = it->busy != NULL ? fnl_log_read_time (log, it->busy, row)
+                                      : fnl_log_sum_series (log, it->name, FALSE, row);
+
+      if (busy > most && name != NULL)
+        *name = it->name;
+
+      most = MAX (most, busy);
+    }
+
+  return most;
+}
+
+FnlTime
+fnl_log_measure_work (const FnlLogColumns *log, guint64 index)
+{
+  return read_busiest_thread (log, fnl_log_find_rendered_frame (log, index).row, NULL);
+}
+
+/* The row within @reach of @row whose time in @column is the longest and far too long for its own
+ * frame, so that it must have held up another. @row if there is none. */
+static guint64
+find_overlong_row (const FnlLogColumns *log, const FnlCounter *column, guint64 row, guint reach)
+{
+  const FnlPagedArray *rows = &log->session->frames[FNL_FRAME_GAME];
+  guint64 best = row;
+
+  for (guint64 i = row - MIN (reach, row - rows->first); i <= row + reach && i < rows->end; i++)
+    if (fnl_log_read_time (log, column, i) / 2 > fnl_log_find_rendered_frame (log, i).length
+        && fnl_log_read_time (log, column, i) > fnl_log_read_time (log, column, best))
+      best = i;
+
+  return best;
+}
+
+static FnlTime
+measure_misfit (const FnlLogColumns *log, guint64 row, FnlTime length)
+{
+  FnlTime busy = read_busiest_thread (log, row, NULL);
+
+  return ABS (length - busy);
+}
+
+FnlLogRows
+fnl_log_find_rows (const FnlAccountant *accountant, guint64 index)
+{
+  const FnlLogColumns *log = accountant->log;
+  const FnlPagedArray *all = &log->session->frames[FNL_FRAME_GAME];
+  FnlLogFrame frame = fnl_log_find_rendered_frame (log, index);
+  FnlLogRows rows = { frame.row, frame.row, frame.row };
+
+  /* A generator keeps the last picture on the screen while the game works on the next. */
+  if (log->generated != NULL && frame.next_row < all->end
+      && measure_misfit (log, frame.next_row, frame.length)
+             < measure_misfit (log, frame.row, frame.length) / 2)
+    rows.cpu = frame.next_row;
+
+  if (!fnl_cadences_get (accountant->cadences, index).is_hitch)
+    return rows;
+
+  rows.gpu =
+      find_overlong_row (log, log->gpu, frame.row, MAX (GPU_LAG, frame.next_row - frame.row));
+
+  /* Where a frame runs from one present to the next, it begins with the wait of the row before. */
+  rows.present = find_overlong_row (log, log->in_present, frame.row, 1);
+
+  return rows;
+}
+
+static Figures
+read_figures (const FnlAccountant *accountant, guint64 index, FnlCadence cadence)
+{
+  const FnlLogColumns *log = accountant->log;
+  FnlLogRows rows = fnl_log_find_rows (accountant, index);
+  double load = fnl_log_read_value (log, log->gpu_load, rows.gpu) / 100;
+  Figures figures = {
+    .length = fnl_log_find_rendered_frame (log, index).length,
+    .gpu = fnl_log_read_time (log, log->gpu, rows.gpu),
+    .in_present = fnl_log_read_time (log, log->in_present, rows.present),
+    .in_waits = fnl_log_sum_series (log, log->threads[0].name, TRUE, rows.cpu),
+    .has_vsync = fnl_log_read_value (log, log->sync_interval, rows.cpu) >= 1,
+  };
+
+  figures.cpu = read_busiest_thread (log, rows.cpu, &figures.thread);
+
+  if (log->gpu == NULL && !cadence.is_hitch && load >= SATURATED)
+    figures.gpu = (FnlTime) (MIN (load, 1) * (double) figures.length);
+
+  /* That is how PresentMon 2 counts. Without the GPU's time, it would pass off the waits for the
+   * GPU as work. */
+  if (figures.thread == NULL && figures.gpu > 0 && log->in_present != NULL && !cadence.is_capped)
+    {
+      figures.thread = FNL_LOG_CPU;
+      figures.cpu = MAX (figures.length - figures.in_present, 0);
+    }
+
+  return figures;
+}
+
+static double
+get_share (const Figures *figures, FnlTime time)
+{
+  return MIN ((double) time / (double) MAX (figures->length, 1), 1);
+}
+
+static FnlLimiter
+judge (const Figures *figures, FnlCadence cadence)
+{
+  double cpu = get_share (figures, figures->cpu), gpu = get_share (figures, figures->gpu);
+  gboolean is_held = get_share (figures, figures->in_present) >= 1 - NEARLY_SATURATED;
+
+  /* PresentMon counts the CPU as busy wherever it is not in the present, even while it waits for
+   * the GPU. And a present takes some time even if nothing holds it. */
+  gboolean is_all_cpu = g_strcmp0 (figures->thread, FNL_LOG_CPU) == 0;
+  double cpu_saturated = is_all_cpu && !figures->has_vsync ? NEARLY_SATURATED : SATURATED;
+
+  if (gpu >= SATURATED && (gpu >= cpu || is_all_cpu))
+    return FNL_LIMITER_GPU;
+
+  if (gpu >= NEARLY_SATURATED && is_held && !figures->has_vsync)
+    return FNL_LIMITER_GPU;
+
+  if (cpu < cpu_saturated && gpu < SATURATED
+      && (cadence.is_capped || (figures->has_vsync && is_held && !cadence.is_slow)))
+    return FNL_LIMITER_PACING;
+
+  if (MAX (cpu, gpu) >= MOSTLY)
+    return gpu > cpu ? FNL_LIMITER_GPU : FNL_LIMITER_CPU;
+
+  return get_share (figures, MAX (figures->in_present, figures->in_waits)) >= MOSTLY
+             ? FNL_LIMITER_BLOCKED
+             : FNL_LIMITER_UNKNOWN;
+}
+
+/* A generated frame gets its part of the times of the rendered one. */
+static FnlTime
+scale_to (const Figures *figures, FnlTime time, FnlTime length)
+{
+  return length == figures->length ? MIN (time, length)
+                                   : (FnlTime) (get_share (figures, time) * (double) length);
+}
+
+FnlFrameAccount
+fnl_log_take_account (const FnlAccountant *accountant, guint64 index)
+{
+  FnlCadence cadence = fnl_cadences_get (accountant->cadences, index);
+  Figures figures = read_figures (accountant, index, cadence);
+  FnlFramePath *path =
+      fnl_frame_path_new (fnl_frames_get_range (accountant->session, FNL_FRAME_GAME, index));
+  FnlTime length = fnl_range_length (path->range);
+  FnlFrameLimit limit = { judge (&figures, cadence), figures.thread,
+                          scale_to (&figures, figures.cpu, length),
+                          scale_to (&figures, figures.gpu, length) };
+  FnlTime busy = MIN (MAX (limit.cpu, limit.gpu), length);
+  FnlTime waited = scale_to (&figures, MAX (figures.in_present, figures.in_waits), length);
+
+  /* Without busy times, only the waits tell how much of the frame the cap took. */
+  if (limit.limiter == FNL_LIMITER_PACING)
+    limit.pacing = waited = busy > 0 ? length - busy : waited;
+
+  if (limit.limiter == FNL_LIMITER_BLOCKED)
+    limit.thread =
+        figures.in_waits > figures.in_present ? accountant->log->threads[0].name : FNL_LOG_CPU;
+
+  path->totals[FNL_PATH_RUNNING] = busy;
+  path->totals[FNL_PATH_BLOCKED] = MIN (waited, length - busy);
+  path->totals[FNL_PATH_UNTRACED] = length - busy - path->totals[FNL_PATH_BLOCKED];
+
+  return (FnlFrameAccount){ path, limit };
+}

@@ -1,0 +1,83 @@
+/* The account of a frame: where its time went. The limiter, the suspects and the verdict are all
+ * read from it, so they cannot contradict each other or the critical path. */
+
+#pragma once
+
+#include "fnl-frame-path.h"
+#include "fnl-waits.h"
+#include "frames/fnl-frame-cadence-private.h"
+#include "frames/fnl-limiter.h"
+#include "frames/fnl-log-columns-private.h"
+#include "scan/fnl-frame-blocks-private.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  FnlFramePath *path;
+  FnlFrameLimit limit;
+} FnlFrameAccount;
+
+typedef struct
+{
+  const FnlCounter *cpu_times; /* or NULL */
+  GArray *batches;             /* FnlGpuWork, by start; NULL but for a used queue */
+  GPtrArray *task_waits;       /* FnlTaskWait, by start; or NULL */
+} FnlTrackFacts;
+
+/* What the accounts of a run of game frames share. Any number of threads may use it at once. */
+typedef struct
+{
+  const FnlSession *session;
+  guint64 first_frame;
+  guint64 n_frames;
+  FnlRange range; /* that holds them */
+  FnlCadences *cadences;
+  FnlLogColumns *log; /* NULL unless the session is a frame log */
+
+  FnlTrackId game_thread; /* either may be FNL_ID_NONE */
+  FnlTrackId render_thread;
+  FnlWaits *waits;
+  FnlWordPattern *display_names;
+  FnlWordPattern *cap_names;
+  FnlTrackFacts *tracks;
+  FnlFrameBlocks *active_threads;
+  GArray *queues;   /* FnlTrackId, of the used ones */
+  GArray *gpu_busy; /* FnlRange, by start: the union of the queues */
+} FnlAccountant;
+
+/* @wait_pattern is as for fnl_waits_new(). */
+FnlAccountant *fnl_accountant_new (const FnlSession *session,
+                                   guint64 first_frame,
+                                   guint64 n_frames,
+                                   const char *wait_pattern);
+void fnl_accountant_free (FnlAccountant *self);
+
+/* @index is that of one of its frames. Free the account's path. */
+FnlFrameAccount fnl_accountant_take_account (const FnlAccountant *self, guint64 index);
+
+/* The segments (FnlSegment) of @thread in any game frame. */
+GArray *fnl_accountant_list_activity (const FnlAccountant *self, FnlTrackId thread, guint64 index);
+
+/* For how much of @range any queue was busy. */
+FnlTime fnl_accountant_measure_gpu (const FnlAccountant *self, FnlRange range);
+
+/* What @step counts towards. */
+FnlLimiter fnl_path_step_get_limiter (const FnlPathStep *step, const FnlSession *session);
+
+/* The rows of a frame log that have the times of a frame. They differ only around a hitch. */
+typedef struct
+{
+  guint64 cpu;
+  guint64 gpu;
+  guint64 present;
+} FnlLogRows;
+
+/* For frame logs, which have figures for each frame but no tracks. */
+FnlTime fnl_log_measure_work (const FnlLogColumns *log, guint64 index);
+FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
+FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlAccountant, fnl_accountant_free)
+
+G_END_DECLS

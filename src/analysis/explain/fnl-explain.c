@@ -1,0 +1,262 @@
+#include "config.h"
+
+#include "fnl-explain-private.h"
+
+#include "fnl-record-table-private.h"
+#include "frames/fnl-frame-summary.h"
+#include "math/fnl-summary.h"
+
+/* A frame is compared with this many on each side of it. */
+#define NEIGHBOURS 250
+
+#define MIN_FRAMES_FOR_MEDIAN 5
+
+/* An excess below this share of the frame is noise. */
+#define NOISE_FLOOR 0.01
+
+/* The least share of a frame's excess for which a suspect is named. */
+#define LEAST_BLAME 0.1
+
+double
+fnl_inquiry_get_usual (const FnlInquiry *inquiry, FnlTime *values)
+{
+  return inquiry->has_median
+             ? fnl_summary_of_values (values, inquiry->accountant->n_frames, 0).median
+             : 0;
+}
+
+static gboolean
+has_median (const FnlSession *session, FnlRange range)
+{
+  guint64 first, end;
+
+  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
+
+  return end >= first + MIN_FRAMES_FOR_MEDIAN;
+}
+
+static int
+compare_suspects (gconstpointer a, gconstpointer b)
+{
+  const FnlSuspect *first = a, *second = b;
+
+  return first->blame != second->blame
+             ? FNL_COMPARE (second->blame, first->blame)
+             : FNL_COMPARE (fnl_suspect_get_excess (second), fnl_suspect_get_excess (first));
+}
+
+static void
+move_suspect (GArray *suspects, guint from, guint to)
+{
+  FnlSuspect suspect = g_array_index (suspects, FnlSuspect, from);
+
+  g_array_remove_index (suspects, from);
+  g_array_insert_val (suspects, to, suspect);
+}
+
+/* Drops the noise, and sorts by blame. If what limits the frame grew by more than any one suspect,
+ * as a GPU does whose passes all got a little slower, its largest suspect comes first. */
+static void
+rank_suspects (GArray *suspects, const FnlVerdict *verdict)
+{
+  guint n_kept = 0, first_of_limiter = 0;
+  double of_limiter = 0;
+
+  for (guint i = 0; i < suspects->len; i++)
+    if (fnl_suspect_get_excess (&g_array_index (suspects, FnlSuspect, i))
+        > NOISE_FLOOR * (double) verdict->length)
+      g_array_index (suspects, FnlSuspect, n_kept++) = g_array_index (suspects, FnlSuspect, i);
+
+  g_array_set_size (suspects, n_kept);
+  g_array_sort (suspects, compare_suspects);
+
+  for (guint i = suspects->len; i-- > 0;)
+    if (fnl_suspect_is_of_limiter (&g_array_index (suspects, FnlSuspect, i), &verdict->limit))
+      {
+        of_limiter += g_array_index (suspects, FnlSuspect, i).blame;
+        first_of_limiter = i;
+      }
+
+  if (first_of_limiter > 0 && of_limiter > g_array_index (suspects, FnlSuspect, 0).blame)
+    move_suspect (suspects, first_of_limiter, 0);
+}
+
+static double
+get_lock_blame (const FnlSuspect *suspect)
+{
+  return MIN ((double) suspect->lock_time, fnl_suspect_get_excess (suspect));
+}
+
+/* The path passes through the holder of a lock, so the wait for it has no blame of its own. If it
+ * is about as long as the first suspect, it is moved up beside that one and returned. */
+static const FnlSuspect *
+promote_lock (GArray *suspects)
+{
+  FnlSuspect *all = (FnlSuspect *) suspects->data;
+  guint longest = 0;
+
+  for (guint i = 0; i < suspects->len; i++)
+    if (get_lock_blame (&all[i]) > get_lock_blame (&all[longest]))
+      longest = i;
+
+  if (suspects->len == 0 || all[longest].longest_lock == NULL
+      || 2 * get_lock_blame (&all[longest]) < all[0].blame)
+    return NULL;
+
+  move_suspect (suspects, longest, MIN (longest, 1));
+
+  return &g_array_index (suspects, FnlSuspect, MIN (longest, 1));
+}
+
+static FnlCulprit
+culprit_of (const FnlSuspect *suspect)
+{
+  return (FnlCulprit){
+    suspect->cause,
+    suspect->name,
+    suspect->track,
+    fnl_suspect_find_reason (suspect),
+    (FnlTime) MIN (fnl_suspect_get_excess (suspect), (double) FNL_TIME_LIMIT),
+    suspect->ran,
+  };
+}
+
+static FnlCulprit
+culprit_of_lock (const FnlSession *session, const FnlSuspect *lock, const FnlSuspect *first)
+{
+  FnlMoment release = lock->longest_lock->release;
+  FnlCulprit culprit = culprit_of (lock);
+  FnlSpan span;
+
+  culprit.holder = session->tracks[release.track]->info.name;
+
+  if (first->evidence.track == release.track)
+    culprit.held_in = first->name;
+  else if (fnl_session_get_span (
+               session, fnl_track_find_innermost (session->tracks[release.track], release.time),
+               &span))
+    culprit.held_in = fnl_session_get_timer (session, span.timer)->name;
+
+  return culprit;
+}
+
+static void
+name_culprits (FnlVerdict *verdict,
+               const FnlSession *session,
+               const GArray *suspects,
+               const FnlSuspect *lock,
+               double excess)
+{
+  const FnlSuspect *all = (const FnlSuspect *) suspects->data;
+
+  if (lock != NULL && get_lock_blame (lock) >= LEAST_BLAME * excess)
+    verdict->chief = culprit_of_lock (session, lock, all);
+  else if (suspects->len > 0 && all[0].blame >= LEAST_BLAME * excess)
+    {
+      /* A suspect's excess may include instances that the frame never waited for. */
+      verdict->chief = culprit_of (all);
+      verdict->chief.excess = (FnlTime) all[0].blame;
+
+      if (all[0].cause == FNL_CAUSE_OFF_CPU || all[0].cause == FNL_CAUSE_PREEMPTED)
+        verdict->chief.excess = MIN (verdict->chief.excess, all[0].off_cpu);
+    }
+  else
+    return;
+
+  verdict->is_limited_elsewhere = !fnl_suspect_is_of_limiter (all, &verdict->limit)
+                                  && verdict->median > 0 && all[0].blame < (double) verdict->median;
+
+  for (guint i = 1; i < MIN (suspects->len, 3) && verdict->next.cause == FNL_CAUSE_NONE; i++)
+    if (all[i].name != NULL && all[i].blame >= 2 * LEAST_BLAME * excess && &all[i] != lock)
+      {
+        verdict->next = culprit_of (&all[i]);
+        verdict->next.excess = (FnlTime) all[i].blame;
+      }
+}
+
+static FnlStanding
+find_standing (const FnlVerdict *verdict, const FnlInquiry *inquiry, FnlTime usual)
+{
+  if (!inquiry->has_median)
+    return FNL_STANDING_NO_MEDIAN;
+
+  if ((double) verdict->length <= FNL_SLOW_RATIO * (double) verdict->median)
+    return FNL_STANDING_USUAL;
+
+  return (double) verdict->length <= FNL_SLOW_RATIO * (double) usual ? FNL_STANDING_SLOW_STRETCH
+                                                                     : FNL_STANDING_SLOW;
+}
+
+static void
+judge (FnlExplanation *self, const FnlInquiry *inquiry, GArray *suspects, FnlRange range)
+{
+  const FnlSession *session = inquiry->accountant->session;
+  const FnlFrame *frame = fnl_paged_array_get (&session->frames[FNL_FRAME_GAME], self->frame);
+  FnlTime usual =
+      inquiry->has_median ? fnl_frames_get_median (session, inquiry->accountant->range) : 0;
+  FnlVerdict *verdict = &self->verdict;
+  const FnlSuspect *lock;
+
+  *verdict = (FnlVerdict){
+    .number = frame->number,
+    .length = fnl_range_length (self->path->range),
+    .is_unfinished = frame->is_unfinished,
+    .limit = inquiry->account->limit,
+    .has_lost_data = fnl_query_has_lost_data (session, FNL_ID_NONE, self->path->range),
+  };
+
+  if (inquiry->has_median)
+    verdict->median =
+        fnl_frames_get_median (session, has_median (session, range) ? range : FNL_RANGE_ALL);
+
+  verdict->standing = find_standing (verdict, inquiry, usual);
+  rank_suspects (suspects, verdict);
+  lock = promote_lock (suspects);
+
+  if (verdict->standing == FNL_STANDING_SLOW || verdict->standing == FNL_STANDING_NO_MEDIAN)
+    name_culprits (verdict, session, suspects, lock, (double) (verdict->length - usual));
+}
+
+FnlExplanation *
+fnl_explanation_new (FnlSession *session,
+                     guint64 frame,
+                     FnlRange range,
+                     const char *wait_pattern,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+  guint64 first = frame - MIN (NEIGHBOURS, frame - frames->first);
+  g_autoptr (FnlAccountant) accountant = fnl_accountant_new (
+      session, first, MIN (frame + NEIGHBOURS + 1, frames->end) - first, wait_pattern);
+  FnlFrameAccount account = fnl_accountant_take_account (accountant, frame);
+  g_autoptr (GArray) suspects = g_array_new (FALSE, FALSE, sizeof (FnlSuspect));
+  g_autoptr (FnlExplanation) self = g_new (FnlExplanation, 1);
+  FnlInquiry inquiry = { accountant, frame, &account, has_median (session, FNL_RANGE_ALL),
+                         g_string_chunk_new (256) };
+
+  *self = (FnlExplanation){ frame, .path = account.path, .names = inquiry.names };
+
+  if (accountant->log != NULL)
+    fnl_suspects_add_from_log (suspects, &inquiry);
+  else if (!fnl_suspects_add_from_trace (suspects, &inquiry, cancellable, error))
+    return NULL;
+
+  judge (self, &inquiry, suspects, range);
+  self->suspects = fnl_suspect_table_new (session, suspects);
+  self->nearby = fnl_nearby_table_new (session, frame, &self->verdict);
+  self->steps = fnl_frame_path_table_new (session, self->path);
+
+  return g_steal_pointer (&self);
+}
+
+void
+fnl_explanation_free (FnlExplanation *self)
+{
+  g_clear_pointer (&self->suspects, fnl_table_unref);
+  g_clear_pointer (&self->nearby, fnl_table_unref);
+  g_clear_pointer (&self->steps, fnl_table_unref);
+  fnl_frame_path_free (self->path);
+  g_string_chunk_free (self->names);
+  g_free (self);
+}

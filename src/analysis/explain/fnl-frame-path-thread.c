@@ -1,0 +1,224 @@
+/* The critical path on a thread: back through its work, and from each task's start on to what let
+ * it start. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-frame-path-private.h"
+#include "fnl-record-table-private.h"
+
+/* Time outside any span counts as work while it is less than this part of the path. */
+#define SHORT_GAP_DIVISOR 200
+
+/* Time in one span is a step of its own when it is more than this part. */
+#define LONG_SEGMENT_DIVISOR 20
+
+/* Bounds each search through nested or earlier tasks. */
+#define MAX_LOOK_BACK 64
+
+static FnlMoment
+get_finish (const FnlTask *task)
+{
+  return (FnlMoment){ task->times[FNL_TASK_FINISHED], task->tracks[FNL_TASK_STARTED] };
+}
+
+/* Of the relatives of @task, the one that completed last; or FNL_TASK_NONE. */
+static FnlTaskIndex
+find_last_relative (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation relation)
+{
+  FnlTaskIndex last = FNL_TASK_NONE;
+  FnlTime latest = FNL_TIME_NONE;
+  FnlTaskRelatives relatives;
+
+  fnl_task_relatives_init (&relatives, tasks, task, relation);
+
+  while (fnl_task_relatives_next (&relatives))
+    {
+      const FnlTime *times = fnl_tasks_get (tasks, relatives.task)->times;
+
+      if (MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]) > latest)
+        {
+          last = relatives.task;
+          latest = MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]);
+        }
+    }
+
+  return last;
+}
+
+/* A task that never ran only joins its prerequisites. */
+FnlMoment
+fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
+{
+  FnlMoment last = FNL_MOMENT_NONE;
+
+  for (guint depth = 0; depth < MAX_LOOK_BACK && task != FNL_TASK_NONE; depth++)
+    {
+      FnlMoment finish = get_finish (fnl_tasks_get (tasks, task));
+
+      if (finish.time > last.time)
+        last = finish;
+
+      task = find_last_relative (
+          tasks, task, finish.time != FNL_TIME_NONE ? FNL_TASK_NESTED : FNL_TASK_PREREQUISITE);
+    }
+
+  return last;
+}
+
+static gboolean
+is_work (const FnlPathWalk *walk, const FnlSegment *segment, gboolean is_in_task)
+{
+  if (segment->activity != FNL_ACTIVITY_UNTRACED)
+    return segment->activity == FNL_ACTIVITY_WORK;
+
+  return is_in_task
+         || fnl_range_length (segment->range)
+                < fnl_range_length (walk->path->range) / SHORT_GAP_DIVISOR;
+}
+
+static gboolean
+stands_alone (const FnlPathWalk *walk, const FnlSegment *segment)
+{
+  return fnl_range_length (segment->range)
+         > fnl_range_length (walk->path->range) / LONG_SEGMENT_DIVISOR;
+}
+
+/* One step for a run of work, named after the timer that has the most of it. */
+static void
+walk_work (FnlPathWalk *walk, const GArray *segments, guint last, FnlTime limit, FnlTaskIndex task)
+{
+  g_auto (FnlIdMap) totals = { 0 };
+  const FnlSegment *chief = NULL;
+  FnlRange run = { walk->time, walk->time };
+  guint64 chief_total = 0;
+
+  for (guint i = last + 1;
+       i-- > 0 && run.start > limit
+       && is_work (walk, &g_array_index (segments, FnlSegment, i), task != FNL_TASK_NONE);)
+    {
+      const FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
+      guint64 total = fnl_id_map_lookup (&totals, segment->span.timer);
+
+      if (i < last && (stands_alone (walk, segment) || stands_alone (walk, segment + 1)))
+        break;
+
+      run.start = MAX (segment->range.start, limit);
+      total = (total != FNL_ID_MAP_MISSING ? total : 0)
+              + fnl_range_length (fnl_range_intersect (segment->range, run));
+      fnl_id_map_insert (&totals, segment->span.timer, total);
+
+      if (segment->span.timer == FNL_ID_NONE || total <= chief_total)
+        continue;
+
+      if (chief == NULL || chief->span.timer != segment->span.timer
+          || fnl_range_length (segment->range) > fnl_range_length (chief->range))
+        chief = segment;
+
+      chief_total = total;
+    }
+
+  if (chief != NULL)
+    fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_walk_get_segment_name (walk, chief),
+                   fnl_walk_get_segment_evidence (walk, chief));
+  else if (task != FNL_TASK_NONE)
+    fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_tasks_get (&walk->session->tasks, task)->name,
+                   fnl_evidence_of_task (walk->session, task));
+  else
+    fnl_walk_step (walk, run.start,
+                   g_array_index (segments, FnlSegment, last).activity == FNL_ACTIVITY_WORK
+                       ? FNL_USE_WORK
+                       : FNL_USE_UNTRACED,
+                   NULL, FNL_NO_EVIDENCE);
+}
+
+static guint
+count_started_runs (FnlPathWalk *walk)
+{
+  return fnl_array_count_before (fnl_walk_get_task_runs (walk, walk->track), walk->time);
+}
+
+static const FnlTaskRun *
+get_run (FnlPathWalk *walk, guint place)
+{
+  return &g_array_index (fnl_walk_get_task_runs (walk, walk->track), FnlTaskRun, place);
+}
+
+static FnlTime
+get_run_end (FnlPathWalk *walk, guint place)
+{
+  return get_finish (fnl_tasks_get (&walk->session->tasks, get_run (walk, place)->task)).time;
+}
+
+/* The innermost task that started within the path and ran up to the walk's time, or NULL. Raises
+ * @limit to the last start or finish of a task before that time. */
+static const FnlTaskRun *
+find_current_run (FnlPathWalk *walk, FnlTime *limit)
+{
+  guint n_started = count_started_runs (walk);
+
+  for (guint i = n_started; i-- > 0 && n_started - i <= MAX_LOOK_BACK;)
+    {
+      if (get_run_end (walk, i) >= walk->time)
+        {
+          *limit = MAX (*limit, get_run (walk, i)->start);
+          return get_run (walk, i);
+        }
+
+      *limit = MAX (*limit, get_run_end (walk, i));
+    }
+
+  return NULL;
+}
+
+/* At the start of @index: goes to its last prerequisite or to its launch, unless the thread was
+ * still busy with another task after that. */
+static void
+leave_task (FnlPathWalk *walk, FnlTaskIndex index)
+{
+  const FnlTasks *tasks = &walk->session->tasks;
+  const FnlTask *task = fnl_tasks_get (tasks, index);
+  guint n_earlier = count_started_runs (walk);
+  FnlEvidence evidence = fnl_evidence_of_task (walk->session, index);
+  const char *name = task->name != NULL ? task->name : NC_ ("placeholder", "Task");
+  FnlMoment causes[] = {
+    fnl_task_get_moment (task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED
+                                                                               : FNL_TASK_CREATED),
+    fnl_tasks_find_last_finish (tasks, find_last_relative (tasks, index, FNL_TASK_PREREQUISITE)),
+  };
+  FnlMoment release = { walk->path->range.start, FNL_ID_NONE };
+
+  if (n_earlier > 0)
+    release.time = MAX (release.time, get_run_end (walk, n_earlier - 1));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (causes); i++)
+    if (causes[i].time > release.time && fnl_walk_can_reach (walk, causes[i]))
+      release = causes[i];
+
+  if (release.track == FNL_ID_NONE)
+    return;
+
+  fnl_walk_step (walk, MAX (task->times[FNL_TASK_SCHEDULED], release.time), FNL_USE_QUEUED, name,
+                 evidence);
+  fnl_walk_step (walk, release.time, FNL_USE_WAIT, name, evidence);
+  fnl_walk_move (walk, release.track);
+}
+
+void
+fnl_walk_thread (FnlPathWalk *walk)
+{
+  const GArray *segments = fnl_walk_get_segments (walk, walk->track);
+  guint last = fnl_array_count_before (segments, walk->time) - 1;
+  FnlTime limit = walk->home.time;
+  const FnlTaskRun *run = find_current_run (walk, &limit);
+  FnlTrackId track = walk->track;
+
+  if (is_work (walk, &g_array_index (segments, FnlSegment, last), run != NULL))
+    walk_work (walk, segments, last, limit, run != NULL ? run->task : FNL_TASK_NONE);
+  else
+    fnl_walk_wait (walk, &g_array_index (segments, FnlSegment, last), limit, run != NULL);
+
+  if (run != NULL && walk->track == track && walk->time == run->start)
+    leave_task (walk, run->task);
+}

@@ -1,0 +1,306 @@
+/* The critical path at a wait: on to what ended it, by a task, a fence, a lock or a flow, or else
+ * by a guess. What nothing ended is pacing if there is a cap, and otherwise the thread's own. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-frame-path-private.h"
+#include "fnl-record-table-private.h"
+#include "gpu/fnl-queue-batches-private.h"
+#include "tasks/fnl-task-arrows.h"
+
+/* Bounds each search through earlier task waits or later steps. */
+#define MAX_LOOK_BACK 64
+
+/* Time off the CPU in the midst of work may be a cap's once it is this part of the frame. */
+#define LEAST_PACING_DIVISOR 10
+
+typedef enum
+{
+  LINK_NONE,
+  LINK_FLOW, /* may be any message, and so tells less than the others */
+  LINK_TASK,
+  LINK_FENCE,
+  LINK_LOCK,
+} Link;
+
+/* What let a thread go on. */
+typedef struct
+{
+  FnlMoment moment;
+  Link link;
+  const FnlFenceMarker *signal; /* of a fence */
+} Release;
+
+static void
+consider (const FnlPathWalk *walk, Release *best, Release release)
+{
+  if (release.moment.time > best->moment.time && fnl_walk_can_reach (walk, release.moment))
+    *best = release;
+}
+
+static guint
+count_task_waits_before (const GPtrArray *waits, FnlTime time)
+{
+  guint low = 0;
+
+  for (guint high = waits->len; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (((const FnlTaskWait *) waits->pdata[middle])->start < time)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}
+
+static void
+consider_tasks (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
+{
+  const GPtrArray *task_waits = walk->accountant->tracks[walk->track].task_waits;
+  guint n_started = task_waits != NULL ? count_task_waits_before (task_waits, walk->time) : 0;
+
+  for (guint i = n_started; i-- > 0 && n_started - i <= MAX_LOOK_BACK;)
+    {
+      const FnlTaskWait *task_wait = task_waits->pdata[i];
+      g_autoptr (GArray) tasks = NULL;
+
+      if (task_wait->end <= wait->range.start)
+        continue;
+
+      tasks = fnl_task_wait_list_tasks (walk->session, task_wait);
+
+      for (guint j = 0; j < tasks->len; j++)
+        consider (walk, best,
+                  (Release){ fnl_tasks_find_last_finish (&walk->session->tasks,
+                                                         g_array_index (tasks, FnlTaskIndex, j)),
+                             LINK_TASK });
+    }
+}
+
+static void
+consider_fences (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
+{
+  const FnlSession *session = walk->session;
+  const FnlPagedArray *markers = &session->tracks[walk->track]->fence_markers;
+  guint64 end = fnl_paged_array_search (markers, walk->time + 1);
+  guint64 first = fnl_paged_array_search (markers, MIN (wait->span.start, wait->range.start));
+
+  for (guint64 i = MAX (first, end - MIN (end, MAX_LOOK_BACK)); i < end; i++)
+    {
+      const FnlFenceMarker *marker = fnl_paged_array_get (markers, i);
+      const FnlFenceMarker *signal =
+          fnl_fence_resolve (&session->fences[marker->fence], marker->value);
+
+      if (marker->operation == FNL_FENCE_WAIT && signal != NULL)
+        consider (walk, best,
+                  (Release){ { fnl_signal_get_release_time (session, signal), signal->track },
+                             LINK_FENCE,
+                             signal });
+    }
+}
+
+/* The handover of a lock is a flow that ends in a wait of its own name. Games report a wait for a
+ * condition in the same way, but name that "Wait for …", and not after the thing that is locked. */
+static Link
+classify_flow (const FnlPathWalk *walk, const FnlSegment *wait, const FnlFlow *flow)
+{
+  const char *name = fnl_walk_get_segment_name (walk, wait);
+
+  if (name == NULL || g_strcmp0 (flow->name, name) != 0 || flow->near.time > wait->span.end)
+    return LINK_FLOW;
+
+  return g_ascii_strncasecmp (name, "wait", strlen ("wait")) == 0 ? LINK_TASK : LINK_LOCK;
+}
+
+/* A flow that starts during the wait, and ends in the work that the path has after it. */
+static void
+consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
+{
+  const FnlPagedArray *flows = &walk->session->flows.incoming;
+  const GArray *steps = walk->path->steps;
+  FnlTime until = walk->time;
+  guint64 end;
+
+  for (guint i = steps->len; i-- > 0 && steps->len - i <= MAX_LOOK_BACK
+                             && g_array_index (steps, FnlPathStep, i).track == walk->track;)
+    until = g_array_index (steps, FnlPathStep, i).range.end;
+
+  end = fnl_paged_array_search (flows, until + 1);
+
+  for (guint64 i = fnl_paged_array_search (flows, wait->range.start); i < end; i++)
+    {
+      const FnlFlow *flow = fnl_paged_array_get (flows, i);
+
+      if (flow->near.track == walk->track && best->link != LINK_LOCK)
+        consider (
+            walk, best,
+            (Release){ { flow->far.time, flow->far.track }, classify_flow (walk, wait, flow) });
+    }
+}
+
+static gboolean
+follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
+{
+  Release release = { { wait.start, FNL_ID_NONE }, LINK_NONE };
+  FnlMoment waiter = { wait.start, walk->track };
+  FnlEvidence evidence;
+
+  consider_tasks (walk, segment, &release);
+  consider_fences (walk, segment, &release);
+  consider_flows (walk, segment, &release);
+
+  /* A wait that went on long after its link was not ended by it. */
+  if (release.link == LINK_NONE
+      || (wait.end - release.moment.time > fnl_wait_get_latency (wait)
+          && (walk->cadence.is_capped || segment->activity != FNL_ACTIVITY_WAIT)))
+    return FALSE;
+
+  evidence = fnl_walk_get_segment_evidence (walk, segment);
+  fnl_walk_step (walk, release.moment.time, FNL_USE_QUEUED,
+                 fnl_walk_get_segment_name (walk, segment), evidence);
+
+  /* What the holder of a lock did before the wait began held nobody up. */
+  if (release.link == LINK_LOCK)
+    {
+      g_array_append_vals (walk->path->locks,
+                           &(FnlLockWait){ evidence, fnl_range_length (wait), release.moment }, 1);
+      fnl_walk_begin_detour (walk, wait.start);
+    }
+
+  if (release.link == LINK_FENCE)
+    fnl_walk_follow_signal (walk, release.signal, waiter);
+  else
+    fnl_walk_move (walk, release.moment.track);
+
+  return TRUE;
+}
+
+static gboolean
+follow_guess (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
+{
+  FnlMoment release = fnl_walk_guess_release (walk, segment, wait);
+
+  if (release.track == FNL_ID_NONE)
+    return FALSE;
+
+  fnl_walk_step (walk, release.time, FNL_USE_QUEUED, fnl_walk_get_segment_name (walk, segment),
+                 fnl_walk_get_segment_evidence (walk, segment));
+
+  /* A short wait must not hand a whole hitch to a thread that merely was busy as well. */
+  if (walk->cadence.is_hitch && walk->session->tracks[release.track]->kind == FNL_TRACK_THREAD
+      && fnl_range_length (wait) < (wait.start - walk->home.time) / 4)
+    fnl_walk_begin_detour (walk, wait.start);
+
+  fnl_walk_move (walk, release.track);
+  walk->is_guess = TRUE;
+
+  return TRUE;
+}
+
+/* The thread that signalled a fence did nothing that the trace shows, so all that is known is that
+ * the waiter was blocked. */
+static void
+lose_trail (FnlPathWalk *walk, FnlTime limit)
+{
+  g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "Not yet signalling “%s”"),
+                                           walk->session->fences[walk->signal->fence].name);
+  FnlEvidence evidence = fnl_evidence_of_fence (walk->signal);
+
+  evidence.range.start = MIN (MAX (limit, walk->runner_up.time), walk->time);
+  fnl_walk_step (walk, evidence.range.start, FNL_USE_UNSIGNALLED, name, evidence);
+
+  if (walk->time <= walk->runner_up.time)
+    fnl_walk_move (walk, walk->runner_up.track < walk->session->n_tracks ? walk->runner_up.track
+                                                                         : walk->track);
+}
+
+/* Since when the home thread has done no work, if it is doing none now. */
+static FnlTime
+find_end_of_work_at_home (FnlPathWalk *walk)
+{
+  const GArray *segments = fnl_walk_get_segments (walk, walk->home.track);
+  const FnlSegment *segment =
+      &g_array_index (segments, FnlSegment, fnl_array_count_before (segments, walk->time) - 1);
+
+  return segment->activity == FNL_ACTIVITY_WORK || segment->is_interruption ? walk->time
+                                                                            : segment->range.start;
+}
+
+static gboolean
+is_paced (const FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
+{
+  if (segment->activity == FNL_ACTIVITY_PREEMPTED)
+    return FALSE;
+
+  if (walk->cadence.is_capped)
+    return !segment->is_interruption
+           || fnl_range_length (wait) > fnl_range_length (walk->path->range) / LEAST_PACING_DIVISOR;
+
+  /* A frame that missed one refresh of the display waits for the next. */
+  return fnl_range_length (wait) <= walk->cadence.period
+         && fnl_walk_segment_is_named (walk, segment, walk->accountant->display_names);
+}
+
+static FnlTimeUse
+get_own_use (const FnlSegment *segment)
+{
+  static const FnlTimeUse uses[] = {
+    [FNL_ACTIVITY_UNTRACED] = FNL_USE_UNTRACED,   [FNL_ACTIVITY_WAIT] = FNL_USE_WAIT,
+    [FNL_ACTIVITY_SPIN] = FNL_USE_WORK,           [FNL_ACTIVITY_OFF_CPU] = FNL_USE_OFF_CPU,
+    [FNL_ACTIVITY_PREEMPTED] = FNL_USE_PREEMPTED,
+  };
+
+  return segment->activity == FNL_ACTIVITY_OFF_CPU && segment->is_interruption
+             ? FNL_USE_INTERRUPTED
+             : uses[segment->activity];
+}
+
+void
+fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboolean is_in_task)
+{
+  const char *name = fnl_walk_get_segment_name (walk, segment);
+  FnlRange wait = { MAX (segment->range.start, limit), walk->time };
+  gboolean is_cap = segment->activity != FNL_ACTIVITY_PREEMPTED
+                    && fnl_walk_segment_is_named (walk, segment, walk->accountant->cap_names);
+  gboolean is_amid_work =
+      segment->activity == FNL_ACTIVITY_PREEMPTED
+      || (segment->is_interruption && name != NULL
+          && !fnl_walk_segment_is_named (walk, segment, walk->accountant->display_names));
+  gboolean is_idle = !is_in_task && !segment->is_interruption
+                     && (name == NULL || segment->activity == FNL_ACTIVITY_WAIT);
+
+  if (!is_cap && !is_amid_work
+      && (follow_link (walk, segment, wait) || follow_guess (walk, segment, wait)))
+    return;
+
+  if (is_idle && name == NULL && walk->signal != NULL)
+    {
+      lose_trail (walk, wait.start);
+      return;
+    }
+
+  /* Another thread that has nothing to do is no cause, so the walk returns to the one that waited.
+   * A named wait counts for as long as a link says that it held that thread up. */
+  if (is_idle && !is_cap && walk->track != walk->home.track && walk->home.track != FNL_ID_NONE)
+    {
+      FnlTime idle_since =
+          name == NULL || walk->is_guess ? walk->time : find_end_of_work_at_home (walk);
+
+      wait.start = MAX (wait.start, idle_since);
+
+      if (wait.start == wait.end)
+        {
+          fnl_walk_move (walk, walk->home.track);
+          return;
+        }
+    }
+
+  fnl_walk_step (walk, wait.start,
+                 is_cap || is_paced (walk, segment, wait) ? FNL_USE_PACING : get_own_use (segment),
+                 name, fnl_walk_get_segment_evidence (walk, segment));
+}

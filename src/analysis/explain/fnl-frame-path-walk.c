@@ -1,0 +1,298 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-frame-path-private.h"
+#include "fnl-record-table-private.h"
+#include "frames/fnl-frame-summary.h"
+#include "math/fnl-summary-private.h"
+
+/* Links that go round in a circle take the walk from track to track at one moment. */
+#define MAX_MOVES_AT_ONCE 64
+
+/* A thread's usual work is the median over this many frames on each side. */
+#define USUAL_REACH 4
+
+/* Interruptions are part of a hitch's work if the extra work is at least this part of them. */
+#define LEAST_EXTRA_WORK_DIVISOR 4
+
+/* What one track has within the frame. Each part is made on first use. */
+typedef struct
+{
+  GArray *segments;
+  GArray *task_runs;
+} View;
+
+static View *
+get_view (FnlPathWalk *walk, FnlTrackId track)
+{
+  guint64 place = fnl_id_map_lookup (&walk->view_places, track);
+
+  if (place == FNL_ID_MAP_MISSING)
+    {
+      place = walk->views->len;
+      fnl_id_map_insert (&walk->view_places, track, place);
+      g_array_set_size (walk->views, place + 1);
+    }
+
+  return &g_array_index (walk->views, View, place);
+}
+
+static void
+view_clear (gpointer data)
+{
+  View *view = data;
+
+  g_clear_pointer (&view->segments, g_array_unref);
+  g_clear_pointer (&view->task_runs, g_array_unref);
+}
+
+static FnlTime
+measure_usual_work (const FnlPathWalk *walk, FnlTrackId thread)
+{
+  const FnlPagedArray *frames = &walk->session->frames[FNL_FRAME_GAME];
+  FnlTime work[2 * USUAL_REACH + 1];
+  guint n_frames = 0;
+
+  for (guint64 i = walk->frame - MIN (USUAL_REACH, walk->frame - frames->first);
+       i <= walk->frame + USUAL_REACH && i < frames->end; i++)
+    {
+      g_autoptr (GArray) segments = fnl_accountant_list_activity (walk->accountant, thread, i);
+
+      work[n_frames++] = fnl_segments_sum_work (segments);
+    }
+
+  return fnl_select_value (work, n_frames, (n_frames - 1) / 2);
+}
+
+/* A timer that does its usual work and then sleeps looks like interrupted work. But if the thread
+ * worked hardly more than in the frames around a hitch, then work is not what made it long. */
+static void
+tell_sleeps_from_interruptions (const FnlPathWalk *walk, FnlTrackId thread, GArray *segments)
+{
+  FnlSegment *all = (FnlSegment *) segments->data;
+  FnlTime interrupted = 0;
+
+  for (guint i = 0; i < segments->len; i++)
+    interrupted += all[i].is_interruption ? fnl_range_length (all[i].range) : 0;
+
+  if (interrupted == 0
+      || fnl_segments_sum_work (segments) - measure_usual_work (walk, thread)
+             > interrupted / LEAST_EXTRA_WORK_DIVISOR)
+    return;
+
+  for (guint i = 0; i < segments->len; i++)
+    all[i].is_interruption = FALSE;
+}
+
+const GArray *
+fnl_walk_get_segments (FnlPathWalk *walk, FnlTrackId track)
+{
+  View *view = get_view (walk, track);
+
+  if (view->segments != NULL)
+    return view->segments;
+
+  if (walk->session->tracks[track]->kind == FNL_TRACK_GPU_QUEUE)
+    view->segments = fnl_segments_list (walk->session->tracks[track], walk->path->range);
+  else
+    view->segments = fnl_accountant_list_activity (walk->accountant, track, walk->frame);
+
+  if (walk->cadence.is_hitch)
+    tell_sleeps_from_interruptions (walk, track, view->segments);
+
+  return view->segments;
+}
+
+const GArray *
+fnl_walk_get_task_runs (FnlPathWalk *walk, FnlTrackId track)
+{
+  const FnlTasks *tasks = &walk->session->tasks;
+  View *view = get_view (walk, track);
+  guint64 end;
+
+  if (view->task_runs != NULL)
+    return view->task_runs;
+
+  view->task_runs = g_array_new (FALSE, FALSE, sizeof (FnlTaskRun));
+  end = fnl_paged_array_search (&tasks->runs, walk->path->range.end);
+
+  for (guint64 i = fnl_paged_array_search (&tasks->runs, walk->path->range.start); i < end; i++)
+    {
+      const FnlTaskRun *run = fnl_paged_array_get (&tasks->runs, i);
+      const FnlTask *task = fnl_tasks_get (tasks, run->task);
+
+      if (task != NULL && task->tracks[FNL_TASK_STARTED] == track)
+        g_array_append_vals (view->task_runs, run, 1);
+    }
+
+  return view->task_runs;
+}
+
+void
+fnl_walk_step (FnlPathWalk *walk,
+               FnlTime time,
+               FnlTimeUse use,
+               const char *name,
+               FnlEvidence evidence)
+{
+  FnlFramePath *path = walk->path;
+  FnlPathStep step = {
+    { MAX (time, walk->home.time), walk->time }, walk->track, use, NULL, evidence
+  };
+
+  if (step.range.start >= step.range.end)
+    return;
+
+  if (evidence.kind == FNL_EVIDENCE_NONE)
+    step.evidence = fnl_evidence_of_range (walk->track, step.range);
+
+  step.name = g_string_chunk_insert (path->names, name != NULL ? name : FNL_NO_SPAN_NAME);
+  g_array_append_val (path->steps, step);
+  path->totals[fnl_time_use_get_state (use)] += fnl_range_length (step.range);
+  walk->time = step.range.start;
+}
+
+void
+fnl_walk_move (FnlPathWalk *walk, FnlTrackId track)
+{
+  if (track >= walk->session->n_tracks)
+    return;
+
+  walk->track = track;
+  walk->signal = NULL;
+  walk->is_guess = FALSE;
+}
+
+void
+fnl_walk_follow_signal (FnlPathWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up)
+{
+  fnl_walk_move (walk, signal->track);
+  walk->signal = signal;
+  walk->runner_up = runner_up;
+}
+
+void
+fnl_walk_begin_detour (FnlPathWalk *walk, FnlTime time)
+{
+  g_array_append_val (walk->earlier_homes, walk->home);
+  walk->home = (FnlMoment){ MAX (time, walk->home.time), walk->track };
+}
+
+static void
+end_detour (FnlPathWalk *walk)
+{
+  fnl_walk_move (walk, walk->home.track);
+  walk->home = g_array_index (walk->earlier_homes, FnlMoment, walk->earlier_homes->len - 1);
+  g_array_set_size (walk->earlier_homes, walk->earlier_homes->len - 1);
+}
+
+gboolean
+fnl_walk_can_reach (const FnlPathWalk *walk, FnlMoment moment)
+{
+  return moment.time <= walk->time && moment.track != walk->track
+         && moment.track < walk->session->n_tracks;
+}
+
+const char *
+fnl_walk_get_segment_name (const FnlPathWalk *walk, const FnlSegment *segment)
+{
+  return segment->span.timer != FNL_ID_NONE
+             ? fnl_session_get_timer (walk->session, segment->span.timer)->name
+             : NULL;
+}
+
+gboolean
+fnl_walk_segment_is_named (const FnlPathWalk *walk,
+                           const FnlSegment *segment,
+                           const FnlWordPattern *names)
+{
+  const char *name = fnl_walk_get_segment_name (walk, segment);
+
+  return name != NULL && fnl_word_pattern_matches (names, name);
+}
+
+FnlEvidence
+fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment)
+{
+  const FnlTrack *track = walk->session->tracks[walk->track];
+
+  if (segment->span.timer == FNL_ID_NONE)
+    return FNL_NO_EVIDENCE;
+
+  return fnl_evidence_of_span (walk->session,
+                               fnl_track_find_span (track, segment->lane, &segment->span));
+}
+
+/* In a trace without threads, the walk starts on the queue that began a batch last. */
+static FnlTrackId
+find_first_track (const FnlAccountant *accountant, FnlRange frame)
+{
+  FnlMoment last = FNL_MOMENT_NONE;
+
+  if (accountant->game_thread != FNL_ID_NONE)
+    return accountant->game_thread;
+
+  for (guint i = 0; i < accountant->queues->len; i++)
+    {
+      FnlTrackId queue = g_array_index (accountant->queues, FnlTrackId, i);
+      const GArray *batches = accountant->tracks[queue].batches;
+      guint n_started = fnl_array_count_before (batches, frame.end);
+
+      if (n_started > 0 && g_array_index (batches, FnlGpuWork, n_started - 1).start > last.time)
+        last = (FnlMoment){ g_array_index (batches, FnlGpuWork, n_started - 1).start, queue };
+    }
+
+  return last.track;
+}
+
+void
+fnl_walk_frame (FnlPathWalk *walk, const FnlAccountant *accountant, guint64 index)
+{
+  FnlRange frame = fnl_frames_get_range (accountant->session, FNL_FRAME_GAME, index);
+  guint n_moves = 0;
+
+  *walk = (FnlPathWalk){
+    .accountant = accountant,
+    .session = accountant->session,
+    .frame = index,
+    .cadence = fnl_cadences_get (accountant->cadences, index),
+    .path = fnl_frame_path_new (frame),
+    .track = find_first_track (accountant, frame),
+    .time = frame.end,
+    .home = { frame.start, accountant->game_thread },
+    .earlier_homes = g_array_new (FALSE, FALSE, sizeof (FnlMoment)),
+    .views = g_array_new (FALSE, TRUE, sizeof (View)),
+  };
+  g_array_set_clear_func (walk->views, view_clear);
+
+  if (walk->track == FNL_ID_NONE)
+    walk->path->totals[FNL_PATH_UNTRACED] = fnl_range_length (frame);
+
+  while (walk->track != FNL_ID_NONE && walk->time > frame.start)
+    {
+      FnlTime before = walk->time;
+
+      if (walk->time == walk->home.time)
+        end_detour (walk);
+      else if (n_moves >= MAX_MOVES_AT_ONCE)
+        fnl_walk_step (walk, frame.start, FNL_USE_UNTRACED,
+                       NC_ ("placeholder", "Links that go round in a circle"), FNL_NO_EVIDENCE);
+      else if (walk->session->tracks[walk->track]->kind == FNL_TRACK_GPU_QUEUE)
+        fnl_walk_queue (walk);
+      else
+        fnl_walk_thread (walk);
+
+      n_moves = walk->time == before ? n_moves + 1 : 0;
+    }
+
+  fnl_array_reverse (walk->path->steps);
+}
+
+void
+fnl_walk_clear (FnlPathWalk *walk)
+{
+  g_clear_pointer (&walk->views, g_array_unref);
+  g_clear_pointer (&walk->earlier_homes, g_array_unref);
+  fnl_id_map_clear (&walk->view_places);
+}

@@ -1,0 +1,325 @@
+/* What a thread did in a frame. Measurements overrule the flags and names of its spans. */
+
+#include "config.h"
+
+#include <math.h>
+
+#include "fnl-id-map.h"
+#include "fnl-record-table-private.h"
+#include "scan/fnl-innermost-spans-private.h"
+
+/* CPU times are read a little after a frame ends, so they may be off by this part of it. */
+#define CPU_TIME_NOISE_DIVISOR 50
+
+/* A timer that ran for this part of its time is work that was interrupted, and not a sleep. A busy
+ * machine can take most of a thread's time. */
+#define LEAST_RUNNING_DIVISOR 5
+
+/* All segments of one timer, or all that are in no span. */
+typedef struct
+{
+  FnlTimerId timer;
+  gboolean is_wait;
+  FnlTime total;
+  FnlTime off_cpu;
+} Group;
+
+typedef struct
+{
+  GArray *groups;
+  FnlIdMap places; /* by timer */
+} Groups;
+
+static gboolean
+is_off_cpu (const FnlSegment *segment)
+{
+  return segment->activity == FNL_ACTIVITY_OFF_CPU || segment->activity == FNL_ACTIVITY_PREEMPTED;
+}
+
+static Group *
+get_group (Groups *self, const FnlSegment *segment)
+{
+  guint64 place = fnl_id_map_lookup (&self->places, segment->span.timer);
+
+  if (place == FNL_ID_MAP_MISSING)
+    {
+      place = self->groups->len;
+      fnl_id_map_insert (&self->places, segment->span.timer, place);
+      g_array_append_vals (
+          self->groups, &(Group){ segment->span.timer, segment->activity == FNL_ACTIVITY_WAIT }, 1);
+    }
+
+  return &g_array_index (self->groups, Group, place);
+}
+
+static Groups
+groups_of (const GArray *segments)
+{
+  Groups self = { g_array_new (FALSE, FALSE, sizeof (Group)) };
+
+  for (guint i = 0; i < segments->len; i++)
+    {
+      const FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
+      Group *group = get_group (&self, segment);
+
+      group->total += fnl_range_length (segment->range);
+      group->off_cpu += is_off_cpu (segment) ? fnl_range_length (segment->range) : 0;
+    }
+
+  return self;
+}
+
+static void
+groups_clear (Groups *self)
+{
+  g_array_unref (self->groups);
+  fnl_id_map_clear (&self->places);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Groups, groups_clear)
+
+/* Context switches show each stretch off the CPU. One that is longer than all the work of its timer
+ * is a sleep, however much that timer ran. */
+static void
+mark_interruptions (GArray *segments, gboolean by_switches)
+{
+  g_auto (Groups) groups = groups_of (segments);
+
+  for (guint i = 0; i < segments->len; i++)
+    {
+      FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
+      const Group *group = is_off_cpu (segment) ? get_group (&groups, segment) : NULL;
+      FnlTime ran = group != NULL ? group->total - group->off_cpu : 0;
+
+      segment->is_interruption = group != NULL && ran >= group->total / LEAST_RUNNING_DIVISOR
+                                 && (!by_switches || fnl_range_length (segment->range) <= ran);
+    }
+}
+
+/* The first part of @range that @line covers; empty and at its end if there is none. */
+static FnlRange
+find_covered (const FnlRow *line, FnlRange range)
+{
+  FnlSpan span;
+
+  for (guint64 i = fnl_row_search (line, range.start + 1);
+       fnl_row_get (line, i, &span) && span.start < range.end; i++)
+    if (span.start < span.end)
+      return fnl_range_intersect (range, (FnlRange){ span.start, span.end });
+
+  return (FnlRange){ range.end, range.end };
+}
+
+static void
+append_part (GArray *parts, FnlSegment segment, FnlRange range, FnlActivity activity)
+{
+  segment.range = range;
+  segment.activity = activity;
+
+  if (range.start < range.end)
+    g_array_append_val (parts, segment);
+}
+
+static void
+split_by_switches (const FnlTrack *thread, const FnlSegment *segment, GArray *parts)
+{
+  guint n_before = parts->len;
+  FnlTime on_cpu = 0;
+
+  for (FnlRange rest = segment->range; rest.start < rest.end;)
+    {
+      FnlRange on = find_covered (&thread->lines[FNL_LINE_BUSY], rest);
+      FnlTime ready =
+          find_covered (&thread->lines[FNL_LINE_WAITING], (FnlRange){ rest.start, on.start }).start;
+
+      append_part (parts, *segment, (FnlRange){ rest.start, ready }, FNL_ACTIVITY_OFF_CPU);
+      append_part (parts, *segment, (FnlRange){ ready, on.start }, FNL_ACTIVITY_PREEMPTED);
+      append_part (parts, *segment, on, FNL_ACTIVITY_WORK);
+      on_cpu += fnl_range_length (on);
+      rest.start = on.end;
+    }
+
+  /* A wait stays in one piece, so that what ended it can be found. */
+  if (segment->activity == FNL_ACTIVITY_WAIT)
+    {
+      g_array_set_size (parts, n_before);
+      append_part (parts, *segment, segment->range,
+                   on_cpu > fnl_range_length (segment->range) / 2 ? FNL_ACTIVITY_SPIN
+                                                                  : FNL_ACTIVITY_WAIT);
+    }
+}
+
+static gboolean
+has_switches (const FnlTrack *thread, FnlRange frame)
+{
+  const FnlRow *line = &thread->lines[FNL_LINE_BUSY];
+  FnlSpan first, last;
+
+  return fnl_row_get (line, line->first, &first) && fnl_row_get (line, line->end - 1, &last)
+         && first.start < frame.end && last.end >= frame.start;
+}
+
+/* Frames from a marker are not those that the CPU times were taken for. FNL_TIME_NONE then. */
+static FnlTime
+find_cpu_time (const FnlCounter *cpu_times, FnlRange frame)
+{
+  const FnlPagedArray *samples = &cpu_times->samples;
+  guint64 index = fnl_paged_array_search (samples, frame.start);
+  const FnlSample *sample = index < samples->end ? fnl_paged_array_get (samples, index) : NULL;
+
+  if (sample == NULL || sample->time != frame.start || !(sample->value >= 0)
+      || fnl_paged_array_search (samples, frame.end) > index + 1)
+    return FNL_TIME_NONE;
+
+  return sample->value < (double) fnl_range_length (frame) ? (FnlTime) sample->value
+                                                           : fnl_range_length (frame);
+}
+
+/* How likely @group is to hold @off_cpu. A timer of just that length is the likeliest, then time in
+ * no span, where a game sleeps to keep its rate, and then the longest timer. */
+static double
+rate_group (const Group *group, FnlTime off_cpu)
+{
+  double misfit = fabs ((double) (group->total - off_cpu)) / (double) off_cpu;
+
+  if (misfit <= 0.1)
+    return 4 - misfit;
+
+  if (group->timer == FNL_ID_NONE && group->total >= off_cpu / 2)
+    return 2;
+
+  return (double) group->total / ((double) group->total + (double) off_cpu);
+}
+
+static int
+compare_groups (gconstpointer a, gconstpointer b, gpointer off_cpu)
+{
+  return FNL_COMPARE (rate_group (*(Group *const *) b, *(FnlTime *) off_cpu),
+                      rate_group (*(Group *const *) a, *(FnlTime *) off_cpu));
+}
+
+/* Gives @off_cpu to the groups of waits, or to the others. Returns what they cannot hold. */
+static FnlTime
+share_out (const Groups *groups, gboolean to_waits, FnlTime off_cpu)
+{
+  g_autoptr (GPtrArray) order = g_ptr_array_new ();
+
+  for (guint i = 0; i < groups->groups->len && off_cpu > 0; i++)
+    if (g_array_index (groups->groups, Group, i).is_wait == to_waits)
+      g_ptr_array_add (order, &g_array_index (groups->groups, Group, i));
+
+  g_ptr_array_sort_with_data (order, compare_groups, &off_cpu);
+
+  for (guint i = 0; i < order->len; i++)
+    {
+      Group *group = order->pdata[i];
+
+      group->off_cpu = MIN (group->total, off_cpu);
+      off_cpu -= group->off_cpu;
+    }
+
+  return off_cpu;
+}
+
+static int
+compare_lengths (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE (fnl_range_length ((*(FnlSegment *const *) b)->range),
+                      fnl_range_length ((*(FnlSegment *const *) a)->range));
+}
+
+/* A CPU time tells how long the thread was off the CPU, but not when. That time is placed at the
+ * ends of the longest segments of the likeliest timers. */
+static void
+split_by_cpu_time (GArray *segments, FnlTime off_cpu, FnlTime noise, GArray *parts)
+{
+  g_auto (Groups) groups = groups_of (segments);
+  g_autoptr (GPtrArray) holders = g_ptr_array_new ();
+  g_autofree FnlTime *off_times = g_new0 (FnlTime, segments->len);
+  FnlSegment *all = (FnlSegment *) segments->data;
+
+  off_cpu = share_out (&groups, TRUE, off_cpu);
+  share_out (&groups, FALSE, off_cpu > noise ? off_cpu : 0);
+
+  for (FnlSegment *it = all; it < all + segments->len; it++)
+    {
+      const Group *group = get_group (&groups, it);
+
+      if (group->is_wait)
+        it->activity = group->off_cpu < group->total / 2 ? FNL_ACTIVITY_SPIN : FNL_ACTIVITY_WAIT;
+      else
+        it->activity = FNL_ACTIVITY_WORK;
+
+      if (!group->is_wait && group->off_cpu > 0)
+        g_ptr_array_add (holders, it);
+    }
+
+  g_ptr_array_sort (holders, compare_lengths);
+
+  for (guint i = 0; i < holders->len; i++)
+    {
+      const FnlSegment *segment = holders->pdata[i];
+      Group *group = get_group (&groups, segment);
+
+      off_times[segment - all] = MIN (group->off_cpu, fnl_range_length (segment->range));
+      group->off_cpu -= off_times[segment - all];
+    }
+
+  for (guint i = 0; i < segments->len; i++)
+    {
+      FnlTime cut = all[i].range.end - off_times[i];
+
+      append_part (parts, all[i], (FnlRange){ all[i].range.start, cut }, all[i].activity);
+      append_part (parts, all[i], (FnlRange){ cut, all[i].range.end }, FNL_ACTIVITY_OFF_CPU);
+    }
+}
+
+GArray *
+fnl_thread_list_activity (const FnlTrack *thread,
+                          FnlRange frame,
+                          const FnlWaits *waits,
+                          const FnlCounter *cpu_times)
+{
+  g_autoptr (GArray) segments = fnl_segments_list (thread, frame);
+  FnlTime cpu_time = cpu_times != NULL ? find_cpu_time (cpu_times, frame) : FNL_TIME_NONE;
+  gboolean by_switches = has_switches (thread, frame);
+  GArray *parts;
+
+  for (guint i = 0; i < segments->len; i++)
+    {
+      FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
+
+      if (segment->span.timer == FNL_ID_NONE)
+        segment->activity = FNL_ACTIVITY_UNTRACED;
+      else if (fnl_waits_has (waits, segment->span.timer))
+        segment->activity = FNL_ACTIVITY_WAIT;
+    }
+
+  if (!by_switches && cpu_time == FNL_TIME_NONE)
+    return g_steal_pointer (&segments);
+
+  parts = g_array_sized_new (FALSE, FALSE, sizeof (FnlSegment), segments->len + 1);
+
+  if (by_switches)
+    for (guint i = 0; i < segments->len; i++)
+      split_by_switches (thread, &g_array_index (segments, FnlSegment, i), parts);
+  else
+    split_by_cpu_time (segments, fnl_range_length (frame) - cpu_time,
+                       fnl_range_length (frame) / CPU_TIME_NOISE_DIVISOR, parts);
+
+  mark_interruptions (parts, by_switches);
+
+  return parts;
+}
+
+FnlTime
+fnl_segments_sum_work (const GArray *segments)
+{
+  FnlTime total = 0;
+
+  for (guint i = 0; i < segments->len; i++)
+    if (g_array_index (segments, FnlSegment, i).activity == FNL_ACTIVITY_WORK)
+      total += fnl_range_length (g_array_index (segments, FnlSegment, i).range);
+
+  return total;
+}

@@ -1,0 +1,82 @@
+/* Why a frame took as long as it did, as data. */
+
+#pragma once
+
+#include "frames/fnl-limiter.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_STANDING_NO_MEDIAN,    /* there are too few frames to compare it with */
+  FNL_STANDING_USUAL,        /* it is not much longer than the median */
+  FNL_STANDING_SLOW_STRETCH, /* it is, but so are the frames around it */
+  FNL_STANDING_SLOW,
+} FnlStanding;
+
+/* What a suspect did for most of its time. */
+typedef enum
+{
+  FNL_CAUSE_NONE,
+  FNL_CAUSE_WORK, /* on a thread or on the GPU */
+  FNL_CAUSE_PREEMPTED,
+  FNL_CAUSE_OFF_CPU,
+  FNL_CAUSE_WAIT,
+  FNL_CAUSE_LOCK,
+  FNL_CAUSE_STALL, /* a fence was not signalled, or something ready did not start */
+  FNL_CAUSE_PACING,
+  FNL_CAUSE_UNTRACED,
+  FNL_N_CAUSES,
+} FnlCause;
+
+typedef enum
+{
+  FNL_REASON_NONE,
+  FNL_REASON_NEW,
+  FNL_REASON_MORE_CALLS,
+  FNL_REASON_SLOWER_CALLS,
+  FNL_N_REASONS,
+} FnlReason;
+
+typedef struct
+{
+  FnlCause cause;   /* FNL_CAUSE_NONE when there is no culprit */
+  const char *name; /* NULL for time outside any span */
+  const char *track;
+  FnlReason reason;
+  FnlTime excess;      /* over a usual frame; all of its time without a median */
+  FnlTime ran;         /* of work that was often interrupted, its time on the CPU; else 0 */
+  const char *holder;  /* of a lock */
+  const char *held_in; /* the holder's span, or NULL */
+} FnlCulprit;
+
+/* Its strings last as long as its explanation. */
+typedef struct
+{
+  guint64 number;
+  FnlTime length;
+  gboolean is_unfinished; /* the frame is at least that long */
+  FnlStanding standing;
+  FnlTime median; /* 0 when there is none */
+
+  FnlCulprit chief;
+  FnlCulprit next;
+  FnlFrameLimit limit;
+  gboolean
+      is_limited_elsewhere; /* the chief culprit made the frame longer, but is not most of it */
+
+  guint n_compiles; /* of pipelines and shaders, that began in the frame */
+  FnlTime compile_time;
+  gboolean has_lost_data;
+} FnlVerdict;
+
+/* A few translated sentences. */
+char *fnl_verdict_dup_text (const FnlVerdict *self);
+
+/* Such as "off-cpu", or NULL for FNL_CAUSE_NONE; never translated. */
+const char *fnl_cause_get_key (FnlCause cause);
+
+/* Translated; empty for FNL_REASON_NONE. */
+const char *fnl_reason_get_title (FnlReason reason);
+
+G_END_DECLS

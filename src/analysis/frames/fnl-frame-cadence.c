@@ -1,0 +1,232 @@
+#include "config.h"
+
+#include "fnl-frame-cadence-private.h"
+
+#include <math.h>
+
+#include "fnl-frame-summary.h"
+#include "fnl-parallel.h"
+#include "math/fnl-summary-private.h"
+
+/* Frames are judged in windows that overlap by half, so each frame lies in two. */
+#define WINDOW_STEP 16
+#define WINDOW_LENGTH (2 * WINDOW_STEP)
+#define MIN_STEADY_FRAMES 8
+
+#define HITCH_RATIO 1.5
+
+/* After a hitch, a game may run frames without a wait until it is back on its schedule. */
+#define CATCH_UP_RATIO 0.25
+
+/* Frames are steady when STEADY_SHARE of them lie within STEADY_BAND of their median. */
+#define STEADY_SHARE 0.6
+#define STEADY_BAND 0.3
+
+/* As shares of the period. */
+#define RATE_TOLERANCE 0.01
+#define EXACT_JITTER 0.01
+#define MOST_WORK 0.9
+
+/* A timer that keeps to a schedule makes up for a late frame with an early one, so the errors of
+ * neighbouring frames correlate by about -0.5. That takes more frames than a window to tell. */
+#define SCHEDULE_CORRELATION (-0.3)
+#define SCHEDULE_REACH 64
+
+/* Frames that overlap or leave pauses do not show a rate. */
+#define LEAST_COVER 0.9
+
+#define N_WORK_SAMPLES 8
+
+typedef struct
+{
+  FnlTime median;
+  FnlTime period; /* or 0 */
+} Window;
+
+struct _FnlCadences
+{
+  const FnlSession *session;
+  FnlWorkFunc func;
+  gconstpointer data;
+  guint64 first_window;
+  Window windows[];
+};
+
+static FnlTime
+get_length (const FnlCadences *self, guint64 index)
+{
+  return fnl_range_length (fnl_frames_get_range (self->session, FNL_FRAME_GAME, index));
+}
+
+static gboolean
+is_common_rate (double period)
+{
+  static const guint rates[] = { 24, 25, 30,  40,  45,  48,  50,  60, 72,
+                                 75, 90, 100, 120, 144, 165, 240, 360 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (rates); i++)
+    if (fabs (period * rates[i] / FNL_SECOND - 1) <= RATE_TOLERANCE)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* The range of the middle half. Reorders @values. */
+static double
+measure_spread (FnlTime *values, guint n_values)
+{
+  FnlTime high = fnl_select_value (values, n_values, n_values - 1 - n_values / 4);
+
+  return (double) (high - fnl_select_value (values, n_values, n_values / 4));
+}
+
+static gboolean
+is_steady (FnlTime length, FnlTime median)
+{
+  return fabs ((double) (length - median)) <= STEADY_BAND * (double) median;
+}
+
+/* Whether the steady frames around the one at @middle keep to the schedule of a common rate. */
+static gboolean
+keeps_schedule (const FnlCadences *self, guint64 middle, FnlTime median)
+{
+  const FnlPagedArray *frames = &self->session->frames[FNL_FRAME_GAME];
+  double lengths[2 * SCHEDULE_REACH];
+  double mean = 0, variance = 0, covariance = 0;
+  guint n_lengths = 0;
+
+  for (guint64 i = middle - MIN (SCHEDULE_REACH, middle - frames->first);
+       i < MIN (middle + SCHEDULE_REACH, frames->end); i++)
+    if (is_steady (get_length (self, i), median))
+      mean += lengths[n_lengths++] = (double) get_length (self, i);
+
+  mean /= MAX (n_lengths, 1);
+
+  for (guint i = 1; i < n_lengths; i++)
+    {
+      variance += (lengths[i] - mean) * (lengths[i] - mean);
+      covariance += (lengths[i] - mean) * (lengths[i - 1] - mean);
+    }
+
+  return is_common_rate (mean) && covariance < SCHEDULE_CORRELATION * variance;
+}
+
+static gboolean
+are_back_to_back (const FnlCadences *self, guint64 first, guint n_frames)
+{
+  FnlRange extent = {
+    fnl_frames_get_range (self->session, FNL_FRAME_GAME, first).start,
+    fnl_frames_get_range (self->session, FNL_FRAME_GAME, first + n_frames - 1).end
+  };
+  double total = 0;
+
+  for (guint64 i = first; i < first + n_frames; i++)
+    total += (double) get_length (self, i);
+
+  return fabs (total - (double) fnl_range_length (extent)) <= (1 - LEAST_COVER) * total;
+}
+
+/* Steady frames are capped if they are exactly those of a common rate. If the work leaves room for
+ * a wait, they also are when they keep to a schedule, or vary much less than the work does. */
+static gboolean
+has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
+{
+  guint64 steady[WINDOW_LENGTH];
+  FnlTime lengths[WINDOW_LENGTH], work[N_WORK_SAMPLES], most_work;
+  double exact = EXACT_JITTER * (double) median, spread;
+  guint n_steady = 0;
+
+  for (guint64 i = first; i < first + n_frames; i++)
+    if (is_steady (get_length (self, i), median))
+      {
+        steady[n_steady] = i;
+        lengths[n_steady++] = get_length (self, i);
+      }
+
+  if (n_steady < MIN_STEADY_FRAMES || n_steady < STEADY_SHARE * n_frames
+      || !are_back_to_back (self, first, n_frames))
+    return FALSE;
+
+  spread = measure_spread (lengths, n_steady);
+
+  if (spread <= exact && is_common_rate ((double) median))
+    return TRUE;
+
+  for (guint i = 0; i < N_WORK_SAMPLES; i++)
+    work[i] = self->func (steady[i * n_steady / N_WORK_SAMPLES], self->data);
+
+  /* One sample may be a frame that missed the cap. */
+  most_work = fnl_select_value (work, N_WORK_SAMPLES, N_WORK_SAMPLES - 2);
+
+  return most_work > 0 && (double) most_work < MOST_WORK * (double) median
+         && (measure_spread (work, N_WORK_SAMPLES) > 3 * MAX (spread, exact / 2)
+             || keeps_schedule (self, first + n_frames / 2, median));
+}
+
+/* The first and the last windows are moved inwards, to be as long as the others. */
+static void
+judge_window (gsize offset, guint worker, gpointer data)
+{
+  FnlCadences *self = data;
+  const FnlPagedArray *frames = &self->session->frames[FNL_FRAME_GAME];
+  guint64 n_all = fnl_paged_array_length (frames);
+  guint n_frames = MIN (n_all, WINDOW_LENGTH);
+  guint64 first =
+      frames->first
+      + MIN ((MAX (self->first_window + offset, 1) - 1) * WINDOW_STEP, n_all - n_frames);
+  FnlTime lengths[WINDOW_LENGTH], median;
+
+  for (guint i = 0; i < n_frames; i++)
+    lengths[i] = get_length (self, first + i);
+
+  median = fnl_select_value (lengths, n_frames, (n_frames - 1) / 2);
+  self->windows[offset] = (Window){ median, has_cap (self, first, n_frames, median) ? median : 0 };
+}
+
+static guint64
+get_earlier_window (const FnlSession *session, guint64 index)
+{
+  return (index - session->frames[FNL_FRAME_GAME].first) / WINDOW_STEP;
+}
+
+FnlCadences *
+fnl_cadences_new (const FnlSession *session,
+                  guint64 first_frame,
+                  guint64 n_frames,
+                  FnlWorkFunc func,
+                  gconstpointer data)
+{
+  guint64 first = get_earlier_window (session, first_frame);
+  guint64 n_windows =
+      n_frames > 0 ? get_earlier_window (session, first_frame + n_frames - 1) + 2 - first : 0;
+  FnlCadences *self = g_malloc (sizeof (FnlCadences) + n_windows * sizeof (Window));
+
+  *self = (FnlCadences){ session, func, data, first };
+  fnl_parallel_for (n_windows, judge_window, self);
+
+  return self;
+}
+
+void
+fnl_cadences_free (FnlCadences *self)
+{
+  g_free (self);
+}
+
+FnlCadence
+fnl_cadences_get (const FnlCadences *self, guint64 index)
+{
+  const Window *windows =
+      &self->windows[get_earlier_window (self->session, index) - self->first_window];
+  double length = (double) get_length (self, index);
+  double median = (double) MAX (windows[0].median, windows[1].median);
+  FnlTime period = MAX (windows[0].period, windows[1].period);
+
+  return (FnlCadence){
+    .is_slow = length > FNL_SLOW_RATIO * median,
+    .is_hitch = length > HITCH_RATIO * median,
+    .is_capped = period > 0 && length <= FNL_SLOW_RATIO * (double) period
+                 && length >= CATCH_UP_RATIO * (double) period,
+    .period = period,
+  };
+}

@@ -1,0 +1,47 @@
+/* How long the frames of a range took. */
+
+#pragma once
+
+#include "fnl-query.h"
+#include "math/fnl-summary.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  FnlSummary lengths;
+  guint64 n_over_budget;
+  guint64 worst; /* the index of the longest frame, if there is any */
+} FnlFrameSummary;
+
+/* Of the frames that lie wholly within @range. */
+FnlFrameSummary fnl_frames_summarize (const FnlSession *session,
+                                      FnlFrameKind kind,
+                                      FnlRange range,
+                                      FnlTime budget);
+
+/* Their lengths (FnlTime), in order. */
+GArray *fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange range);
+
+static inline FnlRange
+fnl_frames_get_range (const FnlSession *session, FnlFrameKind kind, guint64 index)
+{
+  const FnlFrame *frame = fnl_paged_array_get (&session->frames[kind], index);
+
+  return (FnlRange){ frame->start, frame->end };
+}
+
+/* Of the whole game frames in @range. */
+FnlTime fnl_frames_get_median (const FnlSession *session, FnlRange range);
+
+/* The game frame at @index, with up to @n_frames on each side. */
+FnlRange fnl_frames_get_surroundings (const FnlSession *session, guint64 index, guint n_frames);
+
+/* What people call the game frame at @index. */
+static inline guint64
+fnl_frames_get_number (const FnlSession *session, guint64 index)
+{
+  return fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->number;
+}
+
+G_END_DECLS

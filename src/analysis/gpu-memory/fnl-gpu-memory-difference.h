@@ -1,0 +1,33 @@
+/* What appeared, grew, shrank and went between two memory snapshots. */
+
+#pragma once
+
+#include "fnl-gpu-memory-tables.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_DIFFERENCE_COLUMN_NAME,
+  FNL_DIFFERENCE_COLUMN_CHANGE,
+  FNL_DIFFERENCE_COLUMN_BYTES, /* by how much, whichever way */
+  FNL_DIFFERENCE_COLUMN_BYTES_BEFORE,
+  FNL_DIFFERENCE_COLUMN_BYTES_AFTER,
+  FNL_DIFFERENCE_COLUMN_COUNT_BEFORE,
+  FNL_DIFFERENCE_COLUMN_COUNT_AFTER,
+  FNL_DIFFERENCE_COLUMN_POOL,
+  FNL_N_DIFFERENCE_COLUMNS,
+} FnlDifferenceColumn;
+
+/* Allocations with one name, kind, side and pool name count together. There is a row for each such
+ * set whose bytes differ, the largest change first. */
+FnlTable *fnl_memory_difference_new (FnlMemorySnapshot *before,
+                                     FnlMemorySnapshot *after,
+                                     FnlMemoryViewFlags flags);
+
+gboolean fnl_memory_difference_is_growth (const FnlTable *table, guint row);
+
+/* The bytes of all that grew or appeared, and of all that shrank or went. */
+void fnl_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost);
+
+G_END_DECLS

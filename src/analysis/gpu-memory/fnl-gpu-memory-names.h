@@ -1,0 +1,17 @@
+/* What people call the things in a memory snapshot. All of it is translated, but for the flags. */
+
+#pragma once
+
+#include "fnl-gpu-memory.h"
+
+G_BEGIN_DECLS
+
+const char *fnl_memory_side_get_title (FnlMemorySide side);
+
+/* @name, or a placeholder when that is empty. */
+const char *fnl_memory_name_or_placeholder (const char *name);
+
+/* The bind flags spelled out: "ShaderRead | CopyWrite". */
+char *fnl_memory_dup_flags (FnlMemoryFlagSet set, FnlAllocationKind kind, guint64 flags);
+
+G_END_DECLS

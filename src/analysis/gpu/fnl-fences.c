@@ -1,0 +1,176 @@
+#include "config.h"
+
+#include "fnl-fences.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-record-table-private.h"
+
+typedef enum
+{
+  COLUMN_TIME,
+  COLUMN_TRACK,
+  COLUMN_FENCE,
+  COLUMN_VALUE,
+  COLUMN_STATE,
+  COLUMN_SIGNAL_TIME,
+  COLUMN_SIGNAL_TRACK,
+  COLUMN_SIGNAL_VALUE,
+  COLUMN_DELAY,
+  N_COLUMNS,
+} Column;
+
+static const FnlColumn columns[N_COLUMNS] = {
+  { "time_ns", N_ ("Wait At"), FNL_COLUMN_MOMENT },
+  { "track", N_ ("Waiter"), FNL_COLUMN_TEXT },
+  { "fence", N_ ("Fence"), FNL_COLUMN_TEXT },
+  { "value", N_ ("Value"), FNL_COLUMN_ID },
+  { "state", N_ ("State"), FNL_COLUMN_TEXT },
+  { "signal.time_ns", N_ ("Signalled At"), FNL_COLUMN_MOMENT },
+  { "signal.track", N_ ("Signalled By"), FNL_COLUMN_TEXT },
+  { "signal.value", N_ ("Signalled Value"), FNL_COLUMN_ID },
+  { "delay_ns", N_ ("Until Signal"), FNL_COLUMN_DURATION },
+};
+
+/* The lowest value that resolves to @signal, which releases at least its own. */
+static guint64
+find_lowest_released_value (const FnlFence *fence, const FnlFenceMarker *signal)
+{
+  guint64 low = 0;
+
+  for (guint64 high = signal->value; low < high;)
+    {
+      guint64 middle = low + (high - low) / 2;
+
+      if (fnl_fence_resolve (fence, middle) == signal)
+        high = middle;
+      else
+        low = middle + 1;
+    }
+
+  return low;
+}
+
+GArray *
+fnl_fence_list_released_waits (const FnlSession *session, const FnlFenceMarker *signal)
+{
+  const FnlFence *fence = &session->fences[signal->fence];
+  const FnlFenceMarker *first = fnl_fence_resolve (fence, signal->value);
+  GArray *waits = g_array_new (FALSE, FALSE, sizeof (FnlFenceMarker));
+  guint64 lowest;
+
+  if (first == NULL || !fnl_fence_marker_equal (first, signal))
+    return waits;
+
+  lowest = find_lowest_released_value (fence, first);
+
+  for (guint64 i = fence->waits.first; i < fence->waits.end; i++)
+    {
+      const FnlFenceMarker *wait = fnl_paged_array_get (&fence->waits, i);
+
+      if (wait->value >= lowest && wait->value <= signal->value)
+        g_array_append_vals (waits, wait, 1);
+    }
+
+  return waits;
+}
+
+/* Pointers to the session's markers, by fence and then by time. */
+static GArray *
+list_waits (const FnlSession *session, FnlRange range)
+{
+  GArray *waits = g_array_new (FALSE, FALSE, sizeof (const FnlFenceMarker *));
+
+  for (const FnlFence *fence = session->fences;
+       fence != NULL && fence < session->fences + session->n_fences; fence++)
+    {
+      guint64 end = fnl_paged_array_search (&fence->waits, range.end);
+
+      for (guint64 i = fnl_paged_array_search (&fence->waits, range.start); i < end; i++)
+        {
+          const FnlFenceMarker *wait = fnl_paged_array_get (&fence->waits, i);
+
+          g_array_append_val (waits, wait);
+        }
+    }
+
+  return waits;
+}
+
+GArray *
+fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range)
+{
+  g_autoptr (GArray) waits = list_waits (session, range);
+  GArray *unreleased = g_array_new (FALSE, FALSE, sizeof (FnlFenceMarker));
+
+  for (guint i = 0; i < waits->len; i++)
+    {
+      const FnlFenceMarker *wait = g_array_index (waits, const FnlFenceMarker *, i);
+
+      if (fnl_fence_resolve (&session->fences[wait->fence], wait->value) == NULL)
+        g_array_append_vals (unreleased, wait, 1);
+    }
+
+  return unreleased;
+}
+
+static FnlCell
+get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, Column column)
+{
+  const FnlFenceMarker *signal = fnl_fence_resolve (&session->fences[wait->fence], wait->value);
+
+  if (column == COLUMN_STATE)
+    return FNL_CELL_TEXT (signal != NULL ? "released" : "unreleased");
+
+  if (signal == NULL)
+    return FNL_CELL_EMPTY;
+
+  if (column == COLUMN_SIGNAL_TIME)
+    return fnl_cell_of_moment (session, signal->time);
+
+  if (column == COLUMN_SIGNAL_TRACK)
+    return fnl_cell_of_track (session, signal->track);
+
+  if (column == COLUMN_SIGNAL_VALUE)
+    return FNL_CELL_INTEGER (signal->value);
+
+  return FNL_CELL_NUMBER (MAX (signal->time - wait->time, 0));
+}
+
+static void
+get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+{
+  const FnlSession *session = fnl_rows_get_session (data);
+  const FnlFenceMarker *wait = *fnl_rows_at (data, const FnlFenceMarker *, row);
+
+  if (column == COLUMN_TIME)
+    *cell = fnl_cell_of_moment (session, wait->time);
+  else if (column == COLUMN_TRACK)
+    *cell = fnl_cell_of_track (session, wait->track);
+  else if (column == COLUMN_FENCE)
+    cell->text = session->fences[wait->fence].name;
+  else if (column == COLUMN_VALUE)
+    cell->integer = wait->value;
+  else
+    *cell = get_signal_cell (session, wait, column);
+}
+
+static int
+compare_times (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE ((*(const FnlFenceMarker *const *) a)->time,
+                      (*(const FnlFenceMarker *const *) b)->time);
+}
+
+FnlTable *
+fnl_fence_table_new (FnlSession *session, FnlRange range, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) waits = list_waits (session, range);
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+
+  g_array_sort (waits, compare_times);
+
+  return fnl_rows_new_table (session, waits, columns, N_COLUMNS, get_cell);
+}

@@ -1,0 +1,98 @@
+#include "config.h"
+
+#include "fnl-gpu-frames.h"
+
+#include "fnl-queue-batches-private.h"
+#include "frames/fnl-frame-summary.h"
+
+/* Far more than any engine lets the GPU fall behind. */
+#define MAX_FRAMES_IN_FLIGHT 16
+
+void
+fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session, FnlFrameKind kind)
+{
+  const FnlPagedArray *frames = &session->frames[kind];
+
+  *self = (FnlGpuFrames){ .session = session, .kind = kind };
+
+  for (guint64 i = frames->first; i < frames->end; i++)
+    fnl_id_map_insert (&self->indices, fnl_paged_array_at (frames, FnlFrame, i)->number, i);
+}
+
+void
+fnl_gpu_frames_clear (FnlGpuFrames *self)
+{
+  fnl_id_map_clear (&self->indices);
+}
+
+static guint64
+find_by_number (const FnlGpuFrames *self, gint64 number)
+{
+  G_STATIC_ASSERT (FNL_NO_FRAME == FNL_ID_MAP_MISSING);
+
+  return fnl_id_map_lookup (&self->indices, number);
+}
+
+/* What happens between two frames goes to the first of them. */
+static guint64
+find_by_time (const FnlGpuFrames *self, FnlTime time)
+{
+  const FnlPagedArray *frames = &self->session->frames[self->kind];
+  guint64 index;
+
+  if (!fnl_session_find_frame (self->session, self->kind, time, &index))
+    return FNL_NO_FRAME;
+
+  if (index + 1 == frames->end && time >= fnl_paged_array_at (frames, FnlFrame, index)->end)
+    return FNL_NO_FRAME;
+
+  return index;
+}
+
+static guint64
+find_for_batch (const FnlGpuFrames *self, const FnlGpuWork *work, FnlTime own_time)
+{
+  guint64 index = find_by_number (self, work->frame);
+
+  if (index != FNL_NO_FRAME)
+    return index;
+
+  return find_by_time (self, work->submit.time != FNL_TIME_NONE ? work->submit.time : own_time);
+}
+
+guint64
+fnl_gpu_frames_find_for_work (const FnlGpuFrames *self, const FnlGpuWork *work)
+{
+  return find_for_batch (self, work, work->start);
+}
+
+guint64
+fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start)
+{
+  const FnlTrack *track = self->session->tracks[span.track];
+  const FnlGpuWork *work;
+  FnlMoment submit;
+  FnlArg arg;
+
+  if (fnl_args_find (fnl_track_get_span_args (track, span), FNL_ARG_FRAME, &arg)
+      && find_by_number (self, arg.int_value) != FNL_NO_FRAME)
+    return find_by_number (self, arg.int_value);
+
+  if ((work = fnl_track_find_work (track, start)) != NULL)
+    return find_for_batch (self, work, start);
+
+  submit = fnl_queue_find_launch (self->session, span.track, start);
+
+  return find_by_time (self, submit.time != FNL_TIME_NONE ? submit.time : start);
+}
+
+FnlRange
+fnl_gpu_frames_get_reach (const FnlSession *session, guint64 first, guint64 end)
+{
+  FnlRange reach = { fnl_frames_get_range (session, FNL_FRAME_GAME, first).start, FNL_TIME_LIMIT };
+
+  if (end + MAX_FRAMES_IN_FLIGHT < session->frames[FNL_FRAME_GAME].end)
+    reach.end = fnl_frames_get_range (session, FNL_FRAME_GAME, end + MAX_FRAMES_IN_FLIGHT).start;
+
+  return reach;
+}

@@ -1,0 +1,222 @@
+#include "config.h"
+
+#include "fnl-pass-tables.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-record-table-private.h"
+
+typedef struct
+{
+  const FnlPass *pass;
+  guint parent;
+  char *path; /* or NULL */
+} Row;
+
+typedef struct
+{
+  FnlPasses *passes;
+  FnlTime budget;
+  guint n_rows;
+  Row rows[];
+} Data;
+
+static const Row *
+get_row (gconstpointer data, guint row)
+{
+  return &((const Data *) data)->rows[row];
+}
+
+static guint
+get_parent (gconstpointer data, guint row)
+{
+  return get_row (data, row)->parent;
+}
+
+static guint64
+get_identity (gconstpointer data, guint row)
+{
+  return get_row (data, row)->pass->identity;
+}
+
+static Data *
+data_new (FnlPasses *passes)
+{
+  Data *data = g_malloc0 (sizeof (Data) + (passes->passes->len + 1) * sizeof (Row));
+
+  data->passes = fnl_passes_ref (passes);
+
+  return data;
+}
+
+static void
+data_free (gpointer user_data)
+{
+  Data *data = user_data;
+
+  for (guint i = 0; i < data->n_rows; i++)
+    g_free (data->rows[i].path);
+
+  fnl_passes_unref (data->passes);
+  g_free (data);
+}
+
+static FnlTable *
+table_new (const FnlColumn *columns, guint n_columns, FnlTableCellFunc cell_func, Data *data)
+{
+  g_autofree FnlColumn *translated = fnl_columns_dup_translated (columns, n_columns);
+  FnlTable *table = fnl_table_new (translated, n_columns, data->n_rows, cell_func, data, data_free);
+
+  fnl_table_set_identity_func (table, get_identity);
+
+  return table;
+}
+
+static void
+get_pass_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+{
+  const FnlPass *pass = get_row (data, row)->pass;
+  const double numbers[] = {
+    [FNL_PASS_COLUMN_TIME] = pass->time,
+    [FNL_PASS_COLUMN_SHARE] = pass->time / ((const Data *) data)->budget,
+    [FNL_PASS_COLUMN_MEDIAN] = pass->median,
+    [FNL_PASS_COLUMN_P95] = pass->p95,
+    [FNL_PASS_COLUMN_CALLS] = pass->calls,
+  };
+
+  if (column == FNL_PASS_COLUMN_NAME)
+    cell->text = pass->name;
+  else if (column == FNL_PASS_COLUMN_PATH)
+    cell->text = get_row (data, row)->path;
+  else
+    *cell = FNL_CELL_NUMBER (numbers[column]);
+}
+
+FnlTable *
+fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags)
+{
+  static const FnlColumn columns[FNL_N_PASS_COLUMNS] = {
+    { "name", N_ ("Pass"), FNL_COLUMN_TEXT },
+    { "mean_ns", N_ ("Time"), FNL_COLUMN_DURATION },
+    { "budget_share", N_ ("Share of Budget"), FNL_COLUMN_SHARE },
+    { "median_ns", N_ ("Median"), FNL_COLUMN_DURATION },
+    { "p95_ns", N_ ("p95"), FNL_COLUMN_DURATION },
+    { "count_per_frame", N_ ("Per Frame"), FNL_COLUMN_NUMBER },
+    { "path", N_ ("Path"), FNL_COLUMN_TEXT },
+  };
+  gboolean is_tree = !passes->is_listed && !(flags & FNL_PASSES_FLAT);
+  gboolean has_paths = !passes->is_listed && !is_tree;
+  g_autofree guint *rows = g_new0 (guint, passes->passes->len);
+  Data *data = data_new (passes);
+  FnlTable *table;
+
+  data->budget = budget;
+
+  for (guint i = 0; i < passes->passes->len; i++)
+    {
+      const FnlPass *pass = fnl_passes_get (passes, i);
+
+      /* A smoothed time never quite gets to 0. */
+      if (pass->is_parent ? !is_tree
+                          : (flags & FNL_PASSES_HIDE_ZERO) && (pass->time == 0 || pass->calls == 0))
+        continue;
+
+      rows[i] = data->n_rows;
+      data->rows[data->n_rows++] =
+          (Row){ pass, pass->parent != FNL_TABLE_NO_ROW ? rows[pass->parent] : FNL_TABLE_NO_ROW,
+                 has_paths ? fnl_passes_dup_path (passes, i) : NULL };
+    }
+
+  table = table_new (columns, has_paths ? FNL_N_PASS_COLUMNS : FNL_PASS_COLUMN_PATH, get_pass_cell,
+                     data);
+  if (is_tree)
+    fnl_table_set_parent_func (table, get_parent);
+
+  return table;
+}
+
+static void
+get_pipeline_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+{
+  const FnlPass *pass = get_row (data, row)->pass;
+  const guint64 *counts = pass->statistics.counts;
+
+  if (column == FNL_PIPELINE_COLUMN_NAME)
+    cell->text = pass->name;
+  else if (column == FNL_PIPELINE_COLUMN_TIME)
+    *cell = FNL_CELL_NUMBER (pass->measured_time);
+  else if (column == FNL_PIPELINE_COLUMN_SURVIVING)
+    *cell = FNL_CELL_NUMBER ((double) counts[FNL_STATISTIC_RENDERED_PRIMITIVES]
+                             / counts[FNL_STATISTIC_RASTERIZED_PRIMITIVES]);
+  else if (column == FNL_PIPELINE_COLUMN_TIME_PER_INVOCATION)
+    *cell = FNL_CELL_NUMBER (pass->measured_time
+                             / ((double) counts[FNL_STATISTIC_VERTEX_INVOCATIONS]
+                                + counts[FNL_STATISTIC_PIXEL_INVOCATIONS]
+                                + counts[FNL_STATISTIC_COMPUTE_INVOCATIONS]));
+  else
+    cell->integer = counts[column - FNL_PIPELINE_COLUMN_COUNT];
+}
+
+static gboolean
+is_hidden (const FnlPass *pass, FnlPassTableFlags flags)
+{
+  static const FnlPipelineStatistics none;
+
+  if ((flags & FNL_PASSES_HIDE_DISABLED) && memcmp (&pass->statistics, &none, sizeof none) == 0)
+    return TRUE;
+
+  /* The first of a list is its root, though nothing says so. */
+  if (!pass->is_parent && pass->timer != FNL_ID_NONE)
+    return FALSE;
+
+  return pass->is_root ? (flags & (FNL_PASSES_HIDE_ROOTS | FNL_PASSES_HIDE_PARENTS)) != 0
+                       : pass->is_parent && (flags & FNL_PASSES_HIDE_PARENTS);
+}
+
+FnlTable *
+fnl_pipeline_table_new (FnlPasses *passes, FnlPassTableFlags flags)
+{
+  static const FnlColumn columns[FNL_N_PIPELINE_COLUMNS] = {
+    { "name", N_ ("Pass"), FNL_COLUMN_TEXT },
+    { "mean_ns", N_ ("Time"), FNL_COLUMN_DURATION },
+    { "vertices", N_ ("Vertices"), FNL_COLUMN_COUNT },
+    { "primitives", N_ ("Primitives"), FNL_COLUMN_COUNT },
+    { "vertex_invocations", N_ ("Vertex Invocations"), FNL_COLUMN_COUNT },
+    { "rasterized_primitives", N_ ("Rasterized Primitives"), FNL_COLUMN_COUNT },
+    { "rendered_primitives", N_ ("Rendered Primitives"), FNL_COLUMN_COUNT },
+    { "pixel_invocations", N_ ("Pixel Invocations"), FNL_COLUMN_COUNT },
+    { "compute_invocations", N_ ("Compute Invocations"), FNL_COLUMN_COUNT },
+    { "surviving_share", N_ ("Survive Clipping"), FNL_COLUMN_SHARE },
+    { "per_invocation_ns", N_ ("Time per Invocation"), FNL_COLUMN_DURATION },
+  };
+  Data *data = data_new (passes);
+
+  data->rows[data->n_rows++].pass = &passes->total;
+  for (guint i = 0; i < passes->passes->len; i++)
+    if (!is_hidden (fnl_passes_get (passes, i), flags))
+      data->rows[data->n_rows++].pass = fnl_passes_get (passes, i);
+
+  return table_new (columns, FNL_N_PIPELINE_COLUMNS, get_pipeline_cell, data);
+}
+
+const FnlPass *
+fnl_pass_table_get (const FnlTable *table, guint row)
+{
+  return get_row (fnl_table_get_data (table), row)->pass;
+}
+
+FnlPasses *
+fnl_pass_table_get_passes (const FnlTable *table)
+{
+  return ((const Data *) fnl_table_get_data (table))->passes;
+}
+
+double
+fnl_pass_table_get_share (const FnlTable *table, guint row, FnlStatistic statistic)
+{
+  guint64 total = fnl_pass_table_get_passes (table)->total.statistics.counts[statistic];
+
+  return total > 0 ? (double) fnl_pass_table_get (table, row)->statistics.counts[statistic] / total
+                   : (double) NAN;
+}

@@ -1,0 +1,290 @@
+/* Which passes a question is about. fnl-passes-merge.c sums them up. */
+
+#include "config.h"
+
+#include "fnl-passes-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-gpu-frames.h"
+#include "fnl-record-table-private.h"
+
+#define SMOOTHING 0.2
+#define MAX_PATH_SIZE 512
+
+/* The newest frames are among this many passes from the end of each lane. */
+#define N_LATEST_ROOTS 20000
+
+gboolean
+fnl_session_has_passes (const FnlSession *session)
+{
+  for (guint i = 0; i < session->n_tracks; i++)
+    if (session->tracks[i]->kind == FNL_TRACK_GPU_QUEUE && session->tracks[i]->n_spans > 0)
+      return TRUE;
+
+  return fnl_paged_array_length (&session->listed_passes) > 0;
+}
+
+static FnlPasses *
+passes_new (FnlSession *session)
+{
+  FnlPasses *self = g_atomic_rc_box_new0 (FnlPasses);
+
+  self->session = fnl_session_ref (session);
+  self->passes = g_array_new (FALSE, FALSE, sizeof (FnlPass));
+  self->boxes = g_array_new (FALSE, FALSE, sizeof (FnlPassBox));
+  self->total = (FnlPass){ NC_ ("placeholder", "Frame total"), FNL_ID_NONE, FNL_TABLE_NO_ROW,
+                           G_MAXUINT64, .longest = FNL_SPAN_REF_NONE };
+  self->n_frames = 1;
+  self->has_times = TRUE;
+  self->frame_number = FNL_FRAME_NONE;
+
+  return self;
+}
+
+FnlPasses *
+fnl_passes_ref (FnlPasses *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+passes_clear (gpointer data)
+{
+  FnlPasses *self = data;
+
+  g_array_unref (self->passes);
+  g_array_unref (self->boxes);
+  fnl_session_unref (self->session);
+}
+
+void
+fnl_passes_unref (FnlPasses *self)
+{
+  g_atomic_rc_box_release_full (self, passes_clear);
+}
+
+/* In such a list a parent has no time of its own, and the first entry has the frame's statistics.
+ */
+static void
+add_listed_passes (FnlPasses *self)
+{
+  const FnlPagedArray *listed = &self->session->listed_passes;
+
+  self->is_listed = TRUE;
+
+  for (guint64 i = listed->first; i < listed->end; i++)
+    {
+      const FnlListedPass *source = fnl_paged_array_get (listed, i);
+      double time = source->duration != FNL_TIME_NONE ? (double) source->duration : (double) NAN;
+      FnlPass pass = {
+        source->name,
+        FNL_ID_NONE,
+        FNL_TABLE_NO_ROW,
+        i,
+        .is_root = i == listed->first,
+        .calls = 1,
+        .time = time,
+        .median = time,
+        .p95 = time,
+        .longest = FNL_SPAN_REF_NONE,
+        .statistics = source->statistics,
+        .measured_time = time,
+      };
+
+      g_array_append_val (self->passes, pass);
+      self->has_statistics |= source->has_statistics;
+      self->total.time += time;
+    }
+
+  self->has_times = !isnan (self->total.time);
+  self->total.statistics = fnl_passes_get (self, 0)->statistics;
+  self->total.median = self->total.p95 = self->total.measured_time = self->total.time;
+}
+
+static const FnlPagedArray *
+get_frames (const FnlSession *session)
+{
+  return &session->frames[fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session)];
+}
+
+typedef struct
+{
+  const FnlGpuFrames *frames; /* NULL in a trace without any */
+  guint64 first_frame;
+  guint64 end_frame;
+  FnlRange range;
+  guint64 max_per_lane;
+} RootSearch;
+
+static void
+add_roots (GArray *roots, const FnlTrack *track, guint16 lane, const RootSearch *search)
+{
+  const FnlRow *row = fnl_track_get_row (track, lane, 0);
+  FnlRowCursor cursor;
+  FnlSpan span;
+
+  if (row == NULL)
+    return;
+
+  fnl_row_cursor_init (&cursor, row, row->end - MIN (row->end - row->first, search->max_per_lane));
+  while (fnl_row_cursor_next (&cursor, &span))
+    {
+      FnlRootPass root = { .span = { track->id, lane, 0, cursor.index - 1 } };
+
+      if (search->frames != NULL)
+        root.frame = fnl_gpu_frames_find_for_span (search->frames, root.span, span.start);
+
+      if (search->frames != NULL
+              ? root.frame >= search->first_frame && root.frame < search->end_frame
+              : fnl_range_contains (search->range, span.start))
+        g_array_append_val (roots, root);
+    }
+}
+
+static int
+compare_roots (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE (((const FnlRootPass *) a)->frame, ((const FnlRootPass *) b)->frame);
+}
+
+static GArray *
+list_roots (const FnlSession *session, RootSearch search)
+{
+  GArray *roots = g_array_new (FALSE, FALSE, sizeof (FnlRootPass));
+  g_auto (FnlGpuFrames) frames = { 0 };
+
+  if (fnl_paged_array_length (get_frames (session)) > 0)
+    {
+      fnl_gpu_frames_init (&frames, session,
+                           fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session));
+      search.frames = &frames;
+    }
+
+  for (guint i = 0; i < session->n_tracks; i++)
+    for (guint lane = 0;
+         session->tracks[i]->kind == FNL_TRACK_GPU_QUEUE && lane < session->tracks[i]->n_lanes;
+         lane++)
+      add_roots (roots, session->tracks[i], lane, &search);
+
+  g_array_sort (roots, compare_roots);
+
+  return roots;
+}
+
+static void
+merge_roots (FnlPasses *self, const GArray *roots, GCancellable *cancellable)
+{
+  const FnlPagedArray *frames = get_frames (self->session);
+
+  if (roots->len > 0 && fnl_paged_array_length (frames) > 0)
+    self->frame_number =
+        fnl_paged_array_at (frames, FnlFrame,
+                            g_array_index (roots, FnlRootPass, roots->len - 1).frame)
+            ->number;
+
+  fnl_passes_merge (self, roots, cancellable);
+}
+
+FnlPasses *
+fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, GError **error)
+{
+  FnlFrameKind kind = fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session);
+  g_autoptr (FnlPasses) self = passes_new (session);
+  RootSearch search = { .range = range, .max_per_lane = G_MAXUINT64 };
+  /* A game frame starts within the rendering frame of the one before. */
+  FnlTime middle = range.start / 2 + range.end / 2;
+  g_autoptr (GArray) roots = NULL;
+
+  if (fnl_paged_array_length (&session->listed_passes) > 0)
+    {
+      add_listed_passes (self);
+      return g_steal_pointer (&self);
+    }
+
+  fnl_session_get_whole_frames (session, kind, range, &search.first_frame, &search.end_frame);
+  if (search.first_frame < search.end_frame)
+    self->n_frames = search.end_frame - search.first_frame;
+  else if (fnl_session_find_frame (session, kind, middle, &search.first_frame))
+    search.end_frame = search.first_frame + 1;
+  else
+    search.end_frame = 0;
+
+  roots = list_roots (session, search);
+  merge_roots (self, roots, cancellable);
+
+  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
+}
+
+/* Where the run of roots with the frame of the one before @end starts. */
+static guint
+find_frame_start (const GArray *roots, guint end)
+{
+  guint start = end;
+
+  while (start > 0
+         && g_array_index (roots, FnlRootPass, start - 1).frame
+                == g_array_index (roots, FnlRootPass, end - 1).frame)
+    start--;
+
+  return start;
+}
+
+static void
+smooth (FnlPass *pass, const FnlPass *previous)
+{
+  pass->time = previous->time + SMOOTHING * (pass->time - previous->time);
+}
+
+FnlPasses *
+fnl_passes_new_latest (FnlSession *session, FnlPasses *previous)
+{
+  g_autoptr (FnlPasses) self = passes_new (session);
+  g_autoptr (GArray) roots = list_roots (session, (RootSearch){ .end_frame = FNL_NO_FRAME,
+                                                                .range = FNL_RANGE_ALL,
+                                                                .max_per_lane = N_LATEST_ROOTS });
+  guint newest = find_frame_start (roots, roots->len);
+
+  /* More passes of the newest frame may be on their way. */
+  if (newest > 0)
+    g_array_set_size (roots, newest);
+  g_array_remove_range (roots, 0, find_frame_start (roots, roots->len));
+
+  if (previous != NULL)
+    g_array_append_vals (self->passes, previous->passes->data, previous->passes->len);
+
+  merge_roots (self, roots, NULL);
+  if (previous == NULL || previous->passes->len == 0)
+    return g_steal_pointer (&self);
+
+  if (self->frame_number == previous->frame_number && self->frame_number != FNL_FRAME_NONE)
+    return fnl_passes_ref (previous);
+
+  smooth (&self->total, &previous->total);
+  for (guint i = 0; i < previous->passes->len; i++)
+    smooth (&g_array_index (self->passes, FnlPass, i), fnl_passes_get (previous, i));
+
+  return g_steal_pointer (&self);
+}
+
+char *
+fnl_passes_dup_path (const FnlPasses *self, guint index)
+{
+  const FnlPass *pass = fnl_passes_get (self, index);
+  GString *path = g_string_new (pass->name);
+
+  while (pass->parent != FNL_TABLE_NO_ROW)
+    {
+      gboolean fits;
+
+      pass = fnl_passes_get (self, pass->parent);
+      fits = path->len + strlen (pass->name) < MAX_PATH_SIZE;
+      g_string_prepend (path, " / ");
+      g_string_prepend (path, fits ? pass->name : "…");
+      if (!fits)
+        break;
+    }
+
+  return g_string_free (path, FALSE);
+}

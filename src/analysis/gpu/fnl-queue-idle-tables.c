@@ -1,0 +1,178 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-id-map.h"
+#include "fnl-queue-batches-private.h"
+#include "fnl-queue-idle.h"
+#include "fnl-record-table-private.h"
+
+/* The stretches of one queue with the same cause, culprit and fence. */
+typedef struct
+{
+  const FnlIdle *longest;
+  FnlTime total;
+  guint64 count;
+} Group;
+
+static FnlCell
+get_fence_cell (const FnlSession *session, const FnlIdle *idle)
+{
+  return idle->wait != NULL ? FNL_CELL_TEXT (session->fences[idle->wait->fence].name)
+                            : FNL_CELL_EMPTY;
+}
+
+FnlTable *
+fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles)
+{
+  static const FnlColumn columns[] = {
+    { "name", N_ ("Queue"), FNL_COLUMN_TEXT },
+    { "busy_ns", N_ ("Busy"), FNL_COLUMN_DURATION },
+    { "waiting_ns", N_ ("Waiting"), FNL_COLUMN_DURATION },
+    { "idle_ns", N_ ("Idle"), FNL_COLUMN_DURATION },
+    { "busy_share", N_ ("Busy Share"), FNL_COLUMN_SHARE },
+  };
+  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+  FnlRange within = fnl_range_intersect (range, session->extent);
+  guint next = 0;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    {
+      FnlTime waiting = 0, idle = 0, busy;
+
+      if (!fnl_track_is_used_queue (session->tracks[id]))
+        continue;
+
+      for (; next < idles->len && g_array_index (idles, FnlIdle, next).queue == id; next++)
+        {
+          const FnlIdle *stretch = &g_array_index (idles, FnlIdle, next);
+
+          *(stretch->cause == FNL_IDLE_FENCE ? &waiting : &idle) +=
+              fnl_range_length (stretch->range);
+        }
+
+      busy = fnl_range_length (within) - waiting - idle;
+      fnl_findings_add (findings, fnl_evidence_of_range (id, within),
+                        fnl_cell_of_track (session, id), FNL_CELL_NUMBER (busy),
+                        FNL_CELL_NUMBER (waiting), FNL_CELL_NUMBER (idle),
+                        fnl_cell_of_share (busy, fnl_range_length (within)));
+    }
+
+  return fnl_findings_free_to_table (findings);
+}
+
+static int
+compare_totals (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE (((const Group *) b)->total, ((const Group *) a)->total);
+}
+
+static GArray *
+list_groups (const GArray *idles)
+{
+  GArray *groups = g_array_new (FALSE, FALSE, sizeof (Group));
+  g_auto (FnlIdMap) indices = { 0 };
+
+  for (guint i = 0; i < idles->len; i++)
+    {
+      const FnlIdle *idle = &g_array_index (idles, FnlIdle, i);
+      guint64 index = fnl_id_map_lookup (&indices, fnl_idle_get_group (idle));
+      Group *group;
+
+      if (index == FNL_ID_MAP_MISSING)
+        {
+          index = groups->len;
+          fnl_id_map_insert (&indices, fnl_idle_get_group (idle), index);
+          g_array_append_vals (groups, &(Group){ idle }, 1);
+        }
+
+      group = &g_array_index (groups, Group, index);
+      group->total += fnl_range_length (idle->range);
+      group->count++;
+
+      if (fnl_range_length (idle->range) > fnl_range_length (group->longest->range))
+        group->longest = idle;
+    }
+
+  g_array_sort (groups, compare_totals);
+
+  return groups;
+}
+
+FnlTable *
+fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idles)
+{
+  static const FnlColumn columns[] = {
+    { "queue", N_ ("Queue"), FNL_COLUMN_TEXT },
+    { "text", N_ ("Why"), FNL_COLUMN_TEXT },
+    { "total_ns", N_ ("Total"), FNL_COLUMN_DURATION },
+    { "share", N_ ("Share"), FNL_COLUMN_SHARE },
+    { "count", N_ ("Count"), FNL_COLUMN_COUNT },
+    { "longest_ns", N_ ("Longest"), FNL_COLUMN_DURATION },
+    { "longest_at_ns", N_ ("Longest At"), FNL_COLUMN_MOMENT },
+    { "cause", "", FNL_COLUMN_TEXT },
+    { "by", "", FNL_COLUMN_TEXT },
+    { "fence", "", FNL_COLUMN_TEXT },
+  };
+  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+  FnlTime length = fnl_range_length (fnl_range_intersect (range, session->extent));
+  g_autoptr (GArray) groups = list_groups (idles);
+
+  for (guint i = 0; i < groups->len; i++)
+    {
+      const Group *group = &g_array_index (groups, Group, i);
+      const FnlIdle *idle = group->longest;
+      g_autofree char *text = fnl_idle_dup_text (idle, session);
+
+      fnl_findings_add (findings, fnl_idle_get_evidence (idle),
+                        fnl_cell_of_track (session, idle->queue), FNL_CELL_TEXT (text),
+                        FNL_CELL_NUMBER (group->total), fnl_cell_of_share (group->total, length),
+                        FNL_CELL_INTEGER (group->count),
+                        FNL_CELL_NUMBER (fnl_range_length (idle->range)),
+                        fnl_cell_of_moment (session, idle->range.start),
+                        FNL_CELL_TEXT (fnl_idle_cause_get_key (idle->cause)),
+                        fnl_cell_of_track (session, idle->culprit), get_fence_cell (session, idle));
+    }
+
+  return fnl_findings_free_to_table (findings);
+}
+
+static void
+get_stretch_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+{
+  const FnlSession *session = fnl_rows_get_session (data);
+  const FnlIdle *idle = fnl_rows_at (data, FnlIdle, row);
+  const FnlCell cells[] = {
+    fnl_cell_of_track (session, idle->queue),
+    fnl_cell_of_moment (session, idle->range.start),
+    FNL_CELL_NUMBER (fnl_range_length (idle->range)),
+    FNL_CELL_TEXT (fnl_idle_cause_get_key (idle->cause)),
+    fnl_cell_of_track (session, idle->culprit),
+    get_fence_cell (session, idle),
+    idle->wait != NULL ? FNL_CELL_INTEGER (idle->wait->value) : FNL_CELL_EMPTY,
+  };
+
+  *cell = cells[column];
+}
+
+FnlTable *
+fnl_idle_table_new (FnlSession *session, GArray *idles)
+{
+  static const FnlColumn columns[] = {
+    { "queue", N_ ("Queue"), FNL_COLUMN_TEXT },
+    { "start_ns", N_ ("Start"), FNL_COLUMN_MOMENT },
+    { "length_ns", N_ ("Length"), FNL_COLUMN_DURATION },
+    { "cause", N_ ("Cause"), FNL_COLUMN_TEXT },
+    { "by", N_ ("By"), FNL_COLUMN_TEXT },
+    { "fence", N_ ("Fence"), FNL_COLUMN_TEXT },
+    { "value", N_ ("Value"), FNL_COLUMN_ID },
+  };
+
+  return fnl_rows_new_table (session, idles, columns, G_N_ELEMENTS (columns), get_stretch_cell);
+}
+
+FnlEvidence
+fnl_idle_table_get_evidence (const FnlTable *table, guint row)
+{
+  return fnl_idle_get_evidence (fnl_rows_at (fnl_table_get_data (table), FnlIdle, row));
+}

@@ -1,0 +1,295 @@
+#include "config.h"
+
+#include "fnl-multipass-quantiles-private.h"
+
+#include "fnl-parallel.h"
+
+#define MIN_BINS 4
+#define MAX_OCTAVE_BITS 8
+
+/* Where one rank is known to lie. During a pass it either keeps the values that fall into it, or
+ * counts them into bins, of which each worker has its own. */
+typedef struct
+{
+  FnlTime low;
+  FnlTime high;  /* included; the rank is found once this equals `low` */
+  guint64 count; /* of the values within */
+  guint64 rank;  /* among them */
+  FnlTime *cells;
+  guint n_bins; /* 0 when it keeps the values */
+  guint n_kept; /* atomic */
+  guint shift;
+} Window;
+
+typedef struct
+{
+  Window windows[FNL_N_RANKS];
+  FnlTally tally;
+} Set;
+
+/* The windows of a set that are in use, in one cache line: most values miss them all. */
+typedef struct
+{
+  FnlTime lows[FNL_N_RANKS];
+  guint64 widths[FNL_N_RANKS]; /* 0 for one that is found, or the same as the one before */
+} Mesh;
+
+struct _FnlSieve
+{
+  gsize n_sets;
+  guint64 min_count;
+  gsize max_cells;
+  guint n_workers;
+  Set *sets;
+  Mesh *meshes;
+  FnlTime *cells;
+
+  /* The first pass knows no bounds, and lengths crowd at the short end. So its bins split each
+   * doubling of the value into 2 to the power of `octave_bits` parts. */
+  FnlTally *tallies;  /* for each worker and set; NULL after that pass */
+  gsize n_first_bins; /* 0 when there is no room for any */
+  guint octave_bits;
+};
+
+FnlSieve *
+fnl_sieve_new (gsize n_sets, guint64 min_count, gsize max_cells)
+{
+  FnlSieve *self = g_new (FnlSieve, 1);
+  gsize n_tallies = n_sets * fnl_parallel_get_n_workers ();
+
+  *self = (FnlSieve){ n_sets, min_count, max_cells, fnl_parallel_get_n_workers () };
+  for (guint bits = 0; bits <= MAX_OCTAVE_BITS && n_tallies * 64 << bits <= max_cells; bits++)
+    {
+      self->octave_bits = bits;
+      self->n_first_bins = (gsize) 64 << bits;
+    }
+
+  self->sets = g_new0 (Set, n_sets);
+  self->meshes = g_aligned_alloc0 (n_sets, sizeof (Mesh), sizeof (Mesh));
+  self->tallies = g_new0 (FnlTally, n_tallies);
+  self->cells = g_new0 (FnlTime, n_tallies * self->n_first_bins);
+
+  return self;
+}
+
+void
+fnl_sieve_free (FnlSieve *self)
+{
+  g_free (self->sets);
+  g_aligned_free (self->meshes);
+  g_free (self->tallies);
+  g_free (self->cells);
+  g_free (self);
+}
+
+static inline gsize
+get_first_bin (const FnlSieve *self, FnlTime value)
+{
+  guint shift = 63 - __builtin_clzll ((guint64) value >> self->octave_bits | 1);
+
+  return ((gsize) shift << self->octave_bits) + (value >> shift);
+}
+
+/* Finds the bin that holds the rank of @window, where those of the workers lie @stride apart, and
+ * makes the count and the rank those of that bin. */
+static gsize
+find_bin (const FnlSieve *self, Window *window, const FnlTime *bins, gsize stride)
+{
+  for (gsize bin = 0;; bin++)
+    {
+      window->count = 0;
+      for (guint worker = 0; worker < self->n_workers; worker++)
+        window->count += bins[worker * stride + bin];
+
+      if (window->rank < window->count)
+        return bin;
+
+      window->rank -= window->count;
+    }
+}
+
+/* To what it shares with the 2 to the power of @shift values from @low on. */
+static void
+narrow_to (Window *window, FnlTime low, guint shift)
+{
+  window->high = low + MIN (window->high - low, ((FnlTime) 1 << shift) - 1);
+  window->low = MAX (window->low, low);
+}
+
+static guint64
+count_zeros (const FnlSieve *self, const Set *set)
+{
+  return self->min_count - MIN (set->tally.count, self->min_count);
+}
+
+static void
+open_windows (const FnlSieve *self, gsize index)
+{
+  Set *set = &self->sets[index];
+  guint64 ranks[FNL_N_RANKS];
+
+  for (guint worker = 0; worker < self->n_workers; worker++)
+    fnl_tally_merge (&set->tally, &self->tallies[worker * self->n_sets + index]);
+
+  for (guint i = fnl_summary_get_ranks (set->tally.count, count_zeros (self, set), ranks);
+       i < FNL_N_RANKS; i++)
+    {
+      Window *window = &set->windows[i];
+      gsize bin;
+      guint shift;
+
+      *window = (Window){ set->tally.min, set->tally.max, set->tally.count, ranks[i] };
+      if (self->n_first_bins == 0)
+        continue;
+
+      bin = find_bin (self, window, self->cells + index * self->n_first_bins,
+                      self->n_sets * self->n_first_bins);
+      shift = MAX (bin >> self->octave_bits, 1) - 1;
+      narrow_to (window, (FnlTime) (bin - ((gsize) shift << self->octave_bits)) << shift, shift);
+    }
+}
+
+static void
+narrow_windows (const FnlSieve *self, Set *set)
+{
+  for (Window *window = set->windows; window < set->windows + FNL_N_RANKS; window++)
+    if (window->low == window->high)
+      continue;
+    else if (window->n_bins == 0)
+      window->low = window->high = fnl_select_value (window->cells, window->count, window->rank);
+    else
+      narrow_to (
+          window,
+          window->low
+              + ((FnlTime) find_bin (self, window, window->cells, window->n_bins) << window->shift),
+          window->shift);
+}
+
+static void
+make_mesh (const Set *set, Mesh *mesh)
+{
+  for (guint i = 0; i < FNL_N_RANKS; i++)
+    {
+      const Window *window = &set->windows[i];
+      gboolean is_open =
+          window->low != window->high
+          && (i == 0 || window[-1].low != window->low || window[-1].high != window->high);
+
+      mesh->lows[i] = window->low;
+      mesh->widths[i] = is_open ? (guint64) (window->high - window->low) + 1 : 0;
+    }
+}
+
+/* A window is done in one pass when it has a cell for each value, or a bin for each length. */
+static gsize
+count_cells (const FnlSieve *self, const Window *window, guint64 width, gsize max_bins)
+{
+  return MIN (window->count, MIN (width, max_bins) * self->n_workers);
+}
+
+static gsize
+count_all_cells (const FnlSieve *self, gsize max_bins)
+{
+  gsize n_cells = 0;
+
+  for (gsize set = 0; set < self->n_sets; set++)
+    for (guint i = 0; i < FNL_N_RANKS; i++)
+      n_cells +=
+          count_cells (self, &self->sets[set].windows[i], self->meshes[set].widths[i], max_bins);
+
+  return n_cells;
+}
+
+/* Hands out cells from @next on, and returns the first that is still free. */
+static FnlTime *
+prepare_windows (const FnlSieve *self, Set *set, const Mesh *mesh, gsize max_bins, FnlTime *next)
+{
+  for (guint i = 0; i < FNL_N_RANKS; i++)
+    {
+      Window *window = &set->windows[i];
+      guint64 width = (guint64) (window->high - window->low) + 1;
+      gsize n_cells = count_cells (self, window, width, max_bins);
+
+      if (width == 1)
+        continue;
+
+      window->cells = mesh->widths[i] > 0 ? next : window[-1].cells;
+      window->n_kept = 0;
+      window->n_bins = n_cells == window->count ? 0 : n_cells / self->n_workers;
+      window->shift =
+          window->n_bins > 0 ? fnl_get_bin_shift (window->low, window->high, window->n_bins) : 0;
+      next += mesh->widths[i] > 0 ? n_cells : 0;
+    }
+
+  return next;
+}
+
+gboolean
+fnl_sieve_end_pass (FnlSieve *self)
+{
+  gsize max_bins = MIN_BINS;
+  FnlTime *next;
+
+  for (gsize i = 0; i < self->n_sets; i++)
+    {
+      if (self->tallies != NULL)
+        open_windows (self, i);
+      else
+        narrow_windows (self, &self->sets[i]);
+      make_mesh (&self->sets[i], &self->meshes[i]);
+    }
+
+  g_clear_pointer (&self->tallies, g_free);
+  g_clear_pointer (&self->cells, g_free);
+
+  /* What the small windows do not need goes to the large ones. */
+  while (max_bins < self->max_cells && count_all_cells (self, 2 * max_bins) <= self->max_cells)
+    max_bins *= 2;
+
+  next = self->cells = g_new0 (FnlTime, count_all_cells (self, max_bins));
+  for (gsize i = 0; i < self->n_sets; i++)
+    next = prepare_windows (self, &self->sets[i], &self->meshes[i], max_bins, next);
+
+  return self->cells != NULL;
+}
+
+void
+fnl_sieve_add (FnlSieve *self, guint worker, gsize set, FnlTime value)
+{
+  const Mesh *mesh = &self->meshes[set];
+
+  if (self->tallies != NULL)
+    {
+      gsize own = worker * self->n_sets + set;
+
+      fnl_tally_add (&self->tallies[own], value);
+      if (self->n_first_bins > 0)
+        self->cells[own * self->n_first_bins + get_first_bin (self, value)]++;
+      return;
+    }
+
+  for (guint i = 0; i < FNL_N_RANKS; i++)
+    {
+      Window *window = &self->sets[set].windows[i];
+      guint64 offset = value - mesh->lows[i];
+
+      if (G_LIKELY (offset >= mesh->widths[i]))
+        continue;
+
+      if (window->n_bins == 0)
+        window->cells[g_atomic_int_add (&window->n_kept, 1)] = value;
+      else
+        window->cells[(gsize) worker * window->n_bins + (offset >> window->shift)]++;
+    }
+}
+
+FnlSummary
+fnl_sieve_get_summary (const FnlSieve *self, gsize set)
+{
+  FnlTime picks[FNL_N_RANKS];
+
+  for (guint i = 0; i < FNL_N_RANKS; i++)
+    picks[i] = self->sets[set].windows[i].low;
+
+  return fnl_summary_assemble (&self->sets[set].tally, count_zeros (self, &self->sets[set]), picks);
+}

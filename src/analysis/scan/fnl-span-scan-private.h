@@ -1,0 +1,96 @@
+/* Measures every span of a query on all cores, by the rules of the timer table. */
+
+#pragma once
+
+#include "fnl-lane-slices-private.h"
+
+G_BEGIN_DECLS
+
+/* The inclusive time of an instance that has an ancestor of the same timer. */
+#define FNL_RECURSIVE (-1)
+
+/* One instance, or all of a timer's instances in one frame. */
+typedef struct
+{
+  FnlTime inclusive; /* or FNL_RECURSIVE */
+  FnlTime exclusive;
+  union
+  {
+    FnlTime start; /* of an instance, uncut */
+    guint64 count; /* in a frame */
+  };
+  FnlTimerId timer; /* canonical */
+  guint32 depth;    /* of an instance */
+} FnlMeasure;
+
+typedef struct
+{
+  const FnlMeasure *measures;
+  guint n_measures;
+  guint worker;
+  const FnlPiece *piece; /* of instances */
+  guint64 frame;         /* its index, in the per-frame modes */
+
+  /* Spans that pass through a frame may come as one instance, the first, without its exclusive
+   * time. This many more of its timer are left out. */
+  guint n_more;
+} FnlBatch;
+
+typedef void (*FnlBatchFunc) (const FnlBatch *batch, gpointer data);
+
+typedef struct
+{
+  const FnlSession *session;
+  FnlQueryMode mode;
+  FnlFrameKind frame_kind;
+  guint64 first_frame; /* the whole frames in the range; none for FNL_PER_INSTANCE */
+  guint64 n_frames;
+  guint64 n_spans; /* roughly */
+  gsize n_timers;
+  FnlTimerId *canonical; /* by timer id */
+
+  /* private */
+  GArray *pieces;
+} FnlScan;
+
+void fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query);
+void fnl_scan_clear (FnlScan *self);
+
+/* Gives @on_instances every instance, and @on_values what the statistics of the mode are taken
+ * over: the instances again, or in one batch for each frame the totals of the timers that occur in
+ * it. Either may be NULL. */
+gboolean fnl_scan_run (const FnlScan *self,
+                       FnlBatchFunc on_instances,
+                       FnlBatchFunc on_values,
+                       gpointer data,
+                       GCancellable *cancellable,
+                       GError **error);
+
+/* Enough to find an instance again, which is left for the few that turn out to matter. */
+typedef struct
+{
+  FnlTime length;
+  FnlTime start;
+  FnlTrackId track;
+  guint16 lane;
+  guint16 depth;
+} FnlPlace;
+
+#define FNL_PLACE_NONE ((FnlPlace){ .length = -1, .track = FNL_ID_NONE })
+
+static inline FnlPlace
+fnl_place_of (const FnlBatch *batch, const FnlMeasure *instance, FnlTime length)
+{
+  return (FnlPlace){ length, instance->start, batch->piece->track->id, batch->piece->lane,
+                     instance->depth };
+}
+
+/* These two break ties by time and then by track, so the order of the work does not matter. */
+void fnl_place_keep_longer (FnlPlace *self, const FnlPlace *other);
+void fnl_place_keep_shorter (FnlPlace *self, const FnlPlace *other);
+
+FnlSpanRef fnl_place_find_span (const FnlPlace *self, const FnlSession *session, FnlTimerId timer);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlScan, fnl_scan_clear)
+
+G_END_DECLS

@@ -1,0 +1,375 @@
+#include "config.h"
+
+#include "fnl-span-scan-private.h"
+
+#include "fnl-lane-index-private.h"
+#include "fnl-parallel.h"
+#include "math/fnl-summary-private.h"
+#include "spans/fnl-span-walker.h"
+
+#define BATCH_LENGTH 256
+
+/* A span whose descendants are still being read. */
+typedef struct
+{
+  FnlMeasure measure;
+  gboolean counts;
+} Ancestor;
+
+typedef struct
+{
+  guint16 *n_open; /* by timer: how many of the ancestors it has */
+  guint32 *slots;  /* by timer: its place in `totals` plus 1, or 0 */
+  GArray *totals;  /* FnlMeasure, of the current frame */
+  Ancestor ancestors[FNL_MAX_DEPTH + 1];
+  FnlMeasure measures[BATCH_LENGTH + FNL_MAX_DEPTH];
+} Worker;
+
+typedef struct
+{
+  const FnlScan *scan;
+  FnlBatchFunc on_instances;
+  FnlBatchFunc on_values;
+  gpointer data;
+  GCancellable *cancellable;
+  Worker **workers;
+  const FnlLaneIndex *lanes; /* for game and rendering frames */
+} Run;
+
+/* Of a worker to a frame. */
+typedef struct
+{
+  const Run *run;
+  guint worker;
+  guint64 frame;
+  FnlTime length;
+} Visit;
+
+void
+fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query)
+{
+  g_autoptr (GArray) lanes = NULL;
+  guint64 end = 0;
+
+  *self = (FnlScan){
+    .session = session,
+    .mode = query->mode,
+    .frame_kind = fnl_query_mode_get_frame_kind (query->mode, session),
+    .n_timers = session->timers.end,
+    .canonical = g_new (FnlTimerId, session->timers.end),
+  };
+
+  for (FnlTimerId id = 0; id < self->n_timers; id++)
+    self->canonical[id] = fnl_session_get_timer (session, id)->canonical;
+
+  if (query->mode != FNL_PER_INSTANCE)
+    fnl_session_get_whole_frames (session, self->frame_kind, query->range, &self->first_frame,
+                                  &end);
+
+  self->n_frames = end - MIN (self->first_frame, end);
+
+  if (query->mode == FNL_PER_GPU_FRAME)
+    {
+      self->pieces =
+          fnl_pieces_list_gpu_frames (session, query, self->first_frame, end, &self->n_spans);
+      return;
+    }
+
+  lanes = fnl_pieces_list_lanes (session, query, &self->n_spans);
+  self->pieces = query->mode == FNL_PER_INSTANCE ? fnl_pieces_split (lanes) : g_array_ref (lanes);
+}
+
+void
+fnl_scan_clear (FnlScan *self)
+{
+  g_clear_pointer (&self->canonical, g_free);
+  g_clear_pointer (&self->pieces, g_array_unref);
+}
+
+static Worker *
+get_worker (const Run *run, guint index)
+{
+  Worker *worker = run->workers[index];
+
+  if (worker == NULL)
+    {
+      worker = run->workers[index] = g_new (Worker, 1);
+      worker->n_open = g_new0 (guint16, run->scan->n_timers);
+      worker->slots = g_new0 (guint32, run->scan->n_timers);
+      worker->totals = g_array_new (FALSE, FALSE, sizeof (FnlMeasure));
+      worker->ancestors[0] = (Ancestor){ 0 };
+    }
+
+  return worker;
+}
+
+static void
+worker_free (Worker *worker)
+{
+  g_free (worker->n_open);
+  g_free (worker->slots);
+  g_array_unref (worker->totals);
+  g_free (worker);
+}
+
+static inline void
+add_to_total (Worker *worker, FnlTimerId timer, FnlTime inclusive, FnlTime exclusive, guint count)
+{
+  FnlMeasure *total;
+
+  if (worker->slots[timer] == 0)
+    {
+      g_array_append_vals (worker->totals, &(FnlMeasure){ .timer = timer }, 1);
+      worker->slots[timer] = worker->totals->len;
+    }
+
+  total = &g_array_index (worker->totals, FnlMeasure, worker->slots[timer] - 1);
+  total->inclusive = fnl_length_add (total->inclusive, inclusive);
+  total->exclusive = fnl_length_add (total->exclusive, exclusive);
+  total->count += count;
+}
+
+static void
+add_to_frame (Worker *worker, const FnlBatch *batch)
+{
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    add_to_total (worker, it->timer, MAX (it->inclusive, 0), it->exclusive, 1);
+}
+
+static void
+deliver (const Run *run, const FnlBatch *batch)
+{
+  if (run->on_instances != NULL)
+    run->on_instances (batch, run->data);
+
+  if (run->on_values != NULL && run->scan->mode == FNL_PER_INSTANCE)
+    run->on_values (batch, run->data);
+  else if (run->on_values != NULL)
+    add_to_frame (run->workers[batch->worker], batch);
+}
+
+/* How much of @span is covered by the children that start after the slice, and so are not walked.
+ */
+static FnlTime
+measure_later_children (const FnlPiece *piece, const FnlSpan *span)
+{
+  const FnlRow *row = fnl_track_get_row (piece->track, piece->lane, span->depth + 1);
+  FnlTime end = MIN (span->end, piece->range.end);
+  FnlTime covered = 0;
+  FnlRowCursor cursor;
+  FnlSpan child;
+
+  if (row == NULL || end <= piece->slice.end)
+    return 0;
+
+  fnl_row_cursor_init (&cursor, row, fnl_row_search_start (row, piece->slice.end));
+
+  while (fnl_row_cursor_next (&cursor, &child) && child.start < end)
+    covered += fnl_span_get_length_in (&child, piece->range);
+
+  return covered;
+}
+
+/* Finishes the ancestors from @top down to above @new_top, and writes those that count at @out. */
+static inline FnlMeasure *
+leave_spans (guint16 *n_open, const Ancestor *top, const Ancestor *new_top, FnlMeasure *out)
+{
+  for (; top > new_top; top--)
+    {
+      n_open[top->measure.timer]--;
+      *out = top->measure;
+      out += top->counts;
+    }
+
+  return out;
+}
+
+static void
+scan_piece (const Run *run, guint worker_index, const FnlPiece *shared_piece)
+{
+  const FnlPiece piece = *shared_piece;
+  const FnlTimerId *canonical = run->scan->canonical;
+  g_autoptr (FnlWalker) walker = fnl_walker_new (&piece.track->lanes[piece.lane], piece.slice);
+  Worker *worker = get_worker (run, worker_index);
+  Ancestor *ground = worker->ancestors; /* takes the place of the roots' parent */
+  Ancestor *top = ground;
+  guint16 *n_open = worker->n_open;
+  FnlSpan spans[BATCH_LENGTH];
+  guint n_spans;
+
+  ground->measure.exclusive = G_MAXINT64;
+
+  do
+    {
+      FnlMeasure *out = worker->measures;
+
+      n_spans = g_cancellable_is_cancelled (run->cancellable)
+                    ? 0
+                    : fnl_walker_read (walker, spans, BATCH_LENGTH);
+
+      for (const FnlSpan *span = spans; span < spans + n_spans; span++)
+        {
+          FnlTime length = fnl_span_get_length_in (span, piece.range);
+          FnlTimerId timer = canonical[span->timer];
+          Ancestor *parent = ground + span->depth;
+
+          out = leave_spans (n_open, top, parent, out);
+          parent->measure.exclusive -= length;
+
+          top = parent + 1;
+          top->counts = fnl_piece_has_span (&piece, span);
+          top->measure = (FnlMeasure){
+            .inclusive = n_open[timer]++ > 0 ? FNL_RECURSIVE : length,
+            .exclusive = length,
+            .start = span->start,
+            .timer = timer,
+            .depth = span->depth,
+          };
+
+          if (G_UNLIKELY (span->end > piece.slice.end) && top->counts)
+            top->measure.exclusive -= measure_later_children (&piece, span);
+        }
+
+      if (n_spans == 0)
+        out = leave_spans (n_open, top, ground, out);
+
+      deliver (run, &(FnlBatch){ worker->measures, out - worker->measures, worker_index,
+                                 shared_piece, piece.frame });
+    }
+  while (n_spans > 0);
+}
+
+static void
+scan_instances (gsize index, guint worker, gpointer data)
+{
+  const Run *run = data;
+
+  if (!g_cancellable_is_cancelled (run->cancellable))
+    scan_piece (run, worker, &g_array_index (run->scan->pieces, FnlPiece, index));
+}
+
+static FnlTime
+multiply_length (FnlTime length, guint32 factor)
+{
+  FnlTime product;
+
+  return __builtin_mul_overflow (length, factor, &product) ? G_MAXINT64 : product;
+}
+
+static void
+deliver_passing (const FnlPassingSpans *spans, gpointer data)
+{
+  const Visit *visit = data;
+  const Run *run = visit->run;
+  FnlMeasure first = {
+    .inclusive = visit->length, .start = spans->start, .timer = spans->timer, .depth = spans->depth
+  };
+
+  if (run->on_instances != NULL)
+    run->on_instances (
+        &(FnlBatch){ &first, 1, visit->worker, spans->piece, visit->frame, spans->count - 1 },
+        run->data);
+
+  if (run->on_values != NULL)
+    add_to_total (run->workers[visit->worker], spans->timer,
+                  multiply_length (visit->length, spans->n_inclusive),
+                  multiply_length (visit->length, spans->n_exclusive), spans->count);
+}
+
+static void
+scan_cpu_frame (const Run *run, guint worker, guint64 index)
+{
+  const FnlScan *scan = run->scan;
+  const FnlFrame *frame = fnl_paged_array_get (&scan->session->frames[scan->frame_kind], index);
+  const GPtrArray *busy = fnl_lane_index_get_busy (run->lanes, index);
+
+  if (frame->start >= frame->end)
+    return;
+
+  for (guint i = 0; i < busy->len; i++)
+    {
+      FnlPiece piece = *(const FnlPiece *) busy->pdata[i];
+
+      piece.range = piece.slice = (FnlRange){ frame->start, frame->end };
+      piece.frame = index;
+      scan_piece (run, worker, &piece);
+    }
+
+  fnl_lane_index_foreach_passing (run->lanes, index, deliver_passing,
+                                  &(Visit){ run, worker, index, frame->end - frame->start });
+}
+
+static void
+scan_gpu_frame (const Run *run, guint worker, guint64 index)
+{
+  const FnlPiece *pieces = (const FnlPiece *) run->scan->pieces->data;
+  guint n_pieces = run->scan->pieces->len;
+  guint low = 0;
+
+  for (guint high = n_pieces; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (pieces[middle].frame < index)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  for (; low < n_pieces && pieces[low].frame == index; low++)
+    scan_piece (run, worker, &pieces[low]);
+}
+
+static void
+scan_frame (gsize offset, guint worker_index, gpointer data)
+{
+  const Run *run = data;
+  Worker *worker = get_worker (run, worker_index);
+  FnlBatch batch = { .worker = worker_index, .frame = run->scan->first_frame + offset };
+
+  if (g_cancellable_is_cancelled (run->cancellable))
+    return;
+
+  if (run->scan->mode == FNL_PER_GPU_FRAME)
+    scan_gpu_frame (run, worker_index, batch.frame);
+  else
+    scan_cpu_frame (run, worker_index, batch.frame);
+
+  batch.measures = (const FnlMeasure *) worker->totals->data;
+  batch.n_measures = worker->totals->len;
+
+  if (batch.n_measures > 0)
+    run->on_values (&batch, run->data);
+
+  for (guint i = 0; i < batch.n_measures; i++)
+    worker->slots[batch.measures[i].timer] = 0;
+
+  g_array_set_size (worker->totals, 0);
+}
+
+gboolean
+fnl_scan_run (const FnlScan *self,
+              FnlBatchFunc on_instances,
+              FnlBatchFunc on_values,
+              gpointer data,
+              GCancellable *cancellable,
+              GError **error)
+{
+  guint n_workers = fnl_parallel_get_n_workers ();
+  g_autofree Worker **workers = g_new0 (Worker *, n_workers);
+  g_autoptr (FnlLaneIndex) lanes =
+      self->mode == FNL_PER_GAME_FRAME || self->mode == FNL_PER_RENDER_FRAME ? fnl_lane_index_new (
+          self->session, self->pieces, self->frame_kind, self->first_frame, self->n_frames)
+                                                                             : NULL;
+  Run run = { self, on_instances, on_values, data, cancellable, workers, lanes };
+
+  if (self->mode == FNL_PER_INSTANCE)
+    fnl_parallel_for (self->pieces->len, scan_instances, &run);
+  else
+    fnl_parallel_for (self->n_frames, scan_frame, &run);
+
+  for (guint i = 0; i < n_workers; i++)
+    g_clear_pointer (&workers[i], worker_free);
+
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}

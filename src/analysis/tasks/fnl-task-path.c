@@ -1,0 +1,160 @@
+#include "config.h"
+
+#include "fnl-task-path.h"
+
+#include <string.h>
+
+#include "fnl-record-table-private.h"
+#include "math/fnl-summary-private.h"
+
+typedef enum
+{
+  UNSEEN,
+  OPEN, /* on the way to the task in hand, so a link to it would close a cycle */
+  DONE,
+} State;
+
+/* The best chain that starts at a task. These and the visits are kept small, as a search touches
+ * one of each for every task. */
+typedef struct
+{
+  FnlTime sum;
+  FnlTaskIndex next;
+} Chain;
+
+/* A task that waits for one of its relatives to be explored. */
+typedef struct
+{
+  FnlTaskIndex task;
+  guint64 next_link;
+} Visit;
+
+typedef struct
+{
+  const FnlTasks *tasks;
+  /* These two start at the first task that is kept. */
+  Chain *chains;
+  guint8 *states; /* State */
+  Visit *stack;
+} Search;
+
+static Chain *
+get_chain (const Search *search, FnlTaskIndex task)
+{
+  return &search->chains[task - search->tasks->records.first];
+}
+
+static guint8 *
+get_state (const Search *search, FnlTaskIndex task)
+{
+  return &search->states[task - search->tasks->records.first];
+}
+
+static void
+open_task (const Search *search,
+           FnlTaskIndex task,
+           FnlTaskRelation relation,
+           FnlTaskRelatives *relatives)
+{
+  fnl_task_relatives_init (relatives, search->tasks, task, relation);
+  *get_chain (search, task) = (Chain){ .next = FNL_TASK_NONE };
+  *get_state (search, task) = OPEN;
+}
+
+static void
+close_task (const Search *search, FnlTaskIndex task)
+{
+  Chain *chain = get_chain (search, task);
+
+  chain->sum = fnl_length_add (chain->sum,
+                               fnl_task_get_execution_time (fnl_tasks_get (search->tasks, task)));
+  *get_state (search, task) = DONE;
+}
+
+/* Links come latest first, so the one that wins a tie is the last to be offered. */
+static void
+offer (const Search *search, FnlTaskIndex task, FnlTaskIndex relative)
+{
+  Chain *chain = get_chain (search, task);
+  const Chain *offered = get_chain (search, relative);
+
+  if (*get_state (search, relative) == DONE && offered->sum >= chain->sum)
+    *chain = (Chain){ offered->sum, relative };
+}
+
+static void
+explore (const Search *search, FnlTaskIndex task, FnlTaskRelation relation)
+{
+  Visit *top = search->stack;
+  FnlTaskRelatives relatives;
+
+  open_task (search, task, relation, &relatives);
+
+  for (;;)
+    {
+      if (!fnl_task_relatives_next (&relatives))
+        {
+          close_task (search, task);
+          if (top == search->stack)
+            return;
+
+          top--;
+          offer (search, top->task, task);
+          task = top->task;
+          relatives.next_link = top->next_link;
+        }
+      else if (*get_state (search, relatives.task) == UNSEEN)
+        {
+          *top++ = (Visit){ task, relatives.next_link };
+          task = relatives.task;
+          open_task (search, task, relation, &relatives);
+        }
+      else
+        offer (search, task, relatives.task);
+    }
+}
+
+/* Adds the best chain of relatives of the last task of @path, avoiding the tasks that it has. */
+static void
+extend_path (const Search *search, FnlTaskRelation relation, GArray *path)
+{
+  FnlTaskIndex task = g_array_index (path, FnlTaskIndex, path->len - 1);
+
+  memset (search->states, UNSEEN, fnl_paged_array_length (&search->tasks->records));
+  for (guint i = 0; i < path->len; i++)
+    *get_state (search, g_array_index (path, FnlTaskIndex, i)) = OPEN;
+
+  explore (search, task, relation);
+
+  while ((task = get_chain (search, task)->next) != FNL_TASK_NONE)
+    g_array_append_val (path, task);
+}
+
+GArray *
+fnl_task_find_critical_path (const FnlSession *session, FnlTaskIndex task, double *total)
+{
+  GArray *path = g_array_new (FALSE, FALSE, sizeof (FnlTaskIndex));
+  FnlTotal sum = 0;
+
+  if (fnl_tasks_get (&session->tasks, task) != NULL)
+    {
+      gsize n_tasks = fnl_paged_array_length (&session->tasks.records);
+      g_autofree Chain *chains = g_new (Chain, n_tasks);
+      g_autofree guint8 *states = g_malloc (n_tasks);
+      g_autofree Visit *stack = g_new (Visit, n_tasks);
+      Search search = { &session->tasks, chains, states, stack };
+
+      g_array_append_val (path, task);
+      extend_path (&search, FNL_TASK_PREREQUISITE, path);
+      fnl_array_reverse (path);
+      extend_path (&search, FNL_TASK_SUBSEQUENT, path);
+    }
+
+  for (guint i = 0; i < path->len; i++)
+    sum += (guint64) fnl_task_get_execution_time (
+        fnl_tasks_get (&session->tasks, g_array_index (path, FnlTaskIndex, i)));
+
+  *total = (double) sum;
+
+  return path;
+}

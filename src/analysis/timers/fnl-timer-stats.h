@@ -1,0 +1,42 @@
+/* The timer table: how often each timer ran and for how long. */
+
+#pragma once
+
+#include "fnl-query.h"
+#include "fnl-table.h"
+#include "math/fnl-summary.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_TIMER_COLUMN_NAME,
+  FNL_TIMER_COLUMN_KIND,
+  FNL_TIMER_COLUMN_COUNT,
+  FNL_TIMER_COLUMN_INCLUSIVE, /* plus an FnlFigure */
+  FNL_TIMER_COLUMN_EXCLUSIVE = FNL_TIMER_COLUMN_INCLUSIVE + FNL_N_FIGURES,
+  /* Only the per-frame modes have this one. */
+  FNL_TIMER_COLUMN_COUNT_PER_FRAME = FNL_TIMER_COLUMN_EXCLUSIVE + FNL_N_FIGURES,
+  FNL_N_TIMER_COLUMNS,
+} FnlTimerColumn;
+
+typedef struct
+{
+  FnlTimerId timer; /* canonical */
+  guint64 count;
+  FnlSummary inclusive; /* per frame, the `count` of these two is the number of frames */
+  FnlSummary exclusive;
+  FnlSpanRef longest; /* by inclusive time within the range, or within one frame */
+  FnlSpanRef shortest;
+} FnlTimerStats;
+
+/* A row for each timer that occurs, the largest inclusive total first. A row's identity is its
+ * timer. A per-frame mode without a whole frame in the range gives no rows. */
+FnlTable *fnl_timer_table_new (FnlSession *session,
+                               const FnlQuery *query,
+                               GCancellable *cancellable,
+                               GError **error);
+
+const FnlTimerStats *fnl_timer_table_get (const FnlTable *table, guint row);
+
+G_END_DECLS

@@ -1,0 +1,423 @@
+#include "config.h"
+
+#include "fnl-frame-stats-panel.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-findings.h"
+#include "fnl-placeholder.h"
+#include "fnl-stat-plots.h"
+#include "fnl-stat-saver.h"
+#include "frame-stats/fnl-stat-tables.h"
+
+/* In the order of the drop-down list. */
+typedef enum
+{
+  VIEW_SERIES,
+  VIEW_VALUES,
+  VIEW_EVENTS,
+  VIEW_METADATA,
+  N_VIEWS
+} View;
+
+static const char *const game_thread[] = { "Exclusive/GameThread/", NULL };
+
+/* What is asked, and then the answer. */
+typedef struct
+{
+  View view;
+  guint capture;
+  GStrv columns;       /* the patterns of the series in the grid; NULL for all */
+  FnlStatSheet *sheet; /* in a question, the last one of that capture; or NULL */
+  FnlTable *table;
+} State;
+
+struct _FnlFrameStatsPanel
+{
+  FnlPanel parent_instance;
+
+  FnlStatPlots *plots;
+  FnlStatSheet *sheet; /* or NULL */
+  GStrv columns;
+
+  GtkStack *tables;
+  GtkDropDown *view;
+  GtkDropDown *capture;
+  GtkStringList *captures;
+  GtkWidget *stack_button;
+  GtkWidget *all_series_button;
+  FnlTableView *series_table;
+  FnlTableView *values_table;
+  FnlTableView *events_table;
+  FnlTableView *metadata_table;
+};
+
+G_DEFINE_FINAL_TYPE (FnlFrameStatsPanel, fnl_frame_stats_panel, FNL_TYPE_PANEL)
+
+static FnlTableView *
+get_table_view (FnlFrameStatsPanel *self, View view)
+{
+  return (FnlTableView *[]){ self->series_table, self->values_table, self->events_table,
+                             self->metadata_table }[view];
+}
+
+static guint
+get_capture (FnlFrameStatsPanel *self)
+{
+  guint selected = gtk_drop_down_get_selected (self->capture);
+
+  return selected != GTK_INVALID_LIST_POSITION ? selected : 0;
+}
+
+/* Asking and answering */
+
+static gboolean
+is_present (const FnlSession *session)
+{
+  return fnl_stat_sheet_count (session) > 0;
+}
+
+static void
+free_state (gpointer data)
+{
+  State *state = data;
+
+  g_strfreev (state->columns);
+  g_clear_pointer (&state->sheet, fnl_stat_sheet_unref);
+  g_clear_pointer (&state->table, fnl_table_unref);
+  g_free (state);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (State, free_state)
+
+static gpointer
+dup_options (FnlPanel *panel)
+{
+  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
+  State state = {
+    gtk_drop_down_get_selected (self->view),
+    get_capture (self),
+    g_strdupv (self->columns),
+    self->sheet != NULL ? fnl_stat_sheet_ref (self->sheet) : NULL,
+  };
+
+  return g_memdup2 (&state, sizeof state);
+}
+
+static FnlTable *
+new_table (const State *question,
+           FnlStatSheet *sheet,
+           FnlRange range,
+           GCancellable *cancellable,
+           GError **error)
+{
+  g_autoptr (GArray) columns =
+      fnl_stat_sheet_list_matches (sheet, (const char *const *) question->columns);
+
+  switch (question->view)
+    {
+    case VIEW_SERIES:
+      return fnl_series_table_new (sheet, range, TRUE, cancellable, error);
+    case VIEW_VALUES:
+      return fnl_stat_grid_new (sheet, range, columns);
+    case VIEW_EVENTS:
+      return fnl_stat_event_table_new (sheet, range);
+    default:
+      return fnl_stat_metadata_table_new (sheet->session);
+    }
+}
+
+static gpointer
+compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
+{
+  const State *question = query->options;
+  g_autoptr (State) answer = g_memdup2 (&(State){ question->view }, sizeof (State));
+
+  answer->sheet = question->sheet != NULL && question->sheet->session == query->session
+                      ? fnl_stat_sheet_ref (question->sheet)
+                      : fnl_stat_sheet_new (query->session, question->capture, cancellable, error);
+  if (answer->sheet != NULL)
+    answer->table = new_table (question, answer->sheet, query->range, cancellable, error);
+
+  return answer->table != NULL ? g_steal_pointer (&answer) : NULL;
+}
+
+static void
+list_captures (FnlFrameStatsPanel *self, const FnlSession *session)
+{
+  guint count = fnl_stat_sheet_count (session);
+
+  for (guint i = g_list_model_get_n_items (G_LIST_MODEL (self->captures)); i < count; i++)
+    {
+      g_autofree char *title = fnl_stat_sheet_dup_title (session, i);
+
+      gtk_string_list_take (self->captures, fnl_name_dup_label (title));
+    }
+
+  gtk_widget_set_visible (GTK_WIDGET (self->capture), count > 1);
+}
+
+static void
+present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
+{
+  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
+  State *answer = result;
+  g_autoptr (GArray) stackable = NULL;
+
+  list_captures (self, query->session);
+  g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
+  self->sheet = g_steal_pointer (&answer->sheet);
+
+  stackable = fnl_stat_sheet_list_matches (self->sheet, game_thread);
+  gtk_widget_set_visible (self->stack_button, stackable->len > 0);
+  gtk_widget_set_visible (self->all_series_button, self->columns != NULL);
+  fnl_table_view_set_table (get_table_view (self, answer->view), answer->table);
+  gtk_stack_set_visible_child (self->tables, GTK_WIDGET (get_table_view (self, answer->view)));
+}
+
+static void
+reset (FnlPanel *panel)
+{
+  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
+
+  fnl_stat_plots_reset (self->plots);
+  g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
+  g_clear_pointer (&self->columns, g_strfreev);
+  gtk_string_list_splice (self->captures, 0,
+                          g_list_model_get_n_items (G_LIST_MODEL (self->captures)), NULL);
+
+  for (View view = 0; view < N_VIEWS; view++)
+    fnl_table_view_set_table (get_table_view (self, view), NULL);
+}
+
+static void
+on_capture_chosen (FnlFrameStatsPanel *self)
+{
+  /* The list also gets a selection with its first item, and loses it with its last. */
+  if (g_list_model_get_n_items (G_LIST_MODEL (self->captures)) < 2)
+    return;
+
+  g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
+  fnl_stat_plots_set_capture (self->plots, get_capture (self));
+  fnl_panel_refresh (self);
+}
+
+/* Plots */
+
+/* A series stands for itself, and any other row for all below it. */
+static char *
+dup_pattern (const FnlTable *table, guint row)
+{
+  return g_strconcat (fnl_series_table_get_path (table, row),
+                      fnl_series_table_get_series (table, row) != NULL ? "" : "/", NULL);
+}
+
+static GStrv
+dup_selected_patterns (FnlFrameStatsPanel *self)
+{
+  g_autoptr (GArray) rows = fnl_table_view_list_selected_rows (self->series_table);
+  GStrv patterns = rows->len > 0 ? g_new0 (char *, rows->len + 1) : NULL;
+
+  for (guint i = 0; i < rows->len; i++)
+    patterns[i] =
+        dup_pattern (fnl_table_view_get_table (self->series_table), g_array_index (rows, guint, i));
+
+  return patterns;
+}
+
+/* Exclusive timers add up to their thread's time, so a group of them is stacked. */
+static gboolean
+stacks (const char *pattern)
+{
+  return g_str_has_prefix (pattern, "Exclusive/") && g_str_has_suffix (pattern, "/")
+         && !g_str_equal (pattern, "Exclusive/");
+}
+
+static gboolean
+is_plotted (FnlFrameStatsPanel *self, const FnlTable *table, guint row)
+{
+  const FnlStatSeries *series = fnl_series_table_get_series (table, row);
+  g_autofree char *pattern = dup_pattern (table, row);
+
+  if (series != NULL && series->source != FNL_ID_NONE)
+    return fnl_timeline_get_counter_visible (fnl_panel_get_timeline (self), series->source);
+
+  return fnl_stat_plots_has (self->plots, (const char *[]){ pattern, NULL }, stacks (pattern));
+}
+
+static void
+on_series_activated (FnlFrameStatsPanel *self, guint row)
+{
+  const FnlTable *table = fnl_table_view_get_table (self->series_table);
+  const FnlStatSeries *series = fnl_series_table_get_series (table, row);
+  g_autofree char *pattern = dup_pattern (table, row);
+
+  if (series != NULL && series->source != FNL_ID_NONE)
+    fnl_timeline_set_counter_visible (fnl_panel_get_timeline (self), series->source,
+                                      !is_plotted (self, table, row));
+  else
+    fnl_stat_plots_toggle (self->plots, (const char *[]){ pattern, NULL }, stacks (pattern));
+}
+
+static void
+on_plot_selected (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (widget);
+  g_auto (GStrv) patterns = dup_selected_patterns (self);
+  gboolean is_stacked = g_str_equal (action, "stats.stack");
+
+  if (patterns != NULL
+      && !fnl_stat_plots_has (self->plots, (const char *const *) patterns, is_stacked))
+    fnl_stat_plots_toggle (self->plots, (const char *const *) patterns, is_stacked);
+}
+
+static void
+on_stack_game_thread (FnlFrameStatsPanel *self)
+{
+  fnl_stat_plots_toggle (self->plots, game_thread, TRUE);
+}
+
+static void
+style_series_cell (const FnlTable *table,
+                   guint row,
+                   guint column,
+                   FnlCellStyle *style,
+                   gpointer data)
+{
+  const FnlStatSeries *series = fnl_series_table_get_series (table, row);
+  FnlCell cell = fnl_table_get_cell (table, row, column);
+
+  if (column == 0)
+    style->icon_name =
+        is_plotted (data, table, row) ? "checkbox-checked-symbolic" : "checkbox-symbolic";
+  else if (fnl_table_get_column (table, column)->type == FNL_COLUMN_NUMBER && !cell.is_empty)
+    fnl_unit_format (series->counter.unit, cell.number, style->text);
+}
+
+static void
+timeline_changed (FnlPanel *panel, FnlTimelineChange change)
+{
+  if (change & FNL_CHANGE_TRACKS)
+    fnl_table_view_redraw (FNL_FRAME_STATS_PANEL (panel)->series_table);
+}
+
+/* The other views */
+
+static void
+on_show_values (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (widget);
+
+  g_strfreev (self->columns);
+  self->columns = g_str_equal (action, "stats.show-values") ? dup_selected_patterns (self) : NULL;
+  gtk_drop_down_set_selected (self->view, VIEW_VALUES);
+  fnl_panel_refresh (self);
+}
+
+/* These two keep the range, which would leave the table with one row. */
+
+static void
+on_value_row_activated (FnlFrameStatsPanel *self, guint row)
+{
+  guint sheet_row = fnl_table_get_identity (fnl_table_view_get_table (self->values_table), row);
+
+  if (self->sheet != NULL && sheet_row < self->sheet->n_rows && !self->sheet->is_sampled)
+    fnl_timeline_fit (fnl_panel_get_timeline (self),
+                      fnl_stat_sheet_get_row_range (self->sheet, sheet_row));
+}
+
+static void
+on_event_activated (FnlFrameStatsPanel *self, guint row)
+{
+  fnl_timeline_fit (
+      fnl_panel_get_timeline (self),
+      fnl_findings_get_evidence (fnl_table_view_get_table (self->events_table), row).range);
+}
+
+static void
+on_export_file_chosen (GtkWidget *widget, GFile *file)
+{
+  fnl_stat_saver_save_capture (FNL_PANEL (widget), get_capture (FNL_FRAME_STATS_PANEL (widget)),
+                               file);
+}
+
+static void
+on_export (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fnl_stat_saver_choose_file (widget, on_export_file_chosen);
+}
+
+/* The type */
+
+static void
+fnl_frame_stats_panel_constructed (GObject *object)
+{
+  G_OBJECT_CLASS (fnl_frame_stats_panel_parent_class)->constructed (object);
+
+  FNL_FRAME_STATS_PANEL (object)->plots = fnl_stat_plots_new (fnl_panel_get_timeline (object));
+}
+
+static void
+fnl_frame_stats_panel_finalize (GObject *object)
+{
+  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (object);
+
+  fnl_stat_plots_free (self->plots);
+  g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
+  g_strfreev (self->columns);
+
+  G_OBJECT_CLASS (fnl_frame_stats_panel_parent_class)->finalize (object);
+}
+
+static void
+fnl_frame_stats_panel_class_init (FnlFrameStatsPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->constructed = fnl_frame_stats_panel_constructed;
+  G_OBJECT_CLASS (klass)->finalize = fnl_frame_stats_panel_finalize;
+
+  panel_class->interests = FNL_CHANGE_RANGE;
+  panel_class->is_present = is_present;
+  panel_class->suits = fnl_session_is_frame_log;
+  panel_class->dup_options = dup_options;
+  panel_class->free_options = free_state;
+  panel_class->compute = compute;
+  panel_class->free_result = free_state;
+  panel_class->present = present;
+  panel_class->reset = reset;
+  panel_class->timeline_changed = timeline_changed;
+
+  gtk_widget_class_install_action (widget_class, "stats.overlay", NULL, on_plot_selected);
+  gtk_widget_class_install_action (widget_class, "stats.stack", NULL, on_plot_selected);
+  gtk_widget_class_install_action (widget_class, "stats.show-values", NULL, on_show_values);
+  gtk_widget_class_install_action (widget_class, "stats.show-all-values", NULL, on_show_values);
+  gtk_widget_class_install_action (widget_class, "stats.export", NULL, on_export);
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               FNL_UI_PATH "panels/frame-stats-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, tables);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, view);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, capture);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, captures);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, stack_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, all_series_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, series_table);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, values_table);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, events_table);
+  gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, metadata_table);
+  gtk_widget_class_bind_template_callback (widget_class, fnl_panel_refresh);
+  gtk_widget_class_bind_template_callback (widget_class, on_capture_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, on_event_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_series_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_stack_game_thread);
+  gtk_widget_class_bind_template_callback (widget_class, on_value_row_activated);
+}
+
+static void
+fnl_frame_stats_panel_init (FnlFrameStatsPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  fnl_table_view_set_style_func (self->series_table, style_series_cell, self);
+}

@@ -1,0 +1,87 @@
+#include "config.h"
+
+#include "fnl-stat-saver.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "frame-stats/fnl-stat-export.h"
+#include "frame-stats/fnl-stat-tables.h"
+#include "window/fnl-window.h"
+
+#define TIMERS G_MAXUINT
+
+typedef struct
+{
+  FnlSession *session;
+  FnlRange range;
+  GArray *tracks;
+  guint capture; /* or TIMERS */
+  FnlFilter *timers;
+} Request;
+
+static void
+free_request (gpointer data)
+{
+  Request *request = data;
+
+  fnl_session_unref (request->session);
+  g_array_unref (request->tracks);
+  g_clear_pointer (&request->timers, fnl_filter_free);
+  g_free (request);
+}
+
+static gboolean
+save (gconstpointer data, const char *path, GError **error)
+{
+  const Request *request = data;
+  g_autoptr (GArray) series = NULL;
+  g_autoptr (FnlStatSheet) sheet =
+      request->capture != TIMERS
+          ? fnl_stat_sheet_new (request->session, request->capture, NULL, error)
+          : fnl_stat_sheet_new_for_export (request->session,
+                                           &(FnlQuery){ request->range, request->tracks },
+                                           request->timers, NULL, error);
+
+  if (sheet == NULL)
+    return FALSE;
+
+  series = fnl_stat_sheet_list_series (sheet, NULL);
+
+  return fnl_stat_sheet_export (sheet, request->range, series, path, NULL, error);
+}
+
+static void
+start (FnlPanel *panel, guint capture, const char *timers, GFile *file)
+{
+  static const FnlSaveFuncs funcs = { save, free_request };
+  FnlTimeline *timeline = fnl_panel_get_timeline (panel);
+  FnlSession *session = fnl_timeline_get_session (timeline);
+  Request request = { .range = fnl_timeline_get_range (timeline), .capture = capture };
+
+  /* A load may have replaced the trace while the dialog was open. */
+  if (session == NULL || (capture != TIMERS && capture >= fnl_stat_sheet_count (session)))
+    return;
+
+  request.session = fnl_session_ref (session);
+  request.tracks = fnl_timeline_list_visible_tracks (timeline);
+  request.timers = fnl_filter_new (timers);
+  fnl_window_save_file (fnl_window_of (panel), file, &funcs, g_memdup2 (&request, sizeof request));
+}
+
+void
+fnl_stat_saver_choose_file (GtkWidget *widget, FnlFileFunc func)
+{
+  fnl_file_dialog_save (widget, _ ("Export for Unreal’s Report Tools"), "Profile.csv", func);
+}
+
+void
+fnl_stat_saver_save_capture (FnlPanel *panel, guint capture, GFile *file)
+{
+  start (panel, capture, NULL, file);
+}
+
+void
+fnl_stat_saver_save_timers (FnlPanel *panel, const char *filter, GFile *file)
+{
+  start (panel, TIMERS, filter, file);
+}

@@ -1,0 +1,75 @@
+#include "config.h"
+
+#include "fnl-bottleneck-panel.h"
+
+#include "fnl-limiter-panel.h"
+#include "panels/gpu/fnl-idle-panel.h"
+
+#define LIMITER_HEIGHT 190
+
+struct _FnlBottleneckPanel
+{
+  FnlPanel parent_instance;
+
+  FnlPanel *limiter;
+  FnlPanel *idle;
+};
+
+G_DEFINE_FINAL_TYPE (FnlBottleneckPanel, fnl_bottleneck_panel, FNL_TYPE_PANEL)
+
+static gboolean
+is_present (const FnlSession *session)
+{
+  const FnlPanelClass *limiter = g_type_class_peek (FNL_TYPE_LIMITER_PANEL);
+  const FnlPanelClass *idle = g_type_class_peek (FNL_TYPE_IDLE_PANEL);
+
+  return limiter->is_present (session) || idle->is_present (session);
+}
+
+static void
+timeline_changed (FnlPanel *panel, FnlTimelineChange change)
+{
+  FnlBottleneckPanel *self = FNL_BOTTLENECK_PANEL (panel);
+  const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
+
+  if ((change & FNL_CHANGE_SESSION) == 0 || session == NULL)
+    return;
+
+  gtk_widget_set_visible (GTK_WIDGET (self->limiter),
+                          fnl_panel_is_present (self->limiter, session));
+  gtk_widget_set_visible (GTK_WIDGET (self->idle), fnl_panel_is_present (self->idle, session));
+}
+
+static void
+fnl_bottleneck_panel_constructed (GObject *object)
+{
+  FnlBottleneckPanel *self = FNL_BOTTLENECK_PANEL (object);
+  FnlTimeline *timeline = fnl_panel_get_timeline (self);
+
+  G_OBJECT_CLASS (fnl_bottleneck_panel_parent_class)->constructed (object);
+
+  self->limiter =
+      g_object_new (FNL_TYPE_LIMITER_PANEL, "name", "limiter", "timeline", timeline, NULL);
+  self->idle = g_object_new (FNL_TYPE_IDLE_PANEL, "name", "idle", "timeline", timeline, NULL);
+  g_object_set (self, "content",
+                g_object_new (GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL,
+                              "start-child", self->limiter, "end-child", self->idle, "position",
+                              LIMITER_HEIGHT, "resize-start-child", FALSE, "shrink-start-child",
+                              FALSE, "shrink-end-child", FALSE, NULL),
+                NULL);
+}
+
+static void
+fnl_bottleneck_panel_class_init (FnlBottleneckPanelClass *klass)
+{
+  FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->constructed = fnl_bottleneck_panel_constructed;
+  panel_class->is_present = is_present;
+  panel_class->timeline_changed = timeline_changed;
+}
+
+static void
+fnl_bottleneck_panel_init (FnlBottleneckPanel *self)
+{
+}

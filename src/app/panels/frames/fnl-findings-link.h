@@ -1,0 +1,31 @@
+/* Shows findings in a table view, where choosing a row takes the timeline to its evidence. */
+
+#pragma once
+
+#include "fnl-findings.h"
+#include "panels/fnl-panel.h"
+
+G_BEGIN_DECLS
+
+typedef FnlEvidence (*FnlEvidenceFunc) (const FnlTable *table, guint row);
+
+typedef struct _FnlFindingsLink FnlFindingsLink;
+
+/* It belongs to @panel. With a @chooser, each of its items stands for one table. */
+FnlFindingsLink *fnl_findings_link_new (gpointer panel, FnlTableView *view, GtkDropDown *chooser);
+
+/* Takes a reference to @table, for the chooser's item @index. A NULL @func is for plain findings.
+ */
+void fnl_findings_link_set_table (FnlFindingsLink *self,
+                                  guint index,
+                                  FnlTable *table,
+                                  FnlEvidenceFunc func);
+void fnl_findings_link_clear (FnlFindingsLink *self);
+
+/* FNL_NO_ITEM for a frame or a range. */
+FnlItem fnl_evidence_get_item (const FnlEvidence *evidence, const FnlSession *session);
+
+/* Whether a session has game frames; for a panel's `is_present`. */
+gboolean fnl_session_has_game_frames (const FnlSession *session);
+
+G_END_DECLS

@@ -1,0 +1,265 @@
+#include "config.h"
+
+#include "fnl-limiter-panel.h"
+
+#include "fnl-findings-link.h"
+#include "frames/fnl-limiter.h"
+#include "panels/timers/fnl-wait-button.h"
+#include "widgets/fnl-rgba.h"
+
+/* So many threads get a colour of their own; the others share that of the CPU. */
+#define MAX_COLORED_THREADS 4
+
+/* The limits of all frames, which serve for any range as long as the rest stays the same. */
+typedef struct
+{
+  FnlSession *session;
+  char *wait_pattern;
+  FnlFrameLimits *limits;
+  const char *colored_threads[MAX_COLORED_THREADS];
+  guint n_colored_threads;
+} Survey;
+
+typedef struct
+{
+  char *wait_pattern;
+  Survey *survey; /* or NULL */
+  FnlTable *shares;
+} Job;
+
+struct _FnlLimiterPanel
+{
+  FnlPanel parent_instance;
+
+  FnlTableView *table;
+  GtkToggleButton *color_bars;
+  FnlFindingsLink *link;
+  Survey *survey;
+};
+
+G_DEFINE_FINAL_TYPE (FnlLimiterPanel, fnl_limiter_panel, FNL_TYPE_PANEL)
+
+static void
+survey_clear (gpointer data)
+{
+  Survey *survey = data;
+
+  fnl_session_unref (survey->session);
+  g_free (survey->wait_pattern);
+  g_free (survey->limits);
+}
+
+static void
+survey_unref (Survey *survey)
+{
+  g_atomic_rc_box_release_full (survey, survey_clear);
+}
+
+static void
+job_free (gpointer data)
+{
+  Job *job = data;
+
+  g_clear_pointer (&job->survey, survey_unref);
+  g_clear_pointer (&job->shares, fnl_table_unref);
+  g_free (job->wait_pattern);
+  g_free (job);
+}
+
+static gpointer
+dup_options (FnlPanel *panel)
+{
+  Survey *survey = FNL_LIMITER_PANEL (panel)->survey;
+  Job *job = g_new0 (Job, 1);
+
+  job->wait_pattern = fnl_panel_dup_wait_pattern (panel);
+  job->survey = survey != NULL ? g_atomic_rc_box_acquire (survey) : NULL;
+
+  return job;
+}
+
+/* Those that limit the most frames. */
+static void
+choose_colored_threads (Survey *survey)
+{
+  const FnlFrameLimits *limits = survey->limits;
+  g_autoptr (FnlTable) shares = fnl_limiter_table_new (survey->session, limits, FNL_RANGE_ALL);
+
+  for (guint row = 0;
+       row < fnl_table_get_n_rows (shares) && survey->n_colored_threads < MAX_COLORED_THREADS;
+       row++)
+    {
+      const FnlFrameLimit *limit =
+          &limits->frames[fnl_findings_get_evidence (shares, row).index - limits->first_frame];
+
+      if (limit->limiter == FNL_LIMITER_CPU)
+        survey->colored_threads[survey->n_colored_threads++] = limit->thread;
+    }
+}
+
+/* The answer goes into the options. */
+static gpointer
+compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
+{
+  Job *job = query->options;
+
+  if (job->survey == NULL || job->survey->session != query->session
+      || g_strcmp0 (job->survey->wait_pattern, job->wait_pattern) != 0)
+    {
+      FnlFrameLimits *limits = fnl_frame_limits_new (query->session, FNL_RANGE_ALL,
+                                                     job->wait_pattern, cancellable, error);
+
+      if (limits == NULL)
+        return NULL;
+
+      g_clear_pointer (&job->survey, survey_unref);
+      job->survey = g_atomic_rc_box_new (Survey);
+      *job->survey =
+          (Survey){ fnl_session_ref (query->session), g_strdup (job->wait_pattern), limits };
+      choose_colored_threads (job->survey);
+    }
+
+  job->shares = fnl_limiter_table_new (query->session, job->survey->limits, query->range);
+
+  return NULL;
+}
+
+static guint8
+get_category (const FnlLimiterPanel *self, const FnlFrameLimit *limit)
+{
+  for (guint i = 0; limit->limiter == FNL_LIMITER_CPU && i < self->survey->n_colored_threads; i++)
+    if (g_str_equal (self->survey->colored_threads[i], limit->thread))
+      return FNL_N_LIMITERS + i;
+
+  return limit->limiter;
+}
+
+static FnlColor
+get_color (guint8 category)
+{
+  static const FnlColor colors[FNL_N_LIMITERS + MAX_COLORED_THREADS] = {
+    [FNL_LIMITER_UNKNOWN] = 0xFF9A9996,
+    [FNL_LIMITER_CPU] = 0xFF6F8FAF,
+    [FNL_LIMITER_GPU] = 0xFFF0862B,
+    [FNL_LIMITER_PACING] = 0xFF3FB27A,
+    [FNL_LIMITER_BLOCKED] = 0xFFC7A227,
+    0xFF3584E4,
+    0xFFB066D0,
+    0xFF2AB7CA,
+    0xFFE0609A,
+  };
+
+  return colors[category];
+}
+
+/* The legend has only what occurs. */
+static void
+update_bars (FnlLimiterPanel *self)
+{
+  const FnlFrameLimits *limits = self->survey != NULL ? self->survey->limits : NULL;
+  guint64 n_frames =
+      limits != NULL && gtk_toggle_button_get_active (self->color_bars) ? limits->n_frames : 0;
+  g_autofree guint8 *entries = g_malloc (n_frames);
+  FnlCategory legend[FNL_N_LIMITERS + MAX_COLORED_THREADS];
+  guint8 places[G_N_ELEMENTS (legend)] = { 0 }; /* in the legend, plus 1 */
+  guint n_entries = 0;
+
+  for (guint64 i = 0; i < n_frames; i++)
+    {
+      const FnlFrameLimit *limit = &limits->frames[i];
+      guint8 category = get_category (self, limit);
+
+      if (places[category] == 0)
+        {
+          legend[n_entries].title =
+              category < FNL_N_LIMITERS ? fnl_limiter_get_title (category) : limit->thread;
+          legend[n_entries].color = get_color (category);
+          places[category] = ++n_entries;
+        }
+
+      entries[i] = places[category] - 1;
+    }
+
+  fnl_timeline_set_frame_categories (fnl_panel_get_timeline (self),
+                                     n_frames > 0 ? limits->first_frame : 0, entries, n_frames,
+                                     legend, n_entries);
+}
+
+static void
+style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
+{
+  const FnlLimiterPanel *self = data;
+  guint64 frame = fnl_findings_get_evidence (table, row).index;
+  const FnlFrameLimits *limits = self->survey != NULL ? self->survey->limits : NULL;
+
+  if (column == 0 && limits != NULL && frame - limits->first_frame < limits->n_frames)
+    style->swatch = fnl_rgba_of_color (
+        get_color (get_category (self, &limits->frames[frame - limits->first_frame])));
+  else if (fnl_table_get_column (table, column)->type == FNL_COLUMN_SHARE)
+    style->bar = fnl_table_get_cell (table, row, column).number;
+}
+
+static void
+present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
+{
+  FnlLimiterPanel *self = FNL_LIMITER_PANEL (panel);
+  const Job *job = query->options;
+
+  if (self->survey != job->survey)
+    {
+      g_clear_pointer (&self->survey, survey_unref);
+      self->survey = g_atomic_rc_box_acquire (job->survey);
+      update_bars (self);
+    }
+
+  fnl_findings_link_set_table (self->link, 0, job->shares, NULL);
+}
+
+static void
+reset (FnlPanel *panel)
+{
+  FnlLimiterPanel *self = FNL_LIMITER_PANEL (panel);
+
+  g_clear_pointer (&self->survey, survey_unref);
+  fnl_findings_link_clear (self->link);
+}
+
+static void
+fnl_limiter_panel_finalize (GObject *object)
+{
+  g_clear_pointer (&FNL_LIMITER_PANEL (object)->survey, survey_unref);
+
+  G_OBJECT_CLASS (fnl_limiter_panel_parent_class)->finalize (object);
+}
+
+static void
+fnl_limiter_panel_class_init (FnlLimiterPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = fnl_limiter_panel_finalize;
+  panel_class->interests = FNL_CHANGE_RANGE;
+  panel_class->is_present = fnl_session_has_game_frames;
+  panel_class->dup_options = dup_options;
+  panel_class->free_options = job_free;
+  panel_class->compute = compute;
+  panel_class->present = present;
+  panel_class->reset = reset;
+
+  g_type_ensure (FNL_TYPE_WAIT_BUTTON);
+
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/limiter-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlLimiterPanel, table);
+  gtk_widget_class_bind_template_child (widget_class, FnlLimiterPanel, color_bars);
+  gtk_widget_class_bind_template_callback (widget_class, update_bars);
+}
+
+static void
+fnl_limiter_panel_init (FnlLimiterPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->link = fnl_findings_link_new (self, self->table, NULL);
+  fnl_table_view_set_style_func (self->table, style_cell, self);
+  fnl_panel_follow_wait_pattern (FNL_PANEL (self));
+}

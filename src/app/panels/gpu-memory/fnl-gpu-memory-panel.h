@@ -1,0 +1,13 @@
+/* A snapshot of GPU memory: its heaps, pools and allocations, their treemaps, and how it differs
+ * from another. */
+
+#pragma once
+
+#include "panels/fnl-panel.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_MEMORY_PANEL (fnl_memory_panel_get_type ())
+G_DECLARE_FINAL_TYPE (FnlMemoryPanel, fnl_memory_panel, FNL, MEMORY_PANEL, FnlPanel)
+
+G_END_DECLS

@@ -1,0 +1,116 @@
+#include "config.h"
+
+#include "fnl-heap-pies.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-placeholder.h"
+#include "fnl-text.h"
+#include "gpu-memory/fnl-gpu-memory-names.h"
+
+#define PIE_SIZE 40
+
+/* Vulkan allows no more. The table of heaps has any others. */
+#define MAX_PIES 16
+
+struct _FnlHeapPies
+{
+  GtkBox parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE (FnlHeapPies, fnl_heap_pies, GTK_TYPE_BOX)
+
+static void
+fill_slice (cairo_t *cr, double share)
+{
+  const double radius = PIE_SIZE / 2.0;
+
+  cairo_move_to (cr, radius, radius);
+  cairo_arc (cr, radius, radius, radius, -G_PI_2, -G_PI_2 + 2 * G_PI * MIN (share, 1));
+  cairo_fill (cr);
+}
+
+static void
+draw_pie (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+  const FnlMemoryHeap *heap = data;
+  GdkRGBA color = heap->allocated > heap->budget ? (GdkRGBA){ 0.88f, 0.2f, 0.22f, 0.45f }
+                                                 : (GdkRGBA){ 0.21f, 0.52f, 0.89f, 0.45f };
+
+  cairo_set_source_rgba (cr, 0.5, 0.5, 0.5, 0.22);
+  fill_slice (cr, 1);
+  if (heap->budget == 0)
+    return;
+
+  gdk_cairo_set_source_rgba (cr, &color);
+  fill_slice (cr, (double) heap->allocated / heap->budget);
+
+  color.alpha = 1;
+  gdk_cairo_set_source_rgba (cr, &color);
+  fill_slice (cr, (double) heap->used / heap->budget);
+}
+
+static char *
+dup_figures (const FnlMemoryHeap *heap)
+{
+  char used[FNL_NUMBER_TEXT_SIZE], allocated[FNL_NUMBER_TEXT_SIZE], budget[FNL_NUMBER_TEXT_SIZE];
+
+  fnl_text_format_bytes (heap->used, used);
+  fnl_text_format_bytes (heap->allocated, allocated);
+
+  if (heap->budget == 0)
+    return g_strdup_printf (_ ("%s used of %s\nBudget unknown"), used, allocated);
+
+  /* Translators: used, allocated, then how much of the budget is allocated */
+  return g_strdup_printf (_ ("%s used of %s\n%.0f%% of the %s budget"), used, allocated,
+                          100.0 * heap->allocated / heap->budget,
+                          fnl_text_format_bytes (heap->budget, budget));
+}
+
+static GtkWidget *
+create_card (const FnlMemoryHeap *heap)
+{
+  g_autofree char *name = fnl_name_dup_label (fnl_memory_name_or_placeholder (heap->name));
+  g_autofree char *figures = dup_figures (heap);
+  GtkWidget *pie = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", PIE_SIZE, "content-height",
+                                 PIE_SIZE, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *title = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0, "ellipsize",
+                                   PANGO_ELLIPSIZE_END, "max-width-chars", 24, NULL);
+  GtkWidget *details =
+      g_object_new (GTK_TYPE_LABEL, "name", "figures", "label", figures, "xalign", 0.0, NULL);
+  GtkWidget *card = g_object_new (GTK_TYPE_GRID, "column-spacing", 9, NULL);
+
+  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (pie), draw_pie, g_memdup2 (heap, sizeof *heap),
+                                  g_free);
+  gtk_widget_add_css_class (title, "caption-heading");
+  gtk_widget_add_css_class (details, "caption");
+  gtk_grid_attach (GTK_GRID (card), pie, 0, 0, 1, 2);
+  gtk_grid_attach (GTK_GRID (card), title, 1, 0, 1, 1);
+  gtk_grid_attach (GTK_GRID (card), details, 1, 1, 1, 1);
+
+  return card;
+}
+
+void
+fnl_heap_pies_set_snapshot (FnlHeapPies *self, const FnlMemorySnapshot *snapshot)
+{
+  GtkWidget *child;
+
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL)
+    gtk_box_remove (GTK_BOX (self), child);
+
+  for (guint i = 0; i < MIN (snapshot->heaps->len, MAX_PIES); i++)
+    gtk_box_append (GTK_BOX (self),
+                    create_card (&g_array_index (snapshot->heaps, FnlMemoryHeap, i)));
+}
+
+static void
+fnl_heap_pies_class_init (FnlHeapPiesClass *klass)
+{
+  gtk_widget_class_set_css_name (GTK_WIDGET_CLASS (klass), "heappies");
+}
+
+static void
+fnl_heap_pies_init (FnlHeapPies *self)
+{
+}

@@ -1,0 +1,26 @@
+/* A treemap under a heading. A click selects and zooms to the pool; a right click or the heading
+ * goes back. From the keyboard, the arrows move among siblings, Enter goes in and Backspace out.
+ * The signal "selected" (guint pool, guint allocation) follows what the user selects; the
+ * allocation may be FNL_ID_NONE. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "gpu-memory/fnl-treemap.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TYPE_TREEMAP_VIEW (fnl_treemap_view_get_type ())
+G_DECLARE_FINAL_TYPE (FnlTreemapView, fnl_treemap_view, FNL, TREEMAP_VIEW, GtkBox)
+
+/* It stays zoomed to the pool of the same name. The widget hides while @treemap is empty. */
+void fnl_treemap_view_set_treemap (FnlTreemapView *self, FnlTreemap *treemap);
+
+/* With an @allocation of FNL_ID_NONE, the pool. What this treemap lacks selects nothing. */
+void fnl_treemap_view_select (FnlTreemapView *self, guint pool, guint allocation);
+
+/* Or NULL. */
+const FnlTreemapNode *fnl_treemap_view_get_selected (FnlTreemapView *self);
+
+G_END_DECLS

@@ -1,0 +1,151 @@
+#include "config.h"
+
+#include "fnl-calls-panel.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-error.h"
+#include "fnl-timer-cells.h"
+#include "timers/fnl-call-tree.h"
+
+struct _FnlCallsPanel
+{
+  FnlPanel parent_instance;
+
+  FnlTimerId timer;
+
+  FnlTableView *callers;
+  FnlTableView *callees;
+};
+
+G_DEFINE_FINAL_TYPE (FnlCallsPanel, fnl_calls_panel, FNL_TYPE_PANEL)
+
+void
+fnl_calls_panel_set_timer (FnlCallsPanel *self, FnlTimerId timer)
+{
+  if (timer == self->timer)
+    return;
+
+  self->timer = timer;
+  fnl_panel_refresh (self);
+}
+
+static gboolean
+is_present (const FnlSession *session)
+{
+  return fnl_paged_array_length (&session->timers) > 0;
+}
+
+static gpointer
+dup_options (FnlPanel *panel)
+{
+  return g_memdup2 (&FNL_CALLS_PANEL (panel)->timer, sizeof (FnlTimerId));
+}
+
+/* Gives a table for each direction. */
+static gpointer
+compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) trees = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_table_unref);
+  const FnlTimerId *timer = query->options;
+
+  if (*timer == FNL_ID_NONE)
+    {
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA,
+                           _ ("Select a span or a timer to see who calls it and whom it calls"));
+      return NULL;
+    }
+
+  for (FnlCallDirection direction = FNL_CALLERS; direction <= FNL_CALLEES; direction++)
+    {
+      FnlTable *tree =
+          fnl_call_tree_new (query->session, &(FnlQuery){ query->range, query->tracks }, *timer,
+                             direction, cancellable, error);
+
+      if (tree == NULL)
+        return NULL;
+
+      g_ptr_array_add (trees, tree);
+    }
+
+  return g_steal_pointer (&trees);
+}
+
+static void
+present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
+{
+  FnlCallsPanel *self = FNL_CALLS_PANEL (panel);
+  const GPtrArray *trees = result;
+
+  fnl_table_view_set_table (self->callers, trees->pdata[FNL_CALLERS]);
+  fnl_table_view_set_table (self->callees, trees->pdata[FNL_CALLEES]);
+}
+
+static void
+style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
+{
+  if (column == FNL_CALL_COLUMN_NAME)
+    fnl_cell_style_set_timer (style, fnl_panel_get_timeline (data),
+                              fnl_call_tree_get_timer (table, row));
+  else if (column == FNL_CALL_COLUMN_SHARE)
+    style->bar = fnl_table_get_cell (table, row, column).number;
+}
+
+static void
+on_row_activated (FnlCallsPanel *self, guint row, FnlTableView *view)
+{
+  fnl_calls_panel_set_timer (self, fnl_call_tree_get_timer (fnl_table_view_get_table (view), row));
+}
+
+static void
+timeline_changed (FnlPanel *panel, FnlTimelineChange change)
+{
+  FnlTimerId timer = change & FNL_CHANGE_SELECTION
+                         ? fnl_timeline_get_selected_timer (fnl_panel_get_timeline (panel))
+                         : FNL_ID_NONE;
+
+  if (timer != FNL_ID_NONE
+      || fnl_timeline_has_lost_timer (fnl_panel_get_timeline (panel),
+                                      FNL_CALLS_PANEL (panel)->timer))
+    fnl_calls_panel_set_timer (FNL_CALLS_PANEL (panel), timer);
+}
+
+static void
+reset (FnlPanel *panel)
+{
+  FnlCallsPanel *self = FNL_CALLS_PANEL (panel);
+
+  self->timer = FNL_ID_NONE;
+  fnl_table_view_set_table (self->callers, NULL);
+  fnl_table_view_set_table (self->callees, NULL);
+}
+
+static void
+fnl_calls_panel_class_init (FnlCallsPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
+
+  panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
+  panel_class->is_present = is_present;
+  panel_class->dup_options = dup_options;
+  panel_class->compute = compute;
+  panel_class->free_result = (GDestroyNotify) g_ptr_array_unref;
+  panel_class->present = present;
+  panel_class->reset = reset;
+  panel_class->timeline_changed = timeline_changed;
+
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/calls-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlCallsPanel, callers);
+  gtk_widget_class_bind_template_child (widget_class, FnlCallsPanel, callees);
+  gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
+}
+
+static void
+fnl_calls_panel_init (FnlCallsPanel *self)
+{
+  self->timer = FNL_ID_NONE;
+  gtk_widget_init_template (GTK_WIDGET (self));
+  fnl_table_view_set_style_func (self->callers, style_cell, self);
+  fnl_table_view_set_style_func (self->callees, style_cell, self);
+}

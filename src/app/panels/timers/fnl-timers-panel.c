@@ -1,0 +1,297 @@
+#include "config.h"
+
+#include "fnl-timers-panel.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-calls-panel.h"
+#include "fnl-histogram-panel.h"
+#include "fnl-settings.h"
+#include "fnl-timer-cells.h"
+#include "fnl-timer-plots.h"
+#include "panels/frame-stats/fnl-stat-saver.h"
+#include "panels/frames/fnl-findings-link.h"
+#include "timers/fnl-timer-stats.h"
+#include "window/fnl-window.h"
+
+struct _FnlTimersPanel
+{
+  FnlPanel parent_instance;
+
+  FnlTimerPlots *plots;
+  FnlHistogramPanel *histogram;
+  double largest_total;
+
+  GtkBox *box;
+  FnlTableView *table;
+  GtkDropDown *mode; /* in the order of FnlQueryMode */
+};
+
+G_DEFINE_FINAL_TYPE (FnlTimersPanel, fnl_timers_panel, FNL_TYPE_PANEL)
+
+static gboolean
+is_present (const FnlSession *session)
+{
+  return fnl_paged_array_length (&session->timers) > 0;
+}
+
+static gpointer
+dup_options (FnlPanel *panel)
+{
+  FnlQueryMode mode = gtk_drop_down_get_selected (FNL_TIMERS_PANEL (panel)->mode);
+
+  return g_memdup2 (&mode, sizeof mode);
+}
+
+static gpointer
+compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
+{
+  const FnlQueryMode *mode = query->options;
+
+  return fnl_timer_table_new (query->session, &(FnlQuery){ query->range, query->tracks, *mode },
+                              cancellable, error);
+}
+
+static void
+present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
+{
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
+  const FnlQueryMode *mode = query->options;
+
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "timers.export-frames",
+                                 fnl_session_has_game_frames (query->session));
+  fnl_table_view_set_placeholder (self->table,
+                                  *mode == FNL_PER_INSTANCE
+                                      ? _ ("No spans in this range on the visible tracks")
+                                      : _ ("No whole frame of this kind has spans in this range"));
+}
+
+/* NULL when no row is selected. */
+static const FnlTimerStats *
+get_selected (FnlTimersPanel *self)
+{
+  guint row = fnl_table_view_get_selected_row (self->table);
+
+  return row != FNL_TABLE_NO_ROW ? fnl_timer_table_get (fnl_table_view_get_table (self->table), row)
+                                 : NULL;
+}
+
+static void
+follow_selected_row (FnlTimersPanel *self)
+{
+  static const char *const actions[] = { "timers.go-to-longest", "timers.go-to-shortest",
+                                         "timers.highlight", "timers.plot", "timers.show-calls" };
+  const GArray *rows = fnl_table_view_get_rows (self->table);
+  const FnlTimerStats *stats = get_selected (self);
+
+  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), actions[i], stats != NULL);
+
+  if (stats == NULL && rows->len > 0)
+    stats = fnl_timer_table_get (fnl_table_view_get_table (self->table),
+                                 g_array_index (rows, guint, 0));
+
+  fnl_histogram_panel_set_timer (self->histogram, stats != NULL ? stats->timer : FNL_ID_NONE,
+                                 gtk_drop_down_get_selected (self->mode));
+}
+
+static void
+on_updated (FnlTimersPanel *self)
+{
+  const FnlTable *table = fnl_table_view_get_table (self->table);
+
+  self->largest_total = table != NULL && fnl_table_get_n_rows (table) > 0
+                            ? fnl_timer_table_get (table, 0)->inclusive.total
+                            : 0;
+  follow_selected_row (self);
+}
+
+static void
+on_row_selected (FnlTimersPanel *self)
+{
+  const FnlTimerStats *stats = get_selected (self);
+
+  follow_selected_row (self);
+  if (stats != NULL)
+    fnl_calls_panel_set_timer (
+        FNL_CALLS_PANEL (fnl_window_get_panel (fnl_window_of (self), "calls")), stats->timer);
+}
+
+static void
+on_row_activated (GtkWidget *widget)
+{
+  gtk_widget_activate_action (widget, "timers.go-to-longest", NULL);
+}
+
+static void
+style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
+{
+  FnlTimersPanel *self = data;
+  const FnlTimerStats *stats = fnl_timer_table_get (table, row);
+
+  if (column == FNL_TIMER_COLUMN_NAME)
+    fnl_cell_style_set_timer (style, fnl_panel_get_timeline (self), stats->timer);
+  else if (column == FNL_TIMER_COLUMN_INCLUSIVE + FNL_FIGURE_TOTAL && self->largest_total > 0)
+    style->bar = stats->inclusive.total / self->largest_total;
+  else if (column == FNL_TIMER_COLUMN_EXCLUSIVE + FNL_FIGURE_TOTAL && self->largest_total > 0)
+    style->bar = stats->exclusive.total / self->largest_total;
+}
+
+static void
+on_go_to_longest (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fnl_timeline_go_to_span (fnl_panel_get_timeline (widget),
+                           get_selected (FNL_TIMERS_PANEL (widget))->longest);
+}
+
+static void
+on_go_to_shortest (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fnl_timeline_go_to_span (fnl_panel_get_timeline (widget),
+                           get_selected (FNL_TIMERS_PANEL (widget))->shortest);
+}
+
+static void
+on_highlight (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FnlTimeline *timeline = fnl_panel_get_timeline (widget);
+  FnlTimerId timer = get_selected (FNL_TIMERS_PANEL (widget))->timer;
+
+  fnl_timeline_highlight_timer (
+      timeline, timer != fnl_timeline_get_highlighted_timer (timeline) ? timer : FNL_ID_NONE);
+}
+
+static void
+on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (widget);
+  const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
+
+  if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME])
+          + fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER])
+      == 0)
+    fnl_window_show_toast (fnl_window_of (self), _ ("This trace has no frames to plot by"));
+  else
+    fnl_timer_plots_toggle (self->plots, get_selected (self)->timer,
+                            gtk_drop_down_get_selected (self->mode));
+}
+
+static void
+on_show_calls (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  on_row_selected (FNL_TIMERS_PANEL (widget));
+  fnl_window_show_panel (fnl_window_of (widget), "calls");
+}
+
+static void
+on_frames_file_chosen (GtkWidget *widget, GFile *file)
+{
+  fnl_stat_saver_save_timers (FNL_PANEL (widget),
+                              fnl_table_view_get_filter (FNL_TIMERS_PANEL (widget)->table), file);
+}
+
+static void
+on_export_frames (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fnl_stat_saver_choose_file (widget, on_frames_file_chosen);
+}
+
+static void
+timeline_changed (FnlPanel *panel, FnlTimelineChange change)
+{
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
+  FnlTimerId timer = change & FNL_CHANGE_SELECTION
+                         ? fnl_timeline_get_selected_timer (fnl_panel_get_timeline (self))
+                         : FNL_ID_NONE;
+
+  if (timer != FNL_ID_NONE)
+    {
+      fnl_table_view_select (self->table, timer);
+      follow_selected_row (self);
+    }
+
+  if (change & (FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_OPTIONS))
+    fnl_table_view_redraw (self->table);
+}
+
+static void
+reset (FnlPanel *panel)
+{
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
+
+  fnl_timer_plots_clear (self->plots);
+  fnl_table_view_set_placeholder (self->table, NULL);
+}
+
+static void
+fnl_timers_panel_constructed (GObject *object)
+{
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (object);
+  FnlTimeline *timeline = fnl_panel_get_timeline (self);
+
+  G_OBJECT_CLASS (fnl_timers_panel_parent_class)->constructed (object);
+
+  self->plots = fnl_timer_plots_new (timeline);
+  self->histogram = g_object_new (FNL_TYPE_HISTOGRAM_PANEL, "timeline", timeline, NULL);
+  gtk_box_append (self->box, GTK_WIDGET (self->histogram));
+  g_settings_bind (fnl_settings_get (), "show-timer-histogram", self->histogram, "visible",
+                   G_SETTINGS_BIND_GET);
+  follow_selected_row (self);
+}
+
+static void
+fnl_timers_panel_dispose (GObject *object)
+{
+  g_clear_pointer (&FNL_TIMERS_PANEL (object)->plots, fnl_timer_plots_free);
+
+  G_OBJECT_CLASS (fnl_timers_panel_parent_class)->dispose (object);
+}
+
+static void
+fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->constructed = fnl_timers_panel_constructed;
+  G_OBJECT_CLASS (klass)->dispose = fnl_timers_panel_dispose;
+  panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
+  panel_class->is_present = is_present;
+  panel_class->dup_options = dup_options;
+  panel_class->compute = compute;
+  panel_class->present = present;
+  panel_class->reset = reset;
+  panel_class->timeline_changed = timeline_changed;
+
+  gtk_widget_class_install_action (widget_class, "timers.go-to-longest", NULL, on_go_to_longest);
+  gtk_widget_class_install_action (widget_class, "timers.go-to-shortest", NULL, on_go_to_shortest);
+  gtk_widget_class_install_action (widget_class, "timers.highlight", NULL, on_highlight);
+  gtk_widget_class_install_action (widget_class, "timers.plot", NULL, on_plot);
+  gtk_widget_class_install_action (widget_class, "timers.show-calls", NULL, on_show_calls);
+  gtk_widget_class_install_action (widget_class, "timers.export-frames", NULL, on_export_frames);
+
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/timers-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, box);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, table);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, mode);
+  gtk_widget_class_bind_template_callback (widget_class, fnl_panel_refresh);
+  gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
+  gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_updated);
+}
+
+static void
+fnl_timers_panel_init (FnlTimersPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  fnl_panel_set_table_view (FNL_PANEL (self), self->table);
+  fnl_table_view_set_style_func (self->table, style_cell, self);
+  g_settings_bind (fnl_settings_get (), "hidden-timer-columns", self->table, "hidden-columns",
+                   G_SETTINGS_BIND_NO_SENSITIVITY);
+}
+
+void
+fnl_timers_panel_toggle_plot (FnlTimersPanel *self, FnlTimerId timer)
+{
+  fnl_timer_plots_toggle (self->plots, timer, FNL_PER_INSTANCE);
+}

@@ -1,0 +1,288 @@
+#include "config.h"
+
+#include "fnl-panel-dock.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct
+{
+  const FnlPanelInfo *info;
+  FnlPanel *panel;
+  GtkWidget *tab;
+} Page;
+
+struct _FnlPanelDock
+{
+  GtkBox parent_instance;
+
+  GArray *pages;
+  const char *chosen_id; /* what the user last asked for, even while it is absent */
+  gboolean maximized;
+
+  GtkBox *tabs;
+  GtkAdjustment *tabs_adjustment;
+  GtkWidget *list_button;
+  GMenu *list_menu;
+  GtkButton *maximize_button;
+  GtkStack *stack;
+};
+
+G_DEFINE_FINAL_TYPE (FnlPanelDock, fnl_panel_dock, GTK_TYPE_BOX)
+
+enum
+{
+  PROP_MAXIMIZED = 1,
+};
+
+static Page *
+get_page (FnlPanelDock *self, guint index)
+{
+  return &g_array_index (self->pages, Page, index);
+}
+
+/* The first that is present when @id is NULL. */
+static Page *
+find_present_page (FnlPanelDock *self, const char *id)
+{
+  for (guint i = 0; i < self->pages->len; i++)
+    {
+      Page *page = get_page (self, i);
+
+      if (gtk_widget_get_visible (page->tab) && (id == NULL || g_str_equal (page->info->id, id)))
+        return page;
+    }
+
+  return NULL;
+}
+
+static gboolean
+show_overflow (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  FnlPanelDock *self = FNL_PANEL_DOCK (widget);
+  const char *id = gtk_stack_get_visible_child_name (self->stack);
+  const Page *page = id != NULL ? find_present_page (self, id) : NULL;
+  graphene_rect_t bounds;
+
+  gtk_widget_set_child_visible (self->list_button,
+                                gtk_adjustment_get_upper (self->tabs_adjustment)
+                                    > gtk_adjustment_get_page_size (self->tabs_adjustment));
+
+  if (page != NULL && gtk_widget_compute_bounds (page->tab, GTK_WIDGET (self->tabs), &bounds))
+    gtk_adjustment_clamp_page (self->tabs_adjustment, bounds.origin.x,
+                               bounds.origin.x + bounds.size.width);
+
+  return G_SOURCE_REMOVE;
+}
+
+/* In the next frame, since scrolling has no effect while sizes are being handed out. */
+static void
+update_overflow (FnlPanelDock *self)
+{
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), show_overflow, NULL, NULL);
+}
+
+static void
+show_page (FnlPanelDock *self, const Page *page)
+{
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (page->panel));
+
+  for (guint i = 0; i < self->pages->len; i++)
+    gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (get_page (self, i)->tab),
+                                  get_page (self, i) == page);
+
+  update_overflow (self);
+}
+
+gboolean
+fnl_panel_dock_show_panel (FnlPanelDock *self, const char *id)
+{
+  const Page *page = find_present_page (self, id);
+
+  if (page == NULL)
+    return FALSE;
+
+  self->chosen_id = page->info->id;
+  show_page (self, page);
+
+  return TRUE;
+}
+
+static void
+on_tab_clicked (FnlPanelDock *self, GtkWidget *tab)
+{
+  for (guint i = 0; i < self->pages->len; i++)
+    if (get_page (self, i)->tab == tab)
+      fnl_panel_dock_show_panel (self, get_page (self, i)->info->id);
+}
+
+void
+fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlTimeline *timeline)
+{
+  g_autofree char *tab_name = g_strconcat (info->id, "-tab", NULL);
+  Page page = {
+    .info = info,
+    .panel = g_object_new (info->get_type (), "name", info->id, "timeline", timeline, NULL),
+    .tab = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "name", tab_name, "label", _ (info->title),
+                         "accessible-role", GTK_ACCESSIBLE_ROLE_TAB, "focus-on-click", FALSE,
+                         "has-frame", FALSE, "visible", FALSE, NULL),
+  };
+
+  g_array_append_val (self->pages, page);
+  g_signal_connect_swapped (page.tab, "clicked", G_CALLBACK (on_tab_clicked), self);
+  gtk_box_append (self->tabs, page.tab);
+  gtk_stack_add_named (self->stack, GTK_WIDGET (page.panel), info->id);
+}
+
+FnlPanel *
+fnl_panel_dock_get_panel (FnlPanelDock *self, const char *id)
+{
+  return FNL_PANEL (gtk_stack_get_child_by_name (self->stack, id));
+}
+
+static void
+update_menu (FnlPanelDock *self)
+{
+  g_menu_remove_all (self->list_menu);
+
+  for (guint i = 0; i < self->pages->len; i++)
+    {
+      const Page *page = get_page (self, i);
+      g_autofree char *action = g_strconcat ("win.show-panel::", page->info->id, NULL);
+
+      if (gtk_widget_get_visible (page->tab))
+        g_menu_append (self->list_menu, _ (page->info->title), action);
+    }
+}
+
+void
+fnl_panel_dock_update_panels (FnlPanelDock *self, const FnlSession *session)
+{
+  gboolean has_changed = FALSE;
+  const Page *shown;
+
+  for (guint i = 0; i < self->pages->len; i++)
+    {
+      const Page *page = get_page (self, i);
+      gboolean is_present = fnl_panel_is_present (page->panel, session);
+
+      has_changed |= is_present != gtk_widget_get_visible (page->tab);
+      gtk_widget_set_visible (page->tab, is_present);
+    }
+
+  if (!has_changed)
+    return;
+
+  update_menu (self);
+  shown = find_present_page (self, self->chosen_id) ?: find_present_page (self, NULL);
+  if (shown != NULL)
+    show_page (self, shown);
+}
+
+gboolean
+fnl_panel_dock_is_empty (FnlPanelDock *self)
+{
+  return find_present_page (self, NULL) == NULL;
+}
+
+gboolean
+fnl_panel_dock_is_maximized (FnlPanelDock *self)
+{
+  return self->maximized;
+}
+
+void
+fnl_panel_dock_set_maximized (FnlPanelDock *self, gboolean maximized)
+{
+  if (self->maximized == maximized)
+    return;
+
+  self->maximized = maximized;
+  gtk_button_set_icon_name (self->maximize_button,
+                            maximized ? "view-restore-symbolic" : "view-fullscreen-symbolic");
+  g_object_notify (G_OBJECT (self), "maximized");
+}
+
+static gboolean
+fnl_panel_dock_grab_focus (GtkWidget *widget)
+{
+  FnlPanelDock *self = FNL_PANEL_DOCK (widget);
+  const Page *page = find_present_page (self, gtk_stack_get_visible_child_name (self->stack));
+
+  return page != NULL
+         && (gtk_widget_grab_focus (GTK_WIDGET (page->panel)) || gtk_widget_grab_focus (page->tab));
+}
+
+static void
+on_step (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FnlPanelDock *self = FNL_PANEL_DOCK (widget);
+  const Page *shown = find_present_page (self, gtk_stack_get_visible_child_name (self->stack));
+  guint n_pages = self->pages->len;
+  guint index;
+
+  if (shown == NULL)
+    return;
+
+  index = shown - get_page (self, 0);
+  do
+    index = (index + n_pages + g_variant_get_int32 (parameter)) % n_pages;
+  while (!fnl_panel_dock_show_panel (self, get_page (self, index)->info->id));
+
+  gtk_widget_grab_focus (widget);
+}
+
+static void
+fnl_panel_dock_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_boolean (value, FNL_PANEL_DOCK (object)->maximized);
+}
+
+static void
+fnl_panel_dock_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  fnl_panel_dock_set_maximized (FNL_PANEL_DOCK (object), g_value_get_boolean (value));
+}
+
+static void
+fnl_panel_dock_finalize (GObject *object)
+{
+  g_array_unref (FNL_PANEL_DOCK (object)->pages);
+
+  G_OBJECT_CLASS (fnl_panel_dock_parent_class)->finalize (object);
+}
+
+static void
+fnl_panel_dock_class_init (FnlPanelDockClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->get_property = fnl_panel_dock_get_property;
+  object_class->set_property = fnl_panel_dock_set_property;
+  object_class->finalize = fnl_panel_dock_finalize;
+  widget_class->grab_focus = fnl_panel_dock_grab_focus;
+
+  g_object_class_install_property (
+      object_class, PROP_MAXIMIZED,
+      g_param_spec_boolean ("maximized", NULL, NULL, FALSE, G_PARAM_READWRITE));
+
+  gtk_widget_class_install_property_action (widget_class, "dock.maximize", "maximized");
+  gtk_widget_class_install_action (widget_class, "dock.step", "i", on_step);
+
+  gtk_widget_class_set_css_name (widget_class, "dock");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "window/panel-dock.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, tabs);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, tabs_adjustment);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, list_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, list_menu);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, maximize_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, stack);
+  gtk_widget_class_bind_template_callback (widget_class, update_overflow);
+}
+
+static void
+fnl_panel_dock_init (FnlPanelDock *self)
+{
+  self->pages = g_array_new (FALSE, FALSE, sizeof (Page));
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,311 @@
+#include "config.h"
+
+#include "fnl-workspace.h"
+
+#include "fnl-panel-dock.h"
+#include "fnl-settings.h"
+#include "timeline/fnl-timeline-view.h"
+
+struct _FnlWorkspace
+{
+  GtkWidget parent_instance;
+
+  FnlTimeline *timeline;
+  gboolean shows[FNL_N_PLACES];
+  gboolean has_time; /* else there is nothing for the timeline to show */
+  gboolean has_restored_sizes;
+  gint64 settled_lineage; /* of the session that the first panel was chosen for */
+
+  GtkPaned *rows;
+  GtkPaned *columns;
+  AdwBin *timeline_slot;
+  FnlPanelDock *docks[FNL_N_PLACES];
+};
+
+G_DEFINE_FINAL_TYPE (FnlWorkspace, fnl_workspace, GTK_TYPE_WIDGET)
+
+/* The property for a place has the id of the place plus one. */
+static GParamSpec *properties[FNL_N_PLACES + 1];
+
+static void
+update_layout (FnlWorkspace *self)
+{
+  gboolean visible[FNL_N_PLACES];
+  gboolean shows_timeline = self->has_time;
+
+  for (guint i = 0; i < FNL_N_PLACES; i++)
+    visible[i] = self->shows[i] && !fnl_panel_dock_is_empty (self->docks[i]);
+
+  for (guint i = 0; i < FNL_N_PLACES; i++)
+    if (visible[i] && fnl_panel_dock_is_maximized (self->docks[i]))
+      shows_timeline = visible[FNL_N_PLACES - 1 - i] = FALSE;
+
+  if (!visible[FNL_PLACE_SIDE] && !visible[FNL_PLACE_BOTTOM])
+    shows_timeline = TRUE;
+
+  for (guint i = 0; i < FNL_N_PLACES; i++)
+    gtk_widget_set_visible (GTK_WIDGET (self->docks[i]), visible[i]);
+
+  gtk_widget_set_visible (GTK_WIDGET (self->timeline_slot), shows_timeline);
+  gtk_widget_set_visible (GTK_WIDGET (self->columns), shows_timeline || visible[FNL_PLACE_SIDE]);
+}
+
+static void
+set_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
+{
+  self->shows[place] = shows;
+  if (shows)
+    fnl_panel_dock_set_maximized (self->docks[FNL_N_PLACES - 1 - place], FALSE);
+
+  update_layout (self);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[place + 1]);
+}
+
+FnlPanel *
+fnl_workspace_get_panel (FnlWorkspace *self, const char *id)
+{
+  return fnl_panel_dock_get_panel (self->docks[FNL_PLACE_SIDE], id)
+             ?: fnl_panel_dock_get_panel (self->docks[FNL_PLACE_BOTTOM], id);
+}
+
+GtkWidget *
+fnl_workspace_get_timeline_view (FnlWorkspace *self)
+{
+  return adw_bin_get_child (self->timeline_slot);
+}
+
+void
+fnl_workspace_show_panel (FnlWorkspace *self, const char *id)
+{
+  for (guint i = 0; i < FNL_N_PLACES; i++)
+    if (fnl_panel_dock_show_panel (self->docks[i], id))
+      set_shows (self, i, TRUE);
+}
+
+/* Focuses the first area that can take it, from @first on and round again. */
+static gboolean
+focus_area (FnlWorkspace *self, guint first)
+{
+  GtkWidget *areas[] = { adw_bin_get_child (self->timeline_slot),
+                         GTK_WIDGET (self->docks[FNL_PLACE_SIDE]),
+                         GTK_WIDGET (self->docks[FNL_PLACE_BOTTOM]) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (areas); i++)
+    {
+      GtkWidget *area = areas[(first + i) % G_N_ELEMENTS (areas)];
+
+      if (area != NULL && gtk_widget_is_visible (area) && gtk_widget_grab_focus (area))
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+static gboolean
+has_focus_within (gpointer widget)
+{
+  return (gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+}
+
+void
+fnl_workspace_focus_next_area (FnlWorkspace *self)
+{
+  if (has_focus_within (self->timeline_slot))
+    focus_area (self, 1);
+  else
+    focus_area (self, has_focus_within (self->docks[FNL_PLACE_SIDE]) ? 2 : 0);
+}
+
+/* GTK would grab the focus on the way out, which traps Shift+Tab. */
+static gboolean
+fnl_workspace_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  return gtk_widget_child_focus (GTK_WIDGET (FNL_WORKSPACE (widget)->rows), direction);
+}
+
+static gboolean
+fnl_workspace_grab_focus (GtkWidget *widget)
+{
+  return focus_area (FNL_WORKSPACE (widget), 0);
+}
+
+static void
+show_suitable_panel (FnlWorkspace *self, const FnlSession *session)
+{
+  gboolean is_taken[FNL_N_PLACES] = { FALSE };
+
+  for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
+    {
+      const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (fnl_workspace_get_panel (self, info->id));
+
+      if (!is_taken[info->place] && klass->suits != NULL && klass->suits (session))
+        {
+          fnl_workspace_show_panel (self, info->id);
+          is_taken[info->place] = TRUE;
+        }
+    }
+}
+
+static void
+on_timeline_changed (FnlWorkspace *self, FnlTimelineChange change)
+{
+  const FnlSession *session = fnl_timeline_get_session (self->timeline);
+  gboolean had_time = self->has_time;
+
+  if ((change & FNL_CHANGE_SESSION) == 0 || session == NULL)
+    return;
+
+  for (guint i = 0; i < FNL_N_PLACES; i++)
+    fnl_panel_dock_update_panels (self->docks[i], session);
+
+  if (session->is_complete && self->settled_lineage != session->lineage)
+    {
+      self->settled_lineage = session->lineage;
+      show_suitable_panel (self, session);
+    }
+
+  self->has_time =
+      !session->is_complete || session->n_tracks > 0 || fnl_range_length (session->extent) > 0;
+  if (self->has_time != had_time)
+    fnl_panel_dock_set_maximized (self->docks[FNL_PLACE_SIDE], !self->has_time);
+
+  update_layout (self);
+}
+
+void
+fnl_workspace_set_timeline (FnlWorkspace *self, FnlTimeline *timeline)
+{
+  self->timeline = timeline;
+  adw_bin_set_child (self->timeline_slot, fnl_timeline_view_new (timeline));
+
+  for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
+    fnl_panel_dock_add_panel (self->docks[info->place], info, timeline);
+
+  g_signal_connect_object (timeline, "changed", G_CALLBACK (on_timeline_changed), self,
+                           G_CONNECT_SWAPPED);
+}
+
+static void
+fnl_workspace_measure (GtkWidget *widget,
+                       GtkOrientation orientation,
+                       int for_size,
+                       int *minimum,
+                       int *natural,
+                       int *minimum_baseline,
+                       int *natural_baseline)
+{
+  gtk_widget_measure (GTK_WIDGET (FNL_WORKSPACE (widget)->rows), orientation, -1, minimum, natural,
+                      NULL, NULL);
+}
+
+/* What is remembered is the size of the docks, which gives positions only once there is a size. */
+static void
+fnl_workspace_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  FnlWorkspace *self = FNL_WORKSPACE (widget);
+
+  if (!self->has_restored_sizes)
+    {
+      self->has_restored_sizes = TRUE;
+      gtk_paned_set_position (
+          self->columns,
+          MAX (0, width - g_settings_get_int (fnl_settings_get (), "side-panels-width")));
+      gtk_paned_set_position (
+          self->rows,
+          MAX (0, height - g_settings_get_int (fnl_settings_get (), "bottom-panels-height")));
+    }
+
+  gtk_widget_allocate (GTK_WIDGET (self->rows), width, height, baseline, NULL);
+}
+
+static void
+save_size (GtkPaned *paned, const char *key)
+{
+  GtkWidget *widget = GTK_WIDGET (paned);
+  int size = gtk_widget_get_size (widget, gtk_orientable_get_orientation (GTK_ORIENTABLE (paned)));
+
+  if (size > 0 && gtk_widget_get_mapped (gtk_paned_get_start_child (paned))
+      && gtk_widget_get_mapped (gtk_paned_get_end_child (paned)))
+    g_settings_set_int (fnl_settings_get (), key, size - gtk_paned_get_position (paned));
+}
+
+static void
+fnl_workspace_unmap (GtkWidget *widget)
+{
+  FnlWorkspace *self = FNL_WORKSPACE (widget);
+
+  save_size (self->columns, "side-panels-width");
+  save_size (self->rows, "bottom-panels-height");
+
+  GTK_WIDGET_CLASS (fnl_workspace_parent_class)->unmap (widget);
+}
+
+static void
+fnl_workspace_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_boolean (value, FNL_WORKSPACE (object)->shows[id - 1]);
+}
+
+static void
+fnl_workspace_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  set_shows (FNL_WORKSPACE (object), id - 1, g_value_get_boolean (value));
+}
+
+static void
+fnl_workspace_dispose (GObject *object)
+{
+  gtk_widget_dispose_template (GTK_WIDGET (object), FNL_TYPE_WORKSPACE);
+
+  G_OBJECT_CLASS (fnl_workspace_parent_class)->dispose (object);
+}
+
+static void
+fnl_workspace_class_init (FnlWorkspaceClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->get_property = fnl_workspace_get_property;
+  object_class->set_property = fnl_workspace_set_property;
+  object_class->dispose = fnl_workspace_dispose;
+  widget_class->focus = fnl_workspace_focus;
+  widget_class->grab_focus = fnl_workspace_grab_focus;
+  widget_class->measure = fnl_workspace_measure;
+  widget_class->size_allocate = fnl_workspace_size_allocate;
+  widget_class->unmap = fnl_workspace_unmap;
+
+  properties[FNL_PLACE_SIDE + 1] =
+      g_param_spec_boolean ("show-side-panels", NULL, NULL, TRUE, G_PARAM_READWRITE);
+  properties[FNL_PLACE_BOTTOM + 1] =
+      g_param_spec_boolean ("show-bottom-panels", NULL, NULL, TRUE, G_PARAM_READWRITE);
+  g_object_class_install_properties (object_class, G_N_ELEMENTS (properties), properties);
+
+  g_type_ensure (FNL_TYPE_PANEL_DOCK);
+
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "window/workspace.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, rows);
+  gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, columns);
+  gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, timeline_slot);
+  gtk_widget_class_bind_template_child_full (widget_class, "side_dock", FALSE,
+                                             G_STRUCT_OFFSET (FnlWorkspace, docks[FNL_PLACE_SIDE]));
+  gtk_widget_class_bind_template_child_full (
+      widget_class, "bottom_dock", FALSE, G_STRUCT_OFFSET (FnlWorkspace, docks[FNL_PLACE_BOTTOM]));
+  gtk_widget_class_bind_template_callback (widget_class, update_layout);
+}
+
+static void
+fnl_workspace_init (FnlWorkspace *self)
+{
+  self->settled_lineage = -1;
+  self->has_time = TRUE;
+  gtk_widget_init_template (GTK_WIDGET (self));
+
+  for (guint i = 0; i < FNL_N_PLACES; i++)
+    {
+      const char *name = properties[i + 1]->name;
+
+      g_settings_bind (fnl_settings_get (), name, self, name,
+                       G_SETTINGS_BIND_GET | G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_SET);
+    }
+}

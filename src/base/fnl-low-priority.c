@@ -1,0 +1,46 @@
+#include "config.h"
+
+#include "fnl-low-priority.h"
+
+#include "fnl-parallel.h"
+
+typedef struct
+{
+  GTask *task;
+  GTaskThreadFunc func;
+} Job;
+
+static gboolean
+release_task (gpointer task)
+{
+  return G_SOURCE_REMOVE;
+}
+
+static gpointer
+run_job (gpointer data)
+{
+  g_autofree Job *job = data;
+  GTask *task = job->task;
+  g_autoptr (GSource) idle = g_idle_source_new ();
+
+  fnl_parallel_lower_priority ();
+  job->func (task, g_task_get_source_object (task), g_task_get_task_data (task),
+             g_task_get_cancellable (task));
+
+  /* The task may hold the last reference to an object of the main thread. */
+  g_source_set_callback (idle, release_task, task, g_object_unref);
+  g_source_set_priority (idle, G_PRIORITY_DEFAULT);
+  g_source_attach (idle, g_task_get_context (task));
+
+  return NULL;
+}
+
+/* A thread cannot get its priority back, so each job has one of its own and not one of GLib's. */
+void
+fnl_task_run_in_background (GTask *task, GTaskThreadFunc func)
+{
+  Job *job = g_new (Job, 1);
+
+  *job = (Job){ g_object_ref (task), func };
+  g_thread_unref (g_thread_new ("fnl-background", run_job, job));
+}

@@ -1,0 +1,249 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-cli-picture.h"
+#include "fnl-commands.h"
+#include "paint/fnl-picture.h"
+#include "state/fnl-timeline-controls.h"
+
+static char *size;
+static char *frame_number;
+static char *task_id;
+static char *fence;
+static char *arrows;
+static char *search;
+static gboolean is_dark;
+static gboolean is_compact;
+
+static const GOptionEntry options[] = {
+  { "size", 0, 0, G_OPTION_ARG_FILENAME, &size, N_ ("In pixels (default: 1920x1080)"), N_ ("WxH") },
+  { "frame", 0, 0, G_OPTION_ARG_FILENAME, &frame_number, N_ ("Show the frame with this number"),
+    N_ ("NUMBER") },
+  { "task", 0, 0, G_OPTION_ARG_FILENAME, &task_id, N_ ("Select this task, and draw its arrows"),
+    N_ ("ID") },
+  { "arrows", 0, 0, G_OPTION_ARG_FILENAME, &arrows,
+    N_ ("Any of transitions, connections, prerequisites, subsequents, parents, nested and critical-path"),
+    N_ ("KIND,…") },
+  { "fence", 0, 0, G_OPTION_ARG_FILENAME, &fence,
+    N_ ("Select the signal that reaches this value, and draw its arrows"), N_ ("NAME:VALUE") },
+  { "search", 0, 0, G_OPTION_ARG_FILENAME, &search, N_ ("Fade the spans that do not match"),
+    N_ ("FILTER") },
+  { "dark", 0, 0, G_OPTION_ARG_NONE, &is_dark, N_ ("Use dark colors") },
+  { "compact", 0, 0, G_OPTION_ARG_NONE, &is_compact, N_ ("Use thin rows without labels") },
+  G_OPTION_ENTRY_NULL,
+};
+
+/* Here the filter may pick counters alone. */
+static gboolean
+check_tracks (const FnlCli *cli, const FnlSession *session, GError **error)
+{
+  g_autoptr (FnlFilter) filter = fnl_filter_new (cli->tracks);
+  g_autoptr (GArray) tracks = NULL;
+
+  for (guint i = 0; i < session->n_counters; i++)
+    if (fnl_filter_matches (filter, session->counters[i].name))
+      return TRUE;
+
+  return filter == NULL || (tracks = fnl_cli_list_tracks (cli, session, error)) != NULL;
+}
+
+static gboolean
+choose_arrows (FnlTimeline *timeline, GError **error)
+{
+  static const char *const kinds[] = { "transitions", "connections", "prerequisites", "subsequents",
+                                       "parents",     "nested",      "critical-path", NULL };
+  g_auto (GStrv) chosen = g_strsplit (arrows, ",", -1);
+  guint kind;
+
+  for (guint i = 0; chosen[i] != NULL; i++)
+    if (!fnl_cli_parse_choice ("--arrows", chosen[i], kinds, &kind, error))
+      return FALSE;
+
+  for (guint i = 0; kinds[i] != NULL; i++)
+    {
+      g_autofree char *property = g_strconcat ("task-", kinds[i], NULL);
+
+      g_object_set (timeline, property, g_strv_contains ((const char *const *) chosen, kinds[i]),
+                    NULL);
+    }
+
+  return TRUE;
+}
+
+static gboolean
+find_task (const FnlSession *session, FnlItem *item, GError **error)
+{
+  *item = (FnlItem){ FNL_ITEM_TASK, FNL_ID_NONE };
+
+  return fnl_cli_find_task (session, task_id, &item->task, error);
+}
+
+static const FnlFenceMarker *
+find_marker (const FnlFence *candidate, guint64 value)
+{
+  const FnlFenceMarker *signal = fnl_fence_resolve (candidate, value);
+
+  for (guint64 i = candidate->waits.first; signal == NULL && i < candidate->waits.end; i++)
+    if (fnl_paged_array_at (&candidate->waits, FnlFenceMarker, i)->value == value)
+      return fnl_paged_array_get (&candidate->waits, i);
+
+  return signal;
+}
+
+static gboolean
+find_fence (const FnlSession *session, FnlItem *item, GError **error)
+{
+  const char *colon = strrchr (fence, ':');
+  g_autofree char *name = NULL;
+  guint64 value;
+
+  if (colon == NULL || !g_ascii_string_to_unsigned (colon + 1, 10, 0, G_MAXUINT64, &value, NULL))
+    return fnl_cli_fail_usage (error, _ ("--fence: “%s” is not a name, a colon and a value"),
+                               fence);
+
+  name = g_strndup (fence, colon - fence);
+  for (guint i = 0; i < session->n_fences; i++)
+    {
+      const FnlFenceMarker *marker = g_str_equal (session->fences[i].name, name)
+                                         ? find_marker (&session->fences[i], value)
+                                         : NULL;
+
+      if (marker != NULL)
+        {
+          *item = (FnlItem){ FNL_ITEM_FENCE, marker->track, .fence = *marker };
+          return TRUE;
+        }
+    }
+
+  return fnl_cli_fail_usage (
+      error,
+      _ ("--fence: the trace has no fence “%s” that reaches %s; “fenceline-cli gpu” lists them"),
+      name, colon + 1);
+}
+
+static gboolean
+show_frame (FnlTimeline *timeline, GError **error)
+{
+  FnlFrameKind kind;
+  guint64 index;
+
+  if (!fnl_timeline_get_frame_kind (timeline, &kind))
+    kind = FNL_FRAME_GAME;
+
+  if (!fnl_cli_find_frame (fnl_timeline_get_session (timeline), kind, frame_number, &index, error))
+    return FALSE;
+
+  fnl_timeline_select_frame (timeline, kind, index);
+
+  return TRUE;
+}
+
+static void
+wait_until_settled (FnlTimeline *timeline)
+{
+  while (fnl_timeline_is_busy (timeline))
+    g_main_context_iteration (NULL, TRUE);
+}
+
+/* Shows @item with all its arrows. */
+static void
+fit_arrows (FnlTimeline *timeline, const FnlItem *item)
+{
+  const GArray *links = fnl_timeline_get_links (timeline)->links;
+  FnlRange range;
+  FnlTime margin;
+
+  fnl_item_get_range (item, fnl_timeline_get_session (timeline), &range);
+  for (guint i = 0; i < links->len; i++)
+    {
+      const FnlLink *link = &g_array_index (links, FnlLink, i);
+
+      range.start = MIN (range.start, MIN (link->from.time, link->to.time));
+      range.end = MAX (range.end, MAX (link->from.time, link->to.time));
+    }
+
+  margin = CLAMP (fnl_range_length (range) / 4,
+                  item->kind == FNL_ITEM_FENCE ? FNL_MILLISECOND : FNL_MICROSECOND, FNL_SECOND);
+  fnl_timeline_set_view (
+      timeline,
+      fnl_range_intersect ((FnlRange){ range.start - margin, range.end + margin }, FNL_RANGE_ALL));
+}
+
+static gboolean
+arrange (const FnlCli *cli, FnlTimeline *timeline, GError **error)
+{
+  const FnlSession *session = fnl_timeline_get_session (timeline);
+  FnlRange range = fnl_cli_get_range (cli, session);
+  FnlItem item = FNL_NO_ITEM;
+
+  if ((task_id != NULL && !find_task (session, &item, error))
+      || (fence != NULL && !find_fence (session, &item, error)))
+    return FALSE;
+
+  fnl_timeline_go_to (timeline, &item);
+  g_object_set (timeline, "track-filter", cli->tracks, "search", search, NULL);
+  wait_until_settled (timeline);
+
+  if (item.kind != FNL_ITEM_NONE)
+    fit_arrows (timeline, &item);
+  if (frame_number != NULL && !show_frame (timeline, error))
+    return FALSE;
+
+  if (cli->from != FNL_TIME_NONE || cli->to != FNL_TIME_NONE)
+    {
+      range.start =
+          cli->from != FNL_TIME_NONE ? range.start : MIN (session->extent.start, range.end - 1);
+      range.end = cli->to != FNL_TIME_NONE ? range.end : MAX (session->extent.end, range.start + 1);
+      fnl_timeline_set_view (timeline, range);
+    }
+
+  fnl_timeline_scroll_to (timeline, 0);
+  fnl_timeline_scroll_to_selection (timeline);
+
+  return TRUE;
+}
+
+static gboolean
+run (FnlCli *cli, GError **error)
+{
+  g_autoptr (FnlTimeline) timeline = fnl_timeline_new ();
+  g_autoptr (FnlSession) session = NULL;
+  g_autofree char *notice = NULL;
+  gboolean has_hidden_tracks;
+  int width = 0;
+  int height = 0;
+
+  if (task_id != NULL && fence != NULL)
+    return fnl_cli_fail_usage (error, _ ("Give --task or --fence, not both"));
+
+  if (!fnl_cli_parse_picture_size (size, &width, &height, error)
+      || !fnl_cli_check_picture_path ("-o", cli->output, error)
+      || (arrows != NULL && !choose_arrows (timeline, error))
+      || (session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
+      || !check_tracks (cli, session, error))
+    return FALSE;
+
+  g_object_set (timeline, "dark", is_dark, "budget", fnl_cli_get_budget (cli), "row-height",
+                is_compact ? FNL_COMPACT_ROW_HEIGHT : FNL_ROW_HEIGHT, NULL);
+  fnl_timeline_set_session (timeline, session);
+  fnl_timeline_set_size (timeline, width, height - fnl_picture_get_bars_height (timeline));
+  if (!arrange (cli, timeline, error))
+    return FALSE;
+
+  if ((notice = fnl_timeline_dup_link_notice (timeline, &has_hidden_tracks)) != NULL)
+    fnl_cli_warn ("%s", notice);
+
+  return fnl_picture_save (timeline, cli->output, error);
+}
+
+const FnlCommand fnl_render_command = {
+  .name = "render",
+  .operands = N_ ("FILE"),
+  .summary = N_ ("Draw the timeline as a PNG or SVG picture"),
+  .n_operands = 1,
+  .flags = FNL_CLI_TRACE | FNL_CLI_SKIMS | FNL_CLI_RANGE | FNL_CLI_TRACKS | FNL_CLI_BUDGET
+           | FNL_CLI_OUTPUT,
+  .options = options,
+  .run = run,
+};

@@ -1,0 +1,67 @@
+/* What the two halves of the Chrome JSON writer share. Each group of tracks is a process, and each
+ * track a thread. An event stays open for more keys until the next one begins. */
+
+#pragma once
+
+#include "export/fnl-export-private.h"
+#include "fnl-chrome-extension.h"
+#include "syntax/fnl-json-writer.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  FnlExport *export;
+  const FnlSession *session;
+  FnlJsonWriter *json;
+
+  GHashTable *groups; /* the pid of each */
+  guint *pids;        /* of each track */
+  guint last_tid;
+} FnlChromeWriter;
+
+/* FNL_ID_NONE becomes 0, which is no track's. */
+#define TID(track) ((guint32) ((track) + 1))
+
+/* The pid of @group, which may be NULL. */
+guint fnl_chrome_ensure_process (FnlChromeWriter *self, const char *group);
+
+/* The tid of a new thread, for something that is no track in the session. */
+guint fnl_chrome_add_thread (FnlChromeWriter *self, guint pid, const char *name);
+
+/* @category may be NULL, here and below. */
+void fnl_chrome_begin_event (FnlChromeWriter *self,
+                             char phase,
+                             const char *name,
+                             const char *category,
+                             guint pid,
+                             guint tid);
+
+/* An event with its time. The moment's track may be missing. */
+void fnl_chrome_begin_moment (FnlChromeWriter *self,
+                              char phase,
+                              const char *name,
+                              const char *category,
+                              FnlMoment moment);
+
+/* A metadata event, which other viewers ignore, with its arguments begun. Either part of @moment
+ * may be missing. */
+void fnl_chrome_begin_record (FnlChromeWriter *self, const char *category, FnlMoment moment);
+
+/* The keys `ts` and `dur`, for the part of @range that is exported. */
+void fnl_chrome_add_interval (FnlChromeWriter *self, FnlRange range);
+void fnl_chrome_add_timestamp (FnlChromeWriter *self, FnlTime time);
+
+void fnl_chrome_begin_args (FnlChromeWriter *self);
+void fnl_chrome_add_args (FnlChromeWriter *self, FnlArgs args);
+
+/* These add nothing for NULL and FNL_TIME_NONE. */
+void fnl_chrome_add_text (FnlChromeWriter *self, const char *key, const char *text);
+void fnl_chrome_add_nanoseconds (FnlChromeWriter *self, const char *key, FnlTime time);
+
+void fnl_chrome_add_statistics (FnlChromeWriter *self, const FnlPipelineStatistics *statistics);
+
+/* All but the declarations, the frames and the spans. */
+void fnl_chrome_write_records (FnlChromeWriter *self);
+
+G_END_DECLS

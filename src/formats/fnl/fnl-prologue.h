@@ -1,0 +1,32 @@
+/* The definitions that a .fnl stream has made so far, with which it can be started anew. */
+
+#pragma once
+
+#include "fnl-framer.h"
+#include "fnl-wire-writer.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlPrologue FnlPrologue;
+
+FnlPrologue *fnl_prologue_new (void);
+void fnl_prologue_free (FnlPrologue *self);
+
+/* @block is one of definitions. Each replaces an earlier one of the same thing. */
+void fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block);
+
+/* Removes those that @reader, which has read the same stream, no longer needs. */
+void fnl_prologue_prune (FnlPrologue *self, gconstpointer reader);
+
+gsize fnl_prologue_get_memory_size (const FnlPrologue *self);
+
+/* The kinds of data that the game last said are on. */
+guint32 fnl_prologue_get_kinds (const FnlPrologue *self);
+
+/* The header and the definitions. */
+GByteArray *fnl_prologue_dup_bytes (const FnlPrologue *self);
+
+/* An output that appends to @bytes. */
+FnlWireOutput fnl_wire_output_for_bytes (GByteArray *bytes);
+
+G_END_DECLS

@@ -1,0 +1,54 @@
+/* Puts the rows of a frame log into a session: frames end to end, and a counter for each column. */
+
+#pragma once
+
+#include "syntax/fnl-csv-private.h"
+
+G_BEGIN_DECLS
+
+/* All zeros but for the first two members is an empty one. Only the calls that read or check a
+ * row need `csv`. */
+typedef struct
+{
+  FnlCsv *csv;
+  FnlBuilder *builder;
+  GArray *columns;
+  FnlRange row; /* the last */
+  guint64 n_rows;
+} FnlFrameLog;
+
+typedef enum
+{
+  FNL_LOG_COLUMN_SMALL = 1 << 0, /* see fnl_is_wrapped_value() */
+  FNL_LOG_COLUMN_MAY_BE_TEXT = 1 << 1,
+} FnlLogColumnFlags;
+
+void fnl_frame_log_clear (FnlFrameLog *self);
+
+/* Columns are numbered from 0, in the order that they are added. */
+guint fnl_frame_log_add_column (FnlFrameLog *self, const char *name, FnlUnit unit);
+void fnl_frame_log_rename_column (FnlFrameLog *self, guint column, const char *name, FnlUnit unit);
+
+/* Gives a new column @value from the first row on. */
+void fnl_frame_log_fill (FnlFrameLog *self, guint column, double value);
+
+/* Whether a row with that frame time can be used. If not, it is reported as left out. */
+gboolean fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds);
+
+/* The number in a cell of a series called @heading, or NAN. A wrapped counter is reported, and so
+ * is text unless @flags say that the column may hold any. */
+double fnl_frame_log_read_value (FnlFrameLog *self,
+                                 const FnlCsvRow *row,
+                                 guint column,
+                                 const char *heading,
+                                 FnlLogColumnFlags flags);
+
+/* These two start a row. */
+void fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds);
+void fnl_frame_log_add_sample (FnlFrameLog *self, FnlTime time);
+
+/* Sets a value of that row, which the later rows keep until it is set again. NAN is a gap. */
+void fnl_frame_log_set (FnlFrameLog *self, guint column, double value);
+void fnl_frame_log_add_event (FnlFrameLog *self, const char *text);
+
+G_END_DECLS

@@ -1,0 +1,310 @@
+/* The GPU memory capture of O3DE 22: a row for each buffer and image. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-csv-formats.h"
+#include "syntax/fnl-csv-private.h"
+
+#define GREATEST_EXACT_DOUBLE 9007199254740992.0
+
+typedef enum
+{
+  POOL,
+  SIDE,
+  NAME,
+  KIND,
+  SIZE,
+  FLAGS,
+  N_FIELDS
+} Field;
+
+static const char *const headings[N_FIELDS] = { "Pool Name",       "Memory Type*",
+                                                "Allocation Name", "Allocation Type*",
+                                                "Byte Size",       "Flags" };
+
+typedef struct
+{
+  FnlCsv *csv;
+  FnlBuilder *builder;
+  FnlMemorySnapshot *snapshot;
+  GHashTable *pools[2]; /* for each side, from an interned name to an index */
+  guint32 heaps[2];
+  guint columns[N_FIELDS];
+  guint width;
+} Capture;
+
+/* O3DE quotes nothing, so the commas in a name split it into several cells. These are the ways in
+ * which a row can hold the cells that this makes too many. */
+typedef enum
+{
+  LAYOUT_SHIFTED, /* the name's cells push the later ones to the right, as in O3DE's own file */
+  LAYOUT_SPILLED, /* they spilled past the header in a spreadsheet, before columns were moved */
+} Layout;
+
+static gboolean
+is_header (const FnlCsvRow *row)
+{
+  return fnl_csv_row_has (row, headings[POOL])
+         && (fnl_csv_row_has (row, headings[NAME]) || fnl_csv_row_has (row, headings[SIZE]));
+}
+
+static int
+get_heading_length (Field field)
+{
+  return strcspn (headings[field], "*");
+}
+
+static void
+read_header (gpointer data, const FnlCsvRow *row)
+{
+  Capture *self = data;
+
+  self->width = row->n_cells;
+
+  for (Field field = 0; field < N_FIELDS; field++)
+    if ((self->columns[field] = fnl_csv_row_find (row, headings[field])) == FNL_CSV_NO_COLUMN)
+      fnl_csv_fail (self->csv, FNL_ERROR_DAMAGED, _ ("The header has no column “%.*s”."),
+                    get_heading_length (field), headings[field]);
+}
+
+/* Makes @fields the cells of @row in the order that O3DE writes them, which is that of Field. */
+static void
+arrange (const Capture *self, const FnlCsvRow *row, Layout layout, guint n_extra, FnlCsvRow *fields)
+{
+  fields->n_cells = N_FIELDS + n_extra;
+  fields->cells = g_renew (FnlCsvCell, fields->cells, fields->n_cells);
+
+  for (guint i = 0; i < fields->n_cells; i++)
+    {
+      guint column;
+
+      if (layout == LAYOUT_SPILLED)
+        column = i < N_FIELDS ? self->columns[i] : self->width + i - N_FIELDS;
+      else if (i >= NAME && i <= NAME + n_extra)
+        column = self->columns[NAME] + i - NAME;
+      else if ((column = self->columns[i < NAME ? i : i - n_extra]) > self->columns[NAME])
+        column += n_extra;
+
+      fields->cells[i] = *fnl_csv_row_get (row, column);
+    }
+}
+
+/* The cell of @field in an arranged row. */
+static guint
+find_cell (const FnlCsvRow *fields, Field field)
+{
+  return field <= NAME ? field : fields->n_cells - N_FIELDS + field;
+}
+
+static gboolean
+has_numbers (const Capture *self, const FnlCsvRow *fields)
+{
+  static const Field numbers[] = { SIDE, KIND, SIZE, FLAGS };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    {
+      double value;
+
+      if (fnl_csv_parse_number (&fields->cells[find_cell (fields, numbers[i])],
+                                fnl_csv_get_notation (self->csv), &value)
+              != FNL_CSV_NUMBER
+          || (numbers[i] < SIZE && value > 1))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+static gboolean
+have_same_cells (const FnlCsvRow *a, const FnlCsvRow *b)
+{
+  for (guint i = 0; i < a->n_cells; i++)
+    if (a->cells[i].text != b->cells[i].text)
+      return FALSE;
+
+  return TRUE;
+}
+
+/* Arranges @row by the layout that puts numbers where they belong. */
+static void
+find_fields (Capture *self, const FnlCsvRow *row, FnlCsvRow *fields)
+{
+  guint n_extra = MAX (row->n_cells, self->width) - self->width;
+  g_auto (FnlCsvRow) spilled = { 0 };
+
+  arrange (self, row, LAYOUT_SHIFTED, n_extra, fields);
+
+  /* A further column that is empty in this row hides one of the extra cells. */
+  if (!has_numbers (self, fields) && row->width > MAX (row->n_cells, self->width))
+    {
+      arrange (self, row, LAYOUT_SHIFTED, row->width - self->width, fields);
+      if (has_numbers (self, fields))
+        return;
+
+      arrange (self, row, LAYOUT_SHIFTED, n_extra, fields);
+    }
+
+  if (n_extra == 0)
+    return;
+
+  arrange (self, row, LAYOUT_SPILLED, n_extra, &spilled);
+  if (!has_numbers (self, &spilled) || have_same_cells (fields, &spilled))
+    return;
+
+  if (has_numbers (self, fields))
+    fnl_csv_fail (
+        self->csv, FNL_ERROR_DAMAGED,
+        _ ("The row has more cells than the header, and can be read in two ways. Put the name that has a comma in quotes."));
+  else
+    arrange (self, row, LAYOUT_SPILLED, n_extra, fields);
+}
+
+/* A spreadsheet that writes 5.36871E+09 has lost digits, so that is no size. */
+static gboolean
+read_integer (Capture *self, const FnlCsvRow *row, Field field, guint64 limit, guint64 *value)
+{
+  g_autofree char *text = fnl_csv_row_dup (row, find_cell (row, field));
+  double number;
+
+  if (g_ascii_string_to_unsigned (text, 10, 0, limit, value, NULL))
+    return TRUE;
+
+  number = fnl_csv_read_number (self->csv, row, find_cell (row, field), NULL);
+  if (number >= 0 && number <= MIN ((double) limit, GREATEST_EXACT_DOUBLE)
+      && number == floor (number) && strpbrk (text, "eE") == NULL)
+    {
+      *value = (guint64) number;
+      return TRUE;
+    }
+
+  fnl_csv_fail (self->csv, FNL_ERROR_DAMAGED,
+                limit == 1 ? _ ("“%s” under “%.*s” is neither 0 nor 1.")
+                           : _ ("“%s” under “%.*s” is not a whole number with all its digits."),
+                text, get_heading_length (field), headings[field]);
+
+  return FALSE;
+}
+
+static const char *
+intern (Capture *self, const FnlCsvRow *row, guint first, guint end)
+{
+  g_autofree char *text = fnl_csv_row_dup_joined (row, first, end);
+
+  return fnl_interner_add (self->snapshot->names, text, strlen (text));
+}
+
+static guint32
+get_pool (Capture *self, const char *name, FnlMemorySide side)
+{
+  FnlMemorySnapshot *snapshot = self->snapshot;
+  gpointer index;
+
+  if (g_hash_table_lookup_extended (self->pools[side], name, NULL, &index))
+    return GPOINTER_TO_UINT (index);
+
+  if (g_hash_table_size (self->pools[side]) == 0)
+    {
+      self->heaps[side] = snapshot->heaps->len;
+      g_array_append_vals (snapshot->heaps,
+                           &(FnlMemoryHeap){ side == FNL_MEMORY_HOST ? "Host" : "Device", side },
+                           1);
+    }
+
+  g_hash_table_insert (self->pools[side], (gpointer) name, GUINT_TO_POINTER (snapshot->pools->len));
+  g_array_append_vals (snapshot->pools,
+                       &(FnlMemoryPool){ name, side, self->heaps[side], .fragmentation = NAN }, 1);
+
+  return snapshot->pools->len - 1;
+}
+
+static void
+add_to_totals (Capture *self, const FnlMemoryAllocation *allocation)
+{
+  FnlMemoryPool *pool = &g_array_index (self->snapshot->pools, FnlMemoryPool, allocation->pool);
+  FnlMemoryHeap *heap = &g_array_index (self->snapshot->heaps, FnlMemoryHeap, pool->heap);
+
+  if (!g_uint64_checked_add (&heap->used, heap->used, allocation->size) || heap->used > G_MAXINT64)
+    fnl_csv_fail (self->csv, FNL_ERROR_LIMIT,
+                  _ ("The sizes add up to more than any memory holds."));
+
+  heap->allocated = heap->used;
+  pool->allocated = pool->used += allocation->size;
+}
+
+/* A row that is left out would make every total wrong, so a bad one ends the reading. */
+static void
+read_row (gpointer data, const FnlCsvRow *row)
+{
+  Capture *self = data;
+  FnlMemoryAllocation allocation = { .fragmentation = NAN };
+  g_auto (FnlCsvRow) fields = { 0 };
+  guint64 side, kind;
+
+  if (is_header (row))
+    return;
+
+  if (row->n_lines == 0 && row->width < self->width && self->columns[NAME] + 1 < self->width)
+    {
+      fnl_csv_report_cut (self->csv);
+      return;
+    }
+
+  find_fields (self, row, &fields);
+
+  if (read_integer (self, &fields, SIDE, 1, &side) && read_integer (self, &fields, KIND, 1, &kind)
+      && read_integer (self, &fields, SIZE, G_MAXUINT64, &allocation.size)
+      && read_integer (self, &fields, FLAGS, G_MAXUINT64, &allocation.flags))
+    {
+      allocation.name = intern (self, &fields, NAME, find_cell (&fields, KIND));
+      allocation.kind = kind == 0 ? FNL_ALLOCATION_BUFFER : FNL_ALLOCATION_IMAGE;
+      allocation.pool = get_pool (self, intern (self, &fields, POOL, POOL + 1),
+                                  side == 0 ? FNL_MEMORY_HOST : FNL_MEMORY_DEVICE);
+      g_array_append_val (self->snapshot->allocations, allocation);
+      add_to_totals (self, &allocation);
+    }
+}
+
+static gboolean
+finish (gpointer data)
+{
+  Capture *self = data;
+
+  fnl_builder_add_memory_snapshot (self->builder, self->snapshot);
+
+  return self->snapshot->allocations->len > 0;
+}
+
+static gpointer
+create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
+{
+  Capture capture = { csv,
+                      builder,
+                      fnl_memory_snapshot_new (FNL_TIME_NONE, FNL_MEMORY_FLAGS_O3DE),
+                      { g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL) } };
+
+  capture.snapshot->totals_are_sums = TRUE;
+
+  return g_memdup2 (&capture, sizeof capture);
+}
+
+static void
+destroy (gpointer data)
+{
+  Capture *self = data;
+
+  fnl_memory_snapshot_unref (self->snapshot);
+  g_hash_table_unref (self->pools[FNL_MEMORY_HOST]);
+  g_hash_table_unref (self->pools[FNL_MEMORY_DEVICE]);
+  g_free (self);
+}
+
+static const FnlCsvDialect dialect = { is_header,   0,        create, NULL,
+                                       read_header, read_row, finish, destroy };
+
+FNL_CSV_DEFINE_FORMAT (fnl_o3de_memory_csv_format,
+                       "o3de-gpu-memory-csv",
+                       N_ ("O3DE GPU memory CSV"),
+                       dialect);

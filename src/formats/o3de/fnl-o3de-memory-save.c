@@ -1,0 +1,191 @@
+#include "config.h"
+
+#include "fnl-o3de-memory-save.h"
+
+#include <math.h>
+
+#include "fnl-output.h"
+#include "syntax/fnl-json-writer.h"
+
+#define NO_ALLOCATION G_MAXUINT
+
+/* The allocations of one pool that go into one of O3DE's two lists, chained through `next`. */
+typedef struct
+{
+  guint first;
+  guint count;
+} List;
+
+typedef struct
+{
+  const FnlMemorySnapshot *snapshot;
+  FnlJsonWriter *json;
+  List *lists; /* for each pool its buffers, then its images */
+  guint *next;
+} Saving;
+
+/* O3DE's nearest bind flags, for each of Vulkan's usage bits. */
+static const guint32 buffer_flags[] = { 1 << 5, 1 << 6, 1 << 3, 3 << 3, 1 << 2,
+                                        3 << 3, 1 << 0, 1 << 0, 1 << 8 };
+static const guint32 image_flags[] = { 1 << 5, 1 << 6, 1 << 0, 3 << 0, 1 << 2, 3 << 3, 0, 1 << 0 };
+
+static guint32
+translate_usage (const FnlMemoryAllocation *allocation)
+{
+  gboolean is_image = allocation->kind == FNL_ALLOCATION_IMAGE;
+  guint n_bits = is_image ? G_N_ELEMENTS (image_flags) : G_N_ELEMENTS (buffer_flags);
+  guint32 flags = 0;
+
+  for (guint bit = 0; bit < n_bits; bit++)
+    if ((allocation->flags >> bit & 1) != 0)
+      flags |= is_image ? image_flags[bit] : buffer_flags[bit];
+
+  return flags;
+}
+
+static const char *
+get_side_name (FnlMemorySide side)
+{
+  return side == FNL_MEMORY_HOST ? "Host" : "Device";
+}
+
+static void
+add_allocation (const Saving *saving, const FnlMemoryAllocation *allocation)
+{
+  gboolean is_vulkan = saving->snapshot->flag_set == FNL_MEMORY_FLAGS_VULKAN;
+  FnlJsonWriter *json = saving->json;
+
+  fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
+  fnl_json_add_string (json, allocation->kind == FNL_ALLOCATION_IMAGE ? "ImageName" : "BufferName",
+                       allocation->name);
+  fnl_json_add_uint (json, "SizeInBytes", allocation->size);
+  fnl_json_add_uint (json, "BindFlags",
+                     is_vulkan ? translate_usage (allocation) : allocation->flags);
+
+  if (is_vulkan)
+    fnl_json_add_uint (json, "FencelineVulkanUsage", allocation->flags);
+  if (allocation->kind == FNL_ALLOCATION_UNKNOWN)
+    fnl_json_add_boolean (json, "FencelineUnknownKind", TRUE);
+  if (!isnan (allocation->fragmentation))
+    fnl_json_add_double (json, "FencelineFragmentation", allocation->fragmentation);
+
+  fnl_json_end (json);
+}
+
+static void
+add_list (const Saving *saving, const char *key, List list)
+{
+  fnl_json_begin_array (saving->json, key, FNL_JSON_LINES);
+  for (guint i = list.first; i != NO_ALLOCATION; i = saving->next[i])
+    add_allocation (saving, &g_array_index (saving->snapshot->allocations, FnlMemoryAllocation, i));
+  fnl_json_end (saving->json);
+}
+
+/* What pools and heaps both have. */
+static void
+add_sizes (FnlJsonWriter *json, FnlMemorySide side, guint64 budget, guint64 allocated, guint64 used)
+{
+  fnl_json_add_string (json, "MemoryType", get_side_name (side));
+  fnl_json_add_uint (json, "BudgetInBytes", budget);
+  fnl_json_add_uint (json, "TotalResidentInBytes", allocated);
+  fnl_json_add_uint (json, "UsedResidentInBytes", used);
+}
+
+static void
+add_pool (const Saving *saving, guint index)
+{
+  const FnlMemoryPool *pool = &g_array_index (saving->snapshot->pools, FnlMemoryPool, index);
+  const List *lists = &saving->lists[2 * index];
+  FnlJsonWriter *json = saving->json;
+
+  fnl_json_begin_object (json, NULL, FNL_JSON_LINES);
+  fnl_json_add_string (json, "PoolName", pool->name);
+  add_sizes (json, pool->side, pool->budget, pool->allocated, pool->used);
+  fnl_json_add_double (json, "Fragmentation",
+                       isnan (pool->fragmentation) ? 0 : pool->fragmentation);
+  fnl_json_add_uint (json, "UniqueAllocationsInBytes", pool->dedicated);
+  fnl_json_add_uint (json, "BufferCount", lists[0].count);
+  fnl_json_add_uint (json, "ImageCount", lists[1].count);
+
+  if (isnan (pool->fragmentation))
+    fnl_json_add_boolean (json, "FencelineUnknownFragmentation", TRUE);
+  if (pool->heap != FNL_ID_NONE)
+    fnl_json_add_uint (json, "FencelineHeap", pool->heap);
+
+  add_list (saving, "BuffersList", lists[0]);
+  add_list (saving, "ImagesList", lists[1]);
+  fnl_json_end (json);
+}
+
+static void
+add_extras (const FnlMemorySnapshot *snapshot, FnlJsonWriter *json)
+{
+  fnl_json_begin_object (json, "Fenceline", FNL_JSON_LINES);
+  fnl_json_add_string (json, "Flags",
+                       snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE ? "O3DE" : "Vulkan");
+  fnl_json_add_boolean (json, "TotalsAreSums", snapshot->totals_are_sums);
+  if (snapshot->time != FNL_TIME_NONE)
+    fnl_json_add_int (json, "TimeInNanoseconds", snapshot->time);
+  fnl_json_add_uint (json, "UnlistedCount", snapshot->n_unlisted);
+  fnl_json_add_uint (json, "UnlistedBytes", snapshot->unlisted_bytes);
+  fnl_json_begin_array (json, "Heaps", FNL_JSON_LINES);
+
+  for (guint i = 0; i < snapshot->heaps->len; i++)
+    {
+      const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
+
+      fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
+      fnl_json_add_string (json, "Name", heap->name);
+      add_sizes (json, heap->side, heap->budget, heap->allocated, heap->used);
+      fnl_json_end (json);
+    }
+
+  fnl_json_end (json);
+  fnl_json_end (json);
+}
+
+static void
+chain_allocations (Saving *saving)
+{
+  const GArray *allocations = saving->snapshot->allocations;
+
+  for (guint i = 0; i < 2 * saving->snapshot->pools->len; i++)
+    saving->lists[i] = (List){ NO_ALLOCATION, 0 };
+
+  for (guint i = allocations->len; i-- > 0;)
+    {
+      const FnlMemoryAllocation *allocation = &g_array_index (allocations, FnlMemoryAllocation, i);
+      List *list;
+
+      g_assert (allocation->pool < saving->snapshot->pools->len);
+      list = &saving->lists[2 * allocation->pool + (allocation->kind == FNL_ALLOCATION_IMAGE)];
+      saving->next[i] = list->first;
+      *list = (List){ i, list->count + 1 };
+    }
+}
+
+gboolean
+fnl_memory_snapshot_save (const FnlMemorySnapshot *snapshot, const char *path, GError **error)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree List *lists = g_new (List, 2 * snapshot->pools->len);
+  g_autofree guint *next = g_new (guint, snapshot->allocations->len);
+  FnlJsonWriter json = { text };
+  Saving saving = { snapshot, &json, lists, next };
+
+  chain_allocations (&saving);
+
+  fnl_json_begin_object (&json, NULL, FNL_JSON_LINES);
+  fnl_json_begin_array (&json, "Pools", FNL_JSON_LINES);
+  for (guint i = 0; i < snapshot->pools->len; i++)
+    add_pool (&saving, i);
+  fnl_json_end (&json);
+
+  fnl_json_add_uint (&json, "MemoryDataVersionMajor", 1);
+  fnl_json_add_uint (&json, "MemoryDataVersionMinor", 0);
+  fnl_json_add_uint (&json, "MemoryDataVersionRevision", 0);
+  add_extras (snapshot, &json);
+  fnl_json_end (&json);
+
+  return fnl_output_save (path, text->str, text->len, error);
+}

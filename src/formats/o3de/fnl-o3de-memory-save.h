@@ -1,0 +1,15 @@
+/* Saves a memory snapshot as the JSON of O3DE's GPU profiler. What that has no place for goes under
+ * keys that start with "Fenceline", so loading the file gives the same snapshot. */
+
+#pragma once
+
+#include "fnl-gpu-memory.h"
+
+G_BEGIN_DECLS
+
+/* A failure leaves what was at @path. "-" is standard output. */
+gboolean fnl_memory_snapshot_save (const FnlMemorySnapshot *snapshot,
+                                   const char *path,
+                                   GError **error);
+
+G_END_DECLS

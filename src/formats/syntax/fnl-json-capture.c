@@ -1,0 +1,321 @@
+#include "config.h"
+
+#include "fnl-json-capture.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-error.h"
+#include "fnl-json-number.h"
+#include "fnl-json-text.h"
+#include "fnl-text.h"
+
+#define MAX_SHOWN_KEY_LENGTH 80
+
+/* FALSE when the first key that tells is that of no capture. */
+static gboolean
+find_kind (FnlJsonCursor *cursor, FnlCaptureKind *kind)
+{
+  /* A tool may have sorted the keys, so any of a file's can come first. */
+  static const char *const keys[] = {
+    "traceEvents", "ph",         "ts",     "ClassData",    "Pools",       "General",
+    "Total",       "MemoryInfo", "Heap 0", "DefaultPools", "CustomPools", "DedicatedAllocations",
+    "Runs",        NULL,
+  };
+  int index = fnl_json_find_key (cursor, keys);
+
+  if (index < 0 || !g_ascii_isupper (keys[index][0]) || !fnl_json_skip_separators (cursor))
+    return FALSE;
+
+  if (g_str_equal (keys[index], "Runs"))
+    {
+      *kind = FNL_CAPTURE_CAPFRAMEX;
+      return *cursor->at == '[';
+    }
+
+  if (g_str_equal (keys[index], "Pools") && *cursor->at != '{')
+    {
+      *kind = FNL_CAPTURE_O3DE_MEMORY;
+      return TRUE;
+    }
+
+  *kind = g_str_equal (keys[index], "ClassData") ? FNL_CAPTURE_O3DE_PROFILE : FNL_CAPTURE_VMA;
+
+  return *cursor->at == '{';
+}
+
+FnlSniffResult
+fnl_capture_sniff (const guint8 *data, gsize size, FnlCaptureKind kind)
+{
+  FnlJsonCursor cursor = fnl_json_open_head (data, size);
+  FnlCaptureKind found;
+
+  if (cursor.status == FNL_JSON_OK && *cursor.at == '{' && find_kind (&cursor, &found))
+    return found == kind ? FNL_SNIFF_YES : FNL_SNIFF_NO;
+
+  return cursor.status == FNL_JSON_CUT ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_NO;
+}
+
+void
+fnl_capture_init (FnlCapture *self, FnlBuilder *builder, const FnlJsonHandler *handler)
+{
+  *self = (FnlCapture){ builder, fnl_json_stream_new (handler, self), g_string_new (NULL) };
+}
+
+void
+fnl_capture_clear (FnlCapture *self)
+{
+  fnl_json_stream_free (self->stream);
+  g_string_free (self->scratch, TRUE);
+  g_clear_error (&self->error);
+}
+
+static gboolean
+check (FnlCapture *self, GError **error)
+{
+  if (self->error == NULL)
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&self->error));
+
+  return FALSE;
+}
+
+gboolean
+fnl_capture_feed (gpointer reader, const guint8 *data, gsize size, GError **error)
+{
+  FnlCapture *self = reader;
+
+  fnl_json_stream_feed (self->stream, data, size);
+
+  return check (self, error);
+}
+
+gboolean
+fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
+{
+  FnlJsonStatus status = fnl_json_stream_finish (self->stream);
+  g_autofree char *fault = status != FNL_JSON_OK ? fnl_json_stream_dup_fault (self->stream) : NULL;
+  gboolean is_cut = status == FNL_JSON_CUT || status == FNL_JSON_UNCLOSED;
+
+  if (!check (self, error))
+    return FALSE;
+
+  if (fault != NULL && (!is_cut || !self->has_content))
+    {
+      fnl_phrase_set_error (error, FNL_ERROR,
+                            is_cut || status == FNL_JSON_BAD ? FNL_ERROR_DAMAGED : FNL_ERROR_LIMIT,
+                            fault);
+      return FALSE;
+    }
+
+  if (!self->has_content)
+    {
+      g_set_error (error, FNL_ERROR, FNL_ERROR_DAMAGED,
+                   _ ("The file has nothing that Fenceline knows under the key “%s”."), main_key);
+      return FALSE;
+    }
+
+  if (fault != NULL)
+    fnl_builder_add_problem (self->builder, "truncated", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE, "%s",
+                             fault);
+
+  return TRUE;
+}
+
+/* NULL once the load has failed, which also spares counting lines again. */
+static char *
+dup_place (FnlCapture *self, FnlJsonValue value)
+{
+  g_autofree char *place = NULL;
+
+  if (self->error != NULL)
+    return NULL;
+
+  place = fnl_json_stream_dup_place (self->stream, value.text.data);
+
+  return fnl_phrase_dup_translated (place);
+}
+
+void
+fnl_capture_reject (FnlCapture *self, FnlSlice key, FnlJsonValue value, const char *expected)
+{
+  g_autofree char *place = dup_place (self, value);
+
+  if (place != NULL)
+    {
+      g_autofree char *name = fnl_text_dup_valid (key.data, MIN (key.length, MAX_SHOWN_KEY_LENGTH));
+      g_autofree char *printable = fnl_text_dup_printable (name);
+
+      g_set_error (&self->error, FNL_ERROR, FNL_ERROR_DAMAGED,
+                   _ ("The key “%s” at %s should hold %s."), printable, place, expected);
+    }
+}
+
+gboolean
+fnl_capture_expect (FnlCapture *self, FnlSlice key, FnlJsonValue value, FnlJsonType type)
+{
+  static const char *const titles[] = {
+    [FNL_JSON_BOOLEAN] = N_ ("true or false"), [FNL_JSON_NUMBER] = N_ ("a number"),
+    [FNL_JSON_STRING] = N_ ("text"),           [FNL_JSON_ARRAY] = N_ ("an array"),
+    [FNL_JSON_OBJECT] = N_ ("an object"),
+  };
+
+  if (value.type != type)
+    fnl_capture_reject (self, key, value, _ (titles[type]));
+
+  return self->error == NULL;
+}
+
+/* Some tools put 64-bit numbers in quotes, to keep them whole. */
+guint64
+fnl_capture_to_uint (FnlCapture *self, FnlSlice key, FnlJsonValue value)
+{
+  guint64 number = 0;
+
+  if (!fnl_json_parse_uint (value.text, &number))
+    fnl_capture_reject (self, key, value, _ ("a whole number of 64 bits that is not negative"));
+
+  return number;
+}
+
+void
+fnl_capture_add_size (FnlCapture *self, guint64 *sum, guint64 size, FnlJsonValue value)
+{
+  g_autofree char *place = NULL;
+
+  if (g_uint64_checked_add (sum, *sum, size) && *sum <= G_MAXINT64)
+    return;
+
+  place = dup_place (self, value);
+
+  if (place != NULL)
+    g_set_error (&self->error, FNL_ERROR, FNL_ERROR_LIMIT,
+                 _ ("With the size at %s, the sum is past 8 EiB."), place);
+}
+
+void
+fnl_capture_set_detail (FnlCapture *self, const char *name, FnlJsonValue value)
+{
+  FnlSlice text = fnl_json_get_text (value, self->scratch);
+
+  if (value.type == FNL_JSON_STRING || value.type == FNL_JSON_NUMBER)
+    fnl_builder_set_detail (self->builder, name,
+                            fnl_builder_intern (self->builder, text.data, (gssize) text.length));
+}
+
+void
+fnl_capture_open (FnlCapture *self, FnlSlice key, FnlJsonValue value, FnlCaptureObject *object)
+{
+  FnlJsonCursor cursor = fnl_json_enter (value);
+  FnlJsonValue name;
+
+  object->capture = self;
+  object->whole = value;
+  object->n_members = 0;
+
+  if (value.type == FNL_JSON_ABSENT || !fnl_capture_expect (self, key, value, FNL_JSON_OBJECT))
+    return;
+
+  while (object->n_members < G_N_ELEMENTS (object->keys)
+         && fnl_json_next_member (&cursor, &name, &object->values[object->n_members]))
+    object->keys[object->n_members++] = name.text;
+}
+
+FnlJsonValue
+fnl_capture_find (const FnlCaptureObject *object, const char *key)
+{
+  FnlSlice wanted = fnl_slice (key);
+
+  if (object->n_members == G_N_ELEMENTS (object->keys))
+    return fnl_json_get_member (object->whole, key);
+
+  for (guint i = object->n_members; i-- > 0;)
+    if (fnl_slice_equal (object->keys[i], wanted))
+      return object->values[i];
+
+  return (FnlJsonValue){ FNL_SLICE_EMPTY, FNL_JSON_ABSENT };
+}
+
+gboolean
+fnl_capture_has (const FnlCaptureObject *object, const char *key)
+{
+  return fnl_capture_find (object, key).type > FNL_JSON_NULL;
+}
+
+FnlJsonValue
+fnl_capture_get (const FnlCaptureObject *object, const char *key, FnlJsonType type)
+{
+  FnlCapture *self = object->capture;
+  FnlJsonValue value = fnl_capture_find (object, key);
+  g_autofree char *place = value.type == FNL_JSON_ABSENT ? dup_place (self, object->whole) : NULL;
+
+  if (place != NULL)
+    g_set_error (&self->error, FNL_ERROR, FNL_ERROR_DAMAGED,
+                 _ ("The key “%s” is missing from the object at %s."), key, place);
+
+  if (type != FNL_JSON_ABSENT)
+    fnl_capture_expect (self, fnl_slice (key), value, type);
+
+  return self->error == NULL ? value : (FnlJsonValue){ FNL_SLICE_EMPTY, FNL_JSON_ABSENT };
+}
+
+FnlSlice
+fnl_capture_get_text (const FnlCaptureObject *object, const char *key)
+{
+  return fnl_json_get_text (fnl_capture_get (object, key, FNL_JSON_STRING),
+                            object->capture->scratch);
+}
+
+guint64
+fnl_capture_get_uint (const FnlCaptureObject *object, const char *key)
+{
+  return fnl_capture_to_uint (object->capture, fnl_slice (key),
+                              fnl_capture_get (object, key, FNL_JSON_ABSENT));
+}
+
+guint64
+fnl_capture_find_uint (const FnlCaptureObject *object, const char *key)
+{
+  return fnl_capture_has (object, key) ? fnl_capture_get_uint (object, key) : 0;
+}
+
+guint32
+fnl_capture_get_uint32 (const FnlCaptureObject *object, const char *key)
+{
+  guint64 number = fnl_capture_get_uint (object, key);
+
+  if (number > G_MAXUINT32)
+    fnl_capture_reject (object->capture, fnl_slice (key), fnl_capture_find (object, key),
+                        _ ("a whole number of 32 bits"));
+
+  return number;
+}
+
+gint64
+fnl_capture_get_int (const FnlCaptureObject *object, const char *key)
+{
+  FnlJsonValue value = fnl_capture_get (object, key, FNL_JSON_ABSENT);
+  gint64 number = 0;
+
+  if (!fnl_json_parse_int (value.text, &number))
+    fnl_capture_reject (object->capture, fnl_slice (key), value, _ ("a whole number of 64 bits"));
+
+  return number;
+}
+
+guint
+fnl_capture_get_choice (const FnlCaptureObject *object, const char *key, const char *const *choices)
+{
+  int index = fnl_slice_find (fnl_capture_get_text (object, key), choices);
+
+  if (index < 0)
+    {
+      g_autofree char *list = g_strjoinv (", ", (char **) choices);
+      g_autofree char *expected = g_strdup_printf (_ ("one of %s"), list);
+
+      fnl_capture_reject (object->capture, fnl_slice (key), fnl_capture_find (object, key),
+                          expected);
+    }
+
+  return MAX (index, 0);
+}

@@ -1,0 +1,91 @@
+/* A tokenizer for JSON as profilers write it. Commas count as white space, strings may hold any
+ * bytes and unknown escapes, and NaN and the infinities are numbers. Nothing is copied. */
+
+#pragma once
+
+#include "fnl-json-scan.h"
+#include "io/fnl-slice.h"
+
+G_BEGIN_DECLS
+
+#define FNL_JSON_MAX_DEPTH 512
+
+typedef enum
+{
+  FNL_JSON_OK,
+  FNL_JSON_CUT, /* the text ended first */
+  FNL_JSON_BAD,
+  FNL_JSON_TOO_DEEP,
+  FNL_JSON_TOO_LARGE, /* only from a stream */
+  FNL_JSON_UNCLOSED,  /* only from a stream: it ended between values, without closing brackets */
+} FnlJsonStatus;
+
+typedef enum
+{
+  FNL_JSON_ABSENT,
+  FNL_JSON_NULL,
+  FNL_JSON_BOOLEAN,
+  FNL_JSON_NUMBER,
+  FNL_JSON_STRING,
+  FNL_JSON_ARRAY,
+  FNL_JSON_OBJECT,
+} FnlJsonType;
+
+/* A whole, well-formed value. All zeros is an absent one. */
+typedef struct
+{
+  FnlSlice text; /* as written, but without the quotes of a string */
+  FnlJsonType type;
+  gboolean has_escapes;
+} FnlJsonValue;
+
+/* When a call fails, `status` says why, and `at` where. */
+typedef struct
+{
+  const char *at;
+  const char *end;
+  FnlJsonStatus status;
+  FnlJsonScanFunc scan;
+} FnlJsonCursor;
+
+/* These two read a key with its colon, and any value. */
+gboolean fnl_json_read_key (FnlJsonCursor *cursor, FnlJsonValue *key);
+gboolean fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value);
+
+/* The type of the value that starts with @first. */
+FnlJsonType fnl_json_get_type (char first);
+
+/* A cursor for the members or items of @container, of which any other value has none. */
+FnlJsonCursor fnl_json_enter (FnlJsonValue container);
+
+/* FALSE at the closing bracket too, which is passed. */
+gboolean fnl_json_next_member (FnlJsonCursor *cursor, FnlJsonValue *key, FnlJsonValue *value);
+gboolean fnl_json_next_item (FnlJsonCursor *cursor, FnlJsonValue *value);
+
+/* The last member with that key, or an absent value. */
+FnlJsonValue fnl_json_get_member (FnlJsonValue object, const char *key);
+
+static inline gboolean
+fnl_json_is_separator (char c)
+{
+  return c == ',' || c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+/* Moves to the next token. FALSE when the text has none. */
+static inline gboolean
+fnl_json_skip_separators (FnlJsonCursor *cursor)
+{
+  const char *at = cursor->at;
+
+  while (at < cursor->end && fnl_json_is_separator (*at))
+    at++;
+
+  cursor->at = at;
+
+  if (at == cursor->end)
+    cursor->status = FNL_JSON_CUT;
+
+  return at < cursor->end;
+}
+
+G_END_DECLS

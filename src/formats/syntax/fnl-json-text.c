@@ -1,0 +1,216 @@
+#include "config.h"
+
+#include "fnl-json-text.h"
+
+#include <math.h>
+
+#include "fnl-json-number.h"
+#include "io/fnl-utf16.h"
+
+#define UNICODE_ESCAPE_LENGTH 6
+
+static const char escape_letters[] = "\"\\/bfnrt";
+static const char escaped_characters[] = "\"\\/\b\f\n\r\t";
+
+/* The UTF-16 unit of a \uXXXX at @at, or -1. */
+static int
+read_unit (const char *at, const char *end)
+{
+  int unit = 0;
+
+  if (end - at < UNICODE_ESCAPE_LENGTH || at[0] != '\\' || at[1] != 'u')
+    return -1;
+
+  for (int i = 2; i < UNICODE_ESCAPE_LENGTH; i++)
+    {
+      if (!g_ascii_isxdigit (at[i]))
+        return -1;
+      unit = unit * 16 + g_ascii_xdigit_value (at[i]);
+    }
+
+  return unit;
+}
+
+/* Returns where the escape at @at ends. An unknown one, as in a Windows path, stays as written. */
+static const char *
+append_unescaped (GString *out, const char *at, const char *end)
+{
+  const char *letter = memchr (escape_letters, at[1], sizeof escape_letters - 1);
+  int unit = read_unit (at, end);
+  int low;
+
+  if (unit < 0)
+    {
+      g_string_append_c (out, letter != NULL ? escaped_characters[letter - escape_letters] : '\\');
+      return at + (letter != NULL ? 2 : 1);
+    }
+
+  at += UNICODE_ESCAPE_LENGTH;
+  low = read_unit (at, end);
+
+  if (fnl_is_high_surrogate (unit) && fnl_is_low_surrogate (low))
+    {
+      g_string_append_unichar (out, fnl_join_surrogates (unit, low));
+      return at + UNICODE_ESCAPE_LENGTH;
+    }
+
+  g_string_append_unichar (out,
+                           g_unichar_validate (unit) ? (gunichar) unit : FNL_REPLACEMENT_CHARACTER);
+
+  return at;
+}
+
+FnlSlice
+fnl_json_get_text (FnlJsonValue value, GString *scratch)
+{
+  const char *at = value.text.data;
+  const char *end;
+  const char *escape;
+
+  if (value.type == FNL_JSON_ABSENT || value.type == FNL_JSON_NULL)
+    return FNL_SLICE_EMPTY;
+
+  if (!value.has_escapes)
+    return value.text;
+
+  end = at + value.text.length;
+  g_string_truncate (scratch, 0);
+
+  while ((escape = memchr (at, '\\', end - at)) != NULL)
+    {
+      g_string_append_len (scratch, at, escape - at);
+      at = append_unescaped (scratch, escape, end);
+    }
+
+  return fnl_slice_from_string (g_string_append_len (scratch, at, end - at));
+}
+
+void
+fnl_json_append_string (GString *out, FnlSlice text)
+{
+  const char *end = text.data + text.length;
+
+  g_string_append_c (out, '"');
+
+  for (const char *at = text.data; at < end; at++)
+    {
+      guchar byte = *at;
+
+      if (byte == '"' || byte == '\\')
+        g_string_append_c (g_string_append_c (out, '\\'), byte);
+      else if (g_ascii_iscntrl (byte))
+        g_string_append_printf (out, "\\u%04x", byte);
+      else if (byte < 0x80)
+        g_string_append_c (out, byte);
+      else if (!g_unichar_validate (g_utf8_get_char_validated (at, end - at)))
+        g_string_append_unichar (out, FNL_REPLACEMENT_CHARACTER);
+      else
+        {
+          /* JSON allows the upper control characters, but a terminal would obey them. */
+          if (g_unichar_iscntrl (g_utf8_get_char (at)))
+            g_string_append_printf (out, "\\u%04x", g_utf8_get_char (at));
+          else
+            g_string_append_len (out, at, g_utf8_skip[byte]);
+          at += g_utf8_skip[byte] - 1;
+        }
+    }
+
+  g_string_append_c (out, '"');
+}
+
+void
+fnl_json_append_double (GString *out, double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE] = "null";
+
+  /* The shorter form is the one that people know, when it is the same number. */
+  if (isfinite (value)
+      && g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.15g", value), NULL) != value)
+    g_ascii_dtostr (text, sizeof text, value);
+
+  g_string_append (out, text);
+}
+
+/* Whether a number that the tokenizer took is free of words, a plus, a bare point and leading
+ * zeros. */
+static gboolean
+is_strict_number (FnlSlice text)
+{
+  const char *end = text.data + text.length;
+  const char *digits = text.data + (text.data[0] == '-');
+  const char *point = memchr (text.data, '.', text.length);
+
+  return g_ascii_isdigit (*digits)
+         && (*digits != '0' || digits + 1 == end || !g_ascii_isdigit (digits[1]))
+         && (point == NULL || (point + 1 < end && g_ascii_isdigit (point[1])));
+}
+
+static void
+append_scalar (GString *out, FnlJsonValue value)
+{
+  double number;
+
+  if (value.has_escapes)
+    {
+      g_autoptr (GString) scratch = g_string_new (NULL);
+
+      fnl_json_append_string (out, fnl_json_get_text (value, scratch));
+    }
+  else if (value.type == FNL_JSON_NUMBER ? is_strict_number (value.text)
+                                         : value.type != FNL_JSON_STRING)
+    g_string_append_len (out, value.text.data, value.text.length);
+  else if (value.type == FNL_JSON_NUMBER && fnl_json_parse_double (value.text, &number))
+    fnl_json_append_double (out, number);
+  else
+    fnl_json_append_string (out, value.text);
+}
+
+void
+fnl_json_append_strict (GString *out, FnlJsonValue value)
+{
+  FnlJsonCursor cursor = fnl_json_enter (value);
+  gboolean needs_comma = FALSE;
+
+  if (cursor.at == NULL)
+    {
+      append_scalar (out, value);
+      return;
+    }
+
+  /* The value is well formed, so its tokens can be copied without regard to their nesting. */
+  g_string_append_c (out, value.text.data[0]);
+
+  while (fnl_json_skip_separators (&cursor))
+    {
+      char next = *cursor.at;
+      gboolean follows_value = next == '}' || next == ']' || next == ':';
+      FnlJsonValue scalar;
+
+      if (needs_comma && !follows_value)
+        g_string_append_c (out, ',');
+
+      if (follows_value || next == '{' || next == '[')
+        g_string_append_c (out, *cursor.at++);
+      else if (fnl_json_read_value (&cursor, &scalar))
+        append_scalar (out, scalar);
+      else
+        g_return_if_reached ();
+
+      needs_comma = next != '{' && next != '[' && next != ':';
+    }
+}
+
+void
+fnl_json_append_unchecked (GString *out, FnlSlice text)
+{
+  /* Only the byte after a number tells that it is whole. */
+  g_autoptr (GString) padded =
+      g_string_append_c (g_string_new_len (text.data, (gssize) text.length), ' ');
+  FnlJsonCursor cursor = { padded->str, padded->str + padded->len, .scan = fnl_json_scan_portable };
+  FnlJsonValue value;
+
+  if (fnl_json_read_value (&cursor, &value) && !fnl_json_skip_separators (&cursor))
+    fnl_json_append_strict (out, value);
+  else
+    fnl_json_append_string (out, text);
+}

@@ -1,0 +1,158 @@
+/* The wire format of protocol buffers. A field is known by its tag, which holds its number and its
+ * type, so one of an unexpected type is skipped like any unknown one. */
+
+#pragma once
+
+#include "io/fnl-slice.h"
+
+G_BEGIN_DECLS
+
+#define FNL_VARINT(number) ((number) << 3 | 0)
+#define FNL_FIXED64(number) ((number) << 3 | 1)
+#define FNL_BYTES(number) ((number) << 3 | 2)
+#define FNL_FIXED32(number) ((number) << 3 | 5)
+
+#define FNL_MAX_VARINT_SIZE 10
+
+/* The fields that are yet to be read. `at` is NULL in an absent message. */
+typedef struct
+{
+  const guint8 *at;
+  const guint8 *end;
+  gboolean *is_damaged; /* set at a malformed field, here or in any message inside */
+} FnlMessage;
+
+typedef struct
+{
+  guint64 tag;
+  guint64 value;      /* or the length of the bytes */
+  const guint8 *data; /* of the bytes */
+} FnlField;
+
+/* Goes through a repeated number, packed or not. */
+typedef struct
+{
+  FnlMessage message;
+  FnlMessage packed;
+  guint tag; /* of the form that is not packed */
+} FnlNumbers;
+
+/* Returns its end, or NULL when it is cut or too long. */
+static inline const guint8 *
+fnl_read_varint (const guint8 *at, const guint8 *end, guint64 *value)
+{
+  guint64 result = 0;
+
+  if (G_LIKELY (at < end && *at < 0x80))
+    {
+      *value = *at;
+      return at + 1;
+    }
+
+  /* Up to 8 bytes at once, without a branch on the length. */
+  if (G_LIKELY (end - at >= 8))
+    {
+      guint64 word;
+      guint64 last_bytes;
+
+      memcpy (&word, at, sizeof word);
+      word = GUINT64_FROM_LE (word);
+      last_bytes = ~word & 0x8080808080808080U;
+
+      if (G_LIKELY (last_bytes != 0))
+        {
+          word &= last_bytes ^ (last_bytes - 1);
+          word = (word & 0x007f007f007f007fU) | (word & 0x7f007f007f007f00U) >> 1;
+          word = (word & 0x00003fff00003fffU) | (word & 0x3fff00003fff0000U) >> 2;
+          *value = (word & 0x000000000fffffffU) | (word & 0x0fffffff00000000U) >> 4;
+          return at + __builtin_ctzll (last_bytes) / 8 + 1;
+        }
+    }
+
+  for (guint shift = 0; at < end && shift < 7 * FNL_MAX_VARINT_SIZE; shift += 7)
+    {
+      result |= (guint64) (*at & 0x7f) << shift;
+
+      if (*at++ < 0x80)
+        {
+          *value = result;
+          return at;
+        }
+    }
+
+  return NULL;
+}
+
+/* Reads 4 or 8 bytes, as @tag says. Returns their end, or NULL. */
+const guint8 *fnl_read_fixed (const guint8 *at, const guint8 *end, guint64 tag, guint64 *value);
+
+G_ALWAYS_INLINE static inline gboolean
+fnl_message_next (FnlMessage *message, FnlField *field)
+{
+  const guint8 *at = message->at;
+
+  if (at == message->end)
+    return FALSE;
+
+  *field = (FnlField){ 0 };
+  at = fnl_read_varint (at, message->end, &field->tag);
+
+  if (at != NULL && ((field->tag & 7) == FNL_VARINT (0) || (field->tag & 7) == FNL_BYTES (0)))
+    at = fnl_read_varint (at, message->end, &field->value);
+  else if (at != NULL)
+    {
+      guint64 value = 0;
+
+      at = fnl_read_fixed (at, message->end, field->tag, &value);
+      field->value = value;
+    }
+
+  field->data = at;
+
+  if (at != NULL && (field->tag & 7) == FNL_BYTES (0))
+    at = field->value <= (guint64) (message->end - at) ? at + field->value : NULL;
+
+  if (G_UNLIKELY (at == NULL))
+    {
+      *message->is_damaged = TRUE;
+      message->at = message->end;
+      return FALSE;
+    }
+
+  message->at = at;
+
+  return TRUE;
+}
+
+/* These two are for a field of bytes. */
+
+static inline FnlMessage
+fnl_field_get_message (const FnlField *field, const FnlMessage *parent)
+{
+  return (FnlMessage){ field->data, field->data + field->value, parent->is_damaged };
+}
+
+static inline FnlSlice
+fnl_field_get_text (const FnlField *field)
+{
+  return (FnlSlice){ (const char *) field->data, field->value };
+}
+
+double fnl_bits_to_double (guint64 bits);
+
+/* Each of these reads all of the message, and gives the last such field or else nothing. */
+gboolean fnl_message_find (FnlMessage message, guint tag, FnlField *field);
+gboolean fnl_message_has (FnlMessage message, guint tag);
+guint64 fnl_message_get_uint (FnlMessage message, guint number);
+gint32 fnl_message_get_int32 (FnlMessage message, guint number);
+FnlSlice fnl_message_get_text (FnlMessage message, guint number);
+FnlMessage fnl_message_get_message (FnlMessage message, guint number);
+
+/* Moves @message past its next field of bytes with that @number. */
+gboolean fnl_message_next_message (FnlMessage *message, guint number, FnlMessage *inner);
+gboolean fnl_message_next_text (FnlMessage *message, guint number, FnlSlice *text);
+
+FnlNumbers fnl_message_get_numbers (FnlMessage message, guint tag);
+gboolean fnl_numbers_next (FnlNumbers *numbers, guint64 *value);
+
+G_END_DECLS

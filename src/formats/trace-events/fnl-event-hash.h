@@ -1,0 +1,26 @@
+/* Ids of any text and length are compared by 64-bit hashes. */
+
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "io/fnl-slice.h"
+
+G_BEGIN_DECLS
+
+static inline guint64
+fnl_hash_text (guint64 seed, FnlSlice text)
+{
+  return XXH3_64bits_withSeed (text.data, text.length, seed);
+}
+
+static inline guint64
+fnl_hash_pair (guint64 first, guint64 second)
+{
+  const guint64 pair[] = { first, second };
+
+  return XXH3_64bits (pair, sizeof pair);
+}
+
+G_END_DECLS

@@ -1,0 +1,361 @@
+#include "config.h"
+
+#include "fnl-events.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "fnl-event-hash.h"
+#include "fnl-phrase.h"
+#include "syntax/fnl-json-number.h"
+
+/* Each series repeats the name and the id of its counter. */
+#define MAX_REPEATED_LENGTH 256
+
+typedef struct
+{
+  FnlCounterId id;
+  FnlProcess *process;
+  FnlNameId name;
+} Counter;
+
+/* Nothing in the format marks GPU work. These are the categories of PyTorch, old and new. */
+static const char *const kernel_categories[] = { "kernel", "gpu_memcpy", "gpu_memset", "Kernel",
+                                                 "Memcpy", "Memset",     NULL };
+
+FnlEvents *
+fnl_events_new (FnlBuilder *builder)
+{
+  FnlEvents *self = g_new0 (FnlEvents, 1);
+
+  self->tracks = fnl_track_set_new (builder);
+  self->names = self->tracks->names;
+  self->flows = fnl_flow_list_new (self->tracks);
+  self->async_spans = fnl_async_spans_new (self->tracks);
+  self->counters = g_array_new (FALSE, FALSE, sizeof (Counter));
+
+  return self;
+}
+
+void
+fnl_events_free (FnlEvents *self)
+{
+  fnl_flow_list_free (self->flows);
+  fnl_async_spans_free (self->async_spans);
+  fnl_track_set_free (self->tracks);
+  g_array_unref (self->counters);
+  fnl_id_map_clear (&self->counter_indices);
+  g_free (self);
+}
+
+static gboolean
+is_kernel (const FnlTraceEvent *event)
+{
+  return fnl_slice_find (event->category, kernel_categories) >= 0;
+}
+
+/* The first span of a thread tells whether it is a stream. Waits for a whole device have the stream
+ * -1. */
+static void
+decide_kind (FnlEventTrack *track, const FnlTraceEvent *event)
+{
+  if (track == NULL || track->is_kind_known)
+    return;
+
+  track->is_kind_known = TRUE;
+
+  if (is_kernel (event) || fnl_slice_is (event->category, "gpu_user_annotation")
+      || (fnl_slice_is (event->category, "cuda_sync") && track->id.number != -1))
+    track->kind = FNL_TRACK_GPU_QUEUE;
+}
+
+static void
+add_bound_flow (FnlEvents *self, const FnlTraceEvent *event, FnlFlowBinding binding)
+{
+  FnlFlowMark mark = { event->time,    event->bind_id, event->scopes,
+                       FNL_FLOW_RELAY, binding,        event->name };
+
+  if (!event->flows_in || !event->flows_out)
+    mark.phase = event->flows_in ? FNL_FLOW_TARGET : FNL_FLOW_SOURCE;
+
+  if (event->flows_in || event->flows_out)
+    fnl_flow_list_add (self->flows, &mark);
+}
+
+static void
+add_whole_span (FnlEvents *self, const FnlTraceEvent *event)
+{
+  FnlEventTrack *track = event->scopes->track;
+  FnlRange range = fnl_trace_event_get_range (event->time, event->duration);
+
+  if (track == NULL)
+    {
+      fnl_scope_list_add_whole (event->scopes, range, event->name, event->args);
+      return;
+    }
+
+  fnl_track_set_add_span (self->tracks, track, range, event->name, event->args);
+
+  if (track->kind == FNL_TRACK_GPU_QUEUE && event->duration >= 0 && is_kernel (event))
+    fnl_flow_list_add_kernel (self->flows, track, range, event->name);
+}
+
+static void
+add_span (FnlEvents *self, const FnlTraceEvent *event)
+{
+  decide_kind (event->scopes->track, event);
+  add_bound_flow (self, event, FNL_BIND_TIMER);
+
+  if (event->phase == 'X')
+    add_whole_span (self, event);
+  else
+    fnl_scope_list_add (event->scopes, FNL_SCOPE_BEGIN, event->time, event->name, event->args);
+}
+
+static void
+add_instant (FnlEvents *self, const FnlTraceEvent *event)
+{
+  FnlSlice text = fnl_name_table_get (self->names, event->name);
+
+  add_bound_flow (self, event, FNL_BIND_ENCLOSING);
+
+  if (event->reach == 'g' || event->reach == 'p')
+    fnl_builder_add_bookmark (self->tracks->builder, event->time, text.data, (gssize) text.length,
+                              event->args);
+  else
+    fnl_scope_list_add (event->scopes, FNL_SCOPE_INSTANT, event->time, event->name, event->args);
+}
+
+static void
+add_flow_event (FnlEvents *self, const FnlTraceEvent *event)
+{
+  FnlFlowMark mark = {
+    .time = event->time,
+    .id = fnl_hash_text (fnl_hash_pair (event->id, event->name), event->category),
+    .scopes = event->scopes,
+    .phase = FNL_FLOW_FINISH,
+    .binding =
+        event->phase == 'f' && !event->binds_to_enclosing ? FNL_BIND_NEXT : FNL_BIND_ENCLOSING,
+    .name = event->name,
+  };
+
+  if (event->phase != 'f')
+    mark.phase = event->phase == 's' ? FNL_FLOW_START : FNL_FLOW_STEP;
+
+  fnl_flow_list_add (self->flows, &mark);
+}
+
+/* Counters with the same @name differ if their @salt does. */
+static FnlCounterId
+get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name, guint64 salt)
+{
+  guint64 key = fnl_hash_text (GPOINTER_TO_SIZE (process) ^ salt, name);
+  guint64 index = fnl_id_map_lookup (&self->counter_indices, key);
+
+  if (index == FNL_ID_MAP_MISSING)
+    {
+      Counter counter = { fnl_builder_add_counter (self->tracks->builder, "", NULL, FNL_UNIT_NONE),
+                          process, fnl_name_table_add (self->names, name) };
+
+      index = self->counters->len;
+      fnl_id_map_insert (&self->counter_indices, key, index);
+      g_array_append_val (self->counters, counter);
+    }
+
+  return g_array_index (self->counters, Counter, index).id;
+}
+
+FnlCounterId
+fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
+{
+  return get_counter (self, process, name, 0);
+}
+
+/* Numbers in quotes count. */
+static gboolean
+get_number (const FnlArg *arg, double *value)
+{
+  if (arg->type == FNL_ARG_STRING)
+    return fnl_json_parse_double (fnl_slice (arg->text), value);
+
+  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_UINT)
+    *value = arg->type == FNL_ARG_INT ? (double) arg->int_value : (double) arg->uint_value;
+  else
+    *value = arg->type == FNL_ARG_DOUBLE ? arg->double_value : (double) NAN;
+
+  return isfinite (*value);
+}
+
+static gboolean
+has_long_name (const FnlEvents *self, const FnlTraceEvent *event)
+{
+  return MAX (fnl_name_table_get (self->names, event->name).length, event->id_text.length)
+         > MAX_REPEATED_LENGTH;
+}
+
+static FnlCounterId
+get_series (FnlEvents *self, const FnlTraceEvent *event, const char *key)
+{
+  FnlSlice counter = fnl_name_table_get (self->names, event->name);
+  g_autoptr (GString) name =
+      fnl_slice_append (g_string_new (NULL), fnl_slice_head (counter, MAX_REPEATED_LENGTH));
+
+  if (event->id_text.length > 0)
+    {
+      fnl_slice_append (g_string_append (name, " ["),
+                        fnl_slice_head (event->id_text, MAX_REPEATED_LENGTH));
+      g_string_append_c (name, ']');
+    }
+
+  if (name->len == 0)
+    g_string_append (name, key);
+  else if (!g_str_equal (key, "value") && !fnl_slice_is (counter, key))
+    g_string_append (g_string_append (name, ": "), key);
+
+  /* Names that differ only past the cut are still different counters. */
+  return get_counter (self, event->process, fnl_slice_from_string (name),
+                      has_long_name (self, event) ? fnl_hash_pair (event->name, event->id) : 0);
+}
+
+static FnlEventOutcome
+add_samples (FnlEvents *self, const FnlTraceEvent *event)
+{
+  g_autoptr (GArray) args = fnl_args_list (event->args);
+  FnlEventOutcome outcome = has_long_name (self, event) ? FNL_EVENT_LONG_NAME : FNL_EVENT_TAKEN;
+
+  for (guint i = 0; i < args->len; i++)
+    {
+      const FnlArg *arg = &g_array_index (args, FnlArg, i);
+      double value;
+
+      if (get_number (arg, &value))
+        fnl_builder_add_sample (self->tracks->builder, get_series (self, event, arg->key),
+                                event->time, value);
+      else
+        outcome = FNL_EVENT_BAD_SAMPLE;
+    }
+
+  return outcome;
+}
+
+static void
+take_name (FnlEvents *self, const FnlArg *arg, FnlNameId *name)
+{
+  g_autofree char *text = fnl_arg_dup_text (arg);
+
+  *name = fnl_name_table_add (self->names, fnl_slice (text));
+}
+
+static void
+take_sort_index (const FnlArg *arg, gint64 *sort_index)
+{
+  double value;
+
+  if (get_number (arg, &value))
+    *sort_index = (gint64) CLAMP (value, -1e18, 1e18);
+}
+
+static void
+add_metadata (FnlEvents *self, const FnlTraceEvent *event)
+{
+  FnlSlice name = fnl_name_table_get (self->names, event->name);
+  FnlEventTrack *thread = event->scopes->track;
+  FnlArgs args = event->args;
+  FnlArg arg;
+
+  while (fnl_args_next (&args, &arg))
+    if (fnl_slice_is (name, "process_name") && g_str_equal (arg.key, "name"))
+      take_name (self, &arg, &event->process->name);
+    else if (fnl_slice_is (name, "process_labels") && g_str_equal (arg.key, "labels"))
+      take_name (self, &arg, &event->process->labels);
+    else if (fnl_slice_is (name, "process_sort_index") && g_str_equal (arg.key, "sort_index"))
+      take_sort_index (&arg, &event->process->sort_index);
+    else if (thread != NULL && fnl_slice_is (name, "thread_name") && g_str_equal (arg.key, "name"))
+      take_name (self, &arg, &thread->name);
+    else if (thread != NULL && fnl_slice_is (name, "thread_sort_index")
+             && g_str_equal (arg.key, "sort_index"))
+      take_sort_index (&arg, &thread->sort_index);
+}
+
+static gboolean
+is_among (char phase, const char *phases)
+{
+  return phase != '\0' && strchr (phases, phase) != NULL;
+}
+
+FnlEventOutcome
+fnl_events_add (FnlEvents *self, const FnlTraceEvent *event)
+{
+  if (event->phase == 'X' || event->phase == 'B')
+    add_span (self, event);
+  else if (event->phase == 'E')
+    fnl_scope_list_add (event->scopes, FNL_SCOPE_END, event->time, FNL_NAME_EMPTY, event->args);
+  else if (is_among (event->phase, "iIR"))
+    add_instant (self, event);
+  else if (event->phase == 'C')
+    return add_samples (self, event);
+  else if (event->phase == 'M')
+    add_metadata (self, event);
+  else if (!is_among (event->phase, "stfbneSTpF"))
+    return is_among (event->phase, "PNODVvc()=") ? FNL_EVENT_NOT_SHOWN : FNL_EVENT_UNKNOWN_PHASE;
+  else if (!event->has_id)
+    return FNL_EVENT_NO_ID;
+  else if (is_among (event->phase, "stf"))
+    add_flow_event (self, event);
+  else
+    fnl_async_spans_add (self->async_spans, event);
+
+  return FNL_EVENT_TAKEN;
+}
+
+void
+fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64 offset)
+{
+  FnlBuilder *builder = self->tracks->builder;
+  char place[FNL_NUMBER_TEXT_SIZE];
+
+  if (outcome == FNL_EVENT_TAKEN)
+    return;
+
+  fnl_phrase_count (offset, place);
+
+  if (outcome == FNL_EVENT_NOT_SHOWN)
+    fnl_builder_add_problem (
+        builder, "not-shown", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        N_ ("The event at byte %s is of the phase “%c”, which has no place on a timeline."), place,
+        phase);
+  else if (outcome == FNL_EVENT_UNKNOWN_PHASE)
+    fnl_builder_add_problem (
+        builder, "unknown-phase", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("The event at byte %s has no phase that is known, and was skipped."), place);
+  else if (outcome == FNL_EVENT_NO_ID)
+    fnl_builder_add_problem (
+        builder, "missing-id", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("The event at byte %s needs an id for its phase “%c”, and was skipped."), place, phase);
+  else if (outcome == FNL_EVENT_LONG_NAME)
+    fnl_builder_add_problem (
+        builder, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+        N_ ("The name or the id of the counter at byte %s was cut to %d bytes."), place,
+        MAX_REPEATED_LENGTH);
+  else
+    fnl_builder_add_problem (
+        builder, "bad-sample", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("A value of the counter at byte %s is no finite number, and was skipped."), place);
+}
+
+void
+fnl_events_finish (FnlEvents *self)
+{
+  fnl_async_spans_finish (self->async_spans);
+  fnl_flow_list_finish (self->flows);
+  fnl_track_set_finish (self->tracks);
+
+  for (guint i = 0; i < self->counters->len; i++)
+    {
+      const Counter *counter = &g_array_index (self->counters, Counter, i);
+
+      fnl_builder_describe_counter (self->tracks->builder, counter->id,
+                                    fnl_name_table_get (self->names, counter->name).data,
+                                    counter->process->title, FNL_UNIT_NONE);
+    }
+}

@@ -1,0 +1,62 @@
+/* Numbers the names of events, which become timers only once the kind of their track is known. */
+
+#pragma once
+
+#include "build/fnl-builder.h"
+#include "fnl-id-map.h"
+#include "io/fnl-slice.h"
+
+G_BEGIN_DECLS
+
+typedef guint32 FnlNameId;
+
+#define FNL_NAME_EMPTY 0
+
+typedef struct
+{
+  /* private */
+  FnlBuilder *builder;
+  GArray *names;
+  GArray *timers; /* for each name, one of each kind */
+  GStringChunk *texts;
+  FnlIdMap by_text; /* from hashes, whose seed a file cannot know */
+  FnlIdMap by_location;
+  guint64 seed;
+} FnlNameTable;
+
+FnlNameTable *fnl_name_table_new (FnlBuilder *builder);
+void fnl_name_table_free (FnlNameTable *self);
+
+FnlNameId fnl_name_table_add (FnlNameTable *self, FnlSlice text);
+
+/* A further id for @name, whose timers have that source location. */
+FnlNameId fnl_name_table_locate (FnlNameTable *self, FnlNameId name, FnlNameId file, guint32 line);
+
+/* These two are for a timer that is not made yet. */
+FnlTimerId fnl_name_table_make_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind);
+void fnl_name_table_set_timer (FnlNameTable *self,
+                               FnlNameId id,
+                               FnlTrackKind kind,
+                               FnlTimerId timer);
+
+/* FNL_ID_NONE until it is made. */
+static inline FnlTimerId
+fnl_name_table_find_timer (const FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
+{
+  return g_array_index (self->timers, FnlTimerId, (gsize) id * FNL_N_TRACK_KINDS + kind);
+}
+
+static inline FnlTimerId
+fnl_name_table_get_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
+{
+  FnlTimerId timer = fnl_name_table_find_timer (self, id, kind);
+
+  return G_LIKELY (timer != FNL_ID_NONE) ? timer : fnl_name_table_make_timer (self, id, kind);
+}
+
+/* Any number of threads may call these two while none changes the table. The first gives
+ * FNL_ID_NONE for a new name. The text of the second has a NUL after it. */
+FnlNameId fnl_name_table_find (const FnlNameTable *self, FnlSlice text);
+FnlSlice fnl_name_table_get (const FnlNameTable *self, FnlNameId id);
+
+G_END_DECLS

@@ -1,0 +1,400 @@
+/* Counters, which are set, and stats, which any thread may add to. A game specifies thousands of
+ * them whether it sends values or not, so one enters the session with its first value. */
+
+#include "config.h"
+
+#include "unreal/fnl-utrace-private.h"
+
+/* Threads send their operations on stats in batches. These stay back for a while, so that they can
+ * be applied in order of time. */
+#define STAGING_TIME (500 * FNL_MILLISECOND)
+#define MAX_STAGED (1 << 20)
+
+/* A game sends each spec once, so a flight recorder keeps this many that are unused. */
+#define N_SPARE_SPECS 16384
+
+/* Of those, so many stay in the session, and so keep their place in the window. */
+#define N_SPARE_COUNTERS 256
+
+#define STAT_KEY(id) (G_GUINT64_CONSTANT (1) << 63 | (id))
+#define DISPLAY_HINT_MEMORY 1
+
+enum
+{
+  OP_INCREMENT,
+  OP_DECREMENT,
+  OP_ADD_INTEGER,
+  OP_SET_INTEGER,
+  OP_ADD_FLOAT,
+  OP_SET_FLOAT
+};
+
+typedef struct
+{
+  char *name;
+  char *group; /* or NULL */
+  FnlUnit unit;
+  gboolean clears_every_frame;
+  FnlCounterId id; /* FNL_ID_NONE while the session has no value of it */
+  gboolean is_touched;
+  FnlTime time;
+  double value;
+} Counter;
+
+typedef struct
+{
+  FnlTime time;
+  double operand;
+  guint counter; /* FNL_ID_NONE for the start of a frame */
+  gboolean is_set;
+} Operation;
+
+struct _FnlUtraceCounters
+{
+  FnlUtrace *reader;
+  GArray *counters;
+  FnlIdMap indices;     /* by the id of a counter, or the key of a stat */
+  FnlIdMap last_cycles; /* by thread, for the older batches */
+  GArray *vacant;       /* guint: the indices of forgotten counters */
+  GArray *staged;       /* Operation */
+  GArray *touched;      /* guint: the stats that the next frame clears */
+};
+
+static guint
+find_counter (FnlUtraceCounters *self, guint64 key)
+{
+  guint64 index = fnl_id_map_lookup (&self->indices, key);
+  char *name;
+
+  if (index != FNL_ID_MAP_MISSING)
+    return index;
+
+  name = g_strdup_printf (key >= STAT_KEY (0) ? "Stat %u" : "Counter %u", (guint32) key);
+  if (self->vacant->len > 0)
+    {
+      index = g_array_index (self->vacant, guint, self->vacant->len - 1);
+      g_array_set_size (self->vacant, self->vacant->len - 1);
+    }
+  else
+    index = g_array_set_size (self->counters, self->counters->len + 1)->len - 1;
+
+  g_array_index (self->counters, Counter, index) =
+      (Counter){ name, .id = FNL_ID_NONE, .time = FNL_TIME_NONE };
+  fnl_id_map_insert (&self->indices, key, index);
+
+  return index;
+}
+
+static Counter *
+get_counter (FnlUtraceCounters *self, guint64 key)
+{
+  guint index = find_counter (self, key);
+
+  return &g_array_index (self->counters, Counter, index);
+}
+
+static void
+describe (FnlUtraceCounters *self,
+          Counter *counter,
+          const FnlUtraceEvent *event,
+          gboolean is_memory)
+{
+  FnlBuilder *builder = self->reader->builder;
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
+  g_autofree char *group = fnl_utrace_event_dup_text (event, "Group");
+
+  if (name[0] != '\0')
+    {
+      g_free (counter->name);
+      counter->name = g_steal_pointer (&name);
+    }
+  g_free (counter->group);
+  counter->group = group[0] != '\0' ? g_steal_pointer (&group) : NULL;
+  counter->unit = is_memory ? FNL_UNIT_BYTES : FNL_UNIT_NONE;
+
+  if (counter->id != FNL_ID_NONE)
+    fnl_builder_describe_counter (builder, counter->id, counter->name, counter->group,
+                                  counter->unit);
+}
+
+static void
+set_value (FnlUtraceCounters *self, Counter *counter, FnlTime time, double value)
+{
+  if (counter->id == FNL_ID_NONE)
+    counter->id = fnl_builder_add_counter (self->reader->builder, counter->name, counter->group,
+                                           counter->unit);
+
+  counter->time = time;
+  counter->value = value;
+  fnl_builder_add_sample (self->reader->builder, counter->id, time, value);
+}
+
+/* Counters */
+
+static void
+on_counter_spec (gpointer data, const FnlUtraceEvent *event)
+{
+  describe (data, get_counter (data, (guint32) fnl_utrace_event_get_uint (event, "Id")), event,
+            fnl_utrace_event_get_uint (event, "DisplayHint") == DISPLAY_HINT_MEMORY);
+}
+
+static void
+on_counter_value (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtraceCounters *self = data;
+
+  set_value (self, get_counter (self, (guint32) fnl_utrace_event_get_uint (event, "CounterId")),
+             fnl_utrace_get_time (self->reader, event, "Cycle"),
+             fnl_utrace_event_get_double (event, "Value"));
+}
+
+/* Stats */
+
+static void
+on_stat_spec (gpointer data, const FnlUtraceEvent *event)
+{
+  Counter *counter = get_counter (data, STAT_KEY (fnl_utrace_event_get_uint (event, "Id")));
+
+  counter->clears_every_frame = fnl_utrace_event_get_uint (event, "ShouldClearEveryFrame") != 0;
+  describe (data, counter, event, fnl_utrace_event_get_uint (event, "IsMemory") != 0);
+}
+
+static gboolean
+take_operand (FnlUtraceBytes *bytes, guint op, double *operand)
+{
+  guint64 bits;
+
+  if (op == OP_INCREMENT || op == OP_DECREMENT)
+    *operand = op == OP_INCREMENT ? 1 : -1;
+  else if ((op == OP_ADD_INTEGER || op == OP_SET_INTEGER) && fnl_utrace_take_varint (bytes, &bits))
+    *operand = (double) (gint64) ((bits >> 1) ^ -(bits & 1));
+  else if ((op == OP_ADD_FLOAT || op == OP_SET_FLOAT)
+           && fnl_utrace_take_uint (bytes, sizeof (double), &bits))
+    *operand = fnl_utrace_float_from_bits (bits, sizeof (double));
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
+/* Returns the cycle of the last operation. */
+static guint64
+stage_batch (FnlUtraceCounters *self, const FnlUtraceEvent *event, guint64 cycle)
+{
+  FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
+
+  while (bytes.at < bytes.end)
+    {
+      Operation operation;
+      guint64 head, step;
+
+      if (!fnl_utrace_take_varint (&bytes, &head) || !fnl_utrace_take_varint (&bytes, &step)
+          || !take_operand (&bytes, head & 7, &operation.operand)
+          || (operation.time = fnl_utrace_clock_convert (&self->reader->clock, cycle += step))
+                 == FNL_TIME_NONE)
+        {
+          fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
+          break;
+        }
+
+      operation.counter = find_counter (self, STAT_KEY (head >> 3));
+      operation.is_set = (head & 7) == OP_SET_INTEGER || (head & 7) == OP_SET_FLOAT;
+      g_array_append_val (self->staged, operation);
+    }
+
+  return cycle;
+}
+
+static void
+on_stat_batch (gpointer data, const FnlUtraceEvent *event)
+{
+  stage_batch (data, event, 0);
+}
+
+static void
+on_old_stat_batch (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtraceCounters *self = data;
+  guint64 cycle = fnl_id_map_lookup (&self->last_cycles, event->thread);
+
+  cycle = stage_batch (self, event, cycle != FNL_ID_MAP_MISSING ? cycle : 0);
+  fnl_id_map_insert (&self->last_cycles, event->thread, MIN (cycle, FNL_ID_MAP_MISSING - 1));
+}
+
+void
+fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time)
+{
+  if (time != FNL_TIME_NONE)
+    g_array_append_vals (self->staged, &(Operation){ .time = time, .counter = FNL_ID_NONE }, 1);
+}
+
+static void
+clear_touched (FnlUtraceCounters *self, FnlTime time)
+{
+  for (guint i = 0; i < self->touched->len; i++)
+    {
+      Counter *counter =
+          &g_array_index (self->counters, Counter, g_array_index (self->touched, guint, i));
+
+      counter->is_touched = FALSE;
+      set_value (self, counter, MAX (time, counter->time), 0);
+    }
+
+  g_array_set_size (self->touched, 0);
+}
+
+static void
+apply (FnlUtraceCounters *self, const Operation *operation)
+{
+  Counter *counter = &g_array_index (self->counters, Counter, operation->counter);
+
+  /* One that comes too late still counts, from the moment that the stat has reached. */
+  set_value (self, counter, MAX (operation->time, counter->time),
+             operation->operand + (operation->is_set ? 0 : counter->value));
+
+  if (counter->clears_every_frame && !counter->is_touched)
+    {
+      counter->is_touched = TRUE;
+      g_array_append_val (self->touched, operation->counter);
+    }
+}
+
+static int
+compare_operations (gconstpointer a, gconstpointer b)
+{
+  const Operation *x = a, *y = b;
+
+  return x->time != y->time ? (x->time > y->time ? 1 : -1)
+                            : (y->counter == FNL_ID_NONE) - (x->counter == FNL_ID_NONE);
+}
+
+static void
+end_round (gpointer data)
+{
+  FnlUtraceCounters *self = data;
+  GArray *staged = self->staged;
+  guint n_applied = 0;
+
+  g_array_sort (staged, compare_operations);
+
+  for (; n_applied < staged->len; n_applied++)
+    {
+      const Operation *operation = &g_array_index (staged, Operation, n_applied);
+
+      if (!self->reader->is_finishing && staged->len - n_applied < MAX_STAGED
+          && g_array_index (staged, Operation, staged->len - 1).time - operation->time
+                 < STAGING_TIME)
+        break;
+
+      if (operation->counter == FNL_ID_NONE)
+        clear_touched (self, operation->time);
+      else
+        apply (self, operation);
+    }
+
+  if (n_applied > 0)
+    g_array_remove_range (staged, 0, n_applied);
+}
+
+static void
+clear_counter (gpointer data)
+{
+  Counter *counter = data;
+
+  g_free (counter->name);
+  g_free (counter->group);
+}
+
+/* Takes the counters that have no values left out of the session, and lists them by their keys. */
+static GArray *
+release_counters (FnlUtraceCounters *self, FnlUsage *usage)
+{
+  g_autoptr (GArray) entries = fnl_id_map_list (&self->indices);
+  GArray *released = g_array_new (FALSE, FALSE, sizeof (FnlIdMapEntry));
+  g_auto (FnlIdMap) ids = { 0 };
+
+  for (guint i = 0; i < self->counters->len; i++)
+    if (g_array_index (self->counters, Counter, i).id != FNL_ID_NONE)
+      fnl_id_map_insert (&ids, i, g_array_index (self->counters, Counter, i).id);
+  fnl_usage_prune_map (usage, FNL_ID_COUNTER, &ids, N_SPARE_COUNTERS);
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const FnlIdMapEntry *entry = &g_array_index (entries, FnlIdMapEntry, i);
+
+      if (fnl_id_map_lookup (&ids, entry->value) != FNL_ID_MAP_MISSING)
+        continue;
+
+      g_array_index (self->counters, Counter, entry->value).id = FNL_ID_NONE;
+      g_array_append_vals (released, entry, 1);
+    }
+
+  return released;
+}
+
+static void
+forget (gpointer data, FnlUsage *usage)
+{
+  FnlUtraceCounters *self = data;
+  g_autoptr (GArray) released = release_counters (self, usage);
+  g_autofree guint8 *is_staged = g_new0 (guint8, self->counters->len);
+
+  for (guint i = 0; i < self->staged->len; i++)
+    if (g_array_index (self->staged, Operation, i).counter != FNL_ID_NONE)
+      is_staged[g_array_index (self->staged, Operation, i).counter] = TRUE;
+
+  for (guint i = fnl_usage_choose_spares (released, N_SPARE_SPECS); i < released->len; i++)
+    {
+      FnlIdMapEntry entry = g_array_index (released, FnlIdMapEntry, i);
+      Counter *counter = &g_array_index (self->counters, Counter, entry.value);
+
+      if (is_staged[entry.value] || counter->is_touched)
+        continue;
+
+      clear_counter (counter);
+      *counter = (Counter){ .id = FNL_ID_NONE };
+      fnl_id_map_remove (&self->indices, entry.key);
+      g_array_append_vals (self->vacant, &(guint){ entry.value }, 1);
+    }
+}
+
+static gpointer
+create (FnlUtrace *reader)
+{
+  FnlUtraceCounters *self = g_new0 (FnlUtraceCounters, 1);
+
+  self->reader = reader;
+  self->counters = g_array_new (FALSE, FALSE, sizeof (Counter));
+  g_array_set_clear_func (self->counters, clear_counter);
+  self->vacant = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->staged = g_array_new (FALSE, FALSE, sizeof (Operation));
+  self->touched = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  return reader->counters = self;
+}
+
+static void
+destroy (gpointer data)
+{
+  FnlUtraceCounters *self = data;
+
+  g_array_unref (self->counters);
+  g_array_unref (self->vacant);
+  g_array_unref (self->staged);
+  g_array_unref (self->touched);
+  fnl_id_map_clear (&self->indices);
+  fnl_id_map_clear (&self->last_cycles);
+  g_free (self);
+}
+
+static const FnlUtraceHandler handlers[] = {
+  { "Counters.Spec", on_counter_spec },
+  { "Counters.SetValueInt", on_counter_value },
+  { "Counters.SetValueFloat", on_counter_value },
+  { "Stats.Spec", on_stat_spec },
+  { "Stats.EventBatch", on_old_stat_batch },
+  { "Stats.EventBatch2", on_stat_batch },
+  { NULL },
+};
+
+const FnlUtracePart fnl_utrace_counters_part = { handlers, create, end_round, destroy, forget };

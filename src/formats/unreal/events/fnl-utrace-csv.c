@@ -1,0 +1,155 @@
+/* The markers of the CSV profiler, which the analysis folds into frame stats. */
+
+#include "config.h"
+
+#include "unreal/fnl-utrace-private.h"
+
+static void
+on_category (gpointer data, const FnlUtraceEvent *event)
+{
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
+
+  fnl_builder_add_stat_category (((FnlUtrace *) data)->builder,
+                                 (gint32) fnl_utrace_event_get_int (event, "Index"), name);
+}
+
+static void
+on_definition (gpointer data, const FnlUtraceEvent *event)
+{
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
+  FnlStatDefinition definition = {
+    .id = fnl_utrace_event_get_uint (event, "StatId"),
+    .name = name,
+    .category = (gint32) fnl_utrace_event_get_int (event, "CategoryIndex"),
+    .is_inline = g_str_has_suffix (event->type->name, "InlineStat"),
+  };
+
+  fnl_builder_define_stat (((FnlUtrace *) data)->builder, &definition);
+}
+
+static void
+add_marker (FnlUtrace *reader, const FnlUtraceEvent *event, FnlStatMarker marker)
+{
+  marker.time = fnl_utrace_get_time (reader, event, "Cycle");
+  marker.stat = fnl_utrace_event_get_uint (event, "StatId");
+  marker.track = event->track;
+  fnl_builder_add_stat_marker (reader->builder, &marker);
+}
+
+static void
+on_timer (gpointer data, const FnlUtraceEvent *event)
+{
+  gboolean is_begin = g_str_has_prefix (event->type->name, "CsvProfiler.Begin");
+
+  if (g_str_has_suffix (event->type->name, "ExclusiveStat"))
+    add_marker (data, event,
+                (FnlStatMarker){ .operation = is_begin ? FNL_STAT_BEGIN_EXCLUSIVE
+                                                       : FNL_STAT_END_EXCLUSIVE });
+  else
+    add_marker (data, event,
+                (FnlStatMarker){ .operation = is_begin ? FNL_STAT_BEGIN : FNL_STAT_END });
+}
+
+static void
+on_custom_stat (gpointer data, const FnlUtraceEvent *event)
+{
+  static const FnlStatOperation operations[] = { FNL_STAT_SET, FNL_STAT_MIN, FNL_STAT_MAX,
+                                                 FNL_STAT_ACCUMULATE };
+  guint64 op = fnl_utrace_event_get_uint (event, "OpType");
+
+  if (op >= G_N_ELEMENTS (operations))
+    fnl_utrace_report (data, FNL_UTRACE_BAD_EVENT, event->offset);
+  else if (g_str_has_suffix (event->type->name, "Float"))
+    add_marker (data, event,
+                (FnlStatMarker){ .operation = operations[op],
+                                 .is_float = TRUE,
+                                 .float_value = fnl_utrace_event_get_double (event, "Value") });
+  else
+    add_marker (data, event,
+                (FnlStatMarker){ .operation = operations[op],
+                                 .int_value = fnl_utrace_event_get_int (event, "Value") });
+}
+
+static void
+on_event (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtrace *reader = data;
+  g_autofree char *text = fnl_utrace_event_dup_name (event, "Text", 0);
+
+  fnl_builder_add_stat_event (reader->builder, fnl_utrace_get_moment (reader, event, "Cycle"),
+                              (gint32) fnl_utrace_event_get_int (event, "CategoryIndex"), text);
+}
+
+static void
+on_metadata (gpointer data, const FnlUtraceEvent *event)
+{
+  g_autofree char *key = fnl_utrace_event_dup_name (event, "Key", 0);
+  g_autofree char *value = fnl_utrace_event_dup_name (event, "Value", 1);
+
+  fnl_builder_set_stat_metadata (((FnlUtrace *) data)->builder, key, value);
+}
+
+/* No source says whether a capture names its threads by the system's ids or by the trace's. */
+static FnlTrackId
+find_thread (const FnlUtrace *reader, guint64 id)
+{
+  if (id == 0)
+    return FNL_ID_NONE;
+
+  for (guint i = 0; i < reader->streams->len; i++)
+    {
+      FnlTrackId track = ((const FnlUtraceStream *) reader->streams->pdata[i])->track;
+
+      if (track != FNL_ID_NONE
+          && fnl_builder_get_track_info (reader->builder, track).system_id == id)
+        return track;
+    }
+
+  return id < FNL_UTRACE_N_THREAD_IDS && reader->streams_by_id[id] != NULL
+             ? reader->streams_by_id[id]->track
+             : FNL_ID_NONE;
+}
+
+static void
+on_begin_capture (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtrace *reader = data;
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "FileName", 0);
+  FnlStatCapture capture = {
+    .start = fnl_utrace_get_time (reader, event, "Cycle"),
+    .end = FNL_TIME_NONE,
+    .name = name,
+    .render_thread = find_thread (reader, fnl_utrace_event_get_uint (event, "RenderThreadId")),
+    .rhi_thread = find_thread (reader, fnl_utrace_event_get_uint (event, "RHIThreadId")),
+    .wants_counts = fnl_utrace_event_get_uint (event, "EnableCounts") != 0,
+  };
+
+  fnl_builder_begin_stat_capture (reader->builder, &capture);
+}
+
+static void
+on_end_capture (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtrace *reader = data;
+
+  fnl_builder_end_stat_capture (reader->builder, fnl_utrace_get_time (reader, event, "Cycle"));
+}
+
+static const FnlUtraceHandler handlers[] = {
+  { "CsvProfiler.RegisterCategory", on_category },
+  { "CsvProfiler.DefineInlineStat", on_definition },
+  { "CsvProfiler.DefineDeclaredStat", on_definition },
+  { "CsvProfiler.BeginStat", on_timer },
+  { "CsvProfiler.EndStat", on_timer },
+  { "CsvProfiler.BeginExclusiveStat", on_timer },
+  { "CsvProfiler.EndExclusiveStat", on_timer },
+  { "CsvProfiler.CustomStatInt", on_custom_stat },
+  { "CsvProfiler.CustomStatFloat", on_custom_stat },
+  { "CsvProfiler.Event", on_event },
+  { "CsvProfiler.Metadata", on_metadata },
+  { "CsvProfiler.BeginCapture", on_begin_capture },
+  { "CsvProfiler.EndCapture", on_end_capture },
+  { NULL },
+};
+
+const FnlUtracePart fnl_utrace_csv_part = { handlers };

@@ -1,0 +1,122 @@
+/* Game frames and rendering frames. */
+
+#include "config.h"
+
+#include "unreal/fnl-utrace-private.h"
+
+#define N_RECENT 64
+#define MAX_GPU_LAG 3 /* in frames */
+
+typedef struct
+{
+  gboolean has_begun; /* an end before the first begin only means that recording started late */
+  gboolean is_open;
+  guint64 last_cycle; /* Unreal 4 sends steps from it */
+  gint64 n_whole;
+  FnlTime starts[N_RECENT]; /* by the frame's index */
+} Series;
+
+struct _FnlUtraceFrames
+{
+  FnlUtrace *reader;
+  Series kinds[FNL_N_FRAME_KINDS];
+  gint64 shift; /* from the engine's numbers to the session's */
+};
+
+static void
+mark (FnlUtraceFrames *self,
+      const FnlUtraceEvent *event,
+      FnlFrameKind kind,
+      gboolean is_begin,
+      guint64 cycle)
+{
+  FnlTime time = fnl_utrace_clock_convert (&self->reader->clock, cycle);
+  Series *series = &self->kinds[kind];
+
+  if (series->is_open == is_begin)
+    fnl_utrace_report (self->reader,
+                       series->has_begun ? FNL_UTRACE_BROKEN_FRAME : FNL_UTRACE_UNPAIRED_MARK,
+                       event->offset);
+  else if (!is_begin)
+    fnl_builder_add_frame (self->reader->builder, kind,
+                           (FnlRange){ series->starts[series->n_whole++ % N_RECENT], time },
+                           FNL_FRAME_NONE);
+
+  if (is_begin)
+    series->starts[series->n_whole % N_RECENT] = time;
+  fnl_builder_set_open_frame (self->reader->builder, kind,
+                              (FnlRange){ time, is_begin ? FNL_TIME_LIMIT : time }, FNL_FRAME_NONE);
+  if (is_begin && kind == FNL_FRAME_GAME)
+    fnl_utrace_counters_begin_frame (self->reader->counters, time);
+
+  series->has_begun |= is_begin;
+  series->is_open = is_begin;
+  series->last_cycle = cycle;
+}
+
+/* Frame marks have no numbers, and a recording may start at any frame. The GPU cannot run a frame
+ * before it has begun, nor many frames later, which tells how far the two counts are apart. */
+gint64
+fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time)
+{
+  const Series *render = &self->kinds[FNL_FRAME_RENDER];
+  const Series *series =
+      render->n_whole + render->is_open > 0 ? render : &self->kinds[FNL_FRAME_GAME];
+  gint64 newest = series->n_whole + series->is_open - 1, latest = newest;
+
+  while (latest >= 0 && newest - latest < N_RECENT - 1 && series->starts[latest % N_RECENT] > time)
+    latest--;
+
+  if (newest >= 0 && (number + self->shift > latest || number + self->shift < latest - MAX_GPU_LAG))
+    self->shift = latest - number;
+
+  return number + self->shift;
+}
+
+static gboolean
+is_begin_event (const FnlUtraceEvent *event)
+{
+  return g_str_has_prefix (event->type->name, "Misc.Begin");
+}
+
+static void
+on_mark (gpointer data, const FnlUtraceEvent *event)
+{
+  guint64 kind = fnl_utrace_event_get_uint (event, "FrameType");
+
+  if (kind < FNL_N_FRAME_KINDS)
+    mark (data, event, kind, is_begin_event (event), fnl_utrace_event_get_uint (event, "Cycle"));
+}
+
+static void
+on_old_mark (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtraceFrames *self = data;
+  FnlFrameKind kind =
+      g_str_has_suffix (event->type->name, "GameFrame") ? FNL_FRAME_GAME : FNL_FRAME_RENDER;
+  FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
+  guint64 step;
+
+  if (fnl_utrace_take_varint (&bytes, &step))
+    mark (self, event, kind, is_begin_event (event), self->kinds[kind].last_cycle + step);
+  else
+    fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
+}
+
+static gpointer
+create (FnlUtrace *reader)
+{
+  return reader->frames = g_memdup2 (&(FnlUtraceFrames){ reader }, sizeof (FnlUtraceFrames));
+}
+
+static const FnlUtraceHandler handlers[] = {
+  { "Misc.BeginFrame", on_mark },
+  { "Misc.EndFrame", on_mark },
+  { "Misc.BeginGameFrame", on_old_mark },
+  { "Misc.EndGameFrame", on_old_mark },
+  { "Misc.BeginRenderFrame", on_old_mark },
+  { "Misc.EndRenderFrame", on_old_mark },
+  { NULL },
+};
+
+const FnlUtracePart fnl_utrace_frames_part = { handlers, create, NULL, g_free };

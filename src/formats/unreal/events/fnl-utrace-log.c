@@ -1,0 +1,205 @@
+/* Log lines and bookmarks. Each names a spec that has its format, and carries the values for it. */
+
+#include "config.h"
+
+#include "io/fnl-inflater.h"
+#include "unreal/fnl-utrace-private.h"
+
+/* The strings are the reader's. */
+typedef struct
+{
+  const char *text; /* a format, or the name of a category */
+  const char *file; /* or NULL */
+  guint32 line;
+  guint64 category;
+  FnlLogLevel level;
+} Spec;
+
+typedef struct
+{
+  FnlUtrace *reader;
+  GArray *specs;
+
+  /* From the game's pointers to indices in `specs`. */
+  FnlIdMap categories;
+  FnlIdMap messages;
+  FnlIdMap bookmarks;
+
+  guint64 text_size;
+} Log;
+
+static const Spec missing_spec = { "%s", .level = FNL_LOG_INFO };
+
+static const Spec *
+find_spec (const Log *self, const FnlIdMap *map, guint64 pointer)
+{
+  guint64 index = fnl_id_map_lookup (map, pointer);
+
+  return index != FNL_ID_MAP_MISSING ? &g_array_index (self->specs, Spec, index) : &missing_spec;
+}
+
+static const Spec *
+find_message_spec (const Log *self, const FnlUtraceEvent *event)
+{
+  return find_spec (self, &self->messages, fnl_utrace_event_get_uint (event, "LogPoint"));
+}
+
+static const Spec *
+find_bookmark_spec (const Log *self, const FnlUtraceEvent *event)
+{
+  return find_spec (self, &self->bookmarks, fnl_utrace_event_get_uint (event, "BookmarkPoint"));
+}
+
+static void
+add_spec (Log *self, FnlIdMap *map, guint64 pointer, Spec spec)
+{
+  fnl_id_map_insert (map, pointer, self->specs->len);
+  g_array_append_val (self->specs, spec);
+}
+
+/* Unreal 4 attaches the file's name, and then the format. */
+static Spec
+read_spec (Log *self, const FnlUtraceEvent *event)
+{
+  static const FnlLogLevel levels[] = { FNL_LOG_INFO,    FNL_LOG_FATAL, FNL_LOG_ERROR,
+                                        FNL_LOG_WARNING, FNL_LOG_INFO,  FNL_LOG_INFO };
+  g_autofree char *file = fnl_utrace_event_dup_name (event, "FileName", 0);
+  g_autofree char *format = fnl_utrace_event_dup_name (event, "FormatString", 1);
+  guint verbosity = fnl_utrace_event_get_uint (event, "Verbosity") & 0x0f;
+
+  return (Spec){
+    .text = fnl_utrace_intern (self->reader, format),
+    .file = file[0] != '\0' ? fnl_utrace_intern (self->reader, file) : NULL,
+    .line = fnl_utrace_event_get_uint (event, "Line"),
+    .category = fnl_utrace_event_get_uint (event, "CategoryPointer"),
+    .level = verbosity < G_N_ELEMENTS (levels) ? levels[verbosity] : FNL_LOG_DEBUG,
+  };
+}
+
+static char *
+dup_text (Log *self, const Spec *spec, const FnlUtraceEvent *event)
+{
+  g_autoptr (GArray) values =
+      fnl_utrace_list_format_args (fnl_utrace_event_get_bytes (event, "FormatArgs"));
+  char *text;
+
+  /* A few bytes can name a long format again and again. */
+  if (fnl_is_expansion_too_large (event->offset, self->text_size))
+    {
+      fnl_utrace_report (self->reader, FNL_UTRACE_REPEATED_TEXT, event->offset);
+      return g_strdup ("");
+    }
+
+  text = fnl_utrace_dup_formatted (spec->text, values);
+  self->text_size += strlen (text);
+
+  return text;
+}
+
+static void
+on_category (gpointer data, const FnlUtraceEvent *event)
+{
+  Log *self = data;
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
+
+  add_spec (self, &self->categories, fnl_utrace_event_get_uint (event, "CategoryPointer"),
+            (Spec){ fnl_utrace_intern (self->reader, name) });
+}
+
+static void
+on_message_spec (gpointer data, const FnlUtraceEvent *event)
+{
+  Log *self = data;
+
+  add_spec (self, &self->messages, fnl_utrace_event_get_uint (event, "LogPoint"),
+            read_spec (self, event));
+}
+
+static gboolean
+is_message_ready (gpointer data, const FnlUtraceEvent *event)
+{
+  return find_message_spec (data, event) != &missing_spec;
+}
+
+static void
+on_message (gpointer data, const FnlUtraceEvent *event)
+{
+  Log *self = data;
+  const Spec *spec = find_message_spec (self, event);
+  const Spec *category = find_spec (self, &self->categories, spec->category);
+  g_autofree char *text = dup_text (self, spec, event);
+  FnlLogLine line = {
+    .time = fnl_utrace_get_time (self->reader, event, "Cycle"),
+    .category = category != &missing_spec ? category->text : NULL,
+    .file = spec->file,
+    .line = spec->line,
+    .track = event->track,
+    .level = spec->level,
+  };
+
+  fnl_builder_add_log_line (self->reader->builder, &line, text, -1);
+}
+
+static void
+on_bookmark_spec (gpointer data, const FnlUtraceEvent *event)
+{
+  Log *self = data;
+
+  add_spec (self, &self->bookmarks, fnl_utrace_event_get_uint (event, "BookmarkPoint"),
+            read_spec (self, event));
+}
+
+static gboolean
+is_bookmark_ready (gpointer data, const FnlUtraceEvent *event)
+{
+  return find_bookmark_spec (data, event) != &missing_spec;
+}
+
+static void
+on_bookmark (gpointer data, const FnlUtraceEvent *event)
+{
+  Log *self = data;
+  const Spec *spec = find_bookmark_spec (self, event);
+  g_autofree char *text = dup_text (self, spec, event);
+  g_autoptr (GByteArray) args = g_byte_array_new ();
+
+  if (spec->file != NULL)
+    {
+      g_autofree char *source = g_strdup_printf ("%s:%u", spec->file, spec->line);
+
+      fnl_args_add_string (args, "Source", -1, source, -1);
+    }
+
+  fnl_builder_add_bookmark (self->reader->builder,
+                            fnl_utrace_get_time (self->reader, event, "Cycle"), text, -1,
+                            fnl_args_view (args));
+}
+
+static gpointer
+create (FnlUtrace *reader)
+{
+  return g_memdup2 (&(Log){ reader, g_array_new (FALSE, FALSE, sizeof (Spec)) }, sizeof (Log));
+}
+
+static void
+destroy (gpointer data)
+{
+  Log *self = data;
+
+  g_array_unref (self->specs);
+  fnl_id_map_clear (&self->categories);
+  fnl_id_map_clear (&self->messages);
+  fnl_id_map_clear (&self->bookmarks);
+  g_free (self);
+}
+
+static const FnlUtraceHandler handlers[] = {
+  { "Logging.LogCategory", on_category },
+  { "Logging.LogMessageSpec", on_message_spec },
+  { "Logging.LogMessage", on_message, is_message_ready },
+  { "Misc.BookmarkSpec", on_bookmark_spec },
+  { "Misc.Bookmark", on_bookmark, is_bookmark_ready },
+  { NULL },
+};
+
+const FnlUtracePart fnl_utrace_log_part = { handlers, create, NULL, destroy };

@@ -1,0 +1,215 @@
+/* The traced process: its threads, its build, its channels, and which core ran what. */
+
+#include "config.h"
+
+#include "unreal/fnl-utrace-private.h"
+
+typedef struct
+{
+  char *name;
+  gboolean is_enabled;
+} Channel;
+
+typedef struct
+{
+  FnlUtrace *reader;
+  GHashTable *open_groups;  /* from the id of a stream to an interned name */
+  GHashTable *group_orders; /* from an interned name to the sort hint of its first thread */
+  GHashTable *channels;     /* by id */
+  gboolean channels_changed;
+} Process;
+
+static void
+on_group_begin (gpointer data, const FnlUtraceEvent *event)
+{
+  Process *self = data;
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
+
+  g_hash_table_insert (self->open_groups, GUINT_TO_POINTER (event->thread),
+                       (gpointer) fnl_utrace_intern (self->reader, name));
+}
+
+static void
+on_group_end (gpointer data, const FnlUtraceEvent *event)
+{
+  g_hash_table_remove (((Process *) data)->open_groups, GUINT_TO_POINTER (event->thread));
+}
+
+static gint64
+order_group (Process *self, const char *group, int sort_hint)
+{
+  if (group == NULL)
+    return sort_hint;
+
+  group = fnl_utrace_intern (self->reader, group);
+  if (!g_hash_table_contains (self->group_orders, group))
+    g_hash_table_insert (self->group_orders, (gpointer) group, GINT_TO_POINTER (sort_hint));
+
+  return GPOINTER_TO_INT (g_hash_table_lookup (self->group_orders, group));
+}
+
+static void
+on_thread_info (gpointer data, const FnlUtraceEvent *event)
+{
+  Process *self = data;
+  guint64 id = fnl_utrace_event_has (event, "ThreadId")
+                   ? fnl_utrace_event_get_uint (event, "ThreadId")
+                   : event->thread;
+  FnlTrackId track =
+      id < FNL_UTRACE_N_THREAD_IDS ? fnl_utrace_get_stream (self->reader, id)->track : FNL_ID_NONE;
+  const char *group = g_hash_table_lookup (self->open_groups, GUINT_TO_POINTER (event->thread));
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
+  int sort_hint = (int) fnl_utrace_event_get_int (event, "SortHint");
+  FnlTrackInfo info;
+
+  if (track == FNL_ID_NONE)
+    return;
+
+  info = fnl_builder_get_track_info (self->reader->builder, track);
+  info.name = name[0] != '\0' ? name : info.name;
+  info.group = group != NULL && group[0] != '\0' ? group : info.group;
+  info.group_order = order_group (self, info.group, sort_hint);
+  info.order = (gint64) sort_hint * FNL_UTRACE_N_THREAD_IDS + (gint64) id;
+  info.system_id = fnl_utrace_event_get_uint (event, "SystemId");
+  fnl_builder_set_track_info (self->reader->builder, track, &info);
+}
+
+static void
+set_listed_detail (Process *self, const char *key, guint64 value, const char *const names[6])
+{
+  if (value > 0 && value < 6)
+    fnl_builder_set_detail (self->reader->builder, key, names[value]);
+}
+
+static void
+on_session (gpointer data, const FnlUtraceEvent *event)
+{
+  static const FnlKeyValue texts[] = {
+    { "Application", "AppName" },          { "Project", "ProjectName" }, { "Platform", "Platform" },
+    { "Engine version", "EngineVersion" }, { "Build", "BuildVersion" },  { "Branch", "Branch" },
+    { "Command line", "CommandLine" },
+  };
+  static const char *const configurations[] = { NULL,          "Debug",    "DebugGame",
+                                                "Development", "Shipping", "Test" };
+  static const char *const targets[] = { NULL, "Game", "Server", "Client", "Editor", "Program" };
+  Process *self = data;
+  guint64 changelist = fnl_utrace_event_get_uint (event, "Changelist");
+  g_autofree char *changelist_text = g_strdup_printf ("%" G_GUINT64_FORMAT, changelist);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    {
+      g_autofree char *text = fnl_utrace_event_dup_text (event, texts[i].value);
+
+      if (g_strstrip (text)[0] != '\0')
+        fnl_builder_set_detail (self->reader->builder, texts[i].key, text);
+    }
+
+  set_listed_detail (self, "Configuration", fnl_utrace_event_get_uint (event, "ConfigurationType"),
+                     configurations);
+  set_listed_detail (self, "Target", fnl_utrace_event_get_uint (event, "TargetType"), targets);
+  if (changelist > 0)
+    fnl_builder_set_detail (self->reader->builder, "Changelist", changelist_text);
+}
+
+static void
+on_channel (gpointer data, const FnlUtraceEvent *event)
+{
+  Process *self = data;
+  gpointer id = GUINT_TO_POINTER ((guint32) fnl_utrace_event_get_uint (event, "Id"));
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
+  Channel *channel = g_hash_table_lookup (self->channels, id);
+
+  if (channel == NULL)
+    g_hash_table_insert (self->channels, id, channel = g_new0 (Channel, 1));
+
+  if (channel->name == NULL && name[0] != '\0')
+    channel->name = g_steal_pointer (&name);
+
+  channel->is_enabled |= fnl_utrace_event_get_uint (event, "IsEnabled") != 0;
+  self->channels_changed = TRUE;
+}
+
+static void
+on_context_switch (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtrace *reader = ((Process *) data)->reader;
+  FnlRange range = { fnl_utrace_get_time (reader, event, "StartTime"),
+                     fnl_utrace_get_time (reader, event, "EndTime") };
+
+  fnl_builder_add_context_switch (reader->builder, fnl_utrace_event_get_uint (event, "CoreNumber"),
+                                  fnl_utrace_event_get_uint (event, "ThreadId"), NULL, range);
+}
+
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+/* The channels that were ever on tell the user why something is missing. */
+static void
+end_round (gpointer data)
+{
+  Process *self = data;
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+  g_autofree char *text = NULL;
+  GHashTableIter iter;
+  Channel *channel;
+
+  for (g_hash_table_iter_init (&iter, self->channels);
+       self->channels_changed && g_hash_table_iter_next (&iter, NULL, (gpointer *) &channel);)
+    if (channel->is_enabled && channel->name != NULL)
+      g_ptr_array_add (names, channel->name);
+
+  self->channels_changed = FALSE;
+  if (names->len == 0)
+    return;
+
+  g_ptr_array_sort (names, compare_names);
+  text = g_strjoinv (", ", (char **) names->pdata);
+  fnl_builder_set_detail (self->reader->builder, "Channels", text);
+}
+
+static void
+free_channel (gpointer data)
+{
+  g_free (((Channel *) data)->name);
+  g_free (data);
+}
+
+static gpointer
+create (FnlUtrace *reader)
+{
+  Process *self = g_new0 (Process, 1);
+
+  self->reader = reader;
+  self->open_groups = g_hash_table_new (NULL, NULL);
+  self->group_orders = g_hash_table_new (NULL, NULL);
+  self->channels = g_hash_table_new_full (NULL, NULL, NULL, free_channel);
+
+  return self;
+}
+
+static void
+destroy (gpointer data)
+{
+  Process *self = data;
+
+  g_hash_table_unref (self->open_groups);
+  g_hash_table_unref (self->group_orders);
+  g_hash_table_unref (self->channels);
+  g_free (self);
+}
+
+static const FnlUtraceHandler handlers[] = {
+  { "$Trace.ThreadInfo", on_thread_info },
+  { "$Trace.ThreadGroupBegin", on_group_begin },
+  { "$Trace.ThreadGroupEnd", on_group_end },
+  { "Diagnostics.Session2", on_session },
+  { "Trace.ChannelAnnounce", on_channel },
+  { "Trace.ChannelToggle", on_channel },
+  { "PlatformEvent.ContextSwitch", on_context_switch },
+  { NULL },
+};
+
+const FnlUtracePart fnl_utrace_process_part = { handlers, create, end_round, destroy };

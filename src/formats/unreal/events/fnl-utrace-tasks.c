@@ -1,0 +1,118 @@
+/* Tasks, their links, and the threads that wait for them. */
+
+#include "config.h"
+
+#include "unreal/fnl-utrace-private.h"
+
+static void
+set_moment (FnlUtrace *reader, const FnlUtraceEvent *event, FnlTaskStage stage)
+{
+  fnl_builder_set_task_moment (reader->builder, fnl_utrace_event_get_uint (event, "TaskId"), stage,
+                               fnl_utrace_get_moment (reader, event, "Timestamp"));
+}
+
+static void
+add_link (FnlUtrace *reader,
+          const FnlUtraceEvent *event,
+          FnlTaskLinkKind kind,
+          const char *from,
+          const char *to)
+{
+  fnl_builder_link_tasks (reader->builder, kind, fnl_utrace_event_get_uint (event, from),
+                          fnl_utrace_event_get_uint (event, to),
+                          fnl_utrace_get_time (reader, event, "Timestamp"));
+}
+
+static void
+on_created (gpointer data, const FnlUtraceEvent *event)
+{
+  set_moment (data, event, FNL_TASK_CREATED);
+}
+
+static void
+on_launched (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtrace *reader = data;
+  g_autofree char *name = fnl_utrace_event_dup_name (event, "DebugName", 0);
+
+  set_moment (reader, event, FNL_TASK_LAUNCHED);
+  if (name[0] != '\0')
+    fnl_builder_set_task_name (reader->builder, fnl_utrace_event_get_uint (event, "TaskId"), name);
+}
+
+static void
+on_scheduled (gpointer data, const FnlUtraceEvent *event)
+{
+  set_moment (data, event, FNL_TASK_SCHEDULED);
+}
+
+static void
+on_started (gpointer data, const FnlUtraceEvent *event)
+{
+  set_moment (data, event, FNL_TASK_STARTED);
+}
+
+static void
+on_finished (gpointer data, const FnlUtraceEvent *event)
+{
+  set_moment (data, event, FNL_TASK_FINISHED);
+}
+
+static void
+on_completed (gpointer data, const FnlUtraceEvent *event)
+{
+  set_moment (data, event, FNL_TASK_COMPLETED);
+}
+
+static void
+on_destroyed (gpointer data, const FnlUtraceEvent *event)
+{
+  set_moment (data, event, FNL_TASK_DESTROYED);
+}
+
+static void
+on_subsequent (gpointer data, const FnlUtraceEvent *event)
+{
+  add_link (data, event, FNL_LINK_BY_TIME, "TaskId", "SubsequentId");
+}
+
+static void
+on_nested (gpointer data, const FnlUtraceEvent *event)
+{
+  add_link (data, event, FNL_LINK_NESTED, "NestedId", "TaskId");
+}
+
+static void
+on_wait_started (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtrace *reader = data;
+  g_autoptr (GArray) ids = fnl_utrace_event_list_uints (event, "Tasks");
+
+  fnl_builder_begin_task_wait (reader->builder, fnl_utrace_get_moment (reader, event, "Timestamp"),
+                               (const guint64 *) ids->data, ids->len);
+}
+
+static void
+on_wait_finished (gpointer data, const FnlUtraceEvent *event)
+{
+  FnlUtrace *reader = data;
+
+  fnl_builder_end_task_wait (reader->builder, fnl_utrace_get_moment (reader, event, "Timestamp"));
+}
+
+static const FnlUtraceHandler handlers[] = {
+  { "TaskTrace.Created", on_created },
+  { "TaskTrace.Launched", on_launched },
+  { "TaskTrace.Scheduled", on_scheduled },
+  { "TaskTrace.Started", on_started },
+  { "TaskTrace.Finished", on_finished },
+  { "TaskTrace.Completed", on_completed },
+  { "TaskTrace.Destroyed", on_destroyed },
+  { "TaskTrace.SubsequentAdded", on_subsequent },
+  { "TaskTrace.NestedAdded", on_nested },
+  { "TaskTrace.WaitingStarted", on_wait_started },
+  { "TaskTrace.WaitingFinished", on_wait_finished },
+  { NULL },
+};
+
+const FnlUtracePart fnl_utrace_tasks_part = { handlers };

@@ -1,0 +1,286 @@
+/* What the parts of the Unreal reader share.
+ *
+ * Packets are sorted into streams, one for each thread, and read in rounds of a few megabytes:
+ *
+ *   1. on all cores, each stream is decompressed and cut into records (fnl-utrace-framer.c);
+ *   2. on one, the records that are not scopes go to their handlers (fnl-utrace-dispatch.c);
+ *   3. on all cores, each thread's scopes are written to its track (fnl-utrace-scopes.c).
+ *
+ * What needs something that has not come yet, such as its declaration, waits for a later round. */
+
+#pragma once
+
+#include "build/fnl-builder.h"
+#include "fnl-id-map.h"
+#include "unreal/events/fnl-utrace-values-private.h"
+#include "unreal/stream/fnl-utrace-clock-private.h"
+
+G_BEGIN_DECLS
+
+#define FNL_UTRACE_N_UIDS (1 << 16)
+#define FNL_UTRACE_N_THREAD_IDS (1 << 14)
+#define FNL_UTRACE_IMPORTANT_STREAM 1
+#define FNL_UTRACE_SERIAL_SIZE 3
+
+/* Nothing waits while more than this many decompressed bytes arrive, which bounds the memory. */
+#define FNL_UTRACE_PATIENCE (4 << 20)
+
+typedef struct _FnlUtrace FnlUtrace;
+typedef struct _FnlUtraceFramer FnlUtraceFramer;
+typedef struct _FnlUtraceScopes FnlUtraceScopes;
+typedef struct _FnlUtraceTimers FnlUtraceTimers;
+typedef struct _FnlUtraceCounters FnlUtraceCounters;
+typedef struct _FnlUtraceFrames FnlUtraceFrames;
+typedef struct _FnlUtraceGpu FnlUtraceGpu;
+
+/* Where a packet is. */
+typedef struct
+{
+  guint64 offset;   /* in the input */
+  guint64 position; /* how many decompressed bytes came before it */
+} FnlUtracePlace;
+
+typedef enum
+{
+  FNL_UTRACE_RECORD_EVENT,
+  FNL_UTRACE_RECORD_DECLARATION,
+  FNL_UTRACE_RECORD_PACKET,
+  FNL_UTRACE_RECORD_COMPRESSED_PACKET,
+  FNL_UTRACE_RECORD_LEAVE, /* a marked scope ends */
+  FNL_UTRACE_RECORD_LOSS,  /* a stretch of the stream could not be read */
+} FnlUtraceRecordKind;
+
+typedef struct
+{
+  FnlUtraceRecordKind kind;
+  guint32 size; /* of the body, which follows the record */
+  FnlUtracePlace place;
+  const FnlUtraceType *type;
+  guint64 cycle; /* when a marked scope began or ended */
+  guint32 serial;
+  guint8 has_serial;
+  guint8 counts_from_start; /* `cycle` does, rather than from 0 */
+} FnlUtraceRecord;
+
+/* Records, first in and first out. All zeros is an empty queue. */
+typedef struct
+{
+  guint8 *data;
+  gsize start;
+  gsize end;
+  gsize capacity;
+  gsize peak;
+} FnlUtraceQueue;
+
+/* Appends a copy of @record, and returns the room for its body. */
+guint8 *fnl_utrace_queue_push (FnlUtraceQueue *queue, const FnlUtraceRecord *record);
+void fnl_utrace_queue_push_with_body (FnlUtraceQueue *queue,
+                                      FnlUtraceRecord record,
+                                      FnlUtraceBytes body);
+
+/* NULL when the queue is empty. */
+const FnlUtraceRecord *fnl_utrace_queue_peek (const FnlUtraceQueue *queue);
+void fnl_utrace_queue_pop (FnlUtraceQueue *queue);
+void fnl_utrace_queue_clear (FnlUtraceQueue *queue);
+
+/* Frees the room of an empty queue that has used little of it since the last call. */
+void fnl_utrace_queue_trim (FnlUtraceQueue *queue);
+
+static inline FnlUtraceBytes
+fnl_utrace_record_get_body (const FnlUtraceRecord *record)
+{
+  return fnl_utrace_bytes ((const guint8 *) (record + 1), record->size);
+}
+
+typedef struct
+{
+  FnlUtrace *reader;
+  guint16 id;
+  FnlTrackId track;        /* FNL_ID_NONE unless it is a thread's */
+  FnlUtraceScopes *scopes; /* likewise NULL */
+  FnlUtraceFramer *framer;
+
+  gboolean has_ended; /* its last scope record was the end of its thread */
+
+  FnlUtraceQueue packets;
+  FnlUtraceQueue setup_records; /* declarations and the clock, which all others need */
+  FnlUtraceQueue handled_records;
+  FnlUtraceQueue scope_records;
+  guint64 n_unread; /* events of types that nothing handles */
+  const FnlUtraceType *last_unread;
+} FnlUtraceStream;
+
+struct _FnlUtrace
+{
+  FnlBuilder *builder;
+  guint protocol;
+  FnlUtraceClock clock;
+  guint64 given_tick_rate;  /* the user's, for a trace without a clock; or 0 */
+  gboolean needs_tick_rate; /* neither is there, so reading has failed */
+  FnlUtraceType **types;    /* by uid */
+  FnlUtraceStream **streams_by_id;
+  GPtrArray *streams;       /* in order of first mention */
+  gboolean expects_batches; /* since it has declared an event of the CPU profiler */
+
+  FnlInterner *names;  /* of specs, which outlast the builder's names */
+  gboolean has_time_0; /* the session's extent holds it */
+
+  gpointer *part_data;
+  FnlUtraceTimers *timers;
+  FnlUtraceCounters *counters;
+  FnlUtraceFrames *frames;
+  FnlUtraceGpu *gpu;
+
+  FnlUtracePlace next_place;
+  guint64 synced_position; /* from here on no serial is lost; G_MAXUINT64 until that is known */
+  gint64 next_serial;      /* not wrapped */
+  gboolean has_serial;
+  gboolean is_finishing;
+};
+
+/* Whether what came at @place may still wait for something that it needs. */
+static inline gboolean
+fnl_utrace_may_wait (const FnlUtrace *reader, FnlUtracePlace place)
+{
+  return !reader->is_finishing
+         && reader->next_place.position - place.position < FNL_UTRACE_PATIENCE;
+}
+
+static inline FnlUtraceEvent
+fnl_utrace_record_get_event (const FnlUtraceRecord *record, const FnlUtraceStream *stream)
+{
+  return (FnlUtraceEvent){ record->type, fnl_utrace_record_get_body (record), record->place.offset,
+                           stream->id, stream->track };
+}
+
+/* The time in a field that holds a cycle. */
+static inline FnlTime
+fnl_utrace_get_time (const FnlUtrace *reader, const FnlUtraceEvent *event, const char *field)
+{
+  return fnl_utrace_clock_convert (&reader->clock, fnl_utrace_event_get_uint (event, field));
+}
+
+/* That time, on the thread that sent the event. */
+static inline FnlMoment
+fnl_utrace_get_moment (const FnlUtrace *reader, const FnlUtraceEvent *event, const char *field)
+{
+  return (FnlMoment){ fnl_utrace_get_time (reader, event, field), event->track };
+}
+
+FnlUtrace *fnl_utrace_new (FnlBuilder *builder);
+void fnl_utrace_free (FnlUtrace *reader);
+void fnl_utrace_read_round (FnlUtrace *reader);
+void fnl_utrace_forget (FnlUtrace *reader, FnlUsage *usage);
+
+static inline const char *
+fnl_utrace_intern (FnlUtrace *reader, const char *text)
+{
+  return fnl_interner_add (reader->names, text, strlen (text));
+}
+
+/* Made on first use. */
+FnlUtraceStream *fnl_utrace_get_stream (FnlUtrace *reader, guint16 id);
+
+typedef enum
+{
+  FNL_UTRACE_TRUNCATED,
+  FNL_UTRACE_BAD_PACKET_SIZE,
+  FNL_UTRACE_BAD_PACKET,
+  FNL_UTRACE_BAD_DECLARATION,
+  FNL_UTRACE_UNDECLARED_TYPE,
+  FNL_UTRACE_BAD_EVENT,
+  FNL_UTRACE_LARGE_BATCH,
+  FNL_UTRACE_DEEP_COROUTINE,
+  FNL_UTRACE_LARGE_EVENT,
+  FNL_UTRACE_DEEP_EVENT,
+  FNL_UTRACE_DEEP_SCOPE,
+  FNL_UTRACE_REPEATED_TEXT,
+  FNL_UTRACE_BAD_TIME,
+  FNL_UTRACE_MISSING_SPEC,
+  FNL_UTRACE_UNNAMED_TIMER,
+  FNL_UTRACE_STRAY_END,
+  FNL_UTRACE_UNPAIRED_MARK,
+  FNL_UTRACE_BROKEN_FRAME,
+  FNL_UTRACE_UNTIMED_GPU_EVENT,
+} FnlUtraceProblem;
+
+/* Safe from any thread. @offset is that of the packet. */
+void fnl_utrace_report_several (const FnlUtrace *reader,
+                                FnlUtraceProblem problem,
+                                guint64 offset,
+                                guint64 count);
+
+static inline void
+fnl_utrace_report (const FnlUtrace *reader, FnlUtraceProblem problem, guint64 offset)
+{
+  fnl_utrace_report_several (reader, problem, offset, 1);
+}
+
+/* Once all is read: counts the events of the types that nothing handles. */
+void fnl_utrace_report_unread (const FnlUtrace *reader);
+
+/* Step 1 */
+
+FnlUtraceFramer *fnl_utrace_framer_new (FnlUtraceStream *stream);
+void fnl_utrace_framer_free (FnlUtraceFramer *self);
+
+/* Turns the stream's packets into records. It stops at an event of an unknown type, or if it
+ * @may_give_up and that has waited long enough, goes on with the next packet. */
+void fnl_utrace_framer_run (FnlUtraceFramer *self, gboolean may_give_up);
+
+/* Whether it holds bytes that are no whole event yet. */
+gboolean fnl_utrace_framer_is_busy (const FnlUtraceFramer *self);
+
+/* Step 2 */
+
+struct _FnlUtraceHandler
+{
+  const char *name; /* "Logger.Event" */
+  void (*handle) (gpointer data, const FnlUtraceEvent *event);
+
+  /* Whether the specs that @event refers to have come. May be NULL. */
+  gboolean (*is_ready) (gpointer data, const FnlUtraceEvent *event);
+};
+
+/* The handlers of one family of events, and the data that they share. */
+typedef struct
+{
+  const FnlUtraceHandler *handlers;       /* up to one without a name */
+  gpointer (*create) (FnlUtrace *reader); /* when NULL, the data is the reader */
+  void (*end_round) (gpointer data);      /* may be NULL */
+  void (*destroy) (gpointer data);        /* may be NULL */
+  FnlForgetFunc forget; /* may be NULL for a part that holds none of the builder's ids */
+} FnlUtracePart;
+
+extern const FnlUtracePart fnl_utrace_counters_part;
+extern const FnlUtracePart fnl_utrace_csv_part;
+extern const FnlUtracePart fnl_utrace_frames_part;
+extern const FnlUtracePart fnl_utrace_gpu_part;
+extern const FnlUtracePart fnl_utrace_gpu_passes_part;
+extern const FnlUtracePart fnl_utrace_log_part;
+extern const FnlUtracePart fnl_utrace_process_part;
+extern const FnlUtracePart fnl_utrace_regions_part;
+extern const FnlUtracePart fnl_utrace_tasks_part;
+extern const FnlUtracePart fnl_utrace_timers_part;
+
+void fnl_utrace_dispatch (FnlUtrace *reader);
+
+/* The session's number for the frame that the engine calls @number, which the GPU ran at @time. */
+gint64 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time);
+
+/* Returns the stats that count within one frame to 0. */
+void fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time);
+
+/* Step 3 */
+
+FnlUtraceScopes *fnl_utrace_scopes_new (FnlUtraceStream *stream, FnlTrackWriter *writer);
+void fnl_utrace_scopes_free (FnlUtraceScopes *self);
+
+/* Writes the stream's scope records. While other threads do the same, it cannot make a timer, and
+ * stops where it needs one: call it once more when it @is_alone. */
+void fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone);
+
+/* Writes the marked scopes that wait for the thread's next batch. */
+void fnl_utrace_scopes_release (FnlUtraceScopes *self);
+
+G_END_DECLS

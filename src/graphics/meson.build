@@ -1,0 +1,13 @@
+graphics_sources = files(
+  'fnl-canvas.c',
+  'fnl-font.c',
+  'fnl-theme.c',
+  'fnl-treemap-layout.c',
+)
+
+graphics_deps = [analysis_dep, dependency('pangocairo'), dependency('cairo-svg')]
+graphics_dep = declare_dependency(
+  link_with: static_library('fnl-graphics', graphics_sources, dependencies: graphics_deps),
+  include_directories: include_directories('.'),
+  dependencies: graphics_deps,
+)

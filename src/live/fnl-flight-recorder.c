@@ -1,0 +1,322 @@
+#include "config.h"
+
+#include "fnl-flight-recorder.h"
+
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+
+#include "export/fnl-export-frame.h"
+#include "export/fnl-export.h"
+#include "fnl-error.h"
+
+/* Spikes that follow each other closely share a file, of up to this many margins. */
+#define MAX_MARGINS 8
+
+/* A spike is saved again when it ends, so its start is kept this long past the time limit. */
+#define LONGEST_AWAITED_FRAME (30 * FNL_SECOND)
+
+/* A frame that is stuck this far past the threshold is saved without waiting for its end. */
+#define HANG_PATIENCE FNL_SECOND
+
+/* A cut goes through all tasks and rows, so what is kept may grow by this share before the next. */
+#define STEPS_PER_LENGTH 32
+
+/* Each holds on to a snapshot, and so to memory. */
+#define MAX_QUEUED_SAVES 4
+
+struct _FnlFlight
+{
+  FnlFlightSettings settings;
+  void (*saved) (const char *path, const GError *error, gpointer data);
+  gpointer data;
+  GThreadPool *saver;
+  guint n_spikes;
+  guint last_number;
+
+  FnlTime seen_until; /* the end of the last frame that was looked at */
+  FnlRange pending;   /* empty without a spike */
+
+  gboolean has_seen_hang; /* whether the unfinished frame has outlasted HANG_PATIENCE */
+  char *hang_path;        /* where it was saved, or NULL */
+  char *pending_path;     /* the same once that frame is pending, so that one spike has one file */
+};
+
+typedef struct
+{
+  FnlSession *session; /* NULL removes the file */
+  FnlRange range;
+  char *path;
+  gboolean is_new;
+} Save;
+
+static void
+run_save (gpointer job, gpointer data)
+{
+  FnlFlight *self = data;
+  g_autofree Save *save = job;
+  g_autoptr (FnlSession) session = save->session;
+  g_autofree char *path = save->path;
+  g_autoptr (GError) error = NULL;
+
+  if (session != NULL)
+    fnl_export (session, save->range, FNL_EXPORT_FNL, path, NULL, &error);
+  else if (g_remove (path) == 0)
+    {
+      g_autofree char *name = g_filename_display_name (path);
+
+      error = g_error_new (FNL_ERROR, FNL_ERROR_NO_DATA,
+                           _ ("The game was shutting down and not stuck, so %s was removed"), name);
+    }
+
+  if (error != NULL || save->is_new)
+    self->saved (error == NULL ? path : NULL, error, self->data);
+}
+
+FnlFlight *
+fnl_flight_new (void (*saved) (const char *path, const GError *error, gpointer data), gpointer data)
+{
+  FnlFlight *self = g_new (FnlFlight, 1);
+
+  *self = (FnlFlight){ .saved = saved, .data = data, .seen_until = FNL_TIME_NONE };
+  self->saver = g_thread_pool_new (run_save, self, 1, FALSE, NULL);
+  return self;
+}
+
+void
+fnl_flight_free (FnlFlight *self)
+{
+  g_thread_pool_free (self->saver, FALSE, TRUE);
+  g_free ((char *) self->settings.spike_stem);
+  g_free (self->hang_path);
+  g_free (self->pending_path);
+  g_free (self);
+}
+
+void
+fnl_flight_configure (FnlFlight *self, const FnlFlightSettings *settings)
+{
+  g_autofree char *old_stem = (char *) self->settings.spike_stem;
+
+  self->settings = *settings;
+  self->settings.spike_stem = g_strdup (settings->spike_stem);
+  self->settings.spike_margin = MIN (settings->spike_margin, FNL_TIME_LIMIT / (2 * MAX_MARGINS));
+}
+
+const FnlFlightSettings *
+fnl_flight_get_settings (const FnlFlight *self)
+{
+  return &self->settings;
+}
+
+/* The files of an earlier recording stay. */
+static char *
+dup_unused_path (FnlFlight *self)
+{
+  while (TRUE)
+    {
+      g_autofree char *path =
+          g_strdup_printf ("%s-spike-%03u.fnl", self->settings.spike_stem, ++self->last_number);
+
+      if (!g_file_test (path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer (&path);
+    }
+}
+
+/* Takes @path. */
+static void
+queue_save (FnlFlight *self, FnlSession *session, FnlRange range, char *path, gboolean is_new)
+{
+  Save save = { session != NULL ? fnl_session_ref (session) : NULL, range, path, is_new };
+
+  g_thread_pool_push (self->saver, g_memdup2 (&save, sizeof save), NULL);
+}
+
+/* Returns the path that it will have, or NULL if it is left out. */
+static char *
+save_new_spike (FnlFlight *self, FnlSession *session, FnlRange range)
+{
+  g_autoptr (GError) error = NULL;
+  char *path;
+
+  if (self->settings.spike_stem == NULL)
+    return NULL;
+
+  if (self->n_spikes == FNL_MAX_SPIKE_FILES)
+    error = g_error_new (FNL_ERROR, FNL_ERROR_LIMIT,
+                         _ ("Only the first %d spikes are saved; try a higher threshold"),
+                         FNL_MAX_SPIKE_FILES);
+  else if (!session->is_complete && g_thread_pool_unprocessed (self->saver) >= MAX_QUEUED_SAVES)
+    error = g_error_new_literal (
+        FNL_ERROR, FNL_ERROR_LIMIT,
+        _ ("Spikes came faster than they could be saved, and some were left out"));
+
+  if (error != NULL)
+    {
+      self->saved (NULL, error, self->data);
+      return NULL;
+    }
+
+  self->n_spikes++;
+  path = dup_unused_path (self);
+  queue_save (self, session, range, g_strdup (path), TRUE);
+
+  return path;
+}
+
+static void
+save_pending (FnlFlight *self, FnlSession *session)
+{
+  FnlRange range = self->pending;
+
+  self->pending = (FnlRange){ 0, 0 };
+  if (self->pending_path != NULL)
+    queue_save (self, session, range, g_steal_pointer (&self->pending_path), FALSE);
+  else if (range.start < range.end)
+    g_free (save_new_spike (self, session, range));
+}
+
+static const FnlPagedArray *
+get_frames (const FnlSession *session)
+{
+  return &session
+              ->frames[session->frames[FNL_FRAME_GAME].end > 0 ? FNL_FRAME_GAME : FNL_FRAME_RENDER];
+}
+
+/* However short the margin, a spike comes with enough earlier frames to be explained. */
+static FnlTime
+get_spike_start (const FnlFlight *self, const FnlSession *session, const FnlFrame *frame)
+{
+  return MIN (frame->start - self->settings.spike_margin,
+              fnl_export_get_frame_range (get_frames (session), frame).start);
+}
+
+static void
+add_spike (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+{
+  FnlTime margin = self->settings.spike_margin;
+  FnlRange around = fnl_range_intersect (
+      (FnlRange){ get_spike_start (self, session, frame), frame->end + margin }, FNL_RANGE_ALL);
+
+  if (frame->start >= self->pending.end
+      || frame->start - self->pending.start > MAX_MARGINS * margin)
+    save_pending (self, session);
+
+  self->pending =
+      (FnlRange){ self->pending.start < self->pending.end ? self->pending.start : around.start,
+                  around.end };
+}
+
+static gboolean
+is_spike (const FnlFlight *self, FnlTime length)
+{
+  return self->settings.spike_threshold > 0 && length > self->settings.spike_threshold;
+}
+
+/* The game or the viewer may be killed before the frame ends. */
+static void
+save_hang (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+{
+  FnlRange range = { get_spike_start (self, session, frame), frame->end };
+
+  if (self->has_seen_hang || !is_spike (self, frame->end - frame->start - HANG_PATIENCE))
+    return;
+
+  self->has_seen_hang = TRUE;
+  self->hang_path = save_new_spike (self, session, fnl_range_intersect (range, FNL_RANGE_ALL));
+}
+
+/* For a frame that will grow no longer. */
+static void
+look_at_frame (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+{
+  g_autofree char *hang_path = g_steal_pointer (&self->hang_path);
+  gboolean has_lost_start =
+      frame->start <= session->extent.start && session->extent.start > session->origin;
+
+  self->has_seen_hang = FALSE;
+  self->seen_until = MAX (self->seen_until, frame->end);
+
+  /* A file with the start of a hang is worth more than one with its end. */
+  if (!is_spike (self, frame->end - frame->start) || (hang_path != NULL && has_lost_start))
+    return;
+
+  /* Two hangs that were saved keep a file each. */
+  if (hang_path != NULL && self->pending_path != NULL)
+    save_pending (self, session);
+
+  add_spike (self, session, frame);
+  if (hang_path != NULL)
+    self->pending_path = g_steal_pointer (&hang_path);
+}
+
+static void
+look_for_spikes (FnlFlight *self, FnlSession *session)
+{
+  const FnlPagedArray *frames = get_frames (session);
+
+  for (guint64 i = fnl_paged_array_search (frames, self->seen_until); i < frames->end; i++)
+    {
+      const FnlFrame *frame = fnl_paged_array_get (frames, i);
+
+      if (frame->is_unfinished && !session->is_complete)
+        save_hang (self, session, frame);
+      else
+        look_at_frame (self, session, frame);
+    }
+
+  if (session->is_complete || session->extent.end >= self->pending.end)
+    save_pending (self, session);
+
+  /* What looked like a hang was the time between the last frame and the game's exit. */
+  if (session->is_complete && self->hang_path != NULL)
+    queue_save (self, NULL, FNL_RANGE_ALL, g_steal_pointer (&self->hang_path), FALSE);
+}
+
+/* Where the file of the running frame would start, should that frame become a spike. */
+static FnlTime
+get_next_spike_start (const FnlFlight *self, const FnlSession *session)
+{
+  FnlTime earliest = session->extent.end - LONGEST_AWAITED_FRAME - self->settings.spike_margin;
+
+  return MAX (get_spike_start (self, session, &(FnlFrame){ self->seen_until, self->seen_until }),
+              earliest);
+}
+
+static FnlTime
+get_time_horizon (const FnlFlight *self, const FnlSession *session)
+{
+  FnlTime horizon = session->extent.end - self->settings.keep_time;
+
+  if (self->settings.spike_threshold > 0 && self->seen_until != FNL_TIME_NONE)
+    horizon = MIN (horizon, get_next_spike_start (self, session));
+  if (self->pending.start < self->pending.end)
+    horizon = MIN (horizon, self->pending.start);
+
+  return horizon;
+}
+
+FnlTime
+fnl_flight_update (FnlFlight *self, FnlSession *session, gsize memory_size)
+{
+  const FnlFlightSettings *settings = &self->settings;
+  FnlTime horizon = FNL_TIME_NONE;
+
+  look_for_spikes (self, session);
+
+  if (settings->keep_time > 0)
+    horizon = get_time_horizon (self, session);
+
+  /* Memory is taken to be spread evenly over the time; if it is not, the next update goes on.
+   * Half-filled chunks never go, so the last moments are kept whatever the limit. */
+  if (settings->keep_size > 0 && memory_size > settings->keep_size)
+    {
+      double length = (double) fnl_range_length (session->extent) * 0.9
+                      * (double) settings->keep_size / (double) memory_size;
+
+      horizon = MAX (horizon, session->extent.end - MAX ((FnlTime) length, 100 * FNL_MILLISECOND));
+    }
+
+  return horizon > session->extent.start + fnl_range_length (session->extent) / STEPS_PER_LENGTH
+             ? horizon
+             : FNL_TIME_NONE;
+}

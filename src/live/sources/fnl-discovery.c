@@ -1,0 +1,81 @@
+#include "config.h"
+
+#include "fnl-discovery.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "fnl-text.h"
+#include "fnl-wire.h"
+
+/* In the flags of /proc/net/unix. */
+#define LISTENING "00010000"
+
+static void
+game_free (gpointer data)
+{
+  FnlGame *game = data;
+
+  g_free (game->name);
+  g_free (game->address);
+  g_free (game);
+}
+
+static FnlGame *
+parse_line (const char *line, const char *prefix)
+{
+  const char *address = strstr (line, " @");
+  g_auto (GStrv) parts = NULL;
+  g_autofree char *name = NULL;
+  char flags[16];
+  guint64 pid;
+
+  if (address == NULL || !g_str_has_prefix (address + 2, prefix)
+      || sscanf (line, "%*s %*s %*s %15s", flags) != 1 || !g_str_equal (flags, LISTENING))
+    return NULL;
+
+  address += 2;
+  parts = g_strsplit (address + strlen (prefix), "/", 3);
+  if (g_strv_length (parts) != 3
+      || !g_ascii_string_to_unsigned (parts[0], 10, 1, G_MAXINT, &pid, NULL))
+    return NULL;
+
+  name = fnl_text_dup_valid (parts[2], strlen (parts[2]));
+  return g_memdup2 (&(FnlGame){ pid, fnl_text_dup_printable (name), g_strdup (address) },
+                    sizeof (FnlGame));
+}
+
+static int
+compare_games (gconstpointer a, gconstpointer b)
+{
+  const FnlGame *x = *(FnlGame *const *) a, *y = *(FnlGame *const *) b;
+  int order = g_utf8_collate (x->name, y->name);
+
+  return order != 0 ? order : (int) x->pid - (int) y->pid;
+}
+
+GPtrArray *
+fnl_games_list (void)
+{
+  const char *group = g_getenv ("FENCELINE_NAMESPACE");
+  g_autofree char *prefix = g_strdup_printf (FNL_WIRE_SOCKET_PREFIX "%.32s/%u/",
+                                             group != NULL ? group : "", (guint) geteuid ());
+  GPtrArray *games = g_ptr_array_new_with_free_func (game_free);
+  g_autofree char *table = NULL;
+  g_auto (GStrv) lines = NULL;
+
+  if (!g_file_get_contents ("/proc/net/unix", &table, NULL, NULL))
+    return games;
+
+  lines = g_strsplit (table, "\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      FnlGame *game = parse_line (*line, prefix);
+
+      if (game != NULL)
+        g_ptr_array_add (games, game);
+    }
+
+  g_ptr_array_sort (games, compare_games);
+  return games;
+}

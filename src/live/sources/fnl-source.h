@@ -1,0 +1,51 @@
+/* Where a live stream comes from. Making a source is quick; a recording then does the waiting. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-discovery.h"
+
+G_BEGIN_DECLS
+
+#define FNL_UNREAL_TRACE_PORT 1981
+#define FNL_UNREAL_CONTROL_PORT 1985
+
+typedef struct _FnlSource FnlSource;
+
+FnlSource *fnl_source_new_for_game (const FnlGame *game);
+FnlSource *fnl_source_new_for_pid (guint pid, GError **error);
+
+/* @address is "HOST:PORT". @token may be NULL. */
+FnlSource *fnl_source_new_for_tcp (const char *address, const char *token, GError **error);
+
+/* Listens for an Unreal game on @address: "PORT", on loopback, or "ADDRESS:PORT". Unless it is
+ * NULL, the game whose control port is at @control, "HOST" or "HOST:PORT", is asked to connect. */
+FnlSource *fnl_source_new_for_unreal (const char *address, const char *control, GError **error);
+
+typedef struct
+{
+  const char *const *argv;
+  const char *folder;             /* or NULL */
+  const char *const *environment; /* "NAME=VALUE", added to ours; or NULL */
+  gboolean ends_with_recording;   /* stopping the recording ends the program too */
+  gboolean keeps_off_stdout;      /* its standard output goes to standard error */
+} FnlLaunch;
+
+/* Starts a program with the Vulkan layer on. It sends from its first event on. */
+FnlSource *fnl_source_new_for_launch (const FnlLaunch *launch, GError **error);
+
+void fnl_source_free (FnlSource *self);
+
+/* Printable: the game, the program or the address. */
+const char *fnl_source_get_title (const FnlSource *self);
+
+/* What it does until a stream starts, as a sentence. */
+const char *fnl_source_get_activity (const FnlSource *self);
+
+/* The path of fenceline-demo, or its bare name if it is not beside this program. */
+char *fnl_source_find_demo (void);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSource, fnl_source_free)
+
+G_END_DECLS

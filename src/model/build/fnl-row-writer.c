@@ -1,0 +1,262 @@
+#include "config.h"
+
+#include "fnl-row-writer-private.h"
+
+#include "spans/fnl-chunk-private.h"
+
+typedef struct
+{
+  GArray *spans;   /* FnlSpan */
+  GArray *longest; /* FnlTime */
+  guint resolution_bits;
+} Crowns;
+
+static void
+add_tier (FnlRow *row)
+{
+  row->tiers = g_renew (FnlRowTier, row->tiers, row->n_tiers + 1);
+  row->tiers[row->n_tiers] = (FnlRowTier){ 0 };
+  fnl_paged_array_init_holding_bytes (&row->tiers[row->n_tiers++].chunks, sizeof (FnlChunkRef));
+}
+
+FnlRowWriter *
+fnl_row_writer_new (void)
+{
+  FnlRowWriter *self = g_new0 (FnlRowWriter, 1);
+
+  self->capacity = 4;
+  self->pending = g_new (FnlSpan, self->capacity);
+  self->last_end = FNL_TIME_NONE;
+  add_tier (&self->row);
+  fnl_paged_array_init (&self->row.args, sizeof (FnlRowArgs));
+
+  return self;
+}
+
+FnlRowWriter *
+fnl_row_writer_new_with_store (FnlStore *store)
+{
+  FnlRowWriter *self = fnl_row_writer_new ();
+
+  self->store = store;
+
+  return self;
+}
+
+void
+fnl_row_writer_free (FnlRowWriter *self)
+{
+  g_clear_pointer (&self->crowns, g_array_unref);
+  fnl_row_clear (&self->row);
+  g_free (self->pending);
+  g_free (self);
+}
+
+static void
+crowns_clear (gpointer data)
+{
+  Crowns *crowns = data;
+
+  g_array_unref (crowns->spans);
+  g_array_unref (crowns->longest);
+}
+
+/* What waits for a chunk of @tier, which is added if it is the next. */
+static Crowns *
+get_crowns (FnlRowWriter *self, guint tier)
+{
+  if (self->crowns == NULL)
+    {
+      self->crowns = g_array_new (FALSE, FALSE, sizeof (Crowns));
+      g_array_set_clear_func (self->crowns, crowns_clear);
+    }
+
+  if (tier == self->row.n_tiers)
+    {
+      Crowns crowns = { g_array_new (FALSE, FALSE, sizeof (FnlSpan)),
+                        g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
+
+      g_array_append_val (self->crowns, crowns);
+      add_tier (&self->row);
+    }
+
+  return &g_array_index (self->crowns, Crowns, tier - 1);
+}
+
+/* What is not in a full chunk of @tier yet. */
+static FnlChunkInput
+get_unsealed (FnlRowWriter *self, guint tier)
+{
+  const Crowns *crowns;
+
+  if (tier == 0)
+    return (FnlChunkInput){ .spans = self->pending, .count = self->n_pending };
+
+  crowns = get_crowns (self, tier);
+
+  return (FnlChunkInput){ (gconstpointer) crowns->spans->data,
+                          (gconstpointer) crowns->longest->data, crowns->spans->len,
+                          crowns->resolution_bits };
+}
+
+static void
+forget_tail (FnlRowTier *tier)
+{
+  g_clear_pointer (&tier->tail.bytes, g_bytes_unref);
+  tier->tail = (FnlChunkRef){ 0 };
+}
+
+static void
+seal (FnlRowWriter *self, guint tier)
+{
+  FnlChunkInput input = get_unsealed (self, tier);
+  FnlPagedArray *chunks = &self->row.tiers[tier].chunks;
+  gboolean fills_above = (chunks->end + 1) % FNL_ROW_FAN_OUT == 0;
+  Crowns *crowns;
+  FnlCrown crown;
+
+  *(FnlChunkRef *) fnl_paged_array_append (chunks) =
+      fnl_chunk_ref_make (fnl_chunk_pack (&input, &crown), self->store);
+  forget_tail (&self->row.tiers[tier]);
+
+  crowns = get_crowns (self, tier + 1);
+  g_array_append_vals (crowns->spans, crown.spans, crown.count);
+  g_array_append_vals (crowns->longest, crown.longest, crown.count);
+  crowns->resolution_bits = MAX (crowns->resolution_bits, crown.resolution_bits);
+  if (!fills_above)
+    return;
+
+  /* That may add a tier, and move the crowns. */
+  seal (self, tier + 1);
+  crowns = get_crowns (self, tier + 1);
+  g_array_set_size (crowns->spans, 0);
+  g_array_set_size (crowns->longest, 0);
+  crowns->resolution_bits = 0;
+}
+
+void
+fnl_row_writer_make_room (FnlRowWriter *self)
+{
+  if (self->capacity < FNL_CHUNK_LENGTH)
+    {
+      self->capacity *= 2;
+      self->pending = g_renew (FnlSpan, self->pending, self->capacity);
+      return;
+    }
+
+  seal (self, 0);
+  self->n_pending = 0;
+}
+
+void
+fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlHeapRef args)
+{
+  g_return_if_fail (span.start >= self->last_end && span.end >= span.start);
+
+  fnl_row_writer_push (self, span, args);
+}
+
+static void
+update_tail (FnlRowTier *tier, FnlChunkInput input)
+{
+  if (input.count <= (tier->tail.chunk != NULL ? tier->tail.chunk->levels[0].count : 0))
+    return;
+
+  forget_tail (tier);
+  tier->tail = fnl_chunk_ref_make (fnl_chunk_pack_tail (&input), NULL);
+}
+
+void
+fnl_row_writer_snapshot (FnlRowWriter *self,
+                         const FnlSpan *open_span,
+                         FnlHeapRef open_args,
+                         FnlRow *row)
+{
+  for (guint tier = open_span != NULL ? 1 : 0; tier < self->row.n_tiers; tier++)
+    update_tail (&self->row.tiers[tier], get_unsealed (self, tier));
+  fnl_row_init_copy (row, &self->row);
+  if (open_span == NULL)
+    return;
+
+  /* There is always room for one more. */
+  self->pending[self->n_pending] = *open_span;
+  update_tail (&row->tiers[0],
+               (FnlChunkInput){ .spans = self->pending, .count = self->n_pending + 1 });
+  if (open_args != 0)
+    fnl_paged_array_push (&row->args, FnlRowArgs, (gint64) row->end, open_args);
+  row->end++;
+}
+
+/* These two set `first`, and return whether that span was cut. */
+
+static gboolean
+cut_first_chunk (FnlRowWriter *self, FnlTime time)
+{
+  FnlRow *row = &self->row;
+  FnlPagedArray *chunks = &row->tiers[0].chunks;
+  const FnlChunk *chunk = fnl_chunk_ref_get (fnl_paged_array_get (chunks, chunks->first));
+  g_autofree FnlSpan *spans = NULL;
+  FnlChunkRef *ref;
+  FnlCrown crown;
+  FnlSpan first;
+
+  row->first = fnl_row_search (row, time + 1);
+  if (!fnl_row_get (row, row->first, &first) || first.start >= time)
+    return FALSE;
+
+  spans = g_new (FnlSpan, FNL_CHUNK_LENGTH);
+  fnl_chunk_unpack (chunk, chunk->levels, 0, FNL_CHUNK_LENGTH, spans);
+  spans[row->first % FNL_CHUNK_LENGTH].start = time;
+
+  ref = fnl_paged_array_edit (chunks, chunks->first);
+  g_bytes_unref (ref->bytes);
+  *ref = fnl_chunk_ref_make (
+      fnl_chunk_pack (&(FnlChunkInput){ .spans = spans, .count = FNL_CHUNK_LENGTH }, &crown), NULL);
+
+  return TRUE;
+}
+
+static gboolean
+cut_pending (FnlRowWriter *self, FnlTime time)
+{
+  FnlRow *row = &self->row;
+  guint64 n_sealed = row->end - self->n_pending;
+
+  row->first = MAX (row->first, n_sealed);
+  while (row->first < row->end && self->pending[row->first - n_sealed].end <= time)
+    row->first++;
+  if (row->first == row->end || self->pending[row->first - n_sealed].start >= time)
+    return FALSE;
+
+  self->pending[row->first - n_sealed].start = time;
+  forget_tail (&row->tiers[0]);
+
+  return TRUE;
+}
+
+FnlHeapRef *
+fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time)
+{
+  FnlRow *row = &self->row;
+  gboolean is_cut;
+
+  for (guint tier = 0; tier < row->n_tiers; tier++)
+    {
+      FnlPagedArray *chunks = &row->tiers[tier].chunks;
+      guint64 index = chunks->first;
+
+      while (index < chunks->end
+             && fnl_paged_array_at (chunks, FnlChunkRef, index)->extent.end <= time)
+        index++;
+      fnl_paged_array_drop_front (chunks, index);
+    }
+
+  is_cut = fnl_paged_array_length (&row->tiers[0].chunks) > 0 ? cut_first_chunk (self, time)
+                                                              : cut_pending (self, time);
+  fnl_paged_array_drop_front (&row->args, fnl_paged_array_search (&row->args, (gint64) row->first));
+
+  if (!is_cut || fnl_paged_array_search (&row->args, (gint64) row->first + 1) == row->args.first)
+    return NULL;
+
+  return &((FnlRowArgs *) fnl_paged_array_edit (&row->args, row->args.first))->args;
+}

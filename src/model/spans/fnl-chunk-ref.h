@@ -1,0 +1,40 @@
+/* How a row holds a chunk, which may be in memory or in a store. */
+
+#pragma once
+
+#include "fnl-chunk.h"
+#include "store/fnl-store.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  GBytes *bytes;
+  const FnlChunk *chunk; /* NULL until one that an earlier process stored has been verified */
+
+  /* The chunk's, so that choosing one touches no mapped page. */
+  FnlRange extent;
+  guint resolution_bits; /* of its finest level */
+
+  FnlStore *store; /* or NULL; `bytes` keeps it alive */
+  FnlBlob blob;
+} FnlChunkRef;
+
+/* Takes @bytes. The chunk moves to @store, unless that is NULL or takes nothing. */
+FnlChunkRef fnl_chunk_ref_make (GBytes *bytes, FnlStore *store);
+
+const FnlChunk *fnl_chunk_ref_verify (const FnlChunkRef *ref);
+
+/* Has a stored chunk read from the disk, if need be, without waiting for it. */
+void fnl_chunk_ref_prefetch (const FnlChunkRef *ref);
+
+/* A damaged chunk is reported by its store, and reads as spans of no length at its start. */
+static inline const FnlChunk *
+fnl_chunk_ref_get (const FnlChunkRef *ref)
+{
+  const FnlChunk *chunk = g_atomic_pointer_get (&((FnlChunkRef *) ref)->chunk);
+
+  return G_LIKELY (chunk != NULL) ? chunk : fnl_chunk_ref_verify (ref);
+}
+
+G_END_DECLS

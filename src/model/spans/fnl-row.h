@@ -1,0 +1,107 @@
+/* The spans at one depth of a lane: sorted, not overlapping, and numbered from 0. */
+
+#pragma once
+
+#include "fnl-blob-arena.h"
+#include "fnl-chunk-ref.h"
+
+G_BEGIN_DECLS
+
+/* A chunk of tier 0 holds spans. One of a higher tier sums up FNL_ROW_FAN_OUT of the tier below. */
+#define FNL_ROW_FAN_OUT 6
+
+typedef struct
+{
+  FnlPagedArray chunks; /* FnlChunkRef */
+  FnlChunkRef tail;     /* what does not fill a chunk yet */
+} FnlRowTier;
+
+/* All zeros is an empty row. */
+typedef struct
+{
+  guint64 first; /* above 0 once old spans were dropped */
+  guint64 end;
+
+  /* private */
+  FnlRowTier *tiers;
+  guint n_tiers;
+  FnlPagedArray args; /* FnlRowArgs, for the spans that have any */
+} FnlRow;
+
+typedef struct
+{
+  gint64 index;
+  FnlHeapRef args;
+} FnlRowArgs;
+
+void fnl_row_init_copy (FnlRow *row, const FnlRow *source);
+void fnl_row_clear (FnlRow *row);
+
+/* FALSE when there is no such span, or no longer. */
+gboolean fnl_row_get (const FnlRow *row, guint64 index, FnlSpan *span);
+
+/* The start of the first span in the chunk of the span @index, which needs no read from the disk.
+ */
+FnlTime fnl_row_get_start_near (const FnlRow *row, guint64 index);
+
+/* The first span that ends at or after @time, or `end`. */
+guint64 fnl_row_search (const FnlRow *row, FnlTime time);
+
+/* The first span that starts at or after @time, or `end`. */
+guint64 fnl_row_search_start (const FnlRow *row, FnlTime time);
+
+/* Whether any span touches @range, its edges included. This reads a chunk only for a range that
+ * lies within one; the second call has that read from the disk, without waiting for it. */
+gboolean fnl_row_touches (const FnlRow *row, FnlRange range);
+void fnl_row_prefetch_touches (const FnlRow *row, FnlRange range);
+
+/* The longest span that touches @range, its edges included. */
+gboolean fnl_row_find_longest (const FnlRow *row, FnlRange range, guint64 *index);
+
+/* Unpacks up to @max_spans from @index on, stopping at the end of a chunk. Returns how many. */
+guint fnl_row_read (const FnlRow *row, guint64 index, FnlSpan *spans, guint max_spans);
+
+/* Moves @index past the chunks that have none of the timers of @mask. */
+guint64 fnl_row_skip_to_timers (const FnlRow *row, guint64 index, const FnlTimerMask *mask);
+
+typedef void (*FnlRowVisitFunc) (const FnlSpan *spans, guint n_spans, gpointer data);
+
+/* Gives what touches @range, in order and in batches. Neighbours shorter than @resolution may come
+ * merged, so the cost follows the length of the range over the resolution. */
+void fnl_row_visit (const FnlRow *row,
+                    FnlRange range,
+                    FnlTime resolution,
+                    FnlRowVisitFunc func,
+                    gpointer data);
+
+/* Has what such a visit needs read from the disk, if need be, without waiting for it. */
+void fnl_row_prefetch (const FnlRow *row, FnlRange range, FnlTime resolution);
+
+gsize fnl_row_get_memory_size (const FnlRow *row);
+
+/* Reads a row one span after another. */
+typedef struct
+{
+  guint64 index; /* of the span that comes next */
+
+  /* private */
+  const FnlRow *row;
+  const FnlChunk *chunk;
+  guint64 chunk_end;
+} FnlRowCursor;
+
+void fnl_row_cursor_init (FnlRowCursor *cursor, const FnlRow *row, guint64 index);
+gboolean fnl_row_cursor_enter_chunk (FnlRowCursor *cursor);
+
+static inline gboolean
+fnl_row_cursor_next (FnlRowCursor *cursor, FnlSpan *span)
+{
+  if (G_UNLIKELY (cursor->index >= cursor->chunk_end) && !fnl_row_cursor_enter_chunk (cursor))
+    return FALSE;
+
+  *span = fnl_chunk_read (cursor->chunk, cursor->chunk->levels, cursor->index++ % FNL_CHUNK_LENGTH);
+
+  return TRUE;
+}
+
+G_END_DECLS

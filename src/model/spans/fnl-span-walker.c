@@ -1,0 +1,119 @@
+#include "config.h"
+
+#include "fnl-span-walker.h"
+
+#define BUFFER_LENGTH 64
+#define USUAL_DEPTH 16
+
+/* One row, unpacked a little ahead. `next` is always readable: past the end it is a span that
+ * nothing holds. */
+typedef struct
+{
+  const FnlSpan *next;
+  const FnlSpan *end;
+  FnlSpan parent; /* the latest span of the row above */
+  guint64 index;
+  guint64 end_index;
+  FnlSpan buffer[BUFFER_LENGTH];
+} Level;
+
+struct _FnlWalker
+{
+  const FnlLane *lane;
+  guint depth;
+  Level levels[]; /* one more than the lane has rows in the range */
+};
+
+static const FnlSpan past_the_end = { G_MAXINT64, G_MAXINT64 };
+
+static void
+refill (FnlWalker *self, guint depth)
+{
+  Level *level = &self->levels[depth];
+  guint count = 0;
+
+  if (level->index < level->end_index)
+    count = fnl_row_read (&self->lane->rows[depth], level->index, level->buffer,
+                          MIN (level->end_index - level->index, BUFFER_LENGTH));
+
+  level->index += count;
+  level->next = count > 0 ? level->buffer : &past_the_end;
+  level->end = level->next + count;
+}
+
+/* A lane that was thousands of spans deep for one moment must not cost that much at all others. */
+static guint
+count_rows (const FnlLane *lane, FnlRange range)
+{
+  guint n_rows = MIN (lane->n_rows, USUAL_DEPTH);
+
+  while (n_rows < lane->n_rows && fnl_row_touches (&lane->rows[n_rows], range))
+    n_rows++;
+
+  return n_rows;
+}
+
+FnlWalker *
+fnl_walker_new (const FnlLane *lane, FnlRange range)
+{
+  guint n_rows = count_rows (lane, range);
+  FnlWalker *self = g_malloc (sizeof (FnlWalker) + (n_rows + 1) * sizeof (Level));
+
+  self->lane = lane;
+  self->depth = 0;
+  for (guint depth = 0; depth <= n_rows; depth++)
+    {
+      Level *level = &self->levels[depth];
+      gboolean has_row = depth < n_rows;
+
+      level->index = has_row ? fnl_row_search (&lane->rows[depth], range.start) : 0;
+      level->end_index = has_row ? fnl_row_search_start (&lane->rows[depth], range.end) : 0;
+      refill (self, depth);
+    }
+  self->levels[0].parent = (FnlSpan){ -FNL_TIME_LIMIT, FNL_TIME_LIMIT };
+
+  return self;
+}
+
+void
+fnl_walker_free (FnlWalker *self)
+{
+  g_free (self);
+}
+
+guint
+fnl_walker_read (FnlWalker *self, FnlSpan *spans, guint max_spans)
+{
+  Level *level = &self->levels[self->depth];
+  guint depth = self->depth;
+  guint count = 0;
+
+  while (count < max_spans)
+    {
+      FnlSpan span = *level->next;
+
+      if (!fnl_span_holds (&level->parent, &span))
+        {
+          if (depth == 0)
+            break;
+
+          depth--;
+          level--;
+          continue;
+        }
+
+      if (++level->next == level->end)
+        refill (self, depth);
+
+      /* Its parent was dropped with an older chunk. */
+      if (G_UNLIKELY (span.start < level->parent.start))
+        continue;
+
+      span.depth = depth++;
+      spans[count++] = span;
+      (++level)->parent = span;
+    }
+  self->depth = depth;
+
+  return count;
+}

@@ -1,0 +1,43 @@
+/* What a row looks like at one zoom: at most one box for each column, whatever the row holds. */
+
+#pragma once
+
+#include "fnl-viewport.h"
+#include "spans/fnl-row.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  int left; /* columns; `right` is not included */
+  int right;
+  FnlSpan span; /* of several in one column, the longest */
+} FnlSpanBox;
+
+/* @boxes needs room for one more than the viewport's width. Returns how many there are. */
+guint fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *boxes);
+
+/* Starts reading from the disk what that will need. */
+void fnl_boxes_prefetch_row (const FnlRow *row, const FnlViewport *viewport);
+
+/* Steps through the columns that hold elements of an array sorted by time. */
+typedef struct
+{
+  int column;
+  guint64 first; /* the elements in it */
+  guint64 end;
+
+  /* private */
+  const FnlPagedArray *array;
+  const FnlViewport *viewport;
+  double shift;
+} FnlColumns;
+
+/* An element is in the column that its x lies in, or with @to_nearest the one that it rounds to. */
+void fnl_columns_init (FnlColumns *columns,
+                       const FnlPagedArray *array,
+                       const FnlViewport *viewport,
+                       gboolean to_nearest);
+gboolean fnl_columns_next (FnlColumns *columns);
+
+G_END_DECLS

@@ -1,0 +1,32 @@
+/* Draws treemaps of GPU memory. Area is bytes, and colour is the kind. */
+
+#pragma once
+
+#include <pango/pangocairo.h>
+
+#include "fnl-theme.h"
+#include "gpu-memory/fnl-treemap.h"
+
+G_BEGIN_DECLS
+
+#define FNL_TREEMAP_TITLE_HEIGHT 17
+
+FnlColor fnl_treemap_get_color (FnlTreemapKind kind, gboolean dark);
+
+/* @cells were laid out with that title height. @layout is used for the labels, and changed. */
+void fnl_treemap_paint (const FnlTreemap *treemap,
+                        const GArray *cells,
+                        gboolean dark,
+                        PangoLayout *layout,
+                        cairo_t *cr);
+
+/* Both sides of @snapshot, as SVG when @path ends in ".svg" and else as PNG. */
+gboolean fnl_treemap_save_picture (FnlMemorySnapshot *snapshot,
+                                   FnlMemoryViewFlags flags,
+                                   int width,
+                                   int height,
+                                   gboolean dark,
+                                   const char *path,
+                                   GError **error);
+
+G_END_DECLS

@@ -1,0 +1,149 @@
+#include "config.h"
+
+#include "fnl-item.h"
+
+#include "tasks/fnl-task-arrows.h"
+
+gboolean
+fnl_item_equal (const FnlItem *a, const FnlItem *b)
+{
+  if (a->kind != b->kind)
+    return FALSE;
+
+  switch (a->kind)
+    {
+    case FNL_ITEM_SPAN:
+      return fnl_span_ref_equal (a->span, b->span);
+    case FNL_ITEM_INSTANT:
+    case FNL_ITEM_BOOKMARK:
+      return a->track == b->track && a->marker.time == b->marker.time
+             && a->marker.text == b->marker.text;
+    case FNL_ITEM_LOG_LINE:
+      return a->log_line.time == b->log_line.time && a->log_line.text == b->log_line.text;
+    case FNL_ITEM_GPU_WORK:
+      return a->track == b->track && a->work.start == b->work.start && a->work.end == b->work.end;
+    case FNL_ITEM_FENCE:
+      return fnl_fence_marker_equal (&a->fence, &b->fence);
+    case FNL_ITEM_TASK:
+      return a->task == b->task;
+    case FNL_ITEM_NONE:
+    default:
+      return TRUE;
+    }
+}
+
+static FnlRange
+get_task_range (const FnlTask *task)
+{
+  FnlTime started = task->times[FNL_TASK_STARTED];
+
+  return started != FNL_TIME_NONE
+             ? (FnlRange){ started, started + fnl_task_get_execution_time (task) }
+             : fnl_task_get_extent (task);
+}
+
+gboolean
+fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *range)
+{
+  const FnlTask *task;
+  FnlSpan span;
+
+  switch (item->kind)
+    {
+    case FNL_ITEM_SPAN:
+      if (!fnl_session_get_span (session, item->span, &span))
+        return FALSE;
+      *range = (FnlRange){ span.start, span.end };
+      return TRUE;
+    case FNL_ITEM_TASK:
+      if ((task = fnl_tasks_get (&session->tasks, item->task)) == NULL)
+        return FALSE;
+      *range = get_task_range (task);
+      return TRUE;
+    case FNL_ITEM_INSTANT:
+    case FNL_ITEM_BOOKMARK:
+      *range = (FnlRange){ item->marker.time, item->marker.time };
+      break;
+    case FNL_ITEM_LOG_LINE:
+      *range = (FnlRange){ item->log_line.time, item->log_line.time };
+      break;
+    case FNL_ITEM_GPU_WORK:
+      *range = (FnlRange){ item->work.start, item->work.end };
+      break;
+    case FNL_ITEM_FENCE:
+      *range = (FnlRange){ item->fence.time, item->fence.time };
+      break;
+    case FNL_ITEM_NONE:
+    default:
+      return FALSE;
+    }
+
+  return range->end >= session->extent.start;
+}
+
+FnlSpanRef
+fnl_item_find_span (const FnlItem *item, const FnlSession *session)
+{
+  if (item->kind == FNL_ITEM_TASK)
+    return fnl_task_find_span (session, item->task);
+
+  return item->kind == FNL_ITEM_SPAN ? item->span : FNL_SPAN_REF_NONE;
+}
+
+FnlTaskIndex
+fnl_item_find_task (const FnlItem *item, const FnlSession *session)
+{
+  FnlRange range;
+
+  if (!fnl_item_get_range (item, session, &range))
+    return FNL_TASK_NONE;
+  if (item->kind == FNL_ITEM_TASK)
+    return item->task;
+
+  return item->kind == FNL_ITEM_SPAN && session->tracks[item->span.track]->kind == FNL_TRACK_THREAD
+             ? fnl_tasks_find_executing (&session->tasks, item->span.track, range.start)
+             : FNL_TASK_NONE;
+}
+
+const FnlTaskWait *
+fnl_item_find_task_wait (const FnlItem *item, const FnlSession *session)
+{
+  const FnlTaskWait *wait;
+  FnlRange range;
+
+  if (item->kind != FNL_ITEM_SPAN || !fnl_item_get_range (item, session, &range))
+    return NULL;
+
+  wait = fnl_tasks_find_wait (&session->tasks, item->span.track, range);
+  if (wait == NULL)
+    return NULL;
+
+  /* Neither a whole frame that holds a wait, nor work done while waiting, is that wait. */
+  if (wait->start >= range.start && wait->end != FNL_TIME_NONE && wait->end <= range.end)
+    {
+      FnlSpanRef innermost = fnl_track_find_innermost (session->tracks[wait->track], wait->start);
+
+      return innermost.depth <= item->span.depth
+                     || wait->end - wait->start >= fnl_range_length (range) / 2
+                 ? wait
+                 : NULL;
+    }
+
+  return fnl_item_find_task (item, session)
+                 == fnl_tasks_find_executing (&session->tasks, wait->track, wait->start)
+             ? wait
+             : NULL;
+}
+
+const FnlGpuWork *
+fnl_item_find_work (const FnlItem *item, const FnlSession *session)
+{
+  FnlRange range;
+
+  if (item->kind == FNL_ITEM_GPU_WORK)
+    return &item->work;
+  if (item->kind != FNL_ITEM_SPAN || !fnl_item_get_range (item, session, &range))
+    return NULL;
+
+  return fnl_track_find_work (session->tracks[item->span.track], range.start);
+}

@@ -1,0 +1,274 @@
+#include "config.h"
+
+#include "fnl-links.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "gpu/fnl-fences.h"
+
+#define MAX_LINKS_OF_A_KIND 200
+
+FnlColor
+fnl_arrow_kind_get_color (FnlArrowKind kind)
+{
+  static const FnlColor colors[FNL_N_ARROW_KINDS] = {
+    [FNL_ARROW_LAUNCH] = 0xFFFFDC1A,        [FNL_ARROW_SCHEDULE] = 0xFF8BC24A,
+    [FNL_ARROW_START] = 0xFF26BBFF,         [FNL_ARROW_COMPLETE] = 0xFFFFDC1A,
+    [FNL_ARROW_DESTROY] = 0xFFFE9B07,       [FNL_ARROW_PREREQUISITE] = 0xFFFF729C,
+    [FNL_ARROW_SUBSEQUENT] = 0xFFFE9B07,    [FNL_ARROW_PARENT] = 0xFFB68F55,
+    [FNL_ARROW_NESTED_ADDED] = 0xFFB68F55,  [FNL_ARROW_NESTED_FINISHED] = 0xFF804D39,
+    [FNL_ARROW_CRITICAL_PATH] = 0xFFA139BF, [FNL_ARROW_WAIT] = 0xFF2AC3B5,
+    [FNL_ARROW_FRAME_PATH] = 0xFFED333B,
+  };
+
+  return colors[kind];
+}
+
+static FnlLinks *
+links_new (void)
+{
+  FnlLinks *self = g_new0 (FnlLinks, 1);
+
+  self->links = g_array_new (FALSE, FALSE, sizeof (FnlLink));
+  self->task = FNL_TASK_NONE;
+
+  return self;
+}
+
+void
+fnl_links_free (FnlLinks *self)
+{
+  g_array_unref (self->links);
+  g_free (self);
+}
+
+static void
+add (FnlLinks *self, FnlLinkEnd from, FnlLinkEnd to, FnlColor color, const char *title)
+{
+  g_array_append_vals (self->links, &(FnlLink){ from, to, color, title }, 1);
+}
+
+static FnlLinkEnd
+end_on_span (FnlTime time, FnlTrackId track, FnlSpanRef span, gboolean is_own)
+{
+  return (FnlLinkEnd){ time,       track,  FNL_PLACE_ROW,          span.lane,
+                       span.depth, is_own, fnl_item_of_span (span) };
+}
+
+static FnlLinkEnd
+end_of_arrow (const FnlLinks *self, const FnlArrowEnd *end)
+{
+  FnlLinkEnd converted = { end->time, end->track, FNL_PLACE_ROW,
+                           end->lane, end->depth, .item = fnl_item_of_span (end->span) };
+
+  converted.is_own = end->task == self->task;
+  if (end->task != FNL_TASK_NONE && !converted.is_own)
+    converted.item = (FnlItem){ FNL_ITEM_TASK, end->track, .task = end->task };
+
+  return converted;
+}
+
+static void
+add_arrows (FnlLinks *self, const FnlArrow *arrows, guint n_arrows)
+{
+  const char *titles[FNL_N_ARROW_KINDS];
+
+  for (FnlArrowKind kind = 0; kind < FNL_N_ARROW_KINDS; kind++)
+    titles[kind] = fnl_arrow_kind_get_title (kind);
+
+  for (guint i = 0; i < n_arrows; i++)
+    {
+      FnlLinkEnd from = end_of_arrow (self, &arrows[i].from);
+      FnlLinkEnd to = end_of_arrow (self, &arrows[i].to);
+
+      if (arrows[i].kind == FNL_ARROW_WAIT)
+        {
+          from.is_own |= arrows[i].from.task == FNL_TASK_NONE;
+          to.is_own |= arrows[i].to.task == FNL_TASK_NONE;
+        }
+      add (self, from, to, fnl_arrow_kind_get_color (arrows[i].kind), titles[arrows[i].kind]);
+    }
+}
+
+static void
+take_task_arrows (FnlLinks *self, FnlTaskArrows *arrows)
+{
+  add_arrows (self, (const FnlArrow *) (gconstpointer) arrows->arrows->data, arrows->arrows->len);
+  for (guint relation = 0; relation < FNL_N_TASK_RELATIONS; relation++)
+    self->n_left_out += arrows->left_out[relation];
+  fnl_task_arrows_free (arrows);
+}
+
+FnlLinks *
+fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows)
+{
+  FnlLinks *self = links_new ();
+
+  add_arrows (self, arrows, n_arrows);
+
+  return self;
+}
+
+/* A flow that binds to the next span may lie anywhere after the start of the one before. */
+static FnlTime
+find_previous_start (const FnlTrack *track, FnlTime start)
+{
+  FnlTime previous = -FNL_TIME_LIMIT;
+
+  for (guint lane = 0; lane < track->n_lanes; lane++)
+    for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
+      {
+        const FnlRow *row = &track->lanes[lane].rows[depth];
+        FnlSpan span;
+
+        if (fnl_row_get (row, fnl_row_search_start (row, start) - 1, &span))
+          previous = MAX (previous, span.start);
+      }
+
+  return previous;
+}
+
+static void
+add_flows (FnlLinks *self,
+           const FnlSession *session,
+           FnlSpanRef ref,
+           FnlRange range,
+           gboolean outgoing)
+{
+  const FnlPagedArray *flows = outgoing ? &session->flows.outgoing : &session->flows.incoming;
+  guint64 end = fnl_paged_array_search (flows, range.end + 1);
+  guint count = 0;
+
+  for (guint64 i = fnl_paged_array_search (
+           flows, find_previous_start (session->tracks[ref.track], range.start));
+       i < end; i++)
+    {
+      const FnlFlow *flow = fnl_paged_array_get (flows, i);
+      FnlSpanRef other;
+      FnlLinkEnd near;
+      FnlLinkEnd far;
+      FnlSpan span;
+
+      if (flow->near.track != ref.track || flow->far.track >= session->n_tracks
+          || !fnl_span_ref_equal (fnl_session_bind_flow_end (session, &flow->near), ref))
+        continue;
+
+      if (++count > MAX_LINKS_OF_A_KIND)
+        {
+          self->n_left_out++;
+          continue;
+        }
+
+      other = fnl_session_bind_flow_end (session, &flow->far);
+      near = end_on_span (MAX (flow->near.time, range.start), ref.track, ref, TRUE);
+      far = end_on_span (flow->far.time, flow->far.track, other, FALSE);
+      if (fnl_session_get_span (session, other, &span))
+        far.time = MAX (far.time, span.start);
+      add (self, outgoing ? near : far, outgoing ? far : near, 0, _ ("Flow"));
+    }
+}
+
+static FnlLinkEnd
+end_on_fence (const FnlFenceMarker *marker, gboolean is_own)
+{
+  return (FnlLinkEnd){ marker->time, marker->track, FNL_PLACE_FENCES, .is_own = is_own,
+                       .item = { FNL_ITEM_FENCE, marker->track, .fence = *marker } };
+}
+
+static void
+add_fence_links (FnlLinks *self, const FnlSession *session, const FnlFenceMarker *marker)
+{
+  gboolean is_signal = marker->operation == FNL_FENCE_SIGNAL;
+  const FnlFenceMarker *signal =
+      is_signal ? marker : fnl_fence_resolve (&session->fences[marker->fence], marker->value);
+  g_autoptr (GArray) waits =
+      signal != NULL ? fnl_fence_list_released_waits (session, signal) : NULL;
+
+  for (guint i = 0; waits != NULL && i < waits->len; i++)
+    {
+      const FnlFenceMarker *wait = &g_array_index (waits, FnlFenceMarker, i);
+      gboolean is_own = fnl_fence_marker_equal (wait, marker);
+
+      if (i < MAX_LINKS_OF_A_KIND || is_own)
+        add (self, end_on_fence (signal, is_signal), end_on_fence (wait, is_own), FNL_COLOR_SIGNAL,
+             _ ("Signal to wait"));
+      else
+        self->n_left_out++;
+    }
+}
+
+static void
+add_submit_link (FnlLinks *self,
+                 const FnlSession *session,
+                 FnlTrackId queue,
+                 const FnlGpuWork *work,
+                 gboolean from_submit)
+{
+  FnlLinkEnd to = { work->start, queue, FNL_PLACE_LINE, .is_own = !from_submit,
+                    .item = { FNL_ITEM_GPU_WORK, queue, .work = *work } };
+  FnlArrowEnd submit;
+
+  if (fnl_arrow_end_init (&submit, session, work->submit))
+    add (self, end_on_span (submit.time, submit.track, submit.span, from_submit), to, 0xFF3584E4,
+         _ ("Submit to GPU work"));
+}
+
+/* The batches that the span @ref submitted itself. They start after that, and seldom long after. */
+static void
+add_submitted_work (FnlLinks *self, const FnlSession *session, FnlSpanRef ref, FnlRange range)
+{
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    {
+      const FnlPagedArray *batches = &session->tracks[id]->work;
+      guint n_later = 0;
+
+      for (guint64 i = fnl_paged_array_search (batches, range.start);
+           i < batches->end && n_later < 64 && self->links->len < MAX_LINKS_OF_A_KIND; i++)
+        {
+          const FnlGpuWork *work = fnl_paged_array_get (batches, i);
+
+          if (work->submit.time > range.end || work->submit.time == FNL_TIME_NONE)
+            n_later++;
+          else if (work->submit.track == ref.track && work->submit.time >= range.start
+                   && fnl_span_ref_equal (
+                       fnl_track_find_innermost (session->tracks[ref.track], work->submit.time),
+                       ref))
+            add_submit_link (self, session, id, work, TRUE);
+        }
+    }
+}
+
+FnlLinks *
+fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches switches)
+{
+  FnlLinks *self = links_new ();
+  const FnlTaskWait *wait;
+  const FnlGpuWork *work;
+  FnlRange range;
+
+  if (!fnl_item_get_range (item, session, &range))
+    return self;
+
+  if (item->kind == FNL_ITEM_FENCE)
+    add_fence_links (self, session, &item->fence);
+
+  if (item->kind == FNL_ITEM_SPAN)
+    {
+      add_flows (self, session, item->span, range, FALSE);
+      add_flows (self, session, item->span, range, TRUE);
+    }
+
+  /* Where a trace has a flow from each launch to its kernel, that is the submit. */
+  if (self->links->len == 0 && (work = fnl_item_find_work (item, session)) != NULL)
+    add_submit_link (self, session, item->track, work, FALSE);
+  else if (self->links->len == 0 && item->kind == FNL_ITEM_SPAN)
+    add_submitted_work (self, session, item->span, range);
+
+  self->task = fnl_item_find_task (item, session);
+  if (self->task != FNL_TASK_NONE)
+    take_task_arrows (self, fnl_task_arrows_new (session, self->task, switches));
+  if ((wait = fnl_item_find_task_wait (item, session)) != NULL)
+    take_task_arrows (self, fnl_task_arrows_new_for_wait (session, wait));
+
+  return self;
+}

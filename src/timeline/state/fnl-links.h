@@ -1,0 +1,53 @@
+/* The arrows that a selection shows: flows, task relations, fences and submits, all in one form. */
+
+#pragma once
+
+#include "fnl-item.h"
+#include "fnl-theme.h"
+#include "tasks/fnl-task-arrows.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_PLACE_ROW,    /* the row `lane`, `depth` */
+  FNL_PLACE_LINE,   /* the work line */
+  FNL_PLACE_FENCES, /* the fence row */
+} FnlPlace;
+
+typedef struct
+{
+  FnlTime time;
+  FnlTrackId track;
+  FnlPlace place;
+  guint16 lane;
+  guint16 depth;
+  gboolean is_own; /* it belongs to what is selected */
+  FnlItem item;    /* where following the arrow to this end goes */
+} FnlLinkEnd;
+
+typedef struct
+{
+  FnlLinkEnd from;
+  FnlLinkEnd to;
+  FnlColor color;    /* 0 for the theme's text colour */
+  const char *title; /* translated, for the legend */
+} FnlLink;
+
+typedef struct
+{
+  GArray *links; /* FnlLink */
+  FnlTaskIndex task;
+  guint64 n_left_out;
+} FnlLinks;
+
+/* Blocks, and may be called from any thread. */
+FnlLinks *fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches switches);
+FnlLinks *fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows);
+void fnl_links_free (FnlLinks *self);
+
+FnlColor fnl_arrow_kind_get_color (FnlArrowKind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLinks, fnl_links_free)
+
+G_END_DECLS

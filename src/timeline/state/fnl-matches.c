@@ -1,0 +1,289 @@
+#include "config.h"
+
+#include "fnl-matches.h"
+
+#include "build/fnl-row-writer.h"
+#include "fnl-filter.h"
+#include "fnl-parallel.h"
+
+/* A row with more matches than this, and than this part of its spans, is not worth a copy. */
+#define DENSE_COUNT 65536
+#define DENSE_PART 32
+
+typedef struct
+{
+  FnlSpanRef place; /* its index is not used */
+  guint64 count;
+  FnlRow *copy; /* NULL when empty or dense */
+} RowMatches;
+
+struct _FnlMatches
+{
+  FnlSession *session;
+  guint8 *is_picked; /* for each timer */
+  FnlTimerMask mask;
+  GArray *rows;      /* RowMatches, by track, lane and depth */
+  guint *first_rows; /* for each track, and one more */
+  GCancellable *cancellable;
+};
+
+static const FnlRow *
+get_source (const FnlMatches *self, const RowMatches *row)
+{
+  return fnl_track_get_row (self->session->tracks[row->place.track], row->place.lane,
+                            row->place.depth);
+}
+
+static void
+search_row (gsize position, guint worker, gpointer data)
+{
+  FnlMatches *self = data;
+  RowMatches *row = &g_array_index (self->rows, RowMatches, position);
+  const FnlRow *source = get_source (self, row);
+  g_autoptr (FnlRowWriter) writer = fnl_row_writer_new ();
+  guint64 dense_count = MAX (DENSE_COUNT, (source->end - source->first) / DENSE_PART);
+  FnlSpan spans[FNL_CHUNK_LENGTH];
+  guint64 index = source->first;
+
+  while ((index = fnl_row_skip_to_timers (source, index, &self->mask)) < source->end
+         && !g_cancellable_is_cancelled (self->cancellable))
+    {
+      guint n_spans = fnl_row_read (source, index, spans, G_N_ELEMENTS (spans));
+
+      for (guint i = 0; i < n_spans; i++)
+        if (self->is_picked[spans[i].timer] && ++row->count <= dense_count)
+          fnl_row_writer_append (writer, spans[i], 0);
+      index += n_spans;
+    }
+
+  if (row->count > 0 && row->count <= dense_count)
+    {
+      row->copy = g_new (FnlRow, 1);
+      fnl_row_writer_snapshot (writer, NULL, 0, row->copy);
+    }
+}
+
+static void
+pick_timers (FnlMatches *self, const char *text, FnlTimerId picked)
+{
+  g_autoptr (FnlFilter) filter = fnl_filter_new (text);
+
+  self->is_picked = g_new0 (guint8, self->session->timers.end);
+  for (FnlTimerId id = 0; id < self->session->timers.end; id++)
+    {
+      const FnlTimer *timer = fnl_session_get_timer (self->session, id);
+
+      self->is_picked[id] =
+          text != NULL ? fnl_filter_matches (filter, timer->name) : timer->canonical == picked;
+      if (self->is_picked[id])
+        fnl_timer_mask_add (&self->mask, id);
+    }
+}
+
+FnlMatches *
+fnl_matches_new (FnlSession *session, const char *text, FnlTimerId timer, GCancellable *cancellable)
+{
+  FnlMatches *self = g_new0 (FnlMatches, 1);
+
+  self->session = fnl_session_ref (session);
+  self->rows = g_array_new (FALSE, FALSE, sizeof (RowMatches));
+  self->first_rows = g_new0 (guint, session->n_tracks + 1);
+  pick_timers (self, text, timer);
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    {
+      const FnlTrack *track = session->tracks[id];
+
+      for (guint lane = 0; lane < track->n_lanes; lane++)
+        for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
+          g_array_append_vals (self->rows, &(RowMatches){ .place = { id, lane, depth } }, 1);
+      self->first_rows[id + 1] = self->rows->len;
+    }
+
+  self->cancellable = cancellable;
+  fnl_parallel_for (self->rows->len, search_row, self);
+  self->cancellable = NULL;
+
+  return self;
+}
+
+void
+fnl_matches_free (FnlMatches *self)
+{
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      g_autofree FnlRow *copy = g_array_index (self->rows, RowMatches, i).copy;
+
+      if (copy != NULL)
+        fnl_row_clear (copy);
+    }
+  g_array_unref (self->rows);
+  g_free (self->first_rows);
+  g_free (self->is_picked);
+  fnl_session_unref (self->session);
+  g_free (self);
+}
+
+const FnlSession *
+fnl_matches_get_session (const FnlMatches *self)
+{
+  return self->session;
+}
+
+gboolean
+fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer)
+{
+  return timer < self->session->timers.end && self->is_picked[timer];
+}
+
+/* The place in `rows`, or G_MAXUINT for a row that the snapshot did not have yet. */
+static guint
+find_row (const FnlMatches *self, FnlTrackId id, guint lane, guint depth)
+{
+  guint position;
+
+  if (id >= self->session->n_tracks
+      || fnl_track_get_row (self->session->tracks[id], lane, depth) == NULL)
+    return G_MAXUINT;
+
+  position = self->first_rows[id] + depth;
+  for (guint i = 0; i < lane; i++)
+    position += self->session->tracks[id]->lanes[i].n_rows;
+
+  return position;
+}
+
+const FnlRow *
+fnl_matches_get_row (const FnlMatches *self, FnlTrackId track, guint lane, guint depth)
+{
+  guint position = find_row (self, track, lane, depth);
+
+  return position != G_MAXUINT ? g_array_index (self->rows, RowMatches, position).copy : NULL;
+}
+
+guint64
+fnl_matches_count (const FnlMatches *self, const GArray *tracks)
+{
+  guint64 count = 0;
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      FnlTrackId id = g_array_index (tracks, FnlTrackId, i);
+
+      if (id < self->session->n_tracks)
+        for (guint row = self->first_rows[id]; row < self->first_rows[id + 1]; row++)
+          count += g_array_index (self->rows, RowMatches, row).count;
+    }
+
+  return count;
+}
+
+/* Matches are in order of their start, then of their row, then of their place in it. */
+typedef struct
+{
+  FnlTime start;
+  guint row;
+  guint64 index;
+} Position;
+
+/* The first match of @row from @index on, or with a @step of -1 the last up to it. */
+static gboolean
+scan_row (const FnlMatches *self, const RowMatches *row, guint64 index, int step, Position *found)
+{
+  const FnlRow *source = get_source (self, row);
+  FnlSpan span;
+
+  for (; fnl_row_get (source, index, &span); index += step)
+    {
+      FnlSpan match;
+
+      if (self->is_picked[span.timer])
+        {
+          found->start = span.start;
+          found->index = index;
+          return TRUE;
+        }
+      if (row->copy == NULL)
+        continue;
+
+      /* The copy tells when the next one starts, which saves reading all that lies between. */
+      if (!fnl_row_get (row->copy,
+                        step > 0 ? fnl_row_search_start (row->copy, span.start)
+                                 : fnl_row_search_start (row->copy, span.start + 1) - 1,
+                        &match))
+        return FALSE;
+      if (match.start != span.start)
+        index = step > 0 ? fnl_row_search_start (source, match.start) - 1
+                         : fnl_row_search_start (source, match.start + 1);
+    }
+
+  return FALSE;
+}
+
+static FnlSpanRef
+find_nearest (const FnlMatches *self, const GArray *tracks, Position from, int step)
+{
+  FnlSpanRef nearest = FNL_SPAN_REF_NONE;
+  Position best = { 0 };
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      FnlTrackId id = g_array_index (tracks, FnlTrackId, i);
+
+      if (id >= self->session->n_tracks)
+        continue;
+
+      for (guint position = self->first_rows[id]; position < self->first_rows[id + 1]; position++)
+        {
+          const RowMatches *row = &g_array_index (self->rows, RowMatches, position);
+          Position found = { .row = position };
+          guint64 index = from.index + step;
+
+          if (row->count == 0)
+            continue;
+
+          if (position != from.row)
+            index =
+                fnl_row_search_start (get_source (self, row),
+                                      from.start + (position < from.row && from.row != G_MAXUINT))
+                - (step < 0);
+
+          if (scan_row (self, row, index, step, &found)
+              && (nearest.track == FNL_ID_NONE
+                  || (found.start < best.start
+                      || (found.start == best.start && found.row < best.row))
+                         == (step > 0)))
+            {
+              best = found;
+              nearest = row->place;
+              nearest.index = found.index;
+            }
+        }
+    }
+
+  return nearest;
+}
+
+FnlSpanRef
+fnl_matches_step (const FnlMatches *self,
+                  const GArray *tracks,
+                  FnlSpanRef from,
+                  FnlTime time,
+                  gboolean forward)
+{
+  Position position = { time, G_MAXUINT };
+  FnlSpanRef found;
+  FnlSpan span;
+
+  if (fnl_session_get_span (self->session, from, &span))
+    position =
+        (Position){ span.start, find_row (self, from.track, from.lane, from.depth), from.index };
+
+  found = find_nearest (self, tracks, position, forward ? 1 : -1);
+  if (found.track != FNL_ID_NONE)
+    return found;
+
+  return find_nearest (self, tracks,
+                       (Position){ forward ? -FNL_TIME_LIMIT : FNL_TIME_LIMIT, G_MAXUINT },
+                       forward ? 1 : -1);
+}

@@ -1,0 +1,146 @@
+#include "fnl-trace-core.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "fnl-trace-definitions.h"
+#include "fnl-trace-frames.h"
+#include "fnl-trace-switches.h"
+#include "fnl-trace-thread.h"
+#include "sender/fnl-trace-sender.h"
+
+#define NOTE_NAME "Fenceline"
+#define NOTE_TYPE 1
+
+__attribute__ ((used)) const FnlTraceCore *fnl_trace_chosen_core;
+
+/* An ELF note leads other copies to that variable. Unlike a symbol, it can be found in a program
+ * that exports nothing; unlike the environment, it does not outlive an exec. */
+__asm__(".pushsection .note.fenceline, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 10, 4, 1\n"
+        ".asciz \"" NOTE_NAME "\"\n"
+        ".balign 4\n"
+        ".long fnl_trace_chosen_core - .\n"
+        ".popsection");
+
+static uint64_t
+new_id (void)
+{
+  static uint64_t last = UINT64_C (1) << 48;
+
+  return __atomic_add_fetch (&last, 1, __ATOMIC_RELAXED);
+}
+
+const FnlTraceCore fnl_trace_local_core = {
+  .size = sizeof (FnlTraceCore),
+  .init = fnl_trace_sender_start,
+  .shutdown = fnl_trace_sender_stop,
+  .flush = fnl_trace_sender_flush,
+  .listen_port = fnl_trace_sender_get_port,
+  .watch_kinds = fnl_trace_switches_watch,
+  .add_handler = fnl_trace_switches_add_handler,
+  .remove_handler = fnl_trace_switches_remove_handler,
+  .thread_id = fnl_trace_thread_introduce,
+  .record = fnl_trace_thread_record,
+  .define = fnl_trace_definitions_add,
+  .forget = fnl_trace_definitions_forget,
+  .new_id = new_id,
+  .frame = fnl_trace_frames_apply,
+  .queue_new = fnl_trace_queues_add,
+  .queue_is_claimed = fnl_trace_queues_is_claimed,
+  .memory_is_claimed = fnl_trace_memory_is_claimed,
+  .count_unrecorded = fnl_trace_thread_count_unrecorded,
+};
+
+static const FnlTraceCore *
+find_core_in_notes (const char *at, size_t size)
+{
+  const char *end = at + size;
+
+  while (end - at >= (ptrdiff_t) sizeof (ElfW (Nhdr)))
+    {
+      const ElfW (Nhdr) *note = (const void *) at;
+      const char *name = at + sizeof *note;
+      size_t name_size = ((size_t) note->n_namesz + 3) & ~(size_t) 3;
+      size_t body_size = ((size_t) note->n_descsz + 3) & ~(size_t) 3;
+
+      if (name_size > (size_t) (end - name) || body_size > (size_t) (end - name) - name_size)
+        break;
+
+      if (note->n_type == NOTE_TYPE && note->n_namesz == sizeof NOTE_NAME && body_size >= 4
+          && memcmp (name, NOTE_NAME, sizeof NOTE_NAME) == 0)
+        {
+          const int32_t *offset = (const void *) (name + name_size);
+          const FnlTraceCore *const *chosen =
+              (const void *) ((uintptr_t) offset + (intptr_t) *offset);
+
+          return __atomic_load_n (chosen, __ATOMIC_ACQUIRE);
+        }
+      at = name + name_size + body_size;
+    }
+  return NULL;
+}
+
+static int
+find_core_in_object (struct dl_phdr_info *object, size_t size, void *data)
+{
+  const FnlTraceCore **core = data;
+
+  for (const ElfW (Phdr) *segment = object->dlpi_phdr;
+       *core == NULL && segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+    if (segment->p_type == PT_NOTE)
+      *core = find_core_in_notes ((const char *) (object->dlpi_addr + segment->p_vaddr),
+                                  segment->p_memsz);
+  return *core != NULL;
+}
+
+/* Its thread, and the other copies, need this one for as long as the process lives. */
+static void
+stay_loaded (void)
+{
+  Dl_info info;
+
+  if (dladdr (&fnl_trace_local_core, &info))
+    dlopen (info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  dlerror (); /* the main program cannot be opened, and need not be */
+}
+
+/* Constructors run one at a time, so two copies cannot both choose themselves. */
+__attribute__ ((constructor (101))) static void
+choose_core (void)
+{
+  const FnlTraceCore *core = NULL;
+
+  if (fnl_trace_chosen_core != NULL)
+    return;
+
+  dl_iterate_phdr (find_core_in_object, &core);
+  if (core == NULL)
+    {
+      core = &fnl_trace_local_core;
+      stay_loaded ();
+      fnl_trace_sender_prepare_for_forks ();
+    }
+
+  core->watch_kinds (&fnl_trace_active_kinds_, true);
+  __atomic_store_n (&fnl_trace_chosen_core, core, __ATOMIC_RELEASE);
+}
+
+__attribute__ ((destructor (101))) static void
+leave_core (void)
+{
+  if (fnl_trace_core () == &fnl_trace_local_core)
+    fnl_trace_sender_stop_at_exit ();
+  else
+    fnl_trace_core ()->watch_kinds (&fnl_trace_active_kinds_, false);
+}
+
+const FnlTraceCore *
+fnl_trace_core (void)
+{
+  /* Another constructor may call in before ours has run. */
+  if (!FNL_TRACE_LIKELY (fnl_trace_chosen_core != NULL))
+    choose_core ();
+  return fnl_trace_chosen_core;
+}

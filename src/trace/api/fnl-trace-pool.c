@@ -1,0 +1,97 @@
+#include "fnl-trace-pool.h"
+
+#include <sys/mman.h>
+
+#include "sender/fnl-trace-keeper.h"
+
+enum
+{
+  MAX_GROUPS = 1024,
+  GROUP = 32,      /* chunks, and bits in a word of the map */
+  WAKE_EVERY = 64, /* chunks taken, or a quarter of a small pool */
+};
+
+static struct
+{
+  FnlTraceChunk *chunks;
+  size_t n_groups;
+  uint32_t wake_every;
+  uint32_t n_taken;
+  uint32_t taken[MAX_GROUPS];
+} pool;
+
+bool
+fnl_trace_pool_init (size_t bytes)
+{
+  size_t n_groups = bytes / (GROUP * sizeof (FnlTraceChunk));
+  void *chunks;
+
+  if (pool.chunks != NULL)
+    return true;
+
+  n_groups = n_groups < 1 ? 1 : n_groups > MAX_GROUPS ? MAX_GROUPS : n_groups;
+  chunks = mmap (NULL, n_groups * GROUP * sizeof (FnlTraceChunk), PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (chunks == MAP_FAILED)
+    return false;
+
+  pool.chunks = chunks;
+  pool.wake_every =
+      n_groups * GROUP / 4 < WAKE_EVERY ? (uint32_t) n_groups * GROUP / 4 : WAKE_EVERY;
+  __atomic_store_n (&pool.n_groups, n_groups, __ATOMIC_RELEASE);
+  return true;
+}
+
+/* The lowest free one, so that pages further up are never touched unless they are needed. */
+static FnlTraceChunk *
+claim (void)
+{
+  size_t n_groups = __atomic_load_n (&pool.n_groups, __ATOMIC_ACQUIRE);
+
+  for (size_t group = 0; group < n_groups; group++)
+    {
+      uint32_t taken = __atomic_load_n (&pool.taken[group], __ATOMIC_RELAXED);
+
+      while (taken != UINT32_MAX)
+        {
+          int index = __builtin_ctz (~taken);
+
+          taken = __atomic_fetch_or (&pool.taken[group], 1u << index, __ATOMIC_ACQUIRE);
+          if (!(taken & 1u << index))
+            return &pool.chunks[group * GROUP + (size_t) index];
+        }
+    }
+  return NULL;
+}
+
+FnlTraceChunk *
+fnl_trace_pool_take (void)
+{
+  FnlTraceChunk *chunk = claim ();
+
+  if (chunk == NULL)
+    return NULL;
+
+  if (__atomic_add_fetch (&pool.n_taken, 1, __ATOMIC_RELAXED) % pool.wake_every == 0)
+    fnl_trace_keeper_wake ();
+
+  chunk->next = NULL;
+  chunk->used = 0;
+  return chunk;
+}
+
+void
+fnl_trace_pool_give_back (FnlTraceChunk *chunk)
+{
+  size_t index = (size_t) (chunk - pool.chunks);
+
+  __atomic_fetch_and (&pool.taken[index / GROUP], ~(1u << index % GROUP), __ATOMIC_RELEASE);
+}
+
+void
+fnl_trace_pool_reset (void)
+{
+  if (pool.chunks != NULL)
+    munmap (pool.chunks, pool.n_groups * GROUP * sizeof (FnlTraceChunk));
+  memset (&pool, 0, sizeof pool);
+}

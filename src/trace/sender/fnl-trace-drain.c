@@ -1,0 +1,328 @@
+#include "fnl-trace-drain.h"
+
+#include "api/fnl-trace-definitions.h"
+#include "fnl-trace-nesting.h"
+
+typedef struct
+{
+  FnlTraceClock clock;
+  FnlWireOutput *output;
+  FnlTraceThread *thread;
+  FnlWireRecords events;
+  FnlTraceFound found;
+  bool has_sites;
+  bool has_seen_others; /* the other threads are drained up to now, or cannot be */
+} Drain;
+
+static void drain_thread (Drain *self, FnlTraceThread *thread);
+
+static inline int64_t
+convert_ticks (Drain *self, uint64_t word)
+{
+  int64_t time = fnl_trace_clock_convert (&self->clock, word);
+
+  /* The conversion shifts by a few nanoseconds with each update, which must not reorder events. */
+  if (time < self->thread->last_time)
+    time = self->thread->last_time;
+  return self->thread->last_time = time;
+}
+
+static inline uint32_t
+get_tag (uint64_t word)
+{
+  return word >> FNL_TRACE_ENTRY_BITS & FNL_TRACE_TAG_MASK;
+}
+
+static inline FnlWireOpenScope *
+get_innermost (FnlTraceThread *thread)
+{
+  return thread->scopes.depth > 0 ? &thread->scopes.open[thread->scopes.depth - 1] : NULL;
+}
+
+/* The end that this thread lacks may be in the buffer of another. */
+static void
+drain_other_threads (Drain *self)
+{
+  Drain others = { .clock = self->clock, .output = self->output, .has_seen_others = true };
+
+  if (self->has_seen_others)
+    return;
+
+  for (FnlTraceThread *thread = fnl_trace_threads_get_first (); thread; thread = thread->next)
+    if (thread != self->thread)
+      drain_thread (&others, thread);
+
+  self->found |= others.found;
+  self->has_sites |= others.has_sites;
+  self->has_seen_others = true;
+}
+
+/* A scope that begins right inside itself is recursion, unless another thread had an end too many.
+ * Then the earlier one was left open, as happens when it or a scope in it is handed over. */
+static void
+close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name)
+{
+  for (const FnlWireOpenScope *scope; (scope = get_innermost (self->thread));)
+    {
+      if (name ? scope->name == NULL || strcmp (scope->name, name) != 0 : scope->site != site)
+        break;
+
+      drain_other_threads (self);
+      if (!fnl_trace_nesting_close_handed_over (self->thread, time))
+        break;
+    }
+}
+
+/* With a @name, @number is its flags. Without, it is a site. */
+static inline __attribute__ ((always_inline)) void
+begin_scope (Drain *self, int64_t time, uint32_t tag, uint32_t number, const char *name)
+{
+  FnlTraceThread *thread = self->thread;
+  FnlWireScopes *scopes = &thread->scopes;
+  size_t depth;
+
+  if (!FNL_TRACE_LIKELY (scopes->depth < FNL_TRACE_MAX_DEPTH))
+    {
+      if (thread->n_too_deep++ == 0)
+        fnl_trace_definitions_add_loss (
+            "scopes-too-deep",
+            "Scopes more than 4096 deep were left out. Does a begin lack its end?", 1);
+      return;
+    }
+
+  if (tag == 0)
+    close_if_begun_again (self, time, number, name);
+
+  depth = scopes->depth;
+  if (name != NULL)
+    {
+      fnl_wire_scopes_begin_named (scopes, time, name, number);
+      self->found |= FNL_TRACE_FOUND_GAME;
+    }
+  else
+    {
+      fnl_wire_scopes_begin (scopes, time, number);
+      self->has_sites = true;
+    }
+
+  if (FNL_TRACE_LIKELY (scopes->depth > depth))
+    scopes->open[depth].tag = tag;
+}
+
+static inline void
+end_scope (Drain *self, int64_t time, uint32_t tag)
+{
+  FnlTraceThread *thread = self->thread;
+  const FnlWireOpenScope *scope = get_innermost (thread);
+
+  if (!FNL_TRACE_LIKELY (thread->n_too_deep == 0))
+    thread->n_too_deep--;
+  else if (FNL_TRACE_LIKELY (scope != NULL && scope->tag == tag))
+    fnl_wire_scopes_end (&thread->scopes, time);
+  else
+    {
+      if (tag != 0)
+        drain_other_threads (self);
+      fnl_trace_nesting_mend (thread, time, tag);
+    }
+}
+
+static FnlTraceFound
+classify (FnlWireRecordType type)
+{
+  if (type == FNL_WIRE_FRAME)
+    return FNL_TRACE_FOUND_GAME;
+  if (type == FNL_WIRE_COUNTER_VALUE
+      || (type >= FNL_WIRE_GPU_SETTLED && type <= FNL_WIRE_MEMORY_END))
+    return FNL_TRACE_FOUND_READINGS;
+  return FNL_TRACE_FOUND_EVENTS;
+}
+
+/* A copy of the library from an earlier release gives no tags. */
+static uint32_t
+get_record_tag (const FnlWireRecord *record, uint32_t index)
+{
+  return index < record->n_numbers ? (uint32_t) record->numbers[index] : 0;
+}
+
+/* Begins and ends were lost, so the nesting starts over. Ends that find nothing open are ignored.
+ */
+static void
+write_gap (Drain *self, int64_t start, int64_t end, uint64_t n_events)
+{
+  fnl_trace_nesting_close_all (self->thread, start, n_events);
+  fnl_wire_records_add (
+      &self->events, start,
+      FNL_WIRE_RECORD (FNL_WIRE_GAP, FNL_WIRE_NUMBERS (fnl_wire_length (start, end), n_events)));
+}
+
+static int64_t
+get_entry_time (Drain *self, uint64_t word)
+{
+  if ((word & FNL_TRACE_ENTRY_MASK) == FNL_TRACE_ENTRY_RECORD_AT)
+    return (int64_t) word >> FNL_TRACE_ENTRY_BITS;
+  return convert_ticks (self, word);
+}
+
+/* Returns the number of words in the entry. */
+static uint32_t
+drain_record (Drain *self, const uint64_t *words)
+{
+  FnlTraceThread *thread = self->thread;
+  const char *strings[FNL_TRACE_MAX_STRINGS] = { "" };
+  int64_t time = get_entry_time (self, words[0]);
+  FnlTracePacked packed;
+  FnlWireRecord record;
+  const char *text;
+
+  memcpy (&packed, &words[1], sizeof packed);
+  record = (FnlWireRecord){ packed.type, packed.n_numbers, packed.n_strings, &words[2], strings };
+  text = (const char *) &words[2 + packed.n_numbers];
+  for (uint32_t i = 0; i < packed.n_strings; i++, text += strlen (text) + 1)
+    strings[i] = text;
+
+  switch (packed.type)
+    {
+    case FNL_TRACE_RECORD_BEGIN:
+      begin_scope (self, time, get_record_tag (&record, 1), (uint32_t) words[2], NULL);
+      break;
+    case FNL_TRACE_RECORD_BEGIN_NAMED:
+      begin_scope (self, time, get_record_tag (&record, 1), (uint32_t) words[2], strings[0]);
+      break;
+    case FNL_TRACE_RECORD_END:
+      end_scope (self, time, get_record_tag (&record, 0));
+      break;
+    case FNL_WIRE_ARG_INT:
+    case FNL_WIRE_ARG_DOUBLE:
+    case FNL_WIRE_ARG_STRING:
+      if (thread->n_too_deep == 0)
+        fnl_wire_scopes_add_record (&thread->scopes, &record);
+      break;
+    default:
+      fnl_wire_records_add (&self->events, time, &record);
+      self->found |= classify (packed.type);
+    }
+  return packed.n_words;
+}
+
+static void
+drain_chunk (Drain *self, const FnlTraceChunk *chunk)
+{
+  FnlTraceThread *thread = self->thread;
+  const uint64_t *word = chunk->words + thread->n_read;
+  const uint64_t *end = chunk->words + __atomic_load_n (&chunk->used, __ATOMIC_ACQUIRE);
+
+  if (word == chunk->words && word < end && chunk->lost_before > 0)
+    write_gap (self, chunk->lost_since, get_entry_time (self, *word), chunk->lost_before);
+
+  while (word < end)
+    switch (*word & FNL_TRACE_ENTRY_MASK)
+      {
+      case FNL_TRACE_ENTRY_END:
+        end_scope (self, convert_ticks (self, *word), get_tag (*word));
+        word++;
+        break;
+      case FNL_TRACE_ENTRY_BEGIN:
+        begin_scope (self, convert_ticks (self, *word), get_tag (*word), (uint32_t) word[1], NULL);
+        word += 2;
+        break;
+      default:
+        word += drain_record (self, word);
+      }
+  thread->n_read = (uint32_t) (end - chunk->words);
+}
+
+/* Stops at the chunk that was the last at the start, so that a busy thread cannot starve others. */
+static void
+drain_chunks (Drain *self)
+{
+  FnlTraceThread *thread = self->thread;
+  FnlTraceChunk *last = __atomic_load_n (&thread->last, __ATOMIC_ACQUIRE);
+
+  if (last == NULL)
+    return;
+  if (thread->reading == NULL)
+    thread->reading = __atomic_load_n (&thread->first, __ATOMIC_ACQUIRE);
+
+  for (drain_chunk (self, thread->reading); thread->reading != last;
+       drain_chunk (self, thread->reading))
+    {
+      FnlTraceChunk *done = thread->reading;
+
+      thread->reading = __atomic_load_n (&done->next, __ATOMIC_ACQUIRE);
+      thread->n_read = 0;
+      fnl_trace_pool_give_back (done);
+    }
+}
+
+/* A thread that fell silent after a loss has no next chunk to tell of it. */
+static void
+drain_losses (Drain *self)
+{
+  FnlTraceThread *thread = self->thread;
+  uint64_t lost = __atomic_load_n (&thread->lost, __ATOMIC_ACQUIRE);
+  int64_t since = __atomic_load_n (&thread->lost_since, __ATOMIC_RELAXED);
+
+  if (lost > 0 && __atomic_load_n (&thread->last, __ATOMIC_ACQUIRE) == thread->reading
+      && __atomic_compare_exchange_n (&thread->lost, &lost, 0, false, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED))
+    {
+      if (thread->reading != NULL)
+        drain_chunk (self, thread->reading);
+      write_gap (self, since, fnl_trace_now (), lost);
+    }
+}
+
+static void
+drain_thread (Drain *self, FnlTraceThread *thread)
+{
+  self->thread = thread;
+  if (thread->scopes.records.output == NULL)
+    fnl_wire_scopes_init (&thread->scopes, self->output, thread->id);
+  fnl_wire_records_init (&self->events, self->output, FNL_WIRE_BLOCK_EVENTS, thread->id);
+
+  drain_chunks (self);
+  drain_losses (self);
+  fnl_wire_scopes_flush (&thread->scopes);
+  fnl_wire_records_flush (&self->events);
+}
+
+/* For a thread that will record no more ends. */
+static void
+close_handed_over (Drain *self)
+{
+  if (self->thread->scopes.depth > 0)
+    drain_other_threads (self);
+  while (fnl_trace_nesting_close_handed_over (self->thread, self->clock.now.time))
+    continue;
+}
+
+FnlTraceFound
+fnl_trace_drain (FnlWireOutput *output, const FnlTraceClock *clock, FnlTraceDrainMode mode)
+{
+  Drain self = { .clock = *clock, .output = output };
+  FnlTraceThread *next;
+
+  for (FnlTraceThread *thread = fnl_trace_threads_get_first (); thread; thread = next)
+    {
+      bool exited = __atomic_load_n (&thread->exited, __ATOMIC_ACQUIRE);
+
+      drain_thread (&self, thread);
+      if (exited || mode == FNL_TRACE_DRAIN_LAST)
+        close_handed_over (&self);
+      if (exited || mode == FNL_TRACE_DRAIN_CLOSE_SCOPES)
+        fnl_trace_nesting_close_all (thread, clock->now.time, 0);
+      fnl_wire_scopes_flush (&thread->scopes);
+
+      next = thread->next;
+      if (exited && thread->reading != NULL)
+        fnl_trace_pool_give_back (thread->reading);
+      if (exited)
+        fnl_trace_threads_remove (thread);
+    }
+
+  fnl_trace_nesting_report ();
+  if (self.has_sites && fnl_trace_definitions_has_game_site ())
+    self.found |= FNL_TRACE_FOUND_GAME;
+  return self.found;
+}

@@ -1,0 +1,25 @@
+/* The sender's side of recording: turning what threads have appended into blocks. */
+
+#pragma once
+
+#include "fnl-wire-writer.h"
+#include "system/fnl-trace-clock.h"
+
+typedef enum
+{
+  FNL_TRACE_DRAIN_KEEP_SCOPES,
+  FNL_TRACE_DRAIN_CLOSE_SCOPES, /* those that are open end now: their ends will not be recorded */
+  FNL_TRACE_DRAIN_LAST,         /* only those that another thread has ended are closed */
+} FnlTraceDrainMode;
+
+typedef enum
+{
+  FNL_TRACE_FOUND_GAME = 1 << 0,     /* a frame, or a scope that is not a layer's */
+  FNL_TRACE_FOUND_EVENTS = 1 << 1,   /* such as a log line or GPU work */
+  FNL_TRACE_FOUND_READINGS = 1 << 2, /* counters and memory, which any Vulkan device has */
+} FnlTraceFound;
+
+/* Writes all that was recorded before the call, and says what was among it. */
+FnlTraceFound fnl_trace_drain (FnlWireOutput *output,
+                               const FnlTraceClock *clock,
+                               FnlTraceDrainMode mode);

@@ -1,0 +1,124 @@
+#include "fnl-trace-nesting.h"
+
+#include "api/fnl-trace-definitions.h"
+
+#define N_STRAYS_KEPT 256
+
+/* An end that closed nothing on its own thread, and may belong to a scope of another. */
+typedef struct
+{
+  int64_t time; /* 0 once it has been matched */
+  uint32_t thread;
+  uint32_t tag;
+} Stray;
+
+static struct
+{
+  Stray strays[N_STRAYS_KEPT];
+  size_t next_stray;
+  uint64_t n_stray_ends;
+  uint64_t n_missing_ends;
+} mistakes;
+
+static void
+add_stray (FnlTraceThread *thread, int64_t time, uint32_t tag)
+{
+  if (thread->n_ends_due + __atomic_load_n (&thread->n_unrecorded, __ATOMIC_RELAXED) > 0
+      && (tag != 0 || thread->scopes.depth == 0))
+    {
+      thread->n_ends_due--;
+      return;
+    }
+
+  mistakes.strays[mistakes.next_stray++ % N_STRAYS_KEPT] = (Stray){ time, thread->id, tag };
+  mistakes.n_stray_ends++;
+}
+
+/* Uses up the first stray end that fits the innermost scope. Returns its time, or 0. */
+static int64_t
+take_stray (const FnlTraceThread *thread)
+{
+  const FnlWireOpenScope *scope = &thread->scopes.open[thread->scopes.depth - 1];
+  size_t n_strays = mistakes.next_stray < N_STRAYS_KEPT ? mistakes.next_stray : N_STRAYS_KEPT;
+  Stray *first = NULL;
+  int64_t time;
+
+  for (Stray *stray = mistakes.strays; stray < mistakes.strays + n_strays; stray++)
+    if (stray->time != 0 && stray->time >= scope->start && stray->thread != thread->id
+        && stray->tag == scope->tag && (first == NULL || stray->time < first->time))
+      first = stray;
+  if (first == NULL)
+    return 0;
+
+  time = first->time;
+  first->time = 0;
+  return time;
+}
+
+static void
+close_unended (FnlTraceThread *thread, int64_t stray_time, int64_t latest)
+{
+  fnl_wire_scopes_end (&thread->scopes,
+                       stray_time != 0 && stray_time < latest ? stray_time : latest);
+  mistakes.n_missing_ends++;
+}
+
+void
+fnl_trace_nesting_mend (FnlTraceThread *thread, int64_t time, uint32_t tag)
+{
+  FnlWireScopes *scopes = &thread->scopes;
+  size_t depth = tag != 0 ? scopes->depth : 0;
+
+  while (depth > 0 && scopes->open[depth - 1].tag != tag)
+    depth--;
+  if (depth == 0)
+    {
+      add_stray (thread, time, tag);
+      return;
+    }
+
+  while (scopes->depth > depth)
+    close_unended (thread, take_stray (thread), time);
+  fnl_wire_scopes_end (scopes, time);
+}
+
+bool
+fnl_trace_nesting_close_handed_over (FnlTraceThread *thread, int64_t time)
+{
+  int64_t stray_time = thread->scopes.depth > 0 ? take_stray (thread) : 0;
+
+  if (stray_time != 0)
+    close_unended (thread, stray_time, time);
+  return stray_time != 0;
+}
+
+void
+fnl_trace_nesting_close_all (FnlTraceThread *thread, int64_t time, uint64_t n_lost)
+{
+  thread->n_ends_due += (int64_t) (thread->scopes.depth + thread->n_too_deep + n_lost);
+  thread->n_too_deep = 0;
+  while (thread->scopes.depth > 0)
+    fnl_wire_scopes_end (&thread->scopes, time);
+}
+
+void
+fnl_trace_nesting_report (void)
+{
+  if (mistakes.n_stray_ends > 0)
+    fnl_trace_definitions_add_loss (
+        "unmatched-end",
+        "An end had no begin on its thread, and was left out. Is there one fnl_trace_end() too many, or does a scope end on another thread?",
+        mistakes.n_stray_ends);
+  if (mistakes.n_missing_ends > 0)
+    fnl_trace_definitions_add_loss (
+        "missing-end",
+        "A scope was not ended on its own thread, so its length may be wrong. Use an async span for work that moves between threads.",
+        mistakes.n_missing_ends);
+  mistakes.n_stray_ends = mistakes.n_missing_ends = 0;
+}
+
+void
+fnl_trace_nesting_reset (void)
+{
+  memset (&mistakes, 0, sizeof mistakes);
+}

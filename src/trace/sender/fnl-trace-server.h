@@ -1,0 +1,68 @@
+/* The listeners and sinks of a running library, and one round of serving them. Only the sender
+ * calls these. */
+
+#pragma once
+
+#include <poll.h>
+
+#include "fnl-trace-drain.h"
+#include "fnl-trace-file.h"
+#include "fnl-trace-sink.h"
+#include "system/fnl-trace-clock.h"
+
+enum
+{
+  FNL_TRACE_MAX_SINKS = 16,
+  FNL_TRACE_N_POLL_FDS = FNL_TRACE_MAX_SINKS + 2,
+};
+
+typedef struct
+{
+  FnlWireOutput output; /* to every sink */
+  FnlTraceClock clock;
+  size_t queue_limit;
+  uint32_t default_kinds;
+  uint32_t kinds;
+  bool is_quitting; /* the game is ending the recording itself */
+  bool listening;
+  bool has_file;
+  bool has_game_name;
+  FnlTraceFound found; /* since the file was opened */
+
+  int local_listener;
+  int tcp_listener;
+  int64_t accept_after;
+  uint16_t port;
+  char *token;
+  FnlTraceSink sinks[FNL_TRACE_MAX_SINKS];
+  FnlTraceFile file;
+} FnlTraceServer;
+
+void fnl_trace_server_init (FnlTraceServer *self, size_t queue_limit);
+
+/* For a state that cannot be trusted, as in the child of a fork. Closes the descriptors if it
+ * @has_descriptors, and frees nothing. */
+void fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors);
+
+/* Opens what @options and the environment ask for and is not open yet. Returns 0 or an errno. */
+int fnl_trace_server_configure (FnlTraceServer *self, const FnlTraceOptions *options);
+
+/* Fills in FNL_TRACE_N_POLL_FDS, and returns how many milliseconds to wait for them, or -1. Without
+ * @takes_commands, what viewers send is left unread. */
+int fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds, bool takes_commands);
+
+/* Sends what was recorded, if that is due or urgent, and takes in connections and input. */
+void fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent);
+
+/* Acts on the input up to the next command for the game's handlers. Its text lasts until then. */
+bool fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command);
+
+/* The bytes that receivers have not taken yet. */
+size_t fnl_trace_server_count_queued (const FnlTraceServer *self);
+
+/* Stops recording, ends the stream, and gives slow receivers a moment to take it. */
+void fnl_trace_server_finish (FnlTraceServer *self);
+
+/* The same after the game has ended without a shutdown. The stream gets all that was recorded, but
+ * no end. */
+void fnl_trace_server_finish_abruptly (FnlTraceServer *self, bool by_signal);

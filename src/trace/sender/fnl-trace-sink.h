@@ -1,0 +1,65 @@
+/* One receiver of the stream, a file or a viewer, with what is still to be written to it. */
+
+#pragma once
+
+#include "api/fnl-trace-core.h"
+#include "fnl-wire-parse.h"
+#include "fnl-wire-writer.h"
+
+typedef enum
+{
+  FNL_TRACE_SINK_UNUSED,
+  FNL_TRACE_SINK_STRANGER, /* connected, and yet to say hello */
+  FNL_TRACE_SINK_ADMITTED, /* gets the header and definitions with its first block */
+  FNL_TRACE_SINK_RECEIVING,
+  FNL_TRACE_SINK_DROPPING, /* fell behind, and gets nothing until it has caught up */
+  FNL_TRACE_SINK_BROKEN,
+} FnlTraceSinkState;
+
+typedef struct FnlTraceQueued FnlTraceQueued;
+
+typedef struct
+{
+  FnlTraceSinkState state;
+  int fd;
+  bool is_viewer;
+  bool is_continued; /* a file that has the stream's header already */
+  bool needs_token;
+  bool is_other_user;
+  int64_t connected_at;
+
+  FnlTraceQueued *head;
+  FnlTraceQueued *tail;
+  size_t n_queued;
+  int64_t last_watermark;
+  uint64_t n_dropped;
+
+  bool has_read_header;
+  size_t n_input;
+  size_t input_cursor; /* within the first block of @input, or 0 before it was checked */
+  uint8_t input[FNL_WIRE_BLOCK_HEADER_SIZE + FNL_WIRE_MAX_COMMAND_PAYLOAD];
+} FnlTraceSink;
+
+void fnl_trace_sink_open (FnlTraceSink *self, int fd, FnlTraceSinkState state);
+void fnl_trace_sink_close (FnlTraceSink *self);
+
+static inline bool
+fnl_trace_sink_is_listening (const FnlTraceSink *self)
+{
+  return self->state >= FNL_TRACE_SINK_ADMITTED && self->state <= FNL_TRACE_SINK_DROPPING;
+}
+
+/* Writes a block, queues it, or drops it if more than @limit bytes would be queued. */
+void fnl_trace_sink_offer (FnlTraceSink *self, const uint8_t *block, size_t size, size_t limit);
+
+/* Tells a stranger why not, and breaks off. */
+void fnl_trace_sink_refuse (FnlTraceSink *self, FnlWireRefusal reason);
+
+/* Writes what is queued, as far as that goes without waiting. */
+void fnl_trace_sink_write_queued (FnlTraceSink *self);
+
+/* Reads what has arrived. Garbage breaks the sink. */
+void fnl_trace_sink_read (FnlTraceSink *self);
+
+/* The next record that the viewer has sent. Its strings last until the next call. */
+bool fnl_trace_sink_next_record (FnlTraceSink *self, FnlWireFields *fields);

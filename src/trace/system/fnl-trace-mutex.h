@@ -1,0 +1,27 @@
+/* A lock between the game's threads and the sender, either of which may be killed while holding it.
+ * The survivor then takes it over. A game's thread holds it with signals blocked, so that no
+ * signal handler can wait for the library while its own thread is in the way. */
+
+#pragma once
+
+#include <signal.h>
+
+#include "api/fnl-trace-core.h"
+
+/* Starts out as zeros. */
+typedef struct
+{
+  uint32_t holder;
+  uint32_t n_waiting;
+  sigset_t signals; /* that the holder had blocked before */
+} FnlTraceMutex;
+
+void fnl_trace_mutex_acquire (FnlTraceMutex *self);
+void fnl_trace_mutex_release (FnlTraceMutex *self);
+
+/* Says whether the calling thread is the sender, which has all signals blocked already. */
+void fnl_trace_mutexes_set_sender (bool is_sender);
+
+/* Says that the calling thread holds every mutex for a fork. Other fork handlers may record
+ * meanwhile, so its acquires and releases do nothing. */
+void fnl_trace_mutexes_set_forking (bool is_forking);

@@ -1,0 +1,39 @@
+/* What Linux tells the sender about the game's process, also from a keeper and after its end. */
+
+#pragma once
+
+#include "api/fnl-trace-core.h"
+
+/* The names of the threads that the library and the Vulkan layer add to a game. */
+#define FNL_TRACE_SENDER_NAME "fenceline-trace"
+#define FNL_TRACE_DISPATCHER_NAME "fenceline-cmd"
+#define FNL_TRACE_LAYER_THREAD_NAME "fenceline-gpu"
+
+/* The numbers of a FNL_WIRE_PROGRAM record. The first three stay the same across an exec. */
+typedef enum
+{
+  FNL_TRACE_IDENTITY_PID,
+  FNL_TRACE_IDENTITY_START,
+  FNL_TRACE_IDENTITY_BOOT,
+  FNL_TRACE_IDENTITY_PROGRAM,
+  FNL_TRACE_IDENTITY_SIZE,
+} FnlTraceIdentityPart;
+
+typedef enum
+{
+  FNL_TRACE_PROCESS_RUNNING,
+  FNL_TRACE_PROCESS_DUMPING_CORE,
+  FNL_TRACE_PROCESS_DESERTED,     /* all of the game's own threads have ended */
+  FNL_TRACE_PROCESS_CHANGED_USER, /* or its groups, since the state was last read */
+} FnlTraceProcessState;
+
+/* On the sender's thread, before the others. Only a keeper can ask how the game ended. */
+void fnl_trace_process_open (bool has_keeper);
+void fnl_trace_process_close (void);
+
+const uint64_t *fnl_trace_process_get_identity (void);
+pid_t fnl_trace_process_get_id (void);
+FnlTraceProcessState fnl_trace_process_read_state (void);
+
+/* Of a game that has ended or is dumping core: the signal that did it, or 0 if none is known. */
+int fnl_trace_process_read_fatal_signal (void);
