@@ -1,6 +1,7 @@
 #include "config.h"
 
-#include "scene.h"
+#include "fnl-test.h"
+#include "test-analysis.h"
 
 int
 main (int argc, char **argv)
@@ -20,6 +21,10 @@ main (int argc, char **argv)
   add_log_verdict_tests ();
   add_compare_tests ();
   add_check_tests ();
+  add_stat_export_tests ();
+  add_fold_tests ();
+  add_gpu_memory_tests ();
+  add_pass_tests ();
 
   return g_test_run ();
 }

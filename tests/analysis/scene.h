@@ -5,6 +5,7 @@
 #include "build/fnl-builder.h"
 #include "fnl-table.h"
 #include "fnl-test.h"
+#include "test-analysis.h"
 
 G_BEGIN_DECLS
 
@@ -65,19 +66,5 @@ char *table_dup_text (const FnlTable *table, const char *keys);
     g_assert_cmpstr (table_text, ==, expected);                                                    \
   }                                                                                                \
   G_STMT_END
-
-void add_cause_tests (void);
-void add_check_tests (void);
-void add_compare_tests (void);
-void add_frame_tests (void);
-void add_gpu_tests (void);
-void add_log_verdict_tests (void);
-void add_planted_cause_tests (void);
-void add_sieve_tests (void);
-void add_table_tests (void);
-void add_task_tests (void);
-void add_timer_property_tests (void);
-void add_timer_tests (void);
-void add_verdict_tests (void);
 
 G_END_DECLS

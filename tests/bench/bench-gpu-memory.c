@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "fnl-bench.h"
-#include "gpu-scene.h"
+#include "fnl-test-gpu-scene.h"
 #include "paint/fnl-treemap-painter.h"
 
 #define TARGET_RATIO 15

@@ -28,7 +28,7 @@ benchmark('layer', executable('bench-layer', 'bench-layer.c', c_args: vulkan_sce
 
 benchmark('gpu-memory',
   executable('bench-gpu-memory', 'bench-gpu-memory.c',
-             dependencies: [test_gpu_scene_dep, test_support_dep, timeline_dep]),
+             dependencies: [test_session_dep, timeline_dep]),
   kwargs: benchmark_defaults,
 )
 

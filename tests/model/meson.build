@@ -1,11 +1,13 @@
 test_model = executable('test-model',
   files(
     'test-model.c',
-    'test-nesting.c',
+    'build/test-nesting.c',
     'test-parts.c',
-    'test-row.c',
+    'spans/test-row.c',
   ),
   dependencies: [model_dep, test_support_dep],
 )
 
 test('model', test_model, kwargs: test_defaults)
+
+subdir('frames')

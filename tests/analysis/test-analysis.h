@@ -1,0 +1,21 @@
+/* The parts of the test program for the analyses. */
+
+#pragma once
+
+void add_cause_tests (void);
+void add_check_tests (void);
+void add_compare_tests (void);
+void add_fold_tests (void);
+void add_frame_tests (void);
+void add_gpu_memory_tests (void);
+void add_gpu_tests (void);
+void add_log_verdict_tests (void);
+void add_pass_tests (void);
+void add_planted_cause_tests (void);
+void add_sieve_tests (void);
+void add_stat_export_tests (void);
+void add_table_tests (void);
+void add_task_tests (void);
+void add_timer_property_tests (void);
+void add_timer_tests (void);
+void add_verdict_tests (void);

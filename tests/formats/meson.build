@@ -1,0 +1,27 @@
+subdir('cache')
+subdir('fnl')
+subdir('unreal')
+
+test('formats',
+  executable('test-formats',
+    'main.c',
+    'readers.c',
+    'test-decoder.c',
+    'test-load.c',
+    'chrome/test-chrome-samples.c',
+    'chrome/test-chrome.c',
+    'frame-logs/test-capframex.c',
+    'frame-logs/test-csv-readers.c',
+    'frame-logs/test-csv-samples.c',
+    'frame-logs/test-frame-generation.c',
+    'o3de/test-capture-samples.c',
+    'o3de/test-captures.c',
+    'perfetto/test-frame-timeline.c',
+    'perfetto/test-perfetto-samples.c',
+    'perfetto/test-perfetto.c',
+    'syntax/test-csv-forms.c',
+    'syntax/test-json.c',
+    dependencies: test_session_dep,
+  ),
+  kwargs: test_defaults,
+)
