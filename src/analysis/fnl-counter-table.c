@@ -29,9 +29,10 @@ sum_up (const FnlCounter *counter, FnlRange range, FnlTime trace_end)
 
   for (guint64 i = first > samples->first ? first - 1 : first; i < end; i++)
     {
-      const FnlSample *sample = fnl_paged_array_get (samples, i);
-      FnlTime until =
-          i + 1 < samples->end ? fnl_paged_array_at (samples, FnlSample, i + 1)->time : trace_end;
+      const FnlCounterValue *sample = fnl_paged_array_get (samples, i);
+      FnlTime until = i + 1 < samples->end
+                          ? fnl_paged_array_at (samples, FnlCounterValue, i + 1)->time
+                          : trace_end;
       FnlTime length =
           fnl_range_length (fnl_range_intersect ((FnlRange){ sample->time, until }, range));
 
@@ -54,8 +55,8 @@ sum_up (const FnlCounter *counter, FnlRange range, FnlTime trace_end)
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const Figures *figures = fnl_rows_at (data, Figures, row);
-  const FnlCounter *counter = &fnl_rows_get_session (data)->counters[figures->counter];
+  const Figures *figures = fnl_record_table_at (data, Figures, row);
+  const FnlCounter *counter = &fnl_record_table_get_session (data)->counters[figures->counter];
   const double values[] = { figures->min, figures->mean, figures->max, figures->last };
 
   if (column == FNL_COUNTER_COLUMN_SAMPLES)
@@ -102,19 +103,19 @@ fnl_counter_table_new (FnlSession *session,
         g_array_append_val (rows, figures);
     }
 
-  return fnl_rows_new_table (session, rows, columns, G_N_ELEMENTS (columns), get_cell);
+  return fnl_record_table_new (session, rows, columns, G_N_ELEMENTS (columns), get_cell);
 }
 
 FnlCounterId
 fnl_counter_table_get_counter (const FnlTable *table, guint row)
 {
-  return fnl_rows_at (fnl_table_get_data (table), Figures, row)->counter;
+  return fnl_record_table_at (fnl_table_get_data (table), Figures, row)->counter;
 }
 
 FnlUnit
 fnl_counter_table_get_unit (const FnlTable *table, guint row)
 {
-  return fnl_rows_get_session (fnl_table_get_data (table))
+  return fnl_record_table_get_session (fnl_table_get_data (table))
       ->counters[fnl_counter_table_get_counter (table, row)]
       .unit;
 }

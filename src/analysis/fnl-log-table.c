@@ -9,7 +9,7 @@
 static const FnlLogLine *
 get_line (gconstpointer data, guint row)
 {
-  return *fnl_rows_at (data, const FnlLogLine *, row);
+  return *fnl_record_table_at (data, const FnlLogLine *, row);
 }
 
 static void
@@ -17,7 +17,7 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   static const char *const levels[] = { N_ ("Fatal"), N_ ("Error"), N_ ("Warning"), N_ ("Info"),
                                         N_ ("Debug") };
-  const FnlSession *session = fnl_rows_get_session (data);
+  const FnlSession *session = fnl_record_table_get_session (data);
   const FnlLogLine *line = get_line (data, row);
 
   switch (column)
@@ -75,7 +75,7 @@ fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level)
         g_array_append_val (lines, line);
     }
 
-  table = fnl_rows_new_table (session, lines, columns, G_N_ELEMENTS (columns), get_cell);
+  table = fnl_record_table_new (session, lines, columns, G_N_ELEMENTS (columns), get_cell);
   fnl_table_set_identity_func (table, get_identity);
 
   return table;

@@ -12,23 +12,23 @@ typedef struct
 {
   FnlSession *session;
   GArray *records;
-} FnlRows;
+} FnlRecordTable;
 
-#define fnl_rows_at(data, Type, row)                                                               \
-  (&g_array_index (((const FnlRows *) (data))->records, Type, row))
+#define fnl_record_table_at(data, Type, row)                                                       \
+  (&g_array_index (((const FnlRecordTable *) (data))->records, Type, row))
 
 static inline const FnlSession *
-fnl_rows_get_session (gconstpointer data)
+fnl_record_table_get_session (gconstpointer data)
 {
-  return ((const FnlRows *) data)->session;
+  return ((const FnlRecordTable *) data)->session;
 }
 
 /* Takes references to @session and @records, and translates the titles of @columns. */
-FnlTable *fnl_rows_new_table (FnlSession *session,
-                              GArray *records,
-                              const FnlColumn *columns,
-                              guint n_columns,
-                              FnlTableCellFunc cell_func);
+FnlTable *fnl_record_table_new (FnlSession *session,
+                                GArray *records,
+                                const FnlColumn *columns,
+                                guint n_columns,
+                                FnlTableCellFunc cell_func);
 
 FnlColumn *fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns);
 

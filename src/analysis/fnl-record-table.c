@@ -7,7 +7,7 @@
 static void
 rows_free (gpointer data)
 {
-  FnlRows *rows = data;
+  FnlRecordTable *rows = data;
 
   g_array_unref (rows->records);
   fnl_session_unref (rows->session);
@@ -26,16 +26,16 @@ fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns)
 }
 
 FnlTable *
-fnl_rows_new_table (FnlSession *session,
-                    GArray *records,
-                    const FnlColumn *columns,
-                    guint n_columns,
-                    FnlTableCellFunc cell_func)
+fnl_record_table_new (FnlSession *session,
+                      GArray *records,
+                      const FnlColumn *columns,
+                      guint n_columns,
+                      FnlTableCellFunc cell_func)
 {
   g_autofree FnlColumn *translated = fnl_columns_dup_translated (columns, n_columns);
-  FnlRows *rows = g_new (FnlRows, 1);
+  FnlRecordTable *rows = g_new (FnlRecordTable, 1);
 
-  *rows = (FnlRows){ fnl_session_ref (session), g_array_ref (records) };
+  *rows = (FnlRecordTable){ fnl_session_ref (session), g_array_ref (records) };
 
   return fnl_table_new (translated, n_columns, records->len, cell_func, rows, rows_free);
 }

@@ -66,7 +66,7 @@ fnl_settings_create_actions (void)
 }
 
 guint
-fnl_switches_get_flags (const FnlSwitch *switches)
+fnl_switches_get_flags (const FnlSettingFlag *switches)
 {
   guint flags = 0;
 
@@ -78,7 +78,7 @@ fnl_switches_get_flags (const FnlSwitch *switches)
 }
 
 void
-fnl_switches_watch (const FnlSwitch *switches, GCallback callback, gpointer object)
+fnl_switches_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object)
 {
   for (; switches->key != NULL; switches++)
     {

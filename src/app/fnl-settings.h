@@ -20,12 +20,12 @@ typedef struct
 {
   const char *key;
   guint flag_when_off;
-} FnlSwitch;
+} FnlSettingFlag;
 
-guint fnl_switches_get_flags (const FnlSwitch *switches);
+guint fnl_switches_get_flags (const FnlSettingFlag *switches);
 
 /* Calls @callback with @object, for as long as that lives, whenever one of them changes. */
-void fnl_switches_watch (const FnlSwitch *switches, GCallback callback, gpointer object);
+void fnl_switches_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object);
 
 /* The user's, or else the default one. */
 char *fnl_settings_dup_wait_pattern (void);

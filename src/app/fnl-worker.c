@@ -85,7 +85,7 @@ start_job (gpointer data)
 
   task = g_task_new (NULL, self->cancellable, on_job_done, g_rc_box_acquire (self));
   g_task_set_task_data (task, self, NULL);
-  fnl_task_run_in_background (task, run_job);
+  fnl_run_at_low_priority (task, run_job);
 
   return G_SOURCE_REMOVE;
 }

@@ -18,27 +18,27 @@ typedef struct
 } Block;
 
 void
-fnl_heap_init (FnlHeap *heap)
+fnl_blob_arena_init (FnlBlobArena *heap)
 {
   fnl_paged_array_init_holding_bytes (&heap->blocks, sizeof (Block));
   heap->used = 0;
 }
 
 void
-fnl_heap_init_copy (FnlHeap *heap, const FnlHeap *source)
+fnl_blob_arena_init_copy (FnlBlobArena *heap, const FnlBlobArena *source)
 {
   fnl_paged_array_init_copy (&heap->blocks, &source->blocks);
   heap->used = source->used;
 }
 
 void
-fnl_heap_clear (FnlHeap *heap)
+fnl_blob_arena_clear (FnlBlobArena *heap)
 {
   fnl_paged_array_clear (&heap->blocks);
 }
 
 static Block *
-find_room (FnlHeap *heap, gsize needed)
+find_room (FnlBlobArena *heap, gsize needed)
 {
   gsize size = SMALLEST_BLOCK;
   Block *block;
@@ -62,8 +62,8 @@ find_room (FnlHeap *heap, gsize needed)
   return block;
 }
 
-FnlHeapRef
-fnl_heap_add (FnlHeap *heap, FnlTime time, gconstpointer data, guint32 size)
+FnlBlobRef
+fnl_blob_arena_add (FnlBlobArena *heap, FnlTime time, gconstpointer data, guint32 size)
 {
   gsize needed = sizeof size + size + 1;
   Block *block;
@@ -84,7 +84,7 @@ fnl_heap_add (FnlHeap *heap, FnlTime time, gconstpointer data, guint32 size)
 }
 
 const char *
-fnl_heap_get (const FnlHeap *heap, FnlHeapRef ref, gsize *size)
+fnl_blob_arena_get (const FnlBlobArena *heap, FnlBlobRef ref, gsize *size)
 {
   guint64 index = (ref >> OFFSET_BITS) - 1;
   const char *data = "";
@@ -105,19 +105,19 @@ fnl_heap_get (const FnlHeap *heap, FnlHeapRef ref, gsize *size)
 }
 
 guint64
-fnl_heap_get_n_blocks (const FnlHeap *heap)
+fnl_blob_arena_get_n_blocks (const FnlBlobArena *heap)
 {
   return heap->blocks.end;
 }
 
 GBytes *
-fnl_heap_get_block (const FnlHeap *heap, guint64 index)
+fnl_blob_arena_get_block (const FnlBlobArena *heap, guint64 index)
 {
   return fnl_paged_array_at (&heap->blocks, Block, index)->bytes;
 }
 
 void
-fnl_heap_take_block (FnlHeap *heap, GBytes *bytes)
+fnl_blob_arena_take_block (FnlBlobArena *heap, GBytes *bytes)
 {
   /* It counts as full, so nothing is ever written to it. */
   char *data = (char *) g_bytes_get_data (bytes, &heap->used);
@@ -126,7 +126,7 @@ fnl_heap_take_block (FnlHeap *heap, GBytes *bytes)
 }
 
 void
-fnl_heap_drop_before (FnlHeap *heap, FnlTime time)
+fnl_blob_arena_drop_before (FnlBlobArena *heap, FnlTime time)
 {
   guint64 index = heap->blocks.first;
 
@@ -138,7 +138,7 @@ fnl_heap_drop_before (FnlHeap *heap, FnlTime time)
 }
 
 gsize
-fnl_heap_get_memory_size (const FnlHeap *heap)
+fnl_blob_arena_get_memory_size (const FnlBlobArena *heap)
 {
   return fnl_paged_array_get_memory_size (&heap->blocks);
 }

@@ -8,32 +8,32 @@
 G_BEGIN_DECLS
 
 /* 0 stands for nothing. */
-typedef guint64 FnlHeapRef;
+typedef guint64 FnlBlobRef;
 
 typedef struct
 {
   /* private */
   FnlPagedArray blocks;
   gsize used;
-} FnlHeap;
+} FnlBlobArena;
 
-void fnl_heap_init (FnlHeap *heap);
-void fnl_heap_init_copy (FnlHeap *heap, const FnlHeap *source);
-void fnl_heap_clear (FnlHeap *heap);
+void fnl_blob_arena_init (FnlBlobArena *heap);
+void fnl_blob_arena_init_copy (FnlBlobArena *heap, const FnlBlobArena *source);
+void fnl_blob_arena_clear (FnlBlobArena *heap);
 
 /* Keeps a copy of @data, with a NUL after it, at least until @time is dropped. */
-FnlHeapRef fnl_heap_add (FnlHeap *heap, FnlTime time, gconstpointer data, guint32 size);
+FnlBlobRef fnl_blob_arena_add (FnlBlobArena *heap, FnlTime time, gconstpointer data, guint32 size);
 
 /* An empty string for 0 and for what was dropped. @size may be NULL. */
-const char *fnl_heap_get (const FnlHeap *heap, FnlHeapRef ref, gsize *size);
+const char *fnl_blob_arena_get (const FnlBlobArena *heap, FnlBlobRef ref, gsize *size);
 
 /* For saving a heap that has dropped nothing. One that takes its blocks, in order, has the same
  * references. */
-guint64 fnl_heap_get_n_blocks (const FnlHeap *heap);
-GBytes *fnl_heap_get_block (const FnlHeap *heap, guint64 index);
-void fnl_heap_take_block (FnlHeap *heap, GBytes *bytes);
+guint64 fnl_blob_arena_get_n_blocks (const FnlBlobArena *heap);
+GBytes *fnl_blob_arena_get_block (const FnlBlobArena *heap, guint64 index);
+void fnl_blob_arena_take_block (FnlBlobArena *heap, GBytes *bytes);
 
-void fnl_heap_drop_before (FnlHeap *heap, FnlTime time);
-gsize fnl_heap_get_memory_size (const FnlHeap *heap);
+void fnl_blob_arena_drop_before (FnlBlobArena *heap, FnlTime time);
+gsize fnl_blob_arena_get_memory_size (const FnlBlobArena *heap);
 
 G_END_DECLS

@@ -37,7 +37,7 @@ run_job (gpointer data)
 
 /* A thread cannot get its priority back, so each job has one of its own and not one of GLib's. */
 void
-fnl_task_run_in_background (GTask *task, GTaskThreadFunc func)
+fnl_run_at_low_priority (GTask *task, GTaskThreadFunc func)
 {
   Job *job = g_new (Job, 1);
 

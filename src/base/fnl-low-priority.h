@@ -7,6 +7,6 @@
 G_BEGIN_DECLS
 
 /* g_task_run_in_thread() at a low priority, which the job's parallel loops have too. */
-void fnl_task_run_in_background (GTask *task, GTaskThreadFunc func);
+void fnl_run_at_low_priority (GTask *task, GTaskThreadFunc func);
 
 G_END_DECLS

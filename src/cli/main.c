@@ -24,7 +24,7 @@ static const FnlCommand *const commands[] = {
   &fnl_tasks_command,
   &fnl_gpu_command,
   &fnl_passes_command,
-  &fnl_memory_command,
+  &fnl_gpu_memory_command,
   &fnl_record_command,
   &fnl_convert_command,
   &fnl_cache_command,

@@ -62,7 +62,7 @@ read_trace (const char *path,
 
   for (;;)
     {
-      const FnlBlock *block = fnl_block_source_next (source, cancellable, error);
+      const FnlInputBlock *block = fnl_block_source_next (source, cancellable, error);
 
       if (block != NULL && index != NULL)
         fnl_index_count_input (index, block->size);

@@ -13,7 +13,7 @@ void
 fnl_counter_init (FnlCounter *counter, const char *name, const char *group, FnlUnit unit)
 {
   *counter = (FnlCounter){ name, group, unit, FNL_ID_NONE };
-  fnl_paged_array_init (&counter->samples, sizeof (FnlSample));
+  fnl_paged_array_init (&counter->samples, sizeof (FnlCounterValue));
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_paged_array_init (&counter->levels[level], sizeof (FnlValueRange));
 }
@@ -38,7 +38,7 @@ fnl_counter_clear (FnlCounter *counter)
 void
 fnl_counter_append (FnlCounter *counter, FnlTime time, double value)
 {
-  fnl_paged_array_push (&counter->samples, FnlSample, time,
+  fnl_paged_array_push (&counter->samples, FnlCounterValue, time,
                         isfinite (value) ? value : (double) NAN);
 }
 
@@ -54,7 +54,7 @@ widen (const FnlCounter *counter, guint height, guint64 first, guint64 end, FnlV
       FnlValueRange entry;
 
       if (height == 0)
-        entry.min = entry.max = fnl_paged_array_at (entries, FnlSample, i)->value;
+        entry.min = entry.max = fnl_paged_array_at (entries, FnlCounterValue, i)->value;
       else
         entry = *fnl_paged_array_at (entries, FnlValueRange, i);
 
@@ -116,7 +116,7 @@ fnl_counter_get_value_at (const FnlCounter *counter, FnlTime time)
   guint64 next = fnl_paged_array_search (&counter->samples, time + 1);
 
   return next > counter->samples.first
-             ? fnl_paged_array_at (&counter->samples, FnlSample, next - 1)->value
+             ? fnl_paged_array_at (&counter->samples, FnlCounterValue, next - 1)->value
              : (double) NAN;
 }
 
@@ -132,7 +132,7 @@ fnl_counter_drop_before (FnlCounter *counter, FnlTime time)
   /* The last sample before the time still holds after it, unless it is about one frame. */
   if (first > samples->first && counter->cpu_time_of == FNL_ID_NONE
       && fnl_paged_array_search (samples, time + 1) == first)
-    ((FnlSample *) fnl_paged_array_edit (samples, --first))->time = time;
+    ((FnlCounterValue *) fnl_paged_array_edit (samples, --first))->time = time;
 
   fnl_paged_array_drop_front (samples, first);
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)

@@ -22,7 +22,7 @@ typedef struct
 {
   FnlTime time;
   double value; /* NAN opens a gap */
-} FnlSample;
+} FnlCounterValue;
 
 typedef struct
 {
@@ -36,7 +36,7 @@ typedef struct
   const char *group; /* the process, or the family of series; or NULL */
   FnlUnit unit;
   FnlTrackId cpu_time_of; /* the thread whose CPU time in each frame this is, or FNL_ID_NONE */
-  FnlPagedArray samples;  /* FnlSample, by time */
+  FnlPagedArray samples;  /* FnlCounterValue, by time */
 
   /* private */
   FnlPagedArray levels[FNL_COUNTER_N_LEVELS]; /* FnlValueRange of 16 samples, of 256, and so on */

@@ -58,7 +58,7 @@ typedef struct
 typedef struct
 {
   FnlTime time;
-  FnlHeapRef text; /* in the session's heap */
+  FnlBlobRef text; /* in the session's heap */
   FnlTrackId track;
   gint32 category;
 } FnlStatEvent;

@@ -4,23 +4,23 @@
 
 #include "fnl-race-notes.h"
 
-FnlMemorySnapshot *
-fnl_memory_snapshot_new (FnlTime time, FnlMemoryFlagSet flag_set)
+FnlGpuMemorySnapshot *
+fnl_gpu_memory_snapshot_new (FnlTime time, FnlGpuMemoryFlagSet flag_set)
 {
-  FnlMemorySnapshot *self = g_atomic_rc_box_new0 (FnlMemorySnapshot);
+  FnlGpuMemorySnapshot *self = g_atomic_rc_box_new0 (FnlGpuMemorySnapshot);
 
   self->time = time;
   self->flag_set = flag_set;
-  self->heaps = g_array_new (FALSE, TRUE, sizeof (FnlMemoryHeap));
-  self->pools = g_array_new (FALSE, TRUE, sizeof (FnlMemoryPool));
-  self->allocations = g_array_new (FALSE, TRUE, sizeof (FnlMemoryAllocation));
+  self->heaps = g_array_new (FALSE, TRUE, sizeof (FnlGpuMemoryHeap));
+  self->pools = g_array_new (FALSE, TRUE, sizeof (FnlGpuMemoryPool));
+  self->allocations = g_array_new (FALSE, TRUE, sizeof (FnlGpuMemoryAllocation));
   self->names = fnl_interner_new ();
 
   return self;
 }
 
-FnlMemorySnapshot *
-fnl_memory_snapshot_ref (FnlMemorySnapshot *self)
+FnlGpuMemorySnapshot *
+fnl_gpu_memory_snapshot_ref (FnlGpuMemorySnapshot *self)
 {
   return g_atomic_rc_box_acquire (self);
 }
@@ -28,7 +28,7 @@ fnl_memory_snapshot_ref (FnlMemorySnapshot *self)
 static void
 snapshot_clear (gpointer data)
 {
-  FnlMemorySnapshot *self = data;
+  FnlGpuMemorySnapshot *self = data;
 
   fnl_note_last_unref (self);
   g_array_unref (self->heaps);
@@ -38,7 +38,7 @@ snapshot_clear (gpointer data)
 }
 
 void
-fnl_memory_snapshot_unref (FnlMemorySnapshot *self)
+fnl_gpu_memory_snapshot_unref (FnlGpuMemorySnapshot *self)
 {
   fnl_note_unref (self);
   g_atomic_rc_box_release_full (self, snapshot_clear);

@@ -10,46 +10,46 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  FNL_MEMORY_HOST,
-  FNL_MEMORY_DEVICE,
-} FnlMemorySide;
+  FNL_GPU_MEMORY_HOST,
+  FNL_GPU_MEMORY_DEVICE,
+} FnlGpuMemorySide;
 
 typedef enum
 {
-  FNL_ALLOCATION_BUFFER,
-  FNL_ALLOCATION_IMAGE,
-  FNL_ALLOCATION_UNKNOWN,
+  FNL_GPU_ALLOCATION_BUFFER,
+  FNL_GPU_ALLOCATION_IMAGE,
+  FNL_GPU_ALLOCATION_UNKNOWN,
 } FnlAllocationKind;
 
 /* What the bits of an allocation's flags mean. */
 typedef enum
 {
-  FNL_MEMORY_FLAGS_VULKAN,
-  FNL_MEMORY_FLAGS_O3DE,
-} FnlMemoryFlagSet;
+  FNL_GPU_MEMORY_FLAGS_VULKAN,
+  FNL_GPU_MEMORY_FLAGS_O3DE,
+} FnlGpuMemoryFlagSet;
 
 /* Sizes are in bytes. A budget of 0 is unknown. Fragmentation runs from 0 to 1, and is NAN when
  * unknown. */
 typedef struct
 {
   const char *name;
-  FnlMemorySide side;
+  FnlGpuMemorySide side;
   guint64 budget;
   guint64 allocated;
   guint64 used;
-} FnlMemoryHeap;
+} FnlGpuMemoryHeap;
 
 typedef struct
 {
   const char *name;
-  FnlMemorySide side;
+  FnlGpuMemorySide side;
   guint32 heap; /* or FNL_ID_NONE */
   guint64 budget;
   guint64 allocated;
   guint64 used;
   guint64 dedicated;
   double fragmentation;
-} FnlMemoryPool;
+} FnlGpuMemoryPool;
 
 typedef struct
 {
@@ -60,27 +60,27 @@ typedef struct
   guint64 flags;
   double fragmentation;
   const char *usage; /* from a game that spells its flags out itself, in place of them; or NULL */
-} FnlMemoryAllocation;
+} FnlGpuMemoryAllocation;
 
 typedef struct
 {
   FnlTime time; /* or FNL_TIME_NONE */
-  FnlMemoryFlagSet flag_set;
+  FnlGpuMemoryFlagSet flag_set;
   gboolean totals_are_sums; /* the source lists only allocations */
-  GArray *heaps;            /* FnlMemoryHeap */
-  GArray *pools;            /* FnlMemoryPool */
-  GArray *allocations;      /* FnlMemoryAllocation */
+  GArray *heaps;            /* FnlGpuMemoryHeap */
+  GArray *pools;            /* FnlGpuMemoryPool */
+  GArray *allocations;      /* FnlGpuMemoryAllocation */
   FnlInterner *names;
 
   /* Allocations that the source counts but does not list, as in a dump of totals. */
   guint64 n_unlisted;
   guint64 unlisted_bytes;
-} FnlMemorySnapshot;
+} FnlGpuMemorySnapshot;
 
-FnlMemorySnapshot *fnl_memory_snapshot_new (FnlTime time, FnlMemoryFlagSet flag_set);
-FnlMemorySnapshot *fnl_memory_snapshot_ref (FnlMemorySnapshot *self);
-void fnl_memory_snapshot_unref (FnlMemorySnapshot *self);
+FnlGpuMemorySnapshot *fnl_gpu_memory_snapshot_new (FnlTime time, FnlGpuMemoryFlagSet flag_set);
+FnlGpuMemorySnapshot *fnl_gpu_memory_snapshot_ref (FnlGpuMemorySnapshot *self);
+void fnl_gpu_memory_snapshot_unref (FnlGpuMemorySnapshot *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlMemorySnapshot, fnl_memory_snapshot_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlGpuMemorySnapshot, fnl_gpu_memory_snapshot_unref)
 
 G_END_DECLS

@@ -64,8 +64,8 @@ fnl_session_new (void)
   self->lineage = g_atomic_int_add (&n_lineages, 1) + 1;
   self->names = fnl_interner_new ();
   self->memory_snapshots =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_memory_snapshot_unref);
-  fnl_heap_init (&self->heap);
+      g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_gpu_memory_snapshot_unref);
+  fnl_blob_arena_init (&self->heap);
   for (guint i = 0; i < fnl_session_n_arrays; i++)
     fnl_paged_array_init (get_array (self, i), fnl_session_arrays[i].layout.size);
 
@@ -75,7 +75,7 @@ fnl_session_new (void)
 static gpointer
 ref_memory_snapshot (gconstpointer snapshot, gpointer data)
 {
-  return fnl_memory_snapshot_ref ((FnlMemorySnapshot *) snapshot);
+  return fnl_gpu_memory_snapshot_ref ((FnlGpuMemorySnapshot *) snapshot);
 }
 
 FnlSession *
@@ -85,7 +85,7 @@ fnl_session_copy (const FnlSession *source)
 
   for (guint i = 0; i < fnl_session_n_arrays; i++)
     fnl_paged_array_init_copy (get_array (self, i), get_array (source, i));
-  fnl_heap_init_copy (&self->heap, &source->heap);
+  fnl_blob_arena_init_copy (&self->heap, &source->heap);
   fnl_interner_ref (self->names);
   self->memory_snapshots = g_ptr_array_copy (source->memory_snapshots, ref_memory_snapshot, NULL);
 
@@ -138,7 +138,7 @@ session_clear (gpointer data)
   g_free (self->counters);
   g_free (self->fences);
   g_ptr_array_unref (self->memory_snapshots);
-  fnl_heap_clear (&self->heap);
+  fnl_blob_arena_clear (&self->heap);
   fnl_interner_unref (self->names);
 }
 
@@ -320,7 +320,7 @@ fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *problem)
 gsize
 fnl_session_get_memory_size (const FnlSession *self)
 {
-  gsize size = sizeof *self + fnl_heap_get_memory_size (&self->heap);
+  gsize size = sizeof *self + fnl_blob_arena_get_memory_size (&self->heap);
 
   for (guint i = 0; i < fnl_session_n_arrays; i++)
     size += fnl_paged_array_get_memory_size (get_array (self, i));
@@ -334,9 +334,9 @@ fnl_session_get_memory_size (const FnlSession *self)
             + fnl_paged_array_get_memory_size (&self->fences[i].highest);
   for (guint i = 0; i < self->memory_snapshots->len; i++)
     {
-      const FnlMemorySnapshot *snapshot = g_ptr_array_index (self->memory_snapshots, i);
+      const FnlGpuMemorySnapshot *snapshot = g_ptr_array_index (self->memory_snapshots, i);
 
-      size += snapshot->allocations->len * sizeof (FnlMemoryAllocation);
+      size += snapshot->allocations->len * sizeof (FnlGpuMemoryAllocation);
     }
 
   return size;

@@ -46,7 +46,7 @@ typedef enum
 typedef struct
 {
   FnlTime time;
-  FnlHeapRef text;
+  FnlBlobRef text;
   const char *category; /* or NULL */
   const char *file;     /* or NULL */
   guint32 line;
@@ -105,9 +105,9 @@ typedef struct
   FnlFlows flows;
   FnlTasks tasks;
   FnlFrameStats frame_stats;
-  GPtrArray *memory_snapshots; /* FnlMemorySnapshot, oldest first */
+  GPtrArray *memory_snapshots; /* FnlGpuMemorySnapshot, oldest first */
 
-  FnlHeap heap;
+  FnlBlobArena heap;
   FnlInterner *names;
 } FnlSession;
 
@@ -142,9 +142,9 @@ fnl_session_get_timer (const FnlSession *self, FnlTimerId id)
 
 /* The text of a bookmark, a log line or a frame-stat event. */
 static inline const char *
-fnl_session_get_text (const FnlSession *self, FnlHeapRef ref)
+fnl_session_get_text (const FnlSession *self, FnlBlobRef ref)
 {
-  return fnl_heap_get (&self->heap, ref, NULL);
+  return fnl_blob_arena_get (&self->heap, ref, NULL);
 }
 
 /* The canonical timer of that name, or FNL_ID_NONE. Takes linear time. */

@@ -37,7 +37,7 @@ track_clear (gpointer data)
   fnl_paged_array_clear (&self->work);
   fnl_paged_array_clear (&self->stalls);
   fnl_paged_array_clear (&self->fence_markers);
-  fnl_heap_clear (&self->heap);
+  fnl_blob_arena_clear (&self->heap);
 }
 
 void
@@ -66,11 +66,11 @@ fnl_track_is_empty (const FnlTrack *self)
 }
 
 FnlArgs
-fnl_track_get_args (const FnlTrack *self, FnlHeapRef ref)
+fnl_track_get_args (const FnlTrack *self, FnlBlobRef ref)
 {
   FnlArgs args;
 
-  args.data = (const guint8 *) fnl_heap_get (&self->heap, ref, &args.size);
+  args.data = (const guint8 *) fnl_blob_arena_get (&self->heap, ref, &args.size);
 
   return args;
 }
@@ -228,7 +228,7 @@ fnl_track_find_work (const FnlTrack *self, FnlTime time)
 gsize
 fnl_track_get_memory_size (const FnlTrack *self)
 {
-  gsize size = sizeof *self + fnl_heap_get_memory_size (&self->heap)
+  gsize size = sizeof *self + fnl_blob_arena_get_memory_size (&self->heap)
                + fnl_paged_array_get_memory_size (&self->instants)
                + fnl_paged_array_get_memory_size (&self->work)
                + fnl_paged_array_get_memory_size (&self->stalls)

@@ -25,8 +25,8 @@ typedef enum
 typedef struct
 {
   FnlTime time;
-  FnlHeapRef text;
-  FnlHeapRef args;
+  FnlBlobRef text;
+  FnlBlobRef args;
 } FnlMarker;
 
 typedef struct
@@ -54,7 +54,7 @@ typedef struct
   FnlPagedArray stalls;        /* FnlRange, by start: the waits that the source reported */
   FnlPagedArray fence_markers; /* FnlFenceMarker, by time */
   FnlRow lines[FNL_N_LINES];   /* unions of intervals, for drawing and for totals */
-  FnlHeap heap;
+  FnlBlobArena heap;
 } FnlTrack;
 
 FnlTrack *fnl_track_ref (FnlTrack *self);
@@ -66,7 +66,7 @@ const FnlRow *fnl_track_get_row (const FnlTrack *self, guint lane, guint depth);
 gboolean fnl_track_is_empty (const FnlTrack *self);
 
 FnlArgs fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref);
-FnlArgs fnl_track_get_args (const FnlTrack *self, FnlHeapRef ref);
+FnlArgs fnl_track_get_args (const FnlTrack *self, FnlBlobRef ref);
 
 /* These four give FNL_SPAN_REF_NONE when there is no such span. */
 

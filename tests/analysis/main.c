@@ -8,7 +8,7 @@ main (int argc, char **argv)
 {
   fnl_test_init (&argc, &argv);
 
-  add_sieve_tests ();
+  add_quantile_tests ();
   add_table_tests ();
   add_timer_tests ();
   add_timer_property_tests ();

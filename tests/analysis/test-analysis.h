@@ -12,7 +12,7 @@ void add_gpu_tests (void);
 void add_log_verdict_tests (void);
 void add_pass_tests (void);
 void add_planted_cause_tests (void);
-void add_sieve_tests (void);
+void add_quantile_tests (void);
 void add_stat_export_tests (void);
 void add_table_tests (void);
 void add_task_tests (void);

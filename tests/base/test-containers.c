@@ -118,27 +118,27 @@ static void
 test_heap (void)
 {
   g_autofree char *large = g_strnfill (200000, 'x');
-  FnlHeap heap;
-  FnlHeap copy;
-  FnlHeapRef first;
-  FnlHeapRef second;
-  FnlHeapRef last;
+  FnlBlobArena heap;
+  FnlBlobArena copy;
+  FnlBlobRef first;
+  FnlBlobRef second;
+  FnlBlobRef last;
 
-  fnl_heap_init (&heap);
-  first = fnl_heap_add (&heap, 1, "first", 5);
-  second = fnl_heap_add (&heap, 2, large, strlen (large));
-  last = fnl_heap_add (&heap, 3, "last", 4);
-  fnl_heap_init_copy (&copy, &heap);
-  fnl_heap_drop_before (&heap, 3);
+  fnl_blob_arena_init (&heap);
+  first = fnl_blob_arena_add (&heap, 1, "first", 5);
+  second = fnl_blob_arena_add (&heap, 2, large, strlen (large));
+  last = fnl_blob_arena_add (&heap, 3, "last", 4);
+  fnl_blob_arena_init_copy (&copy, &heap);
+  fnl_blob_arena_drop_before (&heap, 3);
 
-  g_assert_cmpstr (fnl_heap_get (&heap, first, NULL), ==, "");
-  g_assert_cmpstr (fnl_heap_get (&heap, last, NULL), ==, "last");
-  g_assert_cmpuint (fnl_heap_get_memory_size (&heap), <, strlen (large));
-  g_assert_cmpstr (fnl_heap_get (&copy, first, NULL), ==, "first");
-  g_assert_cmpstr (fnl_heap_get (&copy, second, NULL), ==, large);
-  g_assert_cmpstr (fnl_heap_get (&copy, 0, NULL), ==, "");
-  fnl_heap_clear (&heap);
-  fnl_heap_clear (&copy);
+  g_assert_cmpstr (fnl_blob_arena_get (&heap, first, NULL), ==, "");
+  g_assert_cmpstr (fnl_blob_arena_get (&heap, last, NULL), ==, "last");
+  g_assert_cmpuint (fnl_blob_arena_get_memory_size (&heap), <, strlen (large));
+  g_assert_cmpstr (fnl_blob_arena_get (&copy, first, NULL), ==, "first");
+  g_assert_cmpstr (fnl_blob_arena_get (&copy, second, NULL), ==, large);
+  g_assert_cmpstr (fnl_blob_arena_get (&copy, 0, NULL), ==, "");
+  fnl_blob_arena_clear (&heap);
+  fnl_blob_arena_clear (&copy);
 }
 
 static void

@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  FnlMemorySnapshot *snapshot;
+  FnlGpuMemorySnapshot *snapshot;
   FnlTable *table;
   FnlTreemap *treemap;
 } Subject;
@@ -30,20 +30,20 @@ list_rows (const Subject *subject, const char *filter_text, int column, guint n_
 static void
 make_table (gpointer data)
 {
-  fnl_table_unref (fnl_allocation_table_new (((Subject *) data)->snapshot, 0));
+  fnl_table_unref (fnl_gpu_allocation_table_new (((Subject *) data)->snapshot, 0));
 }
 
 static void
 sort_by_size (gpointer data)
 {
-  list_rows (data, NULL, FNL_ALLOCATION_COLUMN_SIZE,
+  list_rows (data, NULL, FNL_GPU_ALLOCATION_COLUMN_SIZE,
              ((Subject *) data)->snapshot->allocations->len);
 }
 
 static void
 sort_by_name (gpointer data)
 {
-  list_rows (data, NULL, FNL_ALLOCATION_COLUMN_NAME,
+  list_rows (data, NULL, FNL_GPU_ALLOCATION_COLUMN_NAME,
              ((Subject *) data)->snapshot->allocations->len);
 }
 
@@ -56,7 +56,7 @@ filter_rows (gpointer data)
 static void
 make_treemap (gpointer data)
 {
-  fnl_treemap_unref (fnl_treemap_new (((Subject *) data)->snapshot, FNL_MEMORY_DEVICE, 0));
+  fnl_treemap_unref (fnl_treemap_new (((Subject *) data)->snapshot, FNL_GPU_MEMORY_DEVICE, 0));
 }
 
 static void
@@ -114,10 +114,10 @@ main (void)
 
   for (guint i = 0; i < 2; i++)
     {
-      FnlMemorySnapshot *snapshot = gpu_scene_new_random_snapshot (1, i == 0 ? 20000 : 200000);
+      FnlGpuMemorySnapshot *snapshot = gpu_scene_new_random_snapshot (1, i == 0 ? 20000 : 200000);
 
-      subjects[i] = (Subject){ snapshot, fnl_allocation_table_new (snapshot, 0),
-                               fnl_treemap_new (snapshot, FNL_MEMORY_DEVICE, 0) };
+      subjects[i] = (Subject){ snapshot, fnl_gpu_allocation_table_new (snapshot, 0),
+                               fnl_treemap_new (snapshot, FNL_GPU_MEMORY_DEVICE, 0) };
     }
 
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++)
@@ -132,7 +132,7 @@ main (void)
     {
       fnl_table_unref (subjects[i].table);
       fnl_treemap_unref (subjects[i].treemap);
-      fnl_memory_snapshot_unref (subjects[i].snapshot);
+      fnl_gpu_memory_snapshot_unref (subjects[i].snapshot);
     }
 
   return 0;

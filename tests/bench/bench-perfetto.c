@@ -43,7 +43,7 @@ enum
 typedef struct
 {
   guint sequence;
-  FnlWalker *walker;
+  FnlSpanWalker *walker;
   GArray *ends; /* of the spans that are open */
 } Thread;
 
@@ -101,7 +101,7 @@ static gboolean
 put_turn (Writer *writer, Thread *thread)
 {
   FnlSpan spans[SPANS_PER_TURN];
-  guint n_spans = fnl_walker_read (thread->walker, spans, SPANS_PER_TURN);
+  guint n_spans = fnl_span_walker_read (thread->walker, spans, SPANS_PER_TURN);
 
   for (guint i = 0; i < n_spans; i++)
     {
@@ -129,8 +129,9 @@ convert (const char *json_path, const char *path)
 
   for (guint i = 0; i < session->n_tracks; i++)
     {
-      threads[i] = (Thread){ i + 1, fnl_walker_new (&session->tracks[i]->lanes[0], FNL_RANGE_ALL),
-                             g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
+      threads[i] =
+          (Thread){ i + 1, fnl_span_walker_new (&session->tracks[i]->lanes[0], FNL_RANGE_ALL),
+                    g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
       put_thread (&writer, session, i);
     }
 
@@ -144,7 +145,7 @@ convert (const char *json_path, const char *path)
 
   for (guint i = 0; i < session->n_tracks; i++)
     {
-      fnl_walker_free (threads[i].walker);
+      fnl_span_walker_free (threads[i].walker);
       g_array_unref (threads[i].ends);
     }
 

@@ -110,11 +110,11 @@ test_pass_samples (void)
 static char *
 save_snapshot (const char *name, guint64 terrain_size)
 {
-  g_autoptr (FnlMemorySnapshot) snapshot =
+  g_autoptr (FnlGpuMemorySnapshot) snapshot =
       gpu_scene_new_snapshot (FNL_TIME_NONE, terrain_size, "Upload");
   char *path = fnl_test_dup_scratch_path (name);
 
-  g_assert_true (fnl_memory_snapshot_save (snapshot, path, NULL));
+  g_assert_true (fnl_gpu_memory_snapshot_save (snapshot, path, NULL));
 
   return path;
 }

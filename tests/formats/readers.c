@@ -57,7 +57,7 @@ count_things (const FnlSession *session)
                   + counts.instants + counts.counter_samples + session->listed_passes.end;
 
   for (guint i = 0; i < session->memory_snapshots->len; i++)
-    total += ((const FnlMemorySnapshot *) session->memory_snapshots->pdata[i])->allocations->len;
+    total += ((const FnlGpuMemorySnapshot *) session->memory_snapshots->pdata[i])->allocations->len;
 
   return total;
 }

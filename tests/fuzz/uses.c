@@ -142,13 +142,13 @@ use_gpu (FnlSession *session)
 
   for (guint i = 0; i < session->memory_snapshots->len; i++)
     {
-      FnlMemorySnapshot *snapshot = session->memory_snapshots->pdata[i];
+      FnlGpuMemorySnapshot *snapshot = session->memory_snapshots->pdata[i];
 
       fnl_fuzz_use_table (fnl_heap_table_new (snapshot, 0));
       fnl_fuzz_use_table (fnl_pool_table_new (snapshot, 0));
-      fnl_fuzz_use_table (fnl_allocation_table_new (snapshot, 0));
+      fnl_fuzz_use_table (fnl_gpu_allocation_table_new (snapshot, 0));
       fnl_fuzz_use_table (
-          fnl_memory_difference_new (session->memory_snapshots->pdata[0], snapshot, 0));
+          fnl_gpu_memory_difference_new (session->memory_snapshots->pdata[0], snapshot, 0));
       g_assert_true (i > 0
                      || fnl_treemap_save_picture (snapshot, 0, FNL_MIN_PICTURE_WIDTH,
                                                   FNL_MIN_PICTURE_HEIGHT, FALSE, "/dev/null",
@@ -191,7 +191,7 @@ point_at_things (FnlTimeline *timeline, cairo_t *cr)
 
       if (hit.area == FNL_AREA_STRIP)
         fnl_timeline_select (timeline, &hit.item);
-      fnl_timeline_walk (timeline, y % (FNL_WALK_TRACK_BELOW + 2) % (FNL_WALK_TRACK_BELOW + 1));
+      fnl_timeline_walk (timeline, y % (FNL_MOVE_TRACK_BELOW + 2) % (FNL_MOVE_TRACK_BELOW + 1));
       fnl_timeline_paint_overlay (timeline, cr, 0);
       g_free (fnl_timeline_dup_description (timeline));
     }

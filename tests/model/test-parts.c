@@ -62,9 +62,9 @@ test_counter_extremes (void)
       for (guint64 j = first; j < end; j++)
         {
           expected.min =
-              fmin (expected.min, fnl_paged_array_at (&counter.samples, FnlSample, j)->value);
+              fmin (expected.min, fnl_paged_array_at (&counter.samples, FnlCounterValue, j)->value);
           expected.max =
-              fmax (expected.max, fnl_paged_array_at (&counter.samples, FnlSample, j)->value);
+              fmax (expected.max, fnl_paged_array_at (&counter.samples, FnlCounterValue, j)->value);
         }
       g_assert_cmpfloat (found.min, ==, expected.min);
       g_assert_cmpfloat (found.max, ==, expected.max);
@@ -158,7 +158,7 @@ add_everything (FnlBuilder *builder, guint64 serial)
   fnl_track_writer_add_instant (track, time, "Tick", -1, FNL_NO_ARGS);
   fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ time, time + 10 }, FNL_FRAME_NONE);
   fnl_builder_add_log_line (builder, &(FnlLogLine){ .time = time }, "A line", -1);
-  fnl_builder_add_sample (builder, 0, time, 1);
+  fnl_builder_add_counter_value (builder, 0, time, 1);
   fnl_builder_add_fence_marker (builder, &(FnlFenceMarker){ time, FNL_MOMENT_NONE, serial });
   fnl_builder_set_task_moment (builder, serial + 1, FNL_TASK_STARTED, (FnlMoment){ time, 0 });
   fnl_builder_link_tasks (builder, FNL_LINK_PREREQUISITE, serial, serial + 1, time);

@@ -95,14 +95,14 @@ end_line_with_args (GString *out, FnlArgs args)
 static void
 dump_lane (GString *out, const FnlSession *session, const FnlTrack *track, guint lane)
 {
-  g_autoptr (FnlWalker) walker = fnl_walker_new (&track->lanes[lane], FNL_RANGE_ALL);
+  g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (&track->lanes[lane], FNL_RANGE_ALL);
   g_autofree guint64 *n_seen = g_new0 (guint64, track->lanes[lane].n_rows);
   FnlSpan span;
 
   if (lane > 0)
     g_string_append (out, " lane\n");
 
-  while (fnl_walker_read (walker, &span, 1) > 0)
+  while (fnl_span_walker_read (walker, &span, 1) > 0)
     {
       guint64 index = track->lanes[lane].rows[span.depth].first + n_seen[span.depth]++;
       FnlSpanRef ref = { track->id, lane, span.depth, index };
@@ -153,7 +153,7 @@ dump_track (GString *out, const FnlSession *session, guint id)
   FOR_EACH (FnlMarker, instant, &track->instants)
     {
       add (out, " instant %" PRId64 " %s", instant->time,
-           fnl_heap_get (&track->heap, instant->text, NULL));
+           fnl_blob_arena_get (&track->heap, instant->text, NULL));
       end_line_with_args (out, fnl_track_get_args (track, instant->args));
     }
 
@@ -169,7 +169,7 @@ dump_counter (GString *out, const FnlSession *session, guint id)
   add (out, "counter %s/%s%s\n", or_dash (counter->group), counter->name,
        counter->unit < G_N_ELEMENTS (units) ? units[counter->unit] : " (other)");
 
-  FOR_EACH (FnlSample, sample, &counter->samples)
+  FOR_EACH (FnlCounterValue, sample, &counter->samples)
     {
       add (out, " %" PRId64 " ", sample->time);
       add_double (out, sample->value);
@@ -235,7 +235,7 @@ dump_markers (GString *out, const FnlSession *session)
     {
       FnlArgs args = FNL_NO_ARGS;
 
-      args.data = (const guint8 *) fnl_heap_get (&session->heap, bookmark->args, &args.size);
+      args.data = (const guint8 *) fnl_blob_arena_get (&session->heap, bookmark->args, &args.size);
 
       add (out, "bookmark %" PRId64 " %s", bookmark->time,
            fnl_session_get_text (session, bookmark->text));
@@ -384,18 +384,18 @@ dump_passes (GString *out, const FnlSession *session)
 }
 
 static void
-dump_memory_snapshot (GString *out, const FnlMemorySnapshot *snapshot)
+dump_memory_snapshot (GString *out, const FnlGpuMemorySnapshot *snapshot)
 {
   static const char *const sides[] = { "host", "device" };
   static const char *const kinds[] = { "buffer", "image", "unknown" };
 
   add_time (g_string_append (out, "memory "), snapshot->time);
-  add (out, " %s%s\n", snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE ? "o3de" : "vulkan",
+  add (out, " %s%s\n", snapshot->flag_set == FNL_GPU_MEMORY_FLAGS_O3DE ? "o3de" : "vulkan",
        snapshot->totals_are_sums ? " sums" : "");
 
   for (guint i = 0; i < snapshot->heaps->len; i++)
     {
-      const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
+      const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i);
 
       add (out, " heap %s %s %" PRIu64 "/%" PRIu64 "/%" PRIu64 "\n", heap->name, sides[heap->side],
            heap->used, heap->allocated, heap->budget);
@@ -403,7 +403,7 @@ dump_memory_snapshot (GString *out, const FnlMemorySnapshot *snapshot)
 
   for (guint i = 0; i < snapshot->pools->len; i++)
     {
-      const FnlMemoryPool *pool = &g_array_index (snapshot->pools, FnlMemoryPool, i);
+      const FnlGpuMemoryPool *pool = &g_array_index (snapshot->pools, FnlGpuMemoryPool, i);
 
       add (out, " pool %s %s heap %d %" PRIu64 "/%" PRIu64 "/%" PRIu64 " dedicated %" PRIu64 " ",
            pool->name, sides[pool->side], (int) pool->heap, pool->used, pool->allocated,
@@ -414,8 +414,8 @@ dump_memory_snapshot (GString *out, const FnlMemorySnapshot *snapshot)
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
     {
-      const FnlMemoryAllocation *item =
-          &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
+      const FnlGpuMemoryAllocation *item =
+          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
 
       add (out, " %s '%s' pool %u size %" PRIu64 " flags %" PRIu64 " ", kinds[item->kind],
            item->name, item->pool, item->size, item->flags);

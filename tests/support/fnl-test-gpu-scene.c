@@ -67,61 +67,63 @@ gpu_scene_add_frame (FnlBuilder *builder, int number, int main_ms)
 }
 
 static void
-add_allocation (FnlMemorySnapshot *snapshot,
+add_allocation (FnlGpuMemorySnapshot *snapshot,
                 const char *name,
                 FnlAllocationKind kind,
                 guint pool_index,
                 guint64 size,
                 guint64 flags)
 {
-  FnlMemoryAllocation allocation = {
+  FnlGpuMemoryAllocation allocation = {
     fnl_interner_add (snapshot->names, name, strlen (name)), kind, pool_index, size, flags, NAN
   };
-  FnlMemoryPool *pool = &g_array_index (snapshot->pools, FnlMemoryPool, pool_index);
+  FnlGpuMemoryPool *pool = &g_array_index (snapshot->pools, FnlGpuMemoryPool, pool_index);
 
   g_array_append_val (snapshot->allocations, allocation);
   pool->used += size;
   if (pool->heap != FNL_ID_NONE)
-    g_array_index (snapshot->heaps, FnlMemoryHeap, pool->heap).used += size;
+    g_array_index (snapshot->heaps, FnlGpuMemoryHeap, pool->heap).used += size;
 }
 
-FnlMemorySnapshot *
+FnlGpuMemorySnapshot *
 gpu_scene_new_snapshot (FnlTime time, guint64 terrain_size, const char *staged_name)
 {
-  static const FnlMemoryHeap heaps[] = {
-    { "Video", FNL_MEMORY_DEVICE, 16 * GIB, 8 * GIB + 64 * MIB },
-    { "System", FNL_MEMORY_HOST, 0, 32 * MIB },
+  static const FnlGpuMemoryHeap heaps[] = {
+    { "Video", FNL_GPU_MEMORY_DEVICE, 16 * GIB, 8 * GIB + 64 * MIB },
+    { "System", FNL_GPU_MEMORY_HOST, 0, 32 * MIB },
   };
-  static const FnlMemoryPool pools[] = {
-    { "Textures", FNL_MEMORY_DEVICE, 0, .allocated = 8 * GIB, .fragmentation = 0.25 },
-    { "Transient", FNL_MEMORY_DEVICE, 0, .allocated = 64 * MIB },
-    { "Staging", FNL_MEMORY_HOST, 1, .allocated = 32 * MIB },
-    { "Spare", FNL_MEMORY_HOST, 1 },
+  static const FnlGpuMemoryPool pools[] = {
+    { "Textures", FNL_GPU_MEMORY_DEVICE, 0, .allocated = 8 * GIB, .fragmentation = 0.25 },
+    { "Transient", FNL_GPU_MEMORY_DEVICE, 0, .allocated = 64 * MIB },
+    { "Staging", FNL_GPU_MEMORY_HOST, 1, .allocated = 32 * MIB },
+    { "Spare", FNL_GPU_MEMORY_HOST, 1 },
   };
-  FnlMemorySnapshot *snapshot = fnl_memory_snapshot_new (time, FNL_MEMORY_FLAGS_O3DE);
+  FnlGpuMemorySnapshot *snapshot = fnl_gpu_memory_snapshot_new (time, FNL_GPU_MEMORY_FLAGS_O3DE);
 
   g_array_append_vals (snapshot->heaps, heaps, G_N_ELEMENTS (heaps));
   g_array_append_vals (snapshot->pools, pools, G_N_ELEMENTS (pools));
-  add_allocation (snapshot, "Terrain", FNL_ALLOCATION_IMAGE, 0, terrain_size, 1 | 64);
-  add_allocation (snapshot, "", FNL_ALLOCATION_IMAGE, 0, GIB, 0);
-  add_allocation (snapshot, "Depth", FNL_ALLOCATION_IMAGE, 1, 64 * MIB, 24);
-  add_allocation (snapshot, staged_name, FNL_ALLOCATION_BUFFER, 2, 8 * MIB, 24 | 1 << 20);
+  add_allocation (snapshot, "Terrain", FNL_GPU_ALLOCATION_IMAGE, 0, terrain_size, 1 | 64);
+  add_allocation (snapshot, "", FNL_GPU_ALLOCATION_IMAGE, 0, GIB, 0);
+  add_allocation (snapshot, "Depth", FNL_GPU_ALLOCATION_IMAGE, 1, 64 * MIB, 24);
+  add_allocation (snapshot, staged_name, FNL_GPU_ALLOCATION_BUFFER, 2, 8 * MIB, 24 | 1 << 20);
 
   return snapshot;
 }
 
-FnlMemorySnapshot *
+FnlGpuMemorySnapshot *
 gpu_scene_new_random_snapshot (guint32 seed, guint n_allocations)
 {
   static const char *const names[] = { "Textures", "Meshes", "Transient", "Constants" };
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-  FnlMemorySnapshot *snapshot = fnl_memory_snapshot_new (FNL_TIME_NONE, FNL_MEMORY_FLAGS_VULKAN);
+  FnlGpuMemorySnapshot *snapshot =
+      fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_VULKAN);
   int n_pools = g_rand_int_range (rand, 1, 21);
 
   for (int i = 0; i < n_pools; i++)
     {
-      FnlMemoryPool pool = { names[i % 4], i % 5 == 4 ? FNL_MEMORY_HOST : FNL_MEMORY_DEVICE,
-                             FNL_ID_NONE };
+      FnlGpuMemoryPool pool = { names[i % 4],
+                                i % 5 == 4 ? FNL_GPU_MEMORY_HOST : FNL_GPU_MEMORY_DEVICE,
+                                FNL_ID_NONE };
 
       g_array_append_val (snapshot->pools, pool);
     }
@@ -139,7 +141,7 @@ gpu_scene_new_random_snapshot (guint32 seed, guint n_allocations)
 
   for (int i = 0; i < n_pools; i++)
     {
-      FnlMemoryPool *pool = &g_array_index (snapshot->pools, FnlMemoryPool, i);
+      FnlGpuMemoryPool *pool = &g_array_index (snapshot->pools, FnlGpuMemoryPool, i);
 
       pool->allocated = pool->used * g_rand_double_range (rand, 1, 1.5);
     }

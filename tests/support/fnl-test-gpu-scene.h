@@ -24,9 +24,9 @@ void gpu_scene_add_frame (FnlBuilder *builder, int number, int main_ms);
  * Transient    device  64 MiB     Depth (image, 64 MiB)
  * Staging      host    32 MiB     @staged_name (buffer, 8 MiB)
  * Spare        host    0 */
-FnlMemorySnapshot *gpu_scene_new_snapshot (FnlTime time,
-                                           guint64 terrain_size,
-                                           const char *staged_name);
+FnlGpuMemorySnapshot *gpu_scene_new_snapshot (FnlTime time,
+                                              guint64 terrain_size,
+                                              const char *staged_name);
 
 /* Sizes from 1 byte to 16 MiB, in up to 20 pools. */
-FnlMemorySnapshot *gpu_scene_new_random_snapshot (guint32 seed, guint n_allocations);
+FnlGpuMemorySnapshot *gpu_scene_new_random_snapshot (guint32 seed, guint n_allocations);

@@ -93,8 +93,8 @@ fnl_test_scene_new_builder (void)
   fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ 0, ms (10) }, 0);
   fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ ms (10), ms (40) }, 1);
   fnl_builder_add_bookmark (builder, ms (20), "Boss", -1, FNL_NO_ARGS);
-  fnl_builder_add_sample (builder, memory, 0, 1024);
-  fnl_builder_add_sample (builder, memory, ms (20), 4096);
+  fnl_builder_add_counter_value (builder, memory, 0, 1024);
+  fnl_builder_add_counter_value (builder, memory, ms (20), 4096);
 
   return builder;
 }

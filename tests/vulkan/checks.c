@@ -72,12 +72,12 @@ get_counter (const FnlSession *session, const char *name)
 static GArray *
 list_lane (const FnlSession *session, const FnlLane *lane)
 {
-  g_autoptr (FnlWalker) walker =
-      fnl_walker_new (lane, (FnlRange){ session->extent.start, session->extent.end + 1 });
+  g_autoptr (FnlSpanWalker) walker =
+      fnl_span_walker_new (lane, (FnlRange){ session->extent.start, session->extent.end + 1 });
   GArray *spans = g_array_new (FALSE, FALSE, sizeof (FnlSpan));
   FnlSpan span;
 
-  while (fnl_walker_read (walker, &span, 1) == 1)
+  while (fnl_span_walker_read (walker, &span, 1) == 1)
     g_array_append_val (spans, span);
 
   return spans;

@@ -63,7 +63,7 @@ assert_frame_stats (const FnlSession *session)
 static void
 assert_memory (const FnlSession *session)
 {
-  const FnlMemorySnapshot *snapshot;
+  const FnlGpuMemorySnapshot *snapshot;
   guint64 total = 0;
 
   g_assert_cmpuint (session->memory_snapshots->len, ==, 1);
@@ -72,8 +72,8 @@ assert_memory (const FnlSession *session)
   g_assert_cmpuint (snapshot->allocations->len, ==, 17);
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
-    total += g_array_index (snapshot->allocations, FnlMemoryAllocation, i).size;
-  g_assert_cmpuint (total, ==, g_array_index (snapshot->heaps, FnlMemoryHeap, 0).used);
+    total += g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i).size;
+  g_assert_cmpuint (total, ==, g_array_index (snapshot->heaps, FnlGpuMemoryHeap, 0).used);
 }
 
 static void
@@ -82,7 +82,7 @@ test_reports (void)
   g_autoptr (FnlSession) session =
       record_demo (LAVAPIPE, WITH_STATISTICS, "--frames 12 --hitch-every 7");
   const FnlCounter *visible = get_counter (session, "Visible boxes");
-  int n_vertices = 36 * (int) fnl_paged_array_at (&visible->samples, FnlSample, 4)->value;
+  int n_vertices = 36 * (int) fnl_paged_array_at (&visible->samples, FnlCounterValue, 4)->value;
   g_autofree char *passes = dup_passes (session, get_track (session, "Graphics"), 5);
   g_autofree char *expected =
       g_strdup_printf ("Upload (Copy scene, Copy clouds), Simulate fireflies 512c, Shadows %dv, "

@@ -334,19 +334,20 @@ test_lost_device (void)
 }
 
 static void
-assert_allocation (const FnlMemorySnapshot *snapshot,
+assert_allocation (const FnlGpuMemorySnapshot *snapshot,
                    guint index,
                    const char *name,
                    guint64 size,
                    const char *pool)
 {
-  const FnlMemoryAllocation *allocation =
-      &g_array_index (snapshot->allocations, FnlMemoryAllocation, index);
+  const FnlGpuMemoryAllocation *allocation =
+      &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, index);
 
   g_assert_cmpstr (allocation->name, ==, name);
   g_assert_cmpuint (allocation->size, ==, size);
   g_assert_cmpstr (allocation->usage, ==, "Index | Vertex");
-  g_assert_cmpstr (g_array_index (snapshot->pools, FnlMemoryPool, allocation->pool).name, ==, pool);
+  g_assert_cmpstr (g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool).name, ==,
+                   pool);
 }
 
 /* The scenario also exits with its device alive. */
@@ -354,9 +355,9 @@ static void
 test_memory (void)
 {
   g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "bound_memory");
-  const FnlMemorySnapshot *snapshot =
+  const FnlGpuMemorySnapshot *snapshot =
       session->memory_snapshots->pdata[session->memory_snapshots->len - 1];
-  const FnlMemoryPool *pools = (const FnlMemoryPool *) snapshot->pools->data;
+  const FnlGpuMemoryPool *pools = (const FnlGpuMemoryPool *) snapshot->pools->data;
   const FnlCounter *allocated = get_counter (session, "Device heap 0 allocated");
 
   assert_passes (session, "Graphics", "Last words");
@@ -372,7 +373,8 @@ test_memory (void)
   g_assert_cmpuint (pools[0].used, ==, 256 * KIB);
   g_assert_cmpfloat_with_epsilon (pools[0].fragmentation, 1.0 / 3, 1e-9);
   g_assert_cmpuint (pools[1].dedicated, ==, 4096 * KIB);
-  g_assert_cmpuint (g_array_index (snapshot->heaps, FnlMemoryHeap, 0).used, ==, (256 + 4096) * KIB);
+  g_assert_cmpuint (g_array_index (snapshot->heaps, FnlGpuMemoryHeap, 0).used, ==,
+                    (256 + 4096) * KIB);
 
   g_assert_cmpfloat (fnl_counter_get_value_at (allocated, session->extent.end), ==, 5120 * KIB);
   g_assert_cmpfloat (fnl_counter_get_extremes (allocated, 0, allocated->samples.end).max, ==,

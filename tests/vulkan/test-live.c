@@ -110,7 +110,7 @@ test_commands (gconstpointer data)
       attach_late (setup, (const char *[]){ fnl_test_get_demo_path (), "--size", "64x36",
                                             setup & WITH_LAYER ? "--no-gpu-trace" : NULL, NULL });
   guint n_unasked = setup & WITH_LAYER ? 1 : 0;
-  const FnlMemorySnapshot *snapshot;
+  const FnlGpuMemorySnapshot *snapshot;
 
   WAIT_UNTIL (&viewer, count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "Sky") > 0);
   g_assert_false (has_statistics (viewer.session, "Graphics", "Sky"));
@@ -153,14 +153,14 @@ test_game_and_layer (void)
 
   for (guint i = 1; i <= 2; i++)
     {
-      const FnlMemorySnapshot *snapshot;
+      const FnlGpuMemorySnapshot *snapshot;
 
       fnl_recording_send_command (
           viewer.recording, &(FnlTraceCommand){ 1, FNL_TRACE_COMMAND_MEMORY_SNAPSHOT, .text = "" });
       WAIT_UNTIL (&viewer, viewer.session->memory_snapshots->len >= i);
       g_assert_cmpuint (viewer.session->memory_snapshots->len, ==, i);
       snapshot = viewer.session->memory_snapshots->pdata[i - 1];
-      g_assert_cmpstr (g_array_index (snapshot->pools, FnlMemoryPool, 0).name, ==, "Scene");
+      g_assert_cmpstr (g_array_index (snapshot->pools, FnlGpuMemoryPool, 0).name, ==, "Scene");
     }
 
   /* Sooner or later, two workers want the lock at once. */

@@ -41,8 +41,8 @@ static const struct
 typedef struct
 {
   const FnlBudgets *budgets;
-  FnlGauge current;
-  FnlGauge baseline;
+  FnlBudgetValues current;
+  FnlBudgetValues baseline;
   FnlFindings *findings;
   guint n_broken;
 } Check;
@@ -142,9 +142,9 @@ add_result (Check *check,
 }
 
 static GArray *
-read_some (const Check *check, FnlGauge *gauge, const FnlBudget *budget, GError **error)
+read_some (const Check *check, FnlBudgetValues *gauge, const FnlBudget *budget, GError **error)
 {
-  g_autoptr (GArray) readings = fnl_gauge_read (gauge, budget, error);
+  g_autoptr (GArray) readings = fnl_budget_values_read (gauge, budget, error);
   g_autofree char *section =
       g_strjoin (" ", fnl_budget_subject_get_key (budget->subject), budget->pattern, NULL);
 
@@ -192,10 +192,11 @@ check_budget (Check *check, const FnlBudget *budget, GError **error)
   return TRUE;
 }
 
-static FnlGauge
+static FnlBudgetValues
 make_gauge (const FnlBudgets *budgets, FnlSession *session)
 {
-  FnlGauge gauge = { session, fnl_check_get_range (budgets, session), budgets->hitch_threshold };
+  FnlBudgetValues gauge = { session, fnl_check_get_range (budgets, session),
+                            budgets->hitch_threshold };
 
   if (gauge.hitch_threshold == FNL_TIME_NONE)
     gauge.hitch_threshold = fnl_hitches_get_threshold (session, gauge.range, FNL_DEFAULT_BUDGET);
@@ -222,8 +223,8 @@ fnl_check_table_new (const FnlBudgets *budgets,
     is_done = check_budget (&check, &g_array_index (budgets->budgets, FnlBudget, i), error);
 
   table = fnl_findings_free_to_table (check.findings);
-  fnl_gauge_clear (&check.current);
-  fnl_gauge_clear (&check.baseline);
+  fnl_budget_values_clear (&check.current);
+  fnl_budget_values_clear (&check.baseline);
   *n_broken = check.n_broken;
 
   return is_done ? g_steal_pointer (&table) : NULL;

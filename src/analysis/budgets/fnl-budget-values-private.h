@@ -27,11 +27,11 @@ typedef struct
   FnlTable *passes;
   FnlStatSheet *sheet;
   GError *error; /* from making one of them */
-} FnlGauge;
+} FnlBudgetValues;
 
-void fnl_gauge_clear (FnlGauge *self);
+void fnl_budget_values_clear (FnlBudgetValues *self);
 
 /* An FnlReading for each thing that @budget matches. */
-GArray *fnl_gauge_read (FnlGauge *self, const FnlBudget *budget, GError **error);
+GArray *fnl_budget_values_read (FnlBudgetValues *self, const FnlBudget *budget, GError **error);
 
 G_END_DECLS

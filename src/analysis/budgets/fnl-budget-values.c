@@ -10,7 +10,7 @@
 #define EXCLUSIVE_PREFIX "exclusive_"
 
 void
-fnl_gauge_clear (FnlGauge *self)
+fnl_budget_values_clear (FnlBudgetValues *self)
 {
   g_clear_pointer (&self->timers, fnl_table_unref);
   g_clear_pointer (&self->passes, fnl_table_unref);
@@ -54,7 +54,7 @@ find_figure (const char *key)
 }
 
 static void
-read_frames (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+read_frames (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   FnlFrameSummary summary =
       fnl_frames_summarize (self->session, FNL_FRAME_GAME, self->range, self->hitch_threshold);
@@ -78,7 +78,7 @@ read_frames (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 }
 
 static const FnlTable *
-get_timer_table (FnlGauge *self, gboolean on_gpu)
+get_timer_table (FnlBudgetValues *self, gboolean on_gpu)
 {
   FnlTable **table = on_gpu ? &self->passes : &self->timers;
 
@@ -98,7 +98,7 @@ get_timer_table (FnlGauge *self, gboolean on_gpu)
 }
 
 static void
-read_timers (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+read_timers (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   const FnlTable *table = get_timer_table (self, budget->subject == FNL_BUDGET_PASS);
 
@@ -130,17 +130,20 @@ read_timers (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 
 /* Over the samples in the range, and the one that holds at its start. */
 static void
-read_counter (const FnlGauge *self, const FnlCounter *counter, const char *key, GArray *readings)
+read_counter (const FnlBudgetValues *self,
+              const FnlCounter *counter,
+              const char *key,
+              GArray *readings)
 {
   const FnlPagedArray *samples = &counter->samples;
-  FnlSample first = { 0, NAN }, last = first, highest = first;
+  FnlCounterValue first = { 0, NAN }, last = first, highest = first;
   double total = 0, count = 0, value;
 
   for (guint64 i =
            MAX (fnl_paged_array_search (samples, self->range.start + 1), samples->first + 1) - 1;
        i < samples->end; i++)
     {
-      const FnlSample *sample = fnl_paged_array_get (samples, i);
+      const FnlCounterValue *sample = fnl_paged_array_get (samples, i);
 
       if (isnan (sample->value))
         continue;
@@ -164,7 +167,7 @@ read_counter (const FnlGauge *self, const FnlCounter *counter, const char *key, 
 }
 
 static void
-read_counters (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+read_counters (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   for (guint i = 0; i < self->session->n_counters; i++)
     if (g_pattern_match_simple (budget->pattern, self->session->counters[i].name))
@@ -172,7 +175,7 @@ read_counters (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 }
 
 static void
-read_stats (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+read_stats (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   if (self->sheet == NULL)
     fnl_stat_sheet_choose (self->session, self->range, &self->sheet, NULL, &self->error);
@@ -192,7 +195,7 @@ read_stats (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 
 /* Of all heaps, or of the pools that match. NAN when there are none. */
 static double
-add_up_memory (const FnlMemorySnapshot *snapshot, const FnlBudget *budget)
+add_up_memory (const FnlGpuMemorySnapshot *snapshot, const FnlBudget *budget)
 {
   gboolean wants_used = g_str_equal (budget->key, "used");
   gboolean by_heap = budget->pattern == NULL && snapshot->heaps->len > 0;
@@ -200,14 +203,14 @@ add_up_memory (const FnlMemorySnapshot *snapshot, const FnlBudget *budget)
 
   for (guint i = 0; by_heap && i < snapshot->heaps->len; i++)
     {
-      const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
+      const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i);
 
       total = fmax (total, 0) + (double) (wants_used ? heap->used : heap->allocated);
     }
 
   for (guint i = 0; !by_heap && i < snapshot->pools->len; i++)
     {
-      const FnlMemoryPool *pool = &g_array_index (snapshot->pools, FnlMemoryPool, i);
+      const FnlGpuMemoryPool *pool = &g_array_index (snapshot->pools, FnlGpuMemoryPool, i);
 
       if (budget->pattern == NULL || g_pattern_match_simple (budget->pattern, pool->name))
         total = fmax (total, 0) + (double) (wants_used ? pool->used : pool->allocated);
@@ -218,7 +221,7 @@ add_up_memory (const FnlMemorySnapshot *snapshot, const FnlBudget *budget)
 
 /* The most in any snapshot. They are few and taken on purpose, so those of the warm-up count. */
 static void
-read_memory (FnlGauge *self, const FnlBudget *budget, GArray *readings)
+read_memory (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   const GPtrArray *snapshots = self->session->memory_snapshots;
   double most = NAN;
@@ -230,9 +233,10 @@ read_memory (FnlGauge *self, const FnlBudget *budget, GArray *readings)
 }
 
 GArray *
-fnl_gauge_read (FnlGauge *self, const FnlBudget *budget, GError **error)
+fnl_budget_values_read (FnlBudgetValues *self, const FnlBudget *budget, GError **error)
 {
-  static void (*const readers[FNL_N_BUDGET_SUBJECTS]) (FnlGauge *, const FnlBudget *, GArray *) = {
+  static void (*const readers[FNL_N_BUDGET_SUBJECTS]) (FnlBudgetValues *, const FnlBudget *,
+                                                       GArray *) = {
     [FNL_BUDGET_FRAMES] = read_frames,    [FNL_BUDGET_HITCHES] = read_frames,
     [FNL_BUDGET_TIMER] = read_timers,     [FNL_BUDGET_PASS] = read_timers,
     [FNL_BUDGET_COUNTER] = read_counters, [FNL_BUDGET_STAT] = read_stats,

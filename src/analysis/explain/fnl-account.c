@@ -86,7 +86,7 @@ find_thread_activity (guint id, FnlTime time, gconstpointer data)
 
   if (cpu_times != NULL
       && (index = fnl_paged_array_search (&cpu_times->samples, time)) < cpu_times->samples.end)
-    next = fnl_paged_array_at (&cpu_times->samples, FnlSample, index)->time;
+    next = fnl_paged_array_at (&cpu_times->samples, FnlCounterValue, index)->time;
 
   for (guint lane = 0; lane < track->n_lanes; lane++)
     {

@@ -51,7 +51,7 @@ static void
 leave_batch (FnlPathWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batch)
 {
   const FnlSession *session = walk->session;
-  FnlBlocker blocker =
+  FnlQueueBlocker blocker =
       fnl_queue_find_blocker (session, session->tracks[walk->track], before, batch);
   FnlEvidence evidence = fnl_evidence_of_work (walk->track, batch);
   FnlTime free_since = before != NULL ? before->end : -FNL_TIME_LIMIT;

@@ -34,7 +34,7 @@ typedef struct
   FnlTimerId timer;
   FnlTime time;
   guint64 count;
-  FnlPlace longest;
+  FnlSpanLocator longest;
   Charge charge;
 } Candidate;
 
@@ -67,7 +67,7 @@ collect_candidates (const FnlBatch *batch, gpointer data)
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
       guint64 index = fnl_id_map_lookup (&search->places, it->timer);
-      FnlPlace place = fnl_place_of (batch, it, it->exclusive);
+      FnlSpanLocator place = fnl_span_locator_of (batch, it, it->exclusive);
       Candidate *candidate;
 
       if (index == FNL_ID_MAP_MISSING)
@@ -75,13 +75,13 @@ collect_candidates (const FnlBatch *batch, gpointer data)
           index = search->candidates->len;
           fnl_id_map_insert (&search->places, it->timer, index);
           g_array_append_vals (search->candidates,
-                               &(Candidate){ it->timer, .longest = FNL_PLACE_NONE }, 1);
+                               &(Candidate){ it->timer, .longest = FNL_SPAN_LOCATOR_NONE }, 1);
         }
 
       candidate = &g_array_index (search->candidates, Candidate, index);
       candidate->time = fnl_length_add (candidate->time, it->exclusive);
       candidate->count++;
-      fnl_place_keep_longer (&candidate->longest, &place);
+      fnl_span_locator_keep_longer (&candidate->longest, &place);
     }
 }
 
@@ -309,7 +309,7 @@ suspect_of_timer (const Search *search, guint place)
         session, charge->total > 0
                      ? fnl_track_find_span (session->tracks[charge->step->track],
                                             charge->segment.lane, &charge->segment.span)
-                     : fnl_place_find_span (&candidate->longest, session, candidate->timer)),
+                     : fnl_span_locator_find_span (&candidate->longest, session, candidate->timer)),
     .time = candidate->time,
     .usual_time = fnl_inquiry_get_usual (search->inquiry, search->times + place * search->n_frames),
     .count = candidate->count,

@@ -165,7 +165,8 @@ find_cpu_time (const FnlCounter *cpu_times, FnlRange frame)
 {
   const FnlPagedArray *samples = &cpu_times->samples;
   guint64 index = fnl_paged_array_search (samples, frame.start);
-  const FnlSample *sample = index < samples->end ? fnl_paged_array_get (samples, index) : NULL;
+  const FnlCounterValue *sample =
+      index < samples->end ? fnl_paged_array_get (samples, index) : NULL;
 
   if (sample == NULL || sample->time != frame.start || !(sample->value >= 0)
       || fnl_paged_array_search (samples, frame.end) > index + 1)

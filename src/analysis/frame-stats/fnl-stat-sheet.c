@@ -144,7 +144,7 @@ new_from_log (FnlSession *session)
   self->is_sampled = sampled != NULL;
   for (guint row = 0; self->is_sampled && row < self->n_rows; row++)
     self->times[FNL_FRAME_GAME][row] =
-        fnl_paged_array_at (rows, FnlSample, rows->first + row)->time;
+        fnl_paged_array_at (rows, FnlCounterValue, rows->first + row)->time;
   if (!self->is_sampled)
     place_frames (self, TRUE);
 
@@ -388,15 +388,16 @@ fnl_stat_sheet_read (const FnlStatSheet *self,
   const FnlPagedArray *samples = &series->counter.samples;
   const FnlTime *times = self->times[series->frame_kind];
   guint64 next = fnl_paged_array_search (samples, times[first]);
-  double value = next > samples->first ? fnl_paged_array_at (samples, FnlSample, next - 1)->value
-                                       : (double) NAN;
+  double value = next > samples->first
+                     ? fnl_paged_array_at (samples, FnlCounterValue, next - 1)->value
+                     : (double) NAN;
 
   for (guint row = first; row < end; row++)
     {
-      for (;
-           next < samples->end && fnl_paged_array_at (samples, FnlSample, next)->time <= times[row];
+      for (; next < samples->end
+             && fnl_paged_array_at (samples, FnlCounterValue, next)->time <= times[row];
            next++)
-        value = fnl_paged_array_at (samples, FnlSample, next)->value;
+        value = fnl_paged_array_at (samples, FnlCounterValue, next)->value;
 
       values[row - first] = value;
     }

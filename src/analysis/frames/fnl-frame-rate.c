@@ -50,7 +50,8 @@ list_sampled_lengths (const FnlCounter *counter, FnlRange range)
 
   for (guint64 i = fnl_paged_array_search (&counter->samples, range.start); i < end; i++)
     {
-      double length = fnl_paged_array_at (&counter->samples, FnlSample, i)->value * FNL_MILLISECOND;
+      double length =
+          fnl_paged_array_at (&counter->samples, FnlCounterValue, i)->value * FNL_MILLISECOND;
 
       if (length >= 0 && length < (double) FNL_TIME_LIMIT)
         g_array_append_vals (lengths, &(FnlTime){ llround (length) }, 1);

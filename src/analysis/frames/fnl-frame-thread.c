@@ -99,7 +99,7 @@ find_by_cpu_time (const FnlSession *session)
         continue;
 
       for (guint64 i = it->samples.first; i < it->samples.end; i++)
-        total += fnl_paged_array_at (&it->samples, FnlSample, i)->value;
+        total += fnl_paged_array_at (&it->samples, FnlCounterValue, i)->value;
 
       if (total > most)
         {

@@ -16,7 +16,7 @@ enum
 typedef struct
 {
   const char *name;
-  const FnlMemoryPool *pool;
+  const FnlGpuMemoryPool *pool;
   FnlAllocationKind kind;
   guint64 bytes[2];
   guint64 counts[2];
@@ -24,9 +24,9 @@ typedef struct
 
 typedef struct
 {
-  FnlMemorySnapshot *snapshots[2];
+  FnlGpuMemorySnapshot *snapshots[2];
   GPtrArray *sets;
-  FnlMemoryViewFlags flags;
+  FnlGpuMemoryViewFlags flags;
 } Data;
 
 static guint
@@ -49,14 +49,14 @@ sets_equal (gconstpointer key_a, gconstpointer key_b)
 static void
 add_snapshot (Data *data, GHashTable *known, guint when)
 {
-  const FnlMemorySnapshot *snapshot = data->snapshots[when];
+  const FnlGpuMemorySnapshot *snapshot = data->snapshots[when];
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
     {
-      const FnlMemoryAllocation *allocation =
-          &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
+      const FnlGpuMemoryAllocation *allocation =
+          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
       Set key = { allocation->name,
-                  &g_array_index (snapshot->pools, FnlMemoryPool, allocation->pool),
+                  &g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool),
                   allocation->kind };
       Set *set = g_hash_table_lookup (known, &key);
 
@@ -85,14 +85,14 @@ compare_changes (gconstpointer a, gconstpointer b)
 }
 
 static const char *
-get_change_text (const Set *set, FnlMemoryViewFlags flags)
+get_change_text (const Set *set, FnlGpuMemoryViewFlags flags)
 {
   static const char *const keys[] = { "shrank", "went", "grew", "appeared" };
   static const char *const titles[] = { N_ ("Shrank"), N_ ("Went"), N_ ("Grew"), N_ ("Appeared") };
   guint change = set->bytes[AFTER] > set->bytes[BEFORE] ? 2 + (set->counts[BEFORE] == 0)
                                                         : set->counts[AFTER] == 0;
 
-  return flags & FNL_MEMORY_FOR_REPORT ? keys[change] : _ (titles[change]);
+  return flags & FNL_GPU_MEMORY_FOR_REPORT ? keys[change] : _ (titles[change]);
 }
 
 static void
@@ -103,11 +103,11 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
                                set->counts[BEFORE], set->counts[AFTER] };
 
   if (column == FNL_DIFFERENCE_COLUMN_NAME)
-    cell->text = fnl_memory_name_or_placeholder (set->name);
+    cell->text = fnl_gpu_memory_name_or_placeholder (set->name);
   else if (column == FNL_DIFFERENCE_COLUMN_CHANGE)
     cell->text = get_change_text (set, ((const Data *) data)->flags);
   else if (column == FNL_DIFFERENCE_COLUMN_POOL)
-    cell->text = fnl_memory_name_or_placeholder (set->pool->name);
+    cell->text = fnl_gpu_memory_name_or_placeholder (set->pool->name);
   else
     cell->integer = integers[column - FNL_DIFFERENCE_COLUMN_BYTES];
 }
@@ -125,16 +125,16 @@ data_free (gpointer user_data)
 {
   Data *data = user_data;
 
-  fnl_memory_snapshot_unref (data->snapshots[BEFORE]);
-  fnl_memory_snapshot_unref (data->snapshots[AFTER]);
+  fnl_gpu_memory_snapshot_unref (data->snapshots[BEFORE]);
+  fnl_gpu_memory_snapshot_unref (data->snapshots[AFTER]);
   g_ptr_array_unref (data->sets);
   g_free (data);
 }
 
 FnlTable *
-fnl_memory_difference_new (FnlMemorySnapshot *before,
-                           FnlMemorySnapshot *after,
-                           FnlMemoryViewFlags flags)
+fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
+                               FnlGpuMemorySnapshot *after,
+                               FnlGpuMemoryViewFlags flags)
 {
   const FnlColumn columns[FNL_N_DIFFERENCE_COLUMNS] = {
     { "name", _ ("Name"), FNL_COLUMN_TEXT },
@@ -150,7 +150,7 @@ fnl_memory_difference_new (FnlMemorySnapshot *before,
   Data *data = g_new (Data, 1);
   FnlTable *table;
 
-  *data = (Data){ { fnl_memory_snapshot_ref (before), fnl_memory_snapshot_ref (after) },
+  *data = (Data){ { fnl_gpu_memory_snapshot_ref (before), fnl_gpu_memory_snapshot_ref (after) },
                   g_ptr_array_new_with_free_func (g_free),
                   flags };
   add_snapshot (data, known, BEFORE);
@@ -168,7 +168,7 @@ fnl_memory_difference_new (FnlMemorySnapshot *before,
 }
 
 gboolean
-fnl_memory_difference_is_growth (const FnlTable *table, guint row)
+fnl_gpu_memory_difference_is_growth (const FnlTable *table, guint row)
 {
   const Set *set = ((const Data *) fnl_table_get_data (table))->sets->pdata[row];
 
@@ -176,13 +176,13 @@ fnl_memory_difference_is_growth (const FnlTable *table, guint row)
 }
 
 void
-fnl_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost)
+fnl_gpu_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost)
 {
   *gained = *lost = 0;
 
   for (guint row = 0; row < fnl_table_get_n_rows (table); row++)
     {
-      guint64 *total = fnl_memory_difference_is_growth (table, row) ? gained : lost;
+      guint64 *total = fnl_gpu_memory_difference_is_growth (table, row) ? gained : lost;
 
       *total = fnl_size_add (*total,
                              fnl_table_get_cell (table, row, FNL_DIFFERENCE_COLUMN_BYTES).integer);

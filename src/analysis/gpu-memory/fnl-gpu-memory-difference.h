@@ -21,13 +21,13 @@ typedef enum
 
 /* Allocations with one name, kind, side and pool name count together. There is a row for each such
  * set whose bytes differ, the largest change first. */
-FnlTable *fnl_memory_difference_new (FnlMemorySnapshot *before,
-                                     FnlMemorySnapshot *after,
-                                     FnlMemoryViewFlags flags);
+FnlTable *fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
+                                         FnlGpuMemorySnapshot *after,
+                                         FnlGpuMemoryViewFlags flags);
 
-gboolean fnl_memory_difference_is_growth (const FnlTable *table, guint row);
+gboolean fnl_gpu_memory_difference_is_growth (const FnlTable *table, guint row);
 
 /* The bytes of all that grew or appeared, and of all that shrank or went. */
-void fnl_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost);
+void fnl_gpu_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost);
 
 G_END_DECLS

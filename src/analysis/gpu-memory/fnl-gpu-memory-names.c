@@ -44,23 +44,23 @@ static const Flag vulkan_image_flags[] = {
 /* clang-format on */
 
 const char *
-fnl_memory_side_get_title (FnlMemorySide side)
+fnl_gpu_memory_side_get_title (FnlGpuMemorySide side)
 {
-  return side == FNL_MEMORY_HOST ? C_ ("memory", "Host") : C_ ("memory", "Device");
+  return side == FNL_GPU_MEMORY_HOST ? C_ ("memory", "Host") : C_ ("memory", "Device");
 }
 
 const char *
-fnl_memory_name_or_placeholder (const char *name)
+fnl_gpu_memory_name_or_placeholder (const char *name)
 {
   return name != NULL && name[0] != '\0' ? name : NC_ ("placeholder", "(unnamed)");
 }
 
 char *
-fnl_memory_dup_flags (FnlMemoryFlagSet set, FnlAllocationKind kind, guint64 flags)
+fnl_gpu_memory_dup_flags (FnlGpuMemoryFlagSet set, FnlAllocationKind kind, guint64 flags)
 {
-  static const Flag *const lists[][FNL_ALLOCATION_UNKNOWN + 1] = {
-    [FNL_MEMORY_FLAGS_VULKAN] = { vulkan_buffer_flags, vulkan_image_flags },
-    [FNL_MEMORY_FLAGS_O3DE] = { o3de_buffer_flags, o3de_image_flags },
+  static const Flag *const lists[][FNL_GPU_ALLOCATION_UNKNOWN + 1] = {
+    [FNL_GPU_MEMORY_FLAGS_VULKAN] = { vulkan_buffer_flags, vulkan_image_flags },
+    [FNL_GPU_MEMORY_FLAGS_O3DE] = { o3de_buffer_flags, o3de_image_flags },
   };
   GString *text = g_string_new (NULL);
 

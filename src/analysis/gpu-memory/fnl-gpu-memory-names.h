@@ -6,12 +6,12 @@
 
 G_BEGIN_DECLS
 
-const char *fnl_memory_side_get_title (FnlMemorySide side);
+const char *fnl_gpu_memory_side_get_title (FnlGpuMemorySide side);
 
 /* @name, or a placeholder when that is empty. */
-const char *fnl_memory_name_or_placeholder (const char *name);
+const char *fnl_gpu_memory_name_or_placeholder (const char *name);
 
 /* The bind flags spelled out: "ShaderRead | CopyWrite". */
-char *fnl_memory_dup_flags (FnlMemoryFlagSet set, FnlAllocationKind kind, guint64 flags);
+char *fnl_gpu_memory_dup_flags (FnlGpuMemoryFlagSet set, FnlAllocationKind kind, guint64 flags);
 
 G_END_DECLS

@@ -18,7 +18,7 @@ typedef struct
 
 typedef struct
 {
-  FnlMemorySnapshot *snapshot;
+  FnlGpuMemorySnapshot *snapshot;
   GArray *rows;
   GPtrArray *flag_texts;
   const char *placeholder;
@@ -35,7 +35,7 @@ static const FnlColumn pool_columns[FNL_N_POOL_COLUMNS] = {
   { "dedicated_bytes", N_ ("Dedicated"), FNL_COLUMN_BYTES },
 };
 
-static const FnlColumn allocation_columns[FNL_N_ALLOCATION_COLUMNS] = {
+static const FnlColumn allocation_columns[FNL_N_GPU_ALLOCATION_COLUMNS] = {
   { "name", N_ ("Name"), FNL_COLUMN_TEXT },
   { "bytes", N_ ("Size"), FNL_COLUMN_BYTES },
   { "pool", N_ ("Pool"), FNL_COLUMN_TEXT },
@@ -47,13 +47,14 @@ static const FnlColumn allocation_columns[FNL_N_ALLOCATION_COLUMNS] = {
 static const char *const kind_keys[] = { "buffer", "image", "other" };
 
 static Data *
-data_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
+data_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
   Data *data = g_new (Data, 1);
 
-  *data = (Data){ fnl_memory_snapshot_ref (snapshot), g_array_new (FALSE, FALSE, sizeof (Row)),
-                  g_ptr_array_new_with_free_func (g_free), fnl_memory_name_or_placeholder (NULL),
-                  (flags & FNL_MEMORY_FOR_REPORT) != 0 };
+  *data =
+      (Data){ fnl_gpu_memory_snapshot_ref (snapshot), g_array_new (FALSE, FALSE, sizeof (Row)),
+              g_ptr_array_new_with_free_func (g_free), fnl_gpu_memory_name_or_placeholder (NULL),
+              (flags & FNL_GPU_MEMORY_FOR_REPORT) != 0 };
 
   return data;
 }
@@ -63,7 +64,7 @@ data_free (gpointer user_data)
 {
   Data *data = user_data;
 
-  fnl_memory_snapshot_unref (data->snapshot);
+  fnl_gpu_memory_snapshot_unref (data->snapshot);
   g_array_unref (data->rows);
   g_ptr_array_unref (data->flag_texts);
   g_free (data);
@@ -94,7 +95,7 @@ cell_of_name (const Data *data, const char *name)
 }
 
 static FnlCell
-cell_of_pool (const Data *data, const FnlMemoryPool *pool, FnlPoolColumn column)
+cell_of_pool (const Data *data, const FnlGpuMemoryPool *pool, FnlPoolColumn column)
 {
   switch (column)
     {
@@ -102,8 +103,8 @@ cell_of_pool (const Data *data, const FnlMemoryPool *pool, FnlPoolColumn column)
       return cell_of_name (data, pool->name);
     case FNL_POOL_COLUMN_SIDE:
       if (data->is_for_report)
-        return FNL_CELL_TEXT (pool->side == FNL_MEMORY_HOST ? "host" : "device");
-      return FNL_CELL_TEXT (fnl_memory_side_get_title (pool->side));
+        return FNL_CELL_TEXT (pool->side == FNL_GPU_MEMORY_HOST ? "host" : "device");
+      return FNL_CELL_TEXT (fnl_gpu_memory_side_get_title (pool->side));
     case FNL_POOL_COLUMN_BUDGET:
       return pool->budget > 0 ? FNL_CELL_INTEGER (pool->budget) : FNL_CELL_EMPTY;
     case FNL_POOL_COLUMN_ALLOCATED:
@@ -121,16 +122,16 @@ static void
 get_heap_cell (gconstpointer user_data, guint row, guint column, FnlCell *cell)
 {
   const Data *data = user_data;
-  const FnlMemoryHeap *heap = &g_array_index (data->snapshot->heaps, FnlMemoryHeap, row);
+  const FnlGpuMemoryHeap *heap = &g_array_index (data->snapshot->heaps, FnlGpuMemoryHeap, row);
 
   *cell = cell_of_pool (data,
-                        &(FnlMemoryPool){ heap->name, heap->side, .budget = heap->budget,
-                                          .allocated = heap->allocated, .used = heap->used },
+                        &(FnlGpuMemoryPool){ heap->name, heap->side, .budget = heap->budget,
+                                             .allocated = heap->allocated, .used = heap->used },
                         column);
 }
 
 FnlTable *
-fnl_heap_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
+fnl_heap_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
   Data *data = data_new (snapshot, flags);
 
@@ -140,10 +141,10 @@ fnl_heap_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
   return table_new (pool_columns, FNL_POOL_COLUMN_USED + 1, get_heap_cell, data);
 }
 
-static const FnlMemoryPool *
+static const FnlGpuMemoryPool *
 get_pool (const Data *data, guint index)
 {
-  return &g_array_index (data->snapshot->pools, FnlMemoryPool, index);
+  return &g_array_index (data->snapshot->pools, FnlGpuMemoryPool, index);
 }
 
 static void
@@ -153,39 +154,39 @@ get_pool_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 }
 
 FnlTable *
-fnl_pool_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
+fnl_pool_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
   Data *data = data_new (snapshot, flags);
 
   for (Row row = { 0 }; row.index < snapshot->pools->len; row.index++)
-    if (!(flags & FNL_MEMORY_HIDE_EMPTY_POOLS) || get_pool (data, row.index)->allocated > 0
+    if (!(flags & FNL_GPU_MEMORY_HIDE_EMPTY_POOLS) || get_pool (data, row.index)->allocated > 0
         || get_pool (data, row.index)->used > 0)
       g_array_append_val (data->rows, row);
 
   return table_new (pool_columns, FNL_N_POOL_COLUMNS, get_pool_cell, data);
 }
 
-static const FnlMemoryAllocation *
+static const FnlGpuMemoryAllocation *
 get_allocation (const Data *data, guint index)
 {
-  return &g_array_index (data->snapshot->allocations, FnlMemoryAllocation, index);
+  return &g_array_index (data->snapshot->allocations, FnlGpuMemoryAllocation, index);
 }
 
 static void
 get_allocation_cell (gconstpointer user_data, guint row, guint column, FnlCell *cell)
 {
   const Data *data = user_data;
-  const FnlMemoryAllocation *allocation = get_allocation (data, get_index (data, row));
+  const FnlGpuMemoryAllocation *allocation = get_allocation (data, get_index (data, row));
 
-  if (column == FNL_ALLOCATION_COLUMN_NAME)
+  if (column == FNL_GPU_ALLOCATION_COLUMN_NAME)
     *cell = cell_of_name (data, allocation->name);
-  else if (column == FNL_ALLOCATION_COLUMN_SIZE)
+  else if (column == FNL_GPU_ALLOCATION_COLUMN_SIZE)
     cell->integer = allocation->size;
-  else if (column == FNL_ALLOCATION_COLUMN_POOL)
+  else if (column == FNL_GPU_ALLOCATION_COLUMN_POOL)
     *cell = cell_of_name (data, get_pool (data, allocation->pool)->name);
-  else if (column == FNL_ALLOCATION_COLUMN_FRAGMENTATION)
+  else if (column == FNL_GPU_ALLOCATION_COLUMN_FRAGMENTATION)
     *cell = FNL_CELL_NUMBER (allocation->fragmentation);
-  else if (column == FNL_ALLOCATION_COLUMN_FLAGS)
+  else if (column == FNL_GPU_ALLOCATION_COLUMN_FLAGS)
     cell->text = g_array_index (data->rows, Row, row).flags;
   else
     cell->text = kind_keys[allocation->kind];
@@ -193,7 +194,7 @@ get_allocation_cell (gconstpointer user_data, guint row, guint column, FnlCell *
 
 /* Few combinations occur, so each is spelled out once. @known maps flags to a text. */
 static const char *
-get_flag_text (Data *data, FnlIdMap *known, const FnlMemoryAllocation *allocation)
+get_flag_text (Data *data, FnlIdMap *known, const FnlGpuMemoryAllocation *allocation)
 {
   guint64 index = fnl_id_map_lookup (known, allocation->flags);
 
@@ -203,7 +204,7 @@ get_flag_text (Data *data, FnlIdMap *known, const FnlMemoryAllocation *allocatio
       fnl_id_map_insert (known, allocation->flags, index);
       g_ptr_array_add (
           data->flag_texts,
-          fnl_memory_dup_flags (data->snapshot->flag_set, allocation->kind, allocation->flags));
+          fnl_gpu_memory_dup_flags (data->snapshot->flag_set, allocation->kind, allocation->flags));
     }
 
   return data->flag_texts->pdata[index];
@@ -217,12 +218,12 @@ compare_sizes (gconstpointer a, gconstpointer b, gpointer data)
 }
 
 FnlTable *
-fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
+fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
-  static const FnlMemoryViewFlags kind_switches[] = { FNL_MEMORY_HIDE_BUFFERS,
-                                                      FNL_MEMORY_HIDE_IMAGES, 0 };
+  static const FnlGpuMemoryViewFlags kind_switches[] = { FNL_GPU_MEMORY_HIDE_BUFFERS,
+                                                         FNL_GPU_MEMORY_HIDE_IMAGES, 0 };
   g_autofree gboolean *is_transient = g_new0 (gboolean, snapshot->pools->len);
-  FnlIdMap known[FNL_ALLOCATION_UNKNOWN + 1] = { 0 };
+  FnlIdMap known[FNL_GPU_ALLOCATION_UNKNOWN + 1] = { 0 };
   Data *data = data_new (snapshot, flags);
 
   for (guint i = 0; i < snapshot->pools->len; i++)
@@ -230,10 +231,10 @@ fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
 
   for (Row row = { 0 }; row.index < snapshot->allocations->len; row.index++)
     {
-      const FnlMemoryAllocation *allocation = get_allocation (data, row.index);
+      const FnlGpuMemoryAllocation *allocation = get_allocation (data, row.index);
 
       if (flags
-          & (is_transient[allocation->pool] ? FNL_MEMORY_HIDE_TRANSIENT
+          & (is_transient[allocation->pool] ? FNL_GPU_MEMORY_HIDE_TRANSIENT
                                             : kind_switches[allocation->kind]))
         continue;
 
@@ -244,34 +245,34 @@ fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags)
   for (guint i = 0; i < G_N_ELEMENTS (known); i++)
     fnl_id_map_clear (&known[i]);
 
-  if (flags & FNL_MEMORY_FOR_REPORT)
+  if (flags & FNL_GPU_MEMORY_FOR_REPORT)
     g_array_sort_with_data (data->rows, compare_sizes, data);
 
   return table_new (allocation_columns,
-                    flags & FNL_MEMORY_FOR_REPORT ? FNL_N_ALLOCATION_COLUMNS
-                                                  : FNL_ALLOCATION_COLUMN_KIND,
+                    flags & FNL_GPU_MEMORY_FOR_REPORT ? FNL_N_GPU_ALLOCATION_COLUMNS
+                                                      : FNL_GPU_ALLOCATION_COLUMN_KIND,
                     get_allocation_cell, data);
 }
 
-const FnlMemoryAllocation *
-fnl_allocation_table_get (const FnlTable *table, guint row)
+const FnlGpuMemoryAllocation *
+fnl_gpu_allocation_table_get (const FnlTable *table, guint row)
 {
   return get_allocation (fnl_table_get_data (table), fnl_table_get_identity (table, row));
 }
 
 void
-fnl_memory_get_totals (const FnlMemorySnapshot *snapshot, guint64 *count, guint64 *bytes)
+fnl_gpu_memory_get_totals (const FnlGpuMemorySnapshot *snapshot, guint64 *count, guint64 *bytes)
 {
   *count = fnl_size_add (snapshot->allocations->len, snapshot->n_unlisted);
   *bytes = snapshot->unlisted_bytes;
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
-    *bytes =
-        fnl_size_add (*bytes, g_array_index (snapshot->allocations, FnlMemoryAllocation, i).size);
+    *bytes = fnl_size_add (*bytes,
+                           g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i).size);
 }
 
 const char *
-fnl_memory_get_note (const FnlMemorySnapshot *snapshot)
+fnl_gpu_memory_get_note (const FnlGpuMemorySnapshot *snapshot)
 {
   if (snapshot->n_unlisted > 0)
     return _ ("The file counts allocations that it does not list");
@@ -283,7 +284,7 @@ fnl_memory_get_note (const FnlMemorySnapshot *snapshot)
 
 /* Heaps keep their order from one snapshot to the next. */
 GArray *
-fnl_memory_list_heap_use (const FnlSession *session)
+fnl_gpu_memory_list_heap_use (const FnlSession *session)
 {
   GArray *series = g_array_new (FALSE, TRUE, sizeof (FnlCounter));
 
@@ -291,18 +292,19 @@ fnl_memory_list_heap_use (const FnlSession *session)
 
   for (guint i = 0; i < session->memory_snapshots->len; i++)
     {
-      const FnlMemorySnapshot *snapshot = session->memory_snapshots->pdata[i];
+      const FnlGpuMemorySnapshot *snapshot = session->memory_snapshots->pdata[i];
 
       for (guint j = 0;
            snapshot->time != FNL_TIME_NONE && j < MIN (snapshot->heaps->len, MAX_HEAP_SERIES); j++)
         {
-          const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, j);
+          const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, j);
 
           if (j == series->len)
             {
               g_array_set_size (series, j + 1);
               fnl_counter_init (&g_array_index (series, FnlCounter, j),
-                                fnl_memory_name_or_placeholder (heap->name), NULL, FNL_UNIT_BYTES);
+                                fnl_gpu_memory_name_or_placeholder (heap->name), NULL,
+                                FNL_UNIT_BYTES);
             }
 
           fnl_counter_append (&g_array_index (series, FnlCounter, j), snapshot->time, heap->used);

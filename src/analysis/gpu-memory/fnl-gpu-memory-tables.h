@@ -10,16 +10,16 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  FNL_MEMORY_HIDE_EMPTY_POOLS = 1 << 0,
-  FNL_MEMORY_HIDE_BUFFERS = 1 << 1,
-  FNL_MEMORY_HIDE_IMAGES = 1 << 2,
+  FNL_GPU_MEMORY_HIDE_EMPTY_POOLS = 1 << 0,
+  FNL_GPU_MEMORY_HIDE_BUFFERS = 1 << 1,
+  FNL_GPU_MEMORY_HIDE_IMAGES = 1 << 2,
   /* What is in a pool with "Transient" in its name goes by this one alone. */
-  FNL_MEMORY_HIDE_TRANSIENT = 1 << 3,
-  FNL_MEMORY_HIDE_UNUSED = 1 << 4, /* in a treemap */
+  FNL_GPU_MEMORY_HIDE_TRANSIENT = 1 << 3,
+  FNL_GPU_MEMORY_HIDE_UNUSED = 1 << 4, /* in a treemap */
   /* Cells have untranslated keys for scripts. Allocations have their kind, and the largest is
      first. */
-  FNL_MEMORY_FOR_REPORT = 1 << 5,
-} FnlMemoryViewFlags;
+  FNL_GPU_MEMORY_FOR_REPORT = 1 << 5,
+} FnlGpuMemoryViewFlags;
 
 /* Heaps have the columns up to the used bytes. */
 typedef enum
@@ -36,29 +36,32 @@ typedef enum
 
 typedef enum
 {
-  FNL_ALLOCATION_COLUMN_NAME,
-  FNL_ALLOCATION_COLUMN_SIZE,
-  FNL_ALLOCATION_COLUMN_POOL,
-  FNL_ALLOCATION_COLUMN_FRAGMENTATION,
-  FNL_ALLOCATION_COLUMN_FLAGS,
-  FNL_ALLOCATION_COLUMN_KIND, /* only for a report, since the filter would look at it */
-  FNL_N_ALLOCATION_COLUMNS,
+  FNL_GPU_ALLOCATION_COLUMN_NAME,
+  FNL_GPU_ALLOCATION_COLUMN_SIZE,
+  FNL_GPU_ALLOCATION_COLUMN_POOL,
+  FNL_GPU_ALLOCATION_COLUMN_FRAGMENTATION,
+  FNL_GPU_ALLOCATION_COLUMN_FLAGS,
+  FNL_GPU_ALLOCATION_COLUMN_KIND, /* only for a report, since the filter would look at it */
+  FNL_N_GPU_ALLOCATION_COLUMNS,
 } FnlAllocationColumn;
 
-FnlTable *fnl_heap_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags);
-FnlTable *fnl_pool_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags);
-FnlTable *fnl_allocation_table_new (FnlMemorySnapshot *snapshot, FnlMemoryViewFlags flags);
+FnlTable *fnl_heap_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags);
+FnlTable *fnl_pool_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags);
+FnlTable *fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot,
+                                        FnlGpuMemoryViewFlags flags);
 
-const FnlMemoryAllocation *fnl_allocation_table_get (const FnlTable *table, guint row);
+const FnlGpuMemoryAllocation *fnl_gpu_allocation_table_get (const FnlTable *table, guint row);
 
 /* Of all allocations. */
-void fnl_memory_get_totals (const FnlMemorySnapshot *snapshot, guint64 *count, guint64 *bytes);
+void fnl_gpu_memory_get_totals (const FnlGpuMemorySnapshot *snapshot,
+                                guint64 *count,
+                                guint64 *bytes);
 
 /* What to know about the figures of @snapshot, or NULL. */
-const char *fnl_memory_get_note (const FnlMemorySnapshot *snapshot);
+const char *fnl_gpu_memory_get_note (const FnlGpuMemorySnapshot *snapshot);
 
 /* The bytes in use over time (FnlCounter): a series for each heap of the snapshots that have a
  * time. Their names last as long as @session. */
-GArray *fnl_memory_list_heap_use (const FnlSession *session);
+GArray *fnl_gpu_memory_list_heap_use (const FnlSession *session);
 
 G_END_DECLS

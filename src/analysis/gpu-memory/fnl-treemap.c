@@ -7,7 +7,7 @@
 #include "fnl-gpu-memory-names.h"
 #include "fnl-record-table-private.h"
 
-#define N_KINDS (FNL_ALLOCATION_UNKNOWN + 1)
+#define N_KINDS (FNL_GPU_ALLOCATION_UNKNOWN + 1)
 
 /* The allocations of one kind in one pool. */
 typedef struct
@@ -23,10 +23,10 @@ get_node (FnlTreemap *self, guint node)
   return &g_array_index (self->nodes, FnlTreemapNode, node);
 }
 
-static const FnlMemoryPool *
+static const FnlGpuMemoryPool *
 get_pool (const FnlTreemap *self, guint index)
 {
-  return &g_array_index (self->snapshot->pools, FnlMemoryPool, index);
+  return &g_array_index (self->snapshot->pools, FnlGpuMemoryPool, index);
 }
 
 static int
@@ -67,23 +67,24 @@ add_child (FnlTreemap *self,
 static double
 get_listed_size (const Group *groups)
 {
-  return groups[FNL_ALLOCATION_BUFFER].size + groups[FNL_ALLOCATION_IMAGE].size
-         + groups[FNL_ALLOCATION_UNKNOWN].size;
+  return groups[FNL_GPU_ALLOCATION_BUFFER].size + groups[FNL_GPU_ALLOCATION_IMAGE].size
+         + groups[FNL_GPU_ALLOCATION_UNKNOWN].size;
 }
 
 static double
-get_unused_size (const FnlMemoryPool *pool, FnlMemoryViewFlags flags)
+get_unused_size (const FnlGpuMemoryPool *pool, FnlGpuMemoryViewFlags flags)
 {
-  return flags & FNL_MEMORY_HIDE_UNUSED ? 0 : pool->allocated - MIN (pool->allocated, pool->used);
+  return flags & FNL_GPU_MEMORY_HIDE_UNUSED ? 0
+                                            : pool->allocated - MIN (pool->allocated, pool->used);
 }
 
 /* Each group learns its node only after the sort. */
 static void
-fill_pool (FnlTreemap *self, guint node, Group *groups, FnlMemoryViewFlags flags)
+fill_pool (FnlTreemap *self, guint node, Group *groups, FnlGpuMemoryViewFlags flags)
 {
   const char *titles[N_KINDS] = { _ ("Buffers"), _ ("Images"), _ ("Other allocations") };
   guint index = get_node (self, node)->pool;
-  const FnlMemoryPool *pool = get_pool (self, index);
+  const FnlGpuMemoryPool *pool = get_pool (self, index);
   guint first = self->nodes->len;
 
   for (guint kind = 0; kind < N_KINDS; kind++)
@@ -104,7 +105,7 @@ static void
 fill_groups (FnlTreemap *self, const Group *groups, guint n_groups)
 {
   const GArray *allocations = self->snapshot->allocations;
-  const char *placeholder = fnl_memory_name_or_placeholder (NULL);
+  const char *placeholder = fnl_gpu_memory_name_or_placeholder (NULL);
 
   for (guint i = 0; i < n_groups; i++)
     if (groups[i].node != FNL_TREEMAP_ROOT)
@@ -115,7 +116,8 @@ fill_groups (FnlTreemap *self, const Group *groups, guint n_groups)
 
   for (guint i = 0; i < allocations->len; i++)
     {
-      const FnlMemoryAllocation *allocation = &g_array_index (allocations, FnlMemoryAllocation, i);
+      const FnlGpuMemoryAllocation *allocation =
+          &g_array_index (allocations, FnlGpuMemoryAllocation, i);
       guint parent = groups[allocation->pool * N_KINDS + allocation->kind].node;
       FnlTreemapNode *group = get_node (self, parent);
 
@@ -135,9 +137,9 @@ fill_groups (FnlTreemap *self, const Group *groups, guint n_groups)
 }
 
 FnlTreemap *
-fnl_treemap_new (FnlMemorySnapshot *snapshot, FnlMemorySide side, FnlMemoryViewFlags flags)
+fnl_treemap_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemorySide side, FnlGpuMemoryViewFlags flags)
 {
-  FnlTreemapNode root = { fnl_memory_side_get_title (side),
+  FnlTreemapNode root = { fnl_gpu_memory_side_get_title (side),
                           0,
                           FNL_TREEMAP_SIDE,
                           FNL_ID_NONE,
@@ -147,14 +149,14 @@ fnl_treemap_new (FnlMemorySnapshot *snapshot, FnlMemorySide side, FnlMemoryViewF
   guint n_groups = snapshot->pools->len * N_KINDS;
   g_autofree Group *groups = g_new0 (Group, n_groups + 1);
 
-  self->snapshot = fnl_memory_snapshot_ref (snapshot);
+  self->snapshot = fnl_gpu_memory_snapshot_ref (snapshot);
   self->nodes = g_array_new (FALSE, FALSE, sizeof (FnlTreemapNode));
   g_array_append_val (self->nodes, root);
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
     {
-      const FnlMemoryAllocation *allocation =
-          &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
+      const FnlGpuMemoryAllocation *allocation =
+          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
       Group *group = &groups[allocation->pool * N_KINDS + allocation->kind];
 
       group->size += allocation->size;
@@ -163,7 +165,7 @@ fnl_treemap_new (FnlMemorySnapshot *snapshot, FnlMemorySide side, FnlMemoryViewF
 
   for (guint i = 0; i < snapshot->pools->len; i++)
     {
-      const FnlMemoryPool *pool = get_pool (self, i);
+      const FnlGpuMemoryPool *pool = get_pool (self, i);
       double size =
           MAX (get_listed_size (&groups[i * N_KINDS]), pool->used) + get_unused_size (pool, flags);
 
@@ -171,7 +173,7 @@ fnl_treemap_new (FnlMemorySnapshot *snapshot, FnlMemorySide side, FnlMemoryViewF
         continue;
 
       add_child (self, FNL_TREEMAP_ROOT, FNL_TREEMAP_POOL, i,
-                 fnl_memory_name_or_placeholder (pool->name), size);
+                 fnl_gpu_memory_name_or_placeholder (pool->name), size);
       get_node (self, FNL_TREEMAP_ROOT)->size += size;
     }
 
@@ -196,7 +198,7 @@ treemap_clear (gpointer data)
   FnlTreemap *self = data;
 
   g_array_unref (self->nodes);
-  fnl_memory_snapshot_unref (self->snapshot);
+  fnl_gpu_memory_snapshot_unref (self->snapshot);
 }
 
 void

@@ -36,13 +36,13 @@ typedef struct
 
 typedef struct
 {
-  FnlMemorySnapshot *snapshot;
+  FnlGpuMemorySnapshot *snapshot;
   GArray *nodes;
 } FnlTreemap;
 
-FnlTreemap *fnl_treemap_new (FnlMemorySnapshot *snapshot,
-                             FnlMemorySide side,
-                             FnlMemoryViewFlags flags);
+FnlTreemap *fnl_treemap_new (FnlGpuMemorySnapshot *snapshot,
+                             FnlGpuMemorySide side,
+                             FnlGpuMemoryViewFlags flags);
 FnlTreemap *fnl_treemap_ref (FnlTreemap *self);
 void fnl_treemap_unref (FnlTreemap *self);
 

@@ -140,8 +140,8 @@ get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, Column c
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlSession *session = fnl_rows_get_session (data);
-  const FnlFenceMarker *wait = *fnl_rows_at (data, const FnlFenceMarker *, row);
+  const FnlSession *session = fnl_record_table_get_session (data);
+  const FnlFenceMarker *wait = *fnl_record_table_at (data, const FnlFenceMarker *, row);
 
   if (column == COLUMN_TIME)
     *cell = fnl_cell_of_moment (session, wait->time);
@@ -172,5 +172,5 @@ fnl_fence_table_new (FnlSession *session, FnlRange range, GCancellable *cancella
 
   g_array_sort (waits, compare_times);
 
-  return fnl_rows_new_table (session, waits, columns, N_COLUMNS, get_cell);
+  return fnl_record_table_new (session, waits, columns, N_COLUMNS, get_cell);
 }

@@ -37,13 +37,13 @@ typedef struct
   const FnlFenceMarker *wait;   /* NULL when there is none */
   const FnlFenceMarker *signal; /* NULL when nothing released it */
   FnlTime release;              /* or FNL_TIME_NONE */
-} FnlBlocker;
+} FnlQueueBlocker;
 
 /* Of the fence waits between two batches, the one that was released last. Either may be NULL, at
  * the ends of the queue. After the last batch, a wait that nothing released counts as the last. */
-FnlBlocker fnl_queue_find_blocker (const FnlSession *session,
-                                   const FnlTrack *queue,
-                                   const FnlGpuWork *before,
-                                   const FnlGpuWork *after);
+FnlQueueBlocker fnl_queue_find_blocker (const FnlSession *session,
+                                        const FnlTrack *queue,
+                                        const FnlGpuWork *before,
+                                        const FnlGpuWork *after);
 
 G_END_DECLS

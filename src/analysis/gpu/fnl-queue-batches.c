@@ -167,7 +167,7 @@ consider_waits (const FnlSession *session,
                 FnlRange window,
                 gboolean on_gpu,
                 FnlTime latest_release,
-                FnlBlocker *blocker)
+                FnlQueueBlocker *blocker)
 {
   const FnlPagedArray *markers = &queue->fence_markers;
   guint64 end = fnl_paged_array_search (markers, window.end + 1);
@@ -187,11 +187,11 @@ consider_waits (const FnlSession *session,
       release = signal != NULL ? fnl_signal_get_release_time (session, signal) : FNL_TIME_LIMIT;
 
       if (release > blocker->release && release <= latest_release)
-        *blocker = (FnlBlocker){ wait, signal, release };
+        *blocker = (FnlQueueBlocker){ wait, signal, release };
     }
 }
 
-FnlBlocker
+FnlQueueBlocker
 fnl_queue_find_blocker (const FnlSession *session,
                         const FnlTrack *queue,
                         const FnlGpuWork *before,
@@ -199,7 +199,7 @@ fnl_queue_find_blocker (const FnlSession *session,
 {
   FnlTime latest_release =
       after != NULL ? MIN (after->start + SIGNAL_SLACK, FNL_TIME_LIMIT - 1) : FNL_TIME_LIMIT;
-  FnlBlocker blocker = { .release = FNL_TIME_NONE };
+  FnlQueueBlocker blocker = { .release = FNL_TIME_NONE };
 
   consider_waits (session, queue, get_window (before, after, TRUE), TRUE, latest_release, &blocker);
   consider_waits (session, queue, get_window (before, after, FALSE), FALSE, latest_release,

@@ -140,8 +140,8 @@ fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idl
 static void
 get_stretch_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlSession *session = fnl_rows_get_session (data);
-  const FnlIdle *idle = fnl_rows_at (data, FnlIdle, row);
+  const FnlSession *session = fnl_record_table_get_session (data);
+  const FnlIdle *idle = fnl_record_table_at (data, FnlIdle, row);
   const FnlCell cells[] = {
     fnl_cell_of_track (session, idle->queue),
     fnl_cell_of_moment (session, idle->range.start),
@@ -168,11 +168,11 @@ fnl_idle_table_new (FnlSession *session, GArray *idles)
     { "value", N_ ("Value"), FNL_COLUMN_ID },
   };
 
-  return fnl_rows_new_table (session, idles, columns, G_N_ELEMENTS (columns), get_stretch_cell);
+  return fnl_record_table_new (session, idles, columns, G_N_ELEMENTS (columns), get_stretch_cell);
 }
 
 FnlEvidence
 fnl_idle_table_get_evidence (const FnlTable *table, guint row)
 {
-  return fnl_idle_get_evidence (fnl_rows_at (fnl_table_get_data (table), FnlIdle, row));
+  return fnl_idle_get_evidence (fnl_record_table_at (fnl_table_get_data (table), FnlIdle, row));
 }

@@ -23,7 +23,7 @@ typedef struct
   const FnlTrack *queue;
   FnlRange rest;
   const FnlGpuWork *after; /* or NULL */
-  FnlBlocker blocker;
+  FnlQueueBlocker blocker;
 } Gap;
 
 static void

@@ -10,9 +10,9 @@
 G_BEGIN_DECLS
 
 /* Stands before the two halves of a value that needs more than one word. */
-#define FNL_LONG_VALUE G_MAXUINT32
+#define FNL_LONG_DURATION G_MAXUINT32
 
-typedef struct _FnlValueBlock FnlValueBlock;
+typedef struct _FnlDurationBlock FnlDurationBlock;
 
 /* All zeros is an empty pool, and an empty list. */
 typedef struct
@@ -21,32 +21,32 @@ typedef struct
   guint8 *next;
   gsize room;
   gsize slab_size;
-} FnlValuePool;
+} FnlDurationPool;
 
 typedef struct
 {
   guint32 *next;
-  FnlValueBlock *last;
+  FnlDurationBlock *last;
   guint32 room; /* in words */
   guint32 count;
-} FnlValues;
+} FnlDurationList;
 
 /* Also frees its lists. */
-void fnl_value_pool_clear (FnlValuePool *pool);
+void fnl_duration_pool_clear (FnlDurationPool *pool);
 
-void fnl_values_grow (FnlValues *self, FnlValuePool *pool);
+void fnl_duration_list_grow (FnlDurationList *self, FnlDurationPool *pool);
 
 static inline void
-fnl_values_append (FnlValues *self, FnlValuePool *pool, FnlTime value)
+fnl_duration_list_append (FnlDurationList *self, FnlDurationPool *pool, FnlTime value)
 {
-  guint n_words = value >= FNL_LONG_VALUE ? 3 : 1;
+  guint n_words = value >= FNL_LONG_DURATION ? 3 : 1;
 
   if (G_UNLIKELY (self->room < n_words))
-    fnl_values_grow (self, pool);
+    fnl_duration_list_grow (self, pool);
 
   if (G_UNLIKELY (n_words > 1))
     {
-      *self->next++ = FNL_LONG_VALUE;
+      *self->next++ = FNL_LONG_DURATION;
       *self->next++ = value >> 32;
     }
 
@@ -56,6 +56,6 @@ fnl_values_append (FnlValues *self, FnlValuePool *pool, FnlTime value)
 }
 
 /* Writes the values in no order, and returns their end. */
-FnlTime *fnl_values_unpack (const FnlValues *self, FnlTime *out);
+FnlTime *fnl_duration_list_unpack (const FnlDurationList *self, FnlTime *out);
 
 G_END_DECLS

@@ -10,23 +10,23 @@
 #define MIN_SLAB_SIZE (1 << 14)
 #define MAX_SLAB_SIZE (1 << 21)
 
-struct _FnlValueBlock
+struct _FnlDurationBlock
 {
-  FnlValueBlock *previous;
+  FnlDurationBlock *previous;
   guint16 size;
   guint16 n_previous_words;
   guint32 words[];
 };
 
 void
-fnl_value_pool_clear (FnlValuePool *pool)
+fnl_duration_pool_clear (FnlDurationPool *pool)
 {
   g_slist_free_full (pool->slabs, g_aligned_free);
-  *pool = (FnlValuePool){ 0 };
+  *pool = (FnlDurationPool){ 0 };
 }
 
 static void
-add_slab (FnlValuePool *pool)
+add_slab (FnlDurationPool *pool)
 {
   pool->room = pool->slab_size = CLAMP (2 * pool->slab_size, MIN_SLAB_SIZE, MAX_SLAB_SIZE);
   pool->next = g_aligned_alloc (1, pool->slab_size, pool->slab_size);
@@ -39,21 +39,21 @@ add_slab (FnlValuePool *pool)
 }
 
 static guint
-count_last_words (const FnlValues *self)
+count_last_words (const FnlDurationList *self)
 {
   return self->last != NULL ? self->next - self->last->words : 0;
 }
 
 void
-fnl_values_grow (FnlValues *self, FnlValuePool *pool)
+fnl_duration_list_grow (FnlDurationList *self, FnlDurationPool *pool)
 {
   guint size = self->last != NULL ? MIN (2 * self->last->size, MAX_BLOCK_SIZE) : MIN_BLOCK_SIZE;
-  FnlValueBlock *block;
+  FnlDurationBlock *block;
 
   if (pool->room < size)
     add_slab (pool);
 
-  block = (FnlValueBlock *) pool->next;
+  block = (FnlDurationBlock *) pool->next;
   block->previous = self->last;
   block->size = size;
   block->n_previous_words = count_last_words (self);
@@ -62,15 +62,15 @@ fnl_values_grow (FnlValues *self, FnlValuePool *pool)
 
   self->last = block;
   self->next = block->words;
-  self->room = (size - offsetof (FnlValueBlock, words)) / sizeof (guint32);
+  self->room = (size - offsetof (FnlDurationBlock, words)) / sizeof (guint32);
 }
 
 FnlTime *
-fnl_values_unpack (const FnlValues *self, FnlTime *out)
+fnl_duration_list_unpack (const FnlDurationList *self, FnlTime *out)
 {
   guint n_words = count_last_words (self);
 
-  for (const FnlValueBlock *block = self->last; block != NULL; block = block->previous)
+  for (const FnlDurationBlock *block = self->last; block != NULL; block = block->previous)
     {
       __builtin_prefetch (block->previous);
 
@@ -78,7 +78,7 @@ fnl_values_unpack (const FnlValues *self, FnlTime *out)
         {
           FnlTime value = block->words[i];
 
-          if (G_UNLIKELY (value == FNL_LONG_VALUE))
+          if (G_UNLIKELY (value == FNL_LONG_DURATION))
             {
               value = (FnlTime) block->words[i + 1] << 32 | block->words[i + 2];
               i += 2;

@@ -34,7 +34,7 @@ typedef struct
   guint64 widths[FNL_N_RANKS]; /* 0 for one that is found, or the same as the one before */
 } Mesh;
 
-struct _FnlSieve
+struct _FnlQuantiles
 {
   gsize n_sets;
   guint64 min_count;
@@ -51,13 +51,13 @@ struct _FnlSieve
   guint octave_bits;
 };
 
-FnlSieve *
-fnl_sieve_new (gsize n_sets, guint64 min_count, gsize max_cells)
+FnlQuantiles *
+fnl_quantiles_new (gsize n_sets, guint64 min_count, gsize max_cells)
 {
-  FnlSieve *self = g_new (FnlSieve, 1);
+  FnlQuantiles *self = g_new (FnlQuantiles, 1);
   gsize n_tallies = n_sets * fnl_parallel_get_n_workers ();
 
-  *self = (FnlSieve){ n_sets, min_count, max_cells, fnl_parallel_get_n_workers () };
+  *self = (FnlQuantiles){ n_sets, min_count, max_cells, fnl_parallel_get_n_workers () };
   for (guint bits = 0; bits <= MAX_OCTAVE_BITS && n_tallies * 64 << bits <= max_cells; bits++)
     {
       self->octave_bits = bits;
@@ -73,7 +73,7 @@ fnl_sieve_new (gsize n_sets, guint64 min_count, gsize max_cells)
 }
 
 void
-fnl_sieve_free (FnlSieve *self)
+fnl_quantiles_free (FnlQuantiles *self)
 {
   g_free (self->sets);
   g_aligned_free (self->meshes);
@@ -83,7 +83,7 @@ fnl_sieve_free (FnlSieve *self)
 }
 
 static inline gsize
-get_first_bin (const FnlSieve *self, FnlTime value)
+get_first_bin (const FnlQuantiles *self, FnlTime value)
 {
   guint shift = 63 - __builtin_clzll ((guint64) value >> self->octave_bits | 1);
 
@@ -93,7 +93,7 @@ get_first_bin (const FnlSieve *self, FnlTime value)
 /* Finds the bin that holds the rank of @window, where those of the workers lie @stride apart, and
  * makes the count and the rank those of that bin. */
 static gsize
-find_bin (const FnlSieve *self, Window *window, const FnlTime *bins, gsize stride)
+find_bin (const FnlQuantiles *self, Window *window, const FnlTime *bins, gsize stride)
 {
   for (gsize bin = 0;; bin++)
     {
@@ -117,13 +117,13 @@ narrow_to (Window *window, FnlTime low, guint shift)
 }
 
 static guint64
-count_zeros (const FnlSieve *self, const Set *set)
+count_zeros (const FnlQuantiles *self, const Set *set)
 {
   return self->min_count - MIN (set->tally.count, self->min_count);
 }
 
 static void
-open_windows (const FnlSieve *self, gsize index)
+open_windows (const FnlQuantiles *self, gsize index)
 {
   Set *set = &self->sets[index];
   guint64 ranks[FNL_N_RANKS];
@@ -150,7 +150,7 @@ open_windows (const FnlSieve *self, gsize index)
 }
 
 static void
-narrow_windows (const FnlSieve *self, Set *set)
+narrow_windows (const FnlQuantiles *self, Set *set)
 {
   for (Window *window = set->windows; window < set->windows + FNL_N_RANKS; window++)
     if (window->low == window->high)
@@ -182,13 +182,13 @@ make_mesh (const Set *set, Mesh *mesh)
 
 /* A window is done in one pass when it has a cell for each value, or a bin for each length. */
 static gsize
-count_cells (const FnlSieve *self, const Window *window, guint64 width, gsize max_bins)
+count_cells (const FnlQuantiles *self, const Window *window, guint64 width, gsize max_bins)
 {
   return MIN (window->count, MIN (width, max_bins) * self->n_workers);
 }
 
 static gsize
-count_all_cells (const FnlSieve *self, gsize max_bins)
+count_all_cells (const FnlQuantiles *self, gsize max_bins)
 {
   gsize n_cells = 0;
 
@@ -202,7 +202,11 @@ count_all_cells (const FnlSieve *self, gsize max_bins)
 
 /* Hands out cells from @next on, and returns the first that is still free. */
 static FnlTime *
-prepare_windows (const FnlSieve *self, Set *set, const Mesh *mesh, gsize max_bins, FnlTime *next)
+prepare_windows (const FnlQuantiles *self,
+                 Set *set,
+                 const Mesh *mesh,
+                 gsize max_bins,
+                 FnlTime *next)
 {
   for (guint i = 0; i < FNL_N_RANKS; i++)
     {
@@ -225,7 +229,7 @@ prepare_windows (const FnlSieve *self, Set *set, const Mesh *mesh, gsize max_bin
 }
 
 gboolean
-fnl_sieve_end_pass (FnlSieve *self)
+fnl_quantiles_end_pass (FnlQuantiles *self)
 {
   gsize max_bins = MIN_BINS;
   FnlTime *next;
@@ -254,7 +258,7 @@ fnl_sieve_end_pass (FnlSieve *self)
 }
 
 void
-fnl_sieve_add (FnlSieve *self, guint worker, gsize set, FnlTime value)
+fnl_quantiles_add (FnlQuantiles *self, guint worker, gsize set, FnlTime value)
 {
   const Mesh *mesh = &self->meshes[set];
 
@@ -284,7 +288,7 @@ fnl_sieve_add (FnlSieve *self, guint worker, gsize set, FnlTime value)
 }
 
 FnlSummary
-fnl_sieve_get_summary (const FnlSieve *self, gsize set)
+fnl_quantiles_get_summary (const FnlQuantiles *self, gsize set)
 {
   FnlTime picks[FNL_N_RANKS];
 

@@ -30,14 +30,14 @@ static Line
 flatten (const FnlLane *lane, guint index, FnlRange range)
 {
   Line line = { g_array_new (FALSE, FALSE, sizeof (FnlSegment)), range, index };
-  g_autoptr (FnlWalker) walker = fnl_walker_new (lane, range);
+  g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (lane, range);
   g_autofree FnlSpan *open = g_new (FnlSpan, lane->n_rows + 1);
   guint depth = 0;
   FnlSpan span;
 
   open[0] = (FnlSpan){ range.start, range.end, FNL_ID_NONE };
 
-  while (fnl_walker_read (walker, &span, 1) > 0)
+  while (fnl_span_walker_read (walker, &span, 1) > 0)
     {
       for (; depth > span.depth; depth--)
         extend (&line, &open[depth], open[depth].end);

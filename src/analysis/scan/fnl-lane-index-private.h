@@ -18,7 +18,7 @@ typedef struct
 
   /* The first of those that count as inclusive. */
   FnlTime start;
-  const FnlPiece *piece;
+  const FnlLaneSlice *piece;
   guint32 depth;
 } FnlPassingSpans;
 
@@ -26,7 +26,7 @@ typedef void (*FnlPassingFunc) (const FnlPassingSpans *spans, gpointer data);
 
 typedef struct _FnlLaneIndex FnlLaneIndex;
 
-/* For @n_frames from the index @first_frame on. @pieces (FnlPiece) must outlast the result. */
+/* For @n_frames from the index @first_frame on. @pieces (FnlLaneSlice) must outlast the result. */
 FnlLaneIndex *fnl_lane_index_new (const FnlSession *session,
                                   const GArray *pieces,
                                   FnlFrameKind kind,
@@ -34,7 +34,8 @@ FnlLaneIndex *fnl_lane_index_new (const FnlSession *session,
                                   guint64 n_frames);
 void fnl_lane_index_free (FnlLaneIndex *self);
 
-/* The pieces (const FnlPiece *) in which a span begins or ends in or near the frame at @index. */
+/* The pieces (const FnlLaneSlice *) in which a span begins or ends in or near the frame at @index.
+ */
 const GPtrArray *fnl_lane_index_get_busy (const FnlLaneIndex *self, guint64 index);
 
 /* What all other pieces have in that frame. A timer may come several times. */

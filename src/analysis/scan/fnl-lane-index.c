@@ -31,7 +31,7 @@ typedef struct
 
 /* Fills the stack with the spans that cover @range. FALSE if a span begins or ends in it. */
 static gboolean
-find_passing (Build *build, const FnlPiece *piece, FnlRange range)
+find_passing (Build *build, const FnlLaneSlice *piece, FnlRange range)
 {
   const FnlLane *lane = &piece->track->lanes[piece->lane];
 
@@ -80,7 +80,7 @@ add_stack (Build *build, Node *node)
 }
 
 static void
-add_piece (Build *build, const FnlPiece *piece, gsize number)
+add_piece (Build *build, const FnlLaneSlice *piece, gsize number)
 {
   Node *node = &build->index->nodes[number];
 
@@ -189,7 +189,7 @@ fnl_lane_index_new (const FnlSession *session,
   make_nodes (self, &session->frames[kind], n_frames);
 
   for (guint i = 0; i < pieces->len; i++)
-    add_piece (&build, &g_array_index (pieces, FnlPiece, i), 1);
+    add_piece (&build, &g_array_index (pieces, FnlLaneSlice, i), 1);
 
   for (gsize i = 1; i < 2 * self->n_leaves; i++)
     if (self->nodes[i].passing != NULL)

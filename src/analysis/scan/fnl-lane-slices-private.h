@@ -14,10 +14,10 @@ typedef struct
   FnlRange range;
   FnlRange slice;
   guint64 frame; /* its index, in the per-frame modes */
-} FnlPiece;
+} FnlLaneSlice;
 
 static inline gboolean
-fnl_piece_has_span (const FnlPiece *piece, const FnlSpan *span)
+fnl_lane_slice_has_span (const FnlLaneSlice *piece, const FnlSpan *span)
 {
   return fnl_span_is_in_range (span, piece->range)
          && MAX (span->start, piece->range.start) >= piece->slice.start;
@@ -29,17 +29,20 @@ fnl_span_get_length_in (const FnlSpan *span, FnlRange range)
   return fnl_range_length (fnl_range_intersect ((FnlRange){ span->start, span->end }, range));
 }
 
-/* One piece (FnlPiece) for each lane that has spans in the range. @n_spans is about how many. */
-GArray *fnl_pieces_list_lanes (const FnlSession *session, const FnlQuery *query, guint64 *n_spans);
+/* One piece (FnlLaneSlice) for each lane that has spans in the range. @n_spans is about how many.
+ */
+GArray *fnl_lane_slices_list_lanes (const FnlSession *session,
+                                    const FnlQuery *query,
+                                    guint64 *n_spans);
 
 /* @lanes in pieces of about equal work. */
-GArray *fnl_pieces_split (const GArray *lanes);
+GArray *fnl_lane_slices_split (const GArray *lanes);
 
 /* The uncut GPU spans that the frames from @first up to @end submitted, ordered by frame. */
-GArray *fnl_pieces_list_gpu_frames (const FnlSession *session,
-                                    const FnlQuery *query,
-                                    guint64 first,
-                                    guint64 end,
-                                    guint64 *n_spans);
+GArray *fnl_lane_slices_list_gpu_frames (const FnlSession *session,
+                                         const FnlQuery *query,
+                                         guint64 first,
+                                         guint64 end,
+                                         guint64 *n_spans);
 
 G_END_DECLS

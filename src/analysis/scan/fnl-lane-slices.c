@@ -18,7 +18,7 @@ count_in_row (const FnlRow *row, FnlRange range, guint64 *first)
 }
 
 static guint64
-count_in_piece (const FnlPiece *piece)
+count_in_piece (const FnlLaneSlice *piece)
 {
   const FnlLane *lane = &piece->track->lanes[piece->lane];
   guint64 count = 0;
@@ -31,9 +31,9 @@ count_in_piece (const FnlPiece *piece)
 }
 
 GArray *
-fnl_pieces_list_lanes (const FnlSession *session, const FnlQuery *query, guint64 *n_spans)
+fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, guint64 *n_spans)
 {
-  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlPiece));
+  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
   guint n_tracks = query->tracks != NULL ? query->tracks->len : session->n_tracks;
 
   *n_spans = 0;
@@ -47,7 +47,7 @@ fnl_pieces_list_lanes (const FnlSession *session, const FnlQuery *query, guint64
 
       for (guint lane = 0; lane < session->tracks[id]->n_lanes; lane++)
         {
-          FnlPiece piece = { session->tracks[id], lane, query->range, query->range };
+          FnlLaneSlice piece = { session->tracks[id], lane, query->range, query->range };
           guint64 count = count_in_piece (&piece);
 
           if (count > 0)
@@ -62,7 +62,7 @@ fnl_pieces_list_lanes (const FnlSession *session, const FnlQuery *query, guint64
 
 /* Cuts at even steps through the lane's fullest row. */
 static void
-split_lane (FnlPiece piece, GArray *pieces)
+split_lane (FnlLaneSlice piece, GArray *pieces)
 {
   const FnlLane *lane = &piece.track->lanes[piece.lane];
   guint64 n_pieces = count_in_piece (&piece) / SPANS_PER_PIECE + 1;
@@ -102,19 +102,19 @@ split_lane (FnlPiece piece, GArray *pieces)
 static int
 compare_starts (gconstpointer a, gconstpointer b)
 {
-  const FnlPiece *first = a;
-  const FnlPiece *second = b;
+  const FnlLaneSlice *first = a;
+  const FnlLaneSlice *second = b;
 
   return (first->slice.start > second->slice.start) - (first->slice.start < second->slice.start);
 }
 
 GArray *
-fnl_pieces_split (const GArray *lanes)
+fnl_lane_slices_split (const GArray *lanes)
 {
-  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlPiece));
+  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
 
   for (guint i = 0; i < lanes->len; i++)
-    split_lane (g_array_index (lanes, FnlPiece, i), pieces);
+    split_lane (g_array_index (lanes, FnlLaneSlice, i), pieces);
 
   /* An index holds its chunks in about this order, so it is then read once, from front to back. */
   g_array_sort (pieces, compare_starts);
@@ -124,7 +124,7 @@ fnl_pieces_split (const GArray *lanes)
 
 /* Adds a piece for each run of outermost passes that one of the wanted frames submitted. */
 static void
-split_by_frame (FnlPiece piece,
+split_by_frame (FnlLaneSlice piece,
                 const FnlGpuFrames *frames,
                 guint64 first,
                 guint64 end,
@@ -164,22 +164,22 @@ split_by_frame (FnlPiece piece,
 static int
 compare_frames (gconstpointer a, gconstpointer b)
 {
-  const FnlPiece *first = a;
-  const FnlPiece *second = b;
+  const FnlLaneSlice *first = a;
+  const FnlLaneSlice *second = b;
 
   return (first->frame > second->frame) - (first->frame < second->frame);
 }
 
 GArray *
-fnl_pieces_list_gpu_frames (const FnlSession *session,
-                            const FnlQuery *query,
-                            guint64 first,
-                            guint64 end,
-                            guint64 *n_spans)
+fnl_lane_slices_list_gpu_frames (const FnlSession *session,
+                                 const FnlQuery *query,
+                                 guint64 first,
+                                 guint64 end,
+                                 guint64 *n_spans)
 {
   FnlQuery uncut = { FNL_RANGE_ALL, query->tracks };
-  g_autoptr (GArray) lanes = fnl_pieces_list_lanes (session, &uncut, n_spans);
-  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlPiece));
+  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, &uncut, n_spans);
+  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
   g_auto (FnlGpuFrames) frames = { 0 };
 
   fnl_gpu_frames_init (&frames, session, fnl_query_mode_get_frame_kind (query->mode, session));
@@ -187,7 +187,7 @@ fnl_pieces_list_gpu_frames (const FnlSession *session,
 
   for (guint i = 0; i < lanes->len; i++)
     {
-      const FnlPiece *lane = &g_array_index (lanes, FnlPiece, i);
+      const FnlLaneSlice *lane = &g_array_index (lanes, FnlLaneSlice, i);
 
       if (lane->track->kind == FNL_TRACK_GPU_QUEUE)
         {

@@ -3,7 +3,7 @@
 #include "fnl-span-scan-private.h"
 
 static void
-keep_better (FnlPlace *self, const FnlPlace *other, gboolean other_is_better)
+keep_better (FnlSpanLocator *self, const FnlSpanLocator *other, gboolean other_is_better)
 {
   if (other->track == FNL_ID_NONE)
     return;
@@ -17,19 +17,19 @@ keep_better (FnlPlace *self, const FnlPlace *other, gboolean other_is_better)
 }
 
 void
-fnl_place_keep_longer (FnlPlace *self, const FnlPlace *other)
+fnl_span_locator_keep_longer (FnlSpanLocator *self, const FnlSpanLocator *other)
 {
   keep_better (self, other, other->length > self->length);
 }
 
 void
-fnl_place_keep_shorter (FnlPlace *self, const FnlPlace *other)
+fnl_span_locator_keep_shorter (FnlSpanLocator *self, const FnlSpanLocator *other)
 {
   keep_better (self, other, other->length < self->length);
 }
 
 FnlSpanRef
-fnl_place_find_span (const FnlPlace *self, const FnlSession *session, FnlTimerId timer)
+fnl_span_locator_find_span (const FnlSpanLocator *self, const FnlSession *session, FnlTimerId timer)
 {
   const FnlRow *row;
   FnlSpan span;

@@ -28,8 +28,8 @@ typedef struct
   const FnlMeasure *measures;
   guint n_measures;
   guint worker;
-  const FnlPiece *piece; /* of instances */
-  guint64 frame;         /* its index, in the per-frame modes */
+  const FnlLaneSlice *piece; /* of instances */
+  guint64 frame;             /* its index, in the per-frame modes */
 
   /* Spans that pass through a frame may come as one instance, the first, without its exclusive
    * time. This many more of its timer are left out. */
@@ -74,22 +74,24 @@ typedef struct
   FnlTrackId track;
   guint16 lane;
   guint16 depth;
-} FnlPlace;
+} FnlSpanLocator;
 
-#define FNL_PLACE_NONE ((FnlPlace){ .length = -1, .track = FNL_ID_NONE })
+#define FNL_SPAN_LOCATOR_NONE ((FnlSpanLocator){ .length = -1, .track = FNL_ID_NONE })
 
-static inline FnlPlace
-fnl_place_of (const FnlBatch *batch, const FnlMeasure *instance, FnlTime length)
+static inline FnlSpanLocator
+fnl_span_locator_of (const FnlBatch *batch, const FnlMeasure *instance, FnlTime length)
 {
-  return (FnlPlace){ length, instance->start, batch->piece->track->id, batch->piece->lane,
-                     instance->depth };
+  return (FnlSpanLocator){ length, instance->start, batch->piece->track->id, batch->piece->lane,
+                           instance->depth };
 }
 
 /* These two break ties by time and then by track, so the order of the work does not matter. */
-void fnl_place_keep_longer (FnlPlace *self, const FnlPlace *other);
-void fnl_place_keep_shorter (FnlPlace *self, const FnlPlace *other);
+void fnl_span_locator_keep_longer (FnlSpanLocator *self, const FnlSpanLocator *other);
+void fnl_span_locator_keep_shorter (FnlSpanLocator *self, const FnlSpanLocator *other);
 
-FnlSpanRef fnl_place_find_span (const FnlPlace *self, const FnlSession *session, FnlTimerId timer);
+FnlSpanRef fnl_span_locator_find_span (const FnlSpanLocator *self,
+                                       const FnlSession *session,
+                                       FnlTimerId timer);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlScan, fnl_scan_clear)
 

@@ -71,12 +71,13 @@ fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query)
   if (query->mode == FNL_PER_GPU_FRAME)
     {
       self->pieces =
-          fnl_pieces_list_gpu_frames (session, query, self->first_frame, end, &self->n_spans);
+          fnl_lane_slices_list_gpu_frames (session, query, self->first_frame, end, &self->n_spans);
       return;
     }
 
-  lanes = fnl_pieces_list_lanes (session, query, &self->n_spans);
-  self->pieces = query->mode == FNL_PER_INSTANCE ? fnl_pieces_split (lanes) : g_array_ref (lanes);
+  lanes = fnl_lane_slices_list_lanes (session, query, &self->n_spans);
+  self->pieces =
+      query->mode == FNL_PER_INSTANCE ? fnl_lane_slices_split (lanes) : g_array_ref (lanes);
 }
 
 void
@@ -151,7 +152,7 @@ deliver (const Run *run, const FnlBatch *batch)
 /* How much of @span is covered by the children that start after the slice, and so are not walked.
  */
 static FnlTime
-measure_later_children (const FnlPiece *piece, const FnlSpan *span)
+measure_later_children (const FnlLaneSlice *piece, const FnlSpan *span)
 {
   const FnlRow *row = fnl_track_get_row (piece->track, piece->lane, span->depth + 1);
   FnlTime end = MIN (span->end, piece->range.end);
@@ -185,11 +186,12 @@ leave_spans (guint16 *n_open, const Ancestor *top, const Ancestor *new_top, FnlM
 }
 
 static void
-scan_piece (const Run *run, guint worker_index, const FnlPiece *shared_piece)
+scan_piece (const Run *run, guint worker_index, const FnlLaneSlice *shared_piece)
 {
-  const FnlPiece piece = *shared_piece;
+  const FnlLaneSlice piece = *shared_piece;
   const FnlTimerId *canonical = run->scan->canonical;
-  g_autoptr (FnlWalker) walker = fnl_walker_new (&piece.track->lanes[piece.lane], piece.slice);
+  g_autoptr (FnlSpanWalker) walker =
+      fnl_span_walker_new (&piece.track->lanes[piece.lane], piece.slice);
   Worker *worker = get_worker (run, worker_index);
   Ancestor *ground = worker->ancestors; /* takes the place of the roots' parent */
   Ancestor *top = ground;
@@ -205,7 +207,7 @@ scan_piece (const Run *run, guint worker_index, const FnlPiece *shared_piece)
 
       n_spans = g_cancellable_is_cancelled (run->cancellable)
                     ? 0
-                    : fnl_walker_read (walker, spans, BATCH_LENGTH);
+                    : fnl_span_walker_read (walker, spans, BATCH_LENGTH);
 
       for (const FnlSpan *span = spans; span < spans + n_spans; span++)
         {
@@ -217,7 +219,7 @@ scan_piece (const Run *run, guint worker_index, const FnlPiece *shared_piece)
           parent->measure.exclusive -= length;
 
           top = parent + 1;
-          top->counts = fnl_piece_has_span (&piece, span);
+          top->counts = fnl_lane_slice_has_span (&piece, span);
           top->measure = (FnlMeasure){
             .inclusive = n_open[timer]++ > 0 ? FNL_RECURSIVE : length,
             .exclusive = length,
@@ -245,7 +247,7 @@ scan_instances (gsize index, guint worker, gpointer data)
   const Run *run = data;
 
   if (!g_cancellable_is_cancelled (run->cancellable))
-    scan_piece (run, worker, &g_array_index (run->scan->pieces, FnlPiece, index));
+    scan_piece (run, worker, &g_array_index (run->scan->pieces, FnlLaneSlice, index));
 }
 
 static FnlTime
@@ -288,7 +290,7 @@ scan_cpu_frame (const Run *run, guint worker, guint64 index)
 
   for (guint i = 0; i < busy->len; i++)
     {
-      FnlPiece piece = *(const FnlPiece *) busy->pdata[i];
+      FnlLaneSlice piece = *(const FnlLaneSlice *) busy->pdata[i];
 
       piece.range = piece.slice = (FnlRange){ frame->start, frame->end };
       piece.frame = index;
@@ -302,7 +304,7 @@ scan_cpu_frame (const Run *run, guint worker, guint64 index)
 static void
 scan_gpu_frame (const Run *run, guint worker, guint64 index)
 {
-  const FnlPiece *pieces = (const FnlPiece *) run->scan->pieces->data;
+  const FnlLaneSlice *pieces = (const FnlLaneSlice *) run->scan->pieces->data;
   guint n_pieces = run->scan->pieces->len;
   guint low = 0;
 

@@ -33,13 +33,13 @@ static const FnlColumn columns[FNL_N_TASK_COLUMNS] = {
 static guint64
 get_identity (gconstpointer data, guint row)
 {
-  return *fnl_rows_at (data, FnlTaskIndex, row);
+  return *fnl_record_table_at (data, FnlTaskIndex, row);
 }
 
 static const FnlTask *
 get_task (gconstpointer data, guint row)
 {
-  return fnl_paged_array_get (&fnl_rows_get_session (data)->tasks.records,
+  return fnl_paged_array_get (&fnl_record_table_get_session (data)->tasks.records,
                               get_identity (data, row));
 }
 
@@ -60,7 +60,7 @@ count_relatives (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation relat
 static void
 get_absolute_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlSession *session = fnl_rows_get_session (data);
+  const FnlSession *session = fnl_record_table_get_session (data);
   const FnlTask *task = get_task (data, row);
 
   if (column >= FNL_TASK_COLUMN_RELATIVES)
@@ -120,8 +120,8 @@ fnl_task_table_new_for_tasks (FnlSession *session, GArray *tasks, FnlTaskTimes t
         own_columns[i].type = FNL_COLUMN_DURATION;
     }
 
-  table = fnl_rows_new_table (session, tasks, own_columns, FNL_N_TASK_COLUMNS,
-                              is_relative ? get_relative_cell : get_absolute_cell);
+  table = fnl_record_table_new (session, tasks, own_columns, FNL_N_TASK_COLUMNS,
+                                is_relative ? get_relative_cell : get_absolute_cell);
   fnl_table_set_identity_func (table, get_identity);
 
   return table;

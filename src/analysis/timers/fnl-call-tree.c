@@ -104,7 +104,7 @@ tree_ensure (Tree *tree, guint parent, FnlTimerId timer)
 }
 
 static void
-add_span (Tree *tree, Level *path, const FnlSpan *span, const FnlPiece *piece)
+add_span (Tree *tree, Level *path, const FnlSpan *span, const FnlLaneSlice *piece)
 {
   guint depth = span->depth;
   Node *node;
@@ -125,15 +125,15 @@ static void
 search_piece (gsize index, guint worker, gpointer data)
 {
   const Search *search = data;
-  const FnlPiece *piece = &g_array_index (search->pieces, FnlPiece, index);
+  const FnlLaneSlice *piece = &g_array_index (search->pieces, FnlLaneSlice, index);
   const FnlLane *lane = &piece->track->lanes[piece->lane];
-  g_autoptr (FnlWalker) walker = fnl_walker_new (lane, piece->slice);
+  g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (lane, piece->slice);
   g_autofree Level *path = g_new0 (Level, lane->n_rows);
   FnlSpan spans[BATCH_LENGTH];
   guint n_spans;
 
   while (!g_cancellable_is_cancelled (search->cancellable)
-         && (n_spans = fnl_walker_read (walker, spans, BATCH_LENGTH)) > 0)
+         && (n_spans = fnl_span_walker_read (walker, spans, BATCH_LENGTH)) > 0)
     for (const FnlSpan *span = spans; span < spans + n_spans; span++)
       {
         FnlTimerId timer = fnl_session_get_timer (search->session, span->timer)->canonical;
@@ -142,7 +142,7 @@ search_piece (gsize index, guint worker, gpointer data)
 
         path[span->depth] = (Level){ timer, NO_NODE, is_within };
 
-        if (is_within && fnl_piece_has_span (piece, span))
+        if (is_within && fnl_lane_slice_has_span (piece, span))
           add_span (&search->trees[worker], path, span, piece);
       }
 }
@@ -175,8 +175,8 @@ find_contexts (Search *search, const FnlQuery *query, Tree *contexts)
 {
   guint n_workers = fnl_parallel_get_n_workers ();
   guint64 n_spans;
-  g_autoptr (GArray) lanes = fnl_pieces_list_lanes (search->session, query, &n_spans);
-  g_autoptr (GArray) pieces = fnl_pieces_split (lanes);
+  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (search->session, query, &n_spans);
+  g_autoptr (GArray) pieces = fnl_lane_slices_split (lanes);
   g_autofree Tree *trees = g_new (Tree, n_workers);
 
   for (guint i = 0; i < n_workers; i++)
@@ -296,14 +296,15 @@ fold_callers (const Tree *contexts, FnlTimerId timer, Tree *tree)
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const Node *node = fnl_rows_at (data, Node, row);
+  const Node *node = fnl_record_table_at (data, Node, row);
 
   if (column == FNL_CALL_COLUMN_NAME)
-    cell->text = fnl_session_get_timer (fnl_rows_get_session (data), node->timer)->name;
+    cell->text = fnl_session_get_timer (fnl_record_table_get_session (data), node->timer)->name;
   else if (column == FNL_CALL_COLUMN_COUNT)
     cell->integer = node->count;
   else if (column == FNL_CALL_COLUMN_SHARE)
-    cell->number = (double) node->inclusive / (double) fnl_rows_at (data, Node, 0)->inclusive;
+    cell->number =
+        (double) node->inclusive / (double) fnl_record_table_at (data, Node, 0)->inclusive;
   else
     cell->number =
         (double) (column == FNL_CALL_COLUMN_INCLUSIVE ? node->inclusive : node->exclusive);
@@ -312,13 +313,13 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 static guint
 get_parent (gconstpointer data, guint row)
 {
-  return fnl_rows_at (data, Node, row)->parent;
+  return fnl_record_table_at (data, Node, row)->parent;
 }
 
 static guint64
 get_identity (gconstpointer data, guint row)
 {
-  return fnl_rows_at (data, Node, row)->identity;
+  return fnl_record_table_at (data, Node, row)->identity;
 }
 
 FnlTable *
@@ -347,7 +348,7 @@ fnl_call_tree_new (FnlSession *session,
   else
     fold_callees (&contexts, search.timer, &tree);
 
-  table = fnl_rows_new_table (session, tree.nodes, columns, FNL_N_CALL_COLUMNS, get_cell);
+  table = fnl_record_table_new (session, tree.nodes, columns, FNL_N_CALL_COLUMNS, get_cell);
   fnl_table_set_parent_func (table, get_parent);
   fnl_table_set_identity_func (table, get_identity);
 
@@ -357,5 +358,5 @@ fnl_call_tree_new (FnlSession *session,
 FnlTimerId
 fnl_call_tree_get_timer (const FnlTable *table, guint row)
 {
-  return fnl_rows_at (fnl_table_get_data (table), Node, row)->timer;
+  return fnl_record_table_at (fnl_table_get_data (table), Node, row)->timer;
 }

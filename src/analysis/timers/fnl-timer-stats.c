@@ -22,16 +22,16 @@ typedef enum
 typedef struct
 {
   guint64 count;
-  FnlPlace longest;
-  FnlPlace shortest;
-  FnlValues values[N_METRICS + 1];
+  FnlSpanLocator longest;
+  FnlSpanLocator shortest;
+  FnlDurationList values[N_METRICS + 1];
 } Account;
 
 typedef struct
 {
   guint32 *slots;   /* by timer: its place in `accounts` plus 1, or 0 */
   GArray *accounts; /* Account */
-  FnlValuePool pool;
+  FnlDurationPool pool;
   FnlTime *scratch;
   gsize scratch_length;
 } Ledger;
@@ -42,8 +42,8 @@ typedef struct
   GCancellable *cancellable;
   Ledger *ledgers;
   guint n_ledgers;
-  GArray *rows;    /* FnlTimerStats */
-  FnlSieve *sieve; /* when there are too many values to keep */
+  GArray *rows;        /* FnlTimerStats */
+  FnlQuantiles *sieve; /* when there are too many values to keep */
 } Work;
 
 static inline Account *
@@ -63,7 +63,7 @@ open_account (Ledger *ledger, FnlTimerId timer)
   ledger->slots[timer] = ledger->accounts->len;
 
   account = find_account (ledger, timer);
-  account->longest = account->shortest = FNL_PLACE_NONE;
+  account->longest = account->shortest = FNL_SPAN_LOCATOR_NONE;
 }
 
 static void
@@ -85,10 +85,10 @@ count_instances (const FnlBatch *batch, gpointer data)
                       || it->inclusive <= account->shortest.length)
           && it->inclusive != FNL_RECURSIVE)
         {
-          FnlPlace place = fnl_place_of (batch, it, it->inclusive);
+          FnlSpanLocator place = fnl_span_locator_of (batch, it, it->inclusive);
 
-          fnl_place_keep_longer (&account->longest, &place);
-          fnl_place_keep_shorter (&account->shortest, &place);
+          fnl_span_locator_keep_longer (&account->longest, &place);
+          fnl_span_locator_keep_shorter (&account->shortest, &place);
         }
     }
 }
@@ -100,13 +100,13 @@ keep_values (const FnlBatch *batch, gpointer data)
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      FnlValues *values = find_account (ledger, it->timer)->values;
+      FnlDurationList *values = find_account (ledger, it->timer)->values;
 
-      fnl_values_append (&values[it->inclusive == it->exclusive ? BOTH : EXCLUSIVE], &ledger->pool,
-                         it->exclusive);
+      fnl_duration_list_append (&values[it->inclusive == it->exclusive ? BOTH : EXCLUSIVE],
+                                &ledger->pool, it->exclusive);
 
       if (it->inclusive != it->exclusive && it->inclusive != FNL_RECURSIVE)
-        fnl_values_append (&values[INCLUSIVE], &ledger->pool, it->inclusive);
+        fnl_duration_list_append (&values[INCLUSIVE], &ledger->pool, it->inclusive);
     }
 }
 
@@ -119,10 +119,10 @@ sift_values (const FnlBatch *batch, gpointer data)
     {
       gsize set = (gsize) it->timer * N_METRICS;
 
-      fnl_sieve_add (work->sieve, batch->worker, set + EXCLUSIVE, it->exclusive);
+      fnl_quantiles_add (work->sieve, batch->worker, set + EXCLUSIVE, it->exclusive);
 
       if (it->inclusive != FNL_RECURSIVE)
-        fnl_sieve_add (work->sieve, batch->worker, set + INCLUSIVE, it->inclusive);
+        fnl_quantiles_add (work->sieve, batch->worker, set + INCLUSIVE, it->inclusive);
     }
 }
 
@@ -130,8 +130,8 @@ static void
 add_row (Work *work, FnlTimerId timer)
 {
   FnlTimerStats row = { .timer = timer };
-  FnlPlace longest = FNL_PLACE_NONE;
-  FnlPlace shortest = FNL_PLACE_NONE;
+  FnlSpanLocator longest = FNL_SPAN_LOCATOR_NONE;
+  FnlSpanLocator shortest = FNL_SPAN_LOCATOR_NONE;
 
   for (guint i = 0; i < work->n_ledgers; i++)
     {
@@ -141,15 +141,15 @@ add_row (Work *work, FnlTimerId timer)
         continue;
 
       row.count += account->count;
-      fnl_place_keep_longer (&longest, &account->longest);
-      fnl_place_keep_shorter (&shortest, &account->shortest);
+      fnl_span_locator_keep_longer (&longest, &account->longest);
+      fnl_span_locator_keep_shorter (&shortest, &account->shortest);
     }
 
   if (row.count == 0)
     return;
 
-  row.longest = fnl_place_find_span (&longest, work->scan.session, timer);
-  row.shortest = fnl_place_find_span (&shortest, work->scan.session, timer);
+  row.longest = fnl_span_locator_find_span (&longest, work->scan.session, timer);
+  row.shortest = fnl_span_locator_find_span (&shortest, work->scan.session, timer);
   g_array_append_val (work->rows, row);
 }
 
@@ -195,8 +195,8 @@ summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, Metric metric)
       const Account *account = find_account (&work->ledgers[i], timer);
 
       if (account != NULL)
-        end = fnl_values_unpack (&account->values[BOTH],
-                                 fnl_values_unpack (&account->values[metric], end));
+        end = fnl_duration_list_unpack (&account->values[BOTH],
+                                        fnl_duration_list_unpack (&account->values[metric], end));
     }
 
   return fnl_summary_of_values (own->scratch, end - own->scratch,
@@ -225,7 +225,7 @@ summarize_rows (gsize job, guint worker, gpointer data)
 static void
 summarize_in_passes (Work *work)
 {
-  while (fnl_sieve_end_pass (work->sieve))
+  while (fnl_quantiles_end_pass (work->sieve))
     if (!fnl_scan_run (&work->scan, NULL, sift_values, work, work->cancellable, NULL))
       return;
 
@@ -234,9 +234,9 @@ summarize_in_passes (Work *work)
       FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
 
       row->inclusive =
-          fnl_sieve_get_summary (work->sieve, (gsize) row->timer * N_METRICS + INCLUSIVE);
+          fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * N_METRICS + INCLUSIVE);
       row->exclusive =
-          fnl_sieve_get_summary (work->sieve, (gsize) row->timer * N_METRICS + EXCLUSIVE);
+          fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * N_METRICS + EXCLUSIVE);
     }
 }
 
@@ -245,14 +245,14 @@ work_clear (Work *work)
 {
   for (Ledger *ledger = work->ledgers; ledger < work->ledgers + work->n_ledgers; ledger++)
     {
-      fnl_value_pool_clear (&ledger->pool);
+      fnl_duration_pool_clear (&ledger->pool);
       g_array_unref (ledger->accounts);
       g_free (ledger->slots);
       g_free (ledger->scratch);
     }
 
   g_free (work->ledgers);
-  g_clear_pointer (&work->sieve, fnl_sieve_free);
+  g_clear_pointer (&work->sieve, fnl_quantiles_free);
   g_clear_pointer (&work->rows, g_array_unref);
   fnl_scan_clear (&work->scan);
 }
@@ -270,8 +270,8 @@ fnl_timer_stats_list (const FnlSession *session,
 
   fnl_scan_init (&work.scan, session, query);
   if (work.scan.n_spans > max_kept_spans)
-    work.sieve = fnl_sieve_new (work.scan.n_timers * N_METRICS, work.scan.n_frames,
-                                MIN (max_kept_spans, MAX_SIEVE_CELLS));
+    work.sieve = fnl_quantiles_new (work.scan.n_timers * N_METRICS, work.scan.n_frames,
+                                    MIN (max_kept_spans, MAX_SIEVE_CELLS));
   work.rows = g_array_new (FALSE, FALSE, sizeof (FnlTimerStats));
   work.ledgers = g_new0 (Ledger, work.n_ledgers);
 

@@ -29,8 +29,8 @@ static const FnlColumn columns[FNL_N_TIMER_COLUMNS] = {
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlTimerStats *stats = fnl_rows_at (data, FnlTimerStats, row);
-  const FnlTimer *timer = fnl_session_get_timer (fnl_rows_get_session (data), stats->timer);
+  const FnlTimerStats *stats = fnl_record_table_at (data, FnlTimerStats, row);
+  const FnlTimer *timer = fnl_session_get_timer (fnl_record_table_get_session (data), stats->timer);
 
   if (column == FNL_TIMER_COLUMN_NAME)
     cell->text = timer->name;
@@ -49,7 +49,7 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 static guint64
 get_identity (gconstpointer data, guint row)
 {
-  return fnl_rows_at (data, FnlTimerStats, row)->timer;
+  return fnl_record_table_at (data, FnlTimerStats, row)->timer;
 }
 
 static int
@@ -75,7 +75,7 @@ fnl_timer_table_new (FnlSession *session,
     return NULL;
 
   g_array_sort (rows, compare_totals);
-  table = fnl_rows_new_table (session, rows, columns, n_columns, get_cell);
+  table = fnl_record_table_new (session, rows, columns, n_columns, get_cell);
   fnl_table_set_identity_func (table, get_identity);
 
   return table;
@@ -84,5 +84,5 @@ fnl_timer_table_new (FnlSession *session,
 const FnlTimerStats *
 fnl_timer_table_get (const FnlTable *table, guint row)
 {
-  return fnl_rows_at (fnl_table_get_data (table), FnlTimerStats, row);
+  return fnl_record_table_at (fnl_table_get_data (table), FnlTimerStats, row);
 }

@@ -18,12 +18,12 @@ static void
 on_walk (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   static const char *const walks[] = {
-    [FNL_WALK_PREVIOUS] = "previous", [FNL_WALK_NEXT] = "next",
-    [FNL_WALK_PARENT] = "parent",     [FNL_WALK_CHILD] = "child",
-    [FNL_WALK_TRACK_ABOVE] = "above", [FNL_WALK_TRACK_BELOW] = "below",
+    [FNL_MOVE_PREVIOUS] = "previous", [FNL_MOVE_NEXT] = "next",
+    [FNL_MOVE_PARENT] = "parent",     [FNL_MOVE_CHILD] = "child",
+    [FNL_MOVE_TRACK_ABOVE] = "above", [FNL_MOVE_TRACK_BELOW] = "below",
   };
 
-  for (FnlWalk walk = 0; walk < G_N_ELEMENTS (walks); walk++)
+  for (FnlSelectionMove walk = 0; walk < G_N_ELEMENTS (walks); walk++)
     if (g_str_equal (walks[walk], g_variant_get_string (parameter, NULL)))
       fnl_timeline_walk (get_timeline (view), walk);
 }

@@ -30,7 +30,7 @@ const FnlPanelInfo fnl_panel_list[] = {
   { "tasks", N_ ("Tasks"), FNL_PLACE_SIDE, fnl_tasks_panel_get_type },
   { "passes", N_ ("Passes"), FNL_PLACE_SIDE, fnl_passes_panel_get_type },
   { "pipeline", N_ ("Pipeline"), FNL_PLACE_SIDE, fnl_pipeline_panel_get_type },
-  { "memory", N_ ("Memory"), FNL_PLACE_SIDE, fnl_memory_panel_get_type },
+  { "memory", N_ ("Memory"), FNL_PLACE_SIDE, fnl_gpu_memory_panel_get_type },
 
   { "selection", N_ ("Selection"), FNL_PLACE_BOTTOM, fnl_selection_panel_get_type },
   { "calls", N_ ("Callers and Callees"), FNL_PLACE_BOTTOM, fnl_calls_panel_get_type },

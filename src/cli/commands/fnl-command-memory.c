@@ -38,7 +38,7 @@ static const GOptionEntry options[] = {
 };
 
 /* @text is the value of @option, or NULL for the last snapshot. */
-static FnlMemorySnapshot *
+static FnlGpuMemorySnapshot *
 choose_snapshot (const FnlSession *session,
                  const char *path,
                  const char *option,
@@ -60,24 +60,24 @@ choose_snapshot (const FnlSession *session,
 }
 
 static void
-add_snapshot (FnlReport *report, FnlMemorySnapshot *snapshot)
+add_snapshot (FnlReport *report, FnlGpuMemorySnapshot *snapshot)
 {
   guint64 count, bytes;
 
-  fnl_memory_get_totals (snapshot, &count, &bytes);
+  fnl_gpu_memory_get_totals (snapshot, &count, &bytes);
   fnl_report_add (report, "allocation_count", _ ("Allocations"), FNL_COLUMN_COUNT,
                   FNL_CELL_INTEGER (count));
   fnl_report_add (report, "allocation_bytes", _ ("Their size"), FNL_COLUMN_BYTES,
                   FNL_CELL_INTEGER (bytes));
   fnl_report_add (report, "note", _ ("Note"), FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (fnl_memory_get_note (snapshot)));
+                  FNL_CELL_TEXT (fnl_gpu_memory_get_note (snapshot)));
 
   fnl_report_take_table (report, "heaps", _ ("Heaps"),
-                         fnl_heap_table_new (snapshot, FNL_MEMORY_FOR_REPORT), G_MAXUINT);
+                         fnl_heap_table_new (snapshot, FNL_GPU_MEMORY_FOR_REPORT), G_MAXUINT);
   fnl_report_take_table (report, "pools", _ ("Pools"),
-                         fnl_pool_table_new (snapshot, FNL_MEMORY_FOR_REPORT), G_MAXUINT);
+                         fnl_pool_table_new (snapshot, FNL_GPU_MEMORY_FOR_REPORT), G_MAXUINT);
   fnl_report_take_table (report, "allocations", _ ("Allocations"),
-                         fnl_allocation_table_new (snapshot, FNL_MEMORY_FOR_REPORT),
+                         fnl_gpu_allocation_table_new (snapshot, FNL_GPU_MEMORY_FOR_REPORT),
                          N_ROWS_FOR_PEOPLE);
   fnl_report_set_main (report, "allocations");
 }
@@ -86,23 +86,23 @@ static gboolean
 add_difference (FnlReport *report,
                 const FnlCli *cli,
                 FnlSession *session,
-                FnlMemorySnapshot *after,
+                FnlGpuMemorySnapshot *after,
                 GError **error)
 {
   g_autoptr (FnlSession) other =
       before_path != NULL ? fnl_cli_load (cli, before_path, error) : fnl_session_ref (session);
-  FnlMemorySnapshot *before = other != NULL
-                                  ? choose_snapshot (other, before_path ?: cli->operands[0],
-                                                     "--before-snapshot", before_number, error)
-                                  : NULL;
+  FnlGpuMemorySnapshot *before = other != NULL
+                                     ? choose_snapshot (other, before_path ?: cli->operands[0],
+                                                        "--before-snapshot", before_number, error)
+                                     : NULL;
   FnlTable *table;
   guint64 gained, lost;
 
   if (before == NULL)
     return FALSE;
 
-  table = fnl_memory_difference_new (before, after, FNL_MEMORY_FOR_REPORT);
-  fnl_memory_difference_get_totals (table, &gained, &lost);
+  table = fnl_gpu_memory_difference_new (before, after, FNL_GPU_MEMORY_FOR_REPORT);
+  fnl_gpu_memory_difference_get_totals (table, &gained, &lost);
   fnl_report_add (report, "gained_bytes", _ ("Appeared or grew"), FNL_COLUMN_BYTES,
                   FNL_CELL_INTEGER (gained));
   fnl_report_add (report, "lost_bytes", _ ("Went or shrank"), FNL_COLUMN_BYTES,
@@ -118,7 +118,7 @@ run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlReport) report = fnl_report_new ();
   g_autoptr (FnlSession) session = NULL;
-  FnlMemorySnapshot *snapshot;
+  FnlGpuMemorySnapshot *snapshot;
   int width = 0, height = 0;
 
   if (!fnl_cli_parse_picture_size (size, &width, &height, error)
@@ -134,10 +134,10 @@ run (FnlCli *cli, GError **error)
 
   if (((before_path != NULL || before_number != NULL)
        && !add_difference (report, cli, session, snapshot, error))
-      || (save_path != NULL && !fnl_memory_snapshot_save (snapshot, save_path, error))
+      || (save_path != NULL && !fnl_gpu_memory_snapshot_save (snapshot, save_path, error))
       || (treemap_path != NULL
-          && !fnl_treemap_save_picture (snapshot, hides_unused ? FNL_MEMORY_HIDE_UNUSED : 0, width,
-                                        height, is_dark, treemap_path, error)))
+          && !fnl_treemap_save_picture (snapshot, hides_unused ? FNL_GPU_MEMORY_HIDE_UNUSED : 0,
+                                        width, height, is_dark, treemap_path, error)))
     return FALSE;
 
   if (g_strcmp0 (save_path, "-") == 0 || g_strcmp0 (treemap_path, "-") == 0)
@@ -146,7 +146,7 @@ run (FnlCli *cli, GError **error)
   return fnl_report_print (report, &cli->style, error);
 }
 
-const FnlCommand fnl_memory_command = {
+const FnlCommand fnl_gpu_memory_command = {
   .name = "memory",
   .operands = N_ ("FILE"),
   .summary = N_ ("Print, draw or compare snapshots of GPU memory"),

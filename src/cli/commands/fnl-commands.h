@@ -16,7 +16,7 @@ extern const FnlCommand fnl_frames_command;
 extern const FnlCommand fnl_gpu_command;
 extern const FnlCommand fnl_info_command;
 extern const FnlCommand fnl_limiter_command;
-extern const FnlCommand fnl_memory_command;
+extern const FnlCommand fnl_gpu_memory_command;
 extern const FnlCommand fnl_passes_command;
 extern const FnlCommand fnl_record_command;
 extern const FnlCommand fnl_render_command;

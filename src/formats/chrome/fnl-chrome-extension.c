@@ -459,7 +459,8 @@ read_sample (FnlChromeExtension *self)
   if (counter == FNL_ID_MAP_MISSING || time == FNL_TIME_NONE)
     return FALSE;
 
-  fnl_builder_add_sample (self->builder, counter, time, fnl_extension_get_double (self, "value"));
+  fnl_builder_add_counter_value (self->builder, counter, time,
+                                 fnl_extension_get_double (self, "value"));
 
   return TRUE;
 }
@@ -490,7 +491,7 @@ static const FnlExtensionReader readers[] = {
   { FNL_CATEGORY_RUNNING, 'M', read_stretch },
   { FNL_CATEGORY_LOG, 'i', read_log_line },
   { FNL_CATEGORY_GAP, 'i', read_stretch },
-  { FNL_CATEGORY_ODD_SAMPLE, 'M', read_sample },
+  { FNL_CATEGORY_ODD_VALUE, 'M', read_sample },
   { FNL_CATEGORY_COUNTER, 'M', read_counter },
   { FNL_CATEGORY_TIMER, 'M', read_timer },
   { FNL_CATEGORY_PROBLEM, 'M', read_problem },

@@ -122,8 +122,9 @@ write_tracks (FnlChromeWriter *self)
 
       FNL_EXPORT_FOR_RANGE (FnlMarker, instant, &track->instants, self->export->range)
         {
-          fnl_chrome_begin_moment (self, 'i', fnl_heap_get (&track->heap, instant->text, NULL),
-                                   NULL, (FnlMoment){ instant->time, i });
+          fnl_chrome_begin_moment (self, 'i',
+                                   fnl_blob_arena_get (&track->heap, instant->text, NULL), NULL,
+                                   (FnlMoment){ instant->time, i });
           fnl_chrome_add_args (self, fnl_track_get_args (track, instant->args));
         }
 
@@ -205,13 +206,13 @@ write_cpu_times (FnlChromeWriter *self, const FnlCounter *counter)
 {
   g_autofree char *name = g_strconcat ("CPU time per frame: ", counter->name, NULL);
 
-  FNL_EXPORT_FOR_SAMPLES (sample, counter, self->export->range)
-    {
-      fnl_chrome_begin_moment (self, 'C', name, FNL_CATEGORY_CPU_TIME,
-                               (FnlMoment){ sample->time, counter->cpu_time_of });
-      fnl_chrome_begin_args (self);
-      g_string_append_printf (fnl_json_begin_value (self->json, "ns"), "%.0f", sample->value);
-    }
+  FNL_EXPORT_FOR_VALUES (sample, counter, self->export->range)
+  {
+    fnl_chrome_begin_moment (self, 'C', name, FNL_CATEGORY_CPU_TIME,
+                             (FnlMoment){ sample->time, counter->cpu_time_of });
+    fnl_chrome_begin_args (self);
+    g_string_append_printf (fnl_json_begin_value (self->json, "ns"), "%.0f", sample->value);
+  }
 }
 
 /* Counters belong to their process, so other viewers ignore the tid that tells them apart here. */
@@ -227,24 +228,24 @@ write_counter (FnlChromeWriter *self, const FnlCounter *counter)
   fnl_chrome_add_text (self, "group", counter->group);
   fnl_json_add_string (self->json, "unit", fnl_chrome_units[counter->unit]);
 
-  FNL_EXPORT_FOR_SAMPLES (sample, counter, self->export->range)
-    {
-      if (isfinite (sample->value))
-        {
-          fnl_chrome_begin_event (self, 'C', counter->name, FNL_CATEGORY_COUNTER, pid, tid);
-          fnl_chrome_add_timestamp (self, sample->time);
-          fnl_chrome_begin_args (self);
-        }
-      else
-        {
-          fnl_chrome_begin_event (self, 'M', FNL_CATEGORY_ODD_SAMPLE, FNL_CATEGORY_ODD_SAMPLE, pid,
-                                  tid);
-          fnl_chrome_begin_args (self);
-          fnl_json_add_int (self->json, "time_ns", fnl_export_clamp (self->export, sample->time));
-        }
+  FNL_EXPORT_FOR_VALUES (sample, counter, self->export->range)
+  {
+    if (isfinite (sample->value))
+      {
+        fnl_chrome_begin_event (self, 'C', counter->name, FNL_CATEGORY_COUNTER, pid, tid);
+        fnl_chrome_add_timestamp (self, sample->time);
+        fnl_chrome_begin_args (self);
+      }
+    else
+      {
+        fnl_chrome_begin_event (self, 'M', FNL_CATEGORY_ODD_VALUE, FNL_CATEGORY_ODD_VALUE, pid,
+                                tid);
+        fnl_chrome_begin_args (self);
+        fnl_json_add_int (self->json, "time_ns", fnl_export_clamp (self->export, sample->time));
+      }
 
-      add_any_double (self, "value", sample->value);
-    }
+    add_any_double (self, "value", sample->value);
+  }
 }
 
 static void

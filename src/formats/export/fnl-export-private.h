@@ -44,17 +44,17 @@ fnl_export_clamp (const FnlExport *self, FnlTime time)
                           fnl_paged_array_search (array, (range).end))
 
 /* The samples in the range, after the one that holds at its start. */
-#define FNL_EXPORT_FOR_SAMPLES(item, counter, range)                                               \
-  FNL_EXPORT_FOR_INDICES (FnlSample, item, &(counter)->samples,                                    \
-                          fnl_export_find_first_sample (counter, (range).start),                   \
+#define FNL_EXPORT_FOR_VALUES(item, counter, range)                                                \
+  FNL_EXPORT_FOR_INDICES (FnlCounterValue, item, &(counter)->samples,                              \
+                          fnl_export_find_first_value (counter, (range).start),                    \
                           fnl_paged_array_search (&(counter)->samples, (range).end))
 
-guint64 fnl_export_find_first_sample (const FnlCounter *counter, FnlTime time);
+guint64 fnl_export_find_first_value (const FnlCounter *counter, FnlTime time);
 
 FnlArgs fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark);
 
 gboolean fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 id);
-gboolean fnl_export_keeps_snapshot (const FnlExport *self, const FnlMemorySnapshot *snapshot);
+gboolean fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *snapshot);
 gboolean fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem);
 
 /* NULL unless the task's life meets the range. One that is not in the trace is only an id, and is

@@ -23,7 +23,7 @@ struct _FnlExportLane
   FnlExportSpanFunc leave;
   gpointer data;
 
-  FnlWalker *walker;
+  FnlSpanWalker *walker;
   FnlSpan buffer[N_BUFFERED];
   guint n_buffered;
   guint n_used;
@@ -50,7 +50,7 @@ fnl_export_lane_new (const FnlExport *export,
     enter,
     leave,
     data,
-    .walker = fnl_walker_new (&track->lanes[lane], export->range),
+    .walker = fnl_span_walker_new (&track->lanes[lane], export->range),
     .next_indices = g_new (guint64, track->lanes[lane].n_rows),
     .open = g_new (OpenSpan, track->lanes[lane].n_rows),
   };
@@ -61,7 +61,7 @@ fnl_export_lane_new (const FnlExport *export,
 void
 fnl_export_lane_free (FnlExportLane *self)
 {
-  fnl_walker_free (self->walker);
+  fnl_span_walker_free (self->walker);
   g_free (self->next_indices);
   g_free (self->open);
   g_free (self);
@@ -116,7 +116,7 @@ fnl_export_lane_advance (FnlExportLane *self, FnlTime time)
       self->n_used = 0;
       self->n_buffered = fnl_export_is_stopped (self->export)
                              ? 0
-                             : fnl_walker_read (self->walker, self->buffer, N_BUFFERED);
+                             : fnl_span_walker_read (self->walker, self->buffer, N_BUFFERED);
     }
   while (self->n_buffered > 0);
 
@@ -144,12 +144,12 @@ fnl_export_meets (const FnlExport *self, FnlTime start, FnlTime end)
 }
 
 guint64
-fnl_export_find_first_sample (const FnlCounter *counter, FnlTime time)
+fnl_export_find_first_value (const FnlCounter *counter, FnlTime time)
 {
   const FnlPagedArray *samples = &counter->samples;
   guint64 index = fnl_paged_array_search (samples, time);
   gboolean is_exact =
-      index < samples->end && fnl_paged_array_at (samples, FnlSample, index)->time == time;
+      index < samples->end && fnl_paged_array_at (samples, FnlCounterValue, index)->time == time;
 
   return index > samples->first && !is_exact && counter->cpu_time_of == FNL_ID_NONE ? index - 1
                                                                                     : index;
@@ -160,7 +160,8 @@ fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark)
 {
   FnlArgs args = FNL_NO_ARGS;
 
-  args.data = (const guint8 *) fnl_heap_get (&self->session->heap, bookmark->args, &args.size);
+  args.data =
+      (const guint8 *) fnl_blob_arena_get (&self->session->heap, bookmark->args, &args.size);
   return args;
 }
 
@@ -221,7 +222,7 @@ fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 id)
 }
 
 gboolean
-fnl_export_keeps_snapshot (const FnlExport *self, const FnlMemorySnapshot *snapshot)
+fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *snapshot)
 {
   /* A flight recorder keeps the newest snapshots however old they are. */
   return snapshot->time == FNL_TIME_NONE

@@ -72,7 +72,7 @@ write_tracks (FnlNativeWriter *self)
           fnl_native_write_args (self, NULL, instant->time,
                                  fnl_track_get_args (track, instant->args));
           EMIT (self, instant->time, FNL_WIRE_INSTANT,
-                FNL_WIRE_STRINGS (fnl_heap_get (&track->heap, instant->text, NULL)),
+                FNL_WIRE_STRINGS (fnl_blob_arena_get (&track->heap, instant->text, NULL)),
                 .thread = WIRE_ID (i));
         }
 
@@ -122,17 +122,17 @@ write_counters (FnlNativeWriter *self)
     {
       const FnlCounter *counter = &self->session->counters[i];
 
-      FNL_EXPORT_FOR_SAMPLES (sample, counter, self->range)
-        {
-          FnlTime time = fnl_export_clamp (self->export, sample->time);
+      FNL_EXPORT_FOR_VALUES (sample, counter, self->range)
+      {
+        FnlTime time = fnl_export_clamp (self->export, sample->time);
 
-          if (counter->cpu_time_of == FNL_ID_NONE)
-            EMIT (self, time, FNL_WIRE_COUNTER_VALUE,
-                  FNL_WIRE_NUMBERS (WIRE_ID (i), fnl_wire_from_double (sample->value)));
-          else if (sample->value >= 0)
-            EMIT (self, time, FNL_WIRE_CPU_TIME,
-                  FNL_WIRE_NUMBERS (WIRE_ID (counter->cpu_time_of), (guint64) sample->value));
-        }
+        if (counter->cpu_time_of == FNL_ID_NONE)
+          EMIT (self, time, FNL_WIRE_COUNTER_VALUE,
+                FNL_WIRE_NUMBERS (WIRE_ID (i), fnl_wire_from_double (sample->value)));
+        else if (sample->value >= 0)
+          EMIT (self, time, FNL_WIRE_CPU_TIME,
+                FNL_WIRE_NUMBERS (WIRE_ID (counter->cpu_time_of), (guint64) sample->value));
+      }
     }
 }
 
@@ -269,26 +269,27 @@ write_frame_stats (FnlNativeWriter *self)
 }
 
 static guint64
-get_side_flag (FnlMemorySide side)
+get_side_flag (FnlGpuMemorySide side)
 {
-  return side == FNL_MEMORY_HOST ? FNL_TRACE_GPU_MEMORY_HOST : 0;
+  return side == FNL_GPU_MEMORY_HOST ? FNL_TRACE_GPU_MEMORY_HOST : 0;
 }
 
 static void
-write_memory_snapshot (FnlNativeWriter *self, const FnlMemorySnapshot *snapshot)
+write_memory_snapshot (FnlNativeWriter *self, const FnlGpuMemorySnapshot *snapshot)
 {
-  static const guint64 kinds[] = { [FNL_ALLOCATION_BUFFER] = 0,
-                                   [FNL_ALLOCATION_IMAGE] = FNL_TRACE_GPU_MEMORY_IMAGE,
-                                   [FNL_ALLOCATION_UNKNOWN] = FNL_WIRE_MEMORY_UNKNOWN_KIND };
+  static const guint64 kinds[] = { [FNL_GPU_ALLOCATION_BUFFER] = 0,
+                                   [FNL_GPU_ALLOCATION_IMAGE] = FNL_TRACE_GPU_MEMORY_IMAGE,
+                                   [FNL_GPU_ALLOCATION_UNKNOWN] = FNL_WIRE_MEMORY_UNKNOWN_KIND };
   FnlTime time = snapshot->time;
 
   EMIT (self, time, FNL_WIRE_MEMORY_BEGIN,
-        FNL_WIRE_NUMBERS (snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE, snapshot->totals_are_sums,
-                          snapshot->n_unlisted, snapshot->unlisted_bytes));
+        FNL_WIRE_NUMBERS (snapshot->flag_set == FNL_GPU_MEMORY_FLAGS_O3DE,
+                          snapshot->totals_are_sums, snapshot->n_unlisted,
+                          snapshot->unlisted_bytes));
 
   for (guint i = 0; i < snapshot->heaps->len; i++)
     {
-      const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
+      const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i);
 
       EMIT (
           self, time, FNL_WIRE_MEMORY_HEAP,
@@ -298,7 +299,7 @@ write_memory_snapshot (FnlNativeWriter *self, const FnlMemorySnapshot *snapshot)
 
   for (guint i = 0; i < snapshot->pools->len; i++)
     {
-      const FnlMemoryPool *pool = &g_array_index (snapshot->pools, FnlMemoryPool, i);
+      const FnlGpuMemoryPool *pool = &g_array_index (snapshot->pools, FnlGpuMemoryPool, i);
 
       EMIT (self, time, FNL_WIRE_MEMORY_POOL,
             FNL_WIRE_NUMBERS (get_side_flag (pool->side), pool->budget, pool->allocated, pool->used,
@@ -309,8 +310,8 @@ write_memory_snapshot (FnlNativeWriter *self, const FnlMemorySnapshot *snapshot)
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
     {
-      const FnlMemoryAllocation *item =
-          &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
+      const FnlGpuMemoryAllocation *item =
+          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
 
       EMIT (self, time, FNL_WIRE_MEMORY_ALLOCATION,
             FNL_WIRE_NUMBERS (kinds[item->kind], item->pool, item->size,
@@ -334,7 +335,7 @@ write_gpu_captures (FnlNativeWriter *self)
 
   for (guint i = 0; snapshots != NULL && i < snapshots->len; i++)
     {
-      const FnlMemorySnapshot *snapshot = snapshots->pdata[i];
+      const FnlGpuMemorySnapshot *snapshot = snapshots->pdata[i];
 
       if (fnl_export_keeps_snapshot (self->export, snapshot))
         write_memory_snapshot (self, snapshot);

@@ -38,7 +38,7 @@ void
 fnl_native_track_interrupt (FnlNativeTrack *track)
 {
   g_clear_pointer (&track->awaited, g_array_unref);
-  g_clear_pointer (&track->memory, fnl_memory_snapshot_unref);
+  g_clear_pointer (&track->memory, fnl_gpu_memory_snapshot_unref);
 }
 
 void

@@ -325,8 +325,8 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
                                   MIN (n[1], G_MAXINT64));
       break;
     case FNL_WIRE_COUNTER_VALUE:
-      fnl_builder_add_sample (builder, fnl_native_ensure_counter (self, n[0]), record->time,
-                              fnl_wire_to_double (n[1]));
+      fnl_builder_add_counter_value (builder, fnl_native_ensure_counter (self, n[0]), record->time,
+                                     fnl_wire_to_double (n[1]));
       break;
     case FNL_WIRE_RUNNING:
       fnl_track_writer_add_running (fnl_native_ensure_thread (self, record->thread)->writer,

@@ -29,9 +29,9 @@ typedef struct
 
   GArray *passes; /* staged, of a queue */
   FnlTime settled;
-  GArray *awaited;           /* guint64: the tasks of the wait that begins next */
-  guint64 n_total_gaps;      /* that it has taken note of */
-  FnlMemorySnapshot *memory; /* that this thread is reporting */
+  GArray *awaited;              /* guint64: the tasks of the wait that begins next */
+  guint64 n_total_gaps;         /* that it has taken note of */
+  FnlGpuMemorySnapshot *memory; /* that this thread is reporting */
 } FnlNativeTrack;
 
 typedef struct
@@ -79,9 +79,9 @@ typedef struct
   GHashTable *problem_counts;
   GHashTable *async_tracks;
 
-  FnlMemorySnapshot *memory; /* being reported by no thread */
-  GByteArray *args;          /* for the next event that takes any */
-  GArray *ordered;           /* events that are only of use in order of time */
+  FnlGpuMemorySnapshot *memory; /* being reported by no thread */
+  GByteArray *args;             /* for the next event that takes any */
+  GArray *ordered;              /* events that are only of use in order of time */
   GHashTable *open_async;
 } FnlNativeReader;
 

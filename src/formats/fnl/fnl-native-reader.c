@@ -261,7 +261,7 @@ destroy (gpointer reader)
   for (guint i = 0; i < fnl_parallel_get_n_workers (); i++)
     fnl_native_scratch_clear (&self->scratch[i]);
 
-  g_clear_pointer (&self->memory, fnl_memory_snapshot_unref);
+  g_clear_pointer (&self->memory, fnl_gpu_memory_snapshot_unref);
   fnl_framer_free (self->framer);
   fnl_renumbering_free (self->renumbering);
   g_byte_array_unref (self->batch);

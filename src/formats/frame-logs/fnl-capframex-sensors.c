@@ -13,7 +13,7 @@ typedef struct
 {
   const char *name; /* the session's copy */
   FnlUnit unit;
-  GArray *samples; /* FnlSample */
+  GArray *samples; /* FnlCounterValue */
 } Sensor;
 
 struct _FnlCapframexSensors
@@ -113,7 +113,7 @@ get_sensor (FnlCapframexSensors *self, FnlJsonValue key, FnlJsonValue entry)
       sensor = g_new (Sensor, 1);
       *sensor = (Sensor){ fnl_builder_intern (self->capture->builder, title, -1),
                           g_str_equal (type, "Load") ? FNL_UNIT_PERCENT : FNL_UNIT_NONE,
-                          g_array_new (FALSE, FALSE, sizeof (FnlSample)) };
+                          g_array_new (FALSE, FALSE, sizeof (FnlCounterValue)) };
       g_ptr_array_add (self->sensors, sensor);
       g_hash_table_insert (self->by_id, g_steal_pointer (&id), sensor);
     }
@@ -149,7 +149,7 @@ add_samples (FnlCapframexSensors *self,
         }
 
       if (time >= 0 && time < (double) FNL_TIME_LIMIT)
-        g_array_append_vals (sensor->samples, &(FnlSample){ llround (time), value }, 1);
+        g_array_append_vals (sensor->samples, &(FnlCounterValue){ llround (time), value }, 1);
     }
 }
 
@@ -186,9 +186,9 @@ fnl_capframex_sensors_write (const FnlCapframexSensors *self)
 
       for (guint j = 0; j < sensor->samples->len; j++)
         {
-          const FnlSample *sample = &g_array_index (sensor->samples, FnlSample, j);
+          const FnlCounterValue *sample = &g_array_index (sensor->samples, FnlCounterValue, j);
 
-          fnl_builder_add_sample (builder, counter, sample->time, sample->value);
+          fnl_builder_add_counter_value (builder, counter, sample->time, sample->value);
         }
     }
 }

@@ -45,7 +45,7 @@ double fnl_frame_log_read_value (FnlFrameLog *self,
 
 /* These two start a row. */
 void fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds);
-void fnl_frame_log_add_sample (FnlFrameLog *self, FnlTime time);
+void fnl_frame_log_add_value (FnlFrameLog *self, FnlTime time);
 
 /* Sets a value of that row, which the later rows keep until it is set again. NAN is a gap. */
 void fnl_frame_log_set (FnlFrameLog *self, guint column, double value);

@@ -46,7 +46,7 @@ fnl_frame_log_fill (FnlFrameLog *self, guint column, double value)
   Column *found = &g_array_index (self->columns, Column, column);
 
   found->value = value;
-  fnl_builder_add_sample (self->builder, found->counter, 0, value);
+  fnl_builder_add_counter_value (self->builder, found->counter, 0, value);
 }
 
 gboolean
@@ -94,7 +94,7 @@ fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds)
 }
 
 void
-fnl_frame_log_add_sample (FnlFrameLog *self, FnlTime time)
+fnl_frame_log_add_value (FnlFrameLog *self, FnlTime time)
 {
   self->row = (FnlRange){ time, time };
   self->n_rows++;
@@ -110,7 +110,7 @@ fnl_frame_log_set (FnlFrameLog *self, guint column, double value)
     return;
 
   found->value = value;
-  fnl_builder_add_sample (self->builder, found->counter, self->row.start, value);
+  fnl_builder_add_counter_value (self->builder, found->counter, self->row.start, value);
 }
 
 void

@@ -289,8 +289,8 @@ finish (gpointer data)
   for (guint64 row = 0; row < self->n_rows; row++)
     {
       if (rows_are_samples)
-        fnl_frame_log_add_sample (&self->log,
-                                  MAX (llround (get_elapsed (self, row)), self->log.row.end + 1));
+        fnl_frame_log_add_value (&self->log,
+                                 MAX (llround (get_elapsed (self, row)), self->log.row.end + 1));
       else
         fnl_frame_log_add_frame (&self->log, get_frame_time (self, row));
 

@@ -23,13 +23,13 @@ struct _FnlBlockSource
   GThread *thread;
   int should_stop; /* atomic */
 
-  FnlBlock blocks[N_BLOCKS];
+  FnlInputBlock blocks[N_BLOCKS];
   GAsyncQueue *empty_blocks;
   GAsyncQueue *full_blocks;
-  FnlBlock *lent; /* the one that the consumer has */
+  FnlInputBlock *lent; /* the one that the consumer has */
 
   /* The reading thread's, until it has handed on the last block. */
-  FnlBlock *filling;
+  FnlInputBlock *filling;
   guint64 n_read;
   char *damage;
   GError *error;
@@ -58,7 +58,7 @@ check_running (FnlBlockSource *self, GError **error)
 static void
 hand_on (FnlBlockSource *self, gboolean is_last)
 {
-  FnlBlock *block = self->filling;
+  FnlInputBlock *block = self->filling;
 
   block->is_last = is_last;
   block->fraction = self->file_size > 0 ? MIN ((double) self->n_read / self->file_size, 1) : -1;
@@ -133,7 +133,7 @@ read_compressed (FnlBlockSource *self, FnlCompression compression)
 static gssize
 fill (FnlBlockSource *self, gsize limit)
 {
-  FnlBlock *block = self->filling;
+  FnlInputBlock *block = self->filling;
   gssize size = read_some (self, block->data + block->size, limit - block->size, &self->error);
 
   block->size += MAX (size, 0);
@@ -247,7 +247,7 @@ fnl_block_source_free (FnlBlockSource *self)
   g_free (self);
 }
 
-const FnlBlock *
+const FnlInputBlock *
 fnl_block_source_next (FnlBlockSource *self, GCancellable *cancellable, GError **error)
 {
   do

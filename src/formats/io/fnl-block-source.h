@@ -12,7 +12,7 @@ typedef struct
   gsize size;
   double fraction; /* of the file that was read for it; negative when the size is unknown */
   gboolean is_last;
-} FnlBlock;
+} FnlInputBlock;
 
 typedef struct _FnlBlockSource FnlBlockSource;
 
@@ -22,9 +22,9 @@ void fnl_block_source_free (FnlBlockSource *self);
 
 /* The next block, which is valid until the next call. None follows the last. While a pipe has
  * nothing, empty ones keep coming. */
-const FnlBlock *fnl_block_source_next (FnlBlockSource *self,
-                                       GCancellable *cancellable,
-                                       GError **error);
+const FnlInputBlock *fnl_block_source_next (FnlBlockSource *self,
+                                            GCancellable *cancellable,
+                                            GError **error);
 
 /* After the last block: why decompression ended early, or NULL. */
 const char *fnl_block_source_get_damage (const FnlBlockSource *self);

@@ -29,7 +29,7 @@ typedef struct
 {
   FnlCsv *csv;
   FnlBuilder *builder;
-  FnlMemorySnapshot *snapshot;
+  FnlGpuMemorySnapshot *snapshot;
   GHashTable *pools[2]; /* for each side, from an interned name to an index */
   guint32 heaps[2];
   guint columns[N_FIELDS];
@@ -197,9 +197,9 @@ intern (Capture *self, const FnlCsvRow *row, guint first, guint end)
 }
 
 static guint32
-get_pool (Capture *self, const char *name, FnlMemorySide side)
+get_pool (Capture *self, const char *name, FnlGpuMemorySide side)
 {
-  FnlMemorySnapshot *snapshot = self->snapshot;
+  FnlGpuMemorySnapshot *snapshot = self->snapshot;
   gpointer index;
 
   if (g_hash_table_lookup_extended (self->pools[side], name, NULL, &index))
@@ -208,23 +208,25 @@ get_pool (Capture *self, const char *name, FnlMemorySide side)
   if (g_hash_table_size (self->pools[side]) == 0)
     {
       self->heaps[side] = snapshot->heaps->len;
-      g_array_append_vals (snapshot->heaps,
-                           &(FnlMemoryHeap){ side == FNL_MEMORY_HOST ? "Host" : "Device", side },
-                           1);
+      g_array_append_vals (
+          snapshot->heaps,
+          &(FnlGpuMemoryHeap){ side == FNL_GPU_MEMORY_HOST ? "Host" : "Device", side }, 1);
     }
 
   g_hash_table_insert (self->pools[side], (gpointer) name, GUINT_TO_POINTER (snapshot->pools->len));
   g_array_append_vals (snapshot->pools,
-                       &(FnlMemoryPool){ name, side, self->heaps[side], .fragmentation = NAN }, 1);
+                       &(FnlGpuMemoryPool){ name, side, self->heaps[side], .fragmentation = NAN },
+                       1);
 
   return snapshot->pools->len - 1;
 }
 
 static void
-add_to_totals (Capture *self, const FnlMemoryAllocation *allocation)
+add_to_totals (Capture *self, const FnlGpuMemoryAllocation *allocation)
 {
-  FnlMemoryPool *pool = &g_array_index (self->snapshot->pools, FnlMemoryPool, allocation->pool);
-  FnlMemoryHeap *heap = &g_array_index (self->snapshot->heaps, FnlMemoryHeap, pool->heap);
+  FnlGpuMemoryPool *pool =
+      &g_array_index (self->snapshot->pools, FnlGpuMemoryPool, allocation->pool);
+  FnlGpuMemoryHeap *heap = &g_array_index (self->snapshot->heaps, FnlGpuMemoryHeap, pool->heap);
 
   if (!g_uint64_checked_add (&heap->used, heap->used, allocation->size) || heap->used > G_MAXINT64)
     fnl_csv_fail (self->csv, FNL_ERROR_LIMIT,
@@ -239,7 +241,7 @@ static void
 read_row (gpointer data, const FnlCsvRow *row)
 {
   Capture *self = data;
-  FnlMemoryAllocation allocation = { .fragmentation = NAN };
+  FnlGpuMemoryAllocation allocation = { .fragmentation = NAN };
   g_auto (FnlCsvRow) fields = { 0 };
   guint64 side, kind;
 
@@ -259,9 +261,9 @@ read_row (gpointer data, const FnlCsvRow *row)
       && read_integer (self, &fields, FLAGS, G_MAXUINT64, &allocation.flags))
     {
       allocation.name = intern (self, &fields, NAME, find_cell (&fields, KIND));
-      allocation.kind = kind == 0 ? FNL_ALLOCATION_BUFFER : FNL_ALLOCATION_IMAGE;
+      allocation.kind = kind == 0 ? FNL_GPU_ALLOCATION_BUFFER : FNL_GPU_ALLOCATION_IMAGE;
       allocation.pool = get_pool (self, intern (self, &fields, POOL, POOL + 1),
-                                  side == 0 ? FNL_MEMORY_HOST : FNL_MEMORY_DEVICE);
+                                  side == 0 ? FNL_GPU_MEMORY_HOST : FNL_GPU_MEMORY_DEVICE);
       g_array_append_val (self->snapshot->allocations, allocation);
       add_to_totals (self, &allocation);
     }
@@ -272,7 +274,7 @@ finish (gpointer data)
 {
   Capture *self = data;
 
-  fnl_builder_add_memory_snapshot (self->builder, self->snapshot);
+  fnl_builder_add_gpu_memory (self->builder, self->snapshot);
 
   return self->snapshot->allocations->len > 0;
 }
@@ -282,7 +284,7 @@ create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
   Capture capture = { csv,
                       builder,
-                      fnl_memory_snapshot_new (FNL_TIME_NONE, FNL_MEMORY_FLAGS_O3DE),
+                      fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_O3DE),
                       { g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL) } };
 
   capture.snapshot->totals_are_sums = TRUE;
@@ -295,9 +297,9 @@ destroy (gpointer data)
 {
   Capture *self = data;
 
-  fnl_memory_snapshot_unref (self->snapshot);
-  g_hash_table_unref (self->pools[FNL_MEMORY_HOST]);
-  g_hash_table_unref (self->pools[FNL_MEMORY_DEVICE]);
+  fnl_gpu_memory_snapshot_unref (self->snapshot);
+  g_hash_table_unref (self->pools[FNL_GPU_MEMORY_HOST]);
+  g_hash_table_unref (self->pools[FNL_GPU_MEMORY_DEVICE]);
   g_free (self);
 }
 

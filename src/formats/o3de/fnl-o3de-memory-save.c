@@ -18,7 +18,7 @@ typedef struct
 
 typedef struct
 {
-  const FnlMemorySnapshot *snapshot;
+  const FnlGpuMemorySnapshot *snapshot;
   FnlJsonWriter *json;
   List *lists; /* for each pool its buffers, then its images */
   guint *next;
@@ -30,9 +30,9 @@ static const guint32 buffer_flags[] = { 1 << 5, 1 << 6, 1 << 3, 3 << 3, 1 << 2,
 static const guint32 image_flags[] = { 1 << 5, 1 << 6, 1 << 0, 3 << 0, 1 << 2, 3 << 3, 0, 1 << 0 };
 
 static guint32
-translate_usage (const FnlMemoryAllocation *allocation)
+translate_usage (const FnlGpuMemoryAllocation *allocation)
 {
-  gboolean is_image = allocation->kind == FNL_ALLOCATION_IMAGE;
+  gboolean is_image = allocation->kind == FNL_GPU_ALLOCATION_IMAGE;
   guint n_bits = is_image ? G_N_ELEMENTS (image_flags) : G_N_ELEMENTS (buffer_flags);
   guint32 flags = 0;
 
@@ -44,19 +44,20 @@ translate_usage (const FnlMemoryAllocation *allocation)
 }
 
 static const char *
-get_side_name (FnlMemorySide side)
+get_side_name (FnlGpuMemorySide side)
 {
-  return side == FNL_MEMORY_HOST ? "Host" : "Device";
+  return side == FNL_GPU_MEMORY_HOST ? "Host" : "Device";
 }
 
 static void
-add_allocation (const Saving *saving, const FnlMemoryAllocation *allocation)
+add_allocation (const Saving *saving, const FnlGpuMemoryAllocation *allocation)
 {
-  gboolean is_vulkan = saving->snapshot->flag_set == FNL_MEMORY_FLAGS_VULKAN;
+  gboolean is_vulkan = saving->snapshot->flag_set == FNL_GPU_MEMORY_FLAGS_VULKAN;
   FnlJsonWriter *json = saving->json;
 
   fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
-  fnl_json_add_string (json, allocation->kind == FNL_ALLOCATION_IMAGE ? "ImageName" : "BufferName",
+  fnl_json_add_string (json,
+                       allocation->kind == FNL_GPU_ALLOCATION_IMAGE ? "ImageName" : "BufferName",
                        allocation->name);
   fnl_json_add_uint (json, "SizeInBytes", allocation->size);
   fnl_json_add_uint (json, "BindFlags",
@@ -64,7 +65,7 @@ add_allocation (const Saving *saving, const FnlMemoryAllocation *allocation)
 
   if (is_vulkan)
     fnl_json_add_uint (json, "FencelineVulkanUsage", allocation->flags);
-  if (allocation->kind == FNL_ALLOCATION_UNKNOWN)
+  if (allocation->kind == FNL_GPU_ALLOCATION_UNKNOWN)
     fnl_json_add_boolean (json, "FencelineUnknownKind", TRUE);
   if (!isnan (allocation->fragmentation))
     fnl_json_add_double (json, "FencelineFragmentation", allocation->fragmentation);
@@ -77,13 +78,18 @@ add_list (const Saving *saving, const char *key, List list)
 {
   fnl_json_begin_array (saving->json, key, FNL_JSON_LINES);
   for (guint i = list.first; i != NO_ALLOCATION; i = saving->next[i])
-    add_allocation (saving, &g_array_index (saving->snapshot->allocations, FnlMemoryAllocation, i));
+    add_allocation (saving,
+                    &g_array_index (saving->snapshot->allocations, FnlGpuMemoryAllocation, i));
   fnl_json_end (saving->json);
 }
 
 /* What pools and heaps both have. */
 static void
-add_sizes (FnlJsonWriter *json, FnlMemorySide side, guint64 budget, guint64 allocated, guint64 used)
+add_sizes (FnlJsonWriter *json,
+           FnlGpuMemorySide side,
+           guint64 budget,
+           guint64 allocated,
+           guint64 used)
 {
   fnl_json_add_string (json, "MemoryType", get_side_name (side));
   fnl_json_add_uint (json, "BudgetInBytes", budget);
@@ -94,7 +100,7 @@ add_sizes (FnlJsonWriter *json, FnlMemorySide side, guint64 budget, guint64 allo
 static void
 add_pool (const Saving *saving, guint index)
 {
-  const FnlMemoryPool *pool = &g_array_index (saving->snapshot->pools, FnlMemoryPool, index);
+  const FnlGpuMemoryPool *pool = &g_array_index (saving->snapshot->pools, FnlGpuMemoryPool, index);
   const List *lists = &saving->lists[2 * index];
   FnlJsonWriter *json = saving->json;
 
@@ -118,11 +124,11 @@ add_pool (const Saving *saving, guint index)
 }
 
 static void
-add_extras (const FnlMemorySnapshot *snapshot, FnlJsonWriter *json)
+add_extras (const FnlGpuMemorySnapshot *snapshot, FnlJsonWriter *json)
 {
   fnl_json_begin_object (json, "Fenceline", FNL_JSON_LINES);
   fnl_json_add_string (json, "Flags",
-                       snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE ? "O3DE" : "Vulkan");
+                       snapshot->flag_set == FNL_GPU_MEMORY_FLAGS_O3DE ? "O3DE" : "Vulkan");
   fnl_json_add_boolean (json, "TotalsAreSums", snapshot->totals_are_sums);
   if (snapshot->time != FNL_TIME_NONE)
     fnl_json_add_int (json, "TimeInNanoseconds", snapshot->time);
@@ -132,7 +138,7 @@ add_extras (const FnlMemorySnapshot *snapshot, FnlJsonWriter *json)
 
   for (guint i = 0; i < snapshot->heaps->len; i++)
     {
-      const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
+      const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i);
 
       fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
       fnl_json_add_string (json, "Name", heap->name);
@@ -154,18 +160,21 @@ chain_allocations (Saving *saving)
 
   for (guint i = allocations->len; i-- > 0;)
     {
-      const FnlMemoryAllocation *allocation = &g_array_index (allocations, FnlMemoryAllocation, i);
+      const FnlGpuMemoryAllocation *allocation =
+          &g_array_index (allocations, FnlGpuMemoryAllocation, i);
       List *list;
 
       g_assert (allocation->pool < saving->snapshot->pools->len);
-      list = &saving->lists[2 * allocation->pool + (allocation->kind == FNL_ALLOCATION_IMAGE)];
+      list = &saving->lists[2 * allocation->pool + (allocation->kind == FNL_GPU_ALLOCATION_IMAGE)];
       saving->next[i] = list->first;
       *list = (List){ i, list->count + 1 };
     }
 }
 
 gboolean
-fnl_memory_snapshot_save (const FnlMemorySnapshot *snapshot, const char *path, GError **error)
+fnl_gpu_memory_snapshot_save (const FnlGpuMemorySnapshot *snapshot,
+                              const char *path,
+                              GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   g_autofree List *lists = g_new (List, 2 * snapshot->pools->len);

@@ -8,8 +8,8 @@
 G_BEGIN_DECLS
 
 /* A failure leaves what was at @path. "-" is standard output. */
-gboolean fnl_memory_snapshot_save (const FnlMemorySnapshot *snapshot,
-                                   const char *path,
-                                   GError **error);
+gboolean fnl_gpu_memory_snapshot_save (const FnlGpuMemorySnapshot *snapshot,
+                                       const char *path,
+                                       GError **error);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-/* O3DE's GPU memory JSON, with the extra keys of fnl_memory_snapshot_save(). */
+/* O3DE's GPU memory JSON, with the extra keys of fnl_gpu_memory_snapshot_save(). */
 
 #include "config.h"
 
@@ -14,15 +14,15 @@
 typedef struct
 {
   FnlCapture capture;
-  FnlMemorySnapshot *snapshot;
-  FnlMemoryHeap sums[2]; /* of the pools, by side */
+  FnlGpuMemorySnapshot *snapshot;
+  FnlGpuMemoryHeap sums[2]; /* of the pools, by side */
   gboolean has_extras;
   guint64 allocated;
   guint64 used;
   guint64 allocation_bytes;
 } Reader;
 
-/* In the order of FnlMemorySide. */
+/* In the order of FnlGpuMemorySide. */
 static const char *const side_names[] = { "Host", "Device", NULL };
 
 static const char *
@@ -61,26 +61,26 @@ get_fragmentation (const FnlCaptureObject *object, const char *key)
 static void
 read_allocation (Reader *self, const FnlCaptureObject *item, FnlAllocationKind kind)
 {
-  FnlMemoryAllocation allocation = { .kind = kind,
-                                     .pool = self->snapshot->pools->len,
-                                     .fragmentation = NAN };
+  FnlGpuMemoryAllocation allocation = { .kind = kind,
+                                        .pool = self->snapshot->pools->len,
+                                        .fragmentation = NAN };
 
   allocation.name =
-      get_name (self, item, kind == FNL_ALLOCATION_IMAGE ? "ImageName" : "BufferName");
+      get_name (self, item, kind == FNL_GPU_ALLOCATION_IMAGE ? "ImageName" : "BufferName");
   allocation.size = fnl_capture_get_uint (item, "SizeInBytes");
   allocation.flags = fnl_capture_get_uint (item, "BindFlags");
 
   if (fnl_capture_has (item, "FencelineVulkanUsage"))
     {
       allocation.flags = fnl_capture_get_uint (item, "FencelineVulkanUsage");
-      self->snapshot->flag_set = FNL_MEMORY_FLAGS_VULKAN;
+      self->snapshot->flag_set = FNL_GPU_MEMORY_FLAGS_VULKAN;
     }
 
   if (fnl_capture_has (item, "FencelineFragmentation"))
     allocation.fragmentation = get_fragmentation (item, "FencelineFragmentation");
 
   if (is_set (item, "FencelineUnknownKind"))
-    allocation.kind = FNL_ALLOCATION_UNKNOWN;
+    allocation.kind = FNL_GPU_ALLOCATION_UNKNOWN;
 
   fnl_capture_add_size (&self->capture, &self->allocation_bytes, allocation.size, item->whole);
   g_array_append_val (self->snapshot->allocations, allocation);
@@ -113,10 +113,10 @@ read_list (Reader *self,
 }
 
 /* The keys that pools and saved heaps share. */
-static FnlMemoryHeap
+static FnlGpuMemoryHeap
 read_usage (Reader *self, const FnlCaptureObject *object, const char *name_key)
 {
-  FnlMemoryHeap usage;
+  FnlGpuMemoryHeap usage;
 
   usage.name = get_name (self, object, name_key);
   usage.side = fnl_capture_get_choice (object, "MemoryType", side_names);
@@ -130,10 +130,10 @@ read_usage (Reader *self, const FnlCaptureObject *object, const char *name_key)
 static void
 read_pool (Reader *self, const FnlCaptureObject *object)
 {
-  FnlMemoryHeap usage = read_usage (self, object, "PoolName");
-  FnlMemoryPool pool = { usage.name,   usage.side,      FNL_ID_NONE,
-                         usage.budget, usage.allocated, usage.used };
-  FnlMemoryHeap *sum = &self->sums[usage.side];
+  FnlGpuMemoryHeap usage = read_usage (self, object, "PoolName");
+  FnlGpuMemoryPool pool = { usage.name,   usage.side,      FNL_ID_NONE,
+                            usage.budget, usage.allocated, usage.used };
+  FnlGpuMemoryHeap *sum = &self->sums[usage.side];
 
   pool.fragmentation = get_fragmentation (object, "Fragmentation");
   pool.dedicated = fnl_capture_get_uint (object, "UniqueAllocationsInBytes");
@@ -144,24 +144,24 @@ read_pool (Reader *self, const FnlCaptureObject *object)
   if (fnl_capture_has (object, "FencelineHeap"))
     pool.heap = fnl_capture_get_uint32 (object, "FencelineHeap");
 
-  read_list (self, object, "BuffersList", "BufferCount", FNL_ALLOCATION_BUFFER);
-  read_list (self, object, "ImagesList", "ImageCount", FNL_ALLOCATION_IMAGE);
+  read_list (self, object, "BuffersList", "BufferCount", FNL_GPU_ALLOCATION_BUFFER);
+  read_list (self, object, "ImagesList", "ImageCount", FNL_GPU_ALLOCATION_IMAGE);
   g_array_append_val (self->snapshot->pools, pool);
 
   fnl_capture_add_size (&self->capture, &self->allocated, pool.allocated, object->whole);
   fnl_capture_add_size (&self->capture, &self->used, pool.used, object->whole);
-  *sum = (FnlMemoryHeap){ side_names[usage.side], usage.side, 0, sum->allocated + pool.allocated,
-                          sum->used + pool.used };
+  *sum = (FnlGpuMemoryHeap){ side_names[usage.side], usage.side, 0, sum->allocated + pool.allocated,
+                             sum->used + pool.used };
 }
 
 static void
 read_extras (Reader *self, const FnlCaptureObject *extras)
 {
   static const char *const flag_sets[] = {
-    [FNL_MEMORY_FLAGS_VULKAN] = "Vulkan", [FNL_MEMORY_FLAGS_O3DE] = "O3DE", NULL
+    [FNL_GPU_MEMORY_FLAGS_VULKAN] = "Vulkan", [FNL_GPU_MEMORY_FLAGS_O3DE] = "O3DE", NULL
   };
   FnlJsonCursor cursor = fnl_json_enter (fnl_capture_get (extras, "Heaps", FNL_JSON_ARRAY));
-  FnlMemorySnapshot *snapshot = self->snapshot;
+  FnlGpuMemorySnapshot *snapshot = self->snapshot;
   FnlJsonValue value;
 
   self->has_extras = TRUE;
@@ -179,7 +179,7 @@ read_extras (Reader *self, const FnlCaptureObject *extras)
   while (fnl_json_next_item (&cursor, &value))
     {
       FnlCaptureObject object;
-      FnlMemoryHeap heap;
+      FnlGpuMemoryHeap heap;
 
       fnl_capture_open (&self->capture, fnl_slice ("Heaps"), value, &object);
       heap = read_usage (self, &object, "Name");
@@ -239,7 +239,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
   Reader *self = g_new0 (Reader, 1);
 
   fnl_capture_init (&self->capture, builder, &handler);
-  self->snapshot = fnl_memory_snapshot_new (FNL_TIME_NONE, FNL_MEMORY_FLAGS_O3DE);
+  self->snapshot = fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_O3DE);
 
   return self;
 }
@@ -250,7 +250,7 @@ destroy (gpointer reader)
   Reader *self = reader;
 
   fnl_capture_clear (&self->capture);
-  fnl_memory_snapshot_unref (self->snapshot);
+  fnl_gpu_memory_snapshot_unref (self->snapshot);
   g_free (self);
 }
 
@@ -271,7 +271,7 @@ place_pools (Reader *self)
 
   for (guint i = 0; i < self->snapshot->pools->len; i++)
     {
-      FnlMemoryPool *pool = &g_array_index (self->snapshot->pools, FnlMemoryPool, i);
+      FnlGpuMemoryPool *pool = &g_array_index (self->snapshot->pools, FnlGpuMemoryPool, i);
 
       if (!self->has_extras)
         pool->heap = heap_of_side[pool->side];
@@ -289,7 +289,7 @@ finish (gpointer reader, GError **error)
     return FALSE;
 
   place_pools (self);
-  fnl_builder_add_memory_snapshot (self->capture.builder, self->snapshot);
+  fnl_builder_add_gpu_memory (self->capture.builder, self->snapshot);
 
   return TRUE;
 }

@@ -138,10 +138,10 @@ static void
 add_sample (FnlPerfetto *self, FnlPerfettoTrack *track, FnlTime time, double value)
 {
   if (isfinite (value))
-    fnl_paged_array_push (&track->samples, FnlSample, time,
+    fnl_paged_array_push (&track->samples, FnlCounterValue, time,
                           resolve_value (self->sequence, track, value));
   else
-    fnl_events_report (self->events, FNL_EVENT_BAD_SAMPLE, 'C', self->offset);
+    fnl_events_report (self->events, FNL_EVENT_BAD_VALUE, 'C', self->offset);
 }
 
 /* A thread's CPU time only ever rises. What tells something is how much of it a span used. */

@@ -393,8 +393,8 @@ add_frames (FnlPerfetto *self, const Layer *layer)
         deadline = fnl_builder_add_counter (self->builder, "Expected frame time", "Frame timeline",
                                             FNL_UNIT_MILLISECONDS);
 
-      fnl_builder_add_sample (self->builder, deadline, frame->range.start,
-                              (double) fnl_range_length (frame->range) / FNL_MILLISECOND);
+      fnl_builder_add_counter_value (self->builder, deadline, frame->range.start,
+                                     (double) fnl_range_length (frame->range) / FNL_MILLISECOND);
     }
 
   return n_missed;

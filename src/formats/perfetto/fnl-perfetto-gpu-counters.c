@@ -162,10 +162,10 @@ read_value (FnlPerfetto *self, FnlMessage entry, guint64 scope, FnlProcess *devi
     value = fnl_bits_to_double (field.value);
 
   if (isfinite (value))
-    fnl_builder_add_sample (self->builder, counter,
-                            holds_onward ? time : find_start (self->gpu, counter, time), value);
+    fnl_builder_add_counter_value (
+        self->builder, counter, holds_onward ? time : find_start (self->gpu, counter, time), value);
   else
-    fnl_events_report (self->events, FNL_EVENT_BAD_SAMPLE, 'C', self->offset);
+    fnl_events_report (self->events, FNL_EVENT_BAD_VALUE, 'C', self->offset);
 }
 
 void

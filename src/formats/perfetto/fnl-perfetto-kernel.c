@@ -224,11 +224,11 @@ add_counter_line (FnlPerfetto *self, const FnlTraceEvent *event, FnlSlice rest)
   double value;
 
   if (fnl_json_parse_double (take_cell (&rest), &value))
-    fnl_builder_add_sample (self->builder,
-                            fnl_events_get_counter (self->events, event->process, name),
-                            event->time, value);
+    fnl_builder_add_counter_value (self->builder,
+                                   fnl_events_get_counter (self->events, event->process, name),
+                                   event->time, value);
   else
-    fnl_events_report (self->events, FNL_EVENT_BAD_SAMPLE, 'C', self->offset);
+    fnl_events_report (self->events, FNL_EVENT_BAD_VALUE, 'C', self->offset);
 }
 
 static void
@@ -300,8 +300,8 @@ read_frequency (FnlPerfetto *self, FnlTime time, FnlMessage event)
   FnlCounterId counter =
       fnl_events_get_counter (self->events, self->events->tracks->no_process, fnl_slice (name));
 
-  fnl_builder_add_sample (self->builder, counter, time,
-                          (double) fnl_message_get_uint (event, FREQUENCY_KHZ) / 1000);
+  fnl_builder_add_counter_value (self->builder, counter, time,
+                                 (double) fnl_message_get_uint (event, FREQUENCY_KHZ) / 1000);
 }
 
 static void

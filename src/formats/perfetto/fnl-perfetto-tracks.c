@@ -85,7 +85,7 @@ fnl_perfetto_get_track (FnlPerfetto *self, guint64 uuid)
   track = g_new0 (FnlPerfettoTrack, 1);
   track->uuid = uuid;
   track->multiplier = 1;
-  fnl_paged_array_init (&track->samples, sizeof (FnlSample));
+  fnl_paged_array_init (&track->samples, sizeof (FnlCounterValue));
   fnl_id_map_insert (&self->track_indices, uuid, self->tracks->len);
   g_ptr_array_add (self->tracks, track);
 
@@ -331,9 +331,10 @@ add_counter (FnlPerfetto *self, FnlPerfettoTrack *track)
 
   for (guint64 i = 0; i < track->samples.end; i++)
     {
-      const FnlSample *sample = fnl_paged_array_get (&track->samples, i);
+      const FnlCounterValue *sample = fnl_paged_array_get (&track->samples, i);
 
-      fnl_builder_add_sample (self->builder, id, sample->time, sample->value * track->multiplier);
+      fnl_builder_add_counter_value (self->builder, id, sample->time,
+                                     sample->value * track->multiplier);
     }
 
   fnl_paged_array_clear (&track->samples);

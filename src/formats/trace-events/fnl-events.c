@@ -229,10 +229,10 @@ add_samples (FnlEvents *self, const FnlTraceEvent *event)
       double value;
 
       if (get_number (arg, &value))
-        fnl_builder_add_sample (self->tracks->builder, get_series (self, event, arg->key),
-                                event->time, value);
+        fnl_builder_add_counter_value (self->tracks->builder, get_series (self, event, arg->key),
+                                       event->time, value);
       else
-        outcome = FNL_EVENT_BAD_SAMPLE;
+        outcome = FNL_EVENT_BAD_VALUE;
     }
 
   return outcome;

@@ -13,8 +13,8 @@ typedef enum
   FNL_EVENT_NOT_SHOWN, /* of a phase that has no place on a timeline */
   FNL_EVENT_UNKNOWN_PHASE,
   FNL_EVENT_NO_ID,
-  FNL_EVENT_BAD_SAMPLE, /* a value of a counter is no finite number; the others were taken */
-  FNL_EVENT_LONG_NAME,  /* of a counter; it was cut */
+  FNL_EVENT_BAD_VALUE, /* a value of a counter is no finite number; the others were taken */
+  FNL_EVENT_LONG_NAME, /* of a counter; it was cut */
 } FnlEventOutcome;
 
 typedef struct

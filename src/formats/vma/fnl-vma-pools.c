@@ -39,9 +39,10 @@ read_kind (const FnlCaptureObject *item, FnlAllocationKind *kind)
   const char *type = types[fnl_capture_get_choice (item, "Type", types)];
 
   if (g_str_equal (type, "BUFFER"))
-    *kind = FNL_ALLOCATION_BUFFER;
+    *kind = FNL_GPU_ALLOCATION_BUFFER;
   else
-    *kind = g_str_has_prefix (type, "IMAGE") ? FNL_ALLOCATION_IMAGE : FNL_ALLOCATION_UNKNOWN;
+    *kind =
+        g_str_has_prefix (type, "IMAGE") ? FNL_GPU_ALLOCATION_IMAGE : FNL_GPU_ALLOCATION_UNKNOWN;
 
   return !g_str_equal (type, "FREE");
 }
@@ -58,7 +59,7 @@ read_allocations (FnlVma *self, guint index, FnlSlice key, FnlJsonValue list)
   while (fnl_capture_expect (&self->capture, key, list, FNL_JSON_ARRAY)
          && fnl_json_next_item (&cursor, &value))
     {
-      FnlMemoryAllocation allocation = { .name = "", .pool = index, .fragmentation = NAN };
+      FnlGpuMemoryAllocation allocation = { .name = "", .pool = index, .fragmentation = NAN };
       FnlCaptureObject item;
       const char *name_key;
 
@@ -89,7 +90,7 @@ static void
 read_dedicated (FnlVma *self, guint index, FnlSlice key, FnlJsonValue list)
 {
   guint64 size = read_allocations (self, index, key, list);
-  FnlMemoryPool *pool = &g_array_index (self->pools, FnlVmaPool, index).pool;
+  FnlGpuMemoryPool *pool = &g_array_index (self->pools, FnlVmaPool, index).pool;
 
   fnl_capture_add_size (&self->capture, &self->block_bytes, size, list);
   pool->dedicated += size;
@@ -219,13 +220,13 @@ add_pools_from_stats (FnlVma *self)
 static void
 place_pool (FnlVma *self, const FnlVmaPool *source)
 {
-  FnlMemoryPool pool = source->pool;
+  FnlGpuMemoryPool pool = source->pool;
   guint64 free_bytes = pool.allocated - MIN (pool.used, pool.allocated);
 
   pool.heap = self->types[source->type].heap;
   pool.side = pool.heap != FNL_ID_NONE
-                  ? g_array_index (self->snapshot->heaps, FnlMemoryHeap, pool.heap).side
-                  : FNL_MEMORY_DEVICE;
+                  ? g_array_index (self->snapshot->heaps, FnlGpuMemoryHeap, pool.heap).side
+                  : FNL_GPU_MEMORY_DEVICE;
   pool.fragmentation =
       free_bytes > source->largest_gap ? 1 - (double) source->largest_gap / (double) free_bytes : 0;
   g_array_append_val (self->snapshot->pools, pool);

@@ -27,7 +27,7 @@ typedef struct
 
 typedef struct
 {
-  FnlMemoryPool pool;
+  FnlGpuMemoryPool pool;
   guint type;
   guint64 largest_gap;
 } FnlVmaPool;
@@ -35,7 +35,7 @@ typedef struct
 typedef struct
 {
   FnlCapture capture;
-  FnlMemorySnapshot *snapshot;
+  FnlGpuMemorySnapshot *snapshot;
   FnlVmaType types[FNL_VMA_MAX_TYPES];
   GArray *pools;
   FnlVmaStats total;

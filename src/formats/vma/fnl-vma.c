@@ -103,7 +103,7 @@ read_type (FnlVma *self, guint type, FnlSlice key, FnlJsonValue value)
   self->types[type].stats = read_stats_of (self, &object);
 }
 
-static FnlMemorySide
+static FnlGpuMemorySide
 read_side (const FnlCaptureObject *heap)
 {
   FnlJsonCursor cursor = fnl_json_enter (fnl_capture_get (heap, "Flags", FNL_JSON_ARRAY));
@@ -111,15 +111,15 @@ read_side (const FnlCaptureObject *heap)
 
   while (fnl_json_next_item (&cursor, &flag))
     if (fnl_slice_is (flag.text, "DEVICE_LOCAL"))
-      return FNL_MEMORY_DEVICE;
+      return FNL_GPU_MEMORY_DEVICE;
 
-  return FNL_MEMORY_HOST;
+  return FNL_GPU_MEMORY_HOST;
 }
 
 static void
 read_heap (FnlVma *self, FnlSlice key, FnlJsonValue value)
 {
-  FnlMemoryHeap heap = { fnl_vma_intern (self, key) };
+  FnlGpuMemoryHeap heap = { fnl_vma_intern (self, key) };
   FnlCaptureObject object;
   FnlCaptureObject budget;
   FnlVmaStats stats;
@@ -206,7 +206,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
   FnlVma *self = g_new0 (FnlVma, 1);
 
   fnl_capture_init (&self->capture, builder, &handler);
-  self->snapshot = fnl_memory_snapshot_new (FNL_TIME_NONE, FNL_MEMORY_FLAGS_VULKAN);
+  self->snapshot = fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_VULKAN);
   self->pools = g_array_new (FALSE, FALSE, sizeof (FnlVmaPool));
 
   for (guint type = 0; type < FNL_VMA_MAX_TYPES; type++)
@@ -221,7 +221,7 @@ destroy (gpointer reader)
   FnlVma *self = reader;
 
   fnl_capture_clear (&self->capture);
-  fnl_memory_snapshot_unref (self->snapshot);
+  fnl_gpu_memory_snapshot_unref (self->snapshot);
   g_array_unref (self->pools);
   g_free (self);
 }
@@ -230,7 +230,7 @@ static gboolean
 finish (gpointer reader, GError **error)
 {
   FnlVma *self = reader;
-  FnlMemorySnapshot *snapshot = self->snapshot;
+  FnlGpuMemorySnapshot *snapshot = self->snapshot;
 
   if (!fnl_capture_finish (&self->capture, "Total", error))
     return FALSE;
@@ -246,7 +246,7 @@ finish (gpointer reader, GError **error)
         N_ ("The dump counts allocations that it does not list. To list them, pass VK_TRUE as “detailedMap” to vmaBuildStatsString()."));
 
   fnl_vma_place_pools (self);
-  fnl_builder_add_memory_snapshot (self->capture.builder, snapshot);
+  fnl_builder_add_gpu_memory (self->capture.builder, snapshot);
 
   return TRUE;
 }

@@ -93,7 +93,7 @@ drop_records (FnlSession *session, FnlTime time)
   fnl_drop_moments_before (&session->frame_stats.markers, time);
   fnl_drop_moments_before (&session->frame_stats.events, time);
   fnl_drop_intervals_before (&session->frame_stats.captures, time);
-  fnl_heap_drop_before (&session->heap, time);
+  fnl_blob_arena_drop_before (&session->heap, time);
 }
 
 void

@@ -64,9 +64,9 @@ fnl_builder_add_listed_pass (FnlBuilder *self, const FnlListedPass *pass)
 }
 
 void
-fnl_builder_add_memory_snapshot (FnlBuilder *self, FnlMemorySnapshot *snapshot)
+fnl_builder_add_gpu_memory (FnlBuilder *self, FnlGpuMemorySnapshot *snapshot)
 {
-  g_ptr_array_add (self->session->memory_snapshots, fnl_memory_snapshot_ref (snapshot));
+  g_ptr_array_add (self->session->memory_snapshots, fnl_gpu_memory_snapshot_ref (snapshot));
 }
 
 static void
@@ -145,6 +145,6 @@ fnl_builder_drop_fences (FnlBuilder *self, FnlTime time)
 
   /* Memory snapshots were asked for, so the two newest stay, to be compared. */
   while (snapshots->len > 2
-         && ((FnlMemorySnapshot *) g_ptr_array_index (snapshots, 0))->time < time)
+         && ((FnlGpuMemorySnapshot *) g_ptr_array_index (snapshots, 0))->time < time)
     g_ptr_array_remove_index (snapshots, 0);
 }

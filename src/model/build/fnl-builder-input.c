@@ -226,9 +226,9 @@ fnl_builder_intern (FnlBuilder *self, const char *text, gssize length)
   return valid;
 }
 
-FnlHeapRef
+FnlBlobRef
 fnl_builder_keep_text (FnlBuilder *self,
-                       FnlHeap *heap,
+                       FnlBlobArena *heap,
                        FnlTime time,
                        const char *text,
                        gssize length)
@@ -237,15 +237,15 @@ fnl_builder_keep_text (FnlBuilder *self,
   g_autofree char *valid = NULL;
 
   if (size == 0 || g_utf8_validate_len (text, size, NULL))
-    return fnl_heap_add (heap, time, text, size);
+    return fnl_blob_arena_add (heap, time, text, size);
 
   valid = fnl_text_dup_valid (text, size);
 
-  return fnl_heap_add (heap, time, valid, strlen (valid));
+  return fnl_blob_arena_add (heap, time, valid, strlen (valid));
 }
 
-FnlHeapRef
-fnl_builder_keep_args (FnlBuilder *self, FnlHeap *heap, FnlMoment moment, FnlArgs args)
+FnlBlobRef
+fnl_builder_keep_args (FnlBuilder *self, FnlBlobArena *heap, FnlMoment moment, FnlArgs args)
 {
   if (args.size > FNL_MAX_ARGS_SIZE)
     {
@@ -255,7 +255,7 @@ fnl_builder_keep_args (FnlBuilder *self, FnlHeap *heap, FnlMoment moment, FnlArg
                                N_ ("Arguments past the size limit were left out."));
     }
 
-  return fnl_heap_add (heap, moment.time, args.data, args.size);
+  return fnl_blob_arena_add (heap, moment.time, args.data, args.size);
 }
 
 gpointer

@@ -58,12 +58,15 @@ struct _FnlBuilder
 /* Makes @extent hold @time, or reports that it is not valid. Safe from a track writer's thread, as
  * are the next two. */
 gboolean fnl_builder_widen (FnlBuilder *self, FnlRange *extent, FnlTime time, FnlTrackId track);
-FnlHeapRef fnl_builder_keep_text (FnlBuilder *self,
-                                  FnlHeap *heap,
+FnlBlobRef fnl_builder_keep_text (FnlBuilder *self,
+                                  FnlBlobArena *heap,
                                   FnlTime time,
                                   const char *text,
                                   gssize length);
-FnlHeapRef fnl_builder_keep_args (FnlBuilder *self, FnlHeap *heap, FnlMoment moment, FnlArgs args);
+FnlBlobRef fnl_builder_keep_args (FnlBuilder *self,
+                                  FnlBlobArena *heap,
+                                  FnlMoment moment,
+                                  FnlArgs args);
 
 static inline gboolean
 fnl_builder_accept_time (FnlBuilder *self, FnlTime time)

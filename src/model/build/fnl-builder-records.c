@@ -135,7 +135,7 @@ fnl_builder_describe_counter (FnlBuilder *self,
 }
 
 void
-fnl_builder_add_sample (FnlBuilder *self, FnlCounterId id, FnlTime time, double value)
+fnl_builder_add_counter_value (FnlBuilder *self, FnlCounterId id, FnlTime time, double value)
 {
   if (fnl_builder_accept_time (self, time))
     fnl_counter_append (&self->session->counters[id], time, value);
@@ -153,7 +153,7 @@ fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlT
       self->session->counters[id].cpu_time_of = track;
       fnl_id_map_insert (&self->cpu_time_counters, track, id);
     }
-  fnl_builder_add_sample (self, id, time, (double) cpu_time);
+  fnl_builder_add_counter_value (self, id, time, (double) cpu_time);
 }
 
 void

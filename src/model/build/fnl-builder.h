@@ -157,7 +157,7 @@ void fnl_builder_describe_counter (FnlBuilder *self,
                                    const char *name,
                                    const char *group,
                                    FnlUnit unit);
-void fnl_builder_add_sample (FnlBuilder *self, FnlCounterId id, FnlTime time, double value);
+void fnl_builder_add_counter_value (FnlBuilder *self, FnlCounterId id, FnlTime time, double value);
 
 /* The CPU time that @track used in the frame that starts at @time. Becomes a counter. */
 void fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime cpu_time);
@@ -187,7 +187,7 @@ void fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marke
 void fnl_builder_add_listed_pass (FnlBuilder *self, const FnlListedPass *pass);
 
 /* Takes a reference. */
-void fnl_builder_add_memory_snapshot (FnlBuilder *self, FnlMemorySnapshot *snapshot);
+void fnl_builder_add_gpu_memory (FnlBuilder *self, FnlGpuMemorySnapshot *snapshot);
 
 /* Tasks, by the game's ids. A task is made when it is first named. */
 

@@ -25,7 +25,7 @@ FnlRowWriter *fnl_row_writer_new_with_store (FnlStore *store);
 void fnl_row_writer_make_room (FnlRowWriter *self);
 
 static inline void
-fnl_row_writer_push (FnlRowWriter *self, FnlSpan span, FnlHeapRef args)
+fnl_row_writer_push (FnlRowWriter *self, FnlSpan span, FnlBlobRef args)
 {
   if (G_UNLIKELY (args != 0))
     fnl_paged_array_push (&self->row.args, FnlRowArgs, (gint64) self->row.end, args);

@@ -149,7 +149,7 @@ fnl_row_writer_make_room (FnlRowWriter *self)
 }
 
 void
-fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlHeapRef args)
+fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlBlobRef args)
 {
   g_return_if_fail (span.start >= self->last_end && span.end >= span.start);
 
@@ -169,7 +169,7 @@ update_tail (FnlRowTier *tier, FnlChunkInput input)
 void
 fnl_row_writer_snapshot (FnlRowWriter *self,
                          const FnlSpan *open_span,
-                         FnlHeapRef open_args,
+                         FnlBlobRef open_args,
                          FnlRow *row)
 {
   for (guint tier = open_span != NULL ? 1 : 0; tier < self->row.n_tiers; tier++)
@@ -234,7 +234,7 @@ cut_pending (FnlRowWriter *self, FnlTime time)
   return TRUE;
 }
 
-FnlHeapRef *
+FnlBlobRef *
 fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time)
 {
   FnlRow *row = &self->row;

@@ -12,17 +12,17 @@ FnlRowWriter *fnl_row_writer_new (void);
 void fnl_row_writer_free (FnlRowWriter *self);
 
 /* @span must not start before the end of the one before. */
-void fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlHeapRef args);
+void fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlBlobRef args);
 
 /* Sets @row to all that was appended, followed by @open_span unless that is NULL. */
 void fnl_row_writer_snapshot (FnlRowWriter *self,
                               const FnlSpan *open_span,
-                              FnlHeapRef open_args,
+                              FnlBlobRef open_args,
                               FnlRow *row);
 
 /* Drops the spans that end at or before @time. One that lasts across it starts there from now on,
  * and the place of its arguments is returned; else, or if it has none, NULL. */
-FnlHeapRef *fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
+FnlBlobRef *fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlRowWriter, fnl_row_writer_free)
 

@@ -50,7 +50,7 @@ prepare (FnlTrackWriter *self, FnlTime time)
 }
 
 static inline void
-push_scope (FnlTrackWriter *self, FnlTime time, FnlTimerId timer, FnlHeapRef args)
+push_scope (FnlTrackWriter *self, FnlTime time, FnlTimerId timer, FnlBlobRef args)
 {
   FnlLaneWriter *lane = self->scope_lane;
   FnlLaneLevel *level;
@@ -195,7 +195,7 @@ fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
   if (level->args != 0)
     {
       gsize size;
-      const char *earlier = fnl_heap_get (&self->heap, level->args, &size);
+      const char *earlier = fnl_blob_arena_get (&self->heap, level->args, &size);
 
       joined = g_byte_array_sized_new (size + args.size);
       g_byte_array_append (joined, (const guint8 *) earlier, size);

@@ -17,7 +17,7 @@ typedef struct
 {
   FnlTime start;
   FnlTime end;
-  FnlHeapRef args;
+  FnlBlobRef args;
   guint64 family;
   FnlTimerId timer;
   gboolean has_children;
@@ -44,7 +44,7 @@ typedef struct
 
 typedef struct
 {
-  FnlHeapRef args;
+  FnlBlobRef args;
   guint64 family;
 } FnlStagedExtra;
 
@@ -89,7 +89,7 @@ struct _FnlTrackWriter
   FnlPagedArray running; /* FnlRange */
   FnlPagedArray fence_markers;
   FnlLineWriter lines[FNL_N_LINES];
-  FnlHeap heap;
+  FnlBlobArena heap;
 };
 
 FnlTrackWriter *fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind);
@@ -105,7 +105,7 @@ void fnl_track_writer_shrink (FnlTrackWriter *self);
 /* Widens the extent, or reports that @time is not valid. */
 gboolean fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time);
 
-FnlHeapRef fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args);
+FnlBlobRef fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args);
 FnlLaneWriter *fnl_track_writer_add_lane (FnlTrackWriter *self);
 void fnl_track_writer_report_too_deep (FnlTrackWriter *self, FnlTime time);
 

@@ -50,7 +50,7 @@ fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind)
   fnl_paged_array_init (&self->stalls, sizeof (FnlRange));
   fnl_paged_array_init (&self->running, sizeof (FnlRange));
   fnl_paged_array_init (&self->fence_markers, sizeof (FnlFenceMarker));
-  fnl_heap_init (&self->heap);
+  fnl_blob_arena_init (&self->heap);
 
   return self;
 }
@@ -72,7 +72,7 @@ clear_data (FnlTrackWriter *self)
   fnl_paged_array_clear (&self->stalls);
   fnl_paged_array_clear (&self->running);
   fnl_paged_array_clear (&self->fence_markers);
-  fnl_heap_clear (&self->heap);
+  fnl_blob_arena_clear (&self->heap);
 }
 
 void
@@ -112,7 +112,7 @@ fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time)
   return fnl_builder_widen (self->builder, &self->extent, time, self->id);
 }
 
-FnlHeapRef
+FnlBlobRef
 fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args)
 {
   return fnl_builder_keep_args (self->builder, &self->heap, (FnlMoment){ time, self->id }, args);
@@ -295,7 +295,7 @@ fnl_track_writer_snapshot (FnlTrackWriter *self, FnlRange extent)
   fnl_paged_array_init_copy (&track->work, &self->work);
   fnl_paged_array_init_copy (&track->stalls, &self->stalls);
   fnl_paged_array_init_copy (&track->fence_markers, &self->fence_markers);
-  fnl_heap_init_copy (&track->heap, &self->heap);
+  fnl_blob_arena_init_copy (&track->heap, &self->heap);
 
   g_clear_pointer (&self->snapshot, fnl_track_unref);
   self->snapshot = fnl_track_ref (track);
@@ -306,15 +306,15 @@ fnl_track_writer_snapshot (FnlTrackWriter *self, FnlRange extent)
 
 /* The heap drops by time, so a span that lasts across @time gets a newer copy of its arguments. */
 static void
-renew_args (FnlTrackWriter *self, FnlHeapRef *args, FnlTime time)
+renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time)
 {
   FnlArgs old;
 
   if (args == NULL)
     return;
 
-  old.data = (const guint8 *) fnl_heap_get (&self->heap, *args, &old.size);
-  *args = fnl_heap_add (&self->heap, time, old.data, old.size);
+  old.data = (const guint8 *) fnl_blob_arena_get (&self->heap, *args, &old.size);
+  *args = fnl_blob_arena_add (&self->heap, time, old.data, old.size);
 }
 
 static void
@@ -357,6 +357,6 @@ fnl_track_writer_drop_before (FnlTrackWriter *self, FnlTime time)
   fnl_drop_intervals_before (&self->work, time);
   fnl_drop_intervals_before (&self->stalls, time);
   fnl_drop_intervals_before (&self->running, time);
-  fnl_heap_drop_before (&self->heap, time);
+  fnl_blob_arena_drop_before (&self->heap, time);
   self->extent.start = MAX (self->extent.start, time);
 }

@@ -112,7 +112,7 @@ find_spans (const FnlSession *session,
 
 static void
 collect_instants (const FnlPagedArray *instants,
-                  const FnlHeap *heap,
+                  const FnlBlobArena *heap,
                   const char *name,
                   FnlPagedArray *found)
 {
@@ -120,7 +120,7 @@ collect_instants (const FnlPagedArray *instants,
     {
       const FnlMarker *instant = fnl_paged_array_get (instants, i);
 
-      if (g_str_equal (fnl_heap_get (heap, instant->text, NULL), name))
+      if (g_str_equal (fnl_blob_arena_get (heap, instant->text, NULL), name))
         fnl_paged_array_push (found, Mark, instant->time, instant->time);
     }
 }

@@ -31,7 +31,7 @@ typedef struct
 typedef struct
 {
   gint64 index;
-  FnlHeapRef args;
+  FnlBlobRef args;
 } FnlRowArgs;
 
 void fnl_row_init_copy (FnlRow *row, const FnlRow *source);

@@ -17,7 +17,7 @@ typedef struct
   FnlSpan buffer[BUFFER_LENGTH];
 } Level;
 
-struct _FnlWalker
+struct _FnlSpanWalker
 {
   const FnlLane *lane;
   guint depth;
@@ -27,7 +27,7 @@ struct _FnlWalker
 static const FnlSpan past_the_end = { G_MAXINT64, G_MAXINT64 };
 
 static void
-refill (FnlWalker *self, guint depth)
+refill (FnlSpanWalker *self, guint depth)
 {
   Level *level = &self->levels[depth];
   guint count = 0;
@@ -53,11 +53,11 @@ count_rows (const FnlLane *lane, FnlRange range)
   return n_rows;
 }
 
-FnlWalker *
-fnl_walker_new (const FnlLane *lane, FnlRange range)
+FnlSpanWalker *
+fnl_span_walker_new (const FnlLane *lane, FnlRange range)
 {
   guint n_rows = count_rows (lane, range);
-  FnlWalker *self = g_malloc (sizeof (FnlWalker) + (n_rows + 1) * sizeof (Level));
+  FnlSpanWalker *self = g_malloc (sizeof (FnlSpanWalker) + (n_rows + 1) * sizeof (Level));
 
   self->lane = lane;
   self->depth = 0;
@@ -76,13 +76,13 @@ fnl_walker_new (const FnlLane *lane, FnlRange range)
 }
 
 void
-fnl_walker_free (FnlWalker *self)
+fnl_span_walker_free (FnlSpanWalker *self)
 {
   g_free (self);
 }
 
 guint
-fnl_walker_read (FnlWalker *self, FnlSpan *spans, guint max_spans)
+fnl_span_walker_read (FnlSpanWalker *self, FnlSpan *spans, guint max_spans)
 {
   Level *level = &self->levels[self->depth];
   guint depth = self->depth;

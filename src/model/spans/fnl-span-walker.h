@@ -6,15 +6,15 @@
 
 G_BEGIN_DECLS
 
-typedef struct _FnlWalker FnlWalker;
+typedef struct _FnlSpanWalker FnlSpanWalker;
 
 /* Walks what starts before the end of @range and ends at or after its start, so every span comes
  * with all its ancestors. Spans are not cut; fnl_span_is_in_range() tells which ones count. */
-FnlWalker *fnl_walker_new (const FnlLane *lane, FnlRange range);
-void fnl_walker_free (FnlWalker *self);
+FnlSpanWalker *fnl_span_walker_new (const FnlLane *lane, FnlRange range);
+void fnl_span_walker_free (FnlSpanWalker *self);
 
 /* Gives up to @max_spans, with their depths. Returns 0 at the end. */
-guint fnl_walker_read (FnlWalker *self, FnlSpan *spans, guint max_spans);
+guint fnl_span_walker_read (FnlSpanWalker *self, FnlSpan *spans, guint max_spans);
 
 /* Whether @span, from the row below @parent and not a child of an earlier span, is its child. */
 static inline gboolean
@@ -30,6 +30,6 @@ fnl_span_holds (const FnlSpan *parent, const FnlSpan *span)
                                       : (span->flags & FNL_SPAN_LEADING) == 0;
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlWalker, fnl_walker_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpanWalker, fnl_span_walker_free)
 
 G_END_DECLS

@@ -47,7 +47,7 @@ void fnl_archive_record (FnlArchive *self, gpointer record, FnlRecordLayout layo
 
 /* What these three fill in must be empty or zeroed. None may have dropped anything. */
 void fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout layout);
-void fnl_archive_heap (FnlArchive *self, FnlHeap *heap);
+void fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap);
 void fnl_archive_row (FnlArchive *self, FnlRow *row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlArchive, fnl_archive_free)

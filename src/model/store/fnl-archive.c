@@ -318,19 +318,20 @@ archive_bytes (FnlArchive *self, GBytes *bytes)
 }
 
 void
-fnl_archive_heap (FnlArchive *self, FnlHeap *heap)
+fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap)
 {
   gboolean is_restoring = fnl_archive_is_restoring (self);
-  guint64 count = fnl_archive_count (self, fnl_heap_get_n_blocks (heap));
+  guint64 count = fnl_archive_count (self, fnl_blob_arena_get_n_blocks (heap));
 
   if (is_restoring)
-    fnl_heap_init (heap);
+    fnl_blob_arena_init (heap);
   for (guint64 i = 0; i < count && !self->has_failed; i++)
     {
-      GBytes *block = archive_bytes (self, is_restoring ? NULL : fnl_heap_get_block (heap, i));
+      GBytes *block =
+          archive_bytes (self, is_restoring ? NULL : fnl_blob_arena_get_block (heap, i));
 
       if (block != NULL)
-        fnl_heap_take_block (heap, block);
+        fnl_blob_arena_take_block (heap, block);
     }
 }
 

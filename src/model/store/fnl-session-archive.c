@@ -20,10 +20,10 @@ ASSERT_ARCHIVED (FnlCounter, 344);
 ASSERT_ARCHIVED (FnlFence, 128);
 ASSERT_ARCHIVED (FnlFenceMarker, 48);
 ASSERT_ARCHIVED (FnlGpuWork, 40);
-ASSERT_ARCHIVED (FnlMemorySnapshot, 64);
-ASSERT_ARCHIVED (FnlMemoryHeap, 40);
-ASSERT_ARCHIVED (FnlMemoryPool, 56);
-ASSERT_ARCHIVED (FnlMemoryAllocation, 48);
+ASSERT_ARCHIVED (FnlGpuMemorySnapshot, 64);
+ASSERT_ARCHIVED (FnlGpuMemoryHeap, 40);
+ASSERT_ARCHIVED (FnlGpuMemoryPool, 56);
+ASSERT_ARCHIVED (FnlGpuMemoryAllocation, 48);
 ASSERT_ARCHIVED (FnlTimer, 40);
 ASSERT_ARCHIVED (FnlFrame, 32);
 ASSERT_ARCHIVED (FnlMarker, 24);
@@ -110,7 +110,7 @@ archive_counter (FnlArchive *archive, FnlCounter *counter)
   fnl_archive_text (archive, &counter->group);
   fnl_archive_value (archive, &counter->unit);
   fnl_archive_value (archive, &counter->cpu_time_of);
-  fnl_archive_array (archive, &counter->samples, PLAIN (FnlSample));
+  fnl_archive_array (archive, &counter->samples, PLAIN (FnlCounterValue));
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_archive_array (archive, &counter->levels[level], PLAIN (FnlValueRange));
 }
@@ -136,17 +136,17 @@ archive_list (FnlArchive *archive, GArray *list, FnlRecordLayout layout)
 }
 
 static void
-archive_memory_snapshot (FnlArchive *archive, FnlMemorySnapshot *snapshot)
+archive_memory_snapshot (FnlArchive *archive, FnlGpuMemorySnapshot *snapshot)
 {
   fnl_archive_value (archive, &snapshot->time);
   fnl_archive_value (archive, &snapshot->flag_set);
   fnl_archive_value (archive, &snapshot->totals_are_sums);
   fnl_archive_value (archive, &snapshot->n_unlisted);
   fnl_archive_value (archive, &snapshot->unlisted_bytes);
-  archive_list (archive, snapshot->heaps, NAMED (FnlMemoryHeap, 0));
-  archive_list (archive, snapshot->pools, NAMED (FnlMemoryPool, 0));
+  archive_list (archive, snapshot->heaps, NAMED (FnlGpuMemoryHeap, 0));
+  archive_list (archive, snapshot->pools, NAMED (FnlGpuMemoryPool, 0));
   archive_list (archive, snapshot->allocations,
-                NAMED (FnlMemoryAllocation, FNL_RECORD_TEXT (FnlMemoryAllocation, usage)));
+                NAMED (FnlGpuMemoryAllocation, FNL_RECORD_TEXT (FnlGpuMemoryAllocation, usage)));
 }
 
 static void
@@ -158,8 +158,8 @@ archive_memory_snapshots (FnlArchive *archive, FnlSession *session)
     {
       if (fnl_archive_is_restoring (archive))
         {
-          FnlMemorySnapshot *snapshot =
-              fnl_memory_snapshot_new (FNL_TIME_NONE, FNL_MEMORY_FLAGS_VULKAN);
+          FnlGpuMemorySnapshot *snapshot =
+              fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_VULKAN);
 
           fnl_interner_unref (snapshot->names);
           snapshot->names = fnl_interner_ref (session->names);

@@ -305,7 +305,7 @@ fnl_timeline_find_strip (FnlTimeline *self, double y)
 FnlRect
 fnl_timeline_get_place (FnlTimeline *self,
                         const FnlStrip *strip,
-                        FnlPlace place,
+                        FnlStripPlace place,
                         guint lane,
                         guint depth)
 {

@@ -41,7 +41,7 @@ sample_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out
 
   fnl_columns_init (&columns, samples, viewport, FALSE);
   if (columns.first > samples->first)
-    held = fnl_paged_array_at (samples, FnlSample, columns.first - 1)->value;
+    held = fnl_paged_array_at (samples, FnlCounterValue, columns.first - 1)->value;
   has_more = fnl_columns_next (&columns);
 
   for (int x = 0; x < viewport->width; x++)
@@ -53,7 +53,7 @@ sample_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out
         continue;
 
       out[x] = widen (fnl_counter_get_extremes (counter, columns.first, columns.end), held);
-      held = fnl_paged_array_at (samples, FnlSample, columns.end - 1)->value;
+      held = fnl_paged_array_at (samples, FnlCounterValue, columns.end - 1)->value;
       has_more = fnl_columns_next (&columns);
     }
 }
@@ -108,7 +108,7 @@ sample_stack (const Graph *graph)
 
           next = fnl_paged_array_search_from (samples, next, moments[x] + 1);
           if (next > samples->first && moments[x] <= graph->painter->session->extent.end)
-            value = fnl_paged_array_at (samples, FnlSample, next - 1)->value;
+            value = fnl_paged_array_at (samples, FnlCounterValue, next - 1)->value;
           out[x] = (FnlValueRange){ below, below + (value > 0 ? value : 0) };
         }
     }

@@ -163,7 +163,7 @@ paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gbool
   for (has_next = fnl_columns_next (&next); has_next;)
     {
       const FnlLogLine *line = is_log ? fnl_paged_array_get (markers, next.end - 1) : NULL;
-      FnlHeapRef text = line != NULL ? line->text
+      FnlBlobRef text = line != NULL ? line->text
                         : markers == &painter->session->bookmarks
                             ? fnl_paged_array_at (markers, FnlMarker, next.end - 1)->text
                             : fnl_paged_array_at (markers, FnlStatEvent, next.end - 1)->text;

@@ -168,8 +168,8 @@ paint_picture (cairo_t *cr, gpointer data)
       pango_font_description_from_string ("Cantarell, Sans 12px");
   g_autoptr (PangoLayout) layout = pango_cairo_create_layout (cr);
   const Painter painter = { fnl_theme_get (picture->dark), layout, cr };
-  double device = fnl_treemap_get (picture->sides[FNL_MEMORY_DEVICE], FNL_TREEMAP_ROOT)->size;
-  double host = fnl_treemap_get (picture->sides[FNL_MEMORY_HOST], FNL_TREEMAP_ROOT)->size;
+  double device = fnl_treemap_get (picture->sides[FNL_GPU_MEMORY_DEVICE], FNL_TREEMAP_ROOT)->size;
+  double host = fnl_treemap_get (picture->sides[FNL_GPU_MEMORY_HOST], FNL_TREEMAP_ROOT)->size;
   double share = host == 0 ? 1 : device == 0 ? 0 : CLAMP (device / (device + host), 0.25, 0.75);
   double split = round ((picture->width - SIDE_SPACING) * share);
 
@@ -178,26 +178,26 @@ paint_picture (cairo_t *cr, gpointer data)
         painter.theme->background);
 
   if (share > 0)
-    paint_side (picture, &painter, picture->sides[FNL_MEMORY_DEVICE], SIDE_SPACING,
+    paint_side (picture, &painter, picture->sides[FNL_GPU_MEMORY_DEVICE], SIDE_SPACING,
                 split - SIDE_SPACING);
   if (share < 1)
-    paint_side (picture, &painter, picture->sides[FNL_MEMORY_HOST], split + SIDE_SPACING,
+    paint_side (picture, &painter, picture->sides[FNL_GPU_MEMORY_HOST], split + SIDE_SPACING,
                 picture->width - split - 2 * SIDE_SPACING);
 }
 
 gboolean
-fnl_treemap_save_picture (FnlMemorySnapshot *snapshot,
-                          FnlMemoryViewFlags flags,
+fnl_treemap_save_picture (FnlGpuMemorySnapshot *snapshot,
+                          FnlGpuMemoryViewFlags flags,
                           int width,
                           int height,
                           gboolean dark,
                           const char *path,
                           GError **error)
 {
-  g_autoptr (FnlTreemap) host = fnl_treemap_new (snapshot, FNL_MEMORY_HOST, flags);
-  g_autoptr (FnlTreemap) device = fnl_treemap_new (snapshot, FNL_MEMORY_DEVICE, flags);
+  g_autoptr (FnlTreemap) host = fnl_treemap_new (snapshot, FNL_GPU_MEMORY_HOST, flags);
+  g_autoptr (FnlTreemap) device = fnl_treemap_new (snapshot, FNL_GPU_MEMORY_DEVICE, flags);
   Picture picture = {
-    { [FNL_MEMORY_HOST] = host, [FNL_MEMORY_DEVICE] = device }, width, height, dark
+    { [FNL_GPU_MEMORY_HOST] = host, [FNL_GPU_MEMORY_DEVICE] = device }, width, height, dark
   };
 
   return fnl_picture_write (path, width, height, paint_picture, &picture, error);

@@ -21,8 +21,8 @@ void fnl_treemap_paint (const FnlTreemap *treemap,
                         cairo_t *cr);
 
 /* Both sides of @snapshot, as SVG when @path ends in ".svg" and else as PNG. */
-gboolean fnl_treemap_save_picture (FnlMemorySnapshot *snapshot,
-                                   FnlMemoryViewFlags flags,
+gboolean fnl_treemap_save_picture (FnlGpuMemorySnapshot *snapshot,
+                                   FnlGpuMemoryViewFlags flags,
                                    int width,
                                    int height,
                                    gboolean dark,

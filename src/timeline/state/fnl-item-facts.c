@@ -262,11 +262,12 @@ add_fence (Facts *facts, const FnlFenceMarker *marker)
 static void
 add_marker (Facts *facts, const FnlItem *item)
 {
-  const FnlHeap *heap = item->kind == FNL_ITEM_INSTANT ? &facts->session->tracks[item->track]->heap
-                                                       : &facts->session->heap;
+  const FnlBlobArena *heap = item->kind == FNL_ITEM_INSTANT
+                                 ? &facts->session->tracks[item->track]->heap
+                                 : &facts->session->heap;
   FnlArgs args;
 
-  args.data = (const guint8 *) fnl_heap_get (heap, item->marker.args, &args.size);
+  args.data = (const guint8 *) fnl_blob_arena_get (heap, item->marker.args, &args.size);
   add_moment (facts, _ ("Time"), item->marker.time,
               item->kind == FNL_ITEM_INSTANT ? item->track : FNL_ID_NONE);
   add_args (facts, args);
@@ -354,7 +355,8 @@ fnl_item_dup_title (const FnlItem *item, const FnlSession *session)
       fnl_session_get_span (session, item->span, &span);
       return g_strdup (fnl_session_get_timer (session, span.timer)->name);
     case FNL_ITEM_INSTANT:
-      return g_strdup (fnl_heap_get (&session->tracks[item->track]->heap, item->marker.text, NULL));
+      return g_strdup (
+          fnl_blob_arena_get (&session->tracks[item->track]->heap, item->marker.text, NULL));
     case FNL_ITEM_BOOKMARK:
       return g_strdup (fnl_session_get_text (session, item->marker.text));
     case FNL_ITEM_LOG_LINE:

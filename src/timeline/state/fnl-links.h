@@ -13,13 +13,13 @@ typedef enum
   FNL_PLACE_ROW,    /* the row `lane`, `depth` */
   FNL_PLACE_LINE,   /* the work line */
   FNL_PLACE_FENCES, /* the fence row */
-} FnlPlace;
+} FnlStripPlace;
 
 typedef struct
 {
   FnlTime time;
   FnlTrackId track;
-  FnlPlace place;
+  FnlStripPlace place;
   guint16 lane;
   guint16 depth;
   gboolean is_own; /* it belongs to what is selected */

@@ -119,16 +119,16 @@ gboolean fnl_timeline_get_item_bounds (FnlTimeline *self, const FnlItem *item, F
 
 typedef enum
 {
-  FNL_WALK_PREVIOUS,
-  FNL_WALK_NEXT,
-  FNL_WALK_PARENT,
-  FNL_WALK_CHILD,       /* the longest */
-  FNL_WALK_TRACK_ABOVE, /* these two go through every kind of row */
-  FNL_WALK_TRACK_BELOW,
-} FnlWalk;
+  FNL_MOVE_PREVIOUS,
+  FNL_MOVE_NEXT,
+  FNL_MOVE_PARENT,
+  FNL_MOVE_CHILD,       /* the longest */
+  FNL_MOVE_TRACK_ABOVE, /* these two go through every kind of row */
+  FNL_MOVE_TRACK_BELOW,
+} FnlSelectionMove;
 
 /* With nothing selected, each picks a span in view. */
-void fnl_timeline_walk (FnlTimeline *self, FnlWalk walk);
+void fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk);
 
 /* The arrows of the selection; never NULL. */
 const FnlLinks *fnl_timeline_get_links (FnlTimeline *self);

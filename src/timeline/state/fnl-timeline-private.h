@@ -28,7 +28,7 @@ typedef enum
   FNL_SWITCH_FENCE_LINES,
   FNL_SWITCH_FIRST_TASK, /* seven, in the order of the bits of FnlTaskSwitches */
   FNL_N_SWITCHES = FNL_SWITCH_FIRST_TASK + 7,
-} FnlSwitch;
+} FnlTimelineSwitch;
 
 #define FNL_TICKS_HEIGHT 22
 #define FNL_BAND_HEIGHT 17
@@ -183,7 +183,7 @@ void fnl_timeline_scroll_into_view (FnlTimeline *self, const FnlStrip *strip, Fn
  * set. */
 FnlRect fnl_timeline_get_place (FnlTimeline *self,
                                 const FnlStrip *strip,
-                                FnlPlace place,
+                                FnlStripPlace place,
                                 guint lane,
                                 guint depth);
 

@@ -87,7 +87,7 @@ fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new)
   self->matches_job = g_cancellable_new ();
   task = g_task_new (self, self->matches_job, on_job_done, NULL);
   g_task_set_task_data (task, job, job_free);
-  fnl_task_run_in_background (task, run_job);
+  fnl_run_at_low_priority (task, run_job);
 }
 
 void

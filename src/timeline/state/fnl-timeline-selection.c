@@ -337,11 +337,11 @@ find_first_span (FnlTimeline *self, FnlTime time)
 }
 
 void
-fnl_timeline_walk (FnlTimeline *self, FnlWalk walk)
+fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk)
 {
   FnlRange view = fnl_timeline_get_view (self);
   FnlRange range = view;
-  int step = walk == FNL_WALK_PREVIOUS ? -1 : 1;
+  int step = walk == FNL_MOVE_PREVIOUS ? -1 : 1;
   const FnlPagedArray *array;
   FnlSpanRef span;
   FnlTime middle;
@@ -355,17 +355,17 @@ fnl_timeline_walk (FnlTimeline *self, FnlWalk walk)
   span = fnl_item_find_span (&self->selection, self->session);
   array = get_array_of (self->session, self->selection.kind, self->selection.track);
 
-  if (walk == FNL_WALK_TRACK_ABOVE || walk == FNL_WALK_TRACK_BELOW
-      || (array != NULL && (walk == FNL_WALK_PARENT || walk == FNL_WALK_CHILD)))
-    walk_across (self, walk == FNL_WALK_TRACK_BELOW || walk == FNL_WALK_CHILD, middle);
+  if (walk == FNL_MOVE_TRACK_ABOVE || walk == FNL_MOVE_TRACK_BELOW
+      || (array != NULL && (walk == FNL_MOVE_PARENT || walk == FNL_MOVE_CHILD)))
+    walk_across (self, walk == FNL_MOVE_TRACK_BELOW || walk == FNL_MOVE_CHILD, middle);
   else if (array != NULL)
     walk_to (self, step_in_array (self->selection, array, range.start, step));
   else if (span.track == FNL_ID_NONE)
     walk_to (self, find_first_span (self, middle));
-  else if (walk == FNL_WALK_PARENT)
+  else if (walk == FNL_MOVE_PARENT)
     walk_to (self,
              fnl_item_of_span (fnl_track_get_parent (self->session->tracks[span.track], span)));
-  else if (walk == FNL_WALK_CHILD)
+  else if (walk == FNL_MOVE_CHILD)
     walk_to (self, fnl_item_of_span (find_longest_child (self->session->tracks[span.track], span)));
   else
     {

@@ -118,7 +118,7 @@ fnl_timeline_update_strips (FnlTimeline *self)
 }
 
 static const char *
-get_switch (FnlTimeline *self, const FnlStrip *strip, FnlSwitch *which)
+get_switch (FnlTimeline *self, const FnlStrip *strip, FnlTimelineSwitch *which)
 {
   if (strip->kind != FNL_STRIP_TRACK)
     {
@@ -134,7 +134,7 @@ get_switch (FnlTimeline *self, const FnlStrip *strip, FnlSwitch *which)
 gboolean
 fnl_timeline_wants_strip (FnlTimeline *self, const FnlStrip *strip)
 {
-  FnlSwitch which;
+  FnlTimelineSwitch which;
 
   /* The id of a track that a flight recorder has forgotten has no name and no data. */
   if (strip->title == NULL && *fnl_strip_get_name (strip, self->session) == '\0'
@@ -150,7 +150,7 @@ fnl_timeline_wants_strip (FnlTimeline *self, const FnlStrip *strip)
 void
 fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip)
 {
-  FnlSwitch which;
+  FnlTimelineSwitch which;
 
   if (fnl_timeline_wants_strip (self, strip))
     return;

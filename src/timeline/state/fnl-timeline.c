@@ -129,7 +129,7 @@ fnl_timeline_begin_canvas (FnlTimeline *self,
 }
 
 static void
-set_switch (FnlTimeline *self, FnlSwitch which, gboolean is_on)
+set_switch (FnlTimeline *self, FnlTimelineSwitch which, gboolean is_on)
 {
   if (self->switches[which] == !!is_on)
     return;

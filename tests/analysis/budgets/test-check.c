@@ -12,7 +12,8 @@ run_new (double scale)
   FnlBuilder *scene = fnl_builder_new ();
   FnlTrackId thread = scene_thread (scene, "Main"), queue = scene_queue (scene, "Graphics");
   FnlCounterId heap = fnl_builder_add_counter (scene, "Heap", NULL, FNL_UNIT_BYTES);
-  g_autoptr (FnlMemorySnapshot) memory = fnl_memory_snapshot_new (0, FNL_MEMORY_FLAGS_VULKAN);
+  g_autoptr (FnlGpuMemorySnapshot) memory =
+      fnl_gpu_memory_snapshot_new (0, FNL_GPU_MEMORY_FLAGS_VULKAN);
   double time = 0;
 
   fnl_builder_define_stat (scene, &(FnlStatDefinition){ 1, "Draws" });
@@ -25,7 +26,7 @@ run_new (double scale)
       scene_span (scene, thread, "Tick [game]", time, time + length);
       scene_span (scene, thread, "Physics", time, time + length / 2);
       scene_batch (scene, queue, "Bloom", MS_RANGE (time + 1, time + 3), thread, time);
-      fnl_builder_add_sample (scene, heap, MS (time), 1024 * (i == 0 ? 100 : i));
+      fnl_builder_add_counter_value (scene, heap, MS (time), 1024 * (i == 0 ? 100 : i));
       fnl_builder_add_stat_marker (scene,
                                    &(FnlStatMarker){ MS (time + 1), 1, .int_value = i,
                                                      .track = thread, .operation = FNL_STAT_SET });
@@ -33,10 +34,10 @@ run_new (double scale)
     }
 
   g_array_append_vals (memory->pools,
-                       (FnlMemoryPool[]){ { "Textures", .allocated = 3 << 20, .used = 1 << 20 },
-                                          { "Meshes", .allocated = 1 << 20 } },
+                       (FnlGpuMemoryPool[]){ { "Textures", .allocated = 3 << 20, .used = 1 << 20 },
+                                             { "Meshes", .allocated = 1 << 20 } },
                        2);
-  fnl_builder_add_memory_snapshot (scene, memory);
+  fnl_builder_add_gpu_memory (scene, memory);
 
   return scene_finish (scene);
 }
@@ -123,7 +124,7 @@ counters_new (const char *names, double first)
   FnlBuilder *scene = fnl_builder_new ();
 
   for (guint i = 0; names[i] != '\0'; i++)
-    fnl_builder_add_sample (
+    fnl_builder_add_counter_value (
         scene, fnl_builder_add_counter (scene, (char[]){ names[i], '\0' }, NULL, FNL_UNIT_NONE), 0,
         first + i);
 

@@ -16,52 +16,53 @@
 static void
 test_tables (void)
 {
-  g_autoptr (FnlMemorySnapshot) snapshot = gpu_scene_new_snapshot (0, 5 * GIB, "Upload");
-  g_autoptr (FnlMemorySnapshot) small = gpu_scene_new_snapshot (0, MIB, "Upload");
+  g_autoptr (FnlGpuMemorySnapshot) snapshot = gpu_scene_new_snapshot (0, 5 * GIB, "Upload");
+  g_autoptr (FnlGpuMemorySnapshot) small = gpu_scene_new_snapshot (0, MIB, "Upload");
 
   fnl_test_assert_table (fnl_heap_table_new (snapshot, 0), "name,side,budget_bytes,used_bytes",
                          "Video|Device|16.0 GiB|6.06 GiB\nSystem|Host||8.00 MiB\n");
-  fnl_test_assert_table (fnl_pool_table_new (snapshot, FNL_MEMORY_HIDE_EMPTY_POOLS),
+  fnl_test_assert_table (fnl_pool_table_new (snapshot, FNL_GPU_MEMORY_HIDE_EMPTY_POOLS),
                          "name,fragmentation", "Textures|25.0%\nTransient|0.0%\nStaging|0.0%\n");
-  fnl_test_assert_table (fnl_allocation_table_new (snapshot, 0), "name,bytes,flags",
+  fnl_test_assert_table (fnl_gpu_allocation_table_new (snapshot, 0), "name,bytes,flags",
                          "Terrain|5.00 GiB|ShaderRead | CopyWrite\n"
                          "(unnamed)|1.00 GiB|None\n"
                          "Depth|64.0 MiB|DepthStencil\n"
                          "Upload|8.00 MiB|ShaderReadWrite | 0x100000\n");
-  fnl_test_assert_table (fnl_allocation_table_new (snapshot, FNL_MEMORY_HIDE_IMAGES), "name",
-                         "Depth\nUpload\n");
-  fnl_test_assert_table (fnl_allocation_table_new (small, FNL_MEMORY_FOR_REPORT), "name,kind",
+  fnl_test_assert_table (fnl_gpu_allocation_table_new (snapshot, FNL_GPU_MEMORY_HIDE_IMAGES),
+                         "name", "Depth\nUpload\n");
+  fnl_test_assert_table (fnl_gpu_allocation_table_new (small, FNL_GPU_MEMORY_FOR_REPORT),
+                         "name,kind",
                          "(unnamed)|image\nDepth|image\nUpload|buffer\nTerrain|image\n");
-  fnl_test_assert_table (
-      fnl_allocation_table_new (snapshot, FNL_MEMORY_HIDE_BUFFERS | FNL_MEMORY_HIDE_TRANSIENT),
-      "name", "Terrain\n(unnamed)\n");
+  fnl_test_assert_table (fnl_gpu_allocation_table_new (
+                             snapshot, FNL_GPU_MEMORY_HIDE_BUFFERS | FNL_GPU_MEMORY_HIDE_TRANSIENT),
+                         "name", "Terrain\n(unnamed)\n");
 }
 
 static void
 test_difference (void)
 {
-  g_autoptr (FnlMemorySnapshot) before = gpu_scene_new_snapshot (0, GIB, "Old");
-  g_autoptr (FnlMemorySnapshot) after = gpu_scene_new_snapshot (1, 6 * GIB, "New");
-  FnlTable *table = fnl_memory_difference_new (before, after, 0);
+  g_autoptr (FnlGpuMemorySnapshot) before = gpu_scene_new_snapshot (0, GIB, "Old");
+  g_autoptr (FnlGpuMemorySnapshot) after = gpu_scene_new_snapshot (1, 6 * GIB, "New");
+  FnlTable *table = fnl_gpu_memory_difference_new (before, after, 0);
   guint64 gained, lost;
 
-  fnl_memory_difference_get_totals (table, &gained, &lost);
+  fnl_gpu_memory_difference_get_totals (table, &gained, &lost);
   g_assert_cmpuint (gained, ==, 5 * GIB + 8 * MIB);
   g_assert_cmpuint (lost, ==, 8 * MIB);
   fnl_test_assert_table (table, "name,change,change_bytes",
                          "Terrain|Grew|5.00 GiB\nOld|Went|8.00 MiB\nNew|Appeared|8.00 MiB\n");
-  fnl_test_assert_table (fnl_memory_difference_new (after, before, 0), "name,change",
+  fnl_test_assert_table (fnl_gpu_memory_difference_new (after, before, 0), "name,change",
                          "Terrain|Shrank\nNew|Went\nOld|Appeared\n");
-  fnl_test_assert_table (fnl_memory_difference_new (after, after, 0), "name", "");
+  fnl_test_assert_table (fnl_gpu_memory_difference_new (after, after, 0), "name", "");
 }
 
 static void
 test_treemap_sizes (void)
 {
-  g_autoptr (FnlMemorySnapshot) snapshot = gpu_scene_new_snapshot (0, 5 * GIB, "Upload");
-  g_autoptr (FnlTreemap) all = fnl_treemap_new (snapshot, FNL_MEMORY_DEVICE, 0);
+  g_autoptr (FnlGpuMemorySnapshot) snapshot = gpu_scene_new_snapshot (0, 5 * GIB, "Upload");
+  g_autoptr (FnlTreemap) all = fnl_treemap_new (snapshot, FNL_GPU_MEMORY_DEVICE, 0);
   g_autoptr (FnlTreemap) used =
-      fnl_treemap_new (snapshot, FNL_MEMORY_DEVICE, FNL_MEMORY_HIDE_UNUSED);
+      fnl_treemap_new (snapshot, FNL_GPU_MEMORY_DEVICE, FNL_GPU_MEMORY_HIDE_UNUSED);
   const FnlTreemapNode *textures = fnl_treemap_get (all, fnl_treemap_find (all, 0, FNL_ID_NONE));
   const FnlTreemapNode *unused = fnl_treemap_get (all, textures->first_child + 1);
 
@@ -78,14 +79,15 @@ test_treemap_is_squarified (void)
 {
   static const guint64 sizes[] = { 6, 6, 4, 3, 2, 2, 1 };
   static const double widths[] = { 300, 300, 1200.0 / 7, 900.0 / 7, 120, 120, 60 };
-  g_autoptr (FnlMemorySnapshot) snapshot = fnl_memory_snapshot_new (0, FNL_MEMORY_FLAGS_O3DE);
+  g_autoptr (FnlGpuMemorySnapshot) snapshot =
+      fnl_gpu_memory_snapshot_new (0, FNL_GPU_MEMORY_FLAGS_O3DE);
   g_autoptr (FnlTreemap) treemap = NULL;
   g_autoptr (GArray) cells = NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
-    g_array_append_vals (snapshot->pools, &(FnlMemoryPool){ "Pool", .allocated = sizes[i] }, 1);
+    g_array_append_vals (snapshot->pools, &(FnlGpuMemoryPool){ "Pool", .allocated = sizes[i] }, 1);
 
-  treemap = fnl_treemap_new (snapshot, FNL_MEMORY_HOST, 0);
+  treemap = fnl_treemap_new (snapshot, FNL_GPU_MEMORY_HOST, 0);
   cells = fnl_treemap_lay_out (treemap, FNL_TREEMAP_ROOT, (FnlTreemapRect){ 0, 0, 600, 400 }, 0);
 
   for (guint i = 0; i < G_N_ELEMENTS (widths); i++)
@@ -160,10 +162,10 @@ test_treemap_property (void)
 
   for (guint32 seed = 1; seed <= 200; seed++)
     {
-      g_autoptr (FnlMemorySnapshot) snapshot =
+      g_autoptr (FnlGpuMemorySnapshot) snapshot =
           gpu_scene_new_random_snapshot (seed, g_rand_int_range (rand, 0, 400));
-      g_autoptr (FnlTreemap) treemap =
-          fnl_treemap_new (snapshot, FNL_MEMORY_DEVICE, seed % 2 ? FNL_MEMORY_HIDE_UNUSED : 0);
+      g_autoptr (FnlTreemap) treemap = fnl_treemap_new (snapshot, FNL_GPU_MEMORY_DEVICE,
+                                                        seed % 2 ? FNL_GPU_MEMORY_HIDE_UNUSED : 0);
       double width = g_rand_double_range (rand, 1, 2000);
       FnlTreemapRect whole = { 3, 7, width, g_rand_double_range (rand, 1, 1000) };
       g_autoptr (GArray) cells =
@@ -174,12 +176,12 @@ test_treemap_property (void)
 
       for (guint i = 0; i < snapshot->allocations->len; i++)
         {
-          const FnlMemoryAllocation *allocation =
-              &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
+          const FnlGpuMemoryAllocation *allocation =
+              &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
           guint node = fnl_treemap_find (treemap, allocation->pool, i);
 
-          if (g_array_index (snapshot->pools, FnlMemoryPool, allocation->pool).side
-              == FNL_MEMORY_HOST)
+          if (g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool).side
+              == FNL_GPU_MEMORY_HOST)
             g_assert_cmpuint (node, ==, FNL_TREEMAP_NO_NODE);
           else
             {

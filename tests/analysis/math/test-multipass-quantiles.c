@@ -29,7 +29,7 @@ static guint
 check_sieve (guint32 seed, int bits, guint64 min_count, gsize max_cells)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-  g_autoptr (FnlSieve) sieve = fnl_sieve_new (N_SETS, min_count, max_cells);
+  g_autoptr (FnlQuantiles) sieve = fnl_quantiles_new (N_SETS, min_count, max_cells);
   GArray *sets[N_SETS];
   guint n_passes = 0;
 
@@ -41,16 +41,16 @@ check_sieve (guint32 seed, int bits, guint64 min_count, gsize max_cells)
     {
       for (guint set = 0; set < N_SETS; set++)
         for (guint i = 0; i < sets[set]->len; i++)
-          fnl_sieve_add (sieve, (i + n_passes) % fnl_parallel_get_n_workers (), set,
-                         g_array_index (sets[set], FnlTime, i));
+          fnl_quantiles_add (sieve, (i + n_passes) % fnl_parallel_get_n_workers (), set,
+                             g_array_index (sets[set], FnlTime, i));
       n_passes++;
     }
-  while (fnl_sieve_end_pass (sieve));
+  while (fnl_quantiles_end_pass (sieve));
 
   for (guint set = 0; set < N_SETS; set++)
     {
       guint count = sets[set]->len;
-      FnlSummary found = fnl_sieve_get_summary (sieve, set);
+      FnlSummary found = fnl_quantiles_get_summary (sieve, set);
       FnlSummary expected = fnl_summary_of_values ((gpointer) sets[set]->data, count,
                                                    min_count - MIN (count, min_count));
 
@@ -75,7 +75,7 @@ test_two_passes (void)
 }
 
 void
-add_sieve_tests (void)
+add_quantile_tests (void)
 {
   g_test_add_func ("/sieve/exact", test_exact);
   g_test_add_func ("/sieve/two-passes", test_two_passes);

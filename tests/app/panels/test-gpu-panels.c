@@ -101,11 +101,11 @@ static void
 show_snapshots (FnlWindow *window)
 {
   g_autoptr (FnlBuilder) builder = new_builder ();
-  g_autoptr (FnlMemorySnapshot) first = gpu_scene_new_snapshot (10 * MS, GIB, "Old");
-  g_autoptr (FnlMemorySnapshot) second = gpu_scene_new_snapshot (50 * MS, 5 * GIB, "New");
+  g_autoptr (FnlGpuMemorySnapshot) first = gpu_scene_new_snapshot (10 * MS, GIB, "Old");
+  g_autoptr (FnlGpuMemorySnapshot) second = gpu_scene_new_snapshot (50 * MS, 5 * GIB, "New");
 
-  fnl_builder_add_memory_snapshot (builder, first);
-  fnl_builder_add_memory_snapshot (builder, second);
+  fnl_builder_add_gpu_memory (builder, first);
+  fnl_builder_add_gpu_memory (builder, second);
   fnl_ui_show_session (window, fnl_builder_finish (builder));
   fnl_ui_show_panel ("memory");
   fnl_ui_assert_table ("memory/allocations", "name", "Terrain\n(unnamed)\nDepth\nNew\n");

@@ -126,8 +126,8 @@ test_counters (FnlWindow *window)
   FnlCounterId counter = fnl_builder_add_counter (builder, "Enemies", NULL, FNL_UNIT_NONE);
   gboolean was_visible;
 
-  fnl_builder_add_sample (builder, counter, 0, 10);
-  fnl_builder_add_sample (builder, counter, 5 * MS, 40);
+  fnl_builder_add_counter_value (builder, counter, 0, 10);
+  fnl_builder_add_counter_value (builder, counter, 5 * MS, 40);
   fnl_ui_show_session (window, fnl_builder_finish (builder));
   fnl_ui_show_panel ("counters");
   fnl_ui_assert_table ("counters/table", "name,min,mean,max,last,samples",

@@ -19,7 +19,8 @@ write_trace (const char *name)
 {
   char *path = fnl_test_dup_scratch_path (name);
   g_autoptr (FnlBuilder) builder = fnl_builder_new ();
-  g_autoptr (FnlMemorySnapshot) snapshot = fnl_memory_snapshot_new (0, FNL_MEMORY_FLAGS_VULKAN);
+  g_autoptr (FnlGpuMemorySnapshot) snapshot =
+      fnl_gpu_memory_snapshot_new (0, FNL_GPU_MEMORY_FLAGS_VULKAN);
   g_autoptr (FnlSession) session = NULL;
   FnlTrackWriter *thread = fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Main");
   FnlTimerId timer = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Tick", -1);
@@ -31,7 +32,7 @@ write_trace (const char *name)
       fnl_track_writer_add_span (thread, start, start + FRAME_LENGTH / 2, timer, FNL_NO_ARGS);
     }
 
-  fnl_builder_add_memory_snapshot (builder, snapshot);
+  fnl_builder_add_gpu_memory (builder, snapshot);
   session = fnl_builder_finish (builder);
   g_assert_true (fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, NULL, NULL));
 

@@ -31,11 +31,11 @@ digest_spans (const FnlSession *session)
   for (guint i = 0; i < session->n_tracks; i++)
     {
       const FnlLane *lane = &session->tracks[i]->lanes[0];
-      g_autoptr (FnlWalker) walker = fnl_walker_new (lane, FNL_RANGE_ALL);
+      g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (lane, FNL_RANGE_ALL);
       FnlSpan spans[256];
       guint n_spans;
 
-      while ((n_spans = fnl_walker_read (walker, spans, G_N_ELEMENTS (spans))) > 0)
+      while ((n_spans = fnl_span_walker_read (walker, spans, G_N_ELEMENTS (spans))) > 0)
         add_to_digest (spans, n_spans, &digest);
 
       for (guint depth = 0; depth < lane->n_rows; depth++)

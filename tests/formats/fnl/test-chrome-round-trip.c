@@ -147,7 +147,8 @@ add_records (Maker *maker, FnlCounterId counter)
   guint64 task = G_MAXUINT64 - pick (maker, 5);
   guint64 other_task = G_MAXUINT64 - pick (maker, 6);
 
-  fnl_builder_add_sample (builder, counter, a.time, values[pick (maker, G_N_ELEMENTS (values))]);
+  fnl_builder_add_counter_value (builder, counter, a.time,
+                                 values[pick (maker, G_N_ELEMENTS (values))]);
   fnl_builder_add_cpu_time (builder, a.track, a.time, b.time);
   fnl_builder_add_bookmark (builder, b.time, pick_name (maker), -1, FNL_NO_ARGS);
   fnl_builder_add_log_line (

@@ -112,7 +112,7 @@ static void
 test_omissions (void)
 {
   g_autoptr (FnlSession) golden = fnl_test_load (test_fnl_get_golden_path ());
-  FnlTime snapshot = ((FnlMemorySnapshot *) golden->memory_snapshots->pdata[0])->time;
+  FnlTime snapshot = ((FnlGpuMemorySnapshot *) golden->memory_snapshots->pdata[0])->time;
   g_autofree char *text = fnl_export_dup_omissions (golden, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON);
 
   g_assert_nonnull (strstr (text, "GPU memory"));

@@ -41,11 +41,11 @@ swap (Shelf *shelf, FnlSession *session)
 static guint64
 check_track (const FnlSession *session, const FnlTrack *track)
 {
-  g_autoptr (FnlWalker) walker = fnl_walker_new (&track->lanes[0], session->extent);
+  g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (&track->lanes[0], session->extent);
   guint64 count = 0;
   FnlSpan span;
 
-  for (; fnl_walker_read (walker, &span, 1) > 0; count++)
+  for (; fnl_span_walker_read (walker, &span, 1) > 0; count++)
     {
       g_assert_cmpint (span.start % PERIOD, ==, span.depth);
       g_assert_cmpint (span.end % PERIOD, ==, 5 - span.depth);

@@ -79,7 +79,7 @@ check_gpu_times (const FnlSession *session)
 static void
 check_everything (const FnlSession *session)
 {
-  const FnlMemorySnapshot *memory = session->memory_snapshots->pdata[0];
+  const FnlGpuMemorySnapshot *memory = session->memory_snapshots->pdata[0];
 
   check_tracks (session);
   check_gpu_times (session);
@@ -125,7 +125,7 @@ check_everything (const FnlSession *session)
                            " image 'Atlas' pool 0 size 5368709120 flags 0 0.5\n"
                            "loss no-timestamps x2\n");
 
-  g_assert_cmpstr (g_array_index (memory->allocations, FnlMemoryAllocation, 0).usage, ==,
+  g_assert_cmpstr (g_array_index (memory->allocations, FnlGpuMemoryAllocation, 0).usage, ==,
                    "Sampled");
 }
 

@@ -113,7 +113,7 @@ check_presentmon (const FnlSession *session, JsonObject *expected, const char *n
 }
 
 static void
-check_memory (const FnlMemorySnapshot *snapshot, JsonObject *expected)
+check_memory (const FnlGpuMemorySnapshot *snapshot, JsonObject *expected)
 {
   JsonObject *heaps = json_object_get_object_member (expected, "heaps");
 
@@ -122,23 +122,23 @@ check_memory (const FnlMemorySnapshot *snapshot, JsonObject *expected)
 
   for (guint i = 0; i < snapshot->heaps->len; i++)
     {
-      const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, i);
+      const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i);
       JsonObject *figures = json_object_get_object_member (heaps, heap->name);
-      guint counts[FNL_ALLOCATION_UNKNOWN + 1] = { 0 };
+      guint counts[FNL_GPU_ALLOCATION_UNKNOWN + 1] = { 0 };
 
       for (guint j = 0; j < snapshot->allocations->len; j++)
         {
-          const FnlMemoryAllocation *allocation =
-              &g_array_index (snapshot->allocations, FnlMemoryAllocation, j);
+          const FnlGpuMemoryAllocation *allocation =
+              &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, j);
 
           counts[allocation->kind] +=
-              g_array_index (snapshot->pools, FnlMemoryPool, allocation->pool).heap == i;
+              g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool).heap == i;
         }
 
       g_assert_cmpint (heap->used, ==, json_object_get_int_member (figures, "allocation_bytes"));
-      g_assert_cmpint (counts[FNL_ALLOCATION_BUFFER], ==,
+      g_assert_cmpint (counts[FNL_GPU_ALLOCATION_BUFFER], ==,
                        json_object_get_int_member (figures, "buffers"));
-      g_assert_cmpint (counts[FNL_ALLOCATION_IMAGE], ==,
+      g_assert_cmpint (counts[FNL_GPU_ALLOCATION_IMAGE], ==,
                        json_object_get_int_member_with_default (figures, "images", 0));
     }
 }

@@ -10,15 +10,15 @@ typedef struct
 {
   guint n_pools;
   guint64 pool_bytes;
-  guint64 counts[FNL_ALLOCATION_UNKNOWN + 1];
+  guint64 counts[FNL_GPU_ALLOCATION_UNKNOWN + 1];
   guint64 n_allocations;
   guint64 allocation_bytes;
 } HeapTotals;
 
 static HeapTotals
-total_heap (const FnlMemorySnapshot *snapshot, guint heap)
+total_heap (const FnlGpuMemorySnapshot *snapshot, guint heap)
 {
-  const FnlMemoryPool *pools = (const FnlMemoryPool *) snapshot->pools->data;
+  const FnlGpuMemoryPool *pools = (const FnlGpuMemoryPool *) snapshot->pools->data;
   HeapTotals totals = { 0 };
 
   for (guint i = 0; i < snapshot->pools->len; i++)
@@ -30,8 +30,8 @@ total_heap (const FnlMemorySnapshot *snapshot, guint heap)
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
     {
-      const FnlMemoryAllocation *allocation =
-          &g_array_index (snapshot->allocations, FnlMemoryAllocation, i);
+      const FnlGpuMemoryAllocation *allocation =
+          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
 
       if (pools[allocation->pool].heap == heap)
         {
@@ -45,9 +45,9 @@ total_heap (const FnlMemorySnapshot *snapshot, guint heap)
 }
 
 static void
-check_heap (const FnlMemorySnapshot *snapshot, guint index, JsonObject *heaps)
+check_heap (const FnlGpuMemorySnapshot *snapshot, guint index, JsonObject *heaps)
 {
-  const FnlMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlMemoryHeap, index);
+  const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, index);
   JsonObject *expected = json_object_get_object_member (heaps, heap->name);
   HeapTotals totals = total_heap (snapshot, index);
 
@@ -56,11 +56,11 @@ check_heap (const FnlMemorySnapshot *snapshot, guint index, JsonObject *heaps)
   assert_expected (totals.allocation_bytes + snapshot->unlisted_bytes, expected,
                    "allocation_bytes");
 
-  if (snapshot->flag_set == FNL_MEMORY_FLAGS_O3DE)
+  if (snapshot->flag_set == FNL_GPU_MEMORY_FLAGS_O3DE)
     {
       assert_expected (totals.n_pools, expected, "pools");
-      assert_expected (totals.counts[FNL_ALLOCATION_BUFFER], expected, "buffers");
-      assert_expected (totals.counts[FNL_ALLOCATION_IMAGE], expected, "images");
+      assert_expected (totals.counts[FNL_GPU_ALLOCATION_BUFFER], expected, "buffers");
+      assert_expected (totals.counts[FNL_GPU_ALLOCATION_IMAGE], expected, "images");
       assert_expected (heap->allocated, expected, "resident_bytes");
       assert_expected (heap->used, expected, "used_bytes");
       return;
@@ -68,7 +68,7 @@ check_heap (const FnlMemorySnapshot *snapshot, guint index, JsonObject *heaps)
 
   assert_expected (heap->allocated, expected, "block_bytes");
   assert_expected (heap->used, expected, "allocation_bytes");
-  g_assert_cmpint (heap->side == FNL_MEMORY_DEVICE, ==,
+  g_assert_cmpint (heap->side == FNL_GPU_MEMORY_DEVICE, ==,
                    json_object_get_boolean_member (expected, "device_local"));
   g_assert_cmpint (heap->budget, <=, json_object_get_int_member (expected, "size"));
   g_assert_cmpint (heap->budget, >, json_object_get_int_member (expected, "size") / 2);
@@ -77,7 +77,7 @@ check_heap (const FnlMemorySnapshot *snapshot, guint index, JsonObject *heaps)
 static void
 check_snapshot (const FnlSession *session, JsonObject *expected)
 {
-  const FnlMemorySnapshot *snapshot = session->memory_snapshots->pdata[0];
+  const FnlGpuMemorySnapshot *snapshot = session->memory_snapshots->pdata[0];
   JsonObject *heaps = json_object_get_object_member (expected, "heaps");
 
   g_assert_cmpuint (snapshot->heaps->len, ==, json_object_get_size (heaps));
@@ -97,7 +97,7 @@ check_memory (const FnlSession *session, JsonObject *expected)
   g_autoptr (FnlSession) saved = NULL;
 
   check_snapshot (session, expected);
-  g_assert_true (fnl_memory_snapshot_save (session->memory_snapshots->pdata[0], path, NULL));
+  g_assert_true (fnl_gpu_memory_snapshot_save (session->memory_snapshots->pdata[0], path, NULL));
   saved = fnl_load (path, NULL, NULL, NULL, NULL);
   check_snapshot (saved, expected);
 }

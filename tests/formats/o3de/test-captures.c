@@ -139,25 +139,27 @@ test_cut_anywhere (void)
 static FnlSession *
 make_live_session (void)
 {
-  static const FnlMemoryHeap heap = { "Heap \"0\"", FNL_MEMORY_DEVICE, 8, 7, 6 };
-  static const FnlMemoryPool pools[] = {
-    { "Empty", FNL_MEMORY_HOST, FNL_ID_NONE, 0, 0, 0, 0, NAN },
-    { "Größe\n", FNL_MEMORY_DEVICE, 0, 1, G_GUINT64_CONSTANT (9007199254740993), 3, 4, 1.0 / 3 },
+  static const FnlGpuMemoryHeap heap = { "Heap \"0\"", FNL_GPU_MEMORY_DEVICE, 8, 7, 6 };
+  static const FnlGpuMemoryPool pools[] = {
+    { "Empty", FNL_GPU_MEMORY_HOST, FNL_ID_NONE, 0, 0, 0, 0, NAN },
+    { "Größe\n", FNL_GPU_MEMORY_DEVICE, 0, 1, G_GUINT64_CONSTANT (9007199254740993), 3, 4,
+      1.0 / 3 },
   };
-  static const FnlMemoryAllocation allocations[] = {
-    { "", FNL_ALLOCATION_UNKNOWN, 1, 5, 0, NAN },
-    { "Mesh", FNL_ALLOCATION_BUFFER, 1, G_GUINT64_CONSTANT (5) << 32, 1 << 7 | 1 << 1 | 1 << 17,
+  static const FnlGpuMemoryAllocation allocations[] = {
+    { "", FNL_GPU_ALLOCATION_UNKNOWN, 1, 5, 0, NAN },
+    { "Mesh", FNL_GPU_ALLOCATION_BUFFER, 1, G_GUINT64_CONSTANT (5) << 32, 1 << 7 | 1 << 1 | 1 << 17,
       0.5 },
-    { "C:\\depth", FNL_ALLOCATION_IMAGE, 1, 9, 1 << 5, NAN },
+    { "C:\\depth", FNL_GPU_ALLOCATION_IMAGE, 1, 9, 1 << 5, NAN },
   };
-  g_autoptr (FnlMemorySnapshot) snapshot = fnl_memory_snapshot_new (1234, FNL_MEMORY_FLAGS_VULKAN);
+  g_autoptr (FnlGpuMemorySnapshot) snapshot =
+      fnl_gpu_memory_snapshot_new (1234, FNL_GPU_MEMORY_FLAGS_VULKAN);
   g_autoptr (FnlBuilder) builder = fnl_builder_new ();
 
   snapshot->totals_are_sums = TRUE;
   g_array_append_val (snapshot->heaps, heap);
   g_array_append_vals (snapshot->pools, pools, G_N_ELEMENTS (pools));
   g_array_append_vals (snapshot->allocations, allocations, G_N_ELEMENTS (allocations));
-  fnl_builder_add_memory_snapshot (builder, snapshot);
+  fnl_builder_add_gpu_memory (builder, snapshot);
 
   return fnl_builder_finish (builder);
 }
@@ -178,7 +180,7 @@ test_save (void)
   g_autofree char *text = NULL;
   JsonObject *pool;
 
-  g_assert_true (fnl_memory_snapshot_save (session->memory_snapshots->pdata[0], path, NULL));
+  g_assert_true (fnl_gpu_memory_snapshot_save (session->memory_snapshots->pdata[0], path, NULL));
   loaded = fnl_load (path, NULL, NULL, NULL, NULL);
   fnl_test_assert_same_session (session, loaded, DUMP_CONTENT);
 

@@ -163,8 +163,8 @@ test_long_file (void)
   session = read_table (&table, ALL_QUOTED | CRLF | PADDED, 2, 1);
   g_assert_cmpuint (g_bytes_get_size (bytes), >, 5 * 65536);
   g_assert_cmpuint (
-      g_array_index (((FnlMemorySnapshot *) session->memory_snapshots->pdata[0])->pools,
-                     FnlMemoryPool, 0)
+      g_array_index (((FnlGpuMemorySnapshot *) session->memory_snapshots->pdata[0])->pools,
+                     FnlGpuMemoryPool, 0)
           .used,
       ==, 7000 * 6999 / 2);
   fnl_test_assert_chunks_change_nothing (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),

@@ -16,11 +16,11 @@ typedef struct
 static void
 add_up_lane (const FnlSession *session, const FnlLane *lane, Totals *totals)
 {
-  g_autoptr (FnlWalker) walker = fnl_walker_new (lane, FNL_RANGE_ALL);
+  g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (lane, FNL_RANGE_ALL);
   FnlTimerId ancestors[FNL_MAX_DEPTH];
   FnlSpan span;
 
-  while (fnl_walker_read (walker, &span, 1) > 0)
+  while (fnl_span_walker_read (walker, &span, 1) > 0)
     {
       FnlTimerId timer = fnl_session_get_timer (session, span.timer)->canonical;
       guint depth = 0;

@@ -51,12 +51,12 @@ describe (const FnlSession *session)
 
   for (guint lane = 0; lane < track->n_lanes; lane++)
     {
-      g_autoptr (FnlWalker) walker = fnl_walker_new (&track->lanes[lane], FNL_RANGE_ALL);
+      g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (&track->lanes[lane], FNL_RANGE_ALL);
       FnlSpanRef ancestors[16];
       FnlSpan span;
 
       g_string_append (text, lane > 0 ? " |" : "");
-      while (fnl_walker_read (walker, &span, 1) > 0)
+      while (fnl_span_walker_read (walker, &span, 1) > 0)
         {
           FnlSpanRef ref = ancestors[span.depth] = fnl_track_find_span (track, lane, &span);
           guint64 first;
@@ -281,12 +281,12 @@ test_random_spans (Fixture *fixture, gconstpointer data)
 
   for (guint lane = 0; lane < session->tracks[0]->n_lanes; lane++)
     {
-      g_autoptr (FnlWalker) walker =
-          fnl_walker_new (&session->tracks[0]->lanes[lane], FNL_RANGE_ALL);
+      g_autoptr (FnlSpanWalker) walker =
+          fnl_span_walker_new (&session->tracks[0]->lanes[lane], FNL_RANGE_ALL);
       FnlSpan latest[64] = { 0 };
       FnlSpan span;
 
-      for (; fnl_walker_read (walker, &span, 1) > 0; count++)
+      for (; fnl_span_walker_read (walker, &span, 1) > 0; count++)
         {
           g_assert_true (span.depth == 0
                          || (latest[span.depth - 1].start <= span.start

@@ -437,8 +437,8 @@ test_extreme_times (Fixture *fixture, gconstpointer data)
   fnl_track_writer_add_span (fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Far"),
                              -FNL_TIME_LIMIT + 1, FNL_TIME_LIMIT - 1, 2, FNL_NO_ARGS);
   fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ 40 * MS, FNL_TIME_LIMIT - 1 }, 2);
-  fnl_builder_add_sample (builder, 0, 30 * MS, G_MAXDOUBLE);
-  fnl_builder_add_sample (builder, 0, 35 * MS, -G_MAXDOUBLE);
+  fnl_builder_add_counter_value (builder, 0, 30 * MS, G_MAXDOUBLE);
+  fnl_builder_add_counter_value (builder, 0, 35 * MS, -G_MAXDOUBLE);
   session = fnl_builder_finish (builder);
   fnl_timeline_set_session (fixture->timeline, session);
 

@@ -29,7 +29,7 @@ typedef enum
 static const char *const page_names[N_PAGES] = { "allocations", "pools", "heaps", "difference" };
 static const char *const side_names[N_SIDES] = { "host_treemap", "device_treemap" };
 
-struct _FnlMemoryPanel
+struct _FnlGpuMemoryPanel
 {
   FnlPanel parent_instance;
 
@@ -44,23 +44,23 @@ struct _FnlMemoryPanel
   FnlTreemapView *treemaps[N_SIDES];
 };
 
-G_DEFINE_FINAL_TYPE (FnlMemoryPanel, fnl_memory_panel, FNL_TYPE_PANEL)
+G_DEFINE_FINAL_TYPE (FnlGpuMemoryPanel, fnl_gpu_memory_panel, FNL_TYPE_PANEL)
 
-static const FnlSwitch switches[] = {
-  { "memory-show-empty-pools", FNL_MEMORY_HIDE_EMPTY_POOLS },
-  { "memory-show-buffers", FNL_MEMORY_HIDE_BUFFERS },
-  { "memory-show-images", FNL_MEMORY_HIDE_IMAGES },
-  { "memory-show-transient", FNL_MEMORY_HIDE_TRANSIENT },
-  { "memory-show-unused", FNL_MEMORY_HIDE_UNUSED },
+static const FnlSettingFlag switches[] = {
+  { "memory-show-empty-pools", FNL_GPU_MEMORY_HIDE_EMPTY_POOLS },
+  { "memory-show-buffers", FNL_GPU_MEMORY_HIDE_BUFFERS },
+  { "memory-show-images", FNL_GPU_MEMORY_HIDE_IMAGES },
+  { "memory-show-transient", FNL_GPU_MEMORY_HIDE_TRANSIENT },
+  { "memory-show-unused", FNL_GPU_MEMORY_HIDE_UNUSED },
   { NULL },
 };
 
 /* The options of a query, which `compute` fills in further. */
 typedef struct
 {
-  FnlMemorySnapshot *snapshot;
-  FnlMemorySnapshot *baseline;
-  FnlMemoryViewFlags flags;
+  FnlGpuMemorySnapshot *snapshot;
+  FnlGpuMemorySnapshot *baseline;
+  FnlGpuMemoryViewFlags flags;
 
   FnlTable *tables[N_PAGES];
   FnlTreemap *treemaps[N_SIDES];
@@ -83,16 +83,16 @@ suits (const FnlSession *session)
 static gpointer
 view_new (FnlPanel *panel)
 {
-  FnlMemoryPanel *self = FNL_MEMORY_PANEL (panel);
-  FnlMemorySnapshot *snapshot = fnl_snapshot_picker_get_snapshot (self->picker);
-  FnlMemorySnapshot *baseline = fnl_snapshot_picker_get_baseline (self->picker);
+  FnlGpuMemoryPanel *self = FNL_GPU_MEMORY_PANEL (panel);
+  FnlGpuMemorySnapshot *snapshot = fnl_snapshot_picker_get_snapshot (self->picker);
+  FnlGpuMemorySnapshot *baseline = fnl_snapshot_picker_get_baseline (self->picker);
   View *view = g_new0 (View, 1);
 
   view->flags = fnl_switches_get_flags (switches);
   if (snapshot != NULL)
-    view->snapshot = fnl_memory_snapshot_ref (snapshot);
+    view->snapshot = fnl_gpu_memory_snapshot_ref (snapshot);
   if (baseline != NULL && gtk_drop_down_get_selected (self->page) == PAGE_DIFFERENCE)
-    view->baseline = fnl_memory_snapshot_ref (baseline);
+    view->baseline = fnl_gpu_memory_snapshot_ref (baseline);
 
   return view;
 }
@@ -102,8 +102,8 @@ view_free (gpointer data)
 {
   View *view = data;
 
-  g_clear_pointer (&view->snapshot, fnl_memory_snapshot_unref);
-  g_clear_pointer (&view->baseline, fnl_memory_snapshot_unref);
+  g_clear_pointer (&view->snapshot, fnl_gpu_memory_snapshot_unref);
+  g_clear_pointer (&view->baseline, fnl_gpu_memory_snapshot_unref);
   for (guint i = 0; i < N_PAGES; i++)
     g_clear_pointer (&view->tables[i], fnl_table_unref);
   for (guint i = 0; i < N_SIDES; i++)
@@ -121,18 +121,18 @@ dup_summary (const View *view)
 
   if (view->baseline != NULL)
     {
-      fnl_memory_difference_get_totals (view->tables[PAGE_DIFFERENCE], &bytes, &lost);
+      fnl_gpu_memory_difference_get_totals (view->tables[PAGE_DIFFERENCE], &bytes, &lost);
       return g_strdup_printf (_ ("%s appeared or grew, %s went or shrank"),
                               fnl_text_format_bytes (bytes, first),
                               fnl_text_format_bytes (lost, second));
     }
 
-  fnl_memory_get_totals (view->snapshot, &count, &bytes);
+  fnl_gpu_memory_get_totals (view->snapshot, &count, &bytes);
   totals = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "%s allocation, %s", "%s allocations, %s", count),
       fnl_text_format_count (count, first), fnl_text_format_bytes (bytes, second));
 
-  return g_strjoin (" · ", totals, fnl_memory_get_note (view->snapshot), NULL);
+  return g_strjoin (" · ", totals, fnl_gpu_memory_get_note (view->snapshot), NULL);
 }
 
 static gpointer
@@ -143,14 +143,14 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   if (view->snapshot == NULL)
     return NULL;
 
-  view->tables[PAGE_ALLOCATIONS] = fnl_allocation_table_new (view->snapshot, view->flags);
+  view->tables[PAGE_ALLOCATIONS] = fnl_gpu_allocation_table_new (view->snapshot, view->flags);
   view->tables[PAGE_POOLS] = fnl_pool_table_new (view->snapshot, view->flags);
   view->tables[PAGE_HEAPS] = fnl_heap_table_new (view->snapshot, view->flags);
   if (view->baseline != NULL)
     view->tables[PAGE_DIFFERENCE] =
-        fnl_memory_difference_new (view->baseline, view->snapshot, view->flags);
+        fnl_gpu_memory_difference_new (view->baseline, view->snapshot, view->flags);
 
-  for (FnlMemorySide side = 0; side < N_SIDES; side++)
+  for (FnlGpuMemorySide side = 0; side < N_SIDES; side++)
     view->treemaps[side] = fnl_treemap_new (view->snapshot, side, view->flags);
 
   view->summary = dup_summary (view);
@@ -161,7 +161,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
-  FnlMemoryPanel *self = FNL_MEMORY_PANEL (panel);
+  FnlGpuMemoryPanel *self = FNL_GPU_MEMORY_PANEL (panel);
   const View *view = query->options;
 
   gtk_widget_set_visible (self->no_snapshot, view->snapshot == NULL);
@@ -183,13 +183,13 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 }
 
 static void
-update_plot (FnlMemoryPanel *self)
+update_plot (FnlGpuMemoryPanel *self)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self);
   const FnlSession *session = fnl_timeline_get_session (timeline);
   /* One snapshot makes no curve, and would only take room from the tracks. */
   g_autoptr (GArray) series = session != NULL && session->memory_snapshots->len > 1
-                                  ? fnl_memory_list_heap_use (session)
+                                  ? fnl_gpu_memory_list_heap_use (session)
                                   : NULL;
 
   if (series != NULL && series->len > 0 && g_settings_get_boolean (fnl_settings_get (), PLOT_KEY))
@@ -202,7 +202,7 @@ update_plot (FnlMemoryPanel *self)
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
-  FnlMemoryPanel *self = FNL_MEMORY_PANEL (panel);
+  FnlGpuMemoryPanel *self = FNL_GPU_MEMORY_PANEL (panel);
 
   if ((change & FNL_CHANGE_SESSION)
       && fnl_snapshot_picker_set_session (
@@ -211,7 +211,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 }
 
 static void
-on_page_changed (FnlMemoryPanel *self)
+on_page_changed (FnlGpuMemoryPanel *self)
 {
   Page page = gtk_drop_down_get_selected (self->page);
   gboolean was_difference =
@@ -225,7 +225,7 @@ on_page_changed (FnlMemoryPanel *self)
 
 /* Also after a new table, whose selection may have carried over. */
 static void
-follow_table (FnlMemoryPanel *self)
+follow_table (FnlGpuMemoryPanel *self)
 {
   Page page = gtk_drop_down_get_selected (self->page);
   guint row =
@@ -240,7 +240,7 @@ follow_table (FnlMemoryPanel *self)
 }
 
 static void
-on_treemap_selected (FnlMemoryPanel *self, guint pool, guint allocation, FnlTreemapView *treemap)
+on_treemap_selected (FnlGpuMemoryPanel *self, guint pool, guint allocation, FnlTreemapView *treemap)
 {
   fnl_treemap_view_select (self->treemaps[treemap == self->treemaps[0]], FNL_ID_NONE, FNL_ID_NONE);
   fnl_table_view_select (self->tables[PAGE_POOLS], pool);
@@ -254,9 +254,9 @@ style_allocation (const FnlTable *table,
                   FnlCellStyle *style,
                   gpointer data)
 {
-  FnlTreemapKind kind = (FnlTreemapKind) fnl_allocation_table_get (table, row)->kind;
+  FnlTreemapKind kind = (FnlTreemapKind) fnl_gpu_allocation_table_get (table, row)->kind;
 
-  if (column == FNL_ALLOCATION_COLUMN_NAME)
+  if (column == FNL_GPU_ALLOCATION_COLUMN_NAME)
     {
       style->icon_name = kind == FNL_TREEMAP_IMAGE    ? "image-x-generic-symbolic"
                          : kind == FNL_TREEMAP_BUFFER ? "view-continuous-symbolic"
@@ -283,12 +283,12 @@ style_difference (const FnlTable *table,
                   gpointer data)
 {
   if (column == FNL_DIFFERENCE_COLUMN_CHANGE)
-    style->icon_name =
-        fnl_memory_difference_is_growth (table, row) ? "list-add-symbolic" : "list-remove-symbolic";
+    style->icon_name = fnl_gpu_memory_difference_is_growth (table, row) ? "list-add-symbolic"
+                                                                        : "list-remove-symbolic";
 }
 
 static void
-fnl_memory_panel_class_init (FnlMemoryPanelClass *klass)
+fnl_gpu_memory_panel_class_init (FnlGpuMemoryPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
@@ -307,13 +307,13 @@ fnl_memory_panel_class_init (FnlMemoryPanelClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                FNL_UI_PATH "panels/gpu-memory-panel.ui");
-  gtk_widget_class_bind_template_child (widget_class, FnlMemoryPanel, picker);
-  gtk_widget_class_bind_template_child (widget_class, FnlMemoryPanel, page);
-  gtk_widget_class_bind_template_child (widget_class, FnlMemoryPanel, no_snapshot);
-  gtk_widget_class_bind_template_child (widget_class, FnlMemoryPanel, views);
-  gtk_widget_class_bind_template_child (widget_class, FnlMemoryPanel, summary);
-  gtk_widget_class_bind_template_child (widget_class, FnlMemoryPanel, pies);
-  gtk_widget_class_bind_template_child (widget_class, FnlMemoryPanel, pages);
+  gtk_widget_class_bind_template_child (widget_class, FnlGpuMemoryPanel, picker);
+  gtk_widget_class_bind_template_child (widget_class, FnlGpuMemoryPanel, page);
+  gtk_widget_class_bind_template_child (widget_class, FnlGpuMemoryPanel, no_snapshot);
+  gtk_widget_class_bind_template_child (widget_class, FnlGpuMemoryPanel, views);
+  gtk_widget_class_bind_template_child (widget_class, FnlGpuMemoryPanel, summary);
+  gtk_widget_class_bind_template_child (widget_class, FnlGpuMemoryPanel, pies);
+  gtk_widget_class_bind_template_child (widget_class, FnlGpuMemoryPanel, pages);
   gtk_widget_class_bind_template_callback (widget_class, fnl_panel_refresh);
   gtk_widget_class_bind_template_callback (widget_class, follow_table);
   gtk_widget_class_bind_template_callback (widget_class, on_page_changed);
@@ -321,14 +321,14 @@ fnl_memory_panel_class_init (FnlMemoryPanelClass *klass)
 
   for (guint i = 0; i < N_PAGES; i++)
     gtk_widget_class_bind_template_child_full (widget_class, page_names[i], FALSE,
-                                               G_STRUCT_OFFSET (FnlMemoryPanel, tables[i]));
+                                               G_STRUCT_OFFSET (FnlGpuMemoryPanel, tables[i]));
   for (guint i = 0; i < N_SIDES; i++)
     gtk_widget_class_bind_template_child_full (widget_class, side_names[i], FALSE,
-                                               G_STRUCT_OFFSET (FnlMemoryPanel, treemaps[i]));
+                                               G_STRUCT_OFFSET (FnlGpuMemoryPanel, treemaps[i]));
 }
 
 static void
-fnl_memory_panel_init (FnlMemoryPanel *self)
+fnl_gpu_memory_panel_init (FnlGpuMemoryPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_table_view_set_style_func (self->tables[PAGE_ALLOCATIONS], style_allocation, NULL);

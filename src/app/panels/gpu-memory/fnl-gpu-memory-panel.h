@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-#define FNL_TYPE_MEMORY_PANEL (fnl_memory_panel_get_type ())
-G_DECLARE_FINAL_TYPE (FnlMemoryPanel, fnl_memory_panel, FNL, MEMORY_PANEL, FnlPanel)
+#define FNL_TYPE_GPU_MEMORY_PANEL (fnl_gpu_memory_panel_get_type ())
+G_DECLARE_FINAL_TYPE (FnlGpuMemoryPanel, fnl_gpu_memory_panel, FNL, GPU_MEMORY_PANEL, FnlPanel)
 
 G_END_DECLS

@@ -33,7 +33,7 @@ fill_slice (cairo_t *cr, double share)
 static void
 draw_pie (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-  const FnlMemoryHeap *heap = data;
+  const FnlGpuMemoryHeap *heap = data;
   GdkRGBA color = heap->allocated > heap->budget ? (GdkRGBA){ 0.88f, 0.2f, 0.22f, 0.45f }
                                                  : (GdkRGBA){ 0.21f, 0.52f, 0.89f, 0.45f };
 
@@ -51,7 +51,7 @@ draw_pie (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer dat
 }
 
 static char *
-dup_figures (const FnlMemoryHeap *heap)
+dup_figures (const FnlGpuMemoryHeap *heap)
 {
   char used[FNL_NUMBER_TEXT_SIZE], allocated[FNL_NUMBER_TEXT_SIZE], budget[FNL_NUMBER_TEXT_SIZE];
 
@@ -68,9 +68,9 @@ dup_figures (const FnlMemoryHeap *heap)
 }
 
 static GtkWidget *
-create_card (const FnlMemoryHeap *heap)
+create_card (const FnlGpuMemoryHeap *heap)
 {
-  g_autofree char *name = fnl_name_dup_label (fnl_memory_name_or_placeholder (heap->name));
+  g_autofree char *name = fnl_name_dup_label (fnl_gpu_memory_name_or_placeholder (heap->name));
   g_autofree char *figures = dup_figures (heap);
   GtkWidget *pie = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", PIE_SIZE, "content-height",
                                  PIE_SIZE, "valign", GTK_ALIGN_CENTER, NULL);
@@ -92,7 +92,7 @@ create_card (const FnlMemoryHeap *heap)
 }
 
 void
-fnl_heap_pies_set_snapshot (FnlHeapPies *self, const FnlMemorySnapshot *snapshot)
+fnl_heap_pies_set_snapshot (FnlHeapPies *self, const FnlGpuMemorySnapshot *snapshot)
 {
   GtkWidget *child;
 
@@ -101,7 +101,7 @@ fnl_heap_pies_set_snapshot (FnlHeapPies *self, const FnlMemorySnapshot *snapshot
 
   for (guint i = 0; i < MIN (snapshot->heaps->len, MAX_PIES); i++)
     gtk_box_append (GTK_BOX (self),
-                    create_card (&g_array_index (snapshot->heaps, FnlMemoryHeap, i)));
+                    create_card (&g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i)));
 }
 
 static void

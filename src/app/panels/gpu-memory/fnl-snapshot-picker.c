@@ -24,7 +24,7 @@ struct _FnlSnapshotPicker
   GPtrArray *snapshots; /* in the order of `titles` */
   GPtrArray *inputs;    /* FnlInput: the files that were loaded */
   gint64 lineage;
-  FnlMemorySnapshot *newest; /* of the session */
+  FnlGpuMemorySnapshot *newest; /* of the session */
   FnlLoader *loader;
   gboolean is_updating;
 
@@ -37,7 +37,7 @@ struct _FnlSnapshotPicker
 
 G_DEFINE_FINAL_TYPE (FnlSnapshotPicker, fnl_snapshot_picker, GTK_TYPE_BOX)
 
-static FnlMemorySnapshot *
+static FnlGpuMemorySnapshot *
 get_chosen (FnlSnapshotPicker *self, GtkDropDown *drop_down)
 {
   guint index = gtk_drop_down_get_selected (drop_down);
@@ -45,13 +45,13 @@ get_chosen (FnlSnapshotPicker *self, GtkDropDown *drop_down)
   return index < self->snapshots->len ? self->snapshots->pdata[index] : NULL;
 }
 
-FnlMemorySnapshot *
+FnlGpuMemorySnapshot *
 fnl_snapshot_picker_get_snapshot (FnlSnapshotPicker *self)
 {
   return get_chosen (self, self->snapshot);
 }
 
-FnlMemorySnapshot *
+FnlGpuMemorySnapshot *
 fnl_snapshot_picker_get_baseline (FnlSnapshotPicker *self)
 {
   return self->snapshots->len > 1 ? get_chosen (self, self->baseline) : NULL;
@@ -82,13 +82,13 @@ truncate_list (FnlSnapshotPicker *self, guint length)
 
 /* The choice moves on to it, unless the user is looking at an older one. */
 static void
-add_snapshot (FnlSnapshotPicker *self, FnlMemorySnapshot *snapshot, const char *title)
+add_snapshot (FnlSnapshotPicker *self, FnlGpuMemorySnapshot *snapshot, const char *title)
 {
   gboolean follows = self->snapshots->len == 0 || gtk_drop_down_get_selected (self->snapshot) == 0;
 
   self->is_updating = TRUE;
   truncate_list (self, MIN (self->snapshots->len, MAX_LISTED - 1));
-  g_ptr_array_insert (self->snapshots, 0, fnl_memory_snapshot_ref (snapshot));
+  g_ptr_array_insert (self->snapshots, 0, fnl_gpu_memory_snapshot_ref (snapshot));
   gtk_string_list_splice (self->titles, 0, 0, (const char *const[]){ title, NULL });
   if (follows)
     gtk_drop_down_set_selected (self->snapshot, 0);
@@ -98,7 +98,7 @@ add_snapshot (FnlSnapshotPicker *self, FnlMemorySnapshot *snapshot, const char *
 static void
 add_session_snapshot (FnlSnapshotPicker *self,
                       const FnlSession *session,
-                      FnlMemorySnapshot *snapshot)
+                      FnlGpuMemorySnapshot *snapshot)
 {
   GFile *file = fnl_window_get_file (fnl_window_of (self));
   char moment[FNL_TIME_TEXT_SIZE];
@@ -120,7 +120,7 @@ forget_all (FnlSnapshotPicker *self)
   truncate_list (self, 0);
   g_ptr_array_set_size (self->inputs, 0);
   self->is_updating = FALSE;
-  g_clear_pointer (&self->newest, fnl_memory_snapshot_unref);
+  g_clear_pointer (&self->newest, fnl_gpu_memory_snapshot_unref);
 }
 
 gboolean
@@ -145,8 +145,8 @@ fnl_snapshot_picker_set_session (FnlSnapshotPicker *self, const FnlSession *sess
   for (guint i = first_new; i < all->len; i++)
     add_session_snapshot (self, session, all->pdata[i]);
 
-  g_clear_pointer (&self->newest, fnl_memory_snapshot_unref);
-  self->newest = fnl_memory_snapshot_ref (all->pdata[all->len - 1]);
+  g_clear_pointer (&self->newest, fnl_gpu_memory_snapshot_unref);
+  self->newest = fnl_gpu_memory_snapshot_ref (all->pdata[all->len - 1]);
   emit_changed (self);
 
   return TRUE;
@@ -204,7 +204,7 @@ on_load_uri (GtkWidget *widget, const char *action, GVariant *parameter)
 static gboolean
 write_snapshot (gconstpointer snapshot, const char *path, GError **error)
 {
-  return fnl_memory_snapshot_save (snapshot, path, error);
+  return fnl_gpu_memory_snapshot_save (snapshot, path, error);
 }
 
 static void
@@ -216,12 +216,13 @@ on_saved (FnlWindow *window, GFile *file, gpointer snapshot)
 static void
 save_file (GtkWidget *widget, GFile *file)
 {
-  static const FnlSaveFuncs funcs = { write_snapshot, (GDestroyNotify) fnl_memory_snapshot_unref,
-                                      on_saved };
-  FnlMemorySnapshot *snapshot = fnl_snapshot_picker_get_snapshot (FNL_SNAPSHOT_PICKER (widget));
+  static const FnlSaveFuncs funcs = { write_snapshot,
+                                      (GDestroyNotify) fnl_gpu_memory_snapshot_unref, on_saved };
+  FnlGpuMemorySnapshot *snapshot = fnl_snapshot_picker_get_snapshot (FNL_SNAPSHOT_PICKER (widget));
 
   if (snapshot != NULL)
-    fnl_window_save_file (fnl_window_of (widget), file, &funcs, fnl_memory_snapshot_ref (snapshot));
+    fnl_window_save_file (fnl_window_of (widget), file, &funcs,
+                          fnl_gpu_memory_snapshot_ref (snapshot));
 }
 
 static void
@@ -252,7 +253,7 @@ fnl_snapshot_picker_dispose (GObject *object)
 
   self->is_updating = TRUE;
   g_clear_pointer (&self->loader, fnl_loader_free);
-  g_clear_pointer (&self->newest, fnl_memory_snapshot_unref);
+  g_clear_pointer (&self->newest, fnl_gpu_memory_snapshot_unref);
   g_clear_pointer (&self->snapshots, g_ptr_array_unref);
   g_clear_pointer (&self->inputs, g_ptr_array_unref);
 
@@ -287,7 +288,7 @@ fnl_snapshot_picker_class_init (FnlSnapshotPickerClass *klass)
 static void
 fnl_snapshot_picker_init (FnlSnapshotPicker *self)
 {
-  self->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_memory_snapshot_unref);
+  self->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_gpu_memory_snapshot_unref);
   self->inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_input_free);
   self->lineage = -1;
 

@@ -18,8 +18,8 @@ G_DECLARE_FINAL_TYPE (FnlSnapshotPicker, fnl_snapshot_picker, FNL, SNAPSHOT_PICK
 gboolean fnl_snapshot_picker_set_session (FnlSnapshotPicker *self, const FnlSession *session);
 
 /* Either may be NULL. */
-FnlMemorySnapshot *fnl_snapshot_picker_get_snapshot (FnlSnapshotPicker *self);
-FnlMemorySnapshot *fnl_snapshot_picker_get_baseline (FnlSnapshotPicker *self);
+FnlGpuMemorySnapshot *fnl_snapshot_picker_get_snapshot (FnlSnapshotPicker *self);
+FnlGpuMemorySnapshot *fnl_snapshot_picker_get_baseline (FnlSnapshotPicker *self);
 
 void fnl_snapshot_picker_show_baseline (FnlSnapshotPicker *self, gboolean visible);
 

@@ -17,7 +17,7 @@ struct _FnlPassPanelClass
   FnlPanelClass parent_class;
 
   /* The settings that give the flags for the table. */
-  const FnlSwitch *switches;
+  const FnlSettingFlag *switches;
 
   /* On another thread. May give NULL. */
   FnlTable *(*new_table) (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags);

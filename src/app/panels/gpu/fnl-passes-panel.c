@@ -25,7 +25,7 @@ struct _FnlPassesPanel
 
 G_DEFINE_FINAL_TYPE (FnlPassesPanel, fnl_passes_panel, FNL_TYPE_PASS_PANEL)
 
-static const FnlSwitch switches[] = {
+static const FnlSettingFlag switches[] = {
   { "passes-as-tree", FNL_PASSES_FLAT },
   { "passes-show-zero", FNL_PASSES_HIDE_ZERO },
   { "passes-in-nanoseconds" },

@@ -24,7 +24,7 @@ struct _FnlPipelinePanel
 
 G_DEFINE_FINAL_TYPE (FnlPipelinePanel, fnl_pipeline_panel, FNL_TYPE_PASS_PANEL)
 
-static const FnlSwitch switches[] = {
+static const FnlSettingFlag switches[] = {
   { "pipeline-show-parents", FNL_PASSES_HIDE_PARENTS },
   { "pipeline-show-roots", FNL_PASSES_HIDE_ROOTS },
   { "pipeline-show-disabled", FNL_PASSES_HIDE_DISABLED },

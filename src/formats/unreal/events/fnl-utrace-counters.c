@@ -126,7 +126,7 @@ set_value (FnlUtraceCounters *self, Counter *counter, FnlTime time, double value
 
   counter->time = time;
   counter->value = value;
-  fnl_builder_add_sample (self->reader->builder, counter->id, time, value);
+  fnl_builder_add_counter_value (self->reader->builder, counter->id, time, value);
 }
 
 /* Counters */

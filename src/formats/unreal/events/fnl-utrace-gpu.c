@@ -213,8 +213,8 @@ on_frame_boundary (gpointer data, const FnlUtraceEvent *event)
   for (gsize i = 0; i < G_N_ELEMENTS (statistics); i++)
     {
       if (queue->counters[i] != FNL_ID_NONE && queue->latest_end != FNL_TIME_NONE)
-        fnl_builder_add_sample (self->reader->builder, queue->counters[i], queue->latest_end,
-                                (double) queue->totals[i]);
+        fnl_builder_add_counter_value (self->reader->builder, queue->counters[i], queue->latest_end,
+                                       (double) queue->totals[i]);
       queue->totals[i] = 0;
     }
 }
