@@ -190,7 +190,7 @@ take_in (FnlIntake *self, const guint8 *data, gsize size, GError **error)
     {
       if (!fnl_framer_feed (self->framer, data, size, error))
         return FNL_SNIFF_NO;
-      return fnl_framer_has_header (self->framer) ? FNL_SNIFF_YES : FNL_SNIFF_NEED_MORE;
+      return fnl_framer_get_offset (self->framer) > 0 ? FNL_SNIFF_YES : FNL_SNIFF_NEED_MORE;
     }
 
   g_byte_array_append (self->accepted, data, size);

@@ -97,7 +97,7 @@ write_span (const FnlSpan *span, FnlArgs args, gpointer data)
 
   fnl_native_write_args (lane->writer, NULL, span->start, args);
   EMIT (lane->writer, span->start, FNL_WIRE_SPAN,
-        FNL_WIRE_NUMBERS (end, WIRE_ID (span->timer), lane->lane),
+        FNL_WIRE_FIELDS (span, .end = end, .site = WIRE_ID (span->timer), .lane = lane->lane),
         .thread = WIRE_ID (lane->track->id));
 }
 
@@ -191,8 +191,9 @@ write_frames (FnlNativeWriter *self)
       FNL_EXPORT_FOR_INDICES (FnlFrame, frame, &self->session->frames[kind], first, end)
         if (frame != hang)
           EMIT (self, frame->start, FNL_WIRE_FRAME,
-                FNL_WIRE_NUMBERS (frame->end - frame->start, type,
-                                  fnl_wire_from_signed (frame->number), TRUE));
+                FNL_WIRE_FIELDS (frame, .length = frame->end - frame->start, .type = type,
+                                 .number = fnl_wire_from_signed (frame->number),
+                                 .reports_open_frames = TRUE));
 
       /* Any part of a hang is still one. */
       if (hang != NULL && fnl_export_meets (self->export, hang->start, hang->end))
@@ -200,8 +201,9 @@ write_frames (FnlNativeWriter *self)
           FnlRange part = fnl_range_intersect ((FnlRange){ hang->start, hang->end }, self->range);
 
           EMIT (self, part.start, FNL_WIRE_OPEN_FRAME,
-                FNL_WIRE_NUMBERS (fnl_range_length (part), type,
-                                  fnl_wire_from_signed (hang->number)));
+                FNL_WIRE_FIELDS_UP_TO (open_frame, number, .length = fnl_range_length (part),
+                                       .type = type,
+                                       .number = fnl_wire_from_signed (hang->number)));
         }
     }
 }
@@ -218,7 +220,8 @@ define_timer (FnlNativeWriter *self, FnlTimerId id)
   guint64 flags = (timer->flags & FNL_TIMER_IS_WAIT) != 0 ? FNL_TRACE_SCOPE_WAIT : 0;
 
   DEFINE (self, FNL_WIRE_SITE,
-          FNL_WIRE_NUMBERS (WIRE_ID (id), flags, timer->line, track_kinds[timer->kind]),
+          FNL_WIRE_FIELDS (site, .id = WIRE_ID (id), .flags = flags, .line = timer->line,
+                           .track_kind = track_kinds[timer->kind]),
           FNL_WIRE_STRINGS (timer->name, timer->file));
 }
 
@@ -232,9 +235,10 @@ define_tracks_and_timers (FnlNativeWriter *self)
 
       if (fnl_export_keeps_name (self->export, FNL_ID_TRACK, i))
         DEFINE (self, FNL_WIRE_TRACK,
-                FNL_WIRE_NUMBERS (WIRE_ID (i), track_kinds[track->kind], info->system_id,
-                                  fnl_wire_from_signed (info->order),
-                                  fnl_wire_from_signed (info->group_order)),
+                FNL_WIRE_FIELDS (track, .id = WIRE_ID (i), .kind = track_kinds[track->kind],
+                                 .system_id = info->system_id,
+                                 .order = fnl_wire_from_signed (info->order),
+                                 .group_order = fnl_wire_from_signed (info->group_order)),
                 FNL_WIRE_STRINGS (info->name, info->group));
     }
 
@@ -266,8 +270,9 @@ define_counters_and_fences (FnlNativeWriter *self)
       if (counter->cpu_time_of == FNL_ID_NONE
           && fnl_export_keeps_name (self->export, FNL_ID_COUNTER, i))
         DEFINE (self, FNL_WIRE_COUNTER,
-                FNL_WIRE_NUMBERS (WIRE_ID (i),
-                                  counter->unit < G_N_ELEMENTS (units) ? units[counter->unit] : 0),
+                FNL_WIRE_FIELDS (counter, .id = WIRE_ID (i),
+                                 .unit = counter->unit < G_N_ELEMENTS (units) ? units[counter->unit]
+                                                                              : 0),
                 FNL_WIRE_STRINGS (counter->name, counter->group));
     }
 
@@ -290,7 +295,8 @@ define_frame_stats (FnlNativeWriter *self)
   FNL_EXPORT_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
     if (fnl_export_keeps_name (self->export, FNL_ID_STAT, stat->id))
       DEFINE (self, FNL_WIRE_STAT,
-              FNL_WIRE_NUMBERS (stat->id, (guint32) stat->category, stat->is_inline),
+              FNL_WIRE_FIELDS (stat, .id = stat->id, .category = (guint32) stat->category,
+                               .is_inline = stat->is_inline),
               FNL_WIRE_STRINGS (stat->name));
 
   FNL_EXPORT_FOR_ALL (FnlKeyValue, pair, &stats->metadata)
@@ -298,12 +304,14 @@ define_frame_stats (FnlNativeWriter *self)
 
   FNL_EXPORT_FOR_ALL (FnlStatCapture, capture, &stats->captures)
     if (fnl_export_meets (self->export, capture->start, capture->end))
-      DEFINE (
-          self, FNL_WIRE_CAPTURE,
-          FNL_WIRE_NUMBERS (fnl_wire_from_signed (fnl_export_clamp (self->export, capture->start)),
-                            WIRE_ID (capture->render_thread), WIRE_ID (capture->rhi_thread),
-                            capture->wants_counts ? FNL_TRACE_CAPTURE_COUNTS : 0),
-          FNL_WIRE_STRINGS (capture->name));
+      DEFINE (self, FNL_WIRE_CAPTURE,
+              FNL_WIRE_FIELDS (
+                  capture,
+                  .start = fnl_wire_from_signed (fnl_export_clamp (self->export, capture->start)),
+                  .render_thread = WIRE_ID (capture->render_thread),
+                  .rhi_thread = WIRE_ID (capture->rhi_thread),
+                  .flags = capture->wants_counts ? FNL_TRACE_CAPTURE_COUNTS : 0),
+              FNL_WIRE_STRINGS (capture->name));
 }
 
 static void
@@ -315,8 +323,9 @@ define_details_and_problems (FnlNativeWriter *self)
   FNL_EXPORT_FOR_ALL (FnlProblem, problem, &self->session->problems)
     if (fnl_export_keeps_problem (self->export, problem))
       DEFINE (self, FNL_WIRE_PROBLEM,
-              FNL_WIRE_NUMBERS (problem->count, problem->severity == FNL_PROBLEM_LOSS,
-                                OPTIONAL (problem->moment.time, 0)),
+              FNL_WIRE_FIELDS (problem, .count = problem->count,
+                               .is_loss = problem->severity == FNL_PROBLEM_LOSS,
+                               .time = OPTIONAL (problem->moment.time, 0)),
               FNL_WIRE_STRINGS (problem->code, problem->message, problem->phrase),
               .thread = WIRE_ID (problem->moment.track));
 }

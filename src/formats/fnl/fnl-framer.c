@@ -7,34 +7,16 @@
 #include <xxhash.h>
 
 #include "fnl-error.h"
+#include "io/fnl-carry.h"
 
 struct _FnlFramer
 {
   FnlFramerFuncs funcs;
   gpointer data;
-  GByteArray *carry; /* the start of what a chunk ended in */
-  gsize needed;      /* how long that must be to be of use */
-  guint64 offset;
-  gboolean is_lost;
+  FnlCarry carry;
+  gboolean is_lost; /* within a run of bytes that are no block */
+  GError *error;
 };
-
-FnlFramer *
-fnl_framer_new (const FnlFramerFuncs *funcs, gpointer data)
-{
-  FnlFramer *self = g_new (FnlFramer, 1);
-
-  *self = (FnlFramer){
-    .funcs = *funcs, .data = data, .carry = g_byte_array_new (), .needed = FNL_WIRE_HEADER_SIZE
-  };
-  return self;
-}
-
-void
-fnl_framer_free (FnlFramer *self)
-{
-  g_byte_array_unref (self->carry);
-  g_free (self);
-}
 
 static gboolean
 check_header (const guint8 *data, GError **error)
@@ -55,96 +37,90 @@ check_header (const guint8 *data, GError **error)
   return FALSE;
 }
 
+/* Returns the distance to the next byte that could start a block. */
 static gsize
-skip_damage (FnlFramer *self, const guint8 *data, gsize size)
+skip_damage (FnlFramer *self, const guint8 *data, gsize size, guint64 offset)
 {
   const guint8 *next = memchr (data + 1, FNL_WIRE_BLOCK_MAGIC[0], size - 1);
 
   if (!self->is_lost && self->funcs.damage != NULL)
-    self->funcs.damage (self->offset, self->data);
+    self->funcs.damage (offset, self->data);
   self->is_lost = TRUE;
 
   return next != NULL ? (gsize) (next - data) : size;
 }
 
-/* Takes all that is whole from the front of @data. Returns how much that was, or -1. */
-static gssize
-consume (FnlFramer *self, const guint8 *data, gsize size, GError **error)
+/* Takes the stream header, block or damage at the start of @data. Returns its size, or 0 if it is
+ * incomplete or has set the error. */
+static gsize
+take_item (FnlFramer *self, const guint8 *data, gsize size, guint64 offset)
 {
+  FnlFramedBlock block = { .offset = offset };
+
+  if (size < (offset == 0 ? FNL_WIRE_HEADER_SIZE : FNL_WIRE_BLOCK_HEADER_SIZE))
+    return 0;
+
+  /* A pipe gets a new header from each program that writes to it. */
+  if (offset == 0 || (!self->is_lost && memcmp (data, FNL_WIRE_MAGIC, FNL_WIRE_MAGIC_SIZE) == 0))
+    return check_header (data, &self->error) ? FNL_WIRE_HEADER_SIZE : 0;
+  if (!fnl_wire_parse_block_header (data, &block.header))
+    return skip_damage (self, data, size, offset);
+  if (size - FNL_WIRE_BLOCK_HEADER_SIZE < block.header.stored_size)
+    return 0;
+
+  self->is_lost = FALSE;
+  block.payload = data + FNL_WIRE_BLOCK_HEADER_SIZE;
+  return self->funcs.block (&block, self->data, &self->error)
+             ? FNL_WIRE_BLOCK_HEADER_SIZE + block.header.stored_size
+             : 0;
+}
+
+static gsize
+consume (const guint8 *data, gsize size, gpointer framer)
+{
+  FnlFramer *self = framer;
   gsize done = 0;
 
-  while (size - done >= self->needed)
-    {
-      FnlFramedBlock block = { .offset = self->offset };
-      gsize step;
-
-      /* A pipe gets a new header from each program that writes to it. */
-      if (self->offset == 0
-          || (!self->is_lost && memcmp (data + done, FNL_WIRE_MAGIC, FNL_WIRE_MAGIC_SIZE) == 0))
-        {
-          if (!check_header (data + done, error))
-            return -1;
-          step = FNL_WIRE_HEADER_SIZE;
-        }
-      else if (!fnl_wire_parse_block_header (data + done, &block.header))
-        step = skip_damage (self, data + done, size - done);
-      else
-        {
-          step = self->needed = FNL_WIRE_BLOCK_HEADER_SIZE + block.header.stored_size;
-          if (size - done < step)
-            break;
-
-          self->is_lost = FALSE;
-          block.payload = data + done + FNL_WIRE_BLOCK_HEADER_SIZE;
-          if (!self->funcs.block (&block, self->data, error))
-            return -1;
-        }
-
-      done += step;
-      self->offset += step;
-      self->needed = FNL_WIRE_BLOCK_HEADER_SIZE;
-    }
+  for (gsize step = 1; step > 0 && self->error == NULL; done += step)
+    step = take_item (self, data + done, size - done, self->carry.offset + done);
 
   return done;
+}
+
+FnlFramer *
+fnl_framer_new (const FnlFramerFuncs *funcs, gpointer data)
+{
+  FnlFramer *self = g_new (FnlFramer, 1);
+
+  *self = (FnlFramer){ .funcs = *funcs, .data = data };
+  fnl_carry_init (&self->carry, consume, self);
+  return self;
+}
+
+void
+fnl_framer_free (FnlFramer *self)
+{
+  fnl_carry_clear (&self->carry);
+  g_free (self);
 }
 
 gboolean
 fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error)
 {
-  gssize done;
-
-  while (self->carry->len > 0 && size > 0)
-    {
-      gsize taken = MIN (size, self->needed - self->carry->len);
-
-      g_byte_array_append (self->carry, data, taken);
-      data += taken;
-      size -= taken;
-
-      if ((done = consume (self, self->carry->data, self->carry->len, error)) < 0)
-        return FALSE;
-      g_byte_array_remove_range (self->carry, 0, done);
-    }
-
-  if (size == 0)
+  /* The flush makes a live stream's blocks appear as soon as they are whole. */
+  fnl_carry_feed (&self->carry, data, size);
+  fnl_carry_flush (&self->carry);
+  if (self->error == NULL)
     return TRUE;
-  if ((done = consume (self, data, size, error)) < 0)
-    return FALSE;
 
-  g_byte_array_append (self->carry, data + done, size - done);
-  return TRUE;
-}
-
-gboolean
-fnl_framer_has_header (const FnlFramer *self)
-{
-  return self->offset > 0;
+  g_propagate_error (error, g_steal_pointer (&self->error));
+  return FALSE;
 }
 
 guint64
 fnl_framer_get_offset (const FnlFramer *self)
 {
-  return self->offset;
+  return self->carry.offset;
 }
 
 const guint8 *

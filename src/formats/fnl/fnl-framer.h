@@ -33,9 +33,7 @@ void fnl_framer_free (FnlFramer *self);
 /* Fails for another format or major version, or when a callback does. */
 gboolean fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error);
 
-gboolean fnl_framer_has_header (const FnlFramer *self);
-
-/* Where the last whole block ended. */
+/* Where the last whole block ended; 0 until the stream header is complete. */
 guint64 fnl_framer_get_offset (const FnlFramer *self);
 
 /* Checks and decompresses a payload. Returns header.size bytes that last as long as @block and

@@ -218,28 +218,28 @@ rename_track (FnlNativeReader *self, const FnlNativeTrack *track, const char *na
 static void
 keep_name (GHashTable *names, const FnlWireFields *record)
 {
-  if (*record->strings[0] != '\0')
-    g_hash_table_insert (names, g_memdup2 (record->numbers, sizeof (guint64)),
-                         g_strdup (record->strings[0]));
+  if (*record->name != '\0')
+    g_hash_table_insert (names, g_memdup2 (&record->id, sizeof record->id),
+                         g_strdup (record->name));
 }
 
 static void
 define_queue (FnlNativeReader *self, const FnlWireFields *record)
 {
-  FnlNativeTrack *track = lookup_track (self, &self->queues, record->numbers[0]);
+  FnlNativeTrack *track = lookup_track (self, &self->queues, record->id);
 
   if (track != NULL)
-    rename_track (self, track, record->strings[0]);
+    rename_track (self, track, record->name);
   keep_name (self->queue_names, record);
 }
 
 static void
 define_fence (FnlNativeReader *self, const FnlWireFields *record)
 {
-  guint64 id = fnl_id_map_lookup (&self->fences, record->numbers[0]);
+  guint64 id = fnl_id_map_lookup (&self->fences, record->id);
 
   if (id != FNL_ID_MAP_MISSING)
-    fnl_builder_set_fence_name (self->builder, id, record->strings[0]);
+    fnl_builder_set_fence_name (self->builder, id, record->name);
   keep_name (self->fence_names, record);
 }
 
@@ -256,22 +256,21 @@ get_track_kind (guint64 number)
 static void
 define_track (FnlNativeReader *self, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-  FnlNativeTrack *track = lookup_track (self, &self->threads, n[0]);
+  FnlNativeTrack *track = lookup_track (self, &self->threads, record->track.id);
   FnlTrackInfo info = {
-    .name = record->strings[0],
-    .group = fnl_native_or_null (record->strings[1]),
-    .system_id = n[2],
-    .order = fnl_wire_to_signed (n[3]),
-    .group_order = fnl_wire_to_signed (n[4]),
+    .name = record->grouped.name,
+    .group = fnl_native_or_null (record->grouped.group),
+    .system_id = record->track.system_id,
+    .order = fnl_wire_to_signed (record->track.order),
+    .group_order = fnl_wire_to_signed (record->track.group_order),
   };
 
   if (track == NULL)
-    track = fnl_native_add_track (self, get_track_kind (n[1]), info.name);
+    track = fnl_native_add_track (self, get_track_kind (record->track.kind), info.name);
 
   fnl_builder_set_track_info (self->builder, track->id, &info);
-  fnl_id_map_insert (&self->threads, n[0], track->id);
-  fnl_id_map_insert (&self->queues, n[0], track->id);
+  fnl_id_map_insert (&self->threads, record->track.id, track->id);
+  fnl_id_map_insert (&self->queues, record->track.id, track->id);
 }
 
 static void
@@ -284,10 +283,10 @@ define_counter (FnlNativeReader *self, const FnlWireFields *record)
     [FNL_TRACE_UNIT_PERCENT] = FNL_UNIT_PERCENT,
     [FNL_WIRE_UNIT_MILLISECONDS] = FNL_UNIT_MILLISECONDS,
   };
-  guint64 unit = record->numbers[1];
+  guint64 unit = record->counter.unit;
 
-  fnl_builder_describe_counter (self->builder, fnl_native_ensure_counter (self, record->numbers[0]),
-                                record->strings[0], fnl_native_or_null (record->strings[1]),
+  fnl_builder_describe_counter (self->builder, fnl_native_ensure_counter (self, record->counter.id),
+                                record->grouped.name, fnl_native_or_null (record->grouped.group),
                                 unit < G_N_ELEMENTS (units) ? units[unit] : FNL_UNIT_NONE);
 }
 
@@ -295,30 +294,30 @@ define_counter (FnlNativeReader *self, const FnlWireFields *record)
 static void
 define_problem (FnlNativeReader *self, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-  const guint64 *known = g_hash_table_lookup (self->problem_counts, record->strings[0]);
+  const char *code = record->problem_text.code, *phrase = record->problem_text.phrase;
+  guint64 count = record->problem.count;
+  const guint64 *known = g_hash_table_lookup (self->problem_counts, code);
   guint64 before = known != NULL ? *known : 0;
-  FnlMoment moment = { fnl_wire_to_optional (n[2], record->time),
+  FnlMoment moment = { fnl_wire_to_optional (record->problem.time, record->time),
                        fnl_native_ensure_track_id (self, record->thread) };
 
-  if (n[0] <= before)
+  if (count <= before)
     return;
 
   if (!fnl_time_is_valid (moment.time))
     moment.time = FNL_TIME_NONE;
-  fnl_builder_add_problem (self->builder, record->strings[0],
-                           fnl_native_get_severity (record->strings[0], n[1] != 0), n[0] - before,
-                           moment, "%s", record->strings[*record->strings[2] != '\0' ? 2 : 1]);
-  g_hash_table_insert (self->problem_counts, g_strdup (record->strings[0]),
-                       g_memdup2 (n, sizeof *n));
+  fnl_builder_add_problem (
+      self->builder, code, fnl_native_get_severity (code, record->problem.is_loss != 0),
+      count - before, moment, "%s", *phrase != '\0' ? phrase : record->problem_text.message);
+  g_hash_table_insert (self->problem_counts, g_strdup (code), g_memdup2 (&count, sizeof count));
 }
 
 static void
 define_process (FnlNativeReader *self, const FnlWireFields *record)
 {
-  g_autofree char *pid = g_strdup_printf ("%" G_GUINT64_FORMAT, record->numbers[0]);
+  g_autofree char *pid = g_strdup_printf ("%" G_GUINT64_FORMAT, record->id);
 
-  fnl_builder_set_detail (self->builder, "Process", record->strings[0]);
+  fnl_builder_set_detail (self->builder, "Process", record->name);
   fnl_builder_set_detail (self->builder, "Process ID", pid);
 }
 
@@ -336,16 +335,13 @@ is_first_time (FnlIdMap *seen, guint64 key, guint64 id)
 void
 fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-  const char *const *s = record->strings;
-
   switch (record->type)
     {
     case FNL_WIRE_PROCESS:
       define_process (self, record);
       break;
     case FNL_WIRE_THREAD:
-      rename_track (self, fnl_native_ensure_thread (self, n[0]), s[0]);
+      rename_track (self, fnl_native_ensure_thread (self, record->id), record->name);
       break;
     case FNL_WIRE_TRACK:
       define_track (self, record);
@@ -363,31 +359,35 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
       define_problem (self, record);
       break;
     case FNL_WIRE_METADATA:
-      fnl_builder_set_detail (self->builder, s[0], s[1]);
+      fnl_builder_set_detail (self->builder, record->pair.key, record->pair.value);
       break;
     case FNL_WIRE_STAT_METADATA:
-      fnl_builder_set_stat_metadata (self->builder, s[0], s[1]);
+      fnl_builder_set_stat_metadata (self->builder, record->pair.key, record->pair.value);
       break;
 
     case FNL_WIRE_SITE:
-      fnl_builder_define_timer (self->builder,
-                                fnl_native_ensure_site (self, n[0], get_track_kind (n[3])), s[0],
-                                fnl_native_or_null (s[1]), (guint32) n[2], get_timer_flags (n[1]));
+      fnl_builder_define_timer (
+          self->builder,
+          fnl_native_ensure_site (self, record->id, get_track_kind (record->site.track_kind)),
+          record->name, fnl_native_or_null (record->site_text.file), (guint32) record->site.line,
+          get_timer_flags (record->site.flags));
       break;
 
     case FNL_WIRE_STAT_CATEGORY:
-      if (is_first_time (&self->categories, n[0], (guint32) n[0]))
-        fnl_builder_add_stat_category (self->builder, (gint32) n[0], s[0]);
+      if (is_first_time (&self->categories, record->id, (guint32) record->id))
+        fnl_builder_add_stat_category (self->builder, (gint32) record->id, record->name);
       break;
 
     case FNL_WIRE_STAT:
-      if (is_first_time (&self->stats, n[0], n[0]))
+      if (is_first_time (&self->stats, record->id, record->id))
         fnl_builder_define_stat (self->builder,
-                                 &(FnlStatDefinition){ n[0], s[0], (gint32) n[1], n[2] != 0 });
+                                 &(FnlStatDefinition){ record->id, record->name,
+                                                       (gint32) record->stat.category,
+                                                       record->stat.is_inline != 0 });
       break;
 
     case FNL_WIRE_CAPTURE:
-      if (is_first_time (&self->captures, n[0], 0))
+      if (is_first_time (&self->captures, record->capture.start, 0))
         fnl_native_stage_ordered (self, record);
       break;
 

@@ -12,29 +12,27 @@
 gboolean
 fnl_native_read_arg (GByteArray *args, const FnlWireFields *record)
 {
-  const char *const *s = record->strings;
-  guint64 value = record->numbers[0];
   FnlPipelineStatistics statistics;
 
   switch (record->type)
     {
     case FNL_WIRE_ARG_INT:
-      fnl_args_add_int (args, s[0], -1, fnl_wire_to_signed (value));
+      fnl_args_add_int (args, record->pair.key, -1, fnl_wire_to_signed (record->value));
       return TRUE;
     case FNL_WIRE_ARG_UINT:
-      fnl_args_add_uint (args, s[0], -1, value);
+      fnl_args_add_uint (args, record->pair.key, -1, record->value);
       return TRUE;
     case FNL_WIRE_ARG_DOUBLE:
-      fnl_args_add_double (args, s[0], -1, fnl_wire_to_double (value));
+      fnl_args_add_double (args, record->pair.key, -1, fnl_wire_to_double (record->value));
       return TRUE;
     case FNL_WIRE_ARG_STRING:
-      fnl_args_add_string (args, s[0], -1, s[1], -1);
+      fnl_args_add_string (args, record->pair.key, -1, record->pair.value, -1);
       return TRUE;
     case FNL_WIRE_ARG_JSON:
-      fnl_args_add_json (args, s[0], -1, s[1], -1);
+      fnl_args_add_json (args, record->pair.key, -1, record->pair.value, -1);
       return TRUE;
     case FNL_WIRE_ARG_FRAME:
-      fnl_args_add_frame (args, fnl_wire_to_signed (value));
+      fnl_args_add_frame (args, fnl_wire_to_signed (record->value));
       return TRUE;
     case FNL_WIRE_ARG_STATISTICS:
       statistics = fnl_native_get_statistics (record->numbers);
@@ -56,15 +54,15 @@ read_gap (FnlNativeReader *self, const FnlWireFields *record)
 {
   FnlMoment moment = get_moment (self, record);
 
-  fnl_builder_add_gap (self->builder, moment.track, fnl_native_range (record, record->numbers[0]));
+  fnl_builder_add_gap (self->builder, moment.track, fnl_native_range (record, record->gap.length));
   if (!fnl_time_is_valid (moment.time))
     moment.time = FNL_TIME_NONE;
 
-  if (record->numbers[1] > 0)
+  if (record->gap.n_events > 0)
     fnl_builder_add_problem (
-        self->builder, "dropped-events", FNL_PROBLEM_LOSS, record->numbers[1], moment,
+        self->builder, "dropped-events", FNL_PROBLEM_LOSS, record->gap.n_events, moment,
         N_ ("The game recorded faster than it could send, and dropped events."));
-  if (record->numbers[2] > 0)
+  if (record->gap.n_bytes > 0)
     fnl_builder_add_problem (
         self->builder, "dropped-blocks", FNL_PROBLEM_LOSS, 1, moment,
         N_ ("The receiver fell behind, and the game dropped what it could not keep."));
@@ -86,13 +84,13 @@ read_log_line (FnlNativeReader *self, const FnlWireFields *record)
   FnlLogLine line = {
     .time = record->time,
     .track = fnl_native_ensure_track_id (self, record->thread),
-    .level = record->numbers[0] < G_N_ELEMENTS (levels) ? levels[record->numbers[0]] : FNL_LOG_INFO,
-    .line = (guint32) record->numbers[1],
-    .category = fnl_native_or_null (record->strings[0]),
-    .file = fnl_native_or_null (record->strings[2]),
+    .level = record->log.level < G_N_ELEMENTS (levels) ? levels[record->log.level] : FNL_LOG_INFO,
+    .line = (guint32) record->log.line,
+    .category = fnl_native_or_null (record->log_text.category),
+    .file = fnl_native_or_null (record->log_text.file),
   };
 
-  fnl_builder_add_log_line (self->builder, &line, record->strings[1], -1);
+  fnl_builder_add_log_line (self->builder, &line, record->log_text.message, -1);
 }
 
 static FnlFlowEnd
@@ -113,24 +111,28 @@ static void
 read_flow (FnlNativeReader *self, const FnlWireFields *record)
 {
   static const FnlFlowPhase phases[] = { FNL_FLOW_START, FNL_FLOW_STEP, FNL_FLOW_FINISH };
-  const guint64 *n = record->numbers;
-  const char *name = fnl_native_or_null (record->strings[0]);
+  const char *name = fnl_native_or_null (record->name);
   FnlFlowEnd here = get_flow_end (self, record->time, record->thread, 0, 0);
   FnlFlowEnd there;
 
   if (record->type == FNL_WIRE_LOCK_HANDOVER)
     {
-      there = get_flow_end (self, fnl_wire_to_signed (n[1]), n[0], 0, 0);
+      there = get_flow_end (self, fnl_wire_to_signed (record->lock_handover.release_time),
+                            record->lock_handover.releaser, 0, 0);
       fnl_builder_add_flow (self->builder, &there, &here, name);
     }
   else if (record->type == FNL_WIRE_ARROW)
     {
-      here = get_flow_end (self, record->time, record->thread, n[0], n[1]);
-      there = get_flow_end (self, fnl_wire_to_optional (n[2], record->time), n[3], n[4], n[5]);
+      here = get_flow_end (self, record->time, record->thread, record->arrow.binding,
+                           record->arrow.site);
+      there =
+          get_flow_end (self, fnl_wire_to_optional (record->arrow.to_time, record->time),
+                        record->arrow.to_thread, record->arrow.to_binding, record->arrow.to_site);
       fnl_builder_add_flow (self->builder, &here, &there, name);
     }
-  else if (n[1] < G_N_ELEMENTS (phases))
-    fnl_builder_add_flow_event (self->builder, n[0], phases[n[1]], &here, name);
+  else if (record->flow.phase < G_N_ELEMENTS (phases))
+    fnl_builder_add_flow_event (self->builder, record->flow.id, phases[record->flow.phase], &here,
+                                name);
   else
     fnl_native_report_unknown (self);
 }
@@ -140,10 +142,10 @@ read_task (FnlNativeReader *self, const FnlWireFields *record)
 {
   G_STATIC_ASSERT ((int) FNL_TRACE_TASK_DESTROYED == (int) FNL_TASK_DESTROYED);
 
-  if (*record->strings[0] != '\0')
-    fnl_builder_set_task_name (self->builder, record->numbers[0], record->strings[0]);
-  if (record->numbers[1] < FNL_N_TASK_STAGES)
-    fnl_builder_set_task_moment (self->builder, record->numbers[0], record->numbers[1],
+  if (*record->name != '\0')
+    fnl_builder_set_task_name (self->builder, record->task.id, record->name);
+  if (record->task.moment < FNL_N_TASK_STAGES)
+    fnl_builder_set_task_moment (self->builder, record->task.id, record->task.moment,
                                  get_moment (self, record));
   else
     fnl_native_report_unknown (self);
@@ -158,7 +160,7 @@ read_task_wait (FnlNativeReader *self, const FnlWireFields *record)
     track->awaited = g_array_new (FALSE, FALSE, sizeof (guint64));
 
   if (record->type == FNL_WIRE_TASK_WAIT_FOR)
-    g_array_append_vals (track->awaited, record->numbers, 1);
+    g_array_append_val (track->awaited, record->id);
   else
     {
       fnl_builder_begin_task_wait (self->builder, (FnlMoment){ record->time, track->id },
@@ -173,18 +175,17 @@ read_stat_marker (FnlNativeReader *self, const FnlWireFields *record)
 {
   static const FnlStatOperation operations[] = { FNL_STAT_SET, FNL_STAT_MIN, FNL_STAT_MAX,
                                                  FNL_STAT_ACCUMULATE };
-  const guint64 *n = record->numbers;
   FnlStatMarker marker = { .time = record->time,
-                           .stat = n[0],
+                           .stat = record->stat_value.stat,
                            .track = fnl_native_ensure_track_id (self, record->thread),
                            .is_float = record->type == FNL_WIRE_STAT_DOUBLE };
 
   if (record->type == FNL_WIRE_STAT_BEGIN)
-    marker.operation = n[1] != 0 ? FNL_STAT_BEGIN_EXCLUSIVE : FNL_STAT_BEGIN;
+    marker.operation = record->stat_scope.is_exclusive ? FNL_STAT_BEGIN_EXCLUSIVE : FNL_STAT_BEGIN;
   else if (record->type == FNL_WIRE_STAT_END)
-    marker.operation = n[1] != 0 ? FNL_STAT_END_EXCLUSIVE : FNL_STAT_END;
-  else if (n[1] < G_N_ELEMENTS (operations))
-    marker.operation = operations[n[1]];
+    marker.operation = record->stat_scope.is_exclusive ? FNL_STAT_END_EXCLUSIVE : FNL_STAT_END;
+  else if (record->stat_value.operation < G_N_ELEMENTS (operations))
+    marker.operation = operations[record->stat_value.operation];
   else
     {
       fnl_native_report_unknown (self);
@@ -192,9 +193,9 @@ read_stat_marker (FnlNativeReader *self, const FnlWireFields *record)
     }
 
   if (marker.is_float)
-    marker.float_value = fnl_wire_to_double (n[2]);
+    marker.float_value = fnl_wire_to_double (record->stat_value.value);
   else
-    marker.int_value = fnl_wire_to_signed (n[2]);
+    marker.int_value = fnl_wire_to_signed (record->stat_value.value);
   fnl_builder_add_stat_marker (self->builder, &marker);
 }
 
@@ -202,20 +203,19 @@ static void
 read_event_with_args (FnlNativeReader *self, const FnlWireFields *record)
 {
   FnlArgs args = fnl_args_view (self->args);
-  const guint64 *n = record->numbers;
 
   if (record->type == FNL_WIRE_BOOKMARK)
-    fnl_builder_add_bookmark (self->builder, record->time, record->strings[0], -1, args);
+    fnl_builder_add_bookmark (self->builder, record->time, record->text, -1, args);
   else
     {
       FnlNativeTrack *track = fnl_native_ensure_thread (self, record->thread);
 
       if (record->type == FNL_WIRE_INSTANT)
-        fnl_track_writer_add_instant (track->writer, record->time, record->strings[0], -1, args);
+        fnl_track_writer_add_instant (track->writer, record->time, record->text, -1, args);
       else
         fnl_track_writer_add_family_span (
-            track->writer, record->time, fnl_wire_to_optional (n[0], record->time),
-            fnl_native_ensure_site (self, n[1], track->kind), args, n[2]);
+            track->writer, record->time, fnl_wire_to_optional (record->span.end, record->time),
+            fnl_native_ensure_site (self, record->span.site, track->kind), args, record->span.lane);
     }
 
   g_byte_array_set_size (self->args, 0);
@@ -235,13 +235,13 @@ is_partial_frame (const FnlNativeReader *self, FnlRange range, gint64 number)
 static void
 read_frame (FnlNativeReader *self, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-  FnlFrameKind kind = n[1] == FNL_TRACE_FRAME_GAME ? FNL_FRAME_GAME : FNL_FRAME_RENDER;
-  FnlRange range = fnl_native_range (record, n[0]);
-  gint64 number = fnl_wire_to_signed (n[2]);
+  FnlFrameKind kind =
+      record->frame.type == FNL_TRACE_FRAME_GAME ? FNL_FRAME_GAME : FNL_FRAME_RENDER;
+  FnlRange range = fnl_native_range (record, record->frame.length);
+  gint64 number = fnl_wire_to_signed (record->frame.number);
   FnlMoment start;
 
-  if (n[1] > FNL_TRACE_FRAME_RENDER)
+  if (record->frame.type > FNL_TRACE_FRAME_RENDER)
     {
       fnl_native_report_unknown (self);
       return;
@@ -259,10 +259,10 @@ read_frame (FnlNativeReader *self, const FnlWireFields *record)
       else if (kind == FNL_FRAME_GAME)
         self->partial_frame_start = range.start;
       start.time = range.end;
-      if (n[3] == 0 && number < G_MAXINT64)
+      if (!record->frame.reports_open_frames && number < G_MAXINT64)
         fnl_builder_presume_open_frame (self->builder, kind, start, number + 1);
     }
-  else if (n[3] != 0)
+  else if (record->open_frame.is_quitting)
     fnl_builder_presume_open_frame (self->builder, kind, start, number);
   else
     fnl_builder_set_open_frame (self->builder, kind, range, number);
@@ -272,7 +272,6 @@ void
 fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
 {
   FnlBuilder *builder = self->builder;
-  const guint64 *n = record->numbers;
 
   switch (record->type)
     {
@@ -321,30 +320,34 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
 
     case FNL_WIRE_CPU_TIME:
       if (record->time != self->partial_frame_start)
-        fnl_builder_add_cpu_time (builder, fnl_native_ensure_thread (self, n[0])->id, record->time,
-                                  MIN (n[1], G_MAXINT64));
+        fnl_builder_add_cpu_time (builder,
+                                  fnl_native_ensure_thread (self, record->cpu_time.thread)->id,
+                                  record->time, MIN (record->cpu_time.nanoseconds, G_MAXINT64));
       break;
     case FNL_WIRE_COUNTER_VALUE:
-      fnl_builder_add_counter_value (builder, fnl_native_ensure_counter (self, n[0]), record->time,
-                                     fnl_wire_to_double (n[1]));
+      fnl_builder_add_counter_value (
+          builder, fnl_native_ensure_counter (self, record->counter_value.counter), record->time,
+          fnl_wire_to_double (record->counter_value.value));
       break;
     case FNL_WIRE_RUNNING:
       fnl_track_writer_add_running (fnl_native_ensure_thread (self, record->thread)->writer,
-                                    fnl_native_range (record, n[0]));
+                                    fnl_native_range (record, record->length));
       break;
     case FNL_WIRE_TASK_DEPENDS:
-      fnl_builder_link_tasks (builder, n[2] != 0 ? FNL_LINK_BY_TIME : FNL_LINK_PREREQUISITE, n[1],
-                              n[0], record->time);
+      fnl_builder_link_tasks (
+          builder, record->task_depends.nests_if_started ? FNL_LINK_BY_TIME : FNL_LINK_PREREQUISITE,
+          record->task_depends.prerequisite, record->task_depends.task, record->time);
       break;
     case FNL_WIRE_TASK_NEST:
-      fnl_builder_link_tasks (builder, FNL_LINK_NESTED, n[1], n[0], record->time);
+      fnl_builder_link_tasks (builder, FNL_LINK_NESTED, record->task_nest.nested,
+                              record->task_nest.parent, record->time);
       break;
     case FNL_WIRE_TASK_WAIT_END:
       fnl_builder_end_task_wait (builder, get_moment (self, record));
       break;
     case FNL_WIRE_STAT_EVENT:
-      fnl_builder_add_stat_event (builder, get_moment (self, record), (gint32) n[0],
-                                  record->strings[0]);
+      fnl_builder_add_stat_event (builder, get_moment (self, record), (gint32) record->id,
+                                  record->text);
       break;
 
     default:

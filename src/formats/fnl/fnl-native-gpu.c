@@ -29,20 +29,19 @@ fnl_native_get_statistics (const guint64 *numbers)
 static FnlMoment
 get_submit (FnlNativeReader *self, const FnlWireFields *record)
 {
-  return (FnlMoment){ fnl_wire_to_optional (record->numbers[2], record->time),
-                      fnl_native_ensure_track_id (self, record->numbers[3]) };
+  return (FnlMoment){ fnl_wire_to_optional (record->gpu_work.submit_time, record->time),
+                      fnl_native_ensure_track_id (self, record->gpu_work.submit_thread) };
 }
 
 static void
 stage_pass (FnlNativeReader *self, FnlNativeTrack *queue, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
   Pass pass = {
-    .range = fnl_native_range (record, n[1]),
-    .timer = fnl_native_ensure_name (self, queue->kind, record->strings[0], 0),
-    .frame = fnl_wire_to_optional (n[4], 0),
-    .has_statistics = n[5] != 0,
-    .statistics = fnl_native_get_statistics (n + 6),
+    .range = fnl_native_range (record, record->gpu_pass.length),
+    .timer = fnl_native_ensure_name (self, queue->kind, record->name, 0),
+    .frame = fnl_wire_to_optional (record->gpu_pass.frame, 0),
+    .has_statistics = record->gpu_pass.has_counts != 0,
+    .statistics = fnl_native_get_statistics (record->gpu_pass.counts),
   };
 
   if (queue->passes == NULL)
@@ -53,16 +52,18 @@ stage_pass (FnlNativeReader *self, FnlNativeTrack *queue, const FnlWireFields *r
 static void
 read_fence_marker (FnlNativeReader *self, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-  FnlNativeTrack *track = n[0] != 0
-                              ? fnl_native_ensure_queue (self, n[0])
-                              : fnl_native_ensure_thread (self, n[3] != 0 ? n[3] : record->thread);
+  FnlNativeTrack *track =
+      record->gpu_fence.queue != 0
+          ? fnl_native_ensure_queue (self, record->gpu_fence.queue)
+          : fnl_native_ensure_thread (self, record->gpu_fence.submit_thread != 0
+                                                ? record->gpu_fence.submit_thread
+                                                : record->thread);
   FnlFenceMarker marker = {
     .time = record->time,
-    .has_gpu_time = n[1] != 0,
+    .has_gpu_time = record->gpu_fence.has_gpu_time != 0,
     .cpu = get_submit (self, record),
-    .fence = fnl_native_ensure_fence (self, n[5]),
-    .value = n[6],
+    .fence = fnl_native_ensure_fence (self, record->gpu_fence.fence),
+    .value = record->gpu_fence.value,
     .track = track->id,
     .operation = record->type == FNL_WIRE_GPU_FENCE_SIGNAL ? FNL_FENCE_SIGNAL : FNL_FENCE_WAIT,
   };
@@ -73,12 +74,12 @@ read_fence_marker (FnlNativeReader *self, const FnlWireFields *record)
 static void
 read_queue_event (FnlNativeReader *self, FnlNativeTrack *queue, const FnlWireFields *record)
 {
-  FnlRange range = fnl_native_range (record, record->numbers[1]);
+  FnlRange range = fnl_native_range (record, record->gpu_work.length);
 
   if (record->type == FNL_WIRE_GPU_WORK)
     fnl_track_writer_add_work (queue->writer,
                                &(FnlGpuWork){ range.start, range.end, get_submit (self, record),
-                                              fnl_wire_to_optional (record->numbers[4], 0) });
+                                              fnl_wire_to_optional (record->gpu_work.frame, 0) });
   else if (record->type == FNL_WIRE_GPU_WAIT)
     fnl_track_writer_add_stall (queue->writer, range);
   else if (record->type == FNL_WIRE_GPU_PASS)
@@ -90,16 +91,16 @@ read_queue_event (FnlNativeReader *self, FnlNativeTrack *queue, const FnlWireFie
 void
 fnl_native_read_gpu_event (FnlNativeReader *self, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-
   if (record->type == FNL_WIRE_LISTED_PASS)
     fnl_builder_add_listed_pass (
-        self->builder, &(FnlListedPass){ record->strings[0], fnl_wire_to_optional (n[0], 0),
-                                         n[1] != 0, fnl_native_get_statistics (n + 2) });
+        self->builder,
+        &(FnlListedPass){ record->name, fnl_wire_to_optional (record->listed_pass.length, 0),
+                          record->listed_pass.has_counts != 0,
+                          fnl_native_get_statistics (record->listed_pass.counts) });
   else if (record->type == FNL_WIRE_GPU_FENCE_SIGNAL || record->type == FNL_WIRE_GPU_FENCE_WAIT)
     read_fence_marker (self, record);
   else
-    read_queue_event (self, fnl_native_ensure_queue (self, n[0]), record);
+    read_queue_event (self, fnl_native_ensure_queue (self, record->gpu_work.queue), record);
 }
 
 /* Parents first. The sort is stable, and of two with the same times the outer was reported first.

@@ -29,16 +29,15 @@ get_fragmentation (guint64 number)
 static void
 add_pool (FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-  guint64 heap = fnl_wire_to_optional (n[6], 0);
+  guint64 heap = fnl_wire_to_optional (record->memory_pool.heap, 0);
   FnlGpuMemoryPool pool = {
-    .name = intern (snapshot, record->strings[0]),
-    .side = get_side (n[0]),
-    .budget = n[1],
-    .allocated = n[2],
-    .used = n[3],
-    .dedicated = n[4],
-    .fragmentation = get_fragmentation (n[5]),
+    .name = intern (snapshot, record->name),
+    .side = get_side (record->memory_pool.flags),
+    .budget = record->memory_pool.budget,
+    .allocated = record->memory_pool.allocated,
+    .used = record->memory_pool.used,
+    .dedicated = record->memory_pool.dedicated,
+    .fragmentation = get_fragmentation (record->memory_pool.fragmentation),
     .heap = heap < snapshot->heaps->len ? heap : FNL_ID_NONE,
   };
 
@@ -48,19 +47,19 @@ add_pool (FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
 static void
 add_allocation (FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
   FnlGpuMemoryAllocation allocation = {
-    .name = intern (snapshot, record->strings[0]),
-    .usage = fnl_native_or_null (intern (snapshot, record->strings[1])),
-    .kind = (n[0] & FNL_TRACE_GPU_MEMORY_IMAGE) != 0 ? FNL_GPU_ALLOCATION_IMAGE
-                                                     : FNL_GPU_ALLOCATION_BUFFER,
-    .pool = n[1],
-    .size = n[2],
-    .fragmentation = get_fragmentation (n[3]),
-    .flags = n[4],
+    .name = intern (snapshot, record->name),
+    .usage = fnl_native_or_null (intern (snapshot, record->allocation_text.usage)),
+    .kind = (record->memory_allocation.flags & FNL_TRACE_GPU_MEMORY_IMAGE) != 0
+                ? FNL_GPU_ALLOCATION_IMAGE
+                : FNL_GPU_ALLOCATION_BUFFER,
+    .pool = record->memory_allocation.pool,
+    .size = record->memory_allocation.size,
+    .fragmentation = get_fragmentation (record->memory_allocation.fragmentation),
+    .flags = record->memory_allocation.usage_flags,
   };
 
-  if ((n[0] & FNL_WIRE_MEMORY_UNKNOWN_KIND) != 0)
+  if ((record->memory_allocation.flags & FNL_WIRE_MEMORY_UNKNOWN_KIND) != 0)
     allocation.kind = FNL_GPU_ALLOCATION_UNKNOWN;
   g_array_append_val (snapshot->allocations, allocation);
 }
@@ -72,25 +71,27 @@ fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record
                                     ? &fnl_native_ensure_thread (self, record->thread)->memory
                                     : &self->memory;
   FnlGpuMemorySnapshot *snapshot = *open;
-  const guint64 *n = record->numbers;
 
   if (record->type == FNL_WIRE_MEMORY_BEGIN)
     {
       g_clear_pointer (open, fnl_gpu_memory_snapshot_unref);
       *open = fnl_gpu_memory_snapshot_new (
           fnl_time_is_valid (record->time) ? record->time : FNL_TIME_NONE,
-          n[0] != 0 ? FNL_GPU_MEMORY_FLAGS_O3DE : FNL_GPU_MEMORY_FLAGS_VULKAN);
-      (*open)->totals_are_sums = n[1] != 0;
-      (*open)->n_unlisted = n[2];
-      (*open)->unlisted_bytes = n[3];
+          record->memory_begin.has_o3de_flags != 0 ? FNL_GPU_MEMORY_FLAGS_O3DE
+                                                   : FNL_GPU_MEMORY_FLAGS_VULKAN);
+      (*open)->totals_are_sums = record->memory_begin.totals_are_sums != 0;
+      (*open)->n_unlisted = record->memory_begin.n_unlisted;
+      (*open)->unlisted_bytes = record->memory_begin.unlisted_bytes;
     }
   else if (snapshot == NULL) /* it began before the viewer attached, or in a gap */
     return;
   else if (record->type == FNL_WIRE_MEMORY_HEAP)
-    g_array_append_vals (snapshot->heaps,
-                         &(FnlGpuMemoryHeap){ intern (snapshot, record->strings[0]),
-                                              get_side (n[0]), n[1], n[2], n[3] },
-                         1);
+    g_array_append_vals (
+        snapshot->heaps,
+        &(FnlGpuMemoryHeap){ intern (snapshot, record->name), get_side (record->memory_heap.flags),
+                             record->memory_heap.budget, record->memory_heap.allocated,
+                             record->memory_heap.used },
+        1);
   else if (record->type == FNL_WIRE_MEMORY_POOL)
     add_pool (snapshot, record);
   else if (record->type == FNL_WIRE_MEMORY_END)
@@ -98,7 +99,7 @@ fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record
       fnl_builder_add_gpu_memory (self->builder, snapshot);
       g_clear_pointer (open, fnl_gpu_memory_snapshot_unref);
     }
-  else if (n[1] < snapshot->pools->len)
+  else if (record->memory_allocation.pool < snapshot->pools->len)
     add_allocation (snapshot, record);
   else
     fnl_native_report_record (self, record);

@@ -53,24 +53,23 @@ ensure_async_track (FnlNativeReader *self, const char *name)
 void
 fnl_native_stage_ordered (FnlNativeReader *self, const FnlWireFields *record)
 {
-  const guint64 *n = record->numbers;
-  Event event = { .id = n[0], .type = record->type, .time = record->time };
+  Event event = { .id = record->id, .type = record->type, .time = record->time };
 
   if (record->type == FNL_WIRE_ASYNC_BEGIN)
     {
-      event.track = ensure_async_track (self, record->strings[0]);
-      event.timer = fnl_native_ensure_name (self, FNL_TRACK_ASYNC, record->strings[1], 0);
+      event.track = ensure_async_track (self, record->async_text.track);
+      event.timer = fnl_native_ensure_name (self, FNL_TRACK_ASYNC, record->async_text.name, 0);
     }
   else if (record->type == FNL_WIRE_CAPTURE)
     {
-      event.time = fnl_wire_to_signed (n[0]);
+      event.time = fnl_wire_to_signed (record->capture.start);
       event.capture = (FnlStatCapture){
         .start = event.time,
         .end = FNL_TIME_NONE,
-        .name = g_strdup (record->strings[0]),
-        .render_thread = fnl_native_ensure_track_id (self, n[1]),
-        .rhi_thread = fnl_native_ensure_track_id (self, n[2]),
-        .wants_counts = (n[3] & FNL_TRACE_CAPTURE_COUNTS) != 0,
+        .name = g_strdup (record->name),
+        .render_thread = fnl_native_ensure_track_id (self, record->capture.render_thread),
+        .rhi_thread = fnl_native_ensure_track_id (self, record->capture.rhi_thread),
+        .wants_counts = (record->capture.flags & FNL_TRACE_CAPTURE_COUNTS) != 0,
       };
     }
   else if (record->type == FNL_WIRE_CAPTURE_END)

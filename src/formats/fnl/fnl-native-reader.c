@@ -55,7 +55,7 @@ read_records (FnlNativeReader *self,
     {
       if (record.type == FNL_WIRE_REFUSED)
         {
-          set_refusal (error, record.numbers[0]);
+          set_refusal (error, record.reason);
           return FALSE;
         }
 
@@ -224,7 +224,7 @@ finish (gpointer reader, GError **error)
   FnlNativeReader *self = reader;
   char offset[24];
 
-  if (!fnl_framer_has_header (self->framer))
+  if (fnl_framer_get_offset (self->framer) == 0)
     {
       g_set_error_literal (error, FNL_ERROR, FNL_ERROR_DAMAGED,
                            _ ("The recording ends inside its header"));

@@ -41,11 +41,11 @@ dup_key (const FnlWireFields *record)
   guint type = record->type;
 
   if (type == FNL_WIRE_METADATA || type == FNL_WIRE_STAT_METADATA || type == FNL_WIRE_PROBLEM)
-    return g_strdup_printf ("%u %s", type, record->strings[0]);
+    return g_strdup_printf ("%u %s", type, record->name);
   if (type == FNL_WIRE_PROCESS || type == FNL_WIRE_KINDS || type == FNL_WIRE_CAPTURE)
     return g_strdup_printf ("%u", type);
 
-  return g_strdup_printf ("%u %" G_GUINT64_FORMAT, type, record->numbers[0]);
+  return g_strdup_printf ("%u %" G_GUINT64_FORMAT, type, record->id);
 }
 
 static void
@@ -78,7 +78,7 @@ fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block)
     {
       keep (self, dup_key (&record), g_bytes_new (at, next - at));
       if (record.type == FNL_WIRE_KINDS)
-        self->kinds = record.numbers[0];
+        self->kinds = record.kinds;
     }
 }
 
@@ -105,7 +105,7 @@ fnl_prologue_prune (FnlPrologue *self, gconstpointer reader)
     {
       FnlWireFields fields = parse (records->pdata[i]);
 
-      if (fnl_native_needs_definition (reader, fields.type, fields.numbers[0]))
+      if (fnl_native_needs_definition (reader, fields.type, fields.id))
         keep (self, dup_key (&fields), g_bytes_ref (records->pdata[i]));
     }
 }

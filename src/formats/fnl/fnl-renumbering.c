@@ -27,8 +27,8 @@ static const guint8 roles[][6] = {
   [FNL_WIRE_FENCE] = { OBJECT },
   [FNL_WIRE_STAT_CATEGORY] = { CATEGORY },
   [FNL_WIRE_STAT] = { STAT, CATEGORY },
-  [FNL_WIRE_FRAME] = { [2] = FRAME },
-  [FNL_WIRE_OPEN_FRAME] = { [2] = FRAME },
+  [FNL_WIRE_FRAME] = { [FNL_WIRE_INDEX (frame, number)] = FRAME },
+  [FNL_WIRE_OPEN_FRAME] = { [FNL_WIRE_INDEX (open_frame, number)] = FRAME },
   [FNL_WIRE_COUNTER_VALUE] = { COUNTER },
   [FNL_WIRE_ASYNC_BEGIN] = { OBJECT },
   [FNL_WIRE_ASYNC_END] = { OBJECT },
@@ -37,11 +37,13 @@ static const guint8 roles[][6] = {
   [FNL_WIRE_TASK_DEPENDS] = { OBJECT, OBJECT },
   [FNL_WIRE_TASK_NEST] = { OBJECT, OBJECT },
   [FNL_WIRE_TASK_WAIT_FOR] = { OBJECT },
-  [FNL_WIRE_GPU_WORK] = { QUEUE, [4] = OPTIONAL_FRAME },
-  [FNL_WIRE_GPU_WAIT] = { QUEUE, [4] = OPTIONAL_FRAME },
-  [FNL_WIRE_GPU_PASS] = { QUEUE, [4] = OPTIONAL_FRAME },
-  [FNL_WIRE_GPU_FENCE_SIGNAL] = { QUEUE, [4] = OPTIONAL_FRAME, OBJECT },
-  [FNL_WIRE_GPU_FENCE_WAIT] = { QUEUE, [4] = OPTIONAL_FRAME, OBJECT },
+  [FNL_WIRE_GPU_WORK] = { QUEUE, [FNL_WIRE_INDEX (gpu_work, frame)] = OPTIONAL_FRAME },
+  [FNL_WIRE_GPU_WAIT] = { QUEUE, [FNL_WIRE_INDEX (gpu_work, frame)] = OPTIONAL_FRAME },
+  [FNL_WIRE_GPU_PASS] = { QUEUE, [FNL_WIRE_INDEX (gpu_work, frame)] = OPTIONAL_FRAME },
+  [FNL_WIRE_GPU_FENCE_SIGNAL] = { QUEUE, [FNL_WIRE_INDEX (gpu_fence, frame)] = OPTIONAL_FRAME,
+                                  OBJECT },
+  [FNL_WIRE_GPU_FENCE_WAIT] = { QUEUE, [FNL_WIRE_INDEX (gpu_fence, frame)] = OPTIONAL_FRAME,
+                                OBJECT },
   [FNL_WIRE_GPU_SETTLED] = { QUEUE },
   [FNL_WIRE_STAT_BEGIN] = { STAT },
   [FNL_WIRE_STAT_END] = { STAT },
@@ -117,7 +119,7 @@ translate_id (const FnlRenumbering *self, Role role, guint64 id)
 static void
 define (FnlRenumbering *self, Role role, const FnlWireFields *record)
 {
-  guint64 id = record->numbers[0];
+  guint64 id = record->id;
   guint64 second = record->numbers[1];
   g_autofree char *name = NULL;
   guint32 shared_id;
@@ -127,7 +129,7 @@ define (FnlRenumbering *self, Role role, const FnlWireFields *record)
 
   name = g_strdup_printf ("%u %u %u %s", role, role == QUEUE ? (guint) id : 0,
                           (guint) (role == STAT ? translate_id (self, CATEGORY, second) : second),
-                          record->strings[0]);
+                          record->name);
   shared_id = GPOINTER_TO_UINT (g_hash_table_lookup (self->ids_by_name, name));
   if (shared_id == 0)
     {
@@ -167,5 +169,5 @@ fnl_renumbering_apply (FnlRenumbering *self, FnlWireFields *record)
     record->numbers[i] = translate (self, role[i], record->numbers[i]);
 
   if (record->type == FNL_WIRE_FRAME)
-    self->last_frame = MAX (self->last_frame, record->numbers[2] / 2);
+    self->last_frame = MAX (self->last_frame, record->frame.number / 2);
 }

@@ -2,13 +2,14 @@
 
 #include "fnl-trace-core.h"
 
-#define SUBMIT_NUMBERS(submit, record_time)                                                        \
-  fnl_wire_from_optional ((submit).time != 0, (submit).time, record_time), (submit).thread,        \
-      fnl_wire_from_optional ((submit).frame != 0, (int64_t) (submit).frame, 0)
+#define SUBMIT_FIELDS(submit, base)                                                                \
+  .submit_time = fnl_wire_from_optional ((submit).time != 0, (submit).time, base),                 \
+  .submit_thread = (submit).thread,                                                                \
+  .frame = fnl_wire_from_optional ((submit).frame != 0, (int64_t) (submit).frame, 0)
 
-#define INTERVAL_NUMBERS(interval)                                                                 \
-  (interval)->queue, fnl_wire_length ((interval)->start, (interval)->end),                         \
-      SUBMIT_NUMBERS ((interval)->submit, (interval)->start)
+#define INTERVAL_FIELDS(interval)                                                                  \
+  .queue = (interval)->queue, .length = fnl_wire_length ((interval)->start, (interval)->end),      \
+  SUBMIT_FIELDS ((interval)->submit, (interval)->start)
 
 /* The type rides in the low bits of the handle, so that a rename need not look it up. */
 #define TYPE_BITS 2
@@ -29,7 +30,8 @@ void
 fnl_trace_gpu_queue_rename (FnlTraceGpuQueue queue, const char *name)
 {
   FNL_TRACE_DEFINE (FNL_TRACE_KEY_NUMBER, FNL_WIRE_QUEUE,
-                    FNL_WIRE_NUMBERS (queue, queue & TYPE_MASK), FNL_WIRE_STRINGS (name));
+                    FNL_WIRE_FIELDS (queue, .id = queue, .type = queue & TYPE_MASK),
+                    FNL_WIRE_STRINGS (name));
 }
 
 bool
@@ -55,14 +57,14 @@ void
 fnl_trace_gpu_work (const FnlTraceGpuInterval *interval)
 {
   FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_WORK,
-                     FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval)));
+                     FNL_WIRE_FIELDS (gpu_work, INTERVAL_FIELDS (interval)));
 }
 
 void
 fnl_trace_gpu_wait (const FnlTraceGpuInterval *interval)
 {
   FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_WAIT,
-                     FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval)));
+                     FNL_WIRE_FIELDS (gpu_work, INTERVAL_FIELDS (interval)));
 }
 
 void
@@ -72,14 +74,17 @@ fnl_trace_gpu_pass (const char *name,
 {
   if (statistics == NULL)
     FNL_TRACE_EMIT_AT (kind_for (interval->queue), interval->start, FNL_WIRE_GPU_PASS,
-                       FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval)), FNL_WIRE_STRINGS (name));
+                       FNL_WIRE_FIELDS (gpu_work, INTERVAL_FIELDS (interval)),
+                       FNL_WIRE_STRINGS (name));
   else
     FNL_TRACE_EMIT_AT (
         kind_for (interval->queue), interval->start, FNL_WIRE_GPU_PASS,
-        FNL_WIRE_NUMBERS (INTERVAL_NUMBERS (interval), true, statistics->vertices,
-                          statistics->primitives, statistics->vertex_invocations,
-                          statistics->rasterized_primitives, statistics->rendered_primitives,
-                          statistics->pixel_invocations, statistics->compute_invocations),
+        FNL_WIRE_FIELDS (gpu_pass, INTERVAL_FIELDS (interval), .has_counts = true,
+                         .counts = { statistics->vertices, statistics->primitives,
+                                     statistics->vertex_invocations,
+                                     statistics->rasterized_primitives,
+                                     statistics->rendered_primitives, statistics->pixel_invocations,
+                                     statistics->compute_invocations }),
         FNL_WIRE_STRINGS (name));
 }
 
@@ -94,9 +99,10 @@ record_fence_event (FnlWireRecordType type, const FnlTraceGpuFenceEvent *event)
   if (event->queue == 0 && submit.thread == 0)
     submit.thread = fnl_trace_thread_id ();
 
-  FNL_TRACE_EMIT_AT (kind_for (event->queue), time, type,
-                     FNL_WIRE_NUMBERS (event->queue, event->gpu_time != 0,
-                                       SUBMIT_NUMBERS (submit, time), event->fence, event->value));
+  FNL_TRACE_EMIT_AT (
+      kind_for (event->queue), time, type,
+      FNL_WIRE_FIELDS (gpu_fence, .queue = event->queue, .has_gpu_time = event->gpu_time != 0,
+                       SUBMIT_FIELDS (submit, time), .fence = event->fence, .value = event->value));
 }
 
 void
@@ -140,26 +146,32 @@ void
 fnl_trace_gpu_memory_heap (const FnlTraceGpuHeap *heap)
 {
   FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_HEAP,
-                  FNL_WIRE_NUMBERS (heap->flags, heap->budget, heap->allocated, heap->used),
+                  FNL_WIRE_FIELDS (memory_heap, .flags = heap->flags, .budget = heap->budget,
+                                   .allocated = heap->allocated, .used = heap->used),
                   FNL_WIRE_STRINGS (heap->name));
 }
 
 void
 fnl_trace_gpu_memory_pool (const FnlTraceGpuPool *pool)
 {
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_POOL,
-                  FNL_WIRE_NUMBERS (pool->flags, pool->budget, pool->allocated, pool->used,
-                                    pool->dedicated, fnl_wire_from_double (pool->fragmentation)),
-                  FNL_WIRE_STRINGS (pool->name));
+  FNL_TRACE_EMIT (
+      FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_POOL,
+      FNL_WIRE_FIELDS_UP_TO (memory_pool, fragmentation, .flags = pool->flags,
+                             .budget = pool->budget, .allocated = pool->allocated,
+                             .used = pool->used, .dedicated = pool->dedicated,
+                             .fragmentation = fnl_wire_from_double (pool->fragmentation)),
+      FNL_WIRE_STRINGS (pool->name));
 }
 
 void
 fnl_trace_gpu_memory_allocation (const FnlTraceGpuAllocation *allocation)
 {
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_ALLOCATION,
-                  FNL_WIRE_NUMBERS (allocation->flags, allocation->pool, allocation->size,
-                                    fnl_wire_from_double (allocation->fragmentation)),
-                  FNL_WIRE_STRINGS (allocation->name, allocation->usage));
+  FNL_TRACE_EMIT (
+      FNL_TRACE_KIND_GPU_MEMORY, FNL_WIRE_MEMORY_ALLOCATION,
+      FNL_WIRE_FIELDS_UP_TO (memory_allocation, fragmentation, .flags = allocation->flags,
+                             .pool = allocation->pool, .size = allocation->size,
+                             .fragmentation = fnl_wire_from_double (allocation->fragmentation)),
+      FNL_WIRE_STRINGS (allocation->name, allocation->usage));
 }
 
 void

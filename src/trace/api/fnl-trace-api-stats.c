@@ -14,7 +14,8 @@ fnl_trace_stat_category_new (const char *name)
 FnlTraceStat
 fnl_trace_stat_new (FnlTraceStatCategory category, const char *name)
 {
-  return FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_STAT, FNL_WIRE_NUMBERS (0, category),
+  return FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_STAT,
+                           FNL_WIRE_FIELDS_UP_TO (stat, category, .id = 0, .category = category),
                            FNL_WIRE_STRINGS (name));
 }
 
@@ -33,25 +34,27 @@ fnl_trace_stat_end (FnlTraceStat stat)
 void
 fnl_trace_stat_begin_exclusive (FnlTraceStat stat)
 {
-  EMIT (FNL_WIRE_STAT_BEGIN, FNL_WIRE_NUMBERS (stat, true));
+  EMIT (FNL_WIRE_STAT_BEGIN, FNL_WIRE_FIELDS (stat_scope, .stat = stat, .is_exclusive = true));
 }
 
 void
 fnl_trace_stat_end_exclusive (FnlTraceStat stat)
 {
-  EMIT (FNL_WIRE_STAT_END, FNL_WIRE_NUMBERS (stat, true));
+  EMIT (FNL_WIRE_STAT_END, FNL_WIRE_FIELDS (stat_scope, .stat = stat, .is_exclusive = true));
 }
 
 void
 fnl_trace_stat_int (FnlTraceStat stat, FnlTraceStatOp op, int64_t value)
 {
-  EMIT (FNL_WIRE_STAT_INT, FNL_WIRE_NUMBERS (stat, op, fnl_wire_from_signed (value)));
+  EMIT (FNL_WIRE_STAT_INT, FNL_WIRE_FIELDS (stat_value, .stat = stat, .operation = op,
+                                            .value = fnl_wire_from_signed (value)));
 }
 
 void
 fnl_trace_stat_double (FnlTraceStat stat, FnlTraceStatOp op, double value)
 {
-  EMIT (FNL_WIRE_STAT_DOUBLE, FNL_WIRE_NUMBERS (stat, op, fnl_wire_from_double (value)));
+  EMIT (FNL_WIRE_STAT_DOUBLE, FNL_WIRE_FIELDS (stat_value, .stat = stat, .operation = op,
+                                               .value = fnl_wire_from_double (value)));
 }
 
 void
@@ -76,7 +79,8 @@ fnl_trace_stat_capture_begin (const char *name,
   uint64_t start = fnl_wire_from_signed (fnl_trace_now ());
 
   FNL_TRACE_DEFINE (FNL_TRACE_KEY_NONE, FNL_WIRE_CAPTURE,
-                    FNL_WIRE_NUMBERS (start, render_thread, rhi_thread, flags),
+                    FNL_WIRE_FIELDS (capture, .start = start, .render_thread = render_thread,
+                                     .rhi_thread = rhi_thread, .flags = flags),
                     FNL_WIRE_STRINGS (name));
 }
 

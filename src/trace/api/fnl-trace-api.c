@@ -73,7 +73,8 @@ fnl_trace_metadata (const char *key, const char *value)
 void
 fnl_trace_problem (const char *code, const char *message)
 {
-  FNL_TRACE_DEFINE (FNL_TRACE_KEY_STRING, FNL_WIRE_PROBLEM, FNL_WIRE_NUMBERS (1),
+  FNL_TRACE_DEFINE (FNL_TRACE_KEY_STRING, FNL_WIRE_PROBLEM,
+                    FNL_WIRE_FIELDS_UP_TO (problem, count, .count = 1),
                     FNL_WIRE_STRINGS (code, message));
 }
 
@@ -113,9 +114,10 @@ ensure_site_id (FnlTraceSite *site)
     {
       uint32_t flags = site->flags | (fnl_trace_is_fallback () ? FNL_TRACE_SITE_OF_LAYER : 0);
 
-      id = FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_SITE,
-                             FNL_WIRE_NUMBERS (0, flags, site->line),
-                             FNL_WIRE_STRINGS (site->name, site->file, site->function));
+      id = FNL_TRACE_DEFINE (
+          FNL_TRACE_KEY_CONTENT, FNL_WIRE_SITE,
+          FNL_WIRE_FIELDS_UP_TO (site, line, .id = 0, .flags = flags, .line = site->line),
+          FNL_WIRE_STRINGS (site->name, site->file, site->function));
       __atomic_store_n (&site->id_, id, __ATOMIC_RELEASE);
     }
   return id;
@@ -229,7 +231,8 @@ fnl_trace_lock_wait_end (FnlTraceLock *lock)
   __atomic_sub_fetch (&lock->waiters_, 1, __ATOMIC_RELAXED);
   if (released != 0)
     FNL_TRACE_EMIT (FNL_TRACE_KIND_SCOPES, FNL_WIRE_LOCK_HANDOVER,
-                    FNL_WIRE_NUMBERS (releaser, fnl_wire_from_signed (released)),
+                    FNL_WIRE_FIELDS (lock_handover, .releaser = releaser,
+                                     .release_time = fnl_wire_from_signed (released)),
                     FNL_WIRE_STRINGS (lock->name));
   fnl_trace_end ();
 }
@@ -311,15 +314,17 @@ fnl_trace_frame_is_reported (FnlTraceFrameType type)
 FnlTraceCounter
 fnl_trace_counter_new (const char *name, FnlTraceUnit unit)
 {
-  return FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_COUNTER, FNL_WIRE_NUMBERS (0, unit),
+  return FNL_TRACE_DEFINE (FNL_TRACE_KEY_CONTENT, FNL_WIRE_COUNTER,
+                           FNL_WIRE_FIELDS (counter, .id = 0, .unit = unit),
                            FNL_WIRE_STRINGS (name));
 }
 
 void
 fnl_trace_counter_set_at (FnlTraceCounter counter, double value, int64_t time)
 {
-  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_COUNTERS, time, FNL_WIRE_COUNTER_VALUE,
-                     FNL_WIRE_NUMBERS (counter, fnl_wire_from_double (value)));
+  FNL_TRACE_EMIT_AT (
+      FNL_TRACE_KIND_COUNTERS, time, FNL_WIRE_COUNTER_VALUE,
+      FNL_WIRE_FIELDS (counter_value, .counter = counter, .value = fnl_wire_from_double (value)));
 }
 
 void
@@ -348,7 +353,8 @@ fnl_trace_log (FnlTraceLogLevel level, const char *category, const char *format,
     text[0] = 0;
   va_end (arguments);
 
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_MESSAGES, FNL_WIRE_LOG, FNL_WIRE_NUMBERS (level),
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_MESSAGES, FNL_WIRE_LOG,
+                  FNL_WIRE_FIELDS_UP_TO (log, level, .level = level),
                   FNL_WIRE_STRINGS (category, text));
 }
 
@@ -368,40 +374,45 @@ fnl_trace_async_end (uint64_t id)
 void
 fnl_trace_flow_begin (uint64_t id, const char *name)
 {
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW, FNL_WIRE_NUMBERS (id, FNL_WIRE_FLOW_BEGIN),
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW,
+                  FNL_WIRE_FIELDS (flow, .id = id, .phase = FNL_WIRE_FLOW_BEGIN),
                   FNL_WIRE_STRINGS (name));
 }
 
 void
 fnl_trace_flow_step (uint64_t id)
 {
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW, FNL_WIRE_NUMBERS (id, FNL_WIRE_FLOW_STEP));
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW,
+                  FNL_WIRE_FIELDS (flow, .id = id, .phase = FNL_WIRE_FLOW_STEP));
 }
 
 void
 fnl_trace_flow_end (uint64_t id)
 {
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW, FNL_WIRE_NUMBERS (id, FNL_WIRE_FLOW_END));
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_FLOWS, FNL_WIRE_FLOW,
+                  FNL_WIRE_FIELDS (flow, .id = id, .phase = FNL_WIRE_FLOW_END));
 }
 
 void
 fnl_trace_task (uint64_t task, FnlTraceTaskMoment moment, const char *name)
 {
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK, FNL_WIRE_NUMBERS (task, moment),
-                  FNL_WIRE_STRINGS (name));
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK,
+                  FNL_WIRE_FIELDS (task, .id = task, .moment = moment), FNL_WIRE_STRINGS (name));
 }
 
 void
 fnl_trace_task_depends (uint64_t task, uint64_t prerequisite)
 {
   FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_DEPENDS,
-                  FNL_WIRE_NUMBERS (task, prerequisite));
+                  FNL_WIRE_FIELDS_UP_TO (task_depends, prerequisite, .task = task,
+                                         .prerequisite = prerequisite));
 }
 
 void
 fnl_trace_task_nest (uint64_t parent, uint64_t nested)
 {
-  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_NEST, FNL_WIRE_NUMBERS (parent, nested));
+  FNL_TRACE_EMIT (FNL_TRACE_KIND_TASKS, FNL_WIRE_TASK_NEST,
+                  FNL_WIRE_FIELDS (task_nest, .parent = parent, .nested = nested));
 }
 
 void

@@ -140,7 +140,8 @@ replace (Definition **link, Definition *self)
   if (old != NULL)
     {
       if (self->record.type == FNL_WIRE_PROBLEM)
-        self->numbers[0] += old->numbers[0];
+        self->numbers[FNL_WIRE_INDEX (problem, count)] +=
+            FNL_WIRE_GET (&old->record, problem, count);
       self->next_in_bucket = old->next_in_bucket;
       unlist (old);
     }
@@ -160,7 +161,8 @@ fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record)
   Definition *self;
   uint32_t id = 0;
 
-  if (record->type == FNL_WIRE_SITE && !(record->numbers[1] & FNL_TRACE_SITE_OF_LAYER))
+  if (record->type == FNL_WIRE_SITE
+      && !(FNL_WIRE_GET (record, site, flags) & FNL_TRACE_SITE_OF_LAYER))
     __atomic_store_n (&has_game_site, true, __ATOMIC_RELAXED);
 
   fnl_trace_definitions_lock ();
@@ -183,9 +185,11 @@ fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record)
 void
 fnl_trace_definitions_add_loss (const char *code, const char *message, uint64_t count)
 {
-  fnl_trace_definitions_add (FNL_TRACE_KEY_STRING,
-                             FNL_WIRE_RECORD (FNL_WIRE_PROBLEM, FNL_WIRE_NUMBERS (count, true),
-                                              FNL_WIRE_STRINGS (code, message)));
+  fnl_trace_definitions_add (
+      FNL_TRACE_KEY_STRING,
+      FNL_WIRE_RECORD (FNL_WIRE_PROBLEM,
+                       FNL_WIRE_FIELDS_UP_TO (problem, is_loss, .count = count, .is_loss = true),
+                       FNL_WIRE_STRINGS (code, message)));
 }
 
 bool

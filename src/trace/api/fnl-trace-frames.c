@@ -51,9 +51,9 @@ finish_frame (FnlTraceFrameType type, int64_t start, int64_t end, bool recorded)
 
   if (recorded)
     FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_FRAMES, start, FNL_WIRE_FRAME,
-                       FNL_WIRE_NUMBERS (fnl_wire_length (start, end), type,
-                                         fnl_wire_from_signed ((int64_t) number),
-                                         LOAD (frames[type].tells_starts)));
+                       FNL_WIRE_FIELDS (frame, .length = fnl_wire_length (start, end), .type = type,
+                                        .number = fnl_wire_from_signed ((int64_t) number),
+                                        .reports_open_frames = LOAD (frames[type].tells_starts)));
   sample_cpu (type, number + 1, recorded ? start : 0);
   return number;
 }
@@ -152,10 +152,12 @@ fnl_trace_frames_write_open (const FnlTraceOpenFrames *open,
       if (is_due || frames[type].was_written)
         fnl_wire_write_record (
             output, FNL_WIRE_BLOCK_EVENTS, start,
-            FNL_WIRE_RECORD (FNL_WIRE_OPEN_FRAME,
-                             FNL_WIRE_NUMBERS (fnl_wire_length (start, now), (uint64_t) type,
-                                               fnl_wire_from_signed ((int64_t) open->numbers[type]),
-                                               is_due && is_quitting)));
+            FNL_WIRE_RECORD (
+                FNL_WIRE_OPEN_FRAME,
+                FNL_WIRE_FIELDS (open_frame, .length = fnl_wire_length (start, now),
+                                 .type = (uint64_t) type,
+                                 .number = fnl_wire_from_signed ((int64_t) open->numbers[type]),
+                                 .is_quitting = is_due && is_quitting)));
       frames[type].was_written = is_due;
     }
 }

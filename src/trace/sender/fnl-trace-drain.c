@@ -153,7 +153,9 @@ write_gap (Drain *self, int64_t start, int64_t end, uint64_t n_events)
   fnl_trace_nesting_close_all (self->thread, start, n_events);
   fnl_wire_records_add (
       &self->events, start,
-      FNL_WIRE_RECORD (FNL_WIRE_GAP, FNL_WIRE_NUMBERS (fnl_wire_length (start, end), n_events)));
+      FNL_WIRE_RECORD (FNL_WIRE_GAP,
+                       FNL_WIRE_FIELDS_UP_TO (gap, n_events, .length = fnl_wire_length (start, end),
+                                              .n_events = n_events)));
 }
 
 static int64_t

@@ -347,7 +347,7 @@ static void
 greet (FnlTraceServer *self, FnlTraceSink *sink, const FnlWireFields *hello)
 {
   if (hello->type != FNL_WIRE_HELLO
-      || (sink->needs_token && !is_same_token (self->token, hello->strings[0])))
+      || (sink->needs_token && !is_same_token (self->token, hello->token)))
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_TOKEN);
   else if (sink->is_other_user)
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_USER);
@@ -371,15 +371,14 @@ fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command)
   FOR_EACH_SINK (sink, self)
     while (fnl_trace_sink_next_record (sink, &fields))
       {
-        const uint64_t *n = fields.numbers;
-
         if (sink->state == FNL_TRACE_SINK_STRANGER)
           greet (self, sink, &fields);
         else if (fields.type == FNL_WIRE_COMMAND)
           {
-            *command = (FnlTraceCommand){ (uint32_t) n[0], (uint32_t) n[1],
-                                          (uint32_t) n[2] & FNL_TRACE_KIND_ANY, n[3] != 0,
-                                          fields.strings[0] };
+            *command = (FnlTraceCommand){ (uint32_t) fields.command.version,
+                                          (uint32_t) fields.command.type,
+                                          (uint32_t) fields.command.kinds & FNL_TRACE_KIND_ANY,
+                                          fields.command.enabled != 0, fields.text };
             if (command->type == FNL_TRACE_COMMAND_SET_KINDS)
               switch_to (self, true,
                          command->enabled ? self->kinds | command->kinds

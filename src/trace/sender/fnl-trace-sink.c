@@ -136,9 +136,10 @@ start_or_resume (FnlTraceSink *self, int64_t time)
   if (resuming)
     fnl_wire_write_record (
         &output, FNL_WIRE_BLOCK_EVENTS, self->last_watermark,
-        FNL_WIRE_RECORD (
-            FNL_WIRE_GAP,
-            FNL_WIRE_NUMBERS (fnl_wire_length (self->last_watermark, time), 0, self->n_dropped)));
+        FNL_WIRE_RECORD (FNL_WIRE_GAP,
+                         FNL_WIRE_FIELDS (gap,
+                                          .length = fnl_wire_length (self->last_watermark, time),
+                                          .n_events = 0, .n_bytes = self->n_dropped)));
   else if (!self->is_continued)
     fnl_wire_write_header (&output);
 

@@ -59,88 +59,86 @@ typedef enum
 #define FNL_WIRE_SCOPE_OP_BITS 2
 #define FNL_WIRE_SCOPE_OP_MASK 3u
 
-/* After each: its numbers; its strings. A `?` marks a number that is optional, a `±` a signed one.
- */
+/* FnlWireFields names the numbers and strings of each type. */
 typedef enum
 {
   /* Definitions */
-  FNL_WIRE_PROCESS = 1,        /* pid; name */
-  FNL_WIRE_THREAD = 2,         /* thread; name */
-  FNL_WIRE_SITE = 3,           /* id, flags, line, track kind; name, file, function */
-  FNL_WIRE_COUNTER = 4,        /* id, unit; name, group */
-  FNL_WIRE_QUEUE = 5,          /* id, type; name */
-  FNL_WIRE_FENCE = 6,          /* fence; name */
-  FNL_WIRE_STAT_CATEGORY = 7,  /* id; name */
-  FNL_WIRE_STAT = 8,           /* id, category, is inline; name */
-  FNL_WIRE_METADATA = 9,       /* ; key, value */
-  FNL_WIRE_STAT_METADATA = 10, /* ; key, value */
-  FNL_WIRE_PROBLEM = 11,       /* count, is a loss, time?; code, message, phrase */
-  FNL_WIRE_KINDS = 12,         /* kinds that are on */
-  FNL_WIRE_CAPTURE = 13,       /* ±start, render thread, RHI thread, flags; name */
-  FNL_WIRE_REFUSED = 14,       /* reason */
-  FNL_WIRE_TRACK = 15,         /* id, kind, system id, ±order, ±group order; name, group */
+  FNL_WIRE_PROCESS = 1,
+  FNL_WIRE_THREAD = 2,
+  FNL_WIRE_SITE = 3,
+  FNL_WIRE_COUNTER = 4,
+  FNL_WIRE_QUEUE = 5,
+  FNL_WIRE_FENCE = 6,
+  FNL_WIRE_STAT_CATEGORY = 7,
+  FNL_WIRE_STAT = 8,
+  FNL_WIRE_METADATA = 9,
+  FNL_WIRE_STAT_METADATA = 10,
+  FNL_WIRE_PROBLEM = 11,
+  FNL_WIRE_KINDS = 12,
+  FNL_WIRE_CAPTURE = 13,
+  FNL_WIRE_REFUSED = 14,
+  FNL_WIRE_TRACK = 15,
 
   /* Arguments: of the innermost scope, or among events of the next span, instant or bookmark */
-  FNL_WIRE_ARG_INT = 24,        /* ±value; key */
-  FNL_WIRE_ARG_DOUBLE = 25,     /* value; key */
-  FNL_WIRE_ARG_STRING = 26,     /* ; key, value */
-  FNL_WIRE_ARG_UINT = 27,       /* value; key */
-  FNL_WIRE_ARG_JSON = 28,       /* ; key, value */
-  FNL_WIRE_ARG_FRAME = 29,      /* ±frame */
-  FNL_WIRE_ARG_STATISTICS = 30, /* seven counts, without those of nested passes */
+  FNL_WIRE_ARG_INT = 24,
+  FNL_WIRE_ARG_DOUBLE = 25,
+  FNL_WIRE_ARG_STRING = 26,
+  FNL_WIRE_ARG_UINT = 27,
+  FNL_WIRE_ARG_JSON = 28,
+  FNL_WIRE_ARG_FRAME = 29,
+  FNL_WIRE_ARG_STATISTICS = 30,
 
   /* Events */
-  FNL_WIRE_GAP = 32,           /* length, events, bytes */
-  FNL_WIRE_FRAME = 33,         /* length, type, ±number, open frames are reported */
-  FNL_WIRE_CPU_TIME = 34,      /* thread, nanoseconds used in the frame that starts here */
-  FNL_WIRE_COUNTER_VALUE = 35, /* counter, value */
-  FNL_WIRE_BOOKMARK = 36,      /* ; text */
-  FNL_WIRE_LOG = 37,           /* level, line; category, text, file */
-  FNL_WIRE_ASYNC_BEGIN = 38,   /* id; track, name */
-  FNL_WIRE_ASYNC_END = 39,     /* id */
-  FNL_WIRE_FLOW = 40,          /* id, phase; name */
-  FNL_WIRE_LOCK_HANDOVER = 41, /* releasing thread, ±time of the release; name */
-  FNL_WIRE_TASK = 42,          /* task, moment; name */
-  FNL_WIRE_TASK_DEPENDS = 43,  /* task, prerequisite, is nested if the task has started */
-  FNL_WIRE_TASK_NEST = 44,     /* parent, nested */
-  FNL_WIRE_TASK_WAIT_FOR = 45, /* task, of the wait that begins next */
+  FNL_WIRE_GAP = 32,
+  FNL_WIRE_FRAME = 33,
+  FNL_WIRE_CPU_TIME = 34,
+  FNL_WIRE_COUNTER_VALUE = 35,
+  FNL_WIRE_BOOKMARK = 36,
+  FNL_WIRE_LOG = 37,
+  FNL_WIRE_ASYNC_BEGIN = 38,
+  FNL_WIRE_ASYNC_END = 39,
+  FNL_WIRE_FLOW = 40,
+  FNL_WIRE_LOCK_HANDOVER = 41,
+  FNL_WIRE_TASK = 42,
+  FNL_WIRE_TASK_DEPENDS = 43,
+  FNL_WIRE_TASK_NEST = 44,
+  FNL_WIRE_TASK_WAIT_FOR = 45,
   FNL_WIRE_TASK_WAIT_BEGIN = 46,
   FNL_WIRE_TASK_WAIT_END = 47,
 
-  /* A submit is three numbers: time?, thread, frame? */
-  FNL_WIRE_GPU_WORK = 48,          /* queue, length, submit */
-  FNL_WIRE_GPU_WAIT = 49,          /* queue, length, submit */
-  FNL_WIRE_GPU_PASS = 50,          /* queue, length, submit, has statistics, seven counts; name */
-  FNL_WIRE_GPU_FENCE_SIGNAL = 51,  /* queue, the time is the GPU's, submit, fence, value */
-  FNL_WIRE_GPU_FENCE_WAIT = 52,    /* the same */
-  FNL_WIRE_GPU_SETTLED = 53,       /* queue */
-  FNL_WIRE_MEMORY_BEGIN = 54,      /* usage bits are O3DE's, totals are sums */
-  FNL_WIRE_MEMORY_HEAP = 55,       /* flags, budget, allocated, used; name */
-  FNL_WIRE_MEMORY_POOL = 56,       /* the same, dedicated, fragmentation, heap?; name */
-  FNL_WIRE_MEMORY_ALLOCATION = 57, /* flags, pool, size, fragmentation, usage bits; name, usage */
+  FNL_WIRE_GPU_WORK = 48,
+  FNL_WIRE_GPU_WAIT = 49,
+  FNL_WIRE_GPU_PASS = 50,
+  FNL_WIRE_GPU_FENCE_SIGNAL = 51,
+  FNL_WIRE_GPU_FENCE_WAIT = 52,
+  FNL_WIRE_GPU_SETTLED = 53,
+  FNL_WIRE_MEMORY_BEGIN = 54,
+  FNL_WIRE_MEMORY_HEAP = 55,
+  FNL_WIRE_MEMORY_POOL = 56,
+  FNL_WIRE_MEMORY_ALLOCATION = 57,
   FNL_WIRE_MEMORY_END = 58,
-  FNL_WIRE_OPEN_FRAME = 59, /* length so far, type, ±number, the game is quitting */
+  FNL_WIRE_OPEN_FRAME = 59,
 
-  FNL_WIRE_STAT_BEGIN = 64,  /* stat, is exclusive */
-  FNL_WIRE_STAT_END = 65,    /* stat, is exclusive */
-  FNL_WIRE_STAT_INT = 66,    /* stat, operation, ±value */
-  FNL_WIRE_STAT_DOUBLE = 67, /* stat, operation, value */
-  FNL_WIRE_STAT_EVENT = 68,  /* category; text */
+  FNL_WIRE_STAT_BEGIN = 64,
+  FNL_WIRE_STAT_END = 65,
+  FNL_WIRE_STAT_INT = 66,
+  FNL_WIRE_STAT_DOUBLE = 67,
+  FNL_WIRE_STAT_EVENT = 68,
   FNL_WIRE_CAPTURE_END = 69,
 
   /* What only traces from other formats have */
-  FNL_WIRE_SPAN = 80,    /* end?, site, lane */
-  FNL_WIRE_INSTANT = 81, /* ; text */
-  FNL_WIRE_ARROW = 82,   /* binding, site, and of the far end: time?, thread, binding, site; name */
-  FNL_WIRE_RUNNING = 83, /* length */
-  FNL_WIRE_LISTED_PASS = 84, /* length?, has statistics, seven counts; name */
+  FNL_WIRE_SPAN = 80,
+  FNL_WIRE_INSTANT = 81,
+  FNL_WIRE_ARROW = 82,
+  FNL_WIRE_RUNNING = 83,
+  FNL_WIRE_LISTED_PASS = 84,
 
   /* Alone in a block of its own, wherever a program starts to write to a file */
-  FNL_WIRE_PROGRAM = 104, /* pid, start of the process, boot, program */
+  FNL_WIRE_PROGRAM = 104,
 
   /* From the viewer */
-  FNL_WIRE_HELLO = 112,   /* ; token */
-  FNL_WIRE_COMMAND = 113, /* version, type, kinds, enabled; text */
+  FNL_WIRE_HELLO = 112,
+  FNL_WIRE_COMMAND = 113,
 } FnlWireRecordType;
 
 /* Values that go on from the enums of <fenceline/trace.h>. */
@@ -187,7 +185,78 @@ typedef struct
   uint32_t thread; /* 0 for that of its block */
 } FnlWireRecord;
 
-/* For instance: FNL_WIRE_RECORD (FNL_WIRE_THREAD, FNL_WIRE_NUMBERS (7), FNL_WIRE_STRINGS ("Main"))
+enum
+{
+  FNL_WIRE_MAX_NUMBERS = 16,
+  FNL_WIRE_MAX_STRINGS = 4,
+};
+
+/* A record that was read. A field that the record lacks is 0 or empty.
+ *
+ * The unions name the numbers and the strings, in their order on the wire, after the record's type.
+ * Signed, optional and real numbers are still encoded; see fnl_wire_to_signed() and its kin. */
+/* clang-format off */
+typedef struct
+{
+  uint64_t type;
+  uint64_t thread;
+  int64_t time; /* the wire has the step from the record before, so start a block with 0 */
+  union
+  {
+    uint64_t numbers[FNL_WIRE_MAX_NUMBERS];
+    uint64_t id; /* what a definition defines, or what an event is about */
+    uint64_t value, length, kinds, reason; /* each the only number of its record */
+    struct { uint64_t id, flags, line, track_kind; } site;
+    struct { uint64_t id, unit; } counter;
+    struct { uint64_t id, type; } queue;
+    struct { uint64_t id, category, is_inline; } stat;
+    struct { uint64_t count, is_loss, time; } problem;
+    struct { uint64_t start, render_thread, rhi_thread, flags; } capture;
+    struct { uint64_t id, kind, system_id, order, group_order; } track;
+    struct { uint64_t length, n_events, n_bytes; } gap;
+    struct { uint64_t length, type, number, reports_open_frames; } frame;
+    struct { uint64_t length, type, number, is_quitting; } open_frame;
+    struct { uint64_t thread, nanoseconds; } cpu_time;
+    struct { uint64_t counter, value; } counter_value;
+    struct { uint64_t level, line; } log;
+    struct { uint64_t id, phase; } flow;
+    struct { uint64_t releaser, release_time; } lock_handover;
+    struct { uint64_t id, moment; } task;
+    struct { uint64_t task, prerequisite, nests_if_started; } task_depends;
+    struct { uint64_t parent, nested; } task_nest;
+    struct { uint64_t queue, length, submit_time, submit_thread, frame; } gpu_work; /* or wait */
+    struct { uint64_t queue, length, submit_time, submit_thread, frame, has_counts, counts[7]; } gpu_pass;
+    struct { uint64_t queue, has_gpu_time, submit_time, submit_thread, frame, fence, value; } gpu_fence;
+    struct { uint64_t has_o3de_flags, totals_are_sums, n_unlisted, unlisted_bytes; } memory_begin;
+    struct { uint64_t flags, budget, allocated, used; } memory_heap;
+    struct { uint64_t flags, budget, allocated, used, dedicated, fragmentation, heap; } memory_pool;
+    struct { uint64_t flags, pool, size, fragmentation, usage_flags; } memory_allocation;
+    struct { uint64_t stat, is_exclusive; } stat_scope; /* a stat's begin or end */
+    struct { uint64_t stat, operation, value; } stat_value;
+    struct { uint64_t end, site, lane; } span;
+    struct { uint64_t binding, site, to_time, to_thread, to_binding, to_site; } arrow;
+    struct { uint64_t length, has_counts, counts[7]; } listed_pass;
+    struct { uint64_t version, type, kinds, enabled; } command;
+  };
+  union
+  {
+    const char *strings[FNL_WIRE_MAX_STRINGS]; /* point into the input; may not be UTF-8 */
+    const char *name, *text, *token;           /* the first string */
+    struct { const char *key, *value; } pair;  /* of metadata or an argument */
+    struct { const char *name, *group; } grouped; /* of a counter or a track */
+    struct { const char *name, *file, *function; } site_text;
+    struct { const char *code, *message, *phrase; } problem_text;
+    struct { const char *category, *message, *file; } log_text;
+    struct { const char *track, *name; } async_text;
+    struct { const char *name, *usage; } allocation_text;
+  };
+} FnlWireFields;
+/* clang-format on */
+
+/* A record to write, from the macros that follow. For example:
+ *
+ *   FNL_WIRE_RECORD (FNL_WIRE_COUNTER, FNL_WIRE_FIELDS (counter, .id = 7, .unit = 0),
+ *                    FNL_WIRE_STRINGS ("Enemies"))
  */
 #define FNL_WIRE_RECORD(record_type, ...) (&(FnlWireRecord){ .type = (record_type), __VA_ARGS__ })
 #define FNL_WIRE_NUMBERS(...)                                                                      \
@@ -196,6 +265,19 @@ typedef struct
 #define FNL_WIRE_STRINGS(...)                                                                      \
   .strings = (const char *const[]){ __VA_ARGS__ },                                                 \
   .n_strings = sizeof ((const char *[]){ __VA_ARGS__ }) / sizeof (char *)
+
+/* The numbers of a record by name, where @layout is a member of FnlWireFields. The _UP_TO form
+ * leaves the fields after @last off the wire. */
+#define FNL_WIRE_LAYOUT(layout) __typeof__ (((FnlWireFields *) NULL)->layout)
+#define FNL_WIRE_INDEX(layout, field)                                                              \
+  (offsetof (FNL_WIRE_LAYOUT (layout), field) / sizeof (uint64_t))
+#define FNL_WIRE_GET(record, layout, field) ((record)->numbers[FNL_WIRE_INDEX (layout, field)])
+#define FNL_WIRE_FIELDS(layout, ...)                                                               \
+  .numbers = (const uint64_t *) &(const FNL_WIRE_LAYOUT (layout)){ __VA_ARGS__ },                  \
+  .n_numbers = sizeof (FNL_WIRE_LAYOUT (layout)) / sizeof (uint64_t)
+#define FNL_WIRE_FIELDS_UP_TO(layout, last, ...)                                                   \
+  .numbers = (const uint64_t *) &(const FNL_WIRE_LAYOUT (layout)){ __VA_ARGS__ },                  \
+  .n_numbers = FNL_WIRE_INDEX (layout, last) + 1
 
 static inline uint64_t
 fnl_wire_from_signed (int64_t value)
