@@ -95,7 +95,7 @@ has_hitch (const Viewer *viewer, FnlTime threshold, FnlTime margin)
         {
           const FnlFrame *frame = fnl_paged_array_get (frames, index);
 
-          if (frame->end - frame->start >= threshold && frame->start - spike->extent.start == margin
+          if (frame->end - frame->start >= threshold && frame->start - spike->extent.start >= margin
               && spike->extent.end - frame->end >= margin)
             return TRUE;
         }
