@@ -151,10 +151,18 @@ enter_path (const char *path)
 {
   GtkFileChooser *chooser = fnl_ui_find ("GtkFileChooserDialog");
   gboolean saves = gtk_file_chooser_get_action (chooser) == GTK_FILE_CHOOSER_ACTION_SAVE;
+  const char *name = strrchr (path, '/') + 1;
+  g_autofree char *folder = g_strndup (path, name - path);
+  GtkEditable *entry;
 
   fnl_ui_wait_for_paint ();
   fnl_ui_press (saves ? "ctrl+a" : "ctrl+l");
-  fnl_ui_type (path);
+
+  /* The dialog would list and sort each folder as it is typed, the machine's /tmp among them. */
+  entry = GTK_EDITABLE (gtk_window_get_focus (GTK_WINDOW (chooser)));
+  gtk_editable_set_text (entry, folder);
+  gtk_editable_set_position (entry, -1);
+  fnl_ui_type (name);
   fnl_ui_press ("Return");
 }
 
