@@ -39,6 +39,8 @@ typedef struct
   gint64 measured;
 
   guint64 bytes_published;
+  FnlTime end_published;     /* of the trace */
+  double bytes_per_trace_ns; /* between the last two snapshots; a backlog does not raise it */
   guint64 bytes_measured;
   guint64 spans_measured;
   gsize peak_memory_size; /* since memory was last given back to the system */
@@ -211,13 +213,33 @@ check_silence (Stream *self, gint64 now, GError **error)
 }
 
 /* After a stall, the game's whole backlog can arrive between two snapshots. Limits are applied only
- * at snapshots, so under a limit on size it is taken in portions. */
+ * at snapshots, so it is taken in portions that are no larger than what a limit keeps. */
 static guint64
 get_portion_size (const Stream *self)
 {
-  guint64 limit = fnl_flight_get_settings (self->flight)->keep_size;
+  const FnlFlightSettings *limits = fnl_flight_get_settings (self->flight);
+  double size = (double) G_MAXINT64;
 
-  return limit > 0 ? MAX (limit / WIRE_EXPANSION, MIN_PORTION) : G_MAXUINT64;
+  if (limits->keep_size > 0)
+    size = (double) limits->keep_size / WIRE_EXPANSION;
+  if (limits->keep_time > 0)
+    size = MIN (size, self->bytes_per_trace_ns * (double) limits->keep_time);
+
+  return (guint64) MAX (size, MIN_PORTION);
+}
+
+static void
+publish_portion (Stream *self)
+{
+  FnlSession *session = fnl_intake_snapshot (self->intake);
+  FnlTime start = self->bytes_published > 0 ? self->end_published : session->extent.start;
+
+  if (session->extent.end > start)
+    self->bytes_per_trace_ns = (double) (self->status.n_bytes - self->bytes_published)
+                               / (double) (session->extent.end - start);
+  self->bytes_published = self->status.n_bytes;
+  self->end_published = session->extent.end;
+  publish (self, session);
 }
 
 static void
@@ -239,8 +261,7 @@ tend (Stream *self, gint64 now)
   if (now >= self->next_publish
       || self->status.n_bytes - self->bytes_published >= get_portion_size (self))
     {
-      self->bytes_published = self->status.n_bytes;
-      publish (self, fnl_intake_snapshot (self->intake));
+      publish_portion (self);
       self->next_publish = now + MAX (PUBLISH_INTERVAL, (g_get_monotonic_time () - now) * 5 / 4);
     }
 }

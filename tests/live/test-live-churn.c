@@ -101,14 +101,13 @@ test_stays_small (gconstpointer data)
 /* Ten seconds of fresh fences arrive at once, as they do after the viewer has stalled. Ids are
  * handed out again, so their number tells the most that was ever held. */
 static void
-test_backlog (void)
+test_backlog (gconstpointer settings)
 {
   const guint n_fences = 200000;
   guint port;
   g_autoptr (GSocket) listener = live_listen (&port);
   g_autofree char *address = g_strdup_printf ("127.0.0.1:%u", port);
-  g_autoptr (Viewer) viewer = viewer_new (fnl_source_new_for_tcp (address, NULL, NULL),
-                                          &(FnlFlightSettings){ .keep_size = 2 << 20 });
+  g_autoptr (Viewer) viewer = viewer_new (fnl_source_new_for_tcp (address, NULL, NULL), settings);
   g_autoptr (GSocket) game = g_socket_accept (listener, NULL, NULL);
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   FnlWireOutput output = fnl_wire_output_for_bytes (bytes);
@@ -240,7 +239,8 @@ main (int argc, char **argv)
   g_test_add_func ("/live/churn/shows-what-it-saves", test_shows_what_it_saves);
   g_test_add_data_func ("/live/churn/keep-time", &by_time, test_stays_small);
   g_test_add_data_func ("/live/churn/keep-size", &by_size, test_stays_small);
-  g_test_add_func ("/live/churn/backlog", test_backlog);
+  g_test_add_data_func ("/live/churn/backlog/keep-time", &by_time, test_backlog);
+  g_test_add_data_func ("/live/churn/backlog/keep-size", &by_size, test_backlog);
   g_test_add_func ("/live/churn/late-attach", test_late_attach);
   g_test_add_func ("/live/end/close-without-waiting", test_close_without_waiting);
   g_test_add_func ("/live/end/broken-connection", test_broken_connection);
