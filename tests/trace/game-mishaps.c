@@ -4,12 +4,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -201,6 +205,37 @@ void
 game_change_user (const char *id)
 {
   if (setuid ((uid_t) atoi (id)) != 0)
+    abort ();
+}
+
+/* Puts all threads under a seccomp filter that allows new threads, and answers a new process with
+ * death or with an error. A filter cannot see the flags of clone3(), so libc must do without it. */
+void
+game_forbid_processes (const char *how)
+{
+  struct sock_filter rules[] = {
+    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
+    BPF_JUMP (BPF_JMP | BPF_JEQ, SYS_clone3, 0, 1),
+    BPF_STMT (BPF_RET, SECCOMP_RET_ERRNO | ENOSYS),
+    BPF_JUMP (BPF_JMP | BPF_JEQ, SYS_clone, 0, 3),
+    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, args)),
+    BPF_JUMP (BPF_JMP | BPF_JSET, CLONE_THREAD, 1, 0),
+    BPF_STMT (BPF_RET, is (how, "kill") ? SECCOMP_RET_KILL_PROCESS : SECCOMP_RET_ERRNO | EPERM),
+    BPF_STMT (BPF_RET, SECCOMP_RET_ALLOW),
+  };
+  struct sock_fprog filter = { sizeof rules / sizeof *rules, rules };
+
+  if (prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0
+      || syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) != 0)
+    abort ();
+}
+
+void
+game_drop_stderr (const char *how)
+{
+  if (is (how, "close"))
+    close (STDERR_FILENO);
+  else if (freopen ("/dev/null", "w", stderr) == NULL)
     abort ();
 }
 

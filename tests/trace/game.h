@@ -15,6 +15,8 @@ void game_handle_signals (const char *how);
 void game_fault_and_recover (const char *unused);
 void game_check_no_children (const char *unused);
 void game_change_user (const char *id);
+void game_forbid_processes (const char *how);
+void game_drop_stderr (const char *how);
 void game_end_main_thread (const char *how);
 void game_reuse_descriptors (const char *path);
 void game_check_descriptors (const char *unused);

@@ -252,6 +252,7 @@ static const Crash crashes[] = {
   { "exit_group", "start frames=50 die=exit_group", 0 },
   { "among-definitions", "start frames=50 die=among-definitions", 3 },
   { "layer-first", "plugin=make_device start frames=50 die=_exit", 3 },
+  { "in-sandbox", "forbid-processes=refuse start frames=50 die=abort", 128 + SIGABRT, "SIGABRT" },
   { "handler-before", "handle=_exit start frames=50 die=fault", 42 },
   { "handler-after", "start handle=_exit frames=50 die=15", 42 },
   { "handler-passes-on", "start handle=pass-on frames=50 die=fault", 128 + SIGSEGV, "SIGSEGV" },
@@ -397,6 +398,38 @@ test_keeper_killed (Fixture *self, gconstpointer unused)
   fnl_test_game_order (game, "stop");
 }
 
+/* LeakSanitizer needs a process of its own. */
+static void
+test_deadly_sandbox (Fixture *self, gconstpointer unused)
+{
+  g_autofree char *setting = g_strconcat ("ASAN_OPTIONS=detect_leaks=0 ", self->setting, NULL);
+
+  run_game (setting, "forbid-processes=kill start frames=2");
+  assert_frames (self, "run.fnl", 2);
+
+  /* The second start replaces the keeper, after the game has entered its sandbox. */
+  run_game (setting, "start frames=2 forbid-processes=kill start frames=1");
+  assert_frames (self, "run.fnl", 3);
+}
+
+/* The game lives until its standard input ends, so the pipe must end before the game does. */
+static void
+test_stderr_dropped (Fixture *self, gconstpointer order)
+{
+  g_autofree char *script =
+      g_strdup_printf ("exec env %s \"$0\" start frames=2 $1 wait >/dev/null", self->setting);
+  g_autoptr (GSubprocess) game =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, NULL, "sh",
+                        "-c", script, fnl_test_game_get_path (), order, NULL);
+  char byte;
+
+  g_assert_cmpint (g_input_stream_read (g_subprocess_get_stderr_pipe (game), &byte, 1, NULL, NULL),
+                   ==, 0);
+  g_output_stream_close (g_subprocess_get_stdin_pipe (game), NULL, NULL);
+  g_assert_true (g_subprocess_wait_check (game, NULL, NULL));
+  assert_frames (self, "run.fnl", 2);
+}
+
 /* LeakSanitizer cannot stop a main thread that has ended. */
 static void
 test_main_thread_ends (Fixture *self, gconstpointer unused)
@@ -472,6 +505,9 @@ main (int argc, char **argv)
   if (geteuid () == 0)
     add ("privileges-dropped", NULL, test_privileges_dropped);
   add ("keeper-killed", NULL, test_keeper_killed);
+  add ("deadly-sandbox", NULL, test_deadly_sandbox);
+  add ("stderr/closed", "drop-stderr=close", test_stderr_dropped);
+  add ("stderr/redirected", "drop-stderr=redirect", test_stderr_dropped);
   add ("main-thread-ends", NULL, test_main_thread_ends);
   add ("descriptors-reused", NULL, test_descriptors_reused);
 

@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "system/fnl-trace-process.h"
+
 /* The game's threads cannot reach the sender's descriptors, so they wake it with a signal that
  * Linux itself never sends. It is aimed at the sender alone, which has it blocked. */
 #define WAKE_SIGNAL SIGSTKFLT
@@ -91,7 +93,8 @@ fnl_trace_keeper_enter (void)
   keeper.shares_descriptors = is_under_checker () || !unshare_descriptors ();
 
   /* A keeper would not give up the privileges of a set-user-ID program when that does. */
-  keeper.is_possible = !keeper.shares_descriptors && !getauxval (AT_SECURE);
+  keeper.is_possible = !keeper.shares_descriptors && !getauxval (AT_SECURE)
+                       && !fnl_trace_process_has_own_seccomp_filter ();
 
   sigemptyset (&signals);
   sigaddset (&signals, WAKE_SIGNAL);
@@ -113,6 +116,20 @@ bool
 fnl_trace_keeper_is_possible (void)
 {
   return keeper.is_possible;
+}
+
+bool
+fnl_trace_keeper_is_missing (void)
+{
+  return !is_under_checker () && !keeper.is_possible;
+}
+
+/* The sender's standard input is /dev/null. */
+void
+fnl_trace_keeper_follow_stderr (void)
+{
+  if (!keeper.shares_descriptors && fnl_trace_process_has_dropped_stderr_pipe ())
+    dup2 (STDIN_FILENO, STDERR_FILENO);
 }
 
 /* It uses the thread-local storage of the sender's thread, which sleeps meanwhile. With a session
@@ -174,6 +191,10 @@ run_in_keeper (void)
 void
 fnl_trace_keeper_run (void (*func) (void))
 {
+  /* The game may have entered a sandbox since the sender started. */
+  if (keeper.is_possible && fnl_trace_process_has_own_seccomp_filter ())
+    keeper.is_possible = false;
+
   keeper.func = func;
   if (!keeper.is_possible)
     func ();

@@ -17,6 +17,12 @@ void fnl_trace_keeper_leave (void);
 
 bool fnl_trace_keeper_is_possible (void);
 
+/* Whether neither a keeper nor a checker such as Valgrind is there to deal with a crash. */
+bool fnl_trace_keeper_is_missing (void);
+
+/* Lets go of a pipe on standard error once the game has, so that its reader sees the end. */
+void fnl_trace_keeper_follow_stderr (void);
+
 /* Runs @func in a keeper, or on the calling thread where there can be none, until it returns or the
  * keeper is killed. */
 void fnl_trace_keeper_run (void (*func) (void));

@@ -89,6 +89,7 @@ look_at_game (void)
   if (now >= sender.next_look)
     {
       state = fnl_trace_process_read_state ();
+      fnl_trace_keeper_follow_stderr ();
       sender.next_look = now + LOOK_INTERVAL_NS;
     }
   if (state == FNL_TRACE_PROCESS_DESERTED)
@@ -290,7 +291,6 @@ start_threads (const FnlTraceOptions *options)
 
   process = getpid ();
   __atomic_store_n (&shared.running, true, __ATOMIC_RELEASE);
-  fnl_trace_crash_catch_if_needed ();
   return 0;
 }
 
@@ -322,6 +322,7 @@ fnl_trace_sender_start (const FnlTraceOptions *options)
       shared.options = options;
       send_request (REQUEST_CONFIGURE);
       error = await_answer ();
+      fnl_trace_crash_catch_if_needed ();
     }
   unlock_life ();
   return error;

@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "api/fnl-trace-definitions.h"
+#include "sender/fnl-trace-keeper.h"
 #include "sender/fnl-trace-sender.h"
 
 static int caught;
@@ -75,7 +76,8 @@ fnl_trace_crash_catch_if_needed (void)
   struct sigaction ours = { .sa_sigaction = handle_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK };
   struct utsname kernel;
 
-  if (uname (&kernel) != 0 || strverscmp (kernel.release, "6.15") >= 0)
+  if (!fnl_trace_keeper_is_missing ()
+      && (uname (&kernel) != 0 || strverscmp (kernel.release, "6.15") >= 0))
     return;
 
   for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)

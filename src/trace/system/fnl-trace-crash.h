@@ -8,8 +8,8 @@
 void fnl_trace_crash_report (int signal_number);
 
 /* Before 6.15, Linux may not tell a keeper how the game ended, and before 5.16 a signal that dumps
- * core kills the keeper too. On such a kernel this catches those of the crash signals that the game
- * leaves at their default, to flush first. Elsewhere it does nothing. */
+ * core kills the keeper too. On such a kernel, and where there can be no keeper, this catches those
+ * of the crash signals that the game leaves at their default, to flush first. */
 void fnl_trace_crash_catch_if_needed (void);
 
 /* The signal that was caught in that way and is about to end the game, or 0. */

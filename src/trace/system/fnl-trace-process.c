@@ -1,10 +1,12 @@
 #include "fnl-trace-process.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,10 +34,13 @@ typedef struct
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
 enum
 {
+  STAT_FLAGS = 9,
   STAT_N_THREADS = 20,
   STAT_START_TIME = 22,
   STAT_EXIT_CODE = 52,
 };
+
+#define STAT_FLAG_EXITING 4u
 
 static int folder = -1; /* /proc/PID */
 static int pidfd = -1;
@@ -187,6 +192,50 @@ fnl_trace_process_read_state (void)
     return FNL_TRACE_PROCESS_DESERTED;
   return credentials != credentials_before ? FNL_TRACE_PROCESS_CHANGED_USER
                                            : FNL_TRACE_PROCESS_RUNNING;
+}
+
+/* A main thread that is ending loses its descriptors too, which is not the game closing them. */
+bool
+fnl_trace_process_has_dropped_stderr_pipe (void)
+{
+  struct stat ours, theirs;
+  uint64_t flags;
+
+  if (fstat (STDERR_FILENO, &ours) != 0 || !(S_ISFIFO (ours.st_mode) || S_ISSOCK (ours.st_mode)))
+    return false;
+  if (fstatat (folder, "fd/2", &theirs, 0) == 0)
+    return theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino;
+
+  flags = errno == ENOENT ? read_stat (STAT_FLAGS) : 0;
+  return flags != 0 && !(flags & STAT_FLAG_EXITING);
+}
+
+/* Before 5.9, Linux only tells whether there is any. */
+static uint64_t
+count_seccomp_filters (const char *status_path)
+{
+  char status[STATUS_SIZE];
+  const char *line;
+
+  read_text (AT_FDCWD, status_path, status, sizeof status);
+  if ((line = strstr (status, "\nSeccomp_filters:")) == NULL)
+    line = strstr (status, "\nSeccomp:");
+  return line != NULL ? strtoull (strchr (line, ':') + 1, NULL, 10) : 0;
+}
+
+/* A parent outside the game's container has the id 0, so the container's first process stands in.
+ */
+bool
+fnl_trace_process_has_own_seccomp_filter (void)
+{
+  uint64_t n_filters = count_seccomp_filters ("/proc/thread-self/status");
+  char path[32];
+
+  if (n_filters == 0)
+    return false;
+
+  snprintf (path, sizeof path, "/proc/%d/status", getppid () != 0 ? (int) getppid () : 1);
+  return n_filters > count_seccomp_filters (path);
 }
 
 /* /proc has the status until the game's parent has collected it, and the pidfd from then on. */

@@ -35,5 +35,13 @@ const uint64_t *fnl_trace_process_get_identity (void);
 pid_t fnl_trace_process_get_id (void);
 FnlTraceProcessState fnl_trace_process_read_state (void);
 
+/* Whether the sender's standard error is a pipe or a socket that the game has since closed or
+ * redirected. Its reader would wait for as long as the sender holds it open. */
+bool fnl_trace_process_has_dropped_stderr_pipe (void);
+
+/* Whether the calling thread has a seccomp filter that the game's parent lacks. Such a filter may
+ * kill the game for starting a process. One that the parent has too let it start the game. */
+bool fnl_trace_process_has_own_seccomp_filter (void);
+
 /* Of a game that has ended or is dumping core: the signal that did it, or 0 if none is known. */
 int fnl_trace_process_read_fatal_signal (void);
