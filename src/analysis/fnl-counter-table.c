@@ -14,36 +14,36 @@ typedef struct
   double mean;
   double max;
   double last;
-  guint64 n_samples;
+  guint64 n_values;
   FnlCounterId counter;
 } Figures;
 
 static Figures
 sum_up (const FnlCounter *counter, FnlRange range, FnlTime trace_end)
 {
-  const FnlPagedArray *samples = &counter->samples;
-  guint64 first = fnl_paged_array_search (samples, range.start);
-  guint64 end = fnl_paged_array_search (samples, range.end);
+  const FnlPagedArray *values = &counter->values;
+  guint64 first = fnl_paged_array_search (values, range.start);
+  guint64 end = fnl_paged_array_search (values, range.end);
   Figures figures = { NAN, NAN, NAN, NAN, 0 };
   double area = 0, held = 0;
 
-  for (guint64 i = first > samples->first ? first - 1 : first; i < end; i++)
+  for (guint64 i = first > values->first ? first - 1 : first; i < end; i++)
     {
-      const FnlCounterValue *sample = fnl_paged_array_get (samples, i);
-      FnlTime until = i + 1 < samples->end
-                          ? fnl_paged_array_at (samples, FnlCounterValue, i + 1)->time
+      const FnlCounterValue *point = fnl_paged_array_get (values, i);
+      FnlTime until = i + 1 < values->end
+                          ? fnl_paged_array_at (values, FnlCounterValue, i + 1)->time
                           : trace_end;
       FnlTime length =
-          fnl_range_length (fnl_range_intersect ((FnlRange){ sample->time, until }, range));
+          fnl_range_length (fnl_range_intersect ((FnlRange){ point->time, until }, range));
 
-      if (isnan (sample->value) || (i < first && length == 0))
+      if (isnan (point->value) || (i < first && length == 0))
         continue;
 
-      figures.min = fmin (figures.min, sample->value);
-      figures.max = fmax (figures.max, sample->value);
-      figures.last = sample->value;
-      figures.n_samples += i >= first;
-      area += sample->value * length;
+      figures.min = fmin (figures.min, point->value);
+      figures.max = fmax (figures.max, point->value);
+      figures.last = point->value;
+      figures.n_values += i >= first;
+      area += point->value * length;
       held += length;
     }
 
@@ -60,7 +60,7 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
   const double values[] = { figures->min, figures->mean, figures->max, figures->last };
 
   if (column == FNL_COUNTER_COLUMN_SAMPLES)
-    cell->integer = figures->n_samples;
+    cell->integer = figures->n_values;
   else if (column >= FNL_COUNTER_COLUMN_MIN)
     {
       cell->number = values[column - FNL_COUNTER_COLUMN_MIN];
@@ -99,7 +99,7 @@ fnl_counter_table_new (FnlSession *session,
 
       figures.counter = i;
       if (session->extent.start == session->origin
-          || fnl_paged_array_length (&session->counters[i].samples) > 0)
+          || fnl_paged_array_length (&session->counters[i].values) > 0)
         g_array_append_val (rows, figures);
     }
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fnl-basics.h"
 #include "fnl-session.h"
 #include "fnl-table.h"
 
@@ -39,8 +40,6 @@ FnlCell fnl_cell_of_track (const FnlSession *session, FnlTrackId track);
 /* Empty when @whole is 0. */
 FnlCell fnl_cell_of_share (FnlTime part, FnlTime whole);
 
-void fnl_array_reverse (GArray *array);
-
 /* How many elements, which are sorted by the FnlTime that they begin with, come before @time. */
 guint fnl_array_count_before (const GArray *array, FnlTime time);
 
@@ -50,15 +49,5 @@ fnl_path_identity (guint64 above, FnlTimerId timer)
 {
   return ((above ^ above >> 31) + timer + 1) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
 }
-
-/* Stops at the largest size. */
-static inline guint64
-fnl_size_add (guint64 a, guint64 b)
-{
-  return a + MIN (b, G_MAXUINT64 - a);
-}
-
-/* For sorting in ascending order. */
-#define FNL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 G_END_DECLS

@@ -53,26 +53,6 @@ fnl_cell_of_track (const FnlSession *session, FnlTrackId track)
                                    : FNL_CELL_EMPTY;
 }
 
-void
-fnl_array_reverse (GArray *array)
-{
-  gsize size = g_array_get_element_size (array);
-
-  for (gsize i = 0; i < array->len / 2; i++)
-    {
-      char *front = array->data + i * size;
-      char *back = array->data + (array->len - 1 - i) * size;
-
-      for (gsize byte = 0; byte < size; byte++)
-        {
-          char swapped = front[byte];
-
-          front[byte] = back[byte];
-          back[byte] = swapped;
-        }
-    }
-}
-
 FnlCell
 fnl_cell_of_share (FnlTime part, FnlTime whole)
 {

@@ -6,7 +6,6 @@
 #include <xxhash.h>
 
 #include "fnl-race-notes.h"
-#include "fnl-text.h"
 
 typedef struct
 {
@@ -98,7 +97,7 @@ fnl_interner_add (FnlInterner *self, const char *text, gsize length)
 
   if (!g_utf8_validate_len (key.text, length, NULL))
     {
-      g_autofree char *valid = fnl_text_dup_valid (text, length);
+      g_autofree char *valid = g_utf8_make_valid (text, (gssize) length);
 
       return fnl_interner_add (self, valid, strlen (valid));
     }

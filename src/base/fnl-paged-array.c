@@ -241,7 +241,7 @@ compare_times (gconstpointer a, gconstpointer b)
   FnlTime left = *(const FnlTime *) a;
   FnlTime right = *(const FnlTime *) b;
 
-  return (left > right) - (left < right);
+  return FNL_COMPARE (left, right);
 }
 
 guint64

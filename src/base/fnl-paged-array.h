@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include "fnl-basics.h"
 #include "fnl-time.h"
 
 G_BEGIN_DECLS

@@ -199,9 +199,8 @@ fnl_cell_append_number (const FnlCell *cell, FnlColumnType type, GString *string
     g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT, cell->integer);
   else if (fabs (cell->number) < 1e30 && cell->number == floor (cell->number))
     g_ascii_formatd (text, sizeof text, "%.0f", cell->number);
-  else if (g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.15g", cell->number), NULL)
-           != cell->number)
-    g_ascii_dtostr (text, sizeof text, cell->number);
+  else
+    fnl_text_format_exact (cell->number, text);
 
   g_string_append (string, text);
 }
@@ -209,13 +208,12 @@ fnl_cell_append_number (const FnlCell *cell, FnlColumnType type, GString *string
 void
 fnl_csv_append_text (GString *csv, const char *text)
 {
-  gboolean looks_like_formula = *text != '\0' && strchr ("=+-@\t\r", *text) != NULL;
   gboolean needs_quotes = strpbrk (text, ",\"\r\n") != NULL;
 
   if (needs_quotes)
     g_string_append_c (csv, '"');
 
-  if (looks_like_formula)
+  if (fnl_text_looks_like_formula (text))
     g_string_append_c (csv, '\'');
 
   for (const char *c = text; *c != '\0'; c++)

@@ -6,13 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-char *
-fnl_text_dup_valid (const char *text, gsize length)
-{
-  /* With a length, GLib takes a NUL for a bad byte too. */
-  return length > 0 ? g_utf8_make_valid (text, (gssize) length) : g_strdup ("");
-}
-
 gsize
 fnl_text_get_mark_length (const char *text, gsize length)
 {
@@ -41,6 +34,12 @@ fnl_text_dup_printable (const char *text)
   return g_string_free (printable, FALSE);
 }
 
+gboolean
+fnl_text_looks_like_formula (const char *text)
+{
+  return *text != '\0' && strchr ("=+-@\t\r", *text) != NULL;
+}
+
 const char *
 fnl_text_format_count (guint64 count, char text[FNL_NUMBER_TEXT_SIZE])
 {
@@ -67,15 +66,14 @@ fnl_text_format_count (guint64 count, char text[FNL_NUMBER_TEXT_SIZE])
 const char *
 fnl_text_format_bytes (double bytes, char text[FNL_NUMBER_TEXT_SIZE])
 {
-  static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
-  guint unit = 0;
-  int decimals;
+  g_autofree char *size = NULL;
 
-  for (; fabs (bytes) >= 1024 && unit + 1 < G_N_ELEMENTS (units); unit++)
-    bytes /= 1024;
+  /* A counter of bytes may hold any double, while GLib formats only a guint64. */
+  if (!(fabs (bytes) < 0x1p64))
+    return fnl_text_format_number (bytes, text);
 
-  decimals = unit == 0 || fabs (bytes) >= 100 ? 0 : fabs (bytes) >= 10 ? 1 : 2;
-  g_snprintf (text, FNL_NUMBER_TEXT_SIZE, "%.*f %s", decimals, bytes, units[unit]);
+  size = g_format_size_full ((guint64) round (fabs (bytes)), G_FORMAT_SIZE_IEC_UNITS);
+  g_snprintf (text, FNL_NUMBER_TEXT_SIZE, "%s%s", bytes < 0 ? "-" : "", size);
 
   return text;
 }
@@ -96,4 +94,14 @@ fnl_text_format_number (double value, char text[FNL_NUMBER_TEXT_SIZE])
     g_snprintf (text, FNL_NUMBER_TEXT_SIZE, "%.4g", value);
 
   return text;
+}
+
+const char *
+fnl_text_format_exact (double value, char text[G_ASCII_DTOSTR_BUF_SIZE])
+{
+  g_ascii_formatd (text, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", value);
+
+  return g_ascii_strtod (text, NULL) == value
+             ? text
+             : g_ascii_dtostr (text, G_ASCII_DTOSTR_BUF_SIZE, value);
 }

@@ -1,4 +1,5 @@
 base_sources = files(
+  'fnl-basics.c',
   'fnl-blob-arena.c',
   'fnl-error.c',
   'fnl-filter.c',

@@ -15,7 +15,6 @@ void
 fnl_cli_warn (const char *format, ...)
 {
   g_autofree char *message = NULL;
-  g_autofree char *valid = NULL;
   g_autofree char *printable = NULL;
   va_list args;
 
@@ -23,8 +22,7 @@ fnl_cli_warn (const char *format, ...)
   message = g_strdup_vprintf (format, args);
   va_end (args);
 
-  valid = fnl_text_dup_valid (message, strlen (message));
-  printable = fnl_text_dup_printable (valid);
+  printable = fnl_text_dup_printable (message);
   fprintf (stderr, "%s: %s\n", g_get_prgname (), printable);
 }
 

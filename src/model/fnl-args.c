@@ -5,8 +5,6 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "fnl-text.h"
-
 /* An argument is its type in one byte, its key with a NUL, and its value: a text with a NUL, or the
  * bytes of the union's member. */
 
@@ -18,7 +16,7 @@ append_text (GByteArray *args, const char *text, gssize length)
 
   if (size > 0 && !g_utf8_validate_len (text, size, NULL))
     {
-      text = valid = fnl_text_dup_valid (text, size);
+      text = valid = g_utf8_make_valid (text, (gssize) size);
       size = strlen (valid);
     }
   if (size > 0)
@@ -207,4 +205,26 @@ fnl_statistic_get_title (FnlStatistic statistic)
   };
 
   return _ (titles[statistic]);
+}
+
+FnlArgs
+fnl_args_keep (FnlArgs args, GStringChunk *chunk)
+{
+  if (args.size > 0)
+    args.data = (const guint8 *) g_string_chunk_insert_len (chunk, (const char *) args.data,
+                                                            (gssize) args.size);
+
+  return args;
+}
+
+FnlArgs
+fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch)
+{
+  if (first.size == 0 || second.size == 0)
+    return first.size > 0 ? first : second;
+
+  g_byte_array_set_size (scratch, 0);
+  g_byte_array_append (scratch, first.data, first.size);
+
+  return fnl_args_view (g_byte_array_append (scratch, second.data, second.size));
 }

@@ -81,6 +81,12 @@ fnl_args_view (const GByteArray *args)
   return (FnlArgs){ args->data, args->len };
 }
 
+/* Copies @args into @chunk. */
+FnlArgs fnl_args_keep (FnlArgs args, GStringChunk *chunk);
+
+/* The arguments of @first followed by those of @second. The result may point into @scratch. */
+FnlArgs fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch);
+
 /* Takes the first argument off @args. FALSE when there is none. */
 gboolean fnl_args_next (FnlArgs *args, FnlArg *arg);
 

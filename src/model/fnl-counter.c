@@ -13,7 +13,7 @@ void
 fnl_counter_init (FnlCounter *counter, const char *name, const char *group, FnlUnit unit)
 {
   *counter = (FnlCounter){ name, group, unit, FNL_ID_NONE };
-  fnl_paged_array_init (&counter->samples, sizeof (FnlCounterValue));
+  fnl_paged_array_init (&counter->values, sizeof (FnlCounterValue));
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_paged_array_init (&counter->levels[level], sizeof (FnlValueRange));
 }
@@ -22,7 +22,7 @@ void
 fnl_counter_init_copy (FnlCounter *counter, const FnlCounter *source)
 {
   *counter = *source;
-  fnl_paged_array_init_copy (&counter->samples, &source->samples);
+  fnl_paged_array_init_copy (&counter->values, &source->values);
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_paged_array_init_copy (&counter->levels[level], &source->levels[level]);
 }
@@ -30,7 +30,7 @@ fnl_counter_init_copy (FnlCounter *counter, const FnlCounter *source)
 void
 fnl_counter_clear (FnlCounter *counter)
 {
-  fnl_paged_array_clear (&counter->samples);
+  fnl_paged_array_clear (&counter->values);
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_paged_array_clear (&counter->levels[level]);
 }
@@ -38,16 +38,16 @@ fnl_counter_clear (FnlCounter *counter)
 void
 fnl_counter_append (FnlCounter *counter, FnlTime time, double value)
 {
-  fnl_paged_array_push (&counter->samples, FnlCounterValue, time,
+  fnl_paged_array_push (&counter->values, FnlCounterValue, time,
                         isfinite (value) ? value : (double) NAN);
 }
 
-/* Widens @extremes by the entries from @first up to @end at @height, where 0 is the samples. A NAN
+/* Widens @extremes by the entries from @first up to @end at @height, where 0 is the values. A NAN
  * fails every comparison, so gaps are passed over. */
 static void
 widen (const FnlCounter *counter, guint height, guint64 first, guint64 end, FnlValueRange *extremes)
 {
-  const FnlPagedArray *entries = height == 0 ? &counter->samples : &counter->levels[height - 1];
+  const FnlPagedArray *entries = height == 0 ? &counter->values : &counter->levels[height - 1];
 
   for (guint64 i = MAX (first, entries->first); i < end; i++)
     {
@@ -68,8 +68,8 @@ widen (const FnlCounter *counter, guint height, guint64 first, guint64 end, FnlV
 void
 fnl_counter_update (FnlCounter *counter)
 {
-  guint64 first_changed = fnl_paged_array_sort (&counter->samples);
-  guint64 end = counter->samples.end;
+  guint64 first_changed = fnl_paged_array_sort (&counter->values);
+  guint64 end = counter->values.end;
 
   for (guint height = 0; height < FNL_COUNTER_N_LEVELS; height++)
     {
@@ -113,28 +113,28 @@ fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end)
 double
 fnl_counter_get_value_at (const FnlCounter *counter, FnlTime time)
 {
-  guint64 next = fnl_paged_array_search (&counter->samples, time + 1);
+  guint64 next = fnl_paged_array_search (&counter->values, time + 1);
 
-  return next > counter->samples.first
-             ? fnl_paged_array_at (&counter->samples, FnlCounterValue, next - 1)->value
+  return next > counter->values.first
+             ? fnl_paged_array_at (&counter->values, FnlCounterValue, next - 1)->value
              : (double) NAN;
 }
 
 void
 fnl_counter_drop_before (FnlCounter *counter, FnlTime time)
 {
-  FnlPagedArray *samples = &counter->samples;
+  FnlPagedArray *values = &counter->values;
   guint64 first;
 
   fnl_counter_update (counter);
-  first = fnl_paged_array_search (samples, time);
+  first = fnl_paged_array_search (values, time);
 
-  /* The last sample before the time still holds after it, unless it is about one frame. */
-  if (first > samples->first && counter->cpu_time_of == FNL_ID_NONE
-      && fnl_paged_array_search (samples, time + 1) == first)
-    ((FnlCounterValue *) fnl_paged_array_edit (samples, --first))->time = time;
+  /* The last value before the time still holds after it, unless it is about one frame. */
+  if (first > values->first && counter->cpu_time_of == FNL_ID_NONE
+      && fnl_paged_array_search (values, time + 1) == first)
+    ((FnlCounterValue *) fnl_paged_array_edit (values, --first))->time = time;
 
-  fnl_paged_array_drop_front (samples, first);
+  fnl_paged_array_drop_front (values, first);
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_paged_array_drop_front (&counter->levels[level], first /= FAN_OUT);
 }
@@ -142,7 +142,7 @@ fnl_counter_drop_before (FnlCounter *counter, FnlTime time)
 gsize
 fnl_counter_get_memory_size (const FnlCounter *counter)
 {
-  gsize size = sizeof *counter + fnl_paged_array_get_memory_size (&counter->samples);
+  gsize size = sizeof *counter + fnl_paged_array_get_memory_size (&counter->values);
 
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     size += fnl_paged_array_get_memory_size (&counter->levels[level]);

@@ -1,4 +1,4 @@
-/* A value over time. Each sample holds until the next. */
+/* A value over time. Each value holds until the next. */
 
 #pragma once
 
@@ -36,10 +36,10 @@ typedef struct
   const char *group; /* the process, or the family of series; or NULL */
   FnlUnit unit;
   FnlTrackId cpu_time_of; /* the thread whose CPU time in each frame this is, or FNL_ID_NONE */
-  FnlPagedArray samples;  /* FnlCounterValue, by time */
+  FnlPagedArray values;   /* FnlCounterValue, by time */
 
   /* private */
-  FnlPagedArray levels[FNL_COUNTER_N_LEVELS]; /* FnlValueRange of 16 samples, of 256, and so on */
+  FnlPagedArray levels[FNL_COUNTER_N_LEVELS]; /* FnlValueRange of 16 values, of 256, and so on */
 } FnlCounter;
 
 /* These five also serve to plot values that are worked out from a session. The strings are not
@@ -52,10 +52,10 @@ void fnl_counter_append (FnlCounter *counter, FnlTime time, double value);
 /* Makes what was appended, in any order, ready to read. */
 void fnl_counter_update (FnlCounter *counter);
 
-/* The extremes of the samples from @first up to @end. Without any, min is above max. */
+/* The extremes of the values from @first up to @end. Without any, min is above max. */
 FnlValueRange fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end);
 
-/* NAN before the first sample and in a gap. */
+/* NAN before the first value and in a gap. */
 double fnl_counter_get_value_at (const FnlCounter *counter, FnlTime time);
 
 void fnl_counter_drop_before (FnlCounter *counter, FnlTime time);

@@ -215,6 +215,12 @@ fnl_session_bind_flow_end (const FnlSession *self, const FnlFlowEnd *end)
 }
 
 gboolean
+fnl_session_has_game_frames (const FnlSession *self)
+{
+  return fnl_paged_array_length (&self->frames[FNL_FRAME_GAME]) > 0;
+}
+
+gboolean
 fnl_session_find_frame (const FnlSession *self, FnlFrameKind kind, FnlTime time, guint64 *index)
 {
   guint64 next = fnl_paged_array_search (&self->frames[kind], time + 1);
@@ -279,7 +285,7 @@ fnl_session_get_counts (const FnlSession *self)
     }
 
   for (guint i = 0; i < self->n_counters; i++)
-    counts.counter_samples += fnl_paged_array_length (&self->counters[i].samples);
+    counts.counter_values += fnl_paged_array_length (&self->counters[i].values);
 
   return counts;
 }

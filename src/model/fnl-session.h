@@ -124,7 +124,7 @@ typedef struct
   guint64 fence_waits;
   guint64 tasks;
   guint64 flows;
-  guint64 counter_samples;
+  guint64 counter_values;
   guint64 game_frames;
   guint64 render_frames;
   guint64 instants; /* on tracks, and bookmarks */
@@ -155,6 +155,8 @@ gboolean fnl_session_get_span (const FnlSession *self, FnlSpanRef ref, FnlSpan *
 
 /* The span that a flow starts or ends on, or FNL_SPAN_REF_NONE. */
 FnlSpanRef fnl_session_bind_flow_end (const FnlSession *self, const FnlFlowEnd *end);
+
+gboolean fnl_session_has_game_frames (const FnlSession *self);
 
 /* The index of the last frame that starts at or before @time. FALSE when there is none. */
 gboolean fnl_session_find_frame (const FnlSession *self,

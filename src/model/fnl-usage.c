@@ -127,7 +127,7 @@ add_track_contents (FnlUsage *self, const FnlTrack *track, FnlRange range)
     }
 }
 
-/* A sample from before the range still holds in it, unless it is a frame's CPU time. */
+/* A value from before the range still holds in it, unless it is a frame's CPU time. */
 static void
 add_counters (FnlUsage *self, FnlRange range)
 {
@@ -135,10 +135,10 @@ add_counters (FnlUsage *self, FnlRange range)
     {
       const FnlCounter *counter = &self->session->counters[id];
       guint64 first = counter->cpu_time_of != FNL_ID_NONE
-                          ? fnl_paged_array_search (&counter->samples, range.start)
-                          : counter->samples.first;
+                          ? fnl_paged_array_search (&counter->values, range.start)
+                          : counter->values.first;
 
-      if (first < fnl_paged_array_search (&counter->samples, range.end))
+      if (first < fnl_paged_array_search (&counter->values, range.end))
         {
           fnl_usage_add (self, FNL_ID_COUNTER, id);
           add_track (self, counter->cpu_time_of);
@@ -260,7 +260,7 @@ compare_keys (gconstpointer a, gconstpointer b)
   guint64 left = ((const FnlIdMapEntry *) a)->key;
   guint64 right = ((const FnlIdMapEntry *) b)->key;
 
-  return (left > right) - (left < right);
+  return FNL_COMPARE (left, right);
 }
 
 guint

@@ -68,7 +68,11 @@ test_numbers (void)
 
   g_assert_cmpstr (printable, ==, "a␛[31m␊\uFFFD");
   g_assert_cmpstr (fnl_text_format_count (G_MAXUINT64, text), ==, "18,446,744,073,709,551,615");
-  g_assert_cmpstr (fnl_text_format_bytes (5588062064.0, text), ==, "5.20 GiB");
+  g_assert_cmpstr (fnl_text_format_bytes (5588062064.0, text), ==, "5.2\u00a0GiB");
+  g_assert_cmpstr (fnl_text_format_bytes (-512, text), ==, "-512 bytes");
+  g_assert_cmpstr (fnl_text_format_bytes (1e30, text), ==, "1e+30");
+  g_assert_cmpstr (fnl_text_format_exact (0.1, text), ==, "0.1");
+  g_assert_cmpstr (fnl_text_format_exact (0.1 + 0.2, text), ==, "0.30000000000000004");
   g_assert_cmpstr (fnl_text_format_number (-12345.6, text), ==, "-12,346");
 }
 

@@ -54,7 +54,7 @@ count_things (const FnlSession *session)
 {
   FnlSessionCounts counts = fnl_session_get_counts (session);
   guint64 total = counts.cpu_spans + counts.gpu_spans + counts.async_spans + counts.open_spans
-                  + counts.instants + counts.counter_samples + session->listed_passes.end;
+                  + counts.instants + counts.counter_values + session->listed_passes.end;
 
   for (guint i = 0; i < session->memory_snapshots->len; i++)
     total += ((const FnlGpuMemorySnapshot *) session->memory_snapshots->pdata[i])->allocations->len;

@@ -54,7 +54,7 @@ test_counter_extremes (void)
 
   for (guint i = 0; i < 200; i++)
     {
-      guint64 first = g_rand_int_range (rand, (int) counter.samples.first, 9000);
+      guint64 first = g_rand_int_range (rand, (int) counter.values.first, 9000);
       guint64 end = g_rand_int_range (rand, (int) first, 9001);
       FnlValueRange found = fnl_counter_get_extremes (&counter, first, end);
       FnlValueRange expected = { INFINITY, -INFINITY };
@@ -62,9 +62,9 @@ test_counter_extremes (void)
       for (guint64 j = first; j < end; j++)
         {
           expected.min =
-              fmin (expected.min, fnl_paged_array_at (&counter.samples, FnlCounterValue, j)->value);
+              fmin (expected.min, fnl_paged_array_at (&counter.values, FnlCounterValue, j)->value);
           expected.max =
-              fmax (expected.max, fnl_paged_array_at (&counter.samples, FnlCounterValue, j)->value);
+              fmax (expected.max, fnl_paged_array_at (&counter.values, FnlCounterValue, j)->value);
         }
       g_assert_cmpfloat (found.min, ==, expected.min);
       g_assert_cmpfloat (found.max, ==, expected.max);

@@ -169,7 +169,7 @@ dump_counter (GString *out, const FnlSession *session, guint id)
   add (out, "counter %s/%s%s\n", or_dash (counter->group), counter->name,
        counter->unit < G_N_ELEMENTS (units) ? units[counter->unit] : " (other)");
 
-  FOR_EACH (FnlCounterValue, sample, &counter->samples)
+  FOR_EACH (FnlCounterValue, sample, &counter->values)
     {
       add (out, " %" PRId64 " ", sample->time);
       add_double (out, sample->value);

@@ -82,7 +82,7 @@ test_reports (void)
   g_autoptr (FnlSession) session =
       record_demo (LAVAPIPE, WITH_STATISTICS, "--frames 12 --hitch-every 7");
   const FnlCounter *visible = get_counter (session, "Visible boxes");
-  int n_vertices = 36 * (int) fnl_paged_array_at (&visible->samples, FnlCounterValue, 4)->value;
+  int n_vertices = 36 * (int) fnl_paged_array_at (&visible->values, FnlCounterValue, 4)->value;
   g_autofree char *passes = dup_passes (session, get_track (session, "Graphics"), 5);
   g_autofree char *expected =
       g_strdup_printf ("Upload (Copy scene, Copy clouds), Simulate fireflies 512c, Shadows %dv, "

@@ -377,7 +377,7 @@ test_memory (void)
                     (256 + 4096) * KIB);
 
   g_assert_cmpfloat (fnl_counter_get_value_at (allocated, session->extent.end), ==, 5120 * KIB);
-  g_assert_cmpfloat (fnl_counter_get_extremes (allocated, 0, allocated->samples.end).max, ==,
+  g_assert_cmpfloat (fnl_counter_get_extremes (allocated, 0, allocated->values.end).max, ==,
                      (5120 + 64) * KIB);
   g_assert_cmpfloat (
       fnl_counter_get_value_at (get_counter (session, "Device heap 0 bound"), session->extent.end),

@@ -128,30 +128,30 @@ read_timers (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
     }
 }
 
-/* Over the samples in the range, and the one that holds at its start. */
+/* Over the values in the range, and the one that holds at its start. */
 static void
 read_counter (const FnlBudgetValues *self,
               const FnlCounter *counter,
               const char *key,
               GArray *readings)
 {
-  const FnlPagedArray *samples = &counter->samples;
+  const FnlPagedArray *values = &counter->values;
   FnlCounterValue first = { 0, NAN }, last = first, highest = first;
   double total = 0, count = 0, value;
 
   for (guint64 i =
-           MAX (fnl_paged_array_search (samples, self->range.start + 1), samples->first + 1) - 1;
-       i < samples->end; i++)
+           MAX (fnl_paged_array_search (values, self->range.start + 1), values->first + 1) - 1;
+       i < values->end; i++)
     {
-      const FnlCounterValue *sample = fnl_paged_array_get (samples, i);
+      const FnlCounterValue *point = fnl_paged_array_get (values, i);
 
-      if (isnan (sample->value))
+      if (isnan (point->value))
         continue;
 
-      first = count == 0 ? *sample : first;
-      highest = count == 0 || sample->value > highest.value ? *sample : highest;
-      last = *sample;
-      total += sample->value;
+      first = count == 0 ? *point : first;
+      highest = count == 0 || point->value > highest.value ? *point : highest;
+      last = *point;
+      total += point->value;
       count++;
     }
 

@@ -85,8 +85,8 @@ find_thread_activity (guint id, FnlTime time, gconstpointer data)
     return FNL_TIME_LIMIT;
 
   if (cpu_times != NULL
-      && (index = fnl_paged_array_search (&cpu_times->samples, time)) < cpu_times->samples.end)
-    next = fnl_paged_array_at (&cpu_times->samples, FnlCounterValue, index)->time;
+      && (index = fnl_paged_array_search (&cpu_times->values, time)) < cpu_times->values.end)
+    next = fnl_paged_array_at (&cpu_times->values, FnlCounterValue, index)->time;
 
   for (guint lane = 0; lane < track->n_lanes; lane++)
     {

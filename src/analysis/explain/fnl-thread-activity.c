@@ -163,17 +163,16 @@ has_switches (const FnlTrack *thread, FnlRange frame)
 static FnlTime
 find_cpu_time (const FnlCounter *cpu_times, FnlRange frame)
 {
-  const FnlPagedArray *samples = &cpu_times->samples;
-  guint64 index = fnl_paged_array_search (samples, frame.start);
-  const FnlCounterValue *sample =
-      index < samples->end ? fnl_paged_array_get (samples, index) : NULL;
+  const FnlPagedArray *values = &cpu_times->values;
+  guint64 index = fnl_paged_array_search (values, frame.start);
+  const FnlCounterValue *point = index < values->end ? fnl_paged_array_get (values, index) : NULL;
 
-  if (sample == NULL || sample->time != frame.start || !(sample->value >= 0)
-      || fnl_paged_array_search (samples, frame.end) > index + 1)
+  if (point == NULL || point->time != frame.start || !(point->value >= 0)
+      || fnl_paged_array_search (values, frame.end) > index + 1)
     return FNL_TIME_NONE;
 
-  return sample->value < (double) fnl_range_length (frame) ? (FnlTime) sample->value
-                                                           : fnl_range_length (frame);
+  return point->value < (double) fnl_range_length (frame) ? (FnlTime) point->value
+                                                          : fnl_range_length (frame);
 }
 
 /* How likely @group is to hold @off_cpu. A timer of just that length is the likeliest, then time in

@@ -7,6 +7,7 @@
 
 #include "fnl-error.h"
 #include "fnl-output.h"
+#include "fnl-text.h"
 #include "timers/fnl-timer-stats.h"
 
 #define BLOCK_ROWS 256
@@ -38,7 +39,7 @@ append_text (GString *csv, const char *text)
   while ((guchar) *text <= ' ' && *text != '\0')
     text++;
 
-  if (*text != '\0' && strchr ("=+-@\"'", *text) != NULL)
+  if (fnl_text_looks_like_formula (text) || *text == '"' || *text == '\'')
     g_string_append_c (csv, '\'');
 
   for (; *text != '\0'; text++)
@@ -58,7 +59,7 @@ append_command_line (GString *csv, const char *text)
 
   for (; *text != '\0'; text++)
     {
-      if (may_start_cell && strchr ("=+-@", *text) != NULL)
+      if (may_start_cell && !g_ascii_iscntrl (*text) && fnl_text_looks_like_formula (text))
         g_string_append_c (csv, '\'');
 
       may_start_cell = *text == ',' || *text == ';' || (may_start_cell && *text == '"');

@@ -137,8 +137,7 @@ static FnlStatSheet *
 new_from_log (FnlSession *session)
 {
   const FnlCounter *sampled = fnl_session_find_sampled_frame_times (session);
-  const FnlPagedArray *rows =
-      sampled != NULL ? &sampled->samples : &session->frames[FNL_FRAME_GAME];
+  const FnlPagedArray *rows = sampled != NULL ? &sampled->values : &session->frames[FNL_FRAME_GAME];
   FnlStatSheet *self = new_with_rows (session, rows->first, rows->end);
 
   self->is_sampled = sampled != NULL;
@@ -180,12 +179,12 @@ check_size (guint64 n_frames, guint64 n_series, guint64 n_values, GError **error
 static gboolean
 check_sheet_size (const FnlStatSheet *self, GError **error)
 {
-  guint64 n_samples = 0;
+  guint64 n_values = 0;
 
   for (guint i = 0; i < self->n_series; i++)
-    n_samples += fnl_paged_array_length (&self->series[i].counter.samples);
+    n_values += fnl_paged_array_length (&self->series[i].counter.values);
 
-  return check_size (self->n_rows, self->n_series, n_samples, error);
+  return check_size (self->n_rows, self->n_series, n_values, error);
 }
 
 FnlStatSheet *
@@ -366,8 +365,8 @@ fnl_stat_sheet_get_rows (const FnlStatSheet *self, FnlRange range, guint *first,
 
   if (sampled != NULL)
     {
-      first_index = fnl_paged_array_search (&sampled->samples, range.start);
-      end_index = fnl_paged_array_search (&sampled->samples, range.end);
+      first_index = fnl_paged_array_search (&sampled->values, range.start);
+      end_index = fnl_paged_array_search (&sampled->values, range.end);
     }
   else
     fnl_session_get_whole_frames (self->session, FNL_FRAME_GAME, range, &first_index, &end_index);
@@ -385,19 +384,19 @@ fnl_stat_sheet_read (const FnlStatSheet *self,
                      guint end,
                      double *values)
 {
-  const FnlPagedArray *samples = &series->counter.samples;
+  const FnlPagedArray *points = &series->counter.values;
   const FnlTime *times = self->times[series->frame_kind];
-  guint64 next = fnl_paged_array_search (samples, times[first]);
-  double value = next > samples->first
-                     ? fnl_paged_array_at (samples, FnlCounterValue, next - 1)->value
+  guint64 next = fnl_paged_array_search (points, times[first]);
+  double value = next > points->first
+                     ? fnl_paged_array_at (points, FnlCounterValue, next - 1)->value
                      : (double) NAN;
 
   for (guint row = first; row < end; row++)
     {
-      for (; next < samples->end
-             && fnl_paged_array_at (samples, FnlCounterValue, next)->time <= times[row];
+      for (; next < points->end
+             && fnl_paged_array_at (points, FnlCounterValue, next)->time <= times[row];
            next++)
-        value = fnl_paged_array_at (samples, FnlCounterValue, next)->value;
+        value = fnl_paged_array_at (points, FnlCounterValue, next)->value;
 
       values[row - first] = value;
     }

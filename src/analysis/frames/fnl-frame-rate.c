@@ -46,12 +46,12 @@ static GArray *
 list_sampled_lengths (const FnlCounter *counter, FnlRange range)
 {
   GArray *lengths = g_array_new (FALSE, FALSE, sizeof (FnlTime));
-  guint64 end = fnl_paged_array_search (&counter->samples, range.end);
+  guint64 end = fnl_paged_array_search (&counter->values, range.end);
 
-  for (guint64 i = fnl_paged_array_search (&counter->samples, range.start); i < end; i++)
+  for (guint64 i = fnl_paged_array_search (&counter->values, range.start); i < end; i++)
     {
       double length =
-          fnl_paged_array_at (&counter->samples, FnlCounterValue, i)->value * FNL_MILLISECOND;
+          fnl_paged_array_at (&counter->values, FnlCounterValue, i)->value * FNL_MILLISECOND;
 
       if (length >= 0 && length < (double) FNL_TIME_LIMIT)
         g_array_append_vals (lengths, &(FnlTime){ llround (length) }, 1);

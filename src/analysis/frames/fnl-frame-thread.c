@@ -98,8 +98,8 @@ find_by_cpu_time (const FnlSession *session)
       if (it->cpu_time_of == FNL_ID_NONE || !is_game_thread (session->tracks[it->cpu_time_of]))
         continue;
 
-      for (guint64 i = it->samples.first; i < it->samples.end; i++)
-        total += fnl_paged_array_at (&it->samples, FnlCounterValue, i)->value;
+      for (guint64 i = it->values.first; i < it->values.end; i++)
+        total += fnl_paged_array_at (&it->values, FnlCounterValue, i)->value;
 
       if (total > most)
         {

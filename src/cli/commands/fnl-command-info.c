@@ -27,7 +27,7 @@ add_counts (FnlReport *report, const FnlSession *session)
     { "counts.fence_waits", _ ("Fence waits"), counts.fence_waits },
     { "counts.tasks", _ ("Tasks"), counts.tasks },
     { "counts.flows", _ ("Flows"), counts.flows },
-    { "counts.counter_samples", _ ("Counter samples"), counts.counter_samples },
+    { "counts.counter_samples", _ ("Counter samples"), counts.counter_values },
     { "counts.game_frames", _ ("Game frames"), counts.game_frames },
     { "counts.render_frames", _ ("Rendering frames"), counts.render_frames },
     { "counts.instants", _ ("Instants and bookmarks"), counts.instants },

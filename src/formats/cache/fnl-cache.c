@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "fnl-basics.h"
+
 #define DRAFT_SUFFIX ".draft"
 #define MEGABYTE 1000000
 #define DEFAULT_MIN_TRACE_MB 100
@@ -65,7 +67,7 @@ compare_newest_first (gconstpointer a, gconstpointer b)
   if (left->tv_sec != right->tv_sec)
     return left->tv_sec < right->tv_sec ? 1 : -1;
 
-  return (left->tv_nsec < right->tv_nsec) - (left->tv_nsec > right->tv_nsec);
+  return FNL_COMPARE (right->tv_nsec, left->tv_nsec);
 }
 
 /* Entry, the newest first. */

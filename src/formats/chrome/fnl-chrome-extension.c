@@ -450,7 +450,7 @@ read_counter (FnlChromeExtension *self)
 }
 
 static gboolean
-read_sample (FnlChromeExtension *self)
+read_counter_value (FnlChromeExtension *self)
 {
   const FnlTraceEvent *event = self->event;
   guint64 counter = fnl_id_map_lookup (&self->counters, event->scopes->track->id.number);
@@ -480,7 +480,7 @@ read_cpu_time (FnlChromeExtension *self)
 }
 
 static const FnlExtensionReader readers[] = {
-  { FNL_CATEGORY_COUNTER, 'C', read_sample },
+  { FNL_CATEGORY_COUNTER, 'C', read_counter_value },
   { FNL_CATEGORY_LANE, 'b', read_lane_edge },
   { FNL_CATEGORY_LANE, 'e', read_lane_edge },
   { FNL_CATEGORY_FLOW, 's', read_flow },
@@ -491,7 +491,7 @@ static const FnlExtensionReader readers[] = {
   { FNL_CATEGORY_RUNNING, 'M', read_stretch },
   { FNL_CATEGORY_LOG, 'i', read_log_line },
   { FNL_CATEGORY_GAP, 'i', read_stretch },
-  { FNL_CATEGORY_ODD_VALUE, 'M', read_sample },
+  { FNL_CATEGORY_ODD_VALUE, 'M', read_counter_value },
   { FNL_CATEGORY_COUNTER, 'M', read_counter },
   { FNL_CATEGORY_TIMER, 'M', read_timer },
   { FNL_CATEGORY_PROBLEM, 'M', read_problem },

@@ -206,12 +206,12 @@ write_cpu_times (FnlChromeWriter *self, const FnlCounter *counter)
 {
   g_autofree char *name = g_strconcat ("CPU time per frame: ", counter->name, NULL);
 
-  FNL_EXPORT_FOR_VALUES (sample, counter, self->export->range)
+  FNL_EXPORT_FOR_VALUES (point, counter, self->export->range)
   {
     fnl_chrome_begin_moment (self, 'C', name, FNL_CATEGORY_CPU_TIME,
-                             (FnlMoment){ sample->time, counter->cpu_time_of });
+                             (FnlMoment){ point->time, counter->cpu_time_of });
     fnl_chrome_begin_args (self);
-    g_string_append_printf (fnl_json_begin_value (self->json, "ns"), "%.0f", sample->value);
+    g_string_append_printf (fnl_json_begin_value (self->json, "ns"), "%.0f", point->value);
   }
 }
 
@@ -228,12 +228,12 @@ write_counter (FnlChromeWriter *self, const FnlCounter *counter)
   fnl_chrome_add_text (self, "group", counter->group);
   fnl_json_add_string (self->json, "unit", fnl_chrome_units[counter->unit]);
 
-  FNL_EXPORT_FOR_VALUES (sample, counter, self->export->range)
+  FNL_EXPORT_FOR_VALUES (point, counter, self->export->range)
   {
-    if (isfinite (sample->value))
+    if (isfinite (point->value))
       {
         fnl_chrome_begin_event (self, 'C', counter->name, FNL_CATEGORY_COUNTER, pid, tid);
-        fnl_chrome_add_timestamp (self, sample->time);
+        fnl_chrome_add_timestamp (self, point->time);
         fnl_chrome_begin_args (self);
       }
     else
@@ -241,10 +241,10 @@ write_counter (FnlChromeWriter *self, const FnlCounter *counter)
         fnl_chrome_begin_event (self, 'M', FNL_CATEGORY_ODD_VALUE, FNL_CATEGORY_ODD_VALUE, pid,
                                 tid);
         fnl_chrome_begin_args (self);
-        fnl_json_add_int (self->json, "time_ns", fnl_export_clamp (self->export, sample->time));
+        fnl_json_add_int (self->json, "time_ns", fnl_export_clamp (self->export, point->time));
       }
 
-    add_any_double (self, "value", sample->value);
+    add_any_double (self, "value", point->value);
   }
 }
 

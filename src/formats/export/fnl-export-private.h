@@ -43,11 +43,11 @@ fnl_export_clamp (const FnlExport *self, FnlTime time)
   FNL_EXPORT_FOR_INDICES (Type, item, array, fnl_paged_array_search (array, (range).start),        \
                           fnl_paged_array_search (array, (range).end))
 
-/* The samples in the range, after the one that holds at its start. */
+/* The values in the range, after the one that holds at its start. */
 #define FNL_EXPORT_FOR_VALUES(item, counter, range)                                                \
-  FNL_EXPORT_FOR_INDICES (FnlCounterValue, item, &(counter)->samples,                              \
+  FNL_EXPORT_FOR_INDICES (FnlCounterValue, item, &(counter)->values,                               \
                           fnl_export_find_first_value (counter, (range).start),                    \
-                          fnl_paged_array_search (&(counter)->samples, (range).end))
+                          fnl_paged_array_search (&(counter)->values, (range).end))
 
 guint64 fnl_export_find_first_value (const FnlCounter *counter, FnlTime time);
 

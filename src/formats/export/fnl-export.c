@@ -146,13 +146,13 @@ fnl_export_meets (const FnlExport *self, FnlTime start, FnlTime end)
 guint64
 fnl_export_find_first_value (const FnlCounter *counter, FnlTime time)
 {
-  const FnlPagedArray *samples = &counter->samples;
-  guint64 index = fnl_paged_array_search (samples, time);
+  const FnlPagedArray *values = &counter->values;
+  guint64 index = fnl_paged_array_search (values, time);
   gboolean is_exact =
-      index < samples->end && fnl_paged_array_at (samples, FnlCounterValue, index)->time == time;
+      index < values->end && fnl_paged_array_at (values, FnlCounterValue, index)->time == time;
 
-  return index > samples->first && !is_exact && counter->cpu_time_of == FNL_ID_NONE ? index - 1
-                                                                                    : index;
+  return index > values->first && !is_exact && counter->cpu_time_of == FNL_ID_NONE ? index - 1
+                                                                                   : index;
 }
 
 FnlArgs

@@ -122,16 +122,16 @@ write_counters (FnlNativeWriter *self)
     {
       const FnlCounter *counter = &self->session->counters[i];
 
-      FNL_EXPORT_FOR_VALUES (sample, counter, self->range)
+      FNL_EXPORT_FOR_VALUES (point, counter, self->range)
       {
-        FnlTime time = fnl_export_clamp (self->export, sample->time);
+        FnlTime time = fnl_export_clamp (self->export, point->time);
 
         if (counter->cpu_time_of == FNL_ID_NONE)
           EMIT (self, time, FNL_WIRE_COUNTER_VALUE,
-                FNL_WIRE_NUMBERS (WIRE_ID (i), fnl_wire_from_double (sample->value)));
-        else if (sample->value >= 0)
+                FNL_WIRE_NUMBERS (WIRE_ID (i), fnl_wire_from_double (point->value)));
+        else if (point->value >= 0)
           EMIT (self, time, FNL_WIRE_CPU_TIME,
-                FNL_WIRE_NUMBERS (WIRE_ID (counter->cpu_time_of), (guint64) sample->value));
+                FNL_WIRE_NUMBERS (WIRE_ID (counter->cpu_time_of), (guint64) point->value));
       }
     }
 }

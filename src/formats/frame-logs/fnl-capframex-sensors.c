@@ -13,7 +13,7 @@ typedef struct
 {
   const char *name; /* the session's copy */
   FnlUnit unit;
-  GArray *samples; /* FnlCounterValue */
+  GArray *values; /* FnlCounterValue */
 } Sensor;
 
 struct _FnlCapframexSensors
@@ -68,7 +68,7 @@ fnl_capframex_report_wrapped (FnlBuilder *builder, const char *name, guint index
 static void
 free_sensor (gpointer data)
 {
-  g_array_unref (((Sensor *) data)->samples);
+  g_array_unref (((Sensor *) data)->values);
   g_free (data);
 }
 
@@ -131,11 +131,11 @@ read_values (const FnlCapframexSensors *self, FnlSlice key, FnlJsonValue entry)
 }
 
 static void
-add_samples (FnlCapframexSensors *self,
-             Sensor *sensor,
-             const GArray *seconds,
-             const GArray *values,
-             double run_start)
+add_values (FnlCapframexSensors *self,
+            Sensor *sensor,
+            const GArray *seconds,
+            const GArray *values,
+            double run_start)
 {
   for (guint i = 0; i < MIN (values->len, seconds->len); i++)
     {
@@ -149,7 +149,7 @@ add_samples (FnlCapframexSensors *self,
         }
 
       if (time >= 0 && time < (double) FNL_TIME_LIMIT)
-        g_array_append_vals (sensor->samples, &(FnlCounterValue){ llround (time), value }, 1);
+        g_array_append_vals (sensor->values, &(FnlCounterValue){ llround (time), value }, 1);
     }
 }
 
@@ -169,7 +169,7 @@ fnl_capframex_sensors_read (FnlCapframexSensors *self, FnlJsonValue object, doub
         g_autoptr (GArray) values = read_values (self, key.text, entry);
 
         if (values->len > 0)
-          add_samples (self, get_sensor (self, key, entry), seconds, values, run_start);
+          add_values (self, get_sensor (self, key, entry), seconds, values, run_start);
       }
 }
 
@@ -184,11 +184,11 @@ fnl_capframex_sensors_write (const FnlCapframexSensors *self)
       FnlCounterId counter =
           fnl_builder_add_counter (builder, sensor->name, "Sensors", sensor->unit);
 
-      for (guint j = 0; j < sensor->samples->len; j++)
+      for (guint j = 0; j < sensor->values->len; j++)
         {
-          const FnlCounterValue *sample = &g_array_index (sensor->samples, FnlCounterValue, j);
+          const FnlCounterValue *point = &g_array_index (sensor->values, FnlCounterValue, j);
 
-          fnl_builder_add_counter_value (builder, counter, sample->time, sample->value);
+          fnl_builder_add_counter_value (builder, counter, point->time, point->value);
         }
     }
 }

@@ -135,10 +135,10 @@ resolve_value (FnlSequence *sequence, const FnlPerfettoTrack *track, double valu
 }
 
 static void
-add_sample (FnlPerfetto *self, FnlPerfettoTrack *track, FnlTime time, double value)
+add_counter_value (FnlPerfetto *self, FnlPerfettoTrack *track, FnlTime time, double value)
 {
   if (isfinite (value))
-    fnl_paged_array_push (&track->samples, FnlCounterValue, time,
+    fnl_paged_array_push (&track->values, FnlCounterValue, time,
                           resolve_value (self->sequence, track, value));
   else
     fnl_events_report (self->events, FNL_EVENT_BAD_VALUE, 'C', self->offset);
@@ -203,7 +203,7 @@ read_extra_values (FnlPerfetto *self, const Event *event, gboolean are_doubles)
         note_cpu_time (self, event,
                        resolve_value (self->sequence, track, value) * track->multiplier);
       else
-        add_sample (self, track, event->time, value);
+        add_counter_value (self, track, event->time, value);
     }
 }
 
@@ -413,7 +413,7 @@ add_typed (FnlPerfetto *self, const Event *event)
     fnl_scope_list_add (get_scopes (self, event), FNL_SCOPE_INSTANT, event->time, event->name,
                         args);
   else if (event->type == TYPE_COUNTER && event->track != NULL)
-    add_sample (self, event->track, event->time, event->value);
+    add_counter_value (self, event->track, event->time, event->value);
   else if (event->type == TYPE_STATE)
     fnl_perfetto_states_add (self->states, get_scopes (self, event), event->time, event->name,
                              args);

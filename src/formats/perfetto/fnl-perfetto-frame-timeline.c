@@ -223,7 +223,7 @@ compare_layers (gconstpointer a, gconstpointer b)
 {
   guint64 x = (*(Layer *const *) a)->n_frames, y = (*(Layer *const *) b)->n_frames;
 
-  return (x < y) - (x > y);
+  return FNL_COMPARE (y, x);
 }
 
 /* The layers that have frames, the one with the most first. */

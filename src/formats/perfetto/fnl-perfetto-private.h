@@ -43,7 +43,7 @@ typedef struct
   FnlTime first_time;
   GArray *open_cpu_times; /* double, for each span that is open; or NULL */
 
-  FnlPagedArray samples; /* FnlCounterValue, not yet multiplied */
+  FnlPagedArray values; /* FnlCounterValue, not yet multiplied */
   guint counter_type;
   FnlUnit unit;
   FnlNameId unit_name;

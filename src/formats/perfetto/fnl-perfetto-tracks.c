@@ -85,7 +85,7 @@ fnl_perfetto_get_track (FnlPerfetto *self, guint64 uuid)
   track = g_new0 (FnlPerfettoTrack, 1);
   track->uuid = uuid;
   track->multiplier = 1;
-  fnl_paged_array_init (&track->samples, sizeof (FnlCounterValue));
+  fnl_paged_array_init (&track->values, sizeof (FnlCounterValue));
   fnl_id_map_insert (&self->track_indices, uuid, self->tracks->len);
   g_ptr_array_add (self->tracks, track);
 
@@ -96,7 +96,7 @@ void
 fnl_perfetto_track_free (FnlPerfettoTrack *track)
 {
   g_clear_pointer (&track->open_cpu_times, g_array_unref);
-  fnl_paged_array_clear (&track->samples);
+  fnl_paged_array_clear (&track->values);
   g_free (track);
 }
 
@@ -329,21 +329,21 @@ add_counter (FnlPerfetto *self, FnlPerfettoTrack *track)
   id = fnl_builder_add_counter (self->builder, name->str,
                                 fnl_perfetto_find_process (self, track)->title, track->unit);
 
-  for (guint64 i = 0; i < track->samples.end; i++)
+  for (guint64 i = 0; i < track->values.end; i++)
     {
-      const FnlCounterValue *sample = fnl_paged_array_get (&track->samples, i);
+      const FnlCounterValue *point = fnl_paged_array_get (&track->values, i);
 
-      fnl_builder_add_counter_value (self->builder, id, sample->time,
-                                     sample->value * track->multiplier);
+      fnl_builder_add_counter_value (self->builder, id, point->time,
+                                     point->value * track->multiplier);
     }
 
-  fnl_paged_array_clear (&track->samples);
+  fnl_paged_array_clear (&track->values);
 }
 
 void
 fnl_perfetto_add_counters (FnlPerfetto *self)
 {
   for (guint i = 0; i < self->tracks->len; i++)
-    if (((const FnlPerfettoTrack *) self->tracks->pdata[i])->samples.end > 0)
+    if (((const FnlPerfettoTrack *) self->tracks->pdata[i])->values.end > 0)
       add_counter (self, self->tracks->pdata[i]);
 }

@@ -143,7 +143,8 @@ fnl_capture_reject (FnlCapture *self, FnlSlice key, FnlJsonValue value, const ch
 
   if (place != NULL)
     {
-      g_autofree char *name = fnl_text_dup_valid (key.data, MIN (key.length, MAX_SHOWN_KEY_LENGTH));
+      g_autofree char *name =
+          g_utf8_make_valid (key.data, (gssize) MIN (key.length, MAX_SHOWN_KEY_LENGTH));
       g_autofree char *printable = fnl_text_dup_printable (name);
 
       g_set_error (&self->error, FNL_ERROR, FNL_ERROR_DAMAGED,

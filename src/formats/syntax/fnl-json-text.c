@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "fnl-json-number.h"
+#include "fnl-text.h"
 #include "io/fnl-utf16.h"
 
 #define UNICODE_ESCAPE_LENGTH 6
@@ -121,14 +122,9 @@ fnl_json_append_string (GString *out, FnlSlice text)
 void
 fnl_json_append_double (GString *out, double value)
 {
-  char text[G_ASCII_DTOSTR_BUF_SIZE] = "null";
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  /* The shorter form is the one that people know, when it is the same number. */
-  if (isfinite (value)
-      && g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.15g", value), NULL) != value)
-    g_ascii_dtostr (text, sizeof text, value);
-
-  g_string_append (out, text);
+  g_string_append (out, isfinite (value) ? fnl_text_format_exact (value, text) : "null");
 }
 
 /* Whether a number that the tokenizer took is free of words, a plus, a bare point and leading

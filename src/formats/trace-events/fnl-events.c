@@ -218,7 +218,7 @@ get_series (FnlEvents *self, const FnlTraceEvent *event, const char *key)
 }
 
 static FnlEventOutcome
-add_samples (FnlEvents *self, const FnlTraceEvent *event)
+add_counter_values (FnlEvents *self, const FnlTraceEvent *event)
 {
   g_autoptr (GArray) args = fnl_args_list (event->args);
   FnlEventOutcome outcome = has_long_name (self, event) ? FNL_EVENT_LONG_NAME : FNL_EVENT_TAKEN;
@@ -293,7 +293,7 @@ fnl_events_add (FnlEvents *self, const FnlTraceEvent *event)
   else if (is_among (event->phase, "iIR"))
     add_instant (self, event);
   else if (event->phase == 'C')
-    return add_samples (self, event);
+    return add_counter_values (self, event);
   else if (event->phase == 'M')
     add_metadata (self, event);
   else if (!is_among (event->phase, "stfbneSTpF"))

@@ -61,28 +61,6 @@ fnl_scope_list_free (FnlScopeList *self)
   g_free (self);
 }
 
-FnlArgs
-fnl_args_keep (FnlArgs args, GStringChunk *chunk)
-{
-  if (args.size > 0)
-    args.data = (const guint8 *) g_string_chunk_insert_len (chunk, (const char *) args.data,
-                                                            (gssize) args.size);
-
-  return args;
-}
-
-FnlArgs
-fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch)
-{
-  if (first.size == 0 || second.size == 0)
-    return first.size > 0 ? first : second;
-
-  g_byte_array_set_size (scratch, 0);
-  g_byte_array_append (scratch, first.data, first.size);
-
-  return fnl_args_view (g_byte_array_append (scratch, second.data, second.size));
-}
-
 static guint32
 add_detail (FnlScopeList *self, FnlArgs args, FnlTime end)
 {
@@ -242,7 +220,7 @@ compare_times (gconstpointer a_pointer, gconstpointer b_pointer, gpointer data)
   const FnlScopeMark *a = a_pointer;
   const FnlScopeMark *b = b_pointer;
 
-  return (a->time > b->time) - (a->time < b->time);
+  return FNL_COMPARE (a->time, b->time);
 }
 
 void

@@ -62,10 +62,4 @@ void fnl_scope_list_write (FnlScopeList *self,
 /* For whatever pairs begins and ends itself. */
 void fnl_report_stray_end (FnlBuilder *builder, FnlMoment moment);
 
-/* A copy of @args in @chunk. */
-FnlArgs fnl_args_keep (FnlArgs args, GStringChunk *chunk);
-
-/* The two runs end to end, which may lie in @scratch. */
-FnlArgs fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch);
-
 G_END_DECLS

@@ -7,8 +7,6 @@
 #include "fnl-event-hash.h"
 #include "fnl-parallel.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* The lists that go to one writer. Past the limit on tracks, several tracks share theirs. */
 typedef struct
 {
@@ -217,7 +215,7 @@ compare_ids (const FnlOwnerId *a, const FnlOwnerId *b)
   if (a->label.data != NULL || b->label.data != NULL)
     return g_strcmp0 (a->label.data, b->label.data);
 
-  return COMPARE (a->number, b->number);
+  return FNL_COMPARE (a->number, b->number);
 }
 
 static int
@@ -226,7 +224,7 @@ compare_processes (gconstpointer a_pointer, gconstpointer b_pointer)
   const FnlProcess *a = *(FnlProcess *const *) a_pointer;
   const FnlProcess *b = *(FnlProcess *const *) b_pointer;
 
-  return a->sort_index != b->sort_index ? COMPARE (a->sort_index, b->sort_index)
+  return a->sort_index != b->sort_index ? FNL_COMPARE (a->sort_index, b->sort_index)
                                         : compare_ids (&a->id, &b->id);
 }
 
@@ -240,7 +238,7 @@ compare_tracks (gconstpointer a_pointer, gconstpointer b_pointer)
   if ((a->scopes == NULL) != (b->scopes == NULL))
     return a->scopes == NULL ? 1 : -1;
 
-  return a->sort_index != b->sort_index ? COMPARE (a->sort_index, b->sort_index)
+  return a->sort_index != b->sort_index ? FNL_COMPARE (a->sort_index, b->sort_index)
                                         : compare_ids (&a->id, &b->id);
 }
 

@@ -26,7 +26,6 @@ parse_line (const char *line, const char *prefix)
 {
   const char *address = strstr (line, " @");
   g_auto (GStrv) parts = NULL;
-  g_autofree char *name = NULL;
   char flags[16];
   guint64 pid;
 
@@ -40,8 +39,7 @@ parse_line (const char *line, const char *prefix)
       || !g_ascii_string_to_unsigned (parts[0], 10, 1, G_MAXINT, &pid, NULL))
     return NULL;
 
-  name = fnl_text_dup_valid (parts[2], strlen (parts[2]));
-  return g_memdup2 (&(FnlGame){ pid, fnl_text_dup_printable (name), g_strdup (address) },
+  return g_memdup2 (&(FnlGame){ pid, fnl_text_dup_printable (parts[2]), g_strdup (address) },
                     sizeof (FnlGame));
 }
 

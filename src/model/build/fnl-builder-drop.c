@@ -57,7 +57,7 @@ fnl_drop_intervals_before (FnlPagedArray *array, FnlTime time)
 static gboolean
 is_still_set (const FnlCounter *counter, FnlTime time)
 {
-  return fnl_paged_array_search (&counter->samples, time + 1) < counter->samples.end;
+  return fnl_paged_array_search (&counter->values, time + 1) < counter->values.end;
 }
 
 static void
@@ -75,7 +75,7 @@ drop_samples (FnlSession *session, FnlTime time)
 
       fnl_counter_drop_before (counter, time);
       if (!is_still_set (counter, time)
-          && (fnl_paged_array_length (&counter->samples) == 0
+          && (fnl_paged_array_length (&counter->values) == 0
               || ++n_held > MAX (n_set, MIN_HELD_COUNTERS)))
         fnl_counter_clear (counter);
     }

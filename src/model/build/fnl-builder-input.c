@@ -7,7 +7,6 @@
 #include <xxhash.h>
 
 #include "fnl-builder-private.h"
-#include "fnl-text.h"
 
 /* A recording can name its own problems, so their kinds need a limit too. */
 #define MAX_PROBLEM_KINDS 256
@@ -239,7 +238,7 @@ fnl_builder_keep_text (FnlBuilder *self,
   if (size == 0 || g_utf8_validate_len (text, size, NULL))
     return fnl_blob_arena_add (heap, time, text, size);
 
-  valid = fnl_text_dup_valid (text, size);
+  valid = g_utf8_make_valid (text, (gssize) size);
 
   return fnl_blob_arena_add (heap, time, valid, strlen (valid));
 }

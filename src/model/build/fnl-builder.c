@@ -185,7 +185,7 @@ compare_most_staged_first (gconstpointer a, gconstpointer b)
   gsize left = (*(FnlTrackWriter *const *) a)->n_staged;
   gsize right = (*(FnlTrackWriter *const *) b)->n_staged;
 
-  return (left < right) - (left > right);
+  return FNL_COMPARE (right, left);
 }
 
 static void

@@ -59,7 +59,7 @@ compare_times (gconstpointer a, gconstpointer b)
 {
   FnlTime left = *(const FnlTime *) a, right = *(const FnlTime *) b;
 
-  return (left > right) - (left < right);
+  return FNL_COMPARE (left, right);
 }
 
 static gboolean
@@ -207,7 +207,7 @@ compare_likeliest_first (gconstpointer a, gconstpointer b)
   if (left->has_children != right->has_children)
     return right->has_children - left->has_children;
 
-  return (left->filled_share < right->filled_share) - (left->filled_share > right->filled_share);
+  return FNL_COMPARE (right->filled_share, left->filled_share);
 }
 
 /* A training step repeats as steadily as a frame does, and so may a build tool's pass. Only the

@@ -159,7 +159,7 @@ compare_offsets (gconstpointer a, gconstpointer b)
   const FnlChunkRef *first = *(const FnlChunkRef *const *) a;
   const FnlChunkRef *second = *(const FnlChunkRef *const *) b;
 
-  return (first->blob.offset > second->blob.offset) - (first->blob.offset < second->blob.offset);
+  return FNL_COMPARE (first->blob.offset, second->blob.offset);
 }
 
 static void

@@ -110,7 +110,7 @@ archive_counter (FnlArchive *archive, FnlCounter *counter)
   fnl_archive_text (archive, &counter->group);
   fnl_archive_value (archive, &counter->unit);
   fnl_archive_value (archive, &counter->cpu_time_of);
-  fnl_archive_array (archive, &counter->samples, PLAIN (FnlCounterValue));
+  fnl_archive_array (archive, &counter->values, PLAIN (FnlCounterValue));
   for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)
     fnl_archive_array (archive, &counter->levels[level], PLAIN (FnlValueRange));
 }

@@ -55,7 +55,7 @@ fnl_strip_is_empty (const FnlStrip *self, const FnlSession *session)
     return fnl_track_is_empty (session->tracks[self->id]);
 
   return self->kind == FNL_STRIP_COUNTER
-         && fnl_paged_array_length (&session->counters[self->id].samples) == 0;
+         && fnl_paged_array_length (&session->counters[self->id].values) == 0;
 }
 
 const FnlCounter *

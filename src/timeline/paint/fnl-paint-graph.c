@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* Counters and plots. Each column shows the extremes of its samples, so no spike is lost. */
+/* Counters and plots. Each column shows the extremes of its values, so no spike is lost. */
 
 #include <math.h>
 
@@ -33,15 +33,15 @@ static void
 sample_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out)
 {
   const FnlViewport *viewport = &graph->painter->viewport;
-  const FnlPagedArray *samples = &counter->samples;
+  const FnlPagedArray *values = &counter->values;
   int last = fnl_viewport_get_column (viewport, graph->painter->session->extent.end);
   double held = (double) NAN;
   FnlColumns columns;
   gboolean has_more;
 
-  fnl_columns_init (&columns, samples, viewport, FALSE);
-  if (columns.first > samples->first)
-    held = fnl_paged_array_at (samples, FnlCounterValue, columns.first - 1)->value;
+  fnl_columns_init (&columns, values, viewport, FALSE);
+  if (columns.first > values->first)
+    held = fnl_paged_array_at (values, FnlCounterValue, columns.first - 1)->value;
   has_more = fnl_columns_next (&columns);
 
   for (int x = 0; x < viewport->width; x++)
@@ -53,7 +53,7 @@ sample_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out
         continue;
 
       out[x] = widen (fnl_counter_get_extremes (counter, columns.first, columns.end), held);
-      held = fnl_paged_array_at (samples, FnlCounterValue, columns.end - 1)->value;
+      held = fnl_paged_array_at (values, FnlCounterValue, columns.end - 1)->value;
       has_more = fnl_columns_next (&columns);
     }
 }
@@ -97,18 +97,18 @@ sample_stack (const Graph *graph)
   choose_moments (graph, moments);
   for (guint i = 0; i < graph->n_series; i++)
     {
-      const FnlPagedArray *samples = &graph->series[i].samples;
+      const FnlPagedArray *values = &graph->series[i].values;
       FnlValueRange *out = graph->columns + (gsize) i * width;
-      guint64 next = samples->first;
+      guint64 next = values->first;
 
       for (int x = 0; x < width; x++)
         {
           double below = i > 0 ? out[x - width].max : 0;
           double value = 0;
 
-          next = fnl_paged_array_search_from (samples, next, moments[x] + 1);
-          if (next > samples->first && moments[x] <= graph->painter->session->extent.end)
-            value = fnl_paged_array_at (samples, FnlCounterValue, next - 1)->value;
+          next = fnl_paged_array_search_from (values, next, moments[x] + 1);
+          if (next > values->first && moments[x] <= graph->painter->session->extent.end)
+            value = fnl_paged_array_at (values, FnlCounterValue, next - 1)->value;
           out[x] = (FnlValueRange){ below, below + (value > 0 ? value : 0) };
         }
     }

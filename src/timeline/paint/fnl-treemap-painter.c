@@ -80,7 +80,8 @@ static void
 draw_label (const Painter *painter, FnlTreemapRect rect, const FnlTreemapNode *node)
 {
   gboolean has_two_lines = rect.height >= 2 * FNL_TREEMAP_TITLE_HEIGHT;
-  g_autofree char *start = fnl_text_dup_valid (node->name, strnlen (node->name, MAX_LABEL_SIZE));
+  g_autofree char *start =
+      g_utf8_make_valid (node->name, (gssize) strnlen (node->name, MAX_LABEL_SIZE));
   g_autofree char *name = fnl_name_dup_label (start);
   char size[FNL_NUMBER_TEXT_SIZE];
   g_autofree char *text = g_strjoin (has_two_lines ? "\n" : " · ", name,

@@ -207,7 +207,7 @@ test_frames_by_thread (void)
       "GameThread/Plain: - 1 -\nRHIThread/Plain: 1 - 3\nRenderThread/Plain: 1 - 3\nWorker/Plain: - 1 -\n");
 
   sheet = fnl_stat_sheet_new (session, 0, NULL, NULL);
-  g_assert_cmpint (fnl_paged_array_at (&find_series (sheet, "RenderThread/Plain")->counter.samples,
+  g_assert_cmpint (fnl_paged_array_at (&find_series (sheet, "RenderThread/Plain")->counter.values,
                                        FnlCounterValue, 0)
                        ->time,
                    ==, 4 * MS);

@@ -103,7 +103,7 @@ test_gpu_frames (void)
   g_assert_true (fnl_timer_plot_init (&plot, session, &FNL_QUERY_ALL,
                                       fnl_session_find_timer (session, FNL_TRACK_GPU_QUEUE, "Pass"),
                                       NULL, NULL));
-  g_assert_cmpuint (plot.samples.end, ==, 4);
+  g_assert_cmpuint (plot.values.end, ==, 4);
 
   for (int i = 0; i < 4; i++)
     g_assert_cmpfloat (fnl_counter_get_value_at (&plot, MS (10 * i)), ==,

@@ -119,7 +119,7 @@ test_treemaps (FnlWindow *window)
   show_snapshots (window);
   fnl_ui_screenshot ("memory-docked");
   fnl_ui_click_at (fnl_ui_point_in (fnl_ui_find ("device_treemap/map"), 20, 30), FNL_UI_LEFT);
-  wait_for_text ("device_treemap/heading", "Device › Textures · 8.00 GiB");
+  wait_for_text ("device_treemap/heading", "Device › Textures · 8.0\u00a0GiB");
   selected = fnl_ui_dup_selected ("memory/allocations", "name");
   g_assert_cmpstr (selected, ==, "Terrain");
 
@@ -128,7 +128,7 @@ test_treemaps (FnlWindow *window)
                    "(unnamed)");
   fnl_ui_press ("BackSpace BackSpace");
   choose_option ("memory", "Unused Bytes in the Treemaps");
-  wait_for_text ("device_treemap/heading", "Device · 6.06 GiB");
+  wait_for_text ("device_treemap/heading", "Device · 6.1\u00a0GiB");
 
   fnl_ui_click_at (fnl_ui_cell ("memory/allocations", "New", "name"), FNL_UI_LEFT);
   g_assert_cmpstr (fnl_treemap_view_get_selected (fnl_ui_find ("host_treemap"))->name, ==, "New");

@@ -29,7 +29,7 @@ check_sample (const FnlSession *session, const char *name, JsonObject *expected)
   g_assert_cmpstr (session->format, ==, "chrome-json");
   assert_expected (counts.cpu_spans + counts.gpu_spans, expected, "thread_spans");
   assert_expected (counts.async_spans, expected, "async_spans");
-  assert_expected (counts.counter_samples, expected, "counter_samples");
+  assert_expected (counts.counter_values, expected, "counter_samples");
   assert_expected (count_threads_with_spans (session), expected, "threads_with_spans");
   g_assert_cmpint (counts.open_spans, ==, get_sum (expected, "unclosed", "async_unclosed"));
   g_assert_cmpint (count_problems (session, "stray-end"), ==,

@@ -64,7 +64,7 @@ check_sample (const FnlSession *session, const char *name, JsonObject *expected)
   assert_expected (count_problems (session, "stray-end"), expected, "stray_end");
   g_assert_cmpint (counts.async_spans, ==,
                    get_sum (expected, "other_track_spans", "legacy_async_spans"));
-  g_assert_cmpint (counts.counter_samples, ==,
+  g_assert_cmpint (counts.counter_values, ==,
                    get_sum (expected, "counter_samples", "gpu_counter_values"));
   assert_top_timers (session, KIND_BIT (FNL_TRACK_THREAD), expected);
 
@@ -97,7 +97,7 @@ test_gpu_counters (void)
     return;
 
   g_assert_cmpuint (session->n_counters, ==, 2);
-  g_assert_cmpuint (fnl_session_get_counts (session).counter_samples, ==, 11564);
+  g_assert_cmpuint (fnl_session_get_counts (session).counter_values, ==, 11564);
 }
 
 static void

@@ -13,12 +13,6 @@ struct _FnlFindingsLink
   FnlEvidenceFunc funcs[MAX_TABLES];
 };
 
-gboolean
-fnl_session_has_game_frames (const FnlSession *session)
-{
-  return fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) > 0;
-}
-
 FnlItem
 fnl_evidence_get_item (const FnlEvidence *evidence, const FnlSession *session)
 {

@@ -25,7 +25,4 @@ void fnl_findings_link_clear (FnlFindingsLink *self);
 /* FNL_NO_ITEM for a frame or a range. */
 FnlItem fnl_evidence_get_item (const FnlEvidence *evidence, const FnlSession *session);
 
-/* Whether a session has game frames; for a panel's `is_present`. */
-gboolean fnl_session_has_game_frames (const FnlSession *session);
-
 G_END_DECLS

@@ -84,7 +84,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 static void
 set_label_text (GtkLabel *label, const char *text)
 {
-  g_autofree char *start = fnl_text_dup_valid (text, strnlen (text, MAX_SHOWN_LENGTH));
+  g_autofree char *start = g_utf8_make_valid (text, (gssize) strnlen (text, MAX_SHOWN_LENGTH));
   g_autofree char *line = fnl_name_dup_label (start);
 
   gtk_label_set_text (label, line);

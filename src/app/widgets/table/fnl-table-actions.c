@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-output.h"
+#include "fnl-text.h"
 #include "widgets/fnl-file-dialog.h"
 #include "window/fnl-window.h"
 
@@ -56,8 +57,8 @@ append_line (const Export *export, guint row, GString *text)
         g_string_append_c (text, '\t');
 
       /* Pasted into a spreadsheet, a name must not become a formula. */
-      if ((row == FNL_TABLE_NO_ROW || column->type == FNL_COLUMN_TEXT) && cell[0] != '\0'
-          && strchr ("=+-@", cell[0]) != NULL)
+      if ((row == FNL_TABLE_NO_ROW || column->type == FNL_COLUMN_TEXT)
+          && fnl_text_looks_like_formula (cell))
         g_string_append_c (text, '\'');
 
       g_string_append (text, cell);
