@@ -207,6 +207,19 @@ convert_number (FnlChromeParser *parser, FnlJsonValue value, guint field, gint64
   return FALSE;
 }
 
+/* The picoseconds by which @value is more than its rounded @time. */
+static gint16
+find_rounding (FnlChromeParser *parser, FnlJsonValue value, FnlTime time)
+{
+  gint64 picoseconds;
+
+  if (!fnl_json_parse_scaled (fnl_json_get_text (value, parser->scratch), MICROSECOND_DIGITS + 3,
+                              &picoseconds))
+    return 0;
+
+  return (gint16) ((picoseconds / 1000 - time) * 1000 + picoseconds % 1000);
+}
+
 static gboolean
 read_value (FnlChromeParser *parser, FnlJsonCursor *cursor, guint field, FnlChromeEvent *event)
 {
@@ -216,6 +229,8 @@ read_value (FnlChromeParser *parser, FnlJsonCursor *cursor, guint field, FnlChro
   if (field < FNL_CHROME_N_NUMBERS
       && !convert_number (parser, event->values[field], field, &event->numbers[field]))
     event->odd |= FNL_CHROME_BIT (field);
+  else if (field <= FNL_CHROME_DUR)
+    event->rounding[field] = find_rounding (parser, event->values[field], event->numbers[field]);
 
   return TRUE;
 }
@@ -227,8 +242,10 @@ fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChrom
   const char *end = cursor->end;
   guint32 present = 0;
   guint field = NO_FIELD;
+  int rounding;
 
   event->odd = 0;
+  event->rounding[FNL_CHROME_TS] = event->rounding[FNL_CHROME_DUR] = 0;
   event->numbers[FNL_CHROME_DUR] = -1;
   event->numbers[FNL_CHROME_PID] = event->numbers[FNL_CHROME_TID] = 0;
 
@@ -270,6 +287,13 @@ fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChrom
 
       at = next;
     }
+
+  /* A span's end is rounded like any other time. If its length were, it could overlap the next span
+   * by a nanosecond, or stick out of its parent. */
+  rounding = event->rounding[FNL_CHROME_TS] + event->rounding[FNL_CHROME_DUR];
+
+  if (G_UNLIKELY (rounding != 0) && event->numbers[FNL_CHROME_DUR] > 0)
+    event->numbers[FNL_CHROME_DUR] += (rounding >= 500) - (rounding < -500);
 
   event->present = present;
   cursor->at = at + 1;

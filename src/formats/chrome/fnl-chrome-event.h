@@ -43,6 +43,7 @@ typedef struct
 
   /* Times in nanoseconds. An id that is text has its hash here. */
   gint64 numbers[FNL_CHROME_N_NUMBERS];
+  gint16 rounding[FNL_CHROME_DUR + 1]; /* the picoseconds that were dropped from the two times */
 
   /* Those of the numbers are set only when they are odd. */
   FnlJsonValue values[FNL_CHROME_N_FIELDS];

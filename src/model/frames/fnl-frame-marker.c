@@ -163,8 +163,9 @@ set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
     {
       const Mark *mark = fnl_paged_array_get (marks, i);
 
-      /* One inside another is no further frame. */
-      if (mark->start < last.end || (mark->start == last.start && last.is_open))
+      /* A mark inside another starts no frame, but one that only overlaps its end does. */
+      if (mark->start == last.start ? last.end > last.start || last.is_open
+                                    : mark->start < last.end && mark->end <= last.end)
         continue;
 
       fnl_paged_array_push (frames, FnlFrame, last.start, mark->start, (gint64) frames->end);

@@ -16,6 +16,9 @@ typedef struct
 
 static const Case cases[] = {
   { "array", "[" SPAN_A "," SPAN_B "]", BOTH_SPANS },
+  { "finer-than-nanoseconds",
+    "[{'ph':'X','name':'A','ts':1.0006,'dur':1.9996},{'ph':'X','name':'B','ts':3.0002,'dur':1.0004}]",
+    THREAD " 1001..3000 A\n 3000..4001 B\n" },
   { "unclosed", "{'traceEvents':[" SPAN_A "," SPAN_B ",\n", BOTH_SPANS },
   { "bare", "{}\n" SPAN_A "\n," SPAN_B "\n,", BOTH_SPANS },
   { "commas", "\xef\xbb\xbf \r\n[,{}," SPAN_A ",,\r\n" SPAN_B ",{},]", BOTH_SPANS },
@@ -171,6 +174,18 @@ test_descriptions (void)
   g_assert_cmpstr (by_tid[0].group, ==, "Process 5 (GPU 0)");
 }
 
+/* A writer that rounds starts and lengths to microseconds lets some neighbours overlap. */
+static void
+test_overlapping_frames (void)
+{
+  g_autofree char *json = dup_json (
+      "[{'ph':'X','name':'Frame','ts':0,'dur':1001},{'ph':'X','name':'Frame','ts':1000,'dur':1000},"
+      "{'ph':'X','name':'Frame','ts':1200,'dur':300},{'ph':'X','name':'Frame','ts':2000,'dur':999}]");
+  g_autoptr (FnlSession) session = fnl_test_decode_text (json);
+
+  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, 3);
+}
+
 /* Large enough for many pieces, and full of places that look like the start of an event. */
 static GString *
 make_misleading_trace (guint32 seed, guint n_spans, FnlTime *total)
@@ -253,6 +268,7 @@ add_chrome_tests (void)
   g_test_add_func ("/chrome/cut-anywhere", test_cut_anywhere);
   g_test_add_func ("/chrome/refusals", test_refusals);
   g_test_add_func ("/chrome/descriptions", test_descriptions);
+  g_test_add_func ("/chrome/overlapping-frames", test_overlapping_frames);
   g_test_add_func ("/chrome/pieces", test_pieces);
   g_test_add_func ("/chrome/many-documents", test_many_documents);
 }
