@@ -508,7 +508,8 @@ compare_cases (gconstpointer a, gconstpointer b)
   return order != 0 ? order : strcmp (first->change.subject->kind, second->change.subject->kind);
 }
 
-/* Stats have units of their own, so they are ranked by their change in proportion. */
+/* Stats have units of their own, so they are ranked by their change in proportion. A log's total
+ * comes after any part that has half of its change. */
 static GArray *
 rank_changes (Case *cases, guint n_cases, gboolean in_proportion)
 {
@@ -517,7 +518,7 @@ rank_changes (Case *cases, guint n_cases, gboolean in_proportion)
   for (Case *it = cases; it < cases + n_cases; it++)
     it->size = fabs (in_proportion ? fnl_get_proportion (it->change.means[FNL_BEFORE],
                                                          it->change.means[FNL_AFTER])
-                                   : it->change.change);
+                                   : it->change.change / (it->change.subject->is_total ? 2 : 1));
 
   qsort (cases, n_cases, sizeof *cases, compare_cases);
 

@@ -29,7 +29,8 @@ typedef struct
 {
   const char *name;
   const char *kind;
-  gboolean is_cost; /* more of it is worse */
+  gboolean is_cost;  /* more of it is worse */
+  gboolean is_total; /* a log's time for a whole thread or the GPU, which holds other subjects */
   guint n_runs;
   FnlMeasurement runs[];
 } FnlSubject;

@@ -10,6 +10,7 @@
 #include "fnl-waits.h"
 #include "frame-stats/fnl-stat-sheet.h"
 #include "frames/fnl-frame-summary.h"
+#include "frames/fnl-log-columns-private.h"
 #include "scan/fnl-span-scan-private.h"
 
 /* A timer helps to pair the runs if it takes this share of their time. */
@@ -186,6 +187,88 @@ read_timers (FnlSubjects *self,
     }
 
   return is_done;
+}
+
+static FnlSubject *
+read_log_column (Family *family,
+                 guint run,
+                 const FnlLogColumns *log,
+                 const FnlCounter *column,
+                 const char *name)
+{
+  const FnlComparedRun *it = &family->all->runs[run];
+  FnlSubject *subject = family_ensure (family, name, run);
+  FnlMeasurement *measurement = &subject->runs[run];
+  guint64 first, end;
+
+  /* Of columns with one name, the first counts. */
+  if (measurement->count > 0)
+    return subject;
+
+  fnl_session_get_whole_frames (it->session, FNL_FRAME_GAME, it->range, &first, &end);
+
+  for (guint64 i = 0; i < family->n_frames[run]; i++)
+    {
+      double time = (double) fnl_log_read_time (log, column, first + i);
+
+      measure (measurement, i, fnl_frames_get_range (it->session, FNL_FRAME_GAME, first + i), time,
+               1);
+      measurement->inclusive += time;
+      measurement->in_slow_frames += it->slow_frames.is_slow[i] ? time : 0;
+    }
+
+  return subject;
+}
+
+/* A frame log's columns of busy times are its timers. PresentMon's time for the CPU is not among
+ * them, since it includes the game's own sleeps and waits. */
+static void
+read_log_timers (FnlSubjects *self, const char *wait_pattern)
+{
+  g_auto (Family) cpu =
+      family_start (self, self->timers, fnl_track_kind_get_key (FNL_TRACK_THREAD));
+  g_auto (Family) gpu =
+      family_start (self, self->timers, fnl_track_kind_get_key (FNL_TRACK_GPU_QUEUE));
+  guint first_timer = self->timers->len;
+
+  for (guint run = 0; run < self->n_runs; run++)
+    {
+      g_autoptr (FnlLogColumns) log = NULL;
+
+      cpu.n_frames[run] = gpu.n_frames[run] = self->runs[run].lengths->len;
+
+      if (!fnl_session_is_frame_log (self->runs[run].session))
+        continue;
+
+      log = fnl_log_columns_new (self->runs[run].session, wait_pattern);
+
+      for (guint i = 0; i < log->series->len; i++)
+        {
+          const FnlLogSeries *it = &g_array_index (log->series, FnlLogSeries, i);
+
+          read_log_column (it->thread != NULL ? &cpu : &gpu, run, log, it->column, it->column->name)
+              ->is_cost = !it->is_wait;
+        }
+
+      for (const FnlLogThread *it = log->threads; it < log->threads + FNL_N_LOG_THREADS; it++)
+        if (it->busy != NULL && !g_str_equal (it->name, FNL_LOG_CPU))
+          read_log_column (&cpu, run, log, it->busy, it->name)->is_total = TRUE;
+
+      if (log->gpu != NULL)
+        read_log_column (&gpu, run, log, log->gpu, "GPU")->is_total = TRUE;
+    }
+
+  /* A column that a run lacks was not logged there, which is no sign of new work. */
+  for (guint i = first_timer; i < self->timers->len; i++)
+    {
+      FnlSubject *subject = self->timers->pdata[i];
+
+      subject->is_cost |= subject->is_total;
+
+      for (guint run = 0; run < self->n_runs; run++)
+        subject->is_cost &=
+            subject->is_total ? subject->runs[run].total > 0 : subject->runs[run].count > 0;
+    }
 }
 
 static void
@@ -366,6 +449,7 @@ fnl_subjects_init (FnlSubjects *self,
       || !read_stats (self, cancellable, error))
     return FALSE;
 
+  read_log_timers (self, query->wait_pattern);
   pair_runs (self);
 
   return TRUE;

@@ -26,7 +26,8 @@ find_group (const GArray *timers, FnlChangeVerdict verdict)
     {
       const FnlChange *it = &g_array_index (timers, FnlChange, i);
 
-      if (it->verdict == verdict && it->subject->is_cost && (it->change > 0 || it->is_in_tail))
+      if (it->verdict == verdict && it->subject->is_cost == (verdict != FNL_VERDICT_HIGHER)
+          && (it->change > 0 || it->is_in_tail))
         group = (Group){ group.count + 1, it };
     }
 
@@ -73,7 +74,7 @@ describe_tail (GString *verdict, const FnlJudgement *judgement)
       }
 }
 
-/* A frame log has no timers, so its columns are all that can point to a cause. */
+/* For a frame log without busy times, whose other columns are all that can point to a cause. */
 static void
 describe_risen_stat (GString *verdict, const GArray *stats)
 {
@@ -91,6 +92,42 @@ describe_risen_stat (GString *verdict, const GArray *stats)
           return;
         }
     }
+}
+
+static void
+describe_slower_timers (GString *verdict, Group slower)
+{
+  const FnlChange *first = slower.first;
+  char time[FNL_TIME_TEXT_SIZE];
+
+  fnl_time_format (first->change, time);
+
+  if (slower.count == 1 && first->means[FNL_BEFORE] == 0)
+    say (verdict, _ ("The timer “%s” is new, and takes %s a frame."), first->subject->name, time);
+  else
+    say (verdict,
+         g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
+                      "%u timers got slower, “%s” the most, by %s a frame.", slower.count),
+         slower.count, first->subject->name, time);
+}
+
+/* For a comparison in which no work surely got slower. */
+static void
+describe_other_growth (GString *verdict, const FnlJudgement *judgement)
+{
+  const FnlChange *timer = find_group (judgement->timers, FNL_VERDICT_UNKNOWN).first;
+  const FnlChange *wait = find_group (judgement->timers, FNL_VERDICT_HIGHER).first;
+  char time[FNL_TIME_TEXT_SIZE];
+
+  if (judgement->frame.verdict == FNL_VERDICT_SLOWER && wait != NULL
+      && (timer == NULL || wait->change > timer->change))
+    say (verdict, _ ("No work surely got slower, but “%s” takes %s more a frame."),
+         wait->subject->name, fnl_time_format (wait->change, time));
+  else if (timer != NULL)
+    say (verdict, _ ("No timer surely got slower; “%s” grew the most, by %s a frame."),
+         timer->subject->name, fnl_time_format (timer->change, time));
+  else
+    say (verdict, _ ("No timer got slower by more than noise."));
 }
 
 /* Gives the weightiest reason why a regression cannot be ruled out, if there is any. */
@@ -157,10 +194,7 @@ fnl_comparison_conclude (FnlComparison *self,
        fnl_change_verdict_get_title (frame->verdict));
 
   if (slower.count > 0 && !slower.first->is_only_in_tail)
-    say (verdict,
-         g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
-                      "%u timers got slower, “%s” the most, by %s a frame.", slower.count),
-         slower.count, slower.first->subject->name, fnl_time_format (slower.first->change, after));
+    describe_slower_timers (verdict, slower);
 
   if (frame->verdict == FNL_VERDICT_SLOWER && judgement->timers->len == 0)
     describe_risen_stat (verdict, judgement->stats);
@@ -172,15 +206,7 @@ fnl_comparison_conclude (FnlComparison *self,
     self->outcome = FNL_OUTCOME_UNDECIDED;
   else if (slower.count == 0 && judgement->timers->len > 0
            && judgement->tail.verdict == FNL_TAIL_SAME)
-    {
-      const FnlChange *timer = find_group (judgement->timers, FNL_VERDICT_UNKNOWN).first;
-
-      if (timer != NULL)
-        say (verdict, _ ("No timer surely got slower; “%s” grew the most, by %s a frame."),
-             timer->subject->name, fnl_time_format (timer->change, after));
-      else
-        say (verdict, _ ("No timer got slower by more than noise."));
-    }
+    describe_other_growth (verdict, judgement);
 
   self->verdict = g_string_free (verdict, FALSE);
 }

@@ -64,4 +64,6 @@ FnlTime fnl_log_sum_series (const FnlLogColumns *self,
 
 FnlLogFrame fnl_log_find_rendered_frame (const FnlLogColumns *self, guint64 row);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLogColumns, fnl_log_columns_free)
+
 G_END_DECLS

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "compare/fnl-change-estimate-private.h"
+#include "fnl-test-session.h"
 #include "replay.h"
 #include "scene.h"
 
@@ -304,6 +305,58 @@ test_changes (void)
   g_assert_cmpint (fnl_change_table_get_verdict (unsure->timers, 0), ==, FNL_VERDICT_UNKNOWN);
 }
 
+#define UNREAL_COLUMNS                                                                             \
+  "EVENTS,FrameTime,GameThreadTime,Exclusive/GameThread/AI,Exclusive/GameThread/EventWait,GPUTime\n"
+#define PRESENTMON_COLUMNS "Application,ProcessID,SwapChainAddress,MsBetweenPresents"
+
+static FnlSession *
+log_new (const char *header, const char *row)
+{
+  g_autoptr (GString) text = g_string_new (header);
+
+  for (guint i = 0; i < 100; i++)
+    g_string_append (text, row);
+
+  return fnl_test_decode_text (text->str);
+}
+
+static void
+assert_logs_compare (FnlSession *before, const char *header, const char *row, const char *verdict)
+{
+  g_autoptr (FnlSession) after = log_new (header, row);
+  g_autoptr (FnlComparison) comparison = compare (before, after, FNL_DEFAULT_THRESHOLD);
+
+  g_test_message ("%s", comparison->verdict);
+  g_assert_cmpint (comparison->outcome, ==, verdict != NULL ? FNL_OUTCOME_FAIL : FNL_OUTCOME_PASS);
+  g_assert_true (verdict == NULL || strstr (comparison->verdict, verdict) != NULL);
+}
+
+/* A cap keeps the frames as long as they were, so only the columns show more work. */
+static void
+test_capped_logs (void)
+{
+  g_autoptr (FnlSession) unreal = log_new (UNREAL_COLUMNS, ",20,4,3,16,8\n");
+  g_autoptr (FnlSession) plain = log_new (PRESENTMON_COLUMNS "\n", "a.exe,1,0xA,20\n");
+
+  assert_logs_compare (unreal, UNREAL_COLUMNS, ",20,10.5,9,9.5,8\n",
+                       "“Exclusive/GameThread/AI” the most, by 6.00 ms");
+  assert_logs_compare (unreal, UNREAL_COLUMNS, ",20,4,3,16,15\n", "“GPU”, by 7.00 ms");
+  assert_logs_compare (unreal, UNREAL_COLUMNS, ",20,2,1,18,8\n", NULL);
+  assert_logs_compare (unreal, UNREAL_COLUMNS, ",25,4,3,21,8\n",
+                       "“Exclusive/GameThread/EventWait” takes 5.00 ms more");
+  assert_logs_compare (plain, PRESENTMON_COLUMNS ",MsGPUBusy\n", "a.exe,1,0xA,20,9\n", NULL);
+}
+
+static void
+test_new_timer (void)
+{
+  g_autoptr (FnlSession) before = shaped_run_new ("Cull", flat, 1, N_FRAMES, 1);
+  g_autoptr (FnlSession) after = shaped_run_new ("Occlude", flat, 1, N_FRAMES, 2);
+  g_autoptr (FnlComparison) comparison = compare (before, after, FNL_DEFAULT_THRESHOLD);
+
+  g_assert_nonnull (strstr (comparison->verdict, "“Occlude” is new"));
+}
+
 void
 add_compare_tests (void)
 {
@@ -326,5 +379,7 @@ add_compare_tests (void)
   g_test_add_func ("/compare/noise-between-runs", test_noise_between_runs);
   g_test_add_func ("/compare/binomial", test_binomial);
   g_test_add_func ("/compare/student", test_student);
+  g_test_add_func ("/compare/capped-logs", test_capped_logs);
+  g_test_add_func ("/compare/new-timer", test_new_timer);
   g_test_add_func ("/compare/changes", test_changes);
 }
