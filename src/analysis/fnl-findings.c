@@ -5,7 +5,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-record-table-private.h"
-#include "frames/fnl-frame-summary.h"
 
 struct _FnlFindings
 {
@@ -13,59 +12,9 @@ struct _FnlFindings
   const FnlColumn *columns;
   guint n_columns;
   GArray *cells;    /* FnlCell, row by row */
-  GArray *evidence; /* FnlEvidence */
+  GArray *evidence; /* FnlItem */
   GStringChunk *texts;
 };
-
-FnlEvidence
-fnl_evidence_of_range (FnlTrackId track, FnlRange range)
-{
-  return (FnlEvidence){ FNL_EVIDENCE_RANGE, track, range };
-}
-
-FnlEvidence
-fnl_evidence_of_frame (const FnlSession *session, guint64 index)
-{
-  return (FnlEvidence){ FNL_EVIDENCE_FRAME, FNL_ID_NONE,
-                        fnl_frames_get_range (session, FNL_FRAME_GAME, index), .index = index };
-}
-
-FnlEvidence
-fnl_evidence_of_span (const FnlSession *session, FnlSpanRef ref)
-{
-  FnlSpan span;
-
-  if (!fnl_session_get_span (session, ref, &span))
-    return FNL_NO_EVIDENCE;
-
-  return (FnlEvidence){ FNL_EVIDENCE_SPAN, ref.track, { span.start, span.end }, .span = ref };
-}
-
-FnlEvidence
-fnl_evidence_of_task (const FnlSession *session, FnlTaskIndex index)
-{
-  const FnlTask *task = fnl_tasks_get (&session->tasks, index);
-
-  if (task == NULL)
-    return FNL_NO_EVIDENCE;
-
-  return (FnlEvidence){ FNL_EVIDENCE_TASK, task->tracks[FNL_TASK_STARTED],
-                        fnl_task_get_extent (task), .index = index };
-}
-
-FnlEvidence
-fnl_evidence_of_fence (const FnlFenceMarker *marker)
-{
-  return (FnlEvidence){
-    FNL_EVIDENCE_FENCE, marker->track, { marker->time, marker->time }, .fence = *marker
-  };
-}
-
-FnlEvidence
-fnl_evidence_of_work (FnlTrackId queue, const FnlGpuWork *work)
-{
-  return (FnlEvidence){ FNL_EVIDENCE_GPU_WORK, queue, { work->start, work->end }, .work = *work };
-}
 
 FnlFindings *
 fnl_findings_new (FnlSession *session, const FnlColumn *columns, guint n_columns)
@@ -77,7 +26,7 @@ fnl_findings_new (FnlSession *session, const FnlColumn *columns, guint n_columns
     .columns = columns,
     .n_columns = n_columns,
     .cells = g_array_new (FALSE, FALSE, sizeof (FnlCell)),
-    .evidence = g_array_new (FALSE, FALSE, sizeof (FnlEvidence)),
+    .evidence = g_array_new (FALSE, FALSE, sizeof (FnlItem)),
     .texts = g_string_chunk_new (1024),
   };
 
@@ -97,10 +46,7 @@ findings_free (gpointer data)
 }
 
 void
-fnl_findings_add_cells (FnlFindings *self,
-                        FnlEvidence evidence,
-                        const FnlCell *cells,
-                        guint n_cells)
+fnl_findings_add_cells (FnlFindings *self, FnlItem evidence, const FnlCell *cells, guint n_cells)
 {
   g_return_if_fail (n_cells == self->n_columns);
 
@@ -134,12 +80,12 @@ fnl_findings_free_to_table (FnlFindings *self)
                         findings_free);
 }
 
-FnlEvidence
+FnlItem
 fnl_findings_get_evidence (const FnlTable *table, guint row)
 {
   const FnlFindings *self = fnl_table_get_data (table);
 
-  return g_array_index (self->evidence, FnlEvidence, row);
+  return g_array_index (self->evidence, FnlItem, row);
 }
 
 FnlTable *
@@ -155,7 +101,7 @@ fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray *pairs)
     {
       const FnlKeyValue *pair = fnl_paged_array_get (pairs, i);
 
-      fnl_findings_add (findings, FNL_NO_EVIDENCE, FNL_CELL_TEXT (pair->key),
+      fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (pair->key),
                         FNL_CELL_TEXT (pair->value));
     }
 

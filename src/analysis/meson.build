@@ -2,6 +2,7 @@ analysis_sources = files(
   'fnl-arrow.c',
   'fnl-counter-table.c',
   'fnl-findings.c',
+  'fnl-item.c',
   'fnl-log-table.c',
   'fnl-query.c',
   'fnl-record-table.c',

@@ -4,7 +4,6 @@ adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'syste
 app_sources = files(
   'fnl-application.c',
   'fnl-settings.c',
-  'fnl-worker.c',
   'document/fnl-file-names.c',
   'document/fnl-loader.c',
   'live/fnl-attach-dialog.c',

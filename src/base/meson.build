@@ -18,6 +18,7 @@ base_sources = files(
   'fnl-table.c',
   'fnl-text.c',
   'fnl-time.c',
+  'fnl-worker.c',
 )
 
 base_deps = [config_dep, gio_dep, math_dep, xxhash_dep]

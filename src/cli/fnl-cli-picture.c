@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "paint/fnl-picture.h"
+#include "fnl-picture.h"
 
 static gboolean
 parse_length (const char *text, int minimum, int *length)

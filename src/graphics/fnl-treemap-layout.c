@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "gpu-memory/fnl-treemap.h"
+#include "fnl-treemap-layout.h"
 
 /* In square pixels. */
 #define MIN_CELL_AREA 30

@@ -1,8 +1,10 @@
 graphics_sources = files(
   'fnl-canvas.c',
   'fnl-font.c',
+  'fnl-picture.c',
   'fnl-theme.c',
   'fnl-treemap-layout.c',
+  'fnl-treemap-painter.c',
 )
 
 graphics_deps = [analysis_dep, dependency('pangocairo'), dependency('cairo-svg')]

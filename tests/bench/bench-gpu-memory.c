@@ -6,7 +6,7 @@
 
 #include "fnl-bench.h"
 #include "fnl-test-gpu-scene.h"
-#include "paint/fnl-treemap-painter.h"
+#include "fnl-treemap-painter.h"
 
 #define TARGET_RATIO 15
 #define N_RUNS 5

@@ -10,8 +10,8 @@
 
 #include <cairo.h>
 
+#include "fnl-treemap-painter.h"
 #include "o3de/fnl-o3de-memory-save.h"
-#include "paint/fnl-treemap-painter.h"
 
 #define RUN(...) fnl_test_run ((const char *const[]){ CLI_PATH, __VA_ARGS__, NULL })
 

@@ -12,6 +12,8 @@
 #include "fnl-error.h"
 #include "fnl-fuzz.h"
 #include "fnl-load.h"
+#include "fnl-picture.h"
+#include "fnl-treemap-painter.h"
 #include "frame-stats/fnl-stat-export.h"
 #include "frame-stats/fnl-stat-tables.h"
 #include "frames/fnl-frame-rate.h"
@@ -23,8 +25,6 @@
 #include "gpu/fnl-fences.h"
 #include "gpu/fnl-pass-tables.h"
 #include "gpu/fnl-queue-idle.h"
-#include "paint/fnl-picture.h"
-#include "paint/fnl-treemap-painter.h"
 #include "state/fnl-timeline-controls.h"
 #include "tasks/fnl-task-path.h"
 #include "tasks/fnl-task-table.h"
@@ -209,7 +209,7 @@ use_timeline (FnlSession *session)
   if (session->n_counters > 0)
     fnl_timeline_set_counter_visible (timeline, 0, TRUE);
 
-  if (fnl_picture_get_bars_height (timeline) > 0)
+  if (fnl_timeline_get_bars_height (timeline) > 0)
     fnl_timeline_paint_frame_bars (timeline, cr);
   fnl_timeline_paint (timeline, cr, 0);
   point_at_things (timeline, cr);

@@ -132,7 +132,7 @@ add_result (Check *check,
       FNL_CELL_TEXT (budget->key), FNL_CELL_TEXT (fnl_unit_format (unit, reading->value, texts[0])),
       FNL_CELL_TEXT (fnl_unit_format (unit, limit, texts[1])),
       FNL_CELL_TEXT (budget->is_relative ? fnl_unit_format (unit, baseline, texts[2]) : NULL),
-      fnl_cell_of_moment (check->current.session, reading->evidence.kind != FNL_EVIDENCE_NONE
+      fnl_cell_of_moment (check->current.session, reading->evidence.kind != FNL_ITEM_NONE
                                                       ? reading->evidence.range.start
                                                       : FNL_TIME_NONE),
       FNL_CELL_NUMBER (reading->value), FNL_CELL_NUMBER (limit), FNL_CELL_NUMBER (baseline),

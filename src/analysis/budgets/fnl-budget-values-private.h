@@ -12,7 +12,7 @@ typedef struct
   const char *name; /* or NULL; lasts as long as the gauge */
   double value;
   FnlDimension dimension;
-  FnlEvidence evidence;
+  FnlItem evidence;
 } FnlReading;
 
 /* Set the first three, and leave the rest zero. */

@@ -22,14 +22,14 @@ add_reading (GArray *readings,
              const char *name,
              double value,
              FnlDimension dimension,
-             FnlEvidence evidence)
+             FnlItem evidence)
 {
   if (!isnan (value))
     g_array_append_vals (readings, &(FnlReading){ name, value, dimension, evidence }, 1);
 }
 
 static void
-add_in_unit (GArray *readings, const FnlCounter *counter, double value, FnlEvidence evidence)
+add_in_unit (GArray *readings, const FnlCounter *counter, double value, FnlItem evidence)
 {
   static const FnlDimension dimensions[] = {
     [FNL_UNIT_NONE] = FNL_DIMENSION_NUMBER,      [FNL_UNIT_BYTES] = FNL_DIMENSION_BYTES,
@@ -58,12 +58,12 @@ read_frames (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   FnlFrameSummary summary =
       fnl_frames_summarize (self->session, FNL_FRAME_GAME, self->range, self->hitch_threshold);
-  FnlEvidence worst;
+  FnlItem worst;
 
   if (summary.lengths.count == 0)
     return;
 
-  worst = fnl_evidence_of_frame (self->session, summary.worst);
+  worst = fnl_item_of_frame (self->session, summary.worst);
 
   if (budget->subject == FNL_BUDGET_FRAMES)
     add_reading (readings, NULL,
@@ -106,12 +106,12 @@ read_timers (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
     {
       const FnlTimerStats *stats = fnl_timer_table_get (table, row);
       const char *name = fnl_session_get_timer (self->session, stats->timer)->name;
-      FnlEvidence longest;
+      FnlItem longest;
 
       if (!g_pattern_match_simple (budget->pattern, name))
         continue;
 
-      longest = fnl_evidence_of_span (self->session, stats->longest);
+      longest = fnl_item_locate_span (self->session, stats->longest);
 
       if (g_str_equal (budget->key, "calls"))
         add_reading (readings, name, (double) stats->count / (double) stats->inclusive.count,
@@ -163,7 +163,7 @@ read_counter (const FnlBudgetValues *self,
     value = g_str_equal (key, "last") ? last.value : last.value - first.value;
 
   add_in_unit (readings, counter, value,
-               fnl_evidence_of_range (FNL_ID_NONE, (FnlRange){ highest.time, highest.time }));
+               fnl_item_of_range (FNL_ID_NONE, (FnlRange){ highest.time, highest.time }));
 }
 
 static void
@@ -189,7 +189,7 @@ read_stats (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
                                                 it.median, it.p95, it.p99 };
 
         add_in_unit (readings, &self->sheet->series[i].counter, figures[find_figure (budget->key)],
-                     FNL_NO_EVIDENCE);
+                     FNL_NO_ITEM);
       }
 }
 
@@ -229,7 +229,7 @@ read_memory (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
   for (guint i = 0; i < snapshots->len; i++)
     most = fmax (most, add_up_memory (snapshots->pdata[i], budget));
 
-  add_reading (readings, budget->pattern, most, FNL_DIMENSION_BYTES, FNL_NO_EVIDENCE);
+  add_reading (readings, budget->pattern, most, FNL_DIMENSION_BYTES, FNL_NO_ITEM);
 }
 
 GArray *

@@ -56,7 +56,7 @@ get_usage (const FnlSubjects *subjects, const FnlSubject *subject, FnlSide side)
 }
 
 /* The frame with the most of it: in the first run after, or else in the first before. */
-static FnlEvidence
+static FnlItem
 get_evidence (const FnlSubjects *subjects, const FnlSubject *subject)
 {
   guint reference = subjects->first_runs[FNL_AFTER];
@@ -64,9 +64,9 @@ get_evidence (const FnlSubjects *subjects, const FnlSubject *subject)
 
   if (subject->runs[run].count == 0
       || subjects->runs[run].session != subjects->runs[reference].session)
-    return FNL_NO_EVIDENCE;
+    return FNL_NO_ITEM;
 
-  return fnl_evidence_of_range (FNL_ID_NONE, subject->runs[run].highest_frame);
+  return fnl_item_of_range (FNL_ID_NONE, subject->runs[run].highest_frame);
 }
 
 static const char *
@@ -177,8 +177,8 @@ frame_table_new (const FnlSummary summaries[FNL_N_SIDES], const FnlComparedRun *
     {
       double before = fnl_summary_get_figure (&summaries[FNL_BEFORE], figures[i]);
       double after = fnl_summary_get_figure (&summaries[FNL_AFTER], figures[i]);
-      FnlEvidence evidence =
-          figures[i] == FNL_FIGURE_MAX ? fnl_evidence_of_frame (session, worst) : FNL_NO_EVIDENCE;
+      FnlItem evidence =
+          figures[i] == FNL_FIGURE_MAX ? fnl_item_of_frame (session, worst) : FNL_NO_ITEM;
 
       fnl_findings_add (findings, evidence, FNL_CELL_TEXT (fnl_figure_get_title (figures[i])),
                         FNL_CELL_TEXT (fnl_figure_get_key (figures[i])), FNL_CELL_NUMBER (before),

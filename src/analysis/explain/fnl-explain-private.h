@@ -13,7 +13,7 @@ typedef struct
   const char *track; /* its name */
   FnlCause cause;
   gboolean is_background; /* it ran from before the frame until after it, and held nothing up */
-  FnlEvidence evidence;
+  FnlItem evidence;
   FnlTime time; /* exclusive */
   double usual_time;
   guint64 count; /* 0 for what is no timer */

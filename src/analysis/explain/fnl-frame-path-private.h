@@ -50,7 +50,7 @@ void fnl_walk_step (FnlPathWalk *walk,
                     FnlTime time,
                     FnlTimeUse use,
                     const char *name,
-                    FnlEvidence evidence);
+                    FnlItem evidence);
 
 /* A track that is not there changes nothing. */
 void fnl_walk_move (FnlPathWalk *walk, FnlTrackId track);
@@ -60,7 +60,7 @@ void fnl_walk_follow_signal (FnlPathWalk *walk, const FnlFenceMarker *signal, Fn
 void fnl_walk_begin_detour (FnlPathWalk *walk, FnlTime time);
 
 const char *fnl_walk_get_segment_name (const FnlPathWalk *walk, const FnlSegment *segment);
-FnlEvidence fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment);
+FnlItem fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment);
 
 /* These two take the walk a little further back, or to another track. */
 void fnl_walk_thread (FnlPathWalk *walk);

@@ -44,7 +44,7 @@ walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
                    fnl_walk_get_segment_evidence (walk, pass));
   else
     fnl_walk_step (walk, batch->start, FNL_USE_WORK, NC_ ("placeholder", "GPU work"),
-                   fnl_evidence_of_work (walk->track, batch));
+                   fnl_item_of_work (walk->track, batch));
 }
 
 static void
@@ -53,7 +53,7 @@ leave_batch (FnlPathWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batc
   const FnlSession *session = walk->session;
   FnlQueueBlocker blocker =
       fnl_queue_find_blocker (session, session->tracks[walk->track], before, batch);
-  FnlEvidence evidence = fnl_evidence_of_work (walk->track, batch);
+  FnlItem evidence = fnl_item_of_work (walk->track, batch);
   FnlTime free_since = before != NULL ? before->end : -FNL_TIME_LIMIT;
   FnlTime submit = batch->submit.time;
 
@@ -62,8 +62,7 @@ leave_batch (FnlPathWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batc
       g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "After “%s” was signalled"),
                                                session->fences[blocker.wait->fence].name);
 
-      fnl_walk_step (walk, blocker.release, FNL_USE_QUEUED, name,
-                     fnl_evidence_of_fence (blocker.wait));
+      fnl_walk_step (walk, blocker.release, FNL_USE_QUEUED, name, fnl_item_of_fence (blocker.wait));
       fnl_walk_follow_signal (walk, blocker.signal,
                               submit > free_since ? batch->submit
                                                   : (FnlMoment){ free_since, walk->track });
@@ -94,7 +93,7 @@ fnl_walk_queue (FnlPathWalk *walk)
 
   if (n_started == 0)
     {
-      fnl_walk_step (walk, walk->home.time, FNL_USE_UNTRACED, NULL, FNL_NO_EVIDENCE);
+      fnl_walk_step (walk, walk->home.time, FNL_USE_UNTRACED, NULL, FNL_NO_ITEM);
       return;
     }
 
@@ -106,7 +105,7 @@ fnl_walk_queue (FnlPathWalk *walk)
 
   fnl_walk_step (walk, batch->end,
                  walk->time - batch->end <= BACK_TO_BACK ? FNL_USE_QUEUED : FNL_USE_UNTRACED,
-                 NC_ ("placeholder", "After the batch"), FNL_NO_EVIDENCE);
+                 NC_ ("placeholder", "After the batch"), FNL_NO_ITEM);
   walk_passes (walk, fnl_walk_get_segments (walk, walk->track), batch);
   leave_batch (walk, n_started > 1 ? batch - 1 : NULL, batch);
 }

@@ -124,13 +124,13 @@ walk_work (FnlPathWalk *walk, const GArray *segments, guint last, FnlTime limit,
                    fnl_walk_get_segment_evidence (walk, chief));
   else if (task != FNL_TASK_NONE)
     fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_tasks_get (&walk->session->tasks, task)->name,
-                   fnl_evidence_of_task (walk->session, task));
+                   fnl_item_of_task (walk->session, task));
   else
     fnl_walk_step (walk, run.start,
                    g_array_index (segments, FnlSegment, last).activity == FNL_ACTIVITY_WORK
                        ? FNL_USE_WORK
                        : FNL_USE_UNTRACED,
-                   NULL, FNL_NO_EVIDENCE);
+                   NULL, FNL_NO_ITEM);
 }
 
 static guint
@@ -180,7 +180,7 @@ leave_task (FnlPathWalk *walk, FnlTaskIndex index)
   const FnlTasks *tasks = &walk->session->tasks;
   const FnlTask *task = fnl_tasks_get (tasks, index);
   guint n_earlier = count_started_runs (walk);
-  FnlEvidence evidence = fnl_evidence_of_task (walk->session, index);
+  FnlItem evidence = fnl_item_of_task (walk->session, index);
   const char *name = task->name != NULL ? task->name : NC_ ("placeholder", "Task");
   FnlMoment causes[] = {
     fnl_task_get_moment (task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED

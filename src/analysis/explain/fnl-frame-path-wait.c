@@ -148,7 +148,7 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
 {
   Release release = { { wait.start, FNL_ID_NONE }, LINK_NONE };
   FnlMoment waiter = { wait.start, walk->track };
-  FnlEvidence evidence;
+  FnlItem evidence;
 
   consider_tasks (walk, segment, &release);
   consider_fences (walk, segment, &release);
@@ -209,7 +209,7 @@ lose_trail (FnlPathWalk *walk, FnlTime limit)
 {
   g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "Not yet signalling “%s”"),
                                            walk->session->fences[walk->signal->fence].name);
-  FnlEvidence evidence = fnl_evidence_of_fence (walk->signal);
+  FnlItem evidence = fnl_item_of_fence (walk->signal);
 
   evidence.range.start = MIN (MAX (limit, walk->runner_up.time), walk->time);
   fnl_walk_step (walk, evidence.range.start, FNL_USE_UNSIGNALLED, name, evidence);

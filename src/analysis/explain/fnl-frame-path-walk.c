@@ -130,11 +130,7 @@ fnl_walk_get_task_runs (FnlPathWalk *walk, FnlTrackId track)
 }
 
 void
-fnl_walk_step (FnlPathWalk *walk,
-               FnlTime time,
-               FnlTimeUse use,
-               const char *name,
-               FnlEvidence evidence)
+fnl_walk_step (FnlPathWalk *walk, FnlTime time, FnlTimeUse use, const char *name, FnlItem evidence)
 {
   FnlFramePath *path = walk->path;
   FnlPathStep step = {
@@ -144,8 +140,8 @@ fnl_walk_step (FnlPathWalk *walk,
   if (step.range.start >= step.range.end)
     return;
 
-  if (evidence.kind == FNL_EVIDENCE_NONE)
-    step.evidence = fnl_evidence_of_range (walk->track, step.range);
+  if (evidence.kind == FNL_ITEM_NONE)
+    step.evidence = fnl_item_of_range (walk->track, step.range);
 
   step.name = g_string_chunk_insert (path->names, name != NULL ? name : FNL_NO_SPAN_NAME);
   g_array_append_val (path->steps, step);
@@ -212,15 +208,15 @@ fnl_walk_segment_is_named (const FnlPathWalk *walk,
   return name != NULL && fnl_word_pattern_matches (names, name);
 }
 
-FnlEvidence
+FnlItem
 fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment)
 {
   const FnlTrack *track = walk->session->tracks[walk->track];
 
   if (segment->span.timer == FNL_ID_NONE)
-    return FNL_NO_EVIDENCE;
+    return FNL_NO_ITEM;
 
-  return fnl_evidence_of_span (walk->session,
+  return fnl_item_locate_span (walk->session,
                                fnl_track_find_span (track, segment->lane, &segment->span));
 }
 
@@ -277,7 +273,7 @@ fnl_walk_frame (FnlPathWalk *walk, const FnlAccountant *accountant, guint64 inde
         end_detour (walk);
       else if (n_moves >= MAX_MOVES_AT_ONCE)
         fnl_walk_step (walk, frame.start, FNL_USE_UNTRACED,
-                       NC_ ("placeholder", "Links that go round in a circle"), FNL_NO_EVIDENCE);
+                       NC_ ("placeholder", "Links that go round in a circle"), FNL_NO_ITEM);
       else if (walk->session->tracks[walk->track]->kind == FNL_TRACK_GPU_QUEUE)
         fnl_walk_queue (walk);
       else

@@ -39,13 +39,13 @@ typedef struct
   FnlTrackId track;
   FnlTimeUse use;
   const char *name; /* lasts as long as the path */
-  FnlEvidence evidence;
+  FnlItem evidence;
 } FnlPathStep;
 
 /* A wait for a lock, which the path follows to the thread that held it. */
 typedef struct
 {
-  FnlEvidence wait;
+  FnlItem wait;
   FnlTime length; /* within the frame */
   FnlMoment release;
 } FnlLockWait;

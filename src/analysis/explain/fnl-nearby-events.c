@@ -26,11 +26,11 @@ typedef struct
 static void
 add_row (FnlFindings *findings,
          const FnlSession *session,
-         FnlEvidence evidence,
+         FnlItem evidence,
          const char *kind,
          const char *text)
 {
-  FnlCell length = evidence.kind == FNL_EVIDENCE_SPAN
+  FnlCell length = evidence.kind == FNL_ITEM_SPAN
                        ? FNL_CELL_NUMBER (fnl_range_length (evidence.range))
                        : FNL_CELL_EMPTY;
 
@@ -67,7 +67,7 @@ add_compiles_of_row (FnlFindings *findings,
        fnl_row_get (row, ref.index, &span) && span.start < range.end; ref.index++)
     if (is_compile[span.timer] && span.end - span.start >= SHORTEST_COMPILE)
       {
-        add_row (findings, session, fnl_evidence_of_span (session, ref), "compile",
+        add_row (findings, session, fnl_item_locate_span (session, ref), "compile",
                  fnl_session_get_timer (session, span.timer)->name);
 
         if (fnl_range_contains (count->frame, span.start)
@@ -108,11 +108,8 @@ add_bookmarks (FnlFindings *findings, const FnlSession *session, FnlRange range)
   for (guint64 i = fnl_paged_array_search (&session->bookmarks, range.start); i < end; i++)
     {
       const FnlMarker *bookmark = fnl_paged_array_get (&session->bookmarks, i);
-      FnlEvidence evidence = {
-        FNL_EVIDENCE_BOOKMARK, FNL_ID_NONE, { bookmark->time, bookmark->time }, .index = i
-      };
 
-      add_row (findings, session, evidence, "bookmark",
+      add_row (findings, session, fnl_item_of_bookmark (bookmark), "bookmark",
                fnl_session_get_text (session, bookmark->text));
     }
 }
@@ -129,8 +126,8 @@ add_stat_events (FnlFindings *findings, const FnlSession *session, FnlRange rang
       const FnlStatEvent *event = fnl_paged_array_get (events, i);
 
       add_row (findings, session,
-               fnl_evidence_of_range (event->track, (FnlRange){ event->time, event->time }),
-               "event", fnl_session_get_text (session, event->text));
+               fnl_item_of_range (event->track, (FnlRange){ event->time, event->time }), "event",
+               fnl_session_get_text (session, event->text));
     }
 }
 
@@ -145,12 +142,9 @@ add_log_lines (FnlFindings *findings,
   for (guint64 i = fnl_paged_array_search (&session->log, range.start); i < end; i++)
     {
       const FnlLogLine *line = fnl_paged_array_get (&session->log, i);
-      FnlEvidence evidence = {
-        FNL_EVIDENCE_LOG_LINE, line->track, { line->time, line->time }, .index = i
-      };
 
       if ((line->level <= FNL_LOG_WARNING) == wants_warnings)
-        add_row (findings, session, evidence, wants_warnings ? "warning" : "log",
+        add_row (findings, session, fnl_item_of_log_line (line), wants_warnings ? "warning" : "log",
                  fnl_session_get_text (session, line->text));
     }
 }

@@ -56,12 +56,12 @@ get_role (const FnlSuspect *suspect)
 
 /* From the root down to the parent of the suspect's longest instance; NULL without a parent. */
 static char *
-dup_call_path (const FnlSession *session, const FnlEvidence *evidence)
+dup_call_path (const FnlSession *session, const FnlItem *evidence)
 {
   g_autoptr (GString) path = g_string_new (NULL);
   FnlSpan span;
 
-  if (evidence->kind != FNL_EVIDENCE_SPAN)
+  if (evidence->kind != FNL_ITEM_SPAN)
     return NULL;
 
   for (FnlSpanRef ref = evidence->span; fnl_session_get_span (

@@ -30,7 +30,7 @@ add_column (GArray *suspects,
 
   suspect.cause = suspect.limiter == FNL_LIMITER_BLOCKED ? FNL_CAUSE_WAIT : FNL_CAUSE_WORK;
   suspect.usual_time = fnl_inquiry_get_usual (inquiry, times);
-  suspect.evidence = fnl_evidence_of_frame (accountant->session, inquiry->frame);
+  suspect.evidence = fnl_item_of_frame (accountant->session, inquiry->frame);
 
   if (fnl_suspect_is_of_limiter (&suspect, &inquiry->account->limit))
     suspect.blame = fnl_suspect_get_excess (&suspect);

@@ -136,7 +136,7 @@ note_totals (const FnlBatch *batch, gpointer data)
 static gboolean
 is_in_timer (const FnlPathStep *step)
 {
-  return step->evidence.kind == FNL_EVIDENCE_SPAN && step->use != FNL_USE_QUEUED;
+  return step->evidence.kind == FNL_ITEM_SPAN && step->use != FNL_USE_QUEUED;
 }
 
 static guint
@@ -305,7 +305,7 @@ suspect_of_timer (const Search *search, guint place)
   FnlSuspect suspect = {
     .name = fnl_session_get_timer (session, candidate->timer)->name,
     .cause = is_wait ? FNL_CAUSE_WAIT : FNL_CAUSE_WORK,
-    .evidence = fnl_evidence_of_span (
+    .evidence = fnl_item_locate_span (
         session, charge->total > 0
                      ? fnl_track_find_span (session->tracks[charge->step->track],
                                             charge->segment.lane, &charge->segment.span)
@@ -337,7 +337,7 @@ suspect_of_other (const Search *search, guint place)
   const Charge *charge = &g_array_index (search->others, Charge, place);
   const FnlPathStep *step = charge->step;
   FnlSuspect suspect = {
-    .name = step->evidence.kind == FNL_EVIDENCE_RANGE && g_str_equal (step->name, FNL_NO_SPAN_NAME)
+    .name = step->evidence.kind == FNL_ITEM_RANGE && g_str_equal (step->name, FNL_NO_SPAN_NAME)
                 ? NULL
                 : step->name,
     .evidence = step->evidence,

@@ -385,7 +385,7 @@ fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range)
 
       if (fnl_range_contains (range, event->time))
         fnl_findings_add (
-            findings, fnl_evidence_of_frame (sheet->session, sheet->first_frame + event->row),
+            findings, fnl_item_of_frame (sheet->session, sheet->first_frame + event->row),
             FNL_CELL_INTEGER (get_row_number (sheet, event->row)),
             fnl_cell_of_moment (sheet->session, event->time), FNL_CELL_TEXT (event->text));
     }

@@ -225,7 +225,7 @@ fnl_frame_rate_table_new (const FnlFrameRate *self, FnlSession *session)
 
   for (guint bin = 0; bin < histogram->n_bins; bin++)
     fnl_findings_add (
-        findings, FNL_NO_EVIDENCE, FNL_CELL_NUMBER (histogram->edges[bin]),
+        findings, FNL_NO_ITEM, FNL_CELL_NUMBER (histogram->edges[bin]),
         FNL_CELL_NUMBER (histogram->edges[bin + 1]), FNL_CELL_INTEGER (histogram->counts[bin]),
         FNL_CELL_NUMBER ((double) histogram->counts[bin] / (double) histogram->total_count));
 
@@ -246,7 +246,7 @@ fnl_swap_chain_table_new (FnlSession *session)
     {
       const FnlSwapChain *chain = fnl_paged_array_get (chains, i);
 
-      fnl_findings_add (findings, FNL_NO_EVIDENCE, FNL_CELL_TEXT (chain->selector),
+      fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (chain->selector),
                         FNL_CELL_INTEGER (chain->n_frames));
     }
 

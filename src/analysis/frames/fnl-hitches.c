@@ -65,7 +65,7 @@ fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget)
   for (guint i = 0; i < hitches->len; i++)
     {
       guint64 index = g_array_index (hitches, guint64, i);
-      FnlEvidence frame = fnl_evidence_of_frame (session, index);
+      FnlItem frame = fnl_item_of_frame (session, index);
       FnlTime length = fnl_range_length (frame.range);
       gboolean is_unfinished =
           fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->is_unfinished;

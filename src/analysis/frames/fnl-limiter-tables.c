@@ -118,7 +118,7 @@ fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRan
       g_autofree char *name = fnl_frame_limit_dup_name (share->limit);
 
       fnl_findings_add (
-          findings, fnl_evidence_of_frame (session, share->longest_frame), FNL_CELL_TEXT (name),
+          findings, fnl_item_of_frame (session, share->longest_frame), FNL_CELL_TEXT (name),
           FNL_CELL_TEXT (fnl_limiter_get_key (share->limit->limiter)),
           fnl_cell_of_share (share->n_frames, end - first), FNL_CELL_INTEGER (share->n_frames),
           FNL_CELL_NUMBER (share->time / (double) share->n_frames),
@@ -147,10 +147,10 @@ fnl_frame_limit_table_new (FnlSession *session, const FnlFrameLimits *limits)
   for (guint64 i = 0; i < limits->n_frames; i++)
     {
       const FnlFrameLimit *limit = &limits->frames[i];
-      FnlEvidence frame = fnl_evidence_of_frame (session, limits->first_frame + i);
+      FnlItem frame = fnl_item_of_frame (session, limits->first_frame + i);
 
       fnl_findings_add (findings, frame,
-                        FNL_CELL_INTEGER (fnl_frames_get_number (session, frame.index)),
+                        FNL_CELL_INTEGER (fnl_frames_get_number (session, frame.frame)),
                         fnl_cell_of_moment (session, frame.range.start),
                         FNL_CELL_NUMBER (fnl_range_length (frame.range)),
                         FNL_CELL_TEXT (fnl_limiter_get_key (limit->limiter)),

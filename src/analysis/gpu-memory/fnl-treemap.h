@@ -55,36 +55,6 @@ fnl_treemap_get (const FnlTreemap *self, guint node)
 /* The node of an allocation, or with FNL_ID_NONE for that, of a pool. Or FNL_TREEMAP_NO_NODE. */
 guint fnl_treemap_find (const FnlTreemap *self, guint pool, guint allocation);
 
-typedef struct
-{
-  double x;
-  double y;
-  double width;
-  double height;
-} FnlTreemapRect;
-
-typedef struct
-{
-  FnlTreemapRect rect;
-  guint node;
-  guint n_nodes; /* above 1 for the siblings from `node` on, which are too small to tell apart */
-  double title_height; /* of the strip at the top that its children leave free */
-} FnlTreemapCell;
-
-/* The cells (FnlTreemapCell) of all that lies under @root, each before those inside it. Their
- * number is bounded by the area, whatever the number of nodes. A pool with room for it gets a title
- * of @title_height. */
-GArray *fnl_treemap_lay_out (const FnlTreemap *self,
-                             guint root,
-                             FnlTreemapRect rect,
-                             double title_height);
-
-/* The innermost cell at a point, or NULL. */
-const FnlTreemapCell *fnl_treemap_cells_find_at (const GArray *cells, double x, double y);
-
-/* The cell that holds @node, or NULL. */
-const FnlTreemapCell *fnl_treemap_cells_find_node (const GArray *cells, guint node);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTreemap, fnl_treemap_unref)
 
 G_END_DECLS

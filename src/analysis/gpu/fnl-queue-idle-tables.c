@@ -52,9 +52,8 @@ fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles)
         }
 
       busy = fnl_range_length (within) - waiting - idle;
-      fnl_findings_add (findings, fnl_evidence_of_range (id, within),
-                        fnl_cell_of_track (session, id), FNL_CELL_NUMBER (busy),
-                        FNL_CELL_NUMBER (waiting), FNL_CELL_NUMBER (idle),
+      fnl_findings_add (findings, fnl_item_of_range (id, within), fnl_cell_of_track (session, id),
+                        FNL_CELL_NUMBER (busy), FNL_CELL_NUMBER (waiting), FNL_CELL_NUMBER (idle),
                         fnl_cell_of_share (busy, fnl_range_length (within)));
     }
 
@@ -171,7 +170,7 @@ fnl_idle_table_new (FnlSession *session, GArray *idles)
   return fnl_record_table_new (session, idles, columns, G_N_ELEMENTS (columns), get_stretch_cell);
 }
 
-FnlEvidence
+FnlItem
 fnl_idle_table_get_evidence (const FnlTable *table, guint row)
 {
   return fnl_idle_get_evidence (fnl_record_table_at (fnl_table_get_data (table), FnlIdle, row));

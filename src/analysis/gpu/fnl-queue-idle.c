@@ -192,15 +192,15 @@ fnl_idle_list (const FnlSession *session, FnlRange range, GCancellable *cancella
                                                                    : g_steal_pointer (&idles);
 }
 
-FnlEvidence
+FnlItem
 fnl_idle_get_evidence (const FnlIdle *idle)
 {
-  FnlEvidence evidence = fnl_evidence_of_range (idle->queue, idle->range);
+  FnlItem evidence = fnl_item_of_range (idle->queue, idle->range);
 
   if (idle->wait != NULL)
-    evidence = fnl_evidence_of_fence (idle->wait);
+    evidence = fnl_item_of_fence (idle->wait);
   else if (idle->cause == FNL_IDLE_LATE_SUBMIT || idle->cause == FNL_IDLE_LAUNCH)
-    evidence = fnl_evidence_of_work (idle->queue, &idle->next);
+    evidence = fnl_item_of_work (idle->queue, &idle->next);
 
   evidence.range = idle->range;
 

@@ -35,7 +35,7 @@ GArray *fnl_idle_list (const FnlSession *session,
                        GError **error);
 
 /* The fence wait, the late batch, or else the stretch itself. */
-FnlEvidence fnl_idle_get_evidence (const FnlIdle *idle);
+FnlItem fnl_idle_get_evidence (const FnlIdle *idle);
 
 /* The same for all stretches with one queue, cause, culprit and fence. */
 guint64 fnl_idle_get_group (const FnlIdle *idle);
@@ -56,6 +56,6 @@ FnlTable *fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const G
 
 /* A row for each stretch, in the same order. */
 FnlTable *fnl_idle_table_new (FnlSession *session, GArray *idles);
-FnlEvidence fnl_idle_table_get_evidence (const FnlTable *table, guint row);
+FnlItem fnl_idle_table_get_evidence (const FnlTable *table, guint row);
 
 G_END_DECLS

@@ -3,7 +3,7 @@
 #include "fnl-painting.h"
 
 static cairo_surface_t *
-paint_surface (int width, int height, int scale, FnlPaintFunc paint, FnlTimeline *timeline)
+paint_surface (int width, int height, int scale, FnlTimelinePaintFunc paint, FnlTimeline *timeline)
 {
   static const cairo_user_data_key_t pixels_key;
   int stride = cairo_format_stride_for_width (CAIRO_FORMAT_ARGB32, width * scale);
@@ -59,7 +59,7 @@ void
 fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                               GtkWidget *widget,
                               FnlPainting *painting,
-                              FnlPaintFunc paint,
+                              FnlTimelinePaintFunc paint,
                               FnlTimeline *timeline)
 {
   int scale = gtk_widget_get_scale_factor (widget);

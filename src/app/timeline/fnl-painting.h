@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-typedef void (*FnlPaintFunc) (FnlTimeline *timeline, cairo_t *cr);
+typedef void (*FnlTimelinePaintFunc) (FnlTimeline *timeline, cairo_t *cr);
 
 /* A picture that is kept from frame to frame. All zeros is none. */
 typedef struct
@@ -26,7 +26,7 @@ void fnl_painting_clear (FnlPainting *self);
 void fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                                    GtkWidget *widget,
                                    FnlPainting *painting,
-                                   FnlPaintFunc paint,
+                                   FnlTimelinePaintFunc paint,
                                    FnlTimeline *timeline);
 
 /* For a GPU. @surface is an image, which fills @bounds and must not change any more. */

@@ -83,7 +83,7 @@ distribution_table_new (FnlSession *session, FnlHistogram *const *histograms)
           dup_bar ((double) after->counts[i] / (double) after->highest_count);
 
       if (before->counts[i] + after->counts[i] > 0)
-        fnl_findings_add (findings, FNL_NO_EVIDENCE, FNL_CELL_NUMBER (before->edges[i]),
+        fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_NUMBER (before->edges[i]),
                           FNL_CELL_NUMBER (before->edges[i + 1]),
                           FNL_CELL_INTEGER (before->counts[i]), FNL_CELL_TEXT (before_bar),
                           FNL_CELL_INTEGER (after->counts[i]), FNL_CELL_TEXT (after_bar));

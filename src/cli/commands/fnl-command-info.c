@@ -70,7 +70,7 @@ problems_table_new (FnlSession *session)
       const FnlProblem *problem = fnl_paged_array_get (&session->problems, i);
       g_autofree char *text = fnl_session_dup_problem_text (session, problem);
 
-      fnl_findings_add (findings, FNL_NO_EVIDENCE, FNL_CELL_TEXT (problem->code),
+      fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (problem->code),
                         FNL_CELL_TEXT (problem->severity == FNL_PROBLEM_LOSS ? "loss" : "note"),
                         FNL_CELL_INTEGER (problem->count), FNL_CELL_TEXT (text));
     }

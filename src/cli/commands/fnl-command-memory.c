@@ -5,9 +5,9 @@
 #include "fnl-cli-picture.h"
 #include "fnl-commands.h"
 #include "fnl-error.h"
+#include "fnl-treemap-painter.h"
 #include "gpu-memory/fnl-gpu-memory-difference.h"
 #include "o3de/fnl-o3de-memory-save.h"
-#include "paint/fnl-treemap-painter.h"
 
 #define N_ROWS_FOR_PEOPLE 20
 

@@ -4,7 +4,7 @@
 
 #include "fnl-cli-picture.h"
 #include "fnl-commands.h"
-#include "paint/fnl-picture.h"
+#include "fnl-picture.h"
 #include "state/fnl-timeline-controls.h"
 
 static char *size;
@@ -111,7 +111,7 @@ find_fence (const FnlSession *session, FnlItem *item, GError **error)
 
       if (marker != NULL)
         {
-          *item = (FnlItem){ FNL_ITEM_FENCE, marker->track, .fence = *marker };
+          *item = fnl_item_of_fence (marker);
           return TRUE;
         }
     }
@@ -227,14 +227,14 @@ run (FnlCli *cli, GError **error)
   g_object_set (timeline, "dark", is_dark, "budget", fnl_cli_get_budget (cli), "row-height",
                 is_compact ? FNL_COMPACT_ROW_HEIGHT : FNL_ROW_HEIGHT, NULL);
   fnl_timeline_set_session (timeline, session);
-  fnl_timeline_set_size (timeline, width, height - fnl_picture_get_bars_height (timeline));
+  fnl_timeline_set_size (timeline, width, height - fnl_timeline_get_bars_height (timeline));
   if (!arrange (cli, timeline, error))
     return FALSE;
 
   if ((notice = fnl_timeline_dup_link_notice (timeline, &has_hidden_tracks)) != NULL)
     fnl_cli_warn ("%s", notice);
 
-  return fnl_picture_save (timeline, cli->output, error);
+  return fnl_timeline_save_picture (timeline, cli->output, error);
 }
 
 const FnlCommand fnl_render_command = {

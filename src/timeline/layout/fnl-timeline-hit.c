@@ -142,14 +142,13 @@ hit_ruler (FnlTimeline *self, double x, double y, FnlHit *hit)
       hit->area = FNL_AREA_MARKERS;
       if (self->switches[FNL_SWITCH_SHOW_BOOKMARKS]
           && (bookmark = find_nearest (self, &session->bookmarks, x)) != NULL)
-        hit->item = (FnlItem){ FNL_ITEM_BOOKMARK, FNL_ID_NONE, .marker = *bookmark };
+        hit->item = fnl_item_of_bookmark (bookmark);
       else if (fnl_timeline_shows_events (self)
                && (event = find_nearest (self, &session->frame_stats.events, x)) != NULL)
-        hit->item =
-            (FnlItem){ FNL_ITEM_BOOKMARK, FNL_ID_NONE, .marker = { event->time, event->text } };
+        hit->item = fnl_item_of_bookmark (&(FnlMarker){ event->time, event->text });
       else if (self->switches[FNL_SWITCH_SHOW_LOG]
                && (line = find_nearest (self, &session->log, x)) != NULL)
-        hit->item = (FnlItem){ FNL_ITEM_LOG_LINE, line->track, .log_line = *line };
+        hit->item = fnl_item_of_log_line (line);
     }
   else if (y >= self->layout.frames_top && fnl_timeline_get_frame_kind (self, &kind)
            && fnl_session_find_frame (session, kind, hit->time, &hit->frame)
@@ -206,7 +205,7 @@ hit_line (FnlTimeline *self, const FnlTrack *track, double x, FnlHit *hit)
       && fnl_row_get (waiting, index, &stall))
     hit->range = (FnlRange){ stall.start, stall.end };
   else if (work != NULL || (work = find_nearest (self, &track->work, x)) != NULL)
-    hit->item = (FnlItem){ FNL_ITEM_GPU_WORK, track->id, .work = *work };
+    hit->item = fnl_item_of_work (track->id, work);
 }
 
 static void
@@ -233,9 +232,7 @@ hit_fences (FnlTimeline *self, const FnlTrack *track, double x, FnlHit *hit)
   if (found == NULL)
     return;
 
-  hit->item = (FnlItem){ FNL_ITEM_FENCE, track->id,
-                         .fence = *fnl_paged_array_at (&track->fence_markers, FnlFenceMarker,
-                                                       found->end - 1) };
+  hit->item = fnl_item_of_fence (&found->latest);
   hit->first_marker = found->first;
   hit->end_marker = found->end;
 }

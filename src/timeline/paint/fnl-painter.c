@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-picture.h"
+
 #define LABEL_PADDING 4
 #define LABEL_GAP 6
 #define MIN_LENGTH_ROOM 34
@@ -247,4 +249,33 @@ fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top)
         paint_dock (&painter, dock);
     }
   fnl_canvas_end (&painter.canvas);
+}
+
+int
+fnl_timeline_get_bars_height (FnlTimeline *timeline)
+{
+  FnlFrameKind kind;
+
+  return fnl_timeline_get_frame_kind (timeline, &kind)
+             ? fnl_timeline_grow (timeline, FNL_FRAME_BARS_HEIGHT)
+             : 0;
+}
+
+static void
+paint_timeline (cairo_t *cr, gpointer timeline)
+{
+  int top = fnl_timeline_get_bars_height (timeline);
+
+  if (top > 0)
+    fnl_timeline_paint_frame_bars (timeline, cr);
+  fnl_timeline_paint (timeline, cr, top);
+  fnl_timeline_paint_overlay (timeline, cr, top);
+}
+
+gboolean
+fnl_timeline_save_picture (FnlTimeline *timeline, const char *path, GError **error)
+{
+  return fnl_picture_write (path, timeline->width,
+                            fnl_timeline_get_bars_height (timeline) + timeline->height,
+                            paint_timeline, timeline, error);
 }

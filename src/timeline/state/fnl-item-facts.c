@@ -1,10 +1,9 @@
 #include "config.h"
 
-/* The words for an item, for its tooltip and the Selection panel. */
+#include "fnl-item-facts.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-item.h"
 #include "fnl-text.h"
 #include "gpu/fnl-fences.h"
 #include "tasks/fnl-task-arrows.h"
@@ -332,6 +331,8 @@ fnl_item_list_facts (const FnlItem *item, const FnlSession *session)
       add_task (&facts, item->task);
       break;
     case FNL_ITEM_NONE:
+    case FNL_ITEM_RANGE:
+    case FNL_ITEM_FRAME:
     default:
       break;
     }
@@ -370,6 +371,8 @@ fnl_item_dup_title (const FnlItem *item, const FnlSession *session)
     case FNL_ITEM_TASK:
       return dup_task_title (fnl_tasks_get (&session->tasks, item->task));
     case FNL_ITEM_NONE:
+    case FNL_ITEM_RANGE:
+    case FNL_ITEM_FRAME:
     default:
       return g_strdup ("");
     }

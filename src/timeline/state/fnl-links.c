@@ -172,7 +172,7 @@ static FnlLinkEnd
 end_on_fence (const FnlFenceMarker *marker, gboolean is_own)
 {
   return (FnlLinkEnd){ marker->time, marker->track, FNL_PLACE_FENCES, .is_own = is_own,
-                       .item = { FNL_ITEM_FENCE, marker->track, .fence = *marker } };
+                       .item = fnl_item_of_fence (marker) };
 }
 
 static void
@@ -205,7 +205,7 @@ add_submit_link (FnlLinks *self,
                  gboolean from_submit)
 {
   FnlLinkEnd to = { work->start, queue, FNL_PLACE_LINE, .is_own = !from_submit,
-                    .item = { FNL_ITEM_GPU_WORK, queue, .work = *work } };
+                    .item = fnl_item_of_work (queue, work) };
   FnlArrowEnd submit;
 
   if (fnl_arrow_end_init (&submit, session, work->submit))

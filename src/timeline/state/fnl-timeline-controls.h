@@ -35,6 +35,12 @@ void fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top);
 /* The range, the selection and its arrows. @cr may be transformed. */
 void fnl_timeline_paint_overlay (FnlTimeline *self, cairo_t *cr, int top);
 
+/* The height of the frame bars, or 0 when the trace has no frames. */
+int fnl_timeline_get_bars_height (FnlTimeline *self);
+
+/* Writes the frame bars and the timeline at its present size; see fnl_picture_write(). */
+gboolean fnl_timeline_save_picture (FnlTimeline *self, const char *path, GError **error);
+
 /* Moving the view */
 
 void fnl_timeline_zoom (FnlTimeline *self, double factor, double x);

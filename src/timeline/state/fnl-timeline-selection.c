@@ -211,6 +211,8 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
     case FNL_ITEM_FENCE:
       return &session->tracks[track]->fence_markers;
     case FNL_ITEM_NONE:
+    case FNL_ITEM_RANGE:
+    case FNL_ITEM_FRAME:
     case FNL_ITEM_SPAN:
     case FNL_ITEM_TASK:
     default:

@@ -467,7 +467,13 @@ fnl_timeline_set_steps (FnlTimeline *self,
   g_array_set_size (strip->steps, 0);
   g_array_append_vals (strip->steps, steps, n_steps);
   for (guint i = 0; i < n_steps; i++)
-    g_array_index (strip->steps, FnlStep, i).label = keep_name (strip, steps[i].label);
+    {
+      FnlStep *step = &g_array_index (strip->steps, FnlStep, i);
+
+      step->label = keep_name (strip, step->label);
+      if (step->item.kind == FNL_ITEM_RANGE || step->item.kind == FNL_ITEM_FRAME)
+        step->item = FNL_NO_ITEM;
+    }
   self->layout.is_valid = FALSE;
 }
 

@@ -10,7 +10,7 @@
 #include <gio/gio.h>
 
 #include "fnl-arrow.h"
-#include "fnl-item.h"
+#include "fnl-item-facts.h"
 #include "fnl-theme.h"
 
 G_BEGIN_DECLS

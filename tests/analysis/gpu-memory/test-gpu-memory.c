@@ -8,8 +8,8 @@
 
 #include <math.h>
 
+#include "fnl-treemap-layout.h"
 #include "gpu-memory/fnl-gpu-memory-difference.h"
-#include "gpu-memory/fnl-treemap.h"
 
 #define TOLERANCE 1e-6
 

@@ -99,7 +99,7 @@ test_idle_causes (void)
   assert_table (queues, "name busy_ns waiting_ns idle_ns busy_share", "G 4 6 10 0.2; C 20 0 0 1");
   assert_table (causes, "text total_ns",
                 "Nothing to do 6; Waiting on “Shadows” from C 6; Submitted late by Render 4");
-  g_assert_cmpint (fnl_findings_get_evidence (causes, 1).kind, ==, FNL_EVIDENCE_FENCE);
+  g_assert_cmpint (fnl_findings_get_evidence (causes, 1).kind, ==, FNL_ITEM_FENCE);
   g_assert_cmpint (fnl_findings_get_evidence (causes, 2).work.start, ==, MS (21));
 }
 

@@ -3,7 +3,6 @@
 #include "test-timeline.h"
 
 #include "fnl-test-scene.h"
-#include "paint/fnl-picture.h"
 #include "state/fnl-timeline-controls.h"
 
 #define MS FNL_MILLISECOND
@@ -415,13 +414,13 @@ test_pictures (Fixture *fixture, gconstpointer data)
   g_autofree char *text = NULL;
   int y = get_bounds (fixture, long_physics).y + FNL_FRAME_BARS_HEIGHT;
 
-  g_assert_true (fnl_picture_save (fixture->timeline, png, NULL));
+  g_assert_true (fnl_timeline_save_picture (fixture->timeline, png, NULL));
   fixture->surface = cairo_image_surface_create_from_png (png);
   g_assert_cmpint (cairo_image_surface_get_height (fixture->surface), ==,
                    HEIGHT + FNL_FRAME_BARS_HEIGHT);
   g_assert_cmphex (get_pixel (fixture, 31, y), ==, get_color (fixture, "Physics"));
 
-  g_assert_true (fnl_picture_save (fixture->timeline, svg, NULL));
+  g_assert_true (fnl_timeline_save_picture (fixture->timeline, svg, NULL));
   g_assert_true (g_file_get_contents (svg, &text, NULL, NULL));
   g_assert_true (g_str_has_suffix (text, "</svg>\n"));
   g_assert_null (strstr (text, "<image"));

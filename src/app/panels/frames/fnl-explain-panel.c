@@ -72,7 +72,7 @@ show_path (FnlExplainPanel *self, const FnlSession *session, const FnlExplanatio
       const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
 
       steps[i] = (FnlStep){ step->range, states[fnl_time_use_get_state (step->use)], step->name,
-                            fnl_evidence_get_item (&step->evidence, session) };
+                            step->evidence };
     }
 
   self->has_shown_path = FALSE;

@@ -13,38 +13,6 @@ struct _FnlFindingsLink
   FnlEvidenceFunc funcs[MAX_TABLES];
 };
 
-FnlItem
-fnl_evidence_get_item (const FnlEvidence *evidence, const FnlSession *session)
-{
-  FnlTrackId track = evidence->track;
-
-  if (evidence->kind == FNL_EVIDENCE_SPAN)
-    return fnl_item_of_span (evidence->span);
-
-  if (evidence->kind == FNL_EVIDENCE_TASK)
-    return (FnlItem){ FNL_ITEM_TASK, track, .task = evidence->index };
-
-  if (evidence->kind == FNL_EVIDENCE_FENCE)
-    return (FnlItem){ FNL_ITEM_FENCE, track, .fence = evidence->fence };
-
-  if (evidence->kind == FNL_EVIDENCE_GPU_WORK)
-    return (FnlItem){ FNL_ITEM_GPU_WORK, track, .work = evidence->work };
-
-  if (evidence->kind == FNL_EVIDENCE_BOOKMARK
-      && fnl_paged_array_has (&session->bookmarks, evidence->index))
-    return (FnlItem){ FNL_ITEM_BOOKMARK, track,
-                      .marker =
-                          *fnl_paged_array_at (&session->bookmarks, FnlMarker, evidence->index) };
-
-  if (evidence->kind == FNL_EVIDENCE_LOG_LINE
-      && fnl_paged_array_has (&session->log, evidence->index))
-    return (FnlItem){ FNL_ITEM_LOG_LINE, track,
-                      .log_line =
-                          *fnl_paged_array_at (&session->log, FnlLogLine, evidence->index) };
-
-  return FNL_NO_ITEM;
-}
-
 static guint
 get_choice (const FnlFindingsLink *self)
 {
@@ -52,14 +20,14 @@ get_choice (const FnlFindingsLink *self)
                                : 0;
 }
 
-static FnlEvidence
+static FnlItem
 get_evidence (const FnlFindingsLink *self, guint row)
 {
   const FnlTable *table = fnl_table_view_get_table (self->view);
   FnlEvidenceFunc func = self->funcs[get_choice (self)];
 
   if (row == FNL_TABLE_NO_ROW || table == NULL)
-    return FNL_NO_EVIDENCE;
+    return FNL_NO_ITEM;
 
   return func != NULL ? func (table, row) : fnl_findings_get_evidence (table, row);
 }
@@ -69,28 +37,27 @@ static void
 on_row_selected (FnlFindingsLink *self, guint row)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self->panel);
-  FnlEvidence evidence = get_evidence (self, row);
-  FnlItem item = fnl_evidence_get_item (&evidence, fnl_timeline_get_session (timeline));
+  FnlItem evidence = get_evidence (self, row);
   FnlRange own_range;
 
-  if (!fnl_item_get_range (&item, fnl_timeline_get_session (timeline), &own_range))
+  if (!fnl_item_get_range (&evidence, fnl_timeline_get_session (timeline), &own_range))
     own_range = FNL_RANGE_ALL;
 
-  if (evidence.range.start < evidence.range.end && evidence.kind != FNL_EVIDENCE_TASK
+  if (evidence.range.start < evidence.range.end && evidence.kind != FNL_ITEM_TASK
       && !fnl_range_equal (evidence.range, own_range))
     fnl_timeline_fit (timeline, evidence.range);
 
-  fnl_timeline_go_to (timeline, &item);
+  fnl_timeline_go_to (timeline, &evidence);
 }
 
 static void
 on_row_activated (FnlFindingsLink *self, guint row)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self->panel);
-  FnlEvidence evidence = get_evidence (self, row);
+  FnlItem evidence = get_evidence (self, row);
 
-  if (evidence.kind == FNL_EVIDENCE_FRAME)
-    fnl_timeline_select_frame (timeline, FNL_FRAME_GAME, evidence.index);
+  if (evidence.kind == FNL_ITEM_FRAME)
+    fnl_timeline_select_frame (timeline, FNL_FRAME_GAME, evidence.frame);
   else if (evidence.range.start < evidence.range.end)
     fnl_timeline_fit (timeline, evidence.range);
 }

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-typedef FnlEvidence (*FnlEvidenceFunc) (const FnlTable *table, guint row);
+typedef FnlItem (*FnlEvidenceFunc) (const FnlTable *table, guint row);
 
 typedef struct _FnlFindingsLink FnlFindingsLink;
 
@@ -21,8 +21,5 @@ void fnl_findings_link_set_table (FnlFindingsLink *self,
                                   FnlTable *table,
                                   FnlEvidenceFunc func);
 void fnl_findings_link_clear (FnlFindingsLink *self);
-
-/* FNL_NO_ITEM for a frame or a range. */
-FnlItem fnl_evidence_get_item (const FnlEvidence *evidence, const FnlSession *session);
 
 G_END_DECLS

@@ -35,7 +35,7 @@ find_selected_row (FnlHitchesPanel *self)
     return FNL_TABLE_NO_ROW;
 
   for (guint row = 0; row < fnl_table_get_n_rows (hitches); row++)
-    if (fnl_findings_get_evidence (hitches, row).index == frame)
+    if (fnl_findings_get_evidence (hitches, row).frame == frame)
       return row;
 
   return FNL_TABLE_NO_ROW;
@@ -47,7 +47,7 @@ on_row_selected (FnlHitchesPanel *self, guint row)
   if (row != FNL_TABLE_NO_ROW)
     fnl_timeline_select_frame (
         fnl_panel_get_timeline (self), FNL_FRAME_GAME,
-        fnl_findings_get_evidence (fnl_table_view_get_table (self->list), row).index);
+        fnl_findings_get_evidence (fnl_table_view_get_table (self->list), row).frame);
 }
 
 static void
@@ -62,7 +62,7 @@ take_steps (FnlHitchesPanel *self)
 
       if (row < fnl_table_get_n_rows (self->hitches))
         fnl_timeline_select_frame (fnl_panel_get_timeline (self), FNL_FRAME_GAME,
-                                   fnl_findings_get_evidence (self->hitches, row).index);
+                                   fnl_findings_get_evidence (self->hitches, row).frame);
       else
         gtk_widget_error_bell (GTK_WIDGET (self));
     }

@@ -90,7 +90,7 @@ choose_colored_threads (Survey *survey)
        row++)
     {
       const FnlFrameLimit *limit =
-          &limits->frames[fnl_findings_get_evidence (shares, row).index - limits->first_frame];
+          &limits->frames[fnl_findings_get_evidence (shares, row).frame - limits->first_frame];
 
       if (limit->limiter == FNL_LIMITER_CPU)
         survey->colored_threads[survey->n_colored_threads++] = limit->thread;
@@ -189,7 +189,7 @@ static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
   const FnlLimiterPanel *self = data;
-  guint64 frame = fnl_findings_get_evidence (table, row).index;
+  guint64 frame = fnl_findings_get_evidence (table, row).frame;
   const FnlFrameLimits *limits = self->survey != NULL ? self->survey->limits : NULL;
 
   if (column == 0 && limits != NULL && frame - limits->first_frame < limits->n_frames)

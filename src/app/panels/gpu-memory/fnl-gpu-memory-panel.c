@@ -8,9 +8,9 @@
 #include "fnl-settings.h"
 #include "fnl-snapshot-picker.h"
 #include "fnl-text.h"
+#include "fnl-treemap-painter.h"
 #include "fnl-treemap-view.h"
 #include "gpu-memory/fnl-gpu-memory-difference.h"
-#include "paint/fnl-treemap-painter.h"
 #include "widgets/fnl-rgba.h"
 
 #define PLOT_KEY "memory-plot-heaps"

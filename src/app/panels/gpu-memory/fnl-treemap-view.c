@@ -7,7 +7,7 @@
 
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
-#include "paint/fnl-treemap-painter.h"
+#include "fnl-treemap-painter.h"
 
 struct _FnlTreemapView
 {

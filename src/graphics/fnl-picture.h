@@ -1,8 +1,9 @@
-/* A timeline as a picture file. */
+/* Writes a cairo drawing to a PNG or SVG file. */
 
 #pragma once
 
-#include "state/fnl-timeline.h"
+#include <cairo.h>
+#include <glib.h>
 
 G_BEGIN_DECLS
 
@@ -19,11 +20,5 @@ gboolean fnl_picture_write (const char *path,
                             FnlPaintFunc paint,
                             gpointer data,
                             GError **error);
-
-/* How much of a picture's height the frame bars take. */
-int fnl_picture_get_bars_height (FnlTimeline *timeline);
-
-/* The same for the frame bars and the timeline, at its present size. */
-gboolean fnl_picture_save (FnlTimeline *timeline, const char *path, GError **error);
 
 G_END_DECLS

@@ -2,7 +2,71 @@
 
 #include "fnl-item.h"
 
+#include "frames/fnl-frame-summary.h"
 #include "tasks/fnl-task-arrows.h"
+
+FnlItem
+fnl_item_locate_span (const FnlSession *session, FnlSpanRef ref)
+{
+  FnlSpan span;
+
+  if (!fnl_session_get_span (session, ref, &span))
+    return FNL_NO_ITEM;
+
+  return (FnlItem){ FNL_ITEM_SPAN, ref.track, { span.start, span.end }, .span = ref };
+}
+
+FnlItem
+fnl_item_of_task (const FnlSession *session, FnlTaskIndex index)
+{
+  const FnlTask *task = fnl_tasks_get (&session->tasks, index);
+
+  if (task == NULL)
+    return FNL_NO_ITEM;
+
+  return (FnlItem){ FNL_ITEM_TASK, task->tracks[FNL_TASK_STARTED], fnl_task_get_extent (task),
+                    .task = index };
+}
+
+FnlItem
+fnl_item_of_frame (const FnlSession *session, guint64 index)
+{
+  return (FnlItem){ FNL_ITEM_FRAME, FNL_ID_NONE,
+                    fnl_frames_get_range (session, FNL_FRAME_GAME, index), .frame = index };
+}
+
+FnlItem
+fnl_item_of_range (FnlTrackId track, FnlRange range)
+{
+  return (FnlItem){ FNL_ITEM_RANGE, track, range };
+}
+
+FnlItem
+fnl_item_of_fence (const FnlFenceMarker *marker)
+{
+  return (
+      FnlItem){ FNL_ITEM_FENCE, marker->track, { marker->time, marker->time }, .fence = *marker };
+}
+
+FnlItem
+fnl_item_of_work (FnlTrackId queue, const FnlGpuWork *work)
+{
+  return (FnlItem){ FNL_ITEM_GPU_WORK, queue, { work->start, work->end }, .work = *work };
+}
+
+FnlItem
+fnl_item_of_bookmark (const FnlMarker *bookmark)
+{
+  return (FnlItem){
+    FNL_ITEM_BOOKMARK, FNL_ID_NONE, { bookmark->time, bookmark->time }, .marker = *bookmark
+  };
+}
+
+FnlItem
+fnl_item_of_log_line (const FnlLogLine *line)
+{
+  return (FnlItem){ FNL_ITEM_LOG_LINE, line->track, { line->time, line->time }, .log_line = *line };
+}
 
 gboolean
 fnl_item_equal (const FnlItem *a, const FnlItem *b)
@@ -26,6 +90,9 @@ fnl_item_equal (const FnlItem *a, const FnlItem *b)
       return fnl_fence_marker_equal (&a->fence, &b->fence);
     case FNL_ITEM_TASK:
       return a->task == b->task;
+    case FNL_ITEM_RANGE:
+    case FNL_ITEM_FRAME:
+      return a->track == b->track && fnl_range_equal (a->range, b->range);
     case FNL_ITEM_NONE:
     default:
       return TRUE;
@@ -74,6 +141,8 @@ fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *ra
       *range = (FnlRange){ item->fence.time, item->fence.time };
       break;
     case FNL_ITEM_NONE:
+    case FNL_ITEM_RANGE:
+    case FNL_ITEM_FRAME:
     default:
       return FALSE;
     }
@@ -118,7 +187,7 @@ fnl_item_find_task_wait (const FnlItem *item, const FnlSession *session)
   if (wait == NULL)
     return NULL;
 
-  /* Neither a whole frame that holds a wait, nor work done while waiting, is that wait. */
+  /* A span that merely contains a wait, or that runs while its thread waits, is not that wait. */
   if (wait->start >= range.start && wait->end != FNL_TIME_NONE && wait->end <= range.end)
     {
       FnlSpanRef innermost = fnl_track_find_innermost (session->tracks[wait->track], wait->start);

@@ -5,7 +5,7 @@
 #include <pango/pangocairo.h>
 
 #include "fnl-theme.h"
-#include "gpu-memory/fnl-treemap.h"
+#include "fnl-treemap-layout.h"
 
 G_BEGIN_DECLS
 

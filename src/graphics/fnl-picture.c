@@ -7,7 +7,6 @@
 
 #include "fnl-error.h"
 #include "fnl-output.h"
-#include "state/fnl-timeline-private.h"
 
 /* A failure is kept by the output, which names its cause. */
 static cairo_status_t
@@ -16,16 +15,6 @@ write_bytes (void *output, const unsigned char *data, unsigned int size)
   fnl_output_write (output, data, size);
 
   return CAIRO_STATUS_SUCCESS;
-}
-
-int
-fnl_picture_get_bars_height (FnlTimeline *timeline)
-{
-  FnlFrameKind kind;
-
-  return fnl_timeline_get_frame_kind (timeline, &kind)
-             ? fnl_timeline_grow (timeline, FNL_FRAME_BARS_HEIGHT)
-             : 0;
 }
 
 gboolean
@@ -70,23 +59,4 @@ fnl_picture_write (const char *path,
     }
 
   return fnl_output_commit (output, error);
-}
-
-static void
-paint_timeline (cairo_t *cr, gpointer timeline)
-{
-  int top = fnl_picture_get_bars_height (timeline);
-
-  if (top > 0)
-    fnl_timeline_paint_frame_bars (timeline, cr);
-  fnl_timeline_paint (timeline, cr, top);
-  fnl_timeline_paint_overlay (timeline, cr, top);
-}
-
-gboolean
-fnl_picture_save (FnlTimeline *timeline, const char *path, GError **error)
-{
-  return fnl_picture_write (path, timeline->width,
-                            fnl_picture_get_bars_height (timeline) + timeline->height,
-                            paint_timeline, timeline, error);
 }
