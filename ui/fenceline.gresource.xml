@@ -30,13 +30,13 @@
     <file>panels/tasks-panel.ui</file>
     <file>panels/timers-panel.ui</file>
     <file>panels/treemap-view.ui</file>
-    <file>panels/wait-button.ui</file>
     <file>timeline/timeline-view.ui</file>
     <file>timeline/track-list.ui</file>
     <file>widgets/notice.ui</file>
     <file>widgets/table-view.ui</file>
+    <file>widgets/tick-rate-dialog.ui</file>
+    <file>widgets/wait-button.ui</file>
     <file>window/panel-dock.ui</file>
-    <file>window/tick-rate-dialog.ui</file>
     <file>window/welcome-page.ui</file>
     <file>window/window.ui</file>
     <file>window/workspace.ui</file>

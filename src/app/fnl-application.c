@@ -7,7 +7,7 @@
 #include "document/fnl-loader.h"
 #include "fnl-resources.h"
 #include "fnl-settings.h"
-#include "live/fnl-window-live.h"
+#include "window/fnl-window.h"
 
 struct _FnlApplication
 {

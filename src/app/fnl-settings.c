@@ -2,7 +2,7 @@
 
 #include "fnl-settings.h"
 
-#include "document/fnl-file-names.h"
+#include "fnl-file-names.h"
 #include "fnl-waits.h"
 
 #define MAX_RECENT_FILES 8

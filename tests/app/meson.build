@@ -24,3 +24,6 @@ test_app = executable('test-app',
 
 test('app', test_app, depends: [test_game, test_vulkan_depends, fenceline_app, fenceline_demo, fenceline_layer],
      kwargs: test_defaults)
+
+test('app-includes', executable('test-includes', 'test-includes.c', dependencies: test_support_dep),
+     kwargs: test_defaults)

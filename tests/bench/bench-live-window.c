@@ -7,7 +7,6 @@
 #include "fnl-bench.h"
 #include "fnl-test-game.h"
 #include "fnl-ui.h"
-#include "live/fnl-window-live.h"
 
 static void
 count_paint (guint *n_paints)
@@ -34,7 +33,9 @@ bench_following (FnlWindow *window)
   start = fnl_bench_now ();
   n_paints = 0;
 
-  while ((status = fnl_recording_get_status (fnl_window_get_recording (window))).state
+  while ((status = fnl_recording_get_status (
+              fnl_document_get_recording (fnl_window_get_document (window))))
+             .state
          != FNL_RECORDING_ENDED)
     {
       double before = fnl_bench_now (), cpu_before = fnl_bench_thread_seconds ();

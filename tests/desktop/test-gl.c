@@ -89,7 +89,7 @@ assert_drawn_by (FnlWindow *window, const Renderer *renderer)
                    renderer->type_name);
 
   fnl_snapshot_append_painting (snapshot, fnl_ui_find (FRAME_BARS), &painting,
-                                fnl_timeline_paint_frame_bars, fnl_window_get_timeline (window));
+                                fnl_timeline_paint_frame_bars, fnl_ui_get_timeline (window));
   g_assert_cmpint (gsk_render_node_get_node_type (painting.node), ==, renderer->node_type);
   fnl_painting_clear (&painting);
 }
@@ -122,7 +122,7 @@ take_pictures (GtkApplication *application, const Renderer *renderer, int scale)
   g_assert_cmpint (gtk_widget_get_scale_factor (GTK_WIDGET (window)), ==, scale);
 
   add_pictures (pictures);
-  fnl_timeline_set_view (fnl_window_get_timeline (window), (FnlRange){ 0, 13 * FNL_MILLISECOND });
+  fnl_timeline_set_view (fnl_ui_get_timeline (window), (FnlRange){ 0, 13 * FNL_MILLISECOND });
   add_pictures (pictures);
   fnl_ui_screenshot (name);
   gtk_window_destroy (GTK_WINDOW (window));

@@ -32,7 +32,7 @@ show_game (FnlWindow *window, const char *pointed_at)
   touchpad_hold (0);
   touchpad_point_at (fnl_ui_find (pointed_at), POINTER_X, 50);
 
-  return fnl_window_get_timeline (window);
+  return fnl_ui_get_timeline (window);
 }
 
 static double

@@ -15,7 +15,7 @@ test_tour (FnlWindow *window)
 static guint
 count_tracks (FnlWindow *window)
 {
-  const FnlSession *session = fnl_timeline_get_session (fnl_window_get_timeline (window));
+  const FnlSession *session = fnl_timeline_get_session (fnl_ui_get_timeline (window));
 
   return session != NULL ? session->n_tracks : 0;
 }

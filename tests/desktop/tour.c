@@ -33,7 +33,7 @@ visit_panels (FnlWindow *window, TourFunc func)
 
   for (const FnlPanelInfo *panel = fnl_panel_list; panel->id != NULL; panel++)
     {
-      fnl_window_show_panel (window, panel->id);
+      gtk_widget_activate_action (GTK_WIDGET (window), "win.show-panel", "s", panel->id);
       stop_at (window, panel->id, func);
       n_shown += fnl_ui_lookup (panel->id) != NULL;
     }

@@ -7,7 +7,7 @@
 #include <gdk/x11/gdkx.h>
 
 #include "fnl-test-table.h"
-#include "live/fnl-window-live.h"
+#include "panels/fnl-panel.h"
 
 typedef gboolean (*WidgetTest) (GtkWidget *widget, gconstpointer data);
 
@@ -129,7 +129,8 @@ wait_for_paint (GtkWidget *widget)
 static gboolean
 is_busy (GtkWidget *widget, gconstpointer data)
 {
-  return (FNL_IS_WINDOW (widget) && fnl_window_is_loading (FNL_WINDOW (widget)))
+  return (FNL_IS_WINDOW (widget)
+          && fnl_document_is_loading (fnl_window_get_document (FNL_WINDOW (widget))))
          || (FNL_IS_PANEL (widget) && fnl_panel_is_busy (FNL_PANEL (widget)))
          || (FNL_IS_TABLE_VIEW (widget) && fnl_table_view_is_busy (FNL_TABLE_VIEW (widget)));
 }
@@ -183,7 +184,9 @@ is_in_recording_window (GtkWidget *widget)
 {
   GtkRoot *root = gtk_widget_get_root (widget);
   FnlRecording *recording =
-      FNL_IS_WINDOW (root) ? fnl_window_get_recording (FNL_WINDOW (root)) : NULL;
+      FNL_IS_WINDOW (root)
+          ? fnl_document_get_recording (fnl_window_get_document (FNL_WINDOW (root)))
+          : NULL;
 
   return recording != NULL && fnl_recording_get_status (recording).state != FNL_RECORDING_ENDED;
 }

@@ -223,10 +223,16 @@ fnl_ui_open_sample (FnlWindow *window, const char *relative_path)
   return path != NULL;
 }
 
+FnlTimeline *
+fnl_ui_get_timeline (FnlWindow *window)
+{
+  return fnl_document_get_timeline (fnl_window_get_document (window));
+}
+
 void
 fnl_ui_show_session (FnlWindow *window, FnlSession *session)
 {
-  fnl_window_show_session (window, session, "Test", NULL);
+  fnl_document_set_session (fnl_window_get_document (window), session, "Test");
   fnl_session_unref (session);
   fnl_ui_settle ();
 }

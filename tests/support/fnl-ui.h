@@ -74,6 +74,8 @@ gboolean fnl_ui_open_sample (FnlWindow *window, const char *relative_path);
 /* Takes @session. */
 void fnl_ui_show_session (FnlWindow *window, FnlSession *session);
 
+FnlTimeline *fnl_ui_get_timeline (FnlWindow *window);
+
 /* Clicks the panel's tab, or its item in the menu if the tab is out of view. */
 void fnl_ui_show_panel (const char *id);
 

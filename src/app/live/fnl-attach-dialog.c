@@ -4,8 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-launch-dialog.h"
-#include "fnl-window-live.h"
 #include "widgets/fnl-notice.h"
 
 #define REFRESH_MILLISECONDS 500
@@ -78,16 +76,10 @@ refresh (gpointer data)
 static void
 attach (FnlAttachDialog *self, FnlSource *source, const GError *error)
 {
-  FnlWindow *window = fnl_dialog_get_window (self);
-
   if (source == NULL)
-    {
-      fnl_notice_show (self->notice, FNL_NOTICE_ERROR, error->message);
-      return;
-    }
-
-  gtk_window_destroy (GTK_WINDOW (self));
-  fnl_window_record (window, source);
+    fnl_notice_show (self->notice, FNL_MESSAGE_ERROR, error->message);
+  else
+    fnl_dialog_choose_source (FNL_DIALOG (self), source);
 }
 
 static void
@@ -98,12 +90,12 @@ on_game_activated (FnlAttachDialog *self, GtkListBoxRow *row)
 }
 
 static void
-on_launch (FnlAttachDialog *self)
+on_launch (GtkWindow *dialog)
 {
-  FnlWindow *window = fnl_dialog_get_window (self);
+  GtkWindow *parent = gtk_window_get_transient_for (dialog);
 
-  gtk_window_destroy (GTK_WINDOW (self));
-  fnl_dialog_present (FNL_TYPE_LAUNCH_DIALOG, window);
+  gtk_window_destroy (dialog);
+  gtk_widget_activate_action (GTK_WIDGET (parent), "win.launch", NULL);
 }
 
 /* The token is a secret, and is not remembered. */

@@ -10,17 +10,24 @@
 
 G_DEFINE_ABSTRACT_TYPE (FnlDialog, fnl_dialog, ADW_TYPE_WINDOW)
 
-void
-fnl_dialog_present (GType type, FnlWindow *window)
+FnlDialog *
+fnl_dialog_present (GType type, GtkWindow *parent)
 {
-  gtk_window_present (g_object_new (type, "transient-for", window, "modal", TRUE,
-                                    "destroy-with-parent", TRUE, NULL));
+  FnlDialog *self = g_object_new (type, "transient-for", parent, "modal", TRUE,
+                                  "destroy-with-parent", TRUE, NULL);
+
+  gtk_window_present (GTK_WINDOW (self));
+
+  return self;
 }
 
-FnlWindow *
-fnl_dialog_get_window (gpointer self)
+void
+fnl_dialog_choose_source (FnlDialog *self, FnlSource *source)
 {
-  return FNL_WINDOW (gtk_window_get_transient_for (self));
+  g_autoptr (FnlDialog) dialog = g_object_ref (self);
+
+  gtk_window_destroy (GTK_WINDOW (dialog));
+  g_signal_emit_by_name (dialog, "source-chosen", source);
 }
 
 char *
@@ -77,15 +84,14 @@ leave_parent (GtkWindow *dialog)
 }
 
 void
-fnl_dialog_ask_to_save (FnlWindow *window,
+fnl_dialog_ask_to_save (GtkWindow *window,
                         const char *heading,
                         const char *body,
                         const char *cancel_label,
                         const char *save_label,
-                        FnlResponseFunc on_response)
+                        GCallback on_response)
 {
-  AdwMessageDialog *dialog =
-      ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (window), heading, body));
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (window, heading, body));
 
   adw_message_dialog_add_responses (dialog, "cancel", cancel_label, "discard", _ ("_Discard"),
                                     "save", save_label, NULL);
@@ -94,13 +100,15 @@ fnl_dialog_ask_to_save (FnlWindow *window,
   adw_message_dialog_set_default_response (dialog, "save");
   adw_message_dialog_set_close_response (dialog, "cancel");
   g_signal_connect (dialog, "response", G_CALLBACK (leave_parent), NULL);
-  g_signal_connect_object (dialog, "response", G_CALLBACK (on_response), window, G_CONNECT_SWAPPED);
+  g_signal_connect_object (dialog, "response", on_response, window, G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
 static void
 fnl_dialog_class_init (FnlDialogClass *klass)
 {
+  g_signal_new ("source-chosen", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, G_TYPE_POINTER);
   g_type_ensure (FNL_TYPE_NOTICE);
   gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_Escape, 0, "window.close",
                                        NULL);

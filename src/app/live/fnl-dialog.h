@@ -1,8 +1,11 @@
-/* A modal window over an FnlWindow, which Escape closes. */
+/* The base of the dialogs for live capture: a modal window that Escape closes. Its signal
+ * "source-chosen" hands an FnlSource over to the one handler, which is to record from it. */
 
 #pragma once
 
-#include "window/fnl-window.h"
+#include <adwaita.h>
+
+#include "sources/fnl-source.h"
 
 G_BEGIN_DECLS
 
@@ -14,8 +17,10 @@ struct _FnlDialogClass
   AdwWindowClass parent_class;
 };
 
-void fnl_dialog_present (GType type, FnlWindow *window);
-FnlWindow *fnl_dialog_get_window (gpointer self);
+FnlDialog *fnl_dialog_present (GType type, GtkWindow *parent);
+
+/* Closes the dialog, and emits "source-chosen" with @source, which it takes. */
+void fnl_dialog_choose_source (FnlDialog *self, FnlSource *source);
 
 /* The text of @editable without the space around it, or NULL if there is no more. */
 char *fnl_dialog_dup_text (GtkEditable *editable);
@@ -30,15 +35,13 @@ void fnl_dialog_choose_path (GtkEditable *editable, GtkFileChooserAction action)
 void fnl_dialog_recall (GtkEditable *editable, const char *key);
 void fnl_dialog_remember (GtkEditable *editable, const char *key);
 
-/* @response is "cancel", "discard" or "save". */
-typedef void (*FnlResponseFunc) (FnlWindow *window, const char *response);
-
-/* Asks what is to become of a recording. */
-void fnl_dialog_ask_to_save (FnlWindow *window,
+/* Asks what is to become of a recording. @on_response gets @window, and then "cancel", "discard" or
+ * "save". */
+void fnl_dialog_ask_to_save (GtkWindow *window,
                              const char *heading,
                              const char *body,
                              const char *cancel_label,
                              const char *save_label,
-                             FnlResponseFunc on_response);
+                             GCallback on_response);
 
 G_END_DECLS

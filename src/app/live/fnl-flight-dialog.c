@@ -6,7 +6,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "document/fnl-file-names.h"
+#include "fnl-file-names.h"
 #include "fnl-settings.h"
 #include "widgets/fnl-notice.h"
 
@@ -123,7 +123,7 @@ on_apply (FnlFlightDialog *self)
       && (folder == NULL || !g_file_test (folder, G_FILE_TEST_IS_DIR)
           || g_access (folder, W_OK) != 0))
     {
-      fnl_notice_show (self->notice, FNL_NOTICE_ERROR,
+      fnl_notice_show (self->notice, FNL_MESSAGE_ERROR,
                        _ ("Choose a folder that spikes can be saved in"));
       return;
     }

@@ -5,7 +5,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
-#include "fnl-window-live.h"
 #include "widgets/fnl-notice.h"
 
 struct _FnlLaunchDialog
@@ -78,7 +77,6 @@ launch (FnlLaunchDialog *self, GError **error)
 static void
 on_launch (FnlLaunchDialog *self)
 {
-  FnlWindow *window = fnl_dialog_get_window (self);
   g_autoptr (GError) error = NULL;
   FnlSource *source = launch (self, &error);
 
@@ -88,13 +86,9 @@ on_launch (FnlLaunchDialog *self)
   fnl_dialog_remember (self->environment, "launch-environment");
 
   if (source == NULL)
-    {
-      fnl_notice_show (self->notice, FNL_NOTICE_ERROR, error->message);
-      return;
-    }
-
-  gtk_window_destroy (GTK_WINDOW (self));
-  fnl_window_record (window, source);
+    fnl_notice_show (self->notice, FNL_MESSAGE_ERROR, error->message);
+  else
+    fnl_dialog_choose_source (FNL_DIALOG (self), source);
 }
 
 static void

@@ -22,19 +22,22 @@ struct _FnlLiveBar
 G_DEFINE_FINAL_TYPE (FnlLiveBar, fnl_live_bar, ADW_TYPE_BIN)
 
 static const char *
-get_state_text (FnlRecording *recording,
-                FnlRecordingState state,
-                FnlLiveView view,
-                gboolean is_saved)
+get_state_text (FnlDocument *document, FnlRecordingState state)
 {
-  if (state == FNL_RECORDING_WAITING)
-    return fnl_source_get_activity (fnl_recording_get_source (recording));
-  if (state == FNL_RECORDING_RECEIVING && view == FNL_LIVE_VIEW_DROPPED)
-    return _ ("Recording, view paused on dropped time");
-  if (state == FNL_RECORDING_RECEIVING)
-    return view == FNL_LIVE_VIEW_FOLLOWING ? _ ("Live") : _ ("Recording, view paused");
+  FnlTimeline *timeline = fnl_document_get_timeline (document);
 
-  return is_saved ? _ ("Ended, saved") : _ ("Ended, not saved");
+  if (state == FNL_RECORDING_WAITING)
+    return fnl_source_get_activity (
+        fnl_recording_get_source (fnl_document_get_recording (document)));
+  if (state == FNL_RECORDING_ENDED)
+    return fnl_document_has_unsaved_recording (document) ? _ ("Ended, not saved")
+                                                         : _ ("Ended, saved");
+  if (fnl_timeline_get_following (timeline))
+    return _ ("Live");
+
+  return fnl_timeline_is_dropped (timeline, fnl_timeline_get_view (timeline))
+             ? _ ("Recording, view paused on dropped time")
+             : _ ("Recording, view paused");
 }
 
 static char *
@@ -89,8 +92,9 @@ set_text (GtkLabel *label, const char *text)
 }
 
 void
-fnl_live_bar_update (FnlLiveBar *self, FnlRecording *recording, FnlLiveView view, gboolean is_saved)
+fnl_live_bar_update (FnlLiveBar *self, FnlDocument *document)
 {
+  FnlRecording *recording = fnl_document_get_recording (document);
   g_autofree char *figures = NULL;
   g_autofree char *drops = NULL;
   FnlRecordingStatus status;
@@ -105,7 +109,7 @@ fnl_live_bar_update (FnlLiveBar *self, FnlRecording *recording, FnlLiveView view
   figures = dup_figures (&status);
   drops = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u drop", "%u drops", n_drops), n_drops);
 
-  set_text (self->state, get_state_text (recording, status.state, view, is_saved));
+  set_text (self->state, get_state_text (document, status.state));
   set_text (self->figures, figures);
   set_text (self->drops, n_drops > 0 ? drops : _ ("No drops"));
   set_class (self->drops, "warning", n_drops > 0);

@@ -4,25 +4,14 @@
 
 #include <adwaita.h>
 
-#include "fnl-recording.h"
+#include "document/fnl-document.h"
 
 G_BEGIN_DECLS
-
-/* What the timeline shows of a recording. */
-typedef enum
-{
-  FNL_LIVE_VIEW_FOLLOWING,
-  FNL_LIVE_VIEW_PAUSED,
-  FNL_LIVE_VIEW_DROPPED, /* paused on time that the flight recorder has dropped */
-} FnlLiveView;
 
 #define FNL_TYPE_LIVE_BAR (fnl_live_bar_get_type ())
 G_DECLARE_FINAL_TYPE (FnlLiveBar, fnl_live_bar, FNL, LIVE_BAR, AdwBin)
 
-/* Hides when @recording is NULL. */
-void fnl_live_bar_update (FnlLiveBar *self,
-                          FnlRecording *recording,
-                          FnlLiveView view,
-                          gboolean is_saved);
+/* The bar hides while @document has no recording. */
+void fnl_live_bar_update (FnlLiveBar *self, FnlDocument *document);
 
 G_END_DECLS

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
+#include "fnl-settings.h"
 #include "fnl-worker.h"
 
 /* Milliseconds before a panel says that it is at work; most answers come sooner. */
@@ -12,9 +13,11 @@
 
 typedef struct
 {
+  FnlDocument *document;
   FnlTimeline *timeline;
   FnlWorker *worker;
-  FnlTableView *table_view;
+  GSList *table_views;       /* all in the template */
+  FnlTableView *result_view; /* the one that shows the result, if that is a table */
   gint64 lineage;
   gboolean is_stale; /* something changed while it was hidden */
 
@@ -34,7 +37,7 @@ G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FnlPanel, fnl_panel, ADW_TYPE_BIN)
 
 enum
 {
-  PROP_TIMELINE = 1,
+  PROP_DOCUMENT = 1,
   PROP_CONTENT,
 };
 
@@ -71,6 +74,7 @@ prepare_job (gpointer owner)
     .selection = *fnl_timeline_get_selection (priv->timeline),
     .task = fnl_timeline_get_selected_task (priv->timeline),
     .budget = fnl_timeline_get_budget (priv->timeline),
+    .wait_pattern = fnl_settings_dup_wait_pattern (),
     .options = job->klass->dup_options != NULL ? job->klass->dup_options (owner) : NULL,
   };
 
@@ -132,8 +136,8 @@ finish_job (gpointer owner, gpointer data)
       return;
     }
 
-  if (priv->table_view != NULL)
-    fnl_table_view_set_table (priv->table_view, job->result);
+  if (priv->result_view != NULL)
+    fnl_table_view_set_table (priv->result_view, job->result);
   if (job->klass->present != NULL)
     job->klass->present (owner, &job->query, job->result);
 
@@ -149,8 +153,25 @@ free_job (gpointer data)
   g_clear_pointer (&job->query.options, job->klass->free_options);
   g_clear_error (&job->error);
   g_array_unref (job->query.tracks);
+  g_free (job->query.wait_pattern);
   fnl_session_unref (job->query.session);
   g_free (job);
+}
+
+gpointer
+fnl_panel_new (GType type, const char *name, FnlDocument *document)
+{
+  g_return_val_if_fail (g_type_is_a (type, FNL_TYPE_PANEL) && FNL_IS_DOCUMENT (document), NULL);
+
+  return g_object_new (type, "name", name, "document", document, NULL);
+}
+
+FnlDocument *
+fnl_panel_get_document (gpointer self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  return priv->document;
 }
 
 FnlTimeline *
@@ -166,7 +187,7 @@ fnl_panel_set_table_view (FnlPanel *self, FnlTableView *view)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
 
-  priv->table_view = view;
+  priv->result_view = view;
 }
 
 void
@@ -182,6 +203,13 @@ fnl_panel_refresh (gpointer self)
   if (priv->patience_source == 0)
     priv->patience_source = g_timeout_add (PATIENCE, on_patience_over, self);
   fnl_worker_restart (priv->worker);
+}
+
+void
+fnl_panel_follow_wait_pattern (FnlPanel *self)
+{
+  g_signal_connect_object (fnl_settings_get (), "changed::" FNL_WAIT_PATTERN,
+                           G_CALLBACK (fnl_panel_refresh), self, G_CONNECT_SWAPPED);
 }
 
 static gboolean
@@ -252,8 +280,8 @@ on_timeline_changed (FnlPanel *self, FnlTimelineChange change)
     {
       priv->lineage = lineage;
       g_clear_pointer (&priv->asked_session, fnl_session_unref);
-      if (priv->table_view != NULL)
-        fnl_table_view_set_table (priv->table_view, NULL);
+      for (const GSList *link = priv->table_views; link != NULL; link = link->next)
+        fnl_table_view_set_table (link->data, NULL);
       if (klass->reset != NULL)
         klass->reset (self);
       fnl_panel_refresh (self);
@@ -308,6 +336,20 @@ fnl_panel_grab_focus (GtkWidget *widget)
 }
 
 static void
+adopt_table_views (FnlPanelPrivate *priv, GtkWidget *widget)
+{
+  if (FNL_IS_TABLE_VIEW (widget))
+    {
+      fnl_table_view_set_document (FNL_TABLE_VIEW (widget), priv->document);
+      priv->table_views = g_slist_prepend (priv->table_views, widget);
+    }
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    adopt_table_views (priv, child);
+}
+
+static void
 fnl_panel_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (object));
@@ -318,7 +360,9 @@ fnl_panel_set_property (GObject *object, guint id, const GValue *value, GParamSp
       return;
     }
 
-  priv->timeline = g_value_dup_object (value);
+  priv->document = g_value_dup_object (value);
+  priv->timeline = fnl_document_get_timeline (priv->document);
+  adopt_table_views (priv, GTK_WIDGET (priv->content));
   g_signal_connect_object (priv->timeline, "changed", G_CALLBACK (on_timeline_changed), object,
                            G_CONNECT_SWAPPED);
 }
@@ -330,7 +374,8 @@ fnl_panel_finalize (GObject *object)
 
   fnl_worker_free (priv->worker);
   g_clear_pointer (&priv->asked_session, fnl_session_unref);
-  g_clear_object (&priv->timeline);
+  g_slist_free (priv->table_views);
+  g_clear_object (&priv->document);
 
   G_OBJECT_CLASS (fnl_panel_parent_class)->finalize (object);
 }
@@ -350,8 +395,8 @@ fnl_panel_class_init (FnlPanelClass *klass)
   klass->free_options = g_free;
   klass->free_result = (GDestroyNotify) fnl_table_unref;
 
-  g_object_class_install_property (object_class, PROP_TIMELINE,
-                                   g_param_spec_object ("timeline", NULL, NULL, FNL_TYPE_TIMELINE,
+  g_object_class_install_property (object_class, PROP_DOCUMENT,
+                                   g_param_spec_object ("document", NULL, NULL, FNL_TYPE_DOCUMENT,
                                                         G_PARAM_WRITABLE | G_PARAM_CONSTRUCT_ONLY));
   g_object_class_install_property (
       object_class, PROP_CONTENT,

@@ -9,7 +9,7 @@
 
 #include <adwaita.h>
 
-#include "state/fnl-timeline.h"
+#include "document/fnl-document.h"
 #include "widgets/table/fnl-table-view.h"
 
 G_BEGIN_DECLS
@@ -23,7 +23,8 @@ typedef struct
   FnlItem selection;
   FnlTaskIndex task;
   FnlTime budget;
-  gpointer options; /* from dup_options, or NULL */
+  char *wait_pattern; /* matches the timers that count as waits */
+  gpointer options;   /* from dup_options, or NULL */
 } FnlPanelQuery;
 
 #define FNL_TYPE_PANEL (fnl_panel_get_type ())
@@ -61,6 +62,10 @@ struct _FnlPanelClass
   void (*timeline_changed) (FnlPanel *self, FnlTimelineChange change);
 };
 
+/* @name is the name of the widget. */
+gpointer fnl_panel_new (GType type, const char *name, FnlDocument *document);
+
+FnlDocument *fnl_panel_get_document (gpointer self);
 FnlTimeline *fnl_panel_get_timeline (gpointer self);
 
 /* For a panel whose result is a table: @view gets each one, and is emptied for another trace. */
@@ -68,6 +73,9 @@ void fnl_panel_set_table_view (FnlPanel *self, FnlTableView *view);
 
 /* Asks again, since the panel's own controls have changed. */
 void fnl_panel_refresh (gpointer self);
+
+/* Makes the panel ask again whenever the user changes the wait pattern. */
+void fnl_panel_follow_wait_pattern (FnlPanel *self);
 
 /* While paused, newer snapshots are not asked about; otherwise at most once in @milliseconds. */
 void fnl_panel_set_paused (FnlPanel *self, gboolean paused);

@@ -3,8 +3,6 @@
 /* The actions "timeline.…", behind the timeline's keys, menus and buttons. */
 
 #include "fnl-timeline-view-private.h"
-#include "panels/timers/fnl-timers-panel.h"
-#include "window/fnl-window.h"
 
 static FnlTimeline *
 get_timeline (gpointer view)
@@ -132,9 +130,8 @@ on_highlight (GSimpleAction *action, GVariant *parameter, gpointer view)
 static void
 on_plot (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
-  fnl_timers_panel_toggle_plot (
-      FNL_TIMERS_PANEL (fnl_window_get_panel (fnl_window_of (view), "timers")),
-      fnl_timeline_get_selected_timer (get_timeline (view)));
+  gtk_widget_activate_action (view, "timers.toggle-plot", "u",
+                              fnl_timeline_get_selected_timer (get_timeline (view)));
 }
 
 static void

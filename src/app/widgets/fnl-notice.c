@@ -19,36 +19,37 @@ struct _FnlNotice
 
 G_DEFINE_FINAL_TYPE (FnlNotice, fnl_notice, ADW_TYPE_BIN)
 
-static void
-show_message (FnlNotice *self, const char *css_class, const char *icon_name, const char *text)
+void
+fnl_notice_show (FnlNotice *self, FnlMessageKind kind, const char *text)
 {
+  static const struct
+  {
+    const char *css_class;
+    const char *icon_name;
+  } looks[] = {
+    [FNL_MESSAGE_NOTE] = { "offer", "dialog-information-symbolic" },
+    [FNL_MESSAGE_LOSS] = { "loss", "dialog-warning-symbolic" },
+    [FNL_MESSAGE_ERROR] = { "failure", "dialog-error-symbolic" },
+  };
   g_autofree char *valid = g_utf8_make_valid (text, -1);
   GtkWidget *choice;
+
+  g_return_if_fail (kind >= FNL_MESSAGE_NOTE && kind <= FNL_MESSAGE_ERROR);
 
   while ((choice = gtk_widget_get_first_child (GTK_WIDGET (self->choices))) != NULL)
     gtk_box_remove (self->choices, choice);
 
-  gtk_widget_set_css_classes (GTK_WIDGET (self), (const char *[]){ css_class, NULL });
-  gtk_image_set_from_icon_name (self->icon, icon_name);
+  gtk_widget_set_css_classes (GTK_WIDGET (self), (const char *[]){ looks[kind].css_class, NULL });
+  gtk_image_set_from_icon_name (self->icon, looks[kind].icon_name);
   gtk_label_set_text (self->message, valid);
-  gtk_widget_set_visible (self->problems_button, FALSE);
+  gtk_widget_set_visible (self->problems_button, kind == FNL_MESSAGE_LOSS);
   gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
-}
-
-void
-fnl_notice_show (FnlNotice *self, FnlNoticeKind kind, const char *text)
-{
-  gboolean is_loss = kind == FNL_NOTICE_LOSS;
-
-  show_message (self, is_loss ? "loss" : "failure",
-                is_loss ? "dialog-warning-symbolic" : "dialog-error-symbolic", text);
-  gtk_widget_set_visible (self->problems_button, is_loss);
 }
 
 void
 fnl_notice_offer (FnlNotice *self, const char *text, const char *action, const char *const *choices)
 {
-  show_message (self, "offer", "dialog-information-symbolic", text);
+  fnl_notice_show (self, FNL_MESSAGE_NOTE, text);
 
   for (guint i = 0; choices[i] != NULL; i++)
     {

@@ -4,18 +4,15 @@
 
 #include <adwaita.h>
 
-G_BEGIN_DECLS
+#include "document/fnl-document.h"
 
-typedef enum
-{
-  FNL_NOTICE_ERROR,
-  FNL_NOTICE_LOSS, /* with a button that shows the problems */
-} FnlNoticeKind;
+G_BEGIN_DECLS
 
 #define FNL_TYPE_NOTICE (fnl_notice_get_type ())
 G_DECLARE_FINAL_TYPE (FnlNotice, fnl_notice, FNL, NOTICE, AdwBin)
 
-void fnl_notice_show (FnlNotice *self, FnlNoticeKind kind, const char *text);
+/* @kind is a note, an error, or a loss, which gets a button that shows the Problems panel. */
+void fnl_notice_show (FnlNotice *self, FnlMessageKind kind, const char *text);
 
 /* Shows a button for each of @choices, which activates @action with its text. */
 void fnl_notice_offer (FnlNotice *self,

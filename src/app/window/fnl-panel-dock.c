@@ -116,12 +116,12 @@ on_tab_clicked (FnlPanelDock *self, GtkWidget *tab)
 }
 
 void
-fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlTimeline *timeline)
+fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlDocument *document)
 {
   g_autofree char *tab_name = g_strconcat (info->id, "-tab", NULL);
   Page page = {
     .info = info,
-    .panel = g_object_new (info->get_type (), "name", info->id, "timeline", timeline, NULL),
+    .panel = fnl_panel_new (info->get_type (), info->id, document),
     .tab = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "name", tab_name, "label", _ (info->title),
                          "accessible-role", GTK_ACCESSIBLE_ROLE_TAB, "focus-on-click", FALSE,
                          "has-frame", FALSE, "visible", FALSE, NULL),

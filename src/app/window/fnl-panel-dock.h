@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 #define FNL_TYPE_PANEL_DOCK (fnl_panel_dock_get_type ())
 G_DECLARE_FINAL_TYPE (FnlPanelDock, fnl_panel_dock, FNL, PANEL_DOCK, GtkBox)
 
-void fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlTimeline *timeline);
+void fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlDocument *document);
 FnlPanel *fnl_panel_dock_get_panel (FnlPanelDock *self, const char *id);
 
 /* FALSE when the panel is absent, or in another dock. */

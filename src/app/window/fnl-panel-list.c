@@ -4,21 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "panels/frame-stats/fnl-frame-stats-panel.h"
-#include "panels/frames/fnl-bottleneck-panel.h"
-#include "panels/frames/fnl-compare-panel.h"
-#include "panels/frames/fnl-frame-times-panel.h"
-#include "panels/frames/fnl-hitches-panel.h"
-#include "panels/gpu-memory/fnl-gpu-memory-panel.h"
-#include "panels/gpu/fnl-passes-panel.h"
-#include "panels/gpu/fnl-pipeline-panel.h"
-#include "panels/session/fnl-counters-panel.h"
-#include "panels/session/fnl-log-panel.h"
-#include "panels/session/fnl-problems-panel.h"
-#include "panels/session/fnl-selection-panel.h"
-#include "panels/session/fnl-tasks-panel.h"
-#include "panels/timers/fnl-calls-panel.h"
-#include "panels/timers/fnl-timers-panel.h"
+#include "panels/fnl-panel-types.h"
 
 const FnlPanelInfo fnl_panel_list[] = {
   { "timers", N_ ("Timers"), FNL_PLACE_SIDE, fnl_timers_panel_get_type },

@@ -2,7 +2,7 @@
 
 #include "fnl-welcome-page.h"
 
-#include "document/fnl-file-names.h"
+#include "fnl-file-names.h"
 #include "fnl-settings.h"
 
 #define MAX_ROWS 4

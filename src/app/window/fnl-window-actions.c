@@ -1,67 +1,73 @@
-/* The actions under "win". */
+/* The actions of the window that have nothing to do with opening, saving or recording. */
 
 #include "config.h"
 
 #include "fnl-window-private.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "cache/fnl-cache.h"
 #include "fnl-settings.h"
-#include "panels/frames/fnl-hitches-panel.h"
 
 static void
-on_open (GSimpleAction *action, GVariant *parameter, gpointer data)
+clear_cache_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  fnl_window_choose_files (data);
+  GError *error = NULL;
+
+  if (fnl_cache_clear (&error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
 }
 
 static void
-on_open_uri (GSimpleAction *action, GVariant *parameter, gpointer data)
+on_cache_cleared (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GFile) file = g_file_new_for_uri (g_variant_get_string (parameter, NULL));
+  g_autoptr (FnlDocument) document = data;
+  g_autoptr (GError) error = NULL;
 
-  fnl_window_open (data, file);
+  if (g_task_propagate_boolean (G_TASK (result), &error))
+    fnl_document_post_message (document, FNL_MESSAGE_BRIEF, _ ("Cache cleared"));
+  else
+    fnl_document_post_message (document, FNL_MESSAGE_ERROR, error->message);
 }
 
-static void
-on_reload (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  fnl_window_reload (data, fnl_window_get_read_options (data));
-}
-
-static void
-on_cancel_load (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  fnl_window_cancel_load (data);
-}
-
+/* Deleting gigabytes takes seconds, so it happens on another thread. */
 static void
 on_clear_cache (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  fnl_window_clear_cache (data);
+  g_autoptr (GTask) task =
+      g_task_new (NULL, NULL, on_cache_cleared, g_object_ref (FNL_WINDOW (data)->document));
+
+  g_task_run_in_thread (task, clear_cache_in_thread);
+}
+
+static void
+on_use_as_frames (GSimpleAction *action, GVariant *marker, gpointer data)
+{
+  fnl_document_use_as_frames (FNL_WINDOW (data)->document, g_variant_get_string (marker, NULL));
 }
 
 static void
 on_show_panel (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  fnl_window_show_panel (data, g_variant_get_string (parameter, NULL));
+  fnl_workspace_show_panel (FNL_WINDOW (data)->workspace, g_variant_get_string (parameter, NULL));
 }
 
 static void
 on_focus_next_area (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  FnlWindow *self = data;
-
-  fnl_workspace_focus_next_area (self->workspace);
+  fnl_workspace_focus_next_area (FNL_WINDOW (data)->workspace);
 }
 
 static void
 on_step_hitch (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  FnlWindow *self = data;
+  FnlWorkspace *workspace = FNL_WINDOW (data)->workspace;
+  int step = g_str_equal (g_action_get_name (G_ACTION (action)), "next-hitch") ? 1 : -1;
 
-  fnl_window_show_panel (self, "hitches");
-  fnl_hitches_panel_step (FNL_HITCHES_PANEL (fnl_window_get_panel (self, "hitches")),
-                          g_str_has_prefix (g_action_get_name (G_ACTION (action)), "previous") ? -1
-                                                                                               : 1);
+  fnl_workspace_show_panel (workspace, "hitches");
+  gtk_widget_activate_action (GTK_WIDGET (workspace), "hitches.step", "i", step);
 }
 
 static void
@@ -80,22 +86,10 @@ fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean enabl
 }
 
 void
-fnl_window_update_actions (FnlWindow *self)
-{
-  fnl_window_set_action_enabled (self, "reload", self->file != NULL);
-  fnl_window_set_action_enabled (self, "cancel-load", self->loader != NULL);
-  fnl_window_set_action_enabled (self, "focus-next-area",
-                                 fnl_timeline_get_session (self->timeline) != NULL);
-}
-
-void
 fnl_window_init_actions (FnlWindow *self)
 {
   static const GActionEntry actions[] = {
-    { "open", on_open },
-    { "open-uri", on_open_uri, "s" },
-    { "reload", on_reload },
-    { "cancel-load", on_cancel_load },
+    { "use-as-frames", on_use_as_frames, "s" },
     { "clear-cache", on_clear_cache },
     { "show-panel", on_show_panel, "s" },
     { "focus-next-area", on_focus_next_area },
@@ -108,5 +102,4 @@ fnl_window_init_actions (FnlWindow *self)
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   add_workspace_property (self, "show-side-panels");
   add_workspace_property (self, "show-bottom-panels");
-  fnl_window_update_actions (self);
 }

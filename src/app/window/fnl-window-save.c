@@ -1,4 +1,4 @@
-/* Writes a file off the main thread. */
+/* Asks where to save a trace or a range of it, and asks before an unsaved recording is closed. */
 
 #include "config.h"
 
@@ -6,70 +6,127 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "document/fnl-file-names.h"
-#include "fnl-input.h"
-
-typedef struct
-{
-  GWeakRef window;
-  GApplication *application;
-  GFile *file;
-  const FnlSaveFuncs *funcs;
-  gpointer data;
-} Save;
+#include "fnl-file-names.h"
+#include "live/fnl-dialog.h"
+#include "widgets/fnl-file-dialog.h"
 
 static void
-run_save (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+save (FnlWindow *self, GFile *file, FnlRange range, GAsyncReadyCallback callback)
 {
-  const Save *save = data;
-  const char *path = g_file_peek_path (save->file);
-  GError *error = NULL;
-
-  if (fnl_inputs_check_output (path, &error) && save->funcs->write (save->data, path, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+  /* A load that failed while the file dialog was open may have taken the session away. */
+  if (fnl_document_get_session (self->document) != NULL)
+    fnl_document_save_async (self->document, file, range, callback, self);
 }
 
 static void
-on_saved (GObject *source, GAsyncResult *result, gpointer data)
+on_file_for_all (GtkWidget *widget, GFile *file)
 {
-  g_autofree Save *save = data;
-  g_autoptr (FnlWindow) window = g_weak_ref_get (&save->window);
-  g_autofree char *name = fnl_file_dup_display_name (save->file);
-  g_autofree char *message = g_strdup_printf (_ ("Saved %s"), name);
-  g_autoptr (GError) error = NULL;
+  save (FNL_WINDOW (widget), file, FNL_RANGE_ALL, NULL);
+}
 
-  g_task_propagate_boolean (G_TASK (result), &error);
-  if (window != NULL && error != NULL)
-    fnl_window_show_error (window, error->message);
-  else if (window != NULL)
-    fnl_window_show_toast (window, message);
-  else if (error != NULL)
-    g_printerr ("%s: %s\n", g_get_prgname (), error->message);
+static void
+on_file_for_range (GtkWidget *widget, GFile *file)
+{
+  FnlWindow *self = FNL_WINDOW (widget);
 
-  if (error == NULL && save->funcs->saved != NULL)
-    save->funcs->saved (window, save->file, save->data);
+  save (self, file, fnl_timeline_get_range (fnl_document_get_timeline (self->document)), NULL);
+}
 
-  save->funcs->free_data (save->data);
-  g_object_unref (save->file);
-  g_weak_ref_clear (&save->window);
-  g_application_release (save->application);
+/* The window stays open unless the file holds the whole recording. */
+static void
+on_saved_before_closing (GObject *source, GAsyncResult *result, gpointer window)
+{
+  FnlDocument *document = FNL_DOCUMENT (source);
+  gboolean is_whole;
+
+  if (fnl_document_save_finish (document, result, &is_whole, NULL) && is_whole
+      && !fnl_document_is_closed (document))
+    gtk_window_destroy (window);
+}
+
+static void
+on_file_before_closing (GtkWidget *widget, GFile *file)
+{
+  save (FNL_WINDOW (widget), file, FNL_RANGE_ALL, on_saved_before_closing);
+}
+
+/* The name of an open file gains @suffix, so that the suggestion is never that file itself. */
+static void
+choose_file (FnlWindow *self,
+             const char *title,
+             const char *suffix,
+             const char *extension,
+             FnlFileFunc func)
+{
+  const char *shown = gtk_window_get_title (GTK_WINDOW (self));
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *stem =
+      fnl_document_get_file (self->document) == NULL
+          ? fnl_dup_dated_name (shown, now)
+          : g_strdup_printf ("%.*s-%s", (int) strcspn (shown, "."), shown, suffix);
+  g_autofree char *name = g_strconcat (stem, ".", extension, NULL);
+
+  fnl_file_dialog_save (GTK_WIDGET (self), title, name, func);
+}
+
+static void
+choose_file_for_all (FnlWindow *self, FnlFileFunc func)
+{
+  FnlRecording *recording = fnl_document_get_recording (self->document);
+  const char *extension = recording != NULL ? fnl_recording_get_extension (recording) : "fnl";
+
+  choose_file (self,
+               g_str_equal (extension, "fnl") ? _ ("Save as .fnl or .json")
+                                              : _ ("Save as .utrace, .fnl or .json"),
+               C_ ("end of a file name", "copy"), extension, func);
+}
+
+static void
+on_save (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  choose_file_for_all (data, on_file_for_all);
+}
+
+static void
+on_save_range (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  choose_file (data, _ ("Save Range as .fnl or .json"), C_ ("end of a file name", "range"), "fnl",
+               on_file_for_range);
+}
+
+static void
+on_close_response (FnlWindow *self, const char *response)
+{
+  if (g_str_equal (response, "save"))
+    choose_file_for_all (self, on_file_before_closing);
+  else if (g_str_equal (response, "discard"))
+    gtk_window_destroy (GTK_WINDOW (self));
+}
+
+static gboolean
+on_close_request (FnlWindow *self)
+{
+  g_autofree char *body = NULL;
+
+  if (!fnl_document_has_unsaved_recording (self->document))
+    return GDK_EVENT_PROPAGATE;
+
+  body = g_strdup_printf (_ ("What was recorded of “%s” will be lost unless it is saved."),
+                          gtk_window_get_title (GTK_WINDOW (self)));
+  fnl_dialog_ask_to_save (GTK_WINDOW (self), _ ("Save Recording?"), body, _ ("_Cancel"),
+                          _ ("_Save…"), G_CALLBACK (on_close_response));
+
+  return GDK_EVENT_STOP;
 }
 
 void
-fnl_window_save_file (FnlWindow *self, GFile *file, const FnlSaveFuncs *funcs, gpointer data)
+fnl_window_init_saving (FnlWindow *self)
 {
-  Save *save = g_new (Save, 1);
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_saved, save);
+  static const GActionEntry actions[] = {
+    { "save", on_save },
+    { "save-range", on_save_range },
+  };
 
-  *save = (Save){ .application = g_application_get_default (),
-                  .file = g_object_ref (file),
-                  .funcs = funcs,
-                  .data = data };
-  g_weak_ref_init (&save->window, self);
-  g_application_hold (save->application);
-
-  g_task_set_task_data (task, save, NULL);
-  g_task_run_in_thread (task, run_save);
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  g_signal_connect (self, "close-request", G_CALLBACK (on_close_request), NULL);
 }

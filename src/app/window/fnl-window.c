@@ -2,81 +2,101 @@
 
 #include "fnl-window-private.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-settings.h"
 #include "fnl-welcome-page.h"
-#include "live/fnl-window-live.h"
 
 G_DEFINE_FINAL_TYPE (FnlWindow, fnl_window, ADW_TYPE_APPLICATION_WINDOW)
 
 FnlWindow *
 fnl_window_new (GtkApplication *application)
 {
+  g_return_val_if_fail (GTK_IS_APPLICATION (application), NULL);
+
   return g_object_new (FNL_TYPE_WINDOW, "application", application, NULL);
 }
 
 FnlWindow *
-fnl_window_of (gpointer widget)
+fnl_window_present_another (FnlWindow *self)
 {
-  return FNL_WINDOW (gtk_widget_get_root (widget));
+  FnlWindow *window = fnl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
+
+  gtk_window_present (GTK_WINDOW (window));
+
+  return window;
 }
 
-FnlTimeline *
-fnl_window_get_timeline (FnlWindow *self)
+FnlDocument *
+fnl_window_get_document (FnlWindow *self)
 {
-  return self->timeline;
+  return self->document;
 }
 
-FnlPanel *
-fnl_window_get_panel (FnlWindow *self, const char *id)
+static void
+on_message (FnlWindow *self, FnlMessageKind kind, const char *text)
 {
-  return fnl_workspace_get_panel (self->workspace, id);
+  if (kind == FNL_MESSAGE_BRIEF)
+    {
+      g_autofree char *markup = g_markup_escape_text (text, -1);
+
+      adw_toast_overlay_add_toast (self->toasts, adw_toast_new (markup));
+    }
+  else if (kind == FNL_MESSAGE_WITHDRAWN)
+    fnl_notice_hide (self->notice);
+  else
+    fnl_notice_show (self->notice, kind, text);
 }
 
-void
-fnl_window_show_panel (FnlWindow *self, const char *id)
+static void
+on_frame_markers_found (FnlWindow *self, const char *const *markers)
 {
-  fnl_workspace_show_panel (self->workspace, id);
+  fnl_notice_offer (self->frames_notice,
+                    _ ("This trace marks no frames. Use one of these spans as frames:"),
+                    "win.use-as-frames", markers);
 }
 
-void
-fnl_window_show_error (FnlWindow *self, const char *message)
+static void
+on_document_changed (FnlWindow *self)
 {
-  fnl_notice_show (self->notice, FNL_NOTICE_ERROR, message);
-}
-
-void
-fnl_window_show_toast (FnlWindow *self, const char *message)
-{
-  g_autofree char *markup = g_markup_escape_text (message, -1);
-
-  adw_toast_overlay_add_toast (self->toasts, adw_toast_new (markup));
-}
-
-void
-fnl_window_set_heading (FnlWindow *self, const char *title, const char *subtitle)
-{
-  if (title == NULL)
-    title = g_get_application_name ();
+  g_autofree char *title =
+      fnl_document_dup_title (self->document) ?: g_strdup (g_get_application_name ());
+  g_autofree char *folder = fnl_document_dup_folder (self->document);
+  gboolean is_loading = fnl_document_is_loading (self->document);
 
   if (g_strcmp0 (title, gtk_window_get_title (GTK_WINDOW (self))) != 0)
     gtk_window_set_title (GTK_WINDOW (self), title);
 
   adw_window_title_set_title (self->title, title);
-  adw_window_title_set_subtitle (self->title, subtitle);
+  adw_window_title_set_subtitle (self->title, folder);
+  if (!is_loading)
+    gtk_revealer_set_reveal_child (self->progress_revealer, FALSE);
+
+  fnl_window_set_action_enabled (self, "reload", fnl_document_get_file (self->document) != NULL);
+  fnl_window_set_action_enabled (self, "cancel-load", is_loading);
+  fnl_window_update_live (self);
 }
 
 static void
-on_timeline_changed (FnlWindow *self, FnlTimelineChange change)
+on_timeline_changed (FnlWindow *self, FnlTimelineChange change, FnlTimeline *timeline)
 {
-  gboolean has_session = fnl_timeline_get_session (self->timeline) != NULL;
+  const FnlSession *session = fnl_document_get_session (self->document);
+  gboolean has_session = session != NULL;
 
-  if ((change & FNL_CHANGE_SESSION) == 0
-      || has_session == gtk_widget_get_visible (self->session_buttons))
+  fnl_window_set_action_enabled (self, "save-range",
+                                 has_session && fnl_timeline_has_range (timeline));
+  if ((change & FNL_CHANGE_SESSION) == 0)
+    return;
+
+  fnl_window_set_action_enabled (self, "save", has_session);
+  fnl_window_set_action_enabled (self, "focus-next-area", has_session);
+  fnl_window_set_action_enabled (self, "use-as-frames", has_session && session->is_complete);
+  fnl_notice_hide (self->frames_notice);
+  if (has_session == gtk_widget_get_visible (self->session_buttons))
     return;
 
   gtk_widget_set_visible (self->session_buttons, has_session);
   gtk_stack_set_visible_child_name (self->pages, has_session ? "workspace" : "welcome");
-  fnl_window_update_actions (self);
   if (has_session)
     gtk_widget_grab_focus (GTK_WIDGET (self->workspace));
 }
@@ -111,15 +131,17 @@ fnl_window_dispose (GObject *object)
 {
   FnlWindow *self = FNL_WINDOW (object);
 
-  fnl_window_close_recording (self);
-  fnl_window_dispose_files (self);
-  fnl_window_dispose_frames (self);
-  if (self->timeline != NULL)
-    g_signal_handlers_disconnect_by_data (self->timeline, self);
+  if (self->document != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (self->document, self);
+      g_signal_handlers_disconnect_by_data (fnl_document_get_timeline (self->document), self);
+      fnl_document_close (self->document);
+    }
 
   G_OBJECT_CLASS (fnl_window_parent_class)->dispose (object);
 
-  g_clear_object (&self->timeline);
+  g_clear_object (&self->document);
+  g_clear_pointer (&self->abandoned_spools, g_ptr_array_unref);
 }
 
 static void
@@ -154,19 +176,25 @@ fnl_window_class_init (FnlWindowClass *klass)
 static void
 fnl_window_init (FnlWindow *self)
 {
-  self->timeline = fnl_timeline_new ();
+  FnlDocument *document = self->document = fnl_document_new ();
+  FnlTimeline *timeline = fnl_document_get_timeline (document);
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  fnl_workspace_set_timeline (self->workspace, self->timeline);
+  fnl_workspace_set_document (self->workspace, document);
   g_object_bind_property (fnl_workspace_get_timeline_view (self->workspace), "searching",
                           self->search_button, "active", G_BINDING_BIDIRECTIONAL);
-  g_signal_connect_swapped (self->timeline, "changed", G_CALLBACK (on_timeline_changed), self);
 
   fnl_window_init_actions (self);
   fnl_window_init_files (self);
-  fnl_window_init_frames (self);
   fnl_window_init_live (self);
-  fnl_window_init_export (self);
-  fnl_window_set_heading (self, NULL, NULL);
+  fnl_window_init_saving (self);
+
+  g_signal_connect_swapped (document, "changed", G_CALLBACK (on_document_changed), self);
+  g_signal_connect_swapped (document, "message", G_CALLBACK (on_message), self);
+  g_signal_connect_swapped (document, "frame-markers-found", G_CALLBACK (on_frame_markers_found),
+                            self);
+  g_signal_connect_swapped (timeline, "changed", G_CALLBACK (on_timeline_changed), self);
+  on_document_changed (self);
+  on_timeline_changed (self, FNL_CHANGE_SESSION, timeline);
   restore_size (GTK_WINDOW (self));
 }

@@ -61,8 +61,8 @@ set_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
   g_object_notify_by_pspec (G_OBJECT (self), properties[place + 1]);
 }
 
-FnlPanel *
-fnl_workspace_get_panel (FnlWorkspace *self, const char *id)
+static FnlPanel *
+get_panel (FnlWorkspace *self, const char *id)
 {
   return fnl_panel_dock_get_panel (self->docks[FNL_PLACE_SIDE], id)
              ?: fnl_panel_dock_get_panel (self->docks[FNL_PLACE_BOTTOM], id);
@@ -136,7 +136,7 @@ show_suitable_panel (FnlWorkspace *self, const FnlSession *session)
 
   for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
     {
-      const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (fnl_workspace_get_panel (self, info->id));
+      const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (get_panel (self, info->id));
 
       if (!is_taken[info->place] && klass->suits != NULL && klass->suits (session))
         {
@@ -173,13 +173,15 @@ on_timeline_changed (FnlWorkspace *self, FnlTimelineChange change)
 }
 
 void
-fnl_workspace_set_timeline (FnlWorkspace *self, FnlTimeline *timeline)
+fnl_workspace_set_document (FnlWorkspace *self, FnlDocument *document)
 {
+  FnlTimeline *timeline = fnl_document_get_timeline (document);
+
   self->timeline = timeline;
   adw_bin_set_child (self->timeline_slot, fnl_timeline_view_new (timeline));
 
   for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
-    fnl_panel_dock_add_panel (self->docks[info->place], info, timeline);
+    fnl_panel_dock_add_panel (self->docks[info->place], info, document);
 
   g_signal_connect_object (timeline, "changed", G_CALLBACK (on_timeline_changed), self,
                            G_CONNECT_SWAPPED);
@@ -261,6 +263,35 @@ fnl_workspace_dispose (GObject *object)
 }
 
 static void
+forward_to_panel (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  g_autofree char *id = g_strndup (action, strcspn (action, "."));
+
+  gtk_widget_activate_action_variant (GTK_WIDGET (get_panel (FNL_WORKSPACE (widget), id)), action,
+                                      parameter);
+}
+
+static void
+install_panel_actions (GtkWidgetClass *widget_class, const FnlPanelInfo *info)
+{
+  g_autoptr (GTypeClass) panel_class = g_type_class_ref (info->get_type ());
+  g_autofree char *prefix = g_strconcat (info->id, ".", NULL);
+  const GVariantType *type;
+  const char *action, *property;
+  GType owner;
+
+  for (guint i = 0; gtk_widget_class_query_action (GTK_WIDGET_CLASS (panel_class), i, &owner,
+                                                   &action, &type, &property);
+       i++)
+    if (g_str_has_prefix (action, prefix))
+      {
+        g_autofree char *signature = type != NULL ? g_variant_type_dup_string (type) : NULL;
+
+        gtk_widget_class_install_action (widget_class, action, signature, forward_to_panel);
+      }
+}
+
+static void
 fnl_workspace_class_init (FnlWorkspaceClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -280,6 +311,9 @@ fnl_workspace_class_init (FnlWorkspaceClass *klass)
   properties[FNL_PLACE_BOTTOM + 1] =
       g_param_spec_boolean ("show-bottom-panels", NULL, NULL, TRUE, G_PARAM_READWRITE);
   g_object_class_install_properties (object_class, G_N_ELEMENTS (properties), properties);
+
+  for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
+    install_panel_actions (widget_class, info);
 
   g_type_ensure (FNL_TYPE_PANEL_DOCK);
 

@@ -7,12 +7,11 @@
 #include "fnl-spool.h"
 #include "fnl-test-game.h"
 #include "fnl-test-vulkan.h"
-#include "live/fnl-window-live.h"
 
 static FnlSession *
 get_session (FnlWindow *window)
 {
-  return fnl_timeline_get_session (fnl_window_get_timeline (window));
+  return fnl_timeline_get_session (fnl_ui_get_timeline (window));
 }
 
 static void
@@ -50,7 +49,7 @@ attach (FnlWindow *window, const FnlTestGame *game)
 static void
 check_following (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   FnlUiPoint start = fnl_ui_point_in (fnl_ui_find ("workspace"), 400, 330);
   FnlRange paused;
 
@@ -124,9 +123,11 @@ test_commands (FnlWindow *window)
   fnl_ui_click ("live_menu_button");
   fnl_ui_screenshot ("live-menu");
   fnl_ui_click ("Pipeline Statistics");
-  fnl_ui_wait_until ((fnl_recording_get_status (fnl_window_get_recording (window)).kinds
-                      & FNL_TRACE_KIND_GPU_STATISTICS)
-                     != 0);
+  fnl_ui_wait_until (
+      (fnl_recording_get_status (fnl_document_get_recording (fnl_window_get_document (window)))
+           .kinds
+       & FNL_TRACE_KIND_GPU_STATISTICS)
+      != 0);
 
   fnl_ui_click ("live_menu_button");
   fnl_ui_click ("Capture GPU Memory");
@@ -239,7 +240,7 @@ static void
 test_dropped_time (FnlWindow *window)
 {
   g_autoptr (FnlTestGame) game = fnl_test_game_start ("start", "");
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   FnlRange early;
 
   attach (window, game);
@@ -251,7 +252,7 @@ test_dropped_time (FnlWindow *window)
   fnl_ui_find ("live_bar/Recording, view paused");
   fnl_ui_cell ("timers/table", "Update", "name");
 
-  fnl_recording_set_flight (fnl_window_get_recording (window),
+  fnl_recording_set_flight (fnl_document_get_recording (fnl_window_get_document (window)),
                             &(FnlFlightSettings){ .keep_time = 200 * FNL_MILLISECOND });
   fnl_ui_find ("live_bar/Recording, view paused on dropped time");
   fnl_ui_find ("timers/The flight recorder has dropped the selected range");
@@ -272,7 +273,7 @@ test_close_with_spike (FnlWindow *window)
   g_autoptr (FnlSession) spike = NULL;
 
   attach (window, game);
-  fnl_recording_set_flight (fnl_window_get_recording (window),
+  fnl_recording_set_flight (fnl_document_get_recording (fnl_window_get_document (window)),
                             &(FnlFlightSettings){ 0, 0, FNL_MILLISECOND, 3600 * FNL_SECOND, stem });
   wait_for_frames (window, 100);
   g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
@@ -293,7 +294,7 @@ test_save_range (FnlWindow *window)
                        fnl_test_decode_text ("[{\"ph\":\"X\",\"name\":\"A\",\"ts\":0,\"dur\":9}]"));
   g_assert_false (g_action_group_get_action_enabled (G_ACTION_GROUP (window), "save-range"));
 
-  fnl_timeline_set_range (fnl_window_get_timeline (window), (FnlRange){ 2000, 5000 });
+  fnl_timeline_set_range (fnl_ui_get_timeline (window), (FnlRange){ 2000, 5000 });
   fnl_ui_press ("ctrl+shift+s");
   fnl_ui_choose_file (path);
   fnl_ui_find ("Saved part.json");
@@ -314,7 +315,7 @@ assert_recovers (FnlWindow *window, const char *name, const char *format)
   fnl_ui_click ("stop_button");
   fnl_ui_find ("live_bar/Ended, not saved");
   n_frames = get_session (window)->frames[FNL_FRAME_GAME].end;
-  fnl_recording_keep_spool (fnl_window_get_recording (window));
+  fnl_recording_keep_spool (fnl_document_get_recording (fnl_window_get_document (window)));
   g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
   gtk_window_destroy (GTK_WINDOW (window));
   fnl_ui_wait_until (window == NULL);
@@ -327,7 +328,7 @@ assert_recovers (FnlWindow *window, const char *name, const char *format)
   /* By key: with no window manager, the window may come to lie over its dialog. */
   fnl_ui_press ("alt+s");
   fnl_ui_choose_file (path);
-  fnl_ui_wait_until (fnl_window_get_file (window) != NULL);
+  fnl_ui_wait_until (fnl_document_get_file (fnl_window_get_document (window)) != NULL);
 
   g_assert_cmpuint (get_session (window)->frames[FNL_FRAME_GAME].end, ==, n_frames);
   g_assert_cmpstr (get_session (window)->format, ==, format);

@@ -75,7 +75,7 @@ wait_for_text (const char *path, const char *part)
 static void
 test_hitches (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   g_autofree char *selected = NULL;
 
   fnl_ui_show_session (window, game_new (0));
@@ -120,7 +120,7 @@ test_hitches (FnlWindow *window)
 static void
 test_bottleneck (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   fnl_ui_show_session (window, game_new (0));
   fnl_ui_show_panel ("bottleneck");
@@ -151,7 +151,7 @@ test_bottleneck (FnlWindow *window)
 static void
 test_compare (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   g_autofree char *path = fnl_test_dup_scratch_path ("before.fnl");
   g_autoptr (FnlSession) before = game_new (4 * MS);
 
@@ -206,7 +206,7 @@ assert_answers (FnlWindow *window,
                 const char *suspect,
                 const char *limiter)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   g_autofree char *name = g_path_get_basename (sample);
   g_autofree char *hitches_name = g_strconcat ("hitches-", name, NULL);
   g_autofree char *bottleneck_name = g_strconcat ("bottleneck-", name, NULL);

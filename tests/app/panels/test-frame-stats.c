@@ -43,7 +43,7 @@ assert_export (const char *button, const char *expected)
 static void
 test_unreal_log (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   open_text (window, "Profile.csv",
              "EVENTS,FrameTime,Exclusive/GameThread/AI,Exclusive/GameThread/<b>&UI,Draws\n"
@@ -103,7 +103,7 @@ test_unreal_log (FnlWindow *window)
 static void
 test_captures (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   /* clang-format off */
   fnl_ui_show_session (window, fnl_test_utrace_load (7,
@@ -201,10 +201,10 @@ test_android_sample (FnlWindow *window)
 static void
 wait_for_frame_of (FnlWindow *window, FnlTime length)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   fnl_ui_wait_until (fnl_timeline_get_session (timeline) != NULL
-                     && !fnl_window_is_loading (window));
+                     && !fnl_document_is_loading (fnl_window_get_document (window)));
   g_assert_cmpint (fnl_range_length (fnl_frames_get_range (fnl_timeline_get_session (timeline),
                                                            FNL_FRAME_GAME, 0)),
                    ==, length);

@@ -8,7 +8,7 @@
 #include "fnl-test-gpu-scene.h"
 #include "fnl-test-vulkan.h"
 #include "gpu/fnl-pass-tables.h"
-#include "live/fnl-window-live.h"
+#include "panels/fnl-panel.h"
 #include "panels/gpu-memory/fnl-treemap-view.h"
 
 #define MS FNL_MILLISECOND
@@ -56,7 +56,7 @@ static void
 test_passes (FnlWindow *window)
 {
   g_autoptr (FnlBuilder) builder = new_builder ();
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   fnl_ui_show_session (window, fnl_builder_finish (builder));
   fnl_ui_show_panel ("passes");
@@ -142,7 +142,7 @@ test_snapshots (FnlWindow *window)
   g_autofree char *bad = fnl_test_dup_scratch_path ("bad.json");
 
   show_snapshots (window);
-  g_assert_true (fnl_timeline_has_plot (fnl_window_get_timeline (window), "memory-plot-heaps"));
+  g_assert_true (fnl_timeline_has_plot (fnl_ui_get_timeline (window), "memory-plot-heaps"));
 
   fnl_ui_click ("memory/page");
   fnl_ui_click ("Difference");
@@ -209,7 +209,7 @@ get_shown_passes (const char *path)
 static guint64
 count_frames (FnlWindow *window)
 {
-  const FnlSession *session = fnl_timeline_get_session (fnl_window_get_timeline (window));
+  const FnlSession *session = fnl_timeline_get_session (fnl_ui_get_timeline (window));
 
   return session != NULL ? session->frames[FNL_FRAME_GAME].end : 0;
 }
@@ -217,7 +217,8 @@ count_frames (FnlWindow *window)
 static gboolean
 runs_queries (FnlWindow *window)
 {
-  return (fnl_recording_get_status (fnl_window_get_recording (window)).kinds
+  return (fnl_recording_get_status (fnl_document_get_recording (fnl_window_get_document (window)))
+              .kinds
           & FNL_TRACE_KIND_GPU_STATISTICS)
          != 0;
 }

@@ -42,7 +42,7 @@ test_timers (FnlWindow *window)
 {
   static const char keys[] = "name,count,inclusive.total_ns,inclusive.median_ns,exclusive.total_ns";
   g_autoptr (FnlBuilder) builder = new_builder ();
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   fnl_ui_show_session (window, fnl_builder_finish (builder));
   fnl_ui_assert_table ("timers/table", keys,
@@ -87,7 +87,7 @@ static void
 test_timer_actions (FnlWindow *window)
 {
   g_autoptr (FnlBuilder) builder = new_builder ();
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   FnlTimerId b = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "B", -1);
   g_autofree char *plot = g_strdup_printf ("timer-%u", b);
   g_autofree char *details = NULL;
@@ -122,7 +122,7 @@ static void
 test_counters (FnlWindow *window)
 {
   g_autoptr (FnlBuilder) builder = new_builder ();
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   FnlCounterId counter = fnl_builder_add_counter (builder, "Enemies", NULL, FNL_UNIT_NONE);
   gboolean was_visible;
 
@@ -147,7 +147,7 @@ static void
 test_log (FnlWindow *window)
 {
   g_autoptr (FnlBuilder) builder = new_builder ();
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   fnl_builder_add_log_line (builder, &(FnlLogLine){ .time = 2 * MS, .level = FNL_LOG_INFO },
                             "Loaded", -1);
@@ -180,7 +180,7 @@ static void
 test_tasks (FnlWindow *window)
 {
   g_autoptr (FnlBuilder) builder = new_builder ();
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   g_autofree char *selected = NULL;
 
   fnl_ui_show_session (window, fnl_builder_snapshot (builder));
@@ -220,7 +220,7 @@ play_frame (gpointer data)
   game->time += 5;
   fnl_track_writer_settle (fnl_builder_get_track (game->builder, 0), game->time * MS);
   session = fnl_builder_snapshot (game->builder);
-  fnl_window_show_session (game->window, session, "Live", NULL);
+  fnl_document_set_session (fnl_window_get_document (game->window), session, "Live");
 
   return G_SOURCE_CONTINUE;
 }

@@ -16,7 +16,7 @@ show_scene (FnlWindow *window)
 {
   fnl_ui_show_session (window, fnl_test_scene_new ());
 
-  return fnl_window_get_timeline (window);
+  return fnl_ui_get_timeline (window);
 }
 
 static FnlUiPoint
@@ -359,7 +359,7 @@ test_gpu_arrows (FnlWindow *window)
 static void
 test_kernel_arrows (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   const FnlSession *session;
 
   if (!fnl_ui_open_sample (window, "traces/kineto-cuda-alexnet.json.gz"))

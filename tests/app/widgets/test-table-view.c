@@ -56,11 +56,12 @@ set_rows (FnlTableView *view, const Row *rows, guint n_rows)
 }
 
 static FnlTableView *
-add_view (void)
+add_view (FnlWindow *window)
 {
   FnlTableView *view = g_object_new (FNL_TYPE_TABLE_VIEW, "name", "table", NULL);
   GtkStack *pages = fnl_ui_find ("pages");
 
+  fnl_table_view_set_document (view, fnl_window_get_document (window));
   gtk_stack_add_child (pages, GTK_WIDGET (view));
   gtk_stack_set_visible_child (pages, GTK_WIDGET (view));
 
@@ -78,7 +79,7 @@ assert_selected (const char *key, const char *expected)
 static void
 test_sort_filter_update (FnlWindow *window)
 {
-  FnlTableView *view = add_view ();
+  FnlTableView *view = add_view (window);
 
   set_rows (view, flat, G_N_ELEMENTS (flat));
   fnl_ui_click_at (fnl_ui_cell ("table", NULL, "size"), FNL_UI_LEFT);
@@ -102,7 +103,7 @@ test_sort_filter_update (FnlWindow *window)
 static void
 test_tree (FnlWindow *window)
 {
-  FnlTableView *view = add_view ();
+  FnlTableView *view = add_view (window);
   FnlUiPoint root;
 
   set_rows (view, tree, G_N_ELEMENTS (tree));
@@ -136,7 +137,7 @@ test_copy_and_export (FnlWindow *window)
   g_autofree char *path = fnl_test_dup_scratch_path ("fruit.csv");
   g_autofree char *csv = NULL;
 
-  set_rows (add_view (), flat, G_N_ELEMENTS (flat));
+  set_rows (add_view (window), flat, G_N_ELEMENTS (flat));
   fnl_ui_click_at (fnl_ui_cell ("table", "pear", "name"), FNL_UI_LEFT);
   fnl_ui_press ("shift+Down ctrl+c");
   fnl_ui_wait_until (clipboard_holds ("Name\tSize\npear\t20\n'=apple\t300\n"));
@@ -186,7 +187,7 @@ static void
 test_large (FnlWindow *window)
 {
   static int n_reads;
-  FnlTableView *view = add_view ();
+  FnlTableView *view = add_view (window);
   graphene_rect_t before, after;
 
   set_large_table (view, N_LARGE_ROWS, &n_reads);
@@ -219,7 +220,7 @@ static void
 test_figures_are_never_cut (FnlWindow *window)
 {
   static Row rows[200];
-  FnlTableView *view = add_view ();
+  FnlTableView *view = add_view (window);
   float width;
 
   g_object_set (view, "main-column", "name", NULL);

@@ -66,7 +66,7 @@ navigate (FnlTimeline *timeline)
 static void
 check_usable_while_loading (FnlWindow *window, const char *name, const char *data, gsize size)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   g_autofree char *path = fnl_test_dup_scratch_path (name);
   g_autoptr (GFile) file = g_file_new_for_path (path);
   guint64 n_early_frames;
@@ -82,14 +82,14 @@ check_usable_while_loading (FnlWindow *window, const char *name, const char *dat
   fnl_ui_wait_until (count_frames (timeline) > 2);
   navigate (timeline);
   fnl_ui_screenshot (name);
-  g_assert_true (fnl_window_is_loading (window));
+  g_assert_true (fnl_document_is_loading (fnl_window_get_document (window)));
   n_early_frames = count_frames (timeline);
   selection = *fnl_timeline_get_selection (timeline);
   view = fnl_timeline_get_view (timeline);
 
   send_all (fd, data + size / 2, size - size / 2);
   close (fd);
-  fnl_ui_wait_until (!fnl_window_is_loading (window));
+  fnl_ui_wait_until (!fnl_document_is_loading (fnl_window_get_document (window)));
   g_assert_cmpuint (count_frames (timeline), >, n_early_frames);
   g_assert_true (fnl_range_equal (fnl_timeline_get_view (timeline), view));
   g_assert_true (fnl_item_equal (fnl_timeline_get_selection (timeline), &selection));
@@ -157,7 +157,7 @@ test_cache_menu (FnlWindow *window)
 static guint
 get_lineage (FnlWindow *window)
 {
-  const FnlSession *session = fnl_timeline_get_session (fnl_window_get_timeline (window));
+  const FnlSession *session = fnl_timeline_get_session (fnl_ui_get_timeline (window));
 
   return session->lineage;
 }
@@ -177,7 +177,8 @@ test_damaged_index (FnlWindow *window)
   /* One session comes from the index, and the next from the trace. */
   fnl_test_damage_index (0.001);
   fnl_ui_open (window, path);
-  fnl_ui_wait_until (get_lineage (window) == lineage + 2 && !fnl_window_is_loading (window));
+  fnl_ui_wait_until (get_lineage (window) == lineage + 2
+                     && !fnl_document_is_loading (fnl_window_get_document (window)));
   fnl_ui_assert_table ("timers/table", "name,count", expected);
   g_assert_null (fnl_ui_lookup ("notice"));
 
@@ -207,8 +208,7 @@ test_slow_answer (FnlWindow *window)
   GType type = g_type_register_static_simple (FNL_TYPE_PANEL, "SlowPanel", sizeof (FnlPanelClass),
                                               slow_panel_class_init, sizeof (FnlPanel), NULL, 0);
   GtkWindow *holder = GTK_WINDOW (gtk_window_new ());
-  FnlPanel *panel =
-      g_object_new (type, "name", "slow", "timeline", fnl_window_get_timeline (window), NULL);
+  FnlPanel *panel = fnl_panel_new (type, "slow", fnl_window_get_document (window));
 
   answers = g_async_queue_new ();
   fnl_ui_show_session (window, fnl_test_scene_new ());

@@ -31,7 +31,7 @@ write_trace (const char *name, int update_us)
 static guint64
 count_frames (FnlWindow *window)
 {
-  return fnl_timeline_get_session (fnl_window_get_timeline (window))->frames[FNL_FRAME_GAME].end;
+  return fnl_timeline_get_session (fnl_ui_get_timeline (window))->frames[FNL_FRAME_GAME].end;
 }
 
 static void
@@ -45,7 +45,7 @@ wait_for_change (const char *expected)
 static void
 test_offered_marker (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   g_autofree char *path = write_trace ("after.json", 5000);
   g_autofree char *baseline = write_trace ("before.json", 2000);
   guint lineage;
@@ -86,7 +86,7 @@ show_snapshot (FnlWindow *window, FnlBuilder *builder, FnlRange open_frame)
 static void
 test_growing_hang (FnlWindow *window)
 {
-  FnlTimeline *timeline = fnl_window_get_timeline (window);
+  FnlTimeline *timeline = fnl_ui_get_timeline (window);
   g_autoptr (FnlBuilder) builder = fnl_builder_new ();
   FnlRange hang = { 500 * MS, 1500 * MS };
 

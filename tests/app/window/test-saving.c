@@ -64,7 +64,7 @@ test_inputs_are_refused (FnlWindow *window)
 
   g_assert_no_errno (link (trace, alias));
   fnl_ui_open (window, trace);
-  fnl_timeline_set_range (fnl_window_get_timeline (window), (FnlRange){ 0, 3 * FRAME_LENGTH });
+  fnl_timeline_set_range (fnl_ui_get_timeline (window), (FnlRange){ 0, 3 * FRAME_LENGTH });
   fnl_ui_press ("ctrl+shift+s");
   assert_refused (alias);
 
@@ -99,7 +99,7 @@ test_omissions_and_neighbours (FnlWindow *window)
   g_autoptr (FnlSession) saved = NULL;
 
   fnl_ui_open (window, trace);
-  fnl_timeline_set_range (fnl_window_get_timeline (window),
+  fnl_timeline_set_range (fnl_ui_get_timeline (window),
                           (FnlRange){ 2 * FRAME_LENGTH, 3 * FRAME_LENGTH });
   fnl_ui_press ("ctrl+shift+s");
   fnl_ui_choose_file (path);

@@ -26,7 +26,7 @@ write_file (const char *name, const char *text)
 static FnlSession *
 get_session (FnlWindow *window)
 {
-  return fnl_timeline_get_session (fnl_window_get_timeline (window));
+  return fnl_timeline_get_session (fnl_ui_get_timeline (window));
 }
 
 static FnlWindow *
@@ -92,7 +92,8 @@ test_encoding (FnlWindow *window)
   fnl_ui_screenshot ("encoding");
   fnl_ui_choose_file (path);
   fnl_ui_assert_table ("timers/table", "name,count", "Tick|2\n");
-  g_assert_cmpstr (fnl_window_get_read_options (window)->encoding, ==, "UTF-16");
+  g_assert_cmpstr (fnl_document_get_read_options (fnl_window_get_document (window))->encoding, ==,
+                   "UTF-16");
 }
 
 static void
@@ -132,7 +133,7 @@ test_cancel (FnlWindow *window)
   g_assert_cmpstr (fnl_ui_get_text ("progress_label"), ==, "Loading slow.json…");
   fnl_ui_click_at (fnl_ui_center_while_busy ("cancel_button"), FNL_UI_LEFT);
 
-  fnl_ui_wait_until (!fnl_window_is_loading (window));
+  fnl_ui_wait_until (!fnl_document_is_loading (fnl_window_get_document (window)));
   g_assert_true (get_session (window) == session);
   g_assert_null (fnl_ui_lookup ("notice"));
   close (pipe_fd);
@@ -146,10 +147,12 @@ test_reload_with_options (FnlWindow *window)
   fnl_ui_open (window, path);
   g_assert_cmpuint (fnl_session_get_counts (get_session (window)).game_frames, ==, 0);
 
-  fnl_window_reload (window, &(FnlReadOptions){ .frame_marker = "Tick" });
+  fnl_document_reload (fnl_window_get_document (window),
+                       &(FnlReadOptions){ .frame_marker = "Tick" });
   fnl_ui_settle ();
   g_assert_cmpuint (fnl_session_get_counts (get_session (window)).game_frames, ==, 2);
-  g_assert_cmpstr (fnl_window_get_read_options (window)->frame_marker, ==, "Tick");
+  g_assert_cmpstr (fnl_document_get_read_options (fnl_window_get_document (window))->frame_marker,
+                   ==, "Tick");
 }
 
 static GdkContentProvider *

@@ -1,6 +1,9 @@
+/* The frame stats of a capture or a frame log: its series, their values frame by frame, its events
+ * and its metadata. */
+
 #include "config.h"
 
-#include "fnl-frame-stats-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -17,7 +20,6 @@ typedef enum
   VIEW_VALUES,
   VIEW_EVENTS,
   VIEW_METADATA,
-  N_VIEWS
 } View;
 
 static const char *const game_thread[] = { "Exclusive/GameThread/", NULL };
@@ -185,9 +187,6 @@ reset (FnlPanel *panel)
   g_clear_pointer (&self->columns, g_strfreev);
   gtk_string_list_splice (self->captures, 0,
                           g_list_model_get_n_items (G_LIST_MODEL (self->captures)), NULL);
-
-  for (View view = 0; view < N_VIEWS; view++)
-    fnl_table_view_set_table (get_table_view (self, view), NULL);
 }
 
 static void

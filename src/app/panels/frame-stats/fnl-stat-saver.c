@@ -6,7 +6,6 @@
 
 #include "frame-stats/fnl-stat-export.h"
 #include "frame-stats/fnl-stat-tables.h"
-#include "window/fnl-window.h"
 
 #define TIMERS G_MAXUINT
 
@@ -31,7 +30,7 @@ free_request (gpointer data)
 }
 
 static gboolean
-save (gconstpointer data, const char *path, GError **error)
+save (gpointer data, const char *path, GError **error)
 {
   const Request *request = data;
   g_autoptr (GArray) series = NULL;
@@ -53,7 +52,6 @@ save (gconstpointer data, const char *path, GError **error)
 static void
 start (FnlPanel *panel, guint capture, const char *timers, GFile *file)
 {
-  static const FnlSaveFuncs funcs = { save, free_request };
   FnlTimeline *timeline = fnl_panel_get_timeline (panel);
   FnlSession *session = fnl_timeline_get_session (timeline);
   Request request = { .range = fnl_timeline_get_range (timeline), .capture = capture };
@@ -65,7 +63,8 @@ start (FnlPanel *panel, guint capture, const char *timers, GFile *file)
   request.session = fnl_session_ref (session);
   request.tracks = fnl_timeline_list_visible_tracks (timeline);
   request.timers = fnl_filter_new (timers);
-  fnl_window_save_file (fnl_window_of (panel), file, &funcs, g_memdup2 (&request, sizeof request));
+  fnl_document_write_async (fnl_panel_get_document (panel), file, save,
+                            g_memdup2 (&request, sizeof request), free_request, NULL, NULL);
 }
 
 void

@@ -1,9 +1,8 @@
+/* What limits the frames of the selected range, over why its GPU queues stood still. */
+
 #include "config.h"
 
-#include "fnl-bottleneck-panel.h"
-
-#include "fnl-limiter-panel.h"
-#include "panels/gpu/fnl-idle-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #define LIMITER_HEIGHT 190
 
@@ -20,8 +19,8 @@ G_DEFINE_FINAL_TYPE (FnlBottleneckPanel, fnl_bottleneck_panel, FNL_TYPE_PANEL)
 static gboolean
 is_present (const FnlSession *session)
 {
-  const FnlPanelClass *limiter = g_type_class_peek (FNL_TYPE_LIMITER_PANEL);
-  const FnlPanelClass *idle = g_type_class_peek (FNL_TYPE_IDLE_PANEL);
+  const FnlPanelClass *limiter = g_type_class_peek (fnl_limiter_panel_get_type ());
+  const FnlPanelClass *idle = g_type_class_peek (fnl_idle_panel_get_type ());
 
   return limiter->is_present (session) || idle->is_present (session);
 }
@@ -44,13 +43,12 @@ static void
 fnl_bottleneck_panel_constructed (GObject *object)
 {
   FnlBottleneckPanel *self = FNL_BOTTLENECK_PANEL (object);
-  FnlTimeline *timeline = fnl_panel_get_timeline (self);
+  FnlDocument *document = fnl_panel_get_document (self);
 
   G_OBJECT_CLASS (fnl_bottleneck_panel_parent_class)->constructed (object);
 
-  self->limiter =
-      g_object_new (FNL_TYPE_LIMITER_PANEL, "name", "limiter", "timeline", timeline, NULL);
-  self->idle = g_object_new (FNL_TYPE_IDLE_PANEL, "name", "idle", "timeline", timeline, NULL);
+  self->limiter = fnl_panel_new (fnl_limiter_panel_get_type (), "limiter", document);
+  self->idle = fnl_panel_new (fnl_idle_panel_get_type (), "idle", document);
   g_object_set (self, "content",
                 g_object_new (GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL,
                               "start-child", self->limiter, "end-child", self->idle, "position",

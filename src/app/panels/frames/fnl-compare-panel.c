@@ -1,22 +1,21 @@
+/* The selected range against a baseline: another trace, or a range that was selected before. */
+
 #include "config.h"
 
-#include "fnl-compare-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "compare/fnl-compare.h"
-#include "document/fnl-file-names.h"
-#include "document/fnl-loader.h"
 #include "fnl-error.h"
+#include "fnl-file-names.h"
 #include "fnl-findings-link.h"
 #include "fnl-input.h"
 #include "fnl-text.h"
-#include "panels/timers/fnl-wait-button.h"
 #include "widgets/fnl-file-dialog.h"
 #include "widgets/fnl-histogram-view.h"
 #include "widgets/fnl-rgba.h"
-#include "window/fnl-tick-rate-dialog.h"
-#include "window/fnl-window.h"
+#include "widgets/fnl-tick-rate-dialog.h"
 
 /* In the order of the chooser. */
 enum
@@ -28,8 +27,7 @@ enum
 
 typedef struct
 {
-  GArray *baseline; /* FnlRun; or NULL */
-  char *wait_pattern;
+  GArray *baseline;   /* FnlRun; or NULL */
   char *frame_marker; /* or NULL */
   char *failure;      /* why there is no answer */
 } Job;
@@ -80,8 +78,9 @@ dup_options (FnlPanel *panel)
 {
   FnlComparePanel *self = FNL_COMPARE_PANEL (panel);
   Job job = { self->baseline != NULL ? g_array_ref (self->baseline) : NULL,
-              fnl_panel_dup_wait_pattern (panel),
-              g_strdup (fnl_window_get_read_options (fnl_window_of (self))->frame_marker) };
+
+              g_strdup (
+                  fnl_document_get_read_options (fnl_panel_get_document (self))->frame_marker) };
 
   return g_memdup2 (&job, sizeof job);
 }
@@ -92,7 +91,6 @@ job_free (gpointer data)
   Job *job = data;
 
   g_clear_pointer (&job->baseline, g_array_unref);
-  g_free (job->wait_pattern);
   g_free (job->frame_marker);
   g_free (job->failure);
   g_free (job);
@@ -138,7 +136,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
     comparison = fnl_comparison_new (&(FnlCompareQuery){ { (const FnlRun *) before->data, &after },
                                                          { before->len, 1 },
                                                          FNL_DEFAULT_THRESHOLD,
-                                                         job->wait_pattern },
+                                                         query->wait_pattern },
                                      cancellable, &failure);
 
   job->failure = failure != NULL ? g_strdup (failure->message) : NULL;
@@ -336,7 +334,7 @@ on_file_chosen (GtkWidget *widget, GFile *file, const char *encoding)
 
   if (self->is_choosing)
     {
-      FnlReadOptions options = *fnl_window_get_read_options (fnl_window_of (widget));
+      FnlReadOptions options = *fnl_document_get_read_options (fnl_panel_get_document (self));
 
       stop_loading (self);
       self->is_choosing = FALSE;

@@ -1,6 +1,8 @@
+/* Why a frame was slow: the longest of the selected range, or the one around a shorter range. */
+
 #include "config.h"
 
-#include "fnl-explain-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -8,7 +10,7 @@
 #include "fnl-error.h"
 #include "fnl-findings-link.h"
 #include "frames/fnl-frame-summary.h"
-#include "panels/timers/fnl-wait-button.h"
+#include "widgets/fnl-wait-button.h"
 
 /* In the order of the chooser. */
 enum
@@ -50,8 +52,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  return fnl_explanation_new (query->session, frame, FNL_RANGE_ALL, query->options, cancellable,
-                              error);
+  return fnl_explanation_new (query->session, frame, FNL_RANGE_ALL, query->wait_pattern,
+                              cancellable, error);
 }
 
 static void
@@ -157,7 +159,6 @@ fnl_explain_panel_class_init (FnlExplainPanelClass *klass)
 
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = fnl_session_has_game_frames;
-  panel_class->dup_options = fnl_panel_dup_wait_pattern;
   panel_class->compute = compute;
   panel_class->free_result = (GDestroyNotify) fnl_explanation_free;
   panel_class->present = present;

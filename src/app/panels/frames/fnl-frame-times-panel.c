@@ -1,6 +1,8 @@
+/* The frame rate and the spread of the frame times, and which swap chain of a log they are of. */
+
 #include "config.h"
 
-#include "fnl-frame-times-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -8,7 +10,6 @@
 #include "frame-stats/fnl-stat-sheet.h"
 #include "frames/fnl-frame-rate.h"
 #include "widgets/fnl-histogram-view.h"
-#include "window/fnl-window.h"
 
 #define MAX_BINS 60
 #define N_FIGURE_ROWS 4
@@ -147,23 +148,23 @@ on_swap_chain_chosen (FnlFrameTimesPanel *self)
 {
   const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
   guint selected = gtk_drop_down_get_selected (self->swap_chain);
-  FnlReadOptions options = *fnl_window_get_read_options (fnl_window_of (self));
+  FnlReadOptions options = *fnl_document_get_read_options (fnl_panel_get_document (self));
 
   if (session == NULL || !fnl_paged_array_has (&session->frame_stats.swap_chains, selected))
     return;
 
   options.process =
       fnl_paged_array_at (&session->frame_stats.swap_chains, FnlSwapChain, selected)->selector;
-  fnl_window_reload (fnl_window_of (self), &options);
+  fnl_document_reload (fnl_panel_get_document (self), &options);
 }
 
 static void
 on_frame_time_chosen (FnlFrameTimesPanel *self)
 {
-  FnlReadOptions options = *fnl_window_get_read_options (fnl_window_of (self));
+  FnlReadOptions options = *fnl_document_get_read_options (fnl_panel_get_document (self));
 
   options.frame_time = FNL_FRAME_TIME_PRESENTED + gtk_drop_down_get_selected (self->frame_time);
-  fnl_window_reload (fnl_window_of (self), &options);
+  fnl_document_reload (fnl_panel_get_document (self), &options);
 }
 
 /* A log that was converted to a recording has only the frames that were chosen then. */

@@ -1,8 +1,9 @@
+/* The hitches of the whole trace, over the explanation of one frame. */
+
 #include "config.h"
 
-#include "fnl-hitches-panel.h"
+#include "panels/fnl-panel-types.h"
 
-#include "fnl-explain-panel.h"
 #include "fnl-findings-link.h"
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-hitches.h"
@@ -68,9 +69,12 @@ take_steps (FnlHitchesPanel *self)
     }
 }
 
-void
-fnl_hitches_panel_step (FnlHitchesPanel *self, int step)
+/* "hitches.step": 1 selects the next milder hitch and -1 the next worse one, as soon as the list is
+ * up to date. */
+static void
+on_step (GtkWidget *widget, const char *action, GVariant *step)
 {
+  FnlHitchesPanel *self = FNL_HITCHES_PANEL (widget);
   const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
 
   if (session == NULL || !fnl_session_has_game_frames (session))
@@ -79,7 +83,7 @@ fnl_hitches_panel_step (FnlHitchesPanel *self, int step)
       return;
     }
 
-  self->awaited_steps += step;
+  self->awaited_steps += g_variant_get_int32 (step);
   if (self->hitches != NULL && !fnl_panel_is_busy (FNL_PANEL (self)))
     take_steps (self);
 }
@@ -140,9 +144,9 @@ fnl_hitches_panel_constructed (GObject *object)
 {
   G_OBJECT_CLASS (fnl_hitches_panel_parent_class)->constructed (object);
 
-  gtk_paned_set_end_child (FNL_HITCHES_PANEL (object)->parts,
-                           g_object_new (FNL_TYPE_EXPLAIN_PANEL, "name", "explain", "timeline",
-                                         fnl_panel_get_timeline (object), NULL));
+  gtk_paned_set_end_child (
+      FNL_HITCHES_PANEL (object)->parts,
+      fnl_panel_new (fnl_explain_panel_get_type (), "explain", fnl_panel_get_document (object)));
 }
 
 static void
@@ -167,6 +171,7 @@ fnl_hitches_panel_class_init (FnlHitchesPanelClass *klass)
   panel_class->reset = reset;
   panel_class->timeline_changed = timeline_changed;
 
+  gtk_widget_class_install_action (widget_class, "hitches.step", "i", on_step);
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/hitches-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlHitchesPanel, parts);
   gtk_widget_class_bind_template_child (widget_class, FnlHitchesPanel, list);

@@ -1,11 +1,14 @@
+/* The share of frames that each thread, the GPU and pacing limit. It also colours the frame bars.
+ */
+
 #include "config.h"
 
-#include "fnl-limiter-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include "fnl-findings-link.h"
 #include "frames/fnl-limiter.h"
-#include "panels/timers/fnl-wait-button.h"
 #include "widgets/fnl-rgba.h"
+#include "widgets/fnl-wait-button.h"
 
 /* So many threads get a colour of their own; the others share that of the CPU. */
 #define MAX_COLORED_THREADS 4
@@ -22,7 +25,6 @@ typedef struct
 
 typedef struct
 {
-  char *wait_pattern;
   Survey *survey; /* or NULL */
   FnlTable *shares;
 } Job;
@@ -62,7 +64,6 @@ job_free (gpointer data)
 
   g_clear_pointer (&job->survey, survey_unref);
   g_clear_pointer (&job->shares, fnl_table_unref);
-  g_free (job->wait_pattern);
   g_free (job);
 }
 
@@ -72,7 +73,6 @@ dup_options (FnlPanel *panel)
   Survey *survey = FNL_LIMITER_PANEL (panel)->survey;
   Job *job = g_new0 (Job, 1);
 
-  job->wait_pattern = fnl_panel_dup_wait_pattern (panel);
   job->survey = survey != NULL ? g_atomic_rc_box_acquire (survey) : NULL;
 
   return job;
@@ -104,10 +104,10 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   Job *job = query->options;
 
   if (job->survey == NULL || job->survey->session != query->session
-      || g_strcmp0 (job->survey->wait_pattern, job->wait_pattern) != 0)
+      || g_strcmp0 (job->survey->wait_pattern, query->wait_pattern) != 0)
     {
       FnlFrameLimits *limits = fnl_frame_limits_new (query->session, FNL_RANGE_ALL,
-                                                     job->wait_pattern, cancellable, error);
+                                                     query->wait_pattern, cancellable, error);
 
       if (limits == NULL)
         return NULL;
@@ -115,7 +115,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       g_clear_pointer (&job->survey, survey_unref);
       job->survey = g_atomic_rc_box_new (Survey);
       *job->survey =
-          (Survey){ fnl_session_ref (query->session), g_strdup (job->wait_pattern), limits };
+          (Survey){ fnl_session_ref (query->session), g_strdup (query->wait_pattern), limits };
       choose_colored_threads (job->survey);
     }
 

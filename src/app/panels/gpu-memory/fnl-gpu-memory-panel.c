@@ -1,6 +1,9 @@
+/* A snapshot of GPU memory: its heaps, pools and allocations, their treemaps, and how it differs
+ * from another. */
+
 #include "config.h"
 
-#include "fnl-gpu-memory-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -205,8 +208,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
   FnlGpuMemoryPanel *self = FNL_GPU_MEMORY_PANEL (panel);
 
   if ((change & FNL_CHANGE_SESSION)
-      && fnl_snapshot_picker_set_session (
-          self->picker, fnl_timeline_get_session (fnl_panel_get_timeline (panel))))
+      && fnl_snapshot_picker_update (self->picker, fnl_panel_get_document (self)))
     update_plot (self);
 }
 

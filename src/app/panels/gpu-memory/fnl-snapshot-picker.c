@@ -4,13 +4,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "document/fnl-file-names.h"
-#include "document/fnl-loader.h"
+#include "fnl-file-names.h"
 #include "fnl-input.h"
 #include "fnl-settings.h"
 #include "o3de/fnl-o3de-memory-save.h"
 #include "widgets/fnl-file-dialog.h"
-#include "window/fnl-window.h"
 
 #define RECENT_KEY "recent-memory-captures"
 
@@ -21,8 +19,9 @@ struct _FnlSnapshotPicker
 {
   GtkBox parent_instance;
 
-  GPtrArray *snapshots; /* in the order of `titles` */
-  GPtrArray *inputs;    /* FnlInput: the files that were loaded */
+  FnlDocument *document; /* kept alive by the panel */
+  GPtrArray *snapshots;  /* in the order of `titles` */
+  GPtrArray *inputs;     /* FnlInput: the files that were loaded */
   gint64 lineage;
   FnlGpuMemorySnapshot *newest; /* of the session */
   FnlLoader *loader;
@@ -100,7 +99,7 @@ add_session_snapshot (FnlSnapshotPicker *self,
                       const FnlSession *session,
                       FnlGpuMemorySnapshot *snapshot)
 {
-  GFile *file = fnl_window_get_file (fnl_window_of (self));
+  GFile *file = fnl_document_get_file (self->document);
   char moment[FNL_TIME_TEXT_SIZE];
   g_autofree char *title = NULL;
 
@@ -124,8 +123,9 @@ forget_all (FnlSnapshotPicker *self)
 }
 
 gboolean
-fnl_snapshot_picker_set_session (FnlSnapshotPicker *self, const FnlSession *session)
+fnl_snapshot_picker_update (FnlSnapshotPicker *self, FnlDocument *document)
 {
+  const FnlSession *session = fnl_document_get_session (document);
   gint64 lineage = session != NULL ? (gint64) session->lineage : -1;
   const GPtrArray *all = session != NULL ? session->memory_snapshots : NULL;
   guint first_new = all != NULL ? all->len : 0;
@@ -133,6 +133,7 @@ fnl_snapshot_picker_set_session (FnlSnapshotPicker *self, const FnlSession *sess
   if (lineage != self->lineage)
     forget_all (self);
 
+  self->document = document;
   self->lineage = lineage;
 
   while (first_new > 0 && all->pdata[first_new - 1] != self->newest
@@ -165,7 +166,8 @@ on_loaded (gpointer owner, FnlSession *session, const GError *error)
     {
       g_autofree char *message = g_strdup_printf (_ ("%s has no snapshot of GPU memory"), name);
 
-      fnl_window_show_error (fnl_window_of (self), session == NULL ? error->message : message);
+      fnl_document_post_message (self->document, FNL_MESSAGE_ERROR,
+                                 session == NULL ? error->message : message);
       return;
     }
 
@@ -174,7 +176,7 @@ on_loaded (gpointer owner, FnlSession *session, const GError *error)
   add_snapshot (self, session->memory_snapshots->pdata[session->memory_snapshots->len - 1], name);
   gtk_drop_down_set_selected (self->snapshot, 0);
   emit_changed (self);
-  fnl_window_show_losses (fnl_window_of (self), session);
+  fnl_document_post_losses (self->document, session);
 }
 
 static void
@@ -202,27 +204,30 @@ on_load_uri (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static gboolean
-write_snapshot (gconstpointer snapshot, const char *path, GError **error)
+write_snapshot (gpointer snapshot, const char *path, GError **error)
 {
   return fnl_gpu_memory_snapshot_save (snapshot, path, error);
 }
 
 static void
-on_saved (FnlWindow *window, GFile *file, gpointer snapshot)
+on_saved (GObject *document, GAsyncResult *result, gpointer data)
 {
-  fnl_settings_add_recent (RECENT_KEY, file);
+  g_autoptr (GFile) file = data;
+
+  if (fnl_document_write_finish (FNL_DOCUMENT (document), result, NULL))
+    fnl_settings_add_recent (RECENT_KEY, file);
 }
 
 static void
 save_file (GtkWidget *widget, GFile *file)
 {
-  static const FnlSaveFuncs funcs = { write_snapshot,
-                                      (GDestroyNotify) fnl_gpu_memory_snapshot_unref, on_saved };
-  FnlGpuMemorySnapshot *snapshot = fnl_snapshot_picker_get_snapshot (FNL_SNAPSHOT_PICKER (widget));
+  FnlSnapshotPicker *self = FNL_SNAPSHOT_PICKER (widget);
+  FnlGpuMemorySnapshot *snapshot = fnl_snapshot_picker_get_snapshot (self);
 
   if (snapshot != NULL)
-    fnl_window_save_file (fnl_window_of (widget), file, &funcs,
-                          fnl_gpu_memory_snapshot_ref (snapshot));
+    fnl_document_write_async (
+        self->document, file, write_snapshot, fnl_gpu_memory_snapshot_ref (snapshot),
+        (GDestroyNotify) fnl_gpu_memory_snapshot_unref, on_saved, g_object_ref (file));
 }
 
 static void

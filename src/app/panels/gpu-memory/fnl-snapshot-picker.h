@@ -6,16 +6,16 @@
 
 #include <gtk/gtk.h>
 
-#include "fnl-session.h"
+#include "document/fnl-document.h"
 
 G_BEGIN_DECLS
 
 #define FNL_TYPE_SNAPSHOT_PICKER (fnl_snapshot_picker_get_type ())
 G_DECLARE_FINAL_TYPE (FnlSnapshotPicker, fnl_snapshot_picker, FNL, SNAPSHOT_PICKER, GtkBox)
 
-/* Lists the snapshots that are new, and forgets all when @session is another trace or NULL. Returns
- * whether the session's own have changed. */
-gboolean fnl_snapshot_picker_set_session (FnlSnapshotPicker *self, const FnlSession *session);
+/* Call this for each session of @document. Lists its new snapshots, after forgetting all others if
+ * it is another trace. Returns whether there were new ones. */
+gboolean fnl_snapshot_picker_update (FnlSnapshotPicker *self, FnlDocument *document);
 
 /* Either may be NULL. */
 FnlGpuMemorySnapshot *fnl_snapshot_picker_get_snapshot (FnlSnapshotPicker *self);

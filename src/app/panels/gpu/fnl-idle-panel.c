@@ -1,6 +1,8 @@
+/* Why the GPU queues stood still in the selected range. */
+
 #include "config.h"
 
-#include "fnl-idle-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include "gpu/fnl-queue-idle.h"
 #include "panels/frames/fnl-findings-link.h"

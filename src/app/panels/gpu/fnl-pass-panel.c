@@ -147,7 +147,6 @@ reset (FnlPanel *panel)
   FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
 
   g_clear_pointer (&priv->live_passes, fnl_passes_unref);
-  fnl_table_view_set_table (priv->table, NULL);
   gtk_toggle_button_set_active (priv->pause_button, FALSE);
 }
 

@@ -1,6 +1,8 @@
+/* The GPU passes of one frame or of a range, against the frame budget. */
+
 #include "config.h"
 
-#include "fnl-passes-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -1,11 +1,11 @@
+/* The pipeline statistics of each GPU pass. */
+
 #include "config.h"
 
-#include "fnl-pipeline-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
-
-#include "window/fnl-window.h"
 
 struct _FnlPipelinePanel
 {
@@ -68,19 +68,24 @@ update_summary (FnlPipelinePanel *self)
   gtk_label_set_text (self->summary, summary);
 }
 
-/* The queries cost the game time, so it runs them only from when this panel first shows. */
+/* Statistics queries cost the game time, so it is asked to run them only once this panel shows, and
+ * to stop while the panel is paused. */
 static void
 tell_game (FnlPipelinePanel *self)
 {
-  GAction *action =
-      g_action_map_lookup_action (G_ACTION_MAP (fnl_window_of (self)), "gpu-statistics");
+  FnlDocument *document = fnl_panel_get_document (self);
+  FnlRecording *recording = fnl_document_get_recording (document);
 
-  if (!g_action_get_enabled (action) || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+  if (recording == NULL || !fnl_recording_get_status (recording).takes_commands
+      || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
 
-  g_action_change_state (
-      action, g_variant_new_boolean (!gtk_toggle_button_get_active (self->pause_button)));
-  self->asked_lineage = fnl_timeline_get_session (fnl_panel_get_timeline (self))->lineage;
+  fnl_recording_send_command (
+      recording,
+      &(FnlTraceCommand){ .type = FNL_TRACE_COMMAND_SET_KINDS,
+                          .kinds = FNL_TRACE_KIND_GPU_STATISTICS,
+                          .enabled = !gtk_toggle_button_get_active (self->pause_button) });
+  self->asked_lineage = fnl_document_get_session (document)->lineage;
 }
 
 static void

@@ -1,6 +1,8 @@
+/* The counters over the selected range, and which of them the timeline plots. */
+
 #include "config.h"
 
-#include "fnl-counters-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include "fnl-counter-table.h"
 

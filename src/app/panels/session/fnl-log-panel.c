@@ -1,6 +1,8 @@
+/* The log lines of the selected range. */
+
 #include "config.h"
 
-#include "fnl-log-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include "fnl-log-table.h"
 

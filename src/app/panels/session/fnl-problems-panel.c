@@ -1,13 +1,14 @@
+/* What was wrong with the trace, beside what it says of itself. */
+
 #include "config.h"
 
-#include "fnl-problems-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-phrase.h"
 #include "fnl-text.h"
 #include "widgets/fnl-facts-table.h"
-#include "widgets/table/fnl-table-view.h"
 
 struct _FnlProblemsPanel
 {
@@ -153,13 +154,6 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 }
 
 static void
-reset (FnlPanel *panel)
-{
-  fnl_table_view_set_table (FNL_PROBLEMS_PANEL (panel)->problems_table, NULL);
-  fnl_table_view_set_table (FNL_PROBLEMS_PANEL (panel)->details_table, NULL);
-}
-
-static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
   gboolean is_loss = get_problem (fnl_table_get_data (table), row)->severity == FNL_PROBLEM_LOSS;
@@ -192,7 +186,6 @@ fnl_problems_panel_class_init (FnlProblemsPanelClass *klass)
 
   panel_class->compute = list_details;
   panel_class->present = present;
-  panel_class->reset = reset;
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                FNL_UI_PATH "panels/problems-panel.ui");

@@ -1,6 +1,8 @@
+/* All that is known of the selected item, or else of the selected range. */
+
 #include "config.h"
 
-#include "fnl-selection-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 

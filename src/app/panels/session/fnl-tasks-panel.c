@@ -1,6 +1,8 @@
+/* The tasks of the selected range. */
+
 #include "config.h"
 
-#include "fnl-tasks-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include "tasks/fnl-task-table.h"
 

@@ -1,6 +1,9 @@
+/* Who calls a timer and whom it calls. The timer is that of the selected span, or one that is set.
+ */
+
 #include "config.h"
 
-#include "fnl-calls-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -20,14 +23,20 @@ struct _FnlCallsPanel
 
 G_DEFINE_FINAL_TYPE (FnlCallsPanel, fnl_calls_panel, FNL_TYPE_PANEL)
 
-void
-fnl_calls_panel_set_timer (FnlCallsPanel *self, FnlTimerId timer)
+static void
+set_timer (FnlCallsPanel *self, FnlTimerId timer)
 {
   if (timer == self->timer)
     return;
 
   self->timer = timer;
   fnl_panel_refresh (self);
+}
+
+static void
+on_set_timer (GtkWidget *widget, const char *action, GVariant *timer)
+{
+  set_timer (FNL_CALLS_PANEL (widget), g_variant_get_uint32 (timer));
 }
 
 static gboolean
@@ -94,7 +103,7 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 static void
 on_row_activated (FnlCallsPanel *self, guint row, FnlTableView *view)
 {
-  fnl_calls_panel_set_timer (self, fnl_call_tree_get_timer (fnl_table_view_get_table (view), row));
+  set_timer (self, fnl_call_tree_get_timer (fnl_table_view_get_table (view), row));
 }
 
 static void
@@ -107,17 +116,13 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
   if (timer != FNL_ID_NONE
       || fnl_timeline_has_lost_timer (fnl_panel_get_timeline (panel),
                                       FNL_CALLS_PANEL (panel)->timer))
-    fnl_calls_panel_set_timer (FNL_CALLS_PANEL (panel), timer);
+    set_timer (FNL_CALLS_PANEL (panel), timer);
 }
 
 static void
 reset (FnlPanel *panel)
 {
-  FnlCallsPanel *self = FNL_CALLS_PANEL (panel);
-
-  self->timer = FNL_ID_NONE;
-  fnl_table_view_set_table (self->callers, NULL);
-  fnl_table_view_set_table (self->callees, NULL);
+  FNL_CALLS_PANEL (panel)->timer = FNL_ID_NONE;
 }
 
 static void
@@ -135,6 +140,7 @@ fnl_calls_panel_class_init (FnlCallsPanelClass *klass)
   panel_class->reset = reset;
   panel_class->timeline_changed = timeline_changed;
 
+  gtk_widget_class_install_action (widget_class, "calls.set-timer", "u", on_set_timer);
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/calls-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlCallsPanel, callers);
   gtk_widget_class_bind_template_child (widget_class, FnlCallsPanel, callees);

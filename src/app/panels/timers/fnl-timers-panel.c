@@ -1,18 +1,17 @@
+/* The timer table, with the histogram of the selected timer. */
+
 #include "config.h"
 
-#include "fnl-timers-panel.h"
+#include "panels/fnl-panel-types.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-calls-panel.h"
 #include "fnl-histogram-panel.h"
 #include "fnl-settings.h"
 #include "fnl-timer-cells.h"
 #include "fnl-timer-plots.h"
 #include "panels/frame-stats/fnl-stat-saver.h"
-#include "panels/frames/fnl-findings-link.h"
 #include "timers/fnl-timer-stats.h"
-#include "window/fnl-window.h"
 
 struct _FnlTimersPanel
 {
@@ -113,8 +112,7 @@ on_row_selected (FnlTimersPanel *self)
 
   follow_selected_row (self);
   if (stats != NULL)
-    fnl_calls_panel_set_timer (
-        FNL_CALLS_PANEL (fnl_window_get_panel (fnl_window_of (self), "calls")), stats->timer);
+    gtk_widget_activate_action (GTK_WIDGET (self), "calls.set-timer", "u", stats->timer);
 }
 
 static void
@@ -170,17 +168,26 @@ on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
   if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME])
           + fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER])
       == 0)
-    fnl_window_show_toast (fnl_window_of (self), _ ("This trace has no frames to plot by"));
+    fnl_document_post_message (fnl_panel_get_document (self), FNL_MESSAGE_BRIEF,
+                               _ ("This trace has no frames to plot by"));
   else
     fnl_timer_plots_toggle (self->plots, get_selected (self)->timer,
                             gtk_drop_down_get_selected (self->mode));
+}
+
+/* "timers.toggle-plot" is for the timeline, where the timer need not be the selected row's. */
+static void
+on_toggle_plot (GtkWidget *widget, const char *action, GVariant *timer)
+{
+  fnl_timer_plots_toggle (FNL_TIMERS_PANEL (widget)->plots, g_variant_get_uint32 (timer),
+                          FNL_PER_INSTANCE);
 }
 
 static void
 on_show_calls (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   on_row_selected (FNL_TIMERS_PANEL (widget));
-  fnl_window_show_panel (fnl_window_of (widget), "calls");
+  gtk_widget_activate_action (widget, "win.show-panel", "s", "calls");
 }
 
 static void
@@ -227,12 +234,11 @@ static void
 fnl_timers_panel_constructed (GObject *object)
 {
   FnlTimersPanel *self = FNL_TIMERS_PANEL (object);
-  FnlTimeline *timeline = fnl_panel_get_timeline (self);
 
   G_OBJECT_CLASS (fnl_timers_panel_parent_class)->constructed (object);
 
-  self->plots = fnl_timer_plots_new (timeline);
-  self->histogram = g_object_new (FNL_TYPE_HISTOGRAM_PANEL, "timeline", timeline, NULL);
+  self->plots = fnl_timer_plots_new (fnl_panel_get_timeline (self));
+  self->histogram = fnl_panel_new (FNL_TYPE_HISTOGRAM_PANEL, NULL, fnl_panel_get_document (self));
   gtk_box_append (self->box, GTK_WIDGET (self->histogram));
   g_settings_bind (fnl_settings_get (), "show-timer-histogram", self->histogram, "visible",
                    G_SETTINGS_BIND_GET);
@@ -267,6 +273,7 @@ fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
   gtk_widget_class_install_action (widget_class, "timers.go-to-shortest", NULL, on_go_to_shortest);
   gtk_widget_class_install_action (widget_class, "timers.highlight", NULL, on_highlight);
   gtk_widget_class_install_action (widget_class, "timers.plot", NULL, on_plot);
+  gtk_widget_class_install_action (widget_class, "timers.toggle-plot", "u", on_toggle_plot);
   gtk_widget_class_install_action (widget_class, "timers.show-calls", NULL, on_show_calls);
   gtk_widget_class_install_action (widget_class, "timers.export-frames", NULL, on_export_frames);
 
@@ -288,10 +295,4 @@ fnl_timers_panel_init (FnlTimersPanel *self)
   fnl_table_view_set_style_func (self->table, style_cell, self);
   g_settings_bind (fnl_settings_get (), "hidden-timer-columns", self->table, "hidden-columns",
                    G_SETTINGS_BIND_NO_SENSITIVITY);
-}
-
-void
-fnl_timers_panel_toggle_plot (FnlTimersPanel *self, FnlTimerId timer)
-{
-  fnl_timer_plots_toggle (self->plots, timer, FNL_PER_INSTANCE);
 }

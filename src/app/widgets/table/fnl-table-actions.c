@@ -9,7 +9,6 @@
 #include "fnl-output.h"
 #include "fnl-text.h"
 #include "widgets/fnl-file-dialog.h"
-#include "window/fnl-window.h"
 
 #define SCROLL_STEP 80
 
@@ -104,7 +103,7 @@ on_copy (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static gboolean
-write_csv (gconstpointer data, const char *path, GError **error)
+write_csv (gpointer data, const char *path, GError **error)
 {
   const Export *export = data;
   g_autoptr (GString) text = g_string_new (NULL);
@@ -117,21 +116,27 @@ write_csv (gconstpointer data, const char *path, GError **error)
 static void
 on_export_file_chosen (GtkWidget *widget, GFile *file)
 {
-  static const FnlSaveFuncs funcs = { write_csv, export_free };
   FnlTableView *self = FNL_TABLE_VIEW (widget);
   const FnlTableOrder *order = fnl_table_model_get_order (self->model);
 
   if (order != NULL)
-    fnl_window_save_file (fnl_window_of (self), file, &funcs, export_new (self, order->listed));
+    fnl_document_write_async (self->document, file, write_csv, export_new (self, order->listed),
+                              export_free, NULL, NULL);
 }
 
+/* The suggested file is named after the panel that holds the table. */
 static void
 on_export (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  GtkWidget *panel = gtk_widget_get_ancestor (widget, FNL_TYPE_PANEL);
-  g_autofree char *name =
-      g_strconcat (panel != NULL ? gtk_widget_get_name (panel) : "table", ".csv", NULL);
+  GtkWidget *panel = widget;
+  g_autofree char *name = NULL;
 
+  while (panel != NULL
+         && gtk_accessible_get_accessible_role (GTK_ACCESSIBLE (panel))
+                != GTK_ACCESSIBLE_ROLE_TAB_PANEL)
+    panel = gtk_widget_get_parent (panel);
+
+  name = g_strconcat (panel != NULL ? gtk_widget_get_name (panel) : "table", ".csv", NULL);
   fnl_file_dialog_save (widget, _ ("Export as CSV"), name, on_export_file_chosen);
 }
 
@@ -227,7 +232,7 @@ fnl_table_view_update_actions (FnlTableView *self)
   gboolean is_tree = table != NULL && fnl_table_is_tree (table);
 
   gtk_widget_action_set_enabled (widget, "table.copy", table != NULL);
-  gtk_widget_action_set_enabled (widget, "table.export", table != NULL);
+  gtk_widget_action_set_enabled (widget, "table.export", table != NULL && self->document != NULL);
   gtk_widget_action_set_enabled (widget, "table.expand-all", is_tree);
   gtk_widget_action_set_enabled (widget, "table.collapse-all", is_tree);
   gtk_widget_set_sensitive (GTK_WIDGET (self->columns_button), table != NULL);

@@ -25,6 +25,7 @@ struct _FnlTableView
 {
   GtkWidget parent_instance;
 
+  FnlDocument *document;
   FnlTable *table; /* the newest, which the model may not have yet */
   FnlTableModel *model;
   FnlWorker *worker;

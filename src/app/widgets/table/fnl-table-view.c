@@ -22,6 +22,15 @@ typedef enum
 } Property;
 
 void
+fnl_table_view_set_document (FnlTableView *self, FnlDocument *document)
+{
+  g_return_if_fail (FNL_IS_TABLE_VIEW (self) && FNL_IS_DOCUMENT (document));
+
+  g_set_object (&self->document, document);
+  fnl_table_view_update_actions (self);
+}
+
+void
 fnl_table_view_set_style_func (FnlTableView *self, FnlCellStyleFunc func, gpointer data)
 {
   self->style_func = func;
@@ -206,6 +215,7 @@ fnl_table_view_finalize (GObject *object)
   fnl_worker_free (self->worker);
   g_clear_pointer (&self->table, fnl_table_unref);
   g_object_unref (self->model);
+  g_clear_object (&self->document);
   g_free (self->sort_key);
   g_free (self->main_key);
   g_free (self->main_title);

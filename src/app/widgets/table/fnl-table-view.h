@@ -23,6 +23,7 @@
 
 #include <adwaita.h>
 
+#include "document/fnl-document.h"
 #include "fnl-table.h"
 
 G_BEGIN_DECLS
@@ -56,6 +57,9 @@ typedef void (*FnlCellStyleFunc) (const FnlTable *table,
 
 #define FNL_TYPE_TABLE_VIEW (fnl_table_view_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTableView, fnl_table_view, FNL, TABLE_VIEW, GtkWidget)
+
+/* CSV export writes through @document, and is disabled without one. */
+void fnl_table_view_set_document (FnlTableView *self, FnlDocument *document);
 
 /* @table shows once it is sorted. Sort and columns carry over by their keys, the selection and what
  * is collapsed by identity. NULL empties the view at once, and forgets those last two. */

@@ -2,49 +2,45 @@
 
 #include "config.h"
 
+#include "fnl-window-private.h"
+
 #include <glib/gi18n-lib.h>
 
-#include "document/fnl-file-names.h"
 #include "export/fnl-export.h"
-#include "fnl-dialog.h"
+#include "fnl-file-names.h"
 #include "fnl-settings.h"
 #include "fnl-spool.h"
 #include "fnl-text.h"
-#include "fnl-window-live.h"
+#include "live/fnl-dialog.h"
 #include "widgets/fnl-file-dialog.h"
-
-#define SPOOLS_KEY "fnl-abandoned-spools"
 
 typedef struct
 {
+  FnlWindow *window; /* alive until its document is closed */
+  GFile *file;
   FnlSpool *spool;
-  gboolean converts; /* to `format`, because the name asks for another than the spool's own */
+  gboolean converts; /* the file's name asks for `format`, and not for the spool's own */
   FnlExportFormat format;
-  char *omissions; /* set by the thread that writes */
+  char *omissions; /* what `format` could not hold; or NULL */
 } Recovery;
 
 static void offer_next_spool (FnlWindow *self);
-
-static GPtrArray *
-get_spools (gpointer self)
-{
-  return g_object_get_data (self, SPOOLS_KEY);
-}
 
 static void
 recovery_free (gpointer data)
 {
   Recovery *recovery = data;
 
+  g_object_unref (recovery->file);
   fnl_spool_free (recovery->spool);
   g_free (recovery->omissions);
   g_free (recovery);
 }
 
 static gboolean
-write_spool (gconstpointer data, const char *path, GError **error)
+write_spool (gpointer data, const char *path, GError **error)
 {
-  Recovery *recovery = (Recovery *) data;
+  Recovery *recovery = data;
   g_autoptr (FnlSession) session = NULL;
 
   if (!recovery->converts)
@@ -59,49 +55,58 @@ write_spool (gconstpointer data, const char *path, GError **error)
 }
 
 static void
-on_saved (FnlWindow *self, GFile *file, gpointer data)
+on_saved (GObject *source, GAsyncResult *result, gpointer data)
 {
+  FnlDocument *document = FNL_DOCUMENT (source);
   const Recovery *recovery = data;
+
+  if (!fnl_document_write_finish (document, result, NULL))
+    return;
 
   /* A recording that could not be saved whole is offered again at the next start. */
   if (recovery->omissions == NULL)
     fnl_spool_discard (recovery->spool);
+  else
+    fnl_document_post_message (document, FNL_MESSAGE_BRIEF, recovery->omissions);
 
-  fnl_settings_add_recent (FNL_RECENT_FILES, file);
-  if (self == NULL)
+  fnl_settings_add_recent (FNL_RECENT_FILES, recovery->file);
+  if (fnl_document_is_closed (document))
     return;
 
-  if (recovery->omissions != NULL)
-    fnl_window_show_toast (self, recovery->omissions);
-  fnl_window_open (self, file);
-  offer_next_spool (self);
+  fnl_window_open (recovery->window, recovery->file);
+  offer_next_spool (recovery->window);
 }
 
 static void
 on_file_for_spool (GtkWidget *widget, GFile *file)
 {
-  static const FnlSaveFuncs funcs = { write_spool, recovery_free, on_saved };
+  FnlWindow *self = FNL_WINDOW (widget);
   g_autofree char *name = g_ascii_strdown (g_file_peek_path (file), -1);
   g_autofree char *own_ending =
-      g_strconcat (".", fnl_spool_get_extension (get_spools (widget)->pdata[0]), NULL);
-  Recovery recovery = { .converts = !g_str_has_suffix (name, own_ending) };
+      g_strconcat (".", fnl_spool_get_extension (self->abandoned_spools->pdata[0]), NULL);
+  gboolean converts = !g_str_has_suffix (name, own_ending);
+  FnlExportFormat format = FNL_EXPORT_FNL;
   g_autoptr (GError) error = NULL;
+  Recovery *recovery;
 
-  if (recovery.converts && !fnl_export_guess_format (name, &recovery.format, &error))
+  if (converts && !fnl_export_guess_format (name, &format, &error))
     {
-      fnl_window_show_error (FNL_WINDOW (widget), error->message);
-      offer_next_spool (FNL_WINDOW (widget));
+      fnl_document_post_message (self->document, FNL_MESSAGE_ERROR, error->message);
+      offer_next_spool (self);
       return;
     }
 
-  recovery.spool = g_ptr_array_steal_index (get_spools (widget), 0);
-  fnl_window_save_file (FNL_WINDOW (widget), file, &funcs, g_memdup2 (&recovery, sizeof recovery));
+  recovery = g_new (Recovery, 1);
+  *recovery = (Recovery){ self, g_object_ref (file),
+                          g_ptr_array_steal_index (self->abandoned_spools, 0), converts, format };
+  fnl_document_write_async (self->document, file, write_spool, recovery, recovery_free, on_saved,
+                            recovery);
 }
 
 static void
 on_recovery_response (FnlWindow *self, const char *response)
 {
-  FnlSpool *spool = get_spools (self)->pdata[0];
+  FnlSpool *spool = self->abandoned_spools->pdata[0];
   g_autofree char *stem =
       fnl_dup_dated_name (fnl_spool_get_title (spool), fnl_spool_get_date (spool));
   g_autofree char *name = g_strconcat (stem, ".", fnl_spool_get_extension (spool), NULL);
@@ -112,11 +117,11 @@ on_recovery_response (FnlWindow *self, const char *response)
   else if (g_str_equal (response, "discard"))
     {
       fnl_spool_discard (spool);
-      g_ptr_array_remove_index (get_spools (self), 0);
+      g_ptr_array_remove_index (self->abandoned_spools, 0);
       offer_next_spool (self);
     }
   else
-    g_object_set_data (G_OBJECT (self), SPOOLS_KEY, NULL);
+    g_clear_pointer (&self->abandoned_spools, g_ptr_array_unref);
 }
 
 static void
@@ -127,22 +132,23 @@ offer_next_spool (FnlWindow *self)
   char size[FNL_NUMBER_TEXT_SIZE];
   FnlSpool *spool;
 
-  if (get_spools (self)->len == 0)
+  if (self->abandoned_spools->len == 0)
     return;
 
-  spool = get_spools (self)->pdata[0];
+  spool = self->abandoned_spools->pdata[0];
   date = g_date_time_format (fnl_spool_get_date (spool), "%x %X");
   body = g_strdup_printf (_ ("Fenceline ended before its recording of “%s” (%s, %s) was saved."),
                           fnl_spool_get_title (spool), date,
                           fnl_text_format_bytes ((double) fnl_spool_get_size (spool), size));
-  fnl_dialog_ask_to_save (self, _ ("Recover Recording?"), body, _ ("_Not Now"),
-                          _ ("_Save and Open…"), on_recovery_response);
+  fnl_dialog_ask_to_save (GTK_WINDOW (self), _ ("Recover Recording?"), body, _ ("_Not Now"),
+                          _ ("_Save and Open…"), G_CALLBACK (on_recovery_response));
 }
 
 void
 fnl_window_offer_recovery (FnlWindow *self)
 {
-  g_object_set_data_full (G_OBJECT (self), SPOOLS_KEY, fnl_spool_list_abandoned (),
-                          (GDestroyNotify) g_ptr_array_unref);
+  g_return_if_fail (FNL_IS_WINDOW (self) && self->abandoned_spools == NULL);
+
+  self->abandoned_spools = fnl_spool_list_abandoned ();
   offer_next_spool (self);
 }

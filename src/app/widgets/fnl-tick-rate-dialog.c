@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "document/fnl-file-names.h"
+#include "fnl-file-names.h"
 
 #define WINDOWS_TICK_RATE 10000000
 #define LINUX_TICK_RATE 1000000000
@@ -109,7 +109,7 @@ fnl_tick_rate_dialog_class_init (FnlTickRateDialogClass *klass)
   G_OBJECT_CLASS (klass)->finalize = fnl_tick_rate_dialog_finalize;
 
   gtk_widget_class_set_template_from_resource (widget_class,
-                                               FNL_UI_PATH "window/tick-rate-dialog.ui");
+                                               FNL_UI_PATH "widgets/tick-rate-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlTickRateDialog, windows_choice);
   gtk_widget_class_bind_template_child (widget_class, FnlTickRateDialog, linux_choice);
   gtk_widget_class_bind_template_child (widget_class, FnlTickRateDialog, other_choice);

@@ -14,19 +14,6 @@ struct _FnlWaitButton
 
 G_DEFINE_FINAL_TYPE (FnlWaitButton, fnl_wait_button, ADW_TYPE_BIN)
 
-gpointer
-fnl_panel_dup_wait_pattern (FnlPanel *panel)
-{
-  return fnl_settings_dup_wait_pattern ();
-}
-
-void
-fnl_panel_follow_wait_pattern (FnlPanel *panel)
-{
-  g_signal_connect_object (fnl_settings_get (), "changed::" FNL_WAIT_PATTERN,
-                           G_CALLBACK (fnl_panel_refresh), panel, G_CONNECT_SWAPPED);
-}
-
 static void
 on_show (FnlWaitButton *self)
 {
@@ -55,7 +42,7 @@ fnl_wait_button_class_init (FnlWaitButtonClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/wait-button.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "widgets/wait-button.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlWaitButton, popover);
   gtk_widget_class_bind_template_child (widget_class, FnlWaitButton, pattern);
   gtk_widget_class_bind_template_callback (widget_class, on_show);

@@ -1,0 +1,30 @@
+/* The type of each panel. A panel has no methods of its own, and so no header: other parts of the
+ * window reach it through its actions. */
+
+#pragma once
+
+#include "fnl-panel.h"
+#include "panels/gpu/fnl-pass-panel.h"
+
+G_BEGIN_DECLS
+
+G_DECLARE_FINAL_TYPE (FnlFrameStatsPanel, fnl_frame_stats_panel, FNL, FRAME_STATS_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlBottleneckPanel, fnl_bottleneck_panel, FNL, BOTTLENECK_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlComparePanel, fnl_compare_panel, FNL, COMPARE_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlExplainPanel, fnl_explain_panel, FNL, EXPLAIN_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlFrameTimesPanel, fnl_frame_times_panel, FNL, FRAME_TIMES_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlHitchesPanel, fnl_hitches_panel, FNL, HITCHES_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlLimiterPanel, fnl_limiter_panel, FNL, LIMITER_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlGpuMemoryPanel, fnl_gpu_memory_panel, FNL, GPU_MEMORY_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlIdlePanel, fnl_idle_panel, FNL, IDLE_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlPassesPanel, fnl_passes_panel, FNL, PASSES_PANEL, FnlPassPanel)
+G_DECLARE_FINAL_TYPE (FnlPipelinePanel, fnl_pipeline_panel, FNL, PIPELINE_PANEL, FnlPassPanel)
+G_DECLARE_FINAL_TYPE (FnlCountersPanel, fnl_counters_panel, FNL, COUNTERS_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlLogPanel, fnl_log_panel, FNL, LOG_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlProblemsPanel, fnl_problems_panel, FNL, PROBLEMS_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlSelectionPanel, fnl_selection_panel, FNL, SELECTION_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlTasksPanel, fnl_tasks_panel, FNL, TASKS_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlCallsPanel, fnl_calls_panel, FNL, CALLS_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlTimersPanel, fnl_timers_panel, FNL, TIMERS_PANEL, FnlPanel)
+
+G_END_DECLS
