@@ -9,6 +9,7 @@ main (int argc, char **argv)
   fnl_test_init (&argc, &argv);
 
   add_quantile_tests ();
+  add_length_run_tests ();
   add_table_tests ();
   add_timer_tests ();
   add_timer_property_tests ();

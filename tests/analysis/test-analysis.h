@@ -9,6 +9,7 @@ void add_fold_tests (void);
 void add_frame_tests (void);
 void add_gpu_memory_tests (void);
 void add_gpu_tests (void);
+void add_length_run_tests (void);
 void add_log_verdict_tests (void);
 void add_pass_tests (void);
 void add_planted_cause_tests (void);

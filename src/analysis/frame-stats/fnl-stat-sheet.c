@@ -273,6 +273,7 @@ fnl_stat_sheet_new_from_timers (FnlSession *session,
   for (guint i = 0; i < timers->len; i++)
     columns[g_array_index (timers, FnlTimerId, i)] = i + 1;
 
+  fnl_scan_focus (&scan, (const FnlTimerId *) timers->data, timers->len);
   if (!fnl_scan_run (&scan, NULL, collect_totals, &(TimerTotals){ self, columns, totals },
                      cancellable, error))
     return NULL;

@@ -39,6 +39,13 @@ fnl_length_add (FnlTime a, FnlTime b)
   return (FnlTime) MIN ((guint64) a + (guint64) b, (guint64) G_MAXINT64);
 }
 
+/* Like fnl_length_add(), this saturates at G_MAXINT64. */
+static inline FnlTime
+fnl_length_multiply (FnlTime length, guint64 factor)
+{
+  return (FnlTime) MIN ((FnlTotal) length * factor, G_MAXINT64);
+}
+
 /* The places, from 0 and ascending, that a summary needs among @count values that follow @n_zeros
  * zeros. The first few may fall on the zeros; returns how many do. */
 guint fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS]);

@@ -5,12 +5,23 @@
 #pragma once
 
 #include "fnl-lane-slices-private.h"
+#include "math/fnl-summary-private.h"
 
 G_BEGIN_DECLS
 
-/* Spans of one timer that each cover a whole frame. */
+/* Consecutive frames. */
 typedef struct
 {
+  guint64 first; /* an index */
+  guint64 count;
+  FnlRange range;
+  FnlTally lengths; /* of the frames that are not empty */
+} FnlFrameRun;
+
+/* Spans of one timer that each cover all of `frames`. */
+typedef struct
+{
+  const FnlFrameRun *frames;
   FnlTimerId timer; /* canonical */
   guint32 count;
   guint32 n_inclusive; /* those without an ancestor of the same timer */
@@ -43,6 +54,12 @@ void fnl_lane_index_foreach_passing (const FnlLaneIndex *self,
                                      guint64 index,
                                      FnlPassingFunc func,
                                      gpointer data);
+
+/* All passing spans (FnlPassingSpans). They point into @self. */
+GArray *fnl_lane_index_list_passing (const FnlLaneIndex *self);
+
+/* Forgets the passing spans of each timer whose entry in @is_kept is 0. */
+void fnl_lane_index_filter_passing (FnlLaneIndex *self, const guint8 *is_kept);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLaneIndex, fnl_lane_index_free)
 

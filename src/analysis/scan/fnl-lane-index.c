@@ -9,7 +9,7 @@
  * failing that at the leaves. */
 typedef struct
 {
-  FnlRange range;  /* of its frames */
+  FnlFrameRun frames;
   GArray *passing; /* FnlPassingSpans, or NULL */
   GPtrArray *busy; /* of a leaf */
 } Node;
@@ -67,6 +67,7 @@ add_stack (Build *build, Node *node)
 
   for (guint i = 0; i < depth; i++)
     {
+      stack[i].frames = &node->frames;
       stack[i].n_inclusive = !build->is_open[stack[i].timer];
       build->is_open[stack[i].timer] = TRUE;
     }
@@ -84,10 +85,10 @@ add_piece (Build *build, const FnlLaneSlice *piece, gsize number)
 {
   Node *node = &build->index->nodes[number];
 
-  if (node->range.start > node->range.end)
+  if (node->frames.count == 0)
     return;
 
-  if (find_passing (build, piece, node->range))
+  if (find_passing (build, piece, node->frames.range))
     add_stack (build, node);
   else if (node->busy != NULL)
     g_ptr_array_add (node->busy, (gpointer) piece);
@@ -138,10 +139,13 @@ merge_timers (GArray *passing)
 }
 
 static void
-include_range (Node *node, FnlRange range)
+merge_frames (FnlFrameRun *run, const FnlFrameRun *other)
 {
-  node->range =
-      (FnlRange){ MIN (node->range.start, range.start), MAX (node->range.end, range.end) };
+  run->first = MIN (run->first, other->first);
+  run->count += other->count;
+  run->range = (FnlRange){ MIN (run->range.start, other->range.start),
+                           MAX (run->range.end, other->range.end) };
+  fnl_tally_merge (&run->lengths, &other->lengths);
 }
 
 static gsize
@@ -150,7 +154,6 @@ get_leaf (const FnlLaneIndex *self, guint64 index)
   return self->n_leaves + (index - self->first_frame) / FRAMES_PER_LEAF;
 }
 
-/* A node without frames keeps a range that ends before it starts. */
 static void
 make_nodes (FnlLaneIndex *self, const FnlPagedArray *frames, guint64 n_frames)
 {
@@ -159,18 +162,21 @@ make_nodes (FnlLaneIndex *self, const FnlPagedArray *frames, guint64 n_frames)
 
   self->nodes = g_new (Node, 2 * self->n_leaves);
   for (gsize i = 1; i < 2 * self->n_leaves; i++)
-    self->nodes[i] = (Node){ { G_MAXINT64, G_MININT64 },
+    self->nodes[i] = (Node){ { G_MAXUINT64, 0, { G_MAXINT64, G_MININT64 } },
                              .busy = i >= self->n_leaves ? g_ptr_array_new () : NULL };
 
   for (guint64 i = self->first_frame; i < self->first_frame + n_frames; i++)
     {
       const FnlFrame *frame = fnl_paged_array_get (frames, i);
+      FnlFrameRun single = { i, 1, { frame->start, frame->end } };
 
-      include_range (&self->nodes[get_leaf (self, i)], (FnlRange){ frame->start, frame->end });
+      if (frame->start < frame->end)
+        fnl_tally_add (&single.lengths, frame->end - frame->start);
+      merge_frames (&self->nodes[get_leaf (self, i)].frames, &single);
     }
 
   for (gsize i = 2 * self->n_leaves - 1; i > 1; i--)
-    include_range (&self->nodes[i / 2], self->nodes[i].range);
+    merge_frames (&self->nodes[i / 2].frames, &self->nodes[i].frames);
 }
 
 FnlLaneIndex *
@@ -230,4 +236,25 @@ fnl_lane_index_foreach_passing (const FnlLaneIndex *self,
       for (guint i = 0; passing != NULL && i < passing->len; i++)
         func (&g_array_index (passing, FnlPassingSpans, i), data);
     }
+}
+
+GArray *
+fnl_lane_index_list_passing (const FnlLaneIndex *self)
+{
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (FnlPassingSpans));
+
+  for (const Node *node = self->nodes + 1; node < self->nodes + 2 * self->n_leaves; node++)
+    if (node->passing != NULL)
+      g_array_append_vals (all, node->passing->data, node->passing->len);
+
+  return all;
+}
+
+void
+fnl_lane_index_filter_passing (FnlLaneIndex *self, const guint8 *is_kept)
+{
+  for (Node *node = self->nodes + 1; node < self->nodes + 2 * self->n_leaves; node++)
+    for (guint i = node->passing != NULL ? node->passing->len : 0; i-- > 0;)
+      if (!is_kept[g_array_index (node->passing, FnlPassingSpans, i).timer])
+        g_array_remove_index_fast (node->passing, i);
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-lane-slices-private.h"
+#include "fnl-lane-index-private.h"
 
 G_BEGIN_DECLS
 
@@ -51,15 +51,23 @@ typedef struct
 
   /* private */
   GArray *pieces;
+  FnlLaneIndex *lane_index;
 } FnlScan;
 
 void fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query);
 void fnl_scan_clear (FnlScan *self);
 
+/* The spans (FnlPassingSpans) that cover many whole frames. A scan visits each of them in each of
+ * those frames, unless fnl_scan_focus() spares it that. They last as long as @self. */
+GArray *fnl_scan_list_passing (FnlScan *self);
+
+/* Says that only the canonical @timers matter, so the passing spans of all others are left out. */
+void fnl_scan_focus (FnlScan *self, const FnlTimerId *timers, guint n_timers);
+
 /* Gives @on_instances every instance, and @on_values what the statistics of the mode are taken
  * over: the instances again, or in one batch for each frame the totals of the timers that occur in
  * it. Either may be NULL. */
-gboolean fnl_scan_run (const FnlScan *self,
+gboolean fnl_scan_run (FnlScan *self,
                        FnlBatchFunc on_instances,
                        FnlBatchFunc on_values,
                        gpointer data,

@@ -2,9 +2,7 @@
 
 #include "fnl-span-scan-private.h"
 
-#include "fnl-lane-index-private.h"
 #include "fnl-parallel.h"
-#include "math/fnl-summary-private.h"
 #include "spans/fnl-span-walker.h"
 
 #define BATCH_LENGTH 256
@@ -85,6 +83,38 @@ fnl_scan_clear (FnlScan *self)
 {
   g_clear_pointer (&self->canonical, g_free);
   g_clear_pointer (&self->pieces, g_array_unref);
+  g_clear_pointer (&self->lane_index, fnl_lane_index_free);
+}
+
+/* NULL unless the mode goes by game or rendering frames. */
+static FnlLaneIndex *
+ensure_lane_index (FnlScan *self)
+{
+  if (self->lane_index == NULL
+      && (self->mode == FNL_PER_GAME_FRAME || self->mode == FNL_PER_RENDER_FRAME))
+    self->lane_index = fnl_lane_index_new (self->session, self->pieces, self->frame_kind,
+                                           self->first_frame, self->n_frames);
+
+  return self->lane_index;
+}
+
+GArray *
+fnl_scan_list_passing (FnlScan *self)
+{
+  return ensure_lane_index (self) != NULL ? fnl_lane_index_list_passing (self->lane_index)
+                                          : g_array_new (FALSE, FALSE, sizeof (FnlPassingSpans));
+}
+
+void
+fnl_scan_focus (FnlScan *self, const FnlTimerId *timers, guint n_timers)
+{
+  g_autofree guint8 *is_kept = g_new0 (guint8, self->n_timers);
+
+  for (guint i = 0; i < n_timers; i++)
+    is_kept[timers[i]] = TRUE;
+
+  if (ensure_lane_index (self) != NULL)
+    fnl_lane_index_filter_passing (self->lane_index, is_kept);
 }
 
 static Worker *
@@ -250,14 +280,6 @@ scan_instances (gsize index, guint worker, gpointer data)
     scan_piece (run, worker, &g_array_index (run->scan->pieces, FnlLaneSlice, index));
 }
 
-static FnlTime
-multiply_length (FnlTime length, guint32 factor)
-{
-  FnlTime product;
-
-  return __builtin_mul_overflow (length, factor, &product) ? G_MAXINT64 : product;
-}
-
 static void
 deliver_passing (const FnlPassingSpans *spans, gpointer data)
 {
@@ -274,8 +296,8 @@ deliver_passing (const FnlPassingSpans *spans, gpointer data)
 
   if (run->on_values != NULL)
     add_to_total (run->workers[visit->worker], spans->timer,
-                  multiply_length (visit->length, spans->n_inclusive),
-                  multiply_length (visit->length, spans->n_exclusive), spans->count);
+                  fnl_length_multiply (visit->length, spans->n_inclusive),
+                  fnl_length_multiply (visit->length, spans->n_exclusive), spans->count);
 }
 
 static void
@@ -350,7 +372,7 @@ scan_frame (gsize offset, guint worker_index, gpointer data)
 }
 
 gboolean
-fnl_scan_run (const FnlScan *self,
+fnl_scan_run (FnlScan *self,
               FnlBatchFunc on_instances,
               FnlBatchFunc on_values,
               gpointer data,
@@ -359,11 +381,7 @@ fnl_scan_run (const FnlScan *self,
 {
   guint n_workers = fnl_parallel_get_n_workers ();
   g_autofree Worker **workers = g_new0 (Worker *, n_workers);
-  g_autoptr (FnlLaneIndex) lanes =
-      self->mode == FNL_PER_GAME_FRAME || self->mode == FNL_PER_RENDER_FRAME ? fnl_lane_index_new (
-          self->session, self->pieces, self->frame_kind, self->first_frame, self->n_frames)
-                                                                             : NULL;
-  Run run = { self, on_instances, on_values, data, cancellable, workers, lanes };
+  Run run = { self, on_instances, on_values, data, cancellable, workers, ensure_lane_index (self) };
 
   if (self->mode == FNL_PER_INSTANCE)
     fnl_parallel_for (self->pieces->len, scan_instances, &run);

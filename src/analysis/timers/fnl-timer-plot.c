@@ -56,7 +56,7 @@ fnl_timer_plot_init (FnlCounter *plot,
 {
   const FnlTimer *info = fnl_session_get_timer (session, timer);
   g_auto (Collector) collector = { .timer = info->canonical };
-  const FnlScan *scan = &collector.scan;
+  FnlScan *scan = &collector.scan;
   FnlQuery per_frame = *query;
 
   if (query->mode == FNL_PER_INSTANCE)
@@ -64,6 +64,7 @@ fnl_timer_plot_init (FnlCounter *plot,
 
   fnl_counter_init (plot, info->name, NULL, FNL_UNIT_NANOSECONDS);
   fnl_scan_init (&collector.scan, session, &per_frame);
+  fnl_scan_focus (scan, &collector.timer, 1);
   collector.frames = g_new0 (FnlTime, scan->n_frames);
 
   if (!fnl_scan_run (scan, NULL, collect, &collector, cancellable, error))
@@ -98,6 +99,7 @@ fnl_timer_histogram_new (FnlSession *session,
   FnlTime min;
 
   fnl_scan_init (&collector.scan, session, query);
+  fnl_scan_focus (&collector.scan, &collector.timer, 1);
   collector.tallies = g_new0 (FnlTally, n_workers);
 
   if (!fnl_scan_run (&collector.scan, NULL, collect, &collector, cancellable, error))

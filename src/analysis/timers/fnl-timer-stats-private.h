@@ -3,8 +3,16 @@
 #pragma once
 
 #include "fnl-timer-stats.h"
+#include "scan/fnl-span-scan-private.h"
 
 G_BEGIN_DECLS
+
+typedef enum
+{
+  FNL_METRIC_INCLUSIVE,
+  FNL_METRIC_EXCLUSIVE,
+  FNL_N_METRICS,
+} FnlMetric;
 
 /* Up to this many spans, each value is kept for the percentiles, in 4 bytes. Beyond it the spans
  * are read again instead, as a rule once. */
@@ -16,5 +24,12 @@ GArray *fnl_timer_stats_list (const FnlSession *session,
                               guint64 max_kept_spans,
                               GCancellable *cancellable,
                               GError **error);
+
+/* Sets the summaries of those @rows (FnlTimerStats) whose timers have @passing spans
+ * (FnlPassingSpans), which @scan must leave out. */
+void fnl_timer_stats_summarize_passing (GArray *rows,
+                                        FnlScan *scan,
+                                        const GArray *passing,
+                                        GCancellable *cancellable);
 
 G_END_DECLS

@@ -5,18 +5,16 @@
 #include "fnl-parallel.h"
 #include "math/fnl-duration-lists-private.h"
 #include "math/fnl-multipass-quantiles-private.h"
-#include "scan/fnl-span-scan-private.h"
 
 #define MAX_SIEVE_CELLS (1 << 24)
 #define ROWS_PER_JOB 4
 
-typedef enum
-{
-  INCLUSIVE,
-  EXCLUSIVE,
-  N_METRICS,
-  BOTH = N_METRICS, /* most spans have no children, and so need one value */
-} Metric;
+/* Passing spans are visited frame by frame while that takes at most this many visits for each span
+ * of the query. It is the faster way for a few, and needs no memory. */
+#define MAX_VISITS_PER_SPAN 4
+
+/* The list of the values that are both inclusive and exclusive: most spans have no children. */
+#define BOTH FNL_N_METRICS
 
 /* What one worker has seen of one timer. */
 typedef struct
@@ -24,7 +22,7 @@ typedef struct
   guint64 count;
   FnlSpanLocator longest;
   FnlSpanLocator shortest;
-  FnlDurationList values[N_METRICS + 1];
+  FnlDurationList values[FNL_N_METRICS + 1];
 } Account;
 
 typedef struct
@@ -54,16 +52,18 @@ find_account (const Ledger *ledger, FnlTimerId timer)
   return slot != 0 ? &g_array_index (ledger->accounts, Account, slot - 1) : NULL;
 }
 
-static void
-open_account (Ledger *ledger, FnlTimerId timer)
+static inline Account *
+ensure_account (Ledger *ledger, FnlTimerId timer)
 {
-  Account *account;
+  if (G_UNLIKELY (ledger->slots[timer] == 0))
+    {
+      Account account = { .longest = FNL_SPAN_LOCATOR_NONE, .shortest = FNL_SPAN_LOCATOR_NONE };
 
-  g_array_set_size (ledger->accounts, ledger->accounts->len + 1);
-  ledger->slots[timer] = ledger->accounts->len;
+      g_array_append_val (ledger->accounts, account);
+      ledger->slots[timer] = ledger->accounts->len;
+    }
 
-  account = find_account (ledger, timer);
-  account->longest = account->shortest = FNL_SPAN_LOCATOR_NONE;
+  return &g_array_index (ledger->accounts, Account, ledger->slots[timer] - 1);
 }
 
 static void
@@ -73,12 +73,8 @@ count_instances (const FnlBatch *batch, gpointer data)
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      Account *account;
+      Account *account = ensure_account (ledger, it->timer);
 
-      if (G_UNLIKELY (ledger->slots[it->timer] == 0))
-        open_account (ledger, it->timer);
-
-      account = find_account (ledger, it->timer);
       account->count += 1 + batch->n_more;
 
       if (G_UNLIKELY (it->inclusive >= account->longest.length
@@ -93,6 +89,43 @@ count_instances (const FnlBatch *batch, gpointer data)
     }
 }
 
+/* If visiting the passing spans in each frame would cost too much, counts their instances at once,
+ * takes them out of the scan and returns them (FnlPassingSpans). Otherwise returns NULL. */
+static GArray *
+take_passing_spans (Work *work)
+{
+  g_autoptr (GArray) passing = fnl_scan_list_passing (&work->scan);
+  guint64 n_visits = 0;
+
+  for (guint i = 0; i < passing->len; i++)
+    n_visits += g_array_index (passing, FnlPassingSpans, i).frames->count;
+
+  if (n_visits <= MAX_VISITS_PER_SPAN * work->scan.n_spans)
+    return NULL;
+
+  for (guint i = 0; i < passing->len; i++)
+    {
+      const FnlPassingSpans *spans = &g_array_index (passing, FnlPassingSpans, i);
+      const FnlTally *lengths = &spans->frames->lengths;
+      FnlSpanLocator locator = { lengths->max, spans->start, spans->piece->track->id,
+                                 spans->piece->lane, spans->depth };
+      Account *account;
+
+      if (lengths->count == 0)
+        continue;
+
+      account = ensure_account (work->ledgers, spans->timer);
+      account->count += spans->count * lengths->count;
+      fnl_span_locator_keep_longer (&account->longest, &locator);
+      locator.length = lengths->min;
+      fnl_span_locator_keep_shorter (&account->shortest, &locator);
+    }
+
+  fnl_scan_focus (&work->scan, NULL, 0);
+
+  return g_steal_pointer (&passing);
+}
+
 static void
 keep_values (const FnlBatch *batch, gpointer data)
 {
@@ -102,11 +135,12 @@ keep_values (const FnlBatch *batch, gpointer data)
     {
       FnlDurationList *values = find_account (ledger, it->timer)->values;
 
-      fnl_duration_list_append (&values[it->inclusive == it->exclusive ? BOTH : EXCLUSIVE],
-                                &ledger->pool, it->exclusive);
+      fnl_duration_list_append (
+          &values[it->inclusive == it->exclusive ? BOTH : FNL_METRIC_EXCLUSIVE], &ledger->pool,
+          it->exclusive);
 
       if (it->inclusive != it->exclusive && it->inclusive != FNL_RECURSIVE)
-        fnl_duration_list_append (&values[INCLUSIVE], &ledger->pool, it->inclusive);
+        fnl_duration_list_append (&values[FNL_METRIC_INCLUSIVE], &ledger->pool, it->inclusive);
     }
 }
 
@@ -117,12 +151,12 @@ sift_values (const FnlBatch *batch, gpointer data)
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      gsize set = (gsize) it->timer * N_METRICS;
+      gsize set = (gsize) it->timer * FNL_N_METRICS;
 
-      fnl_quantiles_add (work->sieve, batch->worker, set + EXCLUSIVE, it->exclusive);
+      fnl_quantiles_add (work->sieve, batch->worker, set + FNL_METRIC_EXCLUSIVE, it->exclusive);
 
       if (it->inclusive != FNL_RECURSIVE)
-        fnl_quantiles_add (work->sieve, batch->worker, set + INCLUSIVE, it->inclusive);
+        fnl_quantiles_add (work->sieve, batch->worker, set + FNL_METRIC_INCLUSIVE, it->inclusive);
     }
 }
 
@@ -161,7 +195,7 @@ count_zeros (const Work *work, guint64 n_values)
 }
 
 static gsize
-count_values (const Work *work, FnlTimerId timer, Metric metric)
+count_values (const Work *work, FnlTimerId timer, FnlMetric metric)
 {
   gsize n_values = 0;
 
@@ -176,7 +210,7 @@ count_values (const Work *work, FnlTimerId timer, Metric metric)
 }
 
 static FnlSummary
-summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, Metric metric)
+summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, FnlMetric metric)
 {
   gsize n_values = count_values (work, timer, metric) + count_values (work, timer, BOTH);
   FnlTime *end;
@@ -215,10 +249,11 @@ summarize_rows (gsize job, guint worker, gpointer data)
       FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
 
       row->inclusive = row->exclusive =
-          summarize_kept (work, &work->ledgers[worker], row->timer, INCLUSIVE);
+          summarize_kept (work, &work->ledgers[worker], row->timer, FNL_METRIC_INCLUSIVE);
 
-      if (count_values (work, row->timer, EXCLUSIVE) > 0)
-        row->exclusive = summarize_kept (work, &work->ledgers[worker], row->timer, EXCLUSIVE);
+      if (count_values (work, row->timer, FNL_METRIC_EXCLUSIVE) > 0)
+        row->exclusive =
+            summarize_kept (work, &work->ledgers[worker], row->timer, FNL_METRIC_EXCLUSIVE);
     }
 }
 
@@ -233,10 +268,10 @@ summarize_in_passes (Work *work)
     {
       FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
 
-      row->inclusive =
-          fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * N_METRICS + INCLUSIVE);
-      row->exclusive =
-          fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * N_METRICS + EXCLUSIVE);
+      row->inclusive = fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * FNL_N_METRICS
+                                                                   + FNL_METRIC_INCLUSIVE);
+      row->exclusive = fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * FNL_N_METRICS
+                                                                   + FNL_METRIC_EXCLUSIVE);
     }
 }
 
@@ -267,10 +302,11 @@ fnl_timer_stats_list (const FnlSession *session,
                       GError **error)
 {
   g_auto (Work) work = { .cancellable = cancellable, .n_ledgers = fnl_parallel_get_n_workers () };
+  g_autoptr (GArray) passing = NULL;
 
   fnl_scan_init (&work.scan, session, query);
   if (work.scan.n_spans > max_kept_spans)
-    work.sieve = fnl_quantiles_new (work.scan.n_timers * N_METRICS, work.scan.n_frames,
+    work.sieve = fnl_quantiles_new (work.scan.n_timers * FNL_N_METRICS, work.scan.n_frames,
                                     MIN (max_kept_spans, MAX_SIEVE_CELLS));
   work.rows = g_array_new (FALSE, FALSE, sizeof (FnlTimerStats));
   work.ledgers = g_new0 (Ledger, work.n_ledgers);
@@ -280,6 +316,8 @@ fnl_timer_stats_list (const FnlSession *session,
       work.ledgers[i].slots = g_new0 (guint32, work.scan.n_timers);
       work.ledgers[i].accounts = g_array_new (FALSE, TRUE, sizeof (Account));
     }
+
+  passing = take_passing_spans (&work);
 
   if (!fnl_scan_run (&work.scan, count_instances, work.sieve == NULL ? keep_values : sift_values,
                      &work, cancellable, error))
@@ -292,6 +330,9 @@ fnl_timer_stats_list (const FnlSession *session,
     fnl_parallel_for ((work.rows->len + ROWS_PER_JOB - 1) / ROWS_PER_JOB, summarize_rows, &work);
   else
     summarize_in_passes (&work);
+
+  if (passing != NULL)
+    fnl_timer_stats_summarize_passing (work.rows, &work.scan, passing, cancellable);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;

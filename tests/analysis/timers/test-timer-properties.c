@@ -36,6 +36,7 @@ typedef struct
   guint n_spans;
   guint n_frame_edges;
   guint n_slow_threads; /* whose few spans last for many frames */
+  guint n_even_frames;  /* of about one length, in place of those between edges of spans */
 } Shape;
 
 /* Often 0, so that edges meet; now and then too long for 32 bits. */
@@ -127,6 +128,22 @@ add_frames (Trace *trace, FnlBuilder *scene, guint n_edges)
 }
 
 static void
+add_even_frames (Trace *trace, FnlBuilder *scene, guint n_frames)
+{
+  FnlTime step = pick_time (trace) / n_frames + 2;
+  FnlRange frame = { 0 };
+
+  for (guint i = 0; i < n_frames; i++)
+    {
+      frame = (FnlRange){ frame.end, frame.end
+                                         + (FnlTime) (g_rand_double_range (trace->rand, 0.5, 1.5)
+                                                      * (double) step) };
+      g_array_append_val (trace->frames, frame);
+      fnl_builder_add_frame (scene, FNL_FRAME_GAME, frame, FNL_FRAME_NONE);
+    }
+}
+
+static void
 trace_init (Trace *trace, guint32 seed, Shape shape)
 {
   FnlBuilder *scene = fnl_builder_new ();
@@ -141,7 +158,10 @@ trace_init (Trace *trace, guint32 seed, Shape shape)
   add_thread (trace, scene, shape.n_spans / 8 + 1, 1);
   for (guint i = 0; i < shape.n_slow_threads; i++)
     add_thread (trace, scene, 1 + i % 8, 1000000);
-  add_frames (trace, scene, shape.n_frame_edges);
+  if (shape.n_even_frames > 0)
+    add_even_frames (trace, scene, shape.n_even_frames);
+  else
+    add_frames (trace, scene, shape.n_frame_edges);
   trace->session = scene_finish (scene);
 }
 
@@ -241,7 +261,7 @@ assert_summary (const FnlSummary *summary, GArray *values)
   g_assert_cmpint (summary->min, ==, sorted[0]);
   g_assert_cmpint (summary->max, ==, sorted[n - 1]);
   g_assert_cmpfloat (summary->mean, ==, summary->total / n);
-  g_assert_cmpint ((FnlTime) (2 * summary->median), ==, sorted[(n - 1) / 2] + sorted[n / 2]);
+  g_assert_cmpfloat (2 * summary->median, ==, (double) (sorted[(n - 1) / 2] + sorted[n / 2]));
   g_assert_cmpint (summary->p95, ==, sorted[(95 * n + 99) / 100 - 1]);
   g_assert_cmpint (summary->p99, ==, sorted[(99 * n + 99) / 100 - 1]);
 }
@@ -308,6 +328,9 @@ check_query (const Trace *trace, const FnlQuery *query, guint64 max_kept_spans)
           assert_instance (trace, row->shortest, timer, query->range, row->inclusive.min);
         }
 
+      if (query->mode != FNL_PER_INSTANCE && row->inclusive.max > 0)
+        g_assert_cmpuint (row->longest.track, !=, FNL_ID_NONE);
+
       if (query->mode == FNL_PER_INSTANCE && timer == 0)
         assert_tree_roots (trace, query, row);
     }
@@ -349,7 +372,16 @@ test_spans_that_pass_through_frames (void)
     check_trace (seed, (Shape){ 300, 15 * seed, 20 }, FNL_PER_GAME_FRAME);
 }
 
-/* Large enough for a lane to be cut into pieces. */
+/* With so few spans, those that pass through frames are summarized as runs of frames. */
+static void
+test_far_more_frames_than_spans (void)
+{
+  for (guint32 seed = 1; seed <= 40; seed++)
+    check_trace (seed, (Shape){ 1 + seed % 9, 0, seed % 6, seed % 4 == 0 ? 4000 : 10 * seed },
+                 FNL_PER_GAME_FRAME);
+}
+
+/* Large enough for a lane to be cut into slices. */
 static void
 test_large (void)
 {
@@ -362,5 +394,6 @@ add_timer_property_tests (void)
 {
   g_test_add_func ("/timers/property/small", test_small);
   g_test_add_func ("/timers/property/passing-spans", test_spans_that_pass_through_frames);
+  g_test_add_func ("/timers/property/frame-runs", test_far_more_frames_than_spans);
   g_test_add_func ("/timers/property/large", test_large);
 }
