@@ -6,6 +6,18 @@
 #include <math.h>
 #include <string.h>
 
+gboolean
+fnl_text_has_bad_bytes (const char *text, gsize length)
+{
+  const char *end = text + length;
+
+  while (!g_utf8_validate_len (text, end - text, &text))
+    if (*text++ != '\0')
+      return TRUE;
+
+  return FALSE;
+}
+
 gsize
 fnl_text_get_mark_length (const char *text, gsize length)
 {

@@ -11,6 +11,10 @@ G_BEGIN_DECLS
 /* The length of the UTF-8 byte order mark that @text starts with, or 0. */
 gsize fnl_text_get_mark_length (const char *text, gsize length);
 
+/* Whether @text has bytes that are not UTF-8. A NUL does not count: it is no sign of another
+ * encoding. */
+gboolean fnl_text_has_bad_bytes (const char *text, gsize length);
+
 /* @text on one line, with each control character as a visible symbol: for terminals and labels. */
 char *fnl_text_dup_printable (const char *text);
 

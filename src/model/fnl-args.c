@@ -5,17 +5,24 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "fnl-text.h"
+
 /* An argument is its type in one byte, its key with a NUL, and its value: a text with a NUL, or the
  * bytes of the union's member. */
 
+/* Set in the type's byte of an argument in which bad bytes were replaced. */
+#define MENDED_FLAG 0x80
+
+/* @start is where the argument begins in @args. */
 static void
-append_text (GByteArray *args, const char *text, gssize length)
+append_text (GByteArray *args, guint start, const char *text, gssize length)
 {
   gsize size = length < 0 ? strlen (text) : (gsize) length;
   g_autofree char *valid = NULL;
 
   if (size > 0 && !g_utf8_validate_len (text, size, NULL))
     {
+      args->data[start] |= fnl_text_has_bad_bytes (text, size) ? MENDED_FLAG : 0;
       text = valid = g_utf8_make_valid (text, (gssize) size);
       size = strlen (valid);
     }
@@ -24,13 +31,17 @@ append_text (GByteArray *args, const char *text, gssize length)
   g_byte_array_append (args, (const guint8 *) "", 1);
 }
 
-static void
+/* Returns where the argument begins. */
+static guint
 append_key (GByteArray *args, FnlArgType type, const char *key, gssize key_length)
 {
+  guint start = args->len;
   guint8 tag = type;
 
   g_byte_array_append (args, &tag, 1);
-  append_text (args, key, key_length);
+  append_text (args, start, key, key_length);
+
+  return start;
 }
 
 void
@@ -40,8 +51,7 @@ fnl_args_add_string (GByteArray *args,
                      const char *text,
                      gssize text_length)
 {
-  append_key (args, FNL_ARG_STRING, key, key_length);
-  append_text (args, text, text_length);
+  append_text (args, append_key (args, FNL_ARG_STRING, key, key_length), text, text_length);
 }
 
 void
@@ -51,8 +61,7 @@ fnl_args_add_json (GByteArray *args,
                    const char *text,
                    gssize text_length)
 {
-  append_key (args, FNL_ARG_JSON, key, key_length);
-  append_text (args, text, text_length);
+  append_text (args, append_key (args, FNL_ARG_JSON, key, key_length), text, text_length);
 }
 
 void
@@ -115,10 +124,11 @@ fnl_args_next (FnlArgs *args, FnlArg *arg)
   const guint8 *value;
   gsize size;
 
-  if (args->size == 0 || args->data[0] > FNL_ARG_STATISTICS)
+  if (args->size == 0 || (args->data[0] & ~MENDED_FLAG) > FNL_ARG_STATISTICS)
     return FALSE;
 
-  arg->type = args->data[0];
+  arg->type = args->data[0] & ~MENDED_FLAG;
+  arg->was_mended = (args->data[0] & MENDED_FLAG) != 0;
   take (args, 1);
   if ((arg->key = take_text (args)) == NULL)
     return FALSE;
@@ -140,6 +150,20 @@ fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg)
 {
   while (fnl_args_next (&args, arg))
     if (arg->type == type)
+      return TRUE;
+
+  return FALSE;
+}
+
+gboolean
+fnl_args_find_mended (FnlArgs args, FnlArg *arg)
+{
+  /* Few arguments hold the first byte of U+FFFD, which spares decoding the others. */
+  if (args.size == 0 || memchr (args.data, "\ufffd"[0], args.size) == NULL)
+    return FALSE;
+
+  while (fnl_args_next (&args, arg))
+    if (arg->was_mended)
       return TRUE;
 
   return FALSE;

@@ -38,6 +38,7 @@ typedef enum
 typedef struct
 {
   FnlArgType type;
+  gboolean was_mended; /* its key or its text had bytes that are not UTF-8 */
   const char *key;
   union
   {
@@ -101,5 +102,8 @@ char *fnl_arg_dup_text (const FnlArg *arg);
 
 /* Translated. */
 const char *fnl_statistic_get_title (FnlStatistic statistic);
+
+/* Finds the first argument in which bad bytes were replaced. */
+gboolean fnl_args_find_mended (FnlArgs args, FnlArg *arg);
 
 G_END_DECLS

@@ -176,19 +176,6 @@ limit_text (FnlBuilder *self, const char *text, gssize length)
   return FNL_MAX_NAME_LENGTH;
 }
 
-/* A NUL is replaced too, but is no sign of another encoding. */
-static gboolean
-has_bad_bytes (const char *text, gsize size)
-{
-  const char *end = text + size;
-
-  while (!g_utf8_validate_len (text, end - text, &text))
-    if (*text++ != '\0')
-      return TRUE;
-
-  return FALSE;
-}
-
 /* Reports each name once. Two that differ only in their bad bytes have become one. */
 static void
 report_bad_name (FnlBuilder *self, const char *text, gsize size, const char *valid)
@@ -213,16 +200,23 @@ report_bad_name (FnlBuilder *self, const char *text, gsize size, const char *val
 }
 
 const char *
-fnl_builder_intern (FnlBuilder *self, const char *text, gssize length)
+fnl_builder_intern_in (FnlBuilder *self, FnlInterner *names, const char *text, gssize length)
 {
   gsize size = limit_text (self, text, length);
-  const char *valid = fnl_interner_add (self->session->names, text, size);
+  const char *valid = fnl_interner_add (names, text, size);
 
   /* Replacing a byte makes a text longer. One that was cut may end inside a character. */
-  if (G_UNLIKELY (valid[size] != '\0') && size < FNL_MAX_NAME_LENGTH && has_bad_bytes (text, size))
+  if (G_UNLIKELY (valid[size] != '\0') && size < FNL_MAX_NAME_LENGTH
+      && fnl_text_has_bad_bytes (text, size))
     report_bad_name (self, text, size, valid);
 
   return valid;
+}
+
+const char *
+fnl_builder_intern (FnlBuilder *self, const char *text, gssize length)
+{
+  return fnl_builder_intern_in (self, self->session->names, text, length);
 }
 
 FnlBlobRef
@@ -239,6 +233,10 @@ fnl_builder_keep_text (FnlBuilder *self,
     return fnl_blob_arena_add (heap, time, text, size);
 
   valid = g_utf8_make_valid (text, (gssize) size);
+  if (size < FNL_MAX_NAME_LENGTH && fnl_text_has_bad_bytes (text, size))
+    fnl_builder_add_problem (self, "bad-text", FNL_PROBLEM_NOTE, 1,
+                             (FnlMoment){ time, FNL_ID_NONE },
+                             N_ ("A message had bytes that are not UTF-8, which were replaced."));
 
   return fnl_blob_arena_add (heap, time, valid, strlen (valid));
 }
@@ -246,6 +244,13 @@ fnl_builder_keep_text (FnlBuilder *self,
 FnlBlobRef
 fnl_builder_keep_args (FnlBuilder *self, FnlBlobArena *heap, FnlMoment moment, FnlArgs args)
 {
+  FnlArg arg;
+
+  if (fnl_args_find_mended (args, &arg))
+    fnl_builder_add_problem (
+        self, "bad-text", FNL_PROBLEM_NOTE, 1, moment,
+        N_ ("The argument “%s” had bytes that are not UTF-8, which were replaced."), arg.key);
+
   if (args.size > FNL_MAX_ARGS_SIZE)
     {
       /* Reading stops at the argument that is cut. */

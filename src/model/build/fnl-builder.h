@@ -63,6 +63,12 @@ FnlRange fnl_builder_get_extent (const FnlBuilder *self);
 /* The session's own copy of a name. A @length of -1 means up to the NUL, here and below. */
 const char *fnl_builder_intern (FnlBuilder *self, const char *text, gssize length);
 
+/* Like fnl_builder_intern(), with its limit and its problems, but the copy is kept in @names. */
+const char *fnl_builder_intern_in (FnlBuilder *self,
+                                   FnlInterner *names,
+                                   const char *text,
+                                   gssize length);
+
 /* Adds @count cases to the problem @code. The message of the first is kept: it names the cause and,
  * unless @moment does, the place in the input. It is stored untranslated: @format and its arguments
  * are those of fnl_phrase_new(). Safe from any thread. */
