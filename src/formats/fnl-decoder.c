@@ -1,13 +1,12 @@
 #include "config.h"
 
-#include "fnl-decoder-private.h"
+#include "fnl-decoder.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
 #include "fnl-formats.h"
 #include "fnl-phrase.h"
-#include "io/fnl-inflater.h"
 #include "io/fnl-text-input.h"
 
 /* Up to this size every new byte is sniffed at once, as a live stream needs. */
@@ -17,9 +16,6 @@ struct _FnlDecoder
 {
   FnlReadOptions options;
   FnlBuilder *builder;
-
-  GByteArray *raw_head;  /* the first bytes, until it is known whether they are compressed */
-  FnlInflater *inflater; /* or NULL */
 
   GByteArray *head; /* the first bytes for the reader, until their format is known */
   gsize sniffed_size;
@@ -34,7 +30,6 @@ fnl_decoder_new (const FnlReadOptions *options)
   FnlDecoder *self = g_new0 (FnlDecoder, 1);
 
   self->builder = fnl_builder_new ();
-  self->raw_head = g_byte_array_new ();
   self->head = g_byte_array_new ();
   fnl_read_options_init_copy (&self->options, options);
 
@@ -47,9 +42,7 @@ fnl_decoder_free (FnlDecoder *self)
   if (self->reader != NULL)
     self->format->destroy (self->reader);
 
-  g_clear_pointer (&self->inflater, fnl_inflater_free);
   g_clear_pointer (&self->text_input, fnl_text_input_free);
-  g_clear_pointer (&self->raw_head, g_byte_array_unref);
   g_clear_pointer (&self->head, g_byte_array_unref);
   fnl_builder_free (self->builder);
   fnl_read_options_clear (&self->options);
@@ -145,8 +138,10 @@ is_worth_sniffing (const FnlDecoder *self)
 }
 
 gboolean
-fnl_decoder_feed_plain (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
+fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
 {
+  g_return_val_if_fail (data != NULL || size == 0, FALSE);
+
   if (self->format == NULL && size > 0)
     {
       gsize n_taken = MIN (size, FNL_SNIFF_SIZE - self->head->len);
@@ -161,50 +156,6 @@ fnl_decoder_feed_plain (FnlDecoder *self, const guint8 *data, gsize size, GError
 
   /* A full head is always recognised or refused, so no bytes are left without a format. */
   return self->format == NULL || feed_reader (self, data, size, error);
-}
-
-static gboolean
-take_inflated (const guint8 *data, gsize size, gpointer self, GError **error)
-{
-  return fnl_decoder_feed_plain (self, data, size, error);
-}
-
-static gboolean
-feed_raw (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
-{
-  if (self->inflater != NULL)
-    return fnl_inflater_feed (self->inflater, data, size, error);
-
-  return fnl_decoder_feed_plain (self, data, size, error);
-}
-
-static gboolean
-release_raw_head (FnlDecoder *self, GError **error)
-{
-  g_autoptr (GByteArray) head = g_steal_pointer (&self->raw_head);
-
-  return feed_raw (self, head->data, head->len, error);
-}
-
-gboolean
-fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
-{
-  for (; self->raw_head != NULL && size > 0; data++, size--)
-    {
-      FnlCompression compression;
-      FnlSniffResult result;
-
-      g_byte_array_append (self->raw_head, data, 1);
-      result = fnl_inflater_sniff (self->raw_head->data, self->raw_head->len, &compression);
-
-      if (result == FNL_SNIFF_YES)
-        self->inflater = fnl_inflater_new (compression, take_inflated, self);
-
-      if (result != FNL_SNIFF_NEED_MORE && !release_raw_head (self, error))
-        return FALSE;
-    }
-
-  return feed_raw (self, data, size, error);
 }
 
 /* Names that differed only in bad bytes have become one, and so have their figures. */
@@ -269,7 +220,7 @@ finish_reader (FnlDecoder *self, GError **error)
 }
 
 FnlSession *
-fnl_decoder_finish_plain (FnlDecoder *self, const char *damage, GError **error)
+fnl_decoder_finish_inflated (FnlDecoder *self, const char *damage, GError **error)
 {
   g_autoptr (FnlSession) session = NULL;
 
@@ -296,15 +247,7 @@ fnl_decoder_finish_plain (FnlDecoder *self, const char *damage, GError **error)
 FnlSession *
 fnl_decoder_finish (FnlDecoder *self, GError **error)
 {
-  g_autofree char *damage = NULL;
-
-  if (self->raw_head != NULL && !release_raw_head (self, error))
-    return NULL;
-
-  if (self->inflater != NULL)
-    damage = fnl_inflater_dup_damage (self->inflater);
-
-  return fnl_decoder_finish_plain (self, damage, error);
+  return fnl_decoder_finish_inflated (self, NULL, error);
 }
 
 FnlSession *

@@ -1,5 +1,5 @@
-/* Turns the bytes of any trace into a session: undoes gzip and zstd, recognises the format by its
- * content, and runs its reader. One thread uses it at a time. */
+/* Turns the uncompressed bytes of any trace into a session: recognises the format by its content,
+ * decodes its text, and runs its reader. One thread uses a decoder at a time. */
 
 #pragma once
 
@@ -16,6 +16,10 @@ void fnl_decoder_free (FnlDecoder *self);
 /* After a failure only freeing may follow. */
 gboolean fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **error);
 FnlSession *fnl_decoder_finish (FnlDecoder *self, GError **error);
+
+/* Finishes an input that came out of an FnlInflater. @damage is the result of
+ * fnl_inflater_dup_damage(). It becomes a problem of the session, or the error if there is none. */
+FnlSession *fnl_decoder_finish_inflated (FnlDecoder *self, const char *damage, GError **error);
 
 /* What has come so far. */
 FnlSession *fnl_decoder_snapshot (FnlDecoder *self);

@@ -4,37 +4,30 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "chrome/fnl-chrome-format.h"
-#include "fnl-capture-formats.h"
-#include "fnl-csv-formats.h"
-#include "fnl/fnl-native.h"
-#include "perfetto/fnl-perfetto-format.h"
-#include "unreal/fnl-utrace.h"
+/* Every format, in the order in which they are tried: one is chosen once all those before it have
+ * said no. Those with a magic number come first, so that a live stream is recognised by its first
+ * bytes. Tables of text come next, and then protobuf and JSON. */
+#define FOR_EACH_FORMAT(DO)                                                                        \
+  DO (fnl_native_format)                                                                           \
+  DO (fnl_utrace_format)                                                                           \
+  DO (fnl_unreal_csv_format)                                                                       \
+  DO (fnl_presentmon_format)                                                                       \
+  DO (fnl_mangohud_format)                                                                         \
+  DO (fnl_mangohud_summary_format)                                                                 \
+  DO (fnl_o3de_memory_csv_format)                                                                  \
+  DO (fnl_perfetto_format)                                                                         \
+  DO (fnl_o3de_memory_format)                                                                      \
+  DO (fnl_o3de_profile_format)                                                                     \
+  DO (fnl_vma_format)                                                                              \
+  DO (fnl_capframex_format)                                                                        \
+  DO (fnl_chrome_format)
 
-/* A format is chosen once all those before it have said no. Those with a magic number come first,
- * so that a live stream never waits for the guesswork of the others. */
-static const FnlFormat *const formats[] = {
-  /* With a magic number */
-  &fnl_native_format,
-  &fnl_utrace_format,
+#define DECLARE(format) extern const FnlFormat format;
+#define LIST(format) &(format),
 
-  /* Tables of text */
-  &fnl_unreal_csv_format,
-  &fnl_presentmon_format,
-  &fnl_mangohud_format,
-  &fnl_mangohud_summary_format,
-  &fnl_o3de_memory_csv_format,
+FOR_EACH_FORMAT (DECLARE)
 
-  /* Protobuf and JSON */
-  &fnl_perfetto_format,
-  &fnl_o3de_memory_format,
-  &fnl_o3de_profile_format,
-  &fnl_vma_format,
-  &fnl_capframex_format,
-  &fnl_chrome_format,
-
-  NULL,
-};
+static const FnlFormat *const formats[] = { FOR_EACH_FORMAT (LIST) NULL };
 
 const FnlFormat *const *
 fnl_formats_get_all (void)
@@ -77,4 +70,16 @@ fnl_formats_dup_titles (const char *separator)
     }
 
   return g_string_free (titles, FALSE);
+}
+
+GStrv
+fnl_formats_dup_suffixes (void)
+{
+  g_autoptr (GStrvBuilder) suffixes = g_strv_builder_new ();
+
+  for (const FnlFormat *const *format = formats; *format != NULL; format++)
+    g_strv_builder_addv (suffixes, (const char **) (*format)->suffixes);
+  g_strv_builder_add_many (suffixes, "gz", "zst", NULL);
+
+  return g_strv_builder_end (suffixes);
 }

@@ -19,4 +19,7 @@ FnlSniffResult fnl_formats_sniff (const guint8 *data,
 /* Their translated titles, with @separator between them. */
 char *fnl_formats_dup_titles (const char *separator);
 
+/* The suffixes of all formats and of compressed files. One that formats share is repeated. */
+GStrv fnl_formats_dup_suffixes (void);
+
 G_END_DECLS

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cache/fnl-index.h"
-#include "fnl-decoder-private.h"
+#include "fnl-decoder.h"
 #include "fnl-text.h"
 #include "fnl-wire-lock.h"
 #include "io/fnl-block-source.h"
@@ -67,14 +67,14 @@ read_trace (const char *path,
       if (block != NULL && index != NULL)
         fnl_index_count_input (index, block->size);
 
-      if (block == NULL || !fnl_decoder_feed_plain (decoder, block->data, block->size, error))
+      if (block == NULL || !fnl_decoder_feed (decoder, block->data, block->size, error))
         return NULL;
 
       if (observer->progress != NULL)
         observer->progress (block->fraction, observer->data);
 
       if (block->is_last)
-        return fnl_decoder_finish_plain (decoder, fnl_block_source_get_damage (source), error);
+        return fnl_decoder_finish_inflated (decoder, fnl_block_source_get_damage (source), error);
 
       has_news |= block->size > 0;
       if (observer->partial != NULL && has_news && g_get_monotonic_time () >= next_partial)
@@ -128,6 +128,8 @@ fnl_load (const char *path,
           GCancellable *cancellable,
           GError **error)
 {
+  g_return_val_if_fail (path != NULL, NULL);
+
   wait_for_recorder (path);
   return load (path, options, NULL, observer, cancellable, error);
 }
@@ -142,6 +144,8 @@ fnl_load_cached (const char *path,
 {
   g_autoptr (FnlIndex) index = NULL;
   FnlSession *session;
+
+  g_return_val_if_fail (path != NULL, NULL);
 
   wait_for_recorder (path);
   index = fnl_index_new (path, options);

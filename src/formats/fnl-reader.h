@@ -25,6 +25,10 @@ typedef struct
   const char *id;    /* for scripts, such as "chrome-json" */
   const char *title; /* for people; marked with N_() */
 
+  /* The usual endings of its files' names, without the dot, followed by NULL. They are for file
+   * dialogs only: a format is recognised by its content. */
+  const char *suffixes[3];
+
   FnlSniffResult (*sniff) (const guint8 *data, gsize size);
   gpointer (*create) (FnlBuilder *builder, const FnlReadOptions *options);
 

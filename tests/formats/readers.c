@@ -182,6 +182,16 @@ assert_top_timers (const FnlSession *session, guint kinds, JsonObject *expected)
 }
 
 void
+assert_cut_json_is_kept (const char *text)
+{
+  g_autofree char *json = dup_json (text);
+  g_autoptr (FnlSession) session = fnl_test_decode (json, strlen (json) - 1, 0, NULL);
+
+  g_assert_cmpuint (count_problems (session, "truncated"), ==, 1);
+  assert_survives_cuts (json, strlen (json));
+}
+
+void
 assert_sample_chunks_change_nothing (const char *relative_path)
 {
   g_autofree char *path = fnl_test_dup_sample_path (relative_path);

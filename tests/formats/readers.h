@@ -10,19 +10,21 @@
 
 void add_capframex_tests (void);
 void add_capture_sample_tests (void);
-void add_capture_tests (void);
 void add_chrome_sample_tests (void);
 void add_chrome_tests (void);
 void add_csv_form_tests (void);
 void add_csv_reader_tests (void);
 void add_csv_sample_tests (void);
 void add_decoder_tests (void);
+void add_format_table_tests (void);
 void add_frame_timeline_tests (void);
 void add_generation_tests (void);
 void add_json_tests (void);
 void add_load_tests (void);
+void add_o3de_tests (void);
 void add_perfetto_sample_tests (void);
 void add_perfetto_tests (void);
+void add_vma_tests (void);
 
 /* In the JSON of tests, an apostrophe stands for a quote. */
 char *dup_json (const char *text);
@@ -36,6 +38,9 @@ void assert_json_fails (const char *text, FnlError code, const char *part);
 
 /* Cut at any byte, the input fails or gives no fewer things than a shorter piece did. */
 void assert_survives_cuts (gconstpointer data, gsize size);
+
+/* Without its last byte @text is read as truncated, and it survives any other cut. */
+void assert_cut_json_is_kept (const char *text);
 
 void assert_sample_chunks_change_nothing (const char *relative_path);
 

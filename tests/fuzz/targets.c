@@ -8,6 +8,7 @@
 #include "fnl-fuzz.h"
 #include "fnl-intake.h"
 #include "fnl-test-scene.h"
+#include "fnl-test-session.h"
 
 /* Using a session costs far more than reading it. */
 #define INPUTS_PER_USE 16
@@ -67,14 +68,26 @@ feed_decoder (gpointer decoder, const guint8 *data, gsize size, guint32 choice, 
 }
 
 static gboolean
+feed_inflater (gpointer inflater, const guint8 *data, gsize size, guint32 choice, GError **error)
+{
+  return fnl_inflater_feed (inflater, data, size, error);
+}
+
+static gboolean
 decode (const FnlFuzzInput *input)
 {
   g_autoptr (FnlDecoder) decoder = fnl_decoder_new (NULL);
+  g_autoptr (FnlInflater) inflater = fnl_test_inflater_new (input->data, input->size, decoder);
   g_autoptr (FnlSession) session = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (feed_chunks (input, feed_decoder, decoder, &error))
-    session = fnl_decoder_finish (decoder, &error);
+  if (inflater != NULL ? feed_chunks (input, feed_inflater, inflater, &error)
+                       : feed_chunks (input, feed_decoder, decoder, &error))
+    {
+      g_autofree char *damage = inflater != NULL ? fnl_inflater_dup_damage (inflater) : NULL;
+
+      session = fnl_decoder_finish_inflated (decoder, damage, &error);
+    }
 
   return check_outcome (input, session, error);
 }

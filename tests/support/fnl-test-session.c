@@ -32,6 +32,22 @@ fnl_test_assert_same_session (const FnlSession *a, const FnlSession *b, FnlDumpP
   assert_same_lines (a_dump, b_dump);
 }
 
+static gboolean
+take_inflated (const guint8 *data, gsize size, gpointer decoder, GError **error)
+{
+  return fnl_decoder_feed (decoder, data, size, error);
+}
+
+FnlInflater *
+fnl_test_inflater_new (gconstpointer data, gsize size, FnlDecoder *decoder)
+{
+  FnlCompression compression;
+
+  return fnl_inflater_sniff (data, size, &compression) == FNL_SNIFF_YES
+             ? fnl_inflater_new (compression, take_inflated, decoder)
+             : NULL;
+}
+
 FnlSession *
 fnl_test_decode_in_chunks (gconstpointer data,
                            gsize size,
@@ -40,7 +56,9 @@ fnl_test_decode_in_chunks (gconstpointer data,
                            GError **error)
 {
   g_autoptr (FnlDecoder) decoder = fnl_decoder_new (options);
+  g_autoptr (FnlInflater) inflater = fnl_test_inflater_new (data, size, decoder);
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  g_autofree char *damage = NULL;
   int max_bits = CLAMP ((int) g_bit_storage (size) - 4, 1, 20);
 
   for (gsize offset = 0; offset < size;)
@@ -50,13 +68,16 @@ fnl_test_decode_in_chunks (gconstpointer data,
       gsize length = seed == 0 ? size : MIN (wanted, size - offset);
       g_autofree guint8 *chunk = g_memdup2 ((const guint8 *) data + offset, length);
 
-      if (!fnl_decoder_feed (decoder, chunk, length, error))
+      if (inflater != NULL ? !fnl_inflater_feed (inflater, chunk, length, error)
+                           : !fnl_decoder_feed (decoder, chunk, length, error))
         return NULL;
 
       offset += length;
     }
 
-  return fnl_decoder_finish (decoder, error);
+  damage = inflater != NULL ? fnl_inflater_dup_damage (inflater) : NULL;
+
+  return fnl_decoder_finish_inflated (decoder, damage, error);
 }
 
 FnlSession *

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "fnl-read-options.h"
-#include "fnl-session.h"
+#include "fnl-decoder.h"
+#include "io/fnl-inflater.h"
 
 G_BEGIN_DECLS
 
@@ -28,6 +28,9 @@ char *fnl_test_dump_session (const FnlSession *session, FnlDumpParts parts);
 
 /* Fails at the first line of the dumps that differs. */
 void fnl_test_assert_same_session (const FnlSession *a, const FnlSession *b, FnlDumpParts parts);
+
+/* An inflater that feeds @decoder, or NULL if @data is not compressed. */
+FnlInflater *fnl_test_inflater_new (gconstpointer data, gsize size, FnlDecoder *decoder);
 
 /* Feeds a decoder chunks of random sizes, each in an allocation of its own so that ASan sees a read
  * past its end. A @seed of 0 feeds all at once. */

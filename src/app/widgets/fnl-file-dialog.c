@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-formats.h"
+
 #define DIALOG_KEY "fnl-file-dialog"
 #define ENCODING_CHOICE "encoding"
 
@@ -78,14 +80,12 @@ create_dialog (GtkWidget *widget,
 static void
 add_filters (GtkFileChooser *chooser)
 {
-  static const char *const suffixes[] = { "fnl",         "utrace",  "json",
-                                          "traceevents", "pftrace", "perfetto-trace",
-                                          "csv",         "gz",      "zst" };
+  g_auto (GStrv) suffixes = fnl_formats_dup_suffixes ();
   g_autoptr (GtkFileFilter) traces = gtk_file_filter_new ();
   g_autoptr (GtkFileFilter) all = gtk_file_filter_new ();
 
   gtk_file_filter_set_name (traces, _ ("Traces and Captures"));
-  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
+  for (guint i = 0; suffixes[i] != NULL; i++)
     gtk_file_filter_add_suffix (traces, suffixes[i]);
   gtk_file_chooser_add_filter (chooser, traces);
 

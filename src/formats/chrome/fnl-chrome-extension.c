@@ -520,8 +520,7 @@ fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint
   FnlExtensionFunc read;
   int kind;
 
-  if (!fnl_slice_is (fnl_slice_head (event->category, strlen (FNL_CATEGORY_PREFIX)),
-                     FNL_CATEGORY_PREFIX))
+  if (!fnl_slice_has_prefix (event->category, FNL_CATEGORY_PREFIX))
     return FALSE;
 
   self->event = event;

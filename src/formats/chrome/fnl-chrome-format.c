@@ -1,11 +1,13 @@
-#include "config.h"
+/* Reads Chrome's Trace Event JSON: an object with "traceEvents", an array of events, or events with
+ * nothing around them. */
 
-#include "fnl-chrome-format.h"
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-chrome-list.h"
 #include "fnl-error.h"
+#include "fnl-reader.h"
 #include "syntax/fnl-json-stream.h"
 #include "syntax/fnl-json-text.h"
 
@@ -18,7 +20,7 @@ typedef enum
   LAYOUT_UNDECIDED,
   LAYOUT_WRAPPED,
   LAYOUT_BARE,
-} Layout;
+} EventLayout;
 
 typedef struct
 {
@@ -27,18 +29,18 @@ typedef struct
   FnlChromeExtension *extension;
   FnlChromeList *list;
   FnlJsonStream *stream;
-  Layout layout;
+  EventLayout layout;
   gboolean has_list;
   guint n_details;
   guint unread_sections; /* bits, by their index below */
-} Reader;
+} ChromeReader;
 
 static const char *const unread_sections[] = { "systemTraceEvents", "samples", NULL };
 
 /* The first is that of a wrapper, the others are those of an event. */
 static const char *const telling_keys[] = { "traceEvents", "ph", "ts", "args", NULL };
 
-static Layout
+static EventLayout
 find_layout (const guint8 *data, gsize size)
 {
   FnlJsonCursor cursor = fnl_json_open_head (data, size);
@@ -70,7 +72,7 @@ find_layout (const guint8 *data, gsize size)
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {
-  Layout layout = find_layout (data, size);
+  EventLayout layout = find_layout (data, size);
 
   if (layout == LAYOUT_UNDECIDED)
     return FNL_SNIFF_NEED_MORE;
@@ -81,7 +83,7 @@ sniff (const guint8 *data, gsize size)
 static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 {
-  Reader *self = data;
+  ChromeReader *self = data;
   int section = fnl_slice_find (key, unread_sections);
 
   if (depth == 0 && type == FNL_JSON_OBJECT && self->layout == LAYOUT_WRAPPED)
@@ -100,7 +102,7 @@ choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 }
 
 static void
-add_detail (Reader *self, FnlSlice key, FnlJsonValue value)
+add_detail (ChromeReader *self, FnlSlice key, FnlJsonValue value)
 {
   g_autoptr (GString) scratch = g_string_new (NULL);
   FnlSlice text = fnl_json_get_text (value, scratch);
@@ -129,7 +131,7 @@ add_detail (Reader *self, FnlSlice key, FnlJsonValue value)
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
-  Reader *self = data;
+  ChromeReader *self = data;
   int section = fnl_slice_find (key, unread_sections);
   FnlJsonCursor cursor = fnl_json_enter (value);
   FnlJsonValue inner_key;
@@ -149,14 +151,14 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 static gboolean
 read_items (gpointer data, FnlJsonCursor *cursor, guint64 offset)
 {
-  return fnl_chrome_list_read (((Reader *) data)->list, cursor, offset);
+  return fnl_chrome_list_read (((ChromeReader *) data)->list, cursor, offset);
 }
 
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
   static const FnlJsonHandler handler = { choose, take, read_items };
-  Reader *self = g_new0 (Reader, 1);
+  ChromeReader *self = g_new0 (ChromeReader, 1);
 
   self->builder = builder;
   self->events = fnl_events_new (builder);
@@ -170,7 +172,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer reader)
 {
-  Reader *self = reader;
+  ChromeReader *self = reader;
 
   fnl_json_stream_free (self->stream);
   fnl_chrome_list_free (self->list);
@@ -182,7 +184,7 @@ destroy (gpointer reader)
 static gboolean
 feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
-  Reader *self = reader;
+  ChromeReader *self = reader;
 
   /* The first bytes are those that were sniffed. */
   if (self->layout == LAYOUT_NONE)
@@ -196,7 +198,7 @@ feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 static gboolean
 finish (gpointer reader, GError **error)
 {
-  Reader *self = reader;
+  ChromeReader *self = reader;
   FnlJsonStatus status = fnl_json_stream_finish (self->stream);
   /* The closing brackets are optional, so that a program may stop at any time. */
   g_autofree char *fault = status != FNL_JSON_OK && status != FNL_JSON_UNCLOSED
@@ -243,6 +245,7 @@ finish (gpointer reader, GError **error)
 const FnlFormat fnl_chrome_format = {
   .id = "chrome-json",
   .title = N_ ("Chrome Trace Event JSON"),
+  .suffixes = { "json", "traceevents" },
   .sniff = sniff,
   .create = create,
   .feed = feed,

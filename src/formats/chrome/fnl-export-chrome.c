@@ -372,8 +372,12 @@ write_span_event (const Spans *spans, char phase, const FnlSpan *span, FnlArgs a
     fnl_chrome_add_timestamp (self, phase == 'B' ? span->start : span->end);
 
   if (is_async (spans))
-    g_string_append_printf (fnl_json_begin_value (self->json, "id2"), "{\"local\":\"%u.%u\"}",
-                            TID (track->id), spans->lane);
+    {
+      fnl_json_begin_object (self->json, "id2", FNL_JSON_INLINE);
+      g_string_append_printf (fnl_json_begin_value (self->json, "local"), "\"%u.%u\"",
+                              TID (track->id), spans->lane);
+      fnl_json_end (self->json);
+    }
 
   if (phase != 'E' && spans->timer_uses[span->timer] == TIMER_NEEDS_LOCATION)
     {
@@ -490,5 +494,6 @@ fnl_export_chrome (FnlExport *export)
 
   while (json.depth > 0)
     fnl_json_end (&json);
+  g_string_append_c (text, '\n');
   fnl_export_write (export, text->str, text->len);
 }

@@ -286,8 +286,11 @@ has_only_memory (const FnlSession *session)
 gboolean
 fnl_export_guess_format (const char *path, FnlExportFormat *format, GError **error)
 {
-  g_autofree char *lower = g_ascii_strdown (path, -1);
+  g_autofree char *lower = NULL;
 
+  g_return_val_if_fail (path != NULL, FALSE);
+
+  lower = g_ascii_strdown (path, -1);
   *format = g_str_has_suffix (lower, ".json") ? FNL_EXPORT_CHROME_JSON : FNL_EXPORT_FNL;
   if (*format == FNL_EXPORT_CHROME_JSON || g_str_has_suffix (lower, ".fnl"))
     return TRUE;
@@ -307,7 +310,12 @@ fnl_export (const FnlSession *session,
 {
   g_autoptr (FnlOutput) output = NULL;
   g_autoptr (FnlUsage) usage = NULL;
-  FnlExport self = { session, get_cut (session, range), .cancellable = cancellable };
+  FnlExport self = { session, .cancellable = cancellable };
+
+  g_return_val_if_fail (session != NULL, FALSE);
+  g_return_val_if_fail (path != NULL, FALSE);
+
+  self.range = get_cut (session, range);
 
   if (format == FNL_EXPORT_CHROME_JSON && has_only_memory (session))
     {

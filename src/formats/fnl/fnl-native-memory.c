@@ -7,9 +7,9 @@
 #include "fnl-native-private.h"
 
 static const char *
-intern (FnlGpuMemorySnapshot *snapshot, const char *text)
+intern (FnlNativeReader *self, FnlGpuMemorySnapshot *snapshot, const char *text)
 {
-  return fnl_interner_add (snapshot->names, text, strlen (text));
+  return fnl_builder_intern_in (self->builder, snapshot->names, text, -1);
 }
 
 static FnlGpuMemorySide
@@ -27,11 +27,11 @@ get_fragmentation (guint64 number)
 }
 
 static void
-add_pool (FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
+add_pool (FnlNativeReader *self, FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
 {
   guint64 heap = fnl_wire_to_optional (record->memory_pool.heap, 0);
   FnlGpuMemoryPool pool = {
-    .name = intern (snapshot, record->name),
+    .name = intern (self, snapshot, record->name),
     .side = get_side (record->memory_pool.flags),
     .budget = record->memory_pool.budget,
     .allocated = record->memory_pool.allocated,
@@ -45,11 +45,11 @@ add_pool (FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
 }
 
 static void
-add_allocation (FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
+add_allocation (FnlNativeReader *self, FnlGpuMemorySnapshot *snapshot, const FnlWireFields *record)
 {
   FnlGpuMemoryAllocation allocation = {
-    .name = intern (snapshot, record->name),
-    .usage = fnl_native_or_null (intern (snapshot, record->allocation_text.usage)),
+    .name = intern (self, snapshot, record->name),
+    .usage = fnl_native_or_null (intern (self, snapshot, record->allocation_text.usage)),
     .kind = (record->memory_allocation.flags & FNL_TRACE_GPU_MEMORY_IMAGE) != 0
                 ? FNL_GPU_ALLOCATION_IMAGE
                 : FNL_GPU_ALLOCATION_BUFFER,
@@ -88,19 +88,19 @@ fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record
   else if (record->type == FNL_WIRE_MEMORY_HEAP)
     g_array_append_vals (
         snapshot->heaps,
-        &(FnlGpuMemoryHeap){ intern (snapshot, record->name), get_side (record->memory_heap.flags),
-                             record->memory_heap.budget, record->memory_heap.allocated,
-                             record->memory_heap.used },
+        &(FnlGpuMemoryHeap){ intern (self, snapshot, record->name),
+                             get_side (record->memory_heap.flags), record->memory_heap.budget,
+                             record->memory_heap.allocated, record->memory_heap.used },
         1);
   else if (record->type == FNL_WIRE_MEMORY_POOL)
-    add_pool (snapshot, record);
+    add_pool (self, snapshot, record);
   else if (record->type == FNL_WIRE_MEMORY_END)
     {
       fnl_builder_add_gpu_memory (self->builder, snapshot);
       g_clear_pointer (open, fnl_gpu_memory_snapshot_unref);
     }
   else if (record->memory_allocation.pool < snapshot->pools->len)
-    add_allocation (snapshot, record);
+    add_allocation (self, snapshot, record);
   else
     fnl_native_report_record (self, record);
 }

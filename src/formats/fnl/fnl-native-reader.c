@@ -277,6 +277,7 @@ destroy (gpointer reader)
 const FnlFormat fnl_native_format = {
   .id = "fnl",
   .title = N_ ("Fenceline recording"),
+  .suffixes = { "fnl" },
   .is_binary = TRUE,
   .sniff = sniff,
   .create = create,

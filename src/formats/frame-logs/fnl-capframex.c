@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "fnl-capframex-sensors.h"
-#include "fnl-capture-formats.h"
 #include "fnl-error.h"
 #include "fnl-presents.h"
 #include "fnl-wrapped-values.h"
@@ -30,7 +29,7 @@ typedef struct
   const char *name; /* the session's copy */
   FnlUnit unit;
   GArray *values; /* double; shorter than the rows if the latest runs lack the column */
-} Column;
+} RunColumn;
 
 typedef struct
 {
@@ -42,7 +41,7 @@ typedef struct
   guint n_runs;
   double run_start; /* these two in milliseconds */
   double elapsed;
-} Reader;
+} CapframexReader;
 
 /* By the numbers that CapFrameX gives them. */
 static const char *const present_modes[] = {
@@ -66,7 +65,7 @@ static const char *const renamed_columns[][2] = {
 };
 
 static const char *
-intern_text (Reader *self, FnlJsonValue value)
+intern_text (CapframexReader *self, FnlJsonValue value)
 {
   FnlSlice text = fnl_json_get_text (value, self->capture.scratch);
 
@@ -74,7 +73,7 @@ intern_text (Reader *self, FnlJsonValue value)
 }
 
 static void
-read_info (Reader *self, FnlJsonValue info)
+read_info (CapframexReader *self, FnlJsonValue info)
 {
   FnlJsonCursor cursor = fnl_json_enter (info);
   FnlJsonValue key, value;
@@ -92,21 +91,21 @@ read_info (Reader *self, FnlJsonValue info)
 static void
 clear_column (gpointer data)
 {
-  g_array_unref (((Column *) data)->values);
+  g_array_unref (((RunColumn *) data)->values);
 }
 
 static void
-pad_column (Column *column, guint n_rows)
+pad_column (RunColumn *column, guint n_rows)
 {
   while (column->values->len < n_rows)
     g_array_append_vals (column->values, &(double){ NAN }, 1);
 }
 
 /* Made on first use. NULL, as a failure, past the limit. */
-static Column *
-get_column (Reader *self, const char *heading)
+static RunColumn *
+get_column (CapframexReader *self, const char *heading)
 {
-  Column column = { 0 };
+  RunColumn column = { 0 };
 
   for (gsize i = 0; i < G_N_ELEMENTS (renamed_columns); i++)
     if (g_str_equal (heading, renamed_columns[i][0]))
@@ -115,8 +114,8 @@ get_column (Reader *self, const char *heading)
   column.name = fnl_presents_find_column (heading, &column.unit) ?: heading;
 
   for (guint i = 0; i < self->columns->len; i++)
-    if (g_str_equal (g_array_index (self->columns, Column, i).name, column.name))
-      return &g_array_index (self->columns, Column, i);
+    if (g_str_equal (g_array_index (self->columns, RunColumn, i).name, column.name))
+      return &g_array_index (self->columns, RunColumn, i);
 
   if (self->columns->len == MAX_COLUMNS)
     {
@@ -128,12 +127,12 @@ get_column (Reader *self, const char *heading)
   column.values = g_array_new (FALSE, FALSE, sizeof (double));
   g_array_append_val (self->columns, column);
 
-  return &g_array_index (self->columns, Column, self->columns->len - 1);
+  return &g_array_index (self->columns, RunColumn, self->columns->len - 1);
 }
 
 /* CapFrameX fills the durations that PresentMon did not measure with zeros. */
 static gboolean
-is_unmeasured (const Column *column, const GArray *values)
+is_unmeasured (const RunColumn *column, const GArray *values)
 {
   for (guint i = 0; i < values->len; i++)
     if (fabs (g_array_index (values, double, i)) > 0)
@@ -144,13 +143,13 @@ is_unmeasured (const Column *column, const GArray *values)
 
 /* Adds the values of the rows that are kept: those whose entry in @intervals is a number. */
 static void
-read_column (Reader *self, FnlJsonValue key, FnlJsonValue array, const GArray *intervals)
+read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const GArray *intervals)
 {
   const char *heading = intern_text (self, key);
   FnlJsonCursor cursor = fnl_json_enter (array);
   g_autoptr (GArray) values = NULL;
   FnlJsonValue first;
-  Column *column;
+  RunColumn *column;
 
   if (array.type != FNL_JSON_ARRAY || !fnl_json_next_item (&cursor, &first)
       || fnl_presents_is_clock (heading) || g_str_equal (heading, "PresentMode")
@@ -186,7 +185,7 @@ read_column (Reader *self, FnlJsonValue key, FnlJsonValue array, const GArray *i
 
 /* NAN for those that make no sense, whose rows are left out. */
 static GArray *
-read_intervals (Reader *self, const FnlCaptureObject *data)
+read_intervals (CapframexReader *self, const FnlCaptureObject *data)
 {
   static const char key[] = "MsBetweenPresents";
   GArray *intervals = fnl_capframex_read_numbers (&self->capture, fnl_slice (key),
@@ -218,7 +217,7 @@ next_number (FnlJsonCursor *cursor)
 }
 
 static void
-set_mode (Reader *self, double number)
+set_mode (CapframexReader *self, double number)
 {
   const char *mode;
 
@@ -233,7 +232,7 @@ set_mode (Reader *self, double number)
 }
 
 static void
-add_rows (Reader *self, const FnlCaptureObject *data, const GArray *intervals)
+add_rows (CapframexReader *self, const FnlCaptureObject *data, const GArray *intervals)
 {
   FnlJsonCursor clocks = fnl_json_enter (fnl_capture_find (data, "TimeInSeconds"));
   FnlJsonCursor modes = fnl_json_enter (fnl_capture_find (data, "PresentMode"));
@@ -257,7 +256,7 @@ add_rows (Reader *self, const FnlCaptureObject *data, const GArray *intervals)
 }
 
 static void
-read_capture_data (Reader *self, FnlSlice name, FnlJsonValue object)
+read_capture_data (CapframexReader *self, FnlSlice name, FnlJsonValue object)
 {
   FnlJsonCursor cursor = fnl_json_enter (object);
   g_autoptr (GArray) intervals = NULL;
@@ -283,7 +282,7 @@ read_capture_data (Reader *self, FnlSlice name, FnlJsonValue object)
   /* A key that an object repeats has added its values twice. */
   for (guint i = 0; i < self->columns->len; i++)
     {
-      GArray *values = g_array_index (self->columns, Column, i).values;
+      GArray *values = g_array_index (self->columns, RunColumn, i).values;
 
       g_array_set_size (values, MIN (values->len, self->presents.rows->len));
     }
@@ -295,7 +294,7 @@ static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 {
   static const char *const run_members[] = { "CaptureData", "SensorData", "SensorData2", NULL };
-  Reader *self = data;
+  CapframexReader *self = data;
 
   if (depth == DEPTH_RUN_MEMBER)
     return type != FNL_JSON_NULL && fnl_slice_find (key, run_members) >= 0 ? FNL_JSON_TAKE
@@ -322,7 +321,7 @@ choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
-  Reader *self = data;
+  CapframexReader *self = data;
 
   if (self->capture.error != NULL)
     return;
@@ -338,20 +337,20 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {
-  return fnl_capture_sniff (data, size, FNL_CAPTURE_CAPFRAMEX);
+  return fnl_capture_sniff (data, size, (const char *[]){ "Runs", NULL }, 1U << FNL_JSON_ARRAY);
 }
 
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
   static const FnlJsonHandler handler = { choose, take };
-  Reader *self = g_new0 (Reader, 1);
+  CapframexReader *self = g_new0 (CapframexReader, 1);
 
   fnl_capture_init (&self->capture, builder, &handler);
   fnl_presents_init (&self->presents);
   self->frame_time = options->frame_time;
   self->sensors = fnl_capframex_sensors_new (&self->capture);
-  self->columns = g_array_new (FALSE, FALSE, sizeof (Column));
+  self->columns = g_array_new (FALSE, FALSE, sizeof (RunColumn));
   g_array_set_clear_func (self->columns, clear_column);
 
   return self;
@@ -360,7 +359,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer reader)
 {
-  Reader *self = reader;
+  CapframexReader *self = reader;
 
   fnl_capture_clear (&self->capture);
   fnl_presents_clear (&self->presents);
@@ -373,14 +372,14 @@ static gboolean
 finish (gpointer reader, GError **error)
 {
   g_autoptr (GArray) series = g_array_new (FALSE, FALSE, sizeof (FnlPresentSeries));
-  Reader *self = reader;
+  CapframexReader *self = reader;
 
   if (!fnl_capture_finish (&self->capture, "Runs", error))
     return FALSE;
 
   for (guint i = 0; i < self->columns->len; i++)
     {
-      Column *column = &g_array_index (self->columns, Column, i);
+      RunColumn *column = &g_array_index (self->columns, RunColumn, i);
 
       pad_column (column, self->presents.rows->len);
       g_array_append_vals (series,
@@ -401,6 +400,7 @@ finish (gpointer reader, GError **error)
 const FnlFormat fnl_capframex_format = {
   .id = "capframex-json",
   .title = N_ ("CapFrameX capture"),
+  .suffixes = { "json" },
   .sniff = sniff,
   .create = create,
   .feed = fnl_capture_feed,

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-frame-log-private.h"
+#include "fnl-frame-log.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -12,7 +12,7 @@ typedef struct
   FnlCounterId counter;
   gboolean keeps_every_row;
   double value;
-} Column;
+} LogColumn;
 
 void
 fnl_frame_log_clear (FnlFrameLog *self)
@@ -23,11 +23,11 @@ fnl_frame_log_clear (FnlFrameLog *self)
 guint
 fnl_frame_log_add_column (FnlFrameLog *self, const char *name, FnlUnit unit)
 {
-  Column column = { fnl_builder_add_counter (self->builder, name, FNL_FRAME_LOG_GROUP, unit),
-                    g_str_equal (name, FNL_SAMPLED_FRAME_TIME), NAN };
+  LogColumn column = { fnl_builder_add_counter (self->builder, name, FNL_FRAME_LOG_GROUP, unit),
+                       g_str_equal (name, FNL_SAMPLED_FRAME_TIME), NAN };
 
   if (self->columns == NULL)
-    self->columns = g_array_new (FALSE, FALSE, sizeof (Column));
+    self->columns = g_array_new (FALSE, FALSE, sizeof (LogColumn));
 
   return g_array_append_val (self->columns, column)->len - 1;
 }
@@ -36,14 +36,14 @@ void
 fnl_frame_log_rename_column (FnlFrameLog *self, guint column, const char *name, FnlUnit unit)
 {
   fnl_builder_describe_counter (self->builder,
-                                g_array_index (self->columns, Column, column).counter, name,
+                                g_array_index (self->columns, LogColumn, column).counter, name,
                                 FNL_FRAME_LOG_GROUP, unit);
 }
 
 void
 fnl_frame_log_fill (FnlFrameLog *self, guint column, double value)
 {
-  Column *found = &g_array_index (self->columns, Column, column);
+  LogColumn *found = &g_array_index (self->columns, LogColumn, column);
 
   found->value = value;
   fnl_builder_add_counter_value (self->builder, found->counter, 0, value);
@@ -103,7 +103,7 @@ fnl_frame_log_add_value (FnlFrameLog *self, FnlTime time)
 void
 fnl_frame_log_set (FnlFrameLog *self, guint column, double value)
 {
-  Column *found = &g_array_index (self->columns, Column, column);
+  LogColumn *found = &g_array_index (self->columns, LogColumn, column);
 
   /* Most columns of most logs seldom change. */
   if ((value == found->value || (isnan (value) && isnan (found->value))) && !found->keeps_every_row)

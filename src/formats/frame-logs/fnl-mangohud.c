@@ -6,8 +6,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-csv-formats.h"
-#include "fnl-frame-log-private.h"
+#include "fnl-frame-log.h"
 
 /* How far the frame times may be from adding up to the time that has passed. */
 #define TOLERANCE 0.05
@@ -29,10 +28,10 @@ typedef struct
   GArray *values; /* row after row */
   guint64 n_rows;
   double milliseconds_per_unit;
-} Log;
+} MangoLog;
 
 static void
-set_names (Log *self, const FnlCsvRow *row, const char *const *spellings)
+set_names (MangoLog *self, const FnlCsvRow *row, const char *const *spellings)
 {
   g_ptr_array_set_size (self->names, 0);
 
@@ -54,7 +53,7 @@ is_whole_number (const FnlCsvCell *cell)
 /* MangoHud quotes nothing, so the commas in names such as "llvmpipe (LLVM 15.0.6, 256 bits)" split
  * them. Returns the end of the cells that make up the fact @index, which starts at cell @first. */
 static guint
-find_end_of_fact (const Log *self, const FnlCsvRow *row, guint index, guint first)
+find_end_of_fact (const MangoLog *self, const FnlCsvRow *row, guint index, guint first)
 {
   guint n_later = self->names->len - index - 1, end = first + 1;
 
@@ -79,7 +78,7 @@ find_end_of_fact (const Log *self, const FnlCsvRow *row, guint index, guint firs
 }
 
 static void
-set_metadata (Log *self, const FnlCsvRow *row)
+set_metadata (MangoLog *self, const FnlCsvRow *row)
 {
   for (guint index = 0, first = 0; index < self->names->len; index++)
     {
@@ -96,7 +95,7 @@ set_metadata (Log *self, const FnlCsvRow *row)
 static void
 read_preamble (gpointer data, const FnlCsvRow *row)
 {
-  Log *self = data;
+  MangoLog *self = data;
 
   if (row->n_cells > 1 || !fnl_csv_cell_is (row->cells, "FRAME METRICS"))
     set_metadata (self, row);
@@ -119,7 +118,7 @@ is_header (const FnlCsvRow *row)
 static void
 read_header (gpointer data, const FnlCsvRow *row)
 {
-  Log *self = data;
+  MangoLog *self = data;
 
   set_names (self, row, known_columns);
   self->fps = fnl_csv_row_find (row, "fps");
@@ -128,7 +127,7 @@ read_header (gpointer data, const FnlCsvRow *row)
 }
 
 static double
-get_value (const Log *self, guint64 row, guint column)
+get_value (const MangoLog *self, guint64 row, guint column)
 {
   return column < self->names->len
              ? g_array_index (self->values, double, row * self->names->len + column)
@@ -136,7 +135,7 @@ get_value (const Log *self, guint64 row, guint column)
 }
 
 static double
-get_frame_time (const Log *self, guint64 row)
+get_frame_time (const MangoLog *self, guint64 row)
 {
   if (self->frame_time == FNL_CSV_NO_COLUMN)
     return 1000 / get_value (self, row, self->fps);
@@ -146,14 +145,14 @@ get_frame_time (const Log *self, guint64 row)
 
 /* In nanoseconds. The versions without a frame time count microseconds. */
 static double
-get_elapsed (const Log *self, guint64 row)
+get_elapsed (const MangoLog *self, guint64 row)
 {
   return get_value (self, row, self->elapsed)
          * (self->frame_time == FNL_CSV_NO_COLUMN ? FNL_MICROSECOND : 1);
 }
 
 static gboolean
-check_clock (Log *self, const FnlCsvRow *row)
+check_clock (MangoLog *self, const FnlCsvRow *row)
 {
   double elapsed = get_elapsed (self, self->n_rows);
 
@@ -174,7 +173,7 @@ check_clock (Log *self, const FnlCsvRow *row)
 
 /* The clock and the frame time are checked with the row as a whole. */
 static double
-read_value (Log *self, const FnlCsvRow *row, guint column)
+read_value (MangoLog *self, const FnlCsvRow *row, guint column)
 {
   const char *name = self->names->pdata[column];
 
@@ -189,7 +188,7 @@ read_value (Log *self, const FnlCsvRow *row, guint column)
 static void
 read_row (gpointer data, const FnlCsvRow *row)
 {
-  Log *self = data;
+  MangoLog *self = data;
   guint width = self->names->len;
 
   if (fnl_csv_cell_is (fnl_csv_row_get (row, self->fps), "fps")
@@ -213,7 +212,7 @@ read_row (gpointer data, const FnlCsvRow *row)
 /* A frame time times its rate is about a thousand in milliseconds, and a million in microseconds.
  */
 static gboolean
-is_in_microseconds (const Log *self)
+is_in_microseconds (const MangoLog *self)
 {
   guint64 n_votes = 0;
 
@@ -223,8 +222,9 @@ is_in_microseconds (const Log *self)
   return 2 * n_votes > self->n_rows;
 }
 
+/* Whether the rows are readings taken at an interval, and not one for each frame. */
 static gboolean
-is_sampled (const Log *self)
+has_periodic_rows (const MangoLog *self)
 {
   double passed = (get_elapsed (self, self->n_rows - 1) - get_elapsed (self, 0)) / FNL_MILLISECOND,
          total = 0;
@@ -236,7 +236,7 @@ is_sampled (const Log *self)
 }
 
 static gboolean
-is_series (const Log *self, guint column)
+is_series (const MangoLog *self, guint column)
 {
   guint64 row = 0;
 
@@ -247,9 +247,9 @@ is_series (const Log *self, guint column)
 }
 
 static void
-report_doubts (Log *self, gboolean rows_are_samples)
+report_doubts (MangoLog *self, gboolean is_periodic)
 {
-  if (rows_are_samples)
+  if (is_periodic)
     fnl_csv_report (
         self->log.csv, "sampled-rows", FNL_PROBLEM_NOTE,
         N_ ("The rows are samples taken at an interval, not frames, so most frames and hitches are not in the log. MangoHud logs every frame with log_interval=0."));
@@ -263,18 +263,18 @@ report_doubts (Log *self, gboolean rows_are_samples)
 static gboolean
 finish (gpointer data)
 {
-  Log *self = data;
+  MangoLog *self = data;
   g_autoptr (GArray) series = g_array_new (FALSE, FALSE, sizeof (guint));
-  gboolean rows_are_samples;
+  gboolean is_periodic;
 
   if (self->n_rows == 0)
     return FALSE;
 
   self->milliseconds_per_unit = is_in_microseconds (self) ? 0.001 : 1;
-  rows_are_samples = is_sampled (self);
-  report_doubts (self, rows_are_samples);
+  is_periodic = has_periodic_rows (self);
+  report_doubts (self, is_periodic);
 
-  fnl_frame_log_add_column (&self->log, rows_are_samples ? FNL_SAMPLED_FRAME_TIME : "FrameTime",
+  fnl_frame_log_add_column (&self->log, is_periodic ? FNL_SAMPLED_FRAME_TIME : "FrameTime",
                             FNL_UNIT_MILLISECONDS);
   for (guint column = 0; column < self->names->len; column++)
     if (is_series (self, column))
@@ -288,7 +288,7 @@ finish (gpointer data)
 
   for (guint64 row = 0; row < self->n_rows; row++)
     {
-      if (rows_are_samples)
+      if (is_periodic)
         fnl_frame_log_add_value (&self->log,
                                  MAX (llround (get_elapsed (self, row)), self->log.row.end + 1));
       else
@@ -306,10 +306,10 @@ finish (gpointer data)
 static gpointer
 create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
-  Log log = { { csv, builder },
-              g_ptr_array_new_with_free_func (g_free),
-              .values = g_array_new (FALSE, FALSE, sizeof (double)),
-              .milliseconds_per_unit = 1 };
+  MangoLog log = { { csv, builder },
+                   g_ptr_array_new_with_free_func (g_free),
+                   .values = g_array_new (FALSE, FALSE, sizeof (double)),
+                   .milliseconds_per_unit = 1 };
 
   return g_memdup2 (&log, sizeof log);
 }
@@ -317,7 +317,7 @@ create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer data)
 {
-  Log *self = data;
+  MangoLog *self = data;
 
   fnl_frame_log_clear (&self->log);
   g_ptr_array_unref (self->names);
@@ -341,7 +341,7 @@ is_summary_header (const FnlCsvRow *row)
 static void
 read_summary_row (gpointer data, const FnlCsvRow *row)
 {
-  Log *self = data;
+  MangoLog *self = data;
 
   if (!fnl_csv_check_width (self->log.csv, row, self->names->len, self->names->len))
     return;
@@ -362,7 +362,7 @@ read_summary_row (gpointer data, const FnlCsvRow *row)
 static gboolean
 finish_summary (gpointer data)
 {
-  Log *self = data;
+  MangoLog *self = data;
 
   fnl_csv_report (
       self->log.csv, "summary-only", FNL_PROBLEM_NOTE,

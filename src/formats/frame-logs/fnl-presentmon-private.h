@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "fnl-frame-log-private.h"
+#include "fnl-frame-log.h"
 #include "fnl-presents.h"
 
 G_BEGIN_DECLS

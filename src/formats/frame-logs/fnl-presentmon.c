@@ -5,7 +5,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-csv-formats.h"
 #include "fnl-presentmon-private.h"
 
 static const char *const descriptions[] = { "Runtime", "PresentRuntime", "PresentMode", "FrameType",

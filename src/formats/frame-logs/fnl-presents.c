@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "fnl-frame-generation-private.h"
-#include "fnl-frame-log-private.h"
+#include "fnl-frame-log.h"
 #include "frames/fnl-frame-sources.h"
 
 /* Each is spelled as the series will be, whichever version wrote it. */

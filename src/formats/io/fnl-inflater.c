@@ -32,7 +32,7 @@ typedef struct
 {
   gsize n_read;
   gsize n_written;
-} Step;
+} InflateStep;
 
 FnlSniffResult
 fnl_inflater_sniff (const guint8 *data, gsize size, FnlCompression *compression)
@@ -101,7 +101,7 @@ fnl_inflater_free (FnlInflater *self)
   g_free (self);
 }
 
-static Step
+static InflateStep
 step_zlib (FnlInflater *self, const guint8 *data, gsize size)
 {
   z_stream *stream = &self->zlib;
@@ -109,7 +109,7 @@ step_zlib (FnlInflater *self, const guint8 *data, gsize size)
 
   /* Tapes and some servers pad a file with zeros. */
   if (self->is_between_members && (size == 0 || *data == 0))
-    return (Step){ .n_read = MIN (size, 1) };
+    return (InflateStep){ .n_read = MIN (size, 1) };
 
   stream->next_in = data;
   stream->avail_in = MIN (size, G_MAXINT);
@@ -123,10 +123,10 @@ step_zlib (FnlInflater *self, const guint8 *data, gsize size)
   else if (status != Z_OK && status != Z_BUF_ERROR)
     self->damage = stream->msg != NULL ? stream->msg : zError (status);
 
-  return (Step){ stream->next_in - data, OUTPUT_SIZE - stream->avail_out };
+  return (InflateStep){ stream->next_in - data, OUTPUT_SIZE - stream->avail_out };
 }
 
-static Step
+static InflateStep
 step_zstd (FnlInflater *self, const guint8 *data, gsize size)
 {
   ZSTD_inBuffer in = { data, size, 0 };
@@ -138,7 +138,7 @@ step_zstd (FnlInflater *self, const guint8 *data, gsize size)
   else if (in.pos > 0 || out.pos > 0)
     self->is_between_members = status == 0;
 
-  return (Step){ in.pos, out.pos };
+  return (InflateStep){ in.pos, out.pos };
 }
 
 gboolean
@@ -165,7 +165,7 @@ check_expansion (const FnlInflater *self, GError **error)
 gboolean
 fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **error)
 {
-  Step step = { 0 };
+  InflateStep step = { 0 };
 
   while (self->damage == NULL && (size > 0 || step.n_written == OUTPUT_SIZE))
     {

@@ -64,12 +64,13 @@ fnl_text_input_free (FnlTextInput *self)
 static gboolean
 is_ascii_stride (const char *at)
 {
-  guint8 bits = 0;
+  guint64 words[ASCII_STRIDE / sizeof (guint64)], bits = 0;
 
-  for (int i = 0; i < ASCII_STRIDE; i++)
-    bits |= (guint8) at[i];
+  memcpy (words, at, sizeof words);
+  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
+    bits |= words[i];
 
-  return bits < 0x80;
+  return (bits & G_GUINT64_CONSTANT (0x8080808080808080)) == 0;
 }
 
 /* Where the valid UTF-8 from @at on ends. A NUL counts as valid: readers know binary data, and the

@@ -5,8 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-csv-formats.h"
-#include "syntax/fnl-csv-private.h"
+#include "syntax/fnl-csv.h"
 
 #define GREATEST_EXACT_DOUBLE 9007199254740992.0
 
@@ -34,7 +33,7 @@ typedef struct
   guint32 heaps[2];
   guint columns[N_FIELDS];
   guint width;
-} Capture;
+} MemoryTable;
 
 /* O3DE quotes nothing, so the commas in a name split it into several cells. These are the ways in
  * which a row can hold the cells that this makes too many. */
@@ -42,7 +41,7 @@ typedef enum
 {
   LAYOUT_SHIFTED, /* the name's cells push the later ones to the right, as in O3DE's own file */
   LAYOUT_SPILLED, /* they spilled past the header in a spreadsheet, before columns were moved */
-} Layout;
+} RowLayout;
 
 static gboolean
 is_header (const FnlCsvRow *row)
@@ -60,7 +59,7 @@ get_heading_length (Field field)
 static void
 read_header (gpointer data, const FnlCsvRow *row)
 {
-  Capture *self = data;
+  MemoryTable *self = data;
 
   self->width = row->n_cells;
 
@@ -72,7 +71,11 @@ read_header (gpointer data, const FnlCsvRow *row)
 
 /* Makes @fields the cells of @row in the order that O3DE writes them, which is that of Field. */
 static void
-arrange (const Capture *self, const FnlCsvRow *row, Layout layout, guint n_extra, FnlCsvRow *fields)
+arrange (const MemoryTable *self,
+         const FnlCsvRow *row,
+         RowLayout layout,
+         guint n_extra,
+         FnlCsvRow *fields)
 {
   fields->n_cells = N_FIELDS + n_extra;
   fields->cells = g_renew (FnlCsvCell, fields->cells, fields->n_cells);
@@ -100,7 +103,7 @@ find_cell (const FnlCsvRow *fields, Field field)
 }
 
 static gboolean
-has_numbers (const Capture *self, const FnlCsvRow *fields)
+has_numbers (const MemoryTable *self, const FnlCsvRow *fields)
 {
   static const Field numbers[] = { SIDE, KIND, SIZE, FLAGS };
 
@@ -130,7 +133,7 @@ have_same_cells (const FnlCsvRow *a, const FnlCsvRow *b)
 
 /* Arranges @row by the layout that puts numbers where they belong. */
 static void
-find_fields (Capture *self, const FnlCsvRow *row, FnlCsvRow *fields)
+find_fields (MemoryTable *self, const FnlCsvRow *row, FnlCsvRow *fields)
 {
   guint n_extra = MAX (row->n_cells, self->width) - self->width;
   g_auto (FnlCsvRow) spilled = { 0 };
@@ -164,7 +167,7 @@ find_fields (Capture *self, const FnlCsvRow *row, FnlCsvRow *fields)
 
 /* A spreadsheet that writes 5.36871E+09 has lost digits, so that is no size. */
 static gboolean
-read_integer (Capture *self, const FnlCsvRow *row, Field field, guint64 limit, guint64 *value)
+read_integer (MemoryTable *self, const FnlCsvRow *row, Field field, guint64 limit, guint64 *value)
 {
   g_autofree char *text = fnl_csv_row_dup (row, find_cell (row, field));
   double number;
@@ -189,15 +192,15 @@ read_integer (Capture *self, const FnlCsvRow *row, Field field, guint64 limit, g
 }
 
 static const char *
-intern (Capture *self, const FnlCsvRow *row, guint first, guint end)
+intern (MemoryTable *self, const FnlCsvRow *row, guint first, guint end)
 {
   g_autofree char *text = fnl_csv_row_dup_joined (row, first, end);
 
-  return fnl_interner_add (self->snapshot->names, text, strlen (text));
+  return fnl_builder_intern_in (self->builder, self->snapshot->names, text, -1);
 }
 
 static guint32
-get_pool (Capture *self, const char *name, FnlGpuMemorySide side)
+get_pool (MemoryTable *self, const char *name, FnlGpuMemorySide side)
 {
   FnlGpuMemorySnapshot *snapshot = self->snapshot;
   gpointer index;
@@ -222,7 +225,7 @@ get_pool (Capture *self, const char *name, FnlGpuMemorySide side)
 }
 
 static void
-add_to_totals (Capture *self, const FnlGpuMemoryAllocation *allocation)
+add_to_totals (MemoryTable *self, const FnlGpuMemoryAllocation *allocation)
 {
   FnlGpuMemoryPool *pool =
       &g_array_index (self->snapshot->pools, FnlGpuMemoryPool, allocation->pool);
@@ -240,7 +243,7 @@ add_to_totals (Capture *self, const FnlGpuMemoryAllocation *allocation)
 static void
 read_row (gpointer data, const FnlCsvRow *row)
 {
-  Capture *self = data;
+  MemoryTable *self = data;
   FnlGpuMemoryAllocation allocation = { .fragmentation = NAN };
   g_auto (FnlCsvRow) fields = { 0 };
   guint64 side, kind;
@@ -272,7 +275,7 @@ read_row (gpointer data, const FnlCsvRow *row)
 static gboolean
 finish (gpointer data)
 {
-  Capture *self = data;
+  MemoryTable *self = data;
 
   fnl_builder_add_gpu_memory (self->builder, self->snapshot);
 
@@ -282,10 +285,10 @@ finish (gpointer data)
 static gpointer
 create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
-  Capture capture = { csv,
-                      builder,
-                      fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_O3DE),
-                      { g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL) } };
+  MemoryTable capture = { csv,
+                          builder,
+                          fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_O3DE),
+                          { g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL) } };
 
   capture.snapshot->totals_are_sums = TRUE;
 
@@ -295,7 +298,7 @@ create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer data)
 {
-  Capture *self = data;
+  MemoryTable *self = data;
 
   fnl_gpu_memory_snapshot_unref (self->snapshot);
   g_hash_table_unref (self->pools[FNL_GPU_MEMORY_HOST]);

@@ -177,11 +177,16 @@ fnl_gpu_memory_snapshot_save (const FnlGpuMemorySnapshot *snapshot,
                               GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  g_autofree List *lists = g_new (List, 2 * snapshot->pools->len);
-  g_autofree guint *next = g_new (guint, snapshot->allocations->len);
+  g_autofree List *lists = NULL;
+  g_autofree guint *next = NULL;
   FnlJsonWriter json = { text };
-  Saving saving = { snapshot, &json, lists, next };
+  Saving saving = { snapshot, &json };
 
+  g_return_val_if_fail (snapshot != NULL, FALSE);
+  g_return_val_if_fail (path != NULL, FALSE);
+
+  saving.lists = lists = g_new (List, 2 * snapshot->pools->len);
+  saving.next = next = g_new (guint, snapshot->allocations->len);
   chain_allocations (&saving);
 
   fnl_json_begin_object (&json, NULL, FNL_JSON_LINES);

@@ -5,7 +5,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-capture-formats.h"
 #include "syntax/fnl-json-capture.h"
 #include "syntax/fnl-json-number.h"
 
@@ -20,18 +19,18 @@ typedef struct
   guint64 allocated;
   guint64 used;
   guint64 allocation_bytes;
-} Reader;
+} MemoryReader;
 
 /* In the order of FnlGpuMemorySide. */
 static const char *const side_names[] = { "Host", "Device", NULL };
 
 static const char *
-get_name (Reader *self, const FnlCaptureObject *object, const char *key)
+get_name (MemoryReader *self, const FnlCaptureObject *object, const char *key)
 {
   FnlSlice text = fnl_capture_get_text (object, key);
 
-  return fnl_interner_add (self->snapshot->names, text.data,
-                           MIN (text.length, FNL_MAX_NAME_LENGTH));
+  return fnl_builder_intern_in (self->capture.builder, self->snapshot->names, text.data,
+                                (gssize) text.length);
 }
 
 static gboolean
@@ -59,7 +58,7 @@ get_fragmentation (const FnlCaptureObject *object, const char *key)
 }
 
 static void
-read_allocation (Reader *self, const FnlCaptureObject *item, FnlAllocationKind kind)
+read_allocation (MemoryReader *self, const FnlCaptureObject *item, FnlAllocationKind kind)
 {
   FnlGpuMemoryAllocation allocation = { .kind = kind,
                                         .pool = self->snapshot->pools->len,
@@ -87,7 +86,7 @@ read_allocation (Reader *self, const FnlCaptureObject *item, FnlAllocationKind k
 }
 
 static void
-read_list (Reader *self,
+read_list (MemoryReader *self,
            const FnlCaptureObject *pool,
            const char *key,
            const char *count_key,
@@ -114,7 +113,7 @@ read_list (Reader *self,
 
 /* The keys that pools and saved heaps share. */
 static FnlGpuMemoryHeap
-read_usage (Reader *self, const FnlCaptureObject *object, const char *name_key)
+read_usage (MemoryReader *self, const FnlCaptureObject *object, const char *name_key)
 {
   FnlGpuMemoryHeap usage;
 
@@ -128,7 +127,7 @@ read_usage (Reader *self, const FnlCaptureObject *object, const char *name_key)
 }
 
 static void
-read_pool (Reader *self, const FnlCaptureObject *object)
+read_pool (MemoryReader *self, const FnlCaptureObject *object)
 {
   FnlGpuMemoryHeap usage = read_usage (self, object, "PoolName");
   FnlGpuMemoryPool pool = { usage.name,   usage.side,      FNL_ID_NONE,
@@ -155,7 +154,7 @@ read_pool (Reader *self, const FnlCaptureObject *object)
 }
 
 static void
-read_extras (Reader *self, const FnlCaptureObject *extras)
+read_extras (MemoryReader *self, const FnlCaptureObject *extras)
 {
   static const char *const flag_sets[] = {
     [FNL_GPU_MEMORY_FLAGS_VULKAN] = "Vulkan", [FNL_GPU_MEMORY_FLAGS_O3DE] = "O3DE", NULL
@@ -200,7 +199,7 @@ choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
-  Reader *self = data;
+  MemoryReader *self = data;
   FnlCapture *capture = &self->capture;
   FnlCaptureObject object;
 
@@ -229,14 +228,16 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {
-  return fnl_capture_sniff (data, size, FNL_CAPTURE_O3DE_MEMORY);
+  /* In a dump of VMA 2, "Pools" is an object. */
+  return fnl_capture_sniff (data, size, (const char *[]){ "Pools", NULL },
+                            ~(1U << FNL_JSON_OBJECT));
 }
 
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
   static const FnlJsonHandler handler = { choose, take };
-  Reader *self = g_new0 (Reader, 1);
+  MemoryReader *self = g_new0 (MemoryReader, 1);
 
   fnl_capture_init (&self->capture, builder, &handler);
   self->snapshot = fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_O3DE);
@@ -247,7 +248,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer reader)
 {
-  Reader *self = reader;
+  MemoryReader *self = reader;
 
   fnl_capture_clear (&self->capture);
   fnl_gpu_memory_snapshot_unref (self->snapshot);
@@ -256,7 +257,7 @@ destroy (gpointer reader)
 
 /* O3DE saves no heaps: each side is one, and holds the sum of its pools. */
 static void
-place_pools (Reader *self)
+place_pools (MemoryReader *self)
 {
   GArray *heaps = self->snapshot->heaps;
   guint32 heap_of_side[G_N_ELEMENTS (self->sums)] = { 0 };
@@ -283,7 +284,7 @@ place_pools (Reader *self)
 static gboolean
 finish (gpointer reader, GError **error)
 {
-  Reader *self = reader;
+  MemoryReader *self = reader;
 
   if (!fnl_capture_finish (&self->capture, "Pools", error))
     return FALSE;
@@ -297,6 +298,7 @@ finish (gpointer reader, GError **error)
 const FnlFormat fnl_o3de_memory_format = {
   .id = "o3de-gpu-memory-json",
   .title = N_ ("O3DE GPU memory JSON"),
+  .suffixes = { "json" },
   .sniff = sniff,
   .create = create,
   .feed = fnl_capture_feed,

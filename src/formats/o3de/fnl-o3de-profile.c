@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-capture-formats.h"
 #include "fnl-o3de-regions.h"
 #include "syntax/fnl-json-number.h"
 
@@ -26,7 +25,7 @@ typedef struct
   guint64 ticks_per_second; /* the file's, or 0 */
   guint64 given_tick_rate;  /* the user's, or 0 */
   guint64 total_duration;
-} Reader;
+} ProfileReader;
 
 /* Both in the order of ListKind. */
 static const char *const list_keys[] = {
@@ -50,14 +49,14 @@ static const char *const statistic_keys[FNL_N_STATISTICS] = {
 };
 
 static void
-set_kind (Reader *self, const char *format)
+set_kind (ProfileReader *self, const char *format)
 {
   self->capture.has_content = TRUE;
   fnl_builder_set_format (self->capture.builder, format);
 }
 
 static FnlTime
-read_duration (Reader *self, const FnlCaptureObject *entry)
+read_duration (ProfileReader *self, const FnlCaptureObject *entry)
 {
   static const char key[] = "timestampResultInNanoseconds";
   guint64 duration = fnl_capture_get_uint (entry, key);
@@ -75,7 +74,7 @@ read_duration (Reader *self, const FnlCaptureObject *entry)
 }
 
 static void
-read_pass (Reader *self, const FnlCaptureObject *entry)
+read_pass (ProfileReader *self, const FnlCaptureObject *entry)
 {
   static const char result_key[] = "pipelineStatisticsResult";
   FnlSlice name = fnl_capture_get_text (entry, "passName");
@@ -100,7 +99,7 @@ read_pass (Reader *self, const FnlCaptureObject *entry)
 }
 
 static void
-read_frame_time (Reader *self, FnlSlice key, FnlJsonValue value)
+read_frame_time (ProfileReader *self, FnlSlice key, FnlJsonValue value)
 {
   FnlTime length;
 
@@ -114,7 +113,7 @@ read_frame_time (Reader *self, FnlSlice key, FnlJsonValue value)
 }
 
 static void
-read_class_member (Reader *self, FnlSlice key, FnlJsonValue value)
+read_class_member (ProfileReader *self, FnlSlice key, FnlJsonValue value)
 {
   FnlCapture *capture = &self->capture;
 
@@ -141,7 +140,7 @@ read_class_member (Reader *self, FnlSlice key, FnlJsonValue value)
 static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 {
-  Reader *self = data;
+  ProfileReader *self = data;
   int list = depth == 2 && type == FNL_JSON_ARRAY ? fnl_slice_find (key, list_keys) : -1;
 
   if (list >= 0)
@@ -160,7 +159,7 @@ choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
-  Reader *self = data;
+  ProfileReader *self = data;
   FnlCaptureObject entry;
 
   if (depth == 2)
@@ -180,14 +179,15 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {
-  return fnl_capture_sniff (data, size, FNL_CAPTURE_O3DE_PROFILE);
+  return fnl_capture_sniff (data, size, (const char *[]){ "ClassData", NULL },
+                            1U << FNL_JSON_OBJECT);
 }
 
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
   static const FnlJsonHandler handler = { choose, take };
-  Reader *self = g_new0 (Reader, 1);
+  ProfileReader *self = g_new0 (ProfileReader, 1);
 
   fnl_capture_init (&self->capture, builder, &handler);
   self->regions = fnl_o3de_regions_new (builder);
@@ -199,7 +199,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer reader)
 {
-  Reader *self = reader;
+  ProfileReader *self = reader;
 
   fnl_capture_clear (&self->capture);
   fnl_o3de_regions_free (self->regions);
@@ -209,7 +209,7 @@ destroy (gpointer reader)
 static gboolean
 finish (gpointer reader, GError **error)
 {
-  Reader *self = reader;
+  ProfileReader *self = reader;
 
   return fnl_capture_finish (&self->capture, "ClassData", error)
          && fnl_o3de_regions_finish (self->regions, self->ticks_per_second ?: self->given_tick_rate,
@@ -219,6 +219,7 @@ finish (gpointer reader, GError **error)
 const FnlFormat fnl_o3de_profile_format = {
   .id = "o3de-profile",
   .title = N_ ("O3DE pass and CPU captures"),
+  .suffixes = { "json" },
   .sniff = sniff,
   .create = create,
   .feed = fnl_capture_feed,

@@ -19,7 +19,7 @@ typedef struct
   FnlEventTrack *thread;
   FnlNameId name;
   guint32 depth;
-} Region;
+} CpuRegion;
 
 struct _FnlO3deRegions
 {
@@ -37,7 +37,7 @@ fnl_o3de_regions_new (FnlBuilder *builder)
 
   self->tracks = fnl_track_set_new (builder);
   self->name = g_string_new (NULL);
-  fnl_paged_array_init (&self->regions, sizeof (Region));
+  fnl_paged_array_init (&self->regions, sizeof (CpuRegion));
   fnl_paged_array_init (&self->frame_ends, sizeof (gint64));
 
   return self;
@@ -77,7 +77,7 @@ get_thread (FnlO3deRegions *self, guint64 number, gboolean is_depth)
 /* The oldest captures have no start times. End to end, one track a depth, their totals are right.
  */
 static void
-lay_end_to_end (FnlO3deRegions *self, const FnlCaptureObject *entry, const Region *region)
+lay_end_to_end (FnlO3deRegions *self, const FnlCaptureObject *entry, const CpuRegion *region)
 {
   guint64 laid = fnl_id_map_lookup (&self->laid_lengths, region->depth);
   FnlTime start = laid != FNL_ID_MAP_MISSING ? (FnlTime) laid : 0;
@@ -95,7 +95,7 @@ void
 fnl_o3de_regions_add (FnlO3deRegions *self, const FnlCaptureObject *entry)
 {
   FnlSlice text = fnl_capture_get_text (entry, "groupName");
-  Region region = { 0 };
+  CpuRegion region = { 0 };
 
   fnl_slice_append (g_string_truncate (self->name, 0), text);
   text = fnl_capture_get_text (entry, "regionName");
@@ -117,7 +117,7 @@ fnl_o3de_regions_add (FnlO3deRegions *self, const FnlCaptureObject *entry)
     fnl_capture_reject (entry->capture, fnl_slice ("endTick"), fnl_capture_find (entry, "endTick"),
                         _ ("a time that is not before “startTick”"));
 
-  *(Region *) fnl_paged_array_append (&self->regions) = region;
+  *(CpuRegion *) fnl_paged_array_append (&self->regions) = region;
 
   if (fnl_slice_is (text, FRAME_REGION))
     *(gint64 *) fnl_paged_array_append (&self->frame_ends) = region.end;
@@ -145,8 +145,8 @@ to_time (gint64 ticks, gint64 rate)
 static int
 compare_depths (gconstpointer a_pointer, gconstpointer b_pointer)
 {
-  const Region *a = *(const Region *const *) a_pointer;
-  const Region *b = *(const Region *const *) b_pointer;
+  const CpuRegion *a = *(const CpuRegion *const *) a_pointer;
+  const CpuRegion *b = *(const CpuRegion *const *) b_pointer;
 
   return (a->depth < b->depth) - (a->depth > b->depth);
 }
@@ -161,19 +161,19 @@ add_spans (FnlO3deRegions *self, gint64 rate)
 
   for (guint64 i = 0; i < self->regions.end; i++)
     {
-      const Region *latest = fnl_paged_array_get (&self->regions, i);
+      const CpuRegion *latest = fnl_paged_array_get (&self->regions, i);
 
       g_ptr_array_add (starting, (gpointer) latest);
 
       if (i + 1 < self->regions.end
-          && fnl_paged_array_at (&self->regions, Region, i + 1)->start == latest->start)
+          && fnl_paged_array_at (&self->regions, CpuRegion, i + 1)->start == latest->start)
         continue;
 
       g_ptr_array_sort (starting, compare_depths);
 
       for (guint j = 0; j < starting->len; j++)
         {
-          const Region *region = starting->pdata[j];
+          const CpuRegion *region = starting->pdata[j];
           FnlRange range = { to_time (region->start, rate), to_time (region->end, rate) };
 
           fnl_track_set_add_span (self->tracks, region->thread, range, region->name, FNL_NO_ARGS);

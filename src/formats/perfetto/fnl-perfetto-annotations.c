@@ -7,8 +7,11 @@
 
 #include "fnl-perfetto-private.h"
 #include "syntax/fnl-json-text.h"
+#include "syntax/fnl-json-writer.h"
 
 #define MAX_NESTING 64
+
+G_STATIC_ASSERT (MAX_NESTING < FNL_JSON_WRITER_MAX_DEPTH);
 
 enum
 {
@@ -75,37 +78,21 @@ split (FnlPerfetto *self, FnlMessage message)
   return annotation;
 }
 
-/* Starts a member, or an item if the data of @key is NULL. */
-static void
-begin_entry (GString *out, FnlSlice key)
-{
-  char last = out->str[out->len - 1];
-
-  if (last != '{' && last != '[')
-    g_string_append_c (out, ',');
-
-  if (key.data != NULL)
-    {
-      fnl_json_append_string (out, key);
-      g_string_append_c (out, ':');
-    }
-}
-
 /* For one more child. Interned strings let a short message stand for much text, which the builder
  * would leave out, and report, anyway. */
 static gboolean
-has_room (FnlPerfetto *self, const GString *out, guint depth)
+has_room (FnlPerfetto *self, const FnlJsonWriter *json)
 {
-  if (depth >= MAX_NESTING)
+  if (json->depth > MAX_NESTING)
     fnl_perfetto_report (
         self, "arguments-too-large", FNL_PROBLEM_NOTE,
         N_ ("Its arguments are nested more than 64 deep, and the deeper ones were left out."));
 
-  return out->len <= FNL_MAX_ARGS_SIZE && depth < MAX_NESTING;
+  return json->text->len <= FNL_MAX_ARGS_SIZE && json->depth <= MAX_NESTING;
 }
 
 static void
-append_old_nested (FnlPerfetto *self, GString *out, FnlMessage value, guint depth)
+append_old_nested (FnlPerfetto *self, FnlJsonWriter *json, FnlMessage value)
 {
   guint64 kind = fnl_message_get_uint (value, NESTED_KIND);
   FnlMessage keys = value;
@@ -115,80 +102,80 @@ append_old_nested (FnlPerfetto *self, GString *out, FnlMessage value, guint dept
 
   if (kind == KIND_DICTIONARY || kind == KIND_ARRAY)
     {
-      g_string_append_c (out, kind == KIND_ARRAY ? '[' : '{');
+      (kind == KIND_ARRAY ? fnl_json_begin_array : fnl_json_begin_object) (json, NULL,
+                                                                           FNL_JSON_INLINE);
 
       while (fnl_message_next_message (&value, kind == KIND_ARRAY ? NESTED_ITEMS : NESTED_VALUES,
                                        &child)
              && (kind == KIND_ARRAY || fnl_message_next_text (&keys, NESTED_KEYS, &key))
-             && has_room (self, out, depth))
+             && has_room (self, json))
         {
-          begin_entry (out, key);
-          append_old_nested (self, out, child, depth + 1);
+          if (kind == KIND_DICTIONARY)
+            fnl_json_add_key (json, key);
+          append_old_nested (self, json, child);
         }
 
-      g_string_append_c (out, kind == KIND_ARRAY ? ']' : '}');
+      fnl_json_end (json);
     }
   else if (fnl_message_find (value, FNL_VARINT (NESTED_INT), &field))
-    g_string_append_printf (out, "%" PRId64, (gint64) field.value);
+    fnl_json_add_int (json, NULL, (gint64) field.value);
   else if (fnl_message_find (value, FNL_FIXED64 (NESTED_DOUBLE), &field))
-    fnl_json_append_double (out, fnl_bits_to_double (field.value));
+    fnl_json_add_double (json, NULL, fnl_bits_to_double (field.value));
   else if (fnl_message_find (value, FNL_VARINT (NESTED_BOOL), &field))
-    g_string_append (out, field.value != 0 ? "true" : "false");
+    fnl_json_add_boolean (json, NULL, field.value != 0);
   else
-    fnl_json_append_string (out, fnl_message_get_text (value, NESTED_STRING));
+    fnl_json_append_string (fnl_json_begin_value (json, NULL),
+                            fnl_message_get_text (value, NESTED_STRING));
 }
 
 static void append_value (FnlPerfetto *self,
-                          GString *out,
+                          FnlJsonWriter *json,
                           FnlMessage message,
-                          const FnlField *value,
-                          guint depth);
+                          const FnlField *value);
 
 static void
-append_children (FnlPerfetto *self, GString *out, FnlMessage message, guint number, guint depth)
+append_children (FnlPerfetto *self, FnlJsonWriter *json, FnlMessage message, guint number)
 {
   FnlMessage child;
 
-  g_string_append_c (out, number == ANNOTATION_ITEMS ? '[' : '{');
+  (number == ANNOTATION_ITEMS ? fnl_json_begin_array : fnl_json_begin_object) (json, NULL,
+                                                                               FNL_JSON_INLINE);
 
-  while (fnl_message_next_message (&message, number, &child) && has_room (self, out, depth))
+  while (fnl_message_next_message (&message, number, &child) && has_room (self, json))
     {
       Annotation annotation = split (self, child);
 
-      begin_entry (out, number == ANNOTATION_ITEMS ? (FnlSlice){ NULL } : annotation.name);
-      append_value (self, out, child, &annotation.value, depth + 1);
+      if (number == ANNOTATION_ENTRIES)
+        fnl_json_add_key (json, annotation.name);
+      append_value (self, json, child, &annotation.value);
     }
 
-  g_string_append_c (out, number == ANNOTATION_ITEMS ? ']' : '}');
+  fnl_json_end (json);
 }
 
 static void
-append_value (FnlPerfetto *self,
-              GString *out,
-              FnlMessage message,
-              const FnlField *value,
-              guint depth)
+append_value (FnlPerfetto *self, FnlJsonWriter *json, FnlMessage message, const FnlField *value)
 {
   if (value->tag == FNL_BYTES (ANNOTATION_ENTRIES) || value->tag == FNL_BYTES (ANNOTATION_ITEMS))
-    append_children (self, out, message, value->tag >> 3, depth);
+    append_children (self, json, message, value->tag >> 3);
   else if (value->tag == FNL_VARINT (ANNOTATION_BOOL))
-    g_string_append (out, value->value != 0 ? "true" : "false");
+    fnl_json_add_boolean (json, NULL, value->value != 0);
   else if (value->tag == FNL_VARINT (ANNOTATION_UINT))
-    g_string_append_printf (out, "%" PRIu64, value->value);
+    fnl_json_add_uint (json, NULL, value->value);
   else if (value->tag == FNL_VARINT (ANNOTATION_INT))
-    g_string_append_printf (out, "%" PRId64, (gint64) value->value);
+    fnl_json_add_int (json, NULL, (gint64) value->value);
   else if (value->tag == FNL_VARINT (ANNOTATION_POINTER))
-    g_string_append_printf (out, "\"0x%" PRIx64 "\"", value->value);
+    g_string_append_printf (fnl_json_begin_value (json, NULL), "\"0x%" PRIx64 "\"", value->value);
   else if (value->tag == FNL_FIXED64 (ANNOTATION_DOUBLE))
-    fnl_json_append_double (out, fnl_bits_to_double (value->value));
+    fnl_json_add_double (json, NULL, fnl_bits_to_double (value->value));
   else if (value->tag == FNL_BYTES (ANNOTATION_STRING))
-    fnl_json_append_string (out, fnl_field_get_text (value));
+    fnl_json_append_string (fnl_json_begin_value (json, NULL), fnl_field_get_text (value));
   else if (value->tag == FNL_BYTES (ANNOTATION_JSON))
-    fnl_json_append_unchecked (out, fnl_field_get_text (value));
+    fnl_json_append_unchecked (fnl_json_begin_value (json, NULL), fnl_field_get_text (value));
   else if (value->tag == FNL_BYTES (ANNOTATION_NESTED))
-    append_old_nested (self, out, fnl_field_get_message (value, &message), depth);
+    append_old_nested (self, json, fnl_field_get_message (value, &message));
   else
-    g_string_append (out, "null");
+    g_string_append (fnl_json_begin_value (json, NULL), "null");
 }
 
 void
@@ -219,7 +206,7 @@ fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage message)
     }
   else
     {
-      append_value (self, text, message, value, 0);
+      append_value (self, &(FnlJsonWriter){ text, .is_compact = TRUE }, message, value);
       fnl_args_add_json (self->args, key, key_length, text->str, (gssize) text->len);
     }
 }

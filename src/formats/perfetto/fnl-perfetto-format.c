@@ -2,13 +2,12 @@
 
 #include "config.h"
 
-#include "fnl-perfetto-format.h"
-
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
 #include "fnl-parallel.h"
 #include "fnl-perfetto-private.h"
+#include "fnl-reader.h"
 #include "io/fnl-carry.h"
 
 typedef struct _Reader Reader;
@@ -328,6 +327,7 @@ finish (gpointer reader, GError **error)
 const FnlFormat fnl_perfetto_format = {
   .id = "perfetto",
   .title = N_ ("Perfetto protobuf"),
+  .suffixes = { "pftrace", "perfetto-trace" },
   .is_binary = TRUE,
   .sniff = sniff,
   .create = create,

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-csv-number-private.h"
+#include "fnl-csv-number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-csv-row-private.h"
+#include "fnl-csv-row.h"
 
 #include <string.h>
 

@@ -1,14 +1,15 @@
 #include "config.h"
 
-#include "fnl-csv-private.h"
+#include "fnl-csv.h"
 
 #include <glib/gi18n-lib.h>
+
+#include "io/fnl-carry.h"
 
 /* The header and the notation are found in this much of the text. */
 #define HEAD_SIZE (4 * FNL_SNIFF_SIZE)
 #define MAX_PREAMBLE_LINES 200
 #define MAX_ROW_SIZE (4 << 20)
-#define PIECE_SIZE 65536
 #define MAX_QUOTED_LENGTH 40
 
 struct _FnlCsv
@@ -17,8 +18,7 @@ struct _FnlCsv
   gpointer data;
   FnlBuilder *builder;
 
-  GString *text;     /* not read yet */
-  gsize wanted_size; /* of the text, before it is worth another look */
+  FnlCarry carry;
   FnlCsvRow row;
   guint64 line; /* 0 before the first and after the last */
 
@@ -191,7 +191,7 @@ typedef struct
   const char *text;
   char separator;
   guint line;
-} Header;
+} TableHeader;
 
 static gboolean
 is_text (const char *at, const char *end)
@@ -203,7 +203,7 @@ is_text (const char *at, const char *end)
 }
 
 static FnlSniffResult
-find_header (const FnlCsvDialect *dialect, const char *at, const char *end, Header *header)
+find_header (const FnlCsvDialect *dialect, const char *at, const char *end, TableHeader *header)
 {
   g_auto (FnlCsvRow) row = { 0 };
 
@@ -216,7 +216,7 @@ find_header (const FnlCsvDialect *dialect, const char *at, const char *end, Head
           next = fnl_csv_row_cut (&row, at, end, *separator, FNL_CSV_IS_ALL | FNL_CSV_SINGLE_LINE);
           if (row.n_cells > 1 && dialect->is_header (&row))
             {
-              *header = (Header){ at, *separator, line };
+              *header = (TableHeader){ at, *separator, line };
               return FNL_SNIFF_YES;
             }
         }
@@ -247,19 +247,18 @@ FnlSniffResult
 fnl_csv_sniff (const FnlCsvDialect *dialect, const guint8 *data, gsize size)
 {
   g_autoptr (GString) text = g_string_new_len ((const char *) data, (gssize) size);
-  Header header;
+  TableHeader header;
 
   return is_json (text->str) ? FNL_SNIFF_NO
                              : find_header (dialect, text->str, text->str + text->len, &header);
 }
 
 static void
-read_head (FnlCsv *self)
+read_head (FnlCsv *self, const char *text, const char *end)
 {
-  const char *end = self->text->str + MIN (self->text->len, HEAD_SIZE);
-  Header header;
+  TableHeader header;
 
-  if (find_header (self->dialect, self->text->str, end, &header) != FNL_SNIFF_YES)
+  if (find_header (self->dialect, text, end, &header) != FNL_SNIFF_YES)
     {
       fnl_csv_fail (self, FNL_ERROR_DAMAGED, _ ("The table has no header."));
       return;
@@ -275,22 +274,28 @@ read_head (FnlCsv *self)
 
 /* Whether the row is one that a spreadsheet's user has added below the table, given its @rest. */
 static gboolean
-is_total (const FnlCsv *self, const char *rest)
+is_total (const FnlCsv *self, const char *rest, const char *end)
 {
   static const char *const labels[] = { "Total", "Totals", "Sum", "Average", "Mean", NULL };
 
-  return fnl_csv_cell_match (self->row.cells, labels) != NULL
-         && rest[strspn (rest, " \t\r\n,;")] == '\0';
+  if (fnl_csv_cell_match (self->row.cells, labels) == NULL)
+    return FALSE;
+
+  while (rest < end && strchr (" \t\r\n,;", *rest) != NULL)
+    rest++;
+
+  return rest == end;
 }
 
-static void
-read_rows (FnlCsv *self, FnlCsvCutFlags flags)
+/* Returns the size of the whole rows at the start of the text, which it has read. */
+static gsize
+read_rows (FnlCsv *self, const char *text, gsize size, FnlCsvCutFlags flags)
 {
-  const char *at = self->text->str, *end = at + self->text->len, *next;
+  const char *at = text, *end = text + size, *next;
   const FnlCsvDialect *dialect = self->dialect;
 
   if (self->separator == 0)
-    read_head (self);
+    read_head (self, text, text + MIN (size, HEAD_SIZE));
 
   for (; at < end && self->error == NULL; at = next)
     {
@@ -303,12 +308,12 @@ read_rows (FnlCsv *self, FnlCsvCutFlags flags)
                       MAX_ROW_SIZE >> 20);
 
       if (next == NULL || self->error != NULL
-          || (is_total (self, next) && !(flags & FNL_CSV_IS_ALL)))
+          || (is_total (self, next, end) && !(flags & FNL_CSV_IS_ALL)))
         break;
 
       if (self->line == self->header_line)
         dialect->read_header (self->data, &self->row);
-      else if (is_total (self, next))
+      else if (is_total (self, next, end))
         fnl_csv_report (self, "totals-row", FNL_PROBLEM_NOTE,
                         N_ ("The last row sums up the others, and was left out."));
       else if (self->row.n_cells > 0 && self->line > self->header_line)
@@ -319,9 +324,18 @@ read_rows (FnlCsv *self, FnlCsvCutFlags flags)
       self->line += self->row.n_lines;
     }
 
-  /* Doubling keeps a long row that comes in small pieces from being cut again and again. */
-  g_string_erase (self->text, 0, at - self->text->str);
-  self->wanted_size = 2 * self->text->len;
+  return self->error == NULL ? (gsize) (at - text) : size;
+}
+
+static gsize
+consume (const guint8 *data, gsize size, gpointer user_data)
+{
+  FnlCsv *self = user_data;
+
+  if (self->separator == 0 && size < HEAD_SIZE)
+    return 0;
+
+  return read_rows (self, (const char *) data, size, 0);
 }
 
 static gboolean
@@ -342,8 +356,7 @@ fnl_csv_create (const FnlCsvDialect *dialect, FnlBuilder *builder, const FnlRead
 
   self->dialect = dialect;
   self->builder = builder;
-  self->text = g_string_new (NULL);
-  self->wanted_size = HEAD_SIZE;
+  fnl_carry_init (&self->carry, consume, self);
   self->data = dialect->create (self, builder, options);
 
   return self;
@@ -354,13 +367,7 @@ fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
   FnlCsv *self = reader;
 
-  for (gsize done = 0; done < size && self->error == NULL; done += PIECE_SIZE)
-    {
-      g_string_append_len (self->text, (const char *) data + done,
-                           (gssize) MIN (size - done, PIECE_SIZE));
-      if (self->text->len >= self->wanted_size)
-        read_rows (self, 0);
-    }
+  fnl_carry_feed (&self->carry, data, size);
 
   return check (self, error);
 }
@@ -369,8 +376,10 @@ gboolean
 fnl_csv_finish (gpointer reader, GError **error)
 {
   FnlCsv *self = reader;
+  /* The last row may lack its line break, so a NUL stops the functions that scan its cells. */
+  const GByteArray *rest = g_byte_array_append (self->carry.pending, (const guint8 *) "", 1);
 
-  read_rows (self, FNL_CSV_IS_ALL);
+  read_rows (self, (const char *) rest->data, rest->len - 1, FNL_CSV_IS_ALL);
   self->line = 0;
 
   if (self->error != NULL || self->dialect->finish (self->data))
@@ -392,7 +401,7 @@ fnl_csv_destroy (gpointer reader)
   FnlCsv *self = reader;
 
   self->dialect->destroy (self->data);
-  g_string_free (self->text, TRUE);
+  fnl_carry_clear (&self->carry);
   fnl_csv_row_clear (&self->row);
   g_clear_error (&self->error);
   g_free (self->first_loss);

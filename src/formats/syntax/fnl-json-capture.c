@@ -11,46 +11,24 @@
 
 #define MAX_SHOWN_KEY_LENGTH 80
 
-/* FALSE when the first key that tells is that of no capture. */
-static gboolean
-find_kind (FnlJsonCursor *cursor, FnlCaptureKind *kind)
-{
-  /* A tool may have sorted the keys, so any of a file's can come first. */
-  static const char *const keys[] = {
-    "traceEvents", "ph",         "ts",     "ClassData",    "Pools",       "General",
-    "Total",       "MemoryInfo", "Heap 0", "DefaultPools", "CustomPools", "DedicatedAllocations",
-    "Runs",        NULL,
-  };
-  int index = fnl_json_find_key (cursor, keys);
-
-  if (index < 0 || !g_ascii_isupper (keys[index][0]) || !fnl_json_skip_separators (cursor))
-    return FALSE;
-
-  if (g_str_equal (keys[index], "Runs"))
-    {
-      *kind = FNL_CAPTURE_CAPFRAMEX;
-      return *cursor->at == '[';
-    }
-
-  if (g_str_equal (keys[index], "Pools") && *cursor->at != '{')
-    {
-      *kind = FNL_CAPTURE_O3DE_MEMORY;
-      return TRUE;
-    }
-
-  *kind = g_str_equal (keys[index], "ClassData") ? FNL_CAPTURE_O3DE_PROFILE : FNL_CAPTURE_VMA;
-
-  return *cursor->at == '{';
-}
-
 FnlSniffResult
-fnl_capture_sniff (const guint8 *data, gsize size, FnlCaptureKind kind)
+fnl_capture_sniff (const guint8 *data, gsize size, const char *const *keys, guint types)
 {
-  FnlJsonCursor cursor = fnl_json_open_head (data, size);
-  FnlCaptureKind found;
+  static const char *const chrome_keys[] = { "traceEvents", "ph", "ts", NULL };
+  FnlJsonCursor cursor = fnl_json_open_head (data, size), chrome = cursor;
 
-  if (cursor.status == FNL_JSON_OK && *cursor.at == '{' && find_kind (&cursor, &found))
-    return found == kind ? FNL_SNIFF_YES : FNL_SNIFF_NO;
+  if (cursor.status == FNL_JSON_OK && *cursor.at == '{')
+    {
+      gboolean has_key =
+          fnl_json_find_key (&cursor, keys) >= 0 && fnl_json_skip_separators (&cursor);
+
+      chrome.end = has_key ? cursor.at : cursor.end;
+      if (fnl_json_find_key (&chrome, chrome_keys) >= 0)
+        return FNL_SNIFF_NO;
+
+      if (has_key)
+        return (types & 1U << fnl_json_get_type (*cursor.at)) != 0 ? FNL_SNIFF_YES : FNL_SNIFF_NO;
+    }
 
   return cursor.status == FNL_JSON_CUT ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_NO;
 }
@@ -143,8 +121,7 @@ fnl_capture_reject (FnlCapture *self, FnlSlice key, FnlJsonValue value, const ch
 
   if (place != NULL)
     {
-      g_autofree char *name =
-          g_utf8_make_valid (key.data, (gssize) MIN (key.length, MAX_SHOWN_KEY_LENGTH));
+      g_autofree char *name = g_strndup (key.data, MIN (key.length, MAX_SHOWN_KEY_LENGTH));
       g_autofree char *printable = fnl_text_dup_printable (name);
 
       g_set_error (&self->error, FNL_ERROR, FNL_ERROR_DAMAGED,

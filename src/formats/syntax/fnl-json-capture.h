@@ -8,14 +8,6 @@
 
 G_BEGIN_DECLS
 
-typedef enum
-{
-  FNL_CAPTURE_CAPFRAMEX,
-  FNL_CAPTURE_O3DE_MEMORY,
-  FNL_CAPTURE_O3DE_PROFILE,
-  FNL_CAPTURE_VMA,
-} FnlCaptureKind;
-
 /* The first member of each reader. */
 typedef struct
 {
@@ -36,7 +28,12 @@ typedef struct
   FnlJsonValue values[24];
 } FnlCaptureObject;
 
-FnlSniffResult fnl_capture_sniff (const guint8 *data, gsize size, FnlCaptureKind kind);
+/* Whether the input is an object in which one of @keys comes before any key of a Chrome trace, and
+ * holds a value of one of the @types (a mask of 1 << FnlJsonType). @keys end with NULL. */
+FnlSniffResult fnl_capture_sniff (const guint8 *data,
+                                  gsize size,
+                                  const char *const *keys,
+                                  guint types);
 
 void fnl_capture_init (FnlCapture *self, FnlBuilder *builder, const FnlJsonHandler *handler);
 void fnl_capture_clear (FnlCapture *self);

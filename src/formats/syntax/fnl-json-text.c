@@ -6,7 +6,6 @@
 
 #include "fnl-json-number.h"
 #include "fnl-text.h"
-#include "io/fnl-utf16.h"
 
 #define UNICODE_ESCAPE_LENGTH 6
 
@@ -38,7 +37,7 @@ append_unescaped (GString *out, const char *at, const char *end)
 {
   const char *letter = memchr (escape_letters, at[1], sizeof escape_letters - 1);
   int unit = read_unit (at, end);
-  int low;
+  g_autofree char *pair = NULL;
 
   if (unit < 0)
     {
@@ -47,18 +46,17 @@ append_unescaped (GString *out, const char *at, const char *end)
     }
 
   at += UNICODE_ESCAPE_LENGTH;
-  low = read_unit (at, end);
-
-  if (fnl_is_high_surrogate (unit) && fnl_is_low_surrogate (low))
+  if (g_unichar_validate (unit))
     {
-      g_string_append_unichar (out, fnl_join_surrogates (unit, low));
-      return at + UNICODE_ESCAPE_LENGTH;
+      g_string_append_unichar (out, unit);
+      return at;
     }
 
-  g_string_append_unichar (out,
-                           g_unichar_validate (unit) ? (gunichar) unit : FNL_REPLACEMENT_CHARACTER);
+  /* A surrogate makes a character only together with the next escape. */
+  pair = g_utf16_to_utf8 ((const gunichar2[]){ unit, read_unit (at, end) }, 2, NULL, NULL, NULL);
+  g_string_append (out, pair != NULL ? pair : "\ufffd");
 
-  return at;
+  return pair != NULL ? at + UNICODE_ESCAPE_LENGTH : at;
 }
 
 FnlSlice
@@ -101,19 +99,11 @@ fnl_json_append_string (GString *out, FnlSlice text)
         g_string_append_c (g_string_append_c (out, '\\'), byte);
       else if (g_ascii_iscntrl (byte))
         g_string_append_printf (out, "\\u%04x", byte);
-      else if (byte < 0x80)
-        g_string_append_c (out, byte);
-      else if (!g_unichar_validate (g_utf8_get_char_validated (at, end - at)))
-        g_string_append_unichar (out, FNL_REPLACEMENT_CHARACTER);
+      /* JSON allows the control characters U+0080 to U+009F, but a terminal would obey them. */
+      else if (byte == 0xc2 && at + 1 < end && (at[1] & 0xe0) == 0x80)
+        g_string_append_printf (out, "\\u%04x", (guchar) * ++at);
       else
-        {
-          /* JSON allows the upper control characters, but a terminal would obey them. */
-          if (g_unichar_iscntrl (g_utf8_get_char (at)))
-            g_string_append_printf (out, "\\u%04x", g_utf8_get_char (at));
-          else
-            g_string_append_len (out, at, g_utf8_skip[byte]);
-          at += g_utf8_skip[byte] - 1;
-        }
+        g_string_append_c (out, byte);
     }
 
   g_string_append_c (out, '"');

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
  * in @scratch. */
 FnlSlice fnl_json_get_text (FnlJsonValue value, GString *scratch);
 
-/* Appends @text as a string, in quotes, and made valid UTF-8. */
+/* Appends @text as a string, in quotes. Bytes that are not UTF-8 stay as they are. */
 void fnl_json_append_string (GString *out, FnlSlice text);
 
 /* Appends @value without white space or departures from JSON. A number that is not finite becomes a

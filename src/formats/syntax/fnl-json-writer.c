@@ -12,8 +12,8 @@ begin_line (FnlJsonWriter *self)
     g_string_append (self->text, "  ");
 }
 
-GString *
-fnl_json_begin_value (FnlJsonWriter *self, const char *key)
+static void
+begin_entry (FnlJsonWriter *self)
 {
   if (self->has_members)
     g_string_append_c (self->text, ',');
@@ -23,13 +23,27 @@ fnl_json_begin_value (FnlJsonWriter *self, const char *key)
   else if (self->has_members && !self->is_compact)
     g_string_append_c (self->text, ' ');
 
-  if (key != NULL)
-    {
-      fnl_json_append_string (self->text, fnl_slice (key));
-      g_string_append (self->text, self->is_compact ? ":" : ": ");
-    }
-
   self->has_members = TRUE;
+}
+
+void
+fnl_json_add_key (FnlJsonWriter *self, FnlSlice key)
+{
+  begin_entry (self);
+  fnl_json_append_string (self->text, key);
+  g_string_append (self->text, self->is_compact ? ":" : ": ");
+  self->has_key = TRUE;
+}
+
+GString *
+fnl_json_begin_value (FnlJsonWriter *self, const char *key)
+{
+  if (key != NULL)
+    fnl_json_add_key (self, fnl_slice (key));
+  else if (!self->has_key)
+    begin_entry (self);
+
+  self->has_key = FALSE;
 
   return self->text;
 }
@@ -69,14 +83,16 @@ fnl_json_end (FnlJsonWriter *self)
   g_string_append_c (self->text, self->open[self->depth].closing_bracket);
   self->has_members = TRUE;
 
-  if (self->depth == 0)
+  if (self->depth == 0 && !self->is_compact)
     g_string_append_c (self->text, '\n');
 }
 
 void
 fnl_json_add_string (FnlJsonWriter *self, const char *key, const char *text)
 {
-  fnl_json_append_string (fnl_json_begin_value (self, key), fnl_slice (text));
+  g_autofree char *valid = g_utf8_validate (text, -1, NULL) ? NULL : g_utf8_make_valid (text, -1);
+
+  fnl_json_append_string (fnl_json_begin_value (self, key), fnl_slice (valid ?: text));
 }
 
 void

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include "io/fnl-slice.h"
 
 G_BEGIN_DECLS
 
@@ -13,20 +13,21 @@ typedef enum
   FNL_JSON_LINES, /* each member or item starts a line */
 } FnlJsonLayout;
 
-#define FNL_JSON_WRITER_MAX_DEPTH 8
+#define FNL_JSON_WRITER_MAX_DEPTH 72
 
 /* Set `text`, and optionally `is_compact`. The rest starts as zeros. */
 typedef struct
 {
   GString *text;
-  gboolean is_compact; /* no indentation and no spaces */
+  gboolean is_compact; /* no indentation, no spaces and no last line break */
 
   guint depth;          /* how many objects and arrays are open */
-  gboolean has_members; /* the innermost one */
+  gboolean has_members; /* whether the innermost one has any yet */
+  gboolean has_key;     /* fnl_json_add_key() has been called, and the value is next */
   struct
   {
     char closing_bracket;
-    FnlJsonLayout layout;
+    guint8 layout; /* FnlJsonLayout */
   } open[FNL_JSON_WRITER_MAX_DEPTH];
 } FnlJsonWriter;
 
@@ -35,9 +36,13 @@ typedef struct
 void fnl_json_begin_object (FnlJsonWriter *self, const char *key, FnlJsonLayout layout);
 void fnl_json_begin_array (FnlJsonWriter *self, const char *key, FnlJsonLayout layout);
 
-/* Closes the innermost object or array. After the root, it ends the line. */
+/* Closes the innermost object or array. */
 void fnl_json_end (FnlJsonWriter *self);
 
+/* For a key that is no C string. Its value follows, with a NULL key. */
+void fnl_json_add_key (FnlJsonWriter *self, FnlSlice key);
+
+/* Bytes of @text that are not UTF-8 are replaced, since it may be the name of a file. */
 void fnl_json_add_string (FnlJsonWriter *self, const char *key, const char *text);
 void fnl_json_add_int (FnlJsonWriter *self, const char *key, gint64 value);
 void fnl_json_add_uint (FnlJsonWriter *self, const char *key, guint64 value);

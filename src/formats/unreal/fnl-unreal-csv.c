@@ -6,8 +6,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-csv-formats.h"
-#include "frame-logs/fnl-frame-log-private.h"
+#include "frame-logs/fnl-frame-log.h"
 
 #define MAX_COLUMNS 65536
 
@@ -22,7 +21,7 @@ typedef struct
   guint last_width; /* the columns from here on are 0 already */
   gboolean has_trailer;
   gboolean has_ended;
-} Capture;
+} CsvProfile;
 
 /* Texts */
 
@@ -64,19 +63,19 @@ guess_unit (const char *name)
 /* Columns */
 
 static gboolean
-is_series (const Capture *self, guint column)
+is_series (const CsvProfile *self, guint column)
 {
   return column >= self->first_column && column != self->events_column;
 }
 
 static guint
-get_series (const Capture *self, guint column)
+get_series (const CsvProfile *self, guint column)
 {
   return column - self->first_column - (column > self->events_column);
 }
 
 static gboolean
-widen (Capture *self, guint width)
+widen (CsvProfile *self, guint width)
 {
   if (width > MAX_COLUMNS)
     {
@@ -101,14 +100,14 @@ widen (Capture *self, guint width)
 }
 
 static char *
-dup_name (const Capture *self, const FnlCsvRow *row, guint column)
+dup_name (const CsvProfile *self, const FnlCsvRow *row, guint column)
 {
   return column == self->frame_time_column ? g_strdup ("FrameTime")
                                            : unguard (fnl_csv_row_dup (row, column));
 }
 
 static void
-name_columns (Capture *self, const FnlCsvRow *row)
+name_columns (CsvProfile *self, const FnlCsvRow *row)
 {
   if (!widen (self, row->n_cells))
     return;
@@ -182,7 +181,7 @@ find_frame_time (const FnlCsvRow *row)
 static void
 read_header (gpointer data, const FnlCsvRow *row)
 {
-  Capture *self = data;
+  CsvProfile *self = data;
 
   self->first_column = find_first (row);
   self->events_column = fnl_csv_row_find (row, "EVENTS");
@@ -200,7 +199,7 @@ read_header (gpointer data, const FnlCsvRow *row)
 /* The two rows at the end */
 
 static gboolean
-is_number (const Capture *self, const FnlCsvRow *row, guint column)
+is_number (const CsvProfile *self, const FnlCsvRow *row, guint column)
 {
   double value;
 
@@ -216,7 +215,7 @@ is_key (const FnlCsvCell *cell)
 }
 
 static gboolean
-is_metadata (const Capture *self, const FnlCsvRow *row)
+is_metadata (const CsvProfile *self, const FnlCsvRow *row)
 {
   const FnlCsvCell *first = fnl_csv_row_get (row, self->first_column);
 
@@ -245,7 +244,7 @@ dup_command_line (const FnlCsvRow *row, guint first)
 }
 
 static void
-read_metadata (Capture *self, const FnlCsvRow *row)
+read_metadata (CsvProfile *self, const FnlCsvRow *row)
 {
   for (guint column = self->first_column, end; column < row->n_cells; column = end)
     {
@@ -267,7 +266,7 @@ read_metadata (Capture *self, const FnlCsvRow *row)
 }
 
 static void
-read_trailer (Capture *self, const FnlCsvRow *row)
+read_trailer (CsvProfile *self, const FnlCsvRow *row)
 {
   if (row->n_lines == 0 && row->n_cells < self->names->len)
     fnl_csv_report_cut (self->log.csv);
@@ -288,7 +287,7 @@ read_trailer (Capture *self, const FnlCsvRow *row)
 /* Frames */
 
 static void
-add_events (Capture *self, const char *cell)
+add_events (CsvProfile *self, const char *cell)
 {
   g_auto (GStrv) events = g_strsplit (cell, ";", -1);
 
@@ -307,7 +306,7 @@ add_events (Capture *self, const char *cell)
 /* Early versions leave the commas in an event, and a spreadsheet may split one at its semicolons.
  * Returns how many cells too many that makes. */
 static guint
-count_event_overflow (const Capture *self, const FnlCsvRow *row)
+count_event_overflow (const CsvProfile *self, const FnlCsvRow *row)
 {
   guint width = self->names->len, n = 0;
 
@@ -319,7 +318,7 @@ count_event_overflow (const Capture *self, const FnlCsvRow *row)
 }
 
 static void
-read_frame (Capture *self, const FnlCsvRow *row)
+read_frame (CsvProfile *self, const FnlCsvRow *row)
 {
   guint overflow = count_event_overflow (self, row), width = row->n_cells - overflow;
   guint events = self->events_column;
@@ -356,13 +355,13 @@ read_frame (Capture *self, const FnlCsvRow *row)
 }
 
 static gboolean
-is_stripped (const Capture *self)
+is_stripped (const CsvProfile *self)
 {
   return self->events_column == FNL_CSV_NO_COLUMN;
 }
 
 static gboolean
-is_trailer (const Capture *self, const FnlCsvRow *row)
+is_trailer (const CsvProfile *self, const FnlCsvRow *row)
 {
   if (is_stripped (self))
     return fnl_csv_cell_is (fnl_csv_row_get (row, self->frame_time_column), "FrameTime");
@@ -373,13 +372,13 @@ is_trailer (const Capture *self, const FnlCsvRow *row)
 
 /* Unreal ends each row with a line break, while a script may leave out the last. */
 static gboolean
-is_cut (const Capture *self, const FnlCsvRow *row)
+is_cut (const CsvProfile *self, const FnlCsvRow *row)
 {
   return row->n_lines == 0 && (!is_stripped (self) || row->width < self->names->len);
 }
 
 static gboolean
-has_unnamed_columns (const Capture *self)
+has_unnamed_columns (const CsvProfile *self)
 {
   return self->names->pdata[self->names->len - 1] == NULL;
 }
@@ -387,7 +386,7 @@ has_unnamed_columns (const Capture *self)
 static void
 read_row (gpointer data, const FnlCsvRow *row)
 {
-  Capture *self = data;
+  CsvProfile *self = data;
 
   if (self->has_ended)
     fnl_csv_report (self->log.csv, "rows-after-end", FNL_PROBLEM_LOSS,
@@ -405,7 +404,7 @@ read_row (gpointer data, const FnlCsvRow *row)
 static gboolean
 finish (gpointer data)
 {
-  Capture *self = data;
+  CsvProfile *self = data;
 
   if (self->log.n_rows == 0)
     return FALSE;
@@ -421,16 +420,16 @@ finish (gpointer data)
 static gpointer
 create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
-  return g_memdup2 (&(Capture){ { csv, builder },
-                                g_ptr_array_new_with_free_func (g_free),
-                                g_array_new (FALSE, TRUE, sizeof (FnlLogColumnFlags)) },
-                    sizeof (Capture));
+  return g_memdup2 (&(CsvProfile){ { csv, builder },
+                                   g_ptr_array_new_with_free_func (g_free),
+                                   g_array_new (FALSE, TRUE, sizeof (FnlLogColumnFlags)) },
+                    sizeof (CsvProfile));
 }
 
 static void
 destroy (gpointer data)
 {
-  Capture *self = data;
+  CsvProfile *self = data;
 
   fnl_frame_log_clear (&self->log);
   g_ptr_array_unref (self->names);

@@ -175,7 +175,7 @@ void fnl_utrace_forget (FnlUtrace *reader, FnlUsage *usage);
 static inline const char *
 fnl_utrace_intern (FnlUtrace *reader, const char *text)
 {
-  return fnl_interner_add (reader->names, text, strlen (text));
+  return fnl_builder_intern_in (reader->builder, reader->names, text, -1);
 }
 
 /* Made on first use. */
@@ -240,6 +240,9 @@ struct _FnlUtraceHandler
 
   /* Whether the specs that @event refers to have come. May be NULL. */
   gboolean (*is_ready) (gpointer data, const FnlUtraceEvent *event);
+
+  /* For a function that handles several types of events: which of them this one is. */
+  int variant;
 };
 
 /* The handlers of one family of events, and the data that they share. */

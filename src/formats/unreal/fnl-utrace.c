@@ -27,10 +27,10 @@ typedef struct
   guint64 round_position;
   guint n_syncs;
   gboolean is_lost; /* where the next packet begins is unknown */
-} Reader;
+} PacketReader;
 
 static void
-read_round (Reader *self)
+read_round (PacketReader *self)
 {
   self->round_position = self->shared->next_place.position;
   fnl_utrace_read_round (self->shared);
@@ -44,7 +44,7 @@ has_magic (const guint8 *data, const char *magic)
 
 /* Takes the header off @bytes once it is whole. */
 static void
-read_header (Reader *self, FnlUtraceBytes *bytes, GError **error)
+read_header (PacketReader *self, FnlUtraceBytes *bytes, GError **error)
 {
   FnlUtraceBytes rest = *bytes, magic, metadata, versions;
   guint64 metadata_size = 0;
@@ -80,7 +80,7 @@ read_header (Reader *self, FnlUtraceBytes *bytes, GError **error)
 }
 
 static void
-queue_packet (Reader *self, guint flags, FnlUtraceBytes payload)
+queue_packet (PacketReader *self, guint flags, FnlUtraceBytes payload)
 {
   FnlUtrace *reader = self->shared;
   guint16 id = flags % FNL_UTRACE_N_THREAD_IDS;
@@ -106,7 +106,7 @@ queue_packet (Reader *self, guint flags, FnlUtraceBytes payload)
 
 /* Takes a packet off @bytes. FALSE when there is no whole one. */
 static gboolean
-read_packet (Reader *self, FnlUtraceBytes *bytes)
+read_packet (PacketReader *self, FnlUtraceBytes *bytes)
 {
   FnlUtrace *reader = self->shared;
   FnlUtraceBytes rest = *bytes, payload, number;
@@ -140,7 +140,7 @@ read_packet (Reader *self, FnlUtraceBytes *bytes)
 static gsize
 consume (const guint8 *data, gsize size, gpointer user_data)
 {
-  Reader *self = user_data;
+  PacketReader *self = user_data;
   FnlUtraceBytes bytes = fnl_utrace_bytes (data, size);
 
   if (self->shared->protocol == 0 && self->error == NULL)
@@ -166,7 +166,7 @@ check_clock (const FnlUtrace *reader, GError **error)
 static gboolean
 feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
 {
-  Reader *self = data;
+  PacketReader *self = data;
 
   fnl_carry_feed (&self->carry, chunk, size);
 
@@ -185,7 +185,7 @@ feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
 static void
 flush (gpointer data)
 {
-  Reader *self = data;
+  PacketReader *self = data;
 
   fnl_carry_flush (&self->carry);
 
@@ -196,13 +196,13 @@ flush (gpointer data)
 static void
 forget (gpointer data, FnlUsage *usage)
 {
-  fnl_utrace_forget (((Reader *) data)->shared, usage);
+  fnl_utrace_forget (((PacketReader *) data)->shared, usage);
 }
 
 static gboolean
 finish (gpointer data, GError **error)
 {
-  Reader *self = data;
+  PacketReader *self = data;
   FnlUtrace *reader = self->shared;
   gboolean is_cut;
 
@@ -243,7 +243,7 @@ sniff (const guint8 *data, gsize size)
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
-  Reader *self = g_new0 (Reader, 1);
+  PacketReader *self = g_new0 (PacketReader, 1);
 
   self->shared = fnl_utrace_new (builder);
   self->shared->given_tick_rate = options->tick_rate;
@@ -255,7 +255,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer data)
 {
-  Reader *self = data;
+  PacketReader *self = data;
 
   fnl_utrace_free (self->shared);
   fnl_carry_clear (&self->carry);
@@ -265,6 +265,7 @@ destroy (gpointer data)
 const FnlFormat fnl_utrace_format = {
   .id = "utrace",
   .title = N_ ("Unreal trace"),
+  .suffixes = { "utrace" },
   .is_binary = TRUE,
   .sniff = sniff,
   .create = create,

@@ -4,15 +4,14 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-capture-formats.h"
 #include "fnl-vma-private.h"
 #include "syntax/fnl-json-number.h"
 
 const char *
 fnl_vma_intern (FnlVma *self, FnlSlice text)
 {
-  return fnl_interner_add (self->snapshot->names, text.data,
-                           MIN (text.length, FNL_MAX_NAME_LENGTH));
+  return fnl_builder_intern_in (self->capture.builder, self->snapshot->names, text.data,
+                                (gssize) text.length);
 }
 
 static void
@@ -196,7 +195,18 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {
-  return fnl_capture_sniff (data, size, FNL_CAPTURE_VMA);
+  /* A tool may have sorted the keys, so any of them can come first. */
+  static const char *const keys[] = { "General",
+                                      "Total",
+                                      "MemoryInfo",
+                                      "Heap 0",
+                                      "DefaultPools",
+                                      "CustomPools",
+                                      "DedicatedAllocations",
+                                      "Pools",
+                                      NULL };
+
+  return fnl_capture_sniff (data, size, keys, 1U << FNL_JSON_OBJECT);
 }
 
 static gpointer
@@ -254,6 +264,7 @@ finish (gpointer reader, GError **error)
 const FnlFormat fnl_vma_format = {
   .id = "vma",
   .title = N_ ("Vulkan Memory Allocator dumps"),
+  .suffixes = { "json" },
   .sniff = sniff,
   .create = create,
   .feed = fnl_capture_feed,

@@ -101,6 +101,9 @@ static const Case cases[] = {
     "queue GPU 0/game-render0-2-cmd-buffer\n 20..30 S\n work 20..30 submit none@-\n" },
   { "name-that-is-not-utf-8", MAIN "1{8:1 11{9:1 11:1 23'M\xfcll'}} 1{8:2 11{9:2 11:1}}",
     MAIN_DUMP " 1..2 M\ufffdll\nnote bad-text x1\n" },
+  { "nested-argument-that-is-not-utf-8",
+    MAIN "1{8:1 11{9:1 11:1 23'A' 4{10'k' 12{6'M\xfcll'}}}} 1{8:2 11{9:2 11:1}}",
+    MAIN_DUMP " 1..2 A k=[\"M\ufffdll\"]\nnote bad-text x1\n" },
   { "names-that-become-one",
     MAIN
     "1{8:1 11{9:1 11:1 23'M\xfcll'}} 1{8:2 11{9:2 11:1}} 1{8:3 11{9:1 11:1 23'M\xe4ll'}} 1{8:4 11{9:2 11:1}}",

@@ -6,7 +6,7 @@
 
 #include "fnl-test-sheet.h"
 #include "readers.h"
-#include "syntax/fnl-csv-number-private.h"
+#include "syntax/fnl-csv-number.h"
 
 typedef struct
 {

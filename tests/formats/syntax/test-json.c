@@ -1,8 +1,11 @@
 #include "config.h"
 
+#include <math.h>
+
 #include "readers.h"
 #include "syntax/fnl-json-number.h"
 #include "syntax/fnl-json-text.h"
+#include "syntax/fnl-json-writer.h"
 
 #define NO_NUMBER G_MININT64
 
@@ -121,8 +124,8 @@ test_strict_copies (void)
   static const char *const cases[][2] = {
     { "{ 'a' : [1, 2.50, -3e4,, true, null,], 'b': {}, }", "{'a':[1,2.50,-3e4,true,null],'b':{}}" },
     { "[NaN, -Infinity, -nan(ind), +1, .5, 007, 1.]", "['NaN','-Infinity','-nan(ind)',1,0.5,7,1]" },
-    { "['C:\\Games\\x', '\\u00e9\\ud83c\\udfae\\ud83c', '\x01\xff\\n\\/\\'']",
-      "['C:\\\\Games\\\\x','é🎮�','\\u0001�\\u000a/\\'']" },
+    { "['C:\\Games\\x', '\\u00e9\\ud83c\\udfae\\ud83c', '\x01\xc2\x9b\\n\\/\\'']",
+      "['C:\\\\Games\\\\x','é🎮�','\\u0001\\u009b\\u000a/\\'']" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -137,6 +140,26 @@ test_strict_copies (void)
       fnl_json_append_strict (out, value);
       g_assert_cmpstr (out->str, ==, expected);
     }
+}
+
+static void
+test_writer (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *expected = dup_json ("{'path':'M\ufffdll','a\\u0000b':[1,null],'c':true}");
+  FnlJsonWriter json = { text, .is_compact = TRUE };
+
+  fnl_json_begin_object (&json, NULL, FNL_JSON_INLINE);
+  fnl_json_add_string (&json, "path", "M\xfcll");
+  fnl_json_add_key (&json, (FnlSlice){ "a\0b", 3 });
+  fnl_json_begin_array (&json, NULL, FNL_JSON_INLINE);
+  fnl_json_add_int (&json, NULL, 1);
+  fnl_json_add_double (&json, NULL, NAN);
+  fnl_json_end (&json);
+  fnl_json_add_boolean (&json, "c", TRUE);
+  fnl_json_end (&json);
+
+  g_assert_cmpstr (text->str, ==, expected);
 }
 
 static void
@@ -172,5 +195,6 @@ add_json_tests (void)
   g_test_add_func ("/json/exact-decimals", test_exact_decimals);
   g_test_add_func ("/json/whole-numbers", test_whole_numbers);
   g_test_add_func ("/json/strict-copies", test_strict_copies);
+  g_test_add_func ("/json/writer", test_writer);
   g_test_add_func ("/json/faults", test_faults);
 }

@@ -21,6 +21,8 @@ test_formats (void)
     { "%s and %d", "02,41,c1,05,s:five", "5 and five" },
     { "%d %d", "02,44,44,01,00,00,00,02", "1 %d" },
     { "%s", "01,c2,00,d8,41,00,00,00", "\ufffdA" },
+    { "%s", "01,c2,00,dc,3c,d8,ae,df,00,d8,00,d8,00,00", "\ufffd🎮\ufffd\ufffd" },
+    { "%s", "01,c4,ae,f3,01,00,ff,ff,ff,ff,41,00,00,00,00,00,00,00", "🎮\ufffdA" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -49,6 +51,35 @@ test_huge_widths (void)
 
   g_assert_true (g_str_has_prefix (text, "17976931348623157"));
   g_assert_cmpuint (strlen (text), <, 600);
+}
+
+static void
+test_bad_bytes (void)
+{
+  static const char *const scripts[] = {
+    /* A message, with a bad byte and with half a surrogate pair */
+    "1 Misc.BookmarkSpec BookmarkPoint:u64=1 FormatString:wstr=%s\n"
+    "2 Misc.Bookmark Cycle:u64=@1 BookmarkPoint:u64=1 FormatArgs:u8[]=01,c1,fc,00",
+    "1 Misc.BookmarkSpec BookmarkPoint:u64=1 FormatString:wstr=%s\n"
+    "2 Misc.Bookmark Cycle:u64=@1 BookmarkPoint:u64=1 FormatArgs:u8[]=01,c2,00,d8,00,00",
+
+    /* The names of a group and of a GPU pass */
+    "2 $Trace.ThreadGroupBegin Name:str=M\xfcll",
+    "1 GpuProfiler.EventBreadcrumbSpec SpecId:u32=1 StaticName:str=M\xfcll",
+
+    /* An argument */
+    "1 GpuProfiler.EventBreadcrumbSpec SpecId:u32=1 StaticName:wstr=Scene\n"
+    "2 GpuProfiler.EventBeginBreadcrumb SpecId:u32=1 GPUTimestampTOP:u64=@1 Metadata:u8[]=01,61,fc\n"
+    "2 GpuProfiler.EventEndBreadcrumb GPUTimestampBOP:u64=@2",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (scripts); i++)
+    {
+      g_autoptr (FnlSession) session = fnl_test_utrace_load (7, scripts[i]);
+      g_autofree char *problems = fnl_test_dump_session (session, FNL_DUMP_PROBLEMS);
+
+      g_assert_cmpstr (problems, ==, "note bad-text x1\n");
+    }
 }
 
 /* The quick conversion is the exact one. */
@@ -87,5 +118,6 @@ add_value_tests (void)
 {
   g_test_add_func ("/utrace/values/formats", test_formats);
   g_test_add_func ("/utrace/values/huge-widths", test_huge_widths);
+  g_test_add_func ("/utrace/values/bad-bytes", test_bad_bytes);
   g_test_add_func ("/utrace/values/clock", test_clock);
 }

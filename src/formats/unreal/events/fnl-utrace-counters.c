@@ -39,7 +39,7 @@ typedef struct
   gboolean is_touched;
   FnlTime time;
   double value;
-} Counter;
+} GameCounter;
 
 typedef struct
 {
@@ -78,24 +78,24 @@ find_counter (FnlUtraceCounters *self, guint64 key)
   else
     index = g_array_set_size (self->counters, self->counters->len + 1)->len - 1;
 
-  g_array_index (self->counters, Counter, index) =
-      (Counter){ name, .id = FNL_ID_NONE, .time = FNL_TIME_NONE };
+  g_array_index (self->counters, GameCounter, index) =
+      (GameCounter){ name, .id = FNL_ID_NONE, .time = FNL_TIME_NONE };
   fnl_id_map_insert (&self->indices, key, index);
 
   return index;
 }
 
-static Counter *
+static GameCounter *
 get_counter (FnlUtraceCounters *self, guint64 key)
 {
   guint index = find_counter (self, key);
 
-  return &g_array_index (self->counters, Counter, index);
+  return &g_array_index (self->counters, GameCounter, index);
 }
 
 static void
 describe (FnlUtraceCounters *self,
-          Counter *counter,
+          GameCounter *counter,
           const FnlUtraceEvent *event,
           gboolean is_memory)
 {
@@ -118,7 +118,7 @@ describe (FnlUtraceCounters *self,
 }
 
 static void
-set_value (FnlUtraceCounters *self, Counter *counter, FnlTime time, double value)
+set_value (FnlUtraceCounters *self, GameCounter *counter, FnlTime time, double value)
 {
   if (counter->id == FNL_ID_NONE)
     counter->id = fnl_builder_add_counter (self->reader->builder, counter->name, counter->group,
@@ -153,7 +153,7 @@ on_counter_value (gpointer data, const FnlUtraceEvent *event)
 static void
 on_stat_spec (gpointer data, const FnlUtraceEvent *event)
 {
-  Counter *counter = get_counter (data, STAT_KEY (fnl_utrace_event_get_uint (event, "Id")));
+  GameCounter *counter = get_counter (data, STAT_KEY (fnl_utrace_event_get_uint (event, "Id")));
 
   counter->clears_every_frame = fnl_utrace_event_get_uint (event, "ShouldClearEveryFrame") != 0;
   describe (data, counter, event, fnl_utrace_event_get_uint (event, "IsMemory") != 0);
@@ -233,8 +233,8 @@ clear_touched (FnlUtraceCounters *self, FnlTime time)
 {
   for (guint i = 0; i < self->touched->len; i++)
     {
-      Counter *counter =
-          &g_array_index (self->counters, Counter, g_array_index (self->touched, guint, i));
+      GameCounter *counter =
+          &g_array_index (self->counters, GameCounter, g_array_index (self->touched, guint, i));
 
       counter->is_touched = FALSE;
       set_value (self, counter, MAX (time, counter->time), 0);
@@ -246,7 +246,7 @@ clear_touched (FnlUtraceCounters *self, FnlTime time)
 static void
 apply (FnlUtraceCounters *self, const Operation *operation)
 {
-  Counter *counter = &g_array_index (self->counters, Counter, operation->counter);
+  GameCounter *counter = &g_array_index (self->counters, GameCounter, operation->counter);
 
   /* One that comes too late still counts, from the moment that the stat has reached. */
   set_value (self, counter, MAX (operation->time, counter->time),
@@ -299,7 +299,7 @@ end_round (gpointer data)
 static void
 clear_counter (gpointer data)
 {
-  Counter *counter = data;
+  GameCounter *counter = data;
 
   g_free (counter->name);
   g_free (counter->group);
@@ -314,8 +314,8 @@ release_counters (FnlUtraceCounters *self, FnlUsage *usage)
   g_auto (FnlIdMap) ids = { 0 };
 
   for (guint i = 0; i < self->counters->len; i++)
-    if (g_array_index (self->counters, Counter, i).id != FNL_ID_NONE)
-      fnl_id_map_insert (&ids, i, g_array_index (self->counters, Counter, i).id);
+    if (g_array_index (self->counters, GameCounter, i).id != FNL_ID_NONE)
+      fnl_id_map_insert (&ids, i, g_array_index (self->counters, GameCounter, i).id);
   fnl_usage_prune_map (usage, FNL_ID_COUNTER, &ids, N_SPARE_COUNTERS);
 
   for (guint i = 0; i < entries->len; i++)
@@ -325,7 +325,7 @@ release_counters (FnlUtraceCounters *self, FnlUsage *usage)
       if (fnl_id_map_lookup (&ids, entry->value) != FNL_ID_MAP_MISSING)
         continue;
 
-      g_array_index (self->counters, Counter, entry->value).id = FNL_ID_NONE;
+      g_array_index (self->counters, GameCounter, entry->value).id = FNL_ID_NONE;
       g_array_append_vals (released, entry, 1);
     }
 
@@ -346,13 +346,13 @@ forget (gpointer data, FnlUsage *usage)
   for (guint i = fnl_usage_choose_spares (released, N_SPARE_SPECS); i < released->len; i++)
     {
       FnlIdMapEntry entry = g_array_index (released, FnlIdMapEntry, i);
-      Counter *counter = &g_array_index (self->counters, Counter, entry.value);
+      GameCounter *counter = &g_array_index (self->counters, GameCounter, entry.value);
 
       if (is_staged[entry.value] || counter->is_touched)
         continue;
 
       clear_counter (counter);
-      *counter = (Counter){ .id = FNL_ID_NONE };
+      *counter = (GameCounter){ .id = FNL_ID_NONE };
       fnl_id_map_remove (&self->indices, entry.key);
       g_array_append_vals (self->vacant, &(guint){ entry.value }, 1);
     }
@@ -364,7 +364,7 @@ create (FnlUtrace *reader)
   FnlUtraceCounters *self = g_new0 (FnlUtraceCounters, 1);
 
   self->reader = reader;
-  self->counters = g_array_new (FALSE, FALSE, sizeof (Counter));
+  self->counters = g_array_new (FALSE, FALSE, sizeof (GameCounter));
   g_array_set_clear_func (self->counters, clear_counter);
   self->vacant = g_array_new (FALSE, FALSE, sizeof (guint));
   self->staged = g_array_new (FALSE, FALSE, sizeof (Operation));

@@ -39,15 +39,7 @@ add_marker (FnlUtrace *reader, const FnlUtraceEvent *event, FnlStatMarker marker
 static void
 on_timer (gpointer data, const FnlUtraceEvent *event)
 {
-  gboolean is_begin = g_str_has_prefix (event->type->name, "CsvProfiler.Begin");
-
-  if (g_str_has_suffix (event->type->name, "ExclusiveStat"))
-    add_marker (data, event,
-                (FnlStatMarker){ .operation = is_begin ? FNL_STAT_BEGIN_EXCLUSIVE
-                                                       : FNL_STAT_END_EXCLUSIVE });
-  else
-    add_marker (data, event,
-                (FnlStatMarker){ .operation = is_begin ? FNL_STAT_BEGIN : FNL_STAT_END });
+  add_marker (data, event, (FnlStatMarker){ .operation = event->type->handler->variant });
 }
 
 static void
@@ -139,10 +131,10 @@ static const FnlUtraceHandler handlers[] = {
   { "CsvProfiler.RegisterCategory", on_category },
   { "CsvProfiler.DefineInlineStat", on_definition },
   { "CsvProfiler.DefineDeclaredStat", on_definition },
-  { "CsvProfiler.BeginStat", on_timer },
-  { "CsvProfiler.EndStat", on_timer },
-  { "CsvProfiler.BeginExclusiveStat", on_timer },
-  { "CsvProfiler.EndExclusiveStat", on_timer },
+  { "CsvProfiler.BeginStat", on_timer, .variant = FNL_STAT_BEGIN },
+  { "CsvProfiler.EndStat", on_timer, .variant = FNL_STAT_END },
+  { "CsvProfiler.BeginExclusiveStat", on_timer, .variant = FNL_STAT_BEGIN_EXCLUSIVE },
+  { "CsvProfiler.EndExclusiveStat", on_timer, .variant = FNL_STAT_END_EXCLUSIVE },
   { "CsvProfiler.CustomStatInt", on_custom_stat },
   { "CsvProfiler.CustomStatFloat", on_custom_stat },
   { "CsvProfiler.Event", on_event },

@@ -14,12 +14,12 @@ typedef struct
   guint64 last_cycle; /* Unreal 4 sends steps from it */
   gint64 n_whole;
   FnlTime starts[N_RECENT]; /* by the frame's index */
-} Series;
+} FrameSeries;
 
 struct _FnlUtraceFrames
 {
   FnlUtrace *reader;
-  Series kinds[FNL_N_FRAME_KINDS];
+  FrameSeries kinds[FNL_N_FRAME_KINDS];
   gint64 shift; /* from the engine's numbers to the session's */
 };
 
@@ -31,7 +31,7 @@ mark (FnlUtraceFrames *self,
       guint64 cycle)
 {
   FnlTime time = fnl_utrace_clock_convert (&self->reader->clock, cycle);
-  Series *series = &self->kinds[kind];
+  FrameSeries *series = &self->kinds[kind];
 
   if (series->is_open == is_begin)
     fnl_utrace_report (self->reader,
@@ -59,8 +59,8 @@ mark (FnlUtraceFrames *self,
 gint64
 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time)
 {
-  const Series *render = &self->kinds[FNL_FRAME_RENDER];
-  const Series *series =
+  const FrameSeries *render = &self->kinds[FNL_FRAME_RENDER];
+  const FrameSeries *series =
       render->n_whole + render->is_open > 0 ? render : &self->kinds[FNL_FRAME_GAME];
   gint64 newest = series->n_whole + series->is_open - 1, latest = newest;
 

@@ -9,7 +9,7 @@ typedef struct
 {
   const char *name;       /* the reader's; empty when each instance has its own */
   FnlUtraceArgSpec *args; /* or NULL */
-} Spec;
+} PassSpec;
 
 typedef struct
 {
@@ -17,7 +17,7 @@ typedef struct
   GHashTable *specs; /* by id */
 } Passes;
 
-static const Spec *
+static const PassSpec *
 find_spec (const Passes *self, guint64 id)
 {
   return g_hash_table_lookup (self->specs, GUINT_TO_POINTER ((guint32) id));
@@ -31,8 +31,8 @@ on_pass_spec (gpointer data, const FnlUtraceEvent *event)
   guint32 id = fnl_utrace_event_get_uint (event, is_breadcrumb ? "SpecId" : "EventType");
   g_autofree char *name =
       fnl_utrace_event_dup_name (event, is_breadcrumb ? "StaticName" : "Name", 0);
-  Spec spec = { fnl_utrace_intern (self->reader, name),
-                is_breadcrumb ? fnl_utrace_arg_spec_new (event) : NULL };
+  PassSpec spec = { fnl_utrace_intern (self->reader, name),
+                    is_breadcrumb ? fnl_utrace_arg_spec_new (event) : NULL };
 
   g_hash_table_insert (self->specs, GUINT_TO_POINTER (id), g_memdup2 (&spec, sizeof spec));
 }
@@ -105,7 +105,7 @@ static void
 on_begin_breadcrumb (gpointer data, const FnlUtraceEvent *event)
 {
   Passes *self = data;
-  const Spec *spec = find_spec (self, fnl_utrace_event_get_uint (event, "SpecId"));
+  const PassSpec *spec = find_spec (self, fnl_utrace_event_get_uint (event, "SpecId"));
   g_autoptr (GArray) values =
       fnl_utrace_list_cbor_values (fnl_utrace_event_get_bytes (event, "Metadata"));
   const char *name = spec != NULL ? spec->name : NULL;
@@ -187,7 +187,7 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
 
   while (take_frame_record (&bytes, &record))
     {
-      const Spec *spec = record.is_begin ? find_spec (self, record.spec) : NULL;
+      const PassSpec *spec = record.is_begin ? find_spec (self, record.spec) : NULL;
       guint depth = queue->open_passes->len;
 
       work.end = fnl_utrace_clock_convert_microseconds (&self->reader->clock, record.microseconds);
@@ -233,7 +233,7 @@ end_round (gpointer data)
 static void
 free_spec (gpointer data)
 {
-  g_clear_pointer (&((Spec *) data)->args, fnl_utrace_arg_spec_free);
+  g_clear_pointer (&((PassSpec *) data)->args, fnl_utrace_arg_spec_free);
   g_free (data);
 }
 

@@ -160,10 +160,11 @@ static void
 on_fence (gpointer data, const FnlUtraceEvent *event)
 {
   FnlUtraceGpu *self = data;
-  gboolean is_wait = g_str_has_suffix (event->type->name, "WaitFence");
+  FnlFenceOperation operation = event->type->handler->variant;
   FnlUtraceGpuQueue *queue = fnl_utrace_get_gpu_queue_in (self, event, "QueueId");
-  FnlUtraceGpuQueue *owner =
-      is_wait ? fnl_utrace_get_gpu_queue_in (self, event, "QueueToWaitForId") : queue;
+  FnlUtraceGpuQueue *owner = operation == FNL_FENCE_WAIT
+                                 ? fnl_utrace_get_gpu_queue_in (self, event, "QueueToWaitForId")
+                                 : queue;
   FnlTime time = fnl_utrace_get_gpu_time (self, event, "CPUTimestamp");
 
   if (time == FNL_TIME_NONE)
@@ -179,7 +180,7 @@ on_fence (gpointer data, const FnlUtraceEvent *event)
                                     .value = fnl_utrace_event_get_uint (event, "Value"),
                                     .fence = owner->fence,
                                     .track = fnl_track_writer_get_id (queue->writer),
-                                    .operation = is_wait ? FNL_FENCE_WAIT : FNL_FENCE_SIGNAL,
+                                    .operation = operation,
                                 });
 }
 
@@ -277,8 +278,8 @@ static const FnlUtraceHandler handlers[] = {
   { "GpuProfiler.EventBeginWork", on_begin_work },
   { "GpuProfiler.EventEndWork", on_end_work },
   { "GpuProfiler.EventWait", on_wait },
-  { "GpuProfiler.SignalFence", on_fence },
-  { "GpuProfiler.WaitFence", on_fence },
+  { "GpuProfiler.SignalFence", on_fence, .variant = FNL_FENCE_SIGNAL },
+  { "GpuProfiler.WaitFence", on_fence, .variant = FNL_FENCE_WAIT },
   { "GpuProfiler.EventStats", on_statistics },
   { "GpuProfiler.EventFrameBoundary", on_frame_boundary },
   { NULL },

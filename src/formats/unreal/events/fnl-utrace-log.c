@@ -13,7 +13,7 @@ typedef struct
   guint32 line;
   guint64 category;
   FnlLogLevel level;
-} Spec;
+} MessageSpec;
 
 typedef struct
 {
@@ -26,40 +26,41 @@ typedef struct
   FnlIdMap bookmarks;
 
   guint64 text_size;
-} Log;
+} GameLog;
 
-static const Spec missing_spec = { "%s", .level = FNL_LOG_INFO };
+static const MessageSpec missing_spec = { "%s", .level = FNL_LOG_INFO };
 
-static const Spec *
-find_spec (const Log *self, const FnlIdMap *map, guint64 pointer)
+static const MessageSpec *
+find_spec (const GameLog *self, const FnlIdMap *map, guint64 pointer)
 {
   guint64 index = fnl_id_map_lookup (map, pointer);
 
-  return index != FNL_ID_MAP_MISSING ? &g_array_index (self->specs, Spec, index) : &missing_spec;
+  return index != FNL_ID_MAP_MISSING ? &g_array_index (self->specs, MessageSpec, index)
+                                     : &missing_spec;
 }
 
-static const Spec *
-find_message_spec (const Log *self, const FnlUtraceEvent *event)
+static const MessageSpec *
+find_message_spec (const GameLog *self, const FnlUtraceEvent *event)
 {
   return find_spec (self, &self->messages, fnl_utrace_event_get_uint (event, "LogPoint"));
 }
 
-static const Spec *
-find_bookmark_spec (const Log *self, const FnlUtraceEvent *event)
+static const MessageSpec *
+find_bookmark_spec (const GameLog *self, const FnlUtraceEvent *event)
 {
   return find_spec (self, &self->bookmarks, fnl_utrace_event_get_uint (event, "BookmarkPoint"));
 }
 
 static void
-add_spec (Log *self, FnlIdMap *map, guint64 pointer, Spec spec)
+add_spec (GameLog *self, FnlIdMap *map, guint64 pointer, MessageSpec spec)
 {
   fnl_id_map_insert (map, pointer, self->specs->len);
   g_array_append_val (self->specs, spec);
 }
 
 /* Unreal 4 attaches the file's name, and then the format. */
-static Spec
-read_spec (Log *self, const FnlUtraceEvent *event)
+static MessageSpec
+read_spec (GameLog *self, const FnlUtraceEvent *event)
 {
   static const FnlLogLevel levels[] = { FNL_LOG_INFO,    FNL_LOG_FATAL, FNL_LOG_ERROR,
                                         FNL_LOG_WARNING, FNL_LOG_INFO,  FNL_LOG_INFO };
@@ -67,7 +68,7 @@ read_spec (Log *self, const FnlUtraceEvent *event)
   g_autofree char *format = fnl_utrace_event_dup_name (event, "FormatString", 1);
   guint verbosity = fnl_utrace_event_get_uint (event, "Verbosity") & 0x0f;
 
-  return (Spec){
+  return (MessageSpec){
     .text = fnl_utrace_intern (self->reader, format),
     .file = file[0] != '\0' ? fnl_utrace_intern (self->reader, file) : NULL,
     .line = fnl_utrace_event_get_uint (event, "Line"),
@@ -77,7 +78,7 @@ read_spec (Log *self, const FnlUtraceEvent *event)
 }
 
 static char *
-dup_text (Log *self, const Spec *spec, const FnlUtraceEvent *event)
+dup_text (GameLog *self, const MessageSpec *spec, const FnlUtraceEvent *event)
 {
   g_autoptr (GArray) values =
       fnl_utrace_list_format_args (fnl_utrace_event_get_bytes (event, "FormatArgs"));
@@ -99,17 +100,17 @@ dup_text (Log *self, const Spec *spec, const FnlUtraceEvent *event)
 static void
 on_category (gpointer data, const FnlUtraceEvent *event)
 {
-  Log *self = data;
+  GameLog *self = data;
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
 
   add_spec (self, &self->categories, fnl_utrace_event_get_uint (event, "CategoryPointer"),
-            (Spec){ fnl_utrace_intern (self->reader, name) });
+            (MessageSpec){ fnl_utrace_intern (self->reader, name) });
 }
 
 static void
 on_message_spec (gpointer data, const FnlUtraceEvent *event)
 {
-  Log *self = data;
+  GameLog *self = data;
 
   add_spec (self, &self->messages, fnl_utrace_event_get_uint (event, "LogPoint"),
             read_spec (self, event));
@@ -124,9 +125,9 @@ is_message_ready (gpointer data, const FnlUtraceEvent *event)
 static void
 on_message (gpointer data, const FnlUtraceEvent *event)
 {
-  Log *self = data;
-  const Spec *spec = find_message_spec (self, event);
-  const Spec *category = find_spec (self, &self->categories, spec->category);
+  GameLog *self = data;
+  const MessageSpec *spec = find_message_spec (self, event);
+  const MessageSpec *category = find_spec (self, &self->categories, spec->category);
   g_autofree char *text = dup_text (self, spec, event);
   FnlLogLine line = {
     .time = fnl_utrace_get_time (self->reader, event, "Cycle"),
@@ -143,7 +144,7 @@ on_message (gpointer data, const FnlUtraceEvent *event)
 static void
 on_bookmark_spec (gpointer data, const FnlUtraceEvent *event)
 {
-  Log *self = data;
+  GameLog *self = data;
 
   add_spec (self, &self->bookmarks, fnl_utrace_event_get_uint (event, "BookmarkPoint"),
             read_spec (self, event));
@@ -158,8 +159,8 @@ is_bookmark_ready (gpointer data, const FnlUtraceEvent *event)
 static void
 on_bookmark (gpointer data, const FnlUtraceEvent *event)
 {
-  Log *self = data;
-  const Spec *spec = find_bookmark_spec (self, event);
+  GameLog *self = data;
+  const MessageSpec *spec = find_bookmark_spec (self, event);
   g_autofree char *text = dup_text (self, spec, event);
   g_autoptr (GByteArray) args = g_byte_array_new ();
 
@@ -178,13 +179,14 @@ on_bookmark (gpointer data, const FnlUtraceEvent *event)
 static gpointer
 create (FnlUtrace *reader)
 {
-  return g_memdup2 (&(Log){ reader, g_array_new (FALSE, FALSE, sizeof (Spec)) }, sizeof (Log));
+  return g_memdup2 (&(GameLog){ reader, g_array_new (FALSE, FALSE, sizeof (MessageSpec)) },
+                    sizeof (GameLog));
 }
 
 static void
 destroy (gpointer data)
 {
-  Log *self = data;
+  GameLog *self = data;
 
   g_array_unref (self->specs);
   fnl_id_map_clear (&self->categories);

@@ -10,7 +10,7 @@ typedef struct
   FnlTime time;
   FnlTimerId timer;
   guint args_size;
-} Mark;
+} ScopeMark;
 
 struct _FnlUtraceMerger
 {
@@ -39,7 +39,7 @@ fnl_utrace_merger_new (FnlTrackWriter *writer)
   FnlUtraceMerger *self = g_new0 (FnlUtraceMerger, 1);
 
   self->writer = writer;
-  self->marks = g_array_new (FALSE, FALSE, sizeof (Mark));
+  self->marks = g_array_new (FALSE, FALSE, sizeof (ScopeMark));
   self->mark_args = g_byte_array_sized_new (1);
   self->open_marks = g_array_new (FALSE, FALSE, sizeof (guint));
 
@@ -67,7 +67,7 @@ get_floor (const FnlUtraceMerger *self)
 static void
 write_mark (FnlUtraceMerger *self)
 {
-  const Mark *mark = &g_array_index (self->marks, Mark, self->next_mark++);
+  const ScopeMark *mark = &g_array_index (self->marks, ScopeMark, self->next_mark++);
 
   if (mark->timer != FNL_ID_NONE)
     {
@@ -188,10 +188,10 @@ write_ends_at (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
 void
 fnl_utrace_merger_add_mark (FnlUtraceMerger *self, FnlTime time, FnlTimerId timer, FnlArgs args)
 {
-  g_array_append_vals (self->marks, &(Mark){ time, timer, args.size }, 1);
+  g_array_append_vals (self->marks, &(ScopeMark){ time, timer, args.size }, 1);
   g_byte_array_append (self->mark_args, args.size > 0 ? args.data : (const guint8 *) "", args.size);
 
-  while ((self->marks->len - self->next_mark) * sizeof (Mark) + self->mark_args->len
+  while ((self->marks->len - self->next_mark) * sizeof (ScopeMark) + self->mark_args->len
              - self->next_mark_args
          > MAX_WAITING_SIZE)
     write_mark (self);
@@ -206,7 +206,7 @@ fnl_utrace_merger_add_batch (FnlUtraceMerger *self, const FnlUtraceBatch *batch)
 
   while (batch->n_events > 0 && self->next_mark < self->marks->len)
     {
-      FnlTime time = g_array_index (self->marks, Mark, self->next_mark).time;
+      FnlTime time = g_array_index (self->marks, ScopeMark, self->next_mark).time;
 
       if (time > batch->events[batch->n_events - 1].time)
         break;

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "fnl-utrace-values-private.h"
-#include "io/fnl-utf16.h"
 
 #define MAX_WIDTH 256
 #define NUMBER_SIZE (MAX_WIDTH + 320) /* the greatest double has 309 digits */
@@ -24,10 +23,10 @@ typedef struct
   const char *at;
   const GArray *values;
   guint next_value;
-} Parser;
+} FormatParser;
 
 static const FnlUtraceValue *
-take_value (Parser *parser)
+take_value (FormatParser *parser)
 {
   if (parser->next_value >= parser->values->len)
     return NULL;
@@ -42,7 +41,7 @@ is_integer (const FnlUtraceValue *value)
 }
 
 static int
-parse_count (Parser *parser)
+parse_count (FormatParser *parser)
 {
   gint64 count = 0;
 
@@ -62,7 +61,7 @@ parse_count (Parser *parser)
 }
 
 static Conversion
-parse_conversion (Parser *parser)
+parse_conversion (FormatParser *parser)
 {
   gsize n_flags = strspn (parser->at, "-+ #0");
   Conversion conversion = {
@@ -133,8 +132,10 @@ append_integer (GString *text, const Conversion *conversion, const FnlUtraceValu
     {
     case 'c':
     case 'C':
-      g_unichar_to_utf8 (g_unichar_validate (value->bits) ? value->bits : FNL_REPLACEMENT_CHARACTER,
-                         digits);
+      if (g_unichar_validate (value->bits))
+        g_unichar_to_utf8 (value->bits, digits);
+      else
+        g_strlcpy (digits, FNL_UTRACE_BAD_CHARACTER, sizeof digits);
       break;
 
     case 'o':
@@ -190,7 +191,7 @@ append_string (GString *text, const Conversion *conversion, const char *string)
 }
 
 static void
-append_conversion (GString *text, Parser *parser)
+append_conversion (GString *text, FormatParser *parser)
 {
   const char *start = parser->at++;
   Conversion conversion = parse_conversion (parser);
@@ -214,7 +215,7 @@ char *
 fnl_utrace_dup_formatted (const char *format, const GArray *values)
 {
   GString *text = g_string_new (NULL);
-  Parser parser = { format, values };
+  FormatParser parser = { format, values };
 
   while (*parser.at != '\0')
     if (*parser.at == '%')

@@ -17,14 +17,14 @@ typedef struct
   guint64 family;
   char *key;   /* its name or its id, as the end will give it */
   GList *link; /* in `open` */
-} Region;
+} OpenRegion;
 
 typedef struct
 {
   FnlUtrace *reader;
   GHashTable *tracks; /* by category */
-  GQueue open;        /* Region, in the order of their begins */
-  GHashTable *by_key; /* GPtrArray of Region */
+  GQueue open;        /* OpenRegion, in the order of their begins */
+  GHashTable *by_key; /* GPtrArray of OpenRegion */
   guint64 n_regions;
 } Regions;
 
@@ -59,10 +59,10 @@ on_begin (gpointer data, const FnlUtraceEvent *event)
   Regions *self = data;
   g_autofree char *name = fnl_utrace_event_dup_text (event, "RegionName");
   g_autofree char *category = fnl_utrace_event_dup_text (event, "Category");
-  Region *region = g_new (Region, 1);
+  OpenRegion *region = g_new (OpenRegion, 1);
   GPtrArray *alike;
 
-  *region = (Region){
+  *region = (OpenRegion){
     .start = fnl_utrace_get_time (
         self->reader, event, fnl_utrace_event_has (event, "CycleAndId") ? "CycleAndId" : "Cycle"),
     .timer = fnl_builder_intern_timer (self->reader->builder, FNL_TRACK_ASYNC, name, -1),
@@ -81,12 +81,12 @@ on_begin (gpointer data, const FnlUtraceEvent *event)
 static void
 free_region (gpointer data)
 {
-  g_free (((Region *) data)->key);
+  g_free (((OpenRegion *) data)->key);
   g_free (data);
 }
 
 static void
-write_region (Regions *self, Region *region, FnlTime end)
+write_region (Regions *self, OpenRegion *region, FnlTime end)
 {
   fnl_track_writer_add_family_span (region->track, region->start, end, region->timer, FNL_NO_ARGS,
                                     region->family);
@@ -144,7 +144,7 @@ forget (gpointer data, FnlUsage *usage)
 
   for (const GList *link = self->open.head; link != NULL; link = link->next)
     {
-      const Region *region = link->data;
+      const OpenRegion *region = link->data;
 
       fnl_usage_add (usage, FNL_ID_TIMER, region->timer);
       fnl_usage_add (usage, FNL_ID_TRACK, fnl_track_writer_get_id (region->track));

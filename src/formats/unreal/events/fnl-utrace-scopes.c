@@ -23,7 +23,7 @@ typedef enum
   TOO_LARGE,
   TOO_DEEP,
   POSTPONED
-} Outcome;
+} BatchOutcome;
 
 struct _FnlUtraceScopes
 {
@@ -110,7 +110,7 @@ add_end (Decoding *decoding, FnlTime time)
   decoding->depth--;
 }
 
-static Outcome
+static BatchOutcome
 add_begin (Decoding *decoding, FnlTime time, guint64 spec)
 {
   FnlUtraceTimers *timers = decoding->scopes->reader->timers;
@@ -124,7 +124,7 @@ add_begin (Decoding *decoding, FnlTime time, guint64 spec)
   return timer != FNL_ID_NONE ? DECODED : POSTPONED;
 }
 
-static Outcome
+static BatchOutcome
 add_begin_with_args (Decoding *decoding, FnlTime time, guint64 metadata)
 {
   FnlUtrace *reader = decoding->scopes->reader;
@@ -143,10 +143,10 @@ add_begin_with_args (Decoding *decoding, FnlTime time, guint64 metadata)
   return add_begin (decoding, time, spec);
 }
 
-static Outcome
+static BatchOutcome
 switch_coroutine (Decoding *decoding, guint op, FnlTime time, FnlUtraceBytes *bytes)
 {
-  Outcome outcome = DECODED;
+  BatchOutcome outcome = DECODED;
   guint64 id, depth;
 
   if ((op == OP_RESUME && !fnl_utrace_take_varint (bytes, &id))
@@ -221,7 +221,7 @@ decode_plain_records (Decoding *decoding, FnlUtraceBytes *input, FnlUtraceRole r
 }
 
 /* A record that the loop above has stopped at. */
-static Outcome
+static BatchOutcome
 decode_rare_record (Decoding *decoding, FnlUtraceBytes *bytes)
 {
   const FnlUtraceClock *clock = &decoding->scopes->reader->clock;
@@ -257,7 +257,7 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
 {
   Decoding decoding = { self, record, self->batch.events, self->last_cycle, self->batch.depth };
   FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
-  Outcome outcome = fnl_utrace_bytes_left (bytes) <= MAX_BATCH_SIZE ? DECODED : TOO_LARGE;
+  BatchOutcome outcome = fnl_utrace_bytes_left (bytes) <= MAX_BATCH_SIZE ? DECODED : TOO_LARGE;
 
   g_array_set_size (self->batch.args, 0);
   g_byte_array_set_size (self->batch.arg_bytes, 0);

@@ -5,9 +5,12 @@
 #include "unreal/fnl-utrace-private.h"
 
 static void
-set_moment (FnlUtrace *reader, const FnlUtraceEvent *event, FnlTaskStage stage)
+on_stage (gpointer data, const FnlUtraceEvent *event)
 {
-  fnl_builder_set_task_moment (reader->builder, fnl_utrace_event_get_uint (event, "TaskId"), stage,
+  FnlUtrace *reader = data;
+
+  fnl_builder_set_task_moment (reader->builder, fnl_utrace_event_get_uint (event, "TaskId"),
+                               event->type->handler->variant,
                                fnl_utrace_get_moment (reader, event, "Timestamp"));
 }
 
@@ -24,50 +27,14 @@ add_link (FnlUtrace *reader,
 }
 
 static void
-on_created (gpointer data, const FnlUtraceEvent *event)
-{
-  set_moment (data, event, FNL_TASK_CREATED);
-}
-
-static void
 on_launched (gpointer data, const FnlUtraceEvent *event)
 {
   FnlUtrace *reader = data;
   g_autofree char *name = fnl_utrace_event_dup_name (event, "DebugName", 0);
 
-  set_moment (reader, event, FNL_TASK_LAUNCHED);
+  on_stage (reader, event);
   if (name[0] != '\0')
     fnl_builder_set_task_name (reader->builder, fnl_utrace_event_get_uint (event, "TaskId"), name);
-}
-
-static void
-on_scheduled (gpointer data, const FnlUtraceEvent *event)
-{
-  set_moment (data, event, FNL_TASK_SCHEDULED);
-}
-
-static void
-on_started (gpointer data, const FnlUtraceEvent *event)
-{
-  set_moment (data, event, FNL_TASK_STARTED);
-}
-
-static void
-on_finished (gpointer data, const FnlUtraceEvent *event)
-{
-  set_moment (data, event, FNL_TASK_FINISHED);
-}
-
-static void
-on_completed (gpointer data, const FnlUtraceEvent *event)
-{
-  set_moment (data, event, FNL_TASK_COMPLETED);
-}
-
-static void
-on_destroyed (gpointer data, const FnlUtraceEvent *event)
-{
-  set_moment (data, event, FNL_TASK_DESTROYED);
 }
 
 static void
@@ -101,13 +68,13 @@ on_wait_finished (gpointer data, const FnlUtraceEvent *event)
 }
 
 static const FnlUtraceHandler handlers[] = {
-  { "TaskTrace.Created", on_created },
-  { "TaskTrace.Launched", on_launched },
-  { "TaskTrace.Scheduled", on_scheduled },
-  { "TaskTrace.Started", on_started },
-  { "TaskTrace.Finished", on_finished },
-  { "TaskTrace.Completed", on_completed },
-  { "TaskTrace.Destroyed", on_destroyed },
+  { "TaskTrace.Created", on_stage, .variant = FNL_TASK_CREATED },
+  { "TaskTrace.Launched", on_launched, .variant = FNL_TASK_LAUNCHED },
+  { "TaskTrace.Scheduled", on_stage, .variant = FNL_TASK_SCHEDULED },
+  { "TaskTrace.Started", on_stage, .variant = FNL_TASK_STARTED },
+  { "TaskTrace.Finished", on_stage, .variant = FNL_TASK_FINISHED },
+  { "TaskTrace.Completed", on_stage, .variant = FNL_TASK_COMPLETED },
+  { "TaskTrace.Destroyed", on_stage, .variant = FNL_TASK_DESTROYED },
   { "TaskTrace.SubsequentAdded", on_subsequent },
   { "TaskTrace.NestedAdded", on_nested },
   { "TaskTrace.WaitingStarted", on_wait_started },

@@ -20,7 +20,7 @@ typedef struct
   guint64 id;
   guint64 offset;
   FnlUtraceArgSpec *args; /* or NULL */
-} Spec;
+} TimerSpec;
 
 typedef struct
 {
@@ -41,12 +41,12 @@ struct _FnlUtraceTimers
   gsize generation_limit;
 };
 
-static Spec *
+static TimerSpec *
 find_spec (const FnlUtraceTimers *self, guint64 id)
 {
   guint64 index = fnl_id_map_lookup (&self->spec_indices, id);
 
-  return index != FNL_ID_MAP_MISSING ? &g_array_index (self->specs, Spec, index) : NULL;
+  return index != FNL_ID_MAP_MISSING ? &g_array_index (self->specs, TimerSpec, index) : NULL;
 }
 
 static Metadata *
@@ -56,7 +56,7 @@ find_metadata (const FnlUtraceTimers *self, guint64 id)
 }
 
 static void
-name_spec (FnlUtraceTimers *self, Spec *spec, const char *name, const char *file, guint32 line)
+name_spec (FnlUtraceTimers *self, TimerSpec *spec, const char *name, const char *file, guint32 line)
 {
   fnl_builder_define_timer (self->reader->builder, spec->timer, name, file, line, 0);
   spec->is_named = TRUE;
@@ -73,7 +73,7 @@ fnl_utrace_timers_get_table (const FnlUtraceTimers *self, guint *length)
 FnlTimerId
 fnl_utrace_timers_find (const FnlUtraceTimers *self, guint64 spec)
 {
-  const Spec *found = find_spec (self, spec);
+  const TimerSpec *found = find_spec (self, spec);
 
   return found != NULL ? found->timer : FNL_ID_NONE;
 }
@@ -82,7 +82,7 @@ gboolean
 fnl_utrace_timers_has_metadata (const FnlUtraceTimers *self, guint64 metadata)
 {
   const Metadata *found = find_metadata (self, metadata);
-  const Spec *spec = found != NULL ? find_spec (self, found->spec) : NULL;
+  const TimerSpec *spec = found != NULL ? find_spec (self, found->spec) : NULL;
 
   return spec != NULL && spec->is_named;
 }
@@ -92,7 +92,7 @@ fnl_utrace_timers_add_args (const FnlUtraceTimers *self, guint64 metadata, GByte
 {
   Metadata *found = find_metadata (self, metadata);
   g_autoptr (GArray) values = NULL;
-  const Spec *spec;
+  const TimerSpec *spec;
 
   if (found == NULL)
     return FNL_UTRACE_SPEC_UNKNOWN;
@@ -115,7 +115,8 @@ fnl_utrace_timers_ensure (FnlUtraceTimers *self, guint64 spec, guint64 offset)
 
   timer = fnl_builder_reserve_timer (self->reader->builder, FNL_TRACK_THREAD);
   fnl_id_map_insert (&self->spec_indices, spec, self->specs->len);
-  g_array_append_vals (self->specs, &(Spec){ .timer = timer, .id = spec, .offset = offset }, 1);
+  g_array_append_vals (self->specs, &(TimerSpec){ .timer = timer, .id = spec, .offset = offset },
+                       1);
 
   if (spec == FNL_UTRACE_SPEC_COROUTINE || spec == FNL_UTRACE_SPEC_RESUMED)
     name_spec (self, find_spec (self, spec),
@@ -138,7 +139,7 @@ on_spec (gpointer data, const FnlUtraceEvent *event)
   guint64 id = (guint32) fnl_utrace_event_get_uint (event, "Id");
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
   g_autofree char *file = fnl_utrace_event_dup_text (event, "File");
-  Spec *spec;
+  TimerSpec *spec;
 
   fnl_utrace_timers_ensure (self, id, event->offset);
   spec = find_spec (self, id);
@@ -179,7 +180,7 @@ name_the_unnamed (FnlUtraceTimers *self)
 {
   for (guint i = 0; i < self->specs->len; i++)
     {
-      Spec *spec = &g_array_index (self->specs, Spec, i);
+      TimerSpec *spec = &g_array_index (self->specs, TimerSpec, i);
       g_autofree char *name = NULL;
 
       if (spec->is_named)
@@ -211,7 +212,7 @@ end_round (gpointer data)
 static void
 clear_spec (gpointer data)
 {
-  g_clear_pointer (&((Spec *) data)->args, fnl_utrace_arg_spec_free);
+  g_clear_pointer (&((TimerSpec *) data)->args, fnl_utrace_arg_spec_free);
 }
 
 static void
@@ -223,13 +224,13 @@ forget (gpointer data, FnlUsage *usage)
   self->generation_limit = SHORT_METADATA_GENERATION_SIZE;
 
   for (guint i = 0; i < self->specs->len; i++)
-    fnl_id_map_insert (&timers, g_array_index (self->specs, Spec, i).id,
-                       g_array_index (self->specs, Spec, i).timer);
+    fnl_id_map_insert (&timers, g_array_index (self->specs, TimerSpec, i).id,
+                       g_array_index (self->specs, TimerSpec, i).timer);
   fnl_usage_prune_map (usage, FNL_ID_TIMER, &timers, N_SPARE_SPECS);
 
   for (guint i = self->specs->len; i-- > 0;)
     {
-      guint64 id = g_array_index (self->specs, Spec, i).id;
+      guint64 id = g_array_index (self->specs, TimerSpec, i).id;
 
       if (fnl_id_map_lookup (&timers, id) != FNL_ID_MAP_MISSING)
         continue;
@@ -239,7 +240,7 @@ forget (gpointer data, FnlUsage *usage)
       fnl_id_map_remove (&self->spec_indices, id);
       g_array_remove_index_fast (self->specs, i);
       if (i < self->specs->len)
-        fnl_id_map_insert (&self->spec_indices, g_array_index (self->specs, Spec, i).id, i);
+        fnl_id_map_insert (&self->spec_indices, g_array_index (self->specs, TimerSpec, i).id, i);
     }
 }
 
@@ -250,7 +251,7 @@ create (FnlUtrace *reader)
 
   self->reader = reader;
   self->generation_limit = METADATA_GENERATION_SIZE;
-  self->specs = g_array_new (FALSE, FALSE, sizeof (Spec));
+  self->specs = g_array_new (FALSE, FALSE, sizeof (TimerSpec));
   g_array_set_clear_func (self->specs, clear_spec);
   self->table = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
   self->metadata = g_hash_table_new_full (NULL, NULL, NULL, g_free);

@@ -155,7 +155,8 @@ fnl_utrace_arg_spec_new (const FnlUtraceEvent *event)
 
   /* It is repeated in the label of every scope that names it. */
   if (strlen (spec->format) > MAX_FORMAT_SIZE)
-    *g_utf8_find_prev_char (spec->format, spec->format + MAX_FORMAT_SIZE + 1) = '\0';
+    *(g_utf8_find_prev_char (spec->format, spec->format + MAX_FORMAT_SIZE + 1) ?: spec->format) =
+        '\0';
 
   spec->keys = fnl_utrace_list_cbor_values (fnl_utrace_event_get_bytes (event, "FieldNames"));
 

@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include <glib.h>
-#include <string.h>
+#include "syntax/fnl-varint.h"
 
 G_BEGIN_DECLS
 
@@ -92,7 +91,7 @@ fnl_utrace_take_uint (FnlUtraceBytes *bytes, gsize size, guint64 *value)
 static inline gboolean
 fnl_utrace_take_varint (FnlUtraceBytes *bytes, guint64 *value)
 {
-  guint64 sum = 0;
+  const guint8 *next;
 
   /* Nearly all have one byte or two, in no order that a branch predictor could learn. */
   if (G_LIKELY (fnl_utrace_bytes_left (*bytes) >= 2 && (bytes->at[0] & bytes->at[1]) < 0x80))
@@ -104,19 +103,10 @@ fnl_utrace_take_varint (FnlUtraceBytes *bytes, guint64 *value)
       return TRUE;
     }
 
-  for (guint shift = 0; shift < 64 && bytes->at < bytes->end; shift += 7)
-    {
-      guint8 byte = *bytes->at++;
+  if ((next = fnl_read_varint (bytes->at, bytes->end, value)) != NULL)
+    bytes->at = next;
 
-      sum |= (guint64) (byte & 0x7f) << shift;
-      if (byte < 0x80)
-        {
-          *value = sum;
-          return TRUE;
-        }
-    }
-
-  return FALSE;
+  return next != NULL;
 }
 
 G_END_DECLS

@@ -98,8 +98,12 @@ char *fnl_utrace_event_dup_name (const FnlUtraceEvent *event, const char *field,
 /* Adds every field that holds a number or a text. */
 void fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args);
 
-/* Takes a text off @bytes, up to a zero character or their end, and gives it as UTF-8. Characters
- * have @width bytes: 1, 2 (UTF-16) or 4. */
+/* Stands for a wide character that is not valid. It is no UTF-8 either, so the builder replaces and
+ * reports it like any other bad byte. */
+#define FNL_UTRACE_BAD_CHARACTER "\xff"
+
+/* Takes a text off @bytes, up to a zero character or their end. Its characters have @width bytes:
+ * 1 (UTF-8), 2 (UTF-16) or 4 (UTF-32). The result is UTF-8, but may have bad bytes. */
 char *fnl_utrace_take_text (FnlUtraceBytes *bytes, guint width);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUtraceType, fnl_utrace_type_free)

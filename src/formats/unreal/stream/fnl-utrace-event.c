@@ -2,8 +2,6 @@
 
 #include "fnl-utrace-event-private.h"
 
-#include "io/fnl-utf16.h"
-
 #define DECLARATION_HEADER_SIZE 6
 #define FAMILY_REGULAR 0
 #define FAMILY_DEFINITION_ID 2
@@ -275,36 +273,51 @@ fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args)
     }
 }
 
-static gunichar
-complete_character (guint64 high, FnlUtraceBytes *bytes)
+/* Converts UTF-16 or UTF-32 up to the first bad character. @n_units is how many
+ * there are, and becomes how many were converted. */
+static char *
+convert_wide_text (const guint8 *units, guint width, glong *n_units)
 {
-  FnlUtraceBytes rest = *bytes;
-  guint64 low;
+  char *text = NULL;
 
-  if (!fnl_is_high_surrogate (high) || !fnl_utrace_take_uint (&rest, 2, &low)
-      || !fnl_is_low_surrogate (low))
-    return high;
+  /* A failed conversion says how far it came, so the next one stops there. */
+  while (text == NULL)
+    text = width == 2 ? g_utf16_to_utf8 ((const gunichar2 *) units, *n_units, n_units, NULL, NULL)
+                      : g_ucs4_to_utf8 ((const gunichar *) units, *n_units, n_units, NULL, NULL);
 
-  *bytes = rest;
-
-  return fnl_join_surrogates (high, low);
+  return text;
 }
 
 char *
 fnl_utrace_take_text (FnlUtraceBytes *bytes, guint width)
 {
-  GString *text = g_string_new (NULL);
+  const guint8 *start = bytes->at;
+  g_autofree guint8 *aligned = NULL;
+  glong length = 0;
+  GString *text;
   guint64 unit;
 
   while (fnl_utrace_take_uint (bytes, width, &unit) && unit != 0)
-    {
-      gunichar character = width == 2 ? complete_character (unit, bytes) : unit;
+    length++;
 
-      if (width == 1 || character < 0x80)
-        g_string_append_c (text, (char) character);
-      else
-        g_string_append_unichar (text, g_unichar_validate (character) ? character
-                                                                      : FNL_REPLACEMENT_CHARACTER);
+  if (width == 1 || length == 0)
+    return g_strndup (length > 0 ? (const char *) start : "", length);
+
+  /* GLib wants aligned characters in this machine's byte order. */
+  aligned = g_memdup2 (start, length * width);
+  for (glong i = 0; G_BYTE_ORDER == G_BIG_ENDIAN && i < length * width; i++)
+    aligned[i] = start[i ^ (width - 1)];
+
+  text = g_string_new (NULL);
+  for (glong at = 0, n_units; at < length; at += n_units + 1)
+    {
+      g_autofree char *part = NULL;
+
+      n_units = length - at;
+      part = convert_wide_text (aligned + at * width, width, &n_units);
+      g_string_append (text, part);
+      if (at + n_units < length)
+        g_string_append (text, FNL_UTRACE_BAD_CHARACTER);
     }
 
   return g_string_free (text, FALSE);

@@ -12,10 +12,10 @@
 
 typedef enum
 {
-  STEP_DONE,
-  STEP_NEEDS_BYTES,
-  STEP_NEEDS_TYPE
-} Step;
+  STATUS_DONE,
+  STATUS_NEEDS_BYTES,
+  STATUS_NEEDS_TYPE
+} ItemStatus;
 
 typedef enum
 {
@@ -97,7 +97,7 @@ push_scope_mark (FnlUtraceFramer *self, FnlUtraceRecordKind kind)
 
 /* Items. Each takes its bytes and has its effect, or neither. */
 
-static Step
+static ItemStatus
 read_block (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
 {
   gboolean is_old = self->reader->protocol == 4;
@@ -106,14 +106,14 @@ read_block (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
 
   if (!fnl_utrace_take_uint (bytes, 4, &header)
       || !fnl_utrace_take (bytes, header >> (is_old ? 8 : 13), &data))
-    return STEP_NEEDS_BYTES;
+    return STATUS_NEEDS_BYTES;
 
   fnl_utrace_framer_add_block (self, is_old ? header & 0x7f : header >> 8 & 0x1f, data);
 
-  return STEP_DONE;
+  return STATUS_DONE;
 }
 
-static Step
+static ItemStatus
 read_marker (FnlUtraceFramer *self, Item item, FnlUtraceBytes *bytes)
 {
   GArray *depths = self->marked_depths;
@@ -122,7 +122,7 @@ read_marker (FnlUtraceFramer *self, Item item, FnlUtraceBytes *bytes)
   if (item.stamp != STAMP_NONE)
     {
       if (!fnl_utrace_take_uint (bytes, item.stamp == STAMP_ABSOLUTE ? 8 : 7, &stamp))
-        return STEP_NEEDS_BYTES;
+        return STATUS_NEEDS_BYTES;
 
       self->cycle = item.stamp == STAMP_DELTA ? self->cycle + stamp : stamp;
       self->counts_from_start = item.stamp != STAMP_ABSOLUTE;
@@ -137,26 +137,26 @@ read_marker (FnlUtraceFramer *self, Item item, FnlUtraceBytes *bytes)
       push_scope_mark (self, FNL_UTRACE_RECORD_LEAVE);
     }
 
-  return STEP_DONE;
+  return STATUS_DONE;
 }
 
-static Step
+static ItemStatus
 read_declaration (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
 {
   FnlUtraceBytes body;
   guint64 size;
 
   if (!fnl_utrace_take_uint (bytes, 2, &size) || !fnl_utrace_take (bytes, size, &body))
-    return STEP_NEEDS_BYTES;
+    return STATUS_NEEDS_BYTES;
 
   fnl_utrace_queue_push_with_body (
       &self->stream->setup_records,
       fnl_utrace_framer_make_record (self, FNL_UTRACE_RECORD_DECLARATION), body);
 
-  return STEP_DONE;
+  return STATUS_DONE;
 }
 
-static Step
+static ItemStatus
 read_event (FnlUtraceFramer *self, const FnlUtraceType *type, FnlUtraceBytes *bytes)
 {
   gboolean has_serial = !(type->flags & FNL_UTRACE_NO_SYNC);
@@ -166,7 +166,7 @@ read_event (FnlUtraceFramer *self, const FnlUtraceType *type, FnlUtraceBytes *by
   if ((self->reader->protocol == 4 && !fnl_utrace_take_uint (bytes, 2, &size))
       || (has_serial && !fnl_utrace_take_uint (bytes, FNL_UTRACE_SERIAL_SIZE, &serial))
       || !fnl_utrace_take (bytes, size, &body))
-    return STEP_NEEDS_BYTES;
+    return STATUS_NEEDS_BYTES;
 
   fnl_utrace_framer_begin_event (self, type, has_serial ? &serial : NULL, body);
 
@@ -177,10 +177,10 @@ read_event (FnlUtraceFramer *self, const FnlUtraceType *type, FnlUtraceBytes *by
   if (!(type->flags & FNL_UTRACE_HAS_AUX))
     fnl_utrace_framer_end_event (self);
 
-  return STEP_DONE;
+  return STATUS_DONE;
 }
 
-static Step
+static ItemStatus
 read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
 {
   guint protocol = self->reader->protocol;
@@ -198,12 +198,12 @@ read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
        */
       if (!fnl_utrace_take_uint (
               bytes, (*bytes->at & 1) || (protocol == 4 && *bytes->at == 0) ? 2 : 1, &uid))
-        return STEP_NEEDS_BYTES;
+        return STATUS_NEEDS_BYTES;
 
       uid >>= 1;
       if (uid >= (protocol == 4 ? FIRST_DECLARED_UID_4 : FIRST_DECLARED_UID))
         return self->reader->types[uid] != NULL ? read_event (self, self->reader->types[uid], bytes)
-                                                : STEP_NEEDS_TYPE;
+                                                : STATUS_NEEDS_TYPE;
 
       item = (protocol == 4 ? items_4 : protocol < 7 ? items_5 : items_7)[uid];
     }
@@ -219,19 +219,19 @@ read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
 
     case ITEM_TERMINAL:
       fnl_utrace_framer_end_event (self);
-      return STEP_DONE;
+      return STATUS_DONE;
 
     case ITEM_ENTER:
     case ITEM_LEAVE:
       return read_marker (self, item, bytes);
 
     default:
-      return STEP_NEEDS_TYPE;
+      return STATUS_NEEDS_TYPE;
     }
 }
 
 /* An item of the two streams whose events carry their size: declarations, and important events. */
-static Step
+static ItemStatus
 read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give_up)
 {
   const FnlUtraceType *type;
@@ -239,21 +239,21 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
   guint64 uid, size;
 
   if (!fnl_utrace_take_uint (bytes, 2, &uid))
-    return STEP_NEEDS_BYTES;
+    return STATUS_NEEDS_BYTES;
 
   if (uid == 0)
     return read_declaration (self, bytes);
 
   if (!fnl_utrace_take_uint (bytes, 2, &size) || !fnl_utrace_take (bytes, size, &body))
-    return STEP_NEEDS_BYTES;
+    return STATUS_NEEDS_BYTES;
 
   if ((type = self->reader->types[uid]) == NULL)
     {
       if (!may_give_up)
-        return STEP_NEEDS_TYPE;
+        return STATUS_NEEDS_TYPE;
 
       fnl_utrace_report (self->reader, FNL_UTRACE_UNDECLARED_TYPE, self->place.offset);
-      return STEP_DONE;
+      return STATUS_DONE;
     }
 
   fnl_utrace_framer_begin_event (self, type, NULL, body);
@@ -262,7 +262,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
        (type->flags & FNL_UTRACE_HAS_AUX) && body.at < body.end;)
     if (*body.at == 3) /* the terminal, with its uid not shifted */
       body.at++;
-    else if (read_block (self, &body) != STEP_DONE)
+    else if (read_block (self, &body) != STATUS_DONE)
       {
         fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, self->place.offset);
         break;
@@ -270,7 +270,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
 
   fnl_utrace_framer_end_event (self);
 
-  return STEP_DONE;
+  return STATUS_DONE;
 }
 
 /* Packets */
@@ -323,24 +323,25 @@ read_items (FnlUtraceFramer *self, gboolean may_give_up)
 {
   gboolean is_sized = self->reader->protocol > 4 && self->stream->id <= FNL_UTRACE_IMPORTANT_STREAM;
   FnlUtraceBytes bytes = fnl_utrace_bytes (self->bytes->data, self->bytes->len);
-  Step step = STEP_DONE;
+  ItemStatus status = STATUS_DONE;
 
-  while (step == STEP_DONE && bytes.at < bytes.end)
+  while (status == STATUS_DONE && bytes.at < bytes.end)
     {
       FnlUtraceBytes rest = bytes;
 
-      step = is_sized ? read_sized_item (self, &rest, may_give_up) : read_thread_item (self, &rest);
-      if (step == STEP_DONE)
+      status =
+          is_sized ? read_sized_item (self, &rest, may_give_up) : read_thread_item (self, &rest);
+      if (status == STATUS_DONE)
         bytes = rest;
     }
 
   if (fnl_utrace_bytes_left (bytes) < self->bytes->len)
     g_byte_array_remove_range (self->bytes, 0, self->bytes->len - fnl_utrace_bytes_left (bytes));
 
-  if (step == STEP_NEEDS_TYPE && may_give_up)
+  if (status == STATUS_NEEDS_TYPE && may_give_up)
     lose_track (self, FNL_UTRACE_UNDECLARED_TYPE);
 
-  return step != STEP_NEEDS_TYPE || may_give_up;
+  return status != STATUS_NEEDS_TYPE || may_give_up;
 }
 
 void

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "fnl-csv-number-private.h"
+#include "fnl-csv-number.h"
 #include "fnl-error.h"
 #include "fnl-reader.h"
 
@@ -67,7 +67,7 @@ gboolean fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError *
 gboolean fnl_csv_finish (gpointer reader, GError **error);
 void fnl_csv_destroy (gpointer reader);
 
-#define FNL_CSV_DEFINE_FORMAT(name, id, title, dialect)                                            \
+#define FNL_CSV_DEFINE_FORMAT(name, format_id, format_title, dialect)                              \
   static FnlSniffResult name##_sniff (const guint8 *data, gsize size)                              \
   {                                                                                                \
     return fnl_csv_sniff (&(dialect), data, size);                                                 \
@@ -76,7 +76,15 @@ void fnl_csv_destroy (gpointer reader);
   {                                                                                                \
     return fnl_csv_create (&(dialect), builder, options);                                          \
   }                                                                                                \
-  const FnlFormat name = { id,           title,          name##_sniff, name##_create,              \
-                           fnl_csv_feed, fnl_csv_finish, NULL,         fnl_csv_destroy }
+  const FnlFormat name = {                                                                         \
+    .id = (format_id),                                                                             \
+    .title = (format_title),                                                                       \
+    .suffixes = { "csv" },                                                                         \
+    .sniff = name##_sniff,                                                                         \
+    .create = name##_create,                                                                       \
+    .feed = fnl_csv_feed,                                                                          \
+    .finish = fnl_csv_finish,                                                                      \
+    .destroy = fnl_csv_destroy,                                                                    \
+  }
 
 G_END_DECLS

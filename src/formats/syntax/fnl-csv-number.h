@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "fnl-csv-row-private.h"
+#include "fnl-csv-row.h"
 
 G_BEGIN_DECLS
 

@@ -31,14 +31,6 @@ static const char regions[] =
                                                      10,
                                                      20) "],'timeTicksPerSecond':10000000");
 
-static const char vma[] =
-    "{'CustomPools':{'Type 1':[{'Name':'0 - Meshes','Blocks':{'0':{'TotalBytes':100,'Suballocations':["
-    "{'Type':'FREE','Size':10},{'Type':'BUFFER','Size':60,'Usage':128,'Name':'Rock'},{'Type':'FREE','Size':30}]}},"
-    "'DedicatedAllocations':[{'Type':'UNKNOWN','Size':5}]}]},"
-    "'MemoryInfo':{'Heap 0':{'Flags':[],'Size':900,'Budget':{'BudgetBytes':800},'MemoryPools':{'Type 1':{}},"
-    "'Stats':{'BlockBytes':105,'AllocationBytes':65,'AllocationCount':2}}},"
-    "'Total':{'BlockBytes':105,'AllocationBytes':65,'AllocationCount':2}}";
-
 static void
 test_memory (void)
 {
@@ -48,15 +40,6 @@ test_memory (void)
       " pool P device heap 0 5000000001/6000000000/0 dedicated 7 0.25\n"
       " buffer '' pool 0 size 1 flags 4 nan\n image 'a, b' pool 0 size 5000000000 flags 65 nan\n");
   assert_json_reads_as (MEMORY (""), "memory none o3de\n");
-}
-
-static void
-test_vma (void)
-{
-  assert_json_reads_as (
-      vma, "memory none vulkan\n heap Heap 0 host 65/105/800\n"
-           " pool Meshes (type 1) host heap 0 65/105/0 dedicated 5 0.25\n"
-           " buffer 'Rock' pool 0 size 60 flags 128 nan\n unknown '' pool 0 size 5 flags 0 nan\n");
 }
 
 static void
@@ -108,9 +91,6 @@ test_bad_keys (void)
     { PROFILE ("'cpuProfilingStatisticsSerializerEntry':[\n" REGION ("R", 0, 9, 8) "]"),
       "“endTick” at line 2" },
     { PROFILE ("'other':1"), "“ClassData”" },
-    { "{'DedicatedAllocations':{'Type 0':[{'Size':1,\n'Type':'free'}]}}", "“Type” at line 2" },
-    { "{'DefaultPools':{\n'Type 99':{}}}", "“DefaultPools” at line 2" },
-    { "{'Total':{'BlockCount':1,\n'BlockBytes':1.5}}", "“BlockBytes” at line 2" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -124,16 +104,8 @@ test_bad_keys (void)
 static void
 test_cut_anywhere (void)
 {
-  static const char *const texts[] = { memory, regions, vma };
-
-  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
-    {
-      g_autofree char *json = dup_json (texts[i]);
-      g_autoptr (FnlSession) session = fnl_test_decode (json, strlen (json) - 1, 0, NULL);
-
-      g_assert_cmpuint (count_problems (session, "truncated"), ==, 1);
-      assert_survives_cuts (json, strlen (json));
-    }
+  assert_cut_json_is_kept (memory);
+  assert_cut_json_is_kept (regions);
 }
 
 static FnlSession *
@@ -194,13 +166,12 @@ test_save (void)
 }
 
 void
-add_capture_tests (void)
+add_o3de_tests (void)
 {
-  g_test_add_func ("/captures/memory", test_memory);
-  g_test_add_func ("/captures/vma", test_vma);
-  g_test_add_func ("/captures/profiles", test_profiles);
-  g_test_add_func ("/captures/tick-rate", test_tick_rate);
-  g_test_add_func ("/captures/bad-keys", test_bad_keys);
-  g_test_add_func ("/captures/cut-anywhere", test_cut_anywhere);
-  g_test_add_func ("/captures/save", test_save);
+  g_test_add_func ("/o3de/memory", test_memory);
+  g_test_add_func ("/o3de/profiles", test_profiles);
+  g_test_add_func ("/o3de/tick-rate", test_tick_rate);
+  g_test_add_func ("/o3de/bad-keys", test_bad_keys);
+  g_test_add_func ("/o3de/cut-anywhere", test_cut_anywhere);
+  g_test_add_func ("/o3de/save", test_save);
 }

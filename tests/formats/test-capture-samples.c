@@ -1,3 +1,5 @@
+/* The real captures of O3DE and VMA, which share one file of expected values and its checks. */
+
 #include "config.h"
 
 #include "fnl-load.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "syntax/fnl-csv-private.h"
+#include "syntax/fnl-csv.h"
 
 G_BEGIN_DECLS
 
