@@ -11,17 +11,18 @@ G_BEGIN_DECLS
 /* These three are word patterns (fnl-word-pattern.h). */
 
 /* Waits for the display. They also block while the GPU is behind, so they prove no cap. */
-#define FNL_DISPLAY_WAIT_PATTERN                                                                   \
-  "present$, present khr, for present, vsync, vblank, swap buffers, swap window, acquire next image, acquire image"
+#define FNL_DISPLAY_WAIT_PATTERN                                                                                      \
+  "present$, present khr, for present, vsync, vblank, swap buffers, swap window, acquire next image, acquire image, " \
+  "end drawing$, window display$"
 
 /* Waits that a game makes to keep to a frame rate. */
 #define FNL_CAP_WAIT_PATTERN                                                                       \
   "pacing$, max tick rate, target fps, frame cap, frame limit, frame limiter, frame rate limit, fps limit, limit fps"
 
 /* The user can edit this one. */
-#define FNL_DEFAULT_WAIT_PATTERN                                                                                                  \
-  "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, " \
-  "stall$, stall on, ^idle$, idle time, thread idle, loop idle, looking for work, " FNL_DISPLAY_WAIT_PATTERN                      \
+#define FNL_DEFAULT_WAIT_PATTERN                                                                                                             \
+  "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, sdl delay, " \
+  "stall$, stall on, ^idle$, idle time, thread idle, loop idle, looking for work, " FNL_DISPLAY_WAIT_PATTERN                                 \
   ", " FNL_CAP_WAIT_PATTERN
 
 /* The names that make a timer of @session a wait. NULL stands for the default @pattern, which

@@ -227,6 +227,9 @@ test_waits (void)
     "std::this_thread::sleep_for",
     "Frame cap",
     "Waiting for the GPU",
+    "SDL_Delay",
+    "EndDrawing",
+    "sf::Window::display",
   };
   static const char *const work[] = {
     "IdleAnimation",    "UpdateSleepingBodies",
