@@ -13,6 +13,12 @@
 /* A log has the GPU's time for a frame up to this many rows from the frame that it held up. */
 #define GPU_LAG 2
 
+/* A cap shows in this many frames when their lengths vary by at most EVEN_SPREAD of a frame, and
+ * their GPU times by UNEVEN_SPREAD or more. */
+#define N_EVEN_FRAMES 32
+#define EVEN_SPREAD 0.01
+#define UNEVEN_SPREAD 0.03
+
 /* What a log tells of a rendered frame. */
 typedef struct
 {
@@ -23,6 +29,7 @@ typedef struct
   FnlTime in_present;
   FnlTime in_waits; /* of the game thread */
   gboolean has_vsync;
+  gboolean has_own_cap; /* which hides how long the CPU worked */
 } Figures;
 
 static FnlTime
@@ -100,6 +107,31 @@ fnl_log_find_rows (const FnlAccountant *accountant, guint64 index)
   return rows;
 }
 
+/* Whether the frames around the one at @index are as even as only a cap makes them. */
+static gboolean
+is_evened_out (const FnlLogColumns *log, guint64 index, FnlTime length)
+{
+  const FnlPagedArray *rows = &log->session->frames[FNL_FRAME_GAME];
+  FnlTime times[N_EVEN_FRAMES];
+  guint64 first;
+
+  if (log->gpu == NULL || fnl_paged_array_length (rows) < N_EVEN_FRAMES)
+    return FALSE;
+
+  first = MIN (index - MIN (N_EVEN_FRAMES / 2, index - rows->first), rows->end - N_EVEN_FRAMES);
+
+  for (guint i = 0; i < N_EVEN_FRAMES; i++)
+    times[i] = fnl_log_find_rendered_frame (log, first + i).length;
+
+  if (fnl_measure_spread (times, N_EVEN_FRAMES) > EVEN_SPREAD * (double) length)
+    return FALSE;
+
+  for (guint i = 0; i < N_EVEN_FRAMES; i++)
+    times[i] = fnl_log_read_time (log, log->gpu, fnl_log_find_rendered_frame (log, first + i).row);
+
+  return fnl_measure_spread (times, N_EVEN_FRAMES) >= UNEVEN_SPREAD * (double) length;
+}
+
 static Figures
 read_figures (const FnlAccountant *accountant, guint64 index, FnlCadence cadence)
 {
@@ -125,6 +157,16 @@ read_figures (const FnlAccountant *accountant, guint64 index, FnlCadence cadence
     {
       figures.thread = FNL_LOG_CPU;
       figures.cpu = MAX (figures.length - figures.in_present, 0);
+    }
+
+  /* PresentMon counts the sleep of a game that keeps its own cap as busy time. */
+  if (g_strcmp0 (figures.thread, FNL_LOG_CPU) == 0 && !cadence.is_slow
+      && (double) figures.cpu >= NEARLY_SATURATED * (double) figures.length
+      && is_evened_out (log, index, figures.length))
+    {
+      figures.thread = NULL;
+      figures.cpu = 0;
+      figures.has_own_cap = TRUE;
     }
 
   return figures;
@@ -154,7 +196,8 @@ judge (const Figures *figures, FnlCadence cadence)
     return FNL_LIMITER_GPU;
 
   if (cpu < cpu_saturated && gpu < SATURATED
-      && (cadence.is_capped || (figures->has_vsync && is_held && !cadence.is_slow)))
+      && (cadence.is_capped || figures->has_own_cap
+          || (figures->has_vsync && is_held && !cadence.is_slow)))
     return FNL_LIMITER_PACING;
 
   if (MAX (cpu, gpu) >= MOSTLY)
@@ -181,7 +224,7 @@ fnl_log_take_account (const FnlAccountant *accountant, guint64 index)
   FnlFramePath *path =
       fnl_frame_path_new (fnl_frames_get_range (accountant->session, FNL_FRAME_GAME, index));
   FnlTime length = fnl_range_length (path->range);
-  FnlFrameLimit limit = { judge (&figures, cadence), figures.thread,
+  FnlFrameLimit limit = { judge (&figures, cadence), TRUE, figures.thread,
                           scale_to (&figures, figures.cpu, length),
                           scale_to (&figures, figures.gpu, length) };
   FnlTime busy = MIN (MAX (limit.cpu, limit.gpu), length);

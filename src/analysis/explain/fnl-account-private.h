@@ -40,6 +40,7 @@ typedef struct
   FnlWaits *waits;
   FnlWordPattern *display_names;
   FnlWordPattern *cap_names;
+  FnlWordPattern *condition_names; /* of waits that are reported like locks, but are none */
   FnlTrackFacts *tracks;
   FnlFrameBlocks *active_threads;
   GArray *queues;   /* FnlTrackId, of the used ones */
@@ -58,6 +59,11 @@ FnlFrameAccount fnl_accountant_take_account (const FnlAccountant *self, guint64 
 
 /* The segments (FnlSegment) of @thread in any game frame. */
 GArray *fnl_accountant_list_activity (const FnlAccountant *self, FnlTrackId thread, guint64 index);
+
+/* Whether context switches or @cpu_times tell for how long @thread ran in @frame. */
+gboolean fnl_thread_is_measured (const FnlTrack *thread,
+                                 FnlRange frame,
+                                 const FnlCounter *cpu_times);
 
 /* For how much of @range any queue was busy. */
 FnlTime fnl_accountant_measure_gpu (const FnlAccountant *self, FnlRange range);

@@ -134,6 +134,7 @@ fnl_accountant_new (const FnlSession *session,
     .waits = fnl_waits_new (session, wait_pattern),
     .display_names = fnl_word_pattern_new (FNL_DISPLAY_WAIT_PATTERN),
     .cap_names = fnl_word_pattern_new (FNL_CAP_WAIT_PATTERN),
+    .condition_names = fnl_word_pattern_new ("^wait, ^waiting"),
     .tracks = g_new0 (FnlTrackFacts, session->n_tracks),
     .queues = g_array_new (FALSE, FALSE, sizeof (FnlTrackId)),
     .gpu_busy = g_array_new (FALSE, FALSE, sizeof (FnlRange)),
@@ -173,6 +174,7 @@ fnl_accountant_free (FnlAccountant *self)
   fnl_frame_blocks_free (self->active_threads);
   fnl_word_pattern_free (self->display_names);
   fnl_word_pattern_free (self->cap_names);
+  fnl_word_pattern_free (self->condition_names);
   g_array_unref (self->queues);
   g_array_unref (self->gpu_busy);
   g_free (self->tracks);
@@ -256,6 +258,8 @@ find_limit (FnlPathWalk *walk)
   const FnlFramePath *path = walk->path;
   FnlTime totals[FNL_N_LIMITERS] = { 0 };
   FnlFrameLimit limit = { FNL_LIMITER_UNKNOWN };
+  const FnlTrackFacts *tracks = walk->accountant->tracks;
+  FnlTrackId game_thread = walk->accountant->game_thread;
   FnlTrackId thread;
 
   for (guint i = 0; i < path->steps->len; i++)
@@ -275,12 +279,15 @@ find_limit (FnlPathWalk *walk)
 
   thread = fnl_limiter_is_thread (limit.limiter)
                ? find_chief_thread (walk->session, path, limit.limiter)
-               : walk->accountant->game_thread;
+               : game_thread;
 
   if (thread != FNL_ID_NONE)
     {
       limit.thread = walk->session->tracks[thread]->info.name;
       limit.cpu = fnl_segments_sum_work (fnl_walk_get_segments (walk, thread));
+      limit.lacks_cpu_time = game_thread != FNL_ID_NONE && tracks[game_thread].cpu_times != NULL
+                             && !fnl_thread_is_measured (walk->session->tracks[thread], path->range,
+                                                         tracks[thread].cpu_times);
     }
 
   /* A wait that spun is work only where the path found nothing that it waited for. */

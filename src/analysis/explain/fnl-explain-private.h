@@ -23,6 +23,7 @@ typedef struct
   FnlLimiter limiter; /* what that part counts towards */
   FnlTime off_cpu;    /* of its time on the path, what was no work */
   FnlTime ran;        /* as in FnlCulprit */
+  gboolean is_queued; /* as in FnlCulprit */
 
   /* Of a timer that is the wait for a lock. */
   FnlTime lock_time;

@@ -118,6 +118,7 @@ culprit_of (const FnlSuspect *suspect)
     fnl_suspect_find_reason (suspect),
     (FnlTime) MIN (fnl_suspect_get_excess (suspect), (double) FNL_TIME_LIMIT),
     suspect->ran,
+    suspect->is_queued,
   };
 }
 
@@ -130,7 +131,7 @@ culprit_of_lock (const FnlSession *session, const FnlSuspect *lock, const FnlSus
 
   culprit.holder = session->tracks[release.track]->info.name;
 
-  if (first->evidence.track == release.track)
+  if (first->evidence.track == release.track && (first->count > 0 || first->name == NULL))
     culprit.held_in = first->name;
   else if (fnl_session_get_span (
                session, fnl_track_find_innermost (session->tracks[release.track], release.time),

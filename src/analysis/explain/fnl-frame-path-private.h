@@ -21,6 +21,7 @@ typedef struct
   FnlTrackId track; /* where the walk is */
   FnlTime time;
   gboolean is_guess; /* no link brought it to that track */
+  FnlMoment link;    /* where the last link from a wait led */
 
   /* The walk goes no further back than `home.time` before it returns to `home.track`. That is the
    * start of the frame and its thread, except during a detour. */

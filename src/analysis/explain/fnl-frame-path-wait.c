@@ -114,7 +114,7 @@ classify_flow (const FnlPathWalk *walk, const FnlSegment *wait, const FnlFlow *f
   if (name == NULL || g_strcmp0 (flow->name, name) != 0 || flow->near.time > wait->span.end)
     return LINK_FLOW;
 
-  return g_ascii_strncasecmp (name, "wait", strlen ("wait")) == 0 ? LINK_TASK : LINK_LOCK;
+  return fnl_word_pattern_matches (walk->accountant->condition_names, name) ? LINK_TASK : LINK_LOCK;
 }
 
 /* A flow that starts during the wait, and ends in the work that the path has after it. */
@@ -143,6 +143,49 @@ consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
     }
 }
 
+/* Whether the walk came to where it is from a wait for a lock, with @thread in the role of the
+ * holder or else of the waiter. */
+static gboolean
+is_in_lock_wait (const FnlPathWalk *walk, FnlTrackId thread, gboolean as_holder)
+{
+  const GArray *locks = walk->path->locks;
+
+  for (guint i = locks->len; i-- > 0 && locks->len - i <= MAX_LOOK_BACK;)
+    {
+      const FnlLockWait *lock = &g_array_index (locks, FnlLockWait, i);
+
+      if ((as_holder ? lock->release.track : lock->wait.track) == thread
+          && lock->wait.range.start < walk->time)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+/* A lock that is never released has no handover, so its holder is known only from the argument that
+ * the trace library gives the wait. In a deadlock, the chain of holders ends before it closes. */
+static void
+consider_holder (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
+{
+  const FnlSession *session = walk->session;
+  const FnlTrack *track = session->tracks[walk->track];
+  FnlArgs args;
+  FnlArg arg;
+
+  if ((wait->span.flags & FNL_SPAN_OPEN) == 0 || wait->span.timer == FNL_ID_NONE)
+    return;
+
+  args = fnl_track_get_span_args (track, fnl_track_find_span (track, wait->lane, &wait->span));
+
+  while (fnl_args_next (&args, &arg))
+    if (arg.type == FNL_ARG_INT && g_str_equal (arg.key, "lock_holder"))
+      for (FnlTrackId id = 0; id < session->n_tracks; id++)
+        if (session->tracks[id]->kind == FNL_TRACK_THREAD
+            && session->tracks[id]->info.system_id == (guint64) arg.int_value
+            && !is_in_lock_wait (walk, id, FALSE))
+          consider (walk, best, (Release){ { walk->time, id }, LINK_LOCK });
+}
+
 static gboolean
 follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
 {
@@ -153,6 +196,7 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   consider_tasks (walk, segment, &release);
   consider_fences (walk, segment, &release);
   consider_flows (walk, segment, &release);
+  consider_holder (walk, segment, &release);
 
   /* A wait that went on long after its link was not ended by it. */
   if (release.link == LINK_NONE
@@ -176,6 +220,8 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
     fnl_walk_follow_signal (walk, release.signal, waiter);
   else
     fnl_walk_move (walk, release.moment.track);
+
+  walk->link = release.moment;
 
   return TRUE;
 }
@@ -272,7 +318,8 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
       || (segment->is_interruption && name != NULL
           && !fnl_walk_segment_is_named (walk, segment, walk->accountant->display_names));
   gboolean is_idle = !is_in_task && !segment->is_interruption
-                     && (name == NULL || segment->activity == FNL_ACTIVITY_WAIT);
+                     && (name == NULL || segment->activity == FNL_ACTIVITY_WAIT)
+                     && !is_in_lock_wait (walk, walk->track, TRUE);
 
   if (!is_cap && !is_amid_work
       && (follow_link (walk, segment, wait) || follow_guess (walk, segment, wait)))
@@ -285,11 +332,14 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
     }
 
   /* Another thread that has nothing to do is no cause, so the walk returns to the one that waited.
-   * A named wait counts for as long as a link says that it held that thread up. */
+   * A named wait, or the time just before a link's release, counts for as long as it held that
+   * thread up. */
   if (is_idle && !is_cap && walk->track != walk->home.track && walk->home.track != FNL_ID_NONE)
     {
-      FnlTime idle_since =
-          name == NULL || walk->is_guess ? walk->time : find_end_of_work_at_home (walk);
+      gboolean is_at_link = walk->link.track == walk->track && walk->link.time == walk->time;
+      FnlTime idle_since = is_at_link || (name != NULL && !walk->is_guess)
+                               ? find_end_of_work_at_home (walk)
+                               : walk->time;
 
       wait.start = MAX (wait.start, idle_since);
 

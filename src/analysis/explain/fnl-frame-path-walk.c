@@ -256,6 +256,7 @@ fnl_walk_frame (FnlPathWalk *walk, const FnlAccountant *accountant, guint64 inde
     .path = fnl_frame_path_new (frame),
     .track = find_first_track (accountant, frame),
     .time = frame.end,
+    .link = FNL_MOMENT_NONE,
     .home = { frame.start, accountant->game_thread },
     .earlier_homes = g_array_new (FALSE, FALSE, sizeof (FnlMoment)),
     .views = g_array_new (FALSE, TRUE, sizeof (View)),

@@ -19,6 +19,9 @@
 /* Work counts as often interrupted when it lost this part of its time. */
 #define INTERRUPTED_DIVISOR 5
 
+/* A timer that was mostly off the CPU also did extra work if that is this part of the frame. */
+#define EXTRA_WORK_DIVISOR 50
+
 /* Time on the critical path. */
 typedef struct
 {
@@ -266,6 +269,14 @@ apply_charge (const Search *search, FnlSuspect *suspect, const Charge *charge)
       && charge->by_use[FNL_USE_INTERRUPTED] + charge->by_use[FNL_USE_PREEMPTED]
              > charge->total / INTERRUPTED_DIVISOR)
     suspect->ran = charge->by_use[FNL_USE_WORK];
+
+  /* Work that grew and got little of a core looks the same as work followed by a sleep. */
+  if (suspect->cause == FNL_CAUSE_OFF_CPU
+      && (double) charge->by_use[FNL_USE_WORK]
+             > suspect->usual_time + (double) fnl_range_length (search->frame) / EXTRA_WORK_DIVISOR)
+    suspect->ran = charge->by_use[FNL_USE_WORK];
+
+  suspect->is_queued = chief.use == FNL_USE_QUEUED;
 }
 
 static void

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "fnl-account-private.h"
 #include "fnl-id-map.h"
 #include "fnl-record-table-private.h"
 #include "scan/fnl-innermost-spans-private.h"
@@ -310,6 +311,13 @@ fnl_thread_list_activity (const FnlTrack *thread,
   mark_interruptions (parts, by_switches);
 
   return parts;
+}
+
+gboolean
+fnl_thread_is_measured (const FnlTrack *thread, FnlRange frame, const FnlCounter *cpu_times)
+{
+  return has_switches (thread, frame)
+         || (cpu_times != NULL && find_cpu_time (cpu_times, frame) != FNL_TIME_NONE);
 }
 
 FnlTime

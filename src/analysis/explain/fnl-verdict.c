@@ -144,12 +144,19 @@ add_chief (GString *text, const FnlVerdict *self)
   else if (name == NULL)
     add_sentence (text, _ ("%s spent %s outside any span, so the trace cannot tell on what."),
                   track, time);
+  else if (chief->is_queued)
+    add_sentence (text, _ ("%s was free to go on at the step “%s”, but did not for %s."), track,
+                  name, time);
   else if (chief->cause == FNL_CAUSE_WAIT)
     add_sentence (text,
                   _ ("%s waited %s in “%s”, and no other work in the trace accounts for that."),
                   track, time, name);
   else
     add_sentence (text, _ ("%s held the frame up for %s: %s."), track, time, name);
+
+  if (chief->cause == FNL_CAUSE_OFF_CPU && chief->ran > 0)
+    add_sentence (text, _ ("It also ran there for %s, so this may be more work on a busy machine."),
+                  fnl_time_format ((double) chief->ran, time));
 }
 
 static void
@@ -162,9 +169,13 @@ add_limiter (GString *text, const FnlVerdict *self)
   if (self->is_limited_elsewhere && limit->limiter != FNL_LIMITER_UNKNOWN)
     add_sentence (text, "%s", _ ("The frame’s usual load still took the most time."));
 
-  /* Without a CPU time, the span in which a game hangs may as well be a deadlock. */
-  if (limit->limiter == FNL_LIMITER_CPU && self->is_unfinished)
-    add_sentence (text, _ ("It was limited by %s."), thread);
+  /* A hang has no CPU times, nor has a thread in the frame in which it starts or exits. */
+  if (limit->limiter == FNL_LIMITER_CPU && (self->is_unfinished || limit->lacks_cpu_time))
+    add_sentence (
+        text, _ ("It was limited by %s. The trace cannot tell whether that ran or slept."), thread);
+  else if (limit->limiter == FNL_LIMITER_CPU && fnl_frame_limit_is_whole_cpu (limit))
+    add_sentence (text, _ ("It was limited by the CPU, which was busy for %s."),
+                  fnl_time_format ((double) limit->cpu, time));
   else if (limit->limiter == FNL_LIMITER_CPU)
     add_sentence (text, _ ("It was limited by %s, which was busy for %s."), thread,
                   fnl_time_format ((double) limit->cpu, time));
@@ -173,8 +184,16 @@ add_limiter (GString *text, const FnlVerdict *self)
                   fnl_time_format ((double) limit->gpu, time));
   else if (limit->limiter == FNL_LIMITER_PACING)
     add_sentence (text, "%s", _ ("It was held to a frame rate, by the display or by a cap."));
+  else if (limit->limiter == FNL_LIMITER_BLOCKED && fnl_frame_limit_is_whole_cpu (limit))
+    add_sentence (text, "%s", _ ("For most of the frame, the game was blocked in its present."));
+  else if (limit->limiter == FNL_LIMITER_BLOCKED
+           && (limit->is_of_log || self->chief.cause == FNL_CAUSE_WAIT))
+    add_sentence (text, _ ("It was limited by %s, which was waiting."), thread);
   else if (limit->limiter == FNL_LIMITER_BLOCKED)
-    add_sentence (text, _ ("For most of the frame, %s was blocked."), thread);
+    add_sentence (
+        text, _ ("It was limited by %s, which was asleep, blocked or waiting for a core."), thread);
+  else if (limit->is_of_log)
+    add_sentence (text, "%s", _ ("The log has no CPU or GPU time that accounts for it."));
   else
     add_sentence (text, "%s", _ ("No thread and no GPU work in the trace fills it."));
 }
@@ -189,7 +208,8 @@ fnl_verdict_dup_text (const FnlVerdict *self)
 
   if (self->chief.cause != FNL_CAUSE_NONE)
     add_chief (text, self);
-  else if (self->standing == FNL_STANDING_SLOW)
+  else if (self->standing == FNL_STANDING_SLOW
+           && !(self->limit.is_of_log && self->limit.limiter == FNL_LIMITER_UNKNOWN))
     add_sentence (text, "%s", _ ("No one thing in the trace accounts for much of the excess."));
 
   if (self->next.cause != FNL_CAUSE_NONE)

@@ -45,7 +45,8 @@ typedef struct
   const char *track;
   FnlReason reason;
   FnlTime excess;      /* over a usual frame; all of its time without a median */
-  FnlTime ran;         /* of work that was often interrupted, its time on the CPU; else 0 */
+  FnlTime ran;         /* its time on the CPU, if it both worked and was off it for long; else 0 */
+  gboolean is_queued;  /* it is a stall of something that was free to go on */
   const char *holder;  /* of a lock */
   const char *held_in; /* the holder's span, or NULL */
 } FnlCulprit;

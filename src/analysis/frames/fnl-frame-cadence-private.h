@@ -33,4 +33,7 @@ void fnl_cadences_free (FnlCadences *self);
 
 FnlCadence fnl_cadences_get (const FnlCadences *self, guint64 index);
 
+/* The range of the middle half of @values. Reorders them. */
+double fnl_measure_spread (FnlTime *values, guint n_values);
+
 G_END_DECLS

@@ -71,9 +71,8 @@ is_common_rate (double period)
   return FALSE;
 }
 
-/* The range of the middle half. Reorders @values. */
-static double
-measure_spread (FnlTime *values, guint n_values)
+double
+fnl_measure_spread (FnlTime *values, guint n_values)
 {
   FnlTime high = fnl_select_value (values, n_values, n_values - 1 - n_values / 4);
 
@@ -147,7 +146,7 @@ has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
       || !are_back_to_back (self, first, n_frames))
     return FALSE;
 
-  spread = measure_spread (lengths, n_steady);
+  spread = fnl_measure_spread (lengths, n_steady);
 
   if (spread <= exact && is_common_rate ((double) median))
     return TRUE;
@@ -159,7 +158,7 @@ has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
   most_work = fnl_select_value (work, N_WORK_SAMPLES, N_WORK_SAMPLES - 2);
 
   return most_work > 0 && (double) most_work < MOST_WORK * (double) median
-         && (measure_spread (work, N_WORK_SAMPLES) > 3 * MAX (spread, exact / 2)
+         && (fnl_measure_spread (work, N_WORK_SAMPLES) > 3 * MAX (spread, exact / 2)
              || keeps_schedule (self, first + n_frames / 2, median));
 }
 

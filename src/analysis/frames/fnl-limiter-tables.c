@@ -4,6 +4,7 @@
 
 #include "fnl-frame-summary.h"
 #include "fnl-limiter.h"
+#include "fnl-log-columns-private.h"
 #include "fnl-record-table-private.h"
 
 typedef struct
@@ -20,7 +21,7 @@ static const char *const names[FNL_N_LIMITERS] = {
   NC_ ("placeholder", "CPU"),
   NC_ ("placeholder", "GPU"),
   NC_ ("placeholder", "Presentation and pacing"),
-  NC_ ("placeholder", "A blocked thread"),
+  NC_ ("placeholder", "A thread that is not running"),
 };
 
 const char *
@@ -37,11 +38,20 @@ fnl_limiter_get_title (FnlLimiter limiter)
   return g_dpgettext2 (GETTEXT_PACKAGE, "placeholder", names[limiter]);
 }
 
+gboolean
+fnl_frame_limit_is_whole_cpu (const FnlFrameLimit *limit)
+{
+  return limit->is_of_log && g_strcmp0 (limit->thread, FNL_LOG_CPU) == 0;
+}
+
 char *
 fnl_frame_limit_dup_name (const FnlFrameLimit *limit)
 {
+  if (limit->limiter == FNL_LIMITER_BLOCKED && fnl_frame_limit_is_whole_cpu (limit))
+    return g_strdup (NC_ ("placeholder", "A present that blocks"));
+
   if (limit->limiter == FNL_LIMITER_BLOCKED)
-    return g_strdup_printf (NC_ ("placeholder", "“%s” is blocked"), limit->thread);
+    return g_strdup_printf (NC_ ("placeholder", "“%s” is not running"), limit->thread);
 
   return g_strdup (limit->limiter == FNL_LIMITER_CPU ? limit->thread : names[limit->limiter]);
 }

@@ -13,13 +13,14 @@ typedef enum
   FNL_LIMITER_CPU,
   FNL_LIMITER_GPU,
   FNL_LIMITER_PACING,  /* the display's refresh, or a frame cap */
-  FNL_LIMITER_BLOCKED, /* a thread slept or waited, for nothing that the trace shows */
+  FNL_LIMITER_BLOCKED, /* a thread did not run, for a reason that the trace does not show */
   FNL_N_LIMITERS,
 } FnlLimiter;
 
 typedef struct
 {
   FnlLimiter limiter;
+  gboolean is_of_log; /* it rests on the columns of a frame log */
 
   /* The thread that limits, else the frame's own; or NULL. It lasts as long as the session. */
   const char *thread;
@@ -28,6 +29,8 @@ typedef struct
   FnlTime cpu;    /* that thread's work */
   FnlTime gpu;    /* the union of the queues */
   FnlTime pacing; /* on the critical path */
+
+  gboolean lacks_cpu_time; /* the trace has CPU times, but none for that thread in this frame */
 } FnlFrameLimit;
 
 static inline gboolean
@@ -57,6 +60,9 @@ const char *fnl_limiter_get_key (FnlLimiter limiter);
 
 /* Translated. */
 const char *fnl_limiter_get_title (FnlLimiter limiter);
+
+/* Whether its `thread` stands for a log's one figure for the CPU. */
+gboolean fnl_frame_limit_is_whole_cpu (const FnlFrameLimit *limit);
 
 /* The same with the name of a thread that limits, as a placeholder (fnl-placeholder.h). */
 char *fnl_frame_limit_dup_name (const FnlFrameLimit *limit);

@@ -257,6 +257,10 @@ fnl_trace_mutex_lock (pthread_mutex_t *mutex, FnlTraceLock *lock)
     return result;
 
   fnl_trace_lock_wait_begin (lock);
+#ifdef __GLIBC__
+  /* In a deadlock no release ever tells who holds the mutex. */
+  fnl_trace_arg_int ("lock_holder", __atomic_load_n (&mutex->__data.__owner, __ATOMIC_RELAXED));
+#endif
   result = pthread_mutex_lock (mutex);
   fnl_trace_lock_wait_end (lock);
   return result;

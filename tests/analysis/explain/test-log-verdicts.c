@@ -35,8 +35,12 @@ static const Log logs[] = {
     "MsCPUBusy CPU 40" },
   { "vsync", BUSY_COLUMNS, GAME "1,16.67,4,12.67,6\n", GAME "1,50,4,46,48\n",
     "Presentation and pacing 40; GPU 1", "MsGPUBusy GPU 42" },
+  { "own-cap", BUSY_COLUMNS, GAME "0,7.09,7,0.09,3\n" GAME "0,7.1,7,0.1,4\n", "",
+    "Presentation and pacing 80", "" },
+  { "cpu-bound-beside-uneven-gpu", BUSY_COLUMNS, GAME "0,7.1,7,0.1,3\n" GAME "0,7.4,7.3,0.1,5\n",
+    "", "CPU 80", "MsCPUBusy CPU 0.15" },
   { "stuck-in-present", BUSY_COLUMNS, GAME "0,9,8.5,0.5,3\n",
-    GAME "0,9,8.5,80.5,3\n" GAME "0,89,8.5,0.5,3\n", "CPU 41; “CPU” is blocked 1",
+    GAME "0,9,8.5,80.5,3\n" GAME "0,89,8.5,0.5,3\n", "CPU 41; A present that blocks 1",
     "MsCPUWait CPU 80" },
   { "without-cpu-column", OLD_COLUMNS, GAME "9,0.5,2\n", "", "CPU 40", "" },
   { "without-busy-columns", PRESENTMON "MsBetweenPresents,MsInPresentAPI", GAME "9,0.5\n", "",
@@ -44,7 +48,7 @@ static const Log logs[] = {
   { "unreal-work", UNREAL_SERIES, ",9,8,1,2,3\n", "GC,49,48,1,2,3\n", "GameThread 41",
     "AI GameThread 40" },
   { "unreal-wait", UNREAL_SERIES, ",9,8,1,2,3\n", ",49,8,41,2,3\n",
-    "GameThread 40; “GameThread” is blocked 1", "EventWait GameThread 40" },
+    "GameThread 40; “GameThread” is not running 1", "EventWait GameThread 40" },
   { "unreal-late-gpu-time", UNREAL_SERIES, ",9,8,1,2,3\n",
     ",49,8,41,2,3\n,9,8,1,2,3\n,9,8,1,45,46\n", "GameThread 41; GPU 2",
     "Shadows GPU 43; EventWait GameThread 40" },
@@ -85,7 +89,7 @@ test_log (gconstpointer data)
   explanation = explain_worst (session);
   assert_limiters (session, log->limiters);
   assert_table (explanation->suspects, "name track excess_ns", log->suspects);
-  g_assert_cmpint (explanation->verdict.chief.cause != FNL_CAUSE_NONE, ==, *log->suspects != '\0');
+  g_assert_cmpint (explanation->verdict.chief.cause != FNL_CAUSE_NONE, ==, *log->odd != '\0');
 }
 
 /* Each rendered frame is shown twice, for half of its time. The GPU is busy for longer than one of

@@ -23,6 +23,8 @@ typedef struct
 } Known;
 
 static const Known known[] = {
+  { "craft.fnl", 50, FNL_CAUSE_STALL, "Animate part", "Job 2", FNL_LIMITER_BLOCKED,
+    "Job 2 was free to go on at the step “Animate part”, but did not for 5.08 ms." },
   { "craft.fnl", 100, FNL_CAUSE_WORK, "Update", "Main", FNL_LIMITER_CPU, "limited by Main" },
   { "craft.fnl", 150, FNL_CAUSE_LOCK, "AssetTable", "Main", FNL_LIMITER_CPU,
     "Main waited 384.1 ms for the lock “AssetTable”, which Streamer held in “Defragment”." },
@@ -34,7 +36,7 @@ static const Known known[] = {
     "limited by Main" },
   { "godot-zink.fnl", 61, FNL_CAUSE_WORK, NULL, "godot3", FNL_LIMITER_CPU, "limited by godot3," },
   { "godot-zink.fnl", 101, FNL_CAUSE_OFF_CPU, NULL, "godot3", FNL_LIMITER_BLOCKED,
-    "godot3 was blocked" },
+    "godot3, which was asleep, blocked or waiting for a core" },
   { "neverball-zink.fnl", 1, FNL_CAUSE_WORK, "Render pass 400×300", "Graphics queue 0.0",
     FNL_LIMITER_GPU, "23 pipeline compiles" },
   { "demo-three-queues.fnl", 120, FNL_CAUSE_WORK, "Replant meadow", "GameThread", FNL_LIMITER_CPU,
@@ -170,6 +172,7 @@ test_cpu_time (void)
   g_autoptr (FnlSession) sleeping = one_timer_game_new ("Load", 4, 204, 4);
   g_autoptr (FnlSession) napping = one_timer_game_new ("Load", 12, 36, 12);
   g_autoptr (FnlSession) crowded = one_timer_game_new ("Load", 4, 204, 90);
+  g_autoptr (FnlSession) starved = one_timer_game_new ("Load", 4, 204, 20);
 
   assert_verdict (sleeping, &(Known){ NULL, HITCH, FNL_CAUSE_OFF_CPU, "Load", "Main",
                                       FNL_LIMITER_BLOCKED, "off the CPU for 200.0 ms" });
@@ -177,6 +180,8 @@ test_cpu_time (void)
                                      FNL_LIMITER_BLOCKED, "off the CPU for 24.00 ms" });
   assert_verdict (crowded, &(Known){ NULL, HITCH, FNL_CAUSE_WORK, "Load", "Main", FNL_LIMITER_CPU,
                                      "Only 90.00 ms" });
+  assert_verdict (starved, &(Known){ NULL, HITCH, FNL_CAUSE_OFF_CPU, "Load", "Main",
+                                     FNL_LIMITER_BLOCKED, "It also ran there for 20.00 ms" });
 }
 
 static void
@@ -315,6 +320,105 @@ test_hitch_beside_busy_gpu (void)
   g_assert_cmpfloat (measure_share (session, FNL_LIMITER_GPU, 0, HITCH), ==, 1);
 }
 
+/* In the hitch, Main waits in @name for 200 ms. Loader ends that wait after 150 ms in “Read” and
+ * 50 ms outside any span, or with @is_all_untraced after no span at all. */
+static FnlSession *
+handover_game_new (const char *name, gboolean is_all_untraced, gboolean is_measured)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId main = scene_thread (scene, "Main"), loader = scene_thread (scene, "Loader");
+  FnlTimerId wait = fnl_builder_reserve_timer (scene, FNL_TRACK_THREAD);
+  double time = 0;
+
+  fnl_builder_define_timer (scene, wait, name, NULL, 0, FNL_TIMER_IS_WAIT);
+
+  for (int i = 0; i < N_FRAMES; i++)
+    {
+      double start = time + 4, end = start + (i == HITCH ? 200 : 0);
+
+      scene_frame (scene, time, end);
+      scene_span (scene, main, "Tick", time, start);
+      fnl_builder_add_cpu_time (scene, main, MS (time), MS (4));
+
+      if (is_measured)
+        fnl_builder_add_cpu_time (scene, loader, MS (time), 0);
+
+      time = end;
+
+      if (i != HITCH)
+        continue;
+
+      fnl_track_writer_add_span (fnl_builder_get_track (scene, main), MS (start), MS (end), wait,
+                                 FNL_NO_ARGS);
+      fnl_builder_add_flow (scene, &(FnlFlowEnd){ MS (end - 0.01), loader },
+                            &(FnlFlowEnd){ MS (end), main }, name);
+
+      if (!is_all_untraced)
+        scene_span (scene, loader, "Read", start, start + 150);
+    }
+
+  return scene_finish (scene);
+}
+
+static void
+test_release_outside_spans (void)
+{
+  g_autoptr (FnlSession) lock = handover_game_new ("Waiters", FALSE, TRUE);
+  g_autoptr (FnlSession) unmeasured = handover_game_new ("Scene", FALSE, FALSE);
+  g_autoptr (FnlSession) condition = handover_game_new ("Wait for assets", TRUE, TRUE);
+
+  assert_verdict (lock, &(Known){ NULL, HITCH, FNL_CAUSE_LOCK, "Waiters", "Main",
+                                  FNL_LIMITER_BLOCKED, "which Loader held in “Read”." });
+  assert_verdict (unmeasured, &(Known){ NULL, HITCH, FNL_CAUSE_LOCK, "Scene", "Main",
+                                        FNL_LIMITER_CPU, "cannot tell whether that ran or slept" });
+  assert_verdict (condition, &(Known){ NULL, HITCH, FNL_CAUSE_OFF_CPU, NULL, "Loader",
+                                       FNL_LIMITER_BLOCKED, "outside any span" });
+}
+
+static void
+begin_lock_wait (FnlBuilder *scene, FnlTrackId thread, const char *lock, double time, int holder)
+{
+  FnlTimerId timer = fnl_builder_reserve_timer (scene, FNL_TRACK_THREAD);
+  g_autoptr (GByteArray) args = g_byte_array_new ();
+
+  fnl_builder_define_timer (scene, timer, lock, NULL, 0, FNL_TIMER_IS_WAIT);
+  fnl_args_add_int (args, "lock_holder", -1, holder);
+  fnl_track_writer_add_span (fnl_builder_get_track (scene, thread), MS (time), FNL_TIME_NONE, timer,
+                             fnl_args_view (args));
+}
+
+/* Each of two threads waits for the lock that the other holds. */
+static void
+test_deadlock (void)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId threads[] = { scene_thread (scene, "Main"), scene_thread (scene, "Loader") };
+  g_autoptr (FnlSession) session = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
+    {
+      FnlTrackInfo info = fnl_builder_get_track_info (scene, threads[i]);
+
+      info.system_id = 100 + i;
+      fnl_builder_set_track_info (scene, threads[i], &info);
+    }
+
+  for (int i = 0; i < HITCH; i++)
+    {
+      scene_frame (scene, 4 * i, 4 * i + 4);
+      scene_span (scene, threads[0], "Tick", 4 * i, 4 * i + 4);
+    }
+
+  begin_lock_wait (scene, threads[0], "Scene", 4 * HITCH + 1, 101);
+  begin_lock_wait (scene, threads[1], "Assets", 4 * HITCH + 2, 100);
+  fnl_builder_add_bookmark (scene, MS (2000), "End", -1, FNL_NO_ARGS);
+  fnl_builder_set_open_frame (scene, FNL_FRAME_GAME, MS_RANGE (4 * HITCH, 2000), HITCH);
+  session = scene_finish (scene);
+  assert_verdict (session,
+                  &(Known){ NULL, HITCH, FNL_CAUSE_LOCK, "Scene", "Main", FNL_LIMITER_BLOCKED,
+                            "for the lock “Scene”, which Loader held in “Assets”." });
+}
+
 static void
 test_too_few_frames (void)
 {
@@ -346,5 +450,7 @@ add_verdict_tests (void)
   g_test_add_func ("/verdicts/driver-threads", test_driver_threads);
   g_test_add_func ("/verdicts/blocking-present", test_blocking_present);
   g_test_add_func ("/verdicts/hitch-beside-busy-gpu", test_hitch_beside_busy_gpu);
+  g_test_add_func ("/verdicts/release-outside-spans", test_release_outside_spans);
+  g_test_add_func ("/verdicts/deadlock", test_deadlock);
   g_test_add_func ("/verdicts/too-few-frames", test_too_few_frames);
 }

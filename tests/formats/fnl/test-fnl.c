@@ -16,32 +16,38 @@ check_tracks (const FnlSession *session)
   const FnlTimer *timed =
       fnl_session_get_timer (session, fnl_session_find_timer (session, FNL_TRACK_THREAD, "Timed"));
   const char *const waits[] = { "Sleep", "Join", "Scene lock" };
+  g_autofree char *dump = fnl_test_dump_timeless (session, FNL_DUMP_TRACKS);
+  char *holder = strstr (dump, " lock_holder=");
   FnlSpan outer, inner;
 
-  fnl_test_assert_dump_is (session, FNL_DUMP_TRACKS,
-                           "async -/Streaming\n"
-                           " T..T Level\n"
-                           "queue -/Graphics\n"
-                           " T..T Scene =1\n"
-                           "  T..T Shadows =10/20/30/40/50/60/70\n"
-                           "   T..T Cascade =1 =1/2/3/4/5/6/7\n"
-                           " work T..T submit T@Main frame 1\n"
-                           " stall T..T\n"
-                           " wait T Timeline=1 cpu T@Main\n"
-                           " signal T Timeline=18446744073709551614 cpu T@Main\n"
-                           "thread -/Main\n"
-                           " T..T record_scopes count=-9223372036854775808\n"
-                           "  T..T Load \"é\" path='a/b' share=0.125\n"
-                           "  T..T Sleep\n"
-                           " T..T Timed\n"
-                           "  T..T Inner\n"
-                           " T..T Kick\n"
-                           " T..T Join\n"
-                           " T..T Never ends (open)\n"
-                           " signal T Timeline=1 cpu T@Main\n"
-                           "thread -/Worker\n"
-                           " T..T Job\n"
-                           "  T..T Scene lock\n");
+  /* The holder's number differs from run to run, and the oldest files have none. */
+  if (holder != NULL)
+    g_strlcpy (holder, "\n", 2);
+
+  g_assert_cmpstr (dump, ==,
+                   "async -/Streaming\n"
+                   " T..T Level\n"
+                   "queue -/Graphics\n"
+                   " T..T Scene =1\n"
+                   "  T..T Shadows =10/20/30/40/50/60/70\n"
+                   "   T..T Cascade =1 =1/2/3/4/5/6/7\n"
+                   " work T..T submit T@Main frame 1\n"
+                   " stall T..T\n"
+                   " wait T Timeline=1 cpu T@Main\n"
+                   " signal T Timeline=18446744073709551614 cpu T@Main\n"
+                   "thread -/Main\n"
+                   " T..T record_scopes count=-9223372036854775808\n"
+                   "  T..T Load \"é\" path='a/b' share=0.125\n"
+                   "  T..T Sleep\n"
+                   " T..T Timed\n"
+                   "  T..T Inner\n"
+                   " T..T Kick\n"
+                   " T..T Join\n"
+                   " T..T Never ends (open)\n"
+                   " signal T Timeline=1 cpu T@Main\n"
+                   "thread -/Worker\n"
+                   " T..T Job\n"
+                   "  T..T Scene lock\n");
 
   g_assert_cmpstr (timed->file, ==, "timed.c");
   g_assert_cmpuint (timed->line, ==, 12);
