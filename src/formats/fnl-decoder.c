@@ -9,7 +9,8 @@
 #include "fnl-phrase.h"
 #include "io/fnl-text-input.h"
 
-/* Up to this size every new byte is sniffed at once, as a live stream needs. */
+/* Until the input has this many bytes, its format is sniffed after every chunk, so that a live
+ * stream is recognised at once. After that, only when the size has doubled. */
 #define EAGER_SNIFF_SIZE 256
 
 struct _FnlDecoder
@@ -73,8 +74,8 @@ feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
          || self->format->feed (self->reader, (const guint8 *) input.data, input.length, error);
 }
 
-/* Sets the format if the head tells it by now. A binary format is known by the bytes as they are,
- * whatever encoding was named, and a text format by their decoded text. */
+/* Sets `format` if the first bytes tell it by now. A binary format is recognised by the raw bytes,
+ * whatever encoding was named, and a text format by the decoded text. */
 static gboolean
 sniff_head (FnlDecoder *self, gboolean is_all, GError **error)
 {
@@ -154,11 +155,13 @@ fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **err
         return FALSE;
     }
 
-  /* A full head is always recognised or refused, so no bytes are left without a format. */
+  /* FNL_SNIFF_SIZE bytes are always recognised or refused, so nothing is dropped while there is no
+   * format. */
   return self->format == NULL || feed_reader (self, data, size, error);
 }
 
-/* Names that differed only in bad bytes have become one, and so have their figures. */
+/* Whether the name of a timer or a counter has a replaced byte. Names that differed only in bad
+ * bytes have become one, which mixes their figures. */
 static gboolean
 has_replaced_name (FnlBuilder *builder)
 {
@@ -228,7 +231,8 @@ fnl_decoder_finish_inflated (FnlDecoder *self, const char *damage, GError **erro
     fnl_builder_add_problem (self->builder, "damaged-compression", FNL_PROBLEM_LOSS, 1,
                              FNL_MOMENT_NONE, "%s", damage);
 
-  /* Damage is the likelier cause of whatever the reader has to say. */
+  /* If the reader fails too, the damaged compression is the likelier cause, and is reported
+   * instead. */
   if (!finish_reader (self, damage == NULL ? error : NULL))
     {
       if (damage != NULL)
@@ -261,7 +265,7 @@ fnl_decoder_snapshot (FnlDecoder *self)
 
   session = fnl_builder_snapshot (self->builder);
 
-  /* The marker may be yet to come. */
+  /* It is no error if the frame marker is missing from a snapshot: it may still come. */
   if (self->options.frame_marker != NULL)
     marked = fnl_session_new_with_frame_marker (session, self->options.frame_marker, NULL);
 

@@ -13,7 +13,7 @@ typedef struct _FnlDecoder FnlDecoder;
 FnlDecoder *fnl_decoder_new (const FnlReadOptions *options);
 void fnl_decoder_free (FnlDecoder *self);
 
-/* After a failure only freeing may follow. */
+/* @data may be cut anywhere. After either call has failed, the decoder may only be freed. */
 gboolean fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **error);
 FnlSession *fnl_decoder_finish (FnlDecoder *self, GError **error);
 
@@ -21,7 +21,7 @@ FnlSession *fnl_decoder_finish (FnlDecoder *self, GError **error);
  * fnl_inflater_dup_damage(). It becomes a problem of the session, or the error if there is none. */
 FnlSession *fnl_decoder_finish_inflated (FnlDecoder *self, const char *damage, GError **error);
 
-/* What has come so far. */
+/* A session of what has been fed so far. */
 FnlSession *fnl_decoder_snapshot (FnlDecoder *self);
 
 /* Frees the ids and names that the data no longer uses, if the format allows that. */

@@ -6,17 +6,17 @@
 
 G_BEGIN_DECLS
 
-/* Ends with NULL. */
+/* All formats, followed by NULL. */
 const FnlFormat *const *fnl_formats_get_all (void);
 
-/* Which format starts with @data. The answer is the same wherever the input was cut into chunks.
- * @is_all says that no more will come. */
+/* Finds the format of an input that starts with @data. @is_all says that no more will come. The
+ * answer does not depend on where the input was cut into chunks. */
 FnlSniffResult fnl_formats_sniff (const guint8 *data,
                                   gsize size,
                                   gboolean is_all,
                                   const FnlFormat **format);
 
-/* Their translated titles, with @separator between them. */
+/* The translated titles of all formats, with @separator between them. */
 char *fnl_formats_dup_titles (const char *separator);
 
 /* The suffixes of all formats and of compressed files. One that formats share is repeated. */

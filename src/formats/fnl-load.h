@@ -1,4 +1,4 @@
-/* Loads a whole file. */
+/* Loads a trace from a file or from standard input. */
 
 #pragma once
 
@@ -8,28 +8,30 @@
 
 G_BEGIN_DECLS
 
-/* Called on the loading thread. Either may be NULL. */
+/* Callbacks that follow a load. They run on the loading thread, and either may be NULL. */
 typedef struct
 {
   /* @fraction is negative when the size is unknown. */
   void (*progress) (double fraction, gpointer data);
-  /* A few times a second, what can be shown already. Take a reference to keep it. */
+  /* Called a few times a second with what has been read so far. Take a reference to keep it. */
   void (*partial) (FnlSession *session, gpointer data);
   gpointer data;
 } FnlLoadObserver;
 
-/* Blocks. "-" is standard input. @options and @observer may be NULL. An error names the file. */
+/* Blocks until @path is loaded; "-" is standard input. @options and @observer may be NULL. The
+ * message of an error names the file. */
 FnlSession *fnl_load (const char *path,
                       const FnlReadOptions *options,
                       const FnlLoadObserver *observer,
                       GCancellable *cancellable,
                       GError **error);
 
-/* The same through the cache, which takes big regular files and never makes a load fail.
+/* Like fnl_load(), but a large regular file is restored from the cache, or saved to it. A fault of
+ * the cache never makes the load fail.
  *
- * With a NULL @damaged, all of an index is verified before it is used. Otherwise spans are verified
- * as they are first read, and damage cancels @damaged, on any thread: the session is then wrong,
- * though safe to read, and the trace is to be loaded again. */
+ * If @damaged is NULL, the whole cached index is verified before it is used. Otherwise spans are
+ * verified when they are first read, and damage cancels @damaged, on any thread. The session is
+ * then wrong, though safe to read, and the caller should load the trace again. */
 FnlSession *fnl_load_cached (const char *path,
                              const FnlReadOptions *options,
                              const FnlLoadObserver *observer,

@@ -29,7 +29,8 @@ void fnl_read_options_init_copy (FnlReadOptions *options, const FnlReadOptions *
 /* Frees what fnl_read_options_init_copy() made. */
 void fnl_read_options_clear (FnlReadOptions *options);
 
-/* A text that is equal for two sets of options only if they are. @options may be NULL. */
+/* The options as text, for the key of the cache: different options give different texts. @options
+ * may be NULL. */
 char *fnl_read_options_dup_key (const FnlReadOptions *options);
 
 /* Reads a whole number of ticks a second, such as "10000000" or "1e7". */

@@ -16,7 +16,7 @@ G_BEGIN_DECLS
 typedef enum
 {
   FNL_SNIFF_NO,
-  FNL_SNIFF_NEED_MORE, /* taken as no once there is no more */
+  FNL_SNIFF_NEED_MORE, /* counts as no at the end of the input */
   FNL_SNIFF_YES,
 } FnlSniffResult;
 
@@ -32,12 +32,13 @@ typedef struct
   FnlSniffResult (*sniff) (const guint8 *data, gsize size);
   gpointer (*create) (FnlBuilder *builder, const FnlReadOptions *options);
 
-  /* These two fail only when nothing of the input is of use. Damage that can be survived, a cut
-   * among it, is a problem of the session. The caller finishes the builder. */
+  /* `feed` and `finish` fail only when nothing of the input is of use. Damage that can be survived,
+   * such as a file that is cut off, becomes a problem of the session. The caller finishes the
+   * builder. */
   gboolean (*feed) (gpointer reader, const guint8 *data, gsize size, GError **error);
   gboolean (*finish) (gpointer reader, GError **error);
 
-  /* Before a snapshot: gives the builder all that can be shown so far. May be NULL. */
+  /* Called before a snapshot, to give the builder all that can be shown so far. May be NULL. */
   void (*flush) (gpointer reader);
 
   void (*destroy) (gpointer reader);
@@ -45,7 +46,8 @@ typedef struct
   /* Formats that are not binary are given valid UTF-8, without a byte order mark. */
   gboolean is_binary;
 
-  /* After a flush, for the formats that a flight recorder takes in. May be NULL. */
+  /* Called after `flush` by the flight recorder: marks the builder's ids that the reader still
+   * holds, and drops its unused ones. May be NULL. */
   FnlForgetFunc forget;
 } FnlFormat;
 

@@ -10,7 +10,8 @@
 #define NO_FIELD FNL_CHROME_N_FIELDS
 #define MICROSECOND_DIGITS 3
 
-/* The quick paths load whole words, up to this far ahead. */
+/* The fast paths load 8 bytes at a time without checking for the end, so they run only where this
+ * many bytes are left. */
 #define LOOK_AHEAD 64
 
 static const char *const keys[] = {
@@ -28,7 +29,7 @@ fnl_chrome_parser_init (FnlChromeParser *parser)
 {
   *parser = (FnlChromeParser){ .scratch = g_string_new (NULL) };
 
-  /* With no mask, this matches nothing. */
+  /* A word that is not 0 under a mask of 0 matches no text. */
   for (guint i = 0; i < G_N_ELEMENTS (parser->guesses); i++)
     parser->guesses[i].words[0] = 1;
 }
@@ -94,8 +95,8 @@ read_key (FnlChromeParser *parser, FnlJsonCursor *cursor, guint *field)
   return TRUE;
 }
 
-/* Each of the quick readers returns the end of its value, or NULL for a form that it leaves to the
- * tokenizer. */
+/* Fast paths for the usual forms of values. Each returns the end of its value, or NULL for a form
+ * that it leaves to the tokenizer. */
 
 static inline const char *
 read_digits_quickly (const char *at, guint64 *value)
@@ -184,7 +185,8 @@ read_quickly (const FnlJsonCursor *cursor, const char *at, guint field, FnlChrom
   return read_time_quickly (at, &event->numbers[field]);
 }
 
-/* FALSE when the value is odd. Null counts as 0 for an id, and as no duration. */
+/* Converts a time or an id. Returns FALSE if it is odd (see FnlChromeEvent). Null counts as 0 for
+ * an id, and as no duration. */
 static gboolean
 convert_number (FnlChromeParser *parser, FnlJsonValue value, guint field, gint64 *number)
 {
@@ -301,7 +303,8 @@ fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChrom
   return TRUE;
 }
 
-/* FALSE for one that is not finite, or too large: that stays text. */
+/* Adds a numeric argument. Returns FALSE for one that is not finite or too large, which is then
+ * kept as text. */
 static gboolean
 pack_number (GByteArray *args, FnlSlice key, FnlSlice text)
 {

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  /* Those that are read as numbers come first. */
+  /* The fields that are read as numbers come first. */
   FNL_CHROME_TS,
   FNL_CHROME_DUR,
   FNL_CHROME_PID,
@@ -38,18 +38,19 @@ typedef enum
 
 typedef struct
 {
-  guint32 present; /* bits of the fields that it has */
-  guint32 odd;     /* of those: times that are unusable, ids that are text */
+  guint32 present; /* FNL_CHROME_BIT() of each field that the event has */
+  guint32 odd;     /* the bits of times that are unusable, and of ids that are text */
 
   /* Times in nanoseconds. An id that is text has its hash here. */
   gint64 numbers[FNL_CHROME_N_NUMBERS];
   gint16 rounding[FNL_CHROME_DUR + 1]; /* the picoseconds that were dropped from the two times */
 
-  /* Those of the numbers are set only when they are odd. */
+  /* The value of a numeric field is valid only if the field is odd. */
   FnlJsonValue values[FNL_CHROME_N_FIELDS];
 } FnlChromeEvent;
 
-/* The bytes from the end of a value to the start of the next, when they were seen last. */
+/* The bytes that followed a field's value last time, up to the start of the next value: a comma, a
+ * key and a colon. */
 typedef struct
 {
   guint64 words[2];
@@ -58,17 +59,19 @@ typedef struct
   guint8 field;
 } FnlChromeKeyGuess;
 
-/* A writer gives its keys in the same order each time, so most are known without being read. */
+/* A program writes its keys in the same order in each event, so the parser predicts the next key
+ * and checks it with two comparisons. */
 typedef struct
 {
-  FnlChromeKeyGuess guesses[FNL_CHROME_N_FIELDS + 1]; /* by the field before, or none */
+  FnlChromeKeyGuess
+      guesses[FNL_CHROME_N_FIELDS + 1]; /* by the previous field; the last is for the first key */
   GString *scratch;
 } FnlChromeParser;
 
 void fnl_chrome_parser_init (FnlChromeParser *parser);
 void fnl_chrome_parser_clear (FnlChromeParser *parser);
 
-/* Reads the object whose brace is next. */
+/* Reads the event whose opening brace is at @cursor. */
 gboolean fnl_chrome_parser_read (FnlChromeParser *parser,
                                  FnlJsonCursor *cursor,
                                  FnlChromeEvent *event);
@@ -101,7 +104,7 @@ fnl_chrome_event_get_letter (const FnlChromeEvent *event, FnlChromeField field)
   return text.length == 1 ? text.data[0] : '\0';
 }
 
-/* Whether it starts, and if it has a duration ends, at a valid time. */
+/* Whether @event starts at a valid time and, if it is a whole span, ends at one. */
 static inline gboolean
 fnl_chrome_event_has_usable_times (const FnlChromeEvent *event, char phase)
 {

@@ -1,3 +1,6 @@
+/* What the readers of Fenceline's own Chrome events share: their state, and access to the arguments
+ * of the current event. */
+
 #pragma once
 
 #include "fnl-chrome-extension.h"
@@ -20,7 +23,7 @@ struct _FnlChromeExtension
   gboolean is_within_export;
 };
 
-/* Reads `self->event`. FALSE when that lacks something it needs, and nothing was added. */
+/* Reads `self->event`. Returns FALSE, and adds nothing, if the event lacks a required argument. */
 typedef gboolean (*FnlExtensionFunc) (FnlChromeExtension *self);
 
 typedef struct
@@ -30,7 +33,7 @@ typedef struct
   FnlExtensionFunc read;
 } FnlExtensionReader;
 
-/* Those of GPU queues, tasks and frame stats. The list ends with a NULL category. */
+/* The readers for GPU queues, tasks and frame stats. The list ends with a NULL category. */
 extern const FnlExtensionReader fnl_extension_record_readers[];
 
 /* The arguments of the current event. One of the wrong type counts as missing. */
@@ -40,10 +43,10 @@ gboolean fnl_extension_find_uint (const FnlChromeExtension *self, const char *ke
 gint64 fnl_extension_get_int (const FnlChromeExtension *self, const char *key, gint64 fallback);
 gboolean fnl_extension_get_boolean (const FnlChromeExtension *self, const char *key);
 
-/* NULL when missing. */
+/* The text under @key, or NULL. */
 const char *fnl_extension_get_text (const FnlChromeExtension *self, const char *key);
 
-/* NAN when missing. What is not finite is written as a string. */
+/* The number under @key, or NAN. The export writes numbers that are not finite as strings. */
 double fnl_extension_get_double (const FnlChromeExtension *self, const char *key);
 
 /* The index of the text among @names, or -1. */
@@ -51,7 +54,7 @@ int fnl_extension_get_choice (const FnlChromeExtension *self,
                               const char *key,
                               const char *const *names);
 
-/* FNL_TIME_NONE when missing or out of range. */
+/* The time under @key, or FNL_TIME_NONE if it is missing or out of range. */
 FnlTime fnl_extension_get_time (const FnlChromeExtension *self, const char *key);
 
 /* The declared track whose tid the argument is, or FNL_ID_NONE. */

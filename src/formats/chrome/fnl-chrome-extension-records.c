@@ -97,7 +97,7 @@ get_submit (FnlChromeExtension *self)
   return submit;
 }
 
-/* A batch of work, or a stall. */
+/* Reads a batch of GPU work, or a stall of a queue. */
 static gboolean
 read_queue_interval (FnlChromeExtension *self)
 {
@@ -174,7 +174,7 @@ read_listed_pass (FnlChromeExtension *self)
   return TRUE;
 }
 
-/* When the current record happened, and on the thread that its event is on. */
+/* The time of the current record, and the track that its event is on. */
 static FnlMoment
 get_moment (const FnlChromeExtension *self)
 {

@@ -239,7 +239,7 @@ read_problem (FnlChromeExtension *self)
   return TRUE;
 }
 
-/* A gap, or a stretch that a thread spent on a core. */
+/* Reads a gap in the data, or a stretch that a thread spent on a core. */
 static gboolean
 read_stretch (FnlChromeExtension *self)
 {
@@ -260,7 +260,7 @@ read_stretch (FnlChromeExtension *self)
   return TRUE;
 }
 
-/* The track is made at once, so that tracks get their ids in the order that they had. */
+/* Makes the track at once, so that tracks get their ids in the order of the exported session. */
 static void
 declare_track (FnlChromeExtension *self, FnlEventTrack *track)
 {
@@ -281,7 +281,8 @@ declare_track (FnlChromeExtension *self, FnlEventTrack *track)
   track->is_described = TRUE;
 }
 
-/* The first timer of a name and a kind is the one that a span means, unless it gives a location. */
+/* Reads the declaration of a timer. A span without a source location means the first timer that was
+ * declared with its name and kind. */
 static gboolean
 read_timer (FnlChromeExtension *self)
 {
@@ -312,7 +313,8 @@ read_timer (FnlChromeExtension *self)
   return TRUE;
 }
 
-/* The id of a lane ends in its number. The first lane is the thread's own list. */
+/* The scope list for the lane of the current event, whose id is "TID.LANE". Lane 0 is the thread's
+ * own list. */
 static FnlScopeList *
 get_lane (FnlChromeExtension *self)
 {
@@ -408,7 +410,7 @@ bind_flow_end (FnlChromeExtension *self,
          && (end->binding != FNL_BIND_TIMER || end->timer != FNL_ID_NONE);
 }
 
-/* The start of a flow describes the whole arrow. */
+/* Reads an arrow from the event at its start, whose arguments describe both ends. */
 static gboolean
 read_flow (FnlChromeExtension *self)
 {
@@ -540,7 +542,7 @@ fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint
   if (read (self))
     return TRUE;
 
-  /* Any other phase still shows, as an ordinary event. */
+  /* An incomplete event of another phase is no loss: the caller adds it as an ordinary event. */
   if (event->phase == 'M')
     fnl_builder_add_problem (
         self->builder, "bad-record", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,

@@ -62,11 +62,12 @@ typedef struct _FnlChromeExtension FnlChromeExtension;
 FnlChromeExtension *fnl_chrome_extension_new (FnlEvents *events);
 void fnl_chrome_extension_free (FnlChromeExtension *self);
 
-/* Returns FALSE for an event that is still to be added as an ordinary one. Its arguments may have
- * been replaced by ones that last until the next call. */
+/* Reads @event if it is one of Fenceline's own. Returns FALSE if the caller is still to add it as
+ * an ordinary event; its arguments may then have been replaced by ones that last until the next
+ * call. */
 gboolean fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint64 offset);
 
-/* Whether an export began and its last event never came. */
+/* Whether the file is an export of Fenceline's that lacks its last event. */
 gboolean fnl_chrome_extension_is_cut (const FnlChromeExtension *self);
 
 G_END_DECLS

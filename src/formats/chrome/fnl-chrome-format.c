@@ -32,12 +32,13 @@ typedef struct
   EventLayout layout;
   gboolean has_list;
   guint n_details;
-  guint unread_sections; /* bits, by their index below */
+  guint unread_sections; /* a bit for each of unread_sections[] that the file has */
 } ChromeReader;
 
 static const char *const unread_sections[] = { "systemTraceEvents", "samples", NULL };
 
-/* The first is that of a wrapper, the others are those of an event. */
+/* Keys that tell the layout: "traceEvents" belongs to an object around the events, and the others
+ * to an event. */
 static const char *const telling_keys[] = { "traceEvents", "ph", "ts", "args", NULL };
 
 static EventLayout
@@ -65,7 +66,8 @@ find_layout (const guint8 *data, gsize size)
   if (cursor.status != FNL_JSON_CUT)
     return LAYOUT_NONE;
 
-  /* Any amount of other things may come before "traceEvents". */
+  /* Any amount of other members may come before "traceEvents", so an object that is still open
+   * after all sniffed bytes is accepted. */
   return is_object && n_objects == 1 && size >= FNL_SNIFF_SIZE ? LAYOUT_WRAPPED : LAYOUT_UNDECIDED;
 }
 
@@ -127,7 +129,7 @@ add_detail (ChromeReader *self, FnlSlice key, FnlJsonValue value)
                           fnl_builder_intern (self->builder, text.data, (gssize) text.length));
 }
 
-/* The plain values around the events describe the session. */
+/* Makes details of the session from the plain values beside "traceEvents". */
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
@@ -186,7 +188,7 @@ feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
   ChromeReader *self = reader;
 
-  /* The first bytes are those that were sniffed. */
+  /* The first chunk is the one that was sniffed, so it tells the layout. */
   if (self->layout == LAYOUT_NONE)
     self->layout = find_layout (data, size) == LAYOUT_BARE ? LAYOUT_BARE : LAYOUT_WRAPPED;
 

@@ -16,7 +16,7 @@ typedef struct
   GString *scratch;
 } Import;
 
-/* Valid until the next call. */
+/* The text of @field, which is valid until the scratch buffer is used again. */
 static FnlSlice
 get_text (const Import *import, FnlChromeField field)
 {

@@ -1,4 +1,4 @@
-/* Gives meaning to the fields of an event. */
+/* Turns a parsed Chrome event into an FnlTraceEvent, and adds it to the session. */
 
 #pragma once
 
@@ -7,8 +7,8 @@
 
 G_BEGIN_DECLS
 
-/* Adds the event @source, which is at @offset of the input and has the packed @args, or else a
- * problem. */
+/* Adds the event @source with its packed @args, or reports why it cannot be used. @offset is its
+ * place in the input. */
 void fnl_chrome_import (FnlEvents *events,
                         FnlChromeExtension *extension,
                         const FnlChromeEvent *source,

@@ -11,15 +11,15 @@
 #define MAX_PIECES 64
 #define MIN_WINDOW_SIZE 256
 
-/* What only the general path deals with. */
+/* An event with one of these fields is left to fnl_chrome_import(). */
 #define RARE_FIELDS                                                                                \
   (FNL_CHROME_BIT (FNL_CHROME_BIND_ID) | FNL_CHROME_BIT (FNL_CHROME_FILE)                          \
    | FNL_CHROME_BIT (FNL_CHROME_LINE))
 
 typedef enum
 {
-  /* Spans of a CPU thread and a name that are known already, which is nearly all of a large trace.
-   */
+  /* Spans whose CPU thread and name are known already. They are nearly all of a large trace, and
+     are resolved in parallel. */
   RECORD_WHOLE,
   RECORD_BEGIN,
   RECORD_END,
@@ -40,13 +40,13 @@ typedef struct
 {
   const char *position;
   FnlJsonStatus fault;
-  FnlChromeEvent event; /* without a fault */
+  FnlChromeEvent event; /* valid if `fault` is FNL_JSON_OK */
 } Other;
 
 typedef struct
 {
   const char *start;
-  const char *limit; /* it reads the items that start before this */
+  const char *limit; /* the piece has the items that start before this */
   FnlJsonCursor cursor;
   gboolean is_lost; /* in damage, and looking for the next event */
   gboolean is_closed;
@@ -68,7 +68,7 @@ struct _FnlChromeList
   Piece *pieces[MAX_PIECES]; /* each made on first use */
   gboolean is_lost;
   gboolean has_events;
-  gsize list_size; /* so far */
+  gsize list_size; /* the bytes of the current list that were read so far */
   char *damage;
 };
 
@@ -228,7 +228,7 @@ read_item (const FnlEvents *events, Piece *piece, Other *item)
   if (piece->is_lost && (item->event.present & essentials) == essentials)
     piece->is_lost = FALSE;
 
-  /* An empty object is how writers use up a comma. */
+  /* Programs end a list with an empty object, so that every event can have a comma after it. */
   if (!piece->is_lost && (item->event.present != 0 || !is_object))
     add_event (events, piece, item);
 }
@@ -285,7 +285,7 @@ import_other (FnlChromeList *self,
                            FNL_MOMENT_NONE, "%s", self->damage);
 }
 
-/* @offset is that of the start of @piece. */
+/* Adds what @piece has found to the session. @offset is that of its start in the input. */
 static void
 import_piece (FnlChromeList *self, const Piece *piece, guint64 offset)
 {
@@ -314,7 +314,8 @@ import_piece (FnlChromeList *self, const Piece *piece, guint64 offset)
     }
 }
 
-/* An opening brace after a closing one, from @at on, or @end. */
+/* Where an event seems to start: the first opening brace after a closing one, from @at on; or @end.
+ */
 static const char *
 guess_event_start (const char *at, const char *end)
 {
@@ -330,7 +331,8 @@ guess_event_start (const char *at, const char *end)
   return end;
 }
 
-/* What lies past the end of the list is read in vain, so a short list is not looked far beyond. */
+/* Cuts the text at @cursor into pieces, and returns how many. Whatever lies past the end of the
+ * list is parsed in vain, so the pieces cover no more text than the list has had so far. */
 static guint
 cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
 {

@@ -16,13 +16,13 @@ typedef struct _FnlChromeList FnlChromeList;
 FnlChromeList *fnl_chrome_list_new (FnlEvents *events, FnlChromeExtension *extension);
 void fnl_chrome_list_free (FnlChromeList *self);
 
-/* As the `read_items` of a FnlJsonHandler. After damage it goes on with the next whole event. */
+/* The `read_items` of an FnlJsonHandler. After damage it goes on with the next whole event. */
 gboolean fnl_chrome_list_read (FnlChromeList *self, FnlJsonCursor *cursor, guint64 offset);
 
-/* Whether anything had a phase. */
+/* Whether any item had a phase, and so was an event. */
 gboolean fnl_chrome_list_has_events (const FnlChromeList *self);
 
-/* Why the first item that was no JSON was skipped, or NULL. */
+/* A phrase for the first syntax error in the list, or NULL. */
 const char *fnl_chrome_list_get_damage (const FnlChromeList *self);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-/* What the two halves of the Chrome JSON writer share. Each group of tracks is a process, and each
+/* What the files of the Chrome JSON writer share. Each group of tracks becomes a process, and each
  * track a thread. An event stays open for more keys until the next one begins. */
 
 #pragma once
@@ -15,12 +15,12 @@ typedef struct
   const FnlSession *session;
   FnlJsonWriter *json;
 
-  GHashTable *groups; /* the pid of each */
+  GHashTable *groups; /* from the name of a group to its pid */
   guint *pids;        /* of each track */
   guint last_tid;
 } FnlChromeWriter;
 
-/* FNL_ID_NONE becomes 0, which is no track's. */
+/* The tid of a track. FNL_ID_NONE becomes 0, which is no track's. */
 #define TID(track) ((guint32) ((track) + 1))
 
 /* The pid of @group, which may be NULL. */
@@ -29,7 +29,7 @@ guint fnl_chrome_ensure_process (FnlChromeWriter *self, const char *group);
 /* The tid of a new thread, for something that is no track in the session. */
 guint fnl_chrome_add_thread (FnlChromeWriter *self, guint pid, const char *name);
 
-/* @category may be NULL, here and below. */
+/* Begins an event. In all fnl_chrome_begin functions, @category may be NULL. */
 void fnl_chrome_begin_event (FnlChromeWriter *self,
                              char phase,
                              const char *name,
@@ -37,31 +37,31 @@ void fnl_chrome_begin_event (FnlChromeWriter *self,
                              guint pid,
                              guint tid);
 
-/* An event with its time. The moment's track may be missing. */
+/* Begins an event with a timestamp. The track of @moment may be FNL_ID_NONE. */
 void fnl_chrome_begin_moment (FnlChromeWriter *self,
                               char phase,
                               const char *name,
                               const char *category,
                               FnlMoment moment);
 
-/* A metadata event, which other viewers ignore, with its arguments begun. Either part of @moment
- * may be missing. */
+/* Begins a metadata event, which other viewers ignore, and its arguments. The time or the track of
+ * @moment may be missing. */
 void fnl_chrome_begin_record (FnlChromeWriter *self, const char *category, FnlMoment moment);
 
-/* The keys `ts` and `dur`, for the part of @range that is exported. */
+/* Adds the keys `ts` and `dur`, for the part of @range that is exported. */
 void fnl_chrome_add_interval (FnlChromeWriter *self, FnlRange range);
 void fnl_chrome_add_timestamp (FnlChromeWriter *self, FnlTime time);
 
 void fnl_chrome_begin_args (FnlChromeWriter *self);
 void fnl_chrome_add_args (FnlChromeWriter *self, FnlArgs args);
 
-/* These add nothing for NULL and FNL_TIME_NONE. */
+/* Optional keys: a @text of NULL or a @time of FNL_TIME_NONE adds nothing. */
 void fnl_chrome_add_text (FnlChromeWriter *self, const char *key, const char *text);
 void fnl_chrome_add_nanoseconds (FnlChromeWriter *self, const char *key, FnlTime time);
 
 void fnl_chrome_add_statistics (FnlChromeWriter *self, const FnlPipelineStatistics *statistics);
 
-/* All but the declarations, the frames and the spans. */
+/* Writes all of the session but its declarations, frames and spans. */
 void fnl_chrome_write_records (FnlChromeWriter *self);
 
 G_END_DECLS

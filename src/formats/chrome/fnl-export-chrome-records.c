@@ -1,4 +1,5 @@
-/* A session as Chrome trace events: all besides its declarations, frames and spans. */
+/* Writes a session's records as Chrome trace events: GPU work, messages, counters, flows, tasks and
+ * frame stats. */
 
 #include "config.h"
 
@@ -28,8 +29,9 @@ add_any_double (FnlChromeWriter *self, const char *key, double value)
     fnl_json_add_string (self->json, key, isnan (value) ? "nan" : value > 0 ? "inf" : "-inf");
 }
 
-/* Work need not nest with the passes, which other viewers demand of the spans of one thread, so it
- * is on a thread of its own. Returns FALSE if it is outside the range. */
+/* Begins the event for a queue's work or stall, or returns FALSE if it is outside the range. It
+ * gets a thread of its own, @tid, because it need not nest with the passes, and other viewers
+ * demand that the spans of a thread nest. */
 static gboolean
 begin_queue_interval (FnlChromeWriter *self,
                       const FnlTrack *queue,
@@ -90,7 +92,7 @@ write_gpu_records (FnlChromeWriter *self, const FnlTrack *track)
     }
 }
 
-/* A record whose `time_ns` and `end_ns` are cut to the range. @end may be FNL_TIME_NONE. */
+/* Begins a record whose `time_ns` and `end_ns` are cut to the range. @end may be FNL_TIME_NONE. */
 static void
 begin_lasting_record (FnlChromeWriter *self, const char *category, FnlMoment start, FnlTime end)
 {
@@ -134,7 +136,7 @@ write_tracks (FnlChromeWriter *self)
     }
 }
 
-/* One that belongs to no track is global. */
+/* Begins an instant event, which is global if it belongs to no track. */
 static void
 begin_instant (FnlChromeWriter *self, const char *name, const char *category, FnlMoment moment)
 {
@@ -215,7 +217,8 @@ write_cpu_times (FnlChromeWriter *self, const FnlCounter *counter)
   }
 }
 
-/* Counters belong to their process, so other viewers ignore the tid that tells them apart here. */
+/* Each counter gets a tid, which tells those of one name apart when they are read back. Other
+ * viewers ignore it, since their counters belong to a process. */
 static void
 write_counter (FnlChromeWriter *self, const FnlCounter *counter)
 {

@@ -1,4 +1,5 @@
-/* A session as Chrome trace events: the form of an event, the declarations, frames and spans. */
+/* Writes a session as Chrome trace events: the form of an event, and the declarations, frames and
+ * spans. */
 
 #include "config.h"
 
@@ -9,7 +10,7 @@
 
 #define FLUSH_SIZE 60000
 
-/* Inside the root object and its array of events. */
+/* The JSON writer's depth between events: inside the root object and its array. */
 #define EVENT_DEPTH 2
 
 typedef enum
@@ -67,7 +68,7 @@ get_pid (const FnlChromeWriter *self, FnlTrackId track)
   return track != FNL_ID_NONE ? self->pids[track] : 0;
 }
 
-/* Exact, where a double would not be. */
+/* Writes @time with integer arithmetic, since a double would lose nanoseconds. */
 static void
 add_microseconds (FnlChromeWriter *self, const char *key, FnlTime time)
 {
@@ -256,7 +257,8 @@ declare_problems (FnlChromeWriter *self)
       }
 }
 
-/* Backwards, since of two equal spans the later gets the first lane when they are read. */
+/* Walks the last lane first, because on reading, the later of two equal spans gets the first lane.
+ */
 static void
 walk_lanes (Spans *spans, const FnlTrack *track, FnlExportSpanFunc enter, FnlExportSpanFunc leave)
 {
@@ -278,7 +280,8 @@ use_timer (Spans *spans, FnlTimerId id)
   spans->timer_uses[fnl_session_get_timer (spans->writer->session, id)->canonical] = TIMER_USED;
 }
 
-/* Times alone tell neither the lane of a span, nor the parent of one that has no length. */
+/* Notes the span's timer, and whether its track needs begin and end events: times alone tell
+ * neither the lane of a span, nor the parent of one that has no length. */
 static void
 survey_span (const FnlSpan *span, FnlArgs args, gpointer data)
 {
@@ -288,8 +291,8 @@ survey_span (const FnlSpan *span, FnlArgs args, gpointer data)
   spans->needs_edges[spans->track->id] |= spans->lane > 0 || span->start == span->end;
 }
 
-/* Besides those of spans: the timers that flows end on, and all waits. That a trace flags any wait
- * tells the analyses not to guess waits from names. */
+/* Marks the timers that are needed even without a span: those that flows end on, and all waits. If
+ * a trace flags any wait, the analyses do not guess waits from names. */
 static void
 survey_other_timers (Spans *spans)
 {
@@ -345,7 +348,8 @@ declare_timers (Spans *spans)
     fnl_id_map_clear (&names[kind]);
 }
 
-/* Other viewers demand that the spans of a thread nest, so the rest become async events. */
+/* Whether the current lane is written as async events. Other viewers demand that the spans of a
+ * thread nest, which only holds within one lane. */
 static gboolean
 is_async (const Spans *spans)
 {
@@ -439,7 +443,7 @@ write_frames (FnlChromeWriter *self, FnlFrameKind kind)
 
   fnl_session_get_whole_frames (self->session, kind, self->export->range, &first, &end);
 
-  /* Any part of a hang is still one. */
+  /* An unfinished frame is kept if any of it is in the range, unlike whole frames. */
   if (hang != NULL && fnl_export_meets (self->export, hang->start, hang->end))
     {
       first = first < end ? first : frames->end - 1;

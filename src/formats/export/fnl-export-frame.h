@@ -1,4 +1,5 @@
-/* A frame is explained by comparing it with others, so a saved one brings its neighbours along. */
+/* Widens the range of a saved frame by its neighbours, since explaining a frame compares it with
+ * them. */
 
 #pragma once
 
@@ -6,10 +7,10 @@
 
 G_BEGIN_DECLS
 
-/* On each side. They also cover the GPU's lag. */
+/* How many frames are saved on each side. They also cover the time by which the GPU lags. */
 #define FNL_SAVED_NEIGHBOURS 5
 
-/* @frame, which is one of @frames or follows them, with its neighbours. */
+/* The range of @frame and its neighbours. @frame is one of @frames, or follows them. */
 FnlRange fnl_export_get_frame_range (const FnlPagedArray *frames, const FnlFrame *frame);
 
 /* If @range is one game frame, give or take a tenth, adds that frame's neighbours to it. Returns a

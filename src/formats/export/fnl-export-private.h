@@ -1,4 +1,5 @@
-/* What the writers of both formats share: which parts of a session belong to a range. */
+/* What the writers of .fnl and of Chrome JSON share: the output, and which parts of a session
+ * belong to the exported range. */
 
 #pragma once
 
@@ -38,12 +39,12 @@ fnl_export_clamp (const FnlExport *self, FnlTime time)
 #define FNL_EXPORT_FOR_ALL(Type, item, array)                                                      \
   FNL_EXPORT_FOR_INDICES (Type, item, array, (array)->first, (array)->end)
 
-/* For an array that is sorted by time. */
+/* Loops over the items in @range of an array that is sorted by time. */
 #define FNL_EXPORT_FOR_RANGE(Type, item, array, range)                                             \
   FNL_EXPORT_FOR_INDICES (Type, item, array, fnl_paged_array_search (array, (range).start),        \
                           fnl_paged_array_search (array, (range).end))
 
-/* The values in the range, after the one that holds at its start. */
+/* Loops over a counter's values in @range, starting with the one that holds at its start. */
 #define FNL_EXPORT_FOR_VALUES(item, counter, range)                                                \
   FNL_EXPORT_FOR_INDICES (FnlCounterValue, item, &(counter)->values,                               \
                           fnl_export_find_first_value (counter, (range).start),                    \
@@ -57,22 +58,23 @@ gboolean fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 i
 gboolean fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *snapshot);
 gboolean fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem);
 
-/* NULL unless the task's life meets the range. One that is not in the trace is only an id, and is
- * kept when nothing is cut. */
+/* The task at @index, or NULL unless its life meets the range. A task that the trace only refers to
+ * by id is kept when nothing is cut. */
 const FnlTask *fnl_export_get_task (const FnlExport *self, FnlTaskIndex index);
 
-/* A task's execution is cut like the span that it ran in. Its other moments are missing if they lie
- * outside the range. */
+/* When @task reached @stage. The start and the end of its execution are clamped to the range, like
+ * the span that it ran in. Other moments outside the range are FNL_MOMENT_NONE. */
 FnlMoment fnl_export_get_task_moment (const FnlExport *self,
                                       const FnlTask *task,
                                       FnlTaskStage stage);
 
-/* Spans come cut to the range. One that is cut at its end is no longer flagged as open. */
+/* Gets a span, cut to the range. One that was cut at its end is no longer flagged as open. */
 typedef void (*FnlExportSpanFunc) (const FnlSpan *span, FnlArgs args, gpointer data);
 
 typedef struct _FnlExportLane FnlExportLane;
 
-/* Either function may be NULL. */
+/* Walks the spans of a lane in order of nesting. @enter is called before a span's children and
+ * @leave after them; either may be NULL. */
 FnlExportLane *fnl_export_lane_new (const FnlExport *export,
                                     const FnlTrack *track,
                                     guint lane,
@@ -81,7 +83,8 @@ FnlExportLane *fnl_export_lane_new (const FnlExport *export,
                                     gpointer data);
 void fnl_export_lane_free (FnlExportLane *self);
 
-/* Goes through the spans that start before @time. Returns FALSE once all have been left. */
+/* Visits the spans that start before @time. Returns FALSE once the lane's last span has been left.
+ */
 gboolean fnl_export_lane_advance (FnlExportLane *self, FnlTime time);
 
 void fnl_export_native (FnlExport *export);

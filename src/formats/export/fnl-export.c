@@ -27,7 +27,7 @@ struct _FnlExportLane
   FnlSpan buffer[N_BUFFERED];
   guint n_buffered;
   guint n_used;
-  guint64 *next_indices; /* in each row, once a span of it was seen */
+  guint64 *next_indices; /* for each row seen so far, the index of its next span */
   guint n_rows_seen;
   OpenSpan *open;
   guint depth;
@@ -168,13 +168,14 @@ fnl_export_get_bookmark_args (const FnlExport *self, const FnlMarker *bookmark)
 gboolean
 fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem)
 {
-  /* The builder finds these again in the saved data, and would count them twice. */
+  /* The builder finds these problems again in the saved data, so saving them would count them
+   * twice. */
   static const char *const found_again[] = { "fence-value-limit", "fence-went-backwards",
                                              "task-out-of-order", "task-missing",
                                              "task-cycle",        NULL };
   FnlTime time = problem->moment.time;
 
-  /* Only the first case has a time, so a problem with more may be anywhere after that. */
+  /* A problem has the time of its first case only, so further cases may lie anywhere after that. */
   return !g_strv_contains (found_again, problem->code)
          && (time == FNL_TIME_NONE
              || fnl_export_meets (self, time, problem->count > 1 ? FNL_TIME_NONE : time));
@@ -224,17 +225,19 @@ fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 id)
 gboolean
 fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *snapshot)
 {
-  /* A flight recorder keeps the newest snapshots however old they are. */
+  /* A flight recorder keeps its newest memory snapshots however old they are, so one from before
+   * the session's extent counts as taken at its start. */
   return snapshot->time == FNL_TIME_NONE
          || fnl_range_contains (self->range, MAX (snapshot->time, self->session->extent.start))
          || fnl_range_contains (self->range, snapshot->time);
 }
 
-/* @range, reaching past the session's extent where nothing is to be cut. */
+/* The range to export: @range, but unbounded on a side where it cuts nothing off. */
 static FnlRange
 get_cut (const FnlSession *session, FnlRange range)
 {
-  /* What a flight recorder has kept is saved as a range, without the names of all that went. */
+  /* Once a flight recorder has dropped data, its session always counts as cut, so that the names of
+   * what was dropped are not saved. */
   FnlRange cut = { MAX (range.start, session->extent.start), range.end };
 
   if (range.start <= session->origin && session->extent.start == session->origin)

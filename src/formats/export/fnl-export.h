@@ -14,7 +14,7 @@ typedef enum
   FNL_EXPORT_CHROME_JSON,
 } FnlExportFormat;
 
-/* By the ending of @path: ".fnl" or ".json". */
+/* Chooses the format by the ending of @path, which must be ".fnl" or ".json". */
 gboolean fnl_export_guess_format (const char *path, FnlExportFormat *format, GError **error);
 
 /* Translated sentences that say what @format cannot hold of @range, or NULL if it holds all. */

@@ -121,7 +121,8 @@ get_sensor (FnlCapframexSensors *self, FnlJsonValue key, FnlJsonValue entry)
   return sensor;
 }
 
-/* An entry of the older "SensorData" is the array itself. */
+/* Reads the values of a sensor. In the older "SensorData", @entry is the array itself; in
+ * "SensorData2" it has it under "Values". */
 static GArray *
 read_values (const FnlCapframexSensors *self, FnlSlice key, FnlJsonValue entry)
 {

@@ -1,5 +1,5 @@
-/* The hardware sensors of a CapFrameX capture, which become counters, and the arrays of numbers
- * that they and the frames are saved as. */
+/* Reads the hardware sensors of a CapFrameX capture, which become counters. It also reads the
+ * arrays of numbers in which CapFrameX saves both sensors and frames. */
 
 #pragma once
 

@@ -39,11 +39,11 @@ typedef struct
   GArray *columns;
   FnlCapframexSensors *sensors;
   guint n_runs;
-  double run_start; /* these two in milliseconds */
+  double run_start; /* in milliseconds, like `elapsed` */
   double elapsed;
 } CapframexReader;
 
-/* By the numbers that CapFrameX gives them. */
+/* PresentMon's present modes, indexed by the numbers that CapFrameX saves. */
 static const char *const present_modes[] = {
   "Unknown",
   "Hardware: Legacy Flip",
@@ -101,7 +101,8 @@ pad_column (RunColumn *column, guint n_rows)
     g_array_append_vals (column->values, &(double){ NAN }, 1);
 }
 
-/* Made on first use. NULL, as a failure, past the limit. */
+/* The column called @heading, made on first use. Past MAX_COLUMNS it fails the load and returns
+ * NULL. */
 static RunColumn *
 get_column (CapframexReader *self, const char *heading)
 {
@@ -141,7 +142,8 @@ is_unmeasured (const RunColumn *column, const GArray *values)
   return column->unit == FNL_UNIT_MILLISECONDS;
 }
 
-/* Adds the values of the rows that are kept: those whose entry in @intervals is a number. */
+/* Adds a run's values to their column, except for the rows that are left out, whose entry in
+ * @intervals is NAN. */
 static void
 read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const GArray *intervals)
 {
@@ -183,7 +185,8 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
 
 /* Rows */
 
-/* NAN for those that make no sense, whose rows are left out. */
+/* The frame times of a run. One that makes no sense is reported and becomes NAN, and its row is
+ * left out. */
 static GArray *
 read_intervals (CapframexReader *self, const FnlCaptureObject *data)
 {
@@ -204,7 +207,7 @@ read_intervals (CapframexReader *self, const FnlCaptureObject *data)
   return intervals;
 }
 
-/* NAN once the array has ended, and for an item that is no number. */
+/* The next item of an array, or NAN if it is no number or the array has ended. */
 static double
 next_number (FnlJsonCursor *cursor)
 {
@@ -391,7 +394,7 @@ finish (gpointer reader, GError **error)
   if (!fnl_presents_write (&self->presents, series, self->frame_time, self->capture.builder, error))
     return FALSE;
 
-  /* Last, since a session counts as a frame log by its first counter. */
+  /* The sensors come last, because a session is recognised as a frame log by its first counter. */
   fnl_capframex_sensors_write (self->sensors);
 
   return TRUE;

@@ -7,17 +7,19 @@
 /* The most frames that a generator shows for each rendered one. */
 #define MAX_MULTIPLIER 8
 
-/* How much longer than its present's interval two frames of one present may be on the screen. Two
- * frames with presents of their own take twice the interval. */
+/* Two frames of one present are on the screen for at most this many times the present's interval.
+ * Two frames with presents of their own would take twice the interval. */
 #define DISPLAY_SLACK 1.25
 
-/* A present belongs to the burst of the previous one when it follows within this many milliseconds,
- * and within this share of the time that either frame is on the screen. */
+/* A present belongs to the burst of the previous one if it follows within MAX_BURST_INTERVAL
+ * milliseconds, and within MAX_BURST_SHARE of the time that the burst's frames are each on the
+ * screen. */
 #define MAX_BURST_INTERVAL 3.0
 #define MAX_BURST_SHARE 0.4
 
 /* Any game presents a burst when it refills its swap chain after a hitch. Bursts show a generator
- * only where this many of one size follow each other, in at least this share of the log's rows. */
+ * only in runs of MIN_REGULAR_BURSTS of one size, which must make up MIN_REGULAR_SHARE of the log's
+ * rows. */
 #define MIN_REGULAR_BURSTS 8
 #define MIN_REGULAR_SHARE 0.1
 
@@ -40,8 +42,9 @@ are_shown_within_interval (const FnlPresent *a, const FnlPresent *b)
   return a->display_time + b->display_time <= DISPLAY_SLACK * a->interval;
 }
 
-/* PresentMon writes a row for each displayed frame, and may give them all the interval of their one
- * present. A row that is not known to be generated needs both signs of that. */
+/* Whether @row came with the same present as @other. PresentMon writes a row for each displayed
+ * frame, and may give them all the interval of their one present. A row that is not known to be
+ * generated must have both the same clock and display times that fit the interval. */
 static gboolean
 repeats_present (const FnlPresent *row, const FnlPresent *other)
 {
@@ -93,7 +96,8 @@ measure_burst (const FnlPresent *rows, guint n_rows)
   return size;
 }
 
-/* A game that outruns its display presents in quick succession too, but drops those frames. */
+/* Whether all @rows were displayed. A game that outruns its display presents in quick succession
+ * too, but drops those frames. */
 static gboolean
 is_displayed (const FnlPresent *rows, guint n_rows)
 {
@@ -117,7 +121,8 @@ has_regular_bursts (const FnlPresent *rows, guint n_rows)
         n_alike = 0;
       last_size = size;
 
-      /* A burst with a dropped frame is no evidence, but a generator drops one now and then too. */
+      /* A burst with a dropped frame is no evidence. Nor does it end the run, since generators drop
+       * a frame now and then. */
       if (size == 1 || size > MAX_MULTIPLIER || !is_displayed (rows + i, size))
         continue;
 
@@ -169,8 +174,8 @@ mark_by_multiplier (FnlPresent *rows, guint n_rows)
       double multiplier = rows[i].multiplier;
       gboolean is_multiplied = multiplier > 1 && multiplier <= MAX_MULTIPLIER;
 
-      /* A log starts anywhere in a group and may lack a row, so a whole burst sets the count right.
-       */
+      /* A log may start anywhere in a group of frames, or lack a row, so counting starts afresh at
+       * each whole burst. */
       if (position > 0 && is_multiplied
           && measure_burst (rows + i, MIN (n_rows - i, MAX_MULTIPLIER + 1)) == multiplier)
         {

@@ -105,7 +105,7 @@ fnl_frame_log_set (FnlFrameLog *self, guint column, double value)
 {
   LogColumn *found = &g_array_index (self->columns, LogColumn, column);
 
-  /* Most columns of most logs seldom change. */
+  /* Only changes are stored, since most columns of most logs seldom change. */
   if ((value == found->value || (isnan (value) && isnan (found->value))) && !found->keeps_every_row)
     return;
 

@@ -6,14 +6,14 @@
 
 G_BEGIN_DECLS
 
-/* All zeros but for the first two members is an empty one. Only the calls that read or check a
- * row need `csv`. */
+/* Set `builder`, and `csv` if rows are read or checked through the log. The rest starts as zeros.
+ */
 typedef struct
 {
   FnlCsv *csv;
   FnlBuilder *builder;
   GArray *columns;
-  FnlRange row; /* the last */
+  FnlRange row; /* the times of the current row */
   guint64 n_rows;
 } FnlFrameLog;
 
@@ -35,19 +35,20 @@ void fnl_frame_log_fill (FnlFrameLog *self, guint column, double value);
 /* Whether a row with that frame time can be used. If not, it is reported as left out. */
 gboolean fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds);
 
-/* The number in a cell of a series called @heading, or NAN. A wrapped counter is reported, and so
- * is text unless @flags say that the column may hold any. */
+/* The number in @column, which is called @heading, or NAN. A wrapped counter is reported, and so is
+ * text unless @flags allow it. */
 double fnl_frame_log_read_value (FnlFrameLog *self,
                                  const FnlCsvRow *row,
                                  guint column,
                                  const char *heading,
                                  FnlLogColumnFlags flags);
 
-/* These two start a row. */
+/* Start a row: a frame that follows the last one, or a set of readings at @time that is no frame.
+ */
 void fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds);
 void fnl_frame_log_add_value (FnlFrameLog *self, FnlTime time);
 
-/* Sets a value of that row, which the later rows keep until it is set again. NAN is a gap. */
+/* Sets a value of the current row. Later rows keep it until it is set again. NAN is a gap. */
 void fnl_frame_log_set (FnlFrameLog *self, guint column, double value);
 void fnl_frame_log_add_event (FnlFrameLog *self, const char *text);
 

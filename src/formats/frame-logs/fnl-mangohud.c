@@ -1,5 +1,6 @@
-/* The logs of MangoHud, and the summaries that it writes beside them. Neither the unit of the frame
- * times nor whether each row is a frame is written down, so all rows are read first. */
+/* Reads the logs of MangoHud, and the summaries that it writes beside them. A log states neither
+ * the unit of its frame times nor whether each row is a frame, so all rows are read before any is
+ * added. */
 
 #include "config.h"
 
@@ -8,7 +9,7 @@
 
 #include "fnl-frame-log.h"
 
-/* How far the frame times may be from adding up to the time that has passed. */
+/* Rows are frames if their frame times add up to the elapsed time, give or take this share. */
 #define TOLERANCE 0.05
 
 static const char *const known_columns[] = {
@@ -50,8 +51,9 @@ is_whole_number (const FnlCsvCell *cell)
   return strspn (cell->text, "0123456789") >= cell->length;
 }
 
-/* MangoHud quotes nothing, so the commas in names such as "llvmpipe (LLVM 15.0.6, 256 bits)" split
- * them. Returns the end of the cells that make up the fact @index, which starts at cell @first. */
+/* Returns the end of the cells that make up the system fact number @index, which starts at cell
+ * @first. MangoHud quotes nothing, so a comma in a name such as "llvmpipe (LLVM 15.0.6, 256 bits)"
+ * splits it into cells. */
 static guint
 find_end_of_fact (const MangoLog *self, const FnlCsvRow *row, guint index, guint first)
 {
@@ -60,7 +62,8 @@ find_end_of_fact (const MangoLog *self, const FnlCsvRow *row, guint index, guint
   while (end < row->n_cells && row->cells[end].n_leading_blanks > self->blanks_between_facts)
     end++;
 
-  /* A spreadsheet may have trimmed the blanks, but the size of the memory is still a number. */
+  /* A spreadsheet may have trimmed the blanks after commas. The fact before "ram" then ends at the
+   * next number, which is the size of the memory. */
   if (n_later > 0 && g_str_equal (self->names->pdata[index + 1], "ram"))
     {
       guint ram = end;
@@ -143,7 +146,8 @@ get_frame_time (const MangoLog *self, guint64 row)
   return get_value (self, row, self->frame_time) * self->milliseconds_per_unit;
 }
 
-/* In nanoseconds. The versions without a frame time count microseconds. */
+/* The time of @row in nanoseconds. Versions of MangoHud that have no frame time count microseconds.
+ */
 static double
 get_elapsed (const MangoLog *self, guint64 row)
 {
@@ -171,7 +175,8 @@ check_clock (MangoLog *self, const FnlCsvRow *row)
   return FALSE;
 }
 
-/* The clock and the frame time are checked with the row as a whole. */
+/* The value in @column. The elapsed time and the frame time are not checked here, but by
+ * read_row(). */
 static double
 read_value (MangoLog *self, const FnlCsvRow *row, guint column)
 {
@@ -209,8 +214,8 @@ read_row (gpointer data, const FnlCsvRow *row)
     g_array_set_size (self->values, self->n_rows * width);
 }
 
-/* A frame time times its rate is about a thousand in milliseconds, and a million in microseconds.
- */
+/* Whether most frame times are in microseconds. A frame time times its frame rate is about a
+ * thousand in milliseconds, and a million in microseconds. */
 static gboolean
 is_in_microseconds (const MangoLog *self)
 {

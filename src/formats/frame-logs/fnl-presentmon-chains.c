@@ -52,7 +52,8 @@ fnl_present_log_clear_chains (FnlPresentLog *self)
 
 /* Ids */
 
-/* These two give the one spelling of a number, or NULL for other text. */
+/* Ids are compared in a plain spelling, which the dup_plain functions return. For text that is no
+ * number they return NULL. */
 
 static char *
 dup_plain_process (const char *text)
@@ -75,7 +76,8 @@ dup_plain_address (const char *text)
              : NULL;
 }
 
-/* Text in place of a number still tells swap chains apart, but perhaps not as the number did. */
+/* Reports an id that is no number, and returns its text. That still tells swap chains apart, though
+ * perhaps not as the number did. */
 static char *
 dup_odd_id (FnlPresentLog *self,
             const FnlCsvRow *row,
@@ -142,7 +144,8 @@ find_by_ids (FnlPresentLog *self, const FnlCsvRow *row, gboolean *is_odd)
   return chain;
 }
 
-/* Leaves the key that it looked for in `cells`. */
+/* The chain of an earlier row that had exactly the same id cells, or NULL. This spares parsing
+ * them. The key that was looked up stays in `cells`. */
 static FnlPresentChain *
 find_by_cells (FnlPresentLog *self, const FnlCsvRow *row)
 {

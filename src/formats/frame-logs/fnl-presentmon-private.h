@@ -1,5 +1,5 @@
-/* What the two halves of PresentMon's reader share: that of the columns and rows, and that which
- * tells swap chains apart. */
+/* What PresentMon's reader shares between fnl-presentmon.c, which reads columns and rows, and
+ * fnl-presentmon-chains.c, which tells swap chains apart. */
 
 #pragma once
 
@@ -19,12 +19,12 @@ typedef struct
 typedef struct
 {
   char *application;
-  char *process; /* these two are plain numbers, unless the log has none */
+  char *process; /* like `address`, a plain number unless the log has other text */
   char *address;
   char *selector;
   FnlPresents presents;
-  GArray *values;   /* of the series, row after row */
-  GPtrArray *texts; /* the first row's, of the columns that describe */
+  GArray *values;   /* double: the values of the log's series, row after row */
+  GPtrArray *texts; /* the first row's text for each column in `described` */
 } FnlPresentChain;
 
 typedef struct
@@ -38,7 +38,7 @@ typedef struct
   GArray *described; /* FnlPresentColumn */
   GPtrArray *chains;
   GHashTable *by_selector;
-  GHashTable *by_cells; /* as rows spell it; only for those whose ids are numbers */
+  GHashTable *by_cells; /* chains by the raw text of their id cells, if those are numbers */
   GString *cells;
 } FnlPresentLog;
 
@@ -48,11 +48,11 @@ void fnl_present_log_clear_chains (FnlPresentLog *self);
 /* Whether an earlier row had the ids of @row. */
 gboolean fnl_present_log_has_chain (FnlPresentLog *self, const FnlCsvRow *row);
 
-/* That of @row, made on first use. */
+/* The swap chain of @row, made on first use. */
 FnlPresentChain *fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row);
 
-/* Sorts the chains, of which there must be one, by their frames. NULL, as a failure, when none is
- * the one that is wanted. */
+/* Sorts the chains by their number of frames, and returns the one to show. There must be at least
+ * one. If none matches `wanted`, it fails the load and returns NULL. */
 FnlPresentChain *fnl_present_log_choose_chain (FnlPresentLog *self);
 
 G_END_DECLS

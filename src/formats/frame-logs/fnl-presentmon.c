@@ -1,5 +1,6 @@
-/* The logs of PresentMon, in all its sets of columns, and those of OCAT and CapFrameX. They have a
- * row for each present of every process, and a session has those of one swap chain. */
+/* Reads the CSV logs of PresentMon, in all its sets of columns, and those of OCAT and CapFrameX.
+ * They have a row for each present of every process, and a session gets the rows of one swap chain.
+ */
 
 #include "config.h"
 
@@ -12,7 +13,7 @@ static const char *const descriptions[] = { "Runtime", "PresentRuntime", "Presen
 static const char *const not_series[] = { "Application", "ProcessID", "SwapChainAddress",
                                           "AnimationTime", NULL };
 
-/* The frame time is the sum of the first of these that the log has. */
+/* The columns that give the frame time, best first. Two in one entry are added up. */
 static const char *const frame_times[][2] = {
   { "MsBetweenPresents" },      { "FrameTime" }, { "MsBetweenAppStart" }, { "CPUBusy", "CPUWait" },
   { "MsCPUBusy", "MsCPUWait" },
@@ -26,7 +27,7 @@ is_header (const FnlCsvRow *row)
   return fnl_csv_row_has (row, "Application") && fnl_csv_row_has (row, "ProcessID");
 }
 
-/* CapFrameX writes "//Key=value". */
+/* Reads the lines "//Key=value" that CapFrameX writes above the header. */
 static void
 read_preamble (gpointer data, const FnlCsvRow *row)
 {
@@ -79,7 +80,7 @@ read_header (gpointer data, const FnlCsvRow *row)
   self->frame_type = fnl_csv_row_find (row, "FrameType");
   self->clock = FNL_CSV_NO_COLUMN;
 
-  /* OCAT describes the system in further columns, of the first row alone. */
+  /* OCAT describes the system in further columns, which only the first row has. */
   self->max_width = row->n_cells;
   self->min_width = MIN (row->n_cells, fnl_csv_row_find (row, "Motherboard"));
 
@@ -148,7 +149,7 @@ read_row (gpointer data, const FnlCsvRow *row)
                                describes_system ? G_MAXUINT : self->max_width))
     return;
 
-  /* The first present of a swap chain has nothing to be measured from. */
+  /* The first present of a swap chain has no earlier one to be measured from. */
   if (!has_interval && !present.is_generated && !fnl_present_log_has_chain (self, row))
     {
       fnl_csv_report (csv, "no-frame-time", FNL_PROBLEM_NOTE,

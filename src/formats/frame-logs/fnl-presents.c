@@ -9,7 +9,8 @@
 #include "fnl-frame-log.h"
 #include "frames/fnl-frame-sources.h"
 
-/* Each is spelled as the series will be, whichever version wrote it. */
+/* PresentMon's columns of milliseconds. A series gets the spelling here, whichever version wrote
+ * the log. */
 static const char *const durations[] = {
   "MsBetweenPresents",
   "MsBetweenAppStart",
@@ -56,8 +57,8 @@ static const char *const integers[] = {
   "SyncInterval", "PresentFlags", "AllowsTearing", "Dropped", "WasBatched", "DwmNotified", NULL
 };
 
-/* The durations that a generated frame has of its own. The first N_DISPLAY_TIMES of them are times
- * on the screen. */
+/* The columns that a generated frame has values of its own for. The first N_DISPLAY_TIMES say how
+ * long a frame was on the screen. */
 static const char *const display_durations[] = {
   "MsBetweenDisplayChange", "DisplayedTime", "MsUntilDisplayed",
   "DisplayLatency",         "MsFlipDelay",   NULL
@@ -90,7 +91,7 @@ fnl_presents_is_clock (const char *heading)
   return match (heading, strlen (heading), clocks) != NULL;
 }
 
-/* New generators keep appearing, so the list is of the types that name none. */
+/* New generators keep appearing, so any frame type counts as one unless it is listed here. */
 gboolean
 fnl_presents_is_generator (const char *frame_type, gsize length)
 {
@@ -179,7 +180,7 @@ fnl_presents_set_mode (FnlPresents *self, const char *mode)
   self->mode = g_strdup (mode);
 }
 
-/* Returns whether any row was displayed. */
+/* Sets the display time and the multiplier of each row. Returns whether any row was displayed. */
 static gboolean
 complete_rows (FnlPresents *self, const GArray *series)
 {
@@ -207,7 +208,7 @@ complete_rows (FnlPresents *self, const GArray *series)
 
 /* The session */
 
-/* Returns the series that got a column: those with any value. */
+/* Adds a column to @log for each series that has a value, and returns those series. */
 static GPtrArray *
 add_columns (const FnlPresents *self, const GArray *all, gboolean by_display, FnlFrameLog *log)
 {
@@ -217,8 +218,8 @@ add_columns (const FnlPresents *self, const GArray *all, gboolean by_display, Fn
     {
       FnlPresentSeries *series = &g_array_index (all, FnlPresentSeries, i);
 
-      /* A series called "FrameTime" is taken to be the frames' lengths, as in an export. Where it
-       * is not, it gets the name that later versions of PresentMon give it. */
+      /* Analyses take a series called "FrameTime" for the lengths of the frames. With displayed
+       * frames it is not that, so it gets the name that later versions of PresentMon use. */
       gboolean is_renamed = by_display && g_str_equal (series->name, "FrameTime");
 
       if (has_values (self, series))
@@ -232,8 +233,9 @@ add_columns (const FnlPresents *self, const GArray *all, gboolean by_display, Fn
   return kept;
 }
 
-/* A row that shares a present has zeros or copies for the CPU's and the GPU's times. As gaps, they
- * leave the series' figures those of the rendered frames. */
+/* Sets the values of a row. One that shares a present has zeros or copies for the CPU's and the
+ * GPU's times. Those become gaps, so that the figures of a series are those of the rendered frames.
+ */
 static void
 set_values (const FnlPresent *row, guint index, const GPtrArray *kept, FnlFrameLog *log)
 {
@@ -282,7 +284,7 @@ add_frames (const FnlPresents *self,
   fnl_frame_log_clear (&log);
 }
 
-/* A rendered frame lasts from the present of one frame of the game's own to that of the next. One
+/* Adds the frames that the game rendered itself, each from one of its presents to the next. One
  * that began before the log is left out. */
 static void
 add_rendered_frames (const FnlPresents *self, FnlBuilder *builder)

@@ -45,7 +45,7 @@ typedef struct
 void fnl_presents_init (FnlPresents *self);
 void fnl_presents_clear (FnlPresents *self);
 
-/* These two apply to the row that is added next. A change of the mode is an event. */
+/* An event or a mode belongs to the row that is added next. A change of the mode is an event. */
 void fnl_presents_add_event (FnlPresents *self, const char *text);
 void fnl_presents_set_mode (FnlPresents *self, const char *mode);
 

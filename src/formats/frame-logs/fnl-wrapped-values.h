@@ -7,8 +7,9 @@
 
 G_BEGIN_DECLS
 
-/* @is_small says that the column holds milliseconds or a sensor's readings, which never reach 10^9.
- * Any other column may hold large numbers, such as bytes or timestamps. */
+/* Whether @value is such a remnant. @is_small says that its column holds milliseconds or a sensor's
+ * readings, which never reach 10^9. Other columns may hold large numbers, such as bytes or
+ * timestamps. */
 gboolean fnl_is_wrapped_value (double value, gboolean is_small);
 
 /* Whether a frame can be that long. */

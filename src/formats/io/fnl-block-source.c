@@ -13,13 +13,14 @@
 #define BLOCK_SIZE (4 << 20)
 #define COMPRESSED_READ_SIZE (256 << 10)
 
-/* How long either thread waits before it looks whether it should stop, or hand on what it has. */
+/* How long the reading thread or the consumer blocks before it checks for cancellation, or hands on
+ * a block that is not full. */
 #define PATIENCE_MS 50
 
 struct _FnlBlockSource
 {
   int fd;
-  guint64 file_size; /* or 0 */
+  guint64 file_size; /* 0 if unknown */
   GThread *thread;
   int should_stop; /* atomic */
 
@@ -28,7 +29,7 @@ struct _FnlBlockSource
   GAsyncQueue *full_blocks;
   FnlInputBlock *lent; /* the one that the consumer has */
 
-  /* The reading thread's, until it has handed on the last block. */
+  /* Only the reading thread may touch these fields until it has handed on the last block. */
   FnlInputBlock *filling;
   guint64 n_read;
   char *damage;
@@ -71,7 +72,7 @@ hand_on (FnlBlockSource *self, gboolean is_last)
     }
 }
 
-/* Returns 0 at the end, -1 on failure, and -1 without an error when a pipe has nothing for now. */
+/* Like read(), but also returns -1, without an error, when a pipe has nothing for now. */
 static gssize
 read_some (FnlBlockSource *self, guint8 *buffer, gsize size, GError **error)
 {
@@ -129,7 +130,7 @@ read_compressed (FnlBlockSource *self, FnlCompression compression)
   self->damage = fnl_inflater_dup_damage (inflater);
 }
 
-/* Adds to the block, up to a size of @limit. */
+/* Reads into the block that is being filled, until its size is at most @limit. */
 static gssize
 fill (FnlBlockSource *self, gsize limit)
 {
@@ -178,7 +179,7 @@ open_input (const char *path)
   if (g_str_equal (path, "-"))
     return fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 
-  /* Opening a named pipe would otherwise wait for a writer, beyond the reach of cancelling. */
+  /* Without O_NONBLOCK, opening a named pipe waits for a writer, and cannot be cancelled. */
   return open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 

@@ -10,7 +10,7 @@ typedef struct
 {
   guint8 *data;
   gsize size;
-  double fraction; /* of the file that was read for it; negative when the size is unknown */
+  double fraction; /* of the file, read so far; negative when its size is unknown */
   gboolean is_last;
 } FnlInputBlock;
 
@@ -20,8 +20,8 @@ typedef struct _FnlBlockSource FnlBlockSource;
 FnlBlockSource *fnl_block_source_new (const char *path, GError **error);
 void fnl_block_source_free (FnlBlockSource *self);
 
-/* The next block, which is valid until the next call. None follows the last. While a pipe has
- * nothing, empty ones keep coming. */
+/* Waits for the next block, which is valid until the next call. Do not call it after the last
+ * block. While a pipe has nothing, the blocks are empty. */
 const FnlInputBlock *fnl_block_source_next (FnlBlockSource *self,
                                             GCancellable *cancellable,
                                             GError **error);

@@ -2,7 +2,7 @@
 
 #include "fnl-carry.h"
 
-/* Enough to complete most items at the first try. */
+/* The fewest bytes that are added to a cut item at once: enough to complete most items. */
 #define MIN_TOP_UP 1024
 
 void
@@ -17,7 +17,7 @@ fnl_carry_clear (FnlCarry *carry)
   g_clear_pointer (&carry->pending, g_byte_array_unref);
 }
 
-/* Returns how many bytes are left. */
+/* Calls the consumer, and returns how many bytes it left. */
 static gsize
 offer (FnlCarry *carry, const guint8 *data, gsize size)
 {
@@ -59,7 +59,7 @@ fnl_carry_feed (FnlCarry *carry, const guint8 *data, gsize size)
 
   if (n_copied < size)
     {
-      /* All that is pending came from @data, where it can be read in place. */
+      /* Whatever is still pending was copied from @data, so it can be read there, in place. */
       gsize start = n_copied - pending->len;
       gsize n_left = offer (carry, data + start, size - start);
 

@@ -7,14 +7,14 @@
 
 G_BEGIN_DECLS
 
-/* Takes the whole items at the start of @data and returns their size. The rest is offered again,
- * with more after it. */
+/* Parses the whole items at the start of @data and returns their size. The rest is offered again,
+ * with more input after it. */
 typedef gsize (*FnlConsumeFunc) (const guint8 *data, gsize size, gpointer user_data);
 
 typedef struct
 {
   guint64 offset;      /* in the input, of the first byte that was not consumed */
-  GByteArray *pending; /* from there on */
+  GByteArray *pending; /* the input from `offset` on */
 
   /* private */
   gsize retry_size;
@@ -25,10 +25,11 @@ typedef struct
 void fnl_carry_init (FnlCarry *carry, FnlConsumeFunc consume, gpointer user_data);
 void fnl_carry_clear (FnlCarry *carry);
 
-/* A long item is offered again only when its bytes have doubled, so the time stays linear. */
+/* Offers @data to the consumer, after any pending bytes. An incomplete item is offered again only
+ * when its size has doubled, so the time stays linear. */
 void fnl_carry_feed (FnlCarry *carry, const guint8 *data, gsize size);
 
-/* Offers what is pending now. What is left after that is less than an item. */
+/* Offers the pending bytes at once. What is still pending after that is less than an item. */
 void fnl_carry_flush (FnlCarry *carry);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCarry, fnl_carry_clear)

@@ -24,7 +24,7 @@ struct _FnlInflater
   guint64 n_read;
   guint64 n_written;
   gboolean is_between_members;
-  const char *damage; /* the library's word for it */
+  const char *damage; /* the error message of zlib or zstd, or NULL */
   guint8 *output;
 };
 

@@ -1,4 +1,4 @@
-/* Undoes gzip, zlib or zstd as a stream. What came out before a cut or damage is kept. */
+/* Decompresses a stream of gzip, zlib or zstd. What came out before a cut or damage is kept. */
 
 #pragma once
 
@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* The output may be this many times as large as the input, plus the allowance. */
+/* The output may be FNL_MAX_EXPANSION times as large as the input, plus FNL_EXPANSION_ALLOWANCE
+ * bytes. This stops decompression bombs. */
 #define FNL_MAX_EXPANSION 1000
 #define FNL_EXPANSION_ALLOWANCE (64 << 20)
 
@@ -32,11 +33,11 @@ void fnl_inflater_free (FnlInflater *self);
 /* Fails when the sink does, or past the limit on expansion. Input after damage is ignored. */
 gboolean fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **error);
 
-/* Once all was fed: a phrase that says what is wrong with the stream, and where. NULL when it is
- * whole. */
+/* After the last input: a phrase (see fnl-phrase.h) that says what is wrong with the stream and
+ * where, or NULL if it is whole. */
 char *fnl_inflater_dup_damage (const FnlInflater *self);
 
-/* The limit on expansion, for a format that has many streams. */
+/* Whether the limit on expansion is passed, for a reader that counts its own input and output. */
 gboolean fnl_is_expansion_too_large (guint64 n_read, guint64 n_written);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInflater, fnl_inflater_free)

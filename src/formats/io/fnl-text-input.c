@@ -73,8 +73,8 @@ is_ascii_stride (const char *at)
   return (bits & G_GUINT64_CONSTANT (0x8080808080808080)) == 0;
 }
 
-/* Where the valid UTF-8 from @at on ends. A NUL counts as valid: readers know binary data, and the
- * zeros that a crash leaves at the end of a file, by it. */
+/* Where the valid UTF-8 from @at on ends. A NUL counts as valid, because readers need it to
+ * recognise binary data and the zeros that a crash leaves at the end of a file. */
 static const char *
 find_end_of_valid (const char *at, const char *end)
 {
@@ -82,7 +82,8 @@ find_end_of_valid (const char *at, const char *end)
     {
       const char *stop;
 
-      /* GLib checks one byte at a time, which would take as long as reading the JSON does. */
+      /* ASCII is skipped in strides: GLib checks one byte at a time, which would take as long as
+       * parsing JSON does. */
       while (end - at > ASCII_STRIDE && is_ascii_stride (at))
         at += ASCII_STRIDE;
 
@@ -103,7 +104,8 @@ is_cut_character (const char *at, const char *end)
          && g_utf8_get_char_validated (at, end - at) == INCOMPLETE_CHARACTER;
 }
 
-/* Returns how many bytes of @input it took. Valid input, the usual case, is not copied. */
+/* Sets @text to @input with its bad bytes replaced, and returns how many bytes that used: all but a
+ * cut character at the end. Valid input, the usual case, is not copied. */
 static gsize
 make_valid (FnlTextInput *self, FnlSlice input, FnlSlice *text)
 {

@@ -1,4 +1,4 @@
-/* The GPU memory capture of O3DE 22: a row for each buffer and image. */
+/* Reads the GPU memory CSV of O3DE 22, which has a row for each buffer and image. */
 
 #include "config.h"
 
@@ -35,12 +35,12 @@ typedef struct
   guint width;
 } MemoryTable;
 
-/* O3DE quotes nothing, so the commas in a name split it into several cells. These are the ways in
- * which a row can hold the cells that this makes too many. */
+/* O3DE quotes nothing, so the commas in a name split it into several cells. A layout says where the
+ * extra cells of a row are. */
 typedef enum
 {
   LAYOUT_SHIFTED, /* the name's cells push the later ones to the right, as in O3DE's own file */
-  LAYOUT_SPILLED, /* they spilled past the header in a spreadsheet, before columns were moved */
+  LAYOUT_SPILLED, /* the extra cells lie past the header, since a spreadsheet moved the columns */
 } RowLayout;
 
 static gboolean
@@ -140,7 +140,8 @@ find_fields (MemoryTable *self, const FnlCsvRow *row, FnlCsvRow *fields)
 
   arrange (self, row, LAYOUT_SHIFTED, n_extra, fields);
 
-  /* A further column that is empty in this row hides one of the extra cells. */
+  /* If the last column is empty in this row, `n_cells` misses it, and there is one more extra cell
+   * than it suggests. */
   if (!has_numbers (self, fields) && row->width > MAX (row->n_cells, self->width))
     {
       arrange (self, row, LAYOUT_SHIFTED, row->width - self->width, fields);
@@ -165,7 +166,8 @@ find_fields (MemoryTable *self, const FnlCsvRow *row, FnlCsvRow *fields)
     arrange (self, row, LAYOUT_SPILLED, n_extra, fields);
 }
 
-/* A spreadsheet that writes 5.36871E+09 has lost digits, so that is no size. */
+/* Reads a whole number up to @limit, or fails the load. An exponent is refused: a spreadsheet that
+ * writes 5.36871E+09 has lost digits. */
 static gboolean
 read_integer (MemoryTable *self, const FnlCsvRow *row, Field field, guint64 limit, guint64 *value)
 {
@@ -239,7 +241,7 @@ add_to_totals (MemoryTable *self, const FnlGpuMemoryAllocation *allocation)
   pool->allocated = pool->used += allocation->size;
 }
 
-/* A row that is left out would make every total wrong, so a bad one ends the reading. */
+/* A bad row fails the load, since leaving it out would make every total wrong. */
 static void
 read_row (gpointer data, const FnlCsvRow *row)
 {

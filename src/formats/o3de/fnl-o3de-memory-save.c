@@ -24,7 +24,7 @@ typedef struct
   guint *next;
 } Saving;
 
-/* O3DE's nearest bind flags, for each of Vulkan's usage bits. */
+/* For each of Vulkan's usage bits, O3DE's nearest bind flags. */
 static const guint32 buffer_flags[] = { 1 << 5, 1 << 6, 1 << 3, 3 << 3, 1 << 2,
                                         3 << 3, 1 << 0, 1 << 0, 1 << 8 };
 static const guint32 image_flags[] = { 1 << 5, 1 << 6, 1 << 0, 3 << 0, 1 << 2, 3 << 3, 0, 1 << 0 };
@@ -83,7 +83,7 @@ add_list (const Saving *saving, const char *key, List list)
   fnl_json_end (saving->json);
 }
 
-/* What pools and heaps both have. */
+/* Adds the keys that pools and heaps both have. */
 static void
 add_sizes (FnlJsonWriter *json,
            FnlGpuMemorySide side,

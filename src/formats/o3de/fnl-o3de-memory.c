@@ -1,4 +1,4 @@
-/* O3DE's GPU memory JSON, with the extra keys of fnl_gpu_memory_snapshot_save(). */
+/* Reads O3DE's GPU memory JSON, with the extra keys that fnl_gpu_memory_snapshot_save() writes. */
 
 #include "config.h"
 
@@ -40,7 +40,8 @@ is_set (const FnlCaptureObject *object, const char *key)
          && fnl_slice_is (fnl_capture_get (object, key, FNL_JSON_BOOLEAN).text, "true");
 }
 
-/* An empty pool divides 0 by 0, so null and NaN stand for unknown. */
+/* Reads a fragmentation from 0 to 1. Null and NaN are unknown: for an empty pool O3DE divides 0 by
+ * 0. */
 static double
 get_fragmentation (const FnlCaptureObject *object, const char *key)
 {
@@ -111,7 +112,7 @@ read_list (MemoryReader *self,
         N_ ("The “%s” of a pool is not the length of its “%s”."), count_key, key);
 }
 
-/* The keys that pools and saved heaps share. */
+/* Reads the keys that pools and saved heaps both have. */
 static FnlGpuMemoryHeap
 read_usage (MemoryReader *self, const FnlCaptureObject *object, const char *name_key)
 {
@@ -255,7 +256,8 @@ destroy (gpointer reader)
   g_free (self);
 }
 
-/* O3DE saves no heaps: each side is one, and holds the sum of its pools. */
+/* Gives each pool its heap. O3DE saves none, so the host and the device each get one that is the
+ * sum of their pools. A file that Fenceline saved lists its heaps. */
 static void
 place_pools (MemoryReader *self)
 {

@@ -1,4 +1,5 @@
-/* What O3DE's profiling capture saves. The keys inside "ClassData" tell which kind a file is. */
+/* Reads O3DE's profiling captures: pass times, pipeline statistics, CPU regions and benchmark data.
+ * The keys inside "ClassData" tell which kind a file is. */
 
 #include "config.h"
 
@@ -27,7 +28,7 @@ typedef struct
   guint64 total_duration;
 } ProfileReader;
 
-/* Both in the order of ListKind. */
+/* The key and the format id of each ListKind. */
 static const char *const list_keys[] = {
   "timestampEntries",
   "pipelineStatisticsEntries",

@@ -74,8 +74,8 @@ get_thread (FnlO3deRegions *self, guint64 number, gboolean is_depth)
   return thread;
 }
 
-/* The oldest captures have no start times. End to end, one track a depth, their totals are right.
- */
+/* Adds a region of the oldest captures, which have no start times. Laid end to end, on one track
+ * for each depth, the regions at least have the right totals. */
 static void
 lay_end_to_end (FnlO3deRegions *self, const FnlCaptureObject *entry, const CpuRegion *region)
 {
@@ -129,7 +129,7 @@ get_frame_end (const FnlO3deRegions *self, guint64 index)
   return *fnl_paged_array_at (&self->frame_ends, gint64, index);
 }
 
-/* Not valid when it is out of range. */
+/* Converts ticks to nanoseconds. A result out of range fails fnl_time_is_valid(). */
 static FnlTime
 to_time (gint64 ticks, gint64 rate)
 {
@@ -151,7 +151,8 @@ compare_depths (gconstpointer a_pointer, gconstpointer b_pointer)
   return (a->depth < b->depth) - (a->depth > b->depth);
 }
 
-/* Of two regions with the same times, the one that is added later becomes the parent. */
+/* Adds the regions by start, and the deepest first, because of two spans with the same times the
+ * later one becomes the parent. */
 static void
 add_spans (FnlO3deRegions *self, gint64 rate)
 {

@@ -1,5 +1,5 @@
-/* The regions of an O3DE CPU capture. The rate of their clock follows them, so they are held until
- * the input ends. */
+/* Collects the regions of an O3DE CPU capture. The file gives the rate of their clock after them,
+ * so they are held until the input ends. */
 
 #pragma once
 
@@ -14,7 +14,8 @@ void fnl_o3de_regions_free (FnlO3deRegions *self);
 
 void fnl_o3de_regions_add (FnlO3deRegions *self, const FnlCaptureObject *entry);
 
-/* A rate of 0 is unknown, which fails if any region has ticks. */
+/* Adds the regions to the session. A rate of 0 is unknown, which fails if any region is timed in
+ * ticks. */
 gboolean fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second, GError **error);
 
 G_END_DECLS

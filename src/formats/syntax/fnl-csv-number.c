@@ -191,7 +191,8 @@ fnl_csv_parse_number (const FnlCsvCell *cell, FnlCsvNotation notation, double *v
   if (n_digits == 0)
     return parse_any_number (cell, notation, value);
 
-  /* Both numbers are exact, so the one division rounds as strtod() would. */
+  /* The digits and the power of ten are exact as doubles, so the division rounds as strtod() would.
+   */
   *value = (is_negative ? -(double) digits : (double) digits)
            / powers[point != NULL ? end - point - 1 : 0];
 

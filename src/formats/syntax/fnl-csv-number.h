@@ -1,4 +1,4 @@
-/* Numbers as programs and spreadsheets write them, in any locale. */
+/* Reads the numbers in CSV cells, as programs and spreadsheets write them in any locale. */
 
 #pragma once
 
@@ -14,17 +14,17 @@ typedef enum
   FNL_CSV_AMBIGUOUS, /* such as "1,234", where nothing tells what the mark means */
 } FnlCsvContent;
 
-/* What a file means by a point or a comma that has three digits after it. */
+/* How a file writes numbers. It decides those that can be read in two ways, such as "1,234". */
 typedef struct
 {
   char decimal_mark;
-  gboolean is_certain; /* that the other mark parts thousands */
+  gboolean is_certain; /* the file shows that the other mark separates thousands */
 } FnlCsvNotation;
 
-/* Sets @value, to NAN unless it is a number. */
+/* Returns what @cell holds, and sets @value to its number or to NAN. */
 FnlCsvContent fnl_csv_parse_number (const FnlCsvCell *cell, FnlCsvNotation notation, double *value);
 
-/* The decimal mark that @cell bears out by itself, or 0. */
+/* The decimal mark of @cell if its number can be read in only one way, or else 0. */
 char fnl_csv_find_decimal_mark (const FnlCsvCell *cell);
 
 G_END_DECLS

@@ -46,8 +46,8 @@ trim_end (const Cutter *self, FnlCsvCell *cell, const char *end)
   cell->length = end - cell->text;
 }
 
-/* Leaves the cutter where it was if the cell turns out not to be quoted. FALSE when only more text
- * can tell. */
+/* Cuts the cell that opens with @quote, or changes nothing if it turns out not to be quoted.
+ * Returns FALSE when only more text can tell. */
 static gboolean
 cut_quoted (Cutter *self, const char *quote, FnlCsvCell *cell)
 {

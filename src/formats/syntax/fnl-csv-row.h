@@ -1,7 +1,8 @@
-/* One row of a table of text, cut into cells.
+/* Cuts one row of CSV into cells.
  *
- * Spreadsheets quote cells, while the programs that write frame logs leave quotes as they are. So a
- * cell counts as quoted only when it is so in every respect. */
+ * Spreadsheets quote cells, while the programs that write frame logs put quotes into cells without
+ * escaping them. So a cell counts as quoted only if its closing quote is followed by a separator or
+ * the end of the line. */
 
 #pragma once
 
@@ -11,7 +12,7 @@ G_BEGIN_DECLS
 
 #define FNL_CSV_NO_COLUMN G_MAXUINT
 
-/* Points into the text that was cut. */
+/* A cell, which points into the text of its row. */
 typedef struct
 {
   const char *text; /* without the blanks and quotes around it */
@@ -25,8 +26,8 @@ typedef struct
 {
   FnlCsvCell *cells;
   guint n_cells; /* without the empty ones at the end */
-  guint width;   /* with them */
-  guint n_lines; /* that it ends; 0 when the text stops inside it */
+  guint width;   /* with the empty cells at the end */
+  guint n_lines; /* line breaks in the row, and its own; 0 if the text stops inside it */
 
   /* private */
   guint capacity;
@@ -46,7 +47,7 @@ const char *fnl_csv_row_cut (FnlCsvRow *row,
                              FnlCsvCutFlags flags);
 void fnl_csv_row_clear (FnlCsvRow *row);
 
-/* An empty cell for a column that the row lacks. */
+/* The cell in @column, or an empty one if the row is shorter. */
 static inline const FnlCsvCell *
 fnl_csv_row_get (const FnlCsvRow *row, guint column)
 {
@@ -55,8 +56,7 @@ fnl_csv_row_get (const FnlCsvRow *row, guint column)
   return column < row->n_cells ? &row->cells[column] : &empty;
 }
 
-/* The cells from @first up to @end, joined by the commas that they were split at. It is UTF-8, also
- * when a spreadsheet has saved it in the Windows code page. */
+/* The cells from @first up to @end, joined by the commas at which they were split. */
 char *fnl_csv_row_dup_joined (const FnlCsvRow *row, guint first, guint end);
 
 static inline char *
@@ -65,8 +65,8 @@ fnl_csv_row_dup (const FnlCsvRow *row, guint column)
   return fnl_csv_row_dup_joined (row, column, column + 1);
 }
 
-/* Headings are compared by their letters and digits alone, whatever their case. A "*" at the end of
- * @name stands for any rest. */
+/* Whether @cell is the heading @name. Only letters and digits count, whatever their case. A "*" at
+ * the end of @name stands for any rest. */
 gboolean fnl_csv_cell_is (const FnlCsvCell *cell, const char *name);
 
 /* The first column with that heading, or FNL_CSV_NO_COLUMN. */
@@ -78,7 +78,7 @@ fnl_csv_row_has (const FnlCsvRow *row, const char *name)
   return fnl_csv_row_find (row, name) != FNL_CSV_NO_COLUMN;
 }
 
-/* The one of @names, which end with NULL, that @cell is; or NULL. */
+/* The first of @names for which fnl_csv_cell_is() holds, or NULL. @names end with NULL. */
 const char *fnl_csv_cell_match (const FnlCsvCell *cell, const char *const *names);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCsvRow, fnl_csv_row_clear)

@@ -27,7 +27,7 @@ struct _FnlCsv
   FnlCsvNotation notation;
 
   GError *error;
-  char *first_loss; /* a phrase */
+  char *first_loss; /* the message of the first loss, as a phrase; or NULL */
 };
 
 /* Messages */
@@ -272,7 +272,8 @@ read_head (FnlCsv *self, const char *text, const char *end)
 
 /* Rows */
 
-/* Whether the row is one that a spreadsheet's user has added below the table, given its @rest. */
+/* Whether the current row is a total that someone has added in a spreadsheet: it has such a label,
+ * and the text from @rest to @end is blank. */
 static gboolean
 is_total (const FnlCsv *self, const char *rest, const char *end)
 {

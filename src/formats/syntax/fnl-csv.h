@@ -1,7 +1,7 @@
-/* The one layer that all tables of text are read through.
+/* The layer through which all CSV formats are read. Each of them is an FnlCsvDialect.
  *
- * These files pass through spreadsheets and Windows. Encodings, line breaks, separators, quotes,
- * decimal marks, titles above the header and empty rows end here, and a format sees only rows. */
+ * These files pass through spreadsheets and Windows. This layer deals with line breaks, separators,
+ * quotes, decimal marks, titles above the header and empty rows, so a dialect sees only rows. */
 
 #pragma once
 
@@ -20,19 +20,19 @@ typedef struct
 
   gpointer (*create) (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options);
 
-  /* Rows are never empty. The first of these, for those above the header, may be NULL. */
+  /* No row is empty. `read_preamble` gets the rows above the header, and may be NULL. */
   void (*read_preamble) (gpointer data, const FnlCsvRow *row);
   void (*read_header) (gpointer data, const FnlCsvRow *row);
   void (*read_row) (gpointer data, const FnlCsvRow *row);
 
-  /* FALSE when no row was of use. */
+  /* Returns FALSE when no row was of use, which fails the load. */
   gboolean (*finish) (gpointer data);
   void (*destroy) (gpointer data);
 } FnlCsvDialect;
 
-/* For a dialect. Messages are given the line that is being read, if any. */
+/* Calls for dialects. Their messages get the number of the line that is being read, if any. */
 
-/* Ends the reading. */
+/* Fails the load. No further row is read. */
 void fnl_csv_fail (FnlCsv *self, FnlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* Adds a problem to the session. */
@@ -53,11 +53,11 @@ gboolean fnl_csv_check_width (FnlCsv *self, const FnlCsvRow *row, guint min_widt
 
 FnlCsvNotation fnl_csv_get_notation (const FnlCsv *self);
 
-/* NAN for a cell without a number. Text is reported unless @heading, which names the column, is
- * NULL. A number that could mean two things ends the reading. */
+/* The number in a cell, or NAN. Text in the cell is reported under the column's @heading, unless
+ * that is NULL. An ambiguous number fails the load. */
 double fnl_csv_read_number (FnlCsv *self, const FnlCsvRow *row, guint column, const char *heading);
 
-/* For an FnlFormat. */
+/* The functions of an FnlFormat, for FNL_CSV_DEFINE_FORMAT(). */
 
 FnlSniffResult fnl_csv_sniff (const FnlCsvDialect *dialect, const guint8 *data, gsize size);
 gpointer fnl_csv_create (const FnlCsvDialect *dialect,
@@ -67,6 +67,7 @@ gboolean fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError *
 gboolean fnl_csv_finish (gpointer reader, GError **error);
 void fnl_csv_destroy (gpointer reader);
 
+/* Defines the FnlFormat called @name, which reads files of @dialect. */
 #define FNL_CSV_DEFINE_FORMAT(name, format_id, format_title, dialect)                              \
   static FnlSniffResult name##_sniff (const guint8 *data, gsize size)                              \
   {                                                                                                \

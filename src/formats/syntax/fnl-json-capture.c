@@ -100,7 +100,8 @@ fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
   return TRUE;
 }
 
-/* NULL once the load has failed, which also spares counting lines again. */
+/* The place of @value, for an error message. NULL if the load has failed already: only the first
+ * error is kept, and counting lines is slow. */
 static char *
 dup_place (FnlCapture *self, FnlJsonValue value)
 {

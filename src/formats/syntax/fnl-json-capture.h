@@ -1,5 +1,6 @@
-/* What the readers of JSON captures share: telling them apart, and reading keys whose types are
- * fixed. The first bad key fails the load, by name and line; after it the getters give zeros. */
+/* What the readers of JSON captures (O3DE, VMA, CapFrameX) share: sniffing, and reading keys whose
+ * types are fixed. The first bad key fails the load with its name and line. After that, the getters
+ * return zeros and empty values. */
 
 #pragma once
 
@@ -8,17 +9,17 @@
 
 G_BEGIN_DECLS
 
-/* The first member of each reader. */
+/* The state that every such reader has, as the first member of its own struct. */
 typedef struct
 {
   FnlBuilder *builder;
   FnlJsonStream *stream;
   GString *scratch;
   GError *error;
-  gboolean has_content; /* set by the reader */
+  gboolean has_content; /* set by the reader when it has found something of use */
 } FnlCapture;
 
-/* An object whose first members are at hand without reading it again. */
+/* A JSON object with an index of its first members, so that a look-up need not parse it again. */
 typedef struct
 {
   FnlCapture *capture;
@@ -41,8 +42,8 @@ void fnl_capture_clear (FnlCapture *self);
 /* The `feed` of a format. */
 gboolean fnl_capture_feed (gpointer reader, const guint8 *data, gsize size, GError **error);
 
-/* Fails unless the reader found something of use, which would have been under @main_key. If it did,
- * a cut is only a problem. */
+/* Ends the input. Without `has_content` it fails, and the message names @main_key. With it, a file
+ * that is cut off is only a problem of the session. */
 gboolean fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error);
 
 /* Fails the load unless @value, which belongs to @key, is of @type. */
@@ -53,13 +54,14 @@ void fnl_capture_reject (FnlCapture *self, FnlSlice key, FnlJsonValue value, con
 
 guint64 fnl_capture_to_uint (FnlCapture *self, FnlSlice key, FnlJsonValue value);
 
-/* Adds to a sum of sizes, which fails the load at @value if it overflows. */
+/* Adds @size to @sum. An overflow fails the load, with the place of @value. */
 void fnl_capture_add_size (FnlCapture *self, guint64 *sum, guint64 size, FnlJsonValue value);
 
-/* A detail of the session, if @value is text or a number. */
+/* Sets the session's detail @name, if @value is text or a number. */
 void fnl_capture_set_detail (FnlCapture *self, const char *name, FnlJsonValue value);
 
-/* @value belongs to @key. An absent one gives an empty object. */
+/* Indexes @value, which belongs to @key and must be an object. An absent value gives an empty one.
+ */
 void fnl_capture_open (FnlCapture *self,
                        FnlSlice key,
                        FnlJsonValue value,
@@ -69,18 +71,18 @@ void fnl_capture_open (FnlCapture *self,
 FnlJsonValue fnl_capture_find (const FnlCaptureObject *object, const char *key);
 gboolean fnl_capture_has (const FnlCaptureObject *object, const char *key);
 
-/* 0 without the key. */
+/* The number under @key, or 0 if the key is missing. */
 guint64 fnl_capture_find_uint (const FnlCaptureObject *object, const char *key);
 
-/* These need their key. A @type of FNL_JSON_ABSENT allows any. Text is valid until the next call.
- */
+/* The fnl_capture_get functions fail the load if @key is missing. A @type of FNL_JSON_ABSENT allows
+ * any type. Text is valid until the next call. */
 FnlJsonValue fnl_capture_get (const FnlCaptureObject *object, const char *key, FnlJsonType type);
 FnlSlice fnl_capture_get_text (const FnlCaptureObject *object, const char *key);
 guint64 fnl_capture_get_uint (const FnlCaptureObject *object, const char *key);
 guint32 fnl_capture_get_uint32 (const FnlCaptureObject *object, const char *key);
 gint64 fnl_capture_get_int (const FnlCaptureObject *object, const char *key);
 
-/* The index of its text in @choices, which end with NULL. */
+/* The index in @choices of the text under @key. @choices end with NULL. */
 guint fnl_capture_get_choice (const FnlCaptureObject *object,
                               const char *key,
                               const char *const *choices);

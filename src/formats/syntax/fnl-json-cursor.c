@@ -24,7 +24,7 @@ fnl_json_get_type (char first)
   return g_ascii_isdigit (first) || first == '-' ? FNL_JSON_NUMBER : FNL_JSON_ABSENT;
 }
 
-/* Its quote is next. */
+/* Reads the string whose opening quote is at the cursor. */
 static gboolean
 read_string (FnlJsonCursor *cursor, FnlJsonValue *value)
 {
@@ -132,7 +132,8 @@ get_word_type (FnlSlice word)
   return fnl_slice_find (word, non_finite) >= 0 ? FNL_JSON_NUMBER : FNL_JSON_ABSENT;
 }
 
-/* A number or a literal. Only the byte after it tells that it is whole. */
+/* Reads a number or a literal such as true. One that ends with the text counts as cut, since more
+ * of it may follow. */
 static gboolean
 read_word (FnlJsonCursor *cursor, FnlJsonValue *value)
 {
@@ -159,7 +160,7 @@ read_word (FnlJsonCursor *cursor, FnlJsonValue *value)
   return TRUE;
 }
 
-/* Whether anything but @closer comes next. That is passed. */
+/* Whether the container has another entry. At its closing bracket @closer, moves past that. */
 static gboolean
 has_more (FnlJsonCursor *cursor, char closer)
 {
@@ -220,7 +221,7 @@ fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value)
 FnlJsonCursor
 fnl_json_enter (FnlJsonValue container)
 {
-  /* Choosing costs more than vectors save on what is read a second time. */
+  /* For text that is read a second time, fnl_json_scan_choose() costs more than SIMD would save. */
   FnlJsonCursor cursor = { .scan = fnl_json_scan_portable };
 
   if (container.type == FNL_JSON_OBJECT || container.type == FNL_JSON_ARRAY)

@@ -39,7 +39,7 @@ typedef struct
   gboolean has_escapes;
 } FnlJsonValue;
 
-/* When a call fails, `status` says why, and `at` where. */
+/* A position in JSON text. When a call fails, `status` says why, and `at` where. */
 typedef struct
 {
   const char *at;
@@ -48,17 +48,17 @@ typedef struct
   FnlJsonScanFunc scan;
 } FnlJsonCursor;
 
-/* These two read a key with its colon, and any value. */
+/* Reading a key takes its colon too. */
 gboolean fnl_json_read_key (FnlJsonCursor *cursor, FnlJsonValue *key);
 gboolean fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value);
 
-/* The type of the value that starts with @first. */
+/* The type of the value that starts with @first. FNL_JSON_ABSENT for true, false and null. */
 FnlJsonType fnl_json_get_type (char first);
 
-/* A cursor for the members or items of @container, of which any other value has none. */
+/* A cursor over the members or items of @container. It is empty if that is no object or array. */
 FnlJsonCursor fnl_json_enter (FnlJsonValue container);
 
-/* FALSE at the closing bracket too, which is passed. */
+/* Read the next entry. They return FALSE at a fault, or after moving past the closing bracket. */
 gboolean fnl_json_next_member (FnlJsonCursor *cursor, FnlJsonValue *key, FnlJsonValue *value);
 gboolean fnl_json_next_item (FnlJsonCursor *cursor, FnlJsonValue *value);
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Further out, any digits that fit into memory give 0 or overflow. */
+/* Exponents are clamped to this. Beyond it, any digits that fit into memory give 0 or overflow. */
 #define MAX_EXPONENT G_GINT64_CONSTANT (1000000000000)
 
 typedef struct

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 /* The number times 10 to the power @shift, rounded to the nearest, and halves away from zero. */
 gboolean fnl_json_parse_scaled (FnlSlice text, int shift, gint64 *value);
 
-/* These two take any spelling of a whole number, such as "1.5e3". */
+/* An integer may have any spelling of a whole number, such as "1.5e3". */
 gboolean fnl_json_parse_int (FnlSlice text, gint64 *value);
 gboolean fnl_json_parse_uint (FnlSlice text, guint64 *value);
 

@@ -15,10 +15,10 @@ typedef const char *(*FnlJsonScanFunc) (const char *at, const char *end);
 /* The fastest scanner that this processor runs. */
 FnlJsonScanFunc fnl_json_scan_choose (void);
 
-/* Runs anywhere, with the same results. FENCELINE_PORTABLE=1 makes it the choice. */
+/* The scanner without SIMD. FENCELINE_PORTABLE=1 makes fnl_json_scan_choose() return it. */
 const char *fnl_json_scan_portable (const char *at, const char *end);
 
-/* The first byte in memory is the lowest. */
+/* Loads 8 bytes as a little-endian number. */
 static inline guint64
 fnl_json_load_word (const char *at)
 {
@@ -29,7 +29,8 @@ fnl_json_load_word (const char *at)
   return GUINT64_FROM_LE (word);
 }
 
-/* 0 without a quote or a backslash; else the lowest bit that is set lies in the first of them. */
+/* 0 if @word has no quote or backslash. Otherwise the lowest set bit lies in the first such byte.
+ */
 static inline guint64
 fnl_json_mark_quotes (guint64 word)
 {

@@ -7,7 +7,7 @@
 #include "fnl-phrase.h"
 #include "io/fnl-carry.h"
 
-/* Where skipping stands in a value that is never held whole. */
+/* How far the stream is inside a value that it skips, which is never held whole. */
 typedef struct
 {
   guint64 depth;
@@ -23,7 +23,7 @@ struct _FnlJsonStream
   const char *text; /* what the carry offers now */
   guint64 line;     /* of the first byte that was not consumed */
 
-  GString *closers; /* of the containers that were entered */
+  GString *closers; /* the closing bracket of each container that was entered */
   gboolean is_reading_items;
   Skipping skipping;
 
@@ -52,7 +52,7 @@ skip_in_string (Skipping *skipping, FnlJsonCursor *cursor)
   return TRUE;
 }
 
-/* Takes one step. FALSE when that needs more text. */
+/* Skips a byte, or a run of a string. Returns FALSE when it needs more text. */
 static gboolean
 skip (Skipping *skipping, FnlJsonCursor *cursor)
 {
@@ -183,7 +183,8 @@ read_entry (FnlJsonStream *self, FnlJsonCursor *cursor)
   return read_value (self, cursor, key.text);
 }
 
-/* FALSE at a fault, or when more text is needed: then the cursor is where to go on. */
+/* Reads or skips one piece. Returns FALSE at a fault, or when it needs more text; the cursor is
+ * then where reading will resume. */
 static gboolean
 step (FnlJsonStream *self, FnlJsonCursor *cursor)
 {
@@ -236,7 +237,7 @@ dup_place (guint64 offset, guint64 line)
   if (line > 1)
     return fnl_phrase_new (N_ ("line %s"), fnl_phrase_count (line, number));
 
-  /* A whole file may be one line. */
+  /* In line 1 the byte is given too, since a whole file may be one line. */
   return fnl_phrase_new (line == 1 ? N_ ("line 1, byte %s") : N_ ("byte %s"),
                          fnl_phrase_count (offset, number));
 }

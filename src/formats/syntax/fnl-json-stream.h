@@ -1,5 +1,5 @@
-/* Walks JSON that comes in chunks and may be far larger than memory. A handler says which values it
- * wants to go into and which it wants whole; only one of those is held at a time. */
+/* Walks JSON that comes in chunks and may be far larger than memory. A handler says which values to
+ * enter, to skip or to take whole, and only one taken value is held at a time. */
 
 #pragma once
 
@@ -19,10 +19,11 @@ typedef enum
   FNL_JSON_READ_ITEMS, /* for an array; or for an object at the root, and all that follows it */
 } FnlJsonAction;
 
-/* A root has a depth of 0; there may be several. The key of a root or an item is empty. */
+/* The callbacks of a stream. A root value has depth 0, and a file may have several. The key of a
+ * root or of an array's item is empty. */
 typedef struct
 {
-  /* May be asked about one value several times. */
+  /* Says what to do with a value. It may be called several times for one that is cut. */
   FnlJsonAction (*choose) (gpointer data, guint depth, FnlSlice key, FnlJsonType type);
   void (*take) (gpointer data, guint depth, FnlSlice key, FnlJsonValue value);
 
@@ -40,17 +41,18 @@ void fnl_json_stream_free (FnlJsonStream *self);
 void fnl_json_stream_feed (FnlJsonStream *self, const guint8 *data, gsize size);
 FnlJsonStatus fnl_json_stream_finish (FnlJsonStream *self);
 
-/* The fault that finishing gave, with its place, as a phrase (see fnl-phrase.h). */
+/* The fault that fnl_json_stream_finish() returned, with its place, as a phrase (see fnl-phrase.h).
+ */
 char *fnl_json_stream_dup_fault (const FnlJsonStream *self);
 
-/* While a value is taken: a phrase for a @position in it, such as "line 7". Lines are not counted
- * for a handler that reads items. */
+/* For use in `take`: a phrase for a @position in the value, such as "line 7". A handler with
+ * `read_items` gets byte offsets, since its lines are not counted. */
 char *fnl_json_stream_dup_place (const FnlJsonStream *self, const char *position);
 
 /* A fault as a phrase. A @line of 0 is unknown. */
 char *fnl_json_dup_fault (FnlJsonStatus status, guint64 offset, guint64 line);
 
-/* A cursor at the first token of the start of a file. */
+/* For sniffing: a cursor at the first token of a file that starts with @data. */
 FnlJsonCursor fnl_json_open_head (const guint8 *data, gsize size);
 
 /* Looks through the object at @cursor, which may be cut, for one of @keys. Stops after its colon

@@ -117,8 +117,8 @@ fnl_json_append_double (GString *out, double value)
   g_string_append (out, isfinite (value) ? fnl_text_format_exact (value, text) : "null");
 }
 
-/* Whether a number that the tokenizer took is free of words, a plus, a bare point and leading
- * zeros. */
+/* Whether a number that the tokenizer accepted is valid JSON: it is no word such as NaN, and has no
+ * plus sign, bare point or leading zero. */
 static gboolean
 is_strict_number (FnlSlice text)
 {
@@ -189,7 +189,7 @@ fnl_json_append_strict (GString *out, FnlJsonValue value)
 void
 fnl_json_append_unchecked (GString *out, FnlSlice text)
 {
-  /* Only the byte after a number tells that it is whole. */
+  /* The tokenizer takes a number at the very end for a cut one, so a space is added. */
   g_autoptr (GString) padded =
       g_string_append_c (g_string_new_len (text.data, (gssize) text.length), ' ');
   FnlJsonCursor cursor = { padded->str, padded->str + padded->len, .scan = fnl_json_scan_portable };

@@ -17,10 +17,11 @@ void fnl_json_append_string (GString *out, FnlSlice text);
  * string. */
 void fnl_json_append_strict (GString *out, FnlJsonValue value);
 
-/* The same for @text that claims to be a value. It becomes a string if it is not. */
+/* Like fnl_json_append_strict(), for @text that has not been parsed. If it is not one JSON value,
+ * it becomes a string. */
 void fnl_json_append_unchecked (GString *out, FnlSlice text);
 
-/* What is not finite becomes null. */
+/* Appends @value, or null if it is not finite. */
 void fnl_json_append_double (GString *out, double value);
 
 G_END_DECLS

@@ -48,10 +48,11 @@ void fnl_json_add_int (FnlJsonWriter *self, const char *key, gint64 value);
 void fnl_json_add_uint (FnlJsonWriter *self, const char *key, guint64 value);
 void fnl_json_add_boolean (FnlJsonWriter *self, const char *key, gboolean value);
 
-/* What is not finite becomes null. */
+/* A @value that is not finite becomes null. */
 void fnl_json_add_double (FnlJsonWriter *self, const char *key, double value);
 
-/* Returns the text, to which the caller must append one JSON value. */
+/* Starts a value of the caller's own making. Returns the text, to which the caller must append one
+ * JSON value. */
 GString *fnl_json_begin_value (FnlJsonWriter *self, const char *key);
 
 G_END_DECLS

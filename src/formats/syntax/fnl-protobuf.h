@@ -1,5 +1,5 @@
-/* The wire format of protocol buffers. A field is known by its tag, which holds its number and its
- * type, so one of an unexpected type is skipped like any unknown one. */
+/* Reads the wire format of protocol buffers. Fields are matched by tag, which holds a number and a
+ * wire type, so a field of an unexpected type is skipped like an unknown one. */
 
 #pragma once
 
@@ -24,16 +24,16 @@ typedef struct
 typedef struct
 {
   guint64 tag;
-  guint64 value;      /* or the length of the bytes */
-  const guint8 *data; /* of the bytes */
+  guint64 value;      /* the number, or the length of a field of bytes */
+  const guint8 *data; /* the content of a field of bytes */
 } FnlField;
 
-/* Goes through a repeated number, packed or not. */
+/* An iterator over a repeated numeric field, packed or not. */
 typedef struct
 {
   FnlMessage message;
   FnlMessage packed;
-  guint tag; /* of the form that is not packed */
+  guint tag; /* the field's tag when it is not packed */
 } FnlNumbers;
 
 /* Reads 4 or 8 bytes, as @tag says. Returns their end, or NULL. */
@@ -77,7 +77,7 @@ fnl_message_next (FnlMessage *message, FnlField *field)
   return TRUE;
 }
 
-/* These two are for a field of bytes. */
+/* The content of a field of bytes, as a nested message or as text. */
 
 static inline FnlMessage
 fnl_field_get_message (const FnlField *field, const FnlMessage *parent)
@@ -93,7 +93,8 @@ fnl_field_get_text (const FnlField *field)
 
 double fnl_bits_to_double (guint64 bits);
 
-/* Each of these reads all of the message, and gives the last such field or else nothing. */
+/* Look-ups that scan @message. Of several matching fields the last counts, and a missing one gives
+ * 0 or an empty value. */
 gboolean fnl_message_find (FnlMessage message, guint tag, FnlField *field);
 gboolean fnl_message_has (FnlMessage message, guint tag);
 guint64 fnl_message_get_uint (FnlMessage message, guint number);

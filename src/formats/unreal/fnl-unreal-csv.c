@@ -1,5 +1,5 @@
-/* The file of Unreal's CSV profiler. Its rows grow as stats appear, and only the header at its end
- * names them all. */
+/* Reads the files of Unreal's CSV profiler. Their rows grow as stats appear, and only a second
+ * header at the end names all columns. */
 
 #include "config.h"
 
@@ -15,17 +15,17 @@ typedef struct
   FnlFrameLog log;
   GPtrArray *names;    /* for each column; NULL for those that no header has named yet */
   GArray *flags;       /* FnlLogColumnFlags for each column */
-  guint first_column;  /* the empty ones before it are no part of the table */
+  guint first_column;  /* empty columns before it are no part of the table */
   guint events_column; /* FNL_CSV_NO_COLUMN when a script has taken it out */
   guint frame_time_column;
-  guint last_width; /* the columns from here on are 0 already */
+  guint last_width; /* of the last row; the columns past it are 0 already */
   gboolean has_trailer;
   gboolean has_ended;
 } CsvProfile;
 
 /* Texts */
 
-/* Takes off the apostrophes that keep a spreadsheet from running a text as a formula. */
+/* Takes off the leading apostrophe that keeps a spreadsheet from running @text as a formula. */
 static char *
 unguard (char *text)
 {
@@ -136,7 +136,8 @@ find_first (const FnlCsvRow *row)
   return column;
 }
 
-/* Other logs have a "FrameTime" too, so without "EVENTS" it takes another of Unreal's columns. */
+/* Whether @row is a header from which a script has removed "EVENTS". Other logs have a "FrameTime"
+ * too, so it must have another of Unreal's columns. */
 static gboolean
 is_stripped_header (const FnlCsvRow *row)
 {
@@ -166,7 +167,8 @@ is_header (const FnlCsvRow *row)
          || (events == find_first (row) && strncmp (row->cells[events].text, "EVENTS", 6) == 0);
 }
 
-/* "Frame/Time" would pass for it too, so the exact spelling goes first. */
+/* The column of frame times. The exact spelling goes first, since a stat "Frame/Time" matches
+ * loosely too. */
 static guint
 find_frame_time (const FnlCsvRow *row)
 {
@@ -219,14 +221,15 @@ is_metadata (const CsvProfile *self, const FnlCsvRow *row)
 {
   const FnlCsvCell *first = fnl_csv_row_get (row, self->first_column);
 
-  /* An event may be in brackets as well. */
+  /* A frame's event may be in brackets too, but numbers follow it. */
   return is_key (first)
          && (fnl_csv_cell_is (first, "HasHeaderRowAtEnd")
              || !is_number (self, row, self->first_column + 1)
              || !is_number (self, row, self->first_column + 2));
 }
 
-/* It runs to the end of the line, inside quotes that a spreadsheet may have made its own. */
+/* The command line, which runs from the cell @first to the end of the row. Its quotes and the
+ * apostrophes that guard against formulas are taken off. */
 static char *
 dup_command_line (const FnlCsvRow *row, guint first)
 {
@@ -303,8 +306,8 @@ add_events (CsvProfile *self, const char *cell)
     }
 }
 
-/* Early versions leave the commas in an event, and a spreadsheet may split one at its semicolons.
- * Returns how many cells too many that makes. */
+/* Returns how many extra cells the events of @row take. Early versions of Unreal leave the commas
+ * in an event, and a spreadsheet may split one at its semicolons. */
 static guint
 count_event_overflow (const CsvProfile *self, const FnlCsvRow *row)
 {
@@ -370,7 +373,8 @@ is_trailer (const CsvProfile *self, const FnlCsvRow *row)
          && !is_number (self, row, self->frame_time_column);
 }
 
-/* Unreal ends each row with a line break, while a script may leave out the last. */
+/* Whether the file stops inside @row. Unreal ends each row with a line break, but a script that
+ * removed the events may leave out the last. */
 static gboolean
 is_cut (const CsvProfile *self, const FnlCsvRow *row)
 {

@@ -22,7 +22,8 @@ G_BEGIN_DECLS
 #define FNL_UTRACE_IMPORTANT_STREAM 1
 #define FNL_UTRACE_SERIAL_SIZE 3
 
-/* Nothing waits while more than this many decompressed bytes arrive, which bounds the memory. */
+/* A record waits for what it needs until this many more decompressed bytes have arrived. That
+ * bounds the memory. */
 #define FNL_UTRACE_PATIENCE (4 << 20)
 
 typedef struct _FnlUtrace FnlUtrace;
@@ -46,7 +47,7 @@ typedef enum
   FNL_UTRACE_RECORD_DECLARATION,
   FNL_UTRACE_RECORD_PACKET,
   FNL_UTRACE_RECORD_COMPRESSED_PACKET,
-  FNL_UTRACE_RECORD_LEAVE, /* a marked scope ends */
+  FNL_UTRACE_RECORD_LEAVE, /* the end of a marked scope (see fnl-utrace-merger-private.h) */
   FNL_UTRACE_RECORD_LOSS,  /* a stretch of the stream could not be read */
 } FnlUtraceRecordKind;
 
@@ -59,7 +60,7 @@ typedef struct
   guint64 cycle; /* when a marked scope began or ended */
   guint32 serial;
   guint8 has_serial;
-  guint8 counts_from_start; /* `cycle` does, rather than from 0 */
+  guint8 counts_from_start; /* `cycle` counts from the trace's start cycle, not from 0 */
 } FnlUtraceRecord;
 
 /* Records, first in and first out. All zeros is an empty queue. */
@@ -83,7 +84,7 @@ const FnlUtraceRecord *fnl_utrace_queue_peek (const FnlUtraceQueue *queue);
 void fnl_utrace_queue_pop (FnlUtraceQueue *queue);
 void fnl_utrace_queue_clear (FnlUtraceQueue *queue);
 
-/* Frees the room of an empty queue that has used little of it since the last call. */
+/* Frees the buffer of an empty queue that has used little of it since the last call. */
 void fnl_utrace_queue_trim (FnlUtraceQueue *queue);
 
 static inline FnlUtraceBytes
@@ -97,7 +98,7 @@ typedef struct
   FnlUtrace *reader;
   guint16 id;
   FnlTrackId track;        /* FNL_ID_NONE unless it is a thread's */
-  FnlUtraceScopes *scopes; /* likewise NULL */
+  FnlUtraceScopes *scopes; /* NULL unless it is a thread's */
   FnlUtraceFramer *framer;
 
   gboolean has_ended; /* its last scope record was the end of its thread */
@@ -116,14 +117,14 @@ struct _FnlUtrace
   guint protocol;
   FnlUtraceClock clock;
   guint64 given_tick_rate;  /* the user's, for a trace without a clock; or 0 */
-  gboolean needs_tick_rate; /* neither is there, so reading has failed */
+  gboolean needs_tick_rate; /* there is neither a clock nor a given rate, so the load fails */
   FnlUtraceType **types;    /* by uid */
   FnlUtraceStream **streams_by_id;
   GPtrArray *streams;       /* in order of first mention */
-  gboolean expects_batches; /* since it has declared an event of the CPU profiler */
+  gboolean expects_batches; /* the trace has declared an event of the CPU profiler */
 
-  FnlInterner *names;  /* of specs, which outlast the builder's names */
-  gboolean has_time_0; /* the session's extent holds it */
+  FnlInterner *names;  /* the texts of specs, which must outlast the builder's names */
+  gboolean has_time_0; /* the session's extent has been made to include time 0 */
 
   gpointer *part_data;
   FnlUtraceTimers *timers;
@@ -133,7 +134,7 @@ struct _FnlUtrace
 
   FnlUtracePlace next_place;
   guint64 synced_position; /* from here on no serial is lost; G_MAXUINT64 until that is known */
-  gint64 next_serial;      /* not wrapped */
+  gint64 next_serial;      /* of the next event in order, not wrapped to 24 bits */
   gboolean has_serial;
   gboolean is_finishing;
 };
@@ -160,7 +161,7 @@ fnl_utrace_get_time (const FnlUtrace *reader, const FnlUtraceEvent *event, const
   return fnl_utrace_clock_convert (&reader->clock, fnl_utrace_event_get_uint (event, field));
 }
 
-/* That time, on the thread that sent the event. */
+/* The time in a field that holds a cycle, on the thread that sent the event. */
 static inline FnlMoment
 fnl_utrace_get_moment (const FnlUtrace *reader, const FnlUtraceEvent *event, const char *field)
 {
@@ -178,7 +179,7 @@ fnl_utrace_intern (FnlUtrace *reader, const char *text)
   return fnl_builder_intern_in (reader->builder, reader->names, text, -1);
 }
 
-/* Made on first use. */
+/* The stream with that @id, made on first use. */
 FnlUtraceStream *fnl_utrace_get_stream (FnlUtrace *reader, guint16 id);
 
 typedef enum
@@ -204,7 +205,7 @@ typedef enum
   FNL_UTRACE_UNTIMED_GPU_EVENT,
 } FnlUtraceProblem;
 
-/* Safe from any thread. @offset is that of the packet. */
+/* Reports @count cases of @problem in the packet at @offset. It may be called from any thread. */
 void fnl_utrace_report_several (const FnlUtrace *reader,
                                 FnlUtraceProblem problem,
                                 guint64 offset,
@@ -219,26 +220,27 @@ fnl_utrace_report (const FnlUtrace *reader, FnlUtraceProblem problem, guint64 of
 /* Once all is read: counts the events of the types that nothing handles. */
 void fnl_utrace_report_unread (const FnlUtrace *reader);
 
-/* Step 1 */
+/* Step 1 of a round: cutting streams into records */
 
 FnlUtraceFramer *fnl_utrace_framer_new (FnlUtraceStream *stream);
 void fnl_utrace_framer_free (FnlUtraceFramer *self);
 
-/* Turns the stream's packets into records. It stops at an event of an unknown type, or if it
- * @may_give_up and that has waited long enough, goes on with the next packet. */
+/* Turns the stream's packets into records, and stops at an event whose type is not declared yet.
+ * With @may_give_up, once that has waited for FNL_UTRACE_PATIENCE, it is reported and skipped. */
 void fnl_utrace_framer_run (FnlUtraceFramer *self, gboolean may_give_up);
 
-/* Whether it holds bytes that are no whole event yet. */
+/* Whether the framer holds bytes that are no whole event yet. */
 gboolean fnl_utrace_framer_is_busy (const FnlUtraceFramer *self);
 
-/* Step 2 */
+/* Step 2 of a round: handling events */
 
 struct _FnlUtraceHandler
 {
   const char *name; /* "Logger.Event" */
   void (*handle) (gpointer data, const FnlUtraceEvent *event);
 
-  /* Whether the specs that @event refers to have come. May be NULL. */
+  /* Whether the specs that @event refers to have come. A spec is an event that gives an id its name
+   * or format. May be NULL. */
   gboolean (*is_ready) (gpointer data, const FnlUtraceEvent *event);
 
   /* For a function that handles several types of events: which of them this one is. */
@@ -248,7 +250,7 @@ struct _FnlUtraceHandler
 /* The handlers of one family of events, and the data that they share. */
 typedef struct
 {
-  const FnlUtraceHandler *handlers;       /* up to one without a name */
+  const FnlUtraceHandler *handlers;       /* ends with one that has no name */
   gpointer (*create) (FnlUtrace *reader); /* when NULL, the data is the reader */
   void (*end_round) (gpointer data);      /* may be NULL */
   void (*destroy) (gpointer data);        /* may be NULL */
@@ -271,16 +273,17 @@ void fnl_utrace_dispatch (FnlUtrace *reader);
 /* The session's number for the frame that the engine calls @number, which the GPU ran at @time. */
 gint64 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time);
 
-/* Returns the stats that count within one frame to 0. */
+/* Notes the start of a game frame, at which the stats that count within one frame go back to 0. */
 void fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time);
 
-/* Step 3 */
+/* Step 3 of a round: writing scopes */
 
 FnlUtraceScopes *fnl_utrace_scopes_new (FnlUtraceStream *stream, FnlTrackWriter *writer);
 void fnl_utrace_scopes_free (FnlUtraceScopes *self);
 
-/* Writes the stream's scope records. While other threads do the same, it cannot make a timer, and
- * stops where it needs one: call it once more when it @is_alone. */
+/* Writes the stream's scope records to its track. Timers cannot be made while other streams are
+ * written in parallel, so it stops where it needs one. Call it again with @is_alone for the rest.
+ */
 void fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone);
 
 /* Writes the marked scopes that wait for the thread's next batch. */

@@ -1,4 +1,5 @@
-/* The header and the packets, and when a round is due. */
+/* Reads the header of an Unreal trace, sorts its packets into streams, and starts a round when
+ * enough have come. */
 
 #include "config.h"
 
@@ -170,7 +171,7 @@ feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
 
   fnl_carry_feed (&self->carry, chunk, size);
 
-  /* A header that cannot be read is refused at once. */
+  /* FnlCarry may hold the first bytes back, but an unsupported header should be refused at once. */
   if (self->shared->protocol == 0)
     fnl_carry_flush (&self->carry);
 

@@ -7,7 +7,7 @@
 
 #include "fnl-vma-private.h"
 
-/* Returns its index. @label is NULL for the default pool of @type. */
+/* Adds a pool and returns its index. @label is NULL for the default pool of the memory @type. */
 static guint
 add_pool (FnlVma *self, guint type, const char *label)
 {
@@ -30,7 +30,7 @@ get_default_pool (FnlVma *self, guint type)
   return self->types[type].default_pool;
 }
 
-/* FALSE for a free range. */
+/* Reads what @item is bound to. Returns FALSE for a free range. */
 static gboolean
 read_kind (const FnlCaptureObject *item, FnlAllocationKind *kind)
 {
@@ -47,7 +47,7 @@ read_kind (const FnlCaptureObject *item, FnlAllocationKind *kind)
   return !g_str_equal (type, "FREE");
 }
 
-/* Returns the bytes in use. */
+/* Adds the allocations in @list to the pool at @index, and returns the sum of their sizes. */
 static guint64
 read_allocations (FnlVma *self, guint index, FnlSlice key, FnlJsonValue list)
 {
@@ -137,8 +137,8 @@ read_default_dedicated (FnlVma *self, guint type, FnlSlice key, FnlJsonValue lis
   read_dedicated (self, get_default_pool (self, type), key, list);
 }
 
-/* Version 3 names a pool "0" or "0 - label"; version 2 has the label alone, and the number as @id.
- */
+/* VMA 3 names a pool "0" or "0 - label". VMA 2 has the label alone as its name, and the number as
+ * @id. */
 static void
 read_custom_pool (FnlVma *self, guint type, FnlSlice id, const FnlCaptureObject *object)
 {
@@ -197,7 +197,7 @@ fnl_vma_read_pools (FnlVma *self, FnlSlice key, FnlJsonValue value)
     fnl_vma_for_each_member (self, key, value, read_old_custom_pool);
 }
 
-/* A dump of totals has no pools, so each memory type in use stands for one. */
+/* A dump without the detailed map lists no pools, so each memory type in use becomes one. */
 static void
 add_pools_from_stats (FnlVma *self)
 {

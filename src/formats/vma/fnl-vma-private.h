@@ -1,5 +1,4 @@
-/* What the two halves of the reader of VMA's dumps share: that of the heaps, and that of the pools.
- */
+/* What VMA's reader shares between fnl-vma.c, which reads heaps and totals, and fnl-vma-pools.c. */
 
 #pragma once
 
@@ -7,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* Vulkan's own limit. */
+/* VK_MAX_MEMORY_TYPES */
 #define FNL_VMA_MAX_TYPES 32
 
 typedef struct

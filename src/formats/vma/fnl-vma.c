@@ -1,4 +1,4 @@
-/* The statistics string of the Vulkan Memory Allocator, versions 2 and 3. */
+/* Reads the JSON of vmaBuildStatsString(), from versions 2 and 3 of the Vulkan Memory Allocator. */
 
 #include "config.h"
 
@@ -44,7 +44,8 @@ fnl_vma_for_each_type (FnlVma *self, FnlSlice key, FnlJsonValue object, FnlVmaTy
       fnl_capture_reject (&self->capture, key, name, _ ("memory types from 0 to 31"));
 }
 
-/* Version 2 leaves out the stats of what is unused. */
+/* Reads the statistics of either version. @object may be absent: VMA 2 leaves them out for what is
+ * unused. */
 static FnlVmaStats
 read_stats (FnlVma *self, const FnlCaptureObject *object)
 {
@@ -75,7 +76,7 @@ read_stats (FnlVma *self, const FnlCaptureObject *object)
       stats.largest_gap = fnl_capture_find_uint (&gaps, "Max");
     }
 
-  /* A single gap has no extremes written. */
+  /* VMA writes no largest gap when there is only one, so all free space is that gap. */
   if (stats.largest_gap == 0)
     stats.largest_gap = stats.allocated - MIN (stats.used, stats.allocated);
 

@@ -5,15 +5,16 @@
 
 #include "unreal/fnl-utrace-private.h"
 
-/* Threads send their operations on stats in batches. These stay back for a while, so that they can
- * be applied in order of time. */
+/* Threads send their operations on stats in batches. Operations are held back for STAGING_TIME, so
+ * that those of all threads can be applied in order of time. */
 #define STAGING_TIME (500 * FNL_MILLISECOND)
 #define MAX_STAGED (1 << 20)
 
-/* A game sends each spec once, so a flight recorder keeps this many that are unused. */
+/* A game sends each spec only once, so a flight recorder keeps this many that are unused. */
 #define N_SPARE_SPECS 16384
 
-/* Of those, so many stay in the session, and so keep their place in the window. */
+/* This many counters without values stay in the session of a flight recorder, and so keep their
+ * place in the window. */
 #define N_SPARE_COUNTERS 256
 
 #define STAT_KEY(id) (G_GUINT64_CONSTANT (1) << 63 | (id))
@@ -177,7 +178,8 @@ take_operand (FnlUtraceBytes *bytes, guint op, double *operand)
   return TRUE;
 }
 
-/* Returns the cycle of the last operation. */
+/* Stages the operations of a batch, whose times are steps from @cycle. Returns the cycle of the
+ * last. */
 static guint64
 stage_batch (FnlUtraceCounters *self, const FnlUtraceEvent *event, guint64 cycle)
 {
@@ -248,7 +250,7 @@ apply (FnlUtraceCounters *self, const Operation *operation)
 {
   GameCounter *counter = &g_array_index (self->counters, GameCounter, operation->counter);
 
-  /* One that comes too late still counts, from the moment that the stat has reached. */
+  /* An operation that comes too late still counts, at the time of the stat's latest value. */
   set_value (self, counter, MAX (operation->time, counter->time),
              operation->operand + (operation->is_set ? 0 : counter->value));
 
@@ -305,7 +307,8 @@ clear_counter (gpointer data)
   g_free (counter->group);
 }
 
-/* Takes the counters that have no values left out of the session, and lists them by their keys. */
+/* Takes the counters that have no values left out of the session. Returns their entries
+ * (FnlIdMapEntry) in `indices`. */
 static GArray *
 release_counters (FnlUtraceCounters *self, FnlUsage *usage)
 {

@@ -81,7 +81,8 @@ on_metadata (gpointer data, const FnlUtraceEvent *event)
   fnl_builder_set_stat_metadata (((FnlUtrace *) data)->builder, key, value);
 }
 
-/* No source says whether a capture names its threads by the system's ids or by the trace's. */
+/* The track of the thread @id, or FNL_ID_NONE. It is not documented whether a capture names threads
+ * by the system's ids or by the trace's, so both are tried. */
 static FnlTrackId
 find_thread (const FnlUtrace *reader, guint64 id)
 {

@@ -1,4 +1,4 @@
-/* Game frames and rendering frames. */
+/* Reads the marks that begin and end game frames and rendering frames. */
 
 #include "config.h"
 
@@ -11,7 +11,7 @@ typedef struct
 {
   gboolean has_begun; /* an end before the first begin only means that recording started late */
   gboolean is_open;
-  guint64 last_cycle; /* Unreal 4 sends steps from it */
+  guint64 last_cycle; /* of the last mark; Unreal 4 sends times relative to it */
   gint64 n_whole;
   FnlTime starts[N_RECENT]; /* by the frame's index */
 } FrameSeries;
@@ -54,8 +54,9 @@ mark (FnlUtraceFrames *self,
   series->last_cycle = cycle;
 }
 
-/* Frame marks have no numbers, and a recording may start at any frame. The GPU cannot run a frame
- * before it has begun, nor many frames later, which tells how far the two counts are apart. */
+/* Frame marks have no numbers, and a recording may start at any frame, so the offset between the
+ * engine's count and the session's is inferred: the GPU cannot run a frame before it has begun, nor
+ * more than MAX_GPU_LAG frames later. */
 gint64
 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time)
 {

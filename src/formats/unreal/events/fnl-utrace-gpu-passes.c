@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  const char *name;       /* the reader's; empty when each instance has its own */
+  const char *name;       /* interned by the reader; empty when each instance has its own */
   FnlUtraceArgSpec *args; /* or NULL */
 } PassSpec;
 
@@ -37,7 +37,7 @@ on_pass_spec (gpointer data, const FnlUtraceEvent *event)
   g_hash_table_insert (self->specs, GUINT_TO_POINTER (id), g_memdup2 (&spec, sizeof spec));
 }
 
-/* Takes @args. */
+/* Opens a pass on @queue, and takes ownership of @args. */
 static void
 begin_pass (Passes *self,
             FnlUtraceGpuQueue *queue,
@@ -62,7 +62,8 @@ begin_pass (Passes *self,
   g_byte_array_unref (args);
 }
 
-/* Takes the innermost pass off the stack, and writes it if it @is_written. */
+/* Takes the innermost pass off the stack. If @is_written is set, it becomes a span that ends at
+ * @end. */
 static void
 pop_pass (FnlUtraceGpuQueue *queue, gboolean is_written, FnlTime end)
 {
@@ -90,7 +91,8 @@ end_pass (Passes *self, FnlUtraceGpuQueue *queue, const FnlUtraceEvent *event, F
   else
     pop_pass (queue, time != FNL_TIME_NONE, time);
 
-  /* The next pass may begin before the last has ended, but not before it has begun. */
+  /* The next pass may begin before the last one has ended, but not before it has begun, so the
+   * track is settled up to that start. */
   if (queue->open_passes->len == 0 && queue->latest_start != FNL_TIME_NONE)
     fnl_track_writer_settle (queue->writer, queue->latest_start + 1);
 }
@@ -130,7 +132,7 @@ on_end_breadcrumb (gpointer data, const FnlUtraceEvent *event)
             fnl_utrace_get_gpu_time (gpu, event, "GPUTimestampBOP"));
 }
 
-/* The frames of the older form */
+/* Up to Unreal 5.5: one event with all passes of a frame */
 
 typedef struct
 {
@@ -203,7 +205,8 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
           continue;
         }
 
-      /* This form has no batches of work; the outermost passes tell when the GPU was busy. */
+      /* These versions send no batches of work, so the outermost passes tell when the GPU was busy.
+       */
       if (depth == 1
           && (work.start = g_array_index (queue->open_passes, FnlUtracePass, 0).start)
                  != FNL_TIME_NONE
@@ -217,7 +220,7 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
     fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
 }
 
-/* The part */
+/* The FnlUtracePart */
 
 static void
 end_round (gpointer data)

@@ -1,4 +1,5 @@
-/* The queues of the GPU profiler, which its passes share with its work and its fences. */
+/* The queues of Unreal's GPU profiler, shared by the handlers of passes and those of work and
+ * fences. */
 
 #pragma once
 
@@ -6,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-/* Up to Unreal 5.5 there is one queue for each GPU. */
+/* The key of a GPU's only queue, up to Unreal 5.5. Later versions have ids of 32 bits. */
 #define FNL_UTRACE_OLD_QUEUE_KEY(gpu) (G_GUINT64_CONSTANT (1) << 32 | (gpu))
 
 typedef struct
@@ -37,13 +38,14 @@ struct _FnlUtraceGpu
   FnlIdMap queue_indices;
 };
 
-/* Made on first use. The second takes the key from a field of @event. */
+/* The queue with @key, or with the id in a @field of @event. It is made on first use. */
 FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue (FnlUtraceGpu *self, guint64 key);
 FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue_in (FnlUtraceGpu *self,
                                                 const FnlUtraceEvent *event,
                                                 const char *field);
 
-/* FNL_TIME_NONE, as a problem, for the 0 that stands for an unknown time. */
+/* The time in @field. For 0, which stands for an unknown time, it reports a problem and returns
+ * FNL_TIME_NONE. */
 FnlTime fnl_utrace_get_gpu_time (FnlUtraceGpu *self,
                                  const FnlUtraceEvent *event,
                                  const char *field);

@@ -204,7 +204,8 @@ on_statistics (gpointer data, const FnlUtraceEvent *event)
     }
 }
 
-/* Neither this event nor the statistics have a time; they take that of the queue's last end. */
+/* Adds the frame's totals of draw calls and primitives to their counters. Neither they nor the
+ * boundary have a time, so they get the end of the queue's latest work or pass. */
 static void
 on_frame_boundary (gpointer data, const FnlUtraceEvent *event)
 {
@@ -220,7 +221,7 @@ on_frame_boundary (gpointer data, const FnlUtraceEvent *event)
     }
 }
 
-/* The part */
+/* The FnlUtracePart */
 
 static void
 free_queue (gpointer data)
@@ -253,7 +254,7 @@ destroy (gpointer data)
   g_free (self);
 }
 
-/* A game has a few queues, which stay. */
+/* A game has only a few queues, so all their ids are kept. */
 static void
 forget (gpointer data, FnlUsage *usage)
 {

@@ -5,7 +5,7 @@
 #include "io/fnl-inflater.h"
 #include "unreal/fnl-utrace-private.h"
 
-/* The strings are the reader's. */
+/* A log category, a log statement or a bookmark. Its strings are interned by the reader. */
 typedef struct
 {
   const char *text; /* a format, or the name of a category */
@@ -58,7 +58,8 @@ add_spec (GameLog *self, FnlIdMap *map, guint64 pointer, MessageSpec spec)
   g_array_append_val (self->specs, spec);
 }
 
-/* Unreal 4 attaches the file's name, and then the format. */
+/* Reads the spec of a log statement or a bookmark. In Unreal 4 the attachment holds the file's
+ * name, and then the format. */
 static MessageSpec
 read_spec (GameLog *self, const FnlUtraceEvent *event)
 {
@@ -84,7 +85,8 @@ dup_text (GameLog *self, const MessageSpec *spec, const FnlUtraceEvent *event)
       fnl_utrace_list_format_args (fnl_utrace_event_get_bytes (event, "FormatArgs"));
   char *text;
 
-  /* A few bytes can name a long format again and again. */
+  /* An event of a few bytes can refer to a long format again and again, so the total text is
+   * limited like decompressed data. */
   if (fnl_is_expansion_too_large (event->offset, self->text_size))
     {
       fnl_utrace_report (self->reader, FNL_UTRACE_REPEATED_TEXT, event->offset);

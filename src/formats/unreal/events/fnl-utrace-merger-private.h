@@ -1,7 +1,8 @@
-/* Merges the two sources of a thread's scopes by time, into one nest on its track.
+/* Merges the two sources of a thread's scopes by time, and nests them on its track.
  *
- * Marks, which bracket the events of the `Cpu` logger, are sent when they happen. Batches are sent
- * when they fill, so a mark has to wait until a batch has passed its time. */
+ * Most scopes come in batches, which are sent when they fill. The others are marked scopes: events
+ * of the `Cpu` logger between an enter and a leave mark, which are sent when they happen. So a mark
+ * has to wait until a batch has passed its time. */
 
 #pragma once
 
@@ -9,14 +10,14 @@
 
 G_BEGIN_DECLS
 
-/* The arguments of the begin at `index`, which end at `end` in the batch's bytes. */
+/* Says that the batch's event at `index` has arguments, which end at `end` in `arg_bytes`. */
 typedef struct
 {
   guint index;
   guint end;
 } FnlUtraceBatchArgs;
 
-/* Every end in it has a begin, in it or in an earlier one. */
+/* A decoded batch. Each of its ends has a begin, in this batch or an earlier one. */
 typedef struct
 {
   FnlScopeEvent *events;
@@ -31,17 +32,17 @@ typedef struct _FnlUtraceMerger FnlUtraceMerger;
 FnlUtraceMerger *fnl_utrace_merger_new (FnlTrackWriter *writer);
 void fnl_utrace_merger_free (FnlUtraceMerger *self);
 
-/* An end when @timer is FNL_ID_NONE. */
+/* Queues the begin of a marked scope, or an end if @timer is FNL_ID_NONE. */
 void fnl_utrace_merger_add_mark (FnlUtraceMerger *self,
                                  FnlTime time,
                                  FnlTimerId timer,
                                  FnlArgs args);
 void fnl_utrace_merger_add_batch (FnlUtraceMerger *self, const FnlUtraceBatch *batch);
 
-/* Writes the marks that wait. */
+/* Writes the waiting marks, without waiting for another batch. */
 void fnl_utrace_merger_release (FnlUtraceMerger *self);
 
-/* The same, and then ends all that is open at @time. */
+/* Writes the waiting marks, and then ends every open scope at @time. */
 void fnl_utrace_merger_end_all (FnlUtraceMerger *self, FnlTime time);
 
 G_END_DECLS

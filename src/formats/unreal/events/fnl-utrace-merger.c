@@ -2,7 +2,8 @@
 
 #include "fnl-utrace-merger-private.h"
 
-/* A thread that marks this much without sending a batch has none on the way. */
+/* Past this many bytes of waiting marks, the thread is taken to send no batches, and the oldest
+ * marks are written. */
 #define MAX_WAITING_SIZE (4 << 20)
 
 typedef struct
@@ -55,7 +56,7 @@ fnl_utrace_merger_free (FnlUtraceMerger *self)
   g_free (self);
 }
 
-/* The depth of the batches' scopes that the innermost open mark lies in. */
+/* How many scopes of the batches are open around the innermost open mark. */
 static guint
 get_floor (const FnlUtraceMerger *self)
 {
@@ -123,7 +124,8 @@ write_events (FnlUtraceMerger *self, Cursor *cursor, guint end)
   cursor->next_event = end;
 }
 
-/* Ends the innermost scope of the batches, although marks that began in it are open. */
+/* Ends the innermost scope of the batches, although marked scopes that began inside it are still
+ * open. */
 static void
 end_around_marks (FnlUtraceMerger *self, FnlTime time)
 {
@@ -163,7 +165,8 @@ write_events_before (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
     }
 }
 
-/* Of the events at the very time of a mark, those go first that end what began earlier. */
+/* Writes the events that lie exactly at the @time of a mark and belong before it: up to the last
+ * that ends an earlier scope. */
 static void
 write_ends_at (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
 {

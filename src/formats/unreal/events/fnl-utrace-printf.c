@@ -1,3 +1,5 @@
+/* Applies a printf format from a trace to the values that came with it. */
+
 #include "config.h"
 
 #include <math.h>
@@ -86,7 +88,7 @@ parse_conversion (FormatParser *parser)
       conversion.precision = parse_count (parser);
     }
 
-  /* Each value has its own size, so the format's is of no use. */
+  /* Length modifiers are skipped, since each value carries its own size. */
   if (g_str_has_prefix (parser->at, "I64") || g_str_has_prefix (parser->at, "I32"))
     parser->at += 3;
   parser->at += strspn (parser->at, "hlLjztI");

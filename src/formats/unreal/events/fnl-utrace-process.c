@@ -146,7 +146,8 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
 
-/* The channels that were ever on tell the user why something is missing. */
+/* Lists the channels that were ever on as a detail of the session, which tells the user why some
+ * data is missing. */
 static void
 end_round (gpointer data)
 {

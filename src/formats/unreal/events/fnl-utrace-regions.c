@@ -6,7 +6,7 @@
 
 #include "unreal/fnl-utrace-private.h"
 
-/* Up to this many tracks stay when they are empty, and so keep their place in the window. */
+/* A flight recorder keeps this many empty tracks, so that they keep their place in the window. */
 #define N_LASTING_TRACKS 64
 
 typedef struct

@@ -1,4 +1,5 @@
-/* Decodes the scopes of one thread. */
+/* Decodes the CPU scopes of one thread, from batches and from marks, and passes them to its merger.
+ */
 
 #include "config.h"
 
@@ -33,13 +34,14 @@ struct _FnlUtraceScopes
   gboolean is_alone;
 
   guint64 last_cycle; /* of the batches */
-  FnlTime latest;     /* of both sources, or FNL_TIME_NONE */
+  FnlTime latest;     /* time of any batch or mark, or FNL_TIME_NONE */
 
   FnlUtraceBatch batch;
   guint capacity;
 };
 
-/* A batch takes effect whole or not at all, so it is decoded into one of these. */
+/* The state of decoding one batch. It is kept apart from the thread's, because a postponed batch
+ * must have no effect. */
 typedef struct
 {
   FnlUtraceScopes *scopes;
@@ -168,13 +170,15 @@ switch_coroutine (Decoding *decoding, guint op, FnlTime time, FnlUtraceBytes *by
   return outcome;
 }
 
-/* The cycle that a record means by @value: itself, or a step from the last. */
+/* The cycle of a record whose time is @value: either a cycle, or if it is less than @last, a step
+ * from that. */
 static inline guint64
 resolve_cycle (guint64 value, guint64 last, const FnlUtraceClock *clock)
 {
   guint64 cycle = value < last ? value + last : value;
 
-  /* A late connection has lost the value that the first steps count from. */
+  /* A late connection misses the cycle that the first steps count from, so they count from the
+   * start of the trace. */
   return G_LIKELY (cycle >= clock->start_cycle) ? cycle : cycle + clock->start_cycle;
 }
 
@@ -220,7 +224,7 @@ decode_plain_records (Decoding *decoding, FnlUtraceBytes *input, FnlUtraceRole r
   *input = bytes;
 }
 
-/* A record that the loop above has stopped at. */
+/* Decodes one record that decode_plain_records() has stopped at. */
 static BatchOutcome
 decode_rare_record (Decoding *decoding, FnlUtraceBytes *bytes)
 {
@@ -265,7 +269,8 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
 
   while (outcome == DECODED && bytes.at < bytes.end)
     {
-      /* A loop of its own for the current version leaves more registers for the rest. */
+      /* With a constant role, the compiler specialises the loop for the current version, which
+       * frees registers. */
       if (record->type->role == FNL_UTRACE_ROLE_BATCH_3)
         decode_plain_records (&decoding, &bytes, FNL_UTRACE_ROLE_BATCH_3);
       else
@@ -328,7 +333,7 @@ end_all (FnlUtraceScopes *self, FnlTime time)
   fnl_utrace_merger_end_all (self->merger, self->latest);
 }
 
-/* FALSE when it has to wait. */
+/* Returns FALSE if the record has to wait for a timer or for its arguments. */
 static gboolean
 write_record (FnlUtraceScopes *self, const FnlUtraceRecord *record)
 {

@@ -16,11 +16,13 @@ typedef struct
   char *text;
 } FnlUtraceValue;
 
-/* These two give the values (FnlUtraceValue) up to the first that is malformed. */
+/* Decode the values (FnlUtraceValue) of a log line, or those in CBOR, up to the first that is
+ * malformed. */
 GArray *fnl_utrace_list_format_args (FnlUtraceBytes bytes);
 GArray *fnl_utrace_list_cbor_values (FnlUtraceBytes bytes);
 
-/* A conversion that is unknown or has no value stays as it is written. */
+/* Applies the printf @format to @values. A conversion that is unknown or has no value stays as it
+ * is written. */
 char *fnl_utrace_dup_formatted (const char *format, const GArray *values);
 
 /* What a timer says about the values of its instances. */
@@ -30,7 +32,7 @@ typedef struct
   GArray *keys; /* FnlUtraceValue */
 } FnlUtraceArgSpec;
 
-/* From the fields NameFormat and FieldNames. */
+/* Reads a spec from the fields NameFormat and FieldNames of @event. */
 FnlUtraceArgSpec *fnl_utrace_arg_spec_new (const FnlUtraceEvent *event);
 void fnl_utrace_arg_spec_free (FnlUtraceArgSpec *spec);
 

@@ -1,3 +1,6 @@
+/* Decodes the values that come with log lines, scopes and GPU passes, and makes arguments of them.
+ */
+
 #include "config.h"
 
 #include "fnl-utrace-values-private.h"
@@ -153,7 +156,7 @@ fnl_utrace_arg_spec_new (const FnlUtraceEvent *event)
 
   spec->format = fnl_utrace_event_dup_text (event, "NameFormat");
 
-  /* It is repeated in the label of every scope that names it. */
+  /* The format is repeated in the label of every scope that uses it, so its size is limited. */
   if (strlen (spec->format) > MAX_FORMAT_SIZE)
     *(g_utf8_find_prev_char (spec->format, spec->format + MAX_FORMAT_SIZE + 1) ?: spec->format) =
         '\0';

@@ -25,7 +25,7 @@ fnl_utrace_bytes_left (FnlUtraceBytes bytes)
   return bytes.end - bytes.at;
 }
 
-/* @size is at most 8. */
+/* Loads a little-endian number of @size bytes, at most 8. */
 static inline guint64
 fnl_utrace_load (const guint8 *data, gsize size)
 {
@@ -62,7 +62,8 @@ fnl_utrace_float_from_bits (guint64 bits, gsize size)
   return size == sizeof (float) ? (double) narrow.value : wide.value;
 }
 
-/* These three return FALSE when too few bytes are left. */
+/* The fnl_utrace_take functions move @bytes past what they read, or return FALSE when too few are
+ * left. */
 
 static inline gboolean
 fnl_utrace_take (FnlUtraceBytes *bytes, guint64 size, FnlUtraceBytes *taken)
@@ -93,7 +94,8 @@ fnl_utrace_take_varint (FnlUtraceBytes *bytes, guint64 *value)
 {
   const guint8 *next;
 
-  /* Nearly all have one byte or two, in no order that a branch predictor could learn. */
+  /* Nearly all varints have one byte or two, in no order that a branch predictor could learn, so
+   * those are read without a branch on the length. */
   if (G_LIKELY (fnl_utrace_bytes_left (*bytes) >= 2 && (bytes->at[0] & bytes->at[1]) < 0x80))
     {
       guint has_second = bytes->at[0] >> 7;

@@ -17,14 +17,15 @@ typedef struct
   guint64 longest_run; /* the most cycles that make a valid time */
 } FnlUtraceClock;
 
-/* FALSE when no clock can have that @frequency. */
+/* Returns FALSE if @frequency is 0 or too large. */
 gboolean fnl_utrace_clock_init (FnlUtraceClock *clock, guint64 start_cycle, guint64 frequency);
 
-/* These three round toward the start, and give FNL_TIME_NONE for a time that is not valid. */
+/* All conversions round toward the start of the trace, and return FNL_TIME_NONE for a time that is
+ * not valid. */
 
 FnlTime fnl_utrace_clock_convert_by_division (const FnlUtraceClock *clock, guint64 cycle);
 
-/* For microseconds since cycle 0. */
+/* Converts a time that is given in microseconds since cycle 0. */
 FnlTime fnl_utrace_clock_convert_microseconds (const FnlUtraceClock *clock, guint64 microseconds);
 
 static inline FnlTime
@@ -41,7 +42,8 @@ fnl_utrace_clock_convert (const FnlUtraceClock *clock, guint64 cycle)
 
   time = cycles * clock->whole + (guint64) ((__uint128_t) cycles * clock->fraction >> 64);
 
-  /* The rounding may have added one, which a negative remainder gives away. */
+  /* Rounding the length of a cycle up may have added a nanosecond. The remainder is then negative,
+   * and its sign bit takes that off again. */
   return time - ((cycles * FNL_SECOND - time * clock->frequency) >> 63);
 }
 

@@ -7,7 +7,7 @@
 
 #define FAR_BEHIND (1 << 22)
 
-/* A stream, by its first record. */
+/* A stream with unhandled records, and the sort key of the first of them. */
 typedef struct
 {
   FnlUtraceStream *stream;
@@ -18,8 +18,8 @@ typedef struct
 {
   FnlUtrace *reader;
   GSequence *ready;   /* Head, by position */
-  GSequence *early;   /* Head, by serial: those before it have not been seen */
-  GPtrArray *lacking; /* Head, whose spec has not been seen */
+  GSequence *early;   /* Head, by serial: waiting for lower serials */
+  GPtrArray *lacking; /* Head: waiting for a spec */
   gboolean may_give_up;
   gboolean has_advanced;
 } Dispatcher;
@@ -57,7 +57,8 @@ take_first (GSequence *heads)
 static gint64
 unwrap_serial (FnlUtrace *reader, const FnlUtraceRecord *record)
 {
-  /* The first to be seen need not be the first: all wait, and then the lowest goes. */
+  /* The first serial that is seen need not be the lowest. Starting far behind it makes every stream
+   * wait, until skip_gap() jumps to the lowest. */
   if (!reader->has_serial)
     reader->next_serial = (gint64) record->serial - FAR_BEHIND;
   reader->has_serial = TRUE;
@@ -87,7 +88,8 @@ enqueue (Dispatcher *self, Head *head)
     }
   else
     {
-      /* The specs go first, which spares the others most of their waiting. */
+      /* The stream that carries the specs goes first, which spares the others most of their
+       * waiting. */
       head->key =
           head->stream->id == FNL_UTRACE_IMPORTANT_STREAM ? -1 : (gint64) record->place.position;
       g_sequence_insert_sorted (self->ready, head, compare_heads, NULL);
@@ -116,7 +118,7 @@ handle (Dispatcher *self, const FnlUtraceStream *stream, const FnlUtraceRecord *
   return TRUE;
 }
 
-/* Goes through the records of one packet, as far as they are due. */
+/* Handles the records of a stream's first packet, up to one that has to wait. */
 static void
 advance (Dispatcher *self, Head *head)
 {
@@ -158,7 +160,8 @@ retry_lacking (Dispatcher *self)
   return TRUE;
 }
 
-/* What a late connection replays has gaps that nothing will fill. */
+/* Jumps over missing serials to the lowest that is waiting, unless they may still come. What a game
+ * replays to a late connection has gaps that nothing will fill. */
 static gboolean
 skip_gap (Dispatcher *self)
 {

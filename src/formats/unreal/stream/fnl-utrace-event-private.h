@@ -16,7 +16,7 @@ typedef enum
   FNL_UTRACE_NO_SYNC = 1 << 2,
 } FnlUtraceTypeFlags;
 
-/* Where the events of a type go. */
+/* What the reader does with the events of a type. */
 typedef enum
 {
   FNL_UTRACE_ROLE_IGNORED,
@@ -35,7 +35,7 @@ typedef struct
   char *name;
   guint16 offset;
   guint16 size;
-  guint8 code; /* its type */
+  guint8 code; /* the field's type: element size, and flags for floats, strings and arrays */
 } FnlUtraceField;
 
 typedef struct
@@ -46,7 +46,7 @@ typedef struct
   guint32 fixed_size;
 
   FnlUtraceRole role;
-  const FnlUtraceHandler *handler; /* these two for FNL_UTRACE_ROLE_HANDLED */
+  const FnlUtraceHandler *handler; /* with its data, for FNL_UTRACE_ROLE_HANDLED */
   gpointer handler_data;
   FnlTimerId timer; /* for FNL_UTRACE_ROLE_MARKED_SCOPE */
 
@@ -58,15 +58,16 @@ typedef struct
 FnlUtraceType *fnl_utrace_type_new (FnlUtraceBytes declaration, guint protocol);
 void fnl_utrace_type_free (FnlUtraceType *type);
 
-/* In an event's body the fixed part is followed by at most one block for each field: this header,
- * unaligned, and then the data. */
+/* The header of a block, which holds a string or an array. An event's body is its fixed part,
+ * followed by at most one block for each field: this header, unaligned, and then the data. */
 typedef struct
 {
   guint32 field;
   guint32 size;
 } FnlUtraceBlock;
 
-/* The block of the bytes that protocol 4 appends to the fixed part. */
+/* The field number for an event's attachment: the bytes that protocol 4 appends to the fixed part.
+ */
 #define FNL_UTRACE_ATTACHMENT G_MAXUINT8
 
 /* Takes the first block off @blocks. FALSE when there is none. */
@@ -90,12 +91,12 @@ double fnl_utrace_event_get_double (const FnlUtraceEvent *event, const char *fie
 char *fnl_utrace_event_dup_text (const FnlUtraceEvent *event, const char *field);
 GArray *fnl_utrace_event_list_uints (const FnlUtraceEvent *event, const char *field); /* guint64 */
 
-/* For a field that the type lacks, these two read the attachment. Of the texts there, that is the
- * one numbered @position, or the last. */
+/* If the type lacks @field, the data is read from the attachment. That may hold several texts, of
+ * which dup_name() returns the one numbered @position, or else the last. */
 FnlUtraceBytes fnl_utrace_event_get_bytes (const FnlUtraceEvent *event, const char *field);
 char *fnl_utrace_event_dup_name (const FnlUtraceEvent *event, const char *field, guint position);
 
-/* Adds every field that holds a number or a text. */
+/* Adds every field that holds a number or a text to the packed @args. */
 void fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args);
 
 /* Stands for a wide character that is not valid. It is no UTF-8 either, so the builder replaces and

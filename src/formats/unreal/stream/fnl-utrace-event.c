@@ -18,7 +18,8 @@ get_element_size (guint8 code)
   return 1u << (code & CODE_SIZE_MASK);
 }
 
-/* Returns the length of the field's name. */
+/* Reads a field's offset, size and type from its @descriptor, and returns the length of its name.
+ */
 static guint
 parse_descriptor (const guint8 *descriptor, guint protocol, FnlUtraceField *field)
 {
@@ -180,7 +181,8 @@ fnl_utrace_event_get_uint (const FnlUtraceEvent *event, const char *field)
   return get_bits (event, find_field (event, field));
 }
 
-/* Signed whatever the declaration says, because old writers do not say. */
+/* The field is read as signed whatever its declaration says, because old versions of Unreal declare
+ * no sign. */
 gint64
 fnl_utrace_event_get_int (const FnlUtraceEvent *event, const char *field)
 {
@@ -221,7 +223,8 @@ fnl_utrace_event_get_bytes (const FnlUtraceEvent *event, const char *field)
   return get_data (event, find_field (event, field));
 }
 
-/* Most attachments do not say how wide their characters are. Names begin with an ASCII one. */
+/* The size of a character of @text. Most attachments do not state it, but names begin with an ASCII
+ * character, whose second byte is 0 in UTF-16. */
 static guint
 guess_width (const FnlUtraceEvent *event, FnlUtraceBytes text)
 {

@@ -57,7 +57,7 @@ fnl_utrace_framer_add_block (FnlUtraceFramer *self, guint field, FnlUtraceBytes 
   FnlUtraceBlock block = { field, fnl_utrace_bytes_left (data) };
   FnlUtraceUnfinished *event = get_innermost (self);
 
-  /* A stream that was joined late may open with the blocks of an event that it lacks. */
+  /* A stream that was joined late may open with the blocks of an event whose start it lacks. */
   if (event == NULL || event->queue == NULL)
     return;
 
@@ -120,7 +120,8 @@ fnl_utrace_framer_end_event (FnlUtraceFramer *self)
   if (event->queue != NULL)
     fnl_utrace_queue_push_with_body (event->queue, event->record, body);
 
-  /* The order of the others depends on every serial, whoever gets the event. */
+  /* The dispatcher waits for every serial, so it gets an empty record for an event that goes
+   * elsewhere. */
   if (event->record.has_serial && event->queue != &self->stream->handled_records)
     {
       event->record.type = NULL;

@@ -1,5 +1,5 @@
-/* What the two halves of a framer share: the one that cuts a stream into items, and the one that
- * puts events together from them. */
+/* What a framer shares between fnl-utrace-framer.c, which cuts a stream into items, and
+ * fnl-utrace-framer-events.c, which puts events together from them. */
 
 #pragma once
 
@@ -7,13 +7,14 @@
 
 G_BEGIN_DECLS
 
-/* An event whose blocks still come. Its bytes are in the framer's `bodies`, from `start` on. */
+/* An event whose blocks are still coming. Its bytes are in the framer's `bodies`, from `start` on.
+ */
 typedef struct
 {
   FnlUtraceRecord record;
   FnlUtraceQueue *queue; /* or NULL when nobody wants it */
   guint start;
-  gboolean is_fragmented; /* its blocks do not come one to a field, in the order of the fields */
+  gboolean is_fragmented; /* a field has several blocks, or they are out of order */
   int last_field;
 } FnlUtraceUnfinished;
 

@@ -1,4 +1,5 @@
-/* Cuts the bytes of one stream into items. It changes nothing that other streams can see. */
+/* Decompresses one stream and cuts it into items. It changes nothing that other streams can see, so
+ * streams are framed in parallel. */
 
 #include "config.h"
 
@@ -41,7 +42,7 @@ typedef struct
   Stamp stamp;
 } Item;
 
-/* What the uids mean that need no declaration, from protocol 4, 5 and 7 on. */
+/* The meanings of the uids that need no declaration: in protocol 4, in 5 and 6, and in 7. */
 static const Item items_4[FIRST_DECLARED_UID] = {
   { ITEM_DECLARATION },        { ITEM_ENTER }, { ITEM_ENTER, STAMP_DELTA }, { ITEM_LEAVE },
   { ITEM_LEAVE, STAMP_DELTA },
@@ -95,7 +96,7 @@ push_scope_mark (FnlUtraceFramer *self, FnlUtraceRecordKind kind)
     fnl_utrace_queue_push (&self->stream->scope_records, &record);
 }
 
-/* Items. Each takes its bytes and has its effect, or neither. */
+/* Items. One that is incomplete has no effect, and is read again when more bytes have come. */
 
 static ItemStatus
 read_block (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
@@ -194,8 +195,8 @@ read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
                                        : ITEM_INVALID };
   else
     {
-      /* Protocol 4 writes the uid of a declaration in two bytes, with or without the bit for that.
-       */
+      /* The lowest bit marks a uid of two bytes. In protocol 4 a declaration's uid, 0, has two
+       * bytes even without it. */
       if (!fnl_utrace_take_uint (
               bytes, (*bytes->at & 1) || (protocol == 4 && *bytes->at == 0) ? 2 : 1, &uid))
         return STATUS_NEEDS_BYTES;
@@ -230,7 +231,8 @@ read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
     }
 }
 
-/* An item of the two streams whose events carry their size: declarations, and important events. */
+/* Reads an item of stream 0 (declarations) or 1 (important events), where each item carries its
+ * size. */
 static ItemStatus
 read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give_up)
 {
@@ -275,7 +277,8 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
 
 /* Packets */
 
-/* Forgets all that depends on what came before. Packets mostly begin with an item. */
+/* Reports @problem and drops all that depends on earlier bytes. Reading resumes with the next
+ * packet, which mostly begins with an item. */
 static void
 lose_track (FnlUtraceFramer *self, FnlUtraceProblem problem)
 {
@@ -305,7 +308,8 @@ append_packet (FnlUtraceFramer *self, const FnlUtraceRecord *packet)
 
   fnl_utrace_take_uint (&payload, 2, &size);
 
-  /* Each stream keeps its buffer, so a size that cannot be true is not allocated. */
+  /* Each stream keeps its buffer, so a size that LZ4 cannot reach is refused before it is
+   * allocated. */
   if (size > MAX_LZ4_EXPANSION * fnl_utrace_bytes_left (payload))
     size = 0;
 
@@ -317,7 +321,7 @@ append_packet (FnlUtraceFramer *self, const FnlUtraceRecord *packet)
     lose_track (self, FNL_UTRACE_BAD_PACKET);
 }
 
-/* FALSE when it has to wait for a declaration. */
+/* Reads all whole items. Returns FALSE when it has to wait for a declaration. */
 static gboolean
 read_items (FnlUtraceFramer *self, gboolean may_give_up)
 {

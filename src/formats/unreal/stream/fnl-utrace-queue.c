@@ -1,3 +1,5 @@
+/* FnlUtraceQueue: records and their bodies in one buffer, first in and first out. */
+
 #include "config.h"
 
 #include "unreal/fnl-utrace-private.h"

@@ -9,7 +9,8 @@
 
 #define THREADLESS_STREAM 0x3ffe
 
-/* Data that begins this long after the game's clock was recorded by a viewer that came late. */
+/* If the first data lies this long after the start of the game's clock, the recorder connected
+ * late. */
 #define LATE_START (5 * FNL_SECOND)
 
 static const FnlUtracePart *const parts[] = {
@@ -107,7 +108,7 @@ assign_role (FnlUtrace *reader, FnlUtraceType *type)
         }
 }
 
-/* TRUE for a new type. */
+/* Reads a declaration. Returns TRUE if its type is new. */
 static gboolean
 declare (FnlUtrace *reader, const FnlUtraceRecord *record)
 {
@@ -197,7 +198,7 @@ ensure_clock (FnlUtrace *reader)
   if (fnl_utrace_clock_init (&reader->clock, 0, reader->given_tick_rate))
     return TRUE;
 
-  /* A file that is cut before its clock has no events that need one. */
+  /* A file that is cut off before its clock is no error, unless it has events that need one. */
   reader->needs_tick_rate = !reader->is_finishing || has_events (reader);
 
   return FALSE;
@@ -221,7 +222,8 @@ compare_backlogs (gconstpointer a, gconstpointer b)
   return (x < y) - (x > y);
 }
 
-/* The busiest go first, so that the cores finish together. */
+/* Runs @func on all streams that have work, in parallel. The busiest go first, so that the cores
+ * finish together. */
 static void
 run_on_busy_streams (FnlUtrace *reader, FnlParallelFunc func)
 {
@@ -281,14 +283,15 @@ frame_all (FnlUtrace *reader)
   apply_setup (reader, declarations);
   run_on_busy_streams (reader, frame_in_parallel);
 
-  /* Protocol 4 may declare a type on any stream, which lets the others go on. */
+  /* Protocol 4 may declare a type on any stream, which lets the streams that wait for it go on. */
   while (frame_in_turn (reader, FALSE))
     ;
 
   frame_in_turn (reader, TRUE);
 }
 
-/* A trace begins with the game's clock, or else where its data does. */
+/* Makes the session begin at time 0 of the game's clock, unless the recorder connected late. It
+ * then begins with its data. */
 static void
 settle_start (FnlUtrace *reader)
 {
