@@ -108,9 +108,8 @@ load (const char *path,
   return session;
 }
 
-/* The last events of a game that has just crashed may still be on their way into the file. */
 static void
-wait_for_recorder (const char *path)
+wait_for_file (const char *path)
 {
   int fd = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
 
@@ -119,6 +118,29 @@ wait_for_recorder (const char *path)
 
   fnl_wire_wait_for_file (fd, 0);
   close (fd);
+}
+
+/* The last events of a game that has just crashed may still be on their way into the file. After an
+ * early crash that file is still NAME-PID.fnl, and NAME.fnl is missing or holds the run before. */
+static void
+wait_for_recorder (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *base = g_path_get_basename (path);
+  const char *dot = strrchr (base, '.');
+  gsize length = dot != NULL && dot != base ? (gsize) (dot - base) : strlen (base);
+  g_autoptr (GDir) siblings = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; siblings != NULL && (name = g_dir_read_name (siblings)) != NULL;)
+    if (strncmp (name, base, length) == 0 && name[length] == '-'
+        && g_ascii_isdigit (name[length + 1]))
+      {
+        g_autofree char *sibling = g_build_filename (folder, name, NULL);
+
+        wait_for_file (sibling);
+      }
+
+  wait_for_file (path);
 }
 
 FnlSession *

@@ -8,6 +8,7 @@
 #include "fnl-test-game.h"
 
 #define OLD_KERNEL "setarch --uname-2.6"
+#define CONTAINER "unshare --map-root-user --pid --fork --mount-proc"
 
 #define WORKER "thread -/Worker\n T..T Unfinished (open)\n"
 
@@ -290,6 +291,34 @@ test_crash (Fixture *self, gconstpointer crash)
   check_crash (self, crash, NULL, OLD_KERNEL, fnl_test_knows_fatal_signals ());
 }
 
+/* The game ends before its file has the name, and nothing here waits for the keeper. */
+static void
+test_read_at_once (Fixture *self, gconstpointer unused)
+{
+  for (guint n_frames = 1; n_frames <= 10; n_frames++)
+    {
+      g_autofree char *script = g_strdup_printf (
+          "exec env %s \"$0\" start frames=%u die=9 >/dev/null 2>&1", self->setting, n_frames);
+      g_autoptr (FnlTestRun) run =
+          fnl_test_run (LINES ("sh", "-c", script, fnl_test_game_get_path ()));
+      g_autoptr (FnlSession) session = load (self, "run.fnl");
+
+      g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, n_frames);
+    }
+}
+
+static void
+test_first_in_container (Fixture *self, gconstpointer unused)
+{
+  static const Crash crash = { "", "start frames=50 die=fault", 128 + SIGSEGV, "SIGSEGV" };
+  g_autoptr (FnlTestRun) probe = fnl_test_run (LINES ("sh", "-c", CONTAINER " true"));
+
+  if (probe->status != 0)
+    g_test_skip ("Process namespaces cannot be made here");
+  else
+    check_crash (self, &crash, NULL, CONTAINER, TRUE);
+}
+
 static void
 test_signals_survived (Fixture *self, gconstpointer wrapper)
 {
@@ -498,6 +527,8 @@ main (int argc, char **argv)
       add (name, &crashes[i], test_crash);
     }
 
+  add ("read-at-once", NULL, test_read_at_once);
+  add ("first-in-container", NULL, test_first_in_container);
   add ("signals-survived", "", test_signals_survived);
   add ("signals-survived-on-old-kernel", OLD_KERNEL, test_signals_survived);
   add ("core-dump/fault", "fault", test_core_dump);

@@ -118,10 +118,11 @@ fnl_trace_keeper_is_possible (void)
   return keeper.is_possible;
 }
 
+/* When the first process of a container ends, Linux kills all the others, the keeper included. */
 bool
 fnl_trace_keeper_is_missing (void)
 {
-  return !is_under_checker () && !keeper.is_possible;
+  return !is_under_checker () && (!keeper.is_possible || getpid () == 1);
 }
 
 /* The sender's standard input is /dev/null. */

@@ -17,7 +17,7 @@ void fnl_trace_keeper_leave (void);
 
 bool fnl_trace_keeper_is_possible (void);
 
-/* Whether neither a keeper nor a checker such as Valgrind is there to deal with a crash. */
+/* Whether neither a keeper nor a checker such as Valgrind will be there to deal with a crash. */
 bool fnl_trace_keeper_is_missing (void);
 
 /* Lets go of a pipe on standard error once the game has, so that its reader sees the end. */
