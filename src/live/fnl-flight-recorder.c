@@ -12,19 +12,20 @@
 /* Spikes that follow each other closely share a file, of up to this many margins. */
 #define MAX_MARGINS 8
 
-/* A spike is saved again when it ends, so its start is kept this long past the time limit. */
+/* The start of an unfinished frame is kept this long past the time limit, so that it can be saved
+ * whole if it ends as a spike. */
 #define LONGEST_AWAITED_FRAME (30 * FNL_SECOND)
 
 /* A frame that is stuck this far past the threshold is saved without waiting for its end. */
 #define HANG_PATIENCE FNL_SECOND
 
-/* A cut goes through all tasks and rows, so what is kept may grow by this share before the next. */
+/* Dropping data visits all tasks and rows, so it waits until 1/32 of the kept time can go. */
 #define STEPS_PER_LENGTH 32
 
-/* Each holds on to a snapshot, and so to memory. */
+/* Each queued save holds a snapshot, and so keeps its memory alive. */
 #define MAX_QUEUED_SAVES 4
 
-struct _FnlFlight
+struct _FnlFlightRecorder
 {
   FnlFlightSettings settings;
   void (*saved) (const char *path, const GError *error, gpointer data);
@@ -34,11 +35,11 @@ struct _FnlFlight
   guint last_number;
 
   FnlTime seen_until; /* the end of the last frame that was looked at */
-  FnlRange pending;   /* empty without a spike */
+  FnlRange pending;   /* the spike to save once its margin has arrived; or empty */
 
   gboolean has_seen_hang; /* whether the unfinished frame has outlasted HANG_PATIENCE */
-  char *hang_path;        /* where it was saved, or NULL */
-  char *pending_path;     /* the same once that frame is pending, so that one spike has one file */
+  char *hang_path;        /* the file that the unfinished frame was saved to, or NULL */
+  char *pending_path;     /* the file of a hang that has ended and is pending; it is overwritten */
 };
 
 typedef struct
@@ -52,7 +53,7 @@ typedef struct
 static void
 run_save (gpointer job, gpointer data)
 {
-  FnlFlight *self = data;
+  FnlFlightRecorder *self = data;
   g_autofree Save *save = job;
   g_autoptr (FnlSession) session = save->session;
   g_autofree char *path = save->path;
@@ -72,18 +73,19 @@ run_save (gpointer job, gpointer data)
     self->saved (error == NULL ? path : NULL, error, self->data);
 }
 
-FnlFlight *
-fnl_flight_new (void (*saved) (const char *path, const GError *error, gpointer data), gpointer data)
+FnlFlightRecorder *
+fnl_flight_recorder_new (void (*saved) (const char *path, const GError *error, gpointer data),
+                         gpointer data)
 {
-  FnlFlight *self = g_new (FnlFlight, 1);
+  FnlFlightRecorder *self = g_new (FnlFlightRecorder, 1);
 
-  *self = (FnlFlight){ .saved = saved, .data = data, .seen_until = FNL_TIME_NONE };
+  *self = (FnlFlightRecorder){ .saved = saved, .data = data, .seen_until = FNL_TIME_NONE };
   self->saver = g_thread_pool_new (run_save, self, 1, FALSE, NULL);
   return self;
 }
 
 void
-fnl_flight_free (FnlFlight *self)
+fnl_flight_recorder_free (FnlFlightRecorder *self)
 {
   g_thread_pool_free (self->saver, FALSE, TRUE);
   g_free ((char *) self->settings.spike_stem);
@@ -93,7 +95,7 @@ fnl_flight_free (FnlFlight *self)
 }
 
 void
-fnl_flight_configure (FnlFlight *self, const FnlFlightSettings *settings)
+fnl_flight_recorder_configure (FnlFlightRecorder *self, const FnlFlightSettings *settings)
 {
   g_autofree char *old_stem = (char *) self->settings.spike_stem;
 
@@ -103,14 +105,14 @@ fnl_flight_configure (FnlFlight *self, const FnlFlightSettings *settings)
 }
 
 const FnlFlightSettings *
-fnl_flight_get_settings (const FnlFlight *self)
+fnl_flight_recorder_get_settings (const FnlFlightRecorder *self)
 {
   return &self->settings;
 }
 
-/* The files of an earlier recording stay. */
+/* Skips the numbers of files that an earlier recording has left. */
 static char *
-dup_unused_path (FnlFlight *self)
+dup_unused_path (FnlFlightRecorder *self)
 {
   while (TRUE)
     {
@@ -124,16 +126,20 @@ dup_unused_path (FnlFlight *self)
 
 /* Takes @path. */
 static void
-queue_save (FnlFlight *self, FnlSession *session, FnlRange range, char *path, gboolean is_new)
+queue_save (FnlFlightRecorder *self,
+            FnlSession *session,
+            FnlRange range,
+            char *path,
+            gboolean is_new)
 {
   Save save = { session != NULL ? fnl_session_ref (session) : NULL, range, path, is_new };
 
   g_thread_pool_push (self->saver, g_memdup2 (&save, sizeof save), NULL);
 }
 
-/* Returns the path that it will have, or NULL if it is left out. */
+/* Returns the path that the spike will have, or NULL if it is not saved. */
 static char *
-save_new_spike (FnlFlight *self, FnlSession *session, FnlRange range)
+save_new_spike (FnlFlightRecorder *self, FnlSession *session, FnlRange range)
 {
   g_autoptr (GError) error = NULL;
   char *path;
@@ -164,7 +170,7 @@ save_new_spike (FnlFlight *self, FnlSession *session, FnlRange range)
 }
 
 static void
-save_pending (FnlFlight *self, FnlSession *session)
+save_pending (FnlFlightRecorder *self, FnlSession *session)
 {
   FnlRange range = self->pending;
 
@@ -184,14 +190,14 @@ get_frames (const FnlSession *session)
 
 /* However short the margin, a spike comes with enough earlier frames to be explained. */
 static FnlTime
-get_spike_start (const FnlFlight *self, const FnlSession *session, const FnlFrame *frame)
+get_spike_start (const FnlFlightRecorder *self, const FnlSession *session, const FnlFrame *frame)
 {
   return MIN (frame->start - self->settings.spike_margin,
               fnl_export_get_frame_range (get_frames (session), frame).start);
 }
 
 static void
-add_spike (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+add_spike (FnlFlightRecorder *self, FnlSession *session, const FnlFrame *frame)
 {
   FnlTime margin = self->settings.spike_margin;
   FnlRange around = fnl_range_intersect (
@@ -207,14 +213,14 @@ add_spike (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
 }
 
 static gboolean
-is_spike (const FnlFlight *self, FnlTime length)
+is_spike (const FnlFlightRecorder *self, FnlTime length)
 {
   return self->settings.spike_threshold > 0 && length > self->settings.spike_threshold;
 }
 
-/* The game or the viewer may be killed before the frame ends. */
+/* Saves a frame that has not ended, since the game or the viewer may be killed before it does. */
 static void
-save_hang (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+save_hang (FnlFlightRecorder *self, FnlSession *session, const FnlFrame *frame)
 {
   FnlRange range = { get_spike_start (self, session, frame), frame->end };
 
@@ -225,9 +231,9 @@ save_hang (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
   self->hang_path = save_new_spike (self, session, fnl_range_intersect (range, FNL_RANGE_ALL));
 }
 
-/* For a frame that will grow no longer. */
+/* Checks whether a frame that has ended is a spike. */
 static void
-look_at_frame (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
+look_at_frame (FnlFlightRecorder *self, FnlSession *session, const FnlFrame *frame)
 {
   g_autofree char *hang_path = g_steal_pointer (&self->hang_path);
   gboolean has_lost_start =
@@ -250,7 +256,7 @@ look_at_frame (FnlFlight *self, FnlSession *session, const FnlFrame *frame)
 }
 
 static void
-look_for_spikes (FnlFlight *self, FnlSession *session)
+look_for_spikes (FnlFlightRecorder *self, FnlSession *session)
 {
   const FnlPagedArray *frames = get_frames (session);
 
@@ -274,7 +280,7 @@ look_for_spikes (FnlFlight *self, FnlSession *session)
 
 /* Where the file of the running frame would start, should that frame become a spike. */
 static FnlTime
-get_next_spike_start (const FnlFlight *self, const FnlSession *session)
+get_next_spike_start (const FnlFlightRecorder *self, const FnlSession *session)
 {
   FnlTime earliest = session->extent.end - LONGEST_AWAITED_FRAME - self->settings.spike_margin;
 
@@ -283,7 +289,7 @@ get_next_spike_start (const FnlFlight *self, const FnlSession *session)
 }
 
 static FnlTime
-get_time_horizon (const FnlFlight *self, const FnlSession *session)
+get_time_horizon (const FnlFlightRecorder *self, const FnlSession *session)
 {
   FnlTime horizon = session->extent.end - self->settings.keep_time;
 
@@ -296,7 +302,7 @@ get_time_horizon (const FnlFlight *self, const FnlSession *session)
 }
 
 FnlTime
-fnl_flight_update (FnlFlight *self, FnlSession *session, gsize memory_size)
+fnl_flight_recorder_update (FnlFlightRecorder *self, FnlSession *session, gsize memory_size)
 {
   const FnlFlightSettings *settings = &self->settings;
   FnlTime horizon = FNL_TIME_NONE;
@@ -306,8 +312,8 @@ fnl_flight_update (FnlFlight *self, FnlSession *session, gsize memory_size)
   if (settings->keep_time > 0)
     horizon = get_time_horizon (self, session);
 
-  /* Memory is taken to be spread evenly over the time; if it is not, the next update goes on.
-   * Half-filled chunks never go, so the last moments are kept whatever the limit. */
+  /* This assumes that memory is spread evenly over time; the next update corrects any error.
+   * Half-filled chunks are never freed, so the last 100 ms are kept whatever the limit. */
   if (settings->keep_size > 0 && memory_size > settings->keep_size)
     {
       double length = (double) fnl_range_length (session->extent) * 0.9

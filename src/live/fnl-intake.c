@@ -2,99 +2,73 @@
 
 #include "fnl-intake.h"
 
-#include <glib/gi18n-lib.h>
-
-#include "fnl-decoder.h"
-#include "fnl-error.h"
 #include "fnl-spool.h"
-#include "fnl/fnl-prologue.h"
-#include "unreal/fnl-utrace.h"
+#include "fnl/fnl-native.h"
 
-/* The spool is trimmed by whole segments, so it holds up to this share more than it must. */
+/* A limit is divided among this many segments. Only whole segments are removed from the spool. */
 #define SEGMENTS_KEPT 8
 
 #define CHECKPOINT_INTERVAL (2 * G_TIME_SPAN_SECOND)
 
-/* Looking for unused names reads all that is kept, so it waits for at least this much of new ones.
- */
+/* Finding unused names reads every span, so growth by fewer bytes than this does not cause it. */
 #define MIN_NAMES_GROWTH (64 << 10)
 
 struct _FnlIntake
 {
-  FnlStreamKind kind;
+  const FnlProtocol *protocol;
   char *title;
-  FnlDecoder *decoder;
-  gboolean has_started;
-  GByteArray *accepted; /* what goes to the decoder and the spool next */
+  FnlConnection connection;
+  gboolean is_recognised; /* the peer speaks the protocol */
+  FnlBuilder *builder;    /* NULL once the intake is finished */
 
-  /* Of a Fenceline stream, which is passed on in whole blocks. */
-  FnlFramer *framer;
-  FnlPrologue *prologue;
-  FnlTime watermark;
-  gboolean has_ended;
+  gboolean has_run_instruments;
+  GByteArray *side_bytes; /* instruments' blocks that cannot join the game's stream */
+  gpointer side_reader;   /* reads them into the same builder; or NULL */
 
   gboolean is_forgetting_due;
-  FnlTime forgot_at;      /* the end of the trace when names were last forgotten */
-  gsize names_size_after; /* what was left of them */
+  FnlTime forgot_at;      /* the end of the trace when unused names were last freed */
+  gsize names_size_after; /* the size of the names that were left then */
 
   FnlSpool *spool;
-  gboolean is_spooling;
+  gboolean is_spooling; /* accepted bytes are appended to the spool */
   GError *spool_error;
   FnlTime segment_start;
   guint64 segment_size;
-  gint64 next_checkpoint;
+  gint64 next_checkpoint; /* on the monotonic clock; 0 before the first checkpoint */
 
-  GMutex mutex;
+  GMutex mutex; /* guards what a thread that saves needs: has_all_bytes and open_end */
   gboolean has_all_bytes;
+  FnlTime open_end; /* the time for the end block that a copy of an unfinished stream needs */
   gboolean keeps_spool;
-  FnlTime open_end; /* where a copy must be ended, while more may come */
 };
 
-static gboolean
-accept_block (const FnlFramedBlock *block, gpointer data, GError **error)
-{
-  FnlIntake *self = data;
-  const FnlWireBlockHeader *header = &block->header;
-
-  g_byte_array_append (self->accepted, block->payload - FNL_WIRE_BLOCK_HEADER_SIZE,
-                       FNL_WIRE_BLOCK_HEADER_SIZE + header->stored_size);
-  if (header->type == FNL_WIRE_BLOCK_DEFINITIONS)
-    fnl_prologue_add_block (self->prologue, block);
-  else if (header->type == FNL_WIRE_BLOCK_WATERMARK && fnl_time_is_valid (header->time))
-    self->watermark = header->time;
-  self->has_ended = header->type == FNL_WIRE_BLOCK_END;
-
-  return TRUE;
-}
-
-/* Passes one junk byte on, so that the decoder reports the damaged block. */
-static void
-accept_damage (guint64 offset, gpointer data)
-{
-  g_byte_array_append (((FnlIntake *) data)->accepted, (const guint8[]){ 0 }, 1);
-}
+static const FnlReadOptions default_options;
 
 FnlIntake *
-fnl_intake_new (FnlStreamKind kind, const char *title)
+fnl_intake_new (const FnlProtocol *protocol, const char *title, const char *token)
 {
-  static const FnlFramerFuncs funcs = { accept_block, accept_damage };
-  FnlIntake *self = g_atomic_rc_box_new0 (FnlIntake);
+  FnlIntake *self;
 
-  self->kind = kind;
+  g_return_val_if_fail (protocol != NULL && title != NULL, NULL);
+
+  self = g_atomic_rc_box_new0 (FnlIntake);
+  self->protocol = protocol;
   self->title = g_strdup (title);
-  self->decoder = fnl_decoder_new (NULL);
-  self->accepted = g_byte_array_new ();
-  self->framer = fnl_framer_new (&funcs, self);
-  self->prologue = fnl_prologue_new ();
-  self->watermark = self->segment_start = self->open_end = self->forgot_at = FNL_TIME_NONE;
+  self->builder = fnl_builder_new ();
+  self->side_bytes = g_byte_array_new ();
+  self->segment_start = self->open_end = self->forgot_at = FNL_TIME_NONE;
   g_mutex_init (&self->mutex);
 
-  if (kind == FNL_STREAM_FENCELINE)
-    {
-      FnlWireOutput output = fnl_wire_output_for_bytes (self->accepted);
-
-      fnl_wire_write_header (&output);
-    }
+  fnl_builder_set_format (self->builder, protocol->format->id);
+  self->connection = (FnlConnection){
+    .accepted = g_byte_array_new (),
+    .replies = g_byte_array_new (),
+    .reader = protocol->format->create (self->builder, &default_options),
+    .prologue = fnl_prologue_new (),
+    .watermark = FNL_TIME_NONE,
+  };
+  if (protocol->hello != NULL)
+    protocol->hello (&self->connection, token);
 
   return self;
 }
@@ -106,6 +80,14 @@ fnl_intake_ref (FnlIntake *self)
 }
 
 static void
+clear_readers (FnlIntake *self)
+{
+  g_clear_pointer (&self->connection.reader, self->protocol->format->destroy);
+  g_clear_pointer (&self->side_reader, fnl_native_format.destroy);
+  g_clear_pointer (&self->builder, fnl_builder_free);
+}
+
+static void
 clear (gpointer data)
 {
   FnlIntake *self = data;
@@ -113,12 +95,14 @@ clear (gpointer data)
   if (self->spool != NULL && !self->keeps_spool)
     fnl_spool_discard (self->spool);
 
+  clear_readers (self);
+  g_clear_pointer (&self->connection.state, self->protocol->free_state);
+  g_byte_array_unref (self->connection.accepted);
+  g_byte_array_unref (self->connection.replies);
+  fnl_prologue_free (self->connection.prologue);
+  g_byte_array_unref (self->side_bytes);
   g_clear_pointer (&self->spool, fnl_spool_free);
-  g_clear_pointer (&self->decoder, fnl_decoder_free);
   g_clear_error (&self->spool_error);
-  g_byte_array_unref (self->accepted);
-  fnl_framer_free (self->framer);
-  fnl_prologue_free (self->prologue);
   g_mutex_clear (&self->mutex);
   g_free (self->title);
 }
@@ -144,172 +128,232 @@ share_state (FnlIntake *self, gboolean has_all_bytes, FnlTime open_end)
   g_mutex_unlock (&self->mutex);
 }
 
-/* A full disk ends the spool, and not the recording. */
+/* A failed write, such as on a full disk, ends the spool but not the recording. */
 static void
 check_spool (FnlIntake *self, gboolean succeeded)
 {
   self->is_spooling = succeeded;
-  share_state (self, self->has_all_bytes && succeeded, self->watermark);
+  share_state (self, self->has_all_bytes && succeeded, self->connection.watermark);
+}
+
+FnlConnection *
+fnl_intake_get_connection (FnlIntake *self)
+{
+  return &self->connection;
 }
 
 static void
-start (FnlIntake *self)
+start_spool (FnlIntake *self)
 {
-  g_autoptr (GByteArray) nothing = g_byte_array_new ();
+  g_autoptr (GByteArray) no_prologue = g_byte_array_new ();
 
-  self->has_started = TRUE;
-  self->spool = fnl_spool_new (self->title, self->kind == FNL_STREAM_UNREAL ? "utrace" : "fnl",
-                               &self->spool_error);
+  self->spool = fnl_spool_new (self->title, self->protocol->extension, &self->spool_error);
+  if (self->spool == NULL || self->protocol->spool_policy == FNL_SPOOL_CHECKPOINTS)
+    return;
+
   share_state (self, TRUE, FNL_TIME_NONE);
-  check_spool (self, self->spool != NULL
-                         && fnl_spool_start_segment (self->spool, nothing, &self->spool_error));
+  check_spool (self, fnl_spool_start_segment (self->spool, no_prologue, &self->spool_error));
 }
 
+/* Gives the accepted bytes to the spool and the reader. */
 static gboolean
 pass_on (FnlIntake *self, GError **error)
 {
-  GByteArray *bytes = self->accepted;
+  GByteArray *bytes = self->connection.accepted;
   gboolean succeeded;
 
   if (self->is_spooling)
     check_spool (self, fnl_spool_append (self->spool, bytes->data, bytes->len, &self->spool_error));
   self->segment_size += bytes->len;
 
-  succeeded = bytes->len == 0 || fnl_decoder_feed (self->decoder, bytes->data, bytes->len, error);
+  succeeded =
+      bytes->len == 0
+      || self->protocol->format->feed (self->connection.reader, bytes->data, bytes->len, error);
   g_byte_array_set_size (bytes, 0);
   return succeeded;
-}
-
-/* Fills `accepted`, and says whether the stream is of its kind. */
-static FnlSniffResult
-take_in (FnlIntake *self, const guint8 *data, gsize size, GError **error)
-{
-  FnlSniffResult result;
-
-  if (self->kind == FNL_STREAM_FENCELINE)
-    {
-      if (!fnl_framer_feed (self->framer, data, size, error))
-        return FNL_SNIFF_NO;
-      return fnl_framer_get_offset (self->framer) > 0 ? FNL_SNIFF_YES : FNL_SNIFF_NEED_MORE;
-    }
-
-  g_byte_array_append (self->accepted, data, size);
-  result = self->has_started ? FNL_SNIFF_YES
-                             : fnl_utrace_format.sniff (self->accepted->data, self->accepted->len);
-  if (result == FNL_SNIFF_NO)
-    g_set_error_literal (error, FNL_ERROR, FNL_ERROR_UNKNOWN_FORMAT,
-                         _ ("Something that is not an Unreal game connected"));
-
-  return result;
 }
 
 gboolean
 fnl_intake_feed (FnlIntake *self, const guint8 *data, gsize size, GError **error)
 {
-  FnlSniffResult result = take_in (self, data, size, error);
+  FnlSniffResult result = self->protocol->accept (&self->connection, data, size, error);
 
   if (result != FNL_SNIFF_YES)
     return result == FNL_SNIFF_NEED_MORE;
 
-  if (!self->has_started)
-    start (self);
+  if (!self->is_recognised)
+    start_spool (self);
+  self->is_recognised = TRUE;
   return pass_on (self, error);
 }
 
-gboolean
-fnl_intake_has_started (const FnlIntake *self)
+/* Gives the side bytes to the spool and their reader. */
+static gboolean
+pass_side_on (FnlIntake *self, GError **error)
 {
-  return self->has_started && (self->kind == FNL_STREAM_UNREAL || self->watermark != FNL_TIME_NONE);
+  GByteArray *bytes = self->side_bytes;
+  gboolean succeeded = fnl_native_format.feed (self->side_reader, bytes->data, bytes->len, error);
+
+  if (self->is_spooling)
+    check_spool (self, fnl_spool_append_side (self->spool, bytes, &self->spool_error));
+  g_byte_array_set_size (bytes, 0);
+  return succeeded;
 }
 
-guint32
-fnl_intake_get_kinds (const FnlIntake *self)
+/* An instrument's block joins a stream of .fnl blocks. Beside any other, it goes to a side stream.
+ */
+static void
+add_block (const guint8 *bytes, size_t size, void *data)
 {
-  return fnl_prologue_get_kinds (self->prologue);
+  FnlIntake *self = data;
+  FnlWireOutput side = fnl_wire_output_for_bytes (self->side_bytes);
+  FnlFramedBlock block = { .payload = bytes + FNL_WIRE_BLOCK_HEADER_SIZE };
+
+  if (self->protocol->spool_policy == FNL_SPOOL_BLOCKS)
+    {
+      fnl_wire_parse_block_header (bytes, &block.header);
+      fnl_connection_accept_block (&self->connection, &block);
+      return;
+    }
+
+  if (self->side_reader == NULL)
+    {
+      self->side_reader = fnl_native_format.create (self->builder, &default_options);
+      fnl_wire_write_header (&side);
+    }
+  g_byte_array_append (self->side_bytes, bytes, size);
+}
+
+static void
+write_end (GByteArray *bytes, FnlTime time)
+{
+  FnlWireOutput output = fnl_wire_output_for_bytes (bytes);
+
+  fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, time);
 }
 
 gboolean
-fnl_intake_has_ended (const FnlIntake *self)
+fnl_intake_run_instruments (FnlIntake *self, const GPtrArray *instruments, GError **error)
 {
-  return self->has_ended;
+  FnlConnection *connection = &self->connection;
+  FnlRange extent = fnl_builder_get_extent (self->builder);
+
+  /* Until the game has sent a time, an instrument has no clock to go by. */
+  if (instruments->len == 0 || extent.end < extent.start)
+    return TRUE;
+
+  for (guint i = 0; i < instruments->len; i++)
+    {
+      FnlInstrument *instrument = instruments->pdata[i];
+      FnlInstrumentOutput output = {
+        .blocks = { add_block, self },
+        .first_id = FNL_WIRE_FIRST_VIEWER_ID + i * FNL_N_INSTRUMENT_IDS,
+        .now = extent.end,
+        .is_first = !self->has_run_instruments,
+      };
+
+      instrument->produce (instrument, &output);
+    }
+  self->has_run_instruments = TRUE;
+
+  if (self->side_reader != NULL)
+    return pass_side_on (self, error);
+
+  /* A stream whose last block is not an end counts as cut off. */
+  if (connection->has_ended && connection->accepted->len > 0)
+    write_end (connection->accepted, connection->watermark);
+  return pass_on (self, error);
 }
 
 static gsize
 get_names_size (const FnlIntake *self)
 {
-  return fnl_builder_get_names_size (fnl_decoder_get_builder (self->decoder))
-         + fnl_prologue_get_memory_size (self->prologue);
+  return fnl_builder_get_names_size (self->builder)
+         + fnl_prologue_get_memory_size (self->connection.prologue);
 }
 
 static void
-prune_prologue (FnlIntake *self)
+forget_in_readers (gpointer data, FnlUsage *usage)
 {
-  if (self->kind == FNL_STREAM_FENCELINE)
-    fnl_prologue_prune (self->prologue, fnl_decoder_get_reader (self->decoder));
+  FnlIntake *self = data;
+
+  self->protocol->format->forget (self->connection.reader, usage);
+  if (self->side_reader != NULL)
+    fnl_native_format.forget (self->side_reader, usage);
 }
 
 FnlSession *
 fnl_intake_snapshot (FnlIntake *self)
 {
-  if (self->is_forgetting_due)
+  const FnlFormat *format = self->protocol->format;
+
+  if (format->flush != NULL)
+    format->flush (self->connection.reader);
+  if (self->side_reader != NULL)
+    fnl_native_format.flush (self->side_reader);
+
+  if (self->is_forgetting_due && format->forget != NULL)
     {
-      fnl_decoder_forget_unused (self->decoder);
-      prune_prologue (self);
+      fnl_builder_forget_unused (self->builder, forget_in_readers, self);
+      fnl_prologue_prune (self->connection.prologue, self->connection.reader);
       self->is_forgetting_due = FALSE;
-      self->forgot_at = fnl_builder_get_extent (fnl_decoder_get_builder (self->decoder)).end;
+      self->forgot_at = fnl_builder_get_extent (self->builder).end;
       self->names_size_after = get_names_size (self);
     }
 
-  return fnl_decoder_snapshot (self->decoder);
+  return fnl_builder_snapshot (self->builder);
 }
 
 gsize
 fnl_intake_get_memory_size (const FnlIntake *self, const FnlSession *session)
 {
-  return self->decoder != NULL
-             ? fnl_builder_get_droppable_size (fnl_decoder_get_builder (self->decoder), session)
-             : fnl_session_get_memory_size (session);
+  return self->builder != NULL ? fnl_builder_get_droppable_size (self->builder, session)
+                               : fnl_session_get_memory_size (session);
 }
 
 FnlSession *
 fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error)
 {
-  FnlWireOutput output = fnl_wire_output_for_bytes (self->accepted);
-  g_autoptr (FnlDecoder) decoder = NULL;
+  FnlSession *session = NULL;
 
-  if (is_detached && self->kind == FNL_STREAM_FENCELINE)
-    fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, self->watermark);
-  if (!pass_on (self, error))
+  if (is_detached && self->protocol->spool_policy == FNL_SPOOL_BLOCKS)
+    write_end (self->connection.accepted, self->connection.watermark);
+  write_end (self->side_bytes, FNL_TIME_NONE);
+  if (!pass_on (self, error)
+      || (self->side_reader != NULL
+          && !(pass_side_on (self, error) && fnl_native_format.finish (self->side_reader, error))))
     return NULL;
 
   share_state (self, self->has_all_bytes, FNL_TIME_NONE);
-  decoder = g_steal_pointer (&self->decoder);
-  return fnl_decoder_finish (decoder, error);
+  if (self->protocol->format->finish (self->connection.reader, error))
+    session = fnl_builder_finish (self->builder);
+
+  clear_readers (self);
+  return session;
 }
 
-/* Names are looked at when all the data has been replaced since the last time, when they have grown
- * by a quarter, and at every step while they take a good part of a limit on size. */
+/* Unused names are freed when all data has been replaced since the last time, when names have grown
+ * by a quarter, and at every trim while they take over an eighth of a limit on size. */
 static void
 trim_memory (FnlIntake *self, const FnlFlightSettings *settings, FnlTime horizon)
 {
   gsize names_size = get_names_size (self);
 
-  fnl_builder_drop_before (fnl_decoder_get_builder (self->decoder), horizon);
+  fnl_builder_drop_before (self->builder, horizon);
   self->is_forgetting_due =
       horizon >= self->forgot_at
       || names_size > self->names_size_after + MAX (self->names_size_after / 4, MIN_NAMES_GROWTH)
       || (settings->keep_size > 0 && names_size > settings->keep_size / 8);
 }
 
-/* An Unreal stream cannot be read without its start, so what is kept of it is saved now and then.
- */
+/* Replaces the spool with @session, if that is due. Saving gets at most a tenth of the time. */
 static void
 save_checkpoint (FnlIntake *self, const FnlSession *session)
 {
   gint64 now = g_get_monotonic_time ();
   gboolean succeeded;
 
-  if (now < self->next_checkpoint || session->extent.start == session->origin)
+  if (now < self->next_checkpoint || self->spool == NULL)
     return;
 
   self->is_spooling = FALSE;
@@ -323,8 +367,9 @@ save_checkpoint (FnlIntake *self, const FnlSession *session)
 static void
 rotate_segments (FnlIntake *self, const FnlFlightSettings *settings)
 {
-  gboolean is_old = settings->keep_time > 0
-                    && self->watermark - self->segment_start > settings->keep_time / SEGMENTS_KEPT;
+  gboolean is_old =
+      settings->keep_time > 0
+      && self->connection.watermark - self->segment_start > settings->keep_time / SEGMENTS_KEPT;
   gboolean is_large =
       settings->keep_size > 0 && self->segment_size > settings->keep_size / SEGMENTS_KEPT;
   g_autoptr (GByteArray) prologue = NULL;
@@ -332,14 +377,31 @@ rotate_segments (FnlIntake *self, const FnlFlightSettings *settings)
   if (!is_old && !is_large)
     return;
 
-  prune_prologue (self);
-  prologue = fnl_prologue_dup_bytes (self->prologue);
-  fnl_spool_set_time (self->spool, self->watermark);
-  self->segment_start = self->watermark;
+  fnl_prologue_prune (self->connection.prologue, self->connection.reader);
+  prologue = fnl_prologue_dup_bytes (self->connection.prologue);
+  fnl_spool_set_time (self->spool, self->connection.watermark);
+  self->segment_start = self->connection.watermark;
   self->segment_size = 0;
 
-  share_state (self, FALSE, self->watermark);
+  share_state (self, FALSE, self->connection.watermark);
   check_spool (self, fnl_spool_start_segment (self->spool, prologue, &self->spool_error));
+}
+
+static void
+trim_segments (FnlIntake *self, const FnlFlightSettings *settings, const FnlSession *session)
+{
+  FnlTime watermark = self->connection.watermark;
+
+  if (self->segment_start == FNL_TIME_NONE)
+    self->segment_start = session->origin;
+
+  /* Saving must give what is shown, even while the spool still has older data. */
+  if (session->extent.start > session->origin)
+    share_state (self, FALSE, watermark);
+  rotate_segments (self, settings);
+  fnl_spool_trim (self->spool,
+                  settings->keep_time > 0 ? watermark - settings->keep_time : FNL_TIME_NONE,
+                  settings->keep_size > 0 ? settings->keep_size : G_MAXUINT64);
 }
 
 void
@@ -348,30 +410,17 @@ fnl_intake_trim (FnlIntake *self,
                  const FnlSession *session,
                  FnlTime horizon)
 {
-  gboolean has_limit = settings->keep_time > 0 || settings->keep_size > 0;
+  FnlSpoolPolicy policy = self->protocol->spool_policy;
+  gboolean is_limited = self->is_spooling && (settings->keep_time > 0 || settings->keep_size > 0);
 
   if (horizon > session->extent.start)
     trim_memory (self, settings, horizon);
 
-  if (self->kind == FNL_STREAM_UNREAL)
-    {
-      if (self->next_checkpoint > 0 || (self->is_spooling && has_limit))
-        save_checkpoint (self, session);
-    }
-  else if (self->is_spooling && has_limit)
-    {
-      if (self->segment_start == FNL_TIME_NONE)
-        self->segment_start = session->origin;
-
-      /* What is saved must be what is shown, even while the spool still has more. */
-      if (session->extent.start > session->origin)
-        share_state (self, FALSE, self->watermark);
-      rotate_segments (self, settings);
-      fnl_spool_trim (self->spool,
-                      settings->keep_time > 0 ? self->watermark - settings->keep_time
-                                              : FNL_TIME_NONE,
-                      settings->keep_size > 0 ? settings->keep_size : G_MAXUINT64);
-    }
+  if (policy == FNL_SPOOL_BLOCKS && is_limited)
+    trim_segments (self, settings, session);
+  else if (policy == FNL_SPOOL_CHECKPOINTS || self->next_checkpoint > 0
+           || (is_limited && session->extent.start > session->origin))
+    save_checkpoint (self, session);
 }
 
 GError *
@@ -388,21 +437,25 @@ fnl_intake_has_all_bytes (FnlIntake *self)
   return self->has_all_bytes;
 }
 
+const char *
+fnl_intake_get_extension (FnlIntake *self)
+{
+  return fnl_intake_has_all_bytes (self) ? fnl_spool_get_extension (self->spool) : "fnl";
+}
+
 gboolean
 fnl_intake_save_bytes (FnlIntake *self, const char *path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (FnlOutput) output = fnl_output_new (path, error);
   g_autoptr (GByteArray) end = g_byte_array_new ();
-  FnlWireOutput end_output = fnl_wire_output_for_bytes (end);
+
+  /* Standard output asks for no format, so it gets the one that holds the instruments' data too. */
+  if (g_str_equal (path, "-") && self->protocol->spool_policy != FNL_SPOOL_BLOCKS)
+    return fnl_spool_save (self->spool, path, cancellable, error);
 
   g_mutex_lock (&self->mutex);
   if (self->open_end != FNL_TIME_NONE)
-    fnl_wire_write_mark (&end_output, FNL_WIRE_BLOCK_END, self->open_end);
+    write_end (end, self->open_end);
   g_mutex_unlock (&self->mutex);
 
-  if (output == NULL || !fnl_spool_copy (self->spool, output, cancellable, error))
-    return FALSE;
-
-  fnl_output_write (output, end->data, end->len);
-  return fnl_output_commit (output, error);
+  return fnl_spool_copy (self->spool, path, end, cancellable, error);
 }

@@ -1,39 +1,40 @@
-/* One stream on its way into a session and a spool. One thread uses it, except to save. */
+/* Takes the bytes of one connection through its protocol into a session and a spool. One thread
+ * uses an intake, except where a function says otherwise. */
 
 #pragma once
 
 #include "fnl-flight-recorder.h"
-#include "sources/fnl-source-private.h"
+#include "fnl-instrument.h"
+#include "protocols/fnl-protocol.h"
 
 G_BEGIN_DECLS
 
 typedef struct _FnlIntake FnlIntake;
 
-FnlIntake *fnl_intake_new (FnlStreamKind kind, const char *title);
+/* @title names the spool. @token is for the protocol's hello, and may be NULL. */
+FnlIntake *fnl_intake_new (const FnlProtocol *protocol, const char *title, const char *token);
 FnlIntake *fnl_intake_ref (FnlIntake *self);
 
-/* The last one removes the spool, unless fnl_intake_keep_spool() was called. */
+/* Dropping the last reference removes the spool, unless fnl_intake_keep_spool() was called. */
 void fnl_intake_unref (FnlIntake *self);
 gboolean fnl_intake_keep_spool (FnlIntake *self);
 
-/* Fails when the stream is not of its kind, or the game refuses. */
+/* The caller sends the connection's replies, and removes those that it has sent. */
+FnlConnection *fnl_intake_get_connection (FnlIntake *self);
+
+/* Fails when the peer does not speak the protocol, or the game refuses the connection. */
 gboolean fnl_intake_feed (FnlIntake *self, const guint8 *data, gsize size, GError **error);
 
-/* Whether it has turned out to be of its kind. */
-gboolean fnl_intake_has_started (const FnlIntake *self);
-guint32 fnl_intake_get_kinds (const FnlIntake *self);
-
-/* Whether the game has said that its stream is complete. An Unreal game never does. */
-gboolean fnl_intake_has_ended (const FnlIntake *self);
+/* Adds what each FnlInstrument of @instruments has measured. The connection must have started. */
+gboolean fnl_intake_run_instruments (FnlIntake *self, const GPtrArray *instruments, GError **error);
 
 FnlSession *fnl_intake_snapshot (FnlIntake *self);
 
-/* With @is_detached it was we who left, so that the stream is not cut off. */
+/* @is_detached says that Fenceline left the game, so that the stream does not count as cut off. */
 FnlSession *fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error);
 
-/* Lets go of what is beyond @settings on disk. In memory, the next snapshot starts at @horizon,
- * unless that is FNL_TIME_NONE, and names that are no longer used are forgotten now and then.
- * @session is the latest snapshot. */
+/* Trims the spool to @settings, and makes the next snapshot start at @horizon, unless that is
+ * FNL_TIME_NONE. Unused names are freed now and then. @session is the latest snapshot. */
 void fnl_intake_trim (FnlIntake *self,
                       const FnlFlightSettings *settings,
                       const FnlSession *session,
@@ -42,11 +43,16 @@ void fnl_intake_trim (FnlIntake *self,
 /* What counts towards a limit on size: the data of @session, the latest snapshot, and its names. */
 gsize fnl_intake_get_memory_size (const FnlIntake *self, const FnlSession *session);
 
-/* Why the spool was given up, once. */
+/* Returns the error that ended the spool, the first time that it is asked for, or NULL. */
 GError *fnl_intake_steal_spool_error (FnlIntake *self);
 
-/* Whether all that was received is on disk, as it came. Safe from any thread, as is the next. */
+/* Whether the spool has every accepted byte. Safe from any thread. */
 gboolean fnl_intake_has_all_bytes (FnlIntake *self);
+
+/* The extension of the kind of file that loses nothing of the recording. Safe from any thread. */
+const char *fnl_intake_get_extension (FnlIntake *self);
+
+/* Copies the accepted bytes from the spool, which must have them all. Safe from any thread. */
 gboolean fnl_intake_save_bytes (FnlIntake *self,
                                 const char *path,
                                 GCancellable *cancellable,

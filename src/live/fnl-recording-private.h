@@ -1,7 +1,10 @@
+/* What the owner's side of a recording and its thread share. */
+
 #pragma once
 
 #include "fnl-intake.h"
 #include "fnl-recording.h"
+#include "sources/fnl-source-private.h"
 
 G_BEGIN_DECLS
 
@@ -20,16 +23,16 @@ struct _FnlRecording
   GThread *thread;
   GSource *wakeup;
 
-  /* The owner's thread. */
+  /* Only the owner's thread uses `funcs`, `owner` and `is_closed`. */
   FnlRecordingFuncs funcs;
   gpointer owner;
   gboolean is_closed;
 
-  GMutex mutex;
+  GMutex mutex; /* guards the members after it */
   FnlRecordingStatus status;
   FnlSession *session;
   FnlIntake *intake;
-  GByteArray *commands; /* blocks that are still to be sent */
+  GQueue commands; /* FnlTraceCommand with its text in one allocation; not sent yet */
   FnlFlightSettings flight;
   gboolean flight_changed;
   GQueue news;
@@ -38,11 +41,11 @@ struct _FnlRecording
   char *outcome;
 };
 
-/* These two are safe from any thread. */
+/* Both make the owner's main context call its callbacks, and are safe from any thread. */
 void fnl_recording_wake_owner (FnlRecording *self);
 void fnl_recording_post_news (FnlRecording *self, FnlNewsKind kind, const char *text);
 
-/* fnl-recording-thread.c */
+/* The function of the recording's thread. */
 gpointer fnl_recording_run (gpointer recording);
 
 G_END_DECLS

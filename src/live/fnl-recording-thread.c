@@ -8,7 +8,6 @@
 
 #include "fnl-error.h"
 #include "fnl-recording-private.h"
-#include "fnl/fnl-prologue.h"
 
 #define READ_SIZE (1 << 20)
 #define PUBLISH_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
@@ -19,7 +18,7 @@
 #define WIRE_EXPANSION 128
 #define MIN_PORTION (32 << 10)
 
-/* What a recording that is only for the disk keeps in memory, at least. */
+/* A recording that is only for the disk keeps at least this much in memory. */
 #define DISK_ONLY_WINDOW FNL_SECOND
 
 typedef struct
@@ -27,8 +26,8 @@ typedef struct
   FnlRecording *recording;
   GSocket *socket;
   FnlIntake *intake;
-  FnlFlight *flight;
-  GByteArray *unsent;
+  FnlConnection *connection;
+  FnlFlightRecorder *flight;
   FnlRecordingStatus status;
   gboolean has_frames;
 
@@ -55,7 +54,7 @@ spike_saved (const char *path, const GError *error, gpointer data)
                            path != NULL ? path : error->message);
 }
 
-/* Those that were dropped since are included. */
+/* Counts all spans that were received, those that a flight recorder has dropped included. */
 static guint64
 count_spans (const FnlSession *session)
 {
@@ -69,7 +68,7 @@ count_spans (const FnlSession *session)
   return count;
 }
 
-/* The second number of statm, in pages. */
+/* The resident size is the second number of statm, in pages. */
 static gsize
 read_resident_size (void)
 {
@@ -83,7 +82,7 @@ read_resident_size (void)
   return g_ascii_strtoull (space, NULL, 10) * sysconf (_SC_PAGESIZE);
 }
 
-/* glibc keeps what was freed, such as all that a new, lower limit has dropped. */
+/* glibc holds on to freed memory, such as all that a newly lowered limit has dropped. */
 static void
 give_memory_back (Stream *self)
 {
@@ -120,27 +119,33 @@ measure (Stream *self, const FnlSession *session)
   if (is_due || status->memory_size == 0 || session->is_complete)
     status->resident_size = read_resident_size ();
   if (is_due || status->memory_size == 0 || session->is_complete
-      || fnl_flight_get_settings (self->flight)->keep_size > 0)
+      || fnl_flight_recorder_get_settings (self->flight)->keep_size > 0)
     status->memory_size = fnl_intake_get_memory_size (self->intake, session);
   self->peak_memory_size = MAX (self->peak_memory_size, status->memory_size);
 
   status->n_drops = session->gaps.end;
-  status->kinds = fnl_intake_get_kinds (self->intake);
+  status->kinds = fnl_prologue_get_kinds (self->connection->prologue);
 }
 
 static void
 apply_flight_rules (Stream *self, FnlSession *session)
 {
-  FnlTime horizon = fnl_flight_update (self->flight, session, self->status.memory_size);
+  FnlTime horizon = fnl_flight_recorder_update (self->flight, session, self->status.memory_size);
 
   if (session->is_complete)
     return;
 
-  /* Should the disk fail, memory has to do from there on. */
+  /* If the spool fails, nothing more is dropped from memory. */
   if (self->recording->disk_only && fnl_intake_has_all_bytes (self->intake)
       && fnl_range_length (session->extent) > 2 * DISK_ONLY_WINDOW)
     horizon = session->extent.end - DISK_ONLY_WINDOW;
-  fnl_intake_trim (self->intake, fnl_flight_get_settings (self->flight), session, horizon);
+  fnl_intake_trim (self->intake, fnl_flight_recorder_get_settings (self->flight), session, horizon);
+}
+
+static gboolean
+is_the_game (const Stream *self)
+{
+  return self->has_frames || !self->recording->source->class->awaits_frames;
 }
 
 /* Takes @session. */
@@ -154,7 +159,7 @@ publish (Stream *self, FnlSession *session)
 
   g_mutex_lock (&recording->mutex);
   if (recording->flight_changed || recording->intake != self->intake)
-    fnl_flight_configure (self->flight, &recording->flight);
+    fnl_flight_recorder_configure (self->flight, &recording->flight);
   recording->flight_changed = FALSE;
   g_mutex_unlock (&recording->mutex);
 
@@ -165,8 +170,7 @@ publish (Stream *self, FnlSession *session)
 
   self->has_frames |=
       session->frames[FNL_FRAME_GAME].end + session->frames[FNL_FRAME_RENDER].end > 0;
-  if ((self->has_frames || recording->source->class->kind == FNL_STREAM_UNREAL)
-      && recording->source->class->stop_listening != NULL)
+  if (is_the_game (self) && recording->source->class->stop_listening != NULL)
     recording->source->class->stop_listening (recording->source);
 
   g_mutex_lock (&recording->mutex);
@@ -181,30 +185,30 @@ publish (Stream *self, FnlSession *session)
   fnl_recording_wake_owner (recording);
 }
 
-/* A game that has gone shows when reading. */
+/* Errors are ignored: that the game has gone shows when reading. */
 static void
-send_commands (Stream *self)
+send_replies (Stream *self)
 {
-  GByteArray *commands = self->recording->commands;
+  FnlRecording *recording = self->recording;
+  GByteArray *replies = self->connection->replies;
   gssize n_sent = 0;
 
-  g_mutex_lock (&self->recording->mutex);
-  g_byte_array_append (self->unsent, commands->data, commands->len);
-  g_byte_array_set_size (commands, 0);
-  g_mutex_unlock (&self->recording->mutex);
+  g_mutex_lock (&recording->mutex);
+  for (FnlTraceCommand *command; (command = g_queue_pop_head (&recording->commands)) != NULL;
+       g_free (command))
+    recording->source->protocol->send_command (self->connection, command);
+  g_mutex_unlock (&recording->mutex);
 
-  if (self->unsent->len > 0)
-    n_sent = g_socket_send (self->socket, (const char *) self->unsent->data, self->unsent->len,
-                            NULL, NULL);
+  if (replies->len > 0)
+    n_sent = g_socket_send (self->socket, (const char *) replies->data, replies->len, NULL, NULL);
   if (n_sent > 0)
-    g_byte_array_remove_range (self->unsent, 0, n_sent);
+    g_byte_array_remove_range (replies, 0, n_sent);
 }
 
 static gboolean
 check_silence (Stream *self, gint64 now, GError **error)
 {
-  if (self->started != 0 || !self->recording->source->is_remote
-      || now - self->connected < SILENCE_LIMIT)
+  if (!self->recording->source->is_remote || now - self->connected < SILENCE_LIMIT)
     return TRUE;
 
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
@@ -217,7 +221,7 @@ check_silence (Stream *self, gint64 now, GError **error)
 static guint64
 get_portion_size (const Stream *self)
 {
-  const FnlFlightSettings *limits = fnl_flight_get_settings (self->flight);
+  const FnlFlightSettings *limits = fnl_flight_recorder_get_settings (self->flight);
   double size = (double) G_MAXINT64;
 
   if (limits->keep_size > 0)
@@ -228,45 +232,56 @@ get_portion_size (const Stream *self)
   return (guint64) MAX (size, MIN_PORTION);
 }
 
-static void
-publish_portion (Stream *self)
+/* Publishes a snapshot of all that was received, with what the instruments add to it. */
+static gboolean
+publish_portion (Stream *self, GError **error)
 {
-  FnlSession *session = fnl_intake_snapshot (self->intake);
-  FnlTime start = self->bytes_published > 0 ? self->end_published : session->extent.start;
+  FnlSession *session;
+  FnlTime start;
 
+  if (!fnl_intake_run_instruments (self->intake, self->recording->source->instruments, error))
+    return FALSE;
+
+  session = fnl_intake_snapshot (self->intake);
+  start = self->bytes_published > 0 ? self->end_published : session->extent.start;
   if (session->extent.end > start)
     self->bytes_per_trace_ns = (double) (self->status.n_bytes - self->bytes_published)
                                / (double) (session->extent.end - start);
   self->bytes_published = self->status.n_bytes;
   self->end_published = session->extent.end;
   publish (self, session);
+  return TRUE;
 }
 
-static void
-tend (Stream *self, gint64 now)
+/* Does what is due between two reads. */
+static gboolean
+tend (Stream *self, gint64 now, GError **error)
 {
   FnlRecording *recording = self->recording;
 
-  send_commands (self);
-  if (self->started == 0 && fnl_intake_has_started (self->intake))
+  send_replies (self);
+  if (self->started == 0 && self->connection->has_started)
     self->started = self->measured = self->next_publish = now;
   if (self->started == 0)
-    return;
+    return check_silence (self, now, error);
 
   if (recording->duration > 0 && (now - self->started) * FNL_MICROSECOND >= recording->duration)
     fnl_recording_stop (recording);
 
-  /* Most of a snapshot's time is decoding that was put off, which a longer pause would only add to.
-   * However slow, it leaves a fifth. */
-  if (now >= self->next_publish
-      || self->status.n_bytes - self->bytes_published >= get_portion_size (self))
-    {
-      publish_portion (self);
-      self->next_publish = now + MAX (PUBLISH_INTERVAL, (g_get_monotonic_time () - now) * 5 / 4);
-    }
+  if (now < self->next_publish
+      && self->status.n_bytes - self->bytes_published < get_portion_size (self))
+    return TRUE;
+
+  if (!publish_portion (self, error))
+    return FALSE;
+
+  /* However slow snapshots are, a fifth of the time is left for receiving. A longer pause would not
+   * help: most of a snapshot's time goes to decoding what arrived since the last one. */
+  self->next_publish = now + MAX (PUBLISH_INTERVAL, (g_get_monotonic_time () - now) * 5 / 4);
+  return TRUE;
 }
 
-/* Until the stream ends or the recording is stopped. Returns whether it was the stream. */
+/* Receives until the stream ends or fails (TRUE), or the recording is stopped (FALSE). */
 static gboolean
 receive (Stream *self, GError **error)
 {
@@ -283,7 +298,7 @@ receive (Stream *self, GError **error)
       if (size <= 0 && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
         {
           /* A game that exits without reading our last command resets the connection. */
-          if (!fnl_intake_has_ended (self->intake))
+          if (!self->connection->has_ended)
             self->socket_error = g_steal_pointer (&cause);
           return TRUE;
         }
@@ -292,8 +307,7 @@ receive (Stream *self, GError **error)
       if (size > 0 && !fnl_intake_feed (self->intake, (const guint8 *) buffer, size, error))
         return TRUE;
 
-      tend (self, now);
-      if (!check_silence (self, now, error))
+      if (!tend (self, now, error))
         return TRUE;
       if (size < 0)
         g_socket_condition_timed_wait (self->socket, G_IO_IN, PUBLISH_INTERVAL / 4, stopping, NULL);
@@ -302,48 +316,32 @@ receive (Stream *self, GError **error)
   return FALSE;
 }
 
-static void
-say_hello (Stream *self)
-{
-  FnlWireOutput output = fnl_wire_output_for_bytes (self->unsent);
-  const char *token = self->recording->source->token;
-  g_autofree char *cut = g_strndup (token, FNL_TRACE_MAX_STRING);
-
-  fnl_wire_write_header (&output);
-  fnl_wire_write_record (&output, FNL_WIRE_BLOCK_COMMANDS, 0,
-                         FNL_WIRE_RECORD (FNL_WIRE_HELLO, FNL_WIRE_STRINGS (cut)));
-  send_commands (self);
-}
-
 /* Returns FNL_ATTEMPT_NONE if this was the stream that the recording is for. */
 static FnlAttempt
 record_stream (FnlRecording *recording, GSocket *socket, GError **error)
 {
   const FnlSource *source = recording->source;
-  g_autoptr (FnlIntake) intake = fnl_intake_new (source->class->kind, source->title);
-  g_autoptr (GByteArray) unsent = g_byte_array_new ();
-  Stream self = { recording, socket,
-                  intake,    fnl_flight_new (spike_saved, recording),
-                  unsent,    .connected = g_get_monotonic_time () };
+  g_autoptr (FnlIntake) intake = fnl_intake_new (source->protocol, source->title, source->token);
+  Stream self = {
+    .recording = recording,
+    .socket = socket,
+    .intake = intake,
+    .connection = fnl_intake_get_connection (intake),
+    .flight = fnl_flight_recorder_new (spike_saved, recording),
+    .status = { FNL_RECORDING_RECEIVING, .takes_commands = source->protocol->send_command != NULL },
+    .connected = g_get_monotonic_time (),
+  };
   FnlSession *session = NULL;
   gboolean has_ended;
 
-  self.status =
-      (FnlRecordingStatus){ FNL_RECORDING_RECEIVING,
-                            .takes_commands = source->class->kind == FNL_STREAM_FENCELINE };
   g_socket_set_blocking (socket, FALSE);
-  if (self.status.takes_commands)
-    say_hello (&self);
-
+  send_replies (&self);
   has_ended = receive (&self, error);
   g_socket_close (socket, NULL);
 
-  /* One more round holds the last data to the flight recorder's limits too. */
-  if (*error == NULL && fnl_intake_has_started (intake))
-    {
-      publish (&self, fnl_intake_snapshot (intake));
-      session = fnl_intake_finish (intake, !has_ended, error);
-    }
+  /* A last snapshot before finishing applies the flight recorder's limits to the last data. */
+  if (*error == NULL && self.connection->has_started && publish_portion (&self, error))
+    session = fnl_intake_finish (intake, !has_ended, error);
 
   if (*error == NULL && self.socket_error != NULL)
     g_propagate_prefixed_error (error, g_steal_pointer (&self.socket_error),
@@ -356,12 +354,11 @@ record_stream (FnlRecording *recording, GSocket *socket, GError **error)
   self.status.takes_commands = FALSE;
   if (session != NULL)
     publish (&self, session);
-  fnl_flight_free (self.flight);
+  fnl_flight_recorder_free (self.flight);
 
   if (session == NULL && self.started == 0)
     return FNL_ATTEMPT_USELESS;
-  return self.has_frames || source->class->kind == FNL_STREAM_UNREAL ? FNL_ATTEMPT_NONE
-                                                                     : FNL_ATTEMPT_NO_FRAMES;
+  return is_the_game (&self) ? FNL_ATTEMPT_NONE : FNL_ATTEMPT_NO_FRAMES;
 }
 
 static void
@@ -387,8 +384,7 @@ record (FnlRecording *self, GError **error)
         }
 
       attempt = record_stream (self, socket, error);
-      if (attempt == FNL_ATTEMPT_USELESS && *error != NULL
-          && self->source->class->kind == FNL_STREAM_UNREAL)
+      if (attempt == FNL_ATTEMPT_USELESS && *error != NULL && self->source->class->is_public)
         fnl_recording_post_news (self, FNL_NEWS_WARNING, (*error)->message);
     }
   while (attempt != FNL_ATTEMPT_NONE && !g_cancellable_is_cancelled (self->stopping));
@@ -400,8 +396,16 @@ fnl_recording_run (gpointer recording)
   FnlRecording *self = recording;
   const FnlSourceClass *class = self->source->class;
 
-  /* The owner reads these two only once the state says that it has ended. */
+  /* The owner reads `error` and `outcome` only once the state is ENDED, so they need no lock. */
   record (self, &self->error);
+  for (guint i = 0; i < self->source->instruments->len; i++)
+    {
+      FnlInstrument *instrument = self->source->instruments->pdata[i];
+
+      if (instrument->stop != NULL)
+        instrument->stop (instrument);
+    }
+
   if (class->stop_listening != NULL)
     class->stop_listening (self->source);
   if (class->finish != NULL)

@@ -1,4 +1,4 @@
-/* A recording as its owner sees it. */
+/* The side of a recording that its owner calls. fnl-recording-thread.c does the receiving. */
 
 #include "config.h"
 
@@ -7,7 +7,6 @@
 #include "export/fnl-export.h"
 #include "fnl-error.h"
 #include "fnl-recording-private.h"
-#include "fnl/fnl-prologue.h"
 
 #define LOCK(self)                                                                                 \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(self)->mutex)
@@ -55,7 +54,7 @@ pop_news (FnlRecording *self)
   return g_queue_pop_head (&self->news);
 }
 
-/* Any callback may close the recording. */
+/* Runs the owner's callbacks. Any of them may close the recording. */
 static gboolean
 tell_owner (gpointer data)
 {
@@ -95,19 +94,21 @@ fnl_recording_new (FnlSource *source,
                    gpointer owner)
 {
   static GSourceFuncs wakeup_funcs = { .dispatch = dispatch_wakeup };
-  FnlRecording *self = g_atomic_rc_box_new0 (FnlRecording);
+  FnlRecording *self;
 
+  g_return_val_if_fail (source != NULL && options != NULL && funcs != NULL, NULL);
+
+  self = g_atomic_rc_box_new0 (FnlRecording);
   self->source = source;
   self->duration = options->duration;
   self->disk_only = options->disk_only;
   self->funcs = *funcs;
   self->owner = owner;
   self->stopping = g_cancellable_new ();
-  self->commands = g_byte_array_new ();
   g_mutex_init (&self->mutex);
   fnl_recording_set_flight (self, &options->flight);
 
-  /* After input, and just before the frame that shows it is drawn. */
+  /* The priority is below input and just above GTK's redraw, which then shows the new snapshot. */
   self->wakeup = g_source_new (&wakeup_funcs, sizeof (GSource));
   g_source_set_priority (self->wakeup, G_PRIORITY_HIGH_IDLE + 15);
   g_source_set_callback (self->wakeup, tell_owner, self, NULL);
@@ -132,7 +133,7 @@ clear (gpointer data)
   g_clear_pointer (&self->intake, fnl_intake_unref);
   g_clear_error (&self->error);
   g_queue_clear_full (&self->news, g_free);
-  g_byte_array_unref (self->commands);
+  g_queue_clear_full (&self->commands, g_free);
   g_source_unref (self->wakeup);
   g_object_unref (self->stopping);
   fnl_source_free (self->source);
@@ -165,12 +166,14 @@ leave_owner (FnlRecording *self)
 void
 fnl_recording_close (FnlRecording *self)
 {
+  g_return_if_fail (!self->is_closed);
+
   leave_owner (self);
   g_thread_join (self->thread);
   fnl_recording_unref (self);
 }
 
-/* Freeing a long recording and removing its spool take time too. */
+/* The last reference is dropped here too: freeing a long recording and its spool takes time. */
 static void
 close_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
@@ -249,18 +252,16 @@ void
 fnl_recording_send_command (FnlRecording *self, const FnlTraceCommand *command)
 {
   LOCK (self);
-  FnlWireOutput output = fnl_wire_output_for_bytes (self->commands);
-  g_autofree char *text =
-      g_strndup (command->text, fnl_wire_string_length (command->text, FNL_TRACE_MAX_STRING));
+  const char *text = command->text != NULL ? command->text : "";
+  FnlTraceCommand *copy;
 
-  if (self->source->class->kind == FNL_STREAM_FENCELINE
-      && self->status.state != FNL_RECORDING_ENDED)
-    fnl_wire_write_record (
-        &output, FNL_WIRE_BLOCK_COMMANDS, 0,
-        FNL_WIRE_RECORD (FNL_WIRE_COMMAND,
-                         FNL_WIRE_NUMBERS (FNL_WIRE_COMMAND_VERSION, command->type, command->kinds,
-                                           command->enabled),
-                         FNL_WIRE_STRINGS (text)));
+  if (self->source->protocol->send_command == NULL || self->status.state == FNL_RECORDING_ENDED)
+    return;
+
+  copy = g_malloc (sizeof *copy + strlen (text) + 1);
+  *copy = *command;
+  copy->text = memcpy (copy + 1, text, strlen (text) + 1);
+  g_queue_push_tail (&self->commands, copy);
 }
 
 const char *
@@ -268,10 +269,7 @@ fnl_recording_get_extension (FnlRecording *self)
 {
   g_autoptr (FnlIntake) intake = ref_intake (self);
 
-  return self->source->class->kind == FNL_STREAM_UNREAL && intake != NULL
-                 && fnl_intake_has_all_bytes (intake)
-             ? "utrace"
-             : "fnl";
+  return intake != NULL ? fnl_intake_get_extension (intake) : "fnl";
 }
 
 static gboolean
@@ -286,21 +284,18 @@ fnl_recording_save (FnlRecording *self, const char *path, GCancellable *cancella
 {
   g_autoptr (FnlIntake) intake = ref_intake (self);
   g_autoptr (FnlSession) session = fnl_recording_ref_session (self);
-  g_autofree char *name = g_ascii_strdown (path, -1);
-  gboolean is_unreal = self->source->class->kind == FNL_STREAM_UNREAL;
+  const char *not_whole_error = fnl_protocols_get_not_whole_error (path);
   gboolean is_piped = g_str_equal (path, "-");
   FnlExportFormat format = FNL_EXPORT_FNL;
 
   if (session == NULL)
     return fail (error, FNL_ERROR_NO_DATA, _ ("Nothing has been received"));
 
-  if ((is_piped || g_str_has_suffix (name, is_unreal ? ".utrace" : ".fnl"))
-      && fnl_intake_has_all_bytes (intake))
+  if (fnl_protocol_matches_path (self->source->protocol, path) && fnl_intake_has_all_bytes (intake))
     return fnl_intake_save_bytes (intake, path, cancellable, error);
 
-  if (g_str_has_suffix (name, ".utrace"))
-    return fail (error, FNL_ERROR_NO_DATA,
-                 _ ("Only a whole recording of an Unreal game can be saved as .utrace"));
+  if (not_whole_error != NULL)
+    return fail (error, FNL_ERROR_NO_DATA, not_whole_error);
 
   if (self->disk_only && session->extent.start > session->origin)
     return fail (error, FNL_ERROR_NO_DATA, _ ("The recording could not be kept whole on disk"));

@@ -1,4 +1,4 @@
-/* A live recording: a thread that takes a source's stream in, and hands out snapshots of it. */
+/* A live recording: a thread that receives a source's stream, and publishes snapshots of it. */
 
 #pragma once
 
@@ -22,19 +22,19 @@ typedef struct
   guint64 n_bytes;
   double bytes_per_second;
   double spans_per_second;
-  gsize memory_size;   /* of the data and its names: what a limit on size is about */
+  gsize memory_size;   /* of the data and its names, which a limit on size applies to */
   gsize resident_size; /* of the whole process, or 0 if the system does not say */
-  guint64 n_drops;     /* stretches that the game lost */
-  guint n_spikes;      /* that were saved */
+  guint64 n_drops;     /* stretches of time whose events the game lost */
+  guint n_spikes;      /* saved so far */
   gboolean takes_commands;
-  guint32 kinds; /* FNL_TRACE_KIND_…: those that the game has on */
+  guint32 kinds; /* the FNL_TRACE_KIND_ flags that the game has switched on */
 } FnlRecordingStatus;
 
 typedef struct
 {
   FnlFlightSettings flight;
   FnlTime duration;   /* from the first data on; 0 for no end */
-  gboolean disk_only; /* while the spool works, the session holds just the last moments */
+  gboolean disk_only; /* while the spool works, the session holds just the last seconds */
 } FnlRecordingOptions;
 
 /* Called in the main context of the thread that made the recording, and not once it is closed. */
@@ -43,10 +43,10 @@ typedef struct
   /* There is a newer session or status; up to 20 times a second. */
   void (*changed) (gpointer owner);
   void (*spike_saved) (gpointer owner, const char *path);
-  /* The recording goes on. */
+  /* Something went wrong that does not end the recording. */
   void (*warning) (gpointer owner, const char *message);
-  /* Once, last. @error says why there is no session, or why it ended early. @outcome tells what
-   * became of a launched program. Either may be NULL. */
+  /* Called once, last. @error says why there is no session, or why it ended early. @outcome tells
+   * what became of a launched program. Either may be NULL. */
   void (*ended) (gpointer owner, const GError *error, const char *outcome);
 } FnlRecordingFuncs;
 
@@ -58,19 +58,20 @@ FnlRecording *fnl_recording_new (FnlSource *source,
                                  const FnlRecordingFuncs *funcs,
                                  gpointer owner);
 
-/* Stops, waits for the thread, and drops the owner's reference. The last one removes the spool. */
+/* Stops, waits for the thread, and drops the owner's reference. The spool is removed with the last
+ * reference. */
 void fnl_recording_close (FnlRecording *self);
 
-/* The same without waiting. The process must not exit before @callback, or spikes may be lost. Its
- * result is the paths of the spikes that the owner has not been told of. */
+/* Like fnl_recording_close(), without blocking. The process must not exit before @callback, or
+ * spikes may be lost. The result is the paths of the spikes that the owner was not told of. */
 void fnl_recording_close_async (FnlRecording *self, GAsyncReadyCallback callback, gpointer data);
 GStrv fnl_recording_close_finish (GAsyncResult *result);
 
-/* For a job that saves it. */
+/* A job that saves the recording holds a reference, and so may outlast the owner. */
 FnlRecording *fnl_recording_ref (FnlRecording *self);
 void fnl_recording_unref (FnlRecording *self);
 
-/* Leaves the game; `ended` follows. */
+/* Disconnects from the game. The `ended` callback follows. */
 void fnl_recording_stop (FnlRecording *self);
 
 const FnlSource *fnl_recording_get_source (const FnlRecording *self);
@@ -81,20 +82,22 @@ FnlSession *fnl_recording_ref_session (FnlRecording *self);
 
 void fnl_recording_set_flight (FnlRecording *self, const FnlFlightSettings *settings);
 
-/* Sent as soon as the game is connected. An Unreal game takes none. */
+/* Sends @command as soon as the game is connected, unless its protocol has no commands. */
 void fnl_recording_send_command (FnlRecording *self, const FnlTraceCommand *command);
 
-/* "utrace" while an Unreal game's bytes can be saved as they came, else "fnl". */
+/* The extension to suggest for saving: the protocol's while that loses nothing, else "fnl". */
 const char *fnl_recording_get_extension (FnlRecording *self);
 
-/* Saves what has come so far, as .fnl, .json or .utrace, by the ending of @path; "-" gives the
- * stream as it came. Blocks, and may run on any thread. */
+/* Saves what has come so far, in the format that the extension of @path names: .fnl, .json, or the
+ * protocol's own, which has only the game's data. "-" is standard output. Blocks, and may run on
+ * any thread. */
 gboolean fnl_recording_save (FnlRecording *self,
                              const char *path,
                              GCancellable *cancellable,
                              GError **error);
 
-/* Leaves the spool on disk, to be recovered. FALSE when it has nothing. Only once it has ended. */
+/* Leaves the spool on disk, to be recovered. Returns FALSE if it is empty. The recording must have
+ * ended. */
 gboolean fnl_recording_keep_spool (FnlRecording *self);
 
 G_END_DECLS

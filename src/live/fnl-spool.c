@@ -11,17 +11,20 @@
 
 #include "export/fnl-export.h"
 #include "fnl-decoder.h"
+#include "fnl-output.h"
 #include "fnl-text.h"
-#include "fnl-wire.h"
+#include "fnl/fnl-native.h"
 
 #define TITLE_FILE "title"
+#define SIDE_FILE "side.fnl"
+#define CHECKPOINT_EXTENSION "all.fnl"
 #define COPY_SIZE (1 << 20)
 
 typedef struct
 {
   char *path;
   guint64 size;
-  gint64 time;
+  gint64 time; /* where it ends, or G_MAXINT64 while that is not known */
 } Segment;
 
 struct _FnlSpool
@@ -30,11 +33,13 @@ struct _FnlSpool
   int lock_fd;
   char *title;
   GDateTime *date;
-  int fd; /* of the last segment */
+  int fd;      /* of the last segment, or -1 */
+  int side_fd; /* or -1 */
   guint n_started;
 
-  GMutex mutex;
-  gboolean is_unreal;
+  GMutex mutex;          /* guards the members after it */
+  const char *extension; /* of the stream; static or interned */
+  gboolean has_side;
   GArray *segments;
   guint64 size;
 };
@@ -62,7 +67,7 @@ segment_clear (gpointer data)
   g_free (((Segment *) data)->path);
 }
 
-/* NULL when another has the folder. */
+/* Returns NULL if the folder is locked already, or cannot be opened. */
 static FnlSpool *
 lock_folder (const char *folder)
 {
@@ -81,6 +86,7 @@ lock_folder (const char *folder)
   *self = (FnlSpool){ .folder = g_strdup (folder),
                       .lock_fd = fd,
                       .fd = -1,
+                      .side_fd = -1,
                       .segments = g_array_new (FALSE, FALSE, sizeof (Segment)) };
   g_array_set_clear_func (self->segments, segment_clear);
   g_mutex_init (&self->mutex);
@@ -104,9 +110,9 @@ fnl_spool_new (const char *title, const char *extension, GError **error)
 
   self->title = g_strdup (title);
   self->date = g_date_time_new_now_local ();
-  self->is_unreal = g_str_equal (extension, "utrace");
+  self->extension = extension != NULL ? extension : "fnl";
 
-  /* Written last, since others leave a folder without it alone. */
+  /* The title comes last: without it, other processes do not take the folder for abandoned. */
   title_path = g_build_filename (folder, TITLE_FILE, NULL);
   g_file_set_contents_full (title_path, title, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
   return self;
@@ -118,7 +124,7 @@ compare_segments (gconstpointer a, gconstpointer b)
   return strcmp (((const Segment *) a)->path, ((const Segment *) b)->path);
 }
 
-/* Segments of both kinds are from a crash amid fnl_spool_replace(), and the last one has it all. */
+/* A crash in fnl_spool_replace() can leave older files beside a checkpoint, which has it all. */
 static void
 find_segments (FnlSpool *self)
 {
@@ -130,7 +136,9 @@ find_segments (FnlSpool *self)
       g_autofree char *path = g_build_filename (self->folder, name, NULL);
       GStatBuf status;
 
-      if (g_ascii_isdigit (*name) && g_stat (path, &status) == 0 && S_ISREG (status.st_mode))
+      self->has_side |= g_str_equal (name, SIDE_FILE);
+      if (g_ascii_isdigit (*name) && strchr (name, '.') != NULL && g_stat (path, &status) == 0
+          && S_ISREG (status.st_mode))
         g_array_append_vals (self->segments, &(Segment){ g_steal_pointer (&path), status.st_size },
                              1);
     }
@@ -141,9 +149,10 @@ find_segments (FnlSpool *self)
       const Segment *segment = &g_array_index (self->segments, Segment, i);
 
       self->size += segment->size;
-      self->is_unreal = g_str_has_suffix (segment->path, ".utrace");
-      if (g_str_has_suffix (segment->path, ".all.fnl"))
+      self->extension = g_intern_string (strrchr (segment->path, '.') + 1);
+      if (g_str_has_suffix (segment->path, "." CHECKPOINT_EXTENSION))
         {
+          self->has_side = FALSE;
           g_array_remove_range (self->segments, 0, i);
           break;
         }
@@ -155,7 +164,6 @@ open_abandoned (const char *folder)
 {
   g_autofree char *title_path = g_build_filename (folder, TITLE_FILE, NULL);
   g_autofree char *title = NULL;
-  g_autofree char *valid = NULL;
   g_autoptr (FnlSpool) self = NULL;
   GStatBuf status;
 
@@ -163,8 +171,7 @@ open_abandoned (const char *folder)
       || !g_file_get_contents (title_path, &title, NULL, NULL))
     return NULL;
 
-  valid = g_utf8_make_valid (title, -1);
-  self->title = fnl_text_dup_printable (valid);
+  self->title = fnl_text_dup_printable (title);
   if ((self->date = g_date_time_new_from_unix_local (status.st_mtime)) == NULL)
     self->date = g_date_time_new_now_local ();
 
@@ -204,17 +211,18 @@ fnl_spool_list_abandoned (void)
 }
 
 static void
-close_segment (FnlSpool *self)
+close_file (int *fd)
 {
-  if (self->fd >= 0)
-    close (self->fd);
-  self->fd = -1;
+  if (*fd >= 0)
+    close (*fd);
+  *fd = -1;
 }
 
 void
 fnl_spool_free (FnlSpool *self)
 {
-  close_segment (self);
+  close_file (&self->fd);
+  close_file (&self->side_fd);
   close (self->lock_fd);
   g_clear_pointer (&self->date, g_date_time_unref);
   g_array_unref (self->segments);
@@ -246,7 +254,7 @@ fnl_spool_get_extension (FnlSpool *self)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
-  return self->is_unreal ? "utrace" : "fnl";
+  return self->has_side ? "fnl" : self->extension;
 }
 
 GDateTime *
@@ -276,15 +284,14 @@ add_segment (FnlSpool *self, char *path, guint64 size)
 
   g_array_append_vals (self->segments, &(Segment){ path, size, G_MAXINT64 }, 1);
   self->size += size;
-  self->is_unreal = g_str_has_suffix (path, ".utrace");
 }
 
 gboolean
 fnl_spool_start_segment (FnlSpool *self, const GByteArray *prologue, GError **error)
 {
-  g_autofree char *path = dup_next_path (self, fnl_spool_get_extension (self));
+  g_autofree char *path = dup_next_path (self, self->extension);
 
-  close_segment (self);
+  close_file (&self->fd);
   if ((self->fd = g_open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
     return fail (self->folder, error);
 
@@ -292,34 +299,43 @@ fnl_spool_start_segment (FnlSpool *self, const GByteArray *prologue, GError **er
   return fnl_spool_append (self, prologue->data, prologue->len, error);
 }
 
-static void
-grow_segment (FnlSpool *self, gsize size)
+/* Returns how many bytes were written. If that is not all, errno has the cause. */
+static gsize
+write_all (int fd, const guint8 *data, gsize size)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  gsize done = 0;
 
-  g_array_index (self->segments, Segment, self->segments->len - 1).size += size;
-  self->size += size;
+  for (gssize n = 0; done < size && (n >= 0 || errno == EINTR); done += MAX (n, 0))
+    n = write (fd, data + done, size - done);
+
+  return done;
 }
 
 gboolean
 fnl_spool_append (FnlSpool *self, const guint8 *data, gsize size, GError **error)
 {
-  gboolean succeeded = TRUE;
-  gsize done = 0;
-
-  while (succeeded && done < size)
-    {
-      gssize n = write (self->fd, data + done, size - done);
-
-      if (n < 0 && errno != EINTR)
-        succeeded = fail (self->folder, error);
-      done += MAX (n, 0);
-    }
+  gsize done = write_all (self->fd, data, size);
+  gboolean succeeded = done == size || fail (self->folder, error);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   /* What was written before a failure can be recovered too. */
-  grow_segment (self, done);
-
+  g_array_index (self->segments, Segment, self->segments->len - 1).size += done;
+  self->size += done;
   return succeeded;
+}
+
+gboolean
+fnl_spool_append_side (FnlSpool *self, const GByteArray *bytes, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  if (self->side_fd < 0)
+    self->side_fd =
+        openat (self->lock_fd, SIDE_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  self->has_side = self->side_fd >= 0;
+
+  return (self->has_side && write_all (self->side_fd, bytes->data, bytes->len) == bytes->len)
+         || fail (self->folder, error);
 }
 
 void
@@ -351,7 +367,7 @@ fnl_spool_trim (FnlSpool *self, gint64 time, guint64 max_size)
 gboolean
 fnl_spool_replace (FnlSpool *self, const FnlSession *session, GError **error)
 {
-  g_autofree char *path = dup_next_path (self, "all.fnl");
+  g_autofree char *path = dup_next_path (self, CHECKPOINT_EXTENSION);
   GStatBuf status;
 
   if (!fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, NULL, error))
@@ -359,9 +375,16 @@ fnl_spool_replace (FnlSpool *self, const FnlSession *session, GError **error)
   if (g_stat (path, &status) != 0)
     return fail (path, error);
 
-  close_segment (self);
+  close_file (&self->fd);
   add_segment (self, g_steal_pointer (&path), status.st_size);
   fnl_spool_trim (self, G_MAXINT64, 0);
+  unlinkat (self->lock_fd, SIDE_FILE, 0);
+  close_file (&self->side_fd);
+
+  g_mutex_lock (&self->mutex);
+  self->extension = "fnl";
+  self->has_side = FALSE;
+  g_mutex_unlock (&self->mutex);
   return TRUE;
 }
 
@@ -377,7 +400,7 @@ open_segment_clear (gpointer data)
   close (((OpenSegment *) data)->fd);
 }
 
-/* Once they are open, trimming cannot take them away. */
+/* Opens all segments at once, so that trimming cannot remove one while they are being read. */
 static GArray *
 open_segments (FnlSpool *self, GError **error)
 {
@@ -417,7 +440,7 @@ read_stream (FnlSpool *self,
     {
       const OpenSegment *segment = &g_array_index (segments, OpenSegment, i);
 
-      /* Only a .fnl stream has several segments, and it must have one header. */
+      /* Only a .fnl stream has several segments. Each has a header, and one is enough. */
       for (guint64 at = i > 0 ? FNL_WIRE_HEADER_SIZE : 0; at < segment->size;)
         {
           gssize n;
@@ -435,7 +458,7 @@ read_stream (FnlSpool *self,
   return segments != NULL;
 }
 
-/* After a failed write, committing gives the cause. */
+/* After a failed write, fnl_output_commit() reports the cause. */
 static gboolean
 write_bytes (gpointer output, const guint8 *data, gsize size, GError **error)
 {
@@ -443,9 +466,17 @@ write_bytes (gpointer output, const guint8 *data, gsize size, GError **error)
 }
 
 gboolean
-fnl_spool_copy (FnlSpool *self, FnlOutput *output, GCancellable *cancellable, GError **error)
+fnl_spool_copy (FnlSpool *self,
+                const char *path,
+                const GByteArray *trailer,
+                GCancellable *cancellable,
+                GError **error)
 {
-  return read_stream (self, write_bytes, output, cancellable, error);
+  g_autoptr (FnlOutput) output = fnl_output_new (path, error);
+
+  return output != NULL && read_stream (self, write_bytes, output, cancellable, error)
+         && (trailer == NULL || write_bytes (output, trailer->data, trailer->len, error))
+         && fnl_output_commit (output, error);
 }
 
 static gboolean
@@ -454,21 +485,56 @@ decode_bytes (gpointer decoder, const guint8 *data, gsize size, GError **error)
   return fnl_decoder_feed (decoder, data, size, error);
 }
 
+/* Returns the path of the side file, or NULL if there is none. */
+static char *
+dup_side_path (FnlSpool *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  return self->has_side ? g_build_filename (self->folder, SIDE_FILE, NULL) : NULL;
+}
+
+static gboolean
+read_side (const char *path, FnlBuilder *builder, GError **error)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
+  gpointer reader;
+  gboolean succeeded;
+
+  /* A crash may have come before the first write. */
+  if (file == NULL || g_mapped_file_get_length (file) < FNL_WIRE_HEADER_SIZE)
+    return file != NULL;
+
+  reader = fnl_native_format.create (builder, &(FnlReadOptions){ 0 });
+  succeeded = fnl_native_format.feed (reader, (const guint8 *) g_mapped_file_get_contents (file),
+                                      g_mapped_file_get_length (file), error)
+              && fnl_native_format.finish (reader, error);
+  fnl_native_format.destroy (reader);
+  return succeeded;
+}
+
 FnlSession *
 fnl_spool_load (FnlSpool *self, GError **error)
 {
   g_autoptr (FnlDecoder) decoder = fnl_decoder_new (NULL);
+  g_autofree char *side = dup_side_path (self);
 
-  return read_stream (self, decode_bytes, decoder, NULL, error)
-             ? fnl_decoder_finish (decoder, error)
-             : NULL;
+  if (!read_stream (self, decode_bytes, decoder, NULL, error)
+      || (side != NULL && !read_side (side, fnl_decoder_get_builder (decoder), error)))
+    return NULL;
+
+  return fnl_decoder_finish (decoder, error);
 }
 
 gboolean
 fnl_spool_save (FnlSpool *self, const char *path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (FnlOutput) output = fnl_output_new (path, error);
+  g_autofree char *side = dup_side_path (self);
+  g_autoptr (FnlSession) session = NULL;
 
-  return output != NULL && fnl_spool_copy (self, output, cancellable, error)
-         && fnl_output_commit (output, error);
+  if (side == NULL)
+    return fnl_spool_copy (self, path, NULL, cancellable, error);
+
+  return (session = fnl_spool_load (self, error)) != NULL
+         && fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, cancellable, error);
 }

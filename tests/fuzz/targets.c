@@ -138,7 +138,7 @@ feed_intake (gpointer intake, const guint8 *data, gsize size, guint32 choice, GE
 
   if (!fnl_intake_feed (intake, data, size, error))
     return FALSE;
-  if (!fnl_intake_has_started (intake) || choice % 2 == 0)
+  if (!fnl_intake_get_connection (intake)->has_started || choice % 2 == 0)
     return TRUE;
 
   session = fnl_intake_snapshot (intake);
@@ -151,15 +151,15 @@ feed_intake (gpointer intake, const guint8 *data, gsize size, guint32 choice, GE
 }
 
 static gboolean
-take_in (const FnlFuzzInput *input, FnlStreamKind kind)
+take_in (const FnlFuzzInput *input, const FnlProtocol *protocol)
 {
-  g_autoptr (FnlIntake) intake = fnl_intake_new (kind, "Game");
+  g_autoptr (FnlIntake) intake = fnl_intake_new (protocol, "Game", NULL);
   g_autoptr (FnlSession) session = NULL;
   g_autoptr (GError) error = NULL;
 
   if (feed_chunks (input, feed_intake, intake, &error))
     {
-      if (!fnl_intake_has_started (intake))
+      if (!fnl_intake_get_connection (intake)->has_started)
         return FALSE;
       session = fnl_intake_finish (intake, choose (input, 2) % 2 == 0, &error);
     }
@@ -170,13 +170,13 @@ take_in (const FnlFuzzInput *input, FnlStreamKind kind)
 static gboolean
 run_viewer_socket (const FnlFuzzInput *input)
 {
-  return take_in (input, FNL_STREAM_FENCELINE);
+  return take_in (input, &fnl_fenceline_protocol);
 }
 
 static gboolean
 run_unreal_socket (const FnlFuzzInput *input)
 {
-  return take_in (input, FNL_STREAM_UNREAL);
+  return take_in (input, &fnl_unreal_protocol);
 }
 
 static const struct

@@ -14,7 +14,7 @@ struct _FnlTestFlight
   guint n_frames;
 
   FnlIntake *intake;
-  FnlFlight *flight;
+  FnlFlightRecorder *flight;
   FnlSession *session;
   gsize memory_size;
 };
@@ -31,9 +31,9 @@ fnl_fresh_kind_get_name (FnlFreshKind kind)
 }
 
 gboolean
-fnl_fresh_kind_occurs (FnlFreshKind kind, FnlStreamKind stream)
+fnl_fresh_kind_occurs (FnlFreshKind kind, const FnlProtocol *protocol)
 {
-  return stream == FNL_STREAM_FENCELINE
+  return protocol == &fnl_fenceline_protocol
          || (kind != FNL_FRESH_FENCES && kind != FNL_FRESH_QUEUES && kind != FNL_FRESH_FLOWS
              && kind != FNL_FRESH_MESSAGES);
 }
@@ -45,11 +45,11 @@ fnl_test_flight_new (const FnlTestFlightPlan *plan)
 
   self->plan = *plan;
   self->class =
-      plan->stream == FNL_STREAM_UNREAL ? &fnl_test_unreal_game : &fnl_test_fenceline_game;
+      plan->protocol == &fnl_unreal_protocol ? &fnl_test_unreal_game : &fnl_test_fenceline_game;
   self->game = self->class->create (&self->plan);
-  self->intake = fnl_intake_new (plan->stream, "Game");
-  self->flight = fnl_flight_new (NULL, NULL);
-  fnl_flight_configure (self->flight, &plan->settings);
+  self->intake = fnl_intake_new (plan->protocol, "Game", NULL);
+  self->flight = fnl_flight_recorder_new (NULL, NULL);
+  fnl_flight_recorder_configure (self->flight, &plan->settings);
 
   return self;
 }
@@ -58,7 +58,7 @@ void
 fnl_test_flight_free (FnlTestFlight *self)
 {
   self->class->destroy (self->game);
-  fnl_flight_free (self->flight);
+  fnl_flight_recorder_free (self->flight);
   g_clear_pointer (&self->intake, fnl_intake_unref);
   g_clear_pointer (&self->session, fnl_session_unref);
   g_free (self);
@@ -67,11 +67,17 @@ fnl_test_flight_free (FnlTestFlight *self)
 static void
 take_snapshot (FnlTestFlight *self)
 {
+  g_autoptr (GPtrArray) instruments = g_ptr_array_new ();
+
+  if (self->plan.instrument != NULL)
+    g_ptr_array_add (instruments, self->plan.instrument);
+  g_assert_true (fnl_intake_run_instruments (self->intake, instruments, NULL));
+
   g_clear_pointer (&self->session, fnl_session_unref);
   self->session = fnl_intake_snapshot (self->intake);
   self->memory_size = fnl_intake_get_memory_size (self->intake, self->session);
   fnl_intake_trim (self->intake, &self->plan.settings, self->session,
-                   fnl_flight_update (self->flight, self->session, self->memory_size));
+                   fnl_flight_recorder_update (self->flight, self->session, self->memory_size));
   g_assert_null (fnl_intake_steal_spool_error (self->intake));
 }
 

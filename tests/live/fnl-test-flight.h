@@ -30,11 +30,12 @@ typedef enum
 
 typedef struct
 {
-  FnlStreamKind stream;
+  const FnlProtocol *protocol;
   FnlFlightSettings settings;
   guint fresh_kinds; /* a bit for each FnlFreshKind */
   guint n_fresh;     /* of each, in a frame */
   guint32 seed;
+  FnlInstrument *instrument; /* runs before each snapshot; or NULL */
 } FnlTestFlightPlan;
 
 typedef struct _FnlTestFlight FnlTestFlight;
@@ -42,7 +43,7 @@ typedef struct _FnlTestFlight FnlTestFlight;
 const char *fnl_fresh_kind_get_name (FnlFreshKind kind);
 
 /* Unreal has a fence for each of its few queues, no flows, and log categories only in its code. */
-gboolean fnl_fresh_kind_occurs (FnlFreshKind kind, FnlStreamKind stream);
+gboolean fnl_fresh_kind_occurs (FnlFreshKind kind, const FnlProtocol *protocol);
 
 FnlTestFlight *fnl_test_flight_new (const FnlTestFlightPlan *plan);
 void fnl_test_flight_free (FnlTestFlight *self);

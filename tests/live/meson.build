@@ -1,12 +1,22 @@
+test_flight_deps = [live_dep, test_session_dep]
+test_flight_dep = declare_dependency(
+  link_with: static_library('fnl-test-flight', 'fnl-test-flight.c', 'fnl-test-flight-fnl.c',
+                            'fnl-test-flight-unreal.c', dependencies: test_flight_deps),
+  include_directories: include_directories('.'),
+  dependencies: test_flight_deps,
+)
+
 test('live',
   executable('test-live',
     'live-support.c',
     'test-live-commands.c',
     'test-live-flight.c',
+    'test-live-instruments.c',
+    'test-live-protocols.c',
     'test-live-unreal.c',
     'test-live.c',
     c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
-    dependencies: [live_dep, test_game_dep, test_vulkan_dep],
+    dependencies: [test_flight_dep, test_game_dep, test_vulkan_dep],
   ),
   depends: [fenceline_cli, fenceline_demo, fenceline_layer, game_plugin, test_game],
   kwargs: test_defaults,
@@ -17,14 +27,6 @@ churning_game_args = [
   '-DCHURNING_GAME_PATH="@0@"'.format(churning_game.full_path()),
   '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
 ]
-
-test_flight_deps = [live_dep, test_session_dep]
-test_flight_dep = declare_dependency(
-  link_with: static_library('fnl-test-flight', 'fnl-test-flight.c', 'fnl-test-flight-fnl.c',
-                            'fnl-test-flight-unreal.c', dependencies: test_flight_deps),
-  include_directories: include_directories('.'),
-  dependencies: test_flight_deps,
-)
 
 test('flight',
   executable('test-flight', 'test-flight-exact.c', 'test-flight-flat.c', 'test-flight.c',

@@ -195,7 +195,7 @@ test_panels (gconstpointer data)
   for (guint32 seed = 1; seed <= (g_test_thorough () ? 40 : 4); seed++)
     {
       g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-      FnlTestFlightPlan plan = { GPOINTER_TO_UINT (data), .fresh_kinds = FNL_FRESH_ALL,
+      FnlTestFlightPlan plan = { data, .fresh_kinds = FNL_FRESH_ALL,
                                  .n_fresh = seed % 2 != 0 ? 8 : 0, .seed = seed };
       g_autoptr (FnlTestFlight) whole = fnl_test_flight_new (&plan);
       g_autoptr (FnlTestFlight) flight = NULL;
@@ -253,7 +253,7 @@ static void
 test_timeline (void)
 {
   g_autoptr (FnlTestFlight) flight =
-      fnl_test_flight_new (&(FnlTestFlightPlan){ FNL_STREAM_FENCELINE,
+      fnl_test_flight_new (&(FnlTestFlightPlan){ &fnl_fenceline_protocol,
                                                  { .keep_time = 100 * FNL_MILLISECOND },
                                                  1 << FNL_FRESH_THREADS | 1 << FNL_FRESH_NAMES,
                                                  20 });
@@ -297,7 +297,7 @@ test_timeline (void)
 void
 test_flight_add_exactness_tests (void)
 {
-  g_test_add_data_func ("/flight/exact/fnl", GUINT_TO_POINTER (FNL_STREAM_FENCELINE), test_panels);
-  g_test_add_data_func ("/flight/exact/unreal", GUINT_TO_POINTER (FNL_STREAM_UNREAL), test_panels);
+  g_test_add_data_func ("/flight/exact/fnl", &fnl_fenceline_protocol, test_panels);
+  g_test_add_data_func ("/flight/exact/unreal", &fnl_unreal_protocol, test_panels);
   g_test_add_func ("/flight/exact/timeline", test_timeline);
 }

@@ -67,6 +67,8 @@ measure_two_stretches (const FnlTestFlightPlan *plan, Sizes *early, Sizes *late)
   *late = play_and_measure (flight, N_FRAMES);
 }
 
+static const FnlProtocol *const protocols[] = { &fnl_fenceline_protocol, &fnl_unreal_protocol };
+
 /* The first stretch fills the spare names. Those of sites are too many for a quick test.
  *
  * Memory goes in whole chunks, and an array with one element a frame takes thousands of frames to
@@ -74,9 +76,9 @@ measure_two_stretches (const FnlTestFlightPlan *plan, Sizes *early, Sizes *late)
 static void
 test_kind (gconstpointer data)
 {
-  FnlStreamKind stream = GPOINTER_TO_UINT (data) / FNL_N_FRESH_KINDS;
+  const FnlProtocol *protocol = protocols[GPOINTER_TO_UINT (data) / FNL_N_FRESH_KINDS];
   FnlFreshKind kind = GPOINTER_TO_UINT (data) % FNL_N_FRESH_KINDS;
-  FnlTestFlightPlan plan = { stream, { .keep_time = KEEP } };
+  FnlTestFlightPlan plan = { protocol, { .keep_time = KEEP } };
   Sizes early, late, plain_early, plain_late;
 
   measure_two_stretches (&plan, &plain_early, &plain_late);
@@ -97,11 +99,8 @@ static void
 test_size_limit (gconstpointer data)
 {
   const gsize limit = 2 << 20;
-  g_autoptr (FnlTestFlight) flight =
-      fnl_test_flight_new (&(FnlTestFlightPlan){ GPOINTER_TO_UINT (data),
-                                                 { .keep_size = limit },
-                                                 1 << FNL_FRESH_NAMES | 1 << FNL_FRESH_FENCES,
-                                                 40 });
+  g_autoptr (FnlTestFlight) flight = fnl_test_flight_new (&(FnlTestFlightPlan){
+      data, { .keep_size = limit }, 1 << FNL_FRESH_NAMES | 1 << FNL_FRESH_FENCES, 40 });
 
   fnl_test_flight_play (flight, 3 * N_FRAMES);
   for (guint i = 0; i < N_FRAMES; i += 3)
@@ -134,7 +133,7 @@ static void
 test_names (void)
 {
   g_autoptr (FnlTestFlight) flight = fnl_test_flight_new (
-      &(FnlTestFlightPlan){ FNL_STREAM_FENCELINE, { .keep_time = KEEP }, FNL_FRESH_ALL, 20 });
+      &(FnlTestFlightPlan){ &fnl_fenceline_protocol, { .keep_time = KEEP }, FNL_FRESH_ALL, 20 });
   g_autofree char *path = fnl_test_dup_scratch_path ("recovered.fnl");
   g_autoptr (FnlSession) saved = NULL;
   g_autoptr (FnlSession) recovered = NULL;
@@ -166,21 +165,19 @@ test_names (void)
 void
 test_flight_add_flatness_tests (void)
 {
-  static const char *const streams[] = {
-    [FNL_STREAM_FENCELINE] = "fnl", [FNL_STREAM_UNREAL] = "unreal"
-  };
+  static const char *const streams[] = { "fnl", "unreal" };
 
-  for (FnlStreamKind stream = 0; stream < G_N_ELEMENTS (streams); stream++)
+  for (guint stream = 0; stream < G_N_ELEMENTS (streams); stream++)
     {
       g_autofree char *limit_path = g_strdup_printf ("/flight/flat/%s/size-limit", streams[stream]);
 
-      g_test_add_data_func (limit_path, GUINT_TO_POINTER (stream), test_size_limit);
+      g_test_add_data_func (limit_path, protocols[stream], test_size_limit);
       for (FnlFreshKind kind = 0; kind < FNL_N_FRESH_KINDS; kind++)
         {
           g_autofree char *path = g_strdup_printf ("/flight/flat/%s/%s", streams[stream],
                                                    fnl_fresh_kind_get_name (kind));
 
-          if (fnl_fresh_kind_occurs (kind, stream))
+          if (fnl_fresh_kind_occurs (kind, protocols[stream]))
             g_test_add_data_func (path, GUINT_TO_POINTER (stream * FNL_N_FRESH_KINDS + kind),
                                   test_kind);
         }

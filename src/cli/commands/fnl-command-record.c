@@ -1,3 +1,5 @@
+/* `fenceline-cli record`: records a game into a file. */
+
 #include "config.h"
 
 #include <glib-unix.h>
@@ -74,10 +76,10 @@ static gboolean
 parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
 {
   FnlFlightSettings *flight = &parsed->flight;
-  gboolean is_unreal = given.listen_unreal != NULL || given.ask_unreal != NULL;
-  g_autofree char *name = g_ascii_strdown (cli->output, -1);
-  gboolean is_as_it_came =
-      g_str_equal (name, "-") || g_str_has_suffix (name, is_unreal ? ".utrace" : ".fnl");
+  gboolean listens = given.listen_unreal != NULL || given.ask_unreal != NULL;
+  gboolean is_as_it_came = fnl_protocol_matches_path (
+      listens ? &fnl_unreal_protocol : &fnl_fenceline_protocol, cli->output);
+  const char *not_whole_error = fnl_protocols_get_not_whole_error (cli->output);
   gboolean has_limit = given.keep != NULL || given.keep_megabytes != 0;
   FnlExportFormat format;
 
@@ -87,13 +89,12 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
     .disk_only = is_as_it_came && !has_limit && given.spike == NULL,
   };
 
-  if ((given.attach != NULL) + is_unreal + (cli->operands[0] != NULL) != 1)
+  if ((given.attach != NULL) + listens + (cli->operands[0] != NULL) != 1)
     return fnl_cli_fail_usage (error, _ ("Give one of --attach, --listen-unreal and -- PROGRAM"));
   if (given.keep_megabytes < 0)
     return fnl_cli_fail_usage (error, _ ("%s must be more than zero"), "--keep-mb");
-  if (has_limit && g_str_has_suffix (name, ".utrace"))
-    return fnl_cli_fail_usage (
-        error, _ ("Only a whole recording of an Unreal game can be saved as .utrace"));
+  if (has_limit && not_whole_error != NULL)
+    return fnl_cli_fail_usage (error, "%s", not_whole_error);
 
   return (is_as_it_came || fnl_export_guess_format (cli->output, &format, error))
          && parse_length ("--duration", given.duration, &parsed->duration, error)
@@ -244,8 +245,8 @@ save (Run *self, const FnlCli *cli, GError **error)
   return FALSE;
 }
 
-/* The operands are inputs already, but the program may be found through PATH. It also inherits
- * standard input. */
+/* Registers the program's file and standard input, which it inherits, as inputs that the output
+ * must not overwrite. The operands are registered already, but the program may be found in PATH. */
 static void
 add_inputs_of_launch (const char *program)
 {
@@ -256,7 +257,7 @@ add_inputs_of_launch (const char *program)
   fnl_input_new ("-");
 }
 
-/* Before a game is started, and not after an hour of playing it. */
+/* Finds an output that cannot be written before the game starts, not after an hour of play. */
 static gboolean
 check_output (const char *path, GError **error)
 {

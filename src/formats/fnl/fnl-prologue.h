@@ -15,7 +15,8 @@ void fnl_prologue_free (FnlPrologue *self);
 /* @block is one of definitions. Each replaces an earlier one of the same thing. */
 void fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block);
 
-/* Removes those that @reader, which has read the same stream, no longer needs. */
+/* Removes the definitions that @reader, which has read the same stream, no longer needs. If no
+ * block was ever added, @reader is not used. */
 void fnl_prologue_prune (FnlPrologue *self, gconstpointer reader);
 
 gsize fnl_prologue_get_memory_size (const FnlPrologue *self);

@@ -1,5 +1,5 @@
-/* A program that Fenceline starts. The trace library in it, the layer's or its own, connects back
- * to the socket in FENCELINE_CONNECT as it starts, so that nothing is missed. */
+/* The source that launches a program. The trace library in the program, its own or the Vulkan
+ * layer's, connects to the socket in FENCELINE_CONNECT as it starts, so that nothing is missed. */
 
 #include "config.h"
 
@@ -65,7 +65,7 @@ set_silence_error (const LaunchSource *self, GError **error)
         exit);
 }
 
-/* A launcher or a probe may use Vulkan before the game does, and the game then takes its place. */
+/* A launcher or a GPU probe may use Vulkan before the game does, so this can be called again. */
 static GSocket *
 wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
 {
@@ -76,7 +76,7 @@ wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancella
       gboolean is_over = has_exited (self);
       g_autoptr (GSocket) socket = g_socket_accept (self->listener, NULL, NULL);
 
-      if (socket != NULL && fnl_socket_check_same_user (socket, NULL))
+      if (socket != NULL && fnl_socket_check_same_user (socket, NULL, NULL))
         return g_steal_pointer (&socket);
 
       if (socket == NULL && is_over)
@@ -166,7 +166,8 @@ add_environment (GSubprocessLauncher *launcher, const char *const *environment, 
   return TRUE;
 }
 
-/* The loader looks for implicit layers under the XDG data folders, which may not include ours. */
+/* Switches the Vulkan layer on, and returns whether it is installed. The Vulkan loader finds
+ * implicit layers through XDG_DATA_DIRS, which may lack our prefix. */
 static gboolean
 add_layer (GSubprocessLauncher *launcher)
 {
@@ -193,6 +194,7 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
 {
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDIN_INHERIT);
+  const char *pid;
 
   if (!add_environment (launcher, launch->environment, error))
     return FALSE;
@@ -204,15 +206,28 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
   if (launch->keeps_off_stdout)
     g_subprocess_launcher_take_stdout_fd (launcher, dup (STDERR_FILENO));
 
-  self->process = g_subprocess_launcher_spawnv (launcher, launch->argv, error);
-  return self->process != NULL;
+  for (guint i = 0; i < self->source.instruments->len; i++)
+    {
+      FnlInstrument *instrument = self->source.instruments->pdata[i];
+
+      if (instrument->prepare != NULL && !instrument->prepare (instrument, launcher, error))
+        return FALSE;
+    }
+
+  if ((self->process = g_subprocess_launcher_spawnv (launcher, launch->argv, error)) == NULL)
+    return FALSE;
+
+  /* A program that has exited already has no id. */
+  if ((pid = g_subprocess_get_identifier (self->process)) != NULL)
+    fnl_source_announce_process (&self->source, atoi (pid));
+  return TRUE;
 }
 
 FnlSource *
 fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
 {
-  static const FnlSourceClass class = { FNL_STREAM_FENCELINE, wait_for_program, stop_listening,
-                                        finish, clear };
+  static const FnlSourceClass class = { wait_for_program, stop_listening, finish, clear,
+                                        .awaits_frames = TRUE };
   g_autofree char *title = g_path_get_basename (launch->argv[0]);
   g_autofree char *unique = g_uuid_string_random ();
   g_autofree char *socket_name = g_strconcat ("fenceline-launch-", unique, NULL);
@@ -222,6 +237,9 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   source->activity =
       g_strdup_printf (_ ("Waiting for %s to use Vulkan or the trace library…"), source->title);
   self->ends_with_recording = launch->ends_with_recording;
+  for (guint i = 0; launch->instruments != NULL && launch->instruments[i] != NULL; i++)
+    fnl_source_add_instrument (source, launch->instruments[i]);
+
   if ((self->listener = listen_privately (socket_name, error)) != NULL
       && spawn (self, launch, socket_name, error))
     return g_steal_pointer (&source);

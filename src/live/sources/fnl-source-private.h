@@ -6,55 +6,56 @@
 
 G_BEGIN_DECLS
 
+/* How the previous connection of a recording went. */
 typedef enum
 {
-  FNL_STREAM_FENCELINE,
-  FNL_STREAM_UNREAL,
-} FnlStreamKind;
-
-/* How the stream before went. */
-typedef enum
-{
-  FNL_ATTEMPT_NONE,
-  FNL_ATTEMPT_USELESS, /* it was not of the expected kind */
+  FNL_ATTEMPT_NONE,    /* there was none, or it was the game */
+  FNL_ATTEMPT_USELESS, /* the peer sent nothing that the protocol could use */
   FNL_ATTEMPT_NO_FRAMES,
 } FnlAttempt;
 
 typedef struct
 {
-  FnlStreamKind kind;
-
-  /* Waits for a connection. After an attempt, NULL without an error means that none will follow. */
+  /* Waits for a connection. Returns NULL without an error if none will follow @previous. */
   GSocket *(*connect) (FnlSource *self,
                        FnlAttempt previous,
                        GCancellable *cancellable,
                        GError **error);
 
-  /* No further connection is wanted. May be NULL. */
+  /* Called once no further connection is wanted. May be NULL. */
   void (*stop_listening) (FnlSource *self);
 
-  /* At the very end: a sentence on what became of the game, or NULL. May be NULL. */
+  /* Called last. Returns a sentence on what became of the game, or NULL. May be NULL. */
   char *(*finish) (FnlSource *self, GCancellable *cancellable);
 
   void (*clear) (FnlSource *self);
+
+  gboolean awaits_frames; /* a later connection replaces one that ended without a frame */
+  gboolean is_public;     /* anyone may connect, so a useless peer gets a warning */
 } FnlSourceClass;
 
 struct _FnlSource
 {
   const FnlSourceClass *class;
+  const FnlProtocol *protocol;
+  GPtrArray *instruments; /* FnlInstrument */
   char *title;
   char *activity;
   char *token;
-  gboolean is_remote; /* a silent peer is then given up on */
+  gboolean is_remote; /* a peer that stays silent is given up on */
 };
 
-/* Allocates @size bytes, which start with the source, and takes @activity. */
+/* Allocates @size bytes that start with a source of Fenceline's protocol. Takes @activity. */
 gpointer fnl_source_alloc (const FnlSourceClass *class,
                            gsize size,
                            const char *title,
                            char *activity);
 
-gboolean fnl_socket_check_same_user (GSocket *socket, GError **error);
+/* Tells the instruments which process the game is. */
+void fnl_source_announce_process (FnlSource *self, GPid pid);
+
+/* Fails unless the peer of the Unix @socket belongs to our user. @pid may be NULL. */
+gboolean fnl_socket_check_same_user (GSocket *socket, GPid *pid, GError **error);
 
 /* @address is "HOST" or "HOST:PORT". */
 GSocketConnection *fnl_socket_connect_tcp (const char *address,

@@ -1,4 +1,5 @@
-/* An Unreal game is the one that connects, by itself (-tracehost) or when asked to. */
+/* The source that listens for an Unreal game. Such a game makes the connection: by itself with
+ * -tracehost, or when it is asked to through its control port. */
 
 #include "config.h"
 
@@ -15,7 +16,8 @@ typedef struct
   char *control;
 } UnrealSource;
 
-/* The game reaches us at the address that we reached it from. */
+/* Returns the control command that makes the game connect. If we listen on all addresses, it names
+ * the one that @connection to the game uses. */
 static char *
 dup_request (const UnrealSource *self, GSocketConnection *connection, GError **error)
 {
@@ -36,7 +38,7 @@ dup_request (const UnrealSource *self, GSocketConnection *connection, GError **e
       return NULL;
     }
 
-  /* Older versions take no port. */
+  /* Older versions of Unreal accept no port in the command. */
   host = g_inet_address_to_string (g_inet_address_get_is_any (listening) ? ours : listening);
   return port == FNL_UNREAL_TRACE_PORT ? g_strdup_printf ("SendTo %s\n", host)
                                        : g_strdup_printf ("SendTo %s:%u\n", host, port);
@@ -58,14 +60,12 @@ ask_to_connect (const UnrealSource *self, GCancellable *cancellable, GError **er
   return FALSE;
 }
 
-/* Something else that finds the port does not end the wait for a game. */
+/* Called again after a peer that was no game, such as a port scanner. */
 static GSocket *
 wait_for_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
 {
   UnrealSource *self = (UnrealSource *) source;
 
-  if (previous == FNL_ATTEMPT_NO_FRAMES)
-    return NULL;
   if (previous == FNL_ATTEMPT_NONE && self->control != NULL
       && !ask_to_connect (self, cancellable, error))
     return NULL;
@@ -139,8 +139,8 @@ listen_on (GSocketAddress *address, GError **error)
 FnlSource *
 fnl_source_new_for_unreal (const char *address, const char *control, GError **error)
 {
-  static const FnlSourceClass class = { FNL_STREAM_UNREAL, wait_for_game, stop_listening,
-                                        .clear = clear };
+  static const FnlSourceClass class = { wait_for_game, stop_listening, .clear = clear,
+                                        .is_public = TRUE };
   g_autoptr (GSocketAddress) wanted = parse_address (address, error);
   g_autoptr (GSocket) listener = wanted != NULL ? listen_on (wanted, error) : NULL;
   GSocketAddress *bound = listener != NULL ? g_socket_get_local_address (listener, error) : NULL;
@@ -153,6 +153,7 @@ fnl_source_new_for_unreal (const char *address, const char *control, GError **er
   text = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
   self = fnl_source_alloc (&class, sizeof *self, _ ("Unreal game"),
                            g_strdup_printf (_ ("Waiting for an Unreal game on %s…"), text));
+  self->source.protocol = &fnl_unreal_protocol;
   self->source.is_remote = TRUE;
   self->listener = g_steal_pointer (&listener);
   self->address = G_INET_SOCKET_ADDRESS (bound);

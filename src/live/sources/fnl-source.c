@@ -1,4 +1,4 @@
-/* What all sources share, and the two that connect to a game. */
+/* What all sources share, and the source that connects to a running game, locally or by TCP. */
 
 #include "config.h"
 
@@ -17,27 +17,60 @@ typedef struct
 {
   FnlSource source;
   char *address;
-  GSocketConnection *connection; /* closes its socket when it goes */
+  GSocketConnection *connection; /* kept because finalizing it closes its socket */
 } GameSource;
 
 gpointer
 fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title, char *activity)
 {
-  g_autofree char *valid = g_utf8_make_valid (title, -1);
   FnlSource *self = g_malloc0 (size);
 
-  *self = (FnlSource){ class, fnl_text_dup_printable (valid), activity };
+  *self = (FnlSource){ class, &fnl_fenceline_protocol, g_ptr_array_new (),
+                       fnl_text_dup_printable (title), activity };
   return self;
 }
 
 void
 fnl_source_free (FnlSource *self)
 {
+  for (guint i = 0; i < self->instruments->len; i++)
+    ((FnlInstrument *) self->instruments->pdata[i])->free (self->instruments->pdata[i]);
+
   self->class->clear (self);
+  g_ptr_array_unref (self->instruments);
   g_free (self->title);
   g_free (self->activity);
   g_free (self->token);
   g_free (self);
+}
+
+void
+fnl_source_set_protocol (FnlSource *self, const FnlProtocol *protocol)
+{
+  g_return_if_fail (protocol != NULL);
+
+  self->protocol = protocol;
+}
+
+void
+fnl_source_add_instrument (FnlSource *self, FnlInstrument *instrument)
+{
+  g_return_if_fail (instrument != NULL);
+  g_return_if_fail (self->instruments->len < FNL_WIRE_FIRST_VIEWER_ID / FNL_N_INSTRUMENT_IDS);
+
+  g_ptr_array_add (self->instruments, instrument);
+}
+
+void
+fnl_source_announce_process (FnlSource *self, GPid pid)
+{
+  for (guint i = 0; i < self->instruments->len; i++)
+    {
+      FnlInstrument *instrument = self->instruments->pdata[i];
+
+      if (instrument->process_started != NULL)
+        instrument->process_started (instrument, pid);
+    }
 }
 
 const char *
@@ -60,14 +93,16 @@ fnl_source_find_demo (void)
   return path != NULL ? path : g_strdup ("fenceline-demo");
 }
 
-/* Anyone can make an abstract socket of any name. */
+/* Any user can make an abstract socket of any name, so the name proves nothing. */
 gboolean
-fnl_socket_check_same_user (GSocket *socket, GError **error)
+fnl_socket_check_same_user (GSocket *socket, GPid *pid, GError **error)
 {
   g_autoptr (GCredentials) credentials = g_socket_get_credentials (socket, error);
 
   if (credentials == NULL)
     return FALSE;
+  if (pid != NULL)
+    *pid = g_credentials_get_unix_pid (credentials, NULL);
   if (g_credentials_get_unix_user (credentials, NULL) == geteuid ())
     return TRUE;
 
@@ -107,6 +142,7 @@ connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellab
   GameSource *self = (GameSource *) source;
   g_autoptr (GSocketAddress) local = NULL;
   GSocket *socket;
+  GPid pid = 0;
 
   if (previous != FNL_ATTEMPT_NONE)
     return NULL;
@@ -127,8 +163,12 @@ connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellab
     }
 
   socket = g_socket_connection_get_socket (self->connection);
-  return source->is_remote || fnl_socket_check_same_user (socket, error) ? g_object_ref (socket)
-                                                                         : NULL;
+  if (!source->is_remote && !fnl_socket_check_same_user (socket, &pid, error))
+    return NULL;
+
+  if (pid > 0)
+    fnl_source_announce_process (source, pid);
+  return g_object_ref (socket);
 }
 
 static void
@@ -143,8 +183,7 @@ clear_game_source (FnlSource *source)
 static FnlSource *
 new_game_source (const char *title, const char *address)
 {
-  static const FnlSourceClass class = { FNL_STREAM_FENCELINE, connect_to_game,
-                                        .clear = clear_game_source };
+  static const FnlSourceClass class = { connect_to_game, .clear = clear_game_source };
   GameSource *self = fnl_source_alloc (&class, sizeof *self, title, NULL);
 
   self->source.activity = g_strdup_printf (_ ("Connecting to %s…"), self->source.title);
@@ -155,6 +194,8 @@ new_game_source (const char *title, const char *address)
 FnlSource *
 fnl_source_new_for_game (const FnlGame *game)
 {
+  g_return_val_if_fail (game != NULL, NULL);
+
   return new_game_source (game->name, game->address);
 }
 

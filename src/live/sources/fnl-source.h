@@ -1,10 +1,13 @@
-/* Where a live stream comes from. Making a source is quick; a recording then does the waiting. */
+/* A source says how a recording gets its connection: by attaching to a game, launching one or
+ * listening for one. Making a source is quick; the recording's thread does the waiting. */
 
 #pragma once
 
 #include <gio/gio.h>
 
 #include "fnl-discovery.h"
+#include "fnl-instrument.h"
+#include "protocols/fnl-protocol.h"
 
 G_BEGIN_DECLS
 
@@ -26,21 +29,28 @@ FnlSource *fnl_source_new_for_unreal (const char *address, const char *control, 
 typedef struct
 {
   const char *const *argv;
-  const char *folder;             /* or NULL */
-  const char *const *environment; /* "NAME=VALUE", added to ours; or NULL */
-  gboolean ends_with_recording;   /* stopping the recording ends the program too */
-  gboolean keeps_off_stdout;      /* its standard output goes to standard error */
+  const char *folder;                /* or NULL */
+  const char *const *environment;    /* "NAME=VALUE", added to ours; or NULL */
+  gboolean ends_with_recording;      /* stopping the recording ends the program too */
+  gboolean keeps_off_stdout;         /* its standard output goes to standard error */
+  FnlInstrument *const *instruments; /* ends with NULL; taken even on failure; or NULL */
 } FnlLaunch;
 
-/* Starts a program with the Vulkan layer on. It sends from its first event on. */
+/* Starts a program with the Vulkan layer on. The recording gets all from its first event on. */
 FnlSource *fnl_source_new_for_launch (const FnlLaunch *launch, GError **error);
 
 void fnl_source_free (FnlSource *self);
 
-/* Printable: the game, the program or the address. */
+/* For a game that does not speak the source's usual protocol. Call it before recording. */
+void fnl_source_set_protocol (FnlSource *self, const FnlProtocol *protocol);
+
+/* Takes @instrument. Call it before recording; for a launch, use FnlLaunch instead. */
+void fnl_source_add_instrument (FnlSource *self, FnlInstrument *instrument);
+
+/* The printable name of the game, the program or the address. */
 const char *fnl_source_get_title (const FnlSource *self);
 
-/* What it does until a stream starts, as a sentence. */
+/* A sentence on what the recording is waiting for until a stream starts. */
 const char *fnl_source_get_activity (const FnlSource *self);
 
 /* The path of fenceline-demo, or its bare name if it is not beside this program. */

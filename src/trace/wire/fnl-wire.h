@@ -30,6 +30,9 @@ enum
   FNL_WIRE_MAX_VARINT = 9,
 };
 
+/* The ids of threads, sites and counters from here on are for what a viewer adds to a stream. */
+#define FNL_WIRE_FIRST_VIEWER_ID 0x80000000u
+
 typedef enum
 {
   FNL_WIRE_BLOCK_DEFINITIONS = 1,

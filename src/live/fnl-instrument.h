@@ -1,0 +1,49 @@
+/* An instrument measures a game from outside, and adds .fnl blocks to its recording. What it adds
+ * is shown, spooled, trimmed and saved with the game's own data, under any protocol. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-time.h"
+#include "fnl-wire-writer.h"
+
+G_BEGIN_DECLS
+
+#define FNL_N_INSTRUMENT_IDS (1U << 24)
+
+typedef struct
+{
+  /* Takes blocks of definitions, scopes and events until produce() returns. Beside a stream that is
+   * not .fnl there are no watermarks, so async spans and GPU passes appear only at the end. */
+  FnlWireOutput blocks;
+
+  /* The instrument's threads, sites and counters have FNL_N_INSTRUMENT_IDS ids from this one on. */
+  guint32 first_id;
+
+  FnlTime now;       /* the latest time in the session, on the game's clock */
+  gboolean is_first; /* the stream is new, and has none of the instrument's definitions */
+} FnlInstrumentOutput;
+
+typedef struct _FnlInstrument FnlInstrument;
+
+/* The first member of an instrument. The functions are in the order of their calls, which never
+ * overlap but may come from different threads. Only produce() and free() are required. */
+struct _FnlInstrument
+{
+  /* Before a program is launched, for instance to set its environment. Not called on attaching. */
+  gboolean (*prepare) (FnlInstrument *self, GSubprocessLauncher *launcher, GError **error);
+
+  /* Once the program is launched, or a local game is attached to. */
+  void (*process_started) (FnlInstrument *self, GPid pid);
+
+  /* Before each snapshot: writes what was measured since the last call. Must not block. */
+  void (*produce) (FnlInstrument *self, FnlInstrumentOutput *output);
+
+  /* When the recording ends, before a launched program is ended. */
+  void (*stop) (FnlInstrument *self);
+
+  void (*free) (FnlInstrument *self);
+};
+
+G_END_DECLS

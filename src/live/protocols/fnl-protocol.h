@@ -1,0 +1,77 @@
+/* A protocol is the language that a game speaks on a live connection. It turns what the game sends
+ * into input for a format's reader, and writes what Fenceline sends back. */
+
+#pragma once
+
+#include <fenceline/trace.h>
+
+#include "fnl-reader.h"
+#include "fnl/fnl-prologue.h"
+
+G_BEGIN_DECLS
+
+/* How a recording is kept on disk, which depends on what its accepted bytes are worth. */
+typedef enum
+{
+  /* They are .fnl blocks. A flight recorder keeps the latest segments of them. */
+  FNL_SPOOL_BLOCKS,
+  /* They are a file that cannot be read without its start. Once a flight recorder has dropped the
+   * start, the session is saved every few seconds instead. */
+  FNL_SPOOL_WHOLE_STREAM,
+  /* They are no file. The session is saved every few seconds. */
+  FNL_SPOOL_CHECKPOINTS,
+} FnlSpoolPolicy;
+
+/* One connection to a game, as its protocol sees it. Only the recording's thread uses it. */
+typedef struct
+{
+  GByteArray *accepted; /* goes to the reader and the spool after each accept() */
+  GByteArray *replies;  /* goes to the game; the protocol or its reader may append at any time */
+  gpointer reader;      /* of the protocol's format */
+  gpointer state;       /* the protocol's own */
+
+  gboolean has_started; /* set by the protocol once there is something to show */
+  gboolean has_ended;   /* set by the protocol if the game says that its stream is complete */
+
+  /* Kept by fnl_connection_accept_block(). */
+  FnlPrologue *prologue;
+  FnlTime watermark;
+} FnlConnection;
+
+/* All functions but accept() may be NULL. */
+typedef struct
+{
+  const FnlFormat *format; /* reads the accepted bytes */
+  FnlSpoolPolicy spool_policy;
+  const char *extension;       /* of a file of the accepted bytes; NULL for FNL_SPOOL_CHECKPOINTS */
+  const char *not_whole_error; /* for FNL_SPOOL_WHOLE_STREAM: why there is no such file; N_() */
+
+  /* Sets the connection up, and writes the first replies. @token may be NULL. */
+  void (*hello) (FnlConnection *connection, const char *token);
+
+  /* Takes received bytes, cut anywhere, and appends what is for the reader to `accepted`. Returns
+   * whether the peer speaks this protocol, and sets @error if it does not. */
+  FnlSniffResult (*accept) (FnlConnection *connection,
+                            const guint8 *data,
+                            gsize size,
+                            GError **error);
+
+  void (*send_command) (FnlConnection *connection, const FnlTraceCommand *command);
+  GDestroyNotify free_state;
+} FnlProtocol;
+
+extern const FnlProtocol fnl_fenceline_protocol;
+extern const FnlProtocol fnl_unreal_protocol;
+
+/* Whether saving to @path asks for the accepted bytes of @self: it has their extension, or is "-".
+ */
+gboolean fnl_protocol_matches_path (const FnlProtocol *self, const char *path);
+
+/* If @path has the extension of a protocol whose stream can be saved only whole, returns the
+ * translated message that says so. Returns NULL otherwise. */
+const char *fnl_protocols_get_not_whole_error (const char *path);
+
+/* For FNL_SPOOL_BLOCKS: appends @block to `accepted`, and notes its definitions or watermark. */
+void fnl_connection_accept_block (FnlConnection *self, const FnlFramedBlock *block);
+
+G_END_DECLS
