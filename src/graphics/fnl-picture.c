@@ -32,6 +32,8 @@ fnl_picture_write (const char *path,
   cairo_status_t status;
   cairo_t *cr;
 
+  g_return_val_if_fail (width > 0 && height > 0 && paint != NULL, FALSE);
+
   if (output == NULL)
     return FALSE;
 

@@ -111,8 +111,11 @@ lay_out_children (const Layout *layout, guint parent, FnlTreemapRect rect)
 GArray *
 fnl_treemap_lay_out (const FnlTreemap *self, guint root, FnlTreemapRect rect, double title_height)
 {
-  Layout layout = { self, title_height, g_array_new (FALSE, FALSE, sizeof (FnlTreemapCell)) };
+  Layout layout = { self, title_height };
 
+  g_return_val_if_fail (self != NULL && root < self->nodes->len, NULL);
+
+  layout.cells = g_array_new (FALSE, FALSE, sizeof (FnlTreemapCell));
   lay_out_children (&layout, root, rect);
 
   return layout.cells;

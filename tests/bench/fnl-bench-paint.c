@@ -45,9 +45,10 @@ paint (const Screen *screen, FnlRange view)
   double start = fnl_bench_now ();
 
   fnl_timeline_set_view (screen->timeline, view);
-  fnl_timeline_paint_frame_bars (screen->timeline, screen->cr);
-  fnl_timeline_paint (screen->timeline, screen->cr, FNL_FRAME_BARS_HEIGHT);
-  fnl_timeline_paint_overlay (screen->timeline, screen->cr, FNL_FRAME_BARS_HEIGHT);
+  fnl_scene_paint_frame_bars (fnl_timeline_get_scene (screen->timeline), screen->cr, 0);
+  fnl_scene_paint (fnl_timeline_lay_out (screen->timeline), screen->cr, FNL_FRAME_BARS_HEIGHT);
+  fnl_scene_paint_overlay (fnl_timeline_lay_out (screen->timeline), screen->cr,
+                           FNL_FRAME_BARS_HEIGHT);
 
   return (FnlTime) ((fnl_bench_now () - start) * FNL_SECOND);
 }

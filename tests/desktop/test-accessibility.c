@@ -23,7 +23,7 @@ test_timeline_tells_its_selection (FnlWindow *window)
   gtk_widget_grab_focus (tracks);
   assert_label (tracks, "Timeline");
 
-  fnl_timeline_select (fnl_ui_get_timeline (window), &physics);
+  fnl_selection_set_item (fnl_timeline_get_selection (fnl_ui_get_timeline (window)), &physics);
   assert_label (tracks, "Timeline, Game, selected: Physics, 4.00 ms, at 0.002 000 s");
 
   fnl_ui_press ("Down");

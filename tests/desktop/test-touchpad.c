@@ -46,14 +46,15 @@ static void
 assert_zoomed (FnlTimeline *timeline, double length, double factor, FnlTime time)
 {
   g_assert_cmpfloat_with_epsilon (length / get_view_length (timeline), factor, 0.01);
-  g_assert_cmpfloat_with_epsilon (fnl_timeline_get_x (timeline, time), POINTER_X, 1);
+  g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), time),
+                                  POINTER_X, 1);
 }
 
 static void
 test_pinch (FnlWindow *window)
 {
   FnlTimeline *timeline = show_game (window, "timeline_slot/tracks");
-  FnlTime time = fnl_timeline_get_time_at (timeline, POINTER_X);
+  FnlTime time = fnl_scene_get_time_at (fnl_timeline_get_scene (timeline), POINTER_X);
   double length = get_view_length (timeline);
 
   touchpad_pinch (4, 20);
@@ -71,15 +72,17 @@ static void
 test_scroll (FnlWindow *window)
 {
   FnlTimeline *timeline = show_game (window, "timeline_slot/tracks");
-  FnlTime time = fnl_timeline_get_time_at (timeline, POINTER_X);
+  FnlTime time = fnl_scene_get_time_at (fnl_timeline_get_scene (timeline), POINTER_X);
   double length = get_view_length (timeline);
 
   /* No finger goes straight. */
   touchpad_scroll (20, 1, 2);
-  g_assert_cmpfloat_with_epsilon (fnl_timeline_get_x (timeline, time), POINTER_X - 40 * SPEED, 1);
+  g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), time),
+                                  POINTER_X - 40 * SPEED, 1);
   g_assert_cmpint (fnl_timeline_get_scroll (timeline).position, ==, 0);
   touchpad_scroll (-1, 20, 2);
-  g_assert_cmpfloat_with_epsilon (fnl_timeline_get_x (timeline, time), POINTER_X - 40 * SPEED, 1);
+  g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), time),
+                                  POINTER_X - 40 * SPEED, 1);
   g_assert_cmpint (fnl_timeline_get_scroll (timeline).position, ==, 40 * SPEED);
 
   touchpad_scroll (-20, -16, 2);
@@ -100,7 +103,7 @@ static void
 test_control_and_wheel_zoom (FnlWindow *window)
 {
   FnlTimeline *timeline = show_game (window, "timeline_slot/tracks");
-  FnlTime time = fnl_timeline_get_time_at (timeline, POINTER_X);
+  FnlTime time = fnl_scene_get_time_at (fnl_timeline_get_scene (timeline), POINTER_X);
   double length = get_view_length (timeline);
 
   touchpad_turn_wheel (-1);
@@ -116,7 +119,7 @@ get_frame_at (FnlTimeline *timeline, double x)
 {
   guint64 index;
 
-  g_assert_true (fnl_timeline_find_frame_bar (timeline, x, &index));
+  g_assert_true (fnl_scene_find_frame_bar (fnl_timeline_get_scene (timeline), x, &index));
 
   return index;
 }

@@ -182,17 +182,17 @@ point_at_things (FnlTimeline *timeline, cairo_t *cr)
 {
   for (int y = 5; y < HEIGHT; y += FNL_ROW_HEIGHT)
     {
-      FnlHit hit = fnl_timeline_hit_test (timeline,
-                                          FNL_HEADER_WIDTH + y * 7 % (WIDTH - FNL_HEADER_WIDTH), y);
-      g_autofree char *tooltip = fnl_timeline_dup_tooltip (timeline, &hit);
+      FnlHit hit = fnl_scene_hit_test (fnl_timeline_lay_out (timeline),
+                                       FNL_HEADER_WIDTH + y * 7 % (WIDTH - FNL_HEADER_WIDTH), y);
+      g_autofree char *tooltip = fnl_scene_dup_tooltip (fnl_timeline_get_scene (timeline), &hit);
 
       g_assert_true (tooltip == NULL
                      || pango_parse_markup (tooltip, -1, 0, NULL, NULL, NULL, NULL));
 
       if (hit.area == FNL_AREA_STRIP)
-        fnl_timeline_select (timeline, &hit.item);
+        fnl_selection_set_item (fnl_timeline_get_selection (timeline), &hit.item);
       fnl_timeline_walk (timeline, y % (FNL_MOVE_TRACK_BELOW + 2) % (FNL_MOVE_TRACK_BELOW + 1));
-      fnl_timeline_paint_overlay (timeline, cr, 0);
+      fnl_scene_paint_overlay (fnl_timeline_lay_out (timeline), cr, 0);
       g_free (fnl_timeline_dup_description (timeline));
     }
 }
@@ -209,17 +209,17 @@ use_timeline (FnlSession *session)
   if (session->n_counters > 0)
     fnl_timeline_set_counter_visible (timeline, 0, TRUE);
 
-  if (fnl_timeline_get_bars_height (timeline) > 0)
-    fnl_timeline_paint_frame_bars (timeline, cr);
-  fnl_timeline_paint (timeline, cr, 0);
+  if (fnl_scene_get_bars_height (fnl_timeline_get_scene (timeline)) > 0)
+    fnl_scene_paint_frame_bars (fnl_timeline_get_scene (timeline), cr, 0);
+  fnl_scene_paint (fnl_timeline_lay_out (timeline), cr, 0);
   point_at_things (timeline, cr);
 
   fnl_timeline_fit_selection (timeline);
   fnl_timeline_step_frame (timeline, 1);
   fnl_timeline_zoom (timeline, 1000, WIDTH - 1);
   fnl_timeline_pan (timeline, WIDTH);
-  fnl_timeline_paint (timeline, cr, 0);
-  fnl_timeline_paint_overlay (timeline, cr, 0);
+  fnl_scene_paint (fnl_timeline_lay_out (timeline), cr, 0);
+  fnl_scene_paint_overlay (fnl_timeline_lay_out (timeline), cr, 0);
   g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
 
   cairo_destroy (cr);

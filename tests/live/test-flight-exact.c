@@ -227,11 +227,10 @@ test_panels (gconstpointer data)
 static FnlStrip *
 find_strip (FnlTimeline *timeline, const char *name)
 {
-  const GPtrArray *strips = fnl_timeline_get_strips (timeline);
+  const GPtrArray *strips = fnl_timeline_get_scene (timeline)->strips;
 
   for (guint i = 0; i < strips->len; i++)
-    if (g_str_equal (fnl_strip_get_name (strips->pdata[i], fnl_timeline_get_session (timeline)),
-                     name)
+    if (g_str_equal (((FnlStrip *) strips->pdata[i])->name, name)
         && ((FnlStrip *) strips->pdata[i])->kind == FNL_STRIP_TRACK)
       return strips->pdata[i];
 
@@ -268,23 +267,25 @@ test_timeline (void)
   session = fnl_timeline_get_session (timeline);
   for (FnlTrackId id = 0; id < session->n_tracks; id++)
     if (!fnl_track_is_empty (session->tracks[id]))
-      strip = fnl_timeline_get_track_strip (timeline, id);
+      strip = fnl_scene_get_track_strip (fnl_timeline_get_scene (timeline), id);
   g_assert_nonnull (strip);
-  short_lived = g_strdup (fnl_strip_get_name (strip, session));
+  short_lived = g_strdup (strip->name);
   g_assert_true (g_str_has_prefix (short_lived, "Fresh threads"));
 
   fnl_timeline_set_strip_hidden (timeline, strip, TRUE);
   fnl_timeline_set_strip_hidden (timeline, find_strip (timeline, "Worker"), TRUE);
-  fnl_timeline_select (timeline,
-                       &(FnlItem){ FNL_ITEM_SPAN, .span = { find_strip (timeline, "Main")->id } });
+  fnl_selection_set_item (
+      fnl_timeline_get_selection (timeline),
+      &(FnlItem){ FNL_ITEM_SPAN, .span = { find_strip (timeline, "Main")->id } });
   fnl_timeline_set_view (timeline, session->extent);
-  g_assert_false (fnl_timeline_is_dropped (timeline, fnl_timeline_get_view (timeline)));
+  g_assert_false (fnl_selection_is_dropped (fnl_timeline_get_selection (timeline),
+                                            fnl_timeline_get_view (timeline)));
 
   play_into (timeline, flight, 8);
   g_assert_null (find_strip (timeline, short_lived));
   g_assert_false (strip->is_hidden);
   g_assert_true (find_strip (timeline, "Worker")->is_hidden);
-  title = fnl_item_dup_title (fnl_timeline_get_selection (timeline),
+  title = fnl_item_dup_title (fnl_selection_get_item (fnl_timeline_get_selection (timeline)),
                               fnl_timeline_get_session (timeline));
   g_assert_cmpstr (title, ==, "Level");
 

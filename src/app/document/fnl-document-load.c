@@ -40,7 +40,7 @@ restore_previous_session (FnlDocument *self)
   if (self->previous_session != NULL)
     {
       fnl_timeline_set_view (self->timeline, self->previous_view);
-      fnl_timeline_set_range (self->timeline, self->previous_range);
+      fnl_selection_set_range (fnl_timeline_get_selection (self->timeline), self->previous_range);
     }
 }
 
@@ -101,7 +101,7 @@ on_progress (gpointer owner, double fraction, FnlSession *partial)
   if (fnl_document_get_session (self) == self->previous_session)
     {
       self->previous_view = fnl_timeline_get_view (self->timeline);
-      self->previous_range = fnl_timeline_get_range (self->timeline);
+      self->previous_range = fnl_selection_get_range (fnl_timeline_get_selection (self->timeline));
     }
 
   fnl_timeline_set_session (self->timeline, partial);

@@ -35,7 +35,8 @@ get_state_text (FnlDocument *document, FnlRecordingState state)
   if (fnl_timeline_get_following (timeline))
     return _ ("Live");
 
-  return fnl_timeline_is_dropped (timeline, fnl_timeline_get_view (timeline))
+  return fnl_selection_is_dropped (fnl_timeline_get_selection (timeline),
+                                   fnl_timeline_get_view (timeline))
              ? _ ("Recording, view paused on dropped time")
              : _ ("Recording, view paused");
 }

@@ -15,6 +15,7 @@ typedef struct
 {
   FnlDocument *document;
   FnlTimeline *timeline;
+  FnlSelection *selection;
   FnlWorker *worker;
   GSList *table_views;       /* all in the template */
   FnlTableView *result_view; /* the one that shows the result, if that is a table */
@@ -53,7 +54,7 @@ static gpointer
 prepare_job (gpointer owner)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (owner);
-  FnlSession *session = fnl_timeline_get_session (priv->timeline);
+  FnlSession *session = fnl_selection_get_session (priv->selection);
   Job *job;
 
   if (session == NULL || !fnl_panel_is_present (owner, session))
@@ -69,17 +70,17 @@ prepare_job (gpointer owner)
   job->klass = FNL_PANEL_GET_CLASS (owner);
   job->query = (FnlPanelQuery){
     .session = fnl_session_ref (priv->asked_session),
-    .range = fnl_timeline_get_range (priv->timeline),
-    .tracks = fnl_timeline_list_visible_tracks (priv->timeline),
-    .selection = *fnl_timeline_get_selection (priv->timeline),
-    .task = fnl_timeline_get_selected_task (priv->timeline),
-    .budget = fnl_timeline_get_budget (priv->timeline),
+    .range = fnl_selection_get_range (priv->selection),
+    .tracks = fnl_selection_list_tracks (priv->selection),
+    .selection = *fnl_selection_get_item (priv->selection),
+    .task = fnl_selection_get_task (priv->selection),
+    .budget = fnl_selection_get_budget (priv->selection),
     .wait_pattern = fnl_settings_dup_wait_pattern (),
     .options = job->klass->dup_options != NULL ? job->klass->dup_options (owner) : NULL,
   };
 
   if ((job->klass->interests & FNL_CHANGE_RANGE) && !priv->is_paused
-      && fnl_timeline_is_dropped (priv->timeline, job->query.range))
+      && fnl_selection_is_dropped (priv->selection, job->query.range))
     g_set_error_literal (&job->error, FNL_ERROR, FNL_ERROR_NO_DATA,
                          _ ("The flight recorder has dropped the selected range"));
 
@@ -172,6 +173,14 @@ fnl_panel_get_document (gpointer self)
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
 
   return priv->document;
+}
+
+FnlSelection *
+fnl_panel_get_selection (gpointer self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  return priv->selection;
 }
 
 FnlTimeline *
@@ -273,7 +282,7 @@ on_timeline_changed (FnlPanel *self, FnlTimelineChange change)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
   const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (self);
-  const FnlSession *session = fnl_timeline_get_session (priv->timeline);
+  const FnlSession *session = fnl_selection_get_session (priv->selection);
   gint64 lineage = session != NULL ? (gint64) session->lineage : -1;
 
   if (lineage != priv->lineage)
@@ -362,6 +371,7 @@ fnl_panel_set_property (GObject *object, guint id, const GValue *value, GParamSp
 
   priv->document = g_value_dup_object (value);
   priv->timeline = fnl_document_get_timeline (priv->document);
+  priv->selection = fnl_timeline_get_selection (priv->timeline);
   adopt_table_views (priv, GTK_WIDGET (priv->content));
   g_signal_connect_object (priv->timeline, "changed", G_CALLBACK (on_timeline_changed), object,
                            G_CONNECT_SWAPPED);

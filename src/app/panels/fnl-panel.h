@@ -14,7 +14,7 @@
 
 G_BEGIN_DECLS
 
-/* The state of the timeline when the question was asked. */
+/* The state of the FnlSelection when the question was asked. */
 typedef struct
 {
   FnlSession *session;
@@ -66,6 +66,9 @@ struct _FnlPanelClass
 gpointer fnl_panel_new (GType type, const char *name, FnlDocument *document);
 
 FnlDocument *fnl_panel_get_document (gpointer self);
+FnlSelection *fnl_panel_get_selection (gpointer self);
+
+/* For moving the view and adding plots. What a panel asks about is in the selection. */
 FnlTimeline *fnl_panel_get_timeline (gpointer self);
 
 /* For a panel whose result is a table: @view gets each one, and is emptied for another trace. */

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "state/fnl-links.h"
+#include "scene/fnl-links.h"
 
 static const struct
 {

@@ -11,6 +11,8 @@ struct _FnlFrameBarsArea
   GtkWidget parent_instance;
 
   FnlTimeline *timeline;
+  FnlSelection *selection;
+  const FnlScene *scene;
   FnlPainting bars;
   double dragged; /* so far */
   gboolean is_dragging;
@@ -24,9 +26,8 @@ on_changed (FnlFrameBarsArea *self)
   FnlFrameKind kind;
 
   fnl_painting_clear (&self->bars);
-  gtk_widget_set_size_request (GTK_WIDGET (self), -1,
-                               fnl_timeline_grow (self->timeline, FNL_FRAME_BARS_HEIGHT));
-  gtk_widget_set_visible (GTK_WIDGET (self), fnl_timeline_get_frame_kind (self->timeline, &kind));
+  gtk_widget_set_size_request (GTK_WIDGET (self), -1, self->scene->bars_height);
+  gtk_widget_set_visible (GTK_WIDGET (self), fnl_scene_get_frame_kind (self->scene, &kind));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -34,6 +35,8 @@ void
 fnl_frame_bars_area_set_timeline (FnlFrameBarsArea *self, FnlTimeline *timeline)
 {
   self->timeline = g_object_ref (timeline);
+  self->selection = fnl_timeline_get_selection (timeline);
+  self->scene = fnl_timeline_get_scene (timeline);
   g_signal_connect_object (timeline, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
   on_changed (self);
 }
@@ -41,25 +44,25 @@ fnl_frame_bars_area_set_timeline (FnlFrameBarsArea *self, FnlTimeline *timeline)
 static void
 select_frame_at (FnlFrameBarsArea *self, double x, gboolean extends)
 {
-  FnlRange range = fnl_timeline_get_range (self->timeline);
+  FnlRange range = fnl_selection_get_range (self->selection);
   const FnlFrame *frame;
   FnlFrameKind kind;
   guint64 index;
 
-  if (!fnl_timeline_get_frame_kind (self->timeline, &kind)
-      || !fnl_timeline_find_frame_bar (self->timeline, x, &index))
+  if (!fnl_scene_get_frame_kind (self->scene, &kind)
+      || !fnl_scene_find_frame_bar (self->scene, x, &index))
     return;
 
-  if (!extends || !fnl_timeline_has_range (self->timeline))
+  if (!extends || !fnl_selection_has_range (self->selection))
     {
       fnl_timeline_select_frame (self->timeline, kind, index);
       return;
     }
 
-  frame = fnl_paged_array_get (&fnl_timeline_get_session (self->timeline)->frames[kind], index);
+  frame = fnl_paged_array_get (&self->scene->session->frames[kind], index);
   range = (FnlRange){ MIN (range.start, frame->start), MAX (range.end, frame->end) };
   fnl_timeline_fit (self->timeline, range);
-  fnl_timeline_set_range (self->timeline, range);
+  fnl_selection_set_range (self->selection, range);
 }
 
 static void
@@ -119,10 +122,10 @@ fnl_frame_bars_area_query_tooltip (GtkWidget *widget,
   g_autofree char *markup = NULL;
   guint64 index;
 
-  if (self->is_dragging || !fnl_timeline_find_frame_bar (self->timeline, x, &index))
+  if (self->is_dragging || !fnl_scene_find_frame_bar (self->scene, x, &index))
     return FALSE;
 
-  markup = fnl_timeline_dup_frame_tooltip (self->timeline, index);
+  markup = fnl_scene_dup_frame_tooltip (self->scene, index);
   gtk_tooltip_set_markup (tooltip, markup);
   gtk_tooltip_set_tip_area (tooltip,
                             &(GdkRectangle){ x - 8, 0, 16, gtk_widget_get_height (widget) });
@@ -135,8 +138,8 @@ fnl_frame_bars_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   FnlFrameBarsArea *self = FNL_FRAME_BARS_AREA (widget);
 
-  fnl_snapshot_append_painting (snapshot, widget, &self->bars, fnl_timeline_paint_frame_bars,
-                                self->timeline);
+  fnl_snapshot_append_painting (snapshot, widget, &self->bars, fnl_scene_paint_frame_bars,
+                                self->scene);
 }
 
 static void

@@ -4,11 +4,11 @@
 
 #include <gtk/gtk.h>
 
-#include "state/fnl-timeline.h"
+#include "scene/fnl-scene.h"
 
 G_BEGIN_DECLS
 
-typedef void (*FnlTimelinePaintFunc) (FnlTimeline *timeline, cairo_t *cr);
+typedef void (*FnlScenePaintFunc) (const FnlScene *scene, cairo_t *cr, int top);
 
 /* A picture that is kept from frame to frame. All zeros is none. */
 typedef struct
@@ -26,8 +26,8 @@ void fnl_painting_clear (FnlPainting *self);
 void fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                                    GtkWidget *widget,
                                    FnlPainting *painting,
-                                   FnlTimelinePaintFunc paint,
-                                   FnlTimeline *timeline);
+                                   FnlScenePaintFunc paint,
+                                   const FnlScene *scene);
 
 /* For a GPU. @surface is an image, which fills @bounds and must not change any more. */
 GskRenderNode *fnl_texture_node_new_for_surface (cairo_surface_t *surface,

@@ -10,6 +10,12 @@ get_timeline (gpointer view)
   return FNL_TIMELINE_VIEW (view)->timeline;
 }
 
+static FnlSelection *
+get_selection (gpointer view)
+{
+  return FNL_TIMELINE_VIEW (view)->selection;
+}
+
 /* Moving */
 
 static void
@@ -71,24 +77,6 @@ on_forward (GSimpleAction *action, GVariant *parameter, gpointer view)
   fnl_timeline_travel (get_timeline (view), TRUE);
 }
 
-static void
-on_fit_selection (GSimpleAction *action, GVariant *parameter, gpointer view)
-{
-  fnl_timeline_fit_selection (get_timeline (view));
-}
-
-static void
-on_fit_all (GSimpleAction *action, GVariant *parameter, gpointer view)
-{
-  fnl_timeline_fit_all (get_timeline (view));
-}
-
-static void
-on_go_to_end (GSimpleAction *action, GVariant *parameter, gpointer view)
-{
-  fnl_timeline_go_to_end (get_timeline (view));
-}
-
 /* The selection */
 
 static void
@@ -97,15 +85,15 @@ on_select_range (GSimpleAction *action, GVariant *parameter, gpointer view)
   FnlTimeline *timeline = get_timeline (view);
   FnlRange range;
 
-  if (fnl_item_get_range (fnl_timeline_get_selection (timeline),
+  if (fnl_item_get_range (fnl_selection_get_item (get_selection (view)),
                           fnl_timeline_get_session (timeline), &range))
-    fnl_timeline_set_range (timeline, range);
+    fnl_selection_set_range (get_selection (view), range);
 }
 
 static void
 on_select_view (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
-  fnl_timeline_set_range (get_timeline (view), fnl_timeline_get_view (get_timeline (view)));
+  fnl_selection_set_range (get_selection (view), fnl_timeline_get_view (get_timeline (view)));
 }
 
 static void
@@ -113,15 +101,15 @@ on_clear (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   gtk_search_bar_set_search_mode (FNL_TIMELINE_VIEW (view)->search_bar, FALSE);
   fnl_timeline_highlight_timer (get_timeline (view), FNL_ID_NONE);
-  fnl_timeline_select (get_timeline (view), NULL);
-  fnl_timeline_set_range (get_timeline (view), FNL_RANGE_ALL);
+  fnl_selection_set_item (get_selection (view), NULL);
+  fnl_selection_set_range (get_selection (view), FNL_RANGE_ALL);
 }
 
 static void
 on_highlight (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   FnlTimeline *timeline = get_timeline (view);
-  FnlTimerId timer = fnl_timeline_get_selected_timer (timeline);
+  FnlTimerId timer = fnl_selection_get_timer (get_selection (view));
 
   fnl_timeline_highlight_timer (
       timeline, timer != fnl_timeline_get_highlighted_timer (timeline) ? timer : FNL_ID_NONE);
@@ -131,14 +119,14 @@ static void
 on_plot (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   gtk_widget_activate_action (view, "timers.toggle-plot", "u",
-                              fnl_timeline_get_selected_timer (get_timeline (view)));
+                              fnl_selection_get_timer (get_selection (view)));
 }
 
 static void
 on_copy (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   const FnlSession *session = fnl_timeline_get_session (get_timeline (view));
-  const FnlItem *item = fnl_timeline_get_selection (get_timeline (view));
+  const FnlItem *item = fnl_selection_get_item (get_selection (view));
   g_autofree char *title = fnl_item_dup_title (item, session);
   g_autoptr (GArray) facts = fnl_item_list_facts (item, session);
   g_autoptr (GString) text = g_string_new (title);
@@ -154,7 +142,7 @@ on_use_as_frames (GSimpleAction *action, GVariant *parameter, gpointer view)
 {
   const FnlSession *session = fnl_timeline_get_session (get_timeline (view));
   g_autofree char *name =
-      fnl_item_dup_title (fnl_timeline_get_selection (get_timeline (view)), session);
+      fnl_item_dup_title (fnl_selection_get_item (get_selection (view)), session);
 
   gtk_widget_activate_action (view, "win.use-as-frames", "s", name);
 }
@@ -164,7 +152,7 @@ on_use_as_frames (GSimpleAction *action, GVariant *parameter, gpointer view)
 static FnlStrip *
 get_strip (gpointer view)
 {
-  return fnl_timeline_get_current_strip (get_timeline (view));
+  return fnl_timeline_get_scene (get_timeline (view))->current_strip;
 }
 
 static void
@@ -263,9 +251,6 @@ static const GActionEntry entries[] = {
   { "scroll-page", on_scroll_page, "i" },
   { "back", on_back },
   { "forward", on_forward },
-  { "fit-selection", on_fit_selection },
-  { "fit-all", on_fit_all },
-  { "go-to-end", on_go_to_end },
   { "select-range", on_select_range },
   { "select-view", on_select_view },
   { "clear", on_clear },
@@ -285,6 +270,16 @@ static const GActionEntry entries[] = {
   { "show-options", on_show_options },
   { "focus", on_focus },
 };
+
+/* Adds an action that only calls a method of the timeline. */
+static void
+add_method_action (FnlTimelineView *self, const char *name, void (*method) (FnlTimeline *timeline))
+{
+  g_autoptr (GSimpleAction) action = g_simple_action_new (name, NULL);
+
+  g_signal_connect_swapped (action, "activate", G_CALLBACK (method), self->timeline);
+  g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (action));
+}
 
 static void
 add_property_action (FnlTimelineView *self, const char *name)
@@ -308,6 +303,9 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     if (G_IS_PARAM_SPEC_BOOLEAN (specs[i]))
       add_property_action (self, specs[i]->name);
   add_property_action (self, "max-depth");
+  add_method_action (self, "fit-selection", fnl_timeline_fit_selection);
+  add_method_action (self, "fit-all", fnl_timeline_fit_all);
+  add_method_action (self, "go-to-end", fnl_timeline_go_to_end);
 
   gtk_widget_insert_action_group (GTK_WIDGET (self), "timeline", G_ACTION_GROUP (self->actions));
 }
@@ -329,18 +327,20 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
   FnlTimeline *timeline = self->timeline;
   const FnlSession *session = fnl_timeline_get_session (timeline);
   const FnlStrip *strip = get_strip (self);
-  FnlItemKind kind = fnl_timeline_get_selection (timeline)->kind;
-  gboolean has_timer = fnl_timeline_get_selected_timer (timeline) != FNL_ID_NONE;
+  FnlItemKind kind = fnl_selection_get_item (self->selection)->kind;
+  gboolean has_timer = fnl_selection_get_timer (self->selection) != FNL_ID_NONE;
   FnlFrameKind frames;
 
   enable (self, "back", fnl_timeline_can_travel (timeline, FALSE));
   enable (self, "forward", fnl_timeline_can_travel (timeline, TRUE));
-  enable (self, "fit-selection", kind != FNL_ITEM_NONE || fnl_timeline_has_range (timeline));
+  enable (self, "fit-selection",
+          kind != FNL_ITEM_NONE || fnl_selection_has_range (self->selection));
   enable (self, "select-range",
           kind == FNL_ITEM_SPAN || kind == FNL_ITEM_TASK || kind == FNL_ITEM_GPU_WORK);
   enable (self, "highlight",
           has_timer || fnl_timeline_get_highlighted_timer (timeline) != FNL_ID_NONE);
-  enable (self, "plot", has_timer && fnl_timeline_get_frame_kind (timeline, &frames));
+  enable (self, "plot",
+          has_timer && fnl_scene_get_frame_kind (fnl_timeline_get_scene (timeline), &frames));
   enable (self, "copy", kind != FNL_ITEM_NONE);
   enable (self, "use-as-frames",
           session != NULL && session->is_complete
@@ -353,7 +353,6 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
   g_simple_action_set_state (
       enable (self, "dock", strip != NULL),
       g_variant_new_int32 (strip != NULL ? (int) strip->dock : FNL_DOCK_NONE));
-  g_simple_action_set_state (
-      enable (self, "track-depth", strip != NULL && strip->kind == FNL_STRIP_TRACK),
-      g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));
+  g_simple_action_set_state (enable (self, "track-depth", strip != NULL && strip->klass->has_depth),
+                             g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));
 }

@@ -13,6 +13,7 @@ struct _FnlTimelineView
   AdwBin parent_instance;
 
   FnlTimeline *timeline;
+  FnlSelection *selection;
   GSimpleActionGroup *actions;
   AdwAnimation *row_height_animation;
   gboolean is_compact;

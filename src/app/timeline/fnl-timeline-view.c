@@ -25,10 +25,10 @@ static GParamSpec *properties[N_PROPERTIES];
 /* The timeline's properties that are settings too. Those that hide whole kinds of track are not, or
  * a trace might open on nothing. */
 static const char *const remembered[] = {
-  "budget",           "color-by-length",  "hide-empty",       "max-depth",
-  "show-bookmarks",   "show-log",         "gpu-overlays",     "gpu-lines",
-  "fence-lines",      "task-transitions", "task-connections", "task-prerequisites",
-  "task-subsequents", "task-parents",     "task-nested",      "task-critical-path",
+  "color-by-length",  "hide-empty",       "max-depth",          "show-bookmarks",
+  "show-log",         "gpu-overlays",     "gpu-lines",          "fence-lines",
+  "task-transitions", "task-connections", "task-prerequisites", "task-subsequents",
+  "task-parents",     "task-nested",      "task-critical-path",
 };
 
 static void
@@ -50,7 +50,7 @@ sync_adjustments (FnlTimelineView *self)
                             scroll.page);
   gtk_adjustment_set_value (self->rate_adjustment,
                             (double) FNL_SECOND
-                                / (double) fnl_timeline_get_budget (self->timeline));
+                                / (double) fnl_selection_get_budget (self->selection));
   self->is_syncing = FALSE;
 
   /* It stays allocated, as this may run while sizes are being handed out. */
@@ -64,11 +64,11 @@ on_time_scrolled (FnlTimelineView *self)
   const FnlSession *session = fnl_timeline_get_session (self->timeline);
 
   if (!self->is_syncing && session != NULL)
-    fnl_timeline_pan (self->timeline,
-                      fnl_timeline_get_x (self->timeline, session->extent.start
-                                                              + (FnlTime) gtk_adjustment_get_value (
-                                                                  self->time_adjustment))
-                          - FNL_HEADER_WIDTH);
+    fnl_timeline_pan (self->timeline, fnl_scene_get_x (fnl_timeline_get_scene (self->timeline),
+                                                       session->extent.start
+                                                           + (FnlTime) gtk_adjustment_get_value (
+                                                               self->time_adjustment))
+                                          - FNL_HEADER_WIDTH);
 }
 
 static void
@@ -84,7 +84,7 @@ on_rate_changed (FnlTimelineView *self)
 {
   if (!self->is_syncing)
     g_object_set (
-        self->timeline, "budget",
+        self->selection, "budget",
         (gint64) llround ((double) FNL_SECOND / gtk_adjustment_get_value (self->rate_adjustment)),
         NULL);
 }
@@ -236,6 +236,8 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   GtkSettings *settings = gtk_widget_get_settings (GTK_WIDGET (self));
 
   self->timeline = g_object_ref (timeline);
+  self->selection = fnl_timeline_get_selection (timeline);
+  remember (self->selection, "budget");
   for (gsize i = 0; i < G_N_ELEMENTS (remembered); i++)
     remember (timeline, remembered[i]);
   remember (self, "compact");

@@ -30,15 +30,14 @@ is_on_ruler (const FnlHit *hit)
 static gboolean
 find_range_edge (FnlTrackArea *self, double x, FnlTime *other)
 {
-  FnlRange range = fnl_timeline_get_range (self->timeline);
-  gboolean is_at_start =
-      fabs (fnl_timeline_get_x (self->timeline, range.start) - x) <= RANGE_EDGE_REACH;
+  FnlRange range = fnl_selection_get_range (self->selection);
+  gboolean is_at_start = fabs (fnl_scene_get_x (self->scene, range.start) - x) <= RANGE_EDGE_REACH;
 
   *other = is_at_start ? range.end : range.start;
 
-  return fnl_timeline_has_range (self->timeline)
+  return fnl_selection_has_range (self->selection)
          && (is_at_start
-             || fabs (fnl_timeline_get_x (self->timeline, range.end) - x) <= RANGE_EDGE_REACH);
+             || fabs (fnl_scene_get_x (self->scene, range.end) - x) <= RANGE_EDGE_REACH);
 }
 
 static void
@@ -63,7 +62,7 @@ on_motion (FnlTrackArea *self, double x, double y)
   if (self->drag != FNL_DRAG_NONE)
     return;
 
-  hit = fnl_timeline_hit_test (self->timeline, x, y);
+  hit = fnl_scene_hit_test (fnl_timeline_lay_out (self->timeline), x, y);
   fnl_timeline_set_anchor (self->timeline, y);
   if (hit.area == FNL_AREA_ARROW)
     cursor = "pointer";
@@ -137,7 +136,7 @@ on_scroll (GtkWidget *widget, const FnlScrollStep *step)
 static FnlDrag
 begin_drag (FnlTrackArea *self, GtkGestureDrag *gesture, double x, double y)
 {
-  FnlHit hit = fnl_timeline_hit_test (self->timeline, x, y);
+  FnlHit hit = fnl_scene_hit_test (fnl_timeline_lay_out (self->timeline), x, y);
   gboolean is_primary =
       gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_PRIMARY;
 
@@ -167,8 +166,8 @@ begin_drag (FnlTrackArea *self, GtkGestureDrag *gesture, double x, double y)
 static void
 drag_strip (FnlTrackArea *self, double y, gboolean drops)
 {
-  FnlStrip *strip = fnl_timeline_get_current_strip (self->timeline);
-  FnlStrip *target = fnl_timeline_hit_test (self->timeline, 0, y).strip;
+  FnlStrip *strip = self->scene->current_strip;
+  FnlStrip *target = fnl_scene_hit_test (fnl_timeline_lay_out (self->timeline), 0, y).strip;
 
   self->drop_y = 0;
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -178,8 +177,8 @@ drag_strip (FnlTrackArea *self, double y, gboolean drops)
   if (drops)
     fnl_timeline_move_strip (self->timeline, strip, target);
   else
-    self->drop_y = fnl_timeline_get_strip_top (self->timeline, target)
-                   + (y > fnl_timeline_get_strip_top (self->timeline, strip) ? target->height : 0);
+    self->drop_y = fnl_scene_get_strip_top (self->scene, target)
+                   + (y > fnl_scene_get_strip_top (self->scene, strip) ? target->height : 0);
 }
 
 static void
@@ -207,9 +206,9 @@ on_drag_update (FnlTrackArea *self, double dx, double dy, GtkGestureDrag *gestur
       self->dragged_y = dy;
       break;
     case FNL_DRAG_RANGE:
-      time = fnl_timeline_get_time_at (self->timeline, MAX (x + dx, FNL_HEADER_WIDTH));
-      fnl_timeline_set_range (self->timeline, (FnlRange){ MIN (time, self->range_anchor),
-                                                          MAX (time, self->range_anchor) });
+      time = fnl_scene_get_time_at (self->scene, MAX (x + dx, FNL_HEADER_WIDTH));
+      fnl_selection_set_range (self->selection, (FnlRange){ MIN (time, self->range_anchor),
+                                                            MAX (time, self->range_anchor) });
       break;
     case FNL_DRAG_STRIP:
       drag_strip (self, y + dy, FALSE);
@@ -250,19 +249,18 @@ click (FnlTrackArea *self, const FnlHit *hit, double x)
       if (x < DISCLOSURE_WIDTH)
         fnl_timeline_set_strip_collapsed (self->timeline, hit->strip, !hit->strip->is_collapsed);
     }
-  else if (hit->area == FNL_AREA_FRAMES && fnl_timeline_get_frame_kind (self->timeline, &kind))
+  else if (hit->area == FNL_AREA_FRAMES && fnl_scene_get_frame_kind (self->scene, &kind))
     {
-      const FnlFrame *frame = fnl_paged_array_get (
-          &fnl_timeline_get_session (self->timeline)->frames[kind], hit->frame);
+      const FnlFrame *frame = fnl_paged_array_get (&self->scene->session->frames[kind], hit->frame);
 
-      fnl_timeline_set_range (self->timeline, (FnlRange){ frame->start, frame->end });
+      fnl_selection_set_range (self->selection, (FnlRange){ frame->start, frame->end });
     }
   else if (is_on_ruler (hit) && hit->item.kind == FNL_ITEM_NONE)
-    fnl_timeline_set_range (self->timeline, FNL_RANGE_ALL);
+    fnl_selection_set_range (self->selection, FNL_RANGE_ALL);
   else if (hit->label != NULL)
     fnl_timeline_go_to (self->timeline, &hit->item);
   else
-    fnl_timeline_select (self->timeline, &hit->item);
+    fnl_selection_set_item (self->selection, &hit->item);
 }
 
 /* The first click of the two has done its selecting. */
@@ -272,8 +270,8 @@ double_click (FnlTrackArea *self, const FnlHit *hit, GdkModifierType modifiers)
   if (hit->area == FNL_AREA_HEADER)
     fnl_timeline_set_strip_collapsed (self->timeline, hit->strip, !hit->strip->is_collapsed);
   else if (hit->area == FNL_AREA_FRAMES)
-    fnl_timeline_fit (self->timeline, fnl_timeline_get_range (self->timeline));
-  else if (fnl_timeline_get_selection (self->timeline)->kind == FNL_ITEM_NONE)
+    fnl_timeline_fit (self->timeline, fnl_selection_get_range (self->selection));
+  else if (fnl_selection_get_item (self->selection)->kind == FNL_ITEM_NONE)
     fnl_timeline_highlight_timer (self->timeline, FNL_ID_NONE);
   else
     gtk_widget_activate_action (
@@ -285,7 +283,7 @@ static void
 on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSingle *gesture)
 {
   guint button = gtk_gesture_single_get_current_button (gesture);
-  FnlHit hit = fnl_timeline_hit_test (self->timeline, x, y);
+  FnlHit hit = fnl_scene_hit_test (fnl_timeline_lay_out (self->timeline), x, y);
 
   if (self->was_dragged)
     return;
@@ -293,8 +291,8 @@ on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSi
   if (button == GDK_BUTTON_SECONDARY)
     {
       /* A lane of steps may go with the selection. */
-      if (hit.area != FNL_AREA_ARROW && (hit.strip == NULL || hit.strip->kind != FNL_STRIP_STEPS))
-        fnl_timeline_select (self->timeline, &hit.item);
+      if (hit.area != FNL_AREA_ARROW && (hit.strip == NULL || !hit.strip->klass->is_annotation))
+        fnl_selection_set_item (self->selection, &hit.item);
       fnl_timeline_set_current_strip (self->timeline, hit.strip);
       fnl_track_area_open_menu (self, &(GdkRectangle){ (int) x, (int) y, 1, 1 });
     }

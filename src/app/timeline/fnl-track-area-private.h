@@ -21,6 +21,8 @@ struct _FnlTrackArea
   GtkWidget parent_instance;
 
   FnlTimeline *timeline;
+  FnlSelection *selection;
+  const FnlScene *scene;
   GtkPopover *context_menu;
   FnlPainting tracks;
   GskRenderNode *overlay;

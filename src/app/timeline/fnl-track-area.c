@@ -25,7 +25,7 @@ on_changed (FnlTrackArea *self, FnlTimelineChange change)
 {
   /* A selection changes the tracks only by the strips that come with it. */
   if (change & ~(FNL_CHANGE_RANGE | FNL_CHANGE_OVERLAY | FNL_CHANGE_SELECTION)
-      || fnl_timeline_needs_layout (self->timeline))
+      || !self->scene->layout.is_valid)
     {
       fnl_painting_clear (&self->tracks);
       self->hovered = FNL_NO_ITEM;
@@ -41,6 +41,8 @@ void
 fnl_track_area_set_timeline (FnlTrackArea *self, FnlTimeline *timeline, GMenuModel *context_menu)
 {
   self->timeline = g_object_ref (timeline);
+  self->selection = fnl_timeline_get_selection (timeline);
+  self->scene = fnl_timeline_get_scene (timeline);
   self->context_menu = GTK_POPOVER (gtk_popover_menu_new_from_model (context_menu));
   gtk_popover_set_has_arrow (self->context_menu, FALSE);
   gtk_widget_set_halign (GTK_WIDGET (self->context_menu), GTK_ALIGN_START);
@@ -75,17 +77,11 @@ fnl_track_area_get_focus_x (FnlTrackArea *self)
 
   if (self->has_pointer && self->pointer_x >= FNL_HEADER_WIDTH)
     return self->pointer_x;
-  if (fnl_timeline_get_item_bounds (self->timeline, fnl_timeline_get_selection (self->timeline),
-                                    &bounds))
+  if (fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline),
+                                 fnl_selection_get_item (self->selection), &bounds))
     return bounds.x + bounds.width / 2.0;
 
   return (FNL_HEADER_WIDTH + gtk_widget_get_width (GTK_WIDGET (self))) / 2.0;
-}
-
-static void
-paint_tracks (FnlTimeline *timeline, cairo_t *cr)
-{
-  fnl_timeline_paint (timeline, cr, 0);
 }
 
 static void
@@ -106,7 +102,7 @@ create_overlay (FnlTrackArea *self)
   GskRenderNode *node;
   double x, y, width, height;
 
-  fnl_timeline_paint_overlay (self->timeline, cr, 0);
+  fnl_scene_paint_overlay (fnl_timeline_lay_out (self->timeline), cr, 0);
   cairo_destroy (cr);
   cairo_recording_surface_ink_extents (recording, &x, &y, &width, &height);
 
@@ -121,14 +117,15 @@ static void
 fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   FnlTrackArea *self = FNL_TRACK_AREA (widget);
-  const FnlTheme *theme = fnl_timeline_get_theme (self->timeline);
+  const FnlTheme *theme = self->scene->theme;
   int width = gtk_widget_get_width (widget);
   FnlRect bounds;
 
-  fnl_snapshot_append_painting (snapshot, widget, &self->tracks, paint_tracks, self->timeline);
+  fnl_snapshot_append_painting (snapshot, widget, &self->tracks, fnl_scene_paint,
+                                fnl_timeline_lay_out (self->timeline));
 
   /* Hovering redraws neither the tracks nor the overlay. */
-  if (fnl_timeline_get_item_bounds (self->timeline, &self->hovered, &bounds))
+  if (fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline), &self->hovered, &bounds))
     append_color (snapshot, fnl_color_with_alpha (theme->text, 0.16), bounds);
 
   if (self->overlay == NULL)
@@ -165,8 +162,8 @@ fnl_track_area_query_tooltip (GtkWidget *widget,
       || gtk_widget_get_visible (GTK_WIDGET (self->context_menu)))
     return FALSE;
 
-  hit = fnl_timeline_hit_test (self->timeline, x, y);
-  markup = fnl_timeline_dup_tooltip (self->timeline, &hit);
+  hit = fnl_scene_hit_test (fnl_timeline_lay_out (self->timeline), x, y);
+  markup = fnl_scene_dup_tooltip (self->scene, &hit);
   gtk_tooltip_set_markup (tooltip, markup);
   gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ x - 12, y - 9, 24, 22 });
 
@@ -179,7 +176,8 @@ on_open_menu (GtkWidget *widget, const char *name, GVariant *parameter)
   FnlTrackArea *self = FNL_TRACK_AREA (widget);
   FnlRect at = { FNL_HEADER_WIDTH, 60, 1, 1 };
 
-  fnl_timeline_get_item_bounds (self->timeline, fnl_timeline_get_selection (self->timeline), &at);
+  fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline),
+                             fnl_selection_get_item (self->selection), &at);
   fnl_track_area_open_menu (self,
                             &(GdkRectangle){ at.x, at.y, 1, MIN (at.height, FNL_ROW_HEIGHT) });
 }

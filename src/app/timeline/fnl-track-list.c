@@ -20,11 +20,10 @@ struct _FnlTrackList
 G_DEFINE_FINAL_TYPE (FnlTrackList, fnl_track_list, GTK_TYPE_POPOVER)
 
 static char *
-dup_row_text (const FnlStrip *strip, const FnlSession *session)
+dup_row_text (const FnlStrip *strip)
 {
-  const char *group = fnl_strip_get_group (strip, session);
-  g_autofree char *name_label = fnl_name_dup_label (fnl_strip_get_name (strip, session));
-  g_autofree char *group_label = group != NULL ? fnl_name_dup_label (group) : NULL;
+  g_autofree char *name_label = fnl_name_dup_label (strip->name);
+  g_autofree char *group_label = strip->group != NULL ? fnl_name_dup_label (strip->group) : NULL;
 
   return g_strjoin (" · ", name_label, group_label, NULL);
 }
@@ -34,7 +33,7 @@ static void
 refill (FnlTrackList *self, gboolean forces)
 {
   const FnlSession *session = fnl_timeline_get_session (self->timeline);
-  const GPtrArray *all = fnl_timeline_get_strips (self->timeline);
+  const GPtrArray *all = fnl_timeline_get_scene (self->timeline)->strips;
   g_autoptr (GPtrArray) old = g_steal_pointer (&self->strips);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) texts = NULL;
@@ -45,7 +44,7 @@ refill (FnlTrackList *self, gboolean forces)
     {
       FnlStrip *strip = g_ptr_array_index (all, i);
 
-      if (strip->title == NULL && strip->passes_filter && !fnl_strip_is_empty (strip, session))
+      if (fnl_strip_is_of_session (strip) && strip->passes_filter && !strip->is_empty)
         g_ptr_array_add (self->strips, strip);
     }
   if (!forces && lineage == self->lineage && old->len == self->strips->len
@@ -55,7 +54,7 @@ refill (FnlTrackList *self, gboolean forces)
 
   for (guint i = 0; i < self->strips->len; i++)
     {
-      g_autofree char *text = dup_row_text (g_ptr_array_index (self->strips, i), session);
+      g_autofree char *text = dup_row_text (g_ptr_array_index (self->strips, i));
 
       g_strv_builder_add (builder, text);
     }

@@ -29,7 +29,10 @@ on_file_for_range (GtkWidget *widget, GFile *file)
 {
   FnlWindow *self = FNL_WINDOW (widget);
 
-  save (self, file, fnl_timeline_get_range (fnl_document_get_timeline (self->document)), NULL);
+  save (self, file,
+        fnl_selection_get_range (
+            fnl_timeline_get_selection (fnl_document_get_timeline (self->document))),
+        NULL);
 }
 
 /* The window stays open unless the file holds the whole recording. */

@@ -83,8 +83,9 @@ on_timeline_changed (FnlWindow *self, FnlTimelineChange change, FnlTimeline *tim
   const FnlSession *session = fnl_document_get_session (self->document);
   gboolean has_session = session != NULL;
 
-  fnl_window_set_action_enabled (self, "save-range",
-                                 has_session && fnl_timeline_has_range (timeline));
+  fnl_window_set_action_enabled (
+      self, "save-range",
+      has_session && fnl_selection_has_range (fnl_timeline_get_selection (timeline)));
   if ((change & FNL_CHANGE_SESSION) == 0)
     return;
 

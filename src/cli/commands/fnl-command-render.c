@@ -128,7 +128,7 @@ show_frame (FnlTimeline *timeline, GError **error)
   FnlFrameKind kind;
   guint64 index;
 
-  if (!fnl_timeline_get_frame_kind (timeline, &kind))
+  if (!fnl_scene_get_frame_kind (fnl_timeline_get_scene (timeline), &kind))
     kind = FNL_FRAME_GAME;
 
   if (!fnl_cli_find_frame (fnl_timeline_get_session (timeline), kind, frame_number, &index, error))
@@ -150,7 +150,7 @@ wait_until_settled (FnlTimeline *timeline)
 static void
 fit_arrows (FnlTimeline *timeline, const FnlItem *item)
 {
-  const GArray *links = fnl_timeline_get_links (timeline)->links;
+  const GArray *links = fnl_timeline_get_scene (timeline)->links->links;
   FnlRange range;
   FnlTime margin;
 
@@ -224,17 +224,19 @@ run (FnlCli *cli, GError **error)
       || !check_tracks (cli, session, error))
     return FALSE;
 
-  g_object_set (timeline, "dark", is_dark, "budget", fnl_cli_get_budget (cli), "row-height",
+  g_object_set (timeline, "dark", is_dark, "row-height",
                 is_compact ? FNL_COMPACT_ROW_HEIGHT : FNL_ROW_HEIGHT, NULL);
+  g_object_set (fnl_timeline_get_selection (timeline), "budget", fnl_cli_get_budget (cli), NULL);
   fnl_timeline_set_session (timeline, session);
-  fnl_timeline_set_size (timeline, width, height - fnl_timeline_get_bars_height (timeline));
+  fnl_timeline_set_size (timeline, width,
+                         height - fnl_scene_get_bars_height (fnl_timeline_get_scene (timeline)));
   if (!arrange (cli, timeline, error))
     return FALSE;
 
   if ((notice = fnl_timeline_dup_link_notice (timeline, &has_hidden_tracks)) != NULL)
     fnl_cli_warn ("%s", notice);
 
-  return fnl_timeline_save_picture (timeline, cli->output, error);
+  return fnl_scene_save_picture (fnl_timeline_lay_out (timeline), cli->output, error);
 }
 
 const FnlCommand fnl_render_command = {

@@ -5,72 +5,13 @@
 
 #include <math.h>
 
-#include "state/fnl-timeline-private.h"
+#include "fnl-painter.h"
 
 #define MAX_ARROWS_DRAWN 1000
 #define MAX_KINDS 16
 #define MAX_BADGES 100
 #define BADGE_SIZE 14
 #define LEGEND_ROW_HEIGHT 16
-/* An end that is farther off than this is drawn here, which keeps the curve's slope in sight. */
-#define OFF_SCREEN 300
-
-static gboolean
-place_end (FnlTimeline *self, const FnlLinkEnd *end, double *x, double *y)
-{
-  const FnlStrip *strip = fnl_timeline_get_track_strip (self, end->track);
-  FnlRect bounds;
-  FnlRect row;
-
-  if (strip == NULL || strip->height == 0)
-    return FALSE;
-
-  bounds = fnl_timeline_get_dock_bounds (self, strip->dock);
-  row = fnl_timeline_get_place (self, strip, end->place, end->lane, end->depth);
-  *x = CLAMP (fnl_timeline_get_x (self, end->time), FNL_HEADER_WIDTH - OFF_SCREEN,
-              self->width + OFF_SCREEN);
-
-  /* An end that is scrolled away stays at the edge of its dock, and does not point into the next.
-   */
-  *y = CLAMP (row.y + row.height / 2.0, bounds.y, bounds.y + bounds.height);
-
-  return TRUE;
-}
-
-gboolean
-fnl_timeline_get_curve (FnlTimeline *self, const FnlLink *link, FnlCurve *curve)
-{
-  FnlRange view = fnl_timeline_get_view (self);
-  double *x = curve->x;
-  double *y = curve->y;
-  double dx;
-  double dy;
-
-  if (MAX (link->from.time, link->to.time) < view.start
-      || MIN (link->from.time, link->to.time) > view.end
-      || !place_end (self, &link->from, &x[0], &y[0]) || !place_end (self, &link->to, &x[3], &y[3]))
-    return FALSE;
-
-  /* It leaves its rows at once, so as not to strike out their labels: it arches over one row, and
-   * bows a little between two. */
-  dx = x[3] - x[0];
-  dy = y[3] - y[0];
-  if (fabs (dy) < 1)
-    {
-      x[1] = x[0] + dx / 8;
-      x[2] = x[3] - dx / 8;
-      y[1] = y[2] = y[0] - CLAMP (fabs (dx) / 4, 14, 26);
-    }
-  else
-    {
-      x[1] = x[0] + MAX (dx / 6, MIN (fabs (dy) / 5, 18));
-      x[2] = x[3] - dx / 6;
-      y[1] = y[0] + dy * 0.6;
-      y[2] = y[3] - dy * 0.6;
-    }
-
-  return TRUE;
-}
 
 static void
 draw_arrow (cairo_t *cr, const FnlCurve *curve, FnlColor color, double width, double spread)
@@ -111,9 +52,11 @@ typedef struct
 
 typedef struct
 {
-  FnlTimeline *timeline;
+  const FnlScene *scene;
   FnlCanvas *canvas;
   const FnlTheme *theme;
+  int badge_size;
+  int legend_row_height;
   Kind kinds[MAX_KINDS]; /* those out of view too, so that panning changes no number */
   guint n_kinds;
   Badge badges[MAX_BADGES];
@@ -139,25 +82,15 @@ find_kind (Picture *self, const FnlLink *link)
   return self->n_kinds++;
 }
 
-static double
-interpolate (const double points[4], double t)
-{
-  double u = 1 - t;
-
-  return u * u * u * points[0] + 3 * u * t * (u * points[1] + t * points[2])
-         + t * t * t * points[3];
-}
-
 static gboolean
 has_room (const Picture *self, FnlRect bounds)
 {
   for (guint i = 0; i < self->n_badges; i++)
-    if (ABS (bounds.x - self->badges[i].bounds.x) < fnl_timeline_grow (self->timeline, BADGE_SIZE)
-        && ABS (bounds.y - self->badges[i].bounds.y)
-               < fnl_timeline_grow (self->timeline, BADGE_SIZE))
+    if (ABS (bounds.x - self->badges[i].bounds.x) < self->badge_size
+        && ABS (bounds.y - self->badges[i].bounds.y) < self->badge_size)
       return FALSE;
 
-  return bounds.x >= FNL_HEADER_WIDTH && bounds.x + bounds.width <= self->timeline->width;
+  return bounds.x >= FNL_HEADER_WIDTH && bounds.x + bounds.width <= self->scene->width;
 }
 
 /* As near the middle of @curve as there is room; above a short one, which it would hide. */
@@ -165,18 +98,15 @@ static void
 place_badge (Picture *self, const FnlCurve *curve, guint kind)
 {
   static const double places[] = { 0.5, 0.35, 0.65, 0.22, 0.78 };
-  gboolean is_short = hypot (curve->x[3] - curve->x[0], curve->y[3] - curve->y[0])
-                      < 2 * fnl_timeline_grow (self->timeline, BADGE_SIZE);
+  gboolean is_short =
+      hypot (curve->x[3] - curve->x[0], curve->y[3] - curve->y[0]) < 2 * self->badge_size;
 
   for (gsize i = 0; i < G_N_ELEMENTS (places) && self->n_badges < MAX_BADGES; i++)
     {
-      FnlRect bounds = { (int) interpolate (curve->x, places[i])
-                             - fnl_timeline_grow (self->timeline, BADGE_SIZE) / 2,
-                         (int) interpolate (curve->y, places[i])
-                             - (is_short ? fnl_timeline_grow (self->timeline, BADGE_SIZE)
-                                         : fnl_timeline_grow (self->timeline, BADGE_SIZE) / 2),
-                         fnl_timeline_grow (self->timeline, BADGE_SIZE),
-                         fnl_timeline_grow (self->timeline, BADGE_SIZE) };
+      FnlRect bounds = { (int) fnl_curve_evaluate (curve->x, places[i]) - self->badge_size / 2,
+                         (int) fnl_curve_evaluate (curve->y, places[i])
+                             - (is_short ? self->badge_size : self->badge_size / 2),
+                         self->badge_size, self->badge_size };
 
       if (has_room (self, bounds))
         {
@@ -189,17 +119,17 @@ place_badge (Picture *self, const FnlCurve *curve, guint kind)
 static void
 paint_links (Picture *self, const FnlLinks *links)
 {
-  FnlTimeline *timeline = self->timeline;
+  const FnlScene *scene = self->scene;
 
   for (guint i = 0, n_drawn = 0;
        links != NULL && i < links->links->len && n_drawn < MAX_ARROWS_DRAWN; i++)
     {
       const FnlLink *link = &g_array_index (links->links, FnlLink, i);
-      double width = links == timeline->links && i == timeline->chosen_link ? 3.5 : 1.75;
+      double width = links == scene->links && i == scene->chosen_link ? 3.5 : 1.75;
       guint kind = find_kind (self, link);
       FnlCurve curve;
 
-      if (!fnl_timeline_get_curve (timeline, link, &curve))
+      if (!fnl_scene_get_curve (scene, link, &curve))
         continue;
 
       /* A rim keeps an arrow readable over spans of any colour. */
@@ -217,7 +147,7 @@ paint_links (Picture *self, const FnlLinks *links)
 static void
 paint_badge (const Picture *self, const Badge *badge)
 {
-  const double radius = fnl_timeline_grow (self->timeline, BADGE_SIZE) / 2.0;
+  const double radius = self->badge_size / 2.0;
   cairo_t *cr = self->canvas->cr;
   FnlRect box = badge->bounds;
   char number[12];
@@ -233,7 +163,7 @@ paint_badge (const Picture *self, const Badge *badge)
   g_snprintf (number, sizeof number, "%u", badge->kind + 1);
   box.x +=
       (int) lround (radius - fnl_canvas_measure_text (self->canvas, FNL_FONT_REGULAR, number) / 2);
-  box.width = 2 * fnl_timeline_grow (self->timeline, BADGE_SIZE);
+  box.width = 2 * self->badge_size;
   fnl_canvas_draw_text (self->canvas, box, FNL_FONT_REGULAR, self->theme->text, number);
 }
 
@@ -249,10 +179,10 @@ place_legend (const Picture *self)
                                                    self->kinds[i].example->title);
 
         plate.width = MAX (plate.width, width + 46);
-        plate.height += fnl_timeline_grow (self->timeline, LEGEND_ROW_HEIGHT);
+        plate.height += self->legend_row_height;
       }
-  plate.x = self->timeline->width - plate.width - 14;
-  plate.y = self->timeline->layout.docks[FNL_DOCK_BOTTOM].top - plate.height - 12;
+  plate.x = self->scene->width - plate.width - 14;
+  plate.y = self->scene->layout.docks[FNL_DOCK_BOTTOM].top - plate.height - 12;
 
   return plate;
 }
@@ -280,22 +210,20 @@ paint_legend (const Picture *self)
       fnl_canvas_fill (self->canvas, (FnlRect){ plate.x + 6, top + 7, 26, 2 },
                        get_color (self, link));
       if (self->n_kinds > 1)
-        paint_badge (
-            self, &(Badge){ { plate.x + 12, top + 1, fnl_timeline_grow (self->timeline, BADGE_SIZE),
-                              fnl_timeline_grow (self->timeline, BADGE_SIZE) },
-                            i });
-      fnl_canvas_draw_text (self->canvas,
-                            (FnlRect){ plate.x + 37, top, plate.width - 37,
-                                       fnl_timeline_grow (self->timeline, LEGEND_ROW_HEIGHT) },
-                            FNL_FONT_REGULAR, self->theme->text, link->title);
-      top += fnl_timeline_grow (self->timeline, LEGEND_ROW_HEIGHT);
+        paint_badge (self,
+                     &(Badge){ { plate.x + 12, top + 1, self->badge_size, self->badge_size }, i });
+      fnl_canvas_draw_text (
+          self->canvas, (FnlRect){ plate.x + 37, top, plate.width - 37, self->legend_row_height },
+          FNL_FONT_REGULAR, self->theme->text, link->title);
+      top += self->legend_row_height;
     }
 }
 
 void
-fnl_timeline_paint_arrows (FnlTimeline *self, FnlCanvas *canvas)
+fnl_paint_arrows (const FnlScene *self, FnlCanvas *canvas)
 {
-  Picture picture = { self, canvas, fnl_timeline_get_theme (self) };
+  Picture picture = { self, canvas, self->theme, fnl_scene_grow (self, BADGE_SIZE),
+                      fnl_scene_grow (self, LEGEND_ROW_HEIGHT) };
 
   paint_links (&picture, self->path_links);
   paint_links (&picture, self->links);

@@ -4,13 +4,13 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "state/fnl-timeline-private.h"
+#include "fnl-painter.h"
 
 /* This also covers the coarse boxes that still sum up some of what was dropped. */
 static void
-paint_dropped_time (FnlTimeline *self, FnlCanvas *canvas, int top)
+paint_dropped_time (const FnlScene *self, FnlCanvas *canvas, int top)
 {
-  const FnlTheme *theme = fnl_timeline_get_theme (self);
+  const FnlTheme *theme = self->theme;
   const char *text = _ ("Dropped by the flight recorder");
   int width = MIN (fnl_viewport_get_column (&self->viewport, self->session->extent.start),
                    self->viewport.width);
@@ -29,9 +29,9 @@ paint_dropped_time (FnlTimeline *self, FnlCanvas *canvas, int top)
 }
 
 static void
-paint_range (FnlTimeline *self, FnlCanvas *canvas)
+paint_range (const FnlScene *self, FnlCanvas *canvas)
 {
-  const FnlTheme *theme = fnl_timeline_get_theme (self);
+  const FnlTheme *theme = self->theme;
   int left = FNL_HEADER_WIDTH + fnl_viewport_get_column (&self->viewport, self->range.start);
   int right = FNL_HEADER_WIDTH + fnl_viewport_get_column (&self->viewport, self->range.end);
   FnlColor veil = fnl_color_with_alpha (theme->background, 0.45);
@@ -40,20 +40,14 @@ paint_range (FnlTimeline *self, FnlCanvas *canvas)
       (int) fnl_canvas_measure_text (
           canvas, FNL_FONT_BOLD, fnl_time_format ((double) fnl_range_length (self->range), text))
       + 13;
-  FnlRect label = { (left + right - width) / 2, 3, width,
-                    fnl_timeline_grow (self, FNL_TICKS_HEIGHT) - 6 };
+  FnlRect label = { (left + right - width) / 2, 3, width, self->ticks_height - 6 };
 
   if (right < FNL_HEADER_WIDTH || left >= self->width)
     return;
 
-  fnl_canvas_fill (
-      canvas, (FnlRect){ 0, fnl_timeline_grow (self, FNL_TICKS_HEIGHT), left, self->height }, veil);
-  fnl_canvas_fill (
-      canvas,
-      (FnlRect){ right, fnl_timeline_grow (self, FNL_TICKS_HEIGHT), self->width, self->height },
-      veil);
-  fnl_canvas_fill (canvas,
-                   (FnlRect){ left, 0, right - left, fnl_timeline_grow (self, FNL_TICKS_HEIGHT) },
+  fnl_canvas_fill (canvas, (FnlRect){ 0, self->ticks_height, left, self->height }, veil);
+  fnl_canvas_fill (canvas, (FnlRect){ right, self->ticks_height, self->width, self->height }, veil);
+  fnl_canvas_fill (canvas, (FnlRect){ left, 0, right - left, self->ticks_height },
                    fnl_color_with_alpha (theme->accent, 0.2));
   fnl_canvas_fill (canvas, (FnlRect){ left, 0, 1, self->height }, theme->accent);
   fnl_canvas_fill (canvas, (FnlRect){ right, 0, 1, self->height }, theme->accent);
@@ -64,15 +58,15 @@ paint_range (FnlTimeline *self, FnlCanvas *canvas)
 }
 
 static void
-paint_selection (FnlTimeline *self, cairo_t *cr)
+paint_selection (const FnlScene *self, cairo_t *cr)
 {
-  const FnlTheme *theme = fnl_timeline_get_theme (self);
+  const FnlTheme *theme = self->theme;
   FnlRect bounds;
 
-  if (!fnl_timeline_get_item_bounds (self, &self->selection, &bounds))
+  if (!fnl_scene_get_item_bounds (self, &self->item, &bounds))
     return;
 
-  if (bounds.height > fnl_timeline_grow (self, FNL_ROW_HEIGHT))
+  if (bounds.height > self->full_row_height)
     {
       cairo_rectangle (cr, bounds.x - 1, bounds.y, 2, bounds.height);
       fnl_color_set_source (theme->accent, cr);
@@ -88,34 +82,36 @@ paint_selection (FnlTimeline *self, cairo_t *cr)
 }
 
 void
-fnl_timeline_paint_overlay (FnlTimeline *self, cairo_t *cr, int top)
+fnl_scene_paint_overlay (const FnlScene *self, cairo_t *cr, int top)
 {
-  const FnlLayout *layout = fnl_timeline_lay_out (self);
+  const FnlLayout *layout = &self->layout;
   const FnlStrip *current = self->current_strip;
   FnlCanvas canvas;
+
+  g_return_if_fail (layout->is_valid);
 
   if (self->session == NULL)
     return;
 
-  fnl_timeline_begin_canvas (self, &canvas, cr, top, self->height, TRUE);
+  fnl_scene_begin_canvas (self, &canvas, cr, top, self->height, TRUE);
   if (current != NULL)
     {
-      fnl_canvas_set_clip (&canvas, fnl_timeline_get_dock_bounds (self, current->dock));
+      fnl_canvas_set_clip (&canvas, fnl_scene_get_dock_bounds (self, current->dock));
       fnl_canvas_fill (&canvas,
-                       (FnlRect){ 0, fnl_timeline_get_strip_top (self, current),
-                                  FNL_HEADER_WIDTH - 1, current->height - 1 },
-                       fnl_color_with_alpha (fnl_timeline_get_theme (self)->accent, 0.1));
+                       (FnlRect){ 0, fnl_scene_get_strip_top (self, current), FNL_HEADER_WIDTH - 1,
+                                  current->height - 1 },
+                       fnl_color_with_alpha (self->theme->accent, 0.1));
     }
 
   fnl_canvas_set_clip (&canvas,
                        (FnlRect){ FNL_HEADER_WIDTH, 0, self->viewport.width, self->height });
   paint_dropped_time (self, &canvas, layout->ruler_height);
-  if (fnl_timeline_has_range (self))
+  if (!fnl_range_equal (self->range, FNL_RANGE_ALL))
     paint_range (self, &canvas);
   paint_selection (self, cr);
 
   fnl_canvas_set_clip (&canvas, (FnlRect){ FNL_HEADER_WIDTH, layout->ruler_height,
                                            self->viewport.width, self->height });
-  fnl_timeline_paint_arrows (self, &canvas);
+  fnl_paint_arrows (self, &canvas);
   fnl_canvas_end (&canvas);
 }

@@ -25,8 +25,9 @@ static FnlTime
 choose_step (FnlPainter *painter)
 {
   static const int seconds[] = { 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600 };
-  FnlTime farthest = fnl_timeline_get_view (painter->timeline).end - painter->session->origin;
-  double scale = painter->timeline->viewport.scale;
+  FnlTime farthest =
+      fnl_viewport_get_range (&painter->scene->viewport).end - painter->session->origin;
+  double scale = painter->scene->viewport.scale;
   FnlTime step = 1;
 
   for (guint i = 0, long_step = 0; step < FNL_TIME_LIMIT / 4; i++)
@@ -53,7 +54,7 @@ static void
 paint_ticks (FnlPainter *painter)
 {
   const FnlTheme *theme = painter->theme;
-  FnlRange view = fnl_timeline_get_view (painter->timeline);
+  FnlRange view = fnl_viewport_get_range (&painter->scene->viewport);
   FnlTime origin = painter->session->origin;
   FnlTime step = choose_step (painter);
   int scale = painter->canvas.scale;
@@ -63,21 +64,19 @@ paint_ticks (FnlPainter *painter)
        tick <= (view.end - origin) / step; tick++)
     {
       FnlTime offset = tick * step;
-      double x = fnl_viewport_get_x (&painter->timeline->viewport, origin + offset);
+      double x = fnl_viewport_get_x (&painter->scene->viewport, origin + offset);
       int column = fnl_viewport_get_column (&painter->viewport, origin + offset);
       char text[FNL_TIME_TEXT_SIZE];
 
       fnl_painter_tint (painter, painter->backdrop, column, column + 1,
                         fnl_color_with_alpha (theme->text, 0.06));
-      fnl_canvas_fill_device (
-          &painter->canvas,
-          (FnlRect){ FNL_HEADER_WIDTH * scale + column, 5 * scale, 1,
-                     (fnl_timeline_grow (painter->timeline, FNL_TICKS_HEIGHT) - 5) * scale },
-          fnl_color_with_alpha (theme->dim_text, 0.6));
+      fnl_canvas_fill_device (&painter->canvas,
+                              (FnlRect){ FNL_HEADER_WIDTH * scale + column, 5 * scale, 1,
+                                         (painter->scene->ticks_height - 5) * scale },
+                              fnl_color_with_alpha (theme->dim_text, 0.6));
       fnl_canvas_draw_text (
           &painter->canvas,
-          (FnlRect){ FNL_HEADER_WIDTH + (int) x + 4, 2, 400,
-                     fnl_timeline_grow (painter->timeline, FNL_TICKS_HEIGHT) - 4 },
+          (FnlRect){ FNL_HEADER_WIDTH + (int) x + 4, 2, 400, painter->scene->ticks_height - 4 },
           FNL_FONT_REGULAR, theme->dim_text, fnl_time_format_moment (offset, step, text));
     }
 }
@@ -93,29 +92,28 @@ color_frame (FnlPainter *painter, const FnlPagedArray *frames, guint64 index, GA
   int right = MAX (fnl_viewport_get_column (&painter->viewport, frame->end), left + 1);
   gboolean is_wide = right - left >= MIN_FRAME_WIDTH * scale;
   FnlColor color =
-      fnl_theme_get_frame_color (theme, frame->end - frame->start, painter->timeline->budget);
+      fnl_theme_get_frame_color (theme, frame->end - frame->start, painter->scene->budget);
 
   fnl_painter_tint (painter, painter->colors, left, right - is_wide,
                     fnl_color_with_alpha (color, is_wide && index % 2 == 0 ? 0.28 : 0.38));
   if (right - left >= 4 * MIN_FRAME_WIDTH * scale)
     fnl_painter_tint (painter, painter->backdrop, left, left + 1,
                       fnl_color_with_alpha (theme->text, 0.2));
-  if (right - MAX (left, 0) >= fnl_timeline_grow (painter->timeline, MIN_NUMBER_WIDTH) * scale)
+  if (right - MAX (left, 0) >= fnl_scene_grow (painter->scene, MIN_NUMBER_WIDTH) * scale)
     g_array_append_vals (boxes, &(FrameBox){ frame, MAX (left, 0), right }, 1);
 }
 
 static void
 label_frame (FnlPainter *painter, const FrameBox *box, int top)
 {
-  FnlRect rect = fnl_painter_get_rect (painter, box->left, box->right, top,
-                                       fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT) - 1);
+  FnlRect rect =
+      fnl_painter_get_rect (painter, box->left, box->right, top, painter->scene->band_height - 1);
   g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, box->frame->number);
   g_autofree char *name = g_strdup_printf (
       box->frame->is_unfinished ? _ ("Frame %s, unfinished") : _ ("Frame %s"), number);
 
   fnl_painter_label (painter, rect, painter->theme->text,
-                     rect.width < fnl_timeline_grow (painter->timeline, MIN_NAME_WIDTH) ? number
-                                                                                        : name,
+                     rect.width < fnl_scene_grow (painter->scene, MIN_NAME_WIDTH) ? number : name,
                      box->frame->end - box->frame->start);
 }
 
@@ -127,7 +125,7 @@ paint_frames (FnlPainter *painter, int top)
   FnlColumns columns;
   FnlFrameKind kind;
 
-  if (!fnl_timeline_get_frame_kind (painter->timeline, &kind))
+  if (!fnl_scene_get_frame_kind (painter->scene, &kind))
     return;
 
   for (int x = 0; x < painter->viewport.width; x++)
@@ -140,8 +138,7 @@ paint_frames (FnlPainter *painter, int top)
   while (fnl_columns_next (&columns))
     color_frame (painter, frames, columns.end - 1, boxes);
 
-  fnl_painter_fill_rows (painter, top, fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT) - 1,
-                         painter->colors);
+  fnl_painter_fill_rows (painter, top, painter->scene->band_height - 1, painter->colors);
   for (guint i = 0; i < boxes->len; i++)
     label_frame (painter, &g_array_index (boxes, FrameBox, i), top);
 }
@@ -151,7 +148,7 @@ paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gbool
 {
   const FnlTheme *theme = painter->theme;
   gboolean is_log = markers == &painter->session->log;
-  FnlRange view = fnl_timeline_get_view (painter->timeline);
+  FnlRange view = fnl_viewport_get_range (&painter->scene->viewport);
   gboolean has_lines =
       !is_log
       && fnl_paged_array_search (markers, view.end) - fnl_paged_array_search (markers, view.start)
@@ -176,12 +173,10 @@ paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gbool
 
       has_next = fnl_columns_next (&next);
       box = fnl_painter_get_rect (painter, column, has_next ? next.column : painter->viewport.width,
-                                  top, fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT));
+                                  top, painter->scene->band_height);
       box = (FnlRect){ box.x + 6, box.y, box.width - 12, box.height };
 
-      fnl_painter_triangle (painter, column,
-                            top + fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT)
-                                - (is_log ? 3 : 0),
+      fnl_painter_triangle (painter, column, top + painter->scene->band_height - (is_log ? 3 : 0),
                             is_log ? 3 : -5, color);
       if (has_lines)
         fnl_painter_tint (painter, painter->backdrop, column, column + 1,
@@ -195,44 +190,38 @@ paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gbool
 static void
 paint_captions (FnlPainter *painter)
 {
-  FnlTimeline *timeline = painter->timeline;
-  const FnlLayout *layout = &timeline->layout;
-  FnlRect box = { 8, 2, FNL_HEADER_WIDTH - 12,
-                  fnl_timeline_grow (painter->timeline, FNL_TICKS_HEIGHT) - 4 };
+  const FnlScene *scene = painter->scene;
+  const FnlLayout *layout = &scene->layout;
+  FnlRect box = { 8, 2, FNL_HEADER_WIDTH - 12, painter->scene->ticks_height - 4 };
   FnlColor color = painter->theme->dim_text;
   char length[FNL_TIME_TEXT_SIZE];
   g_autofree char *in_view = g_strdup_printf (
-      _ ("%s in view"),
-      fnl_time_format (timeline->viewport.scale * timeline->viewport.width, length));
+      _ ("%s in view"), fnl_time_format (scene->viewport.scale * scene->viewport.width, length));
   FnlFrameKind kind;
 
   fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, in_view);
 
-  box = (FnlRect){ box.x, layout->frames_top, box.width,
-                   fnl_timeline_grow (painter->timeline, FNL_BAND_HEIGHT) };
-  if (fnl_timeline_get_frame_kind (timeline, &kind))
+  box = (FnlRect){ box.x, scene->ticks_height, box.width, painter->scene->band_height };
+  if (fnl_scene_get_frame_kind (scene, &kind))
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
                           kind == FNL_FRAME_GAME ? _ ("Game frames") : _ ("Rendering frames"));
 
   box.y = layout->markers_top;
   if (layout->ruler_height > layout->markers_top + 1)
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
-                          timeline->switches[FNL_SWITCH_SHOW_BOOKMARKS]
-                                  && painter->session->bookmarks.end > 0
-                              ? _ ("Bookmarks")
-                          : fnl_timeline_shows_events (timeline) ? _ ("Events")
-                                                                 : _ ("Log"));
+                          fnl_scene_shows_bookmarks (scene) ? _ ("Bookmarks")
+                          : fnl_scene_shows_events (scene)  ? _ ("Events")
+                                                            : _ ("Log"));
 }
 
 void
 fnl_paint_ruler (FnlPainter *painter)
 {
-  FnlTimeline *timeline = painter->timeline;
+  const FnlScene *scene = painter->scene;
   const FnlSession *session = painter->session;
-  const FnlLayout *layout = &timeline->layout;
+  const FnlLayout *layout = &scene->layout;
   const FnlTheme *theme = painter->theme;
-  gboolean shows_bookmarks =
-      timeline->switches[FNL_SWITCH_SHOW_BOOKMARKS] && session->bookmarks.end > 0;
+  gboolean shows_bookmarks = fnl_scene_shows_bookmarks (scene);
   int first = fnl_viewport_get_column (&painter->viewport, session->extent.start);
   int last = fnl_viewport_get_column (&painter->viewport, session->extent.end);
 
@@ -240,22 +229,22 @@ fnl_paint_ruler (FnlPainter *painter)
   for (int x = 0; x < painter->viewport.width; x++)
     painter->backdrop[x] = x >= first && x <= last ? theme->background : theme->header;
 
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, 0, timeline->width, layout->ruler_height },
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, 0, scene->width, layout->ruler_height },
                    theme->header);
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, layout->ruler_height - 1, timeline->width, 1 },
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, layout->ruler_height - 1, scene->width, 1 },
                    theme->border);
   fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, 0, 1, layout->ruler_height },
                    theme->border);
   paint_captions (painter);
 
-  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH, 0, timeline->viewport.width,
+  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH, 0, scene->viewport.width,
                                                     layout->ruler_height });
   paint_ticks (painter);
-  paint_frames (painter, layout->frames_top);
-  if (timeline->switches[FNL_SWITCH_SHOW_LOG])
+  paint_frames (painter, scene->ticks_height);
+  if (scene->switches[FNL_SWITCH_SHOW_LOG])
     paint_markers (painter, &session->log, layout->markers_top,
-                   !shows_bookmarks && !fnl_timeline_shows_events (timeline));
-  if (fnl_timeline_shows_events (timeline))
+                   !shows_bookmarks && !fnl_scene_shows_events (scene));
+  if (fnl_scene_shows_events (scene))
     paint_markers (painter, &session->frame_stats.events, layout->markers_top, !shows_bookmarks);
   if (shows_bookmarks)
     paint_markers (painter, &session->bookmarks, layout->markers_top, TRUE);

@@ -25,7 +25,7 @@ fnl_painter_label (FnlPainter *painter,
   box.x += LABEL_PADDING;
   box.width -= LABEL_PADDING + 2;
   used = fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, color,
-                               fnl_timeline_get_label (painter->timeline, name))
+                               fnl_scene_get_label (painter->scene, name))
          + LABEL_GAP;
   box.x += used;
   box.width -= used;
@@ -77,11 +77,10 @@ static void
 paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   FnlCanvas *canvas = &painter->canvas;
-  const char *group = fnl_strip_get_group (strip, painter->session);
-  gboolean is_queue = strip->kind == FNL_STRIP_TRACK
-                      && painter->session->tracks[strip->id]->kind == FNL_TRACK_GPU_QUEUE;
-  int height = fnl_timeline_grow (painter->timeline, 21);
-  int line = fnl_timeline_grow (painter->timeline, 15);
+  const char *group = strip->group;
+  gboolean is_queue = strip->family == FNL_FAMILY_GPU;
+  int height = fnl_scene_grow (painter->scene, FNL_MIN_STRIP_HEIGHT);
+  int line = fnl_scene_grow (painter->scene, 15);
   /* The name stays in sight while any of the strip does. */
   int name_top = MIN (MAX (top, painter->bounds.y), top + strip->height - height);
   FnlRect box = { NAME_INDENT, name_top + 1, FNL_HEADER_WIDTH - NAME_INDENT - 5, height - 2 };
@@ -89,13 +88,12 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
 
   if (is_queue)
     fnl_canvas_fill (canvas, (FnlRect){ 0, top, 3, strip->height - 1 }, painter->theme->busy);
-  if (strip->kind != FNL_STRIP_STEPS)
+  if (!strip->klass->is_annotation)
     paint_disclosure (painter, strip, name_top + height / 2.0);
 
   used =
-      fnl_canvas_draw_text (
-          canvas, box, is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR, painter->theme->text,
-          fnl_timeline_get_label (painter->timeline, fnl_strip_get_name (strip, painter->session)))
+      fnl_canvas_draw_text (canvas, box, is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR,
+                            painter->theme->text, fnl_scene_get_label (painter->scene, strip->name))
       + LABEL_GAP;
   if (group == NULL)
     return;
@@ -106,13 +104,7 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
     box = (FnlRect){ box.x + used, box.y, box.width - used, box.height };
   if (box.width > 40)
     fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, painter->theme->dim_text,
-                          fnl_timeline_get_label (painter->timeline, group));
-}
-
-static gboolean
-gap_applies (const FnlGap *gap, const FnlStrip *strip)
-{
-  return gap->track == FNL_ID_NONE || (strip->kind == FNL_STRIP_TRACK && gap->track == strip->id);
+                          fnl_scene_get_label (painter->scene, group));
 }
 
 /* Tints the stretches whose data was lost, or with a @top labels them. */
@@ -130,7 +122,7 @@ paint_gaps (FnlPainter *painter, const FnlStrip *strip, const int *top)
       int left;
       int right;
 
-      if (gap->end < view.start || !gap_applies (gap, strip))
+      if (gap->end < view.start || (gap->track != FNL_ID_NONE && gap->track != strip->track))
         continue;
 
       left = MAX (fnl_viewport_get_column (&painter->viewport, gap->start), done);
@@ -150,53 +142,20 @@ paint_strip (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   memcpy (painter->background, painter->backdrop, painter->viewport.width * sizeof (FnlColor));
   paint_gaps (painter, strip, NULL);
-
-  if (strip->kind == FNL_STRIP_TRACK)
-    fnl_paint_track (painter, strip, top);
-  else if (strip->kind == FNL_STRIP_STEPS)
-    fnl_paint_steps (painter, strip, top);
-  else
-    fnl_paint_graph (painter, strip, top);
-
+  strip->klass->paint (painter, strip, top);
   paint_gaps (painter, strip, &top);
   paint_header (painter, strip, top);
   fnl_canvas_fill (&painter->canvas,
-                   (FnlRect){ 0, top + strip->height - 1, painter->timeline->width, 1 },
+                   (FnlRect){ 0, top + strip->height - 1, painter->scene->width, 1 },
                    painter->theme->border);
-}
-
-static void
-prefetch_strip (FnlPainter *painter, const FnlStrip *strip, int top)
-{
-  if (strip->kind == FNL_STRIP_TRACK)
-    fnl_prefetch_track (painter, strip, top);
-}
-
-static void
-for_each_strip_in_view (FnlPainter *painter,
-                        FnlDock dock,
-                        void (*func) (FnlPainter *painter, const FnlStrip *strip, int top))
-{
-  const GPtrArray *strips = painter->timeline->strips;
-
-  for (guint i = 0; i < strips->len; i++)
-    {
-      const FnlStrip *strip = g_ptr_array_index (strips, i);
-      int top = fnl_timeline_get_strip_top (painter->timeline, strip);
-
-      if (strip->dock == dock && strip->height > 0
-          && top < painter->bounds.y + painter->bounds.height
-          && top + strip->height > painter->bounds.y)
-        func (painter, strip, top);
-    }
 }
 
 static void
 paint_dock (FnlPainter *painter, FnlDock dock)
 {
-  FnlTimeline *timeline = painter->timeline;
-  const FnlDockLayout *layout = &timeline->layout.docks[dock];
-  FnlRect bounds = fnl_timeline_get_dock_bounds (timeline, dock);
+  const FnlScene *scene = painter->scene;
+  const FnlDockLayout *layout = &scene->layout.docks[dock];
+  FnlRect bounds = fnl_scene_get_dock_bounds (scene, dock);
   int filled = layout->content_height - layout->scroll;
 
   painter->bounds = bounds;
@@ -205,9 +164,23 @@ paint_dock (FnlPainter *painter, FnlDock dock)
                    painter->theme->header);
   fnl_painter_fill_rows (painter, bounds.y + filled, bounds.height - filled, painter->backdrop);
 
-  /* A disk answers many reads at once far sooner than one after another. */
-  for_each_strip_in_view (painter, dock, prefetch_strip);
-  for_each_strip_in_view (painter, dock, paint_strip);
+  /* All strips ask for their data first, since a disk answers many reads at once far sooner than
+   * one after another. */
+  for (int is_painting = FALSE; is_painting <= TRUE; is_painting++)
+    for (guint i = 0; i < scene->strips->len; i++)
+      {
+        const FnlStrip *strip = g_ptr_array_index (scene->strips, i);
+        int top = fnl_scene_get_strip_top (scene, strip);
+
+        if (strip->dock != dock || strip->height == 0 || top >= bounds.y + bounds.height
+            || top + strip->height <= bounds.y)
+          continue;
+
+        if (is_painting)
+          paint_strip (painter, strip, top);
+        else if (strip->klass->prefetch_paint != NULL)
+          strip->klass->prefetch_paint (painter, strip, top);
+      }
 
   fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, bounds.y, 1, bounds.height },
                    painter->theme->border);
@@ -219,17 +192,17 @@ paint_dock (FnlPainter *painter, FnlDock dock)
 }
 
 void
-fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top)
+fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top)
 {
-  FnlPainter painter = { self, self->session, fnl_timeline_get_theme (self),
-                         .viewport = self->viewport };
+  FnlPainter painter = { self, self->session, self->theme, .viewport = self->viewport };
   g_autofree FnlColor *colors = NULL;
   g_autofree FnlSpanBox *boxes = NULL;
   g_autofree FnlFenceBox *fence_boxes = NULL;
   gsize length;
 
-  fnl_timeline_lay_out (self);
-  fnl_timeline_begin_canvas (self, &painter.canvas, cr, top, self->height, FALSE);
+  g_return_if_fail (self->layout.is_valid);
+
+  fnl_scene_begin_canvas (self, &painter.canvas, cr, top, self->height, FALSE);
 
   fnl_viewport_set_width (&painter.viewport, self->viewport.width * painter.canvas.scale);
   length = painter.viewport.width + FNL_PAINTER_SPARE_COLUMNS;
@@ -252,30 +225,29 @@ fnl_timeline_paint (FnlTimeline *self, cairo_t *cr, int top)
 }
 
 int
-fnl_timeline_get_bars_height (FnlTimeline *timeline)
+fnl_scene_get_bars_height (const FnlScene *scene)
 {
   FnlFrameKind kind;
 
-  return fnl_timeline_get_frame_kind (timeline, &kind)
-             ? fnl_timeline_grow (timeline, FNL_FRAME_BARS_HEIGHT)
-             : 0;
+  return fnl_scene_get_frame_kind (scene, &kind) ? scene->bars_height : 0;
 }
 
 static void
-paint_timeline (cairo_t *cr, gpointer timeline)
+paint_picture (cairo_t *cr, gpointer scene)
 {
-  int top = fnl_timeline_get_bars_height (timeline);
+  int top = fnl_scene_get_bars_height (scene);
 
   if (top > 0)
-    fnl_timeline_paint_frame_bars (timeline, cr);
-  fnl_timeline_paint (timeline, cr, top);
-  fnl_timeline_paint_overlay (timeline, cr, top);
+    fnl_scene_paint_frame_bars (scene, cr, 0);
+  fnl_scene_paint (scene, cr, top);
+  fnl_scene_paint_overlay (scene, cr, top);
 }
 
 gboolean
-fnl_timeline_save_picture (FnlTimeline *timeline, const char *path, GError **error)
+fnl_scene_save_picture (const FnlScene *scene, const char *path, GError **error)
 {
-  return fnl_picture_write (path, timeline->width,
-                            fnl_timeline_get_bars_height (timeline) + timeline->height,
-                            paint_timeline, timeline, error);
+  g_return_val_if_fail (path != NULL, FALSE);
+
+  return fnl_picture_write (path, scene->width, fnl_scene_get_bars_height (scene) + scene->height,
+                            paint_picture, (gpointer) scene, error);
 }

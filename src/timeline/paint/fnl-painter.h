@@ -1,18 +1,20 @@
-/* What the painters of the ruler and of each kind of strip share while one picture is drawn. */
+/* Paints a scene with cairo. */
 
 #pragma once
 
 #include "layout/fnl-boxes.h"
 #include "layout/fnl-fence-boxes.h"
-#include "state/fnl-timeline-private.h"
+#include "scene/fnl-scene.h"
 
 G_BEGIN_DECLS
 
 #define FNL_PAINTER_SPARE_COLUMNS 8
+#define FNL_MIN_LABEL_WIDTH 22
 
-typedef struct
+/* What the ruler and the strips share while one picture is drawn. */
+struct _FnlPainter
 {
-  FnlTimeline *timeline;
+  const FnlScene *scene;
   const FnlSession *session;
   const FnlTheme *theme;
   FnlCanvas canvas;
@@ -25,26 +27,39 @@ typedef struct
   FnlColor *colors;     /* of the row that is being painted */
   FnlSpanBox *boxes;
   FnlFenceBox *fence_boxes;
-} FnlPainter;
+};
 
-/* Draws the ruler, and puts its lines into the backdrop. */
+/* Painting starts at the y of @top. See fnl_canvas_begin() for what @cr must be like. */
+
+/* The ruler and the strips, which do not change with the selection. Needs the layout. */
+void fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top);
+
+/* The range, the selected item and its arrows. Needs the layout. @cr may be transformed. */
+void fnl_scene_paint_overlay (const FnlScene *self, cairo_t *cr, int top);
+
+void fnl_scene_paint_frame_bars (const FnlScene *self, cairo_t *cr, int top);
+
+/* Writes the frame bars, the strips and the overlay to a file; see fnl_picture_write(). */
+gboolean fnl_scene_save_picture (const FnlScene *self, const char *path, GError **error);
+
+/* How much of that picture's height the frame bars take. */
+int fnl_scene_get_bars_height (const FnlScene *self);
+
+/* For the painters and the strip classes */
+
+/* Draws the ruler, and puts its grid lines into the backdrop. */
 void fnl_paint_ruler (FnlPainter *painter);
 
-/* Starts reading from the disk the spans that fnl_paint_track() will need. */
-void fnl_prefetch_track (FnlPainter *painter, const FnlStrip *strip, int top);
-
-/* Each fills the part of @strip that is right of its header. */
-void fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top);
-void fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top);
-void fnl_paint_steps (FnlPainter *painter, const FnlStrip *strip, int top);
+/* Draws the arrows and their legend. */
+void fnl_paint_arrows (const FnlScene *scene, FnlCanvas *canvas);
 
 /* Fills the rows from @top with @columns, right of the header. */
 static inline void
 fnl_painter_fill_rows (FnlPainter *painter, int top, int height, const FnlColor *columns)
 {
   fnl_canvas_fill_columns (
-      &painter->canvas,
-      (FnlRect){ FNL_HEADER_WIDTH, top, painter->timeline->viewport.width, height }, columns);
+      &painter->canvas, (FnlRect){ FNL_HEADER_WIDTH, top, painter->scene->viewport.width, height },
+      columns);
 }
 
 /* Puts @color over the @columns from @left up to @right, which may lie outside the view. */

@@ -15,16 +15,8 @@ typedef struct
   FnlSession *session;
   FnlItem item;
   FnlTaskSwitches switches;
+  FnlLinks *links;
 } Job;
-
-static void
-job_free (gpointer data)
-{
-  Job *job = data;
-
-  fnl_session_unref (job->session);
-  g_free (job);
-}
 
 static void
 show_task_stages (FnlTimeline *self)
@@ -41,10 +33,11 @@ show_task_stages (FnlTimeline *self)
     { N_ ("Waiting for nested tasks"), FNL_STEP_BLOCKED },
     { N_ ("Not destroyed"), FNL_STEP_BLOCKED },
   };
-  const FnlTask *task =
-      self->session != NULL ? fnl_tasks_get (&self->session->tasks, self->links->task) : NULL;
-  FnlItem item = { FNL_ITEM_TASK, FNL_ID_NONE, .task = self->links->task };
-  g_autofree char *title = task != NULL ? fnl_item_dup_title (&item, self->session) : NULL;
+  const FnlTask *task = self->scene.session != NULL
+                            ? fnl_tasks_get (&self->scene.session->tasks, self->scene.links->task)
+                            : NULL;
+  FnlItem item = { FNL_ITEM_TASK, FNL_ID_NONE, .task = self->scene.links->task };
+  g_autofree char *title = task != NULL ? fnl_item_dup_title (&item, self->scene.session) : NULL;
   FnlStep steps[G_N_ELEMENTS (stretches)];
   guint n_steps = 0;
 
@@ -68,46 +61,71 @@ static gboolean
 set_links (FnlTimeline *self, FnlLinks *links)
 {
   gboolean had_any =
-      self->links != NULL && (self->links->links->len > 0 || self->task_strip != NULL);
+      self->scene.links != NULL && (self->scene.links->links->len > 0 || self->task_strip != NULL);
 
-  g_clear_pointer (&self->links, fnl_links_free);
-  self->links = links;
+  g_clear_pointer (&self->scene.links, fnl_links_free);
+  self->scene.links = links;
 
-  for (guint i = 0; i < self->track_strips->len; i++)
-    fnl_timeline_get_track_strip (self, i)->has_link = FALSE;
+  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
+    fnl_scene_get_track_strip (&self->scene, i)->has_link = FALSE;
   for (guint i = 0; i < links->links->len; i++)
     {
       const FnlLink *link = &g_array_index (links->links, FnlLink, i);
 
-      fnl_timeline_get_track_strip (self, link->from.track)->has_link = TRUE;
-      fnl_timeline_get_track_strip (self, link->to.track)->has_link = TRUE;
+      fnl_scene_get_track_strip (&self->scene, link->from.track)->has_link = TRUE;
+      fnl_scene_get_track_strip (&self->scene, link->to.track)->has_link = TRUE;
     }
   show_task_stages (self);
 
   return had_any || links->links->len > 0 || self->task_strip != NULL;
 }
 
-static void
-run_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static FnlTaskSwitches
+get_task_switches (FnlTimeline *self)
 {
-  const Job *job = data;
+  FnlTaskSwitches switches = 0;
 
-  g_task_return_pointer (task, fnl_links_new (job->session, &job->item, job->switches),
-                         (GDestroyNotify) fnl_links_free);
+  for (guint i = FNL_SWITCH_FIRST_TASK; i < FNL_N_SWITCHES; i++)
+    switches |= self->scene.switches[i] << (i - FNL_SWITCH_FIRST_TASK);
+
+  return switches;
+}
+
+static gpointer
+prepare_job (gpointer owner)
+{
+  FnlTimeline *self = owner;
+  Job job = { fnl_session_ref (self->scene.session), self->scene.item, get_task_switches (self) };
+
+  return g_memdup2 (&job, sizeof job);
 }
 
 static void
-on_job_done (GObject *source, GAsyncResult *result, gpointer data)
+run_job (gpointer data, GCancellable *cancellable)
 {
-  FnlTimeline *self = FNL_TIMELINE (source);
-  FnlLinks *links = g_task_propagate_pointer (G_TASK (result), NULL);
+  Job *job = data;
 
-  if (links == NULL)
-    return;
-
-  g_clear_object (&self->links_job);
-  fnl_timeline_emit (self, set_links (self, links) ? FNL_CHANGE_LAYOUT : FNL_CHANGE_OVERLAY);
+  job->links = fnl_links_new (job->session, &job->item, job->switches);
 }
+
+static void
+finish_job (gpointer owner, gpointer job)
+{
+  gboolean needs_layout = set_links (owner, g_steal_pointer (&((Job *) job)->links));
+
+  fnl_timeline_emit (owner, needs_layout ? FNL_CHANGE_LAYOUT : FNL_CHANGE_OVERLAY);
+}
+
+static void
+free_job (gpointer data)
+{
+  g_autofree Job *job = data;
+
+  g_clear_pointer (&job->links, fnl_links_free);
+  fnl_session_unref (job->session);
+}
+
+const FnlWorkerFuncs fnl_timeline_links_job = { prepare_job, run_job, finish_job, free_job };
 
 static gboolean
 is_quick (const FnlSession *session, const FnlItem *item)
@@ -121,41 +139,24 @@ is_quick (const FnlSession *session, const FnlItem *item)
 void
 fnl_timeline_update_links (FnlTimeline *self, gboolean is_new)
 {
-  Job job = { self->session, self->selection };
-  g_autoptr (GTask) task = NULL;
-  gboolean has_selection = self->selection.kind != FNL_ITEM_NONE;
+  const FnlItem *item = &self->scene.item;
   FnlLinks *links = NULL;
 
-  if (!is_new && (self->links_job != NULL || !has_selection))
-    return;
-
-  g_cancellable_cancel (self->links_job);
-  g_clear_object (&self->links_job);
-  for (guint i = FNL_SWITCH_FIRST_TASK; i < FNL_N_SWITCHES; i++)
-    job.switches |= self->switches[i] << (i - FNL_SWITCH_FIRST_TASK);
-
-  if (has_selection && is_quick (job.session, &job.item))
-    links = fnl_links_new (job.session, &job.item, job.switches);
-  else if (has_selection)
+  if (is_new)
     {
-      self->links_job = g_cancellable_new ();
-      task = g_task_new (self, self->links_job, on_job_done, NULL);
-      fnl_session_ref (job.session);
-      g_task_set_task_data (task, g_memdup2 (&job, sizeof job), job_free);
-      g_task_run_in_thread (task, run_job);
+      fnl_worker_cancel (self->links_worker);
+      self->scene.chosen_link = FNL_NO_LINK;
     }
 
-  if (is_new)
-    self->chosen_link = FNL_NO_LINK;
-  if ((links != NULL || is_new)
-      && set_links (self, links != NULL ? links : fnl_links_new_for_arrows (NULL, 0)))
-    self->layout.is_valid = FALSE;
-}
+  if (item->kind != FNL_ITEM_NONE && is_quick (self->scene.session, item)
+      && !fnl_worker_is_busy (self->links_worker))
+    links = fnl_links_new (self->scene.session, item, get_task_switches (self));
+  else if (item->kind != FNL_ITEM_NONE)
+    fnl_worker_queue (self->links_worker);
 
-const FnlLinks *
-fnl_timeline_get_links (FnlTimeline *self)
-{
-  return self->links;
+  /* The arrows of the previous selection go at once, even if the new ones are still to come. */
+  if ((links != NULL || is_new) && set_links (self, links ?: fnl_links_new_for_arrows (NULL, 0)))
+    self->scene.layout.is_valid = FALSE;
 }
 
 /* The far end of the link at @index, if it leads from the selection in that direction. */
@@ -165,10 +166,10 @@ get_destination (FnlTimeline *self, guint index, gboolean forward)
   const FnlLink *link;
   const FnlLinkEnd *far;
 
-  if (index >= self->links->links->len)
+  if (index >= self->scene.links->links->len)
     return NULL;
 
-  link = &g_array_index (self->links->links, FnlLink, index);
+  link = &g_array_index (self->scene.links->links, FnlLink, index);
   far = forward ? &link->to : &link->from;
 
   return (forward ? link->from.is_own : link->to.is_own) && !far->is_own
@@ -180,12 +181,12 @@ get_destination (FnlTimeline *self, guint index, gboolean forward)
 void
 fnl_timeline_follow_link (FnlTimeline *self, gboolean forward)
 {
-  const FnlLinkEnd *best = get_destination (self, self->chosen_link, forward);
+  const FnlLinkEnd *best = get_destination (self, self->scene.chosen_link, forward);
   gboolean is_chosen = best != NULL;
   FnlItem item;
 
   /* Unless one is chosen: what it waited for longest, or what it let go first. */
-  for (guint i = 0; !is_chosen && i < self->links->links->len; i++)
+  for (guint i = 0; !is_chosen && i < self->scene.links->links->len; i++)
     {
       const FnlLinkEnd *end = get_destination (self, i, forward);
 
@@ -203,15 +204,15 @@ fnl_timeline_follow_link (FnlTimeline *self, gboolean forward)
 void
 fnl_timeline_choose_link (FnlTimeline *self, gboolean forward)
 {
-  guint n_links = self->links->links->len;
+  guint n_links = self->scene.links->links->len;
 
   for (guint i = 1; i <= n_links; i++)
     {
-      guint index = (self->chosen_link + i) % n_links;
+      guint index = (self->scene.chosen_link + i) % n_links;
 
       if (get_destination (self, index, forward) != NULL)
         {
-          self->chosen_link = index;
+          self->scene.chosen_link = index;
           fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
           return;
         }
@@ -223,11 +224,11 @@ list_hidden_linked_strips (FnlTimeline *self)
 {
   GPtrArray *hidden = g_ptr_array_new ();
 
-  for (guint i = 0; i < self->strips->len; i++)
+  for (guint i = 0; i < self->scene.strips->len; i++)
     {
-      FnlStrip *strip = g_ptr_array_index (self->strips, i);
+      FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
 
-      if (strip->has_link && !fnl_timeline_wants_strip (self, strip))
+      if (strip->has_link && !fnl_scene_wants_strip (&self->scene, strip))
         g_ptr_array_add (hidden, strip);
     }
 
@@ -240,20 +241,13 @@ fnl_timeline_dup_link_notice (FnlTimeline *self, gboolean *has_hidden_tracks)
   g_autoptr (GPtrArray) hidden = list_hidden_linked_strips (self);
   g_autoptr (GString) names = g_string_new (NULL);
   g_autoptr (GString) notice = g_string_new (NULL);
-  guint n_left_out = MIN (self->links->n_left_out, G_MAXUINT);
+  guint n_left_out = MIN (self->scene.links->n_left_out, G_MAXUINT);
 
   for (guint i = 0; i < MIN (hidden->len, MAX_NAMED_TRACKS); i++)
     g_string_append_printf (names, "%s%s", i > 0 ? ", " : "",
-                            fnl_strip_get_name (g_ptr_array_index (hidden, i), self->session));
+                            ((FnlStrip *) g_ptr_array_index (hidden, i))->name);
   if (hidden->len > MAX_NAMED_TRACKS)
-    {
-      guint rest = hidden->len - MAX_NAMED_TRACKS;
-      g_autofree char *listed = g_strdup (names->str);
-
-      g_string_printf (names,
-                       g_dngettext (GETTEXT_PACKAGE, "%s and %u other", "%s and %u others", rest),
-                       listed, rest);
-    }
+    fnl_names_append_others (names, hidden->len - MAX_NAMED_TRACKS);
 
   if (hidden->len > 0)
     g_string_append_printf (notice,

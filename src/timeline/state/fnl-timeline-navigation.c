@@ -16,7 +16,7 @@
 static FnlRange
 get_extent (FnlTimeline *self)
 {
-  return self->session != NULL ? self->session->extent : (FnlRange){ 0, FNL_SECOND };
+  return self->scene.session != NULL ? self->scene.session->extent : (FnlRange){ 0, FNL_SECOND };
 }
 
 static double
@@ -25,14 +25,14 @@ limit_scale (FnlTimeline *self, double scale)
   double longest =
       MIN (MAX (4 * (double) fnl_range_length (get_extent (self)), (double) FNL_SECOND), 0x1p62);
 
-  return CLAMP (scale, 1.0 / MAX_PIXELS_PER_NANOSECOND, longest / self->viewport.width);
+  return CLAMP (scale, 1.0 / MAX_PIXELS_PER_NANOSECOND, longest / self->scene.viewport.width);
 }
 
 /* Some of the trace stays in sight. */
 static void
 limit_position (FnlTimeline *self)
 {
-  FnlViewport *viewport = &self->viewport;
+  FnlViewport *viewport = &self->scene.viewport;
   FnlRange extent = get_extent (self);
   double start = fnl_viewport_get_x (viewport, extent.start);
   double end = fnl_viewport_get_x (viewport, extent.end);
@@ -46,12 +46,12 @@ limit_position (FnlTimeline *self)
 static void
 show_range (FnlTimeline *self, FnlRange range, double margin)
 {
-  FnlViewport *viewport = &self->viewport;
+  FnlViewport *viewport = &self->scene.viewport;
 
   fnl_viewport_set_range (viewport, range);
   fnl_viewport_set_scale (viewport, limit_scale (self, viewport->scale * (1 + 2 * margin)),
                           viewport->width / 2.0);
-  self->layout.is_fresh = TRUE;
+  self->scene.layout.is_fresh = TRUE;
 }
 
 /* After the user has moved the view. */
@@ -70,17 +70,17 @@ fnl_timeline_reset_view (FnlTimeline *self)
   g_array_set_size (self->history, 0);
   self->history_position = 0;
   self->shows_all = TRUE;
-  self->layout = (FnlLayout){ .is_fresh = TRUE };
+  self->scene.layout = (FnlLayout){ .is_fresh = TRUE };
   fnl_timeline_update_view (self);
 }
 
 void
 fnl_timeline_update_view (FnlTimeline *self)
 {
-  FnlViewport *viewport = &self->viewport;
+  FnlViewport *viewport = &self->scene.viewport;
   FnlRange extent = get_extent (self);
 
-  if (!self->switches[FNL_SWITCH_FOLLOWING])
+  if (!self->scene.switches[FNL_SWITCH_FOLLOWING])
     {
       if (self->shows_all)
         show_range (self, extent, 0.005);
@@ -98,31 +98,19 @@ fnl_timeline_update_view (FnlTimeline *self)
 void
 fnl_timeline_set_size (FnlTimeline *self, int width, int height)
 {
-  if (width == self->width && height == self->height)
+  if (width == self->scene.width && height == self->scene.height)
     return;
 
-  self->width = width;
-  self->height = height;
-  fnl_viewport_set_width (&self->viewport, width - FNL_HEADER_WIDTH);
-  self->layout.is_valid = FALSE;
+  self->scene.width = width;
+  self->scene.height = height;
+  fnl_viewport_set_width (&self->scene.viewport, width - FNL_HEADER_WIDTH);
+  self->scene.layout.is_valid = FALSE;
 }
 
 FnlRange
 fnl_timeline_get_view (FnlTimeline *self)
 {
-  return fnl_viewport_get_range (&self->viewport);
-}
-
-FnlTime
-fnl_timeline_get_time_at (FnlTimeline *self, double x)
-{
-  return fnl_viewport_get_time (&self->viewport, x - FNL_HEADER_WIDTH);
-}
-
-double
-fnl_timeline_get_x (FnlTimeline *self, FnlTime time)
-{
-  return FNL_HEADER_WIDTH + fnl_viewport_get_x (&self->viewport, time);
+  return fnl_viewport_get_range (&self->scene.viewport);
 }
 
 void
@@ -153,19 +141,20 @@ fnl_timeline_fit_all (FnlTimeline *self)
 static gboolean
 is_fitted (FnlTimeline *self, FnlRange range)
 {
-  double margin = self->viewport.width * FIT_MARGIN / (1 + 2 * FIT_MARGIN);
+  double margin = self->scene.viewport.width * FIT_MARGIN / (1 + 2 * FIT_MARGIN);
 
-  return fabs (fnl_viewport_get_x (&self->viewport, range.start) - margin) < 1
-         && fabs (fnl_viewport_get_x (&self->viewport, range.end) + margin - self->viewport.width)
+  return fabs (fnl_viewport_get_x (&self->scene.viewport, range.start) - margin) < 1
+         && fabs (fnl_viewport_get_x (&self->scene.viewport, range.end) + margin
+                  - self->scene.viewport.width)
                 < 1;
 }
 
 static void
 centre_on (FnlTimeline *self, FnlTime time)
 {
-  self->viewport.start = time;
-  self->viewport.fraction = 0;
-  fnl_viewport_pan (&self->viewport, -self->viewport.width / 2.0);
+  self->scene.viewport.start = time;
+  self->scene.viewport.fraction = 0;
+  fnl_viewport_pan (&self->scene.viewport, -self->scene.viewport.width / 2.0);
   moved (self);
 }
 
@@ -173,11 +162,11 @@ void
 fnl_timeline_fit_selection (FnlTimeline *self)
 {
   FnlRange item;
-  gboolean has_item =
-      self->session != NULL && fnl_item_get_range (&self->selection, self->session, &item);
+  gboolean has_item = self->scene.session != NULL
+                      && fnl_item_get_range (&self->scene.item, self->scene.session, &item);
 
-  if (fnl_timeline_has_range (self) && (!has_item || is_fitted (self, item)))
-    fnl_timeline_fit (self, self->range);
+  if (fnl_selection_has_range (self->selection) && (!has_item || is_fitted (self, item)))
+    fnl_timeline_fit (self, self->scene.range);
   else if (has_item && item.start < item.end)
     fnl_timeline_fit (self, item);
   else if (has_item)
@@ -187,7 +176,7 @@ fnl_timeline_fit_selection (FnlTimeline *self)
 void
 fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range)
 {
-  FnlViewport *viewport = &self->viewport;
+  FnlViewport *viewport = &self->scene.viewport;
   double left = fnl_viewport_get_x (viewport, range.start);
   double right = fnl_viewport_get_x (viewport, range.end);
   gboolean is_thin = range.start < range.end && right - left < 3;
@@ -206,11 +195,13 @@ fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range)
 void
 fnl_timeline_zoom (FnlTimeline *self, double factor, double x)
 {
-  FnlViewport *viewport = &self->viewport;
+  FnlViewport *viewport = &self->scene.viewport;
+
+  g_return_if_fail (factor >= 0);
 
   fnl_viewport_set_scale (viewport, limit_scale (self, viewport->scale / factor),
                           CLAMP (x - FNL_HEADER_WIDTH, 0, viewport->width));
-  if (!self->switches[FNL_SWITCH_FOLLOWING])
+  if (!self->scene.switches[FNL_SWITCH_FOLLOWING])
     {
       moved (self);
       return;
@@ -227,43 +218,8 @@ fnl_timeline_pan (FnlTimeline *self, double pixels)
   if (pixels == 0)
     return;
 
-  fnl_viewport_pan (&self->viewport, pixels);
+  fnl_viewport_pan (&self->scene.viewport, pixels);
   moved (self);
-}
-
-void
-fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 index)
-{
-  const FnlFrame *frame;
-  FnlRange range;
-
-  if (self->session == NULL || !fnl_paged_array_has (&self->session->frames[kind], index))
-    return;
-
-  frame = fnl_paged_array_get (&self->session->frames[kind], index);
-  range = (FnlRange){ frame->start, frame->end };
-  fnl_timeline_fit (self, range);
-  fnl_timeline_set_range (self, range);
-}
-
-void
-fnl_timeline_step_frame (FnlTimeline *self, int step)
-{
-  FnlTime time = fnl_timeline_has_range (self)
-                     ? self->range.start
-                     : fnl_viewport_get_time (&self->viewport, self->viewport.width / 2.0);
-  FnlFrameKind kind;
-  guint64 index;
-
-  if (!fnl_timeline_get_frame_kind (self, &kind))
-    return;
-
-  /* The first step only settles on the frame that is there. */
-  if (!fnl_session_find_frame (self->session, kind, time, &index))
-    index = self->session->frames[kind].first;
-  else if (fnl_timeline_has_range (self))
-    index += step;
-  fnl_timeline_select_frame (self, kind, index);
 }
 
 void
@@ -313,9 +269,67 @@ void
 fnl_timeline_go_to_end (FnlTimeline *self)
 {
   fnl_timeline_remember_view (self);
-  if (self->session != NULL && !self->session->is_complete)
+  if (self->scene.session != NULL && !self->scene.session->is_complete)
     fnl_timeline_set_following (self, TRUE);
   else
-    fnl_timeline_pan (self, fnl_viewport_get_x (&self->viewport, get_extent (self).end)
-                                - self->viewport.width * (1 - FIT_MARGIN));
+    fnl_timeline_pan (self, fnl_viewport_get_x (&self->scene.viewport, get_extent (self).end)
+                                - self->scene.viewport.width * (1 - FIT_MARGIN));
+}
+
+FnlScroll
+fnl_timeline_get_scroll (FnlTimeline *self)
+{
+  const FnlDockLayout *dock = &fnl_timeline_lay_out (self)->layout.docks[FNL_DOCK_NONE];
+
+  return (FnlScroll){ dock->scroll, dock->height, dock->content_height };
+}
+
+static void
+scroll_dock (FnlTimeline *self, FnlDock which, int pixels)
+{
+  FnlDockLayout *dock = &self->scene.layout.docks[which];
+  int before = dock->scroll;
+
+  fnl_dock_layout_scroll (dock, pixels);
+  if (dock->scroll != before)
+    fnl_timeline_emit (self, FNL_CHANGE_VIEW);
+}
+
+void
+fnl_timeline_scroll_to (FnlTimeline *self, int position)
+{
+  scroll_dock (self, FNL_DOCK_NONE, position - fnl_timeline_get_scroll (self).position);
+}
+
+void
+fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels)
+{
+  const FnlLayout *layout = &fnl_timeline_lay_out (self)->layout;
+  FnlDock dock = fnl_scene_find_dock (&self->scene, y);
+
+  scroll_dock (
+      self, layout->docks[dock].content_height > layout->docks[dock].height ? dock : FNL_DOCK_NONE,
+      pixels);
+}
+
+void
+fnl_timeline_scroll_into_view (FnlTimeline *self, const FnlStrip *strip, const FnlRect *row)
+{
+  const FnlScene *scene = fnl_timeline_lay_out (self);
+  FnlRect bounds = fnl_scene_get_dock_bounds (scene, strip->dock);
+  FnlRect part = row != NULL ? *row
+                             : (FnlRect){ .y = fnl_scene_get_strip_top (scene, strip),
+                                          .height = strip->height };
+  int margin = MAX (MIN (bounds.height - part.height, 6 * scene->full_row_height) / 2, 0);
+
+  if (part.y < bounds.y)
+    scroll_dock (self, strip->dock, part.y - bounds.y - margin);
+  else if (part.y + part.height > bounds.y + bounds.height)
+    scroll_dock (self, strip->dock, part.y + part.height - bounds.y - bounds.height + margin);
+}
+
+void
+fnl_timeline_set_anchor (FnlTimeline *self, double y)
+{
+  self->scene.layout.anchor = y;
 }

@@ -3,7 +3,6 @@
 /* Runs searches and highlights off the main thread. */
 
 #include "fnl-filter.h"
-#include "fnl-low-priority.h"
 #include "fnl-timeline-private.h"
 
 typedef struct
@@ -11,90 +10,78 @@ typedef struct
   FnlSession *session;
   char *text;
   FnlTimerId timer;
+  FnlMatches *matches;
 } Job;
 
+static gpointer
+prepare_job (gpointer owner)
+{
+  FnlTimeline *self = owner;
+  Job job = { fnl_session_ref (self->scene.session),
+              self->highlighted == FNL_ID_NONE ? g_strdup (self->search) : NULL,
+              self->highlighted };
+
+  return g_memdup2 (&job, sizeof job);
+}
+
 static void
-job_free (gpointer data)
+run_job (gpointer data, GCancellable *cancellable)
 {
   Job *job = data;
 
-  fnl_session_unref (job->session);
-  g_free (job->text);
-  g_free (job);
+  job->matches = fnl_matches_new (job->session, job->text, job->timer, cancellable);
 }
 
 static void
-run_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+finish_job (gpointer owner, gpointer job)
 {
-  const Job *job = data;
-
-  g_task_return_pointer (task, fnl_matches_new (job->session, job->text, job->timer, cancellable),
-                         (GDestroyNotify) fnl_matches_free);
-}
-
-static void
-on_job_done (GObject *source, GAsyncResult *result, gpointer data)
-{
-  FnlTimeline *self = FNL_TIMELINE (source);
-  FnlMatches *matches = g_task_propagate_pointer (G_TASK (result), NULL);
+  FnlTimeline *self = owner;
   int step = self->pending_match_step;
 
-  if (matches == NULL)
-    return;
-
-  g_clear_object (&self->matches_job);
-  g_clear_pointer (&self->matches, fnl_matches_free);
-  self->matches = matches;
+  g_clear_pointer (&self->scene.matches, fnl_matches_free);
+  self->scene.matches = g_steal_pointer (&((Job *) job)->matches);
   self->matches_are_current = TRUE;
   self->pending_match_step = 0;
   fnl_timeline_emit (self, FNL_CHANGE_HIGHLIGHT);
   if (step != 0)
     fnl_timeline_step_match (self, step > 0);
-
-  /* While a trace grows, its next snapshot starts the next search. */
-  if (self->session->is_complete && fnl_matches_get_session (matches) != self->session)
-    fnl_timeline_update_matches (self, FALSE);
 }
+
+static void
+free_job (gpointer data)
+{
+  g_autofree Job *job = data;
+
+  g_clear_pointer (&job->matches, fnl_matches_free);
+  fnl_session_unref (job->session);
+  g_free (job->text);
+}
+
+const FnlWorkerFuncs fnl_timeline_search_job = { prepare_job, run_job, finish_job, free_job };
 
 void
 fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new)
 {
   g_autoptr (FnlFilter) filter = fnl_filter_new (self->search);
-  g_autoptr (GTask) task = NULL;
-  Job *job;
 
-  if (!is_new && self->matches_job != NULL)
-    return;
-
-  g_cancellable_cancel (self->matches_job);
-  g_clear_object (&self->matches_job);
   if (is_new)
     {
+      fnl_worker_cancel (self->search_worker);
       self->matches_are_current = FALSE;
       self->pending_match_step = 0;
     }
 
-  if (self->session == NULL || (filter == NULL && self->highlighted == FNL_ID_NONE))
-    {
-      g_clear_pointer (&self->matches, fnl_matches_free);
-      return;
-    }
-
-  job = g_new (Job, 1);
-  *job =
-      (Job){ fnl_session_ref (self->session),
-             self->highlighted == FNL_ID_NONE ? g_strdup (self->search) : NULL, self->highlighted };
-  self->matches_job = g_cancellable_new ();
-  task = g_task_new (self, self->matches_job, on_job_done, NULL);
-  g_task_set_task_data (task, job, job_free);
-  fnl_run_at_low_priority (task, run_job);
+  if (self->scene.session != NULL && (filter != NULL || self->highlighted != FNL_ID_NONE))
+    fnl_worker_queue (self->search_worker);
+  else
+    g_clear_pointer (&self->scene.matches, fnl_matches_free);
 }
 
 void
 fnl_timeline_highlight_timer (FnlTimeline *self, FnlTimerId timer)
 {
-  timer = self->session != NULL && timer < self->session->timers.end
-              ? fnl_session_get_timer (self->session, timer)->canonical
+  timer = self->scene.session != NULL && timer < self->scene.session->timers.end
+              ? fnl_session_get_timer (self->scene.session, timer)->canonical
               : FNL_ID_NONE;
   if (timer == self->highlighted)
     return;
@@ -118,8 +105,8 @@ fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count)
   if (!self->matches_are_current)
     return FALSE;
 
-  tracks = fnl_timeline_list_visible_tracks (self);
-  *count = fnl_matches_count (self->matches, tracks);
+  tracks = fnl_selection_list_tracks (self->selection);
+  *count = fnl_matches_count (self->scene.matches, tracks);
 
   return TRUE;
 }
@@ -136,9 +123,9 @@ fnl_timeline_step_match (FnlTimeline *self, gboolean forward)
       return;
     }
 
-  tracks = fnl_timeline_list_visible_tracks (self);
-  fnl_timeline_go_to_span (self,
-                           fnl_matches_step (self->matches, tracks,
-                                             fnl_item_find_span (&self->selection, self->session),
-                                             forward ? view.start : view.end, forward));
+  tracks = fnl_selection_list_tracks (self->selection);
+  fnl_timeline_go_to_span (
+      self, fnl_matches_step (self->scene.matches, tracks,
+                              fnl_item_find_span (&self->scene.item, self->scene.session),
+                              forward ? view.start : view.end, forward));
 }

@@ -2,90 +2,15 @@
 
 /* The selected range and item, and moving the selection with the keys. */
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-timeline-private.h"
-
-FnlRange
-fnl_timeline_get_range (FnlTimeline *self)
-{
-  return self->range;
-}
-
-gboolean
-fnl_timeline_has_range (FnlTimeline *self)
-{
-  return !fnl_range_equal (self->range, FNL_RANGE_ALL);
-}
-
-void
-fnl_timeline_set_range (FnlTimeline *self, FnlRange range)
-{
-  if (range.end <= range.start)
-    range = FNL_RANGE_ALL;
-  if (fnl_range_equal (range, self->range))
-    return;
-
-  self->range = range;
-  fnl_timeline_emit (self, FNL_CHANGE_RANGE);
-}
-
-const FnlItem *
-fnl_timeline_get_selection (FnlTimeline *self)
-{
-  return &self->selection;
-}
-
-FnlTimerId
-fnl_timeline_get_selected_timer (FnlTimeline *self)
-{
-  FnlSpan span;
-
-  if (self->session == NULL
-      || !fnl_session_get_span (self->session, fnl_item_find_span (&self->selection, self->session),
-                                &span))
-    return FNL_ID_NONE;
-
-  return fnl_session_get_timer (self->session, span.timer)->canonical;
-}
-
-FnlTaskIndex
-fnl_timeline_get_selected_task (FnlTimeline *self)
-{
-  return self->session != NULL ? fnl_item_find_task (&self->selection, self->session)
-                               : FNL_TASK_NONE;
-}
-
-void
-fnl_timeline_select (FnlTimeline *self, const FnlItem *item)
-{
-  FnlItem selection =
-      item != NULL && item->kind != FNL_ITEM_NONE && self->session != NULL ? *item : FNL_NO_ITEM;
-  const FnlTask *task;
-
-  if (selection.kind == FNL_ITEM_SPAN)
-    selection.track = selection.span.track;
-  else if (selection.kind == FNL_ITEM_FENCE)
-    selection.track = selection.fence.track;
-  else if (selection.kind == FNL_ITEM_BOOKMARK)
-    selection.track = FNL_ID_NONE;
-  else if (selection.kind == FNL_ITEM_TASK
-           && (task = fnl_tasks_get (&self->session->tasks, selection.task)) != NULL)
-    selection.track = task->tracks[FNL_TASK_STARTED];
-
-  if (fnl_item_equal (&selection, &self->selection))
-    return;
-
-  self->selection = selection;
-  if (selection.track != FNL_ID_NONE)
-    self->current_strip = fnl_timeline_get_track_strip (self, selection.track);
-  fnl_timeline_update_links (self, TRUE);
-  fnl_timeline_emit (self, FNL_CHANGE_SELECTION);
-}
 
 /* Opens what would cover the row of @span. */
 static void
 uncover_row (FnlTimeline *self, FnlStrip *strip, FnlSpanRef span)
 {
-  guint limit = strip->max_depth > 0 ? strip->max_depth : self->max_depth;
+  guint limit = strip->max_depth > 0 ? strip->max_depth : self->scene.max_depth;
 
   if (strip->is_collapsed && span.depth + span.lane > 0)
     fnl_timeline_set_strip_collapsed (self, strip, FALSE);
@@ -96,16 +21,15 @@ uncover_row (FnlTimeline *self, FnlStrip *strip, FnlSpanRef span)
 void
 fnl_timeline_scroll_to_selection (FnlTimeline *self)
 {
-  FnlStrip *strip = fnl_timeline_get_track_strip (self, self->selection.track);
+  FnlStrip *strip = fnl_scene_get_track_strip (&self->scene, self->scene.item.track);
   FnlRect row;
 
-  if (strip == NULL || self->selection.kind == FNL_ITEM_LOG_LINE)
+  if (strip == NULL || self->scene.item.kind == FNL_ITEM_LOG_LINE)
     return;
 
-  uncover_row (self, strip, fnl_item_find_span (&self->selection, self->session));
-  fnl_timeline_lay_out (self);
-  if (fnl_timeline_place_item (self, &self->selection, &row) != NULL)
-    fnl_timeline_scroll_into_view (self, strip, row);
+  uncover_row (self, strip, fnl_item_find_span (&self->scene.item, self->scene.session));
+  if (fnl_scene_place_item (fnl_timeline_lay_out (self), &self->scene.item, &row) != NULL)
+    fnl_timeline_scroll_into_view (self, strip, &row);
 }
 
 void
@@ -113,13 +37,14 @@ fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item)
 {
   FnlRange range;
 
-  if (self->session == NULL || !fnl_item_get_range (item, self->session, &range))
+  if (self->scene.session == NULL || !fnl_item_get_range (item, self->scene.session, &range))
     return;
 
-  fnl_timeline_select (self, item);
+  fnl_selection_set_item (self->selection, item);
   fnl_timeline_reveal_range (self, range);
-  if (self->selection.track != FNL_ID_NONE && self->selection.kind != FNL_ITEM_LOG_LINE)
-    fnl_timeline_unhide_strip (self, fnl_timeline_get_track_strip (self, self->selection.track));
+  if (self->scene.item.track != FNL_ID_NONE && self->scene.item.kind != FNL_ITEM_LOG_LINE)
+    fnl_timeline_unhide_strip (self,
+                               fnl_scene_get_track_strip (&self->scene, self->scene.item.track));
   fnl_timeline_scroll_to_selection (self);
 }
 
@@ -138,16 +63,16 @@ walk_to (FnlTimeline *self, FnlItem item)
   FnlRange view = fnl_timeline_get_view (self);
   FnlRange range;
 
-  if (!fnl_item_get_range (&item, self->session, &range))
+  if (!fnl_item_get_range (&item, self->scene.session, &range))
     return;
 
-  fnl_timeline_select (self, &item);
+  fnl_selection_set_item (self->selection, &item);
   if (range.end < view.start || range.start >= view.end)
     {
       FnlTime nearest = range.end < view.start ? range.end : range.start;
 
-      fnl_timeline_pan (self,
-                        fnl_viewport_get_x (&self->viewport, nearest) - self->viewport.width / 2.0);
+      fnl_timeline_pan (self, fnl_viewport_get_x (&self->scene.viewport, nearest)
+                                  - self->scene.viewport.width / 2.0);
     }
   fnl_timeline_scroll_to_selection (self);
 }
@@ -210,11 +135,6 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
       return &session->tracks[track]->work;
     case FNL_ITEM_FENCE:
       return &session->tracks[track]->fence_markers;
-    case FNL_ITEM_NONE:
-    case FNL_ITEM_RANGE:
-    case FNL_ITEM_FRAME:
-    case FNL_ITEM_SPAN:
-    case FNL_ITEM_TASK:
     default:
       return NULL;
     }
@@ -228,7 +148,7 @@ static const FnlItemKind track_items[] = { FNL_ITEM_GPU_WORK, FNL_ITEM_FENCE, FN
 static FnlItem
 find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
 {
-  const FnlPagedArray *array = get_array_of (self->session, kind, id);
+  const FnlPagedArray *array = get_array_of (self->scene.session, kind, id);
   FnlRange view = fnl_timeline_get_view (self);
   FnlItem item = { kind, id };
   FnlRange range;
@@ -245,7 +165,7 @@ find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
         }
       else
         {
-          const FnlTrack *track = self->session->tracks[id];
+          const FnlTrack *track = self->scene.session->tracks[id];
 
           item.span = FNL_SPAN_REF_NONE;
           for (guint lane = track->n_lanes; lane-- > 0;)
@@ -256,13 +176,13 @@ find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
                                      : 0 };
               FnlSpan span;
 
-              if (fnl_session_get_span (self->session, ref, &span) && span.end >= view.start
+              if (fnl_session_get_span (self->scene.session, ref, &span) && span.end >= view.start
                   && span.start < view.end)
                 item.span = ref;
             }
         }
 
-      if (fnl_item_get_range (&item, self->session, &range) && range.end >= view.start
+      if (fnl_item_get_range (&item, self->scene.session, &range) && range.end >= view.start
           && range.start < view.end)
         return item;
     }
@@ -287,8 +207,8 @@ find_on_strip (FnlTimeline *self, const FnlStrip *strip, int position, int step,
 static void
 walk_across (FnlTimeline *self, gboolean below, FnlTime time)
 {
-  FnlStrip *strip = self->current_strip;
-  FnlItemKind kind = self->selection.kind == FNL_ITEM_TASK ? FNL_ITEM_SPAN : self->selection.kind;
+  FnlStrip *strip = self->scene.current_strip;
+  FnlItemKind kind = self->scene.item.kind == FNL_ITEM_TASK ? FNL_ITEM_SPAN : self->scene.item.kind;
   int step = below ? 1 : -1;
   FnlItem item = FNL_NO_ITEM;
 
@@ -313,21 +233,18 @@ walk_across (FnlTimeline *self, gboolean below, FnlTime time)
     walk_to (self, item);
   else if (strip != NULL && strip != self->task_strip)
     {
-      fnl_timeline_select (self, NULL);
-      fnl_timeline_lay_out (self);
-      fnl_timeline_scroll_into_view (
-          self, strip,
-          (FnlRect){ .y = fnl_timeline_get_strip_top (self, strip), .height = strip->height });
+      fnl_selection_set_item (self->selection, NULL);
+      fnl_timeline_scroll_into_view (self, strip, NULL);
     }
 }
 
 static FnlItem
 find_first_span (FnlTimeline *self, FnlTime time)
 {
-  const FnlLayout *layout = fnl_timeline_lay_out (self);
-  FnlStrip *strip = self->current_strip != NULL
-                        ? self->current_strip
-                        : fnl_timeline_find_strip (self, layout->docks[FNL_DOCK_NONE].top);
+  const FnlLayout *layout = &fnl_timeline_lay_out (self)->layout;
+  FnlStrip *strip = self->scene.current_strip != NULL
+                        ? self->scene.current_strip
+                        : fnl_scene_find_strip (&self->scene, layout->docks[FNL_DOCK_NONE].top);
   FnlItem item = FNL_NO_ITEM;
 
   for (; strip != NULL && item.kind == FNL_ITEM_NONE;
@@ -348,30 +265,71 @@ fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk)
   FnlSpanRef span;
   FnlTime middle;
 
-  if (self->session == NULL)
+  if (self->scene.session == NULL)
     return;
 
-  fnl_item_get_range (&self->selection, self->session, &range);
+  fnl_item_get_range (&self->scene.item, self->scene.session, &range);
   view = fnl_range_intersect (view, range);
   middle = view.start + fnl_range_length (view) / 2;
-  span = fnl_item_find_span (&self->selection, self->session);
-  array = get_array_of (self->session, self->selection.kind, self->selection.track);
+  span = fnl_item_find_span (&self->scene.item, self->scene.session);
+  array = get_array_of (self->scene.session, self->scene.item.kind, self->scene.item.track);
 
   if (walk == FNL_MOVE_TRACK_ABOVE || walk == FNL_MOVE_TRACK_BELOW
       || (array != NULL && (walk == FNL_MOVE_PARENT || walk == FNL_MOVE_CHILD)))
     walk_across (self, walk == FNL_MOVE_TRACK_BELOW || walk == FNL_MOVE_CHILD, middle);
   else if (array != NULL)
-    walk_to (self, step_in_array (self->selection, array, range.start, step));
+    walk_to (self, step_in_array (self->scene.item, array, range.start, step));
   else if (span.track == FNL_ID_NONE)
     walk_to (self, find_first_span (self, middle));
   else if (walk == FNL_MOVE_PARENT)
-    walk_to (self,
-             fnl_item_of_span (fnl_track_get_parent (self->session->tracks[span.track], span)));
+    walk_to (self, fnl_item_of_span (
+                       fnl_track_get_parent (self->scene.session->tracks[span.track], span)));
   else if (walk == FNL_MOVE_CHILD)
-    walk_to (self, fnl_item_of_span (find_longest_child (self->session->tracks[span.track], span)));
+    walk_to (self,
+             fnl_item_of_span (find_longest_child (self->scene.session->tracks[span.track], span)));
   else
     {
       span.index += step;
       walk_to (self, fnl_item_of_span (span));
     }
+}
+
+char *
+fnl_timeline_dup_description (FnlTimeline *self)
+{
+  GString *text = g_string_new (_ ("Timeline"));
+  char length[FNL_TIME_TEXT_SIZE];
+  char start[FNL_TIME_TEXT_SIZE];
+  FnlRange range;
+
+  if (fnl_selection_is_dropped (self->selection, fnl_timeline_get_view (self)))
+    g_string_append_printf (text, ", %s", _ ("Dropped by the flight recorder"));
+  if (self->scene.current_strip != NULL)
+    g_string_append_printf (text, ", %s", self->scene.current_strip->name);
+
+  if (self->scene.session != NULL
+      && fnl_item_get_range (&self->scene.item, self->scene.session, &range))
+    {
+      g_autofree char *title = fnl_item_dup_title (&self->scene.item, self->scene.session);
+
+      g_string_append (text, ", ");
+      g_string_append_printf (
+          /* Translators: the name of what is selected, its length, and when it starts. */
+          text, _ ("selected: %s, %s, at %s"), title,
+          fnl_time_format ((double) fnl_range_length (range), length),
+          fnl_time_format_moment (range.start - self->scene.session->origin, FNL_MICROSECOND,
+                                  start));
+    }
+  if (self->scene.session != NULL && fnl_selection_has_range (self->selection))
+    {
+      g_string_append (text, ", ");
+      g_string_append_printf (
+          /* Translators: the length of the selected range, and when it starts. */
+          text, _ ("range: %s from %s"),
+          fnl_time_format ((double) fnl_range_length (self->scene.range), length),
+          fnl_time_format_moment (self->scene.range.start - self->scene.session->origin,
+                                  FNL_MICROSECOND, start));
+    }
+
+  return g_string_free (text, FALSE);
 }

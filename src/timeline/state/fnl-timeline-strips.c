@@ -5,227 +5,144 @@
 #include "fnl-filter.h"
 #include "fnl-timeline-private.h"
 
-/* A trace may have thousands of counters, so only its first few show unasked. */
-#define N_COUNTERS_SHOWN 6
-
 void
 fnl_timeline_reset_strips (FnlTimeline *self)
 {
-  self->current_strip = self->task_strip = self->path_strip = NULL;
+  self->scene.current_strip = self->task_strip = self->path_strip = NULL;
   self->is_reordered = FALSE;
-  g_ptr_array_set_size (self->track_strips, 0);
-  g_ptr_array_set_size (self->counter_strips, 0);
-  g_ptr_array_set_size (self->strips, 0);
-  fnl_timeline_update_strips (self);
+  for (FnlStripKind kind = 0; kind < FNL_N_STRIP_KINDS; kind++)
+    g_ptr_array_set_size (self->scene.by_id[kind], 0);
+  g_ptr_array_set_size (self->scene.strips, 0);
+  fnl_timeline_update_strips (self, FALSE);
 }
 
 static void
 sort_strips (FnlTimeline *self)
 {
   if (!self->is_reordered)
-    g_ptr_array_sort_with_data (self->strips, fnl_strip_compare, self->session);
+    g_ptr_array_sort_with_data (self->scene.strips, fnl_strip_compare, self->scene.session);
 }
 
 static void
-add_strips (FnlTimeline *self, GPtrArray *by_id, FnlStripKind kind, guint count)
+forget_settings (FnlTimeline *self, FnlStrip *strip)
 {
-  while (by_id->len < count)
-    {
-      FnlStrip *strip = fnl_strip_new (kind, by_id->len);
-
-      g_ptr_array_add (by_id, strip);
-      g_ptr_array_add (self->strips, strip);
-    }
-}
-
-/* Of a frame log's many columns, those about the whole frame. */
-static gboolean
-is_headline (const FnlCounter *counter)
-{
-  return g_strcmp0 (counter->group, FNL_FRAME_LOG_GROUP) != 0
-         || (counter->unit != FNL_UNIT_NONE && strchr (counter->name, '/') == NULL);
-}
-
-static void
-choose_counters (FnlTimeline *self)
-{
-  guint n_shown = 0;
-
-  for (guint i = 0; i < self->counter_strips->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->counter_strips, i);
-      gboolean is_candidate = !fnl_strip_is_empty (strip, self->session)
-                              && self->session->counters[i].cpu_time_of == FNL_ID_NONE
-                              && is_headline (&self->session->counters[i]);
-
-      n_shown += is_candidate;
-      if (!strip->was_chosen)
-        strip->is_hidden = !is_candidate || n_shown > N_COUNTERS_SHOWN;
-    }
+  strip->is_hidden = strip->is_collapsed = strip->was_chosen = FALSE;
+  strip->dock = FNL_DOCK_NONE;
+  strip->max_depth = 0;
+  g_array_set_size (strip->fence_times, 0);
+  if (strip == self->scene.current_strip)
+    self->scene.current_strip = NULL;
 }
 
 gboolean
-fnl_timeline_renew_strips (FnlTimeline *self)
-{
-  gboolean has_any = FALSE;
-
-  for (guint i = 0; self->previous != NULL && i < self->strips->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->strips, i);
-
-      if (g_str_equal (fnl_strip_get_name (strip, self->previous),
-                       fnl_strip_get_name (strip, self->session)))
-        continue;
-
-      strip->is_hidden = strip->is_collapsed = strip->was_chosen = FALSE;
-      strip->dock = FNL_DOCK_NONE;
-      strip->max_depth = 0;
-      g_array_set_size (strip->fence_samples, 0);
-      if (strip == self->current_strip)
-        self->current_strip = NULL;
-      has_any = TRUE;
-    }
-
-  return has_any;
-}
-
-gboolean
-fnl_timeline_update_strips (FnlTimeline *self)
+fnl_timeline_update_strips (FnlTimeline *self, gboolean ids_were_freed)
 {
   g_autoptr (FnlFilter) filter = fnl_filter_new (self->track_filter);
-  guint old_count = self->strips->len;
+  const FnlSession *session = self->scene.session;
+  gboolean has_changed = FALSE;
 
-  if (self->session == NULL)
-    return FALSE;
+  for (FnlStripKind kind = 0; session != NULL && kind < FNL_N_STRIP_KINDS; kind++)
+    {
+      const FnlStripClass *klass = fnl_strip_classes[kind];
+      GPtrArray *by_id = self->scene.by_id[kind];
 
-  add_strips (self, self->track_strips, FNL_STRIP_TRACK, self->session->n_tracks);
-  add_strips (self, self->counter_strips, FNL_STRIP_COUNTER, self->session->n_counters);
-  choose_counters (self);
+      while (klass->count != NULL && by_id->len < klass->count (session))
+        {
+          g_ptr_array_add (by_id, fnl_strip_new (kind, by_id->len));
+          g_ptr_array_add (self->scene.strips, g_ptr_array_index (by_id, by_id->len - 1));
+          has_changed = TRUE;
+        }
+
+      for (guint id = 0; id < by_id->len; id++)
+        {
+          FnlStrip *strip = g_ptr_array_index (by_id, id);
+          const char *old_name = strip->name;
+
+          klass->update (strip, session);
+          strip->passes_filter =
+              fnl_filter_matches_any (filter, (const char *[]){ strip->name, strip->group }, 2);
+          if (ids_were_freed && old_name != NULL && !g_str_equal (old_name, strip->name))
+            {
+              forget_settings (self, strip);
+              has_changed = TRUE;
+            }
+        }
+
+      if (klass->choose_shown != NULL)
+        klass->choose_shown (by_id, session);
+    }
 
   /* Names and sort hints may come long after a track's first span. */
   sort_strips (self);
-  for (guint i = 0; i < self->strips->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->strips, i);
-      const char *texts[] = { fnl_strip_get_name (strip, self->session),
-                              fnl_strip_get_group (strip, self->session) };
 
-      strip->passes_filter =
-          strip->title != NULL || fnl_filter_matches_any (filter, texts, G_N_ELEMENTS (texts));
-    }
-
-  return self->strips->len != old_count;
-}
-
-static const char *
-get_switch (FnlTimeline *self, const FnlStrip *strip, FnlTimelineSwitch *which)
-{
-  if (strip->kind != FNL_STRIP_TRACK)
-    {
-      *which = FNL_SWITCH_SHOW_GRAPHS;
-      return "show-graphs";
-    }
-  *which = self->session->tracks[strip->id]->kind == FNL_TRACK_GPU_QUEUE ? FNL_SWITCH_SHOW_GPU
-                                                                         : FNL_SWITCH_SHOW_CPU;
-
-  return *which == FNL_SWITCH_SHOW_GPU ? "show-gpu" : "show-cpu";
-}
-
-gboolean
-fnl_timeline_wants_strip (FnlTimeline *self, const FnlStrip *strip)
-{
-  FnlTimelineSwitch which;
-
-  /* The id of a track that a flight recorder has forgotten has no name and no data. */
-  if (strip->title == NULL && *fnl_strip_get_name (strip, self->session) == '\0'
-      && fnl_strip_is_empty (strip, self->session))
-    return FALSE;
-
-  get_switch (self, strip, &which);
-
-  return strip->kind == FNL_STRIP_STEPS
-         || (!strip->is_hidden && strip->passes_filter && self->switches[which]);
+  return has_changed;
 }
 
 void
 fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip)
 {
-  FnlTimelineSwitch which;
+  static const char *const switches[] = { "show-gpu", "show-cpu", "show-graphs" };
 
-  if (fnl_timeline_wants_strip (self, strip))
+  if (fnl_scene_wants_strip (&self->scene, strip))
     return;
 
-  g_object_set (self, get_switch (self, strip, &which), TRUE, NULL);
+  if (strip->family != FNL_FAMILY_NONE)
+    g_object_set (self, switches[strip->family], TRUE, NULL);
   if (!strip->passes_filter)
     g_object_set (self, "track-filter", "", NULL);
   fnl_timeline_set_strip_hidden (self, strip, FALSE);
 }
 
-const GPtrArray *
-fnl_timeline_get_strips (FnlTimeline *self)
-{
-  return self->strips;
-}
-
-FnlStrip *
-fnl_timeline_get_track_strip (FnlTimeline *self, FnlTrackId track)
-{
-  return track < self->track_strips->len ? g_ptr_array_index (self->track_strips, track) : NULL;
-}
-
-FnlStrip *
-fnl_timeline_get_current_strip (FnlTimeline *self)
-{
-  return self->current_strip;
-}
-
 void
 fnl_timeline_set_current_strip (FnlTimeline *self, FnlStrip *strip)
 {
-  if (self->current_strip == strip)
+  if (self->scene.current_strip == strip)
     return;
 
-  self->current_strip = strip;
+  self->scene.current_strip = strip;
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
 
-GArray *
-fnl_timeline_list_visible_tracks (FnlTimeline *self)
+void
+fnl_timeline_publish_tracks (FnlTimeline *self)
 {
   GArray *tracks = g_array_new (FALSE, FALSE, sizeof (FnlTrackId));
 
-  for (FnlTrackId id = 0; id < self->track_strips->len; id++)
-    if (fnl_timeline_wants_strip (self, g_ptr_array_index (self->track_strips, id)))
+  for (FnlTrackId id = 0; id < self->scene.by_id[FNL_STRIP_TRACK]->len; id++)
+    if (fnl_scene_wants_strip (&self->scene,
+                               g_ptr_array_index (self->scene.by_id[FNL_STRIP_TRACK], id)))
       g_array_append_val (tracks, id);
 
-  return tracks;
+  fnl_selection_take_tracks (self->selection, tracks);
 }
 
 static void
 remove_strip (FnlTimeline *self, FnlStrip *strip)
 {
-  if (strip == self->current_strip)
-    self->current_strip = NULL;
+  if (strip == self->scene.current_strip)
+    self->scene.current_strip = NULL;
   if (strip == self->task_strip)
     self->task_strip = NULL;
   if (strip == self->path_strip)
     {
       self->path_strip = NULL;
-      g_clear_pointer (&self->path_links, fnl_links_free);
+      g_clear_pointer (&self->scene.path_links, fnl_links_free);
     }
-  g_ptr_array_remove (self->strips, strip);
-  self->layout.is_valid = FALSE;
+  g_ptr_array_remove (self->scene.strips, strip);
+  self->scene.layout.is_valid = FALSE;
 }
 
 void
 fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden)
 {
+  g_return_if_fail (strip != NULL);
+
   strip->was_chosen = TRUE;
   if (strip->is_hidden == !!hidden)
     return;
 
   strip->is_hidden = !!hidden;
-  if (strip->title != NULL)
+  if (!fnl_strip_is_of_session (strip))
     remove_strip (self, strip);
   fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
 }
@@ -233,9 +150,9 @@ fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidd
 void
 fnl_timeline_set_tracks_hidden (FnlTimeline *self, gboolean hidden)
 {
-  for (guint i = 0; i < self->track_strips->len; i++)
+  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
     {
-      FnlStrip *strip = g_ptr_array_index (self->track_strips, i);
+      FnlStrip *strip = g_ptr_array_index (self->scene.by_id[FNL_STRIP_TRACK], i);
 
       if (strip->passes_filter)
         strip->is_hidden = !!hidden;
@@ -246,13 +163,15 @@ fnl_timeline_set_tracks_hidden (FnlTimeline *self, gboolean hidden)
 static void
 rearranged (FnlTimeline *self)
 {
-  self->layout.is_fresh = TRUE;
+  self->scene.layout.is_fresh = TRUE;
   fnl_timeline_emit (self, FNL_CHANGE_LAYOUT);
 }
 
 void
 fnl_timeline_set_strip_collapsed (FnlTimeline *self, FnlStrip *strip, gboolean collapsed)
 {
+  g_return_if_fail (strip != NULL);
+
   strip->is_collapsed = !!collapsed;
   rearranged (self);
 }
@@ -260,6 +179,8 @@ fnl_timeline_set_strip_collapsed (FnlTimeline *self, FnlStrip *strip, gboolean c
 void
 fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock)
 {
+  g_return_if_fail (strip != NULL && dock < FNL_N_DOCKS);
+
   strip->dock = dock;
   rearranged (self);
 }
@@ -267,6 +188,8 @@ fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock)
 void
 fnl_timeline_set_strip_depth (FnlTimeline *self, FnlStrip *strip, guint max_depth)
 {
+  g_return_if_fail (strip != NULL);
+
   strip->max_depth = max_depth;
   rearranged (self);
 }
@@ -277,11 +200,12 @@ fnl_timeline_move_strip (FnlTimeline *self, FnlStrip *strip, FnlStrip *target)
   guint from;
   guint to;
 
-  if (strip == target || !g_ptr_array_find (self->strips, strip, &from)
-      || !g_ptr_array_find (self->strips, target, &to))
+  if (strip == target || !g_ptr_array_find (self->scene.strips, strip, &from)
+      || !g_ptr_array_find (self->scene.strips, target, &to))
     return;
 
-  g_ptr_array_insert (self->strips, (int) to, g_ptr_array_steal_index (self->strips, from));
+  g_ptr_array_insert (self->scene.strips, (int) to,
+                      g_ptr_array_steal_index (self->scene.strips, from));
   strip->dock = target->dock;
   self->is_reordered = TRUE;
   rearranged (self);
@@ -294,9 +218,9 @@ fnl_timeline_find_neighbour (FnlTimeline *self, const FnlStrip *strip, gboolean 
 
   fnl_timeline_lay_out (self);
   for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
-    for (guint i = 0; i < self->strips->len; i++)
+    for (guint i = 0; i < self->scene.strips->len; i++)
       {
-        FnlStrip *other = g_ptr_array_index (self->strips, i);
+        FnlStrip *other = g_ptr_array_index (self->scene.strips, i);
 
         if (other->dock != dock || (other->height == 0 && other != strip))
           continue;
@@ -314,38 +238,35 @@ static void
 show_graph (FnlTimeline *self, FnlStrip *strip)
 {
   fnl_timeline_unhide_strip (self, strip);
-  self->layout.is_valid = FALSE;
-  fnl_timeline_lay_out (self);
-  fnl_timeline_scroll_into_view (
-      self, strip,
-      (FnlRect){ .y = fnl_timeline_get_strip_top (self, strip), .height = strip->height });
+  self->scene.layout.is_valid = FALSE;
+  fnl_timeline_scroll_into_view (self, strip, NULL);
 }
 
 void
 fnl_timeline_set_counter_visible (FnlTimeline *self, FnlCounterId counter, gboolean visible)
 {
-  if (counter >= self->counter_strips->len)
-    return;
+  const GPtrArray *strips = self->scene.by_id[FNL_STRIP_COUNTER];
 
-  if (visible)
-    show_graph (self, g_ptr_array_index (self->counter_strips, counter));
-  else
-    fnl_timeline_set_strip_hidden (self, g_ptr_array_index (self->counter_strips, counter), TRUE);
+  if (counter < strips->len && visible)
+    show_graph (self, g_ptr_array_index (strips, counter));
+  else if (counter < strips->len)
+    fnl_timeline_set_strip_hidden (self, g_ptr_array_index (strips, counter), TRUE);
 }
 
 gboolean
 fnl_timeline_get_counter_visible (FnlTimeline *self, FnlCounterId counter)
 {
-  return counter < self->counter_strips->len
-         && !((const FnlStrip *) g_ptr_array_index (self->counter_strips, counter))->is_hidden;
+  const GPtrArray *strips = self->scene.by_id[FNL_STRIP_COUNTER];
+
+  return counter < strips->len && !((FnlStrip *) g_ptr_array_index (strips, counter))->is_hidden;
 }
 
 static FnlStrip *
 find_plot (FnlTimeline *self, const char *key)
 {
-  for (guint i = 0; i < self->strips->len; i++)
+  for (guint i = 0; i < self->scene.strips->len; i++)
     {
-      FnlStrip *strip = g_ptr_array_index (self->strips, i);
+      FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
 
       if (g_strcmp0 (strip->key, key) == 0)
         return strip;
@@ -360,26 +281,27 @@ add_own_strip (FnlTimeline *self, FnlStripKind kind)
 {
   FnlStrip *strip = fnl_strip_new (kind, self->n_plots_added++);
 
+  strip->klass->update (strip, self->scene.session);
   strip->dock = FNL_DOCK_TOP;
-  g_ptr_array_insert (self->strips, 0, strip);
+  g_ptr_array_insert (self->scene.strips, 0, strip);
   sort_strips (self);
 
   return strip;
-}
-
-static void
-retitle (FnlStrip *strip, const char *title)
-{
-  g_free (strip->title);
-  strip->title = g_utf8_make_valid (title, -1);
-  g_clear_pointer (&strip->names, fnl_interner_unref);
-  strip->names = fnl_interner_new ();
 }
 
 static const char *
 keep_name (FnlStrip *strip, const char *name)
 {
   return name != NULL ? fnl_interner_add (strip->names, name, strlen (name)) : "";
+}
+
+/* Starts the texts of a plot or a lane of steps anew, with @title as its name. */
+static void
+retitle (FnlStrip *strip, const char *title)
+{
+  g_clear_pointer (&strip->names, fnl_interner_unref);
+  strip->names = fnl_interner_new ();
+  strip->name = keep_name (strip, title);
 }
 
 void
@@ -393,7 +315,9 @@ fnl_timeline_set_plot (FnlTimeline *self,
   FnlStrip *strip = find_plot (self, key);
   gboolean is_new = strip == NULL;
 
-  if (self->session == NULL)
+  g_return_if_fail (key != NULL && title != NULL && (series != NULL || n_series == 0));
+
+  if (self->scene.session == NULL)
     return;
 
   if (is_new)
@@ -474,7 +398,7 @@ fnl_timeline_set_steps (FnlTimeline *self,
       if (step->item.kind == FNL_ITEM_RANGE || step->item.kind == FNL_ITEM_FRAME)
         step->item = FNL_NO_ITEM;
     }
-  self->layout.is_valid = FALSE;
+  self->scene.layout.is_valid = FALSE;
 }
 
 void
@@ -485,13 +409,15 @@ fnl_timeline_set_path (FnlTimeline *self,
                        const FnlArrow *arrows,
                        guint n_arrows)
 {
-  if (self->session == NULL)
+  g_return_if_fail ((steps != NULL || n_steps == 0) && (arrows != NULL || n_arrows == 0));
+
+  if (self->scene.session == NULL)
     return;
 
   fnl_timeline_set_steps (self, &self->path_strip, title, steps, n_steps);
-  g_clear_pointer (&self->path_links, fnl_links_free);
+  g_clear_pointer (&self->scene.path_links, fnl_links_free);
   if (n_steps > 0)
-    self->path_links = fnl_links_new_for_arrows (arrows, n_arrows);
+    self->scene.path_links = fnl_links_new_for_arrows (arrows, n_arrows);
   fnl_timeline_emit (self, FNL_CHANGE_LAYOUT);
 }
 

@@ -248,7 +248,7 @@ test_dropped_time (FnlWindow *window)
   early = get_session (window)->extent;
   fnl_timeline_set_following (timeline, FALSE);
   fnl_timeline_set_view (timeline, early);
-  fnl_timeline_set_range (timeline, early);
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), early);
   fnl_ui_find ("live_bar/Recording, view paused");
   fnl_ui_cell ("timers/table", "Update", "name");
 
@@ -294,7 +294,8 @@ test_save_range (FnlWindow *window)
                        fnl_test_decode_text ("[{\"ph\":\"X\",\"name\":\"A\",\"ts\":0,\"dur\":9}]"));
   g_assert_false (g_action_group_get_action_enabled (G_ACTION_GROUP (window), "save-range"));
 
-  fnl_timeline_set_range (fnl_ui_get_timeline (window), (FnlRange){ 2000, 5000 });
+  fnl_selection_set_range (fnl_timeline_get_selection (fnl_ui_get_timeline (window)),
+                           (FnlRange){ 2000, 5000 });
   fnl_ui_press ("ctrl+shift+s");
   fnl_ui_choose_file (path);
   fnl_ui_find ("Saved part.json");

@@ -84,13 +84,15 @@ test_hitches (FnlWindow *window)
   fnl_ui_assert_table ("explain/table", "name,excess_ns,text",
                        "<b>Simulate</b>|85.00 ms|slower calls\n");
   wait_for_text ("explain/verdict", "The chief suspect is “<b>Simulate</b>” on Game");
-  g_assert_true (
-      fnl_range_equal (fnl_timeline_get_range (timeline), get_frames (timeline, 13, 13)));
+  g_assert_true (fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)),
+                                  get_frames (timeline, 13, 13)));
   g_assert_true (fnl_timeline_has_path (timeline));
 
   fnl_ui_click_at (fnl_ui_cell ("explain/table", "85.00 ms", "name"), FNL_UI_LEFT);
-  g_assert_cmpint (fnl_timeline_get_selection (timeline)->kind, ==, FNL_ITEM_SPAN);
-  g_assert_cmpuint (fnl_timeline_get_selection (timeline)->span.index, ==, 26);
+  g_assert_cmpint (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->kind, ==,
+                   FNL_ITEM_SPAN);
+  g_assert_cmpuint (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->span.index, ==,
+                    26);
 
   fnl_ui_press ("F8");
   wait_for_text ("explain/verdict", "Frame 7 took 45.00 ms");
@@ -100,7 +102,8 @@ test_hitches (FnlWindow *window)
   fnl_ui_click ("explain/part");
   fnl_ui_click ("Nearby");
   fnl_ui_click_at (fnl_ui_cell ("explain/table", "Spawn", "kind"), FNL_UI_LEFT);
-  g_assert_cmpint (fnl_timeline_get_selection (timeline)->kind, ==, FNL_ITEM_BOOKMARK);
+  g_assert_cmpint (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->kind, ==,
+                   FNL_ITEM_BOOKMARK);
 
   fnl_ui_press ("shift+F8");
   fnl_ui_click ("explain/part");
@@ -111,9 +114,10 @@ test_hitches (FnlWindow *window)
   g_assert_false (fnl_timeline_has_path (timeline));
 
   fnl_ui_click_at (fnl_ui_cell ("hitches/list", "45.00 ms", "frame"), FNL_UI_LEFT);
-  g_assert_true (fnl_range_equal (fnl_timeline_get_range (timeline), get_frames (timeline, 7, 7)));
+  g_assert_true (fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)),
+                                  get_frames (timeline, 7, 7)));
 
-  g_object_set (timeline, "budget", 50 * MS, NULL);
+  g_object_set (fnl_timeline_get_selection (timeline), "budget", 50 * MS, NULL);
   fnl_ui_assert_table ("hitches/list", "frame", "13\n");
 }
 
@@ -126,14 +130,16 @@ test_bottleneck (FnlWindow *window)
   fnl_ui_show_panel ("bottleneck");
   fnl_ui_assert_table ("limiter/table", "name,frames", "Presentation and pacing|58\nGame|2\n");
 
-  fnl_timeline_set_range (timeline, get_frames (timeline, 12, 13));
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), get_frames (timeline, 12, 13));
   fnl_ui_assert_table ("limiter/table", "name,share",
                        "Presentation and pacing|50.0%\nGame|50.0%\n");
   fnl_ui_assert_table ("idle/table", "text,total_ns",
                        "Submitted late by Game|95.00 ms\nNothing to do|6.00 ms\n");
   fnl_ui_click_at (fnl_ui_cell ("idle/table", "95.00 ms", "text"), FNL_UI_LEFT);
-  g_assert_cmpint (fnl_timeline_get_selection (timeline)->kind, ==, FNL_ITEM_GPU_WORK);
-  g_assert_cmpint (fnl_timeline_get_selection (timeline)->work.frame, ==, 13);
+  g_assert_cmpint (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->kind, ==,
+                   FNL_ITEM_GPU_WORK);
+  g_assert_cmpint (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->work.frame, ==,
+                   13);
 
   fnl_ui_click ("limiter/Waits");
   fnl_ui_click ("pattern");
@@ -159,19 +165,19 @@ test_compare (FnlWindow *window)
   fnl_ui_show_panel ("compare");
   wait_for_text ("compare/verdict", "Choose a baseline");
 
-  fnl_timeline_set_range (timeline, get_frames (timeline, 40, 59));
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), get_frames (timeline, 40, 59));
   fnl_ui_click ("compare/use_selection");
   wait_for_text ("compare/verdict", "No timer got slower");
 
-  fnl_timeline_set_range (timeline, get_frames (timeline, 14, 29));
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), get_frames (timeline, 14, 29));
   wait_for_text ("compare/verdict", "at least 20 frames");
-  fnl_timeline_set_range (timeline, (FnlRange){ MS, 2 * MS });
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), (FnlRange){ MS, 2 * MS });
   wait_for_text ("compare/verdict", "at least one whole frame");
 
   g_assert_true (fnl_export (
       before, (FnlRange){ fnl_frames_get_range (before, FNL_FRAME_GAME, 30).start, FNL_TIME_LIMIT },
       FNL_EXPORT_FNL, path, NULL, NULL));
-  fnl_timeline_set_range (timeline, get_frames (timeline, 30, 59));
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), get_frames (timeline, 30, 59));
   fnl_ui_click ("compare/open_baseline");
   fnl_ui_choose_file (path);
   fnl_ui_assert_table (
@@ -181,7 +187,7 @@ test_compare (FnlWindow *window)
 
   /* The baseline stays for the next trace. */
   fnl_ui_show_session (window, game_new (9 * MS));
-  fnl_timeline_set_range (timeline, get_frames (timeline, 30, 59));
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), get_frames (timeline, 30, 59));
   wait_for_text ("compare/verdict", "1 timer got slower: “<b>Simulate</b>”, by 5.00 ms a frame.");
   fnl_ui_assert_table ("compare/table", "change_ns,verdict_text",
                        "5.00 ms|slower\n0 ns|within noise\n0 ns|within noise\n");
@@ -221,7 +227,8 @@ assert_answers (FnlWindow *window,
 
   index = frame - fnl_frames_get_number (fnl_timeline_get_session (timeline), 0);
   fnl_ui_show_panel ("hitches");
-  fnl_timeline_set_range (timeline, get_frames (timeline, index, index));
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline),
+                           get_frames (timeline, index, index));
   wait_for_text ("explain/verdict", suspect);
   fnl_ui_cell ("explain/table", suspect, "excess_ns");
   fnl_ui_screenshot (hitches_name);

@@ -83,7 +83,8 @@ test_unreal_log (FnlWindow *window)
   fnl_ui_assert_table ("metadata_table", "key,value", "platform|Linux\n");
 
   choose_view ("Series");
-  fnl_timeline_set_range (timeline, (FnlRange){ 10 * FNL_MILLISECOND, 60 * FNL_MILLISECOND });
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline),
+                           (FnlRange){ 10 * FNL_MILLISECOND, 60 * FNL_MILLISECOND });
   fnl_ui_assert_table (SERIES, "name,min",
                        "FrameTime|20\nExclusive|\nGameThread|\nAI|6\n<b>&UI|2\nDraws|800\n");
   fnl_ui_find ("frame-times/40 fps");

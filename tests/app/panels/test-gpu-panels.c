@@ -46,8 +46,8 @@ get_selected_length (FnlTimeline *timeline)
 {
   FnlRange range = { 0 };
 
-  fnl_item_get_range (fnl_timeline_get_selection (timeline), fnl_timeline_get_session (timeline),
-                      &range);
+  fnl_item_get_range (fnl_selection_get_item (fnl_timeline_get_selection (timeline)),
+                      fnl_timeline_get_session (timeline), &range);
 
   return fnl_range_length (range);
 }

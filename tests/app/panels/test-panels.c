@@ -50,7 +50,7 @@ test_timers (FnlWindow *window)
   g_assert_null (fnl_ui_lookup ("counters-tab"));
   g_assert_null (fnl_ui_lookup ("log-tab"));
 
-  fnl_timeline_set_range (timeline, (FnlRange){ 3 * MS, 8 * MS });
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), (FnlRange){ 3 * MS, 8 * MS });
   fnl_ui_assert_table ("timers/table", keys,
                        "A|2|5.00 ms|5.00 ms|3.00 ms\nB|2|2.00 ms|1.00 ms|2.00 ms\n");
   fnl_ui_find ("facts/5.00 ms");
@@ -59,7 +59,7 @@ test_timers (FnlWindow *window)
   fnl_ui_click ("Per Game Frame");
   fnl_ui_find ("No whole frame of this kind has spans in this range");
 
-  fnl_timeline_set_range (timeline, FNL_RANGE_ALL);
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), FNL_RANGE_ALL);
   fnl_ui_assert_table ("timers/table", "name,inclusive.median_ns,inclusive.max_ns",
                        "A|5.00 ms|5.00 ms\nB|1.00 ms|3.00 ms\n");
 }
@@ -67,7 +67,7 @@ test_timers (FnlWindow *window)
 static FnlTime
 get_selected_start (FnlTimeline *timeline)
 {
-  const FnlItem *item = fnl_timeline_get_selection (timeline);
+  const FnlItem *item = fnl_selection_get_item (fnl_timeline_get_selection (timeline));
   FnlSpan span;
 
   return item->kind == FNL_ITEM_SPAN
@@ -133,7 +133,7 @@ test_counters (FnlWindow *window)
   fnl_ui_assert_table ("counters/table", "name,min,mean,max,last,samples",
                        "Enemies|10|30|40|40|2\n");
 
-  fnl_timeline_set_range (timeline, (FnlRange){ 2 * MS, 4 * MS });
+  fnl_selection_set_range (fnl_timeline_get_selection (timeline), (FnlRange){ 2 * MS, 4 * MS });
   fnl_ui_assert_table ("counters/table", "min,mean,max,samples", "10|10|10|0\n");
 
   was_visible = fnl_timeline_get_counter_visible (timeline, counter);
@@ -161,7 +161,8 @@ test_log (FnlWindow *window)
                        "Info|Loaded|Game\nError|Out of cheese|Game\n");
   fnl_ui_click_at (fnl_ui_cell ("log/table", "Out of cheese", "message"), FNL_UI_LEFT);
   fnl_ui_wait_until (fnl_range_contains (fnl_timeline_get_view (timeline), 12 * MS));
-  g_assert_cmpint (fnl_timeline_get_selection (timeline)->kind, ==, FNL_ITEM_LOG_LINE);
+  g_assert_cmpint (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->kind, ==,
+                   FNL_ITEM_LOG_LINE);
 
   fnl_ui_click ("log/level");
   fnl_ui_click ("Warnings and Errors");
@@ -193,7 +194,7 @@ test_tasks (FnlWindow *window)
   fnl_ui_assert_table ("tasks/table", "id,name", "7|Cull\n8|Sort\n");
 
   fnl_ui_click_at (fnl_ui_cell ("tasks/table", "Cull", "name"), FNL_UI_LEFT);
-  fnl_ui_wait_until (fnl_timeline_get_selected_task (timeline) == 0);
+  fnl_ui_wait_until (fnl_selection_get_task (fnl_timeline_get_selection (timeline)) == 0);
 
   fnl_timeline_go_to_span (
       timeline,

@@ -22,8 +22,9 @@ show_scene (FnlWindow *window)
 static FnlUiPoint
 point_at (FnlTimeline *timeline, double milliseconds, int y)
 {
-  return fnl_ui_point_in (fnl_ui_find (TRACKS),
-                          fnl_timeline_get_x (timeline, (FnlTime) (milliseconds * MS)), y);
+  return fnl_ui_point_in (
+      fnl_ui_find (TRACKS),
+      fnl_scene_get_x (fnl_timeline_get_scene (timeline), (FnlTime) (milliseconds * MS)), y);
 }
 
 static FnlUiPoint
@@ -31,7 +32,7 @@ point_on (FnlTimeline *timeline, FnlItem item)
 {
   FnlRect bounds;
 
-  g_assert_true (fnl_timeline_get_item_bounds (timeline, &item, &bounds));
+  g_assert_true (fnl_scene_get_item_bounds (fnl_timeline_lay_out (timeline), &item, &bounds));
 
   return fnl_ui_point_in (fnl_ui_find (TRACKS), bounds.x + bounds.width * 0.7,
                           bounds.y + bounds.height * 0.7);
@@ -48,13 +49,15 @@ point_on_header (FnlTimeline *timeline, FnlTrackId track, int x)
 {
   return fnl_ui_point_in (
       fnl_ui_find (TRACKS), x,
-      fnl_timeline_get_strip_top (timeline, fnl_timeline_get_track_strip (timeline, track)) + 10);
+      fnl_scene_get_strip_top (fnl_timeline_get_scene (timeline),
+                               fnl_scene_get_track_strip (fnl_timeline_get_scene (timeline), track))
+          + 10);
 }
 
 static char *
 dup_selected (FnlTimeline *timeline)
 {
-  return fnl_item_dup_title (fnl_timeline_get_selection (timeline),
+  return fnl_item_dup_title (fnl_selection_get_item (fnl_timeline_get_selection (timeline)),
                              fnl_timeline_get_session (timeline));
 }
 
@@ -81,7 +84,7 @@ test_mouse_moves_the_view (FnlWindow *window)
 {
   FnlTimeline *timeline = show_scene (window);
   FnlUiPoint point = point_at (timeline, 30, 150);
-  double x = fnl_timeline_get_x (timeline, 30 * MS);
+  double x = fnl_scene_get_x (fnl_timeline_get_scene (timeline), 30 * MS);
   FnlRange zoomed;
 
   assert_shows (timeline, 0, 40 * MS);
@@ -89,23 +92,26 @@ test_mouse_moves_the_view (FnlWindow *window)
     fnl_ui_click_at (point, FNL_UI_WHEEL_UP);
   zoomed = fnl_timeline_get_view (timeline);
   g_assert_cmpint (fnl_range_length (zoomed), <, 20 * MS);
-  g_assert_cmpfloat_with_epsilon (fnl_timeline_get_x (timeline, 30 * MS), x, 3);
+  g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), 30 * MS), x,
+                                  3);
 
-  x = fnl_timeline_get_x (timeline, 30 * MS);
+  x = fnl_scene_get_x (fnl_timeline_get_scene (timeline), 30 * MS);
   fnl_ui_drag (point, (FnlUiPoint){ point.x - 100, point.y }, FNL_UI_LEFT);
-  g_assert_cmpfloat_with_epsilon (fnl_timeline_get_x (timeline, 30 * MS), x - 100, 1);
+  g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), 30 * MS),
+                                  x - 100, 1);
   assert_selected (timeline, "");
 
   fnl_ui_press ("alt+Left");
   g_assert_true (fnl_range_equal (fnl_timeline_get_view (timeline), zoomed));
   fnl_ui_press ("alt+Right");
   fnl_ui_click_at (point, FNL_UI_WHEEL_LEFT);
-  g_assert_cmpfloat_with_epsilon (fnl_timeline_get_x (timeline, 30 * MS), x - 40, 1);
+  g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), 30 * MS),
+                                  x - 40, 1);
 
-  x = fnl_timeline_get_x (timeline, 30 * MS);
+  x = fnl_scene_get_x (fnl_timeline_get_scene (timeline), 30 * MS);
   point = fnl_ui_point_in (fnl_ui_find ("time_scrollbar"), 12, 10);
   fnl_ui_click_at (point, FNL_UI_LEFT);
-  g_assert_cmpfloat (fnl_timeline_get_x (timeline, 30 * MS), >, x + 100);
+  g_assert_cmpfloat (fnl_scene_get_x (fnl_timeline_get_scene (timeline), 30 * MS), >, x + 100);
 }
 
 static gboolean
@@ -133,25 +139,28 @@ test_ranges_and_frames (FnlWindow *window)
   FnlTimeline *timeline = show_scene (window);
 
   fnl_ui_drag (point_at (timeline, 25, 10), point_at (timeline, 5, 10), FNL_UI_LEFT);
-  g_assert_cmpfloat_with_epsilon ((double) fnl_timeline_get_range (timeline).start, 5.0 * MS,
-                                  0.1 * MS);
-  g_assert_cmpfloat_with_epsilon ((double) fnl_timeline_get_range (timeline).end, 25.0 * MS,
-                                  0.1 * MS);
+  g_assert_cmpfloat_with_epsilon (
+      (double) fnl_selection_get_range (fnl_timeline_get_selection (timeline)).start, 5.0 * MS,
+      0.1 * MS);
+  g_assert_cmpfloat_with_epsilon (
+      (double) fnl_selection_get_range (fnl_timeline_get_selection (timeline)).end, 25.0 * MS,
+      0.1 * MS);
 
   fnl_ui_drag (point_at (timeline, 25, 10), point_at (timeline, 35, 10), FNL_UI_LEFT);
-  g_assert_cmpfloat_with_epsilon ((double) fnl_range_length (fnl_timeline_get_range (timeline)),
-                                  30.0 * MS, 0.2 * MS);
+  g_assert_cmpfloat_with_epsilon (
+      (double) fnl_range_length (fnl_selection_get_range (fnl_timeline_get_selection (timeline))),
+      30.0 * MS, 0.2 * MS);
 
   fnl_ui_click_at (fnl_ui_point_in (fnl_ui_find ("frame_bars"), FNL_HEADER_WIDTH + 20, 40),
                    FNL_UI_LEFT);
-  g_assert_true (
-      fnl_range_equal (fnl_timeline_get_range (timeline), (FnlRange){ 10 * MS, 40 * MS }));
+  g_assert_true (fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)),
+                                  (FnlRange){ 10 * MS, 40 * MS }));
   assert_shows (timeline, 10 * MS, 40 * MS);
 
   fnl_ui_press ("comma");
   assert_shows (timeline, 0, 10 * MS);
   fnl_ui_press ("Escape");
-  g_assert_false (fnl_timeline_has_range (timeline));
+  g_assert_false (fnl_selection_has_range (fnl_timeline_get_selection (timeline)));
 }
 
 static void
@@ -171,7 +180,8 @@ test_keys (FnlWindow *window)
   fnl_ui_press ("f");
   assert_shows (timeline, 2 * MS, 6 * MS);
   fnl_ui_press ("Return");
-  g_assert_true (fnl_range_equal (fnl_timeline_get_range (timeline), (FnlRange){ 2 * MS, 6 * MS }));
+  g_assert_true (fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)),
+                                  (FnlRange){ 2 * MS, 6 * MS }));
   fnl_ui_press ("Home");
   assert_shows (timeline, 0, 40 * MS);
 
@@ -222,8 +232,10 @@ static void
 test_arranging_tracks (FnlWindow *window)
 {
   FnlTimeline *timeline = show_scene (window);
-  const FnlStrip *game = fnl_timeline_get_track_strip (timeline, FNL_SCENE_GAME);
-  const FnlStrip *worker = fnl_timeline_get_track_strip (timeline, FNL_SCENE_WORKER_1);
+  const FnlStrip *game =
+      fnl_scene_get_track_strip (fnl_timeline_get_scene (timeline), FNL_SCENE_GAME);
+  const FnlStrip *worker =
+      fnl_scene_get_track_strip (fnl_timeline_get_scene (timeline), FNL_SCENE_WORKER_1);
   int full_height = game->height;
 
   fnl_ui_click_at (point_on_header (timeline, FNL_SCENE_GAME, 10), FNL_UI_LEFT);
@@ -260,7 +272,7 @@ test_arranging_tracks (FnlWindow *window)
 static char *
 describe_arrows (FnlTimeline *timeline)
 {
-  const GArray *links = fnl_timeline_get_links (timeline)->links;
+  const GArray *links = fnl_timeline_get_scene (timeline)->links->links;
   GString *text = g_string_new (NULL);
 
   for (guint i = 0; i < links->len; i++)
@@ -288,8 +300,9 @@ find_arrow (FnlTimeline *timeline, double milliseconds)
 {
   int y = 0;
 
-  while (fnl_timeline_hit_test (timeline,
-                                fnl_timeline_get_x (timeline, (FnlTime) (milliseconds * MS)), y)
+  while (fnl_scene_hit_test (
+             fnl_timeline_lay_out (timeline),
+             fnl_scene_get_x (fnl_timeline_get_scene (timeline), (FnlTime) (milliseconds * MS)), y)
              .area
          != FNL_AREA_ARROW)
     g_assert_cmpint (++y, <, 1000);
@@ -370,8 +383,9 @@ test_kernel_arrows (FnlWindow *window)
   fnl_ui_type ("cudaLaunchKernel");
   fnl_ui_wait_until (!fnl_timeline_is_busy (timeline));
   fnl_ui_press ("Return Return Return Escape bracketright");
-  g_assert_cmpint (session->tracks[fnl_timeline_get_selection (timeline)->track]->kind, ==,
-                   FNL_TRACK_GPU_QUEUE);
+  g_assert_cmpint (
+      session->tracks[fnl_selection_get_item (fnl_timeline_get_selection (timeline))->track]->kind,
+      ==, FNL_TRACK_GPU_QUEUE);
   fnl_ui_press ("bracketleft");
   assert_selected (timeline, "cudaLaunchKernel");
 }

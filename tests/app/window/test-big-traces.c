@@ -50,16 +50,18 @@ navigate (FnlTimeline *timeline)
       FnlTime length = fnl_range_length (fnl_timeline_get_view (timeline));
 
       fnl_ui_click_at (
-          fnl_ui_point_in (fnl_ui_find (TRACKS), fnl_timeline_get_x (timeline, frame.end), 150),
+          fnl_ui_point_in (fnl_ui_find (TRACKS),
+                           fnl_scene_get_x (fnl_timeline_get_scene (timeline), frame.end), 150),
           FNL_UI_WHEEL_UP);
       g_assert_cmpint (fnl_range_length (fnl_timeline_get_view (timeline)), <, length);
     }
 
-  g_assert_true (fnl_timeline_get_item_bounds (timeline, &item, &bounds));
+  g_assert_true (fnl_scene_get_item_bounds (fnl_timeline_lay_out (timeline), &item, &bounds));
   fnl_ui_click_at (fnl_ui_point_in (fnl_ui_find (TRACKS), bounds.x + bounds.width / 2.0,
                                     bounds.y + bounds.height / 2.0),
                    FNL_UI_LEFT);
-  g_assert_true (fnl_item_equal (fnl_timeline_get_selection (timeline), &item));
+  g_assert_true (
+      fnl_item_equal (fnl_selection_get_item (fnl_timeline_get_selection (timeline)), &item));
 }
 
 /* Through a pipe, the rest of @data comes only once the test has had its look. */
@@ -84,7 +86,7 @@ check_usable_while_loading (FnlWindow *window, const char *name, const char *dat
   fnl_ui_screenshot (name);
   g_assert_true (fnl_document_is_loading (fnl_window_get_document (window)));
   n_early_frames = count_frames (timeline);
-  selection = *fnl_timeline_get_selection (timeline);
+  selection = *fnl_selection_get_item (fnl_timeline_get_selection (timeline));
   view = fnl_timeline_get_view (timeline);
 
   send_all (fd, data + size / 2, size - size / 2);
@@ -92,7 +94,8 @@ check_usable_while_loading (FnlWindow *window, const char *name, const char *dat
   fnl_ui_wait_until (!fnl_document_is_loading (fnl_window_get_document (window)));
   g_assert_cmpuint (count_frames (timeline), >, n_early_frames);
   g_assert_true (fnl_range_equal (fnl_timeline_get_view (timeline), view));
-  g_assert_true (fnl_item_equal (fnl_timeline_get_selection (timeline), &selection));
+  g_assert_true (
+      fnl_item_equal (fnl_selection_get_item (fnl_timeline_get_selection (timeline)), &selection));
 }
 
 static void

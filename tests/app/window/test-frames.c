@@ -69,7 +69,8 @@ test_offered_marker (FnlWindow *window)
   wait_for_change ("3.00 ms");
 
   /* The baseline that is loaded already follows another choice. */
-  fnl_timeline_select (timeline, (FnlItem[]){ fnl_item_of_span ((FnlSpanRef){ .index = 1 }) });
+  fnl_selection_set_item (fnl_timeline_get_selection (timeline),
+                          (FnlItem[]){ fnl_item_of_span ((FnlSpanRef){ .index = 1 }) });
   gtk_widget_activate_action (fnl_ui_find ("frame_bars"), "timeline.use-as-frames", NULL);
   fnl_ui_wait_until (count_frames (window) == N_UPDATES / 2);
   wait_for_change ("6.00 ms");
@@ -98,12 +99,14 @@ test_growing_hang (FnlWindow *window)
   fnl_ui_press ("F8");
   fnl_ui_assert_table ("hitches/list", "frame,length_ns,note",
                        "50|1.00 s|Unfinished: at least this long\n");
-  g_assert_true (fnl_range_equal (fnl_timeline_get_range (timeline), hang));
+  g_assert_true (
+      fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)), hang));
 
   hang.end = 4000 * MS;
   show_snapshot (window, builder, hang);
   fnl_ui_assert_table ("hitches/list", "frame,length_ns", "50|3.50 s\n");
-  g_assert_true (fnl_range_equal (fnl_timeline_get_range (timeline), hang));
+  g_assert_true (
+      fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)), hang));
 
   /* The game was only shutting down. */
   show_snapshot (window, builder, (FnlRange){ hang.end, hang.end });

@@ -64,7 +64,8 @@ test_inputs_are_refused (FnlWindow *window)
 
   g_assert_no_errno (link (trace, alias));
   fnl_ui_open (window, trace);
-  fnl_timeline_set_range (fnl_ui_get_timeline (window), (FnlRange){ 0, 3 * FRAME_LENGTH });
+  fnl_selection_set_range (fnl_timeline_get_selection (fnl_ui_get_timeline (window)),
+                           (FnlRange){ 0, 3 * FRAME_LENGTH });
   fnl_ui_press ("ctrl+shift+s");
   assert_refused (alias);
 
@@ -99,8 +100,8 @@ test_omissions_and_neighbours (FnlWindow *window)
   g_autoptr (FnlSession) saved = NULL;
 
   fnl_ui_open (window, trace);
-  fnl_timeline_set_range (fnl_ui_get_timeline (window),
-                          (FnlRange){ 2 * FRAME_LENGTH, 3 * FRAME_LENGTH });
+  fnl_selection_set_range (fnl_timeline_get_selection (fnl_ui_get_timeline (window)),
+                           (FnlRange){ 2 * FRAME_LENGTH, 3 * FRAME_LENGTH });
   fnl_ui_press ("ctrl+shift+s");
   fnl_ui_choose_file (path);
   g_assert_nonnull (strstr (fnl_ui_get_text ("notice/message"), "cannot hold GPU memory"));

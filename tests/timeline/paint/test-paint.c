@@ -49,7 +49,7 @@ paint (Fixture *fixture)
                                                  HEIGHT * fixture->scale);
   cairo_surface_set_device_scale (fixture->surface, fixture->scale, fixture->scale);
   cr = cairo_create (fixture->surface);
-  fnl_timeline_paint (fixture->timeline, cr, 0);
+  fnl_scene_paint (fnl_timeline_lay_out (fixture->timeline), cr, 0);
   g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
   cairo_destroy (cr);
 }
@@ -70,11 +70,11 @@ get_device_pixel (const Fixture *fixture, int x, int y)
 static FnlColor
 get_pixel (const Fixture *fixture, double milliseconds, int y)
 {
-  return get_device_pixel (
-      fixture,
-      (int) (fnl_timeline_get_x (fixture->timeline, (FnlTime) (milliseconds * MS))
-             * fixture->scale),
-      y * fixture->scale);
+  return get_device_pixel (fixture,
+                           (int) (fnl_scene_get_x (fnl_timeline_get_scene (fixture->timeline),
+                                                   (FnlTime) (milliseconds * MS))
+                                  * fixture->scale),
+                           y * fixture->scale);
 }
 
 static FnlRect
@@ -83,7 +83,8 @@ get_bounds (const Fixture *fixture, FnlSpanRef span)
   FnlItem item = fnl_item_of_span (span);
   FnlRect bounds;
 
-  g_assert_true (fnl_timeline_get_item_bounds (fixture->timeline, &item, &bounds));
+  g_assert_true (
+      fnl_scene_get_item_bounds (fnl_timeline_lay_out (fixture->timeline), &item, &bounds));
 
   return bounds;
 }
@@ -195,7 +196,7 @@ test_categories_have_stripes (Fixture *fixture, gconstpointer data)
   fnl_timeline_set_frame_categories (fixture->timeline, 0, (const guint8[]){ 0, 1 }, 2, legend, 2);
   paint (fixture);
   cr = cairo_create (fixture->surface);
-  fnl_timeline_paint_frame_bars (fixture->timeline, cr);
+  fnl_scene_paint_frame_bars (fnl_timeline_get_scene (fixture->timeline), cr, 0);
   cairo_destroy (cr);
 
   g_assert_cmpuint (count_other_pixels (fixture, foot, color), ==, 0);
@@ -213,7 +214,7 @@ count_badge_pixels (Fixture *fixture)
   paint (fixture);
   cr = cairo_create (fixture->surface);
   cairo_paint (cr);
-  fnl_timeline_paint_overlay (fixture->timeline, cr, 0);
+  fnl_scene_paint_overlay (fnl_timeline_lay_out (fixture->timeline), cr, 0);
   cairo_destroy (cr);
 
   return left.width * left.height - count_other_pixels (fixture, left, fixture->theme->background);
@@ -247,8 +248,9 @@ test_queue_switches (Fixture *fixture, gconstpointer data)
 {
   int pass_y = get_bounds (fixture, (FnlSpanRef){ FNL_SCENE_GRAPHICS }).y + 3;
   int line_y =
-      fnl_timeline_get_strip_top (
-          fixture->timeline, fnl_timeline_get_track_strip (fixture->timeline, FNL_SCENE_COMPUTE))
+      fnl_scene_get_strip_top (
+          fnl_timeline_get_scene (fixture->timeline),
+          fnl_scene_get_track_strip (fnl_timeline_get_scene (fixture->timeline), FNL_SCENE_COMPUTE))
       + 4;
   FnlColor background = fixture->theme->background;
 
@@ -285,10 +287,12 @@ is_live_wait_red (Fixture *fixture, FnlBuilder *builder)
 
   fnl_timeline_set_session (fixture->timeline, session);
   fnl_timeline_set_view (fixture->timeline, (FnlRange){ 0, 40 * MS });
-  strip = fnl_timeline_get_track_strip (fixture->timeline, FNL_SCENE_COMPUTE);
+  strip = fnl_scene_get_track_strip (fnl_timeline_get_scene (fixture->timeline), FNL_SCENE_COMPUTE);
   paint (fixture);
 
-  return get_pixel (fixture, 15, fnl_timeline_get_strip_top (fixture->timeline, strip) + 14)
+  return get_pixel (fixture, 15,
+                    fnl_scene_get_strip_top (fnl_timeline_get_scene (fixture->timeline), strip)
+                        + 14)
          == fixture->theme->bad;
 }
 
@@ -306,7 +310,8 @@ test_live_signal_may_be_late (Fixture *fixture, gconstpointer data)
 static void
 test_docks_clip (Fixture *fixture, gconstpointer data)
 {
-  FnlStrip *worker = fnl_timeline_get_track_strip (fixture->timeline, FNL_SCENE_WORKER_1);
+  FnlStrip *worker =
+      fnl_scene_get_track_strip (fnl_timeline_get_scene (fixture->timeline), FNL_SCENE_WORKER_1);
   FnlRect before;
 
   fnl_timeline_set_strip_dock (fixture->timeline, worker, FNL_DOCK_TOP);
@@ -414,13 +419,13 @@ test_pictures (Fixture *fixture, gconstpointer data)
   g_autofree char *text = NULL;
   int y = get_bounds (fixture, long_physics).y + FNL_FRAME_BARS_HEIGHT;
 
-  g_assert_true (fnl_timeline_save_picture (fixture->timeline, png, NULL));
+  g_assert_true (fnl_scene_save_picture (fnl_timeline_lay_out (fixture->timeline), png, NULL));
   fixture->surface = cairo_image_surface_create_from_png (png);
   g_assert_cmpint (cairo_image_surface_get_height (fixture->surface), ==,
                    HEIGHT + FNL_FRAME_BARS_HEIGHT);
   g_assert_cmphex (get_pixel (fixture, 31, y), ==, get_color (fixture, "Physics"));
 
-  g_assert_true (fnl_timeline_save_picture (fixture->timeline, svg, NULL));
+  g_assert_true (fnl_scene_save_picture (fnl_timeline_lay_out (fixture->timeline), svg, NULL));
   g_assert_true (g_file_get_contents (svg, &text, NULL, NULL));
   g_assert_true (g_str_has_suffix (text, "</svg>\n"));
   g_assert_null (strstr (text, "<image"));
@@ -448,7 +453,7 @@ test_extreme_times (Fixture *fixture, gconstpointer data)
       paint (fixture);
       view = fnl_timeline_get_view (fixture->timeline);
       g_assert_cmpint (view.start, <=, view.end);
-      fnl_timeline_hit_test (fixture->timeline, WIDTH - 1, 200);
+      fnl_scene_hit_test (fnl_timeline_lay_out (fixture->timeline), WIDTH - 1, 200);
       fnl_timeline_zoom (fixture->timeline, i % 4 == 3 ? 1e-30 : 1e7, i < 6 ? 0 : WIDTH);
       fnl_timeline_pan (fixture->timeline, i < 6 ? -1e4 : 1e4);
     }

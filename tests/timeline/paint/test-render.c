@@ -6,7 +6,7 @@
 
 #include "export/fnl-export.h"
 #include "fnl-test-scene.h"
-#include "state/fnl-links.h"
+#include "scene/fnl-links.h"
 
 static FnlTestRun *
 render (const char *options, const char *picture)

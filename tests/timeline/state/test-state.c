@@ -64,20 +64,23 @@ test_steps_through_all_matches (void)
       FnlSpan span;
 
       fnl_timeline_step_match (timeline, TRUE);
-      g_assert_true (fnl_session_get_span (fnl_timeline_get_session (timeline),
-                                           fnl_timeline_get_selection (timeline)->span, &span));
+      g_assert_true (fnl_session_get_span (
+          fnl_timeline_get_session (timeline),
+          fnl_selection_get_item (fnl_timeline_get_selection (timeline))->span, &span));
       g_assert_cmpuint (span.timer, ==, needle);
       g_assert_cmpint (span.start, >=, last);
       last = span.start;
-      g_array_append_val (order, fnl_timeline_get_selection (timeline)->span);
+      g_array_append_val (order,
+                          fnl_selection_get_item (fnl_timeline_get_selection (timeline))->span);
     }
 
   fnl_timeline_step_match (timeline, TRUE);
   for (guint i = order->len; i-- > 0;)
     {
       fnl_timeline_step_match (timeline, FALSE);
-      g_assert_true (fnl_span_ref_equal (fnl_timeline_get_selection (timeline)->span,
-                                         g_array_index (order, FnlSpanRef, i)));
+      g_assert_true (
+          fnl_span_ref_equal (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->span,
+                              g_array_index (order, FnlSpanRef, i)));
     }
 
   wait_for_search (timeline, "hay");
@@ -95,7 +98,7 @@ test_follows_until_panned (void)
   FnlItem item = fnl_item_of_span ((FnlSpanRef){ FNL_SCENE_GAME });
   FnlRange paused;
 
-  fnl_timeline_select (timeline, &item);
+  fnl_selection_set_item (fnl_timeline_get_selection (timeline), &item);
   fnl_timeline_set_following (timeline, TRUE);
   fnl_timeline_zoom (timeline, 2, 500);
   fnl_builder_extend (builder, 500 * MS);
@@ -107,7 +110,8 @@ test_follows_until_panned (void)
   fnl_builder_extend (builder, 900 * MS);
   fnl_timeline_set_session (timeline, third = fnl_builder_snapshot (builder));
   g_assert_true (fnl_range_equal (fnl_timeline_get_view (timeline), paused));
-  g_assert_true (fnl_item_equal (fnl_timeline_get_selection (timeline), &item));
+  g_assert_true (
+      fnl_item_equal (fnl_selection_get_item (fnl_timeline_get_selection (timeline)), &item));
 
   fnl_timeline_go_to_end (timeline);
   g_assert_cmpint (fnl_timeline_get_view (timeline).end, ==, 900 * MS);
@@ -155,8 +159,8 @@ test_names_stay_text (void)
                              fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, name, -1),
                              FNL_NO_ARGS);
   timeline = new_timeline (fnl_builder_finish (builder));
-  hit = fnl_timeline_hit_test (timeline, 600, 32);
-  markup = fnl_timeline_dup_tooltip (timeline, &hit);
+  hit = fnl_scene_hit_test (fnl_timeline_lay_out (timeline), 600, 32);
+  markup = fnl_scene_dup_tooltip (fnl_timeline_get_scene (timeline), &hit);
 
   g_assert_true (pango_parse_markup (markup, -1, 0, NULL, &text, NULL, NULL));
   g_assert_true (g_str_has_prefix (text, "<b>%s&␁\n"));
@@ -180,9 +184,9 @@ test_fence_box_tells_what_it_hides (void)
       fnl_builder_add_fence_marker (builder, &item.fence);
     }
   timeline = new_timeline (fnl_builder_finish (builder));
-  g_assert_true (fnl_timeline_get_item_bounds (timeline, &item, &bounds));
-  hit = fnl_timeline_hit_test (timeline, bounds.x, bounds.y + 5);
-  markup = fnl_timeline_dup_tooltip (timeline, &hit);
+  g_assert_true (fnl_scene_get_item_bounds (fnl_timeline_lay_out (timeline), &item, &bounds));
+  hit = fnl_scene_hit_test (fnl_timeline_lay_out (timeline), bounds.x, bounds.y + 5);
+  markup = fnl_scene_dup_tooltip (fnl_timeline_get_scene (timeline), &hit);
 
   g_assert_true (pango_parse_markup (markup, -1, 0, NULL, &text, NULL, NULL));
   g_assert_true (g_str_has_suffix (text, "Signals in this box  3\nWaits in this box  2"));
@@ -203,7 +207,8 @@ test_merged_bar_keeps_the_worst (void)
 
   for (int x = 0; x < 1000; x++)
     is_found |=
-        fnl_timeline_find_frame_bar (timeline, FNL_HEADER_WIDTH + x, &index) && index == 77777;
+        fnl_scene_find_frame_bar (fnl_timeline_get_scene (timeline), FNL_HEADER_WIDTH + x, &index)
+        && index == 77777;
   g_assert_true (is_found);
 }
 

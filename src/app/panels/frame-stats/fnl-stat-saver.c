@@ -52,16 +52,16 @@ save (gpointer data, const char *path, GError **error)
 static void
 start (FnlPanel *panel, guint capture, const char *timers, GFile *file)
 {
-  FnlTimeline *timeline = fnl_panel_get_timeline (panel);
-  FnlSession *session = fnl_timeline_get_session (timeline);
-  Request request = { .range = fnl_timeline_get_range (timeline), .capture = capture };
+  FnlSelection *selection = fnl_panel_get_selection (panel);
+  FnlSession *session = fnl_selection_get_session (selection);
+  Request request = { .range = fnl_selection_get_range (selection), .capture = capture };
 
   /* A load may have replaced the trace while the dialog was open. */
   if (session == NULL || (capture != TIMERS && capture >= fnl_stat_sheet_count (session)))
     return;
 
   request.session = fnl_session_ref (session);
-  request.tracks = fnl_timeline_list_visible_tracks (timeline);
+  request.tracks = fnl_selection_list_tracks (selection);
   request.timers = fnl_filter_new (timers);
   fnl_document_write_async (fnl_panel_get_document (panel), file, save,
                             g_memdup2 (&request, sizeof request), free_request, NULL, NULL);

@@ -29,7 +29,7 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlBottleneckPanel *self = FNL_BOTTLENECK_PANEL (panel);
-  const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
+  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (self));
 
   if ((change & FNL_CHANGE_SESSION) == 0 || session == NULL)
     return;

@@ -183,7 +183,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
-  const FnlTheme *theme = fnl_timeline_get_theme (fnl_panel_get_timeline (data));
+  const FnlTheme *theme = fnl_timeline_get_scene (fnl_panel_get_timeline (data))->theme;
   FnlChangeVerdict verdict;
 
   if (fnl_table_get_n_columns (table) <= FNL_CHANGE_COLUMN_VERDICT)
@@ -221,9 +221,9 @@ stop_loading (FnlComparePanel *self)
 static void
 on_use_selection (FnlComparePanel *self)
 {
-  FnlTimeline *timeline = fnl_panel_get_timeline (self);
-  FnlSession *session = fnl_timeline_get_session (timeline);
-  FnlRange range = fnl_timeline_get_range (timeline);
+  FnlSelection *selection = fnl_panel_get_selection (self);
+  FnlSession *session = fnl_selection_get_session (selection);
+  FnlRange range = fnl_selection_get_range (selection);
   FnlRange shown = fnl_range_intersect (range, session->extent);
   char start[FNL_TIME_TEXT_SIZE], end[FNL_TIME_TEXT_SIZE];
   g_autofree char *name = g_strdup_printf (

@@ -25,10 +25,10 @@ G_DEFINE_FINAL_TYPE (FnlHitchesPanel, fnl_hitches_panel, FNL_TYPE_PANEL)
 static guint
 find_selected_row (FnlHitchesPanel *self)
 {
-  FnlTimeline *timeline = fnl_panel_get_timeline (self);
-  const FnlSession *session = fnl_timeline_get_session (timeline);
+  FnlSelection *selection = fnl_panel_get_selection (self);
+  const FnlSession *session = fnl_selection_get_session (selection);
   const FnlTable *hitches = self->hitches;
-  FnlRange range = fnl_timeline_get_range (timeline);
+  FnlRange range = fnl_selection_get_range (selection);
   guint64 frame;
 
   if (hitches == NULL || !fnl_session_find_frame (session, FNL_FRAME_GAME, range.start, &frame)
@@ -75,7 +75,7 @@ static void
 on_step (GtkWidget *widget, const char *action, GVariant *step)
 {
   FnlHitchesPanel *self = FNL_HITCHES_PANEL (widget);
-  const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
+  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (self));
 
   if (session == NULL || !fnl_session_has_game_frames (session))
     {
@@ -129,7 +129,7 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlHitchesPanel *self = FNL_HITCHES_PANEL (panel);
-  FnlTime budget = fnl_timeline_get_budget (fnl_panel_get_timeline (self));
+  FnlTime budget = fnl_selection_get_budget (fnl_panel_get_selection (self));
 
   if (budget != self->budget)
     fnl_panel_refresh (self);

@@ -154,7 +154,7 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
-  const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (panel));
+  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (panel));
   gboolean is_live = session != NULL && !session->is_complete;
 
   gtk_widget_set_visible (GTK_WIDGET (priv->pause_button), is_live);

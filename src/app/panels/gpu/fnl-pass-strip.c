@@ -64,7 +64,7 @@ draw_label (FnlPassStrip *self,
 {
   g_autofree char *text = fnl_name_dup_label (name);
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
-  GdkRGBA color = fnl_rgba_of_color (fnl_timeline_get_theme (self->timeline)->span_text);
+  GdkRGBA color = fnl_rgba_of_color (fnl_timeline_get_scene (self->timeline)->theme->span_text);
   int height;
 
   pango_layout_set_width (layout, (bounds->size.width - 6) * PANGO_SCALE);
@@ -92,7 +92,7 @@ fnl_pass_strip_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       const FnlPassBox *box = &g_array_index (self->passes->boxes, FnlPassBox, i);
       const FnlTimer *timer = fnl_session_get_timer (
           self->passes->session, fnl_passes_get (self->passes, box->pass)->timer);
-      const FnlTheme *theme = fnl_timeline_get_theme (self->timeline);
+      const FnlTheme *theme = fnl_timeline_get_scene (self->timeline)->theme;
       /* Not by its id, since the timeline may have gone on to another trace. */
       GdkRGBA color = fnl_rgba_of_color (
           fnl_timer_is_wait (timer, NULL) ? theme->idle : fnl_theme_get_timer_color (theme, timer));

@@ -117,8 +117,8 @@ budget_to_rate (GBinding *binding, const GValue *budget, GValue *rate, gpointer 
 static gboolean
 rate_to_budget (GBinding *binding, const GValue *rate, GValue *budget, gpointer data)
 {
-  g_autoptr (GObject) timeline = g_binding_dup_source (binding);
-  double present = (double) FNL_SECOND / fnl_timeline_get_budget (FNL_TIMELINE (timeline));
+  g_autoptr (GObject) selection = g_binding_dup_source (binding);
+  double present = (double) FNL_SECOND / fnl_selection_get_budget (FNL_SELECTION (selection));
 
   g_value_set_int64 (budget, llround (FNL_SECOND / g_value_get_double (rate)));
 
@@ -133,7 +133,7 @@ fnl_passes_panel_constructed (GObject *object)
 
   G_OBJECT_CLASS (fnl_passes_panel_parent_class)->constructed (object);
 
-  g_object_bind_property_full (fnl_panel_get_timeline (self), "budget", self->rate, "value",
+  g_object_bind_property_full (fnl_panel_get_selection (self), "budget", self->rate, "value",
                                G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, budget_to_rate,
                                rate_to_budget, NULL, NULL);
 }

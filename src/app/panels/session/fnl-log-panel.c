@@ -68,7 +68,7 @@ go_to_row (FnlLogPanel *self, guint row)
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
-  const FnlItem *item = fnl_timeline_get_selection (fnl_panel_get_timeline (panel));
+  const FnlItem *item = fnl_selection_get_item (fnl_panel_get_selection (panel));
 
   if ((change & FNL_CHANGE_SELECTION) && item->kind == FNL_ITEM_LOG_LINE)
     fnl_table_view_select (FNL_LOG_PANEL (panel)->table, item->log_line.text);

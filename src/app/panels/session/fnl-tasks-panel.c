@@ -52,7 +52,7 @@ on_row_selected (FnlTasksPanel *self, guint row)
     {
       FnlItem item = get_item (self, row);
 
-      fnl_timeline_select (fnl_panel_get_timeline (self), &item);
+      fnl_selection_set_item (fnl_panel_get_selection (self), &item);
     }
 }
 
@@ -73,7 +73,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
   if ((change & FNL_CHANGE_SELECTION) == 0)
     return;
 
-  task = fnl_timeline_get_selected_task (fnl_panel_get_timeline (panel));
+  task = fnl_selection_get_task (fnl_panel_get_selection (panel));
   if (task != FNL_TASK_NONE)
     fnl_table_view_select (self->table, task);
   else

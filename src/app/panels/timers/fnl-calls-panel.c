@@ -110,12 +110,12 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlTimerId timer = change & FNL_CHANGE_SELECTION
-                         ? fnl_timeline_get_selected_timer (fnl_panel_get_timeline (panel))
+                         ? fnl_selection_get_timer (fnl_panel_get_selection (panel))
                          : FNL_ID_NONE;
 
   if (timer != FNL_ID_NONE
-      || fnl_timeline_has_lost_timer (fnl_panel_get_timeline (panel),
-                                      FNL_CALLS_PANEL (panel)->timer))
+      || fnl_selection_has_lost_timer (fnl_panel_get_selection (panel),
+                                       FNL_CALLS_PANEL (panel)->timer))
     set_timer (FNL_CALLS_PANEL (panel), timer);
 }
 

@@ -95,8 +95,8 @@ reset (FnlPanel *panel)
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
-  if (fnl_timeline_has_lost_timer (fnl_panel_get_timeline (panel),
-                                   FNL_HISTOGRAM_PANEL (panel)->options.timer))
+  if (fnl_selection_has_lost_timer (fnl_panel_get_selection (panel),
+                                    FNL_HISTOGRAM_PANEL (panel)->options.timer))
     reset (panel);
 }
 

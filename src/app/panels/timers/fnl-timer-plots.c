@@ -131,7 +131,7 @@ on_timeline_changed (FnlTimerPlots *self, FnlTimelineChange change)
     {
       Plot plot = g_array_index (self->plots, Plot, i);
 
-      if (fnl_timeline_has_lost_timer (self->timeline, plot.timer))
+      if (fnl_selection_has_lost_timer (fnl_timeline_get_selection (self->timeline), plot.timer))
         {
           g_array_remove_index (self->plots, i);
           fnl_timeline_remove_plot (self->timeline, plot.key);

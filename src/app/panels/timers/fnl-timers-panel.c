@@ -163,7 +163,7 @@ static void
 on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FnlTimersPanel *self = FNL_TIMERS_PANEL (widget);
-  const FnlSession *session = fnl_timeline_get_session (fnl_panel_get_timeline (self));
+  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (self));
 
   if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME])
           + fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER])
@@ -208,7 +208,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
   FnlTimerId timer = change & FNL_CHANGE_SELECTION
-                         ? fnl_timeline_get_selected_timer (fnl_panel_get_timeline (self))
+                         ? fnl_selection_get_timer (fnl_panel_get_selection (self))
                          : FNL_ID_NONE;
 
   if (timer != FNL_ID_NONE)

@@ -18,9 +18,6 @@ FnlMatches *fnl_matches_new (FnlSession *session,
                              GCancellable *cancellable);
 void fnl_matches_free (FnlMatches *self);
 
-/* The snapshot that was searched. */
-const FnlSession *fnl_matches_get_session (const FnlMatches *self);
-
 gboolean fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer);
 
 /* The matches of one row. NULL when it has none, or so many that they show without. */

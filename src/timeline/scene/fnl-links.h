@@ -2,24 +2,17 @@
 
 #pragma once
 
-#include "fnl-item.h"
 #include "fnl-theme.h"
+#include "strips/fnl-strip.h"
 #include "tasks/fnl-task-arrows.h"
 
 G_BEGIN_DECLS
-
-typedef enum
-{
-  FNL_PLACE_ROW,    /* the row `lane`, `depth` */
-  FNL_PLACE_LINE,   /* the work line */
-  FNL_PLACE_FENCES, /* the fence row */
-} FnlStripPlace;
 
 typedef struct
 {
   FnlTime time;
   FnlTrackId track;
-  FnlStripPlace place;
+  FnlStripPart part;
   guint16 lane;
   guint16 depth;
   gboolean is_own; /* it belongs to what is selected */

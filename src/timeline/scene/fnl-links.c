@@ -51,14 +51,14 @@ add (FnlLinks *self, FnlLinkEnd from, FnlLinkEnd to, FnlColor color, const char 
 static FnlLinkEnd
 end_on_span (FnlTime time, FnlTrackId track, FnlSpanRef span, gboolean is_own)
 {
-  return (FnlLinkEnd){ time,       track,  FNL_PLACE_ROW,          span.lane,
+  return (FnlLinkEnd){ time,       track,  FNL_PART_ROWS,          span.lane,
                        span.depth, is_own, fnl_item_of_span (span) };
 }
 
 static FnlLinkEnd
 end_of_arrow (const FnlLinks *self, const FnlArrowEnd *end)
 {
-  FnlLinkEnd converted = { end->time, end->track, FNL_PLACE_ROW,
+  FnlLinkEnd converted = { end->time, end->track, FNL_PART_ROWS,
                            end->lane, end->depth, .item = fnl_item_of_span (end->span) };
 
   converted.is_own = end->task == self->task;
@@ -171,7 +171,7 @@ add_flows (FnlLinks *self,
 static FnlLinkEnd
 end_on_fence (const FnlFenceMarker *marker, gboolean is_own)
 {
-  return (FnlLinkEnd){ marker->time, marker->track, FNL_PLACE_FENCES, .is_own = is_own,
+  return (FnlLinkEnd){ marker->time, marker->track, FNL_PART_FENCES, .is_own = is_own,
                        .item = fnl_item_of_fence (marker) };
 }
 
@@ -204,7 +204,7 @@ add_submit_link (FnlLinks *self,
                  const FnlGpuWork *work,
                  gboolean from_submit)
 {
-  FnlLinkEnd to = { work->start, queue, FNL_PLACE_LINE, .is_own = !from_submit,
+  FnlLinkEnd to = { work->start, queue, FNL_PART_LINE, .is_own = !from_submit,
                     .item = fnl_item_of_work (queue, work) };
   FnlArrowEnd submit;
 

@@ -115,6 +115,17 @@ dup_task_title (const FnlTask *task)
                                                    : g_strdup_printf (_ ("Task %s"), id);
 }
 
+void
+fnl_names_append_others (GString *names, guint n_others)
+{
+  g_autofree char *listed = g_strdup (names->str);
+
+  g_string_printf (
+      /* Translators: %s is a list of names. */
+      names, g_dngettext (GETTEXT_PACKAGE, "%s and %u other", "%s and %u others", n_others), listed,
+      n_others);
+}
+
 static void
 add_task_names (Facts *facts, const char *label, const GArray *tasks)
 {
@@ -128,15 +139,7 @@ add_task_names (Facts *facts, const char *label, const GArray *tasks)
       g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", title);
     }
   if (tasks->len > MAX_NAMES_LISTED)
-    {
-      guint rest = tasks->len - MAX_NAMES_LISTED;
-      g_autofree char *listed = g_strdup (names->str);
-
-      g_string_printf (
-          /* Translators: %s is a list of names. */
-          names, g_dngettext (GETTEXT_PACKAGE, "%s and %u other", "%s and %u others", rest), listed,
-          rest);
-    }
+    fnl_names_append_others (names, tasks->len - MAX_NAMES_LISTED);
   add (facts, label, names->str);
 }
 
@@ -330,9 +333,6 @@ fnl_item_list_facts (const FnlItem *item, const FnlSession *session)
                   fnl_task_get_execution_time (fnl_tasks_get (&session->tasks, item->task)));
       add_task (&facts, item->task);
       break;
-    case FNL_ITEM_NONE:
-    case FNL_ITEM_RANGE:
-    case FNL_ITEM_FRAME:
     default:
       break;
     }
@@ -370,9 +370,6 @@ fnl_item_dup_title (const FnlItem *item, const FnlSession *session)
                                                        : g_strdup_printf (_ ("Wait for %s"), value);
     case FNL_ITEM_TASK:
       return dup_task_title (fnl_tasks_get (&session->tasks, item->task));
-    case FNL_ITEM_NONE:
-    case FNL_ITEM_RANGE:
-    case FNL_ITEM_FRAME:
     default:
       return g_strdup ("");
     }

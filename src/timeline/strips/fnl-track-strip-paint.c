@@ -4,10 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-painter.h"
+#include "fnl-track-strip-private.h"
 
 #define FADED 0.12
-#define MIN_LABEL_WIDTH 22
 #define OPEN_EDGE_WIDTH 24
 /* Labels fade between these two row heights. */
 #define LABELS_GONE_HEIGHT 7
@@ -23,8 +22,8 @@ typedef void (
 static gboolean
 is_faded (const FnlPainter *painter, const FnlSpan *span)
 {
-  return painter->timeline->matches != NULL
-         && !fnl_matches_has_timer (painter->timeline->matches, span->timer);
+  return painter->scene->matches != NULL
+         && !fnl_matches_has_timer (painter->scene->matches, span->timer);
 }
 
 /* What never ended fades out, with no edge. */
@@ -55,9 +54,9 @@ static gboolean
 color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 {
   const FnlSpanBox *end = painter->boxes + n_boxes;
-  const FnlColor *timer_colors = painter->timeline->timer_colors;
-  gboolean has_matches = painter->timeline->matches != NULL;
-  gboolean is_by_length = painter->timeline->switches[FNL_SWITCH_COLOR_BY_LENGTH];
+  const FnlColor *timer_colors = painter->scene->cache->timer_colors;
+  gboolean has_matches = painter->scene->matches != NULL;
+  gboolean is_by_length = painter->scene->switches[FNL_SWITCH_COLOR_BY_LENGTH];
   FnlColor *colors = painter->colors;
   int min_width_with_edge = 4 * painter->canvas.scale;
   int width = painter->viewport.width;
@@ -66,7 +65,7 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
   for (const FnlSpanBox *box = painter->boxes; box < end; box++)
     {
       FnlColor color = is_by_length ? fnl_theme_get_length_color (painter->theme, fnl_span_estimate_longest (&box->span))
-        : timer_colors[box->span.timer] ?: fnl_timeline_get_timer_color (painter->timeline, box->span.timer);
+        : timer_colors[box->span.timer] ?: fnl_scene_get_timer_color (painter->scene, box->span.timer);
       int x = box->left;
       /* The last column stays free, which sets neighbours apart. */
       int right = box->right - ((box->right - x >= min_width_with_edge) & (box->right < width));
@@ -94,12 +93,12 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 static void
 label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
 {
-  double opacity = MIN ((double) (painter->timeline->nominal_row_height - LABELS_GONE_HEIGHT)
+  double opacity = MIN ((double) (painter->scene->nominal_row_height - LABELS_GONE_HEIGHT)
                             / (LABELS_SOLID_HEIGHT - LABELS_GONE_HEIGHT),
                         1);
 
   for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes && opacity > 0; box++)
-    if (box->right - box->left >= MIN_LABEL_WIDTH * painter->canvas.scale)
+    if (box->right - box->left >= FNL_MIN_LABEL_WIDTH * painter->canvas.scale)
       fnl_painter_label (
           painter, fnl_painter_get_rect (painter, box->left, box->right, top, height),
           fnl_color_with_alpha (painter->theme->span_text,
@@ -111,11 +110,11 @@ label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
 static void
 paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, int top)
 {
-  const FnlMatches *matches = painter->timeline->matches;
+  const FnlMatches *matches = painter->scene->matches;
   const FnlRow *row = fnl_track_get_row (track, lane, depth);
   const FnlRow *matching =
       matches != NULL ? fnl_matches_get_row (matches, track->id, lane, depth) : NULL;
-  int height = painter->timeline->row_height - 1;
+  int height = painter->scene->row_height - 1;
   guint n_boxes = fnl_boxes_of_row (row, &painter->viewport, painter->boxes);
   gboolean has_wide;
 
@@ -149,7 +148,7 @@ prefetch_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint dept
 static void
 for_each_row_in_view (FnlPainter *painter, const FnlStrip *strip, int top, RowFunc func)
 {
-  int height = painter->timeline->row_height;
+  int height = painter->scene->row_height;
 
   for (guint lane = 0; lane < strip->lane_rows->len; lane++)
     for (guint depth = 0; depth < g_array_index (strip->lane_rows, guint, lane);
@@ -162,12 +161,12 @@ for_each_row_in_view (FnlPainter *painter, const FnlStrip *strip, int top, RowFu
 static void
 color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
 {
-  const gboolean *switches = painter->timeline->switches;
+  const gboolean *switches = painter->scene->switches;
   gboolean is_queue = track->kind == FNL_TRACK_GPU_QUEUE;
   FnlColor color = kind == FNL_LINE_WAITING ? painter->theme->stalled
                    : is_queue               ? painter->theme->busy
                                             : FNL_COLOR_SIGNAL;
-  double strength = painter->timeline->matches != NULL ? FADED : 1;
+  double strength = painter->scene->matches != NULL ? FADED : 1;
   guint n_boxes = fnl_boxes_of_row (&track->lines[kind], &painter->viewport, painter->boxes);
 
   for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++)
@@ -247,7 +246,7 @@ label_fence_box (FnlPainter *painter,
   char value[24];
   g_autofree char *warning = NULL;
 
-  if (painter->timeline->matches != NULL)
+  if (painter->scene->matches != NULL)
     color = fnl_color_with_alpha (color, 2 * FADED);
 
   /* A signal is capped at the top and a wait at the bottom. */
@@ -276,12 +275,12 @@ label_fence_box (FnlPainter *painter,
 static void
 paint_fences (FnlPainter *painter, const FnlTrack *track, int top, int height)
 {
-  FnlTimeline *timeline = painter->timeline;
+  const FnlScene *scene = painter->scene;
   int scale = painter->canvas.scale;
-  guint n_boxes = fnl_boxes_of_fences (
-      &track->fence_markers, &timeline->viewport,
-      fnl_timeline_get_track_strip (timeline, track->id)->fence_samples, painter->fence_boxes);
-  double opacity = timeline->matches != NULL ? 0.25 * FADED : 0.25;
+  guint n_boxes = fnl_boxes_of_fences (&track->fence_markers, &scene->viewport,
+                                       fnl_scene_get_track_strip (scene, track->id)->fence_times,
+                                       painter->fence_boxes);
+  double opacity = scene->matches != NULL ? 0.25 * FADED : 0.25;
 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
   for (const FnlFenceBox *box = painter->fence_boxes; box < painter->fence_boxes + n_boxes; box++)
@@ -295,8 +294,8 @@ paint_fences (FnlPainter *painter, const FnlTrack *track, int top, int height)
   for (guint i = 0; i < n_boxes; i++)
     label_fence_box (painter, track, &painter->fence_boxes[i], top, height);
 
-  if (timeline->switches[FNL_SWITCH_FENCE_LINES]
-      && fnl_range_length (fnl_timeline_get_view (timeline)) < MAX_VIEW_FOR_FENCE_LINES)
+  if (scene->switches[FNL_SWITCH_FENCE_LINES]
+      && fnl_range_length (fnl_viewport_get_range (&scene->viewport)) < MAX_VIEW_FOR_FENCE_LINES)
     memcpy (painter->background, painter->colors, painter->viewport.width * sizeof (FnlColor));
 }
 
@@ -305,7 +304,7 @@ paint_instants (FnlPainter *painter, const FnlTrack *track, int top, int height)
 {
   FnlColor color =
       fnl_color_over (fnl_color_with_alpha (painter->theme->dim_text,
-                                            painter->timeline->matches != NULL ? FADED : 0.8),
+                                            painter->scene->matches != NULL ? FADED : 0.8),
                       painter->theme->background);
   FnlColumns columns;
 
@@ -316,14 +315,14 @@ paint_instants (FnlPainter *painter, const FnlTrack *track, int top, int height)
 }
 
 void
-fnl_prefetch_track (FnlPainter *painter, const FnlStrip *strip, int top)
+fnl_track_strip_prefetch (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   if (strip->part_tops[FNL_PART_ROWS + 1] > strip->part_tops[FNL_PART_ROWS])
     for_each_row_in_view (painter, strip, top + strip->part_tops[FNL_PART_ROWS], prefetch_row);
 }
 
 void
-fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top)
+fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   const FnlTrack *track = painter->session->tracks[strip->id];
   const int *tops = strip->part_tops;
@@ -347,55 +346,4 @@ fnl_paint_track (FnlPainter *painter, const FnlStrip *strip, int top)
     }
   fnl_painter_fill_rows (painter, top + tops[FNL_N_PARTS], strip->height - tops[FNL_N_PARTS],
                          painter->background);
-}
-
-/* For those who cannot tell the colours: a running step is underlined, and a queued one dotted. */
-static void
-underline_step (FnlPainter *painter, FnlRect box, FnlStepState state)
-{
-  FnlColor color = fnl_color_with_alpha (painter->theme->span_text, 0.55);
-  int dash = state == FNL_STEP_RUNNING ? box.width : 2;
-
-  for (int x = 0; state != FNL_STEP_BLOCKED && x < box.width; x += 2 * dash)
-    fnl_canvas_fill (&painter->canvas,
-                     (FnlRect){ box.x + x, box.y + box.height - 2, MIN (dash, box.width - x), 2 },
-                     color);
-}
-
-void
-fnl_paint_steps (FnlPainter *painter, const FnlStrip *strip, int top)
-{
-  const FnlTheme *theme = painter->theme;
-  const FnlColor colors[] = { [FNL_STEP_RUNNING] = theme->lengths[2],
-                              [FNL_STEP_QUEUED] = theme->lengths[3],
-                              [FNL_STEP_BLOCKED] = theme->idle };
-  int scale = painter->canvas.scale;
-
-  fnl_painter_fill_rows (painter, top, strip->height, painter->background);
-  for (guint i = 0; i < strip->steps->len; i++)
-    {
-      const FnlStep *step = &g_array_index (strip->steps, FnlStep, i);
-      int left = MAX (fnl_viewport_get_column (&painter->viewport, step->range.start), 0);
-      int right = fnl_viewport_get_column (&painter->viewport, step->range.end);
-
-      if (right < 0)
-        continue;
-
-      fnl_canvas_fill_device (
-          &painter->canvas,
-          (FnlRect){ FNL_HEADER_WIDTH * scale + left, (top + 2) * scale, MAX (right - left - 1, 1),
-                     (fnl_timeline_grow (painter->timeline, FNL_ROW_HEIGHT) - 1) * scale },
-          colors[step->state]);
-      underline_step (
-          painter,
-          fnl_painter_get_rect (painter, left, right - 1, top + 2,
-                                fnl_timeline_grow (painter->timeline, FNL_ROW_HEIGHT) - 1),
-          step->state);
-      if (right - left >= MIN_LABEL_WIDTH * scale)
-        fnl_painter_label (
-            painter,
-            fnl_painter_get_rect (painter, left, right, top + 2,
-                                  fnl_timeline_grow (painter->timeline, FNL_ROW_HEIGHT) - 1),
-            theme->span_text, step->label, fnl_range_length (step->range));
-    }
 }

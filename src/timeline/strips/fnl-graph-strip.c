@@ -2,10 +2,16 @@
 
 /* Counters and plots. Each column shows the extremes of its values, so no spike is lost. */
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-painter.h"
+#include "layout/fnl-hit.h"
+#include "paint/fnl-painter.h"
 
+/* A trace may have thousands of counters, so only this many show until the user picks others. */
+#define N_COUNTERS_SHOWN 6
+#define COUNTER_HEIGHT 56
+#define PLOT_HEIGHT 84
 #define PADDING 4
 #define CAPTION_HEIGHT 14
 #define MIN_NUMBERED_HEIGHT 5
@@ -22,6 +28,15 @@ typedef struct
   int top; /* these two in device pixels */
   int height;
 } Graph;
+
+static const FnlCounter *
+get_series (const FnlStrip *strip, const FnlSession *session, guint *n_series)
+{
+  *n_series = strip->series != NULL ? strip->series->len : 1;
+
+  return strip->series != NULL ? &g_array_index (strip->series, FnlCounter, 0)
+                               : &session->counters[strip->id];
+}
 
 static FnlValueRange
 widen (FnlValueRange range, double value)
@@ -163,7 +178,7 @@ get_series_color (const FnlPainter *painter, const FnlStrip *strip, guint index)
 static int
 paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor swatch)
 {
-  int caption_height = fnl_timeline_grow (painter->timeline, CAPTION_HEIGHT);
+  int caption_height = fnl_scene_grow (painter->scene, CAPTION_HEIGHT);
   int indent = swatch != 0 ? 14 : 3;
   int width = (int) MIN (fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, text), 200)
               + indent + 4;
@@ -198,7 +213,7 @@ paint_number (const Graph *graph, guint index)
   int scale = graph->painter->canvas.scale;
   int first = (int) ((gint64) width * (index + 1) / (graph->n_series + 1));
   const FnlValueRange *columns = graph->columns + (gsize) index * width;
-  int caption_height = fnl_timeline_grow (graph->painter->timeline, CAPTION_HEIGHT);
+  int caption_height = fnl_scene_grow (graph->painter->scene, CAPTION_HEIGHT);
   char number[12];
 
   g_snprintf (number, sizeof number, "%u", index + 1);
@@ -223,7 +238,7 @@ static void
 paint_captions (const Graph *graph, const FnlStrip *strip, int top)
 {
   FnlPainter *painter = graph->painter;
-  int caption_height = fnl_timeline_grow (painter->timeline, CAPTION_HEIGHT);
+  int caption_height = fnl_scene_grow (painter->scene, CAPTION_HEIGHT);
   char text[FNL_VALUE_TEXT_SIZE];
   int x = paint_caption (painter, FNL_HEADER_WIDTH + 2, top + 2,
                          fnl_unit_format (graph->series->unit, graph->extremes.max, text), 0)
@@ -233,7 +248,7 @@ paint_captions (const Graph *graph, const FnlStrip *strip, int top)
     paint_caption (painter, FNL_HEADER_WIDTH + 2, top + strip->height - caption_height - 3,
                    fnl_unit_format (graph->series->unit, graph->extremes.min, text), 0);
 
-  for (guint i = 0; graph->n_series > 1 && i < graph->n_series && x < painter->timeline->width; i++)
+  for (guint i = 0; graph->n_series > 1 && i < graph->n_series && x < painter->scene->width; i++)
     {
       const char *slash = strrchr (graph->series[i].name, '/');
       g_autofree char *caption =
@@ -245,19 +260,19 @@ paint_captions (const Graph *graph, const FnlStrip *strip, int top)
     }
 }
 
-void
-fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top)
+static void
+paint (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   int scale = painter->canvas.scale;
   int width = painter->viewport.width;
-  int caption_height = fnl_timeline_grow (painter->timeline, CAPTION_HEIGHT);
+  int caption_height = fnl_scene_grow (painter->scene, CAPTION_HEIGHT);
   Graph graph = { painter, .is_stacked = strip->plot_flags & FNL_PLOT_STACKED,
                   .top = (top + PADDING) * scale, .height = (strip->height - PADDING - 3) * scale };
   g_autofree FnlValueRange *columns = NULL;
-  double budget = (double) painter->timeline->budget;
+  double budget = (double) painter->scene->budget;
 
   fnl_painter_fill_rows (painter, top, strip->height, painter->background);
-  graph.series = fnl_strip_get_series (strip, painter->session, &graph.n_series);
+  graph.series = get_series (strip, painter->session, &graph.n_series);
   if (graph.n_series == 0)
     return;
 
@@ -295,3 +310,102 @@ fnl_paint_graph (FnlPainter *painter, const FnlStrip *strip, int top)
         painter->theme->text);
   paint_captions (&graph, strip, top);
 }
+
+static int
+lay_out (FnlStrip *strip, const FnlScene *scene)
+{
+  if (strip->is_collapsed)
+    return fnl_scene_grow (scene, FNL_MIN_STRIP_HEIGHT);
+
+  /* A graph shrinks along with compact rows. */
+  return fnl_scene_grow (scene, strip->kind == FNL_STRIP_PLOT ? PLOT_HEIGHT : COUNTER_HEIGHT)
+         - (scene->full_row_height - scene->row_height) * 2;
+}
+
+static void
+add_tooltip (const FnlScene *scene, const FnlHit *hit, GString *markup)
+{
+  guint n_series;
+  const FnlCounter *series = get_series (hit->strip, scene->session, &n_series);
+
+  for (guint i = 0, n_lines = 0;
+       hit->area == FNL_AREA_STRIP && i < n_series && n_lines < FNL_MAX_TOOLTIP_LINES; i++)
+    {
+      double value = fnl_counter_get_value_at (&series[i], hit->time);
+      char text[FNL_VALUE_TEXT_SIZE];
+
+      if (isnan (value))
+        continue;
+
+      if (n_lines++ == 0)
+        fnl_tooltip_add_title (markup, hit->strip->name);
+      fnl_tooltip_add_line (markup, n_series > 1 ? series[i].name : _ ("Value"),
+                            fnl_unit_format (series[i].unit, value, text));
+    }
+}
+
+static guint
+count_counters (const FnlSession *session)
+{
+  return session->n_counters;
+}
+
+static void
+update_counter (FnlStrip *strip, const FnlSession *session)
+{
+  const FnlCounter *counter = &session->counters[strip->id];
+
+  strip->name = counter->name;
+  strip->group = counter->group;
+  strip->rank = FNL_RANK_COUNTER;
+  strip->family = FNL_FAMILY_GRAPHS;
+  strip->is_empty = fnl_paged_array_length (&counter->values) == 0;
+}
+
+/* FALSE for the many columns of a frame log that describe only a part of the frame. */
+static gboolean
+is_headline (const FnlCounter *counter)
+{
+  return g_strcmp0 (counter->group, FNL_FRAME_LOG_GROUP) != 0
+         || (counter->unit != FNL_UNIT_NONE && strchr (counter->name, '/') == NULL);
+}
+
+static void
+choose_counters (const GPtrArray *strips, const FnlSession *session)
+{
+  guint n_shown = 0;
+
+  for (guint i = 0; i < strips->len; i++)
+    {
+      FnlStrip *strip = g_ptr_array_index (strips, i);
+      gboolean is_candidate = !strip->is_empty && session->counters[i].cpu_time_of == FNL_ID_NONE
+                              && is_headline (&session->counters[i]);
+
+      n_shown += is_candidate;
+      if (!strip->was_chosen)
+        strip->is_hidden = !is_candidate || n_shown > N_COUNTERS_SHOWN;
+    }
+}
+
+const FnlStripClass fnl_counter_strip_class = {
+  .count = count_counters,
+  .update = update_counter,
+  .choose_shown = choose_counters,
+  .lay_out = lay_out,
+  .paint = paint,
+  .add_tooltip = add_tooltip,
+};
+
+static void
+update_plot (FnlStrip *strip, const FnlSession *session)
+{
+  strip->rank = FNL_RANK_PLOT;
+  strip->family = FNL_FAMILY_GRAPHS;
+}
+
+const FnlStripClass fnl_plot_strip_class = {
+  .update = update_plot,
+  .lay_out = lay_out,
+  .paint = paint,
+  .add_tooltip = add_tooltip,
+};

@@ -124,12 +124,6 @@ fnl_matches_free (FnlMatches *self)
   g_free (self);
 }
 
-const FnlSession *
-fnl_matches_get_session (const FnlMatches *self)
-{
-  return self->session;
-}
-
 gboolean
 fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer)
 {

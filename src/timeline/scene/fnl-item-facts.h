@@ -19,4 +19,7 @@ char *fnl_item_dup_title (const FnlItem *item, const FnlSession *session);
 /* All that is known of @item (FnlFact): times, arguments, source location and relatives. */
 GArray *fnl_item_list_facts (const FnlItem *item, const FnlSession *session);
 
+/* Turns the list "A, B" into "A, B and 3 others". */
+void fnl_names_append_others (GString *names, guint n_others);
+
 G_END_DECLS

@@ -1,0 +1,80 @@
+/* The layout of the frame bars: a chart above the timeline with a bar for each frame, and a zoom of
+ * its own. Where several frames fall on one column, the bar shows the longest. */
+
+#pragma once
+
+#include <math.h>
+
+#include "fnl-theme.h"
+#include "strips/fnl-strip.h"
+
+G_BEGIN_DECLS
+
+#define FNL_MAX_BAR_WIDTH 14
+
+/* A class of frames that an analysis gives a colour, such as "GPU bound". */
+typedef struct
+{
+  const char *title;
+  FnlColor color;
+} FnlCategory;
+
+typedef struct
+{
+  double first; /* the zoom: the index of the first frame shown */
+  double count; /* the zoom: how many frames are shown, or 0 for all */
+  double height_factor;
+
+  /* The cached result of fnl_scene_get_bars(), which reads every frame, and what it is for. */
+  GArray *worst;
+  guint64 worst_first;
+  guint64 worst_end;
+  double worst_density;
+  double mean;
+
+  guint64 first_categorized;
+  GByteArray *categories; /* for each frame from `first_categorized` on, an index into `legend` */
+  GArray *legend;         /* FnlCategory; owns the titles */
+} FnlFrameBars;
+
+/* The frames that the bars show, and the columns that they take. */
+typedef struct
+{
+  const FnlPagedArray *frames;
+  guint64 first;
+  guint64 end;
+  double width;
+  double frames_per_column;
+
+  /* Before rounding to whole frames, which would swallow the small steps of a touchpad. */
+  double exact_first;
+  double exact_count;
+} FnlBarWindow;
+
+typedef struct
+{
+  guint64 frame;
+  FnlTime length;
+  int left;
+  int right;
+} FnlBar;
+
+static inline int
+fnl_bar_window_get_column (const FnlBarWindow *window, guint64 frame)
+{
+  return (int) floor (((double) frame - (double) window->first) / window->frames_per_column);
+}
+
+/* FALSE when the trace has no frames. */
+gboolean fnl_scene_get_bar_window (const FnlScene *self, FnlBarWindow *window);
+
+/* An FnlBar for the longest frame of each column that a frame starts in. */
+const GArray *fnl_scene_get_bars (const FnlScene *self, const FnlBarWindow *window);
+
+/* Gets the @index of the frame that the bar at @x shows. */
+gboolean fnl_scene_find_frame_bar (const FnlScene *self, double x, guint64 *index);
+
+/* NULL for a frame that has no category. */
+const FnlCategory *fnl_scene_get_frame_category (const FnlScene *self, guint64 index);
+
+G_END_DECLS

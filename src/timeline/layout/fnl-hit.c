@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include "fnl-hit.h"
+
+#include <math.h>
+
+#define CURVE_SEGMENTS 24
+#define MAX_ARROWS_TESTED 1000
+
+FnlRange
+fnl_scene_get_range_around (const FnlScene *self, double x, double reach)
+{
+  return (FnlRange){ fnl_scene_get_time_at (self, floor (x) - reach),
+                     fnl_scene_get_time_at (self, floor (x) + 1 + reach) };
+}
+
+static double
+get_distance_to_segment (double x, double y, double x0, double y0, double x1, double y1)
+{
+  double squared_length = (x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0);
+  double along = squared_length > 0
+                     ? CLAMP (((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0)) / squared_length, 0, 1)
+                     : 0;
+
+  return hypot (x - (x0 + along * (x1 - x0)), y - (y0 + along * (y1 - y0)));
+}
+
+static double
+get_distance_to_curve (const FnlCurve *curve, double x, double y)
+{
+  double nearest = INFINITY;
+
+  for (guint i = 0; i < CURVE_SEGMENTS; i++)
+    {
+      double from = (double) i / CURVE_SEGMENTS;
+      double to = (double) (i + 1) / CURVE_SEGMENTS;
+
+      nearest = fmin (nearest, get_distance_to_segment (x, y, fnl_curve_evaluate (curve->x, from),
+                                                        fnl_curve_evaluate (curve->y, from),
+                                                        fnl_curve_evaluate (curve->x, to),
+                                                        fnl_curve_evaluate (curve->y, to)));
+    }
+
+  return nearest;
+}
+
+/* How much an end is "here": a click on an arrow goes to the end that is less so. */
+static int
+rank_end (const FnlScene *self, const FnlLinkEnd *end)
+{
+  FnlItem selected = fnl_item_of_span (fnl_item_find_span (&self->item, self->session));
+
+  return end->is_own + (selected.kind != FNL_ITEM_NONE && fnl_item_equal (&end->item, &selected));
+}
+
+static void
+hit_links (const FnlScene *self, const FnlLinks *links, double x, double y, FnlHit *hit)
+{
+  double nearest = FNL_HIT_REACH - 1;
+
+  for (guint i = 0, n_tested = 0;
+       links != NULL && i < links->links->len && n_tested < MAX_ARROWS_TESTED; i++)
+    {
+      const FnlLink *link = &g_array_index (links->links, FnlLink, i);
+      double to_start;
+      double to_end;
+      double distance;
+      FnlCurve curve;
+
+      if (!fnl_scene_get_curve (self, link, &curve))
+        continue;
+
+      n_tested++;
+      to_start = hypot (x - curve.x[0], y - curve.y[0]);
+      to_end = hypot (x - curve.x[3], y - curve.y[3]);
+      distance = get_distance_to_curve (&curve, x, y);
+
+      /* Right at an end, the click is for what the arrow points at. */
+      if (distance < nearest && MIN (to_start, to_end) > 2 * FNL_HIT_REACH)
+        {
+          int pull = rank_end (self, &link->to) - rank_end (self, &link->from);
+          gboolean goes_back = pull != 0 ? pull > 0 : to_end < to_start;
+
+          nearest = distance;
+          hit->area = FNL_AREA_ARROW;
+          hit->label = link->title;
+          hit->item = goes_back ? link->from.item : link->to.item;
+        }
+    }
+}
+
+gconstpointer
+fnl_scene_find_nearest (const FnlScene *self, const FnlPagedArray *array, double x)
+{
+  guint64 next = fnl_paged_array_search (array, fnl_scene_get_time_at (self, x + 1));
+  gconstpointer found = NULL;
+  double nearest = FNL_HIT_REACH + 1;
+
+  for (guint64 i = MAX (next, array->first + 1) - 1; i <= next && i < array->end; i++)
+    {
+      double distance = fabs (fnl_scene_get_x (self, *fnl_paged_array_at (array, FnlTime, i)) - x);
+
+      if (distance < nearest)
+        {
+          nearest = distance;
+          found = fnl_paged_array_get (array, i);
+        }
+    }
+
+  return found;
+}
+
+static void
+hit_ruler (const FnlScene *self, double x, double y, FnlHit *hit)
+{
+  const FnlSession *session = self->session;
+  const FnlMarker *bookmark;
+  const FnlStatEvent *event;
+  const FnlLogLine *line;
+  FnlFrameKind kind;
+
+  hit->area = FNL_AREA_RULER;
+  if (y >= self->layout.markers_top)
+    {
+      hit->area = FNL_AREA_MARKERS;
+      if (self->switches[FNL_SWITCH_SHOW_BOOKMARKS]
+          && (bookmark = fnl_scene_find_nearest (self, &session->bookmarks, x)) != NULL)
+        hit->item = fnl_item_of_bookmark (bookmark);
+      else if (fnl_scene_shows_events (self)
+               && (event = fnl_scene_find_nearest (self, &session->frame_stats.events, x)) != NULL)
+        hit->item = fnl_item_of_bookmark (&(FnlMarker){ event->time, event->text });
+      else if (self->switches[FNL_SWITCH_SHOW_LOG]
+               && (line = fnl_scene_find_nearest (self, &session->log, x)) != NULL)
+        hit->item = fnl_item_of_log_line (line);
+    }
+  else if (y >= self->ticks_height && fnl_scene_get_frame_kind (self, &kind)
+           && fnl_session_find_frame (session, kind, hit->time, &hit->frame)
+           && fnl_scene_get_x (
+                  self, fnl_paged_array_at (&session->frames[kind], FnlFrame, hit->frame)->end)
+                  >= x - 1)
+    hit->area = FNL_AREA_FRAMES;
+}
+
+FnlHit
+fnl_scene_hit_test (const FnlScene *self, double x, double y)
+{
+  const FnlLayout *layout = &self->layout;
+  FnlHit hit = { .time = fnl_scene_get_time_at (self, x), .item = FNL_NO_ITEM };
+
+  g_return_val_if_fail (layout->is_valid, hit);
+
+  if (self->session == NULL || x < 0 || x >= self->width || y < 0 || y >= self->height)
+    return hit;
+
+  if (y < layout->ruler_height)
+    {
+      if (x >= FNL_HEADER_WIDTH)
+        hit_ruler (self, x, y, &hit);
+      return hit;
+    }
+
+  hit.strip = fnl_scene_find_strip (self, y);
+  if (hit.strip != NULL)
+    hit.area = x < FNL_HEADER_WIDTH ? FNL_AREA_HEADER : FNL_AREA_STRIP;
+  if (x < FNL_HEADER_WIDTH)
+    return hit;
+
+  hit_links (self, self->path_links, x, y, &hit);
+  hit_links (self, self->links, x, y, &hit);
+  if (hit.area == FNL_AREA_STRIP && hit.strip->klass->hit_test != NULL)
+    hit.strip->klass->hit_test (self, x, y, &hit);
+
+  return hit;
+}

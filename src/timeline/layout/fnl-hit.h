@@ -1,0 +1,56 @@
+/* Finds what is under the pointer in a scene that has been laid out, and words its tooltip. */
+
+#pragma once
+
+#include "scene/fnl-scene.h"
+
+G_BEGIN_DECLS
+
+/* How far from something thin the pointer may be and still hit it, in pixels. */
+#define FNL_HIT_REACH 4
+#define FNL_MAX_TOOLTIP_LINES 16
+
+typedef enum
+{
+  FNL_AREA_NONE,
+  FNL_AREA_RULER,
+  FNL_AREA_FRAMES,
+  FNL_AREA_MARKERS,
+  FNL_AREA_HEADER,
+  FNL_AREA_STRIP,
+  FNL_AREA_ARROW,
+} FnlArea;
+
+struct _FnlHit
+{
+  FnlArea area;
+  FnlTime time;
+  FnlStrip *strip;      /* or NULL */
+  FnlItem item;         /* for an arrow, the end that a click goes to */
+  const char *label;    /* of an arrow or a step */
+  FnlRange range;       /* of a step, or of a stall of a GPU queue */
+  guint64 frame;        /* the index of the frame, for FNL_AREA_FRAMES */
+  guint64 first_marker; /* the markers that a fence box stands for, among those of its track */
+  guint64 end_marker;
+};
+
+/* The pointers in the result last until the timeline changes. */
+FnlHit fnl_scene_hit_test (const FnlScene *self, double x, double y);
+
+/* Tooltips are Pango markup. A hit with nothing to say gives NULL. */
+char *fnl_scene_dup_tooltip (const FnlScene *self, const FnlHit *hit);
+char *fnl_scene_dup_frame_tooltip (const FnlScene *self, guint64 index);
+
+/* Helpers for strip classes */
+
+/* The time in the column at @x, and in @reach columns on either side. */
+FnlRange fnl_scene_get_range_around (const FnlScene *self, double x, double reach);
+
+/* The element of @array (sorted by time) that is nearest to @x and within reach, or NULL. */
+gconstpointer fnl_scene_find_nearest (const FnlScene *self, const FnlPagedArray *array, double x);
+
+/* The texts are escaped and shortened, so they may come from a trace. */
+void fnl_tooltip_add_title (GString *markup, const char *title);
+void fnl_tooltip_add_line (GString *markup, const char *label, const char *value);
+
+G_END_DECLS

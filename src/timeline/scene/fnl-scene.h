@@ -1,0 +1,203 @@
+/* A scene is everything that a picture of the timeline depends on, as plain data. FnlTimeline owns
+ * one and changes it; painters, hit tests, strip classes and widgets only read it.
+ *
+ * Positions are logical pixels from the top left corner of the ruler. */
+
+#pragma once
+
+#include "fnl-canvas.h"
+#include "fnl-links.h"
+#include "fnl-matches.h"
+#include "fnl-word-pattern.h"
+#include "layout/fnl-frame-bars.h"
+#include "layout/fnl-viewport.h"
+
+G_BEGIN_DECLS
+
+/* The column of strip names. Time starts at its right. */
+#define FNL_HEADER_WIDTH 176
+#define FNL_ROW_HEIGHT 18
+#define FNL_COMPACT_ROW_HEIGHT 5
+#define FNL_FRAME_BARS_HEIGHT 56
+#define FNL_INSTANT_ROW_HEIGHT 7
+#define FNL_MIN_STRIP_HEIGHT 21
+#define FNL_STRIP_PADDING 2
+#define FNL_NO_LINK G_MAXUINT
+
+/* The timeline's boolean properties. */
+typedef enum
+{
+  FNL_SWITCH_DARK,
+  FNL_SWITCH_FOLLOWING,
+  FNL_SWITCH_COLOR_BY_LENGTH,
+  FNL_SWITCH_HIDE_EMPTY,
+  FNL_SWITCH_SHOW_GPU, /* the three switches for FnlStripFamily, in its order */
+  FNL_SWITCH_SHOW_CPU,
+  FNL_SWITCH_SHOW_GRAPHS,
+  FNL_SWITCH_SHOW_BOOKMARKS,
+  FNL_SWITCH_SHOW_LOG,
+  FNL_SWITCH_RENDER_FRAMES,
+  FNL_SWITCH_GPU_OVERLAYS,
+  FNL_SWITCH_GPU_LINES,
+  FNL_SWITCH_FENCE_LINES,
+  FNL_SWITCH_FIRST_TASK, /* a switch for each bit of FnlTaskSwitches, in their order */
+  FNL_N_SWITCHES = FNL_SWITCH_FIRST_TASK + 7,
+} FnlTimelineSwitch;
+
+typedef struct
+{
+  int top;
+  int height;
+  int content_height;
+  int scroll;
+} FnlDockLayout;
+
+typedef struct
+{
+  gboolean is_valid;
+  gboolean is_fresh; /* tracks may give up the spare rows that keep their heights steady */
+  int markers_top;   /* the band of bookmarks and log lines, below the ticks and the frames */
+  int ruler_height;
+  FnlDockLayout docks[FNL_N_DOCKS];
+  double anchor; /* the strip at this y stays in place when others change their height */
+  FnlRange view; /* the time that was in view at the last layout */
+} FnlLayout;
+
+/* What is made on first use, even while painting from a constant scene. */
+typedef struct
+{
+  FnlFont *fonts[FNL_N_FONTS];
+  int font_scale;
+  GHashTable *labels; /* a name to its translation, or to NULL */
+  FnlWordPattern *wait_names;
+  FnlColor *timer_colors; /* by timer id; 0 until it is asked for */
+} FnlSceneCache;
+
+struct _FnlScene
+{
+  /* Copied from the timeline's FnlSelection. */
+  FnlSession *session; /* or NULL */
+  FnlRange range;
+  FnlItem item;
+  FnlTime budget;
+
+  /* The timeline's properties. */
+  gboolean switches[FNL_N_SWITCHES];
+  guint max_depth;
+  int nominal_row_height; /* the property "row-height" */
+  double text_scale;
+  char *font_family;
+  char *wait_pattern;
+
+  /* Derived from the properties by fnl_scene_update_style(). Heights include the text scale. */
+  const FnlTheme *theme;
+  int row_height;
+  int full_row_height; /* of a row that is not compact */
+  int ticks_height;
+  int band_height; /* of each band of the ruler below its ticks */
+  int bars_height;
+
+  int width;
+  int height;
+  FnlViewport viewport;
+  FnlLayout layout;
+  FnlFrameBars *bars;
+
+  GPtrArray *strips;                   /* FnlStrip, from the top */
+  GPtrArray *by_id[FNL_N_STRIP_KINDS]; /* the session's strips of each kind; borrowed */
+  FnlStrip
+      *current_strip; /* the strip of the selection or the last click, or NULL; keys act on it */
+
+  FnlLinks *links;      /* the arrows of the selected item */
+  FnlLinks *path_links; /* the arrows of a frame's critical path, or NULL */
+  guint chosen_link;    /* an index into `links`, or FNL_NO_LINK */
+  FnlMatches *matches;  /* of the latest search or highlight that has finished, or NULL */
+
+  FnlSceneCache *cache;
+};
+
+/* Enlarges a @size in pixels that has to hold text, for a text scale above 1. */
+static inline int
+fnl_scene_grow (const FnlScene *self, int size)
+{
+  return (int) lround (size * MAX (self->text_scale, 1));
+}
+
+static inline double
+fnl_scene_get_x (const FnlScene *self, FnlTime time)
+{
+  return FNL_HEADER_WIDTH + fnl_viewport_get_x (&self->viewport, time);
+}
+
+static inline FnlTime
+fnl_scene_get_time_at (const FnlScene *self, double x)
+{
+  return fnl_viewport_get_time (&self->viewport, x - FNL_HEADER_WIDTH);
+}
+
+/* Which frames the ruler and the frame bars show. FALSE when the trace has no frames. */
+gboolean fnl_scene_get_frame_kind (const FnlScene *self, FnlFrameKind *kind);
+
+/* Whether the ruler shows bookmarks, and the events of a frame log. Both need a session. */
+gboolean fnl_scene_shows_bookmarks (const FnlScene *self);
+gboolean fnl_scene_shows_events (const FnlScene *self);
+
+/* NULL for a track that the session does not have. */
+FnlStrip *fnl_scene_get_track_strip (const FnlScene *self, FnlTrackId track);
+
+/* TRUE unless the user, the filter or a switch hides @strip. It may still have nothing in view. */
+gboolean fnl_scene_wants_strip (const FnlScene *self, const FnlStrip *strip);
+
+/* Text and colours */
+
+void fnl_scene_update_style (FnlScene *self);
+void fnl_scene_forget_fonts (const FnlScene *self);
+void fnl_scene_forget_timer_colors (const FnlScene *self);
+
+/* Waits, known by their flag or by the property "wait-pattern", are grey. */
+FnlColor fnl_scene_get_timer_color (const FnlScene *self, FnlTimerId id);
+
+/* @name, translated if it is a placeholder. Valid until the next call. */
+const char *fnl_scene_get_label (const FnlScene *self, const char *name);
+
+/* fnl_canvas_begin() with the scene's fonts and width. */
+void fnl_scene_begin_canvas (const FnlScene *self,
+                             FnlCanvas *canvas,
+                             cairo_t *cr,
+                             int top,
+                             int height,
+                             gboolean as_paths);
+
+/* Layout. Everything in this section needs fnl_scene_lay_out() since the last change. */
+
+void fnl_scene_lay_out (FnlScene *self);
+
+/* Scrolls by @pixels, but not past either end. */
+void fnl_dock_layout_scroll (FnlDockLayout *dock, int pixels);
+
+FnlDock fnl_scene_find_dock (const FnlScene *self, double y);
+FnlRect fnl_scene_get_dock_bounds (const FnlScene *self, FnlDock dock);
+FnlStrip *fnl_scene_find_strip (const FnlScene *self, double y);
+int fnl_scene_get_strip_top (const FnlScene *self, const FnlStrip *strip);
+
+/* Gets the y and the height of the @row that holds @item, even if it is scrolled away, and returns
+ * its strip. NULL for an item on the ruler or on a hidden track. */
+FnlStrip *fnl_scene_place_item (const FnlScene *self, const FnlItem *item, FnlRect *row);
+
+/* The visible part of @item. FALSE when none of it is visible. */
+gboolean fnl_scene_get_item_bounds (const FnlScene *self, const FnlItem *item, FnlRect *bounds);
+
+/* The control points of a cubic Bézier curve. */
+typedef struct
+{
+  double x[4];
+  double y[4];
+} FnlCurve;
+
+/* FALSE when @link is not in view. */
+gboolean fnl_scene_get_curve (const FnlScene *self, const FnlLink *link, FnlCurve *curve);
+
+/* One coordinate of a curve, for @t from 0 to 1. */
+double fnl_curve_evaluate (const double points[4], double t);
+
+G_END_DECLS

@@ -1,0 +1,66 @@
+/* What the panels ask their questions about: a session, the selected range and item, the visible
+ * tracks, and the frame budget. It knows nothing of zoom or drawing. Main thread only.
+ *
+ * The signal "changed" (guint: FnlTimelineChange flags) tells of a new session, range, item or
+ * budget. The budget is the property "budget" (gint64, nanoseconds). */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-item.h"
+
+G_BEGIN_DECLS
+
+/* What has changed. A selection and its timeline share these flags. */
+typedef enum
+{
+  FNL_CHANGE_SESSION = 1 << 0, /* a newer snapshot, or another trace (see its `lineage`) */
+  FNL_CHANGE_VIEW = 1 << 1,    /* the visible time or the scroll position */
+  FNL_CHANGE_TRACKS = 1 << 2,  /* which tracks and plots show */
+  FNL_CHANGE_RANGE = 1 << 3,
+  FNL_CHANGE_SELECTION = 1 << 4, /* the selected item */
+  FNL_CHANGE_HIGHLIGHT = 1 << 5,
+  FNL_CHANGE_OPTIONS = 1 << 6, /* the budget, or an option of the view */
+  FNL_CHANGE_LAYOUT = 1 << 7,  /* only how things are arranged or drawn */
+  FNL_CHANGE_OVERLAY = 1 << 8, /* only what is drawn over the tracks */
+} FnlTimelineChange;
+
+#define FNL_TYPE_SELECTION (fnl_selection_get_type ())
+G_DECLARE_FINAL_TYPE (FnlSelection, fnl_selection, FNL, SELECTION, GObject)
+
+/* A newer snapshot of the same trace keeps the range and the item. @session may be NULL. */
+void fnl_selection_set_session (FnlSelection *self, FnlSession *session);
+FnlSession *fnl_selection_get_session (FnlSelection *self);
+
+/* For a handler of FNL_CHANGE_SESSION: whether a flight recorder has taken the id @timer away from
+ * the timer that had it in the previous snapshot. */
+gboolean fnl_selection_has_lost_timer (FnlSelection *self, FnlTimerId timer);
+
+/* Whether all of @range is older than what a flight recorder keeps. */
+gboolean fnl_selection_is_dropped (FnlSelection *self, FnlRange range);
+
+/* The range is FNL_RANGE_ALL while none is selected. Setting an empty range clears it. */
+void fnl_selection_set_range (FnlSelection *self, FnlRange range);
+FnlRange fnl_selection_get_range (FnlSelection *self);
+gboolean fnl_selection_has_range (FnlSelection *self);
+
+/* An @item of NULL selects nothing. The getter never returns NULL. */
+void fnl_selection_set_item (FnlSelection *self, const FnlItem *item);
+const FnlItem *fnl_selection_get_item (FnlSelection *self);
+
+/* The selected task, or the task that executes the selected span; or FNL_TASK_NONE. */
+FnlTaskIndex fnl_selection_get_task (FnlSelection *self);
+
+/* The canonical timer of the selected span or task, or FNL_ID_NONE. */
+FnlTimerId fnl_selection_get_timer (FnlSelection *self);
+
+/* A new array of the tracks (FnlTrackId) that the user has not hidden or filtered out. */
+GArray *fnl_selection_list_tracks (FnlSelection *self);
+
+/* For the timeline, which decides what is visible and emits FNL_CHANGE_TRACKS. Takes @tracks. */
+void fnl_selection_take_tracks (FnlSelection *self, GArray *tracks);
+
+FnlTime fnl_selection_get_budget (FnlSelection *self);
+
+G_END_DECLS

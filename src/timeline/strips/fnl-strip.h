@@ -1,0 +1,180 @@
+/* A strip is one horizontal band of the timeline: a track, a graph, or a lane of steps. All that
+ * differs between kinds of strip is in their FnlStripClass. */
+
+#pragma once
+
+#include "fnl-item.h"
+
+G_BEGIN_DECLS
+
+typedef struct _FnlHit FnlHit;
+typedef struct _FnlPainter FnlPainter;
+typedef struct _FnlScene FnlScene;
+typedef struct _FnlStrip FnlStrip;
+
+/* The table of strip classes. X (FOO, foo) makes FNL_STRIP_FOO stand for fnl_foo_strip_class. */
+#define FNL_STRIP_KINDS(X)                                                                         \
+  X (TRACK, track)                                                                                 \
+  X (COUNTER, counter)                                                                             \
+  X (PLOT, plot)                                                                                   \
+  X (STEPS, steps)
+
+#define FNL_STRIP_ENUMERATE(KIND, kind) FNL_STRIP_##KIND,
+typedef enum
+{
+  FNL_STRIP_KINDS (FNL_STRIP_ENUMERATE) FNL_N_STRIP_KINDS
+} FnlStripKind;
+
+/* Only `update`, `lay_out` and `paint` are required. */
+typedef struct
+{
+  gboolean has_depth;     /* the user can limit how many rows it shows */
+  gboolean is_annotation; /* it explains the selection, and cannot be collapsed */
+
+  /* How many strips of this kind @session has. NULL for kinds that only panels add. */
+  guint (*count) (const FnlSession *session);
+
+  /* Fills in the strip's description. Called for each snapshot. */
+  void (*update) (FnlStrip *self, const FnlSession *session);
+
+  /* Decides which of the @strips of this kind are hidden until the user chooses. */
+  void (*choose_shown) (const GPtrArray *strips, const FnlSession *session);
+
+  /* Returns the height for the scene's view, or 0 to leave the strip out. */
+  int (*lay_out) (FnlStrip *self, const FnlScene *scene);
+
+  /* Fills the strip to the right of its header. @top is its y on the timeline. */
+  void (*paint) (FnlPainter *painter, const FnlStrip *self, int top);
+
+  /* Ask the disk in advance for the data that `lay_out` and `paint` will read. */
+  void (*prefetch_layout) (const FnlStrip *self, const FnlScene *scene);
+  void (*prefetch_paint) (FnlPainter *painter, const FnlStrip *self, int top);
+
+  /* Adds to @hit what lies at @x, @y of `hit->strip`. */
+  void (*hit_test) (const FnlScene *scene, double x, double y, FnlHit *hit);
+
+  /* Appends to the tooltip for a @hit in the strip or its header, after the lines that are common
+   * to all kinds. */
+  void (*add_tooltip) (const FnlScene *scene, const FnlHit *hit, GString *markup);
+} FnlStripClass;
+
+#define FNL_STRIP_DECLARE(KIND, kind) extern const FnlStripClass fnl_##kind##_strip_class;
+FNL_STRIP_KINDS (FNL_STRIP_DECLARE)
+
+extern const FnlStripClass *const fnl_strip_classes[FNL_N_STRIP_KINDS];
+
+/* The order of strips from the top, until the user moves one. */
+typedef enum
+{
+  FNL_RANK_STEPS,
+  FNL_RANK_PLOT,
+  FNL_RANK_REGIONS,
+  FNL_RANK_GPU,
+  FNL_RANK_THREAD,
+  FNL_RANK_ASYNC,
+  FNL_RANK_COUNTER,
+  FNL_RANK_CORE,
+} FnlStripRank;
+
+/* Which of the properties "show-gpu", "show-cpu" and "show-graphs" hides a strip. */
+typedef enum
+{
+  FNL_FAMILY_GPU,
+  FNL_FAMILY_CPU,
+  FNL_FAMILY_GRAPHS,
+  FNL_FAMILY_NONE,
+} FnlStripFamily;
+
+/* Strips docked at the top or the bottom stay in place while the others scroll. */
+typedef enum
+{
+  FNL_DOCK_TOP,
+  FNL_DOCK_NONE,
+  FNL_DOCK_BOTTOM,
+  FNL_N_DOCKS,
+} FnlDock;
+
+/* The parts of a track, from the top. A part with nothing to show has no height. */
+typedef enum
+{
+  FNL_PART_LINE, /* when a queue was busy or stalled, or when a thread ran */
+  FNL_PART_FENCES,
+  FNL_PART_INSTANTS,
+  FNL_PART_ROWS,
+  FNL_N_PARTS,
+} FnlStripPart;
+
+typedef enum
+{
+  FNL_PLOT_STACKED = 1 << 0, /* the series add up, and are not overlaid */
+  FNL_PLOT_BUDGET = 1 << 1,  /* with the frame budget as a line */
+} FnlPlotFlags;
+
+typedef enum
+{
+  FNL_STEP_RUNNING,
+  FNL_STEP_QUEUED,
+  FNL_STEP_BLOCKED,
+} FnlStepState;
+
+/* One box in a lane of steps, such as a stage of a task or a step of a critical path. */
+typedef struct
+{
+  FnlRange range;
+  FnlStepState state;
+  const char *label;
+  FnlItem item; /* where a click goes */
+} FnlStep;
+
+/* Read-only outside the timeline. */
+struct _FnlStrip
+{
+  FnlStripKind kind;
+  const FnlStripClass *klass;
+  guint32 id; /* among the strips of its kind: the id of the track or the counter */
+
+  /* The description, which the class keeps up to date. The texts belong to the session. */
+  const char *name;
+  const char *group; /* or NULL */
+  FnlTrackId track;  /* the track that it shows, or FNL_ID_NONE */
+  FnlStripRank rank;
+  FnlStripFamily family;
+  gboolean is_empty; /* the whole trace has nothing for it */
+
+  /* The contents of a strip that a panel has added: a plot or a lane of steps. */
+  char *key;
+  GArray *series; /* FnlCounter */
+  GArray *steps;  /* FnlStep */
+  FnlPlotFlags plot_flags;
+  FnlInterner *names; /* holds `name`, and the names of the series or steps */
+
+  gboolean is_hidden;
+  gboolean is_collapsed;
+  FnlDock dock;
+  guint max_depth; /* 0 to use the timeline's limit */
+
+  gboolean passes_filter;
+  gboolean has_link;   /* an arrow ends on it */
+  gboolean was_chosen; /* the user showed or hid it */
+
+  int y;      /* within its dock */
+  int height; /* 0 while it is not shown */
+  int part_tops[FNL_N_PARTS + 1];
+  GArray *lane_rows;   /* guint: how many rows each lane shows */
+  GArray *fence_times; /* the search index of fnl_boxes_of_fences() */
+};
+
+FnlStrip *fnl_strip_new (FnlStripKind kind, guint32 id);
+void fnl_strip_free (FnlStrip *self);
+
+/* Whether the strip comes from the session, rather than from a panel. */
+static inline gboolean
+fnl_strip_is_of_session (const FnlStrip *self)
+{
+  return self->klass->count != NULL;
+}
+
+/* A GCompareDataFunc for the default order of an array of strips; its data is the session. */
+int fnl_strip_compare (gconstpointer a, gconstpointer b, gpointer session);
+
+G_END_DECLS

@@ -1,0 +1,308 @@
+#include "config.h"
+
+/* The strip of a track (a thread, a GPU queue, a core or an async track): its layout, hit test and
+ * tooltip. It is only as high as what it has in view. */
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-text.h"
+#include "fnl-track-strip-private.h"
+#include "layout/fnl-hit.h"
+
+#define WORK_LINE_HEIGHT 7
+#define RUNNING_LINE_HEIGHT 3
+#define FENCE_ROW_HEIGHT 14
+/* A lane keeps up to this many rows that it no longer needs, so that tracks do not jump while the
+ * view moves. */
+#define SPARE_ROWS 3
+
+static guint
+count (const FnlSession *session)
+{
+  return session->n_tracks;
+}
+
+static void
+update (FnlStrip *strip, const FnlSession *session)
+{
+  static const FnlStripRank ranks[FNL_N_TRACK_KINDS] = { [FNL_TRACK_THREAD] = FNL_RANK_THREAD,
+                                                         [FNL_TRACK_GPU_QUEUE] = FNL_RANK_GPU,
+                                                         [FNL_TRACK_ASYNC] = FNL_RANK_ASYNC,
+                                                         [FNL_TRACK_CORE] = FNL_RANK_CORE };
+  const FnlTrack *track = session->tracks[strip->id];
+
+  strip->track = strip->id;
+  strip->name = track->info.name;
+  strip->group = track->info.group;
+  strip->rank = track->kind == FNL_TRACK_ASYNC && strip->group == NULL ? FNL_RANK_REGIONS
+                                                                       : ranks[track->kind];
+  strip->family = track->kind == FNL_TRACK_GPU_QUEUE ? FNL_FAMILY_GPU : FNL_FAMILY_CPU;
+  strip->is_empty = fnl_track_is_empty (track);
+}
+
+static gboolean
+has_moments_in_view (const FnlPagedArray *array, FnlRange view)
+{
+  guint64 index = fnl_paged_array_search (array, view.start);
+
+  return index < array->end && *fnl_paged_array_at (array, FnlTime, index) <= view.end;
+}
+
+/* A row has a span in view only if all above it have. */
+static guint
+count_rows_in_view (const FnlLane *lane, guint limit, FnlRange view)
+{
+  guint low = 0;
+  guint high = MIN (lane->n_rows, limit);
+
+  while (low < high)
+    {
+      guint middle = low == 0 ? 0 : (low + high) / 2;
+
+      if (fnl_row_touches (&lane->rows[middle], view))
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}
+
+static guint
+get_row_limit (const FnlScene *scene, const FnlStrip *strip)
+{
+  return strip->is_collapsed    ? 1
+         : strip->max_depth > 0 ? strip->max_depth
+         : scene->max_depth > 0 ? scene->max_depth
+                                : FNL_MAX_DEPTH;
+}
+
+static guint
+lay_out_lanes (const FnlScene *scene, FnlStrip *strip, FnlRange view, gboolean *is_empty)
+{
+  const FnlTrack *track = scene->session->tracks[strip->id];
+  guint limit = get_row_limit (scene, strip);
+  guint total = 0;
+
+  g_array_set_size (strip->lane_rows, track->n_lanes);
+  for (guint lane = 0; lane < track->n_lanes; lane++)
+    {
+      guint *shown = &g_array_index (strip->lane_rows, guint, lane);
+      guint needed = strip->is_collapsed && total > 0
+                         ? 0
+                         : count_rows_in_view (&track->lanes[lane], limit, view);
+      gboolean may_keep =
+          scene->switches[FNL_SWITCH_FOLLOWING] || (needed > 0 && *shown <= needed + SPARE_ROWS);
+
+      if (needed > *shown || scene->layout.is_fresh || strip->is_collapsed || !may_keep)
+        *shown = needed;
+      total += *shown;
+    }
+  *is_empty = total == 0;
+
+  return total;
+}
+
+static int
+lay_out (FnlStrip *strip, const FnlScene *scene)
+{
+  const FnlTrack *track = scene->session->tracks[strip->id];
+  FnlRange view = fnl_viewport_get_range (&scene->viewport);
+  gboolean is_queue = track->kind == FNL_TRACK_GPU_QUEUE;
+  int heights[FNL_N_PARTS] = { 0 };
+  gboolean is_empty;
+
+  heights[FNL_PART_ROWS] = (int) lay_out_lanes (scene, strip, view, &is_empty) * scene->row_height;
+  if (track->lines[FNL_LINE_BUSY].end > 0 || track->lines[FNL_LINE_WAITING].end > 0)
+    heights[FNL_PART_LINE] = is_queue ? WORK_LINE_HEIGHT : RUNNING_LINE_HEIGHT;
+  if (has_moments_in_view (&track->fence_markers, view))
+    heights[FNL_PART_FENCES] = fnl_scene_grow (scene, FENCE_ROW_HEIGHT);
+  if (has_moments_in_view (&track->instants, view))
+    heights[FNL_PART_INSTANTS] = FNL_INSTANT_ROW_HEIGHT;
+
+  /* An idle queue is worth seeing. */
+  is_empty = is_empty && !is_queue && heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
+             && !fnl_row_touches (&track->lines[FNL_LINE_BUSY], view);
+  if ((strip->is_empty
+       || (is_empty && scene->switches[FNL_SWITCH_HIDE_EMPTY] && strip->dock == FNL_DOCK_NONE))
+      && !strip->has_link)
+    return 0;
+
+  if (strip->is_collapsed)
+    heights[FNL_PART_FENCES] = heights[FNL_PART_INSTANTS] = 0;
+
+  strip->part_tops[0] = FNL_STRIP_PADDING;
+  for (guint part = 0; part < FNL_N_PARTS; part++)
+    strip->part_tops[part + 1] = strip->part_tops[part] + heights[part];
+
+  return MAX (strip->part_tops[FNL_N_PARTS] + FNL_STRIP_PADDING,
+              fnl_scene_grow (scene, FNL_MIN_STRIP_HEIGHT));
+}
+
+static void
+prefetch_layout (const FnlStrip *strip, const FnlScene *scene)
+{
+  const FnlTrack *track = scene->session->tracks[strip->id];
+  FnlRange view = fnl_viewport_get_range (&scene->viewport);
+  guint limit = get_row_limit (scene, strip);
+
+  for (guint lane = 0; lane < track->n_lanes; lane++)
+    for (guint depth = 0; depth < MIN (track->lanes[lane].n_rows, limit); depth++)
+      fnl_row_prefetch_touches (&track->lanes[lane].rows[depth], view);
+}
+
+/* Finds the row of spans at @y. */
+static gboolean
+find_row (const FnlScene *scene, const FnlStrip *strip, double y, guint *lane, guint *depth)
+{
+  double offset = y - fnl_scene_get_strip_top (scene, strip) - strip->part_tops[FNL_PART_ROWS];
+
+  if (offset < 0)
+    return FALSE;
+
+  *depth = (guint) (offset / scene->row_height);
+  for (*lane = 0; *lane < strip->lane_rows->len; (*lane)++)
+    {
+      guint shown = g_array_index (strip->lane_rows, guint, *lane);
+
+      if (*depth < shown)
+        return TRUE;
+      *depth -= shown;
+    }
+
+  return FALSE;
+}
+
+static gboolean
+find_in_row (const FnlScene *scene, const FnlRow *row, double x, guint64 *index)
+{
+  FnlTime time = fnl_scene_get_time_at (scene, x);
+  FnlSpan span;
+
+  /* What is wide is hit exactly; of what shares a column, the longest, which is the one drawn. */
+  *index = fnl_row_search (row, time + 1);
+  if (fnl_row_get (row, *index, &span) && span.start <= time
+      && (double) (span.end - span.start) >= scene->viewport.scale)
+    return TRUE;
+
+  return fnl_row_find_longest (row, fnl_scene_get_range_around (scene, x, 0), index)
+         || fnl_row_find_longest (row, fnl_scene_get_range_around (scene, x, FNL_HIT_REACH / 2.0),
+                                  index);
+}
+
+static void
+hit_row (const FnlScene *scene, const FnlTrack *track, FnlSpanRef ref, double x, FnlHit *hit)
+{
+  const FnlRow *row = fnl_track_get_row (track, ref.lane, ref.depth);
+  const FnlRow *matching =
+      scene->matches != NULL ? fnl_matches_get_row (scene->matches, track->id, ref.lane, ref.depth)
+                             : NULL;
+  FnlSpan span;
+
+  if (matching != NULL && find_in_row (scene, matching, x, &ref.index)
+      && fnl_row_get (matching, ref.index, &span))
+    {
+      span.depth = ref.depth;
+      hit->item = fnl_item_of_span (fnl_track_find_span (track, ref.lane, &span));
+    }
+  if (hit->item.kind == FNL_ITEM_NONE && find_in_row (scene, row, x, &ref.index))
+    hit->item = fnl_item_of_span (ref);
+}
+
+static void
+hit_line (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
+{
+  const FnlRow *waiting = &track->lines[FNL_LINE_WAITING];
+  const FnlGpuWork *work = fnl_track_find_work (track, hit->time);
+  guint64 index;
+  FnlSpan stall;
+
+  if (work == NULL && find_in_row (scene, waiting, x, &index)
+      && fnl_row_get (waiting, index, &stall))
+    hit->range = (FnlRange){ stall.start, stall.end };
+  else if (work != NULL || (work = fnl_scene_find_nearest (scene, &track->work, x)) != NULL)
+    hit->item = fnl_item_of_work (track->id, work);
+}
+
+static void
+hit_fences (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
+{
+  g_autofree FnlFenceBox *boxes = g_new (FnlFenceBox, scene->viewport.width);
+  guint n_boxes =
+      fnl_boxes_of_fences (&track->fence_markers, &scene->viewport, hit->strip->fence_times, boxes);
+  int column = (int) x - FNL_HEADER_WIDTH;
+  const FnlFenceBox *found = NULL;
+  int nearest = 3 * FNL_HIT_REACH;
+
+  for (const FnlFenceBox *box = boxes; box < boxes + n_boxes; box++)
+    {
+      /* The label is at the right, so the reach is longer there. */
+      int distance = MAX (MAX (2 * (box->left - column), column + 1 - box->right), 0);
+
+      if (distance < nearest)
+        {
+          nearest = distance;
+          found = box;
+        }
+    }
+  if (found == NULL)
+    return;
+
+  hit->item = fnl_item_of_fence (&found->latest);
+  hit->first_marker = found->first;
+  hit->end_marker = found->end;
+}
+
+static void
+hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
+{
+  const FnlTrack *track = scene->session->tracks[hit->strip->id];
+  const int *tops = hit->strip->part_tops;
+  double offset = y - fnl_scene_get_strip_top (scene, hit->strip);
+  const FnlMarker *instant;
+  guint lane;
+  guint depth;
+
+  if (offset < tops[FNL_PART_FENCES])
+    hit_line (scene, track, x, hit);
+  else if (offset < tops[FNL_PART_INSTANTS])
+    hit_fences (scene, track, x, hit);
+  else if (offset < tops[FNL_PART_ROWS]
+           && (instant = fnl_scene_find_nearest (scene, &track->instants, x)) != NULL)
+    hit->item = (FnlItem){ FNL_ITEM_INSTANT, track->id, .marker = *instant };
+  else if (find_row (scene, hit->strip, y, &lane, &depth))
+    hit_row (scene, track, (FnlSpanRef){ track->id, lane, depth }, x, hit);
+}
+
+static void
+add_tooltip (const FnlScene *scene, const FnlHit *hit, GString *markup)
+{
+  const FnlTrack *track = scene->session->tracks[hit->strip->id];
+  guint64 n_markers = hit->end_marker - hit->first_marker;
+  char text[FNL_NUMBER_TEXT_SIZE];
+  guint64 n_signals = 0;
+
+  if (hit->area == FNL_AREA_HEADER)
+    fnl_tooltip_add_line (markup, _ ("Spans"), fnl_text_format_count (track->n_spans, text));
+  if (n_markers <= 1)
+    return;
+
+  for (guint64 i = hit->first_marker; i < hit->end_marker; i++)
+    n_signals += fnl_paged_array_at (&track->fence_markers, FnlFenceMarker, i)->operation
+                 == FNL_FENCE_SIGNAL;
+  fnl_tooltip_add_line (markup, _ ("Signals in this box"), fnl_text_format_count (n_signals, text));
+  fnl_tooltip_add_line (markup, _ ("Waits in this box"),
+                        fnl_text_format_count (n_markers - n_signals, text));
+}
+
+const FnlStripClass fnl_track_strip_class = {
+  .has_depth = TRUE,
+  .count = count,
+  .update = update,
+  .lay_out = lay_out,
+  .paint = fnl_track_strip_paint,
+  .prefetch_layout = prefetch_layout,
+  .prefetch_paint = fnl_track_strip_prefetch,
+  .hit_test = hit_test,
+  .add_tooltip = add_tooltip,
+};
