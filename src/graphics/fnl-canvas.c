@@ -7,7 +7,7 @@
 
 #define ELLIPSIS "…"
 
-/* Four pixels, and the same as pairs of channels. */
+/* Two views of four pixels for SIMD: whole, and as 16-bit pairs of channels. */
 typedef guint32 Pixels __attribute__ ((vector_size (16)));
 typedef guint16 Channels __attribute__ ((vector_size (16)));
 
@@ -295,7 +295,7 @@ show_line (FnlCanvas *canvas, PangoLayoutLine *line, double x, int baseline, Fnl
   cairo_restore (canvas->cr);
 }
 
-/* Like fnl_canvas_draw_text(), for text that needs shaping. @box and the result are in device
+/* Draws text that Pango has to shape, and returns its width. @box and the result are in device
  * pixels. */
 static double
 draw_shaped (FnlCanvas *canvas, FnlFont *font, FnlRect box, FnlColor color, const char *text)

@@ -1,6 +1,6 @@
-/* The few things that tracks are made of, drawn on a cairo context. On an image surface they go
- * straight into its pixels, many times faster than a cairo_fill() for each box; elsewhere they
- * become paths. Positions are in logical pixels unless a call says otherwise. */
+/* Draws rectangles and text on a cairo context. On an image surface they go straight into its
+ * pixels, many times faster than a cairo_fill() for each box; elsewhere they become paths.
+ * Positions are in logical pixels unless a call says otherwise. */
 
 #pragma once
 
@@ -35,13 +35,12 @@ typedef struct
   FnlFont *const *fonts;
   guint32 *pixels;
   int stride;
-  FnlRect bounds; /* these two in device pixels */
+  FnlRect bounds; /* `bounds` and `clip` are in device pixels */
   FnlRect clip;
 } FnlCanvas;
 
-/* The canvas is the @area of @cr, which starts at its left edge. The @fonts are for @scale. Unless
- * it draws
- * @as_paths, @cr must have no transformation but a device scale of @scale. */
+/* Starts drawing on @area of @cr; the area's x must be 0. The @fonts must be made for @scale.
+ * Unless @as_paths is set, @cr must have no transformation but a device scale of @scale. */
 void fnl_canvas_begin (FnlCanvas *canvas,
                        cairo_t *cr,
                        FnlRect area,
@@ -73,7 +72,8 @@ int fnl_canvas_draw_text (FnlCanvas *canvas,
                           FnlColor color,
                           const char *text);
 
-/* How many bytes of @text that would draw in @width, or -1 if Pango has to shape and cut it. */
+/* How many bytes of @text fnl_canvas_draw_text() draws in @width, or -1 if Pango has to shape and
+ * cut it. */
 gssize fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, int width);
 
 G_END_DECLS

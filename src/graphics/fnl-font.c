@@ -14,7 +14,7 @@
 #define MAX_SHAPED_CHARACTERS 256
 /* Shaped text is cut to a multiple of this many pixels, so that zooming reuses most masks. */
 #define WIDTH_STEP 8
-/* Latin, up to the combining marks. */
+/* Characters below this (Latin, up to the combining marks) are cached in a plain array. */
 #define N_SIMPLE 0x300
 #define ELLIPSIS 0x2026
 
@@ -166,7 +166,7 @@ render (FnlFont *self, PangoLayoutLine *line, guint n_phases)
           CAIRO_FORMAT_A8, (int) glyph->advance + 2 * margin, self->height + margin / 2);
       cairo_t *cr = cairo_create (surface);
 
-      /* As outlines, since older cairo snaps glyphs to whole pixels. */
+      /* Filled as outlines, since older versions of cairo snap glyphs to whole pixels. */
       cairo_move_to (cr, margin + (double) phase / FNL_FONT_N_PHASES, fnl_font_get_baseline (self));
       pango_cairo_layout_line_path (cr, line);
       cairo_fill (cr);
@@ -187,7 +187,8 @@ remember (GHashTable *cache, gpointer key, gpointer value)
   g_hash_table_insert (cache, key, value);
 }
 
-/* Greek, Cyrillic, CJK and punctuation look the same whatever their neighbours are. */
+/* Whether @c needs no shaping. Greek, Cyrillic, CJK and punctuation do not depend on their
+ * neighbours. */
 static gboolean
 stands_alone (gunichar c)
 {
@@ -228,7 +229,7 @@ fnl_font_take_glyph (FnlFont *self, const char **text)
   return glyph;
 }
 
-/* Shaping takes time in proportion to all of a text, however little of it is shown. */
+/* The start of @text, for shaping, whose cost follows the whole text however little is shown. */
 static char *
 dup_head (const char *text)
 {

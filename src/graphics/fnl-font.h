@@ -1,6 +1,6 @@
-/* Text for thousands of labels a frame. Pango renders each character once, into a mask; a label is
- * then only a few masks side by side. A label in a script that needs shaping is laid out and
- * ellipsized by Pango, and gets one mask. */
+/* A glyph cache that can draw thousands of labels in each frame. Pango renders each character once,
+ * into a mask; a label is then only a few masks side by side. A label in a script that needs
+ * shaping is laid out and ellipsized by Pango, and gets one mask. */
 
 #pragma once
 

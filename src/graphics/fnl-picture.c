@@ -8,7 +8,7 @@
 #include "fnl-error.h"
 #include "fnl-output.h"
 
-/* A failure is kept by the output, which names its cause. */
+/* Always reports success: the FnlOutput keeps any error, and its commit names the cause. */
 static cairo_status_t
 write_bytes (void *output, const unsigned char *data, unsigned int size)
 {

@@ -42,7 +42,7 @@ typedef struct
 
 const FnlTheme *fnl_theme_get (gboolean dark);
 
-/* By its name alone; fnl_timeline_get_timer_color() also knows of waits. */
+/* A colour from the timer's name alone; fnl_scene_get_timer_color() also makes waits grey. */
 static inline FnlColor
 fnl_theme_get_timer_color (const FnlTheme *theme, const FnlTimer *timer)
 {
@@ -52,8 +52,8 @@ fnl_theme_get_timer_color (const FnlTheme *theme, const FnlTimer *timer)
 /* The bands change at 1, 10 and 100 µs, and at 1 and 10 ms. */
 FnlColor fnl_theme_get_length_color (const FnlTheme *theme, FnlTime length);
 
-/* Within the budget, over it, or over twice. A frame that a limiter holds at the budget is within.
- */
+/* One colour each for a frame within the budget, over it, and over twice the budget. The budget
+ * gets 2% of slack, so that a frame that a limiter holds at it counts as within. */
 FnlColor fnl_theme_get_frame_color (const FnlTheme *theme, FnlTime length, FnlTime budget);
 
 static inline FnlColor
@@ -62,7 +62,7 @@ fnl_color_with_alpha (FnlColor color, double alpha)
   return (FnlColor) (alpha * 255) << 24 | (color & 0xFFFFFF);
 }
 
-/* @color, by its alpha, over the opaque @below. */
+/* Blends @color, by its alpha, over the opaque colour @below. */
 static inline FnlColor
 fnl_color_over (FnlColor color, FnlColor below)
 {

@@ -5,7 +5,7 @@
 
 #include "fnl-treemap-layout.h"
 
-/* In square pixels. */
+/* Siblings with fewer square pixels than this share one cell. */
 #define MIN_CELL_AREA 30
 
 typedef struct
@@ -36,7 +36,8 @@ add_cell (const Layout *layout, guint node, FnlTreemapRect rect)
   lay_out_children (layout, node, rect);
 }
 
-/* Of a strip along a side of length @side, given the areas of all, the largest and the smallest. */
+/* The worst aspect ratio of the cells in a strip of length @side, from the strip's @total area and
+ * the areas of its @largest and @smallest cells. */
 static double
 get_worst_aspect (double side, double total, double largest, double smallest)
 {

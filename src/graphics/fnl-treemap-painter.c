@@ -37,7 +37,7 @@ fnl_treemap_get_color (FnlTreemapKind kind, gboolean dark)
   return colors[kind][dark != FALSE];
 }
 
-/* On whole pixels, with a gap to the next cell where there is room for one. */
+/* Rounds @rect to whole pixels, leaving a gap to the next cell where there is room for one. */
 static FnlTreemapRect
 snap (FnlTreemapRect rect)
 {
@@ -55,7 +55,8 @@ fill (const Painter *painter, FnlTreemapRect rect, FnlColor color)
   cairo_fill (painter->cr);
 }
 
-/* In the corner, for those who cannot tell the colours: a peak for an image, lines for a buffer. */
+/* Marks a cell's corner for those who cannot tell the colours: a peak for an image, and lines for a
+ * buffer. */
 static void
 draw_mark (const Painter *painter, FnlTreemapRect rect, FnlTreemapKind kind)
 {
@@ -160,7 +161,7 @@ paint_side (const Picture *picture,
   fnl_treemap_paint (treemap, cells, picture->dark, painter->layout, painter->cr);
 }
 
-/* The sides share the width by their sizes, but neither gets too little to read. */
+/* Device and host memory share the width by their sizes, but each gets at least a quarter. */
 static void
 paint_picture (cairo_t *cr, gpointer data)
 {

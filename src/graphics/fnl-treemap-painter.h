@@ -13,14 +13,14 @@ G_BEGIN_DECLS
 
 FnlColor fnl_treemap_get_color (FnlTreemapKind kind, gboolean dark);
 
-/* @cells were laid out with that title height. @layout is used for the labels, and changed. */
+/* @cells must be laid out with FNL_TREEMAP_TITLE_HEIGHT. @layout is changed to draw the labels. */
 void fnl_treemap_paint (const FnlTreemap *treemap,
                         const GArray *cells,
                         gboolean dark,
                         PangoLayout *layout,
                         cairo_t *cr);
 
-/* Both sides of @snapshot, as SVG when @path ends in ".svg" and else as PNG. */
+/* Saves the device and host memory of @snapshot side by side; see fnl_picture_write(). */
 gboolean fnl_treemap_save_picture (FnlGpuMemorySnapshot *snapshot,
                                    FnlGpuMemoryViewFlags flags,
                                    int width,

@@ -10,7 +10,7 @@ static const struct
 {
   const char *action;
   const char *label;
-  FnlArrowKind first; /* the kinds of its legend */
+  FnlArrowKind first; /* the switch's legend lists the kinds from `first` up to `end` */
   FnlArrowKind end;
 } switches[] = {
   { "timeline.task-transitions", N_ ("_Transitions"), FNL_ARROW_LAUNCH, FNL_ARROW_PREREQUISITE },

@@ -14,7 +14,7 @@ struct _FnlFrameBarsArea
   FnlSelection *selection;
   const FnlScene *scene;
   FnlPainting bars;
-  double dragged; /* so far */
+  double dragged; /* how far the present drag has gone, in pixels */
   gboolean is_dragging;
 };
 
@@ -179,7 +179,7 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
   fnl_widget_add_scrolling (widget, &scrolling);
 
-  /* As on the tracks, for a tooltip where the pointer has jumped to. */
+  /* Without this, GTK shows no tooltip after the pointer jumps until it moves again. */
   g_signal_connect_swapped (motion, "motion", G_CALLBACK (gtk_widget_trigger_tooltip_query), self);
   gtk_widget_add_controller (widget, motion);
 }

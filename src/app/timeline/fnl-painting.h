@@ -1,4 +1,4 @@
-/* Lets the timeline's painters fill a widget. */
+/* Turns what the timeline's painters draw into a cached render node for a widget. */
 
 #pragma once
 
@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 typedef void (*FnlScenePaintFunc) (const FnlScene *scene, cairo_t *cr, int top);
 
-/* A picture that is kept from frame to frame. All zeros is none. */
+/* A picture that is kept from frame to frame. A zeroed struct holds none. */
 typedef struct
 {
   GskRenderNode *node;
@@ -29,11 +29,12 @@ void fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                                    FnlScenePaintFunc paint,
                                    const FnlScene *scene);
 
-/* For a GPU. @surface is an image, which fills @bounds and must not change any more. */
+/* A node for a GPU renderer. @surface is an image, which fills @bounds and must not change any
+ * more. */
 GskRenderNode *fnl_texture_node_new_for_surface (cairo_surface_t *surface,
                                                  const graphene_rect_t *bounds);
 
-/* For the software renderer, or for a recording. */
+/* A node for the software renderer, or for a recording surface. */
 GskRenderNode *fnl_cairo_node_new_for_surface (cairo_surface_t *surface,
                                                const graphene_rect_t *bounds);
 

@@ -29,7 +29,8 @@ on_motion (Scrolling *self, double x, double y)
   self->y = y;
 }
 
-/* No finger goes straight, and a stray pixel sideways would end the following of a live game. */
+/* Keeps only the main direction of a scroll. Fingers never move straight, and a stray pixel
+ * sideways would end the following of a live game. */
 static void
 straighten (Scrolling *self, FnlScrollStep *step)
 {

@@ -1,4 +1,4 @@
-/* The wheel, two fingers and pinching, in one form for the widgets of the timeline. */
+/* Turns wheel, two-finger and pinch events into the callbacks that the timeline's widgets take. */
 
 #pragma once
 
@@ -10,7 +10,7 @@ typedef struct
 {
   double dx; /* in pixels */
   double dy;
-  double zoom; /* the factor that `dy` stands for */
+  double zoom; /* the zoom factor for `dy`, if the widget zooms */
   double x;    /* where the pointer is */
   double y;
   gboolean is_wheel; /* on X11, GTK reports two fingers as a wheel too */

@@ -1,3 +1,5 @@
+/* The fields of FnlTimelineView, shared with its actions. */
+
 #pragma once
 
 #include "fnl-frame-bars-area.h"

@@ -22,8 +22,8 @@ enum
 
 static GParamSpec *properties[N_PROPERTIES];
 
-/* The timeline's properties that are settings too. Those that hide whole kinds of track are not, or
- * a trace might open on nothing. */
+/* The timeline's properties that are saved as settings. Those that hide whole kinds of track are
+ * not saved, or a trace might open with nothing to see. */
 static const char *const remembered[] = {
   "color-by-length",  "hide-empty",       "max-depth",          "show-bookmarks",
   "show-log",         "gpu-overlays",     "gpu-lines",          "fence-lines",
@@ -53,7 +53,8 @@ sync_adjustments (FnlTimelineView *self)
                                 / (double) fnl_selection_get_budget (self->selection));
   self->is_syncing = FALSE;
 
-  /* It stays allocated, as this may run while sizes are being handed out. */
+  /* The scrollbar turns transparent rather than hidden, since this may run during size
+   * allocation. */
   gtk_widget_set_opacity (self->vertical_scrollbar, scroll.total > scroll.page);
   gtk_widget_set_can_target (self->vertical_scrollbar, scroll.total > scroll.page);
 }
@@ -150,7 +151,7 @@ on_search_mode_changed (FnlTimelineView *self)
     gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
-/* After one of the bar's menus, the keys go to the tracks again. */
+/* Gives the keyboard focus back to the tracks when a menu of the toolbar closes. */
 static void
 on_menu_closed (FnlTimelineView *self)
 {
@@ -267,8 +268,8 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   return GTK_WIDGET (self);
 }
 
-/* GTK would grab the focus on the way in and out, which passes over controls and traps Shift+Tab.
- */
+/* Passes Tab on to the children. GTK's default would call grab_focus, which skips controls and
+ * traps Shift+Tab. */
 static gboolean
 fnl_timeline_view_focus (GtkWidget *widget, GtkDirectionType direction)
 {

@@ -174,7 +174,7 @@ on_key_pressed (FnlTrackArea *self, guint keyval, guint keycode, GdkModifierType
           || motion_keys[key].modifiers != (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
         continue;
 
-      /* The keyboard's own repeats are not steps. */
+      /* Auto-repeat is ignored; the tick callback moves the view while a key is held. */
       if (self->held_keys[key] == 0)
         move_view (self, key, 1);
       self->held_keys[key] = keycode;

@@ -26,7 +26,7 @@ is_on_ruler (const FnlHit *hit)
          || hit->area == FNL_AREA_MARKERS;
 }
 
-/* When @x is on an edge of the range, gives the other edge. */
+/* Returns whether @x is on an edge of the selected range, and gets the @other edge. */
 static gboolean
 find_range_edge (FnlTrackArea *self, double x, FnlTime *other)
 {
@@ -103,7 +103,8 @@ pan (FnlTrackArea *self, double pixels)
   fnl_timeline_pan (self->timeline, pixels);
 }
 
-/* Slow fingers go less than a pixel at a time. */
+/* Scrolls by whole pixels and keeps the remainder, since slow fingers move less than one at a
+ * time. */
 static void
 scroll (FnlTrackArea *self, double pixels, double y)
 {
@@ -263,7 +264,7 @@ click (FnlTrackArea *self, const FnlHit *hit, double x)
     fnl_selection_set_item (self->selection, &hit->item);
 }
 
-/* The first click of the two has done its selecting. */
+/* Handles the second click of a double click; the first has already selected what it hit. */
 static void
 double_click (FnlTrackArea *self, const FnlHit *hit, GdkModifierType modifiers)
 {
@@ -290,7 +291,7 @@ on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSi
 
   if (button == GDK_BUTTON_SECONDARY)
     {
-      /* A lane of steps may go with the selection. */
+      /* Selecting an arrow's end or a step could remove the lane of steps that the menu is for. */
       if (hit.area != FNL_AREA_ARROW && (hit.strip == NULL || !hit.strip->klass->is_annotation))
         fnl_selection_set_item (self->selection, &hit.item);
       fnl_timeline_set_current_strip (self->timeline, hit.strip);

@@ -1,3 +1,5 @@
+/* The fields of FnlTrackArea, shared with its pointer and key handling. */
+
 #pragma once
 
 #include "fnl-painting.h"
@@ -10,7 +12,7 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  FNL_DRAG_NONE, /* so far it is a click */
+  FNL_DRAG_NONE, /* the pointer has not moved far enough for a drag */
   FNL_DRAG_PAN,
   FNL_DRAG_RANGE,
   FNL_DRAG_STRIP,
@@ -31,7 +33,7 @@ struct _FnlTrackArea
   double pointer_x;
   FnlItem hovered;
   gint64 last_move_time;
-  double unscrolled; /* less than a pixel */
+  double unscrolled; /* the fraction of a pixel that is still to be scrolled */
 
   FnlDrag drag;
   gboolean was_dragged; /* since the button went down */
@@ -40,7 +42,7 @@ struct _FnlTrackArea
   double dragged_y;
   int drop_y; /* where a dragged strip would go; 0 when none is */
 
-  guint held_keys[FNL_N_MOTION_KEYS]; /* the key code while it is down */
+  guint held_keys[FNL_N_MOTION_KEYS]; /* the key code of each motion key that is down, or 0 */
   gint64 last_tick;
   guint tick_id;
 };
@@ -49,7 +51,7 @@ void fnl_track_area_init_pointer (FnlTrackArea *self);
 void fnl_track_area_init_keys (FnlTrackArea *self);
 void fnl_track_area_add_key_bindings (GtkWidgetClass *klass);
 
-/* Where zooming by key centres: the pointer, else the selection, else the middle. */
+/* The x that keys zoom around: the pointer, else the selected item, else the middle. */
 double fnl_track_area_get_focus_x (FnlTrackArea *self);
 
 void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);

@@ -23,7 +23,8 @@ describe_selection (FnlTrackArea *self)
 static void
 on_changed (FnlTrackArea *self, FnlTimelineChange change)
 {
-  /* A selection changes the tracks only by the strips that come with it. */
+  /* A new selection repaints the tracks only if it adds or removes a strip, which needs a
+   * layout. */
   if (change & ~(FNL_CHANGE_RANGE | FNL_CHANGE_OVERLAY | FNL_CHANGE_SELECTION)
       || !self->scene->layout.is_valid)
     {

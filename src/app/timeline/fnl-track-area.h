@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 #define FNL_TYPE_TRACK_AREA (fnl_track_area_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTrackArea, fnl_track_area, FNL, TRACK_AREA, GtkWidget)
 
-/* Call it once. */
+/* Call this once, before the widget is shown. */
 void fnl_track_area_set_timeline (FnlTrackArea *self,
                                   FnlTimeline *timeline,
                                   GMenuModel *context_menu);

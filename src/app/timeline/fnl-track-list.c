@@ -28,7 +28,8 @@ dup_row_text (const FnlStrip *strip)
   return g_strjoin (" · ", name_label, group_label, NULL);
 }
 
-/* Unless @forces, a list that is the same stays, and with it the focus and the scroll position. */
+/* Lists the strips. Unless @forces is set, an unchanged list is left alone, which keeps its focus
+ * and scroll position. */
 static void
 refill (FnlTrackList *self, gboolean forces)
 {

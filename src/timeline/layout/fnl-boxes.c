@@ -12,7 +12,7 @@ typedef struct
   FnlTime last_length; /* of the longest span that starts in the latest column */
 } Collector;
 
-/* One that only ends at the left edge has no part in the view. */
+/* A span that ends exactly at the left edge is not in view. */
 static gboolean
 is_in_view (const FnlViewport *viewport, const FnlSpan *span)
 {
@@ -21,7 +21,8 @@ is_in_view (const FnlViewport *viewport, const FnlSpan *span)
   return from < viewport->width && (from >= 0 || fnl_viewport_get_x (viewport, span->end) > 0);
 }
 
-/* Branches only for the edges of the view, since which spans share a column cannot be predicted. */
+/* Turns spans into boxes. The loop avoids branching on whether two spans share a column, since the
+ * processor cannot predict that. */
 static void
 collect (const FnlSpan *spans, guint n_spans, gpointer data)
 {

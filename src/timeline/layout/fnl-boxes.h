@@ -1,4 +1,4 @@
-/* What a row looks like at one zoom: at most one box for each column, whatever the row holds. */
+/* Reduces a row of spans to at most one box for each pixel column, however many spans it holds. */
 
 #pragma once
 
@@ -11,13 +11,13 @@ typedef struct
 {
   int left; /* columns; `right` is not included */
   int right;
-  FnlSpan span; /* of several in one column, the longest */
+  FnlSpan span; /* the longest of the spans that share the box */
 } FnlSpanBox;
 
 /* @boxes needs room for one more than the viewport's width. Returns how many there are. */
 guint fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *boxes);
 
-/* Starts reading from the disk what that will need. */
+/* Asks the disk in advance for the chunks that fnl_boxes_of_row() will read. */
 void fnl_boxes_prefetch_row (const FnlRow *row, const FnlViewport *viewport);
 
 /* Steps through the columns that hold elements of an array sorted by time. */

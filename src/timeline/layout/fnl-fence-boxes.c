@@ -5,7 +5,7 @@
 #include "fnl-boxes.h"
 
 #define MIN_LABEL_ROOM 7
-#define SAMPLE_STRIDE 64
+#define INDEX_STRIDE 64
 #define COLUMNS_AHEAD 8
 #define NEAR_MARKERS 3
 
@@ -16,11 +16,11 @@ typedef struct
   guint count;
 } Collector;
 
-/* Where a column of a dense row ends. */
+/* The right edge of one column in a row with many markers for each column. */
 typedef struct
 {
   FnlTime time;
-  guint64 guess; /* at the first marker from that time on */
+  guint64 guess; /* estimated index of the first marker at or after `time` */
 } Edge;
 
 static inline void
@@ -42,33 +42,33 @@ add_column (Collector *collector, int column, guint64 first, guint64 end)
 }
 
 static void
-extend_samples (const FnlPagedArray *markers, GArray *samples)
+extend_index (const FnlPagedArray *markers, GArray *times)
 {
-  for (guint64 i = (guint64) samples->len * SAMPLE_STRIDE; i < markers->end; i += SAMPLE_STRIDE)
-    g_array_append_vals (samples, fnl_paged_array_get (markers, MAX (i, markers->first)), 1);
+  for (guint64 i = (guint64) times->len * INDEX_STRIDE; i < markers->end; i += INDEX_STRIDE)
+    g_array_append_vals (times, fnl_paged_array_get (markers, MAX (i, markers->first)), 1);
 }
 
-/* A binary search of @samples for each edge. They take their steps together, so that none waits for
- * another's read. */
+/* Estimates the marker index of each edge by a binary search of @times and interpolation. The
+ * searches advance in lockstep, so that their memory reads overlap. */
 static void
-guess_edges (const GArray *samples, guint64 first, guint64 end, Edge *edges, int n_edges)
+guess_edges (const GArray *times, guint64 first, guint64 end, Edge *edges, int n_edges)
 {
-  const FnlTime *times = &g_array_index (samples, FnlTime, 0);
-  guint64 last = MIN (end / SAMPLE_STRIDE, samples->len - 2);
+  const FnlTime *entries = &g_array_index (times, FnlTime, 0);
+  guint64 last = MIN (end / INDEX_STRIDE, times->len - 2);
 
   for (Edge *edge = edges; edge < edges + n_edges; edge++)
-    edge->guess = MIN (first / SAMPLE_STRIDE, last);
+    edge->guess = MIN (first / INDEX_STRIDE, last);
 
   for (guint64 length = last + 1 - edges->guess; length > 1; length -= length / 2)
     for (Edge *edge = edges; edge < edges + n_edges; edge++)
-      edge->guess += length / 2 & -(guint64) (times[edge->guess + length / 2] < edge->time);
+      edge->guess += length / 2 & -(guint64) (entries[edge->guess + length / 2] < edge->time);
 
   for (Edge *edge = edges; edge < edges + n_edges; edge++)
     {
-      const FnlTime *sample = &times[edge->guess];
-      double part = (double) (edge->time - sample[0]) / (double) MAX (sample[1] - sample[0], 1);
+      const FnlTime *entry = &entries[edge->guess];
+      double part = (double) (edge->time - entry[0]) / (double) MAX (entry[1] - entry[0], 1);
 
-      edge->guess = edge->guess * SAMPLE_STRIDE + (int) (CLAMP (part, 0, 1) * SAMPLE_STRIDE);
+      edge->guess = edge->guess * INDEX_STRIDE + (int) (CLAMP (part, 0, 1) * INDEX_STRIDE);
     }
 }
 
@@ -77,7 +77,7 @@ guess_edges (const GArray *samples, guint64 first, guint64 end, Edge *edges, int
 static void
 add_dense_columns (Collector *collector,
                    const FnlViewport *viewport,
-                   GArray *samples,
+                   GArray *times,
                    guint64 first,
                    guint64 end)
 {
@@ -86,8 +86,8 @@ add_dense_columns (Collector *collector,
 
   for (int x = 0; x < viewport->width; x++)
     edges[x].time = fnl_viewport_get_time_from (viewport, x + 0.5);
-  extend_samples (markers, samples);
-  guess_edges (samples, first, end, edges, viewport->width);
+  extend_index (markers, times);
+  guess_edges (times, first, end, edges, viewport->width);
 
   for (int x = 0; x < viewport->width; x++)
     {
@@ -108,7 +108,7 @@ add_dense_columns (Collector *collector,
 guint
 fnl_boxes_of_fences (const FnlPagedArray *markers,
                      const FnlViewport *viewport,
-                     GArray *samples,
+                     GArray *times,
                      FnlFenceBox *boxes)
 {
   Collector collector = { markers, boxes };
@@ -116,8 +116,8 @@ fnl_boxes_of_fences (const FnlPagedArray *markers,
   FnlColumns columns;
 
   fnl_columns_init (&columns, markers, viewport, TRUE);
-  if (end > columns.first + (guint64) viewport->width * SAMPLE_STRIDE)
-    add_dense_columns (&collector, viewport, samples, columns.first, end);
+  if (end > columns.first + (guint64) viewport->width * INDEX_STRIDE)
+    add_dense_columns (&collector, viewport, times, columns.first, end);
   else
     while (fnl_columns_next (&columns))
       add_column (&collector, columns.column, columns.first, columns.end);

@@ -1,5 +1,5 @@
-/* What a row of fence markers looks like at one zoom: each column shows its latest marker, and
- * neighbouring columns of one kind form a box. */
+/* Reduces a row of fence markers to boxes: each pixel column shows its latest marker, and
+ * neighbouring columns that show the same operation (signal or wait) form one box. */
 
 #pragma once
 
@@ -13,16 +13,16 @@ typedef struct
   int left; /* columns; `right` is not included */
   int right;
   int label_room; /* the free columns after it; 0 when they are too few for a label */
-  guint64 first;  /* its markers */
+  guint64 first;  /* the indices of the markers that it stands for */
   guint64 end;
-  FnlFenceMarker latest; /* the one that it shows */
+  FnlFenceMarker latest; /* the marker that it shows */
 } FnlFenceBox;
 
-/* @boxes needs room for the viewport's width. @samples (FnlTime) starts empty and is kept for the
- * next call, which it only speeds up. */
+/* @boxes needs room for the viewport's width. Returns how many boxes there are. @times (FnlTime) is
+ * a search index of every 64th marker; pass it empty at first, and keep it for later calls. */
 guint fnl_boxes_of_fences (const FnlPagedArray *markers,
                            const FnlViewport *viewport,
-                           GArray *samples,
+                           GArray *times,
                            FnlFenceBox *boxes);
 
 G_END_DECLS

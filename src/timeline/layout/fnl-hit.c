@@ -44,7 +44,8 @@ get_distance_to_curve (const FnlCurve *curve, double x, double y)
   return nearest;
 }
 
-/* How much an end is "here": a click on an arrow goes to the end that is less so. */
+/* Ranks how closely an arrow's end belongs to the selection. A click on an arrow goes to the end
+ * with the lower rank. */
 static int
 rank_end (const FnlScene *self, const FnlLinkEnd *end)
 {
@@ -75,7 +76,7 @@ hit_links (const FnlScene *self, const FnlLinks *links, double x, double y, FnlH
       to_end = hypot (x - curve.x[3], y - curve.y[3]);
       distance = get_distance_to_curve (&curve, x, y);
 
-      /* Right at an end, the click is for what the arrow points at. */
+      /* Close to either end, the pointer hits what lies under the arrow instead. */
       if (distance < nearest && MIN (to_start, to_end) > 2 * FNL_HIT_REACH)
         {
           int pull = rank_end (self, &link->to) - rank_end (self, &link->from);

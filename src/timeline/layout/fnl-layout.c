@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* Where each strip and each of its rows is. A track is as high as what it has in view. */
+/* Places the ruler, the docks and the strips, and finds where items and arrows are. */
 
 #include <math.h>
 
@@ -51,7 +51,8 @@ lay_out_docks (FnlScene *self)
   bottom->top = middle->top + middle->height;
 }
 
-/* The strip that is to stay where it is. Scrolled to the very top, the timeline stays there. */
+/* The strip that keeps its place on the screen when others change their height. NULL while the
+ * timeline is scrolled to the very top, so that it stays there. */
 static const FnlStrip *
 find_anchor (const FnlScene *self)
 {
@@ -61,7 +62,8 @@ find_anchor (const FnlScene *self)
   return middle->scroll > 0 && strip != NULL && strip->dock == FNL_DOCK_NONE ? strip : NULL;
 }
 
-/* After a jump, each row may have to come from the disk, which is far quicker for all at once. */
+/* After a jump of the view, each row may have to be read from the disk. Asking for all of them at
+ * once is far quicker than one by one. */
 static void
 prefetch_after_jump (FnlScene *self)
 {
@@ -281,8 +283,8 @@ fnl_scene_get_curve (const FnlScene *self, const FnlLink *link, FnlCurve *curve)
       || !place_end (self, &link->from, &x[0], &y[0]) || !place_end (self, &link->to, &x[3], &y[3]))
     return FALSE;
 
-  /* It leaves its rows at once, so as not to strike out their labels: it arches over one row, and
-   * bows a little between two. */
+  /* The curve leaves its rows steeply, so that it does not strike out their labels. It arches when
+   * both ends are in one row, and bows a little otherwise. */
   dx = x[3] - x[0];
   dy = y[3] - y[0];
   if (fabs (dy) < 1)

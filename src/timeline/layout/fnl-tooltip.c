@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* The words for what is under the pointer. */
+/* Builds the markup of tooltips. */
 
 #include <glib/gi18n-lib.h>
 

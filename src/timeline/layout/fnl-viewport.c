@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* The time @offset after the start, kept within what can be subtracted from any other. */
+/* The time @offset nanoseconds after the viewport's start, clamped so that no difference of two
+ * times overflows. */
 static FnlTime
 offset_time (const FnlViewport *viewport, double offset)
 {

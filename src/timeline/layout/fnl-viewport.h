@@ -1,5 +1,5 @@
-/* Maps time to columns. The start is whole nanoseconds plus a fraction, so that hours into a trace
- * a single nanosecond still holds still. */
+/* Maps time to pixel columns. The start is whole nanoseconds plus a fraction, since a double cannot
+ * resolve single nanoseconds when the times are large. */
 
 #pragma once
 
@@ -33,7 +33,7 @@ int fnl_viewport_get_column (const FnlViewport *viewport, FnlTime time);
 FnlRange fnl_viewport_get_range (const FnlViewport *viewport);
 void fnl_viewport_set_range (FnlViewport *viewport, FnlRange range);
 
-/* Keeps the time in view. */
+/* Adjusts the scale, so that the range in view does not change. */
 void fnl_viewport_set_width (FnlViewport *viewport, int width);
 
 void fnl_viewport_pan (FnlViewport *viewport, double columns);

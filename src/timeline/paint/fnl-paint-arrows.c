@@ -57,7 +57,7 @@ typedef struct
   const FnlTheme *theme;
   int badge_size;
   int legend_row_height;
-  Kind kinds[MAX_KINDS]; /* those out of view too, so that panning changes no number */
+  Kind kinds[MAX_KINDS]; /* includes kinds out of view, so that panning renumbers none */
   guint n_kinds;
   Badge badges[MAX_BADGES];
   guint n_badges;
@@ -93,7 +93,8 @@ has_room (const Picture *self, FnlRect bounds)
   return bounds.x >= FNL_HEADER_WIDTH && bounds.x + bounds.width <= self->scene->width;
 }
 
-/* As near the middle of @curve as there is room; above a short one, which it would hide. */
+/* Places an arrow's number as near the middle of @curve as there is room. It goes above a short
+ * curve, which it would otherwise hide. */
 static void
 place_badge (Picture *self, const FnlCurve *curve, guint kind)
 {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* A bar for each frame. Where frames share a bar, it shows the worst. */
+/* Paints the frame bars, with their captions and legend. */
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -35,8 +35,8 @@ mark_range (FnlCanvas *canvas,
   fnl_canvas_fill (canvas, rect, color);
 }
 
-/* The length that a bar of full height stands for: the budget shows, and one hitch flattens
- * nothing. */
+/* The frame length that a bar of full height stands for. It keeps the budget line in sight, and is
+ * capped so that one hitch does not flatten the other bars. */
 static double
 choose_full_length (const FnlScene *self, const GArray *worst)
 {
@@ -55,7 +55,7 @@ choose_full_length (const FnlScene *self, const GArray *worst)
 static void
 fill_category (const FnlScene *self, FnlCanvas *canvas, FnlRect rect, const FnlCategory *category)
 {
-  /* A bit for each row from the bottom up that is pale. */
+  /* In each pattern, bit n makes the nth row of pixels from the bottom pale. */
   static const guint8 patterns[] = { 0x00, 0x88, 0xAA, 0xCC, 0xF0, 0x28, 0x18, 0xEE };
   guint8 pattern = patterns[(category - &g_array_index (self->bars->legend, FnlCategory, 0))
                             % G_N_ELEMENTS (patterns)];
@@ -94,7 +94,7 @@ paint_bars (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
       else
         fnl_canvas_fill (canvas, (FnlRect){ left, bottom - height, width, height }, color);
 
-      /* A cap tells that the bar would go higher. */
+      /* A cap above the bar shows that it has been cut off. */
       if ((double) bar->length > full_length)
         fnl_canvas_fill (canvas, (FnlRect){ left - 1, 1, width + 2, TOP_PADDING - 2 }, color);
     }
@@ -104,7 +104,7 @@ paint_bars (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
                      fnl_color_with_alpha (theme->text, 0.55));
 }
 
-/* Says beside its bar how long an unfinished frame has lasted, which no height can tell. */
+/* Writes how long an unfinished frame has lasted beside its bar, which is cut off. */
 static void
 paint_hang (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
 {

@@ -6,7 +6,8 @@
 
 #include "fnl-painter.h"
 
-/* This also covers the coarse boxes that still sum up some of what was dropped. */
+/* Covers the time that a flight recorder has dropped. Coarse detail levels may still have boxes
+ * there, which this hides. */
 static void
 paint_dropped_time (const FnlScene *self, FnlCanvas *canvas, int top)
 {

@@ -9,7 +9,7 @@
 #define MIN_FRAME_WIDTH 6
 #define MIN_NUMBER_WIDTH 36
 #define MIN_NAME_WIDTH 130
-/* More lines than this through the tracks would bury them. */
+/* With more bookmarks than this in view, their lines through the tracks are left out. */
 #define MAX_BOOKMARK_LINES 40
 
 typedef struct
@@ -19,8 +19,8 @@ typedef struct
   int right;
 } FrameBox;
 
-/* The first of 1, 2, 5, 10, 20 and so on that leaves room for its labels; round times from seconds
- * up. */
+/* The time between ticks: the first of 1, 2, 5, 10, 20 ns and so on that leaves room for the
+ * labels. Above 5 s the steps follow the clock (15 s, 30 s, 1 min …). */
 static FnlTime
 choose_step (FnlPainter *painter)
 {
@@ -59,7 +59,7 @@ paint_ticks (FnlPainter *painter)
   FnlTime step = choose_step (painter);
   int scale = painter->canvas.scale;
 
-  /* One early, for the label that reaches into view. */
+  /* Starts one tick left of the view, since its label may reach into the view. */
   for (gint64 tick = MAX ((view.start - origin) / step - 1, (-FNL_TIME_LIMIT - origin) / step);
        tick <= (view.end - origin) / step; tick++)
     {

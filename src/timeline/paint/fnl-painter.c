@@ -32,7 +32,7 @@ fnl_painter_label (FnlPainter *painter,
   if (box.width < MIN_LENGTH_ROOM)
     return;
 
-  /* A length that is cut would mislead. */
+  /* The length is drawn whole or not at all, since a cut number would mislead. */
   fnl_time_format ((double) length, text);
   if (fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, text) <= box.width)
     fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR,
@@ -107,7 +107,8 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
                           fnl_scene_get_label (painter->scene, group));
 }
 
-/* Tints the stretches whose data was lost, or with a @top labels them. */
+/* Marks the stretches whose data was lost: tints the background if @top is NULL, and otherwise
+ * labels them at that y. */
 static void
 paint_gaps (FnlPainter *painter, const FnlStrip *strip, const int *top)
 {

@@ -8,7 +8,8 @@
 #include "gpu/fnl-fences.h"
 #include "tasks/fnl-task-arrows.h"
 
-/* Beyond this, adding up a span's children would hold up a tooltip. */
+/* A span with more children than this gets no exclusive time, as summing would delay its
+ * tooltip. */
 #define MAX_CHILDREN_TO_SUM 2000000
 #define MAX_NAMES_LISTED 8
 
@@ -275,7 +276,8 @@ add_marker (Facts *facts, const FnlItem *item)
   add_args (facts, args);
 }
 
-/* The names in @selected may be those of an older snapshot, which a flight recorder has freed. */
+/* Looks the line up again, since the category and file of @selected may point into an older
+ * snapshot that a flight recorder has freed. */
 static void
 add_log_origin (Facts *facts, const FnlLogLine *selected)
 {

@@ -109,7 +109,8 @@ fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows)
   return self;
 }
 
-/* A flow that binds to the next span may lie anywhere after the start of the one before. */
+/* The latest start of any span on @track before @start. The end of a flow can bind to the next span
+ * that begins, so a span's flows may lie anywhere from that time on. */
 static FnlTime
 find_previous_start (const FnlTrack *track, FnlTime start)
 {
@@ -213,7 +214,8 @@ add_submit_link (FnlLinks *self,
          _ ("Submit to GPU work"));
 }
 
-/* The batches that the span @ref submitted itself. They start after that, and seldom long after. */
+/* Links the span @ref to the GPU batches that it submitted itself. Batches are sorted by their
+ * start, not by their submit, so the search ends after 64 that were submitted later. */
 static void
 add_submitted_work (FnlLinks *self, const FnlSession *session, FnlSpanRef ref, FnlRange range)
 {
@@ -258,7 +260,8 @@ fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches s
       add_flows (self, session, item->span, range, TRUE);
     }
 
-  /* Where a trace has a flow from each launch to its kernel, that is the submit. */
+  /* Some traces already have a flow from each launch to its kernel, which a submit arrow would
+   * repeat. */
   if (self->links->len == 0 && (work = fnl_item_find_work (item, session)) != NULL)
     add_submit_link (self, session, item->track, work, FALSE);
   else if (self->links->len == 0 && item->kind == FNL_ITEM_SPAN)

@@ -15,7 +15,7 @@ typedef struct
   FnlStripPart part;
   guint16 lane;
   guint16 depth;
-  gboolean is_own; /* it belongs to what is selected */
+  gboolean is_own; /* this end is on the selected item */
   FnlItem item;    /* where following the arrow to this end goes */
 } FnlLinkEnd;
 
@@ -34,7 +34,7 @@ typedef struct
   guint64 n_left_out;
 } FnlLinks;
 
-/* Blocks, and may be called from any thread. */
+/* Finds the arrows of @item. Blocks, and may be called from any thread. */
 FnlLinks *fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches switches);
 FnlLinks *fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows);
 void fnl_links_free (FnlLinks *self);

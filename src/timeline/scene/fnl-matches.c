@@ -6,15 +6,16 @@
 #include "fnl-filter.h"
 #include "fnl-parallel.h"
 
-/* A row with more matches than this, and than this part of its spans, is not worth a copy. */
+/* A row is dense, and its matches are not copied, when they exceed both DENSE_COUNT and one in
+ * DENSE_PART of its spans. So many matches are visible at any zoom without a copy. */
 #define DENSE_COUNT 65536
 #define DENSE_PART 32
 
 typedef struct
 {
-  FnlSpanRef place; /* its index is not used */
+  FnlSpanRef place; /* the track, lane and depth of the row; `index` is unused */
   guint64 count;
-  FnlRow *copy; /* NULL when empty or dense */
+  FnlRow *copy; /* only the matching spans; NULL when there are none or the row is dense */
 } RowMatches;
 
 struct _FnlMatches
@@ -23,7 +24,7 @@ struct _FnlMatches
   guint8 *is_picked; /* for each timer */
   FnlTimerMask mask;
   GArray *rows;      /* RowMatches, by track, lane and depth */
-  guint *first_rows; /* for each track, and one more */
+  guint *first_rows; /* each track's first index into `rows`, and then their count */
   GCancellable *cancellable;
 };
 
@@ -180,7 +181,8 @@ typedef struct
   guint64 index;
 } Position;
 
-/* The first match of @row from @index on, or with a @step of -1 the last up to it. */
+/* Finds the first match of @row at or after @index; with a @step of -1, the last at or before
+ * it. */
 static gboolean
 scan_row (const FnlMatches *self, const RowMatches *row, guint64 index, int step, Position *found)
 {
@@ -200,7 +202,7 @@ scan_row (const FnlMatches *self, const RowMatches *row, guint64 index, int step
       if (row->copy == NULL)
         continue;
 
-      /* The copy tells when the next one starts, which saves reading all that lies between. */
+      /* The copy tells when the next match starts, which saves reading the spans in between. */
       if (!fnl_row_get (row->copy,
                         step > 0 ? fnl_row_search_start (row->copy, span.start)
                                  : fnl_row_search_start (row->copy, span.start + 1) - 1,

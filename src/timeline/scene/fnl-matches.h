@@ -26,11 +26,11 @@ const FnlRow *fnl_matches_get_row (const FnlMatches *self,
                                    guint lane,
                                    guint depth);
 
-/* These two go by @tracks (FnlTrackId). */
+/* Counts the matches on @tracks (FnlTrackId). */
 guint64 fnl_matches_count (const FnlMatches *self, const GArray *tracks);
 
-/* The match after or before @from, or when that is none, from @time on or before it. Wraps around.
- */
+/* The next or previous match on @tracks, counted from the span @from, or from @time if @from is
+ * FNL_SPAN_REF_NONE. Wraps around at the ends of the trace. */
 FnlSpanRef fnl_matches_step (const FnlMatches *self,
                              const GArray *tracks,
                              FnlSpanRef from,

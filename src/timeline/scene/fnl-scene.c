@@ -104,7 +104,8 @@ fnl_scene_forget_fonts (const FnlScene *self)
   self->cache->font_scale = 0;
 }
 
-/* A picture has thousands of labels, and searching the catalogue for each would slow it down. */
+/* Translations are cached, since a picture has thousands of labels and gettext is too slow for
+ * that. */
 const char *
 fnl_scene_get_label (const FnlScene *self, const char *name)
 {
@@ -132,7 +133,7 @@ fnl_scene_begin_canvas (const FnlScene *self,
                         int height,
                         gboolean as_paths)
 {
-  /* Paths look the same at any scale, so they take the fonts that are there. */
+  /* Text that is drawn as paths needs no particular device scale, so it reuses the cached fonts. */
   int scale =
       as_paths && self->cache->font_scale > 0 ? self->cache->font_scale : fnl_canvas_get_scale (cr);
 

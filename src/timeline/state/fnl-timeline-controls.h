@@ -27,10 +27,10 @@ void fnl_timeline_fit_all (FnlTimeline *self);
 /* Shows the end of the trace, and follows it if it still grows. */
 void fnl_timeline_go_to_end (FnlTimeline *self);
 
-/* Fits the selected item or the range; when both exist, each in turn. */
+/* Zooms to the selected item or the range; when both exist, repeated calls alternate. */
 void fnl_timeline_fit_selection (FnlTimeline *self);
 
-/* Selects and shows the frame @step frames on. */
+/* Selects and shows the frame that is @step frames after the selected one. */
 void fnl_timeline_step_frame (FnlTimeline *self, int step);
 
 /* Keeps the present view to go back to; call it before a gesture moves away. */
@@ -49,7 +49,7 @@ FnlScroll fnl_timeline_get_scroll (FnlTimeline *self);
 void fnl_timeline_scroll_to (FnlTimeline *self, int position);
 void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 
-/* Scrolls the dock at @y, which may be one of the two fixed ones if that has more than fits. */
+/* Scrolls the dock at @y if it has more than fits, and otherwise the undocked strips. */
 void fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels);
 
 /* When tracks change their height with the view, the one at @y stays where it is. */
@@ -65,29 +65,30 @@ typedef enum
   FNL_MOVE_PREVIOUS,
   FNL_MOVE_NEXT,
   FNL_MOVE_PARENT,
-  FNL_MOVE_CHILD,       /* the longest */
-  FNL_MOVE_TRACK_ABOVE, /* these two go through every kind of row */
+  FNL_MOVE_CHILD,       /* to the longest child */
+  FNL_MOVE_TRACK_ABOVE, /* above and below also stop at GPU work, fences and instants */
   FNL_MOVE_TRACK_BELOW,
 } FnlSelectionMove;
 
-/* With nothing selected, each picks a span in view. */
+/* Moves the selected item. With nothing selected, it picks something in view. */
 void fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk);
 
 /* Goes along the chosen arrow that leaves the selection, or back along one that comes to it. */
 void fnl_timeline_follow_link (FnlTimeline *self, gboolean forward);
 void fnl_timeline_choose_link (FnlTimeline *self, gboolean forward);
 
-/* Tells of arrows that are left out or end on hidden tracks; or NULL. */
+/* A sentence on the arrows that are left out or end on hidden tracks, or NULL if there are none. */
 char *fnl_timeline_dup_link_notice (FnlTimeline *self, gboolean *has_hidden_tracks);
 void fnl_timeline_show_linked_tracks (FnlTimeline *self);
 
 /* Searching, for what the property "search" holds */
 
-/* FALSE while the search still runs, and when there is none. */
+/* Counts the matches on visible tracks. FALSE while the search runs, and when there is no
+ * search. */
 gboolean fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count);
 void fnl_timeline_step_match (FnlTimeline *self, gboolean forward);
 
-/* Whether work in the background will change it yet. */
+/* Whether a search or the arrows are still being worked out in the background. */
 gboolean fnl_timeline_is_busy (FnlTimeline *self);
 
 /* Arranging strips */

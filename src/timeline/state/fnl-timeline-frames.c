@@ -33,7 +33,7 @@ fnl_timeline_step_frame (FnlTimeline *self, int step)
   if (!fnl_scene_get_frame_kind (&self->scene, &kind))
     return;
 
-  /* The first step only settles on the frame that is there. */
+  /* With no range selected, the first step selects the frame in the middle of the view. */
   if (!fnl_session_find_frame (self->scene.session, kind, time, &index))
     index = self->scene.session->frames[kind].first;
   else if (fnl_selection_has_range (self->selection))

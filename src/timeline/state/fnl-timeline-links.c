@@ -185,7 +185,7 @@ fnl_timeline_follow_link (FnlTimeline *self, gboolean forward)
   gboolean is_chosen = best != NULL;
   FnlItem item;
 
-  /* Unless one is chosen: what it waited for longest, or what it let go first. */
+  /* Unless the user has chosen an arrow, go forward to the earliest end, or back to the latest. */
   for (guint i = 0; !is_chosen && i < self->scene.links->links->len; i++)
     {
       const FnlLinkEnd *end = get_destination (self, i, forward);

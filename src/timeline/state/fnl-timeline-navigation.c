@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* Which stretch of time is in view, and the way back through earlier ones. */
+/* Zooming, panning and scrolling, and the history of views to go back to. */
 
 #include <math.h>
 
@@ -10,7 +10,7 @@
 /* At the closest zoom, a nanosecond is this many pixels wide. */
 #define MAX_PIXELS_PER_NANOSECOND 128
 #define FIT_MARGIN 0.04
-/* What a live view shows at first. */
+/* How much time a view shows when it starts to follow a live game. */
 #define FOLLOWED_LENGTH (100 * FNL_MILLISECOND)
 
 static FnlRange
@@ -28,7 +28,7 @@ limit_scale (FnlTimeline *self, double scale)
   return CLAMP (scale, 1.0 / MAX_PIXELS_PER_NANOSECOND, longest / self->scene.viewport.width);
 }
 
-/* Some of the trace stays in sight. */
+/* Pans back if the view has gone too far past either end of the trace. */
 static void
 limit_position (FnlTimeline *self)
 {
@@ -54,7 +54,7 @@ show_range (FnlTimeline *self, FnlRange range, double margin)
   self->scene.layout.is_fresh = TRUE;
 }
 
-/* After the user has moved the view. */
+/* Finishes a move by the user, which ends fitting the whole trace and following a live game. */
 static void
 moved (FnlTimeline *self)
 {
@@ -207,7 +207,7 @@ fnl_timeline_zoom (FnlTimeline *self, double factor, double x)
       return;
     }
 
-  /* Zooming is not moving away. */
+  /* Unlike panning, zooming keeps following a live game. */
   fnl_timeline_update_view (self);
   fnl_timeline_emit (self, FNL_CHANGE_VIEW);
 }
@@ -255,7 +255,7 @@ fnl_timeline_travel (FnlTimeline *self, gboolean forward)
   if (self->history_position == self->history->len)
     g_array_append_val (self->history, view);
 
-  /* A gesture may have ended where it began. */
+  /* Skips entries equal to the present view, left by gestures that ended where they began. */
   do
     self->history_position += forward ? 1 : -1;
   while (

@@ -1,12 +1,12 @@
 #include "config.h"
 
-/* The selected range and item, and moving the selection with the keys. */
+/* Brings the selected item into view, moves it with the keys, and describes it. */
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-timeline-private.h"
 
-/* Opens what would cover the row of @span. */
+/* Expands @strip, and raises its depth limit, if either hides the row of @span. */
 static void
 uncover_row (FnlTimeline *self, FnlStrip *strip, FnlSpanRef span)
 {
@@ -56,7 +56,7 @@ fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span)
   fnl_timeline_go_to (self, &item);
 }
 
-/* Like going to it, but the zoom stays. */
+/* Selects @item and pans to it. Unlike fnl_timeline_go_to(), it never zooms. */
 static void
 walk_to (FnlTimeline *self, FnlItem item)
 {
@@ -91,7 +91,7 @@ find_longest_child (const FnlTrack *track, FnlSpanRef ref)
       || !fnl_row_get (fnl_track_get_row (track, ref.lane, ref.depth), ref.index, &parent))
     return FNL_SPAN_REF_NONE;
 
-  /* The edges are left out, since the children of its neighbours may touch them. */
+  /* The parent's edges are left out, since the children of its neighbours may touch them. */
   if (!fnl_row_find_longest (row, (FnlRange){ parent.start + 1, parent.end - 1 }, &child.index)
       || child.index < first || child.index >= end)
     child.index = first;
@@ -99,7 +99,8 @@ find_longest_child (const FnlTrack *track, FnlSpanRef ref)
   return child;
 }
 
-/* The elements of @array begin with a time, and an item of theirs holds a copy of one. */
+/* The item @step elements after @item in @array. Each element starts with its time, and is the type
+ * that the union of @item holds, so it can be copied there. */
 static FnlItem
 step_in_array (FnlItem item, const FnlPagedArray *array, FnlTime time, int step)
 {

@@ -381,8 +381,8 @@ fnl_timeline_set_steps (FnlTimeline *self,
     {
       strip = *slot = add_own_strip (self, FNL_STRIP_STEPS);
       strip->steps = g_array_new (FALSE, FALSE, sizeof (FnlStep));
-      /* It comes and goes with each click, and from the bottom it moves no track under the pointer.
-       */
+      /* The task lane comes and goes with each click. At the bottom, it does not move the track
+       * under the pointer. */
       if (slot == &self->task_strip)
         strip->dock = FNL_DOCK_BOTTOM;
     }

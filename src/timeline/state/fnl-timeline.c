@@ -22,7 +22,7 @@ static const struct
 {
   const char *name;
   gboolean is_on;
-  FnlTimelineChange change; /* besides FNL_CHANGE_OPTIONS */
+  FnlTimelineChange change; /* emitted in addition to FNL_CHANGE_OPTIONS */
 } switch_specs[FNL_N_SWITCHES] = {
   [FNL_SWITCH_DARK] = { "dark" },
   [FNL_SWITCH_FOLLOWING] = { "following", FALSE, FNL_CHANGE_VIEW },

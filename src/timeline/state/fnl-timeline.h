@@ -36,8 +36,8 @@ void fnl_timeline_set_view (FnlTimeline *self, FnlRange range);
 /* Zooms to @range with a margin, as a step that the user can go back from. */
 void fnl_timeline_fit (FnlTimeline *self, FnlRange range);
 
-/* While it follows (the property "following"), the view stays at the end of each new snapshot.
- * Panning away ends that. */
+/* While the property "following" is set, the view stays at the end of each new snapshot. Panning
+ * unsets it. */
 void fnl_timeline_set_following (FnlTimeline *self, gboolean following);
 gboolean fnl_timeline_get_following (FnlTimeline *self);
 
@@ -66,7 +66,7 @@ void fnl_timeline_set_plot (FnlTimeline *self,
                             FnlPlotFlags flags);
 void fnl_timeline_remove_plot (FnlTimeline *self, const char *key);
 
-/* FALSE also once the user has removed it. */
+/* FALSE also after the user has removed the plot from the timeline. */
 gboolean fnl_timeline_has_plot (FnlTimeline *self, const char *key);
 
 /* Marks that an analysis puts on the timeline. Another trace removes them. */
@@ -81,9 +81,8 @@ void fnl_timeline_set_frame_categories (FnlTimeline *self,
                                         const FnlCategory *legend,
                                         guint n_categories);
 
-/* Docks a lane of @steps, in order of time, at the top, and draws @arrows. Everything is copied.
- * With
- * @n_steps of 0 the lane goes, as it does when the user removes it. */
+/* Docks a lane of @steps, in order of time, at the top, and draws @arrows. Everything is copied. An
+ * @n_steps of 0 removes the lane, which the user can do too. */
 void fnl_timeline_set_path (FnlTimeline *self,
                             const char *title,
                             const FnlStep *steps,

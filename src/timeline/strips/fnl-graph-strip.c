@@ -23,9 +23,9 @@ typedef struct
   guint n_series;
   gboolean is_stacked;
   FnlValueRange
-      *columns; /* for each series, one for each column; min is above max where there is none */
+      *columns; /* series by series, the values in each column; min > max where it has none */
   FnlValueRange extremes;
-  int top; /* these two in device pixels */
+  int top; /* `top` and `height` are in device pixels */
   int height;
 } Graph;
 
@@ -45,7 +45,7 @@ widen (FnlValueRange range, double value)
 }
 
 static void
-sample_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out)
+measure_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *out)
 {
   const FnlViewport *viewport = &graph->painter->viewport;
   const FnlPagedArray *values = &counter->values;
@@ -104,7 +104,7 @@ choose_moments (const Graph *graph, FnlTime *moments)
 }
 
 static void
-sample_stack (const Graph *graph)
+measure_stack (const Graph *graph)
 {
   int width = graph->painter->viewport.width;
   g_autofree FnlTime *moments = g_new (FnlTime, width);
@@ -174,7 +174,8 @@ get_series_color (const FnlPainter *painter, const FnlStrip *strip, guint index)
       ->series[(index + (strip->kind == FNL_STRIP_COUNTER ? strip->id : 0)) % FNL_N_SERIES_COLORS];
 }
 
-/* Text on a plate, so that it can be read over the graph. Returns its right edge. */
+/* Draws text on a backing box, so that it can be read over the graph. Returns the box's right
+ * edge. */
 static int
 paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor swatch)
 {
@@ -204,8 +205,8 @@ has_room_for_number (const Graph *graph, FnlValueRange values)
                     >= MIN_NUMBERED_HEIGHT * graph->painter->canvas.scale);
 }
 
-/* Ties a series to its caption, since colour alone does not. The series take turns from left to
- * right, and a band that is too thin throughout goes without. */
+/* Draws the number of a series on it, for those who cannot tell the colours. The numbers are spread
+ * from left to right; a stacked band that is too thin everywhere gets none. */
 static void
 paint_number (const Graph *graph, guint index)
 {
@@ -285,10 +286,10 @@ paint (FnlPainter *painter, const FnlStrip *strip, int top)
 
   graph.columns = columns = g_new (FnlValueRange, (gsize) graph.n_series * width);
   if (graph.is_stacked)
-    sample_stack (&graph);
+    measure_stack (&graph);
   else
     for (guint i = 0; i < graph.n_series; i++)
-      sample_series (&graph, &graph.series[i], columns + (gsize) i * width);
+      measure_series (&graph, &graph.series[i], columns + (gsize) i * width);
 
   for (gsize i = 0; i < (gsize) graph.n_series * width; i++)
     if (columns[i].min <= columns[i].max)

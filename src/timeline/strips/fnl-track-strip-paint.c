@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* A track: its work line, fence row, instants and rows of spans. */
+/* Paints the strip of a track: its work line, fence row, instants and rows of spans. */
 
 #include <glib/gi18n-lib.h>
 
@@ -13,7 +13,8 @@
 #define LABELS_SOLID_HEIGHT 14
 #define MAX_VIEW_FOR_FENCE_LINES (3 * FNL_SECOND)
 #define MAX_MARKERS_CHECKED 8
-/* While a trace grows, a GPU's signal arrives later than the waits that it has released. */
+/* In a live trace, a GPU's signal arrives later than the waits that it has released, so a wait
+ * younger than this is not called unreleased. */
 #define SIGNAL_DELAY (250 * FNL_MILLISECOND)
 
 typedef void (
@@ -26,7 +27,7 @@ is_faded (const FnlPainter *painter, const FnlSpan *span)
          && !fnl_matches_has_timer (painter->scene->matches, span->timer);
 }
 
-/* What never ended fades out, with no edge. */
+/* Fades out the right edge of a span that never ended. */
 static void
 fade_open_edge (FnlPainter *painter, const FnlSpanBox *box)
 {
@@ -48,8 +49,8 @@ fill_run (FnlColor *colors, FnlColor color)
     colors[x] = color;
 }
 
-/* Puts the boxes over @under, which `colors` must be a copy of. Returns whether any may have
- * room for a label. */
+/* Colours the painter's boxes into its `colors`, which must start as a copy of @under. Returns
+ * whether any box may be wide enough for a label. */
 static gboolean
 color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 {
@@ -73,8 +74,8 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
       if (has_matches && is_faded (painter, &box->span))
         color = fnl_color_over (fnl_color_with_alpha (color, FADED), painter->theme->background);
 
-      /* Most boxes are a few columns wide, in no order that a loop's exit could be predicted by. So
-       * this fills too many, and puts back what was under the rest. */
+      /* Most boxes are a few columns wide, and a loop over their width would be mispredicted. So
+       * this fills a fixed run of columns, and then restores those beyond the box from @under. */
       fill_run (colors + x, color);
       while (G_UNLIKELY ((x += FNL_PAINTER_SPARE_COLUMNS) < right))
         {
@@ -121,7 +122,7 @@ paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
   has_wide = color_boxes (painter, n_boxes, painter->background);
 
-  /* Matches that longer neighbours cover go on top. */
+  /* Matches are painted again on top, since a longer neighbour may have taken their column. */
   if (matching != NULL)
     {
       FnlPainter on_top = *painter;
@@ -157,7 +158,8 @@ for_each_row_in_view (FnlPainter *painter, const FnlStrip *strip, int top, RowFu
         func (painter, painter->session->tracks[strip->id], lane, depth, top);
 }
 
-/* Puts one line into `colors`, and its overlays and extended lines into the background. */
+/* Colours a track's busy or waiting line into `colors`. For a GPU queue it also tints the
+ * background under the rows, if the switches for overlays or edge lines are on. */
 static void
 color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
 {

@@ -48,7 +48,7 @@ has_moments_in_view (const FnlPagedArray *array, FnlRange view)
   return index < array->end && *fnl_paged_array_at (array, FnlTime, index) <= view.end;
 }
 
-/* A row has a span in view only if all above it have. */
+/* A binary search works, since a row has a span in view only if every row above it has one. */
 static guint
 count_rows_in_view (const FnlLane *lane, guint limit, FnlRange view)
 {
@@ -120,7 +120,7 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
   if (has_moments_in_view (&track->instants, view))
     heights[FNL_PART_INSTANTS] = FNL_INSTANT_ROW_HEIGHT;
 
-  /* An idle queue is worth seeing. */
+  /* A GPU queue stays visible with nothing in view, since its being idle matters. */
   is_empty = is_empty && !is_queue && heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
              && !fnl_row_touches (&track->lines[FNL_LINE_BUSY], view);
   if ((strip->is_empty
@@ -179,7 +179,8 @@ find_in_row (const FnlScene *scene, const FnlRow *row, double x, guint64 *index)
   FnlTime time = fnl_scene_get_time_at (scene, x);
   FnlSpan span;
 
-  /* What is wide is hit exactly; of what shares a column, the longest, which is the one drawn. */
+  /* A span of a column or more is hit exactly. Among narrower ones the longest wins, since it is
+   * the one that is drawn. */
   *index = fnl_row_search (row, time + 1);
   if (fnl_row_get (row, *index, &span) && span.start <= time
       && (double) (span.end - span.start) >= scene->viewport.scale)
@@ -236,7 +237,7 @@ hit_fences (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
 
   for (const FnlFenceBox *box = boxes; box < boxes + n_boxes; box++)
     {
-      /* The label is at the right, so the reach is longer there. */
+      /* A box's label is at its right, so the pointer may be twice as far away on that side. */
       int distance = MAX (MAX (2 * (box->left - column), column + 1 - box->right), 0);
 
       if (distance < nearest)
