@@ -212,12 +212,72 @@ test_merged_bar_keeps_the_worst (void)
   g_assert_true (is_found);
 }
 
+static void
+collect_changes (guint *changes, guint change)
+{
+  *changes |= change;
+}
+
+static void
+test_selection_stands_alone (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_test_scene_new_builder ();
+  g_autoptr (FnlSession) first = fnl_builder_snapshot (builder);
+  g_autoptr (FnlSession) newer = fnl_builder_finish (builder);
+  g_autoptr (FnlSelection) selection = g_object_new (FNL_TYPE_SELECTION, NULL);
+  FnlItem item = fnl_item_of_span ((FnlSpanRef){ FNL_SCENE_GAME });
+  guint changes = 0;
+
+  fnl_selection_set_session (selection, first);
+  fnl_selection_set_range (selection, (FnlRange){ MS, 2 * MS });
+  fnl_selection_set_item (selection, &item);
+  g_signal_connect_swapped (selection, "changed", G_CALLBACK (collect_changes), &changes);
+
+  fnl_selection_set_session (selection, newer);
+  g_assert_cmpuint (changes, ==, FNL_CHANGE_SESSION);
+  g_assert_cmpint (fnl_selection_get_range (selection).end, ==, 2 * MS);
+  g_assert_true (fnl_item_equal (fnl_selection_get_item (selection), &item));
+
+  fnl_selection_set_session (selection, NULL);
+  g_assert_cmpuint (changes, ==, FNL_CHANGE_SESSION | FNL_CHANGE_RANGE | FNL_CHANGE_SELECTION);
+  g_assert_false (fnl_selection_has_range (selection));
+  g_assert_cmpint (fnl_selection_get_item (selection)->kind, ==, FNL_ITEM_NONE);
+}
+
+/* With so many tasks the arrows come from the worker. Only those of the latest selection show. */
+static void
+test_arrows_in_the_background (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_test_scene_new_builder ();
+  g_autoptr (FnlTimeline) timeline = NULL;
+  const FnlScene *scene;
+
+  for (guint i = 0; i < 30000; i++)
+    fnl_builder_set_task_moment (builder, 10 + i, FNL_TASK_CREATED,
+                                 (FnlMoment){ 9 * MS, FNL_SCENE_GAME });
+  timeline = new_timeline (fnl_builder_finish (builder));
+  scene = fnl_timeline_get_scene (timeline);
+
+  fnl_timeline_go_to_span (timeline, (FnlSpanRef){ FNL_SCENE_GAME });
+  g_main_context_iteration (NULL, TRUE);
+  fnl_timeline_go_to_span (timeline, (FnlSpanRef){ FNL_SCENE_WORKER_2 });
+  g_assert_true (fnl_timeline_is_busy (timeline));
+  g_assert_cmpuint (scene->links->links->len, ==, 0);
+
+  while (fnl_timeline_is_busy (timeline))
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_cmpuint (scene->links->links->len, ==, 3);
+  g_assert_cmpuint (fnl_tasks_get (&scene->session->tasks, scene->links->task)->id, ==, 2);
+}
+
 void
 add_state_tests (void)
 {
   g_test_add_func ("/timeline/steps-through-all-matches", test_steps_through_all_matches);
   g_test_add_func ("/timeline/follows-until-panned", test_follows_until_panned);
   g_test_add_func ("/timeline/notice-names-three-tracks", test_notice_names_three_tracks);
+  g_test_add_func ("/timeline/selection-stands-alone", test_selection_stands_alone);
+  g_test_add_func ("/timeline/arrows-in-the-background", test_arrows_in_the_background);
   g_test_add_func ("/timeline/names-stay-text", test_names_stay_text);
   g_test_add_func ("/timeline/fence-box-tells-what-it-hides", test_fence_box_tells_what_it_hides);
   g_test_add_func ("/timeline/merged-bar-keeps-the-worst", test_merged_bar_keeps_the_worst);
