@@ -61,13 +61,13 @@ static const struct
   { FNL_CLI_REPORT, "limit", N_ ("N"), N_ ("At most this many rows") },
 };
 
-/* As they were typed. */
+/* The arguments as they were typed. */
 typedef struct
 {
   char *values[N_OPTIONS];
   char **operands;
   gboolean skips_cache;
-  char *help; /* if that is what was asked for */
+  char *help; /* the help text, if --help was given */
 } Arguments;
 
 static void
@@ -82,7 +82,7 @@ arguments_clear (Arguments *arguments)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
 
-/* GLib's first paragraph would put the options before the command. */
+/* Replaces GLib's usage line, which would put the options before the command. */
 static char *
 dup_help (GOptionContext *context, const char *usage)
 {
@@ -289,7 +289,7 @@ run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GErro
       || !fnl_cli_check_files (command, cli, error))
     return FALSE;
 
-  /* What programs read is the same in every locale, down to the figures within its sentences. */
+  /* Output for programs is the same in every locale, even the figures within its sentences. */
   if (!fnl_report_style_is_for_people (&cli->style))
     setlocale (LC_NUMERIC, "C");
 
@@ -302,6 +302,8 @@ fnl_cli_run (const FnlCommand *command, char **argv)
   g_auto (Arguments) arguments = { 0 };
   g_autoptr (GError) error = NULL;
   FnlCli cli = { 0 };
+
+  g_return_val_if_fail (command != NULL && argv != NULL, FNL_EXIT_USAGE);
 
   if (split_arguments (command, argv, &arguments, &error)
       && run_command (command, &arguments, &cli, &error))

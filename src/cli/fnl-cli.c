@@ -123,7 +123,7 @@ fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
           ? fnl_load (path, &cli->read_options, &observer, NULL, error)
           : fnl_load_cached (path, &cli->read_options, &observer, cli->style.damaged, NULL, error);
 
-  /* Protected until the process ends, also if no operand or option named it. */
+  /* Keeps the file from being overwritten, even if no operand or option named it. */
   fnl_input_new (path);
 
   if (observer.progress != NULL)

@@ -15,7 +15,7 @@ G_BEGIN_DECLS
 typedef enum
 {
   FNL_EXIT_DONE = 0,
-  FNL_EXIT_FAILED = 1, /* a budget or a comparison */
+  FNL_EXIT_FAILED = 1, /* a budget is broken, or a comparison found a regression */
   FNL_EXIT_USAGE = 2,  /* from G_OPTION_ERROR and FNL_ERROR_INVALID_VALUE */
   FNL_EXIT_IO = 3,     /* from any other error */
 } FnlExitStatus;
@@ -32,8 +32,8 @@ typedef enum
   FNL_CLI_REPORT = 1 << 6, /* --format, --section, --filter, --sort, --limit */
   FNL_CLI_JUNIT = 1 << 7,  /* --format junit, which the command writes itself */
 
-  /* It may read few spans, so an index in the cache is verified only as they are read. Should one
-   * be damaged, it is run again, which must replace any output other than a report. */
+  /* The command may read few spans, so a cached index is verified only as they are read. If one is
+   * damaged, the command runs again, so its files must be safe to write twice. */
   FNL_CLI_SKIMS = 1 << 8,
 } FnlCliFlags;
 
@@ -43,7 +43,7 @@ typedef struct
   char **operands; /* never NULL */
   FnlReadOptions read_options;
   gboolean skips_cache;
-  FnlTime from; /* these two count from the start of the trace */
+  FnlTime from; /* `from` and `to` count from the start of the trace */
   FnlTime to;
   const char *tracks;
   FnlTime budget;
@@ -52,7 +52,7 @@ typedef struct
   FnlReportStyle style;
 
   gboolean hides_problems; /* set it before loading to report them in another way */
-  FnlExitStatus status;    /* of a command that returns TRUE */
+  FnlExitStatus status;    /* the exit status if the command returns TRUE */
 } FnlCli;
 
 #define FNL_ANY_OPERANDS (-1)
@@ -61,7 +61,7 @@ typedef struct
 {
   const char *name;
   const char *operands; /* for the help, such as "FILE"; marked with N_() */
-  const char *summary;  /* the same */
+  const char *summary;  /* for the help; marked with N_() */
   int n_operands;
   FnlCliFlags flags;
   const GOptionEntry *options; /* its own, or NULL */
@@ -71,7 +71,7 @@ typedef struct
 /* Parses the arguments after the command's name, which is @argv[0], and runs it. */
 FnlExitStatus fnl_cli_run (const FnlCommand *command, char **argv);
 
-/* Shows progress on a terminal, and then the trace's problems, both on standard error. */
+/* Loads a trace. Shows progress on a terminal, and then the trace's problems, on standard error. */
 FnlSession *fnl_cli_load (const FnlCli *cli, const char *path, GError **error);
 
 void fnl_cli_show_problems (const FnlSession *session, const char *path);
@@ -79,7 +79,7 @@ void fnl_cli_show_problems (const FnlSession *session, const char *path);
 /* --from and --to on the clock of @session. */
 FnlRange fnl_cli_get_range (const FnlCli *cli, const FnlSession *session);
 
-/* Says that @session has no frames, and names the spans that may mark them. */
+/* Returns a message that @session has no frames, with the names of spans that may mark them. */
 char *fnl_cli_dup_frames_hint (const FnlSession *session);
 
 /* Fails, with a hint, unless @range of the trace at @path has a whole game frame. */
@@ -88,7 +88,7 @@ gboolean fnl_cli_need_frames (const char *path,
                               FnlRange range,
                               GError **error);
 
-/* These take the value of --frame and of --task. */
+/* Find the frame that --frame names, or the task that --task names, or fail with a usage error. */
 gboolean fnl_cli_find_frame (const FnlSession *session,
                              FnlFrameKind kind,
                              const char *number,
@@ -102,10 +102,12 @@ gboolean fnl_cli_find_task (const FnlSession *session,
 /* --budget, or the default one. */
 FnlTime fnl_cli_get_budget (const FnlCli *cli);
 
-/* The ids (FnlTrackId) that --tracks lets through. That it matches none is an error. */
+/* Returns the ids (FnlTrackId) of the tracks that pass --tracks. Fails if the filter matches
+ * none. */
 GArray *fnl_cli_list_tracks (const FnlCli *cli, const FnlSession *session, GError **error);
 
-/* These read the value of @option, and name it in their errors. A NULL @text changes nothing. */
+/* The parsers read @text, the value of @option, and name the option in errors. NULL changes
+ * nothing. */
 gboolean fnl_cli_parse_time (const char *option, const char *text, FnlTime *time, GError **error);
 gboolean fnl_cli_parse_choice (const char *option,
                                const char *text,
@@ -113,7 +115,7 @@ gboolean fnl_cli_parse_choice (const char *option,
                                guint *choice,
                                GError **error);
 
-/* @from and @to count from the start of @session, and may be missing. */
+/* A range on the clock of @session. @from and @to count from its start, or are FNL_TIME_NONE. */
 FnlRange fnl_cli_make_range (const FnlSession *session, FnlTime from, FnlTime to);
 
 /* Sets an error that ends the program with FNL_EXIT_USAGE, and returns FALSE. */

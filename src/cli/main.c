@@ -1,3 +1,5 @@
+/* fenceline-cli: finds the command that the first argument names, and runs it. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -71,7 +73,8 @@ do_nothing (int signal_number)
 int
 main (int argc, char **argv)
 {
-  /* Writing then fails with an error. Unlike SIG_IGN, a handler is not passed on to a game. */
+  /* With these signals caught, a write fails with an error and does not kill the process. Unlike
+   * SIG_IGN, a handler is not inherited by a launched game. */
   struct sigaction carry_on = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
   g_autofree char *help = NULL;
 

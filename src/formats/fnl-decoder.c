@@ -272,22 +272,6 @@ fnl_decoder_snapshot (FnlDecoder *self)
   return marked != NULL ? marked : g_steal_pointer (&session);
 }
 
-void
-fnl_decoder_forget_unused (FnlDecoder *self)
-{
-  if (self->format == NULL || self->format->forget == NULL)
-    return;
-
-  self->format->flush (self->reader);
-  fnl_builder_forget_unused (self->builder, self->format->forget, self->reader);
-}
-
-gconstpointer
-fnl_decoder_get_reader (const FnlDecoder *self)
-{
-  return self->reader;
-}
-
 FnlBuilder *
 fnl_decoder_get_builder (FnlDecoder *self)
 {

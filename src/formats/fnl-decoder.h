@@ -24,13 +24,7 @@ FnlSession *fnl_decoder_finish_inflated (FnlDecoder *self, const char *damage, G
 /* A session of what has been fed so far. */
 FnlSession *fnl_decoder_snapshot (FnlDecoder *self);
 
-/* Frees the ids and names that the data no longer uses, if the format allows that. */
-void fnl_decoder_forget_unused (FnlDecoder *self);
-
 FnlBuilder *fnl_decoder_get_builder (FnlDecoder *self);
-
-/* NULL until the format is known. */
-gconstpointer fnl_decoder_get_reader (const FnlDecoder *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlDecoder, fnl_decoder_free)
 

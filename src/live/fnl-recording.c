@@ -288,6 +288,8 @@ fnl_recording_save (FnlRecording *self, const char *path, GCancellable *cancella
   gboolean is_piped = g_str_equal (path, "-");
   FnlExportFormat format = FNL_EXPORT_FNL;
 
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   if (session == NULL)
     return fail (error, FNL_ERROR_NO_DATA, _ ("Nothing has been received"));
 

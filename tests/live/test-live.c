@@ -19,7 +19,7 @@ test_list (void)
   g_autoptr (FnlTestGame) game = fnl_test_game_start ("plugin=present start", "");
   g_autoptr (FnlTestGame) stopped = fnl_test_game_start ("start stop", "");
   g_autoptr (Viewer) viewer = viewer_attach (game, NULL);
-  g_autoptr (GPtrArray) games = fnl_games_list ();
+  g_autoptr (GPtrArray) games = fnl_discover_games ();
   g_autoptr (GError) error = NULL;
 
   g_assert_cmpuint (games->len, ==, 1);
@@ -146,7 +146,7 @@ test_crashes (void)
 static GSocket *
 connect_locally (void)
 {
-  g_autoptr (GPtrArray) games = fnl_games_list ();
+  g_autoptr (GPtrArray) games = fnl_discover_games ();
   g_autoptr (GSocketAddress) address = g_unix_socket_address_new_with_type (
       ((FnlGame *) games->pdata[0])->address, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
   GSocket *socket = g_socket_new (G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
@@ -373,7 +373,7 @@ test_other_user (void)
   pid_t child;
 
   game = fnl_test_game_start ("start", "");
-  games = fnl_games_list ();
+  games = fnl_discover_games ();
   name = ((FnlGame *) games->pdata[0])->address;
   g_strlcpy (address.sun_path + 1, name, sizeof address.sun_path - 1);
 

@@ -56,7 +56,7 @@ static gboolean
 refresh (gpointer data)
 {
   FnlAttachDialog *self = data;
-  g_autoptr (GPtrArray) games = fnl_games_list ();
+  g_autoptr (GPtrArray) games = fnl_discover_games ();
   GtkListBoxRow *row;
 
   if (is_same_list (self->listed, games))

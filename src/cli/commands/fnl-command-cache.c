@@ -1,3 +1,5 @@
+/* `fenceline-cli cache`: tells how much the cache of indexes holds, or clears it. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -24,13 +26,10 @@ run (FnlCli *cli, GError **error)
     return FALSE;
 
   usage = fnl_cache_get_usage ();
-  fnl_report_add (report, "folder", _ ("Folder"), FNL_COLUMN_TEXT, FNL_CELL_TEXT (name));
-  fnl_report_add (report, "index_count", _ ("Indexes"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (usage.n_indexes));
-  fnl_report_add (report, "size_bytes", _ ("Size"), FNL_COLUMN_BYTES,
-                  FNL_CELL_INTEGER (usage.size));
-  fnl_report_add (report, "limit_bytes", _ ("Limit"), FNL_COLUMN_BYTES,
-                  FNL_CELL_INTEGER (fnl_cache_get_max_size ()));
+  fnl_report_add_text (report, "folder", _ ("Folder"), name);
+  fnl_report_add_count (report, "index_count", _ ("Indexes"), usage.n_indexes);
+  fnl_report_add_bytes (report, "size_bytes", _ ("Size"), usage.size);
+  fnl_report_add_bytes (report, "limit_bytes", _ ("Limit"), fnl_cache_get_max_size ());
 
   return fnl_report_print (report, &cli->style, error);
 }

@@ -1,3 +1,5 @@
+/* `fenceline-cli check`: holds a trace against a budget file. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -58,7 +60,7 @@ load_whole (const FnlCli *cli, const char *path, const FnlBudgets *budgets, GErr
   return g_steal_pointer (&session);
 }
 
-/* @rank counts from 1. */
+/* The file for the frame of @rank, where 1 is the longest: OUT.fnl, OUT-2.fnl and so on. */
 static char *
 dup_worst_path (guint64 rank)
 {
@@ -67,7 +69,8 @@ dup_worst_path (guint64 rank)
   return rank == 1 ? g_strdup (worst_path) : g_strdup_printf ("%s-%u.fnl", stem, (guint) rank);
 }
 
-/* --worst may be in the millions, so this goes through the numbered files that exist. */
+/* Checks that no OUT-N.fnl is an input. --worst may be huge, so only existing files are looked
+ * at. */
 static gboolean
 check_numbered_outputs (GError **error)
 {
@@ -110,7 +113,7 @@ save_worst (const FnlSession *session, FnlRange range, GError **error)
   return TRUE;
 }
 
-/* Printable text has none of the control characters that XML forbids, but may have these two. */
+/* A cell's text has no control characters, but may have U+FFFE or U+FFFF, which XML forbids too. */
 static char *
 dup_xml_text (const FnlTable *results, guint row, FnlCheckColumn column)
 {
@@ -173,10 +176,8 @@ print_results (const FnlCli *cli, FnlTable *results, guint n_broken, GError **er
   if (cli->style.format == FNL_REPORT_JUNIT)
     return print_junit (results, n_broken, error);
 
-  fnl_report_add (report, "result", _ ("Result"), FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (n_broken > 0 ? "fail" : "pass"));
-  fnl_report_add (report, "broken", _ ("Broken limits"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (n_broken));
+  fnl_report_add_text (report, "result", _ ("Result"), n_broken > 0 ? "fail" : "pass");
+  fnl_report_add_count (report, "broken", _ ("Broken limits"), n_broken);
   fnl_report_add_main_table (report, "limits", _ ("Limits"), results, NULL);
 
   return fnl_report_print (report, &cli->style, error);

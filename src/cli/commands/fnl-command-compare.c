@@ -1,3 +1,5 @@
+/* `fenceline-cli compare`: tells what changed between two traces or ranges. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -92,12 +94,6 @@ distribution_table_new (FnlSession *session, FnlHistogram *const *histograms)
   return fnl_findings_free_to_table (findings);
 }
 
-static void
-add_count (FnlReport *report, const char *key, const char *title, guint64 count)
-{
-  fnl_report_add (report, key, title, FNL_COLUMN_COUNT, FNL_CELL_INTEGER (count));
-}
-
 static gboolean
 report_comparison (FnlCli *cli, const FnlCompareQuery *query, GError **error)
 {
@@ -107,18 +103,20 @@ report_comparison (FnlCli *cli, const FnlCompareQuery *query, GError **error)
   if (comparison == NULL)
     return FALSE;
 
-  fnl_report_add (report, "verdict", _ ("Verdict"), FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (comparison->verdict));
-  fnl_report_add (report, "result", _ ("Result"), FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (outcomes[comparison->outcome].key));
-  add_count (report, "regressions", _ ("Regressions"), comparison->n_regressions);
-  add_count (report, "runs_before", _ ("Runs before"), query->n_runs[FNL_BEFORE]);
-  add_count (report, "runs_after", _ ("Runs after"), query->n_runs[FNL_AFTER]);
-  add_count (report, "frames_before", _ ("Frames before"), comparison->n_frames[FNL_BEFORE]);
-  add_count (report, "frames_after", _ ("Frames after"), comparison->n_frames[FNL_AFTER]);
-  add_count (report, "frames_paired", _ ("Frames paired"), comparison->n_paired_frames);
-  add_count (report, "hitches_before", _ ("Hitches before"), comparison->n_hitches[FNL_BEFORE]);
-  add_count (report, "hitches_after", _ ("Hitches after"), comparison->n_hitches[FNL_AFTER]);
+  fnl_report_add_text (report, "verdict", _ ("Verdict"), comparison->verdict);
+  fnl_report_add_text (report, "result", _ ("Result"), outcomes[comparison->outcome].key);
+  fnl_report_add_count (report, "regressions", _ ("Regressions"), comparison->n_regressions);
+  fnl_report_add_count (report, "runs_before", _ ("Runs before"), query->n_runs[FNL_BEFORE]);
+  fnl_report_add_count (report, "runs_after", _ ("Runs after"), query->n_runs[FNL_AFTER]);
+  fnl_report_add_count (report, "frames_before", _ ("Frames before"),
+                        comparison->n_frames[FNL_BEFORE]);
+  fnl_report_add_count (report, "frames_after", _ ("Frames after"),
+                        comparison->n_frames[FNL_AFTER]);
+  fnl_report_add_count (report, "frames_paired", _ ("Frames paired"), comparison->n_paired_frames);
+  fnl_report_add_count (report, "hitches_before", _ ("Hitches before"),
+                        comparison->n_hitches[FNL_BEFORE]);
+  fnl_report_add_count (report, "hitches_after", _ ("Hitches after"),
+                        comparison->n_hitches[FNL_AFTER]);
   fnl_report_add_table (report, "frame_times", _ ("Frame times"), comparison->frames, NULL);
   fnl_report_take_table (report, "timers", _ ("Timers and passes, exclusive time per frame"),
                          fnl_table_ref (comparison->timers), ROWS_FOR_PEOPLE);
@@ -133,7 +131,8 @@ report_comparison (FnlCli *cli, const FnlCompareQuery *query, GError **error)
   return fnl_report_print (report, &cli->style, error);
 }
 
-/* A shell turns “--before a*” into one option and many operands, so the two ways do not mix. */
+/* Operands cannot be mixed with --before and --after: a shell turns “--before a*” into one option
+ * and many operands, which would silently land on the wrong side. */
 static gboolean
 check_operands (const FnlCli *cli, GError **error)
 {
@@ -147,7 +146,7 @@ check_operands (const FnlCli *cli, GError **error)
       error, _ ("Name two traces, A and B, or put --before or --after in front of each trace"));
 }
 
-/* @sessions, by path, owns them: a file is read once, however often it is named. */
+/* @sessions owns the sessions by path, so that a file is read once however often it is named. */
 static gboolean
 add_run (const FnlCli *cli,
          const char *path,

@@ -1,3 +1,5 @@
+/* `fenceline-cli convert`: saves a trace, or a range of it, in another format. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>

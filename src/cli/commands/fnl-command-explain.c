@@ -1,3 +1,5 @@
+/* `fenceline-cli explain`: lists the hitches, and tells why one frame was slow. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -9,7 +11,7 @@
 
 #define ROWS_FOR_PEOPLE 10
 
-/* People see the steps that have at least this part of the path. */
+/* Reports for people list only the steps that take at least 1/100 of the path. */
 #define LEAST_STEP_DIVISOR 100
 
 static char *frame_number;
@@ -46,16 +48,15 @@ add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportS
   gboolean is_abridged = style->section == NULL && fnl_report_style_is_for_people (style);
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  fnl_report_add (report, "path.length_ns", _ ("Critical path"), FNL_COLUMN_DURATION,
-                  FNL_CELL_NUMBER (fnl_range_length (path->range)));
+  fnl_report_add_duration (report, "path.length_ns", _ ("Critical path"),
+                           fnl_range_length (path->range));
 
   for (FnlPathState state = 0; state < FNL_N_PATH_STATES; state++)
     {
       g_autofree char *key = g_strdup_printf ("path.%s_ns", fnl_path_state_get_key (state));
       g_autofree char *title = g_strconcat ("  ", fnl_path_state_get_title (state), NULL);
 
-      fnl_report_add (report, key, title, FNL_COLUMN_DURATION,
-                      FNL_CELL_NUMBER (path->totals[state]));
+      fnl_report_add_duration (report, key, title, path->totals[state]);
     }
 
   for (guint i = 0; i < path->steps->len; i++)
@@ -71,22 +72,16 @@ add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportS
 }
 
 static void
-add_text (FnlReport *report, const char *key, const char *text)
-{
-  fnl_report_add (report, key, "", FNL_COLUMN_TEXT, FNL_CELL_TEXT (text));
-}
-
-static void
 add_cause (FnlReport *report, const FnlCulprit *chief)
 {
-  add_text (report, "cause.kind", fnl_cause_get_key (chief->cause));
-  add_text (report, "cause.name", chief->name);
-  add_text (report, "cause.track", chief->track);
+  fnl_report_add_text (report, "cause.kind", "", fnl_cause_get_key (chief->cause));
+  fnl_report_add_text (report, "cause.name", "", chief->name);
+  fnl_report_add_text (report, "cause.track", "", chief->track);
   fnl_report_add (report, "cause.excess_ns", "", FNL_COLUMN_DURATION,
                   chief->cause != FNL_CAUSE_NONE ? FNL_CELL_NUMBER (chief->excess)
                                                  : FNL_CELL_EMPTY);
-  add_text (report, "cause.holder", chief->holder);
-  add_text (report, "cause.held_in", chief->held_in);
+  fnl_report_add_text (report, "cause.holder", "", chief->holder);
+  fnl_report_add_text (report, "cause.held_in", "", chief->held_in);
 }
 
 static void
@@ -96,18 +91,17 @@ add_explanation (FnlReport *report, const FnlSession *session, const FnlExplanat
   g_autofree char *text = fnl_verdict_dup_text (verdict);
   g_autofree char *limited_by = fnl_frame_limit_dup_name (&verdict->limit);
 
-  fnl_report_add (report, "verdict", _ ("Verdict"), FNL_COLUMN_TEXT, FNL_CELL_TEXT (text));
+  fnl_report_add_text (report, "verdict", _ ("Verdict"), text);
   fnl_report_add (report, "frame", "", FNL_COLUMN_ID, FNL_CELL_INTEGER (verdict->number));
   fnl_report_add (report, "start_ns", _ ("Start"), FNL_COLUMN_MOMENT,
                   FNL_CELL_NUMBER (explanation->path->range.start - session->origin));
-  fnl_report_add (report, "length_ns", "", FNL_COLUMN_DURATION, FNL_CELL_NUMBER (verdict->length));
-  fnl_report_add (report, "unfinished", "", FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (verdict->is_unfinished));
+  fnl_report_add_duration (report, "length_ns", "", verdict->length);
+  fnl_report_add_count (report, "unfinished", "", verdict->is_unfinished);
   fnl_report_add (report, "median_ns", "", FNL_COLUMN_DURATION,
                   verdict->standing != FNL_STANDING_NO_MEDIAN ? FNL_CELL_NUMBER (verdict->median)
                                                               : FNL_CELL_EMPTY);
-  add_text (report, "limiter", fnl_limiter_get_key (verdict->limit.limiter));
-  add_text (report, "limited_by", limited_by);
+  fnl_report_add_text (report, "limiter", "", fnl_limiter_get_key (verdict->limit.limiter));
+  fnl_report_add_text (report, "limited_by", "", limited_by);
   add_cause (report, &verdict->chief);
 
   fnl_report_take_table (report, "suspects", _ ("Suspects"), fnl_table_ref (explanation->suspects),

@@ -1,3 +1,5 @@
+/* `fenceline-cli frames`: sums up the frame times. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -13,10 +15,10 @@ add_summary (FnlReport *report, const FnlFrameRate *summary, FnlTime budget)
   static const FnlFigure figures[] = { FNL_FIGURE_MEAN, FNL_FIGURE_MIN, FNL_FIGURE_MEDIAN,
                                        FNL_FIGURE_P95,  FNL_FIGURE_P99, FNL_FIGURE_MAX };
 
-  fnl_report_add (report, "rows", _ ("Figures of"), FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (summary->is_sampled ? "samples" : "frames"));
-  fnl_report_add (report, "count", summary->is_sampled ? _ ("Samples") : _ ("Frames"),
-                  FNL_COLUMN_COUNT, FNL_CELL_INTEGER (summary->lengths.count));
+  fnl_report_add_text (report, "rows", _ ("Figures of"),
+                       summary->is_sampled ? "samples" : "frames");
+  fnl_report_add_count (report, "count", summary->is_sampled ? _ ("Samples") : _ ("Frames"),
+                        summary->lengths.count);
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
     {
@@ -27,9 +29,8 @@ add_summary (FnlReport *report, const FnlFrameRate *summary, FnlTime budget)
       fnl_report_add (report, key, fnl_figure_get_title (figures[i]), FNL_COLUMN_DURATION, cell);
     }
 
-  fnl_report_add (report, "budget_ns", _ ("Budget"), FNL_COLUMN_DURATION, FNL_CELL_NUMBER (budget));
-  fnl_report_add (report, "over_budget", _ ("Over budget"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (summary->n_over_budget));
+  fnl_report_add_duration (report, "budget_ns", _ ("Budget"), budget);
+  fnl_report_add_count (report, "over_budget", _ ("Over budget"), summary->n_over_budget);
 }
 
 static void
@@ -38,8 +39,8 @@ add_hang (FnlReport *report, const FnlSession *session, FnlRange range)
   const FnlFrame *hang = fnl_session_get_unfinished_frame (session, FNL_FRAME_GAME);
 
   if (hang != NULL && hang->start >= range.start && hang->end <= range.end)
-    fnl_report_add (report, "unfinished_ns", _ ("Unfinished frame, at least"), FNL_COLUMN_DURATION,
-                    FNL_CELL_NUMBER (hang->end - hang->start));
+    fnl_report_add_duration (report, "unfinished_ns", _ ("Unfinished frame, at least"),
+                             hang->end - hang->start);
 }
 
 static void
@@ -49,25 +50,24 @@ add_rate (FnlReport *report, const char *key, const char *title, double rate)
                   rate > 0 ? FNL_CELL_NUMBER (rate) : FNL_CELL_EMPTY);
 }
 
-/* The usual trace has none of these, and its one row of CSV keeps its columns. */
+/* Adds figures that only some frame logs have. Other traces keep their columns in CSV. */
 static void
 add_measure (FnlReport *report, const FnlFrameRate *summary)
 {
   if (summary->has_generated || summary->measure > FNL_FRAME_MEASURE_PRESENTED)
-    fnl_report_add (report, "frame_time", _ ("Frame time"), FNL_COLUMN_TEXT,
-                    FNL_CELL_TEXT (fnl_frame_measure_get_key (
-                        MAX (summary->measure, FNL_FRAME_MEASURE_PRESENTED))));
+    fnl_report_add_text (
+        report, "frame_time", _ ("Frame time"),
+        fnl_frame_measure_get_key (MAX (summary->measure, FNL_FRAME_MEASURE_PRESENTED)));
 
   if (summary->has_generated)
     {
-      fnl_report_add (report, "rendered_count", _ ("Rendered frames"), FNL_COLUMN_COUNT,
-                      FNL_CELL_INTEGER (summary->n_rendered));
+      fnl_report_add_count (report, "rendered_count", _ ("Rendered frames"), summary->n_rendered);
       add_rate (report, "rendered_fps", _ ("Rendered rate (fps)"), summary->rendered_mean);
     }
 
   if (summary->measure == FNL_FRAME_MEASURE_DRAWN)
-    fnl_report_add (report, "missed_deadline", _ ("Missed the app’s deadline"), FNL_COLUMN_COUNT,
-                    FNL_CELL_INTEGER (summary->n_missed_deadlines));
+    fnl_report_add_count (report, "missed_deadline", _ ("Missed the app’s deadline"),
+                          summary->n_missed_deadlines);
 }
 
 static void
@@ -86,8 +86,8 @@ add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
 
   for (guint64 i = chains->first; i < chains->end; i++)
     if (fnl_paged_array_at (chains, FnlSwapChain, i)->is_chosen)
-      fnl_report_add (report, "process", _ ("Process"), FNL_COLUMN_TEXT,
-                      FNL_CELL_TEXT (fnl_paged_array_at (chains, FnlSwapChain, i)->selector));
+      fnl_report_add_text (report, "process", _ ("Process"),
+                           fnl_paged_array_at (chains, FnlSwapChain, i)->selector);
 
   fnl_report_add_table (report, "histogram", _ ("Frame times"), histogram, NULL);
   if (chains->end > 0)

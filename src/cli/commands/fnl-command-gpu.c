@@ -1,3 +1,5 @@
+/* `fenceline-cli gpu`: tells how busy the GPU queues were, and what they waited for. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -31,11 +33,10 @@ run (FnlCli *cli, GError **error)
     fnl_cli_warn (_ ("The trace has no GPU queues"));
 
   unreleased = fnl_fence_list_unreleased_waits (session, range);
-  fnl_report_add (
-      report, "range_ns", _ ("Range"), FNL_COLUMN_DURATION,
-      FNL_CELL_NUMBER (fnl_range_length (fnl_range_intersect (range, session->extent))));
-  fnl_report_add (report, "unreleased_waits", _ ("Waits that nothing released"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (unreleased->len));
+  fnl_report_add_duration (report, "range_ns", _ ("Range"),
+                           fnl_range_length (fnl_range_intersect (range, session->extent)));
+  fnl_report_add_count (report, "unreleased_waits", _ ("Waits that nothing released"),
+                        unreleased->len);
 
   fnl_report_take_table (report, "queues", _ ("Queues"),
                          fnl_queue_table_new (session, range, idles), G_MAXUINT);

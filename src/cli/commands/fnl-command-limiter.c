@@ -1,3 +1,5 @@
+/* `fenceline-cli limiter`: tells what limits the frames. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>

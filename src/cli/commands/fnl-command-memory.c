@@ -1,3 +1,5 @@
+/* `fenceline-cli memory`: prints, draws or compares snapshots of GPU memory. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -65,12 +67,9 @@ add_snapshot (FnlReport *report, FnlGpuMemorySnapshot *snapshot)
   guint64 count, bytes;
 
   fnl_gpu_memory_get_totals (snapshot, &count, &bytes);
-  fnl_report_add (report, "allocation_count", _ ("Allocations"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (count));
-  fnl_report_add (report, "allocation_bytes", _ ("Their size"), FNL_COLUMN_BYTES,
-                  FNL_CELL_INTEGER (bytes));
-  fnl_report_add (report, "note", _ ("Note"), FNL_COLUMN_TEXT,
-                  FNL_CELL_TEXT (fnl_gpu_memory_get_note (snapshot)));
+  fnl_report_add_count (report, "allocation_count", _ ("Allocations"), count);
+  fnl_report_add_bytes (report, "allocation_bytes", _ ("Their size"), bytes);
+  fnl_report_add_text (report, "note", _ ("Note"), fnl_gpu_memory_get_note (snapshot));
 
   fnl_report_take_table (report, "heaps", _ ("Heaps"),
                          fnl_heap_table_new (snapshot, FNL_GPU_MEMORY_FOR_REPORT), G_MAXUINT);
@@ -103,10 +102,8 @@ add_difference (FnlReport *report,
 
   table = fnl_gpu_memory_difference_new (before, after, FNL_GPU_MEMORY_FOR_REPORT);
   fnl_gpu_memory_difference_get_totals (table, &gained, &lost);
-  fnl_report_add (report, "gained_bytes", _ ("Appeared or grew"), FNL_COLUMN_BYTES,
-                  FNL_CELL_INTEGER (gained));
-  fnl_report_add (report, "lost_bytes", _ ("Went or shrank"), FNL_COLUMN_BYTES,
-                  FNL_CELL_INTEGER (lost));
+  fnl_report_add_bytes (report, "gained_bytes", _ ("Appeared or grew"), gained);
+  fnl_report_add_bytes (report, "lost_bytes", _ ("Went or shrank"), lost);
   fnl_report_take_table (report, "differences", _ ("Differences"), table, N_ROWS_FOR_PEOPLE);
   fnl_report_set_main (report, "differences");
 
@@ -128,8 +125,7 @@ run (FnlCli *cli, GError **error)
              == NULL)
     return FALSE;
 
-  fnl_report_add (report, "snapshots", _ ("Snapshots"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (session->memory_snapshots->len));
+  fnl_report_add_count (report, "snapshots", _ ("Snapshots"), session->memory_snapshots->len);
   add_snapshot (report, snapshot);
 
   if (((before_path != NULL || before_number != NULL)

@@ -1,3 +1,5 @@
+/* `fenceline-cli passes`: prints the times and statistics of the GPU passes. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -14,12 +16,6 @@ static const GOptionEntry options[] = {
   { "hide-zero", 0, 0, G_OPTION_ARG_NONE, &hides_zero, N_ ("Leave out leaves that took no time") },
   G_OPTION_ENTRY_NULL,
 };
-
-static void
-add_duration (FnlReport *report, const char *key, const char *title, double duration)
-{
-  fnl_report_add (report, key, title, FNL_COLUMN_DURATION, FNL_CELL_NUMBER (duration));
-}
 
 static gboolean
 run (FnlCli *cli, GError **error)
@@ -43,14 +39,13 @@ run (FnlCli *cli, GError **error)
   if ((passes = fnl_passes_new (session, fnl_cli_get_range (cli, session), NULL, error)) == NULL)
     return FALSE;
 
-  fnl_report_add (report, "frames", _ ("Frames"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (passes->n_frames));
-  add_duration (report, "gpu_frame.mean_ns",
-                passes->is_listed ? _ ("Sum of the passes") : _ ("GPU frame, mean"),
-                passes->total.time);
-  add_duration (report, "gpu_frame.median_ns", _ ("Median"), passes->total.median);
-  add_duration (report, "gpu_frame.p95_ns", _ ("p95"), passes->total.p95);
-  add_duration (report, "budget_ns", _ ("Budget"), fnl_cli_get_budget (cli));
+  fnl_report_add_count (report, "frames", _ ("Frames"), passes->n_frames);
+  fnl_report_add_duration (report, "gpu_frame.mean_ns",
+                           passes->is_listed ? _ ("Sum of the passes") : _ ("GPU frame, mean"),
+                           passes->total.time);
+  fnl_report_add_duration (report, "gpu_frame.median_ns", _ ("Median"), passes->total.median);
+  fnl_report_add_duration (report, "gpu_frame.p95_ns", _ ("p95"), passes->total.p95);
+  fnl_report_add_duration (report, "budget_ns", _ ("Budget"), fnl_cli_get_budget (cli));
 
   if (passes->has_times)
     fnl_report_take_table (report, "passes", _ ("Passes"),

@@ -1,3 +1,5 @@
+/* `fenceline-cli stats`: prints the statistics of every timer. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -41,8 +43,7 @@ run (FnlCli *cli, GError **error)
       g_autoptr (GArray) frames = fnl_frames_list_lengths (
           session, fnl_query_mode_get_frame_kind (mode, session), query.range);
 
-      fnl_report_add (report, "frames", _ ("Frames"), FNL_COLUMN_COUNT,
-                      FNL_CELL_INTEGER (frames->len));
+      fnl_report_add_count (report, "frames", _ ("Frames"), frames->len);
     }
 
   fnl_report_add_main_table (report, "timers", _ ("Timers"), timers, NULL);

@@ -1,3 +1,5 @@
+/* `fenceline-cli tasks`: lists the tasks, or the relatives of one. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -61,8 +63,8 @@ report_task (FnlReport *report, FnlSession *session, GError **error)
 
   path = fnl_task_find_critical_path (session, task, &total);
   add_tasks (report, "critical_path", _ ("Critical path"), session, path);
-  fnl_report_add (report, "critical_path_ns", _ ("Execution along the critical path"),
-                  FNL_COLUMN_DURATION, FNL_CELL_NUMBER (total));
+  fnl_report_add_duration (report, "critical_path_ns", _ ("Execution along the critical path"),
+                           total);
 
   return TRUE;
 }

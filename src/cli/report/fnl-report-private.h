@@ -1,4 +1,4 @@
-/* What the output formats of a report get to write. */
+/* What the output formats of a report share. */
 
 #pragma once
 
@@ -23,7 +23,7 @@ typedef struct
   GString *text;
 } FnlPrinter;
 
-/* Passes on the text so far. FALSE once writing has failed. */
+/* Writes and clears the text so far. Returns FALSE once writing has failed. */
 gboolean fnl_printer_flush (FnlPrinter *self);
 
 void fnl_printer_write_json (FnlPrinter *self, const FnlSection *sections, guint n_sections);

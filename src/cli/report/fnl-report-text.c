@@ -45,7 +45,7 @@ dup_text (const FnlTable *table, guint row, guint column)
                           text);
 }
 
-/* 0 for a column with nothing in it, which is left out. */
+/* Returns each column's width, which is 0 for a column that is empty and so left out. */
 static guint *
 dup_widths (const FnlSection *section)
 {

@@ -12,7 +12,7 @@ struct _FnlReport
 {
   GStringChunk *strings;
   GArray *columns; /* FnlColumn, one for each figure */
-  GArray *cells;   /* FnlCell, the same */
+  GArray *cells;   /* FnlCell, one for each figure */
   GArray *tables;  /* FnlSection */
   const char *main_key;
 };
@@ -80,6 +80,30 @@ fnl_report_add (FnlReport *self,
   cell.text = keep (self, cell.text);
   g_array_append_val (self->columns, column);
   g_array_append_val (self->cells, cell);
+}
+
+void
+fnl_report_add_text (FnlReport *self, const char *key, const char *title, const char *text)
+{
+  fnl_report_add (self, key, title, FNL_COLUMN_TEXT, FNL_CELL_TEXT (text));
+}
+
+void
+fnl_report_add_count (FnlReport *self, const char *key, const char *title, guint64 count)
+{
+  fnl_report_add (self, key, title, FNL_COLUMN_COUNT, FNL_CELL_INTEGER (count));
+}
+
+void
+fnl_report_add_bytes (FnlReport *self, const char *key, const char *title, guint64 size)
+{
+  fnl_report_add (self, key, title, FNL_COLUMN_BYTES, FNL_CELL_INTEGER (size));
+}
+
+void
+fnl_report_add_duration (FnlReport *self, const char *key, const char *title, double length)
+{
+  fnl_report_add (self, key, title, FNL_COLUMN_DURATION, FNL_CELL_NUMBER (length));
 }
 
 void

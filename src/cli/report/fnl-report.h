@@ -43,13 +43,19 @@ typedef struct _FnlReport FnlReport;
 FnlReport *fnl_report_new (void);
 void fnl_report_free (FnlReport *self);
 
-/* A single figure. Strings are copied, here and below. An empty cell is null in JSON, and is left
- * out for people. */
+/* Adds a single figure. A report copies all strings. An empty cell is null in JSON, and is left out
+ * for people. */
 void fnl_report_add (FnlReport *self,
                      const char *key,
                      const char *title,
                      FnlColumnType type,
                      FnlCell cell);
+
+/* Shorthands for fnl_report_add(). */
+void fnl_report_add_text (FnlReport *self, const char *key, const char *title, const char *text);
+void fnl_report_add_count (FnlReport *self, const char *key, const char *title, guint64 count);
+void fnl_report_add_bytes (FnlReport *self, const char *key, const char *title, guint64 size);
+void fnl_report_add_duration (FnlReport *self, const char *key, const char *title, double length);
 
 /* Takes a reference to @table, and shows only its @rows (guint) unless that is NULL. In JSON it is
  * a list of objects; the rows of a tree also have a "depth". */
@@ -59,7 +65,7 @@ void fnl_report_add_table (FnlReport *self,
                            FnlTable *table,
                            GArray *rows);
 
-/* The same for the table that CSV holds. Without one, CSV holds the figures. */
+/* Adds a table and makes it the main one. */
 void fnl_report_add_main_table (FnlReport *self,
                                 const char *key,
                                 const char *title,
@@ -74,7 +80,7 @@ void fnl_report_take_table (FnlReport *self,
                             FnlTable *table,
                             guint n_rows_for_people);
 
-/* Makes a table that was added the one that CSV holds. */
+/* Makes the table of @key the main one, which CSV holds. Without one, CSV holds the figures. */
 void fnl_report_set_main (FnlReport *self, const char *key);
 
 /* Writes to standard output. */

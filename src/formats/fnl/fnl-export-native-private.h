@@ -1,5 +1,5 @@
-/* What the two halves of the .fnl writer share. An id in the file is one more than the model's, so
- * that FNL_ID_NONE becomes the format's 0. */
+/* What the files of the .fnl writer share. An id in the file is one more than the model's, so that
+ * FNL_ID_NONE becomes the format's 0. */
 
 #pragma once
 
@@ -26,19 +26,19 @@ typedef struct
   (statistics).counts[0], (statistics).counts[1], (statistics).counts[2], (statistics).counts[3],  \
       (statistics).counts[4], (statistics).counts[5], (statistics).counts[6]
 
-/* The arguments after the time are those of FNL_WIRE_RECORD(). */
+/* Write a definition, or an event at @time. The other arguments are those of FNL_WIRE_RECORD(). */
 #define DEFINE(self, ...)                                                                          \
   fnl_wire_records_add (&(self)->definitions, 0, FNL_WIRE_RECORD (__VA_ARGS__))
 #define EMIT(self, time, ...)                                                                      \
   fnl_wire_records_add (&(self)->events, time, FNL_WIRE_RECORD (__VA_ARGS__))
 
-/* Into @scopes, or if that is NULL among the events. */
+/* Writes @args for the innermost scope of @scopes, or as events at @time if @scopes is NULL. */
 void fnl_native_write_args (FnlNativeWriter *self,
                             FnlWireScopes *scopes,
                             FnlTime time,
                             FnlArgs args);
 
-/* All but the spans and the frames. */
+/* Writes all events except spans and frames. */
 void fnl_native_write_records (FnlNativeWriter *self);
 
 G_END_DECLS

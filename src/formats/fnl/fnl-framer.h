@@ -21,7 +21,7 @@ typedef struct
 typedef struct
 {
   gboolean (*block) (const FnlFramedBlock *block, gpointer data, GError **error);
-  /* Once for each run of bytes that are no block. May be NULL. */
+  /* Called once for each run of bytes that are no block. May be NULL. */
   void (*damage) (guint64 offset, gpointer data);
 } FnlFramerFuncs;
 
@@ -30,7 +30,7 @@ typedef struct _FnlFramer FnlFramer;
 FnlFramer *fnl_framer_new (const FnlFramerFuncs *funcs, gpointer data);
 void fnl_framer_free (FnlFramer *self);
 
-/* Fails for another format or major version, or when a callback does. */
+/* Fails if the stream has another format or major version, or if the `block` callback fails. */
 gboolean fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error);
 
 /* Where the last whole block ended; 0 until the stream header is complete. */

@@ -1,4 +1,5 @@
-/* From the ids in a stream to those of the model. Any definition may come again, or late. */
+/* Reads definitions, and maps a stream's ids to the model's. A definition may come again, or
+ * late. */
 
 #include "config.h"
 
@@ -33,7 +34,7 @@ fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name
   return self->tracks->pdata[id];
 }
 
-/* Gives up what it has in progress, which after a gap may lack its middle. */
+/* Drops the track's unfinished task wait and memory snapshot, which after a gap may lack parts. */
 void
 fnl_native_track_interrupt (FnlNativeTrack *track)
 {
@@ -252,7 +253,7 @@ get_track_kind (guint64 number)
   return number < G_N_ELEMENTS (kinds) ? kinds[number] : FNL_TRACK_ASYNC;
 }
 
-/* Its id serves wherever a thread or a queue is asked for. */
+/* Defines a track of a converted trace. Other records use its id as a thread or as a queue. */
 static void
 define_track (FnlNativeReader *self, const FnlWireFields *record)
 {
@@ -290,7 +291,7 @@ define_counter (FnlNativeReader *self, const FnlWireFields *record)
                                 unit < G_N_ELEMENTS (units) ? units[unit] : FNL_UNIT_NONE);
 }
 
-/* Its count is the total so far. */
+/* The record's count is the total so far, so only its growth is added. */
 static void
 define_problem (FnlNativeReader *self, const FnlWireFields *record)
 {
@@ -321,7 +322,7 @@ define_process (FnlNativeReader *self, const FnlWireFields *record)
   fnl_builder_set_detail (self->builder, "Process ID", pid);
 }
 
-/* @id is what the session calls it. */
+/* Notes @key in @seen, with the session's @id for it, and returns whether it is new. */
 static gboolean
 is_first_time (FnlIdMap *seen, guint64 key, guint64 id)
 {
@@ -391,7 +392,7 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
         fnl_native_stage_ordered (self, record);
       break;
 
-    case FNL_WIRE_KINDS: /* for the controls of a live view */
+    case FNL_WIRE_KINDS: /* only the controls of a live view use these */
       break;
 
     default:

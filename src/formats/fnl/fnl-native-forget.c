@@ -1,18 +1,19 @@
-/* For a flight recorder: lets go of the game's ids that nothing kept uses. */
+/* For a flight recorder: frees the game's ids and names that the kept data no longer uses. */
 
 #include "config.h"
 
 #include "fnl-native-private.h"
 #include "fnl-native.h"
 
-/* A game defines each of these once, so this many unused ones keep their names. Dynamic names come
- * with every use, and need no spares. */
+/* A game defines its sites, threads, counters and GPU names only once, so this many unused ones
+ * keep their names in case they come back. Dynamic names come with every use, and need no
+ * spares. */
 #define N_SPARE_SITES 65536
 #define N_SPARE_THREADS 512
 #define N_SPARE_COUNTERS 2048
 #define N_SPARE_GPU_NAMES 4096 /* of queues, and again of fences */
 
-/* These stay as they are, so that the window keeps how the user arranged them. */
+/* This many unused tracks and fences are kept, so that the window keeps their arrangement. */
 #define N_SPARE_QUEUES 64
 #define N_SPARE_ASYNC_TRACKS 64
 #define N_SPARE_FENCES 256

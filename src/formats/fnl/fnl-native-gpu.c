@@ -5,7 +5,7 @@
 
 #include "fnl-native-private.h"
 
-/* How late a game that promises nothing may report a pass, and still have it nest. */
+/* How late a pass may come and still be nested, on a queue that the game never settles. */
 #define PASS_PATIENCE FNL_SECOND
 
 typedef struct
@@ -103,8 +103,8 @@ fnl_native_read_gpu_event (FnlNativeReader *self, const FnlWireFields *record)
     read_queue_event (self, fnl_native_ensure_queue (self, record->gpu_work.queue), record);
 }
 
-/* Parents first. The sort is stable, and of two with the same times the outer was reported first.
- */
+/* Sorts parents first. Of two passes with equal times the outer was reported first, and the sort is
+ * stable. */
 static int
 compare_passes (gconstpointer a, gconstpointer b)
 {
@@ -176,7 +176,7 @@ fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean
   if (n_ready == 0)
     return;
 
-  /* Backwards, since the model takes the later of two equal spans for the parent. */
+  /* Added in reverse, since the model takes the later of two equal spans for the parent. */
   separate_statistics (passes, n_ready);
   for (guint i = n_ready; i-- > 0;)
     add_pass (queue, &passes[i], self->scratch->args);

@@ -1,4 +1,5 @@
-/* Snapshots of GPU memory. One joins the session with its end, so never in part. */
+/* Reads snapshots of GPU memory. A snapshot joins the session only at its end record, and so
+ * whole. */
 
 #include "config.h"
 

@@ -14,7 +14,7 @@
 
 G_BEGIN_DECLS
 
-/* Neither a timer nor the FNL_ID_NONE that ends a scope. */
+/* Marks a timer that is not known yet. FNL_ID_NONE cannot, since it stands for a scope's end. */
 #define FNL_NATIVE_NO_TIMER (FNL_ID_NONE - 1)
 
 typedef struct
@@ -27,11 +27,11 @@ typedef struct
   guint n_blocks_read;
   FnlTime last_scope_time;
 
-  GArray *passes; /* staged, of a queue */
+  GArray *passes; /* a queue's passes that wait to be nested */
   FnlTime settled;
   GArray *awaited;              /* guint64: the tasks of the wait that begins next */
-  guint64 n_total_gaps;         /* that it has taken note of */
-  FnlGpuMemorySnapshot *memory; /* that this thread is reporting */
+  guint64 n_total_gaps;         /* the reader's count when this track last checked it */
+  FnlGpuMemorySnapshot *memory; /* the snapshot that this thread is reporting */
 } FnlNativeTrack;
 
 typedef struct
@@ -39,7 +39,7 @@ typedef struct
   GByteArray *payload;
   GByteArray *args;
   GArray *events; /* FnlScopeEvent */
-  GArray *notes;  /* where a block has records among its events */
+  GArray *notes;  /* the places of a block's argument records */
 } FnlNativeScratch;
 
 typedef struct
@@ -50,13 +50,13 @@ typedef struct
   FnlNativeScratch *scratch; /* one for each worker */
   FnlWireBlockHeader previous;
   FnlTime watermark;
-  FnlTime data_start;          /* of the earliest watermark or block of scopes, or FNL_TIME_LIMIT */
-  FnlTime partial_frame_start; /* of the frame that was under way then, or FNL_TIME_NONE */
+  FnlTime data_start;          /* the earliest watermark or block of scopes, or FNL_TIME_LIMIT */
+  FnlTime partial_frame_start; /* the frame under way at data_start, or FNL_TIME_NONE */
   FnlTime last_capture_end;
   int has_lost_blocks;  /* atomic */
-  guint64 n_total_gaps; /* on all threads */
+  guint64 n_total_gaps; /* gaps that affected all threads */
   gboolean has_ended;
-  guint64 frame_threads[FNL_N_FRAME_KINDS]; /* that ended the last frame, or 0 */
+  guint64 frame_threads[FNL_N_FRAME_KINDS]; /* the thread that ended the last frame, or 0 */
 
   GByteArray *batch; /* the payloads that are set aside; never moves */
   GPtrArray *busy_tracks;
@@ -66,26 +66,26 @@ typedef struct
   FnlIdMap threads;
   FnlIdMap queues;
   FnlIdMap sites;
-  GArray *small_sites; /* FnlTimerId: an end, then sites from 0 on */
+  GArray *small_sites; /* FnlTimerId: FNL_ID_NONE for an end, then site 0, 1, … */
   FnlIdMap counters;
   FnlIdMap fences;
   guint n_fences_seen;
   FnlIdMap categories;
   FnlIdMap stats;
   FnlIdMap captures;
-  GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* of work and of waits */
+  GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* by name: [0] for work, [1] for waits */
   GHashTable *queue_names;
   GHashTable *fence_names;
   GHashTable *problem_counts;
   GHashTable *async_tracks;
 
-  FnlGpuMemorySnapshot *memory; /* being reported by no thread */
-  GByteArray *args;             /* for the next event that takes any */
-  GArray *ordered;              /* events that are only of use in order of time */
+  FnlGpuMemorySnapshot *memory; /* an unfinished snapshot whose records have no thread */
+  GByteArray *args;             /* arguments for the next span, instant or bookmark */
+  GArray *ordered;              /* events that must be applied in order of time */
   GHashTable *open_async;
 } FnlNativeReader;
 
-/* A record, with the thread filled in from its block. */
+/* Reads a record, whose thread has been filled in from its block. */
 typedef void (*FnlNativeRecordFunc) (FnlNativeReader *self, const FnlWireFields *record);
 
 static inline const char *
@@ -94,7 +94,7 @@ fnl_native_or_null (const char *text)
   return *text != '\0' ? text : NULL;
 }
 
-/* A length past all valid times gives one that is not valid. */
+/* The range that starts at the record's time. If its end overflows, that end is an invalid time. */
 static inline FnlRange
 fnl_native_range (const FnlWireFields *record, guint64 length)
 {

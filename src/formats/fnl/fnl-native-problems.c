@@ -6,8 +6,8 @@
 
 #include "fnl-native-private.h"
 
-/* fnl_trace_problem() takes no severity, so its problems arrive as notes. With these codes, the
- * trace library or the Vulkan layer has left out something that a figure counts. */
+/* fnl_trace_problem() takes no severity, so its problems arrive as notes. These codes count as
+ * losses anyway: the trace library or the Vulkan layer has left out data that figures depend on. */
 static const char *const losses[] = {
   "device-group",
   "device-lost",
@@ -51,7 +51,7 @@ fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record)
       (guint) record->type);
 }
 
-/* The format grows only by additions, so the figures of the known records stand. */
+/* This is only a note: the format grows by additions, so the known records are still right. */
 void
 fnl_native_report_unknown (FnlNativeReader *self)
 {

@@ -1,3 +1,5 @@
+/* The reader of .fnl: takes a stream's blocks, and passes each to the file that reads its type. */
+
 #include "config.h"
 
 #include "fnl-native.h"
@@ -8,7 +10,8 @@
 #include "fnl-native-private.h"
 #include "fnl-parallel.h"
 
-/* Large enough to keep all cores busy, small enough to stay in their cache. */
+/* Blocks of scopes are read in batches of this size: enough for all cores, and within their
+ * cache. */
 #define BATCH_SIZE (4 << 20)
 
 static void
@@ -73,7 +76,8 @@ read_records (FnlNativeReader *self,
   return TRUE;
 }
 
-/* A file goes on here after a shutdown or an exec. The scopes that were open then have no ends. */
+/* A program record is where a file continues after a shutdown or an exec. The scopes that were open
+ * then will get no ends, and are closed. */
 static void
 read_program (FnlNativeReader *self, const FnlWireFields *record)
 {

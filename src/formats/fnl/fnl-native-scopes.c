@@ -1,7 +1,6 @@
-/* Blocks of scopes. Each is decoded whole before any of it is used, so a damaged one has no effect.
- *
- * Workers may only look names up. A track whose block has a new name waits, and goes on alone once
- * the workers are done. */
+/* Reads blocks of scopes. Each is decoded whole before it is used, so a damaged one has no effect.
+ * Tracks are decoded in parallel, by workers that may look names up but not add them. A track whose
+ * block has a new name stops there, and is finished on the reader's thread. */
 
 #include "config.h"
 
@@ -33,7 +32,7 @@ typedef struct
   const guint8 *end;
   FnlTime time;
   guint64 depth;
-  guint64 n_restated; /* the first events, which are the begins of scopes that are open */
+  guint64 n_restated; /* how many leading events restate the begins of open scopes */
   guint n_events;
 } Decoder;
 
@@ -112,8 +111,8 @@ decode_start (Decoder *self)
   return self->at != NULL;
 }
 
-/* Goes on for as long as entries are ends, or begins of known sites. Which of the two comes next
- * cannot be predicted, so nothing here branches on it. */
+/* The fast path: decodes entries while they are ends, or begins of known sites. Whether an end or a
+ * begin comes next cannot be predicted, so the loop does not branch on it. */
 static void
 decode_plain_entries (Decoder *self)
 {
@@ -187,9 +186,9 @@ decode (Decoder *self, const FnlFramedBlock *block)
   return self->at == NULL ? DAMAGED : HAS_NEW_NAME;
 }
 
-/* Blocks may be missing before this one. Of the scopes that it says are open, those that started by
- * the last time seen are open here too; any others that are open here have ended meanwhile. Returns
- * the first event that is news. */
+/* Gets back in step, since blocks may be missing before this one. A restated scope that started by
+ * the track's last time is open already; any other open scope has ended meanwhile, and is closed.
+ * Returns the index of the first event to apply. */
 static guint
 rejoin (const Decoder *self, const FnlScopeEvent *events)
 {
@@ -208,8 +207,8 @@ rejoin (const Decoder *self, const FnlScopeEvent *events)
   return MIN (depth, self->n_restated);
 }
 
-/* A late viewer is told of scopes that began long before it attached. They start with the data,
- * unless it is damage that hides their begins. */
+/* A late viewer is told of scopes that began long before it attached. Their begins are moved up to
+ * the start of the data, unless damaged blocks may be why they were not seen. */
 static void
 cut_restated (const Decoder *self, FnlScopeEvent *events, guint first)
 {

@@ -1,4 +1,4 @@
-/* Fenceline's own format, from a file or straight from a game. */
+/* The reader of Fenceline's own format, .fnl, from a file or straight from a game. */
 
 #pragma once
 

@@ -10,7 +10,7 @@
 struct _FnlPrologue
 {
   GHashTable *indices; /* in `records`, by what is defined */
-  GPtrArray *records;  /* GBytes, as they came */
+  GPtrArray *records;  /* GBytes: each record as it was on the wire */
   GByteArray *scratch;
   guint32 kinds;
 };

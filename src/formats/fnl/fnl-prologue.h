@@ -1,4 +1,5 @@
-/* The definitions that a .fnl stream has made so far, with which it can be started anew. */
+/* A prologue collects the definitions of a .fnl stream, so that a new stream can start in the
+ * middle of it. */
 
 #pragma once
 
@@ -12,7 +13,7 @@ typedef struct _FnlPrologue FnlPrologue;
 FnlPrologue *fnl_prologue_new (void);
 void fnl_prologue_free (FnlPrologue *self);
 
-/* @block is one of definitions. Each replaces an earlier one of the same thing. */
+/* Adds a block of definitions. Each replaces an earlier definition of the same thing. */
 void fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block);
 
 /* Removes the definitions that @reader, which has read the same stream, no longer needs. If no
@@ -24,7 +25,7 @@ gsize fnl_prologue_get_memory_size (const FnlPrologue *self);
 /* The kinds of data that the game last said are on. */
 guint32 fnl_prologue_get_kinds (const FnlPrologue *self);
 
-/* The header and the definitions. */
+/* Returns the start of a new stream: the header and the definitions. */
 GByteArray *fnl_prologue_dup_bytes (const FnlPrologue *self);
 
 /* An output that appends to @bytes. */

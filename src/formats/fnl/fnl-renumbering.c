@@ -4,12 +4,12 @@
 
 #include "fnl-id-map.h"
 
-/* What a number of a record is. */
+/* The role of a number in a record, which says how it is renumbered. */
 typedef enum
 {
   PLAIN,
 
-  /* Defined with a name. The same name in a later program is the same thing. */
+  /* Ids that are defined with a name. A later program's id of the same name maps to the same id. */
   COUNTER,
   QUEUE,
   CATEGORY,
@@ -60,8 +60,8 @@ struct _FnlRenumbering
   guint64 program[4];
   guint64 n_programs;
 
-  GHashTable *ids_by_name;     /* of all programs */
-  FnlIdMap ids[N_NAMED_ROLES]; /* from those of this program */
+  GHashTable *ids_by_name;     /* the shared ids of all programs */
+  FnlIdMap ids[N_NAMED_ROLES]; /* from the current program's ids to the shared ones */
   guint64 id_offset;
   guint64 last_id;
 
@@ -106,7 +106,7 @@ fnl_renumbering_start_program (FnlRenumbering *self, const FnlWireFields *progra
   return ++self->n_programs > 1;
 }
 
-/* An id of 0 is the host, or the default category. */
+/* An id of 0 stays 0: it is the host, or the default category. */
 static guint64
 translate_id (const FnlRenumbering *self, Role role, guint64 id)
 {
@@ -115,7 +115,8 @@ translate_id (const FnlRenumbering *self, Role role, guint64 id)
   return known != FNL_ID_MAP_MISSING ? known : id != 0 ? id + self->id_offset : 0;
 }
 
-/* The second number is a unit, a type or a category. Two queues of a program may share a name. */
+/* Gives a definition its shared id. Its identity is its name and its second number, which is a
+ * unit, a type or a category. Queues of one program may share a name, so their id counts too. */
 static void
 define (FnlRenumbering *self, Role role, const FnlWireFields *record)
 {
@@ -142,7 +143,7 @@ define (FnlRenumbering *self, Role role, const FnlWireFields *record)
   self->last_id = MAX (self->last_id, shared_id);
 }
 
-/* A frame's number is signed, so the stream has it doubled. */
+/* A frame's number is encoded as signed, which doubles it, so its offset is doubled too. */
 static guint64
 translate (const FnlRenumbering *self, Role role, guint64 number)
 {

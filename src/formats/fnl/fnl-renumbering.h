@@ -18,7 +18,8 @@ void fnl_renumbering_free (FnlRenumbering *self);
 /* Takes a FNL_WIRE_PROGRAM record, and returns whether another program has taken over with it. */
 gboolean fnl_renumbering_start_program (FnlRenumbering *self, const FnlWireFields *program);
 
-/* Takes every other record, of the first program too. The ids of sites are left as they are. */
+/* Renumbers any record but FNL_WIRE_PROGRAM; call it for the first program too. Sites keep their
+ * ids. */
 void fnl_renumbering_apply (FnlRenumbering *self, FnlWireFields *record);
 
 G_END_DECLS

@@ -8,7 +8,7 @@
 #include "fnl-text.h"
 #include "fnl-wire.h"
 
-/* In the flags of /proc/net/unix. */
+/* The flags of a listening socket in /proc/net/unix. */
 #define LISTENING "00010000"
 
 static void
@@ -53,7 +53,7 @@ compare_games (gconstpointer a, gconstpointer b)
 }
 
 GPtrArray *
-fnl_games_list (void)
+fnl_discover_games (void)
 {
   const char *group = g_getenv ("FENCELINE_NAMESPACE");
   g_autofree char *prefix = g_strdup_printf (FNL_WIRE_SOCKET_PREFIX "%.32s/%u/",

@@ -13,7 +13,7 @@ typedef struct
   char *address; /* of its abstract socket */
 } FnlGame;
 
-/* FnlGame, by name. Connects to none of them. */
-GPtrArray *fnl_games_list (void);
+/* Returns the FnlGame of each such game, sorted by name, without connecting to any. */
+GPtrArray *fnl_discover_games (void);
 
 G_END_DECLS

@@ -25,7 +25,7 @@ typedef struct
   gboolean has_layer;
 } LaunchSource;
 
-/* GLib reaps the child on a thread of its own, and then forgets its id. */
+/* GLib reaps the child on a thread of its own, after which the process has no identifier. */
 static gboolean
 has_exited (const LaunchSource *self)
 {
@@ -228,12 +228,17 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
 {
   static const FnlSourceClass class = { wait_for_program, stop_listening, finish, clear,
                                         .awaits_frames = TRUE };
-  g_autofree char *title = g_path_get_basename (launch->argv[0]);
   g_autofree char *unique = g_uuid_string_random ();
   g_autofree char *socket_name = g_strconcat ("fenceline-launch-", unique, NULL);
-  g_autoptr (FnlSource) source = fnl_source_alloc (&class, sizeof (LaunchSource), title, NULL);
-  LaunchSource *self = (LaunchSource *) source;
+  g_autofree char *title = NULL;
+  g_autoptr (FnlSource) source = NULL;
+  LaunchSource *self;
 
+  g_return_val_if_fail (launch != NULL && launch->argv != NULL && launch->argv[0] != NULL, NULL);
+
+  title = g_path_get_basename (launch->argv[0]);
+  source = fnl_source_alloc (&class, sizeof *self, title, NULL);
+  self = (LaunchSource *) source;
   source->activity =
       g_strdup_printf (_ ("Waiting for %s to use Vulkan or the trace library…"), source->title);
   self->ends_with_recording = launch->ends_with_recording;

@@ -202,7 +202,7 @@ fnl_source_new_for_game (const FnlGame *game)
 FnlSource *
 fnl_source_new_for_pid (guint pid, GError **error)
 {
-  g_autoptr (GPtrArray) games = fnl_games_list ();
+  g_autoptr (GPtrArray) games = fnl_discover_games ();
 
   for (guint i = 0; i < games->len; i++)
     if (((FnlGame *) games->pdata[i])->pid == pid)

@@ -11,7 +11,7 @@
   .queue = (interval)->queue, .length = fnl_wire_length ((interval)->start, (interval)->end),      \
   SUBMIT_FIELDS ((interval)->submit, (interval)->start)
 
-/* The type rides in the low bits of the handle, so that a rename need not look it up. */
+/* A queue's type is kept in the low bits of its id, so that a rename need not look it up. */
 #define TYPE_BITS 2
 #define TYPE_MASK 3u
 
@@ -40,7 +40,7 @@ fnl_trace_gpu_queue_is_superseded (FnlTraceGpuQueue queue)
   return fnl_trace_is_fallback () && fnl_trace_core ()->queue_is_claimed (queue >> TYPE_BITS);
 }
 
-/* The kind to record under: none, if the queue is the game's to report. */
+/* Returns the kind of data for the queue's events, or 0 to skip a queue that the game reports. */
 static uint32_t
 kind_for (FnlTraceGpuQueue queue)
 {

@@ -30,7 +30,7 @@ fnl_trace_init (const FnlTraceOptions *options)
 void
 fnl_trace_shutdown (void)
 {
-  /* A game may create and destroy several instances, and its recording must span them all. */
+  /* A layer shuts down with each Vulkan instance, and the recording must span all of them. */
   if (fnl_trace_is_fallback ())
     fnl_trace_flush ();
   else
@@ -194,7 +194,7 @@ fnl_trace_end_at (int64_t time)
   fnl_trace_record_end (0, time);
 }
 
-/* An argument has no time, and saves reading the clock. */
+/* Arguments are recorded with the time 0, which saves reading the clock. */
 void
 fnl_trace_arg_int (const char *key, int64_t value)
 {
@@ -346,7 +346,7 @@ fnl_trace_bookmark (const char *text)
 void
 fnl_trace_log (FnlTraceLogLevel level, const char *category, const char *format, ...)
 {
-  char text[FNL_TRACE_MAX_STRING + 2]; /* one more, to see whether the cut splits a character */
+  char text[FNL_TRACE_MAX_STRING + 2]; /* a spare byte shows whether a cut splits a character */
   va_list arguments;
 
   if (!fnl_trace_is_on (FNL_TRACE_KIND_MESSAGES))

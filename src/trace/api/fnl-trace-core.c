@@ -14,8 +14,9 @@
 
 __attribute__ ((used)) const FnlTraceCore *fnl_trace_chosen_core;
 
-/* An ELF note leads other copies to that variable. Unlike a symbol, it can be found in a program
- * that exports nothing; unlike the environment, it does not outlive an exec. */
+/* An ELF note leads other copies of the library to fnl_trace_chosen_core. Unlike a symbol, it can
+ * be found in a program that exports nothing; unlike the environment, it does not outlive an
+ * exec. */
 __asm__(".pushsection .note.fenceline, \"a\", %note\n"
         ".balign 4\n"
         ".long 10, 4, 1\n"
@@ -95,7 +96,7 @@ find_core_in_object (struct dl_phdr_info *object, size_t size, void *data)
   return *core != NULL;
 }
 
-/* Its thread, and the other copies, need this one for as long as the process lives. */
+/* Keeps this copy from being unloaded: its threads and the other copies run its code. */
 static void
 stay_loaded (void)
 {
@@ -103,7 +104,7 @@ stay_loaded (void)
 
   if (dladdr (&fnl_trace_local_core, &info))
     dlopen (info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  dlerror (); /* the main program cannot be opened, and need not be */
+  dlerror (); /* clears the error for the main program, which is never unloaded */
 }
 
 /* Constructors run one at a time, so two copies cannot both choose themselves. */

@@ -15,10 +15,11 @@
 #define FNL_TRACE_THREAD_LOCAL __thread __attribute__ ((tls_model ("initial-exec")))
 #define FNL_TRACE_LIKELY(condition) __builtin_expect (!!(condition), 1)
 
-/* As the time of a record: read the clock. */
+/* Pass this as the time of a record to have the clock read. */
 #define FNL_TRACE_NOW INT64_MIN
 
-/* Records that become entries in a block of scopes. The tag is that of fnl-trace-nesting.h. */
+/* Record types that never reach the wire: the sender turns them into entries of a block of scopes.
+ * fnl-trace-nesting.h explains tags. */
 enum
 {
   FNL_TRACE_RECORD_BEGIN = 0xff00, /* site, tag */
@@ -26,7 +27,7 @@ enum
   FNL_TRACE_RECORD_END,            /* tag */
 };
 
-/* Among the flags of a site: it is in a layer, not in the game. */
+/* The flag of a site that is in a layer, not in the game. */
 #define FNL_TRACE_SITE_OF_LAYER (1u << 6)
 
 typedef enum
@@ -81,19 +82,19 @@ typedef struct
 
 #define FNL_TRACE_CORE_HAS(core, member) ((core)->size > offsetof (FnlTraceCore, member))
 
-/* This copy's own. */
+/* The core that this copy of the library implements. */
 extern const FnlTraceCore fnl_trace_local_core FNL_TRACE_HIDDEN;
 
 /* The core that this copy has settled on, or NULL before its constructor has run. */
 extern const FnlTraceCore *fnl_trace_chosen_core FNL_TRACE_HIDDEN;
 
-/* The one that the process uses. */
+/* Returns the core that all copies in the process use. */
 const FnlTraceCore *fnl_trace_core (void);
 
 /* Whether this copy was started with FNL_TRACE_INIT_FALLBACK. */
 bool fnl_trace_is_fallback (void);
 
-/* The general forms of a begin and an end, which the fast ones fall back on. */
+/* The slow paths of beginning and ending a scope. fnl-trace-thread.c has the fast ones. */
 void fnl_trace_record_begin (FnlTraceSite *site, uint32_t tag, int64_t time);
 void fnl_trace_record_end (uint32_t tag, int64_t time);
 

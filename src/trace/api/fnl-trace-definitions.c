@@ -18,10 +18,10 @@ typedef struct Definition
   bool forgotten;
   FnlWireRecord record;
   const char *strings[FNL_TRACE_MAX_STRINGS];
-  uint64_t numbers[]; /* then the text */
+  uint64_t numbers[]; /* followed by the text of the strings */
 } Definition;
 
-/* Guards all of these, and the reference counts. */
+/* The lock guards the variables of this file, and the definitions' reference counts. */
 static FnlTraceMutex lock;
 static FnlTraceHeap heap;
 static Definition *buckets[N_BUCKETS];
@@ -105,7 +105,8 @@ has_same_key (FnlTraceKey key, const FnlWireRecord *a, const FnlWireRecord *b)
   return memcmp (a->numbers + 1, b->numbers + 1, (a->n_numbers - 1) * sizeof (uint64_t)) == 0;
 }
 
-/* The link that leads to the definition with the key of @record, or else one that is NULL. */
+/* Returns the link to the definition with the key of @record, or the NULL link at the bucket's
+ * end. */
 static Definition **
 find (FnlTraceKey key, const FnlWireRecord *record)
 {
@@ -150,7 +151,8 @@ replace (Definition **link, Definition *self)
   self->older = newest;
   if (newest != NULL)
     newest->newer = self;
-  __atomic_store_n (&newest, self, __ATOMIC_RELEASE); /* last, in case this thread is killed */
+  __atomic_store_n (&newest, self,
+                    __ATOMIC_RELEASE); /* stored last, as this thread may be killed */
   __atomic_store_n (&has_unsent, true, __ATOMIC_RELAXED);
 }
 
@@ -216,7 +218,7 @@ fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record)
   fnl_trace_definitions_unlock ();
 }
 
-/* Takes a reference to each, oldest first, and ends the array with NULL. */
+/* Returns references to all or only the unsent definitions, oldest first, ending with NULL. */
 static Definition **
 collect (bool only_new)
 {

@@ -9,7 +9,7 @@
  * 0 if there is no memory. Problems with the same key add up their counts. */
 uint32_t fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record);
 
-/* Later viewers will not get it. Those that listen now still do. */
+/* Removes a definition for viewers that attach later. Those that listen now still get it. */
 void fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record);
 
 /* Adds @count to a problem that makes figures short or wrong. */
@@ -18,10 +18,10 @@ void fnl_trace_definitions_add_loss (const char *code, const char *message, uint
 /* Whether the game itself, and not only a layer, has used the site of a scope. */
 bool fnl_trace_definitions_has_game_site (void);
 
-/* Writes those that are new since this was last called. */
+/* The first writes the definitions that were added since its last call, the second all of them. */
 void fnl_trace_definitions_write_new (FnlWireOutput *output);
 void fnl_trace_definitions_write_all (FnlWireOutput *output);
 
-/* Around a fork. */
+/* Held across a fork, so that the child gets a consistent list. */
 void fnl_trace_definitions_lock (void);
 void fnl_trace_definitions_unlock (void);

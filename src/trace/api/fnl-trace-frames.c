@@ -5,25 +5,25 @@
 #define LOAD(place) __atomic_load_n (&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n (&(place), value, __ATOMIC_RELEASE)
 
-/* A frame that is younger is no hitch, and not worth its bytes. */
+/* An open frame is reported only from this age on. A younger one is no hitch. */
 #define MIN_OPEN_FRAME_NS 16000000
 
 enum
 {
   MAX_CLAIMS = 64,
-  MAX_QUEUES = 256, /* that are in use at once */
+  MAX_QUEUES = 256, /* queues that are in use at once */
 };
 
 typedef struct
 {
   uint64_t n_ended;
   int64_t start; /* of the open frame, or 0 */
-  bool recorded; /* whether someone has listened since then */
+  bool recorded; /* whether frames were being recorded when it began */
   bool claimed;
 
-  int64_t open_since; /* like `start`, but also of an announced frame, and set after recording */
-  bool tells_starts;  /* whether `open_since` is kept up */
-  bool was_written;   /* whether the sender has reported an open frame last time */
+  int64_t open_since; /* like `start`, also for an announced frame; for the sender */
+  bool tells_starts;  /* whether `open_since` is kept up to date */
+  bool was_written;   /* whether the sender's last round reported an open frame */
 } Frames;
 
 static Frames frames[FNL_TRACE_FRAME_RENDER + 1];
@@ -96,7 +96,8 @@ fnl_trace_frames_apply (FnlTraceFrameOp op,
   if (op == FNL_TRACE_FRAME_OP_CURRENT || (fallback && LOAD (self->claimed)))
     return LOAD (self->n_ended) + 1;
 
-  /* A frame that a layer has begun is the very one that the game now reports. */
+  /* The game takes frames over from a layer. The layer's open frame is the one that the game is
+   * about to report, so it is dropped. */
   if (!fallback && !__atomic_exchange_n (&self->claimed, true, __ATOMIC_RELAXED))
     {
       STORE (self->start, 0);
@@ -146,7 +147,7 @@ fnl_trace_frames_write_open (const FnlTraceOpenFrames *open,
       int64_t start = open->starts[type];
       bool is_due = start > 0 && now - start >= MIN_OPEN_FRAME_NS;
 
-      /* One of no length takes back the last report. */
+      /* An open frame of no length withdraws the previous report. */
       if (!is_due)
         start = now;
       if (is_due || frames[type].was_written)

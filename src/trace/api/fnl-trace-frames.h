@@ -1,5 +1,5 @@
-/* Frames, GPU queues and memory snapshots: what both a game and a layer may report. The game wins.
- */
+/* Frames, GPU queues and memory snapshots, which both a game and a layer may report. Once the game
+ * has claimed one of them, the layer's are ignored. */
 
 #pragma once
 
@@ -34,8 +34,8 @@ void fnl_trace_frames_forget_open (void);
 
 uint32_t fnl_trace_queues_add (uint64_t handle, bool fallback);
 
-/* Whether the game reports the queue that a layer knows as @queue. Of the host: any queue. */
+/* Whether the game reports the queue that a layer knows as @queue. For 0, the host: any queue. */
 bool fnl_trace_queues_is_claimed (uint32_t queue);
 
-/* Whether the game takes memory snapshots itself, which it says with @claim. */
+/* Returns whether the game takes memory snapshots itself. @claim says that it does from now on. */
 bool fnl_trace_memory_is_claimed (bool claim);

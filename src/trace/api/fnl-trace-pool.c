@@ -7,8 +7,8 @@
 enum
 {
   MAX_GROUPS = 1024,
-  GROUP = 32,      /* chunks, and bits in a word of the map */
-  WAKE_EVERY = 64, /* chunks taken, or a quarter of a small pool */
+  GROUP = 32,      /* chunks in a group, which has one word of `taken` */
+  WAKE_EVERY = 64, /* the sender is woken after this many chunks, at the latest */
 };
 
 static struct
@@ -42,7 +42,7 @@ fnl_trace_pool_init (size_t bytes)
   return true;
 }
 
-/* The lowest free one, so that pages further up are never touched unless they are needed. */
+/* Claims the lowest free chunk, so that pages further up are not touched unless they are needed. */
 static FnlTraceChunk *
 claim (void)
 {

@@ -10,7 +10,8 @@ enum
   FNL_TRACE_CHUNK_WORDS = FNL_TRACE_CHUNK_SIZE / 8 - 4,
 };
 
-/* Its thread appends and publishes @used, then @next. The sender reads up to there. */
+/* The owning thread appends to `words` and then publishes `used`, up to which the sender reads. It
+ * sets `next` when the chunk is full. */
 typedef struct FnlTraceChunk
 {
   struct FnlTraceChunk *next;
@@ -24,9 +25,9 @@ typedef struct FnlTraceChunk
  * is woken when the pool is filling up. */
 bool fnl_trace_pool_init (size_t bytes);
 
-/* NULL when all are taken. */
+/* Returns NULL when all chunks are taken. */
 FnlTraceChunk *fnl_trace_pool_take (void);
 void fnl_trace_pool_give_back (FnlTraceChunk *chunk);
 
-/* In the child of a fork. */
+/* Unmaps the pool in the child of a fork. */
 void fnl_trace_pool_reset (void);

@@ -12,5 +12,5 @@ void fnl_trace_switches_add_handler (FnlTraceCommandFunc func, void *data);
 void fnl_trace_switches_remove_handler (FnlTraceCommandFunc func, void *data);
 void fnl_trace_switches_dispatch (const FnlTraceCommand *command);
 
-/* In the child of a fork, where another thread may have held a lock. Switches everything off. */
+/* Switches everything off and resets the locks in the child of a fork. */
 void fnl_trace_switches_reset (void);

@@ -15,7 +15,7 @@
 _Static_assert(FNL_TRACE_ENTRY_BITS + FNL_TRACE_TAG_BITS_ == FNL_TRACE_TICKS_SHIFT,
                "The first word of an entry is its ticks, its tag and its type");
 
-/* Stands in while a thread has no chunk, so that one comparison guards the fast path. */
+/* A full chunk for threads that have none, so that the fast path needs no check for NULL. */
 static const FnlTraceChunk no_chunk = { .used = FNL_TRACE_CHUNK_WORDS };
 #define NO_CHUNK ((FnlTraceChunk *) &no_chunk)
 
@@ -33,7 +33,7 @@ static FnlTraceHeap heap;
 static FnlTraceThread *threads;
 static pthread_key_t exit_key;
 
-/* If a later destructor records, the thread starts afresh and this runs again. */
+/* Runs when a thread exits. If a later destructor records, the thread is set up anew. */
 static void
 thread_exiting (void *unused)
 {
@@ -182,8 +182,8 @@ fnl_trace_thread_record (int64_t time, const FnlWireRecord *record)
   __atomic_store_n (&chunk->used, chunk->used + packed.n_words, __ATOMIC_RELEASE);
 }
 
-/* The two calls that must be fast. A new site, a full chunk and a copy of the library that
- * forwards, whose threads never have a chunk, all take the general path. */
+/* Beginning and ending a scope must be fast. A new site, a full chunk, and a copy of the library
+ * that forwards to another (its threads never have a chunk) take the slow path. */
 
 static inline bool
 is_idle_core (void)
@@ -256,7 +256,7 @@ fnl_trace_leave_ (uint32_t tag)
   end_scope (tag);
 }
 
-/* Linux makes the id of a thread's CPU clock from the thread's id. Going by that is safe even when
+/* Builds the id of a thread's CPU clock from its thread id, as Linux does. That is safe even when
  * the thread has just exited, which pthread_getcpuclockid() is not. */
 static int64_t
 read_cpu_time (uint32_t thread)
@@ -331,7 +331,7 @@ fnl_trace_threads_unlock (void)
 void
 fnl_trace_threads_reset (void)
 {
-  /* Only the parent's sender knows how many scopes the thread has open. */
+  /* Only the parent's sender knows how many scopes are open, so any number of ends is excused. */
   if (current.thread != NULL)
     current.n_unrecorded = FNL_TRACE_MAX_DEPTH;
   current.chunk = NO_CHUNK;

@@ -5,8 +5,8 @@
 #include "fnl-trace-pool.h"
 #include "fnl-wire-writer.h"
 
-/* A chunk holds entries of whole words. The first has one of these in its low bits, under a time.
- */
+/* A chunk holds entries of whole 64-bit words. An entry's first word has its FnlTraceEntry in the
+ * low bits, and its time in the high bits. */
 typedef enum
 {
   FNL_TRACE_ENTRY_END,       /* ticks and a tag */
@@ -20,7 +20,7 @@ typedef enum
 #define FNL_TRACE_TAG_MASK ((1u << FNL_TRACE_TAG_BITS_) - 1)
 #define FNL_TRACE_MAX_STRINGS 4
 
-/* Followed by its numbers, then its strings, each with its NUL. */
+/* The head of a record in a chunk. Its numbers follow, then its strings, each with its NUL. */
 typedef struct
 {
   uint16_t type;
@@ -39,10 +39,10 @@ typedef struct FnlTraceThread
   FnlTraceChunk *last;
   uint64_t lost;
   int64_t lost_since;
-  int64_t n_unrecorded; /* begins less ends, while scopes were off */
+  int64_t n_unrecorded; /* begins minus ends, while scopes were off */
   bool exited;
 
-  /* The sender's. */
+  /* Used only by the sender. */
   FnlTraceChunk *reading;
   uint32_t n_read;
   int64_t last_time;
@@ -50,12 +50,12 @@ typedef struct FnlTraceThread
   int64_t n_ends_due; /* with n_unrecorded: how many ends may come for scopes that are not open */
   FnlWireScopes scopes;
 
-  /* Under the list's lock. */
+  /* Guarded by the lock of the list of threads. */
   int64_t cpu_time;
   uint64_t cpu_frame;
 } FnlTraceThread;
 
-/* The calling thread's id. The first call also defines its name, until it exits. */
+/* Returns the calling thread's id. The first call also defines its name, until the thread exits. */
 uint32_t fnl_trace_thread_introduce (void);
 
 void fnl_trace_thread_record (int64_t time, const FnlWireRecord *record);
@@ -71,9 +71,9 @@ void fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start);
 FnlTraceThread *fnl_trace_threads_get_first (void);
 void fnl_trace_threads_remove (FnlTraceThread *thread);
 
-/* Around a fork. */
+/* The lock of the list of threads. It is also held across a fork. */
 void fnl_trace_threads_lock (void);
 void fnl_trace_threads_unlock (void);
 
-/* In the child of a fork. Forgets every thread. */
+/* Forgets every thread, in the child of a fork. */
 void fnl_trace_threads_reset (void);

@@ -17,7 +17,7 @@ static struct
   FnlTraceCommand command;
   char text[FNL_WIRE_MAX_COMMAND_PAYLOAD];
 
-  /* Atomic. */
+  /* The flags are accessed atomically. */
   bool has_command;
   bool should_stop;
   bool should_exit;

@@ -11,7 +11,7 @@ typedef struct
   FnlWireRecords events;
   FnlTraceFound found;
   bool has_sites;
-  bool has_seen_others; /* the other threads are drained up to now, or cannot be */
+  bool has_seen_others; /* the other threads were drained in this pass, or are being */
 } Drain;
 
 static void drain_thread (Drain *self, FnlTraceThread *thread);
@@ -39,7 +39,7 @@ get_innermost (FnlTraceThread *thread)
   return thread->scopes.depth > 0 ? &thread->scopes.open[thread->scopes.depth - 1] : NULL;
 }
 
-/* The end that this thread lacks may be in the buffer of another. */
+/* Drains the other threads early: an end that this thread lacks may be in one of their buffers. */
 static void
 drain_other_threads (Drain *self)
 {
@@ -57,8 +57,8 @@ drain_other_threads (Drain *self)
   self->has_seen_others = true;
 }
 
-/* A scope that begins right inside itself is recursion, unless another thread had an end too many.
- * Then the earlier one was left open, as happens when it or a scope in it is handed over. */
+/* A scope that begins directly inside itself is normally recursion. But if another thread has had a
+ * stray end, the outer scope was handed over to that thread, and is closed here. */
 static void
 close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name)
 {
@@ -73,7 +73,7 @@ close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name
     }
 }
 
-/* With a @name, @number is its flags. Without, it is a site. */
+/* @number is the scope's flags if it has a @name, and its site if @name is NULL. */
 static inline __attribute__ ((always_inline)) void
 begin_scope (Drain *self, int64_t time, uint32_t tag, uint32_t number, const char *name)
 {
@@ -138,15 +138,15 @@ classify (FnlWireRecordType type)
   return FNL_TRACE_FOUND_EVENTS;
 }
 
-/* A copy of the library from an earlier release gives no tags. */
+/* Returns 0 if the record has no tag, as when an older copy of the library wrote it. */
 static uint32_t
 get_record_tag (const FnlWireRecord *record, uint32_t index)
 {
   return index < record->n_numbers ? (uint32_t) record->numbers[index] : 0;
 }
 
-/* Begins and ends were lost, so the nesting starts over. Ends that find nothing open are ignored.
- */
+/* Reports lost events. They may include begins and ends, so all open scopes are closed, and ends
+ * that then find nothing open are ignored. */
 static void
 write_gap (Drain *self, int64_t start, int64_t end, uint64_t n_events)
 {
@@ -234,7 +234,7 @@ drain_chunk (Drain *self, const FnlTraceChunk *chunk)
   thread->n_read = (uint32_t) (end - chunk->words);
 }
 
-/* Stops at the chunk that was the last at the start, so that a busy thread cannot starve others. */
+/* Chunks that the thread adds meanwhile are left, so that a busy thread cannot starve others. */
 static void
 drain_chunks (Drain *self)
 {
@@ -257,7 +257,8 @@ drain_chunks (Drain *self)
     }
 }
 
-/* A thread that fell silent after a loss has no next chunk to tell of it. */
+/* Reports the loss of a thread that has recorded nothing since, and so has no chunk to note it
+ * in. */
 static void
 drain_losses (Drain *self)
 {
@@ -289,7 +290,7 @@ drain_thread (Drain *self, FnlTraceThread *thread)
   fnl_wire_records_flush (&self->events);
 }
 
-/* For a thread that will record no more ends. */
+/* Closes the scopes that other threads have ended. Only for a thread that will record no more. */
 static void
 close_handed_over (Drain *self)
 {

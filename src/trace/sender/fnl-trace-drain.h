@@ -1,4 +1,4 @@
-/* The sender's side of recording: turning what threads have appended into blocks. */
+/* Draining: the sender turns the entries in the threads' chunks into .fnl blocks. */
 
 #pragma once
 
@@ -8,8 +8,8 @@
 typedef enum
 {
   FNL_TRACE_DRAIN_KEEP_SCOPES,
-  FNL_TRACE_DRAIN_CLOSE_SCOPES, /* those that are open end now: their ends will not be recorded */
-  FNL_TRACE_DRAIN_LAST,         /* only those that another thread has ended are closed */
+  FNL_TRACE_DRAIN_CLOSE_SCOPES, /* open scopes end now, as their ends will not be recorded */
+  FNL_TRACE_DRAIN_LAST,         /* only scopes that another thread has ended are closed */
 } FnlTraceDrainMode;
 
 typedef enum
@@ -19,7 +19,7 @@ typedef enum
   FNL_TRACE_FOUND_READINGS = 1 << 2, /* counters and memory, which any Vulkan device has */
 } FnlTraceFound;
 
-/* Writes all that was recorded before the call, and says what was among it. */
+/* Writes all that was recorded before the call, and returns which kinds of data were in it. */
 FnlTraceFound fnl_trace_drain (FnlWireOutput *output,
                                const FnlTraceClock *clock,
                                FnlTraceDrainMode mode);

@@ -25,7 +25,8 @@ typedef union
   struct sockaddr_un local;
 } Address;
 
-/* Closes @fd, says "cannot @action @subject" if there is an @action, and keeps errno. */
+/* Closes @fd, warns "cannot @action @subject" unless @action is NULL, and returns -1. Keeps
+ * errno. */
 static int
 fail (int fd, const char *action, const char *subject, const char *reason)
 {
@@ -99,7 +100,7 @@ fnl_trace_listen_local (const char *game_name)
   return fail (fd, "listen for", "local viewers", NULL);
 }
 
-/* "PORT", "1.2.3.4:PORT" or "[::1]:PORT". Host names are not taken, as looking one up can block. */
+/* Parses "PORT", "1.2.3.4:PORT" or "[::1]:PORT". Host names are refused, as a lookup can block. */
 static socklen_t
 parse_address (const char *text, Address *address)
 {
@@ -196,8 +197,8 @@ split_address (const Address *address, uint32_t *host, uint16_t *port)
   *port = address->any.sa_family == AF_INET6 ? address->v6.sin6_port : address->v4.sin_port;
 }
 
-/* TCP has no SO_PEERCRED, so this looks up the socket of the other end, as ss does. One that has
- * been closed has no inode and no owner, and would pass for root's. */
+/* TCP has no SO_PEERCRED, so this asks the kernel for the peer's socket, as ss does. A socket that
+ * has been closed has no inode and reports user 0, and must not pass for root's. */
 bool
 fnl_trace_tcp_peer_is_trusted (int fd)
 {

@@ -5,7 +5,7 @@
 
 #include "api/fnl-trace-core.h"
 
-/* A viewer that launched this process waits on the abstract socket @name. Silent if it has gone. */
+/* Connects to the viewer that launched this process. Prints nothing if that has gone. */
 int fnl_trace_connect_local (const char *name);
 
 int fnl_trace_listen_local (const char *game_name);
@@ -13,7 +13,7 @@ int fnl_trace_listen_local (const char *game_name);
 /* @text is "PORT", on loopback, or "ADDRESS:PORT". */
 int fnl_trace_listen_tcp (const char *text, bool has_token, uint16_t *port);
 
-/* Silent. A local peer must be the same user. */
+/* Accepts a viewer, and prints nothing on failure. A local peer must be the same user. */
 int fnl_trace_accept (int listener, bool is_local);
 
 /* Whether the other end of a TCP connection is on this machine, and the same user's or root's. */

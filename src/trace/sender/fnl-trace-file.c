@@ -22,7 +22,7 @@ fits_path (int length)
   return length < PATH_MAX;
 }
 
-/* NAME.fnl becomes NAME-@number.fnl. */
+/* Turns the @name NAME.fnl into NAME-@number.fnl, in @path. */
 static bool
 add_number (char *path, const char *name, unsigned int number)
 {
@@ -34,7 +34,8 @@ add_number (char *path, const char *name, unsigned int number)
       snprintf (path, PATH_MAX, "%.*s-%u%s", (int) (suffix - name), name, number, suffix));
 }
 
-/* A link is followed, so that it leads to the newest recording and is never moved itself. */
+/* Makes the absolute name from @setting. A symbolic link is resolved, so that it always leads to
+ * the newest recording and is never renamed itself. */
 static bool
 resolve_name (FnlTraceFile *self, const char *setting)
 {
@@ -88,7 +89,8 @@ is_own_recording (int fd)
                 == 0;
 }
 
-/* The keeper of the program before an exec may still be writing, renaming or removing the file. */
+/* Opens @path if it is this process's recording. After an exec, the earlier program's keeper may
+ * still be writing, renaming or removing the file, so this waits for its lock. */
 static int
 open_if_own (const char *path)
 {
@@ -107,7 +109,8 @@ open_if_own (const char *path)
   return -1;
 }
 
-/* Looks in the order in which a file moves: NAME-PID.fnl, NAME.fnl, NAME-N.fnl. */
+/* Tries the names in the order in which a recording gets them: NAME-PID.fnl, NAME.fnl,
+ * NAME-N.fnl. */
 static int
 open_own_recording (FnlTraceFile *self)
 {
@@ -145,7 +148,7 @@ borrow_if_empty (FnlTraceFile *self)
   return -1;
 }
 
-/* Process ids are reused, and games in different containers may have the same. */
+/* Creates NAME-PID.fnl. Process ids are not unique, so a taken number is counted up. */
 static int
 create_beside (FnlTraceFile *self)
 {
@@ -164,7 +167,7 @@ create_beside (FnlTraceFile *self)
   return -1;
 }
 
-/* A pipe or a device gets a whole stream each time. Two at once would garble a pipe. */
+/* Opens a pipe or a device. Two streams would garble a pipe, so a second process gets a file. */
 static int
 open_stream (FnlTraceFile *self, bool is_pipe)
 {
@@ -185,7 +188,7 @@ open_resolved (FnlTraceFile *self)
   struct stat status;
   int fd;
 
-  /* What is still a link leads to a pipe of the shell's, to a deleted file, or nowhere yet. */
+  /* A name that realpath() left a link leads to a shell's pipe, a deleted file, or nothing yet. */
   if (lstat (self->name, &status) == 0 && S_ISLNK (status.st_mode)
       && stat (self->name, &status) != 0)
     return open (self->name, O_WRONLY | O_CREAT | OPEN_FLAGS, 0666);

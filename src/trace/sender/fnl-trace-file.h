@@ -16,15 +16,15 @@ typedef enum
   FNL_TRACE_FILE_BORROWED, /* at NAME.fnl, which was there and empty */
 } FnlTraceFileState;
 
-/* Starts out as zeros, and is kept from one recording to the next. */
+/* Initialize it to zeros once. It is kept from one recording to the next. */
 typedef struct
 {
   FnlTraceFileState state;
-  bool is_continued; /* it has the stream's header already */
+  bool is_continued; /* the file has the stream's header already */
   char setting[PATH_MAX];
   pid_t process;
   char name[PATH_MAX]; /* absolute, as the game may change its folder */
-  char path[PATH_MAX]; /* where it is now */
+  char path[PATH_MAX]; /* NAME-PID.fnl, while the state is WAITING */
 } FnlTraceFile;
 
 /* "%p" in @setting is the process id. Returns a descriptor that never blocks, or -1 with errno set
@@ -35,6 +35,6 @@ int fnl_trace_file_open (FnlTraceFile *self, const char *setting);
  * another process is still recording into is left alone. */
 void fnl_trace_file_take_name (FnlTraceFile *self);
 
-/* At the end of a recording that may never have taken the name. Without @has_events it is removed.
- * Otherwise it gets the name if that is free. */
+/* Gives the file its final name at the end of a recording. If it has not taken NAME.fnl yet, it
+ * gets that name if it is free, or is removed unless it @has_events. */
 void fnl_trace_file_settle (FnlTraceFile *self, bool has_events);

@@ -7,7 +7,7 @@
 /* An end that closed nothing on its own thread, and may belong to a scope of another. */
 typedef struct
 {
-  int64_t time; /* 0 once it has been matched */
+  int64_t time; /* 0 once it has been matched with a scope */
   uint32_t thread;
   uint32_t tag;
 } Stray;

@@ -21,7 +21,7 @@
 #define MAX_MEMORY_MB 2048
 #define FLUSH_TIMEOUT_NS 1000000000
 
-/* Nothing announces a core dump or the end of the game's last thread, so the sender looks. */
+/* No event tells of a core dump or the end of the game's last thread, so the sender polls /proc. */
 #define LOOK_INTERVAL_NS 40000000
 #define IDLE_LOOK_INTERVAL_MS 250
 
@@ -32,14 +32,14 @@ typedef enum
   REQUEST_STOP,
 } Request;
 
-/* The game's side, held while starting or stopping. */
+/* The state of the game's threads. life_lock is held while the library starts or stops. */
 static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static FNL_TRACE_THREAD_LOCAL bool holds_life_lock;
 static unsigned int n_users;
 static pthread_t thread;
 static pid_t process;
 
-/* Between the two. */
+/* The state that the game's threads and the sender share. */
 static struct
 {
   size_t queue_limit;
@@ -47,7 +47,7 @@ static struct
   int error;
   sem_t answered;
 
-  /* Atomic. */
+  /* The members from here on are accessed atomically. */
   Request request;
   bool running;
   uint16_t port;
@@ -55,14 +55,14 @@ static struct
   uint64_t flushes_done;
 } shared;
 
-/* The sender's side. */
+/* The state that only the sender uses. */
 static FnlTraceServer server;
 static struct
 {
   bool owes_answer;
   bool has_finished;
-  bool needs_new_keeper; /* the present one has privileges that the game has given up */
-  int fatal_signal;      /* that has been reported */
+  bool needs_new_keeper; /* the keeper has privileges that the game has given up */
+  int fatal_signal;      /* the signal that has been reported, or 0 */
   int64_t next_look;
 } sender;
 
@@ -79,7 +79,7 @@ note_fatal_signal (int signal_number)
     fnl_trace_crash_report (sender.fatal_signal = signal_number);
 }
 
-/* Returns whether the game is over. */
+/* Checks the game's process, and returns whether it has ended or is dumping core. */
 static bool
 look_at_game (void)
 {
@@ -127,14 +127,15 @@ serve_once (void)
     fnl_trace_dispatcher_post (&command);
 }
 
-/* Returns when a keeper must start, end or be replaced, or to configure the server. That is done on
- * the thread, where "/dev/stdout" and the current folder are the game's. */
+/* Serves until a keeper must start, end or be replaced, or the server must be configured.
+ * Configuring is left to the sender's thread, where "/dev/stdout" and the current folder are the
+ * game's. */
 static void
 serve (void)
 {
   bool was_listening = server.listening;
 
-  /* Only now that the keeper runs may the game go on, and crash. */
+  /* fnl_trace_init() returns only once the keeper runs, so that even an early crash is recorded. */
   if (sender.owes_answer)
     sem_post (&shared.answered);
   sender.owes_answer = sender.needs_new_keeper = false;
@@ -159,7 +160,7 @@ serve (void)
     }
 }
 
-/* The game goes on unrecorded, and its requests are still answered. */
+/* After the keeper was killed at work: stops recording, but still answers the game's requests. */
 static void
 give_up (void)
 {
@@ -263,8 +264,7 @@ await_answer (void)
   return shared.error;
 }
 
-/* Half of the memory is for what threads record, and half for what slow receivers have not taken.
- */
+/* Half of the memory is for the threads' chunks, and half for the queues of slow receivers. */
 static int
 start_threads (const FnlTraceOptions *options)
 {

@@ -21,7 +21,8 @@ enum
   MAX_LISTENING = FNL_TRACE_MAX_SINKS / 2,
 };
 
-/* A kind that no command can switch, so that "someone is listening" stays true. */
+/* A bit that no command can switch off, so that the active kinds are not 0 while someone
+ * listens. */
 #define KIND_LISTENING (1u << 30)
 
 #define FOR_EACH_SINK(sink, self)                                                                  \
@@ -48,7 +49,8 @@ offer_to_all (const uint8_t *block, size_t size, void *data)
       fnl_trace_sink_offer (sink, block, size, self->queue_limit / n_listening);
 }
 
-/* A block may use a name that was defined while it was being filled. */
+/* Sends new definitions first, since a block may use one that was made while it was being
+ * filled. */
 static void
 offer_after_definitions (const uint8_t *block, size_t size, void *data)
 {
@@ -88,7 +90,8 @@ publish_kinds (FnlTraceServer *self)
   fnl_trace_switches_set (self->listening ? self->kinds | KIND_LISTENING : 0);
 }
 
-/* While scopes are off their ends go unrecorded, so none may stay open across that. */
+/* Sets what is recorded. Open scopes are closed whenever scopes are switched on or off, since ends
+ * are not recorded while they are off. */
 static void
 switch_to (FnlTraceServer *self, bool listening, uint32_t kinds)
 {
@@ -152,7 +155,7 @@ fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors)
     stop_listening (self);
 }
 
-/* When all are in use, the stranger that has kept silent for longest makes way. */
+/* When all sinks are in use, the oldest connection that has not said hello is closed. */
 static FnlTraceSink *
 add_sink (FnlTraceServer *self, int fd, FnlTraceSinkState state, bool is_viewer)
 {
@@ -298,7 +301,7 @@ accept_viewer (FnlTraceServer *self, int listener, bool is_local)
       sink->is_other_user = !sink->needs_token && !fnl_trace_tcp_peer_is_trusted (fd);
     }
 
-  /* The connection stays pending, and would wake us without end. */
+  /* A connection that cannot be accepted stays pending, and would end every poll at once. */
   if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS))
     self->accept_after = fnl_trace_now () + ACCEPT_RETRY_MS * NS_PER_MS;
 }
@@ -306,7 +309,7 @@ accept_viewer (FnlTraceServer *self, int listener, bool is_local)
 void
 fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent)
 {
-  /* A slow receiver wakes us often, which must not make for many small blocks. */
+  /* A slow receiver ends the poll often, and draining each time would give many small blocks. */
   if (is_urgent || fnl_trace_now () - self->clock.now.time >= SEND_INTERVAL_MS * NS_PER_MS)
     send_recorded (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
 
@@ -330,7 +333,7 @@ fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_
     accept_viewer (self, self->tcp_listener, false);
 }
 
-/* Takes as long wherever the first difference is. */
+/* Compares in constant time, so that timing does not reveal how much of a token is right. */
 static bool
 is_same_token (const char *expected, const char *given)
 {
@@ -355,7 +358,7 @@ greet (FnlTraceServer *self, FnlTraceSink *sink, const FnlWireFields *hello)
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_BUSY);
   else
     {
-      /* What is buffered may use definitions that the new viewer will not get. */
+      /* Buffered events may use forgotten definitions, so they go out before the viewer joins. */
       if (self->listening)
         send_recorded (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
       switch_to (self, true, self->kinds);
@@ -400,7 +403,7 @@ fnl_trace_server_count_queued (const FnlTraceServer *self)
   return size;
 }
 
-/* Closing a socket with unread input would throw away what it has not sent yet. */
+/* Reads first, because closing a socket with unread input discards its unsent output. */
 static void
 close_sinks (FnlTraceServer *self, bool only_finished)
 {
@@ -413,7 +416,7 @@ close_sinks (FnlTraceServer *self, bool only_finished)
       }
 }
 
-/* Goes on for as long as someone takes it, within reason. */
+/* Writes the queues out, until they stall for FINISH_STALL_MS or FINISH_LIMIT_MS has passed. */
 static void
 write_last_queued (FnlTraceServer *self)
 {
@@ -437,7 +440,7 @@ write_last_queued (FnlTraceServer *self)
     }
 }
 
-/* What is left is bounded by the threads' buffers, so none of it is dropped. */
+/* Sends the rest without a limit on the queues: the threads' chunks bound its size. */
 static void
 send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
 {

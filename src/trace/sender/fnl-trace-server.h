@@ -18,7 +18,7 @@ enum
 
 typedef struct
 {
-  FnlWireOutput output; /* to every sink */
+  FnlWireOutput output; /* writes to every sink */
   FnlTraceClock clock;
   size_t queue_limit;
   uint32_t default_kinds;
@@ -27,7 +27,7 @@ typedef struct
   bool listening;
   bool has_file;
   bool has_game_name;
-  FnlTraceFound found; /* since the file was opened */
+  FnlTraceFound found; /* what was recorded since the file was opened */
 
   int local_listener;
   int tcp_listener;
@@ -40,8 +40,8 @@ typedef struct
 
 void fnl_trace_server_init (FnlTraceServer *self, size_t queue_limit);
 
-/* For a state that cannot be trusted, as in the child of a fork. Closes the descriptors if it
- * @has_descriptors, and frees nothing. */
+/* Drops all sinks without freeing anything, for when the state cannot be trusted, as in the child
+ * of a fork. Closes their descriptors if the caller @has_descriptors. */
 void fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors);
 
 /* Opens what @options and the environment ask for and is not open yet. Returns 0 or an errno. */
@@ -54,7 +54,8 @@ int fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds, boo
 /* Sends what was recorded, if that is due or urgent, and takes in connections and input. */
 void fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent);
 
-/* Acts on the input up to the next command for the game's handlers. Its text lasts until then. */
+/* Handles the viewers' input up to the next command for the game's handlers, and returns whether
+ * there is one. The command's text is valid until the next call. */
 bool fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command);
 
 /* The bytes that receivers have not taken yet. */
@@ -63,6 +64,6 @@ size_t fnl_trace_server_count_queued (const FnlTraceServer *self);
 /* Stops recording, ends the stream, and gives slow receivers a moment to take it. */
 void fnl_trace_server_finish (FnlTraceServer *self);
 
-/* The same after the game has ended without a shutdown. The stream gets all that was recorded, but
- * no end. */
+/* Like fnl_trace_server_finish(), for a game that has ended without a shutdown. The stream gets all
+ * that was recorded, but no end block. */
 void fnl_trace_server_finish_abruptly (FnlTraceServer *self, bool by_signal);

@@ -9,7 +9,8 @@
 #include "system/fnl-trace-process.h"
 #include "system/fnl-trace-warn.h"
 
-/* All of one size, a little under a power of two, so that the heap can reuse any for any other. */
+/* A piece of a sink's queue. All have one size, just under a power of two, so the heap reuses
+ * them. */
 struct FnlTraceQueued
 {
   FnlTraceQueued *next;
@@ -125,7 +126,8 @@ fnl_trace_sink_write_queued (FnlTraceSink *self)
     }
 }
 
-/* Definitions may have been dropped with the rest, so a sink that resumes gets them all again. */
+/* Starts the stream, or resumes it after a gap. Either way the sink gets all definitions, since
+ * some may have been among what was dropped. */
 static void
 start_or_resume (FnlTraceSink *self, int64_t time)
 {

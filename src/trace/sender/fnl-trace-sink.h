@@ -1,4 +1,4 @@
-/* One receiver of the stream, a file or a viewer, with what is still to be written to it. */
+/* A sink is one receiver of the stream, a file or a viewer, with its queue of unwritten bytes. */
 
 #pragma once
 
@@ -52,14 +52,15 @@ fnl_trace_sink_is_listening (const FnlTraceSink *self)
 /* Writes a block, queues it, or drops it if more than @limit bytes would be queued. */
 void fnl_trace_sink_offer (FnlTraceSink *self, const uint8_t *block, size_t size, size_t limit);
 
-/* Tells a stranger why not, and breaks off. */
+/* Tells a viewer why it is refused, and marks the sink as broken. */
 void fnl_trace_sink_refuse (FnlTraceSink *self, FnlWireRefusal reason);
 
 /* Writes what is queued, as far as that goes without waiting. */
 void fnl_trace_sink_write_queued (FnlTraceSink *self);
 
-/* Reads what has arrived. Garbage breaks the sink. */
+/* Reads the viewer's input. An error or the end of the input marks the sink as broken. */
 void fnl_trace_sink_read (FnlTraceSink *self);
 
-/* The next record that the viewer has sent. Its strings last until the next call. */
+/* Parses the viewer's next record, if a whole one has come. Its strings last until the next call.
+ * Invalid input marks the sink as broken. */
 bool fnl_trace_sink_next_record (FnlTraceSink *self, FnlWireFields *fields);

@@ -7,7 +7,8 @@
 
 bool fnl_trace_clock_uses_tsc;
 
-/* The kernel has checked that the counter is steady and the same on all cores, if it uses it. */
+/* Uses the time stamp counter only if the kernel does, which has then checked that it is steady and
+ * the same on all cores. */
 static void
 choose_source (void)
 {
@@ -22,7 +23,7 @@ choose_source (void)
   close (fd);
 }
 
-/* The tightest of a few tries, as any one may be interrupted. */
+/* Reads both clocks together. Of a few tries it keeps the quickest, as any may be interrupted. */
 static FnlTraceClockSample
 take_sample (void)
 {

@@ -1,4 +1,4 @@
-/* The cheapest clock there is, and its conversion to CLOCK_MONOTONIC by the sender. */
+/* Events are stamped with cheap ticks, which the sender converts to CLOCK_MONOTONIC. */
 
 #pragma once
 
@@ -18,14 +18,14 @@ typedef struct
 typedef struct
 {
   FnlTraceClockSample now;
-  FnlTraceClockSample base;      /* the rate is measured from here, */
-  FnlTraceClockSample next_base; /* which moves on, to follow adjustments of the system's clock */
+  FnlTraceClockSample base;      /* the reading from which the rate is measured */
+  FnlTraceClockSample next_base; /* replaces `base` each second, to follow clock adjustments */
   double rate;
 } FnlTraceClock;
 
 void fnl_trace_clock_init (FnlTraceClock *self);
 
-/* Reads both clocks again. */
+/* Reads the ticks and CLOCK_MONOTONIC into `now`, and updates the rate between them. */
 void fnl_trace_clock_update (FnlTraceClock *self);
 
 static inline uint64_t
@@ -38,7 +38,8 @@ fnl_trace_clock_ticks (void)
   return (uint64_t) fnl_trace_now ();
 }
 
-/* Takes the low 48 bits of the ticks, in the high bits of @word. Those repeat only after hours. */
+/* Converts the first word of an entry, which has the low 48 bits of the ticks in its high bits.
+ * Those bits wrap around only after hours. */
 static inline int64_t
 fnl_trace_clock_convert (const FnlTraceClock *self, uint64_t word)
 {

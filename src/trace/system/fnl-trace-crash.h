@@ -1,4 +1,4 @@
-/* Saying which signal ended the game. */
+/* Reports which signal ended the game, and catches it where no keeper could. */
 
 #pragma once
 

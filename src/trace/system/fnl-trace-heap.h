@@ -5,18 +5,18 @@
 
 #include "fnl-wire-writer.h"
 
-/* Starts out as zeros. */
+/* Initialize it to zeros. */
 typedef struct
 {
   struct FnlTraceHeapBlock *unused[32]; /* by the logarithm of their size */
 } FnlTraceHeap;
 
-/* Zeroed memory, or NULL. */
+/* Returns zeroed memory, or NULL. */
 void *fnl_trace_heap_alloc (FnlTraceHeap *self, size_t size);
 void fnl_trace_heap_free (FnlTraceHeap *self, void *memory);
 
 /* A FnlWireResizeFunc on the heap that only the sender uses. */
 void *fnl_trace_sender_heap_resize (void *memory, size_t size);
 
-/* In the child of a fork, which may have copied that heap in the middle of a change. */
+/* Empties the sender's heap in the child of a fork, which may have copied it in mid-change. */
 void fnl_trace_sender_heap_forget (void);

@@ -28,7 +28,8 @@ is_dead (uint32_t holder)
   return holder == SENDER && fnl_trace_keeper_was_killed_at_work ();
 }
 
-/* Returns the value of self->holder that may be replaced. */
+/* Waits a moment. Returns the holder that the lock may be taken from: NOBODY, or one that is
+ * dead. */
 static uint32_t
 wait_for_holder (FnlTraceMutex *self, uint32_t holder)
 {

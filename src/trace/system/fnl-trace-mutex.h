@@ -8,12 +8,12 @@
 
 #include "api/fnl-trace-core.h"
 
-/* Starts out as zeros. */
+/* Initialize it to zeros. */
 typedef struct
 {
   uint32_t holder;
   uint32_t n_waiting;
-  sigset_t signals; /* that the holder had blocked before */
+  sigset_t signals; /* the holder's signal mask, to be restored on release */
 } FnlTraceMutex;
 
 void fnl_trace_mutex_acquire (FnlTraceMutex *self);

@@ -60,7 +60,8 @@ read_text (int parent, const char *path, char *text, size_t size)
   return text;
 }
 
-/* 0 if it is unknown. The second field is the program's name, in brackets, and may hold spaces. */
+/* Returns a field of /proc/PID/stat, or 0. The second field is the program's name in parentheses
+ * and may hold spaces, so counting starts after it. */
 static uint64_t
 read_stat (int field)
 {
@@ -145,7 +146,8 @@ is_added_thread (int threads, const char *id)
          || strcmp (name, FNL_TRACE_LAYER_THREAD_NAME "\n") == 0;
 }
 
-/* Looks at the first hundred or so, which is enough: the answer matters only if that is all. */
+/* Counts the threads that Fenceline added. Only the first hundred or so threads are read: the count
+ * matters only when the game has none of its own left. */
 static uint64_t
 count_added_threads (void)
 {
@@ -210,7 +212,7 @@ fnl_trace_process_has_dropped_stderr_pipe (void)
   return flags != 0 && !(flags & STAT_FLAG_EXITING);
 }
 
-/* Before 5.9, Linux only tells whether there is any. */
+/* Before 5.9, Linux gives no count of filters, only whether there is any. */
 static uint64_t
 count_seccomp_filters (const char *status_path)
 {
@@ -238,7 +240,7 @@ fnl_trace_process_has_own_seccomp_filter (void)
   return n_filters > count_seccomp_filters (path);
 }
 
-/* /proc has the status until the game's parent has collected it, and the pidfd from then on. */
+/* The exit status is in /proc until the game's parent has waited for it, and then in the pidfd. */
 int
 fnl_trace_process_read_fatal_signal (void)
 {

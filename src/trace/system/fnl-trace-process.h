@@ -24,10 +24,11 @@ typedef enum
   FNL_TRACE_PROCESS_RUNNING,
   FNL_TRACE_PROCESS_DUMPING_CORE,
   FNL_TRACE_PROCESS_DESERTED,     /* all of the game's own threads have ended */
-  FNL_TRACE_PROCESS_CHANGED_USER, /* or its groups, since the state was last read */
+  FNL_TRACE_PROCESS_CHANGED_USER, /* its user or groups changed since the last read */
 } FnlTraceProcessState;
 
-/* On the sender's thread, before the others. Only a keeper can ask how the game ended. */
+/* Call this on the sender's thread before the other functions here. Only with a keeper can the
+ * sender find out how the game ended. */
 void fnl_trace_process_open (bool has_keeper);
 void fnl_trace_process_close (void);
 
@@ -43,5 +44,5 @@ bool fnl_trace_process_has_dropped_stderr_pipe (void);
  * kill the game for starting a process. One that the parent has too let it start the game. */
 bool fnl_trace_process_has_own_seccomp_filter (void);
 
-/* Of a game that has ended or is dumping core: the signal that did it, or 0 if none is known. */
+/* Returns the signal that ended the game or is making it dump core, or 0 if none is known. */
 int fnl_trace_process_read_fatal_signal (void);

@@ -18,7 +18,7 @@ static inline uint32_t
 mix_lane (uint32_t lane, const uint8_t *data)
 {
   lane = rotate (lane + fnl_wire_load32 (data) * PRIME2, 13) * PRIME1;
-  __asm__("" : "+r"(lane)); /* vectorised, the four lanes take twice as long */
+  __asm__("" : "+r"(lane)); /* prevents vectorising, which makes it twice as slow */
   return lane;
 }
 
@@ -59,8 +59,8 @@ enum
   MIN_MATCH = 4,
   WORTHWHILE_MATCH = 6, /* shorter ones save a byte at most, and slow both ends down */
   MAX_DISTANCE = 65535,
-  LAST_LITERALS = 5,   /* the format ends with this many literals, */
-  LAST_MATCH_GAP = 12, /* and no match starts this near the end */
+  LAST_LITERALS = 5,   /* an LZ4 block must end with this many literals */
+  LAST_MATCH_GAP = 12, /* no match may start this near the end */
   NIBBLE = 15,
 };
 
@@ -76,7 +76,7 @@ put_long_length (uint8_t *out, size_t length)
   return out;
 }
 
-/* Literals, then a match unless @distance is 0. Returns NULL if there is no room. */
+/* Writes literals, then a match unless @distance is 0. Returns NULL if there is no room. */
 static uint8_t *
 put_sequence (uint8_t *out,
               const uint8_t *out_end,

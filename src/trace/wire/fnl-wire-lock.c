@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <unistd.h>
 
-/* Past all data, since some file systems enforce locks. The lock's length is the game's id. */
+/* The locked range lies past all data, since some file systems enforce locks. Its length is the
+ * game's process id, which open-file locks do not otherwise tell. */
 #define LOCK_START ((off_t) 1 << (8 * sizeof (off_t) - 2))
 
 #define PATIENCE_MS 3000
@@ -19,7 +20,7 @@ fnl_wire_lock_file (int fd, pid_t game)
   return fcntl (fd, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
-/* The game that the file is locked for, or 0. */
+/* Returns the process id of the game that the file is locked for, or 0. */
 static pid_t
 find_game (int fd)
 {

@@ -1,5 +1,5 @@
-/* The lock on a file that is being recorded into. It names the game, because it outlives that by a
- * moment: the last events of a game that has crashed are written after its end. */
+/* The lock on a file that is being recorded into. It names the game's process, because it outlives
+ * the game by a moment: the keeper writes the last events of a crashed game after its end. */
 
 #pragma once
 

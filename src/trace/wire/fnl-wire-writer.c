@@ -5,7 +5,7 @@
 enum
 {
   ENTRY_ROOM = 2 * FNL_WIRE_MAX_VARINT,
-  RESTATED_LIMIT = FNL_WIRE_BLOCK_TARGET / 4, /* bytes spent on the scopes that are open */
+  RESTATED_LIMIT = FNL_WIRE_BLOCK_TARGET / 4, /* bytes for restating open scopes in a block */
 };
 
 static void *
@@ -130,7 +130,7 @@ put_record (FnlWireRecords *self, uint64_t delta, const FnlWireRecord *record)
   if ((out = reserve (self, room)) == NULL)
     return;
 
-  /* The body's size comes first, so it is built further on and then moved up. */
+  /* The size precedes the body, so the body is built further on and then moved into place. */
   body = out + HEAD_ROOM;
   end = fnl_wire_put_varint (body, record->n_numbers);
   for (uint32_t i = 0; i < record->n_numbers; i++)
@@ -180,7 +180,7 @@ write_block (FnlWireRecords *self, uint8_t *bytes)
                                 .size = size,
                                 .time = self->latest };
 
-  /* A game has no decompressor. */
+  /* Commands and program records are read by the library, which has no decompressor. */
   if (self->type != FNL_WIRE_BLOCK_COMMANDS && self->type != FNL_WIRE_BLOCK_PROGRAM)
     header.stored_size =
         (uint32_t) fnl_wire_compress (self->block.data, size, payload, size - size / 16);

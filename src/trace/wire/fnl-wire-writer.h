@@ -17,8 +17,8 @@ typedef struct
 {
   void (*write) (const uint8_t *bytes, size_t size, void *data);
   void *data;
-  FnlWireResizeFunc resize; /* for the writer's own memory; NULL for that of malloc() */
-  bool out_of_memory;       /* set once something was lost for that reason */
+  FnlWireResizeFunc resize; /* for the writer's own memory; NULL uses realloc() */
+  bool out_of_memory;       /* set once data was lost for lack of memory */
 } FnlWireOutput;
 
 typedef struct
@@ -45,7 +45,7 @@ typedef struct
   uint32_t site;
   uint32_t flags;
   uint32_t tag; /* the caller's; not written */
-  char *name;   /* instead of a site */
+  char *name;   /* of a scope that has no site; or NULL */
 } FnlWireOpenScope;
 
 /* Gathers the begins and ends of one thread into blocks that can each be read alone. */
@@ -65,10 +65,10 @@ enum
 
 void fnl_wire_write_header (FnlWireOutput *output);
 
-/* An empty block: a watermark, or the end. */
+/* Writes a block without a payload: a watermark, or the end. */
 void fnl_wire_write_mark (FnlWireOutput *output, FnlWireBlockType type, int64_t time);
 
-/* A block with one record. */
+/* Writes a block that has one record. */
 void fnl_wire_write_record (FnlWireOutput *output,
                             FnlWireBlockType type,
                             int64_t time,
@@ -77,7 +77,7 @@ void fnl_wire_write_record (FnlWireOutput *output,
 /* The length of @string, cut to at most @limit bytes between two characters. */
 size_t fnl_wire_string_length (const char *string, size_t limit);
 
-/* Nothing needs freeing after a flush. */
+/* A flush writes the block and frees its memory, so there is no function to clear. */
 void fnl_wire_records_init (FnlWireRecords *self,
                             FnlWireOutput *output,
                             FnlWireBlockType type,
@@ -85,7 +85,8 @@ void fnl_wire_records_init (FnlWireRecords *self,
 void fnl_wire_records_add (FnlWireRecords *self, int64_t time, const FnlWireRecord *record);
 void fnl_wire_records_flush (FnlWireRecords *self);
 
-/* A time before the last one counts as that. An end or record with no open scope is ignored. */
+/* A time before the previous one is raised to it. An end or a record with no open scope is
+ * ignored. */
 void fnl_wire_scopes_init (FnlWireScopes *self, FnlWireOutput *output, uint32_t thread);
 void fnl_wire_scopes_begin_named (FnlWireScopes *self,
                                   int64_t time,
@@ -99,7 +100,7 @@ void fnl_wire_scopes_clear (FnlWireScopes *self);
 
 void fnl_wire_output_free (FnlWireOutput *output, void *memory);
 
-/* The slow part of the two below: makes room for one more entry and one more open scope. */
+/* The slow path of the inline functions: makes room for one more entry and one more open scope. */
 bool fnl_wire_scopes_prepare (FnlWireScopes *self, int64_t time);
 
 static inline bool

@@ -143,7 +143,7 @@ FNL_TRACE_API void fnl_trace_remove_command_handler (FnlTraceCommandFunc func, v
 
 FNL_TRACE_API void fnl_trace_thread_name (const char *name);
 
-/* The calling thread, as the structs and calls below name it. */
+/* The id of the calling thread, for the `thread` fields and arguments in this header. */
 FNL_TRACE_API uint32_t fnl_trace_thread_id (void);
 
 enum
@@ -170,7 +170,8 @@ FNL_TRACE_API void fnl_trace_begin (FnlTraceSite *site);
 FNL_TRACE_API void fnl_trace_begin_named (const char *name, uint32_t flags);
 FNL_TRACE_API void fnl_trace_end (void);
 
-/* With a time that you took yourself. One before the thread's last begin or end counts as that. */
+/* Scopes with a time that you took yourself. A time before the thread's last begin or end is raised
+ * to it. */
 FNL_TRACE_API void fnl_trace_begin_at (FnlTraceSite *site, int64_t time);
 FNL_TRACE_API void fnl_trace_begin_named_at (const char *name, uint32_t flags, int64_t time);
 FNL_TRACE_API void fnl_trace_end_at (int64_t time);
@@ -180,7 +181,8 @@ FNL_TRACE_API void fnl_trace_arg_int (const char *key, int64_t value);
 FNL_TRACE_API void fnl_trace_arg_double (const char *key, double value);
 FNL_TRACE_API void fnl_trace_arg_string (const char *key, const char *value);
 
-/* Scopes that end with the enclosing block. The name of the first two is a string literal. */
+/* Scopes that end with the enclosing block. Only FNL_TRACE_SCOPE_NAMED() takes a name that is not a
+ * string literal. */
 #define FNL_TRACE_SCOPE(name) FNL_TRACE_SCOPE_ (name, 0, __COUNTER__)
 #define FNL_TRACE_WAIT_SCOPE(name) FNL_TRACE_SCOPE_ (name, FNL_TRACE_SCOPE_WAIT, __COUNTER__)
 #define FNL_TRACE_FUNCTION() FNL_TRACE_SCOPE_ (__func__, 0, __COUNTER__)
@@ -202,13 +204,13 @@ typedef struct
     (name), 0, 0, 0                                                                                \
   }
 
-/* For any kind of lock: the first two go around a wait, after a try has failed; the third goes just
- * before every release. */
+/* For any kind of lock: after a try has failed, put _wait_begin() and _wait_end() around the wait.
+ * Call _release() just before every unlock. */
 FNL_TRACE_API void fnl_trace_lock_wait_begin (FnlTraceLock *lock);
 FNL_TRACE_API void fnl_trace_lock_wait_end (FnlTraceLock *lock);
 FNL_TRACE_API void fnl_trace_lock_release (FnlTraceLock *lock);
 
-/* pthread_mutex_lock() and pthread_mutex_unlock(), with those calls made for you. */
+/* pthread_mutex_lock() and pthread_mutex_unlock(), which make the fnl_trace_lock_ calls for you. */
 FNL_TRACE_API int fnl_trace_mutex_lock (pthread_mutex_t *mutex, FnlTraceLock *lock);
 FNL_TRACE_API int fnl_trace_mutex_unlock (pthread_mutex_t *mutex, FnlTraceLock *lock);
 
@@ -225,7 +227,7 @@ typedef enum
 FNL_TRACE_API uint64_t fnl_trace_frame_begin (FnlTraceFrameType type);
 FNL_TRACE_API void fnl_trace_frame_end (FnlTraceFrameType type);
 
-/* Reports the current frame as a whole, instead of the two calls above, and returns its number. */
+/* Reports the current frame as a whole, instead of a begin and an end, and returns its number. */
 FNL_TRACE_API uint64_t fnl_trace_frame_at (FnlTraceFrameType type, int64_t start, int64_t end);
 
 /* With fnl_trace_frame_at(): says that the current frame began at @start, so that it shows as a
@@ -482,8 +484,8 @@ enum
   FNL_TRACE_CAPTURE_COUNTS = 1 << 0, /* each series gets a twin with its count */
 };
 
-/* A capture is the run of frames that makes one table. The two threads, which may be 0, count in
- * rendering frames. */
+/* A capture is the run of frames that makes one table. The stats of @render_thread and @rhi_thread,
+ * which may be 0, are counted in rendering frames. */
 FNL_TRACE_API void fnl_trace_stat_capture_begin (const char *name,
                                                  uint32_t render_thread,
                                                  uint32_t rhi_thread,
