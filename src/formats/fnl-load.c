@@ -14,7 +14,8 @@
 
 #define PARTIAL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 
-/* Finding a frame marker reads every span, so snapshots come less often as they take longer. */
+/* After a partial session, the next waits this many times as long as that one took to make. With a
+ * frame marker, making one reads every span. */
 #define PAUSE_PER_PARTIAL_TIME 8
 
 static gboolean
@@ -27,7 +28,7 @@ has_spans (const FnlSession *session)
   return FALSE;
 }
 
-/* Returns when the next one is due. */
+/* Gives the observer a partial session, and returns the monotonic time when the next is due. */
 static gint64
 show_partial (FnlDecoder *decoder, const FnlLoadObserver *observer)
 {
@@ -120,8 +121,9 @@ wait_for_file (const char *path)
   close (fd);
 }
 
-/* The last events of a game that has just crashed may still be on their way into the file. After an
- * early crash that file is still NAME-PID.fnl, and NAME.fnl is missing or holds the run before. */
+/* Waits for a recorder that is finishing @path: the last events of a game that has just crashed may
+ * still be on their way into the file. After an early crash that file is still NAME-PID.fnl, and
+ * NAME.fnl is missing or holds the run before. */
 static void
 wait_for_recorder (const char *path)
 {

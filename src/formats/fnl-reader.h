@@ -51,6 +51,18 @@ typedef struct
   FnlForgetFunc forget;
 } FnlFormat;
 
+/* For a reader that keeps its first error in @kept: moves that to @error. TRUE if there is none. */
+static inline gboolean
+fnl_reader_check (GError **kept, GError **error)
+{
+  if (*kept == NULL)
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (kept));
+
+  return FALSE;
+}
+
 /* Whether @data starts with the text @prefix. */
 static inline FnlSniffResult
 fnl_sniff_prefix (const guint8 *data, gsize size, const char *prefix)

@@ -42,7 +42,6 @@ formats_sources = files(
   'frame-logs/fnl-presentmon-chains.c',
   'frame-logs/fnl-presentmon.c',
   'frame-logs/fnl-presents.c',
-  'frame-logs/fnl-wrapped-values.c',
   'io/fnl-block-source.c',
   'io/fnl-carry.c',
   'io/fnl-inflater.c',

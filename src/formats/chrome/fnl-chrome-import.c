@@ -109,17 +109,6 @@ read_location (const Import *import, FnlTraceEvent *event)
                                        get_name (import, FNL_CHROME_FILE), line);
 }
 
-static void
-report_bad_time (FnlEvents *events, guint64 offset)
-{
-  char place[FNL_NUMBER_TEXT_SIZE];
-
-  fnl_builder_add_problem (
-      events->tracks->builder, "bad-time", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
-      N_ ("The event at byte %s has no usable “ts” or “dur”, and was skipped."),
-      fnl_phrase_count (offset, place));
-}
-
 void
 fnl_chrome_import (FnlEvents *events,
                    FnlChromeExtension *extension,
@@ -141,7 +130,12 @@ fnl_chrome_import (FnlEvents *events,
 
   if (event.phase != 'M' && !fnl_chrome_event_has_usable_times (source, event.phase))
     {
-      report_bad_time (events, offset);
+      char place[FNL_NUMBER_TEXT_SIZE];
+
+      fnl_builder_add_problem (
+          events->tracks->builder, "bad-time", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+          N_ ("The event at byte %s has no usable “ts” or “dur”, and was skipped."),
+          fnl_phrase_count (offset, place));
       return;
     }
 

@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-wrapped-values.h"
+#include "fnl-frame-log.h"
 #include "syntax/fnl-json-number.h"
 #include "syntax/fnl-json-text.h"
 

@@ -8,8 +8,8 @@
 
 #include "fnl-capframex-sensors.h"
 #include "fnl-error.h"
+#include "fnl-frame-log.h"
 #include "fnl-presents.h"
-#include "fnl-wrapped-values.h"
 #include "syntax/fnl-json-number.h"
 #include "syntax/fnl-json-text.h"
 
@@ -262,12 +262,9 @@ static void
 read_capture_data (CapframexReader *self, FnlSlice name, FnlJsonValue object)
 {
   FnlJsonCursor cursor = fnl_json_enter (object);
-  g_autoptr (GArray) intervals = NULL;
+  FnlCaptureObject data = fnl_capture_open (&self->capture, name, object);
+  g_autoptr (GArray) intervals = read_intervals (self, &data);
   FnlJsonValue key, array;
-  FnlCaptureObject data;
-
-  fnl_capture_open (&self->capture, name, object, &data);
-  intervals = read_intervals (self, &data);
 
   while (self->capture.error == NULL && fnl_json_next_member (&cursor, &key, &array))
     read_column (self, key, array, intervals);

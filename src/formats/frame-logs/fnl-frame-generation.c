@@ -1,8 +1,10 @@
+/* Tells the frames that a frame generator made from those that the game rendered. */
+
 #include "config.h"
 
-#include "fnl-frame-generation-private.h"
-
 #include <math.h>
+
+#include "fnl-presents.h"
 
 /* The most frames that a generator shows for each rendered one. */
 #define MAX_MULTIPLIER 8

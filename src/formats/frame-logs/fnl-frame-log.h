@@ -23,6 +23,15 @@ typedef enum
   FNL_LOG_COLUMN_MAY_BE_TEXT = 1 << 1,
 } FnlLogColumnFlags;
 
+/* Whether @value is no measurement, but what is left when a log's writer subtracts unsigned
+ * counters the wrong way round, such as -1844674407370955 ms: 2^64 ticks of a 10 MHz clock.
+ * @is_small says that its column holds milliseconds or a sensor's readings, which never reach 10^9.
+ */
+gboolean fnl_is_wrapped_value (double value, gboolean is_small);
+
+/* Whether a frame can be that long. */
+gboolean fnl_is_frame_time (double milliseconds);
+
 void fnl_frame_log_clear (FnlFrameLog *self);
 
 /* Columns are numbered from 0, in the order that they are added. */

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-presentmon-private.h"
 
 #define COMPOSITOR "dwm.exe"
@@ -192,10 +193,8 @@ fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row)
 static int
 compare_chains (gconstpointer a, gconstpointer b)
 {
-  guint x = (*(FnlPresentChain *const *) a)->presents.rows->len;
-  guint y = (*(FnlPresentChain *const *) b)->presents.rows->len;
-
-  return (x < y) - (x > y);
+  return FNL_COMPARE ((*(FnlPresentChain *const *) b)->presents.rows->len,
+                      (*(FnlPresentChain *const *) a)->presents.rows->len);
 }
 
 static gboolean

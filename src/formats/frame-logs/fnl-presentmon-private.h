@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   guint index; /* in a row */
-  char *name;
+  const char *name;
   FnlUnit unit;
   FnlLogColumnFlags flags;
 } FnlPresentColumn;

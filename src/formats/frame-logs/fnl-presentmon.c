@@ -56,7 +56,7 @@ add_column (FnlPresentLog *self, const FnlCsvRow *row, guint index)
       return;
     }
 
-  column.name = g_strdup (known ?: heading);
+  column.name = known ?: fnl_builder_intern (self->log.builder, heading, -1);
   if (known == NULL)
     column.flags |= FNL_LOG_COLUMN_MAY_BE_TEXT;
   if (column.unit == FNL_UNIT_MILLISECONDS || g_ascii_strncasecmp (heading, "Ms", 2) == 0)
@@ -235,22 +235,6 @@ finish (gpointer data)
   return TRUE;
 }
 
-static void
-clear_column (gpointer data)
-{
-  g_free (((FnlPresentColumn *) data)->name);
-}
-
-static GArray *
-new_columns (void)
-{
-  GArray *columns = g_array_new (FALSE, FALSE, sizeof (FnlPresentColumn));
-
-  g_array_set_clear_func (columns, clear_column);
-
-  return columns;
-}
-
 static gpointer
 create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
@@ -258,8 +242,8 @@ create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
     .log = { csv, builder },
     .wanted = g_strdup (options->process),
     .frame_time = options->frame_time,
-    .series = new_columns (),
-    .described = new_columns (),
+    .series = g_array_new (FALSE, FALSE, sizeof (FnlPresentColumn)),
+    .described = g_array_new (FALSE, FALSE, sizeof (FnlPresentColumn)),
   };
 
   fnl_present_log_init_chains (&log);

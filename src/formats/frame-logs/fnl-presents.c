@@ -5,7 +5,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-frame-generation-private.h"
 #include "fnl-frame-log.h"
 #include "frames/fnl-frame-sources.h"
 

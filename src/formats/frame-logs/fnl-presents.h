@@ -67,4 +67,16 @@ gboolean fnl_presents_is_clock (const char *heading);
 /* Whether the text of a "FrameType" cell names a frame generator. */
 gboolean fnl_presents_is_generator (const char *frame_type, gsize length);
 
+/* Sets `is_generated` and `shares_present` of the @rows, and returns how many are generated. It
+ * goes by the first kind of evidence that the log has:
+ *
+ * 1. frame types, or rows that repeat a present;
+ * 2. a stated multiplier;
+ * 3. presents that come in regular bursts while the display changes evenly. */
+guint fnl_mark_generated_frames (FnlPresent *rows, guint n_rows);
+
+/* Whether the log starts in the middle of a rendered frame's burst of presents. @rows must have
+ * been through fnl_mark_generated_frames(). */
+gboolean fnl_presents_start_in_burst (const FnlPresent *rows, guint n_rows);
+
 G_END_DECLS

@@ -148,20 +148,6 @@ fnl_is_expansion_too_large (guint64 n_read, guint64 n_written)
          && (n_written - FNL_EXPANSION_ALLOWANCE) / FNL_MAX_EXPANSION > n_read;
 }
 
-static gboolean
-check_expansion (const FnlInflater *self, GError **error)
-{
-  if (!fnl_is_expansion_too_large (self->n_read, self->n_written))
-    return TRUE;
-
-  g_set_error (
-      error, FNL_ERROR, FNL_ERROR_LIMIT,
-      _ ("The compressed data grows to more than %d times its size. If it is a real trace, unpack it first."),
-      FNL_MAX_EXPANSION);
-
-  return FALSE;
-}
-
 gboolean
 fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **error)
 {
@@ -175,8 +161,14 @@ fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **e
       self->n_read += step.n_read;
       self->n_written += step.n_written;
 
-      if (!check_expansion (self, error))
-        return FALSE;
+      if (fnl_is_expansion_too_large (self->n_read, self->n_written))
+        {
+          g_set_error (
+              error, FNL_ERROR, FNL_ERROR_LIMIT,
+              _ ("The compressed data grows to more than %d times its size. If it is a real trace, unpack it first."),
+              FNL_MAX_EXPANSION);
+          return FALSE;
+        }
 
       if (step.n_written > 0 && !self->sink (self->output, step.n_written, self->user_data, error))
         return FALSE;

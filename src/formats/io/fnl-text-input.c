@@ -64,11 +64,14 @@ fnl_text_input_free (FnlTextInput *self)
 static gboolean
 is_ascii_stride (const char *at)
 {
-  guint64 words[ASCII_STRIDE / sizeof (guint64)], bits = 0;
+  guint64 bits = 0, word;
 
-  memcpy (words, at, sizeof words);
-  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
-    bits |= words[i];
+#pragma GCC unroll 8
+  for (gsize i = 0; i < ASCII_STRIDE; i += sizeof word)
+    {
+      memcpy (&word, at + i, sizeof word);
+      bits |= word;
+    }
 
   return (bits & G_GUINT64_CONSTANT (0x8080808080808080)) == 0;
 }
@@ -118,13 +121,9 @@ make_valid (FnlTextInput *self, FnlSlice input, FnlSlice *text)
       g_string_append (g_string_append_len (self->output, at, stop - at), "\ufffd");
     }
 
-  if (at == input.data)
-    *text = (FnlSlice){ at, stop - at };
-  else
-    {
-      g_string_append_len (self->output, at, stop - at);
-      *text = (FnlSlice){ self->output->str, self->output->len };
-    }
+  *text = (FnlSlice){ at, stop - at };
+  if (at != input.data)
+    *text = fnl_slice_from_string (fnl_slice_append (self->output, *text));
 
   return stop - input.data;
 }
@@ -156,7 +155,7 @@ convert (FnlTextInput *self, FnlSlice input, gsize *n_taken, FnlSlice *text, GEr
       return FALSE;
     }
 
-  *text = (FnlSlice){ self->output->str, self->output->len };
+  *text = fnl_slice_from_string (self->output);
 
   return TRUE;
 }
@@ -173,10 +172,8 @@ fnl_text_input_decode (FnlTextInput *self,
 
   if (self->pending->len > 0)
     {
-      g_string_truncate (self->joined, 0);
-      g_string_append_len (self->joined, self->pending->str, (gssize) self->pending->len);
-      g_string_append_len (self->joined, input.data, (gssize) input.length);
-      input = (FnlSlice){ self->joined->str, self->joined->len };
+      fnl_slice_append (g_string_truncate (self->joined, 0), fnl_slice_from_string (self->pending));
+      input = fnl_slice_from_string (fnl_slice_append (self->joined, input));
     }
 
   g_string_truncate (self->output, 0);

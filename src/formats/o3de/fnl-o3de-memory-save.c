@@ -7,23 +7,6 @@
 #include "fnl-output.h"
 #include "syntax/fnl-json-writer.h"
 
-#define NO_ALLOCATION G_MAXUINT
-
-/* The allocations of one pool that go into one of O3DE's two lists, chained through `next`. */
-typedef struct
-{
-  guint first;
-  guint count;
-} List;
-
-typedef struct
-{
-  const FnlGpuMemorySnapshot *snapshot;
-  FnlJsonWriter *json;
-  List *lists; /* for each pool its buffers, then its images */
-  guint *next;
-} Saving;
-
 /* For each of Vulkan's usage bits, O3DE's nearest bind flags. */
 static const guint32 buffer_flags[] = { 1 << 5, 1 << 6, 1 << 3, 3 << 3, 1 << 2,
                                         3 << 3, 1 << 0, 1 << 0, 1 << 8 };
@@ -43,18 +26,9 @@ translate_usage (const FnlGpuMemoryAllocation *allocation)
   return flags;
 }
 
-static const char *
-get_side_name (FnlGpuMemorySide side)
-{
-  return side == FNL_GPU_MEMORY_HOST ? "Host" : "Device";
-}
-
 static void
-add_allocation (const Saving *saving, const FnlGpuMemoryAllocation *allocation)
+add_allocation (FnlJsonWriter *json, const FnlGpuMemoryAllocation *allocation, gboolean is_vulkan)
 {
-  gboolean is_vulkan = saving->snapshot->flag_set == FNL_GPU_MEMORY_FLAGS_VULKAN;
-  FnlJsonWriter *json = saving->json;
-
   fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
   fnl_json_add_string (json,
                        allocation->kind == FNL_GPU_ALLOCATION_IMAGE ? "ImageName" : "BufferName",
@@ -74,13 +48,15 @@ add_allocation (const Saving *saving, const FnlGpuMemoryAllocation *allocation)
 }
 
 static void
-add_list (const Saving *saving, const char *key, List list)
+add_list (FnlJsonWriter *json,
+          const FnlGpuMemorySnapshot *snapshot,
+          const char *key,
+          const GSList *allocations)
 {
-  fnl_json_begin_array (saving->json, key, FNL_JSON_LINES);
-  for (guint i = list.first; i != NO_ALLOCATION; i = saving->next[i])
-    add_allocation (saving,
-                    &g_array_index (saving->snapshot->allocations, FnlGpuMemoryAllocation, i));
-  fnl_json_end (saving->json);
+  fnl_json_begin_array (json, key, FNL_JSON_LINES);
+  for (; allocations != NULL; allocations = allocations->next)
+    add_allocation (json, allocations->data, snapshot->flag_set == FNL_GPU_MEMORY_FLAGS_VULKAN);
+  fnl_json_end (json);
 }
 
 /* Adds the keys that pools and heaps both have. */
@@ -91,18 +67,20 @@ add_sizes (FnlJsonWriter *json,
            guint64 allocated,
            guint64 used)
 {
-  fnl_json_add_string (json, "MemoryType", get_side_name (side));
+  fnl_json_add_string (json, "MemoryType", side == FNL_GPU_MEMORY_HOST ? "Host" : "Device");
   fnl_json_add_uint (json, "BudgetInBytes", budget);
   fnl_json_add_uint (json, "TotalResidentInBytes", allocated);
   fnl_json_add_uint (json, "UsedResidentInBytes", used);
 }
 
 static void
-add_pool (const Saving *saving, guint index)
+add_pool (FnlJsonWriter *json,
+          const FnlGpuMemorySnapshot *snapshot,
+          guint index,
+          GSList *buffers,
+          GSList *images)
 {
-  const FnlGpuMemoryPool *pool = &g_array_index (saving->snapshot->pools, FnlGpuMemoryPool, index);
-  const List *lists = &saving->lists[2 * index];
-  FnlJsonWriter *json = saving->json;
+  const FnlGpuMemoryPool *pool = &g_array_index (snapshot->pools, FnlGpuMemoryPool, index);
 
   fnl_json_begin_object (json, NULL, FNL_JSON_LINES);
   fnl_json_add_string (json, "PoolName", pool->name);
@@ -110,16 +88,16 @@ add_pool (const Saving *saving, guint index)
   fnl_json_add_double (json, "Fragmentation",
                        isnan (pool->fragmentation) ? 0 : pool->fragmentation);
   fnl_json_add_uint (json, "UniqueAllocationsInBytes", pool->dedicated);
-  fnl_json_add_uint (json, "BufferCount", lists[0].count);
-  fnl_json_add_uint (json, "ImageCount", lists[1].count);
+  fnl_json_add_uint (json, "BufferCount", g_slist_length (buffers));
+  fnl_json_add_uint (json, "ImageCount", g_slist_length (images));
 
   if (isnan (pool->fragmentation))
     fnl_json_add_boolean (json, "FencelineUnknownFragmentation", TRUE);
   if (pool->heap != FNL_ID_NONE)
     fnl_json_add_uint (json, "FencelineHeap", pool->heap);
 
-  add_list (saving, "BuffersList", lists[0]);
-  add_list (saving, "ImagesList", lists[1]);
+  add_list (json, snapshot, "BuffersList", buffers);
+  add_list (json, snapshot, "ImagesList", images);
   fnl_json_end (json);
 }
 
@@ -151,24 +129,29 @@ add_extras (const FnlGpuMemorySnapshot *snapshot, FnlJsonWriter *json)
 }
 
 static void
-chain_allocations (Saving *saving)
+add_pools (const FnlGpuMemorySnapshot *snapshot, FnlJsonWriter *json)
 {
-  const GArray *allocations = saving->snapshot->allocations;
+  g_autofree GSList **buffers = g_new0 (GSList *, snapshot->pools->len);
+  g_autofree GSList **images = g_new0 (GSList *, snapshot->pools->len);
 
-  for (guint i = 0; i < 2 * saving->snapshot->pools->len; i++)
-    saving->lists[i] = (List){ NO_ALLOCATION, 0 };
-
-  for (guint i = allocations->len; i-- > 0;)
+  for (guint i = snapshot->allocations->len; i-- > 0;)
     {
-      const FnlGpuMemoryAllocation *allocation =
-          &g_array_index (allocations, FnlGpuMemoryAllocation, i);
-      List *list;
+      FnlGpuMemoryAllocation *allocation =
+          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
+      GSList **lists = allocation->kind == FNL_GPU_ALLOCATION_IMAGE ? images : buffers;
 
-      g_assert (allocation->pool < saving->snapshot->pools->len);
-      list = &saving->lists[2 * allocation->pool + (allocation->kind == FNL_GPU_ALLOCATION_IMAGE)];
-      saving->next[i] = list->first;
-      *list = (List){ i, list->count + 1 };
+      g_assert (allocation->pool < snapshot->pools->len);
+      lists[allocation->pool] = g_slist_prepend (lists[allocation->pool], allocation);
     }
+
+  fnl_json_begin_array (json, "Pools", FNL_JSON_LINES);
+  for (guint i = 0; i < snapshot->pools->len; i++)
+    {
+      add_pool (json, snapshot, i, buffers[i], images[i]);
+      g_slist_free (buffers[i]);
+      g_slist_free (images[i]);
+    }
+  fnl_json_end (json);
 }
 
 gboolean
@@ -177,24 +160,13 @@ fnl_gpu_memory_snapshot_save (const FnlGpuMemorySnapshot *snapshot,
                               GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  g_autofree List *lists = NULL;
-  g_autofree guint *next = NULL;
   FnlJsonWriter json = { text };
-  Saving saving = { snapshot, &json };
 
   g_return_val_if_fail (snapshot != NULL, FALSE);
   g_return_val_if_fail (path != NULL, FALSE);
 
-  saving.lists = lists = g_new (List, 2 * snapshot->pools->len);
-  saving.next = next = g_new (guint, snapshot->allocations->len);
-  chain_allocations (&saving);
-
   fnl_json_begin_object (&json, NULL, FNL_JSON_LINES);
-  fnl_json_begin_array (&json, "Pools", FNL_JSON_LINES);
-  for (guint i = 0; i < snapshot->pools->len; i++)
-    add_pool (&saving, i);
-  fnl_json_end (&json);
-
+  add_pools (snapshot, &json);
   fnl_json_add_uint (&json, "MemoryDataVersionMajor", 1);
   fnl_json_add_uint (&json, "MemoryDataVersionMinor", 0);
   fnl_json_add_uint (&json, "MemoryDataVersionRevision", 0);

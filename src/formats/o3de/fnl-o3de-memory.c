@@ -99,9 +99,8 @@ read_list (MemoryReader *self,
 
   for (; fnl_json_next_item (&cursor, &value); count++)
     {
-      FnlCaptureObject item;
+      FnlCaptureObject item = fnl_capture_open (&self->capture, fnl_slice (key), value);
 
-      fnl_capture_open (&self->capture, fnl_slice (key), value, &item);
       read_allocation (self, &item, kind);
     }
 
@@ -178,11 +177,9 @@ read_extras (MemoryReader *self, const FnlCaptureObject *extras)
 
   while (fnl_json_next_item (&cursor, &value))
     {
-      FnlCaptureObject object;
-      FnlGpuMemoryHeap heap;
+      FnlCaptureObject object = fnl_capture_open (&self->capture, fnl_slice ("Heaps"), value);
+      FnlGpuMemoryHeap heap = read_usage (self, &object, "Name");
 
-      fnl_capture_open (&self->capture, fnl_slice ("Heaps"), value, &object);
-      heap = read_usage (self, &object, "Name");
       g_array_append_val (snapshot->heaps, heap);
     }
 }
@@ -206,7 +203,7 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 
   if (depth == 2)
     {
-      fnl_capture_open (capture, fnl_slice ("Pools"), value, &object);
+      object = fnl_capture_open (capture, fnl_slice ("Pools"), value);
       read_pool (self, &object);
       capture->has_content = TRUE;
     }
@@ -214,7 +211,7 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
     fnl_capture_expect (capture, key, value, FNL_JSON_ARRAY);
   else if (fnl_slice_is (key, "Fenceline"))
     {
-      fnl_capture_open (capture, key, value, &object);
+      object = fnl_capture_open (capture, key, value);
       read_extras (self, &object);
     }
   else if (fnl_slice_is (key, "MemoryDataVersionMajor"))

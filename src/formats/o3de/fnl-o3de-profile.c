@@ -88,8 +88,8 @@ read_pass (ProfileReader *self, const FnlCaptureObject *entry)
     pass.duration = read_duration (self, entry);
   else
     {
-      fnl_capture_open (&self->capture, fnl_slice (result_key),
-                        fnl_capture_get (entry, result_key, FNL_JSON_OBJECT), &result);
+      result = fnl_capture_open (&self->capture, fnl_slice (result_key),
+                                 fnl_capture_get (entry, result_key, FNL_JSON_OBJECT));
       pass.has_statistics = TRUE;
 
       for (guint i = 0; i < FNL_N_STATISTICS; i++)
@@ -169,7 +169,7 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
       return;
     }
 
-  fnl_capture_open (&self->capture, fnl_slice (list_keys[self->list]), value, &entry);
+  entry = fnl_capture_open (&self->capture, fnl_slice (list_keys[self->list]), value);
 
   if (self->list == LIST_TIMESTAMPS || self->list == LIST_STATISTICS)
     read_pass (self, &entry);

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-error.h"
 #include "fnl-phrase.h"
 #include "trace-events/fnl-track-set.h"
@@ -123,12 +124,6 @@ fnl_o3de_regions_add (FnlO3deRegions *self, const FnlCaptureObject *entry)
     *(gint64 *) fnl_paged_array_append (&self->frame_ends) = region.end;
 }
 
-static gint64
-get_frame_end (const FnlO3deRegions *self, guint64 index)
-{
-  return *fnl_paged_array_at (&self->frame_ends, gint64, index);
-}
-
 /* Converts ticks to nanoseconds. A result out of range fails fnl_time_is_valid(). */
 static FnlTime
 to_time (gint64 ticks, gint64 rate)
@@ -148,7 +143,7 @@ compare_depths (gconstpointer a_pointer, gconstpointer b_pointer)
   const CpuRegion *a = *(const CpuRegion *const *) a_pointer;
   const CpuRegion *b = *(const CpuRegion *const *) b_pointer;
 
-  return (a->depth < b->depth) - (a->depth > b->depth);
+  return FNL_COMPARE (b->depth, a->depth);
 }
 
 /* Adds the regions by start, and the deepest first, because of two spans with the same times the
@@ -206,8 +201,8 @@ fnl_o3de_regions_finish (FnlO3deRegions *self, guint64 ticks_per_second, GError 
 
   for (guint64 i = 1; i < self->frame_ends.end; i++)
     {
-      FnlRange range = { to_time (get_frame_end (self, i - 1), rate),
-                         to_time (get_frame_end (self, i), rate) };
+      FnlRange range = { to_time (*fnl_paged_array_at (&self->frame_ends, gint64, i - 1), rate),
+                         to_time (*fnl_paged_array_at (&self->frame_ends, gint64, i), rate) };
 
       if (range.end > range.start)
         fnl_builder_add_frame (builder, FNL_FRAME_GAME, range, FNL_FRAME_NONE);

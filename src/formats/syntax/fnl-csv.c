@@ -339,17 +339,6 @@ consume (const guint8 *data, gsize size, gpointer user_data)
   return read_rows (self, (const char *) data, size, 0);
 }
 
-static gboolean
-check (FnlCsv *self, GError **error)
-{
-  if (self->error == NULL)
-    return TRUE;
-
-  g_propagate_error (error, g_steal_pointer (&self->error));
-
-  return FALSE;
-}
-
 gpointer
 fnl_csv_create (const FnlCsvDialect *dialect, FnlBuilder *builder, const FnlReadOptions *options)
 {
@@ -370,7 +359,7 @@ fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 
   fnl_carry_feed (&self->carry, data, size);
 
-  return check (self, error);
+  return fnl_reader_check (&self->error, error);
 }
 
 gboolean
@@ -384,7 +373,7 @@ fnl_csv_finish (gpointer reader, GError **error)
   self->line = 0;
 
   if (self->error != NULL || self->dialect->finish (self->data))
-    return check (self, error);
+    return fnl_reader_check (&self->error, error);
 
   if (self->first_loss != NULL)
     fnl_csv_fail (self, FNL_ERROR_DAMAGED, _ ("No row of the table can be read. %s"),
@@ -393,7 +382,7 @@ fnl_csv_finish (gpointer reader, GError **error)
     fnl_csv_fail (self, FNL_ERROR_NO_DATA, _ ("The table has no rows below its header in line %u."),
                   self->header_line);
 
-  return check (self, error);
+  return fnl_reader_check (&self->error, error);
 }
 
 void

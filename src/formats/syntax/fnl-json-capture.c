@@ -14,21 +14,19 @@
 FnlSniffResult
 fnl_capture_sniff (const guint8 *data, gsize size, const char *const *keys, guint types)
 {
-  static const char *const chrome_keys[] = { "traceEvents", "ph", "ts", NULL };
-  FnlJsonCursor cursor = fnl_json_open_head (data, size), chrome = cursor;
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  FnlJsonCursor cursor = fnl_json_open_head (data, size);
+  g_auto (GStrv) telling = NULL;
+  int index;
 
-  if (cursor.status == FNL_JSON_OK && *cursor.at == '{')
-    {
-      gboolean has_key =
-          fnl_json_find_key (&cursor, keys) >= 0 && fnl_json_skip_separators (&cursor);
+  g_strv_builder_addv (builder, (const char **) keys);
+  g_strv_builder_add_many (builder, "traceEvents", "ph", "ts", NULL);
+  telling = g_strv_builder_end (builder);
 
-      chrome.end = has_key ? cursor.at : cursor.end;
-      if (fnl_json_find_key (&chrome, chrome_keys) >= 0)
-        return FNL_SNIFF_NO;
-
-      if (has_key)
-        return (types & 1U << fnl_json_get_type (*cursor.at)) != 0 ? FNL_SNIFF_YES : FNL_SNIFF_NO;
-    }
+  if (cursor.status == FNL_JSON_OK && *cursor.at == '{'
+      && (index = fnl_json_find_key (&cursor, (const char *const *) telling)) >= 0
+      && g_strv_contains (keys, telling[index]) && fnl_json_skip_separators (&cursor))
+    return (types & 1U << fnl_json_get_type (*cursor.at)) != 0 ? FNL_SNIFF_YES : FNL_SNIFF_NO;
 
   return cursor.status == FNL_JSON_CUT ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_NO;
 }
@@ -47,17 +45,6 @@ fnl_capture_clear (FnlCapture *self)
   g_clear_error (&self->error);
 }
 
-static gboolean
-check (FnlCapture *self, GError **error)
-{
-  if (self->error == NULL)
-    return TRUE;
-
-  g_propagate_error (error, g_steal_pointer (&self->error));
-
-  return FALSE;
-}
-
 gboolean
 fnl_capture_feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
@@ -65,7 +52,7 @@ fnl_capture_feed (gpointer reader, const guint8 *data, gsize size, GError **erro
 
   fnl_json_stream_feed (self->stream, data, size);
 
-  return check (self, error);
+  return fnl_reader_check (&self->error, error);
 }
 
 gboolean
@@ -75,7 +62,7 @@ fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
   g_autofree char *fault = status != FNL_JSON_OK ? fnl_json_stream_dup_fault (self->stream) : NULL;
   gboolean is_cut = status == FNL_JSON_CUT || status == FNL_JSON_UNCLOSED;
 
-  if (!check (self, error))
+  if (!fnl_reader_check (&self->error, error))
     return FALSE;
 
   if (fault != NULL && (!is_cut || !self->has_content))
@@ -182,22 +169,26 @@ fnl_capture_set_detail (FnlCapture *self, const char *name, FnlJsonValue value)
                             fnl_builder_intern (self->builder, text.data, (gssize) text.length));
 }
 
-void
-fnl_capture_open (FnlCapture *self, FnlSlice key, FnlJsonValue value, FnlCaptureObject *object)
+FnlCaptureObject
+fnl_capture_open (FnlCapture *self, FnlSlice key, FnlJsonValue value)
 {
   FnlJsonCursor cursor = fnl_json_enter (value);
-  FnlJsonValue name;
+  FnlJsonValue name, member;
+  FnlCaptureObject object;
 
-  object->capture = self;
-  object->whole = value;
-  object->n_members = 0;
+  object.capture = self;
+  object.whole = value;
+  object.n_members = 0;
 
-  if (value.type == FNL_JSON_ABSENT || !fnl_capture_expect (self, key, value, FNL_JSON_OBJECT))
-    return;
+  if (value.type != FNL_JSON_ABSENT && fnl_capture_expect (self, key, value, FNL_JSON_OBJECT))
+    while (object.n_members < G_N_ELEMENTS (object.keys)
+           && fnl_json_next_member (&cursor, &name, &member))
+      {
+        object.keys[object.n_members] = name.text;
+        object.values[object.n_members++] = member;
+      }
 
-  while (object->n_members < G_N_ELEMENTS (object->keys)
-         && fnl_json_next_member (&cursor, &name, &object->values[object->n_members]))
-    object->keys[object->n_members++] = name.text;
+  return object;
 }
 
 FnlJsonValue

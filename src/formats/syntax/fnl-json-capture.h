@@ -62,10 +62,7 @@ void fnl_capture_set_detail (FnlCapture *self, const char *name, FnlJsonValue va
 
 /* Indexes @value, which belongs to @key and must be an object. An absent value gives an empty one.
  */
-void fnl_capture_open (FnlCapture *self,
-                       FnlSlice key,
-                       FnlJsonValue value,
-                       FnlCaptureObject *object);
+FnlCaptureObject fnl_capture_open (FnlCapture *self, FnlSlice key, FnlJsonValue value);
 
 /* The value of @key, which may be absent. */
 FnlJsonValue fnl_capture_find (const FnlCaptureObject *object, const char *key);

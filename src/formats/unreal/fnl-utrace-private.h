@@ -73,11 +73,8 @@ typedef struct
   gsize peak;
 } FnlUtraceQueue;
 
-/* Appends a copy of @record, and returns the room for its body. */
-guint8 *fnl_utrace_queue_push (FnlUtraceQueue *queue, const FnlUtraceRecord *record);
-void fnl_utrace_queue_push_with_body (FnlUtraceQueue *queue,
-                                      FnlUtraceRecord record,
-                                      FnlUtraceBytes body);
+/* Appends a copy of @record and of its @body, which may be empty. */
+void fnl_utrace_queue_push (FnlUtraceQueue *queue, FnlUtraceRecord record, FnlUtraceBytes body);
 
 /* NULL when the queue is empty. */
 const FnlUtraceRecord *fnl_utrace_queue_peek (const FnlUtraceQueue *queue);
@@ -285,8 +282,5 @@ void fnl_utrace_scopes_free (FnlUtraceScopes *self);
  * written in parallel, so it stops where it needs one. Call it again with @is_alone for the rest.
  */
 void fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone);
-
-/* Writes the marked scopes that wait for the thread's next batch. */
-void fnl_utrace_scopes_release (FnlUtraceScopes *self);
 
 G_END_DECLS

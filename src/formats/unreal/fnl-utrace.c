@@ -101,7 +101,7 @@ queue_packet (PacketReader *self, guint flags, FnlUtraceBytes payload)
       return;
     }
 
-  fnl_utrace_queue_push_with_body (&fnl_utrace_get_stream (reader, id)->packets, record, payload);
+  fnl_utrace_queue_push (&fnl_utrace_get_stream (reader, id)->packets, record, payload);
   reader->next_place.position += PACKET_HEADER_SIZE + MAX (record.size, decoded_size);
 }
 
@@ -175,12 +175,7 @@ feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
   if (self->shared->protocol == 0)
     fnl_carry_flush (&self->carry);
 
-  if (self->error == NULL)
-    return check_clock (self->shared, error);
-
-  g_propagate_error (error, g_steal_pointer (&self->error));
-
-  return FALSE;
+  return fnl_reader_check (&self->error, error) && check_clock (self->shared, error);
 }
 
 static void
@@ -235,8 +230,8 @@ sniff (const guint8 *data, gsize size)
   static const char *const magics[] = { "2CRT", "ECRT", "TRC2", "TRCE" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (magics); i++)
-    if (size == 0 || memcmp (data, magics[i], MIN (size, MAGIC_SIZE)) == 0)
-      return size < MAGIC_SIZE ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_YES;
+    if (fnl_sniff_prefix (data, size, magics[i]) != FNL_SNIFF_NO)
+      return fnl_sniff_prefix (data, size, magics[i]);
 
   return FNL_SNIFF_NO;
 }

@@ -63,7 +63,7 @@ read_allocations (FnlVma *self, guint index, FnlSlice key, FnlJsonValue list)
       FnlCaptureObject item;
       const char *name_key;
 
-      fnl_capture_open (&self->capture, key, value, &item);
+      item = fnl_capture_open (&self->capture, key, value);
       allocation.size = fnl_capture_get_uint (&item, "Size");
 
       if (!read_kind (&item, &allocation.kind))
@@ -106,11 +106,9 @@ read_pool (FnlVma *self, guint index, const FnlCaptureObject *object)
 
   while (fnl_json_next_member (&cursor, &id, &value))
     {
-      FnlCaptureObject block;
-      guint64 size;
+      FnlCaptureObject block = fnl_capture_open (&self->capture, id.text, value);
+      guint64 size = fnl_capture_get_uint (&block, "TotalBytes");
 
-      fnl_capture_open (&self->capture, id.text, value, &block);
-      size = fnl_capture_get_uint (&block, "TotalBytes");
       fnl_capture_add_size (&self->capture, &self->block_bytes, size, value);
       g_array_index (self->pools, FnlVmaPool, index).pool.allocated += size;
       read_allocations (self, index, fnl_slice ("Suballocations"),
@@ -125,9 +123,8 @@ read_pool (FnlVma *self, guint index, const FnlCaptureObject *object)
 static void
 read_default_pool (FnlVma *self, guint type, FnlSlice key, FnlJsonValue value)
 {
-  FnlCaptureObject object;
+  FnlCaptureObject object = fnl_capture_open (&self->capture, key, value);
 
-  fnl_capture_open (&self->capture, key, value, &object);
   read_pool (self, get_default_pool (self, type), &object);
 }
 
@@ -156,13 +153,13 @@ static void
 read_custom_pools (FnlVma *self, guint type, FnlSlice key, FnlJsonValue list)
 {
   FnlJsonCursor cursor = fnl_json_enter (list);
-  FnlCaptureObject object;
   FnlJsonValue value;
 
   while (fnl_capture_expect (&self->capture, key, list, FNL_JSON_ARRAY)
          && fnl_json_next_item (&cursor, &value))
     {
-      fnl_capture_open (&self->capture, key, value, &object);
+      FnlCaptureObject object = fnl_capture_open (&self->capture, key, value);
+
       read_custom_pool (self, type, FNL_SLICE_EMPTY, &object);
     }
 }
@@ -171,11 +168,8 @@ static void
 read_old_custom_pool (FnlVma *self, FnlSlice id, FnlJsonValue value)
 {
   static const char type_key[] = "MemoryTypeIndex";
-  FnlCaptureObject object;
-  guint64 type;
-
-  fnl_capture_open (&self->capture, id, value, &object);
-  type = fnl_capture_get_uint (&object, type_key);
+  FnlCaptureObject object = fnl_capture_open (&self->capture, id, value);
+  guint64 type = fnl_capture_get_uint (&object, type_key);
 
   if (type < FNL_VMA_MAX_TYPES)
     read_custom_pool (self, type, id, &object);

@@ -14,10 +14,10 @@ fnl_vma_intern (FnlVma *self, FnlSlice text)
                                 (gssize) text.length);
 }
 
-static void
-open_member (const FnlCaptureObject *object, const char *key, FnlCaptureObject *member)
+static FnlCaptureObject
+open_member (const FnlCaptureObject *object, const char *key)
 {
-  fnl_capture_open (object->capture, fnl_slice (key), fnl_capture_find (object, key), member);
+  return fnl_capture_open (object->capture, fnl_slice (key), fnl_capture_find (object, key));
 }
 
 void
@@ -72,7 +72,7 @@ read_stats (FnlVma *self, const FnlCaptureObject *object)
       fnl_capture_add_size (&self->capture, &stats.allocated,
                             fnl_capture_get_uint (object, "UnusedBytes"), object->whole);
       stats.n_allocations = fnl_capture_get_uint32 (object, "Allocations");
-      open_member (object, "UnusedRangeSize", &gaps);
+      gaps = open_member (object, "UnusedRangeSize");
       stats.largest_gap = fnl_capture_find_uint (&gaps, "Max");
     }
 
@@ -86,9 +86,7 @@ read_stats (FnlVma *self, const FnlCaptureObject *object)
 static FnlVmaStats
 read_stats_of (FnlVma *self, const FnlCaptureObject *owner)
 {
-  FnlCaptureObject stats;
-
-  open_member (owner, "Stats", &stats);
+  FnlCaptureObject stats = open_member (owner, "Stats");
 
   return read_stats (self, &stats);
 }
@@ -96,9 +94,8 @@ read_stats_of (FnlVma *self, const FnlCaptureObject *owner)
 static void
 read_type (FnlVma *self, guint type, FnlSlice key, FnlJsonValue value)
 {
-  FnlCaptureObject object;
+  FnlCaptureObject object = fnl_capture_open (&self->capture, key, value);
 
-  fnl_capture_open (&self->capture, key, value, &object);
   self->types[type].heap = self->snapshot->heaps->len;
   self->types[type].stats = read_stats_of (self, &object);
 }
@@ -120,18 +117,15 @@ static void
 read_heap (FnlVma *self, FnlSlice key, FnlJsonValue value)
 {
   FnlGpuMemoryHeap heap = { fnl_vma_intern (self, key) };
-  FnlCaptureObject object;
-  FnlCaptureObject budget;
+  FnlCaptureObject object = fnl_capture_open (&self->capture, key, value);
+  FnlCaptureObject budget = open_member (&object, "Budget");
   FnlVmaStats stats;
 
-  fnl_capture_open (&self->capture, key, value, &object);
   heap.side = read_side (&object);
   heap.budget = fnl_capture_get_uint (&object, "Size");
   stats = read_stats_of (self, &object);
   heap.allocated = stats.allocated;
   heap.used = stats.used;
-
-  open_member (&object, "Budget", &budget);
 
   if (budget.whole.type != FNL_JSON_ABSENT)
     heap.budget = fnl_capture_get_uint (
@@ -173,7 +167,7 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 
   if (fnl_slice_is (key, "General"))
     {
-      fnl_capture_open (&self->capture, key, value, &object);
+      object = fnl_capture_open (&self->capture, key, value);
       fnl_capture_set_detail (&self->capture, "GPU", fnl_capture_find (&object, "GPU"));
       fnl_capture_set_detail (&self->capture, "API", fnl_capture_find (&object, "API"));
       fnl_capture_set_detail (&self->capture, NC_ ("detail", "API version"),
@@ -181,7 +175,7 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
     }
   else if (fnl_slice_is (key, "Total"))
     {
-      fnl_capture_open (&self->capture, key, value, &object);
+      object = fnl_capture_open (&self->capture, key, value);
       self->total = read_stats (self, &object);
       self->capture.has_content = TRUE;
     }

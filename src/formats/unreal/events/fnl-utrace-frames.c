@@ -24,12 +24,9 @@ struct _FnlUtraceFrames
 };
 
 static void
-mark (FnlUtraceFrames *self,
-      const FnlUtraceEvent *event,
-      FnlFrameKind kind,
-      gboolean is_begin,
-      guint64 cycle)
+mark (FnlUtraceFrames *self, const FnlUtraceEvent *event, FnlFrameKind kind, guint64 cycle)
 {
+  gboolean is_begin = g_str_has_prefix (event->type->name, "Misc.Begin");
   FnlTime time = fnl_utrace_clock_convert (&self->reader->clock, cycle);
   FrameSeries *series = &self->kinds[kind];
 
@@ -74,32 +71,25 @@ fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time
   return number + self->shift;
 }
 
-static gboolean
-is_begin_event (const FnlUtraceEvent *event)
-{
-  return g_str_has_prefix (event->type->name, "Misc.Begin");
-}
-
 static void
 on_mark (gpointer data, const FnlUtraceEvent *event)
 {
   guint64 kind = fnl_utrace_event_get_uint (event, "FrameType");
 
   if (kind < FNL_N_FRAME_KINDS)
-    mark (data, event, kind, is_begin_event (event), fnl_utrace_event_get_uint (event, "Cycle"));
+    mark (data, event, kind, fnl_utrace_event_get_uint (event, "Cycle"));
 }
 
 static void
 on_old_mark (gpointer data, const FnlUtraceEvent *event)
 {
   FnlUtraceFrames *self = data;
-  FnlFrameKind kind =
-      g_str_has_suffix (event->type->name, "GameFrame") ? FNL_FRAME_GAME : FNL_FRAME_RENDER;
+  FnlFrameKind kind = event->type->handler->variant;
   FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
   guint64 step;
 
   if (fnl_utrace_take_varint (&bytes, &step))
-    mark (self, event, kind, is_begin_event (event), self->kinds[kind].last_cycle + step);
+    mark (self, event, kind, self->kinds[kind].last_cycle + step);
   else
     fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
 }
@@ -113,10 +103,10 @@ create (FnlUtrace *reader)
 static const FnlUtraceHandler handlers[] = {
   { "Misc.BeginFrame", on_mark },
   { "Misc.EndFrame", on_mark },
-  { "Misc.BeginGameFrame", on_old_mark },
-  { "Misc.EndGameFrame", on_old_mark },
-  { "Misc.BeginRenderFrame", on_old_mark },
-  { "Misc.EndRenderFrame", on_old_mark },
+  { "Misc.BeginGameFrame", on_old_mark, .variant = FNL_FRAME_GAME },
+  { "Misc.EndGameFrame", on_old_mark, .variant = FNL_FRAME_GAME },
+  { "Misc.BeginRenderFrame", on_old_mark, .variant = FNL_FRAME_RENDER },
+  { "Misc.EndRenderFrame", on_old_mark, .variant = FNL_FRAME_RENDER },
   { NULL },
 };
 

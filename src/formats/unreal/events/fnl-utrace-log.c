@@ -15,67 +15,75 @@ typedef struct
   FnlLogLevel level;
 } MessageSpec;
 
+/* The `variant` of each handler. */
+typedef enum
+{
+  SPEC_CATEGORY,
+  SPEC_MESSAGE,
+  SPEC_BOOKMARK,
+  N_SPEC_KINDS,
+} SpecKind;
+
 typedef struct
 {
   FnlUtrace *reader;
   GArray *specs;
-
-  /* From the game's pointers to indices in `specs`. */
-  FnlIdMap categories;
-  FnlIdMap messages;
-  FnlIdMap bookmarks;
-
+  FnlIdMap indices[N_SPEC_KINDS]; /* from the game's pointers to indices in `specs` */
   guint64 text_size;
 } GameLog;
 
 static const MessageSpec missing_spec = { "%s", .level = FNL_LOG_INFO };
 
+static const char *const pointer_fields[N_SPEC_KINDS] = { "CategoryPointer", "LogPoint",
+                                                          "BookmarkPoint" };
+
 static const MessageSpec *
-find_spec (const GameLog *self, const FnlIdMap *map, guint64 pointer)
+find_spec (const GameLog *self, SpecKind kind, guint64 pointer)
 {
-  guint64 index = fnl_id_map_lookup (map, pointer);
+  guint64 index = fnl_id_map_lookup (&self->indices[kind], pointer);
 
   return index != FNL_ID_MAP_MISSING ? &g_array_index (self->specs, MessageSpec, index)
                                      : &missing_spec;
 }
 
 static const MessageSpec *
-find_message_spec (const GameLog *self, const FnlUtraceEvent *event)
+find_spec_of (const GameLog *self, const FnlUtraceEvent *event)
 {
-  return find_spec (self, &self->messages, fnl_utrace_event_get_uint (event, "LogPoint"));
-}
+  SpecKind kind = event->type->handler->variant;
 
-static const MessageSpec *
-find_bookmark_spec (const GameLog *self, const FnlUtraceEvent *event)
-{
-  return find_spec (self, &self->bookmarks, fnl_utrace_event_get_uint (event, "BookmarkPoint"));
+  return find_spec (self, kind, fnl_utrace_event_get_uint (event, pointer_fields[kind]));
 }
 
 static void
-add_spec (GameLog *self, FnlIdMap *map, guint64 pointer, MessageSpec spec)
+add_spec (GameLog *self, const FnlUtraceEvent *event, MessageSpec spec)
 {
-  fnl_id_map_insert (map, pointer, self->specs->len);
+  SpecKind kind = event->type->handler->variant;
+
+  fnl_id_map_insert (&self->indices[kind], fnl_utrace_event_get_uint (event, pointer_fields[kind]),
+                     self->specs->len);
   g_array_append_val (self->specs, spec);
 }
 
 /* Reads the spec of a log statement or a bookmark. In Unreal 4 the attachment holds the file's
  * name, and then the format. */
-static MessageSpec
-read_spec (GameLog *self, const FnlUtraceEvent *event)
+static void
+on_spec (gpointer data, const FnlUtraceEvent *event)
 {
   static const FnlLogLevel levels[] = { FNL_LOG_INFO,    FNL_LOG_FATAL, FNL_LOG_ERROR,
                                         FNL_LOG_WARNING, FNL_LOG_INFO,  FNL_LOG_INFO };
+  GameLog *self = data;
   g_autofree char *file = fnl_utrace_event_dup_name (event, "FileName", 0);
   g_autofree char *format = fnl_utrace_event_dup_name (event, "FormatString", 1);
   guint verbosity = fnl_utrace_event_get_uint (event, "Verbosity") & 0x0f;
-
-  return (MessageSpec){
+  MessageSpec spec = {
     .text = fnl_utrace_intern (self->reader, format),
     .file = file[0] != '\0' ? fnl_utrace_intern (self->reader, file) : NULL,
     .line = fnl_utrace_event_get_uint (event, "Line"),
     .category = fnl_utrace_event_get_uint (event, "CategoryPointer"),
     .level = verbosity < G_N_ELEMENTS (levels) ? levels[verbosity] : FNL_LOG_DEBUG,
   };
+
+  add_spec (self, event, spec);
 }
 
 static char *
@@ -105,31 +113,21 @@ on_category (gpointer data, const FnlUtraceEvent *event)
   GameLog *self = data;
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
 
-  add_spec (self, &self->categories, fnl_utrace_event_get_uint (event, "CategoryPointer"),
-            (MessageSpec){ fnl_utrace_intern (self->reader, name) });
-}
-
-static void
-on_message_spec (gpointer data, const FnlUtraceEvent *event)
-{
-  GameLog *self = data;
-
-  add_spec (self, &self->messages, fnl_utrace_event_get_uint (event, "LogPoint"),
-            read_spec (self, event));
+  add_spec (self, event, (MessageSpec){ fnl_utrace_intern (self->reader, name) });
 }
 
 static gboolean
-is_message_ready (gpointer data, const FnlUtraceEvent *event)
+has_spec (gpointer data, const FnlUtraceEvent *event)
 {
-  return find_message_spec (data, event) != &missing_spec;
+  return find_spec_of (data, event) != &missing_spec;
 }
 
 static void
 on_message (gpointer data, const FnlUtraceEvent *event)
 {
   GameLog *self = data;
-  const MessageSpec *spec = find_message_spec (self, event);
-  const MessageSpec *category = find_spec (self, &self->categories, spec->category);
+  const MessageSpec *spec = find_spec_of (self, event);
+  const MessageSpec *category = find_spec (self, SPEC_CATEGORY, spec->category);
   g_autofree char *text = dup_text (self, spec, event);
   FnlLogLine line = {
     .time = fnl_utrace_get_time (self->reader, event, "Cycle"),
@@ -144,25 +142,10 @@ on_message (gpointer data, const FnlUtraceEvent *event)
 }
 
 static void
-on_bookmark_spec (gpointer data, const FnlUtraceEvent *event)
-{
-  GameLog *self = data;
-
-  add_spec (self, &self->bookmarks, fnl_utrace_event_get_uint (event, "BookmarkPoint"),
-            read_spec (self, event));
-}
-
-static gboolean
-is_bookmark_ready (gpointer data, const FnlUtraceEvent *event)
-{
-  return find_bookmark_spec (data, event) != &missing_spec;
-}
-
-static void
 on_bookmark (gpointer data, const FnlUtraceEvent *event)
 {
   GameLog *self = data;
-  const MessageSpec *spec = find_bookmark_spec (self, event);
+  const MessageSpec *spec = find_spec_of (self, event);
   g_autofree char *text = dup_text (self, spec, event);
   g_autoptr (GByteArray) args = g_byte_array_new ();
 
@@ -191,18 +174,17 @@ destroy (gpointer data)
   GameLog *self = data;
 
   g_array_unref (self->specs);
-  fnl_id_map_clear (&self->categories);
-  fnl_id_map_clear (&self->messages);
-  fnl_id_map_clear (&self->bookmarks);
+  for (SpecKind kind = 0; kind < N_SPEC_KINDS; kind++)
+    fnl_id_map_clear (&self->indices[kind]);
   g_free (self);
 }
 
 static const FnlUtraceHandler handlers[] = {
-  { "Logging.LogCategory", on_category },
-  { "Logging.LogMessageSpec", on_message_spec },
-  { "Logging.LogMessage", on_message, is_message_ready },
-  { "Misc.BookmarkSpec", on_bookmark_spec },
-  { "Misc.Bookmark", on_bookmark, is_bookmark_ready },
+  { "Logging.LogCategory", on_category, .variant = SPEC_CATEGORY },
+  { "Logging.LogMessageSpec", on_spec, .variant = SPEC_MESSAGE },
+  { "Logging.LogMessage", on_message, has_spec, SPEC_MESSAGE },
+  { "Misc.BookmarkSpec", on_spec, .variant = SPEC_BOOKMARK },
+  { "Misc.Bookmark", on_bookmark, has_spec, SPEC_BOOKMARK },
   { NULL },
 };
 

@@ -368,10 +368,8 @@ fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone)
 
   while ((record = fnl_utrace_queue_peek (records)) != NULL && write_record (self, record))
     fnl_utrace_queue_pop (records);
-}
 
-void
-fnl_utrace_scopes_release (FnlUtraceScopes *self)
-{
-  fnl_utrace_merger_release (self->merger);
+  /* Marked scopes wait for the thread's next batch, unless none can come. */
+  if (is_alone && (self->reader->is_finishing || !self->reader->expects_batches))
+    fnl_utrace_merger_release (self->merger);
 }

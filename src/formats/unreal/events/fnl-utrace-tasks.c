@@ -15,18 +15,6 @@ on_stage (gpointer data, const FnlUtraceEvent *event)
 }
 
 static void
-add_link (FnlUtrace *reader,
-          const FnlUtraceEvent *event,
-          FnlTaskLinkKind kind,
-          const char *from,
-          const char *to)
-{
-  fnl_builder_link_tasks (reader->builder, kind, fnl_utrace_event_get_uint (event, from),
-                          fnl_utrace_event_get_uint (event, to),
-                          fnl_utrace_get_time (reader, event, "Timestamp"));
-}
-
-static void
 on_launched (gpointer data, const FnlUtraceEvent *event)
 {
   FnlUtrace *reader = data;
@@ -38,15 +26,16 @@ on_launched (gpointer data, const FnlUtraceEvent *event)
 }
 
 static void
-on_subsequent (gpointer data, const FnlUtraceEvent *event)
+on_link (gpointer data, const FnlUtraceEvent *event)
 {
-  add_link (data, event, FNL_LINK_BY_TIME, "TaskId", "SubsequentId");
-}
+  FnlTaskLinkKind kind = event->type->handler->variant;
+  gboolean is_nested = kind == FNL_LINK_NESTED;
+  FnlUtrace *reader = data;
 
-static void
-on_nested (gpointer data, const FnlUtraceEvent *event)
-{
-  add_link (data, event, FNL_LINK_NESTED, "NestedId", "TaskId");
+  fnl_builder_link_tasks (reader->builder, kind,
+                          fnl_utrace_event_get_uint (event, is_nested ? "NestedId" : "TaskId"),
+                          fnl_utrace_event_get_uint (event, is_nested ? "TaskId" : "SubsequentId"),
+                          fnl_utrace_get_time (reader, event, "Timestamp"));
 }
 
 static void
@@ -75,8 +64,8 @@ static const FnlUtraceHandler handlers[] = {
   { "TaskTrace.Finished", on_stage, .variant = FNL_TASK_FINISHED },
   { "TaskTrace.Completed", on_stage, .variant = FNL_TASK_COMPLETED },
   { "TaskTrace.Destroyed", on_stage, .variant = FNL_TASK_DESTROYED },
-  { "TaskTrace.SubsequentAdded", on_subsequent },
-  { "TaskTrace.NestedAdded", on_nested },
+  { "TaskTrace.SubsequentAdded", on_link, .variant = FNL_LINK_BY_TIME },
+  { "TaskTrace.NestedAdded", on_link, .variant = FNL_LINK_NESTED },
   { "TaskTrace.WaitingStarted", on_wait_started },
   { "TaskTrace.WaitingFinished", on_wait_finished },
   { NULL },

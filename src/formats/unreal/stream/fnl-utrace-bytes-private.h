@@ -89,7 +89,7 @@ fnl_utrace_take_uint (FnlUtraceBytes *bytes, gsize size, guint64 *value)
   return TRUE;
 }
 
-static inline gboolean
+G_ALWAYS_INLINE static inline gboolean
 fnl_utrace_take_varint (FnlUtraceBytes *bytes, guint64 *value)
 {
   const guint8 *next;

@@ -18,9 +18,6 @@ choose_queue (FnlUtraceFramer *self, const FnlUtraceType *type)
       self->stream->last_unread = type;
       return NULL;
 
-    case FNL_UTRACE_ROLE_THREAD_TIMING:
-      return NULL;
-
     case FNL_UTRACE_ROLE_HANDLED:
       return &self->stream->handled_records;
 
@@ -118,14 +115,14 @@ fnl_utrace_framer_end_event (FnlUtraceFramer *self)
     }
 
   if (event->queue != NULL)
-    fnl_utrace_queue_push_with_body (event->queue, event->record, body);
+    fnl_utrace_queue_push (event->queue, event->record, body);
 
   /* The dispatcher waits for every serial, so it gets an empty record for an event that goes
    * elsewhere. */
   if (event->record.has_serial && event->queue != &self->stream->handled_records)
     {
       event->record.type = NULL;
-      fnl_utrace_queue_push (&self->stream->handled_records, &event->record);
+      fnl_utrace_queue_push (&self->stream->handled_records, event->record, (FnlUtraceBytes){ 0 });
     }
 
   g_byte_array_set_size (self->bodies, event->start);

@@ -90,10 +90,9 @@ fnl_utrace_framer_free (FnlUtraceFramer *self)
 static void
 push_scope_mark (FnlUtraceFramer *self, FnlUtraceRecordKind kind)
 {
-  FnlUtraceRecord record = fnl_utrace_framer_make_record (self, kind);
-
   if (self->stream->scopes != NULL)
-    fnl_utrace_queue_push (&self->stream->scope_records, &record);
+    fnl_utrace_queue_push (&self->stream->scope_records, fnl_utrace_framer_make_record (self, kind),
+                           (FnlUtraceBytes){ 0 });
 }
 
 /* Items. One that is incomplete has no effect, and is read again when more bytes have come. */
@@ -150,9 +149,8 @@ read_declaration (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
   if (!fnl_utrace_take_uint (bytes, 2, &size) || !fnl_utrace_take (bytes, size, &body))
     return STATUS_NEEDS_BYTES;
 
-  fnl_utrace_queue_push_with_body (
-      &self->stream->setup_records,
-      fnl_utrace_framer_make_record (self, FNL_UTRACE_RECORD_DECLARATION), body);
+  fnl_utrace_queue_push (&self->stream->setup_records,
+                         fnl_utrace_framer_make_record (self, FNL_UTRACE_RECORD_DECLARATION), body);
 
   return STATUS_DONE;
 }

@@ -24,31 +24,22 @@ make_room (FnlUtraceQueue *queue, gsize size)
   queue->data = g_realloc (queue->data, queue->capacity);
 }
 
-guint8 *
-fnl_utrace_queue_push (FnlUtraceQueue *queue, const FnlUtraceRecord *record)
+void
+fnl_utrace_queue_push (FnlUtraceQueue *queue, FnlUtraceRecord record, FnlUtraceBytes body)
 {
   FnlUtraceRecord *copy;
 
-  if (get_stride (record) > queue->capacity - queue->end)
-    make_room (queue, get_stride (record));
+  record.size = fnl_utrace_bytes_left (body);
+  if (get_stride (&record) > queue->capacity - queue->end)
+    make_room (queue, get_stride (&record));
 
   copy = (FnlUtraceRecord *) (queue->data + queue->end);
-  *copy = *record;
-  queue->end += get_stride (record);
-  queue->peak = MAX (queue->peak, queue->end);
-
-  return (guint8 *) (copy + 1);
-}
-
-void
-fnl_utrace_queue_push_with_body (FnlUtraceQueue *queue, FnlUtraceRecord record, FnlUtraceBytes body)
-{
-  guint8 *room;
-
-  record.size = fnl_utrace_bytes_left (body);
-  room = fnl_utrace_queue_push (queue, &record);
+  *copy = record;
   if (record.size > 0)
-    memcpy (room, body.at, record.size);
+    memcpy (copy + 1, body.at, record.size);
+
+  queue->end += get_stride (&record);
+  queue->peak = MAX (queue->peak, queue->end);
 }
 
 const FnlUtraceRecord *

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-parallel.h"
 #include "unreal/fnl-utrace-private.h"
 
@@ -216,10 +217,8 @@ get_backlog (const FnlUtraceStream *stream)
 static int
 compare_backlogs (gconstpointer a, gconstpointer b)
 {
-  gsize x = get_backlog (*(FnlUtraceStream *const *) a),
-        y = get_backlog (*(FnlUtraceStream *const *) b);
-
-  return (x < y) - (x > y);
+  return FNL_COMPARE (get_backlog (*(FnlUtraceStream *const *) b),
+                      get_backlog (*(FnlUtraceStream *const *) a));
 }
 
 /* Runs @func on all streams that have work, in parallel. The busiest go first, so that the cores
@@ -319,8 +318,6 @@ fnl_utrace_read_round (FnlUtrace *reader)
 
       if (stream->scopes != NULL)
         fnl_utrace_scopes_run (stream->scopes, TRUE);
-      if (stream->scopes != NULL && (reader->is_finishing || !reader->expects_batches))
-        fnl_utrace_scopes_release (stream->scopes);
 
       fnl_utrace_queue_trim (&stream->packets);
       fnl_utrace_queue_trim (&stream->setup_records);
