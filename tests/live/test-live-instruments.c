@@ -103,7 +103,7 @@ check_probe (const FnlSession *session, const char *name)
       }
   g_assert_cmpuint (n_tracks, ==, 1);
 
-for (guint i = 0; i < session->n_counters; i++)
+  for (guint i = 0; i < session->n_counters; i++)
     if (g_str_equal (session->counters[i].name, name))
       return fnl_counter_get_value_at (&session->counters[i], session->extent.end);
 
