@@ -226,29 +226,29 @@ fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top)
 }
 
 int
-fnl_scene_get_bars_height (const FnlScene *scene)
+fnl_scene_get_bars_height (const FnlScene *self)
 {
   FnlFrameKind kind;
 
-  return fnl_scene_get_frame_kind (scene, &kind) ? scene->bars_height : 0;
+  return fnl_scene_get_frame_kind (self, &kind) ? self->bars_height : 0;
 }
 
 static void
-paint_picture (cairo_t *cr, gpointer scene)
+paint_picture (cairo_t *cr, gpointer self)
 {
-  int top = fnl_scene_get_bars_height (scene);
+  int top = fnl_scene_get_bars_height (self);
 
   if (top > 0)
-    fnl_scene_paint_frame_bars (scene, cr, 0);
-  fnl_scene_paint (scene, cr, top);
-  fnl_scene_paint_overlay (scene, cr, top);
+    fnl_scene_paint_frame_bars (self, cr, 0);
+  fnl_scene_paint (self, cr, top);
+  fnl_scene_paint_overlay (self, cr, top);
 }
 
 gboolean
-fnl_scene_save_picture (const FnlScene *scene, const char *path, GError **error)
+fnl_scene_save_picture (const FnlScene *self, const char *path, GError **error)
 {
   g_return_val_if_fail (path != NULL, FALSE);
 
-  return fnl_picture_write (path, scene->width, fnl_scene_get_bars_height (scene) + scene->height,
-                            paint_picture, (gpointer) scene, error);
+  return fnl_picture_write (path, self->width, fnl_scene_get_bars_height (self) + self->height,
+                            paint_picture, (gpointer) self, error);
 }

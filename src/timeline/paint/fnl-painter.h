@@ -51,7 +51,7 @@ int fnl_scene_get_bars_height (const FnlScene *self);
 void fnl_paint_ruler (FnlPainter *painter);
 
 /* Draws the arrows and their legend. */
-void fnl_paint_arrows (const FnlScene *scene, FnlCanvas *canvas);
+void fnl_paint_arrows (const FnlScene *self, FnlCanvas *canvas);
 
 /* Fills the rows from @top with @columns, right of the header. */
 static inline void
