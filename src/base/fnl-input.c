@@ -35,8 +35,11 @@ is_same_file (const struct stat *a, const struct stat *b)
 FnlInput *
 fnl_input_new (const char *path)
 {
-  FnlInput *self = g_new0 (FnlInput, 1);
+  FnlInput *self;
 
+  g_return_val_if_fail (path != NULL, NULL);
+
+  self = g_new0 (FnlInput, 1);
   self->path = g_strdup (path);
   self->link.data = self;
   find_regular_file (path, STDIN_FILENO, &self->original);
@@ -59,8 +62,8 @@ fnl_input_free (FnlInput *self)
   g_free (self);
 }
 
-/* The file may have been renamed since it was read. A deleted file's inode number is given to new
- * files, which the modification time tells apart. */
+/* Whether @file is the protected file, which may have been renamed since it was read. The
+ * modification time tells it from a new file that got a deleted one's inode number. */
 static gboolean
 is_file (const FnlInput *self, const struct stat *file)
 {

@@ -44,7 +44,8 @@ check (FnlOutput *self, gboolean succeeded)
   return self->failure == 0;
 }
 
-/* Such a file leaves nothing behind, however the program ends. It is given a name through /proc. */
+/* Opens an O_TMPFILE file, which leaves nothing behind however the program ends. Linking it into
+ * the folder later needs /proc. */
 static int
 open_nameless (const char *folder)
 {
@@ -64,7 +65,8 @@ give_name (FnlOutput *self)
   return !self->is_nameless;
 }
 
-/* @replaced describes the file that is there now, if any. */
+/* Opens the file that is written until the commit. @replaced describes the file now at the path, if
+ * any. */
 static FILE *
 open_temporary (FnlOutput *self, const GStatBuf *replaced)
 {
@@ -98,8 +100,11 @@ fnl_output_new (const char *path, GError **error)
 {
   g_autoptr (FnlOutput) self = g_new0 (FnlOutput, 1);
   GStatBuf status;
-  gboolean exists = g_stat (path, &status) == 0;
+  gboolean exists;
 
+  g_return_val_if_fail (path != NULL, NULL);
+
+  exists = g_stat (path, &status) == 0;
   if (!fnl_inputs_check_output (path, error))
     return NULL;
 
@@ -122,8 +127,8 @@ fnl_output_new (const char *path, GError **error)
   return g_steal_pointer (&self);
 }
 
-/* CSV and JSON keep names exactly, and a terminal would obey the control characters in them. Those
- * from U+0080 on, which start with 0xc2, become ¿. */
+/* Replaces the control characters in names, which a terminal would obey. The C1 controls, whose
+ * UTF-8 starts with 0xc2, become ¿. */
 static gboolean
 write_to_terminal (FnlOutput *self, const guint8 *data, gsize size)
 {

@@ -50,7 +50,7 @@ void fnl_paged_array_init_holding_bytes (FnlPagedArray *array, gsize element_siz
 
 void fnl_paged_array_init_copy (FnlPagedArray *array, const FnlPagedArray *source);
 
-/* Leaves it empty and ready for use. */
+/* Releases the elements. The array is left empty, and may be used again. */
 void fnl_paged_array_clear (FnlPagedArray *array);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlPagedArray, fnl_paged_array_clear)
@@ -72,7 +72,7 @@ fnl_paged_array_get (const FnlPagedArray *array, guint64 index)
 {
   const FnlPage *page;
 
-  /* An array that has the index has a table. */
+  /* Tells the static analyzer that an array that holds @index has a table. */
   if (array->table == NULL)
     __builtin_unreachable ();
 
@@ -83,8 +83,8 @@ fnl_paged_array_get (const FnlPagedArray *array, guint64 index)
 
 #define fnl_paged_array_at(array, Type, index) ((const Type *) fnl_paged_array_get (array, index))
 
-/* These two return an element to write to, valid until the next call on @array. A new one is
- * zeroed. */
+/* Appending and editing return an element to write to, which is valid until the next call on
+ * @array. An appended one is zeroed. */
 gpointer fnl_paged_array_append (FnlPagedArray *array);
 gpointer fnl_paged_array_edit (FnlPagedArray *array, guint64 index);
 
@@ -104,7 +104,7 @@ void fnl_paged_array_truncate (FnlPagedArray *array, guint64 index);
 
 gsize fnl_paged_array_get_memory_size (const FnlPagedArray *array);
 
-/* The rest is for elements whose first member is an FnlTime. */
+/* Sorting and searching, for elements whose first member is an FnlTime */
 
 /* Stably sorts what was appended since the last call into the rest. Returns the first index that is
  * new or has moved. */
@@ -113,13 +113,27 @@ guint64 fnl_paged_array_sort (FnlPagedArray *array);
 /* The index of the first element at or after @time, or `end`. */
 guint64 fnl_paged_array_search (const FnlPagedArray *array, FnlTime time);
 
-/* The same among those from @index on, in time that follows the distance from there. */
+/* Like fnl_paged_array_search(), among the elements from @index on. It is fastest when the result
+ * is near @index. */
 guint64 fnl_paged_array_search_from (const FnlPagedArray *array, guint64 index, FnlTime time);
 
-/* The same, in time that follows the distance from @guess, which may be any number. */
+/* Like fnl_paged_array_search_from(), but fastest when the result is near @guess, which may be any
+ * number. */
 guint64 fnl_paged_array_search_near (const FnlPagedArray *array,
                                      guint64 index,
                                      guint64 guess,
                                      FnlTime time);
+
+/* Loops that declare `const Type *item` and its index, `item_index`. `break` only skips an item.
+ * FNL_FOR_RANGE is for an array that is sorted by time. */
+#define FNL_FOR_INDICES(Type, item, array, from, to)                                               \
+  for (guint64 item##_index = (from), item##_end = (to); item##_index < item##_end;                \
+       item##_index++)                                                                             \
+    for (const Type *item = fnl_paged_array_get (array, item##_index); item != NULL; item = NULL)
+#define FNL_FOR_ALL(Type, item, array)                                                             \
+  FNL_FOR_INDICES (Type, item, array, (array)->first, (array)->end)
+#define FNL_FOR_RANGE(Type, item, array, range)                                                    \
+  FNL_FOR_INDICES (Type, item, array, fnl_paged_array_search (array, (range).start),               \
+                   fnl_paged_array_search (array, (range).end))
 
 G_END_DECLS

@@ -29,8 +29,11 @@ fnl_table_new (const FnlColumn *columns,
                gpointer data,
                GDestroyNotify free_data)
 {
-  FnlTable *self = g_atomic_rc_box_new0 (FnlTable);
+  FnlTable *self;
 
+  g_return_val_if_fail (cell_func != NULL, NULL);
+
+  self = g_atomic_rc_box_new0 (FnlTable);
   *self = (FnlTable){
     .columns = g_new (FnlColumn, n_columns),
     .n_columns = n_columns,

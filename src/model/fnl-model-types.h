@@ -16,7 +16,7 @@ typedef guint32 FnlFenceId;
 #define FNL_ID_NONE G_MAXUINT32
 #define FNL_FRAME_NONE G_MININT64
 
-/* What goes past one of these is left out or cut, and counted as a problem. */
+/* Limits of the model. Data beyond a limit is left out or cut, and counted as a problem. */
 #define FNL_MAX_DEPTH 4096
 #define FNL_MAX_LANES 4096
 #define FNL_MAX_TRACKS 65536
@@ -61,8 +61,9 @@ typedef enum
   FNL_SPAN_EMPTY_PARENT = 1 << 1,
   /* Never ended; it runs to the end of the trace. */
   FNL_SPAN_OPEN = 1 << 2,
-  /* Any of these: it stands for several spans, and has the timer of the longest. The bits count the
-   * decimal digits of that one's length. Only fnl_row_visit() gives such spans. */
+  /* If any of these bits is set, the span stands for several and has the timer of the longest. The
+     bits count the decimal digits of the longest one's length. Only fnl_row_visit() gives such
+     spans. */
   FNL_SPAN_MERGED = 31 << FNL_SPAN_MERGED_SHIFT,
 } FnlSpanFlags;
 
@@ -106,6 +107,15 @@ static inline gboolean
 fnl_span_is_in_range (const FnlSpan *span, FnlRange range)
 {
   return span->start < range.end && (span->end > range.start || span->start == range.start);
+}
+
+/* Whether the time from @start to @end counts in @range. An @end of FNL_TIME_NONE is still to come.
+ */
+static inline gboolean
+fnl_interval_meets (FnlRange range, FnlTime start, FnlTime end)
+{
+  return fnl_span_is_in_range (&(FnlSpan){ start, end != FNL_TIME_NONE ? end : FNL_TIME_LIMIT },
+                               range);
 }
 
 G_END_DECLS

@@ -1,24 +1,15 @@
+/* What only the model may do to a session: make one, and change a copy before it is handed out. */
+
 #pragma once
 
 #include "fnl-session.h"
-#include "store/fnl-archive-private.h"
 
 G_BEGIN_DECLS
 
-/* The members of a session that are paged arrays. */
-typedef struct
-{
-  gsize offset;
-  FnlRecordLayout layout;
-} FnlSessionArray;
-
-extern const FnlSessionArray fnl_session_arrays[];
-extern const guint fnl_session_n_arrays;
-
-/* Empty, with a lineage of its own. */
+/* An empty session with a new lineage. */
 FnlSession *fnl_session_new (void);
 
-/* Shares all that @source holds, but may be changed before it is handed out. */
+/* A copy that shares the data of @source, and may be changed until it is handed out. */
 FnlSession *fnl_session_copy (const FnlSession *source);
 
 /* A frame that has begun, and whose end is not known. */
@@ -27,8 +18,8 @@ typedef struct
   FnlRange range; /* for which it is known to be open; empty when there is no such frame */
   gint64 number;  /* or FNL_FRAME_NONE */
 
-  /* The game may have left its loop instead, so the frame counts only if `thread`, which may be
-   * FNL_ID_NONE, is stuck in a span. */
+  /* If set, the game may have left its loop instead of hanging. The frame then counts only if
+   * `thread`, which may be FNL_ID_NONE, is stuck in a span. */
   gboolean is_presumed;
   FnlTrackId thread;
 } FnlOpenFrame;
@@ -50,7 +41,7 @@ gboolean fnl_session_use_spans_named_frame (FnlSession *self);
 /* Makes game frames from the main loop, if there is one, and returns its name or NULL. */
 const char *fnl_session_use_main_loop (FnlSession *self);
 
-/* The code of the problem that tells of it. */
+/* The code of the note that says that the frames were taken from a main loop. */
 #define FNL_LOOP_NOTE "frames-from-loop"
 
 G_END_DECLS

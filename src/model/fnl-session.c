@@ -6,53 +6,7 @@
 
 #include "fnl-phrase.h"
 #include "fnl-race-notes.h"
-
-/* By how many members of their elements are texts. */
-#define ARRAY(member, Type, texts)                                                                 \
-  {                                                                                                \
-    offsetof (FnlSession, member), { sizeof (Type), texts }                                        \
-  }
-#define ARRAY_0(member, Type) ARRAY (member, Type, 0)
-#define ARRAY_1(member, Type, a) ARRAY (member, Type, FNL_RECORD_TEXT (Type, a))
-#define ARRAY_2(member, Type, a, b)                                                                \
-  ARRAY (member, Type, FNL_RECORD_TEXT (Type, a) | FNL_RECORD_TEXT (Type, b))
-#define ARRAY_3(member, Type, a, b, c)                                                             \
-  ARRAY (member, Type,                                                                             \
-         FNL_RECORD_TEXT (Type, a) | FNL_RECORD_TEXT (Type, b) | FNL_RECORD_TEXT (Type, c))
-
-const FnlSessionArray fnl_session_arrays[] = {
-  ARRAY_2 (timers, FnlTimer, name, file),
-  ARRAY_0 (frames[FNL_FRAME_GAME], FnlFrame),
-  ARRAY_0 (frames[FNL_FRAME_RENDER], FnlFrame),
-  ARRAY_0 (bookmarks, FnlMarker),
-  ARRAY_2 (log, FnlLogLine, category, file),
-  ARRAY_0 (gaps, FnlGap),
-  ARRAY_2 (details, FnlKeyValue, key, value),
-  ARRAY_3 (problems, FnlProblem, code, message, phrase),
-  ARRAY_1 (listed_passes, FnlListedPass, name),
-  ARRAY_1 (flows.outgoing, FnlFlow, name),
-  ARRAY_1 (flows.incoming, FnlFlow, name),
-  ARRAY_1 (tasks.records, FnlTask, name),
-  ARRAY_0 (tasks.links, FnlTaskLink),
-  ARRAY_0 (tasks.runs, FnlTaskRun),
-  ARRAY_0 (tasks.waits, FnlTaskWait),
-  ARRAY_0 (tasks.awaited, FnlTaskIndex),
-  ARRAY_1 (frame_stats.categories, FnlStatCategory, name),
-  ARRAY_1 (frame_stats.definitions, FnlStatDefinition, name),
-  ARRAY_0 (frame_stats.markers, FnlStatMarker),
-  ARRAY_0 (frame_stats.events, FnlStatEvent),
-  ARRAY_1 (frame_stats.captures, FnlStatCapture, name),
-  ARRAY_2 (frame_stats.metadata, FnlKeyValue, key, value),
-  ARRAY_1 (frame_stats.swap_chains, FnlSwapChain, selector),
-};
-
-const guint fnl_session_n_arrays = G_N_ELEMENTS (fnl_session_arrays);
-
-static FnlPagedArray *
-get_array (const FnlSession *self, guint member)
-{
-  return G_STRUCT_MEMBER_P (self, fnl_session_arrays[member].offset);
-}
+#include "parts/fnl-part.h"
 
 FnlSession *
 fnl_session_new (void)
@@ -66,16 +20,11 @@ fnl_session_new (void)
   self->memory_snapshots =
       g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_gpu_memory_snapshot_unref);
   fnl_blob_arena_init (&self->heap);
-  for (guint i = 0; i < fnl_session_n_arrays; i++)
-    fnl_paged_array_init (get_array (self, i), fnl_session_arrays[i].layout.size);
+  FNL_FOR_PARTS (part)
+    FNL_FOR_ARRAYS (array, part)
+      fnl_paged_array_init (fnl_session_get_array (self, array), array->layout.size);
 
   return self;
-}
-
-static gpointer
-ref_memory_snapshot (gconstpointer snapshot, gpointer data)
-{
-  return fnl_gpu_memory_snapshot_ref ((FnlGpuMemorySnapshot *) snapshot);
 }
 
 FnlSession *
@@ -83,28 +32,13 @@ fnl_session_copy (const FnlSession *source)
 {
   FnlSession *self = g_atomic_rc_box_dup (sizeof *source, (FnlSession *) source);
 
-  for (guint i = 0; i < fnl_session_n_arrays; i++)
-    fnl_paged_array_init_copy (get_array (self, i), get_array (source, i));
+  FNL_FOR_PARTS (part)
+    FNL_FOR_ARRAYS (array, part)
+      fnl_paged_array_init_copy (fnl_session_get_array (self, array),
+                                 fnl_session_get_array (source, array));
+  FNL_CALL_PARTS (copy, self, source);
   fnl_blob_arena_init_copy (&self->heap, &source->heap);
   fnl_interner_ref (self->names);
-  self->memory_snapshots = g_ptr_array_copy (source->memory_snapshots, ref_memory_snapshot, NULL);
-
-  self->tracks = g_new (FnlTrack *, self->n_tracks);
-  for (guint i = 0; i < self->n_tracks; i++)
-    self->tracks[i] = fnl_track_ref (source->tracks[i]);
-
-  self->counters = g_new (FnlCounter, self->n_counters);
-  for (guint i = 0; i < self->n_counters; i++)
-    fnl_counter_init_copy (&self->counters[i], &source->counters[i]);
-
-  self->fences = g_new (FnlFence, self->n_fences);
-  for (guint i = 0; i < self->n_fences; i++)
-    {
-      self->fences[i].name = source->fences[i].name;
-      fnl_paged_array_init_copy (&self->fences[i].signals, &source->fences[i].signals);
-      fnl_paged_array_init_copy (&self->fences[i].waits, &source->fences[i].waits);
-      fnl_paged_array_init_copy (&self->fences[i].highest, &source->fences[i].highest);
-    }
 
   return self;
 }
@@ -121,23 +55,10 @@ session_clear (gpointer data)
   FnlSession *self = data;
 
   fnl_note_last_unref (self);
-  for (guint i = 0; i < fnl_session_n_arrays; i++)
-    fnl_paged_array_clear (get_array (self, i));
-  for (guint i = 0; i < self->n_tracks; i++)
-    fnl_track_unref (self->tracks[i]);
-  for (guint i = 0; i < self->n_counters; i++)
-    fnl_counter_clear (&self->counters[i]);
-  for (guint i = 0; i < self->n_fences; i++)
-    {
-      fnl_paged_array_clear (&self->fences[i].signals);
-      fnl_paged_array_clear (&self->fences[i].waits);
-      fnl_paged_array_clear (&self->fences[i].highest);
-    }
-
-  g_free (self->tracks);
-  g_free (self->counters);
-  g_free (self->fences);
-  g_ptr_array_unref (self->memory_snapshots);
+  FNL_FOR_PARTS (part)
+    FNL_FOR_ARRAYS (array, part)
+      fnl_paged_array_clear (fnl_session_get_array (self, array));
+  FNL_CALL_PARTS (clear, self);
   fnl_blob_arena_clear (&self->heap);
   fnl_interner_unref (self->names);
 }
@@ -276,6 +197,8 @@ fnl_session_get_counts (const FnlSession *self)
         }
       else if (track->kind == FNL_TRACK_ASYNC)
         counts.async_spans += n_ended;
+      else if (track->kind == FNL_TRACK_CORE)
+        counts.context_switches += n_ended;
     }
 
   for (guint i = 0; i < self->n_fences; i++)
@@ -328,22 +251,10 @@ fnl_session_get_memory_size (const FnlSession *self)
 {
   gsize size = sizeof *self + fnl_blob_arena_get_memory_size (&self->heap);
 
-  for (guint i = 0; i < fnl_session_n_arrays; i++)
-    size += fnl_paged_array_get_memory_size (get_array (self, i));
-  for (guint i = 0; i < self->n_tracks; i++)
-    size += fnl_track_get_memory_size (self->tracks[i]);
-  for (guint i = 0; i < self->n_counters; i++)
-    size += fnl_counter_get_memory_size (&self->counters[i]);
-  for (guint i = 0; i < self->n_fences; i++)
-    size += sizeof (FnlFence) + fnl_paged_array_get_memory_size (&self->fences[i].signals)
-            + fnl_paged_array_get_memory_size (&self->fences[i].waits)
-            + fnl_paged_array_get_memory_size (&self->fences[i].highest);
-  for (guint i = 0; i < self->memory_snapshots->len; i++)
-    {
-      const FnlGpuMemorySnapshot *snapshot = g_ptr_array_index (self->memory_snapshots, i);
-
-      size += snapshot->allocations->len * sizeof (FnlGpuMemoryAllocation);
-    }
+  FNL_FOR_PARTS (part)
+    FNL_FOR_ARRAYS (array, part)
+      size += fnl_paged_array_get_memory_size (fnl_session_get_array (self, array));
+  FNL_CALL_PARTS (add_size, self, &size);
 
   return size;
 }

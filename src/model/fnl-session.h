@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "fnl-context-switch.h"
 #include "fnl-counter.h"
 #include "fnl-flows.h"
 #include "fnl-frame-stats.h"
@@ -102,6 +103,7 @@ typedef struct
   FnlPagedArray details;                   /* FnlKeyValue: platform, build and the like */
   FnlPagedArray problems;                  /* FnlProblem */
   FnlPagedArray listed_passes;             /* FnlListedPass */
+  FnlPagedArray context_switches;          /* FnlContextSwitch, by `ready` */
   FnlFlows flows;
   FnlTasks tasks;
   FnlFrameStats frame_stats;
@@ -111,7 +113,8 @@ typedef struct
   FnlInterner *names;
 } FnlSession;
 
-/* Spans that ended are counted by the kind of their track; the others only as open. */
+/* How much of each kind of data a session has. A span that never ended counts only in `open_spans`.
+ */
 typedef struct
 {
   guint64 cpu_spans;
@@ -119,7 +122,7 @@ typedef struct
   guint64 async_spans;
   guint64 open_spans;
   guint64 cpu_tracks; /* threads that have spans */
-  guint64 gpu_queues; /* that have anything */
+  guint64 gpu_queues; /* queues that have any data */
   guint64 fence_signals;
   guint64 fence_waits;
   guint64 tasks;
@@ -129,6 +132,7 @@ typedef struct
   guint64 render_frames;
   guint64 instants; /* on tracks, and bookmarks */
   guint64 log_lines;
+  guint64 context_switches; /* the stretches that threads spent on cores */
 } FnlSessionCounts;
 
 FnlSession *fnl_session_ref (FnlSession *self);
@@ -150,7 +154,7 @@ fnl_session_get_text (const FnlSession *self, FnlBlobRef ref)
 /* The canonical timer of that name, or FNL_ID_NONE. Takes linear time. */
 FnlTimerId fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *name);
 
-/* FALSE when @ref names nothing, or no longer. */
+/* Looks up a span. Returns FALSE if @ref names none, or one that was dropped. */
 gboolean fnl_session_get_span (const FnlSession *self, FnlSpanRef ref, FnlSpan *span);
 
 /* The span that a flow starts or ends on, or FNL_SPAN_REF_NONE. */

@@ -69,9 +69,8 @@ fnl_tasks_find_wait (const FnlTasks *tasks, FnlTrackId track, FnlRange range)
   const FnlTaskWait *within = NULL;
   const FnlTaskWait *around = NULL;
 
-  for (guint64 i = tasks->waits.first; i < tasks->waits.end; i++)
+  FNL_FOR_ALL (FnlTaskWait, wait, &tasks->waits)
     {
-      const FnlTaskWait *wait = fnl_paged_array_get (&tasks->waits, i);
       FnlTime end = wait->end != FNL_TIME_NONE ? wait->end : FNL_TIME_LIMIT;
 
       if (wait->track != track)

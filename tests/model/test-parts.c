@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "build/fnl-builder.h"
+#include "parts/fnl-part.h"
 
 static guint64
 count_problem (const FnlSession *session, const char *code)
@@ -133,8 +133,10 @@ test_context_switches (void)
   FnlSpan span;
 
   fnl_builder_add_track (builder, FNL_TRACK_THREAD, "?");
-  fnl_builder_add_context_switch (builder, 3, 77, NULL, (FnlRange){ 0, 10 });
-  fnl_builder_add_context_switch (builder, 3, 12, NULL, (FnlRange){ 10, 20 });
+  fnl_builder_add_context_switch (builder,
+                                  &(FnlContextSwitch){ .end = 10, .thread = 77, .core = 3 }, NULL);
+  fnl_builder_add_context_switch (
+      builder, &(FnlContextSwitch){ .start = 10, .end = 20, .thread = 12, .core = 3 }, NULL);
   fnl_builder_set_track_info (builder, 0, &(FnlTrackInfo){ .name = "Game", .system_id = 77 });
   session = fnl_builder_finish (builder);
 
@@ -143,6 +145,68 @@ test_context_switches (void)
   g_assert_cmpstr (fnl_session_get_timer (session, span.timer)->name, ==, "Game");
   g_assert_cmpuint (session->tracks[0]->lines[FNL_LINE_BUSY].end, ==, 1);
   g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, 0);
+}
+
+static void
+test_dropping_cuts_context_switches (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (FnlSession) session = NULL;
+  const FnlContextSwitch *kept;
+  FnlSpan waiting;
+
+  fnl_builder_add_track (builder, FNL_TRACK_THREAD, "");
+  fnl_builder_set_track_info (builder, 0, &(FnlTrackInfo){ .name = "Game", .system_id = 7 });
+  fnl_builder_add_context_switch (builder, &(FnlContextSwitch){ .end = 10, .thread = 7 }, NULL);
+  fnl_builder_add_context_switch (
+      builder,
+      &(FnlContextSwitch){
+          .ready = 15, .start = 30, .end = 40, .thread = 7, .waker = 9, .state = FNL_LEFT_BLOCKED },
+      NULL);
+  fnl_builder_drop_before (builder, 20);
+  session = fnl_builder_snapshot (builder);
+
+  g_assert_cmpuint (fnl_paged_array_length (&session->context_switches), ==, 1);
+  kept = fnl_paged_array_get (&session->context_switches, session->context_switches.first);
+  g_assert_cmpint (kept->ready, ==, 20);
+  g_assert_cmpint (kept->start, ==, 30);
+  g_assert_cmpuint (kept->waker, ==, 9);
+  g_assert_cmpint (kept->state, ==, FNL_LEFT_BLOCKED);
+  g_assert_true (fnl_row_get (&session->tracks[0]->lines[FNL_LINE_WAITING], 0, &waiting));
+  g_assert_cmpint (waiting.start, ==, 20);
+  g_assert_cmpint (waiting.end, ==, 30);
+}
+
+/* When this fails, FnlSession has a member that nothing copies or archives. List it among a part's
+ * arrays, or else handle it in a part's functions and name it here. */
+static void
+test_every_member_has_a_part (void)
+{
+  FnlSession covered;
+
+  memset (&covered, 0, sizeof covered);
+  FNL_FOR_PARTS (part)
+    FNL_FOR_ARRAYS (array, part)
+      memset (fnl_session_get_array (&covered, array), 1, sizeof (FnlPagedArray));
+
+#define COVER(Type, member) memset (&covered.member, 1, sizeof (__typeof__ (covered.member)));
+  FNL_MAP (COVER, FnlSession, format, is_complete, lineage, origin, extent, tracks, n_tracks,
+           counters, n_counters, fences, n_fences, tasks.count, memory_snapshots, heap, names)
+#undef COVER
+
+  /* Padding follows each count of a C array, so only whole words are checked. */
+  for (gsize offset = 0; offset < sizeof covered; offset += sizeof (gpointer))
+    if (G_STRUCT_MEMBER (guint8, &covered, offset) == 0)
+      g_error ("No part has the member at offset %zu of FnlSession", offset);
+}
+
+static void
+test_layouts_find_texts (void)
+{
+  FnlRecordLayout layout = FNL_LAYOUT (FnlLogLine, time, text, category, file, line, track, level);
+
+  g_assert_cmpuint (layout.size, ==, sizeof (FnlLogLine));
+  g_assert_cmphex (layout.texts, ==, 3 << offsetof (FnlLogLine, category) / sizeof (char *));
 }
 
 static void
@@ -159,6 +223,9 @@ add_everything (FnlBuilder *builder, guint64 serial)
   fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ time, time + 10 }, FNL_FRAME_NONE);
   fnl_builder_add_log_line (builder, &(FnlLogLine){ .time = time }, "A line", -1);
   fnl_builder_add_counter_value (builder, 0, time, 1);
+  fnl_builder_add_context_switch (
+      builder,
+      &(FnlContextSwitch){ .ready = time, .start = time + 2, .end = time + 5, .thread = 7 }, NULL);
   fnl_builder_add_fence_marker (builder, &(FnlFenceMarker){ time, FNL_MOMENT_NONE, serial });
   fnl_builder_set_task_moment (builder, serial + 1, FNL_TASK_STARTED, (FnlMoment){ time, 0 });
   fnl_builder_link_tasks (builder, FNL_LINK_PREREQUISITE, serial, serial + 1, time);
@@ -202,5 +269,8 @@ add_parts_tests (void)
   g_test_add_func ("/model/fences", test_fences);
   g_test_add_func ("/model/bad-tasks", test_bad_tasks);
   g_test_add_func ("/model/context-switches", test_context_switches);
+  g_test_add_func ("/model/dropping-cuts-context-switches", test_dropping_cuts_context_switches);
+  g_test_add_func ("/model/every-member-has-a-part", test_every_member_has_a_part);
+  g_test_add_func ("/model/layouts-find-texts", test_layouts_find_texts);
   g_test_add_func ("/model/dropping-keeps-memory-flat", test_dropping_keeps_memory_flat);
 }

@@ -215,7 +215,13 @@ dump_summary (GString *out, const FnlSession *session)
 static void
 dump_tracks (GString *out, const FnlSession *session)
 {
+  static const char *const states[FNL_N_LEFT_STATES] = { "unknown", "preempted", "blocked" };
+
   dump_sorted (out, session, session->n_tracks, dump_track);
+
+  FOR_EACH (FnlContextSwitch, turn, &session->context_switches)
+    add (out, "switch %u on %u %" PRId64 " %" PRId64 "..%" PRId64 " waker %u %s\n", turn->thread,
+         turn->core, turn->ready, turn->start, turn->end, turn->waker, states[turn->state]);
 }
 
 static void

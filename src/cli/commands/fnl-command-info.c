@@ -32,6 +32,7 @@ add_counts (FnlReport *report, const FnlSession *session)
     { "counts.render_frames", _ ("Rendering frames"), counts.render_frames },
     { "counts.instants", _ ("Instants and bookmarks"), counts.instants },
     { "counts.log_lines", _ ("Log lines"), counts.log_lines },
+    { "counts.context_switches", _ ("Context switches"), counts.context_switches },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)

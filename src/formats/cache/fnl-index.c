@@ -21,7 +21,7 @@ struct _FnlIndex
   FnlStore *store;
   guint64 input_size;
   gboolean is_big;
-  char *draft_path; /* while there is one */
+  char *draft_path; /* NULL unless an index is being written */
 };
 
 typedef struct
@@ -41,10 +41,12 @@ dup_path (guint64 hash)
 FnlIndex *
 fnl_index_new (const char *path, const FnlReadOptions *options)
 {
-  guint64 request = fnl_cache_hash_request (path, options);
+  guint64 request, key;
   FnlIndex *self;
-  guint64 key;
 
+  g_return_val_if_fail (path != NULL, NULL);
+
+  request = fnl_cache_hash_request (path, options);
   if (fnl_cache_get_max_size () == 0 || !fnl_cache_hash_source (path, request, &key))
     return NULL;
 
@@ -97,7 +99,7 @@ restore (const char *path, guint64 key, GCancellable *damaged)
   g_autoptr (FnlStore) store = fnl_store_open (path, key, &root);
   FnlSession *session = store != NULL ? fnl_session_restore (store, &root, damaged == NULL) : NULL;
 
-  /* An index's time is that of its last use. */
+  /* The modification time of an index records its last use. One that is no good is removed. */
   if (session != NULL)
     utimensat (AT_FDCWD, path, NULL, 0);
   else
@@ -151,7 +153,7 @@ is_source_unchanged (const FnlIndex *self)
   return fnl_cache_hash_source (self->source_path, self->request, &key) && key == self->key;
 }
 
-/* One that is over the limit by itself must not push out all the others. */
+/* Whether an index is within the cache's limit. A larger one would push out all the others. */
 static gboolean
 fits (const char *path)
 {
@@ -164,6 +166,8 @@ fits (const char *path)
 void
 fnl_index_save (FnlIndex *self, const FnlSession *session)
 {
+  g_return_if_fail (session != NULL && session->is_complete);
+
   if (self->draft_path == NULL || !is_source_unchanged (self)
       || !fnl_session_save (session, self->store, self->key) || !fits (self->draft_path)
       || rename (self->draft_path, self->path) != 0)

@@ -20,6 +20,12 @@ const char *const fnl_chrome_log_levels[] = {
   [FNL_LOG_FATAL] = "fatal", [FNL_LOG_ERROR] = "error", [FNL_LOG_WARNING] = "warning",
   [FNL_LOG_INFO] = "info",   [FNL_LOG_DEBUG] = "debug", NULL,
 };
+const char *const fnl_chrome_left_states[] = {
+  [FNL_LEFT_UNKNOWN] = "unknown",
+  [FNL_LEFT_PREEMPTED] = "preempted",
+  [FNL_LEFT_BLOCKED] = "blocked",
+  NULL,
+};
 const char *const fnl_chrome_units[] = {
   [FNL_UNIT_NONE] = "none",       [FNL_UNIT_BYTES] = "bytes",     [FNL_UNIT_NANOSECONDS] = "ns",
   [FNL_UNIT_MILLISECONDS] = "ms", [FNL_UNIT_PERCENT] = "percent", NULL,
@@ -481,6 +487,28 @@ read_cpu_time (FnlChromeExtension *self)
   return TRUE;
 }
 
+static gboolean
+read_context_switch (FnlChromeExtension *self)
+{
+  int state = fnl_extension_get_choice (self, "state", fnl_chrome_left_states);
+  FnlContextSwitch turn = {
+    .ready = fnl_extension_get_time (self, "ready_ns"),
+    .start = fnl_extension_get_time (self, "time_ns"),
+    .end = fnl_extension_get_time (self, "end_ns"),
+    .thread = fnl_extension_get_int (self, "thread", 0),
+    .waker = fnl_extension_get_int (self, "waker", 0),
+    .core = fnl_extension_get_int (self, "core", 0),
+    .state = state >= 0 ? state : FNL_LEFT_UNKNOWN,
+  };
+
+  if (turn.start == FNL_TIME_NONE || turn.end == FNL_TIME_NONE)
+    return FALSE;
+
+  fnl_builder_restore_context_switch (self->builder, &turn);
+
+  return TRUE;
+}
+
 static const FnlExtensionReader readers[] = {
   { FNL_CATEGORY_COUNTER, 'C', read_counter_value },
   { FNL_CATEGORY_LANE, 'b', read_lane_edge },
@@ -491,6 +519,7 @@ static const FnlExtensionReader readers[] = {
   { FNL_CATEGORY_RENDER_FRAME, 'X', read_frame },
   { FNL_CATEGORY_CPU_TIME, 'C', read_cpu_time },
   { FNL_CATEGORY_RUNNING, 'M', read_stretch },
+  { FNL_CATEGORY_CONTEXT_SWITCH, 'M', read_context_switch },
   { FNL_CATEGORY_LOG, 'i', read_log_line },
   { FNL_CATEGORY_GAP, 'i', read_stretch },
   { FNL_CATEGORY_ODD_VALUE, 'M', read_counter_value },

@@ -27,6 +27,7 @@ G_BEGIN_DECLS
 #define FNL_CATEGORY_ODD_VALUE FNL_CATEGORY_PREFIX "odd_sample"
 #define FNL_CATEGORY_CPU_TIME FNL_CATEGORY_PREFIX "cpu_time"
 #define FNL_CATEGORY_RUNNING FNL_CATEGORY_PREFIX "running"
+#define FNL_CATEGORY_CONTEXT_SWITCH FNL_CATEGORY_PREFIX "context_switch"
 #define FNL_CATEGORY_WORK FNL_CATEGORY_PREFIX "work"
 #define FNL_CATEGORY_STALL FNL_CATEGORY_PREFIX "stall"
 #define FNL_CATEGORY_SIGNAL FNL_CATEGORY_PREFIX "signal"
@@ -51,6 +52,7 @@ G_BEGIN_DECLS
  */
 extern const char *const fnl_chrome_track_categories[]; /* FnlTrackKind */
 extern const char *const fnl_chrome_log_levels[];
+extern const char *const fnl_chrome_left_states[];
 extern const char *const fnl_chrome_units[];
 extern const char *const fnl_chrome_flow_bindings[];
 extern const char *const fnl_chrome_task_stages[];

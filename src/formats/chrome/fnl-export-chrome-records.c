@@ -65,7 +65,7 @@ write_gpu_records (FnlChromeWriter *self, const FnlTrack *track)
 {
   guint work_tid = 0, stall_tid = 0;
 
-  FNL_EXPORT_FOR_ALL (FnlGpuWork, work, &track->work)
+  FNL_FOR_ALL (FnlGpuWork, work, &track->work)
     if (begin_queue_interval (self, track, &work_tid, TRUE, (FnlRange){ work->start, work->end }))
       {
         add_submit (self, work->submit);
@@ -73,10 +73,12 @@ write_gpu_records (FnlChromeWriter *self, const FnlTrack *track)
           fnl_json_add_int (self->json, FNL_KEY_PASS_FRAME, work->frame);
       }
 
-  FNL_EXPORT_FOR_ALL (FnlRange, stall, &track->stalls)
-    begin_queue_interval (self, track, &stall_tid, FALSE, *stall);
+  /* A thread's stalls are saved as part of its context switches. */
+  FNL_FOR_ALL (FnlRange, stall, &track->stalls)
+    if (track->kind != FNL_TRACK_THREAD)
+      begin_queue_interval (self, track, &stall_tid, FALSE, *stall);
 
-  FNL_EXPORT_FOR_RANGE (FnlFenceMarker, marker, &track->fence_markers, self->export->range)
+  FNL_FOR_RANGE (FnlFenceMarker, marker, &track->fence_markers, self->export->range)
     {
       gboolean is_signal = marker->operation == FNL_FENCE_SIGNAL;
 
@@ -116,13 +118,33 @@ write_running (FnlChromeWriter *self, const FnlTrack *track)
 }
 
 static void
+write_context_switches (FnlChromeWriter *self)
+{
+  FNL_FOR_ALL (FnlContextSwitch, whole, &self->session->context_switches)
+    {
+      FnlContextSwitch turn = *whole;
+
+      if (!fnl_context_switch_cut (&turn, self->export->range))
+        continue;
+
+      begin_lasting_record (self, FNL_CATEGORY_CONTEXT_SWITCH,
+                            (FnlMoment){ turn.start, FNL_ID_NONE }, turn.end);
+      fnl_json_add_int (self->json, "ready_ns", turn.ready);
+      fnl_json_add_uint (self->json, "thread", turn.thread);
+      fnl_json_add_uint (self->json, "waker", turn.waker);
+      fnl_json_add_uint (self->json, "core", turn.core);
+      fnl_json_add_string (self->json, "state", fnl_chrome_left_states[turn.state]);
+    }
+}
+
+static void
 write_tracks (FnlChromeWriter *self)
 {
   for (guint i = 0; i < self->session->n_tracks; i++)
     {
       const FnlTrack *track = self->session->tracks[i];
 
-      FNL_EXPORT_FOR_RANGE (FnlMarker, instant, &track->instants, self->export->range)
+      FNL_FOR_RANGE (FnlMarker, instant, &track->instants, self->export->range)
         {
           fnl_chrome_begin_moment (self, 'i',
                                    fnl_blob_arena_get (&track->heap, instant->text, NULL), NULL,
@@ -150,14 +172,14 @@ write_messages (FnlChromeWriter *self)
 {
   const FnlSession *session = self->session;
 
-  FNL_EXPORT_FOR_RANGE (FnlMarker, bookmark, &session->bookmarks, self->export->range)
+  FNL_FOR_RANGE (FnlMarker, bookmark, &session->bookmarks, self->export->range)
     {
       begin_instant (self, fnl_session_get_text (session, bookmark->text), NULL,
                      (FnlMoment){ bookmark->time, FNL_ID_NONE });
       fnl_chrome_add_args (self, fnl_export_get_bookmark_args (self->export, bookmark));
     }
 
-  FNL_EXPORT_FOR_RANGE (FnlLogLine, line, &session->log, self->export->range)
+  FNL_FOR_RANGE (FnlLogLine, line, &session->log, self->export->range)
     {
       begin_instant (self, fnl_session_get_text (session, line->text), FNL_CATEGORY_LOG,
                      (FnlMoment){ line->time, line->track });
@@ -169,7 +191,7 @@ write_messages (FnlChromeWriter *self)
         fnl_json_add_uint (self->json, "line", line->line);
     }
 
-  FNL_EXPORT_FOR_ALL (FnlGap, gap, &session->gaps)
+  FNL_FOR_ALL (FnlGap, gap, &session->gaps)
     if (fnl_export_meets (self->export, gap->start, gap->end))
       {
         begin_instant (self, "Data lost", FNL_CATEGORY_GAP, (FnlMoment){ gap->start, gap->track });
@@ -181,7 +203,7 @@ write_messages (FnlChromeWriter *self)
 static void
 write_pairs (FnlChromeWriter *self, const char *category, const FnlPagedArray *pairs)
 {
-  FNL_EXPORT_FOR_ALL (FnlKeyValue, pair, pairs)
+  FNL_FOR_ALL (FnlKeyValue, pair, pairs)
     {
       fnl_chrome_begin_record (self, category, FNL_MOMENT_NONE);
       fnl_json_add_string (self->json, "key", pair->key);
@@ -194,7 +216,7 @@ write_details (FnlChromeWriter *self)
 {
   write_pairs (self, FNL_CATEGORY_DETAIL, &self->session->details);
 
-  FNL_EXPORT_FOR_ALL (FnlSwapChain, chain, &self->session->frame_stats.swap_chains)
+  FNL_FOR_ALL (FnlSwapChain, chain, &self->session->frame_stats.swap_chains)
     if (chain->is_chosen)
       {
         fnl_chrome_begin_record (self, FNL_CATEGORY_SWAP_CHAIN, FNL_MOMENT_NONE);
@@ -209,12 +231,12 @@ write_cpu_times (FnlChromeWriter *self, const FnlCounter *counter)
   g_autofree char *name = g_strconcat ("CPU time per frame: ", counter->name, NULL);
 
   FNL_EXPORT_FOR_VALUES (point, counter, self->export->range)
-  {
-    fnl_chrome_begin_moment (self, 'C', name, FNL_CATEGORY_CPU_TIME,
-                             (FnlMoment){ point->time, counter->cpu_time_of });
-    fnl_chrome_begin_args (self);
-    g_string_append_printf (fnl_json_begin_value (self->json, "ns"), "%.0f", point->value);
-  }
+    {
+      fnl_chrome_begin_moment (self, 'C', name, FNL_CATEGORY_CPU_TIME,
+                               (FnlMoment){ point->time, counter->cpu_time_of });
+      fnl_chrome_begin_args (self);
+      g_string_append_printf (fnl_json_begin_value (self->json, "ns"), "%.0f", point->value);
+    }
 }
 
 /* Each counter gets a tid, which tells those of one name apart when they are read back. Other
@@ -232,23 +254,23 @@ write_counter (FnlChromeWriter *self, const FnlCounter *counter)
   fnl_json_add_string (self->json, "unit", fnl_chrome_units[counter->unit]);
 
   FNL_EXPORT_FOR_VALUES (point, counter, self->export->range)
-  {
-    if (isfinite (point->value))
-      {
-        fnl_chrome_begin_event (self, 'C', counter->name, FNL_CATEGORY_COUNTER, pid, tid);
-        fnl_chrome_add_timestamp (self, point->time);
-        fnl_chrome_begin_args (self);
-      }
-    else
-      {
-        fnl_chrome_begin_event (self, 'M', FNL_CATEGORY_ODD_VALUE, FNL_CATEGORY_ODD_VALUE, pid,
-                                tid);
-        fnl_chrome_begin_args (self);
-        fnl_json_add_int (self->json, "time_ns", fnl_export_clamp (self->export, point->time));
-      }
+    {
+      if (isfinite (point->value))
+        {
+          fnl_chrome_begin_event (self, 'C', counter->name, FNL_CATEGORY_COUNTER, pid, tid);
+          fnl_chrome_add_timestamp (self, point->time);
+          fnl_chrome_begin_args (self);
+        }
+      else
+        {
+          fnl_chrome_begin_event (self, 'M', FNL_CATEGORY_ODD_VALUE, FNL_CATEGORY_ODD_VALUE, pid,
+                                  tid);
+          fnl_chrome_begin_args (self);
+          fnl_json_add_int (self->json, "time_ns", fnl_export_clamp (self->export, point->time));
+        }
 
-    add_any_double (self, "value", point->value);
-  }
+      add_any_double (self, "value", point->value);
+    }
 }
 
 static void
@@ -286,7 +308,7 @@ add_binding (FnlChromeWriter *self,
 static void
 write_flows (FnlChromeWriter *self)
 {
-  FNL_EXPORT_FOR_RANGE (FnlFlow, flow, &self->session->flows.outgoing, self->export->range)
+  FNL_FOR_RANGE (FnlFlow, flow, &self->session->flows.outgoing, self->export->range)
     if (fnl_range_contains (self->export->range, flow->far.time))
       {
         begin_flow_event (self, 's', flow, flow_index);
@@ -347,8 +369,8 @@ write_task_wait (FnlChromeWriter *self, const FnlTaskWait *wait)
                         wait->end);
   fnl_json_begin_array (self->json, "tasks", FNL_JSON_INLINE);
 
-  FNL_EXPORT_FOR_INDICES (FnlTaskIndex, index, awaited, MAX (wait->first_task, awaited->first),
-                          wait->first_task + wait->n_tasks)
+  FNL_FOR_INDICES (FnlTaskIndex, index, awaited, MAX (wait->first_task, awaited->first),
+                   wait->first_task + wait->n_tasks)
     {
       const FnlTask *task = fnl_export_get_task (self->export, *index);
 
@@ -362,14 +384,14 @@ write_tasks (FnlChromeWriter *self)
 {
   const FnlTasks *tasks = &self->session->tasks;
 
-  FNL_EXPORT_FOR_ALL (FnlTask, task, &tasks->records)
+  FNL_FOR_ALL (FnlTask, task, &tasks->records)
     if (fnl_export_get_task (self->export, task_index) != NULL)
       write_task (self, task);
 
-  FNL_EXPORT_FOR_ALL (FnlTaskLink, link, &tasks->links)
+  FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
     write_task_link (self, link);
 
-  FNL_EXPORT_FOR_ALL (FnlTaskWait, wait, &tasks->waits)
+  FNL_FOR_ALL (FnlTaskWait, wait, &tasks->waits)
     if (fnl_export_meets (self->export, wait->start, wait->end))
       write_task_wait (self, wait);
 }
@@ -381,7 +403,7 @@ declare_frame_stats (FnlChromeWriter *self)
 
   write_pairs (self, FNL_CATEGORY_STAT_METADATA, &stats->metadata);
 
-  FNL_EXPORT_FOR_ALL (FnlStatCategory, category, &stats->categories)
+  FNL_FOR_ALL (FnlStatCategory, category, &stats->categories)
     if (fnl_export_keeps_name (self->export, FNL_ID_STAT_CATEGORY, (guint32) category->index))
       {
         fnl_chrome_begin_record (self, FNL_CATEGORY_STAT_CATEGORY, FNL_MOMENT_NONE);
@@ -389,7 +411,7 @@ declare_frame_stats (FnlChromeWriter *self)
         fnl_json_add_string (self->json, "name", category->name);
       }
 
-  FNL_EXPORT_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
+  FNL_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
     if (fnl_export_keeps_name (self->export, FNL_ID_STAT, stat->id))
       {
         fnl_chrome_begin_record (self, FNL_CATEGORY_STAT, FNL_MOMENT_NONE);
@@ -399,7 +421,7 @@ declare_frame_stats (FnlChromeWriter *self)
         fnl_json_add_boolean (self->json, "is_inline", stat->is_inline);
       }
 
-  FNL_EXPORT_FOR_ALL (FnlStatCapture, capture, &stats->captures)
+  FNL_FOR_ALL (FnlStatCapture, capture, &stats->captures)
     if (fnl_export_meets (self->export, capture->start, capture->end))
       {
         begin_lasting_record (
@@ -417,7 +439,7 @@ write_frame_stats (FnlChromeWriter *self)
 {
   const FnlFrameStats *stats = &self->session->frame_stats;
 
-  FNL_EXPORT_FOR_RANGE (FnlStatMarker, marker, &stats->markers, self->export->range)
+  FNL_FOR_RANGE (FnlStatMarker, marker, &stats->markers, self->export->range)
     {
       fnl_chrome_begin_record (self, FNL_CATEGORY_STAT_MARKER,
                                (FnlMoment){ marker->time, marker->track });
@@ -429,7 +451,7 @@ write_frame_stats (FnlChromeWriter *self)
         fnl_json_add_int (self->json, "int", marker->int_value);
     }
 
-  FNL_EXPORT_FOR_RANGE (FnlStatEvent, event, &stats->events, self->export->range)
+  FNL_FOR_RANGE (FnlStatEvent, event, &stats->events, self->export->range)
     {
       fnl_chrome_begin_record (self, FNL_CATEGORY_STAT_EVENT,
                                (FnlMoment){ event->time, event->track });
@@ -441,7 +463,7 @@ write_frame_stats (FnlChromeWriter *self)
 static void
 write_listed_passes (FnlChromeWriter *self)
 {
-  FNL_EXPORT_FOR_ALL (FnlListedPass, pass, &self->session->listed_passes)
+  FNL_FOR_ALL (FnlListedPass, pass, &self->session->listed_passes)
     {
       fnl_chrome_begin_record (self, FNL_CATEGORY_LISTED_PASS, FNL_MOMENT_NONE);
       fnl_json_add_string (self->json, "name", pass->name);
@@ -455,8 +477,10 @@ void
 fnl_chrome_write_records (FnlChromeWriter *self)
 {
   static void (*const parts[]) (FnlChromeWriter *) = {
-    write_details, write_tracks,        write_messages,    write_counters,      write_flows,
-    write_tasks,   declare_frame_stats, write_frame_stats, write_listed_passes,
+    write_details,          write_tracks,      write_messages,
+    write_counters,         write_flows,       write_tasks,
+    declare_frame_stats,    write_frame_stats, write_listed_passes,
+    write_context_switches,
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (parts) && !fnl_export_is_stopped (self->export); i++)

@@ -244,7 +244,7 @@ declare_tracks (FnlChromeWriter *self)
 static void
 declare_problems (FnlChromeWriter *self)
 {
-  FNL_EXPORT_FOR_ALL (FnlProblem, problem, &self->session->problems)
+  FNL_FOR_ALL (FnlProblem, problem, &self->session->problems)
     if (fnl_export_keeps_problem (self->export, problem))
       {
         fnl_chrome_begin_record (self, FNL_CATEGORY_PROBLEM, problem->moment);
@@ -298,7 +298,7 @@ survey_other_timers (Spans *spans)
 {
   const FnlExport *export = spans->writer->export;
 
-  FNL_EXPORT_FOR_RANGE (FnlFlow, flow, &export->session->flows.outgoing, export->range)
+  FNL_FOR_RANGE (FnlFlow, flow, &export->session->flows.outgoing, export->range)
     {
       if (flow->near.binding == FNL_BIND_TIMER)
         use_timer (spans, flow->near.timer);
@@ -306,7 +306,7 @@ survey_other_timers (Spans *spans)
         use_timer (spans, flow->far.timer);
     }
 
-  FNL_EXPORT_FOR_ALL (FnlTimer, timer, &export->session->timers)
+  FNL_FOR_ALL (FnlTimer, timer, &export->session->timers)
     if ((timer->flags & FNL_TIMER_IS_WAIT) != 0)
       use_timer (spans, timer_index);
 }
@@ -332,7 +332,7 @@ declare_timers (Spans *spans)
   FnlIdMap names[FNL_N_TRACK_KINDS] = { 0 }; /* sets of interned strings */
 
   for (guint pass = 0; pass < 2; pass++)
-    FNL_EXPORT_FOR_ALL (FnlTimer, timer, &spans->writer->session->timers)
+    FNL_FOR_ALL (FnlTimer, timer, &spans->writer->session->timers)
       if (spans->timer_uses[timer_index] != TIMER_UNUSED
           && (timer->canonical == timer_index) == (pass == 0))
         {
@@ -456,7 +456,7 @@ write_frames (FnlChromeWriter *self, FnlFrameKind kind)
   pid = fnl_chrome_ensure_process (self, "Frames");
   tid = fnl_chrome_add_thread (self, pid, is_game ? "Game frames" : "Rendering frames");
 
-  FNL_EXPORT_FOR_INDICES (FnlFrame, frame, frames, first, end)
+  FNL_FOR_INDICES (FnlFrame, frame, frames, first, end)
     {
       fnl_chrome_begin_event (self, 'X', is_game ? "Frame" : "Rendering frame",
                               is_game ? FNL_CATEGORY_GAME_FRAME : FNL_CATEGORY_RENDER_FRAME, pid,

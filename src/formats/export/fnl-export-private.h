@@ -31,24 +31,11 @@ fnl_export_clamp (const FnlExport *self, FnlTime time)
   return CLAMP (time, self->range.start, self->range.end);
 }
 
-#define FNL_EXPORT_FOR_INDICES(Type, item, array, from, to)                                        \
-  for (guint64 item##_index = (from), item##_end = (to); item##_index < item##_end;                \
-       item##_index++)                                                                             \
-    for (const Type *item = fnl_paged_array_get (array, item##_index); item != NULL; item = NULL)
-
-#define FNL_EXPORT_FOR_ALL(Type, item, array)                                                      \
-  FNL_EXPORT_FOR_INDICES (Type, item, array, (array)->first, (array)->end)
-
-/* Loops over the items in @range of an array that is sorted by time. */
-#define FNL_EXPORT_FOR_RANGE(Type, item, array, range)                                             \
-  FNL_EXPORT_FOR_INDICES (Type, item, array, fnl_paged_array_search (array, (range).start),        \
-                          fnl_paged_array_search (array, (range).end))
-
 /* Loops over a counter's values in @range, starting with the one that holds at its start. */
 #define FNL_EXPORT_FOR_VALUES(item, counter, range)                                                \
-  FNL_EXPORT_FOR_INDICES (FnlCounterValue, item, &(counter)->values,                               \
-                          fnl_export_find_first_value (counter, (range).start),                    \
-                          fnl_paged_array_search (&(counter)->values, (range).end))
+  FNL_FOR_INDICES (FnlCounterValue, item, &(counter)->values,                                      \
+                   fnl_export_find_first_value (counter, (range).start),                           \
+                   fnl_paged_array_search (&(counter)->values, (range).end))
 
 guint64 fnl_export_find_first_value (const FnlCounter *counter, FnlTime time);
 

@@ -139,8 +139,7 @@ fnl_export_is_stopped (const FnlExport *self)
 gboolean
 fnl_export_meets (const FnlExport *self, FnlTime start, FnlTime end)
 {
-  return fnl_span_is_in_range (&(FnlSpan){ start, end != FNL_TIME_NONE ? end : FNL_TIME_LIMIT },
-                               self->range);
+  return fnl_interval_meets (self->range, start, end);
 }
 
 guint64

@@ -15,7 +15,7 @@ write_gpu_records (FnlNativeWriter *self, const FnlTrack *track)
 {
   guint32 id = WIRE_ID (track->id);
 
-  FNL_EXPORT_FOR_ALL (FnlGpuWork, work, &track->work)
+  FNL_FOR_ALL (FnlGpuWork, work, &track->work)
     if (fnl_export_meets (self->export, work->start, work->end))
       {
         FnlRange range = cut (self, work->start, work->end);
@@ -26,8 +26,10 @@ write_gpu_records (FnlNativeWriter *self, const FnlTrack *track)
                                 WIRE_ID (work->submit.track), OPTIONAL (work->frame, 0)));
       }
 
-  FNL_EXPORT_FOR_ALL (FnlRange, stall, &track->stalls)
-    if (fnl_export_meets (self->export, stall->start, stall->end))
+  /* A thread's stalls are saved as part of its context switches. */
+  FNL_FOR_ALL (FnlRange, stall, &track->stalls)
+    if (track->kind != FNL_TRACK_THREAD
+        && fnl_export_meets (self->export, stall->start, stall->end))
       {
         FnlRange range = cut (self, stall->start, stall->end);
 
@@ -35,7 +37,7 @@ write_gpu_records (FnlNativeWriter *self, const FnlTrack *track)
               FNL_WIRE_NUMBERS (id, fnl_range_length (range)));
       }
 
-  FNL_EXPORT_FOR_RANGE (FnlFenceMarker, marker, &track->fence_markers, self->range)
+  FNL_FOR_RANGE (FnlFenceMarker, marker, &track->fence_markers, self->range)
     EMIT (
         self, marker->time,
         marker->operation == FNL_FENCE_SIGNAL ? FNL_WIRE_GPU_FENCE_SIGNAL : FNL_WIRE_GPU_FENCE_WAIT,
@@ -67,7 +69,7 @@ write_tracks (FnlNativeWriter *self)
     {
       const FnlTrack *track = self->session->tracks[i];
 
-      FNL_EXPORT_FOR_RANGE (FnlMarker, instant, &track->instants, self->range)
+      FNL_FOR_RANGE (FnlMarker, instant, &track->instants, self->range)
         {
           fnl_native_write_args (self, NULL, instant->time,
                                  fnl_track_get_args (track, instant->args));
@@ -83,6 +85,21 @@ write_tracks (FnlNativeWriter *self)
 }
 
 static void
+write_context_switches (FnlNativeWriter *self)
+{
+  FNL_FOR_ALL (FnlContextSwitch, whole, &self->session->context_switches)
+    {
+      FnlContextSwitch turn = *whole;
+
+      if (fnl_context_switch_cut (&turn, self->range))
+        EMIT (self, turn.ready, FNL_WIRE_CONTEXT_SWITCH,
+              FNL_WIRE_FIELDS (context_switch, .wait = turn.start - turn.ready,
+                               .length = turn.end - turn.start, .thread = turn.thread,
+                               .waker = turn.waker, .core = turn.core, .state = turn.state));
+    }
+}
+
+static void
 write_messages (FnlNativeWriter *self)
 {
   static const guint64 levels[] = {
@@ -92,7 +109,7 @@ write_messages (FnlNativeWriter *self)
   };
   const FnlSession *session = self->session;
 
-  FNL_EXPORT_FOR_RANGE (FnlMarker, bookmark, &session->bookmarks, self->range)
+  FNL_FOR_RANGE (FnlMarker, bookmark, &session->bookmarks, self->range)
     {
       fnl_native_write_args (self, NULL, bookmark->time,
                              fnl_export_get_bookmark_args (self->export, bookmark));
@@ -100,12 +117,12 @@ write_messages (FnlNativeWriter *self)
             FNL_WIRE_STRINGS (fnl_session_get_text (session, bookmark->text)));
     }
 
-  FNL_EXPORT_FOR_RANGE (FnlLogLine, line, &session->log, self->range)
+  FNL_FOR_RANGE (FnlLogLine, line, &session->log, self->range)
     EMIT (self, line->time, FNL_WIRE_LOG, FNL_WIRE_NUMBERS (levels[line->level], line->line),
           FNL_WIRE_STRINGS (line->category, fnl_session_get_text (session, line->text), line->file),
           .thread = WIRE_ID (line->track));
 
-  FNL_EXPORT_FOR_ALL (FnlGap, gap, &session->gaps)
+  FNL_FOR_ALL (FnlGap, gap, &session->gaps)
     if (fnl_export_meets (self->export, gap->start, gap->end))
       {
         FnlRange range = cut (self, gap->start, gap->end);
@@ -123,16 +140,16 @@ write_counters (FnlNativeWriter *self)
       const FnlCounter *counter = &self->session->counters[i];
 
       FNL_EXPORT_FOR_VALUES (point, counter, self->range)
-      {
-        FnlTime time = fnl_export_clamp (self->export, point->time);
+        {
+          FnlTime time = fnl_export_clamp (self->export, point->time);
 
-        if (counter->cpu_time_of == FNL_ID_NONE)
-          EMIT (self, time, FNL_WIRE_COUNTER_VALUE,
-                FNL_WIRE_NUMBERS (WIRE_ID (i), fnl_wire_from_double (point->value)));
-        else if (point->value >= 0)
-          EMIT (self, time, FNL_WIRE_CPU_TIME,
-                FNL_WIRE_NUMBERS (WIRE_ID (counter->cpu_time_of), (guint64) point->value));
-      }
+          if (counter->cpu_time_of == FNL_ID_NONE)
+            EMIT (self, time, FNL_WIRE_COUNTER_VALUE,
+                  FNL_WIRE_NUMBERS (WIRE_ID (i), fnl_wire_from_double (point->value)));
+          else if (point->value >= 0)
+            EMIT (self, time, FNL_WIRE_CPU_TIME,
+                  FNL_WIRE_NUMBERS (WIRE_ID (counter->cpu_time_of), (guint64) point->value));
+        }
     }
 }
 
@@ -143,7 +160,7 @@ write_flows (FnlNativeWriter *self)
     [FNL_BIND_ENCLOSING] = 0, [FNL_BIND_NEXT] = 1, [FNL_BIND_TIMER] = 2
   };
 
-  FNL_EXPORT_FOR_RANGE (FnlFlow, flow, &self->session->flows.outgoing, self->range)
+  FNL_FOR_RANGE (FnlFlow, flow, &self->session->flows.outgoing, self->range)
     {
       const FnlFlowEnd *from = &flow->near, *to = &flow->far;
 
@@ -180,8 +197,8 @@ write_task_wait (FnlNativeWriter *self, const FnlTaskWait *wait)
   FnlTime start = fnl_export_clamp (self->export, wait->start);
   const FnlPagedArray *awaited = &self->session->tasks.awaited;
 
-  FNL_EXPORT_FOR_INDICES (FnlTaskIndex, index, awaited, MAX (wait->first_task, awaited->first),
-                          wait->first_task + wait->n_tasks)
+  FNL_FOR_INDICES (FnlTaskIndex, index, awaited, MAX (wait->first_task, awaited->first),
+                   wait->first_task + wait->n_tasks)
     {
       const FnlTask *task = fnl_export_get_task (self->export, *index);
 
@@ -201,11 +218,11 @@ write_tasks (FnlNativeWriter *self)
 {
   const FnlTasks *tasks = &self->session->tasks;
 
-  FNL_EXPORT_FOR_ALL (FnlTask, task, &tasks->records)
+  FNL_FOR_ALL (FnlTask, task, &tasks->records)
     if (fnl_export_get_task (self->export, task_index) != NULL)
       write_task (self, task);
 
-  FNL_EXPORT_FOR_ALL (FnlTaskLink, link, &tasks->links)
+  FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
     {
       const FnlTask *from = fnl_export_get_task (self->export, link->from);
       const FnlTask *to = fnl_export_get_task (self->export, link->to);
@@ -218,7 +235,7 @@ write_tasks (FnlNativeWriter *self)
               FNL_WIRE_NUMBERS (to->id, from->id, link->kind == FNL_LINK_BY_TIME));
     }
 
-  FNL_EXPORT_FOR_ALL (FnlTaskWait, wait, &tasks->waits)
+  FNL_FOR_ALL (FnlTaskWait, wait, &tasks->waits)
     if (fnl_export_meets (self->export, wait->start, wait->end))
       write_task_wait (self, wait);
 }
@@ -255,15 +272,15 @@ write_frame_stats (FnlNativeWriter *self)
 {
   const FnlFrameStats *stats = &self->session->frame_stats;
 
-  FNL_EXPORT_FOR_RANGE (FnlStatMarker, marker, &stats->markers, self->range)
+  FNL_FOR_RANGE (FnlStatMarker, marker, &stats->markers, self->range)
     write_stat_marker (self, marker);
 
-  FNL_EXPORT_FOR_RANGE (FnlStatEvent, event, &stats->events, self->range)
+  FNL_FOR_RANGE (FnlStatEvent, event, &stats->events, self->range)
     EMIT (self, event->time, FNL_WIRE_STAT_EVENT, FNL_WIRE_NUMBERS ((guint32) event->category),
           FNL_WIRE_STRINGS (fnl_session_get_text (self->session, event->text)),
           .thread = WIRE_ID (event->track));
 
-  FNL_EXPORT_FOR_ALL (FnlStatCapture, capture, &stats->captures)
+  FNL_FOR_ALL (FnlStatCapture, capture, &stats->captures)
     if (capture->end != FNL_TIME_NONE && fnl_range_contains (self->range, capture->end))
       EMIT (self, capture->end, FNL_WIRE_CAPTURE_END);
 }
@@ -327,7 +344,7 @@ write_gpu_captures (FnlNativeWriter *self)
 {
   const GPtrArray *snapshots = self->session->memory_snapshots;
 
-  FNL_EXPORT_FOR_ALL (FnlListedPass, pass, &self->session->listed_passes)
+  FNL_FOR_ALL (FnlListedPass, pass, &self->session->listed_passes)
     EMIT (self, 0, FNL_WIRE_LISTED_PASS,
           FNL_WIRE_NUMBERS (OPTIONAL (pass->duration, 0), pass->has_statistics,
                             STATISTICS (pass->statistics)),
@@ -345,9 +362,10 @@ write_gpu_captures (FnlNativeWriter *self)
 void
 fnl_native_write_records (FnlNativeWriter *self)
 {
-  static void (*const parts[]) (
-      FnlNativeWriter *) = { write_tracks, write_messages,    write_counters,    write_flows,
-                             write_tasks,  write_frame_stats, write_gpu_captures };
+  static void (*const parts[]) (FnlNativeWriter *) = { write_tracks,       write_messages,
+                                                       write_counters,     write_flows,
+                                                       write_tasks,        write_frame_stats,
+                                                       write_gpu_captures, write_context_switches };
 
   for (guint i = 0; i < G_N_ELEMENTS (parts) && !fnl_export_is_stopped (self->export); i++)
     parts[i](self);

@@ -188,7 +188,7 @@ write_frames (FnlNativeWriter *self)
       guint64 first, end;
 
       fnl_session_get_whole_frames (self->session, kind, self->range, &first, &end);
-      FNL_EXPORT_FOR_INDICES (FnlFrame, frame, &self->session->frames[kind], first, end)
+      FNL_FOR_INDICES (FnlFrame, frame, &self->session->frames[kind], first, end)
         if (frame != hang)
           EMIT (self, frame->start, FNL_WIRE_FRAME,
                 FNL_WIRE_FIELDS (frame, .length = frame->end - frame->start, .type = type,
@@ -243,7 +243,7 @@ define_tracks_and_timers (FnlNativeWriter *self)
     }
 
   /* The first definition of a name becomes its canonical timer. */
-  FNL_EXPORT_FOR_ALL (FnlTimer, timer, &self->session->timers)
+  FNL_FOR_ALL (FnlTimer, timer, &self->session->timers)
     if (fnl_export_keeps_name (self->export, FNL_ID_TIMER, timer_index))
       {
         if (self->export->usage != NULL && timer->canonical > timer_index)
@@ -287,22 +287,22 @@ define_frame_stats (FnlNativeWriter *self)
 {
   const FnlFrameStats *stats = &self->session->frame_stats;
 
-  FNL_EXPORT_FOR_ALL (FnlStatCategory, category, &stats->categories)
+  FNL_FOR_ALL (FnlStatCategory, category, &stats->categories)
     if (fnl_export_keeps_name (self->export, FNL_ID_STAT_CATEGORY, (guint32) category->index))
       DEFINE (self, FNL_WIRE_STAT_CATEGORY, FNL_WIRE_NUMBERS ((guint32) category->index),
               FNL_WIRE_STRINGS (category->name));
 
-  FNL_EXPORT_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
+  FNL_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
     if (fnl_export_keeps_name (self->export, FNL_ID_STAT, stat->id))
       DEFINE (self, FNL_WIRE_STAT,
               FNL_WIRE_FIELDS (stat, .id = stat->id, .category = (guint32) stat->category,
                                .is_inline = stat->is_inline),
               FNL_WIRE_STRINGS (stat->name));
 
-  FNL_EXPORT_FOR_ALL (FnlKeyValue, pair, &stats->metadata)
+  FNL_FOR_ALL (FnlKeyValue, pair, &stats->metadata)
     DEFINE (self, FNL_WIRE_STAT_METADATA, FNL_WIRE_STRINGS (pair->key, pair->value));
 
-  FNL_EXPORT_FOR_ALL (FnlStatCapture, capture, &stats->captures)
+  FNL_FOR_ALL (FnlStatCapture, capture, &stats->captures)
     if (fnl_export_meets (self->export, capture->start, capture->end))
       DEFINE (self, FNL_WIRE_CAPTURE,
               FNL_WIRE_FIELDS (
@@ -317,10 +317,10 @@ define_frame_stats (FnlNativeWriter *self)
 static void
 define_details_and_problems (FnlNativeWriter *self)
 {
-  FNL_EXPORT_FOR_ALL (FnlKeyValue, detail, &self->session->details)
+  FNL_FOR_ALL (FnlKeyValue, detail, &self->session->details)
     DEFINE (self, FNL_WIRE_METADATA, FNL_WIRE_STRINGS (detail->key, detail->value));
 
-  FNL_EXPORT_FOR_ALL (FnlProblem, problem, &self->session->problems)
+  FNL_FOR_ALL (FnlProblem, problem, &self->session->problems)
     if (fnl_export_keeps_problem (self->export, problem))
       DEFINE (self, FNL_WIRE_PROBLEM,
               FNL_WIRE_FIELDS (problem, .count = problem->count,

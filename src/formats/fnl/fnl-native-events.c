@@ -268,6 +268,24 @@ read_frame (FnlNativeReader *self, const FnlWireFields *record)
     fnl_builder_set_open_frame (self->builder, kind, range, number);
 }
 
+static void
+read_context_switch (FnlNativeReader *self, const FnlWireFields *record)
+{
+  guint64 wait = record->context_switch.wait;
+  FnlContextSwitch turn = {
+    .ready = record->time,
+    .start = fnl_native_range (record, wait).end,
+    .end = fnl_native_range (record, fnl_size_add (wait, record->context_switch.length)).end,
+    .thread = record->context_switch.thread,
+    .waker = record->context_switch.waker,
+    .core = record->context_switch.core,
+    .state = record->context_switch.state < FNL_N_LEFT_STATES ? record->context_switch.state
+                                                              : FNL_LEFT_UNKNOWN,
+  };
+
+  fnl_builder_restore_context_switch (self->builder, &turn);
+}
+
 void
 fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
 {
@@ -277,6 +295,9 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
     {
     case FNL_WIRE_GAP:
       read_gap (self, record);
+      break;
+    case FNL_WIRE_CONTEXT_SWITCH:
+      read_context_switch (self, record);
       break;
     case FNL_WIRE_LOG:
       read_log_line (self, record);

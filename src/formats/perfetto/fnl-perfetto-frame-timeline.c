@@ -55,7 +55,7 @@ typedef struct
   FnlNameId name;
   gboolean is_display; /* the compositor's frames, of the whole screen */
   guint64 n_frames;    /* actual ones that have ended */
-  char *selector;      /* once all is read */
+  char *selector;      /* set when the input has ended */
 } Layer;
 
 typedef struct
@@ -161,7 +161,7 @@ end_frame (FnlPerfetto *self, guint64 cookie, FnlTime time)
 
   if (index == FNL_ID_MAP_MISSING)
     {
-      fnl_perfetto_report (self, "stray-end", FNL_PROBLEM_NOTE,
+      fnl_perfetto_report (self, FNL_STRAY_END, FNL_PROBLEM_NOTE,
                            N_ ("It ends a frame that began before the recording."));
       return;
     }
@@ -285,14 +285,16 @@ is_wanted (FnlPerfetto *self, const Layer *layer, const char *wanted)
              && (parts[2] == NULL || strstr (name, parts[2]) != NULL));
 }
 
-/* NULL when there is none to take. That is an error only if one was asked for. */
+/* The layer whose frames become the session's, or NULL. Finding none is an error only if the user
+ * asked for a layer. */
 static const Layer *
 choose_layer (FnlPerfetto *self, const GPtrArray *candidates, GError **error)
 {
   const char *wanted = self->frame_timeline->wanted;
   g_autoptr (GString) list = g_string_new (NULL);
 
-  /* A game that marks its own frames knows better: its layer may be missing from the timeline. */
+  /* A game's own Frame spans are preferred, since its layer may be missing from the frame timeline.
+   */
   if (wanted == NULL
       && fnl_name_table_find (self->events->names, fnl_slice ("Frame")) != FNL_ID_NONE)
     return NULL;
@@ -322,7 +324,7 @@ choose_layer (FnlPerfetto *self, const GPtrArray *candidates, GError **error)
 
 /* The chosen layer */
 
-/* NULL for a frame that was on time. */
+/* The name of what went wrong with @frame, or NULL if it was on time. */
 static const char *
 get_jank_name (const Frame *frame)
 {
@@ -367,7 +369,7 @@ add_actual_frame (FnlPerfetto *self, const Frame *frame)
                                 fnl_args_view (args));
 }
 
-/* Returns how many missed the app's deadline. */
+/* Adds the frames of @layer, and returns how many of them missed the app's deadline. */
 static guint64
 add_frames (FnlPerfetto *self, const Layer *layer)
 {
@@ -375,10 +377,8 @@ add_frames (FnlPerfetto *self, const Layer *layer)
   FnlCounterId deadline = FNL_ID_NONE;
   guint64 n_missed = 0;
 
-  for (guint64 i = 0; i < frames->end; i++)
+  FNL_FOR_ALL (Frame, frame, frames)
     {
-      const Frame *frame = fnl_paged_array_get (frames, i);
-
       if (frame->layer != layer || frame->range.end == FNL_TIME_NONE)
         continue;
 

@@ -1,5 +1,5 @@
-/* What the kernel recorded: scheduler switches, CPU frequencies, and the atrace text of Android's
- * apps. It knows a thread by its id alone; the process is learnt along the way. */
+/* Reads what the kernel recorded: the scheduler's events, CPU frequencies, and the atrace text of
+ * Android's apps. These name a thread by its id alone; its process is learnt from other packets. */
 
 #include "config.h"
 
@@ -25,7 +25,10 @@ enum
   EVENT_TID = 2,
   EVENT_PRINT = 3,
   EVENT_SWITCH = 4,
-  EVENT_FREQUENCY = 11
+  EVENT_FLAGS = 5,
+  EVENT_FREQUENCY = 11,
+  EVENT_WAKEUP = 17,
+  EVENT_WAKING = 20
 };
 enum
 {
@@ -33,8 +36,10 @@ enum
 };
 enum
 {
+  SWITCH_STATE = 4,
   SWITCH_NEXT_NAME = 5,
-  SWITCH_NEXT_TID = 6
+  SWITCH_NEXT_TID = 6,
+  WAKING_TID = 2
 };
 enum
 {
@@ -44,10 +49,13 @@ enum
 enum
 {
   COMPACT_TIMES = 1,
+  COMPACT_STATES = 2,
   COMPACT_NEXT_TIDS = 3,
   COMPACT_NAMES = 5,
   COMPACT_NAME_INDICES = 6,
-  COMPACT_WAKING_TIMES = 7
+  COMPACT_WAKING_TIMES = 7,
+  COMPACT_WAKING_TIDS = 8,
+  COMPACT_WAKING_FLAGS = 12
 };
 enum
 {
@@ -68,30 +76,50 @@ enum
 
 #define IDLE_TID 0
 
+/* The bits of a thread's state that say what it waits for. Kernels mark a preemption with a higher
+ * bit, which differs between versions. */
+#define STATE_SLEEP_BITS 0xff
+
+/* The flags of an event that happened in a hardware or software interrupt. */
+#define FLAGS_INTERRUPT 0x18
+
+/* A compact wake-up does not name its waker, which is the thread that its CPU ran at the time. */
+#define RUNNING_TID (-1)
+
 typedef struct
 {
   gint32 tid;
   gint32 pid; /* or 0 */
   FnlNameId name;
   FnlScopeList *scopes; /* or NULL */
+
+  /* While the scheduler's events are replayed. */
+  gboolean is_running;
+  FnlTime ready; /* since when it has waited for a CPU, or FNL_TIME_NONE */
+  gint32 waker;
 } Thread;
 
+/* A CPU switched to the thread @tid, or woke it. */
 typedef struct
 {
   FnlTime time;
   guint32 cpu;
   gint32 tid;
-} Switch;
+  gint32 waker;
+  guint8 state; /* of a switch: the FnlLeftState of the thread that ran before */
+  guint8 is_wakeup;
+} SchedulerEvent;
 
 struct _FnlPerfettoKernel
 {
   GArray *threads;
   FnlIdMap thread_indices;
-  FnlPagedArray switches;
+  FnlPagedArray scheduler_events;
+  guint64 n_switches;
   guint64 n_lines;
   guint64 n_unread;
 
-  /* Of the bundle at hand. */
+  /* Of the bundle of events that is being read. */
   guint32 cpu;
   guint64 boot_offset;
 };
@@ -102,7 +130,7 @@ fnl_perfetto_kernel_new (void)
   FnlPerfettoKernel *kernel = g_new0 (FnlPerfettoKernel, 1);
 
   kernel->threads = g_array_new (FALSE, FALSE, sizeof (Thread));
-  fnl_paged_array_init (&kernel->switches, sizeof (Switch));
+  fnl_paged_array_init (&kernel->scheduler_events, sizeof (SchedulerEvent));
 
   return kernel;
 }
@@ -112,11 +140,11 @@ fnl_perfetto_kernel_free (FnlPerfettoKernel *kernel)
 {
   g_array_unref (kernel->threads);
   fnl_id_map_clear (&kernel->thread_indices);
-  fnl_paged_array_clear (&kernel->switches);
+  fnl_paged_array_clear (&kernel->scheduler_events);
   g_free (kernel);
 }
 
-/* Valid until the next call. */
+/* Adds the thread on first use. The result is valid until the next call. */
 static Thread *
 get_thread (FnlPerfettoKernel *kernel, gint32 tid)
 {
@@ -126,7 +154,7 @@ get_thread (FnlPerfettoKernel *kernel, gint32 tid)
     {
       index = kernel->threads->len;
       fnl_id_map_insert (&kernel->thread_indices, tid, index);
-      g_array_append_vals (kernel->threads, &(Thread){ tid }, 1);
+      g_array_append_vals (kernel->threads, &(Thread){ tid, .ready = FNL_TIME_NONE }, 1);
     }
 
   return &g_array_index (kernel->threads, Thread, index);
@@ -139,14 +167,36 @@ convert_time (FnlPerfetto *self, guint64 time)
                              time + self->kernel->boot_offset);
 }
 
+static FnlLeftState
+get_left_state (gboolean is_known, guint64 state)
+{
+  if (!is_known)
+    return FNL_LEFT_UNKNOWN;
+
+  return (state & STATE_SLEEP_BITS) == 0 ? FNL_LEFT_PREEMPTED : FNL_LEFT_BLOCKED;
+}
+
 static void
-add_switch (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, FnlNameId name)
+add_switch (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, FnlNameId name, FnlLeftState state)
 {
   if (name != FNL_NAME_EMPTY)
     get_thread (kernel, tid)->name = name;
 
+  if (time == FNL_TIME_NONE)
+    return;
+
+  kernel->n_switches++;
+  fnl_paged_array_push (&kernel->scheduler_events, SchedulerEvent, time, kernel->cpu, tid,
+                        .state = state);
+}
+
+/* The thread that an interrupt happened to stop is not the waker. */
+static void
+add_wakeup (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, gint32 waker, guint64 flags)
+{
   if (time != FNL_TIME_NONE)
-    fnl_paged_array_push (&kernel->switches, Switch, time, kernel->cpu, tid);
+    fnl_paged_array_push (&kernel->scheduler_events, SchedulerEvent, time, kernel->cpu, tid,
+                          (flags & FLAGS_INTERRUPT) == 0 ? waker : IDLE_TID, .is_wakeup = TRUE);
 }
 
 static void
@@ -154,28 +204,40 @@ read_compact_switches (FnlPerfetto *self, FnlMessage compact)
 {
   FnlNumbers times = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_TIMES));
   FnlNumbers tids = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_NEXT_TIDS));
-  FnlNumbers wakings = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_WAKING_TIMES));
+  FnlNumbers states = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_STATES));
   FnlNumbers name_indices = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_NAME_INDICES));
   g_autoptr (GArray) names = g_array_new (FALSE, FALSE, sizeof (FnlNameId));
-  guint64 time = 0;
-  guint64 delta;
-  guint64 tid;
-  guint64 index;
+  guint64 time = 0, state = 0, delta, tid, index;
   FnlSlice text;
 
   while (fnl_message_next_text (&compact, COMPACT_NAMES, &text))
     g_array_append_vals (names, &(FnlNameId){ fnl_name_table_add (self->events->names, text) }, 1);
 
-  while (fnl_numbers_next (&wakings, &delta))
-    self->kernel->n_unread++;
-
   while (fnl_numbers_next (&times, &delta) && fnl_numbers_next (&tids, &tid))
     {
       gboolean has_name = fnl_numbers_next (&name_indices, &index) && index < names->len;
+      gboolean has_state = fnl_numbers_next (&states, &state);
 
       time += delta;
       add_switch (self->kernel, convert_time (self, time), (gint32) tid,
-                  has_name ? g_array_index (names, FnlNameId, index) : FNL_NAME_EMPTY);
+                  has_name ? g_array_index (names, FnlNameId, index) : FNL_NAME_EMPTY,
+                  get_left_state (has_state, state));
+    }
+}
+
+static void
+read_compact_wakeups (FnlPerfetto *self, FnlMessage compact)
+{
+  FnlNumbers times = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_WAKING_TIMES));
+  FnlNumbers tids = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_WAKING_TIDS));
+  FnlNumbers all_flags = fnl_message_get_numbers (compact, FNL_VARINT (COMPACT_WAKING_FLAGS));
+  guint64 time = 0, delta, tid, flags;
+
+  while (fnl_numbers_next (&times, &delta) && fnl_numbers_next (&tids, &tid))
+    {
+      time += delta;
+      add_wakeup (self->kernel, convert_time (self, time), (gint32) tid, RUNNING_TID,
+                  fnl_numbers_next (&all_flags, &flags) ? flags : 0);
     }
 }
 
@@ -322,8 +384,15 @@ read_event (FnlPerfetto *self, FnlMessage event)
         FnlMessage change = fnl_field_get_message (&field, &rest);
 
         add_switch (self->kernel, time, fnl_message_get_int32 (change, SWITCH_NEXT_TID),
-                    fnl_perfetto_get_name (self, change, SWITCH_NEXT_NAME));
+                    fnl_perfetto_get_name (self, change, SWITCH_NEXT_NAME),
+                    get_left_state (fnl_message_has (change, FNL_VARINT (SWITCH_STATE)),
+                                    fnl_message_get_uint (change, SWITCH_STATE)));
       }
+    else if (field.tag == FNL_BYTES (EVENT_WAKING) || field.tag == FNL_BYTES (EVENT_WAKEUP))
+      add_wakeup (self->kernel, time,
+                  fnl_message_get_int32 (fnl_field_get_message (&field, &rest), WAKING_TID),
+                  fnl_message_get_int32 (event, EVENT_TID),
+                  fnl_message_get_uint (event, EVENT_FLAGS));
     else if ((field.tag & 7) == FNL_BYTES (0))
       self->kernel->n_unread++;
 }
@@ -332,6 +401,7 @@ void
 fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle)
 {
   FnlPerfettoKernel *kernel = self->kernel;
+  FnlMessage compact = fnl_message_get_message (bundle, BUNDLE_COMPACT);
   FnlMessage event;
 
   kernel->cpu = fnl_message_get_uint (bundle, BUNDLE_CPU);
@@ -345,7 +415,8 @@ fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle)
     fnl_perfetto_report (self, "lost-packets", FNL_PROBLEM_LOSS,
                          N_ ("The kernel lost events before it."));
 
-  read_compact_switches (self, fnl_message_get_message (bundle, BUNDLE_COMPACT));
+  read_compact_switches (self, compact);
+  read_compact_wakeups (self, compact);
 
   while (fnl_message_next_message (&bundle, BUNDLE_EVENTS, &event))
     read_event (self, event);
@@ -399,36 +470,82 @@ fnl_perfetto_place_threads (FnlPerfetto *self)
   fnl_perfetto_set_count (self, NC_ ("detail", "Lines of atrace text"), self->kernel->n_lines);
   fnl_builder_add_problem (
       self->builder, "unread-events", FNL_PROBLEM_NOTE, self->kernel->n_unread, FNL_MOMENT_NONE,
-      N_ ("Kernel events of kinds that Fenceline does not show, such as wake-ups, were skipped."));
+      N_ ("Kernel events of kinds that Fenceline does not show were skipped."));
 }
 
-/* A thread runs from the switch to it until the next switch on that CPU. */
+/* Only the first wake-up of a blocked thread counts. The kernel reports one as sched_waking and
+ * again as sched_wakeup, and also wakes threads that have not gone to sleep yet. */
+static void
+replay_wakeup (FnlPerfettoKernel *kernel,
+               const SchedulerEvent *wakeup,
+               const FnlContextSwitch *turn)
+{
+  Thread *thread = get_thread (kernel, wakeup->tid);
+
+  if (!thread->is_running && thread->ready == FNL_TIME_NONE)
+    {
+      thread->ready = wakeup->time;
+      thread->waker = wakeup->waker == RUNNING_TID ? (gint32) turn->thread : wakeup->waker;
+    }
+}
+
+/* Ends the @turn that the event's CPU is in, and replaces it with the next. */
+static void
+replay_switch (FnlPerfetto *self, const SchedulerEvent *event, FnlContextSwitch *turn)
+{
+  Thread *thread;
+
+  if (turn->thread != IDLE_TID)
+    {
+      FnlSlice name;
+
+      thread = get_thread (self->kernel, (gint32) turn->thread);
+      thread->is_running = FALSE;
+      thread->ready = event->state == FNL_LEFT_PREEMPTED ? event->time : FNL_TIME_NONE;
+      name = fnl_name_table_get (self->events->names, thread->name);
+      turn->end = event->time;
+      turn->state = event->state;
+      fnl_builder_add_context_switch (self->builder, turn, name.length > 0 ? name.data : NULL);
+    }
+
+  thread = get_thread (self->kernel, event->tid);
+  *turn = (FnlContextSwitch){ .ready = thread->ready,
+                              .start = event->time,
+                              .thread = event->tid,
+                              .waker = thread->waker,
+                              .core = event->cpu };
+  thread->is_running = TRUE;
+  thread->ready = FNL_TIME_NONE;
+  thread->waker = 0;
+}
+
+/* A thread runs from the switch to it until the next switch on that CPU. Each CPU's events come in
+ * bundles of their own, so they can be put together only once all have been read. */
 void
 fnl_perfetto_add_switches (FnlPerfetto *self)
 {
-  FnlPagedArray *switches = &self->kernel->switches;
-  g_auto (FnlIdMap) latest = { 0 }; /* by CPU */
+  FnlPagedArray *events = &self->kernel->scheduler_events;
+  g_autoptr (GArray) turns = g_array_new (FALSE, TRUE, sizeof (FnlContextSwitch));
+  g_auto (FnlIdMap) turns_by_cpu = { 0 };
 
-  fnl_paged_array_sort (switches);
-  fnl_perfetto_set_count (self, NC_ ("detail", "Scheduler switches"), switches->end);
+  fnl_paged_array_sort (events);
+  fnl_perfetto_set_count (self, NC_ ("detail", "Scheduler switches"), self->kernel->n_switches);
 
-  for (guint64 i = 0; i < switches->end; i++)
+  FNL_FOR_ALL (SchedulerEvent, event, events)
     {
-      const Switch *next = fnl_paged_array_get (switches, i);
-      guint64 index = fnl_id_map_lookup (&latest, next->cpu);
-      const Switch *last =
-          index != FNL_ID_MAP_MISSING ? fnl_paged_array_get (switches, index) : NULL;
+      guint64 index = fnl_id_map_lookup (&turns_by_cpu, event->cpu);
 
-      if (last != NULL && last->tid != IDLE_TID)
+      if (index == FNL_ID_MAP_MISSING)
         {
-          FnlSlice name =
-              fnl_name_table_get (self->events->names, get_thread (self->kernel, last->tid)->name);
-
-          fnl_builder_add_context_switch (self->builder, last->cpu, last->tid,
-                                          name.length > 0 ? name.data : NULL,
-                                          (FnlRange){ last->time, next->time });
+          fnl_id_map_insert (&turns_by_cpu, event->cpu, index = turns->len);
+          g_array_set_size (turns, index + 1);
         }
 
-      fnl_id_map_insert (&latest, next->cpu, i);
+      if (event->is_wakeup)
+        replay_wakeup (self->kernel, event, &g_array_index (turns, FnlContextSwitch, index));
+      else
+        replay_switch (self, event, &g_array_index (turns, FnlContextSwitch, index));
     }
+
+  fnl_paged_array_clear (events);
 }

@@ -53,9 +53,8 @@ fnl_perfetto_states_finish (FnlPerfettoStates *self)
 
   fnl_paged_array_sort (&self->changes);
 
-  for (guint64 i = 0; i < self->changes.end; i++)
+  FNL_FOR_ALL (Change, change, &self->changes)
     {
-      const Change *change = fnl_paged_array_get (&self->changes, i);
       guint64 known = fnl_id_map_lookup (&current, (guintptr) change->track);
       FnlNameId before = known != FNL_ID_MAP_MISSING ? known : FNL_NAME_EMPTY;
 

@@ -1,4 +1,5 @@
-/* Track descriptors. They may follow their events, so tracks find their places last. */
+/* Reads track descriptors. They may follow their events, so tracks are placed when the input ends.
+ */
 
 #include "config.h"
 
@@ -7,7 +8,7 @@
 #include "fnl-perfetto-private.h"
 #include "trace-events/fnl-event-hash.h"
 
-/* Also ends a cycle of parents. */
+/* How many ancestors of a track are followed. The limit also ends a cycle of parents. */
 #define MAX_ANCESTORS 32
 #define MAX_PATH_LENGTH 1024
 
@@ -235,7 +236,8 @@ fnl_perfetto_find_process (FnlPerfetto *self, const FnlPerfettoTrack *track)
   return self->events->tracks->no_process;
 }
 
-/* The one above it in its name, which stops at a thread and short of a process; or NULL. */
+/* The parent whose name goes before that of @track, or NULL. A name includes a thread, but no
+ * process. */
 static const FnlPerfettoTrack *
 get_named_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
 {
@@ -329,13 +331,9 @@ add_counter (FnlPerfetto *self, FnlPerfettoTrack *track)
   id = fnl_builder_add_counter (self->builder, name->str,
                                 fnl_perfetto_find_process (self, track)->title, track->unit);
 
-  for (guint64 i = 0; i < track->values.end; i++)
-    {
-      const FnlCounterValue *point = fnl_paged_array_get (&track->values, i);
-
-      fnl_builder_add_counter_value (self->builder, id, point->time,
-                                     point->value * track->multiplier);
-    }
+  FNL_FOR_ALL (FnlCounterValue, point, &track->values)
+    fnl_builder_add_counter_value (self->builder, id, point->time,
+                                   point->value * track->multiplier);
 
   fnl_paged_array_clear (&track->values);
 }

@@ -15,7 +15,8 @@ typedef struct
   FnlNameId name;
   char phase;
 
-  /* For a begin: the ones that were open before it, with its key, and with its name too. */
+  /* Only for a begin. `outer` is the previous open begin with the same key, and `outer_namesake`
+   * the previous one with the same key and name. */
   gboolean is_closed;
   guint64 outer;
   guint64 outer_namesake;
@@ -105,7 +106,7 @@ find_begin (FnlAsyncSpans *self, const Mark *end)
   return index;
 }
 
-/* The span never ended if @end is NULL. */
+/* Writes the span that begins at the mark @index. It never ended if @end is NULL. */
 static void
 close_span (FnlAsyncSpans *self, guint64 index, const Mark *end)
 {
@@ -129,7 +130,7 @@ take_end (FnlAsyncSpans *self, const Mark *end)
   if (index != NO_MARK)
     close_span (self, index, end);
   else
-    fnl_report_stray_end (self->tracks->builder, (FnlMoment){ end->time, FNL_ID_NONE });
+    fnl_builder_report_stray_end (self->tracks->builder, (FnlMoment){ end->time, FNL_ID_NONE });
 }
 
 static void

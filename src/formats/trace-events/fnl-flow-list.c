@@ -95,7 +95,7 @@ find_launches (FnlFlowList *self)
       Kernel *kernel = find_kernel (self, mark);
       guint64 start;
 
-      /* A start may follow an end of the same time. */
+      /* Look ahead, since a flow's start may be sorted after an end that has the same time. */
       for (; ahead < self->marks.end; ahead++)
         {
           const FnlFlowMark *other = fnl_paged_array_get (&self->marks, ahead);
@@ -121,7 +121,8 @@ write_mark (FnlFlowList *self, const FnlFlowMark *mark)
   const Kernel *kernel = find_kernel (self, mark);
   gboolean is_named = mark->binding != FNL_BIND_TIMER && mark->name != FNL_NAME_EMPTY;
 
-  /* A kernel is meant even where it touches the one before, or a wait lies over it. */
+  /* Bind to the kernel by its timer: by time alone, a neighbour or a wait over it could be chosen.
+   */
   if (kernel != NULL || mark->binding == FNL_BIND_TIMER)
     {
       end.binding = FNL_BIND_TIMER;
@@ -139,15 +140,11 @@ fnl_flow_list_finish (FnlFlowList *self)
   if (self->kernels.end > 0)
     find_launches (self);
 
-  for (guint64 i = 0; i < self->marks.end; i++)
-    write_mark (self, fnl_paged_array_get (&self->marks, i));
+  FNL_FOR_ALL (FnlFlowMark, mark, &self->marks)
+    write_mark (self, mark);
 
-  for (guint64 i = 0; i < self->kernels.end; i++)
-    {
-      const Kernel *kernel = fnl_paged_array_get (&self->kernels, i);
-
-      fnl_track_writer_add_work (fnl_track_set_open (self->tracks, kernel->queue), &kernel->work);
-    }
+  FNL_FOR_ALL (Kernel, kernel, &self->kernels)
+    fnl_track_writer_add_work (fnl_track_set_open (self->tracks, kernel->queue), &kernel->work);
 
   fnl_paged_array_clear (&self->marks);
 }

@@ -2,19 +2,18 @@
 
 #include "fnl-scope-list.h"
 
-#include <glib/gi18n-lib.h>
-
 #define BATCH_LENGTH 256
 
 struct _FnlScopeMark
 {
   FnlTime time;
-  guint32 name;        /* a name, and that of a span turns into a timer when the list is prepared */
+  guint32 name;        /* FnlNameId; fnl_scope_list_prepare() turns a span's into its timer */
   guint32 kind : 2;    /* FnlScopeKind */
-  guint32 detail : 30; /* its index plus 1, or 0 */
+  guint32 detail : 30; /* 1 + its index in `details`, or 0 */
 };
 
-/* What most marks lack. */
+/* A mark's arguments, and the end of a whole span. Few marks have either, so they are kept apart.
+ */
 typedef struct
 {
   FnlArgs args;
@@ -157,7 +156,7 @@ flush_batch (Writing *writing)
   writing->batch_length = 0;
 }
 
-/* The track's writer nests these itself, and knows where spans of no length belong. */
+/* Passes a begin or an end on to the track writer, which pairs them on its own stack. */
 static void
 write_in_order (Writing *writing, const FnlScopeMark *mark)
 {
@@ -192,13 +191,6 @@ close_span (Writing *writing, const FnlScopeMark *end)
                                     writing->list->family);
 }
 
-void
-fnl_report_stray_end (FnlBuilder *builder, FnlMoment moment)
-{
-  fnl_builder_add_problem (builder, "stray-end", FNL_PROBLEM_NOTE, 1, moment,
-                           N_ ("An end that has no begin was ignored."));
-}
-
 static void
 write_staged (Writing *writing, const FnlScopeMark *mark)
 {
@@ -210,8 +202,8 @@ write_staged (Writing *writing, const FnlScopeMark *mark)
   else if (mark->kind == FNL_SCOPE_END && writing->open->len > 0)
     close_span (writing, mark);
   else if (mark->kind == FNL_SCOPE_END)
-    fnl_report_stray_end (writing->builder,
-                          (FnlMoment){ mark->time, fnl_track_writer_get_id (writing->writer) });
+    fnl_builder_report_stray_end (
+        writing->builder, (FnlMoment){ mark->time, fnl_track_writer_get_id (writing->writer) });
 }
 
 static int

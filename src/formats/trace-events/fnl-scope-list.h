@@ -49,7 +49,7 @@ gboolean fnl_scope_list_is_empty (const FnlScopeList *self);
 /* The name of the first event that has one. */
 FnlNameId fnl_scope_list_get_first_name (const FnlScopeList *self);
 
-/* Makes the timers that writing needs, which unlike that cannot be done on several threads. */
+/* Makes the timers of the list's spans. Unlike writing, this cannot run on several threads. */
 void fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind kind);
 
 /* Empties a prepared list into @writer. @is_alone says that the track gets no other spans. */
@@ -58,8 +58,5 @@ void fnl_scope_list_write (FnlScopeList *self,
                            FnlBuilder *builder,
                            FnlTrackWriter *writer,
                            gboolean is_alone);
-
-/* For whatever pairs begins and ends itself. */
-void fnl_report_stray_end (FnlBuilder *builder, FnlMoment moment);
 
 G_END_DECLS

@@ -41,7 +41,7 @@ static const struct
                                 N_ ("An event refers to a name or a text that is not in the trace") },
   [FNL_UTRACE_UNNAMED_TIMER] = { "missing-spec", FNL_PROBLEM_LOSS,
                                  N_ ("The name of a scope is not in the trace, so its timer lacks it") },
-  [FNL_UTRACE_STRAY_END] = { "stray-end", FNL_PROBLEM_NOTE,
+  [FNL_UTRACE_STRAY_END] = { FNL_STRAY_END, FNL_PROBLEM_NOTE,
                              N_ ("A span ends that never began, as happens when a recording starts late") },
   [FNL_UTRACE_UNPAIRED_MARK] = { "unpaired-mark", FNL_PROBLEM_NOTE,
                                  N_ ("A frame, a region or a batch of GPU work lacks its begin or its end, and was left out") },

@@ -1,149 +1,15 @@
-#include "config.h"
+/* Checks the times, names and arguments that readers pass in against the limits, and copies them.
+ */
 
-/* What every part does with its input: checks it against the limits, copies it, and counts
- * problems. */
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 #include <xxhash.h>
 
 #include "fnl-builder-private.h"
 
-/* A recording can name its own problems, so their kinds need a limit too. */
-#define MAX_PROBLEM_KINDS 256
-
 /* A live game can make up names for ever, so only this many bad ones are remembered. */
 #define MAX_BAD_NAMES 16384
-
-static void
-problem_clear (gpointer data)
-{
-  FnlProblem *problem = data;
-
-  g_free ((char *) problem->code);
-  g_free ((char *) problem->phrase);
-}
-
-void
-fnl_builder_init_problems (FnlBuilder *self)
-{
-  g_mutex_init (&self->problems_mutex);
-  self->problems = g_array_new (FALSE, TRUE, sizeof (FnlCountedProblem));
-  g_array_set_clear_func (self->problems, problem_clear);
-}
-
-static FnlCountedProblem *
-find_problem (FnlBuilder *self, const char *code)
-{
-  for (guint i = 0; i < self->problems->len; i++)
-    if (g_str_equal (g_array_index (self->problems, FnlCountedProblem, i).problem.code, code))
-      return &g_array_index (self->problems, FnlCountedProblem, i);
-
-  if (self->problems->len >= MAX_PROBLEM_KINDS && !g_str_equal (code, "other"))
-    return find_problem (self, "other");
-
-  g_array_append_vals (self->problems, &(FnlCountedProblem){ .problem.code = g_strdup (code) }, 1);
-
-  return &g_array_index (self->problems, FnlCountedProblem, self->problems->len - 1);
-}
-
-/* Tracks are filled in parallel, so "first" goes by the moment and not by who came first. */
-static gboolean
-is_earlier (FnlMoment a, FnlMoment b)
-{
-  return a.time != FNL_TIME_NONE && (a.time < b.time || (a.time == b.time && a.track < b.track));
-}
-
-void
-fnl_builder_add_problem (FnlBuilder *self,
-                         const char *code,
-                         FnlProblemSeverity severity,
-                         guint64 count,
-                         FnlMoment moment,
-                         const char *format,
-                         ...)
-{
-  FnlCountedProblem *counted;
-  FnlProblem *problem;
-
-  if (count == 0)
-    return;
-
-  g_mutex_lock (&self->problems_mutex);
-  counted = find_problem (self, code);
-  counted->latest = FNL_TIME_NONE;
-  problem = &counted->problem;
-  problem->severity = MAX (problem->severity, severity);
-  if (!g_uint64_checked_add (&problem->count, problem->count, count))
-    problem->count = G_MAXUINT64;
-
-  if (problem->phrase == NULL || is_earlier (moment, problem->moment))
-    {
-      va_list arguments;
-
-      g_free ((char *) problem->phrase);
-      va_start (arguments, format);
-      problem->phrase = fnl_phrase_new_valist (format, arguments);
-      va_end (arguments);
-      problem->moment = moment;
-    }
-  g_mutex_unlock (&self->problems_mutex);
-}
-
-static int
-compare_problems (gconstpointer a, gconstpointer b)
-{
-  const FnlProblem *left = a;
-  const FnlProblem *right = b;
-
-  return left->severity != right->severity ? (int) right->severity - (int) left->severity
-                                           : strcmp (left->code, right->code);
-}
-
-/* A problem goes with the time that held its last case. One that has no time stays. */
-static void
-drop_problems (FnlBuilder *self)
-{
-  FnlTime now = fnl_builder_get_extent (self).end;
-
-  for (guint i = self->problems->len; i-- > 0;)
-    {
-      FnlCountedProblem *counted = &g_array_index (self->problems, FnlCountedProblem, i);
-      FnlMoment *first = &counted->problem.moment;
-
-      if (counted->latest == FNL_TIME_NONE)
-        counted->latest = now;
-      if (first->time == FNL_TIME_NONE || first->time >= self->horizon)
-        continue;
-
-      first->time = self->horizon;
-      if (counted->latest < self->horizon)
-        g_array_remove_index (self->problems, i);
-    }
-}
-
-void
-fnl_builder_update_problems (FnlBuilder *self)
-{
-  FnlSession *session = self->session;
-
-  g_mutex_lock (&self->problems_mutex);
-  drop_problems (self);
-  g_array_sort (self->problems, compare_problems);
-  fnl_paged_array_clear (&session->problems);
-  for (guint i = 0; i < self->problems->len; i++)
-    {
-      FnlProblem *problem = fnl_paged_array_append (&session->problems);
-      g_autofree char *message = NULL;
-
-      *problem = g_array_index (self->problems, FnlCountedProblem, i).problem;
-      problem->code = fnl_interner_add (session->names, problem->code, strlen (problem->code));
-      problem->phrase =
-          fnl_interner_add (session->names, problem->phrase, strlen (problem->phrase));
-      message = fnl_phrase_dup_english (problem->phrase);
-      problem->message = fnl_interner_add (session->names, message, strlen (message));
-    }
-  g_mutex_unlock (&self->problems_mutex);
-}
 
 gboolean
 fnl_builder_widen (FnlBuilder *self, FnlRange *extent, FnlTime time, FnlTrackId track)
@@ -205,7 +71,8 @@ fnl_builder_intern_in (FnlBuilder *self, FnlInterner *names, const char *text, g
   gsize size = limit_text (self, text, length);
   const char *valid = fnl_interner_add (names, text, size);
 
-  /* Replacing a byte makes a text longer. One that was cut may end inside a character. */
+  /* The interner replaces bad bytes, which makes a text longer. A text that was cut to the limit
+   * may end inside a character, which is no fault of the trace. */
   if (G_UNLIKELY (valid[size] != '\0') && size < FNL_MAX_NAME_LENGTH
       && fnl_text_has_bad_bytes (text, size))
     report_bad_name (self, text, size, valid);

@@ -20,8 +20,8 @@ void fnl_builder_free (FnlBuilder *self);
 /* Moves chunks of spans to @store as they are sealed. Call it before adding a track. */
 void fnl_builder_set_store (FnlBuilder *self, FnlStore *store);
 
-/* All that has come so far. Its data is shared and not copied, so the cost follows the number of
- * tracks, counters and fences, and of the rows that changed. */
+/* A session of all that has come so far. The data is shared, not copied, so the cost follows the
+ * number of tracks, counters and fences, and of the rows that changed. */
 FnlSession *fnl_builder_snapshot (FnlBuilder *self);
 
 /* Settles everything and gives the last snapshot. Without game frames, spans named "Frame" become
@@ -57,10 +57,11 @@ void fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *valu
 /* Makes the extent hold @time, such as the moment that the recording began. */
 void fnl_builder_extend (FnlBuilder *self, FnlTime time);
 
-/* Of all that has come so far. Its start is above its end until there is any. */
+/* The time that the data so far covers. Its start is after its end while there is no data. */
 FnlRange fnl_builder_get_extent (const FnlBuilder *self);
 
-/* The session's own copy of a name. A @length of -1 means up to the NUL, here and below. */
+/* The session's own copy of a name. In all functions of the builder, a @length of -1 means that the
+ * text ends with a NUL. */
 const char *fnl_builder_intern (FnlBuilder *self, const char *text, gssize length);
 
 /* Like fnl_builder_intern(), with its limit and its problems, but the copy is kept in @names. */
@@ -79,6 +80,12 @@ void fnl_builder_add_problem (FnlBuilder *self,
                               FnlMoment moment,
                               const char *format,
                               ...) G_GNUC_PRINTF (6, 7);
+
+/* The code of the note about an end that has no begin. */
+#define FNL_STRAY_END "stray-end"
+
+/* Adds that note with its usual message. Safe from any thread. */
+void fnl_builder_report_stray_end (FnlBuilder *self, FnlMoment moment);
 
 /* Marks a stretch of @track, or of all tracks, as lost. The reader adds the problem. */
 void fnl_builder_add_gap (FnlBuilder *self, FnlTrackId track, FnlRange range);
@@ -113,13 +120,15 @@ FnlTrackWriter *fnl_builder_get_track (FnlBuilder *self, FnlTrackId id);
 FnlTrackInfo fnl_builder_get_track_info (FnlBuilder *self, FnlTrackId id);
 void fnl_builder_set_track_info (FnlBuilder *self, FnlTrackId id, const FnlTrackInfo *info);
 
-/* The thread with the system's id @thread_id ran on @core. Makes the core's track, and the line of
- * the thread whose `system_id` that is. @thread_name, or NULL, names a thread that has no track. */
+/* Adds the record, a span on its core's track, and the lines of the thread whose `system_id` it
+ * names. `ready` may be FNL_TIME_NONE. @thread_name, or NULL, names a thread that has no track. */
 void fnl_builder_add_context_switch (FnlBuilder *self,
-                                     guint32 core,
-                                     guint64 thread_id,
-                                     const char *thread_name,
-                                     FnlRange range);
+                                     const FnlContextSwitch *record,
+                                     const char *thread_name);
+
+/* Adds a record that Fenceline saved. Such a file has the cores' spans and the stretches that each
+ * thread ran as data of their own, so only the thread's wait for a core is derived here. */
+void fnl_builder_restore_context_switch (FnlBuilder *self, const FnlContextSwitch *record);
 
 /* Frames, bookmarks, the log, counters */
 
@@ -135,8 +144,8 @@ void fnl_builder_set_open_frame (FnlBuilder *self,
                                  FnlRange range,
                                  gint64 number);
 
-/* The same where the game may as well have left its loop at @start: the frame counts only if that
- * thread has been stuck in a span since. */
+/* Like fnl_builder_set_open_frame(), for a game that may instead have left its loop at @start. The
+ * frame counts only if the thread of @start has been stuck in a span since. */
 void fnl_builder_presume_open_frame (FnlBuilder *self,
                                      FnlFrameKind kind,
                                      FnlMoment start,
@@ -148,7 +157,7 @@ void fnl_builder_add_bookmark (FnlBuilder *self,
                                gssize length,
                                FnlArgs args);
 
-/* @text takes the place of the member of that name. */
+/* The `text` member of @line is ignored; the line's text is @text. */
 void fnl_builder_add_log_line (FnlBuilder *self,
                                const FnlLogLine *line,
                                const char *text,
@@ -175,14 +184,14 @@ void fnl_builder_add_flow (FnlBuilder *self,
                            const FnlFlowEnd *to,
                            const char *name);
 
-/* Staged, then matched on @id in order of time; on a tie, starts come first. */
+/* Flow events are staged, then matched by @id in order of time. On a tie, starts come first. */
 void fnl_builder_add_flow_event (FnlBuilder *self,
                                  guint64 id,
                                  FnlFlowPhase phase,
                                  const FnlFlowEnd *end,
                                  const char *name);
 
-/* No flow event before @time will come. */
+/* Promises that no flow event before @time will come, so that the staged ones can be matched. */
 void fnl_builder_settle_flows (FnlBuilder *self, FnlTime time);
 
 /* The GPU */
@@ -192,7 +201,7 @@ void fnl_builder_set_fence_name (FnlBuilder *self, FnlFenceId id, const char *na
 void fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marker);
 void fnl_builder_add_listed_pass (FnlBuilder *self, const FnlListedPass *pass);
 
-/* Takes a reference. */
+/* Adds a reference to @snapshot. */
 void fnl_builder_add_gpu_memory (FnlBuilder *self, FnlGpuMemorySnapshot *snapshot);
 
 /* Tasks, by the game's ids. A task is made when it is first named. */

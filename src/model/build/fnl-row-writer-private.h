@@ -1,4 +1,4 @@
-/* The row writer's insides, so that appending a span can be inlined. */
+/* The row writer's struct, exposed so that appending a span can be inlined. */
 
 #pragma once
 
@@ -13,13 +13,10 @@ struct _FnlRowWriter
   guint capacity;
   FnlTime last_end; /* not kept up for scopes that come in batches */
 
-  FnlStore *store; /* or NULL */
+  FnlStore *store; /* where sealed chunks move, or NULL; it must outlast the writer */
   FnlRow row;      /* its tails are those of the latest snapshot, if nothing has outdated them */
   GArray *crowns;  /* for each tier above the first, what waits to fill a chunk of it; or NULL */
 };
-
-/* Its sealed chunks move to @store, which may be NULL and must outlast it. */
-FnlRowWriter *fnl_row_writer_new_with_store (FnlStore *store);
 
 /* Grows `pending`, or seals it once it fills a chunk. */
 void fnl_row_writer_make_room (FnlRowWriter *self);

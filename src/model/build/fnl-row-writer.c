@@ -33,16 +33,6 @@ fnl_row_writer_new (void)
   return self;
 }
 
-FnlRowWriter *
-fnl_row_writer_new_with_store (FnlStore *store)
-{
-  FnlRowWriter *self = fnl_row_writer_new ();
-
-  self->store = store;
-
-  return self;
-}
-
 void
 fnl_row_writer_free (FnlRowWriter *self)
 {
@@ -61,7 +51,7 @@ crowns_clear (gpointer data)
   g_array_unref (crowns->longest);
 }
 
-/* What waits for a chunk of @tier, which is added if it is the next. */
+/* The merged spans that wait to fill a chunk of @tier. Adds the tier if it is new. */
 static Crowns *
 get_crowns (FnlRowWriter *self, guint tier)
 {
@@ -126,7 +116,7 @@ seal (FnlRowWriter *self, guint tier)
   if (!fills_above)
     return;
 
-  /* That may add a tier, and move the crowns. */
+  /* Sealing may add a tier and so move the array of crowns, which must be looked up again. */
   seal (self, tier + 1);
   crowns = get_crowns (self, tier + 1);
   g_array_set_size (crowns->spans, 0);
@@ -178,7 +168,7 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   if (open_span == NULL)
     return;
 
-  /* There is always room for one more. */
+  /* `pending` always has room for one more span. */
   self->pending[self->n_pending] = *open_span;
   update_tail (&row->tiers[0],
                (FnlChunkInput){ .spans = self->pending, .count = self->n_pending + 1 });
@@ -187,7 +177,8 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   row->end++;
 }
 
-/* These two set `first`, and return whether that span was cut. */
+/* Drops what is before @time from the first full chunk. Like its twin for the pending spans, it
+ * sets the row's `first`, and returns whether that span was cut. */
 
 static gboolean
 cut_first_chunk (FnlRowWriter *self, FnlTime time)

@@ -1,12 +1,13 @@
-#include "config.h"
-
 /* The spans of a track that come as begins and ends in order of time. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-track-writer-private.h"
 
-/* The clocks of two cores may differ by this much. Mending more makes a length wrong. */
+/* The clocks of two cores may differ by this much. A time that goes back further counts as a loss.
+ */
 #define MAX_CLOCK_JITTER FNL_MICROSECOND
 
 /* Every begin needs its end, so a bad time is mended and never left out. */
@@ -37,7 +38,7 @@ advance (FnlTrackWriter *self, FnlTime time)
   return self->scope_time = time;
 }
 
-/* What every call does once, however many events it brings. */
+/* Marks the track as changed, and makes the lane for scopes on first use. */
 static void
 prepare (FnlTrackWriter *self, FnlTime time)
 {
@@ -80,9 +81,7 @@ pop_scope (FnlTrackWriter *self, FnlTime time)
   if (G_UNLIKELY (self->n_scopes_too_deep > 0))
     self->n_scopes_too_deep--;
   else if (G_UNLIKELY (lane->depth == 0))
-    fnl_builder_add_problem (self->builder, "stray-end", FNL_PROBLEM_NOTE, 1,
-                             (FnlMoment){ time, self->id },
-                             N_ ("An end that has no begin was ignored."));
+    fnl_builder_report_stray_end (self->builder, (FnlMoment){ time, self->id });
   else
     {
       guint depth = --lane->depth;
@@ -107,10 +106,10 @@ fnl_track_writer_end (FnlTrackWriter *self, FnlTime time)
   pop_scope (self, advance (self, time));
 }
 
-/* Goes on for as long as events need no more than a push or a pop, and returns the first that does.
- *
- * Which of the two comes next cannot be predicted, so each event makes the stores of both: a begin
- * writes a span that its row does not count, and an end fills in a level that is off the stack. */
+/* The fast path: takes events for as long as they need only a push or a pop, and returns the first
+ * that needs more. A branch on begin or end would be mispredicted, so each event makes the stores
+ * of both: a begin writes a span that its row does not count, and an end fills a level that is off
+ * the stack. */
 static const FnlScopeEvent *
 add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlScopeEvent *end)
 {
@@ -194,16 +193,14 @@ fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
   level = &self->scope_lane->levels[self->scope_lane->depth - 1];
   if (level->args != 0)
     {
-      gsize size;
-      const char *earlier = fnl_blob_arena_get (&self->heap, level->args, &size);
+      FnlArgs earlier;
 
-      joined = g_byte_array_sized_new (size + args.size);
-      g_byte_array_append (joined, (const guint8 *) earlier, size);
-      g_byte_array_append (joined, args.data, args.size);
-      args = fnl_args_view (joined);
+      earlier.data = (const guint8 *) fnl_blob_arena_get (&self->heap, level->args, &earlier.size);
+      joined = g_byte_array_new ();
+      args = fnl_args_join (earlier, args, joined);
     }
 
-  /* Each addition copies the earlier ones, so their total has a limit too. */
+  /* Each addition copies the earlier arguments, so their total size has a limit of its own. */
   if (joined != NULL && args.size > FNL_MAX_ADDED_ARGS_SIZE)
     {
       fnl_builder_add_problem (self->builder, "arguments-too-large", FNL_PROBLEM_NOTE, 1,

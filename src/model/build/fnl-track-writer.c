@@ -25,8 +25,8 @@ fnl_lane_writer_deepen (FnlLaneWriter *lane)
     return FALSE;
 
   lane->levels = g_renew (FnlLaneLevel, lane->levels, lane->n_levels + 1);
-  lane->levels[lane->n_levels++] =
-      (FnlLaneLevel){ .row = fnl_row_writer_new_with_store (lane->store) };
+  lane->levels[lane->n_levels] = (FnlLaneLevel){ .row = fnl_row_writer_new () };
+  lane->levels[lane->n_levels++].row->store = lane->store;
 
   return TRUE;
 }
@@ -212,7 +212,7 @@ update_line (FnlTrackWriter *self, FnlLineKind kind)
   FnlPagedArray *intervals = get_intervals (self, kind);
   FnlLineWriter *line = &self->lines[kind];
 
-  /* An interval that comes late is rare enough to start over for. */
+  /* An interval that sorts before those already taken is rare, so the line is simply rebuilt. */
   if (fnl_paged_array_sort (intervals) < line->n_taken)
     {
       g_clear_pointer (&line->row, fnl_row_writer_free);

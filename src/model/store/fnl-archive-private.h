@@ -1,6 +1,6 @@
-/* Moves values to a store, or back. One walk over a session does both, so the two cannot disagree:
- * each call writes what its argument points to, or fills that in. After a failure what is filled in
- * is empty, so a walk needs no checks of its own. */
+/* Saves values to a store, or restores them. The same walk over a session does both, so they cannot
+ * disagree: each call saves what its argument points to, or fills it in. After a failure every
+ * value is restored as empty, so a walk needs no checks of its own. */
 
 #pragma once
 
@@ -11,24 +11,59 @@ G_BEGIN_DECLS
 
 typedef struct _FnlArchive FnlArchive;
 
-/* A struct whose only pointers are interned texts. */
+/* Describes a struct whose only pointers are interned texts. */
 typedef struct
 {
   gsize size;
-  guint32 texts; /* FNL_RECORD_TEXT() of each */
+  guint32 texts; /* bit N is set if the struct's Nth pointer-sized word is a text */
 } FnlRecordLayout;
 
-#define FNL_RECORD_TEXT(Type, member) (1U << (offsetof (Type, member) / sizeof (char *)))
+/* Expands to `macro (Type, member)` for each of up to 16 members. A macro cannot call itself, so
+ * each step leaves the next unexpanded, and FNL_RESCAN makes the preprocessor look again. */
+#define FNL_MAP(macro, Type, ...) FNL_RESCAN (FNL_RESCAN (FNL_MAP_STEP (macro, Type, __VA_ARGS__)))
+#define FNL_MAP_STEP(macro, Type, member, ...)                                                     \
+  macro (Type, member) __VA_OPT__ (FNL_MAP_NEXT FNL_PARENTHESES (macro, Type, __VA_ARGS__))
+#define FNL_MAP_NEXT() FNL_MAP_STEP
+#define FNL_PARENTHESES ()
+#define FNL_RESCAN(...)                                                                            \
+  FNL_SCAN (FNL_SCAN (FNL_SCAN (FNL_SCAN (FNL_SCAN (FNL_SCAN (__VA_ARGS__))))))
+#define FNL_SCAN(...) __VA_ARGS__
+
+#define FNL_MEMBER_DECLARATION(Type, member) __typeof__ (((Type *) 0)->member) member;
+#define FNL_MEMBER_TEXT_BIT(Type, member)                                                          \
+  | _Generic(((Type *) 0)->member, const char * : 1U, default : 0U)                                \
+          << offsetof (Type, member) / sizeof (char *)
+
+/* Fails the build unless the members, given in order, fill @Type. It stands beside the code that
+ * archives a struct member by member, so that a new member is not left out. */
+#define FNL_ASSERT_MEMBERS(Type, ...)                                                              \
+  _Static_assert(sizeof (Type)                                                                     \
+                     == sizeof (struct { FNL_MAP (FNL_MEMBER_DECLARATION, Type, __VA_ARGS__) }),   \
+                 "a member of " #Type " is not archived")
+
+/* The initializer of an FnlRecordLayout, from a struct's type and all its members in order. It
+ * finds the texts among them, and fails the build if a member is missing. */
+#define FNL_LAYOUT(Type, ...)                                                                      \
+  {                                                                                                \
+    sizeof (union {                                                                                \
+      Type record;                                                                                 \
+      FNL_ASSERT_MEMBERS (Type, __VA_ARGS__);                                                      \
+    }),                                                                                            \
+        0 FNL_MAP (FNL_MEMBER_TEXT_BIT, Type, __VA_ARGS__)                                         \
+  }
+
+/* The layout of a number, or of a struct of numbers, as an expression. */
+#define FNL_PLAIN_LAYOUT(Type) ((FnlRecordLayout){ sizeof (Type) })
 
 FnlArchive *fnl_archive_new_for_saving (FnlStore *store);
 gboolean fnl_archive_finish_saving (FnlArchive *self, guint64 key);
 
-/* Texts go into @names. */
+/* Restored texts are interned in @names. */
 FnlArchive *fnl_archive_new_for_restoring (FnlStore *store,
                                            const FnlBlob *root,
                                            FnlInterner *names);
 
-/* Whether all was read, and intact. Sealed chunks count only if it @verifies_chunks. */
+/* Whether everything was read and is intact. Sealed chunks are checked only if @verifies_chunks. */
 gboolean fnl_archive_finish_restoring (FnlArchive *self, gboolean verifies_chunks);
 
 void fnl_archive_free (FnlArchive *self);
@@ -40,15 +75,27 @@ void fnl_archive_data (FnlArchive *self, gpointer data, gsize size);
 /* Returns @count, or the one that was saved. */
 guint64 fnl_archive_count (FnlArchive *self, guint64 count);
 
-/* It may be NULL. */
+/* Archives an interned text, which may be NULL. */
 void fnl_archive_text (FnlArchive *self, const char **text);
 
 void fnl_archive_record (FnlArchive *self, gpointer record, FnlRecordLayout layout);
 
-/* What these three fill in must be empty or zeroed. None may have dropped anything. */
+/* An array, heap or row must be empty or zeroed to be restored, and must have dropped nothing to be
+ * saved. */
 void fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout layout);
 void fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap);
 void fnl_archive_row (FnlArchive *self, FnlRow *row);
+
+/* Archives the length of a C array. When restoring, it also allocates the array, zeroed. Saving
+ * writes nothing to the session, as other threads may be reading it. */
+#define FNL_ARCHIVE_LENGTH(archive, elements, length)                                              \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    fnl_archive_value (archive, &(length));                                                        \
+    if (fnl_archive_is_restoring (archive))                                                        \
+      (elements) = g_new0 (__typeof__ (*(elements)), length);                                      \
+  }                                                                                                \
+  G_STMT_END
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlArchive, fnl_archive_free)
 

@@ -171,7 +171,7 @@ verify_run (gsize index, guint worker, gpointer data)
     fnl_chunk_ref_get (g_ptr_array_index (refs, i));
 }
 
-/* In the order of the file, so that one that is larger than memory is read only once. */
+/* Verifies chunks in the order of the file, so that a file larger than memory is read only once. */
 static void
 verify_chunks (const FnlArchive *self)
 {
@@ -304,7 +304,7 @@ fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout layou
                         layout);
 }
 
-/* Returns what was restored. */
+/* Saves @bytes as a blob of their own, or returns the restored ones. */
 static GBytes *
 archive_bytes (FnlArchive *self, GBytes *bytes)
 {
@@ -382,13 +382,16 @@ archive_tier (FnlArchive *self, FnlRowTier *tier)
       save_chunk (self, fnl_paged_array_get (chunks, i));
 }
 
+FNL_ASSERT_MEMBERS (FnlRow, first, end, tiers, n_tiers, args);
+FNL_ASSERT_MEMBERS (FnlRowTier, chunks, tail);
+
 void
 fnl_archive_row (FnlArchive *self, FnlRow *row)
 {
   g_assert (row->first == 0);
 
   fnl_archive_value (self, &row->end);
-  fnl_archive_array (self, &row->args, (FnlRecordLayout){ sizeof (FnlRowArgs) });
+  fnl_archive_array (self, &row->args, FNL_PLAIN_LAYOUT (FnlRowArgs));
   fnl_archive_value (self, &row->n_tiers);
   if (fnl_archive_is_restoring (self))
     row->tiers = g_new0 (FnlRowTier, row->n_tiers);

@@ -135,6 +135,7 @@ typedef enum
   FNL_WIRE_ARROW = 82,
   FNL_WIRE_RUNNING = 83,
   FNL_WIRE_LISTED_PASS = 84,
+  FNL_WIRE_CONTEXT_SWITCH = 85,
 
   /* Alone in a block of its own, wherever a program starts to write to a file */
   FNL_WIRE_PROGRAM = 104,
@@ -239,6 +240,7 @@ typedef struct
     struct { uint64_t end, site, lane; } span;
     struct { uint64_t binding, site, to_time, to_thread, to_binding, to_site; } arrow;
     struct { uint64_t length, has_counts, counts[7]; } listed_pass;
+    struct { uint64_t wait, length, thread, waker, core, state; } context_switch;
     struct { uint64_t version, type, kinds, enabled; } command;
   };
   union

@@ -207,19 +207,22 @@ switched_game_new (gboolean is_ready)
 {
   FnlBuilder *scene = fnl_builder_new ();
   FnlTrackId main = scene_thread (scene, "Main");
+  FnlTime ready = FNL_TIME_NONE;
   double time = 0;
 
+  fnl_builder_set_track_info (scene, main, &(FnlTrackInfo){ .name = "Main", .system_id = 7 });
   for (int i = 0; i < N_FRAMES; i++)
     {
       double stop = time + (i == HITCH ? 50 : 4), end = stop + (i == HITCH ? 100 : 0);
+      FnlRange run = MS_RANGE (time, stop);
 
       scene_frame (scene, time, end);
       scene_span (scene, main, "Load", time, end);
-      fnl_track_writer_add_running (fnl_builder_get_track (scene, main), MS_RANGE (time, stop));
-
-      if (is_ready && i == HITCH)
-        fnl_track_writer_add_stall (fnl_builder_get_track (scene, main), MS_RANGE (stop, end));
-
+      fnl_builder_add_context_switch (
+          scene,
+          &(FnlContextSwitch){ .ready = ready, .start = run.start, .end = run.end, .thread = 7 },
+          NULL);
+      ready = is_ready ? run.end : FNL_TIME_NONE;
       time = end;
     }
 

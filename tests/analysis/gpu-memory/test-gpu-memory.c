@@ -20,14 +20,14 @@ test_tables (void)
   g_autoptr (FnlGpuMemorySnapshot) small = gpu_scene_new_snapshot (0, MIB, "Upload");
 
   fnl_test_assert_table (fnl_heap_table_new (snapshot, 0), "name,side,budget_bytes,used_bytes",
-                         "Video|Device|16.0 GiB|6.06 GiB\nSystem|Host||8.00 MiB\n");
+                         "Video|Device|16.0\u00a0GiB|6.1\u00a0GiB\nSystem|Host||8.0\u00a0MiB\n");
   fnl_test_assert_table (fnl_pool_table_new (snapshot, FNL_GPU_MEMORY_HIDE_EMPTY_POOLS),
                          "name,fragmentation", "Textures|25.0%\nTransient|0.0%\nStaging|0.0%\n");
   fnl_test_assert_table (fnl_gpu_allocation_table_new (snapshot, 0), "name,bytes,flags",
-                         "Terrain|5.00 GiB|ShaderRead | CopyWrite\n"
-                         "(unnamed)|1.00 GiB|None\n"
-                         "Depth|64.0 MiB|DepthStencil\n"
-                         "Upload|8.00 MiB|ShaderReadWrite | 0x100000\n");
+                         "Terrain|5.0\u00a0GiB|ShaderRead | CopyWrite\n"
+                         "(unnamed)|1.0\u00a0GiB|None\n"
+                         "Depth|64.0\u00a0MiB|DepthStencil\n"
+                         "Upload|8.0\u00a0MiB|ShaderReadWrite | 0x100000\n");
   fnl_test_assert_table (fnl_gpu_allocation_table_new (snapshot, FNL_GPU_MEMORY_HIDE_IMAGES),
                          "name", "Depth\nUpload\n");
   fnl_test_assert_table (fnl_gpu_allocation_table_new (small, FNL_GPU_MEMORY_FOR_REPORT),
@@ -49,8 +49,9 @@ test_difference (void)
   fnl_gpu_memory_difference_get_totals (table, &gained, &lost);
   g_assert_cmpuint (gained, ==, 5 * GIB + 8 * MIB);
   g_assert_cmpuint (lost, ==, 8 * MIB);
-  fnl_test_assert_table (table, "name,change,change_bytes",
-                         "Terrain|Grew|5.00 GiB\nOld|Went|8.00 MiB\nNew|Appeared|8.00 MiB\n");
+  fnl_test_assert_table (
+      table, "name,change,change_bytes",
+      "Terrain|Grew|5.0\u00a0GiB\nOld|Went|8.0\u00a0MiB\nNew|Appeared|8.0\u00a0MiB\n");
   fnl_test_assert_table (fnl_gpu_memory_difference_new (after, before, 0), "name,change",
                          "Terrain|Shrank\nNew|Went\nOld|Appeared\n");
   fnl_test_assert_table (fnl_gpu_memory_difference_new (after, after, 0), "name", "");

@@ -78,6 +78,33 @@ test_samples (void)
   check_trace_samples ("traces", TRUE, check_sample);
 }
 
+/* The expected values come from a separate script that decodes the same file. */
+static void
+test_context_switches (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_load_sample ("traces/android-startup.pftrace.gz");
+  guint64 n_left[FNL_N_LEFT_STATES] = { 0 }, n_wakers = 0, sum_of_wakers = 0;
+  FnlTime ready = 0;
+
+  if (session == NULL)
+    return;
+
+  FNL_FOR_ALL (FnlContextSwitch, turn, &session->context_switches)
+    {
+      n_left[turn->state]++;
+      n_wakers += turn->waker != 0;
+      sum_of_wakers += turn->waker;
+      ready += turn->start - turn->ready;
+    }
+
+  g_assert_cmpuint (fnl_session_get_counts (session).context_switches, ==, 8104);
+  g_assert_cmpuint (n_left[FNL_LEFT_PREEMPTED], ==, 1280);
+  g_assert_cmpuint (n_left[FNL_LEFT_BLOCKED], ==, 6824);
+  g_assert_cmpint (ready, ==, 1736596732);
+  g_assert_cmpuint (n_wakers, ==, 5687);
+  g_assert_cmpuint (sum_of_wakers, ==, 34460229);
+}
+
 static void
 test_gpu_clock (void)
 {
@@ -132,6 +159,7 @@ void
 add_perfetto_sample_tests (void)
 {
   g_test_add_func ("/perfetto/samples/expected", test_samples);
+  g_test_add_func ("/perfetto/samples/context-switches", test_context_switches);
   g_test_add_func ("/perfetto/samples/gpu-clock", test_gpu_clock);
   g_test_add_func ("/perfetto/samples/gpu-counters", test_gpu_counters);
   g_test_add_func ("/perfetto/samples/only-statistics", test_only_statistics);

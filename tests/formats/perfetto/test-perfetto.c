@@ -89,7 +89,25 @@ static const Case cases[] = {
     "2{1:17 2:8 3{2'S|7|a|b|1'}} 2{1:18 2:9 3{2'F|7|a|b|1'}} 2{1:19 2:8 3{2'hello\n'}} 2{1:19 11{1:1500 2:3}}}}"
     "1{1{1:1 5:4 6:100 7:105 2{1:6 2:8 3{2'B|7|A|1\n'}}}} 1{1{1:0 2{1:30 4{5'idle' 6:0}}}} 1{2{1{1:7 3'game' 3'-v'} 2{1:8 3:7}}}",
     "async game/a|b\n 17..18 a|b\ncore -/Core 0\n 10..15 Main\n 20..30 Other\nthread game/Main\n 11..14 A|1\n"
+    "switch 8 on 0 10 10..15 waker 0 unknown\nswitch 9 on 0 20 20..30 waker 0 unknown\n"
     "log 19@- level 3 ftrace -:0 hello\ncounter -/CPU 3 frequency (MHz)\n 19 1.5\ncounter game/fps\n 16 60\n" },
+  /* 8 is preempted by 9, sleeps, is woken by 9 (twice), sleeps, and is woken in an interrupt. */
+  { "scheduler",
+    "1{1{1:0 2{1:10 4{4:0 6:8}} 2{1:20 4{4:256 6:9}} 2{1:22 2:9 20{2:8}} 2{1:30 4{4:1 6:8}} 2{1:40 4{4:2 6:9}}"
+    "2{1:42 2:9 20{2:8}} 2{1:44 2:7 17{2:8}} 2{1:50 4{4:0 6:8}} 2{1:60 4{4:1 6:9}} 2{1:65 2:9 5:8 17{2:8}}"
+    "2{1:70 4{4:1 6:8}}}} 1{1{1:0 2{1:80 4{4:1 6:0}}}}",
+    "core -/Core 0\n 10..20 Thread 8\n 20..30 Thread 9\n 30..40 Thread 8\n 40..50 Thread 9\n 50..60 Thread 8\n"
+    " 60..70 Thread 9\n 70..80 Thread 8\n"
+    "switch 8 on 0 10 10..20 waker 0 preempted\nswitch 9 on 0 20 20..30 waker 0 blocked\n"
+    "switch 8 on 0 20 30..40 waker 0 blocked\nswitch 9 on 0 40 40..50 waker 0 preempted\n"
+    "switch 8 on 0 42 50..60 waker 9 blocked\nswitch 9 on 0 50 60..70 waker 0 blocked\n"
+    "switch 8 on 0 65 70..80 waker 0 blocked\n" },
+  /* 9, on the CPU 1, wakes 8, which then runs on the CPU 0. */
+  { "compact-scheduler",
+    "1{1{1:0 4{1[10 10 20 10] 2[0 1 0 0] 3[8 0 8 0]}}} 1{1{1:1 4{1[5 40] 2[0 1] 3[9 0] 7[30] 8[8]}}}",
+    "core -/Core 0\n 10..20 Thread 8\n 40..50 Thread 8\ncore -/Core 1\n 5..45 Thread 9\n"
+    "switch 9 on 1 5 5..45 waker 0 blocked\nswitch 8 on 0 10 10..20 waker 0 blocked\n"
+    "switch 8 on 0 30 40..50 waker 9 preempted\n" },
   { "states",
     "1{60{1:3 2'Player'}} 1{8:30 11{9:5 11:3 23'Paused'}} 1{8:10 11{9:5 11:3 23'Playing'}} 1{8:20 11{9:5 11:3 23'Playing'}}"
     "1{8:40 11{9:5 11:3}} 1{8:45 11{9:5 11:3}} 1{8:50 11{9:5 11:3 23'Playing'}} 1{8:60 11{9:5 11:3}}",

@@ -158,7 +158,7 @@ static const Case cases[] = {
   { "context-switches", 5, 7, FNL_DUMP_TRACKS,
     "2 $Trace.ThreadInfo ThreadId:u32=2 SystemId:u32=70 Name:str=Game\n"
     "2 PlatformEvent.ContextSwitch nosync StartTime:u64=@10 EndTime:u64=@20 ThreadId:u32=70 CoreNumber:u8=3\n",
-    "core -/Core 3\n 10..20 Game\nthread -/Game\n" },
+    "core -/Core 3\n 10..20 Game\nthread -/Game\nswitch 70 on 3 10 10..20 waker 0 unknown\n" },
   { "csv-profiler", 4, 7, FNL_DUMP_FRAME_STATS,
     "3 $Trace.ThreadInfo ThreadId:u32=3 SystemId:u32=71 Name:str=Render\n4 Other.Thing\n"
     "1 CsvProfiler.RegisterCategory Index:i32=1 Name:str=AI\n"

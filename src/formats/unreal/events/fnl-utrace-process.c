@@ -133,11 +133,15 @@ static void
 on_context_switch (gpointer data, const FnlUtraceEvent *event)
 {
   FnlUtrace *reader = ((Process *) data)->reader;
-  FnlRange range = { fnl_utrace_get_time (reader, event, "StartTime"),
-                     fnl_utrace_get_time (reader, event, "EndTime") };
+  FnlContextSwitch record = {
+    .ready = FNL_TIME_NONE,
+    .start = fnl_utrace_get_time (reader, event, "StartTime"),
+    .end = fnl_utrace_get_time (reader, event, "EndTime"),
+    .thread = fnl_utrace_event_get_uint (event, "ThreadId"),
+    .core = fnl_utrace_event_get_uint (event, "CoreNumber"),
+  };
 
-  fnl_builder_add_context_switch (reader->builder, fnl_utrace_event_get_uint (event, "CoreNumber"),
-                                  fnl_utrace_event_get_uint (event, "ThreadId"), NULL, range);
+  fnl_builder_add_context_switch (reader->builder, &record, NULL);
 }
 
 static int

@@ -1,9 +1,11 @@
+/* The fences of a session, with their signals and waits. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-builder-private.h"
-#include "fnl-track-writer-private.h"
+#include "build/fnl-track-writer-private.h"
+#include "fnl-part.h"
 
 FnlFenceId
 fnl_builder_add_fence (FnlBuilder *self, const char *name)
@@ -29,6 +31,8 @@ fnl_builder_add_fence (FnlBuilder *self, const char *name)
 void
 fnl_builder_set_fence_name (FnlBuilder *self, FnlFenceId id, const char *name)
 {
+  g_return_if_fail (id < self->session->n_fences);
+
   self->session->fences[id].name = fnl_builder_intern (self, name != NULL ? name : "", -1);
 }
 
@@ -54,21 +58,6 @@ fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marker)
         N_ ("A fence reached its largest value, which often means that the device was lost."));
 }
 
-void
-fnl_builder_add_listed_pass (FnlBuilder *self, const FnlListedPass *pass)
-{
-  FnlListedPass *added = fnl_paged_array_append (&self->session->listed_passes);
-
-  *added = *pass;
-  added->name = fnl_builder_intern (self, pass->name, -1);
-}
-
-void
-fnl_builder_add_gpu_memory (FnlBuilder *self, FnlGpuMemorySnapshot *snapshot)
-{
-  g_ptr_array_add (self->session->memory_snapshots, fnl_gpu_memory_snapshot_ref (snapshot));
-}
-
 static void
 update_fence (FnlFence *fence)
 {
@@ -87,27 +76,25 @@ update_fence (FnlFence *fence)
     }
 }
 
-void
-fnl_builder_update_fences (FnlBuilder *self)
+static void
+update (FnlBuilder *self)
 {
   for (guint i = 0; i < self->session->n_fences; i++)
     update_fence (&self->session->fences[i]);
 }
 
-void
-fnl_builder_check_fences (FnlBuilder *self)
+static void
+finish (FnlBuilder *self)
 {
-  fnl_builder_update_fences (self);
+  update (self);
 
   for (guint i = 0; i < self->session->n_fences; i++)
     {
       const FnlFence *fence = &self->session->fences[i];
       const FnlFenceMarker *highest = NULL;
 
-      for (guint64 index = fence->signals.first; index < fence->signals.end; index++)
+      FNL_FOR_ALL (FnlFenceMarker, signal, &fence->signals)
         {
-          const FnlFenceMarker *signal = fnl_paged_array_get (&fence->signals, index);
-
           if (highest == NULL || signal->value > highest->value)
             highest = signal;
           else if (signal->value < highest->value && signal->time > highest->time)
@@ -119,11 +106,9 @@ fnl_builder_check_fences (FnlBuilder *self)
     }
 }
 
-void
-fnl_builder_drop_fences (FnlBuilder *self, FnlTime time)
+static void
+drop (FnlBuilder *self, FnlTime time)
 {
-  GPtrArray *snapshots = self->session->memory_snapshots;
-
   for (guint i = 0; i < self->session->n_fences; i++)
     {
       FnlFence *fence = &self->session->fences[i];
@@ -142,9 +127,86 @@ fnl_builder_drop_fences (FnlBuilder *self, FnlTime time)
           update_fence (fence);
         }
     }
-
-  /* Memory snapshots were asked for, so the two newest stay, to be compared. */
-  while (snapshots->len > 2
-         && ((FnlGpuMemorySnapshot *) g_ptr_array_index (snapshots, 0))->time < time)
-    g_ptr_array_remove_index (snapshots, 0);
 }
+
+static void
+clear_fence (FnlFence *fence)
+{
+  fnl_paged_array_clear (&fence->signals);
+  fnl_paged_array_clear (&fence->waits);
+  fnl_paged_array_clear (&fence->highest);
+}
+
+static void
+vacate_fence (FnlBuilder *self, guint32 id)
+{
+  clear_fence (&self->session->fences[id]);
+  self->session->fences[id].name = "";
+}
+
+static void
+forget (FnlBuilder *self, FnlUsage *usage)
+{
+  fnl_builder_vacate_unused (self, usage, FNL_ID_FENCE, vacate_fence);
+  for (guint i = 0; i < self->session->n_fences; i++)
+    fnl_builder_move_name (self, &self->session->fences[i].name);
+}
+
+static void
+copy (FnlSession *copy, const FnlSession *source)
+{
+  copy->fences = g_new (FnlFence, source->n_fences);
+  for (guint i = 0; i < source->n_fences; i++)
+    {
+      copy->fences[i].name = source->fences[i].name;
+      fnl_paged_array_init_copy (&copy->fences[i].signals, &source->fences[i].signals);
+      fnl_paged_array_init_copy (&copy->fences[i].waits, &source->fences[i].waits);
+      fnl_paged_array_init_copy (&copy->fences[i].highest, &source->fences[i].highest);
+    }
+}
+
+static void
+clear (FnlSession *session)
+{
+  for (guint i = 0; i < session->n_fences; i++)
+    clear_fence (&session->fences[i]);
+  g_free (session->fences);
+}
+
+static void
+add_size (const FnlSession *session, gsize *size)
+{
+  for (guint i = 0; i < session->n_fences; i++)
+    *size += sizeof (FnlFence) + fnl_paged_array_get_memory_size (&session->fences[i].signals)
+             + fnl_paged_array_get_memory_size (&session->fences[i].waits)
+             + fnl_paged_array_get_memory_size (&session->fences[i].highest);
+}
+
+FNL_ASSERT_MEMBERS (FnlFence, name, signals, waits, highest);
+FNL_ASSERT_MEMBERS (FnlFenceMarker, time, cpu, value, fence, track, operation, has_gpu_time);
+
+static void
+archive (FnlArchive *archive, FnlSession *session)
+{
+  FNL_ARCHIVE_LENGTH (archive, session->fences, session->n_fences);
+  for (guint i = 0; i < session->n_fences; i++)
+    {
+      FnlFence *fence = &session->fences[i];
+
+      fnl_archive_text (archive, &fence->name);
+      fnl_archive_array (archive, &fence->signals, FNL_PLAIN_LAYOUT (FnlFenceMarker));
+      fnl_archive_array (archive, &fence->waits, FNL_PLAIN_LAYOUT (FnlFenceMarker));
+      fnl_archive_array (archive, &fence->highest, FNL_PLAIN_LAYOUT (guint64));
+    }
+}
+
+const FnlPart fnl_fences_part = {
+  .copy = copy,
+  .clear = clear,
+  .add_size = add_size,
+  .archive = archive,
+  .finish = finish,
+  .update = update,
+  .drop = drop,
+  .forget = forget,
+};

@@ -1,8 +1,10 @@
+/* The tasks of a session, the links between them, and the waits for them. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-builder-private.h"
+#include "fnl-part.h"
 
 static FnlTaskIndex
 mention (FnlBuilder *self, guint64 id)
@@ -171,9 +173,8 @@ check_moments (FnlBuilder *self, const FnlTasks *tasks)
 static void
 check_links (FnlBuilder *self, const FnlTasks *tasks)
 {
-  for (guint64 i = tasks->links.first; i < tasks->links.end; i++)
+  FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
     {
-      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, i);
       FnlTaskIndex end = fnl_tasks_get (tasks, link->from) == NULL ? link->from : link->to;
 
       if (fnl_tasks_get (tasks, end) == NULL)
@@ -187,8 +188,8 @@ check_links (FnlBuilder *self, const FnlTasks *tasks)
     }
 }
 
-/* Takes away the tasks that wait for nothing, again and again. What is left is in or behind a
- * cycle. */
+/* Removes tasks without prerequisites until none is left (Kahn's algorithm). Those that remain are
+ * in a cycle or depend on one. */
 static void
 check_cycles (FnlBuilder *self, const FnlTasks *tasks)
 {
@@ -198,13 +199,9 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
   g_autofree FnlTaskIndex *ready = g_new (FnlTaskIndex, n_tasks);
   guint64 n_ready = 0;
 
-  for (guint64 i = tasks->links.first; i < tasks->links.end; i++)
-    {
-      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, i);
-
-      if (link->from >= first && link->to >= first)
-        n_links_in[link->to - first]++;
-    }
+  FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
+    if (link->from >= first && link->to >= first)
+      n_links_in[link->to - first]++;
   for (guint64 i = 0; i < n_tasks; i++)
     if (n_links_in[i] == 0)
       ready[n_ready++] = first + i;
@@ -232,8 +229,8 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
       }
 }
 
-void
-fnl_builder_check_tasks (FnlBuilder *self)
+static void
+finish (FnlBuilder *self)
 {
   check_moments (self, &self->session->tasks);
 
@@ -242,3 +239,52 @@ fnl_builder_check_tasks (FnlBuilder *self)
     check_links (self, &self->session->tasks);
   check_cycles (self, &self->session->tasks);
 }
+
+static void
+archive (FnlArchive *archive, FnlSession *session)
+{
+  fnl_archive_value (archive, &session->tasks.count);
+}
+
+static void
+add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
+{
+  FNL_FOR_ALL (FnlTask, task, &session->tasks.records)
+    {
+      FnlRange extent = fnl_task_get_extent (task);
+
+      if (extent.start <= extent.end && fnl_interval_meets (range, extent.start, extent.end))
+        for (guint stage = 0; stage < FNL_N_TASK_STAGES; stage++)
+          fnl_usage_add (usage, FNL_ID_TRACK, task->tracks[stage]);
+    }
+
+  FNL_FOR_ALL (FnlTaskWait, wait, &session->tasks.waits)
+    if (fnl_interval_meets (range, wait->start, wait->end))
+      fnl_usage_add (usage, FNL_ID_TRACK, wait->track);
+}
+
+static void
+clear_builder (FnlBuilder *self)
+{
+  fnl_id_map_clear (&self->tasks_by_id);
+  fnl_id_map_clear (&self->innermost_waits);
+  fnl_id_map_clear (&self->outer_waits);
+}
+
+static const FnlPartArray arrays[] = {
+  FNL_ARRAY (tasks.records, LIST, FnlTask, id, name, times, tracks, last_link_in, last_link_out),
+  FNL_ARRAY (tasks.links, LIST, FnlTaskLink, from, to, time, kind, previous_in, previous_out),
+  FNL_ARRAY (tasks.runs, SORTED, FnlTaskRun, start, task, track),
+  FNL_ARRAY (tasks.waits, LIST, FnlTaskWait, start, end, track, n_tasks, first_task),
+  { offsetof (FnlSession, tasks.awaited), FNL_ARRAY_LIST, { sizeof (FnlTaskIndex) } },
+};
+
+const FnlPart fnl_tasks_part = {
+  .arrays = arrays,
+  .n_arrays = G_N_ELEMENTS (arrays),
+  .archive = archive,
+  .add_usage = add_usage,
+  .clear_builder = clear_builder,
+  .finish = finish,
+  .drop = fnl_builder_drop_tasks,
+};

@@ -1,8 +1,13 @@
+/* The timers of a session: the names of its spans. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-builder-private.h"
+#include "fnl-part.h"
+
+/* A flight recorder never forgets the first timers, so that the plot of a rare one goes on. */
+#define N_LASTING_TIMERS 1024
 
 #define PLACEHOLDER_NAME NC_ ("placeholder", "[unnamed]")
 
@@ -89,3 +94,61 @@ fnl_builder_define_timer (FnlBuilder *self,
   if (flags != 0)
     ((FnlTimer *) fnl_paged_array_edit (&self->session->timers, canonical))->flags |= flags;
 }
+
+/* A timer with the wait flag shows that the source flags its waits, so that analyses must not guess
+ * them from names. One such timer is always kept, so that a saved range is judged the same way. */
+static void
+add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
+{
+  FNL_FOR_ALL (FnlTimer, timer, &session->timers)
+    if (timer->kind == FNL_TRACK_THREAD && (timer->flags & FNL_TIMER_IS_WAIT) != 0)
+      {
+        fnl_usage_add (usage, FNL_ID_TIMER, timer_index);
+        return;
+      }
+}
+
+static void
+clear_builder (FnlBuilder *self)
+{
+  for (guint kind = 0; kind < FNL_N_TRACK_KINDS; kind++)
+    fnl_id_map_clear (&self->timers_by_name[kind]);
+}
+
+static void
+hold (FnlBuilder *self, FnlUsage *usage)
+{
+  for (FnlTimerId id = 0; id < N_LASTING_TIMERS; id++)
+    fnl_usage_add (usage, FNL_ID_TIMER, id);
+}
+
+static void
+vacate_timer (FnlBuilder *self, guint32 id)
+{
+  *(FnlTimer *) fnl_paged_array_edit (&self->session->timers, id) =
+      (FnlTimer){ .name = "", .canonical = id };
+}
+
+static void
+forget (FnlBuilder *self, FnlUsage *usage)
+{
+  for (guint kind = 0; kind < FNL_N_TRACK_KINDS; kind++)
+    {
+      fnl_usage_prune_map (usage, FNL_ID_TIMER, &self->timers_by_name[kind], 0);
+      fnl_builder_move_keys (self, &self->timers_by_name[kind]);
+    }
+  fnl_builder_vacate_unused (self, usage, FNL_ID_TIMER, vacate_timer);
+}
+
+static const FnlPartArray arrays[] = {
+  FNL_ARRAY (timers, LIST, FnlTimer, name, file, line, name_hash, canonical, kind, flags),
+};
+
+const FnlPart fnl_timers_part = {
+  .arrays = arrays,
+  .n_arrays = G_N_ELEMENTS (arrays),
+  .add_usage = add_usage,
+  .clear_builder = clear_builder,
+  .hold = hold,
+  .forget = forget,
+};

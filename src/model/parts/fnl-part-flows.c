@@ -1,12 +1,12 @@
-#include "config.h"
+/* The flows of a session. Flow events are staged, and matched by id into arrows. */
 
-/* Matches flow events into arrows. */
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-builder-private.h"
+#include "fnl-part.h"
 
-/* Of the open chains of one id that began before the horizon, so many wait for their ends. */
+/* A flight recorder keeps at most this many open chains of one id that began before the horizon. */
 #define MAX_OLD_CHAINS 1024
 
 typedef struct
@@ -36,11 +36,18 @@ chains_free (gpointer data)
   g_free (chains);
 }
 
-void
-fnl_builder_init_flows (FnlBuilder *self)
+static void
+init_builder (FnlBuilder *self)
 {
   self->flow_events = g_array_new (FALSE, FALSE, sizeof (FlowEvent));
   self->flow_chains = g_hash_table_new_full (fnl_id_hash, g_int64_equal, NULL, chains_free);
+}
+
+static void
+clear_builder (FnlBuilder *self)
+{
+  g_array_unref (self->flow_events);
+  g_hash_table_unref (self->flow_chains);
 }
 
 static void
@@ -180,6 +187,12 @@ fnl_builder_settle_flows (FnlBuilder *self, FnlTime time)
     g_array_remove_range (self->flow_events, 0, count);
 }
 
+static void
+finish (FnlBuilder *self)
+{
+  fnl_builder_settle_flows (self, FNL_TIME_LIMIT);
+}
+
 static gboolean
 drop_old_chains (gpointer key, gpointer value, gpointer data)
 {
@@ -201,7 +214,7 @@ is_arrow_kept (gpointer element, gpointer time)
   return MIN (flow->near.time, flow->far.time) >= *(const FnlTime *) time;
 }
 
-/* The latest time that an arrow with its near end before @time has its far end at. */
+/* The latest far end of the arrows whose near end is before @time, and at least @time. */
 static FnlTime
 get_reach (const FnlPagedArray *flows, FnlTime time)
 {
@@ -213,8 +226,8 @@ get_reach (const FnlPagedArray *flows, FnlTime time)
   return time;
 }
 
-void
-fnl_builder_drop_flows (FnlBuilder *self, FnlTime time)
+static void
+drop (FnlBuilder *self, FnlTime time)
 {
   FnlFlows *flows = &self->session->flows;
   FnlTime reach = MAX (get_reach (&flows->outgoing, time), get_reach (&flows->incoming, time));
@@ -251,8 +264,8 @@ add_event_usage (gpointer event, gpointer usage)
   fnl_usage_add_flow_end (usage, &((const FlowEvent *) event)->end);
 }
 
-void
-fnl_builder_add_flow_usage (FnlBuilder *self, FnlUsage *usage)
+static void
+hold (FnlBuilder *self, FnlUsage *usage)
 {
   visit_waiting_events (self, add_event_usage, usage);
 }
@@ -263,8 +276,37 @@ move_event_name (gpointer event, gpointer builder)
   fnl_builder_move_name (builder, &((FlowEvent *) event)->name);
 }
 
-void
-fnl_builder_move_flow_names (FnlBuilder *self)
+static void
+forget (FnlBuilder *self, FnlUsage *usage)
 {
   visit_waiting_events (self, move_event_name, self);
 }
+
+static void
+add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
+{
+  FNL_FOR_RANGE (FnlFlow, flow, &session->flows.outgoing, range)
+    {
+      fnl_usage_add_flow_end (usage, &flow->near);
+      fnl_usage_add_flow_end (usage, &flow->far);
+    }
+}
+
+FNL_ASSERT_MEMBERS (FnlFlowEnd, time, track, binding, timer);
+
+static const FnlPartArray arrays[] = {
+  FNL_ARRAY (flows.outgoing, SORTED, FnlFlow, near, far, name),
+  FNL_ARRAY (flows.incoming, SORTED, FnlFlow, near, far, name),
+};
+
+const FnlPart fnl_flows_part = {
+  .arrays = arrays,
+  .n_arrays = G_N_ELEMENTS (arrays),
+  .add_usage = add_usage,
+  .init_builder = init_builder,
+  .clear_builder = clear_builder,
+  .finish = finish,
+  .drop = drop,
+  .hold = hold,
+  .forget = forget,
+};

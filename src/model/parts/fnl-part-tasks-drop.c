@@ -1,14 +1,14 @@
-#include "config.h"
-
 /* Cuts tasks, their links and the waits on them at the horizon. They are kept in order of arrival,
  * so a dropped task may stay behind as an empty record until those ahead of it have gone. */
 
-#include "fnl-builder-private.h"
+#include "config.h"
 
-/* With fewer empty records than this, closing the holes is not worth new indices. */
+#include "fnl-part.h"
+
+/* Closing the holes gives all tasks new indices, so it waits for this many empty records. */
 #define MIN_EMPTY_RECORDS 4096
 
-/* Whether a link is a nesting depends on times that are about to be cut. */
+/* Settles the kind of each old link now, as it depends on times that are about to be cut. */
 static void
 cut_links (FnlTasks *tasks, FnlTime time)
 {
@@ -25,7 +25,8 @@ cut_links (FnlTasks *tasks, FnlTime time)
     }
 }
 
-/* Its execution is cut like the span that it ran in. */
+/* Clears a task's moments before @time. A task that is running then starts at @time, like its span.
+ */
 static void
 cut_moments (FnlTask *task, FnlTime time)
 {
@@ -44,7 +45,7 @@ cut_moments (FnlTask *task, FnlTime time)
     }
 }
 
-/* The game's id may have gone to a newer record. */
+/* Forgets the game's id for the record at @index, unless a newer record has taken that id. */
 static void
 release_id (FnlBuilder *self, FnlTaskIndex index)
 {
@@ -96,7 +97,8 @@ cut_run (gpointer element, gpointer data)
   return task != NULL && task->times[FNL_TASK_STARTED] == cut->time;
 }
 
-/* The tasks of a long wait move to the back, so that they do not hold those of later waits. */
+/* Cuts a wait. The list of tasks of one that lasts across the horizon is copied to the end of
+ * `awaited`, so that the front of that array can be dropped. */
 static gboolean
 cut_wait (gpointer element, gpointer data)
 {
