@@ -119,7 +119,7 @@ fnl_blob_arena_get_block (const FnlBlobArena *heap, guint64 index)
 void
 fnl_blob_arena_take_block (FnlBlobArena *heap, GBytes *bytes)
 {
-  /* It counts as full, so nothing is ever written to it. */
+  /* A restored block counts as full, so its read-only mapping is never written to. */
   char *data = (char *) g_bytes_get_data (bytes, &heap->used);
 
   fnl_paged_array_push (&heap->blocks, Block, bytes, data, heap->used, FNL_TIME_LIMIT);

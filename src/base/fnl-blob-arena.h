@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-/* 0 stands for nothing. */
+/* Refers to an entry of an arena. 0 is the empty entry. */
 typedef guint64 FnlBlobRef;
 
 typedef struct
@@ -24,11 +24,11 @@ void fnl_blob_arena_clear (FnlBlobArena *heap);
 /* Keeps a copy of @data, with a NUL after it, at least until @time is dropped. */
 FnlBlobRef fnl_blob_arena_add (FnlBlobArena *heap, FnlTime time, gconstpointer data, guint32 size);
 
-/* An empty string for 0 and for what was dropped. @size may be NULL. */
+/* Returns the entry's data, or an empty string if @ref is 0 or was dropped. @size may be NULL. */
 const char *fnl_blob_arena_get (const FnlBlobArena *heap, FnlBlobRef ref, gsize *size);
 
-/* For saving a heap that has dropped nothing. One that takes its blocks, in order, has the same
- * references. */
+/* Block access, for saving an arena that has dropped nothing. An empty arena that takes the saved
+ * blocks in order resolves the same references. */
 guint64 fnl_blob_arena_get_n_blocks (const FnlBlobArena *heap);
 GBytes *fnl_blob_arena_get_block (const FnlBlobArena *heap, guint64 index);
 void fnl_blob_arena_take_block (FnlBlobArena *heap, GBytes *bytes);

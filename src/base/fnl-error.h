@@ -1,3 +1,5 @@
+/* The error domain of failures that Fenceline expects, such as bad input. */
+
 #pragma once
 
 #include <glib.h>
@@ -9,7 +11,7 @@ G_BEGIN_DECLS
 typedef enum
 {
   FNL_ERROR_UNKNOWN_FORMAT, /* the input is of no format that Fenceline reads */
-  FNL_ERROR_UNSUPPORTED,    /* a known format, in a version or variant that it does not */
+  FNL_ERROR_UNSUPPORTED,    /* a known format, but an unsupported version or variant */
   FNL_ERROR_DAMAGED,        /* nothing of the input can be used */
   FNL_ERROR_LIMIT,          /* the input is past a documented limit */
   FNL_ERROR_INVALID_VALUE,  /* something that the user typed makes no sense */

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 typedef struct _FnlFilter FnlFilter;
 
-/* NULL, which passes everything, when @text is NULL or has no term. */
+/* Returns NULL, a filter that passes everything, if @text is NULL or has no term. */
 FnlFilter *fnl_filter_new (const char *text);
 void fnl_filter_free (FnlFilter *self);
 

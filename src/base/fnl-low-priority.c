@@ -27,7 +27,7 @@ run_job (gpointer data)
   job->func (task, g_task_get_source_object (task), g_task_get_task_data (task),
              g_task_get_cancellable (task));
 
-  /* The task may hold the last reference to an object of the main thread. */
+  /* Release the task in its own main context: it may hold the last reference to a GTK object. */
   g_source_set_callback (idle, release_task, task, g_object_unref);
   g_source_set_priority (idle, G_PRIORITY_DEFAULT);
   g_source_attach (idle, g_task_get_context (task));
@@ -35,7 +35,8 @@ run_job (gpointer data)
   return NULL;
 }
 
-/* A thread cannot get its priority back, so each job has one of its own and not one of GLib's. */
+/* A thread cannot raise its priority again, so each job gets a new thread, not one of GLib's pool.
+ */
 void
 fnl_run_at_low_priority (GTask *task, GTaskThreadFunc func)
 {

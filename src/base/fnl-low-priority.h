@@ -1,4 +1,4 @@
-/* Work that gives way to drawing the window and to taking in a live game. */
+/* Runs background work at a low priority, so that drawing and live capture come first. */
 
 #pragma once
 
@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* g_task_run_in_thread() at a low priority, which the job's parallel loops have too. */
+/* Like g_task_run_in_thread(), but the job and its parallel loops run at a low priority. */
 void fnl_run_at_low_priority (GTask *task, GTaskThreadFunc func);
 
 G_END_DECLS

@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A thread's stack is the largest thing that is asked for without g_malloc(). */
+/* Memory counts as exhausted if this much cannot be mapped. It covers a thread's stack, the largest
+ * allocation that bypasses g_malloc(). */
 #define PROBE_SIZE (16 << 20)
 
 static const int fatal_signals[] = { SIGABRT, SIGSEGV, SIGTRAP };
@@ -16,7 +17,7 @@ static struct sigaction former_actions[NSIG];
 static char message[256];
 static int exit_status;
 
-/* Allocates nothing, and is safe in a signal handler. */
+/* Prints the message and exits. It allocates nothing, and is safe in a signal handler. */
 static void
 give_up (void)
 {
@@ -47,7 +48,8 @@ on_glib_error (const char *domain, GLogLevelFlags level, const char *text, gpoin
   g_log_default_handler (domain, level, text, data);
 }
 
-/* With no memory left at all, GLib cannot even log. Any other crash goes on as it would have. */
+/* With no memory left, GLib crashes before it can log the failed allocation. Any other crash is
+ * passed on to the former handler. */
 static void
 on_fatal_signal (int number)
 {

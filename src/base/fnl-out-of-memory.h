@@ -1,4 +1,5 @@
-/* GLib aborts when memory runs out, and other libraries may crash. Scripts need better. */
+/* Turns running out of memory into a message and an exit status that scripts can tell from a crash.
+ */
 
 #pragma once
 

@@ -8,8 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct _FnlOutput FnlOutput;
 
-/* "-" is standard output. That, a pipe or a device is written to directly. A file that an
- * FnlInput protects is refused. */
+/* Standard output ("-"), a pipe or a device is written to directly. A file that an FnlInput
+ * protects is refused. */
 FnlOutput *fnl_output_new (const char *path, GError **error);
 
 /* Buffered. After a failure this returns FALSE and writes nothing; the commit gives the cause. */
@@ -19,7 +19,7 @@ gboolean fnl_output_commit (FnlOutput *self, GError **error);
 /* Discards the file unless it was committed. */
 void fnl_output_free (FnlOutput *self);
 
-/* All of the above at once. */
+/* Writes a whole file: opens it, writes @data and commits. */
 gboolean fnl_output_save (const char *path, gconstpointer data, gsize size, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlOutput, fnl_output_free)

@@ -48,7 +48,7 @@ page_new (const FnlPagedArray *array, guint32 capacity)
   return page;
 }
 
-/* Makes the table this array's alone, with room for @capacity pages. */
+/* Returns a page table that no copy shares, with room for @capacity pages. */
 static FnlPageTable *
 own_table (FnlPagedArray *array, guint32 capacity)
 {
@@ -74,7 +74,7 @@ own_table (FnlPagedArray *array, guint32 capacity)
   return array->table = table;
 }
 
-/* Makes the page of @index this array's alone, with room for that element. */
+/* Returns the page of @index, cloned if a copy shares it, with room for that element. */
 static FnlPage *
 own_page (FnlPagedArray *array, guint64 index)
 {

@@ -8,7 +8,7 @@
 
 #define BACKGROUND_NICENESS 15
 
-/* Shared with pool threads that may only get to it after the loop is over. */
+/* One parallel loop. It is reference-counted, as a pool thread may start after the loop is over. */
 typedef struct
 {
   FnlParallelFunc func;
@@ -90,7 +90,8 @@ run_background_job (gpointer job, gpointer user_data)
   run_pool_job (job, user_data);
 }
 
-/* The background's threads are its alone, or GLib would lend them to other work. */
+/* Low-priority loops have an exclusive thread pool, or GLib would lend its threads to other work.
+ */
 static GThreadPool *
 get_pool (void)
 {

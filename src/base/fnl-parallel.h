@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* @worker is below fnl_parallel_get_n_workers(), and no two calls of one loop have it at once. */
+/* @worker is below fnl_parallel_get_n_workers(), and is unique among the calls of one loop that run
+ * at the same time. */
 typedef void (*FnlParallelFunc) (gsize index, guint worker, gpointer data);
 
 guint fnl_parallel_get_n_workers (void);

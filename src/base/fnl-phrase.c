@@ -37,7 +37,7 @@ fnl_phrase_new_valist (const char *format, va_list arguments)
   g_autoptr (GString) conversions = g_string_new (NULL);
   g_autofree char *values = NULL;
 
-  /* Passing a phrase on must not nest it deeper each time. */
+  /* A phrase that is only passed on is not wrapped again, or it would nest ever deeper. */
   if (g_str_equal (format, "%s"))
     return g_strdup (va_arg (arguments, const char *));
 
@@ -152,7 +152,7 @@ append_phrase (Parser *self, GString *out)
   take_mark (self, CLOSE);
   self->depth--;
 
-  /* The translation of the empty text is the catalogue's header. */
+  /* gettext would translate an empty format into the catalogue's header. */
   substitute (out, self->translates && *format != '\0' ? _ (format) : format, arguments);
 }
 

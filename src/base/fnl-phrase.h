@@ -14,7 +14,7 @@ G_BEGIN_DECLS
 char *fnl_phrase_new (const char *format, ...) G_GNUC_PRINTF (1, 2);
 char *fnl_phrase_new_valist (const char *format, va_list arguments) G_GNUC_PRINTF (1, 0);
 
-/* For a sentence without arguments that comes from a table. */
+/* A phrase without arguments, for a @text that is no literal, such as one from a table. */
 char *fnl_phrase_new_literal (const char *text);
 
 /* An argument for "%s" whose digits are grouped when it is shown. Returns @text. */

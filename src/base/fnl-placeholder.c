@@ -16,7 +16,8 @@ find_translation (const char *pattern)
   return translation != pattern ? translation : NULL;
 }
 
-/* Gives the length of the quoted part of @name, or else of its first number. */
+/* Finds the variable part of @name: its quoted text, or else its first number. Returns its length.
+ */
 static gsize
 find_variable (const char *name, gsize *start)
 {

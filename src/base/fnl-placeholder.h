@@ -11,7 +11,7 @@
 
 G_BEGIN_DECLS
 
-/* No longer name is taken for a placeholder. */
+/* A name that is longer than this is never treated as a placeholder. */
 #define FNL_MAX_PLACEHOLDER_LENGTH 256
 
 /* The translation of @name, or NULL if that is no placeholder or has none. */

@@ -1,5 +1,5 @@
-/* GLib's reference counts order the last reader before whoever frees, but ThreadSanitizer cannot
- * see into GLib. These tell it so, and are nothing in other builds. */
+/* Annotations for ThreadSanitizer, which cannot see that GLib's reference counts order the last
+ * reader of an object before the thread that frees it. In other builds they are empty. */
 
 #pragma once
 

@@ -34,8 +34,8 @@ fnl_column_is_for_people (const FnlColumn *column)
   return *column->title != '\0';
 }
 
-/* The column's type says which member counts. The table passes it in zeroed. A NULL text, and a
- * number that is not finite, make it empty. */
+/* One cell. The column's type says which member is used. A cell function gets it zeroed. A NULL
+ * text, or a number that is not finite, makes it empty. */
 typedef struct
 {
   gboolean is_empty;
@@ -77,8 +77,8 @@ FnlTable *fnl_table_new (const FnlColumn *columns,
 FnlTable *fnl_table_ref (FnlTable *self);
 void fnl_table_unref (FnlTable *self);
 
-/* Call these two before the table is shared. The first makes it a tree. Without the second, a row's
- * identity is its number. */
+/* Call the setters before the table is shared. A parent function makes the table a tree. Without an
+ * identity function, a row's identity is its number. */
 void fnl_table_set_parent_func (FnlTable *self, FnlTableParentFunc func);
 void fnl_table_set_identity_func (FnlTable *self, FnlTableIdentityFunc func);
 

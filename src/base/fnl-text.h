@@ -1,4 +1,4 @@
-/* Text for people. */
+/* Formats numbers, and makes text from a trace safe to show. */
 
 #pragma once
 

@@ -18,7 +18,7 @@ typedef gint64 FnlTime;
 #define FNL_TIME_LIMIT ((G_GINT64_CONSTANT (1) << 62) - 1)
 #define FNL_TIME_NONE G_MININT64
 
-/* Half open. */
+/* The time from `start` up to, but not including, `end`. */
 typedef struct
 {
   FnlTime start;
@@ -51,7 +51,7 @@ fnl_range_equal (FnlRange a, FnlRange b)
   return a.start == b.start && a.end == b.end;
 }
 
-/* Empty, not negative, when they do not meet. */
+/* Ranges that do not meet give an empty range, never one of negative length. */
 static inline FnlRange
 fnl_range_intersect (FnlRange a, FnlRange b)
 {

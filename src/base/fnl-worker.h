@@ -11,7 +11,7 @@ typedef struct
 {
   /* Gathers all that the job needs, which must not touch the owner again. NULL means no job. */
   gpointer (*prepare) (gpointer owner);
-  /* The only one that is called on another thread. */
+  /* Does the job, on a background thread. The other callbacks run on the main thread. */
   void (*run) (gpointer job, GCancellable *cancellable);
   /* Not called for a job that was cancelled. */
   void (*finish) (gpointer owner, gpointer job);
@@ -22,7 +22,7 @@ typedef struct _FnlWorker FnlWorker;
 
 FnlWorker *fnl_worker_new (const FnlWorkerFuncs *funcs, gpointer owner);
 
-/* Cancels, and does not wait. */
+/* Cancels a running job, without waiting for it to end. */
 void fnl_worker_free (FnlWorker *self);
 
 /* For a new question: cancels the running job, and starts another as soon as that has ended. */

@@ -30,7 +30,7 @@ typedef enum
   FNL_ARG_INT,
   FNL_ARG_UINT,
   FNL_ARG_DOUBLE,
-  /* These two are for GPU passes, and have an empty key. */
+  /* FRAME and STATISTICS describe GPU passes, and have an empty key. */
   FNL_ARG_FRAME,      /* int_value: the number of the frame that submitted the pass */
   FNL_ARG_STATISTICS, /* what the pass did itself, outside the passes in it */
 } FnlArgType;
@@ -91,7 +91,7 @@ FnlArgs fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch);
 /* Takes the first argument off @args. FALSE when there is none. */
 gboolean fnl_args_next (FnlArgs *args, FnlArg *arg);
 
-/* The first argument of @type. */
+/* Finds the first argument of @type. Returns FALSE if there is none. */
 gboolean fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg);
 
 /* The arguments (FnlArg) to show: of those with one key, the last. */
@@ -100,7 +100,7 @@ GArray *fnl_args_list (FnlArgs args);
 /* The value as people read it. NULL for statistics. */
 char *fnl_arg_dup_text (const FnlArg *arg);
 
-/* Translated. */
+/* The title is translated. */
 const char *fnl_statistic_get_title (FnlStatistic statistic);
 
 /* Finds the first argument in which bad bytes were replaced. */

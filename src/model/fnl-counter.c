@@ -94,7 +94,8 @@ fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end)
   FnlValueRange extremes = NO_VALUES;
   guint height = 0;
 
-  /* Takes the ragged ends at each height, and leaves the whole groups between to the next. */
+  /* At each height, reads the partial groups at both ends, and leaves the whole groups between them
+   * to the next height. */
   for (; height < FNL_COUNTER_N_LEVELS && end > first + 2 * FAN_OUT; height++)
     {
       guint64 first_group = (first + FAN_OUT - 1) / FAN_OUT;
@@ -129,7 +130,7 @@ fnl_counter_drop_before (FnlCounter *counter, FnlTime time)
   fnl_counter_update (counter);
   first = fnl_paged_array_search (values, time);
 
-  /* The last value before the time still holds after it, unless it is about one frame. */
+  /* The last value before @time still holds after it, except a CPU time, which is for one frame. */
   if (first > values->first && counter->cpu_time_of == FNL_ID_NONE
       && fnl_paged_array_search (values, time + 1) == first)
     ((FnlCounterValue *) fnl_paged_array_edit (values, --first))->time = time;

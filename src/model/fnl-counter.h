@@ -42,8 +42,8 @@ typedef struct
   FnlPagedArray levels[FNL_COUNTER_N_LEVELS]; /* FnlValueRange of 16 values, of 256, and so on */
 } FnlCounter;
 
-/* These five also serve to plot values that are worked out from a session. The strings are not
- * copied. */
+/* A counter can also be made outside a session, to plot derived values. It does not copy its
+ * strings. */
 void fnl_counter_init (FnlCounter *counter, const char *name, const char *group, FnlUnit unit);
 void fnl_counter_init_copy (FnlCounter *counter, const FnlCounter *source);
 void fnl_counter_clear (FnlCounter *counter);
@@ -55,7 +55,7 @@ void fnl_counter_update (FnlCounter *counter);
 /* The extremes of the values from @first up to @end. Without any, min is above max. */
 FnlValueRange fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end);
 
-/* NAN before the first value and in a gap. */
+/* The value that holds at @time. It is NAN before the first value and in a gap. */
 double fnl_counter_get_value_at (const FnlCounter *counter, FnlTime time);
 
 void fnl_counter_drop_before (FnlCounter *counter, FnlTime time);
@@ -63,7 +63,7 @@ gsize fnl_counter_get_memory_size (const FnlCounter *counter);
 
 #define FNL_VALUE_TEXT_SIZE 48
 
-/* Returns @text. */
+/* Formats @value with its @unit into @text, and returns @text. */
 const char *fnl_unit_format (FnlUnit unit, double value, char text[FNL_VALUE_TEXT_SIZE]);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCounter, fnl_counter_clear)

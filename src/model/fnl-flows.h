@@ -41,7 +41,7 @@ typedef enum
 {
   FNL_FLOW_START,  /* opens a chain; an id may have several open, and the oldest goes on first */
   FNL_FLOW_STEP,   /* an arrow from the chain's last event */
-  FNL_FLOW_FINISH, /* the same, and closes the chain */
+  FNL_FLOW_FINISH, /* like a step, and closes the chain */
   FNL_FLOW_TARGET, /* an arrow from the id's latest source, which may have many targets */
   FNL_FLOW_SOURCE, /* becomes the id's latest source */
   FNL_FLOW_RELAY,  /* a target if the id has a source, then a source */

@@ -47,12 +47,12 @@ typedef struct
 /* The first signal whose value is at least @value, or NULL when nothing releases such a wait. */
 const FnlFenceMarker *fnl_fence_resolve (const FnlFence *fence, guint64 value);
 
-/* Whether there is such a signal, in constant time. */
+/* Whether any signal reaches @value. Takes constant time. */
 gboolean fnl_fence_reaches (const FnlFence *fence, guint64 value);
 
 gboolean fnl_fence_marker_equal (const FnlFenceMarker *a, const FnlFenceMarker *b);
 
-/* A pass of a source that has no depths or start times. */
+/* A GPU pass from a source that gives only a flat list, without depths or start times. */
 typedef struct
 {
   const char *name;

@@ -33,7 +33,7 @@ typedef enum
   FNL_N_TASK_RELATIONS,
 } FnlTaskRelation;
 
-/* One that has no moment at all was only named by a link or a wait: it is not in the trace. */
+/* A task without any time was only named by a link or a wait, and counts as not in the trace. */
 typedef struct
 {
   guint64 id;
@@ -91,7 +91,7 @@ typedef struct
   FnlPagedArray awaited; /* FnlTaskIndex */
 } FnlTasks;
 
-/* NULL for a task that is not in the trace, or no longer. */
+/* Returns NULL for a task that is not in the trace, or was dropped. */
 const FnlTask *fnl_tasks_get (const FnlTasks *tasks, FnlTaskIndex index);
 
 /* The task with the game's @id, or FNL_TASK_NONE. Takes linear time. */
@@ -104,10 +104,10 @@ FnlTaskIndex fnl_tasks_find_executing (const FnlTasks *tasks, FnlTrackId track, 
  * NULL. */
 const FnlTaskWait *fnl_tasks_find_wait (const FnlTasks *tasks, FnlTrackId track, FnlRange range);
 
-/* From its first moment to its last. */
+/* The range from the task's earliest time to its latest. */
 FnlRange fnl_task_get_extent (const FnlTask *task);
 
-/* Finished less started; 0 when either is missing or they are out of order. */
+/* The time from the task's start to its finish; 0 if either is missing or they are out of order. */
 FnlTime fnl_task_get_execution_time (const FnlTask *task);
 
 static inline FnlMoment
@@ -116,17 +116,18 @@ fnl_task_get_moment (const FnlTask *task, FnlTaskStage stage)
   return (FnlMoment){ task->times[stage], task->tracks[stage] };
 }
 
-/* Translated. */
+/* The title is translated. */
 const char *fnl_task_stage_get_title (FnlTaskStage stage);
 
 /* Whether `from` is nested in `to`, rather than its prerequisite. */
 gboolean fnl_task_link_is_nested (const FnlTasks *tasks, const FnlTaskLink *link);
 
-/* Goes through one kind of relative, the LATEST link first, skipping those not in the trace. */
+/* Iterates over one kind of a task's relatives, newest link first, skipping those not in the trace.
+ */
 typedef struct
 {
   FnlTaskIndex task;       /* the relative */
-  const FnlTaskLink *link; /* and the link to it */
+  const FnlTaskLink *link; /* the link to that relative */
   guint64 next_link;       /* putting an earlier value back resumes from there */
 
   /* private */

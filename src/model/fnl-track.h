@@ -17,7 +17,7 @@ typedef struct
 typedef enum
 {
   FNL_LINE_BUSY,    /* a queue executed, or a thread was on a core */
-  FNL_LINE_WAITING, /* a queue was stalled */
+  FNL_LINE_WAITING, /* a queue was stalled, or a thread was ready and had no core */
   FNL_N_LINES,
 } FnlLineKind;
 
@@ -51,7 +51,7 @@ typedef struct
 
   FnlPagedArray instants;      /* FnlMarker, by time */
   FnlPagedArray work;          /* FnlGpuWork, by start; batches may overlap */
-  FnlPagedArray stalls;        /* FnlRange, by start: the waits that the source reported */
+  FnlPagedArray stalls;        /* FnlRange, by start: the intervals of FNL_LINE_WAITING */
   FnlPagedArray fence_markers; /* FnlFenceMarker, by time */
   FnlRow lines[FNL_N_LINES];   /* unions of intervals, for drawing and for totals */
   FnlBlobArena heap;
@@ -68,10 +68,10 @@ gboolean fnl_track_is_empty (const FnlTrack *self);
 FnlArgs fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref);
 FnlArgs fnl_track_get_args (const FnlTrack *self, FnlBlobRef ref);
 
-/* These four give FNL_SPAN_REF_NONE when there is no such span. */
+/* The functions that return an FnlSpanRef give FNL_SPAN_REF_NONE if there is no such span. */
 
-/* The deepest span that holds @time, its edges included; of several lanes', the one that started
- * last. */
+/* The deepest span that holds @time, its edges included. If several lanes have one, the span that
+ * started last. */
 FnlSpanRef fnl_track_find_innermost (const FnlTrack *self, FnlTime time);
 
 /* The outermost of the first spans that start at or after @time. */

@@ -39,8 +39,8 @@ void fnl_usage_add_flow_end (FnlUsage *self, const FnlFlowEnd *end);
  * and half the highest, which were made last. */
 guint fnl_usage_choose_spares (GArray *entries, guint n_spares);
 
-/* For a @map from a game's ids to ids of @kind: of the entries that are not used, @n_spares become
- * used, and the others are removed. */
+/* Prunes a @map from a game's ids to ids of @kind. Up to @n_spares unused entries are marked as
+ * used, and the other unused ones are removed. */
 void fnl_usage_prune_map (FnlUsage *self, FnlIdKind kind, FnlIdMap *map, guint n_spares);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUsage, fnl_usage_free)

@@ -45,7 +45,7 @@ add_status (guint64 hash, const struct stat *status)
   return XXH3_64bits_withSeed (facts, sizeof facts, hash);
 }
 
-/* For file systems whose times are coarse. The samples run from the start to the very end. */
+/* Hashes pieces from the start of the file to its end, for file systems with coarse timestamps. */
 static gboolean
 add_samples (guint64 *hash, int fd, off_t file_size)
 {

@@ -70,7 +70,7 @@ compare_newest_first (gconstpointer a, gconstpointer b)
   return FNL_COMPARE (right->tv_nsec, left->tv_nsec);
 }
 
-/* Entry, the newest first. */
+/* Lists the cache's files (Entry) that end with @suffix, the newest first. */
 static GArray *
 list_files (const char *suffix)
 {
@@ -117,7 +117,7 @@ fnl_cache_create_draft (const char *index_path, char **draft_path)
       || (fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600)) < 0)
     return -1;
 
-  /* The lock goes with the process, however that ends. */
+  /* The lock marks the draft as in use. The system releases it however the process ends. */
   flock (fd, LOCK_EX | LOCK_NB);
   *draft_path = g_steal_pointer (&path);
 
@@ -143,7 +143,8 @@ remove_leftovers (void)
     }
 }
 
-/* Goes on after a failure, and gives the first. */
+/* Removes the oldest indexes beyond @max_size. It goes on after a failure, and reports the first.
+ */
 static gboolean
 shrink (guint64 max_size, GError **error)
 {

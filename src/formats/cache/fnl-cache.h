@@ -19,15 +19,15 @@ typedef struct
 
 char *fnl_cache_dup_folder (void);
 
-/* In bytes. A trace counts by its size once it is decompressed. A maximum of 0 turns the cache off.
- */
+/* The cache's limits, in bytes. A trace counts by its decompressed size. A maximum of 0 turns the
+ * cache off. */
 guint64 fnl_cache_get_min_trace_size (void);
 guint64 fnl_cache_get_max_size (void);
 
 FnlCacheUsage fnl_cache_get_usage (void);
 
-/* Makes a file to become the index at @index_path, and returns its descriptor or -1. Once that is
- * closed, the file counts as left over. */
+/* Creates a draft of the index at @index_path, and returns its descriptor or -1. Once that is
+ * closed, fnl_cache_trim() treats the draft as left over. */
 int fnl_cache_create_draft (const char *index_path, char **draft_path);
 
 /* Removes what was left over, and the indexes that were used longest ago until the rest fit. */

@@ -17,7 +17,8 @@ FnlIndex *fnl_index_new (const char *path, const FnlReadOptions *options);
 /* Discards what was written unless it was saved. What is mapped from it stays valid. */
 void fnl_index_free (FnlIndex *self);
 
-/* NULL when there is no good index. For @damaged, see fnl_load_cached(). */
+/* Restores the session, or returns NULL if there is no valid index. For @damaged, see
+ * fnl_load_cached(). */
 FnlSession *fnl_index_restore (FnlIndex *self, GCancellable *damaged);
 
 /* Once enough input was counted for a big trace, the chunks that @builder seals go to the index. */

@@ -7,7 +7,7 @@
 #define PACKET_TAG FNL_BYTES (1)
 #define MIN_PACKET_SIZE 2
 
-/* Enough work to be worth waking a thread for. */
+/* The packets in a batch: enough work to be worth waking a thread for. */
 #define MAX_LENGTH 32768
 
 static inline FnlFraming
@@ -46,8 +46,8 @@ fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
   return find_packet (at, end, packet);
 }
 
-/* All the tags below take one byte, and a varint follows each. The bytes up to @limit may be read.
- */
+/* Decodes a track event that has only the common fields, each a one-byte tag and a varint. The
+ * bytes up to @limit may be read. */
 
 static inline gboolean
 decode_event (const guint8 *at, const guint8 *end, const guint8 *limit, FnlPacket *packet)

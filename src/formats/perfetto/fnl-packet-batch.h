@@ -21,7 +21,8 @@ typedef struct
   const guint8 *data;
   guint32 size;
 
-  /* The rest is for a packet that has nothing else; in any other, `type` is 0. */
+  /* Decoded fields of a packet that only begins or ends a span. In any other packet, `type` is 0.
+   */
   guint8 type;
   guint8 needs_state;
   guint32 sequence;
@@ -38,10 +39,11 @@ typedef struct
 
   const guint8 *start;
   const guint8 *stop; /* where the next batch starts */
-  FnlFraming status;  /* of what is there */
+  FnlFraming status;  /* of the bytes at `stop` */
 } FnlPacketBatch;
 
-/* Sets the bounds of the @packet at @at, if they are known, to as much of it as there is. */
+/* Finds the packet that starts at @at. If it is cut short, @packet gets as much of it as there is.
+ */
 FnlFraming fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet);
 
 void fnl_packet_batch_fill (FnlPacketBatch *batch, const guint8 *start, const guint8 *end);

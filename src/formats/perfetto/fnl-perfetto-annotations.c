@@ -78,8 +78,8 @@ split (FnlPerfetto *self, FnlMessage message)
   return annotation;
 }
 
-/* For one more child. Interned strings let a short message stand for much text, which the builder
- * would leave out, and report, anyway. */
+/* Whether @out may take one more nested value. Interned strings let a short message expand to much
+ * text, which the builder would cut and report anyway. */
 static gboolean
 has_room (FnlPerfetto *self, const FnlJsonWriter *json)
 {

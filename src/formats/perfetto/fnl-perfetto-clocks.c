@@ -74,7 +74,7 @@ link_free (Link *link)
   g_free (link);
 }
 
-/* Tells @clock, and those that lead to it, of a way to the trace's clock. */
+/* Records a path to the trace's clock for @clock and the clocks linked to it, if it is shorter. */
 static void
 reach (FnlClock *clock, const Link *onward, guint distance)
 {
@@ -170,7 +170,7 @@ get_link (FnlClocks *self, FnlClock *from, FnlClock *to)
   return link;
 }
 
-/* Saturates, which converting then finds out of range. */
+/* On overflow the result saturates, and fnl_clocks_convert() then reports it as out of range. */
 guint64
 fnl_clock_read (FnlClock *clock, guint64 timestamp)
 {
@@ -208,7 +208,7 @@ fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot)
   guint n_clocks = 0;
   FnlMessage message;
 
-  /* Times that were converted stay, so the first choice does too. */
+  /* The first primary clock stays, since times have already been converted to it. */
   if (primary != 0 && !self->has_primary)
     {
       self->has_primary = TRUE;
@@ -228,7 +228,7 @@ fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot)
   return !fnl_message_has (snapshot, FNL_BYTES (SNAPSHOT_CLOCKS));
 }
 
-/* The last that is not after @time, else the first. */
+/* The last reading of @link that is not after @time, or else its first. */
 static const Reading *
 find_reading (const Link *link, guint64 time)
 {

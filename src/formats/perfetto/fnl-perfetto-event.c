@@ -113,7 +113,7 @@ read_old_time (FnlPerfetto *self, const Event *event)
                              nanoseconds);
 }
 
-/* Deltas add up within a sequence. */
+/* The absolute value of a counter. An incremental one sends deltas, which add up per sequence. */
 static double
 resolve_value (FnlSequence *sequence, const FnlPerfettoTrack *track, double value)
 {
@@ -144,7 +144,7 @@ add_counter_value (FnlPerfetto *self, FnlPerfettoTrack *track, FnlTime time, dou
     fnl_events_report (self->events, FNL_EVENT_BAD_VALUE, 'C', self->offset);
 }
 
-/* A thread's CPU time only ever rises. What tells something is how much of it a span used. */
+/* A thread's CPU time is a running total, so it is shown as the part that each span used. */
 static void
 note_cpu_time (FnlPerfetto *self, const Event *event, double cpu_time)
 {
@@ -210,7 +210,7 @@ read_extra_values (FnlPerfetto *self, const Event *event, gboolean are_doubles)
 static void
 read_log (FnlPerfetto *self, const Event *event)
 {
-  /* By priority, as in Android. */
+  /* Indexed by Android's log priority. */
   static const FnlLogLevel levels[] = {
     FNL_LOG_INFO, FNL_LOG_INFO,    FNL_LOG_DEBUG, FNL_LOG_DEBUG,
     FNL_LOG_INFO, FNL_LOG_WARNING, FNL_LOG_ERROR, FNL_LOG_FATAL,

@@ -29,7 +29,7 @@ struct _Reader
 {
   FnlPerfetto perfetto;
   Run file;
-  guint64 n_read; /* up to the end of the packet at hand */
+  guint64 n_read; /* up to the end of the current packet */
   GError *error;
 };
 
@@ -45,7 +45,7 @@ is_text (FnlMessage packet)
   return TRUE;
 }
 
-/* The tag of a packet is also a newline, which text may start with. */
+/* A packet's tag is the newline byte, with which text may start too, so the packets are checked. */
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {
@@ -59,7 +59,7 @@ sniff (const guint8 *data, gsize size)
         return size == FNL_SNIFF_SIZE && at == data && !is_text (packet) ? FNL_SNIFF_YES
                                                                          : FNL_SNIFF_NEED_MORE;
 
-      /* No field has the number 0, and looking for it checks them all. */
+      /* Searching for field 0, which cannot exist, parses every field and so finds any damage. */
       if (status == FNL_FRAMING_BAD || fnl_message_has (packet, FNL_VARINT (0)) || is_damaged)
         return FNL_SNIFF_NO;
 
@@ -212,7 +212,7 @@ consume (const guint8 *data, gsize size, gpointer user_data)
   if (batch->status == FNL_FRAMING_CUT)
     return batch->stop - data;
 
-  /* Packets lean on earlier ones, so going on past a hole would misread them. */
+  /* Packets depend on earlier ones, so reading on after a hole would misread them. */
   run->is_broken = TRUE;
   fnl_perfetto_report (
       &run->reader->perfetto, "bad-packet", FNL_PROBLEM_LOSS,

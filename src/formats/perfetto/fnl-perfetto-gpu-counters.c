@@ -84,7 +84,7 @@ static const char *const unit_symbols[] = {
   "instructions",
 };
 
-/* Returns whether there were any. */
+/* Appends the units in the field @number of @spec, and returns whether there were any. */
 static gboolean
 append_units (GString *out,
               FnlMessage spec,
@@ -133,7 +133,7 @@ fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor)
   return self->gpu->n_scopes;
 }
 
-/* A value that tells of the time up to its own starts at the sample before. */
+/* A value that covers the time before its timestamp starts at the counter's previous timestamp. */
 static FnlTime
 find_start (FnlPerfettoGpu *gpu, FnlCounterId counter, FnlTime time)
 {

@@ -101,7 +101,8 @@ read_names (FnlPerfetto *self, GArray *names, FnlMessage specifications, guint n
     }
 }
 
-/* The name of a queue or a stage, in either form. */
+/* The name of a queue or a stage, which is given by an interned id or, in older traces, an index.
+ */
 static FnlNameId
 look_up (FnlPerfetto *self,
          FnlMessage stage,

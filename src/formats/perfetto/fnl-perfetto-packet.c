@@ -132,7 +132,7 @@ read_header (FnlPerfetto *self, FnlMessage packet, Header *header)
       header->unread = field.tag >> 3;
 }
 
-/* FALSE when the packet needs state that was lost. */
+/* Makes the packet's sequence current. Returns FALSE if the packet needs state that was lost. */
 static gboolean
 enter_sequence (FnlPerfetto *self, const Header *header)
 {

@@ -33,8 +33,8 @@ typedef struct
   guint64 uuid;
   guint64 parent_uuid;
   FnlNameId name;
-  FnlProcess *process;   /* if it stands for one */
-  FnlEventTrack *thread; /* likewise */
+  FnlProcess *process;   /* if the track stands for a process */
+  FnlEventTrack *thread; /* if the track stands for a thread */
   guint child_ordering;
   gint64 rank;
   guint64 merge_key; /* siblings that have the same are shown as one; 0 goes by the name */
@@ -72,7 +72,7 @@ typedef struct
   FnlPerfettoTrack *default_track; /* or NULL */
   FnlUuidList extra_counters[2];   /* whole ones, and doubles */
 
-  /* Of writers from before track descriptors. */
+  /* Used by old writers, which have no track descriptors. */
   FnlEventTrack *thread;
   guint64 reference_us;
 } FnlSequence;
@@ -105,7 +105,7 @@ typedef struct
   GPtrArray *tracks;
   FnlIdMap track_indices;
 
-  /* Of the packet at hand. */
+  /* Of the packet that is being read. */
   guint64 offset;
   FnlSequence *sequence;
   FnlClock *clock; /* NULL without a timestamp */
@@ -126,14 +126,14 @@ typedef struct
   FnlCompression compression;
 } FnlCompressedPackets;
 
-/* Leaves further packets inside this one to the caller. */
+/* Reads a packet. If it holds compressed packets, they are returned for the caller to read. */
 FnlCompressedPackets fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet);
 
 /* A short cut for a packet that is decoded already. FALSE, with nothing changed, if it needs more.
  */
 gboolean fnl_perfetto_read_plain_packet (FnlPerfetto *self, const FnlPacket *packet);
 
-/* FNL_TIME_NONE, as a problem, when the packet has no usable time. */
+/* The current packet's time. Without a usable one, it adds a problem and returns FNL_TIME_NONE. */
 FnlTime fnl_perfetto_get_time (FnlPerfetto *self);
 
 FnlNameId fnl_perfetto_get_name (FnlPerfetto *self, FnlMessage message, guint number);
@@ -150,7 +150,7 @@ void fnl_perfetto_set_count (FnlPerfetto *self, const char *title, guint64 count
 
 /* fnl-perfetto-sequence.c */
 
-/* Made on first use. */
+/* Returns the sequence @id, which is made on first use. */
 FnlSequence *fnl_perfetto_get_sequence (FnlPerfetto *self, guint32 id);
 void fnl_perfetto_clear_state (FnlPerfetto *self, FnlSequence *sequence);
 void fnl_sequence_free (FnlSequence *sequence);
@@ -158,12 +158,14 @@ void fnl_sequence_free (FnlSequence *sequence);
 /* Takes the defaults and the interned data of @packet into the sequence at hand. */
 void fnl_perfetto_read_state (FnlPerfetto *self, FnlMessage packet);
 
-/* When the sequence has no such entry, the first gives FNL_ID_MAP_MISSING. The second adds a
- * problem and gives 0, which for a table of texts is the empty name. */
+/* Look up interned data of the current sequence. For a missing entry, finding gives
+ * FNL_ID_MAP_MISSING; getting adds a problem and gives 0, which in a table of texts is the empty
+ * name. */
 guint64 fnl_perfetto_find_interned (const FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 guint64 fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 
-/* These two count the text as expanded, since a few bytes may stand for it many times. */
+/* Return a text and add its length to `n_expanded`, since a few bytes may refer to it many times.
+ */
 FnlSlice fnl_perfetto_expand_name (FnlPerfetto *self, FnlNameId name);
 FnlSlice fnl_perfetto_expand_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 
@@ -180,7 +182,7 @@ void fnl_perfetto_read_track (FnlPerfetto *self, FnlMessage descriptor);
 FnlProcess *fnl_perfetto_read_process (FnlPerfetto *self, FnlMessage descriptor);
 FnlEventTrack *fnl_perfetto_read_thread (FnlPerfetto *self, FnlMessage descriptor);
 
-/* Before the events are finished, and after. */
+/* Placing runs before fnl_events_finish(), and adding after it. */
 void fnl_perfetto_place_tracks (FnlPerfetto *self);
 void fnl_perfetto_add_counters (FnlPerfetto *self);
 
@@ -190,7 +192,7 @@ void fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message);
 
 /* fnl-perfetto-annotations.c */
 
-/* Appends to `args`. */
+/* Appends the annotation to the reader's `args`. */
 void fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage message);
 
 /* fnl-perfetto-frame-timeline.c */
@@ -200,7 +202,7 @@ FnlFrameTimeline *fnl_frame_timeline_new (const char *wanted);
 void fnl_frame_timeline_free (FnlFrameTimeline *timeline);
 void fnl_perfetto_read_frame_event (FnlPerfetto *self, FnlMessage event);
 
-/* Before the events are finished. Fails when the trace has layers, but not the wanted one. */
+/* Runs before fnl_events_finish(). Fails if the trace has layers, but not the wanted one. */
 gboolean fnl_perfetto_add_frame_timeline (FnlPerfetto *self, GError **error);
 
 /* fnl-perfetto-gpu.c */
@@ -217,7 +219,7 @@ FnlNameId fnl_perfetto_make_name (FnlPerfetto *self, const char *pattern, guint6
 
 void fnl_perfetto_read_gpu_counters (FnlPerfetto *self, FnlMessage event);
 
-/* Returns the scope of its counters' ids. */
+/* Reads a descriptor of GPU counters, and returns the scope in which their ids are valid. */
 guint64 fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor);
 
 /* fnl-perfetto-kernel.c */
@@ -227,7 +229,7 @@ void fnl_perfetto_kernel_free (FnlPerfettoKernel *kernel);
 void fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle);
 void fnl_perfetto_read_process_tree (FnlPerfetto *self, FnlMessage tree);
 
-/* Before the events are finished, and after. */
+/* Placing runs before fnl_events_finish(), and adding after it. */
 void fnl_perfetto_place_threads (FnlPerfetto *self);
 void fnl_perfetto_add_switches (FnlPerfetto *self);
 

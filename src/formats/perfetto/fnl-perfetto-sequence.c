@@ -123,7 +123,7 @@ fnl_perfetto_read_location (FnlPerfetto *self, FnlMessage location)
          | (guint32) fnl_message_get_uint (location, LOCATION_LINE);
 }
 
-/* FNL_ID_MAP_MISSING for a table that is of no use. */
+/* The value to keep for an interned @entry, or FNL_ID_MAP_MISSING if its table is not used. */
 static guint64
 read_interned_value (FnlPerfetto *self, guint64 tag, FnlMessage entry)
 {

@@ -12,7 +12,8 @@ typedef struct _FnlAsyncSpans FnlAsyncSpans;
 FnlAsyncSpans *fnl_async_spans_new (FnlTrackSet *tracks);
 void fnl_async_spans_free (FnlAsyncSpans *self);
 
-/* For the phases b, n, e, S, T, p and F. */
+/* Takes an event of the phase b, n, e, S, T, p or F. Events are paired by id when the input ends.
+ */
 void fnl_async_spans_add (FnlAsyncSpans *self, const FnlTraceEvent *event);
 void fnl_async_spans_finish (FnlAsyncSpans *self);
 

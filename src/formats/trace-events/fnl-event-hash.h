@@ -1,4 +1,4 @@
-/* Ids of any text and length are compared by 64-bit hashes. */
+/* Hashes for the ids of events, which may be any text and are compared as 64-bit numbers. */
 
 #pragma once
 

@@ -9,7 +9,7 @@
 #include "fnl-phrase.h"
 #include "syntax/fnl-json-number.h"
 
-/* Each series repeats the name and the id of its counter. */
+/* A counter's name and id are cut to this length, as each of its series repeats them. */
 #define MAX_REPEATED_LENGTH 256
 
 typedef struct
@@ -54,8 +54,8 @@ is_kernel (const FnlTraceEvent *event)
   return fnl_slice_find (event->category, kernel_categories) >= 0;
 }
 
-/* The first span of a thread tells whether it is a stream. Waits for a whole device have the stream
- * -1. */
+/* A thread is a GPU stream if its first span is a kernel. PyTorch puts waits for a whole device on
+ * the stream -1. */
 static void
 decide_kind (FnlEventTrack *track, const FnlTraceEvent *event)
 {
@@ -171,7 +171,7 @@ fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
   return get_counter (self, process, name, 0);
 }
 
-/* Numbers in quotes count. */
+/* Reads @arg as a number. A string that holds a number counts too. */
 static gboolean
 get_number (const FnlArg *arg, double *value)
 {

@@ -24,7 +24,7 @@ void fnl_flow_list_free (FnlFlowList *self);
 
 void fnl_flow_list_add (FnlFlowList *self, const FnlFlowMark *mark);
 
-/* Becomes a batch of work of @queue. The caller adds the span. */
+/* Notes a kernel, which becomes a batch of work on @queue. The caller adds its span. */
 void fnl_flow_list_add_kernel (FnlFlowList *self,
                                FnlEventTrack *queue,
                                FnlRange range,

@@ -32,14 +32,14 @@ FnlNameId fnl_name_table_add (FnlNameTable *self, FnlSlice text);
 /* A further id for @name, whose timers have that source location. */
 FnlNameId fnl_name_table_locate (FnlNameTable *self, FnlNameId name, FnlNameId file, guint32 line);
 
-/* These two are for a timer that is not made yet. */
+/* Make the timer of a name and a kind, or set it to an existing one. It must not have one yet. */
 FnlTimerId fnl_name_table_make_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind);
 void fnl_name_table_set_timer (FnlNameTable *self,
                                FnlNameId id,
                                FnlTrackKind kind,
                                FnlTimerId timer);
 
-/* FNL_ID_NONE until it is made. */
+/* The timer of a name and a kind, or FNL_ID_NONE if it has not been made. */
 static inline FnlTimerId
 fnl_name_table_find_timer (const FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
 {
@@ -54,8 +54,8 @@ fnl_name_table_get_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
   return G_LIKELY (timer != FNL_ID_NONE) ? timer : fnl_name_table_make_timer (self, id, kind);
 }
 
-/* Any number of threads may call these two while none changes the table. The first gives
- * FNL_ID_NONE for a new name. The text of the second has a NUL after it. */
+/* Look-ups, which any number of threads may make while none changes the table. Finding a new name
+ * gives FNL_ID_NONE. A name's text has a NUL after it. */
 FnlNameId fnl_name_table_find (const FnlNameTable *self, FnlSlice text);
 FnlSlice fnl_name_table_get (const FnlNameTable *self, FnlNameId id);
 

@@ -20,11 +20,11 @@ typedef struct
   FnlArgs args;
 
   gboolean has_id;
-  guint64 id; /* takes in the scope, and the process of a local id */
+  guint64 id; /* a hash of the id, its scope, and the process if the id is local */
   FnlSlice id_text;
   gboolean binds_to_enclosing;
 
-  /* A flow on a span. */
+  /* Chrome's `flow_in`, `flow_out` and `bind_id`, which put a flow on the event's own span. */
   gboolean flows_in;
   gboolean flows_out;
   guint64 bind_id;

@@ -208,7 +208,7 @@ write_lists (FnlTrackSet *self)
   fnl_parallel_for (destinations->len, write_destination, &(Writing){ self, destinations });
 }
 
-/* Numbers in their order, then texts in theirs. */
+/* Sorts numeric ids before text ids. */
 static int
 compare_ids (const FnlOwnerId *a, const FnlOwnerId *b)
 {
@@ -266,7 +266,8 @@ dup_process_title (const FnlTrackSet *self, const FnlProcess *process)
   return g_strdup_printf ("%s (%s)", name, fnl_name_table_get (self->names, process->labels).data);
 }
 
-/* A title is all that tells two groups apart, so namesakes get their ids. */
+/* Titles and ranks the processes. Only its title tells a group apart, so namesakes get their ids.
+ */
 static void
 describe_processes (FnlTrackSet *self)
 {

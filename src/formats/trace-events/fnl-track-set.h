@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* Of a process or a thread. */
+/* The id of a process or a thread, which a trace may give as a number or as text. */
 typedef struct
 {
   gint64 number;  /* for text, its hash */
@@ -22,7 +22,7 @@ typedef struct
   FnlNameId labels;
   gint64 sort_index;
   const char *title; /* once the set is finished; NULL for what belongs to no process */
-  gint64 rank;       /* likewise */
+  gint64 rank;       /* its place in the order, once the set is finished */
 } FnlProcess;
 
 struct _FnlEventTrack
@@ -36,7 +36,7 @@ struct _FnlEventTrack
   gboolean is_described; /* the file gave its FnlTrackInfo, and the spans of each lane apart */
   gboolean has_whole_spans;
   FnlScopeList *scopes;   /* a thread's own */
-  FnlTrackWriter *writer; /* NULL until it has something */
+  FnlTrackWriter *writer; /* NULL until the track has data */
 };
 
 typedef struct
@@ -56,7 +56,7 @@ typedef struct
 FnlTrackSet *fnl_track_set_new (FnlBuilder *builder);
 void fnl_track_set_free (FnlTrackSet *self);
 
-/* These make what they do not find. The set owns the results. */
+/* The getters make a process or a track on first use. The set owns the results. */
 FnlProcess *fnl_track_set_get_process (FnlTrackSet *self, FnlOwnerId pid);
 FnlEventTrack *fnl_track_set_get_thread (FnlTrackSet *self, FnlOwnerId pid, FnlOwnerId tid);
 
@@ -66,13 +66,14 @@ FnlEventTrack *fnl_track_set_get_track (FnlTrackSet *self,
                                         FnlTrackKind kind,
                                         guint64 key);
 
-/* NULL for a new one. Any number of threads may call this while none changes the set. */
+/* Returns NULL for an unknown thread. Any number of threads may call this while none changes the
+ * set. */
 FnlEventTrack *fnl_track_set_find_thread (const FnlTrackSet *self, gint64 pid, gint64 tid);
 
-/* Its track must be set before the lists are written, unless it stays empty. */
+/* A new list, owned by the set. Unless it stays empty, its `track` must be set before finishing. */
 FnlScopeList *fnl_track_set_add_list (FnlTrackSet *self);
 
-/* Fixes the kind of @track. */
+/* The writer of @track, made on first use. From then on the track's kind cannot change. */
 FnlTrackWriter *fnl_track_set_open (FnlTrackSet *self, FnlEventTrack *track);
 
 /* The end of @range may be FNL_TIME_NONE. */

@@ -20,8 +20,8 @@ void fnl_row_writer_snapshot (FnlRowWriter *self,
                               FnlBlobRef open_args,
                               FnlRow *row);
 
-/* Drops the spans that end at or before @time. One that lasts across it starts there from now on,
- * and the place of its arguments is returned; else, or if it has none, NULL. */
+/* Drops the spans that end at or before @time, and cuts one that lasts across it. Returns where the
+ * cut span's arguments are referred to, or NULL if there is no such span or it has none. */
 FnlBlobRef *fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlRowWriter, fnl_row_writer_free)

@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* The spans of a track that come in any order: staged, sorted, then nested into lanes. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -68,8 +68,8 @@ stays_ahead (const FnlStagedSpan *older, const FnlStagedSpan *newer)
   return older->start != newer->start ? older->start < newer->start : older->end > newer->end;
 }
 
-/* Merges two sorted neighbours. Traces are mostly out of order only nearby, so it finds the few
- * spans around @middle that have to move, and touches no others. */
+/* Merges the sorted runs before and after @middle. Traces are mostly out of order only locally, so
+ * it finds the few spans around @middle that have to move, and touches no others. */
 static void
 merge_runs (FnlStagedSpan *first, FnlStagedSpan *middle, const FnlStagedSpan *end)
 {
@@ -121,9 +121,9 @@ sort_spans (FnlStagedSpan *spans, gsize count)
 /* The best lanes for a span among those considered so far. */
 typedef struct
 {
-  FnlLaneWriter *holding; /* that of the innermost span that holds it */
+  FnlLaneWriter *holding; /* the lane of the innermost span that holds it */
   const FnlLaneLevel *parent;
-  FnlLaneWriter *idle; /* the first */
+  FnlLaneWriter *idle; /* the first lane with no span open */
 } LaneChoice;
 
 static inline void
@@ -218,7 +218,7 @@ nest (FnlTrackWriter *self, const FnlStagedSpan *span)
   *level = (FnlLaneLevel){ span->start,  span->end,   extra.args,
                            extra.family, span->timer, .row = level->row };
 
-  /* One that never ends stays on the stack, where snapshots find it. */
+  /* A span that never ends stays on the stack, where snapshots find it. */
   if (span->end != FNL_END_UNKNOWN)
     fnl_row_writer_push (level->row, fnl_lane_writer_get_span (lane, lane->depth, span->end),
                          extra.args);

@@ -1,5 +1,5 @@
-/* The track writer's insides. fnl-track-scopes.c has the spans that come in order,
- * fnl-track-staging.c those that do not, and fnl-track-writer.c the rest. */
+/* The track writer's state. fnl-track-scopes.c handles the spans that come in order of time,
+ * fnl-track-staging.c those that do not, and fnl-track-writer.c all other data. */
 
 #pragma once
 
@@ -63,8 +63,8 @@ struct _FnlTrackWriter
   FnlTrackKind kind;
   FnlTrackInfo info;
   FnlRange extent;    /* start is above end until there is one */
-  FnlTrack *snapshot; /* the latest */
-  gboolean changed;   /* since then */
+  FnlTrack *snapshot; /* the latest one that was made */
+  gboolean changed;   /* since that snapshot */
 
   GPtrArray *lanes; /* FnlLaneWriter */
 

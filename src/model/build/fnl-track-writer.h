@@ -28,7 +28,7 @@ typedef struct
   FnlTimerId timer;
 } FnlScopeEvent;
 
-/* The same as a call for each, but faster. */
+/* Like calling fnl_track_writer_begin() or fnl_track_writer_end() for each event, but faster. */
 void fnl_track_writer_add_events (FnlTrackWriter *self,
                                   const FnlScopeEvent *events,
                                   gsize n_events);
@@ -45,9 +45,9 @@ void fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args);
 void fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time);
 
 /* Spans that come in any order, and may overlap without nesting. They are staged until they are
- * settled, and never share a lane with those above. Of two with the same start and end, the one
- * added later is the parent. An @end of FNL_TIME_NONE never ended; one before @start gives a length
- * of 0. */
+ * settled, and never share a lane with begins and ends. Of two with the same start and end, the one
+ * added later is the parent. An @end of FNL_TIME_NONE means that the span never ended; one before
+ * @start gives a length of 0. */
 
 void fnl_track_writer_add_span (FnlTrackWriter *self,
                                 FnlTime start,
@@ -55,7 +55,8 @@ void fnl_track_writer_add_span (FnlTrackWriter *self,
                                 FnlTimerId timer,
                                 FnlArgs args);
 
-/* The same for a span that nests only with those of its @family, such as one async id. */
+/* Like fnl_track_writer_add_span(), for a span that nests only within its @family, such as an async
+ * id. */
 void fnl_track_writer_add_family_span (FnlTrackWriter *self,
                                        FnlTime start,
                                        FnlTime end,
@@ -68,7 +69,7 @@ void fnl_track_writer_add_family_span (FnlTrackWriter *self,
  */
 void fnl_track_writer_settle (FnlTrackWriter *self, FnlTime time);
 
-/* The rest may come in any order. */
+/* Instants, GPU work, stalls and running time, which may come in any order */
 
 void fnl_track_writer_add_instant (FnlTrackWriter *self,
                                    FnlTime time,

@@ -1,7 +1,7 @@
-#include "config.h"
-
 /* Finds the spans that repeat like a game's frames. Only a sample of each thread's outermost spans
  * is read, so the cost does not follow the size of the trace. */
+
+#include "config.h"
 
 #include <stdlib.h>
 
@@ -12,15 +12,15 @@
 #define MAX_PERIOD (250 * FNL_MILLISECOND)
 #define MIN_REPEATS 10
 
-/* So many of the periods must lie between half and twice the median of their stretch. Each stretch
- * has its own median, because a game's rate changes with the scene. */
+/* A loop is steady if this share of its periods lie between half and twice the median of their
+ * stretch. Each stretch has its own median, because a game's rate changes with the scene. */
 #define MIN_STEADY_SHARE 0.7
 #define STRETCH_LENGTH 64
 
 /* A loop that runs for less than this share of another's time is a phase, such as loading. */
 #define MIN_RIVAL_SHARE 0.25
 
-/* So many rows of spans such as “main” and “Run” may lie above the loop. */
+/* At most this many rows of spans such as “main” and “Run” may lie above the loop. */
 #define MAX_ENCLOSING_ROWS 4
 
 #define MAX_SAMPLED_SPANS (1 << 20)
@@ -89,7 +89,8 @@ count_steady (FnlTime *periods, guint n_periods)
   return n_steady;
 }
 
-/* The row has @scale times as many spans as were sampled. */
+/* Adds @series to @loops if it repeats like a frame. Its row has @scale times the spans that were
+ * read. */
 static void
 add_if_loop (const FnlSession *session,
              Series *series,
@@ -145,7 +146,7 @@ find_sample_start (const FnlSession *session, const FnlRow *row, guint64 n_sampl
   return CLAMP (middle - MIN (middle, n_sampled / 2), row->first, row->end - n_sampled);
 }
 
-/* Returns whether a loop may lie in the row below. */
+/* Adds the loops in @row to @loops, and returns whether the row below may hold one too. */
 static gboolean
 add_loops_of_row (const FnlSession *session,
                   const FnlRow *row,
@@ -227,7 +228,7 @@ is_of_no_game (const FnlSession *session)
   return FALSE;
 }
 
-/* Of all threads, the likeliest first. */
+/* Lists the loops of all threads, the likeliest main loop first. */
 static GArray *
 list_loops (const FnlSession *session)
 {

@@ -8,8 +8,9 @@
 /* This detail is set where a frame's length could mean several things. */
 #define FNL_FRAME_TIME_DETAIL NC_ ("detail", "Frame time")
 
-/* Its values: from present to present; the time on the screen; and the time that an Android app
- * took to draw the frame, which leaves pauses and overlaps between frames. */
+/* The values of FNL_FRAME_TIME_DETAIL: from present to present; the time on the screen; and the
+ * time that an Android app took to draw the frame, which leaves pauses and overlaps between frames.
+ */
 #define FNL_FRAME_TIME_PRESENTED_TEXT "presented"
 #define FNL_FRAME_TIME_DISPLAYED_TEXT "displayed"
 #define FNL_FRAME_TIME_DRAWN_TEXT "drawn"

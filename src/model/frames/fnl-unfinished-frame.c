@@ -1,11 +1,11 @@
-#include "config.h"
-
 /* A frame that never ends is a hang, and the worst frame of all. But nearly every recording ends
  * inside a frame, so such a frame counts only once it is longer than a hitch. */
 
+#include "config.h"
+
 #include "fnl-session-private.h"
 
-/* So many frames, spread evenly, stand for all. This runs for every snapshot of a live game. */
+/* At most this many frames, spread evenly, are compared, as this runs for every live snapshot. */
 #define MAX_FRAMES_COMPARED 4096
 
 /* Threads send their data in turn, so a frame's end may come this much after other threads' events.
@@ -89,7 +89,7 @@ fnl_session_add_unfinished_frame (FnlSession *self, FnlFrameKind kind, const Fnl
   FnlRange range = fnl_range_intersect (open->range, self->extent);
   FnlTime doubt = open->range.end == FNL_TIME_LIMIT && !open->is_presumed ? MAX_THREAD_LAG : 0;
 
-  /* A later frame has ended, or this one has. */
+  /* The open frame is out of date if it, or a later one, has ended. */
   if (frames->first < frames->end
       && open->range.start < fnl_paged_array_at (frames, FnlFrame, frames->end - 1)->end)
     return FALSE;

@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 
 #define FNL_CROWN_LENGTH (FNL_CHUNK_LENGTH / FNL_ROW_FAN_OUT)
 
-/* What a chunk gives to the tier above: itself, merged until few spans are left. */
+/* A chunk's crown: its spans, merged until few are left. The tier above is made of crowns. */
 typedef struct
 {
   FnlSpan spans[FNL_CROWN_LENGTH];
@@ -26,10 +26,10 @@ typedef struct
   guint resolution_bits;  /* the coarsest that any was merged at */
 } FnlChunkInput;
 
-/* A full chunk, whose coarser form is @crown. */
+/* Packs a full chunk, and fills in its @crown. */
 GBytes *fnl_chunk_pack (const FnlChunkInput *input, FnlCrown *crown);
 
-/* A chunk that no tier above sums up yet, and that so has coarser levels of its own. */
+/* Packs a tier's tail. No higher tier sums it up yet, so it gets coarser levels of its own. */
 GBytes *fnl_chunk_pack_tail (const FnlChunkInput *input);
 
 G_END_DECLS

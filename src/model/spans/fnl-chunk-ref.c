@@ -20,7 +20,8 @@ fnl_chunk_ref_make (GBytes *bytes, FnlStore *store)
   return ref;
 }
 
-/* Its columns are 0 bits wide, so it needs no data to keep the row sorted and its indices valid. */
+/* Makes the chunk that is read in place of a damaged one. Its columns are 0 bits wide, so it needs
+ * no data to keep the row sorted and its indices valid. */
 static const FnlChunk *
 make_stand_in (const FnlChunkRef *ref)
 {
@@ -33,7 +34,7 @@ make_stand_in (const FnlChunkRef *ref)
   return chunk;
 }
 
-/* Threads that meet here come to the same result, so they need no lock. */
+/* Threads that verify a chunk at the same time get equivalent results, so no lock is needed. */
 const FnlChunk *
 fnl_chunk_ref_verify (const FnlChunkRef *ref)
 {

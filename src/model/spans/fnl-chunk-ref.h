@@ -12,7 +12,7 @@ typedef struct
   GBytes *bytes;
   const FnlChunk *chunk; /* NULL until one that an earlier process stored has been verified */
 
-  /* The chunk's, so that choosing one touches no mapped page. */
+  /* Copied from the chunk, so that choosing a chunk touches no mapped page. */
   FnlRange extent;
   guint resolution_bits; /* of its finest level */
 
@@ -25,7 +25,7 @@ FnlChunkRef fnl_chunk_ref_make (GBytes *bytes, FnlStore *store);
 
 const FnlChunk *fnl_chunk_ref_verify (const FnlChunkRef *ref);
 
-/* Has a stored chunk read from the disk, if need be, without waiting for it. */
+/* Asks the system to read a stored chunk from the disk, without waiting for it. */
 void fnl_chunk_ref_prefetch (const FnlChunkRef *ref);
 
 /* A damaged chunk is reported by its store, and reads as spans of no length at its start. */

@@ -2,7 +2,7 @@
 
 #include "fnl-chunk.h"
 
-/* The columns are read in turn, as the state of all three does not fit into registers. */
+/* Reads one column after the other, since the state of all three does not fit into registers. */
 void
 fnl_chunk_unpack (const FnlChunk *chunk,
                   const FnlChunkLevel *level,

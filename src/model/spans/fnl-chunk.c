@@ -30,7 +30,7 @@ const FnlTime fnl_longest_of_digits[] = { G_MAXINT64,
                                           999999999999999999,
                                           G_MAXINT64 };
 
-/* Spans on their way through ever coarser resolutions. */
+/* A chunk's spans at one step of being merged to ever coarser resolutions. */
 typedef struct
 {
   const FnlSpan *spans;
@@ -56,7 +56,7 @@ bit_length (guint64 value)
 static inline guint
 count_digits (FnlTime length)
 {
-  /* 1233 / 4096 is just under the logarithm of 2, so this is right or one too few. */
+  /* 1233 / 4096 is just under log10 (2), so this count of digits is right or one too few. */
   guint digits = MAX (bit_length (length) * 1233 >> 12, 1);
 
   return digits + (length > fnl_longest_of_digits[digits]);

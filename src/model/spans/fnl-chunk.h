@@ -42,7 +42,7 @@ typedef struct
   FnlChunkLevel levels[]; /* finest first; only a tail has more than one */
 } FnlChunk;
 
-/* The longest length that has so many decimal digits; with none, the longest of all. */
+/* By a number of decimal digits, the longest length that has so many. Entry 0 sets no limit. */
 extern const FnlTime fnl_longest_of_digits[];
 
 /* The length of @span. For a merged one, a length with as many digits as that of its longest. */
@@ -104,7 +104,7 @@ fnl_chunk_read (const FnlChunk *chunk, const FnlChunkLevel *level, guint index)
   };
 }
 
-/* The same for @count spans from @first on. */
+/* Unpacks @count spans of a @level, from the span @first on. */
 void fnl_chunk_unpack (const FnlChunk *chunk,
                        const FnlChunkLevel *level,
                        guint first,

@@ -31,7 +31,7 @@ fnl_row_clear (FnlRow *row)
   *row = (FnlRow){ 0 };
 }
 
-/* The tail comes after the full chunks. */
+/* The chunk @number of @tier. The number after the last full chunk is the tail. */
 static const FnlChunkRef *
 get_ref (const FnlRowTier *tier, guint64 number)
 {
@@ -289,7 +289,7 @@ prefetch_chunk (const Visit *visit, const FnlChunkRef *ref)
   fnl_chunk_ref_prefetch (ref);
 }
 
-/* Takes the chunk @number of @tier if it is fine enough, and else those that it sums up. */
+/* Visits the chunk @number of @tier if it is fine enough, or else the chunks that it sums up. */
 static void
 descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
 {
@@ -312,7 +312,7 @@ descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
     descend (visit, tier - 1, i);
 }
 
-/* The tails, from the highest tier down, hold the whole row in order. */
+/* Visits the tails from the highest tier down: together they cover the whole row, in order. */
 static void
 visit_row (Visit *visit, FnlTime resolution)
 {

@@ -37,7 +37,7 @@ typedef struct
 void fnl_row_init_copy (FnlRow *row, const FnlRow *source);
 void fnl_row_clear (FnlRow *row);
 
-/* FALSE when there is no such span, or no longer. */
+/* Reads the span @index. Returns FALSE if there is none, or it was dropped. */
 gboolean fnl_row_get (const FnlRow *row, guint64 index, FnlSpan *span);
 
 /* The start of the first span in the chunk of the span @index, which needs no read from the disk.
@@ -50,8 +50,8 @@ guint64 fnl_row_search (const FnlRow *row, FnlTime time);
 /* The first span that starts at or after @time, or `end`. */
 guint64 fnl_row_search_start (const FnlRow *row, FnlTime time);
 
-/* Whether any span touches @range, its edges included. This reads a chunk only for a range that
- * lies within one; the second call has that read from the disk, without waiting for it. */
+/* Whether any span touches @range, its edges included. It reads a chunk only for a range that lies
+ * within one; fnl_row_prefetch_touches() asks the disk for that chunk ahead of time. */
 gboolean fnl_row_touches (const FnlRow *row, FnlRange range);
 void fnl_row_prefetch_touches (const FnlRow *row, FnlRange range);
 
@@ -74,7 +74,7 @@ void fnl_row_visit (const FnlRow *row,
                     FnlRowVisitFunc func,
                     gpointer data);
 
-/* Has what such a visit needs read from the disk, if need be, without waiting for it. */
+/* Asks the disk for the chunks that fnl_row_visit() would read, without waiting for them. */
 void fnl_row_prefetch (const FnlRow *row, FnlRange range, FnlTime resolution);
 
 gsize fnl_row_get_memory_size (const FnlRow *row);

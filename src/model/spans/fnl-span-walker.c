@@ -41,7 +41,7 @@ refill (FnlSpanWalker *self, guint depth)
   level->end = level->next + count;
 }
 
-/* A lane that was thousands of spans deep for one moment must not cost that much at all others. */
+/* Counts the rows that @range needs, so that one very deep moment does not slow down every walk. */
 static guint
 count_rows (const FnlLane *lane, FnlRange range)
 {
@@ -105,7 +105,7 @@ fnl_span_walker_read (FnlSpanWalker *self, FnlSpan *spans, guint max_spans)
       if (++level->next == level->end)
         refill (self, depth);
 
-      /* Its parent was dropped with an older chunk. */
+      /* Skip a span whose parent was dropped with an older chunk. */
       if (G_UNLIKELY (span.start < level->parent.start))
         continue;
 

@@ -18,7 +18,7 @@
 #define WINDOW_STEP (128 << 20)
 #define WINDOW_SIZE (WINDOW_STEP + (1 << 20))
 
-/* What is left of the disk for others. */
+/* A store stops growing when the disk has less than this free. */
 #define SPARE_DISK (256 << 20)
 
 typedef struct
@@ -105,7 +105,7 @@ fnl_store_start (FnlStore *self, int fd)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   struct rlimit limit;
 
-  /* Writing past this limit would raise a signal. */
+  /* Writing past RLIMIT_FSIZE would raise SIGXFSZ. */
   self->max_size = getrlimit (RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : G_MAXUINT64;
   self->fd = fd;
 }

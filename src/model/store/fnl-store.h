@@ -23,14 +23,14 @@ void fnl_store_unref (FnlStore *self);
 
 /* Writing */
 
-/* It takes nothing until it is given the @fd of an empty file, which it then owns. */
+/* A new store refuses blobs until fnl_store_start() hands it the descriptor of an empty file. */
 FnlStore *fnl_store_new (void);
 void fnl_store_start (FnlStore *self, int fd);
 
-/* After one failure it takes nothing more. */
+/* Appends a blob. After one failure, the store refuses all further blobs. */
 gboolean fnl_store_put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob);
 
-/* The same for up to a megabyte. Returns the mapped copy, or NULL. */
+/* Like fnl_store_put(), for at most a megabyte. Returns the mapped copy, or NULL. */
 GBytes *fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob);
 
 /* Ends the file. FALSE when anything is missing from it. */
@@ -38,10 +38,10 @@ gboolean fnl_store_finish (FnlStore *self, guint64 key, const FnlBlob *root);
 
 /* Reading */
 
-/* NULL unless the file at @path was finished with @key. */
+/* Opens a finished store. Returns NULL unless it was finished with the same @key. */
 FnlStore *fnl_store_open (const char *path, guint64 key, FnlBlob *root);
 
-/* Touches none of the blob. NULL when it is not within the file. */
+/* Maps @blob without reading it. Returns NULL if it is not within the file. */
 GBytes *fnl_store_map (FnlStore *self, const FnlBlob *blob);
 
 /* Starts reading the mapped @bytes from the disk, where they are not in memory. */
