@@ -53,8 +53,9 @@ static guint64
 count_things (const FnlSession *session)
 {
   FnlSessionCounts counts = fnl_session_get_counts (session);
-  guint64 total = counts.cpu_spans + counts.gpu_spans + counts.async_spans + counts.open_spans
-                  + counts.instants + counts.counter_values + session->listed_passes.end;
+  guint64 total = counts.context_switches + counts.cpu_spans + counts.gpu_spans + counts.async_spans
+                  + counts.open_spans + counts.instants + counts.counter_values
+                  + session->listed_passes.end;
 
   for (guint i = 0; i < session->memory_snapshots->len; i++)
     total += ((const FnlGpuMemorySnapshot *) session->memory_snapshots->pdata[i])->allocations->len;

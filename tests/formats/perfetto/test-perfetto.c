@@ -128,7 +128,7 @@ static const Case cases[] = {
     MAIN_DUMP " 1..2 M\ufffdll\n 3..4 M\ufffdll\nloss bad-name x1\nnote bad-text x2\n" },
   { "unread",
     MAIN SPAN_A
-    "1{33{}} 1{8:11 7{}} 1{8:12 1500{}} 1{1{4{7[1 2]} 2{1:14 2:8 20{}}}} 1{8:13 11{9:9}}",
+    "1{33{}} 1{8:11 7{}} 1{8:12 1500{}} 1{1{2{1:14 2:8 21{}} 2{1:14 22{}} 2{1:14 22{}}}} 1{8:13 11{9:9}}",
     MAIN_DUMP " 10..20 A\nloss unknown-phase x1\nnote unread-events x3\nnote unread-packets x2\n" },
   { "damage", MAIN "1'\x0f' 1{8:1 11{9:3 23'I' 4'\x0a\x7f'} 999=1}" SPAN_A "2:1 1{8:30 11{9:3}}",
     MAIN_DUMP " 10..20 A\n instant 1 I =null\nloss bad-packet x3\n" },
