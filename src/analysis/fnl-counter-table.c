@@ -15,16 +15,17 @@ typedef struct
   double max;
   double last;
   guint64 n_values;
-  FnlCounterId counter;
+  const FnlCounter *counter;
+  FnlCounterId id;
 } Figures;
 
 static Figures
-sum_up (const FnlCounter *counter, FnlRange range, FnlTime trace_end)
+summarize_counter (const FnlCounter *counter, FnlRange range, FnlTime trace_end)
 {
   const FnlPagedArray *values = &counter->values;
   guint64 first = fnl_paged_array_search (values, range.start);
   guint64 end = fnl_paged_array_search (values, range.end);
-  Figures figures = { NAN, NAN, NAN, NAN, 0 };
+  Figures figures = { NAN, NAN, NAN, NAN, 0, counter };
   double area = 0, held = 0;
 
   for (guint64 i = first > values->first ? first - 1 : first; i < end; i++)
@@ -56,21 +57,15 @@ static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const Figures *figures = fnl_record_table_at (data, Figures, row);
-  const FnlCounter *counter = &fnl_record_table_get_session (data)->counters[figures->counter];
+  const FnlCounter *counter = figures->counter;
   const double values[] = { figures->min, figures->mean, figures->max, figures->last };
 
   if (column == FNL_COUNTER_COLUMN_SAMPLES)
     cell->integer = figures->n_values;
   else if (column >= FNL_COUNTER_COLUMN_MIN)
-    {
-      cell->number = values[column - FNL_COUNTER_COLUMN_MIN];
-      cell->is_empty = isnan (cell->number);
-    }
+    cell->number = values[column - FNL_COUNTER_COLUMN_MIN];
   else
-    {
-      cell->text = column == FNL_COUNTER_COLUMN_NAME ? counter->name : counter->group;
-      cell->is_empty = cell->text == NULL;
-    }
+    cell->text = column == FNL_COUNTER_COLUMN_NAME ? counter->name : counter->group;
 }
 
 FnlTable *
@@ -90,14 +85,16 @@ fnl_counter_table_new (FnlSession *session,
   };
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Figures));
 
+  g_return_val_if_fail (session != NULL, NULL);
+
   for (guint i = 0; i < session->n_counters; i++)
     {
-      Figures figures = sum_up (&session->counters[i], range, session->extent.end);
+      Figures figures = summarize_counter (&session->counters[i], range, session->extent.end);
 
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return NULL;
 
-      figures.counter = i;
+      figures.id = i;
       if (session->extent.start == session->origin
           || fnl_paged_array_length (&session->counters[i].values) > 0)
         g_array_append_val (rows, figures);
@@ -109,13 +106,11 @@ fnl_counter_table_new (FnlSession *session,
 FnlCounterId
 fnl_counter_table_get_counter (const FnlTable *table, guint row)
 {
-  return fnl_record_table_at (fnl_table_get_data (table), Figures, row)->counter;
+  return fnl_record_table_at (fnl_table_get_data (table), Figures, row)->id;
 }
 
 FnlUnit
 fnl_counter_table_get_unit (const FnlTable *table, guint row)
 {
-  return fnl_record_table_get_session (fnl_table_get_data (table))
-      ->counters[fnl_counter_table_get_counter (table, row)]
-      .unit;
+  return fnl_record_table_at (fnl_table_get_data (table), Figures, row)->counter->unit;
 }

@@ -6,86 +6,77 @@
 
 #include "fnl-record-table-private.h"
 
+typedef struct
+{
+  FnlItem evidence;
+  FnlCell cells[]; /* one for each column */
+} Row;
+
 struct _FnlFindings
 {
-  FnlSession *session;
+  FnlRecordTable table; /* of Row */
   const FnlColumn *columns;
   guint n_columns;
-  GArray *cells;    /* FnlCell, row by row */
-  GArray *evidence; /* FnlItem */
-  GStringChunk *texts;
 };
 
 FnlFindings *
 fnl_findings_new (FnlSession *session, const FnlColumn *columns, guint n_columns)
 {
-  FnlFindings *self = g_new (FnlFindings, 1);
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (Row) + n_columns * sizeof (FnlCell));
+  FnlFindings self = { { fnl_session_ref (session), (GDestroyNotify) fnl_session_unref, rows,
+                         g_string_chunk_new (1024) },
+                       columns,
+                       n_columns };
 
-  *self = (FnlFindings){
-    .session = fnl_session_ref (session),
-    .columns = columns,
-    .n_columns = n_columns,
-    .cells = g_array_new (FALSE, FALSE, sizeof (FnlCell)),
-    .evidence = g_array_new (FALSE, FALSE, sizeof (FnlItem)),
-    .texts = g_string_chunk_new (1024),
-  };
-
-  return self;
+  return g_memdup2 (&self, sizeof self);
 }
 
-static void
-findings_free (gpointer data)
+static Row *
+get_row (const FnlRecordTable *table, gsize row)
 {
-  FnlFindings *self = data;
-
-  g_string_chunk_free (self->texts);
-  g_array_unref (self->evidence);
-  g_array_unref (self->cells);
-  fnl_session_unref (self->session);
-  g_free (self);
+  return (Row *) (table->records->data + row * g_array_get_element_size (table->records));
 }
 
 void
 fnl_findings_add_cells (FnlFindings *self, FnlItem evidence, const FnlCell *cells, guint n_cells)
 {
+  guint n_rows = self->table.records->len;
+  Row *row;
+
   g_return_if_fail (n_cells == self->n_columns);
+
+  g_array_set_size (self->table.records, n_rows + 1);
+  row = get_row (&self->table, n_rows);
+  row->evidence = evidence;
 
   for (guint i = 0; i < n_cells; i++)
     {
-      FnlCell cell = cells[i];
-
-      if (cell.text != NULL)
-        cell.text = g_string_chunk_insert_const (self->texts, cell.text);
-
-      g_array_append_val (self->cells, cell);
+      row->cells[i] = cells[i];
+      if (cells[i].text != NULL)
+        row->cells[i].text = g_string_chunk_insert_const (self->table.texts, cells[i].text);
     }
-
-  g_array_append_val (self->evidence, evidence);
 }
 
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlFindings *self = data;
-
-  *cell = g_array_index (self->cells, FnlCell, (gsize) row * self->n_columns + column);
+  *cell = get_row (data, row)->cells[column];
 }
 
 FnlTable *
 fnl_findings_free_to_table (FnlFindings *self)
 {
-  g_autofree FnlColumn *columns = fnl_columns_dup_translated (self->columns, self->n_columns);
+  g_autofree FnlFindings *spent = self;
 
-  return fnl_table_new (columns, self->n_columns, self->evidence->len, get_cell, self,
-                        findings_free);
+  return fnl_record_table_new_take (spent->table, spent->columns, spent->n_columns, get_cell);
 }
 
 FnlItem
 fnl_findings_get_evidence (const FnlTable *table, guint row)
 {
-  const FnlFindings *self = fnl_table_get_data (table);
+  g_return_val_if_fail (row < fnl_table_get_n_rows (table), FNL_NO_ITEM);
 
-  return g_array_index (self->evidence, FnlItem, row);
+  return get_row (fnl_table_get_data (table), row)->evidence;
 }
 
 FnlTable *

@@ -17,7 +17,7 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   static const char *const levels[] = { N_ ("Fatal"), N_ ("Error"), N_ ("Warning"), N_ ("Info"),
                                         N_ ("Debug") };
-  const FnlSession *session = fnl_record_table_get_session (data);
+  const FnlSession *session = fnl_record_table_get_owner (data);
   const FnlLogLine *line = get_line (data, row);
 
   switch (column)
@@ -29,13 +29,13 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
       cell->text = _ (levels[line->level]);
       break;
     case FNL_LOG_COLUMN_CATEGORY:
-      *cell = (FnlCell){ .is_empty = line->category == NULL, .text = line->category };
+      cell->text = line->category;
       break;
     case FNL_LOG_COLUMN_THREAD:
       *cell = fnl_cell_of_track (session, line->track);
       break;
     case FNL_LOG_COLUMN_FILE:
-      *cell = (FnlCell){ .is_empty = line->file == NULL, .text = line->file };
+      cell->text = line->file;
       break;
     case FNL_LOG_COLUMN_LINE:
       *cell = (FnlCell){ .is_empty = line->file == NULL, .integer = line->line };
@@ -63,10 +63,13 @@ fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level)
     [FNL_LOG_COLUMN_FILE] = { "file", N_ ("File"), FNL_COLUMN_TEXT },
     [FNL_LOG_COLUMN_LINE] = { "line", N_ ("Line"), FNL_COLUMN_ID },
   };
-  guint64 end = fnl_paged_array_search (&session->log, range.end);
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (const FnlLogLine *));
   FnlTable *table;
+  guint64 end;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
+  end = fnl_paged_array_search (&session->log, range.end);
   for (guint64 i = fnl_paged_array_search (&session->log, range.start); i < end; i++)
     {
       const FnlLogLine *line = fnl_paged_array_get (&session->log, i);

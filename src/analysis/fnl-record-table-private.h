@@ -1,4 +1,4 @@
-/* Makes a table of an array of records that are about a session. */
+/* Makes an FnlTable with a row for each record of an array, and cells that many tables share. */
 
 #pragma once
 
@@ -8,40 +8,44 @@
 
 G_BEGIN_DECLS
 
-/* The data that the table's functions get. */
+/* The `data` that the table's callbacks get. */
 typedef struct
 {
-  FnlSession *session;
+  gpointer owner; /* what the records describe and point into, such as a session */
+  GDestroyNotify unref_owner;
   GArray *records;
+  GStringChunk *texts; /* further strings that the records point to, or NULL */
 } FnlRecordTable;
 
 #define fnl_record_table_at(data, Type, row)                                                       \
   (&g_array_index (((const FnlRecordTable *) (data))->records, Type, row))
 
-static inline const FnlSession *
-fnl_record_table_get_session (gconstpointer data)
+static inline gpointer
+fnl_record_table_get_owner (gconstpointer data)
 {
-  return ((const FnlRecordTable *) data)->session;
+  return ((const FnlRecordTable *) data)->owner;
 }
 
-/* Takes references to @session and @records, and translates the titles of @columns. */
+/* Takes over everything in @data. The titles of @columns are marked with N_(), and translated here.
+ */
+FnlTable *fnl_record_table_new_take (FnlRecordTable data,
+                                     const FnlColumn *columns,
+                                     guint n_columns,
+                                     FnlTableCellFunc cell_func);
+
+/* A table whose owner is @session. It adds its own references to @session and @records. */
 FnlTable *fnl_record_table_new (FnlSession *session,
                                 GArray *records,
                                 const FnlColumn *columns,
                                 guint n_columns,
                                 FnlTableCellFunc cell_func);
 
-FnlColumn *fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns);
-
-/* These two are empty for FNL_TIME_NONE and FNL_ID_NONE. */
+/* A time and a track's name. FNL_TIME_NONE and FNL_ID_NONE give an empty cell. */
 FnlCell fnl_cell_of_moment (const FnlSession *session, FnlTime time);
 FnlCell fnl_cell_of_track (const FnlSession *session, FnlTrackId track);
 
 /* Empty when @whole is 0. */
 FnlCell fnl_cell_of_share (FnlTime part, FnlTime whole);
-
-/* How many elements, which are sorted by the FnlTime that they begin with, come before @time. */
-guint fnl_array_count_before (const GArray *array, FnlTime time);
 
 /* The identity of a row of a tree of timers, given that of its parent, or 0 for a root. */
 static inline guint64

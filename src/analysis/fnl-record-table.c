@@ -5,24 +5,29 @@
 #include <glib/gi18n-lib.h>
 
 static void
-rows_free (gpointer data)
+record_table_free (gpointer data)
 {
-  FnlRecordTable *rows = data;
+  FnlRecordTable *self = data;
 
-  g_array_unref (rows->records);
-  fnl_session_unref (rows->session);
-  g_free (rows);
+  g_array_unref (self->records);
+  g_clear_pointer (&self->texts, g_string_chunk_free);
+  self->unref_owner (self->owner);
+  g_free (self);
 }
 
-FnlColumn *
-fnl_columns_dup_translated (const FnlColumn *columns, guint n_columns)
+FnlTable *
+fnl_record_table_new_take (FnlRecordTable data,
+                           const FnlColumn *columns,
+                           guint n_columns,
+                           FnlTableCellFunc cell_func)
 {
-  FnlColumn *translated = g_memdup2 (columns, n_columns * sizeof *columns);
+  g_autofree FnlColumn *translated = g_memdup2 (columns, n_columns * sizeof *columns);
 
   for (guint i = 0; i < n_columns; i++)
     translated[i].title = fnl_column_is_for_people (&columns[i]) ? _ (columns[i].title) : "";
 
-  return translated;
+  return fnl_table_new (translated, n_columns, data.records->len, cell_func,
+                        g_memdup2 (&data, sizeof data), record_table_free);
 }
 
 FnlTable *
@@ -32,12 +37,10 @@ fnl_record_table_new (FnlSession *session,
                       guint n_columns,
                       FnlTableCellFunc cell_func)
 {
-  g_autofree FnlColumn *translated = fnl_columns_dup_translated (columns, n_columns);
-  FnlRecordTable *rows = g_new (FnlRecordTable, 1);
+  FnlRecordTable data = { fnl_session_ref (session), (GDestroyNotify) fnl_session_unref,
+                          g_array_ref (records) };
 
-  *rows = (FnlRecordTable){ fnl_session_ref (session), g_array_ref (records) };
-
-  return fnl_table_new (translated, n_columns, records->len, cell_func, rows, rows_free);
+  return fnl_record_table_new_take (data, columns, n_columns, cell_func);
 }
 
 FnlCell
@@ -57,23 +60,4 @@ FnlCell
 fnl_cell_of_share (FnlTime part, FnlTime whole)
 {
   return whole != 0 ? FNL_CELL_NUMBER ((double) part / (double) whole) : FNL_CELL_EMPTY;
-}
-
-guint
-fnl_array_count_before (const GArray *array, FnlTime time)
-{
-  gsize size = g_array_get_element_size ((GArray *) array);
-  guint low = 0;
-
-  for (guint high = array->len; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (*(const FnlTime *) (array->data + middle * size) < time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low;
 }

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "fnl-basics.h"
+
 /* Only so many bytes of a name's words are looked at. */
 #define MAX_LETTERS 256
 
@@ -128,19 +130,15 @@ fnl_word_pattern_matches (const FnlWordPattern *self, const char *name)
 
   split_words (name, &words);
 
-  for (guint i = 0; i < self->terms->len; i++)
-    {
-      const Term *term = &g_array_index (self->terms, Term, i);
+  FNL_ARRAY_FOREACH (const Term, term, self->terms)
+    for (const char *it = words.letters; (it = strstr (it, term->letters)) != NULL; it++)
+      {
+        const guint8 *boundaries = words.boundaries + (it - words.letters);
 
-      for (const char *it = words.letters; (it = strstr (it, term->letters)) != NULL; it++)
-        {
-          const guint8 *boundaries = words.boundaries + (it - words.letters);
-
-          if ((boundaries[0] & term->before) != 0
-              && (boundaries[strlen (term->letters)] & term->after) != 0)
-            return !term->excludes;
-        }
-    }
+        if ((boundaries[0] & term->before) != 0
+            && (boundaries[strlen (term->letters)] & term->after) != 0)
+          return !term->excludes;
+      }
 
   return self->only_excludes;
 }

@@ -21,3 +21,22 @@ fnl_array_reverse (GArray *array)
         }
     }
 }
+
+guint
+fnl_array_count_before (const GArray *array, gint64 key)
+{
+  gsize size = g_array_get_element_size ((GArray *) array);
+  guint low = 0;
+
+  for (guint high = array->len; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (*(const gint64 *) (array->data + middle * size) < key)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}

@@ -109,3 +109,18 @@ fnl_id_map_list (const FnlIdMap *map)
 
   return entries;
 }
+
+gpointer
+fnl_id_map_ensure_record (FnlIdMap *map, guint64 key, GArray *records)
+{
+  guint64 index = fnl_id_map_lookup (map, key);
+
+  if (index == FNL_ID_MAP_MISSING)
+    {
+      index = records->len;
+      fnl_id_map_insert (map, key, index);
+      g_array_set_size (records, index + 1);
+    }
+
+  return records->data + index * g_array_get_element_size (records);
+}

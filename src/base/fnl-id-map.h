@@ -31,6 +31,10 @@ guint64 fnl_id_map_lookup (const FnlIdMap *map, guint64 key);
 void fnl_id_map_insert (FnlIdMap *map, guint64 key, guint64 value);
 void fnl_id_map_remove (FnlIdMap *map, guint64 key);
 
+/* For a map from keys to indices into @records, which must clear its new elements. Returns the
+ * record of @key, first appending one if @key is new. It stays valid until @records grows again. */
+gpointer fnl_id_map_ensure_record (FnlIdMap *map, guint64 key, GArray *records);
+
 /* A copy of its entries (FnlIdMapEntry), in no order. */
 GArray *fnl_id_map_list (const FnlIdMap *map);
 

@@ -80,9 +80,8 @@ group_by_name (GArray *readings)
   GHashTable *groups =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_queue_free);
 
-  for (guint i = 0; i < readings->len; i++)
+  FNL_ARRAY_FOREACH (FnlReading, reading, readings)
     {
-      FnlReading *reading = &g_array_index (readings, FnlReading, i);
       GQueue *group = g_hash_table_lookup (groups, get_reading_key (reading));
 
       if (group == NULL)
@@ -142,18 +141,18 @@ add_result (Check *check,
 }
 
 static GArray *
-read_some (const Check *check, FnlBudgetValues *gauge, const FnlBudget *budget, GError **error)
+read_or_fail (const Check *check, FnlBudgetValues *values, const FnlBudget *budget, GError **error)
 {
-  g_autoptr (GArray) readings = fnl_budget_values_read (gauge, budget, error);
+  g_autoptr (GArray) readings = fnl_budget_values_read (values, budget, error);
   g_autofree char *section =
       g_strjoin (" ", fnl_budget_subject_get_key (budget->subject), budget->pattern, NULL);
 
   if (readings == NULL
-      || (readings->len > 0 && gauge->range.start <= MAX (gauge->session->extent.end, 0)))
+      || (readings->len > 0 && values->range.start <= MAX (values->session->extent.end, 0)))
     return g_steal_pointer (&readings);
 
   fnl_budgets_fail (check->budgets, budget->line, error,
-                    gauge == &check->baseline
+                    values == &check->baseline
                         ? _ ("[%s] matches nothing in the baseline, after any warm-up")
                         : _ ("[%s] matches nothing in the trace, after any warm-up"),
                     section);
@@ -172,36 +171,32 @@ check_budget (Check *check, const FnlBudget *budget, GError **error)
     return fnl_budgets_fail (check->budgets, budget->line, error,
                              _ ("A relative limit needs a baseline"));
 
-  if ((readings = read_some (check, &check->current, budget, error)) == NULL
+  if ((readings = read_or_fail (check, &check->current, budget, error)) == NULL
       || (budget->is_relative
-          && (baseline = read_some (check, &check->baseline, budget, error)) == NULL))
+          && (baseline = read_or_fail (check, &check->baseline, budget, error)) == NULL))
     return FALSE;
 
   if (baseline != NULL)
     groups = group_by_name (baseline);
 
-  for (guint i = 0; i < readings->len; i++)
-    {
-      const FnlReading *reading = &g_array_index (readings, FnlReading, i);
-
-      if (!add_result (check, budget, reading,
-                       groups != NULL ? take_baseline (groups, reading) : (double) NAN, error))
-        return FALSE;
-    }
+  FNL_ARRAY_FOREACH (const FnlReading, reading, readings)
+    if (!add_result (check, budget, reading,
+                     groups != NULL ? take_baseline (groups, reading) : (double) NAN, error))
+      return FALSE;
 
   return TRUE;
 }
 
 static FnlBudgetValues
-make_gauge (const FnlBudgets *budgets, FnlSession *session)
+start_values (const FnlBudgets *budgets, FnlSession *session)
 {
-  FnlBudgetValues gauge = { session, fnl_check_get_range (budgets, session),
-                            budgets->hitch_threshold };
+  FnlBudgetValues values = { session, fnl_check_get_range (budgets, session),
+                             budgets->hitch_threshold };
 
-  if (gauge.hitch_threshold == FNL_TIME_NONE)
-    gauge.hitch_threshold = fnl_hitches_get_threshold (session, gauge.range, FNL_DEFAULT_BUDGET);
+  if (values.hitch_threshold == FNL_TIME_NONE)
+    values.hitch_threshold = fnl_hitches_get_threshold (session, values.range, FNL_DEFAULT_BUDGET);
 
-  return gauge;
+  return values;
 }
 
 FnlTable *
@@ -211,13 +206,16 @@ fnl_check_table_new (const FnlBudgets *budgets,
                      guint *n_broken,
                      GError **error)
 {
-  Check check = { budgets, make_gauge (budgets, session),
-                  .findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns)) };
+  Check check = { budgets };
   g_autoptr (FnlTable) table = NULL;
   gboolean is_done = TRUE;
 
+  g_return_val_if_fail (budgets != NULL && session != NULL && n_broken != NULL, NULL);
+
+  check.findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+  check.current = start_values (budgets, session);
   if (baseline != NULL)
-    check.baseline = make_gauge (budgets, baseline);
+    check.baseline = start_values (budgets, baseline);
 
   for (guint i = 0; i < budgets->budgets->len && is_done; i++)
     is_done = check_budget (&check, &g_array_index (budgets->budgets, FnlBudget, i), error);

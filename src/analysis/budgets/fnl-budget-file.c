@@ -359,9 +359,10 @@ budgets_new (const char *path,
 FnlBudgets *
 fnl_budgets_parse (const char *path, const char *text, gsize length, GError **error)
 {
-  FnlBudgets *self = budgets_new (path, text, length, "\n", NULL);
+  g_return_val_if_fail (path != NULL && text != NULL, NULL);
 
-  return self != NULL ? self : budgets_new (path, text, length, "\r\n", error);
+  return budgets_new (path, text, length, "\n", NULL)
+             ?: budgets_new (path, text, length, "\r\n", error);
 }
 
 void

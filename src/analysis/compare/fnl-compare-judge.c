@@ -4,9 +4,9 @@
 
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-compare-private.h"
 #include "fnl-parallel.h"
-#include "fnl-record-table-private.h"
 
 /* The chance that noise alone marks anything in a whole comparison, as slower or as faster. */
 #define FALSE_ALARM_RATE 0.04
@@ -72,7 +72,7 @@ typedef struct
   /* What the weighty timers say of the noise between runs, beyond that within them. */
   double usual_between;
   guint borrowed_degrees;
-} Court;
+} Trial;
 
 /* Drops the last bits, which the running totals have disturbed, so that whole numbers stay whole.
  */
@@ -151,13 +151,13 @@ get_variance_between (const FnlSubjects *subjects,
 static void
 measure_case (gsize index, guint worker, gpointer data)
 {
-  const Court *court = data;
-  const FnlSubjects *subjects = court->subjects;
-  Case *self = &court->cases[index];
+  const Trial *trial = data;
+  const FnlSubjects *subjects = trial->subjects;
+  Case *self = &trial->cases[index];
   FnlChange *change = &self->change;
   double cells[FNL_N_SIDES][FNL_MAX_CELLS];
 
-  if (g_cancellable_is_cancelled (court->cancellable))
+  if (g_cancellable_is_cancelled (trial->cancellable))
     return;
 
   for (FnlSide side = 0; side < FNL_N_SIDES; side++)
@@ -165,7 +165,7 @@ measure_case (gsize index, guint worker, gpointer data)
 
   change->change = change->means[FNL_AFTER] - change->means[FNL_BEFORE];
 
-  if (court->has_too_few_frames || !isfinite (change->change))
+  if (trial->has_too_few_frames || !isfinite (change->change))
     return;
 
   for (FnlEstimator estimator = 0; estimator < FNL_N_ESTIMATORS; estimator++)
@@ -182,21 +182,21 @@ measure_case (gsize index, guint worker, gpointer data)
 }
 
 static double
-get_mean_frame (const Court *self)
+get_mean_frame (const Trial *self)
 {
   return self->cases[0].change.means[FNL_BEFORE];
 }
 
 static gboolean
-is_weighty (const Court *court, const Case *timer)
+is_weighty (const Trial *trial, const Case *timer)
 {
-  return timer->change.means[FNL_BEFORE] >= DOUBTFUL_SHARE_OF_FRAME * get_mean_frame (court);
+  return timer->change.means[FNL_BEFORE] >= DOUBTFUL_SHARE_OF_FRAME * get_mean_frame (trial);
 }
 
 /* A machine that is busy for a while slows all timers alike. One timer's change shows more clearly
  * without that noise, which is the median change of the weighty timers in each cell. */
 static void
-remove_shared_noise (const Court *self)
+remove_shared_noise (const Trial *self)
 {
   guint n_cells = self->subjects->n_cells;
   g_autoptr (GPtrArray) timers = g_ptr_array_new ();
@@ -244,7 +244,7 @@ remove_shared_noise (const Court *self)
 }
 
 static void
-pool_noise_between (Court *self)
+pool_noise_between (Trial *self)
 {
   guint degrees = count_degrees_between (self->subjects);
   g_autoptr (GArray) excesses = g_array_new (FALSE, FALSE, sizeof (double));
@@ -268,22 +268,22 @@ pool_noise_between (Court *self)
 
 /* A whole run may be slower because the machine was, which no noise within it shows. */
 static FnlEstimate
-add_noise_between (const Court *court, const Case *self, FnlEstimator estimator)
+add_noise_between (const Trial *trial, const Case *self, FnlEstimator estimator)
 {
   const double *means = self->change.means;
   gboolean is_mean = estimator == FNL_ESTIMATOR_MEAN;
   double unit = is_mean ? (fabs (means[FNL_BEFORE]) + fabs (means[FNL_AFTER])) / 2 : 1;
   double own = is_mean ? self->mean_between : self->typical_between;
   FnlEstimate estimate = self->estimates[estimator];
-  double expected = estimate.variance + court->usual_between * unit * unit;
+  double expected = estimate.variance + trial->usual_between * unit * unit;
 
   /* One run with a bad stretch does not show in the typical difference between runs. */
   if (estimator == FNL_ESTIMATOR_STRETCH && self->change.change != 0)
     own = fmax (own, self->mean_between * pow (estimate.change / self->change.change, 2));
 
   estimate.variance = fmax (own, expected);
-  estimate.degrees = count_degrees_between (court->subjects)
-                     + (own <= UNUSUAL_VARIANCE * expected ? court->borrowed_degrees : 0);
+  estimate.degrees = count_degrees_between (trial->subjects)
+                     + (own <= UNUSUAL_VARIANCE * expected ? trial->borrowed_degrees : 0);
 
   return estimate;
 }
@@ -297,7 +297,7 @@ get_share (double proportion)
 
 /* The least of the estimators' p-values, each raised to make up for there being several. */
 static double
-find_p_value (const Court *court, const Case *self, gboolean *is_only_typical)
+find_p_value (const Trial *trial, const Case *self, gboolean *is_only_typical)
 {
   double least = 1;
 
@@ -311,7 +311,7 @@ find_p_value (const Court *court, const Case *self, gboolean *is_only_typical)
 
         least = fmin (least, p_value);
         *is_only_typical &=
-            estimator == FNL_ESTIMATOR_TYPICAL || p_value > FALSE_ALARM_RATE / court->n_cases;
+            estimator == FNL_ESTIMATOR_TYPICAL || p_value > FALSE_ALARM_RATE / trial->n_cases;
       }
 
   return least;
@@ -319,15 +319,15 @@ find_p_value (const Court *court, const Case *self, gboolean *is_only_typical)
 
 /* @frame is the mean frame for a timer, and 0 for what has no share in it. */
 static void
-judge_case (const Court *court, Case *self, double frame)
+judge_case (const Trial *trial, Case *self, double frame)
 {
   FnlChange *change = &self->change;
   double size = fabs (change->change), base = fabs (change->means[FNL_BEFORE]);
   double typical = get_share (self->estimates[FNL_ESTIMATOR_TYPICAL].change);
-  double large = MAX (LARGE_CHANGE, court->threshold);
+  double large = MAX (LARGE_CHANGE, trial->threshold);
   gboolean is_only_typical;
 
-  if (court->has_too_few_frames || !isfinite (size))
+  if (trial->has_too_few_frames || !isfinite (size))
     {
       change->p_value = NAN;
       change->verdict = FNL_VERDICT_UNKNOWN;
@@ -335,23 +335,23 @@ judge_case (const Court *court, Case *self, double frame)
     }
 
   for (FnlEstimator estimator = 0;
-       estimator < FNL_N_ESTIMATORS && count_degrees_between (court->subjects) > 0; estimator++)
-    self->estimates[estimator] = add_noise_between (court, self, estimator);
+       estimator < FNL_N_ESTIMATORS && count_degrees_between (trial->subjects) > 0; estimator++)
+    self->estimates[estimator] = add_noise_between (trial, self, estimator);
 
-  change->p_value = find_p_value (court, self, &is_only_typical);
+  change->p_value = find_p_value (trial, self, &is_only_typical);
   typical = typical * change->change > 0 ? fabs (typical) : 0;
 
   /* Bonferroni's correction: of many timers, some would otherwise stand out by chance. */
-  if (change->p_value <= FALSE_ALARM_RATE / court->n_cases
-      && size > MAX (LEAST_SHARE_OF_FRAME * frame, court->threshold * base)
-      && (!is_only_typical || typical > court->threshold))
+  if (change->p_value <= FALSE_ALARM_RATE / trial->n_cases
+      && size > MAX (LEAST_SHARE_OF_FRAME * frame, trial->threshold * base)
+      && (!is_only_typical || typical > trial->threshold))
     change->verdict =
         (change->subject->is_cost ? FNL_VERDICT_SLOWER : FNL_VERDICT_HIGHER) + (change->change < 0);
-  else if (size > court->threshold * base
+  else if (size > trial->threshold * base
            && ((typical >= large && size >= DOUBTFUL_SHARE_OF_FRAME * frame)
                || (size >= large * base && size >= DOUBTFUL_SHARE_FROM_SPIKES * frame)))
     change->verdict = FNL_VERDICT_UNKNOWN;
-  else if (change->p_value <= FALSE_ALARM_RATE / court->n_cases
+  else if (change->p_value <= FALSE_ALARM_RATE / trial->n_cases
            || (size > 0 && size >= LARGE_CHANGE * base))
     change->verdict = FNL_VERDICT_SMALL;
   else
@@ -360,15 +360,15 @@ judge_case (const Court *court, Case *self, double frame)
 
 /* Returns whether a large slowdown can neither be shown nor ruled out. */
 static gboolean
-judge_frame (const Court *court, Case *self)
+judge_frame (const Trial *trial, Case *self)
 {
   const FnlEstimate *typical = &self->estimates[FNL_ESTIMATOR_TYPICAL];
 
-  judge_case (court, self, 0);
+  judge_case (trial, self, 0);
 
   if (self->change.verdict <= FNL_VERDICT_UNKNOWN
       && typical->change + 2 * sqrt (typical->variance)
-             > MAX (LARGEST_HIDDEN_CHANGE, court->threshold))
+             > MAX (LARGEST_HIDDEN_CHANGE, trial->threshold))
     {
       self->change.verdict = FNL_VERDICT_UNKNOWN;
       return TRUE;
@@ -436,17 +436,17 @@ get_tail_growth (const FnlSubjects *subjects, const FnlSubject *subject)
 }
 
 static void
-blame_tail (const Court *court, FnlTailVerdict verdict)
+blame_tail (const Trial *trial, FnlTailVerdict verdict)
 {
-  const FnlSubjects *subjects = court->subjects;
+  const FnlSubjects *subjects = trial->subjects;
   double least = LEAST_BLAME * fmax (get_tail_growth (subjects, subjects->frame), 0);
 
-  for (Case *it = court->cases + 1; it <= court->cases + subjects->timers->len; it++)
+  for (Case *it = trial->cases + 1; it <= trial->cases + subjects->timers->len; it++)
     if (least > 0 && get_tail_growth (subjects, it->change.subject) >= least)
       {
         it->change.is_in_tail = TRUE;
         it->change.is_only_in_tail =
-            it->change.change <= court->threshold * it->change.means[FNL_BEFORE];
+            it->change.change <= trial->threshold * it->change.means[FNL_BEFORE];
 
         if (verdict == FNL_TAIL_WORSE)
           it->change.verdict =
@@ -459,9 +459,9 @@ blame_tail (const Court *court, FnlTailVerdict verdict)
 /* Frames at either end of a run after may show a part of the game that was not recorded before, or
  * a part that got slower and so did not pair up. Returns their mean length if it is suspicious. */
 static double
-find_slow_unpaired_frames (const Court *court)
+find_slow_unpaired_frames (const Trial *trial)
 {
-  const FnlSubjects *subjects = court->subjects;
+  const FnlSubjects *subjects = trial->subjects;
   double slowest_before = 0, slowest_after = 0;
 
   for (guint run = 0; run < subjects->n_runs; run++)
@@ -481,9 +481,9 @@ find_slow_unpaired_frames (const Court *court)
         {
           double mean = fnl_running_total_get_mean (&total, ends[i].from, ends[i].to);
 
-          if (mean > MAX (UNPAIRED_RATIO, 1 + court->threshold) * slowest_before
+          if (mean > MAX (UNPAIRED_RATIO, 1 + trial->threshold) * slowest_before
               && (mean - slowest_before) * (ends[i].to - ends[i].from)
-                     > court->threshold * get_mean_frame (court))
+                     > trial->threshold * get_mean_frame (trial))
             slowest_after = fmax (slowest_after, mean);
         }
     }
@@ -495,17 +495,10 @@ static int
 compare_cases (gconstpointer a, gconstpointer b)
 {
   const Case *first = a, *second = b;
-  int order = FNL_COMPARE (second->change.verdict >= FNL_VERDICT_UNKNOWN,
-                           first->change.verdict >= FNL_VERDICT_UNKNOWN);
+  const FnlSubject *a_subject = first->change.subject, *b_subject = second->change.subject;
 
-  /* A wait grows with the work that it waits for, and must not hide that. */
-  order = order != 0
-              ? order
-              : FNL_COMPARE (second->change.subject->is_cost, first->change.subject->is_cost);
-  order = order != 0 ? order : FNL_COMPARE (second->size, first->size);
-  order = order != 0 ? order : strcmp (first->change.subject->name, second->change.subject->name);
-
-  return order != 0 ? order : strcmp (first->change.subject->kind, second->change.subject->kind);
+  /* Costs come before waits: a wait grows with the work that it waits for, and must not hide it. */
+  return FNL_COMPARE (second->change.verdict >= FNL_VERDICT_UNKNOWN, first->change.verdict >= FNL_VERDICT_UNKNOWN) ?: FNL_COMPARE (b_subject->is_cost, a_subject->is_cost) ?: FNL_COMPARE (second->size, first->size) ?: strcmp (a_subject->name, b_subject->name) ?: strcmp (a_subject->kind, b_subject->kind);
 }
 
 /* Stats have units of their own, so they are ranked by their change in proportion. A log's total
@@ -537,7 +530,7 @@ fnl_judgement_init (FnlJudgement *self,
   guint n_timers = subjects->timers->len, n_stats = subjects->stats->len;
   g_autofree Case *cases = g_new0 (Case, 1 + n_timers + n_stats);
   Case *timers = cases + 1, *stats = timers + n_timers;
-  Court court = {
+  Trial trial = {
     subjects,       threshold,
     cancellable,    .has_too_few_frames = subjects->n_grid_cells < FNL_MIN_COMPARED_FRAMES,
     .cases = cases, .n_cases = 1 + n_timers + n_stats
@@ -551,21 +544,21 @@ fnl_judgement_init (FnlJudgement *self,
   for (guint i = 0; i < n_stats; i++)
     stats[i].change.subject = subjects->stats->pdata[i];
 
-  fnl_parallel_for (court.n_cases, measure_case, &court);
-  *self = (FnlJudgement){ .has_too_few_frames = court.has_too_few_frames };
+  fnl_parallel_for (trial.n_cases, measure_case, &trial);
+  *self = (FnlJudgement){ .has_too_few_frames = trial.has_too_few_frames };
 
   if (g_cancellable_is_cancelled (cancellable))
     return;
 
   if (count_degrees_between (subjects) > 0)
-    pool_noise_between (&court);
-  else if (!court.has_too_few_frames)
-    remove_shared_noise (&court);
+    pool_noise_between (&trial);
+  else if (!trial.has_too_few_frames)
+    remove_shared_noise (&trial);
 
-  self->frame_may_be_slower = judge_frame (&court, cases);
+  self->frame_may_be_slower = judge_frame (&trial, cases);
 
-  for (Case *it = timers; it < cases + court.n_cases; it++)
-    judge_case (&court, it, it < stats ? get_mean_frame (&court) : 0);
+  for (Case *it = timers; it < cases + trial.n_cases; it++)
+    judge_case (&trial, it, it < stats ? get_mean_frame (&trial) : 0);
 
   self->tail = judge_tail (subjects, threshold);
 
@@ -574,14 +567,14 @@ fnl_judgement_init (FnlJudgement *self,
     self->tail.verdict = FNL_TAIL_SAME;
 
   if (self->tail.verdict != FNL_TAIL_SAME && self->tail.kind != FNL_TAIL_SLOWEST_PART)
-    blame_tail (&court, self->tail.verdict);
+    blame_tail (&trial, self->tail.verdict);
 
   /* The hitches that make the mean so noisy are no chance. */
   if (self->tail.verdict == FNL_TAIL_WORSE && self->tail.kind != FNL_TAIL_SLOWEST_PART
-      && cases->change.change > threshold * get_mean_frame (&court))
+      && cases->change.change > threshold * get_mean_frame (&trial))
     cases->change.verdict = FNL_VERDICT_SLOWER;
 
-  self->unpaired_length = find_slow_unpaired_frames (&court);
+  self->unpaired_length = find_slow_unpaired_frames (&trial);
   self->frame = cases->change;
   self->timers = rank_changes (timers, n_timers, FALSE);
   self->stats = rank_changes (stats, n_stats, TRUE);

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-compare-private.h"
 #include "fnl-error.h"
 #include "fnl-waits.h"
@@ -102,7 +103,7 @@ family_ensure (Family *family, const char *name, guint run)
 }
 
 static void
-measure (FnlMeasurement *self, guint64 offset, FnlRange frame, double value, guint64 count)
+add_value (FnlMeasurement *self, guint64 offset, FnlRange frame, double value, guint64 count)
 {
   if (self->count == 0 || value > self->highest
       || (value == self->highest && frame.start < self->highest_frame.start))
@@ -149,7 +150,7 @@ read_frame (const FnlBatch *batch, gpointer data)
         }
 
       measurement = &(*subject)->runs[reading->run];
-      measure (measurement, offset, frame, (double) it->exclusive, it->count);
+      add_value (measurement, offset, frame, (double) it->exclusive, it->count);
       measurement->inclusive += (double) it->inclusive;
       measurement->in_slow_frames += is_slow_frame ? (double) it->exclusive : 0;
     }
@@ -211,8 +212,8 @@ read_log_column (Family *family,
     {
       double time = (double) fnl_log_read_time (log, column, first + i);
 
-      measure (measurement, i, fnl_frames_get_range (it->session, FNL_FRAME_GAME, first + i), time,
-               1);
+      add_value (measurement, i, fnl_frames_get_range (it->session, FNL_FRAME_GAME, first + i),
+                 time, 1);
       measurement->inclusive += time;
       measurement->in_slow_frames += it->slow_frames.is_slow[i] ? time : 0;
     }
@@ -242,13 +243,9 @@ read_log_timers (FnlSubjects *self, const char *wait_pattern)
 
       log = fnl_log_columns_new (self->runs[run].session, wait_pattern);
 
-      for (guint i = 0; i < log->series->len; i++)
-        {
-          const FnlLogSeries *it = &g_array_index (log->series, FnlLogSeries, i);
-
-          read_log_column (it->thread != NULL ? &cpu : &gpu, run, log, it->column, it->column->name)
-              ->is_cost = !it->is_wait;
-        }
+      FNL_ARRAY_FOREACH (const FnlLogSeries, it, log->series)
+        read_log_column (it->thread != NULL ? &cpu : &gpu, run, log, it->column, it->column->name)
+            ->is_cost = !it->is_wait;
 
       for (const FnlLogThread *it = log->threads; it < log->threads + FNL_N_LOG_THREADS; it++)
         if (it->busy != NULL && !g_str_equal (it->name, FNL_LOG_CPU))
@@ -293,8 +290,8 @@ read_sheet (Family *family, guint run, const FnlStatSheet *sheet, FnlRange range
 
       for (guint row = first; row < end; row++)
         if (isfinite (values[row - first]))
-          measure (stat, row - first, fnl_stat_sheet_get_row_range (sheet, row),
-                   values[row - first], 1);
+          add_value (stat, row - first, fnl_stat_sheet_get_row_range (sheet, row),
+                     values[row - first], 1);
     }
 }
 

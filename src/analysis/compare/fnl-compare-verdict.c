@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-compare-private.h"
 #include "fnl-text.h"
 
@@ -65,11 +66,10 @@ describe_tail (GString *verdict, const FnlJudgement *judgement)
     say (verdict, _ ("Spikes that add %s or more to a frame went from %u to %u."), excess,
          tail->n_before, tail->n_after);
 
-  for (guint i = 0; i < judgement->timers->len; i++)
-    if (g_array_index (judgement->timers, FnlChange, i).is_in_tail)
+  FNL_ARRAY_FOREACH (const FnlChange, it, judgement->timers)
+    if (it->is_in_tail)
       {
-        say (verdict, _ ("Their time is in “%s”."),
-             g_array_index (judgement->timers, FnlChange, i).subject->name);
+        say (verdict, _ ("Their time is in “%s”."), it->subject->name);
         break;
       }
 }

@@ -8,8 +8,8 @@
 
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-change-estimate-private.h"
-#include "fnl-record-table-private.h"
 
 #define MAX_STEPS FNL_MAX_PAIRING_STEPS
 #define MIN_STEPS 16
@@ -141,11 +141,7 @@ typedef struct
   double shape;
 } Candidate;
 
-static int
-compare_candidates (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const Candidate *) b)->shape, ((const Candidate *) a)->shape);
-}
+FNL_DEFINE_DESCENDING (compare_candidates, Candidate, shape)
 
 /* Those with the most shape in both runs. Their weights add up to 1. */
 static void

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-change-estimate-private.h"
-#include "fnl-record-table-private.h"
 #include "frames/fnl-frame-summary.h"
 
 /* A frame is measured against the highest median of its block and the two next to it, so that the
@@ -67,11 +67,7 @@ list_block_medians (const GArray *lengths, guint n_blocks)
   return medians;
 }
 
-static int
-compare_spikes (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const Spike *) b)->excess, ((const Spike *) a)->excess);
-}
+FNL_DEFINE_DESCENDING (compare_spikes, Spike, excess)
 
 void
 fnl_slow_frames_init (FnlSlowFrames *self, const GArray *lengths)

@@ -196,6 +196,8 @@ fnl_stat_sheet_export (const FnlStatSheet *self,
   Export export = { self, series, TRUE, csv };
   guint first, end;
 
+  g_return_val_if_fail (self != NULL && series != NULL && path != NULL, FALSE);
+
   fnl_stat_sheet_get_rows (self, range, &first, &end);
   if (self->is_sampled || first == end)
     {

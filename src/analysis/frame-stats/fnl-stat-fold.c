@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-stat-sheet-private.h"
 #include "math/fnl-summary-private.h"
 
@@ -111,26 +112,14 @@ list_render_slots (FnlStatSheet *sheet)
   return slots;
 }
 
+/* The row that @time counts for, or NO_ROW. */
 static guint
 find_row (const GArray *slots, FnlTime time)
 {
-  guint low = 0, high = slots->len;
+  guint n_started = fnl_array_count_before (slots, time + 1);
+  const Slot *slot = n_started > 0 ? &g_array_index (slots, Slot, n_started - 1) : NULL;
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-      const Slot *slot = &g_array_index (slots, Slot, middle);
-
-      if (fnl_range_contains (slot->range, time))
-        return slot->row;
-
-      if (time < slot->range.start)
-        high = middle;
-      else
-        low = middle + 1;
-    }
-
-  return NO_ROW;
+  return slot != NULL && time < slot->range.end ? slot->row : NO_ROW;
 }
 
 /* Sources */
@@ -221,14 +210,14 @@ enter_row (Fold *self, Source *source, FnlTime time)
 /* Timers */
 
 static void
-add_piece (Fold *self, Source *source, FnlRange piece, gboolean counts)
+add_time (Fold *self, Source *source, FnlRange range, gboolean ends_call)
 {
   /* A piece that ends with its frame belongs to that frame. */
-  if (piece.end == piece.start || !enter_row (self, source, piece.end - 1))
+  if (range.end == range.start || !enter_row (self, source, range.end - 1))
     return;
 
-  source->integer = fnl_length_add (source->integer, fnl_range_length (piece));
-  source->count += counts;
+  source->integer = fnl_length_add (source->integer, fnl_range_length (range));
+  source->count += ends_call;
 }
 
 static void
@@ -239,8 +228,8 @@ end_timer (Fold *self, Source *source, FnlTime time)
   if (begins->len == 0)
     return;
 
-  add_piece (self, source, (FnlRange){ g_array_index (begins, FnlTime, begins->len - 1), time },
-             TRUE);
+  add_time (self, source, (FnlRange){ g_array_index (begins, FnlTime, begins->len - 1), time },
+            TRUE);
   g_array_set_size (begins, begins->len - 1);
 }
 
@@ -258,7 +247,7 @@ switch_exclusive (Fold *self, const FnlStatMarker *marker)
     {
       const Exclusive *innermost = &g_array_index (open, Exclusive, open->len - 1);
 
-      add_piece (self, innermost->source, (FnlRange){ innermost->resumed, marker->time }, is_end);
+      add_time (self, innermost->source, (FnlRange){ innermost->resumed, marker->time }, is_end);
       g_array_set_size (open, open->len - is_end);
     }
 

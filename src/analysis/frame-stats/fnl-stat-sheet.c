@@ -11,7 +11,7 @@
 #include "math/fnl-summary-private.h"
 #include "scan/fnl-span-scan-private.h"
 
-#define FREE_CELLS (1 << 25)
+#define ALWAYS_ALLOWED_CELLS (1 << 25)
 #define CELLS_PER_VALUE 256
 
 static gboolean
@@ -165,7 +165,7 @@ check_size (guint64 n_frames, guint64 n_series, guint64 n_values, GError **error
   char frames[FNL_NUMBER_TEXT_SIZE], series[FNL_NUMBER_TEXT_SIZE];
 
   if (n_frames == 0
-      || n_series <= (FREE_CELLS + CELLS_PER_VALUE * (n_frames + n_values)) / n_frames)
+      || n_series <= (ALWAYS_ALLOWED_CELLS + CELLS_PER_VALUE * (n_frames + n_values)) / n_frames)
     return TRUE;
 
   g_set_error (
@@ -190,9 +190,12 @@ check_sheet_size (const FnlStatSheet *self, GError **error)
 FnlStatSheet *
 fnl_stat_sheet_new (FnlSession *session, guint index, GCancellable *cancellable, GError **error)
 {
-  const FnlStatCapture *capture = get_capture (session, index);
+  const FnlStatCapture *capture;
   g_autoptr (FnlStatSheet) self = NULL;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
+  capture = get_capture (session, index);
   if (fnl_session_is_frame_log (session))
     self = new_from_log (session);
   else
@@ -210,24 +213,6 @@ fnl_stat_sheet_new (FnlSession *session, guint index, GCancellable *cancellable,
   fnl_stat_sheet_gather_events (self);
 
   return g_steal_pointer (&self);
-}
-
-typedef struct
-{
-  const FnlStatSheet *sheet;
-  guint *columns;  /* by timer, from 1; 0 for those that are not wanted */
-  FnlTime *totals; /* column after column */
-} TimerTotals;
-
-static void
-collect_totals (const FnlBatch *batch, gpointer data)
-{
-  const TimerTotals *self = data;
-
-  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
-    if (self->columns[it->timer] > 0 && it->inclusive != FNL_RECURSIVE)
-      self->totals[(gsize) (self->columns[it->timer] - 1) * self->sheet->n_rows + batch->frame
-                   - self->sheet->first_frame] = it->inclusive;
 }
 
 static void
@@ -256,10 +241,11 @@ fnl_stat_sheet_new_from_timers (FnlSession *session,
                                 GCancellable *cancellable,
                                 GError **error)
 {
-  g_autofree guint *columns = g_new0 (guint, session->timers.end);
   g_autofree FnlTime *totals = NULL;
   g_autoptr (FnlStatSheet) self = NULL;
   g_auto (FnlScan) scan = { 0 };
+
+  g_return_val_if_fail (session != NULL && query != NULL && timers != NULL, NULL);
 
   fnl_scan_init (&scan, session, &(FnlQuery){ query->range, query->tracks, FNL_PER_GAME_FRAME });
   if (!check_size (scan.n_frames, timers->len, scan.n_spans, error))
@@ -267,15 +253,11 @@ fnl_stat_sheet_new_from_timers (FnlSession *session,
 
   self = new_with_rows (session, scan.first_frame, scan.first_frame + scan.n_frames);
   self->series = g_new0 (FnlStatSeries, timers->len);
-  totals = g_new0 (FnlTime, (gsize) timers->len * self->n_rows + 1);
   place_frames (self, FALSE);
 
-  for (guint i = 0; i < timers->len; i++)
-    columns[g_array_index (timers, FnlTimerId, i)] = i + 1;
-
-  fnl_scan_focus (&scan, (const FnlTimerId *) timers->data, timers->len);
-  if (!fnl_scan_run (&scan, NULL, collect_totals, &(TimerTotals){ self, columns, totals },
-                     cancellable, error))
+  totals = fnl_scan_dup_frame_totals (&scan, (const FnlTimerId *) timers->data, timers->len,
+                                      cancellable, error);
+  if (totals == NULL)
     return NULL;
 
   for (guint i = 0; i < timers->len; i++)
@@ -296,6 +278,8 @@ fnl_stat_sheet_choose (FnlSession *session,
 {
   g_autoptr (FnlStatSheet) best = NULL;
   guint most_rows = 0;
+
+  g_return_val_if_fail (session != NULL && sheet != NULL, FALSE);
 
   for (guint i = 0; i < fnl_stat_sheet_count (session); i++)
     {
@@ -404,36 +388,37 @@ fnl_stat_sheet_read (const FnlStatSheet *self,
 }
 
 /* The bits of doubles that are not negative are in their order, so they can be selected as lengths
- * are. The first @n_negative of @sizes are those of the negative values. */
+ * are. The first @n_negative of @magnitudes are those of the negative values. */
 static double
-select_value (FnlTime *sizes, guint count, guint n_negative, guint64 rank)
+select_value (FnlTime *magnitudes, guint count, guint n_negative, guint64 rank)
 {
   union
   {
     FnlTime bits;
     double value;
-  } size = { rank < n_negative
-                 ? fnl_select_value (sizes, n_negative, n_negative - 1 - rank)
-                 : fnl_select_value (sizes + n_negative, count - n_negative, rank - n_negative) };
+  } magnitude = { rank < n_negative
+                      ? fnl_select_value (magnitudes, n_negative, n_negative - 1 - rank)
+                      : fnl_select_value (magnitudes + n_negative, count - n_negative,
+                                          rank - n_negative) };
 
-  return rank < n_negative ? -size.value : size.value;
+  return rank < n_negative ? -magnitude.value : magnitude.value;
 }
 
 static void
 find_percentiles (FnlStatSummary *summary, const double *values)
 {
-  g_autofree FnlTime *sizes = g_new (FnlTime, summary->count);
+  g_autofree FnlTime *magnitudes = g_new (FnlTime, summary->count);
   guint n_negative = 0, n_others = 0;
   guint64 ranks[FNL_N_RANKS];
   double picks[FNL_N_RANKS];
 
   for (guint i = 0; i < summary->count; i++)
-    memcpy (&sizes[values[i] < 0 ? n_negative++ : summary->count - ++n_others],
+    memcpy (&magnitudes[values[i] < 0 ? n_negative++ : summary->count - ++n_others],
             &(double){ fabs (values[i]) }, sizeof (double));
 
   fnl_summary_get_ranks (summary->count, 0, ranks);
   for (guint i = 0; i < FNL_N_RANKS; i++)
-    picks[i] = select_value (sizes, summary->count, n_negative, ranks[i]);
+    picks[i] = select_value (magnitudes, summary->count, n_negative, ranks[i]);
 
   summary->median = picks[0] / 2 + picks[1] / 2;
   summary->p95 = picks[2];

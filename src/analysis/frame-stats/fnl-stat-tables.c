@@ -3,11 +3,11 @@
 #include "fnl-stat-tables.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "fnl-findings.h"
 #include "fnl-parallel.h"
 #include "fnl-record-table-private.h"
+#include "frames/fnl-frame-summary.h"
 
 #define MAX_TREE_DEPTH 16
 
@@ -21,12 +21,6 @@ fnl_stat_sheet_list_series (const FnlStatSheet *sheet, const FnlFilter *filter)
       g_array_append_val (indices, i);
 
   return indices;
-}
-
-static FnlCell
-cell_of_value (double value)
-{
-  return (FnlCell){ .is_empty = isnan (value), .number = isnan (value) ? 0 : value };
 }
 
 /* Series */
@@ -54,13 +48,13 @@ typedef struct
   FnlStatSheet *sheet;
   GArray *nodes;
   FnlRange range;
-  GCancellable *cancellable; /* only while the table is made */
-} SeriesRows;
+  GCancellable *cancellable;
+} Summarizing;
 
 static const Node *
 get_node (gconstpointer data, guint row)
 {
-  return &g_array_index (((const SeriesRows *) data)->nodes, Node, row);
+  return fnl_record_table_at (data, Node, row);
 }
 
 static void
@@ -85,7 +79,7 @@ get_series_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
   else if (column == SERIES_COUNT)
     cell->integer = summary->count;
   else
-    *cell = cell_of_value (figures[column - SERIES_FIRST_FIGURE]);
+    cell->number = figures[column - SERIES_FIRST_FIGURE];
 }
 
 static guint
@@ -109,16 +103,6 @@ static void
 clear_node (gpointer data)
 {
   g_free (((Node *) data)->path);
-}
-
-static void
-free_series_rows (gpointer data)
-{
-  SeriesRows *rows = data;
-
-  g_array_unref (rows->nodes);
-  fnl_stat_sheet_unref (rows->sheet);
-  g_free (rows);
 }
 
 /* The row for the first @length bytes of @path. A series whose name repeats gets one of its own. */
@@ -175,11 +159,11 @@ add_series_nodes (GArray *nodes, GHashTable *by_path, const FnlStatSeries *serie
 static void
 summarize_node (gsize index, guint worker, gpointer data)
 {
-  SeriesRows *rows = data;
-  Node *node = &g_array_index (rows->nodes, Node, index);
+  const Summarizing *job = data;
+  Node *node = &g_array_index (job->nodes, Node, index);
 
-  if (node->series != NULL && !g_cancellable_is_cancelled (rows->cancellable))
-    node->summary = fnl_stat_sheet_summarize (rows->sheet, node->series, rows->range);
+  if (node->series != NULL && !g_cancellable_is_cancelled (job->cancellable))
+    node->summary = fnl_stat_sheet_summarize (job->sheet, node->series, job->range);
 }
 
 FnlTable *
@@ -190,31 +174,31 @@ fnl_series_table_new (FnlStatSheet *sheet,
                       GError **error)
 {
   const FnlColumn columns[] = {
-    { "name", _ ("Series"), FNL_COLUMN_TEXT },
-    { "unit", _ ("Unit"), FNL_COLUMN_TEXT },
-    { "count", sheet->is_sampled ? _ ("Samples") : _ ("Frames"), FNL_COLUMN_COUNT },
-    { "min", _ ("Min"), FNL_COLUMN_NUMBER },
-    { "mean", _ ("Mean"), FNL_COLUMN_NUMBER },
-    { "median", _ ("Median"), FNL_COLUMN_NUMBER },
-    { "p95", _ ("p95"), FNL_COLUMN_NUMBER },
-    { "p99", _ ("p99"), FNL_COLUMN_NUMBER },
-    { "max", _ ("Max"), FNL_COLUMN_NUMBER },
-    { "total", _ ("Total"), FNL_COLUMN_NUMBER },
+    { "name", N_ ("Series"), FNL_COLUMN_TEXT },
+    { "unit", N_ ("Unit"), FNL_COLUMN_TEXT },
+    { "count", sheet->is_sampled ? N_ ("Samples") : N_ ("Frames"), FNL_COLUMN_COUNT },
+    { "min", N_ ("Min"), FNL_COLUMN_NUMBER },
+    { "mean", N_ ("Mean"), FNL_COLUMN_NUMBER },
+    { "median", N_ ("Median"), FNL_COLUMN_NUMBER },
+    { "p95", N_ ("p95"), FNL_COLUMN_NUMBER },
+    { "p99", N_ ("p99"), FNL_COLUMN_NUMBER },
+    { "max", N_ ("Max"), FNL_COLUMN_NUMBER },
+    { "total", N_ ("Total"), FNL_COLUMN_NUMBER },
   };
   g_autoptr (GHashTable) by_path = g_hash_table_new (g_str_hash, g_str_equal);
-  SeriesRows *rows = g_new (SeriesRows, 1);
+  g_autoptr (GArray) nodes = g_array_new (FALSE, FALSE, sizeof (Node));
   g_autoptr (FnlTable) table = NULL;
 
-  *rows = (SeriesRows){ fnl_stat_sheet_ref (sheet), g_array_new (FALSE, FALSE, sizeof (Node)),
-                        range, cancellable };
-  g_array_set_clear_func (rows->nodes, clear_node);
+  g_array_set_clear_func (nodes, clear_node);
 
   for (guint i = 0; i < sheet->n_series; i++)
-    add_series_nodes (rows->nodes, by_path, &sheet->series[i], is_tree ? MAX_TREE_DEPTH : 0);
-  fnl_parallel_for (rows->nodes->len, summarize_node, rows);
+    add_series_nodes (nodes, by_path, &sheet->series[i], is_tree ? MAX_TREE_DEPTH : 0);
+  fnl_parallel_for (nodes->len, summarize_node, &(Summarizing){ sheet, nodes, range, cancellable });
 
-  table = fnl_table_new (columns, G_N_ELEMENTS (columns), rows->nodes->len, get_series_cell, rows,
-                         free_series_rows);
+  table = fnl_record_table_new_take ((FnlRecordTable){ fnl_stat_sheet_ref (sheet),
+                                                       (GDestroyNotify) fnl_stat_sheet_unref,
+                                                       g_array_ref (nodes) },
+                                     columns, G_N_ELEMENTS (columns), get_series_cell);
   fnl_table_set_identity_func (table, get_series_identity);
   if (is_tree)
     fnl_table_set_parent_func (table, get_series_parent);
@@ -259,10 +243,7 @@ get_row_number (const FnlStatSheet *sheet, guint row)
 {
   guint64 index = sheet->first_frame + row;
 
-  return sheet->is_sampled ? index
-                           : (guint64) fnl_paged_array_at (&sheet->session->frames[FNL_FRAME_GAME],
-                                                           FnlFrame, index)
-                                 ->number;
+  return sheet->is_sampled ? index : fnl_frames_get_number (sheet->session, index);
 }
 
 static guint64
@@ -279,25 +260,21 @@ get_grid_cell (gconstpointer data, guint table_row, guint column, FnlCell *cell)
   guint row = grid->first + table_row;
   FnlRange range = fnl_stat_sheet_get_row_range (sheet, row);
   const GString *events;
-  double value;
 
   if (column == GRID_NUMBER)
     cell->integer = get_row_number (sheet, row);
   else if (column == GRID_START)
     *cell = fnl_cell_of_moment (sheet->session, range.start);
   else if (column == GRID_LENGTH)
-    *cell = cell_of_value (sheet->is_sampled ? (double) NAN : (double) fnl_range_length (range));
+    *cell = sheet->is_sampled ? FNL_CELL_EMPTY : FNL_CELL_NUMBER (fnl_range_length (range));
   else if (column == GRID_EVENTS)
     cell->text = (events = g_hash_table_lookup (grid->events, GUINT_TO_POINTER (row))) != NULL
                      ? events->str
                      : "";
   else
-    {
-      fnl_stat_sheet_read (
-          sheet, &sheet->series[g_array_index (grid->series, guint, column - GRID_FIRST_SERIES)],
-          row, row + 1, &value);
-      *cell = cell_of_value (value);
-    }
+    fnl_stat_sheet_read (
+        sheet, &sheet->series[g_array_index (grid->series, guint, column - GRID_FIRST_SERIES)], row,
+        row + 1, &cell->number);
 }
 
 static void
@@ -391,10 +368,4 @@ fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range)
     }
 
   return fnl_findings_free_to_table (findings);
-}
-
-FnlTable *
-fnl_stat_metadata_table_new (FnlSession *session)
-{
-  return fnl_findings_table_of_pairs (session, &session->frame_stats.metadata);
 }

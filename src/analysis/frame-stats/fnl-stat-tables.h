@@ -31,6 +31,4 @@ FnlTable *fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *
 /* The events in @range, as findings whose evidence is their frame. */
 FnlTable *fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range);
 
-FnlTable *fnl_stat_metadata_table_new (FnlSession *session);
-
 G_END_DECLS

@@ -20,77 +20,77 @@ typedef struct
   FnlAllocationKind kind;
   guint64 bytes[2];
   guint64 counts[2];
-} Set;
+} Group;
 
 typedef struct
 {
   FnlGpuMemorySnapshot *snapshots[2];
-  GPtrArray *sets;
+  GPtrArray *groups;
   FnlGpuMemoryViewFlags flags;
-} Data;
+} Difference;
 
 static guint
-hash_set (gconstpointer key)
+hash_group (gconstpointer key)
 {
-  const Set *set = key;
+  const Group *group = key;
 
-  return g_str_hash (set->name) * 31 + g_str_hash (set->pool->name);
+  return g_str_hash (group->name) * 31 + g_str_hash (group->pool->name);
 }
 
 static gboolean
-sets_equal (gconstpointer key_a, gconstpointer key_b)
+groups_equal (gconstpointer key_a, gconstpointer key_b)
 {
-  const Set *a = key_a, *b = key_b;
+  const Group *a = key_a, *b = key_b;
 
   return a->kind == b->kind && a->pool->side == b->pool->side && g_str_equal (a->name, b->name)
          && g_str_equal (a->pool->name, b->pool->name);
 }
 
 static void
-add_snapshot (Data *data, GHashTable *known, guint when)
+add_snapshot (Difference *data, GHashTable *known, guint when)
 {
   const FnlGpuMemorySnapshot *snapshot = data->snapshots[when];
 
-  for (guint i = 0; i < snapshot->allocations->len; i++)
+  FNL_ARRAY_FOREACH (const FnlGpuMemoryAllocation, allocation, snapshot->allocations)
     {
-      const FnlGpuMemoryAllocation *allocation =
-          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
-      Set key = { allocation->name,
-                  &g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool),
-                  allocation->kind };
-      Set *set = g_hash_table_lookup (known, &key);
+      Group key = { allocation->name,
+                    &g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool),
+                    allocation->kind };
+      Group *group = g_hash_table_lookup (known, &key);
 
-      if (set == NULL)
+      if (group == NULL)
         {
-          set = g_memdup2 (&key, sizeof key);
-          g_hash_table_add (known, set);
-          g_ptr_array_add (data->sets, set);
+          group = g_memdup2 (&key, sizeof key);
+          g_hash_table_add (known, group);
+          g_ptr_array_add (data->groups, group);
         }
 
-      set->bytes[when] = fnl_size_add (set->bytes[when], allocation->size);
-      set->counts[when]++;
+      group->bytes[when] = fnl_size_add (group->bytes[when], allocation->size);
+      group->counts[when]++;
     }
 }
 
 static guint64
-get_change (const Set *set)
+get_change (const Group *group)
 {
-  return MAX (set->bytes[BEFORE], set->bytes[AFTER]) - MIN (set->bytes[BEFORE], set->bytes[AFTER]);
+  return MAX (group->bytes[BEFORE], group->bytes[AFTER])
+         - MIN (group->bytes[BEFORE], group->bytes[AFTER]);
 }
 
 static int
 compare_changes (gconstpointer a, gconstpointer b)
 {
-  return FNL_COMPARE (get_change (*(const Set *const *) b), get_change (*(const Set *const *) a));
+  return FNL_COMPARE (get_change (*(const Group *const *) b),
+                      get_change (*(const Group *const *) a));
 }
 
 static const char *
-get_change_text (const Set *set, FnlGpuMemoryViewFlags flags)
+get_change_text (const Group *group, FnlGpuMemoryViewFlags flags)
 {
   static const char *const keys[] = { "shrank", "went", "grew", "appeared" };
   static const char *const titles[] = { N_ ("Shrank"), N_ ("Went"), N_ ("Grew"), N_ ("Appeared") };
-  guint change = set->bytes[AFTER] > set->bytes[BEFORE] ? 2 + (set->counts[BEFORE] == 0)
-                                                        : set->counts[AFTER] == 0;
+  guint change = group->bytes[AFTER] > group->bytes[BEFORE] ? 2 + (group->counts[BEFORE] == 0)
+                                                            : group->counts[AFTER] == 0;
 
   return flags & FNL_GPU_MEMORY_FOR_REPORT ? keys[change] : _ (titles[change]);
 }
@@ -98,16 +98,16 @@ get_change_text (const Set *set, FnlGpuMemoryViewFlags flags)
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const Set *set = ((const Data *) data)->sets->pdata[row];
-  const guint64 integers[] = { get_change (set), set->bytes[BEFORE], set->bytes[AFTER],
-                               set->counts[BEFORE], set->counts[AFTER] };
+  const Group *group = ((const Difference *) data)->groups->pdata[row];
+  const guint64 integers[] = { get_change (group), group->bytes[BEFORE], group->bytes[AFTER],
+                               group->counts[BEFORE], group->counts[AFTER] };
 
   if (column == FNL_DIFFERENCE_COLUMN_NAME)
-    cell->text = fnl_gpu_memory_name_or_placeholder (set->name);
+    cell->text = fnl_gpu_memory_name_or_placeholder (group->name);
   else if (column == FNL_DIFFERENCE_COLUMN_CHANGE)
-    cell->text = get_change_text (set, ((const Data *) data)->flags);
+    cell->text = get_change_text (group, ((const Difference *) data)->flags);
   else if (column == FNL_DIFFERENCE_COLUMN_POOL)
-    cell->text = fnl_gpu_memory_name_or_placeholder (set->pool->name);
+    cell->text = fnl_gpu_memory_name_or_placeholder (group->pool->name);
   else
     cell->integer = integers[column - FNL_DIFFERENCE_COLUMN_BYTES];
 }
@@ -115,19 +115,19 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 static guint64
 get_identity (gconstpointer data, guint row)
 {
-  const Set *set = ((const Data *) data)->sets->pdata[row];
+  const Group *group = ((const Difference *) data)->groups->pdata[row];
 
-  return (guint64) hash_set (set) << 8 | set->kind << 1 | set->pool->side;
+  return (guint64) hash_group (group) << 8 | group->kind << 1 | group->pool->side;
 }
 
 static void
-data_free (gpointer user_data)
+difference_free (gpointer user_data)
 {
-  Data *data = user_data;
+  Difference *data = user_data;
 
   fnl_gpu_memory_snapshot_unref (data->snapshots[BEFORE]);
   fnl_gpu_memory_snapshot_unref (data->snapshots[AFTER]);
-  g_ptr_array_unref (data->sets);
+  g_ptr_array_unref (data->groups);
   g_free (data);
 }
 
@@ -146,22 +146,23 @@ fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
     { "after_count", _ ("Count After"), FNL_COLUMN_COUNT },
     { "pool", _ ("Pool"), FNL_COLUMN_TEXT },
   };
-  g_autoptr (GHashTable) known = g_hash_table_new (hash_set, sets_equal);
-  Data *data = g_new (Data, 1);
+  g_autoptr (GHashTable) known = g_hash_table_new (hash_group, groups_equal);
+  Difference *data = g_new (Difference, 1);
   FnlTable *table;
 
-  *data = (Data){ { fnl_gpu_memory_snapshot_ref (before), fnl_gpu_memory_snapshot_ref (after) },
-                  g_ptr_array_new_with_free_func (g_free),
-                  flags };
+  *data =
+      (Difference){ { fnl_gpu_memory_snapshot_ref (before), fnl_gpu_memory_snapshot_ref (after) },
+                    g_ptr_array_new_with_free_func (g_free),
+                    flags };
   add_snapshot (data, known, BEFORE);
   add_snapshot (data, known, AFTER);
 
-  g_ptr_array_sort (data->sets, compare_changes);
-  while (data->sets->len > 0 && get_change (data->sets->pdata[data->sets->len - 1]) == 0)
-    g_ptr_array_remove_index (data->sets, data->sets->len - 1);
+  g_ptr_array_sort (data->groups, compare_changes);
+  while (data->groups->len > 0 && get_change (data->groups->pdata[data->groups->len - 1]) == 0)
+    g_ptr_array_remove_index (data->groups, data->groups->len - 1);
 
-  table =
-      fnl_table_new (columns, FNL_N_DIFFERENCE_COLUMNS, data->sets->len, get_cell, data, data_free);
+  table = fnl_table_new (columns, FNL_N_DIFFERENCE_COLUMNS, data->groups->len, get_cell, data,
+                         difference_free);
   fnl_table_set_identity_func (table, get_identity);
 
   return table;
@@ -170,9 +171,9 @@ fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
 gboolean
 fnl_gpu_memory_difference_is_growth (const FnlTable *table, guint row)
 {
-  const Set *set = ((const Data *) fnl_table_get_data (table))->sets->pdata[row];
+  const Group *group = ((const Difference *) fnl_table_get_data (table))->groups->pdata[row];
 
-  return set->bytes[AFTER] > set->bytes[BEFORE];
+  return group->bytes[AFTER] > group->bytes[BEFORE];
 }
 
 void

@@ -12,18 +12,9 @@
 
 typedef struct
 {
-  guint index;
-  const char *flags; /* of an allocation */
+  guint index;      /* of its heap, pool or allocation */
+  const char *text; /* the side of a heap or pool, or the flags of an allocation */
 } Row;
-
-typedef struct
-{
-  FnlGpuMemorySnapshot *snapshot;
-  GArray *rows;
-  GPtrArray *flag_texts;
-  const char *placeholder;
-  gboolean is_for_report;
-} Data;
 
 static const FnlColumn pool_columns[FNL_N_POOL_COLUMNS] = {
   { "name", N_ ("Name"), FNL_COLUMN_TEXT },
@@ -46,175 +37,159 @@ static const FnlColumn allocation_columns[FNL_N_GPU_ALLOCATION_COLUMNS] = {
 
 static const char *const kind_keys[] = { "buffer", "image", "other" };
 
-static Data *
-data_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
+static FnlRecordTable
+start_rows (FnlGpuMemorySnapshot *snapshot)
 {
-  Data *data = g_new (Data, 1);
-
-  *data =
-      (Data){ fnl_gpu_memory_snapshot_ref (snapshot), g_array_new (FALSE, FALSE, sizeof (Row)),
-              g_ptr_array_new_with_free_func (g_free), fnl_gpu_memory_name_or_placeholder (NULL),
-              (flags & FNL_GPU_MEMORY_FOR_REPORT) != 0 };
-
-  return data;
-}
-
-static void
-data_free (gpointer user_data)
-{
-  Data *data = user_data;
-
-  fnl_gpu_memory_snapshot_unref (data->snapshot);
-  g_array_unref (data->rows);
-  g_ptr_array_unref (data->flag_texts);
-  g_free (data);
+  return (FnlRecordTable){ fnl_gpu_memory_snapshot_ref (snapshot),
+                           (GDestroyNotify) fnl_gpu_memory_snapshot_unref,
+                           g_array_new (FALSE, FALSE, sizeof (Row)) };
 }
 
 static guint64
 get_index (gconstpointer data, guint row)
 {
-  return g_array_index (((const Data *) data)->rows, Row, row).index;
+  return fnl_record_table_at (data, Row, row)->index;
 }
 
 static FnlTable *
-table_new (const FnlColumn *columns, guint n_columns, FnlTableCellFunc cell_func, Data *data)
+table_new (FnlRecordTable data,
+           const FnlColumn *columns,
+           guint n_columns,
+           FnlTableCellFunc cell_func)
 {
-  g_autofree FnlColumn *translated = fnl_columns_dup_translated (columns, n_columns);
-  FnlTable *table =
-      fnl_table_new (translated, n_columns, data->rows->len, cell_func, data, data_free);
+  FnlTable *table = fnl_record_table_new_take (data, columns, n_columns, cell_func);
 
   fnl_table_set_identity_func (table, get_index);
 
   return table;
 }
 
-static FnlCell
-cell_of_name (const Data *data, const char *name)
+static void
+add_pool_row (GArray *rows, guint index, FnlGpuMemorySide side, FnlGpuMemoryViewFlags flags)
 {
-  return FNL_CELL_TEXT (name[0] != '\0' ? name : data->placeholder);
+  const char *key = side == FNL_GPU_MEMORY_HOST ? "host" : "device";
+  Row row = { index,
+              flags & FNL_GPU_MEMORY_FOR_REPORT ? key : fnl_gpu_memory_side_get_title (side) };
+
+  g_array_append_val (rows, row);
 }
 
 static FnlCell
-cell_of_pool (const Data *data, const FnlGpuMemoryPool *pool, FnlPoolColumn column)
+cell_of_pool (const FnlGpuMemoryPool *pool, const Row *row, FnlPoolColumn column)
 {
-  switch (column)
-    {
-    case FNL_POOL_COLUMN_NAME:
-      return cell_of_name (data, pool->name);
-    case FNL_POOL_COLUMN_SIDE:
-      if (data->is_for_report)
-        return FNL_CELL_TEXT (pool->side == FNL_GPU_MEMORY_HOST ? "host" : "device");
-      return FNL_CELL_TEXT (fnl_gpu_memory_side_get_title (pool->side));
-    case FNL_POOL_COLUMN_BUDGET:
-      return pool->budget > 0 ? FNL_CELL_INTEGER (pool->budget) : FNL_CELL_EMPTY;
-    case FNL_POOL_COLUMN_ALLOCATED:
-      return FNL_CELL_INTEGER (pool->allocated);
-    case FNL_POOL_COLUMN_USED:
-      return FNL_CELL_INTEGER (pool->used);
-    case FNL_POOL_COLUMN_FRAGMENTATION:
-      return FNL_CELL_NUMBER (pool->fragmentation);
-    default:
-      return FNL_CELL_INTEGER (pool->dedicated);
-    }
+  const FnlCell cells[FNL_N_POOL_COLUMNS] = {
+    FNL_CELL_TEXT (fnl_gpu_memory_name_or_placeholder (pool->name)),
+    FNL_CELL_TEXT (row->text),
+    pool->budget > 0 ? FNL_CELL_INTEGER (pool->budget) : FNL_CELL_EMPTY,
+    FNL_CELL_INTEGER (pool->allocated),
+    FNL_CELL_INTEGER (pool->used),
+    FNL_CELL_NUMBER (pool->fragmentation),
+    FNL_CELL_INTEGER (pool->dedicated),
+  };
+
+  return cells[column];
 }
 
 static void
-get_heap_cell (gconstpointer user_data, guint row, guint column, FnlCell *cell)
+get_heap_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const Data *data = user_data;
-  const FnlGpuMemoryHeap *heap = &g_array_index (data->snapshot->heaps, FnlGpuMemoryHeap, row);
+  const FnlGpuMemorySnapshot *snapshot = fnl_record_table_get_owner (data);
+  const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, row);
+  FnlGpuMemoryPool pool = { heap->name, .budget = heap->budget, .allocated = heap->allocated,
+                            .used = heap->used };
 
-  *cell = cell_of_pool (data,
-                        &(FnlGpuMemoryPool){ heap->name, heap->side, .budget = heap->budget,
-                                             .allocated = heap->allocated, .used = heap->used },
-                        column);
+  *cell = cell_of_pool (&pool, fnl_record_table_at (data, Row, row), column);
 }
 
 FnlTable *
 fnl_heap_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
-  Data *data = data_new (snapshot, flags);
+  FnlRecordTable data = start_rows (snapshot);
 
-  for (Row row = { 0 }; row.index < snapshot->heaps->len; row.index++)
-    g_array_append_val (data->rows, row);
+  for (guint i = 0; i < snapshot->heaps->len; i++)
+    add_pool_row (data.records, i, g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i).side,
+                  flags);
 
-  return table_new (pool_columns, FNL_POOL_COLUMN_USED + 1, get_heap_cell, data);
+  return table_new (data, pool_columns, FNL_POOL_COLUMN_USED + 1, get_heap_cell);
 }
 
 static const FnlGpuMemoryPool *
-get_pool (const Data *data, guint index)
+get_pool (const FnlGpuMemorySnapshot *snapshot, guint index)
 {
-  return &g_array_index (data->snapshot->pools, FnlGpuMemoryPool, index);
+  return &g_array_index (snapshot->pools, FnlGpuMemoryPool, index);
 }
 
 static void
 get_pool_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  *cell = cell_of_pool (data, get_pool (data, get_index (data, row)), column);
+  *cell = cell_of_pool (get_pool (fnl_record_table_get_owner (data), get_index (data, row)),
+                        fnl_record_table_at (data, Row, row), column);
 }
 
 FnlTable *
 fnl_pool_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
-  Data *data = data_new (snapshot, flags);
+  FnlRecordTable data = start_rows (snapshot);
 
-  for (Row row = { 0 }; row.index < snapshot->pools->len; row.index++)
-    if (!(flags & FNL_GPU_MEMORY_HIDE_EMPTY_POOLS) || get_pool (data, row.index)->allocated > 0
-        || get_pool (data, row.index)->used > 0)
-      g_array_append_val (data->rows, row);
+  for (guint i = 0; i < snapshot->pools->len; i++)
+    if (!(flags & FNL_GPU_MEMORY_HIDE_EMPTY_POOLS) || get_pool (snapshot, i)->allocated > 0
+        || get_pool (snapshot, i)->used > 0)
+      add_pool_row (data.records, i, get_pool (snapshot, i)->side, flags);
 
-  return table_new (pool_columns, FNL_N_POOL_COLUMNS, get_pool_cell, data);
+  return table_new (data, pool_columns, FNL_N_POOL_COLUMNS, get_pool_cell);
 }
 
 static const FnlGpuMemoryAllocation *
-get_allocation (const Data *data, guint index)
+get_allocation (const FnlGpuMemorySnapshot *snapshot, guint index)
 {
-  return &g_array_index (data->snapshot->allocations, FnlGpuMemoryAllocation, index);
+  return &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, index);
 }
 
 static void
-get_allocation_cell (gconstpointer user_data, guint row, guint column, FnlCell *cell)
+get_allocation_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const Data *data = user_data;
-  const FnlGpuMemoryAllocation *allocation = get_allocation (data, get_index (data, row));
+  const FnlGpuMemorySnapshot *snapshot = fnl_record_table_get_owner (data);
+  const FnlGpuMemoryAllocation *allocation = get_allocation (snapshot, get_index (data, row));
 
   if (column == FNL_GPU_ALLOCATION_COLUMN_NAME)
-    *cell = cell_of_name (data, allocation->name);
+    cell->text = fnl_gpu_memory_name_or_placeholder (allocation->name);
   else if (column == FNL_GPU_ALLOCATION_COLUMN_SIZE)
     cell->integer = allocation->size;
   else if (column == FNL_GPU_ALLOCATION_COLUMN_POOL)
-    *cell = cell_of_name (data, get_pool (data, allocation->pool)->name);
+    cell->text = fnl_gpu_memory_name_or_placeholder (get_pool (snapshot, allocation->pool)->name);
   else if (column == FNL_GPU_ALLOCATION_COLUMN_FRAGMENTATION)
     *cell = FNL_CELL_NUMBER (allocation->fragmentation);
   else if (column == FNL_GPU_ALLOCATION_COLUMN_FLAGS)
-    cell->text = g_array_index (data->rows, Row, row).flags;
+    cell->text = fnl_record_table_at (data, Row, row)->text;
   else
     cell->text = kind_keys[allocation->kind];
 }
 
-/* Few combinations occur, so each is spelled out once. @known maps flags to a text. */
+/* Few combinations of flags occur, so each is spelled out once. @known maps flags to the first row
+ * that has them. Call this for the row that is added next. */
 static const char *
-get_flag_text (Data *data, FnlIdMap *known, const FnlGpuMemoryAllocation *allocation)
+get_flag_text (const FnlRecordTable *data,
+               FnlIdMap *known,
+               const FnlGpuMemoryAllocation *allocation)
 {
-  guint64 index = fnl_id_map_lookup (known, allocation->flags);
+  const FnlGpuMemorySnapshot *snapshot = data->owner;
+  guint64 row = fnl_id_map_lookup (known, allocation->flags);
+  g_autofree char *text = NULL;
 
-  if (index == FNL_ID_MAP_MISSING)
-    {
-      index = data->flag_texts->len;
-      fnl_id_map_insert (known, allocation->flags, index);
-      g_ptr_array_add (
-          data->flag_texts,
-          fnl_gpu_memory_dup_flags (data->snapshot->flag_set, allocation->kind, allocation->flags));
-    }
+  if (row != FNL_ID_MAP_MISSING)
+    return fnl_record_table_at (data, Row, row)->text;
 
-  return data->flag_texts->pdata[index];
+  fnl_id_map_insert (known, allocation->flags, data->records->len);
+  text = fnl_gpu_memory_dup_flags (snapshot->flag_set, allocation->kind, allocation->flags);
+
+  return g_string_chunk_insert (data->texts, text);
 }
 
 static int
-compare_sizes (gconstpointer a, gconstpointer b, gpointer data)
+compare_sizes (gconstpointer a, gconstpointer b, gpointer snapshot)
 {
-  return FNL_COMPARE (get_allocation (data, ((const Row *) b)->index)->size,
-                      get_allocation (data, ((const Row *) a)->index)->size);
+  return FNL_COMPARE (get_allocation (snapshot, ((const Row *) b)->index)->size,
+                      get_allocation (snapshot, ((const Row *) a)->index)->size);
 }
 
 FnlTable *
@@ -224,40 +199,45 @@ fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFl
                                                          FNL_GPU_MEMORY_HIDE_IMAGES, 0 };
   g_autofree gboolean *is_transient = g_new0 (gboolean, snapshot->pools->len);
   FnlIdMap known[FNL_GPU_ALLOCATION_UNKNOWN + 1] = { 0 };
-  Data *data = data_new (snapshot, flags);
+  FnlRecordTable data = start_rows (snapshot);
+
+  data.texts = g_string_chunk_new (1024);
 
   for (guint i = 0; i < snapshot->pools->len; i++)
-    is_transient[i] = strstr (get_pool (data, i)->name, "Transient") != NULL;
+    is_transient[i] = strstr (get_pool (snapshot, i)->name, "Transient") != NULL;
 
   for (Row row = { 0 }; row.index < snapshot->allocations->len; row.index++)
     {
-      const FnlGpuMemoryAllocation *allocation = get_allocation (data, row.index);
+      const FnlGpuMemoryAllocation *allocation = get_allocation (snapshot, row.index);
 
       if (flags
           & (is_transient[allocation->pool] ? FNL_GPU_MEMORY_HIDE_TRANSIENT
                                             : kind_switches[allocation->kind]))
         continue;
 
-      row.flags = allocation->usage ?: get_flag_text (data, &known[allocation->kind], allocation);
-      g_array_append_val (data->rows, row);
+      row.text = allocation->usage ?: get_flag_text (&data, &known[allocation->kind], allocation);
+      g_array_append_val (data.records, row);
     }
 
   for (guint i = 0; i < G_N_ELEMENTS (known); i++)
     fnl_id_map_clear (&known[i]);
 
   if (flags & FNL_GPU_MEMORY_FOR_REPORT)
-    g_array_sort_with_data (data->rows, compare_sizes, data);
+    g_array_sort_with_data (data.records, compare_sizes, snapshot);
 
-  return table_new (allocation_columns,
+  return table_new (data, allocation_columns,
                     flags & FNL_GPU_MEMORY_FOR_REPORT ? FNL_N_GPU_ALLOCATION_COLUMNS
                                                       : FNL_GPU_ALLOCATION_COLUMN_KIND,
-                    get_allocation_cell, data);
+                    get_allocation_cell);
 }
 
 const FnlGpuMemoryAllocation *
 fnl_gpu_allocation_table_get (const FnlTable *table, guint row)
 {
-  return get_allocation (fnl_table_get_data (table), fnl_table_get_identity (table, row));
+  g_return_val_if_fail (row < fnl_table_get_n_rows (table), NULL);
+
+  return get_allocation (fnl_record_table_get_owner (fnl_table_get_data (table)),
+                         fnl_table_get_identity (table, row));
 }
 
 void
@@ -267,8 +247,7 @@ fnl_gpu_memory_get_totals (const FnlGpuMemorySnapshot *snapshot, guint64 *count,
   *bytes = snapshot->unlisted_bytes;
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
-    *bytes = fnl_size_add (*bytes,
-                           g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i).size);
+    *bytes = fnl_size_add (*bytes, get_allocation (snapshot, i)->size);
 }
 
 const char *

@@ -4,8 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-gpu-memory-names.h"
-#include "fnl-record-table-private.h"
 
 #define N_KINDS (FNL_GPU_ALLOCATION_UNKNOWN + 1)
 
@@ -13,7 +13,7 @@
 typedef struct
 {
   double size;
-  guint length;
+  guint n_allocations;
   guint node;
 } Group;
 
@@ -105,13 +105,12 @@ static void
 fill_groups (FnlTreemap *self, const Group *groups, guint n_groups)
 {
   const GArray *allocations = self->snapshot->allocations;
-  const char *placeholder = fnl_gpu_memory_name_or_placeholder (NULL);
 
   for (guint i = 0; i < n_groups; i++)
     if (groups[i].node != FNL_TREEMAP_ROOT)
       {
         get_node (self, groups[i].node)->first_child = self->nodes->len;
-        g_array_set_size (self->nodes, self->nodes->len + groups[i].length);
+        g_array_set_size (self->nodes, self->nodes->len + groups[i].n_allocations);
       }
 
   for (guint i = 0; i < allocations->len; i++)
@@ -123,7 +122,7 @@ fill_groups (FnlTreemap *self, const Group *groups, guint n_groups)
 
       if (parent != FNL_TREEMAP_ROOT && allocation->size > 0)
         *get_node (self, group->first_child + group->n_children++) =
-            (FnlTreemapNode){ allocation->name[0] != '\0' ? allocation->name : placeholder,
+            (FnlTreemapNode){ fnl_gpu_memory_name_or_placeholder (allocation->name),
                               allocation->size,
                               group->kind,
                               allocation->pool,
@@ -153,14 +152,12 @@ fnl_treemap_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemorySide side, FnlGpuMe
   self->nodes = g_array_new (FALSE, FALSE, sizeof (FnlTreemapNode));
   g_array_append_val (self->nodes, root);
 
-  for (guint i = 0; i < snapshot->allocations->len; i++)
+  FNL_ARRAY_FOREACH (const FnlGpuMemoryAllocation, allocation, snapshot->allocations)
     {
-      const FnlGpuMemoryAllocation *allocation =
-          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
       Group *group = &groups[allocation->pool * N_KINDS + allocation->kind];
 
       group->size += allocation->size;
-      group->length += allocation->size > 0;
+      group->n_allocations += allocation->size > 0;
     }
 
   for (guint i = 0; i < snapshot->pools->len; i++)

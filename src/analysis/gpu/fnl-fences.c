@@ -140,7 +140,7 @@ get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, Column c
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlSession *session = fnl_record_table_get_session (data);
+  const FnlSession *session = fnl_record_table_get_owner (data);
   const FnlFenceMarker *wait = *fnl_record_table_at (data, const FnlFenceMarker *, row);
 
   if (column == COLUMN_TIME)

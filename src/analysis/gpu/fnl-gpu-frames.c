@@ -3,14 +3,11 @@
 #include "fnl-gpu-frames.h"
 
 #include "fnl-queue-batches-private.h"
-#include "frames/fnl-frame-summary.h"
-
-/* Far more than any engine lets the GPU fall behind. */
-#define MAX_FRAMES_IN_FLIGHT 16
 
 void
-fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session, FnlFrameKind kind)
+fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session)
 {
+  FnlFrameKind kind = fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session);
   const FnlPagedArray *frames = &session->frames[kind];
 
   *self = (FnlGpuFrames){ .session = session, .kind = kind };
@@ -84,15 +81,4 @@ fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime
   submit = fnl_queue_find_launch (self->session, span.track, start);
 
   return find_by_time (self, submit.time != FNL_TIME_NONE ? submit.time : start);
-}
-
-FnlRange
-fnl_gpu_frames_get_reach (const FnlSession *session, guint64 first, guint64 end)
-{
-  FnlRange reach = { fnl_frames_get_range (session, FNL_FRAME_GAME, first).start, FNL_TIME_LIMIT };
-
-  if (end + MAX_FRAMES_IN_FLIGHT < session->frames[FNL_FRAME_GAME].end)
-    reach.end = fnl_frames_get_range (session, FNL_FRAME_GAME, end + MAX_FRAMES_IN_FLIGHT).start;
-
-  return reach;
 }

@@ -18,7 +18,7 @@ typedef struct
   FnlIdMap indices;
 } FnlGpuFrames;
 
-void fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session, FnlFrameKind kind);
+void fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session);
 void fnl_gpu_frames_clear (FnlGpuFrames *self);
 
 /* These two give the frame's index, or FNL_NO_FRAME. */
@@ -26,9 +26,6 @@ guint64 fnl_gpu_frames_find_for_work (const FnlGpuFrames *self, const FnlGpuWork
 
 /* @span is an outermost pass, and starts at @start. */
 guint64 fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start);
-
-/* Where to look for the GPU work of the game frames from @first up to @end. */
-FnlRange fnl_gpu_frames_get_reach (const FnlSession *session, guint64 first, guint64 end);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlGpuFrames, fnl_gpu_frames_clear)
 

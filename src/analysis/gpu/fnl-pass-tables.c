@@ -11,21 +11,14 @@ typedef struct
 {
   const FnlPass *pass;
   guint parent;
-  char *path; /* or NULL */
+  const char *path; /* or NULL */
+  double budget_share;
 } Row;
-
-typedef struct
-{
-  FnlPasses *passes;
-  FnlTime budget;
-  guint n_rows;
-  Row rows[];
-} Data;
 
 static const Row *
 get_row (gconstpointer data, guint row)
 {
-  return &((const Data *) data)->rows[row];
+  return fnl_record_table_at (data, Row, row);
 }
 
 static guint
@@ -40,37 +33,11 @@ get_identity (gconstpointer data, guint row)
   return get_row (data, row)->pass->identity;
 }
 
-static Data *
-data_new (FnlPasses *passes)
+static FnlRecordTable
+start_rows (FnlPasses *passes)
 {
-  Data *data = g_malloc0 (sizeof (Data) + (passes->passes->len + 1) * sizeof (Row));
-
-  data->passes = fnl_passes_ref (passes);
-
-  return data;
-}
-
-static void
-data_free (gpointer user_data)
-{
-  Data *data = user_data;
-
-  for (guint i = 0; i < data->n_rows; i++)
-    g_free (data->rows[i].path);
-
-  fnl_passes_unref (data->passes);
-  g_free (data);
-}
-
-static FnlTable *
-table_new (const FnlColumn *columns, guint n_columns, FnlTableCellFunc cell_func, Data *data)
-{
-  g_autofree FnlColumn *translated = fnl_columns_dup_translated (columns, n_columns);
-  FnlTable *table = fnl_table_new (translated, n_columns, data->n_rows, cell_func, data, data_free);
-
-  fnl_table_set_identity_func (table, get_identity);
-
-  return table;
+  return (FnlRecordTable){ fnl_passes_ref (passes), (GDestroyNotify) fnl_passes_unref,
+                           g_array_new (FALSE, FALSE, sizeof (Row)), g_string_chunk_new (1024) };
 }
 
 static void
@@ -79,7 +46,7 @@ get_pass_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
   const FnlPass *pass = get_row (data, row)->pass;
   const double numbers[] = {
     [FNL_PASS_COLUMN_TIME] = pass->time,
-    [FNL_PASS_COLUMN_SHARE] = pass->time / ((const Data *) data)->budget,
+    [FNL_PASS_COLUMN_SHARE] = get_row (data, row)->budget_share,
     [FNL_PASS_COLUMN_MEDIAN] = pass->median,
     [FNL_PASS_COLUMN_P95] = pass->p95,
     [FNL_PASS_COLUMN_CALLS] = pass->calls,
@@ -108,28 +75,31 @@ fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags)
   gboolean is_tree = !passes->is_listed && !(flags & FNL_PASSES_FLAT);
   gboolean has_paths = !passes->is_listed && !is_tree;
   g_autofree guint *rows = g_new0 (guint, passes->passes->len);
-  Data *data = data_new (passes);
+  FnlRecordTable data = start_rows (passes);
   FnlTable *table;
-
-  data->budget = budget;
 
   for (guint i = 0; i < passes->passes->len; i++)
     {
       const FnlPass *pass = fnl_passes_get (passes, i);
+      Row row = { pass, pass->parent != FNL_TABLE_NO_ROW ? rows[pass->parent] : FNL_TABLE_NO_ROW,
+                  .budget_share = pass->time / budget };
+      g_autofree char *path = NULL;
 
       /* A smoothed time never quite gets to 0. */
       if (pass->is_parent ? !is_tree
                           : (flags & FNL_PASSES_HIDE_ZERO) && (pass->time == 0 || pass->calls == 0))
         continue;
 
-      rows[i] = data->n_rows;
-      data->rows[data->n_rows++] =
-          (Row){ pass, pass->parent != FNL_TABLE_NO_ROW ? rows[pass->parent] : FNL_TABLE_NO_ROW,
-                 has_paths ? fnl_passes_dup_path (passes, i) : NULL };
+      if (has_paths)
+        row.path = g_string_chunk_insert (data.texts, path = fnl_passes_dup_path (passes, i));
+
+      rows[i] = data.records->len;
+      g_array_append_val (data.records, row);
     }
 
-  table = table_new (columns, has_paths ? FNL_N_PASS_COLUMNS : FNL_PASS_COLUMN_PATH, get_pass_cell,
-                     data);
+  table = fnl_record_table_new_take (
+      data, columns, has_paths ? FNL_N_PASS_COLUMNS : FNL_PASS_COLUMN_PATH, get_pass_cell);
+  fnl_table_set_identity_func (table, get_identity);
   if (is_tree)
     fnl_table_set_parent_func (table, get_parent);
 
@@ -190,26 +160,32 @@ fnl_pipeline_table_new (FnlPasses *passes, FnlPassTableFlags flags)
     { "surviving_share", N_ ("Survive Clipping"), FNL_COLUMN_SHARE },
     { "per_invocation_ns", N_ ("Time per Invocation"), FNL_COLUMN_DURATION },
   };
-  Data *data = data_new (passes);
+  FnlRecordTable data = start_rows (passes);
+  FnlTable *table;
 
-  data->rows[data->n_rows++].pass = &passes->total;
+  g_array_append_vals (data.records, &(Row){ &passes->total }, 1);
   for (guint i = 0; i < passes->passes->len; i++)
     if (!is_hidden (fnl_passes_get (passes, i), flags))
-      data->rows[data->n_rows++].pass = fnl_passes_get (passes, i);
+      g_array_append_vals (data.records, &(Row){ fnl_passes_get (passes, i) }, 1);
 
-  return table_new (columns, FNL_N_PIPELINE_COLUMNS, get_pipeline_cell, data);
+  table = fnl_record_table_new_take (data, columns, FNL_N_PIPELINE_COLUMNS, get_pipeline_cell);
+  fnl_table_set_identity_func (table, get_identity);
+
+  return table;
 }
 
 const FnlPass *
 fnl_pass_table_get (const FnlTable *table, guint row)
 {
+  g_return_val_if_fail (row < fnl_table_get_n_rows (table), NULL);
+
   return get_row (fnl_table_get_data (table), row)->pass;
 }
 
 FnlPasses *
 fnl_pass_table_get_passes (const FnlTable *table)
 {
-  return ((const Data *) fnl_table_get_data (table))->passes;
+  return fnl_record_table_get_owner (fnl_table_get_data (table));
 }
 
 double

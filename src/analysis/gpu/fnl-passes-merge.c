@@ -236,12 +236,7 @@ finish_passes (Merge *merge)
   merge->result->has_statistics = merge->n_measured_frames > 0;
 }
 
-static int
-compare_boxes (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const FnlPassBox *) a)->extent.start,
-                      ((const FnlPassBox *) b)->extent.start);
-}
+FNL_DEFINE_ASCENDING (compare_boxes, FnlPassBox, extent.start)
 
 /* The sort is stable, which keeps a parent above a child with the same start. */
 static void
@@ -251,10 +246,8 @@ place_boxes (FnlPasses *self)
 
   g_array_sort (self->boxes, compare_boxes);
 
-  for (guint i = 0; i < self->boxes->len; i++)
+  FNL_ARRAY_FOREACH (FnlPassBox, box, self->boxes)
     {
-      FnlPassBox *box = &g_array_index (self->boxes, FnlPassBox, i);
-
       while (box->row < MIN (self->n_box_rows, MAX_BOX_ROWS - 1)
              && row_ends[box->row] > box->extent.start)
         box->row++;

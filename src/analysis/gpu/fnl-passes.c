@@ -7,8 +7,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-gpu-frames.h"
-#include "fnl-record-table-private.h"
 
 #define SMOOTHING 0.2
 #define MAX_PATH_SIZE 512
@@ -143,11 +143,7 @@ add_roots (GArray *roots, const FnlTrack *track, guint16 lane, const RootSearch 
     }
 }
 
-static int
-compare_roots (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const FnlRootPass *) a)->frame, ((const FnlRootPass *) b)->frame);
-}
+FNL_DEFINE_ASCENDING (compare_roots, FnlRootPass, frame)
 
 static GArray *
 list_roots (const FnlSession *session, RootSearch search)
@@ -155,12 +151,9 @@ list_roots (const FnlSession *session, RootSearch search)
   GArray *roots = g_array_new (FALSE, FALSE, sizeof (FnlRootPass));
   g_auto (FnlGpuFrames) frames = { 0 };
 
+  fnl_gpu_frames_init (&frames, session);
   if (fnl_paged_array_length (get_frames (session)) > 0)
-    {
-      fnl_gpu_frames_init (&frames, session,
-                           fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session));
-      search.frames = &frames;
-    }
+    search.frames = &frames;
 
   for (guint i = 0; i < session->n_tracks; i++)
     for (guint lane = 0;

@@ -2,7 +2,7 @@
 
 #include "fnl-queue-batches-private.h"
 
-#include "fnl-record-table-private.h"
+#include "fnl-basics.h"
 
 /* A signal's timestamp may be taken a little after the batch that it released has begun. */
 #define SIGNAL_SLACK (200 * FNL_MICROSECOND)
@@ -73,11 +73,7 @@ add_work (const FnlTrack *queue, FnlRange range, GArray *batches)
     g_array_append_vals (batches, fnl_paged_array_get (&queue->work, i), 1);
 }
 
-static int
-compare_starts (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const FnlGpuWork *) a)->start, ((const FnlGpuWork *) b)->start);
-}
+FNL_DEFINE_ASCENDING (compare_starts, FnlGpuWork, start)
 
 GArray *
 fnl_queue_list_batches (const FnlSession *session, const FnlTrack *queue, FnlRange range)

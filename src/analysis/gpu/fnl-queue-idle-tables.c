@@ -60,36 +60,22 @@ fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles)
   return fnl_findings_free_to_table (findings);
 }
 
-static int
-compare_totals (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const Group *) b)->total, ((const Group *) a)->total);
-}
+FNL_DEFINE_DESCENDING (compare_totals, Group, total)
 
 static GArray *
 list_groups (const GArray *idles)
 {
-  GArray *groups = g_array_new (FALSE, FALSE, sizeof (Group));
+  GArray *groups = g_array_new (FALSE, TRUE, sizeof (Group));
   g_auto (FnlIdMap) indices = { 0 };
 
-  for (guint i = 0; i < idles->len; i++)
+  FNL_ARRAY_FOREACH (const FnlIdle, idle, idles)
     {
-      const FnlIdle *idle = &g_array_index (idles, FnlIdle, i);
-      guint64 index = fnl_id_map_lookup (&indices, fnl_idle_get_group (idle));
-      Group *group;
+      Group *group = fnl_id_map_ensure_record (&indices, fnl_idle_get_group (idle), groups);
 
-      if (index == FNL_ID_MAP_MISSING)
-        {
-          index = groups->len;
-          fnl_id_map_insert (&indices, fnl_idle_get_group (idle), index);
-          g_array_append_vals (groups, &(Group){ idle }, 1);
-        }
-
-      group = &g_array_index (groups, Group, index);
       group->total += fnl_range_length (idle->range);
-      group->count++;
 
-      if (fnl_range_length (idle->range) > fnl_range_length (group->longest->range))
+      if (group->count++ == 0
+          || fnl_range_length (idle->range) > fnl_range_length (group->longest->range))
         group->longest = idle;
     }
 
@@ -117,9 +103,8 @@ fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idl
   FnlTime length = fnl_range_length (fnl_range_intersect (range, session->extent));
   g_autoptr (GArray) groups = list_groups (idles);
 
-  for (guint i = 0; i < groups->len; i++)
+  FNL_ARRAY_FOREACH (const Group, group, groups)
     {
-      const Group *group = &g_array_index (groups, Group, i);
       const FnlIdle *idle = group->longest;
       g_autofree char *text = fnl_idle_dup_text (idle, session);
 
@@ -139,7 +124,7 @@ fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idl
 static void
 get_stretch_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlSession *session = fnl_record_table_get_session (data);
+  const FnlSession *session = fnl_record_table_get_owner (data);
   const FnlIdle *idle = fnl_record_table_at (data, FnlIdle, row);
   const FnlCell cells[] = {
     fnl_cell_of_track (session, idle->queue),

@@ -177,10 +177,12 @@ GArray *
 fnl_idle_list (const FnlSession *session, FnlRange range, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) idles = g_array_new (FALSE, FALSE, sizeof (FnlIdle));
-  Survey survey = { session, fnl_range_intersect (range, session->extent), .idles = idles };
+  Survey survey = { session, .idles = idles };
 
-  fnl_gpu_frames_init (&survey.frames, session,
-                       fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session));
+  g_return_val_if_fail (session != NULL, NULL);
+
+  survey.range = fnl_range_intersect (range, session->extent);
+  fnl_gpu_frames_init (&survey.frames, session);
 
   for (FnlTrackId id = 0; id < session->n_tracks; id++)
     if (fnl_track_is_used_queue (session->tracks[id]))

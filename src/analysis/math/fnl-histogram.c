@@ -42,8 +42,8 @@ fnl_histogram_free (FnlHistogram *self)
   g_free (self);
 }
 
-guint
-fnl_histogram_find_bin (const FnlHistogram *self, FnlTime value)
+static guint
+find_bin (const FnlHistogram *self, FnlTime value)
 {
   guint low = 0;
 
@@ -56,7 +56,7 @@ fnl_histogram_find_bin (const FnlHistogram *self, FnlTime value)
 void
 fnl_histogram_add (FnlHistogram *self, FnlTime value, guint64 count)
 {
-  guint64 *bin = &self->counts[fnl_histogram_find_bin (self, value)];
+  guint64 *bin = &self->counts[find_bin (self, value)];
 
   *bin += count;
   self->total_count += count;

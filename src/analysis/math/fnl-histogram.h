@@ -20,8 +20,7 @@ typedef struct
 FnlHistogram *fnl_histogram_new (FnlTime min, FnlTime max, guint max_bins);
 void fnl_histogram_free (FnlHistogram *self);
 
-/* The bin of @value, which must lie within the edges. */
-guint fnl_histogram_find_bin (const FnlHistogram *self, FnlTime value);
+/* Counts @value, which must lie within the edges, @count times. */
 void fnl_histogram_add (FnlHistogram *self, FnlTime value, guint64 count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlHistogram, fnl_histogram_free)

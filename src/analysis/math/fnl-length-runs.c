@@ -6,7 +6,7 @@
 
 #include "fnl-length-runs-private.h"
 
-#include "fnl-record-table-private.h"
+#include "fnl-basics.h"
 #include "fnl-summary-private.h"
 
 /* Searching a run costs about as much as listing this many of its values. */
@@ -151,17 +151,13 @@ select_value (const FnlLengthIndex *self,
 static FnlSummary
 summarize_by_listing (const FnlLengthIndex *self, const GArray *runs, GArray *values)
 {
-  for (guint i = 0; i < runs->len; i++)
-    {
-      const FnlLengthRun *run = &g_array_index (runs, FnlLengthRun, i);
+  FNL_ARRAY_FOREACH (const FnlLengthRun, run, runs)
+    for (gsize j = run->first; j < run->end; j++)
+      {
+        FnlTime value = fnl_length_multiply (self->sums[j + 1] - self->sums[j], run->factor);
 
-      for (gsize j = run->first; j < run->end; j++)
-        {
-          FnlTime value = fnl_length_multiply (self->sums[j + 1] - self->sums[j], run->factor);
-
-          g_array_append_val (values, value);
-        }
-    }
+        g_array_append_val (values, value);
+      }
 
   return fnl_summary_of_values ((FnlTime *) values->data, values->len,
                                 self->n_lengths - values->len);
@@ -181,10 +177,8 @@ fnl_length_index_summarize (const FnlLengthIndex *self, const GArray *runs, GArr
   FnlTally tally = { 0 };
   guint64 n_zeros;
 
-  for (guint i = 0; i < runs->len; i++)
+  FNL_ARRAY_FOREACH (const FnlLengthRun, run, runs)
     {
-      const FnlLengthRun *run = &g_array_index (runs, FnlLengthRun, i);
-
       tally.count += run->end - run->first;
       tally.total += (self->sums[run->end] - self->sums[run->first]) * run->factor;
     }

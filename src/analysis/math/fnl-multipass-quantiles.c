@@ -32,7 +32,7 @@ typedef struct
 {
   FnlTime lows[FNL_N_RANKS];
   guint64 widths[FNL_N_RANKS]; /* 0 for one that is found, or the same as the one before */
-} Mesh;
+} Filter;
 
 struct _FnlQuantiles
 {
@@ -41,7 +41,7 @@ struct _FnlQuantiles
   gsize max_cells;
   guint n_workers;
   Set *sets;
-  Mesh *meshes;
+  Filter *filters;
   FnlTime *cells;
 
   /* The first pass knows no bounds, and lengths crowd at the short end. So its bins split each
@@ -65,7 +65,7 @@ fnl_quantiles_new (gsize n_sets, guint64 min_count, gsize max_cells)
     }
 
   self->sets = g_new0 (Set, n_sets);
-  self->meshes = g_aligned_alloc0 (n_sets, sizeof (Mesh), sizeof (Mesh));
+  self->filters = g_aligned_alloc0 (n_sets, sizeof (Filter), sizeof (Filter));
   self->tallies = g_new0 (FnlTally, n_tallies);
   self->cells = g_new0 (FnlTime, n_tallies * self->n_first_bins);
 
@@ -76,7 +76,7 @@ void
 fnl_quantiles_free (FnlQuantiles *self)
 {
   g_free (self->sets);
-  g_aligned_free (self->meshes);
+  g_aligned_free (self->filters);
   g_free (self->tallies);
   g_free (self->cells);
   g_free (self);
@@ -166,7 +166,7 @@ narrow_windows (const FnlQuantiles *self, Set *set)
 }
 
 static void
-make_mesh (const Set *set, Mesh *mesh)
+make_filter (const Set *set, Filter *filter)
 {
   for (guint i = 0; i < FNL_N_RANKS; i++)
     {
@@ -175,8 +175,8 @@ make_mesh (const Set *set, Mesh *mesh)
           window->low != window->high
           && (i == 0 || window[-1].low != window->low || window[-1].high != window->high);
 
-      mesh->lows[i] = window->low;
-      mesh->widths[i] = is_open ? (guint64) (window->high - window->low) + 1 : 0;
+      filter->lows[i] = window->low;
+      filter->widths[i] = is_open ? (guint64) (window->high - window->low) + 1 : 0;
     }
 }
 
@@ -195,7 +195,7 @@ count_all_cells (const FnlQuantiles *self, gsize max_bins)
   for (gsize set = 0; set < self->n_sets; set++)
     for (guint i = 0; i < FNL_N_RANKS; i++)
       n_cells +=
-          count_cells (self, &self->sets[set].windows[i], self->meshes[set].widths[i], max_bins);
+          count_cells (self, &self->sets[set].windows[i], self->filters[set].widths[i], max_bins);
 
   return n_cells;
 }
@@ -204,7 +204,7 @@ count_all_cells (const FnlQuantiles *self, gsize max_bins)
 static FnlTime *
 prepare_windows (const FnlQuantiles *self,
                  Set *set,
-                 const Mesh *mesh,
+                 const Filter *filter,
                  gsize max_bins,
                  FnlTime *next)
 {
@@ -217,12 +217,12 @@ prepare_windows (const FnlQuantiles *self,
       if (width == 1)
         continue;
 
-      window->cells = mesh->widths[i] > 0 ? next : window[-1].cells;
+      window->cells = filter->widths[i] > 0 ? next : window[-1].cells;
       window->n_kept = 0;
       window->n_bins = n_cells == window->count ? 0 : n_cells / self->n_workers;
       window->shift =
           window->n_bins > 0 ? fnl_get_bin_shift (window->low, window->high, window->n_bins) : 0;
-      next += mesh->widths[i] > 0 ? n_cells : 0;
+      next += filter->widths[i] > 0 ? n_cells : 0;
     }
 
   return next;
@@ -240,7 +240,7 @@ fnl_quantiles_end_pass (FnlQuantiles *self)
         open_windows (self, i);
       else
         narrow_windows (self, &self->sets[i]);
-      make_mesh (&self->sets[i], &self->meshes[i]);
+      make_filter (&self->sets[i], &self->filters[i]);
     }
 
   g_clear_pointer (&self->tallies, g_free);
@@ -252,7 +252,7 @@ fnl_quantiles_end_pass (FnlQuantiles *self)
 
   next = self->cells = g_new0 (FnlTime, count_all_cells (self, max_bins));
   for (gsize i = 0; i < self->n_sets; i++)
-    next = prepare_windows (self, &self->sets[i], &self->meshes[i], max_bins, next);
+    next = prepare_windows (self, &self->sets[i], &self->filters[i], max_bins, next);
 
   return self->cells != NULL;
 }
@@ -260,7 +260,7 @@ fnl_quantiles_end_pass (FnlQuantiles *self)
 void
 fnl_quantiles_add (FnlQuantiles *self, guint worker, gsize set, FnlTime value)
 {
-  const Mesh *mesh = &self->meshes[set];
+  const Filter *filter = &self->filters[set];
 
   if (self->tallies != NULL)
     {
@@ -275,9 +275,9 @@ fnl_quantiles_add (FnlQuantiles *self, guint worker, gsize set, FnlTime value)
   for (guint i = 0; i < FNL_N_RANKS; i++)
     {
       Window *window = &self->sets[set].windows[i];
-      guint64 offset = value - mesh->lows[i];
+      guint64 offset = value - filter->lows[i];
 
-      if (G_LIKELY (offset >= mesh->widths[i]))
+      if (G_LIKELY (offset >= filter->widths[i]))
         continue;
 
       if (window->n_bins == 0)

@@ -207,6 +207,8 @@ fnl_figure_get_key (FnlFigure figure)
   static const char *const keys[FNL_N_FIGURES] = { "total",  "min", "max", "mean",
                                                    "median", "p95", "p99" };
 
+  g_return_val_if_fail (figure < FNL_N_FIGURES, NULL);
+
   return keys[figure];
 }
 
@@ -216,6 +218,8 @@ fnl_figure_get_title (FnlFigure figure)
   static const char *const titles[FNL_N_FIGURES] = { N_ ("Total"), N_ ("Shortest"), N_ ("Longest"),
                                                      N_ ("Mean"),  N_ ("Median"),   N_ ("p95"),
                                                      N_ ("p99") };
+
+  g_return_val_if_fail (figure < FNL_N_FIGURES, NULL);
 
   return _ (titles[figure]);
 }

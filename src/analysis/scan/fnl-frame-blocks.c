@@ -2,7 +2,7 @@
 
 #include "fnl-frame-blocks-private.h"
 
-#include "fnl-record-table-private.h"
+#include "fnl-basics.h"
 
 #define FRAMES_PER_BLOCK 16
 

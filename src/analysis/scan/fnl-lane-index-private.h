@@ -29,7 +29,7 @@ typedef struct
 
   /* The first of those that count as inclusive. */
   FnlTime start;
-  const FnlLaneSlice *piece;
+  const FnlLaneSlice *slice;
   guint32 depth;
 } FnlPassingSpans;
 
@@ -37,9 +37,9 @@ typedef void (*FnlPassingFunc) (const FnlPassingSpans *spans, gpointer data);
 
 typedef struct _FnlLaneIndex FnlLaneIndex;
 
-/* For @n_frames from the index @first_frame on. @pieces (FnlLaneSlice) must outlast the result. */
+/* For @n_frames from the index @first_frame on. @slices (FnlLaneSlice) must outlast the result. */
 FnlLaneIndex *fnl_lane_index_new (const FnlSession *session,
-                                  const GArray *pieces,
+                                  const GArray *slices,
                                   FnlFrameKind kind,
                                   guint64 first_frame,
                                   guint64 n_frames);

@@ -2,6 +2,8 @@
 
 #include "fnl-lane-index-private.h"
 
+#include "fnl-basics.h"
+
 #define FRAMES_PER_LEAF 16
 
 /* The index is a binary tree over the frames. The root is node 1, and the children of node N are 2N
@@ -31,16 +33,16 @@ typedef struct
 
 /* Fills the stack with the spans that cover @range. FALSE if a span begins or ends in it. */
 static gboolean
-find_passing (Build *build, const FnlLaneSlice *piece, FnlRange range)
+find_passing (Build *build, const FnlLaneSlice *slice, FnlRange range)
 {
-  const FnlLane *lane = &piece->track->lanes[piece->lane];
+  const FnlLane *lane = &slice->track->lanes[slice->lane];
 
   g_array_set_size (build->stack, 0);
 
   for (guint depth = 0; depth < lane->n_rows; depth++)
     {
       const FnlRow *row = &lane->rows[depth];
-      FnlPassingSpans passing = { .count = 1, .piece = piece, .depth = depth };
+      FnlPassingSpans passing = { .count = 1, .slice = slice, .depth = depth };
       FnlSpan span;
 
       if (!fnl_row_get (row, fnl_row_search (row, range.start), &span) || span.start > range.end)
@@ -81,21 +83,21 @@ add_stack (Build *build, Node *node)
 }
 
 static void
-add_piece (Build *build, const FnlLaneSlice *piece, gsize number)
+add_lane (Build *build, const FnlLaneSlice *slice, gsize number)
 {
   Node *node = &build->index->nodes[number];
 
   if (node->frames.count == 0)
     return;
 
-  if (find_passing (build, piece, node->frames.range))
+  if (find_passing (build, slice, node->frames.range))
     add_stack (build, node);
   else if (node->busy != NULL)
-    g_ptr_array_add (node->busy, (gpointer) piece);
+    g_ptr_array_add (node->busy, (gpointer) slice);
   else
     {
-      add_piece (build, piece, 2 * number);
-      add_piece (build, piece, 2 * number + 1);
+      add_lane (build, slice, 2 * number);
+      add_lane (build, slice, 2 * number + 1);
     }
 }
 
@@ -106,15 +108,7 @@ compare_passing (gconstpointer a, gconstpointer b)
   const FnlPassingSpans *first = a;
   const FnlPassingSpans *second = b;
 
-  if (first->timer != second->timer)
-    return first->timer < second->timer ? -1 : 1;
-  if (first->n_inclusive != second->n_inclusive)
-    return first->n_inclusive > second->n_inclusive ? -1 : 1;
-  if (first->start != second->start)
-    return first->start < second->start ? -1 : 1;
-
-  return (first->piece->track->id > second->piece->track->id)
-         - (first->piece->track->id < second->piece->track->id);
+  return FNL_COMPARE (first->timer, second->timer) ?: FNL_COMPARE (second->n_inclusive, first->n_inclusive) ?: FNL_COMPARE (first->start, second->start) ?: FNL_COMPARE (first->slice->track->id, second->slice->track->id);
 }
 
 static void
@@ -181,7 +175,7 @@ make_nodes (FnlLaneIndex *self, const FnlPagedArray *frames, guint64 n_frames)
 
 FnlLaneIndex *
 fnl_lane_index_new (const FnlSession *session,
-                    const GArray *pieces,
+                    const GArray *slices,
                     FnlFrameKind kind,
                     guint64 first_frame,
                     guint64 n_frames)
@@ -194,8 +188,8 @@ fnl_lane_index_new (const FnlSession *session,
   *self = (FnlLaneIndex){ first_frame, .n_leaves = 1 };
   make_nodes (self, &session->frames[kind], n_frames);
 
-  for (guint i = 0; i < pieces->len; i++)
-    add_piece (&build, &g_array_index (pieces, FnlLaneSlice, i), 1);
+  for (guint i = 0; i < slices->len; i++)
+    add_lane (&build, &g_array_index (slices, FnlLaneSlice, i), 1);
 
   for (gsize i = 1; i < 2 * self->n_leaves; i++)
     if (self->nodes[i].passing != NULL)

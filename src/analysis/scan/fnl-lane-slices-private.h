@@ -6,21 +6,21 @@
 
 G_BEGIN_DECLS
 
-/* The spans of one lane that, once cut to `range`, start within `slice`. */
+/* The spans of one lane that, once cut to `range`, start within `starts`. */
 typedef struct
 {
+  guint64 frame; /* its index, in the per-frame modes; first, for fnl_array_count_before() */
   const FnlTrack *track;
   guint lane;
   FnlRange range;
-  FnlRange slice;
-  guint64 frame; /* its index, in the per-frame modes */
+  FnlRange starts;
 } FnlLaneSlice;
 
 static inline gboolean
-fnl_lane_slice_has_span (const FnlLaneSlice *piece, const FnlSpan *span)
+fnl_lane_slice_has_span (const FnlLaneSlice *self, const FnlSpan *span)
 {
-  return fnl_span_is_in_range (span, piece->range)
-         && MAX (span->start, piece->range.start) >= piece->slice.start;
+  return fnl_span_is_in_range (span, self->range)
+         && MAX (span->start, self->range.start) >= self->starts.start;
 }
 
 static inline FnlTime

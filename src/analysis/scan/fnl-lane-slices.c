@@ -2,9 +2,10 @@
 
 #include "fnl-lane-slices-private.h"
 
+#include "fnl-basics.h"
 #include "gpu/fnl-gpu-frames.h"
 
-#define SPANS_PER_PIECE 65536
+#define SPANS_PER_SLICE 65536
 
 /* How many spans of @row touch @range, and the first of them. */
 static guint64
@@ -18,14 +19,14 @@ count_in_row (const FnlRow *row, FnlRange range, guint64 *first)
 }
 
 static guint64
-count_in_piece (const FnlLaneSlice *piece)
+count_in_slice (const FnlLaneSlice *slice)
 {
-  const FnlLane *lane = &piece->track->lanes[piece->lane];
+  const FnlLane *lane = &slice->track->lanes[slice->lane];
   guint64 count = 0;
   guint64 first;
 
   for (guint depth = 0; depth < lane->n_rows; depth++)
-    count += count_in_row (&lane->rows[depth], piece->slice, &first);
+    count += count_in_row (&lane->rows[depth], slice->starts, &first);
 
   return count;
 }
@@ -33,7 +34,7 @@ count_in_piece (const FnlLaneSlice *piece)
 GArray *
 fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, guint64 *n_spans)
 {
-  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
+  GArray *slices = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
   guint n_tracks = query->tracks != NULL ? query->tracks->len : session->n_tracks;
 
   *n_spans = 0;
@@ -47,25 +48,25 @@ fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, gu
 
       for (guint lane = 0; lane < session->tracks[id]->n_lanes; lane++)
         {
-          FnlLaneSlice piece = { session->tracks[id], lane, query->range, query->range };
-          guint64 count = count_in_piece (&piece);
+          FnlLaneSlice slice = { 0, session->tracks[id], lane, query->range, query->range };
+          guint64 count = count_in_slice (&slice);
 
           if (count > 0)
-            g_array_append_val (pieces, piece);
+            g_array_append_val (slices, slice);
 
           *n_spans += count;
         }
     }
 
-  return pieces;
+  return slices;
 }
 
 /* Cuts at even steps through the lane's fullest row. */
 static void
-split_lane (FnlLaneSlice piece, GArray *pieces)
+split_lane (FnlLaneSlice slice, GArray *slices)
 {
-  const FnlLane *lane = &piece.track->lanes[piece.lane];
-  guint64 n_pieces = count_in_piece (&piece) / SPANS_PER_PIECE + 1;
+  const FnlLane *lane = &slice.track->lanes[slice.lane];
+  guint64 n_slices = count_in_slice (&slice) / SPANS_PER_SLICE + 1;
   const FnlRow *fullest = NULL;
   guint64 fullest_first = 0;
   guint64 fullest_count = 0;
@@ -73,7 +74,7 @@ split_lane (FnlLaneSlice piece, GArray *pieces)
   for (guint depth = 0; depth < lane->n_rows; depth++)
     {
       guint64 first;
-      guint64 count = count_in_row (&lane->rows[depth], piece.range, &first);
+      guint64 count = count_in_row (&lane->rows[depth], slice.range, &first);
 
       if (count > fullest_count)
         {
@@ -83,63 +84,56 @@ split_lane (FnlLaneSlice piece, GArray *pieces)
         }
     }
 
-  for (guint64 i = 1; i < n_pieces; i++)
+  for (guint64 i = 1; i < n_slices; i++)
     {
-      FnlTime cut = fnl_row_get_start_near (fullest, fullest_first + fullest_count / n_pieces * i);
+      FnlTime cut = fnl_row_get_start_near (fullest, fullest_first + fullest_count / n_slices * i);
 
-      if (cut <= piece.slice.start)
+      if (cut <= slice.starts.start)
         continue;
 
-      piece.slice.end = cut;
-      g_array_append_val (pieces, piece);
-      piece.slice.start = cut;
+      slice.starts.end = cut;
+      g_array_append_val (slices, slice);
+      slice.starts.start = cut;
     }
 
-  piece.slice.end = piece.range.end;
-  g_array_append_val (pieces, piece);
+  slice.starts.end = slice.range.end;
+  g_array_append_val (slices, slice);
 }
 
-static int
-compare_starts (gconstpointer a, gconstpointer b)
-{
-  const FnlLaneSlice *first = a;
-  const FnlLaneSlice *second = b;
-
-  return (first->slice.start > second->slice.start) - (first->slice.start < second->slice.start);
-}
+FNL_DEFINE_ASCENDING (compare_starts, FnlLaneSlice, starts.start)
 
 GArray *
 fnl_lane_slices_split (const GArray *lanes)
 {
-  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
+  GArray *slices = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
 
   for (guint i = 0; i < lanes->len; i++)
-    split_lane (g_array_index (lanes, FnlLaneSlice, i), pieces);
+    split_lane (g_array_index (lanes, FnlLaneSlice, i), slices);
 
   /* An index holds its chunks in about this order, so it is then read once, from front to back. */
-  g_array_sort (pieces, compare_starts);
+  g_array_sort (slices, compare_starts);
 
-  return pieces;
+  return slices;
 }
 
 /* Adds a piece for each run of outermost passes that one of the wanted frames submitted. */
 static void
-split_by_frame (FnlLaneSlice piece,
+split_by_frame (FnlLaneSlice slice,
                 const FnlGpuFrames *frames,
                 guint64 first,
                 guint64 end,
-                GArray *pieces)
+                GArray *slices)
 {
-  const FnlRow *roots = &piece.track->lanes[piece.lane].rows[0];
+  const FnlRow *roots = &slice.track->lanes[slice.lane].rows[0];
   FnlRowCursor cursor;
   gboolean has_more = TRUE;
 
-  piece.frame = FNL_NO_FRAME;
+  slice.frame = FNL_NO_FRAME;
   fnl_row_cursor_init (&cursor, roots, roots->first);
 
   while (has_more)
     {
-      FnlSpanRef ref = { piece.track->id, piece.lane, 0, cursor.index };
+      FnlSpanRef ref = { slice.track->id, slice.lane, 0, cursor.index };
       FnlSpan span = { .start = FNL_TIME_LIMIT };
       guint64 frame = FNL_NO_FRAME;
 
@@ -148,27 +142,20 @@ split_by_frame (FnlLaneSlice piece,
       if (has_more)
         frame = fnl_gpu_frames_find_for_span (frames, ref, span.start);
 
-      if (frame == piece.frame)
+      if (frame == slice.frame)
         continue;
 
-      piece.slice.end = span.start;
+      slice.starts.end = span.start;
 
-      if (piece.frame >= first && piece.frame < end && piece.slice.start < piece.slice.end)
-        g_array_append_val (pieces, piece);
+      if (slice.frame >= first && slice.frame < end && slice.starts.start < slice.starts.end)
+        g_array_append_val (slices, slice);
 
-      piece.slice.start = span.start;
-      piece.frame = frame;
+      slice.starts.start = span.start;
+      slice.frame = frame;
     }
 }
 
-static int
-compare_frames (gconstpointer a, gconstpointer b)
-{
-  const FnlLaneSlice *first = a;
-  const FnlLaneSlice *second = b;
-
-  return (first->frame > second->frame) - (first->frame < second->frame);
-}
+FNL_DEFINE_ASCENDING (compare_frames, FnlLaneSlice, frame)
 
 GArray *
 fnl_lane_slices_list_gpu_frames (const FnlSession *session,
@@ -179,24 +166,20 @@ fnl_lane_slices_list_gpu_frames (const FnlSession *session,
 {
   FnlQuery uncut = { FNL_RANGE_ALL, query->tracks };
   g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, &uncut, n_spans);
-  GArray *pieces = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
+  GArray *slices = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
   g_auto (FnlGpuFrames) frames = { 0 };
 
-  fnl_gpu_frames_init (&frames, session, fnl_query_mode_get_frame_kind (query->mode, session));
+  fnl_gpu_frames_init (&frames, session);
   *n_spans = 0;
 
-  for (guint i = 0; i < lanes->len; i++)
-    {
-      const FnlLaneSlice *lane = &g_array_index (lanes, FnlLaneSlice, i);
+  FNL_ARRAY_FOREACH (const FnlLaneSlice, lane, lanes)
+    if (lane->track->kind == FNL_TRACK_GPU_QUEUE)
+      {
+        split_by_frame (*lane, &frames, first, end, slices);
+        *n_spans += count_in_slice (lane);
+      }
 
-      if (lane->track->kind == FNL_TRACK_GPU_QUEUE)
-        {
-          split_by_frame (*lane, &frames, first, end, pieces);
-          *n_spans += count_in_piece (lane);
-        }
-    }
+  g_array_sort (slices, compare_frames);
 
-  g_array_sort (pieces, compare_frames);
-
-  return pieces;
+  return slices;
 }

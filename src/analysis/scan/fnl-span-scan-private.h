@@ -28,7 +28,7 @@ typedef struct
   const FnlMeasure *measures;
   guint n_measures;
   guint worker;
-  const FnlLaneSlice *piece; /* of instances */
+  const FnlLaneSlice *slice; /* of instances */
   guint64 frame;             /* its index, in the per-frame modes */
 
   /* Spans that pass through a frame may come as one instance, the first, without its exclusive
@@ -50,7 +50,7 @@ typedef struct
   FnlTimerId *canonical; /* by timer id */
 
   /* private */
-  GArray *pieces;
+  GArray *slices;
   FnlLaneIndex *lane_index;
 } FnlScan;
 
@@ -74,6 +74,14 @@ gboolean fnl_scan_run (FnlScan *self,
                        GCancellable *cancellable,
                        GError **error);
 
+/* Runs a per-frame scan for the inclusive totals of the canonical @timers. The result has
+ * `n_frames` totals for the first timer, then for the second, and so on. */
+FnlTime *fnl_scan_dup_frame_totals (FnlScan *self,
+                                    const FnlTimerId *timers,
+                                    guint n_timers,
+                                    GCancellable *cancellable,
+                                    GError **error);
+
 /* Enough to find an instance again, which is left for the few that turn out to matter. */
 typedef struct
 {
@@ -89,7 +97,7 @@ typedef struct
 static inline FnlSpanLocator
 fnl_span_locator_of (const FnlBatch *batch, const FnlMeasure *instance, FnlTime length)
 {
-  return (FnlSpanLocator){ length, instance->start, batch->piece->track->id, batch->piece->lane,
+  return (FnlSpanLocator){ length, instance->start, batch->slice->track->id, batch->slice->lane,
                            instance->depth };
 }
 

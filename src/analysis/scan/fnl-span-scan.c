@@ -2,6 +2,7 @@
 
 #include "fnl-span-scan-private.h"
 
+#include "fnl-basics.h"
 #include "fnl-parallel.h"
 #include "spans/fnl-span-walker.h"
 
@@ -11,7 +12,7 @@
 typedef struct
 {
   FnlMeasure measure;
-  gboolean counts;
+  gboolean is_counted;
 } Ancestor;
 
 typedef struct
@@ -68,13 +69,13 @@ fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query)
 
   if (query->mode == FNL_PER_GPU_FRAME)
     {
-      self->pieces =
+      self->slices =
           fnl_lane_slices_list_gpu_frames (session, query, self->first_frame, end, &self->n_spans);
       return;
     }
 
   lanes = fnl_lane_slices_list_lanes (session, query, &self->n_spans);
-  self->pieces =
+  self->slices =
       query->mode == FNL_PER_INSTANCE ? fnl_lane_slices_split (lanes) : g_array_ref (lanes);
 }
 
@@ -82,7 +83,7 @@ void
 fnl_scan_clear (FnlScan *self)
 {
   g_clear_pointer (&self->canonical, g_free);
-  g_clear_pointer (&self->pieces, g_array_unref);
+  g_clear_pointer (&self->slices, g_array_unref);
   g_clear_pointer (&self->lane_index, fnl_lane_index_free);
 }
 
@@ -92,7 +93,7 @@ ensure_lane_index (FnlScan *self)
 {
   if (self->lane_index == NULL
       && (self->mode == FNL_PER_GAME_FRAME || self->mode == FNL_PER_RENDER_FRAME))
-    self->lane_index = fnl_lane_index_new (self->session, self->pieces, self->frame_kind,
+    self->lane_index = fnl_lane_index_new (self->session, self->slices, self->frame_kind,
                                            self->first_frame, self->n_frames);
 
   return self->lane_index;
@@ -182,21 +183,21 @@ deliver (const Run *run, const FnlBatch *batch)
 /* How much of @span is covered by the children that start after the slice, and so are not walked.
  */
 static FnlTime
-measure_later_children (const FnlLaneSlice *piece, const FnlSpan *span)
+measure_later_children (const FnlLaneSlice *slice, const FnlSpan *span)
 {
-  const FnlRow *row = fnl_track_get_row (piece->track, piece->lane, span->depth + 1);
-  FnlTime end = MIN (span->end, piece->range.end);
+  const FnlRow *row = fnl_track_get_row (slice->track, slice->lane, span->depth + 1);
+  FnlTime end = MIN (span->end, slice->range.end);
   FnlTime covered = 0;
   FnlRowCursor cursor;
   FnlSpan child;
 
-  if (row == NULL || end <= piece->slice.end)
+  if (row == NULL || end <= slice->starts.end)
     return 0;
 
-  fnl_row_cursor_init (&cursor, row, fnl_row_search_start (row, piece->slice.end));
+  fnl_row_cursor_init (&cursor, row, fnl_row_search_start (row, slice->starts.end));
 
   while (fnl_row_cursor_next (&cursor, &child) && child.start < end)
-    covered += fnl_span_get_length_in (&child, piece->range);
+    covered += fnl_span_get_length_in (&child, slice->range);
 
   return covered;
 }
@@ -209,27 +210,27 @@ leave_spans (guint16 *n_open, const Ancestor *top, const Ancestor *new_top, FnlM
     {
       n_open[top->measure.timer]--;
       *out = top->measure;
-      out += top->counts;
+      out += top->is_counted;
     }
 
   return out;
 }
 
 static void
-scan_piece (const Run *run, guint worker_index, const FnlLaneSlice *shared_piece)
+scan_slice (const Run *run, guint worker_index, const FnlLaneSlice *shared_slice)
 {
-  const FnlLaneSlice piece = *shared_piece;
+  const FnlLaneSlice slice = *shared_slice;
   const FnlTimerId *canonical = run->scan->canonical;
   g_autoptr (FnlSpanWalker) walker =
-      fnl_span_walker_new (&piece.track->lanes[piece.lane], piece.slice);
+      fnl_span_walker_new (&slice.track->lanes[slice.lane], slice.starts);
   Worker *worker = get_worker (run, worker_index);
-  Ancestor *ground = worker->ancestors; /* takes the place of the roots' parent */
-  Ancestor *top = ground;
+  Ancestor *sentinel = worker->ancestors; /* takes the place of the roots' parent */
+  Ancestor *top = sentinel;
   guint16 *n_open = worker->n_open;
   FnlSpan spans[BATCH_LENGTH];
   guint n_spans;
 
-  ground->measure.exclusive = G_MAXINT64;
+  sentinel->measure.exclusive = G_MAXINT64;
 
   do
     {
@@ -241,15 +242,15 @@ scan_piece (const Run *run, guint worker_index, const FnlLaneSlice *shared_piece
 
       for (const FnlSpan *span = spans; span < spans + n_spans; span++)
         {
-          FnlTime length = fnl_span_get_length_in (span, piece.range);
+          FnlTime length = fnl_span_get_length_in (span, slice.range);
           FnlTimerId timer = canonical[span->timer];
-          Ancestor *parent = ground + span->depth;
+          Ancestor *parent = sentinel + span->depth;
 
           out = leave_spans (n_open, top, parent, out);
           parent->measure.exclusive -= length;
 
           top = parent + 1;
-          top->counts = fnl_lane_slice_has_span (&piece, span);
+          top->is_counted = fnl_lane_slice_has_span (&slice, span);
           top->measure = (FnlMeasure){
             .inclusive = n_open[timer]++ > 0 ? FNL_RECURSIVE : length,
             .exclusive = length,
@@ -258,15 +259,15 @@ scan_piece (const Run *run, guint worker_index, const FnlLaneSlice *shared_piece
             .depth = span->depth,
           };
 
-          if (G_UNLIKELY (span->end > piece.slice.end) && top->counts)
-            top->measure.exclusive -= measure_later_children (&piece, span);
+          if (G_UNLIKELY (span->end > slice.starts.end) && top->is_counted)
+            top->measure.exclusive -= measure_later_children (&slice, span);
         }
 
       if (n_spans == 0)
-        out = leave_spans (n_open, top, ground, out);
+        out = leave_spans (n_open, top, sentinel, out);
 
       deliver (run, &(FnlBatch){ worker->measures, out - worker->measures, worker_index,
-                                 shared_piece, piece.frame });
+                                 shared_slice, slice.frame });
     }
   while (n_spans > 0);
 }
@@ -277,7 +278,7 @@ scan_instances (gsize index, guint worker, gpointer data)
   const Run *run = data;
 
   if (!g_cancellable_is_cancelled (run->cancellable))
-    scan_piece (run, worker, &g_array_index (run->scan->pieces, FnlLaneSlice, index));
+    scan_slice (run, worker, &g_array_index (run->scan->slices, FnlLaneSlice, index));
 }
 
 static void
@@ -291,7 +292,7 @@ deliver_passing (const FnlPassingSpans *spans, gpointer data)
 
   if (run->on_instances != NULL)
     run->on_instances (
-        &(FnlBatch){ &first, 1, visit->worker, spans->piece, visit->frame, spans->count - 1 },
+        &(FnlBatch){ &first, 1, visit->worker, spans->slice, visit->frame, spans->count - 1 },
         run->data);
 
   if (run->on_values != NULL)
@@ -312,11 +313,11 @@ scan_cpu_frame (const Run *run, guint worker, guint64 index)
 
   for (guint i = 0; i < busy->len; i++)
     {
-      FnlLaneSlice piece = *(const FnlLaneSlice *) busy->pdata[i];
+      FnlLaneSlice slice = *(const FnlLaneSlice *) busy->pdata[i];
 
-      piece.range = piece.slice = (FnlRange){ frame->start, frame->end };
-      piece.frame = index;
-      scan_piece (run, worker, &piece);
+      slice.range = slice.starts = (FnlRange){ frame->start, frame->end };
+      slice.frame = index;
+      scan_slice (run, worker, &slice);
     }
 
   fnl_lane_index_foreach_passing (run->lanes, index, deliver_passing,
@@ -326,22 +327,11 @@ scan_cpu_frame (const Run *run, guint worker, guint64 index)
 static void
 scan_gpu_frame (const Run *run, guint worker, guint64 index)
 {
-  const FnlLaneSlice *pieces = (const FnlLaneSlice *) run->scan->pieces->data;
-  guint n_pieces = run->scan->pieces->len;
-  guint low = 0;
+  const GArray *slices = run->scan->slices;
 
-  for (guint high = n_pieces; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (pieces[middle].frame < index)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  for (; low < n_pieces && pieces[low].frame == index; low++)
-    scan_piece (run, worker, &pieces[low]);
+  for (guint i = fnl_array_count_before (slices, (gint64) index);
+       i < slices->len && g_array_index (slices, FnlLaneSlice, i).frame == index; i++)
+    scan_slice (run, worker, &g_array_index (slices, FnlLaneSlice, i));
 }
 
 static void
@@ -384,7 +374,7 @@ fnl_scan_run (FnlScan *self,
   Run run = { self, on_instances, on_values, data, cancellable, workers, ensure_lane_index (self) };
 
   if (self->mode == FNL_PER_INSTANCE)
-    fnl_parallel_for (self->pieces->len, scan_instances, &run);
+    fnl_parallel_for (self->slices->len, scan_instances, &run);
   else
     fnl_parallel_for (self->n_frames, scan_frame, &run);
 
@@ -392,4 +382,41 @@ fnl_scan_run (FnlScan *self,
     g_clear_pointer (&workers[i], worker_free);
 
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+typedef struct
+{
+  guint64 first_frame;
+  FnlTime **by_timer; /* where the totals of each wanted timer go; NULL for the others */
+} FrameTotals;
+
+static void
+collect_totals (const FnlBatch *batch, gpointer data)
+{
+  const FrameTotals *totals = data;
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    if (totals->by_timer[it->timer] != NULL)
+      totals->by_timer[it->timer][batch->frame - totals->first_frame] = it->inclusive;
+}
+
+FnlTime *
+fnl_scan_dup_frame_totals (FnlScan *self,
+                           const FnlTimerId *timers,
+                           guint n_timers,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_autofree FnlTime *totals = g_new0 (FnlTime, n_timers * self->n_frames + 1);
+  g_autofree FnlTime **by_timer = g_new0 (FnlTime *, self->n_timers);
+
+  for (guint i = 0; i < n_timers; i++)
+    by_timer[timers[i]] = totals + i * self->n_frames;
+
+  fnl_scan_focus (self, timers, n_timers);
+  if (!fnl_scan_run (self, NULL, collect_totals, &(FrameTotals){ self->first_frame, by_timer },
+                     cancellable, error))
+    return NULL;
+
+  return g_steal_pointer (&totals);
 }

@@ -2,7 +2,7 @@
 
 #include "fnl-task-arrows.h"
 
-#include "fnl-record-table-private.h"
+#include "fnl-basics.h"
 #include "fnl-task-path.h"
 
 typedef struct

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "fnl-record-table-private.h"
+#include "fnl-basics.h"
 #include "math/fnl-summary-private.h"
 
 typedef enum
@@ -135,6 +135,8 @@ fnl_task_find_critical_path (const FnlSession *session, FnlTaskIndex task, doubl
 {
   GArray *path = g_array_new (FALSE, FALSE, sizeof (FnlTaskIndex));
   FnlTotal sum = 0;
+
+  g_return_val_if_fail (session != NULL && total != NULL, path);
 
   if (fnl_tasks_get (&session->tasks, task) != NULL)
     {

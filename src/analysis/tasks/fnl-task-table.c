@@ -39,8 +39,9 @@ get_identity (gconstpointer data, guint row)
 static const FnlTask *
 get_task (gconstpointer data, guint row)
 {
-  return fnl_paged_array_get (&fnl_record_table_get_session (data)->tasks.records,
-                              get_identity (data, row));
+  const FnlSession *session = fnl_record_table_get_owner (data);
+
+  return fnl_paged_array_get (&session->tasks.records, get_identity (data, row));
 }
 
 static guint64
@@ -60,7 +61,7 @@ count_relatives (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation relat
 static void
 get_absolute_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlSession *session = fnl_record_table_get_session (data);
+  const FnlSession *session = fnl_record_table_get_owner (data);
   const FnlTask *task = get_task (data, row);
 
   if (column >= FNL_TASK_COLUMN_RELATIVES)
@@ -111,6 +112,8 @@ fnl_task_table_new_for_tasks (FnlSession *session, GArray *tasks, FnlTaskTimes t
   gboolean is_relative = times == FNL_TASK_TIMES_RELATIVE;
   FnlColumn own_columns[FNL_N_TASK_COLUMNS];
   FnlTable *table;
+
+  g_return_val_if_fail (session != NULL && tasks != NULL, NULL);
 
   for (guint i = 0; i < FNL_N_TASK_COLUMNS; i++)
     {

@@ -38,7 +38,7 @@ typedef struct
 {
   const FnlSession *session;
   FnlTimerId timer;
-  GArray *pieces;
+  GArray *slices;
   GCancellable *cancellable;
   Tree *trees; /* by worker */
 } Search;
@@ -62,7 +62,7 @@ static const FnlColumn columns[FNL_N_CALL_COLUMNS] = {
 static void
 tree_init (Tree *tree)
 {
-  *tree = (Tree){ .nodes = g_array_new (FALSE, FALSE, sizeof (Node)) };
+  *tree = (Tree){ .nodes = g_array_new (FALSE, TRUE, sizeof (Node)) };
 }
 
 static void
@@ -80,31 +80,27 @@ tree_get (const Tree *tree, guint index)
   return &g_array_index (tree->nodes, Node, index);
 }
 
+/* The index of the child of @parent that stands for @timer, which is added if it is new. */
 static guint
 tree_ensure (Tree *tree, guint parent, FnlTimerId timer)
 {
-  guint64 key = (guint64) parent << 32 | timer;
-  guint64 index = fnl_id_map_lookup (&tree->children, key);
+  guint n_nodes = tree->nodes->len;
+  Node *node =
+      fnl_id_map_ensure_record (&tree->children, (guint64) parent << 32 | timer, tree->nodes);
 
-  if (index == FNL_ID_MAP_MISSING)
+  if (tree->nodes->len > n_nodes)
     {
       guint64 above = parent != NO_NODE ? tree_get (tree, parent)->identity : 0;
-      Node node = {
-        .identity = fnl_path_identity (above, timer),
-        .timer = timer,
-        .parent = parent,
-      };
 
-      index = tree->nodes->len;
-      g_array_append_val (tree->nodes, node);
-      fnl_id_map_insert (&tree->children, key, index);
+      *node =
+          (Node){ .identity = fnl_path_identity (above, timer), .timer = timer, .parent = parent };
     }
 
-  return index;
+  return node - tree_get (tree, 0);
 }
 
 static void
-add_span (Tree *tree, Level *path, const FnlSpan *span, const FnlLaneSlice *piece)
+add_span (Tree *tree, Level *path, const FnlSpan *span, const FnlLaneSlice *slice)
 {
   guint depth = span->depth;
   Node *node;
@@ -118,16 +114,16 @@ add_span (Tree *tree, Level *path, const FnlSpan *span, const FnlLaneSlice *piec
 
   node = tree_get (tree, path[span->depth].node);
   node->count++;
-  node->inclusive += (guint64) fnl_span_get_length_in (span, piece->range);
+  node->inclusive += (guint64) fnl_span_get_length_in (span, slice->range);
 }
 
 static void
-search_piece (gsize index, guint worker, gpointer data)
+search_slice (gsize index, guint worker, gpointer data)
 {
   const Search *search = data;
-  const FnlLaneSlice *piece = &g_array_index (search->pieces, FnlLaneSlice, index);
-  const FnlLane *lane = &piece->track->lanes[piece->lane];
-  g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (lane, piece->slice);
+  const FnlLaneSlice *slice = &g_array_index (search->slices, FnlLaneSlice, index);
+  const FnlLane *lane = &slice->track->lanes[slice->lane];
+  g_autoptr (FnlSpanWalker) walker = fnl_span_walker_new (lane, slice->starts);
   g_autofree Level *path = g_new0 (Level, lane->n_rows);
   FnlSpan spans[BATCH_LENGTH];
   guint n_spans;
@@ -142,8 +138,8 @@ search_piece (gsize index, guint worker, gpointer data)
 
         path[span->depth] = (Level){ timer, NO_NODE, is_within };
 
-        if (is_within && fnl_lane_slice_has_span (piece, span))
-          add_span (&search->trees[worker], path, span, piece);
+        if (is_within && fnl_lane_slice_has_span (slice, span))
+          add_span (&search->trees[worker], path, span, slice);
       }
 }
 
@@ -176,15 +172,15 @@ find_contexts (Search *search, const FnlQuery *query, Tree *contexts)
   guint n_workers = fnl_parallel_get_n_workers ();
   guint64 n_spans;
   g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (search->session, query, &n_spans);
-  g_autoptr (GArray) pieces = fnl_lane_slices_split (lanes);
+  g_autoptr (GArray) slices = fnl_lane_slices_split (lanes);
   g_autofree Tree *trees = g_new (Tree, n_workers);
 
   for (guint i = 0; i < n_workers; i++)
     tree_init (&trees[i]);
 
-  search->pieces = pieces;
+  search->slices = slices;
   search->trees = trees;
-  fnl_parallel_for (pieces->len, search_piece, search);
+  fnl_parallel_for (slices->len, search_slice, search);
 
   for (guint i = 0; i < n_workers; i++)
     {
@@ -299,7 +295,7 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
   const Node *node = fnl_record_table_at (data, Node, row);
 
   if (column == FNL_CALL_COLUMN_NAME)
-    cell->text = fnl_session_get_timer (fnl_record_table_get_session (data), node->timer)->name;
+    cell->text = fnl_session_get_timer (fnl_record_table_get_owner (data), node->timer)->name;
   else if (column == FNL_CALL_COLUMN_COUNT)
     cell->integer = node->count;
   else if (column == FNL_CALL_COLUMN_SHARE)
@@ -330,12 +326,14 @@ fnl_call_tree_new (FnlSession *session,
                    GCancellable *cancellable,
                    GError **error)
 {
-  Search search = { session, fnl_session_get_timer (session, timer)->canonical,
-                    .cancellable = cancellable };
+  Search search = { session, .cancellable = cancellable };
   g_auto (Tree) contexts = { 0 };
   g_auto (Tree) tree = { 0 };
   FnlTable *table;
 
+  g_return_val_if_fail (session != NULL && query != NULL && timer < session->timers.end, NULL);
+
+  search.timer = fnl_session_get_timer (session, timer)->canonical;
   tree_init (&contexts);
   tree_init (&tree);
   find_contexts (&search, query, &contexts);

@@ -5,8 +5,8 @@
 
 #include "fnl-timer-stats-private.h"
 
+#include "fnl-basics.h"
 #include "fnl-parallel.h"
-#include "fnl-record-table-private.h"
 #include "math/fnl-length-runs-private.h"
 #include "math/fnl-summary-private.h"
 
@@ -100,11 +100,7 @@ summarize_events (const Sweep *sweep, const GArray *events, FnlMetric metric)
   return fnl_length_index_summarize (sweep->length_index, runs, others);
 }
 
-static int
-compare_frames (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const Event *) a)->frame, ((const Event *) b)->frame);
-}
+FNL_DEFINE_ASCENDING (compare_frames, Event, frame)
 
 static void
 summarize_row (gsize index, guint worker, gpointer data)

@@ -2,12 +2,13 @@
 
 #include "fnl-timer-stats-private.h"
 
+#include "fnl-basics.h"
 #include "fnl-parallel.h"
 #include "math/fnl-duration-lists-private.h"
 #include "math/fnl-multipass-quantiles-private.h"
 
-#define MAX_SIEVE_CELLS (1 << 24)
-#define ROWS_PER_JOB 4
+#define MAX_QUANTILE_CELLS (1 << 24)
+#define ROWS_PER_GROUP 4
 
 /* Passing spans are visited frame by frame while that takes at most this many visits for each span
  * of the query. It is the faster way for a few, and needs no memory. */
@@ -23,68 +24,68 @@ typedef struct
   FnlSpanLocator longest;
   FnlSpanLocator shortest;
   FnlDurationList values[FNL_N_METRICS + 1];
-} Account;
+} TimerData;
 
 typedef struct
 {
-  guint32 *slots;   /* by timer: its place in `accounts` plus 1, or 0 */
-  GArray *accounts; /* Account */
+  guint32 *slots; /* by timer: its place in `timers` plus 1, or 0 */
+  GArray *timers; /* Account */
   FnlDurationPool pool;
   FnlTime *scratch;
   gsize scratch_length;
-} Ledger;
+} Worker;
 
 typedef struct
 {
   FnlScan scan;
   GCancellable *cancellable;
-  Ledger *ledgers;
-  guint n_ledgers;
-  GArray *rows;        /* FnlTimerStats */
-  FnlQuantiles *sieve; /* when there are too many values to keep */
-} Work;
+  Worker *workers;
+  guint n_workers;
+  GArray *rows;            /* FnlTimerStats */
+  FnlQuantiles *quantiles; /* when there are too many values to keep */
+} Job;
 
-static inline Account *
-find_account (const Ledger *ledger, FnlTimerId timer)
+static inline TimerData *
+find_timer (const Worker *worker, FnlTimerId timer)
 {
-  guint32 slot = ledger->slots[timer];
+  guint32 slot = worker->slots[timer];
 
-  return slot != 0 ? &g_array_index (ledger->accounts, Account, slot - 1) : NULL;
+  return slot != 0 ? &g_array_index (worker->timers, TimerData, slot - 1) : NULL;
 }
 
-static inline Account *
-ensure_account (Ledger *ledger, FnlTimerId timer)
+static inline TimerData *
+ensure_timer (Worker *worker, FnlTimerId timer)
 {
-  if (G_UNLIKELY (ledger->slots[timer] == 0))
+  if (G_UNLIKELY (worker->slots[timer] == 0))
     {
-      Account account = { .longest = FNL_SPAN_LOCATOR_NONE, .shortest = FNL_SPAN_LOCATOR_NONE };
+      TimerData seen = { .longest = FNL_SPAN_LOCATOR_NONE, .shortest = FNL_SPAN_LOCATOR_NONE };
 
-      g_array_append_val (ledger->accounts, account);
-      ledger->slots[timer] = ledger->accounts->len;
+      g_array_append_val (worker->timers, seen);
+      worker->slots[timer] = worker->timers->len;
     }
 
-  return &g_array_index (ledger->accounts, Account, ledger->slots[timer] - 1);
+  return &g_array_index (worker->timers, TimerData, worker->slots[timer] - 1);
 }
 
 static void
 count_instances (const FnlBatch *batch, gpointer data)
 {
-  Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
+  Worker *worker = &((Job *) data)->workers[batch->worker];
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      Account *account = ensure_account (ledger, it->timer);
+      TimerData *seen = ensure_timer (worker, it->timer);
 
-      account->count += 1 + batch->n_more;
+      seen->count += 1 + batch->n_more;
 
-      if (G_UNLIKELY (it->inclusive >= account->longest.length
-                      || it->inclusive <= account->shortest.length)
+      if (G_UNLIKELY (it->inclusive >= seen->longest.length
+                      || it->inclusive <= seen->shortest.length)
           && it->inclusive != FNL_RECURSIVE)
         {
-          FnlSpanLocator place = fnl_span_locator_of (batch, it, it->inclusive);
+          FnlSpanLocator locator = fnl_span_locator_of (batch, it, it->inclusive);
 
-          fnl_span_locator_keep_longer (&account->longest, &place);
-          fnl_span_locator_keep_shorter (&account->shortest, &place);
+          fnl_span_locator_keep_longer (&seen->longest, &locator);
+          fnl_span_locator_keep_shorter (&seen->shortest, &locator);
         }
     }
 }
@@ -92,36 +93,35 @@ count_instances (const FnlBatch *batch, gpointer data)
 /* If visiting the passing spans in each frame would cost too much, counts their instances at once,
  * takes them out of the scan and returns them (FnlPassingSpans). Otherwise returns NULL. */
 static GArray *
-take_passing_spans (Work *work)
+take_passing_spans (Job *job)
 {
-  g_autoptr (GArray) passing = fnl_scan_list_passing (&work->scan);
+  g_autoptr (GArray) passing = fnl_scan_list_passing (&job->scan);
   guint64 n_visits = 0;
 
   for (guint i = 0; i < passing->len; i++)
     n_visits += g_array_index (passing, FnlPassingSpans, i).frames->count;
 
-  if (n_visits <= MAX_VISITS_PER_SPAN * work->scan.n_spans)
+  if (n_visits <= MAX_VISITS_PER_SPAN * job->scan.n_spans)
     return NULL;
 
-  for (guint i = 0; i < passing->len; i++)
+  FNL_ARRAY_FOREACH (const FnlPassingSpans, spans, passing)
     {
-      const FnlPassingSpans *spans = &g_array_index (passing, FnlPassingSpans, i);
       const FnlTally *lengths = &spans->frames->lengths;
-      FnlSpanLocator locator = { lengths->max, spans->start, spans->piece->track->id,
-                                 spans->piece->lane, spans->depth };
-      Account *account;
+      FnlSpanLocator locator = { lengths->max, spans->start, spans->slice->track->id,
+                                 spans->slice->lane, spans->depth };
+      TimerData *seen;
 
       if (lengths->count == 0)
         continue;
 
-      account = ensure_account (work->ledgers, spans->timer);
-      account->count += spans->count * lengths->count;
-      fnl_span_locator_keep_longer (&account->longest, &locator);
+      seen = ensure_timer (job->workers, spans->timer);
+      seen->count += spans->count * lengths->count;
+      fnl_span_locator_keep_longer (&seen->longest, &locator);
       locator.length = lengths->min;
-      fnl_span_locator_keep_shorter (&account->shortest, &locator);
+      fnl_span_locator_keep_shorter (&seen->shortest, &locator);
     }
 
-  fnl_scan_focus (&work->scan, NULL, 0);
+  fnl_scan_focus (&job->scan, NULL, 0);
 
   return g_steal_pointer (&passing);
 }
@@ -129,90 +129,91 @@ take_passing_spans (Work *work)
 static void
 keep_values (const FnlBatch *batch, gpointer data)
 {
-  Ledger *ledger = &((Work *) data)->ledgers[batch->worker];
+  Worker *worker = &((Job *) data)->workers[batch->worker];
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      FnlDurationList *values = find_account (ledger, it->timer)->values;
+      FnlDurationList *values = find_timer (worker, it->timer)->values;
 
       fnl_duration_list_append (
-          &values[it->inclusive == it->exclusive ? BOTH : FNL_METRIC_EXCLUSIVE], &ledger->pool,
+          &values[it->inclusive == it->exclusive ? BOTH : FNL_METRIC_EXCLUSIVE], &worker->pool,
           it->exclusive);
 
       if (it->inclusive != it->exclusive && it->inclusive != FNL_RECURSIVE)
-        fnl_duration_list_append (&values[FNL_METRIC_INCLUSIVE], &ledger->pool, it->inclusive);
+        fnl_duration_list_append (&values[FNL_METRIC_INCLUSIVE], &worker->pool, it->inclusive);
     }
 }
 
 static void
-sift_values (const FnlBatch *batch, gpointer data)
+add_to_quantiles (const FnlBatch *batch, gpointer data)
 {
-  const Work *work = data;
+  const Job *job = data;
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
       gsize set = (gsize) it->timer * FNL_N_METRICS;
 
-      fnl_quantiles_add (work->sieve, batch->worker, set + FNL_METRIC_EXCLUSIVE, it->exclusive);
+      fnl_quantiles_add (job->quantiles, batch->worker, set + FNL_METRIC_EXCLUSIVE, it->exclusive);
 
       if (it->inclusive != FNL_RECURSIVE)
-        fnl_quantiles_add (work->sieve, batch->worker, set + FNL_METRIC_INCLUSIVE, it->inclusive);
+        fnl_quantiles_add (job->quantiles, batch->worker, set + FNL_METRIC_INCLUSIVE,
+                           it->inclusive);
     }
 }
 
 static void
-add_row (Work *work, FnlTimerId timer)
+add_row (Job *job, FnlTimerId timer)
 {
   FnlTimerStats row = { .timer = timer };
   FnlSpanLocator longest = FNL_SPAN_LOCATOR_NONE;
   FnlSpanLocator shortest = FNL_SPAN_LOCATOR_NONE;
 
-  for (guint i = 0; i < work->n_ledgers; i++)
+  for (guint i = 0; i < job->n_workers; i++)
     {
-      const Account *account = find_account (&work->ledgers[i], timer);
+      const TimerData *seen = find_timer (&job->workers[i], timer);
 
-      if (account == NULL)
+      if (seen == NULL)
         continue;
 
-      row.count += account->count;
-      fnl_span_locator_keep_longer (&longest, &account->longest);
-      fnl_span_locator_keep_shorter (&shortest, &account->shortest);
+      row.count += seen->count;
+      fnl_span_locator_keep_longer (&longest, &seen->longest);
+      fnl_span_locator_keep_shorter (&shortest, &seen->shortest);
     }
 
   if (row.count == 0)
     return;
 
-  row.longest = fnl_span_locator_find_span (&longest, work->scan.session, timer);
-  row.shortest = fnl_span_locator_find_span (&shortest, work->scan.session, timer);
-  g_array_append_val (work->rows, row);
+  row.longest = fnl_span_locator_find_span (&longest, job->scan.session, timer);
+  row.shortest = fnl_span_locator_find_span (&shortest, job->scan.session, timer);
+  g_array_append_val (job->rows, row);
 }
 
 /* The frames without the timer. */
 static guint64
-count_zeros (const Work *work, guint64 n_values)
+count_zeros (const Job *job, guint64 n_values)
 {
-  return work->scan.mode == FNL_PER_INSTANCE ? 0 : work->scan.n_frames - n_values;
+  return job->scan.mode == FNL_PER_INSTANCE ? 0 : job->scan.n_frames - n_values;
 }
 
 static gsize
-count_values (const Work *work, FnlTimerId timer, FnlMetric metric)
+count_values (const Job *job, FnlTimerId timer, FnlMetric metric)
 {
   gsize n_values = 0;
 
-  for (guint i = 0; i < work->n_ledgers; i++)
+  for (guint i = 0; i < job->n_workers; i++)
     {
-      const Account *account = find_account (&work->ledgers[i], timer);
+      const TimerData *seen = find_timer (&job->workers[i], timer);
 
-      n_values += account != NULL ? account->values[metric].count : 0;
+      n_values += seen != NULL ? seen->values[metric].count : 0;
     }
 
   return n_values;
 }
 
 static FnlSummary
-summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, FnlMetric metric)
+summarize_kept (const Job *job, Worker *own, FnlTimerId timer, FnlMetric metric)
 {
-  gsize n_values = count_values (work, timer, metric) + count_values (work, timer, BOTH);
+  gsize n_values = count_values (job, timer, metric) + count_values (job, timer, BOTH);
   FnlTime *end;
 
   if (own->scratch_length <= n_values)
@@ -224,75 +225,75 @@ summarize_kept (const Work *work, Ledger *own, FnlTimerId timer, FnlMetric metri
 
   end = own->scratch;
 
-  for (guint i = 0; i < work->n_ledgers; i++)
+  for (guint i = 0; i < job->n_workers; i++)
     {
-      const Account *account = find_account (&work->ledgers[i], timer);
+      const TimerData *seen = find_timer (&job->workers[i], timer);
 
-      if (account != NULL)
-        end = fnl_duration_list_unpack (&account->values[BOTH],
-                                        fnl_duration_list_unpack (&account->values[metric], end));
+      if (seen != NULL)
+        end = fnl_duration_list_unpack (&seen->values[BOTH],
+                                        fnl_duration_list_unpack (&seen->values[metric], end));
     }
 
   return fnl_summary_of_values (own->scratch, end - own->scratch,
-                                count_zeros (work, end - own->scratch));
+                                count_zeros (job, end - own->scratch));
 }
 
 static void
-summarize_rows (gsize job, guint worker, gpointer data)
+summarize_rows (gsize group, guint worker, gpointer data)
 {
-  const Work *work = data;
-  gsize end = MIN ((job + 1) * ROWS_PER_JOB, work->rows->len);
+  const Job *job = data;
+  gsize end = MIN ((group + 1) * ROWS_PER_GROUP, job->rows->len);
 
-  for (gsize i = job * ROWS_PER_JOB; i < end && !g_cancellable_is_cancelled (work->cancellable);
+  for (gsize i = group * ROWS_PER_GROUP; i < end && !g_cancellable_is_cancelled (job->cancellable);
        i++)
     {
-      FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
+      FnlTimerStats *row = &g_array_index (job->rows, FnlTimerStats, i);
 
       row->inclusive = row->exclusive =
-          summarize_kept (work, &work->ledgers[worker], row->timer, FNL_METRIC_INCLUSIVE);
+          summarize_kept (job, &job->workers[worker], row->timer, FNL_METRIC_INCLUSIVE);
 
-      if (count_values (work, row->timer, FNL_METRIC_EXCLUSIVE) > 0)
+      if (count_values (job, row->timer, FNL_METRIC_EXCLUSIVE) > 0)
         row->exclusive =
-            summarize_kept (work, &work->ledgers[worker], row->timer, FNL_METRIC_EXCLUSIVE);
+            summarize_kept (job, &job->workers[worker], row->timer, FNL_METRIC_EXCLUSIVE);
     }
 }
 
 static void
-summarize_in_passes (Work *work)
+summarize_in_passes (Job *job)
 {
-  while (fnl_quantiles_end_pass (work->sieve))
-    if (!fnl_scan_run (&work->scan, NULL, sift_values, work, work->cancellable, NULL))
+  while (fnl_quantiles_end_pass (job->quantiles))
+    if (!fnl_scan_run (&job->scan, NULL, add_to_quantiles, job, job->cancellable, NULL))
       return;
 
-  for (gsize i = 0; i < work->rows->len; i++)
+  for (gsize i = 0; i < job->rows->len; i++)
     {
-      FnlTimerStats *row = &g_array_index (work->rows, FnlTimerStats, i);
+      FnlTimerStats *row = &g_array_index (job->rows, FnlTimerStats, i);
 
-      row->inclusive = fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * FNL_N_METRICS
-                                                                   + FNL_METRIC_INCLUSIVE);
-      row->exclusive = fnl_quantiles_get_summary (work->sieve, (gsize) row->timer * FNL_N_METRICS
-                                                                   + FNL_METRIC_EXCLUSIVE);
+      row->inclusive = fnl_quantiles_get_summary (job->quantiles, (gsize) row->timer * FNL_N_METRICS
+                                                                      + FNL_METRIC_INCLUSIVE);
+      row->exclusive = fnl_quantiles_get_summary (job->quantiles, (gsize) row->timer * FNL_N_METRICS
+                                                                      + FNL_METRIC_EXCLUSIVE);
     }
 }
 
 static void
-work_clear (Work *work)
+job_clear (Job *job)
 {
-  for (Ledger *ledger = work->ledgers; ledger < work->ledgers + work->n_ledgers; ledger++)
+  for (Worker *worker = job->workers; worker < job->workers + job->n_workers; worker++)
     {
-      fnl_duration_pool_clear (&ledger->pool);
-      g_array_unref (ledger->accounts);
-      g_free (ledger->slots);
-      g_free (ledger->scratch);
+      fnl_duration_pool_clear (&worker->pool);
+      g_array_unref (worker->timers);
+      g_free (worker->slots);
+      g_free (worker->scratch);
     }
 
-  g_free (work->ledgers);
-  g_clear_pointer (&work->sieve, fnl_quantiles_free);
-  g_clear_pointer (&work->rows, g_array_unref);
-  fnl_scan_clear (&work->scan);
+  g_free (job->workers);
+  g_clear_pointer (&job->quantiles, fnl_quantiles_free);
+  g_clear_pointer (&job->rows, g_array_unref);
+  fnl_scan_clear (&job->scan);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, job_clear)
 
 GArray *
 fnl_timer_stats_list (const FnlSession *session,
@@ -301,41 +302,44 @@ fnl_timer_stats_list (const FnlSession *session,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_auto (Work) work = { .cancellable = cancellable, .n_ledgers = fnl_parallel_get_n_workers () };
+  g_auto (Job) job = { .cancellable = cancellable, .n_workers = fnl_parallel_get_n_workers () };
   g_autoptr (GArray) passing = NULL;
 
-  fnl_scan_init (&work.scan, session, query);
-  if (work.scan.n_spans > max_kept_spans)
-    work.sieve = fnl_quantiles_new (work.scan.n_timers * FNL_N_METRICS, work.scan.n_frames,
-                                    MIN (max_kept_spans, MAX_SIEVE_CELLS));
-  work.rows = g_array_new (FALSE, FALSE, sizeof (FnlTimerStats));
-  work.ledgers = g_new0 (Ledger, work.n_ledgers);
+  g_return_val_if_fail (session != NULL && query != NULL, NULL);
 
-  for (guint i = 0; i < work.n_ledgers; i++)
+  fnl_scan_init (&job.scan, session, query);
+  if (job.scan.n_spans > max_kept_spans)
+    job.quantiles = fnl_quantiles_new (job.scan.n_timers * FNL_N_METRICS, job.scan.n_frames,
+                                       MIN (max_kept_spans, MAX_QUANTILE_CELLS));
+  job.rows = g_array_new (FALSE, FALSE, sizeof (FnlTimerStats));
+  job.workers = g_new0 (Worker, job.n_workers);
+
+  for (guint i = 0; i < job.n_workers; i++)
     {
-      work.ledgers[i].slots = g_new0 (guint32, work.scan.n_timers);
-      work.ledgers[i].accounts = g_array_new (FALSE, TRUE, sizeof (Account));
+      job.workers[i].slots = g_new0 (guint32, job.scan.n_timers);
+      job.workers[i].timers = g_array_new (FALSE, TRUE, sizeof (TimerData));
     }
 
-  passing = take_passing_spans (&work);
+  passing = take_passing_spans (&job);
 
-  if (!fnl_scan_run (&work.scan, count_instances, work.sieve == NULL ? keep_values : sift_values,
-                     &work, cancellable, error))
+  if (!fnl_scan_run (&job.scan, count_instances,
+                     job.quantiles == NULL ? keep_values : add_to_quantiles, &job, cancellable,
+                     error))
     return NULL;
 
-  for (FnlTimerId timer = 0; timer < work.scan.n_timers; timer++)
-    add_row (&work, timer);
+  for (FnlTimerId timer = 0; timer < job.scan.n_timers; timer++)
+    add_row (&job, timer);
 
-  if (work.sieve == NULL)
-    fnl_parallel_for ((work.rows->len + ROWS_PER_JOB - 1) / ROWS_PER_JOB, summarize_rows, &work);
+  if (job.quantiles == NULL)
+    fnl_parallel_for ((job.rows->len + ROWS_PER_GROUP - 1) / ROWS_PER_GROUP, summarize_rows, &job);
   else
-    summarize_in_passes (&work);
+    summarize_in_passes (&job);
 
   if (passing != NULL)
-    fnl_timer_stats_summarize_passing (work.rows, &work.scan, passing, cancellable);
+    fnl_timer_stats_summarize_passing (job.rows, &job.scan, passing, cancellable);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
-  return g_steal_pointer (&work.rows);
+  return g_steal_pointer (&job.rows);
 }

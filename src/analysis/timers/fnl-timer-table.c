@@ -30,7 +30,7 @@ static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const FnlTimerStats *stats = fnl_record_table_at (data, FnlTimerStats, row);
-  const FnlTimer *timer = fnl_session_get_timer (fnl_record_table_get_session (data), stats->timer);
+  const FnlTimer *timer = fnl_session_get_timer (fnl_record_table_get_owner (data), stats->timer);
 
   if (column == FNL_TIMER_COLUMN_NAME)
     cell->text = timer->name;
@@ -52,12 +52,7 @@ get_identity (gconstpointer data, guint row)
   return fnl_record_table_at (data, FnlTimerStats, row)->timer;
 }
 
-static int
-compare_totals (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const FnlTimerStats *) b)->inclusive.total,
-                      ((const FnlTimerStats *) a)->inclusive.total);
-}
+FNL_DEFINE_DESCENDING (compare_totals, FnlTimerStats, inclusive.total)
 
 FnlTable *
 fnl_timer_table_new (FnlSession *session,
@@ -67,15 +62,16 @@ fnl_timer_table_new (FnlSession *session,
 {
   g_autoptr (GArray) rows =
       fnl_timer_stats_list (session, query, FNL_MAX_KEPT_SPANS, cancellable, error);
-  guint n_columns =
-      query->mode == FNL_PER_INSTANCE ? FNL_TIMER_COLUMN_COUNT_PER_FRAME : FNL_N_TIMER_COLUMNS;
   FnlTable *table;
 
   if (rows == NULL)
     return NULL;
 
   g_array_sort (rows, compare_totals);
-  table = fnl_record_table_new (session, rows, columns, n_columns, get_cell);
+  table = fnl_record_table_new (session, rows, columns,
+                                query->mode == FNL_PER_INSTANCE ? FNL_TIMER_COLUMN_COUNT_PER_FRAME
+                                                                : FNL_N_TIMER_COLUMNS,
+                                get_cell);
   fnl_table_set_identity_func (table, get_identity);
 
   return table;

@@ -4,6 +4,7 @@
 
 #include "fnl-commands.h"
 #include "fnl-error.h"
+#include "fnl-findings.h"
 #include "frame-stats/fnl-stat-export.h"
 #include "frame-stats/fnl-stat-tables.h"
 
@@ -67,7 +68,8 @@ print_summary (FnlCli *cli, FnlStatSheet *sheet, FnlRange range, GArray *series,
 {
   g_autoptr (FnlTable) figures = fnl_series_table_new (sheet, range, FALSE, NULL, error);
   g_autoptr (FnlTable) events = fnl_stat_event_table_new (sheet, range);
-  g_autoptr (FnlTable) metadata = fnl_stat_metadata_table_new (sheet->session);
+  g_autoptr (FnlTable) metadata =
+      fnl_findings_table_of_pairs (sheet->session, &sheet->session->frame_stats.metadata);
   g_autoptr (FnlReport) report = fnl_report_new ();
   guint first, end;
 

@@ -26,10 +26,10 @@ make_values (GRand *rand, guint count, int bits)
 
 /* Returns the number of passes. */
 static guint
-check_sieve (guint32 seed, int bits, guint64 min_count, gsize max_cells)
+check_quantiles (guint32 seed, int bits, guint64 min_count, gsize max_cells)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-  g_autoptr (FnlQuantiles) sieve = fnl_quantiles_new (N_SETS, min_count, max_cells);
+  g_autoptr (FnlQuantiles) quantiles = fnl_quantiles_new (N_SETS, min_count, max_cells);
   GArray *sets[N_SETS];
   guint n_passes = 0;
 
@@ -41,16 +41,16 @@ check_sieve (guint32 seed, int bits, guint64 min_count, gsize max_cells)
     {
       for (guint set = 0; set < N_SETS; set++)
         for (guint i = 0; i < sets[set]->len; i++)
-          fnl_quantiles_add (sieve, (i + n_passes) % fnl_parallel_get_n_workers (), set,
+          fnl_quantiles_add (quantiles, (i + n_passes) % fnl_parallel_get_n_workers (), set,
                              g_array_index (sets[set], FnlTime, i));
       n_passes++;
     }
-  while (fnl_quantiles_end_pass (sieve));
+  while (fnl_quantiles_end_pass (quantiles));
 
   for (guint set = 0; set < N_SETS; set++)
     {
       guint count = sets[set]->len;
-      FnlSummary found = fnl_quantiles_get_summary (sieve, set);
+      FnlSummary found = fnl_quantiles_get_summary (quantiles, set);
       FnlSummary expected = fnl_summary_of_values ((gpointer) sets[set]->data, count,
                                                    min_count - MIN (count, min_count));
 
@@ -65,18 +65,19 @@ static void
 test_exact (void)
 {
   for (guint32 seed = 1; seed <= 63; seed++)
-    check_sieve (seed, (int) seed, seed % 3 == 0 ? MAX_VALUES : 0, (gsize) 1 << seed % 17);
+    check_quantiles (seed, (int) seed, seed % 3 == 0 ? MAX_VALUES : 0, (gsize) 1 << seed % 17);
 }
 
 static void
 test_two_passes (void)
 {
-  g_assert_cmpuint (check_sieve (1, 30, 0, 1024 * N_SETS * fnl_parallel_get_n_workers ()), ==, 2);
+  g_assert_cmpuint (check_quantiles (1, 30, 0, 1024 * N_SETS * fnl_parallel_get_n_workers ()), ==,
+                    2);
 }
 
 void
 add_quantile_tests (void)
 {
-  g_test_add_func ("/sieve/exact", test_exact);
-  g_test_add_func ("/sieve/two-passes", test_two_passes);
+  g_test_add_func ("/quantiles/exact", test_exact);
+  g_test_add_func ("/quantiles/two-passes", test_two_passes);
 }

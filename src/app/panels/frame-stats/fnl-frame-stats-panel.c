@@ -125,7 +125,7 @@ new_table (const State *question,
     case VIEW_EVENTS:
       return fnl_stat_event_table_new (sheet, range);
     default:
-      return fnl_stat_metadata_table_new (sheet->session);
+      return fnl_findings_table_of_pairs (sheet->session, &sheet->session->frame_stats.metadata);
     }
 }
 
