@@ -14,7 +14,7 @@ typedef enum
   FNL_ARROW_START,    /* scheduled to started */
   FNL_ARROW_COMPLETE, /* finished to completed */
   FNL_ARROW_DESTROY,  /* completed to destroyed */
-  /* Its connections. */
+  /* The connections between tasks. */
   FNL_ARROW_PREREQUISITE,    /* a prerequisite's finish to this start */
   FNL_ARROW_SUBSEQUENT,      /* this completion to a subsequent's start */
   FNL_ARROW_PARENT,          /* this completion to a parent's completion */
@@ -45,14 +45,14 @@ typedef struct
   FnlArrowEnd to;
 } FnlArrow;
 
-/* Puts @end on the deepest span that is open at @moment. FALSE when its time or track is missing.
- */
+/* Puts @end on the deepest span that is open at @moment. FALSE if @moment lacks a time or a
+ * track. */
 gboolean fnl_arrow_end_init (FnlArrowEnd *end, const FnlSession *session, FnlMoment moment);
 
 /* Puts @end on the row of @span. */
 void fnl_arrow_end_set_span (FnlArrowEnd *end, FnlSpanRef span);
 
-/* Translated, for a legend. */
+/* The translated name of @kind, for a legend. */
 const char *fnl_arrow_kind_get_title (FnlArrowKind kind);
 
 G_END_DECLS

@@ -7,7 +7,7 @@
 
 #include "fnl-record-table-private.h"
 
-/* NAN without a value. */
+/* The figures of one counter. They are NAN if it has no value in the range. */
 typedef struct
 {
   double min;

@@ -1,4 +1,4 @@
-/* The counters of a session over a range. */
+/* A table of the counters of a session, with their figures over a range. */
 
 #pragma once
 
@@ -19,9 +19,9 @@ typedef enum
   FNL_N_COUNTER_COLUMNS,
 } FnlCounterColumn;
 
-/* A row for each counter, but for those whose values a flight recorder has all dropped. The value
- * that holds at the start of @range counts, though not as a sample. Values are in the counter's own
- * unit. */
+/* A row for each counter, except those whose values a flight recorder has all dropped. The value in
+ * force at the start of @range counts towards the figures, but not towards the number of values.
+ * Figures are in the counter's own unit. */
 FnlTable *fnl_counter_table_new (FnlSession *session,
                                  FnlRange range,
                                  GCancellable *cancellable,

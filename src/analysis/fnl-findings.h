@@ -1,4 +1,5 @@
-/* A table of statements, each with the place on the timeline that bears it out. */
+/* Builds a table whose rows each have evidence: the place on the timeline that shows what they
+ * say. */
 
 #pragma once
 
@@ -9,7 +10,7 @@ G_BEGIN_DECLS
 
 typedef struct _FnlFindings FnlFindings;
 
-/* @columns must outlast the findings; their titles are marked with N_(). */
+/* @columns must outlive the result. Mark their titles with N_(). */
 FnlFindings *fnl_findings_new (FnlSession *session, const FnlColumn *columns, guint n_columns);
 
 /* Adds a row of one cell for each column. Texts are copied. */
@@ -25,10 +26,10 @@ void fnl_findings_add_cells (FnlFindings *self,
 /* Frees @self, and gives a table that holds a reference to the session. */
 FnlTable *fnl_findings_free_to_table (FnlFindings *self);
 
-/* For a table that was made in this way. */
+/* The evidence of a row. @table must come from fnl_findings_free_to_table(). */
 FnlItem fnl_findings_get_evidence (const FnlTable *table, guint row);
 
-/* The names and values of @pairs (FnlKeyValue). */
+/* A table of the names and values in @pairs (FnlKeyValue). */
 FnlTable *fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray *pairs);
 
 G_END_DECLS

@@ -19,8 +19,8 @@ typedef enum
   FNL_N_LOG_COLUMNS,
 } FnlLogColumn;
 
-/* The lines within @range that are at least as grave as @level. A row's identity is the `text` of
- * its line. */
+/* The lines within @range that are at least as severe as @level. A row's identity is its line's
+ * `text`. */
 FnlTable *fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level);
 
 const FnlLogLine *fnl_log_table_get (const FnlTable *table, guint row);

@@ -30,19 +30,21 @@ typedef struct
 
 #define FNL_QUERY_ALL ((FnlQuery){ .range = FNL_RANGE_ALL })
 
-/* The kind of frame that @mode goes by. GPU frames are rendering frames where the trace has any. */
+/* The kind of frame that @mode counts. FNL_PER_GPU_FRAME uses rendering frames if the trace has
+ * any. */
 FnlFrameKind fnl_query_mode_get_frame_kind (FnlQueryMode mode, const FnlSession *session);
 
 /* The ids (FnlTrackId) of the tracks whose name or group passes the name filter @text. */
 GArray *fnl_query_list_tracks (const FnlSession *session, const char *text);
 
-/* The same for the tracks whose kind has its bit in @kinds. */
+/* The ids (FnlTrackId) of the tracks of some kinds. @kinds has the bit 1 << FnlTrackKind for
+ * each. */
 GArray *fnl_query_list_tracks_of_kinds (const FnlSession *session, guint kinds);
 
-/* Whether data of @track, or with FNL_ID_NONE of any track, was lost in @range. */
+/* Whether data of @track was lost in @range. FNL_ID_NONE asks about every track. */
 gboolean fnl_query_has_lost_data (const FnlSession *session, FnlTrackId track, FnlRange range);
 
-/* "cpu", "gpu", "async" or "core"; never translated. */
+/* The name of @kind in files and JSON: "cpu", "gpu", "async" or "core". */
 const char *fnl_track_kind_get_key (FnlTrackKind kind);
 
 G_END_DECLS

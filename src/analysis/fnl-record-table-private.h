@@ -44,10 +44,11 @@ FnlTable *fnl_record_table_new (FnlSession *session,
 FnlCell fnl_cell_of_moment (const FnlSession *session, FnlTime time);
 FnlCell fnl_cell_of_track (const FnlSession *session, FnlTrackId track);
 
-/* Empty when @whole is 0. */
+/* The ratio @part / @whole, or an empty cell if @whole is 0. */
 FnlCell fnl_cell_of_share (FnlTime part, FnlTime whole);
 
-/* The identity of a row of a tree of timers, given that of its parent, or 0 for a root. */
+/* A hash of a path in a tree of timers. @above is the hash of the parent's path, or 0 for a
+ * root. */
 static inline guint64
 fnl_path_identity (guint64 above, FnlTimerId timer)
 {

@@ -2,8 +2,9 @@
 
 #include "fnl-waits.h"
 
-/* The format does not tell, since any trace can be converted to one that has flags. CPU times come
- * only from the trace library, whose scopes have the flag even if the game never sets it. */
+/* Whether the source marks its waits. The file format cannot tell, since any trace can be converted
+ * to one with flags. CPU times do tell: they come only from the trace library, whose scopes can be
+ * marked even if this game marked none. */
 static gboolean
 has_wait_flags (const FnlSession *session)
 {

@@ -6,7 +6,7 @@
 
 #include "fnl-basics.h"
 
-/* Only so many bytes of a name's words are looked at. */
+/* Longer names are cut off after this many bytes of letters. */
 #define MAX_LETTERS 256
 
 typedef enum
@@ -19,7 +19,7 @@ typedef enum
 typedef struct
 {
   char letters[MAX_LETTERS + 8];      /* in lower case, with nothing between the words */
-  guint8 boundaries[MAX_LETTERS + 8]; /* Boundary, of the place before each byte */
+  guint8 boundaries[MAX_LETTERS + 8]; /* the Boundary flags of the position before each byte */
 } Words;
 
 typedef struct

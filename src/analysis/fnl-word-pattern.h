@@ -15,7 +15,7 @@ G_BEGIN_DECLS
 
 typedef struct _FnlWordPattern FnlWordPattern;
 
-/* A pattern without terms matches nothing. One that only excludes matches all other names. */
+/* A pattern without terms matches nothing. One with only exclusions matches every other name. */
 FnlWordPattern *fnl_word_pattern_new (const char *text);
 void fnl_word_pattern_free (FnlWordPattern *self);
 

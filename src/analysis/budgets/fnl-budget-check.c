@@ -73,7 +73,7 @@ get_reading_key (const FnlReading *reading)
   return reading->name != NULL ? reading->name : "";
 }
 
-/* A GQueue of the readings for each name. */
+/* A hash table from each name to a GQueue of its @readings. */
 static GHashTable *
 group_by_name (GArray *readings)
 {
@@ -93,7 +93,8 @@ group_by_name (GArray *readings)
   return groups;
 }
 
-/* What a pattern newly matches had a value of 0. Things with one name are paired in order. */
+/* The baseline's value for @reading, or 0 if the baseline has no such name. Readings with the same
+ * name are paired in order. */
 static double
 take_baseline (GHashTable *groups, const FnlReading *reading)
 {
@@ -103,7 +104,7 @@ take_baseline (GHashTable *groups, const FnlReading *reading)
   return earlier != NULL ? earlier->value : 0;
 }
 
-/* @baseline is NAN for an absolute limit. */
+/* Adds the row that compares @reading with its limit. @baseline is NAN for an absolute limit. */
 static gboolean
 add_result (Check *check,
             const FnlBudget *budget,

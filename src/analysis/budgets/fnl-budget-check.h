@@ -1,4 +1,4 @@
-/* Holds a trace against its budgets. */
+/* Checks a trace against the limits of a budget file. */
 
 #pragma once
 
@@ -18,12 +18,12 @@ typedef enum
   FNL_CHECK_COLUMN_BASELINE_TEXT, /* empty for an absolute limit */
 } FnlCheckColumn;
 
-/* What is left of @session after the warm-up. */
+/* The range of @session that follows the warm-up. */
 FnlRange fnl_check_get_range (const FnlBudgets *budgets, const FnlSession *session);
 
-/* Findings, a row for each limit and each thing that it matches. @baseline may be NULL. A limit
- * that matches nothing, has the wrong unit or lacks its baseline is an error, as from the parser.
- */
+/* Findings, a row for each limit and each thing that it matches. @baseline may be NULL. Fails,
+ * naming the line of the file, if a limit matches nothing, has the wrong unit or needs a
+ * baseline. */
 FnlTable *fnl_check_table_new (const FnlBudgets *budgets,
                                FnlSession *session,
                                FnlSession *baseline,

@@ -135,7 +135,7 @@ parse_limits (Parser *parser, const char *key, const char *value, GError **error
         return fail (parser, error, _ ("“%s” is not a limit, such as 16.7ms, 512MiB, 3 or +5%%"),
                      *limit);
 
-      /* This also catches 1,000 and 16,7ms. */
+      /* This also catches a comma within a number, as in 1,000 or 16,7ms. */
       if ((kinds & 1U << budget.is_relative) != 0)
         return fail (parser, error, _ ("A key takes at most one absolute and one relative limit"));
 
@@ -173,7 +173,8 @@ parse_setting (Parser *parser, const char *key, const char *value, GError **erro
   return is_valid || fail (parser, error, _ ("“%s” is not a value for %s"), value, key);
 }
 
-/* No value holds # or ;, so either starts a comment. But “16ms; +5%” is meant as two limits. */
+/* Cuts a comment off @value at # or ;. It refuses “16ms; +5%”, which was meant as two limits and
+ * would lose one. */
 static gboolean
 cut_comment (Parser *parser, char *value, GError **error)
 {
@@ -293,7 +294,8 @@ parse_line (Parser *parser, char *line, GError **error)
 
   if (*line != '[' || (header_end = find_header_end (line)) == NULL)
     {
-      /* Text that is pasted from a web page has no-break spaces. Only a name keeps them. */
+      /* Text that is pasted from a web page has no-break spaces. Outside headers they count as
+       * spaces. */
       g_auto (GStrv) words = g_strsplit (line, "\u00a0", -1);
       g_autofree char *entry = g_strjoinv (" ", words);
 
@@ -354,8 +356,8 @@ budgets_new (const char *path,
              : NULL;
 }
 
-/* Version 1 allows a CR within a line, as in a comment. So a lone CR ends lines only in a file that
- * makes no sense otherwise. */
+/* Version 1 of the format allows a CR within a line, such as in a comment. So a lone CR is taken as
+ * a line end only if the file does not parse otherwise. */
 FnlBudgets *
 fnl_budgets_parse (const char *path, const char *text, gsize length, GError **error)
 {

@@ -51,14 +51,15 @@ typedef struct
   GStringChunk *strings;
 } FnlBudgets;
 
-/* @path is only for messages. Any fault is an FNL_ERROR_INVALID_VALUE that names its line. */
+/* Parses the @text of a budget file; @path is only for messages. Every error is an
+ * FNL_ERROR_INVALID_VALUE that names its line. */
 FnlBudgets *fnl_budgets_parse (const char *path, const char *text, gsize length, GError **error);
 void fnl_budgets_free (FnlBudgets *self);
 
-/* As it stands in the file, such as "timer". */
+/* The name of the section in a budget file, such as "timer". */
 const char *fnl_budget_subject_get_key (FnlBudgetSubject subject);
 
-/* Sets such an error about @line, and returns FALSE. */
+/* Sets an FNL_ERROR_INVALID_VALUE that names the file and @line, and returns FALSE. */
 gboolean fnl_budgets_fail (const FnlBudgets *self,
                            guint line,
                            GError **error,

@@ -9,13 +9,13 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  const char *name; /* or NULL; lasts as long as the gauge */
+  const char *name; /* or NULL; valid until fnl_budget_values_clear() */
   double value;
   FnlDimension dimension;
   FnlItem evidence;
 } FnlReading;
 
-/* Set the first three, and leave the rest zero. */
+/* Set `session`, `range` and `hitch_threshold`, and zero the rest. */
 typedef struct
 {
   FnlSession *session;
@@ -26,7 +26,7 @@ typedef struct
   FnlTable *timers;
   FnlTable *passes;
   FnlStatSheet *sheet;
-  GError *error; /* from making one of them */
+  GError *error; /* from making a table or the sheet */
 } FnlBudgetValues;
 
 void fnl_budget_values_clear (FnlBudgetValues *self);

@@ -128,7 +128,7 @@ read_timers (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
     }
 }
 
-/* Over the values in the range, and the one that holds at its start. */
+/* Reads the figure @key over the values in the range, and the one in force at its start. */
 static void
 read_counter (const FnlBudgetValues *self,
               const FnlCounter *counter,
@@ -193,7 +193,8 @@ read_stats (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
       }
 }
 
-/* Of all heaps, or of the pools that match. NAN when there are none. */
+/* The bytes of all heaps, or of the pools that match the budget's pattern. NAN if there are
+ * none. */
 static double
 add_up_memory (const FnlGpuMemorySnapshot *snapshot, const FnlBudget *budget)
 {
@@ -219,7 +220,8 @@ add_up_memory (const FnlGpuMemorySnapshot *snapshot, const FnlBudget *budget)
   return total;
 }
 
-/* The most in any snapshot. They are few and taken on purpose, so those of the warm-up count. */
+/* Reads the highest total of any snapshot. Snapshots are few and taken on purpose, so those during
+ * the warm-up count too. */
 static void
 read_memory (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {

@@ -1,7 +1,6 @@
-/* Estimates of a change between two paired series, each with the noise that it has to beat.
- *
- * The series are cut into cells that show the same moment of the game on both sides. Scenes and
- * ramps cancel in the cells' differences, and what is left is change and noise. */
+/* Estimates how much a series changed between two paired runs, and the noise of that estimate. The
+ * series are cut into cells that show the same moment of the game on both sides. Scenes and ramps
+ * cancel out in the differences between cells, which leaves change and noise. */
 
 #pragma once
 
@@ -11,7 +10,7 @@ G_BEGIN_DECLS
 
 #define FNL_MAX_CELLS 256
 
-/* With fewer, noise cannot be measured. */
+/* With fewer cells, the noise cannot be measured. */
 #define FNL_MIN_CELLS 12
 
 /* Each kind of change has the estimator that sees it best. */
@@ -41,8 +40,9 @@ void fnl_list_proportions (const double *before,
                            guint n_cells,
                            double *proportions);
 
-/* The typical change from such @proportions, whose outliers it clips in place. @shared, unless it
- * is NULL, is noise that many series have in common; as much of it as these show is taken out. */
+/* The typical change, from the result of fnl_list_proportions(), whose outliers it clips in place.
+ * @shared is NULL, or noise that many series have in common; the part of it that shows in
+ * @proportions is subtracted. */
 FnlEstimate fnl_estimate_typical (double *proportions, const double *shared, guint n_cells);
 
 /* The chance of a change at least this large, either way, if there were only noise. */
@@ -54,10 +54,11 @@ double fnl_student_get_tails (double t, guint degrees);
 /* The chance of at least @n_hits in @n_tries, when each hits with the chance @share. */
 double fnl_binomial_get_tail (guint n_hits, guint n_tries, double share);
 
-/* The difference as a share of the two values' mean size: from -2 to 2, and defined for zeros. */
+/* The difference as a share of the two values' mean magnitude. It lies from -2 to 2, and is 0 if
+ * both are 0. */
 double fnl_get_proportion (double before, double after);
 
-/* Reorders @values. */
+/* The median of @values, which it reorders. */
 double fnl_select_median (double *values, guint n_values);
 
 /* The standard deviation of the noise in up to FNL_MAX_CELLS @values, from the median difference

@@ -5,24 +5,24 @@
 #include <math.h>
 #include <string.h>
 
-/* The median size of a normal deviate, in standard deviations. */
+/* The median absolute value of a normal distribution, in standard deviations. */
 #define MEDIAN_DEVIATE 0.6745
 
-/* A cell further from the median than this many standard deviations counts as if it were there. */
+/* Cells are clipped to this many standard deviations from the median. */
 #define OUTLIER_LIMIT 2.5
 
-/* For the variance of a mean. */
+/* Limits for estimating the variance of a mean in estimate_mean(). */
 #define MAX_BLOCKS 64
 #define MAX_WAVES 20
 #define MAX_CORRELATION 0.9
 
 #define STRETCH_BLOCKS 32
 
-/* The stretch is the best of hundreds, and its noise comes from a median. Both make it seem surer
- * than it is, by about this factor in simulations. */
+/* The noise of a stretch is raised by this factor. The stretch is the best of hundreds, and its
+ * noise comes from a median; in simulations that makes it seem about this much surer than it is. */
 #define STRETCH_CAUTION 1.8
 
-/* With this, a stretch must be about four times as strong as any that goes the other way. */
+/* With this factor, a stretch must be about four times as strong as any that goes the other way. */
 #define WANDER_CAUTION 0.9
 
 double
@@ -30,11 +30,12 @@ fnl_get_proportion (double before, double after)
 {
   double size = (fabs (before) + fabs (after)) / 2;
 
-  /* Smaller differences are the rounding of running totals. */
+  /* Smaller differences are only the rounding errors of running totals. */
   return fabs (after - before) > 1e-9 * size ? (after - before) / size : 0;
 }
 
-/* Hoare's selection: it leaves no larger value before the middle one. */
+/* Hoare's quickselect. It leaves no larger value before the middle one, so for an even count the
+ * lower middle value is the largest of the first half. */
 double
 fnl_select_median (double *values, guint n_values)
 {
@@ -109,8 +110,8 @@ limit_outliers (double *values, guint n_values)
     values[i] = CLAMP (values[i], median - reach, median + reach);
 }
 
-/* Of each block with the next. Taking deviations from their own mean lowers it by about
- * (1 + 3r) / n, which is put back. */
+/* The correlation of each block with the next. Measuring deviations from their own mean lowers a
+ * correlation r by about (1 + 3r) / n, which is added back. */
 static double
 get_correlation (const double *deviations, guint n_blocks)
 {
@@ -185,15 +186,16 @@ typedef struct
   guint n_blocks;
 } Rise;
 
-/* Noise may linger, so a stretch is credited with only the root of its number of blocks as
- * independent samples. */
+/* How convincing @rise is. Noise may last for several blocks, so only the square root of their
+ * number counts as independent observations. */
 static double
 get_strength (Rise rise)
 {
   return rise.height * sqrt (sqrt (rise.n_blocks));
 }
 
-/* Each stretch's highest block is left out, so that one badly paired block makes no rise. */
+/* The strongest run of blocks that changed in @direction. Each run's highest block is left out, so
+ * that one badly paired block makes no rise. */
 static Rise
 find_strongest_rise (const double *blocks, guint n_blocks, double direction)
 {
@@ -224,8 +226,9 @@ find_strongest_rise (const double *blocks, guint n_blocks, double direction)
   return best;
 }
 
-/* A change in one scene looks like slow noise to estimate_mean(), and so hides itself. Here the
- * noise is local, from one block to the next, unless the runs also wander apart the other way. */
+/* Estimates the change in the part of the run that changed most, which estimate_mean() would take
+ * for slow noise. The noise here is that between neighbouring blocks, unless the runs also drift
+ * apart in the other direction. */
 static FnlEstimate
 estimate_stretch (double *values, guint n_values, double direction)
 {

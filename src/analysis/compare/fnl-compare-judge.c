@@ -11,27 +11,27 @@
 /* The chance that noise alone marks anything in a whole comparison, as slower or as faster. */
 #define FALSE_ALARM_RATE 0.04
 
-/* How that chance is shared. Most slowdowns are of the typical kind. */
+/* How FALSE_ALARM_RATE is split between the estimators. Most slowdowns are of the typical kind. */
 static const double estimator_shares[FNL_N_ESTIMATORS] = {
   [FNL_ESTIMATOR_TYPICAL] = 0.7,
   [FNL_ESTIMATOR_MEAN] = 0.15,
   [FNL_ESTIMATOR_STRETCH] = 0.15,
 };
 
-/* A change of this share is never put down to noise. */
+/* A change of at least this share is never dismissed as noise. */
 #define LARGE_CHANGE 0.1
 
-/* Nor are frame times whose noise could hide a slowdown of this share. */
+/* Frame times are undecided if their noise could hide a slowdown of this share. */
 #define LARGEST_HIDDEN_CHANGE 0.2
 
-/* What share of the mean frame a timer's change must be to be reported, and to leave the comparison
- * undecided: when most frames show it, and when it comes from a few spikes. */
+/* A timer's change must be this share of the mean frame: to be reported at all; to leave the
+ * comparison undecided when most frames show it; and to do so when it comes from a few spikes. */
 #define LEAST_SHARE_OF_FRAME 0.001
 #define DOUBTFUL_SHARE_OF_FRAME 0.01
 #define DOUBTFUL_SHARE_FROM_SPIKES 0.03
 
-/* Noise that the timers share is measured on at least this many. It is taken for noise unless it
- * leans one way with this p-value. */
+/* Noise that timers share is measured only if there are this many. If their common change has a
+ * p-value this low, it is a real change and is not removed. */
 #define MIN_SHARING_TIMERS 3
 #define SHARED_CHANGE_P_VALUE 0.005
 
@@ -40,8 +40,8 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 #define MAX_BORROWED_DEGREES 8
 #define UNUSUAL_VARIANCE 4
 
-/* Frames that only a run after shows are suspicious when they are this many times as long as those
- * of the slowest part before. */
+/* Frames that only a run after has are suspicious if they are this many times as long as those in
+ * the slowest of the N_PARTS parts of the runs before. */
 #define UNPAIRED_RATIO 1.5
 #define N_PARTS 32
 
@@ -69,13 +69,13 @@ typedef struct
   Case *cases; /* the frame time, the timers, the stats */
   guint n_cases;
 
-  /* What the weighty timers say of the noise between runs, beyond that within them. */
+  /* The usual extra variance between runs, estimated from the timers that take much of a frame. */
   double usual_between;
   guint borrowed_degrees;
 } Trial;
 
-/* Drops the last bits, which the running totals have disturbed, so that whole numbers stay whole.
- */
+/* Rounds off the last bits, which running totals have disturbed, so that whole numbers stay
+ * whole. */
 static double
 round_mean (double mean)
 {
@@ -194,7 +194,7 @@ is_weighty (const Trial *trial, const Case *timer)
 }
 
 /* A machine that is busy for a while slows all timers alike. One timer's change shows more clearly
- * without that noise, which is the median change of the weighty timers in each cell. */
+ * without that noise, which is taken as the median change of the costly timers in each cell. */
 static void
 remove_shared_noise (const Trial *self)
 {
@@ -252,7 +252,8 @@ pool_noise_between (Trial *self)
   for (const Case *it = self->cases + 1; it <= self->cases + self->subjects->timers->len; it++)
     if (is_weighty (self, it))
       {
-        /* The median of such variances is lower than their mean, by this factor. */
+        /* The median of a sample variance is below its mean by this factor (Wilson and
+         * Hilferty). */
         double excess = it->typical_between / pow (1 - 2.0 / (9 * degrees), 3)
                         - it->estimates[FNL_ESTIMATOR_TYPICAL].variance;
 
@@ -266,7 +267,8 @@ pool_noise_between (Trial *self)
   self->borrowed_degrees = MIN ((excesses->len - 1) * degrees, MAX_BORROWED_DEGREES);
 }
 
-/* A whole run may be slower because the machine was, which no noise within it shows. */
+/* Adds the noise between runs to an estimate. A whole run may be slower because the machine was,
+ * which the noise within that run cannot show. */
 static FnlEstimate
 add_noise_between (const Trial *trial, const Case *self, FnlEstimator estimator)
 {
@@ -295,7 +297,7 @@ get_share (double proportion)
   return 2 * proportion / (2 - MIN (proportion, 1.99));
 }
 
-/* The least of the estimators' p-values, each raised to make up for there being several. */
+/* The lowest of the estimators' p-values, each divided by its share of the false alarms. */
 static double
 find_p_value (const Trial *trial, const Case *self, gboolean *is_only_typical)
 {
@@ -317,7 +319,8 @@ find_p_value (const Trial *trial, const Case *self, gboolean *is_only_typical)
   return least;
 }
 
-/* @frame is the mean frame for a timer, and 0 for what has no share in it. */
+/* Sets the verdict of a case. @frame is the mean frame time for a timer, and 0 for other
+ * subjects. */
 static void
 judge_case (const Trial *trial, Case *self, double frame)
 {
@@ -358,7 +361,7 @@ judge_case (const Trial *trial, Case *self, double frame)
     change->verdict = FNL_VERDICT_NOISE;
 }
 
-/* Returns whether a large slowdown can neither be shown nor ruled out. */
+/* Judges the frame time. Returns whether a large slowdown can neither be shown nor ruled out. */
 static gboolean
 judge_frame (const Trial *trial, Case *self)
 {
@@ -377,8 +380,8 @@ judge_frame (const Trial *trial, Case *self)
   return self->change.verdict == FNL_VERDICT_UNKNOWN && self->change.change > 0;
 }
 
-/* A run after is worse only if it is so against every run before, and the side only if most of its
- * runs are. */
+/* Compares the slow frames of the two sides. A run after is worse only if it is worse than every
+ * run before, and the side is worse only if most of its runs are. */
 static FnlTailChange
 judge_tail (const FnlSubjects *subjects, double threshold)
 {
@@ -413,7 +416,8 @@ judge_tail (const FnlSubjects *subjects, double threshold)
   return worst;
 }
 
-/* By how much a frame the time grew that @subject takes in slow frames beyond its usual time. */
+/* How much more time per frame @subject spends in slow frames, beyond its usual time, than
+ * before. */
 static double
 get_tail_growth (const FnlSubjects *subjects, const FnlSubject *subject)
 {
@@ -457,7 +461,8 @@ blame_tail (const Trial *trial, FnlTailVerdict verdict)
 }
 
 /* Frames at either end of a run after may show a part of the game that was not recorded before, or
- * a part that got slower and so did not pair up. Returns their mean length if it is suspicious. */
+ * a part that got so much slower that it did not pair up. Returns their mean length if it is
+ * suspiciously long, and otherwise 0. */
 static double
 find_slow_unpaired_frames (const Trial *trial)
 {
@@ -562,14 +567,14 @@ fnl_judgement_init (FnlJudgement *self,
 
   self->tail = judge_tail (subjects, threshold);
 
-  /* That the slowest part got slower too adds nothing to a slower mean. */
+  /* If the mean frame is slower, a slower slowest part is not worth reporting as well. */
   if (self->tail.kind == FNL_TAIL_SLOWEST_PART && cases->change.verdict == FNL_VERDICT_SLOWER)
     self->tail.verdict = FNL_TAIL_SAME;
 
   if (self->tail.verdict != FNL_TAIL_SAME && self->tail.kind != FNL_TAIL_SLOWEST_PART)
     blame_tail (&trial, self->tail.verdict);
 
-  /* The hitches that make the mean so noisy are no chance. */
+  /* New hitches make the mean noisy, but since they are real, so is their effect on the mean. */
   if (self->tail.verdict == FNL_TAIL_WORSE && self->tail.kind != FNL_TAIL_SLOWEST_PART
       && cases->change.change > threshold * get_mean_frame (&trial))
     cases->change.verdict = FNL_VERDICT_SLOWER;

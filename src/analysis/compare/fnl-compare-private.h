@@ -17,7 +17,7 @@ typedef struct
 {
   FnlFrameSeries values; /* a timer's exclusive time, or a stat's value */
   double total;
-  double in_slow_frames; /* a part of the total */
+  double in_slow_frames; /* the part of `total` that lies in slow frames */
   double inclusive;
   guint64 count;
   double highest;
@@ -50,7 +50,8 @@ typedef struct
   guint n_runs;
   guint first_runs[FNL_N_SIDES + 1]; /* of each side; the last is the end */
 
-  /* The reference is cut into a grid of cells. All runs show @n_cells of them. */
+  /* The reference run is cut into a grid of cells. All runs cover `n_cells` from `first_cell`
+   * on. */
   guint n_grid_cells;
   guint first_cell;
   guint n_cells;
@@ -61,7 +62,7 @@ typedef struct
   GStringChunk *names;
 } FnlSubjects;
 
-/* Initialises @self even on failure. */
+/* Reads and pairs all runs of @query. Clear @self even after a failure. */
 gboolean fnl_subjects_init (FnlSubjects *self,
                             const FnlCompareQuery *query,
                             GCancellable *cancellable,
@@ -91,7 +92,7 @@ typedef struct
   double p_value;
   FnlChangeVerdict verdict;
   gboolean is_in_tail;      /* it causes new slow frames */
-  gboolean is_only_in_tail; /* and its mean hardly grew */
+  gboolean is_only_in_tail; /* it causes new slow frames, but its mean hardly grew */
 } FnlChange;
 
 typedef struct
@@ -101,19 +102,19 @@ typedef struct
   GArray *stats;
 
   gboolean has_too_few_frames;
-  gboolean frame_may_be_slower; /* by much, although that is not sure */
+  gboolean frame_may_be_slower; /* a large slowdown is neither sure nor ruled out */
   FnlTailChange tail;
   double unpaired_length; /* the mean of frames that only runs after show, if suspiciously long */
 } FnlJudgement;
 
-/* Leaves @self incomplete when it is cancelled. */
+/* Decides what changed. If it is cancelled, @self is incomplete and can only be cleared. */
 void fnl_judgement_init (FnlJudgement *self,
                          const FnlSubjects *subjects,
                          double threshold,
                          GCancellable *cancellable);
 void fnl_judgement_clear (FnlJudgement *self);
 
-/* Translated. */
+/* The translated name of @verdict. */
 const char *fnl_change_verdict_get_title (FnlChangeVerdict verdict);
 
 /* Sets the outcome, the number of regressions and the verdict of @self. */

@@ -44,7 +44,7 @@ family_start (FnlSubjects *all, GPtrArray *list, const char *kind)
                    g_new0 (guint64, all->n_runs) };
 }
 
-/* A run that lacks a subject has a series of zeros. */
+/* Gives every subject the frame count of each run, so that a run that lacks it reads as zeros. */
 static void
 family_finish (Family *family)
 {
@@ -342,7 +342,8 @@ read_frame_times (FnlComparedRun *run, FnlMeasurement *frame, GError **error)
   return TRUE;
 }
 
-/* The frame time, and the timers that take a fair share of it in both runs. */
+/* Pairs @run with the reference, by the frame time and the timers that take a fair share of
+ * both. */
 static FnlPairing
 pair_with_reference (const FnlSubjects *self, guint run)
 {
@@ -402,7 +403,7 @@ pair_runs (FnlSubjects *self)
   if (2 * self->n_cells >= MIN (self->n_grid_cells, 4 * FNL_MIN_CELLS))
     return;
 
-  /* The runs have too little in common to be one replay. */
+  /* The runs have too little in common to be one replay, so they are laid side by side. */
   for (guint run = 0; run < self->n_runs; run++)
     self->runs[run].pairing = FNL_PAIRING_SIDE_BY_SIDE;
 

@@ -8,10 +8,10 @@
 #include "fnl-compare-private.h"
 #include "fnl-text.h"
 
-/* Fewer paired frames than this share are worth a mention. */
+/* The verdict mentions it if less than this share of a run could be paired. */
 #define NEARLY_ALL 0.98
 
-/* The timers that grew and have one verdict. */
+/* The timers that grew and have a given verdict: how many, and the highest ranked. */
 typedef struct
 {
   guint count;
@@ -130,7 +130,7 @@ describe_other_growth (GString *verdict, const FnlJudgement *judgement)
     say (verdict, _ ("No timer got slower by more than noise."));
 }
 
-/* Gives the weightiest reason why a regression cannot be ruled out, if there is any. */
+/* Adds the main reason why a regression cannot be ruled out. Returns FALSE if there is none. */
 static gboolean
 describe_doubt (GString *verdict, const FnlJudgement *judgement)
 {

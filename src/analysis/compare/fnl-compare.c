@@ -27,7 +27,7 @@ fnl_change_verdict_get_title (FnlChangeVerdict verdict)
   return _ (verdicts[verdict].title);
 }
 
-/* Per frame, over all frames of a side's runs. */
+/* A subject's means per frame, over all frames of one side's runs. */
 typedef struct
 {
   double calls;
@@ -55,7 +55,8 @@ get_usage (const FnlSubjects *subjects, const FnlSubject *subject, FnlSide side)
                   totals.inclusive / n_frames };
 }
 
-/* The frame with the most of it: in the first run after, or else in the first before. */
+/* The frame in which @subject is highest, in the first run after. If that lacks it, the frame is
+ * from the first run before, provided that this is in the same session. */
 static FnlItem
 get_evidence (const FnlSubjects *subjects, const FnlSubject *subject)
 {

@@ -1,4 +1,4 @@
-/* What changed from some runs of game frames to others. docs/comparing.md has the rules. */
+/* Compares the game frames of some runs with those of others. docs/comparing.md has the rules. */
 
 #pragma once
 
@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* A smaller change, as a share of what it was before, is not reported however sure it is. */
+/* A change below this share of the value before is not reported, however sure it is. */
 #define FNL_DEFAULT_THRESHOLD 0.02
 
 typedef enum
@@ -46,16 +46,16 @@ typedef struct
   guint n_regressions; /* the frame time or its tail, and the timers and passes that got slower */
   char *verdict;
 
-  /* These are of all frames of all runs of a side. */
+  /* Figures over all frames of all runs of a side. */
   guint64 n_frames[FNL_N_SIDES];
   guint64 n_hitches[FNL_N_SIDES];        /* by the threshold of the first run before */
   FnlHistogram *histograms[FNL_N_SIDES]; /* of the frame times, with the same bins */
   FnlTable *frames;                      /* the figures of the frame times */
 
-  /* These are of the part of the game that all runs show. */
+  /* Figures over the part of the game that all runs show. */
   guint64 n_paired_frames; /* of the first run after */
-  FnlTable *timers;        /* and passes: those beyond noise first, each part by time a frame */
-  FnlTable *stats;         /* frame stats, in the same order */
+  FnlTable *timers;        /* and passes; real changes first, then by size */
+  FnlTable *stats;         /* frame stats, ranked by their relative change */
 } FnlComparison;
 
 /* Fails with FNL_ERROR_NO_DATA when a run has no whole frame. */
@@ -69,14 +69,14 @@ typedef enum
   FNL_VERDICT_NOISE,
   FNL_VERDICT_SMALL,
   FNL_VERDICT_UNKNOWN, /* too few frames, or a large change amid large noise */
-  FNL_VERDICT_SLOWER,  /* from here on, the change is real */
+  FNL_VERDICT_SLOWER,  /* this and all later verdicts mean a real change */
   FNL_VERDICT_FASTER,
   FNL_VERDICT_HIGHER,
   FNL_VERDICT_LOWER,
   FNL_N_VERDICTS,
 } FnlChangeVerdict;
 
-/* For the tables of timers and of stats, which alone have this column. */
+/* The verdict of a row in the `timers` or `stats` table of a comparison. */
 #define FNL_CHANGE_COLUMN_VERDICT 6
 FnlChangeVerdict fnl_change_table_get_verdict (const FnlTable *table, guint row);
 

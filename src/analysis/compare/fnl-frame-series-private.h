@@ -10,14 +10,14 @@ G_BEGIN_DECLS
 
 #define FNL_MAX_BUCKETS 512
 
-/* All zeros, but for the number of frames, is a series of zeros. */
+/* Set `n_frames` and zero the rest, which gives a series whose values are all 0. */
 typedef struct
 {
   guint64 n_frames;
   GArray *buckets;
 } FnlFrameSeries;
 
-/* @frame counts from 0. Frames may come in any order. */
+/* Adds @value to @frame, which counts from 0. Frames may come in any order. */
 void fnl_frame_series_add (FnlFrameSeries *self, guint64 frame, double value);
 void fnl_frame_series_clear (FnlFrameSeries *self);
 
@@ -32,8 +32,8 @@ typedef struct
 
 void fnl_running_total_init (FnlRunningTotal *self, const FnlFrameSeries *series);
 
-/* @from and @to are shares of the run. What lies outside 0 to 1 is cut off; the mean of nothing
- * is 0. */
+/* The mean per frame between @from and @to, which are shares of the run and are clamped to 0 to 1.
+ * An empty stretch gives 0. */
 double fnl_running_total_get_mean (const FnlRunningTotal *self, double from, double to);
 
 G_END_DECLS

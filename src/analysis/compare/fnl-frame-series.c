@@ -64,7 +64,7 @@ fnl_running_total_init (FnlRunningTotal *self, const FnlFrameSeries *series)
     self->totals[i + 1] += self->totals[i];
 }
 
-/* A bucket's sum is taken to be spread evenly over its frames. The last bucket may have fewer. */
+/* The total up to @frame, taking each bucket's sum as spread evenly over its frames. */
 static double
 get_total_before (const FnlRunningTotal *self, double frame)
 {

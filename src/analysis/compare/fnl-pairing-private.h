@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 
 #define FNL_MAX_PAIRING_STEPS 128
 
-/* Places in a run are shares of its frames, from 0 to 1. */
+/* A piecewise linear map from the reference run to another. A place is a share of a run, 0 to 1. */
 typedef struct
 {
   guint n_steps;
@@ -28,7 +28,7 @@ typedef struct
   const FnlFrameSeries *other;
 } FnlSeriesPair;
 
-/* The first of @pairs is the frame time. */
+/* Finds the pairing that best lines up the series of @pairs. The first pair is the frame time. */
 FnlPairing fnl_pairing_find (const FnlSeriesPair *pairs, guint n_pairs);
 
 /* The place in the other run for @place in the reference. It is outside 0 to 1 where the other run

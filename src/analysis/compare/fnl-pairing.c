@@ -16,15 +16,16 @@
 #define MAX_LANDMARKS 8
 #define N_PROBES 1024
 
-/* Of the shorter run, this much must be paired. */
+/* At least this share of one of the two runs must be paired. */
 #define MIN_OVERLAP 0.6
 
-/* Half the number of independent samples that a run is credited with, since its noise lingers. The
- * shape gets less, because among hundreds of pairings some fit the shape of the noise. */
+/* The weights of a misfit in level and in shape: half the number of independent observations that a
+ * run counts as, since its noise lingers. Shape weighs less, because among hundreds of pairings
+ * some fit the shape of the noise. */
 #define LEVEL_EVIDENCE 16
 #define SHAPE_EVIDENCE 8
 
-/* Levels are logarithms, so this is a difference of 1%: too slight to guide the pairing. */
+/* Noise is taken to be at least this. Levels are logarithms, so it is a difference of 1%. */
 #define LEAST_NOISE 0.01
 
 /* On a ramp, a later start looks like a slowdown. With these prices a shift of up to a sixth of the
@@ -41,7 +42,7 @@
 #define WARP_LIKENESS 0.8
 #define LIKENESS_BLOCKS 16
 
-/* A warp strays from the best line by up to this many half steps. Its costs are squared standard
+/* A warp strays from the best line by up to WARP_REACH half steps. Costs are in squared standard
  * deviations. */
 #define WARP_REACH 80
 #define N_WARP_STATES (2 * WARP_REACH + 1)
@@ -54,7 +55,7 @@ typedef struct
 {
   double weight;
   double reference[MAX_STEPS]; /* at the middle of each step */
-  double other[N_PROBES];      /* at even places */
+  double other[N_PROBES];      /* at evenly spaced places */
 } Landmark;
 
 typedef struct
@@ -89,8 +90,8 @@ fnl_pairing_map (const FnlPairing *self, double place)
          + (self->places[step + 1] - self->places[step]) * (place * self->n_steps - step);
 }
 
-/* Each level is the median of three neighbouring windows of @width, which keeps steps and ramps but
- * drops spikes. */
+/* Samples the logarithm of @series at @n_levels evenly spaced places. Each is the median of three
+ * neighbouring windows of @width, which keeps steps and ramps but drops spikes. */
 static void
 read_levels (const FnlFrameSeries *series, double width, double *levels, guint n_levels)
 {
@@ -115,7 +116,8 @@ read_levels (const FnlFrameSeries *series, double width, double *levels, guint n
     }
 }
 
-/* 0 for a series that varies no more over the run than from one moment to the next. */
+/* How much shape @series has: 0 if it varies no more over the run than between neighbouring
+ * steps. */
 static double
 measure_shape (const FnlFrameSeries *series, guint n_steps)
 {
@@ -143,7 +145,7 @@ typedef struct
 
 FNL_DEFINE_DESCENDING (compare_candidates, Candidate, shape)
 
-/* Those with the most shape in both runs. Their weights add up to 1. */
+/* Chooses the series with the most shape in both runs, and gives them weights that add up to 1. */
 static void
 choose_landmarks (Search *self, const FnlSeriesPair *pairs, guint n_pairs)
 {
@@ -216,7 +218,8 @@ get_paired_steps (const FnlPairing *pairing)
   return steps;
 }
 
-/* A landmark either has the same level in both runs, or pays for being slower or faster. */
+/* The misfit of @pairing over @steps. A landmark whose level differs between the runs adds at most
+ * SLOWDOWN_PRICE for that. */
 static double
 get_misfit_in (const Search *self, const FnlPairing *pairing, Steps steps)
 {
@@ -249,7 +252,7 @@ get_misfit_in (const Search *self, const FnlPairing *pairing, Steps steps)
   return misfit;
 }
 
-/* Infinite when too little is paired. */
+/* The misfit over all paired steps, or infinity if too little is paired. */
 static double
 get_misfit (const Search *self, const FnlPairing *pairing)
 {
@@ -299,8 +302,9 @@ get_likeness (const Search *self, const FnlPairing *pairing, Steps steps)
   return likeness;
 }
 
-/* Both are measured on the steps that @pairing keeps. So it gains nothing by leaving out a part of
- * the reference that fits badly, such as a scene that got slower. */
+/* Whether @pairing fits better than @simpler by more than @price. Both are measured on the steps
+ * that @pairing keeps, so it gains nothing by leaving out a part that fits badly, such as a scene
+ * that got slower. */
 static gboolean
 is_better (const Search *self,
            const FnlPairing *pairing,
@@ -315,7 +319,7 @@ is_better (const Search *self,
          && get_likeness (self, pairing, steps) >= least_likeness;
 }
 
-/* @distance is a share of the other run. */
+/* The price of shifting by @distance, which is a share of the other run. */
 static double
 get_shift_price (const Search *self, double distance)
 {
@@ -324,8 +328,8 @@ get_shift_price (const Search *self, double distance)
   return SHIFT_PRICE * log (1 + shift * shift);
 }
 
-/* Runs are expected to start together, and either to keep in step frame by frame or to end
- * together. */
+/* The price of a line. Runs are expected to start together, and either to keep in step frame by
+ * frame or to end together. */
 static double
 get_line_price (const Search *self, double start, double end)
 {
@@ -352,7 +356,7 @@ try_line (const Search *self, Line *best, double start, double end)
   return TRUE;
 }
 
-/* Moves the ends in ever smaller strides, for as long as that helps. */
+/* Moves the ends of @line in ever smaller strides, for as long as that improves its score. */
 static void
 refine_line (const Search *self, Line *line)
 {
@@ -396,8 +400,8 @@ find_line (const Search *self)
   return shifted.score <= stretched.score ? shifted : stretched;
 }
 
-/* Fills @costs, by step and state, with the cost of pairing a step with the place that lies the
- * state's number of half steps from @line. */
+/* Fills @costs, by step and state, with the cost of pairing the step with a place near @line. A
+ * state is that place's distance from the line in half steps, plus WARP_REACH. */
 static void
 list_warp_costs (const Search *self, const FnlPairing *line, double (*costs)[N_WARP_STATES])
 {
@@ -467,7 +471,7 @@ find_warp (const Search *self, const FnlPairing *line)
     if (costs[self->n_steps - 1][last] < costs[self->n_steps - 1][state])
       state = last;
 
-  /* The states are those of the steps' middles, and a place lies between two of them. */
+  /* States belong to the middles of steps, so the place between two steps gets their mean. */
   warp.places[self->n_steps] += (state - WARP_REACH) * half_step;
 
   for (guint i = self->n_steps; i-- > 0;)

@@ -14,7 +14,7 @@ typedef struct
   guint64 n_slow;
   double usual_length; /* the mean of the other frames */
   GArray *levels;      /* double: the median of each block of frames */
-  GArray *spikes;      /* runs of slow frames, the worst first */
+  GArray *spikes;      /* each a run of slow frames; the worst first */
 } FnlSlowFrames;
 
 /* @lengths (FnlTime) are those of all frames of a run, in order. */
@@ -39,8 +39,8 @@ typedef struct
 {
   FnlTailVerdict verdict;
   FnlTailKind kind;
-  double excess;  /* the least that a counted spike adds, or what the slowest part gained */
-  guint n_before; /* the counted spikes */
+  double excess;  /* the smallest excess of the counted spikes, or the growth of the slowest part */
+  guint n_before; /* the number of counted spikes */
   guint n_after;
 } FnlTailChange;
 
@@ -51,8 +51,9 @@ typedef struct
   double to;
 } FnlStretch;
 
-/* The stretches show the same part of the game. Only severe hitches count outside them. The slowest
- * part must grow by more than the share @threshold. */
+/* Compares the tails of two runs. The two stretches show the same part of the game; outside them
+ * only severe hitches count. The slowest part counts as changed if it grew by more than the share
+ * @threshold. */
 FnlTailChange fnl_slow_frames_compare (const FnlSlowFrames *before,
                                        FnlStretch before_stretch,
                                        const FnlSlowFrames *after,

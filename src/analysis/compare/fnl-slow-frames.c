@@ -8,25 +8,28 @@
 #include "fnl-change-estimate-private.h"
 #include "frames/fnl-frame-summary.h"
 
-/* A frame is measured against the highest median of its block and the two next to it, so that the
- * start of a heavier scene is no spike. */
+/* A frame's level is the highest median of its block and the two next to it, so that the start of a
+ * heavier scene is no spike. */
 #define BLOCK_LENGTH 16
 
-/* A frame is slow when it is longer than that by this share. Spikes are compared from a larger
- * share on, so that one side's do not just miss being listed. */
+/* A frame is slow if it exceeds its level by SLOW_SHARE. Only spikes above the larger
+ * COMPARED_SHARE are compared, so that their counterparts on the other side cannot just miss being
+ * listed. */
 #define SLOW_SHARE 0.15
 #define COMPARED_SHARE 0.3
 #define LEAST_COMPARED_EXCESS FNL_MILLISECOND
 
-/* A spike from before stands against one from after that is up to this much larger. */
+/* A spike before still counts as the match of a spike after that is up to this many times as
+ * large. */
 #define SIZE_TOLERANCE 1.25
 
-/* Spikes must be this much more frequent, and by chance at most this often. */
+/* To count as worse, spikes must be this many times as frequent, with a p-value this low. */
 #define LEAST_RATE_RATIO 1.5
 #define WORSE_P_VALUE 0.004
 #define UNDECIDED_P_VALUE 0.016
 
-/* Severe hitches are too few for statistics, and too bad to wait for more. */
+/* Severe hitches are too rare for statistics and too bad to ignore, so they are matched one by
+ * one. */
 #define SEVERE_EXCESS (80 * FNL_MILLISECOND)
 #define SEVERE_RATIO 7
 #define ALWAYS_SEVERE_EXCESS (250 * FNL_MILLISECOND)
@@ -38,10 +41,10 @@
 #define WORSE_PART_GROWTH 0.4
 #define UNDECIDED_PART_GROWTH 0.25
 
-/* Neighbouring slow frames have one cause, and count once. */
+/* A run of neighbouring slow frames. They have one cause, and so count once. */
 typedef struct
 {
-  double excess; /* of the slowest of them, over the level */
+  double excess; /* of the slowest frame of the run, over its level */
   double level;
   double place; /* as a share of the run */
 } Spike;
@@ -133,8 +136,8 @@ is_severe (const Spike *spike)
          || (spike->excess >= ALWAYS_SEVERE_EXCESS && spike->excess >= 2 * spike->level);
 }
 
-/* The hitches of both sides are matched by rank. One is new when it is over twice its match, so a
- * loading hitch that both sides have excuses only itself. A longer run may have more. */
+/* Matches the severe hitches of both sides by rank. One is new if it is over twice its match, so a
+ * loading hitch that both sides have excuses only itself. A longer run is allowed more hitches. */
 static FnlTailChange
 compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
 {
@@ -160,7 +163,7 @@ compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
   while (n_new > 0 && get_spike (before, change.n_before)->excess >= change.excess)
     change.n_before++;
 
-  /* A count varies by about its root. */
+  /* By chance alone, a count varies by about its square root. */
   if (has_hang || n_new >= MIN_NEW_HITCHES + floor (sqrt (change.n_before)))
     change.verdict = FNL_TAIL_WORSE;
   else if (n_new > sqrt (change.n_after - n_new) / 2)
@@ -175,8 +178,8 @@ is_in_stretch (const Spike *spike, FnlStretch stretch)
   return spike->place >= stretch.from && spike->place <= stretch.to;
 }
 
-/* If nothing changed, each spike falls on either side by its share of the frames. That is tested
- * for the worst spikes after, in ever larger numbers. */
+/* Tests whether spikes became more frequent. If nothing changed, a spike falls on either side in
+ * proportion to its frames. That is tested for the worst spikes after, in ever larger numbers. */
 static FnlTailChange
 compare_rates (const FnlSlowFrames *before,
                FnlStretch before_stretch,
@@ -204,7 +207,8 @@ compare_rates (const FnlSlowFrames *before,
            before_rank++)
         n_before += is_in_stretch (get_spike (before, before_rank), before_stretch);
 
-      /* A test takes time in proportion to its count, so the counts grow by a factor. */
+      /* A test costs time in proportion to the count, so the count must grow by 1/16 between
+       * tests. */
       if (n_after < n_tested + n_tested / 16 || n_after < LEAST_RATE_RATIO * exposure * n_before)
         continue;
 
@@ -252,8 +256,8 @@ get_slowest_level (const FnlSlowFrames *self, FnlStretch stretch)
   return levels[rank];
 }
 
-/* A scene that got much slower shows in no mean if the others got faster. It is held against the
- * single slowest block before, so that a short scene does not count for falling across two. */
+/* Finds a scene that got much slower, which the mean hides if others got faster. It is compared
+ * with the single slowest block before, in case that scene was short and straddled two blocks. */
 static FnlTailChange
 compare_slowest_parts (const FnlSlowFrames *before,
                        const FnlSlowFrames *after,

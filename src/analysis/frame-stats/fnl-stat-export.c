@@ -31,8 +31,8 @@ get_series (const Export *self, guint column)
   return &self->sheet->series[g_array_index (self->series, guint, column)];
 }
 
-/* The layout has no quoting, so separators are replaced, as Unreal does. An apostrophe keeps a
- * spreadsheet from taking the text for a formula. */
+/* Unreal's CSV has no quoting, so separators in @text are replaced, as Unreal does. A leading
+ * apostrophe keeps a spreadsheet from taking the text for a formula. */
 static void
 append_text (GString *csv, const char *text)
 {
@@ -48,8 +48,8 @@ append_text (GString *csv, const char *text)
                                                          : *text);
 }
 
-/* This one value keeps its commas and quotes, so a spreadsheet may start a cell after any of them.
- */
+/* Unreal's CSV keeps the commas and quotes of the command line. A spreadsheet may start a cell
+ * after any of them, so each such place is guarded against formulas. */
 static void
 append_command_line (GString *csv, const char *text)
 {
@@ -81,7 +81,8 @@ append_digits (GString *csv, guint64 number, int min_digits)
   g_string_append_len (csv, digits + sizeof digits - n, n);
 }
 
-/* Whole numbers have no decimals, those under 0.1 six, and the others four. */
+/* Appends a cell in Unreal's style: whole numbers without decimals, numbers under 0.1 with six, and
+ * others with four. */
 static void
 append_number (GString *csv, double value)
 {

@@ -1,4 +1,4 @@
-/* Frame stats as the CSV that Unreal's report tools read. */
+/* Exports frame stats as the CSV that Unreal's report tools read. */
 
 #pragma once
 
@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-/* Writes @series (guint) over the frames in @range to @path, whole or not at all. */
+/* Writes the @series (guint, indices) over the frames in @range to @path, atomically. */
 gboolean fnl_stat_sheet_export (const FnlStatSheet *self,
                                 FnlRange range,
                                 const GArray *series,
@@ -15,8 +15,9 @@ gboolean fnl_stat_sheet_export (const FnlStatSheet *self,
                                 GCancellable *cancellable,
                                 GError **error);
 
-/* For a trace without frame stats: a sheet of the timers that pass @filter, the costliest first, or
- * without a filter of the 50 costliest. A filter that none passes is an error. */
+/* Makes a sheet out of timers, for a trace without frame stats. It has the timers that pass
+ * @filter, or the 50 costliest if @filter is NULL, the costliest first. Fails if no timer
+ * passes. */
 FnlStatSheet *fnl_stat_sheet_new_for_export (FnlSession *session,
                                              const FnlQuery *query,
                                              const FnlFilter *filter,

@@ -1,4 +1,5 @@
-/* Folds the markers of a capture into series. */
+/* Adds up the stat markers of a capture (begins, ends and custom values) into one value for each
+ * series and frame. */
 
 #include "config.h"
 
@@ -30,7 +31,7 @@ typedef struct
   FnlCounter values;
   FnlCounter counts;
 
-  /* The row that is being added up */
+  /* The row that is being added up. */
   guint row;
   guint64 count;
   gboolean is_float;
@@ -41,6 +42,8 @@ typedef struct
 typedef struct
 {
   Source *source;
+  /* An exclusive timer counts only while it is the innermost one. This is when it last became
+   * so. */
   FnlTime resumed;
 } Exclusive;
 
@@ -52,7 +55,7 @@ typedef struct
   GArray *slots[FNL_N_FRAME_KINDS];
   GPtrArray *sources;
   FnlIdMap source_indices;
-  GHashTable *exclusives; /* by track, a GArray of the open ones */
+  GHashTable *exclusives; /* from a track to a GArray of its open Exclusive timers */
 } Fold;
 
 /* Rows */
@@ -78,7 +81,8 @@ list_game_slots (const FnlStatSheet *sheet)
   return slots;
 }
 
-/* A row has the rendering frame with the number of its game frame. Also places their values. */
+/* Matches each row with the rendering frame that has the number of its game frame. Also sets the
+ * times at which the sheet places the values of rendering threads. */
 static GArray *
 list_render_slots (FnlStatSheet *sheet)
 {
@@ -168,7 +172,7 @@ get_source (Fold *self, const FnlStatMarker *marker)
   return source;
 }
 
-/* Writes the row that was being added up, and starts @row. */
+/* Appends the row that was being added up to the series of @source, and starts @row. */
 static void
 start_row (Fold *self, Source *source, guint row)
 {
@@ -195,7 +199,7 @@ start_row (Fold *self, Source *source, guint row)
   source->is_float = FALSE;
 }
 
-/* FALSE when @time is in no row. */
+/* Makes the row of @time the current one of @source. Returns FALSE if @time is in no row. */
 static gboolean
 enter_row (Fold *self, Source *source, FnlTime time)
 {
@@ -212,7 +216,8 @@ enter_row (Fold *self, Source *source, FnlTime time)
 static void
 add_time (Fold *self, Source *source, FnlRange range, gboolean ends_call)
 {
-  /* A piece that ends with its frame belongs to that frame. */
+  /* Time counts for the frame in which it ends, and an end on a frame's edge for the earlier
+   * frame. */
   if (range.end == range.start || !enter_row (self, source, range.end - 1))
     return;
 
@@ -260,7 +265,8 @@ switch_exclusive (Fold *self, const FnlStatMarker *marker)
 
 /* Custom stats */
 
-/* FALSE, with nothing changed, when the sum does not fit. */
+/* Applies @operation to the integer value. Returns FALSE, changing nothing, if the sum
+ * overflows. */
 static gboolean
 combine_integer (Source *source, FnlStatOperation operation, gint64 value)
 {
@@ -398,7 +404,7 @@ fnl_stat_sheet_fold_markers (FnlStatSheet *self,
   guint64 end =
       fnl_paged_array_search (markers, MAX (get_end (game_slots), get_end (render_slots)) + 1);
 
-  /* From the very first, since a timer may begin before the capture that it ends in. */
+  /* Start at the first marker, since a timer may begin before the capture that it ends in. */
   for (guint64 i = markers->first;
        i < end && (i % CANCEL_CHECK_INTERVAL != 0 || !g_cancellable_is_cancelled (cancellable));
        i++)

@@ -1,13 +1,15 @@
+/* Resolves the ids in stat markers, and names series as Unreal's CSV profiler does. */
+
 #include "config.h"
 
 #include "fnl-stat-sheet-private.h"
 
-/* These end up in exported files, so they are not translated. */
+/* These placeholders end up in exported files, so they are not translated. */
 #define UNKNOWN_STAT "[unknown%u]"
 #define UNKNOWN_CATEGORY "[category%d]"
 #define UNNAMED "[unnamed]"
 
-/* In characters. One long name is repeated in every series and event that it is a part of. */
+/* The most characters kept of a category, thread or stat name, since every series repeats them. */
 #define MAX_PART_LENGTH 256
 
 typedef struct

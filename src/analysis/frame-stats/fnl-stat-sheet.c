@@ -81,7 +81,7 @@ fnl_frames_get_placement (const FnlPagedArray *frames, guint64 index)
                                : start;
 }
 
-/* The game frame that a capture's marker is in; `end` when that is not whole yet. */
+/* The index of the game frame that @time is in, or the end of the frames if that is incomplete. */
 static guint64
 find_frame (const FnlSession *session, FnlTime time)
 {
@@ -113,7 +113,8 @@ new_with_rows (FnlSession *session, guint64 first, guint64 end)
   return self;
 }
 
-/* Unless they go @at_starts, each row gets a time of its own, even one of no length. */
+/* Sets the time at which each row's value is placed. With @at_starts that is its frame's start.
+ * Otherwise the times strictly increase, so that even a frame of no length has its own. */
 static void
 place_frames (FnlStatSheet *self, gboolean at_starts)
 {
@@ -158,7 +159,8 @@ new_from_log (FnlSession *session)
   return self;
 }
 
-/* A sheet has a cell for each series in each frame, however few of them hold one of @n_values. */
+/* Refuses a sheet whose frames times series far exceed the @n_values that the trace holds, since
+ * reading it costs time for every cell. */
 static gboolean
 check_size (guint64 n_frames, guint64 n_series, guint64 n_values, GError **error)
 {
@@ -387,8 +389,8 @@ fnl_stat_sheet_read (const FnlStatSheet *self,
     }
 }
 
-/* The bits of doubles that are not negative are in their order, so they can be selected as lengths
- * are. The first @n_negative of @magnitudes are those of the negative values. */
+/* The value at @rank. Doubles that are not negative sort as their bit patterns do, so the selection
+ * for durations works on their @magnitudes. The first @n_negative are those of negative values. */
 static double
 select_value (FnlTime *magnitudes, guint count, guint n_negative, guint64 rank)
 {

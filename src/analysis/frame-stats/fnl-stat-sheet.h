@@ -12,7 +12,7 @@ typedef struct
   /* Its name, its unit, and its values, ready to plot. Names may repeat. */
   FnlCounter counter;
   FnlFrameKind frame_kind;
-  FnlCounterId source; /* the session's counter that it is, or FNL_ID_NONE */
+  FnlCounterId source; /* the session's counter that it copies, or FNL_ID_NONE */
 } FnlStatSeries;
 
 typedef struct
@@ -27,7 +27,7 @@ typedef struct
   FnlSession *session;
   guint n_rows;
   guint64 first_frame; /* the game frame of row 0 */
-  gboolean is_sampled; /* the rows are samples, and the session has no frames */
+  gboolean is_sampled; /* the rows are a log's periodic readings, and the session has no frames */
 
   FnlStatSeries *series;
   guint n_series;
@@ -43,10 +43,10 @@ typedef struct
  * trace that has no capture at all. */
 guint fnl_stat_sheet_count (const FnlSession *session);
 
-/* What to call the sheet numbered @index, from 0. */
+/* The title of the sheet at @index. */
 char *fnl_stat_sheet_dup_title (const FnlSession *session, guint index);
 
-/* @index is below the count. */
+/* Builds the sheet at @index, which is below fnl_stat_sheet_count(). */
 FnlStatSheet *fnl_stat_sheet_new (FnlSession *session,
                                   guint index,
                                   GCancellable *cancellable,
@@ -60,7 +60,7 @@ FnlStatSheet *fnl_stat_sheet_new_from_timers (FnlSession *session,
                                               GCancellable *cancellable,
                                               GError **error);
 
-/* Sets @sheet to the one with the most rows in @range, or to NULL when none has any. */
+/* Builds the sheet with the most rows in @range. Sets @sheet to NULL if none has any. */
 gboolean fnl_stat_sheet_choose (FnlSession *session,
                                 FnlRange range,
                                 FnlStatSheet **sheet,
@@ -70,10 +70,11 @@ gboolean fnl_stat_sheet_choose (FnlSession *session,
 FnlStatSheet *fnl_stat_sheet_ref (FnlStatSheet *self);
 void fnl_stat_sheet_unref (FnlStatSheet *self);
 
-/* The frame of @row; for a sample, its moment. */
+/* The time of the frame of @row. In a sampled sheet, an empty range at the moment of the
+ * reading. */
 FnlRange fnl_stat_sheet_get_row_range (const FnlStatSheet *self, guint row);
 
-/* The rows that lie wholly within @range are those from @first up to @end. */
+/* Sets @first and @end to the rows that lie wholly within @range. */
 void fnl_stat_sheet_get_rows (const FnlStatSheet *self, FnlRange range, guint *first, guint *end);
 
 /* Sets @values to those of the rows from @first up to @end; NAN where the series got nothing. */
@@ -83,7 +84,8 @@ void fnl_stat_sheet_read (const FnlStatSheet *self,
                           guint end,
                           double *values);
 
-/* Over the rows that have a value. Without any, all but the count are NAN. */
+/* The figures of a series over the rows that have a value. Without any, all but the count are
+ * NAN. */
 typedef struct
 {
   guint count;
@@ -102,7 +104,7 @@ FnlStatSummary fnl_stat_sheet_summarize (const FnlStatSheet *self,
 
 gboolean fnl_session_is_frame_log (const FnlSession *session);
 
-/* The column of a log whose rows are samples that has the frame time of each; or NULL. */
+/* The frame-time column of a log that has periodic readings instead of frames; otherwise NULL. */
 const FnlCounter *fnl_session_find_sampled_frame_times (const FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlStatSheet, fnl_stat_sheet_unref)

@@ -105,7 +105,8 @@ clear_node (gpointer data)
   g_free (((Node *) data)->path);
 }
 
-/* The row for the first @length bytes of @path. A series whose name repeats gets one of its own. */
+/* Finds or adds the row for the first @length bytes of @path. A series whose whole name repeats
+ * gets a row of its own. */
 static guint
 ensure_node (GArray *nodes,
              GHashTable *by_path,
@@ -235,7 +236,7 @@ typedef struct
   FnlStatSheet *sheet;
   GArray *series;
   guint first;
-  GHashTable *events; /* their joined texts, by the sheet's row */
+  GHashTable *events; /* from a row of the sheet to a GString of its events */
 } Grid;
 
 static guint64
@@ -344,7 +345,7 @@ fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *series)
   return table;
 }
 
-/* Events and metadata */
+/* Events */
 
 FnlTable *
 fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range)

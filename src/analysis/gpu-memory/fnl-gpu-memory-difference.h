@@ -19,15 +19,15 @@ typedef enum
   FNL_N_DIFFERENCE_COLUMNS,
 } FnlDifferenceColumn;
 
-/* Allocations with one name, kind, side and pool name count together. There is a row for each such
- * set whose bytes differ, the largest change first. */
+/* Allocations with the same name, kind, side and pool name form a group. There is a row for each
+ * group whose size differs, the largest change first. */
 FnlTable *fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
                                          FnlGpuMemorySnapshot *after,
                                          FnlGpuMemoryViewFlags flags);
 
 gboolean fnl_gpu_memory_difference_is_growth (const FnlTable *table, guint row);
 
-/* The bytes of all that grew or appeared, and of all that shrank or went. */
+/* Sums up the bytes of the rows that grew or appeared, and of those that shrank or went. */
 void fnl_gpu_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost);
 
 G_END_DECLS

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A name that stands for several bits comes before those. */
+/* In a list of flags, a name that stands for several bits comes before the names of those bits. */
 typedef struct
 {
   guint64 mask;

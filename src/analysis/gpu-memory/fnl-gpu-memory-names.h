@@ -1,4 +1,4 @@
-/* What people call the things in a memory snapshot. All of it is translated, but for the flags. */
+/* Display names for the things in a GPU memory snapshot. */
 
 #pragma once
 

@@ -261,7 +261,7 @@ fnl_gpu_memory_get_note (const FnlGpuMemorySnapshot *snapshot)
              : NULL;
 }
 
-/* Heaps keep their order from one snapshot to the next. */
+/* Heaps are matched by index, since they keep their order from one snapshot to the next. */
 GArray *
 fnl_gpu_memory_list_heap_use (const FnlSession *session)
 {

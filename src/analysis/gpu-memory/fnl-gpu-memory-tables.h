@@ -1,5 +1,5 @@
-/* A memory snapshot as tables. Each holds a reference to it, and a row's identity is the index of
- * its heap, pool or allocation. */
+/* Tables of a GPU memory snapshot. Each holds a reference to the snapshot, and a row's identity is
+ * the index of its heap, pool or allocation. */
 
 #pragma once
 
@@ -13,15 +13,16 @@ typedef enum
   FNL_GPU_MEMORY_HIDE_EMPTY_POOLS = 1 << 0,
   FNL_GPU_MEMORY_HIDE_BUFFERS = 1 << 1,
   FNL_GPU_MEMORY_HIDE_IMAGES = 1 << 2,
-  /* What is in a pool with "Transient" in its name goes by this one alone. */
+  /* Hides what is in a pool with "Transient" in its name. The flags for kinds do not apply
+   * there. */
   FNL_GPU_MEMORY_HIDE_TRANSIENT = 1 << 3,
   FNL_GPU_MEMORY_HIDE_UNUSED = 1 << 4, /* in a treemap */
-  /* Cells have untranslated keys for scripts. Allocations have their kind, and the largest is
-     first. */
+  /* For scripts: cells have untranslated keys, and allocations have a kind and are sorted by
+   * size. */
   FNL_GPU_MEMORY_FOR_REPORT = 1 << 5,
 } FnlGpuMemoryViewFlags;
 
-/* Heaps have the columns up to the used bytes. */
+/* The table of heaps ends with FNL_POOL_COLUMN_USED. */
 typedef enum
 {
   FNL_POOL_COLUMN_NAME,
@@ -41,7 +42,7 @@ typedef enum
   FNL_GPU_ALLOCATION_COLUMN_POOL,
   FNL_GPU_ALLOCATION_COLUMN_FRAGMENTATION,
   FNL_GPU_ALLOCATION_COLUMN_FLAGS,
-  FNL_GPU_ALLOCATION_COLUMN_KIND, /* only for a report, since the filter would look at it */
+  FNL_GPU_ALLOCATION_COLUMN_KIND, /* only in reports: the window's filter would match it */
   FNL_N_GPU_ALLOCATION_COLUMNS,
 } FnlAllocationColumn;
 
@@ -52,12 +53,12 @@ FnlTable *fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot,
 
 const FnlGpuMemoryAllocation *fnl_gpu_allocation_table_get (const FnlTable *table, guint row);
 
-/* Of all allocations. */
+/* The number and the size of all allocations, including those that the source only counts. */
 void fnl_gpu_memory_get_totals (const FnlGpuMemorySnapshot *snapshot,
                                 guint64 *count,
                                 guint64 *bytes);
 
-/* What to know about the figures of @snapshot, or NULL. */
+/* A translated caveat about the figures of @snapshot, or NULL. */
 const char *fnl_gpu_memory_get_note (const FnlGpuMemorySnapshot *snapshot);
 
 /* The bytes in use over time (FnlCounter): a series for each heap of the snapshots that have a

@@ -78,7 +78,8 @@ get_unused_size (const FnlGpuMemoryPool *pool, FnlGpuMemoryViewFlags flags)
                                             : pool->allocated - MIN (pool->allocated, pool->used);
 }
 
-/* Each group learns its node only after the sort. */
+/* Adds the children of the pool at @node. Sorting moves them, so @groups get their nodes
+ * afterwards. */
 static void
 fill_pool (FnlTreemap *self, guint node, Group *groups, FnlGpuMemoryViewFlags flags)
 {

@@ -1,5 +1,5 @@
-/* One side of a memory snapshot as a tree of sizes, and its squarified layout. The root holds
- * pools; a pool holds a group for each kind of allocation, and its unused bytes. */
+/* The host or device side of a GPU memory snapshot as a tree of sizes. The root holds pools, and a
+ * pool holds a group for each kind of allocation, and its unused bytes. */
 
 #pragma once
 
@@ -21,7 +21,7 @@ typedef enum
   FNL_TREEMAP_SIDE,
 } FnlTreemapKind;
 
-/* Nothing of 0 bytes has a node. Children follow each other, the largest first. */
+/* Things of 0 bytes have no node. The children of a node are consecutive, the largest first. */
 typedef struct
 {
   const char *name;
@@ -52,7 +52,7 @@ fnl_treemap_get (const FnlTreemap *self, guint node)
   return &g_array_index (self->nodes, FnlTreemapNode, node);
 }
 
-/* The node of an allocation, or with FNL_ID_NONE for that, of a pool. Or FNL_TREEMAP_NO_NODE. */
+/* The node of @allocation, or of @pool if @allocation is FNL_ID_NONE; or FNL_TREEMAP_NO_NODE. */
 guint fnl_treemap_find (const FnlTreemap *self, guint pool, guint allocation);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTreemap, fnl_treemap_unref)

@@ -32,7 +32,7 @@ static const FnlColumn columns[N_COLUMNS] = {
   { "delay_ns", N_ ("Until Signal"), FNL_COLUMN_DURATION },
 };
 
-/* The lowest value that resolves to @signal, which releases at least its own. */
+/* The lowest fence value whose waits @signal releases, by binary search up to the signal's own. */
 static guint64
 find_lowest_released_value (const FnlFence *fence, const FnlFenceMarker *signal)
 {
@@ -75,7 +75,7 @@ fnl_fence_list_released_waits (const FnlSession *session, const FnlFenceMarker *
   return waits;
 }
 
-/* Pointers to the session's markers, by fence and then by time. */
+/* The waits in @range (const FnlFenceMarker *, into the session), by fence and then by time. */
 static GArray *
 list_waits (const FnlSession *session, FnlRange range)
 {

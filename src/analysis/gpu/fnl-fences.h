@@ -13,7 +13,7 @@ GArray *fnl_fence_list_released_waits (const FnlSession *session, const FnlFence
 /* The waits (FnlFenceMarker) in @range that nothing releases, by fence and then by time. */
 GArray *fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range);
 
-/* Each wait in @range, by time, with the signal that it resolves to. */
+/* A table of the waits in @range, by time, each with the signal that releases it. */
 FnlTable *fnl_fence_table_new (FnlSession *session,
                                FnlRange range,
                                GCancellable *cancellable,

@@ -30,7 +30,7 @@ find_by_number (const FnlGpuFrames *self, gint64 number)
   return fnl_id_map_lookup (&self->indices, number);
 }
 
-/* What happens between two frames goes to the first of them. */
+/* The frame that @time is in. A time between two frames counts for the earlier one. */
 static guint64
 find_by_time (const FnlGpuFrames *self, FnlTime time)
 {

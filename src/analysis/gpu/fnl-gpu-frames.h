@@ -21,10 +21,10 @@ typedef struct
 void fnl_gpu_frames_init (FnlGpuFrames *self, const FnlSession *session);
 void fnl_gpu_frames_clear (FnlGpuFrames *self);
 
-/* These two give the frame's index, or FNL_NO_FRAME. */
+/* The index of the frame that the batch @work belongs to, or FNL_NO_FRAME. */
 guint64 fnl_gpu_frames_find_for_work (const FnlGpuFrames *self, const FnlGpuWork *work);
 
-/* @span is an outermost pass, and starts at @start. */
+/* The index of the frame of the outermost pass @span, which starts at @start; or FNL_NO_FRAME. */
 guint64 fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlGpuFrames, fnl_gpu_frames_clear)

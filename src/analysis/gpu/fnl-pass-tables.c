@@ -85,7 +85,7 @@ fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags)
                   .budget_share = pass->time / budget };
       g_autofree char *path = NULL;
 
-      /* A smoothed time never quite gets to 0. */
+      /* The calls are checked too, since the smoothed time of a live pass never quite reaches 0. */
       if (pass->is_parent ? !is_tree
                           : (flags & FNL_PASSES_HIDE_ZERO) && (pass->time == 0 || pass->calls == 0))
         continue;
@@ -136,7 +136,7 @@ is_hidden (const FnlPass *pass, FnlPassTableFlags flags)
   if ((flags & FNL_PASSES_HIDE_DISABLED) && memcmp (&pass->statistics, &none, sizeof none) == 0)
     return TRUE;
 
-  /* The first of a list is its root, though nothing says so. */
+  /* In a capture that only lists passes, the first one is the root although it has no children. */
   if (!pass->is_parent && pass->timer != FNL_ID_NONE)
     return FALSE;
 

@@ -11,8 +11,8 @@ typedef enum
   FNL_PASSES_FLAT = 1 << 0,      /* only the leaves, and no tree */
   FNL_PASSES_HIDE_ZERO = 1 << 1, /* leaves that took no time */
   FNL_PASSES_HIDE_PARENTS = 1 << 2,
-  FNL_PASSES_HIDE_ROOTS = 1 << 3,    /* parents that have none themselves */
-  FNL_PASSES_HIDE_DISABLED = 1 << 4, /* those whose seven counts are all 0 */
+  FNL_PASSES_HIDE_ROOTS = 1 << 3,    /* outermost passes that have children */
+  FNL_PASSES_HIDE_DISABLED = 1 << 4, /* passes whose pipeline statistics are all 0 */
 } FnlPassTableFlags;
 
 typedef enum
@@ -27,7 +27,8 @@ typedef enum
   FNL_N_PASS_COLUMNS,
 } FnlPassColumn;
 
-/* Takes the first two flags. Listed passes always give a flat list. */
+/* A table of the times of @passes. @flags may have FNL_PASSES_FLAT and FNL_PASSES_HIDE_ZERO. Passes
+ * that are only listed (`is_listed`) always give a flat table. */
 FnlTable *fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags);
 
 typedef enum
@@ -40,15 +41,15 @@ typedef enum
   FNL_N_PIPELINE_COLUMNS,
 } FnlPipelineColumn;
 
-/* A flat list whose row 0 is the frame's total. Takes the last three flags. */
+/* A flat table of pipeline statistics, whose row 0 is the frame's total. @flags may have
+ * FNL_PASSES_HIDE_PARENTS, FNL_PASSES_HIDE_ROOTS and FNL_PASSES_HIDE_DISABLED. */
 FnlTable *fnl_pipeline_table_new (FnlPasses *passes, FnlPassTableFlags flags);
 
-/* The rest is for either table. */
-
+/* Accessors for a table from fnl_pass_table_new() or fnl_pipeline_table_new(). */
 const FnlPass *fnl_pass_table_get (const FnlTable *table, guint row);
 FnlPasses *fnl_pass_table_get_passes (const FnlTable *table);
 
-/* The part that a pass has of the frame's count; NAN when that is 0. */
+/* The row's share of the frame's total of @statistic, or NAN if that total is 0. */
 double fnl_pass_table_get_share (const FnlTable *table, guint row, FnlStatistic statistic);
 
 G_END_DECLS

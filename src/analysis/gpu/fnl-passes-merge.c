@@ -14,7 +14,7 @@
 typedef struct
 {
   GArray *times; /* FnlTime: one for each frame that has the pass */
-  guint64 frame; /* of the last of them */
+  guint64 frame; /* that the last of `times` is for */
   guint64 n_calls;
   FnlTime longest;
   FnlTotal counts[FNL_N_STATISTICS];
@@ -35,10 +35,10 @@ typedef struct
   FnlIdMap children; /* from a parent and a timer to a pass */
   guint64 n_measured_frames;
 
-  /* The frame at hand. */
+  /* The state of the frame that is being merged. */
   guint64 frame;
   GArray *stack;  /* Pending */
-  GArray *passes; /* guint: those that it has */
+  GArray *passes; /* guint: the passes that occur in the frame */
   gboolean has_statistics;
 } Merge;
 
@@ -60,7 +60,7 @@ sums_clear (gpointer data)
   g_array_unref (((Sums *) data)->times);
 }
 
-/* Starts the sums of the first pass that has none. */
+/* Adds the Sums for the first pass that has none yet. */
 static void
 start_sums (Merge *merge)
 {
@@ -216,7 +216,8 @@ finish_pass (const Merge *merge, FnlPass *pass, const Sums *sums)
     pass->statistics.counts[i] = MIN (G_MAXUINT64, (sums->counts[i] + n_measured / 2) / n_measured);
 }
 
-/* Children come after their parents, so backwards each is whole before it is added to its own. */
+/* Children come after their parents, so going backwards completes each pass's counts before they
+ * are added to its parent's. */
 static void
 finish_passes (Merge *merge)
 {
@@ -238,7 +239,8 @@ finish_passes (Merge *merge)
 
 FNL_DEFINE_ASCENDING (compare_boxes, FnlPassBox, extent.start)
 
-/* The sort is stable, which keeps a parent above a child with the same start. */
+/* Puts each box into the first free row. The stable sort keeps a parent above a child with the same
+ * start. */
 static void
 place_boxes (FnlPasses *self)
 {

@@ -1,3 +1,6 @@
+/* The step from choosing the outermost passes (fnl-passes.c) to merging them
+ * (fnl-passes-merge.c). */
+
 #pragma once
 
 #include "fnl-passes.h"
@@ -11,7 +14,7 @@ typedef struct
   FnlSpanRef span;
 } FnlRootPass;
 
-/* Adds the passes under @roots (FnlRootPass, by frame) to those that @self has, and works out all
+/* Merges the spans under @roots (FnlRootPass, sorted by frame) into @self, and computes all
  * figures. */
 void fnl_passes_merge (FnlPasses *self, const GArray *roots, GCancellable *cancellable);
 

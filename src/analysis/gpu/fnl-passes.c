@@ -1,4 +1,5 @@
-/* Which passes a question is about. fnl-passes-merge.c sums them up. */
+/* Chooses the outermost passes of a range or of the newest frame. fnl-passes-merge.c sums them
+ * up. */
 
 #include "config.h"
 
@@ -13,7 +14,7 @@
 #define SMOOTHING 0.2
 #define MAX_PATH_SIZE 512
 
-/* The newest frames are among this many passes from the end of each lane. */
+/* A live view looks for the newest frames only among this many passes at the end of each lane. */
 #define N_LATEST_ROOTS 20000
 
 gboolean
@@ -65,8 +66,8 @@ fnl_passes_unref (FnlPasses *self)
   g_atomic_rc_box_release_full (self, passes_clear);
 }
 
-/* In such a list a parent has no time of its own, and the first entry has the frame's statistics.
- */
+/* For a capture that only lists its passes, as O3DE's do. There a parent has no time of its own, so
+ * the frame's time is the sum of all entries, and the first entry has the frame's statistics. */
 static void
 add_listed_passes (FnlPasses *self)
 {
@@ -186,7 +187,7 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
   FnlFrameKind kind = fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session);
   g_autoptr (FnlPasses) self = passes_new (session);
   RootSearch search = { .range = range, .max_per_lane = G_MAXUINT64 };
-  /* A game frame starts within the rendering frame of the one before. */
+  /* The middle picks the frame, as a game frame starts within the previous rendering frame. */
   FnlTime middle = range.start / 2 + range.end / 2;
   g_autoptr (GArray) roots = NULL;
 
@@ -210,7 +211,7 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
 }
 
-/* Where the run of roots with the frame of the one before @end starts. */
+/* The index of the first root that has the same frame as the root before @end. */
 static guint
 find_frame_start (const GArray *roots, guint end)
 {
@@ -239,7 +240,7 @@ fnl_passes_new_latest (FnlSession *session, FnlPasses *previous)
                                                                 .max_per_lane = N_LATEST_ROOTS });
   guint newest = find_frame_start (roots, roots->len);
 
-  /* More passes of the newest frame may be on their way. */
+  /* Skip the newest frame, since more of its passes may still arrive. */
   if (newest > 0)
     g_array_set_size (roots, newest);
   g_array_remove_range (roots, 0, find_frame_start (roots, roots->len));

@@ -7,13 +7,14 @@
 
 G_BEGIN_DECLS
 
-/* Times are in nanoseconds per frame, a frame without the pass counting as 0. */
+/* A pass, merged over frames. Times are in nanoseconds per frame; a frame without it counts as
+ * 0. */
 typedef struct
 {
   const char *name;
   FnlTimerId timer; /* FNL_ID_NONE for a listed pass */
-  guint parent;     /* comes before it; or FNL_TABLE_NO_ROW */
-  guint64 identity; /* follows from the path */
+  guint parent;     /* the index of an earlier pass, or FNL_TABLE_NO_ROW */
+  guint64 identity; /* a hash of its path */
   gboolean is_parent;
   gboolean is_root;
 
@@ -23,7 +24,7 @@ typedef struct
   double p95;
   FnlSpanRef longest;
 
-  /* Means over the frames that have statistics, the passes within it included. */
+  /* Means over the frames that have statistics. They include the passes nested in this one. */
   FnlPipelineStatistics statistics;
   double measured_time;
 } FnlPass;
@@ -34,7 +35,7 @@ typedef struct
   FnlRange extent;
   FnlSpanRef span;
   guint pass;
-  guint row; /* the first one where it fits */
+  guint row; /* the first row of the picture in which it fits */
 } FnlPassBox;
 
 typedef struct
@@ -54,15 +55,15 @@ typedef struct
   guint n_box_rows;
 } FnlPasses;
 
-/* Of the whole frames in @range, or else of the frame that it starts in. In a trace without frames,
- * the range is the one frame. */
+/* The passes of the whole frames in @range, or if there are none, of the frame at its middle. In a
+ * trace without frames, the range counts as one frame. */
 FnlPasses *fnl_passes_new (FnlSession *session,
                            FnlRange range,
                            GCancellable *cancellable,
                            GError **error);
 
-/* Of the newest frame whose passes are all in. Times move a fifth of the way from those of
- * @previous, which may be NULL, and its passes stay listed when they do not run. */
+/* The passes of the newest complete frame, for a live view. Times are smoothed against @previous,
+ * which may be NULL, and its passes stay listed even when they no longer run. */
 FnlPasses *fnl_passes_new_latest (FnlSession *session, FnlPasses *previous);
 
 FnlPasses *fnl_passes_ref (FnlPasses *self);
@@ -74,7 +75,7 @@ fnl_passes_get (const FnlPasses *self, guint index)
   return &g_array_index (self->passes, FnlPass, index);
 }
 
-/* "Scene / Shadows / Cascade 0". A very long one loses its start. */
+/* The path of a pass, such as "Scene / Shadows / Cascade 0". A very long one loses its start. */
 char *fnl_passes_dup_path (const FnlPasses *self, guint index);
 
 gboolean fnl_session_has_passes (const FnlSession *session);

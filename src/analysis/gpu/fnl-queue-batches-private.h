@@ -1,4 +1,5 @@
-/* What a GPU queue executed and what held it back, whichever of these its source reports. */
+/* The batches that a GPU queue executed and the fence waits that held them back. Where a source
+ * reports only passes and flows, batches are derived from those. */
 
 #pragma once
 
@@ -12,11 +13,12 @@ fnl_track_is_used_queue (const FnlTrack *track)
   return track->kind == FNL_TRACK_GPU_QUEUE && !fnl_track_is_empty (track);
 }
 
-/* Where the flow starts that ends on @queue at @time, or FNL_MOMENT_NONE. */
+/* When and on which thread the work at @time on @queue was submitted, going by the flow that ends
+ * there; or FNL_MOMENT_NONE. */
 FnlMoment fnl_queue_find_launch (const FnlSession *session, FnlTrackId queue, FnlTime time);
 
 /* The batches (FnlGpuWork) that touch @range and their neighbours on both sides, by start. On a
- * queue that has only passes, each outermost pass is one. */
+ * queue that has only passes, each outermost pass counts as a batch. */
 GArray *fnl_queue_list_batches (const FnlSession *session, const FnlTrack *queue, FnlRange range);
 
 typedef struct
@@ -25,11 +27,11 @@ typedef struct
   FnlTrackId queue;
 } FnlQueueBatch;
 
-/* The same (FnlQueueBatch) for all queues together. */
+/* The batches (FnlQueueBatch) of all queues in and next to @range, by start. */
 GArray *fnl_queues_list_batches (const FnlSession *session, FnlRange range);
 
-/* When @signal took effect. One that a queue gave without a GPU time did so after the work that was
- * submitted before it. */
+/* When @signal took effect. A queue's signal without a GPU time takes effect when the work that was
+ * submitted before it has ended. */
 FnlTime fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMarker *signal);
 
 typedef struct
@@ -39,8 +41,8 @@ typedef struct
   FnlTime release;              /* or FNL_TIME_NONE */
 } FnlQueueBlocker;
 
-/* Of the fence waits between two batches, the one that was released last. Either may be NULL, at
- * the ends of the queue. After the last batch, a wait that nothing released counts as the last. */
+/* Of the fence waits between the batches @before and @after, the one that was released last. Either
+ * batch is NULL at an end of the queue. After the last batch, a wait that nothing released wins. */
 FnlQueueBlocker fnl_queue_find_blocker (const FnlSession *session,
                                         const FnlTrack *queue,
                                         const FnlGpuWork *before,

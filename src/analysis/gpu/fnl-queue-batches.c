@@ -141,8 +141,8 @@ fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMarker *si
   return release;
 }
 
-/* The time between two batches, on the GPU or between their submits, in which
- * a wait has its marker. The end is included. */
+/* Where to look for the markers of waits between two batches: between their executions if @on_gpu,
+ * and otherwise between their submits. The end is included. */
 static FnlRange
 get_window (const FnlGpuWork *before, const FnlGpuWork *after, gboolean on_gpu)
 {

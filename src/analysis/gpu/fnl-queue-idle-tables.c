@@ -1,3 +1,5 @@
+/* The tables of how busy the GPU queues were, and of why they were idle. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -7,7 +9,7 @@
 #include "fnl-queue-idle.h"
 #include "fnl-record-table-private.h"
 
-/* The stretches of one queue with the same cause, culprit and fence. */
+/* The idle stretches of one queue with the same cause, culprit and fence. */
 typedef struct
 {
   const FnlIdle *longest;

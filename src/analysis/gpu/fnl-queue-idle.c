@@ -16,7 +16,8 @@ typedef struct
   GArray *idles;
 } Survey;
 
-/* The part of a gap that has no cause yet. Causes take from its front. */
+/* A gap between two batches. `rest` is the part without a cause yet; causes are given out in order
+ * of time. */
 typedef struct
 {
   const Survey *survey;
@@ -58,7 +59,7 @@ get_submit_time (const Gap *gap)
   return gap->after != NULL ? gap->after->submit.time : FNL_TIME_NONE;
 }
 
-/* Up to @end, the queue was not waiting on a fence. */
+/* Gives causes to the gap up to @end, during which the queue was not waiting on a fence. */
 static void
 take_unblocked (Gap *gap, FnlTime end)
 {
@@ -84,7 +85,7 @@ take_unblocked (Gap *gap, FnlTime end)
   take_until (gap, end, FNL_IDLE_LAUNCH);
 }
 
-/* Where the source says that the queue stalled, that is taken as it is. */
+/* Uses the stalls that the source itself reports in the gap. Returns whether there were any. */
 static gboolean
 take_reported_stalls (Gap *gap)
 {
@@ -103,6 +104,7 @@ take_reported_stalls (Gap *gap)
   return has_any;
 }
 
+/* For sources that report no stalls: the queue waited from the submit until the fence's release. */
 static void
 take_inferred_stall (Gap *gap)
 {

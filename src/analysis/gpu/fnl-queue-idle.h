@@ -11,20 +11,20 @@ typedef enum
 {
   FNL_IDLE_FENCE,       /* it waited for a signal */
   FNL_IDLE_LATE_SUBMIT, /* the frame of its next batch had begun, but the batch was not submitted */
-  FNL_IDLE_NO_WORK,     /* that frame had not begun */
+  FNL_IDLE_NO_WORK,     /* the frame of its next batch had not begun */
   FNL_IDLE_LAUNCH,      /* the batch was submitted and free to start */
   FNL_IDLE_UNKNOWN,     /* the trace cannot tell */
   FNL_N_IDLE_CAUSES,
 } FnlIdleCause;
 
-/* A stretch with one cause. A gap between two batches may have several. */
+/* A stretch of idle time with one cause. A gap between two batches may have several. */
 typedef struct
 {
   FnlRange range;
   FnlTrackId queue;
   FnlIdleCause cause;
   FnlTrackId culprit;         /* the track that signalled or submitted, or FNL_ID_NONE */
-  const FnlFenceMarker *wait; /* the session's; or NULL */
+  const FnlFenceMarker *wait; /* points into the session; or NULL */
   FnlGpuWork next;            /* its start is FNL_TIME_NONE after the last batch */
 } FnlIdle;
 
@@ -34,27 +34,26 @@ GArray *fnl_idle_list (const FnlSession *session,
                        GCancellable *cancellable,
                        GError **error);
 
-/* The fence wait, the late batch, or else the stretch itself. */
+/* What to show for @idle: its fence wait, its late batch, or else the stretch itself. */
 FnlItem fnl_idle_get_evidence (const FnlIdle *idle);
 
-/* The same for all stretches with one queue, cause, culprit and fence. */
+/* A key that is equal for all stretches with one queue, cause, culprit and fence. */
 guint64 fnl_idle_get_group (const FnlIdle *idle);
 
-/* Such as "late-submit"; never translated. */
+/* The name of @cause in files and JSON, such as "late-submit". */
 const char *fnl_idle_cause_get_key (FnlIdleCause cause);
 
-/* Such as: Waiting on “Shadows” from Compute. */
+/* A translated description, such as: Waiting on “Shadows” from Compute. */
 char *fnl_idle_dup_text (const FnlIdle *idle, const FnlSession *session);
 
-/* These three take what fnl_idle_list() gave for @range. */
-
-/* Findings, a row for each queue: its busy, waiting and idle time. */
+/* Findings, a row for each queue with its busy, waiting and idle time. @idles is the result of
+ * fnl_idle_list() for @range. */
 FnlTable *fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles);
 
-/* Findings, a row for each queue, cause and culprit, the largest total first. */
+/* Findings that sum up @idles by queue, cause and culprit, the largest total first. */
 FnlTable *fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idles);
 
-/* A row for each stretch, in the same order. */
+/* A row for each of @idles, in their order. */
 FnlTable *fnl_idle_table_new (FnlSession *session, GArray *idles);
 FnlItem fnl_idle_table_get_evidence (const FnlTable *table, guint row);
 

@@ -9,12 +9,12 @@
 
 G_BEGIN_DECLS
 
-/* Stands before the two halves of a value that needs more than one word. */
+/* Marks a value that does not fit into one word. Its upper and lower halves follow. */
 #define FNL_LONG_DURATION G_MAXUINT32
 
 typedef struct _FnlDurationBlock FnlDurationBlock;
 
-/* All zeros is an empty pool, and an empty list. */
+/* A zero-filled pool or list is a valid empty one. */
 typedef struct
 {
   GSList *slabs;
@@ -31,7 +31,7 @@ typedef struct
   guint32 count;
 } FnlDurationList;
 
-/* Also frees its lists. */
+/* Frees the memory of every list that grew from @pool. */
 void fnl_duration_pool_clear (FnlDurationPool *pool);
 
 void fnl_duration_list_grow (FnlDurationList *self, FnlDurationPool *pool);
@@ -55,7 +55,7 @@ fnl_duration_list_append (FnlDurationList *self, FnlDurationPool *pool, FnlTime 
   self->count++;
 }
 
-/* Writes the values in no order, and returns their end. */
+/* Writes the values to @out in no particular order, and returns the end of what it wrote. */
 FnlTime *fnl_duration_list_unpack (const FnlDurationList *self, FnlTime *out);
 
 G_END_DECLS

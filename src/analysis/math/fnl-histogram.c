@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Bins are of equal width unless the longest value is this many times the shortest. */
+/* Bins are logarithmic if the longest value is more than this many times the shortest. */
 #define LOGARITHMIC_RATIO 20
 
 FnlHistogram *

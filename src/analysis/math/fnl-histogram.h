@@ -1,4 +1,4 @@
-/* How many lengths fall into each of a row of bins. */
+/* A histogram of durations. */
 
 #pragma once
 

@@ -1,5 +1,5 @@
-/* Exact summaries of many sets of values that are too large to keep. The values are shown to the
- * sieve several times, and each pass narrows down where the percentiles lie. */
+/* Exact summaries of many sets of values that are too large to keep in memory. The caller adds all
+ * values several times, and each pass narrows down the intervals in which the percentiles lie. */
 
 #pragma once
 
@@ -9,15 +9,15 @@ G_BEGIN_DECLS
 
 typedef struct _FnlQuantiles FnlQuantiles;
 
-/* A pass uses about @max_cells numbers of memory, and never fewer than a handful for each set. A
- * set that has fewer than @min_count values is filled up with zeros. */
+/* A pass uses about @max_cells 64-bit words of memory, but at least a few for each set. A set with
+ * fewer than @min_count values is padded with zeros. */
 FnlQuantiles *fnl_quantiles_new (gsize n_sets, guint64 min_count, gsize max_cells);
 void fnl_quantiles_free (FnlQuantiles *self);
 
-/* Call this after adding all values. TRUE when they must be added once more. */
+/* Call this after adding all values. Returns TRUE if they must all be added once more. */
 gboolean fnl_quantiles_end_pass (FnlQuantiles *self);
 
-/* Different workers may add at once. */
+/* Threads may add at the same time, each with its own @worker number. */
 void fnl_quantiles_add (FnlQuantiles *self, guint worker, gsize set, FnlTime value);
 
 FnlSummary fnl_quantiles_get_summary (const FnlQuantiles *self, gsize set);

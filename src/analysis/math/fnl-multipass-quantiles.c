@@ -7,14 +7,15 @@
 #define MIN_BINS 4
 #define MAX_OCTAVE_BITS 8
 
-/* Where one rank is known to lie. During a pass it either keeps the values that fall into it, or
- * counts them into bins, of which each worker has its own. */
+/* The interval of values in which one wanted rank is known to lie. During a pass a window either
+ * keeps the values that fall into it, or counts them into bins, of which each worker has its
+ * own. */
 typedef struct
 {
   FnlTime low;
   FnlTime high;  /* included; the rank is found once this equals `low` */
-  guint64 count; /* of the values within */
-  guint64 rank;  /* among them */
+  guint64 count; /* of the values within the window */
+  guint64 rank;  /* among the values within the window */
   FnlTime *cells;
   guint n_bins; /* 0 when it keeps the values */
   guint n_kept; /* atomic */
@@ -27,11 +28,12 @@ typedef struct
   FnlTally tally;
 } Set;
 
-/* The windows of a set that are in use, in one cache line: most values miss them all. */
+/* The bounds of a set's open windows, packed into one cache line, since most values miss them
+ * all. */
 typedef struct
 {
   FnlTime lows[FNL_N_RANKS];
-  guint64 widths[FNL_N_RANKS]; /* 0 for one that is found, or the same as the one before */
+  guint64 widths[FNL_N_RANKS]; /* 0 if the rank is found, or the window equals the previous one */
 } Filter;
 
 struct _FnlQuantiles
@@ -44,10 +46,10 @@ struct _FnlQuantiles
   Filter *filters;
   FnlTime *cells;
 
-  /* The first pass knows no bounds, and lengths crowd at the short end. So its bins split each
-   * doubling of the value into 2 to the power of `octave_bits` parts. */
+  /* The first pass knows no bounds yet, and most durations are short. So its bins are logarithmic:
+   * each power of two is split into 2^`octave_bits` bins. */
   FnlTally *tallies;  /* for each worker and set; NULL after that pass */
-  gsize n_first_bins; /* 0 when there is no room for any */
+  gsize n_first_bins; /* 0 if `max_cells` leaves no room for bins */
   guint octave_bits;
 };
 
@@ -90,8 +92,8 @@ get_first_bin (const FnlQuantiles *self, FnlTime value)
   return ((gsize) shift << self->octave_bits) + (value >> shift);
 }
 
-/* Finds the bin that holds the rank of @window, where those of the workers lie @stride apart, and
- * makes the count and the rank those of that bin. */
+/* Finds the bin that holds the rank of @window, and makes the window's count and rank relative to
+ * that bin. The bins of the workers lie @stride apart in @bins. */
 static gsize
 find_bin (const FnlQuantiles *self, Window *window, const FnlTime *bins, gsize stride)
 {
@@ -108,7 +110,7 @@ find_bin (const FnlQuantiles *self, Window *window, const FnlTime *bins, gsize s
     }
 }
 
-/* To what it shares with the 2 to the power of @shift values from @low on. */
+/* Intersects @window with the 2^@shift values from @low on. */
 static void
 narrow_to (Window *window, FnlTime low, guint shift)
 {
@@ -180,7 +182,8 @@ make_filter (const Set *set, Filter *filter)
     }
 }
 
-/* A window is done in one pass when it has a cell for each value, or a bin for each length. */
+/* The cells that @window needs. With one for each value, or a bin for each possible value, it is
+ * resolved in one pass. */
 static gsize
 count_cells (const FnlQuantiles *self, const Window *window, guint64 width, gsize max_bins)
 {
@@ -200,7 +203,8 @@ count_all_cells (const FnlQuantiles *self, gsize max_bins)
   return n_cells;
 }
 
-/* Hands out cells from @next on, and returns the first that is still free. */
+/* Assigns cells from @next on to the windows of @set, and returns the first cell that is still
+ * free. */
 static FnlTime *
 prepare_windows (const FnlQuantiles *self,
                  Set *set,
@@ -246,7 +250,8 @@ fnl_quantiles_end_pass (FnlQuantiles *self)
   g_clear_pointer (&self->tallies, g_free);
   g_clear_pointer (&self->cells, g_free);
 
-  /* What the small windows do not need goes to the large ones. */
+  /* Raises the limit on bins while all fit, so that large windows get what small ones leave
+   * unused. */
   while (max_bins < self->max_cells && count_all_cells (self, 2 * max_bins) <= self->max_cells)
     max_bins *= 2;
 

@@ -1,4 +1,4 @@
-/* The pieces of a summary, for those who cannot hold all values at once. */
+/* The steps of making an FnlSummary, for code that cannot hold all values at once. */
 
 #pragma once
 
@@ -6,13 +6,13 @@
 
 G_BEGIN_DECLS
 
-/* Any number of lengths add up in one of these. */
+/* A sum of durations that cannot overflow. */
 typedef unsigned __int128 FnlTotal;
 
-/* The two middle values, p95 and p99. */
+/* The ranks that a summary needs: the two middle values, p95 and p99. */
 #define FNL_N_RANKS 4
 
-/* All zeros has no values. */
+/* The figures that need no sorting. A zero-filled tally is empty. */
 typedef struct
 {
   FnlTotal total;
@@ -32,7 +32,7 @@ fnl_tally_add (FnlTally *tally, FnlTime value)
 
 void fnl_tally_merge (FnlTally *tally, const FnlTally *other);
 
-/* For lengths, which are not negative. Stops at 292 years. */
+/* Adds two durations, which are not negative. Saturates at G_MAXINT64, about 292 years. */
 static inline FnlTime
 fnl_length_add (FnlTime a, FnlTime b)
 {
@@ -46,15 +46,16 @@ fnl_length_multiply (FnlTime length, guint64 factor)
   return (FnlTime) MIN ((FnlTotal) length * factor, G_MAXINT64);
 }
 
-/* The places, from 0 and ascending, that a summary needs among @count values that follow @n_zeros
- * zeros. The first few may fall on the zeros; returns how many do. */
+/* Sets @ranks to the positions, from 0, that a summary needs among @count sorted values that follow
+ * @n_zeros zeros. Returns how many of the first ranks fall on the zeros; ignore those. */
 guint fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS]);
 
+/* @picks are the values at the ranks from fnl_summary_get_ranks(). */
 FnlSummary fnl_summary_assemble (const FnlTally *tally,
                                  guint64 n_zeros,
                                  const FnlTime picks[FNL_N_RANKS]);
 
-/* By how many bits to shift values from @low to @high so that they fall into @n_bins. */
+/* The smallest right shift that maps offsets from @low, up to @high, into @n_bins bins. */
 guint fnl_get_bin_shift (FnlTime low, FnlTime high, guint64 n_bins);
 
 /* The value at @rank, from 0, in ascending order. Reorders @values. */

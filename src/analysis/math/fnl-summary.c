@@ -95,8 +95,9 @@ move_to_front (FnlTime *values, gsize n_values, FnlRange window)
       }
 }
 
-/* Counts the values, which lie within @bounds, into bins, and goes on with only the bins that hold
- * one of the ascending @ranks. Unlike quickselect, this takes linear time on any input. */
+/* Sets @picks to the values at the ascending @ranks. It counts the values, which lie within
+ * @bounds, into bins, and recurses into the bins that hold a rank. Unlike quickselect, this takes
+ * linear time on any input. */
 static void
 select_ranks (FnlTime *values,
               gsize n_values,

@@ -19,7 +19,7 @@ typedef struct
   FnlTime p99;
 } FnlSummary;
 
-/* The columns of one FnlSummary. */
+/* The figures of an FnlSummary, in the order of table columns. */
 typedef enum
 {
   FNL_FIGURE_TOTAL,
@@ -32,15 +32,16 @@ typedef enum
   FNL_N_FIGURES,
 } FnlFigure;
 
-/* Of @values, which are not negative and get reordered, together with @n_zeros zeros. */
+/* Summarizes @values together with @n_zeros zeros. @values must not be negative, and get
+ * reordered. */
 FnlSummary fnl_summary_of_values (FnlTime *values, gsize n_values, guint64 n_zeros);
 
 double fnl_summary_get_figure (const FnlSummary *self, FnlFigure figure);
 
-/* Such as "p95"; never translated. */
+/* The figure's name in files and JSON, such as "p95". */
 const char *fnl_figure_get_key (FnlFigure figure);
 
-/* Translated. */
+/* The figure's translated name. */
 const char *fnl_figure_get_title (FnlFigure figure);
 
 G_END_DECLS

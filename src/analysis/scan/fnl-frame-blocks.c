@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  FnlTime end; /* of all frames up to its last, so that blocks are sorted by it */
+  FnlTime end; /* the latest end of any frame so far, so that blocks are sorted by it */
   FnlTime start;
   GArray *items;
 } Block;

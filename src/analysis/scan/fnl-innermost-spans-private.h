@@ -1,4 +1,5 @@
-/* A track as one line: which span is innermost at each moment, and what a thread did in it. */
+/* Flattens a track into segments: which span is innermost at each moment, and what the thread
+ * did. */
 
 #pragma once
 
@@ -13,7 +14,7 @@ typedef enum
   FNL_ACTIVITY_WAIT,      /* in a wait */
   FNL_ACTIVITY_SPIN,      /* in a wait, but mostly on the CPU */
   FNL_ACTIVITY_OFF_CPU,   /* off the CPU, though in no wait */
-  FNL_ACTIVITY_PREEMPTED, /* the same, and known to have been ready to run */
+  FNL_ACTIVITY_PREEMPTED, /* off the CPU in no wait, and known to have been ready to run */
 } FnlActivity;
 
 typedef struct
@@ -22,22 +23,24 @@ typedef struct
   FnlSpan span; /* its timer is FNL_ID_NONE where there is none */
   guint lane;
 
-  /* Only fnl_thread_list_activity() sets these two. */
+  /* Set only by fnl_thread_list_activity(). */
   FnlActivity activity;
   gboolean is_interruption; /* off the CPU in a timer that also ran for a good part of its time */
 } FnlSegment;
 
-/* Segments (FnlSegment) that tile @range, from the lane that covers most of it. */
+/* Segments (FnlSegment) that cover @range without gaps, from the lane whose spans fill most of
+ * it. */
 GArray *fnl_segments_list (const FnlTrack *track, FnlRange range);
 
-/* The same for a thread in the game frame @frame, split where it went on or off the CPU. That comes
- * from its context switches, else from @cpu_times, which may be NULL. */
+/* The segments of @thread in the game frame @frame, split where it went on or off the CPU. Those
+ * moments come from its context switches, or else from its @cpu_times per frame, which may be
+ * NULL. */
 GArray *fnl_thread_list_activity (const FnlTrack *thread,
                                   FnlRange frame,
                                   const FnlWaits *waits,
                                   const FnlCounter *cpu_times);
 
-/* The time in @segments that is work, spins aside. */
+/* The total length of the @segments whose activity is FNL_ACTIVITY_WORK. */
 FnlTime fnl_segments_sum_work (const GArray *segments);
 
 G_END_DECLS

@@ -12,6 +12,7 @@ typedef struct
   FnlTime covered;
 } Tiling;
 
+/* Appends a segment of @span, from the end of the previous segment up to @end. */
 static void
 extend (Tiling *tiling, const FnlSpan *span, FnlTime end)
 {

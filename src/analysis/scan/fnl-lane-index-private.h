@@ -1,6 +1,6 @@
-/* An index from frames to what the lanes of a query have in them. A lane in which nothing begins or
- * ends for many frames is not listed for those. Its open spans are added up with those of other
- * such lanes, so that a frame costs no more for the thousands of spans that only pass through. */
+/* An index from frames to the spans of a query's lanes. A lane is "busy" around a frame if a span
+ * begins or ends there. Otherwise its open spans are "passing": they cover the frame whole, and are
+ * kept summed up by timer, so that a frame does not have to walk thousands of quiet lanes. */
 
 #pragma once
 
@@ -27,7 +27,7 @@ typedef struct
   guint32 n_inclusive; /* those without an ancestor of the same timer */
   guint32 n_exclusive; /* those without a child in the frame */
 
-  /* The first of those that count as inclusive. */
+  /* The earliest of the spans that count as inclusive. */
   FnlTime start;
   const FnlLaneSlice *slice;
   guint32 depth;
@@ -37,7 +37,8 @@ typedef void (*FnlPassingFunc) (const FnlPassingSpans *spans, gpointer data);
 
 typedef struct _FnlLaneIndex FnlLaneIndex;
 
-/* For @n_frames from the index @first_frame on. @slices (FnlLaneSlice) must outlast the result. */
+/* Indexes @n_frames from @first_frame on. @slices (FnlLaneSlice), one for each lane, must outlive
+ * it. */
 FnlLaneIndex *fnl_lane_index_new (const FnlSession *session,
                                   const GArray *slices,
                                   FnlFrameKind kind,
@@ -45,11 +46,11 @@ FnlLaneIndex *fnl_lane_index_new (const FnlSession *session,
                                   guint64 n_frames);
 void fnl_lane_index_free (FnlLaneIndex *self);
 
-/* The pieces (const FnlLaneSlice *) in which a span begins or ends in or near the frame at @index.
- */
+/* The lanes (const FnlLaneSlice *) in which a span begins or ends in or near the frame at
+ * @index. */
 const GPtrArray *fnl_lane_index_get_busy (const FnlLaneIndex *self, guint64 index);
 
-/* What all other pieces have in that frame. A timer may come several times. */
+/* Calls @func for the passing spans of the frame at @index. A timer may come several times. */
 void fnl_lane_index_foreach_passing (const FnlLaneIndex *self,
                                      guint64 index,
                                      FnlPassingFunc func,

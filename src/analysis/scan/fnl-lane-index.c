@@ -13,7 +13,7 @@ typedef struct
 {
   FnlFrameRun frames;
   GArray *passing; /* FnlPassingSpans, or NULL */
-  GPtrArray *busy; /* of a leaf */
+  GPtrArray *busy; /* FnlLaneSlice; only leaves have it */
 } Node;
 
 struct _FnlLaneIndex
@@ -31,7 +31,7 @@ typedef struct
   guint8 *is_open; /* by timer */
 } Build;
 
-/* Fills the stack with the spans that cover @range. FALSE if a span begins or ends in it. */
+/* Fills `stack` with the spans that cover @range. Returns FALSE if a span begins or ends in it. */
 static gboolean
 find_passing (Build *build, const FnlLaneSlice *slice, FnlRange range)
 {
@@ -101,7 +101,8 @@ add_lane (Build *build, const FnlLaneSlice *slice, gsize number)
     }
 }
 
-/* Within a timer, the span that stands for the others comes first. */
+/* Sorts by timer. The earliest inclusive span comes first, since the merged entry keeps its
+ * place. */
 static int
 compare_passing (gconstpointer a, gconstpointer b)
 {

@@ -1,4 +1,4 @@
-/* Cuts the lanes of a query into pieces that can be measured on their own. */
+/* Cuts the lanes of a query into slices that threads can measure independently. */
 
 #pragma once
 
@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* The spans of one lane that, once cut to `range`, start within `starts`. */
+/* The spans of one lane that, once clipped to `range`, start within `starts`. */
 typedef struct
 {
   guint64 frame; /* its index, in the per-frame modes; first, for fnl_array_count_before() */
@@ -29,16 +29,17 @@ fnl_span_get_length_in (const FnlSpan *span, FnlRange range)
   return fnl_range_length (fnl_range_intersect ((FnlRange){ span->start, span->end }, range));
 }
 
-/* One piece (FnlLaneSlice) for each lane that has spans in the range. @n_spans is about how many.
- */
+/* One slice (FnlLaneSlice) for each lane that has spans in the query. Sets @n_spans to an
+ * estimate. */
 GArray *fnl_lane_slices_list_lanes (const FnlSession *session,
                                     const FnlQuery *query,
                                     guint64 *n_spans);
 
-/* @lanes in pieces of about equal work. */
+/* Splits the slices @lanes into slices with about equal numbers of spans, sorted by start. */
 GArray *fnl_lane_slices_split (const GArray *lanes);
 
-/* The uncut GPU spans that the frames from @first up to @end submitted, ordered by frame. */
+/* Slices of the GPU spans that the frames from @first up to @end submitted, sorted by frame. The
+ * spans are not clipped to the query's range. */
 GArray *fnl_lane_slices_list_gpu_frames (const FnlSession *session,
                                          const FnlQuery *query,
                                          guint64 first,

@@ -7,7 +7,7 @@
 
 #define SPANS_PER_SLICE 65536
 
-/* How many spans of @row touch @range, and the first of them. */
+/* Counts the spans of @row that touch @range, and sets @first to the index of the first. */
 static guint64
 count_in_row (const FnlRow *row, FnlRange range, guint64 *first)
 {
@@ -61,7 +61,7 @@ fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, gu
   return slices;
 }
 
-/* Cuts at even steps through the lane's fullest row. */
+/* Splits @slice at even steps through the row of its lane that has the most spans. */
 static void
 split_lane (FnlLaneSlice slice, GArray *slices)
 {
@@ -110,13 +110,14 @@ fnl_lane_slices_split (const GArray *lanes)
   for (guint i = 0; i < lanes->len; i++)
     split_lane (g_array_index (lanes, FnlLaneSlice, i), slices);
 
-  /* An index holds its chunks in about this order, so it is then read once, from front to back. */
+  /* A cached trace stores its chunks in about this order, so its file is read from front to
+   * back. */
   g_array_sort (slices, compare_starts);
 
   return slices;
 }
 
-/* Adds a piece for each run of outermost passes that one of the wanted frames submitted. */
+/* Adds a slice for each run of outermost passes that one frame from @first up to @end submitted. */
 static void
 split_by_frame (FnlLaneSlice slice,
                 const FnlGpuFrames *frames,

@@ -1,3 +1,6 @@
+/* FnlSpanLocator: remembers the longest or shortest instance cheaply, and finds it again
+ * afterwards. */
+
 #include "config.h"
 
 #include "fnl-span-scan-private.h"
@@ -39,7 +42,7 @@ fnl_span_locator_find_span (const FnlSpanLocator *self, const FnlSession *sessio
 
   row = fnl_track_get_row (session->tracks[self->track], self->lane, self->depth);
 
-  /* Spans of no length may share its start. */
+  /* Spans of no length may have the same start as the wanted one. */
   for (guint64 i = fnl_row_search_start (row, self->start);
        fnl_row_get (row, i, &span) && span.start == self->start; i++)
     if (fnl_session_get_timer (session, span.timer)->canonical == timer

@@ -1,4 +1,5 @@
-/* Measures every span of a query on all cores, by the rules of the timer table. */
+/* Measures the inclusive and exclusive time of every span of a query, on all cores. An "instance"
+ * is one span of a timer. */
 
 #pragma once
 
@@ -16,7 +17,7 @@ typedef struct
   FnlTime exclusive;
   union
   {
-    FnlTime start; /* of an instance, uncut */
+    FnlTime start; /* of an instance, before clipping to the range */
     guint64 count; /* in a frame */
   };
   FnlTimerId timer; /* canonical */
@@ -28,11 +29,11 @@ typedef struct
   const FnlMeasure *measures;
   guint n_measures;
   guint worker;
-  const FnlLaneSlice *slice; /* of instances */
+  const FnlLaneSlice *slice; /* that the instances come from; NULL for a frame's totals */
   guint64 frame;             /* its index, in the per-frame modes */
 
-  /* Spans that pass through a frame may come as one instance, the first, without its exclusive
-   * time. This many more of its timer are left out. */
+  /* The passing spans of a timer (fnl-lane-index-private.h) come as a single instance, without an
+   * exclusive time. This is the number of further instances that it stands for. */
   guint n_more;
 } FnlBatch;
 
@@ -45,7 +46,7 @@ typedef struct
   FnlFrameKind frame_kind;
   guint64 first_frame; /* the whole frames in the range; none for FNL_PER_INSTANCE */
   guint64 n_frames;
-  guint64 n_spans; /* roughly */
+  guint64 n_spans; /* an estimate */
   gsize n_timers;
   FnlTimerId *canonical; /* by timer id */
 
@@ -61,12 +62,12 @@ void fnl_scan_clear (FnlScan *self);
  * those frames, unless fnl_scan_focus() spares it that. They last as long as @self. */
 GArray *fnl_scan_list_passing (FnlScan *self);
 
-/* Says that only the canonical @timers matter, so the passing spans of all others are left out. */
+/* Limits the passing spans that a scan reports to those of the canonical @timers. */
 void fnl_scan_focus (FnlScan *self, const FnlTimerId *timers, guint n_timers);
 
-/* Gives @on_instances every instance, and @on_values what the statistics of the mode are taken
- * over: the instances again, or in one batch for each frame the totals of the timers that occur in
- * it. Either may be NULL. */
+/* Calls @on_instances with every instance. Calls @on_values with the values that the query's mode
+ * takes statistics of: the instances again, or one batch for each frame with the totals of its
+ * timers. Either callback may be NULL. They run on several threads at once. */
 gboolean fnl_scan_run (FnlScan *self,
                        FnlBatchFunc on_instances,
                        FnlBatchFunc on_values,
@@ -82,7 +83,8 @@ FnlTime *fnl_scan_dup_frame_totals (FnlScan *self,
                                     GCancellable *cancellable,
                                     GError **error);
 
-/* Enough to find an instance again, which is left for the few that turn out to matter. */
+/* Identifies an instance without its index in the row, which would be too slow to find for each
+ * one. */
 typedef struct
 {
   FnlTime length;
@@ -101,7 +103,8 @@ fnl_span_locator_of (const FnlBatch *batch, const FnlMeasure *instance, FnlTime 
                            instance->depth };
 }
 
-/* These two break ties by time and then by track, so the order of the work does not matter. */
+/* Each replaces @self with @other if that is longer, or shorter. Ties go to the earlier start and
+ * then to the lower track, so the result does not depend on the order in which threads finish. */
 void fnl_span_locator_keep_longer (FnlSpanLocator *self, const FnlSpanLocator *other);
 void fnl_span_locator_keep_shorter (FnlSpanLocator *self, const FnlSpanLocator *other);
 

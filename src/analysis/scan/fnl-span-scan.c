@@ -17,7 +17,7 @@ typedef struct
 
 typedef struct
 {
-  guint16 *n_open; /* by timer: how many of the ancestors it has */
+  guint16 *n_open; /* by timer: how many of the open ancestors are of that timer */
   guint32 *slots;  /* by timer: its place in `totals` plus 1, or 0 */
   GArray *totals;  /* FnlMeasure, of the current frame */
   Ancestor ancestors[FNL_MAX_DEPTH + 1];
@@ -35,7 +35,7 @@ typedef struct
   const FnlLaneIndex *lanes; /* for game and rendering frames */
 } Run;
 
-/* Of a worker to a frame. */
+/* One worker's visit to one frame. */
 typedef struct
 {
   const Run *run;
@@ -180,8 +180,8 @@ deliver (const Run *run, const FnlBatch *batch)
     add_to_frame (run->workers[batch->worker], batch);
 }
 
-/* How much of @span is covered by the children that start after the slice, and so are not walked.
- */
+/* How much of @span is covered by children that start after the slice. A later slice walks
+ * those. */
 static FnlTime
 measure_later_children (const FnlLaneSlice *slice, const FnlSpan *span)
 {
@@ -202,7 +202,7 @@ measure_later_children (const FnlLaneSlice *slice, const FnlSpan *span)
   return covered;
 }
 
-/* Finishes the ancestors from @top down to above @new_top, and writes those that count at @out. */
+/* Pops the ancestors above @new_top. Writes the counted ones at @out, and returns the new end. */
 static inline FnlMeasure *
 leave_spans (guint16 *n_open, const Ancestor *top, const Ancestor *new_top, FnlMeasure *out)
 {
@@ -224,7 +224,7 @@ scan_slice (const Run *run, guint worker_index, const FnlLaneSlice *shared_slice
   g_autoptr (FnlSpanWalker) walker =
       fnl_span_walker_new (&slice.track->lanes[slice.lane], slice.starts);
   Worker *worker = get_worker (run, worker_index);
-  Ancestor *sentinel = worker->ancestors; /* takes the place of the roots' parent */
+  Ancestor *sentinel = worker->ancestors; /* stands in as the parent of the outermost spans */
   Ancestor *top = sentinel;
   guint16 *n_open = worker->n_open;
   FnlSpan spans[BATCH_LENGTH];

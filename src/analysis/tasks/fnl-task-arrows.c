@@ -11,7 +11,8 @@ typedef struct
   FnlTaskArrows *result;
 } Drawing;
 
-/* From 0 to 1 for how much of both lies in common, and 1 more for the task's own name. */
+/* How well @span fits the task's @run: their overlap from 0 to 1, plus 1 if their names are
+ * equal. */
 static double
 rate_span (const FnlSession *session, const FnlTask *task, FnlRange run, const FnlSpan *span)
 {
@@ -78,7 +79,7 @@ get_moment (const FnlSession *session, FnlTaskIndex task, FnlTaskStage stage)
   return moment;
 }
 
-/* An end that cannot be placed has no time. */
+/* An arrow's end at @moment. Its time is FNL_TIME_NONE if it cannot be placed. */
 static FnlArrowEnd
 make_end (const Drawing *drawing, FnlTaskIndex task, FnlMoment moment)
 {
@@ -174,7 +175,7 @@ add_connection (const Drawing *drawing,
 static void
 add_connections (const Drawing *drawing, FnlTaskIndex task, FnlTaskRelation relation)
 {
-  FnlTaskRelatives earliest[FNL_MAX_SHOWN_RELATIVES]; /* a ring, since the latest come first */
+  FnlTaskRelatives earliest[FNL_MAX_SHOWN_RELATIVES]; /* a ring: the earliest come last */
   FnlTaskRelatives relatives;
   guint64 count = 0;
   guint64 n_shown;

@@ -6,14 +6,14 @@
 
 G_BEGIN_DECLS
 
-/* Connections shows at most this many relatives of each kind. */
+/* FNL_SHOW_CONNECTIONS shows at most this many relatives of each kind. */
 #define FNL_MAX_SHOWN_RELATIVES 30
 
 typedef enum
 {
   FNL_SHOW_TRANSITIONS = 1 << 0,
   FNL_SHOW_CONNECTIONS = 1 << 1,
-  FNL_SHOW_PREREQUISITES = 1 << 2, /* these four are in the order of FnlTaskRelation */
+  FNL_SHOW_PREREQUISITES = 1 << 2, /* shifted left by an FnlTaskRelation for the others */
   FNL_SHOW_SUBSEQUENTS = 1 << 3,
   FNL_SHOW_PARENTS = 1 << 4,
   FNL_SHOW_NESTED = 1 << 5,
@@ -27,14 +27,15 @@ typedef struct
   guint64 left_out[FNL_N_TASK_RELATIONS]; /* relatives past the limit */
 } FnlTaskArrows;
 
-/* No arrows for a task that is not in the trace. With FNL_SHOW_CRITICAL_PATH the time follows the
- * number of links that can be reached from @task. */
+/* The arrows of @task that @switches ask for; none if it is not in the trace. With
+ * FNL_SHOW_CRITICAL_PATH, this takes time in proportion to the links that can be reached from
+ * @task. */
 FnlTaskArrows *fnl_task_arrows_new (const FnlSession *session,
                                     FnlTaskIndex task,
                                     FnlTaskSwitches switches);
 void fnl_task_arrows_free (FnlTaskArrows *self);
 
-/* From where @wait began to the start of each task that it waited for, and from that task's
+/* Arrows from where @wait began to the start of each task that it waited for, and from that task's
  * completion to the wait's end. */
 FnlTaskArrows *fnl_task_arrows_new_for_wait (const FnlSession *session, const FnlTaskWait *wait);
 

@@ -10,19 +10,19 @@
 typedef enum
 {
   UNSEEN,
-  OPEN, /* on the way to the task in hand, so a link to it would close a cycle */
+  OPEN, /* on the search's stack, so a link to it would close a cycle */
   DONE,
 } State;
 
-/* The best chain that starts at a task. These and the visits are kept small, as a search touches
- * one of each for every task. */
+/* The costliest chain that starts at a task. It is kept small, since a search has one for each
+ * task. */
 typedef struct
 {
   FnlTime sum;
   FnlTaskIndex next;
 } Chain;
 
-/* A task that waits for one of its relatives to be explored. */
+/* An entry of the search's stack: a task, and the link to go on with after the current relative. */
 typedef struct
 {
   FnlTaskIndex task;
@@ -32,7 +32,7 @@ typedef struct
 typedef struct
 {
   const FnlTasks *tasks;
-  /* These two start at the first task that is kept. */
+  /* Indexed by task, counting from the first one that has not been dropped. */
   Chain *chains;
   guint8 *states; /* State */
   Visit *stack;
@@ -71,7 +71,8 @@ close_task (const Search *search, FnlTaskIndex task)
   *get_state (search, task) = DONE;
 }
 
-/* Links come latest first, so the one that wins a tie is the last to be offered. */
+/* Makes @relative the next of @task if its chain is the costliest so far. Links come latest first,
+ * so on a tie the earliest link wins. */
 static void
 offer (const Search *search, FnlTaskIndex task, FnlTaskIndex relative)
 {
@@ -114,7 +115,7 @@ explore (const Search *search, FnlTaskIndex task, FnlTaskRelation relation)
     }
 }
 
-/* Adds the best chain of relatives of the last task of @path, avoiding the tasks that it has. */
+/* Extends @path from its last task by the costliest chain of relatives that are not in it yet. */
 static void
 extend_path (const Search *search, FnlTaskRelation relation, GArray *path)
 {

@@ -19,20 +19,20 @@ typedef enum
   FNL_TASK_COLUMN_NAME,
   FNL_TASK_COLUMN_EXECUTION,
   FNL_TASK_COLUMN_TIME,                                              /* plus an FnlTaskStage */
-  FNL_TASK_COLUMN_THREAD = FNL_TASK_COLUMN_TIME + FNL_N_TASK_STAGES, /* the same */
+  FNL_TASK_COLUMN_THREAD = FNL_TASK_COLUMN_TIME + FNL_N_TASK_STAGES, /* plus an FnlTaskStage */
   FNL_TASK_COLUMN_RELATIVES =
       FNL_TASK_COLUMN_THREAD + FNL_N_TASK_STAGES, /* plus an FnlTaskRelation */
   FNL_N_TASK_COLUMNS = FNL_TASK_COLUMN_RELATIVES + FNL_N_TASK_RELATIONS,
 } FnlTaskColumn;
 
-/* The tasks whose life meets @range. A row's identity is its FnlTaskIndex. */
+/* A table of the tasks that exist during @range. A row's identity is its FnlTaskIndex. */
 FnlTable *fnl_task_table_new (FnlSession *session,
                               FnlRange range,
                               FnlTaskTimes times,
                               GCancellable *cancellable,
                               GError **error);
 
-/* The same for chosen @tasks (FnlTaskIndex), in their order. */
+/* A table of @tasks (FnlTaskIndex), in their order. */
 FnlTable *fnl_task_table_new_for_tasks (FnlSession *session, GArray *tasks, FnlTaskTimes times);
 
 G_END_DECLS

@@ -1,5 +1,6 @@
-/* The spans are first merged by their path from the root of their lane. Callers and callees are
- * then read off that tree of contexts, which is far smaller than the trace. */
+/* The spans are first merged by their path from the root of their lane, into a tree of calling
+ * contexts. Callers and callees are then read off that tree, which is far smaller than the
+ * trace. */
 
 #include "config.h"
 
@@ -17,7 +18,7 @@
 #define NO_NODE FNL_TABLE_NO_ROW
 #define BATCH_LENGTH 256
 
-/* A node comes after its parent. */
+/* A node of a tree. Its index is always higher than its parent's. */
 typedef struct
 {
   FnlTotal inclusive;
@@ -43,12 +44,12 @@ typedef struct
   Tree *trees; /* by worker */
 } Search;
 
-/* One level of the path to a span. Above the timer, a node is made only when needed. */
+/* One level of the path to a span. The callers of the wanted timer get a node only when needed. */
 typedef struct
 {
   FnlTimerId timer;
   guint node;
-  gboolean is_within; /* it is the timer or lies under it */
+  gboolean is_within; /* it is the wanted timer, or one of its descendants */
 } Level;
 
 static const FnlColumn columns[FNL_N_CALL_COLUMNS] = {
@@ -143,7 +144,7 @@ search_slice (gsize index, guint worker, gpointer data)
       }
 }
 
-/* Adds @part to @contexts. Exclusive times may wrap until all parts are in. */
+/* Adds one worker's tree to @contexts. Exclusive times may wrap around until all trees are in. */
 static void
 merge_contexts (Tree *contexts, const Tree *part)
 {
@@ -191,7 +192,8 @@ find_contexts (Search *search, const FnlQuery *query, Tree *contexts)
     }
 }
 
-/* As in the timer table, time that an ancestor has already brought to a node is not added twice. */
+/* Adds the figures of @context to @node. As in the timer table, the inclusive time of a recursive
+ * call is left out, since its ancestor has already added it. */
 static void
 add_context (Node *node, const Node *context, gboolean is_recursive)
 {
@@ -200,13 +202,17 @@ add_context (Node *node, const Node *context, gboolean is_recursive)
   node->inclusive += is_recursive ? 0 : context->inclusive;
 }
 
-/* Each instance of the timer starts again at the root, and is also a leaf under its caller. */
+/* Builds the tree of callees. A recursive instance of @timer is a leaf under its caller, and its
+ * own callees are added under the root again. */
 static void
 fold_callees (const Tree *contexts, FnlTimerId timer, Tree *tree)
 {
-  g_autofree guint *nodes = g_new0 (guint, contexts->nodes->len);  /* where children go */
-  g_autofree guint *rows = g_new0 (guint, contexts->nodes->len);   /* where it is a callee */
-  g_autofree guint8 *is_nested = g_malloc0 (contexts->nodes->len); /* under two instances */
+  /* the node that its children go under */
+  g_autofree guint *nodes = g_new0 (guint, contexts->nodes->len);
+  /* the node that shows it as a callee */
+  g_autofree guint *rows = g_new0 (guint, contexts->nodes->len);
+  /* two instances of @timer are open */
+  g_autofree guint8 *is_nested = g_malloc0 (contexts->nodes->len);
 
   for (guint i = 0; i < contexts->nodes->len; i++)
     {

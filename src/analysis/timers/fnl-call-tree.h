@@ -23,9 +23,10 @@ typedef enum
   FNL_N_CALL_COLUMNS,
 } FnlCallColumn;
 
-/* A tree whose root, row 0, is @timer with the figures of the timer table; no rows when it does not
- * occur. A callee has its own figures. A caller has those of @timer when called along that path.
- * The query's mode is ignored, and a row's identity follows from its path. */
+/* A tree whose root, row 0, is @timer with its figures from the timer table. It is empty if the
+ * timer does not occur. A callee's row has the callee's own figures, and a caller's row has the
+ * figures of @timer when called along that path. The query's mode is ignored. A row's identity is a
+ * hash of its path. */
 FnlTable *fnl_call_tree_new (FnlSession *session,
                              const FnlQuery *query,
                              FnlTimerId timer,

@@ -1,4 +1,4 @@
-/* One timer over time, and the spread of its lengths. */
+/* One timer's time in each frame, and the distribution of its lengths. */
 
 #pragma once
 
@@ -7,9 +7,9 @@
 
 G_BEGIN_DECLS
 
-/* Initialises @plot, even on failure, with the inclusive total of @timer in each whole frame of the
- * range, placed at the frame's start. FNL_PER_INSTANCE stands for the timer's own kind of frame:
- * GPU frames for a GPU timer, else game frames. The plot's name lasts as long as @session. */
+/* Initializes @plot, even on failure, with the inclusive total of @timer in each whole frame of the
+ * range, placed at the frame's start. The mode FNL_PER_INSTANCE chooses GPU frames for a GPU timer,
+ * and game frames otherwise. The plot's name belongs to @session. */
 gboolean fnl_timer_plot_init (FnlCounter *plot,
                               FnlSession *session,
                               const FnlQuery *query,
@@ -17,7 +17,7 @@ gboolean fnl_timer_plot_init (FnlCounter *plot,
                               GCancellable *cancellable,
                               GError **error);
 
-/* Of the values behind the inclusive figures of @timer in the timer table. */
+/* A histogram of the values that the timer table's inclusive figures for @timer are taken from. */
 FnlHistogram *fnl_timer_histogram_new (FnlSession *session,
                                        const FnlQuery *query,
                                        FnlTimerId timer,

@@ -14,8 +14,8 @@ typedef enum
   FNL_N_METRICS,
 } FnlMetric;
 
-/* Up to this many spans, each value is kept for the percentiles, in 4 bytes. Beyond it the spans
- * are read again instead, as a rule once. */
+/* Up to this many spans, every value is kept for the percentiles, at 4 bytes each. Larger queries
+ * find the percentiles by scanning the spans again, usually just once more. */
 #define FNL_MAX_KEPT_SPANS (G_GUINT64_CONSTANT (1) << 27)
 
 /* An FnlTimerStats for each timer that occurs, in order of id. */

@@ -28,7 +28,7 @@ typedef struct
 
 typedef struct
 {
-  guint32 *slots; /* by timer: its place in `timers` plus 1, or 0 */
+  guint32 *slots; /* by timer: its index in `timers` plus 1, or 0 */
   GArray *timers; /* Account */
   FnlDurationPool pool;
   FnlTime *scratch;
@@ -42,7 +42,7 @@ typedef struct
   Worker *workers;
   guint n_workers;
   GArray *rows;            /* FnlTimerStats */
-  FnlQuantiles *quantiles; /* when there are too many values to keep */
+  FnlQuantiles *quantiles; /* NULL unless there are too many values to keep */
 } Job;
 
 static inline TimerData *
@@ -188,7 +188,7 @@ add_row (Job *job, FnlTimerId timer)
   g_array_append_val (job->rows, row);
 }
 
-/* The frames without the timer. */
+/* In a per-frame mode, each frame in which a timer does not occur counts as a value of 0. */
 static guint64
 count_zeros (const Job *job, guint64 n_values)
 {

@@ -15,7 +15,7 @@ typedef enum
   FNL_TIMER_COLUMN_COUNT,
   FNL_TIMER_COLUMN_INCLUSIVE, /* plus an FnlFigure */
   FNL_TIMER_COLUMN_EXCLUSIVE = FNL_TIMER_COLUMN_INCLUSIVE + FNL_N_FIGURES,
-  /* Only the per-frame modes have this one. */
+  /* Only the per-frame modes have this column. */
   FNL_TIMER_COLUMN_COUNT_PER_FRAME = FNL_TIMER_COLUMN_EXCLUSIVE + FNL_N_FIGURES,
   FNL_N_TIMER_COLUMNS,
 } FnlTimerColumn;
@@ -24,7 +24,7 @@ typedef struct
 {
   FnlTimerId timer; /* canonical */
   guint64 count;
-  FnlSummary inclusive; /* per frame, the `count` of these two is the number of frames */
+  FnlSummary inclusive; /* in a per-frame mode, its `count` is the number of frames */
   FnlSummary exclusive;
   FnlSpanRef longest; /* by inclusive time within the range, or within one frame */
   FnlSpanRef shortest;

@@ -1,3 +1,5 @@
+/* Presents the statistics of fnl-timer-stats.c as a table. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
