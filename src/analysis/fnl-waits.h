@@ -8,9 +8,10 @@
 
 G_BEGIN_DECLS
 
-/* These three are word patterns (fnl-word-pattern.h). */
+/* The default names of waits, as word patterns (fnl-word-pattern.h). */
 
-/* Waits for the display. They also block while the GPU is behind, so they prove no cap. */
+/* Waits for the display. They also block while the GPU is behind, so they do not prove a frame
+ * cap. */
 #define FNL_DISPLAY_WAIT_PATTERN                                                                                      \
   "present$, present khr, for present, vsync, vblank, swap buffers, swap window, acquire next image, acquire image, " \
   "end drawing$, window display$"
@@ -19,7 +20,7 @@ G_BEGIN_DECLS
 #define FNL_CAP_WAIT_PATTERN                                                                       \
   "pacing$, max tick rate, target fps, frame cap, frame limit, frame limiter, frame rate limit, fps limit, limit fps"
 
-/* The user can edit this one. */
+/* All waits. The user can replace this pattern. */
 #define FNL_DEFAULT_WAIT_PATTERN                                                                                                             \
   "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, sdl delay, " \
   "stall$, stall on, ^idle$, idle time, thread idle, loop idle, looking for work, " FNL_DISPLAY_WAIT_PATTERN                                 \
@@ -29,7 +30,7 @@ G_BEGIN_DECLS
  * matches nothing in a session whose source flags its waits. */
 FnlWordPattern *fnl_wait_names_new (const FnlSession *session, const char *pattern);
 
-/* For a single timer. @names may be NULL. */
+/* Whether @timer is a wait, by its flag or by @names, which may be NULL. */
 gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
 
 typedef struct
@@ -38,7 +39,8 @@ typedef struct
   guint8 is_wait[]; /* by timer id */
 } FnlWaits;
 
-/* For all timers. @pattern is as for fnl_wait_names_new(). Free it with g_free(). */
+/* Decides for every timer whether it is a wait. @pattern is as for fnl_wait_names_new(). Free the
+ * result with g_free(). */
 FnlWaits *fnl_waits_new (const FnlSession *session, const char *pattern);
 
 static inline gboolean

@@ -5,12 +5,12 @@
 #include "fnl-account-private.h"
 #include "frames/fnl-frame-summary.h"
 
-/* Shares of a frame. */
+/* Thresholds for how busy the CPU or the GPU is, as shares of a frame. */
 #define SATURATED 0.95
 #define NEARLY_SATURATED 0.85
 #define MOSTLY 0.5
 
-/* A log has the GPU's time for a frame up to this many rows from the frame that it held up. */
+/* A log may list a frame's GPU time up to this many rows away from the frame that it held up. */
 #define GPU_LAG 2
 
 /* A cap shows in this many frames when their lengths vary by at most EVEN_SPREAD of a frame, and
@@ -29,7 +29,7 @@ typedef struct
   FnlTime in_present;
   FnlTime in_waits; /* of the game thread */
   gboolean has_vsync;
-  gboolean has_own_cap; /* which hides how long the CPU worked */
+  gboolean has_own_cap; /* the game sleeps to keep a rate, which hides how long the CPU worked */
 } Figures;
 
 static FnlTime
@@ -151,8 +151,8 @@ read_figures (const FnlAccountant *accountant, guint64 index, FnlCadence cadence
   if (log->gpu == NULL && !cadence.is_hitch && load >= SATURATED)
     figures.gpu = (FnlTime) (MIN (load, 1) * (double) figures.length);
 
-  /* That is how PresentMon 2 counts. Without the GPU's time, it would pass off the waits for the
-   * GPU as work. */
+  /* Without a CPU time, all time outside the present counts as busy, as in PresentMon 2. This needs
+   * the GPU's time too, or waits for the GPU would pass as work. */
   if (figures.thread == NULL && figures.gpu > 0 && log->in_present != NULL && !cadence.is_capped)
     {
       figures.thread = FNL_LOG_CPU;
@@ -208,7 +208,8 @@ judge (const Figures *figures, FnlCadence cadence)
              : FNL_LIMITER_UNKNOWN;
 }
 
-/* A generated frame gets its part of the times of the rendered one. */
+/* Scales a @time of the rendered frame down to a displayed frame of @length, which frame generation
+ * makes shorter. */
 static FnlTime
 scale_to (const Figures *figures, FnlTime time, FnlTime length)
 {

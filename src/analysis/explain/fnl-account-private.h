@@ -22,7 +22,7 @@ typedef struct
 {
   const FnlCounter *cpu_times; /* or NULL */
   GArray *batches;             /* FnlGpuWork, by start; NULL but for a used queue */
-  GPtrArray *task_waits;       /* FnlTaskWait, by start; or NULL */
+  GArray *task_waits;          /* FnlTaskWait, by start; or NULL */
 } FnlTrackFacts;
 
 /* What the accounts of a run of game frames share. Any number of threads may use it at once. */
@@ -31,11 +31,11 @@ typedef struct
   const FnlSession *session;
   guint64 first_frame;
   guint64 n_frames;
-  FnlRange range; /* that holds them */
+  FnlRange range; /* the time that those frames cover */
   FnlCadences *cadences;
   FnlLogColumns *log; /* NULL unless the session is a frame log */
 
-  FnlTrackId game_thread; /* either may be FNL_ID_NONE */
+  FnlTrackId game_thread; /* or FNL_ID_NONE, as for `render_thread` */
   FnlTrackId render_thread;
   FnlWaits *waits;
   FnlWordPattern *display_names;
@@ -54,7 +54,8 @@ FnlAccountant *fnl_accountant_new (const FnlSession *session,
                                    const char *wait_pattern);
 void fnl_accountant_free (FnlAccountant *self);
 
-/* @index is that of one of its frames. Free the account's path. */
+/* The account of the frame at @index, which must be one of the accountant's. The caller frees
+ * `path`. */
 FnlFrameAccount fnl_accountant_take_account (const FnlAccountant *self, guint64 index);
 
 /* The segments (FnlSegment) of @thread in any game frame. */
@@ -68,7 +69,7 @@ gboolean fnl_thread_is_measured (const FnlTrack *thread,
 /* For how much of @range any queue was busy. */
 FnlTime fnl_accountant_measure_gpu (const FnlAccountant *self, FnlRange range);
 
-/* What @step counts towards. */
+/* The limiter that the time of @step counts towards. */
 FnlLimiter fnl_path_step_get_limiter (const FnlPathStep *step, const FnlSession *session);
 
 /* The rows of a frame log that have the times of a frame. They differ only around a hitch. */
@@ -79,7 +80,7 @@ typedef struct
   guint64 present;
 } FnlLogRows;
 
-/* For frame logs, which have figures for each frame but no tracks. */
+/* The counterparts for frame logs, which have figures for each frame but no tracks. */
 FnlTime fnl_log_measure_work (const FnlLogColumns *log, guint64 index);
 FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
 FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);

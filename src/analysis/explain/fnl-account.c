@@ -2,21 +2,17 @@
 
 #include "fnl-account-private.h"
 
+#include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
-#include "fnl-record-table-private.h"
 #include "frame-stats/fnl-stat-sheet.h"
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-frame-thread.h"
 #include "gpu/fnl-queue-batches-private.h"
 
-/* A frame of usual length is paced when a cap takes this part of it. */
+/* A frame of usual length counts as paced if a cap takes more than 1/PACED_DIVISOR of it. */
 #define PACED_DIVISOR 10
 
-static int
-compare_task_waits (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE ((*(FnlTaskWait *const *) a)->start, (*(FnlTaskWait *const *) b)->start);
-}
+FNL_DEFINE_ASCENDING (compare_task_waits, FnlTaskWait, start)
 
 static void
 gather_thread_facts (FnlAccountant *self, FnlRange range)
@@ -35,14 +31,14 @@ gather_thread_facts (FnlAccountant *self, FnlRange range)
         continue;
 
       if (self->tracks[wait->track].task_waits == NULL)
-        self->tracks[wait->track].task_waits = g_ptr_array_new ();
+        self->tracks[wait->track].task_waits = g_array_new (FALSE, FALSE, sizeof (FnlTaskWait));
 
-      g_ptr_array_add (self->tracks[wait->track].task_waits, (gpointer) wait);
+      g_array_append_vals (self->tracks[wait->track].task_waits, wait, 1);
     }
 
   for (FnlTrackId id = 0; id < session->n_tracks; id++)
     if (self->tracks[id].task_waits != NULL)
-      g_ptr_array_sort (self->tracks[id].task_waits, compare_task_waits);
+      g_array_sort (self->tracks[id].task_waits, compare_task_waits);
 }
 
 static void
@@ -50,9 +46,8 @@ gather_gpu_facts (FnlAccountant *self, FnlRange range)
 {
   g_autoptr (GArray) batches = fnl_queues_list_batches (self->session, range);
 
-  for (guint i = 0; i < batches->len; i++)
+  FNL_ARRAY_FOREACH (const FnlQueueBatch, batch, batches)
     {
-      const FnlQueueBatch *batch = &g_array_index (batches, FnlQueueBatch, i);
       FnlTrackFacts *facts = &self->tracks[batch->queue];
       guint n_busy = self->gpu_busy->len;
       FnlRange *last = n_busy > 0 ? &g_array_index (self->gpu_busy, FnlRange, n_busy - 1) : NULL;
@@ -167,10 +162,10 @@ fnl_accountant_free (FnlAccountant *self)
   for (FnlTrackId id = 0; id < self->session->n_tracks; id++)
     {
       g_clear_pointer (&self->tracks[id].batches, g_array_unref);
-      g_clear_pointer (&self->tracks[id].task_waits, g_ptr_array_unref);
+      g_clear_pointer (&self->tracks[id].task_waits, g_array_unref);
     }
 
-  fnl_cadences_free (self->cadences);
+  g_free (self->cadences);
   fnl_frame_blocks_free (self->active_threads);
   fnl_word_pattern_free (self->display_names);
   fnl_word_pattern_free (self->cap_names);
@@ -229,9 +224,8 @@ find_chief_thread (const FnlSession *session, const FnlFramePath *path, FnlLimit
   FnlTrackId chief = FNL_ID_NONE;
   guint64 most = 0;
 
-  for (guint i = 0; i < path->steps->len; i++)
+  FNL_ARRAY_FOREACH (const FnlPathStep, step, path->steps)
     {
-      const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
       guint64 total = fnl_id_map_lookup (&totals, step->track);
 
       if (fnl_path_step_get_limiter (step, session) != limiter)
@@ -250,8 +244,8 @@ find_chief_thread (const FnlSession *session, const FnlFramePath *path, FnlLimit
   return chief;
 }
 
-/* What has the most of the path limits the frame. A cap does so with less, since the frame would be
- * no shorter if the work were. */
+/* The limiter with the most time on the critical path limits the frame. A cap does so even with
+ * less, since less work would not make the frame shorter. */
 static FnlFrameLimit
 find_limit (FnlPathWalk *walk)
 {
@@ -262,12 +256,8 @@ find_limit (FnlPathWalk *walk)
   FnlTrackId game_thread = walk->accountant->game_thread;
   FnlTrackId thread;
 
-  for (guint i = 0; i < path->steps->len; i++)
-    {
-      const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
-
-      totals[fnl_path_step_get_limiter (step, walk->session)] += fnl_range_length (step->range);
-    }
+  FNL_ARRAY_FOREACH (const FnlPathStep, step, path->steps)
+    totals[fnl_path_step_get_limiter (step, walk->session)] += fnl_range_length (step->range);
 
   for (FnlLimiter limiter = 0; limiter < FNL_N_LIMITERS; limiter++)
     if (totals[limiter] > totals[limit.limiter])
@@ -290,7 +280,8 @@ find_limit (FnlPathWalk *walk)
                                                          tracks[thread].cpu_times);
     }
 
-  /* A wait that spun is work only where the path found nothing that it waited for. */
+  /* A wait that spun on the CPU counts as work, but only where the path found nothing that it
+   * waited for. */
   if (limit.limiter == FNL_LIMITER_CPU)
     limit.cpu = MAX (limit.cpu, fnl_frame_path_sum_use (path, thread, FNL_USE_WORK));
 

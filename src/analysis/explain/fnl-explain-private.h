@@ -1,4 +1,4 @@
-/* The parts of an explanation. */
+/* What the files that explain a frame share: suspects, and the frames that it is compared with. */
 
 #pragma once
 
@@ -16,16 +16,16 @@ typedef struct
   FnlItem evidence;
   FnlTime time; /* exclusive */
   double usual_time;
-  guint64 count; /* 0 for what is no timer */
+  guint64 count; /* calls in the frame; 0 if the suspect is not a timer */
   double usual_count;
 
   double blame;       /* the part of its excess that is on the critical path */
-  FnlLimiter limiter; /* what that part counts towards */
-  FnlTime off_cpu;    /* of its time on the path, what was no work */
+  FnlLimiter limiter; /* what the `blame` counts towards */
+  FnlTime off_cpu;    /* the part of its time on the path that was not work */
   FnlTime ran;        /* as in FnlCulprit */
   gboolean is_queued; /* as in FnlCulprit */
 
-  /* Of a timer that is the wait for a lock. */
+  /* Set for a timer that waits for a lock. */
   FnlTime lock_time;
   const FnlLockWait *longest_lock;
 } FnlSuspect;
@@ -50,26 +50,28 @@ typedef struct
   const FnlAccountant *accountant;
   guint64 frame;
   const FnlFrameAccount *account;
-  gboolean has_median; /* else nothing takes any time in a usual frame */
+  gboolean has_median; /* without one, every usual time is 0 */
   GStringChunk *names; /* for the suspects' strings */
 } FnlInquiry;
 
 /* The median of a value for each of the accountant's frames. Reorders @values. */
 double fnl_inquiry_get_usual (const FnlInquiry *inquiry, FnlTime *values);
 
-/* These two add what (FnlSuspect) took time in the frame, in no order. */
+/* Each appends to @suspects (FnlSuspect) whatever took time in the frame, in no particular
+ * order. */
 gboolean fnl_suspects_add_from_trace (GArray *suspects,
                                       const FnlInquiry *inquiry,
                                       GCancellable *cancellable,
                                       GError **error);
 void fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry);
 
-/* Findings, a row for each. */
+/* Findings, a row for each of @suspects. */
 FnlTable *fnl_suspect_table_new (FnlSession *session, const GArray *suspects);
 
 FnlReason fnl_suspect_find_reason (const FnlSuspect *suspect);
 
-/* For the game frame at @index and its two neighbours. Counts the frame's compiles in @verdict. */
+/* Findings about what happened in the game frame at @index and in its two neighbours. Also counts
+ * the frame's pipeline compiles into @verdict. */
 FnlTable *fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict);
 
 G_END_DECLS

@@ -2,11 +2,11 @@
 
 #include "fnl-explain-private.h"
 
-#include "fnl-record-table-private.h"
+#include "fnl-basics.h"
 #include "frames/fnl-frame-summary.h"
 #include "math/fnl-summary.h"
 
-/* A frame is compared with this many on each side of it. */
+/* A frame is compared with this many frames on each side of it. */
 #define NEIGHBOURS 250
 
 #define MIN_FRAMES_FOR_MEDIAN 5
@@ -40,9 +40,8 @@ compare_suspects (gconstpointer a, gconstpointer b)
 {
   const FnlSuspect *first = a, *second = b;
 
-  return first->blame != second->blame
-             ? FNL_COMPARE (second->blame, first->blame)
-             : FNL_COMPARE (fnl_suspect_get_excess (second), fnl_suspect_get_excess (first));
+  return FNL_COMPARE (second->blame, first->blame)
+             ?: FNL_COMPARE (fnl_suspect_get_excess (second), fnl_suspect_get_excess (first));
 }
 
 static void
@@ -87,8 +86,9 @@ get_lock_blame (const FnlSuspect *suspect)
   return MIN ((double) suspect->lock_time, fnl_suspect_get_excess (suspect));
 }
 
-/* The path passes through the holder of a lock, so the wait for it has no blame of its own. If it
- * is about as long as the first suspect, it is moved up beside that one and returned. */
+/* The critical path passes through the holder of a lock, so the wait for the lock gets no blame. If
+ * the longest such wait is at least half the first suspect's blame, this moves it up to second
+ * place and returns it. */
 static const FnlSuspect *
 promote_lock (GArray *suspects)
 {
@@ -226,16 +226,23 @@ fnl_explanation_new (FnlSession *session,
                      GCancellable *cancellable,
                      GError **error)
 {
-  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
-  guint64 first = frame - MIN (NEIGHBOURS, frame - frames->first);
-  g_autoptr (FnlAccountant) accountant = fnl_accountant_new (
-      session, first, MIN (frame + NEIGHBOURS + 1, frames->end) - first, wait_pattern);
-  FnlFrameAccount account = fnl_accountant_take_account (accountant, frame);
   g_autoptr (GArray) suspects = g_array_new (FALSE, FALSE, sizeof (FnlSuspect));
-  g_autoptr (FnlExplanation) self = g_new (FnlExplanation, 1);
-  FnlInquiry inquiry = { accountant, frame, &account, has_median (session, FNL_RANGE_ALL),
-                         g_string_chunk_new (256) };
+  g_autoptr (FnlAccountant) accountant = NULL;
+  g_autoptr (FnlExplanation) self = NULL;
+  FnlFrameAccount account;
+  FnlInquiry inquiry;
+  guint64 first, end;
 
+  g_return_val_if_fail (session != NULL, NULL);
+  g_return_val_if_fail (fnl_paged_array_has (&session->frames[FNL_FRAME_GAME], frame), NULL);
+
+  first = frame - MIN (NEIGHBOURS, frame - session->frames[FNL_FRAME_GAME].first);
+  end = MIN (frame + NEIGHBOURS + 1, session->frames[FNL_FRAME_GAME].end);
+  accountant = fnl_accountant_new (session, first, end - first, wait_pattern);
+  account = fnl_accountant_take_account (accountant, frame);
+  inquiry = (FnlInquiry){ accountant, frame, &account, has_median (session, FNL_RANGE_ALL),
+                          g_string_chunk_new (256) };
+  self = g_new (FnlExplanation, 1);
   *self = (FnlExplanation){ frame, .path = account.path, .names = inquiry.names };
 
   if (accountant->log != NULL)

@@ -14,15 +14,15 @@ typedef struct
   FnlTable *suspects; /* findings, the likeliest first */
   FnlTable *nearby;   /* findings: pipeline compiles, events, bookmarks and log lines */
   FnlFramePath *path;
-  FnlTable *steps; /* findings, those of the path */
+  FnlTable *steps; /* findings: the steps of `path` */
 
   /* private */
   GStringChunk *names;
 } FnlExplanation;
 
-/* @frame is the index of a game frame. The median is that of @range, which should be the one whose
- * hitches are shown beside it, or of the whole trace if @range has too few frames. @wait_pattern is
- * as for fnl_waits_new(). */
+/* Explains the game frame at the index @frame. The verdict quotes the median of @range, so pass the
+ * range whose hitches are shown beside it; if that has too few frames, the whole trace is used.
+ * @wait_pattern is as for fnl_waits_new(). */
 FnlExplanation *fnl_explanation_new (FnlSession *session,
                                      guint64 frame,
                                      FnlRange range,

@@ -1,13 +1,13 @@
-/* What a thread waited for, where no link tells: the GPU or the thread that worked for most of the
- * wait, and finished just before it ended. */
+/* Guesses what a thread waited for, where the trace has no link: the GPU or the thread that worked
+ * for most of the wait, and finished just before it ended. */
 
 #include "config.h"
 
+#include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
-#include "fnl-record-table-private.h"
 #include "frames/fnl-frame-summary.h"
 
-/* Waits below this part of the frame are not worth a look at every other thread. */
+/* Waits below 1/LEAST_WAIT_DIVISOR of the frame are not worth a look at every other thread. */
 #define LEAST_WAIT_DIVISOR 100
 
 /* Work may seem to end this long after the wait that it ended: the GPU has a clock of its own, and
@@ -17,20 +17,22 @@
 /* A woken thread may wait this long for a core. */
 #define SCHEDULER_LATENCY (4 * FNL_MILLISECOND)
 
-/* Under a cap, work often ends near the end of a wait by chance. It then has to end within this
- * part of the frame, or to fill SATURATED of the frame. */
+/* Under a cap, work often ends near the end of a wait by chance. So there it must end within
+ * 1/CAPPED_LATENCY_DIVISOR of a frame before the wait does, or fill the share SATURATED of the
+ * frame. */
 #define CAPPED_LATENCY_DIVISOR 50
 #define SATURATED 0.95
 
+/* A thread or a GPU that works for this share of a frame counts as busy throughout. */
 #define ALWAYS_BUSY 0.85
 
 /* What one thread did during a wait. */
 typedef struct
 {
   FnlTime total;
-  FnlTime longest;       /* the most of the wait that one span took, of those that ended in it */
+  FnlTime longest;       /* the longest overlap with the wait, of a span that ended in it */
   FnlTime longest_whole; /* the full length of that span */
-  FnlTime end;           /* of the last work that did */
+  FnlTime end;           /* of the last work that counts */
 } Effort;
 
 FnlTime
@@ -113,7 +115,7 @@ measure_effort (const GArray *segments, FnlRange wait)
       gboolean has_span = segment->span.timer != FNL_ID_NONE;
       gboolean has_ended = has_span && segment->span.end <= wait.end + SLACK;
 
-      /* A thread that sleeps in a span of its work holds up its waiter no less. */
+      /* Only waits are left out: a thread that sleeps within its work still holds up its waiter. */
       if (has_span
               ? segment->activity == FNL_ACTIVITY_WAIT || segment->activity == FNL_ACTIVITY_SPIN
               : segment->activity != FNL_ACTIVITY_WORK)
@@ -161,7 +163,7 @@ is_in_work_span (const FnlPathWalk *walk, FnlTrackId thread, FnlTime time)
          && !fnl_waits_has (walk->accountant->waits, span.timer);
 }
 
-/* Tells a thread that was waited for from one that works in the background. */
+/* Whether @thread was plausibly waited for, and did not just work in the background. */
 static gboolean
 is_plausible (FnlPathWalk *walk,
               const FnlSegment *segment,
@@ -181,8 +183,8 @@ is_plausible (FnlPathWalk *walk,
   if (segment->activity == FNL_ACTIVITY_WAIT)
     return !walk->cadence.is_hitch || renders || mirrors || !was_busy_before (walk, thread);
 
-  /* Nothing says that this was a wait at all, so the other thread must have started and stopped
-   * with it. */
+  /* This segment is not known to be a wait, so the other thread must have started and stopped with
+   * it. */
   if (walk->cadence.is_hitch)
     return !was_busy_before (walk, thread)
            && !is_in_work_span (walk, thread, wait.end + SLACK + fnl_wait_get_latency (wait) / 8);

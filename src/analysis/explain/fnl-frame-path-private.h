@@ -20,7 +20,7 @@ typedef struct
 
   FnlTrackId track; /* where the walk is */
   FnlTime time;
-  gboolean is_guess; /* no link brought it to that track */
+  gboolean is_guess; /* a guess, and not a link, led to `track` */
   FnlMoment link;    /* where the last link from a wait led */
 
   /* The walk goes no further back than `home.time` before it returns to `home.track`. That is the
@@ -28,32 +28,33 @@ typedef struct
   FnlMoment home;
   GArray *earlier_homes; /* FnlMoment */
 
-  /* After following a fence: its signal, and what else the waiter had waited for last. The walk
-   * goes on from there if it loses the trail. */
+  /* Set after following a fence: its signal, and the next latest thing that the waiter waited for.
+   * The walk goes on from `runner_up` if the signalling thread shows no work. */
   const FnlFenceMarker *signal;
   FnlMoment runner_up;
 
   /* private */
   GArray *views;
-  FnlIdMap view_places;
+  FnlIdMap view_indices;
 } FnlPathWalk;
 
 /* Walks the game frame at @index. The caller owns `path`. */
 void fnl_walk_frame (FnlPathWalk *walk, const FnlAccountant *accountant, guint64 index);
 void fnl_walk_clear (FnlPathWalk *walk);
 
-/* What @track has within the frame: FnlSegment, and FnlTaskRun by start. */
+/* What @track has within the frame, sorted by start: FnlSegment, and FnlTaskRun. */
 const GArray *fnl_walk_get_segments (FnlPathWalk *walk, FnlTrackId track);
 const GArray *fnl_walk_get_task_runs (FnlPathWalk *walk, FnlTrackId track);
 
-/* Goes back to @time on the same track. Nothing happens if the walk is there already. */
+/* Goes back to @time on the current track, and adds that time to the path as one step. Does nothing
+ * if the walk is there already. */
 void fnl_walk_step (FnlPathWalk *walk,
                     FnlTime time,
                     FnlTimeUse use,
                     const char *name,
                     FnlItem evidence);
 
-/* A track that is not there changes nothing. */
+/* Moves the walk to @track, unless the session has no such track. */
 void fnl_walk_move (FnlPathWalk *walk, FnlTrackId track);
 void fnl_walk_follow_signal (FnlPathWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up);
 
@@ -63,11 +64,12 @@ void fnl_walk_begin_detour (FnlPathWalk *walk, FnlTime time);
 const char *fnl_walk_get_segment_name (const FnlPathWalk *walk, const FnlSegment *segment);
 FnlItem fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment);
 
-/* These two take the walk a little further back, or to another track. */
+/* Each takes the walk a little further back on the current thread or queue, or to another track. */
 void fnl_walk_thread (FnlPathWalk *walk);
 void fnl_walk_queue (FnlPathWalk *walk);
 
-/* The same on a thread, from within @segment, which is no work, and no further than @limit. */
+/* Takes the walk back through @segment, in which the current thread did no work, as far as @limit
+ * or on to what ended the wait. */
 void fnl_walk_wait (FnlPathWalk *walk,
                     const FnlSegment *segment,
                     FnlTime limit,
@@ -79,11 +81,11 @@ FnlMoment fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task);
 /* Whether the walk can go on to @moment on another track. */
 gboolean fnl_walk_can_reach (const FnlPathWalk *walk, FnlMoment moment);
 
-/* For the part @wait of @segment, which no link explains: where the work ended that it waited for
- * by all signs, or FNL_MOMENT_NONE. */
+/* Guesses what ended the part @wait of @segment, which no link explains. Returns the end of the
+ * work that it most likely waited for, or FNL_MOMENT_NONE. */
 FnlMoment fnl_walk_guess_release (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait);
 
-/* How long after its cause @wait may end. */
+/* How long after its cause @wait may plausibly end. */
 FnlTime fnl_wait_get_latency (FnlRange wait);
 
 /* Whether @segment is in a span whose name passes @names. */

@@ -5,15 +5,15 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
-#include "fnl-record-table-private.h"
 #include "gpu/fnl-queue-batches-private.h"
 
 /* Batches this close together ran back to back. */
 #define BACK_TO_BACK (100 * FNL_MICROSECOND)
 
-/* A pass gets the time up to the next one, and the first reaches back to the start. The moments
- * that a group of passes has to itself are no steps. */
+/* Adds a step for each pass of @batch. A pass gets the time up to the next one, and the first
+ * reaches back to the batch's start. Brief moments between the children of a pass get no steps. */
 static void
 walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
 {

@@ -5,13 +5,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
-#include "fnl-record-table-private.h"
 
-/* Time outside any span counts as work while it is less than this part of the path. */
+/* Time outside any span counts as work if it is below 1/SHORT_GAP_DIVISOR of the frame. */
 #define SHORT_GAP_DIVISOR 200
 
-/* Time in one span is a step of its own when it is more than this part. */
+/* A segment gets a step of its own if it is above 1/LONG_SEGMENT_DIVISOR of the frame. */
 #define LONG_SEGMENT_DIVISOR 20
 
 /* Bounds each search through nested or earlier tasks. */
@@ -47,7 +47,7 @@ find_last_relative (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation re
   return last;
 }
 
-/* A task that never ran only joins its prerequisites. */
+/* A task that never ran only joins its prerequisites, so their last finish counts for it. */
 FnlMoment
 fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
 {
@@ -85,7 +85,7 @@ stands_alone (const FnlPathWalk *walk, const FnlSegment *segment)
          > fnl_range_length (walk->path->range) / LONG_SEGMENT_DIVISOR;
 }
 
-/* One step for a run of work, named after the timer that has the most of it. */
+/* Adds one step for the run of work that ends with segment @last, named after its largest timer. */
 static void
 walk_work (FnlPathWalk *walk, const GArray *segments, guint last, FnlTime limit, FnlTaskIndex task)
 {
@@ -140,15 +140,15 @@ count_started_runs (FnlPathWalk *walk)
 }
 
 static const FnlTaskRun *
-get_run (FnlPathWalk *walk, guint place)
+get_run (FnlPathWalk *walk, guint index)
 {
-  return &g_array_index (fnl_walk_get_task_runs (walk, walk->track), FnlTaskRun, place);
+  return &g_array_index (fnl_walk_get_task_runs (walk, walk->track), FnlTaskRun, index);
 }
 
 static FnlTime
-get_run_end (FnlPathWalk *walk, guint place)
+get_run_end (FnlPathWalk *walk, guint index)
 {
-  return get_finish (fnl_tasks_get (&walk->session->tasks, get_run (walk, place)->task)).time;
+  return get_finish (fnl_tasks_get (&walk->session->tasks, get_run (walk, index)->task)).time;
 }
 
 /* The innermost task that started within the path and ran up to the walk's time, or NULL. Raises
@@ -172,8 +172,8 @@ find_current_run (FnlPathWalk *walk, FnlTime *limit)
   return NULL;
 }
 
-/* At the start of @index: goes to its last prerequisite or to its launch, unless the thread was
- * still busy with another task after that. */
+/* From the start of the task @index, goes on to its last prerequisite or to its launch, unless the
+ * thread was still busy with another task after those. */
 static void
 leave_task (FnlPathWalk *walk, FnlTaskIndex index)
 {

@@ -5,15 +5,16 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
-#include "fnl-record-table-private.h"
 #include "gpu/fnl-queue-batches-private.h"
 #include "tasks/fnl-task-arrows.h"
 
 /* Bounds each search through earlier task waits or later steps. */
 #define MAX_LOOK_BACK 64
 
-/* Time off the CPU in the midst of work may be a cap's once it is this part of the frame. */
+/* Under a cap, time off the CPU within work counts as pacing above 1/LEAST_PACING_DIVISOR of a
+ * frame. */
 #define LEAST_PACING_DIVISOR 10
 
 typedef enum
@@ -40,33 +41,15 @@ consider (const FnlPathWalk *walk, Release *best, Release release)
     *best = release;
 }
 
-static guint
-count_task_waits_before (const GPtrArray *waits, FnlTime time)
-{
-  guint low = 0;
-
-  for (guint high = waits->len; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (((const FnlTaskWait *) waits->pdata[middle])->start < time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low;
-}
-
 static void
 consider_tasks (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
-  const GPtrArray *task_waits = walk->accountant->tracks[walk->track].task_waits;
-  guint n_started = task_waits != NULL ? count_task_waits_before (task_waits, walk->time) : 0;
+  const GArray *task_waits = walk->accountant->tracks[walk->track].task_waits;
+  guint n_started = task_waits != NULL ? fnl_array_count_before (task_waits, walk->time) : 0;
 
   for (guint i = n_started; i-- > 0 && n_started - i <= MAX_LOOK_BACK;)
     {
-      const FnlTaskWait *task_wait = task_waits->pdata[i];
+      const FnlTaskWait *task_wait = &g_array_index (task_waits, FnlTaskWait, i);
       g_autoptr (GArray) tasks = NULL;
 
       if (task_wait->end <= wait->range.start)
@@ -117,7 +100,8 @@ classify_flow (const FnlPathWalk *walk, const FnlSegment *wait, const FnlFlow *f
   return fnl_word_pattern_matches (walk->accountant->condition_names, name) ? LINK_TASK : LINK_LOCK;
 }
 
-/* A flow that starts during the wait, and ends in the work that the path has after it. */
+/* Considers the flows that start during the wait, and end in the work that follows it on the
+ * path. */
 static void
 consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
@@ -265,7 +249,7 @@ lose_trail (FnlPathWalk *walk, FnlTime limit)
                                                                          : walk->track);
 }
 
-/* Since when the home thread has done no work, if it is doing none now. */
+/* The time since which the home thread has done no work, or the walk's time if it is working. */
 static FnlTime
 find_end_of_work_at_home (FnlPathWalk *walk)
 {

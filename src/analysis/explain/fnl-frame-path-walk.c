@@ -1,19 +1,22 @@
+/* The state of a walk along a frame's critical path, and its main loop. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
-#include "fnl-record-table-private.h"
 #include "frames/fnl-frame-summary.h"
 #include "math/fnl-summary-private.h"
 
-/* Links that go round in a circle take the walk from track to track at one moment. */
+/* Ends a walk that circular links send from track to track without going back in time. */
 #define MAX_MOVES_AT_ONCE 64
 
 /* A thread's usual work is the median over this many frames on each side. */
 #define USUAL_REACH 4
 
-/* Interruptions are part of a hitch's work if the extra work is at least this part of them. */
+/* In a hitch, time off the CPU counts as interrupted work only if the thread's extra work is more
+ * than 1/LEAST_EXTRA_WORK_DIVISOR of that time. */
 #define LEAST_EXTRA_WORK_DIVISOR 4
 
 /* What one track has within the frame. Each part is made on first use. */
@@ -26,16 +29,7 @@ typedef struct
 static View *
 get_view (FnlPathWalk *walk, FnlTrackId track)
 {
-  guint64 place = fnl_id_map_lookup (&walk->view_places, track);
-
-  if (place == FNL_ID_MAP_MISSING)
-    {
-      place = walk->views->len;
-      fnl_id_map_insert (&walk->view_places, track, place);
-      g_array_set_size (walk->views, place + 1);
-    }
-
-  return &g_array_index (walk->views, View, place);
+  return fnl_id_map_ensure_record (&walk->view_indices, track, walk->views);
 }
 
 static void
@@ -291,5 +285,5 @@ fnl_walk_clear (FnlPathWalk *walk)
 {
   g_clear_pointer (&walk->views, g_array_unref);
   g_clear_pointer (&walk->earlier_homes, g_array_unref);
-  fnl_id_map_clear (&walk->view_places);
+  fnl_id_map_clear (&walk->view_indices);
 }

@@ -26,26 +26,21 @@ fnl_frame_path_sum_use (const FnlFramePath *self, FnlTrackId track, FnlTimeUse u
 {
   FnlTime total = 0;
 
-  for (guint i = 0; i < self->steps->len; i++)
-    {
-      const FnlPathStep *step = &g_array_index (self->steps, FnlPathStep, i);
-
-      total += step->track == track && step->use == use ? fnl_range_length (step->range) : 0;
-    }
+  FNL_ARRAY_FOREACH (const FnlPathStep, step, self->steps)
+    total += step->track == track && step->use == use ? fnl_range_length (step->range) : 0;
 
   return total;
 }
 
-/* Each arrow passes over the steps in which the next track was only about to start. */
+/* Steps in which a track was only about to start are skipped, so that an arrow spans them. */
 GArray *
 fnl_frame_path_list_arrows (const FnlFramePath *self, const FnlSession *session)
 {
   GArray *arrows = g_array_new (FALSE, FALSE, sizeof (FnlArrow));
   const FnlPathStep *from = NULL;
 
-  for (guint i = 0; i < self->steps->len; i++)
+  FNL_ARRAY_FOREACH (const FnlPathStep, to, self->steps)
     {
-      const FnlPathStep *to = &g_array_index (self->steps, FnlPathStep, i);
       FnlArrow arrow = { FNL_ARROW_FRAME_PATH };
 
       if (to->use == FNL_USE_QUEUED)
@@ -81,9 +76,8 @@ fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *path)
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
 
-  for (guint i = 0; i < path->steps->len; i++)
+  FNL_ARRAY_FOREACH (const FnlPathStep, step, path->steps)
     {
-      const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
       FnlPathState state = fnl_time_use_get_state (step->use);
 
       fnl_findings_add (findings, step->evidence, FNL_CELL_TEXT (step->name),

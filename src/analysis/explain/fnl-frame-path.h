@@ -22,7 +22,7 @@ typedef enum
   FNL_N_USES,
 } FnlTimeUse;
 
-/* The uses, as coarsely as they are shown. */
+/* The coarser groups of FnlTimeUse that users see. */
 typedef enum
 {
   FNL_PATH_RUNNING,
@@ -75,10 +75,10 @@ FnlTable *fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *pat
 
 FnlPathState fnl_time_use_get_state (FnlTimeUse use);
 
-/* Such as "queued"; never translated. */
+/* The name of @state in JSON, such as "queued". */
 const char *fnl_path_state_get_key (FnlPathState state);
 
-/* Translated. */
+/* The translated name of @state. */
 const char *fnl_path_state_get_title (FnlPathState state);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFramePath, fnl_frame_path_free)

@@ -13,7 +13,7 @@
 #define COMPILE_PATTERN                                                                            \
   "creategraphicspipeline, createcomputepipeline, createraytracingpipeline, createpipelinestate, compilepipeline, compile pipeline, pipeline compil, compileshader, compile shader, shadercompil, compilepso, psocompil, psoprecach"
 
-/* What is shorter only looked whether there was anything to compile. */
+/* A shorter span is taken for a look-up in the pipeline cache that compiled nothing. */
 #define SHORTEST_COMPILE (100 * FNL_MICROSECOND)
 
 /* Where the compiles of one frame are counted. */
@@ -21,7 +21,7 @@ typedef struct
 {
   FnlRange frame;
   FnlVerdict *verdict;
-} Count;
+} CompileCount;
 
 static void
 add_row (FnlFindings *findings,
@@ -58,7 +58,7 @@ add_compiles_of_row (FnlFindings *findings,
                      FnlSpanRef ref,
                      FnlRange range,
                      const guint8 *is_compile,
-                     const Count *count)
+                     const CompileCount *count)
 {
   const FnlRow *row = fnl_track_get_row (session->tracks[ref.track], ref.lane, ref.depth);
   FnlSpan span;
@@ -81,7 +81,10 @@ add_compiles_of_row (FnlFindings *findings,
 }
 
 static void
-add_compiles (FnlFindings *findings, const FnlSession *session, FnlRange range, const Count *count)
+add_compiles (FnlFindings *findings,
+              const FnlSession *session,
+              FnlRange range,
+              const CompileCount *count)
 {
   g_autoptr (FnlFilter) filter = fnl_filter_new (COMPILE_PATTERN);
   g_autofree guint8 *is_compile = g_malloc0 (session->timers.end);
@@ -114,7 +117,7 @@ add_bookmarks (FnlFindings *findings, const FnlSession *session, FnlRange range)
     }
 }
 
-/* To a frame log, these are what bookmarks are to a trace. */
+/* Adds the events of frame stats, which are a frame log's counterpart of bookmarks. */
 static void
 add_stat_events (FnlFindings *findings, const FnlSession *session, FnlRange range)
 {
@@ -163,7 +166,7 @@ fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict)
   FnlRange range = fnl_frames_get_surroundings (session, index, 1);
 
   add_compiles (findings, session, range,
-                &(Count){ fnl_frames_get_range (session, FNL_FRAME_GAME, index), verdict });
+                &(CompileCount){ fnl_frames_get_range (session, FNL_FRAME_GAME, index), verdict });
   add_stat_events (findings, session, range);
   add_bookmarks (findings, session, range);
   add_log_lines (findings, session, range, TRUE);

@@ -1,3 +1,5 @@
+/* The table of a frame's suspects, with the reason why each took longer. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -54,7 +56,7 @@ get_role (const FnlSuspect *suspect)
   return suspect->cause == FNL_CAUSE_STALL ? "stall" : "wait";
 }
 
-/* From the root down to the parent of the suspect's longest instance; NULL without a parent. */
+/* The callers of the span @evidence, from the outermost down to its parent; NULL if it has none. */
 static char *
 dup_call_path (const FnlSession *session, const FnlItem *evidence)
 {
@@ -94,9 +96,8 @@ fnl_suspect_table_new (FnlSession *session, const GArray *suspects)
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
 
-  for (guint i = 0; i < suspects->len; i++)
+  FNL_ARRAY_FOREACH (const FnlSuspect, it, suspects)
     {
-      const FnlSuspect *it = &g_array_index (suspects, FnlSuspect, i);
       g_autofree char *path = dup_call_path (session, &it->evidence);
       FnlCell count = { .is_empty = it->count == 0,
                         .integer = it->count,

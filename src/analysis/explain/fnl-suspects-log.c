@@ -53,7 +53,7 @@ add_series (GArray *suspects,
                               .limiter = series->is_wait ? FNL_LIMITER_BLOCKED : FNL_LIMITER_CPU });
 }
 
-/* The column for the whole of what limits the frame. */
+/* Adds the column with the total time of the thread, GPU or present that limits the frame. */
 static void
 add_total (GArray *suspects, const FnlInquiry *inquiry, FnlLogRows rows)
 {

@@ -13,23 +13,25 @@
 #include "math/fnl-summary-private.h"
 #include "scan/fnl-span-scan-private.h"
 
-/* Only the timers with the most time in the frame are followed through the others. */
+/* Only this many timers, those with the most time in the frame, are measured in the other
+ * frames. */
 #define MAX_CANDIDATES 2000
 
-/* Work counts as often interrupted when it lost this part of its time. */
+/* Work counts as often interrupted if it lost more than 1/INTERRUPTED_DIVISOR of its time. */
 #define INTERRUPTED_DIVISOR 5
 
-/* A timer that was mostly off the CPU also did extra work if that is this part of the frame. */
+/* A timer that was mostly off the CPU also did extra work if that is above 1/EXTRA_WORK_DIVISOR of
+ * the frame. */
 #define EXTRA_WORK_DIVISOR 50
 
-/* Time on the critical path. */
+/* The time that one suspect has on the critical path. */
 typedef struct
 {
   FnlTime by_use[FNL_N_USES];
   FnlTime total;
   FnlTime longest;
-  const FnlPathStep *step; /* that has the longest part */
-  FnlSegment segment;      /* that part, of a timer */
+  const FnlPathStep *step; /* the step with its `longest` stretch */
+  FnlSegment segment;      /* that stretch, if the suspect is a timer */
 } Charge;
 
 typedef struct
@@ -52,12 +54,12 @@ typedef struct
 
   GMutex mutex;
   GArray *candidates;
-  FnlIdMap places; /* from a timer to its place among the candidates */
-  FnlTime *times;  /* in each frame, of one candidate after the other */
+  FnlIdMap indices; /* from a timer to its index in `candidates` */
+  FnlTime *times;   /* for each candidate, its time in each frame */
   FnlTime *counts;
 
-  GArray *others;           /* Charge, of the steps that are in no timer */
-  GHashTable *other_places; /* from such a step to its place among those, plus 1 */
+  GArray *others;            /* Charge, of the steps that are in no timer */
+  GHashTable *other_indices; /* from such a step to its index in `others`, plus 1 */
   FnlTime *other_times;
 } Search;
 
@@ -69,22 +71,16 @@ collect_candidates (const FnlBatch *batch, gpointer data)
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      guint64 index = fnl_id_map_lookup (&search->places, it->timer);
-      FnlSpanLocator place = fnl_span_locator_of (batch, it, it->exclusive);
-      Candidate *candidate;
+      Candidate *candidate =
+          fnl_id_map_ensure_record (&search->indices, it->timer, search->candidates);
+      FnlSpanLocator locator = fnl_span_locator_of (batch, it, it->exclusive);
 
-      if (index == FNL_ID_MAP_MISSING)
-        {
-          index = search->candidates->len;
-          fnl_id_map_insert (&search->places, it->timer, index);
-          g_array_append_vals (search->candidates,
-                               &(Candidate){ it->timer, .longest = FNL_SPAN_LOCATOR_NONE }, 1);
-        }
+      if (candidate->count == 0)
+        *candidate = (Candidate){ it->timer, .longest = locator };
 
-      candidate = &g_array_index (search->candidates, Candidate, index);
       candidate->time = fnl_length_add (candidate->time, it->exclusive);
       candidate->count++;
-      fnl_span_locator_keep_longer (&candidate->longest, &place);
+      fnl_span_locator_keep_longer (&candidate->longest, &locator);
     }
 }
 
@@ -93,8 +89,7 @@ compare_candidates (gconstpointer a, gconstpointer b)
 {
   const Candidate *first = a, *second = b;
 
-  return first->time != second->time ? FNL_COMPARE (second->time, first->time)
-                                     : FNL_COMPARE (first->timer, second->timer);
+  return FNL_COMPARE (second->time, first->time) ?: FNL_COMPARE (first->timer, second->timer);
 }
 
 static gboolean
@@ -110,10 +105,10 @@ find_candidates (Search *search, const GArray *tracks, GCancellable *cancellable
 
   g_array_sort (candidates, compare_candidates);
   g_array_set_size (candidates, MIN (candidates->len, MAX_CANDIDATES));
-  fnl_id_map_clear (&search->places);
+  fnl_id_map_clear (&search->indices);
 
   for (guint i = 0; i < candidates->len; i++)
-    fnl_id_map_insert (&search->places, g_array_index (candidates, Candidate, i).timer, i);
+    fnl_id_map_insert (&search->indices, g_array_index (candidates, Candidate, i).timer, i);
 
   return TRUE;
 }
@@ -125,7 +120,7 @@ note_totals (const FnlBatch *batch, gpointer data)
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      guint64 index = fnl_id_map_lookup (&search->places, it->timer);
+      guint64 index = fnl_id_map_lookup (&search->indices, it->timer);
       guint64 cell = index * search->n_frames + batch->frame - search->first_frame;
 
       if (index != FNL_ID_MAP_MISSING)
@@ -159,11 +154,11 @@ are_steps_alike (gconstpointer a, gconstpointer b)
 static Candidate *
 find_candidate (const Search *search, FnlTimerId timer)
 {
-  guint64 place = timer != FNL_ID_NONE ? fnl_id_map_lookup (
-                      &search->places, fnl_session_get_timer (search->session, timer)->canonical)
+  guint64 index = timer != FNL_ID_NONE ? fnl_id_map_lookup (
+                      &search->indices, fnl_session_get_timer (search->session, timer)->canonical)
                                        : FNL_ID_MAP_MISSING;
 
-  return place != FNL_ID_MAP_MISSING ? &g_array_index (search->candidates, Candidate, place) : NULL;
+  return index != FNL_ID_MAP_MISSING ? &g_array_index (search->candidates, Candidate, index) : NULL;
 }
 
 static void
@@ -188,9 +183,8 @@ charge_timers (const Search *search, const FnlPathStep *step)
   g_autoptr (GArray) segments =
       fnl_segments_list (search->session->tracks[step->track], step->range);
 
-  for (guint i = 0; i < segments->len; i++)
+  FNL_ARRAY_FOREACH (const FnlSegment, segment, segments)
     {
-      const FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
       Candidate *candidate = find_candidate (search, segment->span.timer);
 
       if (candidate != NULL)
@@ -201,17 +195,17 @@ charge_timers (const Search *search, const FnlPathStep *step)
 static void
 charge_other (const Search *search, const FnlPathStep *step)
 {
-  guint place = GPOINTER_TO_UINT (g_hash_table_lookup (search->other_places, step));
+  guint index = GPOINTER_TO_UINT (g_hash_table_lookup (search->other_indices, step));
 
-  if (place == 0 && search->others->len < MAX_CANDIDATES)
+  if (index == 0 && search->others->len < MAX_CANDIDATES)
     {
-      place = search->others->len + 1;
-      g_array_set_size (search->others, place);
-      g_hash_table_insert (search->other_places, (gpointer) step, GUINT_TO_POINTER (place));
+      index = search->others->len + 1;
+      g_array_set_size (search->others, index);
+      g_hash_table_insert (search->other_indices, (gpointer) step, GUINT_TO_POINTER (index));
     }
 
-  if (place > 0)
-    add_to_charge (&g_array_index (search->others, Charge, place - 1), step,
+  if (index > 0)
+    add_to_charge (&g_array_index (search->others, Charge, index - 1), step,
                    &(FnlSegment){ step->range });
 }
 
@@ -227,13 +221,12 @@ note_other_times (gsize offset, guint worker, gpointer data)
   path =
       fnl_accountant_take_account (search->inquiry->accountant, search->first_frame + offset).path;
 
-  for (guint i = 0; i < path->steps->len; i++)
+  FNL_ARRAY_FOREACH (const FnlPathStep, step, path->steps)
     {
-      const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
-      guint place = GPOINTER_TO_UINT (g_hash_table_lookup (search->other_places, step));
+      guint index = GPOINTER_TO_UINT (g_hash_table_lookup (search->other_indices, step));
 
-      if (place > 0 && !is_in_timer (step))
-        search->other_times[(place - 1) * search->n_frames + offset] +=
+      if (index > 0 && !is_in_timer (step))
+        search->other_times[(index - 1) * search->n_frames + offset] +=
             fnl_range_length (step->range);
     }
 }
@@ -284,9 +277,8 @@ note_locks (const Search *search, FnlSuspect *suspect, const Candidate *candidat
 {
   const GArray *locks = search->inquiry->account->path->locks;
 
-  for (guint i = 0; i < locks->len; i++)
+  FNL_ARRAY_FOREACH (const FnlLockWait, lock, locks)
     {
-      const FnlLockWait *lock = &g_array_index (locks, FnlLockWait, i);
       FnlSpan span;
 
       if (!fnl_session_get_span (search->session, lock->wait.span, &span)
@@ -307,10 +299,10 @@ note_locks (const Search *search, FnlSuspect *suspect, const Candidate *candidat
 }
 
 static FnlSuspect
-suspect_of_timer (const Search *search, guint place)
+suspect_of_timer (const Search *search, guint index)
 {
   const FnlSession *session = search->session;
-  const Candidate *candidate = &g_array_index (search->candidates, Candidate, place);
+  const Candidate *candidate = &g_array_index (search->candidates, Candidate, index);
   const Charge *charge = &candidate->charge;
   gboolean is_wait = fnl_waits_has (search->inquiry->accountant->waits, candidate->timer);
   FnlSuspect suspect = {
@@ -322,10 +314,10 @@ suspect_of_timer (const Search *search, guint place)
                                             charge->segment.lane, &charge->segment.span)
                      : fnl_span_locator_find_span (&candidate->longest, session, candidate->timer)),
     .time = candidate->time,
-    .usual_time = fnl_inquiry_get_usual (search->inquiry, search->times + place * search->n_frames),
+    .usual_time = fnl_inquiry_get_usual (search->inquiry, search->times + index * search->n_frames),
     .count = candidate->count,
     .usual_count =
-        fnl_inquiry_get_usual (search->inquiry, search->counts + place * search->n_frames),
+        fnl_inquiry_get_usual (search->inquiry, search->counts + index * search->n_frames),
   };
 
   if (charge->total > 0)
@@ -343,9 +335,9 @@ suspect_of_timer (const Search *search, guint place)
 }
 
 static FnlSuspect
-suspect_of_other (const Search *search, guint place)
+suspect_of_other (const Search *search, guint index)
 {
-  const Charge *charge = &g_array_index (search->others, Charge, place);
+  const Charge *charge = &g_array_index (search->others, Charge, index);
   const FnlPathStep *step = charge->step;
   FnlSuspect suspect = {
     .name = step->evidence.kind == FNL_ITEM_RANGE && g_str_equal (step->name, FNL_NO_SPAN_NAME)
@@ -354,7 +346,7 @@ suspect_of_other (const Search *search, guint place)
     .evidence = step->evidence,
     .time = charge->total,
     .usual_time =
-        fnl_inquiry_get_usual (search->inquiry, search->other_times + place * search->n_frames),
+        fnl_inquiry_get_usual (search->inquiry, search->other_times + index * search->n_frames),
   };
 
   apply_charge (search, &suspect, charge);
@@ -367,8 +359,8 @@ search_clear (Search *search)
 {
   g_array_unref (search->candidates);
   g_array_unref (search->others);
-  g_hash_table_unref (search->other_places);
-  fnl_id_map_clear (&search->places);
+  g_hash_table_unref (search->other_indices);
+  fnl_id_map_clear (&search->indices);
   g_mutex_clear (&search->mutex);
   g_free (search->times);
   g_free (search->counts);
@@ -395,9 +387,9 @@ fnl_suspects_add_from_trace (GArray *suspects,
     .first_frame = accountant->first_frame,
     .n_frames = accountant->n_frames,
     .cancellable = cancellable,
-    .candidates = g_array_new (FALSE, FALSE, sizeof (Candidate)),
+    .candidates = g_array_new (FALSE, TRUE, sizeof (Candidate)),
     .others = g_array_new (FALSE, TRUE, sizeof (Charge)),
-    .other_places = g_hash_table_new (hash_step, are_steps_alike),
+    .other_indices = g_hash_table_new (hash_step, are_steps_alike),
   };
 
   g_mutex_init (&search.mutex);
@@ -405,12 +397,8 @@ fnl_suspects_add_from_trace (GArray *suspects,
   if (!find_candidates (&search, tracks, cancellable, error))
     return FALSE;
 
-  for (guint i = 0; i < path->steps->len; i++)
-    {
-      const FnlPathStep *step = &g_array_index (path->steps, FnlPathStep, i);
-
-      (is_in_timer (step) ? charge_timers : charge_other) (&search, step);
-    }
+  FNL_ARRAY_FOREACH (const FnlPathStep, step, path->steps)
+    (is_in_timer (step) ? charge_timers : charge_other) (&search, step);
 
   search.times = g_new0 (FnlTime, search.candidates->len * search.n_frames);
   search.counts = g_new0 (FnlTime, search.candidates->len * search.n_frames);

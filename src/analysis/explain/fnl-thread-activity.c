@@ -5,15 +5,16 @@
 #include <math.h>
 
 #include "fnl-account-private.h"
+#include "fnl-basics.h"
 #include "fnl-id-map.h"
-#include "fnl-record-table-private.h"
 #include "scan/fnl-innermost-spans-private.h"
 
-/* CPU times are read a little after a frame ends, so they may be off by this part of it. */
+/* CPU times are read a little after a frame ends, so they may be off by 1/CPU_TIME_NOISE_DIVISOR of
+ * it. */
 #define CPU_TIME_NOISE_DIVISOR 50
 
-/* A timer that ran for this part of its time is work that was interrupted, and not a sleep. A busy
- * machine can take most of a thread's time. */
+/* A timer that ran for at least 1/LEAST_RUNNING_DIVISOR of its time is interrupted work and not a
+ * sleep, since a busy machine can take most of a thread's time. */
 #define LEAST_RUNNING_DIVISOR 5
 
 /* All segments of one timer, or all that are in no span. */
@@ -28,7 +29,7 @@ typedef struct
 typedef struct
 {
   GArray *groups;
-  FnlIdMap places; /* by timer */
+  FnlIdMap indices; /* by timer */
 } Groups;
 
 static gboolean
@@ -40,29 +41,20 @@ is_off_cpu (const FnlSegment *segment)
 static Group *
 get_group (Groups *self, const FnlSegment *segment)
 {
-  guint64 place = fnl_id_map_lookup (&self->places, segment->span.timer);
-
-  if (place == FNL_ID_MAP_MISSING)
-    {
-      place = self->groups->len;
-      fnl_id_map_insert (&self->places, segment->span.timer, place);
-      g_array_append_vals (
-          self->groups, &(Group){ segment->span.timer, segment->activity == FNL_ACTIVITY_WAIT }, 1);
-    }
-
-  return &g_array_index (self->groups, Group, place);
+  return fnl_id_map_ensure_record (&self->indices, segment->span.timer, self->groups);
 }
 
 static Groups
 groups_of (const GArray *segments)
 {
-  Groups self = { g_array_new (FALSE, FALSE, sizeof (Group)) };
+  Groups self = { g_array_new (FALSE, TRUE, sizeof (Group)) };
 
-  for (guint i = 0; i < segments->len; i++)
+  FNL_ARRAY_FOREACH (const FnlSegment, segment, segments)
     {
-      const FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
       Group *group = get_group (&self, segment);
 
+      group->timer = segment->span.timer;
+      group->is_wait |= segment->activity == FNL_ACTIVITY_WAIT;
       group->total += fnl_range_length (segment->range);
       group->off_cpu += is_off_cpu (segment) ? fnl_range_length (segment->range) : 0;
     }
@@ -74,21 +66,20 @@ static void
 groups_clear (Groups *self)
 {
   g_array_unref (self->groups);
-  fnl_id_map_clear (&self->places);
+  fnl_id_map_clear (&self->indices);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Groups, groups_clear)
 
-/* Context switches show each stretch off the CPU. One that is longer than all the work of its timer
- * is a sleep, however much that timer ran. */
+/* Marks the segments off the CPU that interrupted work. Context switches show each such stretch,
+ * and one that is longer than all the work of its timer is a sleep, however much that timer ran. */
 static void
 mark_interruptions (GArray *segments, gboolean by_switches)
 {
   g_auto (Groups) groups = groups_of (segments);
 
-  for (guint i = 0; i < segments->len; i++)
+  FNL_ARRAY_FOREACH (FnlSegment, segment, segments)
     {
-      FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
       const Group *group = is_off_cpu (segment) ? get_group (&groups, segment) : NULL;
       FnlTime ran = group != NULL ? group->total - group->off_cpu : 0;
 
@@ -160,7 +151,8 @@ has_switches (const FnlTrack *thread, FnlRange frame)
          && first.start < frame.end && last.end >= frame.start;
 }
 
-/* Frames from a marker are not those that the CPU times were taken for. FNL_TIME_NONE then. */
+/* The thread's CPU time in @frame, or FNL_TIME_NONE if none was taken for exactly that frame, as
+ * happens when the user chooses another frame marker. */
 static FnlTime
 find_cpu_time (const FnlCounter *cpu_times, FnlRange frame)
 {
@@ -176,8 +168,8 @@ find_cpu_time (const FnlCounter *cpu_times, FnlRange frame)
                                                           : fnl_range_length (frame);
 }
 
-/* How likely @group is to hold @off_cpu. A timer of just that length is the likeliest, then time in
- * no span, where a game sleeps to keep its rate, and then the longest timer. */
+/* How likely @group is to contain the time @off_cpu. A timer of just that length is the likeliest,
+ * then time in no span, where a game sleeps to keep its rate, and then the longest timer. */
 static double
 rate_group (const Group *group, FnlTime off_cpu)
 {
@@ -199,7 +191,7 @@ compare_groups (gconstpointer a, gconstpointer b, gpointer off_cpu)
                       rate_group (*(Group *const *) a, *(FnlTime *) off_cpu));
 }
 
-/* Gives @off_cpu to the groups of waits, or to the others. Returns what they cannot hold. */
+/* Distributes @off_cpu over the groups of waits, or over the others. Returns what does not fit. */
 static FnlTime
 share_out (const Groups *groups, gboolean to_waits, FnlTime off_cpu)
 {
@@ -286,10 +278,8 @@ fnl_thread_list_activity (const FnlTrack *thread,
   gboolean by_switches = has_switches (thread, frame);
   GArray *parts;
 
-  for (guint i = 0; i < segments->len; i++)
+  FNL_ARRAY_FOREACH (FnlSegment, segment, segments)
     {
-      FnlSegment *segment = &g_array_index (segments, FnlSegment, i);
-
       if (segment->span.timer == FNL_ID_NONE)
         segment->activity = FNL_ACTIVITY_UNTRACED;
       else if (fnl_waits_has (waits, segment->span.timer))
@@ -325,9 +315,9 @@ fnl_segments_sum_work (const GArray *segments)
 {
   FnlTime total = 0;
 
-  for (guint i = 0; i < segments->len; i++)
-    if (g_array_index (segments, FnlSegment, i).activity == FNL_ACTIVITY_WORK)
-      total += fnl_range_length (g_array_index (segments, FnlSegment, i).range);
+  FNL_ARRAY_FOREACH (const FnlSegment, it, segments)
+    if (it->activity == FNL_ACTIVITY_WORK)
+      total += fnl_range_length (it->range);
 
   return total;
 }

@@ -10,7 +10,7 @@ typedef enum
 {
   FNL_STANDING_NO_MEDIAN,    /* there are too few frames to compare it with */
   FNL_STANDING_USUAL,        /* it is not much longer than the median */
-  FNL_STANDING_SLOW_STRETCH, /* it is, but so are the frames around it */
+  FNL_STANDING_SLOW_STRETCH, /* it is much longer, but so are the frames around it */
   FNL_STANDING_SLOW,
 } FnlStanding;
 
@@ -63,21 +63,20 @@ typedef struct
   FnlCulprit chief;
   FnlCulprit next;
   FnlFrameLimit limit;
-  gboolean
-      is_limited_elsewhere; /* the chief culprit made the frame longer, but is not most of it */
+  gboolean is_limited_elsewhere; /* the chief culprit is not what limits the frame */
 
   guint n_compiles; /* of pipelines and shaders, that began in the frame */
   FnlTime compile_time;
   gboolean has_lost_data;
 } FnlVerdict;
 
-/* A few translated sentences. */
+/* The verdict as a few translated sentences. */
 char *fnl_verdict_dup_text (const FnlVerdict *self);
 
-/* Such as "off-cpu", or NULL for FNL_CAUSE_NONE; never translated. */
+/* The name of @cause in JSON, such as "off-cpu"; NULL for FNL_CAUSE_NONE. */
 const char *fnl_cause_get_key (FnlCause cause);
 
-/* Translated; empty for FNL_REASON_NONE. */
+/* The translated name of @reason; empty for FNL_REASON_NONE. */
 const char *fnl_reason_get_title (FnlReason reason);
 
 G_END_DECLS

@@ -12,8 +12,8 @@ G_BEGIN_DECLS
 typedef struct
 {
   gboolean is_slow;   /* the frame is longer than those around it, by FNL_SLOW_RATIO */
-  gboolean is_hitch;  /* it is much longer */
-  gboolean is_capped; /* it is about as long as a cap makes those around it */
+  gboolean is_hitch;  /* the frame is much longer than those around it */
+  gboolean is_capped; /* a cap holds the frames around it, and it is about as long as they are */
   FnlTime period;     /* of that cap, or 0 */
 } FnlCadence;
 
@@ -22,14 +22,13 @@ typedef FnlTime (*FnlWorkFunc) (guint64 index, gconstpointer data);
 
 typedef struct _FnlCadences FnlCadences;
 
-/* For @n_frames game frames from the index @first_frame on. A frame's cadence does not depend on
- * these two. */
+/* Judges @n_frames game frames from @first_frame on. A frame's cadence does not depend on which
+ * range was asked for. Free the result with g_free(). */
 FnlCadences *fnl_cadences_new (const FnlSession *session,
                                guint64 first_frame,
                                guint64 n_frames,
                                FnlWorkFunc func,
                                gconstpointer data);
-void fnl_cadences_free (FnlCadences *self);
 
 FnlCadence fnl_cadences_get (const FnlCadences *self, guint64 index);
 

@@ -22,20 +22,22 @@
 #define STEADY_SHARE 0.6
 #define STEADY_BAND 0.3
 
-/* As shares of the period. */
+/* Shares of the period: how far it may be from a common rate, how little exact frames vary, and the
+ * most work that still leaves room for a wait. */
 #define RATE_TOLERANCE 0.01
 #define EXACT_JITTER 0.01
 #define MOST_WORK 0.9
 
-/* A timer that keeps to a schedule makes up for a late frame with an early one, so the errors of
- * neighbouring frames correlate by about -0.5. That takes more frames than a window to tell. */
+/* A frame limiter that keeps to a schedule makes up for a late frame with an early one, so the
+ * errors of neighbouring frames correlate by about -0.5. Measuring that takes more frames than a
+ * window has. */
 #define SCHEDULE_CORRELATION (-0.3)
 #define SCHEDULE_REACH 64
 
-/* Frames that overlap or leave pauses do not show a rate. */
+/* Frames show a rate only if they cover this share of their time, without overlaps or pauses. */
 #define LEAST_COVER 0.9
 
-#define N_WORK_SAMPLES 8
+#define N_PROBED_FRAMES 8
 
 typedef struct
 {
@@ -51,12 +53,6 @@ struct _FnlCadences
   guint64 first_window;
   Window windows[];
 };
-
-static FnlTime
-get_length (const FnlCadences *self, guint64 index)
-{
-  return fnl_range_length (fnl_frames_get_range (self->session, FNL_FRAME_GAME, index));
-}
 
 static gboolean
 is_common_rate (double period)
@@ -96,8 +92,8 @@ keeps_schedule (const FnlCadences *self, guint64 middle, FnlTime median)
 
   for (guint64 i = middle - MIN (SCHEDULE_REACH, middle - frames->first);
        i < MIN (middle + SCHEDULE_REACH, frames->end); i++)
-    if (is_steady (get_length (self, i), median))
-      mean += lengths[n_lengths++] = (double) get_length (self, i);
+    if (is_steady (fnl_frames_get_length (self->session, i), median))
+      mean += lengths[n_lengths++] = (double) fnl_frames_get_length (self->session, i);
 
   mean /= MAX (n_lengths, 1);
 
@@ -120,26 +116,27 @@ are_back_to_back (const FnlCadences *self, guint64 first, guint n_frames)
   double total = 0;
 
   for (guint64 i = first; i < first + n_frames; i++)
-    total += (double) get_length (self, i);
+    total += (double) fnl_frames_get_length (self->session, i);
 
   return fabs (total - (double) fnl_range_length (extent)) <= (1 - LEAST_COVER) * total;
 }
 
-/* Steady frames are capped if they are exactly those of a common rate. If the work leaves room for
- * a wait, they also are when they keep to a schedule, or vary much less than the work does. */
+/* Whether a cap holds the frames of a window. They must be steady, and either match a common rate
+ * exactly, or have room for a wait and keep to a schedule or vary much less than their work
+ * does. */
 static gboolean
 has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
 {
   guint64 steady[WINDOW_LENGTH];
-  FnlTime lengths[WINDOW_LENGTH], work[N_WORK_SAMPLES], most_work;
+  FnlTime lengths[WINDOW_LENGTH], work[N_PROBED_FRAMES], most_work;
   double exact = EXACT_JITTER * (double) median, spread;
   guint n_steady = 0;
 
   for (guint64 i = first; i < first + n_frames; i++)
-    if (is_steady (get_length (self, i), median))
+    if (is_steady (fnl_frames_get_length (self->session, i), median))
       {
         steady[n_steady] = i;
-        lengths[n_steady++] = get_length (self, i);
+        lengths[n_steady++] = fnl_frames_get_length (self->session, i);
       }
 
   if (n_steady < MIN_STEADY_FRAMES || n_steady < STEADY_SHARE * n_frames
@@ -151,18 +148,19 @@ has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
   if (spread <= exact && is_common_rate ((double) median))
     return TRUE;
 
-  for (guint i = 0; i < N_WORK_SAMPLES; i++)
-    work[i] = self->func (steady[i * n_steady / N_WORK_SAMPLES], self->data);
+  for (guint i = 0; i < N_PROBED_FRAMES; i++)
+    work[i] = self->func (steady[i * n_steady / N_PROBED_FRAMES], self->data);
 
-  /* One sample may be a frame that missed the cap. */
-  most_work = fnl_select_value (work, N_WORK_SAMPLES, N_WORK_SAMPLES - 2);
+  /* The longest is left out, since it may be a frame that missed the cap. */
+  most_work = fnl_select_value (work, N_PROBED_FRAMES, N_PROBED_FRAMES - 2);
 
   return most_work > 0 && (double) most_work < MOST_WORK * (double) median
-         && (fnl_measure_spread (work, N_WORK_SAMPLES) > 3 * MAX (spread, exact / 2)
+         && (fnl_measure_spread (work, N_PROBED_FRAMES) > 3 * MAX (spread, exact / 2)
              || keeps_schedule (self, first + n_frames / 2, median));
 }
 
-/* The first and the last windows are moved inwards, to be as long as the others. */
+/* Finds the median and the cap of one window. Windows at the ends of the trace are moved inwards,
+ * so that all are equally long. */
 static void
 judge_window (gsize offset, guint worker, gpointer data)
 {
@@ -176,7 +174,7 @@ judge_window (gsize offset, guint worker, gpointer data)
   FnlTime lengths[WINDOW_LENGTH], median;
 
   for (guint i = 0; i < n_frames; i++)
-    lengths[i] = get_length (self, first + i);
+    lengths[i] = fnl_frames_get_length (self->session, first + i);
 
   median = fnl_select_value (lengths, n_frames, (n_frames - 1) / 2);
   self->windows[offset] = (Window){ median, has_cap (self, first, n_frames, median) ? median : 0 };
@@ -206,18 +204,12 @@ fnl_cadences_new (const FnlSession *session,
   return self;
 }
 
-void
-fnl_cadences_free (FnlCadences *self)
-{
-  g_free (self);
-}
-
 FnlCadence
 fnl_cadences_get (const FnlCadences *self, guint64 index)
 {
   const Window *windows =
       &self->windows[get_earlier_window (self->session, index) - self->first_window];
-  double length = (double) get_length (self, index);
+  double length = (double) fnl_frames_get_length (self->session, index);
   double median = (double) MAX (windows[0].median, windows[1].median);
   FnlTime period = MAX (windows[0].period, windows[1].period);
 

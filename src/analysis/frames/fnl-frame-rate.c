@@ -66,11 +66,11 @@ get_rate (double count, double total)
   return total > 0 ? count * FNL_SECOND / total : 0;
 }
 
-/* The mean rate of the slowest of every @share frames. */
+/* The mean rate of the slowest 1/@divisor of the frames. Reorders @lengths. */
 static double
-find_low (FnlTime *lengths, gsize count, gsize share)
+find_low (FnlTime *lengths, gsize count, gsize divisor)
 {
-  gsize n_slowest = (count + share - 1) / share;
+  gsize n_slowest = (count + divisor - 1) / divisor;
   FnlTime threshold = fnl_select_value (lengths, count, count - n_slowest);
   double total = (double) threshold * (double) n_slowest;
 
@@ -80,7 +80,7 @@ find_low (FnlTime *lengths, gsize count, gsize share)
   return get_rate ((double) n_slowest, total);
 }
 
-/* Reorders the @intervals (FnlTime). */
+/* Sets the mean rate and the lows from @intervals (FnlTime), which it reorders. */
 static void
 set_rates (FnlFrameRate *self, GArray *intervals)
 {
@@ -98,8 +98,8 @@ set_rates (FnlFrameRate *self, GArray *intervals)
   self->low_01_percent = find_low (times, intervals->len, 1000);
 }
 
-/* The times from each frame's start to the next, but for those with more than @max_gap between the
- * two frames. */
+/* The times (FnlTime) from each frame's start to the next one's, except across gaps above
+ * @max_gap. */
 static GArray *
 list_intervals (const FnlPagedArray *frames, guint64 first, guint64 end, double max_gap)
 {
@@ -117,8 +117,9 @@ list_intervals (const FnlPagedArray *frames, guint64 first, guint64 end, double 
   return intervals;
 }
 
-/* An app that draws for 4 ms at each tick of a 60 Hz display runs at 60 frames a second, not 250.
- * It is not slow while it pauses. */
+/* Takes the rates from the frames' starts, leaving out pauses. An app that draws for 4 ms at each
+ * tick of a 60 Hz display runs at 60 frames a second, not 250, and it is not slow while it
+ * pauses. */
 static void
 set_drawn_rates (FnlFrameRate *self, const FnlPagedArray *frames, guint64 first, guint64 end)
 {

@@ -30,17 +30,17 @@ typedef struct
   double low_01_percent;
   FnlHistogram *histogram;
 
-  gboolean has_generated; /* the log shows frame generation, and the next two are set */
+  gboolean has_generated; /* the log shows frame generation; sets the `rendered` fields */
   guint64 n_rendered;     /* the game's own frames */
   double rendered_mean;
 
   guint64 n_missed_deadlines; /* of drawn frames */
 } FnlFrameRate;
 
-/* Its name for scripts, such as "displayed"; NULL for an unstated one. */
+/* The name of @measure in JSON, such as "displayed"; NULL for FNL_FRAME_MEASURE_UNSTATED. */
 const char *fnl_frame_measure_get_key (FnlFrameMeasure measure);
 
-/* Of the game frames that lie wholly within @range. */
+/* The rates of the game frames that lie wholly within @range. */
 FnlFrameRate *fnl_frame_rate_new (const FnlSession *session,
                                   FnlRange range,
                                   FnlTime budget,

@@ -8,6 +8,8 @@ fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange 
   GArray *lengths = g_array_new (FALSE, FALSE, sizeof (FnlTime));
   guint64 first, end;
 
+  g_return_val_if_fail (session != NULL && kind < FNL_N_FRAME_KINDS, lengths);
+
   fnl_session_get_whole_frames (session, kind, range, &first, &end);
 
   for (guint64 i = first; i < end; i++)

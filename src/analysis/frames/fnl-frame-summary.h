@@ -14,13 +14,13 @@ typedef struct
   guint64 worst; /* the index of the longest frame, if there is any */
 } FnlFrameSummary;
 
-/* Of the frames that lie wholly within @range. */
+/* Summarizes the frames that lie wholly within @range. */
 FnlFrameSummary fnl_frames_summarize (const FnlSession *session,
                                       FnlFrameKind kind,
                                       FnlRange range,
                                       FnlTime budget);
 
-/* Their lengths (FnlTime), in order. */
+/* The lengths (FnlTime) of the frames that lie wholly within @range, in order. */
 GArray *fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange range);
 
 static inline FnlRange
@@ -31,13 +31,20 @@ fnl_frames_get_range (const FnlSession *session, FnlFrameKind kind, guint64 inde
   return (FnlRange){ frame->start, frame->end };
 }
 
-/* Of the whole game frames in @range. */
+/* The length of the game frame at @index. */
+static inline FnlTime
+fnl_frames_get_length (const FnlSession *session, guint64 index)
+{
+  return fnl_range_length (fnl_frames_get_range (session, FNL_FRAME_GAME, index));
+}
+
+/* The median length of the game frames that lie wholly within @range. */
 FnlTime fnl_frames_get_median (const FnlSession *session, FnlRange range);
 
-/* The game frame at @index, with up to @n_frames on each side. */
+/* The time of the game frame at @index and of up to @n_frames on each side. */
 FnlRange fnl_frames_get_surroundings (const FnlSession *session, guint64 index, guint n_frames);
 
-/* What people call the game frame at @index. */
+/* The number that the game gave the frame at @index, which is what users see. */
 static inline guint64
 fnl_frames_get_number (const FnlSession *session, guint64 index)
 {

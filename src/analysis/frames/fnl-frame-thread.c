@@ -4,9 +4,9 @@
 
 #include "fnl-frame-summary.h"
 
-#define N_SAMPLED_FRAMES 16
+#define N_PROBED_FRAMES 16
 
-/* A thread with a longer lag than this shows too little to be known by its spans. */
+/* A thread whose mean lag exceeds this share of a frame cannot be recognized by its spans. */
 #define MAX_LAG 0.5
 
 gboolean
@@ -40,16 +40,17 @@ is_game_thread (const FnlTrack *track)
 }
 
 static FnlRange
-get_sampled_frame (const FnlSession *session, FnlFrameKind kind, guint sample)
+get_probed_frame (const FnlSession *session, FnlFrameKind kind, guint probe)
 {
   const FnlPagedArray *frames = &session->frames[kind];
 
   return fnl_frames_get_range (
-      session, kind, frames->first + sample * fnl_paged_array_length (frames) / N_SAMPLED_FRAMES);
+      session, kind, frames->first + probe * fnl_paged_array_length (frames) / N_PROBED_FRAMES);
 }
 
-/* The time from the start of @frame to the first span in it, or from the last outermost span to its
- * end if that is less. The second finds a thread that shows only the present that ends a frame. */
+/* How closely @track follows @frame: the time from the frame's start to the first span in it, or
+ * from the last outermost span to the frame's end if that is less. The latter finds a thread that
+ * shows only the present that ends each frame. */
 static FnlTime
 measure_lag (const FnlSession *session, const FnlTrack *track, FnlRange frame)
 {
@@ -67,22 +68,22 @@ measure_lag (const FnlSession *session, const FnlTrack *track, FnlRange frame)
   return lag;
 }
 
-/* As a share of the frame, from 0 to 1. */
+/* The mean lag over a few frames, as a share of the frame from 0 to 1. */
 static double
 measure_mean_lag (const FnlSession *session, FnlFrameKind kind, const FnlTrack *track)
 {
   double total = 0;
 
-  for (guint i = 0; i < N_SAMPLED_FRAMES; i++)
+  for (guint i = 0; i < N_PROBED_FRAMES; i++)
     {
-      FnlRange frame = get_sampled_frame (session, kind, i);
+      FnlRange frame = get_probed_frame (session, kind, i);
 
       total += frame.start < frame.end ? (double) measure_lag (session, track, frame)
                                              / (double) fnl_range_length (frame)
                                        : 1;
     }
 
-  return total / N_SAMPLED_FRAMES;
+  return total / N_PROBED_FRAMES;
 }
 
 static FnlTrackId

@@ -16,17 +16,11 @@ fnl_hitches_get_threshold (const FnlSession *session, FnlRange range, FnlTime bu
   return MAX (budget, fnl_length_add (median, median));
 }
 
-static FnlTime
-get_length (const FnlSession *session, guint64 index)
-{
-  return fnl_range_length (fnl_frames_get_range (session, FNL_FRAME_GAME, index));
-}
-
 static int
 compare_lengths (gconstpointer a, gconstpointer b, gpointer session)
 {
-  return FNL_COMPARE (get_length (session, *(const guint64 *) b),
-                      get_length (session, *(const guint64 *) a));
+  return FNL_COMPARE (fnl_frames_get_length (session, *(const guint64 *) b),
+                      fnl_frames_get_length (session, *(const guint64 *) a));
 }
 
 GArray *
@@ -35,10 +29,12 @@ fnl_hitches_list (const FnlSession *session, FnlRange range, FnlTime threshold)
   GArray *hitches = g_array_new (FALSE, FALSE, sizeof (guint64));
   guint64 first, end;
 
+  g_return_val_if_fail (session != NULL, hitches);
+
   fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
 
   for (guint64 i = first; i < end; i++)
-    if (get_length (session, i) > threshold)
+    if (fnl_frames_get_length (session, i) > threshold)
       g_array_append_val (hitches, i);
 
   g_array_sort_with_data (hitches, compare_lengths, (gpointer) session);

@@ -1,3 +1,5 @@
+/* The names of limiters, and the tables of what limits the frames. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -29,12 +31,16 @@ fnl_limiter_get_key (FnlLimiter limiter)
 {
   static const char *const keys[FNL_N_LIMITERS] = { "unknown", "cpu", "gpu", "pacing", "unknown" };
 
+  g_return_val_if_fail (limiter < FNL_N_LIMITERS, NULL);
+
   return keys[limiter];
 }
 
 const char *
 fnl_limiter_get_title (FnlLimiter limiter)
 {
+  g_return_val_if_fail (limiter < FNL_N_LIMITERS, NULL);
+
   return g_dpgettext2 (GETTEXT_PACKAGE, "placeholder", names[limiter]);
 }
 
@@ -58,29 +64,25 @@ fnl_frame_limit_dup_name (const FnlFrameLimit *limit)
 
 /* Threads of one name share a row, since a game may start a new one for every job. */
 static Share *
-get_share (GArray *shares, GHashTable **places, const FnlFrameLimit *limit)
+get_share (GArray *shares, GHashTable **indices, const FnlFrameLimit *limit)
 {
   const char *name = fnl_limiter_is_thread (limit->limiter) ? limit->thread : "";
-  guint place;
+  guint position;
 
-  if (places[limit->limiter] == NULL)
-    places[limit->limiter] = g_hash_table_new (g_str_hash, g_str_equal);
+  if (indices[limit->limiter] == NULL)
+    indices[limit->limiter] = g_hash_table_new (g_str_hash, g_str_equal);
 
-  if ((place = GPOINTER_TO_UINT (g_hash_table_lookup (places[limit->limiter], name))) == 0)
+  if ((position = GPOINTER_TO_UINT (g_hash_table_lookup (indices[limit->limiter], name))) == 0)
     {
       g_array_append_vals (shares, &(Share){ limit }, 1);
-      place = shares->len;
-      g_hash_table_insert (places[limit->limiter], (gpointer) name, GUINT_TO_POINTER (place));
+      position = shares->len;
+      g_hash_table_insert (indices[limit->limiter], (gpointer) name, GUINT_TO_POINTER (position));
     }
 
-  return &g_array_index (shares, Share, place - 1);
+  return &g_array_index (shares, Share, position - 1);
 }
 
-static int
-compare_counts (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE (((const Share *) b)->n_frames, ((const Share *) a)->n_frames);
-}
+FNL_DEFINE_DESCENDING (compare_counts, Share, n_frames)
 
 FnlTable *
 fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRange range)
@@ -96,7 +98,7 @@ fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRan
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
   g_autoptr (GArray) shares = g_array_new (FALSE, TRUE, sizeof (Share));
-  GHashTable *places[FNL_N_LIMITERS] = { NULL };
+  GHashTable *indices[FNL_N_LIMITERS] = { NULL };
   guint64 first, end;
 
   fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
@@ -105,8 +107,8 @@ fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRan
 
   for (guint64 i = first; i < end; i++)
     {
-      Share *share = get_share (shares, places, &limits->frames[i - limits->first_frame]);
-      FnlTime length = fnl_range_length (fnl_frames_get_range (session, FNL_FRAME_GAME, i));
+      Share *share = get_share (shares, indices, &limits->frames[i - limits->first_frame]);
+      FnlTime length = fnl_frames_get_length (session, i);
 
       share->time += (double) length;
 
@@ -118,13 +120,12 @@ fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRan
     }
 
   for (FnlLimiter limiter = 0; limiter < FNL_N_LIMITERS; limiter++)
-    g_clear_pointer (&places[limiter], g_hash_table_unref);
+    g_clear_pointer (&indices[limiter], g_hash_table_unref);
 
   g_array_sort (shares, compare_counts);
 
-  for (guint i = 0; i < shares->len; i++)
+  FNL_ARRAY_FOREACH (const Share, share, shares)
     {
-      const Share *share = &g_array_index (shares, Share, i);
       g_autofree char *name = fnl_frame_limit_dup_name (share->limit);
 
       fnl_findings_add (

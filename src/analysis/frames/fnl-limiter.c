@@ -37,6 +37,8 @@ fnl_frame_limits_new (const FnlSession *session,
   g_autoptr (FnlFrameLimits) limits = NULL;
   guint64 first, end, n_frames;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
   fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
   n_frames = end - MIN (first, end);
   accountant = fnl_accountant_new (session, first, n_frames, wait_pattern);

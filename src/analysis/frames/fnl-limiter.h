@@ -25,10 +25,10 @@ typedef struct
   /* The thread that limits, else the frame's own; or NULL. It lasts as long as the session. */
   const char *thread;
 
-  /* Within the frame. */
-  FnlTime cpu;    /* that thread's work */
-  FnlTime gpu;    /* the union of the queues */
-  FnlTime pacing; /* on the critical path */
+  /* Times within the frame. */
+  FnlTime cpu;    /* the work of `thread` */
+  FnlTime gpu;    /* during which any queue was busy */
+  FnlTime pacing; /* held back to keep a frame rate, on the critical path */
 
   gboolean lacks_cpu_time; /* the trace has CPU times, but none for that thread in this frame */
 } FnlFrameLimit;
@@ -46,25 +46,26 @@ typedef struct
   FnlFrameLimit frames[];
 } FnlFrameLimits;
 
-/* For the whole frames in @range. @wait_pattern is as for fnl_waits_new(). Free it with g_free().
- */
+/* Finds the limit of each whole frame in @range. @wait_pattern is as for fnl_waits_new(). Free the
+ * result with g_free(). */
 FnlFrameLimits *fnl_frame_limits_new (const FnlSession *session,
                                       FnlRange range,
                                       const char *wait_pattern,
                                       GCancellable *cancellable,
                                       GError **error);
 
-/* "unknown", "cpu", "gpu" or "pacing"; never translated. What a blocked thread waited for is
- * unknown. */
+/* The name of @limiter in JSON: "cpu", "gpu", "pacing" or "unknown". FNL_LIMITER_BLOCKED gives
+ * "unknown", since the trace does not show what the thread waited for. */
 const char *fnl_limiter_get_key (FnlLimiter limiter);
 
-/* Translated. */
+/* The translated name of @limiter. */
 const char *fnl_limiter_get_title (FnlLimiter limiter);
 
-/* Whether its `thread` stands for a log's one figure for the CPU. */
+/* Whether the `thread` of @limit is no real thread, but a log's single figure for the whole CPU. */
 gboolean fnl_frame_limit_is_whole_cpu (const FnlFrameLimit *limit);
 
-/* The same with the name of a thread that limits, as a placeholder (fnl-placeholder.h). */
+/* What limits a frame, naming the thread if it is one. The result is a placeholder
+ * (fnl-placeholder.h), so it is translated when shown. */
 char *fnl_frame_limit_dup_name (const FnlFrameLimit *limit);
 
 /* Findings, a row for each limiter with its share of the frames in @range, the largest first. The

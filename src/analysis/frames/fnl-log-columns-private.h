@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 /* PresentMon has one figure for the CPU, and does not name the thread. */
 #define FNL_LOG_CPU "CPU"
 
-/* Unreal's time in a scope of a thread, or in a pass of the GPU. */
+/* A column of an Unreal log with the time in one scope of a thread, or in one GPU pass. */
 typedef struct
 {
   const FnlCounter *column;
@@ -27,7 +27,7 @@ typedef struct
 
 #define FNL_N_LOG_THREADS 4
 
-/* Any column may be NULL. */
+/* The columns that a log has. Each is NULL if the log lacks it. */
 typedef struct
 {
   const FnlSession *session;
@@ -43,7 +43,7 @@ typedef struct
 /* A frame that the game rendered. With frame generation it stands for several rows. */
 typedef struct
 {
-  guint64 row; /* that has its figures */
+  guint64 row; /* the row that has its figures */
   guint64 next_row;
   FnlTime length;
 } FnlLogFrame;
@@ -52,11 +52,12 @@ typedef struct
 FnlLogColumns *fnl_log_columns_new (const FnlSession *session, const char *wait_pattern);
 void fnl_log_columns_free (FnlLogColumns *self);
 
-/* These two give 0 for NULL, in a gap, and for what is negative. The second is for milliseconds. */
+/* The value of @column in @row; 0 if @column is NULL, or the value is missing or negative. */
 double fnl_log_read_value (const FnlLogColumns *self, const FnlCounter *column, guint64 row);
+/* Like fnl_log_read_value(), but converts a column of milliseconds to a time. */
 FnlTime fnl_log_read_time (const FnlLogColumns *self, const FnlCounter *column, guint64 row);
 
-/* The sum of the waits of @thread, or of its other series. */
+/* Sums up the series of @thread in @row: its waits if @of_waits is set, and otherwise its work. */
 FnlTime fnl_log_sum_series (const FnlLogColumns *self,
                             const char *thread,
                             gboolean of_waits,

@@ -2,6 +2,7 @@
 
 #include "fnl-log-columns-private.h"
 
+#include "fnl-basics.h"
 #include "fnl-frame-summary.h"
 #include "fnl-waits.h"
 #include "frames/fnl-frame-sources.h"
@@ -110,13 +111,9 @@ fnl_log_sum_series (const FnlLogColumns *self, const char *thread, gboolean of_w
 {
   FnlTime total = 0;
 
-  for (guint i = 0; i < self->series->len; i++)
-    {
-      const FnlLogSeries *series = &g_array_index (self->series, FnlLogSeries, i);
-
-      if (series->is_wait == of_waits && g_strcmp0 (series->thread, thread) == 0)
-        total = MIN (total + fnl_log_read_time (self, series->column, row), FNL_TIME_LIMIT);
-    }
+  FNL_ARRAY_FOREACH (const FnlLogSeries, series, self->series)
+    if (series->is_wait == of_waits && g_strcmp0 (series->thread, thread) == 0)
+      total = MIN (total + fnl_log_read_time (self, series->column, row), FNL_TIME_LIMIT);
 
   return total;
 }
