@@ -147,9 +147,12 @@ fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
     { "pool", _ ("Pool"), FNL_COLUMN_TEXT },
   };
   g_autoptr (GHashTable) known = g_hash_table_new (hash_group, groups_equal);
-  Difference *data = g_new (Difference, 1);
+  Difference *data;
   FnlTable *table;
 
+  g_return_val_if_fail (before != NULL && after != NULL, NULL);
+
+  data = g_new (Difference, 1);
   *data =
       (Difference){ { fnl_gpu_memory_snapshot_ref (before), fnl_gpu_memory_snapshot_ref (after) },
                     g_ptr_array_new_with_free_func (g_free),

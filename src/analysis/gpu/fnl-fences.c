@@ -165,8 +165,11 @@ compare_times (gconstpointer a, gconstpointer b)
 FnlTable *
 fnl_fence_table_new (FnlSession *session, FnlRange range, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GArray) waits = list_waits (session, range);
+  g_autoptr (GArray) waits = NULL;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
+  waits = list_waits (session, range);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 

@@ -184,19 +184,23 @@ merge_roots (FnlPasses *self, const GArray *roots, GCancellable *cancellable)
 FnlPasses *
 fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, GError **error)
 {
-  FnlFrameKind kind = fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session);
-  g_autoptr (FnlPasses) self = passes_new (session);
+  g_autoptr (FnlPasses) self = NULL;
+  FnlFrameKind kind;
   RootSearch search = { .range = range, .max_per_lane = G_MAXUINT64 };
   /* The middle picks the frame, as a game frame starts within the previous rendering frame. */
   FnlTime middle = range.start / 2 + range.end / 2;
   g_autoptr (GArray) roots = NULL;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
+  self = passes_new (session);
   if (fnl_paged_array_length (&session->listed_passes) > 0)
     {
       add_listed_passes (self);
       return g_steal_pointer (&self);
     }
 
+  kind = fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session);
   fnl_session_get_whole_frames (session, kind, range, &search.first_frame, &search.end_frame);
   if (search.first_frame < search.end_frame)
     self->n_frames = search.end_frame - search.first_frame;

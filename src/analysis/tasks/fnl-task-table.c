@@ -137,10 +137,12 @@ fnl_task_table_new (FnlSession *session,
                     GCancellable *cancellable,
                     GError **error)
 {
-  const FnlPagedArray *records = &session->tasks.records;
   g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (FnlTaskIndex));
 
-  for (FnlTaskIndex index = records->first; index < records->end; index++)
+  g_return_val_if_fail (session != NULL, NULL);
+
+  for (FnlTaskIndex index = session->tasks.records.first; index < session->tasks.records.end;
+       index++)
     {
       const FnlTask *task = fnl_tasks_get (&session->tasks, index);
 

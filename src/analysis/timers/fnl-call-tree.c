@@ -207,11 +207,10 @@ add_context (Node *node, const Node *context, gboolean is_recursive)
 static void
 fold_callees (const Tree *contexts, FnlTimerId timer, Tree *tree)
 {
-  /* the node that its children go under */
+  /* For each context: the node that its children go under, the node that shows it as a callee, and
+   * whether it lies within a recursive call of @timer. */
   g_autofree guint *nodes = g_new0 (guint, contexts->nodes->len);
-  /* the node that shows it as a callee */
   g_autofree guint *rows = g_new0 (guint, contexts->nodes->len);
-  /* two instances of @timer are open */
   g_autofree guint8 *is_nested = g_malloc0 (contexts->nodes->len);
 
   for (guint i = 0; i < contexts->nodes->len; i++)

@@ -98,8 +98,8 @@ take_passing_spans (Job *job)
   g_autoptr (GArray) passing = fnl_scan_list_passing (&job->scan);
   guint64 n_visits = 0;
 
-  for (guint i = 0; i < passing->len; i++)
-    n_visits += g_array_index (passing, FnlPassingSpans, i).frames->count;
+  FNL_ARRAY_FOREACH (const FnlPassingSpans, it, passing)
+    n_visits += it->frames->count;
 
   if (n_visits <= MAX_VISITS_PER_SPAN * job->scan.n_spans)
     return NULL;
