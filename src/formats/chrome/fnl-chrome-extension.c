@@ -143,20 +143,15 @@ fnl_extension_get_time (const FnlChromeExtension *self, const char *key)
   return fnl_time_is_valid (time) ? time : FNL_TIME_NONE;
 }
 
-static FnlTrackId
-find_track (const FnlChromeExtension *self, gint64 tid)
-{
-  guint64 id = fnl_id_map_lookup (&self->tracks, tid);
-
-  return id != FNL_ID_MAP_MISSING ? id : FNL_ID_NONE;
-}
-
 FnlTrackId
 fnl_extension_get_track (const FnlChromeExtension *self, const char *key)
 {
-  guint64 tid;
+  guint64 tid, id = FNL_ID_MAP_MISSING;
 
-  return fnl_extension_find_uint (self, key, &tid) ? find_track (self, (gint64) tid) : FNL_ID_NONE;
+  if (fnl_extension_find_uint (self, key, &tid))
+    id = fnl_id_map_lookup (&self->tracks, tid);
+
+  return id != FNL_ID_MAP_MISSING ? id : FNL_ID_NONE;
 }
 
 FnlTrackId

@@ -1,3 +1,5 @@
+/* The codes and messages of the problems that an Unreal trace can have. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>

@@ -6,16 +6,11 @@
 
 typedef struct
 {
-  char *name;
-  gboolean is_enabled;
-} Channel;
-
-typedef struct
-{
   FnlUtrace *reader;
-  GHashTable *open_groups;  /* from the id of a stream to an interned name */
-  GHashTable *group_orders; /* from an interned name to the sort hint of its first thread */
-  GHashTable *channels;     /* by id */
+  GHashTable *open_groups;   /* from the id of a stream to an interned name */
+  GHashTable *group_orders;  /* from an interned name to the sort hint of its first thread */
+  GHashTable *channel_names; /* from an id to an interned name */
+  GHashTable *used_channels; /* the ids of those that were ever on */
   gboolean channels_changed;
 } Process;
 
@@ -117,15 +112,13 @@ on_channel (gpointer data, const FnlUtraceEvent *event)
   Process *self = data;
   gpointer id = GUINT_TO_POINTER ((guint32) fnl_utrace_event_get_uint (event, "Id"));
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
-  Channel *channel = g_hash_table_lookup (self->channels, id);
 
-  if (channel == NULL)
-    g_hash_table_insert (self->channels, id, channel = g_new0 (Channel, 1));
+  if (name[0] != '\0' && !g_hash_table_contains (self->channel_names, id))
+    g_hash_table_insert (self->channel_names, id,
+                         (gpointer) fnl_utrace_intern (self->reader, name));
+  if (fnl_utrace_event_get_uint (event, "IsEnabled") != 0)
+    g_hash_table_add (self->used_channels, id);
 
-  if (channel->name == NULL && name[0] != '\0')
-    channel->name = g_steal_pointer (&name);
-
-  channel->is_enabled |= fnl_utrace_event_get_uint (event, "IsEnabled") != 0;
   self->channels_changed = TRUE;
 }
 
@@ -159,12 +152,12 @@ end_round (gpointer data)
   g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, NULL, TRUE);
   g_autofree char *text = NULL;
   GHashTableIter iter;
-  Channel *channel;
+  gpointer id, name;
 
-  for (g_hash_table_iter_init (&iter, self->channels);
-       self->channels_changed && g_hash_table_iter_next (&iter, NULL, (gpointer *) &channel);)
-    if (channel->is_enabled && channel->name != NULL)
-      g_ptr_array_add (names, channel->name);
+  for (g_hash_table_iter_init (&iter, self->channel_names);
+       self->channels_changed && g_hash_table_iter_next (&iter, &id, &name);)
+    if (g_hash_table_contains (self->used_channels, id))
+      g_ptr_array_add (names, name);
 
   self->channels_changed = FALSE;
   if (names->len == 0)
@@ -175,13 +168,6 @@ end_round (gpointer data)
   fnl_builder_set_detail (self->reader->builder, "Channels", text);
 }
 
-static void
-free_channel (gpointer data)
-{
-  g_free (((Channel *) data)->name);
-  g_free (data);
-}
-
 static gpointer
 create (FnlUtrace *reader)
 {
@@ -190,7 +176,8 @@ create (FnlUtrace *reader)
   self->reader = reader;
   self->open_groups = g_hash_table_new (NULL, NULL);
   self->group_orders = g_hash_table_new (NULL, NULL);
-  self->channels = g_hash_table_new_full (NULL, NULL, NULL, free_channel);
+  self->channel_names = g_hash_table_new (NULL, NULL);
+  self->used_channels = g_hash_table_new (NULL, NULL);
 
   return self;
 }
@@ -202,7 +189,8 @@ destroy (gpointer data)
 
   g_hash_table_unref (self->open_groups);
   g_hash_table_unref (self->group_orders);
-  g_hash_table_unref (self->channels);
+  g_hash_table_unref (self->channel_names);
+  g_hash_table_unref (self->used_channels);
   g_free (self);
 }
 
