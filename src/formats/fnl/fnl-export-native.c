@@ -320,6 +320,11 @@ define_details_and_problems (FnlNativeWriter *self)
   FNL_FOR_ALL (FnlKeyValue, detail, &self->session->details)
     DEFINE (self, FNL_WIRE_METADATA, FNL_WIRE_STRINGS (detail->key, detail->value));
 
+  FNL_FOR_ALL (FnlSwapChain, chain, &self->session->frame_stats.swap_chains)
+    if (chain->is_chosen)
+      DEFINE (self, FNL_WIRE_SWAP_CHAIN, FNL_WIRE_NUMBERS (chain->n_frames),
+              FNL_WIRE_STRINGS (chain->selector));
+
   FNL_FOR_ALL (FnlProblem, problem, &self->session->problems)
     if (fnl_export_keeps_problem (self->export, problem))
       DEFINE (self, FNL_WIRE_PROBLEM,

@@ -387,6 +387,13 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
                                                        record->stat.is_inline != 0 });
       break;
 
+    case FNL_WIRE_SWAP_CHAIN:
+      if (!self->has_swap_chain)
+        fnl_builder_add_swap_chain (
+            self->builder, &(FnlSwapChain){ record->name, record->value, .is_chosen = TRUE });
+      self->has_swap_chain = TRUE;
+      break;
+
     case FNL_WIRE_CAPTURE:
       if (is_first_time (&self->captures, record->capture.start, 0))
         fnl_native_stage_ordered (self, record);

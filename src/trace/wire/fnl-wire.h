@@ -81,6 +81,7 @@ typedef enum
   FNL_WIRE_CAPTURE = 13,
   FNL_WIRE_REFUSED = 14,
   FNL_WIRE_TRACK = 15,
+  FNL_WIRE_SWAP_CHAIN = 16,
 
   /* Arguments: of the innermost scope, or among events of the next span, instant or bookmark */
   FNL_WIRE_ARG_INT = 24,

@@ -109,6 +109,22 @@ test_range (gconstpointer format)
 }
 
 static void
+test_swap_chain (void)
+{
+  g_autoptr (FnlSession) log =
+      fnl_test_decode_text ("Application,ProcessID,SwapChainAddress,MsBetweenPresents\n"
+                            "other.exe,8,0x2,5\ngame.exe,7,0xA,16\ngame.exe,7,0xA,17\n");
+  g_autoptr (FnlSession) saved = test_fnl_round_trip (log, FNL_RANGE_ALL, FNL_EXPORT_FNL);
+  const FnlSwapChain *chain;
+
+  g_assert_cmpuint (saved->frame_stats.swap_chains.end, ==, 1);
+  chain = fnl_paged_array_get (&saved->frame_stats.swap_chains, 0);
+  g_assert_cmpstr (chain->selector, ==, "game.exe:7:0xA");
+  g_assert_cmpuint (chain->n_frames, ==, 2);
+  g_assert_true (chain->is_chosen);
+}
+
+static void
 test_omissions (void)
 {
   g_autoptr (FnlSession) golden = fnl_test_load (test_fnl_get_golden_path ());
@@ -164,6 +180,7 @@ test_fnl_add_export_tests (void)
   g_test_add_data_func ("/fnl/export/range", GINT_TO_POINTER (FNL_EXPORT_FNL), test_range);
   g_test_add_data_func ("/fnl/export/chrome-range", GINT_TO_POINTER (FNL_EXPORT_CHROME_JSON),
                         test_range);
+  g_test_add_func ("/fnl/export/swap-chain", test_swap_chain);
   g_test_add_func ("/fnl/export/omissions", test_omissions);
   g_test_add_func ("/fnl/export/chrome-odd-queues", test_chrome_odd_queues);
   g_test_add_func ("/fnl/export/cancelled", test_cancelled_save_changes_nothing);
