@@ -235,13 +235,70 @@ search_between (const FnlPagedArray *array, guint64 low, guint64 high, FnlTime t
   return low;
 }
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
+typedef struct
 {
-  FnlTime left = *(const FnlTime *) a;
-  FnlTime right = *(const FnlTime *) b;
+  FnlTime time;
+  gsize position; /* among the elements that are being sorted */
+} SortKey;
 
-  return FNL_COMPARE (left, right);
+/* A stable merge sort. Traces come in sorted runs that overlap only a little, so each merge leaves
+ * the keys that are already in place untouched. @scratch has room for half of the keys. */
+static void
+sort_keys (SortKey *keys, gsize count, SortKey *scratch)
+{
+  SortKey *right = keys + count / 2, *out = right;
+  gsize n_moving;
+
+  if (count < 2)
+    return;
+
+  sort_keys (keys, count / 2, scratch);
+  sort_keys (right, count - count / 2, scratch);
+
+  while (out > keys && out[-1].time > right->time)
+    out--;
+  n_moving = right - out;
+  for (gsize i = 0; i < n_moving; i++)
+    scratch[i] = out[i];
+
+  for (gsize i = 0; i < n_moving;)
+    *out++ = right == keys + count || scratch[i].time <= right->time ? scratch[i++] : *right++;
+}
+
+/* Sorts the elements from @from on. Each cycle of the permutation is followed in place, so that
+ * elements are moved once at most, and the array is never held twice. */
+static void
+sort_from (FnlPagedArray *array, guint64 from)
+{
+  gsize count = array->end - from, size = array->element_size;
+  g_autofree SortKey *keys = g_new (SortKey, count + count / 2);
+  g_autofree gpointer first = g_malloc (size);
+
+  /* Editing one element of each page makes sure that no copy shares the pages that are written. */
+  for (gsize i = 0; i < count; i++)
+    {
+      if (i == 0 || (from + i) % FNL_PAGE_LENGTH == 0)
+        fnl_paged_array_edit (array, from + i);
+      keys[i] = (SortKey){ time_at (array, from + i), i };
+    }
+  sort_keys (keys, count, keys + count);
+
+  for (gsize start = 0; start < count; start++)
+    {
+      gsize hole = start;
+
+      if (keys[start].position == start)
+        continue;
+
+      memcpy (first, fnl_paged_array_get (array, from + start), size);
+      for (gsize next; keys[hole].position != hole; hole = next)
+        {
+          next = keys[hole].position;
+          keys[hole].position = hole;
+          memcpy ((gpointer) fnl_paged_array_get (array, from + hole),
+                  next == start ? first : fnl_paged_array_get (array, from + next), size);
+        }
+    }
 }
 
 guint64
@@ -250,7 +307,6 @@ fnl_paged_array_sort (FnlPagedArray *array)
   guint64 first_new = array->sorted_end;
   FnlTime earliest = G_MAXINT64;
   gboolean is_sorted = TRUE;
-  g_autoptr (GArray) moving = NULL;
   guint64 from;
 
   for (guint64 i = first_new; i < array->end; i++)
@@ -263,13 +319,7 @@ fnl_paged_array_sort (FnlPagedArray *array)
     return first_new;
 
   from = search_between (array, array->first, first_new, earliest + 1);
-  moving = g_array_sized_new (FALSE, FALSE, array->element_size, array->end - from);
-  for (guint64 i = from; i < array->end; i++)
-    g_array_append_vals (moving, fnl_paged_array_get (array, i), 1);
-  g_array_sort (moving, compare_times);
-  for (guint64 i = from; i < array->end; i++)
-    memcpy (fnl_paged_array_edit (array, i), moving->data + (i - from) * array->element_size,
-            array->element_size);
+  sort_from (array, from);
 
   return from;
 }

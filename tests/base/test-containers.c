@@ -82,6 +82,33 @@ test_copies_never_change (void)
 }
 
 static void
+test_sort_is_stable_and_spares_copies (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_auto (FnlPagedArray) array = { 0 };
+  g_auto (FnlPagedArray) copy = { 0 };
+
+  /* Each `end` is the element's place in the order of arrival. */
+  fnl_paged_array_init (&array, sizeof (FnlRange));
+  for (int i = 0; i < 5000; i++)
+    fnl_paged_array_push (&array, FnlRange, g_rand_int_range (rand, 0, 50), i);
+  fnl_paged_array_drop_front (&array, 700);
+  fnl_paged_array_init_copy (&copy, &array);
+  fnl_paged_array_sort (&array);
+
+  FNL_FOR_ALL (FnlRange, item, &copy)
+    g_assert_cmpint (item->end, ==, item_index);
+  FNL_FOR_INDICES (FnlRange, item, &array, array.first + 1, array.end)
+    {
+      const FnlRange *before = fnl_paged_array_get (&array, item_index - 1);
+
+      g_assert_true (before->start < item->start
+                     || (before->start == item->start && before->end < item->end));
+      g_assert_cmpint (item->start, ==, fnl_paged_array_at (&copy, FnlRange, item->end)->start);
+    }
+}
+
+static void
 test_sort_and_search (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
@@ -217,6 +244,7 @@ void
 add_containers_tests (void)
 {
   g_test_add_func ("/paged-array/copies-never-change", test_copies_never_change);
+  g_test_add_func ("/paged-array/stable-sort", test_sort_is_stable_and_spares_copies);
   g_test_add_func ("/paged-array/sort-and-search", test_sort_and_search);
   g_test_add_func ("/heap/drop", test_heap);
   g_test_add_func ("/id-map/random", test_id_map);

@@ -177,8 +177,8 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   row->end++;
 }
 
-/* Drops what is before @time from the first full chunk. Like its twin for the pending spans, it
- * sets the row's `first`, and returns whether that span was cut. */
+/* cut_first_chunk() and cut_pending() each drop the spans before @time. They set the row's `first`,
+ * and return whether that span was cut. */
 
 static gboolean
 cut_first_chunk (FnlRowWriter *self, FnlTime time)
