@@ -202,7 +202,8 @@ paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
   memcpy (painter->colors, painter->background, size);
   color_line (painter, track, FNL_LINE_BUSY);
   edge = g_memdup2 (painter->colors, size);
-  color_line (painter, track, FNL_LINE_WAITING);
+  if (track->kind == FNL_TRACK_GPU_QUEUE)
+    color_line (painter, track, FNL_LINE_WAITING);
 
   fnl_painter_fill_rows (painter, top, height - 1, edge);
   if (height > 4)

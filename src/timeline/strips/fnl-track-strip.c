@@ -218,7 +218,7 @@ hit_line (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
   guint64 index;
   FnlSpan stall;
 
-  if (work == NULL && find_in_row (scene, waiting, x, &index)
+  if (work == NULL && track->kind == FNL_TRACK_GPU_QUEUE && find_in_row (scene, waiting, x, &index)
       && fnl_row_get (waiting, index, &stall))
     hit->range = (FnlRange){ stall.start, stall.end };
   else if (work != NULL || (work = fnl_scene_find_nearest (scene, &track->work, x)) != NULL)

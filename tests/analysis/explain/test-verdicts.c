@@ -245,6 +245,21 @@ test_switches (void)
                                    FNL_LIMITER_CPU, "preempted for 100.0 ms" });
 }
 
+/* The launcher's thread both sleeps and waits for a core in the first frame. */
+static void
+test_real_switches (void)
+{
+  g_autoptr (FnlSession) session = fnl_test_load_sample ("traces/android-startup.pftrace.gz");
+  g_autoptr (FnlExplanation) explanation = NULL;
+
+  if (session == NULL)
+    return;
+
+  explanation = fnl_explanation_new (session, 0, FNL_RANGE_ALL, NULL, NULL, NULL);
+  g_assert_cmpint (explanation->path->totals[FNL_PATH_PREEMPTED], >, 0);
+  g_assert_cmpint (explanation->path->totals[FNL_PATH_BLOCKED], >, 0);
+}
+
 /* A game that is seen only through its driver: its own thread has a CPU time and no spans, and the
  * driver's thread presents. The GPU takes @gpu_share of each usual frame. */
 static FnlSession *
@@ -450,6 +465,7 @@ add_verdict_tests (void)
   g_test_add_func ("/verdicts/cpu-time", test_cpu_time);
   g_test_add_func ("/verdicts/names", test_names);
   g_test_add_func ("/verdicts/switches", test_switches);
+  g_test_add_func ("/verdicts/real-switches", test_real_switches);
   g_test_add_func ("/verdicts/driver-threads", test_driver_threads);
   g_test_add_func ("/verdicts/blocking-present", test_blocking_present);
   g_test_add_func ("/verdicts/hitch-beside-busy-gpu", test_hitch_beside_busy_gpu);
