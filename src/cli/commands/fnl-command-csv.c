@@ -1,3 +1,5 @@
+/* `fenceline-cli csv`: exports frame stats, or sums them up. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -74,11 +76,11 @@ print_summary (FnlCli *cli, FnlStatSheet *sheet, FnlRange range, GArray *series,
   guint first, end;
 
   fnl_stat_sheet_get_rows (sheet, range, &first, &end);
-  fnl_report_add (report, "captures", _ ("Captures"), FNL_COLUMN_COUNT,
-                  FNL_CELL_INTEGER (fnl_stat_sheet_count (sheet->session)));
-  fnl_report_add (report, "count", sheet->is_sampled ? _ ("Samples") : _ ("Frames"),
-                  FNL_COLUMN_COUNT, FNL_CELL_INTEGER (end - first));
-  fnl_report_add_main_table (report, "series", _ ("Series"), figures, series);
+  fnl_report_add_count (report, "captures", _ ("Captures"), fnl_stat_sheet_count (sheet->session));
+  fnl_report_add_count (report, "count", sheet->is_sampled ? _ ("Samples") : _ ("Frames"),
+                        end - first);
+  fnl_report_add_table (report, "series", _ ("Series"), figures, series);
+  fnl_report_set_main (report, "series");
   fnl_report_add_table (report, "events", _ ("Events"), events, NULL);
   fnl_report_add_table (report, "metadata", _ ("Metadata"), metadata, NULL);
 

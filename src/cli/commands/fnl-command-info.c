@@ -1,3 +1,5 @@
+/* `fenceline-cli info`: tells what a trace holds and what is wrong with it. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -36,8 +38,7 @@ add_counts (FnlReport *report, const FnlSession *session)
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
-    fnl_report_add (report, figures[i].key, figures[i].title, FNL_COLUMN_COUNT,
-                    FNL_CELL_INTEGER (figures[i].value));
+    fnl_report_add_count (report, figures[i].key, figures[i].title, figures[i].value);
 }
 
 static void
@@ -95,9 +96,9 @@ run (FnlCli *cli, GError **error)
   details = fnl_findings_table_of_pairs (session, &session->details);
   problems = problems_table_new (session);
 
-  fnl_report_add (report, "format", _ ("Format"), FNL_COLUMN_TEXT, FNL_CELL_TEXT (session->format));
-  fnl_report_add (report, "duration_ns", _ ("Duration"), FNL_COLUMN_DURATION,
-                  FNL_CELL_NUMBER (fnl_range_length (session->extent)));
+  fnl_report_add_text (report, "format", _ ("Format"), session->format);
+  fnl_report_add_duration (report, "duration_ns", _ ("Duration"),
+                           fnl_range_length (session->extent));
   add_counts (report, session);
   add_generation (report, session);
   fnl_report_add_table (report, "details", _ ("Details"), details, NULL);

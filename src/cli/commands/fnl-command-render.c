@@ -1,3 +1,5 @@
+/* `fenceline-cli render`: draws the timeline as a picture. */
+
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -34,7 +36,7 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-/* Here the filter may pick counters alone. */
+/* Checks --tracks. Unlike in other commands, it may match nothing but counters. */
 static gboolean
 check_tracks (const FnlCli *cli, const FnlSession *session, GError **error)
 {

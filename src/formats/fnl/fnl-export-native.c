@@ -88,7 +88,7 @@ end_scope (const FnlSpan *span, FnlArgs args, gpointer data)
     fnl_wire_scopes_end (&((Lane *) data)->scopes, span->end);
 }
 
-/* As it is left, so that of two equal spans the parent comes later. */
+/* Called as the walk leaves a span, so that of two equal spans the parent is written later. */
 static void
 write_span (const FnlSpan *span, FnlArgs args, gpointer data)
 {
@@ -139,7 +139,7 @@ write_first_lanes (FnlNativeWriter *self, FnlRange extent)
         g_ptr_array_add (lanes, lane_new (self, track, 0));
     }
 
-  /* Each slice costs each track a block, so they must not be too thin for a trace with many. */
+  /* Each slice costs each track a block, so a trace with many tracks gets larger slices. */
   step = fnl_range_length (self->session->extent)
              / (FnlTime) (1 + n_spans / MAX (SPANS_PER_SLICE, 1000 * (guint64) lanes->len))
          + 1;
@@ -164,7 +164,7 @@ write_first_lanes (FnlNativeWriter *self, FnlRange extent)
     }
 }
 
-/* Backwards, since of two equal spans the later gets the first lane. */
+/* Lanes go out in reverse, since of two equal spans a reader gives the later one the lower lane. */
 static void
 write_further_lanes (FnlNativeWriter *self, const FnlTrack *track)
 {
@@ -195,7 +195,7 @@ write_frames (FnlNativeWriter *self)
                                  .number = fnl_wire_from_signed (frame->number),
                                  .reports_open_frames = TRUE));
 
-      /* Any part of a hang is still one. */
+      /* An unfinished frame is written even if only a part of it is in the range. */
       if (hang != NULL && fnl_export_meets (self->export, hang->start, hang->end))
         {
           FnlRange part = fnl_range_intersect ((FnlRange){ hang->start, hang->end }, self->range);
