@@ -17,12 +17,6 @@ typedef struct
   char *last_mark;    /* the last point or comma, or NULL */
 } Spelling;
 
-static char
-get_other_mark (char mark)
-{
-  return mark == '.' ? ',' : '.';
-}
-
 static gboolean
 spell (const FnlCsvCell *cell, Spelling *spelling)
 {
@@ -153,7 +147,7 @@ parse_any_number (const FnlCsvCell *cell, FnlCsvNotation notation, double *value
     return FNL_CSV_TEXT;
 
   has_usual = read_with_mark (&spelling, notation.decimal_mark, &by_usual);
-  has_other = read_with_mark (&spelling, get_other_mark (notation.decimal_mark), &by_other);
+  has_other = read_with_mark (&spelling, notation.decimal_mark == '.' ? ',' : '.', &by_other);
 
   if (!has_usual && !has_other)
     return FNL_CSV_TEXT;
