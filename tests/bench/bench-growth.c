@@ -26,7 +26,6 @@ typedef struct
   guint n_frames; /* of the small trace */
   guint interval; /* frames from one novelty to the next */
   void (*write_novelty) (FILE *file, guint number, guint64 start_us);
-  const char *quadratic; /* a command that is known not to scale here and is left out, or NULL */
 } Growth;
 
 static void
@@ -80,7 +79,7 @@ static const Growth growths[] = {
   { "thread-a-second", 24000, FRAMES_PER_SECOND, write_short_thread },
   { "thread-a-frame", 6500, 1, write_short_thread },
   { "endless-spans", 24000, FRAMES_PER_SECOND, write_endless_span },
-  { "endless-timers", 24000, FRAMES_PER_SECOND, write_endless_timer, "compare @ @" },
+  { "endless-timers", 24000, FRAMES_PER_SECOND, write_endless_timer },
   { "timer-a-frame", 6500, 1, write_new_timer },
 };
 
@@ -143,13 +142,8 @@ report (const Growth *growth)
     {
       int name_length = (int) strcspn (commands[i], " ");
       g_autofree char *what = g_strdup_printf ("%s, %.*s", growth->name, name_length, commands[i]);
-      FnlBenchUsage small, large;
-
-      if (g_strcmp0 (commands[i], growth->quadratic) == 0)
-        continue;
-
-      small = measure (commands[i], SMALL);
-      large = measure (commands[i], LARGE);
+      FnlBenchUsage small = measure (commands[i], SMALL);
+      FnlBenchUsage large = measure (commands[i], LARGE);
 
       fnl_bench_report_ratio (what, large.cpu_seconds, small.cpu_seconds, "s of CPU", TARGET_RATIO);
       fnl_bench_report_ratio (what, large.peak_megabytes, small.peak_megabytes, "MB", TARGET_RATIO);

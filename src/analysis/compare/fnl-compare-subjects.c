@@ -17,6 +17,9 @@
 /* A timer helps to pair the runs if it takes this share of their time. */
 #define LANDMARK_SHARE 0.002
 
+/* With more timers than this passing through the average frame, they are counted in bulk. */
+#define MAX_PASSING_PER_FRAME 64
+
 /* Subjects of one kind, and how many frames each run has of that kind. */
 typedef struct
 {
@@ -103,7 +106,7 @@ family_ensure (Family *family, const char *name, guint run)
 }
 
 static void
-add_value (FnlMeasurement *self, guint64 offset, FnlRange frame, double value, guint64 count)
+note_highest (FnlMeasurement *self, FnlRange frame, double value)
 {
   if (self->count == 0 || value > self->highest
       || (value == self->highest && frame.start < self->highest_frame.start))
@@ -111,7 +114,12 @@ add_value (FnlMeasurement *self, guint64 offset, FnlRange frame, double value, g
       self->highest = value;
       self->highest_frame = frame;
     }
+}
 
+static void
+add_value (FnlMeasurement *self, guint64 offset, FnlRange frame, double value, guint64 count)
+{
+  note_highest (self, frame, value);
   fnl_frame_series_add (&self->values, offset, value);
   self->total += value;
   self->count += count;
@@ -122,6 +130,62 @@ static gboolean
 is_slow (const FnlSlowFrames *slow_frames, guint64 offset, guint64 n_frames)
 {
   return slow_frames->is_slow[offset * slow_frames->n_frames / n_frames];
+}
+
+static FnlMeasurement *
+ensure_measurement (Reading *reading, FnlTimerId timer)
+{
+  FnlSubject **subject = &reading->by_timer[timer];
+
+  if (*subject == NULL)
+    {
+      *subject =
+          family_ensure (reading->family,
+                         fnl_session_get_timer (reading->scan.session, timer)->name, reading->run);
+      (*subject)->is_cost = !fnl_waits_has (reading->waits, timer);
+    }
+
+  return &(*subject)->runs[reading->run];
+}
+
+/* Adds the spans that pass through many frames, if there are too many to visit in each. The sums
+ * stay exact. Where such spans of one timer overlap, its highest frame is that of a single one. */
+static void
+read_passing (Reading *reading)
+{
+  FnlScan *scan = &reading->scan;
+  const FnlSlowFrames *slow_frames = &reading->family->all->runs[reading->run].slow_frames;
+  g_autoptr (GArray) passing = fnl_scan_take_passing (scan, MAX_PASSING_PER_FRAME * scan->n_frames);
+  g_autofree double *sums = NULL, *slow_sums = NULL;
+
+  if (passing == NULL)
+    return;
+
+  sums = g_new0 (double, scan->n_frames + 1);
+  slow_sums = g_new0 (double, scan->n_frames + 1);
+
+  for (guint64 i = 0; i < scan->n_frames; i++)
+    {
+      double length = (double) fnl_frames_get_length (scan->session, scan->first_frame + i);
+
+      sums[i + 1] = sums[i] + length;
+      slow_sums[i + 1] = slow_sums[i] + (slow_frames->is_slow[i] ? length : 0);
+    }
+
+  FNL_ARRAY_FOREACH (const FnlPassingSpans, spans, passing)
+    {
+      const FnlFrameRun *frames = spans->frames;
+      FnlMeasurement *measurement = ensure_measurement (reading, spans->timer);
+      guint64 first = frames->first - scan->first_frame, end = first + frames->count;
+
+      note_highest (measurement, frames->longest,
+                    spans->n_exclusive * (double) frames->lengths.max);
+      fnl_frame_series_add_run (&measurement->values, first, end, sums, spans->n_exclusive);
+      measurement->count += spans->count * frames->lengths.count;
+      measurement->total += spans->n_exclusive * (sums[end] - sums[first]);
+      measurement->inclusive += spans->n_inclusive * (sums[end] - sums[first]);
+      measurement->in_slow_frames += spans->n_exclusive * (slow_sums[end] - slow_sums[first]);
+    }
 }
 
 static void
@@ -138,18 +202,8 @@ read_frame (const FnlBatch *batch, gpointer data)
 
   for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
     {
-      FnlSubject **subject = &reading->by_timer[it->timer];
-      FnlMeasurement *measurement;
+      FnlMeasurement *measurement = ensure_measurement (reading, it->timer);
 
-      if (*subject == NULL)
-        {
-          *subject =
-              family_ensure (reading->family,
-                             fnl_session_get_timer (scan->session, it->timer)->name, reading->run);
-          (*subject)->is_cost = !fnl_waits_has (reading->waits, it->timer);
-        }
-
-      measurement = &(*subject)->runs[reading->run];
       add_value (measurement, offset, frame, (double) it->exclusive, it->count);
       measurement->inclusive += (double) it->inclusive;
       measurement->in_slow_frames += is_slow_frame ? (double) it->exclusive : 0;
@@ -182,6 +236,7 @@ read_timers (FnlSubjects *self,
           &(FnlQuery){ self->runs[run].range, tracks,
                        kind == FNL_TRACK_GPU_QUEUE ? FNL_PER_GPU_FRAME : FNL_PER_GAME_FRAME });
       family.n_frames[run] = reading.scan.n_frames;
+      read_passing (&reading);
       is_done = fnl_scan_run (&reading.scan, NULL, read_frame, &reading, cancellable, error);
       fnl_scan_clear (&reading.scan);
       g_mutex_clear (&reading.mutex);

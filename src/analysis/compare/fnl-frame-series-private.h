@@ -19,6 +19,16 @@ typedef struct
 
 /* Adds @value to @frame, which counts from 0. Frames may come in any order. */
 void fnl_frame_series_add (FnlFrameSeries *self, guint64 frame, double value);
+
+/* Adds a value to each frame from @first up to @end: @factor times its step in the running total
+ * @sums, whose element N is the sum over the frames before N. It takes time for each bucket, not
+ * frame. */
+void fnl_frame_series_add_run (FnlFrameSeries *self,
+                               guint64 first,
+                               guint64 end,
+                               const double *sums,
+                               double factor);
+
 void fnl_frame_series_clear (FnlFrameSeries *self);
 
 /* The running total of a series, which gives the mean of any stretch in constant time. */

@@ -38,6 +38,22 @@ fnl_frame_series_add (FnlFrameSeries *self, guint64 frame, double value)
 }
 
 void
+fnl_frame_series_add_run (FnlFrameSeries *self,
+                          guint64 first,
+                          guint64 end,
+                          const double *sums,
+                          double factor)
+{
+  guint64 width = get_frames_per_bucket (self);
+
+  for (guint64 next; first < end; first = next)
+    {
+      next = MIN (first - first % width + width, end);
+      fnl_frame_series_add (self, first, factor * (sums[next] - sums[first]));
+    }
+}
+
+void
 fnl_frame_series_clear (FnlFrameSeries *self)
 {
   g_clear_pointer (&self->buckets, g_array_unref);

@@ -15,6 +15,7 @@ typedef struct
   guint64 first; /* an index */
   guint64 count;
   FnlRange range;
+  FnlRange longest; /* the earliest of the longest frames */
   FnlTally lengths; /* of the frames that are not empty */
 } FnlFrameRun;
 

@@ -136,6 +136,10 @@ merge_timers (GArray *passing)
 static void
 merge_frames (FnlFrameRun *run, const FnlFrameRun *other)
 {
+  if (other->lengths.max > run->lengths.max
+      || (other->lengths.max == run->lengths.max && other->first < run->first))
+    run->longest = other->longest;
+
   run->first = MIN (run->first, other->first);
   run->count += other->count;
   run->range = (FnlRange){ MIN (run->range.start, other->range.start),
@@ -163,7 +167,7 @@ make_nodes (FnlLaneIndex *self, const FnlPagedArray *frames, guint64 n_frames)
   for (guint64 i = self->first_frame; i < self->first_frame + n_frames; i++)
     {
       const FnlFrame *frame = fnl_paged_array_get (frames, i);
-      FnlFrameRun single = { i, 1, { frame->start, frame->end } };
+      FnlFrameRun single = { i, 1, { frame->start, frame->end }, { frame->start, frame->end } };
 
       if (frame->start < frame->end)
         fnl_tally_add (&single.lengths, frame->end - frame->start);

@@ -58,9 +58,11 @@ typedef struct
 void fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query);
 void fnl_scan_clear (FnlScan *self);
 
-/* The spans (FnlPassingSpans) that cover many whole frames. A scan visits each of them in each of
- * those frames, unless fnl_scan_focus() spares it that. They last as long as @self. */
-GArray *fnl_scan_list_passing (FnlScan *self);
+/* A scan visits each span that covers many whole frames once in each of them. If that would take
+ * more than @max_visits, this takes those spans (FnlPassingSpans) out of the scan, for the caller
+ * to count in bulk. They are sorted by their first frame, and last as long as @self. Otherwise
+ * returns NULL. */
+GArray *fnl_scan_take_passing (FnlScan *self, guint64 max_visits);
 
 /* Limits the passing spans that a scan reports to those of the canonical @timers. */
 void fnl_scan_focus (FnlScan *self, const FnlTimerId *timers, guint n_timers);

@@ -99,11 +99,28 @@ ensure_lane_index (FnlScan *self)
   return self->lane_index;
 }
 
+FNL_DEFINE_ASCENDING (compare_first_frames, FnlPassingSpans, frames->first)
+
 GArray *
-fnl_scan_list_passing (FnlScan *self)
+fnl_scan_take_passing (FnlScan *self, guint64 max_visits)
 {
-  return ensure_lane_index (self) != NULL ? fnl_lane_index_list_passing (self->lane_index)
-                                          : g_array_new (FALSE, FALSE, sizeof (FnlPassingSpans));
+  g_autoptr (GArray) passing = NULL;
+  guint64 n_visits = 0;
+
+  if (ensure_lane_index (self) == NULL)
+    return NULL;
+
+  passing = fnl_lane_index_list_passing (self->lane_index);
+  FNL_ARRAY_FOREACH (const FnlPassingSpans, spans, passing)
+    n_visits += spans->frames->count;
+
+  if (n_visits <= max_visits)
+    return NULL;
+
+  fnl_scan_focus (self, NULL, 0);
+  g_array_sort (passing, compare_first_frames);
+
+  return g_steal_pointer (&passing);
 }
 
 void

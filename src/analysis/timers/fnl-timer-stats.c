@@ -90,20 +90,10 @@ count_instances (const FnlBatch *batch, gpointer data)
     }
 }
 
-/* If visiting the passing spans in each frame would cost too much, counts their instances at once,
- * takes them out of the scan and returns them (FnlPassingSpans). Otherwise returns NULL. */
-static GArray *
-take_passing_spans (Job *job)
+/* Counts the instances of @passing (FnlPassingSpans), which the scan leaves out. */
+static void
+count_passing (Job *job, const GArray *passing)
 {
-  g_autoptr (GArray) passing = fnl_scan_list_passing (&job->scan);
-  guint64 n_visits = 0;
-
-  FNL_ARRAY_FOREACH (const FnlPassingSpans, it, passing)
-    n_visits += it->frames->count;
-
-  if (n_visits <= MAX_VISITS_PER_SPAN * job->scan.n_spans)
-    return NULL;
-
   FNL_ARRAY_FOREACH (const FnlPassingSpans, spans, passing)
     {
       const FnlTally *lengths = &spans->frames->lengths;
@@ -120,10 +110,6 @@ take_passing_spans (Job *job)
       locator.length = lengths->min;
       fnl_span_locator_keep_shorter (&seen->shortest, &locator);
     }
-
-  fnl_scan_focus (&job->scan, NULL, 0);
-
-  return g_steal_pointer (&passing);
 }
 
 static void
@@ -320,7 +306,9 @@ fnl_timer_stats_list (const FnlSession *session,
       job.workers[i].timers = g_array_new (FALSE, TRUE, sizeof (TimerData));
     }
 
-  passing = take_passing_spans (&job);
+  passing = fnl_scan_take_passing (&job.scan, MAX_VISITS_PER_SPAN * job.scan.n_spans);
+  if (passing != NULL)
+    count_passing (&job, passing);
 
   if (!fnl_scan_run (&job.scan, count_instances,
                      job.quantiles == NULL ? keep_values : add_to_quantiles, &job, cancellable,

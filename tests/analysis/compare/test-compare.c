@@ -357,6 +357,67 @@ test_new_timer (void)
   g_assert_nonnull (strstr (comparison->verdict, "“Occlude” is new"));
 }
 
+/* “Hold” has a span from the start and a child from frame 1000 on. @n_others more threads have a
+ * span all along. Every 97th frame is slow. */
+static FnlSession *
+holding_run_new (guint n_others)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId holder = scene_thread (scene, "Holder");
+  double end = 0, middle = 0;
+
+  for (guint i = 0; i < 1500; i++)
+    {
+      double start = end;
+
+      middle = i == 1000 ? start + 1 : middle;
+      end += i % 97 == 50 ? 30 + i / 97 : 10;
+      scene_frame (scene, start, end);
+    }
+
+  scene_span (scene, holder, "Hold", 0, end);
+  scene_span (scene, holder, "Child", middle, end);
+
+  for (guint i = 0; i < n_others; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("Other %u", i);
+
+      scene_span (scene, scene_thread (scene, name), name, 0, end);
+    }
+
+  return scene_finish (scene);
+}
+
+/* Many spans that pass through frames are counted in bulk, and a few frame by frame. */
+static void
+test_passing_spans (void)
+{
+  g_autoptr (FnlSession) few = holding_run_new (0);
+  g_autoptr (FnlSession) many = holding_run_new (100);
+  g_autoptr (FnlComparison) comparison = compare (few, many, FNL_DEFAULT_THRESHOLD);
+  const FnlTable *timers = comparison->timers;
+  guint n_checked = 0;
+
+  for (guint row = 0; row < fnl_table_get_n_rows (timers); row++)
+    if (!g_str_has_prefix (table_get (timers, row, "name").text, "Other"))
+      {
+        gboolean is_child = g_str_equal (table_get (timers, row, "name").text, "Child");
+
+        g_assert_cmpfloat (table_get (timers, row, "after_ns").number, >, MS (3));
+        g_assert_cmpfloat (table_get (timers, row, "change_ns").number, ==, 0);
+        g_assert_cmpfloat (table_get (timers, row, "inclusive_change_ns").number, ==, 0);
+        g_assert_cmpfloat (table_get (timers, row, "calls_after").number, ==,
+                           is_child ? 1.0 / 3 : 1);
+        g_assert_cmpfloat (table_get (timers, row, "per_call_after_ns").number, ==,
+                           table_get (timers, row, "per_call_before_ns").number);
+        g_assert_cmpint (fnl_range_length (fnl_findings_get_evidence (timers, row).range), ==,
+                         MS (is_child ? 44 : 39));
+        n_checked++;
+      }
+
+  g_assert_cmpuint (n_checked, ==, 2);
+}
+
 void
 add_compare_tests (void)
 {
@@ -377,6 +438,7 @@ add_compare_tests (void)
   g_test_add_func ("/compare/slow-scene-with-the-same-mean", test_slow_scene_with_the_same_mean);
   g_test_add_func ("/compare/hitches-in-a-long-run", test_hitches_in_a_long_run);
   g_test_add_func ("/compare/noise-between-runs", test_noise_between_runs);
+  g_test_add_func ("/compare/passing-spans", test_passing_spans);
   g_test_add_func ("/compare/binomial", test_binomial);
   g_test_add_func ("/compare/student", test_student);
   g_test_add_func ("/compare/capped-logs", test_capped_logs);
