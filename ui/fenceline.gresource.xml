@@ -8,6 +8,7 @@
     <file>live/flight-dialog.ui</file>
     <file>live/launch-dialog.ui</file>
     <file>live/live-bar.ui</file>
+    <file>panels/bottleneck-panel.ui</file>
     <file>panels/calls-panel.ui</file>
     <file>panels/compare-panel.ui</file>
     <file>panels/counters-panel.ui</file>
@@ -20,6 +21,7 @@
     <file>panels/idle-panel.ui</file>
     <file>panels/limiter-panel.ui</file>
     <file>panels/log-panel.ui</file>
+    <file>panels/panel.ui</file>
     <file>panels/passes-panel.ui</file>
     <file>panels/pipeline-panel.ui</file>
     <file>panels/problems-panel.ui</file>

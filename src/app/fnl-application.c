@@ -58,16 +58,11 @@ on_quit (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 on_about (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  AdwAboutWindow *about = ADW_ABOUT_WINDOW (adw_about_window_new ());
-
-  adw_about_window_set_application_name (about, g_get_application_name ());
-  adw_about_window_set_application_icon (about, APPLICATION_ID);
-  adw_about_window_set_version (about, PACKAGE_VERSION);
-  adw_about_window_set_comments (
-      about, _ ("See where a game’s frame time goes, on the CPU and on the GPU"));
-  adw_about_window_set_license_type (about, GTK_LICENSE_MIT_X11);
-  gtk_window_set_transient_for (GTK_WINDOW (about), gtk_application_get_active_window (data));
-  gtk_window_present (GTK_WINDOW (about));
+  adw_show_about_window (gtk_application_get_active_window (data), "application-name",
+                         g_get_application_name (), "application-icon", APPLICATION_ID, "version",
+                         PACKAGE_VERSION, "comments",
+                         _ ("See where a game’s frame time goes, on the CPU and on the GPU"),
+                         "license-type", GTK_LICENSE_MIT_X11, NULL);
 }
 
 static void

@@ -66,7 +66,7 @@ fnl_settings_create_actions (void)
 }
 
 guint
-fnl_switches_get_flags (const FnlSettingFlag *switches)
+fnl_setting_flags_get (const FnlSettingFlag *switches)
 {
   guint flags = 0;
 
@@ -78,7 +78,7 @@ fnl_switches_get_flags (const FnlSettingFlag *switches)
 }
 
 void
-fnl_switches_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object)
+fnl_setting_flags_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object)
 {
   for (; switches->key != NULL; switches++)
     {

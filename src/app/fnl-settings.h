@@ -22,10 +22,10 @@ typedef struct
   guint flag_when_off;
 } FnlSettingFlag;
 
-guint fnl_switches_get_flags (const FnlSettingFlag *switches);
+guint fnl_setting_flags_get (const FnlSettingFlag *switches);
 
 /* Calls @callback with @object, for as long as that lives, whenever one of them changes. */
-void fnl_switches_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object);
+void fnl_setting_flags_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object);
 
 /* The user's, or else the default one. */
 char *fnl_settings_dup_wait_pattern (void);

@@ -1,6 +1,7 @@
 # One program, since each starts an X server. A new file adds its function to test-app.c.
 test_app = executable('test-app',
   files(
+    'document/test-document.c',
     'panels/test-frame-panels.c',
     'test-app.c',
     'window/test-big-traces.c',

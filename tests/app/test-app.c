@@ -11,6 +11,7 @@ main (int argc, char **argv)
   fnl_ui_init (&argc, &argv);
 
   add_big_trace_tests ();
+  add_document_tests ();
   add_frame_stats_tests ();
   add_frame_tests ();
   add_gpu_view_tests ();

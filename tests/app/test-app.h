@@ -3,6 +3,7 @@
 #include "fnl-ui.h"
 
 void add_big_trace_tests (void);
+void add_document_tests (void);
 void add_frame_stats_tests (void);
 void add_frame_tests (void);
 void add_gpu_view_tests (void);

@@ -3,7 +3,7 @@
 #include "tour.h"
 
 #include "fnl-test-vulkan.h"
-#include "window/fnl-panel-list.h"
+#include "panels/fnl-panel-list.h"
 
 static void
 stop_at (gpointer window, const char *place, TourFunc func)

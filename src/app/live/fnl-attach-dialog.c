@@ -1,6 +1,8 @@
+/* The dialog that attaches to a game: on this computer, over TCP, or made with Unreal Engine. */
+
 #include "config.h"
 
-#include "fnl-attach-dialog.h"
+#include "fnl-dialog.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -17,6 +17,10 @@ struct _FnlDialogClass
   AdwWindowClass parent_class;
 };
 
+/* The subclasses that have no methods of their own. */
+G_DECLARE_FINAL_TYPE (FnlAttachDialog, fnl_attach_dialog, FNL, ATTACH_DIALOG, FnlDialog)
+G_DECLARE_FINAL_TYPE (FnlLaunchDialog, fnl_launch_dialog, FNL, LAUNCH_DIALOG, FnlDialog)
+
 FnlDialog *fnl_dialog_present (GType type, GtkWindow *parent);
 
 /* Closes the dialog, and emits "source-chosen" with @source, which it takes. */

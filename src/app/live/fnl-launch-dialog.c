@@ -1,6 +1,8 @@
+/* The dialog that starts a program under the Vulkan layer. It remembers its entries. */
+
 #include "config.h"
 
-#include "fnl-launch-dialog.h"
+#include "fnl-dialog.h"
 
 #include <glib/gi18n-lib.h>
 

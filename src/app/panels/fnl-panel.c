@@ -7,6 +7,7 @@
 #include "fnl-error.h"
 #include "fnl-settings.h"
 #include "fnl-worker.h"
+#include "widgets/fnl-rgba.h"
 
 /* Milliseconds before a panel says that it is at work; most answers come sooner. */
 #define PATIENCE 1000
@@ -19,6 +20,7 @@ typedef struct
   FnlWorker *worker;
   GSList *table_views;       /* all in the template */
   FnlTableView *result_view; /* the one that shows the result, if that is a table */
+  GtkDropDown *chooser;
   gint64 lineage;
   gboolean is_stale; /* something changed while it was hidden */
 
@@ -76,6 +78,7 @@ prepare_job (gpointer owner)
     .task = fnl_selection_get_task (priv->selection),
     .budget = fnl_selection_get_budget (priv->selection),
     .wait_pattern = fnl_settings_dup_wait_pattern (),
+    .choice = priv->chooser != NULL ? gtk_drop_down_get_selected (priv->chooser) : 0,
     .options = job->klass->dup_options != NULL ? job->klass->dup_options (owner) : NULL,
   };
 
@@ -159,14 +162,6 @@ free_job (gpointer data)
   g_free (job);
 }
 
-gpointer
-fnl_panel_new (GType type, const char *name, FnlDocument *document)
-{
-  g_return_val_if_fail (g_type_is_a (type, FNL_TYPE_PANEL) && FNL_IS_DOCUMENT (document), NULL);
-
-  return g_object_new (type, "name", name, "document", document, NULL);
-}
-
 FnlDocument *
 fnl_panel_get_document (gpointer self)
 {
@@ -200,6 +195,26 @@ fnl_panel_set_table_view (FnlPanel *self, FnlTableView *view)
 }
 
 void
+fnl_panel_set_chooser (FnlPanel *self, GtkDropDown *chooser)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  priv->chooser = chooser;
+  g_signal_connect_swapped (chooser, "notify::selected", G_CALLBACK (fnl_panel_refresh), self);
+}
+
+void
+fnl_panel_style_timer_cell (gpointer self, FnlCellStyle *style, FnlTimerId timer)
+{
+  FnlTimeline *timeline = fnl_panel_get_timeline (self);
+
+  style->swatch =
+      fnl_rgba_of_color (fnl_scene_get_timer_color (fnl_timeline_get_scene (timeline), timer));
+  if (timer == fnl_timeline_get_highlighted_timer (timeline))
+    style->flags |= FNL_CELL_BOLD;
+}
+
+void
 fnl_panel_refresh (gpointer self)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
@@ -212,13 +227,6 @@ fnl_panel_refresh (gpointer self)
   if (priv->patience_source == 0)
     priv->patience_source = g_timeout_add (PATIENCE, on_patience_over, self);
   fnl_worker_restart (priv->worker);
-}
-
-void
-fnl_panel_follow_wait_pattern (FnlPanel *self)
-{
-  g_signal_connect_object (fnl_settings_get (), "changed::" FNL_WAIT_PATTERN,
-                           G_CALLBACK (fnl_panel_refresh), self, G_CONNECT_SWAPPED);
 }
 
 static gboolean
@@ -291,8 +299,7 @@ on_timeline_changed (FnlPanel *self, FnlTimelineChange change)
       g_clear_pointer (&priv->asked_session, fnl_session_unref);
       for (const GSList *link = priv->table_views; link != NULL; link = link->next)
         fnl_table_view_set_table (link->data, NULL);
-      if (klass->reset != NULL)
-        klass->reset (self);
+      g_signal_emit_by_name (self, "reset");
       fnl_panel_refresh (self);
     }
   else if (change & FNL_CHANGE_SESSION)
@@ -300,8 +307,11 @@ on_timeline_changed (FnlPanel *self, FnlTimelineChange change)
   else if (change & klass->interests)
     fnl_panel_refresh (self);
 
-  if (klass->timeline_changed != NULL)
-    klass->timeline_changed (self, change);
+  for (const GSList *link = priv->table_views; link != NULL && (change & klass->restyles);
+       link = link->next)
+    fnl_table_view_redraw (link->data);
+
+  g_signal_emit_by_name (self, "timeline-changed", change);
 }
 
 static void
@@ -344,18 +354,21 @@ fnl_panel_grab_focus (GtkWidget *widget)
   return gtk_widget_grab_focus (gtk_stack_get_visible_child (priv->stack));
 }
 
+/* Hands the document to the table views and the nested panels among the descendants of @parent. */
 static void
-adopt_table_views (FnlPanelPrivate *priv, GtkWidget *widget)
+share_document (FnlPanelPrivate *priv, GtkWidget *parent)
 {
-  if (FNL_IS_TABLE_VIEW (widget))
-    {
-      fnl_table_view_set_document (FNL_TABLE_VIEW (widget), priv->document);
-      priv->table_views = g_slist_prepend (priv->table_views, widget);
-    }
-
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+  for (GtkWidget *child = gtk_widget_get_first_child (parent); child != NULL;
        child = gtk_widget_get_next_sibling (child))
-    adopt_table_views (priv, child);
+    if (FNL_IS_PANEL (child))
+      g_object_set (child, "document", priv->document, NULL);
+    else if (FNL_IS_TABLE_VIEW (child))
+      {
+        fnl_table_view_set_document (FNL_TABLE_VIEW (child), priv->document);
+        priv->table_views = g_slist_prepend (priv->table_views, child);
+      }
+    else
+      share_document (priv, child);
 }
 
 static void
@@ -364,17 +377,15 @@ fnl_panel_set_property (GObject *object, guint id, const GValue *value, GParamSp
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (object));
 
   if (id == PROP_CONTENT)
+    adw_bin_set_child (priv->content, g_value_get_object (value));
+  else if (priv->document == NULL && g_set_object (&priv->document, g_value_get_object (value)))
     {
-      adw_bin_set_child (priv->content, g_value_get_object (value));
-      return;
+      priv->timeline = fnl_document_get_timeline (priv->document);
+      priv->selection = fnl_timeline_get_selection (priv->timeline);
+      g_signal_connect_object (priv->timeline, "changed", G_CALLBACK (on_timeline_changed), object,
+                               G_CONNECT_SWAPPED);
+      share_document (priv, GTK_WIDGET (priv->content));
     }
-
-  priv->document = g_value_dup_object (value);
-  priv->timeline = fnl_document_get_timeline (priv->document);
-  priv->selection = fnl_timeline_get_selection (priv->timeline);
-  adopt_table_views (priv, GTK_WIDGET (priv->content));
-  g_signal_connect_object (priv->timeline, "changed", G_CALLBACK (on_timeline_changed), object,
-                           G_CONNECT_SWAPPED);
 }
 
 static void
@@ -407,15 +418,26 @@ fnl_panel_class_init (FnlPanelClass *klass)
 
   g_object_class_install_property (object_class, PROP_DOCUMENT,
                                    g_param_spec_object ("document", NULL, NULL, FNL_TYPE_DOCUMENT,
-                                                        G_PARAM_WRITABLE | G_PARAM_CONSTRUCT_ONLY));
+                                                        G_PARAM_WRITABLE | G_PARAM_CONSTRUCT));
   g_object_class_install_property (
       object_class, PROP_CONTENT,
       g_param_spec_object ("content", NULL, NULL, GTK_TYPE_WIDGET, G_PARAM_WRITABLE));
+
+  g_signal_new ("reset", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST,
+                G_STRUCT_OFFSET (FnlPanelClass, reset), NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("timeline-changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST,
+                G_STRUCT_OFFSET (FnlPanelClass, timeline_changed), NULL, NULL, NULL, G_TYPE_NONE, 1,
+                G_TYPE_UINT);
 
   g_type_ensure (FNL_TYPE_TABLE_VIEW);
 
   gtk_widget_class_set_css_name (widget_class, "panel");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_TAB_PANEL);
+  gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/panel.ui");
+  gtk_widget_class_bind_template_child_private (widget_class, FnlPanel, stack);
+  gtk_widget_class_bind_template_child_private (widget_class, FnlPanel, content);
+  gtk_widget_class_bind_template_child_private (widget_class, FnlPanel, explanation);
+  gtk_widget_class_bind_template_child_private (widget_class, FnlPanel, work_notice);
 }
 
 static void
@@ -423,26 +445,10 @@ fnl_panel_init (FnlPanel *self)
 {
   static const FnlWorkerFuncs funcs = { prepare_job, run_job, finish_job, free_job };
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
-  GtkWidget *overlay = gtk_overlay_new ();
 
   priv->worker = fnl_worker_new (&funcs, self);
   priv->lineage = -1;
-  priv->stack = GTK_STACK (gtk_stack_new ());
-  priv->content = ADW_BIN (adw_bin_new ());
-  priv->explanation =
-      g_object_new (GTK_TYPE_LABEL, "name", "explanation", "wrap", TRUE, "lines", 4, "ellipsize",
-                    PANGO_ELLIPSIZE_END, "justify", GTK_JUSTIFY_CENTER, NULL);
-
-  gtk_widget_add_css_class (GTK_WIDGET (priv->explanation), "explanation");
-  gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->content));
-  gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->explanation));
-
-  priv->work_notice =
-      g_object_new (GTK_TYPE_LABEL, "label", _ ("Calculating…"), "visible", FALSE, "can-target",
-                    FALSE, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, NULL);
-  gtk_widget_add_css_class (priv->work_notice, "osd");
-  gtk_widget_add_css_class (priv->work_notice, "work-notice");
-  gtk_overlay_set_child (GTK_OVERLAY (overlay), GTK_WIDGET (priv->stack));
-  gtk_overlay_add_overlay (GTK_OVERLAY (overlay), priv->work_notice);
-  adw_bin_set_child (ADW_BIN (self), overlay);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_object (fnl_settings_get (), "changed::" FNL_WAIT_PATTERN,
+                           G_CALLBACK (fnl_panel_refresh), self, G_CONNECT_SWAPPED);
 }

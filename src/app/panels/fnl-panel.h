@@ -24,6 +24,7 @@ typedef struct
   FnlTaskIndex task;
   FnlTime budget;
   char *wait_pattern; /* matches the timers that count as waits */
+  guint choice;       /* the selected item of the list given to fnl_panel_set_chooser() */
   gpointer options;   /* from dup_options, or NULL */
 } FnlPanelQuery;
 
@@ -37,6 +38,9 @@ struct _FnlPanelClass
 
   /* What changes the answer, besides the session. */
   FnlTimelineChange interests;
+
+  /* The changes of the timeline after which the cells of the tables need other styles. */
+  FnlTimelineChange restyles;
 
   /* Whether the panel has a tab. Called for each snapshot, so it must be quick. */
   gboolean (*is_present) (const FnlSession *session);
@@ -62,9 +66,6 @@ struct _FnlPanelClass
   void (*timeline_changed) (FnlPanel *self, FnlTimelineChange change);
 };
 
-/* @name is the name of the widget. */
-gpointer fnl_panel_new (GType type, const char *name, FnlDocument *document);
-
 FnlDocument *fnl_panel_get_document (gpointer self);
 FnlSelection *fnl_panel_get_selection (gpointer self);
 
@@ -74,11 +75,14 @@ FnlTimeline *fnl_panel_get_timeline (gpointer self);
 /* For a panel whose result is a table: @view gets each one, and is emptied for another trace. */
 void fnl_panel_set_table_view (FnlPanel *self, FnlTableView *view);
 
+/* For a panel whose question depends on a drop-down list: a query's `choice` follows @chooser. */
+void fnl_panel_set_chooser (FnlPanel *self, GtkDropDown *chooser);
+
+/* Gives a table cell the colour that @timer has on the timeline, in bold if it is highlighted. */
+void fnl_panel_style_timer_cell (gpointer self, FnlCellStyle *style, FnlTimerId timer);
+
 /* Asks again, since the panel's own controls have changed. */
 void fnl_panel_refresh (gpointer self);
-
-/* Makes the panel ask again whenever the user changes the wait pattern. */
-void fnl_panel_follow_wait_pattern (FnlPanel *self);
 
 /* While paused, newer snapshots are not asked about; otherwise at most once in @milliseconds. */
 void fnl_panel_set_paused (FnlPanel *self, gboolean paused);

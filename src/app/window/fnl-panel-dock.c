@@ -107,28 +107,20 @@ fnl_panel_dock_show_panel (FnlPanelDock *self, const char *id)
   return TRUE;
 }
 
-static void
-on_tab_clicked (FnlPanelDock *self, GtkWidget *tab)
-{
-  for (guint i = 0; i < self->pages->len; i++)
-    if (get_page (self, i)->tab == tab)
-      fnl_panel_dock_show_panel (self, get_page (self, i)->info->id);
-}
-
 void
 fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlDocument *document)
 {
   g_autofree char *tab_name = g_strconcat (info->id, "-tab", NULL);
   Page page = {
     .info = info,
-    .panel = fnl_panel_new (info->get_type (), info->id, document),
+    .panel = g_object_new (info->get_type (), "name", info->id, "document", document, NULL),
     .tab = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "name", tab_name, "label", _ (info->title),
                          "accessible-role", GTK_ACCESSIBLE_ROLE_TAB, "focus-on-click", FALSE,
-                         "has-frame", FALSE, "visible", FALSE, NULL),
+                         "has-frame", FALSE, "visible", FALSE, "action-target",
+                         g_variant_new_string (info->id), "action-name", "win.show-panel", NULL),
   };
 
   g_array_append_val (self->pages, page);
-  g_signal_connect_swapped (page.tab, "clicked", G_CALLBACK (on_tab_clicked), self);
   gtk_box_append (self->tabs, page.tab);
   gtk_stack_add_named (self->stack, GTK_WIDGET (page.panel), info->id);
 }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "fnl-panel-list.h"
+#include "panels/fnl-panel-list.h"
 
 G_BEGIN_DECLS
 

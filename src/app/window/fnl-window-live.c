@@ -5,9 +5,8 @@
 #include "fnl-window-private.h"
 
 #include "fnl-settings.h"
-#include "live/fnl-attach-dialog.h"
+#include "live/fnl-dialog.h"
 #include "live/fnl-flight-dialog.h"
-#include "live/fnl-launch-dialog.h"
 
 /* The toggle actions that switch a kind of data on and off in the game. */
 static const struct
@@ -92,13 +91,13 @@ present_dialog (gpointer window, GType type)
 static void
 on_attach (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  present_dialog (data, FNL_TYPE_ATTACH_DIALOG);
+  present_dialog (data, fnl_attach_dialog_get_type ());
 }
 
 static void
 on_launch (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  present_dialog (data, FNL_TYPE_LAUNCH_DIALOG);
+  present_dialog (data, fnl_launch_dialog_get_type ());
 }
 
 static void

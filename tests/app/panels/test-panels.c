@@ -111,6 +111,8 @@ test_timer_actions (FnlWindow *window)
   fnl_ui_wait_until (fnl_timeline_has_plot (timeline, plot));
   choose_for_b ("Plot per Frame");
   fnl_ui_wait_until (!fnl_timeline_has_plot (timeline, plot));
+  gtk_widget_activate_action (fnl_ui_find ("frame_bars"), "timeline.plot", NULL);
+  fnl_ui_wait_until (fnl_timeline_has_plot (timeline, plot));
 
   choose_for_b ("Show Callers and Callees");
   fnl_ui_assert_table ("callers", "name,count", "B|2\nA|2\nA|1\n");

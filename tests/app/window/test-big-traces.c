@@ -211,7 +211,8 @@ test_slow_answer (FnlWindow *window)
   GType type = g_type_register_static_simple (FNL_TYPE_PANEL, "SlowPanel", sizeof (FnlPanelClass),
                                               slow_panel_class_init, sizeof (FnlPanel), NULL, 0);
   GtkWindow *holder = GTK_WINDOW (gtk_window_new ());
-  FnlPanel *panel = fnl_panel_new (type, "slow", fnl_window_get_document (window));
+  FnlPanel *panel =
+      g_object_new (type, "name", "slow", "document", fnl_window_get_document (window), NULL);
 
   answers = g_async_queue_new ();
   fnl_ui_show_session (window, fnl_test_scene_new ());

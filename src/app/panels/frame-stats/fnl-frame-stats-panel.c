@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -31,14 +31,13 @@ typedef struct
   guint capture;
   GStrv columns;       /* the patterns of the series in the grid; NULL for all */
   FnlStatSheet *sheet; /* in a question, the last one of that capture; or NULL */
-  FnlTable *table;
-} State;
+} Job;
 
 struct _FnlFrameStatsPanel
 {
   FnlPanel parent_instance;
 
-  FnlStatPlots *plots;
+  FnlPlotSet *plots;
   FnlStatSheet *sheet; /* or NULL */
   GStrv columns;
 
@@ -80,43 +79,37 @@ is_present (const FnlSession *session)
 }
 
 static void
-free_state (gpointer data)
+free_job (gpointer data)
 {
-  State *state = data;
+  Job *job = data;
 
-  g_strfreev (state->columns);
-  g_clear_pointer (&state->sheet, fnl_stat_sheet_unref);
-  g_clear_pointer (&state->table, fnl_table_unref);
-  g_free (state);
+  g_strfreev (job->columns);
+  g_clear_pointer (&job->sheet, fnl_stat_sheet_unref);
+  g_free (job);
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (State, free_state)
 
 static gpointer
 dup_options (FnlPanel *panel)
 {
   FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
-  State state = {
+  Job job = {
     gtk_drop_down_get_selected (self->view),
     get_capture (self),
     g_strdupv (self->columns),
     self->sheet != NULL ? fnl_stat_sheet_ref (self->sheet) : NULL,
   };
 
-  return g_memdup2 (&state, sizeof state);
+  return g_memdup2 (&job, sizeof job);
 }
 
 static FnlTable *
-new_table (const State *question,
-           FnlStatSheet *sheet,
-           FnlRange range,
-           GCancellable *cancellable,
-           GError **error)
+new_table (const Job *job, FnlRange range, GCancellable *cancellable, GError **error)
 {
+  FnlStatSheet *sheet = job->sheet;
   g_autoptr (GArray) columns =
-      fnl_stat_sheet_list_matches (sheet, (const char *const *) question->columns);
+      fnl_stat_sheet_list_matches (sheet, (const char *const *) job->columns);
 
-  switch (question->view)
+  switch (job->view)
     {
     case VIEW_SERIES:
       return fnl_series_table_new (sheet, range, TRUE, cancellable, error);
@@ -132,16 +125,15 @@ new_table (const State *question,
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  const State *question = query->options;
-  g_autoptr (State) answer = g_memdup2 (&(State){ question->view }, sizeof (State));
+  Job *job = query->options;
 
-  answer->sheet = question->sheet != NULL && question->sheet->session == query->session
-                      ? fnl_stat_sheet_ref (question->sheet)
-                      : fnl_stat_sheet_new (query->session, question->capture, cancellable, error);
-  if (answer->sheet != NULL)
-    answer->table = new_table (question, answer->sheet, query->range, cancellable, error);
+  if (job->sheet == NULL || job->sheet->session != query->session)
+    {
+      g_clear_pointer (&job->sheet, fnl_stat_sheet_unref);
+      job->sheet = fnl_stat_sheet_new (query->session, job->capture, cancellable, error);
+    }
 
-  return answer->table != NULL ? g_steal_pointer (&answer) : NULL;
+  return job->sheet != NULL ? new_table (job, query->range, cancellable, error) : NULL;
 }
 
 static void
@@ -163,18 +155,18 @@ static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
   FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
-  State *answer = result;
+  Job *job = query->options;
   g_autoptr (GArray) stackable = NULL;
 
   list_captures (self, query->session);
   g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
-  self->sheet = g_steal_pointer (&answer->sheet);
+  self->sheet = g_steal_pointer (&job->sheet);
 
   stackable = fnl_stat_sheet_list_matches (self->sheet, game_thread);
   gtk_widget_set_visible (self->stack_button, stackable->len > 0);
   gtk_widget_set_visible (self->all_series_button, self->columns != NULL);
-  fnl_table_view_set_table (get_table_view (self, answer->view), answer->table);
-  gtk_stack_set_visible_child (self->tables, GTK_WIDGET (get_table_view (self, answer->view)));
+  fnl_table_view_set_table (get_table_view (self, job->view), result);
+  gtk_stack_set_visible_child (self->tables, GTK_WIDGET (get_table_view (self, job->view)));
 }
 
 static void
@@ -182,7 +174,6 @@ reset (FnlPanel *panel)
 {
   FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
 
-  fnl_stat_plots_reset (self->plots);
   g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
   g_clear_pointer (&self->columns, g_strfreev);
   gtk_string_list_splice (self->captures, 0,
@@ -197,7 +188,7 @@ on_capture_chosen (FnlFrameStatsPanel *self)
     return;
 
   g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
-  fnl_stat_plots_set_capture (self->plots, get_capture (self));
+  fnl_plot_set_choose (self->plots, get_capture (self));
   fnl_panel_refresh (self);
 }
 
@@ -241,7 +232,7 @@ is_plotted (FnlFrameStatsPanel *self, const FnlTable *table, guint row)
   if (series != NULL && series->source != FNL_ID_NONE)
     return fnl_timeline_get_counter_visible (fnl_panel_get_timeline (self), series->source);
 
-  return fnl_stat_plots_has (self->plots, (const char *[]){ pattern, NULL }, stacks (pattern));
+  return fnl_stat_plots_has (self, (const char *[]){ pattern, NULL }, stacks (pattern));
 }
 
 static void
@@ -265,8 +256,7 @@ on_plot_selected (GtkWidget *widget, const char *action, GVariant *parameter)
   g_auto (GStrv) patterns = dup_selected_patterns (self);
   gboolean is_stacked = g_str_equal (action, "stats.stack");
 
-  if (patterns != NULL
-      && !fnl_stat_plots_has (self->plots, (const char *const *) patterns, is_stacked))
+  if (patterns != NULL && !fnl_stat_plots_has (self, (const char *const *) patterns, is_stacked))
     fnl_stat_plots_toggle (self->plots, (const char *const *) patterns, is_stacked);
 }
 
@@ -291,13 +281,6 @@ style_series_cell (const FnlTable *table,
         is_plotted (data, table, row) ? "checkbox-checked-symbolic" : "checkbox-symbolic";
   else if (fnl_table_get_column (table, column)->type == FNL_COLUMN_NUMBER && !cell.is_empty)
     fnl_unit_format (series->counter.unit, cell.number, style->text);
-}
-
-static void
-timeline_changed (FnlPanel *panel, FnlTimelineChange change)
-{
-  if (change & FNL_CHANGE_TRACKS)
-    fnl_table_view_redraw (FNL_FRAME_STATS_PANEL (panel)->series_table);
 }
 
 /* The other views */
@@ -336,8 +319,8 @@ on_event_activated (FnlFrameStatsPanel *self, guint row)
 static void
 on_export_file_chosen (GtkWidget *widget, GFile *file)
 {
-  fnl_stat_saver_save_capture (FNL_PANEL (widget), get_capture (FNL_FRAME_STATS_PANEL (widget)),
-                               file);
+  fnl_stat_saver_save (FNL_PANEL (widget), get_capture (FNL_FRAME_STATS_PANEL (widget)), NULL,
+                       file);
 }
 
 static void
@@ -349,19 +332,10 @@ on_export (GtkWidget *widget, const char *action, GVariant *parameter)
 /* The type */
 
 static void
-fnl_frame_stats_panel_constructed (GObject *object)
-{
-  G_OBJECT_CLASS (fnl_frame_stats_panel_parent_class)->constructed (object);
-
-  FNL_FRAME_STATS_PANEL (object)->plots = fnl_stat_plots_new (fnl_panel_get_timeline (object));
-}
-
-static void
 fnl_frame_stats_panel_finalize (GObject *object)
 {
   FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (object);
 
-  fnl_stat_plots_free (self->plots);
   g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
   g_strfreev (self->columns);
 
@@ -374,19 +348,17 @@ fnl_frame_stats_panel_class_init (FnlFrameStatsPanelClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->constructed = fnl_frame_stats_panel_constructed;
   G_OBJECT_CLASS (klass)->finalize = fnl_frame_stats_panel_finalize;
 
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = is_present;
   panel_class->suits = fnl_session_is_frame_log;
   panel_class->dup_options = dup_options;
-  panel_class->free_options = free_state;
+  panel_class->free_options = free_job;
   panel_class->compute = compute;
-  panel_class->free_result = free_state;
   panel_class->present = present;
   panel_class->reset = reset;
-  panel_class->timeline_changed = timeline_changed;
+  panel_class->restyles = FNL_CHANGE_TRACKS;
 
   gtk_widget_class_install_action (widget_class, "stats.overlay", NULL, on_plot_selected);
   gtk_widget_class_install_action (widget_class, "stats.stack", NULL, on_plot_selected);
@@ -419,4 +391,5 @@ fnl_frame_stats_panel_init (FnlFrameStatsPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_table_view_set_style_func (self->series_table, style_series_cell, self);
+  self->plots = fnl_stat_plots_new (FNL_PANEL (self));
 }

@@ -7,15 +7,13 @@
 #include "frame-stats/fnl-stat-export.h"
 #include "frame-stats/fnl-stat-tables.h"
 
-#define TIMERS G_MAXUINT
-
 typedef struct
 {
   FnlSession *session;
   FnlRange range;
   GArray *tracks;
-  guint capture; /* or TIMERS */
-  FnlFilter *timers;
+  guint capture;
+  char *timer_filter; /* NULL to write the capture */
 } Request;
 
 static void
@@ -25,7 +23,7 @@ free_request (gpointer data)
 
   fnl_session_unref (request->session);
   g_array_unref (request->tracks);
-  g_clear_pointer (&request->timers, fnl_filter_free);
+  g_free (request->timer_filter);
   g_free (request);
 }
 
@@ -33,13 +31,14 @@ static gboolean
 save (gpointer data, const char *path, GError **error)
 {
   const Request *request = data;
+  g_autoptr (FnlFilter) timers = fnl_filter_new (request->timer_filter);
   g_autoptr (GArray) series = NULL;
   g_autoptr (FnlStatSheet) sheet =
-      request->capture != TIMERS
+      request->timer_filter == NULL
           ? fnl_stat_sheet_new (request->session, request->capture, NULL, error)
           : fnl_stat_sheet_new_for_export (request->session,
-                                           &(FnlQuery){ request->range, request->tracks },
-                                           request->timers, NULL, error);
+                                           &(FnlQuery){ request->range, request->tracks }, timers,
+                                           NULL, error);
 
   if (sheet == NULL)
     return FALSE;
@@ -49,20 +48,20 @@ save (gpointer data, const char *path, GError **error)
   return fnl_stat_sheet_export (sheet, request->range, series, path, NULL, error);
 }
 
-static void
-start (FnlPanel *panel, guint capture, const char *timers, GFile *file)
+void
+fnl_stat_saver_save (FnlPanel *panel, guint capture, const char *timer_filter, GFile *file)
 {
   FnlSelection *selection = fnl_panel_get_selection (panel);
   FnlSession *session = fnl_selection_get_session (selection);
   Request request = { .range = fnl_selection_get_range (selection), .capture = capture };
 
   /* A load may have replaced the trace while the dialog was open. */
-  if (session == NULL || (capture != TIMERS && capture >= fnl_stat_sheet_count (session)))
+  if (session == NULL || (timer_filter == NULL && capture >= fnl_stat_sheet_count (session)))
     return;
 
   request.session = fnl_session_ref (session);
   request.tracks = fnl_selection_list_tracks (selection);
-  request.timers = fnl_filter_new (timers);
+  request.timer_filter = g_strdup (timer_filter);
   fnl_document_write_async (fnl_panel_get_document (panel), file, save,
                             g_memdup2 (&request, sizeof request), free_request, NULL, NULL);
 }
@@ -71,16 +70,4 @@ void
 fnl_stat_saver_choose_file (GtkWidget *widget, FnlFileFunc func)
 {
   fnl_file_dialog_save (widget, _ ("Export for Unreal’s Report Tools"), "Profile.csv", func);
-}
-
-void
-fnl_stat_saver_save_capture (FnlPanel *panel, guint capture, GFile *file)
-{
-  start (panel, capture, NULL, file);
-}
-
-void
-fnl_stat_saver_save_timers (FnlPanel *panel, const char *filter, GFile *file)
-{
-  start (panel, TIMERS, filter, file);
 }

@@ -9,11 +9,9 @@ G_BEGIN_DECLS
 
 void fnl_stat_saver_choose_file (GtkWidget *widget, FnlFileFunc func);
 
-/* Writes the selected frames of the sheet numbered @capture. */
-void fnl_stat_saver_save_capture (FnlPanel *panel, guint capture, GFile *file);
-
-/* Writes for each selected frame the totals of the timers on the visible tracks that pass the name
- * filter @filter, or with an empty one of the costliest. */
-void fnl_stat_saver_save_timers (FnlPanel *panel, const char *filter, GFile *file);
+/* Writes the selected frames of the sheet numbered @capture. With a @timer_filter, it instead
+ * writes each selected frame's totals of the timers on the visible tracks that pass that name
+ * filter, or of the costliest ones if the filter is empty. */
+void fnl_stat_saver_save (FnlPanel *panel, guint capture, const char *timer_filter, GFile *file);
 
 G_END_DECLS

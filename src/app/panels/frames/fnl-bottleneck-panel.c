@@ -2,9 +2,7 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
-
-#define LIMITER_HEIGHT 190
+#include "panels/fnl-panel-list.h"
 
 struct _FnlBottleneckPanel
 {
@@ -40,34 +38,24 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 }
 
 static void
-fnl_bottleneck_panel_constructed (GObject *object)
-{
-  FnlBottleneckPanel *self = FNL_BOTTLENECK_PANEL (object);
-  FnlDocument *document = fnl_panel_get_document (self);
-
-  G_OBJECT_CLASS (fnl_bottleneck_panel_parent_class)->constructed (object);
-
-  self->limiter = fnl_panel_new (fnl_limiter_panel_get_type (), "limiter", document);
-  self->idle = fnl_panel_new (fnl_idle_panel_get_type (), "idle", document);
-  g_object_set (self, "content",
-                g_object_new (GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL,
-                              "start-child", self->limiter, "end-child", self->idle, "position",
-                              LIMITER_HEIGHT, "resize-start-child", FALSE, "shrink-start-child",
-                              FALSE, "shrink-end-child", FALSE, NULL),
-                NULL);
-}
-
-static void
 fnl_bottleneck_panel_class_init (FnlBottleneckPanelClass *klass)
 {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->constructed = fnl_bottleneck_panel_constructed;
   panel_class->is_present = is_present;
   panel_class->timeline_changed = timeline_changed;
+
+  g_type_ensure (fnl_limiter_panel_get_type ());
+  g_type_ensure (fnl_idle_panel_get_type ());
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               FNL_UI_PATH "panels/bottleneck-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlBottleneckPanel, limiter);
+  gtk_widget_class_bind_template_child (widget_class, FnlBottleneckPanel, idle);
 }
 
 static void
 fnl_bottleneck_panel_init (FnlBottleneckPanel *self)
 {
+  gtk_widget_init_template (GTK_WIDGET (self));
 }

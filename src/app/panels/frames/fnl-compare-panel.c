@@ -2,16 +2,16 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "compare/fnl-compare.h"
 #include "fnl-error.h"
 #include "fnl-file-names.h"
-#include "fnl-findings-link.h"
 #include "fnl-input.h"
 #include "fnl-text.h"
+#include "panels/fnl-findings-link.h"
 #include "widgets/fnl-file-dialog.h"
 #include "widgets/fnl-histogram-view.h"
 #include "widgets/fnl-rgba.h"
@@ -356,12 +356,6 @@ on_open (FnlComparePanel *self)
 }
 
 static void
-reset (FnlPanel *panel)
-{
-  fnl_findings_link_clear (FNL_COMPARE_PANEL (panel)->link);
-}
-
-static void
 fnl_compare_panel_dispose (GObject *object)
 {
   FnlComparePanel *self = FNL_COMPARE_PANEL (object);
@@ -387,7 +381,6 @@ fnl_compare_panel_class_init (FnlComparePanelClass *klass)
   panel_class->compute = compute;
   panel_class->free_result = (GDestroyNotify) fnl_comparison_free;
   panel_class->present = present;
-  panel_class->reset = reset;
 
   g_type_ensure (FNL_TYPE_HISTOGRAM_VIEW);
 
@@ -409,5 +402,4 @@ fnl_compare_panel_init (FnlComparePanel *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->link = fnl_findings_link_new (self, self->table, self->part);
   fnl_table_view_set_style_func (self->table, style_cell, self);
-  fnl_panel_follow_wait_pattern (FNL_PANEL (self));
 }

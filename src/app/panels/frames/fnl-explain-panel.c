@@ -2,14 +2,14 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "explain/fnl-explain.h"
 #include "fnl-error.h"
-#include "fnl-findings-link.h"
 #include "frames/fnl-frame-summary.h"
+#include "panels/fnl-findings-link.h"
 #include "widgets/fnl-wait-button.h"
 
 /* In the order of the chooser. */
@@ -136,7 +136,6 @@ reset (FnlPanel *panel)
   FnlExplainPanel *self = FNL_EXPLAIN_PANEL (panel);
 
   self->has_shown_path = FALSE;
-  fnl_findings_link_clear (self->link);
   gtk_label_set_text (self->verdict, "");
   gtk_label_set_text (self->path_summary, "");
 }
@@ -181,5 +180,4 @@ fnl_explain_panel_init (FnlExplainPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->link = fnl_findings_link_new (self, self->table, self->part);
-  fnl_panel_follow_wait_pattern (FNL_PANEL (self));
 }

@@ -2,17 +2,16 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
-#include "fnl-findings-link.h"
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-hitches.h"
+#include "panels/fnl-findings-link.h"
 
 struct _FnlHitchesPanel
 {
   FnlPanel parent_instance;
 
-  GtkPaned *parts;
   FnlTableView *list;
   FnlTable *hitches; /* the newest, which the list shows once it has sorted it; or NULL */
   FnlTime budget;    /* that the list is for */
@@ -140,16 +139,6 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 }
 
 static void
-fnl_hitches_panel_constructed (GObject *object)
-{
-  G_OBJECT_CLASS (fnl_hitches_panel_parent_class)->constructed (object);
-
-  gtk_paned_set_end_child (
-      FNL_HITCHES_PANEL (object)->parts,
-      fnl_panel_new (fnl_explain_panel_get_type (), "explain", fnl_panel_get_document (object)));
-}
-
-static void
 fnl_hitches_panel_finalize (GObject *object)
 {
   g_clear_pointer (&FNL_HITCHES_PANEL (object)->hitches, fnl_table_unref);
@@ -163,7 +152,6 @@ fnl_hitches_panel_class_init (FnlHitchesPanelClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->constructed = fnl_hitches_panel_constructed;
   G_OBJECT_CLASS (klass)->finalize = fnl_hitches_panel_finalize;
   panel_class->is_present = fnl_session_has_game_frames;
   panel_class->compute = compute;
@@ -172,8 +160,8 @@ fnl_hitches_panel_class_init (FnlHitchesPanelClass *klass)
   panel_class->timeline_changed = timeline_changed;
 
   gtk_widget_class_install_action (widget_class, "hitches.step", "i", on_step);
+  g_type_ensure (fnl_explain_panel_get_type ());
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/hitches-panel.ui");
-  gtk_widget_class_bind_template_child (widget_class, FnlHitchesPanel, parts);
   gtk_widget_class_bind_template_child (widget_class, FnlHitchesPanel, list);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
 }

@@ -3,10 +3,10 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
-#include "fnl-findings-link.h"
 #include "frames/fnl-limiter.h"
+#include "panels/fnl-findings-link.h"
 #include "widgets/fnl-rgba.h"
 #include "widgets/fnl-wait-button.h"
 
@@ -26,7 +26,6 @@ typedef struct
 typedef struct
 {
   Survey *survey; /* or NULL */
-  FnlTable *shares;
 } Job;
 
 struct _FnlLimiterPanel
@@ -63,7 +62,6 @@ job_free (gpointer data)
   Job *job = data;
 
   g_clear_pointer (&job->survey, survey_unref);
-  g_clear_pointer (&job->shares, fnl_table_unref);
   g_free (job);
 }
 
@@ -119,9 +117,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       choose_colored_threads (job->survey);
     }
 
-  job->shares = fnl_limiter_table_new (query->session, job->survey->limits, query->range);
-
-  return NULL;
+  return fnl_limiter_table_new (query->session, job->survey->limits, query->range);
 }
 
 static guint8
@@ -212,16 +208,13 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
       update_bars (self);
     }
 
-  fnl_findings_link_set_table (self->link, 0, job->shares, NULL);
+  fnl_findings_link_set_table (self->link, 0, result, NULL);
 }
 
 static void
 reset (FnlPanel *panel)
 {
-  FnlLimiterPanel *self = FNL_LIMITER_PANEL (panel);
-
-  g_clear_pointer (&self->survey, survey_unref);
-  fnl_findings_link_clear (self->link);
+  g_clear_pointer (&FNL_LIMITER_PANEL (panel)->survey, survey_unref);
 }
 
 static void
@@ -261,5 +254,4 @@ fnl_limiter_panel_init (FnlLimiterPanel *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->link = fnl_findings_link_new (self, self->table, NULL);
   fnl_table_view_set_style_func (self->table, style_cell, self);
-  fnl_panel_follow_wait_pattern (FNL_PANEL (self));
 }

@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -41,7 +41,7 @@ struct _FnlGpuMemoryPanel
   GtkWidget *no_snapshot;
   GtkWidget *views;
   GtkLabel *summary;
-  FnlHeapPies *pies;
+  GtkBox *pies;
   GtkStack *pages;
   FnlTableView *tables[N_PAGES];
   FnlTreemapView *treemaps[N_SIDES];
@@ -91,7 +91,7 @@ view_new (FnlPanel *panel)
   FnlGpuMemorySnapshot *baseline = fnl_snapshot_picker_get_baseline (self->picker);
   View *view = g_new0 (View, 1);
 
-  view->flags = fnl_switches_get_flags (switches);
+  view->flags = fnl_setting_flags_get (switches);
   if (snapshot != NULL)
     view->snapshot = fnl_gpu_memory_snapshot_ref (snapshot);
   if (baseline != NULL && gtk_drop_down_get_selected (self->page) == PAGE_DIFFERENCE)
@@ -173,7 +173,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
     return;
 
   gtk_label_set_text (self->summary, view->summary);
-  fnl_heap_pies_set_snapshot (self->pies, view->snapshot);
+  fnl_heap_pies_fill (self->pies, view->snapshot);
   fnl_table_view_set_placeholder (self->tables[PAGE_DIFFERENCE],
                                   view->baseline != NULL
                                       ? _ ("The two snapshots have the same allocations")
@@ -303,7 +303,6 @@ fnl_gpu_memory_panel_class_init (FnlGpuMemoryPanelClass *klass)
   panel_class->present = present;
   panel_class->timeline_changed = timeline_changed;
 
-  g_type_ensure (FNL_TYPE_HEAP_PIES);
   g_type_ensure (FNL_TYPE_SNAPSHOT_PICKER);
   g_type_ensure (FNL_TYPE_TREEMAP_VIEW);
 
@@ -338,7 +337,7 @@ fnl_gpu_memory_panel_init (FnlGpuMemoryPanel *self)
   fnl_table_view_set_style_func (self->tables[PAGE_HEAPS], style_pool, NULL);
   fnl_table_view_set_style_func (self->tables[PAGE_DIFFERENCE], style_difference, NULL);
 
-  fnl_switches_watch (switches, G_CALLBACK (fnl_panel_refresh), self);
+  fnl_setting_flags_watch (switches, G_CALLBACK (fnl_panel_refresh), self);
   g_signal_connect_object (fnl_settings_get (), "changed::" PLOT_KEY, G_CALLBACK (update_plot),
                            self, G_CONNECT_SWAPPED);
 

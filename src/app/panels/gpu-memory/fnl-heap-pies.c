@@ -13,13 +13,6 @@
 /* Vulkan allows no more. The table of heaps has any others. */
 #define MAX_PIES 16
 
-struct _FnlHeapPies
-{
-  GtkBox parent_instance;
-};
-
-G_DEFINE_FINAL_TYPE (FnlHeapPies, fnl_heap_pies, GTK_TYPE_BOX)
-
 static void
 fill_slice (cairo_t *cr, double share)
 {
@@ -92,25 +85,13 @@ create_card (const FnlGpuMemoryHeap *heap)
 }
 
 void
-fnl_heap_pies_set_snapshot (FnlHeapPies *self, const FnlGpuMemorySnapshot *snapshot)
+fnl_heap_pies_fill (GtkBox *box, const FnlGpuMemorySnapshot *snapshot)
 {
   GtkWidget *child;
 
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL)
-    gtk_box_remove (GTK_BOX (self), child);
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (box))) != NULL)
+    gtk_box_remove (box, child);
 
   for (guint i = 0; i < MIN (snapshot->heaps->len, MAX_PIES); i++)
-    gtk_box_append (GTK_BOX (self),
-                    create_card (&g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i)));
-}
-
-static void
-fnl_heap_pies_class_init (FnlHeapPiesClass *klass)
-{
-  gtk_widget_class_set_css_name (GTK_WIDGET_CLASS (klass), "heappies");
-}
-
-static void
-fnl_heap_pies_init (FnlHeapPies *self)
-{
+    gtk_box_append (box, create_card (&g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i)));
 }

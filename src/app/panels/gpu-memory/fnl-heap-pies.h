@@ -8,9 +8,7 @@
 
 G_BEGIN_DECLS
 
-#define FNL_TYPE_HEAP_PIES (fnl_heap_pies_get_type ())
-G_DECLARE_FINAL_TYPE (FnlHeapPies, fnl_heap_pies, FNL, HEAP_PIES, GtkBox)
-
-void fnl_heap_pies_set_snapshot (FnlHeapPies *self, const FnlGpuMemorySnapshot *snapshot);
+/* Replaces the children of @box with a card for each heap. */
+void fnl_heap_pies_fill (GtkBox *box, const FnlGpuMemorySnapshot *snapshot);
 
 G_END_DECLS

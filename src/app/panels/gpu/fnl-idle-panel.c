@@ -2,10 +2,10 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include "gpu/fnl-queue-idle.h"
-#include "panels/frames/fnl-findings-link.h"
+#include "panels/fnl-findings-link.h"
 
 /* In the order of the chooser. */
 enum
@@ -66,12 +66,6 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 }
 
 static void
-reset (FnlPanel *panel)
-{
-  fnl_findings_link_clear (FNL_IDLE_PANEL (panel)->link);
-}
-
-static void
 fnl_idle_panel_class_init (FnlIdlePanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -82,7 +76,6 @@ fnl_idle_panel_class_init (FnlIdlePanelClass *klass)
   panel_class->compute = compute;
   panel_class->free_result = (GDestroyNotify) g_ptr_array_unref;
   panel_class->present = present;
-  panel_class->reset = reset;
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/idle-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlIdlePanel, part);

@@ -15,18 +15,15 @@ typedef struct
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FnlPassPanel, fnl_pass_panel, FNL_TYPE_PANEL)
 
+/* The options of a query, in which `compute` leaves its answer. */
 typedef struct
 {
   const FnlPassPanelClass *klass;
   FnlPassTableFlags flags;
   FnlPasses *previous;
-} Options;
-
-typedef struct
-{
   FnlPasses *passes;
   FnlTable *table;
-} Result;
+} Job;
 
 static const FnlListedPass *
 get_first_listed (const FnlSession *session)
@@ -60,49 +57,38 @@ static gpointer
 dup_options (FnlPanel *panel)
 {
   FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
-  Options *options = g_new (Options, 1);
+  Job *job = g_new0 (Job, 1);
 
-  options->klass = FNL_PASS_PANEL_GET_CLASS (panel);
-  options->flags = fnl_switches_get_flags (options->klass->switches);
-  options->previous = priv->live_passes != NULL ? fnl_passes_ref (priv->live_passes) : NULL;
+  job->klass = FNL_PASS_PANEL_GET_CLASS (panel);
+  job->flags = fnl_setting_flags_get (job->klass->switches);
+  job->previous = priv->live_passes != NULL ? fnl_passes_ref (priv->live_passes) : NULL;
 
-  return options;
+  return job;
 }
 
 static void
 free_options (gpointer data)
 {
-  Options *options = data;
+  Job *job = data;
 
-  g_clear_pointer (&options->previous, fnl_passes_unref);
-  g_free (options);
+  g_clear_pointer (&job->previous, fnl_passes_unref);
+  g_clear_pointer (&job->passes, fnl_passes_unref);
+  g_clear_pointer (&job->table, fnl_table_unref);
+  g_free (job);
 }
 
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  const Options *options = query->options;
-  Result result;
+  Job *job = query->options;
 
-  result.passes = shows_newest_frame (query)
-                      ? fnl_passes_new_latest (query->session, options->previous)
-                      : fnl_passes_new (query->session, query->range, cancellable, error);
-  if (result.passes == NULL)
-    return NULL;
+  job->passes = shows_newest_frame (query)
+                    ? fnl_passes_new_latest (query->session, job->previous)
+                    : fnl_passes_new (query->session, query->range, cancellable, error);
+  if (job->passes != NULL)
+    job->table = job->klass->new_table (job->passes, query->budget, job->flags);
 
-  result.table = options->klass->new_table (result.passes, query->budget, options->flags);
-
-  return g_memdup2 (&result, sizeof result);
-}
-
-static void
-free_result (gpointer data)
-{
-  Result *result = data;
-
-  fnl_passes_unref (result->passes);
-  g_clear_pointer (&result->table, fnl_table_unref);
-  g_free (result);
+  return NULL;
 }
 
 static char *
@@ -129,16 +115,16 @@ static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer data)
 {
   FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
-  const Result *result = data;
-  g_autofree char *frames = dup_frames_text (result->passes, shows_newest_frame (query));
+  const Job *job = query->options;
+  g_autofree char *frames = dup_frames_text (job->passes, shows_newest_frame (query));
 
   g_clear_pointer (&priv->live_passes, fnl_passes_unref);
   if (shows_newest_frame (query))
-    priv->live_passes = fnl_passes_ref (result->passes);
+    priv->live_passes = fnl_passes_ref (job->passes);
 
-  fnl_table_view_set_table (priv->table, result->table);
-  FNL_PASS_PANEL_GET_CLASS (panel)->show_passes (FNL_PASS_PANEL (panel), result->passes,
-                                                 result->table, frames);
+  fnl_table_view_set_table (priv->table, job->table);
+  FNL_PASS_PANEL_GET_CLASS (panel)->show_passes (FNL_PASS_PANEL (panel), job->passes, job->table,
+                                                 frames);
 }
 
 static void
@@ -188,8 +174,8 @@ fnl_pass_panel_set_widgets (FnlPassPanel *self, FnlTableView *table, GtkToggleBu
   g_signal_connect_swapped (table, "row-selected", G_CALLBACK (go_to_row), self);
   g_signal_connect_swapped (table, "row-activated", G_CALLBACK (go_to_row), self);
   g_signal_connect_swapped (pause_button, "toggled", G_CALLBACK (on_pause_toggled), self);
-  fnl_switches_watch (FNL_PASS_PANEL_GET_CLASS (self)->switches, G_CALLBACK (fnl_panel_refresh),
-                      self);
+  fnl_setting_flags_watch (FNL_PASS_PANEL_GET_CLASS (self)->switches,
+                           G_CALLBACK (fnl_panel_refresh), self);
 }
 
 static void
@@ -212,7 +198,6 @@ fnl_pass_panel_class_init (FnlPassPanelClass *klass)
   panel_class->dup_options = dup_options;
   panel_class->free_options = free_options;
   panel_class->compute = compute;
-  panel_class->free_result = free_result;
   panel_class->present = present;
   panel_class->reset = reset;
   panel_class->timeline_changed = timeline_changed;

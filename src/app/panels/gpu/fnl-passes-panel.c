@@ -2,14 +2,13 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
 #include "fnl-pass-strip.h"
 #include "fnl-text.h"
-#include "panels/timers/fnl-timer-cells.h"
 
 struct _FnlPassesPanel
 {
@@ -96,7 +95,7 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
     style->flags = FNL_CELL_DIM;
 
   if (column == FNL_PASS_COLUMN_NAME && pass->timer != FNL_ID_NONE)
-    fnl_cell_style_set_timer (style, fnl_panel_get_timeline (data), pass->timer);
+    fnl_panel_style_timer_cell (data, style, pass->timer);
   else if (column == FNL_PASS_COLUMN_SHARE)
     {
       style->bar = cell.number;

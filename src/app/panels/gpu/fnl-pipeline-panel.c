@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

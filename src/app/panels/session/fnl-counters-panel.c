@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include "fnl-counter-table.h"
 
@@ -70,13 +70,6 @@ on_set_visible (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-timeline_changed (FnlPanel *panel, FnlTimelineChange change)
-{
-  if (change & FNL_CHANGE_TRACKS)
-    fnl_table_view_redraw (FNL_COUNTERS_PANEL (panel)->table);
-}
-
-static void
 fnl_counters_panel_class_init (FnlCountersPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -85,7 +78,7 @@ fnl_counters_panel_class_init (FnlCountersPanelClass *klass)
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = is_present;
   panel_class->compute = compute;
-  panel_class->timeline_changed = timeline_changed;
+  panel_class->restyles = FNL_CHANGE_TRACKS;
 
   gtk_widget_class_install_action (widget_class, "counters.show", NULL, on_set_visible);
   gtk_widget_class_install_action (widget_class, "counters.hide", NULL, on_set_visible);

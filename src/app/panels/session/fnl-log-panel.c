@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include "fnl-log-table.h"
 
@@ -23,17 +23,9 @@ is_present (const FnlSession *session)
 }
 
 static gpointer
-dup_options (FnlPanel *panel)
-{
-  FnlLogLevel level = FNL_LOG_DEBUG - gtk_drop_down_get_selected (FNL_LOG_PANEL (panel)->level);
-
-  return g_memdup2 (&level, sizeof level);
-}
-
-static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  return fnl_log_table_new (query->session, query->range, *(const FnlLogLevel *) query->options);
+  return fnl_log_table_new (query->session, query->range, FNL_LOG_DEBUG - query->choice);
 }
 
 static void
@@ -82,14 +74,12 @@ fnl_log_panel_class_init (FnlLogPanelClass *klass)
 
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = is_present;
-  panel_class->dup_options = dup_options;
   panel_class->compute = compute;
   panel_class->timeline_changed = timeline_changed;
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/log-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlLogPanel, table);
   gtk_widget_class_bind_template_child (widget_class, FnlLogPanel, level);
-  gtk_widget_class_bind_template_callback (widget_class, fnl_panel_refresh);
   gtk_widget_class_bind_template_callback (widget_class, go_to_row);
 }
 
@@ -98,5 +88,6 @@ fnl_log_panel_init (FnlLogPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_panel_set_table_view (FNL_PANEL (self), self->table);
+  fnl_panel_set_chooser (FNL_PANEL (self), self->level);
   fnl_table_view_set_style_func (self->table, style_cell, NULL);
 }

@@ -2,13 +2,12 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-phrase.h"
 #include "fnl-text.h"
-#include "widgets/fnl-facts-table.h"
 
 struct _FnlProblemsPanel
 {
@@ -94,26 +93,44 @@ new_problem_table (FnlSession *session)
                         problems, problems_free);
 }
 
+/* @texts holds a label, its value, the next label and so on. */
+static void
+add_detail (GPtrArray *texts, const char *label, const char *value)
+{
+  g_ptr_array_add (texts, g_strdup (label));
+  g_ptr_array_add (texts, g_strdup (value));
+}
+
+static void
+get_detail_cell (gconstpointer texts, guint row, guint column, FnlCell *cell)
+{
+  cell->text = ((const GPtrArray *) texts)->pdata[2 * row + column];
+}
+
 static void
 add_count (GPtrArray *texts, const char *label, guint64 count)
 {
   char text[FNL_NUMBER_TEXT_SIZE];
 
   if (count > 0)
-    fnl_facts_add (texts, label, fnl_text_format_count (count, text));
+    add_detail (texts, label, fnl_text_format_count (count, text));
 }
 
 static gpointer
 list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
+  const FnlColumn columns[] = {
+    { "label", _ ("Detail"), FNL_COLUMN_TEXT },
+    { "value", _ ("Value"), FNL_COLUMN_TEXT },
+  };
   const FnlSession *session = query->session;
   FnlSessionCounts counts = fnl_session_get_counts (session);
   GPtrArray *texts = g_ptr_array_new_with_free_func (g_free);
   char text[FNL_TIME_TEXT_SIZE];
 
-  fnl_facts_add (texts, _ ("Format"), session->format != NULL ? session->format : "");
+  add_detail (texts, _ ("Format"), session->format != NULL ? session->format : "");
   if (fnl_range_length (session->extent) > 0)
-    fnl_facts_add (texts, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
+    add_detail (texts, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
   add_count (texts, _ ("Spans"), counts.cpu_spans + counts.gpu_spans + counts.async_spans);
   add_count (texts, _ ("Spans that never ended"), counts.open_spans);
   add_count (texts, _ ("Threads"), counts.cpu_tracks);
@@ -126,10 +143,11 @@ list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **er
     {
       const FnlKeyValue *detail = fnl_paged_array_get (&session->details, i);
 
-      fnl_facts_add (texts, g_dpgettext2 (GETTEXT_PACKAGE, "detail", detail->key), detail->value);
+      add_detail (texts, g_dpgettext2 (GETTEXT_PACKAGE, "detail", detail->key), detail->value);
     }
 
-  return fnl_facts_table_new (_ ("Detail"), _ ("Value"), texts);
+  return fnl_table_new (columns, G_N_ELEMENTS (columns), texts->len / 2, get_detail_cell, texts,
+                        (GDestroyNotify) g_ptr_array_unref);
 }
 
 static gboolean

@@ -2,14 +2,13 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
-#include "widgets/fnl-facts-table.h"
 
 /* The clipboard gets all of it. */
 #define MAX_SHOWN_FACTS 60
@@ -28,14 +27,21 @@ struct _FnlSelectionPanel
 G_DEFINE_FINAL_TYPE (FnlSelectionPanel, fnl_selection_panel, FNL_TYPE_PANEL)
 
 static void
+add_fact (GPtrArray *texts, const char *label, const char *value)
+{
+  g_ptr_array_add (texts, g_strdup (label));
+  g_ptr_array_add (texts, g_strdup (value));
+}
+
+static void
 describe_item (GPtrArray *texts, const FnlItem *item, const FnlSession *session)
 {
   g_autoptr (GArray) facts = fnl_item_list_facts (item, session);
 
   g_ptr_array_add (texts, fnl_item_dup_title (item, session));
   for (guint i = 0; i < facts->len; i++)
-    fnl_facts_add (texts, g_array_index (facts, FnlFact, i).label,
-                   g_array_index (facts, FnlFact, i).value);
+    add_fact (texts, g_array_index (facts, FnlFact, i).label,
+              g_array_index (facts, FnlFact, i).value);
 }
 
 static void
@@ -47,10 +53,9 @@ describe_range (GPtrArray *texts, FnlRange range, const FnlSession *session)
   char text[MAX (FNL_TIME_TEXT_SIZE, FNL_NUMBER_TEXT_SIZE)];
 
   g_ptr_array_add (texts, g_strdup (_ ("Selected Range")));
-  fnl_facts_add (texts, _ ("Length"), fnl_time_format (fnl_range_length (range), text));
-  fnl_facts_add (texts, _ ("Start"),
-                 fnl_time_format_moment (range.start - session->origin, 1, text));
-  fnl_facts_add (texts, _ ("End"), fnl_time_format_moment (range.end - session->origin, 1, text));
+  add_fact (texts, _ ("Length"), fnl_time_format (fnl_range_length (range), text));
+  add_fact (texts, _ ("Start"), fnl_time_format_moment (range.start - session->origin, 1, text));
+  add_fact (texts, _ ("End"), fnl_time_format_moment (range.end - session->origin, 1, text));
 
   for (FnlFrameKind kind = 0; kind < FNL_N_FRAME_KINDS; kind++)
     {
@@ -58,7 +63,7 @@ describe_range (GPtrArray *texts, FnlRange range, const FnlSession *session)
 
       fnl_session_get_whole_frames (session, kind, range, &first, &end);
       if (end > first)
-        fnl_facts_add (texts, frame_titles[kind], fnl_text_format_count (end - first, text));
+        add_fact (texts, frame_titles[kind], fnl_text_format_count (end - first, text));
     }
 }
 

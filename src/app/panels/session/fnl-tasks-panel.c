@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include "tasks/fnl-task-table.h"
 
@@ -23,18 +23,9 @@ is_present (const FnlSession *session)
 }
 
 static gpointer
-dup_options (FnlPanel *panel)
-{
-  FnlTaskTimes times = gtk_drop_down_get_selected (FNL_TASKS_PANEL (panel)->times);
-
-  return g_memdup2 (&times, sizeof times);
-}
-
-static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  return fnl_task_table_new (query->session, query->range, *(const FnlTaskTimes *) query->options,
-                             cancellable, error);
+  return fnl_task_table_new (query->session, query->range, query->choice, cancellable, error);
 }
 
 static FnlItem
@@ -88,14 +79,12 @@ fnl_tasks_panel_class_init (FnlTasksPanelClass *klass)
 
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = is_present;
-  panel_class->dup_options = dup_options;
   panel_class->compute = compute;
   panel_class->timeline_changed = timeline_changed;
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/tasks-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlTasksPanel, table);
   gtk_widget_class_bind_template_child (widget_class, FnlTasksPanel, times);
-  gtk_widget_class_bind_template_callback (widget_class, fnl_panel_refresh);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
 }
@@ -105,4 +94,5 @@ fnl_tasks_panel_init (FnlTasksPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_panel_set_table_view (FNL_PANEL (self), self->table);
+  fnl_panel_set_chooser (FNL_PANEL (self), self->times);
 }

@@ -3,12 +3,11 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
-#include "fnl-timer-cells.h"
 #include "timers/fnl-call-tree.h"
 
 struct _FnlCallsPanel
@@ -94,8 +93,7 @@ static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
   if (column == FNL_CALL_COLUMN_NAME)
-    fnl_cell_style_set_timer (style, fnl_panel_get_timeline (data),
-                              fnl_call_tree_get_timer (table, row));
+    fnl_panel_style_timer_cell (data, style, fnl_call_tree_get_timer (table, row));
   else if (column == FNL_CALL_COLUMN_SHARE)
     style->bar = fnl_table_get_cell (table, row, column).number;
 }

@@ -2,13 +2,12 @@
 
 #include "config.h"
 
-#include "panels/fnl-panel-types.h"
+#include "panels/fnl-panel-list.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-histogram-panel.h"
 #include "fnl-settings.h"
-#include "fnl-timer-cells.h"
 #include "fnl-timer-plots.h"
 #include "panels/frame-stats/fnl-stat-saver.h"
 #include "timers/fnl-timer-stats.h"
@@ -17,12 +16,11 @@ struct _FnlTimersPanel
 {
   FnlPanel parent_instance;
 
-  FnlTimerPlots *plots;
-  FnlHistogramPanel *histogram;
+  FnlPlotSet *plots;
   double largest_total;
 
-  GtkBox *box;
   FnlTableView *table;
+  FnlHistogramPanel *histogram_panel;
   GtkDropDown *mode; /* in the order of FnlQueryMode */
 };
 
@@ -35,19 +33,10 @@ is_present (const FnlSession *session)
 }
 
 static gpointer
-dup_options (FnlPanel *panel)
-{
-  FnlQueryMode mode = gtk_drop_down_get_selected (FNL_TIMERS_PANEL (panel)->mode);
-
-  return g_memdup2 (&mode, sizeof mode);
-}
-
-static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  const FnlQueryMode *mode = query->options;
-
-  return fnl_timer_table_new (query->session, &(FnlQuery){ query->range, query->tracks, *mode },
+  return fnl_timer_table_new (query->session,
+                              &(FnlQuery){ query->range, query->tracks, query->choice },
                               cancellable, error);
 }
 
@@ -55,12 +44,11 @@ static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
   FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
-  const FnlQueryMode *mode = query->options;
 
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "timers.export-frames",
                                  fnl_session_has_game_frames (query->session));
   fnl_table_view_set_placeholder (self->table,
-                                  *mode == FNL_PER_INSTANCE
+                                  query->choice == FNL_PER_INSTANCE
                                       ? _ ("No spans in this range on the visible tracks")
                                       : _ ("No whole frame of this kind has spans in this range"));
 }
@@ -90,7 +78,7 @@ follow_selected_row (FnlTimersPanel *self)
     stats = fnl_timer_table_get (fnl_table_view_get_table (self->table),
                                  g_array_index (rows, guint, 0));
 
-  fnl_histogram_panel_set_timer (self->histogram, stats != NULL ? stats->timer : FNL_ID_NONE,
+  fnl_histogram_panel_set_timer (self->histogram_panel, stats != NULL ? stats->timer : FNL_ID_NONE,
                                  gtk_drop_down_get_selected (self->mode));
 }
 
@@ -128,7 +116,7 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
   const FnlTimerStats *stats = fnl_timer_table_get (table, row);
 
   if (column == FNL_TIMER_COLUMN_NAME)
-    fnl_cell_style_set_timer (style, fnl_panel_get_timeline (self), stats->timer);
+    fnl_panel_style_timer_cell (self, style, stats->timer);
   else if (column == FNL_TIMER_COLUMN_INCLUSIVE + FNL_FIGURE_TOTAL && self->largest_total > 0)
     style->bar = stats->inclusive.total / self->largest_total;
   else if (column == FNL_TIMER_COLUMN_EXCLUSIVE + FNL_FIGURE_TOTAL && self->largest_total > 0)
@@ -193,8 +181,8 @@ on_show_calls (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 on_frames_file_chosen (GtkWidget *widget, GFile *file)
 {
-  fnl_stat_saver_save_timers (FNL_PANEL (widget),
-                              fnl_table_view_get_filter (FNL_TIMERS_PANEL (widget)->table), file);
+  fnl_stat_saver_save (FNL_PANEL (widget), 0,
+                       fnl_table_view_get_filter (FNL_TIMERS_PANEL (widget)->table), file);
 }
 
 static void
@@ -216,41 +204,12 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
       fnl_table_view_select (self->table, timer);
       follow_selected_row (self);
     }
-
-  if (change & (FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_OPTIONS))
-    fnl_table_view_redraw (self->table);
 }
 
 static void
 reset (FnlPanel *panel)
 {
-  FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
-
-  fnl_timer_plots_clear (self->plots);
-  fnl_table_view_set_placeholder (self->table, NULL);
-}
-
-static void
-fnl_timers_panel_constructed (GObject *object)
-{
-  FnlTimersPanel *self = FNL_TIMERS_PANEL (object);
-
-  G_OBJECT_CLASS (fnl_timers_panel_parent_class)->constructed (object);
-
-  self->plots = fnl_timer_plots_new (fnl_panel_get_timeline (self));
-  self->histogram = fnl_panel_new (FNL_TYPE_HISTOGRAM_PANEL, NULL, fnl_panel_get_document (self));
-  gtk_box_append (self->box, GTK_WIDGET (self->histogram));
-  g_settings_bind (fnl_settings_get (), "show-timer-histogram", self->histogram, "visible",
-                   G_SETTINGS_BIND_GET);
-  follow_selected_row (self);
-}
-
-static void
-fnl_timers_panel_dispose (GObject *object)
-{
-  g_clear_pointer (&FNL_TIMERS_PANEL (object)->plots, fnl_timer_plots_free);
-
-  G_OBJECT_CLASS (fnl_timers_panel_parent_class)->dispose (object);
+  fnl_table_view_set_placeholder (FNL_TIMERS_PANEL (panel)->table, NULL);
 }
 
 static void
@@ -259,11 +218,9 @@ fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->constructed = fnl_timers_panel_constructed;
-  G_OBJECT_CLASS (klass)->dispose = fnl_timers_panel_dispose;
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
+  panel_class->restyles = FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_OPTIONS;
   panel_class->is_present = is_present;
-  panel_class->dup_options = dup_options;
   panel_class->compute = compute;
   panel_class->present = present;
   panel_class->reset = reset;
@@ -277,11 +234,11 @@ fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
   gtk_widget_class_install_action (widget_class, "timers.show-calls", NULL, on_show_calls);
   gtk_widget_class_install_action (widget_class, "timers.export-frames", NULL, on_export_frames);
 
+  g_type_ensure (FNL_TYPE_HISTOGRAM_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/timers-panel.ui");
-  gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, box);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, histogram_panel);
   gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, table);
   gtk_widget_class_bind_template_child (widget_class, FnlTimersPanel, mode);
-  gtk_widget_class_bind_template_callback (widget_class, fnl_panel_refresh);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_updated);
@@ -292,7 +249,12 @@ fnl_timers_panel_init (FnlTimersPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_panel_set_table_view (FNL_PANEL (self), self->table);
+  fnl_panel_set_chooser (FNL_PANEL (self), self->mode);
   fnl_table_view_set_style_func (self->table, style_cell, self);
   g_settings_bind (fnl_settings_get (), "hidden-timer-columns", self->table, "hidden-columns",
                    G_SETTINGS_BIND_NO_SENSITIVITY);
+  g_settings_bind (fnl_settings_get (), "show-timer-histogram", self->histogram_panel, "visible",
+                   G_SETTINGS_BIND_GET);
+  self->plots = fnl_timer_plots_new (FNL_PANEL (self));
+  follow_selected_row (self);
 }

@@ -1,5 +1,5 @@
-/* The type of each panel. A panel has no methods of its own, and so no header: other parts of the
- * window reach it through its actions. */
+/* Every panel: its type, and its tab if it has one. Panels have no methods, and so no headers of
+ * their own; the rest of the window reaches them through their actions. */
 
 #pragma once
 
@@ -26,5 +26,23 @@ G_DECLARE_FINAL_TYPE (FnlSelectionPanel, fnl_selection_panel, FNL, SELECTION_PAN
 G_DECLARE_FINAL_TYPE (FnlTasksPanel, fnl_tasks_panel, FNL, TASKS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlCallsPanel, fnl_calls_panel, FNL, CALLS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlTimersPanel, fnl_timers_panel, FNL, TIMERS_PANEL, FnlPanel)
+
+typedef enum
+{
+  FNL_PLACE_SIDE,
+  FNL_PLACE_BOTTOM,
+  FNL_N_PLACES,
+} FnlPanelPlace;
+
+typedef struct
+{
+  const char *id;    /* also the name of its widget; that of its tab ends in "-tab" */
+  const char *title; /* marked with N_() */
+  FnlPanelPlace place;
+  GType (*get_type) (void);
+} FnlPanelInfo;
+
+/* In the order of the tabs. Ends with an entry whose id is NULL. */
+extern const FnlPanelInfo fnl_panel_list[];
 
 G_END_DECLS

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fnl-findings.h"
-#include "panels/fnl-panel.h"
+#include "fnl-panel.h"
 
 G_BEGIN_DECLS
 
@@ -20,6 +20,5 @@ void fnl_findings_link_set_table (FnlFindingsLink *self,
                                   guint index,
                                   FnlTable *table,
                                   FnlEvidenceFunc func);
-void fnl_findings_link_clear (FnlFindingsLink *self);
 
 G_END_DECLS

@@ -91,6 +91,7 @@ fnl_findings_link_new (gpointer panel, FnlTableView *view, GtkDropDown *chooser)
 
   *self = (FnlFindingsLink){ panel, view, chooser };
   g_object_set_data_full (panel, "findings-link", self, link_free);
+  g_signal_connect_swapped (panel, "reset", G_CALLBACK (drop_tables), self);
   g_signal_connect_swapped (view, "row-selected", G_CALLBACK (on_row_selected), self);
   g_signal_connect_swapped (view, "row-activated", G_CALLBACK (on_row_activated), self);
 
@@ -116,11 +117,4 @@ fnl_findings_link_set_table (FnlFindingsLink *self,
   /* A row's number means something else in the new table. */
   fnl_table_view_unselect_all (self->view);
   fnl_table_view_set_table (self->view, table);
-}
-
-void
-fnl_findings_link_clear (FnlFindingsLink *self)
-{
-  drop_tables (self);
-  fnl_table_view_set_table (self->view, NULL);
 }

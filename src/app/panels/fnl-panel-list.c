@@ -4,8 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "panels/fnl-panel-types.h"
-
 const FnlPanelInfo fnl_panel_list[] = {
   { "timers", N_ ("Timers"), FNL_PLACE_SIDE, fnl_timers_panel_get_type },
   { "hitches", N_ ("Hitches"), FNL_PLACE_SIDE, fnl_hitches_panel_get_type },
