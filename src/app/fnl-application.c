@@ -45,7 +45,7 @@ on_new_window (GSimpleAction *action, GVariant *parameter, gpointer data)
   gtk_window_present (GTK_WINDOW (fnl_window_new (data)));
 }
 
-/* Each window may have something to ask before it goes. */
+/* Windows are closed and not destroyed, so that one with an unsaved recording can ask first. */
 static void
 on_quit (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
@@ -143,7 +143,7 @@ fnl_application_class_init (FnlApplicationClass *klass)
   application_class->open = fnl_application_open;
   application_class->handle_local_options = fnl_application_handle_local_options;
 
-  /* Nothing else would pull the resources out of a static library. */
+  /* Without this reference, the linker would leave the resources out of the static library. */
   g_resources_register (fnl_get_resource ());
 }
 
@@ -161,7 +161,8 @@ fnl_application_init (FnlApplication *self)
                                  _ ("Print the version"), NULL);
 }
 
-/* Each start is a process of its own, so a trace that is too large takes no other down with it. */
+/* The application is not unique: each start is a process of its own, so that a trace that exhausts
+ * memory does not take the other open traces down with it. */
 FnlApplication *
 fnl_application_new (void)
 {

@@ -12,7 +12,7 @@ char *fnl_file_dup_display_name (GFile *file);
 /* The folder that holds @file, with "~" for the home folder. */
 char *fnl_file_dup_display_folder (GFile *file);
 
-/* Such as "Game 2024-05-06 07-08-09", to start the name of a file with. */
+/* The start of a file name that is made of @title and @date, such as "Game 2024-05-06 07-08-09". */
 char *fnl_dup_dated_name (const char *title, GDateTime *date);
 
 G_END_DECLS

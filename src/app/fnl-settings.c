@@ -7,7 +7,8 @@
 
 #define MAX_RECENT_FILES 8
 
-/* The program's own schema, so that it runs from the build tree and from any prefix. */
+/* Looks for the schema beside the program, so that it runs from the build tree and from any
+ * prefix. */
 static GSettingsSchema *
 find_schema_near_program (void)
 {

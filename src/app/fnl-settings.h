@@ -11,11 +11,10 @@ G_BEGIN_DECLS
 
 GSettings *fnl_settings_get (void);
 
-/* An action for each key, which windows offer under "settings". */
+/* Creates an action for each settings key. Windows offer them under the prefix "settings". */
 GSimpleActionGroup *fnl_settings_create_actions (void);
 
-/* A boolean key, and the flag that stands for its being off. A list of them ends with a NULL key.
- */
+/* A boolean key, and the flag to set while it is off. A list of these ends with a NULL key. */
 typedef struct
 {
   const char *key;
@@ -24,10 +23,10 @@ typedef struct
 
 guint fnl_setting_flags_get (const FnlSettingFlag *switches);
 
-/* Calls @callback with @object, for as long as that lives, whenever one of them changes. */
+/* Calls @callback with @object, for as long as that lives, whenever a listed key changes. */
 void fnl_setting_flags_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object);
 
-/* The user's, or else the default one. */
+/* The pattern of the timers that count as waits: the user's, or else the default one. */
 char *fnl_settings_dup_wait_pattern (void);
 
 /* Moves @file to the front of the list of recent files under @key. */

@@ -1,10 +1,12 @@
+/* The entry point of the graphical program. */
+
 #include "config.h"
 
 #include "fnl-application.h"
 #include "fnl-out-of-memory.h"
 #include "fnl-program.h"
 
-/* As for the command line. */
+/* The status with which fenceline-cli also exits when memory runs out. */
 #define EXIT_OUT_OF_MEMORY 3
 
 int

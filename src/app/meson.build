@@ -34,7 +34,7 @@ app_sources = files(
   'panels/gpu-memory/fnl-snapshot-picker.c',
   'panels/gpu-memory/fnl-treemap-view.c',
   'panels/gpu/fnl-idle-panel.c',
-  'panels/gpu/fnl-pass-panel.c',
+  'panels/gpu/fnl-pass-table-panel.c',
   'panels/gpu/fnl-pass-strip.c',
   'panels/gpu/fnl-passes-panel.c',
   'panels/gpu/fnl-pipeline-panel.c',

@@ -9,7 +9,7 @@
 
 #define PROGRESS_INTERVAL_MS 100
 
-/* The task holds a reference. */
+/* Reference counted, because the loading thread may outlive the owner. */
 struct _FnlLoader
 {
   GFile *file;
@@ -21,7 +21,7 @@ struct _FnlLoader
   gboolean uses_cache;
   GCancellable *damaged; /* or NULL */
 
-  GMutex mutex;
+  GMutex mutex; /* guards `fraction` and `partial`, which the loading thread writes */
   double fraction;
   FnlSession *partial;
 };
@@ -134,9 +134,12 @@ fnl_loader_new (GFile *file,
                 const FnlLoaderFuncs *funcs,
                 gpointer owner)
 {
-  FnlLoader *self = g_rc_box_new0 (FnlLoader);
   g_autoptr (GTask) task = NULL;
+  FnlLoader *self;
 
+  g_return_val_if_fail (G_IS_FILE (file) && funcs->done != NULL, NULL);
+
+  self = g_rc_box_new0 (FnlLoader);
   self->file = g_object_ref (file);
   self->funcs = funcs;
   self->owner = owner;

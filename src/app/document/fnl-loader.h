@@ -6,12 +6,13 @@
 
 G_BEGIN_DECLS
 
-/* All are called on the main thread, and none once the loader is freed. */
+/* The callbacks run on the main thread, and never after the loader is freed. */
 typedef struct
 {
-  /* @fraction is negative when the size is unknown. @partial is NULL when there is no newer one. */
+  /* Optional. @fraction is negative when the size is unknown. @partial is what has been read so
+   * far, or NULL if nothing was added since the last call. */
   void (*progress) (gpointer owner, double fraction, FnlSession *partial);
-  /* With a session or an error. */
+  /* Gets either a session or an error. */
   void (*done) (gpointer owner, FnlSession *session, const GError *error);
   /* The owner heeds fnl_loader_get_damaged(), so a cached index is used before it is verified. */
   gboolean watches_damage;
@@ -25,16 +26,16 @@ FnlLoader *fnl_loader_new (GFile *file,
                            const FnlLoaderFuncs *funcs,
                            gpointer owner);
 
-/* Cancels, and does not wait. */
+/* Cancels the load without waiting for its thread. */
 void fnl_loader_free (FnlLoader *self);
 
 GFile *fnl_loader_get_file (const FnlLoader *self);
 const FnlReadOptions *fnl_loader_get_options (const FnlLoader *self);
 
-/* See fnl_load_cached(). */
+/* Is cancelled when the cached index proves damaged. NULL without `watches_damage`. */
 GCancellable *fnl_loader_get_damaged (const FnlLoader *self);
 
-/* For all later loads of this process, whatever the setting says. */
+/* Turns the cache off for all later loads of this process, whatever the setting says. */
 void fnl_loader_turn_cache_off (void);
 
 G_END_DECLS

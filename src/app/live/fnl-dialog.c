@@ -76,7 +76,7 @@ fnl_dialog_remember (GtkEditable *editable, const char *key)
   g_settings_set_string (fnl_settings_get (), key, gtk_editable_get_text (editable));
 }
 
-/* The answer may close the window, and GTK 4.8 would then touch it when the dialog goes. */
+/* The response may destroy the parent, which GTK 4.8 would still touch when the dialog closes. */
 static void
 leave_parent (GtkWindow *dialog)
 {

@@ -26,16 +26,16 @@ FnlDialog *fnl_dialog_present (GType type, GtkWindow *parent);
 /* Closes the dialog, and emits "source-chosen" with @source, which it takes. */
 void fnl_dialog_choose_source (FnlDialog *self, FnlSource *source);
 
-/* The text of @editable without the space around it, or NULL if there is no more. */
+/* The text of @editable without leading and trailing space, or NULL if that leaves nothing. */
 char *fnl_dialog_dup_text (GtkEditable *editable);
 
-/* The same for a path, which may start with "~/". */
+/* Like fnl_dialog_dup_text(), and also expands a leading "~/". */
 char *fnl_dialog_dup_path (GtkEditable *editable);
 
 /* Lets the user choose the path that @editable holds. */
 void fnl_dialog_choose_path (GtkEditable *editable, GtkFileChooserAction action);
 
-/* Fills @editable with what is remembered under @key, and remembers what it holds. */
+/* These copy the text of @editable from, and to, the settings key @key. */
 void fnl_dialog_recall (GtkEditable *editable, const char *key);
 void fnl_dialog_remember (GtkEditable *editable, const char *key);
 

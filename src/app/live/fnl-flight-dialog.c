@@ -10,12 +10,12 @@
 #include "fnl-settings.h"
 #include "widgets/fnl-notice.h"
 
-/* They are one key, so that a recording never sees half of a change. */
+/* The settings are one tuple under one key, so that a recording never sees half of a change. */
 #define FORMAT "(uuuus)"
 
 typedef struct
 {
-  guint seconds; /* each of these three is off when it is 0 */
+  guint seconds; /* 0 turns this limit off, as it does `megabytes` and `threshold_ms` */
   guint megabytes;
   guint threshold_ms;
   guint margin_seconds;
@@ -112,7 +112,8 @@ set_value (GtkCheckButton *check, GtkSpinButton *spin, guint value)
     gtk_spin_button_set_value (spin, value);
 }
 
-/* Only now, as a limit on its way from 0 to 30 would throw a running recording away. */
+/* Settings are stored only on Apply: a limit that passed through 3 on its way to 30 would already
+ * have dropped most of a running recording. */
 static void
 on_apply (FnlFlightDialog *self)
 {

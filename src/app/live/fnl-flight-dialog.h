@@ -1,4 +1,5 @@
-/* The flight recorder's settings, which hold for every recording. */
+/* The flight recorder's settings, which hold for every recording, and the dialog that edits
+ * them. */
 
 #pragma once
 
@@ -10,13 +11,13 @@ G_BEGIN_DECLS
 #define FNL_TYPE_FLIGHT_DIALOG (fnl_flight_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (FnlFlightDialog, fnl_flight_dialog, FNL, FLIGHT_DIALOG, FnlDialog)
 
-/* Changes whenever they were applied. */
+/* The settings key, which changes each time that the dialog is applied. */
 #define FNL_FLIGHT_KEY "flight-recorder"
 
 /* @title goes into the names of spikes. The caller frees `spike_stem`. */
 FnlFlightSettings fnl_flight_settings_load (const char *title);
 
-/* How much is kept, or NULL when all is. */
+/* Says how much of a recording is kept, or returns NULL when there is no limit. */
 char *fnl_flight_settings_dup_limit_text (void);
 
 G_END_DECLS

@@ -68,7 +68,7 @@ launch (FnlLaunchDialog *self, GError **error)
     return NULL;
   environment = g_strv_builder_end (builder);
 
-  /* Games look for their data beside them. */
+  /* The default working folder is the program's own, because games look for their data there. */
   if (folder == NULL && g_path_is_absolute (program))
     folder = g_path_get_dirname (program);
 

@@ -32,7 +32,7 @@ get_evidence (const FnlFindingsLink *self, guint row)
   return func != NULL ? func (table, row) : fnl_findings_get_evidence (table, row);
 }
 
-/* The selected range stays, since the panel's question depends on it. */
+/* Moves the view but keeps the selected range, because the panel's table depends on that range. */
 static void
 on_row_selected (FnlFindingsLink *self, guint row)
 {
@@ -107,6 +107,8 @@ fnl_findings_link_set_table (FnlFindingsLink *self,
                              FnlTable *table,
                              FnlEvidenceFunc func)
 {
+  g_return_if_fail (index < MAX_TABLES && table != NULL);
+
   g_clear_pointer (&self->tables[index], fnl_table_unref);
   self->tables[index] = fnl_table_ref (table);
   self->funcs[index] = func;

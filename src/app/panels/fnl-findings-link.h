@@ -11,7 +11,7 @@ typedef FnlItem (*FnlEvidenceFunc) (const FnlTable *table, guint row);
 
 typedef struct _FnlFindingsLink FnlFindingsLink;
 
-/* It belongs to @panel. With a @chooser, each of its items stands for one table. */
+/* The link is freed with @panel. With a @chooser, each of its items stands for one table. */
 FnlFindingsLink *fnl_findings_link_new (gpointer panel, FnlTableView *view, GtkDropDown *chooser);
 
 /* Takes a reference to @table, for the chooser's item @index. A NULL @func is for plain findings.

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "fnl-panel.h"
-#include "panels/gpu/fnl-pass-panel.h"
+#include "panels/gpu/fnl-pass-table-panel.h"
 
 G_BEGIN_DECLS
 
@@ -17,8 +17,8 @@ G_DECLARE_FINAL_TYPE (FnlHitchesPanel, fnl_hitches_panel, FNL, HITCHES_PANEL, Fn
 G_DECLARE_FINAL_TYPE (FnlLimiterPanel, fnl_limiter_panel, FNL, LIMITER_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlGpuMemoryPanel, fnl_gpu_memory_panel, FNL, GPU_MEMORY_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlIdlePanel, fnl_idle_panel, FNL, IDLE_PANEL, FnlPanel)
-G_DECLARE_FINAL_TYPE (FnlPassesPanel, fnl_passes_panel, FNL, PASSES_PANEL, FnlPassPanel)
-G_DECLARE_FINAL_TYPE (FnlPipelinePanel, fnl_pipeline_panel, FNL, PIPELINE_PANEL, FnlPassPanel)
+G_DECLARE_FINAL_TYPE (FnlPassesPanel, fnl_passes_panel, FNL, PASSES_PANEL, FnlPassTablePanel)
+G_DECLARE_FINAL_TYPE (FnlPipelinePanel, fnl_pipeline_panel, FNL, PIPELINE_PANEL, FnlPassTablePanel)
 G_DECLARE_FINAL_TYPE (FnlCountersPanel, fnl_counters_panel, FNL, COUNTERS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlLogPanel, fnl_log_panel, FNL, LOG_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlProblemsPanel, fnl_problems_panel, FNL, PROBLEMS_PANEL, FnlPanel)
@@ -36,7 +36,7 @@ typedef enum
 
 typedef struct
 {
-  const char *id;    /* also the name of its widget; that of its tab ends in "-tab" */
+  const char *id;    /* also the name of its widget, and the prefix of its actions */
   const char *title; /* marked with N_() */
   FnlPanelPlace place;
   GType (*get_type) (void);

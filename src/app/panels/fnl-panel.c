@@ -9,7 +9,7 @@
 #include "fnl-worker.h"
 #include "widgets/fnl-rgba.h"
 
-/* Milliseconds before a panel says that it is at work; most answers come sooner. */
+/* Milliseconds before a panel shows "Calculating…". Most answers come sooner. */
 #define PATIENCE 1000
 
 typedef struct
@@ -25,7 +25,7 @@ typedef struct
   gboolean is_stale; /* something changed while it was hidden */
 
   gboolean is_paused;
-  FnlSession *asked_session; /* what a paused panel stays with */
+  FnlSession *asked_session; /* of the last query; a paused panel goes on using it */
   guint interval;
   guint interval_source;
 
@@ -338,8 +338,8 @@ fnl_panel_unmap (GtkWidget *widget)
   GTK_WIDGET_CLASS (fnl_panel_parent_class)->unmap (widget);
 }
 
-/* GTK would grab the focus on the way in and out, which passes over controls and traps Shift+Tab.
- */
+/* GTK's default handler calls grab_focus as the focus enters and leaves, which would skip controls
+ * and trap Shift+Tab. */
 static gboolean
 fnl_panel_focus (GtkWidget *widget, GtkDirectionType direction)
 {

@@ -1,9 +1,12 @@
-/* The base of all panels. A panel asks a question of the session and shows the answer.
+/* The base class of all panels. A panel asks a question of the session and shows the answer.
  *
- * While it is on screen, and only then, the question is asked again on another thread whenever the
- * timeline changes in a way that interests it. A new selection cancels the work; a newer snapshot
- * lets it finish first. A subclass sets the property "content" in its template, and has the
- * timeline from `constructed` on. */
+ * While the panel is on screen, and only then, `compute` runs on another thread whenever the
+ * timeline changes in a way that interests it. A new selection cancels that work; a newer snapshot
+ * of the same trace lets it finish first.
+ *
+ * A subclass sets the property "content" in its template. The table views and panels in there get
+ * the property "document" from it, and its table views are emptied for another trace. A panel has
+ * no document yet in its `init`. */
 
 #pragma once
 
@@ -36,7 +39,7 @@ struct _FnlPanelClass
 {
   AdwBinClass parent_class;
 
-  /* What changes the answer, besides the session. */
+  /* The changes of the timeline that call for a new answer. A new session always does. */
   FnlTimelineChange interests;
 
   /* The changes of the timeline after which the cells of the tables need other styles. */
@@ -45,24 +48,26 @@ struct _FnlPanelClass
   /* Whether the panel has a tab. Called for each snapshot, so it must be quick. */
   gboolean (*is_present) (const FnlSession *session);
 
-  /* Whether a file opens straight onto this panel. */
+  /* Whether to bring this panel to the front when @session has finished loading. */
   gboolean (*suits) (const FnlSession *session);
 
   /* A copy of whatever `compute` needs to know of the panel's own controls. */
   gpointer (*dup_options) (FnlPanel *self);
   GDestroyNotify free_options; /* g_free() unless set */
 
-  /* On another thread. The message of an error takes the place of the content. */
+  /* Runs on another thread. If it sets @error, the message takes the place of the content. */
   gpointer (*compute) (const FnlPanelQuery *query, GCancellable *cancellable, GError **error);
   GDestroyNotify free_result; /* fnl_table_unref() unless set */
 
-  /* Both arguments are freed afterwards. */
+  /* Shows the answer, on the main thread. @query and @result are freed afterwards. */
   void (*present) (FnlPanel *self, const FnlPanelQuery *query, gpointer result);
 
-  /* Another trace has come: forget its ids, tables and choices. Called even while hidden. */
+  /* Another trace has come: forget the ids and choices of the last one. Called even while the panel
+   * is hidden. It is also a signal. */
   void (*reset) (FnlPanel *self);
 
-  /* Follows every change of the timeline, even while hidden. */
+  /* Called for every change of the timeline, even while the panel is hidden. It is also a
+   * signal. */
   void (*timeline_changed) (FnlPanel *self, FnlTimelineChange change);
 };
 
@@ -72,7 +77,7 @@ FnlSelection *fnl_panel_get_selection (gpointer self);
 /* For moving the view and adding plots. What a panel asks about is in the selection. */
 FnlTimeline *fnl_panel_get_timeline (gpointer self);
 
-/* For a panel whose result is a table: @view gets each one, and is emptied for another trace. */
+/* For a panel whose result is an FnlTable: @view shows each result. */
 void fnl_panel_set_table_view (FnlPanel *self, FnlTableView *view);
 
 /* For a panel whose question depends on a drop-down list: a query's `choice` follows @chooser. */
@@ -81,10 +86,11 @@ void fnl_panel_set_chooser (FnlPanel *self, GtkDropDown *chooser);
 /* Gives a table cell the colour that @timer has on the timeline, in bold if it is highlighted. */
 void fnl_panel_style_timer_cell (gpointer self, FnlCellStyle *style, FnlTimerId timer);
 
-/* Asks again, since the panel's own controls have changed. */
+/* Computes the answer again. Call it when the panel's own controls have changed. */
 void fnl_panel_refresh (gpointer self);
 
-/* While paused, newer snapshots are not asked about; otherwise at most once in @milliseconds. */
+/* A paused panel ignores newer snapshots. Otherwise it follows them at most once in
+ * @milliseconds. */
 void fnl_panel_set_paused (FnlPanel *self, gboolean paused);
 void fnl_panel_set_interval (FnlPanel *self, guint milliseconds);
 

@@ -1,4 +1,4 @@
-/* Asks for files. */
+/* File choosers for opening and saving, whose results come to a callback. */
 
 #pragma once
 
@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* Not called when the user cancels, or once @widget is gone. @file has a path. */
 typedef void (*FnlFileFunc) (GtkWidget *widget, GFile *file);
 
-/* The same for a file to read, with the encoding that the user chose: NULL for UTF-8. */
+/* Like FnlFileFunc, with the encoding that the user chose: NULL for UTF-8. */
 typedef void (*FnlOpenFunc) (GtkWidget *widget, GFile *file, const char *encoding);
 
 /* Offers the files that Fenceline reads, and calls @func for each one chosen. */
@@ -23,7 +23,7 @@ void fnl_file_dialog_save (GtkWidget *widget,
                            const char *suggested_name,
                            FnlFileFunc func);
 
-/* Any file, or with GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER a folder. */
+/* Asks for a file of any type, or with GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER for a folder. */
 void fnl_file_dialog_choose (GtkWidget *widget, GtkFileChooserAction action, FnlFileFunc func);
 
 G_END_DECLS

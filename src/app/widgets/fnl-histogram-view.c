@@ -15,7 +15,7 @@ struct _FnlHistogramView
   GtkWidget parent_instance;
 
   FnlHistogram histogram;
-  double *outline; /* as counts of the histogram; or NULL */
+  double *outline; /* for each bin, scaled to the total count of `histogram`; or NULL */
   double highest;
 };
 

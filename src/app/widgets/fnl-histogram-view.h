@@ -1,4 +1,4 @@
-/* Draws a histogram of lengths. */
+/* A widget that draws a histogram of durations. */
 
 #pragma once
 
@@ -15,7 +15,7 @@ G_DECLARE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, FNL, HISTOGRAM_VIEW,
 void fnl_histogram_view_set_histogram (FnlHistogramView *self, const FnlHistogram *histogram);
 const FnlHistogram *fnl_histogram_view_get_histogram (FnlHistogramView *self);
 
-/* Draws a line for the shares of @other, which has the same bins, until the histogram changes. */
+/* Outlines the shape of @other, which has the same bins, until another histogram is set. */
 void fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram *other);
 
 G_END_DECLS

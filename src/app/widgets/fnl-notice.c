@@ -4,7 +4,7 @@
 
 #include "fnl-text.h"
 
-/* In characters. */
+/* The longest label of an offered button, in characters. */
 #define MAX_CHOICE_WIDTH 64
 
 struct _FnlNotice

@@ -1,4 +1,4 @@
-/* The timeline's colours as GTK takes them. */
+/* Converts the timeline's colours to GTK's. */
 
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Edits the pattern of the timers that count as waits. */
+/* A button whose popover edits the pattern of the timers that count as waits. */
 
 #pragma once
 

@@ -40,7 +40,7 @@ get_page (FnlPanelDock *self, guint index)
   return &g_array_index (self->pages, Page, index);
 }
 
-/* The first that is present when @id is NULL. */
+/* The page of @id if it has a tab now. With a NULL @id, the first page that has one. */
 static Page *
 find_present_page (FnlPanelDock *self, const char *id)
 {
@@ -74,7 +74,7 @@ show_overflow (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   return G_SOURCE_REMOVE;
 }
 
-/* In the next frame, since scrolling has no effect while sizes are being handed out. */
+/* Waits for the next frame, because scrolling has no effect during size allocation. */
 static void
 update_overflow (FnlPanelDock *self)
 {

@@ -13,7 +13,7 @@ G_DECLARE_FINAL_TYPE (FnlPanelDock, fnl_panel_dock, FNL, PANEL_DOCK, GtkBox)
 void fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlDocument *document);
 FnlPanel *fnl_panel_dock_get_panel (FnlPanelDock *self, const char *id);
 
-/* FALSE when the panel is absent, or in another dock. */
+/* Returns FALSE when the panel has no tab for this trace, or is in another dock. */
 gboolean fnl_panel_dock_show_panel (FnlPanelDock *self, const char *id);
 
 /* Keeps only the tabs of the panels that have something to show of @session. */

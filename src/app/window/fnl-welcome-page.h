@@ -1,4 +1,4 @@
-/* What a window shows while it has no session. */
+/* The page that a window shows while it has no trace, with the recent files. */
 
 #pragma once
 

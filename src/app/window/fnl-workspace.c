@@ -12,7 +12,7 @@ struct _FnlWorkspace
 
   FnlTimeline *timeline;
   gboolean shows[FNL_N_PLACES];
-  gboolean has_time; /* else there is nothing for the timeline to show */
+  gboolean has_time; /* the trace has something for the timeline to show */
   gboolean has_restored_sizes;
   gint64 settled_lineage; /* of the session that the first panel was chosen for */
 
@@ -24,7 +24,7 @@ struct _FnlWorkspace
 
 G_DEFINE_FINAL_TYPE (FnlWorkspace, fnl_workspace, GTK_TYPE_WIDGET)
 
-/* The property for a place has the id of the place plus one. */
+/* Indexed by FnlPanelPlace plus one, because property ids start at 1. */
 static GParamSpec *properties[FNL_N_PLACES + 1];
 
 static void
@@ -82,7 +82,7 @@ fnl_workspace_show_panel (FnlWorkspace *self, const char *id)
       set_shows (self, i, TRUE);
 }
 
-/* Focuses the first area that can take it, from @first on and round again. */
+/* Focuses the first area that accepts the focus, starting at @first and wrapping around. */
 static gboolean
 focus_area (FnlWorkspace *self, guint first)
 {
@@ -116,7 +116,7 @@ fnl_workspace_focus_next_area (FnlWorkspace *self)
     focus_area (self, has_focus_within (self->docks[FNL_PLACE_SIDE]) ? 2 : 0);
 }
 
-/* GTK would grab the focus on the way out, which traps Shift+Tab. */
+/* GTK's default handler calls grab_focus as the focus leaves, which would trap Shift+Tab. */
 static gboolean
 fnl_workspace_focus (GtkWidget *widget, GtkDirectionType direction)
 {
@@ -177,6 +177,8 @@ fnl_workspace_set_document (FnlWorkspace *self, FnlDocument *document)
 {
   FnlTimeline *timeline = fnl_document_get_timeline (document);
 
+  g_return_if_fail (self->timeline == NULL);
+
   self->timeline = timeline;
   adw_bin_set_child (self->timeline_slot, fnl_timeline_view_new (timeline));
 
@@ -200,7 +202,8 @@ fnl_workspace_measure (GtkWidget *widget,
                       NULL, NULL);
 }
 
-/* What is remembered is the size of the docks, which gives positions only once there is a size. */
+/* The settings hold the sizes of the docks, which give pane positions only once our size is
+ * known. */
 static void
 fnl_workspace_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {

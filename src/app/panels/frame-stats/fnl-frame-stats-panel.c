@@ -1,5 +1,5 @@
-/* The frame stats of a capture or a frame log: its series, their values frame by frame, its events
- * and its metadata. */
+/* The Frame Stats panel: the series of a capture or a frame log, their values frame by frame, its
+ * events and its metadata. */
 
 #include "config.h"
 
@@ -24,13 +24,13 @@ typedef enum
 
 static const char *const game_thread[] = { "Exclusive/GameThread/", NULL };
 
-/* What is asked, and then the answer. */
+/* The options of a query. */
 typedef struct
 {
   View view;
   guint capture;
   GStrv columns;       /* the patterns of the series in the grid; NULL for all */
-  FnlStatSheet *sheet; /* in a question, the last one of that capture; or NULL */
+  FnlStatSheet *sheet; /* the previous one, until `compute` has one for its session; or NULL */
 } Job;
 
 struct _FnlFrameStatsPanel
@@ -183,7 +183,8 @@ reset (FnlPanel *panel)
 static void
 on_capture_chosen (FnlFrameStatsPanel *self)
 {
-  /* The list also gets a selection with its first item, and loses it with its last. */
+  /* This is also called when the list gains its first item or loses its last, which is no
+   * choice. */
   if (g_list_model_get_n_items (G_LIST_MODEL (self->captures)) < 2)
     return;
 
@@ -194,7 +195,7 @@ on_capture_chosen (FnlFrameStatsPanel *self)
 
 /* Plots */
 
-/* A series stands for itself, and any other row for all below it. */
+/* The pattern of a row: the name of its series, or for a group the prefix of all series in it. */
 static char *
 dup_pattern (const FnlTable *table, guint row)
 {
@@ -296,7 +297,7 @@ on_show_values (GtkWidget *widget, const char *action, GVariant *parameter)
   fnl_panel_refresh (self);
 }
 
-/* These two keep the range, which would leave the table with one row. */
+/* Moves the view to the frame without selecting it, which would leave the table with one row. */
 
 static void
 on_value_row_activated (FnlFrameStatsPanel *self, guint row)

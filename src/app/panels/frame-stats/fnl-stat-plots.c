@@ -58,7 +58,7 @@ show (FnlTimeline *timeline, const char *key, GVariant *subject, gpointer result
   gboolean is_stacked;
   FnlUnit unit = FNL_UNIT_NONE;
 
-  /* Views that own nothing, so their unit can give way when the series disagree. */
+  /* The counters are shallow copies, so their unit can be dropped when the series differ in it. */
   for (guint i = 0; i < indices->len; i++)
     {
       counters[i] = sheet->series[g_array_index (indices, guint, i)].counter;

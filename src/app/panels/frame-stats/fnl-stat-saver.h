@@ -1,4 +1,4 @@
-/* Exports frame stats from the window, off the main thread, and says how it went. */
+/* Exports frame stats, or timers for each frame, as CSV for Unreal's report tools. */
 
 #pragma once
 

@@ -1,4 +1,4 @@
-/* What limits the frames of the selected range, over why its GPU queues stood still. */
+/* The Bottleneck panel, which holds the limiter panel above the idle panel. */
 
 #include "config.h"
 

@@ -1,4 +1,5 @@
-/* The selected range against a baseline: another trace, or a range that was selected before. */
+/* The Compare panel: the selected range against a baseline, which is one or more other traces, or a
+ * range that was selected before. */
 
 #include "config.h"
 
@@ -17,7 +18,7 @@
 #include "widgets/fnl-rgba.h"
 #include "widgets/fnl-tick-rate-dialog.h"
 
-/* In the order of the chooser. */
+/* The tables, in the order of the drop-down list `part`. */
 enum
 {
   PART_TIMERS,
@@ -44,13 +45,13 @@ struct _FnlComparePanel
   FnlTableView *table;
   FnlFindingsLink *link;
 
-  /* It outlasts the trace on screen, so that the next one can be compared with it. */
+  /* The baseline outlasts the trace on screen, so that the next trace can be compared with it. */
   GArray *baseline;  /* FnlRun; never changed, only replaced */
   GPtrArray *inputs; /* FnlInput: its files, which no save may replace */
 
   /* The files of the next baseline are read one after another. */
   GPtrArray *files; /* GFile */
-  GArray *loaded;   /* FnlRun, of the first few */
+  GArray *loaded;   /* FnlRun: one for each file that has been read so far */
   FnlLoader *loader;
   gboolean is_choosing; /* the next file from the dialog starts a new baseline */
 };
@@ -96,7 +97,7 @@ job_free (gpointer data)
   g_free (job);
 }
 
-/* The marker may have been chosen after the baseline. */
+/* Applies the frame marker to the baseline, which may have been loaded before it was chosen. */
 static GArray *
 list_marked_runs (const Job *job, GError **error)
 {
@@ -122,7 +123,8 @@ list_marked_runs (const Job *job, GError **error)
   return g_steal_pointer (&runs);
 }
 
-/* An error would take the place of the buttons that can mend it. */
+/* A failure goes into the job, because setting @error would hide the buttons that choose another
+ * baseline. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {

@@ -1,4 +1,5 @@
-/* Why a frame was slow: the longest of the selected range, or the one around a shorter range. */
+/* The panel that explains one frame: the longest of the selected range, or the one that contains a
+ * shorter range. It is part of the Hitches panel. */
 
 #include "config.h"
 
@@ -12,7 +13,7 @@
 #include "panels/fnl-findings-link.h"
 #include "widgets/fnl-wait-button.h"
 
-/* In the order of the chooser. */
+/* The tables, in the order of the drop-down list `part`. */
 enum
 {
   PART_SUSPECTS,
@@ -140,7 +141,7 @@ reset (FnlPanel *panel)
   gtk_label_set_text (self->path_summary, "");
 }
 
-/* The user may have removed the lane. */
+/* Releases the toggle button when the user removes the critical path from the timeline. */
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {

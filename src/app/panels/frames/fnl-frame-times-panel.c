@@ -1,4 +1,5 @@
-/* The frame rate and the spread of the frame times, and which swap chain of a log they are of. */
+/* The Frame Times panel: the frame rate, the spread of the frame times, and for a frame log the
+ * choice of swap chain and of what a frame's time is. */
 
 #include "config.h"
 
@@ -76,7 +77,7 @@ dup_rate_text (double rate)
                   : g_strdup ("–");
 }
 
-/* The figure that only some traces have, below the rates. */
+/* Shows the rendered rate or the missed deadlines below the rates, if the trace has either. */
 static void
 show_extra_figure (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
 {
@@ -167,7 +168,7 @@ on_frame_time_chosen (FnlFrameTimesPanel *self)
   fnl_document_reload (fnl_panel_get_document (self), &options);
 }
 
-/* A log that was converted to a recording has only the frames that were chosen then. */
+/* No choice is offered for a log that was converted to .fnl, which holds only one kind of time. */
 static void
 offer_frame_times (FnlFrameTimesPanel *self, const FnlSession *session, FnlFrameMeasure measure)
 {
@@ -181,7 +182,7 @@ offer_frame_times (FnlFrameTimesPanel *self, const FnlSession *session, FnlFrame
   gtk_widget_set_visible (self->frame_time_chooser, TRUE);
 }
 
-/* They stay the same for as long as the trace does. */
+/* Called once for each trace, because its swap chains never change. */
 static void
 list_swap_chains (FnlFrameTimesPanel *self, const FnlPagedArray *chains)
 {

@@ -1,4 +1,5 @@
-/* The hitches of the whole trace, over the explanation of one frame. */
+/* The Hitches panel: a list of the hitches of the whole trace, above the explanation of one
+ * frame. */
 
 #include "config.h"
 
@@ -14,13 +15,14 @@ struct _FnlHitchesPanel
 
   FnlTableView *list;
   FnlTable *hitches; /* the newest, which the list shows once it has sorted it; or NULL */
-  FnlTime budget;    /* that the list is for */
-  int awaited_steps; /* that were asked for while the list was being made */
+  FnlTime budget;    /* the frame budget that the list was made with */
+  int awaited_steps; /* steps that were asked for while the list was being made */
 };
 
 G_DEFINE_FINAL_TYPE (FnlHitchesPanel, fnl_hitches_panel, FNL_TYPE_PANEL)
 
-/* The row of the frame that is selected. An unfinished one may have grown since it was listed. */
+/* The row of the selected frame. It is found by index, because an unfinished frame may have grown
+ * since it was listed. */
 static guint
 find_selected_row (FnlHitchesPanel *self)
 {

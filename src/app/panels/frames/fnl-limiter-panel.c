@@ -1,5 +1,5 @@
-/* The share of frames that each thread, the GPU and pacing limit. It also colours the frame bars.
- */
+/* The panel that shows the share of frames that each thread, the GPU and pacing limit. It also
+ * colours the frame bars, and is part of the Bottleneck panel. */
 
 #include "config.h"
 
@@ -10,10 +10,11 @@
 #include "widgets/fnl-rgba.h"
 #include "widgets/fnl-wait-button.h"
 
-/* So many threads get a colour of their own; the others share that of the CPU. */
+/* The number of threads that get a colour of their own. The others share that of the CPU. */
 #define MAX_COLORED_THREADS 4
 
-/* The limits of all frames, which serve for any range as long as the rest stays the same. */
+/* What limits each frame of the trace. It serves for any range, until the session or the wait
+ * pattern changes. */
 typedef struct
 {
   FnlSession *session;
@@ -76,7 +77,7 @@ dup_options (FnlPanel *panel)
   return job;
 }
 
-/* Those that limit the most frames. */
+/* The threads that limit the most frames get the colours. */
 static void
 choose_colored_threads (Survey *survey)
 {
@@ -95,7 +96,7 @@ choose_colored_threads (Survey *survey)
     }
 }
 
-/* The answer goes into the options. */
+/* Surveys the trace again if need be, and leaves the survey in the job for `present`. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
@@ -148,7 +149,7 @@ get_color (guint8 category)
   return colors[category];
 }
 
-/* The legend has only what occurs. */
+/* Colours the frame bars by limiter. The legend lists only the categories that occur. */
 static void
 update_bars (FnlLimiterPanel *self)
 {
@@ -157,7 +158,7 @@ update_bars (FnlLimiterPanel *self)
       limits != NULL && gtk_toggle_button_get_active (self->color_bars) ? limits->n_frames : 0;
   g_autofree guint8 *entries = g_malloc (n_frames);
   FnlCategory legend[FNL_N_LIMITERS + MAX_COLORED_THREADS];
-  guint8 places[G_N_ELEMENTS (legend)] = { 0 }; /* in the legend, plus 1 */
+  guint8 places[G_N_ELEMENTS (legend)] = { 0 }; /* each category's index in the legend, plus 1 */
   guint n_entries = 0;
 
   for (guint64 i = 0; i < n_frames; i++)

@@ -1,5 +1,5 @@
-/* A snapshot of GPU memory: its heaps, pools and allocations, their treemaps, and how it differs
- * from another. */
+/* The Memory panel: the heaps, pools and allocations of a snapshot of GPU memory, their treemaps,
+ * and how it differs from another snapshot. */
 
 #include "config.h"
 
@@ -19,7 +19,7 @@
 #define PLOT_KEY "memory-plot-heaps"
 #define N_SIDES 2
 
-/* In the order of the list that chooses them, and named as in the template. */
+/* In the order of the drop-down list `page`. */
 typedef enum
 {
   PAGE_ALLOCATIONS,
@@ -58,7 +58,7 @@ static const FnlSettingFlag switches[] = {
   { NULL },
 };
 
-/* The options of a query, which `compute` fills in further. */
+/* The options of a query, in which `compute` leaves its answer. */
 typedef struct
 {
   FnlGpuMemorySnapshot *snapshot;
@@ -225,7 +225,8 @@ on_page_changed (FnlGpuMemoryPanel *self)
     fnl_panel_refresh (self);
 }
 
-/* Also after a new table, whose selection may have carried over. */
+/* Selects the table's row in the treemaps. A new table calls this too, since it keeps the
+ * selection. */
 static void
 follow_table (FnlGpuMemoryPanel *self)
 {
@@ -341,6 +342,7 @@ fnl_gpu_memory_panel_init (FnlGpuMemoryPanel *self)
   g_signal_connect_object (fnl_settings_get (), "changed::" PLOT_KEY, G_CALLBACK (update_plot),
                            self, G_CONNECT_SWAPPED);
 
-  /* Most snapshots of a live session bring no new one of the memory. The picker tells which do. */
+  /* Most updates of a live session bring no memory snapshot, so only the picker causes a
+   * refresh. */
   fnl_panel_set_paused (FNL_PANEL (self), TRUE);
 }

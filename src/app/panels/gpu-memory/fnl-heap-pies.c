@@ -10,7 +10,7 @@
 
 #define PIE_SIZE 40
 
-/* Vulkan allows no more. The table of heaps has any others. */
+/* VK_MAX_MEMORY_HEAPS. Any further heaps of a file appear only in the table. */
 #define MAX_PIES 16
 
 static void

@@ -1,4 +1,4 @@
-/* For each heap of a snapshot, a pie of allocated over budget with its figures. */
+/* Pie charts of the heaps of a snapshot: how much of its budget each has allocated and used. */
 
 #pragma once
 

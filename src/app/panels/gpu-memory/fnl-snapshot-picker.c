@@ -12,7 +12,7 @@
 
 #define RECENT_KEY "recent-memory-captures"
 
-/* A live game may send any number, and each is kept alive by the list. */
+/* A live game may send any number of snapshots, and the list keeps each one in memory. */
 #define MAX_LISTED 1000
 
 struct _FnlSnapshotPicker
@@ -23,7 +23,7 @@ struct _FnlSnapshotPicker
   GPtrArray *snapshots;  /* in the order of `titles` */
   GPtrArray *inputs;     /* FnlInput: the files that were loaded */
   gint64 lineage;
-  FnlGpuMemorySnapshot *newest; /* of the session */
+  FnlGpuMemorySnapshot *newest; /* the last of the session's snapshots that was listed */
   FnlLoader *loader;
   gboolean is_updating;
 
@@ -79,7 +79,7 @@ truncate_list (FnlSnapshotPicker *self, guint length)
   g_ptr_array_set_size (self->snapshots, length);
 }
 
-/* The choice moves on to it, unless the user is looking at an older one. */
+/* The new snapshot becomes the chosen one, unless the user is looking at an older one. */
 static void
 add_snapshot (FnlSnapshotPicker *self, FnlGpuMemorySnapshot *snapshot, const char *title)
 {

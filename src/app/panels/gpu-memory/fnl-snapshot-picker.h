@@ -1,6 +1,6 @@
-/* Chooses a memory snapshot, and one to compare it with, among those of the session and those
- * loaded from files, the newest first. It also captures, loads and saves them. The signal "changed"
- * follows any other choice. */
+/* Chooses a GPU memory snapshot, and a baseline to compare it with, among those of the session and
+ * those loaded from files. It also captures, loads and saves them. The signal "changed" is emitted
+ * when either choice may have changed. */
 
 #pragma once
 
@@ -17,7 +17,7 @@ G_DECLARE_FINAL_TYPE (FnlSnapshotPicker, fnl_snapshot_picker, FNL, SNAPSHOT_PICK
  * it is another trace. Returns whether there were new ones. */
 gboolean fnl_snapshot_picker_update (FnlSnapshotPicker *self, FnlDocument *document);
 
-/* Either may be NULL. */
+/* Each returns NULL when there are too few snapshots. */
 FnlGpuMemorySnapshot *fnl_snapshot_picker_get_snapshot (FnlSnapshotPicker *self);
 FnlGpuMemorySnapshot *fnl_snapshot_picker_get_baseline (FnlSnapshotPicker *self);
 

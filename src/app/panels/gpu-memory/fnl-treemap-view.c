@@ -22,7 +22,7 @@ struct _FnlTreemapView
   GtkButton *up_button;
   GtkLabel *heading;
   GtkDrawingArea *map;
-  GtkDrawingArea *outlines; /* over the map, which hovering thus never repaints */
+  GtkDrawingArea *outlines; /* lies over the map, so that hovering never repaints the map */
 };
 
 G_DEFINE_FINAL_TYPE (FnlTreemapView, fnl_treemap_view, GTK_TYPE_BOX)
@@ -163,7 +163,7 @@ draw_outline (FnlTreemapView *self, cairo_t *cr, guint node, double line_width)
 {
   const FnlTreemapCell *cell = NULL;
 
-  /* What is too small for a cell of its own is somewhere in that of an ancestor. */
+  /* A node that is too small for a cell of its own is outlined by that of its nearest ancestor. */
   for (; node != FNL_TREEMAP_NO_NODE && cell == NULL; node = get_node (self, node)->parent)
     cell = fnl_treemap_cells_find_node (self->cells, node);
 

@@ -14,13 +14,13 @@ G_BEGIN_DECLS
 #define FNL_TYPE_TREEMAP_VIEW (fnl_treemap_view_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTreemapView, fnl_treemap_view, FNL, TREEMAP_VIEW, GtkBox)
 
-/* It stays zoomed to the pool of the same name. The widget hides while @treemap is empty. */
+/* The view stays zoomed to the pool of the same name. The widget hides while @treemap is empty. */
 void fnl_treemap_view_set_treemap (FnlTreemapView *self, FnlTreemap *treemap);
 
-/* With an @allocation of FNL_ID_NONE, the pool. What this treemap lacks selects nothing. */
+/* Selects @allocation, or @pool if that is FNL_ID_NONE. Selects nothing if the treemap lacks it. */
 void fnl_treemap_view_select (FnlTreemapView *self, guint pool, guint allocation);
 
-/* Or NULL. */
+/* The selected node, or NULL. */
 const FnlTreemapNode *fnl_treemap_view_get_selected (FnlTreemapView *self);
 
 G_END_DECLS

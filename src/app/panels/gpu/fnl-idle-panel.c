@@ -1,4 +1,5 @@
-/* Why the GPU queues stood still in the selected range. */
+/* The panel that says why the GPU queues were idle in the selected range. It is part of the
+ * Bottleneck panel. */
 
 #include "config.h"
 
@@ -7,7 +8,7 @@
 #include "gpu/fnl-queue-idle.h"
 #include "panels/fnl-findings-link.h"
 
-/* In the order of the chooser. */
+/* The tables, in the order of the drop-down list `part`. */
 enum
 {
   PART_CAUSES,

@@ -28,7 +28,7 @@ fnl_pass_strip_set_passes (FnlPassStrip *self, FnlPasses *passes, FnlTimeline *t
   GtkWidget *widget = GTK_WIDGET (self);
   int height = MIN (passes->n_box_rows, N_FULL_ROWS) * ROW_HEIGHT;
 
-  /* From frame to frame it only grows, so that the table under it keeps still. */
+  /* The strip never shrinks within one trace, so that the table under it keeps still. */
   if (self->passes != NULL && self->passes->session->lineage == passes->session->lineage)
     height = MAX (height, gtk_widget_get_height (widget));
 
@@ -93,7 +93,8 @@ fnl_pass_strip_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       const FnlTimer *timer = fnl_session_get_timer (
           self->passes->session, fnl_passes_get (self->passes, box->pass)->timer);
       const FnlTheme *theme = fnl_timeline_get_scene (self->timeline)->theme;
-      /* Not by its id, since the timeline may have gone on to another trace. */
+      /* The colour is not looked up by the timer's id, because the timeline may show another
+       * trace. */
       GdkRGBA color = fnl_rgba_of_color (
           fnl_timer_is_wait (timer, NULL) ? theme->idle : fnl_theme_get_timer_color (theme, timer));
       graphene_rect_t bounds = get_bounds (self, box);

@@ -1,4 +1,4 @@
-/* The GPU passes of one frame or of a range, against the frame budget. */
+/* The Passes panel: the GPU passes of one frame or of a range, against the frame budget. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@
 
 struct _FnlPassesPanel
 {
-  FnlPassPanel parent_instance;
+  FnlPassTablePanel parent_instance;
 
   gboolean uses_nanoseconds;
 
@@ -24,7 +24,7 @@ struct _FnlPassesPanel
   GtkToggleButton *pause_button;
 };
 
-G_DEFINE_FINAL_TYPE (FnlPassesPanel, fnl_passes_panel, FNL_TYPE_PASS_PANEL)
+G_DEFINE_FINAL_TYPE (FnlPassesPanel, fnl_passes_panel, FNL_TYPE_PASS_TABLE_PANEL)
 
 static const FnlSettingFlag switches[] = {
   { "passes-as-tree", FNL_PASSES_FLAT },
@@ -52,7 +52,7 @@ format_time (FnlPassesPanel *self, double time, char *text, gsize size)
 }
 
 static void
-show_passes (FnlPassPanel *panel, FnlPasses *passes, FnlTable *table, const char *frames)
+show_passes (FnlPassTablePanel *panel, FnlPasses *passes, FnlTable *table, const char *frames)
 {
   FnlPassesPanel *self = FNL_PASSES_PANEL (panel);
   g_autofree char *summary = NULL;
@@ -121,7 +121,7 @@ rate_to_budget (GBinding *binding, const GValue *rate, GValue *budget, gpointer 
 
   g_value_set_int64 (budget, llround (FNL_SECOND / g_value_get_double (rate)));
 
-  /* The button rounds what it shows, which must not change a budget that was set elsewhere. */
+  /* The spin button rounds the rate, and that alone must not change a budget set elsewhere. */
   return fabs (present - g_value_get_double (rate)) > 0.5;
 }
 
@@ -141,7 +141,7 @@ static void
 fnl_passes_panel_class_init (FnlPassesPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-  FnlPassPanelClass *pass_class = FNL_PASS_PANEL_CLASS (klass);
+  FnlPassTablePanelClass *pass_class = FNL_PASS_TABLE_PANEL_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->constructed = fnl_passes_panel_constructed;
   FNL_PANEL_CLASS (klass)->is_present = is_present;
@@ -165,6 +165,6 @@ static void
 fnl_passes_panel_init (FnlPassesPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  fnl_pass_panel_set_widgets (FNL_PASS_PANEL (self), self->table, self->pause_button);
+  fnl_pass_table_panel_set_widgets (FNL_PASS_TABLE_PANEL (self), self->table, self->pause_button);
   fnl_table_view_set_style_func (self->table, style_cell, self);
 }

@@ -1,4 +1,4 @@
-/* The pipeline statistics of each GPU pass. */
+/* The Pipeline panel: the pipeline statistics of each GPU pass. */
 
 #include "config.h"
 
@@ -9,7 +9,7 @@
 
 struct _FnlPipelinePanel
 {
-  FnlPassPanel parent_instance;
+  FnlPassTablePanel parent_instance;
 
   gboolean shows_heat;
   gboolean shows_shares;
@@ -22,7 +22,7 @@ struct _FnlPipelinePanel
   GtkToggleButton *pause_button;
 };
 
-G_DEFINE_FINAL_TYPE (FnlPipelinePanel, fnl_pipeline_panel, FNL_TYPE_PASS_PANEL)
+G_DEFINE_FINAL_TYPE (FnlPipelinePanel, fnl_pipeline_panel, FNL_TYPE_PASS_TABLE_PANEL)
 
 static const FnlSettingFlag switches[] = {
   { "pipeline-show-parents", FNL_PASSES_HIDE_PARENTS },
@@ -89,7 +89,7 @@ tell_game (FnlPipelinePanel *self)
 }
 
 static void
-show_passes (FnlPassPanel *panel, FnlPasses *passes, FnlTable *table, const char *frames)
+show_passes (FnlPassTablePanel *panel, FnlPasses *passes, FnlTable *table, const char *frames)
 {
   FnlPipelinePanel *self = FNL_PIPELINE_PANEL (panel);
 
@@ -158,7 +158,7 @@ static void
 fnl_pipeline_panel_class_init (FnlPipelinePanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-  FnlPassPanelClass *pass_class = FNL_PASS_PANEL_CLASS (klass);
+  FnlPassTablePanelClass *pass_class = FNL_PASS_TABLE_PANEL_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = fnl_pipeline_panel_finalize;
   FNL_PANEL_CLASS (klass)->is_present = is_present;
@@ -181,6 +181,6 @@ fnl_pipeline_panel_init (FnlPipelinePanel *self)
 {
   self->asked_lineage = -1;
   gtk_widget_init_template (GTK_WIDGET (self));
-  fnl_pass_panel_set_widgets (FNL_PASS_PANEL (self), self->table, self->pause_button);
+  fnl_pass_table_panel_set_widgets (FNL_PASS_TABLE_PANEL (self), self->table, self->pause_button);
   fnl_table_view_set_style_func (self->table, style_cell, self);
 }

@@ -1,4 +1,5 @@
-/* The counters over the selected range, and which of them the timeline plots. */
+/* The Counters panel: the counters over the selected range, and which of them the timeline
+ * plots. */
 
 #include "config.h"
 

@@ -1,4 +1,4 @@
-/* The log lines of the selected range. */
+/* The Log panel: the log lines of the selected range. */
 
 #include "config.h"
 

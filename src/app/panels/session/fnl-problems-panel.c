@@ -1,4 +1,4 @@
-/* What was wrong with the trace, beside what it says of itself. */
+/* The Problems panel: what was wrong with the trace, beside its format, size and metadata. */
 
 #include "config.h"
 

@@ -1,4 +1,4 @@
-/* All that is known of the selected item, or else of the selected range. */
+/* The Selection panel: all that is known of the selected item, or else of the selected range. */
 
 #include "config.h"
 
@@ -10,7 +10,7 @@
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
 
-/* The clipboard gets all of it. */
+/* Limits on what the panel shows. Copying to the clipboard has none. */
 #define MAX_SHOWN_FACTS 60
 #define MAX_SHOWN_LENGTH 2000
 
@@ -18,7 +18,7 @@ struct _FnlSelectionPanel
 {
   FnlPanel parent_instance;
 
-  char *text; /* all that shows, as it is copied */
+  char *text; /* the title and all facts, for the clipboard */
 
   GtkLabel *selection_title;
   GtkFlowBox *facts;
@@ -67,7 +67,7 @@ describe_range (GPtrArray *texts, FnlRange range, const FnlSession *session)
     }
 }
 
-/* Gives a title, then each label with its value. */
+/* Returns a GPtrArray of strings: a title, then each label followed by its value. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
@@ -136,7 +136,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   guint n_facts = texts->len / 2;
   GtkFlowBoxChild *child;
 
-  /* A live session must not take away text that the user is selecting. */
+  /* Unchanged labels are kept, or each live snapshot would clear the user's text selection. */
   self->text = join_texts (texts);
   if (g_strcmp0 (old_text, self->text) == 0)
     return;

@@ -1,4 +1,4 @@
-/* The tasks of the selected range. */
+/* The Tasks panel: the tasks of the selected range. */
 
 #include "config.h"
 

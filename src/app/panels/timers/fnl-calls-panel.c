@@ -1,5 +1,5 @@
-/* Who calls a timer and whom it calls. The timer is that of the selected span, or one that is set.
- */
+/* The Callers and Callees panel. Its timer is that of the selected span, or the one given to the
+ * action "calls.set-timer". */
 
 #include "config.h"
 
@@ -50,7 +50,7 @@ dup_options (FnlPanel *panel)
   return g_memdup2 (&FNL_CALLS_PANEL (panel)->timer, sizeof (FnlTimerId));
 }
 
-/* Gives a table for each direction. */
+/* Returns a GPtrArray with a table for each FnlCallDirection. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {

@@ -1,4 +1,4 @@
-/* The spread of one timer's lengths. It has no tab, and is part of the timers panel. */
+/* The histogram of one timer's lengths. It has no tab, and is part of the Timers panel. */
 
 #pragma once
 

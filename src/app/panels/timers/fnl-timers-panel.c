@@ -1,4 +1,4 @@
-/* The timer table, with the histogram of the selected timer. */
+/* The Timers panel: the table of timers, with the histogram of the selected one. */
 
 #include "config.h"
 

@@ -1,4 +1,4 @@
-/* The actions under "table", their keys, and the context menu. */
+/* The "table" actions of a table view, its keys, and its context menu. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@
 
 #define SCROLL_STEP 80
 
-/* A copy or an export, which for a million rows takes too long for the main thread. */
+/* The rows to copy or export on another thread, because a million would stall the main thread. */
 typedef struct
 {
   FnlTable *table;
@@ -40,7 +40,7 @@ export_free (gpointer data)
   g_free (export);
 }
 
-/* With FNL_TABLE_NO_ROW, the headings. */
+/* Appends @row as tab-separated text, or the headings if it is FNL_TABLE_NO_ROW. */
 static void
 append_line (const Export *export, guint row, GString *text)
 {

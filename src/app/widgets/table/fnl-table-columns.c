@@ -4,7 +4,7 @@
 
 #include "fnl-table-view-private.h"
 
-#define N_SAMPLED_ROWS 24
+#define N_MEASURED_ROWS 24
 #define MAIN_COLUMN_DIGITS 19
 #define TREE_COLUMN_DIGITS 28 /* with room for a few levels */
 #define MAX_TEXT_DIGITS 24
@@ -40,19 +40,19 @@ measure_font (FnlTableView *self)
   pango_font_metrics_unref (metrics);
 }
 
-/* Judged by a few rows, evenly spread, and by counting characters rather than laying them out. */
+/* For speed, this reads only a few evenly spread rows, and counts characters without laying out. */
 static int
-estimate_content_width (FnlTableView *self, guint column, guint n_samples)
+estimate_content_width (FnlTableView *self, guint column, guint n_measured)
 {
   const FnlTableOrder *order = fnl_table_model_get_order (self->model);
   gboolean is_text = fnl_table_get_column (order->table, column)->type == FNL_COLUMN_TEXT;
   int width = 0;
 
-  n_samples = MIN (n_samples, order->rows->len);
-  for (guint i = 0; i < n_samples; i++)
+  n_measured = MIN (n_measured, order->rows->len);
+  for (guint i = 0; i < n_measured; i++)
     {
       guint row = fnl_table_order_get_row (order, (guint64) (order->rows->len - 1) * i
-                                                      / MAX (1, n_samples - 1));
+                                                      / MAX (1, n_measured - 1));
       g_autofree char *text = fnl_table_dup_cell_text (order->table, row, column);
       FnlCellStyle style = { 0 };
       int length;
@@ -103,7 +103,7 @@ measure_column (FnlTableView *self, guint column, gboolean is_main)
   const FnlTable *table = fnl_table_view_get_table (self);
   const FnlColumn *info = fnl_table_get_column (table, column);
   int known = GPOINTER_TO_INT (g_hash_table_lookup (self->widths, info->key));
-  guint n_samples = fnl_table_get_n_columns (table) > 50 ? 3 : N_SAMPLED_ROWS;
+  guint n_measured = fnl_table_get_n_columns (table) > 50 ? 3 : N_MEASURED_ROWS;
   int dragged = GPOINTER_TO_INT (g_hash_table_lookup (self->user_widths, info->key));
   int width;
 
@@ -112,7 +112,7 @@ measure_column (FnlTableView *self, guint column, gboolean is_main)
 
   width = is_main ? (fnl_table_is_tree (table) ? TREE_COLUMN_DIGITS : MAIN_COLUMN_DIGITS)
                         * self->digit_width
-                  : estimate_content_width (self, column, n_samples);
+                  : estimate_content_width (self, column, n_measured);
   if (known == 0)
     width = fit_heading (self, info, width, MAX_TEXT_DIGITS * self->digit_width);
 
@@ -184,7 +184,7 @@ fnl_table_view_get_column_width (const FnlTableView *self, guint index)
   if (self->main_index == G_MAXUINT)
     return get_shown (self, index)->width;
 
-  /* In a very wide table, names would otherwise be far from their figures. */
+  /* The other columns share the rest, or in a wide table names would be far from their figures. */
   even_part = (spare - main_part) / (int) self->shown->len;
 
   return get_shown (self, index)->width + even_part
@@ -211,8 +211,8 @@ on_widen_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   return G_SOURCE_REMOVE;
 }
 
-/* The rows that were sampled may lack the longest figure. That shows only while drawing, when
- * nothing may be resized. */
+/* The rows that were measured may lack the longest figure. That shows only while drawing, when
+ * nothing may be resized, so the column widens in the next frame. */
 void
 fnl_table_view_widen_column (FnlTableView *self, const char *key, int width)
 {
@@ -225,7 +225,8 @@ fnl_table_view_widen_column (FnlTableView *self, const char *key, int width)
     self->widen_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_widen_tick, NULL, NULL);
 }
 
-/* A first column that would leave little room for the others scrolls with them. */
+/* The width of the first column if it stays put while the others scroll. It scrolls too, and this
+ * returns 0, when it would leave them little room. */
 static int
 get_frozen_width (const FnlTableView *self)
 {

@@ -110,7 +110,7 @@ fnl_table_header_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     draw_heading (FNL_TABLE_HEADER (widget), snapshot, &iter);
 }
 
-/* The way that suits the column, then the other way, then the table's own order. */
+/* Each call moves on: the direction that suits the column, the opposite, the table's own order. */
 static void
 cycle_sort (FnlTableView *view, guint index)
 {

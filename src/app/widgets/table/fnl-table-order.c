@@ -17,7 +17,7 @@ pin_first_row (GArray *rows)
   g_array_prepend_val (rows, first);
 }
 
-/* A filter opens every branch, since it would be no use otherwise. */
+/* With a filter all branches start expanded, or they would hide its matches. */
 static FnlBranchState
 get_branch_state (const FnlTable *table, guint row, const FnlOrderRules *rules)
 {

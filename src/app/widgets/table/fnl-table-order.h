@@ -1,4 +1,4 @@
-/* Which rows of a table show, and in what order. Made on any thread. */
+/* The rows of a table that a view shows, filtered and sorted. It can be made on any thread. */
 
 #pragma once
 
@@ -20,7 +20,7 @@ typedef struct
   gboolean descending;
   gboolean pin_first_row;
   guint expanded_depth;
-  GHashTable *toggled; /* identities (guint64 *) of the branches that go against that depth */
+  GHashTable *toggled; /* identities (guint64 *) of the branches that the user opened or closed */
 } FnlOrderRules;
 
 typedef struct

@@ -21,7 +21,7 @@ struct _FnlTableRow
 
 G_DEFINE_FINAL_TYPE (FnlTableRow, fnl_table_row, GTK_TYPE_WIDGET)
 
-/* What is left of a cell to draw in, as things are placed from its left. */
+/* Where to draw in a cell. `x` moves right as the expander, the icon and the text are placed. */
 typedef struct
 {
   GtkWidget *widget;
@@ -55,7 +55,7 @@ holds_tree (FnlTableRow *self, const FnlColumnIter *iter)
          && iter->index == (self->view->main_index != G_MAXUINT ? self->view->main_index : 0);
 }
 
-/* Where the expander goes. However deep the row is, some room stays for its text. */
+/* The x of the expander. However deep the row is, some room stays for its text. */
 static int
 get_indent (FnlTableRow *self, guint row, const FnlColumnPlace *place)
 {
@@ -90,7 +90,8 @@ fill_rounded (Pen *pen, const GdkRGBA *color, const graphene_rect_t *bounds)
   gtk_snapshot_pop (pen->snapshot);
 }
 
-/* Both are translucent, so that the text stays readable on them in light and in dark. */
+/* The heat tint and the bar are translucent, so that text stays readable in light and dark
+ * themes. */
 static void
 draw_backdrop (Pen *pen, const FnlColumnPlace *place, const FnlCellStyle *style)
 {
@@ -133,7 +134,7 @@ draw_mark (Pen *pen, const FnlCellStyle *style)
     }
 }
 
-/* Returns how many pixels a figure lacked. */
+/* Returns the number of pixels by which a figure did not fit, or 0. */
 static int
 draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
 {
@@ -166,7 +167,8 @@ draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
   return width - (pen->right - pen->x);
 }
 
-/* No cell is wide enough for more, and laying out a megabyte would stall the window. */
+/* Cuts long text, which no cell could show, because laying out a megabyte would stall the
+ * window. */
 static char *
 dup_short_text (const FnlTable *table, guint row, guint column)
 {

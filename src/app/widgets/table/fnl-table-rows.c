@@ -114,7 +114,8 @@ show_order (FnlTableView *self, FnlTableOrder *order)
   GtkAdjustment *vertical = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->list));
   guint n_shown = fnl_table_view_get_rows (self)->len;
 
-  /* Has the list anchor itself to what is in view, and not to the last row that it scrolled to. */
+  /* Makes GtkListView anchor itself to the rows in view, and not to the last that it scrolled
+   * to. */
   if (order != NULL && order->rows->len > n_shown && n_shown > 0
       && gtk_adjustment_get_value (vertical) > 0)
     g_signal_emit_by_name (vertical, "value-changed");
@@ -149,8 +150,11 @@ fnl_table_view_sort_again (FnlTableView *self)
 void
 fnl_table_view_set_table (FnlTableView *self, FnlTable *table)
 {
-  g_autoptr (FnlTable) old = self->table;
+  g_autoptr (FnlTable) old = NULL;
 
+  g_return_if_fail (FNL_IS_TABLE_VIEW (self));
+
+  old = self->table;
   self->table = table != NULL ? fnl_table_ref (table) : NULL;
   if (table != NULL)
     {

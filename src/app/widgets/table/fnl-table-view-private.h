@@ -1,7 +1,8 @@
-/* A GtkColumnView makes a widget for each cell of 200 rows, which hundreds of columns or ten
- * updates a second bring to a halt. Here a row of a GtkListView is one widget that draws its
- * visible cells.
- */
+/* What the files that make up FnlTableView share.
+ *
+ * It is no GtkColumnView, which makes a widget for each cell of 200 rows and stalls on hundreds of
+ * columns or ten updates a second. Here each row of a GtkListView is one widget that draws its
+ * visible cells. */
 
 #pragma once
 
@@ -14,7 +15,7 @@ G_BEGIN_DECLS
 #define FNL_CELL_PADDING 6
 #define FNL_TREE_INDENT 14
 
-/* A column that shows. */
+/* A column that is not hidden. */
 typedef struct
 {
   guint column;
@@ -29,7 +30,7 @@ struct _FnlTableView
   FnlTable *table; /* the newest, which the model may not have yet */
   FnlTableModel *model;
   FnlWorker *worker;
-  gboolean is_selecting; /* so a change of the selection is not the user's */
+  gboolean is_selecting; /* the selection is being changed by code, and not by the user */
   gboolean has_wanted_identity;
   guint64 wanted_identity;
 
@@ -75,7 +76,7 @@ typedef struct
 {
   int x;
   int width;
-  int clip_x; /* what is left of this has scrolled out of sight */
+  int clip_x; /* anything to the left of this x has scrolled out of sight */
 } FnlColumnPlace;
 
 /* Goes through the columns that are in view. The first stays put while the others scroll. */

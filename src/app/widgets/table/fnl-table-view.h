@@ -45,7 +45,7 @@ typedef struct
   GdkRGBA bar_color;     /* blue when transparent */
   double heat;           /* tints the cell, from 0 to 1 */
   GdkRGBA swatch;        /* a dot before the text */
-  const char *icon_name; /* a symbolic icon there instead, in that colour if it has one */
+  const char *icon_name; /* a symbolic icon in place of the dot, in the colour `swatch` if set */
   char text[64];         /* replaces the text unless empty */
 } FnlCellStyle;
 
@@ -61,17 +61,18 @@ G_DECLARE_FINAL_TYPE (FnlTableView, fnl_table_view, FNL, TABLE_VIEW, GtkWidget)
 /* CSV export writes through @document, and is disabled without one. */
 void fnl_table_view_set_document (FnlTableView *self, FnlDocument *document);
 
-/* @table shows once it is sorted. Sort and columns carry over by their keys, the selection and what
- * is collapsed by identity. NULL empties the view at once, and forgets those last two. */
+/* @table shows once it is sorted. The sort and the columns carry over by their keys, the selection
+ * and the collapsed branches by identity. NULL empties the view at once, and forgets the selection
+ * and the collapsed branches. */
 void fnl_table_view_set_table (FnlTableView *self, FnlTable *table);
 
-/* The one on screen, or NULL. */
+/* The table that is on screen, or NULL. */
 FnlTable *fnl_table_view_get_table (FnlTableView *self);
 
-/* Its rows (guint) in the order that they show. */
+/* The rows (guint) on screen, in the order that they show. */
 const GArray *fnl_table_view_get_rows (FnlTableView *self);
 
-/* What the user has typed. */
+/* The text of the filter entry. */
 const char *fnl_table_view_get_filter (FnlTableView *self);
 
 /* Whether a sort is on its way. */
@@ -85,7 +86,7 @@ void fnl_table_view_set_placeholder (FnlTableView *self, const char *text);
 void fnl_table_view_set_style_func (FnlTableView *self, FnlCellStyleFunc func, gpointer data);
 void fnl_table_view_redraw (FnlTableView *self);
 
-/* The first selected row, or FNL_TABLE_NO_ROW; and all of them (guint). */
+/* The first selected row, or FNL_TABLE_NO_ROW. The list has all selected rows (guint). */
 guint fnl_table_view_get_selected_row (FnlTableView *self);
 GArray *fnl_table_view_list_selected_rows (FnlTableView *self);
 

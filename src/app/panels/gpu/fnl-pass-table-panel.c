@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-pass-panel.h"
+#include "fnl-pass-table-panel.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -8,17 +8,17 @@
 
 typedef struct
 {
-  FnlPasses *live_passes; /* the last reading, which the next is smoothed from */
+  FnlPasses *live_passes; /* the last result for a live game, which smooths the next */
   FnlTableView *table;
   GtkToggleButton *pause_button;
-} FnlPassPanelPrivate;
+} FnlPassTablePanelPrivate;
 
-G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FnlPassPanel, fnl_pass_panel, FNL_TYPE_PANEL)
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FnlPassTablePanel, fnl_pass_table_panel, FNL_TYPE_PANEL)
 
 /* The options of a query, in which `compute` leaves its answer. */
 typedef struct
 {
-  const FnlPassPanelClass *klass;
+  const FnlPassTablePanelClass *klass;
   FnlPassTableFlags flags;
   FnlPasses *previous;
   FnlPasses *passes;
@@ -56,10 +56,11 @@ shows_newest_frame (const FnlPanelQuery *query)
 static gpointer
 dup_options (FnlPanel *panel)
 {
-  FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
+  FnlPassTablePanelPrivate *priv =
+      fnl_pass_table_panel_get_instance_private (FNL_PASS_TABLE_PANEL (panel));
   Job *job = g_new0 (Job, 1);
 
-  job->klass = FNL_PASS_PANEL_GET_CLASS (panel);
+  job->klass = FNL_PASS_TABLE_PANEL_GET_CLASS (panel);
   job->flags = fnl_setting_flags_get (job->klass->switches);
   job->previous = priv->live_passes != NULL ? fnl_passes_ref (priv->live_passes) : NULL;
 
@@ -114,7 +115,8 @@ dup_frames_text (const FnlPasses *passes, gboolean is_live)
 static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer data)
 {
-  FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
+  FnlPassTablePanelPrivate *priv =
+      fnl_pass_table_panel_get_instance_private (FNL_PASS_TABLE_PANEL (panel));
   const Job *job = query->options;
   g_autofree char *frames = dup_frames_text (job->passes, shows_newest_frame (query));
 
@@ -123,14 +125,15 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer data)
     priv->live_passes = fnl_passes_ref (job->passes);
 
   fnl_table_view_set_table (priv->table, job->table);
-  FNL_PASS_PANEL_GET_CLASS (panel)->show_passes (FNL_PASS_PANEL (panel), job->passes, job->table,
-                                                 frames);
+  FNL_PASS_TABLE_PANEL_GET_CLASS (panel)->show_passes (FNL_PASS_TABLE_PANEL (panel), job->passes,
+                                                       job->table, frames);
 }
 
 static void
 reset (FnlPanel *panel)
 {
-  FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
+  FnlPassTablePanelPrivate *priv =
+      fnl_pass_table_panel_get_instance_private (FNL_PASS_TABLE_PANEL (panel));
 
   g_clear_pointer (&priv->live_passes, fnl_passes_unref);
   gtk_toggle_button_set_active (priv->pause_button, FALSE);
@@ -139,7 +142,8 @@ reset (FnlPanel *panel)
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
-  FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (panel));
+  FnlPassTablePanelPrivate *priv =
+      fnl_pass_table_panel_get_instance_private (FNL_PASS_TABLE_PANEL (panel));
   const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (panel));
   gboolean is_live = session != NULL && !session->is_complete;
 
@@ -149,7 +153,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 }
 
 static void
-go_to_row (FnlPassPanel *self, guint row, FnlTableView *view)
+go_to_row (FnlPassTablePanel *self, guint row, FnlTableView *view)
 {
   const FnlPass *pass =
       row != FNL_TABLE_NO_ROW ? fnl_pass_table_get (fnl_table_view_get_table (view), row) : NULL;
@@ -165,35 +169,38 @@ on_pause_toggled (FnlPanel *panel, GtkToggleButton *button)
 }
 
 void
-fnl_pass_panel_set_widgets (FnlPassPanel *self, FnlTableView *table, GtkToggleButton *pause_button)
+fnl_pass_table_panel_set_widgets (FnlPassTablePanel *self,
+                                  FnlTableView *table,
+                                  GtkToggleButton *pause_button)
 {
-  FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (self);
+  FnlPassTablePanelPrivate *priv = fnl_pass_table_panel_get_instance_private (self);
 
   priv->table = table;
   priv->pause_button = pause_button;
   g_signal_connect_swapped (table, "row-selected", G_CALLBACK (go_to_row), self);
   g_signal_connect_swapped (table, "row-activated", G_CALLBACK (go_to_row), self);
   g_signal_connect_swapped (pause_button, "toggled", G_CALLBACK (on_pause_toggled), self);
-  fnl_setting_flags_watch (FNL_PASS_PANEL_GET_CLASS (self)->switches,
+  fnl_setting_flags_watch (FNL_PASS_TABLE_PANEL_GET_CLASS (self)->switches,
                            G_CALLBACK (fnl_panel_refresh), self);
 }
 
 static void
-fnl_pass_panel_finalize (GObject *object)
+fnl_pass_table_panel_finalize (GObject *object)
 {
-  FnlPassPanelPrivate *priv = fnl_pass_panel_get_instance_private (FNL_PASS_PANEL (object));
+  FnlPassTablePanelPrivate *priv =
+      fnl_pass_table_panel_get_instance_private (FNL_PASS_TABLE_PANEL (object));
 
   g_clear_pointer (&priv->live_passes, fnl_passes_unref);
 
-  G_OBJECT_CLASS (fnl_pass_panel_parent_class)->finalize (object);
+  G_OBJECT_CLASS (fnl_pass_table_panel_parent_class)->finalize (object);
 }
 
 static void
-fnl_pass_panel_class_init (FnlPassPanelClass *klass)
+fnl_pass_table_panel_class_init (FnlPassTablePanelClass *klass)
 {
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = fnl_pass_panel_finalize;
+  G_OBJECT_CLASS (klass)->finalize = fnl_pass_table_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_OPTIONS;
   panel_class->dup_options = dup_options;
   panel_class->free_options = free_options;
@@ -204,6 +211,6 @@ fnl_pass_panel_class_init (FnlPassPanelClass *klass)
 }
 
 static void
-fnl_pass_panel_init (FnlPassPanel *self)
+fnl_pass_table_panel_init (FnlPassTablePanel *self)
 {
 }
