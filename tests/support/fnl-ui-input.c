@@ -9,16 +9,29 @@
 /* Long enough that a loaded machine cannot split a double click. */
 #define DOUBLE_CLICK_MS 60000
 
-/* The server answers only after it has sent all earlier events, and GDK holds back motion until the
- * next frame. */
+static gboolean
+has_event_before (Display *x_display, unsigned long request)
+{
+  XEvent event;
+
+  if (XPending (x_display) == 0)
+    return FALSE;
+
+  XPeekEvent (x_display, &event);
+  return event.xany.serial < request;
+}
+
+/* Handles the events that the server had sent before this call; a live window keeps causing new
+ * ones. It then waits for a frame, because GDK holds back pointer motion until the next one. */
 static void
 handle_events (void)
 {
   GdkDisplay *display = gdk_display_get_default ();
   Display *x_display = gdk_x11_display_get_xdisplay (display);
+  unsigned long sync_request = XNextRequest (x_display);
 
   gdk_display_sync (display);
-  fnl_ui_wait_until (XPending (x_display) == 0);
+  fnl_ui_wait_until (!has_event_before (x_display, sync_request));
   fnl_ui_wait_for_paint ();
 }
 
