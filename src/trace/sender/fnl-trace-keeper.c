@@ -30,6 +30,10 @@
 extern void thread_sanitizer (void) __asm__("__tsan_init")
     __attribute__ ((weak, visibility ("default")));
 
+/* Only a program with AddressSanitizer has this. */
+extern void unpoison_memory (void *start, size_t size) __asm__("__asan_unpoison_memory_region")
+    __attribute__ ((weak, visibility ("default")));
+
 static struct
 {
   int wake_fd;
@@ -173,6 +177,11 @@ run_in_keeper (void)
   pthread_mutex_init (&keeper.game_alive, &attributes);
   pthread_mutexattr_destroy (&attributes);
   pthread_mutex_lock (&keeper.game_alive);
+
+  /* AddressSanitizer still guards the frames of a keeper that never returned from them: one that
+   * was killed, or the parent's in the child of a fork. */
+  if (unpoison_memory != NULL)
+    unpoison_memory (keeper_stack, sizeof keeper_stack);
 
   keeper.is_running = true;
   pid = clone (keeper_main, keeper_stack + sizeof keeper_stack,
