@@ -20,9 +20,10 @@ typedef struct
 
 typedef struct
 {
-  const FnlCounter *cpu_times; /* or NULL */
-  GArray *batches;             /* FnlGpuWork, by start; NULL but for a used queue */
-  GArray *task_waits;          /* FnlTaskWait, by start; or NULL */
+  const FnlCounter *cpu_times;  /* or NULL */
+  const FnlCounter *run_delays; /* or NULL */
+  GArray *batches;              /* FnlGpuWork, by start; NULL but for a used queue */
+  GArray *task_waits;           /* FnlTaskWait, by start; or NULL */
 } FnlTrackFacts;
 
 /* What the accounts of a run of game frames share. Any number of threads may use it at once. */

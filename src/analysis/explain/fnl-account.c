@@ -20,7 +20,11 @@ gather_thread_facts (FnlAccountant *self, FnlRange range)
   const FnlSession *session = self->session;
 
   for (guint i = 0; i < session->n_counters; i++)
-    if (session->counters[i].cpu_time_of != FNL_ID_NONE)
+    if (session->counters[i].cpu_time_of == FNL_ID_NONE)
+      continue;
+    else if (session->counters[i].is_run_delay)
+      self->tracks[session->counters[i].cpu_time_of].run_delays = &session->counters[i];
+    else
       self->tracks[session->counters[i].cpu_time_of].cpu_times = &session->counters[i];
 
   for (guint64 i = session->tasks.waits.first; i < session->tasks.waits.end; i++)
@@ -181,9 +185,9 @@ fnl_accountant_free (FnlAccountant *self)
 GArray *
 fnl_accountant_list_activity (const FnlAccountant *self, FnlTrackId thread, guint64 index)
 {
-  return fnl_thread_list_activity (self->session->tracks[thread],
-                                   fnl_frames_get_range (self->session, FNL_FRAME_GAME, index),
-                                   self->waits, self->tracks[thread].cpu_times);
+  return fnl_thread_list_activity (
+      self->session->tracks[thread], fnl_frames_get_range (self->session, FNL_FRAME_GAME, index),
+      self->waits, self->tracks[thread].cpu_times, self->tracks[thread].run_delays);
 }
 
 FnlTime

@@ -258,6 +258,13 @@ apply_charge (const Search *search, FnlSuspect *suspect, const Charge *charge)
 
   suspect->off_cpu = charge->total - charge->by_use[FNL_USE_WORK];
 
+  /* A thread loses its core in step with its work, so work that has grown is the cause of both. */
+  if (suspect->cause == FNL_CAUSE_PREEMPTED
+      && (double) charge->by_use[FNL_USE_WORK]
+             > 2 * suspect->usual_time
+                   + (double) fnl_range_length (search->frame) / EXTRA_WORK_DIVISOR)
+    suspect->cause = FNL_CAUSE_WORK;
+
   if (suspect->cause == FNL_CAUSE_WORK
       && charge->by_use[FNL_USE_INTERRUPTED] + charge->by_use[FNL_USE_PREEMPTED]
              > charge->total / INTERRUPTED_DIVISOR)

@@ -24,6 +24,7 @@ typedef struct
   gboolean is_wait;
   FnlTime total;
   FnlTime off_cpu;
+  FnlTime preempted; /* apart from `off_cpu`; only set from a run delay */
 } Group;
 
 typedef struct
@@ -214,6 +215,23 @@ share_out (const Groups *groups, gboolean to_waits, FnlTime off_cpu)
   return off_cpu;
 }
 
+/* A thread loses its core while it works, so each timer gets its share of @preempted by the time in
+ * which it did not sleep. */
+static void
+share_out_preempted (const Groups *groups, FnlTime preempted)
+{
+  Group *all = (Group *) groups->groups->data;
+  FnlTime awake = 0;
+
+  for (guint i = 0; i < groups->groups->len; i++)
+    awake += all[i].is_wait ? 0 : all[i].total - all[i].off_cpu;
+
+  for (guint i = 0; i < groups->groups->len && awake > 0; i++)
+    if (!all[i].is_wait)
+      all[i].preempted = (FnlTime) ((double) (all[i].total - all[i].off_cpu)
+                                    * (double) MIN (preempted, awake) / (double) awake);
+}
+
 static int
 compare_lengths (gconstpointer a, gconstpointer b)
 {
@@ -224,15 +242,26 @@ compare_lengths (gconstpointer a, gconstpointer b)
 /* A CPU time tells how long the thread was off the CPU, but not when. That time is placed at the
  * ends of the longest segments of the likeliest timers. */
 static void
-split_by_cpu_time (GArray *segments, FnlTime off_cpu, FnlTime noise, GArray *parts)
+split_by_cpu_time (GArray *segments,
+                   FnlTime off_cpu,
+                   FnlTime run_delay,
+                   FnlTime noise,
+                   GArray *parts)
 {
   g_auto (Groups) groups = groups_of (segments);
   g_autoptr (GPtrArray) holders = g_ptr_array_new ();
   g_autofree FnlTime *off_times = g_new0 (FnlTime, segments->len);
+  g_autofree FnlTime *preempted_times = g_new0 (FnlTime, segments->len);
   FnlSegment *all = (FnlSegment *) segments->data;
+  FnlTime asleep;
 
   off_cpu = share_out (&groups, TRUE, off_cpu);
-  share_out (&groups, FALSE, off_cpu > noise ? off_cpu : 0);
+  if (off_cpu <= noise)
+    off_cpu = 0;
+
+  asleep = off_cpu - run_delay > noise ? off_cpu - (run_delay > noise ? run_delay : 0) : 0;
+  share_out (&groups, FALSE, asleep);
+  share_out_preempted (&groups, off_cpu - asleep);
 
   for (FnlSegment *it = all; it < all + segments->len; it++)
     {
@@ -243,7 +272,7 @@ split_by_cpu_time (GArray *segments, FnlTime off_cpu, FnlTime noise, GArray *par
       else
         it->activity = FNL_ACTIVITY_WORK;
 
-      if (!group->is_wait && group->off_cpu > 0)
+      if (!group->is_wait && group->off_cpu + group->preempted > 0)
         g_ptr_array_add (holders, it);
     }
 
@@ -255,14 +284,19 @@ split_by_cpu_time (GArray *segments, FnlTime off_cpu, FnlTime noise, GArray *par
       Group *group = get_group (&groups, segment);
 
       off_times[segment - all] = MIN (group->off_cpu, fnl_range_length (segment->range));
+      preempted_times[segment - all] =
+          MIN (group->preempted, fnl_range_length (segment->range) - off_times[segment - all]);
       group->off_cpu -= off_times[segment - all];
+      group->preempted -= preempted_times[segment - all];
     }
 
   for (guint i = 0; i < segments->len; i++)
     {
       FnlTime cut = all[i].range.end - off_times[i];
+      FnlTime ran_until = cut - preempted_times[i];
 
-      append_part (parts, all[i], (FnlRange){ all[i].range.start, cut }, all[i].activity);
+      append_part (parts, all[i], (FnlRange){ all[i].range.start, ran_until }, all[i].activity);
+      append_part (parts, all[i], (FnlRange){ ran_until, cut }, FNL_ACTIVITY_PREEMPTED);
       append_part (parts, all[i], (FnlRange){ cut, all[i].range.end }, FNL_ACTIVITY_OFF_CPU);
     }
 }
@@ -271,10 +305,12 @@ GArray *
 fnl_thread_list_activity (const FnlTrack *thread,
                           FnlRange frame,
                           const FnlWaits *waits,
-                          const FnlCounter *cpu_times)
+                          const FnlCounter *cpu_times,
+                          const FnlCounter *run_delays)
 {
   g_autoptr (GArray) segments = fnl_segments_list (thread, frame);
   FnlTime cpu_time = cpu_times != NULL ? find_cpu_time (cpu_times, frame) : FNL_TIME_NONE;
+  FnlTime run_delay = run_delays != NULL ? find_cpu_time (run_delays, frame) : FNL_TIME_NONE;
   gboolean by_switches = has_switches (thread, frame);
   GArray *parts;
 
@@ -296,6 +332,7 @@ fnl_thread_list_activity (const FnlTrack *thread,
       split_by_switches (thread, &g_array_index (segments, FnlSegment, i), parts);
   else
     split_by_cpu_time (segments, fnl_range_length (frame) - cpu_time,
+                       run_delay != FNL_TIME_NONE ? run_delay : 0,
                        fnl_range_length (frame) / CPU_TIME_NOISE_DIVISOR, parts);
 
   mark_interruptions (parts, by_switches);

@@ -96,7 +96,8 @@ find_by_cpu_time (const FnlSession *session)
     {
       double total = 0;
 
-      if (it->cpu_time_of == FNL_ID_NONE || !is_game_thread (session->tracks[it->cpu_time_of]))
+      if (it->cpu_time_of == FNL_ID_NONE || it->is_run_delay
+          || !is_game_thread (session->tracks[it->cpu_time_of]))
         continue;
 
       for (guint64 i = it->values.first; i < it->values.end; i++)

@@ -469,17 +469,30 @@ read_counter_value (FnlChromeExtension *self)
 }
 
 static gboolean
-read_cpu_time (FnlChromeExtension *self)
+read_thread_time (FnlChromeExtension *self,
+                  void (*add) (FnlBuilder *, FnlTrackId, FnlTime, FnlTime))
 {
   FnlTrackId track = fnl_extension_get_own_track (self);
-  FnlTime cpu_time = fnl_extension_get_int (self, "ns", -1);
+  FnlTime length = fnl_extension_get_int (self, "ns", -1);
 
-  if (track == FNL_ID_NONE || cpu_time < 0)
+  if (track == FNL_ID_NONE || length < 0)
     return FALSE;
 
-  fnl_builder_add_cpu_time (self->builder, track, self->event->time, cpu_time);
+  add (self->builder, track, self->event->time, length);
 
   return TRUE;
+}
+
+static gboolean
+read_cpu_time (FnlChromeExtension *self)
+{
+  return read_thread_time (self, fnl_builder_add_cpu_time);
+}
+
+static gboolean
+read_run_delay (FnlChromeExtension *self)
+{
+  return read_thread_time (self, fnl_builder_add_run_delay);
 }
 
 static gboolean
@@ -513,6 +526,7 @@ static const FnlExtensionReader readers[] = {
   { FNL_CATEGORY_GAME_FRAME, 'X', read_frame },
   { FNL_CATEGORY_RENDER_FRAME, 'X', read_frame },
   { FNL_CATEGORY_CPU_TIME, 'C', read_cpu_time },
+  { FNL_CATEGORY_RUN_DELAY, 'C', read_run_delay },
   { FNL_CATEGORY_RUNNING, 'M', read_stretch },
   { FNL_CATEGORY_CONTEXT_SWITCH, 'M', read_context_switch },
   { FNL_CATEGORY_LOG, 'i', read_log_line },

@@ -228,12 +228,13 @@ write_details (FnlChromeWriter *self)
 static void
 write_cpu_times (FnlChromeWriter *self, const FnlCounter *counter)
 {
-  g_autofree char *name = g_strconcat ("CPU time per frame: ", counter->name, NULL);
+  g_autofree char *name = g_strconcat (counter->group, ": ", counter->name, NULL);
 
   FNL_EXPORT_FOR_VALUES (point, counter, self->export->range)
     {
-      fnl_chrome_begin_moment (self, 'C', name, FNL_CATEGORY_CPU_TIME,
-                               (FnlMoment){ point->time, counter->cpu_time_of });
+      fnl_chrome_begin_moment (
+          self, 'C', name, counter->is_run_delay ? FNL_CATEGORY_RUN_DELAY : FNL_CATEGORY_CPU_TIME,
+          (FnlMoment){ point->time, counter->cpu_time_of });
       fnl_chrome_begin_args (self);
       g_string_append_printf (fnl_json_begin_value (self->json, "ns"), "%.0f", point->value);
     }

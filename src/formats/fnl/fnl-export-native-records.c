@@ -147,7 +147,7 @@ write_counters (FnlNativeWriter *self)
             EMIT (self, time, FNL_WIRE_COUNTER_VALUE,
                   FNL_WIRE_NUMBERS (WIRE_ID (i), fnl_wire_from_double (point->value)));
           else if (point->value >= 0)
-            EMIT (self, time, FNL_WIRE_CPU_TIME,
+            EMIT (self, time, counter->is_run_delay ? FNL_WIRE_RUN_DELAY : FNL_WIRE_CPU_TIME,
                   FNL_WIRE_NUMBERS (WIRE_ID (counter->cpu_time_of), (guint64) point->value));
         }
     }

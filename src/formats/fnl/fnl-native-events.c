@@ -345,6 +345,12 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
                                   fnl_native_ensure_thread (self, record->cpu_time.thread)->id,
                                   record->time, MIN (record->cpu_time.nanoseconds, G_MAXINT64));
       break;
+    case FNL_WIRE_RUN_DELAY:
+      if (record->time != self->partial_frame_start)
+        fnl_builder_add_run_delay (builder,
+                                   fnl_native_ensure_thread (self, record->run_delay.thread)->id,
+                                   record->time, MIN (record->run_delay.nanoseconds, G_MAXINT64));
+      break;
     case FNL_WIRE_COUNTER_VALUE:
       fnl_builder_add_counter_value (
           builder, fnl_native_ensure_counter (self, record->counter_value.counter), record->time,

@@ -28,7 +28,7 @@ struct _FnlBuilder
   FnlIdMap timers_by_name[FNL_N_TRACK_KINDS]; /* by the interned name's address */
   FnlIdMap details_by_key;                    /* by the interned key's address */
   FnlIdMap metadata_by_key;                   /* by the interned key's address */
-  FnlIdMap cpu_time_counters;                 /* by track */
+  FnlIdMap cpu_time_counters;                 /* by twice the track, plus 1 for a run delay */
   gboolean numbers_frames[FNL_N_FRAME_KINDS];
   FnlOpenFrame open_frames[FNL_N_FRAME_KINDS];
 

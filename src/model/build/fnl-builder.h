@@ -177,6 +177,9 @@ void fnl_builder_add_counter_value (FnlBuilder *self, FnlCounterId id, FnlTime t
 /* The CPU time that @track used in the frame that starts at @time. Becomes a counter. */
 void fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime cpu_time);
 
+/* How long @track waited for a core in the frame that starts at @time. Becomes a counter. */
+void fnl_builder_add_run_delay (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime delay);
+
 /* Flows */
 
 void fnl_builder_add_flow (FnlBuilder *self,

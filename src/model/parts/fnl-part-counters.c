@@ -50,19 +50,37 @@ fnl_builder_add_counter_value (FnlBuilder *self, FnlCounterId id, FnlTime time, 
     fnl_counter_append (&self->session->counters[id], time, value);
 }
 
-void
-fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime cpu_time)
+static FnlCounterId
+ensure_thread_counter (FnlBuilder *self, FnlTrackId track, gboolean is_run_delay)
 {
-  guint64 id = fnl_id_map_lookup (&self->cpu_time_counters, track);
+  guint64 key = 2 * (guint64) track + (is_run_delay ? 1 : 0);
+  guint64 id = fnl_id_map_lookup (&self->cpu_time_counters, key);
 
   if (id == FNL_ID_MAP_MISSING)
     {
-      id = fnl_builder_add_counter (self, "", NC_ ("placeholder", "CPU time per frame"),
+      id = fnl_builder_add_counter (self, "",
+                                    is_run_delay ? NC_ ("placeholder", "Wait for a core per frame")
+                                                 : NC_ ("placeholder", "CPU time per frame"),
                                     FNL_UNIT_NANOSECONDS);
       self->session->counters[id].cpu_time_of = track;
-      fnl_id_map_insert (&self->cpu_time_counters, track, id);
+      self->session->counters[id].is_run_delay = is_run_delay;
+      fnl_id_map_insert (&self->cpu_time_counters, key, id);
     }
-  fnl_builder_add_counter_value (self, id, time, (double) cpu_time);
+  return id;
+}
+
+void
+fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime cpu_time)
+{
+  fnl_builder_add_counter_value (self, ensure_thread_counter (self, track, FALSE), time,
+                                 (double) cpu_time);
+}
+
+void
+fnl_builder_add_run_delay (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime delay)
+{
+  fnl_builder_add_counter_value (self, ensure_thread_counter (self, track, TRUE), time,
+                                 (double) delay);
 }
 
 static void
@@ -88,7 +106,7 @@ add_size (const FnlSession *session, gsize *size)
     *size += fnl_counter_get_memory_size (&session->counters[i]);
 }
 
-FNL_ASSERT_MEMBERS (FnlCounter, name, group, unit, cpu_time_of, values, levels);
+FNL_ASSERT_MEMBERS (FnlCounter, name, group, unit, cpu_time_of, is_run_delay, values, levels);
 
 static void
 archive (FnlArchive *archive, FnlSession *session)
@@ -102,6 +120,7 @@ archive (FnlArchive *archive, FnlSession *session)
       fnl_archive_text (archive, &counter->group);
       fnl_archive_value (archive, &counter->unit);
       fnl_archive_value (archive, &counter->cpu_time_of);
+      fnl_archive_value (archive, &counter->is_run_delay);
       fnl_archive_array (archive, &counter->values,
                          (FnlRecordLayout) FNL_LAYOUT (FnlCounterValue, time, value));
       for (guint level = 0; level < FNL_COUNTER_N_LEVELS; level++)

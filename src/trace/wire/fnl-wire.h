@@ -122,6 +122,7 @@ typedef enum
   FNL_WIRE_MEMORY_ALLOCATION = 57,
   FNL_WIRE_MEMORY_END = 58,
   FNL_WIRE_OPEN_FRAME = 59,
+  FNL_WIRE_RUN_DELAY = 60,
 
   FNL_WIRE_STAT_BEGIN = 64,
   FNL_WIRE_STAT_END = 65,
@@ -221,7 +222,7 @@ typedef struct
     struct { uint64_t length, n_events, n_bytes; } gap;
     struct { uint64_t length, type, number, reports_open_frames; } frame;
     struct { uint64_t length, type, number, is_quitting; } open_frame;
-    struct { uint64_t thread, nanoseconds; } cpu_time;
+    struct { uint64_t thread, nanoseconds; } cpu_time, run_delay;
     struct { uint64_t counter, value; } counter_value;
     struct { uint64_t level, line; } log;
     struct { uint64_t id, phase; } flow;

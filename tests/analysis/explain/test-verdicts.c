@@ -184,6 +184,47 @@ test_cpu_time (void)
                                      FNL_LIMITER_BLOCKED, "It also ran there for 20.00 ms" });
 }
 
+/* In the hitch of 204 ms, Main works in Update for @cpu_time and waits @delay for a core. It sleeps
+ * in Load for the rest. */
+static FnlSession *
+delayed_game_new (double cpu_time, double delay)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId main = scene_thread (scene, "Main");
+  double time = 0;
+
+  for (int i = 0; i < N_FRAMES; i++)
+    {
+      double awake = i == HITCH ? cpu_time + delay : 4;
+      double end = time + (i == HITCH ? 204 : 4);
+
+      scene_frame (scene, time, end);
+      scene_span (scene, main, "Update", time, time + awake);
+      if (time + awake < end)
+        scene_span (scene, main, "Load", time + awake, end);
+      fnl_builder_add_cpu_time (scene, main, MS (time), MS (i == HITCH ? cpu_time : 4));
+      fnl_builder_add_run_delay (scene, main, MS (time), MS (i == HITCH ? delay : 0));
+      time = end;
+    }
+
+  return scene_finish (scene);
+}
+
+static void
+test_run_delay (void)
+{
+  g_autoptr (FnlSession) starved = delayed_game_new (4, 200);
+  g_autoptr (FnlSession) grown = delayed_game_new (24, 180);
+  g_autoptr (FnlSession) sleeping = delayed_game_new (4, 80);
+
+  assert_verdict (starved, &(Known){ NULL, HITCH, FNL_CAUSE_PREEMPTED, "Update", "Main",
+                                     FNL_LIMITER_CPU, "preempted for 200.0 ms" });
+  assert_verdict (grown, &(Known){ NULL, HITCH, FNL_CAUSE_WORK, "Update", "Main", FNL_LIMITER_CPU,
+                                   "Only 24.00 ms" });
+  assert_verdict (sleeping, &(Known){ NULL, HITCH, FNL_CAUSE_OFF_CPU, "Load", "Main",
+                                      FNL_LIMITER_BLOCKED, "off the CPU for 120.0 ms" });
+}
+
 static void
 test_names (void)
 {
@@ -463,6 +504,7 @@ add_verdict_tests (void)
 
   g_test_add_func ("/verdicts/known-limiters", test_known_limiters);
   g_test_add_func ("/verdicts/cpu-time", test_cpu_time);
+  g_test_add_func ("/verdicts/run-delay", test_run_delay);
   g_test_add_func ("/verdicts/names", test_names);
   g_test_add_func ("/verdicts/switches", test_switches);
   g_test_add_func ("/verdicts/real-switches", test_real_switches);

@@ -150,6 +150,7 @@ add_records (Maker *maker, FnlCounterId counter)
   fnl_builder_add_counter_value (builder, counter, a.time,
                                  values[pick (maker, G_N_ELEMENTS (values))]);
   fnl_builder_add_cpu_time (builder, a.track, a.time, b.time);
+  fnl_builder_add_run_delay (builder, a.track, a.time, b.time / 2);
   fnl_builder_add_bookmark (builder, b.time, pick_name (maker), -1, FNL_NO_ARGS);
   fnl_builder_add_log_line (
       builder, &(FnlLogLine){ a.time, 0, "Net", "net.c", 7, a.track, pick (maker, 5) }, "Lag", -1);
