@@ -201,6 +201,74 @@ game_check_no_children (const char *unused)
     abort ();
 }
 
+/* Returns once no child has ended without being reaped. */
+void
+game_outlive_keepers (const char *unused)
+{
+  siginfo_t info;
+
+  for (int i = 0;
+       waitid (P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && info.si_pid != 0; i++)
+    if (usleep (10000) != 0 || i == 3000)
+      abort ();
+}
+
+/* Returns once a child has ended, and leaves it a zombie. */
+void
+game_await_zombie (const char *unused)
+{
+  siginfo_t info;
+
+  if (waitid (P_ALL, 0, &info, WEXITED | WNOWAIT | __WALL) != 0)
+    abort ();
+}
+
+static int64_t
+read_cpu_time (void)
+{
+  struct timespec used;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &used);
+  return (int64_t) used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+static void *
+spin_until_done (void *is_done)
+{
+  while (!__atomic_load_n ((bool *) is_done, __ATOMIC_RELAXED))
+    continue;
+  return NULL;
+}
+
+/* Works for 50 ms of CPU time, or sleeps for 400 ms, on one core beside seven busy threads. */
+void
+game_crowd (const char *how)
+{
+  pthread_t rivals[7];
+  bool is_done = false;
+  cpu_set_t cores;
+
+  CPU_ZERO (&cores);
+  CPU_SET (sched_getcpu (), &cores);
+  if (sched_setaffinity (0, sizeof cores, &cores) != 0)
+    abort ();
+
+  FNL_TRACE_SCOPE ("Crowded");
+
+  for (size_t i = 0; i < sizeof rivals / sizeof *rivals; i++)
+    pthread_create (&rivals[i], NULL, spin_until_done, &is_done);
+
+  if (is (how, "sleep"))
+    usleep (400000);
+  else
+    for (int64_t until = read_cpu_time () + 50000000; read_cpu_time () < until;)
+      continue;
+
+  __atomic_store_n (&is_done, true, __ATOMIC_RELAXED);
+  for (size_t i = 0; i < sizeof rivals / sizeof *rivals; i++)
+    pthread_join (rivals[i], NULL);
+}
+
 void
 game_change_user (const char *id)
 {
@@ -321,6 +389,9 @@ game_misuse_ends (const char *how)
       fnl_trace_begin_named ("Frame", 0);
       fnl_trace_begin_named ("Job", 0);
       run_on_thread (end_scope, NULL);
+      fnl_trace_begin_named ("After", 0);
+      usleep (20000); /* the sender looks meanwhile, and must wait for the frame's end */
+      fnl_trace_end ();
       fnl_trace_end ();
     }
   else if (is (how, "extra-elsewhere"))
@@ -328,6 +399,16 @@ game_misuse_ends (const char *how)
       fnl_trace_begin_named ("Frame", 0);
       run_on_thread (end_scope, NULL);
       fnl_trace_begin_named ("Job", 0);
+      fnl_trace_end ();
+      fnl_trace_end ();
+    }
+  else if (is (how, "extra-in-job"))
+    {
+      fnl_trace_begin_named ("Frame", 0);
+      fnl_trace_begin_named ("Job", 0);
+      run_on_thread (end_scope, NULL);
+      fnl_trace_begin_named ("Step", 0);
+      fnl_trace_end ();
       fnl_trace_end ();
       fnl_trace_end ();
     }

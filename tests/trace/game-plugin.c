@@ -4,6 +4,7 @@
 
 void make_device (void);
 void present (void);
+void turn (void);
 
 /* What a launcher or a crash reporter does that looks at the GPU. */
 void
@@ -12,6 +13,12 @@ make_device (void)
   fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_FALLBACK, .name = "Layer" });
   FNL_TRACE_SCOPE ("Allocate");
   fnl_trace_counter_set (fnl_trace_counter_new ("Heap", FNL_TRACE_UNIT_BYTES), 1);
+}
+
+void
+turn (void)
+{
+  fnl_trace_frame_begin (FNL_TRACE_FRAME_GAME);
 }
 
 void

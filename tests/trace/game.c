@@ -52,6 +52,12 @@ make_frame (const char *microseconds)
 }
 
 static void
+turn_frame (const char *unused)
+{
+  fnl_trace_frame_begin (FNL_TRACE_FRAME_GAME);
+}
+
+static void
 make_scopes (const char *count)
 {
   for (long left = atol (count); left > 0; left -= 2)
@@ -271,11 +277,13 @@ obey (const char *order)
     const char *name;
     void (*run) (const char *argument);
   } orders[] = {
+    { "await-zombie", game_await_zombie },
     { "begin", begin },
     { "bookmark", fnl_trace_bookmark },
     { "cd", change_folder },
     { "check-descriptors", game_check_descriptors },
     { "counter", set_counter },
+    { "crowd", game_crowd },
     { "die", game_die },
     { "drop-stderr", game_drop_stderr },
     { "end", end },
@@ -294,6 +302,7 @@ obey (const char *order)
     { "nest", nest },
     { "no-children", game_check_no_children },
     { "noise", make_noise },
+    { "outlive-keepers", game_outlive_keepers },
     { "plugin", call_plugin },
     { "queue", claim_queue },
     { "recover", game_fault_and_recover },
@@ -303,6 +312,7 @@ obey (const char *order)
     { "start", start },
     { "stop", stop },
     { "thread", leave_thread_running },
+    { "turn", turn_frame },
     { "user", game_change_user },
     { "wait", wait_for_input },
   };

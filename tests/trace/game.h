@@ -20,4 +20,7 @@ void game_drop_stderr (const char *how);
 void game_end_main_thread (const char *how);
 void game_reuse_descriptors (const char *path);
 void game_check_descriptors (const char *unused);
+void game_await_zombie (const char *unused);
+void game_crowd (const char *how);
+void game_outlive_keepers (const char *unused);
 void game_misuse_ends (const char *how);

@@ -427,6 +427,14 @@ test_keeper_killed (Fixture *self, gconstpointer unused)
   fnl_test_game_order (game, "stop");
 }
 
+/* The new program reaps the earlier one's keeper. */
+static void
+test_keeper_reaped_after_exec (Fixture *self, gconstpointer unused)
+{
+  run_game (self->setting, "start frames=1 exec await-zombie start frames=1 outlive-keepers");
+  assert_frames (self, "run.fnl", 2);
+}
+
 /* LeakSanitizer needs a process of its own. */
 static void
 test_deadly_sandbox (Fixture *self, gconstpointer unused)
@@ -536,6 +544,7 @@ main (int argc, char **argv)
   if (geteuid () == 0)
     add ("privileges-dropped", NULL, test_privileges_dropped);
   add ("keeper-killed", NULL, test_keeper_killed);
+  add ("keeper-reaped-after-exec", NULL, test_keeper_reaped_after_exec);
   add ("deadly-sandbox", NULL, test_deadly_sandbox);
   add ("stderr/closed", "drop-stderr=close", test_stderr_dropped);
   add ("stderr/redirected", "drop-stderr=redirect", test_stderr_dropped);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "explain/fnl-explain.h"
 #include "fnl-test-game.h"
 
 static void
@@ -100,9 +101,10 @@ test_misused_ends (void)
     { "extra", " T..T Frame\n  T..T Job\n  T..T After\n", "loss unmatched-end x2\n" },
     { "extra-elsewhere", " T..T Frame\n  T..T Job\n", "loss unmatched-end x2\n" },
     { "forgotten", " T..T Frame\n  T..T Job\n   T..T After\n", "loss missing-end x2\n" },
-    { "moved", " T..T Frame\n  T..T Job\n   T..T After\n",
+    { "extra-in-job", " T..T Frame\n  T..T Job\n   T..T Step\n", "loss unmatched-end x2\n" },
+    { "moved", " T..T Frame\n  T..T Job\n  T..T After\n",
       "loss missing-end x2\nloss unmatched-end x2\n" },
-    { "moved-by-hand", " T..T Frame\n  T..T Job\n",
+    { "moved-by-hand", " T..T Frame\n  T..T Job\n  T..T After\n",
       "loss missing-end x2\nloss unmatched-end x2\n" },
   };
 
@@ -117,6 +119,37 @@ test_misused_ends (void)
       fnl_test_assert_dump_has (session, FNL_DUMP_TRACKS, LINES (frames));
       fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, cases[i].problems);
     }
+}
+
+/* Returns how the game's thread spent a frame in which it shared one core with busy threads. The
+ * order @turn begins a frame. */
+static void
+measure_crowded_frame (const char *turn, const char *how, FnlTime times[FNL_N_PATH_STATES])
+{
+  g_autofree char *orders = g_strdup_printf ("plugin=make_device %s %s flush %s crowd=%s %s flush",
+                                             turn, turn, turn, how, turn);
+  g_autoptr (FnlSession) session = fnl_test_game_record (NULL, orders, "");
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, 2, FNL_RANGE_ALL, NULL, NULL, NULL);
+
+  memcpy (times, explanation->path->totals, FNL_N_PATH_STATES * sizeof *times);
+}
+
+/* A busier machine only adds to the wait for a core. */
+static void
+test_wait_for_core (gconstpointer turn)
+{
+  FnlTime spin[FNL_N_PATH_STATES], sleep[FNL_N_PATH_STATES];
+
+  measure_crowded_frame (turn, "spin", spin);
+  measure_crowded_frame (turn, "sleep", sleep);
+
+  if (g_file_test ("/proc/self/schedstat", G_FILE_TEST_EXISTS))
+    g_assert_cmpint (spin[FNL_PATH_PREEMPTED], >,
+                     MAX (spin[FNL_PATH_RUNNING], spin[FNL_PATH_BLOCKED]));
+  else
+    g_assert_cmpint (spin[FNL_PATH_PREEMPTED], ==, 0);
+  g_assert_cmpint (sleep[FNL_PATH_BLOCKED], >, 300 * FNL_MILLISECOND);
 }
 
 /* Of three ends, two belong to scopes that began before the recording did. */
@@ -264,6 +297,8 @@ main (int argc, char **argv)
   g_test_add_func ("/trace/too-deep", test_too_deep);
   g_test_add_func ("/trace/misused-ends", test_misused_ends);
   g_test_add_func ("/trace/ends-of-unrecorded-scopes", test_ends_of_unrecorded_scopes);
+  g_test_add_data_func ("/trace/wait-for-core", "turn", test_wait_for_core);
+  g_test_add_data_func ("/trace/wait-for-core-under-layer", "plugin=turn", test_wait_for_core);
   g_test_add_func ("/trace/long-text", test_long_text);
   g_test_add_func ("/trace/flood", test_flood);
   g_test_add_func ("/trace/layer-alone", test_layer_alone);

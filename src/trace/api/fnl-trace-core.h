@@ -25,6 +25,7 @@ enum
   FNL_TRACE_RECORD_BEGIN = 0xff00, /* site, tag */
   FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags, tag; name */
   FNL_TRACE_RECORD_END,            /* tag */
+  FNL_TRACE_RECORD_CPU_TIME,       /* thread, nanoseconds, when they were read */
 };
 
 /* The flag of a site that is in a layer, not in the game. */

@@ -271,6 +271,8 @@ read_cpu_time (uint32_t thread)
 void
 fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start)
 {
+  int64_t now = fnl_trace_now ();
+
   if (ensure_thread () == NULL)
     return;
 
@@ -286,9 +288,9 @@ fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start)
       if (previous_start != 0 && thread->cpu_frame != 0 && thread->cpu_frame + 1 == frame)
         fnl_trace_thread_record (
             previous_start,
-            FNL_WIRE_RECORD (FNL_WIRE_CPU_TIME, FNL_WIRE_FIELDS (cpu_time, .thread = thread->id,
-                                                                 .nanoseconds = fnl_wire_length (
-                                                                     thread->cpu_time, used))));
+            FNL_WIRE_RECORD (FNL_TRACE_RECORD_CPU_TIME,
+                             FNL_WIRE_NUMBERS (thread->id, fnl_wire_length (thread->cpu_time, used),
+                                               (uint64_t) now)));
       thread->cpu_time = used;
       thread->cpu_frame = frame;
     }

@@ -4,6 +4,7 @@
 
 #include "fnl-trace-pool.h"
 #include "fnl-wire-writer.h"
+#include "sender/fnl-trace-run-delay.h"
 
 /* A chunk holds entries of whole 64-bit words. An entry's first word has its FnlTraceEntry in the
  * low bits, and its time in the high bits. */
@@ -49,11 +50,25 @@ typedef struct FnlTraceThread
   size_t n_too_deep;
   int64_t n_ends_due; /* with n_unrecorded: how many ends may come for scopes that are not open */
   FnlWireScopes scopes;
+  FnlTraceRunDelay run_delay;
 
   /* Guarded by the lock of the list of threads. */
   int64_t cpu_time;
   uint64_t cpu_frame;
 } FnlTraceThread;
+
+static inline uint32_t
+fnl_trace_entry_get_tag (uint64_t word)
+{
+  return word >> FNL_TRACE_ENTRY_BITS & FNL_TRACE_TAG_MASK;
+}
+
+/* Whether @scope has @name, or @site if @name is NULL. */
+static inline bool
+fnl_trace_scope_is (const FnlWireOpenScope *scope, uint32_t site, const char *name)
+{
+  return name ? scope->name != NULL && strcmp (scope->name, name) == 0 : scope->site == site;
+}
 
 /* Returns the calling thread's id. The first call also defines its name, until the thread exits. */
 uint32_t fnl_trace_thread_introduce (void);

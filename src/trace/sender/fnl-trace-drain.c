@@ -1,15 +1,22 @@
 #include "fnl-trace-drain.h"
 
 #include "api/fnl-trace-definitions.h"
+#include "fnl-trace-lookahead.h"
 #include "fnl-trace-nesting.h"
+
+/* For how long after a stray end a thread's entries may wait for those that explain it. */
+#define PATIENCE_NS 500000000
 
 typedef struct
 {
   FnlTraceClock clock;
   FnlWireOutput *output;
+  FnlTraceDrainMode mode;
   FnlTraceThread *thread;
+  FnlTraceThread *measured; /* the thread of the last CPU time among those of `thread`, or NULL */
   FnlWireRecords events;
   FnlTraceFound found;
+  int64_t watermark;
   bool has_sites;
   bool has_seen_others; /* the other threads were drained in this pass, or are being */
 } Drain;
@@ -27,12 +34,6 @@ convert_ticks (Drain *self, uint64_t word)
   return self->thread->last_time = time;
 }
 
-static inline uint32_t
-get_tag (uint64_t word)
-{
-  return word >> FNL_TRACE_ENTRY_BITS & FNL_TRACE_TAG_MASK;
-}
-
 static inline FnlWireOpenScope *
 get_innermost (FnlTraceThread *thread)
 {
@@ -43,7 +44,11 @@ get_innermost (FnlTraceThread *thread)
 static void
 drain_other_threads (Drain *self)
 {
-  Drain others = { .clock = self->clock, .output = self->output, .has_seen_others = true };
+  Drain others = { .clock = self->clock,
+                   .output = self->output,
+                   .mode = self->mode,
+                   .watermark = self->watermark,
+                   .has_seen_others = true };
 
   if (self->has_seen_others)
     return;
@@ -53,6 +58,7 @@ drain_other_threads (Drain *self)
       drain_thread (&others, thread);
 
   self->found |= others.found;
+  self->watermark = others.watermark;
   self->has_sites |= others.has_sites;
   self->has_seen_others = true;
 }
@@ -64,11 +70,11 @@ close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name
 {
   for (const FnlWireOpenScope *scope; (scope = get_innermost (self->thread));)
     {
-      if (name ? scope->name == NULL || strcmp (scope->name, name) != 0 : scope->site != site)
+      if (!fnl_trace_scope_is (scope, site, name))
         break;
 
       drain_other_threads (self);
-      if (!fnl_trace_nesting_close_handed_over (self->thread, time))
+      if (!fnl_trace_nesting_close_handed_over (self->thread, 0, time))
         break;
     }
 }
@@ -166,6 +172,40 @@ get_entry_time (Drain *self, uint64_t word)
   return convert_ticks (self, word);
 }
 
+/* The CPU times of a frame come in the order of the list of threads, so the search for each starts
+ * at the one before. */
+static FnlTraceThread *
+find_measured_thread (Drain *self, uint32_t id)
+{
+  FnlTraceThread *const starts[] = { self->measured, fnl_trace_threads_get_first () };
+
+  for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+    for (FnlTraceThread *thread = starts[i]; thread; thread = thread->next)
+      if (thread->id == id)
+        return self->measured = thread;
+  return NULL;
+}
+
+/* Writes how long a thread ran in a frame, and how long it waited for a core. */
+static void
+write_cpu_time (Drain *self, uint32_t id, int64_t start, int64_t end, int64_t cpu_time)
+{
+  FnlTraceThread *thread = find_measured_thread (self, id);
+  int64_t delay =
+      thread ? fnl_trace_run_delay_take (&thread->run_delay, id, start, end, cpu_time) : -1;
+
+  fnl_wire_records_add (
+      &self->events, start,
+      FNL_WIRE_RECORD (FNL_WIRE_CPU_TIME, FNL_WIRE_FIELDS (cpu_time, .thread = id,
+                                                           .nanoseconds = (uint64_t) cpu_time)));
+  if (delay >= 0)
+    fnl_wire_records_add (
+        &self->events, start,
+        FNL_WIRE_RECORD (FNL_WIRE_RUN_DELAY, FNL_WIRE_FIELDS (run_delay, .thread = id,
+                                                              .nanoseconds = (uint64_t) delay)));
+  self->found |= FNL_TRACE_FOUND_EVENTS;
+}
+
 /* Returns the number of words in the entry. */
 static uint32_t
 drain_record (Drain *self, const uint64_t *words)
@@ -194,6 +234,9 @@ drain_record (Drain *self, const uint64_t *words)
     case FNL_TRACE_RECORD_END:
       end_scope (self, time, get_record_tag (&record, 0));
       break;
+    case FNL_TRACE_RECORD_CPU_TIME:
+      write_cpu_time (self, (uint32_t) words[2], time, (int64_t) words[4], (int64_t) words[3]);
+      break;
     case FNL_WIRE_ARG_INT:
     case FNL_WIRE_ARG_DOUBLE:
     case FNL_WIRE_ARG_STRING:
@@ -207,7 +250,42 @@ drain_record (Drain *self, const uint64_t *words)
   return packed.n_words;
 }
 
-static void
+/* Called before each entry while the innermost scope is one that was begun by hand. If another
+ * thread has just had a stray end, and this thread turns out to be one end short, that scope was
+ * handed over and is closed. Returns false if the entry at @word must wait until that is known. */
+static bool
+close_if_handed_over (Drain *self, const FnlTraceChunk *chunk, const uint64_t *word)
+{
+  FnlTraceThread *thread = self->thread;
+  int64_t time = (*word & FNL_TRACE_ENTRY_MASK) == FNL_TRACE_ENTRY_RECORD_AT
+                     ? (int64_t) *word >> FNL_TRACE_ENTRY_BITS
+                     : fnl_trace_clock_convert (&self->clock, *word);
+  int64_t stray_time;
+
+  drain_other_threads (self);
+  while (thread->scopes.depth > 0 && thread->n_too_deep == 0 && get_innermost (thread)->tag == 0
+         && (stray_time = fnl_trace_nesting_find_stray (thread, time)) != 0)
+    {
+      bool is_final =
+          self->mode == FNL_TRACE_DRAIN_LAST || __atomic_load_n (&thread->exited, __ATOMIC_ACQUIRE);
+      FnlTraceBalance balance = fnl_trace_look_ahead (thread, chunk, word, is_final);
+
+      if (balance == FNL_TRACE_BALANCE_UNKNOWN && self->mode == FNL_TRACE_DRAIN_PATIENTLY
+          && self->clock.now.time - stray_time < PATIENCE_NS)
+        {
+          self->watermark = time < self->watermark ? time : self->watermark;
+          return false;
+        }
+      if (balance != FNL_TRACE_BALANCE_SHORT)
+        break;
+
+      fnl_trace_nesting_close_handed_over (thread, stray_time, time);
+    }
+  return true;
+}
+
+/* Returns false if it left entries for a later pass. */
+static bool
 drain_chunk (Drain *self, const FnlTraceChunk *chunk)
 {
   FnlTraceThread *thread = self->thread;
@@ -217,44 +295,51 @@ drain_chunk (Drain *self, const FnlTraceChunk *chunk)
   if (word == chunk->words && word < end && chunk->lost_before > 0)
     write_gap (self, chunk->lost_since, get_entry_time (self, *word), chunk->lost_before);
 
-  while (word < end)
+  while (word < end
+         && (thread->scopes.depth == 0 || get_innermost (thread)->tag != 0
+             || close_if_handed_over (self, chunk, word)))
     switch (*word & FNL_TRACE_ENTRY_MASK)
       {
       case FNL_TRACE_ENTRY_END:
-        end_scope (self, convert_ticks (self, *word), get_tag (*word));
+        end_scope (self, convert_ticks (self, *word), fnl_trace_entry_get_tag (*word));
         word++;
         break;
       case FNL_TRACE_ENTRY_BEGIN:
-        begin_scope (self, convert_ticks (self, *word), get_tag (*word), (uint32_t) word[1], NULL);
+        begin_scope (self, convert_ticks (self, *word), fnl_trace_entry_get_tag (*word),
+                     (uint32_t) word[1], NULL);
         word += 2;
         break;
       default:
         word += drain_record (self, word);
       }
-  thread->n_read = (uint32_t) (end - chunk->words);
+  thread->n_read = (uint32_t) (word - chunk->words);
+  return word == end;
 }
 
 /* Chunks that the thread adds meanwhile are left, so that a busy thread cannot starve others. */
-static void
+static bool
 drain_chunks (Drain *self)
 {
   FnlTraceThread *thread = self->thread;
   FnlTraceChunk *last = __atomic_load_n (&thread->last, __ATOMIC_ACQUIRE);
 
   if (last == NULL)
-    return;
+    return true;
   if (thread->reading == NULL)
     thread->reading = __atomic_load_n (&thread->first, __ATOMIC_ACQUIRE);
 
-  for (drain_chunk (self, thread->reading); thread->reading != last;
-       drain_chunk (self, thread->reading))
+  while (drain_chunk (self, thread->reading))
     {
       FnlTraceChunk *done = thread->reading;
+
+      if (done == last)
+        return true;
 
       thread->reading = __atomic_load_n (&done->next, __ATOMIC_ACQUIRE);
       thread->n_read = 0;
       fnl_trace_pool_give_back (done);
     }
+  return false;
 }
 
 /* Reports the loss of a thread that has recorded nothing since, and so has no chunk to note it
@@ -270,8 +355,13 @@ drain_losses (Drain *self)
       && __atomic_compare_exchange_n (&thread->lost, &lost, 0, false, __ATOMIC_RELAXED,
                                       __ATOMIC_RELAXED))
     {
+      FnlTraceDrainMode mode = self->mode;
+
+      /* Nothing that came before the gap may be left for later. */
+      self->mode = FNL_TRACE_DRAIN_KEEP_SCOPES;
       if (thread->reading != NULL)
         drain_chunk (self, thread->reading);
+      self->mode = mode;
       write_gap (self, since, fnl_trace_now (), lost);
     }
 }
@@ -280,12 +370,13 @@ static void
 drain_thread (Drain *self, FnlTraceThread *thread)
 {
   self->thread = thread;
+  self->measured = NULL;
   if (thread->scopes.records.output == NULL)
     fnl_wire_scopes_init (&thread->scopes, self->output, thread->id);
   fnl_wire_records_init (&self->events, self->output, FNL_WIRE_BLOCK_EVENTS, thread->id);
 
-  drain_chunks (self);
-  drain_losses (self);
+  if (drain_chunks (self))
+    drain_losses (self);
   fnl_wire_scopes_flush (&thread->scopes);
   fnl_wire_records_flush (&self->events);
 }
@@ -296,14 +387,17 @@ close_handed_over (Drain *self)
 {
   if (self->thread->scopes.depth > 0)
     drain_other_threads (self);
-  while (fnl_trace_nesting_close_handed_over (self->thread, self->clock.now.time))
+  while (fnl_trace_nesting_close_handed_over (self->thread, 0, self->clock.now.time))
     continue;
 }
 
 FnlTraceFound
-fnl_trace_drain (FnlWireOutput *output, const FnlTraceClock *clock, FnlTraceDrainMode mode)
+fnl_trace_drain (FnlWireOutput *output,
+                 const FnlTraceClock *clock,
+                 FnlTraceDrainMode mode,
+                 int64_t *watermark)
 {
-  Drain self = { .clock = *clock, .output = output };
+  Drain self = { .clock = *clock, .output = output, .mode = mode, .watermark = clock->now.time };
   FnlTraceThread *next;
 
   for (FnlTraceThread *thread = fnl_trace_threads_get_first (); thread; thread = next)
@@ -324,6 +418,7 @@ fnl_trace_drain (FnlWireOutput *output, const FnlTraceClock *clock, FnlTraceDrai
         fnl_trace_threads_remove (thread);
     }
 
+  *watermark = self.watermark;
   fnl_trace_nesting_report ();
   if (self.has_sites && fnl_trace_definitions_has_game_site ())
     self.found |= FNL_TRACE_FOUND_GAME;

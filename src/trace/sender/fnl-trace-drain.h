@@ -7,6 +7,7 @@
 
 typedef enum
 {
+  FNL_TRACE_DRAIN_PATIENTLY, /* may leave a thread's entries until later ones explain a stray end */
   FNL_TRACE_DRAIN_KEEP_SCOPES,
   FNL_TRACE_DRAIN_CLOSE_SCOPES, /* open scopes end now, as their ends will not be recorded */
   FNL_TRACE_DRAIN_LAST,         /* only scopes that another thread has ended are closed */
@@ -19,7 +20,9 @@ typedef enum
   FNL_TRACE_FOUND_READINGS = 1 << 2, /* counters and memory, which any Vulkan device has */
 } FnlTraceFound;
 
-/* Writes all that was recorded before the call, and returns which kinds of data were in it. */
+/* Writes what has been recorded, and returns which kinds of data were in it. All that is earlier
+ * than @watermark has then been written. */
 FnlTraceFound fnl_trace_drain (FnlWireOutput *output,
                                const FnlTraceClock *clock,
-                               FnlTraceDrainMode mode);
+                               FnlTraceDrainMode mode,
+                               int64_t *watermark);

@@ -44,6 +44,7 @@ static struct
   bool is_running;
   bool is_at_work;
   bool is_orphaned;
+  bool has_no_other_children; /* of the kind that has no exit signal */
 
   /* Atomic. */
   uint64_t sender; /* its process id above its thread id, or 0 */
@@ -164,6 +165,27 @@ wait_for_keeper (pid_t pid, int flags)
     continue;
 }
 
+/* The keeper of a program that called exec ends as a child of the new program, whose wait() cannot
+ * see it. Reaps such keepers, until another child without an exit signal has ended: the keeper
+ * @own, or one of the game's. With WNOHANG in @flags, it only reaps those that have ended already.
+ */
+static void
+reap_earlier_keepers (pid_t own, int flags)
+{
+  siginfo_t info;
+
+  while (!keeper.has_no_other_children)
+    {
+      if (syscall (SYS_waitid, P_ALL, 0, &info, WEXITED | WNOWAIT | __WCLONE | flags, NULL) != 0)
+        keeper.has_no_other_children = errno != EINTR;
+      else if (info.si_pid == 0 || info.si_pid == own
+               || !fnl_trace_process_is_named_as_sender (info.si_pid))
+        return;
+      else
+        wait_for_keeper (info.si_pid, 0);
+    }
+}
+
 /* The keeper has no exit signal, so the game gets no SIGCHLD and its wait() does not see it.
  * Returns whether its function has run to the end. */
 static bool
@@ -188,6 +210,8 @@ run_in_keeper (void)
                CLONE_VM | CLONE_FILES | CLONE_UNTRACED, NULL);
   if (pid > 0)
     {
+      reap_earlier_keepers (pid, 0);
+
       /* Its id must not be free for reuse while wake signals still go there. */
       wait_for_keeper (pid, WNOWAIT);
       take_wake_signals ();
@@ -219,6 +243,9 @@ bool
 fnl_trace_keeper_poll (struct pollfd *fds, size_t n_fds, int timeout_ms)
 {
   struct signalfd_siginfo info;
+
+  if (keeper.is_possible && !keeper.is_running)
+    reap_earlier_keepers (0, WNOHANG);
 
   fds[n_fds] = (struct pollfd){ .fd = keeper.wake_fd, .events = POLLIN };
   keeper.is_at_work = false;

@@ -16,6 +16,7 @@ static struct
 {
   Stray strays[N_STRAYS_KEPT];
   size_t next_stray;
+  int64_t latest_stray;
   uint64_t n_stray_ends;
   uint64_t n_missing_ends;
 } mistakes;
@@ -32,27 +33,48 @@ add_stray (FnlTraceThread *thread, int64_t time, uint32_t tag)
 
   mistakes.strays[mistakes.next_stray++ % N_STRAYS_KEPT] = (Stray){ time, thread->id, tag };
   mistakes.n_stray_ends++;
+  if (time > mistakes.latest_stray)
+    mistakes.latest_stray = time;
 }
 
-/* Uses up the first stray end that fits the innermost scope. Returns its time, or 0. */
-static int64_t
-take_stray (const FnlTraceThread *thread)
+/* Returns the first stray end from @since on that fits the innermost scope, or NULL. */
+static Stray *
+find_stray (const FnlTraceThread *thread, int64_t since)
 {
   const FnlWireOpenScope *scope = &thread->scopes.open[thread->scopes.depth - 1];
   size_t n_strays = mistakes.next_stray < N_STRAYS_KEPT ? mistakes.next_stray : N_STRAYS_KEPT;
   Stray *first = NULL;
-  int64_t time;
+
+  if (since < scope->start)
+    since = scope->start;
+  if (mistakes.latest_stray < since)
+    return NULL;
 
   for (Stray *stray = mistakes.strays; stray < mistakes.strays + n_strays; stray++)
-    if (stray->time != 0 && stray->time >= scope->start && stray->thread != thread->id
+    if (stray->time != 0 && stray->time >= since && stray->thread != thread->id
         && stray->tag == scope->tag && (first == NULL || stray->time < first->time))
       first = stray;
-  if (first == NULL)
-    return 0;
+  return first;
+}
 
-  time = first->time;
-  first->time = 0;
+/* Uses up the stray end that find_stray() gives. Returns its time, or 0. */
+static int64_t
+take_stray (const FnlTraceThread *thread, int64_t since)
+{
+  Stray *stray = find_stray (thread, since);
+  int64_t time = stray != NULL ? stray->time : 0;
+
+  if (stray != NULL)
+    stray->time = 0;
   return time;
+}
+
+int64_t
+fnl_trace_nesting_find_stray (const FnlTraceThread *thread, int64_t time)
+{
+  const Stray *stray = find_stray (thread, thread->scopes.records.time);
+
+  return stray != NULL && stray->time < time ? stray->time : 0;
 }
 
 static void
@@ -78,14 +100,14 @@ fnl_trace_nesting_mend (FnlTraceThread *thread, int64_t time, uint32_t tag)
     }
 
   while (scopes->depth > depth)
-    close_unended (thread, take_stray (thread), time);
+    close_unended (thread, take_stray (thread, 0), time);
   fnl_wire_scopes_end (scopes, time);
 }
 
 bool
-fnl_trace_nesting_close_handed_over (FnlTraceThread *thread, int64_t time)
+fnl_trace_nesting_close_handed_over (FnlTraceThread *thread, int64_t since, int64_t time)
 {
-  int64_t stray_time = thread->scopes.depth > 0 ? take_stray (thread) : 0;
+  int64_t stray_time = thread->scopes.depth > 0 ? take_stray (thread, since) : 0;
 
   if (stray_time != 0)
     close_unended (thread, stray_time, time);

@@ -13,9 +13,13 @@
  * with that tag, or else notes a stray end. */
 void fnl_trace_nesting_mend (FnlTraceThread *thread, int64_t time, uint32_t tag);
 
-/* Closes the innermost scope, by @time at the latest, if another thread has ended it. Call this
- * only on evidence that the thread itself never will. */
-bool fnl_trace_nesting_close_handed_over (FnlTraceThread *thread, int64_t time);
+/* Returns when another thread had a stray end that fits the innermost scope, if that was after the
+ * last begin or end of @thread and before @time; or else 0. */
+int64_t fnl_trace_nesting_find_stray (const FnlTraceThread *thread, int64_t time);
+
+/* Closes the innermost scope, by @time at the latest, if another thread has ended it at @since or
+ * later. Call this only on evidence that the thread itself never will. */
+bool fnl_trace_nesting_close_handed_over (FnlTraceThread *thread, int64_t since, int64_t time);
 
 /* Closes all open scopes. Their ends, and @n_lost more, may still come and are not mistakes. */
 void fnl_trace_nesting_close_all (FnlTraceThread *thread, int64_t time, uint64_t n_lost);

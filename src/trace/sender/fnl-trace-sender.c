@@ -118,6 +118,11 @@ serve_once (void)
     }
 
   note_fatal_signal (fnl_trace_crash_get_caught ());
+
+  /* A stop sends all that is left, and knows that no thread will record more. */
+  if (get_request () == REQUEST_STOP)
+    return;
+
   fnl_trace_server_serve (
       &server, fds, was_woken || asked > __atomic_load_n (&shared.flushes_done, __ATOMIC_RELAXED));
   if (fnl_trace_server_count_queued (&server) == 0)

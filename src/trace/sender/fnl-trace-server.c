@@ -63,14 +63,17 @@ static void
 send_recorded (FnlTraceServer *self, FnlTraceDrainMode mode)
 {
   FnlTraceOpenFrames open_frames = { 0 };
+  int64_t watermark;
 
   fnl_trace_clock_update (&self->clock);
   if (self->kinds & FNL_TRACE_KIND_FRAMES)
     open_frames = fnl_trace_frames_get_open ();
-  self->found |= fnl_trace_drain (&self->output, &self->clock, mode);
+  self->found |= fnl_trace_drain (&self->output, &self->clock, mode, &watermark);
   fnl_trace_frames_write_open (&open_frames, &self->output, self->clock.now.time,
                                self->is_quitting);
-  fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
+  if (watermark > self->watermark)
+    self->watermark = watermark;
+  fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->watermark);
 
   if (self->found & FNL_TRACE_FOUND_GAME)
     fnl_trace_file_take_name (&self->file);
@@ -311,7 +314,7 @@ fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_
 {
   /* A slow receiver ends the poll often, and draining each time would give many small blocks. */
   if (is_urgent || fnl_trace_now () - self->clock.now.time >= SEND_INTERVAL_MS * NS_PER_MS)
-    send_recorded (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
+    send_recorded (self, is_urgent ? FNL_TRACE_DRAIN_KEEP_SCOPES : FNL_TRACE_DRAIN_PATIENTLY);
 
   FOR_EACH_SINK (sink, self)
     {

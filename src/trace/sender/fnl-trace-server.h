@@ -20,6 +20,7 @@ typedef struct
 {
   FnlWireOutput output; /* writes to every sink */
   FnlTraceClock clock;
+  int64_t watermark; /* the last one sent */
   size_t queue_limit;
   uint32_t default_kinds;
   uint32_t kinds;

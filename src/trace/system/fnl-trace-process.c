@@ -47,16 +47,17 @@ static int pidfd = -1;
 static uint64_t identity[FNL_TRACE_IDENTITY_SIZE];
 static uint32_t credentials;
 
-/* Gives an empty text if the file cannot be read. */
+/* Gives an empty text if the file cannot be read. Uses plain system calls: those of libc change the
+ * thread's cancellation state, which the sender's thread shares with its keeper. */
 static const char *
 read_text (int parent, const char *path, char *text, size_t size)
 {
-  int fd = openat (parent, path, O_RDONLY | O_CLOEXEC);
-  ssize_t length = fd >= 0 ? read (fd, text, size - 1) : 0;
+  long fd = syscall (SYS_openat, parent, path, O_RDONLY | O_CLOEXEC);
+  long length = fd >= 0 ? syscall (SYS_read, fd, text, size - 1) : 0;
 
   text[length > 0 ? length : 0] = 0;
   if (fd >= 0)
-    close (fd);
+    syscall (SYS_close, fd);
   return text;
 }
 
@@ -238,6 +239,26 @@ fnl_trace_process_has_own_seccomp_filter (void)
 
   snprintf (path, sizeof path, "/proc/%d/status", getppid () != 0 ? (int) getppid () : 1);
   return n_filters > count_seccomp_filters (path);
+}
+
+int64_t
+fnl_trace_process_read_run_delay (uint32_t thread)
+{
+  char path[32], text[80];
+  const char *field;
+
+  snprintf (path, sizeof path, "task/%u/schedstat", thread);
+  field = strchr (read_text (folder, path, text, sizeof text), ' ');
+  return field != NULL ? strtoll (field, NULL, 10) : -1;
+}
+
+bool
+fnl_trace_process_is_named_as_sender (pid_t pid)
+{
+  char path[32], name[32];
+
+  snprintf (path, sizeof path, "/proc/%d/comm", (int) pid);
+  return strcmp (read_text (AT_FDCWD, path, name, sizeof name), FNL_TRACE_SENDER_NAME "\n") == 0;
 }
 
 /* The exit status is in /proc until the game's parent has waited for it, and then in the pidfd. */

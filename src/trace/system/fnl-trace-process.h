@@ -44,5 +44,11 @@ bool fnl_trace_process_has_dropped_stderr_pipe (void);
  * kill the game for starting a process. One that the parent has too let it start the game. */
 bool fnl_trace_process_has_own_seccomp_filter (void);
 
+/* Returns how many nanoseconds @thread has waited for a core so far, or -1 if that is unknown. */
+int64_t fnl_trace_process_read_run_delay (uint32_t thread);
+
+/* Whether the process @pid has the sender's name, as a keeper does. */
+bool fnl_trace_process_is_named_as_sender (pid_t pid);
+
 /* Returns the signal that ended the game or is making it dump core, or 0 if none is known. */
 int fnl_trace_process_read_fatal_signal (void);

@@ -1,0 +1,19 @@
+/* Tells whether a thread is one end short, from the entries that the sender has yet to drain. */
+
+#pragma once
+
+#include "api/fnl-trace-thread.h"
+
+typedef enum
+{
+  FNL_TRACE_BALANCE_UNKNOWN, /* later entries may tell */
+  FNL_TRACE_BALANCE_EVEN,    /* nothing shows that an end is missing */
+  FNL_TRACE_BALANCE_SHORT,
+} FnlTraceBalance;
+
+/* Reads on from the entry at @word in @chunk. The thread must have an open scope. With @is_final,
+ * it will record no more. */
+FnlTraceBalance fnl_trace_look_ahead (const FnlTraceThread *thread,
+                                      const FnlTraceChunk *chunk,
+                                      const uint64_t *word,
+                                      bool is_final);
