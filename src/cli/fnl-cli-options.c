@@ -5,9 +5,11 @@
 #include <glib/gi18n-lib.h>
 #include <locale.h>
 
-#include "fnl-cli-files.h"
+#include "fnl-cli.h"
 #include "fnl-error.h"
+#include "fnl-input.h"
 #include "fnl-output.h"
+#include "frames/fnl-frame-summary.h"
 
 typedef enum
 {
@@ -233,7 +235,7 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
     .from = FNL_TIME_NONE,
     .to = FNL_TIME_NONE,
     .tracks = values[OPTION_TRACKS],
-    .budget = FNL_TIME_NONE,
+    .budget = FNL_DEFAULT_BUDGET,
     .waits = values[OPTION_WAITS],
     .output = values[OPTION_OUTPUT],
   };
@@ -256,6 +258,53 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
 
   if ((command->flags & FNL_CLI_OUTPUT) != 0 && cli->output == NULL)
     return fnl_cli_fail_usage (error, _ ("Name the file to write with -o"));
+
+  return TRUE;
+}
+
+/* The values that were given to the options whose placeholders start with @prefix. */
+static GPtrArray *
+list_values (const GOptionEntry *options, const char *prefix)
+{
+  GPtrArray *values = g_ptr_array_new ();
+
+  for (const GOptionEntry *entry = options; entry != NULL && entry->long_name != NULL; entry++)
+    {
+      if (entry->arg_description == NULL || !g_str_has_prefix (entry->arg_description, prefix))
+        continue;
+
+      if (entry->arg == G_OPTION_ARG_FILENAME && *(char **) entry->arg_data != NULL)
+        g_ptr_array_add (values, *(char **) entry->arg_data);
+      else if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY)
+        for (char **value = *(char ***) entry->arg_data; value != NULL && *value != NULL; value++)
+          g_ptr_array_add (values, *value);
+    }
+
+  return values;
+}
+
+/* Refuses a command line that would write over one of its inputs, which stay protected until the
+ * process ends. A command declares nothing for this. Its operands are inputs, and the placeholder
+ * in an option's help tells the rest: FILE is read, and one that starts with OUT is written. */
+static gboolean
+check_files (const FnlCommand *command, const FnlCli *cli, GError **error)
+{
+  g_autoptr (GPtrArray) inputs = list_values (command->options, "FILE");
+  g_autoptr (GPtrArray) outputs = list_values (command->options, "OUT");
+
+  for (char **operand = cli->operands; *operand != NULL; operand++)
+    fnl_input_new (*operand);
+  for (guint i = 0; i < inputs->len; i++)
+    fnl_input_new (inputs->pdata[i]);
+
+  if (cli->output != NULL)
+    g_ptr_array_add (outputs, (char *) cli->output);
+  if ((command->flags & FNL_CLI_REPORT) != 0)
+    g_ptr_array_add (outputs, (char *) "-");
+
+  for (guint i = 0; i < outputs->len; i++)
+    if (!fnl_inputs_check_output (outputs->pdata[i], error))
+      return FALSE;
 
   return TRUE;
 }
@@ -285,8 +334,7 @@ run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GErro
   if (arguments->help != NULL)
     return fnl_output_save ("-", arguments->help, strlen (arguments->help), error);
 
-  if (!parse_arguments (command, arguments, cli, error)
-      || !fnl_cli_check_files (command, cli, error))
+  if (!parse_arguments (command, arguments, cli, error) || !check_files (command, cli, error))
     return FALSE;
 
   /* Output for programs is the same in every locale, even the figures within its sentences. */

@@ -46,7 +46,7 @@ typedef struct
   FnlTime from; /* `from` and `to` count from the start of the trace */
   FnlTime to;
   const char *tracks;
-  FnlTime budget;
+  FnlTime budget; /* FNL_DEFAULT_BUDGET if it was not given */
   const char *waits;
   const char *output;
   FnlReportStyle style;
@@ -99,9 +99,6 @@ gboolean fnl_cli_find_task (const FnlSession *session,
                             FnlTaskIndex *task,
                             GError **error);
 
-/* --budget, or the default one. */
-FnlTime fnl_cli_get_budget (const FnlCli *cli);
-
 /* Returns the ids (FnlTrackId) of the tracks that pass --tracks. Fails if the filter matches
  * none. */
 GArray *fnl_cli_list_tracks (const FnlCli *cli, const FnlSession *session, GError **error);
@@ -114,6 +111,11 @@ gboolean fnl_cli_parse_choice (const char *option,
                                const char *const *choices,
                                guint *choice,
                                GError **error);
+
+/* Reads the value of --size; NULL gives the default. */
+gboolean fnl_cli_parse_picture_size (const char *text, int *width, int *height, GError **error);
+
+gboolean fnl_cli_check_picture_path (const char *option, const char *path, GError **error);
 
 /* A range on the clock of @session. @from and @to count from its start, or are FNL_TIME_NONE. */
 FnlRange fnl_cli_make_range (const FnlSession *session, FnlTime from, FnlTime to);

@@ -1,7 +1,5 @@
 cli_sources = files(
-  'fnl-cli-files.c',
   'fnl-cli-options.c',
-  'fnl-cli-picture.c',
   'fnl-cli.c',
   'main.c',
   'commands/fnl-command-cache.c',

@@ -178,7 +178,8 @@ print_results (const FnlCli *cli, FnlTable *results, guint n_broken, GError **er
 
   fnl_report_add_text (report, "result", _ ("Result"), n_broken > 0 ? "fail" : "pass");
   fnl_report_add_count (report, "broken", _ ("Broken limits"), n_broken);
-  fnl_report_add_main_table (report, "limits", _ ("Limits"), results, NULL);
+  fnl_report_take_table (report, "limits", _ ("Limits"), fnl_table_ref (results), G_MAXUINT);
+  fnl_report_set_main (report, "limits");
 
   return fnl_report_print (report, &cli->style, error);
 }

@@ -117,7 +117,8 @@ report_comparison (FnlCli *cli, const FnlCompareQuery *query, GError **error)
                         comparison->n_hitches[FNL_BEFORE]);
   fnl_report_add_count (report, "hitches_after", _ ("Hitches after"),
                         comparison->n_hitches[FNL_AFTER]);
-  fnl_report_add_table (report, "frame_times", _ ("Frame times"), comparison->frames, NULL);
+  fnl_report_take_table (report, "frame_times", _ ("Frame times"),
+                         fnl_table_ref (comparison->frames), G_MAXUINT);
   fnl_report_take_table (report, "timers", _ ("Timers and passes, exclusive time per frame"),
                          fnl_table_ref (comparison->timers), ROWS_FOR_PEOPLE);
   fnl_report_take_table (report, "stats", _ ("Frame stats"), fnl_table_ref (comparison->stats),

@@ -68,9 +68,9 @@ new_sheet (FnlCli *cli, FnlSession *session, GError **error)
 static gboolean
 print_summary (FnlCli *cli, FnlStatSheet *sheet, FnlRange range, GArray *series, GError **error)
 {
-  g_autoptr (FnlTable) figures = fnl_series_table_new (sheet, range, FALSE, NULL, error);
-  g_autoptr (FnlTable) events = fnl_stat_event_table_new (sheet, range);
-  g_autoptr (FnlTable) metadata =
+  FnlTable *figures = fnl_series_table_new (sheet, range, FALSE, NULL, error);
+  FnlTable *events = fnl_stat_event_table_new (sheet, range);
+  FnlTable *metadata =
       fnl_findings_table_of_pairs (sheet->session, &sheet->session->frame_stats.metadata);
   g_autoptr (FnlReport) report = fnl_report_new ();
   guint first, end;
@@ -79,10 +79,11 @@ print_summary (FnlCli *cli, FnlStatSheet *sheet, FnlRange range, GArray *series,
   fnl_report_add_count (report, "captures", _ ("Captures"), fnl_stat_sheet_count (sheet->session));
   fnl_report_add_count (report, "count", sheet->is_sampled ? _ ("Samples") : _ ("Frames"),
                         end - first);
-  fnl_report_add_table (report, "series", _ ("Series"), figures, series);
+  fnl_report_take_table (report, "series", _ ("Series"), figures, G_MAXUINT);
+  fnl_report_choose_rows (report, series);
   fnl_report_set_main (report, "series");
-  fnl_report_add_table (report, "events", _ ("Events"), events, NULL);
-  fnl_report_add_table (report, "metadata", _ ("Metadata"), metadata, NULL);
+  fnl_report_take_table (report, "events", _ ("Events"), events, G_MAXUINT);
+  fnl_report_take_table (report, "metadata", _ ("Metadata"), metadata, G_MAXUINT);
 
   return fnl_report_print (report, &cli->style, error);
 }

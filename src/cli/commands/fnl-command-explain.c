@@ -65,10 +65,11 @@ add_path (FnlReport *report, const FnlExplanation *explanation, const FnlReportS
                >= fnl_range_length (path->range) / LEAST_STEP_DIVISOR)
       g_array_append_val (rows, i);
 
-  fnl_report_add_table (
+  fnl_report_take_table (
       /* xgettext:no-c-format */
       report, "steps", is_abridged ? _ ("Critical path, steps of 1% or more") : _ ("Critical path"),
-      explanation->steps, rows);
+      fnl_table_ref (explanation->steps), G_MAXUINT);
+  fnl_report_choose_rows (report, rows);
 }
 
 static void
@@ -140,8 +141,7 @@ run (FnlCli *cli, GError **error)
   add_explanation (report, session, explanation);
   add_path (report, explanation, &cli->style);
   fnl_report_take_table (report, "hitches", _ ("Hitches"),
-                         fnl_hitch_table_new (session, range, fnl_cli_get_budget (cli)),
-                         ROWS_FOR_PEOPLE);
+                         fnl_hitch_table_new (session, range, cli->budget), ROWS_FOR_PEOPLE);
 
   return fnl_report_print (report, &cli->style, error);
 }

@@ -73,8 +73,6 @@ add_measure (FnlReport *report, const FnlFrameRate *summary)
 static void
 add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
 {
-  g_autoptr (FnlTable) histogram = fnl_frame_rate_table_new (summary, session);
-  g_autoptr (FnlTable) swap_chains = fnl_swap_chain_table_new (session);
   const FnlPagedArray *chains = &session->frame_stats.swap_chains;
 
   add_rate (report, "mean_fps", _ ("Mean rate (fps)"), summary->mean);
@@ -89,9 +87,11 @@ add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
       fnl_report_add_text (report, "process", _ ("Process"),
                            fnl_paged_array_at (chains, FnlSwapChain, i)->selector);
 
-  fnl_report_add_table (report, "histogram", _ ("Frame times"), histogram, NULL);
+  fnl_report_take_table (report, "histogram", _ ("Frame times"),
+                         fnl_frame_rate_table_new (summary, session), G_MAXUINT);
   if (chains->end > 0)
-    fnl_report_add_table (report, "swap_chains", _ ("Swap chains"), swap_chains, NULL);
+    fnl_report_take_table (report, "swap_chains", _ ("Swap chains"),
+                           fnl_swap_chain_table_new (session), G_MAXUINT);
 }
 
 static gboolean
@@ -99,13 +99,13 @@ run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = fnl_cli_load (cli, cli->operands[0], error);
   g_autoptr (FnlReport) report = fnl_report_new ();
-  FnlTime budget = fnl_cli_get_budget (cli);
   g_autoptr (FnlFrameRate) summary = NULL;
 
   if (session == NULL)
     return FALSE;
 
-  summary = fnl_frame_rate_new (session, fnl_cli_get_range (cli, session), budget, HISTOGRAM_BINS);
+  summary =
+      fnl_frame_rate_new (session, fnl_cli_get_range (cli, session), cli->budget, HISTOGRAM_BINS);
   if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) == 0 && !summary->is_sampled)
     {
       g_autofree char *hint = fnl_cli_dup_frames_hint (session);
@@ -113,7 +113,7 @@ run (FnlCli *cli, GError **error)
       fnl_cli_warn ("%s", hint);
     }
 
-  add_summary (report, summary, budget);
+  add_summary (report, summary, cli->budget);
   add_hang (report, session, fnl_cli_get_range (cli, session));
   add_rates (report, summary, session);
 

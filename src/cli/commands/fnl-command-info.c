@@ -85,24 +85,21 @@ run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlReport) report = fnl_report_new ();
   g_autoptr (FnlSession) session = NULL;
-  g_autoptr (FnlTable) details = NULL;
-  g_autoptr (FnlTable) problems = NULL;
 
   cli->hides_problems = cli->style.format != FNL_REPORT_CSV && cli->style.section == NULL;
 
   if ((session = fnl_cli_load (cli, cli->operands[0], error)) == NULL)
     return FALSE;
 
-  details = fnl_findings_table_of_pairs (session, &session->details);
-  problems = problems_table_new (session);
-
   fnl_report_add_text (report, "format", _ ("Format"), session->format);
   fnl_report_add_duration (report, "duration_ns", _ ("Duration"),
                            fnl_range_length (session->extent));
   add_counts (report, session);
   add_generation (report, session);
-  fnl_report_add_table (report, "details", _ ("Details"), details, NULL);
-  fnl_report_add_table (report, "problems", _ ("Problems"), problems, NULL);
+  fnl_report_take_table (report, "details", _ ("Details"),
+                         fnl_findings_table_of_pairs (session, &session->details), G_MAXUINT);
+  fnl_report_take_table (report, "problems", _ ("Problems"), problems_table_new (session),
+                         G_MAXUINT);
 
   return fnl_report_print (report, &cli->style, error);
 }

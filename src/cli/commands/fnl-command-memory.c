@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-cli-picture.h"
 #include "fnl-commands.h"
 #include "fnl-error.h"
 #include "fnl-treemap-painter.h"

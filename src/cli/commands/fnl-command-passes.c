@@ -45,11 +45,11 @@ run (FnlCli *cli, GError **error)
                            passes->total.time);
   fnl_report_add_duration (report, "gpu_frame.median_ns", _ ("Median"), passes->total.median);
   fnl_report_add_duration (report, "gpu_frame.p95_ns", _ ("p95"), passes->total.p95);
-  fnl_report_add_duration (report, "budget_ns", _ ("Budget"), fnl_cli_get_budget (cli));
+  fnl_report_add_duration (report, "budget_ns", _ ("Budget"), cli->budget);
 
   if (passes->has_times)
     fnl_report_take_table (report, "passes", _ ("Passes"),
-                           fnl_pass_table_new (passes, fnl_cli_get_budget (cli), flags), G_MAXUINT);
+                           fnl_pass_table_new (passes, cli->budget, flags), G_MAXUINT);
   if (passes->has_statistics)
     fnl_report_take_table (report, "statistics", _ ("Pipeline statistics"),
                            fnl_pipeline_table_new (passes, is_flat ? FNL_PASSES_HIDE_PARENTS : 0),

@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-cli-picture.h"
 #include "fnl-commands.h"
 #include "fnl-picture.h"
 #include "state/fnl-timeline-controls.h"
@@ -71,14 +70,6 @@ choose_arrows (FnlTimeline *timeline, GError **error)
     }
 
   return TRUE;
-}
-
-static gboolean
-find_task (const FnlSession *session, FnlItem *item, GError **error)
-{
-  *item = (FnlItem){ FNL_ITEM_TASK, FNL_ID_NONE };
-
-  return fnl_cli_find_task (session, task_id, &item->task, error);
 }
 
 static const FnlFenceMarker *
@@ -179,7 +170,10 @@ arrange (const FnlCli *cli, FnlTimeline *timeline, GError **error)
   FnlRange range = fnl_cli_get_range (cli, session);
   FnlItem item = FNL_NO_ITEM;
 
-  if ((task_id != NULL && !find_task (session, &item, error))
+  if (task_id != NULL)
+    item = (FnlItem){ FNL_ITEM_TASK, FNL_ID_NONE };
+
+  if ((task_id != NULL && !fnl_cli_find_task (session, task_id, &item.task, error))
       || (fence != NULL && !find_fence (session, &item, error)))
     return FALSE;
 
@@ -228,7 +222,7 @@ run (FnlCli *cli, GError **error)
 
   g_object_set (timeline, "dark", is_dark, "row-height",
                 is_compact ? FNL_COMPACT_ROW_HEIGHT : FNL_ROW_HEIGHT, NULL);
-  g_object_set (fnl_timeline_get_selection (timeline), "budget", fnl_cli_get_budget (cli), NULL);
+  g_object_set (fnl_timeline_get_selection (timeline), "budget", cli->budget, NULL);
   fnl_timeline_set_session (timeline, session);
   fnl_timeline_set_size (timeline, width,
                          height - fnl_scene_get_bars_height (fnl_timeline_get_scene (timeline)));

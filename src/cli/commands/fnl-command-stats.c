@@ -24,7 +24,7 @@ run (FnlCli *cli, GError **error)
   g_autoptr (FnlReport) report = fnl_report_new ();
   g_autoptr (FnlSession) session = NULL;
   g_autoptr (GArray) tracks = NULL;
-  g_autoptr (FnlTable) timers = NULL;
+  FnlTable *timers;
   guint mode = FNL_PER_INSTANCE;
   FnlQuery query;
 
@@ -46,7 +46,8 @@ run (FnlCli *cli, GError **error)
       fnl_report_add_count (report, "frames", _ ("Frames"), frames->len);
     }
 
-  fnl_report_add_main_table (report, "timers", _ ("Timers"), timers, NULL);
+  fnl_report_take_table (report, "timers", _ ("Timers"), timers, G_MAXUINT);
+  fnl_report_set_main (report, "timers");
 
   return fnl_report_print (report, &cli->style, error);
 }

@@ -107,45 +107,22 @@ fnl_report_add_duration (FnlReport *self, const char *key, const char *title, do
 }
 
 void
-fnl_report_add_table (FnlReport *self,
-                      const char *key,
-                      const char *title,
-                      FnlTable *table,
-                      GArray *rows)
-{
-  FnlSection section = {
-    .key = keep (self, key),
-    .title = keep (self, title),
-    .table = fnl_table_ref (table),
-    .rows = rows != NULL ? g_array_ref (rows) : NULL,
-    .n_rows_for_people = G_MAXUINT,
-  };
-
-  g_array_append_val (self->tables, section);
-}
-
-void
-fnl_report_add_main_table (FnlReport *self,
-                           const char *key,
-                           const char *title,
-                           FnlTable *table,
-                           GArray *rows)
-{
-  fnl_report_add_table (self, key, title, table, rows);
-  fnl_report_set_main (self, key);
-}
-
-void
 fnl_report_take_table (FnlReport *self,
                        const char *key,
                        const char *title,
                        FnlTable *table,
                        guint n_rows_for_people)
 {
-  fnl_report_add_table (self, key, title, table, NULL);
-  g_array_index (self->tables, FnlSection, self->tables->len - 1).n_rows_for_people =
-      n_rows_for_people;
-  fnl_table_unref (table);
+  FnlSection section = { keep (self, key), keep (self, title), table,
+                         .n_rows_for_people = n_rows_for_people };
+
+  g_array_append_val (self->tables, section);
+}
+
+void
+fnl_report_choose_rows (FnlReport *self, GArray *rows)
+{
+  g_array_index (self->tables, FnlSection, self->tables->len - 1).rows = g_array_ref (rows);
 }
 
 void

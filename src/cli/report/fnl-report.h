@@ -57,28 +57,17 @@ void fnl_report_add_count (FnlReport *self, const char *key, const char *title, 
 void fnl_report_add_bytes (FnlReport *self, const char *key, const char *title, guint64 size);
 void fnl_report_add_duration (FnlReport *self, const char *key, const char *title, double length);
 
-/* Takes a reference to @table, and shows only its @rows (guint) unless that is NULL. In JSON it is
- * a list of objects; the rows of a tree also have a "depth". */
-void fnl_report_add_table (FnlReport *self,
-                           const char *key,
-                           const char *title,
-                           FnlTable *table,
-                           GArray *rows);
-
-/* Adds a table and makes it the main one. */
-void fnl_report_add_main_table (FnlReport *self,
-                                const char *key,
-                                const char *title,
-                                FnlTable *table,
-                                GArray *rows);
-
-/* Adds all rows of @table, and takes it. People see only the first @n_rows_for_people, unless they
- * ask for that section or set a limit. */
+/* Adds @table, and takes it. People see only the first @n_rows_for_people, unless they ask for that
+ * section or set a limit. In JSON it is a list of objects; the rows of a tree also have a "depth".
+ */
 void fnl_report_take_table (FnlReport *self,
                             const char *key,
                             const char *title,
                             FnlTable *table,
                             guint n_rows_for_people);
+
+/* Shows only these @rows (guint) of the table that was added last. */
+void fnl_report_choose_rows (FnlReport *self, GArray *rows);
 
 /* Makes the table of @key the main one, which CSV holds. Without one, CSV holds the figures. */
 void fnl_report_set_main (FnlReport *self, const char *key);
