@@ -26,17 +26,9 @@ enum
 
 typedef struct
 {
-  const char *name; /* the session's copy */
-  FnlUnit unit;
-  GArray *values; /* double; shorter than the rows if the latest runs lack the column */
-} RunColumn;
-
-typedef struct
-{
   FnlCapture capture;
   FnlFrameTime frame_time;
   FnlPresents presents;
-  GArray *columns;
   FnlCapframexSensors *sensors;
   guint n_runs;
   double run_start; /* in milliseconds, like `elapsed` */
@@ -88,52 +80,37 @@ read_info (CapframexReader *self, FnlJsonValue info)
 
 /* Columns */
 
-static void
-clear_column (gpointer data)
-{
-  g_array_unref (((RunColumn *) data)->values);
-}
-
-static void
-pad_column (RunColumn *column, guint n_rows)
-{
-  while (column->values->len < n_rows)
-    g_array_append_vals (column->values, &(double){ NAN }, 1);
-}
-
 /* The column called @heading, made on first use. Past MAX_COLUMNS it fails the load and returns
  * NULL. */
-static RunColumn *
+static FnlPresentSeries *
 get_column (CapframexReader *self, const char *heading)
 {
-  RunColumn column = { 0 };
+  GArray *columns = self->presents.series;
+  FnlUnit unit;
 
   for (gsize i = 0; i < G_N_ELEMENTS (renamed_columns); i++)
     if (g_str_equal (heading, renamed_columns[i][0]))
       heading = renamed_columns[i][1];
 
-  column.name = fnl_presents_find_column (heading, &column.unit) ?: heading;
+  heading = fnl_presents_find_column (heading, &unit) ?: heading;
 
-  for (guint i = 0; i < self->columns->len; i++)
-    if (g_str_equal (g_array_index (self->columns, RunColumn, i).name, column.name))
-      return &g_array_index (self->columns, RunColumn, i);
+  for (guint i = 0; i < columns->len; i++)
+    if (g_str_equal (g_array_index (columns, FnlPresentSeries, i).name, heading))
+      return &g_array_index (columns, FnlPresentSeries, i);
 
-  if (self->columns->len == MAX_COLUMNS)
+  if (columns->len == MAX_COLUMNS)
     {
       g_set_error (&self->capture.error, FNL_ERROR, FNL_ERROR_LIMIT,
                    _ ("The capture has more than %d columns."), MAX_COLUMNS);
       return NULL;
     }
 
-  column.values = g_array_new (FALSE, FALSE, sizeof (double));
-  g_array_append_val (self->columns, column);
-
-  return &g_array_index (self->columns, RunColumn, self->columns->len - 1);
+  return fnl_presents_add_series (&self->presents, heading, unit);
 }
 
 /* CapFrameX fills the durations that PresentMon did not measure with zeros. */
 static gboolean
-is_unmeasured (const RunColumn *column, const GArray *values)
+is_unmeasured (const FnlPresentSeries *column, const GArray *values)
 {
   for (guint i = 0; i < values->len; i++)
     if (fabs (g_array_index (values, double, i)) > 0)
@@ -151,7 +128,7 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
   FnlJsonCursor cursor = fnl_json_enter (array);
   g_autoptr (GArray) values = NULL;
   FnlJsonValue first;
-  RunColumn *column;
+  FnlPresentSeries *column;
 
   if (array.type != FNL_JSON_ARRAY || !fnl_json_next_item (&cursor, &first)
       || fnl_presents_is_clock (heading) || g_str_equal (heading, "PresentMode")
@@ -166,7 +143,9 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
       || is_unmeasured (column, values))
     return;
 
-  pad_column (column, self->presents.rows->len);
+  /* Earlier runs may have lacked the column. */
+  while (column->values->len < self->presents.rows->len)
+    g_array_append_vals (column->values, &(double){ NAN }, 1);
 
   for (guint i = 0; i < values->len; i++)
     if (!isnan (g_array_index (intervals, double, i)))
@@ -280,9 +259,9 @@ read_capture_data (CapframexReader *self, FnlSlice name, FnlJsonValue object)
   self->capture.has_content = self->presents.rows->len > 0;
 
   /* A key that an object repeats has added its values twice. */
-  for (guint i = 0; i < self->columns->len; i++)
+  for (guint i = 0; i < self->presents.series->len; i++)
     {
-      GArray *values = g_array_index (self->columns, RunColumn, i).values;
+      GArray *values = g_array_index (self->presents.series, FnlPresentSeries, i).values;
 
       g_array_set_size (values, MIN (values->len, self->presents.rows->len));
     }
@@ -350,8 +329,6 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
   fnl_presents_init (&self->presents);
   self->frame_time = options->frame_time;
   self->sensors = fnl_capframex_sensors_new (&self->capture);
-  self->columns = g_array_new (FALSE, FALSE, sizeof (RunColumn));
-  g_array_set_clear_func (self->columns, clear_column);
 
   return self;
 }
@@ -364,31 +341,16 @@ destroy (gpointer reader)
   fnl_capture_clear (&self->capture);
   fnl_presents_clear (&self->presents);
   fnl_capframex_sensors_free (self->sensors);
-  g_array_unref (self->columns);
   g_free (self);
 }
 
 static gboolean
 finish (gpointer reader, GError **error)
 {
-  g_autoptr (GArray) series = g_array_new (FALSE, FALSE, sizeof (FnlPresentSeries));
   CapframexReader *self = reader;
 
-  if (!fnl_capture_finish (&self->capture, "Runs", error))
-    return FALSE;
-
-  for (guint i = 0; i < self->columns->len; i++)
-    {
-      RunColumn *column = &g_array_index (self->columns, RunColumn, i);
-
-      pad_column (column, self->presents.rows->len);
-      g_array_append_vals (series,
-                           &(FnlPresentSeries){ column->name, column->unit,
-                                                (const double *) column->values->data, 1 },
-                           1);
-    }
-
-  if (!fnl_presents_write (&self->presents, series, self->frame_time, self->capture.builder, error))
+  if (!fnl_capture_finish (&self->capture, "Runs", error)
+      || !fnl_presents_write (&self->presents, self->frame_time, self->capture.builder, error))
     return FALSE;
 
   /* The sensors come last, because a session is recognised as a frame log by its first counter. */

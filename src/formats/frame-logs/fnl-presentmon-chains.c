@@ -20,7 +20,6 @@ free_chain (gpointer data)
   g_free (chain->process);
   g_free (chain->address);
   g_free (chain->selector);
-  g_array_unref (chain->values);
   g_ptr_array_unref (chain->texts);
   fnl_presents_clear (&chain->presents);
   g_free (chain);
@@ -130,10 +129,16 @@ find_by_ids (FnlPresentLog *self, const FnlCsvRow *row, gboolean *is_odd)
     g_steal_pointer (&process),
     g_steal_pointer (&address),
     g_steal_pointer (&selector),
-    .values = g_array_new (FALSE, FALSE, sizeof (double)),
     .texts = g_ptr_array_new_with_free_func (g_free),
   };
   fnl_presents_init (&chain->presents);
+  for (guint i = 0; i < self->series->len; i++)
+    {
+      const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i);
+
+      fnl_presents_add_series (&chain->presents, column->name, column->unit);
+    }
+
   for (guint i = 0; i < self->described->len; i++)
     g_ptr_array_add (
         chain->texts,

@@ -23,7 +23,6 @@ typedef struct
   char *address;
   char *selector;
   FnlPresents presents;
-  GArray *values;   /* double: the values of the log's series, row after row */
   GPtrArray *texts; /* the first row's text for each column in `described` */
 } FnlPresentChain;
 

@@ -130,7 +130,8 @@ add_row (FnlPresentLog *self, const FnlCsvRow *row, const FnlPresent *present)
       double value =
           fnl_frame_log_read_value (&self->log, row, column->index, column->name, column->flags);
 
-      g_array_append_val (chain->values, value);
+      g_array_append_val (g_array_index (chain->presents.series, FnlPresentSeries, i).values,
+                          value);
     }
 }
 
@@ -199,38 +200,19 @@ describe (FnlPresentLog *self, const FnlPresentChain *chosen)
         self->chains->len, chosen->selector);
 }
 
-static void
-write_chain (FnlPresentLog *self, FnlPresentChain *chain)
-{
-  g_autoptr (GArray) series = g_array_new (FALSE, FALSE, sizeof (FnlPresentSeries));
-  g_autoptr (GError) error = NULL;
-
-  for (guint i = 0; i < self->series->len; i++)
-    {
-      const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i);
-
-      g_array_append_vals (series,
-                           &(FnlPresentSeries){ column->name, column->unit,
-                                                &g_array_index (chain->values, double, i),
-                                                self->series->len },
-                           1);
-    }
-
-  if (!fnl_presents_write (&chain->presents, series, self->frame_time, self->log.builder, &error))
-    fnl_csv_fail (self->log.csv, error->code, "%s", error->message);
-}
-
 static gboolean
 finish (gpointer data)
 {
   FnlPresentLog *self = data;
+  g_autoptr (GError) error = NULL;
   FnlPresentChain *chosen;
 
   if (self->chains->len == 0 || (chosen = fnl_present_log_choose_chain (self)) == NULL)
     return FALSE;
 
   describe (self, chosen);
-  write_chain (self, chosen);
+  if (!fnl_presents_write (&chosen->presents, self->frame_time, self->log.builder, &error))
+    fnl_csv_fail (self->log.csv, error->code, "%s", error->message);
 
   return TRUE;
 }

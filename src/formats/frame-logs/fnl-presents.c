@@ -104,7 +104,8 @@ fnl_presents_is_generator (const char *frame_type, gsize length)
 static double
 get_value (const FnlPresentSeries *series, guint row)
 {
-  return series != NULL ? series->values[row * series->stride] : (double) NAN;
+  return series != NULL && row < series->values->len ? g_array_index (series->values, double, row)
+                                                     : (double) NAN;
 }
 
 static gboolean
@@ -118,11 +119,11 @@ has_values (const FnlPresents *self, const FnlPresentSeries *series)
 }
 
 static const FnlPresentSeries *
-find_series (const FnlPresents *self, const GArray *all, const char *name)
+find_series (const FnlPresents *self, const char *name)
 {
-  for (guint i = 0; i < all->len; i++)
+  for (guint i = 0; i < self->series->len; i++)
     {
-      const FnlPresentSeries *series = &g_array_index (all, FnlPresentSeries, i);
+      const FnlPresentSeries *series = &g_array_index (self->series, FnlPresentSeries, i);
 
       if (fnl_csv_cell_is (&(FnlCsvCell){ series->name, strlen (series->name) }, name)
           && has_values (self, series))
@@ -143,7 +144,8 @@ clear_event (gpointer data)
 void
 fnl_presents_init (FnlPresents *self)
 {
-  *self = (FnlPresents){ g_array_new (FALSE, FALSE, sizeof (FnlPresent)),
+  *self = (FnlPresents){ g_array_new (FALSE, FALSE, sizeof (FnlPresentSeries)),
+                         g_array_new (FALSE, FALSE, sizeof (FnlPresent)),
                          g_array_new (FALSE, FALSE, sizeof (FnlPresentEvent)) };
   g_array_set_clear_func (self->events, clear_event);
 }
@@ -151,9 +153,23 @@ fnl_presents_init (FnlPresents *self)
 void
 fnl_presents_clear (FnlPresents *self)
 {
+  for (guint i = 0; i < self->series->len; i++)
+    g_array_unref (g_array_index (self->series, FnlPresentSeries, i).values);
+
+  g_array_unref (self->series);
   g_array_unref (self->rows);
   g_array_unref (self->events);
   g_free (self->mode);
+}
+
+FnlPresentSeries *
+fnl_presents_add_series (FnlPresents *self, const char *name, FnlUnit unit)
+{
+  FnlPresentSeries series = { name, unit, g_array_new (FALSE, FALSE, sizeof (double)) };
+
+  g_array_append_val (self->series, series);
+
+  return &g_array_index (self->series, FnlPresentSeries, self->series->len - 1);
 }
 
 void
@@ -181,15 +197,15 @@ fnl_presents_set_mode (FnlPresents *self, const char *mode)
 
 /* Sets the display time and the multiplier of each row. Returns whether any row was displayed. */
 static gboolean
-complete_rows (FnlPresents *self, const GArray *series)
+complete_rows (FnlPresents *self)
 {
-  const FnlPresentSeries *multipliers = find_series (self, series, "Frame Gen Multiplier");
-  const FnlPresentSeries *dropped = find_series (self, series, "Dropped");
+  const FnlPresentSeries *multipliers = find_series (self, "Frame Gen Multiplier");
+  const FnlPresentSeries *dropped = find_series (self, "Dropped");
   const FnlPresentSeries *display_times = NULL;
   gboolean has_display_times = FALSE;
 
   for (guint i = 0; i < N_DISPLAY_TIMES && display_times == NULL; i++)
-    display_times = find_series (self, series, display_durations[i]);
+    display_times = find_series (self, display_durations[i]);
 
   for (guint i = 0; i < self->rows->len; i++)
     {
@@ -209,13 +225,13 @@ complete_rows (FnlPresents *self, const GArray *series)
 
 /* Adds a column to @log for each series that has a value, and returns those series. */
 static GPtrArray *
-add_columns (const FnlPresents *self, const GArray *all, gboolean by_display, FnlFrameLog *log)
+add_columns (const FnlPresents *self, gboolean by_display, FnlFrameLog *log)
 {
   GPtrArray *kept = g_ptr_array_new ();
 
-  for (guint i = 0; i < all->len; i++)
+  for (guint i = 0; i < self->series->len; i++)
     {
-      FnlPresentSeries *series = &g_array_index (all, FnlPresentSeries, i);
+      FnlPresentSeries *series = &g_array_index (self->series, FnlPresentSeries, i);
 
       /* Analyses take a series called "FrameTime" for the lengths of the frames. With displayed
        * frames it is not that, so it gets the name that later versions of PresentMon use. */
@@ -250,13 +266,13 @@ set_values (const FnlPresent *row, guint index, const GPtrArray *kept, FnlFrameL
 
 static void
 add_frames (const FnlPresents *self,
-            const GArray *series,
+
             gboolean by_display,
             gboolean has_generated,
             FnlBuilder *builder)
 {
   FnlFrameLog log = { .builder = builder };
-  g_autoptr (GPtrArray) kept = add_columns (self, series, by_display, &log);
+  g_autoptr (GPtrArray) kept = add_columns (self, by_display, &log);
   guint next_event = 0;
 
   if (has_generated)
@@ -310,12 +326,12 @@ add_rendered_frames (const FnlPresents *self, FnlBuilder *builder)
 
 gboolean
 fnl_presents_write (FnlPresents *self,
-                    const GArray *series,
+
                     FnlFrameTime frame_time,
                     FnlBuilder *builder,
                     GError **error)
 {
-  gboolean has_display_times = complete_rows (self, series);
+  gboolean has_display_times = complete_rows (self);
   guint n_generated = fnl_mark_generated_frames ((FnlPresent *) self->rows->data, self->rows->len);
   gboolean by_display = frame_time == FNL_FRAME_TIME_AUTO ? n_generated > 0 && has_display_times
                                                           : frame_time == FNL_FRAME_TIME_DISPLAYED;
@@ -333,7 +349,7 @@ fnl_presents_write (FnlPresents *self,
                             by_display ? FNL_FRAME_TIME_DISPLAYED_TEXT
                                        : FNL_FRAME_TIME_PRESENTED_TEXT);
 
-  add_frames (self, series, by_display, n_generated > 0, builder);
+  add_frames (self, by_display, n_generated > 0, builder);
 
   if (n_generated == 0)
     return TRUE;

@@ -26,34 +26,36 @@ typedef struct
   char *text;
 } FnlPresentEvent;
 
+/* A column of numbers. */
 typedef struct
 {
+  const char *name;
+  FnlUnit unit;
+  GArray *values; /* double, by row; rows past its end have no value */
+} FnlPresentSeries;
+
+typedef struct
+{
+  GArray *series; /* FnlPresentSeries */
   GArray *rows;   /* FnlPresent */
   GArray *events; /* FnlPresentEvent, by row */
   char *mode;     /* the latest present mode, or NULL */
 } FnlPresents;
 
-/* A column of numbers: the value of row `i` is `values[i * stride]`. */
-typedef struct
-{
-  const char *name;
-  FnlUnit unit;
-  const double *values;
-  gsize stride;
-} FnlPresentSeries;
-
 void fnl_presents_init (FnlPresents *self);
 void fnl_presents_clear (FnlPresents *self);
+
+/* Adds a series, which is valid until the next is added. @name is not copied. */
+FnlPresentSeries *fnl_presents_add_series (FnlPresents *self, const char *name, FnlUnit unit);
 
 /* An event or a mode belongs to the row that is added next. A change of the mode is an event. */
 void fnl_presents_add_event (FnlPresents *self, const char *text);
 void fnl_presents_set_mode (FnlPresents *self, const char *mode);
 
-/* Adds the frames that @frame_time chooses, with the @series (FnlPresentSeries) and the events. A
+/* Adds the frames that @frame_time chooses, with the series and the events. A
  * log that shows generated frames also gets the game's own, as rendering frames. Fails when
  * displayed frames are asked for and the log has no display times. */
 gboolean fnl_presents_write (FnlPresents *self,
-                             const GArray *series,
                              FnlFrameTime frame_time,
                              FnlBuilder *builder,
                              GError **error);
