@@ -64,10 +64,7 @@ compare_newest_first (gconstpointer a, gconstpointer b)
   const struct timespec *left = &((const Entry *) a)->last_use;
   const struct timespec *right = &((const Entry *) b)->last_use;
 
-  if (left->tv_sec != right->tv_sec)
-    return left->tv_sec < right->tv_sec ? 1 : -1;
-
-  return FNL_COMPARE (right->tv_nsec, left->tv_nsec);
+  return FNL_COMPARE (right->tv_sec, left->tv_sec) ?: FNL_COMPARE (right->tv_nsec, left->tv_nsec);
 }
 
 /* Lists the cache's files (Entry) that end with @suffix, the newest first. */

@@ -4,12 +4,17 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
-#include "fnl-cache-key.h"
 #include "fnl-cache.h"
+#include "fnl-source-digest.h"
 #include "store/fnl-session-archive.h"
+
+#define N_SAMPLES 16
+#define SAMPLE_SIZE 4096
 
 struct _FnlIndex
 {
@@ -30,6 +35,76 @@ typedef struct
   GCancellable *damaged;
 } Watch;
 
+static guint64
+add_text (guint64 hash, const char *text)
+{
+  return XXH3_64bits_withSeed (text, text != NULL ? strlen (text) + 1 : 0, hash);
+}
+
+/* Hashes how a trace is asked for: its real path, and @options, which may be NULL. */
+static guint64
+hash_request (const char *path, const FnlReadOptions *options)
+{
+  g_autofree char *real_path = realpath (path, NULL);
+  g_autofree char *options_key = fnl_read_options_dup_key (options);
+
+  return add_text (add_text (0, real_path), options_key);
+}
+
+static guint64
+add_status (guint64 hash, const struct stat *status)
+{
+  /* The device is left out: its number may change from one boot to the next. */
+  const guint64 facts[] = {
+    sizeof (gpointer),       status->st_ino,          status->st_size,
+    status->st_mtim.tv_sec,  status->st_mtim.tv_nsec, status->st_ctim.tv_sec,
+    status->st_ctim.tv_nsec,
+  };
+
+  return XXH3_64bits_withSeed (facts, sizeof facts, hash);
+}
+
+/* Hashes pieces from the start of the file to its end, for file systems with coarse timestamps. */
+static gboolean
+add_samples (guint64 *hash, int fd, off_t file_size)
+{
+  off_t last = MAX (file_size - SAMPLE_SIZE, 0);
+
+  for (int i = 0; i < N_SAMPLES; i++)
+    {
+      guint8 sample[SAMPLE_SIZE];
+      gssize size = pread (fd, sample, sizeof sample, last - last / (N_SAMPLES - 1) * i);
+
+      if (size < 0)
+        return FALSE;
+
+      *hash = XXH3_64bits_withSeed (sample, size, *hash);
+    }
+
+  return TRUE;
+}
+
+/* Hashes @request, the file as it is now, and this build. Returns FALSE unless it is a regular
+ * file. */
+static gboolean
+hash_source (const char *path, guint64 request, guint64 *key)
+{
+  struct stat status;
+  gboolean ok;
+  int fd;
+
+  /* Even opening a pipe would disturb whoever writes to it. */
+  if (g_str_equal (path, "-") || stat (path, &status) != 0 || !S_ISREG (status.st_mode)
+      || (fd = open (path, O_RDONLY | O_CLOEXEC)) < 0)
+    return FALSE;
+
+  *key = add_status (add_text (request, PACKAGE_VERSION " " FNL_SOURCE_DIGEST), &status);
+  ok = add_samples (key, fd, status.st_size);
+  close (fd);
+
+  return ok;
+}
+
 static char *
 dup_path (guint64 hash)
 {
@@ -46,8 +121,8 @@ fnl_index_new (const char *path, const FnlReadOptions *options)
 
   g_return_val_if_fail (path != NULL, NULL);
 
-  request = fnl_cache_hash_request (path, options);
-  if (fnl_cache_get_max_size () == 0 || !fnl_cache_hash_source (path, request, &key))
+  request = hash_request (path, options);
+  if (fnl_cache_get_max_size () == 0 || !hash_source (path, request, &key))
     return NULL;
 
   self = g_new0 (FnlIndex, 1);
@@ -150,7 +225,7 @@ is_source_unchanged (const FnlIndex *self)
 {
   guint64 key;
 
-  return fnl_cache_hash_source (self->source_path, self->request, &key) && key == self->key;
+  return hash_source (self->source_path, self->request, &key) && key == self->key;
 }
 
 /* Whether an index is within the cache's limit. A larger one would push out all the others. */

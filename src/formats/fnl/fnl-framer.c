@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "fnl-error.h"
+#include "fnl-reader.h"
 #include "io/fnl-carry.h"
 
 struct _FnlFramer
@@ -110,11 +111,8 @@ fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error
   /* The flush makes a live stream's blocks appear as soon as they are whole. */
   fnl_carry_feed (&self->carry, data, size);
   fnl_carry_flush (&self->carry);
-  if (self->error == NULL)
-    return TRUE;
 
-  g_propagate_error (error, g_steal_pointer (&self->error));
-  return FALSE;
+  return fnl_reader_check (&self->error, error);
 }
 
 guint64

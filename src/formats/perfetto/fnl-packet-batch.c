@@ -143,10 +143,3 @@ fnl_packet_batch_fill (FnlPacketBatch *batch, const guint8 *start, const guint8 
 
   *batch = (FnlPacketBatch){ batch->packets, length, batch->capacity, start, at, status };
 }
-
-void
-fnl_packet_batch_clear (FnlPacketBatch *batch)
-{
-  g_clear_pointer (&batch->packets, g_free);
-  batch->capacity = 0;
-}

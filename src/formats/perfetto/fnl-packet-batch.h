@@ -33,7 +33,7 @@ typedef struct
 
 typedef struct
 {
-  FnlPacket *packets;
+  FnlPacket *packets; /* the owner of the batch frees them */
   guint length;
   guint capacity;
 
@@ -47,6 +47,5 @@ typedef struct
 FnlFraming fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet);
 
 void fnl_packet_batch_fill (FnlPacketBatch *batch, const guint8 *start, const guint8 *end);
-void fnl_packet_batch_clear (FnlPacketBatch *batch);
 
 G_END_DECLS

@@ -117,21 +117,14 @@ read_old_time (FnlPerfetto *self, const Event *event)
 static double
 resolve_value (FnlSequence *sequence, const FnlPerfettoTrack *track, double value)
 {
-  guint64 index;
+  double *sum;
 
   if (!track->is_incremental)
     return value;
 
-  index = fnl_id_map_lookup (&sequence->counter_sums, track->uuid);
+  sum = fnl_id_map_ensure_record (&sequence->counter_sums, track->uuid, sequence->sums);
 
-  if (index == FNL_ID_MAP_MISSING)
-    {
-      index = sequence->sums->len;
-      fnl_id_map_insert (&sequence->counter_sums, track->uuid, index);
-      g_array_set_size (sequence->sums, index + 1);
-    }
-
-  return g_array_index (sequence->sums, double, index) += value;
+  return *sum += value;
 }
 
 static void
@@ -415,8 +408,9 @@ add_typed (FnlPerfetto *self, const Event *event)
   else if (event->type == TYPE_COUNTER && event->track != NULL)
     add_counter_value (self, event->track, event->time, event->value);
   else if (event->type == TYPE_STATE)
-    fnl_perfetto_states_add (self->states, get_scopes (self, event), event->time, event->name,
-                             args);
+    fnl_paged_array_push (&self->state_changes, FnlStateChange, event->time,
+                          get_scopes (self, event), fnl_args_keep (args, self->state_args),
+                          event->name);
   else if (event->type != 0 || (event->present & (EXTRA_FIELDS | BIT (EVENT_LOG))) == 0)
     fnl_events_report (self->events, FNL_EVENT_UNKNOWN_PHASE, '\0', self->offset);
 }
@@ -454,4 +448,29 @@ fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message)
 
   if ((event.present & BIT (EVENT_LOG)) != 0)
     read_log (self, &event);
+}
+
+void
+fnl_perfetto_add_states (FnlPerfetto *self)
+{
+  g_auto (FnlIdMap) current = { 0 }; /* from a track to the name of its state */
+
+  fnl_paged_array_sort (&self->state_changes);
+
+  FNL_FOR_ALL (FnlStateChange, change, &self->state_changes)
+    {
+      guint64 known = fnl_id_map_lookup (&current, (guintptr) change->track);
+      FnlNameId before = known != FNL_ID_MAP_MISSING ? known : FNL_NAME_EMPTY;
+
+      if (change->name == before)
+        continue;
+
+      if (before != FNL_NAME_EMPTY)
+        fnl_scope_list_add (change->track, FNL_SCOPE_END, change->time, FNL_NAME_EMPTY,
+                            FNL_NO_ARGS);
+      if (change->name != FNL_NAME_EMPTY)
+        fnl_scope_list_add (change->track, FNL_SCOPE_BEGIN, change->time, change->name,
+                            change->args);
+      fnl_id_map_insert (&current, (guintptr) change->track, change->name);
+    }
 }

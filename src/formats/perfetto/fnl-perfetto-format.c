@@ -76,8 +76,8 @@ static void
 clear_run (Run *run)
 {
   fnl_carry_clear (&run->carry);
-  fnl_packet_batch_clear (&run->batches[0]);
-  fnl_packet_batch_clear (&run->batches[1]);
+  g_free (run->batches[0].packets);
+  g_free (run->batches[1].packets);
 }
 
 static gboolean
@@ -232,13 +232,14 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .clocks = fnl_clocks_new (builder),
     .gpu = fnl_perfetto_gpu_new (),
     .kernel = fnl_perfetto_kernel_new (),
-    .states = fnl_perfetto_states_new (),
+    .state_args = g_string_chunk_new (4096),
     .frame_timeline = fnl_frame_timeline_new (options->process),
     .sequences = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_sequence_free),
     .tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_perfetto_track_free),
     .args = g_byte_array_new (),
     .scratch = g_string_new (NULL),
   };
+  fnl_paged_array_init (&self->perfetto.state_changes, sizeof (FnlStateChange));
   self->file.reader = self;
   fnl_carry_init (&self->file.carry, consume, &self->file);
 
@@ -255,7 +256,8 @@ destroy (gpointer reader)
   fnl_clocks_free (perfetto->clocks);
   fnl_perfetto_gpu_free (perfetto->gpu);
   fnl_perfetto_kernel_free (perfetto->kernel);
-  fnl_perfetto_states_free (perfetto->states);
+  fnl_paged_array_clear (&perfetto->state_changes);
+  g_string_chunk_free (perfetto->state_args);
   fnl_frame_timeline_free (perfetto->frame_timeline);
   g_ptr_array_unref (perfetto->sequences);
   g_ptr_array_unref (perfetto->tracks);
@@ -269,22 +271,13 @@ destroy (gpointer reader)
 }
 
 static gboolean
-check (const Reader *self, GError **error)
-{
-  if (self->error != NULL)
-    g_propagate_error (error, g_error_copy (self->error));
-
-  return self->error == NULL;
-}
-
-static gboolean
 feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
   Reader *self = reader;
 
   fnl_carry_feed (&self->file.carry, data, size);
 
-  return check (self, error);
+  return fnl_reader_check (&self->error, error);
 }
 
 static gboolean
@@ -295,7 +288,7 @@ finish (gpointer reader, GError **error)
 
   fnl_carry_flush (&self->file.carry);
 
-  if (!check (self, error))
+  if (!fnl_reader_check (&self->error, error))
     return FALSE;
 
   if (perfetto->n_packets == 0)
@@ -312,7 +305,7 @@ finish (gpointer reader, GError **error)
   fnl_perfetto_set_count (perfetto, NC_ ("detail", "Counter values on events"),
                           perfetto->n_extra_values);
   fnl_perfetto_place_threads (perfetto);
-  fnl_perfetto_states_finish (perfetto->states);
+  fnl_perfetto_add_states (perfetto);
   fnl_perfetto_place_tracks (perfetto);
   if (!fnl_perfetto_add_frame_timeline (perfetto, error))
     return FALSE;

@@ -5,7 +5,6 @@
 
 #include "fnl-packet-batch.h"
 #include "fnl-perfetto-clocks.h"
-#include "fnl-perfetto-states.h"
 #include "io/fnl-inflater.h"
 #include "trace-events/fnl-events.h"
 
@@ -87,6 +86,15 @@ typedef struct
   FnlIdMap last_times; /* by counter: the distance from the earliest time there is */
 } FnlPerfettoGpu;
 
+/* An event of a state track. Its state lasts until the next, and FNL_NAME_EMPTY is no state. */
+typedef struct
+{
+  FnlTime time;
+  FnlScopeList *track;
+  FnlArgs args;
+  FnlNameId name;
+} FnlStateChange;
+
 typedef struct _FnlPerfettoKernel FnlPerfettoKernel;
 typedef struct _FnlFrameTimeline FnlFrameTimeline;
 
@@ -97,13 +105,14 @@ typedef struct
   FnlClocks *clocks;
   FnlPerfettoGpu *gpu;
   FnlPerfettoKernel *kernel;
-  FnlPerfettoStates *states;
   FnlFrameTimeline *frame_timeline;
 
   GPtrArray *sequences;
   FnlIdMap sequence_indices;
   GPtrArray *tracks;
   FnlIdMap track_indices;
+  FnlPagedArray state_changes; /* in any order of time */
+  GStringChunk *state_args;
 
   /* Of the packet that is being read. */
   guint64 offset;
@@ -189,6 +198,9 @@ void fnl_perfetto_add_counters (FnlPerfetto *self);
 /* fnl-perfetto-event.c */
 
 void fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message);
+
+/* Turns the changes of state into begins and ends on their tracks. */
+void fnl_perfetto_add_states (FnlPerfetto *self);
 
 /* fnl-perfetto-annotations.c */
 
