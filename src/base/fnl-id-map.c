@@ -124,3 +124,20 @@ fnl_id_map_ensure_record (FnlIdMap *map, guint64 key, GArray *records)
 
   return records->data + index * g_array_get_element_size (records);
 }
+
+gpointer
+fnl_id_map_find_item (const FnlIdMap *map, guint64 key, const GPtrArray *items)
+{
+  guint64 index = fnl_id_map_lookup (map, key);
+
+  return index != FNL_ID_MAP_MISSING ? items->pdata[index] : NULL;
+}
+
+gpointer
+fnl_id_map_add_item (FnlIdMap *map, guint64 key, GPtrArray *items, gpointer item)
+{
+  fnl_id_map_insert (map, key, items->len);
+  g_ptr_array_add (items, item);
+
+  return item;
+}

@@ -35,6 +35,11 @@ void fnl_id_map_remove (FnlIdMap *map, guint64 key);
  * record of @key, first appending one if @key is new. It stays valid until @records grows again. */
 gpointer fnl_id_map_ensure_record (FnlIdMap *map, guint64 key, GArray *records);
 
+/* For a map from keys to indices into @items. Finding gives NULL for a new key. Adding appends
+ * @item, and returns it. */
+gpointer fnl_id_map_find_item (const FnlIdMap *map, guint64 key, const GPtrArray *items);
+gpointer fnl_id_map_add_item (FnlIdMap *map, guint64 key, GPtrArray *items, gpointer item);
+
 /* A copy of its entries (FnlIdMapEntry), in no order. */
 GArray *fnl_id_map_list (const FnlIdMap *map);
 

@@ -167,33 +167,25 @@ watch_free (gpointer data)
   g_free (watch);
 }
 
-static FnlSession *
-restore (const char *path, guint64 key, GCancellable *damaged)
+FnlSession *
+fnl_index_restore (FnlIndex *self, GCancellable *damaged)
 {
   FnlBlob root;
-  g_autoptr (FnlStore) store = fnl_store_open (path, key, &root);
+  g_autoptr (FnlStore) store = fnl_store_open (self->path, self->key, &root);
   FnlSession *session = store != NULL ? fnl_session_restore (store, &root, damaged == NULL) : NULL;
 
   /* The modification time of an index records its last use. One that is no good is removed. */
   if (session != NULL)
-    utimensat (AT_FDCWD, path, NULL, 0);
+    utimensat (AT_FDCWD, self->path, NULL, 0);
   else
-    unlink (path);
+    unlink (self->path);
 
   if (session != NULL && damaged != NULL)
     {
-      Watch watch = { g_strdup (path), g_object_ref (damaged) };
+      Watch watch = { g_strdup (self->path), g_object_ref (damaged) };
 
       fnl_store_set_damage_func (store, on_damage, g_memdup2 (&watch, sizeof watch), watch_free);
     }
-
-  return session;
-}
-
-FnlSession *
-fnl_index_restore (FnlIndex *self, GCancellable *damaged)
-{
-  FnlSession *session = restore (self->path, self->key, damaged);
 
   fnl_cache_trim ();
 

@@ -56,14 +56,6 @@ fnl_native_track_free (gpointer data)
   g_free (track);
 }
 
-static FnlNativeTrack *
-lookup_track (FnlNativeReader *self, const FnlIdMap *map, guint64 key)
-{
-  guint64 id = fnl_id_map_lookup (map, key);
-
-  return id != FNL_ID_MAP_MISSING ? self->tracks->pdata[id] : NULL;
-}
-
 /* Threads and queues are numbered in the order in which the game made them. */
 static FnlNativeTrack *
 add_numbered_track (FnlNativeReader *self, FnlTrackKind kind, guint64 number, const char *name)
@@ -86,7 +78,7 @@ add_numbered_track (FnlNativeReader *self, FnlTrackKind kind, guint64 number, co
 FnlNativeTrack *
 fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread)
 {
-  FnlNativeTrack *track = lookup_track (self, &self->threads, thread);
+  FnlNativeTrack *track = fnl_id_map_find_item (&self->threads, thread, self->tracks);
 
   if (track == NULL)
     track = add_numbered_track (self, FNL_TRACK_THREAD, thread, NULL);
@@ -102,7 +94,7 @@ fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread)
 FnlNativeTrack *
 fnl_native_ensure_queue (FnlNativeReader *self, guint64 queue)
 {
-  FnlNativeTrack *track = lookup_track (self, &self->queues, queue);
+  FnlNativeTrack *track = fnl_id_map_find_item (&self->queues, queue, self->tracks);
 
   return track != NULL ? track
                        : add_numbered_track (self, FNL_TRACK_GPU_QUEUE, queue,
@@ -227,7 +219,7 @@ keep_name (GHashTable *names, const FnlWireFields *record)
 static void
 define_queue (FnlNativeReader *self, const FnlWireFields *record)
 {
-  FnlNativeTrack *track = lookup_track (self, &self->queues, record->id);
+  FnlNativeTrack *track = fnl_id_map_find_item (&self->queues, record->id, self->tracks);
 
   if (track != NULL)
     rename_track (self, track, record->name);
@@ -257,7 +249,7 @@ get_track_kind (guint64 number)
 static void
 define_track (FnlNativeReader *self, const FnlWireFields *record)
 {
-  FnlNativeTrack *track = lookup_track (self, &self->threads, record->track.id);
+  FnlNativeTrack *track = fnl_id_map_find_item (&self->threads, record->track.id, self->tracks);
   FnlTrackInfo info = {
     .name = record->grouped.name,
     .group = fnl_native_or_null (record->grouped.group),

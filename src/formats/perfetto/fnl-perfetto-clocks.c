@@ -134,36 +134,31 @@ fnl_clocks_get (FnlClocks *self, guint32 sequence, guint32 id)
 {
   guint64 key =
       id >= FIRST_PRIVATE_ID && id <= LAST_PRIVATE_ID ? (guint64) sequence << 32 | id : id;
-  guint64 index = fnl_id_map_lookup (&self->clock_indices, key);
-  FnlClock *clock;
+  FnlClock *clock = fnl_id_map_find_item (&self->clock_indices, key, self->clocks);
 
-  if (index != FNL_ID_MAP_MISSING)
-    return self->clocks->pdata[index];
+  if (clock != NULL)
+    return clock;
 
   clock = g_new (FnlClock, 1);
   *clock = (FnlClock){
     .id = id, .multiplier = 1, .links_in = g_ptr_array_new (), .distance = UNREACHED
   };
-  fnl_id_map_insert (&self->clock_indices, key, self->clocks->len);
-  g_ptr_array_add (self->clocks, clock);
 
-  return clock;
+  return fnl_id_map_add_item (&self->clock_indices, key, self->clocks, clock);
 }
 
 static Link *
 get_link (FnlClocks *self, FnlClock *from, FnlClock *to)
 {
   guint64 key = fnl_hash_pair (GPOINTER_TO_SIZE (from), GPOINTER_TO_SIZE (to));
-  guint64 index = fnl_id_map_lookup (&self->link_indices, key);
-  Link *link;
+  Link *link = fnl_id_map_find_item (&self->link_indices, key, self->links);
 
-  if (index != FNL_ID_MAP_MISSING)
-    return self->links->pdata[index];
+  if (link != NULL)
+    return link;
 
   link = g_new (Link, 1);
   *link = (Link){ from, to, g_array_new (FALSE, FALSE, sizeof (Reading)) };
-  fnl_id_map_insert (&self->link_indices, key, self->links->len);
-  g_ptr_array_add (self->links, link);
+  fnl_id_map_add_item (&self->link_indices, key, self->links, link);
   g_ptr_array_add (to->links_in, link);
   reach (from, link, to->distance + 1);
 

@@ -230,7 +230,8 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .builder = builder,
     .events = fnl_events_new (builder),
     .clocks = fnl_clocks_new (builder),
-    .gpu = fnl_perfetto_gpu_new (),
+    .gpu.queue_names = g_array_new (FALSE, FALSE, sizeof (FnlNameId)),
+    .gpu.stage_names = g_array_new (FALSE, FALSE, sizeof (FnlNameId)),
     .kernel = fnl_perfetto_kernel_new (),
     .state_args = g_string_chunk_new (4096),
     .frame_timeline = fnl_frame_timeline_new (options->process),
@@ -254,7 +255,10 @@ destroy (gpointer reader)
 
   fnl_events_free (perfetto->events);
   fnl_clocks_free (perfetto->clocks);
-  fnl_perfetto_gpu_free (perfetto->gpu);
+  g_array_unref (perfetto->gpu.queue_names);
+  g_array_unref (perfetto->gpu.stage_names);
+  fnl_id_map_clear (&perfetto->gpu.specs);
+  fnl_id_map_clear (&perfetto->gpu.last_times);
   fnl_perfetto_kernel_free (perfetto->kernel);
   fnl_paged_array_clear (&perfetto->state_changes);
   g_string_chunk_free (perfetto->state_args);

@@ -118,16 +118,11 @@ hash_layer (const Layer *layer)
 static Layer *
 get_layer (FnlFrameTimeline *timeline, const Layer *like)
 {
-  guint64 index = fnl_id_map_lookup (&timeline->layer_indices, hash_layer (like));
+  guint64 key = hash_layer (like);
 
-  if (index == FNL_ID_MAP_MISSING)
-    {
-      index = timeline->layers->len;
-      fnl_id_map_insert (&timeline->layer_indices, hash_layer (like), index);
-      g_ptr_array_add (timeline->layers, g_memdup2 (like, sizeof *like));
-    }
-
-  return timeline->layers->pdata[index];
+  return fnl_id_map_find_item (&timeline->layer_indices, key, timeline->layers)
+             ?: fnl_id_map_add_item (&timeline->layer_indices, key, timeline->layers,
+                                     g_memdup2 (like, sizeof *like));
 }
 
 static void

@@ -119,7 +119,7 @@ read_specs (FnlPerfetto *self, FnlMessage descriptor, guint64 scope)
         g_string_append_c (name, ')');
 
       fnl_id_map_insert (
-          &self->gpu->specs, fnl_hash_pair (scope, fnl_message_get_uint (spec, SPEC_ID)),
+          &self->gpu.specs, fnl_hash_pair (scope, fnl_message_get_uint (spec, SPEC_ID)),
           (guint64) fnl_name_table_add (self->events->names, fnl_slice_from_string (name)) << 1
               | (fnl_message_get_uint (spec, SPEC_DIRECTION) == DIRECTION_ONWARD));
     }
@@ -128,9 +128,9 @@ read_specs (FnlPerfetto *self, FnlMessage descriptor, guint64 scope)
 guint64
 fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor)
 {
-  read_specs (self, descriptor, ++self->gpu->n_scopes);
+  read_specs (self, descriptor, ++self->gpu.n_scopes);
 
-  return self->gpu->n_scopes;
+  return self->gpu.n_scopes;
 }
 
 /* A value that covers the time before its timestamp starts at the counter's previous timestamp. */
@@ -148,7 +148,7 @@ static void
 read_value (FnlPerfetto *self, FnlMessage entry, guint64 scope, FnlProcess *device, FnlTime time)
 {
   guint64 id = fnl_message_get_uint (entry, VALUE_ID);
-  guint64 spec = fnl_id_map_lookup (&self->gpu->specs, fnl_hash_pair (scope, id));
+  guint64 spec = fnl_id_map_lookup (&self->gpu.specs, fnl_hash_pair (scope, id));
   FnlNameId name = spec != FNL_ID_MAP_MISSING
                        ? spec >> 1
                        : fnl_perfetto_make_name (self, NC_ ("placeholder", "Counter %s"), id);
@@ -162,8 +162,9 @@ read_value (FnlPerfetto *self, FnlMessage entry, guint64 scope, FnlProcess *devi
     value = fnl_bits_to_double (field.value);
 
   if (isfinite (value))
-    fnl_builder_add_counter_value (
-        self->builder, counter, holds_onward ? time : find_start (self->gpu, counter, time), value);
+    fnl_builder_add_counter_value (self->builder, counter,
+                                   holds_onward ? time : find_start (&self->gpu, counter, time),
+                                   value);
   else
     fnl_events_report (self->events, FNL_EVENT_BAD_VALUE, 'C', self->offset);
 }

@@ -39,26 +39,6 @@ enum
   PAIR_NAME = 1,
   PAIR_VALUE = 2
 };
-FnlPerfettoGpu *
-fnl_perfetto_gpu_new (void)
-{
-  FnlPerfettoGpu *gpu = g_new0 (FnlPerfettoGpu, 1);
-
-  gpu->queue_names = g_array_new (FALSE, FALSE, sizeof (FnlNameId));
-  gpu->stage_names = g_array_new (FALSE, FALSE, sizeof (FnlNameId));
-
-  return gpu;
-}
-
-void
-fnl_perfetto_gpu_free (FnlPerfettoGpu *gpu)
-{
-  g_array_unref (gpu->queue_names);
-  g_array_unref (gpu->stage_names);
-  fnl_id_map_clear (&gpu->specs);
-  fnl_id_map_clear (&gpu->last_times);
-  g_free (gpu);
-}
 
 FnlNameId
 fnl_perfetto_make_name (FnlPerfetto *self, const char *pattern, guint64 number)
@@ -140,7 +120,7 @@ holds_work (FnlSlice name)
 static FnlEventTrack *
 get_queue (FnlPerfetto *self, FnlMessage stage)
 {
-  FnlNameId name = look_up (self, stage, STAGE_QUEUE_IID, STAGE_QUEUE_INDEX, self->gpu->queue_names,
+  FnlNameId name = look_up (self, stage, STAGE_QUEUE_IID, STAGE_QUEUE_INDEX, self->gpu.queue_names,
                             NC_ ("placeholder", "Queue %s"));
   FnlEventTrack *queue = fnl_track_set_get_track (
       self->events->tracks,
@@ -186,7 +166,7 @@ get_stage_name (FnlPerfetto *self, FnlMessage stage)
     return fnl_perfetto_get_interned (self, FNL_INTERNED_EVENT_NAMES,
                                       fnl_message_get_uint (stage, STAGE_NAME_IID));
 
-  return look_up (self, stage, STAGE_IID, STAGE_INDEX, self->gpu->stage_names,
+  return look_up (self, stage, STAGE_IID, STAGE_INDEX, self->gpu.stage_names,
                   NC_ ("placeholder", "Stage %s"));
 }
 
@@ -253,8 +233,8 @@ fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage)
   FnlRange range;
   FnlNameId name;
 
-  read_names (self, self->gpu->queue_names, specifications, SPECIFICATIONS_QUEUES);
-  read_names (self, self->gpu->stage_names, specifications, SPECIFICATIONS_STAGES);
+  read_names (self, self->gpu.queue_names, specifications, SPECIFICATIONS_QUEUES);
+  read_names (self, self->gpu.stage_names, specifications, SPECIFICATIONS_STAGES);
   range.start =
       specifications.at == NULL || has_duration ? fnl_perfetto_get_time (self) : FNL_TIME_NONE;
 

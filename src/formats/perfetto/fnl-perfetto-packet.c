@@ -73,20 +73,46 @@ fnl_perfetto_get_time (FnlPerfetto *self)
   return FNL_TIME_NONE;
 }
 
+static void
+read_snapshot (FnlPerfetto *self, FnlMessage snapshot)
+{
+  if (!fnl_clocks_add_snapshot (self->clocks, self->sequence->id, snapshot))
+    fnl_perfetto_report (self, "too-many-clocks", FNL_PROBLEM_NOTE,
+                         N_ ("Only the first 16 clocks of its snapshot were read."));
+}
+
+static void
+read_process (FnlPerfetto *self, FnlMessage descriptor)
+{
+  fnl_perfetto_read_process (self, descriptor);
+}
+
+static void
+read_thread (FnlPerfetto *self, FnlMessage descriptor)
+{
+  self->sequence->thread = fnl_perfetto_read_thread (self, descriptor);
+  self->sequence->reference_us = fnl_message_get_uint (descriptor, THREAD_REFERENCE_US);
+}
+
+/* By field number. Compressed packets have no reader here, since they go back to the caller. */
+static void (*const payload_readers[]) (FnlPerfetto *, FnlMessage) = {
+  [PACKET_FTRACE] = fnl_perfetto_read_ftrace,
+  [PACKET_PROCESS_TREE] = fnl_perfetto_read_process_tree,
+  [PACKET_CLOCK_SNAPSHOT] = read_snapshot,
+  [PACKET_TRACK_EVENT] = fnl_perfetto_read_event,
+  [PACKET_PROCESS] = read_process,
+  [PACKET_THREAD] = read_thread,
+  [PACKET_GPU_COUNTERS] = fnl_perfetto_read_gpu_counters,
+  [PACKET_GPU_STAGE] = fnl_perfetto_read_stage,
+  [PACKET_TRACK] = fnl_perfetto_read_track,
+  [PACKET_FRAME_TIMELINE] = fnl_perfetto_read_frame_event,
+};
+
 static gboolean
 is_payload (guint64 number)
 {
-  static const guint payloads[] = {
-    PACKET_FTRACE, PACKET_PROCESS_TREE, PACKET_CLOCK_SNAPSHOT, PACKET_PROCESS,
-    PACKET_THREAD, PACKET_ZLIB,         PACKET_GPU_COUNTERS,   PACKET_GPU_STAGE,
-    PACKET_TRACK,  PACKET_ZSTD,         PACKET_FRAME_TIMELINE,
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (payloads); i++)
-    if (number == payloads[i])
-      return TRUE;
-
-  return FALSE;
+  return number == PACKET_ZLIB || number == PACKET_ZSTD
+         || (number < G_N_ELEMENTS (payload_readers) && payload_readers[number] != NULL);
 }
 
 /* Fields that describe the recording or the machine, and hold no events: the configuration (33),
@@ -166,42 +192,6 @@ enter_sequence (FnlPerfetto *self, const Header *header)
   return FALSE;
 }
 
-static void
-read_snapshot (FnlPerfetto *self, FnlMessage snapshot)
-{
-  if (!fnl_clocks_add_snapshot (self->clocks, self->sequence->id, snapshot))
-    fnl_perfetto_report (self, "too-many-clocks", FNL_PROBLEM_NOTE,
-                         N_ ("Only the first 16 clocks of its snapshot were read."));
-}
-
-static void
-read_payload (FnlPerfetto *self, guint number, FnlMessage payload)
-{
-  if (G_LIKELY (number == PACKET_TRACK_EVENT))
-    fnl_perfetto_read_event (self, payload);
-  else if (number == PACKET_TRACK)
-    fnl_perfetto_read_track (self, payload);
-  else if (number == PACKET_CLOCK_SNAPSHOT)
-    read_snapshot (self, payload);
-  else if (number == PACKET_GPU_STAGE)
-    fnl_perfetto_read_stage (self, payload);
-  else if (number == PACKET_GPU_COUNTERS)
-    fnl_perfetto_read_gpu_counters (self, payload);
-  else if (number == PACKET_FTRACE)
-    fnl_perfetto_read_ftrace (self, payload);
-  else if (number == PACKET_FRAME_TIMELINE)
-    fnl_perfetto_read_frame_event (self, payload);
-  else if (number == PACKET_PROCESS_TREE)
-    fnl_perfetto_read_process_tree (self, payload);
-  else if (number == PACKET_PROCESS)
-    fnl_perfetto_read_process (self, payload);
-  else if (number == PACKET_THREAD)
-    {
-      self->sequence->thread = fnl_perfetto_read_thread (self, payload);
-      self->sequence->reference_us = fnl_message_get_uint (payload, THREAD_REFERENCE_US);
-    }
-}
-
 FnlCompressedPackets
 fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet)
 {
@@ -238,7 +228,7 @@ fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet)
     }
 
   if (number != 0)
-    read_payload (self, number, fnl_field_get_message (&header.payload, &packet));
+    payload_readers[number](self, fnl_field_get_message (&header.payload, &packet));
   else if (header.unread != 0)
     fnl_perfetto_report (
         self, "unread-packets", FNL_PROBLEM_NOTE,

@@ -103,7 +103,7 @@ typedef struct
   FnlBuilder *builder;
   FnlEvents *events;
   FnlClocks *clocks;
-  FnlPerfettoGpu *gpu;
+  FnlPerfettoGpu gpu;
   FnlPerfettoKernel *kernel;
   FnlFrameTimeline *frame_timeline;
 
@@ -219,8 +219,6 @@ gboolean fnl_perfetto_add_frame_timeline (FnlPerfetto *self, GError **error);
 
 /* fnl-perfetto-gpu.c */
 
-FnlPerfettoGpu *fnl_perfetto_gpu_new (void);
-void fnl_perfetto_gpu_free (FnlPerfettoGpu *gpu);
 void fnl_perfetto_read_stage (FnlPerfetto *self, FnlMessage stage);
 FnlProcess *fnl_perfetto_get_device (FnlPerfetto *self, guint64 index);
 

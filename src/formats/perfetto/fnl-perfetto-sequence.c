@@ -53,21 +53,18 @@ fnl_sequence_free (FnlSequence *sequence)
 FnlSequence *
 fnl_perfetto_get_sequence (FnlPerfetto *self, guint32 id)
 {
-  guint64 index = fnl_id_map_lookup (&self->sequence_indices, id);
-  FnlSequence *sequence;
+  FnlSequence *sequence = fnl_id_map_find_item (&self->sequence_indices, id, self->sequences);
 
-  if (index != FNL_ID_MAP_MISSING)
-    return self->sequences->pdata[index];
+  if (sequence != NULL)
+    return sequence;
 
   sequence = g_new0 (FnlSequence, 1);
   sequence->id = id;
   sequence->sums = g_array_new (FALSE, TRUE, sizeof (double));
   sequence->event_names = g_array_new (FALSE, TRUE, sizeof (FnlNameId));
   fnl_perfetto_clear_state (self, sequence);
-  fnl_id_map_insert (&self->sequence_indices, id, self->sequences->len);
-  g_ptr_array_add (self->sequences, sequence);
 
-  return sequence;
+  return fnl_id_map_add_item (&self->sequence_indices, id, self->sequences, sequence);
 }
 
 static guint64

@@ -67,18 +67,10 @@ enum
   MERGE_BY_KEY = 3
 };
 
-static FnlPerfettoTrack *
-find_track (const FnlPerfetto *self, guint64 uuid)
-{
-  guint64 index = fnl_id_map_lookup (&self->track_indices, uuid);
-
-  return index != FNL_ID_MAP_MISSING ? self->tracks->pdata[index] : NULL;
-}
-
 FnlPerfettoTrack *
 fnl_perfetto_get_track (FnlPerfetto *self, guint64 uuid)
 {
-  FnlPerfettoTrack *track = find_track (self, uuid);
+  FnlPerfettoTrack *track = fnl_id_map_find_item (&self->track_indices, uuid, self->tracks);
 
   if (track != NULL)
     return track;
@@ -87,10 +79,8 @@ fnl_perfetto_get_track (FnlPerfetto *self, guint64 uuid)
   track->uuid = uuid;
   track->multiplier = 1;
   fnl_paged_array_init (&track->values, sizeof (FnlCounterValue));
-  fnl_id_map_insert (&self->track_indices, uuid, self->tracks->len);
-  g_ptr_array_add (self->tracks, track);
 
-  return track;
+  return fnl_id_map_add_item (&self->track_indices, uuid, self->tracks, track);
 }
 
 void
@@ -223,7 +213,9 @@ fnl_perfetto_read_track (FnlPerfetto *self, FnlMessage descriptor)
 static const FnlPerfettoTrack *
 get_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
 {
-  return track->parent_uuid != 0 ? find_track (self, track->parent_uuid) : NULL;
+  return track->parent_uuid != 0
+             ? fnl_id_map_find_item (&self->track_indices, track->parent_uuid, self->tracks)
+             : NULL;
 }
 
 FnlProcess *

@@ -61,26 +61,15 @@ keep_id (FnlTrackSet *self, FnlOwnerId id)
 FnlProcess *
 fnl_track_set_get_process (FnlTrackSet *self, FnlOwnerId pid)
 {
-  guint64 index = fnl_id_map_lookup (&self->process_indices, pid.number);
-  FnlProcess *process;
+  FnlProcess *process = fnl_id_map_find_item (&self->process_indices, pid.number, self->processes);
 
-  if (index != FNL_ID_MAP_MISSING)
-    return self->processes->pdata[index];
+  if (process != NULL)
+    return process;
 
   process = g_new0 (FnlProcess, 1);
   process->id = keep_id (self, pid);
-  fnl_id_map_insert (&self->process_indices, pid.number, self->processes->len);
-  g_ptr_array_add (self->processes, process);
 
-  return process;
-}
-
-static FnlEventTrack *
-find_track (const FnlTrackSet *self, guint64 key)
-{
-  guint64 index = fnl_id_map_lookup (&self->track_indices, key);
-
-  return index != FNL_ID_MAP_MISSING ? self->tracks->pdata[index] : NULL;
+  return fnl_id_map_add_item (&self->process_indices, pid.number, self->processes, process);
 }
 
 static FnlEventTrack *
@@ -90,16 +79,14 @@ add_track (FnlTrackSet *self, guint64 key, FnlProcess *process, FnlTrackKind kin
 
   track->process = process;
   track->kind = kind;
-  fnl_id_map_insert (&self->track_indices, key, self->tracks->len);
-  g_ptr_array_add (self->tracks, track);
 
-  return track;
+  return fnl_id_map_add_item (&self->track_indices, key, self->tracks, track);
 }
 
 FnlEventTrack *
 fnl_track_set_find_thread (const FnlTrackSet *self, gint64 pid, gint64 tid)
 {
-  return find_track (self, fnl_hash_pair (pid, tid));
+  return fnl_id_map_find_item (&self->track_indices, fnl_hash_pair (pid, tid), self->tracks);
 }
 
 FnlEventTrack *
@@ -123,7 +110,7 @@ FnlEventTrack *
 fnl_track_set_get_track (FnlTrackSet *self, FnlProcess *process, FnlTrackKind kind, guint64 key)
 {
   guint64 full_key = fnl_hash_pair (fnl_hash_pair (GPOINTER_TO_SIZE (process), kind), key);
-  FnlEventTrack *track = find_track (self, full_key);
+  FnlEventTrack *track = fnl_id_map_find_item (&self->track_indices, full_key, self->tracks);
 
   return track != NULL ? track : add_track (self, full_key, process, kind);
 }

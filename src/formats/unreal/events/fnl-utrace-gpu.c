@@ -49,11 +49,10 @@ get_queue_name (FnlUtraceGpu *self, const FnlUtraceGpuQueue *queue)
 FnlUtraceGpuQueue *
 fnl_utrace_get_gpu_queue (FnlUtraceGpu *self, guint64 key)
 {
-  guint64 index = fnl_id_map_lookup (&self->queue_indices, key);
-  FnlUtraceGpuQueue *queue;
+  FnlUtraceGpuQueue *queue = fnl_id_map_find_item (&self->queue_indices, key, self->queues);
 
-  if (index != FNL_ID_MAP_MISSING)
-    return self->queues->pdata[index];
+  if (queue != NULL)
+    return queue;
 
   queue = g_new (FnlUtraceGpuQueue, 1);
   *queue = (FnlUtraceGpuQueue){
@@ -67,8 +66,7 @@ fnl_utrace_get_gpu_queue (FnlUtraceGpu *self, guint64 key)
     .latest_end = FNL_TIME_NONE,
   };
   g_array_set_clear_func (queue->open_passes, clear_pass);
-  fnl_id_map_insert (&self->queue_indices, key, self->queues->len);
-  g_ptr_array_add (self->queues, queue);
+  fnl_id_map_add_item (&self->queue_indices, key, self->queues, queue);
   name_queue (self, queue, NULL);
 
   return queue;
