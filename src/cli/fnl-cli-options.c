@@ -9,7 +9,6 @@
 #include "fnl-error.h"
 #include "fnl-input.h"
 #include "fnl-output.h"
-#include "frames/fnl-frame-summary.h"
 
 typedef enum
 {

@@ -8,7 +8,6 @@
 
 #include "export/fnl-export.h"
 #include "fnl-commands.h"
-#include "fnl-error.h"
 #include "fnl-input.h"
 #include "fnl-output.h"
 #include "fnl-recording.h"

@@ -2,8 +2,6 @@
 
 #include "fnl-report-private.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "fnl-cli.h"
 
 #define SUMMARY_KEY "summary"

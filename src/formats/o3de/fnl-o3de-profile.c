@@ -8,7 +8,6 @@
 
 #include "fnl-basics.h"
 #include "fnl-error.h"
-#include "fnl-phrase.h"
 #include "syntax/fnl-json-capture.h"
 #include "syntax/fnl-json-number.h"
 #include "trace-events/fnl-track-set.h"

@@ -2,8 +2,6 @@
 
 #include "fnl-csv-row.h"
 
-#include <string.h>
-
 /* A quote that is not closed within this many bytes was not meant to open a cell. */
 #define MAX_QUOTED_SIZE 65536
 
