@@ -4,47 +4,33 @@
 
 #include <string.h>
 
-typedef struct
-{
-  char *folded;
-  gboolean excludes;
-} Term;
-
 struct _FnlFilter
 {
-  GArray *terms;
+  GPtrArray *terms; /* case-folded; those that exclude keep their leading "-" */
   gboolean has_including_term;
 };
 
-static void
-term_clear (gpointer data)
+static const char *
+get_needle (const char *term)
 {
-  g_free (((Term *) data)->folded);
+  return term + (*term == '-');
 }
 
 FnlFilter *
 fnl_filter_new (const char *text)
 {
   g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "", -1);
-  g_auto (GStrv) parts = g_strsplit (valid, ",", -1);
+  g_autofree char *folded = g_utf8_casefold (valid, -1);
+  g_auto (GStrv) parts = g_strsplit (folded, ",", -1);
   g_autoptr (FnlFilter) self = g_new0 (FnlFilter, 1);
 
-  self->terms = g_array_new (FALSE, FALSE, sizeof (Term));
-  g_array_set_clear_func (self->terms, term_clear);
-
+  self->terms = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; parts[i] != NULL; i++)
-    {
-      const char *part = g_strstrip (parts[i]);
-      Term term = { .excludes = *part == '-' };
-
-      part += term.excludes;
-      if (*part == '\0')
-        continue;
-
-      term.folded = g_utf8_casefold (part, -1);
-      g_array_append_val (self->terms, term);
-      self->has_including_term |= !term.excludes;
-    }
+    if (*get_needle (g_strstrip (parts[i])) != '\0')
+      {
+        g_ptr_array_add (self->terms, g_strdup (parts[i]));
+        self->has_including_term |= *parts[i] != '-';
+      }
 
   return self->terms->len > 0 ? g_steal_pointer (&self) : NULL;
 }
@@ -55,7 +41,7 @@ fnl_filter_free (FnlFilter *self)
   if (self == NULL)
     return;
 
-  g_array_unref (self->terms);
+  g_ptr_array_unref (self->terms);
   g_free (self);
 }
 
@@ -76,7 +62,7 @@ find_term (const FnlFilter *self, const char *text, guint limit)
     folded = allocated = g_utf8_casefold (text, -1);
 
   for (guint term = 0; term < limit; term++)
-    if (strstr (folded, g_array_index (self->terms, Term, term).folded) != NULL)
+    if (strstr (folded, get_needle (self->terms->pdata[term])) != NULL)
       return term;
 
   return limit;
@@ -101,6 +87,6 @@ fnl_filter_matches_any (const FnlFilter *self, const char *const *texts, guint n
     if (texts[i] != NULL)
       term = find_term (self, texts[i], term);
 
-  return term < self->terms->len ? !g_array_index (self->terms, Term, term).excludes
+  return term < self->terms->len ? *(const char *) self->terms->pdata[term] != '-'
                                  : !self->has_including_term;
 }

@@ -12,11 +12,10 @@ struct _FnlInput
 {
   char *path;
   struct stat original; /* of the file when it was read; all zeros if there was none */
-  GList link;
 };
 
 G_LOCK_DEFINE_STATIC (inputs);
-static GQueue inputs = G_QUEUE_INIT;
+static GList *inputs;
 
 /* Writing to a terminal, a pipe or /dev/null destroys nothing, so only regular files count. */
 static gboolean
@@ -41,11 +40,10 @@ fnl_input_new (const char *path)
 
   self = g_new0 (FnlInput, 1);
   self->path = g_strdup (path);
-  self->link.data = self;
   find_regular_file (path, STDIN_FILENO, &self->original);
 
   G_LOCK (inputs);
-  g_queue_push_tail_link (&inputs, &self->link);
+  inputs = g_list_append (inputs, self);
   G_UNLOCK (inputs);
 
   return self;
@@ -55,7 +53,7 @@ void
 fnl_input_free (FnlInput *self)
 {
   G_LOCK (inputs);
-  g_queue_unlink (&inputs, &self->link);
+  inputs = g_list_remove (inputs, self);
   G_UNLOCK (inputs);
 
   g_free (self->path);
@@ -105,7 +103,7 @@ fnl_inputs_check_output (const char *output, GError **error)
     return TRUE;
 
   G_LOCK (inputs);
-  for (const GList *link = inputs.head; link != NULL && is_allowed; link = link->next)
+  for (const GList *link = inputs; link != NULL && is_allowed; link = link->next)
     if (is_file (link->data, &file))
       is_allowed = refuse (link->data, output, error);
   G_UNLOCK (inputs);

@@ -56,8 +56,11 @@ take_part (Loop *loop)
 }
 
 static void
-run_pool_job (gpointer job, gpointer user_data)
+run_pool_job (gpointer job, gpointer is_background_pool)
 {
+  if (is_background_pool && !is_in_background)
+    fnl_parallel_lower_priority ();
+
   atomic_load (&n_loops);
   take_part (job);
   loop_unref (job);
@@ -82,14 +85,6 @@ fnl_parallel_lower_priority (void)
   is_in_background = TRUE;
 }
 
-static void
-run_background_job (gpointer job, gpointer user_data)
-{
-  if (!is_in_background)
-    fnl_parallel_lower_priority ();
-  run_pool_job (job, user_data);
-}
-
 /* Low-priority loops have an exclusive thread pool, or GLib would lend its threads to other work.
  */
 static GThreadPool *
@@ -99,9 +94,9 @@ get_pool (void)
   GThreadPool **pool = &pools[is_in_background];
 
   if (g_once_init_enter (pool))
-    g_once_init_leave (
-        pool, g_thread_pool_new (is_in_background ? run_background_job : run_pool_job, NULL,
-                                 (int) fnl_parallel_get_n_workers (), is_in_background, NULL));
+    g_once_init_leave (pool, g_thread_pool_new (run_pool_job, GINT_TO_POINTER (is_in_background),
+                                                (int) fnl_parallel_get_n_workers (),
+                                                is_in_background, NULL));
 
   return *pool;
 }

@@ -2,7 +2,7 @@
 
 #include "fnl-worker.h"
 
-#include "fnl-low-priority.h"
+#include "fnl-parallel.h"
 
 /* A running job holds a reference, since it may outlive the owner. */
 struct _FnlWorker
@@ -39,17 +39,8 @@ fnl_worker_free (FnlWorker *self)
   g_rc_box_release (self);
 }
 
-static void
-run_job (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  const FnlWorker *self = data;
-
-  self->funcs->run (self->job, cancellable);
-  g_task_return_boolean (task, TRUE);
-}
-
-static void
-on_job_done (GObject *source, GAsyncResult *result, gpointer data)
+static gboolean
+on_job_done (gpointer data)
 {
   FnlWorker *self = data;
   g_autoptr (GCancellable) cancellable = g_steal_pointer (&self->cancellable);
@@ -66,13 +57,27 @@ on_job_done (GObject *source, GAsyncResult *result, gpointer data)
   self->funcs->free_job (job);
   schedule (self);
   g_rc_box_release (self);
+
+  return G_SOURCE_REMOVE;
+}
+
+/* A thread cannot raise its priority again, so each job gets a new thread and not one of a pool. */
+static gpointer
+run_job (gpointer data)
+{
+  FnlWorker *self = data;
+
+  fnl_parallel_lower_priority ();
+  self->funcs->run (self->job, self->cancellable);
+  g_idle_add_full (G_PRIORITY_DEFAULT, on_job_done, self, NULL);
+
+  return NULL;
 }
 
 static gboolean
 start_job (gpointer data)
 {
   FnlWorker *self = data;
-  g_autoptr (GTask) task = NULL;
 
   self->job = self->funcs->prepare (self->owner);
   self->start_source = 0;
@@ -82,10 +87,7 @@ start_job (gpointer data)
 
   self->cancellable = g_cancellable_new ();
   self->started_at = g_get_monotonic_time ();
-
-  task = g_task_new (NULL, self->cancellable, on_job_done, g_rc_box_acquire (self));
-  g_task_set_task_data (task, self, NULL);
-  fnl_run_at_low_priority (task, run_job);
+  g_thread_unref (g_thread_new ("fnl-background", run_job, g_rc_box_acquire (self)));
 
   return G_SOURCE_REMOVE;
 }

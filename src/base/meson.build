@@ -6,7 +6,6 @@ base_sources = files(
   'fnl-id-map.c',
   'fnl-input.c',
   'fnl-interner.c',
-  'fnl-low-priority.c',
   'fnl-out-of-memory.c',
   'fnl-output.c',
   'fnl-paged-array.c',
