@@ -140,13 +140,9 @@ fnl_treemap_cells_find_at (const GArray *cells, double x, double y)
 const FnlTreemapCell *
 fnl_treemap_cells_find_node (const GArray *cells, guint node)
 {
-  for (guint i = 0; i < cells->len; i++)
-    {
-      const FnlTreemapCell *cell = &g_array_index (cells, FnlTreemapCell, i);
-
-      if (node >= cell->node && node - cell->node < cell->n_nodes)
-        return cell;
-    }
+  FNL_ARRAY_FOREACH (const FnlTreemapCell, cell, cells)
+    if (node >= cell->node && node - cell->node < cell->n_nodes)
+      return cell;
 
   return NULL;
 }

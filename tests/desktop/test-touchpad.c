@@ -79,15 +79,15 @@ test_scroll (FnlWindow *window)
   touchpad_scroll (20, 1, 2);
   g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), time),
                                   POINTER_X - 40 * SPEED, 1);
-  g_assert_cmpint (fnl_timeline_get_scroll (timeline).position, ==, 0);
+  g_assert_cmpint (fnl_timeline_get_scroll (timeline)->scroll, ==, 0);
   touchpad_scroll (-1, 20, 2);
   g_assert_cmpfloat_with_epsilon (fnl_scene_get_x (fnl_timeline_get_scene (timeline), time),
                                   POINTER_X - 40 * SPEED, 1);
-  g_assert_cmpint (fnl_timeline_get_scroll (timeline).position, ==, 40 * SPEED);
+  g_assert_cmpint (fnl_timeline_get_scroll (timeline)->scroll, ==, 40 * SPEED);
 
   touchpad_scroll (-20, -16, 2);
   assert_zoomed (timeline, length, 1, time);
-  g_assert_cmpint (fnl_timeline_get_scroll (timeline).position, ==, 8 * SPEED);
+  g_assert_cmpint (fnl_timeline_get_scroll (timeline)->scroll, ==, 8 * SPEED);
 }
 
 static void
@@ -96,7 +96,7 @@ test_slow_scroll_adds_up (FnlWindow *window)
   FnlTimeline *timeline = show_game (window, "timeline_slot/tracks");
 
   touchpad_scroll (0, 0.125, 10);
-  g_assert_cmpint (fnl_timeline_get_scroll (timeline).position, ==, 3);
+  g_assert_cmpint (fnl_timeline_get_scroll (timeline)->scroll, ==, 3);
 }
 
 static void

@@ -209,7 +209,7 @@ use_timeline (FnlSession *session)
   if (session->n_counters > 0)
     fnl_timeline_set_counter_visible (timeline, 0, TRUE);
 
-  if (fnl_scene_get_bars_height (fnl_timeline_get_scene (timeline)) > 0)
+  if (fnl_timeline_get_scene (timeline)->bars_height > 0)
     fnl_scene_paint_frame_bars (fnl_timeline_get_scene (timeline), cr, 0);
   fnl_scene_paint (fnl_timeline_lay_out (timeline), cr, 0);
   point_at_things (timeline, cr);

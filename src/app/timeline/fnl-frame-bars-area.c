@@ -23,11 +23,9 @@ G_DEFINE_FINAL_TYPE (FnlFrameBarsArea, fnl_frame_bars_area, GTK_TYPE_WIDGET)
 static void
 on_changed (FnlFrameBarsArea *self)
 {
-  FnlFrameKind kind;
-
   fnl_painting_clear (&self->bars);
   gtk_widget_set_size_request (GTK_WIDGET (self), -1, self->scene->bars_height);
-  gtk_widget_set_visible (GTK_WIDGET (self), fnl_scene_get_frame_kind (self->scene, &kind));
+  gtk_widget_set_visible (GTK_WIDGET (self), self->scene->frames != NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -46,20 +44,18 @@ select_frame_at (FnlFrameBarsArea *self, double x, gboolean extends)
 {
   FnlRange range = fnl_selection_get_range (self->selection);
   const FnlFrame *frame;
-  FnlFrameKind kind;
   guint64 index;
 
-  if (!fnl_scene_get_frame_kind (self->scene, &kind)
-      || !fnl_scene_find_frame_bar (self->scene, x, &index))
+  if (!fnl_scene_find_frame_bar (self->scene, x, &index))
     return;
 
   if (!extends || !fnl_selection_has_range (self->selection))
     {
-      fnl_timeline_select_frame (self->timeline, kind, index);
+      fnl_timeline_select_frame (self->timeline, self->scene->frame_kind, index);
       return;
     }
 
-  frame = fnl_paged_array_get (&self->scene->session->frames[kind], index);
+  frame = fnl_paged_array_get (self->scene->frames, index);
   range = (FnlRange){ MIN (range.start, frame->start), MAX (range.end, frame->end) };
   fnl_timeline_fit (self->timeline, range);
   fnl_selection_set_range (self->selection, range);

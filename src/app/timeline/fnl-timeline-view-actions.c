@@ -4,22 +4,10 @@
 
 #include "fnl-timeline-view-private.h"
 
-static FnlTimeline *
-get_timeline (gpointer view)
-{
-  return FNL_TIMELINE_VIEW (view)->timeline;
-}
-
-static FnlSelection *
-get_selection (gpointer view)
-{
-  return FNL_TIMELINE_VIEW (view)->selection;
-}
-
 /* Moving */
 
 static void
-on_walk (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_walk (FnlTimelineView *self, GVariant *parameter)
 {
   static const char *const walks[] = {
     [FNL_MOVE_PREVIOUS] = "previous", [FNL_MOVE_NEXT] = "next",
@@ -29,104 +17,103 @@ on_walk (GSimpleAction *action, GVariant *parameter, gpointer view)
 
   for (FnlSelectionMove walk = 0; walk < G_N_ELEMENTS (walks); walk++)
     if (g_str_equal (walks[walk], g_variant_get_string (parameter, NULL)))
-      fnl_timeline_walk (get_timeline (view), walk);
+      fnl_timeline_walk (self->timeline, walk);
 }
 
 static void
-on_follow_arrow (GSimpleAction *action, GVariant *forward, gpointer view)
+on_follow_arrow (FnlTimelineView *self, GVariant *forward)
 {
-  fnl_timeline_follow_link (get_timeline (view), g_variant_get_boolean (forward));
+  fnl_timeline_follow_link (self->timeline, g_variant_get_boolean (forward));
 }
 
 static void
-on_choose_arrow (GSimpleAction *action, GVariant *forward, gpointer view)
+on_choose_arrow (FnlTimelineView *self, GVariant *forward)
 {
-  fnl_timeline_choose_link (get_timeline (view), g_variant_get_boolean (forward));
+  fnl_timeline_choose_link (self->timeline, g_variant_get_boolean (forward));
 }
 
 static void
-on_step_frame (GSimpleAction *action, GVariant *step, gpointer view)
+on_step_frame (FnlTimelineView *self, GVariant *step)
 {
-  fnl_timeline_step_frame (get_timeline (view), g_variant_get_int32 (step));
+  fnl_timeline_step_frame (self->timeline, g_variant_get_int32 (step));
 }
 
 static void
-on_step_match (GSimpleAction *action, GVariant *forward, gpointer view)
+on_step_match (FnlTimelineView *self, GVariant *forward)
 {
-  fnl_timeline_step_match (get_timeline (view), g_variant_get_boolean (forward));
+  fnl_timeline_step_match (self->timeline, g_variant_get_boolean (forward));
 }
 
 static void
-on_scroll_page (GSimpleAction *action, GVariant *step, gpointer view)
+on_scroll_page (FnlTimelineView *self, GVariant *step)
 {
-  FnlScroll scroll = fnl_timeline_get_scroll (get_timeline (view));
+  const FnlDockLayout *dock = fnl_timeline_get_scroll (self->timeline);
 
-  fnl_timeline_scroll_to (get_timeline (view),
-                          scroll.position + g_variant_get_int32 (step) * scroll.page * 9 / 10);
+  fnl_timeline_scroll_to (self->timeline,
+                          dock->scroll + g_variant_get_int32 (step) * dock->height * 9 / 10);
 }
 
 static void
-on_back (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_back (FnlTimelineView *self)
 {
-  fnl_timeline_travel (get_timeline (view), FALSE);
+  fnl_timeline_travel (self->timeline, FALSE);
 }
 
 static void
-on_forward (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_forward (FnlTimelineView *self)
 {
-  fnl_timeline_travel (get_timeline (view), TRUE);
+  fnl_timeline_travel (self->timeline, TRUE);
 }
 
 /* The selection */
 
 static void
-on_select_range (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_select_range (FnlTimelineView *self)
 {
-  FnlTimeline *timeline = get_timeline (view);
   FnlRange range;
 
-  if (fnl_item_get_range (fnl_selection_get_item (get_selection (view)),
-                          fnl_timeline_get_session (timeline), &range))
-    fnl_selection_set_range (get_selection (view), range);
+  if (fnl_item_get_range (fnl_selection_get_item (self->selection),
+                          fnl_timeline_get_session (self->timeline), &range))
+    fnl_selection_set_range (self->selection, range);
 }
 
 static void
-on_select_view (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_select_view (FnlTimelineView *self)
 {
-  fnl_selection_set_range (get_selection (view), fnl_timeline_get_view (get_timeline (view)));
+  fnl_selection_set_range (self->selection, fnl_timeline_get_view (self->timeline));
 }
 
 static void
-on_clear (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_clear (FnlTimelineView *self)
 {
-  gtk_search_bar_set_search_mode (FNL_TIMELINE_VIEW (view)->search_bar, FALSE);
-  fnl_timeline_highlight_timer (get_timeline (view), FNL_ID_NONE);
-  fnl_selection_set_item (get_selection (view), NULL);
-  fnl_selection_set_range (get_selection (view), FNL_RANGE_ALL);
+  gtk_search_bar_set_search_mode (self->search_bar, FALSE);
+  fnl_timeline_highlight_timer (self->timeline, FNL_ID_NONE);
+  fnl_selection_set_item (self->selection, NULL);
+  fnl_selection_set_range (self->selection, FNL_RANGE_ALL);
 }
 
 static void
-on_highlight (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_highlight (FnlTimelineView *self)
 {
-  FnlTimeline *timeline = get_timeline (view);
-  FnlTimerId timer = fnl_selection_get_timer (get_selection (view));
+  FnlTimerId timer = fnl_selection_get_timer (self->selection);
 
   fnl_timeline_highlight_timer (
-      timeline, timer != fnl_timeline_get_highlighted_timer (timeline) ? timer : FNL_ID_NONE);
+      self->timeline,
+      timer != fnl_timeline_get_highlighted_timer (self->timeline) ? timer : FNL_ID_NONE);
 }
 
 static void
-on_plot (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_plot (FnlTimelineView *self)
 {
-  gtk_widget_activate_action (view, "timers.toggle-plot", "u",
-                              fnl_selection_get_timer (get_selection (view)));
+  gtk_widget_activate_action (GTK_WIDGET (self), "timers.toggle-plot", "u",
+                              fnl_selection_get_timer (self->selection));
 }
 
 static void
-on_copy (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_copy (FnlTimelineView *self)
 {
-  const FnlSession *session = fnl_timeline_get_session (get_timeline (view));
-  const FnlItem *item = fnl_selection_get_item (get_selection (view));
+  const FnlSession *session = fnl_timeline_get_session (self->timeline);
+  const FnlItem *item = fnl_selection_get_item (self->selection);
   g_autofree char *title = fnl_item_dup_title (item, session);
   g_autoptr (GArray) facts = fnl_item_list_facts (item, session);
   g_autoptr (GString) text = g_string_new (title);
@@ -134,151 +121,90 @@ on_copy (GSimpleAction *action, GVariant *parameter, gpointer view)
   for (guint i = 0; i < facts->len; i++)
     g_string_append_printf (text, "\n%s\t%s", g_array_index (facts, FnlFact, i).label,
                             g_array_index (facts, FnlFact, i).value);
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (view), text->str);
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text->str);
 }
 
 static void
-on_use_as_frames (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_use_as_frames (FnlTimelineView *self)
 {
-  const FnlSession *session = fnl_timeline_get_session (get_timeline (view));
-  g_autofree char *name =
-      fnl_item_dup_title (fnl_selection_get_item (get_selection (view)), session);
+  const FnlSession *session = fnl_timeline_get_session (self->timeline);
+  g_autofree char *name = fnl_item_dup_title (fnl_selection_get_item (self->selection), session);
 
-  gtk_widget_activate_action (view, "win.use-as-frames", "s", name);
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.use-as-frames", "s", name);
 }
 
 /* The current strip */
 
 static FnlStrip *
-get_strip (gpointer view)
+get_strip (FnlTimelineView *self)
 {
-  return fnl_timeline_get_scene (get_timeline (view))->current_strip;
+  return fnl_timeline_get_scene (self->timeline)->current_strip;
 }
 
 static void
-on_collapse (GSimpleAction *action, GVariant *state, gpointer view)
+on_collapse (FnlTimelineView *self, GVariant *state)
 {
-  fnl_timeline_set_strip_collapsed (get_timeline (view), get_strip (view),
+  fnl_timeline_set_strip_collapsed (self->timeline, get_strip (self),
                                     g_variant_get_boolean (state));
 }
 
 static void
-on_dock (GSimpleAction *action, GVariant *state, gpointer view)
+on_dock (FnlTimelineView *self, GVariant *state)
 {
-  fnl_timeline_set_strip_dock (get_timeline (view), get_strip (view),
+  fnl_timeline_set_strip_dock (self->timeline, get_strip (self),
                                CLAMP (g_variant_get_int32 (state), FNL_DOCK_TOP, FNL_DOCK_BOTTOM));
 }
 
 static void
-on_track_depth (GSimpleAction *action, GVariant *state, gpointer view)
+on_track_depth (FnlTimelineView *self, GVariant *state)
 {
-  fnl_timeline_set_strip_depth (get_timeline (view), get_strip (view),
-                                g_variant_get_uint32 (state));
+  fnl_timeline_set_strip_depth (self->timeline, get_strip (self), g_variant_get_uint32 (state));
 }
 
 static void
-on_hide (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_hide (FnlTimelineView *self)
 {
-  FnlTimeline *timeline = get_timeline (view);
-  FnlStrip *strip = get_strip (view);
+  FnlStrip *strip = get_strip (self);
 
-  fnl_timeline_set_current_strip (timeline, fnl_timeline_find_neighbour (timeline, strip, TRUE));
-  fnl_timeline_set_strip_hidden (timeline, strip, TRUE);
+  fnl_timeline_set_current_strip (self->timeline,
+                                  fnl_timeline_find_neighbour (self->timeline, strip, TRUE));
+  fnl_timeline_set_strip_hidden (self->timeline, strip, TRUE);
 }
 
 static void
-on_move (GSimpleAction *action, GVariant *down, gpointer view)
+on_move (FnlTimelineView *self, GVariant *down)
 {
-  FnlStrip *neighbour = fnl_timeline_find_neighbour (get_timeline (view), get_strip (view),
-                                                     g_variant_get_boolean (down));
+  FnlStrip *neighbour =
+      fnl_timeline_find_neighbour (self->timeline, get_strip (self), g_variant_get_boolean (down));
 
   if (neighbour != NULL)
-    fnl_timeline_move_strip (get_timeline (view), get_strip (view), neighbour);
+    fnl_timeline_move_strip (self->timeline, get_strip (self), neighbour);
 }
 
 /* The view */
 
 static void
-on_cycle_depth (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_cycle_depth (FnlTimelineView *self)
 {
   guint depth;
 
-  g_object_get (get_timeline (view), "max-depth", &depth, NULL);
-  g_object_set (get_timeline (view), "max-depth", depth == 0 ? 1 : depth < 4 ? 4 : 0, NULL);
+  g_object_get (self->timeline, "max-depth", &depth, NULL);
+  g_object_set (self->timeline, "max-depth", depth == 0 ? 1 : depth < 4 ? 4 : 0, NULL);
 }
 
 static void
-on_show_linked (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_show_linked (FnlTimelineView *self)
 {
-  fnl_timeline_show_linked_tracks (get_timeline (view));
-  gtk_widget_grab_focus (view);
+  fnl_timeline_show_linked_tracks (self->timeline);
+  gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
 static void
-on_search (GSimpleAction *action, GVariant *parameter, gpointer view)
+on_search (FnlTimelineView *self)
 {
-  FnlTimelineView *self = view;
-
   gtk_search_bar_set_search_mode (self->search_bar, TRUE);
   gtk_widget_grab_focus (GTK_WIDGET (self->search_entry));
   gtk_editable_select_region (self->search_entry, 0, -1);
-}
-
-static void
-on_show_tracks (GSimpleAction *action, GVariant *parameter, gpointer view)
-{
-  gtk_menu_button_popup (FNL_TIMELINE_VIEW (view)->tracks_button);
-}
-
-static void
-on_show_options (GSimpleAction *action, GVariant *parameter, gpointer view)
-{
-  gtk_menu_button_popup (FNL_TIMELINE_VIEW (view)->options_button);
-}
-
-static void
-on_focus (GSimpleAction *action, GVariant *parameter, gpointer view)
-{
-  gtk_widget_grab_focus (view);
-}
-
-static const GActionEntry entries[] = {
-  { "walk", on_walk, "s" },
-  { "follow-arrow", on_follow_arrow, "b" },
-  { "choose-arrow", on_choose_arrow, "b" },
-  { "step-frame", on_step_frame, "i" },
-  { "step-match", on_step_match, "b" },
-  { "scroll-page", on_scroll_page, "i" },
-  { "back", on_back },
-  { "forward", on_forward },
-  { "select-range", on_select_range },
-  { "select-view", on_select_view },
-  { "clear", on_clear },
-  { "highlight", on_highlight },
-  { "plot", on_plot },
-  { "copy", on_copy },
-  { "use-as-frames", on_use_as_frames },
-  { "collapse", NULL, NULL, "false", on_collapse },
-  { "dock", NULL, "i", "1", on_dock },
-  { "track-depth", NULL, "u", "uint32 0", on_track_depth },
-  { "hide", on_hide },
-  { "move", on_move, "b" },
-  { "cycle-depth", on_cycle_depth },
-  { "show-linked", on_show_linked },
-  { "search", on_search },
-  { "show-tracks", on_show_tracks },
-  { "show-options", on_show_options },
-  { "focus", on_focus },
-};
-
-/* Adds an action that only calls a method of the timeline. */
-static void
-add_method_action (FnlTimelineView *self, const char *name, void (*method) (FnlTimeline *timeline))
-{
-  g_autoptr (GSimpleAction) action = g_simple_action_new (name, NULL);
-
-  g_signal_connect_swapped (action, "activate", G_CALLBACK (method), self->timeline);
-  g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (action));
 }
 
 static void
@@ -292,20 +218,63 @@ add_property_action (FnlTimelineView *self, const char *name)
 void
 fnl_timeline_view_init_actions (FnlTimelineView *self)
 {
+  /* A callback gets its `instance` and the parameter. Those with a state get the new state. */
+  const struct
+  {
+    const char *name;
+    GCallback callback;
+    gpointer instance;
+    const char *parameter_type;
+    GVariant *state;
+  } entries[] = {
+    { "walk", G_CALLBACK (on_walk), self, "s" },
+    { "follow-arrow", G_CALLBACK (on_follow_arrow), self, "b" },
+    { "choose-arrow", G_CALLBACK (on_choose_arrow), self, "b" },
+    { "step-frame", G_CALLBACK (on_step_frame), self, "i" },
+    { "step-match", G_CALLBACK (on_step_match), self, "b" },
+    { "scroll-page", G_CALLBACK (on_scroll_page), self, "i" },
+    { "back", G_CALLBACK (on_back), self },
+    { "forward", G_CALLBACK (on_forward), self },
+    { "select-range", G_CALLBACK (on_select_range), self },
+    { "select-view", G_CALLBACK (on_select_view), self },
+    { "clear", G_CALLBACK (on_clear), self },
+    { "highlight", G_CALLBACK (on_highlight), self },
+    { "plot", G_CALLBACK (on_plot), self },
+    { "copy", G_CALLBACK (on_copy), self },
+    { "use-as-frames", G_CALLBACK (on_use_as_frames), self },
+    { "hide", G_CALLBACK (on_hide), self },
+    { "move", G_CALLBACK (on_move), self, "b" },
+    { "cycle-depth", G_CALLBACK (on_cycle_depth), self },
+    { "show-linked", G_CALLBACK (on_show_linked), self },
+    { "search", G_CALLBACK (on_search), self },
+    { "collapse", G_CALLBACK (on_collapse), self, NULL, g_variant_new_boolean (FALSE) },
+    { "dock", G_CALLBACK (on_dock), self, "i", g_variant_new_int32 (FNL_DOCK_NONE) },
+    { "track-depth", G_CALLBACK (on_track_depth), self, "u", g_variant_new_uint32 (0) },
+    { "fit-selection", G_CALLBACK (fnl_timeline_fit_selection), self->timeline },
+    { "fit-all", G_CALLBACK (fnl_timeline_fit_all), self->timeline },
+    { "go-to-end", G_CALLBACK (fnl_timeline_go_to_end), self->timeline },
+    { "show-tracks", G_CALLBACK (gtk_menu_button_popup), self->tracks_button },
+    { "show-options", G_CALLBACK (gtk_menu_button_popup), self->options_button },
+    { "focus", G_CALLBACK (gtk_widget_grab_focus), self },
+  };
   guint n_specs;
   g_autofree GParamSpec **specs =
       g_object_class_list_properties (G_OBJECT_GET_CLASS (self->timeline), &n_specs);
 
   self->actions = g_simple_action_group_new ();
-  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
-                                   self);
+  for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
+    {
+      g_autoptr (GSimpleAction) action = g_simple_action_new_stateful (
+          entries[i].name, (const GVariantType *) entries[i].parameter_type, entries[i].state);
+
+      g_signal_connect_swapped (action, entries[i].state != NULL ? "change-state" : "activate",
+                                entries[i].callback, entries[i].instance);
+      g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (action));
+    }
   for (guint i = 0; i < n_specs; i++)
     if (G_IS_PARAM_SPEC_BOOLEAN (specs[i]))
       add_property_action (self, specs[i]->name);
   add_property_action (self, "max-depth");
-  add_method_action (self, "fit-selection", fnl_timeline_fit_selection);
-  add_method_action (self, "fit-all", fnl_timeline_fit_all);
-  add_method_action (self, "go-to-end", fnl_timeline_go_to_end);
 
   gtk_widget_insert_action_group (GTK_WIDGET (self), "timeline", G_ACTION_GROUP (self->actions));
 }
@@ -329,7 +298,6 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
   const FnlStrip *strip = get_strip (self);
   FnlItemKind kind = fnl_selection_get_item (self->selection)->kind;
   gboolean has_timer = fnl_selection_get_timer (self->selection) != FNL_ID_NONE;
-  FnlFrameKind frames;
 
   enable (self, "back", fnl_timeline_can_travel (timeline, FALSE));
   enable (self, "forward", fnl_timeline_can_travel (timeline, TRUE));
@@ -339,8 +307,7 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
           kind == FNL_ITEM_SPAN || kind == FNL_ITEM_TASK || kind == FNL_ITEM_GPU_WORK);
   enable (self, "highlight",
           has_timer || fnl_timeline_get_highlighted_timer (timeline) != FNL_ID_NONE);
-  enable (self, "plot",
-          has_timer && fnl_scene_get_frame_kind (fnl_timeline_get_scene (timeline), &frames));
+  enable (self, "plot", has_timer && fnl_timeline_get_scene (timeline)->frames != NULL);
   enable (self, "copy", kind != FNL_ITEM_NONE);
   enable (self, "use-as-frames",
           session != NULL && session->is_complete

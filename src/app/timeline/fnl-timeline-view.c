@@ -37,7 +37,7 @@ sync_adjustments (FnlTimelineView *self)
   const FnlSession *session = fnl_timeline_get_session (self->timeline);
   FnlRange view = fnl_timeline_get_view (self->timeline);
   FnlRange extent = session != NULL ? session->extent : view;
-  FnlScroll scroll = fnl_timeline_get_scroll (self->timeline);
+  const FnlDockLayout *dock = fnl_timeline_get_scroll (self->timeline);
   double start = (double) (view.start - extent.start);
   double length = (double) fnl_range_length (view);
 
@@ -45,9 +45,9 @@ sync_adjustments (FnlTimelineView *self)
   gtk_adjustment_configure (self->time_adjustment, start, MIN (start, 0),
                             MAX (start + length, (double) fnl_range_length (extent)), length / 10,
                             length * 0.9, length);
-  gtk_adjustment_configure (self->scroll_adjustment, scroll.position, 0,
-                            MAX (scroll.total, scroll.page), FNL_ROW_HEIGHT, scroll.page * 0.9,
-                            scroll.page);
+  gtk_adjustment_configure (self->scroll_adjustment, dock->scroll, 0,
+                            MAX (dock->content_height, dock->height), FNL_ROW_HEIGHT,
+                            dock->height * 0.9, dock->height);
   gtk_adjustment_set_value (self->rate_adjustment,
                             (double) FNL_SECOND
                                 / (double) fnl_selection_get_budget (self->selection));
@@ -55,8 +55,8 @@ sync_adjustments (FnlTimelineView *self)
 
   /* The scrollbar turns transparent rather than hidden, since this may run during size
    * allocation. */
-  gtk_widget_set_opacity (self->vertical_scrollbar, scroll.total > scroll.page);
-  gtk_widget_set_can_target (self->vertical_scrollbar, scroll.total > scroll.page);
+  gtk_widget_set_opacity (self->vertical_scrollbar, dock->content_height > dock->height);
+  gtk_widget_set_can_target (self->vertical_scrollbar, dock->content_height > dock->height);
 }
 
 static void
@@ -149,13 +149,6 @@ on_search_mode_changed (FnlTimelineView *self)
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SEARCHING]);
   if (!gtk_search_bar_get_search_mode (self->search_bar))
     gtk_widget_grab_focus (GTK_WIDGET (self));
-}
-
-/* Gives the keyboard focus back to the tracks when a menu of the toolbar closes. */
-static void
-on_menu_closed (FnlTimelineView *self)
-{
-  gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
 static void
@@ -369,7 +362,7 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_scrolled);
   gtk_widget_class_bind_template_callback (widget_class, on_rate_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_search_mode_changed);
-  gtk_widget_class_bind_template_callback (widget_class, on_menu_closed);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_widget_grab_focus);
   gtk_widget_class_bind_template_callback (widget_class, on_next_match);
   gtk_widget_class_bind_template_callback (widget_class, on_previous_match);
 }

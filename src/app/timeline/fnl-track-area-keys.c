@@ -111,7 +111,7 @@ move_view (FnlTrackArea *self, guint key, double steps)
   if (motion_keys[key].scroll != 0)
     {
       fnl_timeline_scroll_to (
-          self->timeline, fnl_timeline_get_scroll (self->timeline).position
+          self->timeline, fnl_timeline_get_scroll (self->timeline)->scroll
                               + (int) lround (motion_keys[key].scroll * steps * STEP_PIXELS / 2));
       return;
     }

@@ -242,17 +242,15 @@ on_pressed (FnlTrackArea *self)
 static void
 click (FnlTrackArea *self, const FnlHit *hit, double x)
 {
-  FnlFrameKind kind;
-
   if (hit->area == FNL_AREA_HEADER)
     {
       fnl_timeline_set_current_strip (self->timeline, hit->strip);
       if (x < DISCLOSURE_WIDTH)
         fnl_timeline_set_strip_collapsed (self->timeline, hit->strip, !hit->strip->is_collapsed);
     }
-  else if (hit->area == FNL_AREA_FRAMES && fnl_scene_get_frame_kind (self->scene, &kind))
+  else if (hit->area == FNL_AREA_FRAMES)
     {
-      const FnlFrame *frame = fnl_paged_array_get (&self->scene->session->frames[kind], hit->frame);
+      const FnlFrame *frame = fnl_paged_array_get (self->scene->frames, hit->frame);
 
       fnl_selection_set_range (self->selection, (FnlRange){ frame->start, frame->end });
     }

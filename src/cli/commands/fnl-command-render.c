@@ -118,11 +118,8 @@ find_fence (const FnlSession *session, FnlItem *item, GError **error)
 static gboolean
 show_frame (FnlTimeline *timeline, GError **error)
 {
-  FnlFrameKind kind;
+  FnlFrameKind kind = fnl_timeline_get_scene (timeline)->frame_kind;
   guint64 index;
-
-  if (!fnl_scene_get_frame_kind (fnl_timeline_get_scene (timeline), &kind))
-    kind = FNL_FRAME_GAME;
 
   if (!fnl_cli_find_frame (fnl_timeline_get_session (timeline), kind, frame_number, &index, error))
     return FALSE;
@@ -224,8 +221,7 @@ run (FnlCli *cli, GError **error)
                 is_compact ? FNL_COMPACT_ROW_HEIGHT : FNL_ROW_HEIGHT, NULL);
   g_object_set (fnl_timeline_get_selection (timeline), "budget", cli->budget, NULL);
   fnl_timeline_set_session (timeline, session);
-  fnl_timeline_set_size (timeline, width,
-                         height - fnl_scene_get_bars_height (fnl_timeline_get_scene (timeline)));
+  fnl_timeline_set_size (timeline, width, height - fnl_timeline_get_scene (timeline)->bars_height);
   if (!arrange (cli, timeline, error))
     return FALSE;
 

@@ -1,7 +1,8 @@
-/* Reduces a row of spans to at most one box for each pixel column, however many spans it holds. */
+/* Reduces a row of spans or fence markers to at most one box for each pixel column. */
 
 #pragma once
 
+#include "fnl-gpu.h"
 #include "fnl-viewport.h"
 #include "spans/fnl-row.h"
 
@@ -19,6 +20,25 @@ guint fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanB
 
 /* Asks the disk in advance for the chunks that fnl_boxes_of_row() will read. */
 void fnl_boxes_prefetch_row (const FnlRow *row, const FnlViewport *viewport);
+
+/* Each column shows its latest marker, and neighbouring columns that show the same operation
+ * (signal or wait) form one box. */
+typedef struct
+{
+  int left; /* columns; `right` is not included */
+  int right;
+  int label_room; /* the free columns after it; 0 when they are too few for a label */
+  guint64 first;  /* the indices of the markers that it stands for */
+  guint64 end;
+  FnlFenceMarker latest; /* the marker that it shows */
+} FnlFenceBox;
+
+/* @boxes needs room for the viewport's width. Returns how many boxes there are. @times (FnlTime) is
+ * a search index of every 64th marker; pass it empty at first, and keep it for later calls. */
+guint fnl_boxes_of_fences (const FnlPagedArray *markers,
+                           const FnlViewport *viewport,
+                           GArray *times,
+                           FnlFenceBox *boxes);
 
 /* Steps through the columns that hold elements of an array sorted by time. */
 typedef struct

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-fence-boxes.h"
+/* Turns a row of fence markers into boxes. */
 
 #include "fnl-boxes.h"
 

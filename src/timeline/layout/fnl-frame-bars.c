@@ -15,12 +15,11 @@ fnl_scene_get_bar_window (const FnlScene *self, FnlBarWindow *window)
   double width = MAX (self->viewport.width - END_PADDING, 1);
   double count = self->bars->count;
   double length;
-  FnlFrameKind kind;
 
-  if (!fnl_scene_get_frame_kind (self, &kind))
+  if (self->frames == NULL)
     return FALSE;
 
-  window->frames = &self->session->frames[kind];
+  window->frames = self->frames;
   length = (double) fnl_paged_array_length (window->frames);
   if (count == 0)
     count = is_following ? width / FOLLOWED_BAR_WIDTH : length;
@@ -81,10 +80,9 @@ const FnlCategory *
 fnl_scene_get_frame_category (const FnlScene *self, guint64 index)
 {
   const FnlFrameBars *bars = self->bars;
-  FnlFrameKind kind;
 
   index -= bars->first_categorized;
-  if (bars->categories == NULL || !fnl_scene_get_frame_kind (self, &kind) || kind != FNL_FRAME_GAME
+  if (bars->categories == NULL || self->frame_kind != FNL_FRAME_GAME
       || index >= bars->categories->len || bars->categories->data[index] >= bars->legend->len)
     return NULL;
 
@@ -104,12 +102,10 @@ fnl_scene_find_frame_bar (const FnlScene *self, double x, guint64 *index)
     return FALSE;
 
   /* Thin bars are hard to hit, so the worst within a pixel or two is taken. */
-  worst = fnl_scene_get_bars (self, &window);
   reach = window.frames_per_column > 1.0 / 3 ? 2 : 0;
-  for (guint i = 0; i < worst->len; i++)
+  worst = fnl_scene_get_bars (self, &window);
+  FNL_ARRAY_FOREACH (const FnlBar, bar, worst)
     {
-      const FnlBar *bar = &g_array_index (worst, FnlBar, i);
-
       if (column >= bar->left - reach && column < bar->right + reach && bar->length > longest)
         {
           *index = bar->frame;

@@ -118,26 +118,23 @@ hit_ruler (const FnlScene *self, double x, double y, FnlHit *hit)
   const FnlMarker *bookmark;
   const FnlStatEvent *event;
   const FnlLogLine *line;
-  FnlFrameKind kind;
 
   hit->area = FNL_AREA_RULER;
   if (y >= self->layout.markers_top)
     {
       hit->area = FNL_AREA_MARKERS;
-      if (self->switches[FNL_SWITCH_SHOW_BOOKMARKS]
+      if (self->shows_bookmarks
           && (bookmark = fnl_scene_find_nearest (self, &session->bookmarks, x)) != NULL)
         hit->item = fnl_item_of_bookmark (bookmark);
-      else if (fnl_scene_shows_events (self)
+      else if (self->shows_events
                && (event = fnl_scene_find_nearest (self, &session->frame_stats.events, x)) != NULL)
         hit->item = fnl_item_of_bookmark (&(FnlMarker){ event->time, event->text });
-      else if (self->switches[FNL_SWITCH_SHOW_LOG]
-               && (line = fnl_scene_find_nearest (self, &session->log, x)) != NULL)
+      else if (self->shows_log && (line = fnl_scene_find_nearest (self, &session->log, x)) != NULL)
         hit->item = fnl_item_of_log_line (line);
     }
-  else if (y >= self->ticks_height && fnl_scene_get_frame_kind (self, &kind)
-           && fnl_session_find_frame (session, kind, hit->time, &hit->frame)
-           && fnl_scene_get_x (
-                  self, fnl_paged_array_at (&session->frames[kind], FnlFrame, hit->frame)->end)
+  else if (y >= self->ticks_height && self->frames != NULL
+           && fnl_session_find_frame (session, self->frame_kind, hit->time, &hit->frame)
+           && fnl_scene_get_x (self, fnl_paged_array_at (self->frames, FnlFrame, hit->frame)->end)
                   >= x - 1)
     hit->area = FNL_AREA_FRAMES;
 }

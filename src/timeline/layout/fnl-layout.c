@@ -15,14 +15,9 @@ static void
 lay_out_ruler (FnlScene *self)
 {
   FnlLayout *layout = &self->layout;
-  FnlFrameKind kind;
-  gboolean has_markers =
-      self->session != NULL
-      && (fnl_scene_shows_bookmarks (self) || fnl_scene_shows_events (self)
-          || (self->switches[FNL_SWITCH_SHOW_LOG] && self->session->log.end > 0));
+  gboolean has_markers = self->shows_bookmarks || self->shows_events || self->shows_log;
 
-  layout->markers_top =
-      self->ticks_height + (fnl_scene_get_frame_kind (self, &kind) ? self->band_height : 0);
+  layout->markers_top = self->ticks_height + (self->frames != NULL ? self->band_height : 0);
   layout->ruler_height = layout->markers_top + (has_markers ? self->band_height : 0) + 1;
 }
 

@@ -68,13 +68,10 @@ fnl_scene_dup_frame_tooltip (const FnlScene *self, guint64 index)
 {
   GString *markup = g_string_new (NULL);
   const FnlCategory *category = fnl_scene_get_frame_category (self, index);
-  const FnlFrame *frame;
-  FnlFrameKind kind;
+  const FnlFrame *frame = fnl_paged_array_get (self->frames, index);
   char text[FNL_TIME_TEXT_SIZE];
   g_autofree char *title = NULL;
 
-  fnl_scene_get_frame_kind (self, &kind);
-  frame = fnl_paged_array_get (&self->session->frames[kind], index);
   g_snprintf (text, sizeof text, "%" G_GINT64_FORMAT, frame->number);
   title = g_strdup_printf (_ ("Frame %s"), text);
 

@@ -78,9 +78,8 @@ paint_bars (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
   double full_length = choose_full_length (self, worst);
   int budget_y = bottom - (int) MIN (round ((double) self->budget / full_length * room), 1000);
 
-  for (guint i = 0; i < worst->len; i++)
+  FNL_ARRAY_FOREACH (const FnlBar, bar, worst)
     {
-      const FnlBar *bar = &g_array_index (worst, FnlBar, i);
       const FnlCategory *category = fnl_scene_get_frame_category (self, bar->frame);
       FnlColor color = category != NULL
                            ? category->color

@@ -121,17 +121,15 @@ static void
 paint_frames (FnlPainter *painter, int top)
 {
   g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (FrameBox));
-  const FnlPagedArray *frames;
+  const FnlPagedArray *frames = painter->scene->frames;
   FnlColumns columns;
-  FnlFrameKind kind;
 
-  if (!fnl_scene_get_frame_kind (painter->scene, &kind))
+  if (frames == NULL)
     return;
 
   for (int x = 0; x < painter->viewport.width; x++)
     painter->colors[x] = painter->theme->header;
 
-  frames = &painter->session->frames[kind];
   fnl_columns_init (&columns, frames, &painter->viewport, FALSE);
   if (columns.first > frames->first)
     color_frame (painter, frames, columns.first - 1, boxes);
@@ -139,8 +137,8 @@ paint_frames (FnlPainter *painter, int top)
     color_frame (painter, frames, columns.end - 1, boxes);
 
   fnl_painter_fill_rows (painter, top, painter->scene->band_height - 1, painter->colors);
-  for (guint i = 0; i < boxes->len; i++)
-    label_frame (painter, &g_array_index (boxes, FrameBox, i), top);
+  FNL_ARRAY_FOREACH (const FrameBox, box, boxes)
+    label_frame (painter, box, top);
 }
 
 static void
@@ -197,21 +195,21 @@ paint_captions (FnlPainter *painter)
   char length[FNL_TIME_TEXT_SIZE];
   g_autofree char *in_view = g_strdup_printf (
       _ ("%s in view"), fnl_time_format (scene->viewport.scale * scene->viewport.width, length));
-  FnlFrameKind kind;
 
   fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, in_view);
 
   box = (FnlRect){ box.x, scene->ticks_height, box.width, painter->scene->band_height };
-  if (fnl_scene_get_frame_kind (scene, &kind))
+  if (scene->frames != NULL)
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
-                          kind == FNL_FRAME_GAME ? _ ("Game frames") : _ ("Rendering frames"));
+                          scene->frame_kind == FNL_FRAME_GAME ? _ ("Game frames")
+                                                              : _ ("Rendering frames"));
 
   box.y = layout->markers_top;
   if (layout->ruler_height > layout->markers_top + 1)
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
-                          fnl_scene_shows_bookmarks (scene) ? _ ("Bookmarks")
-                          : fnl_scene_shows_events (scene)  ? _ ("Events")
-                                                            : _ ("Log"));
+                          scene->shows_bookmarks ? _ ("Bookmarks")
+                          : scene->shows_events  ? _ ("Events")
+                                                 : _ ("Log"));
 }
 
 void
@@ -221,7 +219,6 @@ fnl_paint_ruler (FnlPainter *painter)
   const FnlSession *session = painter->session;
   const FnlLayout *layout = &scene->layout;
   const FnlTheme *theme = painter->theme;
-  gboolean shows_bookmarks = fnl_scene_shows_bookmarks (scene);
   int first = fnl_viewport_get_column (&painter->viewport, session->extent.start);
   int last = fnl_viewport_get_column (&painter->viewport, session->extent.end);
 
@@ -241,11 +238,12 @@ fnl_paint_ruler (FnlPainter *painter)
                                                     layout->ruler_height });
   paint_ticks (painter);
   paint_frames (painter, scene->ticks_height);
-  if (scene->switches[FNL_SWITCH_SHOW_LOG])
+  if (scene->shows_log)
     paint_markers (painter, &session->log, layout->markers_top,
-                   !shows_bookmarks && !fnl_scene_shows_events (scene));
-  if (fnl_scene_shows_events (scene))
-    paint_markers (painter, &session->frame_stats.events, layout->markers_top, !shows_bookmarks);
-  if (shows_bookmarks)
+                   !scene->shows_bookmarks && !scene->shows_events);
+  if (scene->shows_events)
+    paint_markers (painter, &session->frame_stats.events, layout->markers_top,
+                   !scene->shows_bookmarks);
+  if (scene->shows_bookmarks)
     paint_markers (painter, &session->bookmarks, layout->markers_top, TRUE);
 }

@@ -114,12 +114,10 @@ paint_gaps (FnlPainter *painter, const FnlStrip *strip, const int *top)
 {
   const FnlPagedArray *gaps = &painter->session->gaps;
   FnlRange view = fnl_viewport_get_range (&painter->viewport);
-  guint64 end = fnl_paged_array_search (gaps, view.end);
   int done = 0;
 
-  for (guint64 i = gaps->first; i < end; i++)
+  FNL_FOR_INDICES (FnlGap, gap, gaps, gaps->first, fnl_paged_array_search (gaps, view.end))
     {
-      const FnlGap *gap = fnl_paged_array_get (gaps, i);
       int left;
       int right;
 
@@ -225,23 +223,15 @@ fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top)
   fnl_canvas_end (&painter.canvas);
 }
 
-int
-fnl_scene_get_bars_height (const FnlScene *self)
-{
-  FnlFrameKind kind;
-
-  return fnl_scene_get_frame_kind (self, &kind) ? self->bars_height : 0;
-}
-
 static void
-paint_picture (cairo_t *cr, gpointer self)
+paint_picture (cairo_t *cr, gpointer data)
 {
-  int top = fnl_scene_get_bars_height (self);
+  const FnlScene *self = data;
 
-  if (top > 0)
+  if (self->frames != NULL)
     fnl_scene_paint_frame_bars (self, cr, 0);
-  fnl_scene_paint (self, cr, top);
-  fnl_scene_paint_overlay (self, cr, top);
+  fnl_scene_paint (self, cr, self->bars_height);
+  fnl_scene_paint_overlay (self, cr, self->bars_height);
 }
 
 gboolean
@@ -249,6 +239,6 @@ fnl_scene_save_picture (const FnlScene *self, const char *path, GError **error)
 {
   g_return_val_if_fail (path != NULL, FALSE);
 
-  return fnl_picture_write (path, self->width, fnl_scene_get_bars_height (self) + self->height,
-                            paint_picture, (gpointer) self, error);
+  return fnl_picture_write (path, self->width, self->bars_height + self->height, paint_picture,
+                            (gpointer) self, error);
 }

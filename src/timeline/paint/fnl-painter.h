@@ -3,7 +3,6 @@
 #pragma once
 
 #include "layout/fnl-boxes.h"
-#include "layout/fnl-fence-boxes.h"
 #include "scene/fnl-scene.h"
 
 G_BEGIN_DECLS
@@ -42,9 +41,6 @@ void fnl_scene_paint_frame_bars (const FnlScene *self, cairo_t *cr, int top);
 /* Writes the frame bars, the strips and the overlay to a file; see fnl_picture_write(). */
 gboolean fnl_scene_save_picture (const FnlScene *self, const char *path, GError **error);
 
-/* How much of that picture's height the frame bars take. */
-int fnl_scene_get_bars_height (const FnlScene *self);
-
 /* For the painters and the strip classes */
 
 /* Draws the ruler, and puts its grid lines into the backdrop. */
@@ -52,6 +48,10 @@ void fnl_paint_ruler (FnlPainter *painter);
 
 /* Draws the arrows and their legend. */
 void fnl_paint_arrows (const FnlScene *self, FnlCanvas *canvas);
+
+/* The methods `prefetch_paint` and `paint` of a track's strip. */
+void fnl_track_strip_prefetch (FnlPainter *painter, const FnlStrip *strip, int top);
+void fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top);
 
 /* Fills the rows from @top with @columns, right of the header. */
 static inline void

@@ -93,10 +93,8 @@ add_args (Facts *facts, FnlArgs args)
 {
   g_autoptr (GArray) list = fnl_args_list (args);
 
-  for (guint i = 0; i < list->len; i++)
+  FNL_ARRAY_FOREACH (const FnlArg, arg, list)
     {
-      const FnlArg *arg = &g_array_index (list, FnlArg, i);
-
       if (arg->type != FNL_ARG_STATISTICS)
         take (facts, arg->type == FNL_ARG_FRAME ? _ ("Frame") : arg->key, fnl_arg_dup_text (arg));
       else
@@ -116,32 +114,31 @@ dup_task_title (const FnlTask *task)
                                                    : g_strdup_printf (_ ("Task %s"), id);
 }
 
-void
-fnl_names_append_others (GString *names, guint n_others)
+char *
+fnl_names_join (const GPtrArray *names, guint n_names)
 {
-  g_autofree char *listed = g_strdup (names->str);
+  g_autofree char *listed = g_strjoinv (", ", (char **) names->pdata);
+  guint n_others = n_names - names->len;
 
-  g_string_printf (
-      /* Translators: %s is a list of names. */
-      names, g_dngettext (GETTEXT_PACKAGE, "%s and %u other", "%s and %u others", n_others), listed,
+  if (n_others == 0)
+    return g_steal_pointer (&listed);
+
+  /* Translators: %s is a list of names. */
+  return g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%s and %u other", "%s and %u others", n_others), listed,
       n_others);
 }
 
 static void
 add_task_names (Facts *facts, const char *label, const GArray *tasks)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
   for (guint i = 0; i < MIN (tasks->len, MAX_NAMES_LISTED); i++)
-    {
-      g_autofree char *title = dup_task_title (
-          fnl_tasks_get (&facts->session->tasks, g_array_index (tasks, FnlTaskIndex, i)));
-
-      g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", title);
-    }
-  if (tasks->len > MAX_NAMES_LISTED)
-    fnl_names_append_others (names, tasks->len - MAX_NAMES_LISTED);
-  add (facts, label, names->str);
+    g_ptr_array_add (names, dup_task_title (fnl_tasks_get (
+                                &facts->session->tasks, g_array_index (tasks, FnlTaskIndex, i))));
+  if (tasks->len > 0)
+    take (facts, label, fnl_names_join (names, tasks->len));
 }
 
 static void
@@ -281,20 +278,15 @@ add_marker (Facts *facts, const FnlItem *item)
 static void
 add_log_origin (Facts *facts, const FnlLogLine *selected)
 {
-  const FnlPagedArray *log = &facts->session->log;
-  guint64 end = fnl_paged_array_search (log, selected->time + 1);
+  FnlRange moment = { selected->time, selected->time + 1 };
 
-  for (guint64 i = fnl_paged_array_search (log, selected->time); i < end; i++)
-    {
-      const FnlLogLine *line = fnl_paged_array_get (log, i);
-
-      if (line->text == selected->text)
-        {
-          add (facts, _ ("Category"), line->category);
-          add_source (facts, line->file, line->line);
-          return;
-        }
-    }
+  FNL_FOR_RANGE (FnlLogLine, line, &facts->session->log, moment)
+    if (line->text == selected->text)
+      {
+        add (facts, _ ("Category"), line->category);
+        add_source (facts, line->file, line->line);
+        return;
+      }
 }
 
 GArray *

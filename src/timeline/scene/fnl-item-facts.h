@@ -19,7 +19,7 @@ char *fnl_item_dup_title (const FnlItem *item, const FnlSession *session);
 /* All that is known of @item (FnlFact): times, arguments, source location and relatives. */
 GArray *fnl_item_list_facts (const FnlItem *item, const FnlSession *session);
 
-/* Turns the list "A, B" into "A, B and 3 others". */
-void fnl_names_append_others (GString *names, guint n_others);
+/* "A, B", or "A, B and 3 others" if @names (null-terminated) are only the first of @n_names. */
+char *fnl_names_join (const GPtrArray *names, guint n_names);
 
 G_END_DECLS

@@ -24,17 +24,6 @@ fnl_arrow_kind_get_color (FnlArrowKind kind)
   return colors[kind];
 }
 
-static FnlLinks *
-links_new (void)
-{
-  FnlLinks *self = g_new0 (FnlLinks, 1);
-
-  self->links = g_array_new (FALSE, FALSE, sizeof (FnlLink));
-  self->task = FNL_TASK_NONE;
-
-  return self;
-}
-
 void
 fnl_links_free (FnlLinks *self)
 {
@@ -102,8 +91,10 @@ take_task_arrows (FnlLinks *self, FnlTaskArrows *arrows)
 FnlLinks *
 fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows)
 {
-  FnlLinks *self = links_new ();
+  FnlLinks *self = g_new0 (FnlLinks, 1);
 
+  self->links = g_array_new (FALSE, FALSE, sizeof (FnlLink));
+  self->task = FNL_TASK_NONE;
   add_arrows (self, arrows, n_arrows);
 
   return self;
@@ -137,14 +128,12 @@ add_flows (FnlLinks *self,
            gboolean outgoing)
 {
   const FnlPagedArray *flows = outgoing ? &session->flows.outgoing : &session->flows.incoming;
-  guint64 end = fnl_paged_array_search (flows, range.end + 1);
+  FnlRange searched = { find_previous_start (session->tracks[ref.track], range.start),
+                        range.end + 1 };
   guint count = 0;
 
-  for (guint64 i = fnl_paged_array_search (
-           flows, find_previous_start (session->tracks[ref.track], range.start));
-       i < end; i++)
+  FNL_FOR_RANGE (FnlFlow, flow, flows, searched)
     {
-      const FnlFlow *flow = fnl_paged_array_get (flows, i);
       FnlSpanRef other;
       FnlLinkEnd near;
       FnlLinkEnd far;
@@ -243,7 +232,7 @@ add_submitted_work (FnlLinks *self, const FnlSession *session, FnlSpanRef ref, F
 FnlLinks *
 fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches switches)
 {
-  FnlLinks *self = links_new ();
+  FnlLinks *self = fnl_links_new_for_arrows (NULL, 0);
   const FnlTaskWait *wait;
   const FnlGpuWork *work;
   FnlRange range;

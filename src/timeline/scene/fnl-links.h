@@ -41,6 +41,4 @@ void fnl_links_free (FnlLinks *self);
 
 FnlColor fnl_arrow_kind_get_color (FnlArrowKind kind);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLinks, fnl_links_free)
-
 G_END_DECLS

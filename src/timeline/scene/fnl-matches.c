@@ -111,12 +111,11 @@ fnl_matches_new (FnlSession *session, const char *text, FnlTimerId timer, GCance
 void
 fnl_matches_free (FnlMatches *self)
 {
-  for (guint i = 0; i < self->rows->len; i++)
+  FNL_ARRAY_FOREACH (RowMatches, row, self->rows)
     {
-      g_autofree FnlRow *copy = g_array_index (self->rows, RowMatches, i).copy;
-
-      if (copy != NULL)
-        fnl_row_clear (copy);
+      if (row->copy != NULL)
+        fnl_row_clear (row->copy);
+      g_free (row->copy);
     }
   g_array_unref (self->rows);
   g_free (self->first_rows);
@@ -161,14 +160,10 @@ fnl_matches_count (const FnlMatches *self, const GArray *tracks)
 {
   guint64 count = 0;
 
-  for (guint i = 0; i < tracks->len; i++)
-    {
-      FnlTrackId id = g_array_index (tracks, FnlTrackId, i);
-
-      if (id < self->session->n_tracks)
-        for (guint row = self->first_rows[id]; row < self->first_rows[id + 1]; row++)
-          count += g_array_index (self->rows, RowMatches, row).count;
-    }
+  FNL_ARRAY_FOREACH (const FnlTrackId, id, tracks)
+    if (*id < self->session->n_tracks)
+      for (guint row = self->first_rows[*id]; row < self->first_rows[*id + 1]; row++)
+        count += g_array_index (self->rows, RowMatches, row).count;
 
   return count;
 }

@@ -37,6 +37,4 @@ FnlSpanRef fnl_matches_step (const FnlMatches *self,
                              FnlTime time,
                              gboolean forward);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlMatches, fnl_matches_free)
-
 G_END_DECLS

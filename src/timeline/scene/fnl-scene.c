@@ -9,31 +9,6 @@
 #define BAND_HEIGHT 17
 #define MAX_CACHED_LABELS 4096
 
-gboolean
-fnl_scene_get_frame_kind (const FnlScene *self, FnlFrameKind *kind)
-{
-  *kind = self->switches[FNL_SWITCH_RENDER_FRAMES] ? FNL_FRAME_RENDER : FNL_FRAME_GAME;
-  if (self->session == NULL)
-    return FALSE;
-
-  if (fnl_paged_array_length (&self->session->frames[*kind]) == 0)
-    *kind = *kind == FNL_FRAME_GAME ? FNL_FRAME_RENDER : FNL_FRAME_GAME;
-
-  return fnl_paged_array_length (&self->session->frames[*kind]) > 0;
-}
-
-gboolean
-fnl_scene_shows_bookmarks (const FnlScene *self)
-{
-  return self->switches[FNL_SWITCH_SHOW_BOOKMARKS] && self->session->bookmarks.end > 0;
-}
-
-gboolean
-fnl_scene_shows_events (const FnlScene *self)
-{
-  return self->switches[FNL_SWITCH_SHOW_BOOKMARKS] && self->session->frame_stats.events.end > 0;
-}
-
 FnlStrip *
 fnl_scene_get_track_strip (const FnlScene *self, FnlTrackId track)
 {
@@ -55,14 +30,28 @@ fnl_scene_wants_strip (const FnlScene *self, const FnlStrip *strip)
 }
 
 void
-fnl_scene_update_style (FnlScene *self)
+fnl_scene_update (FnlScene *self)
 {
+  static const FnlSession no_session;
+  const FnlSession *session = self->session ?: &no_session;
+  gboolean has_game = fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) > 0;
+  gboolean has_render = fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER]) > 0;
+
+  self->frame_kind = has_render && (self->switches[FNL_SWITCH_RENDER_FRAMES] || !has_game)
+                         ? FNL_FRAME_RENDER
+                         : FNL_FRAME_GAME;
+  self->frames = has_game || has_render ? &session->frames[self->frame_kind] : NULL;
+  self->shows_bookmarks = self->switches[FNL_SWITCH_SHOW_BOOKMARKS] && session->bookmarks.end > 0;
+  self->shows_events =
+      self->switches[FNL_SWITCH_SHOW_BOOKMARKS] && session->frame_stats.events.end > 0;
+  self->shows_log = self->switches[FNL_SWITCH_SHOW_LOG] && session->log.end > 0;
+
   self->theme = fnl_theme_get (self->switches[FNL_SWITCH_DARK]);
   self->row_height = fnl_scene_grow (self, self->nominal_row_height);
   self->full_row_height = fnl_scene_grow (self, FNL_ROW_HEIGHT);
   self->ticks_height = fnl_scene_grow (self, TICKS_HEIGHT);
   self->band_height = fnl_scene_grow (self, BAND_HEIGHT);
-  self->bars_height = fnl_scene_grow (self, FNL_FRAME_BARS_HEIGHT);
+  self->bars_height = self->frames != NULL ? fnl_scene_grow (self, FNL_FRAME_BARS_HEIGHT) : 0;
 }
 
 void

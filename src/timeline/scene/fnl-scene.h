@@ -89,13 +89,18 @@ struct _FnlScene
   char *font_family;
   char *wait_pattern;
 
-  /* Derived from the properties by fnl_scene_update_style(). Heights include the text scale. */
+  /* Derived from the session and the properties by fnl_scene_update(). */
+  FnlFrameKind frame_kind;     /* which frames the ruler and the frame bars show */
+  const FnlPagedArray *frames; /* those frames, or NULL when the trace has none */
+  gboolean shows_bookmarks;
+  gboolean shows_events; /* the events of a frame log */
+  gboolean shows_log;
   const FnlTheme *theme;
-  int row_height;
+  int row_height;      /* all heights include the text scale */
   int full_row_height; /* of a row that is not compact */
   int ticks_height;
   int band_height; /* of each band of the ruler below its ticks */
-  int bars_height;
+  int bars_height; /* of the frame bars; 0 without frames */
 
   int width;
   int height;
@@ -105,8 +110,7 @@ struct _FnlScene
 
   GPtrArray *strips;                   /* FnlStrip, from the top */
   GPtrArray *by_id[FNL_N_STRIP_KINDS]; /* the session's strips of each kind; borrowed */
-  FnlStrip
-      *current_strip; /* the strip of the selection or the last click, or NULL; keys act on it */
+  FnlStrip *current_strip;             /* the strip that keys act on, or NULL */
 
   FnlLinks *links;      /* the arrows of the selected item */
   FnlLinks *path_links; /* the arrows of a frame's critical path, or NULL */
@@ -135,12 +139,7 @@ fnl_scene_get_time_at (const FnlScene *self, double x)
   return fnl_viewport_get_time (&self->viewport, x - FNL_HEADER_WIDTH);
 }
 
-/* Which frames the ruler and the frame bars show. FALSE when the trace has no frames. */
-gboolean fnl_scene_get_frame_kind (const FnlScene *self, FnlFrameKind *kind);
-
-/* Whether the ruler shows bookmarks, and the events of a frame log. Both need a session. */
-gboolean fnl_scene_shows_bookmarks (const FnlScene *self);
-gboolean fnl_scene_shows_events (const FnlScene *self);
+void fnl_scene_update (FnlScene *self);
 
 /* NULL for a track that the session does not have. */
 FnlStrip *fnl_scene_get_track_strip (const FnlScene *self, FnlTrackId track);
@@ -150,7 +149,6 @@ gboolean fnl_scene_wants_strip (const FnlScene *self, const FnlStrip *strip);
 
 /* Text and colours */
 
-void fnl_scene_update_style (FnlScene *self);
 void fnl_scene_forget_fonts (const FnlScene *self);
 void fnl_scene_forget_timer_colors (const FnlScene *self);
 

@@ -38,14 +38,8 @@ void fnl_timeline_remember_view (FnlTimeline *self);
 gboolean fnl_timeline_can_travel (FnlTimeline *self, gboolean forward);
 void fnl_timeline_travel (FnlTimeline *self, gboolean forward);
 
-typedef struct
-{
-  int position;
-  int page;
-  int total;
-} FnlScroll;
-
-FnlScroll fnl_timeline_get_scroll (FnlTimeline *self);
+/* The place, height and scroll position of the strips that are not docked. */
+const FnlDockLayout *fnl_timeline_get_scroll (FnlTimeline *self);
 void fnl_timeline_scroll_to (FnlTimeline *self, int position);
 void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 

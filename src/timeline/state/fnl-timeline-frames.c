@@ -3,19 +3,18 @@
 /* Selecting frames, and the zoom and the colours of the frame bars. */
 
 #include "fnl-timeline-private.h"
+#include "frames/fnl-frame-summary.h"
 
 void
 fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 index)
 {
-  const FnlFrame *frame;
   FnlRange range;
 
   if (self->scene.session == NULL
       || !fnl_paged_array_has (&self->scene.session->frames[kind], index))
     return;
 
-  frame = fnl_paged_array_get (&self->scene.session->frames[kind], index);
-  range = (FnlRange){ frame->start, frame->end };
+  range = fnl_frames_get_range (self->scene.session, kind, index);
   fnl_timeline_fit (self, range);
   fnl_selection_set_range (self->selection, range);
 }
@@ -27,18 +26,17 @@ fnl_timeline_step_frame (FnlTimeline *self, int step)
       fnl_selection_has_range (self->selection)
           ? self->scene.range.start
           : fnl_viewport_get_time (&self->scene.viewport, self->scene.viewport.width / 2.0);
-  FnlFrameKind kind;
   guint64 index;
 
-  if (!fnl_scene_get_frame_kind (&self->scene, &kind))
+  if (self->scene.frames == NULL)
     return;
 
   /* With no range selected, the first step selects the frame in the middle of the view. */
-  if (!fnl_session_find_frame (self->scene.session, kind, time, &index))
-    index = self->scene.session->frames[kind].first;
+  if (!fnl_session_find_frame (self->scene.session, self->scene.frame_kind, time, &index))
+    index = self->scene.frames->first;
   else if (fnl_selection_has_range (self->selection))
     index += step;
-  fnl_timeline_select_frame (self, kind, index);
+  fnl_timeline_select_frame (self, self->scene.frame_kind, index);
 }
 
 void
@@ -97,7 +95,7 @@ fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x)
   column = CLAMP (x - FNL_HEADER_WIDTH, 0, window.width);
   count = MAX (window.exact_count / factor, window.width / FNL_MAX_BAR_WIDTH);
   self->bars.first = window.exact_first + column / window.width * (window.exact_count - count);
-  self->bars.count = count < (double) fnl_paged_array_length (window.frames) ? count : 0;
+  self->bars.count = count < (double) fnl_paged_array_length (self->scene.frames) ? count : 0;
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
 

@@ -68,10 +68,8 @@ set_links (FnlTimeline *self, FnlLinks *links)
 
   for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
     fnl_scene_get_track_strip (&self->scene, i)->has_link = FALSE;
-  for (guint i = 0; i < links->links->len; i++)
+  FNL_ARRAY_FOREACH (const FnlLink, link, links->links)
     {
-      const FnlLink *link = &g_array_index (links->links, FnlLink, i);
-
       fnl_scene_get_track_strip (&self->scene, link->from.track)->has_link = TRUE;
       fnl_scene_get_track_strip (&self->scene, link->to.track)->has_link = TRUE;
     }
@@ -239,21 +237,20 @@ char *
 fnl_timeline_dup_link_notice (FnlTimeline *self, gboolean *has_hidden_tracks)
 {
   g_autoptr (GPtrArray) hidden = list_hidden_linked_strips (self);
-  g_autoptr (GString) names = g_string_new (NULL);
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  g_autofree char *list = NULL;
   g_autoptr (GString) notice = g_string_new (NULL);
   guint n_left_out = MIN (self->scene.links->n_left_out, G_MAXUINT);
 
   for (guint i = 0; i < MIN (hidden->len, MAX_NAMED_TRACKS); i++)
-    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "",
-                            ((FnlStrip *) g_ptr_array_index (hidden, i))->name);
-  if (hidden->len > MAX_NAMED_TRACKS)
-    fnl_names_append_others (names, hidden->len - MAX_NAMED_TRACKS);
+    g_ptr_array_add (names, (char *) ((FnlStrip *) g_ptr_array_index (hidden, i))->name);
+  list = fnl_names_join (names, hidden->len);
 
   if (hidden->len > 0)
     g_string_append_printf (notice,
                             g_dngettext (GETTEXT_PACKAGE, "Arrows end on a hidden track: %s.",
                                          "Arrows end on hidden tracks: %s.", hidden->len),
-                            names->str);
+                            list);
   if (hidden->len > 0 && n_left_out > 0)
     g_string_append_c (notice, ' ');
   if (n_left_out > 0)

@@ -276,12 +276,10 @@ fnl_timeline_go_to_end (FnlTimeline *self)
                                 - self->scene.viewport.width * (1 - FIT_MARGIN));
 }
 
-FnlScroll
+const FnlDockLayout *
 fnl_timeline_get_scroll (FnlTimeline *self)
 {
-  const FnlDockLayout *dock = &fnl_timeline_lay_out (self)->layout.docks[FNL_DOCK_NONE];
-
-  return (FnlScroll){ dock->scroll, dock->height, dock->content_height };
+  return &fnl_timeline_lay_out (self)->layout.docks[FNL_DOCK_NONE];
 }
 
 static void
@@ -298,7 +296,7 @@ scroll_dock (FnlTimeline *self, FnlDock which, int pixels)
 void
 fnl_timeline_scroll_to (FnlTimeline *self, int position)
 {
-  scroll_dock (self, FNL_DOCK_NONE, position - fnl_timeline_get_scroll (self).position);
+  scroll_dock (self, FNL_DOCK_NONE, position - fnl_timeline_get_scroll (self)->scroll);
 }
 
 void

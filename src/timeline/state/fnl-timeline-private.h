@@ -55,9 +55,6 @@ void fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new);
 extern const FnlWorkerFuncs fnl_timeline_links_job;
 extern const FnlWorkerFuncs fnl_timeline_search_job;
 
-/* Tells the selection which tracks are visible. */
-void fnl_timeline_publish_tracks (FnlTimeline *self);
-
 /* Undoes whatever hides @strip: the user's choice, the filter or a switch. */
 void fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip);
 

@@ -141,11 +141,13 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
     }
 }
 
-/* The kinds of item that a track has, from its top. */
+/* The kinds of item that a track has, from its top. Spans come last. */
 static const FnlItemKind track_items[] = { FNL_ITEM_GPU_WORK, FNL_ITEM_FENCE, FNL_ITEM_INSTANT,
                                            FNL_ITEM_SPAN };
 
-/* The item of @kind on @track that is in view and near @time. */
+#define LAST_TRACK_ITEM ((int) G_N_ELEMENTS (track_items) - 1)
+
+/* The item of @kind on the track @id that is in view and near @time. */
 static FnlItem
 find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
 {
@@ -191,16 +193,17 @@ find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
   return FNL_NO_ITEM;
 }
 
-/* The first item on @strip from the row @position of track_items on, in the direction of @step. */
+/* Tries the kinds of `track_items` from the index @position on, downwards or with a @step of -1
+ * upwards, and returns the first item that @strip has near @time. */
 static FnlItem
 find_on_strip (FnlTimeline *self, const FnlStrip *strip, int position, int step, FnlTime time)
 {
   FnlItem item = FNL_NO_ITEM;
 
-  for (; strip->kind == FNL_STRIP_TRACK && item.kind == FNL_ITEM_NONE && position >= 0
-         && position < (int) G_N_ELEMENTS (track_items);
+  for (; strip->track != FNL_ID_NONE && item.kind == FNL_ITEM_NONE && position >= 0
+         && position <= LAST_TRACK_ITEM;
        position += step)
-    item = find_near (self, track_items[position], strip->id, time);
+    item = find_near (self, track_items[position], strip->track, time);
 
   return item;
 }
@@ -213,7 +216,7 @@ walk_across (FnlTimeline *self, gboolean below, FnlTime time)
   int step = below ? 1 : -1;
   FnlItem item = FNL_NO_ITEM;
 
-  for (int i = 0; strip != NULL && i < (int) G_N_ELEMENTS (track_items); i++)
+  for (int i = 0; strip != NULL && i <= LAST_TRACK_ITEM; i++)
     if (track_items[i] == kind)
       item = find_on_strip (self, strip, i + step, step, time);
 
@@ -221,8 +224,7 @@ walk_across (FnlTimeline *self, gboolean below, FnlTime time)
     {
       strip = fnl_timeline_find_neighbour (self, strip, below || strip == NULL);
       if (strip != NULL)
-        item = find_on_strip (self, strip, below ? 0 : (int) G_N_ELEMENTS (track_items) - 1, step,
-                              time);
+        item = find_on_strip (self, strip, below ? 0 : LAST_TRACK_ITEM, step, time);
       else if (below
                || (item = find_near (self, FNL_ITEM_BOOKMARK, FNL_ID_NONE, time)).kind
                       == FNL_ITEM_NONE)
@@ -250,8 +252,7 @@ find_first_span (FnlTimeline *self, FnlTime time)
 
   for (; strip != NULL && item.kind == FNL_ITEM_NONE;
        strip = fnl_timeline_find_neighbour (self, strip, TRUE))
-    if (strip->kind == FNL_STRIP_TRACK)
-      item = find_near (self, FNL_ITEM_SPAN, strip->id, time);
+    item = find_on_strip (self, strip, LAST_TRACK_ITEM, 1, time);
 
   return item;
 }

@@ -103,19 +103,6 @@ fnl_timeline_set_current_strip (FnlTimeline *self, FnlStrip *strip)
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
 
-void
-fnl_timeline_publish_tracks (FnlTimeline *self)
-{
-  GArray *tracks = g_array_new (FALSE, FALSE, sizeof (FnlTrackId));
-
-  for (FnlTrackId id = 0; id < self->scene.by_id[FNL_STRIP_TRACK]->len; id++)
-    if (fnl_scene_wants_strip (&self->scene,
-                               g_ptr_array_index (self->scene.by_id[FNL_STRIP_TRACK], id)))
-      g_array_append_val (tracks, id);
-
-  fnl_selection_take_tracks (self->selection, tracks);
-}
-
 static void
 remove_strip (FnlTimeline *self, FnlStrip *strip)
 {
@@ -281,7 +268,6 @@ add_own_strip (FnlTimeline *self, FnlStripKind kind)
 {
   FnlStrip *strip = fnl_strip_new (kind, self->n_plots_added++);
 
-  strip->klass->update (strip, self->scene.session);
   strip->dock = FNL_DOCK_TOP;
   g_ptr_array_insert (self->scene.strips, 0, strip);
   sort_strips (self);
@@ -390,10 +376,8 @@ fnl_timeline_set_steps (FnlTimeline *self,
   retitle (strip, title);
   g_array_set_size (strip->steps, 0);
   g_array_append_vals (strip->steps, steps, n_steps);
-  for (guint i = 0; i < n_steps; i++)
+  FNL_ARRAY_FOREACH (FnlStep, step, strip->steps)
     {
-      FnlStep *step = &g_array_index (strip->steps, FnlStep, i);
-
       step->label = keep_name (strip, step->label);
       if (step->item.kind == FNL_ITEM_RANGE || step->item.kind == FNL_ITEM_FRAME)
         step->item = FNL_NO_ITEM;

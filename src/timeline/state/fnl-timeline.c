@@ -25,7 +25,7 @@ static const struct
   FnlTimelineChange change; /* emitted in addition to FNL_CHANGE_OPTIONS */
 } switch_specs[FNL_N_SWITCHES] = {
   [FNL_SWITCH_DARK] = { "dark" },
-  [FNL_SWITCH_FOLLOWING] = { "following", FALSE, FNL_CHANGE_VIEW },
+  [FNL_SWITCH_FOLLOWING] = { "following" },
   [FNL_SWITCH_COLOR_BY_LENGTH] = { "color-by-length" },
   [FNL_SWITCH_HIDE_EMPTY] = { "hide-empty", TRUE },
   [FNL_SWITCH_SHOW_GPU] = { "show-gpu", TRUE, FNL_CHANGE_TRACKS },
@@ -49,6 +49,19 @@ static const struct
 static GParamSpec *properties[N_PROPERTIES];
 static guint changed_signal;
 
+/* Tells the selection which tracks are visible. */
+static void
+publish_tracks (FnlTimeline *self)
+{
+  GArray *tracks = g_array_new (FALSE, FALSE, sizeof (FnlTrackId));
+
+  for (FnlTrackId id = 0; id < self->scene.by_id[FNL_STRIP_TRACK]->len; id++)
+    if (fnl_scene_wants_strip (&self->scene, fnl_scene_get_track_strip (&self->scene, id)))
+      g_array_append_val (tracks, id);
+
+  fnl_selection_take_tracks (self->selection, tracks);
+}
+
 void
 fnl_timeline_emit (FnlTimeline *self, FnlTimelineChange change)
 {
@@ -59,7 +72,7 @@ fnl_timeline_emit (FnlTimeline *self, FnlTimelineChange change)
   if (change & (FNL_CHANGE_TRACKS | FNL_CHANGE_OPTIONS))
     self->scene.layout.is_fresh = TRUE;
   if (change & (FNL_CHANGE_TRACKS | FNL_CHANGE_SESSION))
-    fnl_timeline_publish_tracks (self);
+    publish_tracks (self);
 
   g_signal_emit (self, changed_signal, 0, (guint) change);
 }
@@ -71,7 +84,7 @@ set_switch (FnlTimeline *self, FnlTimelineSwitch which, gboolean is_on)
     return;
 
   self->scene.switches[which] = !!is_on;
-  fnl_scene_update_style (&self->scene);
+  fnl_scene_update (&self->scene);
   if (which == FNL_SWITCH_FOLLOWING && is_on)
     fnl_timeline_update_view (self);
   else if (which == FNL_SWITCH_DARK)
@@ -149,7 +162,7 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
       return;
     }
 
-  fnl_scene_update_style (&self->scene);
+  fnl_scene_update (&self->scene);
   g_object_notify_by_pspec (object, pspec);
   fnl_timeline_emit (self, change);
 }
@@ -248,6 +261,7 @@ on_selection_changed (FnlTimeline *self, FnlTimelineChange change, FnlSelection 
       FnlSession *session = fnl_selection_get_session (selection);
 
       scene->session = session != NULL ? fnl_session_ref (session) : NULL;
+      fnl_scene_update (scene);
       fnl_scene_forget_timer_colors (scene);
       change |= old != NULL && session != NULL && old->lineage == session->lineage
                     ? advance_trace (self, old)
@@ -338,7 +352,6 @@ fnl_timeline_init (FnlTimeline *self)
     self->scene.switches[i] = switch_specs[i].is_on;
   for (FnlStripKind kind = 0; kind < FNL_N_STRIP_KINDS; kind++)
     self->scene.by_id[kind] = g_ptr_array_new ();
-  fnl_scene_update_style (&self->scene);
 
   self->cache.labels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->track_filter = g_strdup ("");

@@ -22,8 +22,7 @@ typedef struct
   const FnlCounter *series;
   guint n_series;
   gboolean is_stacked;
-  FnlValueRange
-      *columns; /* series by series, the values in each column; min > max where it has none */
+  FnlValueRange *columns; /* for each series and column; min > max where it has no value */
   FnlValueRange extremes;
   int top; /* `top` and `height` are in device pixels */
   int height;
@@ -90,16 +89,12 @@ choose_moments (const Graph *graph, FnlTime *moments)
     {
       FnlTime longest = -1;
 
-      for (guint64 i = columns.first; i < columns.end; i++)
-        {
-          const FnlFrame *frame = fnl_paged_array_get (frames, i);
-
-          if (frame->end - frame->start > longest)
-            {
-              longest = frame->end - frame->start;
-              moments[columns.column] = frame->start;
-            }
-        }
+      FNL_FOR_INDICES (FnlFrame, frame, frames, columns.first, columns.end)
+        if (frame->end - frame->start > longest)
+          {
+            longest = frame->end - frame->start;
+            moments[columns.column] = frame->start;
+          }
     }
 }
 
@@ -358,8 +353,6 @@ update_counter (FnlStrip *strip, const FnlSession *session)
 
   strip->name = counter->name;
   strip->group = counter->group;
-  strip->rank = FNL_RANK_COUNTER;
-  strip->family = FNL_FAMILY_GRAPHS;
   strip->is_empty = fnl_paged_array_length (&counter->values) == 0;
 }
 
@@ -389,6 +382,8 @@ choose_counters (const GPtrArray *strips, const FnlSession *session)
 }
 
 const FnlStripClass fnl_counter_strip_class = {
+  .rank = FNL_RANK_COUNTER,
+  .family = FNL_FAMILY_GRAPHS,
   .count = count_counters,
   .update = update_counter,
   .choose_shown = choose_counters,
@@ -397,15 +392,9 @@ const FnlStripClass fnl_counter_strip_class = {
   .add_tooltip = add_tooltip,
 };
 
-static void
-update_plot (FnlStrip *strip, const FnlSession *session)
-{
-  strip->rank = FNL_RANK_PLOT;
-  strip->family = FNL_FAMILY_GRAPHS;
-}
-
 const FnlStripClass fnl_plot_strip_class = {
-  .update = update_plot,
+  .rank = FNL_RANK_PLOT,
+  .family = FNL_FAMILY_GRAPHS,
   .lay_out = lay_out,
   .paint = paint,
   .add_tooltip = add_tooltip,

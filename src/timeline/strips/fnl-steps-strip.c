@@ -5,13 +5,6 @@
 #include "layout/fnl-hit.h"
 #include "paint/fnl-painter.h"
 
-static void
-update (FnlStrip *strip, const FnlSession *session)
-{
-  strip->rank = FNL_RANK_STEPS;
-  strip->family = FNL_FAMILY_NONE;
-}
-
 static int
 lay_out (FnlStrip *strip, const FnlScene *scene)
 {
@@ -43,9 +36,8 @@ paint (FnlPainter *painter, const FnlStrip *strip, int top)
   int height = painter->scene->full_row_height - 1;
 
   fnl_painter_fill_rows (painter, top, strip->height, painter->background);
-  for (guint i = 0; i < strip->steps->len; i++)
+  FNL_ARRAY_FOREACH (const FnlStep, step, strip->steps)
     {
-      const FnlStep *step = &g_array_index (strip->steps, FnlStep, i);
       int left = MAX (fnl_viewport_get_column (&painter->viewport, step->range.start), 0);
       int right = fnl_viewport_get_column (&painter->viewport, step->range.end);
       FnlRect box = { FNL_HEADER_WIDTH * scale + left, y * scale, MAX (right - left - 1, 1),
@@ -69,10 +61,8 @@ hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
 {
   FnlRange column = fnl_scene_get_range_around (scene, x, 0);
 
-  for (guint i = 0; i < hit->strip->steps->len; i++)
+  FNL_ARRAY_FOREACH (const FnlStep, step, hit->strip->steps)
     {
-      const FnlStep *step = &g_array_index (hit->strip->steps, FnlStep, i);
-
       if (step->range.start <= column.end && step->range.end >= column.start
           && fnl_range_length (step->range) >= fnl_range_length (hit->range))
         {
@@ -84,8 +74,9 @@ hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
 }
 
 const FnlStripClass fnl_steps_strip_class = {
+  .rank = FNL_RANK_STEPS,
+  .family = FNL_FAMILY_NONE,
   .is_annotation = TRUE,
-  .update = update,
   .lay_out = lay_out,
   .paint = paint,
   .hit_test = hit_test,

@@ -13,6 +13,8 @@ fnl_strip_new (FnlStripKind kind, guint32 id)
   self->kind = kind;
   self->klass = fnl_strip_classes[kind];
   self->id = id;
+  self->rank = self->klass->rank;
+  self->family = self->klass->family;
   self->track = FNL_ID_NONE;
   self->dock = FNL_DOCK_NONE;
   self->passes_filter = TRUE;
@@ -34,15 +36,13 @@ fnl_strip_free (FnlStrip *self)
   g_free (self);
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int
 compare_tracks (const FnlTrackInfo *a, const FnlTrackInfo *b)
 {
   if (a->group_order != b->group_order)
-    return COMPARE (a->group_order, b->group_order);
+    return FNL_COMPARE (a->group_order, b->group_order);
 
-  return a->group != b->group ? g_strcmp0 (a->group, b->group) : COMPARE (a->order, b->order);
+  return a->group != b->group ? g_strcmp0 (a->group, b->group) : FNL_COMPARE (a->order, b->order);
 }
 
 int
@@ -56,5 +56,5 @@ fnl_strip_compare (gconstpointer a, gconstpointer b, gpointer session)
   if (order == 0 && left->track != FNL_ID_NONE && right->track != FNL_ID_NONE)
     order = compare_tracks (&tracks[left->track]->info, &tracks[right->track]->info);
 
-  return order ?: COMPARE (left->id, right->id) ?: COMPARE (left->kind, right->kind);
+  return order ?: FNL_COMPARE (left->id, right->id) ?: FNL_COMPARE (left->kind, right->kind);
 }

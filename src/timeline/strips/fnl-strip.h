@@ -25,9 +25,33 @@ typedef enum
   FNL_STRIP_KINDS (FNL_STRIP_ENUMERATE) FNL_N_STRIP_KINDS
 } FnlStripKind;
 
-/* Only `update`, `lay_out` and `paint` are required. */
+/* The order of strips from the top, until the user moves one. */
+typedef enum
+{
+  FNL_RANK_STEPS,
+  FNL_RANK_PLOT,
+  FNL_RANK_REGIONS,
+  FNL_RANK_GPU,
+  FNL_RANK_THREAD,
+  FNL_RANK_ASYNC,
+  FNL_RANK_COUNTER,
+  FNL_RANK_CORE,
+} FnlStripRank;
+
+/* Which of the properties "show-gpu", "show-cpu" and "show-graphs" hides a strip. */
+typedef enum
+{
+  FNL_FAMILY_GPU,
+  FNL_FAMILY_CPU,
+  FNL_FAMILY_GRAPHS,
+  FNL_FAMILY_NONE,
+} FnlStripFamily;
+
+/* Only `lay_out` and `paint` are required; a class with `count` also needs `update`. */
 typedef struct
 {
+  FnlStripRank rank; /* what a new strip gets; `update` may change both */
+  FnlStripFamily family;
   gboolean has_depth;     /* the user can limit how many rows it shows */
   gboolean is_annotation; /* it explains the selection, and cannot be collapsed */
 
@@ -62,28 +86,6 @@ typedef struct
 FNL_STRIP_KINDS (FNL_STRIP_DECLARE)
 
 extern const FnlStripClass *const fnl_strip_classes[FNL_N_STRIP_KINDS];
-
-/* The order of strips from the top, until the user moves one. */
-typedef enum
-{
-  FNL_RANK_STEPS,
-  FNL_RANK_PLOT,
-  FNL_RANK_REGIONS,
-  FNL_RANK_GPU,
-  FNL_RANK_THREAD,
-  FNL_RANK_ASYNC,
-  FNL_RANK_COUNTER,
-  FNL_RANK_CORE,
-} FnlStripRank;
-
-/* Which of the properties "show-gpu", "show-cpu" and "show-graphs" hides a strip. */
-typedef enum
-{
-  FNL_FAMILY_GPU,
-  FNL_FAMILY_CPU,
-  FNL_FAMILY_GRAPHS,
-  FNL_FAMILY_NONE,
-} FnlStripFamily;
 
 /* Strips docked at the top or the bottom stay in place while the others scroll. */
 typedef enum

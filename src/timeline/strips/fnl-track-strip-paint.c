@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-track-strip-private.h"
+#include "paint/fnl-painter.h"
 
 #define FADED 0.12
 #define OPEN_EDGE_WIDTH 24
@@ -17,6 +17,7 @@
  * younger than this is not called unreleased. */
 #define SIGNAL_DELAY (250 * FNL_MILLISECOND)
 
+typedef void (*PartFunc) (FnlPainter *painter, const FnlTrack *track, int top, int height);
 typedef void (
     *RowFunc) (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, int top);
 
@@ -320,33 +321,23 @@ paint_instants (FnlPainter *painter, const FnlTrack *track, int top, int height)
 void
 fnl_track_strip_prefetch (FnlPainter *painter, const FnlStrip *strip, int top)
 {
-  if (strip->part_tops[FNL_PART_ROWS + 1] > strip->part_tops[FNL_PART_ROWS])
-    for_each_row_in_view (painter, strip, top + strip->part_tops[FNL_PART_ROWS], prefetch_row);
+  for_each_row_in_view (painter, strip, top + strip->part_tops[FNL_PART_ROWS], prefetch_row);
 }
 
 void
 fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
 {
+  static const PartFunc painters[] = { [FNL_PART_LINE] = paint_line,
+                                       [FNL_PART_FENCES] = paint_fences,
+                                       [FNL_PART_INSTANTS] = paint_instants };
   const FnlTrack *track = painter->session->tracks[strip->id];
   const int *tops = strip->part_tops;
 
   fnl_painter_fill_rows (painter, top, tops[0], painter->background);
-  for (FnlStripPart part = 0; part < FNL_N_PARTS; part++)
-    {
-      int height = tops[part + 1] - tops[part];
-
-      if (height == 0)
-        continue;
-
-      if (part == FNL_PART_LINE)
-        paint_line (painter, track, top + tops[part], height);
-      else if (part == FNL_PART_FENCES)
-        paint_fences (painter, track, top + tops[part], height);
-      else if (part == FNL_PART_INSTANTS)
-        paint_instants (painter, track, top + tops[part], height);
-      else
-        for_each_row_in_view (painter, strip, top + tops[part], paint_row);
-    }
+  for (FnlStripPart part = 0; part < FNL_PART_ROWS; part++)
+    if (tops[part + 1] > tops[part])
+      painters[part](painter, track, top + tops[part], tops[part + 1] - tops[part]);
+  for_each_row_in_view (painter, strip, top + tops[FNL_PART_ROWS], paint_row);
   fnl_painter_fill_rows (painter, top + tops[FNL_N_PARTS], strip->height - tops[FNL_N_PARTS],
                          painter->background);
 }

@@ -6,8 +6,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-text.h"
-#include "fnl-track-strip-private.h"
 #include "layout/fnl-hit.h"
+#include "paint/fnl-painter.h"
 
 #define WORK_LINE_HEIGHT 7
 #define RUNNING_LINE_HEIGHT 3
@@ -78,7 +78,7 @@ get_row_limit (const FnlScene *scene, const FnlStrip *strip)
 }
 
 static guint
-lay_out_lanes (const FnlScene *scene, FnlStrip *strip, FnlRange view, gboolean *is_empty)
+lay_out_lanes (const FnlScene *scene, FnlStrip *strip, FnlRange view)
 {
   const FnlTrack *track = scene->session->tracks[strip->id];
   guint limit = get_row_limit (scene, strip);
@@ -98,7 +98,6 @@ lay_out_lanes (const FnlScene *scene, FnlStrip *strip, FnlRange view, gboolean *
         *shown = needed;
       total += *shown;
     }
-  *is_empty = total == 0;
 
   return total;
 }
@@ -112,7 +111,7 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
   int heights[FNL_N_PARTS] = { 0 };
   gboolean is_empty;
 
-  heights[FNL_PART_ROWS] = (int) lay_out_lanes (scene, strip, view, &is_empty) * scene->row_height;
+  heights[FNL_PART_ROWS] = (int) lay_out_lanes (scene, strip, view) * scene->row_height;
   if (track->lines[FNL_LINE_BUSY].end > 0 || track->lines[FNL_LINE_WAITING].end > 0)
     heights[FNL_PART_LINE] = is_queue ? WORK_LINE_HEIGHT : RUNNING_LINE_HEIGHT;
   if (has_moments_in_view (&track->fence_markers, view))
@@ -121,7 +120,8 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
     heights[FNL_PART_INSTANTS] = FNL_INSTANT_ROW_HEIGHT;
 
   /* A GPU queue stays visible with nothing in view, since its being idle matters. */
-  is_empty = is_empty && !is_queue && heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
+  is_empty = !is_queue
+             && heights[FNL_PART_ROWS] + heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
              && !fnl_row_touches (&track->lines[FNL_LINE_BUSY], view);
   if ((strip->is_empty
        || (is_empty && scene->switches[FNL_SWITCH_HIDE_EMPTY] && strip->dock == FNL_DOCK_NONE))
@@ -288,9 +288,9 @@ add_tooltip (const FnlScene *scene, const FnlHit *hit, GString *markup)
   if (n_markers <= 1)
     return;
 
-  for (guint64 i = hit->first_marker; i < hit->end_marker; i++)
-    n_signals += fnl_paged_array_at (&track->fence_markers, FnlFenceMarker, i)->operation
-                 == FNL_FENCE_SIGNAL;
+  FNL_FOR_INDICES (FnlFenceMarker, marker, &track->fence_markers, hit->first_marker,
+                   hit->end_marker)
+    n_signals += marker->operation == FNL_FENCE_SIGNAL;
   fnl_tooltip_add_line (markup, _ ("Signals in this box"), fnl_text_format_count (n_signals, text));
   fnl_tooltip_add_line (markup, _ ("Waits in this box"),
                         fnl_text_format_count (n_markers - n_signals, text));

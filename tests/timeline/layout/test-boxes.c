@@ -6,7 +6,6 @@
 
 #include "build/fnl-row-writer.h"
 #include "layout/fnl-boxes.h"
-#include "layout/fnl-fence-boxes.h"
 
 static void
 add_marker (FnlPagedArray *markers, FnlTime time, char kind, guint64 value)

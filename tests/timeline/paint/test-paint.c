@@ -320,7 +320,7 @@ test_docks_clip (Fixture *fixture, gconstpointer data)
   fnl_timeline_scroll_to (fixture->timeline, 110);
   paint (fixture);
 
-  g_assert_cmpint (fnl_timeline_get_scroll (fixture->timeline).position, ==, 110);
+  g_assert_cmpint (fnl_timeline_get_scroll (fixture->timeline)->scroll, ==, 110);
   g_assert_cmphex (get_pixel (fixture, 2.1, before.y), ==, get_color (fixture, "Animate"));
   g_assert_cmphex (get_pixel (fixture, 31, before.y + 12), ==, fixture->theme->background);
 }
