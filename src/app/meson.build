@@ -47,7 +47,6 @@ app_sources = files(
   'panels/timers/fnl-histogram-panel.c',
   'panels/timers/fnl-timer-plots.c',
   'panels/timers/fnl-timers-panel.c',
-  'timeline/fnl-arrow-switches.c',
   'timeline/fnl-frame-bars-area.c',
   'timeline/fnl-painting.c',
   'timeline/fnl-scrolling.c',

@@ -90,7 +90,7 @@ fnl_document_use_as_frames (FnlDocument *self, const char *marker)
 }
 
 static void
-on_timeline_changed (FnlDocument *self, FnlTimelineChange change)
+on_selection_changed (FnlDocument *self, FnlTimelineChange change)
 {
   const FnlSession *session = fnl_document_get_session (self);
 
@@ -110,6 +110,6 @@ fnl_document_init_frames (FnlDocument *self)
   static const FnlWorkerFuncs funcs = { prepare_job, run_job, finish_job, free_job };
 
   self->frames_worker = fnl_worker_new (&funcs, self);
-  g_signal_connect_object (self->timeline, "changed", G_CALLBACK (on_timeline_changed), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (fnl_timeline_get_selection (self->timeline), "changed",
+                           G_CALLBACK (on_selection_changed), self, G_CONNECT_SWAPPED);
 }

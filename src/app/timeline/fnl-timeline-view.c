@@ -5,7 +5,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-arrow-switches.h"
 #include "fnl-settings.h"
 #include "fnl-text.h"
 
@@ -30,6 +29,56 @@ static const char *const remembered[] = {
   "task-transitions", "task-connections", "task-prerequisites", "task-subsequents",
   "task-parents",     "task-nested",      "task-critical-path",
 };
+
+static const struct
+{
+  const char *action;
+  const char *label;
+  FnlArrowKind first; /* the switch's legend lists the kinds from `first` up to `end` */
+  FnlArrowKind end;
+} arrow_switches[] = {
+  { "timeline.task-transitions", N_ ("_Transitions"), FNL_ARROW_LAUNCH, FNL_ARROW_PREREQUISITE },
+  { "timeline.task-connections", N_ ("_Connections"), FNL_ARROW_PREREQUISITE,
+    FNL_ARROW_CRITICAL_PATH },
+  { "timeline.task-prerequisites", N_ ("Transitions of _Prerequisites") },
+  { "timeline.task-subsequents", N_ ("Transitions of _Subsequents") },
+  { "timeline.task-parents", N_ ("Transitions of P_arents") },
+  { "timeline.task-nested", N_ ("Transitions of _Nested Tasks") },
+  { "timeline.task-critical-path", N_ ("C_ritical Path"), FNL_ARROW_CRITICAL_PATH, FNL_ARROW_WAIT },
+};
+
+static GtkWidget *
+create_legend (FnlArrowKind kind)
+{
+  g_autofree char *markup = g_markup_printf_escaped (
+      "<span color=\"#%06x\" weight=\"heavy\">━━</span>  %s",
+      fnl_arrow_kind_get_color (kind) & 0xFFFFFF, fnl_arrow_kind_get_title (kind));
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", markup, "use-markup", TRUE, "xalign",
+                                   0.0, "margin-start", 28, NULL);
+
+  gtk_widget_add_css_class (label, "caption");
+
+  return label;
+}
+
+/* The switches for task arrows, each with the colours of the arrows that it shows. */
+static GtkWidget *
+create_arrow_switches (void)
+{
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (arrow_switches); i++)
+    {
+      GtkWidget *check = gtk_check_button_new_with_mnemonic (_ (arrow_switches[i].label));
+
+      gtk_actionable_set_action_name (GTK_ACTIONABLE (check), arrow_switches[i].action);
+      gtk_box_append (GTK_BOX (box), check);
+      for (FnlArrowKind kind = arrow_switches[i].first; kind < arrow_switches[i].end; kind++)
+        gtk_box_append (GTK_BOX (box), create_legend (kind));
+    }
+
+  return box;
+}
 
 static void
 sync_adjustments (FnlTimelineView *self)
@@ -374,7 +423,7 @@ fnl_timeline_view_init (FnlTimelineView *self)
   gtk_search_bar_connect_entry (self->search_bar, self->search_entry);
   gtk_popover_menu_add_child (GTK_POPOVER_MENU (gtk_menu_button_get_popover (self->options_button)),
                               self->budget_row, "budget");
-  gtk_popover_set_child (self->arrows_popover, fnl_arrow_switches_new ());
+  gtk_popover_set_child (self->arrows_popover, create_arrow_switches ());
   self->row_height_animation =
       adw_timed_animation_new (GTK_WIDGET (self), 0, 0, COMPACT_ANIMATION_MS,
                                adw_callback_animation_target_new (set_row_height, self, NULL));

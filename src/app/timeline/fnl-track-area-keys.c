@@ -105,6 +105,21 @@ fnl_track_area_add_key_bindings (GtkWidgetClass *klass)
     }
 }
 
+/* The x that keys zoom around: the pointer, else the selected item, else the middle. */
+static double
+get_focus_x (FnlTrackArea *self)
+{
+  FnlRect bounds;
+
+  if (self->has_pointer && self->pointer_x >= FNL_HEADER_WIDTH)
+    return self->pointer_x;
+  if (fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline),
+                                 fnl_selection_get_item (self->selection), &bounds))
+    return bounds.x + bounds.width / 2.0;
+
+  return (FNL_HEADER_WIDTH + gtk_widget_get_width (GTK_WIDGET (self))) / 2.0;
+}
+
 static void
 move_view (FnlTrackArea *self, guint key, double steps)
 {
@@ -119,7 +134,7 @@ move_view (FnlTrackArea *self, guint key, double steps)
   fnl_track_area_begin_moving (self);
   if (motion_keys[key].zoom != 0)
     fnl_timeline_zoom (self->timeline, pow (STEP_ZOOM, motion_keys[key].zoom * steps),
-                       fnl_track_area_get_focus_x (self));
+                       get_focus_x (self));
   else
     fnl_timeline_pan (self->timeline, motion_keys[key].pan * steps * STEP_PIXELS);
 }

@@ -51,9 +51,6 @@ void fnl_track_area_init_pointer (FnlTrackArea *self);
 void fnl_track_area_init_keys (FnlTrackArea *self);
 void fnl_track_area_add_key_bindings (GtkWidgetClass *klass);
 
-/* The x that keys zoom around: the pointer, else the selected item, else the middle. */
-double fnl_track_area_get_focus_x (FnlTrackArea *self);
-
 void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);
 
 /* Keeps the view to go back to, unless the last scroll, pinch or key was a moment ago. */

@@ -71,20 +71,6 @@ fnl_track_area_begin_moving (FnlTrackArea *self)
   self->last_move_time = now;
 }
 
-double
-fnl_track_area_get_focus_x (FnlTrackArea *self)
-{
-  FnlRect bounds;
-
-  if (self->has_pointer && self->pointer_x >= FNL_HEADER_WIDTH)
-    return self->pointer_x;
-  if (fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline),
-                                 fnl_selection_get_item (self->selection), &bounds))
-    return bounds.x + bounds.width / 2.0;
-
-  return (FNL_HEADER_WIDTH + gtk_widget_get_width (GTK_WIDGET (self))) / 2.0;
-}
-
 static void
 append_color (GtkSnapshot *snapshot, FnlColor color, FnlRect rect)
 {

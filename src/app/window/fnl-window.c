@@ -78,14 +78,13 @@ on_document_changed (FnlWindow *self)
 }
 
 static void
-on_timeline_changed (FnlWindow *self, FnlTimelineChange change, FnlTimeline *timeline)
+on_selection_changed (FnlWindow *self, FnlTimelineChange change, FnlSelection *selection)
 {
   const FnlSession *session = fnl_document_get_session (self->document);
   gboolean has_session = session != NULL;
 
-  fnl_window_set_action_enabled (
-      self, "save-range",
-      has_session && fnl_selection_has_range (fnl_timeline_get_selection (timeline)));
+  fnl_window_set_action_enabled (self, "save-range",
+                                 has_session && fnl_selection_has_range (selection));
   if ((change & FNL_CHANGE_SESSION) == 0)
     return;
 
@@ -135,7 +134,8 @@ fnl_window_dispose (GObject *object)
   if (self->document != NULL)
     {
       g_signal_handlers_disconnect_by_data (self->document, self);
-      g_signal_handlers_disconnect_by_data (fnl_document_get_timeline (self->document), self);
+      g_signal_handlers_disconnect_by_data (
+          fnl_timeline_get_selection (fnl_document_get_timeline (self->document)), self);
       fnl_document_close (self->document);
     }
 
@@ -178,7 +178,7 @@ static void
 fnl_window_init (FnlWindow *self)
 {
   FnlDocument *document = self->document = fnl_document_new ();
-  FnlTimeline *timeline = fnl_document_get_timeline (document);
+  FnlSelection *selection = fnl_timeline_get_selection (fnl_document_get_timeline (document));
 
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_workspace_set_document (self->workspace, document);
@@ -194,8 +194,8 @@ fnl_window_init (FnlWindow *self)
   g_signal_connect_swapped (document, "message", G_CALLBACK (on_message), self);
   g_signal_connect_swapped (document, "frame-markers-found", G_CALLBACK (on_frame_markers_found),
                             self);
-  g_signal_connect_swapped (timeline, "changed", G_CALLBACK (on_timeline_changed), self);
+  g_signal_connect_swapped (selection, "changed", G_CALLBACK (on_selection_changed), self);
   on_document_changed (self);
-  on_timeline_changed (self, FNL_CHANGE_SESSION, timeline);
+  on_selection_changed (self, FNL_CHANGE_SESSION, selection);
   restore_size (GTK_WINDOW (self));
 }

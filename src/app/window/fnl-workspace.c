@@ -147,7 +147,7 @@ show_suitable_panel (FnlWorkspace *self, const FnlSession *session)
 }
 
 static void
-on_timeline_changed (FnlWorkspace *self, FnlTimelineChange change)
+on_selection_changed (FnlWorkspace *self, FnlTimelineChange change)
 {
   const FnlSession *session = fnl_timeline_get_session (self->timeline);
   gboolean had_time = self->has_time;
@@ -185,8 +185,8 @@ fnl_workspace_set_document (FnlWorkspace *self, FnlDocument *document)
   for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
     fnl_panel_dock_add_panel (self->docks[info->place], info, document);
 
-  g_signal_connect_object (timeline, "changed", G_CALLBACK (on_timeline_changed), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (fnl_timeline_get_selection (timeline), "changed",
+                           G_CALLBACK (on_selection_changed), self, G_CONNECT_SWAPPED);
 }
 
 static void

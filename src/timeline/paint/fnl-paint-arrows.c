@@ -76,7 +76,7 @@ find_kind (Picture *self, const FnlLink *link)
     if (g_str_equal (self->kinds[i].example->title, link->title))
       return i;
 
-  G_STATIC_ASSERT (MAX_KINDS >= FNL_N_ARROW_KINDS + 3); /* flows, fences and submits */
+  G_STATIC_ASSERT (MAX_KINDS >= FNL_N_ARROW_KINDS + 3); /* 3 for flows, fences and submits */
   self->kinds[self->n_kinds].example = link;
 
   return self->n_kinds++;

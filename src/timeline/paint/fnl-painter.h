@@ -28,7 +28,7 @@ struct _FnlPainter
   FnlFenceBox *fence_boxes;
 };
 
-/* Painting starts at the y of @top. See fnl_canvas_begin() for what @cr must be like. */
+/* Each fnl_scene_paint…() draws from @top downwards. fnl_canvas_begin() says how to set up @cr. */
 
 /* The ruler and the strips, which do not change with the selection. Needs the layout. */
 void fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top);

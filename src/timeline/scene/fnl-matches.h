@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 
 typedef struct _FnlMatches FnlMatches;
 
-/* Blocks. Picks the timers that pass the name filter @text or, when that is NULL, @timer. */
+/* Finds the spans whose names pass the filter @text or, when that is NULL, those of @timer. This
+ * blocks, and may be called from any thread. */
 FnlMatches *fnl_matches_new (FnlSession *session,
                              const char *text,
                              FnlTimerId timer,
@@ -20,7 +21,8 @@ void fnl_matches_free (FnlMatches *self);
 
 gboolean fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer);
 
-/* The matches of one row. NULL when it has none, or so many that they show without. */
+/* The matching spans of one row. NULL when there are none, or so many that the row itself shows
+ * them at any zoom. */
 const FnlRow *fnl_matches_get_row (const FnlMatches *self,
                                    FnlTrackId track,
                                    guint lane,

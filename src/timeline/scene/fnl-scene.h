@@ -63,7 +63,8 @@ typedef struct
   FnlRange view; /* the time that was in view at the last layout */
 } FnlLayout;
 
-/* What is made on first use, even while painting from a constant scene. */
+/* Values that are made on first use. A scene points to them, so that a constant one can fill them.
+ */
 typedef struct
 {
   FnlFont *fonts[FNL_N_FONTS];

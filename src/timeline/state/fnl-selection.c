@@ -9,7 +9,7 @@ struct _FnlSelection
   GObject parent_instance;
 
   FnlSession *session;
-  FnlSession *previous; /* only during "changed", and only if the new snapshot may reuse its ids */
+  FnlSession *previous; /* the old snapshot during "changed", if its ids may have been reused */
   FnlRange range;
   FnlItem item;
   GArray *tracks; /* FnlTrackId */

@@ -53,7 +53,7 @@ typedef struct
   FnlStripRank rank; /* what a new strip gets; `update` may change both */
   FnlStripFamily family;
   gboolean has_depth;     /* the user can limit how many rows it shows */
-  gboolean is_annotation; /* it explains the selection, and cannot be collapsed */
+  gboolean is_annotation; /* it explains a task or a frame, and cannot be collapsed */
 
   /* How many strips of this kind @session has. NULL for kinds that only panels add. */
   guint (*count) (const FnlSession *session);
@@ -70,7 +70,7 @@ typedef struct
   /* Fills the strip to the right of its header. @top is its y on the timeline. */
   void (*paint) (FnlPainter *painter, const FnlStrip *self, int top);
 
-  /* Ask the disk in advance for the data that `lay_out` and `paint` will read. */
+  /* Start reading from disk what `lay_out` and `paint` will need, without waiting for it. */
   void (*prefetch_layout) (const FnlStrip *self, const FnlScene *scene);
   void (*prefetch_paint) (FnlPainter *painter, const FnlStrip *self, int top);
 

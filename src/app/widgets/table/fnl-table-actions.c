@@ -239,20 +239,6 @@ fnl_table_view_update_actions (FnlTableView *self)
 }
 
 void
-fnl_table_view_init_actions (FnlTableView *self)
-{
-  GtkEventController *keys = gtk_event_controller_key_new ();
-
-  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
-  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_list_key_pressed), self);
-  gtk_widget_add_controller (GTK_WIDGET (self->list), keys);
-
-  g_signal_connect (self->filter, "stop-search", G_CALLBACK (on_filter_stopped), NULL);
-  g_signal_connect_swapped (self->filter, "activate", G_CALLBACK (gtk_widget_grab_focus), self);
-  fnl_table_view_update_actions (self);
-}
-
-void
 fnl_table_view_class_install_actions (GtkWidgetClass *widget_class)
 {
   gtk_widget_class_install_action (widget_class, "table.copy", NULL, on_copy);
@@ -264,4 +250,7 @@ fnl_table_view_class_install_actions (GtkWidgetClass *widget_class)
                                        NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_e, GDK_CONTROL_MASK, "table.export",
                                        NULL);
+
+  gtk_widget_class_bind_template_callback (widget_class, on_list_key_pressed);
+  gtk_widget_class_bind_template_callback (widget_class, on_filter_stopped);
 }

@@ -1,6 +1,9 @@
+/* The list model of a table view, with its selection. An item stands only for a position, so a new
+ * order costs the list a redraw and no rebinding, and leaves its scroll position alone. */
+
 #include "config.h"
 
-#include "fnl-table-model.h"
+#include "fnl-table-view-private.h"
 
 #include "fnl-id-map.h"
 

@@ -373,8 +373,8 @@ fnl_table_row_init (FnlTableRow *self)
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
 }
 
-static void
-on_setup (FnlTableView *view, GtkListItem *item)
+void
+fnl_table_view_set_up_item (FnlTableView *view, GtkListItem *item)
 {
   FnlTableRow *row = g_object_new (FNL_TYPE_TABLE_ROW, NULL);
 
@@ -383,16 +383,6 @@ on_setup (FnlTableView *view, GtkListItem *item)
   gtk_list_item_set_child (item, GTK_WIDGET (row));
   g_signal_connect_object (item, "notify::position", G_CALLBACK (gtk_widget_queue_draw), row,
                            G_CONNECT_SWAPPED);
-}
-
-GtkListItemFactory *
-fnl_table_row_create_factory (FnlTableView *view)
-{
-  GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-
-  g_signal_connect_swapped (factory, "setup", G_CALLBACK (on_setup), view);
-
-  return factory;
 }
 
 /* The row after @previous, or the first. The list wraps each in a widget of its own. */

@@ -89,22 +89,17 @@ select_wanted_row (FnlTableView *self)
   guint position =
       order != NULL ? fnl_table_order_find (order, self->wanted_identity) : FNL_TABLE_NO_ROW;
 
-  if (position == FNL_TABLE_NO_ROW)
-    {
-      self->is_selecting = TRUE;
-      gtk_selection_model_unselect_all (GTK_SELECTION_MODEL (self->model));
-      self->is_selecting = FALSE;
-      return;
-    }
-
-  self->has_wanted_identity = FALSE;
-  if (gtk_selection_model_is_selected (GTK_SELECTION_MODEL (self->model), position))
-    return;
+  self->has_wanted_identity = position == FNL_TABLE_NO_ROW;
 
   self->is_selecting = TRUE;
-  gtk_widget_activate_action (GTK_WIDGET (self->list), "list.select-item", "(ubb)", position, FALSE,
-                              FALSE);
-  gtk_widget_activate_action (GTK_WIDGET (self->list), "list.scroll-to-item", "u", position);
+  if (position == FNL_TABLE_NO_ROW)
+    gtk_selection_model_unselect_all (GTK_SELECTION_MODEL (self->model));
+  else if (!gtk_selection_model_is_selected (GTK_SELECTION_MODEL (self->model), position))
+    {
+      gtk_widget_activate_action (GTK_WIDGET (self->list), "list.select-item", "(ubb)", position,
+                                  FALSE, FALSE);
+      gtk_widget_activate_action (GTK_WIDGET (self->list), "list.scroll-to-item", "u", position);
+    }
   self->is_selecting = FALSE;
 }
 
@@ -134,11 +129,9 @@ show_order (FnlTableView *self, FnlTableOrder *order)
 }
 
 static void
-finish_sort (gpointer owner, gpointer data)
+finish_sort (gpointer owner, gpointer job)
 {
-  SortJob *job = data;
-
-  show_order (owner, g_steal_pointer (&job->order));
+  show_order (owner, g_steal_pointer (&((SortJob *) job)->order));
 }
 
 void
@@ -305,7 +298,6 @@ void
 fnl_table_view_init_rows (FnlTableView *self)
 {
   static const FnlWorkerFuncs funcs = { prepare_sort, run_sort, finish_sort, free_sort };
-  g_autoptr (GtkListItemFactory) factory = fnl_table_row_create_factory (self);
 
   self->model = g_object_new (FNL_TYPE_TABLE_MODEL, NULL);
   self->worker = fnl_worker_new (&funcs, self);
@@ -313,11 +305,9 @@ fnl_table_view_init_rows (FnlTableView *self)
   self->expanded_depth = G_MAXUINT;
   fnl_table_view_set_placeholder (self, NULL);
 
-  gtk_list_view_set_factory (self->list, factory);
   gtk_list_view_set_model (self->list, GTK_SELECTION_MODEL (self->model));
 
   g_signal_connect_object (self->model, "selection-changed", G_CALLBACK (on_selection_changed),
                            self, G_CONNECT_SWAPPED);
   g_signal_connect_swapped (self->list, "activate", G_CALLBACK (on_activate), self);
-  g_signal_connect_swapped (self->filter, "changed", G_CALLBACK (fnl_table_view_sort_again), self);
 }

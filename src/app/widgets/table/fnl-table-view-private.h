@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "fnl-table-model.h"
+#include "fnl-table-order.h"
 #include "fnl-table-view.h"
 #include "fnl-worker.h"
 
@@ -14,6 +14,14 @@ G_BEGIN_DECLS
 
 #define FNL_CELL_PADDING 6
 #define FNL_TREE_INDENT 14
+
+/* fnl-table-model.c */
+#define FNL_TYPE_TABLE_MODEL (fnl_table_model_get_type ())
+G_DECLARE_FINAL_TYPE (FnlTableModel, fnl_table_model, FNL, TABLE_MODEL, GObject)
+
+/* Takes @order, which may be NULL. The selection moves with its rows. */
+void fnl_table_model_set_order (FnlTableModel *self, FnlTableOrder *order);
+const FnlTableOrder *fnl_table_model_get_order (FnlTableModel *self);
 
 /* A column that is not hidden. */
 typedef struct
@@ -112,7 +120,6 @@ gboolean fnl_column_iter_find (FnlColumnIter *iter, const FnlTableView *view, do
 
 /* fnl-table-actions.c */
 void fnl_table_view_class_install_actions (GtkWidgetClass *widget_class);
-void fnl_table_view_init_actions (FnlTableView *self);
 void fnl_table_view_update_actions (FnlTableView *self);
 void fnl_table_view_show_menu (FnlTableView *self, GtkWidget *origin, double x, double y);
 
@@ -126,7 +133,8 @@ PangoLayout *fnl_table_header_create_layout (GtkWidget *header, const FnlColumn 
 #define FNL_TYPE_TABLE_ROW (fnl_table_row_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTableRow, fnl_table_row, FNL, TABLE_ROW, GtkWidget)
 
-GtkListItemFactory *fnl_table_row_create_factory (FnlTableView *view);
+/* Gives a new @item of the list its row widget. */
+void fnl_table_view_set_up_item (FnlTableView *view, GtkListItem *item);
 
 /* The widget of @row, if the list has one now. */
 GtkWidget *fnl_table_view_find_row_widget (FnlTableView *self, guint row);

@@ -277,7 +277,6 @@ fnl_table_view_class_init (FnlTableViewClass *klass)
   widget_class->focus = fnl_table_view_focus;
 
   install_properties (object_class);
-  fnl_table_view_class_install_actions (widget_class);
 
   g_signal_new ("row-selected", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                 G_TYPE_UINT);
@@ -288,7 +287,6 @@ fnl_table_view_class_init (FnlTableViewClass *klass)
   g_type_ensure (FNL_TYPE_TABLE_HEADER);
 
   gtk_widget_class_set_css_name (widget_class, "tableview");
-  gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BOX_LAYOUT);
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "widgets/table-view.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlTableView, toolbar);
   gtk_widget_class_bind_template_child (widget_class, FnlTableView, filter);
@@ -299,23 +297,23 @@ fnl_table_view_class_init (FnlTableViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlTableView, list);
   gtk_widget_class_bind_template_child (widget_class, FnlTableView, placeholder_label);
   gtk_widget_class_bind_template_child (widget_class, FnlTableView, context_menu);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_widget_grab_focus);
+  gtk_widget_class_bind_template_callback (widget_class, fnl_table_view_sort_again);
+  gtk_widget_class_bind_template_callback (widget_class, fnl_table_view_set_up_item);
+  fnl_table_view_class_install_actions (widget_class);
 }
 
 static void
 fnl_table_view_init (FnlTableView *self)
 {
-  GtkWidget *widget = GTK_WIDGET (self);
-
   self->hidden_keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->widths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->user_widths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->shown = g_array_new (FALSE, FALSE, sizeof (FnlShownColumn));
 
-  gtk_orientable_set_orientation (GTK_ORIENTABLE (gtk_widget_get_layout_manager (widget)),
-                                  GTK_ORIENTATION_VERTICAL);
-  gtk_widget_init_template (widget);
+  gtk_widget_init_template (GTK_WIDGET (self));
   fnl_table_view_init_rows (self);
-  fnl_table_view_init_actions (self);
+  fnl_table_view_update_actions (self);
 
   gtk_menu_button_set_create_popup_func (self->columns_button,
                                          fnl_table_view_create_columns_popover, self, NULL);
