@@ -72,7 +72,6 @@ formats_sources = files(
   'syntax/fnl-json-text.c',
   'syntax/fnl-json-writer.c',
   'syntax/fnl-protobuf.c',
-  'trace-events/fnl-async-spans.c',
   'trace-events/fnl-events.c',
   'trace-events/fnl-flow-list.c',
   'trace-events/fnl-name-table.c',

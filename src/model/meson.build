@@ -12,6 +12,7 @@ model_sources = files(
   'build/fnl-builder-input.c',
   'build/fnl-builder.c',
   'build/fnl-row-writer.c',
+  'build/fnl-span-matcher.c',
   'build/fnl-track-scopes.c',
   'build/fnl-track-staging.c',
   'build/fnl-track-writer.c',

@@ -12,7 +12,7 @@
 
 typedef struct
 {
-  guint64 id; /* first, as it is a key */
+  guint64 id;
   FnlWireRecordType type;
   FnlTime time;
   FnlNativeTrack *track;
@@ -101,16 +101,14 @@ add_async_span (const Event *begin, FnlTime end)
 static void
 apply_async (FnlNativeReader *self, const Event *event)
 {
-  const Event *open = g_hash_table_lookup (self->open_async, &event->id);
+  g_autofree Event *open = fnl_span_matcher_end (&self->open_async, event->id, FNL_SPAN_UNNAMED);
 
   if (open != NULL)
-    {
-      add_async_span (open, event->time);
-      g_hash_table_remove (self->open_async, &event->id);
-    }
+    add_async_span (open, event->time);
 
   if (event->type == FNL_WIRE_ASYNC_BEGIN)
-    g_hash_table_add (self->open_async, g_memdup2 (event, sizeof *event));
+    fnl_span_matcher_begin (&self->open_async, event->id, FNL_SPAN_UNNAMED,
+                            g_memdup2 (event, sizeof *event));
 }
 
 static void
@@ -120,10 +118,9 @@ settle_async_tracks (FnlNativeReader *self, gboolean is_final)
   GHashTableIter iter;
   gpointer value;
 
-  for (g_hash_table_iter_init (&iter, self->open_async);
-       g_hash_table_iter_next (&iter, NULL, &value);)
+  for (const GList *link = self->open_async.open.head; link != NULL; link = link->next)
     {
-      const Event *open = value;
+      const Event *open = link->data;
 
       if (is_final)
         add_async_span (open, FNL_TIME_NONE);
@@ -187,19 +184,20 @@ fnl_native_add_ordered_usage (FnlNativeReader *self, FnlUsage *usage)
 {
   FnlTime start = fnl_builder_get_extent (self->builder).start;
   g_autoptr (GArray) old = g_array_new (FALSE, FALSE, sizeof (FnlIdMapEntry));
-  GHashTableIter iter;
-  const Event *open;
 
-  g_hash_table_iter_init (&iter, self->open_async);
-  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &open))
-    if (open->time < start)
-      g_array_append_vals (old, &(FnlIdMapEntry){ open->time, open->id }, 1);
+  for (const GList *link = self->open_async.open.head; link != NULL; link = link->next)
+    {
+      const Event *open = link->data;
+
+      if (open->time < start)
+        g_array_append_vals (old, &(FnlIdMapEntry){ open->time, open->id }, 1);
+    }
   for (guint i = fnl_usage_choose_spares (old, FNL_MAX_LANES); i < old->len; i++)
-    g_hash_table_remove (self->open_async, &g_array_index (old, FnlIdMapEntry, i).value);
+    g_free (fnl_span_matcher_end (&self->open_async, g_array_index (old, FnlIdMapEntry, i).value,
+                                  FNL_SPAN_UNNAMED));
 
-  g_hash_table_iter_init (&iter, self->open_async);
-  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &open))
-    add_event_usage (open, usage);
+  for (const GList *link = self->open_async.open.head; link != NULL; link = link->next)
+    add_event_usage (link->data, usage);
   for (guint i = 0; i < self->ordered->len; i++)
     add_event_usage (&g_array_index (self->ordered, Event, i), usage);
 }

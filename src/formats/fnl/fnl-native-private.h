@@ -8,6 +8,7 @@
 #include <fenceline/trace.h>
 
 #include "build/fnl-builder.h"
+#include "build/fnl-span-matcher.h"
 #include "fnl-framer.h"
 #include "fnl-id-map.h"
 #include "fnl-renumbering.h"
@@ -83,7 +84,7 @@ typedef struct
   FnlGpuMemorySnapshot *memory; /* an unfinished snapshot whose records have no thread */
   GByteArray *args;             /* arguments for the next span, instant or bookmark */
   GArray *ordered;              /* events that must be applied in order of time */
-  GHashTable *open_async;
+  FnlSpanMatcher open_async;
 } FnlNativeReader;
 
 /* Reads a record, whose thread has been filled in from its block. */

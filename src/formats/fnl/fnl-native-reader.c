@@ -198,7 +198,6 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .async_tracks = new_name_table (NULL),
     .args = g_byte_array_new (),
     .ordered = fnl_native_ordered_new (),
-    .open_async = g_hash_table_new_full (fnl_id_hash, g_int64_equal, NULL, g_free),
   };
 
   g_array_append_vals (self->small_sites, &(FnlTimerId){ FNL_ID_NONE }, 1);
@@ -254,7 +253,7 @@ destroy (gpointer reader)
   FnlIdMap *maps[] = { &self->threads, &self->queues,     &self->sites, &self->counters,
                        &self->fences,  &self->categories, &self->stats, &self->captures };
   GHashTable *tables[] = { self->queue_names, self->fence_names, self->problem_counts,
-                           self->async_tracks, self->open_async };
+                           self->async_tracks };
 
   for (guint i = 0; i < G_N_ELEMENTS (maps); i++)
     fnl_id_map_clear (maps[i]);
@@ -266,6 +265,7 @@ destroy (gpointer reader)
     fnl_native_scratch_clear (&self->scratch[i]);
 
   g_clear_pointer (&self->memory, fnl_gpu_memory_snapshot_unref);
+  fnl_span_matcher_clear (&self->open_async, g_free);
   fnl_framer_free (self->framer);
   fnl_renumbering_free (self->renumbering);
   g_byte_array_unref (self->batch);

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "build/fnl-span-matcher.h"
 #include "fnl-event-hash.h"
 #include "fnl-phrase.h"
 #include "syntax/fnl-json-number.h"
@@ -19,6 +20,20 @@ typedef struct
   FnlNameId name;
 } Counter;
 
+/* An event of the phase b, n, e, S, T, p or F, which belongs to no thread. */
+typedef struct
+{
+  FnlTime time;
+  guint64 key; /* the category and the id */
+  guint64 family;
+  FnlEventTrack *track;
+  FnlArgs args;
+  FnlNameId name;
+  char phase;
+} AsyncEvent;
+
+G_STATIC_ASSERT (FNL_NAME_EMPTY == FNL_SPAN_UNNAMED);
+
 /* Nothing in the format marks GPU work. These are the categories of PyTorch, old and new. */
 static const char *const kernel_categories[] = { "kernel", "gpu_memcpy", "gpu_memset", "Kernel",
                                                  "Memcpy", "Memset",     NULL };
@@ -31,8 +46,9 @@ fnl_events_new (FnlBuilder *builder)
   self->tracks = fnl_track_set_new (builder);
   self->names = self->tracks->names;
   self->flows = fnl_flow_list_new (self->tracks);
-  self->async_spans = fnl_async_spans_new (self->tracks);
-  self->counters = g_array_new (FALSE, FALSE, sizeof (Counter));
+  fnl_paged_array_init (&self->async_events, sizeof (AsyncEvent));
+  self->async_args = g_string_chunk_new (4096);
+  self->counters = g_array_new (FALSE, TRUE, sizeof (Counter));
 
   return self;
 }
@@ -41,7 +57,8 @@ void
 fnl_events_free (FnlEvents *self)
 {
   fnl_flow_list_free (self->flows);
-  fnl_async_spans_free (self->async_spans);
+  fnl_paged_array_clear (&self->async_events);
+  g_string_chunk_free (self->async_args);
   fnl_track_set_free (self->tracks);
   g_array_unref (self->counters);
   fnl_id_map_clear (&self->counter_indices);
@@ -145,24 +162,79 @@ add_flow_event (FnlEvents *self, const FnlTraceEvent *event)
   fnl_flow_list_add (self->flows, &mark);
 }
 
+/* Each process gets a track for each category. Spans of one id nest, unless they are of the old
+ * phases S and F. */
+static void
+add_async_event (FnlEvents *self, const FnlTraceEvent *event)
+{
+  FnlNameId category = fnl_name_table_add (self->names, event->category);
+  FnlEventTrack *track =
+      fnl_track_set_get_track (self->tracks, event->process, FNL_TRACK_ASYNC, category);
+  gboolean is_old_kind = event->phase == 'S' || event->phase == 'F';
+  guint64 key = fnl_hash_pair (event->id, (guint64) category << 1 | is_old_kind);
+
+  track->name = category;
+  fnl_paged_array_push (&self->async_events, AsyncEvent, event->time, key,
+                        is_old_kind ? self->async_events.end : key, track,
+                        fnl_args_keep (event->args, self->async_args), event->name, event->phase);
+}
+
+static void
+write_async_span (FnlEvents *self, const AsyncEvent *begin, FnlTime end, FnlArgs args)
+{
+  fnl_track_writer_add_family_span (
+      fnl_track_set_open (self->tracks, begin->track), begin->time, end,
+      fnl_name_table_get_timer (self->names, begin->name, FNL_TRACK_ASYNC), args, begin->family);
+}
+
+static void
+write_async_events (FnlEvents *self)
+{
+  g_autoptr (GByteArray) joined = g_byte_array_new ();
+  FnlSpanMatcher matcher = { 0 };
+  const AsyncEvent *begin;
+
+  fnl_paged_array_sort (&self->async_events);
+  FNL_FOR_ALL (AsyncEvent, event, &self->async_events)
+    {
+      FnlSlice text = fnl_name_table_get (self->names, event->name);
+
+      if (event->phase == 'b' || event->phase == 'S')
+        fnl_span_matcher_begin (&matcher, event->key, event->name, (gpointer) event);
+      else if (event->phase != 'e' && event->phase != 'F')
+        fnl_track_writer_add_instant (fnl_track_set_open (self->tracks, event->track), event->time,
+                                      text.data, (gssize) text.length, event->args);
+      else if ((begin = fnl_span_matcher_end (&matcher, event->key, event->name)) != NULL)
+        write_async_span (self, begin, event->time,
+                          fnl_args_join (begin->args, event->args, joined));
+      else
+        fnl_builder_report_stray_end (self->tracks->builder,
+                                      (FnlMoment){ event->time, FNL_ID_NONE });
+    }
+
+  /* Inner spans come first, as if all had ended at once. */
+  for (const GList *link = matcher.open.tail; link != NULL; link = link->prev)
+    {
+      begin = link->data;
+      write_async_span (self, begin, FNL_TIME_NONE, begin->args);
+    }
+
+  fnl_span_matcher_clear (&matcher, NULL);
+  fnl_paged_array_clear (&self->async_events);
+}
+
 /* Counters with the same @name differ if their @salt does. */
 static FnlCounterId
 get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name, guint64 salt)
 {
   guint64 key = fnl_hash_text (GPOINTER_TO_SIZE (process) ^ salt, name);
-  guint64 index = fnl_id_map_lookup (&self->counter_indices, key);
+  Counter *counter = fnl_id_map_ensure_record (&self->counter_indices, key, self->counters);
 
-  if (index == FNL_ID_MAP_MISSING)
-    {
-      Counter counter = { fnl_builder_add_counter (self->tracks->builder, "", NULL, FNL_UNIT_NONE),
+  if (counter->process == NULL)
+    *counter = (Counter){ fnl_builder_add_counter (self->tracks->builder, "", NULL, FNL_UNIT_NONE),
                           process, fnl_name_table_add (self->names, name) };
 
-      index = self->counters->len;
-      fnl_id_map_insert (&self->counter_indices, key, index);
-      g_array_append_val (self->counters, counter);
-    }
-
-  return g_array_index (self->counters, Counter, index).id;
+  return counter->id;
 }
 
 FnlCounterId
@@ -223,9 +295,8 @@ add_counter_values (FnlEvents *self, const FnlTraceEvent *event)
   g_autoptr (GArray) args = fnl_args_list (event->args);
   FnlEventOutcome outcome = has_long_name (self, event) ? FNL_EVENT_LONG_NAME : FNL_EVENT_TAKEN;
 
-  for (guint i = 0; i < args->len; i++)
+  FNL_ARRAY_FOREACH (const FnlArg, arg, args)
     {
-      const FnlArg *arg = &g_array_index (args, FnlArg, i);
       double value;
 
       if (get_number (arg, &value))
@@ -303,7 +374,7 @@ fnl_events_add (FnlEvents *self, const FnlTraceEvent *event)
   else if (is_among (event->phase, "stf"))
     add_flow_event (self, event);
   else
-    fnl_async_spans_add (self->async_spans, event);
+    add_async_event (self, event);
 
   return FNL_EVENT_TAKEN;
 }
@@ -346,16 +417,12 @@ fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64
 void
 fnl_events_finish (FnlEvents *self)
 {
-  fnl_async_spans_finish (self->async_spans);
+  write_async_events (self);
   fnl_flow_list_finish (self->flows);
   fnl_track_set_finish (self->tracks);
 
-  for (guint i = 0; i < self->counters->len; i++)
-    {
-      const Counter *counter = &g_array_index (self->counters, Counter, i);
-
-      fnl_builder_describe_counter (self->tracks->builder, counter->id,
-                                    fnl_name_table_get (self->names, counter->name).data,
-                                    counter->process->title, FNL_UNIT_NONE);
-    }
+  FNL_ARRAY_FOREACH (const Counter, counter, self->counters)
+    fnl_builder_describe_counter (self->tracks->builder, counter->id,
+                                  fnl_name_table_get (self->names, counter->name).data,
+                                  counter->process->title, FNL_UNIT_NONE);
 }

@@ -3,7 +3,9 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
+#include <xxhash.h>
 
+#include "build/fnl-span-matcher.h"
 #include "unreal/fnl-utrace-private.h"
 
 /* A flight recorder keeps this many empty tracks, so that they keep their place in the window. */
@@ -15,28 +17,26 @@ typedef struct
   FnlTimerId timer;
   FnlTrackWriter *track;
   guint64 family;
-  char *key;   /* its name or its id, as the end will give it */
-  GList *link; /* in `open` */
 } OpenRegion;
 
 typedef struct
 {
   FnlUtrace *reader;
-  GHashTable *tracks; /* by category */
-  GQueue open;        /* OpenRegion, in the order of their begins */
-  GHashTable *by_key; /* GPtrArray of OpenRegion */
+  GHashTable *tracks;     /* by category */
+  FnlSpanMatcher matcher; /* of OpenRegion */
   guint64 n_regions;
 } Regions;
 
-static char *
-dup_key (const FnlUtraceEvent *event, const char *id_field)
+/* An end gives either the id of its region, or the name. */
+static guint64
+get_key (const FnlUtraceEvent *event, const char *id_field)
 {
   g_autofree char *name = fnl_utrace_event_dup_text (event, "RegionName");
 
   if (fnl_utrace_event_has (event, id_field))
-    return g_strdup_printf ("#%" G_GUINT64_FORMAT, fnl_utrace_event_get_uint (event, id_field));
+    return fnl_utrace_event_get_uint (event, id_field);
 
-  return g_strconcat ("=", name, NULL);
+  return XXH3_64bits (name, strlen (name));
 }
 
 static FnlTrackWriter *
@@ -60,7 +60,6 @@ on_begin (gpointer data, const FnlUtraceEvent *event)
   g_autofree char *name = fnl_utrace_event_dup_text (event, "RegionName");
   g_autofree char *category = fnl_utrace_event_dup_text (event, "Category");
   OpenRegion *region = g_new (OpenRegion, 1);
-  GPtrArray *alike;
 
   *region = (OpenRegion){
     .start = fnl_utrace_get_time (
@@ -68,55 +67,36 @@ on_begin (gpointer data, const FnlUtraceEvent *event)
     .timer = fnl_builder_intern_timer (self->reader->builder, FNL_TRACK_ASYNC, name, -1),
     .track = get_track (self, category),
     .family = self->n_regions++,
-    .key = dup_key (event, "CycleAndId"),
   };
-  g_queue_push_tail (&self->open, region);
-  region->link = self->open.tail;
-
-  if ((alike = g_hash_table_lookup (self->by_key, region->key)) == NULL)
-    g_hash_table_insert (self->by_key, g_strdup (region->key), alike = g_ptr_array_new ());
-  g_ptr_array_add (alike, region);
+  fnl_span_matcher_begin (&self->matcher, get_key (event, "CycleAndId"), FNL_SPAN_UNNAMED, region);
 }
 
 static void
-free_region (gpointer data)
-{
-  g_free (((OpenRegion *) data)->key);
-  g_free (data);
-}
-
-static void
-write_region (Regions *self, OpenRegion *region, FnlTime end)
+write_region (const OpenRegion *region, FnlTime end)
 {
   fnl_track_writer_add_family_span (region->track, region->start, end, region->timer, FNL_NO_ARGS,
                                     region->family);
-  g_queue_delete_link (&self->open, region->link);
-
-  if (end != FNL_TIME_NONE)
-    fnl_track_writer_settle (region->track, region->start + 1);
-
-  free_region (region);
 }
 
 static void
 on_end (gpointer data, const FnlUtraceEvent *event)
 {
   Regions *self = data;
-  g_autofree char *key = dup_key (event, "RegionId");
-  GPtrArray *alike = g_hash_table_lookup (self->by_key, key);
+  guint64 key = get_key (event, "RegionId");
   FnlTime end = fnl_utrace_get_time (self->reader, event, "Cycle");
+  gboolean is_open = fnl_span_matcher_is_open (&self->matcher, key);
+  g_autofree OpenRegion *region = NULL;
 
-  if (alike == NULL || end == FNL_TIME_NONE)
+  if (!is_open || end == FNL_TIME_NONE)
     {
-      fnl_utrace_report (self->reader,
-                         alike == NULL ? FNL_UTRACE_UNPAIRED_MARK : FNL_UTRACE_BAD_TIME,
+      fnl_utrace_report (self->reader, is_open ? FNL_UTRACE_BAD_TIME : FNL_UTRACE_UNPAIRED_MARK,
                          event->offset);
       return;
     }
 
-  write_region (self, g_ptr_array_steal_index (alike, alike->len - 1), end);
-  if (alike->len == 0)
-    g_hash_table_remove (self->by_key, key);
+  region = fnl_span_matcher_end (&self->matcher, key, FNL_SPAN_UNNAMED);
+  write_region (region, end);
+  fnl_track_writer_settle (region->track, region->start + 1);
 }
 
 static void
@@ -124,8 +104,12 @@ end_round (gpointer data)
 {
   Regions *self = data;
 
-  while (self->reader->is_finishing && self->open.head != NULL)
-    write_region (self, self->open.head->data, FNL_TIME_NONE);
+  if (!self->reader->is_finishing)
+    return;
+
+  for (const GList *link = self->matcher.open.head; link != NULL; link = link->next)
+    write_region (link->data, FNL_TIME_NONE);
+  fnl_span_matcher_clear (&self->matcher, g_free);
 }
 
 static gboolean
@@ -142,7 +126,7 @@ forget (gpointer data, FnlUsage *usage)
   GHashTableIter iter;
   gpointer track;
 
-  for (const GList *link = self->open.head; link != NULL; link = link->next)
+  for (const GList *link = self->matcher.open.head; link != NULL; link = link->next)
     {
       const OpenRegion *region = link->data;
 
@@ -163,8 +147,6 @@ create (FnlUtrace *reader)
 
   self->reader = reader;
   self->tracks = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->by_key =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
 
   return self;
 }
@@ -174,9 +156,8 @@ destroy (gpointer data)
 {
   Regions *self = data;
 
-  g_queue_clear_full (&self->open, free_region);
+  fnl_span_matcher_clear (&self->matcher, g_free);
   g_hash_table_unref (self->tracks);
-  g_hash_table_unref (self->by_key);
   g_free (self);
 }
 
