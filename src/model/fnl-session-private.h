@@ -1,4 +1,5 @@
-/* What only the model may do to a session: make one, and change a copy before it is handed out. */
+/* What only the model may do to a session or a track: make one, and change a copy before it is
+ * handed out. */
 
 #pragma once
 
@@ -11,6 +12,9 @@ FnlSession *fnl_session_new (void);
 
 /* A copy that shares the data of @source, and may be changed until it is handed out. */
 FnlSession *fnl_session_copy (const FnlSession *source);
+
+/* A zeroed track, for a track writer or the archive to fill. */
+FnlTrack *fnl_track_new (void);
 
 /* A frame that has begun, and whose end is not known. */
 typedef struct

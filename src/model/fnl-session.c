@@ -216,8 +216,8 @@ fnl_session_get_counts (const FnlSession *self)
 gboolean
 fnl_session_is_lossy (const FnlSession *self)
 {
-  for (guint64 i = 0; i < self->problems.end; i++)
-    if (fnl_paged_array_at (&self->problems, FnlProblem, i)->severity == FNL_PROBLEM_LOSS)
+  FNL_FOR_ALL (FnlProblem, problem, &self->problems)
+    if (problem->severity == FNL_PROBLEM_LOSS)
       return TRUE;
 
   return FALSE;

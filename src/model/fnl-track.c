@@ -1,8 +1,9 @@
 #include "config.h"
 
-#include "fnl-track-private.h"
+#include "fnl-track.h"
 
 #include "fnl-race-notes.h"
+#include "fnl-session-private.h"
 #include "spans/fnl-span-walker.h"
 
 FnlTrack *

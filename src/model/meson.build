@@ -35,12 +35,10 @@ model_sources = files(
   'parts/fnl-part-tracks.c',
   'parts/fnl-part.c',
   'spans/fnl-chunk-ref.c',
-  'spans/fnl-chunk-unpack.c',
   'spans/fnl-chunk.c',
   'spans/fnl-row.c',
   'spans/fnl-span-walker.c',
   'store/fnl-archive.c',
-  'store/fnl-session-archive.c',
   'store/fnl-store.c',
 )
 

@@ -97,8 +97,8 @@ fnl_cache_get_usage (void)
   g_autoptr (GArray) indexes = list_files (FNL_CACHE_INDEX_SUFFIX);
   FnlCacheUsage usage = { .n_indexes = indexes->len };
 
-  for (guint i = 0; i < indexes->len; i++)
-    usage.size += g_array_index (indexes, Entry, i).size;
+  FNL_ARRAY_FOREACH (const Entry, index, indexes)
+    usage.size += index->size;
 
   return usage;
 }
@@ -126,16 +126,15 @@ remove_leftovers (void)
 {
   g_autoptr (GArray) drafts = list_files (DRAFT_SUFFIX);
 
-  for (guint i = 0; i < drafts->len; i++)
+  FNL_ARRAY_FOREACH (const Entry, draft, drafts)
     {
-      const char *path = g_array_index (drafts, Entry, i).path;
-      int fd = open (path, O_RDONLY | O_CLOEXEC);
+      int fd = open (draft->path, O_RDONLY | O_CLOEXEC);
 
       if (fd < 0)
         continue;
 
       if (flock (fd, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        unlink (path);
+        unlink (draft->path);
       close (fd);
     }
 }
@@ -150,10 +149,8 @@ shrink (guint64 max_size, GError **error)
   guint64 size = 0;
 
   remove_leftovers ();
-  for (guint i = 0; i < indexes->len; i++)
+  FNL_ARRAY_FOREACH (const Entry, index, indexes)
     {
-      const Entry *index = &g_array_index (indexes, Entry, i);
-
       size += MAX (index->size, 1);
       if (size > max_size && unlink (index->path) != 0 && errno != ENOENT && ok)
         {

@@ -29,12 +29,6 @@ struct _FnlIndex
   char *draft_path; /* NULL unless an index is being written */
 };
 
-typedef struct
-{
-  char *path;
-  GCancellable *damaged;
-} Watch;
-
 static guint64
 add_text (guint64 hash, const char *text)
 {
@@ -105,17 +99,10 @@ hash_source (const char *path, guint64 request, guint64 *key)
   return ok;
 }
 
-static char *
-dup_path (guint64 hash)
-{
-  g_autofree char *folder = fnl_cache_dup_folder ();
-
-  return g_strdup_printf ("%s/%016" G_GINT64_MODIFIER "x" FNL_CACHE_INDEX_SUFFIX, folder, hash);
-}
-
 FnlIndex *
 fnl_index_new (const char *path, const FnlReadOptions *options)
 {
+  g_autofree char *folder = fnl_cache_dup_folder ();
   guint64 request, key;
   FnlIndex *self;
 
@@ -129,7 +116,8 @@ fnl_index_new (const char *path, const FnlReadOptions *options)
   self->source_path = g_strdup (path);
   self->request = request;
   self->key = key;
-  self->path = dup_path (request);
+  self->path =
+      g_strdup_printf ("%s/%016" G_GINT64_MODIFIER "x" FNL_CACHE_INDEX_SUFFIX, folder, request);
   self->store = fnl_store_new ();
 
   return self;
@@ -148,25 +136,6 @@ fnl_index_free (FnlIndex *self)
   g_free (self);
 }
 
-static void
-on_damage (gpointer data)
-{
-  Watch *watch = data;
-
-  unlink (watch->path);
-  g_cancellable_cancel (watch->damaged);
-}
-
-static void
-watch_free (gpointer data)
-{
-  Watch *watch = data;
-
-  g_object_unref (watch->damaged);
-  g_free (watch->path);
-  g_free (watch);
-}
-
 FnlSession *
 fnl_index_restore (FnlIndex *self, GCancellable *damaged)
 {
@@ -181,11 +150,7 @@ fnl_index_restore (FnlIndex *self, GCancellable *damaged)
     unlink (self->path);
 
   if (session != NULL && damaged != NULL)
-    {
-      Watch watch = { g_strdup (self->path), g_object_ref (damaged) };
-
-      fnl_store_set_damage_func (store, on_damage, g_memdup2 (&watch, sizeof watch), watch_free);
-    }
+    fnl_store_watch (store, self->path, damaged);
 
   fnl_cache_trim ();
 

@@ -86,6 +86,9 @@ enum
 /* A compact wake-up does not name its waker, which is the thread that its CPU ran at the time. */
 #define RUNNING_TID (-1)
 
+/* Scheduler events are freed in runs of this many while they are replayed. */
+#define EVENTS_PER_RELEASE 32768
+
 typedef struct
 {
   gint32 tid;
@@ -533,18 +536,16 @@ fnl_perfetto_add_switches (FnlPerfetto *self)
 
   FNL_FOR_ALL (SchedulerEvent, event, events)
     {
-      guint64 index = fnl_id_map_lookup (&turns_by_cpu, event->cpu);
-
-      if (index == FNL_ID_MAP_MISSING)
-        {
-          fnl_id_map_insert (&turns_by_cpu, event->cpu, index = turns->len);
-          g_array_set_size (turns, index + 1);
-        }
+      FnlContextSwitch *turn = fnl_id_map_ensure_record (&turns_by_cpu, event->cpu, turns);
 
       if (event->is_wakeup)
-        replay_wakeup (self->kernel, event, &g_array_index (turns, FnlContextSwitch, index));
+        replay_wakeup (self->kernel, event, turn);
       else
-        replay_switch (self, event, &g_array_index (turns, FnlContextSwitch, index));
+        replay_switch (self, event, turn);
+
+      /* The records that the events become reuse their memory. */
+      if (event_index % EVENTS_PER_RELEASE == 0)
+        fnl_paged_array_drop_front (events, event_index);
     }
 
   fnl_paged_array_clear (events);

@@ -105,12 +105,6 @@ fnl_scope_list_add_whole (FnlScopeList *self, FnlRange range, FnlNameId name, Fn
                                   add_detail (self, args, range.end) });
 }
 
-gboolean
-fnl_scope_list_is_empty (const FnlScopeList *self)
-{
-  return self->n_marks == 0;
-}
-
 FnlNameId
 fnl_scope_list_get_first_name (const FnlScopeList *self)
 {

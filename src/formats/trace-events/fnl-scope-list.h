@@ -22,10 +22,10 @@ typedef struct
 {
   FnlEventTrack *track; /* NULL until it is known */
   guint64 family;       /* on a track with several lists, spans nest only within a family */
+  gsize n_marks;
 
   /* private */
   FnlScopeMark *marks;
-  gsize n_marks;
   gsize max_marks;
   FnlPagedArray details;
   GStringChunk *args;
@@ -43,8 +43,6 @@ void fnl_scope_list_add (FnlScopeList *self,
                          FnlNameId name,
                          FnlArgs args);
 void fnl_scope_list_add_whole (FnlScopeList *self, FnlRange range, FnlNameId name, FnlArgs args);
-
-gboolean fnl_scope_list_is_empty (const FnlScopeList *self);
 
 /* The name of the first event that has one. */
 FnlNameId fnl_scope_list_get_first_name (const FnlScopeList *self);

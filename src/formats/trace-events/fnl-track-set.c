@@ -177,7 +177,7 @@ write_lists (FnlTrackSet *self)
       Destination *destination;
       FnlTrackId id;
 
-      if (fnl_scope_list_is_empty (list))
+      if (list->n_marks == 0)
         continue;
 
       id = fnl_track_writer_get_id (fnl_track_set_open (self, list->track));

@@ -131,9 +131,8 @@ fnl_builder_move_keys (FnlBuilder *self, FnlIdMap *map)
   g_autoptr (GArray) entries = fnl_id_map_list (map);
 
   fnl_id_map_clear (map);
-  for (guint i = 0; i < entries->len; i++)
+  FNL_ARRAY_FOREACH (const FnlIdMapEntry, entry, entries)
     {
-      const FnlIdMapEntry *entry = &g_array_index (entries, FnlIdMapEntry, i);
       const char *name = GSIZE_TO_POINTER (entry->key);
 
       fnl_builder_move_name (self, &name);

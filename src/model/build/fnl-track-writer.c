@@ -5,7 +5,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-builder-private.h"
-#include "fnl-track-private.h"
 
 static void
 lane_writer_free (gpointer data)

@@ -154,10 +154,10 @@ add_loops_of_row (const FnlSession *session,
                   guint n_sampled,
                   GArray *loops)
 {
-  g_autoptr (GArray) all_series = g_array_new (FALSE, FALSE, sizeof (Series));
+  g_autoptr (GArray) all_series = g_array_new (FALSE, TRUE, sizeof (Series));
   double scale = MAX ((double) (row->end - row->first) / n_sampled, 1);
   gboolean may_enclose = FALSE;
-  FnlIdMap places = { 0 };
+  g_auto (FnlIdMap) places = { 0 };
   FnlRowCursor cursor;
   FnlSpan span;
 
@@ -166,19 +166,13 @@ add_loops_of_row (const FnlSession *session,
   for (guint i = 0; i < n_sampled && fnl_row_cursor_next (&cursor, &span); i++)
     {
       FnlTimerId timer = fnl_session_get_timer (session, span.timer)->canonical;
-      guint64 place = fnl_id_map_lookup (&places, timer);
+      Series *series = fnl_id_map_ensure_record (&places, timer, all_series);
 
-      if (place == FNL_ID_MAP_MISSING)
-        {
-          Series series = { timer, span.start, span,
-                            span,  0,          g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
-
-          fnl_id_map_insert (&places, timer, all_series->len);
-          g_array_append_val (all_series, series);
-        }
+      if (series->periods == NULL)
+        *series = (Series){ timer, span.start, span, span,
+                            .periods = g_array_new (FALSE, FALSE, sizeof (FnlTime)) };
       else
         {
-          Series *series = &g_array_index (all_series, Series, place);
           FnlTime period = span.start - series->last.start;
 
           g_array_append_val (series->periods, period);
@@ -188,14 +182,11 @@ add_loops_of_row (const FnlSession *session,
         }
     }
 
-  for (guint i = 0; i < all_series->len; i++)
+  FNL_ARRAY_FOREACH (Series, series, all_series)
     {
-      Series *series = &g_array_index (all_series, Series, i);
-
       add_if_loop (session, series, scale, below, loops);
       may_enclose |= may_enclose_loop (session, series);
     }
-  fnl_id_map_clear (&places);
 
   return may_enclose;
 }
@@ -266,10 +257,8 @@ fnl_session_find_main_loop (const FnlSession *self)
   const Loop *longest = NULL;
   double rival_duration = 0;
 
-  for (guint i = 0; i < loops->len; i++)
+  FNL_ARRAY_FOREACH (const Loop, loop, loops)
     {
-      const Loop *loop = &g_array_index (loops, Loop, i);
-
       if (loop->filled_share < FNL_BACK_TO_BACK_SHARE || !(loop->has_children || has_one_thread))
         continue;
 

@@ -1,6 +1,6 @@
-#include "config.h"
-
 /* Game frames for a trace that marks none, from spans or instants of one name. */
+
+#include "config.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -18,41 +18,16 @@ typedef struct
   gboolean is_open;
 } Mark;
 
-typedef struct
-{
-  guint8 *is_marker; /* for each timer */
-  FnlTimerMask mask;
-  gboolean is_empty;
-} Marker;
-
+/* Adds the spans of @row whose timer @is_marker to @found. @mask has those timers. */
 static void
-marker_init (Marker *marker, const FnlSession *session, const char *name)
-{
-  *marker = (Marker){ g_new0 (guint8, session->timers.end), .is_empty = TRUE };
-
-  for (FnlTimerId id = 0; id < session->timers.end; id++)
-    if (g_str_equal (fnl_session_get_timer (session, id)->name, name))
-      {
-        marker->is_marker[id] = TRUE;
-        marker->is_empty = FALSE;
-        fnl_timer_mask_add (&marker->mask, id);
-      }
-}
-
-static void
-marker_clear (Marker *marker)
-{
-  g_free (marker->is_marker);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Marker, marker_clear)
-
-static void
-collect_row (const Marker *marker, const FnlRow *row, FnlPagedArray *found)
+collect_row (const FnlRow *row,
+             const guint8 *is_marker,
+             const FnlTimerMask *mask,
+             FnlPagedArray *found)
 {
   guint64 index = row->first;
 
-  while ((index = fnl_row_skip_to_timers (row, index, &marker->mask)) < row->end)
+  while ((index = fnl_row_skip_to_timers (row, index, mask)) < row->end)
     {
       FnlRowCursor cursor;
       FnlSpan span;
@@ -60,7 +35,7 @@ collect_row (const Marker *marker, const FnlRow *row, FnlPagedArray *found)
       fnl_row_cursor_init (&cursor, row, index);
       index += FNL_CHUNK_LENGTH;
       while (cursor.index < index && fnl_row_cursor_next (&cursor, &span))
-        if (marker->is_marker[span.timer])
+        if (is_marker[span.timer])
           {
             gboolean is_open = (span.flags & FNL_SPAN_OPEN) != 0;
 
@@ -79,13 +54,21 @@ find_spans (const FnlSession *session,
             FnlPagedArray *best,
             FnlTrackId *best_track)
 {
-  g_auto (Marker) marker = { 0 };
+  g_autofree guint8 *is_marker = g_new0 (guint8, session->timers.end);
+  gboolean has_marker = FALSE;
+  FnlTimerMask mask = { 0 };
   guint n_tracks = 0;
 
-  marker_init (&marker, session, name);
+  FNL_FOR_ALL (FnlTimer, timer, &session->timers)
+    if (g_str_equal (timer->name, name))
+      {
+        has_marker = is_marker[timer_index] = TRUE;
+        fnl_timer_mask_add (&mask, timer_index);
+      }
+
   fnl_paged_array_init (best, sizeof (Mark));
   *best_track = FNL_ID_NONE;
-  for (guint i = 0; i < session->n_tracks && !marker.is_empty; i++)
+  for (guint i = 0; i < session->n_tracks && has_marker; i++)
     {
       const FnlTrack *track = session->tracks[i];
       g_auto (FnlPagedArray) found = { 0 };
@@ -96,7 +79,7 @@ find_spans (const FnlSession *session,
       fnl_paged_array_init (&found, sizeof (Mark));
       for (guint lane = 0; lane < track->n_lanes; lane++)
         for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
-          collect_row (&marker, &track->lanes[lane].rows[depth], &found);
+          collect_row (&track->lanes[lane].rows[depth], is_marker, &mask, &found);
 
       n_tracks += found.end > 0;
       if (found.end > best->end)
@@ -116,13 +99,9 @@ collect_instants (const FnlPagedArray *instants,
                   const char *name,
                   FnlPagedArray *found)
 {
-  for (guint64 i = instants->first; i < instants->end; i++)
-    {
-      const FnlMarker *instant = fnl_paged_array_get (instants, i);
-
-      if (g_str_equal (fnl_blob_arena_get (heap, instant->text, NULL), name))
-        fnl_paged_array_push (found, Mark, instant->time, instant->time);
-    }
+  FNL_FOR_ALL (FnlMarker, instant, instants)
+    if (g_str_equal (fnl_blob_arena_get (heap, instant->text, NULL), name))
+      fnl_paged_array_push (found, Mark, instant->time, instant->time);
 }
 
 /* Adds the instants named @name to @found, and returns the thread that has any, if one does. */
@@ -198,13 +177,9 @@ forget_loop_note (FnlSession *self)
 
   fnl_paged_array_init_copy (&problems, &self->problems);
   fnl_paged_array_clear (&self->problems);
-  for (guint64 i = problems.first; i < problems.end; i++)
-    {
-      const FnlProblem *problem = fnl_paged_array_get (&problems, i);
-
-      if (!g_str_equal (problem->code, FNL_LOOP_NOTE))
-        *(FnlProblem *) fnl_paged_array_append (&self->problems) = *problem;
-    }
+  FNL_FOR_ALL (FnlProblem, problem, &problems)
+    if (!g_str_equal (problem->code, FNL_LOOP_NOTE))
+      *(FnlProblem *) fnl_paged_array_append (&self->problems) = *problem;
 }
 
 gboolean
@@ -251,13 +226,10 @@ find_full_name (const FnlSession *session, const char *part)
 {
   const char *shortest = NULL;
 
-  for (FnlTimerId id = session->timers.first; id < session->timers.end; id++)
-    {
-      const char *name = fnl_session_get_timer (session, id)->name;
-
-      if (strstr (name, part) != NULL && (shortest == NULL || strlen (name) < strlen (shortest)))
-        shortest = name;
-    }
+  FNL_FOR_ALL (FnlTimer, timer, &session->timers)
+    if (strstr (timer->name, part) != NULL
+        && (shortest == NULL || strlen (timer->name) < strlen (shortest)))
+      shortest = timer->name;
 
   return shortest;
 }

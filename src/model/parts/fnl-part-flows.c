@@ -246,8 +246,8 @@ visit_waiting_events (FnlBuilder *self, GFunc func, gpointer data)
   GHashTableIter iter;
   Chains *chains;
 
-  for (guint i = 0; i < self->flow_events->len; i++)
-    func (&g_array_index (self->flow_events, FlowEvent, i), data);
+  FNL_ARRAY_FOREACH (FlowEvent, event, self->flow_events)
+    func (event, data);
 
   g_hash_table_iter_init (&iter, self->flow_chains);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &chains))

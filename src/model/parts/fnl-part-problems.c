@@ -43,9 +43,9 @@ clear_builder (FnlBuilder *self)
 static CountedProblem *
 find_problem (FnlBuilder *self, const char *code)
 {
-  for (guint i = 0; i < self->problems->len; i++)
-    if (g_str_equal (g_array_index (self->problems, CountedProblem, i).problem.code, code))
-      return &g_array_index (self->problems, CountedProblem, i);
+  FNL_ARRAY_FOREACH (CountedProblem, counted, self->problems)
+    if (g_str_equal (counted->problem.code, code))
+      return counted;
 
   if (self->problems->len >= MAX_PROBLEM_KINDS && !g_str_equal (code, "other"))
     return find_problem (self, "other");
@@ -147,12 +147,12 @@ fnl_builder_update_problems (FnlBuilder *self)
   drop_problems (self);
   g_array_sort (self->problems, compare_problems);
   fnl_paged_array_clear (&session->problems);
-  for (guint i = 0; i < self->problems->len; i++)
+  FNL_ARRAY_FOREACH (const CountedProblem, counted, self->problems)
     {
       FnlProblem *problem = fnl_paged_array_append (&session->problems);
       g_autofree char *message = NULL;
 
-      *problem = g_array_index (self->problems, CountedProblem, i).problem;
+      *problem = counted->problem;
       problem->code = fnl_interner_add (session->names, problem->code, strlen (problem->code));
       problem->phrase =
           fnl_interner_add (session->names, problem->phrase, strlen (problem->phrase));

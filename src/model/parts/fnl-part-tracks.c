@@ -8,7 +8,6 @@
 #include "build/fnl-track-writer-private.h"
 #include "fnl-parallel.h"
 #include "fnl-part.h"
-#include "fnl-track-private.h"
 
 #define SPAN_BATCH 256
 
@@ -113,14 +112,6 @@ FNL_ASSERT_MEMBERS (FnlTrack,
                     heap);
 
 static void
-archive_lane (FnlArchive *archive, FnlLane *lane)
-{
-  FNL_ARCHIVE_LENGTH (archive, lane->rows, lane->n_rows);
-  for (guint depth = 0; depth < lane->n_rows; depth++)
-    fnl_archive_row (archive, &lane->rows[depth]);
-}
-
-static void
 archive_track (FnlArchive *archive, FnlTrack *track)
 {
   fnl_archive_value (archive, &track->id);
@@ -132,8 +123,14 @@ archive_track (FnlArchive *archive, FnlTrack *track)
   fnl_archive_value (archive, &track->n_open_spans);
 
   FNL_ARCHIVE_LENGTH (archive, track->lanes, track->n_lanes);
-  for (guint lane = 0; lane < track->n_lanes; lane++)
-    archive_lane (archive, &track->lanes[lane]);
+  for (guint i = 0; i < track->n_lanes; i++)
+    {
+      FnlLane *lane = &track->lanes[i];
+
+      FNL_ARCHIVE_LENGTH (archive, lane->rows, lane->n_rows);
+      for (guint depth = 0; depth < lane->n_rows; depth++)
+        fnl_archive_row (archive, &lane->rows[depth]);
+    }
   for (guint line = 0; line < FNL_N_LINES; line++)
     fnl_archive_row (archive, &track->lines[line]);
 

@@ -46,10 +46,3 @@ fnl_chunk_ref_verify (const FnlChunkRef *ref)
 
   return chunk;
 }
-
-void
-fnl_chunk_ref_prefetch (const FnlChunkRef *ref)
-{
-  if (ref->store != NULL)
-    fnl_store_prefetch (ref->bytes);
-}

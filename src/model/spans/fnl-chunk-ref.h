@@ -25,9 +25,6 @@ FnlChunkRef fnl_chunk_ref_make (GBytes *bytes, FnlStore *store);
 
 const FnlChunk *fnl_chunk_ref_verify (const FnlChunkRef *ref);
 
-/* Asks the system to read a stored chunk from the disk, without waiting for it. */
-void fnl_chunk_ref_prefetch (const FnlChunkRef *ref);
-
 /* A damaged chunk is reported by its store, and reads as spans of no length at its start. */
 static inline const FnlChunk *
 fnl_chunk_ref_get (const FnlChunkRef *ref)

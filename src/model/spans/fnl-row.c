@@ -176,13 +176,21 @@ fnl_row_touches (const FnlRow *row, FnlRange range)
          && fnl_chunk_read (chunk, chunk->levels, index).start <= range.end;
 }
 
+/* Asks the system to read a stored chunk from the disk, without waiting for it. */
+static void
+prefetch_chunk (const FnlChunkRef *ref)
+{
+  if (ref->store != NULL)
+    fnl_store_prefetch (ref->bytes);
+}
+
 void
 fnl_row_prefetch_touches (const FnlRow *row, FnlRange range)
 {
   const FnlChunkRef *ref = find_chunk (row, range.start);
 
   if (ref != NULL && lies_within (range, ref))
-    fnl_chunk_ref_prefetch (ref);
+    prefetch_chunk (ref);
 }
 
 gboolean
@@ -243,17 +251,14 @@ fnl_row_skip_to_timers (const FnlRow *row, guint64 index, const FnlTimerMask *ma
   return row->end;
 }
 
-typedef struct _Visit Visit;
-
-struct _Visit
+typedef struct
 {
   const FnlRow *row;
   FnlRange range;
   guint resolution_bits;
-  void (*on_chunk) (const Visit *visit, const FnlChunkRef *ref);
-  FnlRowVisitFunc func;
+  FnlRowVisitFunc func; /* NULL to only prefetch the chunks */
   gpointer data;
-};
+} Visit;
 
 static void
 give_spans (const Visit *visit, const FnlChunkRef *ref)
@@ -283,12 +288,6 @@ give_spans (const Visit *visit, const FnlChunkRef *ref)
     }
 }
 
-static void
-prefetch_chunk (const Visit *visit, const FnlChunkRef *ref)
-{
-  fnl_chunk_ref_prefetch (ref);
-}
-
 /* Visits the chunk @number of @tier if it is fine enough, or else the chunks that it sums up. */
 static void
 descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
@@ -302,7 +301,10 @@ descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
 
   if (ref->resolution_bits <= visit->resolution_bits || tier == visit->row->tiers)
     {
-      visit->on_chunk (visit, ref);
+      if (visit->func != NULL)
+        give_spans (visit, ref);
+      else
+        prefetch_chunk (ref);
       return;
     }
 
@@ -313,23 +315,6 @@ descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
 }
 
 /* Visits the tails from the highest tier down: together they cover the whole row, in order. */
-static void
-visit_row (Visit *visit, FnlTime resolution)
-{
-  const FnlRow *row = visit->row;
-  FnlSpan first;
-
-  visit->resolution_bits = 63 - __builtin_clzll (MAX (resolution, 1));
-
-  /* A chunk may still hold what was dropped, and a higher tier may still sum it up. */
-  if (row->first > 0)
-    visit->range.start =
-        fnl_row_get (row, row->first, &first) ? MAX (visit->range.start, first.start) : G_MAXINT64;
-
-  for (guint i = row->n_tiers; i-- > 0;)
-    descend (visit, &row->tiers[i], row->tiers[i].chunks.end);
-}
-
 void
 fnl_row_visit (const FnlRow *row,
                FnlRange range,
@@ -337,13 +322,22 @@ fnl_row_visit (const FnlRow *row,
                FnlRowVisitFunc func,
                gpointer data)
 {
-  visit_row (&(Visit){ row, range, .on_chunk = give_spans, func, data }, resolution);
+  Visit visit = { row, range, 63 - __builtin_clzll (MAX (resolution, 1)), func, data };
+  FnlSpan first;
+
+  /* A chunk may still hold what was dropped, and a higher tier may still sum it up. */
+  if (row->first > 0)
+    visit.range.start =
+        fnl_row_get (row, row->first, &first) ? MAX (range.start, first.start) : G_MAXINT64;
+
+  for (guint i = row->n_tiers; i-- > 0;)
+    descend (&visit, &row->tiers[i], row->tiers[i].chunks.end);
 }
 
 void
 fnl_row_prefetch (const FnlRow *row, FnlRange range, FnlTime resolution)
 {
-  visit_row (&(Visit){ row, range, .on_chunk = prefetch_chunk }, resolution);
+  fnl_row_visit (row, range, resolution, NULL, NULL);
 }
 
 gsize

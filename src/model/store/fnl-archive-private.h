@@ -4,7 +4,6 @@
 
 #pragma once
 
-#include "fnl-interner.h"
 #include "spans/fnl-row.h"
 
 G_BEGIN_DECLS
@@ -55,18 +54,6 @@ typedef struct
 /* The layout of a number, or of a struct of numbers, as an expression. */
 #define FNL_PLAIN_LAYOUT(Type) ((FnlRecordLayout){ sizeof (Type) })
 
-FnlArchive *fnl_archive_new_for_saving (FnlStore *store);
-gboolean fnl_archive_finish_saving (FnlArchive *self, guint64 key);
-
-/* Restored texts are interned in @names. */
-FnlArchive *fnl_archive_new_for_restoring (FnlStore *store,
-                                           const FnlBlob *root,
-                                           FnlInterner *names);
-
-/* Whether everything was read and is intact. Sealed chunks are checked only if @verifies_chunks. */
-gboolean fnl_archive_finish_restoring (FnlArchive *self, gboolean verifies_chunks);
-
-void fnl_archive_free (FnlArchive *self);
 gboolean fnl_archive_is_restoring (const FnlArchive *self);
 
 void fnl_archive_data (FnlArchive *self, gpointer data, gsize size);
@@ -96,7 +83,5 @@ void fnl_archive_row (FnlArchive *self, FnlRow *row);
       (elements) = g_new0 (__typeof__ (*(elements)), length);                                      \
   }                                                                                                \
   G_STMT_END
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlArchive, fnl_archive_free)
 
 G_END_DECLS

@@ -4,6 +4,8 @@
 
 #include "fnl-id-map.h"
 #include "fnl-parallel.h"
+#include "fnl-session-archive.h"
+#include "parts/fnl-part.h"
 
 /* Values are gathered into pieces, each a blob that no value runs over the end of. The root of the
  * store lists them. Chunks and the blocks of heaps are blobs of their own, and stay mapped. */
@@ -44,8 +46,8 @@ archive_new (FnlStore *store)
   return self;
 }
 
-void
-fnl_archive_free (FnlArchive *self)
+static void
+archive_free (FnlArchive *self)
 {
   g_array_unref (self->pieces);
   g_string_free (self->buffer, TRUE);
@@ -55,16 +57,12 @@ fnl_archive_free (FnlArchive *self)
   g_free (self);
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlArchive, archive_free)
+
 gboolean
 fnl_archive_is_restoring (const FnlArchive *self)
 {
   return self->names != NULL;
-}
-
-FnlArchive *
-fnl_archive_new_for_saving (FnlStore *store)
-{
-  return archive_new (store);
 }
 
 static FnlBlob
@@ -72,7 +70,7 @@ put_blob (FnlArchive *self, gconstpointer data, gsize size)
 {
   FnlBlob blob = { 0 };
 
-  self->has_failed |= !fnl_store_put (self->store, data, size, &blob);
+  self->has_failed |= fnl_store_put (self->store, data, size, &blob) == NULL;
 
   return blob;
 }
@@ -95,17 +93,6 @@ save (FnlArchive *self, gconstpointer data, gsize size)
   g_string_append_len (self->buffer, data, (gssize) size);
 }
 
-gboolean
-fnl_archive_finish_saving (FnlArchive *self, guint64 key)
-{
-  FnlBlob root;
-
-  end_piece (self);
-  root = put_blob (self, self->pieces->data, self->pieces->len * sizeof (FnlBlob));
-
-  return !self->has_failed && fnl_store_finish (self->store, key, &root);
-}
-
 static GBytes *
 map_verified (FnlArchive *self, const FnlBlob *blob)
 {
@@ -114,20 +101,6 @@ map_verified (FnlArchive *self, const FnlBlob *blob)
   self->has_failed = bytes == NULL || !fnl_store_verify (self->store, blob, bytes);
 
   return self->has_failed ? NULL : g_steal_pointer (&bytes);
-}
-
-FnlArchive *
-fnl_archive_new_for_restoring (FnlStore *store, const FnlBlob *root, FnlInterner *names)
-{
-  FnlArchive *self = archive_new (store);
-  g_autoptr (GBytes) list = map_verified (self, root);
-
-  self->names = names;
-  if (list != NULL)
-    g_array_append_vals (self->pieces, g_bytes_get_data (list, NULL),
-                         root->size / sizeof (FnlBlob));
-
-  return self;
 }
 
 /* The next @size bytes, or NULL. */
@@ -187,18 +160,6 @@ verify_chunks (const FnlArchive *self)
 
   g_ptr_array_sort (refs, compare_offsets);
   fnl_parallel_for ((refs->len + CHUNKS_PER_RUN - 1) / CHUNKS_PER_RUN, verify_run, refs);
-}
-
-gboolean
-fnl_archive_finish_restoring (FnlArchive *self, gboolean verifies_chunks)
-{
-  if (self->has_failed || self->n_unread > 0 || self->n_pieces_read < self->pieces->len)
-    return FALSE;
-
-  if (verifies_chunks)
-    verify_chunks (self);
-
-  return !fnl_store_is_damaged (self->store);
 }
 
 void
@@ -392,9 +353,61 @@ fnl_archive_row (FnlArchive *self, FnlRow *row)
 
   fnl_archive_value (self, &row->end);
   fnl_archive_array (self, &row->args, FNL_PLAIN_LAYOUT (FnlRowArgs));
-  fnl_archive_value (self, &row->n_tiers);
-  if (fnl_archive_is_restoring (self))
-    row->tiers = g_new0 (FnlRowTier, row->n_tiers);
+  FNL_ARCHIVE_LENGTH (self, row->tiers, row->n_tiers);
   for (guint i = 0; i < row->n_tiers; i++)
     archive_tier (self, &row->tiers[i]);
+}
+
+static void
+archive_session (FnlArchive *archive, FnlSession *session)
+{
+  fnl_archive_text (archive, &session->format);
+  fnl_archive_value (archive, &session->is_complete);
+  fnl_archive_value (archive, &session->origin);
+  fnl_archive_value (archive, &session->extent);
+  fnl_archive_heap (archive, &session->heap);
+
+  FNL_FOR_PARTS (part)
+    FNL_FOR_ARRAYS (array, part)
+      fnl_archive_array (archive, fnl_session_get_array (session, array), array->layout);
+  FNL_CALL_PARTS (archive, archive, session);
+}
+
+gboolean
+fnl_session_save (const FnlSession *self, FnlStore *store, guint64 key)
+{
+  g_autoptr (FnlArchive) archive = NULL;
+  FnlBlob root;
+
+  g_return_val_if_fail (self != NULL && store != NULL, FALSE);
+
+  archive = archive_new (store);
+  archive_session (archive, (FnlSession *) self);
+  end_piece (archive);
+  root = put_blob (archive, archive->pieces->data, archive->pieces->len * sizeof (FnlBlob));
+
+  return !archive->has_failed && fnl_store_finish (store, key, &root);
+}
+
+FnlSession *
+fnl_session_restore (FnlStore *store, const FnlBlob *root, gboolean verifies_chunks)
+{
+  g_autoptr (FnlSession) self = fnl_session_new ();
+  g_autoptr (FnlArchive) archive = archive_new (store);
+  g_autoptr (GBytes) list = map_verified (archive, root);
+
+  if (list == NULL)
+    return NULL;
+
+  archive->names = self->names;
+  g_array_append_vals (archive->pieces, g_bytes_get_data (list, NULL),
+                       root->size / sizeof (FnlBlob));
+  archive_session (archive, self);
+  if (archive->has_failed || archive->n_unread > 0 || archive->n_pieces_read < archive->pieces->len)
+    return NULL;
+
+  if (verifies_chunks)
+    verify_chunks (archive);
+
+  return fnl_store_is_damaged (store) ? NULL : g_steal_pointer (&self);
 }

@@ -40,10 +40,9 @@ struct _FnlStore
   GPtrArray *windows;
 
   GMappedFile *file;
-  int is_damaged; /* atomic */
-  void (*damage_func) (gpointer data);
-  gpointer damage_data;
-  GDestroyNotify damage_destroy;
+  int is_damaged;        /* atomic */
+  char *watched_path;    /* or NULL */
+  GCancellable *damaged; /* or NULL */
 };
 
 static void
@@ -78,8 +77,8 @@ store_clear (gpointer data)
 
   if (self->fd >= 0)
     close (self->fd);
-  if (self->damage_destroy != NULL)
-    self->damage_destroy (self->damage_data);
+  g_free (self->watched_path);
+  g_clear_object (&self->damaged);
   g_clear_pointer (&self->file, g_mapped_file_unref);
   g_ptr_array_unref (self->windows);
   g_ptr_array_unref (self->allocations);
@@ -167,8 +166,8 @@ write_at (int fd, const guint8 *data, gsize size, guint64 offset)
   return TRUE;
 }
 
-static const guint8 *
-put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob)
+gconstpointer
+fnl_store_put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob)
 {
   guint64 offset;
   const guint8 *mapped = reserve (self, size, &offset);
@@ -189,12 +188,6 @@ put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob)
   return mapped;
 }
 
-gboolean
-fnl_store_put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob)
-{
-  return put (self, data, size, blob) != NULL;
-}
-
 GBytes *
 fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob)
 {
@@ -203,7 +196,7 @@ fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob)
 
   g_return_val_if_fail (size <= WINDOW_SIZE - WINDOW_STEP, NULL);
 
-  mapped = put (self, g_bytes_get_data (bytes, NULL), size, blob);
+  mapped = fnl_store_put (self, g_bytes_get_data (bytes, NULL), size, blob);
 
   return mapped != NULL ? bytes_new (self, mapped, size) : NULL;
 }
@@ -216,7 +209,7 @@ fnl_store_finish (FnlStore *self, guint64 key, const FnlBlob *root)
 
   memcpy (trailer.magic, MAGIC, sizeof trailer.magic);
 
-  return fnl_store_put (self, &trailer, sizeof trailer, &blob);
+  return fnl_store_put (self, &trailer, sizeof trailer, &blob) != NULL;
 }
 
 FnlStore *
@@ -268,22 +261,20 @@ fnl_store_verify (FnlStore *self, const FnlBlob *blob, GBytes *bytes)
   if (XXH3_64bits (g_bytes_get_data (bytes, NULL), blob->size) == blob->checksum)
     return TRUE;
 
-  if (g_atomic_int_compare_and_exchange (&self->is_damaged, FALSE, TRUE)
-      && self->damage_func != NULL)
-    self->damage_func (self->damage_data);
+  if (g_atomic_int_compare_and_exchange (&self->is_damaged, FALSE, TRUE) && self->damaged != NULL)
+    {
+      unlink (self->watched_path);
+      g_cancellable_cancel (self->damaged);
+    }
 
   return FALSE;
 }
 
 void
-fnl_store_set_damage_func (FnlStore *self,
-                           void (*func) (gpointer data),
-                           gpointer data,
-                           GDestroyNotify destroy)
+fnl_store_watch (FnlStore *self, const char *path, GCancellable *damaged)
 {
-  self->damage_func = func;
-  self->damage_data = data;
-  self->damage_destroy = destroy;
+  self->watched_path = g_strdup (path);
+  self->damaged = g_object_ref (damaged);
 }
 
 gboolean

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include <gio/gio.h>
 
 G_BEGIN_DECLS
 
@@ -27,8 +27,9 @@ void fnl_store_unref (FnlStore *self);
 FnlStore *fnl_store_new (void);
 void fnl_store_start (FnlStore *self, int fd);
 
-/* Appends a blob. After one failure, the store refuses all further blobs. */
-gboolean fnl_store_put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob);
+/* Appends a blob, and returns where its start is mapped, or NULL. After one failure, the store
+ * refuses all further blobs. */
+gconstpointer fnl_store_put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob);
 
 /* Like fnl_store_put(), for at most a megabyte. Returns the mapped copy, or NULL. */
 GBytes *fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob);
@@ -50,11 +51,10 @@ void fnl_store_prefetch (GBytes *bytes);
 /* Whether the @bytes that were mapped for @blob are what was written. */
 gboolean fnl_store_verify (FnlStore *self, const FnlBlob *blob, GBytes *bytes);
 
-/* @func is called on the thread that first finds damage. Set it before sharing the store. */
-void fnl_store_set_damage_func (FnlStore *self,
-                                void (*func) (gpointer data),
-                                gpointer data,
-                                GDestroyNotify destroy);
+/* Has the thread that first finds damage remove the file at @path, and cancel @damaged. Call it
+ * before sharing the store. */
+void fnl_store_watch (FnlStore *self, const char *path, GCancellable *damaged);
+
 gboolean fnl_store_is_damaged (FnlStore *self);
 
 /* Zeroed memory that lasts as long as the store. */
