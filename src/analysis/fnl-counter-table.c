@@ -57,15 +57,14 @@ static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const Figures *figures = fnl_record_table_at (data, Figures, row);
-  const FnlCounter *counter = figures->counter;
-  const double values[] = { figures->min, figures->mean, figures->max, figures->last };
+  const FnlCell cells[] = {
+    FNL_CELL_TEXT (figures->counter->name), FNL_CELL_TEXT (figures->counter->group),
+    FNL_CELL_NUMBER (figures->min),         FNL_CELL_NUMBER (figures->mean),
+    FNL_CELL_NUMBER (figures->max),         FNL_CELL_NUMBER (figures->last),
+    FNL_CELL_INTEGER (figures->n_values),
+  };
 
-  if (column == FNL_COUNTER_COLUMN_SAMPLES)
-    cell->integer = figures->n_values;
-  else if (column >= FNL_COUNTER_COLUMN_MIN)
-    cell->number = values[column - FNL_COUNTER_COLUMN_MIN];
-  else
-    cell->text = column == FNL_COUNTER_COLUMN_NAME ? counter->name : counter->group;
+  *cell = cells[column];
 }
 
 FnlTable *
@@ -75,13 +74,10 @@ fnl_counter_table_new (FnlSession *session,
                        GError **error)
 {
   static const FnlColumn columns[] = {
-    [FNL_COUNTER_COLUMN_NAME] = { "name", N_ ("Counter"), FNL_COLUMN_TEXT },
-    [FNL_COUNTER_COLUMN_GROUP] = { "group", N_ ("Group"), FNL_COLUMN_TEXT },
-    [FNL_COUNTER_COLUMN_MIN] = { "min", N_ ("Min"), FNL_COLUMN_NUMBER },
-    [FNL_COUNTER_COLUMN_MEAN] = { "mean", N_ ("Mean"), FNL_COLUMN_NUMBER },
-    [FNL_COUNTER_COLUMN_MAX] = { "max", N_ ("Max"), FNL_COLUMN_NUMBER },
-    [FNL_COUNTER_COLUMN_LAST] = { "last", N_ ("Last"), FNL_COLUMN_NUMBER },
-    [FNL_COUNTER_COLUMN_SAMPLES] = { "samples", N_ ("Samples"), FNL_COLUMN_COUNT },
+    { "name", N_ ("Counter"), FNL_COLUMN_TEXT },     { "group", N_ ("Group"), FNL_COLUMN_TEXT },
+    { "min", N_ ("Min"), FNL_COLUMN_NUMBER },        { "mean", N_ ("Mean"), FNL_COLUMN_NUMBER },
+    { "max", N_ ("Max"), FNL_COLUMN_NUMBER },        { "last", N_ ("Last"), FNL_COLUMN_NUMBER },
+    { "samples", N_ ("Samples"), FNL_COLUMN_COUNT },
   };
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Figures));
 
@@ -100,7 +96,7 @@ fnl_counter_table_new (FnlSession *session,
         g_array_append_val (rows, figures);
     }
 
-  return fnl_record_table_new (session, rows, columns, G_N_ELEMENTS (columns), get_cell);
+  return fnl_record_table_new (session, rows, columns, G_N_ELEMENTS (columns), get_cell, NULL);
 }
 
 FnlCounterId

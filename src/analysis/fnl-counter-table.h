@@ -7,21 +7,11 @@
 
 G_BEGIN_DECLS
 
-typedef enum
-{
-  FNL_COUNTER_COLUMN_NAME,
-  FNL_COUNTER_COLUMN_GROUP,
-  FNL_COUNTER_COLUMN_MIN,
-  FNL_COUNTER_COLUMN_MEAN, /* weighted by how long each value held */
-  FNL_COUNTER_COLUMN_MAX,
-  FNL_COUNTER_COLUMN_LAST,
-  FNL_COUNTER_COLUMN_SAMPLES,
-  FNL_N_COUNTER_COLUMNS,
-} FnlCounterColumn;
+#define FNL_COUNTER_COLUMN_NAME 0
 
 /* A row for each counter, except those whose values a flight recorder has all dropped. The value in
  * force at the start of @range counts towards the figures, but not towards the number of values.
- * Figures are in the counter's own unit. */
+ * Figures are in the counter's own unit, and the mean is weighted by how long each value held. */
 FnlTable *fnl_counter_table_new (FnlSession *session,
                                  FnlRange range,
                                  GCancellable *cancellable,

@@ -68,7 +68,7 @@ fnl_findings_free_to_table (FnlFindings *self)
 {
   g_autofree FnlFindings *spent = self;
 
-  return fnl_record_table_new_take (spent->table, spent->columns, spent->n_columns, get_cell);
+  return fnl_record_table_new_take (spent->table, spent->columns, spent->n_columns, get_cell, NULL);
 }
 
 FnlItem
@@ -97,4 +97,17 @@ fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray *pairs)
     }
 
   return fnl_findings_free_to_table (findings);
+}
+
+void
+fnl_say (GString *text, const char *format, ...)
+{
+  va_list args;
+
+  if (text->len > 0)
+    g_string_append_c (text, ' ');
+
+  va_start (args, format);
+  g_string_append_vprintf (text, format, args);
+  va_end (args);
 }

@@ -32,4 +32,7 @@ FnlItem fnl_findings_get_evidence (const FnlTable *table, guint row);
 /* A table of the names and values in @pairs (FnlKeyValue). */
 FnlTable *fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray *pairs);
 
+/* Appends a sentence to the text of a verdict. */
+void fnl_say (GString *text, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
 G_END_DECLS

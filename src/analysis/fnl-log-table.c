@@ -64,7 +64,6 @@ fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level)
     [FNL_LOG_COLUMN_LINE] = { "line", N_ ("Line"), FNL_COLUMN_ID },
   };
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (const FnlLogLine *));
-  FnlTable *table;
   guint64 end;
 
   g_return_val_if_fail (session != NULL, NULL);
@@ -78,10 +77,8 @@ fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level)
         g_array_append_val (lines, line);
     }
 
-  table = fnl_record_table_new (session, lines, columns, G_N_ELEMENTS (columns), get_cell);
-  fnl_table_set_identity_func (table, get_identity);
-
-  return table;
+  return fnl_record_table_new (session, lines, columns, G_N_ELEMENTS (columns), get_cell,
+                               get_identity);
 }
 
 const FnlLogLine *

@@ -16,7 +16,6 @@ typedef enum
   FNL_LOG_COLUMN_THREAD,
   FNL_LOG_COLUMN_FILE,
   FNL_LOG_COLUMN_LINE,
-  FNL_N_LOG_COLUMNS,
 } FnlLogColumn;
 
 /* The lines within @range that are at least as severe as @level. A row's identity is its line's

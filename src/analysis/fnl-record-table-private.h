@@ -27,18 +27,20 @@ fnl_record_table_get_owner (gconstpointer data)
 }
 
 /* Takes over everything in @data. The titles of @columns are marked with N_(), and translated here.
- */
+ * Without an @identity_func, the identity of a row is its number. */
 FnlTable *fnl_record_table_new_take (FnlRecordTable data,
                                      const FnlColumn *columns,
                                      guint n_columns,
-                                     FnlTableCellFunc cell_func);
+                                     FnlTableCellFunc cell_func,
+                                     FnlTableIdentityFunc identity_func);
 
 /* A table whose owner is @session. It adds its own references to @session and @records. */
 FnlTable *fnl_record_table_new (FnlSession *session,
                                 GArray *records,
                                 const FnlColumn *columns,
                                 guint n_columns,
-                                FnlTableCellFunc cell_func);
+                                FnlTableCellFunc cell_func,
+                                FnlTableIdentityFunc identity_func);
 
 /* A time and a track's name. FNL_TIME_NONE and FNL_ID_NONE give an empty cell. */
 FnlCell fnl_cell_of_moment (const FnlSession *session, FnlTime time);

@@ -19,15 +19,20 @@ FnlTable *
 fnl_record_table_new_take (FnlRecordTable data,
                            const FnlColumn *columns,
                            guint n_columns,
-                           FnlTableCellFunc cell_func)
+                           FnlTableCellFunc cell_func,
+                           FnlTableIdentityFunc identity_func)
 {
   g_autofree FnlColumn *translated = g_memdup2 (columns, n_columns * sizeof *columns);
+  FnlTable *table;
 
   for (guint i = 0; i < n_columns; i++)
     translated[i].title = fnl_column_is_for_people (&columns[i]) ? _ (columns[i].title) : "";
 
-  return fnl_table_new (translated, n_columns, data.records->len, cell_func,
-                        g_memdup2 (&data, sizeof data), record_table_free);
+  table = fnl_table_new (translated, n_columns, data.records->len, cell_func,
+                         g_memdup2 (&data, sizeof data), record_table_free);
+  fnl_table_set_identity_func (table, identity_func);
+
+  return table;
 }
 
 FnlTable *
@@ -35,12 +40,13 @@ fnl_record_table_new (FnlSession *session,
                       GArray *records,
                       const FnlColumn *columns,
                       guint n_columns,
-                      FnlTableCellFunc cell_func)
+                      FnlTableCellFunc cell_func,
+                      FnlTableIdentityFunc identity_func)
 {
   FnlRecordTable data = { fnl_session_ref (session), (GDestroyNotify) fnl_session_unref,
                           g_array_ref (records) };
 
-  return fnl_record_table_new_take (data, columns, n_columns, cell_func);
+  return fnl_record_table_new_take (data, columns, n_columns, cell_func, identity_func);
 }
 
 FnlCell

@@ -34,13 +34,7 @@ FnlEstimate fnl_estimate_change (FnlEstimator estimator,
                                  const double *after,
                                  guint n_cells);
 
-/* Sets @proportions to fnl_get_proportion() of each cell. */
-void fnl_list_proportions (const double *before,
-                           const double *after,
-                           guint n_cells,
-                           double *proportions);
-
-/* The typical change, from the result of fnl_list_proportions(), whose outliers it clips in place.
+/* The typical change, from the fnl_get_proportion() of each cell, whose outliers it clips in place.
  * @shared is NULL, or noise that many series have in common; the part of it that shows in
  * @proportions is subtracted. */
 FnlEstimate fnl_estimate_typical (double *proportions, const double *shared, guint n_cells);

@@ -252,13 +252,6 @@ estimate_stretch (double *values, guint n_values, double direction)
                         n_blocks - 1 };
 }
 
-void
-fnl_list_proportions (const double *before, const double *after, guint n_cells, double *proportions)
-{
-  for (guint i = 0; i < n_cells; i++)
-    proportions[i] = fnl_get_proportion (before[i], after[i]);
-}
-
 FnlEstimate
 fnl_estimate_typical (double *proportions, const double *shared, guint n_cells)
 {

@@ -221,8 +221,9 @@ remove_shared_noise (const Trial *self)
       for (FnlSide side = 0; side < FNL_N_SIDES; side++)
         read_side (self->subjects, ((Case *) timers->pdata[i])->change.subject, side, cells[side]);
 
-      fnl_list_proportions (cells[FNL_BEFORE], cells[FNL_AFTER], n_cells,
-                            &proportions[i * n_cells]);
+      for (guint cell = 0; cell < n_cells; cell++)
+        proportions[i * n_cells + cell] =
+            fnl_get_proportion (cells[FNL_BEFORE][cell], cells[FNL_AFTER][cell]);
     }
 
   for (guint cell = 0; cell < n_cells; cell++)

@@ -35,20 +35,6 @@ find_group (const GArray *timers, FnlChangeVerdict verdict)
   return group;
 }
 
-G_GNUC_PRINTF (2, 3)
-static void
-say (GString *verdict, const char *format, ...)
-{
-  va_list args;
-
-  if (verdict->len > 0)
-    g_string_append_c (verdict, ' ');
-
-  va_start (args, format);
-  g_string_append_vprintf (verdict, format, args);
-  va_end (args);
-}
-
 static void
 describe_tail (GString *verdict, const FnlJudgement *judgement)
 {
@@ -58,18 +44,19 @@ describe_tail (GString *verdict, const FnlJudgement *judgement)
   fnl_time_format (tail->excess, excess);
 
   if (tail->kind == FNL_TAIL_SLOWEST_PART)
-    say (verdict, _ ("Frames in the slowest part take %s more than in any part before."), excess);
+    fnl_say (verdict, _ ("Frames in the slowest part take %s more than in any part before."),
+             excess);
   else if (tail->kind == FNL_TAIL_HITCHES)
-    say (verdict, _ ("Hitches that add %s or more to a frame went from %u to %u."), excess,
-         tail->n_before, tail->n_after);
+    fnl_say (verdict, _ ("Hitches that add %s or more to a frame went from %u to %u."), excess,
+             tail->n_before, tail->n_after);
   else
-    say (verdict, _ ("Spikes that add %s or more to a frame went from %u to %u."), excess,
-         tail->n_before, tail->n_after);
+    fnl_say (verdict, _ ("Spikes that add %s or more to a frame went from %u to %u."), excess,
+             tail->n_before, tail->n_after);
 
   FNL_ARRAY_FOREACH (const FnlChange, it, judgement->timers)
     if (it->is_in_tail)
       {
-        say (verdict, _ ("Their time is in “%s”."), it->subject->name);
+        fnl_say (verdict, _ ("Their time is in “%s”."), it->subject->name);
         break;
       }
 }
@@ -80,18 +67,14 @@ describe_risen_stat (GString *verdict, const GArray *stats)
 {
   char before[FNL_NUMBER_TEXT_SIZE], after[FNL_NUMBER_TEXT_SIZE];
 
-  for (guint i = 0; i < stats->len; i++)
-    {
-      const FnlChange *it = &g_array_index (stats, FnlChange, i);
-
-      if (it->verdict == FNL_VERDICT_HIGHER)
-        {
-          say (verdict, _ ("Of the frame stats, “%s” rose the most, from %s to %s."),
-               it->subject->name, fnl_text_format_number (it->means[FNL_BEFORE], before),
-               fnl_text_format_number (it->means[FNL_AFTER], after));
-          return;
-        }
-    }
+  FNL_ARRAY_FOREACH (const FnlChange, it, stats)
+    if (it->verdict == FNL_VERDICT_HIGHER)
+      {
+        fnl_say (verdict, _ ("Of the frame stats, “%s” rose the most, from %s to %s."),
+                 it->subject->name, fnl_text_format_number (it->means[FNL_BEFORE], before),
+                 fnl_text_format_number (it->means[FNL_AFTER], after));
+        return;
+      }
 }
 
 static void
@@ -103,12 +86,13 @@ describe_slower_timers (GString *verdict, Group slower)
   fnl_time_format (first->change, time);
 
   if (slower.count == 1 && first->means[FNL_BEFORE] == 0)
-    say (verdict, _ ("The timer “%s” is new, and takes %s a frame."), first->subject->name, time);
+    fnl_say (verdict, _ ("The timer “%s” is new, and takes %s a frame."), first->subject->name,
+             time);
   else
-    say (verdict,
-         g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
-                      "%u timers got slower, “%s” the most, by %s a frame.", slower.count),
-         slower.count, first->subject->name, time);
+    fnl_say (verdict,
+             g_dngettext (GETTEXT_PACKAGE, "%u timer got slower: “%s”, by %s a frame.",
+                          "%u timers got slower, “%s” the most, by %s a frame.", slower.count),
+             slower.count, first->subject->name, time);
 }
 
 /* For a comparison in which no work surely got slower. */
@@ -121,13 +105,13 @@ describe_other_growth (GString *verdict, const FnlJudgement *judgement)
 
   if (judgement->frame.verdict == FNL_VERDICT_SLOWER && wait != NULL
       && (timer == NULL || wait->change > timer->change))
-    say (verdict, _ ("No work surely got slower, but “%s” takes %s more a frame."),
-         wait->subject->name, fnl_time_format (wait->change, time));
+    fnl_say (verdict, _ ("No work surely got slower, but “%s” takes %s more a frame."),
+             wait->subject->name, fnl_time_format (wait->change, time));
   else if (timer != NULL)
-    say (verdict, _ ("No timer surely got slower; “%s” grew the most, by %s a frame."),
-         timer->subject->name, fnl_time_format (timer->change, time));
+    fnl_say (verdict, _ ("No timer surely got slower; “%s” grew the most, by %s a frame."),
+             timer->subject->name, fnl_time_format (timer->change, time));
   else
-    say (verdict, _ ("No timer got slower by more than noise."));
+    fnl_say (verdict, _ ("No timer got slower by more than noise."));
 }
 
 /* Adds the main reason why a regression cannot be ruled out. Returns FALSE if there is none. */
@@ -138,21 +122,22 @@ describe_doubt (GString *verdict, const FnlJudgement *judgement)
   char time[FNL_TIME_TEXT_SIZE];
 
   if (judgement->has_too_few_frames)
-    say (verdict,
-         _ ("Undecided: telling a change from noise takes at least %d frames in each run."),
-         FNL_MIN_COMPARED_FRAMES);
+    fnl_say (verdict,
+             _ ("Undecided: telling a change from noise takes at least %d frames in each run."),
+             FNL_MIN_COMPARED_FRAMES);
   else if (judgement->tail.verdict == FNL_TAIL_UNDECIDED)
-    say (verdict, _ ("Undecided: that may be chance. Record more runs, or longer ones."));
+    fnl_say (verdict, _ ("Undecided: that may be chance. Record more runs, or longer ones."));
   else if (timer != NULL)
-    say (
+    fnl_say (
         verdict,
         _ ("Undecided: “%s” grew by %s a frame, but the noise is as large. Record more runs, or longer ones."),
         timer->subject->name, fnl_time_format (timer->change, time));
   else if (judgement->frame_may_be_slower)
-    say (verdict,
-         _ ("Undecided: the noise could hide a large slowdown. Record more runs, or longer ones."));
+    fnl_say (
+        verdict,
+        _ ("Undecided: the noise could hide a large slowdown. Record more runs, or longer ones."));
   else if (judgement->unpaired_length > 0)
-    say (
+    fnl_say (
         verdict,
         _ ("Undecided: frames that have no counterpart before take %s, far longer than any part before."),
         fnl_time_format (judgement->unpaired_length, time));
@@ -185,13 +170,13 @@ fnl_comparison_conclude (FnlComparison *self,
       + (frame->verdict == FNL_VERDICT_SLOWER || judgement->tail.verdict == FNL_TAIL_WORSE);
   self->outcome = self->n_regressions > 0 ? FNL_OUTCOME_FAIL : FNL_OUTCOME_PASS;
 
-  say (verdict,
-       is_all_paired
-           ? _ ("The mean frame went from %s to %s: %s.")
-           : _ ("In the part that the runs share, the mean frame went from %s to %s: %s."),
-       fnl_time_format (frame->means[FNL_BEFORE], before),
-       fnl_time_format (frame->means[FNL_AFTER], after),
-       fnl_change_verdict_get_title (frame->verdict));
+  fnl_say (verdict,
+           is_all_paired
+               ? _ ("The mean frame went from %s to %s: %s.")
+               : _ ("In the part that the runs share, the mean frame went from %s to %s: %s."),
+           fnl_time_format (frame->means[FNL_BEFORE], before),
+           fnl_time_format (frame->means[FNL_AFTER], after),
+           fnl_change_verdict_get_title (frame->verdict));
 
   if (slower.count > 0 && !slower.first->is_only_in_tail)
     describe_slower_timers (verdict, slower);

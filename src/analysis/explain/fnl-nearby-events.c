@@ -16,27 +16,26 @@
 /* A shorter span is taken for a look-up in the pipeline cache that compiled nothing. */
 #define SHORTEST_COMPILE (100 * FNL_MICROSECOND)
 
-/* Where the compiles of one frame are counted. */
 typedef struct
 {
+  const FnlSession *session;
   FnlRange frame;
-  FnlVerdict *verdict;
-} CompileCount;
+  FnlRange range; /* the frame and its neighbours */
+  FnlFindings *findings;
+  FnlVerdict *verdict; /* where the frame's compiles are counted */
+} Search;
 
 static void
-add_row (FnlFindings *findings,
-         const FnlSession *session,
-         FnlItem evidence,
-         const char *kind,
-         const char *text)
+add_row (const Search *search, FnlItem evidence, const char *kind, const char *text)
 {
   FnlCell length = evidence.kind == FNL_ITEM_SPAN
                        ? FNL_CELL_NUMBER (fnl_range_length (evidence.range))
                        : FNL_CELL_EMPTY;
 
-  fnl_findings_add (findings, evidence, fnl_cell_of_moment (session, evidence.range.start),
-                    FNL_CELL_TEXT (kind), length, fnl_cell_of_track (session, evidence.track),
-                    FNL_CELL_TEXT (text));
+  fnl_findings_add (search->findings, evidence,
+                    fnl_cell_of_moment (search->session, evidence.range.start),
+                    FNL_CELL_TEXT (kind), length,
+                    fnl_cell_of_track (search->session, evidence.track), FNL_CELL_TEXT (text));
 }
 
 static gboolean
@@ -53,39 +52,33 @@ is_within_compile (const FnlSession *session, FnlSpanRef ref, const guint8 *is_c
 }
 
 static void
-add_compiles_of_row (FnlFindings *findings,
-                     const FnlSession *session,
-                     FnlSpanRef ref,
-                     FnlRange range,
-                     const guint8 *is_compile,
-                     const CompileCount *count)
+add_compiles_of_row (const Search *search, FnlSpanRef ref, const guint8 *is_compile)
 {
+  const FnlSession *session = search->session;
   const FnlRow *row = fnl_track_get_row (session->tracks[ref.track], ref.lane, ref.depth);
   FnlSpan span;
 
-  for (ref.index = fnl_row_search (row, range.start);
-       fnl_row_get (row, ref.index, &span) && span.start < range.end; ref.index++)
+  for (ref.index = fnl_row_search (row, search->range.start);
+       fnl_row_get (row, ref.index, &span) && span.start < search->range.end; ref.index++)
     if (is_compile[span.timer] && span.end - span.start >= SHORTEST_COMPILE)
       {
-        add_row (findings, session, fnl_item_locate_span (session, ref), "compile",
+        add_row (search, fnl_item_locate_span (session, ref), "compile",
                  fnl_session_get_timer (session, span.timer)->name);
 
-        if (fnl_range_contains (count->frame, span.start)
+        if (fnl_range_contains (search->frame, span.start)
             && !is_within_compile (session, ref, is_compile))
           {
-            count->verdict->n_compiles++;
-            count->verdict->compile_time =
-                fnl_length_add (count->verdict->compile_time, span.end - span.start);
+            search->verdict->n_compiles++;
+            search->verdict->compile_time =
+                fnl_length_add (search->verdict->compile_time, span.end - span.start);
           }
       }
 }
 
 static void
-add_compiles (FnlFindings *findings,
-              const FnlSession *session,
-              FnlRange range,
-              const CompileCount *count)
+add_compiles (const Search *search)
 {
+  const FnlSession *session = search->session;
   g_autoptr (FnlFilter) filter = fnl_filter_new (COMPILE_PATTERN);
   g_autofree guint8 *is_compile = g_malloc0 (session->timers.end);
   gboolean has_any = FALSE;
@@ -99,56 +92,53 @@ add_compiles (FnlFindings *findings,
   for (FnlTrackId id = 0; has_any && id < session->n_tracks; id++)
     for (guint lane = 0; lane < session->tracks[id]->n_lanes; lane++)
       for (guint depth = 0; depth < session->tracks[id]->lanes[lane].n_rows; depth++)
-        add_compiles_of_row (findings, session, (FnlSpanRef){ id, lane, depth }, range, is_compile,
-                             count);
+        add_compiles_of_row (search, (FnlSpanRef){ id, lane, depth }, is_compile);
 }
 
 static void
-add_bookmarks (FnlFindings *findings, const FnlSession *session, FnlRange range)
+add_bookmarks (const Search *search)
 {
-  guint64 end = fnl_paged_array_search (&session->bookmarks, range.end);
+  guint64 end = fnl_paged_array_search (&search->session->bookmarks, search->range.end);
 
-  for (guint64 i = fnl_paged_array_search (&session->bookmarks, range.start); i < end; i++)
+  for (guint64 i = fnl_paged_array_search (&search->session->bookmarks, search->range.start);
+       i < end; i++)
     {
-      const FnlMarker *bookmark = fnl_paged_array_get (&session->bookmarks, i);
+      const FnlMarker *bookmark = fnl_paged_array_get (&search->session->bookmarks, i);
 
-      add_row (findings, session, fnl_item_of_bookmark (bookmark), "bookmark",
-               fnl_session_get_text (session, bookmark->text));
+      add_row (search, fnl_item_of_bookmark (bookmark), "bookmark",
+               fnl_session_get_text (search->session, bookmark->text));
     }
 }
 
 /* Adds the events of frame stats, which are a frame log's counterpart of bookmarks. */
 static void
-add_stat_events (FnlFindings *findings, const FnlSession *session, FnlRange range)
+add_stat_events (const Search *search)
 {
-  const FnlPagedArray *events = &session->frame_stats.events;
-  guint64 end = fnl_paged_array_search (events, range.end);
+  const FnlPagedArray *events = &search->session->frame_stats.events;
+  guint64 end = fnl_paged_array_search (events, search->range.end);
 
-  for (guint64 i = fnl_paged_array_search (events, range.start); i < end; i++)
+  for (guint64 i = fnl_paged_array_search (events, search->range.start); i < end; i++)
     {
       const FnlStatEvent *event = fnl_paged_array_get (events, i);
 
-      add_row (findings, session,
-               fnl_item_of_range (event->track, (FnlRange){ event->time, event->time }), "event",
-               fnl_session_get_text (session, event->text));
+      add_row (search, fnl_item_of_range (event->track, (FnlRange){ event->time, event->time }),
+               "event", fnl_session_get_text (search->session, event->text));
     }
 }
 
 static void
-add_log_lines (FnlFindings *findings,
-               const FnlSession *session,
-               FnlRange range,
-               gboolean wants_warnings)
+add_log_lines (const Search *search, gboolean wants_warnings)
 {
-  guint64 end = fnl_paged_array_search (&session->log, range.end);
+  guint64 end = fnl_paged_array_search (&search->session->log, search->range.end);
 
-  for (guint64 i = fnl_paged_array_search (&session->log, range.start); i < end; i++)
+  for (guint64 i = fnl_paged_array_search (&search->session->log, search->range.start); i < end;
+       i++)
     {
-      const FnlLogLine *line = fnl_paged_array_get (&session->log, i);
+      const FnlLogLine *line = fnl_paged_array_get (&search->session->log, i);
 
       if ((line->level <= FNL_LOG_WARNING) == wants_warnings)
-        add_row (findings, session, fnl_item_of_log_line (line), wants_warnings ? "warning" : "log",
-                 fnl_session_get_text (session, line->text));
+        add_row (search, fnl_item_of_log_line (line), wants_warnings ? "warning" : "log",
+                 fnl_session_get_text (search->session, line->text));
     }
 }
 
@@ -162,15 +152,21 @@ fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict)
     { "track", "", FNL_COLUMN_TEXT },
     { "text", N_ ("Text"), FNL_COLUMN_TEXT },
   };
-  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
-  FnlRange range = fnl_frames_get_surroundings (session, index, 1);
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+  FnlRange before = fnl_frames_get_range (session, FNL_FRAME_GAME, index - (index > frames->first));
+  FnlRange frame = fnl_frames_get_range (session, FNL_FRAME_GAME, index);
+  FnlRange after = fnl_frames_get_range (session, FNL_FRAME_GAME, MIN (index + 1, frames->end - 1));
+  Search search = { session,
+                    frame,
+                    { before.start, MAX (frame.end, after.end) },
+                    fnl_findings_new (session, columns, G_N_ELEMENTS (columns)),
+                    verdict };
 
-  add_compiles (findings, session, range,
-                &(CompileCount){ fnl_frames_get_range (session, FNL_FRAME_GAME, index), verdict });
-  add_stat_events (findings, session, range);
-  add_bookmarks (findings, session, range);
-  add_log_lines (findings, session, range, TRUE);
-  add_log_lines (findings, session, range, FALSE);
+  add_compiles (&search);
+  add_stat_events (&search);
+  add_bookmarks (&search);
+  add_log_lines (&search, TRUE);
+  add_log_lines (&search, FALSE);
 
-  return fnl_findings_free_to_table (findings);
+  return fnl_findings_free_to_table (search.findings);
 }

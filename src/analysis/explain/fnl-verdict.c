@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-findings.h"
 #include "fnl-placeholder.h"
 
 const char *
@@ -24,18 +25,6 @@ fnl_reason_get_title (FnlReason reason)
   return reason != FNL_REASON_NONE ? _ (titles[reason]) : "";
 }
 
-static void G_GNUC_PRINTF (2, 3) add_sentence (GString *text, const char *format, ...)
-{
-  va_list args;
-
-  if (text->len > 0)
-    g_string_append_c (text, ' ');
-
-  va_start (args, format);
-  g_string_append_vprintf (text, format, args);
-  va_end (args);
-}
-
 static char *
 dup_label (const char *name)
 {
@@ -53,22 +42,22 @@ add_length (GString *text, const FnlVerdict *self)
 
   if (self->standing == FNL_STANDING_NO_MEDIAN)
     {
-      add_sentence (text,
-                    self->is_unfinished ? _ ("Frame %s never ended, and took at least %s.")
-                                        : _ ("Frame %s took %s."),
-                    number, length);
-      add_sentence (text, "%s", _ ("There are too few frames for a median to compare it with."));
+      fnl_say (text,
+               self->is_unfinished ? _ ("Frame %s never ended, and took at least %s.")
+                                   : _ ("Frame %s took %s."),
+               number, length);
+      fnl_say (text, "%s", _ ("There are too few frames for a median to compare it with."));
     }
   else if (self->is_unfinished)
-    add_sentence (text, _ ("Frame %s never ended, and took at least %s, where the median is %s."),
-                  number, length, median);
+    fnl_say (text, _ ("Frame %s never ended, and took at least %s, where the median is %s."),
+             number, length, median);
   else
-    add_sentence (text, _ ("Frame %s took %s, where the median is %s."), number, length, median);
+    fnl_say (text, _ ("Frame %s took %s, where the median is %s."), number, length, median);
 
   if (self->standing == FNL_STANDING_USUAL)
-    add_sentence (text, "%s", _ ("That is not unusually long."));
+    fnl_say (text, "%s", _ ("That is not unusually long."));
   else if (self->standing == FNL_STANDING_SLOW_STRETCH)
-    add_sentence (text, "%s", _ ("The frames around it are about as slow."));
+    fnl_say (text, "%s", _ ("The frames around it are about as slow."));
 }
 
 static void
@@ -81,20 +70,20 @@ add_work (GString *text,
   char ran[FNL_TIME_TEXT_SIZE];
 
   if (name == NULL)
-    add_sentence (text, _ ("%s worked for %s outside any span, so the trace cannot tell on what."),
-                  track, time);
+    fnl_say (text, _ ("%s worked for %s outside any span, so the trace cannot tell on what."),
+             track, time);
   else if (self->standing == FNL_STANDING_NO_MEDIAN)
-    add_sentence (text, _ ("The largest part is “%s” on %s, with %s."), name, track, time);
+    fnl_say (text, _ ("The largest part is “%s” on %s, with %s."), name, track, time);
   else if (self->chief.reason == FNL_REASON_NONE)
-    add_sentence (text, _ ("The chief suspect is “%s” on %s, with %s more than usual."), name,
-                  track, time);
+    fnl_say (text, _ ("The chief suspect is “%s” on %s, with %s more than usual."), name, track,
+             time);
   else
-    add_sentence (text, _ ("The chief suspect is “%s” on %s, with %s more than usual (%s)."), name,
-                  track, time, fnl_reason_get_title (self->chief.reason));
+    fnl_say (text, _ ("The chief suspect is “%s” on %s, with %s more than usual (%s)."), name,
+             track, time, fnl_reason_get_title (self->chief.reason));
 
   if (self->chief.ran > 0)
-    add_sentence (text, _ ("Only %s of it was measured as CPU time."),
-                  fnl_time_format ((double) self->chief.ran, ran));
+    fnl_say (text, _ ("Only %s of it was measured as CPU time."),
+             fnl_time_format ((double) self->chief.ran, ran));
 }
 
 static void
@@ -108,11 +97,10 @@ add_lock (GString *text,
   g_autofree char *held_in = dup_label (lock->held_in);
 
   if (held_in != NULL)
-    add_sentence (text, _ ("%s waited %s for the lock “%s”, which %s held in “%s”."), track, time,
-                  name, holder, held_in);
+    fnl_say (text, _ ("%s waited %s for the lock “%s”, which %s held in “%s”."), track, time, name,
+             holder, held_in);
   else
-    add_sentence (text, _ ("%s waited %s for the lock “%s”, which %s held."), track, time, name,
-                  holder);
+    fnl_say (text, _ ("%s waited %s for the lock “%s”, which %s held."), track, time, name, holder);
 }
 
 static void
@@ -130,33 +118,31 @@ add_chief (GString *text, const FnlVerdict *self)
   else if (chief->cause == FNL_CAUSE_LOCK)
     add_lock (text, chief, name, track, time);
   else if (chief->cause == FNL_CAUSE_PACING)
-    add_sentence (text, _ ("%s spent %s of it keeping to a frame rate."), track, time);
+    fnl_say (text, _ ("%s spent %s of it keeping to a frame rate."), track, time);
   else if (chief->cause == FNL_CAUSE_PREEMPTED && name == NULL)
-    add_sentence (text, _ ("%s was preempted for %s outside any span."), track, time);
+    fnl_say (text, _ ("%s was preempted for %s outside any span."), track, time);
   else if (chief->cause == FNL_CAUSE_PREEMPTED)
-    add_sentence (text, _ ("%s was preempted for %s in “%s”."), track, time, name);
+    fnl_say (text, _ ("%s was preempted for %s in “%s”."), track, time, name);
   else if (chief->cause == FNL_CAUSE_OFF_CPU && name == NULL)
-    add_sentence (text,
-                  _ ("%s was off the CPU for %s outside any span, so the trace cannot tell why."),
-                  track, time);
+    fnl_say (text, _ ("%s was off the CPU for %s outside any span, so the trace cannot tell why."),
+             track, time);
   else if (chief->cause == FNL_CAUSE_OFF_CPU)
-    add_sentence (text, _ ("%s was off the CPU for %s in “%s”."), track, time, name);
+    fnl_say (text, _ ("%s was off the CPU for %s in “%s”."), track, time, name);
   else if (name == NULL)
-    add_sentence (text, _ ("%s spent %s outside any span, so the trace cannot tell on what."),
-                  track, time);
+    fnl_say (text, _ ("%s spent %s outside any span, so the trace cannot tell on what."), track,
+             time);
   else if (chief->is_queued)
-    add_sentence (text, _ ("%s was free to go on at the step “%s”, but did not for %s."), track,
-                  name, time);
+    fnl_say (text, _ ("%s was free to go on at the step “%s”, but did not for %s."), track, name,
+             time);
   else if (chief->cause == FNL_CAUSE_WAIT)
-    add_sentence (text,
-                  _ ("%s waited %s in “%s”, and no other work in the trace accounts for that."),
-                  track, time, name);
+    fnl_say (text, _ ("%s waited %s in “%s”, and no other work in the trace accounts for that."),
+             track, time, name);
   else
-    add_sentence (text, _ ("%s held the frame up for %s: %s."), track, time, name);
+    fnl_say (text, _ ("%s held the frame up for %s: %s."), track, time, name);
 
   if (chief->cause == FNL_CAUSE_OFF_CPU && chief->ran > 0)
-    add_sentence (text, _ ("It also ran there for %s, so this may be more work on a busy machine."),
-                  fnl_time_format ((double) chief->ran, time));
+    fnl_say (text, _ ("It also ran there for %s, so this may be more work on a busy machine."),
+             fnl_time_format ((double) chief->ran, time));
 }
 
 static void
@@ -167,35 +153,35 @@ add_limiter (GString *text, const FnlVerdict *self)
   char time[FNL_TIME_TEXT_SIZE];
 
   if (self->is_limited_elsewhere && limit->limiter != FNL_LIMITER_UNKNOWN)
-    add_sentence (text, "%s", _ ("The frame’s usual load still took the most time."));
+    fnl_say (text, "%s", _ ("The frame’s usual load still took the most time."));
 
   /* A hang has no CPU times, nor has a thread in the frame in which it starts or exits. */
   if (limit->limiter == FNL_LIMITER_CPU && (self->is_unfinished || limit->lacks_cpu_time))
-    add_sentence (
-        text, _ ("It was limited by %s. The trace cannot tell whether that ran or slept."), thread);
+    fnl_say (text, _ ("It was limited by %s. The trace cannot tell whether that ran or slept."),
+             thread);
   else if (limit->limiter == FNL_LIMITER_CPU && fnl_frame_limit_is_whole_cpu (limit))
-    add_sentence (text, _ ("It was limited by the CPU, which was busy for %s."),
-                  fnl_time_format ((double) limit->cpu, time));
+    fnl_say (text, _ ("It was limited by the CPU, which was busy for %s."),
+             fnl_time_format ((double) limit->cpu, time));
   else if (limit->limiter == FNL_LIMITER_CPU)
-    add_sentence (text, _ ("It was limited by %s, which was busy for %s."), thread,
-                  fnl_time_format ((double) limit->cpu, time));
+    fnl_say (text, _ ("It was limited by %s, which was busy for %s."), thread,
+             fnl_time_format ((double) limit->cpu, time));
   else if (limit->limiter == FNL_LIMITER_GPU)
-    add_sentence (text, _ ("It was limited by the GPU, which was busy for %s."),
-                  fnl_time_format ((double) limit->gpu, time));
+    fnl_say (text, _ ("It was limited by the GPU, which was busy for %s."),
+             fnl_time_format ((double) limit->gpu, time));
   else if (limit->limiter == FNL_LIMITER_PACING)
-    add_sentence (text, "%s", _ ("It was held to a frame rate, by the display or by a cap."));
+    fnl_say (text, "%s", _ ("It was held to a frame rate, by the display or by a cap."));
   else if (limit->limiter == FNL_LIMITER_BLOCKED && fnl_frame_limit_is_whole_cpu (limit))
-    add_sentence (text, "%s", _ ("For most of the frame, the game was blocked in its present."));
+    fnl_say (text, "%s", _ ("For most of the frame, the game was blocked in its present."));
   else if (limit->limiter == FNL_LIMITER_BLOCKED
            && (limit->is_of_log || self->chief.cause == FNL_CAUSE_WAIT))
-    add_sentence (text, _ ("It was limited by %s, which was waiting."), thread);
+    fnl_say (text, _ ("It was limited by %s, which was waiting."), thread);
   else if (limit->limiter == FNL_LIMITER_BLOCKED)
-    add_sentence (
-        text, _ ("It was limited by %s, which was asleep, blocked or waiting for a core."), thread);
+    fnl_say (text, _ ("It was limited by %s, which was asleep, blocked or waiting for a core."),
+             thread);
   else if (limit->is_of_log)
-    add_sentence (text, "%s", _ ("The log has no CPU or GPU time that accounts for it."));
+    fnl_say (text, "%s", _ ("The log has no CPU or GPU time that accounts for it."));
   else
-    add_sentence (text, "%s", _ ("No thread and no GPU work in the trace fills it."));
+    fnl_say (text, "%s", _ ("No thread and no GPU work in the trace fills it."));
 }
 
 char *
@@ -210,26 +196,26 @@ fnl_verdict_dup_text (const FnlVerdict *self)
     add_chief (text, self);
   else if (self->standing == FNL_STANDING_SLOW
            && !(self->limit.is_of_log && self->limit.limiter == FNL_LIMITER_UNKNOWN))
-    add_sentence (text, "%s", _ ("No one thing in the trace accounts for much of the excess."));
+    fnl_say (text, "%s", _ ("No one thing in the trace accounts for much of the excess."));
 
   if (self->next.cause != FNL_CAUSE_NONE)
     {
       g_autofree char *name = dup_label (self->next.name);
 
-      add_sentence (text, _ ("Another suspect is “%s”, with %s."), name,
-                    fnl_time_format ((double) self->next.excess, time));
+      fnl_say (text, _ ("Another suspect is “%s”, with %s."), name,
+               fnl_time_format ((double) self->next.excess, time));
     }
 
   add_limiter (text, self);
 
   if (self->n_compiles > 0)
-    add_sentence (text,
-                  g_dngettext (GETTEXT_PACKAGE, "It has %u pipeline compile, of %s.",
-                               "It has %u pipeline compiles, of %s in all.", self->n_compiles),
-                  self->n_compiles, fnl_time_format ((double) self->compile_time, time));
+    fnl_say (text,
+             g_dngettext (GETTEXT_PACKAGE, "It has %u pipeline compile, of %s.",
+                          "It has %u pipeline compiles, of %s in all.", self->n_compiles),
+             self->n_compiles, fnl_time_format ((double) self->compile_time, time));
 
   if (self->has_lost_data)
-    add_sentence (text, "%s", _ ("Some of its data was lost, so this may be wrong."));
+    fnl_say (text, "%s", _ ("Some of its data was lost, so this may be wrong."));
 
   return g_string_free (text, FALSE);
 }

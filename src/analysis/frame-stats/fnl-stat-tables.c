@@ -196,11 +196,10 @@ fnl_series_table_new (FnlStatSheet *sheet,
     add_series_nodes (nodes, by_path, &sheet->series[i], is_tree ? MAX_TREE_DEPTH : 0);
   fnl_parallel_for (nodes->len, summarize_node, &(Summarizing){ sheet, nodes, range, cancellable });
 
-  table = fnl_record_table_new_take ((FnlRecordTable){ fnl_stat_sheet_ref (sheet),
-                                                       (GDestroyNotify) fnl_stat_sheet_unref,
-                                                       g_array_ref (nodes) },
-                                     columns, G_N_ELEMENTS (columns), get_series_cell);
-  fnl_table_set_identity_func (table, get_series_identity);
+  table = fnl_record_table_new_take (
+      (FnlRecordTable){ fnl_stat_sheet_ref (sheet), (GDestroyNotify) fnl_stat_sheet_unref,
+                        g_array_ref (nodes) },
+      columns, G_N_ELEMENTS (columns), get_series_cell, get_series_identity);
   if (is_tree)
     fnl_table_set_parent_func (table, get_series_parent);
 
@@ -317,11 +316,15 @@ free_grid (gpointer data)
 FnlTable *
 fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *series)
 {
-  g_autofree FnlColumn *columns = g_new (FnlColumn, GRID_FIRST_SERIES + series->len);
-  Grid *grid = g_new (Grid, 1);
+  g_autofree FnlColumn *columns = NULL;
+  Grid *grid;
   FnlTable *table;
   guint end;
 
+  g_return_val_if_fail (sheet != NULL && series != NULL, NULL);
+
+  columns = g_new (FnlColumn, GRID_FIRST_SERIES + series->len);
+  grid = g_new (Grid, 1);
   *grid = (Grid){ fnl_stat_sheet_ref (sheet), g_array_copy ((GArray *) series),
                   .events = join_events (sheet) };
   fnl_stat_sheet_get_rows (sheet, range, &grid->first, &end);

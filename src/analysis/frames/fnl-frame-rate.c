@@ -175,13 +175,18 @@ measure_rendered_frames (FnlFrameRate *self, const FnlSession *session, FnlRange
 FnlFrameRate *
 fnl_frame_rate_new (const FnlSession *session, FnlRange range, FnlTime budget, guint max_bins)
 {
-  const FnlCounter *sampled = fnl_session_find_sampled_frame_times (session);
-  g_autoptr (GArray) all = sampled != NULL
-                               ? list_sampled_lengths (sampled, range)
-                               : fnl_frames_list_lengths (session, FNL_FRAME_GAME, range);
-  FnlTime *lengths = (FnlTime *) all->data;
-  FnlFrameRate *self = g_new0 (FnlFrameRate, 1);
+  const FnlCounter *sampled;
+  g_autoptr (GArray) all = NULL;
+  FnlTime *lengths;
+  FnlFrameRate *self;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
+  sampled = fnl_session_find_sampled_frame_times (session);
+  all = sampled != NULL ? list_sampled_lengths (sampled, range)
+                        : fnl_frames_list_lengths (session, FNL_FRAME_GAME, range);
+  lengths = (FnlTime *) all->data;
+  self = g_new0 (FnlFrameRate, 1);
   self->is_sampled = sampled != NULL;
   self->measure = find_measure (session);
   measure_rendered_frames (self, session, range);

@@ -52,16 +52,3 @@ fnl_frames_get_median (const FnlSession *session, FnlRange range)
 
   return lengths.median < (double) lengths.max ? (FnlTime) lengths.median : lengths.max;
 }
-
-FnlRange
-fnl_frames_get_surroundings (const FnlSession *session, guint64 index, guint n_frames)
-{
-  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
-  FnlRange first =
-      fnl_frames_get_range (session, FNL_FRAME_GAME, index - MIN (n_frames, index - frames->first));
-  FnlRange last =
-      fnl_frames_get_range (session, FNL_FRAME_GAME, MIN (index + n_frames, frames->end - 1));
-
-  return (FnlRange){ first.start,
-                     MAX (last.end, fnl_frames_get_range (session, FNL_FRAME_GAME, index).end) };
-}

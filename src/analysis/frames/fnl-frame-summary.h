@@ -41,9 +41,6 @@ fnl_frames_get_length (const FnlSession *session, guint64 index)
 /* The median length of the game frames that lie wholly within @range. */
 FnlTime fnl_frames_get_median (const FnlSession *session, FnlRange range);
 
-/* The time of the game frame at @index and of up to @n_frames on each side. */
-FnlRange fnl_frames_get_surroundings (const FnlSession *session, guint64 index, guint n_frames);
-
 /* The number that the game gave the frame at @index, which is what users see. */
 static inline guint64
 fnl_frames_get_number (const FnlSession *session, guint64 index)

@@ -5,7 +5,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-gpu-memory-names.h"
-#include "fnl-record-table-private.h"
 
 enum
 {
@@ -20,13 +19,13 @@ typedef struct
   FnlAllocationKind kind;
   guint64 bytes[2];
   guint64 counts[2];
+  const char *change_text;
 } Group;
 
 typedef struct
 {
   FnlGpuMemorySnapshot *snapshots[2];
   GPtrArray *groups;
-  FnlGpuMemoryViewFlags flags;
 } Difference;
 
 static guint
@@ -84,32 +83,33 @@ compare_changes (gconstpointer a, gconstpointer b)
                       get_change (*(const Group *const *) a));
 }
 
-static const char *
-get_change_text (const Group *group, FnlGpuMemoryViewFlags flags)
+static void
+set_change_text (Group *group, FnlGpuMemoryViewFlags flags)
 {
   static const char *const keys[] = { "shrank", "went", "grew", "appeared" };
   static const char *const titles[] = { N_ ("Shrank"), N_ ("Went"), N_ ("Grew"), N_ ("Appeared") };
   guint change = group->bytes[AFTER] > group->bytes[BEFORE] ? 2 + (group->counts[BEFORE] == 0)
                                                             : group->counts[AFTER] == 0;
 
-  return flags & FNL_GPU_MEMORY_FOR_REPORT ? keys[change] : _ (titles[change]);
+  group->change_text = flags & FNL_GPU_MEMORY_FOR_REPORT ? keys[change] : _ (titles[change]);
 }
 
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const Group *group = ((const Difference *) data)->groups->pdata[row];
-  const guint64 integers[] = { get_change (group), group->bytes[BEFORE], group->bytes[AFTER],
-                               group->counts[BEFORE], group->counts[AFTER] };
+  const FnlCell cells[] = {
+    FNL_CELL_TEXT (fnl_gpu_memory_name_or_placeholder (group->name)),
+    FNL_CELL_TEXT (group->change_text),
+    FNL_CELL_INTEGER (get_change (group)),
+    FNL_CELL_INTEGER (group->bytes[BEFORE]),
+    FNL_CELL_INTEGER (group->bytes[AFTER]),
+    FNL_CELL_INTEGER (group->counts[BEFORE]),
+    FNL_CELL_INTEGER (group->counts[AFTER]),
+    FNL_CELL_TEXT (fnl_gpu_memory_name_or_placeholder (group->pool->name)),
+  };
 
-  if (column == FNL_DIFFERENCE_COLUMN_NAME)
-    cell->text = fnl_gpu_memory_name_or_placeholder (group->name);
-  else if (column == FNL_DIFFERENCE_COLUMN_CHANGE)
-    cell->text = get_change_text (group, ((const Difference *) data)->flags);
-  else if (column == FNL_DIFFERENCE_COLUMN_POOL)
-    cell->text = fnl_gpu_memory_name_or_placeholder (group->pool->name);
-  else
-    cell->integer = integers[column - FNL_DIFFERENCE_COLUMN_BYTES];
+  *cell = cells[column];
 }
 
 static guint64
@@ -136,7 +136,7 @@ fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
                                FnlGpuMemorySnapshot *after,
                                FnlGpuMemoryViewFlags flags)
 {
-  const FnlColumn columns[FNL_N_DIFFERENCE_COLUMNS] = {
+  const FnlColumn columns[] = {
     { "name", _ ("Name"), FNL_COLUMN_TEXT },
     { "change", _ ("Change"), FNL_COLUMN_TEXT },
     { "change_bytes", _ ("Amount"), FNL_COLUMN_BYTES },
@@ -155,8 +155,7 @@ fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
   data = g_new (Difference, 1);
   *data =
       (Difference){ { fnl_gpu_memory_snapshot_ref (before), fnl_gpu_memory_snapshot_ref (after) },
-                    g_ptr_array_new_with_free_func (g_free),
-                    flags };
+                    g_ptr_array_new_with_free_func (g_free) };
   add_snapshot (data, known, BEFORE);
   add_snapshot (data, known, AFTER);
 
@@ -164,7 +163,10 @@ fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
   while (data->groups->len > 0 && get_change (data->groups->pdata[data->groups->len - 1]) == 0)
     g_ptr_array_remove_index (data->groups, data->groups->len - 1);
 
-  table = fnl_table_new (columns, FNL_N_DIFFERENCE_COLUMNS, data->groups->len, get_cell, data,
+  for (guint i = 0; i < data->groups->len; i++)
+    set_change_text (data->groups->pdata[i], flags);
+
+  table = fnl_table_new (columns, G_N_ELEMENTS (columns), data->groups->len, get_cell, data,
                          difference_free);
   fnl_table_set_identity_func (table, get_identity);
 
@@ -186,9 +188,9 @@ fnl_gpu_memory_difference_get_totals (const FnlTable *table, guint64 *gained, gu
 
   for (guint row = 0; row < fnl_table_get_n_rows (table); row++)
     {
+      const Group *group = ((const Difference *) fnl_table_get_data (table))->groups->pdata[row];
       guint64 *total = fnl_gpu_memory_difference_is_growth (table, row) ? gained : lost;
 
-      *total = fnl_size_add (*total,
-                             fnl_table_get_cell (table, row, FNL_DIFFERENCE_COLUMN_BYTES).integer);
+      *total = fnl_size_add (*total, get_change (group));
     }
 }

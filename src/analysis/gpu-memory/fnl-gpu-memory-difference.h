@@ -6,18 +6,7 @@
 
 G_BEGIN_DECLS
 
-typedef enum
-{
-  FNL_DIFFERENCE_COLUMN_NAME,
-  FNL_DIFFERENCE_COLUMN_CHANGE,
-  FNL_DIFFERENCE_COLUMN_BYTES, /* by how much, whichever way */
-  FNL_DIFFERENCE_COLUMN_BYTES_BEFORE,
-  FNL_DIFFERENCE_COLUMN_BYTES_AFTER,
-  FNL_DIFFERENCE_COLUMN_COUNT_BEFORE,
-  FNL_DIFFERENCE_COLUMN_COUNT_AFTER,
-  FNL_DIFFERENCE_COLUMN_POOL,
-  FNL_N_DIFFERENCE_COLUMNS,
-} FnlDifferenceColumn;
+#define FNL_DIFFERENCE_COLUMN_CHANGE 1
 
 /* Allocations with the same name, kind, side and pool name form a group. There is a row for each
  * group whose size differs, the largest change first. */

@@ -16,7 +16,7 @@ typedef struct
   const char *text; /* the side of a heap or pool, or the flags of an allocation */
 } Row;
 
-static const FnlColumn pool_columns[FNL_N_POOL_COLUMNS] = {
+static const FnlColumn pool_columns[] = {
   { "name", N_ ("Name"), FNL_COLUMN_TEXT },
   { "side", N_ ("Side"), FNL_COLUMN_TEXT },
   { "budget_bytes", N_ ("Budget"), FNL_COLUMN_BYTES },
@@ -26,7 +26,7 @@ static const FnlColumn pool_columns[FNL_N_POOL_COLUMNS] = {
   { "dedicated_bytes", N_ ("Dedicated"), FNL_COLUMN_BYTES },
 };
 
-static const FnlColumn allocation_columns[FNL_N_GPU_ALLOCATION_COLUMNS] = {
+static const FnlColumn allocation_columns[] = {
   { "name", N_ ("Name"), FNL_COLUMN_TEXT },
   { "bytes", N_ ("Size"), FNL_COLUMN_BYTES },
   { "pool", N_ ("Pool"), FNL_COLUMN_TEXT },
@@ -51,19 +51,6 @@ get_index (gconstpointer data, guint row)
   return fnl_record_table_at (data, Row, row)->index;
 }
 
-static FnlTable *
-table_new (FnlRecordTable data,
-           const FnlColumn *columns,
-           guint n_columns,
-           FnlTableCellFunc cell_func)
-{
-  FnlTable *table = fnl_record_table_new_take (data, columns, n_columns, cell_func);
-
-  fnl_table_set_identity_func (table, get_index);
-
-  return table;
-}
-
 static void
 add_pool_row (GArray *rows, guint index, FnlGpuMemorySide side, FnlGpuMemoryViewFlags flags)
 {
@@ -75,9 +62,9 @@ add_pool_row (GArray *rows, guint index, FnlGpuMemorySide side, FnlGpuMemoryView
 }
 
 static FnlCell
-cell_of_pool (const FnlGpuMemoryPool *pool, const Row *row, FnlPoolColumn column)
+cell_of_pool (const FnlGpuMemoryPool *pool, const Row *row, guint column)
 {
-  const FnlCell cells[FNL_N_POOL_COLUMNS] = {
+  const FnlCell cells[] = {
     FNL_CELL_TEXT (fnl_gpu_memory_name_or_placeholder (pool->name)),
     FNL_CELL_TEXT (row->text),
     pool->budget > 0 ? FNL_CELL_INTEGER (pool->budget) : FNL_CELL_EMPTY,
@@ -104,13 +91,17 @@ get_heap_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 FnlTable *
 fnl_heap_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
-  FnlRecordTable data = start_rows (snapshot);
+  FnlRecordTable data;
 
+  g_return_val_if_fail (snapshot != NULL, NULL);
+
+  data = start_rows (snapshot);
   for (guint i = 0; i < snapshot->heaps->len; i++)
     add_pool_row (data.records, i, g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i).side,
                   flags);
 
-  return table_new (data, pool_columns, FNL_POOL_COLUMN_USED + 1, get_heap_cell);
+  return fnl_record_table_new_take (data, pool_columns, FNL_POOL_COLUMN_USED + 1, get_heap_cell,
+                                    get_index);
 }
 
 static const FnlGpuMemoryPool *
@@ -129,14 +120,18 @@ get_pool_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 FnlTable *
 fnl_pool_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags)
 {
-  FnlRecordTable data = start_rows (snapshot);
+  FnlRecordTable data;
 
+  g_return_val_if_fail (snapshot != NULL, NULL);
+
+  data = start_rows (snapshot);
   for (guint i = 0; i < snapshot->pools->len; i++)
     if (!(flags & FNL_GPU_MEMORY_HIDE_EMPTY_POOLS) || get_pool (snapshot, i)->allocated > 0
         || get_pool (snapshot, i)->used > 0)
       add_pool_row (data.records, i, get_pool (snapshot, i)->side, flags);
 
-  return table_new (data, pool_columns, FNL_N_POOL_COLUMNS, get_pool_cell);
+  return fnl_record_table_new_take (data, pool_columns, G_N_ELEMENTS (pool_columns), get_pool_cell,
+                                    get_index);
 }
 
 static const FnlGpuMemoryAllocation *
@@ -150,19 +145,17 @@ get_allocation_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const FnlGpuMemorySnapshot *snapshot = fnl_record_table_get_owner (data);
   const FnlGpuMemoryAllocation *allocation = get_allocation (snapshot, get_index (data, row));
+  const FnlCell cells[] = {
+    FNL_CELL_TEXT (fnl_gpu_memory_name_or_placeholder (allocation->name)),
+    FNL_CELL_INTEGER (allocation->size),
+    FNL_CELL_TEXT (
+        fnl_gpu_memory_name_or_placeholder (get_pool (snapshot, allocation->pool)->name)),
+    FNL_CELL_NUMBER (allocation->fragmentation),
+    FNL_CELL_TEXT (fnl_record_table_at (data, Row, row)->text),
+    FNL_CELL_TEXT (kind_keys[allocation->kind]),
+  };
 
-  if (column == FNL_GPU_ALLOCATION_COLUMN_NAME)
-    cell->text = fnl_gpu_memory_name_or_placeholder (allocation->name);
-  else if (column == FNL_GPU_ALLOCATION_COLUMN_SIZE)
-    cell->integer = allocation->size;
-  else if (column == FNL_GPU_ALLOCATION_COLUMN_POOL)
-    cell->text = fnl_gpu_memory_name_or_placeholder (get_pool (snapshot, allocation->pool)->name);
-  else if (column == FNL_GPU_ALLOCATION_COLUMN_FRAGMENTATION)
-    *cell = FNL_CELL_NUMBER (allocation->fragmentation);
-  else if (column == FNL_GPU_ALLOCATION_COLUMN_FLAGS)
-    cell->text = fnl_record_table_at (data, Row, row)->text;
-  else
-    cell->text = kind_keys[allocation->kind];
+  *cell = cells[column];
 }
 
 /* Few combinations of flags occur, so each is spelled out once. @known maps flags to the first row
@@ -197,10 +190,14 @@ fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFl
 {
   static const FnlGpuMemoryViewFlags kind_switches[] = { FNL_GPU_MEMORY_HIDE_BUFFERS,
                                                          FNL_GPU_MEMORY_HIDE_IMAGES, 0 };
-  g_autofree gboolean *is_transient = g_new0 (gboolean, snapshot->pools->len);
+  g_autofree gboolean *is_transient = NULL;
   FnlIdMap known[FNL_GPU_ALLOCATION_UNKNOWN + 1] = { 0 };
-  FnlRecordTable data = start_rows (snapshot);
+  FnlRecordTable data;
 
+  g_return_val_if_fail (snapshot != NULL, NULL);
+
+  is_transient = g_new0 (gboolean, snapshot->pools->len);
+  data = start_rows (snapshot);
   data.texts = g_string_chunk_new (1024);
 
   for (guint i = 0; i < snapshot->pools->len; i++)
@@ -225,10 +222,11 @@ fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFl
   if (flags & FNL_GPU_MEMORY_FOR_REPORT)
     g_array_sort_with_data (data.records, compare_sizes, snapshot);
 
-  return table_new (data, allocation_columns,
-                    flags & FNL_GPU_MEMORY_FOR_REPORT ? FNL_N_GPU_ALLOCATION_COLUMNS
-                                                      : FNL_GPU_ALLOCATION_COLUMN_KIND,
-                    get_allocation_cell);
+  /* Only reports have the last column, the kind: the window's filter would match it. */
+  return fnl_record_table_new_take (data, allocation_columns,
+                                    G_N_ELEMENTS (allocation_columns)
+                                        - !(flags & FNL_GPU_MEMORY_FOR_REPORT),
+                                    get_allocation_cell, get_index);
 }
 
 const FnlGpuMemoryAllocation *

@@ -22,7 +22,7 @@ typedef enum
   FNL_GPU_MEMORY_FOR_REPORT = 1 << 5,
 } FnlGpuMemoryViewFlags;
 
-/* The table of heaps ends with FNL_POOL_COLUMN_USED. */
+/* The columns of the table of heaps, which are also the first of the table of pools. */
 typedef enum
 {
   FNL_POOL_COLUMN_NAME,
@@ -30,20 +30,13 @@ typedef enum
   FNL_POOL_COLUMN_BUDGET,
   FNL_POOL_COLUMN_ALLOCATED,
   FNL_POOL_COLUMN_USED,
-  FNL_POOL_COLUMN_FRAGMENTATION,
-  FNL_POOL_COLUMN_DEDICATED,
-  FNL_N_POOL_COLUMNS,
 } FnlPoolColumn;
 
+/* The first columns of the table of allocations. */
 typedef enum
 {
   FNL_GPU_ALLOCATION_COLUMN_NAME,
   FNL_GPU_ALLOCATION_COLUMN_SIZE,
-  FNL_GPU_ALLOCATION_COLUMN_POOL,
-  FNL_GPU_ALLOCATION_COLUMN_FRAGMENTATION,
-  FNL_GPU_ALLOCATION_COLUMN_FLAGS,
-  FNL_GPU_ALLOCATION_COLUMN_KIND, /* only in reports: the window's filter would match it */
-  FNL_N_GPU_ALLOCATION_COLUMNS,
 } FnlAllocationColumn;
 
 FnlTable *fnl_heap_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFlags flags);

@@ -145,10 +145,15 @@ fnl_treemap_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemorySide side, FnlGpuMe
                           FNL_ID_NONE,
                           FNL_ID_NONE,
                           FNL_TREEMAP_NO_NODE };
-  FnlTreemap *self = g_atomic_rc_box_new0 (FnlTreemap);
-  guint n_groups = snapshot->pools->len * N_KINDS;
-  g_autofree Group *groups = g_new0 (Group, n_groups + 1);
+  FnlTreemap *self;
+  guint n_groups;
+  g_autofree Group *groups = NULL;
 
+  g_return_val_if_fail (snapshot != NULL, NULL);
+
+  self = g_atomic_rc_box_new0 (FnlTreemap);
+  n_groups = snapshot->pools->len * N_KINDS;
+  groups = g_new0 (Group, n_groups + 1);
   self->snapshot = fnl_gpu_memory_snapshot_ref (snapshot);
   self->nodes = g_array_new (FALSE, FALSE, sizeof (FnlTreemapNode));
   g_array_append_val (self->nodes, root);

@@ -6,21 +6,7 @@
 
 #include "fnl-record-table-private.h"
 
-typedef enum
-{
-  COLUMN_TIME,
-  COLUMN_TRACK,
-  COLUMN_FENCE,
-  COLUMN_VALUE,
-  COLUMN_STATE,
-  COLUMN_SIGNAL_TIME,
-  COLUMN_SIGNAL_TRACK,
-  COLUMN_SIGNAL_VALUE,
-  COLUMN_DELAY,
-  N_COLUMNS,
-} Column;
-
-static const FnlColumn columns[N_COLUMNS] = {
+static const FnlColumn columns[] = {
   { "time_ns", N_ ("Wait At"), FNL_COLUMN_MOMENT },
   { "track", N_ ("Waiter"), FNL_COLUMN_TEXT },
   { "fence", N_ ("Fence"), FNL_COLUMN_TEXT },
@@ -114,27 +100,22 @@ fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range)
   return unreleased;
 }
 
+/* The cell in a @column that counts from the state on. */
 static FnlCell
-get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, Column column)
+get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, guint column)
 {
   const FnlFenceMarker *signal = fnl_fence_resolve (&session->fences[wait->fence], wait->value);
 
-  if (column == COLUMN_STATE)
-    return FNL_CELL_TEXT (signal != NULL ? "released" : "unreleased");
-
   if (signal == NULL)
-    return FNL_CELL_EMPTY;
+    return column == 0 ? FNL_CELL_TEXT ("unreleased") : FNL_CELL_EMPTY;
 
-  if (column == COLUMN_SIGNAL_TIME)
-    return fnl_cell_of_moment (session, signal->time);
-
-  if (column == COLUMN_SIGNAL_TRACK)
-    return fnl_cell_of_track (session, signal->track);
-
-  if (column == COLUMN_SIGNAL_VALUE)
-    return FNL_CELL_INTEGER (signal->value);
-
-  return FNL_CELL_NUMBER (MAX (signal->time - wait->time, 0));
+  return (FnlCell[]){
+    FNL_CELL_TEXT ("released"),
+    fnl_cell_of_moment (session, signal->time),
+    fnl_cell_of_track (session, signal->track),
+    FNL_CELL_INTEGER (signal->value),
+    FNL_CELL_NUMBER (MAX (signal->time - wait->time, 0)),
+  }[column];
 }
 
 static void
@@ -142,17 +123,16 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const FnlSession *session = fnl_record_table_get_owner (data);
   const FnlFenceMarker *wait = *fnl_record_table_at (data, const FnlFenceMarker *, row);
+  const FnlCell cells[] = {
+    fnl_cell_of_moment (session, wait->time),
+    fnl_cell_of_track (session, wait->track),
+    FNL_CELL_TEXT (session->fences[wait->fence].name),
+    FNL_CELL_INTEGER (wait->value),
+  };
 
-  if (column == COLUMN_TIME)
-    *cell = fnl_cell_of_moment (session, wait->time);
-  else if (column == COLUMN_TRACK)
-    *cell = fnl_cell_of_track (session, wait->track);
-  else if (column == COLUMN_FENCE)
-    cell->text = session->fences[wait->fence].name;
-  else if (column == COLUMN_VALUE)
-    cell->integer = wait->value;
-  else
-    *cell = get_signal_cell (session, wait, column);
+  *cell = column < G_N_ELEMENTS (cells)
+              ? cells[column]
+              : get_signal_cell (session, wait, column - G_N_ELEMENTS (cells));
 }
 
 static int
@@ -175,5 +155,5 @@ fnl_fence_table_new (FnlSession *session, FnlRange range, GCancellable *cancella
 
   g_array_sort (waits, compare_times);
 
-  return fnl_record_table_new (session, waits, columns, N_COLUMNS, get_cell);
+  return fnl_record_table_new (session, waits, columns, G_N_ELEMENTS (columns), get_cell, NULL);
 }

@@ -22,13 +22,7 @@ fnl_gpu_frames_clear (FnlGpuFrames *self)
   fnl_id_map_clear (&self->indices);
 }
 
-static guint64
-find_by_number (const FnlGpuFrames *self, gint64 number)
-{
-  G_STATIC_ASSERT (FNL_NO_FRAME == FNL_ID_MAP_MISSING);
-
-  return fnl_id_map_lookup (&self->indices, number);
-}
+G_STATIC_ASSERT (FNL_NO_FRAME == FNL_ID_MAP_MISSING);
 
 /* The frame that @time is in. A time between two frames counts for the earlier one. */
 static guint64
@@ -49,7 +43,7 @@ find_by_time (const FnlGpuFrames *self, FnlTime time)
 static guint64
 find_for_batch (const FnlGpuFrames *self, const FnlGpuWork *work, FnlTime own_time)
 {
-  guint64 index = find_by_number (self, work->frame);
+  guint64 index = fnl_id_map_lookup (&self->indices, work->frame);
 
   if (index != FNL_NO_FRAME)
     return index;
@@ -69,11 +63,12 @@ fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime
   const FnlTrack *track = self->session->tracks[span.track];
   const FnlGpuWork *work;
   FnlMoment submit;
+  guint64 index;
   FnlArg arg;
 
   if (fnl_args_find (fnl_track_get_span_args (track, span), FNL_ARG_FRAME, &arg)
-      && find_by_number (self, arg.int_value) != FNL_NO_FRAME)
-    return find_by_number (self, arg.int_value);
+      && (index = fnl_id_map_lookup (&self->indices, arg.int_value)) != FNL_NO_FRAME)
+    return index;
 
   if ((work = fnl_track_find_work (track, start)) != NULL)
     return find_for_batch (self, work, start);

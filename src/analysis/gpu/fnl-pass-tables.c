@@ -44,26 +44,23 @@ static void
 get_pass_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const FnlPass *pass = get_row (data, row)->pass;
-  const double numbers[] = {
-    [FNL_PASS_COLUMN_TIME] = pass->time,
-    [FNL_PASS_COLUMN_SHARE] = get_row (data, row)->budget_share,
-    [FNL_PASS_COLUMN_MEDIAN] = pass->median,
-    [FNL_PASS_COLUMN_P95] = pass->p95,
-    [FNL_PASS_COLUMN_CALLS] = pass->calls,
+  const FnlCell cells[] = {
+    FNL_CELL_TEXT (pass->name),
+    FNL_CELL_NUMBER (pass->time),
+    FNL_CELL_NUMBER (get_row (data, row)->budget_share),
+    FNL_CELL_NUMBER (pass->median),
+    FNL_CELL_NUMBER (pass->p95),
+    FNL_CELL_NUMBER (pass->calls),
+    FNL_CELL_TEXT (get_row (data, row)->path),
   };
 
-  if (column == FNL_PASS_COLUMN_NAME)
-    cell->text = pass->name;
-  else if (column == FNL_PASS_COLUMN_PATH)
-    cell->text = get_row (data, row)->path;
-  else
-    *cell = FNL_CELL_NUMBER (numbers[column]);
+  *cell = cells[column];
 }
 
 FnlTable *
 fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags)
 {
-  static const FnlColumn columns[FNL_N_PASS_COLUMNS] = {
+  static const FnlColumn columns[] = {
     { "name", N_ ("Pass"), FNL_COLUMN_TEXT },
     { "mean_ns", N_ ("Time"), FNL_COLUMN_DURATION },
     { "budget_share", N_ ("Share of Budget"), FNL_COLUMN_SHARE },
@@ -72,12 +69,18 @@ fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags)
     { "count_per_frame", N_ ("Per Frame"), FNL_COLUMN_NUMBER },
     { "path", N_ ("Path"), FNL_COLUMN_TEXT },
   };
-  gboolean is_tree = !passes->is_listed && !(flags & FNL_PASSES_FLAT);
-  gboolean has_paths = !passes->is_listed && !is_tree;
-  g_autofree guint *rows = g_new0 (guint, passes->passes->len);
-  FnlRecordTable data = start_rows (passes);
+  gboolean is_tree;
+  gboolean has_paths;
+  g_autofree guint *rows = NULL;
+  FnlRecordTable data;
   FnlTable *table;
 
+  g_return_val_if_fail (passes != NULL, NULL);
+
+  is_tree = !passes->is_listed && !(flags & FNL_PASSES_FLAT);
+  has_paths = !passes->is_listed && !is_tree;
+  rows = g_new0 (guint, passes->passes->len);
+  data = start_rows (passes);
   for (guint i = 0; i < passes->passes->len; i++)
     {
       const FnlPass *pass = fnl_passes_get (passes, i);
@@ -97,9 +100,8 @@ fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags)
       g_array_append_val (data.records, row);
     }
 
-  table = fnl_record_table_new_take (
-      data, columns, has_paths ? FNL_N_PASS_COLUMNS : FNL_PASS_COLUMN_PATH, get_pass_cell);
-  fnl_table_set_identity_func (table, get_identity);
+  table = fnl_record_table_new_take (data, columns, G_N_ELEMENTS (columns) - !has_paths,
+                                     get_pass_cell, get_identity);
   if (is_tree)
     fnl_table_set_parent_func (table, get_parent);
 
@@ -160,18 +162,18 @@ fnl_pipeline_table_new (FnlPasses *passes, FnlPassTableFlags flags)
     { "surviving_share", N_ ("Survive Clipping"), FNL_COLUMN_SHARE },
     { "per_invocation_ns", N_ ("Time per Invocation"), FNL_COLUMN_DURATION },
   };
-  FnlRecordTable data = start_rows (passes);
-  FnlTable *table;
+  FnlRecordTable data;
 
+  g_return_val_if_fail (passes != NULL, NULL);
+
+  data = start_rows (passes);
   g_array_append_vals (data.records, &(Row){ &passes->total }, 1);
   for (guint i = 0; i < passes->passes->len; i++)
     if (!is_hidden (fnl_passes_get (passes, i), flags))
       g_array_append_vals (data.records, &(Row){ fnl_passes_get (passes, i) }, 1);
 
-  table = fnl_record_table_new_take (data, columns, FNL_N_PIPELINE_COLUMNS, get_pipeline_cell);
-  fnl_table_set_identity_func (table, get_identity);
-
-  return table;
+  return fnl_record_table_new_take (data, columns, FNL_N_PIPELINE_COLUMNS, get_pipeline_cell,
+                                    get_identity);
 }
 
 const FnlPass *

@@ -15,16 +15,12 @@ typedef enum
   FNL_PASSES_HIDE_DISABLED = 1 << 4, /* passes whose pipeline statistics are all 0 */
 } FnlPassTableFlags;
 
+/* The first columns of the table of times. */
 typedef enum
 {
   FNL_PASS_COLUMN_NAME,
   FNL_PASS_COLUMN_TIME,
   FNL_PASS_COLUMN_SHARE, /* of the budget */
-  FNL_PASS_COLUMN_MEDIAN,
-  FNL_PASS_COLUMN_P95,
-  FNL_PASS_COLUMN_CALLS,
-  FNL_PASS_COLUMN_PATH, /* only in a flat list of passes that have paths */
-  FNL_N_PASS_COLUMNS,
 } FnlPassColumn;
 
 /* A table of the times of @passes. @flags may have FNL_PASSES_FLAT and FNL_PASSES_HIDE_ZERO. Passes

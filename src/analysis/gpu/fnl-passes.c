@@ -238,12 +238,17 @@ smooth (FnlPass *pass, const FnlPass *previous)
 FnlPasses *
 fnl_passes_new_latest (FnlSession *session, FnlPasses *previous)
 {
-  g_autoptr (FnlPasses) self = passes_new (session);
-  g_autoptr (GArray) roots = list_roots (session, (RootSearch){ .end_frame = FNL_NO_FRAME,
-                                                                .range = FNL_RANGE_ALL,
-                                                                .max_per_lane = N_LATEST_ROOTS });
-  guint newest = find_frame_start (roots, roots->len);
+  g_autoptr (FnlPasses) self = NULL;
+  g_autoptr (GArray) roots = NULL;
+  guint newest;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
+  self = passes_new (session);
+  roots = list_roots (session, (RootSearch){ .end_frame = FNL_NO_FRAME,
+                                             .range = FNL_RANGE_ALL,
+                                             .max_per_lane = N_LATEST_ROOTS });
+  newest = find_frame_start (roots, roots->len);
   /* Skip the newest frame, since more of its passes may still arrive. */
   if (newest > 0)
     g_array_set_size (roots, newest);

@@ -105,12 +105,8 @@ fnl_queues_list_batches (const FnlSession *session, FnlRange range)
       {
         g_autoptr (GArray) batches = fnl_queue_list_batches (session, session->tracks[id], range);
 
-        for (guint i = 0; i < batches->len; i++)
-          {
-            FnlQueueBatch batch = { g_array_index (batches, FnlGpuWork, i), id };
-
-            g_array_append_val (all, batch);
-          }
+        FNL_ARRAY_FOREACH (const FnlGpuWork, work, batches)
+          g_array_append_vals (all, &(FnlQueueBatch){ *work, id }, 1);
       }
 
   g_array_sort (all, compare_starts);

@@ -62,6 +62,18 @@ fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles)
   return fnl_findings_free_to_table (findings);
 }
 
+/* A key that is equal for all stretches with one queue, cause, culprit and fence. */
+static guint64
+get_group_key (const FnlIdle *idle)
+{
+  guint64 fence = idle->wait != NULL ? (guint64) idle->wait->fence + 1 : 0;
+  guint64 culprit = MIN (idle->culprit, 2 * FNL_MAX_TRACKS - 1);
+
+  return ((fence * FNL_N_IDLE_CAUSES + idle->cause) * 2 * FNL_MAX_TRACKS + culprit) * 2
+             * FNL_MAX_TRACKS
+         + idle->queue;
+}
+
 FNL_DEFINE_DESCENDING (compare_totals, Group, total)
 
 static GArray *
@@ -72,7 +84,7 @@ list_groups (const GArray *idles)
 
   FNL_ARRAY_FOREACH (const FnlIdle, idle, idles)
     {
-      Group *group = fnl_id_map_ensure_record (&indices, fnl_idle_get_group (idle), groups);
+      Group *group = fnl_id_map_ensure_record (&indices, get_group_key (idle), groups);
 
       group->total += fnl_range_length (idle->range);
 
@@ -154,7 +166,8 @@ fnl_idle_table_new (FnlSession *session, GArray *idles)
     { "value", N_ ("Value"), FNL_COLUMN_ID },
   };
 
-  return fnl_record_table_new (session, idles, columns, G_N_ELEMENTS (columns), get_stretch_cell);
+  return fnl_record_table_new (session, idles, columns, G_N_ELEMENTS (columns), get_stretch_cell,
+                               NULL);
 }
 
 FnlItem

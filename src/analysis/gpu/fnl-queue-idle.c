@@ -247,14 +247,3 @@ fnl_idle_dup_text (const FnlIdle *idle, const FnlSession *session)
       return g_strdup (_ ("The trace cannot tell"));
     }
 }
-
-guint64
-fnl_idle_get_group (const FnlIdle *idle)
-{
-  guint64 fence = idle->wait != NULL ? (guint64) idle->wait->fence + 1 : 0;
-  guint64 culprit = MIN (idle->culprit, 2 * FNL_MAX_TRACKS - 1);
-
-  return ((fence * FNL_N_IDLE_CAUSES + idle->cause) * 2 * FNL_MAX_TRACKS + culprit) * 2
-             * FNL_MAX_TRACKS
-         + idle->queue;
-}

@@ -37,9 +37,6 @@ GArray *fnl_idle_list (const FnlSession *session,
 /* What to show for @idle: its fence wait, its late batch, or else the stretch itself. */
 FnlItem fnl_idle_get_evidence (const FnlIdle *idle);
 
-/* A key that is equal for all stretches with one queue, cause, culprit and fence. */
-guint64 fnl_idle_get_group (const FnlIdle *idle);
-
 /* The name of @cause in files and JSON, such as "late-submit". */
 const char *fnl_idle_cause_get_key (FnlIdleCause cause);
 

@@ -230,8 +230,11 @@ start_drawing (const FnlSession *session)
 FnlTaskArrows *
 fnl_task_arrows_new (const FnlSession *session, FnlTaskIndex task, FnlTaskSwitches switches)
 {
-  Drawing drawing = start_drawing (session);
+  Drawing drawing;
 
+  g_return_val_if_fail (session != NULL, NULL);
+
+  drawing = start_drawing (session);
   if (fnl_tasks_get (&session->tasks, task) == NULL)
     return drawing.result;
 

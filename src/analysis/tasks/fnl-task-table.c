@@ -111,7 +111,6 @@ fnl_task_table_new_for_tasks (FnlSession *session, GArray *tasks, FnlTaskTimes t
 {
   gboolean is_relative = times == FNL_TASK_TIMES_RELATIVE;
   FnlColumn own_columns[FNL_N_TASK_COLUMNS];
-  FnlTable *table;
 
   g_return_val_if_fail (session != NULL && tasks != NULL, NULL);
 
@@ -123,11 +122,8 @@ fnl_task_table_new_for_tasks (FnlSession *session, GArray *tasks, FnlTaskTimes t
         own_columns[i].type = FNL_COLUMN_DURATION;
     }
 
-  table = fnl_record_table_new (session, tasks, own_columns, FNL_N_TASK_COLUMNS,
-                                is_relative ? get_relative_cell : get_absolute_cell);
-  fnl_table_set_identity_func (table, get_identity);
-
-  return table;
+  return fnl_record_table_new (session, tasks, own_columns, FNL_N_TASK_COLUMNS,
+                               is_relative ? get_relative_cell : get_absolute_cell, get_identity);
 }
 
 FnlTable *

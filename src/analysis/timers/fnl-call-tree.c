@@ -351,9 +351,9 @@ fnl_call_tree_new (FnlSession *session,
   else
     fold_callees (&contexts, search.timer, &tree);
 
-  table = fnl_record_table_new (session, tree.nodes, columns, FNL_N_CALL_COLUMNS, get_cell);
+  table = fnl_record_table_new (session, tree.nodes, columns, FNL_N_CALL_COLUMNS, get_cell,
+                                get_identity);
   fnl_table_set_parent_func (table, get_parent);
-  fnl_table_set_identity_func (table, get_identity);
 
   return table;
 }

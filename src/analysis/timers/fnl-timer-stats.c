@@ -29,7 +29,7 @@ typedef struct
 typedef struct
 {
   guint32 *slots; /* by timer: its index in `timers` plus 1, or 0 */
-  GArray *timers; /* Account */
+  GArray *timers; /* TimerData */
   FnlDurationPool pool;
   FnlTime *scratch;
   gsize scratch_length;
@@ -174,13 +174,6 @@ add_row (Job *job, FnlTimerId timer)
   g_array_append_val (job->rows, row);
 }
 
-/* In a per-frame mode, each frame in which a timer does not occur counts as a value of 0. */
-static guint64
-count_zeros (const Job *job, guint64 n_values)
-{
-  return job->scan.mode == FNL_PER_INSTANCE ? 0 : job->scan.n_frames - n_values;
-}
-
 static gsize
 count_values (const Job *job, FnlTimerId timer, FnlMetric metric)
 {
@@ -220,8 +213,10 @@ summarize_kept (const Job *job, Worker *own, FnlTimerId timer, FnlMetric metric)
                                         fnl_duration_list_unpack (&seen->values[metric], end));
     }
 
-  return fnl_summary_of_values (own->scratch, end - own->scratch,
-                                count_zeros (job, end - own->scratch));
+  /* In a per-frame mode, each frame in which a timer does not occur counts as a value of 0. */
+  return fnl_summary_of_values (own->scratch, n_values,
+                                job->scan.mode == FNL_PER_INSTANCE ? 0
+                                                                   : job->scan.n_frames - n_values);
 }
 
 static void

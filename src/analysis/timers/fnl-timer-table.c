@@ -64,19 +64,16 @@ fnl_timer_table_new (FnlSession *session,
 {
   g_autoptr (GArray) rows =
       fnl_timer_stats_list (session, query, FNL_MAX_KEPT_SPANS, cancellable, error);
-  FnlTable *table;
 
   if (rows == NULL)
     return NULL;
 
   g_array_sort (rows, compare_totals);
-  table = fnl_record_table_new (session, rows, columns,
-                                query->mode == FNL_PER_INSTANCE ? FNL_TIMER_COLUMN_COUNT_PER_FRAME
-                                                                : FNL_N_TIMER_COLUMNS,
-                                get_cell);
-  fnl_table_set_identity_func (table, get_identity);
 
-  return table;
+  return fnl_record_table_new (session, rows, columns,
+                               query->mode == FNL_PER_INSTANCE ? FNL_TIMER_COLUMN_COUNT_PER_FRAME
+                                                               : FNL_N_TIMER_COLUMNS,
+                               get_cell, get_identity);
 }
 
 const FnlTimerStats *
