@@ -94,7 +94,7 @@ check_probe (const FnlSession *session, const char *name)
       {
         const FnlRow *row = &session->tracks[i]->lanes[0].rows[0];
         FnlRowCursor cursor;
-        FnlSpan span;
+        FnlSpan span = { 0 };
 
         fnl_row_cursor_init (&cursor, row, row->end - 1);
         g_assert_true (fnl_row_cursor_next (&cursor, &span));
