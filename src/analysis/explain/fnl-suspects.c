@@ -258,8 +258,10 @@ apply_charge (const Search *search, FnlSuspect *suspect, const Charge *charge)
 
   suspect->off_cpu = charge->total - charge->by_use[FNL_USE_WORK];
 
-  /* A thread loses its core in step with its work, so work that has grown is the cause of both. */
+  /* Without context switches, a wait for a core is only shared out by how long each timer worked.
+   * So where the work has grown, that is the cause of both. */
   if (suspect->cause == FNL_CAUSE_PREEMPTED
+      && !fnl_thread_is_measured (search->session->tracks[chief.track], search->frame, NULL)
       && (double) charge->by_use[FNL_USE_WORK]
              > 2 * suspect->usual_time
                    + (double) fnl_range_length (search->frame) / EXTRA_WORK_DIVISOR)
