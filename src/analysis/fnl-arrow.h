@@ -4,8 +4,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   /* The transitions of a task. */
@@ -54,5 +52,3 @@ void fnl_arrow_end_set_span (FnlArrowEnd *end, FnlSpanRef span);
 
 /* The translated name of @kind, for a legend. */
 const char *fnl_arrow_kind_get_title (FnlArrowKind kind);
-
-G_END_DECLS

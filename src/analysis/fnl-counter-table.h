@@ -5,8 +5,6 @@
 #include "fnl-query.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 #define FNL_COUNTER_COLUMN_NAME 0
 
 /* A row for each counter, except those whose values a flight recorder has all dropped. The value in
@@ -19,5 +17,3 @@ FnlTable *fnl_counter_table_new (FnlSession *session,
 
 FnlCounterId fnl_counter_table_get_counter (const FnlTable *table, guint row);
 FnlUnit fnl_counter_table_get_unit (const FnlTable *table, guint row);
-
-G_END_DECLS

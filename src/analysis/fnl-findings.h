@@ -6,8 +6,6 @@
 #include "fnl-item.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlFindings FnlFindings;
 
 /* @columns must outlive the result. Mark their titles with N_(). */
@@ -34,5 +32,3 @@ FnlTable *fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray 
 
 /* Appends a sentence to the text of a verdict. */
 void fnl_say (GString *text, const char *format, ...) G_GNUC_PRINTF (2, 3);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_ITEM_NONE,
@@ -79,5 +77,3 @@ const FnlTaskWait *fnl_item_find_task_wait (const FnlItem *item, const FnlSessio
 
 /* The GPU batch that @item is, or that a span item ran in; or NULL. */
 const FnlGpuWork *fnl_item_find_work (const FnlItem *item, const FnlSession *session);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-session.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_LOG_COLUMN_TIME,
@@ -23,5 +21,3 @@ typedef enum
 FnlTable *fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level);
 
 const FnlLogLine *fnl_log_table_get (const FnlTable *table, guint row);
-
-G_END_DECLS

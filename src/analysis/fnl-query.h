@@ -10,8 +10,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* What one value of a statistic stands for. */
 typedef enum
 {
@@ -46,5 +44,3 @@ gboolean fnl_query_has_lost_data (const FnlSession *session, FnlTrackId track, F
 
 /* The name of @kind in files and JSON: "cpu", "gpu", "async" or "core". */
 const char *fnl_track_kind_get_key (FnlTrackKind kind);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-session.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 /* The `data` that the table's callbacks get. */
 typedef struct
 {
@@ -56,5 +54,3 @@ fnl_path_identity (guint64 above, FnlTimerId timer)
 {
   return ((above ^ above >> 31) + timer + 1) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
 }
-
-G_END_DECLS

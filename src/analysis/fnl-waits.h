@@ -6,8 +6,6 @@
 #include "fnl-session.h"
 #include "fnl-word-pattern.h"
 
-G_BEGIN_DECLS
-
 /* The default names of waits, as word patterns (fnl-word-pattern.h). */
 
 /* Waits for the display. They also block while the GPU is behind, so they do not prove a frame
@@ -50,5 +48,3 @@ fnl_waits_has (const FnlWaits *self, FnlTimerId timer)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlWaits, g_free)
-
-G_END_DECLS

@@ -11,8 +11,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 typedef struct _FnlWordPattern FnlWordPattern;
 
 /* A pattern without terms matches nothing. One with only exclusions matches every other name. */
@@ -22,5 +20,3 @@ void fnl_word_pattern_free (FnlWordPattern *self);
 gboolean fnl_word_pattern_matches (const FnlWordPattern *self, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlWordPattern, fnl_word_pattern_free)
-
-G_END_DECLS

@@ -4,11 +4,7 @@
 
 #include <adwaita.h>
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_APPLICATION (fnl_application_get_type ())
 G_DECLARE_FINAL_TYPE (FnlApplication, fnl_application, FNL, APPLICATION, AdwApplication)
 
 FnlApplication *fnl_application_new (void);
-
-G_END_DECLS

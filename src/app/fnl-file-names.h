@@ -4,8 +4,6 @@
 
 #include <gio/gio.h>
 
-G_BEGIN_DECLS
-
 /* The last part of the path, fit for a label. */
 char *fnl_file_dup_display_name (GFile *file);
 
@@ -14,5 +12,3 @@ char *fnl_file_dup_display_folder (GFile *file);
 
 /* The start of a file name that is made of @title and @date, such as "Game 2024-05-06 07-08-09". */
 char *fnl_dup_dated_name (const char *title, GDateTime *date);
-
-G_END_DECLS

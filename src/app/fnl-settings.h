@@ -4,8 +4,6 @@
 
 #include <gio/gio.h>
 
-G_BEGIN_DECLS
-
 #define FNL_RECENT_FILES "recent-files"
 #define FNL_WAIT_PATTERN "wait-pattern"
 
@@ -35,5 +33,3 @@ void fnl_settings_remove_recent (const char *key, GFile *file);
 
 /* Fills @menu with an item for each recent file, whose URI is the target of @action. */
 void fnl_settings_fill_recent_menu (const char *key, GMenu *menu, const char *action);
-
-G_END_DECLS

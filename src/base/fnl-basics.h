@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* The result of a GCompareFunc that sorts numbers in ascending order. */
 #define FNL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -38,5 +36,3 @@ void fnl_array_reverse (GArray *array);
 /* Counts the elements whose key is below @key, by binary search. An element's key is its first
  * member, a gint64 such as a time, and @array is sorted by it. */
 guint fnl_array_count_before (const GArray *array, gint64 key);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-paged-array.h"
 
-G_BEGIN_DECLS
-
 /* Refers to an entry of an arena. 0 is the empty entry. */
 typedef guint64 FnlBlobRef;
 
@@ -35,5 +33,3 @@ void fnl_blob_arena_take_block (FnlBlobArena *heap, GBytes *bytes);
 
 void fnl_blob_arena_drop_before (FnlBlobArena *heap, FnlTime time);
 gsize fnl_blob_arena_get_memory_size (const FnlBlobArena *heap);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_ERROR (fnl_error_quark ())
 
 typedef enum
@@ -20,5 +18,3 @@ typedef enum
 } FnlError;
 
 GQuark fnl_error_quark (void);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 typedef struct _FnlFilter FnlFilter;
 
 /* Returns NULL, a filter that passes everything, if @text is NULL or has no term. */
@@ -21,5 +19,3 @@ gboolean fnl_filter_matches (const FnlFilter *self, const char *text);
 gboolean fnl_filter_matches_any (const FnlFilter *self, const char *const *texts, guint n_texts);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFilter, fnl_filter_free)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_ID_MAP_MISSING G_MAXUINT64
 
 typedef struct
@@ -48,5 +46,3 @@ GArray *fnl_id_map_list (const FnlIdMap *map);
 guint fnl_id_hash (gconstpointer id);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlIdMap, fnl_id_map_clear)
-
-G_END_DECLS

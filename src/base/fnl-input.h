@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 typedef struct _FnlInput FnlInput;
 
 /* Protects the file at @path until the result is freed. "-" is standard input. */
@@ -17,5 +15,3 @@ void fnl_input_free (FnlInput *self);
 gboolean fnl_inputs_check_output (const char *output, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInput, fnl_input_free)
-
-G_END_DECLS

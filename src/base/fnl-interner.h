@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 typedef struct _FnlInterner FnlInterner;
 
 FnlInterner *fnl_interner_new (void);
@@ -19,5 +17,3 @@ const char *fnl_interner_add (FnlInterner *self, const char *text, gsize length)
 gsize fnl_interner_get_memory_size (const FnlInterner *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInterner, fnl_interner_unref)
-
-G_END_DECLS

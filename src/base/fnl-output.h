@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 typedef struct _FnlOutput FnlOutput;
 
 /* Standard output ("-"), a pipe or a device is written to directly. A file that an FnlInput
@@ -23,5 +21,3 @@ void fnl_output_free (FnlOutput *self);
 gboolean fnl_output_save (const char *path, gconstpointer data, gsize size, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlOutput, fnl_output_free)
-
-G_END_DECLS

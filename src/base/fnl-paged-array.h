@@ -9,8 +9,6 @@
 #include "fnl-basics.h"
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 #define FNL_PAGE_LENGTH 512
 
 typedef struct
@@ -135,5 +133,3 @@ guint64 fnl_paged_array_search_near (const FnlPagedArray *array,
 #define FNL_FOR_RANGE(Type, item, array, range)                                                    \
   FNL_FOR_INDICES (Type, item, array, fnl_paged_array_search (array, (range).start),               \
                    fnl_paged_array_search (array, (range).end))
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* @worker is below fnl_parallel_get_n_workers(), and is unique among the calls of one loop that run
  * at the same time. */
 typedef void (*FnlParallelFunc) (gsize index, guint worker, gpointer data);
@@ -18,5 +16,3 @@ void fnl_parallel_for (gsize count, FnlParallelFunc func, gpointer data);
 
 /* Makes the calling thread, and the loops that it starts, give way to other threads, for good. */
 void fnl_parallel_lower_priority (void);
-
-G_END_DECLS

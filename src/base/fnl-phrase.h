@@ -7,8 +7,6 @@
 
 #include "fnl-text.h"
 
-G_BEGIN_DECLS
-
 /* Mark @format with N_(). A "%s" takes plain text, another phrase or fnl_phrase_count(). Do not
  * pass floating-point numbers, which printf writes in the current locale. */
 char *fnl_phrase_new (const char *format, ...) G_GNUC_PRINTF (1, 2);
@@ -27,5 +25,3 @@ char *fnl_phrase_dup_translated (const char *phrase);
 
 /* Sets @error to the translation of @phrase. */
 void fnl_phrase_set_error (GError **error, GQuark domain, int code, const char *phrase);
-
-G_END_DECLS

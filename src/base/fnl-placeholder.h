@@ -9,8 +9,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* A name that is longer than this is never treated as a placeholder. */
 #define FNL_MAX_PLACEHOLDER_LENGTH 256
 
@@ -19,5 +17,3 @@ char *fnl_placeholder_translate (const char *name);
 
 /* A name as the window shows it: on one line, and translated if it is a placeholder. */
 char *fnl_name_dup_label (const char *name);
-
-G_END_DECLS

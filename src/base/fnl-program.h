@@ -4,13 +4,9 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* @built is relative to the top of the build tree, and @installed to the prefix. NULL if the file
  * is in neither place. */
 char *fnl_program_find_file (const char *built, const char *installed);
 
 /* Takes on the user's locale, and the translations that come with the program. */
 void fnl_program_init_locale (void);
-
-G_END_DECLS

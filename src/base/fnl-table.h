@@ -7,8 +7,6 @@
 #include "fnl-filter.h"
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_COLUMN_TEXT,     /* text */
@@ -113,5 +111,3 @@ void fnl_table_append_csv (const FnlTable *self, const GArray *rows, GString *cs
 void fnl_csv_append_text (GString *csv, const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTable, fnl_table_unref)
-
-G_END_DECLS

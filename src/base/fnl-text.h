@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_NUMBER_TEXT_SIZE 48
 
 /* The length of the UTF-8 byte order mark that @text starts with, or 0. */
@@ -30,5 +28,3 @@ const char *fnl_text_format_number (double value, char text[FNL_NUMBER_TEXT_SIZE
 /* Formats @value for files: in the C locale, with 15 digits if those read back as the same double,
  * and with 17 otherwise. Returns @text. */
 const char *fnl_text_format_exact (double value, char text[G_ASCII_DTOSTR_BUF_SIZE]);
-
-G_END_DECLS

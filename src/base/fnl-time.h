@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* Nanoseconds on the trace's own clock, or a length. */
 typedef gint64 FnlTime;
 
@@ -71,5 +69,3 @@ const char *fnl_time_format_moment (FnlTime time, FnlTime step, char text[FNL_TI
 
 /* Reads a decimal number and a unit (ns, us, µs, ms, s, min, h) exactly. */
 gboolean fnl_time_parse (const char *text, FnlTime *time, GError **error);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include <gio/gio.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* Gathers all that the job needs, which must not touch the owner again. NULL means no job. */
@@ -36,5 +34,3 @@ void fnl_worker_cancel (FnlWorker *self);
 
 /* Whether a result is still to come. */
 gboolean fnl_worker_is_busy (const FnlWorker *self);
-
-G_END_DECLS

@@ -10,8 +10,6 @@
 #include "fnl-query.h"
 #include "report/fnl-report.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_EXIT_DONE = 0,
@@ -125,5 +123,3 @@ gboolean fnl_cli_fail_usage (GError **error, const char *format, ...) G_GNUC_PRI
 
 /* One line on standard error, after the program's name. Control characters are made visible. */
 void fnl_cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlDecoder FnlDecoder;
 
 /* @options are copied, and may be NULL. */
@@ -27,5 +25,3 @@ FnlSession *fnl_decoder_snapshot (FnlDecoder *self);
 FnlBuilder *fnl_decoder_get_builder (FnlDecoder *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlDecoder, fnl_decoder_free)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 /* All formats, followed by NULL. */
 const FnlFormat *const *fnl_formats_get_all (void);
 
@@ -21,5 +19,3 @@ char *fnl_formats_dup_titles (const char *separator);
 
 /* The suffixes of all formats and of compressed files. One that formats share is repeated. */
 GStrv fnl_formats_dup_suffixes (void);
-
-G_END_DECLS

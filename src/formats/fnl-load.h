@@ -6,8 +6,6 @@
 
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 /* Callbacks that follow a load. They run on the loading thread, and either may be NULL. */
 typedef struct
 {
@@ -38,5 +36,3 @@ FnlSession *fnl_load_cached (const char *path,
                              GCancellable *damaged,
                              GCancellable *cancellable,
                              GError **error);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* Which rows of a frame log are its frames. */
 typedef enum
 {
@@ -35,5 +33,3 @@ char *fnl_read_options_dup_key (const FnlReadOptions *options);
 
 /* Reads a whole number of ticks a second, such as "10000000" or "1e7". */
 gboolean fnl_parse_tick_rate (const char *text, guint64 *rate);
-
-G_END_DECLS

@@ -8,8 +8,6 @@
 #include "build/fnl-builder.h"
 #include "fnl-read-options.h"
 
-G_BEGIN_DECLS
-
 /* A format is recognised by this many bytes, or by all of a shorter input. */
 #define FNL_SNIFF_SIZE 65536
 
@@ -74,5 +72,3 @@ fnl_sniff_prefix (const guint8 *data, gsize size, const char *prefix)
 
   return size < length ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_YES;
 }
-
-G_END_DECLS

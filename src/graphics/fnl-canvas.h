@@ -7,8 +7,6 @@
 #include "fnl-font.h"
 #include "fnl-theme.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_FONT_REGULAR,
@@ -75,5 +73,3 @@ int fnl_canvas_draw_text (FnlCanvas *canvas,
 /* How many bytes of @text fnl_canvas_draw_text() draws in @width, or -1 if Pango has to shape and
  * cut it. */
 gssize fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, int width);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include <pango/pangocairo.h>
 
-G_BEGIN_DECLS
-
 /* Characters are rendered at this many positions between two pixels, which keeps their spacing
  * even. */
 #define FNL_FONT_N_PHASES 4
@@ -51,5 +49,3 @@ const FnlGlyph *fnl_font_shape (FnlFont *self, const char *text, int width);
 /* For drawing as outlines: @length bytes of @text, ellipsized to @width unless that is negative.
  * Valid until the next call on the font. */
 PangoLayoutLine *fnl_font_lay_out (FnlFont *self, const char *text, gsize length, int width);
-
-G_END_DECLS

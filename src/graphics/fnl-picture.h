@@ -5,8 +5,6 @@
 #include <cairo.h>
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_MIN_PICTURE_WIDTH 320
 #define FNL_MIN_PICTURE_HEIGHT 120
 #define FNL_MAX_PICTURE_SIZE 16384
@@ -20,5 +18,3 @@ gboolean fnl_picture_write (const char *path,
                             FnlPaintFunc paint,
                             gpointer data,
                             GError **error);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include "fnl-model-types.h"
 
-G_BEGIN_DECLS
-
 /* 0xAARRGGBB, not premultiplied. */
 typedef guint32 FnlColor;
 
@@ -74,5 +72,3 @@ fnl_color_over (FnlColor color, FnlColor below)
 }
 
 void fnl_color_set_source (FnlColor color, cairo_t *cr);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "gpu-memory/fnl-treemap.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   double x;
@@ -35,5 +33,3 @@ const FnlTreemapCell *fnl_treemap_cells_find_at (const GArray *cells, double x, 
 
 /* The cell that holds @node, or NULL. */
 const FnlTreemapCell *fnl_treemap_cells_find_node (const GArray *cells, guint node);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 #include "fnl-theme.h"
 #include "fnl-treemap-layout.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TREEMAP_TITLE_HEIGHT 17
 
 FnlColor fnl_treemap_get_color (FnlTreemapKind kind, gboolean dark);
@@ -28,5 +26,3 @@ gboolean fnl_treemap_save_picture (FnlGpuMemorySnapshot *snapshot,
                                    gboolean dark,
                                    const char *path,
                                    GError **error);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 #define FNL_DEFAULT_SPIKE_MARGIN (2 * FNL_SECOND)
 #define FNL_MAX_SPIKE_FILES 100
 
@@ -41,5 +39,3 @@ const FnlFlightSettings *fnl_flight_recorder_get_settings (const FnlFlightRecord
 FnlTime fnl_flight_recorder_update (FnlFlightRecorder *self,
                                     FnlSession *session,
                                     gsize memory_size);
-
-G_END_DECLS

@@ -8,8 +8,6 @@
 #include "fnl-time.h"
 #include "fnl-wire-writer.h"
 
-G_BEGIN_DECLS
-
 #define FNL_N_INSTRUMENT_IDS (1U << 24)
 
 typedef struct
@@ -45,5 +43,3 @@ struct _FnlInstrument
 
   void (*free) (FnlInstrument *self);
 };
-
-G_END_DECLS

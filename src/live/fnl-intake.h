@@ -7,8 +7,6 @@
 #include "fnl-instrument.h"
 #include "protocols/fnl-protocol.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlIntake FnlIntake;
 
 /* @title names the spool. @token is for the protocol's hello, and may be NULL. */
@@ -59,5 +57,3 @@ gboolean fnl_intake_save_bytes (FnlIntake *self,
                                 GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlIntake, fnl_intake_unref)
-
-G_END_DECLS

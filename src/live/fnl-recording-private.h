@@ -6,8 +6,6 @@
 #include "fnl-recording.h"
 #include "sources/fnl-source-private.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_NEWS_SPIKE,
@@ -47,5 +45,3 @@ void fnl_recording_post_news (FnlRecording *self, FnlNewsKind kind, const char *
 
 /* The function of the recording's thread. */
 gpointer fnl_recording_run (gpointer recording);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 #include "fnl-flight-recorder.h"
 #include "sources/fnl-source.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_RECORDING_WAITING,
@@ -99,5 +97,3 @@ gboolean fnl_recording_save (FnlRecording *self,
 /* Leaves the spool on disk, to be recovered. Returns FALSE if it is empty. The recording must have
  * ended. */
 gboolean fnl_recording_keep_spool (FnlRecording *self);
-
-G_END_DECLS

@@ -10,8 +10,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlSpool FnlSpool;
 
 /* @extension is that of the stream, and must be static. NULL means that no stream is appended. */
@@ -62,5 +60,3 @@ const char *fnl_spool_get_extension (FnlSpool *self);
 FnlSession *fnl_spool_load (FnlSpool *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpool, fnl_spool_free)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-model-types.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_STATISTIC_VERTICES,
@@ -105,5 +103,3 @@ const char *fnl_statistic_get_title (FnlStatistic statistic);
 
 /* Finds the first argument in which bad bytes were replaced. */
 gboolean fnl_args_find_mended (FnlArgs args, FnlArg *arg);
-
-G_END_DECLS

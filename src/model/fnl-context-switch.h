@@ -4,8 +4,6 @@
 
 #include "fnl-model-types.h"
 
-G_BEGIN_DECLS
-
 /* The state in which a thread left its core. Recordings store these numbers. */
 typedef enum
 {
@@ -42,5 +40,3 @@ fnl_context_switch_cut (FnlContextSwitch *self, FnlRange range)
 
   return TRUE;
 }
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-model-types.h"
 #include "fnl-paged-array.h"
 
-G_BEGIN_DECLS
-
 #define FNL_COUNTER_N_LEVELS 7
 
 typedef enum
@@ -68,5 +66,3 @@ gsize fnl_counter_get_memory_size (const FnlCounter *counter);
 const char *fnl_unit_format (FnlUnit unit, double value, char text[FNL_VALUE_TEXT_SIZE]);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCounter, fnl_counter_clear)
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-model-types.h"
 #include "fnl-paged-array.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_BIND_ENCLOSING, /* the innermost span that holds the time */
@@ -47,5 +45,3 @@ typedef enum
   FNL_FLOW_RELAY,  /* a target if the id has a source, then a source */
   FNL_FLOW_LAST_TARGET, /* a target, after which the id has no source */
 } FnlFlowPhase;
-
-G_END_DECLS

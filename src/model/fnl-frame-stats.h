@@ -5,8 +5,6 @@
 #include "fnl-blob-arena.h"
 #include "fnl-model-types.h"
 
-G_BEGIN_DECLS
-
 /* A frame log has no markers. Its columns are the counters of this group, with a sample at the
  * start of each frame whose value differs from the last. */
 #define FNL_FRAME_LOG_GROUP "Frame log"
@@ -97,5 +95,3 @@ typedef struct
   FnlPagedArray metadata;    /* FnlKeyValue, one for each key */
   FnlPagedArray swap_chains; /* FnlSwapChain, the most frames first */
 } FnlFrameStats;
-
-G_END_DECLS

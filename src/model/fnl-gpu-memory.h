@@ -6,8 +6,6 @@
 #include "fnl-interner.h"
 #include "fnl-model-types.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_GPU_MEMORY_HOST,
@@ -82,5 +80,3 @@ FnlGpuMemorySnapshot *fnl_gpu_memory_snapshot_ref (FnlGpuMemorySnapshot *self);
 void fnl_gpu_memory_snapshot_unref (FnlGpuMemorySnapshot *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlGpuMemorySnapshot, fnl_gpu_memory_snapshot_unref)
-
-G_END_DECLS

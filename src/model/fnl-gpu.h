@@ -5,8 +5,6 @@
 #include "fnl-args.h"
 #include "fnl-paged-array.h"
 
-G_BEGIN_DECLS
-
 /* One batch that a queue executed. */
 typedef struct
 {
@@ -60,5 +58,3 @@ typedef struct
   gboolean has_statistics;
   FnlPipelineStatistics statistics; /* a parent's are the sum of its children's */
 } FnlListedPass;
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 /* Indices into the arrays of a session. They stay the same in all snapshots of one builder,
  * except that a flight recorder hands an id out again once nothing that it keeps uses it. */
 typedef guint32 FnlTimerId;
@@ -117,5 +115,3 @@ fnl_interval_meets (FnlRange range, FnlTime start, FnlTime end)
   return fnl_span_is_in_range (&(FnlSpan){ start, end != FNL_TIME_NONE ? end : FNL_TIME_LIMIT },
                                range);
 }
-
-G_END_DECLS

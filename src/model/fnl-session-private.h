@@ -5,8 +5,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* An empty session with a new lineage. */
 FnlSession *fnl_session_new (void);
 
@@ -47,5 +45,3 @@ const char *fnl_session_use_main_loop (FnlSession *self);
 
 /* The code of the note that says that the frames were taken from a main loop. */
 #define FNL_LOOP_NOTE "frames-from-loop"
-
-G_END_DECLS

@@ -11,8 +11,6 @@
 #include "fnl-tasks.h"
 #include "fnl-track.h"
 
-G_BEGIN_DECLS
-
 /* 60 frames a second. */
 #define FNL_DEFAULT_BUDGET G_GINT64_CONSTANT (16666667)
 
@@ -199,5 +197,3 @@ char *fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *pr
 gsize fnl_session_get_memory_size (const FnlSession *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSession, fnl_session_unref)
-
-G_END_DECLS

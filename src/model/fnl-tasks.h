@@ -5,8 +5,6 @@
 #include "fnl-model-types.h"
 #include "fnl-paged-array.h"
 
-G_BEGIN_DECLS
-
 /* An index into `records`; not the id that the game gave. */
 typedef guint64 FnlTaskIndex;
 
@@ -140,5 +138,3 @@ void fnl_task_relatives_init (FnlTaskRelatives *relatives,
                               FnlTaskIndex task,
                               FnlTaskRelation relation);
 gboolean fnl_task_relatives_next (FnlTaskRelatives *relatives);
-
-G_END_DECLS

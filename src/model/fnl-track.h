@@ -5,8 +5,6 @@
 #include "fnl-gpu.h"
 #include "spans/fnl-row.h"
 
-G_BEGIN_DECLS
-
 /* One row for each depth. A span's parent is the one above it. */
 typedef struct
 {
@@ -91,5 +89,3 @@ const FnlGpuWork *fnl_track_find_work (const FnlTrack *self, FnlTime time);
 gsize fnl_track_get_memory_size (const FnlTrack *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTrack, fnl_track_unref)
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-id-map.h"
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_ID_TIMER,
@@ -44,5 +42,3 @@ guint fnl_usage_choose_spares (GArray *entries, guint n_spares);
 void fnl_usage_prune_map (FnlUsage *self, FnlIdKind kind, FnlIdMap *map, guint n_spares);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUsage, fnl_usage_free)
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-budget-file.h"
 #include "fnl-findings.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_CHECK_COLUMN_RESULT, /* "pass" or "fail" */
@@ -29,5 +27,3 @@ FnlTable *fnl_check_table_new (const FnlBudgets *budgets,
                                FnlSession *baseline,
                                guint *n_broken,
                                GError **error);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_BUDGET_FRAMES,
@@ -67,5 +65,3 @@ gboolean fnl_budgets_fail (const FnlBudgets *self,
                            ...) G_GNUC_PRINTF (4, 5);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlBudgets, fnl_budgets_free)
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-budget-check.h"
 #include "frame-stats/fnl-stat-sheet.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const char *name; /* or NULL; valid until fnl_budget_values_clear() */
@@ -33,5 +31,3 @@ void fnl_budget_values_clear (FnlBudgetValues *self);
 
 /* An FnlReading for each thing that @budget matches. */
 GArray *fnl_budget_values_read (FnlBudgetValues *self, const FnlBudget *budget, GError **error);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_MAX_CELLS 256
 
 /* With fewer cells, the noise cannot be measured. */
@@ -58,5 +56,3 @@ double fnl_select_median (double *values, guint n_values);
 /* The standard deviation of the noise in up to FNL_MAX_CELLS @values, from the median difference
  * between those that are @lag apart. Steps, slow ramps and spikes hardly move it. */
 double fnl_get_local_noise (const double *values, guint n_values, guint lag);
-
-G_END_DECLS

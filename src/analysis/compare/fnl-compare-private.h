@@ -7,8 +7,6 @@
 #include "fnl-pairing-private.h"
 #include "fnl-slow-frames-private.h"
 
-G_BEGIN_DECLS
-
 /* With fewer frames in a run, nothing is decided. */
 #define FNL_MIN_COMPARED_FRAMES 20
 
@@ -124,5 +122,3 @@ void fnl_comparison_conclude (FnlComparison *self,
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlSubjects, fnl_subjects_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlJudgement, fnl_judgement_clear)
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-query.h"
 #include "math/fnl-histogram.h"
 
-G_BEGIN_DECLS
-
 /* A change below this share of the value before is not reported, however sure it is. */
 #define FNL_DEFAULT_THRESHOLD 0.02
 
@@ -81,5 +79,3 @@ typedef enum
 FnlChangeVerdict fnl_change_table_get_verdict (const FnlTable *table, guint row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlComparison, fnl_comparison_free)
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_MAX_BUCKETS 512
 
 /* Set `n_frames` and zero the rest, which gives a series whose values are all 0. */
@@ -45,5 +43,3 @@ void fnl_running_total_init (FnlRunningTotal *self, const FnlFrameSeries *series
 /* The mean per frame between @from and @to, which are shares of the run and are clamped to 0 to 1.
  * An empty stretch gives 0. */
 double fnl_running_total_get_mean (const FnlRunningTotal *self, double from, double to);
-
-G_END_DECLS

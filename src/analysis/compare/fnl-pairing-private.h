@@ -8,8 +8,6 @@
 
 #include "fnl-frame-series-private.h"
 
-G_BEGIN_DECLS
-
 #define FNL_MAX_PAIRING_STEPS 128
 
 /* A piecewise linear map from the reference run to another. A place is a share of a run, 0 to 1. */
@@ -34,5 +32,3 @@ FnlPairing fnl_pairing_find (const FnlSeriesPair *pairs, guint n_pairs);
 /* The place in the other run for @place in the reference. It is outside 0 to 1 where the other run
  * had not begun or was over. */
 double fnl_pairing_map (const FnlPairing *self, double place);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint64 n_frames;
@@ -59,5 +57,3 @@ FnlTailChange fnl_slow_frames_compare (const FnlSlowFrames *before,
                                        const FnlSlowFrames *after,
                                        FnlStretch after_stretch,
                                        double threshold);
-
-G_END_DECLS

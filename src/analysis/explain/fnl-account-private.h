@@ -10,8 +10,6 @@
 #include "frames/fnl-log-columns-private.h"
 #include "scan/fnl-frame-blocks-private.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlFramePath *path;
@@ -87,5 +85,3 @@ FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
 FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlAccountant, fnl_accountant_free)
-
-G_END_DECLS

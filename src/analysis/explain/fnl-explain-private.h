@@ -5,8 +5,6 @@
 #include "fnl-account-private.h"
 #include "fnl-explain.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const char *name;  /* NULL for time outside any span */
@@ -73,5 +71,3 @@ FnlReason fnl_suspect_find_reason (const FnlSuspect *suspect);
 /* Findings about what happened in the game frame at @index and in its two neighbours. Also counts
  * the frame's pipeline compiles into @verdict. */
 FnlTable *fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-frame-path.h"
 #include "fnl-verdict.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint64 frame;
@@ -32,5 +30,3 @@ FnlExplanation *fnl_explanation_new (FnlSession *session,
 void fnl_explanation_free (FnlExplanation *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlExplanation, fnl_explanation_free)
-
-G_END_DECLS

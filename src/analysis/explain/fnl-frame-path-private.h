@@ -6,8 +6,6 @@
 #include "fnl-id-map.h"
 #include "scan/fnl-innermost-spans-private.h"
 
-G_BEGIN_DECLS
-
 #define FNL_NO_SPAN_NAME NC_ ("placeholder", "No span")
 
 typedef struct
@@ -94,5 +92,3 @@ gboolean fnl_walk_segment_is_named (const FnlPathWalk *walk,
                                     const FnlWordPattern *names);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlPathWalk, fnl_walk_clear)
-
-G_END_DECLS

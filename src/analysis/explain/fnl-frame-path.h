@@ -6,8 +6,6 @@
 #include "fnl-arrow.h"
 #include "fnl-findings.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_USE_WORK,        /* a thread or a queue ran */
@@ -82,5 +80,3 @@ const char *fnl_path_state_get_key (FnlPathState state);
 const char *fnl_path_state_get_title (FnlPathState state);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFramePath, fnl_frame_path_free)
-
-G_END_DECLS

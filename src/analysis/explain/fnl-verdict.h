@@ -4,8 +4,6 @@
 
 #include "frames/fnl-limiter.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_STANDING_NO_MEDIAN,    /* there are too few frames to compare it with */
@@ -78,5 +76,3 @@ const char *fnl_cause_get_key (FnlCause cause);
 
 /* The translated name of @reason; empty for FNL_REASON_NONE. */
 const char *fnl_reason_get_title (FnlReason reason);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-filter.h"
 #include "fnl-stat-sheet.h"
 
-G_BEGIN_DECLS
-
 /* Writes the @series (guint, indices) over the frames in @range to @path, atomically. */
 gboolean fnl_stat_sheet_export (const FnlStatSheet *self,
                                 FnlRange range,
@@ -23,5 +21,3 @@ FnlStatSheet *fnl_stat_sheet_new_for_export (FnlSession *session,
                                              const FnlFilter *filter,
                                              GCancellable *cancellable,
                                              GError **error);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-id-map.h"
 #include "fnl-stat-sheet.h"
 
-G_BEGIN_DECLS
-
 /* Which stat an id in a marker means, and what its series are called. */
 typedef struct _FnlStatNames FnlStatNames;
 
@@ -34,5 +32,3 @@ void fnl_stat_sheet_gather_events (FnlStatSheet *self);
 /* The time at which a frame's value is plotted: the end of the previous frame, or its own start if
  * that is earlier. */
 FnlTime fnl_frames_get_placement (const FnlPagedArray *frames, guint64 index);
-
-G_END_DECLS

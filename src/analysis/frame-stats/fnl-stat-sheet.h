@@ -5,8 +5,6 @@
 
 #include "fnl-query.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* Its name, its unit, and its values, ready to plot. Names may repeat. */
@@ -108,5 +106,3 @@ gboolean fnl_session_is_frame_log (const FnlSession *session);
 const FnlCounter *fnl_session_find_sampled_frame_times (const FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlStatSheet, fnl_stat_sheet_unref)
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-stat-sheet.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 /* The series (guint, an index) whose names pass @filter, which may be NULL. */
 GArray *fnl_stat_sheet_list_series (const FnlStatSheet *sheet, const FnlFilter *filter);
 
@@ -30,5 +28,3 @@ FnlTable *fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *
 
 /* The events in @range, as findings whose evidence is their frame. */
 FnlTable *fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range);
-
-G_END_DECLS

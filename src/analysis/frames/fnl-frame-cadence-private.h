@@ -4,8 +4,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* Up to this many times the median, a frame has nothing to explain. */
 #define FNL_SLOW_RATIO 1.25
 
@@ -34,5 +32,3 @@ FnlCadence fnl_cadences_get (const FnlCadences *self, guint64 index);
 
 /* The range of the middle half of @values. Reorders them. */
 double fnl_measure_spread (FnlTime *values, guint n_values);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 #include "math/fnl-histogram.h"
 #include "math/fnl-summary.h"
 
-G_BEGIN_DECLS
-
 /* What the length of a game frame is, where a trace could mean several things. */
 typedef enum
 {
@@ -54,5 +52,3 @@ FnlTable *fnl_frame_rate_table_new (const FnlFrameRate *self, FnlSession *sessio
 FnlTable *fnl_swap_chain_table_new (FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameRate, fnl_frame_rate_free)
-
-G_END_DECLS

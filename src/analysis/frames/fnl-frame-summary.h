@@ -5,8 +5,6 @@
 #include "fnl-query.h"
 #include "math/fnl-summary.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlSummary lengths;
@@ -47,5 +45,3 @@ fnl_frames_get_number (const FnlSession *session, guint64 index)
 {
   return fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->number;
 }
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-findings.h"
 
-G_BEGIN_DECLS
-
 /* A hitch is longer than the budget and than twice the median frame of @range. */
 FnlTime fnl_hitches_get_threshold (const FnlSession *session, FnlRange range, FnlTime budget);
 
@@ -15,5 +13,3 @@ GArray *fnl_hitches_list (const FnlSession *session, FnlRange range, FnlTime thr
 
 /* Findings, a row for each hitch, worst first. */
 FnlTable *fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget);
-
-G_END_DECLS

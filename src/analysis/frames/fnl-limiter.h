@@ -5,8 +5,6 @@
 #include "fnl-findings.h"
 #include "fnl-query.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_LIMITER_UNKNOWN, /* nothing in the trace fills the frame */
@@ -76,5 +74,3 @@ FnlTable *fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limi
 FnlTable *fnl_frame_limit_table_new (FnlSession *session, const FnlFrameLimits *limits);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameLimits, g_free)
-
-G_END_DECLS

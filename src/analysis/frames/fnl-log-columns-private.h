@@ -5,8 +5,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* PresentMon has one figure for the CPU, and does not name the thread. */
 #define FNL_LOG_CPU "CPU"
 
@@ -66,5 +64,3 @@ FnlTime fnl_log_sum_series (const FnlLogColumns *self,
 FnlLogFrame fnl_log_find_rendered_frame (const FnlLogColumns *self, guint64 row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLogColumns, fnl_log_columns_free)
-
-G_END_DECLS

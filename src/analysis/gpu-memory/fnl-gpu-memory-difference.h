@@ -4,8 +4,6 @@
 
 #include "fnl-gpu-memory-tables.h"
 
-G_BEGIN_DECLS
-
 #define FNL_DIFFERENCE_COLUMN_CHANGE 1
 
 /* Allocations with the same name, kind, side and pool name form a group. There is a row for each
@@ -18,5 +16,3 @@ gboolean fnl_gpu_memory_difference_is_growth (const FnlTable *table, guint row);
 
 /* Sums up the bytes of the rows that grew or appeared, and of those that shrank or went. */
 void fnl_gpu_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-gpu-memory.h"
 
-G_BEGIN_DECLS
-
 const char *fnl_gpu_memory_side_get_title (FnlGpuMemorySide side);
 
 /* @name, or a placeholder when that is empty. */
@@ -13,5 +11,3 @@ const char *fnl_gpu_memory_name_or_placeholder (const char *name);
 
 /* The bind flags spelled out: "ShaderRead | CopyWrite". */
 char *fnl_gpu_memory_dup_flags (FnlGpuMemoryFlagSet set, FnlAllocationKind kind, guint64 flags);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-session.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_GPU_MEMORY_HIDE_EMPTY_POOLS = 1 << 0,
@@ -57,5 +55,3 @@ const char *fnl_gpu_memory_get_note (const FnlGpuMemorySnapshot *snapshot);
 /* The bytes in use over time (FnlCounter): a series for each heap of the snapshots that have a
  * time. Their names last as long as @session. */
 GArray *fnl_gpu_memory_list_heap_use (const FnlSession *session);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-gpu-memory-tables.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TREEMAP_ROOT 0
 #define FNL_TREEMAP_NO_NODE G_MAXUINT
 
@@ -56,5 +54,3 @@ fnl_treemap_get (const FnlTreemap *self, guint node)
 guint fnl_treemap_find (const FnlTreemap *self, guint pool, guint allocation);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTreemap, fnl_treemap_unref)
-
-G_END_DECLS

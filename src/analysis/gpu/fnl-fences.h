@@ -5,8 +5,6 @@
 #include "fnl-query.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 /* The waits (FnlFenceMarker) that @signal releases, by time. */
 GArray *fnl_fence_list_released_waits (const FnlSession *session, const FnlFenceMarker *signal);
 
@@ -18,5 +16,3 @@ FnlTable *fnl_fence_table_new (FnlSession *session,
                                FnlRange range,
                                GCancellable *cancellable,
                                GError **error);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-id-map.h"
 #include "fnl-query.h"
 
-G_BEGIN_DECLS
-
 #define FNL_NO_FRAME G_MAXUINT64
 
 typedef struct
@@ -28,5 +26,3 @@ guint64 fnl_gpu_frames_find_for_work (const FnlGpuFrames *self, const FnlGpuWork
 guint64 fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlGpuFrames, fnl_gpu_frames_clear)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-passes.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_PASSES_FLAT = 1 << 0,      /* only the leaves, and no tree */
@@ -47,5 +45,3 @@ FnlPasses *fnl_pass_table_get_passes (const FnlTable *table);
 
 /* The row's share of the frame's total of @statistic, or NAN if that total is 0. */
 double fnl_pass_table_get_share (const FnlTable *table, guint row, FnlStatistic statistic);
-
-G_END_DECLS

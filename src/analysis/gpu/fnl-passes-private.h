@@ -5,8 +5,6 @@
 
 #include "fnl-passes.h"
 
-G_BEGIN_DECLS
-
 /* An outermost pass, and the index of the frame that it belongs to. */
 typedef struct
 {
@@ -17,5 +15,3 @@ typedef struct
 /* Merges the spans under @roots (FnlRootPass, sorted by frame) into @self, and computes all
  * figures. */
 void fnl_passes_merge (FnlPasses *self, const GArray *roots, GCancellable *cancellable);
-
-G_END_DECLS

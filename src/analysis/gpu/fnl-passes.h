@@ -5,8 +5,6 @@
 #include "fnl-query.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 /* A pass, merged over frames. Times are in nanoseconds per frame; a frame without it counts as
  * 0. */
 typedef struct
@@ -81,5 +79,3 @@ char *fnl_passes_dup_path (const FnlPasses *self, guint index);
 gboolean fnl_session_has_passes (const FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlPasses, fnl_passes_unref)
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 static inline gboolean
 fnl_track_is_used_queue (const FnlTrack *track)
 {
@@ -47,5 +45,3 @@ FnlQueueBlocker fnl_queue_find_blocker (const FnlSession *session,
                                         const FnlTrack *queue,
                                         const FnlGpuWork *before,
                                         const FnlGpuWork *after);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-findings.h"
 #include "fnl-query.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_IDLE_FENCE,       /* it waited for a signal */
@@ -53,5 +51,3 @@ FnlTable *fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const G
 /* A row for each of @idles, in their order. */
 FnlTable *fnl_idle_table_new (FnlSession *session, GArray *idles);
 FnlItem fnl_idle_table_get_evidence (const FnlTable *table, guint row);
-
-G_END_DECLS

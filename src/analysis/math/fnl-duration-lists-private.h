@@ -7,8 +7,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 /* Marks a value that does not fit into one word. Its upper and lower halves follow. */
 #define FNL_LONG_DURATION G_MAXUINT32
 
@@ -57,5 +55,3 @@ fnl_duration_list_append (FnlDurationList *self, FnlDurationPool *pool, FnlTime 
 
 /* Writes the values to @out in no particular order, and returns the end of what it wrote. */
 FnlTime *fnl_duration_list_unpack (const FnlDurationList *self, FnlTime *out);
-
-G_END_DECLS

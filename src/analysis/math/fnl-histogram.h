@@ -4,8 +4,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint n_bins;            /* 0 when there are no values */
@@ -24,5 +22,3 @@ void fnl_histogram_free (FnlHistogram *self);
 void fnl_histogram_add (FnlHistogram *self, FnlTime value, guint64 count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlHistogram, fnl_histogram_free)
-
-G_END_DECLS

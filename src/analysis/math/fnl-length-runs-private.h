@@ -5,8 +5,6 @@
 
 #include "fnl-summary.h"
 
-G_BEGIN_DECLS
-
 /* The lengths from the index `first` up to `end`, each multiplied by `factor`, which is not 0. */
 typedef struct
 {
@@ -28,5 +26,3 @@ FnlSummary fnl_length_index_summarize (const FnlLengthIndex *self,
                                        GArray *others);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLengthIndex, fnl_length_index_free)
-
-G_END_DECLS

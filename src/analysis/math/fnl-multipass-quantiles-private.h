@@ -5,8 +5,6 @@
 
 #include "fnl-summary-private.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlQuantiles FnlQuantiles;
 
 /* A pass uses about @max_cells 64-bit words of memory, but at least a few for each set. A set with
@@ -23,5 +21,3 @@ void fnl_quantiles_add (FnlQuantiles *self, guint worker, gsize set, FnlTime val
 FnlSummary fnl_quantiles_get_summary (const FnlQuantiles *self, gsize set);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlQuantiles, fnl_quantiles_free)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-summary.h"
 
-G_BEGIN_DECLS
-
 /* A sum of durations that cannot overflow. */
 typedef unsigned __int128 FnlTotal;
 
@@ -60,5 +58,3 @@ guint fnl_get_bin_shift (FnlTime low, FnlTime high, guint64 n_bins);
 
 /* The value at @rank, from 0, in ascending order. Reorders @values. */
 FnlTime fnl_select_value (FnlTime *values, gsize n_values, guint64 rank);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 /* In nanoseconds. All 0 when there are no values. */
 typedef struct
 {
@@ -43,5 +41,3 @@ const char *fnl_figure_get_key (FnlFigure figure);
 
 /* The figure's translated name. */
 const char *fnl_figure_get_title (FnlFigure figure);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* Returns the start of the first activity of @item that ends at or after @time, or
  * FNL_TIME_LIMIT. */
 typedef FnlTime (*FnlNextActivityFunc) (guint item, FnlTime time, gconstpointer data);
@@ -30,5 +28,3 @@ void fnl_frame_blocks_free (FnlFrameBlocks *self);
 const GArray *fnl_frame_blocks_get_items (const FnlFrameBlocks *self, guint64 index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameBlocks, fnl_frame_blocks_free)
-
-G_END_DECLS

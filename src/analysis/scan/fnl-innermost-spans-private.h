@@ -5,8 +5,6 @@
 
 #include "fnl-waits.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_ACTIVITY_WORK, /* on the CPU; or, where that was not measured, in a span that is no wait */
@@ -43,5 +41,3 @@ GArray *fnl_thread_list_activity (const FnlTrack *thread,
 
 /* The total length of the @segments whose activity is FNL_ACTIVITY_WORK. */
 FnlTime fnl_segments_sum_work (const GArray *segments);
-
-G_END_DECLS

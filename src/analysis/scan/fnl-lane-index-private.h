@@ -7,8 +7,6 @@
 #include "fnl-lane-slices-private.h"
 #include "math/fnl-summary-private.h"
 
-G_BEGIN_DECLS
-
 /* Consecutive frames. */
 typedef struct
 {
@@ -64,5 +62,3 @@ GArray *fnl_lane_index_list_passing (const FnlLaneIndex *self);
 void fnl_lane_index_filter_passing (FnlLaneIndex *self, const guint8 *is_kept);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLaneIndex, fnl_lane_index_free)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-query.h"
 
-G_BEGIN_DECLS
-
 /* The spans of one lane that, once clipped to `range`, start within `starts`. */
 typedef struct
 {
@@ -45,5 +43,3 @@ GArray *fnl_lane_slices_list_gpu_frames (const FnlSession *session,
                                          guint64 first,
                                          guint64 end,
                                          guint64 *n_spans);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-lane-index-private.h"
 
-G_BEGIN_DECLS
-
 /* The inclusive time of an instance that has an ancestor of the same timer. */
 #define FNL_RECURSIVE (-1)
 
@@ -115,5 +113,3 @@ FnlSpanRef fnl_span_locator_find_span (const FnlSpanLocator *self,
                                        FnlTimerId timer);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlScan, fnl_scan_clear)
-
-G_END_DECLS

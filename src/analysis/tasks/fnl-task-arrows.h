@@ -4,8 +4,6 @@
 
 #include "fnl-arrow.h"
 
-G_BEGIN_DECLS
-
 /* FNL_SHOW_CONNECTIONS shows at most this many relatives of each kind. */
 #define FNL_MAX_SHOWN_RELATIVES 30
 
@@ -51,5 +49,3 @@ GArray *fnl_task_list_relatives (const FnlSession *session,
 FnlSpanRef fnl_task_find_span (const FnlSession *session, FnlTaskIndex task);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTaskArrows, fnl_task_arrows_free)
-
-G_END_DECLS

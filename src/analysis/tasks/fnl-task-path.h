@@ -4,11 +4,7 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* The tasks (FnlTaskIndex), first to last, of the chain of prerequisites and subsequents through
  * @task with the largest sum of execution times, which goes into @total. On a tie the earlier link
  * wins, and a link that closes a cycle is passed over. Takes time linear in the links. */
 GArray *fnl_task_find_critical_path (const FnlSession *session, FnlTaskIndex task, double *total);
-
-G_END_DECLS

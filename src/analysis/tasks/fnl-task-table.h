@@ -5,8 +5,6 @@
 #include "fnl-query.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_TASK_TIMES_ABSOLUTE,
@@ -34,5 +32,3 @@ FnlTable *fnl_task_table_new (FnlSession *session,
 
 /* A table of @tasks (FnlTaskIndex), in their order. */
 FnlTable *fnl_task_table_new_for_tasks (FnlSession *session, GArray *tasks, FnlTaskTimes times);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-query.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_CALLERS,
@@ -35,5 +33,3 @@ FnlTable *fnl_call_tree_new (FnlSession *session,
                              GError **error);
 
 FnlTimerId fnl_call_tree_get_timer (const FnlTable *table, guint row);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-query.h"
 #include "math/fnl-histogram.h"
 
-G_BEGIN_DECLS
-
 /* Initializes @plot, even on failure, with the inclusive total of @timer in each whole frame of the
  * range, placed at the frame's start. The mode FNL_PER_INSTANCE chooses GPU frames for a GPU timer,
  * and game frames otherwise. The plot's name belongs to @session. */
@@ -24,5 +22,3 @@ FnlHistogram *fnl_timer_histogram_new (FnlSession *session,
                                        guint max_bins,
                                        GCancellable *cancellable,
                                        GError **error);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-timer-stats.h"
 #include "scan/fnl-span-scan-private.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_METRIC_INCLUSIVE,
@@ -31,5 +29,3 @@ void fnl_timer_stats_summarize_passing (GArray *rows,
                                         FnlScan *scan,
                                         const GArray *passing,
                                         GCancellable *cancellable);
-
-G_END_DECLS

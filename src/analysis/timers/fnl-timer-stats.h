@@ -6,8 +6,6 @@
 #include "fnl-table.h"
 #include "math/fnl-summary.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_TIMER_COLUMN_NAME,
@@ -38,5 +36,3 @@ FnlTable *fnl_timer_table_new (FnlSession *session,
                                GError **error);
 
 const FnlTimerStats *fnl_timer_table_get (const FnlTable *table, guint row);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-input.h"
 #include "fnl-worker.h"
 
-G_BEGIN_DECLS
-
 struct _FnlDocument
 {
   GObject parent_instance;
@@ -39,5 +37,3 @@ void fnl_document_emit_changed (FnlDocument *self);
 void fnl_document_forget_file (FnlDocument *self);
 void fnl_document_init_frames (FnlDocument *self);
 void fnl_document_close_recording (FnlDocument *self);
-
-G_END_DECLS

@@ -15,8 +15,6 @@
 #include "fnl-recording.h"
 #include "state/fnl-timeline.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_MESSAGE_BRIEF, /* goes away by itself; the other kinds stay until they are dismissed */
@@ -111,5 +109,3 @@ void fnl_document_write_async (FnlDocument *self,
                                GAsyncReadyCallback callback,
                                gpointer user_data);
 gboolean fnl_document_write_finish (FnlDocument *self, GAsyncResult *result, GError **error);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-load.h"
 
-G_BEGIN_DECLS
-
 /* The callbacks run on the main thread, and never after the loader is freed. */
 typedef struct
 {
@@ -37,5 +35,3 @@ GCancellable *fnl_loader_get_damaged (const FnlLoader *self);
 
 /* Turns the cache off for all later loads of this process, whatever the setting says. */
 void fnl_loader_turn_cache_off (void);
-
-G_END_DECLS

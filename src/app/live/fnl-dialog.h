@@ -7,8 +7,6 @@
 
 #include "sources/fnl-source.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_DIALOG (fnl_dialog_get_type ())
 G_DECLARE_DERIVABLE_TYPE (FnlDialog, fnl_dialog, FNL, DIALOG, AdwWindow)
 
@@ -47,5 +45,3 @@ void fnl_dialog_ask_to_save (GtkWindow *window,
                              const char *cancel_label,
                              const char *save_label,
                              GCallback on_response);
-
-G_END_DECLS

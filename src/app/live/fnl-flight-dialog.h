@@ -6,8 +6,6 @@
 #include "fnl-dialog.h"
 #include "fnl-flight-recorder.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_FLIGHT_DIALOG (fnl_flight_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (FnlFlightDialog, fnl_flight_dialog, FNL, FLIGHT_DIALOG, FnlDialog)
 
@@ -19,5 +17,3 @@ FnlFlightSettings fnl_flight_settings_load (const char *title);
 
 /* Says how much of a recording is kept, or returns NULL when there is no limit. */
 char *fnl_flight_settings_dup_limit_text (void);
-
-G_END_DECLS

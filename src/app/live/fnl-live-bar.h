@@ -6,12 +6,8 @@
 
 #include "document/fnl-document.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_LIVE_BAR (fnl_live_bar_get_type ())
 G_DECLARE_FINAL_TYPE (FnlLiveBar, fnl_live_bar, FNL, LIVE_BAR, AdwBin)
 
 /* The bar hides while @document has no recording. */
 void fnl_live_bar_update (FnlLiveBar *self, FnlDocument *document);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-findings.h"
 #include "fnl-panel.h"
 
-G_BEGIN_DECLS
-
 typedef FnlItem (*FnlEvidenceFunc) (const FnlTable *table, guint row);
 
 typedef struct _FnlFindingsLink FnlFindingsLink;
@@ -20,5 +18,3 @@ void fnl_findings_link_set_table (FnlFindingsLink *self,
                                   guint index,
                                   FnlTable *table,
                                   FnlEvidenceFunc func);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-panel.h"
 #include "panels/gpu/fnl-pass-table-panel.h"
 
-G_BEGIN_DECLS
-
 G_DECLARE_FINAL_TYPE (FnlFrameStatsPanel, fnl_frame_stats_panel, FNL, FRAME_STATS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlBottleneckPanel, fnl_bottleneck_panel, FNL, BOTTLENECK_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlComparePanel, fnl_compare_panel, FNL, COMPARE_PANEL, FnlPanel)
@@ -44,5 +42,3 @@ typedef struct
 
 /* In the order of the tabs. Ends with an entry whose id is NULL. */
 extern const FnlPanelInfo fnl_panel_list[];
-
-G_END_DECLS

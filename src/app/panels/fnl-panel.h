@@ -15,8 +15,6 @@
 #include "document/fnl-document.h"
 #include "widgets/table/fnl-table-view.h"
 
-G_BEGIN_DECLS
-
 /* The state of the FnlSelection when the question was asked. */
 typedef struct
 {
@@ -98,5 +96,3 @@ void fnl_panel_set_interval (FnlPanel *self, guint milliseconds);
 gboolean fnl_panel_is_busy (FnlPanel *self);
 
 gboolean fnl_panel_is_present (FnlPanel *self, const FnlSession *session);
-
-G_END_DECLS

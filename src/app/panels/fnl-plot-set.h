@@ -7,8 +7,6 @@
 
 #include "fnl-panel.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* Runs on another thread, once for all @subjects. A result of NULL leaves the plots as they are.
@@ -40,5 +38,3 @@ void fnl_plot_set_toggle (FnlPlotSet *self, const char *key, GVariant *subject);
 
 /* Computes all plots again, and passes @choice to `compute`. It is 0 for a new trace. */
 void fnl_plot_set_choose (FnlPlotSet *self, guint choice);
-
-G_END_DECLS

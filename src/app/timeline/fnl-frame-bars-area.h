@@ -6,12 +6,8 @@
 
 #include "state/fnl-timeline.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_FRAME_BARS_AREA (fnl_frame_bars_area_get_type ())
 G_DECLARE_FINAL_TYPE (FnlFrameBarsArea, fnl_frame_bars_area, FNL, FRAME_BARS_AREA, GtkWidget)
 
 /* Call this once, before the widget is shown. */
 void fnl_frame_bars_area_set_timeline (FnlFrameBarsArea *self, FnlTimeline *timeline);
-
-G_END_DECLS

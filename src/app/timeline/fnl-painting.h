@@ -6,8 +6,6 @@
 
 #include "scene/fnl-scene.h"
 
-G_BEGIN_DECLS
-
 typedef void (*FnlScenePaintFunc) (const FnlScene *scene, cairo_t *cr, int top);
 
 /* A picture that is kept from frame to frame. A zeroed struct holds none. */
@@ -37,5 +35,3 @@ GskRenderNode *fnl_texture_node_new_for_surface (cairo_surface_t *surface,
 /* A node for the software renderer, or for a recording surface. */
 GskRenderNode *fnl_cairo_node_new_for_surface (cairo_surface_t *surface,
                                                const graphene_rect_t *bounds);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include <gtk/gtk.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   double dx; /* in pixels */
@@ -26,5 +24,3 @@ typedef struct
 } FnlScrollFuncs;
 
 void fnl_widget_add_scrolling (GtkWidget *widget, const FnlScrollFuncs *funcs);
-
-G_END_DECLS

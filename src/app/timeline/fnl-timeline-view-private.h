@@ -8,8 +8,6 @@
 #include "fnl-track-list.h"
 #include "state/fnl-timeline-controls.h"
 
-G_BEGIN_DECLS
-
 struct _FnlTimelineView
 {
   AdwBin parent_instance;
@@ -44,5 +42,3 @@ struct _FnlTimelineView
 
 void fnl_timeline_view_init_actions (FnlTimelineView *self);
 void fnl_timeline_view_update_actions (FnlTimelineView *self);
-
-G_END_DECLS

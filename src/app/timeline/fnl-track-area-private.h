@@ -6,8 +6,6 @@
 #include "fnl-track-area.h"
 #include "state/fnl-timeline-controls.h"
 
-G_BEGIN_DECLS
-
 #define FNL_N_MOTION_KEYS 13
 
 typedef enum
@@ -55,5 +53,3 @@ void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);
 
 /* Keeps the view to go back to, unless the last scroll, pinch or key was a moment ago. */
 void fnl_track_area_begin_moving (FnlTrackArea *self);
-
-G_END_DECLS

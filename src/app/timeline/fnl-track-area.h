@@ -6,8 +6,6 @@
 
 #include "state/fnl-timeline.h"
 
-G_BEGIN_DECLS
-
 /* The signal "resized" follows each new size. */
 #define FNL_TYPE_TRACK_AREA (fnl_track_area_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTrackArea, fnl_track_area, FNL, TRACK_AREA, GtkWidget)
@@ -16,5 +14,3 @@ G_DECLARE_FINAL_TYPE (FnlTrackArea, fnl_track_area, FNL, TRACK_AREA, GtkWidget)
 void fnl_track_area_set_timeline (FnlTrackArea *self,
                                   FnlTimeline *timeline,
                                   GMenuModel *context_menu);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include <gtk/gtk.h>
 
-G_BEGIN_DECLS
-
 /* Not called when the user cancels, or once @widget is gone. @file has a path. */
 typedef void (*FnlFileFunc) (GtkWidget *widget, GFile *file);
 
@@ -25,5 +23,3 @@ void fnl_file_dialog_save (GtkWidget *widget,
 
 /* Asks for a file of any type, or with GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER for a folder. */
 void fnl_file_dialog_choose (GtkWidget *widget, GtkFileChooserAction action, FnlFileFunc func);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include "math/fnl-histogram.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_HISTOGRAM_VIEW (fnl_histogram_view_get_type ())
 G_DECLARE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, FNL, HISTOGRAM_VIEW, GtkWidget)
 
@@ -17,5 +15,3 @@ const FnlHistogram *fnl_histogram_view_get_histogram (FnlHistogramView *self);
 
 /* Outlines the shape of @other, which has the same bins, until another histogram is set. */
 void fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram *other);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include "document/fnl-document.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_NOTICE (fnl_notice_get_type ())
 G_DECLARE_FINAL_TYPE (FnlNotice, fnl_notice, FNL, NOTICE, AdwBin)
 
@@ -21,5 +19,3 @@ void fnl_notice_offer (FnlNotice *self,
                        const char *const *choices);
 
 void fnl_notice_hide (FnlNotice *self);
-
-G_END_DECLS

@@ -6,13 +6,9 @@
 
 #include "fnl-theme.h"
 
-G_BEGIN_DECLS
-
 static inline GdkRGBA
 fnl_rgba_of_color (FnlColor color)
 {
   return (GdkRGBA){ (color >> 16 & 0xFF) / 255.f, (color >> 8 & 0xFF) / 255.f,
                     (color & 0xFF) / 255.f, (color >> 24) / 255.f };
 }
-
-G_END_DECLS

@@ -4,9 +4,5 @@
 
 #include <adwaita.h>
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_WAIT_BUTTON (fnl_wait_button_get_type ())
 G_DECLARE_FINAL_TYPE (FnlWaitButton, fnl_wait_button, FNL, WAIT_BUTTON, AdwBin)
-
-G_END_DECLS

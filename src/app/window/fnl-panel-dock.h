@@ -5,8 +5,6 @@
 
 #include "panels/fnl-panel-list.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_PANEL_DOCK (fnl_panel_dock_get_type ())
 G_DECLARE_FINAL_TYPE (FnlPanelDock, fnl_panel_dock, FNL, PANEL_DOCK, GtkBox)
 
@@ -22,5 +20,3 @@ gboolean fnl_panel_dock_is_empty (FnlPanelDock *self);
 
 gboolean fnl_panel_dock_is_maximized (FnlPanelDock *self);
 void fnl_panel_dock_set_maximized (FnlPanelDock *self, gboolean maximized);
-
-G_END_DECLS

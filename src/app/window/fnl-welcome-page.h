@@ -4,9 +4,5 @@
 
 #include <adwaita.h>
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_WELCOME_PAGE (fnl_welcome_page_get_type ())
 G_DECLARE_FINAL_TYPE (FnlWelcomePage, fnl_welcome_page, FNL, WELCOME_PAGE, AdwBin)
-
-G_END_DECLS

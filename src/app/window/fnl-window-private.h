@@ -7,8 +7,6 @@
 #include "live/fnl-live-bar.h"
 #include "widgets/fnl-notice.h"
 
-G_BEGIN_DECLS
-
 struct _FnlWindow
 {
   AdwApplicationWindow parent_instance;
@@ -41,5 +39,3 @@ void fnl_window_init_actions (FnlWindow *self);
 void fnl_window_init_files (FnlWindow *self);
 void fnl_window_init_live (FnlWindow *self);
 void fnl_window_init_saving (FnlWindow *self);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 
 #include "document/fnl-document.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_WINDOW (fnl_window_get_type ())
 G_DECLARE_FINAL_TYPE (FnlWindow, fnl_window, FNL, WINDOW, AdwApplicationWindow)
 
@@ -24,5 +22,3 @@ void fnl_window_record (FnlWindow *self, FnlSource *source);
 
 /* Offers to save the recordings that a crash left behind, if there are any. */
 void fnl_window_offer_recovery (FnlWindow *self);
-
-G_END_DECLS

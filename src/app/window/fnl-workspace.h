@@ -10,8 +10,6 @@
 
 #include "document/fnl-document.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_WORKSPACE (fnl_workspace_get_type ())
 G_DECLARE_FINAL_TYPE (FnlWorkspace, fnl_workspace, FNL, WORKSPACE, GtkWidget)
 
@@ -21,5 +19,3 @@ void fnl_workspace_set_document (FnlWorkspace *self, FnlDocument *document);
 GtkWidget *fnl_workspace_get_timeline_view (FnlWorkspace *self);
 void fnl_workspace_show_panel (FnlWorkspace *self, const char *id);
 void fnl_workspace_focus_next_area (FnlWorkspace *self);
-
-G_END_DECLS

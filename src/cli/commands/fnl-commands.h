@@ -4,8 +4,6 @@
 
 #include "fnl-cli.h"
 
-G_BEGIN_DECLS
-
 extern const FnlCommand fnl_cache_command;
 extern const FnlCommand fnl_check_command;
 extern const FnlCommand fnl_compare_command;
@@ -22,5 +20,3 @@ extern const FnlCommand fnl_record_command;
 extern const FnlCommand fnl_render_command;
 extern const FnlCommand fnl_stats_command;
 extern const FnlCommand fnl_tasks_command;
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-output.h"
 #include "fnl-report.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const char *key;
@@ -29,5 +27,3 @@ gboolean fnl_printer_flush (FnlPrinter *self);
 void fnl_printer_write_json (FnlPrinter *self, const FnlSection *sections, guint n_sections);
 void fnl_printer_write_plain (FnlPrinter *self, const FnlSection *section);
 void fnl_printer_write_markdown (FnlPrinter *self, const FnlSection *section);
-
-G_END_DECLS

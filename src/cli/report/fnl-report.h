@@ -9,8 +9,6 @@
 
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_REPORT_TABLE,
@@ -76,5 +74,3 @@ void fnl_report_set_main (FnlReport *self, const char *key);
 gboolean fnl_report_print (const FnlReport *self, const FnlReportStyle *style, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlReport, fnl_report_free)
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_CACHE_INDEX_SUFFIX ".index"
 
 typedef struct
@@ -34,5 +32,3 @@ int fnl_cache_create_draft (const char *index_path, char **draft_path);
 void fnl_cache_trim (void);
 
 gboolean fnl_cache_clear (GError **error);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlIndex FnlIndex;
 
 /* NULL when the cache is off, or @path is not a regular file. @options may be NULL. */
@@ -29,5 +27,3 @@ void fnl_index_count_input (FnlIndex *self, gsize size);
 void fnl_index_save (FnlIndex *self, const FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlIndex, fnl_index_free)
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-time.h"
 #include "syntax/fnl-json-cursor.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   /* The fields that are read as numbers come first. */
@@ -119,5 +117,3 @@ fnl_chrome_event_has_usable_times (const FnlChromeEvent *event, char phase)
 
 /* Appends the members of @object to packed arguments. */
 void fnl_chrome_parser_pack_args (FnlChromeParser *parser, FnlJsonValue object, GByteArray *args);
-
-G_END_DECLS

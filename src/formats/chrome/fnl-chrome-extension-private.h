@@ -5,8 +5,6 @@
 
 #include "fnl-chrome-extension.h"
 
-G_BEGIN_DECLS
-
 struct _FnlChromeExtension
 {
   FnlEvents *events;
@@ -68,5 +66,3 @@ void fnl_extension_apply_kind (FnlEventTrack *track, FnlTrackKind kind);
 
 /* The arguments of a GPU pass, with its frame and its statistics as the model's own types. */
 FnlArgs fnl_extension_restore_pass_args (FnlChromeExtension *self, FnlArgs args);
-
-G_END_DECLS

@@ -8,8 +8,6 @@
 
 #include "trace-events/fnl-events.h"
 
-G_BEGIN_DECLS
-
 #define FNL_CATEGORY_PREFIX "fenceline."
 
 #define FNL_CATEGORY_SESSION FNL_CATEGORY_PREFIX "session"
@@ -72,5 +70,3 @@ gboolean fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *eve
 
 /* Whether the file is an export of Fenceline's that lacks its last event. */
 gboolean fnl_chrome_extension_is_cut (const FnlChromeExtension *self);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "fnl-chrome-event.h"
 #include "fnl-chrome-extension.h"
 
-G_BEGIN_DECLS
-
 /* Adds the event @source with its packed @args, or reports why it cannot be used. @offset is its
  * place in the input. */
 void fnl_chrome_import (FnlEvents *events,
@@ -15,5 +13,3 @@ void fnl_chrome_import (FnlEvents *events,
                         FnlArgs args,
                         guint64 offset,
                         GString *scratch);
-
-G_END_DECLS

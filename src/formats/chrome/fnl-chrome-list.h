@@ -9,8 +9,6 @@
 #include "fnl-chrome-extension.h"
 #include "syntax/fnl-json-cursor.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlChromeList FnlChromeList;
 
 FnlChromeList *fnl_chrome_list_new (FnlEvents *events, FnlChromeExtension *extension);
@@ -24,5 +22,3 @@ gboolean fnl_chrome_list_has_events (const FnlChromeList *self);
 
 /* A phrase for the first syntax error in the list, or NULL. */
 const char *fnl_chrome_list_get_damage (const FnlChromeList *self);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 #include "fnl-chrome-extension.h"
 #include "syntax/fnl-json-writer.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlExport *export;
@@ -63,5 +61,3 @@ void fnl_chrome_add_statistics (FnlChromeWriter *self, const FnlPipelineStatisti
 
 /* Writes all of the session but its declarations, frames and spans. */
 void fnl_chrome_write_records (FnlChromeWriter *self);
-
-G_END_DECLS

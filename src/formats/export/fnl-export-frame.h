@@ -5,8 +5,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* How many frames are saved on each side. They also cover the time by which the GPU lags. */
 #define FNL_SAVED_NEIGHBOURS 5
 
@@ -16,5 +14,3 @@ FnlRange fnl_export_get_frame_range (const FnlPagedArray *frames, const FnlFrame
 /* If @range is one game frame, give or take a tenth, adds that frame's neighbours to it. Returns a
  * translated sentence that says so, or NULL if @range stays as it is. */
 char *fnl_export_widen_one_frame (const FnlSession *session, FnlRange *range);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 #include "fnl-output.h"
 #include "fnl-usage.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const FnlSession *session;
@@ -78,5 +76,3 @@ void fnl_export_native (FnlExport *export);
 void fnl_export_chrome (FnlExport *export);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlExportLane, fnl_export_lane_free)
-
-G_END_DECLS

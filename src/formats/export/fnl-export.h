@@ -6,8 +6,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_EXPORT_FNL,
@@ -29,5 +27,3 @@ gboolean fnl_export (const FnlSession *session,
                      const char *path,
                      GCancellable *cancellable,
                      GError **error);
-
-G_END_DECLS

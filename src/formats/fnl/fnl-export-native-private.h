@@ -8,8 +8,6 @@
 #include "export/fnl-export-private.h"
 #include "fnl-wire-writer.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlExport *export;
@@ -40,5 +38,3 @@ void fnl_native_write_args (FnlNativeWriter *self,
 
 /* Writes all events except spans and frames. */
 void fnl_native_write_records (FnlNativeWriter *self);
-
-G_END_DECLS

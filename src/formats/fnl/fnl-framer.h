@@ -6,8 +6,6 @@
 
 #include "fnl-wire-parse.h"
 
-G_BEGIN_DECLS
-
 /* A decoder may read this far past the end of a payload. */
 #define FNL_PAYLOAD_PADDING (4 * FNL_WIRE_MAX_VARINT)
 
@@ -41,5 +39,3 @@ guint64 fnl_framer_get_offset (const FnlFramer *self);
 const guint8 *fnl_framed_block_unpack (const FnlFramedBlock *block, GByteArray *scratch);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFramer, fnl_framer_free)
-
-G_END_DECLS

@@ -13,8 +13,6 @@
 #include "fnl-id-map.h"
 #include "fnl-renumbering.h"
 
-G_BEGIN_DECLS
-
 /* Marks a timer that is not known yet. FNL_ID_NONE cannot, since it stands for a scope's end. */
 #define FNL_NATIVE_NO_TIMER (FNL_ID_NONE - 1)
 
@@ -159,5 +157,3 @@ void fnl_native_forget (gpointer reader, FnlUsage *usage);
 
 /* fnl-native-memory.c */
 void fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record);
-
-G_END_DECLS

@@ -5,12 +5,8 @@
 #include "fnl-reader.h"
 #include "fnl-wire.h"
 
-G_BEGIN_DECLS
-
 extern const FnlFormat fnl_native_format;
 
 /* Whether a definition that @reader has read can still matter to what follows in the stream. @id is
  * its first number. */
 gboolean fnl_native_needs_definition (gconstpointer reader, FnlWireRecordType type, guint64 id);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-framer.h"
 #include "fnl-wire-writer.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlPrologue FnlPrologue;
 
 FnlPrologue *fnl_prologue_new (void);
@@ -30,5 +28,3 @@ GByteArray *fnl_prologue_dup_bytes (const FnlPrologue *self);
 
 /* An output that appends to @bytes. */
 FnlWireOutput fnl_wire_output_for_bytes (GByteArray *bytes);
-
-G_END_DECLS

@@ -8,8 +8,6 @@
 
 #include "fnl-wire-parse.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlRenumbering FnlRenumbering;
 
 FnlRenumbering *fnl_renumbering_new (void);
@@ -21,5 +19,3 @@ gboolean fnl_renumbering_start_program (FnlRenumbering *self, const FnlWireField
 /* Renumbers any record but FNL_WIRE_PROGRAM; call it for the first program too. Sites keep their
  * ids. */
 void fnl_renumbering_apply (FnlRenumbering *self, FnlWireFields *record);
-
-G_END_DECLS

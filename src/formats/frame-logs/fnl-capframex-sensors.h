@@ -5,8 +5,6 @@
 
 #include "syntax/fnl-json-capture.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlCapframexSensors FnlCapframexSensors;
 
 FnlCapframexSensors *fnl_capframex_sensors_new (FnlCapture *capture);
@@ -22,5 +20,3 @@ GArray *fnl_capframex_read_numbers (FnlCapture *capture, FnlSlice key, FnlJsonVa
 
 /* Adds the problem for a wrapped value at @index of the array called @name. */
 void fnl_capframex_report_wrapped (FnlBuilder *builder, const char *name, guint index);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "syntax/fnl-csv.h"
 
-G_BEGIN_DECLS
-
 /* Set `builder`, and `csv` if rows are read or checked through the log. The rest starts as zeros.
  */
 typedef struct
@@ -60,5 +58,3 @@ void fnl_frame_log_add_value (FnlFrameLog *self, FnlTime time);
 /* Sets a value of the current row. Later rows keep it until it is set again. NAN is a gap. */
 void fnl_frame_log_set (FnlFrameLog *self, guint column, double value);
 void fnl_frame_log_add_event (FnlFrameLog *self, const char *text);
-
-G_END_DECLS

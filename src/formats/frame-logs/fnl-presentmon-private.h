@@ -6,8 +6,6 @@
 #include "fnl-frame-log.h"
 #include "fnl-presents.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint index; /* in a row */
@@ -53,5 +51,3 @@ FnlPresentChain *fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow
 /* Sorts the chains by their number of frames, and returns the one to show. There must be at least
  * one. If none matches `wanted`, it fails the load and returns NULL. */
 FnlPresentChain *fnl_present_log_choose_chain (FnlPresentLog *self);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 /* A row of the log. Times are in milliseconds. */
 typedef struct
 {
@@ -80,5 +78,3 @@ guint fnl_mark_generated_frames (FnlPresent *rows, guint n_rows);
 /* Whether the log starts in the middle of a rendered frame's burst of presents. @rows must have
  * been through fnl_mark_generated_frames(). */
 gboolean fnl_presents_start_in_burst (const FnlPresent *rows, guint n_rows);
-
-G_END_DECLS

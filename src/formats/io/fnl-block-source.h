@@ -4,8 +4,6 @@
 
 #include <gio/gio.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint8 *data;
@@ -30,5 +28,3 @@ const FnlInputBlock *fnl_block_source_next (FnlBlockSource *self,
 const char *fnl_block_source_get_damage (const FnlBlockSource *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlBlockSource, fnl_block_source_free)
-
-G_END_DECLS

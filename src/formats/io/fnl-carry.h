@@ -5,8 +5,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* Parses the whole items at the start of @data and returns their size. The rest is offered again,
  * with more input after it. */
 typedef gsize (*FnlConsumeFunc) (const guint8 *data, gsize size, gpointer user_data);
@@ -33,5 +31,3 @@ void fnl_carry_feed (FnlCarry *carry, const guint8 *data, gsize size);
 void fnl_carry_flush (FnlCarry *carry);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCarry, fnl_carry_clear)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 /* The output may be FNL_MAX_EXPANSION times as large as the input, plus FNL_EXPANSION_ALLOWANCE
  * bytes. This stops decompression bombs. */
 #define FNL_MAX_EXPANSION 1000
@@ -41,5 +39,3 @@ char *fnl_inflater_dup_damage (const FnlInflater *self);
 gboolean fnl_is_expansion_too_large (guint64 n_read, guint64 n_written);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInflater, fnl_inflater_free)
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include <glib.h>
 #include <string.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const char *data;
@@ -68,5 +66,3 @@ fnl_slice_find (FnlSlice slice, const char *const *texts)
 
   return -1;
 }
-
-G_END_DECLS

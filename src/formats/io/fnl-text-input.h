@@ -5,8 +5,6 @@
 
 #include "fnl-slice.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlTextInput FnlTextInput;
 
 /* @encoding is a name that iconv knows, or NULL for UTF-8. It is never guessed. */
@@ -29,5 +27,3 @@ guint64 fnl_text_input_get_n_replaced (const FnlTextInput *self, guint64 *first_
 gboolean fnl_text_input_is_cut (const FnlTextInput *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTextInput, fnl_text_input_free)
-
-G_END_DECLS

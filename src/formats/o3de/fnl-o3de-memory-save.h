@@ -5,11 +5,7 @@
 
 #include "fnl-gpu-memory.h"
 
-G_BEGIN_DECLS
-
 /* A failure leaves what was at @path. "-" is standard output. */
 gboolean fnl_gpu_memory_snapshot_save (const FnlGpuMemorySnapshot *snapshot,
                                        const char *path,
                                        GError **error);
-
-G_END_DECLS

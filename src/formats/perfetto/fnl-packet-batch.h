@@ -5,8 +5,6 @@
 
 #include "syntax/fnl-protobuf.h"
 
-G_BEGIN_DECLS
-
 #define FNL_MAX_PACKET_SIZE (256 << 20)
 
 typedef enum
@@ -47,5 +45,3 @@ typedef struct
 FnlFraming fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet);
 
 void fnl_packet_batch_fill (FnlPacketBatch *batch, const guint8 *start, const guint8 *end);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "build/fnl-builder.h"
 #include "syntax/fnl-protobuf.h"
 
-G_BEGIN_DECLS
-
 #define FNL_CLOCK_MONOTONIC 3
 #define FNL_CLOCK_BOOTTIME 6
 
@@ -28,5 +26,3 @@ guint64 fnl_clock_read (FnlClock *clock, guint64 timestamp);
 
 /* Converts to the trace's clock. A result out of range adds a problem, and gives FNL_TIME_NONE. */
 FnlTime fnl_clocks_convert (FnlClocks *self, const FnlClock *clock, guint64 nanoseconds);
-
-G_END_DECLS

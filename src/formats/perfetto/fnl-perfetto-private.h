@@ -8,8 +8,6 @@
 #include "io/fnl-inflater.h"
 #include "trace-events/fnl-events.h"
 
-G_BEGIN_DECLS
-
 #define FNL_PERFETTO_MAX_EXTRA_COUNTERS 16
 
 /* The tables of interned data, by their field numbers. */
@@ -242,5 +240,3 @@ void fnl_perfetto_read_process_tree (FnlPerfetto *self, FnlMessage tree);
 /* Placing runs before fnl_events_finish(), and adding after it. */
 void fnl_perfetto_place_threads (FnlPerfetto *self);
 void fnl_perfetto_add_switches (FnlPerfetto *self);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-csv-row.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_CSV_NUMBER,
@@ -26,5 +24,3 @@ FnlCsvContent fnl_csv_parse_number (const FnlCsvCell *cell, FnlCsvNotation notat
 
 /* The decimal mark of @cell if its number can be read in only one way, or else 0. */
 char fnl_csv_find_decimal_mark (const FnlCsvCell *cell);
-
-G_END_DECLS

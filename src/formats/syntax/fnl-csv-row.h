@@ -8,8 +8,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define FNL_CSV_NO_COLUMN G_MAXUINT
 
 /* A cell, which points into the text of its row. */
@@ -82,5 +80,3 @@ fnl_csv_row_has (const FnlCsvRow *row, const char *name)
 const char *fnl_csv_cell_match (const FnlCsvCell *cell, const char *const *names);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCsvRow, fnl_csv_row_clear)
-
-G_END_DECLS

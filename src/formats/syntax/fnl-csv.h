@@ -9,8 +9,6 @@
 #include "fnl-error.h"
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlCsv FnlCsv;
 
 typedef struct
@@ -87,5 +85,3 @@ void fnl_csv_destroy (gpointer reader);
     .finish = fnl_csv_finish,                                                                      \
     .destroy = fnl_csv_destroy,                                                                    \
   }
-
-G_END_DECLS

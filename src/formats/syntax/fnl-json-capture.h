@@ -7,8 +7,6 @@
 #include "fnl-json-stream.h"
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 /* The state that every such reader has, as the first member of its own struct. */
 typedef struct
 {
@@ -83,5 +81,3 @@ gint64 fnl_capture_get_int (const FnlCaptureObject *object, const char *key);
 guint fnl_capture_get_choice (const FnlCaptureObject *object,
                               const char *key,
                               const char *const *choices);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-json-scan.h"
 #include "io/fnl-slice.h"
 
-G_BEGIN_DECLS
-
 #define FNL_JSON_MAX_DEPTH 512
 
 typedef enum
@@ -87,5 +85,3 @@ fnl_json_skip_separators (FnlJsonCursor *cursor)
 
   return at < cursor->end;
 }
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "io/fnl-slice.h"
 
-G_BEGIN_DECLS
-
 /* The number times 10 to the power @shift, rounded to the nearest, and halves away from zero. */
 gboolean fnl_json_parse_scaled (FnlSlice text, int shift, gint64 *value);
 
@@ -15,5 +13,3 @@ gboolean fnl_json_parse_int (FnlSlice text, gint64 *value);
 gboolean fnl_json_parse_uint (FnlSlice text, guint64 *value);
 
 gboolean fnl_json_parse_double (FnlSlice text, double *value);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include <glib.h>
 #include <string.h>
 
-G_BEGIN_DECLS
-
 #define FNL_EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
 
 /* Returns the first quote or backslash from @at on, or @end. */
@@ -57,5 +55,3 @@ fnl_json_scan_digits (const char *at, guint64 *value)
 
   return count;
 }
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-json-cursor.h"
 
-G_BEGIN_DECLS
-
 #define FNL_JSON_MAX_VALUE_SIZE (256 << 20)
 #define FNL_JSON_SMALL_VALUE_SIZE (64 << 10)
 
@@ -58,5 +56,3 @@ FnlJsonCursor fnl_json_open_head (const guint8 *data, gsize size);
 /* Looks through the object at @cursor, which may be cut, for one of @keys. Stops after its colon
  * and returns its index, or else returns -1. */
 int fnl_json_find_key (FnlJsonCursor *cursor, const char *const *keys);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-json-cursor.h"
 
-G_BEGIN_DECLS
-
 /* A string without its escapes, or any other value as written; null has no text. The result may lie
  * in @scratch. */
 FnlSlice fnl_json_get_text (FnlJsonValue value, GString *scratch);
@@ -23,5 +21,3 @@ void fnl_json_append_unchecked (GString *out, FnlSlice text);
 
 /* Appends @value, or null if it is not finite. */
 void fnl_json_append_double (GString *out, double value);
-
-G_END_DECLS

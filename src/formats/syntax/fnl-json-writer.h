@@ -5,8 +5,6 @@
 
 #include "io/fnl-slice.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_JSON_INLINE,
@@ -54,5 +52,3 @@ void fnl_json_add_double (FnlJsonWriter *self, const char *key, double value);
 /* Starts a value of the caller's own making. Returns the text, to which the caller must append one
  * JSON value. */
 GString *fnl_json_begin_value (FnlJsonWriter *self, const char *key);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-varint.h"
 #include "io/fnl-slice.h"
 
-G_BEGIN_DECLS
-
 #define FNL_VARINT(number) ((number) << 3 | 0)
 #define FNL_FIXED64(number) ((number) << 3 | 1)
 #define FNL_BYTES(number) ((number) << 3 | 2)
@@ -108,5 +106,3 @@ gboolean fnl_message_next_text (FnlMessage *message, guint number, FnlSlice *tex
 
 FnlNumbers fnl_message_get_numbers (FnlMessage message, guint tag);
 gboolean fnl_numbers_next (FnlNumbers *numbers, guint64 *value);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include <glib.h>
 #include <string.h>
 
-G_BEGIN_DECLS
-
 #define FNL_MAX_VARINT_SIZE 10
 
 /* Returns the end of the varint at @at, or NULL when it is cut off or too long. */
@@ -55,5 +53,3 @@ fnl_read_varint (const guint8 *at, const guint8 *end, guint64 *value)
 
   return NULL;
 }
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 
 #include "io/fnl-slice.h"
 
-G_BEGIN_DECLS
-
 static inline guint64
 fnl_hash_text (guint64 seed, FnlSlice text)
 {
@@ -22,5 +20,3 @@ fnl_hash_pair (guint64 first, guint64 second)
 
   return XXH3_64bits (pair, sizeof pair);
 }
-
-G_END_DECLS

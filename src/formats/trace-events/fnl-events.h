@@ -5,8 +5,6 @@
 
 #include "fnl-flow-list.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   char phase;           /* "ph" */
@@ -75,5 +73,3 @@ void fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, gu
 FnlCounterId fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name);
 
 void fnl_events_finish (FnlEvents *self);
-
-G_END_DECLS

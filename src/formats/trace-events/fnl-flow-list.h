@@ -5,8 +5,6 @@
 
 #include "fnl-track-set.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlTime time;
@@ -31,5 +29,3 @@ void fnl_flow_list_add_kernel (FnlFlowList *self,
                                FnlNameId name);
 
 void fnl_flow_list_finish (FnlFlowList *self);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-id-map.h"
 #include "io/fnl-slice.h"
 
-G_BEGIN_DECLS
-
 typedef guint32 FnlNameId;
 
 #define FNL_NAME_EMPTY 0
@@ -58,5 +56,3 @@ fnl_name_table_get_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
  * gives FNL_ID_NONE. A name's text has a NUL after it. */
 FnlNameId fnl_name_table_find (const FnlNameTable *self, FnlSlice text);
 FnlSlice fnl_name_table_get (const FnlNameTable *self, FnlNameId id);
-
-G_END_DECLS

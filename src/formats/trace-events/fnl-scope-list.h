@@ -5,8 +5,6 @@
 
 #include "fnl-name-table.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlEventTrack FnlEventTrack;
 typedef struct _FnlScopeMark FnlScopeMark;
 
@@ -56,5 +54,3 @@ void fnl_scope_list_write (FnlScopeList *self,
                            FnlBuilder *builder,
                            FnlTrackWriter *writer,
                            gboolean is_alone);
-
-G_END_DECLS

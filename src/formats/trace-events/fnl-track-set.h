@@ -6,8 +6,6 @@
 #include "fnl-id-map.h"
 #include "fnl-scope-list.h"
 
-G_BEGIN_DECLS
-
 /* The id of a process or a thread, which a trace may give as a number or as text. */
 typedef struct
 {
@@ -91,5 +89,3 @@ fnl_owner_id (gint64 number)
 {
   return (FnlOwnerId){ .number = number };
 }
-
-G_END_DECLS

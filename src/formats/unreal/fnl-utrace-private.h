@@ -15,8 +15,6 @@
 #include "unreal/events/fnl-utrace-values-private.h"
 #include "unreal/stream/fnl-utrace-clock-private.h"
 
-G_BEGIN_DECLS
-
 #define FNL_UTRACE_N_UIDS (1 << 16)
 #define FNL_UTRACE_N_THREAD_IDS (1 << 14)
 #define FNL_UTRACE_IMPORTANT_STREAM 1
@@ -282,5 +280,3 @@ void fnl_utrace_scopes_free (FnlUtraceScopes *self);
  * written in parallel, so it stops where it needs one. Call it again with @is_alone for the rest.
  */
 void fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone);
-
-G_END_DECLS

@@ -4,8 +4,4 @@
 
 #include "fnl-reader.h"
 
-G_BEGIN_DECLS
-
 extern const FnlFormat fnl_utrace_format;
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "syntax/fnl-json-capture.h"
 
-G_BEGIN_DECLS
-
 /* VK_MAX_MEMORY_TYPES */
 #define FNL_VMA_MAX_TYPES 32
 
@@ -58,5 +56,3 @@ void fnl_vma_read_pools (FnlVma *self, FnlSlice key, FnlJsonValue value);
 
 /* Once the heaps are known: adds the pools to the snapshot. */
 void fnl_vma_place_pools (FnlVma *self);
-
-G_END_DECLS

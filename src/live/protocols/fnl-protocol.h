@@ -8,8 +8,6 @@
 #include "fnl-reader.h"
 #include "fnl/fnl-prologue.h"
 
-G_BEGIN_DECLS
-
 /* How a recording is kept on disk, which depends on what its accepted bytes are worth. */
 typedef enum
 {
@@ -73,5 +71,3 @@ const char *fnl_protocols_get_not_whole_error (const char *path);
 
 /* For FNL_SPOOL_BLOCKS: appends @block to `accepted`, and notes its definitions or watermark. */
 void fnl_connection_accept_block (FnlConnection *self, const FnlFramedBlock *block);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint pid;     /* as the game sees it, which in a container is not the host's */
@@ -15,5 +13,3 @@ typedef struct
 
 /* Returns the FnlGame of each such game, sorted by name, without connecting to any. */
 GPtrArray *fnl_discover_games (void);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-source.h"
 
-G_BEGIN_DECLS
-
 /* How the previous connection of a recording went. */
 typedef enum
 {
@@ -62,5 +60,3 @@ GSocketConnection *fnl_socket_connect_tcp (const char *address,
                                            guint16 default_port,
                                            GCancellable *cancellable,
                                            GError **error);
-
-G_END_DECLS

@@ -9,8 +9,6 @@
 #include "fnl-instrument.h"
 #include "protocols/fnl-protocol.h"
 
-G_BEGIN_DECLS
-
 #define FNL_UNREAL_TRACE_PORT 1981
 #define FNL_UNREAL_CONTROL_PORT 1985
 
@@ -57,5 +55,3 @@ const char *fnl_source_get_activity (const FnlSource *self);
 char *fnl_source_find_demo (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSource, fnl_source_free)
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-id-map.h"
 #include "fnl-session-private.h"
 
-G_BEGIN_DECLS
-
 #define FNL_NO_TASK_LINK G_MAXUINT64
 #define FNL_NO_EXTENT ((FnlRange){ FNL_TIME_LIMIT, -FNL_TIME_LIMIT })
 
@@ -144,5 +142,3 @@ void fnl_builder_note_open_wait (FnlBuilder *self, guint64 index);
 
 /* The `drop` function of the tasks' part, which has a file of its own. */
 void fnl_builder_drop_tasks (FnlBuilder *self, FnlTime time);
-
-G_END_DECLS

@@ -10,8 +10,6 @@
 #include "fnl-track-writer.h"
 #include "fnl-usage.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlBuilder FnlBuilder;
 
 FnlBuilder *fnl_builder_new (void);
@@ -245,5 +243,3 @@ void fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *cap
 void fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlBuilder, fnl_builder_free)
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-row-writer.h"
 
-G_BEGIN_DECLS
-
 struct _FnlRowWriter
 {
   FnlSpan *pending;
@@ -33,5 +31,3 @@ fnl_row_writer_push (FnlRowWriter *self, FnlSpan span, FnlBlobRef args)
   if (G_UNLIKELY (self->n_pending == self->capacity))
     fnl_row_writer_make_room (self);
 }
-
-G_END_DECLS

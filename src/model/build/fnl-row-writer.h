@@ -4,8 +4,6 @@
 
 #include "spans/fnl-row.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlRowWriter FnlRowWriter;
 
 FnlRowWriter *fnl_row_writer_new (void);
@@ -25,5 +23,3 @@ void fnl_row_writer_snapshot (FnlRowWriter *self,
 FnlBlobRef *fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlRowWriter, fnl_row_writer_free)
-
-G_END_DECLS

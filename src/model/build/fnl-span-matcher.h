@@ -6,8 +6,6 @@
 
 #include "fnl-id-map.h"
 
-G_BEGIN_DECLS
-
 /* For a begin or an end that has only an id. */
 #define FNL_SPAN_UNNAMED 0
 
@@ -30,5 +28,3 @@ void fnl_span_matcher_begin (FnlSpanMatcher *self, guint64 id, guint32 name, gpo
 gpointer fnl_span_matcher_end (FnlSpanMatcher *self, guint64 id, guint32 name);
 
 gboolean fnl_span_matcher_is_open (const FnlSpanMatcher *self, guint64 id);
-
-G_END_DECLS

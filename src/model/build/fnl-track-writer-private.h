@@ -7,8 +7,6 @@
 #include "fnl-id-map.h"
 #include "fnl-row-writer-private.h"
 
-G_BEGIN_DECLS
-
 /* The end of a span that has not ended. */
 #define FNL_END_UNKNOWN G_MAXINT64
 
@@ -125,5 +123,3 @@ fnl_lane_writer_get_span (const FnlLaneWriter *lane, guint depth, FnlTime end)
 
   return span;
 }
-
-G_END_DECLS

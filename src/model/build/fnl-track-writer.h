@@ -7,8 +7,6 @@
 
 #include "fnl-track.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlTrackWriter FnlTrackWriter;
 
 FnlTrackId fnl_track_writer_get_id (const FnlTrackWriter *self);
@@ -81,5 +79,3 @@ void fnl_track_writer_add_stall (FnlTrackWriter *self, FnlRange range);
 
 /* A stretch that a thread spent on a core. */
 void fnl_track_writer_add_running (FnlTrackWriter *self, FnlRange range);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 #include "build/fnl-builder-private.h"
 #include "store/fnl-archive-private.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_ARRAY_LIST,      /* stays in the order that the part gives it */
@@ -92,5 +90,3 @@ fnl_session_get_array (const FnlSession *session, const FnlPartArray *array)
 {
   return G_STRUCT_MEMBER_P (session, array->offset);
 }
-
-G_END_DECLS

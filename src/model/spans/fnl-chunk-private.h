@@ -4,8 +4,6 @@
 
 #include "fnl-row.h"
 
-G_BEGIN_DECLS
-
 #define FNL_CROWN_LENGTH (FNL_CHUNK_LENGTH / FNL_ROW_FAN_OUT)
 
 /* A chunk's crown: its spans, merged until few are left. The tier above is made of crowns. */
@@ -31,5 +29,3 @@ GBytes *fnl_chunk_pack (const FnlChunkInput *input, FnlCrown *crown);
 
 /* Packs a tier's tail. No higher tier sums it up yet, so it gets coarser levels of its own. */
 GBytes *fnl_chunk_pack_tail (const FnlChunkInput *input);
-
-G_END_DECLS

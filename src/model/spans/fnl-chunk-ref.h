@@ -5,8 +5,6 @@
 #include "fnl-chunk.h"
 #include "store/fnl-store.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   GBytes *bytes;
@@ -33,5 +31,3 @@ fnl_chunk_ref_get (const FnlChunkRef *ref)
 
   return G_LIKELY (chunk != NULL) ? chunk : fnl_chunk_ref_verify (ref);
 }
-
-G_END_DECLS

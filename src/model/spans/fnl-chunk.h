@@ -7,8 +7,6 @@
 
 #include "fnl-model-types.h"
 
-G_BEGIN_DECLS
-
 #define FNL_CHUNK_LENGTH 2048
 #define FNL_TIMER_MASK_BITS 512
 
@@ -110,5 +108,3 @@ void fnl_chunk_unpack (const FnlChunk *chunk,
                        guint first,
                        guint count,
                        FnlSpan *restrict spans);
-
-G_END_DECLS

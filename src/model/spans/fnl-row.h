@@ -5,8 +5,6 @@
 #include "fnl-blob-arena.h"
 #include "fnl-chunk-ref.h"
 
-G_BEGIN_DECLS
-
 /* A chunk of tier 0 holds spans. One of a higher tier sums up FNL_ROW_FAN_OUT of the tier below. */
 #define FNL_ROW_FAN_OUT 6
 
@@ -103,5 +101,3 @@ fnl_row_cursor_next (FnlRowCursor *cursor, FnlSpan *span)
 
   return TRUE;
 }
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-track.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlSpanWalker FnlSpanWalker;
 
 /* Walks what starts before the end of @range and ends at or after its start, so every span comes
@@ -31,5 +29,3 @@ fnl_span_holds (const FnlSpan *parent, const FnlSpan *span)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpanWalker, fnl_span_walker_free)
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 
 #include "spans/fnl-row.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlArchive FnlArchive;
 
 /* Describes a struct whose only pointers are interned texts. */
@@ -83,5 +81,3 @@ void fnl_archive_row (FnlArchive *self, FnlRow *row);
       (elements) = g_new0 (__typeof__ (*(elements)), length);                                      \
   }                                                                                                \
   G_STMT_END
-
-G_END_DECLS

@@ -4,13 +4,9 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 /* Adds all that is not in @store yet, and finishes it. @self must not have dropped anything. */
 gboolean fnl_session_save (const FnlSession *self, FnlStore *store, guint64 key);
 
 /* NULL when the store is damaged. Unless it @verifies_chunks, it touches no sealed chunk: each is
  * verified when it is first read. */
 FnlSession *fnl_session_restore (FnlStore *store, const FnlBlob *root, gboolean verifies_chunks);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 
 #include <gio/gio.h>
 
-G_BEGIN_DECLS
-
 typedef struct _FnlStore FnlStore;
 
 typedef struct
@@ -61,5 +59,3 @@ gboolean fnl_store_is_damaged (FnlStore *self);
 gpointer fnl_store_allocate (FnlStore *self, gsize size);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlStore, fnl_store_unref)
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-viewport.h"
 #include "spans/fnl-row.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   int left; /* columns; `right` is not included */
@@ -59,5 +57,3 @@ void fnl_columns_init (FnlColumns *columns,
                        const FnlViewport *viewport,
                        gboolean to_nearest);
 gboolean fnl_columns_next (FnlColumns *columns);
-
-G_END_DECLS

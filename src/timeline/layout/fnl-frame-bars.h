@@ -8,8 +8,6 @@
 #include "fnl-theme.h"
 #include "strips/fnl-strip.h"
 
-G_BEGIN_DECLS
-
 #define FNL_MAX_BAR_WIDTH 14
 
 /* A class of frames that an analysis gives a colour, such as "GPU bound". */
@@ -76,5 +74,3 @@ gboolean fnl_scene_find_frame_bar (const FnlScene *self, double x, guint64 *inde
 
 /* NULL for a frame that has no category. */
 const FnlCategory *fnl_scene_get_frame_category (const FnlScene *self, guint64 index);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "scene/fnl-scene.h"
 
-G_BEGIN_DECLS
-
 /* How far from something thin the pointer may be and still hit it, in pixels. */
 #define FNL_HIT_REACH 4
 #define FNL_MAX_TOOLTIP_LINES 16
@@ -52,5 +50,3 @@ gconstpointer fnl_scene_find_nearest (const FnlScene *self, const FnlPagedArray 
 /* The texts are escaped and shortened, so they may come from a trace. */
 void fnl_tooltip_add_title (GString *markup, const char *title);
 void fnl_tooltip_add_line (GString *markup, const char *label, const char *value);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlTime start;
@@ -40,5 +38,3 @@ void fnl_viewport_pan (FnlViewport *viewport, double columns);
 
 /* Keeps the time at @x where it is. */
 void fnl_viewport_set_scale (FnlViewport *viewport, double scale, double x);
-
-G_END_DECLS

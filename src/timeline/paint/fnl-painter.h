@@ -5,8 +5,6 @@
 #include "layout/fnl-boxes.h"
 #include "scene/fnl-scene.h"
 
-G_BEGIN_DECLS
-
 #define FNL_PAINTER_SPARE_COLUMNS 8
 #define FNL_MIN_LABEL_WIDTH 22
 
@@ -88,5 +86,3 @@ void fnl_painter_label (FnlPainter *painter,
 /* A triangle with its tip at the middle of @column, @size logical pixels high; upside down when
  * negative. */
 void fnl_painter_triangle (FnlPainter *painter, int column, int tip, int size, FnlColor color);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-item.h"
 
-G_BEGIN_DECLS
-
 /* One line of a description, such as "Length" and "2.5 ms". */
 typedef struct
 {
@@ -21,5 +19,3 @@ GArray *fnl_item_list_facts (const FnlItem *item, const FnlSession *session);
 
 /* "A, B", or "A, B and 3 others" if @names (null-terminated) are only the first of @n_names. */
 char *fnl_names_join (const GPtrArray *names, guint n_names);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "strips/fnl-strip.h"
 #include "tasks/fnl-task-arrows.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlTime time;
@@ -40,5 +38,3 @@ FnlLinks *fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows);
 void fnl_links_free (FnlLinks *self);
 
 FnlColor fnl_arrow_kind_get_color (FnlArrowKind kind);
-
-G_END_DECLS

@@ -7,8 +7,6 @@
 
 #include "fnl-session.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlMatches FnlMatches;
 
 /* Finds the spans whose names pass the filter @text or, when that is NULL, those of @timer. This
@@ -38,5 +36,3 @@ FnlSpanRef fnl_matches_step (const FnlMatches *self,
                              FnlSpanRef from,
                              FnlTime time,
                              gboolean forward);
-
-G_END_DECLS

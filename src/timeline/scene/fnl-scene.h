@@ -12,8 +12,6 @@
 #include "layout/fnl-frame-bars.h"
 #include "layout/fnl-viewport.h"
 
-G_BEGIN_DECLS
-
 /* The column of strip names. Time starts at its right. */
 #define FNL_HEADER_WIDTH 176
 #define FNL_ROW_HEIGHT 18
@@ -198,5 +196,3 @@ gboolean fnl_scene_get_curve (const FnlScene *self, const FnlLink *link, FnlCurv
 
 /* One coordinate of a curve, for @t from 0 to 1. */
 double fnl_curve_evaluate (const double points[4], double t);
-
-G_END_DECLS

@@ -10,8 +10,6 @@
 
 #include "fnl-item.h"
 
-G_BEGIN_DECLS
-
 /* What has changed. A selection and its timeline share these flags. */
 typedef enum
 {
@@ -62,5 +60,3 @@ GArray *fnl_selection_list_tracks (FnlSelection *self);
 void fnl_selection_take_tracks (FnlSelection *self, GArray *tracks);
 
 FnlTime fnl_selection_get_budget (FnlSelection *self);
-
-G_END_DECLS

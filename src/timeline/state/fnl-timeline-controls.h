@@ -7,8 +7,6 @@
 #include "layout/fnl-hit.h"
 #include "paint/fnl-painter.h"
 
-G_BEGIN_DECLS
-
 /* The limits of the property "text-scale": the size of the user's font over 11 points at 96 dpi. */
 #define FNL_MIN_TEXT_SCALE 0.9
 #define FNL_MAX_TEXT_SCALE 3.0
@@ -109,5 +107,3 @@ FnlStrip *fnl_timeline_find_neighbour (FnlTimeline *self, const FnlStrip *strip,
 void fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x);
 void fnl_timeline_pan_frame_bars (FnlTimeline *self, double pixels);
 void fnl_timeline_scale_frame_bars (FnlTimeline *self, double factor);
-
-G_END_DECLS

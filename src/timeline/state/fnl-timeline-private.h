@@ -5,8 +5,6 @@
 #include "fnl-timeline-controls.h"
 #include "fnl-worker.h"
 
-G_BEGIN_DECLS
-
 struct _FnlTimeline
 {
   GObject parent_instance;
@@ -70,5 +68,3 @@ void fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range);
 
 /* Scrolls the dock of @strip until @row shows, or all of the strip if @row is NULL. */
 void fnl_timeline_scroll_into_view (FnlTimeline *self, const FnlStrip *strip, const FnlRect *row);
-
-G_END_DECLS

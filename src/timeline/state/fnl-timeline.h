@@ -12,8 +12,6 @@
 #include "scene/fnl-item-facts.h"
 #include "scene/fnl-scene.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_TIMELINE (fnl_timeline_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTimeline, fnl_timeline, FNL, TIMELINE, GObject)
 
@@ -90,5 +88,3 @@ void fnl_timeline_set_path (FnlTimeline *self,
                             const FnlArrow *arrows,
                             guint n_arrows);
 gboolean fnl_timeline_has_path (FnlTimeline *self);
-
-G_END_DECLS

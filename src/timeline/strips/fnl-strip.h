@@ -5,8 +5,6 @@
 
 #include "fnl-item.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlHit FnlHit;
 typedef struct _FnlPainter FnlPainter;
 typedef struct _FnlScene FnlScene;
@@ -178,5 +176,3 @@ fnl_strip_is_of_session (const FnlStrip *self)
 
 /* A GCompareDataFunc for the default order of an array of strips; its data is the session. */
 int fnl_strip_compare (gconstpointer a, gconstpointer b, gpointer session);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "frame-stats/fnl-stat-sheet.h"
 #include "panels/fnl-plot-set.h"
 
-G_BEGIN_DECLS
-
 FnlPlotSet *fnl_stat_plots_new (FnlPanel *panel);
 
 /* Adds the plot of @patterns, or removes it if it is there. */
@@ -16,5 +14,3 @@ gboolean fnl_stat_plots_has (gpointer panel, const char *const *patterns, gboole
 
 /* The series (guint) that match any of @patterns; all when that is NULL. */
 GArray *fnl_stat_sheet_list_matches (const FnlStatSheet *sheet, const char *const *patterns);
-
-G_END_DECLS

@@ -5,13 +5,9 @@
 #include "panels/fnl-panel.h"
 #include "widgets/fnl-file-dialog.h"
 
-G_BEGIN_DECLS
-
 void fnl_stat_saver_choose_file (GtkWidget *widget, FnlFileFunc func);
 
 /* Writes the selected frames of the sheet numbered @capture. With a @timer_filter, it instead
  * writes each selected frame's totals of the timers on the visible tracks that pass that name
  * filter, or of the costliest ones if the filter is empty. */
 void fnl_stat_saver_save (FnlPanel *panel, guint capture, const char *timer_filter, GFile *file);
-
-G_END_DECLS

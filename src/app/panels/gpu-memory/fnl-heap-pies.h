@@ -6,9 +6,5 @@
 
 #include "fnl-gpu-memory.h"
 
-G_BEGIN_DECLS
-
 /* Replaces the children of @box with a card for each heap. */
 void fnl_heap_pies_fill (GtkBox *box, const FnlGpuMemorySnapshot *snapshot);
-
-G_END_DECLS

@@ -8,8 +8,6 @@
 
 #include "document/fnl-document.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_SNAPSHOT_PICKER (fnl_snapshot_picker_get_type ())
 G_DECLARE_FINAL_TYPE (FnlSnapshotPicker, fnl_snapshot_picker, FNL, SNAPSHOT_PICKER, GtkBox)
 
@@ -22,5 +20,3 @@ FnlGpuMemorySnapshot *fnl_snapshot_picker_get_snapshot (FnlSnapshotPicker *self)
 FnlGpuMemorySnapshot *fnl_snapshot_picker_get_baseline (FnlSnapshotPicker *self);
 
 void fnl_snapshot_picker_show_baseline (FnlSnapshotPicker *self, gboolean visible);
-
-G_END_DECLS

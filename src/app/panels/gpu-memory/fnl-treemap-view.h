@@ -9,8 +9,6 @@
 
 #include "gpu-memory/fnl-treemap.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_TREEMAP_VIEW (fnl_treemap_view_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTreemapView, fnl_treemap_view, FNL, TREEMAP_VIEW, GtkBox)
 
@@ -22,5 +20,3 @@ void fnl_treemap_view_select (FnlTreemapView *self, guint pool, guint allocation
 
 /* The selected node, or NULL. */
 const FnlTreemapNode *fnl_treemap_view_get_selected (FnlTreemapView *self);
-
-G_END_DECLS

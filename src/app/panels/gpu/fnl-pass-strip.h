@@ -7,12 +7,8 @@
 #include "gpu/fnl-passes.h"
 #include "state/fnl-timeline.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_PASS_STRIP (fnl_pass_strip_get_type ())
 G_DECLARE_FINAL_TYPE (FnlPassStrip, fnl_pass_strip, FNL, PASS_STRIP, GtkWidget)
 
 /* The widget hides while there are no passes with start times. */
 void fnl_pass_strip_set_passes (FnlPassStrip *self, FnlPasses *passes, FnlTimeline *timeline);
-
-G_END_DECLS

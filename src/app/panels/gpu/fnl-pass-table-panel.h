@@ -7,8 +7,6 @@
 #include "gpu/fnl-pass-tables.h"
 #include "panels/fnl-panel.h"
 
-G_BEGIN_DECLS
-
 #define FNL_TYPE_PASS_TABLE_PANEL (fnl_pass_table_panel_get_type ())
 G_DECLARE_DERIVABLE_TYPE (FnlPassTablePanel, fnl_pass_table_panel, FNL, PASS_TABLE_PANEL, FnlPanel)
 
@@ -38,5 +36,3 @@ void fnl_pass_table_panel_set_widgets (FnlPassTablePanel *self,
  * statistics. */
 gboolean fnl_session_lists_pass_times (const FnlSession *session);
 gboolean fnl_session_lists_statistics (const FnlSession *session);
-
-G_END_DECLS

@@ -5,11 +5,7 @@
 #include "fnl-query.h"
 #include "panels/fnl-plot-set.h"
 
-G_BEGIN_DECLS
-
 FnlPlotSet *fnl_timer_plots_new (FnlPanel *panel);
 
 /* Plots @timer by the frames that @mode names, or removes its plot. */
 void fnl_timer_plots_toggle (FnlPlotSet *plots, FnlTimerId timer, FnlQueryMode mode);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_BRANCH_LEAF,
@@ -42,5 +40,3 @@ fnl_table_order_get_row (const FnlTableOrder *self, guint position)
 
 /* The position of the row with @identity, or FNL_TABLE_NO_ROW. */
 guint fnl_table_order_find (const FnlTableOrder *self, guint64 identity);
-
-G_END_DECLS

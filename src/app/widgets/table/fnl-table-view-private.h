@@ -10,8 +10,6 @@
 #include "fnl-table-view.h"
 #include "fnl-worker.h"
 
-G_BEGIN_DECLS
-
 #define FNL_CELL_PADDING 6
 #define FNL_TREE_INDENT 14
 
@@ -138,5 +136,3 @@ void fnl_table_view_set_up_item (FnlTableView *view, GtkListItem *item);
 
 /* The widget of @row, if the list has one now. */
 GtkWidget *fnl_table_view_find_row_widget (FnlTableView *self, guint row);
-
-G_END_DECLS

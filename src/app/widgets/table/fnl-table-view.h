@@ -26,8 +26,6 @@
 #include "document/fnl-document.h"
 #include "fnl-table.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   FNL_CELL_BOLD = 1 << 0,
@@ -101,5 +99,3 @@ gboolean fnl_table_view_get_cell_bounds (FnlTableView *self,
                                          guint row,
                                          guint column,
                                          graphene_rect_t *bounds);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "unreal/fnl-utrace-private.h"
 
-G_BEGIN_DECLS
-
 /* The key of a GPU's only queue, up to Unreal 5.5. Later versions have ids of 32 bits. */
 #define FNL_UTRACE_OLD_QUEUE_KEY(gpu) (G_GUINT64_CONSTANT (1) << 32 | (gpu))
 
@@ -49,5 +47,3 @@ FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue_in (FnlUtraceGpu *self,
 FnlTime fnl_utrace_get_gpu_time (FnlUtraceGpu *self,
                                  const FnlUtraceEvent *event,
                                  const char *field);
-
-G_END_DECLS

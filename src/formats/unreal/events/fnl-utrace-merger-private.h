@@ -8,8 +8,6 @@
 
 #include "build/fnl-track-writer.h"
 
-G_BEGIN_DECLS
-
 /* Says that the batch's event at `index` has arguments, which end at `end` in `arg_bytes`. */
 typedef struct
 {
@@ -44,5 +42,3 @@ void fnl_utrace_merger_release (FnlUtraceMerger *self);
 
 /* Writes the waiting marks, and then ends every open scope at @time. */
 void fnl_utrace_merger_end_all (FnlUtraceMerger *self, FnlTime time);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "unreal/fnl-utrace-private.h"
 
-G_BEGIN_DECLS
-
 /* Ids that no spec can have. */
 #define FNL_UTRACE_SPEC_COROUTINE G_MAXUINT64
 #define FNL_UTRACE_SPEC_RESUMED (G_MAXUINT64 - 1)
@@ -31,5 +29,3 @@ guint64 fnl_utrace_timers_add_args (const FnlUtraceTimers *self,
 /* The timer of @spec, made on first use and named when the spec comes. @offset is the place to
  * report if it never does. */
 FnlTimerId fnl_utrace_timers_ensure (FnlUtraceTimers *self, guint64 spec, guint64 offset);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "unreal/stream/fnl-utrace-event-private.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   FnlArgType type; /* a string, a double, or an integer of either kind */
@@ -39,5 +37,3 @@ void fnl_utrace_arg_spec_free (FnlUtraceArgSpec *spec);
 /* Adds the text that the format makes of @values, then each of them under its key. @spec may be
  * NULL. */
 void fnl_utrace_add_values (const FnlUtraceArgSpec *spec, const GArray *values, GByteArray *args);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "syntax/fnl-varint.h"
 
-G_BEGIN_DECLS
-
 /* What is left to read. */
 typedef struct
 {
@@ -110,5 +108,3 @@ fnl_utrace_take_varint (FnlUtraceBytes *bytes, guint64 *value)
 
   return next != NULL;
 }
-
-G_END_DECLS

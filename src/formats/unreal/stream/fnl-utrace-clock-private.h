@@ -4,8 +4,6 @@
 
 #include "fnl-time.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint64 start_cycle;
@@ -46,5 +44,3 @@ fnl_utrace_clock_convert (const FnlUtraceClock *clock, guint64 cycle)
    * and its sign bit takes that off again. */
   return time - ((cycles * FNL_SECOND - time * clock->frequency) >> 63);
 }
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "fnl-args.h"
 #include "fnl-utrace-bytes-private.h"
 
-G_BEGIN_DECLS
-
 typedef struct _FnlUtraceHandler FnlUtraceHandler;
 
 typedef enum
@@ -108,5 +106,3 @@ void fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args);
 char *fnl_utrace_take_text (FnlUtraceBytes *bytes, guint width);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUtraceType, fnl_utrace_type_free)
-
-G_END_DECLS

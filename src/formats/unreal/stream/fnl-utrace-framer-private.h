@@ -5,8 +5,6 @@
 
 #include "unreal/fnl-utrace-private.h"
 
-G_BEGIN_DECLS
-
 /* An event whose blocks are still coming. Its bytes are in the framer's `bodies`, from `start` on.
  */
 typedef struct
@@ -52,5 +50,3 @@ void fnl_utrace_framer_begin_event (FnlUtraceFramer *self,
                                     FnlUtraceBytes fixed);
 void fnl_utrace_framer_add_block (FnlUtraceFramer *self, guint field, FnlUtraceBytes data);
 void fnl_utrace_framer_end_event (FnlUtraceFramer *self);
-
-G_END_DECLS
