@@ -365,9 +365,8 @@ test_core_dump (Fixture *self, gconstpointer how)
   g_autoptr (FnlSession) session = NULL;
   int plain_status = 0;
 
-  /* Any other pattern may send the dump out of the test's folder. AddressSanitizer allows none. */
-  if (FNL_TEST_LIMITS_MEMORY
-      && g_file_get_contents ("/proc/sys/kernel/core_pattern", &pattern, NULL, NULL)
+  /* Any other pattern may send the dump out of the test's folder. */
+  if (g_file_get_contents ("/proc/sys/kernel/core_pattern", &pattern, NULL, NULL)
       && g_str_equal (pattern, "core\n"))
     plain_status = crash_with_core (self, "", "", how);
   if (!WCOREDUMP (plain_status) || g_unlink (core) != 0)
@@ -539,8 +538,13 @@ main (int argc, char **argv)
   add ("first-in-container", NULL, test_first_in_container);
   add ("signals-survived", "", test_signals_survived);
   add ("signals-survived-on-old-kernel", OLD_KERNEL, test_signals_survived);
-  add ("core-dump/fault", "fault", test_core_dump);
-  add ("core-dump/abort", "abort", test_core_dump);
+
+  /* AddressSanitizer allows no core dumps. */
+  if (FNL_TEST_LIMITS_MEMORY)
+    {
+      add ("core-dump/fault", "fault", test_core_dump);
+      add ("core-dump/abort", "abort", test_core_dump);
+    }
   if (geteuid () == 0)
     add ("privileges-dropped", NULL, test_privileges_dropped);
   add ("keeper-killed", NULL, test_keeper_killed);

@@ -250,6 +250,7 @@ assert_summary (const FnlSummary *summary, GArray *values)
 {
   const FnlTime *sorted = (const FnlTime *) values->data;
   guint n = values->len;
+  FnlTime twice_median;
 
   g_assert_cmpuint (summary->count, ==, n);
   g_assert_cmpfloat (summary->total, ==, (double) add_up (values, 0));
@@ -261,7 +262,8 @@ assert_summary (const FnlSummary *summary, GArray *values)
   g_assert_cmpint (summary->min, ==, sorted[0]);
   g_assert_cmpint (summary->max, ==, sorted[n - 1]);
   g_assert_cmpfloat (summary->mean, ==, summary->total / n);
-  g_assert_cmpfloat (2 * summary->median, ==, (double) (sorted[(n - 1) / 2] + sorted[n / 2]));
+  twice_median = sorted[(n - 1) / 2] + sorted[n / 2];
+  g_assert_cmpfloat (2 * summary->median, ==, (double) twice_median);
   g_assert_cmpint (summary->p95, ==, sorted[(95 * n + 99) / 100 - 1]);
   g_assert_cmpint (summary->p99, ==, sorted[(99 * n + 99) / 100 - 1]);
 }
