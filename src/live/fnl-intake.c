@@ -119,6 +119,13 @@ fnl_intake_keep_spool (FnlIntake *self)
   return self->keeps_spool = self->spool != NULL && fnl_spool_get_size (self->spool) > 0;
 }
 
+void
+fnl_intake_mark_saved (FnlIntake *self)
+{
+  if (self->spool != NULL)
+    fnl_spool_mark_saved (self->spool);
+}
+
 static void
 share_state (FnlIntake *self, gboolean has_all_bytes, FnlTime open_end)
 {

@@ -17,6 +17,9 @@ FnlIntake *fnl_intake_ref (FnlIntake *self);
 void fnl_intake_unref (FnlIntake *self);
 gboolean fnl_intake_keep_spool (FnlIntake *self);
 
+/* See fnl_spool_mark_saved(). Only after the intake has finished, and then from any thread. */
+void fnl_intake_mark_saved (FnlIntake *self);
+
 /* The caller sends the connection's replies, and removes those that it has sent. */
 FnlConnection *fnl_intake_get_connection (FnlIntake *self);
 

@@ -311,3 +311,10 @@ fnl_recording_keep_spool (FnlRecording *self)
 {
   return self->intake != NULL && fnl_intake_keep_spool (self->intake);
 }
+
+void
+fnl_recording_mark_saved (FnlRecording *self)
+{
+  if (self->intake != NULL)
+    fnl_intake_mark_saved (self->intake);
+}

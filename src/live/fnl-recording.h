@@ -97,3 +97,6 @@ gboolean fnl_recording_save (FnlRecording *self,
 /* Leaves the spool on disk, to be recovered. Returns FALSE if it is empty. The recording must have
  * ended. */
 gboolean fnl_recording_keep_spool (FnlRecording *self);
+
+/* For a recording that has ended: a file holds all of it, so a crash leaves nothing to recover. */
+void fnl_recording_mark_saved (FnlRecording *self);

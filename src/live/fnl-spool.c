@@ -16,6 +16,7 @@
 #include "fnl/fnl-native.h"
 
 #define TITLE_FILE "title"
+#define SAVED_FILE "saved"
 #define SIDE_FILE "side.fnl"
 #define CHECKPOINT_EXTENSION "all.fnl"
 #define COPY_SIZE (1 << 20)
@@ -176,7 +177,7 @@ open_abandoned (const char *folder)
     self->date = g_date_time_new_now_local ();
 
   find_segments (self);
-  if (self->size > 0)
+  if (self->size > 0 && faccessat (self->lock_fd, SAVED_FILE, F_OK, 0) != 0)
     return g_steal_pointer (&self);
 
   fnl_spool_discard (self);
@@ -230,6 +231,16 @@ fnl_spool_free (FnlSpool *self)
   g_free (self->folder);
   g_free (self->title);
   g_free (self);
+}
+
+/* If this fails, the worst outcome is an offer to recover what is already saved. */
+void
+fnl_spool_mark_saved (FnlSpool *self)
+{
+  int fd = openat (self->lock_fd, SAVED_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+  if (fd >= 0)
+    close (fd);
 }
 
 void

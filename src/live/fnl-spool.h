@@ -22,6 +22,9 @@ GPtrArray *fnl_spool_list_abandoned (void);
 void fnl_spool_free (FnlSpool *self);
 void fnl_spool_discard (FnlSpool *self);
 
+/* Notes that a file holds all of the spool, so that it is not worth recovering. */
+void fnl_spool_mark_saved (FnlSpool *self);
+
 const char *fnl_spool_get_title (const FnlSpool *self);
 GDateTime *fnl_spool_get_date (const FnlSpool *self);
 guint64 fnl_spool_get_size (FnlSpool *self);

@@ -148,7 +148,10 @@ on_trace_written (GObject *source, GAsyncResult *result, gpointer user_data)
   if (save->omissions != NULL)
     fnl_document_post_message (self, FNL_MESSAGE_NOTE, save->omissions);
   else if (save->recording != NULL && save->session->is_complete)
-    self->is_saved = TRUE;
+    {
+      self->is_saved = TRUE;
+      fnl_recording_mark_saved (save->recording);
+    }
 
   fnl_document_emit_changed (self);
   g_task_return_boolean (task, TRUE);
