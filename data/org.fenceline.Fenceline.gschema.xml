@@ -46,6 +46,11 @@
       <default>0</default>
       <summary>Rows that a lane shows; 0 for all</summary>
     </key>
+    <key name="header-width" type="i">
+      <range min="120" max="800"/>
+      <default>176</default>
+      <summary>Width of the column of track names</summary>
+    </key>
     <key name="show-bookmarks" type="b">
       <default>true</default>
       <summary>Whether bookmarks show on the ruler</summary>
@@ -99,21 +104,25 @@
       <summary>Whether the side panels show</summary>
     </key>
     <key name="show-bottom-panels" type="b">
-      <default>true</default>
-      <summary>Whether the bottom panels show</summary>
+      <default>false</default>
+      <summary>Whether the bottom panels show, or only their tabs</summary>
     </key>
     <key name="side-panels-width" type="i">
-      <default>470</default>
+      <default>460</default>
       <summary>Width of the side panels</summary>
     </key>
     <key name="bottom-panels-height" type="i">
       <default>180</default>
       <summary>Height of the bottom panels</summary>
     </key>
+    <key name="selection-height" type="i">
+      <default>0</default>
+      <summary>Height of the Selection panel; 0 for about a quarter of the window</summary>
+    </key>
     <key name="hidden-timer-columns" type="as">
       <default>
         [
-          'kind', 'inclusive.min_ns', 'inclusive.mean_ns', 'inclusive.p95_ns',
+          'inclusive.min_ns', 'inclusive.mean_ns', 'inclusive.p95_ns',
           'inclusive.p99_ns', 'exclusive.min_ns', 'exclusive.max_ns', 'exclusive.mean_ns',
           'exclusive.median_ns', 'exclusive.p95_ns', 'exclusive.p99_ns', 'inclusive.median_ns'
         ]

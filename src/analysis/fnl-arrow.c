@@ -18,6 +18,11 @@ static const char *const titles[FNL_N_ARROW_KINDS] = {
   [FNL_ARROW_CRITICAL_PATH] = N_ ("Critical path"),
   [FNL_ARROW_WAIT] = N_ ("Waited for"),
   [FNL_ARROW_FRAME_PATH] = N_ ("The frame’s critical path"),
+  [FNL_ARROW_FLOW] = N_ ("Flow"),
+  [FNL_ARROW_FENCE] = N_ ("Signal to the end of its wait"),
+  [FNL_ARROW_SUBMIT] = N_ ("Submit to GPU work"),
+  [FNL_ARROW_RELEASE] = N_ ("What ended the wait"),
+  [FNL_ARROW_TRAIL] = N_ ("Your trail"),
 };
 
 void

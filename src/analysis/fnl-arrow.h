@@ -23,6 +23,12 @@ typedef enum
   FNL_ARROW_WAIT,
   /* From one step of a frame's critical path to the next. */
   FNL_ARROW_FRAME_PATH,
+
+  FNL_ARROW_FLOW,
+  FNL_ARROW_FENCE,   /* from a signal to the end of a wait that it released */
+  FNL_ARROW_SUBMIT,  /* from a submit to the start of its batch */
+  FNL_ARROW_RELEASE, /* from whatever ended the selected wait to its end */
+  FNL_ARROW_TRAIL,   /* a step that the user has taken */
   FNL_N_ARROW_KINDS,
 } FnlArrowKind;
 

@@ -55,6 +55,12 @@ fnl_item_of_work (FnlTrackId queue, const FnlGpuWork *work)
 }
 
 FnlItem
+fnl_item_of_stall (FnlTrackId queue, FnlRange stall)
+{
+  return (FnlItem){ FNL_ITEM_STALL, queue, stall, .stall = stall };
+}
+
+FnlItem
 fnl_item_of_bookmark (const FnlMarker *bookmark)
 {
   return (FnlItem){
@@ -86,6 +92,8 @@ fnl_item_equal (const FnlItem *a, const FnlItem *b)
       return a->log_line.time == b->log_line.time && a->log_line.text == b->log_line.text;
     case FNL_ITEM_GPU_WORK:
       return a->track == b->track && a->work.start == b->work.start && a->work.end == b->work.end;
+    case FNL_ITEM_STALL:
+      return a->track == b->track && fnl_range_equal (a->stall, b->stall);
     case FNL_ITEM_FENCE:
       return fnl_fence_marker_equal (&a->fence, &b->fence);
     case FNL_ITEM_TASK:
@@ -136,6 +144,9 @@ fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *ra
       break;
     case FNL_ITEM_GPU_WORK:
       *range = (FnlRange){ item->work.start, item->work.end };
+      break;
+    case FNL_ITEM_STALL:
+      *range = item->stall;
       break;
     case FNL_ITEM_FENCE:
       *range = (FnlRange){ item->fence.time, item->fence.time };

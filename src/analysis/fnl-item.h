@@ -13,6 +13,7 @@ typedef enum
   FNL_ITEM_BOOKMARK,
   FNL_ITEM_LOG_LINE,
   FNL_ITEM_GPU_WORK,
+  FNL_ITEM_STALL, /* of a GPU queue */
   FNL_ITEM_FENCE,
   FNL_ITEM_TASK,
   FNL_ITEM_RANGE, /* only evidence: a stretch of time, which cannot be selected as an item */
@@ -34,6 +35,7 @@ typedef struct
     FnlMarker marker; /* an instant or a bookmark */
     FnlLogLine log_line;
     FnlGpuWork work;
+    FnlRange stall;
     FnlFenceMarker fence;
     FnlTaskIndex task;
     guint64 frame; /* an index into the game frames */
@@ -57,6 +59,7 @@ FnlItem fnl_item_of_frame (const FnlSession *session, guint64 index);
 FnlItem fnl_item_of_range (FnlTrackId track, FnlRange range);
 FnlItem fnl_item_of_fence (const FnlFenceMarker *marker);
 FnlItem fnl_item_of_work (FnlTrackId queue, const FnlGpuWork *work);
+FnlItem fnl_item_of_stall (FnlTrackId queue, FnlRange stall);
 FnlItem fnl_item_of_bookmark (const FnlMarker *bookmark);
 FnlItem fnl_item_of_log_line (const FnlLogLine *line);
 

@@ -40,6 +40,19 @@ fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names)
              && fnl_word_pattern_matches (names, timer->name));
 }
 
+FnlTrackId
+fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait)
+{
+  FnlArgs args = fnl_track_get_span_args (session->tracks[wait.track], wait);
+  FnlArg arg;
+
+  while (fnl_args_next (&args, &arg))
+    if (arg.type == FNL_ARG_INT && g_str_equal (arg.key, "lock_holder"))
+      return fnl_session_find_thread (session, arg.int_value);
+
+  return FNL_ID_NONE;
+}
+
 FnlWaits *
 fnl_waits_new (const FnlSession *session, const char *pattern)
 {

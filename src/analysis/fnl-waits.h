@@ -18,6 +18,9 @@
 #define FNL_CAP_WAIT_PATTERN                                                                       \
   "pacing$, max tick rate, target fps, frame cap, frame limit, frame limiter, frame rate limit, fps limit, limit fps"
 
+/* Waits for a condition, which games report in the same way as waits for a lock. */
+#define FNL_CONDITION_WAIT_PATTERN "^wait, ^waiting"
+
 /* All waits. The user can replace this pattern. */
 #define FNL_DEFAULT_WAIT_PATTERN                                                                                                             \
   "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, sdl delay, " \
@@ -30,6 +33,10 @@ FnlWordPattern *fnl_wait_names_new (const FnlSession *session, const char *patte
 
 /* Whether @timer is a wait, by its flag or by @names, which may be NULL. */
 gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
+
+/* The thread that held the lock when the span @wait began, as the trace library reports it in an
+ * argument; or FNL_ID_NONE. */
+FnlTrackId fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait);
 
 typedef struct
 {

@@ -78,6 +78,9 @@ analysis_sources = files(
   'timers/fnl-timer-plot.c',
   'timers/fnl-timer-stats.c',
   'timers/fnl-timer-table.c',
+  'triggers/fnl-trigger-gpu.c',
+  'triggers/fnl-trigger-thread.c',
+  'triggers/fnl-trigger.c',
 )
 
 analysis_dep = declare_dependency(

@@ -31,7 +31,9 @@ static const struct
   { "win.save", { "<Control>s" } },
   { "win.save-range", { "<Control><Shift>s" } },
   { "win.reload", { "<Control>r", "F5" } },
-  { "win.show-help-overlay", { "<Control>question", "F1" } },
+  { "win.help", { "F1" } },
+  { "win.show-help-overlay", { "<Control>question" } },
+  { "win.maximize-dock", { "<Control>m" } },
   { "win.show-side-panels", { "F9" } },
   { "win.show-bottom-panels", { "<Control>F9" } },
   { "win.focus-next-area", { "F6" } },
@@ -84,6 +86,10 @@ fnl_application_startup (GApplication *application)
   g_set_application_name ("Fenceline");
   G_APPLICATION_CLASS (fnl_application_parent_class)->startup (application);
   gtk_window_set_default_icon_name (APPLICATION_ID);
+
+  /* GTK 4.8 logs a critical when it selects a label's text as the focus arrives from a table row
+   * that is gone. Nobody wants a whole verdict selected by Tab either. */
+  g_object_set (gtk_settings_get_default (), "gtk-label-select-on-focus", FALSE, NULL);
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);

@@ -56,7 +56,9 @@ app_sources = files(
   'timeline/fnl-track-area-pointer.c',
   'timeline/fnl-track-area.c',
   'timeline/fnl-track-list.c',
+  'timeline/fnl-trail-bar.c',
   'widgets/fnl-file-dialog.c',
+  'widgets/fnl-file-opener.c',
   'widgets/fnl-histogram-view.c',
   'widgets/fnl-notice.c',
   'widgets/fnl-tick-rate-dialog.c',
@@ -78,6 +80,7 @@ app_sources = files(
   'window/fnl-window-save.c',
   'window/fnl-window.c',
   'window/fnl-workspace.c',
+  'window/fnl-wrap-layout.c',
 )
 
 # What newer versions deprecate is still the only way on the oldest that is supported.

@@ -61,8 +61,8 @@ fnl_theme_get (gboolean dark)
         .busy = 0xFF3584E4,
         .stalled = 0xFFE66100,
         .idle = 0xFFD4D4D9,
-        .signal_text = 0xFF23795B,
-        .wait_text = 0xFF9A7B00,
+        .signal_text = 0xFF17694B,
+        .wait_text = 0xFF7A5600,
     },
     {
         .background = 0xFF1E1E1E,
@@ -115,7 +115,7 @@ fnl_color_set_source (FnlColor color, cairo_t *cr)
 FnlColor
 fnl_theme_get_frame_color (const FnlTheme *theme, FnlTime length, FnlTime budget)
 {
-  budget += budget / 50;
+  budget = fnl_budget_add_slack (budget);
 
   return length > 2 * budget ? theme->bad : length > budget ? theme->warning : theme->good;
 }

@@ -115,3 +115,11 @@ fnl_interval_meets (FnlRange range, FnlTime start, FnlTime end)
   return fnl_span_is_in_range (&(FnlSpan){ start, end != FNL_TIME_NONE ? end : FNL_TIME_LIMIT },
                                range);
 }
+
+/* A game at its display's rate jitters around its budget. Frames up to this length are drawn as if
+ * they kept @budget. */
+static inline FnlTime
+fnl_budget_add_slack (FnlTime budget)
+{
+  return budget + budget / 50;
+}

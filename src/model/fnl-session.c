@@ -84,6 +84,16 @@ fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *n
   return FNL_ID_NONE;
 }
 
+FnlTrackId
+fnl_session_find_thread (const FnlSession *self, guint64 system_id)
+{
+  for (FnlTrackId id = self->n_tracks; id-- > 0;)
+    if (self->tracks[id]->kind == FNL_TRACK_THREAD && self->tracks[id]->info.system_id == system_id)
+      return id;
+
+  return FNL_ID_NONE;
+}
+
 gboolean
 fnl_session_get_span (const FnlSession *self, FnlSpanRef ref, FnlSpan *span)
 {

@@ -152,6 +152,9 @@ fnl_session_get_text (const FnlSession *self, FnlBlobRef ref)
 /* The canonical timer of that name, or FNL_ID_NONE. Takes linear time. */
 FnlTimerId fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *name);
 
+/* The latest thread that has the @system_id, or FNL_ID_NONE. Takes linear time. */
+FnlTrackId fnl_session_find_thread (const FnlSession *self, guint64 system_id);
+
 /* Looks up a span. Returns FALSE if @ref names none, or one that was dropped. */
 gboolean fnl_session_get_span (const FnlSession *self, FnlSpanRef ref, FnlSpan *span);
 

@@ -114,6 +114,21 @@ fnl_task_get_moment (const FnlTask *task, FnlTaskStage stage)
   return (FnlMoment){ task->times[stage], task->tracks[stage] };
 }
 
+/* A task finishes on the thread that it started on. */
+static inline FnlMoment
+fnl_task_get_finish (const FnlTask *task)
+{
+  return (FnlMoment){ task->times[FNL_TASK_FINISHED], task->tracks[FNL_TASK_STARTED] };
+}
+
+/* The task's launch, or its creation where the source reports no launch. */
+static inline FnlMoment
+fnl_task_get_launch (const FnlTask *task)
+{
+  return fnl_task_get_moment (
+      task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED : FNL_TASK_CREATED);
+}
+
 /* The title is translated. */
 const char *fnl_task_stage_get_title (FnlTaskStage stage);
 

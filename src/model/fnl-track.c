@@ -203,27 +203,40 @@ fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, gu
     (*end)++;
 }
 
-const FnlGpuWork *
-fnl_track_find_work (const FnlTrack *self, FnlTime time)
+/* The element of @intervals, which begin like an FnlRange, that started last of those that hold
+ * @time. @line is their union. */
+static gconstpointer
+find_interval (const FnlPagedArray *intervals, const FnlRow *line, FnlTime time)
 {
-  const FnlRow *busy = &self->lines[FNL_LINE_BUSY];
   FnlSpan stretch;
 
-  /* The search need not go back beyond the stretch in which the queue was busy. */
-  if (!fnl_row_get (busy, fnl_row_search (busy, time), &stretch) || stretch.start > time)
+  /* The search need not go back beyond the stretch of the union that holds the time. */
+  if (!fnl_row_get (line, fnl_row_search (line, time), &stretch) || stretch.start > time)
     return NULL;
 
-  for (guint64 i = fnl_paged_array_search (&self->work, time + 1); i-- > self->work.first;)
+  for (guint64 i = fnl_paged_array_search (intervals, time + 1); i-- > intervals->first;)
     {
-      const FnlGpuWork *work = fnl_paged_array_get (&self->work, i);
+      const FnlRange *interval = fnl_paged_array_get (intervals, i);
 
-      if (work->start < stretch.start)
+      if (interval->start < stretch.start)
         break;
-      if (work->end >= time)
-        return work;
+      if (interval->end >= time)
+        return interval;
     }
 
   return NULL;
+}
+
+const FnlGpuWork *
+fnl_track_find_work (const FnlTrack *self, FnlTime time)
+{
+  return find_interval (&self->work, &self->lines[FNL_LINE_BUSY], time);
+}
+
+const FnlRange *
+fnl_track_find_stall (const FnlTrack *self, FnlTime time)
+{
+  return find_interval (&self->stalls, &self->lines[FNL_LINE_WAITING], time);
 }
 
 gsize

@@ -86,6 +86,9 @@ void fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *firs
 /* The batch that started last of those that hold @time, or NULL. */
 const FnlGpuWork *fnl_track_find_work (const FnlTrack *self, FnlTime time);
 
+/* The stall that started last of those that hold @time, or NULL. */
+const FnlRange *fnl_track_find_stall (const FnlTrack *self, FnlTime time);
+
 gsize fnl_track_get_memory_size (const FnlTrack *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTrack, fnl_track_unref)

@@ -19,6 +19,7 @@ main (int argc, char **argv)
   add_cause_tests ();
   add_planted_cause_tests ();
   add_verdict_tests ();
+  add_trigger_tests ();
   add_log_verdict_tests ();
   add_compare_tests ();
   add_check_tests ();

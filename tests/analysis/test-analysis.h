@@ -20,3 +20,4 @@ void add_task_tests (void);
 void add_timer_property_tests (void);
 void add_timer_tests (void);
 void add_verdict_tests (void);
+void add_trigger_tests (void);

@@ -12,6 +12,7 @@ main (int argc, char **argv)
 
   add_big_trace_tests ();
   add_document_tests ();
+  add_following_waits_tests ();
   add_frame_stats_tests ();
   add_frame_tests ();
   add_gpu_view_tests ();
@@ -20,6 +21,7 @@ main (int argc, char **argv)
   add_answer_tests ();
   add_panel_tests ();
   add_saving_tests ();
+  add_steady_view_tests ();
   add_table_view_tests ();
   add_timeline_view_tests ();
   add_window_tests ();

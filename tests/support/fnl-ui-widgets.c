@@ -234,22 +234,8 @@ void
 fnl_ui_show_panel (const char *id)
 {
   g_autofree char *tab_name = g_strconcat (id, "-tab", NULL);
-  FnlUiPoint center = fnl_ui_center_of (tab_name);
-  GtkWidget *tab = fnl_ui_find (tab_name);
-  GtkWidget *scroller = gtk_widget_get_ancestor (tab, GTK_TYPE_SCROLLED_WINDOW);
 
-  if (center.x > fnl_ui_point_in (scroller, 0, 0).x
-      && center.x < fnl_ui_point_in (scroller, gtk_widget_get_width (scroller), 0).x)
-    fnl_ui_click_at (center, FNL_UI_LEFT);
-  else
-    {
-      g_autofree char *item =
-          g_strconcat ("list_button/", gtk_button_get_label (GTK_BUTTON (tab)), NULL);
-
-      fnl_ui_click_at (fnl_ui_point_in (gtk_widget_get_next_sibling (scroller), 8, 8), FNL_UI_LEFT);
-      fnl_ui_click (item);
-    }
-
+  fnl_ui_click (tab_name);
   fnl_ui_wait_until (fnl_ui_lookup (id) != NULL);
 }
 

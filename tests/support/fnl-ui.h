@@ -76,7 +76,7 @@ void fnl_ui_show_session (FnlWindow *window, FnlSession *session);
 
 FnlTimeline *fnl_ui_get_timeline (FnlWindow *window);
 
-/* Clicks the panel's tab, or its item in the menu if the tab is out of view. */
+/* Clicks the panel's tab. */
 void fnl_ui_show_panel (const char *id);
 
 /* Widgets */

@@ -73,9 +73,6 @@ void fnl_walk_wait (FnlPathWalk *walk,
                     FnlTime limit,
                     gboolean is_in_task);
 
-/* The finish that let @task complete: its own, or that of a task within it. */
-FnlMoment fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task);
-
 /* Whether the walk can go on to @moment on another track. */
 gboolean fnl_walk_can_reach (const FnlPathWalk *walk, FnlMoment moment);
 

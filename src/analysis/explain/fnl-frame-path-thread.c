@@ -7,6 +7,7 @@
 
 #include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
+#include "tasks/fnl-task-path.h"
 
 /* Time outside any span counts as work if it is below 1/SHORT_GAP_DIVISOR of the frame. */
 #define SHORT_GAP_DIVISOR 200
@@ -14,58 +15,8 @@
 /* A segment gets a step of its own if it is above 1/LONG_SEGMENT_DIVISOR of the frame. */
 #define LONG_SEGMENT_DIVISOR 20
 
-/* Bounds each search through nested or earlier tasks. */
+/* Bounds each search through earlier tasks. */
 #define MAX_LOOK_BACK 64
-
-static FnlMoment
-get_finish (const FnlTask *task)
-{
-  return (FnlMoment){ task->times[FNL_TASK_FINISHED], task->tracks[FNL_TASK_STARTED] };
-}
-
-/* Of the relatives of @task, the one that completed last; or FNL_TASK_NONE. */
-static FnlTaskIndex
-find_last_relative (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation relation)
-{
-  FnlTaskIndex last = FNL_TASK_NONE;
-  FnlTime latest = FNL_TIME_NONE;
-  FnlTaskRelatives relatives;
-
-  fnl_task_relatives_init (&relatives, tasks, task, relation);
-
-  while (fnl_task_relatives_next (&relatives))
-    {
-      const FnlTime *times = fnl_tasks_get (tasks, relatives.task)->times;
-
-      if (MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]) > latest)
-        {
-          last = relatives.task;
-          latest = MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]);
-        }
-    }
-
-  return last;
-}
-
-/* A task that never ran only joins its prerequisites, so their last finish counts for it. */
-FnlMoment
-fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
-{
-  FnlMoment last = FNL_MOMENT_NONE;
-
-  for (guint depth = 0; depth < MAX_LOOK_BACK && task != FNL_TASK_NONE; depth++)
-    {
-      FnlMoment finish = get_finish (fnl_tasks_get (tasks, task));
-
-      if (finish.time > last.time)
-        last = finish;
-
-      task = find_last_relative (
-          tasks, task, finish.time != FNL_TIME_NONE ? FNL_TASK_NESTED : FNL_TASK_PREREQUISITE);
-    }
-
-  return last;
-}
 
 static gboolean
 is_work (const FnlPathWalk *walk, const FnlSegment *segment, gboolean is_in_task)
@@ -148,7 +99,8 @@ get_run (FnlPathWalk *walk, guint index)
 static FnlTime
 get_run_end (FnlPathWalk *walk, guint index)
 {
-  return get_finish (fnl_tasks_get (&walk->session->tasks, get_run (walk, index)->task)).time;
+  return fnl_task_get_finish (fnl_tasks_get (&walk->session->tasks, get_run (walk, index)->task))
+      .time;
 }
 
 /* The innermost task that started within the path and ran up to the walk's time, or NULL. Raises
@@ -183,9 +135,9 @@ leave_task (FnlPathWalk *walk, FnlTaskIndex index)
   FnlItem evidence = fnl_item_of_task (walk->session, index);
   const char *name = task->name != NULL ? task->name : NC_ ("placeholder", "Task");
   FnlMoment causes[] = {
-    fnl_task_get_moment (task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED
-                                                                               : FNL_TASK_CREATED),
-    fnl_tasks_find_last_finish (tasks, find_last_relative (tasks, index, FNL_TASK_PREREQUISITE)),
+    fnl_task_get_launch (task),
+    fnl_tasks_find_last_finish (tasks,
+                                fnl_tasks_find_last_relative (tasks, index, FNL_TASK_PREREQUISITE)),
   };
   FnlMoment release = { walk->path->range.start, FNL_ID_NONE };
 

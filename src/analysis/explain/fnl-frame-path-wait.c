@@ -9,6 +9,7 @@
 #include "fnl-frame-path-private.h"
 #include "gpu/fnl-queue-batches-private.h"
 #include "tasks/fnl-task-arrows.h"
+#include "tasks/fnl-task-path.h"
 
 /* Bounds each search through earlier task waits or later steps. */
 #define MAX_LOOK_BACK 64
@@ -146,28 +147,21 @@ is_in_lock_wait (const FnlPathWalk *walk, FnlTrackId thread, gboolean as_holder)
   return FALSE;
 }
 
-/* A lock that is never released has no handover, so its holder is known only from the argument that
- * the trace library gives the wait. In a deadlock, the chain of holders ends before it closes. */
+/* A lock that is never released has no handover, so its holder is known only from its wait. In a
+ * deadlock, the chain of holders ends before it closes. */
 static void
 consider_holder (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
-  const FnlSession *session = walk->session;
-  const FnlTrack *track = session->tracks[walk->track];
-  FnlArgs args;
-  FnlArg arg;
+  FnlTrackId holder;
 
   if ((wait->span.flags & FNL_SPAN_OPEN) == 0 || wait->span.timer == FNL_ID_NONE)
     return;
 
-  args = fnl_track_get_span_args (track, fnl_track_find_span (track, wait->lane, &wait->span));
-
-  while (fnl_args_next (&args, &arg))
-    if (arg.type == FNL_ARG_INT && g_str_equal (arg.key, "lock_holder"))
-      for (FnlTrackId id = 0; id < session->n_tracks; id++)
-        if (session->tracks[id]->kind == FNL_TRACK_THREAD
-            && session->tracks[id]->info.system_id == (guint64) arg.int_value
-            && !is_in_lock_wait (walk, id, FALSE))
-          consider (walk, best, (Release){ { walk->time, id }, LINK_LOCK });
+  holder = fnl_wait_find_lock_holder (
+      walk->session,
+      fnl_track_find_span (walk->session->tracks[walk->track], wait->lane, &wait->span));
+  if (holder != FNL_ID_NONE && !is_in_lock_wait (walk, holder, FALSE))
+    consider (walk, best, (Release){ { walk->time, holder }, LINK_LOCK });
 }
 
 static gboolean

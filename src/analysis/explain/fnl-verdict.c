@@ -7,6 +7,28 @@
 #include "fnl-findings.h"
 #include "fnl-placeholder.h"
 
+char *
+fnl_verdict_dup_brief (const FnlVerdict *self)
+{
+  static const char *const kinds[FNL_N_CAUSES] = {
+    [FNL_CAUSE_PREEMPTED] = N_ ("Preempted"), [FNL_CAUSE_OFF_CPU] = N_ ("Off the CPU"),
+    [FNL_CAUSE_WAIT] = N_ ("Wait"),           [FNL_CAUSE_LOCK] = N_ ("Lock"),
+    [FNL_CAUSE_STALL] = N_ ("Stall"),         [FNL_CAUSE_PACING] = N_ ("Pacing"),
+    [FNL_CAUSE_UNTRACED] = N_ ("Untraced"),
+  };
+  g_autofree char *name = NULL;
+
+  if (self->chief.cause == FNL_CAUSE_NONE)
+    return g_strdup (self->standing == FNL_STANDING_SLOW_STRETCH ? _ ("A slow stretch")
+                                                                 : _ ("No one cause"));
+
+  name = fnl_name_dup_label (self->chief.name ?: self->chief.track ?: "");
+
+  return kinds[self->chief.cause] != NULL
+             ? g_strdup_printf ("%s: %s", _ (kinds[self->chief.cause]), name)
+             : g_steal_pointer (&name);
+}
+
 const char *
 fnl_cause_get_key (FnlCause cause)
 {

@@ -71,6 +71,9 @@ typedef struct
 /* The verdict as a few translated sentences. */
 char *fnl_verdict_dup_text (const FnlVerdict *self);
 
+/* The chief cause in a few words, such as "Replant meadow" or "Lock: AssetTable". */
+char *fnl_verdict_dup_brief (const FnlVerdict *self);
+
 /* The name of @cause in JSON, such as "off-cpu"; NULL for FNL_CAUSE_NONE. */
 const char *fnl_cause_get_key (FnlCause cause);
 

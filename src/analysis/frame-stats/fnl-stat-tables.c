@@ -157,6 +157,13 @@ add_series_nodes (GArray *nodes, GHashTable *by_path, const FnlStatSeries *serie
   g_array_index (nodes, Node, row).series = series;
 }
 
+/* A tree starts with the times of whole frames, which a log may have after flags and details. */
+static gboolean
+is_headline (const FnlCounter *counter)
+{
+  return counter->unit == FNL_UNIT_MILLISECONDS && strchr (counter->name, '/') == NULL;
+}
+
 static void
 summarize_node (gsize index, guint worker, gpointer data)
 {
@@ -192,8 +199,10 @@ fnl_series_table_new (FnlStatSheet *sheet,
 
   g_array_set_clear_func (nodes, clear_node);
 
-  for (guint i = 0; i < sheet->n_series; i++)
-    add_series_nodes (nodes, by_path, &sheet->series[i], is_tree ? MAX_TREE_DEPTH : 0);
+  for (int of_headlines = TRUE; of_headlines >= FALSE; of_headlines--)
+    for (guint i = 0; i < sheet->n_series; i++)
+      if ((is_tree && is_headline (&sheet->series[i].counter)) == of_headlines)
+        add_series_nodes (nodes, by_path, &sheet->series[i], is_tree ? MAX_TREE_DEPTH : 0);
   fnl_parallel_for (nodes->len, summarize_node, &(Summarizing){ sheet, nodes, range, cancellable });
 
   table = fnl_record_table_new_take (

@@ -199,6 +199,8 @@ fnl_frame_rate_new (const FnlSession *session, FnlRange range, FnlTime budget, g
   for (guint i = 0; i < all->len; i++)
     {
       self->n_over_budget += lengths[i] > budget;
+      self->n_just_over_budget +=
+          lengths[i] > budget && lengths[i] <= fnl_budget_add_slack (budget);
       fnl_histogram_add (self->histogram, lengths[i], 1);
     }
 

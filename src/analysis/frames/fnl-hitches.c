@@ -43,7 +43,11 @@ fnl_hitches_list (const FnlSession *session, FnlRange range, FnlTime threshold)
 }
 
 FnlTable *
-fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget)
+fnl_hitch_table_new_with_causes (FnlSession *session,
+                                 FnlRange range,
+                                 FnlTime budget,
+                                 FnlHitchCauseFunc func,
+                                 gpointer data)
 {
   static const FnlColumn columns[] = {
     { "frame", N_ ("Frame"), FNL_COLUMN_ID },
@@ -52,8 +56,10 @@ fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget)
     { "start_ns", N_ ("Start"), FNL_COLUMN_MOMENT },
     { "note", N_ ("Note"), FNL_COLUMN_TEXT },
     { "unfinished", "", FNL_COLUMN_COUNT },
+    { "cause", N_ ("Cause"), FNL_COLUMN_TEXT },
   };
-  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+  guint n_columns = G_N_ELEMENTS (columns) - (func == NULL);
+  FnlFindings *findings = fnl_findings_new (session, columns, n_columns);
   g_autoptr (GArray) hitches =
       fnl_hitches_list (session, range, fnl_hitches_get_threshold (session, range, budget));
   FnlTime median = fnl_frames_get_median (session, range);
@@ -65,13 +71,24 @@ fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget)
       FnlTime length = fnl_range_length (frame.range);
       gboolean is_unfinished =
           fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->is_unfinished;
+      const FnlCell cells[] = {
+        FNL_CELL_INTEGER (fnl_frames_get_number (session, index)),
+        FNL_CELL_NUMBER (length),
+        fnl_cell_of_share (length, median),
+        fnl_cell_of_moment (session, frame.range.start),
+        FNL_CELL_TEXT (is_unfinished ? _ ("Unfinished: at least this long") : NULL),
+        FNL_CELL_INTEGER (is_unfinished),
+        FNL_CELL_TEXT (func != NULL ? func (index, data) : NULL),
+      };
 
-      fnl_findings_add (findings, frame, FNL_CELL_INTEGER (fnl_frames_get_number (session, index)),
-                        FNL_CELL_NUMBER (length), fnl_cell_of_share (length, median),
-                        fnl_cell_of_moment (session, frame.range.start),
-                        FNL_CELL_TEXT (is_unfinished ? _ ("Unfinished: at least this long") : NULL),
-                        FNL_CELL_INTEGER (is_unfinished));
+      fnl_findings_add_cells (findings, frame, cells, n_columns);
     }
 
   return fnl_findings_free_to_table (findings);
+}
+
+FnlTable *
+fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget)
+{
+  return fnl_hitch_table_new_with_causes (session, range, budget, NULL, NULL);
 }

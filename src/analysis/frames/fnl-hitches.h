@@ -13,3 +13,13 @@ GArray *fnl_hitches_list (const FnlSession *session, FnlRange range, FnlTime thr
 
 /* Findings, a row for each hitch, worst first. */
 FnlTable *fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget);
+
+/* Names the cause of the game frame at @index, or returns NULL. */
+typedef const char *(*FnlHitchCauseFunc) (guint64 index, gpointer data);
+
+/* Like fnl_hitch_table_new(), with a column for what @func says. It is asked worst first. */
+FnlTable *fnl_hitch_table_new_with_causes (FnlSession *session,
+                                           FnlRange range,
+                                           FnlTime budget,
+                                           FnlHitchCauseFunc func,
+                                           gpointer data);

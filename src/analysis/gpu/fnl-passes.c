@@ -10,9 +10,12 @@
 
 #include "fnl-basics.h"
 #include "fnl-gpu-frames.h"
+#include "frames/fnl-frame-summary.h"
 
 #define SMOOTHING 0.2
 #define MAX_PATH_SIZE 512
+#define MAX_FRAMES_BEHIND 4
+#define MAX_PASSES_CHECKED 100000
 
 /* A live view looks for the newest frames only among this many passes at the end of each lane. */
 #define N_LATEST_ROOTS 20000
@@ -25,6 +28,30 @@ fnl_session_has_passes (const FnlSession *session)
       return TRUE;
 
   return fnl_paged_array_length (&session->listed_passes) > 0;
+}
+
+gboolean
+fnl_session_may_have_statistics (const FnlSession *session)
+{
+  guint64 n_checked = 0;
+  FnlArg arg;
+
+  for (FnlTrackId id = 0; id < session->n_tracks && session->is_complete; id++)
+    {
+      const FnlTrack *track = session->tracks[id];
+
+      for (guint lane = 0; track->kind == FNL_TRACK_GPU_QUEUE && lane < track->n_lanes; lane++)
+        for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
+          for (guint64 i = track->lanes[lane].rows[depth].first;
+               i < track->lanes[lane].rows[depth].end; i++)
+            if (++n_checked > MAX_PASSES_CHECKED
+                || fnl_args_find (
+                    fnl_track_get_span_args (track, (FnlSpanRef){ id, lane, depth, i }),
+                    FNL_ARG_STATISTICS, &arg))
+              return TRUE;
+    }
+
+  return !session->is_complete;
 }
 
 static FnlPasses *
@@ -181,6 +208,31 @@ merge_roots (FnlPasses *self, const GArray *roots, GCancellable *cancellable)
   fnl_passes_merge (self, roots, cancellable);
 }
 
+/* If @range is one game frame, finds the nearby frame of @kind that has the same number. That one
+ * draws it, though mostly after it has ended. */
+static gboolean
+find_namesake (const FnlSession *session, FnlFrameKind kind, FnlRange range, guint64 *index)
+{
+  const FnlPagedArray *frames = &session->frames[kind];
+  guint64 near = fnl_paged_array_search (frames, range.start);
+  guint64 game;
+
+  if (!fnl_session_find_frame (session, FNL_FRAME_GAME, range.start, &game)
+      || !fnl_range_equal (fnl_frames_get_range (session, FNL_FRAME_GAME, game), range))
+    return FALSE;
+
+  for (guint64 i = near - MIN (near - frames->first, 1);
+       i < MIN (near + MAX_FRAMES_BEHIND, frames->end); i++)
+    if ((guint64) fnl_paged_array_at (frames, FnlFrame, i)->number
+        == fnl_frames_get_number (session, game))
+      {
+        *index = i;
+        return TRUE;
+      }
+
+  return FALSE;
+}
+
 FnlPasses *
 fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, GError **error)
 {
@@ -202,7 +254,9 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
 
   kind = fnl_query_mode_get_frame_kind (FNL_PER_GPU_FRAME, session);
   fnl_session_get_whole_frames (session, kind, range, &search.first_frame, &search.end_frame);
-  if (search.first_frame < search.end_frame)
+  if (find_namesake (session, kind, range, &search.first_frame))
+    search.end_frame = search.first_frame + 1;
+  else if (search.first_frame < search.end_frame)
     self->n_frames = search.end_frame - search.first_frame;
   else if (fnl_session_find_frame (session, kind, middle, &search.first_frame))
     search.end_frame = search.first_frame + 1;

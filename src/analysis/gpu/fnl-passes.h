@@ -53,8 +53,9 @@ typedef struct
   guint n_box_rows;
 } FnlPasses;
 
-/* The passes of the whole frames in @range, or if there are none, of the frame at its middle. In a
- * trace without frames, the range counts as one frame. */
+/* The passes of the whole frames in @range, or if there are none, of the frame at its middle. A
+ * game frame stands for the rendering frame of its number. In a trace without frames, the range
+ * counts as one frame. */
 FnlPasses *fnl_passes_new (FnlSession *session,
                            FnlRange range,
                            GCancellable *cancellable,
@@ -77,5 +78,8 @@ fnl_passes_get (const FnlPasses *self, guint index)
 char *fnl_passes_dup_path (const FnlPasses *self, guint index);
 
 gboolean fnl_session_has_passes (const FnlSession *session);
+
+/* FALSE if surely no span has pipeline statistics. A live or a very large trace may have some. */
+gboolean fnl_session_may_have_statistics (const FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlPasses, fnl_passes_unref)

@@ -15,6 +15,7 @@ typedef struct
   const FnlIdle *longest;
   FnlTime total;
   guint64 count;
+  gboolean has_several_fences; /* which have no names, and so are one cause */
 } Group;
 
 static FnlCell
@@ -62,11 +63,26 @@ fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles)
   return fnl_findings_free_to_table (findings);
 }
 
-/* A key that is equal for all stretches with one queue, cause, culprit and fence. */
-static guint64
-get_group_key (const FnlIdle *idle)
+/* Whether @name is one that the Vulkan layer or a reader gives to a fence without any. */
+static gboolean
+is_unnamed (const char *name)
 {
-  guint64 fence = idle->wait != NULL ? (guint64) idle->wait->fence + 1 : 0;
+  const char *number = strchr (name, ' ');
+
+  return (g_str_has_prefix (name, "Semaphore ") || g_str_has_prefix (name, "Timeline ")
+          || g_str_has_prefix (name, "Fence "))
+         && g_ascii_string_to_unsigned (number + 1, 10, 0, G_MAXUINT64, NULL, NULL);
+}
+
+/* A key that is equal for all stretches with one queue, cause, culprit and fence. A game may use a
+ * new semaphore for each frame, so those without a name count as one. */
+static guint64
+get_group_key (const FnlSession *session, const FnlIdle *idle)
+{
+  guint64 fence = idle->wait == NULL ? 0
+                  : is_unnamed (session->fences[idle->wait->fence].name)
+                      ? 1
+                      : (guint64) idle->wait->fence + 2;
   guint64 culprit = MIN (idle->culprit, 2 * FNL_MAX_TRACKS - 1);
 
   return ((fence * FNL_N_IDLE_CAUSES + idle->cause) * 2 * FNL_MAX_TRACKS + culprit) * 2
@@ -77,15 +93,17 @@ get_group_key (const FnlIdle *idle)
 FNL_DEFINE_DESCENDING (compare_totals, Group, total)
 
 static GArray *
-list_groups (const GArray *idles)
+list_groups (const FnlSession *session, const GArray *idles)
 {
   GArray *groups = g_array_new (FALSE, TRUE, sizeof (Group));
   g_auto (FnlIdMap) indices = { 0 };
 
   FNL_ARRAY_FOREACH (const FnlIdle, idle, idles)
     {
-      Group *group = fnl_id_map_ensure_record (&indices, get_group_key (idle), groups);
+      Group *group = fnl_id_map_ensure_record (&indices, get_group_key (session, idle), groups);
 
+      group->has_several_fences |= group->count > 0 && idle->wait != NULL
+                                   && idle->wait->fence != group->longest->wait->fence;
       group->total += fnl_range_length (idle->range);
 
       if (group->count++ == 0
@@ -96,6 +114,20 @@ list_groups (const GArray *idles)
   g_array_sort (groups, compare_totals);
 
   return groups;
+}
+
+static char *
+dup_group_text (const FnlSession *session, const Group *group)
+{
+  FnlTrackId culprit = group->longest->culprit;
+
+  if (!group->has_several_fences)
+    return fnl_idle_dup_text (group->longest, session);
+
+  return culprit < session->n_tracks
+             ? g_strdup_printf (_ ("Waiting on unnamed fences from %s"),
+                                session->tracks[culprit]->info.name)
+             : g_strdup (_ ("Waiting on unnamed fences, which nothing released"));
 }
 
 FnlTable *
@@ -115,21 +147,22 @@ fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idl
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
   FnlTime length = fnl_range_length (fnl_range_intersect (range, session->extent));
-  g_autoptr (GArray) groups = list_groups (idles);
+  g_autoptr (GArray) groups = list_groups (session, idles);
 
   FNL_ARRAY_FOREACH (const Group, group, groups)
     {
       const FnlIdle *idle = group->longest;
-      g_autofree char *text = fnl_idle_dup_text (idle, session);
+      g_autofree char *text = dup_group_text (session, group);
 
-      fnl_findings_add (findings, fnl_idle_get_evidence (idle),
-                        fnl_cell_of_track (session, idle->queue), FNL_CELL_TEXT (text),
-                        FNL_CELL_NUMBER (group->total), fnl_cell_of_share (group->total, length),
-                        FNL_CELL_INTEGER (group->count),
-                        FNL_CELL_NUMBER (fnl_range_length (idle->range)),
-                        fnl_cell_of_moment (session, idle->range.start),
-                        FNL_CELL_TEXT (fnl_idle_cause_get_key (idle->cause)),
-                        fnl_cell_of_track (session, idle->culprit), get_fence_cell (session, idle));
+      fnl_findings_add (
+          findings, fnl_idle_get_evidence (idle), fnl_cell_of_track (session, idle->queue),
+          FNL_CELL_TEXT (text), FNL_CELL_NUMBER (group->total),
+          fnl_cell_of_share (group->total, length), FNL_CELL_INTEGER (group->count),
+          FNL_CELL_NUMBER (fnl_range_length (idle->range)),
+          fnl_cell_of_moment (session, idle->range.start),
+          FNL_CELL_TEXT (fnl_idle_cause_get_key (idle->cause)),
+          fnl_cell_of_track (session, idle->culprit),
+          group->has_several_fences ? FNL_CELL_EMPTY : get_fence_cell (session, idle));
     }
 
   return fnl_findings_free_to_table (findings);

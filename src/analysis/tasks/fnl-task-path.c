@@ -7,6 +7,9 @@
 #include "fnl-basics.h"
 #include "math/fnl-summary-private.h"
 
+/* Bounds the search through tasks that are nested in each other. */
+#define MAX_NESTING 64
+
 typedef enum
 {
   UNSEEN,
@@ -160,4 +163,57 @@ fnl_task_find_critical_path (const FnlSession *session, FnlTaskIndex task, doubl
   *total = (double) sum;
 
   return path;
+}
+
+FnlTaskIndex
+fnl_tasks_find_last_relative (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation relation)
+{
+  FnlTaskIndex last = FNL_TASK_NONE;
+  FnlTime latest = FNL_TIME_NONE;
+  FnlTaskRelatives relatives;
+
+  fnl_task_relatives_init (&relatives, tasks, task, relation);
+  while (fnl_task_relatives_next (&relatives))
+    {
+      const FnlTime *times = fnl_tasks_get (tasks, relatives.task)->times;
+
+      if (MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]) > latest)
+        {
+          last = relatives.task;
+          latest = MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]);
+        }
+    }
+
+  return last;
+}
+
+FnlTaskIndex
+fnl_tasks_find_last_to_finish (const FnlTasks *tasks, FnlTaskIndex task)
+{
+  FnlTaskIndex last = FNL_TASK_NONE;
+  FnlTime latest = FNL_TIME_NONE;
+
+  for (guint depth = 0; depth < MAX_NESTING && task != FNL_TASK_NONE; depth++)
+    {
+      FnlTime finish = fnl_tasks_get (tasks, task)->times[FNL_TASK_FINISHED];
+
+      if (finish > latest)
+        {
+          last = task;
+          latest = finish;
+        }
+      task = fnl_tasks_find_last_relative (
+          tasks, task, finish != FNL_TIME_NONE ? FNL_TASK_NESTED : FNL_TASK_PREREQUISITE);
+    }
+
+  return last;
+}
+
+FnlMoment
+fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
+{
+  FnlTaskIndex last = fnl_tasks_find_last_to_finish (tasks, task);
+
+  return last != FNL_TASK_NONE ? fnl_task_get_finish (fnl_tasks_get (tasks, last))
+                               : FNL_MOMENT_NONE;
 }

@@ -36,3 +36,7 @@ FnlTable *fnl_timer_table_new (FnlSession *session,
                                GError **error);
 
 const FnlTimerStats *fnl_timer_table_get (const FnlTable *table, guint row);
+
+/* Async spans overlap freely, so their totals dwarf the time of any thread. Call this before the
+ * table is shared. */
+void fnl_timer_table_put_async_last (FnlTable *table);

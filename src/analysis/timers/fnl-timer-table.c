@@ -76,6 +76,23 @@ fnl_timer_table_new (FnlSession *session,
                                get_cell, get_identity);
 }
 
+static int
+compare_kinds (gconstpointer a, gconstpointer b, gpointer session)
+{
+  return (fnl_session_get_timer (session, ((const FnlTimerStats *) a)->timer)->kind
+          == FNL_TRACK_ASYNC)
+         - (fnl_session_get_timer (session, ((const FnlTimerStats *) b)->timer)->kind
+            == FNL_TRACK_ASYNC);
+}
+
+void
+fnl_timer_table_put_async_last (FnlTable *table)
+{
+  const FnlRecordTable *data = fnl_table_get_data (table);
+
+  g_array_sort_with_data (data->records, compare_kinds, data->owner);
+}
+
 const FnlTimerStats *
 fnl_timer_table_get (const FnlTable *table, guint row)
 {

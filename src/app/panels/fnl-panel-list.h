@@ -38,6 +38,7 @@ typedef struct
   const char *title; /* marked with N_() */
   FnlPanelPlace place;
   GType (*get_type) (void);
+  FnlTimelineChange scope; /* which of the range and the visible tracks its figures go by */
 } FnlPanelInfo;
 
 /* In the order of the tabs. Ends with an entry whose id is NULL. */

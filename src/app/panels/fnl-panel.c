@@ -347,11 +347,25 @@ fnl_panel_focus (GtkWidget *widget, GtkDirectionType direction)
 }
 
 static gboolean
+focus_first_table (GtkWidget *widget)
+{
+  if (!gtk_widget_get_visible (widget) || !gtk_widget_get_child_visible (widget))
+    return FALSE;
+  if (FNL_IS_TABLE_VIEW (widget))
+    return gtk_widget_grab_focus (widget);
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (focus_first_table (child))
+      return TRUE;
+
+  return FALSE;
+}
+
+static gboolean
 fnl_panel_grab_focus (GtkWidget *widget)
 {
-  FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (widget));
-
-  return gtk_widget_grab_focus (gtk_stack_get_visible_child (priv->stack));
+  return focus_first_table (widget) || fnl_panel_focus (widget, GTK_DIR_TAB_FORWARD);
 }
 
 /* Hands the document to the table views and the nested panels among the descendants of @parent. */

@@ -4,6 +4,9 @@
 
 #include "fnl-timeline-view-private.h"
 
+/* How much a key resizes a graph or the column of names. */
+#define RESIZE_STEP 24
+
 /* Moving */
 
 static void
@@ -23,7 +26,14 @@ on_walk (FnlTimelineView *self, GVariant *parameter)
 static void
 on_follow_arrow (FnlTimelineView *self, GVariant *forward)
 {
-  fnl_timeline_follow_link (self->timeline, g_variant_get_boolean (forward));
+  if (!fnl_timeline_follow_link (self->timeline, g_variant_get_boolean (forward)))
+    gtk_widget_error_bell (GTK_WIDGET (self));
+}
+
+static void
+on_return_to_stop (FnlTimelineView *self, GVariant *position)
+{
+  fnl_timeline_return_to_stop (self->timeline, g_variant_get_uint32 (position));
 }
 
 static void
@@ -112,16 +122,13 @@ on_plot (FnlTimelineView *self)
 static void
 on_copy (FnlTimelineView *self)
 {
-  const FnlSession *session = fnl_timeline_get_session (self->timeline);
-  const FnlItem *item = fnl_selection_get_item (self->selection);
-  g_autofree char *title = fnl_item_dup_title (item, session);
-  g_autoptr (GArray) facts = fnl_item_list_facts (item, session);
-  g_autoptr (GString) text = g_string_new (title);
+  const FnlScene *scene = fnl_timeline_get_scene (self->timeline);
+  g_autofree char *title = fnl_item_dup_title (&scene->item, scene->session);
+  g_autoptr (GArray) facts =
+      fnl_item_list_facts (&scene->item, scene->session, fnl_scene_get_wait_names (scene));
+  g_autofree char *text = fnl_facts_dup_text (facts, title);
 
-  for (guint i = 0; i < facts->len; i++)
-    g_string_append_printf (text, "\n%s\t%s", g_array_index (facts, FnlFact, i).label,
-                            g_array_index (facts, FnlFact, i).value);
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text->str);
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text);
 }
 
 static void
@@ -162,6 +169,15 @@ on_track_depth (FnlTimelineView *self, GVariant *state)
 }
 
 static void
+on_resize_strip (FnlTimelineView *self, GVariant *steps)
+{
+  fnl_timeline_lay_out (self->timeline);
+  fnl_timeline_set_strip_height (self->timeline, get_strip (self),
+                                 get_strip (self)->height
+                                     + g_variant_get_int32 (steps) * RESIZE_STEP);
+}
+
+static void
 on_hide (FnlTimelineView *self)
 {
   FnlStrip *strip = get_strip (self);
@@ -190,6 +206,23 @@ on_cycle_depth (FnlTimelineView *self)
 
   g_object_get (self->timeline, "max-depth", &depth, NULL);
   g_object_set (self->timeline, "max-depth", depth == 0 ? 1 : depth < 4 ? 4 : 0, NULL);
+}
+
+static void
+on_resize_names (FnlTimelineView *self, GVariant *steps)
+{
+  int width = fnl_timeline_get_scene (self->timeline)->header_width
+              + g_variant_get_int32 (steps) * RESIZE_STEP;
+
+  g_object_set (self->timeline, "header-width",
+                CLAMP (width, FNL_MIN_HEADER_WIDTH, FNL_MAX_HEADER_WIDTH), NULL);
+}
+
+static void
+on_undo_hiding (FnlTimelineView *self)
+{
+  if (!fnl_timeline_undo_hiding (self->timeline))
+    gtk_widget_error_bell (GTK_WIDGET (self));
 }
 
 static void
@@ -230,6 +263,10 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     { "walk", G_CALLBACK (on_walk), self, "s" },
     { "follow-arrow", G_CALLBACK (on_follow_arrow), self, "b" },
     { "choose-arrow", G_CALLBACK (on_choose_arrow), self, "b" },
+    { "return-to-stop", G_CALLBACK (on_return_to_stop), self, "u" },
+    { "resize-strip", G_CALLBACK (on_resize_strip), self, "i" },
+    { "resize-names", G_CALLBACK (on_resize_names), self, "i" },
+    { "undo-hiding", G_CALLBACK (on_undo_hiding), self },
     { "step-frame", G_CALLBACK (on_step_frame), self, "i" },
     { "step-match", G_CALLBACK (on_step_match), self, "b" },
     { "scroll-page", G_CALLBACK (on_scroll_page), self, "i" },
@@ -253,6 +290,8 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     { "fit-selection", G_CALLBACK (fnl_timeline_fit_selection), self->timeline },
     { "fit-all", G_CALLBACK (fnl_timeline_fit_all), self->timeline },
     { "go-to-end", G_CALLBACK (fnl_timeline_go_to_end), self->timeline },
+    { "go-to-longest", G_CALLBACK (fnl_timeline_go_to_longest), self->timeline },
+    { "show-hidden", G_CALLBACK (fnl_timeline_show_all_tracks), self->timeline },
     { "show-tracks", G_CALLBACK (gtk_menu_button_popup), self->tracks_button },
     { "show-options", G_CALLBACK (gtk_menu_button_popup), self->options_button },
     { "focus", G_CALLBACK (gtk_widget_grab_focus), self },
@@ -304,7 +343,8 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
   enable (self, "fit-selection",
           kind != FNL_ITEM_NONE || fnl_selection_has_range (self->selection));
   enable (self, "select-range",
-          kind == FNL_ITEM_SPAN || kind == FNL_ITEM_TASK || kind == FNL_ITEM_GPU_WORK);
+          kind == FNL_ITEM_SPAN || kind == FNL_ITEM_TASK || kind == FNL_ITEM_GPU_WORK
+              || kind == FNL_ITEM_STALL);
   enable (self, "highlight",
           has_timer || fnl_timeline_get_highlighted_timer (timeline) != FNL_ID_NONE);
   enable (self, "plot", has_timer && fnl_timeline_get_scene (timeline)->frames != NULL);
@@ -313,12 +353,15 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
           session != NULL && session->is_complete
               && (kind == FNL_ITEM_SPAN || kind == FNL_ITEM_INSTANT || kind == FNL_ITEM_BOOKMARK));
   enable (self, "hide", strip != NULL);
-  enable (self, "move", strip != NULL);
+  enable (self, "move", strip != NULL && strip->kind != FNL_STRIP_GROUP);
+  enable (self, "follow-arrow", kind != FNL_ITEM_NONE);
+  enable (self, "resize-strip", strip != NULL && strip->klass->is_resizable);
+  enable (self, "go-to-longest", strip != NULL && strip->track != FNL_ID_NONE);
 
   g_simple_action_set_state (enable (self, "collapse", strip != NULL),
                              g_variant_new_boolean (strip != NULL && strip->is_collapsed));
   g_simple_action_set_state (
-      enable (self, "dock", strip != NULL),
+      enable (self, "dock", strip != NULL && strip->kind != FNL_STRIP_GROUP),
       g_variant_new_int32 (strip != NULL ? (int) strip->dock : FNL_DOCK_NONE));
   g_simple_action_set_state (enable (self, "track-depth", strip != NULL && strip->klass->has_depth),
                              g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));

@@ -6,6 +6,7 @@
 #include "fnl-timeline-view.h"
 #include "fnl-track-area.h"
 #include "fnl-track-list.h"
+#include "fnl-trail-bar.h"
 #include "state/fnl-timeline-controls.h"
 
 struct _FnlTimelineView
@@ -21,6 +22,7 @@ struct _FnlTimelineView
 
   FnlFrameBarsArea *frame_bars;
   FnlTrackArea *tracks;
+  FnlTrailBar *trail;
   GtkAdjustment *time_adjustment;
   GtkAdjustment *scroll_adjustment;
   GtkAdjustment *rate_adjustment;
@@ -32,6 +34,7 @@ struct _FnlTimelineView
   GtkLabel *link_notice_label;
   GtkWidget *show_linked_button;
   GtkMenuButton *tracks_button;
+  GtkButton *hidden_button;
   FnlTrackList *track_list;
   GtkMenuButton *options_button;
   GtkWidget *budget_row;

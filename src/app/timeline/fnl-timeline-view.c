@@ -27,7 +27,7 @@ static const char *const remembered[] = {
   "color-by-length",  "hide-empty",       "max-depth",          "show-bookmarks",
   "show-log",         "gpu-overlays",     "gpu-lines",          "fence-lines",
   "task-transitions", "task-connections", "task-prerequisites", "task-subsequents",
-  "task-parents",     "task-nested",      "task-critical-path",
+  "task-parents",     "task-nested",      "task-critical-path", "header-width",
 };
 
 static const struct
@@ -50,9 +50,11 @@ static const struct
 static GtkWidget *
 create_legend (FnlArrowKind kind)
 {
+  static const char *const lines[FNL_N_WEIGHTS] = { "╌╌", "──", "━━" };
   g_autofree char *markup = g_markup_printf_escaped (
-      "<span color=\"#%06x\" weight=\"heavy\">━━</span>  %s",
-      fnl_arrow_kind_get_color (kind) & 0xFFFFFF, fnl_arrow_kind_get_title (kind));
+      "<span color=\"#%06x\" weight=\"heavy\">%s</span>  %u  %s",
+      fnl_arrow_kind_get_color (kind) & 0xFFFFFF, lines[fnl_arrow_kind_get_weight (kind)],
+      fnl_arrow_kind_get_number (kind), fnl_arrow_kind_get_title (kind));
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", markup, "use-markup", TRUE, "xalign",
                                    0.0, "margin-start", 28, NULL);
 
@@ -95,7 +97,7 @@ sync_adjustments (FnlTimelineView *self)
                             MAX (start + length, (double) fnl_range_length (extent)), length / 10,
                             length * 0.9, length);
   gtk_adjustment_configure (self->scroll_adjustment, dock->scroll, 0,
-                            MAX (dock->content_height, dock->height), FNL_ROW_HEIGHT,
+                            MAX (dock->content_height, dock->scroll + dock->height), FNL_ROW_HEIGHT,
                             dock->height * 0.9, dock->height);
   gtk_adjustment_set_value (self->rate_adjustment,
                             (double) FNL_SECOND
@@ -104,8 +106,10 @@ sync_adjustments (FnlTimelineView *self)
 
   /* The scrollbar turns transparent rather than hidden, since this may run during size
    * allocation. */
-  gtk_widget_set_opacity (self->vertical_scrollbar, dock->content_height > dock->height);
-  gtk_widget_set_can_target (self->vertical_scrollbar, dock->content_height > dock->height);
+  gtk_widget_set_opacity (self->vertical_scrollbar,
+                          dock->content_height > dock->height || dock->scroll > 0);
+  gtk_widget_set_can_target (self->vertical_scrollbar,
+                             dock->content_height > dock->height || dock->scroll > 0);
 }
 
 static void
@@ -118,7 +122,7 @@ on_time_scrolled (FnlTimelineView *self)
                                                        session->extent.start
                                                            + (FnlTime) gtk_adjustment_get_value (
                                                                self->time_adjustment))
-                                          - FNL_HEADER_WIDTH);
+                                          - fnl_timeline_get_scene (self->timeline)->header_width);
 }
 
 static void
@@ -143,15 +147,34 @@ static void
 update_match_count (FnlTimelineView *self)
 {
   g_autofree char *text = NULL;
+  char total[FNL_NUMBER_TEXT_SIZE];
   char number[FNL_NUMBER_TEXT_SIZE];
-  guint64 count;
+  guint64 count, selected;
 
-  if (fnl_timeline_get_match_count (self->timeline, &count))
-    text = count == 0
-               ? g_strdup (_ ("No matches"))
-               : g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s match", "%s matches", count),
-                                  fnl_text_format_count (count, number));
-  gtk_label_set_text (self->match_count, text != NULL ? text : "");
+  if (!fnl_timeline_get_match_count (self->timeline, &count, &selected))
+    text = g_strdup ("");
+  else if (count == 0)
+    text = g_strdup (_ ("No matches"));
+  else if (selected == 0)
+    text = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s match", "%s matches", count),
+                            fnl_text_format_count (count, total));
+  else
+    /* Translators: which of the matches of a search is selected, such as "3 of 750". */
+    text = g_strdup_printf (C_ ("matches", "%s of %s"), fnl_text_format_count (selected, number),
+                            fnl_text_format_count (count, total));
+
+  gtk_label_set_text (self->match_count, text);
+}
+
+static void
+update_hidden_count (FnlTimelineView *self)
+{
+  guint count = fnl_timeline_count_hidden_tracks (self->timeline);
+  g_autofree char *text = g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "Show %u Hidden", "Show %u Hidden", count), count);
+
+  gtk_button_set_label (self->hidden_button, text);
+  gtk_widget_set_visible (GTK_WIDGET (self->hidden_button), count > 0);
 }
 
 static void
@@ -174,8 +197,10 @@ on_changed (FnlTimelineView *self, FnlTimelineChange change)
 
   sync_adjustments (self);
   fnl_timeline_view_update_actions (self);
-  if (change & (FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_TRACKS))
+  if (change & (FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_TRACKS | FNL_CHANGE_SELECTION))
     update_match_count (self);
+  if (change & FNL_CHANGE_TRACKS)
+    update_hidden_count (self);
   if (change != FNL_CHANGE_VIEW)
     update_link_notice (self);
   if (change & FNL_CHANGE_SESSION)
@@ -289,6 +314,7 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   fnl_track_area_set_timeline (self->tracks, timeline, self->context_menu);
   fnl_frame_bars_area_set_timeline (self->frame_bars, timeline);
   fnl_track_list_set_timeline (self->track_list, timeline);
+  fnl_trail_bar_set_timeline (self->trail, timeline);
   fnl_timeline_view_init_actions (self);
 
   g_object_bind_property (adw_style_manager_get_default (), "dark", timeline, "dark",
@@ -382,6 +408,7 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
   g_type_ensure (FNL_TYPE_FRAME_BARS_AREA);
   g_type_ensure (FNL_TYPE_TRACK_AREA);
   g_type_ensure (FNL_TYPE_TRACK_LIST);
+  g_type_ensure (FNL_TYPE_TRAIL_BAR);
 
   gtk_widget_class_install_property_action (widget_class, "timeline.compact", "compact");
   gtk_widget_class_set_css_name (widget_class, "timeline");
@@ -389,6 +416,8 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
                                                FNL_UI_PATH "timeline/timeline-view.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, frame_bars);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, tracks);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, trail);
+  gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, hidden_button);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, time_adjustment);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, scroll_adjustment);
   gtk_widget_class_bind_template_child (widget_class, FnlTimelineView, rate_adjustment);

@@ -1,6 +1,7 @@
 #include "config.h"
 
-/* The timeline's keys. Those that move the view do so smoothly for as long as they are held. */
+/* The timeline's keys. Those that move the view do so smoothly for as long as they are held. Most
+ * also act while the focus is elsewhere in the window, if the widget there has no use for them. */
 
 #include <math.h>
 
@@ -37,45 +38,56 @@ static const struct
 
 G_STATIC_ASSERT (G_N_ELEMENTS (motion_keys) == FNL_N_MOTION_KEYS);
 
-static const struct
+typedef struct
 {
   const char *trigger;
   const char *action;
-} bindings[] = {
+} Binding;
+
+/* These mean something else to other widgets, and so need the focus on the tracks. */
+static const Binding focus_bindings[] = {
   { "Left", "timeline.walk::previous" },
   { "Right", "timeline.walk::next" },
   { "Up", "timeline.walk::parent" },
   { "Down", "timeline.walk::child" },
   { "<Shift>Up", "timeline.walk::above" },
   { "<Shift>Down", "timeline.walk::below" },
-  { "bracketleft", "timeline.follow-arrow(false)" },
-  { "bracketright", "timeline.follow-arrow(true)" },
-  { "<Control>bracketleft", "timeline.choose-arrow(false)" },
-  { "<Control>bracketright", "timeline.choose-arrow(true)" },
-  { "comma", "timeline.step-frame(-1)" },
-  { "period", "timeline.step-frame(1)" },
   { "Page_Up", "timeline.scroll-page(-1)" },
   { "Page_Down", "timeline.scroll-page(1)" },
+  { "Return|KP_Enter", "timeline.select-range" },
+  { "<Control>a", "timeline.select-view" },
+  { "<Control>c", "timeline.copy" },
+  { "space", "timeline.collapse" },
+  { "Delete", "timeline.hide" },
+  { "<Alt>Up", "timeline.move(false)" },
+  { "<Alt>Down", "timeline.move(true)" },
+  { "Menu|<Shift>F10", "menu.popup" },
+  { "<Alt><Shift>Up", "timeline.resize-strip(-1)" },
+  { "<Alt><Shift>Down", "timeline.resize-strip(1)" },
+  { "<Alt><Shift>Left", "timeline.resize-names(-1)" },
+  { "<Alt><Shift>Right", "timeline.resize-names(1)" },
+};
+
+static const Binding window_bindings[] = {
+  { "q|bracketleft", "timeline.follow-arrow(false)" },
+  { "e|bracketright", "timeline.follow-arrow(true)" },
+  { "<Shift>q|<Control>bracketleft", "timeline.choose-arrow(false)" },
+  { "<Shift>e|<Control>bracketright", "timeline.choose-arrow(true)" },
+  { "comma", "timeline.step-frame(-1)" },
+  { "period", "timeline.step-frame(1)" },
   { "<Alt>Left", "timeline.back" },
   { "<Alt>Right", "timeline.forward" },
   { "f", "timeline.fit-selection" },
   { "Home", "timeline.fit-all" },
   { "End", "timeline.go-to-end" },
-  { "Return|KP_Enter", "timeline.select-range" },
-  { "<Control>a", "timeline.select-view" },
   { "Escape", "timeline.clear" },
   { "h", "timeline.highlight" },
   { "p", "timeline.plot" },
-  { "<Control>c", "timeline.copy" },
   { "slash", "timeline.search" },
   { "F3", "timeline.step-match(true)" },
   { "<Shift>F3", "timeline.step-match(false)" },
   { "t", "timeline.show-tracks" },
   { "o", "timeline.show-options" },
-  { "space", "timeline.collapse" },
-  { "Delete", "timeline.hide" },
-  { "<Alt>Up", "timeline.move(false)" },
-  { "<Alt>Down", "timeline.move(true)" },
   { "x", "timeline.cycle-depth" },
   { "c", "timeline.compact" },
   { "v", "timeline.hide-empty" },
@@ -85,24 +97,45 @@ static const struct
   { "b", "timeline.show-bookmarks" },
   { "m", "timeline.show-log" },
   { "question", "win.show-help-overlay" },
-  { "Menu|<Shift>F10", "menu.popup" },
+  { "<Control>z", "timeline.undo-hiding" },
+  { "l", "timeline.go-to-longest" },
 };
 
 void
 fnl_track_area_add_key_bindings (GtkWidgetClass *klass)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (bindings); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (focus_bindings); i++)
     {
       g_autofree char *name = NULL;
       g_autoptr (GVariant) target = NULL;
       g_autoptr (GtkShortcut) shortcut = NULL;
 
-      g_action_parse_detailed_name (bindings[i].action, &name, &target, NULL);
-      shortcut = gtk_shortcut_new (gtk_shortcut_trigger_parse_string (bindings[i].trigger),
+      g_action_parse_detailed_name (focus_bindings[i].action, &name, &target, NULL);
+      shortcut = gtk_shortcut_new (gtk_shortcut_trigger_parse_string (focus_bindings[i].trigger),
                                    gtk_named_action_new (name));
       gtk_shortcut_set_arguments (shortcut, target);
       gtk_widget_class_add_shortcut (klass, shortcut);
     }
+}
+
+static gboolean
+activate_window_binding (FnlTrackArea *self, GdkEvent *event)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (window_bindings); i++)
+    {
+      g_autoptr (GtkShortcutTrigger) trigger =
+          gtk_shortcut_trigger_parse_string (window_bindings[i].trigger);
+      g_autofree char *name = NULL;
+      g_autoptr (GVariant) target = NULL;
+
+      if (gtk_shortcut_trigger_trigger (trigger, event, FALSE) == GDK_KEY_MATCH_NONE)
+        continue;
+
+      g_action_parse_detailed_name (window_bindings[i].action, &name, &target, NULL);
+      return gtk_widget_activate_action_variant (GTK_WIDGET (self), name, target);
+    }
+
+  return FALSE;
 }
 
 /* The x that keys zoom around: the pointer, else the selected item, else the middle. */
@@ -111,13 +144,13 @@ get_focus_x (FnlTrackArea *self)
 {
   FnlRect bounds;
 
-  if (self->has_pointer && self->pointer_x >= FNL_HEADER_WIDTH)
+  if (self->has_pointer && self->pointer_x >= self->scene->header_width)
     return self->pointer_x;
   if (fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline),
                                  fnl_selection_get_item (self->selection), &bounds))
     return bounds.x + bounds.width / 2.0;
 
-  return (FNL_HEADER_WIDTH + gtk_widget_get_width (GTK_WIDGET (self))) / 2.0;
+  return (self->scene->header_width + gtk_widget_get_width (GTK_WIDGET (self))) / 2.0;
 }
 
 static void
@@ -178,11 +211,8 @@ release_keys (FnlTrackArea *self, guint keycode)
 }
 
 static gboolean
-on_key_pressed (FnlTrackArea *self, guint keyval, guint keycode, GdkModifierType modifiers)
+press_motion_key (FnlTrackArea *self, guint keyval, guint keycode, GdkModifierType modifiers)
 {
-  if (!gtk_widget_is_focus (GTK_WIDGET (self)))
-    return FALSE;
-
   for (guint key = 0; key < FNL_N_MOTION_KEYS; key++)
     {
       if (motion_keys[key].keyval != gdk_keyval_to_lower (keyval)
@@ -204,6 +234,45 @@ on_key_pressed (FnlTrackArea *self, guint keyval, guint keycode, GdkModifierType
   return FALSE;
 }
 
+/* A tooltip would cover what the keys go on to select. */
+static void
+hide_tooltip (FnlTrackArea *self)
+{
+  self->is_keying = TRUE;
+  gtk_widget_trigger_tooltip_query (GTK_WIDGET (self));
+}
+
+static gboolean
+on_own_key_pressed (FnlTrackArea *self, guint keyval, guint keycode, GdkModifierType modifiers)
+{
+  hide_tooltip (self);
+
+  return gtk_widget_is_focus (GTK_WIDGET (self))
+         && press_motion_key (self, keyval, keycode, modifiers);
+}
+
+/* Gets the keys that the widget with the focus has left alone. */
+static gboolean
+on_window_key_pressed (FnlTrackArea *self,
+                       guint keyval,
+                       guint keycode,
+                       GdkModifierType modifiers,
+                       GtkEventController *controller)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
+
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self))
+      || (focus != NULL && gtk_widget_get_mapped (focus)
+          && (GTK_IS_EDITABLE (focus)
+              || gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) != NULL)))
+    return FALSE;
+
+  hide_tooltip (self);
+
+  return press_motion_key (self, keyval, keycode, modifiers)
+         || activate_window_binding (self, gtk_event_controller_get_current_event (controller));
+}
+
 static void
 on_key_released (FnlTrackArea *self, guint keyval, guint keycode)
 {
@@ -221,8 +290,31 @@ fnl_track_area_init_keys (FnlTrackArea *self)
 {
   GtkEventController *keys = gtk_event_controller_key_new ();
 
-  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_own_key_pressed), self);
   g_signal_connect_swapped (keys, "key-released", G_CALLBACK (on_key_released), self);
-  g_signal_connect (self, "notify::has-focus", G_CALLBACK (on_focus_changed), NULL);
+
   gtk_widget_add_controller (GTK_WIDGET (self), keys);
+}
+
+void
+fnl_track_area_watch_window_keys (FnlTrackArea *self)
+{
+  GtkWidget *window = GTK_WIDGET (gtk_widget_get_root (GTK_WIDGET (self)));
+
+  self->window_keys = gtk_event_controller_key_new ();
+  g_signal_connect_swapped (self->window_keys, "key-pressed", G_CALLBACK (on_window_key_pressed),
+                            self);
+  g_signal_connect_swapped (self->window_keys, "key-released", G_CALLBACK (on_key_released), self);
+  g_signal_connect_swapped (window, "notify::is-active", G_CALLBACK (on_focus_changed), self);
+  g_signal_connect_swapped (window, "notify::focus-widget", G_CALLBACK (on_focus_changed), self);
+  gtk_widget_add_controller (window, self->window_keys);
+}
+
+void
+fnl_track_area_ignore_window_keys (FnlTrackArea *self)
+{
+  GtkWidget *window = GTK_WIDGET (gtk_widget_get_root (GTK_WIDGET (self)));
+
+  g_signal_handlers_disconnect_by_func (window, on_focus_changed, self);
+  gtk_widget_remove_controller (window, g_steal_pointer (&self->window_keys));
 }

@@ -9,7 +9,8 @@
 
 #define DRAG_THRESHOLD 3
 #define RANGE_EDGE_REACH 4
-#define DISCLOSURE_WIDTH 22
+#define BORDER_REACH 3
+#define DISCLOSURE_WIDTH 28
 #define BUTTON_BACK 8
 #define BUTTON_FORWARD 9
 
@@ -40,6 +41,22 @@ find_range_edge (FnlTrackArea *self, double x, FnlTime *other)
              || fabs (fnl_scene_get_x (self->scene, range.end) - x) <= RANGE_EDGE_REACH);
 }
 
+/* Which drag resizes something at @x, @y, if any. Gets the @strip whose lower edge that is. */
+static FnlDrag
+find_border (FnlTrackArea *self, double x, double y, FnlStrip **strip)
+{
+  *strip = fnl_scene_find_strip (self->scene, y - BORDER_REACH);
+
+  if (x >= self->scene->header_width - 2 * BORDER_REACH && x < self->scene->header_width)
+    return FNL_DRAG_HEADER_WIDTH;
+
+  return *strip != NULL && (*strip)->klass->is_resizable
+                 && fnl_scene_get_strip_top (self->scene, *strip) + (*strip)->height - y
+                        <= BORDER_REACH
+             ? FNL_DRAG_STRIP_HEIGHT
+             : FNL_DRAG_NONE;
+}
+
 static void
 set_hovered (FnlTrackArea *self, FnlItem item)
 {
@@ -54,8 +71,15 @@ static void
 on_motion (FnlTrackArea *self, double x, double y)
 {
   const char *cursor = NULL;
+  FnlStrip *strip;
+  FnlDrag border;
   FnlTime other;
   FnlHit hit;
+
+  /* GTK also reports a motion when the picture changes under a pointer that rests. */
+  self->is_keying &= x == self->pointer_x && y == self->scene->layout.anchor;
+  if (!self->has_pointer || x != self->pointer_x)
+    gtk_widget_queue_draw (GTK_WIDGET (self));
 
   self->has_pointer = TRUE;
   self->pointer_x = x;
@@ -64,7 +88,9 @@ on_motion (FnlTrackArea *self, double x, double y)
 
   hit = fnl_scene_hit_test (fnl_timeline_lay_out (self->timeline), x, y);
   fnl_timeline_set_anchor (self->timeline, y);
-  if (hit.area == FNL_AREA_ARROW)
+  if ((border = find_border (self, x, y, &strip)) != FNL_DRAG_NONE)
+    cursor = border == FNL_DRAG_HEADER_WIDTH ? "col-resize" : "row-resize";
+  else if (hit.area == FNL_AREA_ARROW)
     cursor = "pointer";
   else if (is_on_ruler (&hit) && find_range_edge (self, x, &other))
     cursor = "col-resize";
@@ -81,6 +107,7 @@ on_leave (FnlTrackArea *self)
 {
   self->has_pointer = FALSE;
   fnl_timeline_set_anchor (self->timeline, 0);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
   set_hovered (self, FNL_NO_ITEM);
 }
 
@@ -122,7 +149,7 @@ on_scroll (GtkWidget *widget, const FnlScrollStep *step)
   FnlTrackArea *self = FNL_TRACK_AREA (widget);
   gboolean has_control = (step->modifiers & GDK_CONTROL_MASK) != 0;
 
-  if ((step->modifiers & GDK_SHIFT_MASK) || step->x < FNL_HEADER_WIDTH
+  if ((step->modifiers & GDK_SHIFT_MASK) || step->x < self->scene->header_width
       || (!step->is_wheel && !has_control))
     {
       scroll (self, step->dy, step->y);
@@ -140,9 +167,19 @@ begin_drag (FnlTrackArea *self, GtkGestureDrag *gesture, double x, double y)
   FnlHit hit = fnl_scene_hit_test (fnl_timeline_lay_out (self->timeline), x, y);
   gboolean is_primary =
       gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_PRIMARY;
+  FnlStrip *strip;
+  FnlDrag border = find_border (self, x, y, &strip);
 
   self->dragged_x = self->dragged_y = 0;
   set_hovered (self, FNL_NO_ITEM);
+
+  if (is_primary && border == FNL_DRAG_STRIP_HEIGHT)
+    {
+      fnl_timeline_set_current_strip (self->timeline, strip);
+      self->dragged_y = strip->height;
+    }
+  if (is_primary && border != FNL_DRAG_NONE)
+    return border;
 
   if (is_primary && is_on_ruler (&hit))
     {
@@ -207,12 +244,22 @@ on_drag_update (FnlTrackArea *self, double dx, double dy, GtkGestureDrag *gestur
       self->dragged_y = dy;
       break;
     case FNL_DRAG_RANGE:
-      time = fnl_scene_get_time_at (self->scene, MAX (x + dx, FNL_HEADER_WIDTH));
+      time = fnl_scene_get_time_at (self->scene, MAX (x + dx, self->scene->header_width));
       fnl_selection_set_range (self->selection, (FnlRange){ MIN (time, self->range_anchor),
                                                             MAX (time, self->range_anchor) });
       break;
     case FNL_DRAG_STRIP:
       drag_strip (self, y + dy, FALSE);
+      break;
+    case FNL_DRAG_HEADER_WIDTH:
+      g_object_set (
+          self->timeline, "header-width",
+          CLAMP ((int) (x + dx) + BORDER_REACH, FNL_MIN_HEADER_WIDTH, FNL_MAX_HEADER_WIDTH), NULL);
+      break;
+    case FNL_DRAG_STRIP_HEIGHT:
+      if (self->scene->current_strip != NULL && self->scene->current_strip->klass->is_resizable)
+        fnl_timeline_set_strip_height (self->timeline, self->scene->current_strip,
+                                       (int) (self->dragged_y + dy));
       break;
     case FNL_DRAG_NONE:
     default:
@@ -245,7 +292,7 @@ click (FnlTrackArea *self, const FnlHit *hit, double x)
   if (hit->area == FNL_AREA_HEADER)
     {
       fnl_timeline_set_current_strip (self->timeline, hit->strip);
-      if (x < DISCLOSURE_WIDTH)
+      if (x < DISCLOSURE_WIDTH || hit->strip->kind == FNL_STRIP_GROUP)
         fnl_timeline_set_strip_collapsed (self->timeline, hit->strip, !hit->strip->is_collapsed);
     }
   else if (hit->area == FNL_AREA_FRAMES)
@@ -259,7 +306,16 @@ click (FnlTrackArea *self, const FnlHit *hit, double x)
   else if (hit->label != NULL)
     fnl_timeline_go_to (self->timeline, &hit->item);
   else
-    fnl_selection_set_item (self->selection, &hit->item);
+    fnl_selection_set_item (self->selection,
+                            (FnlItem[]){ fnl_hit_get_clicked_item (hit, self->scene) });
+}
+
+/* Quick clicks go on through the markers of a fence box, and fold and unfold a group. */
+static gboolean
+takes_each_click (const FnlHit *hit)
+{
+  return hit->item.kind == FNL_ITEM_FENCE
+         || (hit->strip != NULL && hit->strip->kind == FNL_STRIP_GROUP);
 }
 
 /* Handles the second click of a double click; the first has already selected what it hit. */
@@ -297,7 +353,7 @@ on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSi
     }
   else if (button == BUTTON_BACK || button == BUTTON_FORWARD)
     fnl_timeline_travel (self->timeline, button == BUTTON_FORWARD);
-  else if (button == GDK_BUTTON_PRIMARY && n_presses == 2)
+  else if (button == GDK_BUTTON_PRIMARY && n_presses == 2 && !takes_each_click (&hit))
     double_click (self, &hit, get_modifiers (gesture));
   else if (button == GDK_BUTTON_PRIMARY)
     {

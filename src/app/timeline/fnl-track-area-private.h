@@ -14,6 +14,8 @@ typedef enum
   FNL_DRAG_PAN,
   FNL_DRAG_RANGE,
   FNL_DRAG_STRIP,
+  FNL_DRAG_HEADER_WIDTH,
+  FNL_DRAG_STRIP_HEIGHT,
 } FnlDrag;
 
 struct _FnlTrackArea
@@ -29,6 +31,7 @@ struct _FnlTrackArea
 
   gboolean has_pointer;
   double pointer_x;
+  gboolean is_keying; /* a key has acted since the pointer last moved, so no tooltip shows */
   FnlItem hovered;
   gint64 last_move_time;
   double unscrolled; /* the fraction of a pixel that is still to be scrolled */
@@ -43,10 +46,16 @@ struct _FnlTrackArea
   guint held_keys[FNL_N_MOTION_KEYS]; /* the key code of each motion key that is down, or 0 */
   gint64 last_tick;
   guint tick_id;
+  GtkEventController *window_keys; /* on the window, while the area is in one */
 };
 
 void fnl_track_area_init_pointer (FnlTrackArea *self);
 void fnl_track_area_init_keys (FnlTrackArea *self);
+
+/* Lets most keys of the timeline act wherever in its window the focus is, or ends that. */
+void fnl_track_area_watch_window_keys (FnlTrackArea *self);
+void fnl_track_area_ignore_window_keys (FnlTrackArea *self);
+
 void fnl_track_area_add_key_bindings (GtkWidgetClass *klass);
 
 void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);

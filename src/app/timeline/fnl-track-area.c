@@ -100,6 +100,38 @@ create_overlay (FnlTrackArea *self)
   return node;
 }
 
+/* A line through the tracks at the pointer, with its time on the ruler. */
+static void
+append_pointer_line (FnlTrackArea *self, GtkSnapshot *snapshot)
+{
+  const FnlScene *scene = self->scene;
+  int x = (int) self->pointer_x;
+  GdkRGBA color = fnl_rgba_of_color (scene->theme->background);
+  g_autoptr (PangoLayout) layout = NULL;
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  char text[FNL_TIME_TEXT_SIZE];
+  FnlRect plate;
+
+  layout = gtk_widget_create_pango_layout (
+      GTK_WIDGET (self),
+      fnl_time_format_moment (fnl_scene_get_time_at (scene, x) - scene->session->origin,
+                              (FnlTime) scene->viewport.scale, text));
+  pango_attr_list_insert (attributes, pango_attr_scale_new (0.8));
+  pango_layout_set_attributes (layout, attributes);
+  pango_layout_get_pixel_size (layout, &plate.width, &plate.height);
+  plate.width += 8;
+  plate.x = x + plate.width <= scene->width ? x : x + 1 - plate.width;
+  plate.y = scene->layout.ruler_height - plate.height - 2;
+
+  append_color (snapshot, fnl_color_with_alpha (scene->theme->text, 0.35),
+                (FnlRect){ x, plate.y, 1, scene->height });
+  append_color (snapshot, scene->theme->dim_text, plate);
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (plate.x + 4, plate.y));
+  gtk_snapshot_append_layout (snapshot, layout, &color);
+  gtk_snapshot_restore (snapshot);
+}
+
 static void
 fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
@@ -118,6 +150,10 @@ fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   if (self->overlay == NULL)
     self->overlay = create_overlay (self);
   gtk_snapshot_append_node (snapshot, self->overlay);
+
+  if (self->has_pointer && self->drag == FNL_DRAG_NONE && self->scene->session != NULL
+      && self->pointer_x >= self->scene->header_width)
+    append_pointer_line (self, snapshot);
 
   if (self->drop_y > 0)
     append_color (snapshot, theme->accent, (FnlRect){ 0, self->drop_y - 1, width, 2 });
@@ -145,7 +181,7 @@ fnl_track_area_query_tooltip (GtkWidget *widget,
   g_autofree char *markup = NULL;
   FnlHit hit;
 
-  if (by_keyboard || self->drag != FNL_DRAG_NONE || self->tick_id != 0
+  if (by_keyboard || self->is_keying || self->drag != FNL_DRAG_NONE || self->tick_id != 0
       || gtk_widget_get_visible (GTK_WIDGET (self->context_menu)))
     return FALSE;
 
@@ -161,12 +197,26 @@ static void
 on_open_menu (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   FnlTrackArea *self = FNL_TRACK_AREA (widget);
-  FnlRect at = { FNL_HEADER_WIDTH, 60, 1, 1 };
+  FnlRect at = { self->scene->header_width, 60, 1, 1 };
 
   fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline),
                              fnl_selection_get_item (self->selection), &at);
   fnl_track_area_open_menu (self,
                             &(GdkRectangle){ at.x, at.y, 1, MIN (at.height, FNL_ROW_HEIGHT) });
+}
+
+static void
+fnl_track_area_root (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (fnl_track_area_parent_class)->root (widget);
+  fnl_track_area_watch_window_keys (FNL_TRACK_AREA (widget));
+}
+
+static void
+fnl_track_area_unroot (GtkWidget *widget)
+{
+  fnl_track_area_ignore_window_keys (FNL_TRACK_AREA (widget));
+  GTK_WIDGET_CLASS (fnl_track_area_parent_class)->unroot (widget);
 }
 
 static void
@@ -203,6 +253,8 @@ fnl_track_area_class_init (FnlTrackAreaClass *klass)
   widget_class->snapshot = fnl_track_area_snapshot;
   widget_class->size_allocate = fnl_track_area_size_allocate;
   widget_class->query_tooltip = fnl_track_area_query_tooltip;
+  widget_class->root = fnl_track_area_root;
+  widget_class->unroot = fnl_track_area_unroot;
 
   resized_signal = g_signal_new ("resized", FNL_TYPE_TRACK_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 0);

@@ -7,7 +7,9 @@
 
 #include "fnl-text.h"
 
-#define LABEL_SPACING 110
+#define LABEL_SPACING 90
+#define LABEL_GAP 12
+#define MAX_TICKS 100
 #define LONE_BAR_WIDTH 24
 
 struct _FnlHistogramView
@@ -17,6 +19,7 @@ struct _FnlHistogramView
   FnlHistogram histogram;
   double *outline; /* for each bin, scaled to the total count of `histogram`; or NULL */
   double highest;
+  FnlTime budget; /* or 0 */
 };
 
 G_DEFINE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, GTK_TYPE_WIDGET)
@@ -64,6 +67,13 @@ fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram *othe
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
+void
+fnl_histogram_view_set_budget (FnlHistogramView *self, FnlTime budget)
+{
+  self->budget = budget;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
 const FnlHistogram *
 fnl_histogram_view_get_histogram (FnlHistogramView *self)
 {
@@ -82,46 +92,107 @@ get_edge_x (FnlHistogramView *self, guint edge)
   return (gint64) width * edge / self->histogram.n_bins;
 }
 
+/* @value must lie within the edges. */
+static int
+get_value_x (FnlHistogramView *self, double value)
+{
+  const FnlTime *edges = self->histogram.edges;
+  guint bin = 0;
+
+  while (bin + 1 < self->histogram.n_bins && (double) edges[bin + 1] <= value)
+    bin++;
+
+  return get_edge_x (self, bin)
+         + (int) ((value - (double) edges[bin]) / (double) (edges[bin + 1] - edges[bin])
+                  * (get_edge_x (self, bin + 1) - get_edge_x (self, bin)));
+}
+
+/* The first of 1, 2, 5, 10, 20 and so on that is at least @value. */
+static double
+round_up (double value)
+{
+  double power = pow (10, floor (log10 (MAX (value, 1))));
+
+  return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
+}
+
+/* The first round length that is at least @value. */
+static double
+find_tick (FnlHistogramView *self, double value)
+{
+  const FnlHistogram *histogram = &self->histogram;
+  double step = round_up ((double) (histogram->edges[histogram->n_bins] - histogram->edges[0])
+                          * LABEL_SPACING / MAX (gtk_widget_get_width (GTK_WIDGET (self)), 1));
+
+  return histogram->n_bins == 1      ? value
+         : histogram->is_logarithmic ? round_up (value)
+                                     : ceil (value / step) * step;
+}
+
+static void
+draw_text (GtkSnapshot *snapshot, PangoLayout *layout, int x, int y, const GdkRGBA *color)
+{
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (x, y));
+  gtk_snapshot_append_layout (snapshot, layout, color);
+  gtk_snapshot_restore (snapshot);
+}
+
 /* Returns the height that the labels take. */
 static int
-draw_axis (FnlHistogramView *self, GtkSnapshot *snapshot)
+draw_axis (FnlHistogramView *self, GtkSnapshot *snapshot, GdkRGBA color)
 {
   GtkWidget *widget = GTK_WIDGET (self);
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, "0");
+  double end = (double) self->histogram.edges[self->histogram.n_bins];
+  double value = find_tick (self, (double) self->histogram.edges[0]);
   int width = gtk_widget_get_width (widget);
-  guint n_steps = CLAMP (width / LABEL_SPACING, 1, (int) self->histogram.n_bins);
-  gboolean is_lone = self->histogram.n_bins == 1;
-  int text_width, text_height = 0;
-  GdkRGBA color;
+  int text_width, text_height, top;
+  int free_from = 0;
 
-  gtk_style_context_get_color (gtk_widget_get_style_context (widget), &color);
+  pango_layout_get_pixel_size (layout, NULL, &text_height);
+  top = gtk_widget_get_height (widget) - text_height;
   color.alpha *= 0.65f;
 
-  for (guint step = 0; step <= (is_lone ? 0 : n_steps); step++)
+  for (guint i = 0; i < MAX_TICKS && value < end; i++)
     {
-      guint edge = self->histogram.n_bins * step / n_steps;
-      int x = is_lone ? width / 2 : MIN (get_edge_x (self, edge), width - 1);
+      int x = self->histogram.n_bins == 1 ? width / 2 : get_value_x (self, value);
       char text[FNL_TIME_TEXT_SIZE];
-      g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (
-          widget, fnl_time_format (self->histogram.edges[edge], text));
-      int top;
+      int left;
 
-      pango_layout_get_pixel_size (layout, &text_width, &text_height);
-      top = gtk_widget_get_height (widget) - text_height;
-      gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, top - 3, 1, 3));
-      gtk_snapshot_save (snapshot);
-      gtk_snapshot_translate (
-          snapshot,
-          &GRAPHENE_POINT_INIT (MAX (0, MIN (x - (text_width >> 1), width - text_width)), top));
-      gtk_snapshot_append_layout (snapshot, layout, &color);
-      gtk_snapshot_restore (snapshot);
+      pango_layout_set_text (layout, fnl_time_format (value, text), -1);
+      pango_layout_get_pixel_size (layout, &text_width, NULL);
+      left = MAX (0, MIN (x - text_width / 2, width - text_width));
+      if (left >= free_from)
+        {
+          gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, top - 3, 1, 3));
+          draw_text (snapshot, layout, left, top, &color);
+          free_from = left + text_width + LABEL_GAP;
+        }
+      value = find_tick (self, value + 1);
     }
 
   color.alpha *= 0.4f;
-  gtk_snapshot_append_color (
-      snapshot, &color,
-      &GRAPHENE_RECT_INIT (0, gtk_widget_get_height (widget) - text_height - 3, width, 1));
+  gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (0, top - 3, width, 1));
 
   return text_height + 3;
+}
+
+static void
+draw_budget (FnlHistogramView *self, GtkSnapshot *snapshot, int base, const GdkRGBA *color)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), _ ("Budget"));
+  int x = get_value_x (self, (double) self->budget);
+  int text_width;
+
+  for (int y = 0; y < base; y += 7)
+    gtk_snapshot_append_color (snapshot, color, &GRAPHENE_RECT_INIT (x, y, 1, MIN (4, base - y)));
+
+  pango_layout_get_pixel_size (layout, &text_width, NULL);
+  draw_text (snapshot, layout,
+             x + 4 + text_width <= gtk_widget_get_width (GTK_WIDGET (self)) ? x + 4
+                                                                            : x - 4 - text_width,
+             0, color);
 }
 
 static void
@@ -155,12 +226,15 @@ fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   static const GdkRGBA color = { 0.29f, 0.56f, 0.89f, 1 };
   FnlHistogramView *self = FNL_HISTOGRAM_VIEW (widget);
   const FnlHistogram *histogram = &self->histogram;
+  GdkRGBA text_color;
   int base;
 
   if (histogram->n_bins == 0)
     return;
 
-  base = gtk_widget_get_height (widget) - draw_axis (self, snapshot);
+  gtk_style_context_get_color (gtk_widget_get_style_context (widget), &text_color);
+
+  base = gtk_widget_get_height (widget) - draw_axis (self, snapshot, text_color);
 
   for (guint i = 0; i < histogram->n_bins; i++)
     if (histogram->counts[i] > 0)
@@ -177,6 +251,8 @@ fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (self->outline != NULL)
     draw_outline (self, snapshot, base);
+  if (self->budget > histogram->edges[0] && self->budget < histogram->edges[histogram->n_bins])
+    draw_budget (self, snapshot, base, &text_color);
 }
 
 static gboolean

@@ -15,3 +15,6 @@ const FnlHistogram *fnl_histogram_view_get_histogram (FnlHistogramView *self);
 
 /* Outlines the shape of @other, which has the same bins, until another histogram is set. */
 void fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram *other);
+
+/* Marks @budget with a line, if it lies among the values. */
+void fnl_histogram_view_set_budget (FnlHistogramView *self, FnlTime budget);

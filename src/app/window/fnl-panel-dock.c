@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-wrap-layout.h"
+
 typedef struct
 {
   const FnlPanelInfo *info;
@@ -18,11 +20,14 @@ struct _FnlPanelDock
   GArray *pages;
   const char *chosen_id; /* what the user last asked for, even while it is absent */
   gboolean maximized;
+  FnlTimeline *timeline;
 
   GtkBox *tabs;
-  GtkAdjustment *tabs_adjustment;
-  GtkWidget *list_button;
-  GMenu *list_menu;
+  GtkWidget *fold_button;
+  GtkWidget *body;
+  GtkWidget *scope;
+  GtkLabel *scope_label;
+  GtkWidget *clear_range_button;
   GtkButton *maximize_button;
   GtkStack *stack;
 };
@@ -55,42 +60,86 @@ find_present_page (FnlPanelDock *self, const char *id)
   return NULL;
 }
 
-static gboolean
-show_overflow (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+static const Page *
+get_shown_page (FnlPanelDock *self)
 {
-  FnlPanelDock *self = FNL_PANEL_DOCK (widget);
-  const char *id = gtk_stack_get_visible_child_name (self->stack);
-  const Page *page = id != NULL ? find_present_page (self, id) : NULL;
-  graphene_rect_t bounds;
-
-  gtk_widget_set_child_visible (self->list_button,
-                                gtk_adjustment_get_upper (self->tabs_adjustment)
-                                    > gtk_adjustment_get_page_size (self->tabs_adjustment));
-
-  if (page != NULL && gtk_widget_compute_bounds (page->tab, GTK_WIDGET (self->tabs), &bounds))
-    gtk_adjustment_clamp_page (self->tabs_adjustment, bounds.origin.x,
-                               bounds.origin.x + bounds.size.width);
-
-  return G_SOURCE_REMOVE;
+  return find_present_page (self, gtk_stack_get_visible_child_name (self->stack));
 }
 
-/* Waits for the next frame, because scrolling has no effect during size allocation. */
 static void
-update_overflow (FnlPanelDock *self)
+update_scope (FnlPanelDock *self)
 {
-  gtk_widget_add_tick_callback (GTK_WIDGET (self), show_overflow, NULL, NULL);
+  const Page *page = get_shown_page (self);
+  FnlTimelineChange scope = page != NULL ? page->info->scope : 0;
+  FnlSelection *selection = fnl_timeline_get_selection (self->timeline);
+  guint n_hidden =
+      scope & FNL_CHANGE_TRACKS ? fnl_timeline_count_hidden_tracks (self->timeline) : 0;
+  g_autofree char *range = fnl_range_dup_title (fnl_selection_get_range (selection),
+                                                fnl_selection_get_session (selection));
+  g_autofree char *hidden =
+      g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "without %u hidden track",
+                                    "without %u hidden tracks", n_hidden),
+                       n_hidden);
+  g_autofree char *text = g_strjoin (" · ", range, n_hidden > 0 ? hidden : NULL, NULL);
+
+  gtk_label_set_text (self->scope_label, text);
+  gtk_widget_set_visible (
+      self->scope,
+      scope != 0 && fnl_range_length (fnl_timeline_get_session (self->timeline)->extent) > 0);
+  gtk_widget_set_child_visible (self->clear_range_button, fnl_selection_has_range (selection));
+  if (fnl_selection_has_range (selection) || n_hidden > 0)
+    gtk_widget_add_css_class (self->scope, "narrowed");
+  else
+    gtk_widget_remove_css_class (self->scope, "narrowed");
+}
+
+static void
+on_timeline_changed (FnlPanelDock *self, FnlTimelineChange change)
+{
+  if ((change & (FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS | FNL_CHANGE_SESSION))
+      && fnl_timeline_get_session (self->timeline) != NULL)
+    update_scope (self);
+}
+
+static void
+on_clear_range (FnlPanelDock *self)
+{
+  fnl_selection_set_range (fnl_timeline_get_selection (self->timeline), FNL_RANGE_ALL);
+}
+
+static void
+update_tabs (FnlPanelDock *self)
+{
+  const Page *shown = gtk_widget_get_visible (self->body) ? get_shown_page (self) : NULL;
+
+  for (guint i = 0; i < self->pages->len; i++)
+    gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (get_page (self, i)->tab),
+                                  get_page (self, i) == shown);
 }
 
 static void
 show_page (FnlPanelDock *self, const Page *page)
 {
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (page->panel));
+  update_tabs (self);
+  update_scope (self);
+}
 
-  for (guint i = 0; i < self->pages->len; i++)
-    gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (get_page (self, i)->tab),
-                                  get_page (self, i) == page);
+void
+fnl_panel_dock_set_fold_action (FnlPanelDock *self, const char *action)
+{
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->fold_button), action);
+  gtk_widget_set_visible (self->fold_button, TRUE);
+}
 
-  update_overflow (self);
+void
+fnl_panel_dock_set_folded (FnlPanelDock *self, gboolean folded)
+{
+  gtk_widget_set_visible (self->body, !folded);
+  gtk_widget_set_visible (GTK_WIDGET (self->maximize_button), !folded);
+  gtk_button_set_icon_name (GTK_BUTTON (self->fold_button),
+                            folded ? "pan-up-symbolic" : "pan-down-symbolic");
+  update_tabs (self);
 }
 
 gboolean
@@ -120,6 +169,13 @@ fnl_panel_dock_add_panel (FnlPanelDock *self, const FnlPanelInfo *info, FnlDocum
                          g_variant_new_string (info->id), "action-name", "win.show-panel", NULL),
   };
 
+  if (self->timeline == NULL)
+    {
+      self->timeline = fnl_document_get_timeline (document);
+      g_signal_connect_object (self->timeline, "changed", G_CALLBACK (on_timeline_changed), self,
+                               G_CONNECT_SWAPPED);
+    }
+
   g_array_append_val (self->pages, page);
   gtk_box_append (self->tabs, page.tab);
   gtk_stack_add_named (self->stack, GTK_WIDGET (page.panel), info->id);
@@ -129,21 +185,6 @@ FnlPanel *
 fnl_panel_dock_get_panel (FnlPanelDock *self, const char *id)
 {
   return FNL_PANEL (gtk_stack_get_child_by_name (self->stack, id));
-}
-
-static void
-update_menu (FnlPanelDock *self)
-{
-  g_menu_remove_all (self->list_menu);
-
-  for (guint i = 0; i < self->pages->len; i++)
-    {
-      const Page *page = get_page (self, i);
-      g_autofree char *action = g_strconcat ("win.show-panel::", page->info->id, NULL);
-
-      if (gtk_widget_get_visible (page->tab))
-        g_menu_append (self->list_menu, _ (page->info->title), action);
-    }
 }
 
 void
@@ -164,7 +205,6 @@ fnl_panel_dock_update_panels (FnlPanelDock *self, const FnlSession *session)
   if (!has_changed)
     return;
 
-  update_menu (self);
   shown = find_present_page (self, self->chosen_id) ?: find_present_page (self, NULL);
   if (shown != NULL)
     show_page (self, shown);
@@ -198,9 +238,9 @@ static gboolean
 fnl_panel_dock_grab_focus (GtkWidget *widget)
 {
   FnlPanelDock *self = FNL_PANEL_DOCK (widget);
-  const Page *page = find_present_page (self, gtk_stack_get_visible_child_name (self->stack));
+  const Page *page = get_shown_page (self);
 
-  return page != NULL
+  return page != NULL && gtk_widget_get_visible (self->body)
          && (gtk_widget_grab_focus (GTK_WIDGET (page->panel)) || gtk_widget_grab_focus (page->tab));
 }
 
@@ -208,7 +248,7 @@ static void
 on_step (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FnlPanelDock *self = FNL_PANEL_DOCK (widget);
-  const Page *shown = find_present_page (self, gtk_stack_get_visible_child_name (self->stack));
+  const Page *shown = get_shown_page (self);
   guint n_pages = self->pages->len;
   guint index;
 
@@ -264,12 +304,14 @@ fnl_panel_dock_class_init (FnlPanelDockClass *klass)
   gtk_widget_class_set_css_name (widget_class, "dock");
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "window/panel-dock.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, tabs);
-  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, tabs_adjustment);
-  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, list_button);
-  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, list_menu);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, fold_button);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, body);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, scope);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, scope_label);
+  gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, clear_range_button);
   gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, maximize_button);
   gtk_widget_class_bind_template_child (widget_class, FnlPanelDock, stack);
-  gtk_widget_class_bind_template_callback (widget_class, update_overflow);
+  gtk_widget_class_bind_template_callback (widget_class, on_clear_range);
 }
 
 static void
@@ -277,4 +319,5 @@ fnl_panel_dock_init (FnlPanelDock *self)
 {
   self->pages = g_array_new (FALSE, FALSE, sizeof (Page));
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_layout_manager (GTK_WIDGET (self->tabs), fnl_wrap_layout_new ());
 }

@@ -1,5 +1,5 @@
-/* A row of tabs over the panel that they choose. Tabs that do not fit scroll, and a menu lists them
- * all. While the property "maximized" is set, the dock should get the whole window. */
+/* Rows of tabs over the panel that they choose, and a line that says what the panel sums up. While
+ * the property "maximized" is set, the dock should get the whole window. */
 
 #pragma once
 
@@ -16,6 +16,10 @@ gboolean fnl_panel_dock_show_panel (FnlPanelDock *self, const char *id);
 
 /* Keeps only the tabs of the panels that have something to show of @session. */
 void fnl_panel_dock_update_panels (FnlPanelDock *self, const FnlSession *session);
+/* Gives the dock a button that activates @action to fold it. A folded dock shows only its tabs. */
+void fnl_panel_dock_set_fold_action (FnlPanelDock *self, const char *action);
+void fnl_panel_dock_set_folded (FnlPanelDock *self, gboolean folded);
+
 gboolean fnl_panel_dock_is_empty (FnlPanelDock *self);
 
 gboolean fnl_panel_dock_is_maximized (FnlPanelDock *self);

@@ -7,7 +7,11 @@
 #include <glib/gi18n-lib.h>
 
 #include "cache/fnl-cache.h"
+#include "fnl-program.h"
 #include "fnl-settings.h"
+#include "widgets/fnl-file-opener.h"
+
+#define FIRST_PAGE "getting-started.md"
 
 static void
 clear_cache_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
@@ -61,6 +65,25 @@ on_focus_next_area (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+on_maximize_dock (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  fnl_workspace_toggle_maximized (FNL_WINDOW (data)->workspace);
+}
+
+static void
+on_help (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_autofree char *path =
+      fnl_program_find_file ("../docs/" FIRST_PAGE, "share/doc/fenceline/" FIRST_PAGE);
+
+  if (path != NULL)
+    fnl_open_text_file (data, FNL_WINDOW (data)->document, path, "text/markdown");
+  else
+    fnl_document_post_message (FNL_WINDOW (data)->document, FNL_MESSAGE_BRIEF,
+                               _ ("The manual is not installed"));
+}
+
+static void
 on_step_hitch (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   FnlWorkspace *workspace = FNL_WINDOW (data)->workspace;
@@ -93,6 +116,8 @@ fnl_window_init_actions (FnlWindow *self)
     { "clear-cache", on_clear_cache },
     { "show-panel", on_show_panel, "s" },
     { "focus-next-area", on_focus_next_area },
+    { "maximize-dock", on_maximize_dock },
+    { "help", on_help },
     { "next-hitch", on_step_hitch },
     { "previous-hitch", on_step_hitch },
   };

@@ -39,6 +39,14 @@ fnl_window_update_live (FnlWindow *self)
   if (get_recording (self) != NULL)
     status = fnl_recording_get_status (get_recording (self));
 
+  /* The demo's window is open by its first frame, and the user came for the profiler. */
+  if (self->awaits_demo && fnl_document_get_session (self->document) != NULL
+      && fnl_session_has_game_frames (fnl_document_get_session (self->document)))
+    {
+      self->awaits_demo = FALSE;
+      gtk_window_present (GTK_WINDOW (self));
+    }
+
   fnl_live_bar_update (self->live_bar, self->document);
   fnl_window_set_action_enabled (self, "stop-recording", status.state != FNL_RECORDING_ENDED);
   fnl_window_set_action_enabled (self, "capture-memory", status.takes_commands);
@@ -117,6 +125,8 @@ on_try_demo (GSimpleAction *action, GVariant *parameter, gpointer data)
   FnlSource *source =
       fnl_source_new_for_launch (&(FnlLaunch){ argv, .ends_with_recording = TRUE }, &error);
 
+  FNL_WINDOW (data)->awaits_demo =
+      source != NULL && fnl_document_get_session (FNL_WINDOW (data)->document) == NULL;
   if (source != NULL)
     fnl_window_record (data, source);
   else

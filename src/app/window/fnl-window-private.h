@@ -12,6 +12,7 @@ struct _FnlWindow
   AdwApplicationWindow parent_instance;
 
   FnlDocument *document;
+  gboolean awaits_demo;        /* the demo's window is about to open over this one */
   GPtrArray *abandoned_spools; /* FnlSpool: the crashed recordings that are still to be offered */
 
   /* From the template. */

@@ -90,6 +90,7 @@ on_selection_changed (FnlWindow *self, FnlTimelineChange change, FnlSelection *s
 
   fnl_window_set_action_enabled (self, "save", has_session);
   fnl_window_set_action_enabled (self, "focus-next-area", has_session);
+  fnl_window_set_action_enabled (self, "maximize-dock", has_session);
   fnl_window_set_action_enabled (self, "use-as-frames", has_session && session->is_complete);
   fnl_notice_hide (self->frames_notice);
   if (has_session == gtk_widget_get_visible (self->session_buttons))
@@ -110,6 +111,36 @@ restore_size (GtkWindow *window)
   gtk_window_set_default_size (window, MAX (width, 1), MAX (height, 1));
   if (g_settings_get_boolean (fnl_settings_get (), "window-maximized"))
     gtk_window_maximize (window);
+}
+
+/* GTK names some keys in its window of shortcuts as X does, such as "Page_Up". */
+static void
+spell_key_names (GtkWidget *widget)
+{
+  if (GTK_IS_LABEL (widget) && gtk_widget_has_css_class (widget, "keycap"))
+    {
+      g_autofree char *name = g_strdup (gtk_label_get_text (GTK_LABEL (widget)));
+
+      gtk_label_set_text (GTK_LABEL (widget), g_strdelimit (name, "_", ' '));
+    }
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    spell_key_names (child);
+}
+
+/* With GTK 4.8 on X11, a request to maximize is lost unless the window is on screen. */
+static void
+fnl_window_map (GtkWidget *widget)
+{
+  GtkShortcutsWindow *shortcuts =
+      gtk_application_window_get_help_overlay (GTK_APPLICATION_WINDOW (widget));
+
+  GTK_WIDGET_CLASS (fnl_window_parent_class)->map (widget);
+  if (g_settings_get_boolean (fnl_settings_get (), "window-maximized"))
+    gtk_window_maximize (GTK_WINDOW (widget));
+  if (shortcuts != NULL)
+    spell_key_names (GTK_WIDGET (shortcuts));
 }
 
 static void
@@ -151,6 +182,7 @@ fnl_window_class_init (FnlWindowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = fnl_window_dispose;
+  widget_class->map = fnl_window_map;
   widget_class->unmap = fnl_window_unmap;
 
   g_type_ensure (FNL_TYPE_LIVE_BAR);

@@ -4,7 +4,11 @@
 
 #include "fnl-panel-dock.h"
 #include "fnl-settings.h"
+#include "state/fnl-timeline-controls.h"
 #include "timeline/fnl-timeline-view.h"
+
+/* Of the whole, for a pane whose size is not set. */
+#define DEFAULT_PERCENTAGE 27
 
 struct _FnlWorkspace
 {
@@ -18,6 +22,8 @@ struct _FnlWorkspace
 
   GtkPaned *rows;
   GtkPaned *columns;
+  GtkPaned *side;
+  FnlPanel *selection_panel;
   AdwBin *timeline_slot;
   FnlPanelDock *docks[FNL_N_PLACES];
 };
@@ -30,35 +36,82 @@ static GParamSpec *properties[FNL_N_PLACES + 1];
 static void
 update_layout (FnlWorkspace *self)
 {
-  gboolean visible[FNL_N_PLACES];
-  gboolean shows_timeline = self->has_time;
+  const FnlSession *session =
+      self->timeline != NULL ? fnl_timeline_get_session (self->timeline) : NULL;
+  FnlPanelDock *side = self->docks[FNL_PLACE_SIDE];
+  FnlPanelDock *bottom = self->docks[FNL_PLACE_BOTTOM];
+  gboolean has_selection = session != NULL && fnl_panel_is_present (self->selection_panel, session);
+  gboolean has_side = self->shows[FNL_PLACE_SIDE] && !fnl_panel_dock_is_empty (side);
+  gboolean has_bottom = self->shows[FNL_PLACE_BOTTOM] && !fnl_panel_dock_is_empty (bottom);
+  gboolean side_fills = has_side && fnl_panel_dock_is_maximized (side);
+  gboolean bottom_fills =
+      !side_fills && has_bottom && (fnl_panel_dock_is_maximized (bottom) || !self->has_time);
 
-  for (guint i = 0; i < FNL_N_PLACES; i++)
-    visible[i] = self->shows[i] && !fnl_panel_dock_is_empty (self->docks[i]);
+  gtk_widget_set_visible (GTK_WIDGET (self->timeline_slot), !bottom_fills);
+  gtk_widget_set_visible (GTK_WIDGET (bottom), !fnl_panel_dock_is_empty (bottom));
+  gtk_widget_set_visible (GTK_WIDGET (self->rows), !side_fills);
+  gtk_widget_set_visible (GTK_WIDGET (side), has_side);
+  gtk_widget_set_visible (GTK_WIDGET (self->selection_panel), has_selection && !side_fills);
+  gtk_widget_set_visible (GTK_WIDGET (self->side),
+                          self->shows[FNL_PLACE_SIDE] && (has_side || has_selection)
+                              && !(bottom_fills && fnl_panel_dock_is_maximized (bottom)));
+}
 
-  for (guint i = 0; i < FNL_N_PLACES; i++)
-    if (visible[i] && fnl_panel_dock_is_maximized (self->docks[i]))
-      shows_timeline = visible[FNL_N_PLACES - 1 - i] = FALSE;
+/* The settings hold the sizes of the panes at the ends, which give positions only once @size, that
+ * of the whole, is known. */
+static void
+restore_size (GtkPaned *paned, int size, const char *key)
+{
+  int wanted = g_settings_get_int (fnl_settings_get (), key) ?: size * DEFAULT_PERCENTAGE / 100;
 
-  if (!visible[FNL_PLACE_SIDE] && !visible[FNL_PLACE_BOTTOM])
-    shows_timeline = TRUE;
+  gtk_paned_set_position (paned, MAX (0, size - wanted));
+}
 
-  for (guint i = 0; i < FNL_N_PLACES; i++)
-    gtk_widget_set_visible (GTK_WIDGET (self->docks[i]), visible[i]);
+static void
+save_size (GtkPaned *paned, const char *key)
+{
+  GtkWidget *widget = GTK_WIDGET (paned);
+  int size = gtk_widget_get_size (widget, gtk_orientable_get_orientation (GTK_ORIENTABLE (paned)));
 
-  gtk_widget_set_visible (GTK_WIDGET (self->timeline_slot), shows_timeline);
-  gtk_widget_set_visible (GTK_WIDGET (self->columns), shows_timeline || visible[FNL_PLACE_SIDE]);
+  if (size > 0 && gtk_widget_get_mapped (gtk_paned_get_start_child (paned))
+      && gtk_widget_get_mapped (gtk_paned_get_end_child (paned)))
+    g_settings_set_int (fnl_settings_get (), key, size - gtk_paned_get_position (paned));
+}
+
+static void
+place_bottom_dock (FnlWorkspace *self, int height)
+{
+  fnl_panel_dock_set_folded (self->docks[FNL_PLACE_BOTTOM], !self->shows[FNL_PLACE_BOTTOM]);
+  if (self->shows[FNL_PLACE_BOTTOM])
+    restore_size (self->rows, height, "bottom-panels-height");
+  else
+    gtk_paned_set_position (self->rows, -1);
 }
 
 static void
 set_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
 {
+  gboolean folds = place == FNL_PLACE_BOTTOM && shows != self->shows[place];
+
+  if (folds && !shows)
+    save_size (self->rows, "bottom-panels-height");
+
   self->shows[place] = shows;
+  if (folds)
+    place_bottom_dock (self, gtk_widget_get_height (GTK_WIDGET (self)));
   if (shows)
     fnl_panel_dock_set_maximized (self->docks[FNL_N_PLACES - 1 - place], FALSE);
 
   update_layout (self);
   g_object_notify_by_pspec (G_OBJECT (self), properties[place + 1]);
+}
+
+/* Only what the user asks for is remembered, and not what a trace brings to the front. */
+static void
+choose_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
+{
+  g_settings_set_boolean (fnl_settings_get (), properties[place + 1]->name, shows);
+  set_shows (self, place, shows);
 }
 
 static FnlPanel *
@@ -79,7 +132,7 @@ fnl_workspace_show_panel (FnlWorkspace *self, const char *id)
 {
   for (guint i = 0; i < FNL_N_PLACES; i++)
     if (fnl_panel_dock_show_panel (self->docks[i], id))
-      set_shows (self, i, TRUE);
+      choose_shows (self, i, TRUE);
 }
 
 /* Focuses the first area that accepts the focus, starting at @first and wrapping around. */
@@ -88,6 +141,7 @@ focus_area (FnlWorkspace *self, guint first)
 {
   GtkWidget *areas[] = { adw_bin_get_child (self->timeline_slot),
                          GTK_WIDGET (self->docks[FNL_PLACE_SIDE]),
+                         GTK_WIDGET (self->selection_panel),
                          GTK_WIDGET (self->docks[FNL_PLACE_BOTTOM]) };
 
   for (guint i = 0; i < G_N_ELEMENTS (areas); i++)
@@ -112,15 +166,32 @@ fnl_workspace_focus_next_area (FnlWorkspace *self)
 {
   if (has_focus_within (self->timeline_slot))
     focus_area (self, 1);
+  else if (has_focus_within (self->docks[FNL_PLACE_SIDE]))
+    focus_area (self, 2);
   else
-    focus_area (self, has_focus_within (self->docks[FNL_PLACE_SIDE]) ? 2 : 0);
+    focus_area (self, has_focus_within (self->selection_panel) ? 3 : 0);
+}
+
+void
+fnl_workspace_toggle_maximized (FnlWorkspace *self)
+{
+  FnlPanelDock *bottom = self->docks[FNL_PLACE_BOTTOM];
+  FnlPanelPlace place =
+      self->shows[FNL_PLACE_BOTTOM]
+              && (has_focus_within (bottom) || fnl_panel_dock_is_maximized (bottom))
+          ? FNL_PLACE_BOTTOM
+          : FNL_PLACE_SIDE;
+
+  fnl_panel_dock_set_maximized (
+      self->docks[place], !self->shows[place] || !fnl_panel_dock_is_maximized (self->docks[place]));
+  set_shows (self, place, TRUE);
 }
 
 /* GTK's default handler calls grab_focus as the focus leaves, which would trap Shift+Tab. */
 static gboolean
 fnl_workspace_focus (GtkWidget *widget, GtkDirectionType direction)
 {
-  return gtk_widget_child_focus (GTK_WIDGET (FNL_WORKSPACE (widget)->rows), direction);
+  return gtk_widget_child_focus (GTK_WIDGET (FNL_WORKSPACE (widget)->columns), direction);
 }
 
 static gboolean
@@ -140,8 +211,9 @@ show_suitable_panel (FnlWorkspace *self, const FnlSession *session)
 
       if (!is_taken[info->place] && klass->suits != NULL && klass->suits (session))
         {
-          fnl_workspace_show_panel (self, info->id);
-          is_taken[info->place] = TRUE;
+          is_taken[info->place] = fnl_panel_dock_show_panel (self->docks[info->place], info->id);
+          if (is_taken[info->place])
+            set_shows (self, info->place, TRUE);
         }
     }
 }
@@ -162,6 +234,7 @@ on_selection_changed (FnlWorkspace *self, FnlTimelineChange change)
     {
       self->settled_lineage = session->lineage;
       show_suitable_panel (self, session);
+      fnl_timeline_show_first_screen (self->timeline);
     }
 
   self->has_time =
@@ -185,6 +258,7 @@ fnl_workspace_set_document (FnlWorkspace *self, FnlDocument *document)
   for (const FnlPanelInfo *info = fnl_panel_list; info->id != NULL; info++)
     fnl_panel_dock_add_panel (self->docks[info->place], info, document);
 
+  g_object_set (self->selection_panel, "document", document, NULL);
   g_signal_connect_object (fnl_timeline_get_selection (timeline), "changed",
                            G_CALLBACK (on_selection_changed), self, G_CONNECT_SWAPPED);
 }
@@ -198,12 +272,10 @@ fnl_workspace_measure (GtkWidget *widget,
                        int *minimum_baseline,
                        int *natural_baseline)
 {
-  gtk_widget_measure (GTK_WIDGET (FNL_WORKSPACE (widget)->rows), orientation, -1, minimum, natural,
-                      NULL, NULL);
+  gtk_widget_measure (GTK_WIDGET (FNL_WORKSPACE (widget)->columns), orientation, -1, minimum,
+                      natural, NULL, NULL);
 }
 
-/* The settings hold the sizes of the docks, which give pane positions only once our size is
- * known. */
 static void
 fnl_workspace_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
@@ -212,26 +284,13 @@ fnl_workspace_size_allocate (GtkWidget *widget, int width, int height, int basel
   if (!self->has_restored_sizes)
     {
       self->has_restored_sizes = TRUE;
-      gtk_paned_set_position (
-          self->columns,
-          MAX (0, width - g_settings_get_int (fnl_settings_get (), "side-panels-width")));
-      gtk_paned_set_position (
-          self->rows,
-          MAX (0, height - g_settings_get_int (fnl_settings_get (), "bottom-panels-height")));
+      restore_size (self->columns, width, "side-panels-width");
+      restore_size (self->side, height, "selection-height");
+      if (self->shows[FNL_PLACE_BOTTOM])
+        restore_size (self->rows, height, "bottom-panels-height");
     }
 
-  gtk_widget_allocate (GTK_WIDGET (self->rows), width, height, baseline, NULL);
-}
-
-static void
-save_size (GtkPaned *paned, const char *key)
-{
-  GtkWidget *widget = GTK_WIDGET (paned);
-  int size = gtk_widget_get_size (widget, gtk_orientable_get_orientation (GTK_ORIENTABLE (paned)));
-
-  if (size > 0 && gtk_widget_get_mapped (gtk_paned_get_start_child (paned))
-      && gtk_widget_get_mapped (gtk_paned_get_end_child (paned)))
-    g_settings_set_int (fnl_settings_get (), key, size - gtk_paned_get_position (paned));
+  gtk_widget_allocate (GTK_WIDGET (self->columns), width, height, baseline, NULL);
 }
 
 static void
@@ -240,7 +299,9 @@ fnl_workspace_unmap (GtkWidget *widget)
   FnlWorkspace *self = FNL_WORKSPACE (widget);
 
   save_size (self->columns, "side-panels-width");
-  save_size (self->rows, "bottom-panels-height");
+  save_size (self->side, "selection-height");
+  if (self->shows[FNL_PLACE_BOTTOM])
+    save_size (self->rows, "bottom-panels-height");
 
   GTK_WIDGET_CLASS (fnl_workspace_parent_class)->unmap (widget);
 }
@@ -254,7 +315,7 @@ fnl_workspace_get_property (GObject *object, guint id, GValue *value, GParamSpec
 static void
 fnl_workspace_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  set_shows (FNL_WORKSPACE (object), id - 1, g_value_get_boolean (value));
+  choose_shows (FNL_WORKSPACE (object), id - 1, g_value_get_boolean (value));
 }
 
 static void
@@ -319,10 +380,13 @@ fnl_workspace_class_init (FnlWorkspaceClass *klass)
     install_panel_actions (widget_class, info);
 
   g_type_ensure (FNL_TYPE_PANEL_DOCK);
+  g_type_ensure (fnl_selection_panel_get_type ());
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "window/workspace.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, rows);
   gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, columns);
+  gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, side);
+  gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, selection_panel);
   gtk_widget_class_bind_template_child (widget_class, FnlWorkspace, timeline_slot);
   gtk_widget_class_bind_template_child_full (widget_class, "side_dock", FALSE,
                                              G_STRUCT_OFFSET (FnlWorkspace, docks[FNL_PLACE_SIDE]));
@@ -339,10 +403,9 @@ fnl_workspace_init (FnlWorkspace *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 
   for (guint i = 0; i < FNL_N_PLACES; i++)
-    {
-      const char *name = properties[i + 1]->name;
+    self->shows[i] = g_settings_get_boolean (fnl_settings_get (), properties[i + 1]->name);
 
-      g_settings_bind (fnl_settings_get (), name, self, name,
-                       G_SETTINGS_BIND_GET | G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_SET);
-    }
+  fnl_panel_dock_set_fold_action (self->docks[FNL_PLACE_BOTTOM], "win.show-bottom-panels");
+  place_bottom_dock (self, 0);
+  update_layout (self);
 }

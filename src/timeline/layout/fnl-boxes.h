@@ -38,6 +38,17 @@ guint fnl_boxes_of_fences (const FnlPagedArray *markers,
                            GArray *times,
                            FnlFenceBox *boxes);
 
+/* The side of the triangle that marks a signal or a wait, at the left of its box. */
+#define FNL_FENCE_MARK_SIZE 8
+
+/* Only this many of a box's latest markers are looked at, so that dense rows stay quick. */
+#define FNL_MAX_MARKERS_CHECKED 8
+
+/* The latest marker of @operation in @box, or NULL. */
+const FnlFenceMarker *fnl_fence_box_find (const FnlFenceBox *box,
+                                          const FnlPagedArray *markers,
+                                          FnlFenceOperation operation);
+
 /* Steps through the columns that hold elements of an array sorted by time. */
 typedef struct
 {

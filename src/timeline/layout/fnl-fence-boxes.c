@@ -131,3 +131,15 @@ fnl_boxes_of_fences (const FnlPagedArray *markers,
 
   return collector.count;
 }
+
+const FnlFenceMarker *
+fnl_fence_box_find (const FnlFenceBox *box,
+                    const FnlPagedArray *markers,
+                    FnlFenceOperation operation)
+{
+  for (guint64 i = box->end; i-- > box->first && box->end - i <= FNL_MAX_MARKERS_CHECKED;)
+    if (fnl_paged_array_at (markers, FnlFenceMarker, i)->operation == operation)
+      return fnl_paged_array_get (markers, i);
+
+  return NULL;
+}

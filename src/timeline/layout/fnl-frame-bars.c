@@ -92,7 +92,7 @@ fnl_scene_get_frame_category (const FnlScene *self, guint64 index)
 gboolean
 fnl_scene_find_frame_bar (const FnlScene *self, double x, guint64 *index)
 {
-  int column = (int) x - FNL_HEADER_WIDTH;
+  int column = (int) x - self->header_width;
   const GArray *worst;
   FnlTime longest = -1;
   FnlBarWindow window;

@@ -84,7 +84,7 @@ hit_links (const FnlScene *self, const FnlLinks *links, double x, double y, FnlH
 
           nearest = distance;
           hit->area = FNL_AREA_ARROW;
-          hit->label = link->title;
+          hit->label = fnl_arrow_kind_get_title (link->kind);
           hit->item = goes_back ? link->from.item : link->to.item;
         }
     }
@@ -152,21 +152,42 @@ fnl_scene_hit_test (const FnlScene *self, double x, double y)
 
   if (y < layout->ruler_height)
     {
-      if (x >= FNL_HEADER_WIDTH)
+      if (x >= self->header_width)
         hit_ruler (self, x, y, &hit);
       return hit;
     }
 
   hit.strip = fnl_scene_find_strip (self, y);
   if (hit.strip != NULL)
-    hit.area = x < FNL_HEADER_WIDTH ? FNL_AREA_HEADER : FNL_AREA_STRIP;
-  if (x < FNL_HEADER_WIDTH)
+    hit.area = x < self->header_width ? FNL_AREA_HEADER : FNL_AREA_STRIP;
+  if (x < self->header_width)
     return hit;
 
-  hit_links (self, self->path_links, x, y, &hit);
+  hit_links (self, fnl_scene_get_path_links (self), x, y, &hit);
   hit_links (self, self->links, x, y, &hit);
   if (hit.area == FNL_AREA_STRIP && hit.strip->klass->hit_test != NULL)
     hit.strip->klass->hit_test (self, x, y, &hit);
 
   return hit;
+}
+
+FnlItem
+fnl_hit_get_clicked_item (const FnlHit *hit, const FnlScene *scene)
+{
+  const FnlPagedArray *markers;
+  guint64 index;
+
+  if (hit->end_marker - hit->first_marker < 2 || scene->item.kind != FNL_ITEM_FENCE)
+    return hit->item;
+
+  markers = &scene->session->tracks[hit->item.track]->fence_markers;
+  index = MAX (fnl_paged_array_search (markers, scene->item.fence.time), hit->first_marker);
+  for (; index < hit->end_marker
+         && fnl_paged_array_at (markers, FnlFenceMarker, index)->time == scene->item.fence.time;
+       index++)
+    if (fnl_fence_marker_equal (fnl_paged_array_get (markers, index), &scene->item.fence))
+      return fnl_item_of_fence (fnl_paged_array_get (
+          markers, index + 1 < hit->end_marker ? index + 1 : hit->first_marker));
+
+  return hit->item;
 }

@@ -26,7 +26,7 @@ struct _FnlHit
   FnlStrip *strip;      /* or NULL */
   FnlItem item;         /* for an arrow, the end that a click goes to */
   const char *label;    /* of an arrow or a step */
-  FnlRange range;       /* of a step, or of a stall of a GPU queue */
+  FnlRange range;       /* of a step */
   guint64 frame;        /* the index of the frame, for FNL_AREA_FRAMES */
   guint64 first_marker; /* the markers that a fence box stands for, among those of its track */
   guint64 end_marker;
@@ -34,6 +34,10 @@ struct _FnlHit
 
 /* The pointers in the result last until the timeline changes. */
 FnlHit fnl_scene_hit_test (const FnlScene *self, double x, double y);
+
+/* What a click on @hit selects. In a box of several fence markers, it is the one after the
+ * selected. */
+FnlItem fnl_hit_get_clicked_item (const FnlHit *hit, const FnlScene *scene);
 
 /* Tooltips are Pango markup. A hit with nothing to say gives NULL. */
 char *fnl_scene_dup_tooltip (const FnlScene *self, const FnlHit *hit);

@@ -1,15 +1,11 @@
 #include "config.h"
 
-/* Places the ruler, the docks and the strips, and finds where items and arrows are. */
-
-#include <math.h>
+/* Places the ruler, the docks and the strips. */
 
 #include "scene/fnl-scene.h"
 
 /* Zooming in by more than this at once counts as a jump. */
 #define MAX_ZOOM_STEP 4
-/* The end of an arrow is drawn at most this far outside the view, so that its slope still shows. */
-#define OFF_SCREEN 300
 
 static void
 lay_out_ruler (FnlScene *self)
@@ -24,7 +20,8 @@ lay_out_ruler (FnlScene *self)
 void
 fnl_dock_layout_scroll (FnlDockLayout *dock, int pixels)
 {
-  dock->scroll = CLAMP (dock->scroll + pixels, 0, MAX (dock->content_height - dock->height, 0));
+  dock->scroll =
+      CLAMP (dock->scroll + pixels, 0, MAX (dock->content_height - dock->height, dock->scroll));
 }
 
 static void
@@ -46,15 +43,119 @@ lay_out_docks (FnlScene *self)
   bottom->top = middle->top + middle->height;
 }
 
-/* The strip that keeps its place on the screen when others change their height. NULL while the
- * timeline is scrolled to the very top, so that it stays there. */
-static const FnlStrip *
+/* The strip that keeps its place on the screen when others change their height. */
+typedef struct
+{
+  FnlStrip *strip; /* or NULL */
+  int top; /* from the top of its dock, so that a new lane above does not cover the first track */
+  int pointer;      /* from the top of the strip */
+  gboolean is_held; /* it is under the pointer, and stays there even if that leaves empty room */
+} Anchor;
+
+/* Without the pointer it is the first strip in view, unless the timeline is at its very top. */
+static Anchor
 find_anchor (const FnlScene *self)
 {
   const FnlDockLayout *middle = &self->layout.docks[FNL_DOCK_NONE];
-  const FnlStrip *strip = fnl_scene_find_strip (self, MAX (self->layout.anchor, middle->top));
+  FnlStrip *strip = fnl_scene_find_strip (self, MAX (self->layout.anchor, middle->top));
+  gboolean is_held = self->layout.anchor >= MAX (middle->top, 1) && !self->layout.is_rearranged;
 
-  return middle->scroll > 0 && strip != NULL && strip->dock == FNL_DOCK_NONE ? strip : NULL;
+  if (strip == NULL || strip->dock != FNL_DOCK_NONE || (middle->scroll == 0 && !is_held))
+    return (Anchor){ NULL };
+
+  return (Anchor){ strip, strip->y - middle->scroll,
+                   (int) self->layout.anchor - fnl_scene_get_strip_top (self, strip), is_held };
+}
+
+static gboolean
+may_show (const FnlScene *self, const FnlStrip *strip)
+{
+  return fnl_scene_wants_strip (self, strip) && !fnl_strip_is_folded_away (strip);
+}
+
+/* A heading shows only if one of its tracks does, so headings are measured last. */
+static void
+measure_strips (FnlScene *self)
+{
+  for (int of_headings = FALSE; of_headings <= TRUE; of_headings++)
+    for (guint i = 0; i < self->strips->len; i++)
+      {
+        FnlStrip *strip = g_ptr_array_index (self->strips, i);
+
+        if ((strip->kind == FNL_STRIP_GROUP) != of_headings)
+          continue;
+
+        strip->previous_height = strip->height;
+        strip->height = may_show (self, strip) ? strip->klass->lay_out (strip, self) : 0;
+        strip->n_members_shown = 0;
+        if (strip->heading != NULL && strip->dock == FNL_DOCK_NONE)
+          strip->heading->n_members_shown +=
+              strip->height > 0
+              || (strip->heading->is_collapsed && fnl_scene_wants_strip (self, strip));
+      }
+}
+
+static void
+stack_strips (FnlScene *self)
+{
+  for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
+    self->layout.docks[dock].content_height = 0;
+
+  for (guint i = 0; i < self->strips->len; i++)
+    {
+      FnlStrip *strip = g_ptr_array_index (self->strips, i);
+      int *content_height = &self->layout.docks[strip->dock].content_height;
+
+      strip->y = *content_height;
+      strip->height = MIN (strip->height, G_MAXINT / 4 - *content_height);
+      *content_height += strip->height;
+    }
+
+  lay_out_docks (self);
+}
+
+/* Lets the strips above @anchor keep as much of their previous heights as it takes to push it down
+ * by @missing pixels. */
+static void
+prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
+{
+  guint end = 0;
+
+  g_ptr_array_find (self->strips, anchor, &end);
+  for (guint i = end; i-- > 0 && missing > 0;)
+    {
+      FnlStrip *strip = g_ptr_array_index (self->strips, i);
+      int kept = MIN (strip->previous_height - strip->height, missing);
+
+      /* A strip that has vanished comes back with room for its name, and the rest is scrolled. */
+      if (strip->height == 0 && kept > 0)
+        kept = MAX (kept, fnl_scene_grow (self, FNL_MIN_STRIP_HEIGHT));
+
+      if (strip->dock == FNL_DOCK_NONE && may_show (self, strip) && kept > 0)
+        {
+          strip->height += kept;
+          missing -= kept;
+        }
+    }
+}
+
+/* Scrolls so that the anchor is where it was. */
+static void
+keep_anchor (FnlScene *self, const Anchor *anchor)
+{
+  FnlDockLayout *middle = &self->layout.docks[FNL_DOCK_NONE];
+  FnlStrip *strip = anchor->strip;
+
+  if (anchor->is_held && may_show (self, strip))
+    {
+      int reach = anchor->pointer + FNL_MIN_STRIP_HEIGHT;
+
+      strip->height = MAX (strip->height, MIN (strip->previous_height, reach));
+      prop_up (self, strip, anchor->top - strip->y);
+      stack_strips (self);
+    }
+
+  middle->scroll = MAX (strip->y - anchor->top, 0);
 }
 
 /* After a jump of the view, each row may have to be read from the disk. Asking for all of them at
@@ -83,37 +184,26 @@ void
 fnl_scene_lay_out (FnlScene *self)
 {
   FnlLayout *layout = &self->layout;
-  const FnlStrip *anchor;
-  int anchor_y;
+  Anchor anchor;
 
   if (layout->is_valid)
     return;
 
   prefetch_after_jump (self);
   anchor = find_anchor (self);
-  anchor_y = anchor != NULL ? anchor->y : 0;
-
-  for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
-    layout->docks[dock].content_height = 0;
-  for (guint i = 0; i < self->strips->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->strips, i);
-      int *content_height = &layout->docks[strip->dock].content_height;
-
-      strip->y = *content_height;
-      strip->height = fnl_scene_wants_strip (self, strip) ? strip->klass->lay_out (strip, self) : 0;
-      strip->height = MIN (strip->height, G_MAXINT / 4 - *content_height);
-      *content_height += strip->height;
-    }
 
   lay_out_ruler (self);
-  lay_out_docks (self);
-  if (anchor != NULL)
-    layout->docks[FNL_DOCK_NONE].scroll += anchor->y - anchor_y;
-  for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
-    fnl_dock_layout_scroll (&layout->docks[dock], 0);
+  measure_strips (self);
+  stack_strips (self);
+  if (anchor.strip != NULL)
+    keep_anchor (self, &anchor);
+
+  for (FnlDockLayout *dock = layout->docks; dock < layout->docks + FNL_N_DOCKS; dock++)
+    if (!anchor.is_held || dock != &layout->docks[FNL_DOCK_NONE])
+      dock->scroll = MIN (dock->scroll, MAX (dock->content_height - dock->height, 0));
+
   layout->is_valid = TRUE;
-  layout->is_fresh = FALSE;
+  layout->is_fresh = layout->is_rearranged = FALSE;
 }
 
 int
@@ -154,156 +244,4 @@ fnl_scene_find_strip (const FnlScene *self, double y)
     }
 
   return NULL;
-}
-
-/* The y and the height of a part of a track, or of one row of its spans. A row that is not shown
- * gives the nearest one that is. */
-static FnlRect
-get_place (const FnlScene *self, const FnlStrip *strip, FnlStripPart part, guint lane, guint depth)
-{
-  int top = fnl_scene_get_strip_top (self, strip);
-  FnlRect rect = { .y = top + strip->part_tops[part],
-                   .height = strip->part_tops[part + 1] - strip->part_tops[part] };
-  guint row = 0;
-
-  if (rect.height == 0)
-    return (FnlRect){ .y = top + FNL_STRIP_PADDING,
-                      .height =
-                          MIN (strip->height - 2 * FNL_STRIP_PADDING, self->full_row_height) };
-  if (part != FNL_PART_ROWS)
-    return rect;
-
-  for (guint i = 0; i <= lane && i < strip->lane_rows->len; i++)
-    {
-      guint shown = g_array_index (strip->lane_rows, guint, i);
-
-      row += i < lane ? shown : MIN (depth, MAX (shown, 1) - 1);
-    }
-
-  return (FnlRect){ .y =
-                        rect.y + MIN ((int) row * self->row_height, rect.height - self->row_height),
-                    .height = self->row_height };
-}
-
-FnlStrip *
-fnl_scene_place_item (const FnlScene *self, const FnlItem *item, FnlRect *row)
-{
-  FnlSpanRef span = fnl_item_find_span (item, self->session);
-  FnlStrip *strip =
-      fnl_scene_get_track_strip (self, span.track != FNL_ID_NONE ? span.track : item->track);
-
-  if (strip == NULL || strip->height == 0 || item->kind == FNL_ITEM_BOOKMARK
-      || item->kind == FNL_ITEM_LOG_LINE)
-    return NULL;
-
-  if (item->kind == FNL_ITEM_INSTANT)
-    *row =
-        (FnlRect){ .y = fnl_scene_get_strip_top (self, strip) + strip->part_tops[FNL_PART_INSTANTS],
-                   .height = FNL_INSTANT_ROW_HEIGHT };
-  else
-    *row = get_place (self, strip,
-                      item->kind == FNL_ITEM_FENCE      ? FNL_PART_FENCES
-                      : item->kind == FNL_ITEM_GPU_WORK ? FNL_PART_LINE
-                                                        : FNL_PART_ROWS,
-                      span.lane, span.depth);
-
-  return strip;
-}
-
-gboolean
-fnl_scene_get_item_bounds (const FnlScene *self, const FnlItem *item, FnlRect *bounds)
-{
-  const FnlLayout *layout = &self->layout;
-  const FnlStrip *strip;
-  FnlRange range;
-  FnlRect row;
-  int left;
-  int right;
-
-  g_return_val_if_fail (layout->is_valid, FALSE);
-
-  if (self->session == NULL || !fnl_item_get_range (item, self->session, &range))
-    return FALSE;
-
-  if ((strip = fnl_scene_place_item (self, item, &row)) != NULL)
-    row = fnl_rect_intersect ((FnlRect){ 0, row.y, self->width, row.height },
-                              fnl_scene_get_dock_bounds (self, strip->dock));
-  else if (item->kind == FNL_ITEM_BOOKMARK || item->kind == FNL_ITEM_LOG_LINE)
-    row = (FnlRect){ .y = layout->markers_top, .height = self->height - layout->markers_top };
-  else
-    return FALSE;
-
-  left = fnl_viewport_get_column (&self->viewport, range.start);
-  right = MAX (fnl_viewport_get_column (&self->viewport, range.end), left + 1);
-  *bounds =
-      fnl_rect_intersect ((FnlRect){ FNL_HEADER_WIDTH + left, row.y, right - left, row.height },
-                          (FnlRect){ FNL_HEADER_WIDTH, 0, self->viewport.width, self->height });
-
-  return bounds->width > 0 && bounds->height > 0;
-}
-
-static gboolean
-place_end (const FnlScene *self, const FnlLinkEnd *end, double *x, double *y)
-{
-  const FnlStrip *strip = fnl_scene_get_track_strip (self, end->track);
-  FnlRect bounds;
-  FnlRect row;
-
-  if (strip == NULL || strip->height == 0)
-    return FALSE;
-
-  bounds = fnl_scene_get_dock_bounds (self, strip->dock);
-  row = get_place (self, strip, end->part, end->lane, end->depth);
-  *x = CLAMP (fnl_scene_get_x (self, end->time), FNL_HEADER_WIDTH - OFF_SCREEN,
-              self->width + OFF_SCREEN);
-
-  /* An end that is scrolled away stays at the edge of its dock, and does not point into the next.
-   */
-  *y = CLAMP (row.y + row.height / 2.0, bounds.y, bounds.y + bounds.height);
-
-  return TRUE;
-}
-
-gboolean
-fnl_scene_get_curve (const FnlScene *self, const FnlLink *link, FnlCurve *curve)
-{
-  FnlRange view = fnl_viewport_get_range (&self->viewport);
-  double *x = curve->x;
-  double *y = curve->y;
-  double dx;
-  double dy;
-
-  if (MAX (link->from.time, link->to.time) < view.start
-      || MIN (link->from.time, link->to.time) > view.end
-      || !place_end (self, &link->from, &x[0], &y[0]) || !place_end (self, &link->to, &x[3], &y[3]))
-    return FALSE;
-
-  /* The curve leaves its rows steeply, so that it does not strike out their labels. It arches when
-   * both ends are in one row, and bows a little otherwise. */
-  dx = x[3] - x[0];
-  dy = y[3] - y[0];
-  if (fabs (dy) < 1)
-    {
-      x[1] = x[0] + dx / 8;
-      x[2] = x[3] - dx / 8;
-      y[1] = y[2] = y[0] - CLAMP (fabs (dx) / 4, 14, 26);
-    }
-  else
-    {
-      x[1] = x[0] + MAX (dx / 6, MIN (fabs (dy) / 5, 18));
-      x[2] = x[3] - dx / 6;
-      y[1] = y[0] + dy * 0.6;
-      y[2] = y[3] - dy * 0.6;
-    }
-
-  return TRUE;
-}
-
-double
-fnl_curve_evaluate (const double points[4], double t)
-{
-  double u = 1 - t;
-
-  return u * u * u * points[0] + 3 * u * t * (u * points[1] + t * points[2])
-         + t * t * t * points[3];
 }

@@ -10,6 +10,7 @@
 #include "scene/fnl-item-facts.h"
 
 #define MAX_CHARACTERS 110
+#define MAX_FACTS 6
 
 static char *
 dup_escaped (const char *text)
@@ -53,13 +54,16 @@ static void
 add_item (const FnlScene *self, GString *markup, const FnlItem *item)
 {
   g_autofree char *title = fnl_item_dup_title (item, self->session);
-  g_autoptr (GArray) facts = fnl_item_list_facts (item, self->session);
+  g_autoptr (GArray) facts =
+      fnl_item_list_facts (item, self->session, fnl_scene_get_wait_names (self));
+  guint n_lines = 0;
 
   fnl_tooltip_add_title (markup, title);
-  for (guint i = 0; i < MIN (facts->len, FNL_MAX_TOOLTIP_LINES); i++)
-    fnl_tooltip_add_line (markup, g_array_index (facts, FnlFact, i).label,
-                          g_array_index (facts, FnlFact, i).value);
-  if (facts->len > FNL_MAX_TOOLTIP_LINES)
+  FNL_ARRAY_FOREACH (const FnlFact, fact, facts)
+    if (!fact->is_detail && n_lines++ < MAX_FACTS)
+      fnl_tooltip_add_line (markup, fact->label, fact->value);
+
+  if (n_lines > MAX_FACTS)
     g_string_append (markup, "\n…");
 }
 
@@ -100,7 +104,7 @@ fnl_scene_dup_tooltip (const FnlScene *self, const FnlHit *hit)
   if (hit->area == FNL_AREA_HEADER)
     {
       fnl_tooltip_add_title (markup, hit->strip->name);
-      if (hit->strip->group != NULL)
+      if (hit->strip->group != NULL && hit->strip->kind != FNL_STRIP_GROUP)
         fnl_tooltip_add_line (markup, _ ("Group"), hit->strip->group);
     }
   else if (hit->area == FNL_AREA_ARROW)
@@ -111,9 +115,9 @@ fnl_scene_dup_tooltip (const FnlScene *self, const FnlHit *hit)
       if (hit->item.kind != FNL_ITEM_NONE)
         fnl_tooltip_add_line (markup, _ ("Click to go to"), title);
     }
-  else if (hit->label != NULL || fnl_range_length (hit->range) > 0)
+  else if (hit->label != NULL)
     {
-      fnl_tooltip_add_title (markup, hit->label != NULL ? hit->label : _ ("The queue waits"));
+      fnl_tooltip_add_title (markup, hit->label);
       add_length (markup, _ ("Length"), fnl_range_length (hit->range));
     }
   else if (hit->item.kind != FNL_ITEM_NONE)

@@ -1,234 +1,156 @@
 #include "config.h"
 
-/* Arrows and their legend. Where there are several kinds, a number ties each arrow to its entry,
- * since colour alone does not. */
+#include "fnl-paint-arrows.h"
 
 #include <math.h>
 
-#include "fnl-painter.h"
+#include "fnl-basics.h"
 
 #define MAX_ARROWS_DRAWN 1000
-#define MAX_KINDS 16
-#define MAX_BADGES 100
-#define BADGE_SIZE 14
-#define LEGEND_ROW_HEIGHT 16
+
+/* A rim keeps an arrow readable over spans of any colour. */
+#define RIM 0.7
+#define CHOSEN_SPREAD 1.0
+
+void
+fnl_arrow_kind_set_pen (FnlArrowKind kind, double spread, cairo_t *cr)
+{
+  static const double widths[FNL_N_WEIGHTS] = { 1, 1.5, 2.5 };
+  static const double dashes[] = { 4, 3 };
+  FnlArrowWeight weight = fnl_arrow_kind_get_weight (kind);
+
+  cairo_set_line_width (cr, widths[weight] + 2 * spread);
+  cairo_set_dash (cr, dashes, weight == FNL_WEIGHT_FAINT ? G_N_ELEMENTS (dashes) : 0, 0);
+}
 
 static void
-draw_arrow (cairo_t *cr, const FnlCurve *curve, FnlColor color, double width, double spread)
+draw_line (cairo_t *cr, const FnlPlacedArrow *arrow, double spread)
 {
-  const double *x = curve->x;
-  const double *y = curve->y;
+  const double *x = arrow->curve.x;
+  const double *y = arrow->curve.y;
 
-  fnl_color_set_source (color, cr);
-  cairo_set_line_width (cr, width + 2 * spread);
+  fnl_arrow_kind_set_pen (arrow->link->kind, spread, cr);
   cairo_move_to (cr, x[0], y[0]);
   cairo_curve_to (cr, x[1], y[1], x[2], y[2], x[3], y[3]);
   cairo_stroke (cr);
+}
 
-  cairo_arc (cr, x[0], y[0], 2.5 + spread, 0, 2 * G_PI);
+static void
+draw_ends (cairo_t *cr, const FnlPlacedArrow *arrow, double spread)
+{
+  static const double sizes[FNL_N_WEIGHTS] = { 0.7, 0.9, 1.2 };
+  double size = sizes[fnl_arrow_kind_get_weight (arrow->link->kind)];
+  const double *x = arrow->curve.x;
+  const double *y = arrow->curve.y;
+
+  cairo_arc (cr, x[0], y[0], 2.5 * size + spread, 0, 2 * G_PI);
   cairo_fill (cr);
 
   cairo_save (cr);
   cairo_translate (cr, x[3], y[3]);
-  cairo_rotate (cr, atan2 (y[3] - (y[2] * 0.9 + y[1] * 0.1), x[3] - (x[2] * 0.9 + x[1] * 0.1)));
+  cairo_rotate (cr, atan2 (y[3] - y[2], x[3] - x[2]));
   cairo_move_to (cr, 1 + 2 * spread, 0);
-  cairo_line_to (cr, -7 - spread, -4 - 1.5 * spread);
-  cairo_line_to (cr, -7 - spread, 4 + 1.5 * spread);
+  cairo_line_to (cr, -7 * size - spread, -4 * size - 1.5 * spread);
+  cairo_line_to (cr, -7 * size - spread, 4 * size + 1.5 * spread);
   cairo_fill (cr);
   cairo_restore (cr);
 }
 
-typedef struct
+static void
+draw_all (const FnlScene *self,
+          cairo_t *cr,
+          const GArray *arrows,
+          void (*draw) (cairo_t *cr, const FnlPlacedArrow *arrow, double spread))
 {
-  const FnlLink *example;
-  gboolean is_in_view;
-} Kind;
+  FNL_ARRAY_FOREACH (const FnlPlacedArrow, arrow, arrows)
+    {
+      double spread = arrow->is_chosen ? CHOSEN_SPREAD : 0;
 
-typedef struct
-{
-  FnlRect bounds;
-  guint kind;
-} Badge;
-
-typedef struct
-{
-  const FnlScene *scene;
-  FnlCanvas *canvas;
-  const FnlTheme *theme;
-  int badge_size;
-  int legend_row_height;
-  Kind kinds[MAX_KINDS]; /* includes kinds out of view, so that panning renumbers none */
-  guint n_kinds;
-  Badge badges[MAX_BADGES];
-  guint n_badges;
-} Picture;
-
-static FnlColor
-get_color (const Picture *self, const FnlLink *link)
-{
-  return link->color != 0 ? link->color : self->theme->text;
+      fnl_color_set_source (fnl_arrow_kind_get_color (arrow->link->kind) != 0
+                                ? 0x59000000
+                                : fnl_color_with_alpha (self->theme->background, 0.7),
+                            cr);
+      draw (cr, arrow, spread + RIM);
+      fnl_color_set_source (fnl_scene_get_arrow_color (self, arrow->link->kind), cr);
+      draw (cr, arrow, spread);
+    }
 }
 
-static guint
-find_kind (Picture *self, const FnlLink *link)
+/* Takes the labels out of the clip, so that lines pass under them. */
+static void
+clip_out_labels (const FnlScene *self, cairo_t *cr, const GArray *arrows)
 {
-  for (guint i = 0; i < self->n_kinds; i++)
-    if (g_str_equal (self->kinds[i].example->title, link->title))
-      return i;
+  double left = INFINITY, right = -INFINITY, top = INFINITY, bottom = -INFINITY;
 
-  G_STATIC_ASSERT (MAX_KINDS >= FNL_N_ARROW_KINDS + 3); /* 3 for flows, fences and submits */
-  self->kinds[self->n_kinds].example = link;
+  FNL_ARRAY_FOREACH (const FnlPlacedArrow, arrow, arrows)
+    for (guint i = 0; i < G_N_ELEMENTS (arrow->curve.x); i++)
+      {
+        left = fmin (left, arrow->curve.x[i]);
+        right = fmax (right, arrow->curve.x[i]);
+        top = fmin (top, arrow->curve.y[i]);
+        bottom = fmax (bottom, arrow->curve.y[i]);
+      }
 
-  return self->n_kinds++;
+  cairo_rectangle (cr, 0, 0, self->width, self->height);
+  FNL_ARRAY_FOREACH (const FnlRect, label, self->cache->label_bounds)
+    if (label->x <= right && label->x + label->width >= left && label->y <= bottom
+        && label->y + label->height >= top)
+      cairo_rectangle (cr, label->x, label->y, label->width, label->height);
+
+  cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
+  cairo_clip (cr);
 }
 
 static gboolean
-has_room (const Picture *self, FnlRect bounds)
+is_on_trail (const FnlScene *self, const FnlLink *link)
 {
-  for (guint i = 0; i < self->n_badges; i++)
-    if (ABS (bounds.x - self->badges[i].bounds.x) < self->badge_size
-        && ABS (bounds.y - self->badges[i].bounds.y) < self->badge_size)
-      return FALSE;
+  FNL_ARRAY_FOREACH (const FnlLink, step, self->trail_links->links)
+    if (fnl_item_equal (&step->from.item, &link->from.item)
+        && fnl_item_equal (&step->to.item, &link->to.item))
+      return TRUE;
 
-  return bounds.x >= FNL_HEADER_WIDTH && bounds.x + bounds.width <= self->scene->width;
+  return FALSE;
 }
 
-/* Places an arrow's number as near the middle of @curve as there is room. It goes above a short
- * curve, which it would otherwise hide. */
 static void
-place_badge (Picture *self, const FnlCurve *curve, guint kind)
+place_links (const FnlScene *self, const FnlLinks *links, GArray *arrows)
 {
-  static const double places[] = { 0.5, 0.35, 0.65, 0.22, 0.78 };
-  gboolean is_short =
-      hypot (curve->x[3] - curve->x[0], curve->y[3] - curve->y[0]) < 2 * self->badge_size;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (places) && self->n_badges < MAX_BADGES; i++)
+  for (guint i = 0; links != NULL && i < links->links->len && arrows->len < MAX_ARROWS_DRAWN; i++)
     {
-      FnlRect bounds = { (int) fnl_curve_evaluate (curve->x, places[i]) - self->badge_size / 2,
-                         (int) fnl_curve_evaluate (curve->y, places[i])
-                             - (is_short ? self->badge_size : self->badge_size / 2),
-                         self->badge_size, self->badge_size };
+      FnlPlacedArrow arrow = { &g_array_index (links->links, FnlLink, i),
+                               .is_chosen = links == self->links && i == self->chosen_link };
 
-      if (has_room (self, bounds))
-        {
-          self->badges[self->n_badges++] = (Badge){ bounds, kind };
-          return;
-        }
+      if ((links == self->trail_links || arrow.is_chosen || !is_on_trail (self, arrow.link))
+          && fnl_scene_get_curve (self, arrow.link, &arrow.curve))
+        g_array_append_val (arrows, arrow);
     }
 }
 
-static void
-paint_links (Picture *self, const FnlLinks *links)
+static int
+compare_weights (gconstpointer a, gconstpointer b)
 {
-  const FnlScene *scene = self->scene;
-
-  for (guint i = 0, n_drawn = 0;
-       links != NULL && i < links->links->len && n_drawn < MAX_ARROWS_DRAWN; i++)
-    {
-      const FnlLink *link = &g_array_index (links->links, FnlLink, i);
-      double width = links == scene->links && i == scene->chosen_link ? 3.5 : 1.75;
-      guint kind = find_kind (self, link);
-      FnlCurve curve;
-
-      if (!fnl_scene_get_curve (scene, link, &curve))
-        continue;
-
-      /* A rim keeps an arrow readable over spans of any colour. */
-      draw_arrow (self->canvas->cr, &curve,
-                  link->color != 0 ? 0x73000000
-                                   : fnl_color_with_alpha (self->theme->background, 0.7),
-                  width, 0.7);
-      draw_arrow (self->canvas->cr, &curve, get_color (self, link), width, 0);
-      place_badge (self, &curve, kind);
-      self->kinds[kind].is_in_view = TRUE;
-      n_drawn++;
-    }
-}
-
-static void
-paint_badge (const Picture *self, const Badge *badge)
-{
-  const double radius = self->badge_size / 2.0;
-  cairo_t *cr = self->canvas->cr;
-  FnlRect box = badge->bounds;
-  char number[12];
-
-  cairo_new_path (cr);
-  cairo_arc (cr, box.x + radius, box.y + radius, radius - 0.5, 0, 2 * G_PI);
-  fnl_color_set_source (self->theme->background, cr);
-  cairo_fill_preserve (cr);
-  fnl_color_set_source (get_color (self, self->kinds[badge->kind].example), cr);
-  cairo_set_line_width (cr, 1.5);
-  cairo_stroke (cr);
-
-  g_snprintf (number, sizeof number, "%u", badge->kind + 1);
-  box.x +=
-      (int) lround (radius - fnl_canvas_measure_text (self->canvas, FNL_FONT_REGULAR, number) / 2);
-  box.width = 2 * self->badge_size;
-  fnl_canvas_draw_text (self->canvas, box, FNL_FONT_REGULAR, self->theme->text, number);
-}
-
-static FnlRect
-place_legend (const Picture *self)
-{
-  FnlRect plate = { .height = 8 };
-
-  for (guint i = 0; i < self->n_kinds; i++)
-    if (self->kinds[i].is_in_view)
-      {
-        int width = (int) fnl_canvas_measure_text (self->canvas, FNL_FONT_REGULAR,
-                                                   self->kinds[i].example->title);
-
-        plate.width = MAX (plate.width, width + 46);
-        plate.height += self->legend_row_height;
-      }
-  plate.x = self->scene->width - plate.width - 14;
-  plate.y = self->scene->layout.docks[FNL_DOCK_BOTTOM].top - plate.height - 12;
-
-  return plate;
-}
-
-static void
-paint_legend (const Picture *self)
-{
-  FnlRect plate = place_legend (self);
-  int top = plate.y + 4;
-
-  if (plate.width == 0)
-    return;
-
-  fnl_canvas_fill (self->canvas,
-                   (FnlRect){ plate.x - 1, plate.y - 1, plate.width + 2, plate.height + 2 },
-                   fnl_color_with_alpha (self->theme->border, 0.9));
-  fnl_canvas_fill (self->canvas, plate, fnl_color_with_alpha (self->theme->background, 0.85));
-  for (guint i = 0; i < self->n_kinds; i++)
-    {
-      const FnlLink *link = self->kinds[i].example;
-
-      if (!self->kinds[i].is_in_view)
-        continue;
-
-      fnl_canvas_fill (self->canvas, (FnlRect){ plate.x + 6, top + 7, 26, 2 },
-                       get_color (self, link));
-      if (self->n_kinds > 1)
-        paint_badge (self,
-                     &(Badge){ { plate.x + 12, top + 1, self->badge_size, self->badge_size }, i });
-      fnl_canvas_draw_text (
-          self->canvas, (FnlRect){ plate.x + 37, top, plate.width - 37, self->legend_row_height },
-          FNL_FONT_REGULAR, self->theme->text, link->title);
-      top += self->legend_row_height;
-    }
+  return FNL_COMPARE (fnl_arrow_kind_get_weight (((const FnlPlacedArrow *) a)->link->kind),
+                      fnl_arrow_kind_get_weight (((const FnlPlacedArrow *) b)->link->kind));
 }
 
 void
 fnl_paint_arrows (const FnlScene *self, FnlCanvas *canvas)
 {
-  Picture picture = { self, canvas, self->theme, fnl_scene_grow (self, BADGE_SIZE),
-                      fnl_scene_grow (self, LEGEND_ROW_HEIGHT) };
+  g_autoptr (GArray) arrows = g_array_new (FALSE, FALSE, sizeof (FnlPlacedArrow));
 
-  paint_links (&picture, self->path_links);
-  paint_links (&picture, self->links);
-  for (guint i = 0; picture.n_kinds > 1 && i < picture.n_badges; i++)
-    paint_badge (&picture, &picture.badges[i]);
-  paint_legend (&picture);
+  place_links (self, self->trail_links, arrows);
+  place_links (self, self->links, arrows);
+  place_links (self, fnl_scene_get_path_links (self), arrows);
+  if (arrows->len == 0)
+    return;
+
+  g_array_sort (arrows, compare_weights);
+
+  cairo_save (canvas->cr);
+  clip_out_labels (self, canvas->cr, arrows);
+  draw_all (self, canvas->cr, arrows, draw_line);
+  cairo_restore (canvas->cr);
+
+  draw_all (self, canvas->cr, arrows, draw_ends);
+  fnl_paint_arrow_notes (self, canvas, arrows);
 }

@@ -10,29 +10,49 @@
 
 #define TOP_PADDING 5
 
-/* Marks the columns of the frames that meet @range. */
-static void
-mark_range (FnlCanvas *canvas,
-            const FnlBarWindow *window,
-            FnlRange range,
-            FnlRect rect,
-            FnlColor color)
+/* The columns of the frames that meet @range, or an empty rectangle. */
+static FnlRect
+place_range (const FnlScene *self, const FnlBarWindow *window, FnlRange range)
 {
   guint64 first = fnl_paged_array_search (window->frames, range.start);
   guint64 end = fnl_paged_array_search (window->frames, range.end);
+  FnlRect rect = { .height = self->bars_height - 1 };
 
   if (first > window->frames->first
       && fnl_paged_array_at (window->frames, FnlFrame, first - 1)->end > range.start)
     first--;
+
   first = MAX (first, window->first);
   end = MIN (end, window->end);
   if (first >= end)
-    return;
+    return (FnlRect){ self->header_width, 0, 0, rect.height };
 
-  rect.x = FNL_HEADER_WIDTH + fnl_bar_window_get_column (window, first);
+  rect.x = self->header_width + fnl_bar_window_get_column (window, first);
   rect.width =
       MAX (fnl_bar_window_get_column (window, end) - fnl_bar_window_get_column (window, first), 2);
-  fnl_canvas_fill (canvas, rect, color);
+
+  return rect;
+}
+
+/* The bars do not share the ruler's axis. So those that the timeline shows get a frame, and the
+ * others are veiled. */
+static void
+paint_view (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
+{
+  FnlRect view = place_range (self, window, fnl_viewport_get_range (&self->viewport));
+  FnlColor veil = fnl_color_with_alpha (self->theme->header, 0.5);
+  int right = view.x + view.width;
+
+  fnl_canvas_fill (canvas, (FnlRect){ 0, 0, view.x, view.height }, veil);
+  fnl_canvas_fill (canvas, (FnlRect){ right, 0, self->width, view.height }, veil);
+  if (view.width == 0)
+    return;
+
+  fnl_canvas_fill (canvas, (FnlRect){ view.x - 2, 0, 2, view.height }, self->theme->dim_text);
+  fnl_canvas_fill (canvas, (FnlRect){ right, 0, 2, view.height }, self->theme->dim_text);
+  fnl_canvas_fill (canvas, (FnlRect){ view.x, 0, view.width, 1 }, self->theme->dim_text);
+  fnl_canvas_fill (canvas, (FnlRect){ view.x, view.height - 1, view.width, 1 },
+                   self->theme->dim_text);
 }
 
 /* The frame length that a bar of full height stands for. It keeps the budget line in sight, and is
@@ -84,7 +104,7 @@ paint_bars (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
       FnlColor color = category != NULL
                            ? category->color
                            : fnl_theme_get_frame_color (theme, bar->length, self->budget);
-      int left = FNL_HEADER_WIDTH + bar->left;
+      int left = self->header_width + bar->left;
       int width = bar->right - bar->left - (window->frames_per_column <= 1.0 / 3);
       int height = (int) CLAMP (round ((double) bar->length / full_length * room), 1, room);
 
@@ -98,7 +118,7 @@ paint_bars (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
         fnl_canvas_fill (canvas, (FnlRect){ left - 1, 1, width + 2, TOP_PADDING - 2 }, color);
     }
 
-  for (int x = FNL_HEADER_WIDTH; x < self->width; x += 8)
+  for (int x = self->header_width; x < self->width; x += 8)
     fnl_canvas_fill (canvas, (FnlRect){ x, budget_y, 5, 1 },
                      fnl_color_with_alpha (theme->text, 0.55));
 }
@@ -119,9 +139,10 @@ paint_hang (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
   text = g_strdup_printf (_ ("Unfinished: at least %s"),
                           fnl_time_format ((double) (last->end - last->start), length));
   box.width = (int) ceil (fnl_canvas_measure_text (canvas, FNL_FONT_BOLD, text)) + 10;
-  box.x = FNL_HEADER_WIDTH + fnl_bar_window_get_column (window, window->end) + 2;
+  box.x = self->header_width + fnl_bar_window_get_column (window, window->end) + 2;
   if (box.x + box.width > self->width)
-    box.x = FNL_HEADER_WIDTH + fnl_bar_window_get_column (window, window->end - 1) - box.width - 2;
+    box.x =
+        self->header_width + fnl_bar_window_get_column (window, window->end - 1) - box.width - 2;
 
   fnl_canvas_fill (canvas, box, fnl_color_with_alpha (theme->background, 0.85));
   fnl_canvas_draw_text (canvas, (FnlRect){ box.x + 4, box.y, box.width - 4, box.height },
@@ -165,11 +186,11 @@ paint_captions (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *win
   g_autofree char *budget =
       g_strdup_printf (_ ("Budget %s"), fnl_time_format ((double) self->budget, time));
 
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 4, FNL_HEADER_WIDTH - 12, line + 1 }, FNL_FONT_BOLD,
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 4, self->header_width - 12, line + 1 }, FNL_FONT_BOLD,
                         theme->text, count);
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 5 + line, FNL_HEADER_WIDTH - 12, line },
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 5 + line, self->header_width - 12, line },
                         FNL_FONT_REGULAR, theme->dim_text, mean);
-  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 5 + 2 * line, FNL_HEADER_WIDTH - 12, line },
+  fnl_canvas_draw_text (canvas, (FnlRect){ 8, 5 + 2 * line, self->header_width - 12, line },
                         FNL_FONT_REGULAR, theme->dim_text, budget);
 }
 
@@ -177,13 +198,13 @@ void
 fnl_scene_paint_frame_bars (const FnlScene *self, cairo_t *cr, int top)
 {
   const FnlTheme *theme = self->theme;
-  FnlRect bars = { FNL_HEADER_WIDTH, 0, self->viewport.width, self->bars_height - 1 };
+  FnlRect bars = { self->header_width, 0, self->viewport.width, self->bars_height - 1 };
   FnlCanvas canvas;
   FnlBarWindow window;
 
   fnl_scene_begin_canvas (self, &canvas, cr, top, self->bars_height, FALSE);
   fnl_canvas_fill (&canvas, (FnlRect){ 0, 0, self->width, self->bars_height }, theme->border);
-  fnl_canvas_fill (&canvas, (FnlRect){ 0, 0, FNL_HEADER_WIDTH - 1, bars.height }, theme->header);
+  fnl_canvas_fill (&canvas, (FnlRect){ 0, 0, self->header_width - 1, bars.height }, theme->header);
   fnl_canvas_fill (&canvas, bars, theme->background);
 
   if (fnl_scene_get_bar_window (self, &window))
@@ -191,13 +212,12 @@ fnl_scene_paint_frame_bars (const FnlScene *self, cairo_t *cr, int top)
       fnl_scene_get_bars (self, &window);
       paint_captions (self, &canvas, &window);
       fnl_canvas_set_clip (&canvas, bars);
-      mark_range (&canvas, &window, fnl_viewport_get_range (&self->viewport), bars,
-                  fnl_color_over (fnl_color_with_alpha (theme->text, 0.08), theme->background));
+
       if (!fnl_range_equal (self->range, FNL_RANGE_ALL))
-        mark_range (&canvas, &window, self->range, bars, fnl_color_with_alpha (theme->accent, 0.3));
+        fnl_canvas_fill (&canvas, place_range (self, &window, self->range),
+                         fnl_color_with_alpha (theme->accent, 0.25));
       paint_bars (self, &canvas, &window);
-      mark_range (&canvas, &window, fnl_viewport_get_range (&self->viewport),
-                  (FnlRect){ .height = 2 }, theme->dim_text);
+      paint_view (self, &canvas, &window);
       paint_hang (self, &canvas, &window);
       paint_legend (self, &canvas);
     }

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-paint-arrows.h"
 #include "fnl-painter.h"
 
 /* Covers the time that a flight recorder has dropped. Coarse detail levels may still have boxes
@@ -16,7 +17,7 @@ paint_dropped_time (const FnlScene *self, FnlCanvas *canvas, int top)
   int width = MIN (fnl_viewport_get_column (&self->viewport, self->session->extent.start),
                    self->viewport.width);
   int text_width = (int) fnl_canvas_measure_text (canvas, FNL_FONT_BOLD, text) + 1;
-  FnlRect area = { FNL_HEADER_WIDTH, top, width, self->height - top };
+  FnlRect area = { self->header_width, top, width, self->height - top };
 
   if (width <= 0 || self->session->extent.start == self->session->origin)
     return;
@@ -33,9 +34,9 @@ static void
 paint_range (const FnlScene *self, FnlCanvas *canvas)
 {
   const FnlTheme *theme = self->theme;
-  int left = FNL_HEADER_WIDTH + fnl_viewport_get_column (&self->viewport, self->range.start);
-  int right = FNL_HEADER_WIDTH + fnl_viewport_get_column (&self->viewport, self->range.end);
-  FnlColor veil = fnl_color_with_alpha (theme->background, 0.45);
+  int left = self->header_width + fnl_viewport_get_column (&self->viewport, self->range.start);
+  int right = self->header_width + fnl_viewport_get_column (&self->viewport, self->range.end);
+  FnlColor veil = fnl_color_with_alpha (theme->background, 0.35);
   char text[FNL_TIME_TEXT_SIZE];
   int width =
       (int) fnl_canvas_measure_text (
@@ -43,8 +44,15 @@ paint_range (const FnlScene *self, FnlCanvas *canvas)
       + 13;
   FnlRect label = { (left + right - width) / 2, 3, width, self->ticks_height - 6 };
 
-  if (right < FNL_HEADER_WIDTH || left >= self->width)
+  if (right < self->header_width || left >= self->width)
     return;
+
+  /* A tick's label that the badge would cut is wiped out, since half a number would mislead. */
+  FNL_ARRAY_FOREACH (const FnlRect, tick, self->cache->label_bounds)
+    if (tick->y < self->ticks_height && tick->x < label.x + label.width + 2
+        && tick->x + tick->width > label.x - 2)
+      fnl_canvas_fill (canvas, (FnlRect){ tick->x, 2, tick->width + 1, self->ticks_height - 4 },
+                       theme->header);
 
   fnl_canvas_fill (canvas, (FnlRect){ 0, self->ticks_height, left, self->height }, veil);
   fnl_canvas_fill (canvas, (FnlRect){ right, self->ticks_height, self->width, self->height }, veil);
@@ -59,27 +67,44 @@ paint_range (const FnlScene *self, FnlCanvas *canvas)
 }
 
 static void
-paint_selection (const FnlScene *self, cairo_t *cr)
+outline_item (const FnlScene *self, cairo_t *cr, const FnlItem *item, FnlColor color)
 {
-  const FnlTheme *theme = self->theme;
   FnlRect bounds;
 
-  if (!fnl_scene_get_item_bounds (self, &self->item, &bounds))
+  if (!fnl_scene_get_item_bounds (self, item, &bounds))
     return;
 
   if (bounds.height > self->full_row_height)
     {
       cairo_rectangle (cr, bounds.x - 1, bounds.y, 2, bounds.height);
-      fnl_color_set_source (theme->accent, cr);
+      fnl_color_set_source (self->theme->accent, cr);
       cairo_fill (cr);
       return;
     }
 
+  if (item->kind == FNL_ITEM_FENCE)
+    bounds = (FnlRect){ bounds.x - FNL_FENCE_MARK_SIZE - 1,
+                        bounds.y - 1
+                            + (item->fence.operation == FNL_FENCE_WAIT) * (bounds.height / 2 - 1),
+                        FNL_FENCE_MARK_SIZE + 5, bounds.height / 2 + 4 };
+
   cairo_rectangle (cr, bounds.x - (bounds.width < 4 ? 2 : 0), bounds.y,
                    bounds.width < 4 ? bounds.width + 4 : bounds.width - 1, bounds.height - 1);
   cairo_set_line_width (cr, 2);
-  fnl_color_set_source (theme->text, cr);
+  fnl_color_set_source (color, cr);
   cairo_stroke (cr);
+}
+
+static void
+paint_selection (const FnlScene *self, cairo_t *cr)
+{
+  FNL_ARRAY_FOREACH (const FnlLink, step, self->trail_links->links)
+    {
+      outline_item (self, cr, &step->from.item, fnl_arrow_kind_get_color (FNL_ARROW_TRAIL));
+      outline_item (self, cr, &step->to.item, fnl_arrow_kind_get_color (FNL_ARROW_TRAIL));
+    }
+
+  outline_item (self, cr, &self->item, self->theme->text);
 }
 
 void
@@ -99,19 +124,19 @@ fnl_scene_paint_overlay (const FnlScene *self, cairo_t *cr, int top)
     {
       fnl_canvas_set_clip (&canvas, fnl_scene_get_dock_bounds (self, current->dock));
       fnl_canvas_fill (&canvas,
-                       (FnlRect){ 0, fnl_scene_get_strip_top (self, current), FNL_HEADER_WIDTH - 1,
-                                  current->height - 1 },
+                       (FnlRect){ 0, fnl_scene_get_strip_top (self, current),
+                                  self->header_width - 1, current->height - 1 },
                        fnl_color_with_alpha (self->theme->accent, 0.1));
     }
 
   fnl_canvas_set_clip (&canvas,
-                       (FnlRect){ FNL_HEADER_WIDTH, 0, self->viewport.width, self->height });
+                       (FnlRect){ self->header_width, 0, self->viewport.width, self->height });
   paint_dropped_time (self, &canvas, layout->ruler_height);
   if (!fnl_range_equal (self->range, FNL_RANGE_ALL))
     paint_range (self, &canvas);
   paint_selection (self, cr);
 
-  fnl_canvas_set_clip (&canvas, (FnlRect){ FNL_HEADER_WIDTH, layout->ruler_height,
+  fnl_canvas_set_clip (&canvas, (FnlRect){ self->header_width, layout->ruler_height,
                                            self->viewport.width, self->height });
   fnl_paint_arrows (self, &canvas);
   fnl_canvas_end (&canvas);

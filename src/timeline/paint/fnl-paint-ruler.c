@@ -19,6 +19,28 @@ typedef struct
   int right;
 } FrameBox;
 
+/* Ticks that are closer than a millisecond count on from the last whole millisecond, or from the
+ * last whole microsecond. Returns that unit, or 0 for ticks that are labelled in full. */
+static FnlTime
+get_base_unit (FnlTime step)
+{
+  return step < FNL_MICROSECOND ? FNL_MICROSECOND : step < FNL_MILLISECOND ? FNL_MILLISECOND : 0;
+}
+
+static const char *
+format_tick (FnlTime offset, FnlTime step, char text[FNL_TIME_TEXT_SIZE])
+{
+  FnlTime unit = get_base_unit (step);
+
+  if (unit == 0 || offset % unit == 0)
+    return fnl_time_format_moment (offset, unit ?: step, text);
+
+  g_snprintf (text, FNL_TIME_TEXT_SIZE, unit == FNL_MILLISECOND ? "+%d µs" : "+%d ns",
+              (int) (offset % unit / (unit / 1000)));
+
+  return text;
+}
+
 /* The time between ticks: the first of 1, 2, 5, 10, 20 ns and so on that leaves room for the
  * labels. Above 5 s the steps follow the clock (15 s, 30 s, 1 min …). */
 static FnlTime
@@ -36,8 +58,9 @@ choose_step (FnlPainter *painter)
 
       if ((double) step / scale > 70
           && (double) step / scale
-                 > fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR,
-                                            fnl_time_format_moment (farthest, step, text))
+                 > fnl_canvas_measure_text (
+                       &painter->canvas, FNL_FONT_REGULAR,
+                       fnl_time_format_moment (farthest, get_base_unit (step) ?: step, text))
                        + 24)
         break;
 
@@ -51,33 +74,37 @@ choose_step (FnlPainter *painter)
 }
 
 static void
-paint_ticks (FnlPainter *painter)
+paint_ticks (FnlPainter *painter, FnlTime step)
 {
   const FnlTheme *theme = painter->theme;
   FnlRange view = fnl_viewport_get_range (&painter->scene->viewport);
   FnlTime origin = painter->session->origin;
-  FnlTime step = choose_step (painter);
   int scale = painter->canvas.scale;
 
-  /* Starts one tick left of the view, since its label may reach into the view. */
-  for (gint64 tick = MAX ((view.start - origin) / step - 1, (-FNL_TIME_LIMIT - origin) / step);
-       tick <= (view.end - origin) / step; tick++)
+  /* Time starts at 0, and a tick left of the view gets no label, of which only a part would show.
+   */
+  for (gint64 tick = MAX ((view.start - origin) / step - 1, 0); tick <= (view.end - origin) / step;
+       tick++)
     {
       FnlTime offset = tick * step;
       double x = fnl_viewport_get_x (&painter->scene->viewport, origin + offset);
       int column = fnl_viewport_get_column (&painter->viewport, origin + offset);
+      FnlRect label = { painter->scene->header_width + (int) x + 4, 2, 400,
+                        painter->scene->ticks_height - 4 };
       char text[FNL_TIME_TEXT_SIZE];
 
       fnl_painter_tint (painter, painter->backdrop, column, column + 1,
                         fnl_color_with_alpha (theme->text, 0.06));
       fnl_canvas_fill_device (&painter->canvas,
-                              (FnlRect){ FNL_HEADER_WIDTH * scale + column, 5 * scale, 1,
-                                         (painter->scene->ticks_height - 5) * scale },
+                              (FnlRect){ painter->scene->header_width * scale + column, 5 * scale,
+                                         1, (painter->scene->ticks_height - 5) * scale },
                               fnl_color_with_alpha (theme->dim_text, 0.6));
-      fnl_canvas_draw_text (
-          &painter->canvas,
-          (FnlRect){ FNL_HEADER_WIDTH + (int) x + 4, 2, 400, painter->scene->ticks_height - 4 },
-          FNL_FONT_REGULAR, theme->dim_text, fnl_time_format_moment (offset, step, text));
+      if (x < -1)
+        continue;
+
+      label.width = fnl_canvas_draw_text (&painter->canvas, label, FNL_FONT_REGULAR,
+                                          theme->dim_text, format_tick (offset, step, text));
+      fnl_painter_note_label (painter, label);
     }
 }
 
@@ -186,19 +213,36 @@ paint_markers (FnlPainter *painter, const FnlPagedArray *markers, int top, gbool
 }
 
 static void
-paint_captions (FnlPainter *painter)
+paint_captions (FnlPainter *painter, FnlTime step)
 {
   const FnlScene *scene = painter->scene;
   const FnlLayout *layout = &scene->layout;
-  FnlRect box = { 8, 2, FNL_HEADER_WIDTH - 12, painter->scene->ticks_height - 4 };
+  FnlRect box = { 8, 2, painter->scene->header_width - 12, painter->scene->ticks_height - 4 };
   FnlColor color = painter->theme->dim_text;
   char length[FNL_TIME_TEXT_SIZE];
   g_autofree char *in_view = g_strdup_printf (
       _ ("%s in view"), fnl_time_format (scene->viewport.scale * scene->viewport.width, length));
+  FnlTime unit = get_base_unit (step);
 
-  fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, in_view);
+  /* Short ticks need the whole unit that the first of them counts from. */
+  if (unit != 0)
+    {
+      FnlTime base = MAX (scene->viewport.start - scene->session->origin, 0) / unit * unit;
+      int width = (int) fnl_canvas_measure_text (&painter->canvas, FNL_FONT_BOLD,
+                                                 fnl_time_format_moment (base, unit, length))
+                  + 1;
 
-  box = (FnlRect){ box.x, scene->ticks_height, box.width, painter->scene->band_height };
+      box.width -= width + 4;
+      fnl_canvas_draw_text (&painter->canvas,
+                            (FnlRect){ box.x + box.width + 4, box.y, width, box.height },
+                            FNL_FONT_BOLD, color, length);
+    }
+
+  if (fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, in_view) <= box.width)
+    fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, in_view);
+
+  box = (FnlRect){ box.x, scene->ticks_height, scene->header_width - 12,
+                   painter->scene->band_height };
   if (scene->frames != NULL)
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
                           scene->frame_kind == FNL_FRAME_GAME ? _ ("Game frames")
@@ -221,6 +265,7 @@ fnl_paint_ruler (FnlPainter *painter)
   const FnlTheme *theme = painter->theme;
   int first = fnl_viewport_get_column (&painter->viewport, session->extent.start);
   int last = fnl_viewport_get_column (&painter->viewport, session->extent.end);
+  FnlTime step = choose_step (painter);
 
   /* What lies outside the trace is shaded. */
   for (int x = 0; x < painter->viewport.width; x++)
@@ -230,13 +275,14 @@ fnl_paint_ruler (FnlPainter *painter)
                    theme->header);
   fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, layout->ruler_height - 1, scene->width, 1 },
                    theme->border);
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, 0, 1, layout->ruler_height },
+  fnl_canvas_fill (&painter->canvas,
+                   (FnlRect){ painter->scene->header_width - 1, 0, 1, layout->ruler_height },
                    theme->border);
-  paint_captions (painter);
+  paint_captions (painter, step);
 
-  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH, 0, scene->viewport.width,
-                                                    layout->ruler_height });
-  paint_ticks (painter);
+  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ painter->scene->header_width, 0,
+                                                    scene->viewport.width, layout->ruler_height });
+  paint_ticks (painter, step);
   paint_frames (painter, scene->ticks_height);
   if (scene->shows_log)
     paint_markers (painter, &session->log, layout->markers_top,

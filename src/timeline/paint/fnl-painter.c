@@ -9,7 +9,19 @@
 #define LABEL_PADDING 4
 #define LABEL_GAP 6
 #define MIN_LENGTH_ROOM 34
-#define NAME_INDENT 22
+#define TEXT_HEIGHT 12
+#define MEMBER_INDENT 8
+
+void
+fnl_painter_note_label (FnlPainter *painter, FnlRect box)
+{
+  int height = MIN (fnl_scene_grow (painter->scene, TEXT_HEIGHT), box.height);
+
+  box = (FnlRect){ box.x, box.y + (box.height - height + 1) / 2, box.width, height };
+  box = fnl_rect_intersect (box, painter->bounds);
+  if (box.width > 0 && box.height > 0)
+    g_array_append_val (painter->scene->cache->label_bounds, box);
+}
 
 void
 fnl_painter_label (FnlPainter *painter,
@@ -20,30 +32,33 @@ fnl_painter_label (FnlPainter *painter,
 {
   FnlCanvas *canvas = &painter->canvas;
   char text[FNL_TIME_TEXT_SIZE];
+  FnlRect rest;
   int used;
 
   box.x += LABEL_PADDING;
   box.width -= LABEL_PADDING + 2;
   used = fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, color,
-                               fnl_scene_get_label (painter->scene, name))
-         + LABEL_GAP;
-  box.x += used;
-  box.width -= used;
-  if (box.width < MIN_LENGTH_ROOM)
-    return;
+                               fnl_scene_get_label (painter->scene, name));
+  rest = (FnlRect){ box.x + used + LABEL_GAP, box.y, box.width - used - LABEL_GAP, box.height };
 
   /* The length is drawn whole or not at all, since a cut number would mislead. */
-  fnl_time_format ((double) length, text);
-  if (fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, text) <= box.width)
-    fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR,
-                          fnl_color_with_alpha (color, (color >> 24) / 255.0 * 0.66), text);
+  if (rest.width >= MIN_LENGTH_ROOM
+      && fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, fnl_time_format ((double) length, text))
+             <= rest.width)
+    used +=
+        LABEL_GAP
+        + fnl_canvas_draw_text (canvas, rest, FNL_FONT_REGULAR,
+                                fnl_color_with_alpha (color, (color >> 24) / 255.0 * 0.66), text);
+
+  box.width = used;
+  fnl_painter_note_label (painter, box);
 }
 
 void
 fnl_painter_triangle (FnlPainter *painter, int column, int tip, int size, FnlColor color)
 {
   int scale = painter->canvas.scale;
-  int left = FNL_HEADER_WIDTH * scale;
+  int left = painter->scene->header_width * scale;
 
   for (int i = 0; i < ABS (size) * scale; i++)
     {
@@ -62,7 +77,7 @@ paint_disclosure (FnlPainter *painter, const FnlStrip *strip, double middle)
   cairo_t *cr = painter->canvas.cr;
 
   cairo_save (cr);
-  cairo_translate (cr, 11, middle);
+  cairo_translate (cr, 11 + (strip->heading != NULL ? MEMBER_INDENT : 0), middle);
   cairo_rotate (cr, strip->is_collapsed ? -G_PI / 2 : 0);
   cairo_move_to (cr, -3.5, -1.5);
   cairo_line_to (cr, 0, 2);
@@ -73,38 +88,65 @@ paint_disclosure (FnlPainter *painter, const FnlStrip *strip, double middle)
   cairo_restore (cr);
 }
 
+/* What tells @strip from others of its name, or NULL. */
+static const char *
+get_subtitle (const FnlPainter *painter, const FnlStrip *strip, char text[FNL_TIME_TEXT_SIZE])
+{
+  guint64 id = strip->has_namesake ? painter->session->tracks[strip->track]->info.system_id : 0;
+
+  if (id != 0)
+    {
+      g_snprintf (text, FNL_TIME_TEXT_SIZE, "%" G_GUINT64_FORMAT, id);
+      return text;
+    }
+
+  return strip->heading == NULL && !fnl_strip_is_shared (strip) ? strip->group : NULL;
+}
+
 static void
 paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   FnlCanvas *canvas = &painter->canvas;
-  const char *group = strip->group;
+  char text[FNL_TIME_TEXT_SIZE];
+  const char *subtitle = get_subtitle (painter, strip, text);
   gboolean is_queue = strip->family == FNL_FAMILY_GPU;
   int height = fnl_scene_grow (painter->scene, FNL_MIN_STRIP_HEIGHT);
   int line = fnl_scene_grow (painter->scene, 15);
+  int indent = FNL_NAME_INDENT + (strip->heading != NULL ? MEMBER_INDENT : 0);
+
   /* The name stays in sight while any of the strip does. */
   int name_top = MIN (MAX (top, painter->bounds.y), top + strip->height - height);
-  FnlRect box = { NAME_INDENT, name_top + 1, FNL_HEADER_WIDTH - NAME_INDENT - 5, height - 2 };
+  FnlRect box = { indent, name_top + 1, painter->scene->header_width - indent - 5, height - 2 };
+  gboolean has_second_line = top + strip->height - name_top >= height + line;
+  int kept = 0;
   int used;
 
   if (is_queue)
     fnl_canvas_fill (canvas, (FnlRect){ 0, top, 3, strip->height - 1 }, painter->theme->busy);
   if (!strip->klass->is_annotation)
     paint_disclosure (painter, strip, name_top + height / 2.0);
-
-  used =
-      fnl_canvas_draw_text (canvas, box, is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR,
-                            painter->theme->text, fnl_scene_get_label (painter->scene, strip->name))
-      + LABEL_GAP;
-  if (group == NULL)
+  if (strip->kind == FNL_STRIP_GROUP)
     return;
 
-  if (top + strip->height - name_top >= height + line)
+  /* A long name gives way to a thread's id, which is all that tells it from its namesakes. */
+  if (subtitle == text && !has_second_line)
+    kept = (int) fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, text) + LABEL_GAP + 1;
+
+  used = fnl_canvas_draw_text (canvas, (FnlRect){ box.x, box.y, box.width - kept, box.height },
+                               is_queue ? FNL_FONT_BOLD : FNL_FONT_REGULAR, painter->theme->text,
+                               fnl_scene_get_label (painter->scene, fnl_strip_is_shared (strip)
+                                                                        ? strip->group
+                                                                        : strip->name))
+         + LABEL_GAP;
+
+  if (has_second_line)
     box.y += line;
   else
     box = (FnlRect){ box.x + used, box.y, box.width - used, box.height };
-  if (box.width > 40)
+
+  if (subtitle != NULL && (box.width > 40 || kept > 0))
     fnl_canvas_draw_text (canvas, box, FNL_FONT_REGULAR, painter->theme->dim_text,
-                          fnl_scene_get_label (painter->scene, group));
+                          fnl_scene_get_label (painter->scene, subtitle));
 }
 
 /* Marks the stretches whose data was lost: tints the background if @top is NULL, and otherwise
@@ -159,8 +201,12 @@ paint_dock (FnlPainter *painter, FnlDock dock)
 
   painter->bounds = bounds;
   fnl_canvas_set_clip (&painter->canvas, bounds);
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, bounds.y, FNL_HEADER_WIDTH, bounds.height },
+  fnl_canvas_fill (&painter->canvas,
+                   (FnlRect){ 0, bounds.y, painter->scene->header_width, bounds.height },
                    painter->theme->header);
+  fnl_canvas_fill (&painter->canvas,
+                   (FnlRect){ painter->scene->header_width - 1, bounds.y, 1, bounds.height },
+                   painter->theme->border);
   fnl_painter_fill_rows (painter, bounds.y + filled, bounds.height - filled, painter->backdrop);
 
   /* All strips ask for their data first, since a disk answers many reads at once far sooner than
@@ -181,8 +227,6 @@ paint_dock (FnlPainter *painter, FnlDock dock)
           strip->klass->prefetch_paint (painter, strip, top);
       }
 
-  fnl_canvas_fill (&painter->canvas, (FnlRect){ FNL_HEADER_WIDTH - 1, bounds.y, 1, bounds.height },
-                   painter->theme->border);
   if (dock != FNL_DOCK_NONE)
     fnl_canvas_fill (&painter->canvas,
                      (FnlRect){ 0, dock == FNL_DOCK_TOP ? bounds.y + bounds.height - 1 : bounds.y,
@@ -211,6 +255,8 @@ fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top)
   painter.boxes = boxes = g_new (FnlSpanBox, length);
   painter.fence_boxes = fence_boxes = g_new (FnlFenceBox, length);
 
+  g_array_set_size (self->cache->label_bounds, 0);
+  painter.bounds = (FnlRect){ 0, 0, self->width, self->height };
   if (self->session == NULL)
     fnl_canvas_fill (&painter.canvas, (FnlRect){ 0, 0, self->width, self->height },
                      painter.theme->background);

@@ -7,6 +7,10 @@
 
 #define FNL_PAINTER_SPARE_COLUMNS 8
 #define FNL_MIN_LABEL_WIDTH 22
+#define FNL_NAME_INDENT 22
+
+/* The opacity of what a search does not match. */
+#define FNL_FADED 0.12
 
 /* What the ruler and the strips share while one picture is drawn. */
 struct _FnlPainter
@@ -44,19 +48,18 @@ gboolean fnl_scene_save_picture (const FnlScene *self, const char *path, GError 
 /* Draws the ruler, and puts its grid lines into the backdrop. */
 void fnl_paint_ruler (FnlPainter *painter);
 
-/* Draws the arrows and their legend. */
-void fnl_paint_arrows (const FnlScene *self, FnlCanvas *canvas);
-
 /* The methods `prefetch_paint` and `paint` of a track's strip. */
 void fnl_track_strip_prefetch (FnlPainter *painter, const FnlStrip *strip, int top);
 void fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top);
+void fnl_paint_fence_row (FnlPainter *painter, const FnlTrack *track, int top, int height);
 
 /* Fills the rows from @top with @columns, right of the header. */
 static inline void
 fnl_painter_fill_rows (FnlPainter *painter, int top, int height, const FnlColor *columns)
 {
   fnl_canvas_fill_columns (
-      &painter->canvas, (FnlRect){ FNL_HEADER_WIDTH, top, painter->scene->viewport.width, height },
+      &painter->canvas,
+      (FnlRect){ painter->scene->header_width, top, painter->scene->viewport.width, height },
       columns);
 }
 
@@ -72,9 +75,12 @@ fnl_painter_tint (const FnlPainter *painter, FnlColor *columns, int left, int ri
 static inline FnlRect
 fnl_painter_get_rect (const FnlPainter *painter, int left, int right, int top, int height)
 {
-  return (FnlRect){ FNL_HEADER_WIDTH + left / painter->canvas.scale, top,
+  return (FnlRect){ painter->scene->header_width + left / painter->canvas.scale, top,
                     (right - left) / painter->canvas.scale, height };
 }
+
+/* Tells the overlay that @box has a line of text in the middle of its height. */
+void fnl_painter_note_label (FnlPainter *painter, FnlRect box);
 
 /* Draws @name and, if there is room, @length inside @box. */
 void fnl_painter_label (FnlPainter *painter,

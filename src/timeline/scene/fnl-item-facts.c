@@ -4,9 +4,11 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-placeholder.h"
 #include "fnl-text.h"
 #include "gpu/fnl-fences.h"
 #include "tasks/fnl-task-arrows.h"
+#include "triggers/fnl-trigger.h"
 
 /* A span with more children than this gets no exclusive time, as summing would delay its
  * tooltip. */
@@ -16,7 +18,9 @@
 typedef struct
 {
   const FnlSession *session;
+  const FnlWordPattern *waits;
   GArray *list;
+  gboolean are_details; /* the facts from here on */
 } Facts;
 
 static void
@@ -26,14 +30,48 @@ fact_clear (gpointer data)
 
   g_free (fact->label);
   g_free (fact->value);
+  g_free (fact->file);
 }
 
-static void
+GArray *
+fnl_facts_new (void)
+{
+  GArray *facts = g_array_new (FALSE, FALSE, sizeof (FnlFact));
+
+  g_array_set_clear_func (facts, fact_clear);
+
+  return facts;
+}
+
+FnlFact *
+fnl_facts_add (GArray *facts, const char *label, const char *value)
+{
+  g_array_append_vals (facts, &(FnlFact){ g_strdup (label), g_strdup (value), .link = FNL_NO_ITEM },
+                       1);
+
+  return &g_array_index (facts, FnlFact, facts->len - 1);
+}
+
+char *
+fnl_facts_dup_text (const GArray *facts, const char *title)
+{
+  GString *text = g_string_new (title);
+
+  FNL_ARRAY_FOREACH (const FnlFact, fact, facts)
+    g_string_append_printf (text, "\n%s: %s", fact->label, fact->value);
+
+  return g_string_free (text, FALSE);
+}
+
+static FnlFact *
 take (Facts *facts, const char *label, char *value)
 {
-  FnlFact fact = { g_strdup (label), value };
+  FnlFact *fact = fnl_facts_add (facts->list, label, NULL);
 
-  g_array_append_val (facts->list, fact);
+  fact->value = value;
+  fact->is_detail = facts->are_details;
+
+  return fact;
 }
 
 static void
@@ -65,27 +103,113 @@ get_track_name (const Facts *facts, FnlTrackId track)
   return track < facts->session->n_tracks ? facts->session->tracks[track]->info.name : NULL;
 }
 
+static char *
+dup_on_track (const Facts *facts, const char *text, FnlTrackId track)
+{
+  if (get_track_name (facts, track) == NULL)
+    return g_strdup (text);
+
+  /* Translators: a time or a name, and the name of a thread or a GPU queue. */
+  return g_strdup_printf (_ ("%s on %s"), text, get_track_name (facts, track));
+}
+
 static void
 add_moment (Facts *facts, const char *label, FnlTime time, FnlTrackId track)
 {
   char text[FNL_TIME_TEXT_SIZE];
 
-  if (time == FNL_TIME_NONE)
+  if (time != FNL_TIME_NONE)
+    take (facts, label,
+          dup_on_track (facts, fnl_time_format_moment (time - facts->session->origin, 1, text),
+                        track));
+}
+
+/* Names @item, with its track unless that is @own_track. */
+static void
+add_link (Facts *facts, const char *label, FnlItem item, FnlTrackId own_track)
+{
+  g_autofree char *title = fnl_item_dup_title (&item, facts->session);
+
+  if (item.kind != FNL_ITEM_NONE)
+    take (facts, label,
+          dup_on_track (facts, title, item.track != own_track ? item.track : FNL_ID_NONE))
+        ->link = item;
+}
+
+/* Links to the span that is open at @moment, or else says the moment. */
+static void
+add_place (Facts *facts, const char *label, FnlMoment moment)
+{
+  FnlArrowEnd end;
+
+  if (fnl_arrow_end_init (&end, facts->session, moment) && end.span.track != FNL_ID_NONE)
+    add_link (facts, label, fnl_item_of_span (end.span), FNL_ID_NONE);
+  else
+    add_moment (facts, label, moment.time, moment.track);
+}
+
+/* Such as "Uploaded 88". */
+static char *
+dup_fence_value (const FnlFenceMarker *marker, const FnlSession *session)
+{
+  g_autofree char *name = fnl_name_dup_label (session->fences[marker->fence].name);
+
+  return g_strdup_printf ("%s%s%" G_GUINT64_FORMAT, name, *name != '\0' ? " " : "", marker->value);
+}
+
+static char *
+dup_trigger_text (const Facts *facts, const FnlTrigger *trigger, FnlTrackId own_track)
+{
+  const char *track = get_track_name (facts, trigger->from.track);
+  g_autofree char *title = trigger->item.kind == FNL_ITEM_FENCE
+                               ? dup_fence_value (&trigger->item.fence, facts->session)
+                               : fnl_item_dup_title (&trigger->item, facts->session);
+
+  if (trigger->kind == FNL_TRIGGER_NONE)
+    return g_strdup (_ ("The trace does not say"));
+  if (trigger->kind == FNL_TRIGGER_UNSIGNALLED)
+    return g_strdup_printf (_ ("%s, which no signal reaches"), title);
+  if (*title == '\0')
+    return g_strdup (track ?: "");
+  if (trigger->kind == FNL_TRIGGER_SIGNAL)
+    /* Translators: a fence and its value, and the thread or GPU queue that signalled it. */
+    return g_strdup_printf (_ ("%s, from %s"), title, track);
+  if (trigger->kind == FNL_TRIGGER_LOCK || trigger->kind == FNL_TRIGGER_THREAD)
+    /* Translators: a thread, and the span that it was in. */
+    return g_strdup_printf (_ ("%s, in %s"), track, title);
+
+  return dup_on_track (facts, title,
+                       trigger->from.track != own_track ? trigger->from.track : FNL_ID_NONE);
+}
+
+/* Says what a wait waited for, or what any other @item came after. */
+static void
+add_trigger (Facts *facts, const FnlItem *item)
+{
+  FnlTrigger trigger = fnl_item_find_trigger (item, facts->session, facts->waits);
+  const char *label = trigger.kind == FNL_TRIGGER_LOCK         ? _ ("Lock held by")
+                      : trigger.ends_wait                      ? _ ("Waited for")
+                      : trigger.kind == FNL_TRIGGER_INNER_WAIT ? _ ("Mostly in")
+                                                               : _ ("Came after");
+  FnlFact *fact;
+
+  /* A submit has a line of its own. */
+  if (!trigger.ends_wait
+      && (trigger.kind == FNL_TRIGGER_NONE || trigger.kind == FNL_TRIGGER_SUBMIT))
     return;
 
-  fnl_time_format_moment (time - facts->session->origin, 1, text);
-  if (get_track_name (facts, track) == NULL)
-    add (facts, label, text);
-  else
-    /* Translators: a time, and the name of a thread or a GPU queue. */
-    take (facts, label, g_strdup_printf (_ ("%s on %s"), text, get_track_name (facts, track)));
+  fact = take (facts, label, dup_trigger_text (facts, &trigger, item->track));
+  fact->is_detail = !trigger.ends_wait;
+  if (trigger.kind != FNL_TRIGGER_UNSIGNALLED)
+    fact->link = trigger.item;
 }
 
 static void
 add_source (Facts *facts, const char *file, guint32 line)
 {
   if (file != NULL)
-    take (facts, _ ("Source"), line > 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file));
+    take (facts, _ ("Source"), line > 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file))
+        ->file = g_strdup (file);
 }
 
 static void
@@ -129,43 +253,88 @@ fnl_names_join (const GPtrArray *names, guint n_names)
       n_others);
 }
 
+/* Counts the items of a list that are past MAX_NAMES_LISTED. */
 static void
-add_task_names (Facts *facts, const char *label, const GArray *tasks)
+add_rest (Facts *facts, guint n_items)
 {
-  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  guint n_others = n_items - MAX_NAMES_LISTED;
 
-  for (guint i = 0; i < MIN (tasks->len, MAX_NAMES_LISTED); i++)
-    g_ptr_array_add (names, dup_task_title (fnl_tasks_get (
-                                &facts->session->tasks, g_array_index (tasks, FnlTaskIndex, i))));
-  if (tasks->len > 0)
-    take (facts, label, fnl_names_join (names, tasks->len));
+  if (n_items > MAX_NAMES_LISTED)
+    take (facts, "",
+          g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "and %u other", "and %u others", n_others),
+                           n_others));
 }
 
 static void
-add_task (Facts *facts, FnlTaskIndex index)
+add_task_links (Facts *facts, const char *label, const GArray *tasks)
+{
+  for (guint i = 0; i < MIN (tasks->len, MAX_NAMES_LISTED); i++)
+    {
+      FnlItem task = fnl_item_of_task (facts->session, g_array_index (tasks, FnlTaskIndex, i));
+
+      add_link (facts, i == 0 ? label : "", task, task.track);
+    }
+  add_rest (facts, tasks->len);
+}
+
+static void
+add_stage (Facts *facts, const char *label, FnlTime start, FnlTime end)
+{
+  if (start != FNL_TIME_NONE && end != FNL_TIME_NONE && end >= start)
+    add_length (facts, label, end - start);
+}
+
+static void
+add_task_stages (Facts *facts, const FnlTask *task)
+{
+  const FnlTime *times = task->times;
+  FnlTime launch = fnl_task_get_launch (task).time;
+
+  add_stage (facts, _ ("Blocked"), launch, times[FNL_TASK_SCHEDULED]);
+  if (times[FNL_TASK_SCHEDULED] != FNL_TIME_NONE)
+    add_stage (facts, _ ("Queued"), times[FNL_TASK_SCHEDULED], times[FNL_TASK_STARTED]);
+  else
+    add_stage (facts, _ ("Until its start"), launch, times[FNL_TASK_STARTED]);
+  add_stage (facts, _ ("Running"), times[FNL_TASK_STARTED], times[FNL_TASK_FINISHED]);
+}
+
+static void
+add_task_relatives (Facts *facts, FnlTaskIndex index)
 {
   static const char *const relations[FNL_N_TASK_RELATIONS] = { N_ ("Prerequisites"),
                                                                N_ ("Subsequents"), N_ ("Parents"),
                                                                N_ ("Nested tasks") };
-  const FnlTask *task = fnl_tasks_get (&facts->session->tasks, index);
-
-  for (FnlTaskStage stage = 0; stage < FNL_N_TASK_STAGES; stage++)
-    add_moment (facts, fnl_task_stage_get_title (stage), task->times[stage], task->tracks[stage]);
 
   for (FnlTaskRelation relation = 0; relation < FNL_N_TASK_RELATIONS; relation++)
     {
       g_autoptr (GArray) relatives = fnl_task_list_relatives (facts->session, index, relation);
 
-      add_task_names (facts, _ (relations[relation]), relatives);
+      add_task_links (facts, _ (relations[relation]), relatives);
     }
+  add_place (facts, _ ("Launched by"),
+             fnl_task_get_launch (fnl_tasks_get (&facts->session->tasks, index)));
+}
+
+static void
+add_task (Facts *facts, const FnlItem *item)
+{
+  const FnlTask *task = fnl_tasks_get (&facts->session->tasks, item->task);
+
+  add_task_stages (facts, task);
+  add_trigger (facts, item);
+  facts->are_details = TRUE;
+  add_task_relatives (facts, item->task);
+  add_link (facts, _ ("Span"), fnl_item_of_span (fnl_item_find_span (item, facts->session)),
+            FNL_ID_NONE);
+  add_moment (facts, _ ("Start"), task->times[FNL_TASK_STARTED], FNL_ID_NONE);
 }
 
 static void
 add_submit (Facts *facts, const FnlGpuWork *work)
 {
-  add_moment (facts, _ ("Submitted"), work->submit.time, work->submit.track);
   if (work->submit.time != FNL_TIME_NONE)
     add_length (facts, _ ("Queued for"), MAX (work->start - work->submit.time, 0));
+  add_place (facts, _ ("Submitted by"), work->submit);
 }
 
 static void
@@ -206,57 +375,64 @@ add_span (Facts *facts, const FnlItem *item)
 
   add_length (facts, span.flags & FNL_SPAN_OPEN ? _ ("Open for") : _ ("Length"),
               span.end - span.start);
+  add_trigger (facts, item);
   add_exclusive_time (facts, track, item->span, span.end - span.start);
-  add_moment (facts, _ ("Start"), span.start, track->id);
-  add (facts, _ ("Group"), track->info.group);
+  if (task != FNL_TASK_NONE)
+    {
+      add_link (facts, _ ("Task"), fnl_item_of_task (session, task), track->id);
+      add_task_stages (facts, fnl_tasks_get (&session->tasks, task));
+    }
   if (work != NULL)
     add_submit (facts, work);
   add_args (facts, fnl_track_get_span_args (track, item->span));
-  add_source (facts, timer->file, timer->line);
 
+  facts->are_details = TRUE;
   if (wait != NULL)
     {
       g_autoptr (GArray) awaited = fnl_task_wait_list_tasks (session, wait);
 
-      add_task_names (facts, _ ("Waits for"), awaited);
+      add_task_links (facts, _ ("Awaited tasks"), awaited);
     }
   if (task != FNL_TASK_NONE)
-    {
-      take (facts, _ ("Task"), dup_task_title (fnl_tasks_get (&session->tasks, task)));
-      add_task (facts, task);
-    }
+    add_task_relatives (facts, task);
+  add_link (facts, _ ("Parent"), fnl_item_of_span (fnl_track_get_parent (track, item->span)),
+            track->id);
+  add_source (facts, timer->file, timer->line);
+  add_moment (facts, _ ("Start"), span.start, track->id);
+  add (facts, _ ("Group"), track->info.group);
 }
 
 static void
-add_fence (Facts *facts, const FnlFenceMarker *marker)
+add_released_waits (Facts *facts, const FnlFenceMarker *signal)
 {
-  const FnlFence *fence = &facts->session->fences[marker->fence];
+  g_autoptr (GArray) waits = fnl_fence_list_released_waits (facts->session, signal);
 
-  add (facts, _ ("Fence"), fence->name);
-  if (marker->has_gpu_time)
-    add_moment (facts, _ ("GPU time"), marker->time, marker->track);
-  else
-    add (facts, _ ("Track"), get_track_name (facts, marker->track));
-  add_moment (facts, _ ("CPU time"), marker->cpu.time, marker->cpu.track);
+  for (guint i = 0; i < MIN (waits->len, MAX_NAMES_LISTED); i++)
+    add_link (facts, i == 0 ? _ ("Released") : "",
+              fnl_fence_wait_find_waiter (&g_array_index (waits, FnlFenceMarker, i), facts->session,
+                                          facts->waits),
+              FNL_ID_NONE);
+  add_rest (facts, waits->len);
+}
+
+static void
+add_fence (Facts *facts, const FnlItem *item)
+{
+  const FnlFenceMarker *marker = &item->fence;
 
   if (marker->operation == FNL_FENCE_SIGNAL)
-    {
-      g_autoptr (GArray) released = fnl_fence_list_released_waits (facts->session, marker);
-
-      add_count (facts, _ ("Waits released"), released->len);
-    }
+    add_released_waits (facts, marker);
   else
-    {
-      const FnlFenceMarker *signal = fnl_fence_resolve (fence, marker->value);
+    add_length (facts, _ ("Length"),
+                fnl_fence_wait_find_waiter (marker, facts->session, facts->waits).range.end
+                    - marker->time);
+  add_trigger (facts, item);
 
-      if (signal == NULL)
-        add (facts, _ ("Released"), _ ("Never: no signal reaches this value"));
-      else
-        {
-          add_moment (facts, _ ("Released"), signal->time, signal->track);
-          take (facts, _ ("By value"), g_strdup_printf ("%" G_GUINT64_FORMAT, signal->value));
-        }
-    }
+  facts->are_details = TRUE;
+  if (marker->cpu.track != marker->track)
+    add_place (facts, _ ("Submitted by"), marker->cpu);
+  add_moment (facts, marker->has_gpu_time ? _ ("GPU time") : _ ("CPU time"), marker->time,
+              marker->track);
 }
 
 static void
@@ -290,12 +466,11 @@ add_log_origin (Facts *facts, const FnlLogLine *selected)
 }
 
 GArray *
-fnl_item_list_facts (const FnlItem *item, const FnlSession *session)
+fnl_item_list_facts (const FnlItem *item, const FnlSession *session, const FnlWordPattern *waits)
 {
-  Facts facts = { session, g_array_new (FALSE, FALSE, sizeof (FnlFact)) };
+  Facts facts = { session, waits, fnl_facts_new () };
   FnlRange range;
 
-  g_array_set_clear_func (facts.list, fact_clear);
   if (!fnl_item_get_range (item, session, &range))
     return facts.list;
 
@@ -313,19 +488,21 @@ fnl_item_list_facts (const FnlItem *item, const FnlSession *session)
       add_log_origin (&facts, &item->log_line);
       break;
     case FNL_ITEM_GPU_WORK:
+    case FNL_ITEM_STALL:
       add_length (&facts, _ ("Length"), fnl_range_length (range));
-      add_moment (&facts, _ ("Start"), range.start, item->track);
-      add_submit (&facts, &item->work);
-      if (item->work.frame != FNL_FRAME_NONE)
+      add_trigger (&facts, item);
+      if (item->kind == FNL_ITEM_GPU_WORK)
+        add_submit (&facts, &item->work);
+      if (item->kind == FNL_ITEM_GPU_WORK && item->work.frame != FNL_FRAME_NONE)
         take (&facts, _ ("Frame"), g_strdup_printf ("%" G_GINT64_FORMAT, item->work.frame));
+      facts.are_details = TRUE;
+      add_moment (&facts, _ ("Start"), range.start, item->track);
       break;
     case FNL_ITEM_FENCE:
-      add_fence (&facts, &item->fence);
+      add_fence (&facts, item);
       break;
     case FNL_ITEM_TASK:
-      add_length (&facts, _ ("Execution"),
-                  fnl_task_get_execution_time (fnl_tasks_get (&session->tasks, item->task)));
-      add_task (&facts, item->task);
+      add_task (&facts, item);
       break;
     default:
       break;
@@ -358,8 +535,10 @@ fnl_item_dup_title (const FnlItem *item, const FnlSession *session)
       return g_strdup (fnl_session_get_text (session, item->log_line.text));
     case FNL_ITEM_GPU_WORK:
       return g_strdup (_ ("GPU work"));
+    case FNL_ITEM_STALL:
+      return g_strdup (_ ("Queue stall"));
     case FNL_ITEM_FENCE:
-      value = g_strdup_printf ("%" G_GUINT64_FORMAT, item->fence.value);
+      value = dup_fence_value (&item->fence, session);
       return item->fence.operation == FNL_FENCE_SIGNAL ? g_strdup_printf (_ ("Signal %s"), value)
                                                        : g_strdup_printf (_ ("Wait for %s"), value);
     case FNL_ITEM_TASK:

@@ -2,26 +2,45 @@
 
 #include "fnl-links.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "gpu/fnl-fences.h"
 
 #define MAX_LINKS_OF_A_KIND 200
 
+static const struct
+{
+  FnlColor color;
+  FnlArrowWeight weight;
+} styles[FNL_N_ARROW_KINDS] = {
+  [FNL_ARROW_LAUNCH] = { 0xFFFFDC1A, FNL_WEIGHT_FAINT },
+  [FNL_ARROW_SCHEDULE] = { 0xFF8BC24A, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_START] = { 0xFF26BBFF, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_COMPLETE] = { 0xFFFFDC1A, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_DESTROY] = { 0xFFFE9B07, FNL_WEIGHT_FAINT },
+  [FNL_ARROW_PREREQUISITE] = { 0xFFFF729C, FNL_WEIGHT_BOLD },
+  [FNL_ARROW_SUBSEQUENT] = { 0xFFFE9B07, FNL_WEIGHT_BOLD },
+  [FNL_ARROW_PARENT] = { 0xFFB68F55, FNL_WEIGHT_FAINT },
+  [FNL_ARROW_NESTED_ADDED] = { 0xFFB68F55, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_NESTED_FINISHED] = { 0xFF804D39, FNL_WEIGHT_BOLD },
+  [FNL_ARROW_CRITICAL_PATH] = { 0xFFA139BF, FNL_WEIGHT_BOLD },
+  [FNL_ARROW_WAIT] = { 0xFF2AC3B5, FNL_WEIGHT_FAINT },
+  [FNL_ARROW_FRAME_PATH] = { 0xFFED333B, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_FLOW] = { 0, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_FENCE] = { FNL_COLOR_SIGNAL, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_SUBMIT] = { 0xFF3584E4, FNL_WEIGHT_PLAIN },
+  [FNL_ARROW_RELEASE] = { 0xFF2AC3B5, FNL_WEIGHT_BOLD },
+  [FNL_ARROW_TRAIL] = { 0xFFD9308F, FNL_WEIGHT_BOLD },
+};
+
 FnlColor
 fnl_arrow_kind_get_color (FnlArrowKind kind)
 {
-  static const FnlColor colors[FNL_N_ARROW_KINDS] = {
-    [FNL_ARROW_LAUNCH] = 0xFFFFDC1A,        [FNL_ARROW_SCHEDULE] = 0xFF8BC24A,
-    [FNL_ARROW_START] = 0xFF26BBFF,         [FNL_ARROW_COMPLETE] = 0xFFFFDC1A,
-    [FNL_ARROW_DESTROY] = 0xFFFE9B07,       [FNL_ARROW_PREREQUISITE] = 0xFFFF729C,
-    [FNL_ARROW_SUBSEQUENT] = 0xFFFE9B07,    [FNL_ARROW_PARENT] = 0xFFB68F55,
-    [FNL_ARROW_NESTED_ADDED] = 0xFFB68F55,  [FNL_ARROW_NESTED_FINISHED] = 0xFF804D39,
-    [FNL_ARROW_CRITICAL_PATH] = 0xFFA139BF, [FNL_ARROW_WAIT] = 0xFF2AC3B5,
-    [FNL_ARROW_FRAME_PATH] = 0xFFED333B,
-  };
+  return styles[kind].color;
+}
 
-  return colors[kind];
+FnlArrowWeight
+fnl_arrow_kind_get_weight (FnlArrowKind kind)
+{
+  return styles[kind].weight;
 }
 
 void
@@ -32,9 +51,9 @@ fnl_links_free (FnlLinks *self)
 }
 
 static void
-add (FnlLinks *self, FnlLinkEnd from, FnlLinkEnd to, FnlColor color, const char *title)
+add (FnlLinks *self, FnlArrowKind kind, FnlLinkEnd from, FnlLinkEnd to)
 {
-  g_array_append_vals (self->links, &(FnlLink){ from, to, color, title }, 1);
+  g_array_append_vals (self->links, &(FnlLink){ kind, from, to }, 1);
 }
 
 static FnlLinkEnd
@@ -60,11 +79,6 @@ end_of_arrow (const FnlLinks *self, const FnlArrowEnd *end)
 static void
 add_arrows (FnlLinks *self, const FnlArrow *arrows, guint n_arrows)
 {
-  const char *titles[FNL_N_ARROW_KINDS];
-
-  for (FnlArrowKind kind = 0; kind < FNL_N_ARROW_KINDS; kind++)
-    titles[kind] = fnl_arrow_kind_get_title (kind);
-
   for (guint i = 0; i < n_arrows; i++)
     {
       FnlLinkEnd from = end_of_arrow (self, &arrows[i].from);
@@ -75,7 +89,7 @@ add_arrows (FnlLinks *self, const FnlArrow *arrows, guint n_arrows)
           from.is_own |= arrows[i].from.task == FNL_TASK_NONE;
           to.is_own |= arrows[i].to.task == FNL_TASK_NONE;
         }
-      add (self, from, to, fnl_arrow_kind_get_color (arrows[i].kind), titles[arrows[i].kind]);
+      add (self, arrows[i].kind, from, to);
     }
 }
 
@@ -154,37 +168,83 @@ add_flows (FnlLinks *self,
       far = end_on_span (flow->far.time, flow->far.track, other, FALSE);
       if (fnl_session_get_span (session, other, &span))
         far.time = MAX (far.time, span.start);
-      add (self, outgoing ? near : far, outgoing ? far : near, 0, _ ("Flow"));
+      add (self, FNL_ARROW_FLOW, outgoing ? near : far, outgoing ? far : near);
     }
 }
 
 static FnlLinkEnd
-end_on_fence (const FnlFenceMarker *marker, gboolean is_own)
+end_on_item (FnlMoment moment, const FnlItem *item, const FnlSession *session, gboolean is_own)
 {
-  return (FnlLinkEnd){ marker->time, marker->track, FNL_PART_FENCES, .is_own = is_own,
-                       .item = fnl_item_of_fence (marker) };
+  FnlSpanRef span = fnl_item_find_span (item, session);
+
+  return (FnlLinkEnd){ moment.time, moment.track, fnl_strip_part_of_item (item->kind),
+                       span.lane,   span.depth,   is_own,
+                       *item };
+}
+
+FnlLink
+fnl_link_of_trigger (FnlArrowKind kind,
+                     const FnlTrigger *trigger,
+                     const FnlItem *item,
+                     const FnlSession *session)
+{
+  FnlMoment from = trigger->from;
+
+  /* A signal that has only a CPU time takes effect later than where its marker is drawn. And the
+   * clock of a GPU may be a little ahead, which must not turn the arrow around. */
+  if (trigger->item.kind == FNL_ITEM_FENCE)
+    from.time = trigger->item.fence.time;
+  from.time = MIN (from.time, trigger->to);
+
+  return (FnlLink){ kind, end_on_item (from, &trigger->item, session, FALSE),
+                    end_on_item ((FnlMoment){ trigger->to, item->track }, item, session, TRUE) };
 }
 
 static void
-add_fence_links (FnlLinks *self, const FnlSession *session, const FnlFenceMarker *marker)
+add_released_waits (FnlLinks *self,
+                    const FnlSession *session,
+                    const FnlItem *signal,
+                    const FnlWordPattern *waits)
 {
-  gboolean is_signal = marker->operation == FNL_FENCE_SIGNAL;
-  const FnlFenceMarker *signal =
-      is_signal ? marker : fnl_fence_resolve (&session->fences[marker->fence], marker->value);
-  g_autoptr (GArray) waits =
-      signal != NULL ? fnl_fence_list_released_waits (session, signal) : NULL;
+  g_autoptr (GArray) markers = fnl_fence_list_released_waits (session, &signal->fence);
+  guint n_shown = MIN (markers->len, MAX_LINKS_OF_A_KIND);
+  FnlMoment from = { signal->fence.time, signal->track };
 
-  for (guint i = 0; waits != NULL && i < waits->len; i++)
+  self->n_left_out += markers->len - n_shown;
+  for (guint i = 0; i < n_shown; i++)
     {
-      const FnlFenceMarker *wait = &g_array_index (waits, FnlFenceMarker, i);
-      gboolean is_own = fnl_fence_marker_equal (wait, marker);
+      FnlItem waiter =
+          fnl_fence_wait_find_waiter (&g_array_index (markers, FnlFenceMarker, i), session, waits);
+      FnlMoment to = { MAX (waiter.range.end, from.time), waiter.track };
 
-      if (i < MAX_LINKS_OF_A_KIND || is_own)
-        add (self, end_on_fence (signal, is_signal), end_on_fence (wait, is_own), FNL_COLOR_SIGNAL,
-             _ ("Signal to wait"));
-      else
-        self->n_left_out++;
+      add (self, FNL_ARROW_FENCE, end_on_item (from, signal, session, TRUE),
+           end_on_item (to, &waiter, session, FALSE));
     }
+}
+
+/* The arrow from what ended the wait @item. It takes the place of a flow that says the same. */
+static void
+add_release (FnlLinks *self,
+             const FnlSession *session,
+             const FnlItem *item,
+             const FnlWordPattern *waits)
+{
+  FnlTrigger trigger = fnl_item_find_trigger (item, session, waits);
+
+  if (!trigger.ends_wait || trigger.from.track >= session->n_tracks)
+    return;
+
+  for (guint i = self->links->len; i-- > 0;)
+    {
+      const FnlLink *link = &g_array_index (self->links, FnlLink, i);
+
+      if (link->kind == FNL_ARROW_FLOW && link->to.is_own && link->from.time == trigger.from.time)
+        g_array_remove_index (self->links, i);
+    }
+
+  g_array_prepend_vals (
+      self->links, (FnlLink[]){ fnl_link_of_trigger (FNL_ARROW_RELEASE, &trigger, item, session) },
+      1);
 }
 
 static void
@@ -199,8 +259,8 @@ add_submit_link (FnlLinks *self,
   FnlArrowEnd submit;
 
   if (fnl_arrow_end_init (&submit, session, work->submit))
-    add (self, end_on_span (submit.time, submit.track, submit.span, from_submit), to, 0xFF3584E4,
-         _ ("Submit to GPU work"));
+    add (self, FNL_ARROW_SUBMIT, end_on_span (submit.time, submit.track, submit.span, from_submit),
+         to);
 }
 
 /* Links the span @ref to the GPU batches that it submitted itself. Batches are sorted by their
@@ -230,7 +290,10 @@ add_submitted_work (FnlLinks *self, const FnlSession *session, FnlSpanRef ref, F
 }
 
 FnlLinks *
-fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches switches)
+fnl_links_new (const FnlSession *session,
+               const FnlItem *item,
+               FnlTaskSwitches switches,
+               const FnlWordPattern *waits)
 {
   FnlLinks *self = fnl_links_new_for_arrows (NULL, 0);
   const FnlTaskWait *wait;
@@ -240,8 +303,8 @@ fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches s
   if (!fnl_item_get_range (item, session, &range))
     return self;
 
-  if (item->kind == FNL_ITEM_FENCE)
-    add_fence_links (self, session, &item->fence);
+  if (item->kind == FNL_ITEM_FENCE && item->fence.operation == FNL_FENCE_SIGNAL)
+    add_released_waits (self, session, item, waits);
 
   if (item->kind == FNL_ITEM_SPAN)
     {
@@ -261,6 +324,8 @@ fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches s
     take_task_arrows (self, fnl_task_arrows_new (session, self->task, switches));
   if ((wait = fnl_item_find_task_wait (item, session)) != NULL)
     take_task_arrows (self, fnl_task_arrows_new_for_wait (session, wait));
+
+  add_release (self, session, item, waits);
 
   return self;
 }

@@ -5,6 +5,7 @@
 #include "fnl-theme.h"
 #include "strips/fnl-strip.h"
 #include "tasks/fnl-task-arrows.h"
+#include "triggers/fnl-trigger.h"
 
 typedef struct
 {
@@ -19,10 +20,9 @@ typedef struct
 
 typedef struct
 {
+  FnlArrowKind kind;
   FnlLinkEnd from;
   FnlLinkEnd to;
-  FnlColor color;    /* 0 for the theme's text colour */
-  const char *title; /* translated, for the legend */
 } FnlLink;
 
 typedef struct
@@ -33,8 +33,35 @@ typedef struct
 } FnlLinks;
 
 /* Finds the arrows of @item. Blocks, and may be called from any thread. */
-FnlLinks *fnl_links_new (const FnlSession *session, const FnlItem *item, FnlTaskSwitches switches);
+FnlLinks *fnl_links_new (const FnlSession *session,
+                         const FnlItem *item,
+                         FnlTaskSwitches switches,
+                         const FnlWordPattern *waits);
 FnlLinks *fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows);
 void fnl_links_free (FnlLinks *self);
 
+/* The arrow from @trigger to @item, which it is the trigger of. */
+FnlLink fnl_link_of_trigger (FnlArrowKind kind,
+                             const FnlTrigger *trigger,
+                             const FnlItem *item,
+                             const FnlSession *session);
+
+/* How much an arrow tells about why something happened when it did. */
+typedef enum
+{
+  FNL_WEIGHT_FAINT, /* thin and dashed */
+  FNL_WEIGHT_PLAIN,
+  FNL_WEIGHT_BOLD,
+  FNL_N_WEIGHTS,
+} FnlArrowWeight;
+
+/* 0 stands for the theme's text colour. */
 FnlColor fnl_arrow_kind_get_color (FnlArrowKind kind);
+FnlArrowWeight fnl_arrow_kind_get_weight (FnlArrowKind kind);
+
+/* The number of @kind in every legend. */
+static inline guint
+fnl_arrow_kind_get_number (FnlArrowKind kind)
+{
+  return kind + 1;
+}

@@ -3,6 +3,7 @@
 #include "fnl-matches.h"
 
 #include "build/fnl-row-writer.h"
+#include "fnl-basics.h"
 #include "fnl-filter.h"
 #include "fnl-parallel.h"
 
@@ -11,11 +12,19 @@
 #define DENSE_COUNT 65536
 #define DENSE_PART 32
 
+/* How many matches a row has before one of its chunks. */
+typedef struct
+{
+  gint64 index; /* of the chunk's first span */
+  guint64 count;
+} Tally;
+
 typedef struct
 {
   FnlSpanRef place; /* the track, lane and depth of the row; `index` is unused */
   guint64 count;
-  FnlRow *copy; /* only the matching spans; NULL when there are none or the row is dense */
+  FnlRow *copy;    /* only the matching spans; NULL when there are none or the row is dense */
+  GArray *tallies; /* Tally, for each chunk that has matches; or NULL */
 } RowMatches;
 
 struct _FnlMatches
@@ -50,10 +59,16 @@ search_row (gsize position, guint worker, gpointer data)
          && !g_cancellable_is_cancelled (self->cancellable))
     {
       guint n_spans = fnl_row_read (source, index, spans, G_N_ELEMENTS (spans));
+      Tally tally = { (gint64) index, row->count };
 
       for (guint i = 0; i < n_spans; i++)
         if (self->is_picked[spans[i].timer] && ++row->count <= dense_count)
           fnl_row_writer_append (writer, spans[i], 0);
+
+      if (row->count > 0 && row->tallies == NULL)
+        row->tallies = g_array_new (FALSE, FALSE, sizeof (Tally));
+      if (row->count > tally.count)
+        g_array_append_val (row->tallies, tally);
       index += n_spans;
     }
 
@@ -116,6 +131,7 @@ fnl_matches_free (FnlMatches *self)
       if (row->copy != NULL)
         fnl_row_clear (row->copy);
       g_free (row->copy);
+      g_clear_pointer (&row->tallies, g_array_unref);
     }
   g_array_unref (self->rows);
   g_free (self->first_rows);
@@ -277,4 +293,56 @@ fnl_matches_step (const FnlMatches *self,
   return find_nearest (self, tracks,
                        (Position){ forward ? -FNL_TIME_LIMIT : FNL_TIME_LIMIT, G_MAXUINT },
                        forward ? 1 : -1);
+}
+
+/* Counts the matches of @row before its span @end. */
+static guint64
+count_before (const FnlMatches *self, const RowMatches *row, guint64 end)
+{
+  guint n_tallies = row->count > 0 ? fnl_array_count_before (row->tallies, (gint64) end) : 0;
+  FnlSpan spans[FNL_CHUNK_LENGTH];
+  Tally tally;
+  guint n_spans;
+
+  if (n_tallies == 0)
+    return 0;
+
+  tally = g_array_index (row->tallies, Tally, n_tallies - 1);
+  n_spans = fnl_row_read (get_source (self, row), tally.index, spans,
+                          MIN (end - tally.index, G_N_ELEMENTS (spans)));
+  for (guint i = 0; i < n_spans; i++)
+    tally.count += self->is_picked[spans[i].timer];
+
+  return tally.count;
+}
+
+guint64
+fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, FnlSpanRef ref)
+{
+  guint own = find_row (self, ref.track, ref.lane, ref.depth);
+  gboolean is_on_tracks = FALSE;
+  guint64 number = 1;
+  FnlSpan span;
+
+  if (own == G_MAXUINT || !fnl_session_get_span (self->session, ref, &span)
+      || !self->is_picked[span.timer])
+    return 0;
+
+  FNL_ARRAY_FOREACH (const FnlTrackId, id, tracks)
+    for (guint i = *id < self->session->n_tracks ? self->first_rows[*id] : 0;
+         *id < self->session->n_tracks && i < self->first_rows[*id + 1]; i++)
+      {
+        const RowMatches *row = &g_array_index (self->rows, RowMatches, i);
+        FnlTime until = span.start + (i < own);
+
+        is_on_tracks |= i == own;
+        if (i == own)
+          number += count_before (self, row, ref.index);
+        else if (row->copy != NULL)
+          number += fnl_row_search_start (row->copy, until);
+        else if (row->count > 0)
+          number += count_before (self, row, fnl_row_search_start (get_source (self, row), until));
+      }
+
+  return is_on_tracks ? number : 0;
 }

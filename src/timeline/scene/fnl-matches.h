@@ -29,6 +29,9 @@ const FnlRow *fnl_matches_get_row (const FnlMatches *self,
 /* Counts the matches on @tracks (FnlTrackId). */
 guint64 fnl_matches_count (const FnlMatches *self, const GArray *tracks);
 
+/* Which of the matches on @tracks the span @ref is, from 1; or 0 if it is none. */
+guint64 fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, FnlSpanRef ref);
+
 /* The next or previous match on @tracks, counted from the span @from, or from @time if @from is
  * FNL_SPAN_REF_NONE. Wraps around at the ends of the trace. */
 FnlSpanRef fnl_matches_step (const FnlMatches *self,

@@ -52,6 +52,9 @@ fnl_scene_update (FnlScene *self)
   self->ticks_height = fnl_scene_grow (self, TICKS_HEIGHT);
   self->band_height = fnl_scene_grow (self, BAND_HEIGHT);
   self->bars_height = self->frames != NULL ? fnl_scene_grow (self, FNL_FRAME_BARS_HEIGHT) : 0;
+  self->header_width =
+      MIN (self->nominal_header_width, MAX (self->width * 2 / 3, FNL_HEADER_WIDTH));
+  fnl_viewport_set_width (&self->viewport, self->width - self->header_width);
 }
 
 void
@@ -63,6 +66,15 @@ fnl_scene_forget_timer_colors (const FnlScene *self)
       g_new0 (FnlColor, self->session != NULL ? self->session->timers.end : 0);
 }
 
+const FnlWordPattern *
+fnl_scene_get_wait_names (const FnlScene *self)
+{
+  if (self->cache->wait_names == NULL)
+    self->cache->wait_names = fnl_wait_names_new (self->session, self->wait_pattern);
+
+  return self->cache->wait_names;
+}
+
 /* Colours are worked out on first use: matching the wait pattern against all names would hold up
  * every snapshot of a live game. */
 FnlColor
@@ -72,12 +84,9 @@ fnl_scene_get_timer_color (const FnlScene *self, FnlTimerId id)
     {
       const FnlTimer *timer = fnl_session_get_timer (self->session, id);
 
-      if (self->cache->wait_names == NULL)
-        self->cache->wait_names = fnl_wait_names_new (self->session, self->wait_pattern);
-
       self->cache->timer_colors[id] =
           fnl_timer_is_wait (fnl_session_get_timer (self->session, timer->canonical),
-                             self->cache->wait_names)
+                             fnl_scene_get_wait_names (self))
               ? self->theme->idle
               : fnl_theme_get_timer_color (self->theme, timer);
     }

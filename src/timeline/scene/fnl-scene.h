@@ -12,8 +12,10 @@
 #include "layout/fnl-frame-bars.h"
 #include "layout/fnl-viewport.h"
 
-/* The column of strip names. Time starts at its right. */
+/* The width of the column of strip names, at first and at its limits. Time starts at its right. */
 #define FNL_HEADER_WIDTH 176
+#define FNL_MIN_HEADER_WIDTH 120
+#define FNL_MAX_HEADER_WIDTH 800
 #define FNL_ROW_HEIGHT 18
 #define FNL_COMPACT_ROW_HEIGHT 5
 #define FNL_FRAME_BARS_HEIGHT 56
@@ -57,7 +59,8 @@ typedef struct
   int markers_top;   /* the band of bookmarks and log lines, below the ticks and the frames */
   int ruler_height;
   FnlDockLayout docks[FNL_N_DOCKS];
-  double anchor; /* the strip at this y stays in place when others change their height */
+  gboolean is_rearranged; /* the user has changed heights, so the anchor does not hold them up */
+  double anchor; /* the pointer's y, or 0: the strip there stays in place as heights change */
   FnlRange view; /* the time that was in view at the last layout */
 } FnlLayout;
 
@@ -70,6 +73,7 @@ typedef struct
   GHashTable *labels; /* a name to its translation, or to NULL */
   FnlWordPattern *wait_names;
   FnlColor *timer_colors; /* by timer id; 0 until it is asked for */
+  GArray *label_bounds;   /* FnlRect: the texts of the last picture, which arrows pass under */
 } FnlSceneCache;
 
 struct _FnlScene
@@ -83,7 +87,8 @@ struct _FnlScene
   /* The timeline's properties. */
   gboolean switches[FNL_N_SWITCHES];
   guint max_depth;
-  int nominal_row_height; /* the property "row-height" */
+  int nominal_row_height;   /* the property "row-height" */
+  int nominal_header_width; /* the property "header-width" */
   double text_scale;
   char *font_family;
   char *wait_pattern;
@@ -103,6 +108,7 @@ struct _FnlScene
 
   int width;
   int height;
+  int header_width; /* less than the nominal one if that leaves no room for time */
   FnlViewport viewport;
   FnlLayout layout;
   FnlFrameBars *bars;
@@ -111,10 +117,11 @@ struct _FnlScene
   GPtrArray *by_id[FNL_N_STRIP_KINDS]; /* the session's strips of each kind; borrowed */
   FnlStrip *current_strip;             /* the strip that keys act on, or NULL */
 
-  FnlLinks *links;      /* the arrows of the selected item */
-  FnlLinks *path_links; /* the arrows of a frame's critical path, or NULL */
-  guint chosen_link;    /* an index into `links`, or FNL_NO_LINK */
-  FnlMatches *matches;  /* of the latest search or highlight that has finished, or NULL */
+  FnlLinks *links;       /* the arrows of the selected item */
+  FnlLinks *path_links;  /* the arrows of a frame's critical path, or NULL */
+  FnlLinks *trail_links; /* an arrow for each step of the trail */
+  guint chosen_link;     /* an index into `links`, or FNL_NO_LINK */
+  FnlMatches *matches;   /* of the latest search or highlight that has finished, or NULL */
 
   FnlSceneCache *cache;
 };
@@ -129,13 +136,20 @@ fnl_scene_grow (const FnlScene *self, int size)
 static inline double
 fnl_scene_get_x (const FnlScene *self, FnlTime time)
 {
-  return FNL_HEADER_WIDTH + fnl_viewport_get_x (&self->viewport, time);
+  return self->header_width + fnl_viewport_get_x (&self->viewport, time);
 }
 
 static inline FnlTime
 fnl_scene_get_time_at (const FnlScene *self, double x)
 {
-  return fnl_viewport_get_time (&self->viewport, x - FNL_HEADER_WIDTH);
+  return fnl_viewport_get_time (&self->viewport, x - self->header_width);
+}
+
+/* The arrows of a frame's critical path give way to a trail, which mostly runs along them. */
+static inline const FnlLinks *
+fnl_scene_get_path_links (const FnlScene *self)
+{
+  return self->trail_links->links->len == 0 ? self->path_links : NULL;
 }
 
 void fnl_scene_update (FnlScene *self);
@@ -150,6 +164,9 @@ gboolean fnl_scene_wants_strip (const FnlScene *self, const FnlStrip *strip);
 
 void fnl_scene_forget_fonts (const FnlScene *self);
 void fnl_scene_forget_timer_colors (const FnlScene *self);
+
+/* The names that make a timer a wait. The scene must have a session. */
+const FnlWordPattern *fnl_scene_get_wait_names (const FnlScene *self);
 
 /* Waits, known by their flag or by the property "wait-pattern", are grey. */
 FnlColor fnl_scene_get_timer_color (const FnlScene *self, FnlTimerId id);
@@ -169,7 +186,7 @@ void fnl_scene_begin_canvas (const FnlScene *self,
 
 void fnl_scene_lay_out (FnlScene *self);
 
-/* Scrolls by @pixels, but not past either end. */
+/* Scrolls by @pixels, but not past either end, or further past it than an anchor has left it. */
 void fnl_dock_layout_scroll (FnlDockLayout *dock, int pixels);
 
 FnlDock fnl_scene_find_dock (const FnlScene *self, double y);

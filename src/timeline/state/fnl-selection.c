@@ -2,6 +2,8 @@
 
 #include "fnl-selection.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "frames/fnl-frame-summary.h"
 
 struct _FnlSelection
@@ -133,6 +135,46 @@ gboolean
 fnl_selection_has_range (FnlSelection *self)
 {
   return !fnl_range_equal (self->range, FNL_RANGE_ALL);
+}
+
+char *
+fnl_range_dup_title (FnlRange range, const FnlSession *session)
+{
+  char length[FNL_TIME_TEXT_SIZE];
+  char start[FNL_TIME_TEXT_SIZE];
+
+  if (session == NULL || fnl_range_equal (range, FNL_RANGE_ALL))
+    return g_strdup (_ ("Whole trace"));
+
+  for (FnlFrameKind kind = 0; kind < FNL_N_FRAME_KINDS; kind++)
+    {
+      gboolean is_game = kind == FNL_FRAME_GAME;
+      const FnlFrame *first, *last;
+      guint64 first_index, end;
+
+      fnl_session_get_whole_frames (session, kind, range, &first_index, &end);
+      if (first_index >= end)
+        continue;
+
+      first = fnl_paged_array_get (&session->frames[kind], first_index);
+      last = fnl_paged_array_get (&session->frames[kind], end - 1);
+      if (!fnl_range_equal (range, (FnlRange){ first->start, last->end }))
+        continue;
+
+      if (first == last)
+        return g_strdup_printf (is_game ? _ ("Frame %lld") : _ ("Rendering frame %lld"),
+                                (long long) first->number);
+
+      return g_strdup_printf (is_game ? _ ("Frames %lld to %lld")
+                                      : _ ("Rendering frames %lld to %lld"),
+                              (long long) first->number, (long long) last->number);
+    }
+
+  /* Translators: the length of a range, and when it starts. */
+  return g_strdup_printf (
+      _ ("%s from %s"), fnl_time_format ((double) fnl_range_length (range), length),
+      fnl_time_format_moment (range.start - session->origin,
+                              MIN (fnl_range_length (range) / 10, FNL_MILLISECOND), start));
 }
 
 void

@@ -43,6 +43,10 @@ void fnl_selection_set_range (FnlSelection *self, FnlRange range);
 FnlRange fnl_selection_get_range (FnlSelection *self);
 gboolean fnl_selection_has_range (FnlSelection *self);
 
+/* Names @range for people: "Frame 82", "Frames 1 to 303", "2.5 ms from 4.562 s" or "Whole trace".
+ */
+char *fnl_range_dup_title (FnlRange range, const FnlSession *session);
+
 /* An @item of NULL selects nothing. The getter never returns NULL. */
 void fnl_selection_set_item (FnlSelection *self, const FnlItem *item);
 const FnlItem *fnl_selection_get_item (FnlSelection *self);

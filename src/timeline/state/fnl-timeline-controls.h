@@ -22,6 +22,10 @@ void fnl_timeline_zoom (FnlTimeline *self, double factor, double x);
 void fnl_timeline_pan (FnlTimeline *self, double pixels);
 void fnl_timeline_fit_all (FnlTimeline *self);
 
+/* For a trace that has just loaded: unless the user has moved the view, goes to the part that most
+ * likely matters. */
+void fnl_timeline_show_first_screen (FnlTimeline *self);
+
 /* Shows the end of the trace, and follows it if it still grows. */
 void fnl_timeline_go_to_end (FnlTimeline *self);
 
@@ -44,7 +48,7 @@ void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 /* Scrolls the dock at @y if it has more than fits, and otherwise the undocked strips. */
 void fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels);
 
-/* When tracks change their height with the view, the one at @y stays where it is. */
+/* When tracks change their height with the view, the one at @y stays where it is. 0 is no place. */
 void fnl_timeline_set_anchor (FnlTimeline *self, double y);
 
 /* A sentence on what is selected, for assistive technology. */
@@ -65,9 +69,25 @@ typedef enum
 /* Moves the selected item. With nothing selected, it picks something in view. */
 void fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk);
 
-/* Goes along the chosen arrow that leaves the selection, or back along one that comes to it. */
-void fnl_timeline_follow_link (FnlTimeline *self, gboolean forward);
+/* Selects the longest outermost span of the current strip, and brings it into view. */
+void fnl_timeline_go_to_longest (FnlTimeline *self);
+
+/* Takes a step from the selected item, and adds it to the trail: back to its trigger, or @forward
+ * to what it led to. A chosen arrow goes first, and a step against the last one undoes that.
+ * Returns FALSE if there is nowhere to go. */
+gboolean fnl_timeline_follow_link (FnlTimeline *self, gboolean forward);
 void fnl_timeline_choose_link (FnlTimeline *self, gboolean forward);
+
+typedef struct
+{
+  FnlItem item;
+  gboolean is_forward; /* the step that led here */
+} FnlTrailStop;
+
+/* The items (FnlTrailStop) that steps have led through, the selected one last. It is empty before
+ * the first step, and after any other change of the selection. */
+const GArray *fnl_timeline_get_trail (FnlTimeline *self);
+void fnl_timeline_return_to_stop (FnlTimeline *self, guint position);
 
 /* A sentence on the arrows that are left out or end on hidden tracks, or NULL if there are none. */
 char *fnl_timeline_dup_link_notice (FnlTimeline *self, gboolean *has_hidden_tracks);
@@ -75,9 +95,9 @@ void fnl_timeline_show_linked_tracks (FnlTimeline *self);
 
 /* Searching, for what the property "search" holds */
 
-/* Counts the matches on visible tracks. FALSE while the search runs, and when there is no
- * search. */
-gboolean fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count);
+/* Counts the matches on visible tracks, and gets the number of the @selected one, or 0. FALSE while
+ * the search runs, and when there is no search. */
+gboolean fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count, guint64 *selected);
 void fnl_timeline_step_match (FnlTimeline *self, gboolean forward);
 
 /* Whether a search or the arrows are still being worked out in the background. */
@@ -87,20 +107,30 @@ gboolean fnl_timeline_is_busy (FnlTimeline *self);
 
 void fnl_timeline_set_current_strip (FnlTimeline *self, FnlStrip *strip);
 
-/* Hiding a plot or a lane of steps removes it. */
-void fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden);
 void fnl_timeline_set_strip_collapsed (FnlTimeline *self, FnlStrip *strip, gboolean collapsed);
 void fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock);
 void fnl_timeline_set_strip_depth (FnlTimeline *self, FnlStrip *strip, guint max_depth);
-
-/* Shows or hides all tracks that pass the filter. */
-void fnl_timeline_set_tracks_hidden (FnlTimeline *self, gboolean hidden);
+void fnl_timeline_set_strip_height (FnlTimeline *self, FnlStrip *strip, int height);
 
 /* Puts @strip in the place, and the dock, of @target. */
 void fnl_timeline_move_strip (FnlTimeline *self, FnlStrip *strip, FnlStrip *target);
 
 /* The shown strip above or below @strip, or NULL. */
 FnlStrip *fnl_timeline_find_neighbour (FnlTimeline *self, const FnlStrip *strip, gboolean below);
+
+/* Hiding strips */
+
+/* Hiding a plot or a lane of steps removes it, and hiding a heading hides its tracks. */
+void fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden);
+
+/* Shows or hides all tracks that pass the filter. */
+void fnl_timeline_set_tracks_hidden (FnlTimeline *self, gboolean hidden);
+
+/* Undoes all that hides tracks: the user's choices, the filter and the switches. */
+void fnl_timeline_show_all_tracks (FnlTimeline *self);
+
+/* Shows again what the user hid last. Returns FALSE if there is no such thing. */
+gboolean fnl_timeline_undo_hiding (FnlTimeline *self);
 
 /* The frame bars, which are as wide as the timeline and have a zoom of their own */
 

@@ -92,7 +92,7 @@ fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x)
   if (!fnl_scene_get_bar_window (&self->scene, &window))
     return;
 
-  column = CLAMP (x - FNL_HEADER_WIDTH, 0, window.width);
+  column = CLAMP (x - self->scene.header_width, 0, window.width);
   count = MAX (window.exact_count / factor, window.width / FNL_MAX_BAR_WIDTH);
   self->bars.first = window.exact_first + column / window.width * (window.exact_count - count);
   self->bars.count = count < (double) fnl_paged_array_length (self->scene.frames) ? count : 0;

@@ -1,10 +1,11 @@
 #include "config.h"
 
-/* Keeps the arrows and the task lane in step with the selection, and follows arrows. */
+/* Keeps the arrows and the task lane in step with the selection. */
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-timeline-private.h"
+#include "fnl-waits.h"
 
 /* With more tasks, flows or waits than this, the arrows are worked out off the main thread. */
 #define MAX_QUICK_SIZE 20000
@@ -15,6 +16,7 @@ typedef struct
   FnlSession *session;
   FnlItem item;
   FnlTaskSwitches switches;
+  char *wait_pattern;
   FnlLinks *links;
 } Job;
 
@@ -56,6 +58,16 @@ show_task_stages (FnlTimeline *self)
   fnl_timeline_set_steps (self, &self->task_strip, title, steps, n_steps);
 }
 
+static void
+mark_linked_strips (FnlTimeline *self, const FnlLinks *links)
+{
+  FNL_ARRAY_FOREACH (const FnlLink, link, links->links)
+    {
+      fnl_scene_get_track_strip (&self->scene, link->from.track)->has_link = TRUE;
+      fnl_scene_get_track_strip (&self->scene, link->to.track)->has_link = TRUE;
+    }
+}
+
 /* Returns whether the tracks have to be painted again. */
 static gboolean
 set_links (FnlTimeline *self, FnlLinks *links)
@@ -68,11 +80,8 @@ set_links (FnlTimeline *self, FnlLinks *links)
 
   for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
     fnl_scene_get_track_strip (&self->scene, i)->has_link = FALSE;
-  FNL_ARRAY_FOREACH (const FnlLink, link, links->links)
-    {
-      fnl_scene_get_track_strip (&self->scene, link->from.track)->has_link = TRUE;
-      fnl_scene_get_track_strip (&self->scene, link->to.track)->has_link = TRUE;
-    }
+  mark_linked_strips (self, links);
+  mark_linked_strips (self, self->scene.trail_links);
   show_task_stages (self);
 
   return had_any || links->links->len > 0 || self->task_strip != NULL;
@@ -93,7 +102,8 @@ static gpointer
 prepare_job (gpointer owner)
 {
   FnlTimeline *self = owner;
-  Job job = { fnl_session_ref (self->scene.session), self->scene.item, get_task_switches (self) };
+  Job job = { fnl_session_ref (self->scene.session), self->scene.item, get_task_switches (self),
+              g_strdup (self->scene.wait_pattern) };
 
   return g_memdup2 (&job, sizeof job);
 }
@@ -102,8 +112,9 @@ static void
 run_job (gpointer data, GCancellable *cancellable)
 {
   Job *job = data;
+  g_autoptr (FnlWordPattern) waits = fnl_wait_names_new (job->session, job->wait_pattern);
 
-  job->links = fnl_links_new (job->session, &job->item, job->switches);
+  job->links = fnl_links_new (job->session, &job->item, job->switches, waits);
 }
 
 static void
@@ -121,6 +132,7 @@ free_job (gpointer data)
 
   g_clear_pointer (&job->links, fnl_links_free);
   fnl_session_unref (job->session);
+  g_free (job->wait_pattern);
 }
 
 const FnlWorkerFuncs fnl_timeline_links_job = { prepare_job, run_job, finish_job, free_job };
@@ -148,73 +160,14 @@ fnl_timeline_update_links (FnlTimeline *self, gboolean is_new)
 
   if (item->kind != FNL_ITEM_NONE && is_quick (self->scene.session, item)
       && !fnl_worker_is_busy (self->links_worker))
-    links = fnl_links_new (self->scene.session, item, get_task_switches (self));
+    links = fnl_links_new (self->scene.session, item, get_task_switches (self),
+                           fnl_scene_get_wait_names (&self->scene));
   else if (item->kind != FNL_ITEM_NONE)
     fnl_worker_queue (self->links_worker);
 
   /* The arrows of the previous selection go at once, even if the new ones are still to come. */
   if ((links != NULL || is_new) && set_links (self, links ?: fnl_links_new_for_arrows (NULL, 0)))
     self->scene.layout.is_valid = FALSE;
-}
-
-/* The far end of the link at @index, if it leads from the selection in that direction. */
-static const FnlLinkEnd *
-get_destination (FnlTimeline *self, guint index, gboolean forward)
-{
-  const FnlLink *link;
-  const FnlLinkEnd *far;
-
-  if (index >= self->scene.links->links->len)
-    return NULL;
-
-  link = &g_array_index (self->scene.links->links, FnlLink, index);
-  far = forward ? &link->to : &link->from;
-
-  return (forward ? link->from.is_own : link->to.is_own) && !far->is_own
-                 && far->item.kind != FNL_ITEM_NONE
-             ? far
-             : NULL;
-}
-
-void
-fnl_timeline_follow_link (FnlTimeline *self, gboolean forward)
-{
-  const FnlLinkEnd *best = get_destination (self, self->scene.chosen_link, forward);
-  gboolean is_chosen = best != NULL;
-  FnlItem item;
-
-  /* Unless the user has chosen an arrow, go forward to the earliest end, or back to the latest. */
-  for (guint i = 0; !is_chosen && i < self->scene.links->links->len; i++)
-    {
-      const FnlLinkEnd *end = get_destination (self, i, forward);
-
-      if (end != NULL
-          && (best == NULL || (forward ? end->time < best->time : end->time > best->time)))
-        best = end;
-    }
-  if (best == NULL)
-    return;
-
-  item = best->item;
-  fnl_timeline_go_to (self, &item);
-}
-
-void
-fnl_timeline_choose_link (FnlTimeline *self, gboolean forward)
-{
-  guint n_links = self->scene.links->links->len;
-
-  for (guint i = 1; i <= n_links; i++)
-    {
-      guint index = (self->scene.chosen_link + i) % n_links;
-
-      if (get_destination (self, index, forward) != NULL)
-        {
-          self->scene.chosen_link = index;
-          fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
-          return;
-        }
-    }
 }
 
 static GPtrArray *

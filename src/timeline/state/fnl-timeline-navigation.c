@@ -5,13 +5,22 @@
 #include <math.h>
 
 #include "fnl-timeline-private.h"
+#include "math/fnl-summary-private.h"
 
 #define MAX_HISTORY 100
 /* At the closest zoom, a nanosecond is this many pixels wide. */
 #define MAX_PIXELS_PER_NANOSECOND 128
 #define FIT_MARGIN 0.04
-/* How much time a view shows when it starts to follow a live game. */
+/* The view may reach this share of its width past either end of the trace. */
+#define END_MARGIN 0.005
+
+/* A view that follows a live game shows this many frames, or this much time until there are any. */
+#define FOLLOWED_FRAMES 5
 #define FOLLOWED_LENGTH (100 * FNL_MILLISECOND)
+
+/* The followed view is sized by so many of the latest frames, and waits for a GPU that is at most
+ * so many behind. */
+#define RECENT_FRAMES 16
 
 static FnlRange
 get_extent (FnlTimeline *self)
@@ -19,28 +28,33 @@ get_extent (FnlTimeline *self)
   return self->scene.session != NULL ? self->scene.session->extent : (FnlRange){ 0, FNL_SECOND };
 }
 
+/* A live trace may still be shorter than the view that follows it. */
 static double
 limit_scale (FnlTimeline *self, double scale)
 {
-  double longest =
-      MIN (MAX (4 * (double) fnl_range_length (get_extent (self)), (double) FNL_SECOND), 0x1p62);
+  gboolean is_live = self->scene.session != NULL && !self->scene.session->is_complete;
+  double longest = MAX ((double) fnl_range_length (get_extent (self)) * (1 + 2 * END_MARGIN),
+                        (double) (is_live ? FNL_SECOND : FNL_MICROSECOND));
 
-  return CLAMP (scale, 1.0 / MAX_PIXELS_PER_NANOSECOND, longest / self->scene.viewport.width);
+  return MAX (MIN (scale, MIN (longest, 0x1p62) / self->scene.viewport.width),
+              1.0 / MAX_PIXELS_PER_NANOSECOND);
 }
 
-/* Pans back if the view has gone too far past either end of the trace. */
+/* Pans back if the view has gone past either end of the trace. */
 static void
 limit_position (FnlTimeline *self)
 {
   FnlViewport *viewport = &self->scene.viewport;
   FnlRange extent = get_extent (self);
-  double start = fnl_viewport_get_x (viewport, extent.start);
-  double end = fnl_viewport_get_x (viewport, extent.end);
+  double margin = viewport->width * END_MARGIN / (1 + 2 * END_MARGIN);
+  double before = fnl_viewport_get_x (viewport, extent.start) - margin;
+  double after = viewport->width - margin - fnl_viewport_get_x (viewport, extent.end);
 
-  if (start > viewport->width * 0.9)
-    fnl_viewport_pan (viewport, start - viewport->width * 0.9);
-  else if (end < viewport->width * 0.1)
-    fnl_viewport_pan (viewport, end - viewport->width * 0.1);
+  /* A view that is longer than the trace keeps all of it in sight. */
+  if (before > 0 && before > after)
+    fnl_viewport_pan (viewport, MIN (before, MAX (-after, 0)));
+  else if (after > 0)
+    fnl_viewport_pan (viewport, -MIN (after, MAX (-before, 0)));
 }
 
 static void
@@ -56,12 +70,18 @@ show_range (FnlTimeline *self, FnlRange range, double margin)
 
 /* Finishes a move by the user, which ends fitting the whole trace and following a live game. */
 static void
-moved (FnlTimeline *self)
+finish_move (FnlTimeline *self)
 {
-  self->shows_all = FALSE;
-  limit_position (self);
+  self->shows_all = self->follows_frames = FALSE;
   fnl_timeline_set_following (self, FALSE);
   fnl_timeline_emit (self, FNL_CHANGE_VIEW);
+}
+
+static void
+moved (FnlTimeline *self)
+{
+  limit_position (self);
+  finish_move (self);
 }
 
 void
@@ -74,23 +94,88 @@ fnl_timeline_reset_view (FnlTimeline *self)
   fnl_timeline_update_view (self);
 }
 
+/* The latest time up to which a GPU queue has reported its work, or FNL_TIME_NONE. */
+static FnlTime
+find_end_of_gpu_data (const FnlSession *session)
+{
+  FnlTime end = FNL_TIME_NONE;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    {
+      const FnlTrack *track = session->tracks[id];
+      const FnlRow *row = fnl_track_get_row (track, 0, 0) ?: &track->lines[FNL_LINE_BUSY];
+      FnlSpan last;
+
+      if (track->kind == FNL_TRACK_GPU_QUEUE && fnl_row_get (row, row->end - 1, &last))
+        end = MAX (end, last.end);
+    }
+
+  return end;
+}
+
+/* What a view that follows the game shows: up to the last frame whose GPU work has arrived too. In
+ * a hang, and when the frames have stopped, it goes on to the latest time. */
+static FnlRange
+get_followed_range (FnlTimeline *self)
+{
+  const FnlSession *session = self->scene.session;
+  const FnlPagedArray *frames = self->scene.frames;
+  FnlTime end = get_extent (self).end;
+  FnlTime lengths[RECENT_FRAMES];
+  const FnlFrame *last, *oldest;
+  guint n_frames;
+  FnlTime gpu_end;
+
+  if (frames == NULL)
+    return (FnlRange){ end - FOLLOWED_LENGTH, end };
+
+  n_frames = MIN (fnl_paged_array_length (frames), RECENT_FRAMES);
+  last = fnl_paged_array_get (frames, frames->end - 1);
+  oldest = fnl_paged_array_get (frames, frames->end - n_frames);
+  gpu_end = find_end_of_gpu_data (session);
+  if (!last->is_unfinished && end - last->end <= last->end - oldest->start)
+    end = last->end;
+
+  for (guint i = 0; i < n_frames; i++)
+    {
+      const FnlFrame *frame = fnl_paged_array_get (frames, frames->end - 1 - i);
+
+      lengths[i] = frame->end - frame->start;
+      if (!last->is_unfinished && end <= last->end && gpu_end >= oldest->end
+          && frame->end > gpu_end)
+        end = frame->start;
+    }
+
+  return (
+      FnlRange){ end
+                     - MIN (fnl_select_value (lengths, n_frames, (n_frames - 1) / 2), FNL_SECOND)
+                           * FOLLOWED_FRAMES,
+                 end };
+}
+
 void
 fnl_timeline_update_view (FnlTimeline *self)
 {
   FnlViewport *viewport = &self->scene.viewport;
-  FnlRange extent = get_extent (self);
+  FnlRange followed;
+  double scale;
 
   if (!self->scene.switches[FNL_SWITCH_FOLLOWING])
     {
       if (self->shows_all)
-        show_range (self, extent, 0.005);
+        show_range (self, get_extent (self), END_MARGIN);
       return;
     }
 
-  if (self->shows_all)
-    viewport->scale = (double) FOLLOWED_LENGTH / viewport->width;
+  /* The zoom holds while the frames vary a little, or the picture would pump. */
+  followed = get_followed_range (self);
+  scale = (double) MAX (fnl_range_length (followed), FNL_MICROSECOND) / viewport->width;
+  if (self->shows_all || (self->follows_frames && fabs (log (scale / viewport->scale)) > log (1.5)))
+    viewport->scale = scale;
+
+  self->follows_frames |= self->shows_all;
   self->shows_all = FALSE;
-  viewport->start = extent.end;
+  viewport->start = followed.end;
   viewport->fraction = 0;
   fnl_viewport_pan (viewport, -viewport->width);
 }
@@ -103,7 +188,7 @@ fnl_timeline_set_size (FnlTimeline *self, int width, int height)
 
   self->scene.width = width;
   self->scene.height = height;
-  fnl_viewport_set_width (&self->scene.viewport, width - FNL_HEADER_WIDTH);
+  fnl_scene_update (&self->scene);
   self->scene.layout.is_valid = FALSE;
 }
 
@@ -116,8 +201,12 @@ fnl_timeline_get_view (FnlTimeline *self)
 void
 fnl_timeline_set_view (FnlTimeline *self, FnlRange range)
 {
-  show_range (self, range, 0);
-  moved (self);
+  fnl_viewport_set_range (&self->scene.viewport, range);
+  fnl_viewport_set_scale (&self->scene.viewport,
+                          MAX (self->scene.viewport.scale, 1.0 / MAX_PIXELS_PER_NANOSECOND),
+                          self->scene.viewport.width / 2.0);
+  self->scene.layout.is_fresh = TRUE;
+  finish_move (self);
 }
 
 void
@@ -141,12 +230,13 @@ fnl_timeline_fit_all (FnlTimeline *self)
 static gboolean
 is_fitted (FnlTimeline *self, FnlRange range)
 {
-  double margin = self->scene.viewport.width * FIT_MARGIN / (1 + 2 * FIT_MARGIN);
+  const FnlViewport *viewport = &self->scene.viewport;
+  double scale = limit_scale (self, (double) fnl_range_length (range) * (1 + 2 * FIT_MARGIN)
+                                        / viewport->width);
 
-  return fabs (fnl_viewport_get_x (&self->scene.viewport, range.start) - margin) < 1
-         && fabs (fnl_viewport_get_x (&self->scene.viewport, range.end) + margin
-                  - self->scene.viewport.width)
-                < 1;
+  return fabs (scale / viewport->scale - 1) < 1.0 / viewport->width
+         && fnl_viewport_get_x (viewport, range.start) >= 0
+         && fnl_viewport_get_x (viewport, range.end) <= viewport->width;
 }
 
 static void
@@ -200,7 +290,7 @@ fnl_timeline_zoom (FnlTimeline *self, double factor, double x)
   g_return_if_fail (factor >= 0);
 
   fnl_viewport_set_scale (viewport, limit_scale (self, viewport->scale / factor),
-                          CLAMP (x - FNL_HEADER_WIDTH, 0, viewport->width));
+                          CLAMP (x - self->scene.header_width, 0, viewport->width));
   if (!self->scene.switches[FNL_SWITCH_FOLLOWING])
     {
       moved (self);
@@ -208,6 +298,7 @@ fnl_timeline_zoom (FnlTimeline *self, double factor, double x)
     }
 
   /* Unlike panning, zooming keeps following a live game. */
+  self->follows_frames = FALSE;
   fnl_timeline_update_view (self);
   fnl_timeline_emit (self, FNL_CHANGE_VIEW);
 }

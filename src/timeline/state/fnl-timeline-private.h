@@ -5,6 +5,14 @@
 #include "fnl-timeline-controls.h"
 #include "fnl-worker.h"
 
+/* One thing that the user hid: a strip, or else a family of strips. */
+typedef struct
+{
+  FnlStrip *strip;
+  FnlStripFamily family;
+  gboolean joins_previous; /* the same command hid the one before */
+} FnlHiding;
+
 struct _FnlTimeline
 {
   GObject parent_instance;
@@ -14,17 +22,21 @@ struct _FnlTimeline
   FnlFrameBars bars;   /* what `scene.bars` points to */
   FnlSceneCache cache; /* what `scene.cache` points to */
 
-  gboolean shows_all; /* the view keeps fitting the whole trace while that grows */
-  GArray *history;    /* FnlRange: the views to go back and forward to */
+  gboolean shows_all;      /* the view keeps fitting the whole trace while that grows */
+  gboolean follows_frames; /* a live view's length goes by the frames, until the user zooms */
+  GArray *history;         /* FnlRange: the views to go back and forward to */
   guint history_position;
 
   char *track_filter;
   FnlStrip *task_strip; /* the lane of the selected task's stages, or NULL */
   FnlStrip *path_strip; /* the lane of a frame's critical path, or NULL */
   gboolean is_reordered;
+
+  GArray *hidings; /* FnlHiding, oldest first */
   guint32 n_plots_added;
 
   FnlWorker *links_worker;
+  GArray *trail; /* FnlTrailStop */
 
   char *search;
   FnlTimerId highlighted;
@@ -46,6 +58,19 @@ void fnl_timeline_reset_strips (FnlTimeline *self);
  * settings. Returns whether any strip is new or was reset. */
 gboolean fnl_timeline_update_strips (FnlTimeline *self, gboolean ids_were_freed);
 
+/* Gives groups of tracks their headings, and puts all strips in order unless the user has. */
+void fnl_timeline_arrange_strips (FnlTimeline *self);
+void fnl_timeline_remove_strip (FnlTimeline *self, FnlStrip *strip);
+
+/* Starts the texts of a strip that the session does not have anew, with @title as its name. */
+void fnl_strip_retitle (FnlStrip *strip, const char *title);
+
+/* Ends the trail unless it leads to the selected item, and the session still has all of it. */
+void fnl_timeline_check_trail (FnlTimeline *self);
+
+/* Selects @item and pans to it, showing its track if need be. It never zooms. */
+void fnl_timeline_walk_to (FnlTimeline *self, FnlItem item);
+
 /* @is_new means that the selection or the search has changed, and not only the snapshot. */
 void fnl_timeline_update_links (FnlTimeline *self, gboolean is_new);
 void fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new);
@@ -53,7 +78,7 @@ void fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new);
 extern const FnlWorkerFuncs fnl_timeline_links_job;
 extern const FnlWorkerFuncs fnl_timeline_search_job;
 
-/* Undoes whatever hides @strip: the user's choice, the filter or a switch. */
+/* Undoes whatever hides @strip: the user's choice, the filter, a switch or a folded heading. */
 void fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip);
 
 /* Makes or refills the lane of steps in @slot, or removes it if @n_steps is 0. */

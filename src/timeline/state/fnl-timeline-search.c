@@ -98,7 +98,7 @@ fnl_timeline_get_highlighted_timer (FnlTimeline *self)
 }
 
 gboolean
-fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count)
+fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count, guint64 *selected)
 {
   g_autoptr (GArray) tracks = NULL;
 
@@ -107,6 +107,8 @@ fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count)
 
   tracks = fnl_selection_list_tracks (self->selection);
   *count = fnl_matches_count (self->scene.matches, tracks);
+  *selected = fnl_matches_get_number (self->scene.matches, tracks,
+                                      fnl_item_find_span (&self->scene.item, self->scene.session));
 
   return TRUE;
 }

@@ -32,6 +32,15 @@ fnl_timeline_scroll_to_selection (FnlTimeline *self)
     fnl_timeline_scroll_into_view (self, strip, &row);
 }
 
+static void
+show_selected_row (FnlTimeline *self)
+{
+  if (self->scene.item.track != FNL_ID_NONE && self->scene.item.kind != FNL_ITEM_LOG_LINE)
+    fnl_timeline_unhide_strip (self,
+                               fnl_scene_get_track_strip (&self->scene, self->scene.item.track));
+  fnl_timeline_scroll_to_selection (self);
+}
+
 void
 fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item)
 {
@@ -42,10 +51,7 @@ fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item)
 
   fnl_selection_set_item (self->selection, item);
   fnl_timeline_reveal_range (self, range);
-  if (self->scene.item.track != FNL_ID_NONE && self->scene.item.kind != FNL_ITEM_LOG_LINE)
-    fnl_timeline_unhide_strip (self,
-                               fnl_scene_get_track_strip (&self->scene, self->scene.item.track));
-  fnl_timeline_scroll_to_selection (self);
+  show_selected_row (self);
 }
 
 void
@@ -56,9 +62,8 @@ fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span)
   fnl_timeline_go_to (self, &item);
 }
 
-/* Selects @item and pans to it. Unlike fnl_timeline_go_to(), it never zooms. */
-static void
-walk_to (FnlTimeline *self, FnlItem item)
+void
+fnl_timeline_walk_to (FnlTimeline *self, FnlItem item)
 {
   FnlRange view = fnl_timeline_get_view (self);
   FnlRange range;
@@ -74,7 +79,30 @@ walk_to (FnlTimeline *self, FnlItem item)
       fnl_timeline_pan (self, fnl_viewport_get_x (&self->scene.viewport, nearest)
                                   - self->scene.viewport.width / 2.0);
     }
-  fnl_timeline_scroll_to_selection (self);
+  show_selected_row (self);
+}
+
+void
+fnl_timeline_go_to_longest (FnlTimeline *self)
+{
+  const FnlStrip *strip = self->scene.current_strip;
+  const FnlTrack *track = strip != NULL && strip->track != FNL_ID_NONE
+                              ? self->scene.session->tracks[strip->track]
+                              : NULL;
+  FnlItem longest = FNL_NO_ITEM;
+
+  for (guint lane = 0; track != NULL && lane < track->n_lanes; lane++)
+    {
+      FnlSpanRef ref = { track->id, lane };
+
+      if (track->lanes[lane].n_rows > 0
+          && fnl_row_find_longest (track->lanes[lane].rows, self->scene.session->extent, &ref.index)
+          && fnl_range_length (fnl_item_locate_span (self->scene.session, ref).range)
+                 >= fnl_range_length (longest.range))
+        longest = fnl_item_locate_span (self->scene.session, ref);
+    }
+
+  fnl_timeline_go_to (self, &longest);
 }
 
 static FnlSpanRef
@@ -124,6 +152,8 @@ step_in_array (FnlItem item, const FnlPagedArray *array, FnlTime time, int step)
 static const FnlPagedArray *
 get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
 {
+  static const FnlPagedArray none;
+
   switch (kind)
     {
     case FNL_ITEM_BOOKMARK:
@@ -134,6 +164,10 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
       return &session->tracks[track]->instants;
     case FNL_ITEM_GPU_WORK:
       return &session->tracks[track]->work;
+    case FNL_ITEM_STALL:
+      /* The stalls of a thread are its waits for a core, which are not drawn. */
+      return session->tracks[track]->kind == FNL_TRACK_GPU_QUEUE ? &session->tracks[track]->stalls
+                                                                 : &none;
     case FNL_ITEM_FENCE:
       return &session->tracks[track]->fence_markers;
     default:
@@ -142,8 +176,8 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
 }
 
 /* The kinds of item that a track has, from its top. Spans come last. */
-static const FnlItemKind track_items[] = { FNL_ITEM_GPU_WORK, FNL_ITEM_FENCE, FNL_ITEM_INSTANT,
-                                           FNL_ITEM_SPAN };
+static const FnlItemKind track_items[] = { FNL_ITEM_GPU_WORK, FNL_ITEM_STALL, FNL_ITEM_FENCE,
+                                           FNL_ITEM_INSTANT, FNL_ITEM_SPAN };
 
 #define LAST_TRACK_ITEM ((int) G_N_ELEMENTS (track_items) - 1)
 
@@ -233,7 +267,7 @@ walk_across (FnlTimeline *self, gboolean below, FnlTime time)
     }
 
   if (item.kind != FNL_ITEM_NONE)
-    walk_to (self, item);
+    fnl_timeline_walk_to (self, item);
   else if (strip != NULL && strip != self->task_strip)
     {
       fnl_selection_set_item (self->selection, NULL);
@@ -280,19 +314,19 @@ fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk)
       || (array != NULL && (walk == FNL_MOVE_PARENT || walk == FNL_MOVE_CHILD)))
     walk_across (self, walk == FNL_MOVE_TRACK_BELOW || walk == FNL_MOVE_CHILD, middle);
   else if (array != NULL)
-    walk_to (self, step_in_array (self->scene.item, array, range.start, step));
+    fnl_timeline_walk_to (self, step_in_array (self->scene.item, array, range.start, step));
   else if (span.track == FNL_ID_NONE)
-    walk_to (self, find_first_span (self, middle));
+    fnl_timeline_walk_to (self, find_first_span (self, middle));
   else if (walk == FNL_MOVE_PARENT)
-    walk_to (self, fnl_item_of_span (
-                       fnl_track_get_parent (self->scene.session->tracks[span.track], span)));
+    fnl_timeline_walk_to (self, fnl_item_of_span (fnl_track_get_parent (
+                                    self->scene.session->tracks[span.track], span)));
   else if (walk == FNL_MOVE_CHILD)
-    walk_to (self,
-             fnl_item_of_span (find_longest_child (self->scene.session->tracks[span.track], span)));
+    fnl_timeline_walk_to (self, fnl_item_of_span (find_longest_child (
+                                    self->scene.session->tracks[span.track], span)));
   else
     {
       span.index += step;
-      walk_to (self, fnl_item_of_span (span));
+      fnl_timeline_walk_to (self, fnl_item_of_span (span));
     }
 }
 

@@ -5,22 +5,18 @@
 #include "fnl-filter.h"
 #include "fnl-timeline-private.h"
 
+#define MAX_STRIP_HEIGHT 2000
+
 void
 fnl_timeline_reset_strips (FnlTimeline *self)
 {
   self->scene.current_strip = self->task_strip = self->path_strip = NULL;
   self->is_reordered = FALSE;
+  g_array_set_size (self->hidings, 0);
   for (FnlStripKind kind = 0; kind < FNL_N_STRIP_KINDS; kind++)
     g_ptr_array_set_size (self->scene.by_id[kind], 0);
   g_ptr_array_set_size (self->scene.strips, 0);
   fnl_timeline_update_strips (self, FALSE);
-}
-
-static void
-sort_strips (FnlTimeline *self)
-{
-  if (!self->is_reordered)
-    g_ptr_array_sort_with_data (self->scene.strips, fnl_strip_compare, self->scene.session);
 }
 
 static void
@@ -29,6 +25,7 @@ forget_settings (FnlTimeline *self, FnlStrip *strip)
   strip->is_hidden = strip->is_collapsed = strip->was_chosen = FALSE;
   strip->dock = FNL_DOCK_NONE;
   strip->max_depth = 0;
+  strip->chosen_height = 0;
   g_array_set_size (strip->fence_times, 0);
   if (strip == self->scene.current_strip)
     self->scene.current_strip = NULL;
@@ -73,24 +70,9 @@ fnl_timeline_update_strips (FnlTimeline *self, gboolean ids_were_freed)
     }
 
   /* Names and sort hints may come long after a track's first span. */
-  sort_strips (self);
+  fnl_timeline_arrange_strips (self);
 
   return has_changed;
-}
-
-void
-fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip)
-{
-  static const char *const switches[] = { "show-gpu", "show-cpu", "show-graphs" };
-
-  if (fnl_scene_wants_strip (&self->scene, strip))
-    return;
-
-  if (strip->family != FNL_FAMILY_NONE)
-    g_object_set (self, switches[strip->family], TRUE, NULL);
-  if (!strip->passes_filter)
-    g_object_set (self, "track-filter", "", NULL);
-  fnl_timeline_set_strip_hidden (self, strip, FALSE);
 }
 
 void
@@ -103,8 +85,8 @@ fnl_timeline_set_current_strip (FnlTimeline *self, FnlStrip *strip)
   fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }
 
-static void
-remove_strip (FnlTimeline *self, FnlStrip *strip)
+void
+fnl_timeline_remove_strip (FnlTimeline *self, FnlStrip *strip)
 {
   if (strip == self->scene.current_strip)
     self->scene.current_strip = NULL;
@@ -119,38 +101,10 @@ remove_strip (FnlTimeline *self, FnlStrip *strip)
   self->scene.layout.is_valid = FALSE;
 }
 
-void
-fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden)
-{
-  g_return_if_fail (strip != NULL);
-
-  strip->was_chosen = TRUE;
-  if (strip->is_hidden == !!hidden)
-    return;
-
-  strip->is_hidden = !!hidden;
-  if (!fnl_strip_is_of_session (strip))
-    remove_strip (self, strip);
-  fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
-}
-
-void
-fnl_timeline_set_tracks_hidden (FnlTimeline *self, gboolean hidden)
-{
-  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->scene.by_id[FNL_STRIP_TRACK], i);
-
-      if (strip->passes_filter)
-        strip->is_hidden = !!hidden;
-    }
-  fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
-}
-
 static void
 rearranged (FnlTimeline *self)
 {
-  self->scene.layout.is_fresh = TRUE;
+  self->scene.layout.is_fresh = self->scene.layout.is_rearranged = TRUE;
   fnl_timeline_emit (self, FNL_CHANGE_LAYOUT);
 }
 
@@ -168,7 +122,7 @@ fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock)
 {
   g_return_if_fail (strip != NULL && dock < FNL_N_DOCKS);
 
-  strip->dock = dock;
+  strip->dock = strip->kind != FNL_STRIP_GROUP ? dock : FNL_DOCK_NONE;
   rearranged (self);
 }
 
@@ -182,12 +136,23 @@ fnl_timeline_set_strip_depth (FnlTimeline *self, FnlStrip *strip, guint max_dept
 }
 
 void
+fnl_timeline_set_strip_height (FnlTimeline *self, FnlStrip *strip, int height)
+{
+  g_return_if_fail (strip != NULL && strip->klass->is_resizable);
+
+  strip->chosen_height = CLAMP (height, FNL_MIN_STRIP_HEIGHT, MAX_STRIP_HEIGHT);
+  strip->is_collapsed = FALSE;
+  rearranged (self);
+}
+
+void
 fnl_timeline_move_strip (FnlTimeline *self, FnlStrip *strip, FnlStrip *target)
 {
   guint from;
   guint to;
 
-  if (strip == target || !g_ptr_array_find (self->scene.strips, strip, &from)
+  if (strip == target || strip->kind == FNL_STRIP_GROUP
+      || !g_ptr_array_find (self->scene.strips, strip, &from)
       || !g_ptr_array_find (self->scene.strips, target, &to))
     return;
 
@@ -270,7 +235,7 @@ add_own_strip (FnlTimeline *self, FnlStripKind kind)
 
   strip->dock = FNL_DOCK_TOP;
   g_ptr_array_insert (self->scene.strips, 0, strip);
-  sort_strips (self);
+  fnl_timeline_arrange_strips (self);
 
   return strip;
 }
@@ -281,9 +246,8 @@ keep_name (FnlStrip *strip, const char *name)
   return name != NULL ? fnl_interner_add (strip->names, name, strlen (name)) : "";
 }
 
-/* Starts the texts of a plot or a lane of steps anew, with @title as its name. */
-static void
-retitle (FnlStrip *strip, const char *title)
+void
+fnl_strip_retitle (FnlStrip *strip, const char *title)
 {
   g_clear_pointer (&strip->names, fnl_interner_unref);
   strip->names = fnl_interner_new ();
@@ -314,7 +278,7 @@ fnl_timeline_set_plot (FnlTimeline *self,
       g_array_set_clear_func (strip->series, (GDestroyNotify) fnl_counter_clear);
     }
 
-  retitle (strip, title);
+  fnl_strip_retitle (strip, title);
   strip->plot_flags = flags;
   g_array_set_size (strip->series, 0);
   g_array_set_size (strip->series, n_series);
@@ -359,7 +323,7 @@ fnl_timeline_set_steps (FnlTimeline *self,
   if (n_steps == 0)
     {
       if (strip != NULL)
-        remove_strip (self, strip);
+        fnl_timeline_remove_strip (self, strip);
       return;
     }
 
@@ -373,7 +337,7 @@ fnl_timeline_set_steps (FnlTimeline *self,
         strip->dock = FNL_DOCK_BOTTOM;
     }
 
-  retitle (strip, title);
+  fnl_strip_retitle (strip, title);
   g_array_set_size (strip->steps, 0);
   g_array_append_vals (strip->steps, steps, n_steps);
   FNL_ARRAY_FOREACH (FnlStep, step, strip->steps)

@@ -9,6 +9,7 @@ enum
 {
   PROP_MAX_DEPTH = 1,
   PROP_ROW_HEIGHT,
+  PROP_HEADER_WIDTH,
   PROP_TRACK_FILTER,
   PROP_SEARCH,
   PROP_FONT_FAMILY,
@@ -70,7 +71,7 @@ fnl_timeline_emit (FnlTimeline *self, FnlTimelineChange change)
          | FNL_CHANGE_LAYOUT))
     self->scene.layout.is_valid = FALSE;
   if (change & (FNL_CHANGE_TRACKS | FNL_CHANGE_OPTIONS))
-    self->scene.layout.is_fresh = TRUE;
+    self->scene.layout.is_fresh = self->scene.layout.is_rearranged = TRUE;
   if (change & (FNL_CHANGE_TRACKS | FNL_CHANGE_SESSION))
     publish_tracks (self);
 
@@ -93,6 +94,9 @@ set_switch (FnlTimeline *self, FnlTimelineSwitch which, gboolean is_on)
     fnl_timeline_reset_frame_bars (self);
   else if (which >= FNL_SWITCH_FIRST_TASK)
     fnl_timeline_update_links (self, TRUE);
+  else if (switch_specs[which].change == FNL_CHANGE_TRACKS && !is_on)
+    g_array_append_vals (self->hidings,
+                         &(FnlHiding){ NULL, (FnlStripFamily) (which - FNL_SWITCH_SHOW_GPU) }, 1);
 
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_FIRST_SWITCH + which]);
   fnl_timeline_emit (self, which == FNL_SWITCH_FOLLOWING
@@ -127,6 +131,11 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
       break;
     case PROP_ROW_HEIGHT:
       self->scene.nominal_row_height = g_value_get_int (value);
+      self->scene.layout.is_rearranged = TRUE;
+      change = FNL_CHANGE_LAYOUT;
+      break;
+    case PROP_HEADER_WIDTH:
+      self->scene.nominal_header_width = g_value_get_int (value);
       change = FNL_CHANGE_LAYOUT;
       break;
     case PROP_TRACK_FILTER:
@@ -156,6 +165,7 @@ fnl_timeline_set_property (GObject *object, guint id, const GValue *value, GPara
       if (!replace_text (&self->scene.wait_pattern, value))
         return;
       fnl_scene_forget_timer_colors (&self->scene);
+      fnl_timeline_update_links (self, TRUE);
       break;
     default:
       set_switch (self, id - PROP_FIRST_SWITCH, g_value_get_boolean (value));
@@ -179,6 +189,9 @@ fnl_timeline_get_property (GObject *object, guint id, GValue *value, GParamSpec 
       break;
     case PROP_ROW_HEIGHT:
       g_value_set_int (value, self->scene.nominal_row_height);
+      break;
+    case PROP_HEADER_WIDTH:
+      g_value_set_int (value, self->scene.nominal_header_width);
       break;
     case PROP_TRACK_FILTER:
       g_value_set_string (value, self->track_filter);
@@ -272,7 +285,10 @@ on_selection_changed (FnlTimeline *self, FnlTimelineChange change, FnlSelection 
   if ((change & FNL_CHANGE_SELECTION) && scene->item.track != FNL_ID_NONE)
     scene->current_strip = fnl_scene_get_track_strip (scene, scene->item.track);
   if (change & (FNL_CHANGE_SESSION | FNL_CHANGE_SELECTION))
-    fnl_timeline_update_links (self, change & FNL_CHANGE_SELECTION);
+    {
+      fnl_timeline_check_trail (self);
+      fnl_timeline_update_links (self, change & FNL_CHANGE_SELECTION);
+    }
   fnl_timeline_emit (self, change);
 }
 
@@ -283,12 +299,14 @@ fnl_timeline_finalize (GObject *object)
   FnlScene *scene = &self->scene;
 
   g_clear_pointer (&scene->session, fnl_session_unref);
+  fnl_scene_update (scene);
   start_trace (self);
   fnl_worker_free (self->links_worker);
   fnl_worker_free (self->search_worker);
   fnl_scene_forget_fonts (scene);
   fnl_scene_forget_timer_colors (scene);
   fnl_links_free (scene->links);
+  fnl_links_free (scene->trail_links);
   g_ptr_array_unref (scene->strips);
   for (FnlStripKind kind = 0; kind < FNL_N_STRIP_KINDS; kind++)
     g_ptr_array_unref (scene->by_id[kind]);
@@ -296,6 +314,9 @@ fnl_timeline_finalize (GObject *object)
   g_free (scene->wait_pattern);
   g_hash_table_unref (self->cache.labels);
   g_array_unref (self->history);
+  g_array_unref (self->cache.label_bounds);
+  g_array_unref (self->trail);
+  g_array_unref (self->hidings);
   g_free (self->track_filter);
   g_free (self->search);
   g_object_unref (self->selection);
@@ -317,6 +338,9 @@ fnl_timeline_class_init (FnlTimelineClass *klass)
       g_param_spec_uint ("max-depth", NULL, NULL, 0, FNL_MAX_DEPTH, 0, flags);
   properties[PROP_ROW_HEIGHT] = g_param_spec_int ("row-height", NULL, NULL, FNL_COMPACT_ROW_HEIGHT,
                                                   FNL_ROW_HEIGHT, FNL_ROW_HEIGHT, flags);
+  properties[PROP_HEADER_WIDTH] =
+      g_param_spec_int ("header-width", NULL, NULL, FNL_MIN_HEADER_WIDTH, FNL_MAX_HEADER_WIDTH,
+                        FNL_HEADER_WIDTH, flags);
   properties[PROP_TRACK_FILTER] = g_param_spec_string ("track-filter", NULL, NULL, "", flags);
   properties[PROP_SEARCH] = g_param_spec_string ("search", NULL, NULL, "", flags);
   properties[PROP_FONT_FAMILY] = g_param_spec_string ("font-family", NULL, NULL, NULL, flags);
@@ -338,6 +362,7 @@ fnl_timeline_init (FnlTimeline *self)
 {
   self->scene = (FnlScene){
     .nominal_row_height = FNL_ROW_HEIGHT,
+    .nominal_header_width = FNL_HEADER_WIDTH,
     .text_scale = 1,
     .font_family = g_strdup ("Cantarell,Sans"),
     .wait_pattern = g_strdup (FNL_DEFAULT_WAIT_PATTERN),
@@ -347,6 +372,7 @@ fnl_timeline_init (FnlTimeline *self)
     .bars = &self->bars,
     .strips = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_strip_free),
     .cache = &self->cache,
+    .trail_links = fnl_links_new_for_arrows (NULL, 0),
   };
   for (guint i = 0; i < FNL_N_SWITCHES; i++)
     self->scene.switches[i] = switch_specs[i].is_on;
@@ -354,6 +380,9 @@ fnl_timeline_init (FnlTimeline *self)
     self->scene.by_id[kind] = g_ptr_array_new ();
 
   self->cache.labels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->cache.label_bounds = g_array_new (FALSE, FALSE, sizeof (FnlRect));
+  self->trail = g_array_new (FALSE, FALSE, sizeof (FnlTrailStop));
+  self->hidings = g_array_new (FALSE, FALSE, sizeof (FnlHiding));
   self->track_filter = g_strdup ("");
   self->search = g_strdup ("");
   self->history = g_array_new (FALSE, FALSE, sizeof (FnlRange));

@@ -29,6 +29,8 @@ const FnlScene *fnl_timeline_get_scene (FnlTimeline *self);
 /* The view */
 
 FnlRange fnl_timeline_get_view (FnlTimeline *self);
+
+/* Shows exactly @range, even where that reaches past the trace. */
 void fnl_timeline_set_view (FnlTimeline *self, FnlRange range);
 
 /* Zooms to @range with a margin, as a step that the user can go back from. */
@@ -45,6 +47,9 @@ void fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 in
 /* Selects @item and brings it into view, showing its track and zooming if need be. */
 void fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item);
 void fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span);
+
+/* Counts the tracks with data that are hidden or filtered out, and so left out of the panels. */
+guint fnl_timeline_count_hidden_tracks (FnlTimeline *self);
 
 /* Fades all but the instances of @timer; FNL_ID_NONE ends that. */
 void fnl_timeline_highlight_timer (FnlTimeline *self, FnlTimerId timer);

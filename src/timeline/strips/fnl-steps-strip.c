@@ -40,8 +40,8 @@ paint (FnlPainter *painter, const FnlStrip *strip, int top)
     {
       int left = MAX (fnl_viewport_get_column (&painter->viewport, step->range.start), 0);
       int right = fnl_viewport_get_column (&painter->viewport, step->range.end);
-      FnlRect box = { FNL_HEADER_WIDTH * scale + left, y * scale, MAX (right - left - 1, 1),
-                      height * scale };
+      FnlRect box = { painter->scene->header_width * scale + left, y * scale,
+                      MAX (right - left - 1, 1), height * scale };
 
       if (right < 0)
         continue;

@@ -28,6 +28,7 @@ void
 fnl_strip_free (FnlStrip *self)
 {
   g_clear_pointer (&self->series, g_array_unref);
+  g_clear_pointer (&self->shared, g_array_unref);
   g_clear_pointer (&self->steps, g_array_unref);
   g_clear_pointer (&self->names, fnl_interner_unref);
   g_array_unref (self->lane_rows);
@@ -36,13 +37,16 @@ fnl_strip_free (FnlStrip *self)
   g_free (self);
 }
 
+/* Within a group the heading comes first, then the threads, and then the async tracks. */
 static int
-compare_tracks (const FnlTrackInfo *a, const FnlTrackInfo *b)
+compare_members (const FnlStrip *a, const FnlStrip *b, const FnlSession *session)
 {
-  if (a->group_order != b->group_order)
-    return FNL_COMPARE (a->group_order, b->group_order);
+  if (a->track == FNL_ID_NONE || b->track == FNL_ID_NONE)
+    return FNL_COMPARE (a->track != FNL_ID_NONE, b->track != FNL_ID_NONE);
 
-  return a->group != b->group ? g_strcmp0 (a->group, b->group) : FNL_COMPARE (a->order, b->order);
+  return FNL_COMPARE (a->rank, b->rank)
+             ?: FNL_COMPARE (session->tracks[a->track]->info.order,
+                             session->tracks[b->track]->info.order);
 }
 
 int
@@ -50,11 +54,14 @@ fnl_strip_compare (gconstpointer a, gconstpointer b, gpointer session)
 {
   const FnlStrip *left = *(FnlStrip *const *) a;
   const FnlStrip *right = *(FnlStrip *const *) b;
-  FnlTrack *const *tracks = ((const FnlSession *) session)->tracks;
-  int order = (int) left->rank - (int) right->rank;
+  const FnlStrip *left_block = left->heading ?: left;
+  const FnlStrip *right_block = right->heading ?: right;
+  int order = FNL_COMPARE (left_block->rank, right_block->rank);
 
-  if (order == 0 && left->track != FNL_ID_NONE && right->track != FNL_ID_NONE)
-    order = compare_tracks (&tracks[left->track]->info, &tracks[right->track]->info);
+  if (order == 0 && left_block->rank >= FNL_RANK_GPU && left_block->rank <= FNL_RANK_ASYNC)
+    order = FNL_COMPARE (left_block->group_order, right_block->group_order)
+                ?: g_strcmp0 (left_block->group, right_block->group)
+                       ?: compare_members (left, right, session);
 
   return order ?: FNL_COMPARE (left->id, right->id) ?: FNL_COMPARE (left->kind, right->kind);
 }

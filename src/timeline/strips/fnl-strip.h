@@ -1,5 +1,5 @@
-/* A strip is one horizontal band of the timeline: a track, a graph, or a lane of steps. All that
- * differs between kinds of strip is in their FnlStripClass. */
+/* A strip is one horizontal band of the timeline: a track, the heading of a group of tracks, a
+ * graph, or a lane of steps. All that differs between kinds of strip is in their FnlStripClass. */
 
 #pragma once
 
@@ -14,6 +14,7 @@ typedef struct _FnlStrip FnlStrip;
 #define FNL_STRIP_KINDS(X)                                                                         \
   X (TRACK, track)                                                                                 \
   X (COUNTER, counter)                                                                             \
+  X (GROUP, group)                                                                                 \
   X (PLOT, plot)                                                                                   \
   X (STEPS, steps)
 
@@ -28,12 +29,12 @@ typedef enum
 {
   FNL_RANK_STEPS,
   FNL_RANK_PLOT,
-  FNL_RANK_REGIONS,
   FNL_RANK_GPU,
+  FNL_RANK_CORE,
+  FNL_RANK_LEAD, /* the process that a trace of many is most likely about */
   FNL_RANK_THREAD,
   FNL_RANK_ASYNC,
   FNL_RANK_COUNTER,
-  FNL_RANK_CORE,
 } FnlStripRank;
 
 /* Which of the properties "show-gpu", "show-cpu" and "show-graphs" hides a strip. */
@@ -51,6 +52,7 @@ typedef struct
   FnlStripRank rank; /* what a new strip gets; `update` may change both */
   FnlStripFamily family;
   gboolean has_depth;     /* the user can limit how many rows it shows */
+  gboolean is_resizable;  /* the user can choose its height */
   gboolean is_annotation; /* it explains a task or a frame, and cannot be collapsed */
 
   /* How many strips of this kind @session has. NULL for kinds that only panels add. */
@@ -104,6 +106,15 @@ typedef enum
   FNL_N_PARTS,
 } FnlStripPart;
 
+static inline FnlStripPart
+fnl_strip_part_of_item (FnlItemKind kind)
+{
+  return kind == FNL_ITEM_GPU_WORK || kind == FNL_ITEM_STALL ? FNL_PART_LINE
+         : kind == FNL_ITEM_FENCE                            ? FNL_PART_FENCES
+         : kind == FNL_ITEM_INSTANT                          ? FNL_PART_INSTANTS
+                                                             : FNL_PART_ROWS;
+}
+
 typedef enum
 {
   FNL_PLOT_STACKED = 1 << 0, /* the series add up, and are not overlaid */
@@ -140,6 +151,11 @@ struct _FnlStrip
   FnlStripRank rank;
   FnlStripFamily family;
   gboolean is_empty; /* the whole trace has nothing for it */
+  gint64 group_order;
+
+  FnlStrip *heading;     /* of its group, which folds it away; or NULL */
+  guint n_members;       /* of a heading */
+  gboolean has_namesake; /* another track of its group has its name */
 
   /* The contents of a strip that a panel has added: a plot or a lane of steps. */
   char *key;
@@ -151,14 +167,18 @@ struct _FnlStrip
   gboolean is_hidden;
   gboolean is_collapsed;
   FnlDock dock;
-  guint max_depth; /* 0 to use the timeline's limit */
+  guint max_depth;   /* 0 to use the timeline's limit */
+  int chosen_height; /* 0 until the user resizes it */
 
   gboolean passes_filter;
   gboolean has_link;   /* an arrow ends on it */
   gboolean was_chosen; /* the user showed or hid it */
 
-  int y;      /* within its dock */
-  int height; /* 0 while it is not shown */
+  int y;                 /* within its dock */
+  int height;            /* 0 while it is not shown */
+  int previous_height;   /* in the layout before */
+  guint n_members_shown; /* of a heading: those that show, or would if it were not folded */
+  GArray *shared; /* FnlCounter, borrowed: the counters that a counter's graph draws; or NULL */
   int part_tops[FNL_N_PARTS + 1];
   GArray *lane_rows;   /* guint: how many rows each lane shows */
   GArray *fence_times; /* the search index of fnl_boxes_of_fences() */
@@ -172,6 +192,20 @@ static inline gboolean
 fnl_strip_is_of_session (const FnlStrip *self)
 {
   return self->klass->count != NULL;
+}
+
+/* Whether the strip of a counter draws others too. */
+static inline gboolean
+fnl_strip_is_shared (const FnlStrip *self)
+{
+  return self->shared != NULL && self->shared->len > 1;
+}
+
+static inline gboolean
+fnl_strip_is_folded_away (const FnlStrip *self)
+{
+  return self->heading != NULL && self->heading->is_collapsed && self->dock == FNL_DOCK_NONE
+         && !self->has_link;
 }
 
 /* A GCompareDataFunc for the default order of an array of strips; its data is the session. */

@@ -1,21 +1,14 @@
 #include "config.h"
 
-/* Paints the strip of a track: its work line, fence row, instants and rows of spans. */
-
-#include <glib/gi18n-lib.h>
+/* Paints the strip of a track: its work line, instants and rows of spans. */
 
 #include "paint/fnl-painter.h"
 
-#define FADED 0.12
+#define FADED_LABEL 0.6
 #define OPEN_EDGE_WIDTH 24
 /* Labels fade between these two row heights. */
 #define LABELS_GONE_HEIGHT 7
 #define LABELS_SOLID_HEIGHT 14
-#define MAX_VIEW_FOR_FENCE_LINES (3 * FNL_SECOND)
-#define MAX_MARKERS_CHECKED 8
-/* In a live trace, a GPU's signal arrives later than the waits that it has released, so a wait
- * younger than this is not called unreleased. */
-#define SIGNAL_DELAY (250 * FNL_MILLISECOND)
 
 typedef void (*PartFunc) (FnlPainter *painter, const FnlTrack *track, int top, int height);
 typedef void (
@@ -73,7 +66,8 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
       int right = box->right - ((box->right - x >= min_width_with_edge) & (box->right < width));
 
       if (has_matches && is_faded (painter, &box->span))
-        color = fnl_color_over (fnl_color_with_alpha (color, FADED), painter->theme->background);
+        color =
+            fnl_color_over (fnl_color_with_alpha (color, FNL_FADED), painter->theme->background);
 
       /* Most boxes are a few columns wide, and a loop over their width would be mispredicted. So
        * this fills a fixed run of columns, and then restores those beyond the box from @under. */
@@ -104,7 +98,7 @@ label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
       fnl_painter_label (
           painter, fnl_painter_get_rect (painter, box->left, box->right, top, height),
           fnl_color_with_alpha (painter->theme->span_text,
-                                is_faded (painter, &box->span) ? 2 * FADED * opacity : opacity),
+                                is_faded (painter, &box->span) ? FADED_LABEL * opacity : opacity),
           fnl_session_get_timer (painter->session, box->span.timer)->name,
           box->span.end - box->span.start);
 }
@@ -169,7 +163,7 @@ color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
   FnlColor color = kind == FNL_LINE_WAITING ? painter->theme->stalled
                    : is_queue               ? painter->theme->busy
                                             : FNL_COLOR_SIGNAL;
-  double strength = painter->scene->matches != NULL ? FADED : 1;
+  double strength = painter->scene->matches != NULL ? FNL_FADED : 1;
   guint n_boxes = fnl_boxes_of_row (&track->lines[kind], &painter->viewport, painter->boxes);
 
   for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++)
@@ -212,103 +206,12 @@ paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
   fnl_painter_fill_rows (painter, top + height - 1, 1, painter->background);
 }
 
-static gboolean
-is_unreleased_wait (const FnlSession *session, const FnlFenceMarker *marker)
-{
-  return marker->operation == FNL_FENCE_WAIT
-         && (session->is_complete || marker->time < session->extent.end - SIGNAL_DELAY)
-         && !fnl_fence_reaches (&session->fences[marker->fence], marker->value);
-}
-
-static gboolean
-has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box)
-{
-  if (box->end - box->first > MAX_MARKERS_CHECKED)
-    return is_unreleased_wait (painter->session, &box->latest);
-
-  for (guint64 i = box->first; i < box->end; i++)
-    if (is_unreleased_wait (painter->session, fnl_paged_array_get (&track->fence_markers, i)))
-      return TRUE;
-
-  return FALSE;
-}
-
-static void
-label_fence_box (FnlPainter *painter,
-                 const FnlTrack *track,
-                 const FnlFenceBox *box,
-                 int top,
-                 int height)
-{
-  int scale = painter->canvas.scale;
-  gboolean is_signal = box->latest.operation == FNL_FENCE_SIGNAL;
-  gboolean is_unreleased = has_unreleased_wait (painter, track, box);
-  FnlColor color = is_unreleased ? painter->theme->bad
-                   : is_signal   ? painter->theme->signal_text
-                                 : painter->theme->wait_text;
-  FnlRect rect = { FNL_HEADER_WIDTH + box->right + 2, top, box->label_room - 2, height };
-  char value[24];
-  g_autofree char *warning = NULL;
-
-  if (painter->scene->matches != NULL)
-    color = fnl_color_with_alpha (color, 2 * FADED);
-
-  /* A signal is capped at the top and a wait at the bottom. */
-  if (box->label_room > 0 && box->right - box->left == 1)
-    fnl_painter_triangle (painter, box->left * scale + scale / 2,
-                          is_signal ? top + 4 : top + height - 4, is_signal ? -3 : 3, color);
-  else
-    fnl_canvas_fill (&painter->canvas,
-                     (FnlRect){ FNL_HEADER_WIDTH + box->left,
-                                is_signal ? top + 1 : top + height - 3, box->right - box->left, 2 },
-                     color);
-  if (is_unreleased)
-    fnl_canvas_fill (&painter->canvas,
-                     (FnlRect){ FNL_HEADER_WIDTH + box->left, top, box->right - box->left, height },
-                     color);
-  if (box->label_room == 0)
-    return;
-
-  g_snprintf (value, sizeof value, "%" G_GUINT64_FORMAT, box->latest.value);
-  if (is_unreleased)
-    warning = g_strdup_printf (_ ("%s, never released"), value);
-  fnl_canvas_draw_text (&painter->canvas, rect, FNL_FONT_REGULAR, color,
-                        warning != NULL ? warning : value);
-}
-
-static void
-paint_fences (FnlPainter *painter, const FnlTrack *track, int top, int height)
-{
-  const FnlScene *scene = painter->scene;
-  int scale = painter->canvas.scale;
-  guint n_boxes = fnl_boxes_of_fences (&track->fence_markers, &scene->viewport,
-                                       fnl_scene_get_track_strip (scene, track->id)->fence_times,
-                                       painter->fence_boxes);
-  double opacity = scene->matches != NULL ? 0.25 * FADED : 0.25;
-
-  memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
-  for (const FnlFenceBox *box = painter->fence_boxes; box < painter->fence_boxes + n_boxes; box++)
-    fnl_painter_tint (painter, painter->colors, box->left * scale, box->right * scale,
-                      fnl_color_with_alpha (box->latest.operation == FNL_FENCE_SIGNAL
-                                                ? FNL_COLOR_SIGNAL
-                                                : FNL_COLOR_WAIT,
-                                            opacity));
-  fnl_painter_fill_rows (painter, top, height, painter->colors);
-
-  for (guint i = 0; i < n_boxes; i++)
-    label_fence_box (painter, track, &painter->fence_boxes[i], top, height);
-
-  if (scene->switches[FNL_SWITCH_FENCE_LINES]
-      && fnl_range_length (fnl_viewport_get_range (&scene->viewport)) < MAX_VIEW_FOR_FENCE_LINES)
-    memcpy (painter->background, painter->colors, painter->viewport.width * sizeof (FnlColor));
-}
-
 static void
 paint_instants (FnlPainter *painter, const FnlTrack *track, int top, int height)
 {
   FnlColor color =
       fnl_color_over (fnl_color_with_alpha (painter->theme->dim_text,
-                                            painter->scene->matches != NULL ? FADED : 0.8),
+                                            painter->scene->matches != NULL ? FNL_FADED : 0.8),
                       painter->theme->background);
   FnlColumns columns;
 
@@ -328,7 +231,7 @@ void
 fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
 {
   static const PartFunc painters[] = { [FNL_PART_LINE] = paint_line,
-                                       [FNL_PART_FENCES] = paint_fences,
+                                       [FNL_PART_FENCES] = fnl_paint_fence_row,
                                        [FNL_PART_INSTANTS] = paint_instants };
   const FnlTrack *track = painter->session->tracks[strip->id];
   const int *tops = strip->part_tops;

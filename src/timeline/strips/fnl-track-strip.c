@@ -8,10 +8,12 @@
 #include "fnl-text.h"
 #include "layout/fnl-hit.h"
 #include "paint/fnl-painter.h"
+#include "scene/fnl-item-facts.h"
 
-#define WORK_LINE_HEIGHT 7
+#define WORK_LINE_HEIGHT 8
 #define RUNNING_LINE_HEIGHT 3
-#define FENCE_ROW_HEIGHT 14
+#define FENCE_ROW_HEIGHT 16
+#define MAX_LISTED_MARKERS 8
 /* A lane keeps up to this many rows that it no longer needs, so that tracks do not jump while the
  * view moves. */
 #define SPARE_ROWS 3
@@ -34,8 +36,8 @@ update (FnlStrip *strip, const FnlSession *session)
   strip->track = strip->id;
   strip->name = track->info.name;
   strip->group = track->info.group;
-  strip->rank = track->kind == FNL_TRACK_ASYNC && strip->group == NULL ? FNL_RANK_REGIONS
-                                                                       : ranks[track->kind];
+  strip->group_order = track->info.group_order;
+  strip->rank = ranks[track->kind];
   strip->family = track->kind == FNL_TRACK_GPU_QUEUE ? FNL_FAMILY_GPU : FNL_FAMILY_CPU;
   strip->is_empty = fnl_track_is_empty (track);
 }
@@ -123,10 +125,6 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
   is_empty = !is_queue
              && heights[FNL_PART_ROWS] + heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
              && !fnl_row_touches (&track->lines[FNL_LINE_BUSY], view);
-  if ((strip->is_empty
-       || (is_empty && scene->switches[FNL_SWITCH_HIDE_EMPTY] && strip->dock == FNL_DOCK_NONE))
-      && !strip->has_link)
-    return 0;
 
   if (strip->is_collapsed)
     heights[FNL_PART_FENCES] = heights[FNL_PART_INSTANTS] = 0;
@@ -134,6 +132,11 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
   strip->part_tops[0] = FNL_STRIP_PADDING;
   for (guint part = 0; part < FNL_N_PARTS; part++)
     strip->part_tops[part + 1] = strip->part_tops[part] + heights[part];
+
+  if ((strip->is_empty
+       || (is_empty && scene->switches[FNL_SWITCH_HIDE_EMPTY] && strip->dock == FNL_DOCK_NONE))
+      && !strip->has_link)
+    return 0;
 
   return MAX (strip->part_tops[FNL_N_PARTS] + FNL_STRIP_PADDING,
               fnl_scene_grow (scene, FNL_MIN_STRIP_HEIGHT));
@@ -213,45 +216,52 @@ hit_row (const FnlScene *scene, const FnlTrack *track, FnlSpanRef ref, double x,
 static void
 hit_line (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
 {
-  const FnlRow *waiting = &track->lines[FNL_LINE_WAITING];
   const FnlGpuWork *work = fnl_track_find_work (track, hit->time);
-  guint64 index;
-  FnlSpan stall;
+  const FnlRange *stall = fnl_track_find_stall (track, hit->time);
 
-  if (work == NULL && track->kind == FNL_TRACK_GPU_QUEUE && find_in_row (scene, waiting, x, &index)
-      && fnl_row_get (waiting, index, &stall))
-    hit->range = (FnlRange){ stall.start, stall.end };
-  else if (work != NULL || (work = fnl_scene_find_nearest (scene, &track->work, x)) != NULL)
+  if (track->kind != FNL_TRACK_GPU_QUEUE)
+    return;
+
+  if (work == NULL && stall == NULL
+      && (work = fnl_scene_find_nearest (scene, &track->work, x)) == NULL)
+    stall = fnl_scene_find_nearest (scene, &track->stalls, x);
+
+  if (work != NULL)
     hit->item = fnl_item_of_work (track->id, work);
+  else if (stall != NULL)
+    hit->item = fnl_item_of_stall (track->id, *stall);
 }
 
+/* Signals are marked in the upper half of the row and waits in the lower, so of markers that lie
+ * close together, the pointer's half picks the @operation. */
 static void
-hit_fences (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
+hit_fences (const FnlScene *scene,
+            const FnlTrack *track,
+            double x,
+            FnlFenceOperation operation,
+            FnlHit *hit)
 {
   g_autofree FnlFenceBox *boxes = g_new (FnlFenceBox, scene->viewport.width);
   guint n_boxes =
       fnl_boxes_of_fences (&track->fence_markers, &scene->viewport, hit->strip->fence_times, boxes);
-  int column = (int) x - FNL_HEADER_WIDTH;
-  const FnlFenceBox *found = NULL;
-  int nearest = 3 * FNL_HIT_REACH;
+  int column = (int) x - scene->header_width;
+  int nearest = FNL_FENCE_MARK_SIZE + 2 * FNL_HIT_REACH;
 
   for (const FnlFenceBox *box = boxes; box < boxes + n_boxes; box++)
     {
-      /* A box's label is at its right, so the pointer may be twice as far away on that side. */
-      int distance = MAX (MAX (2 * (box->left - column), column + 1 - box->right), 0);
+      int distance = MAX (MAX (box->left - column, column + 1 - box->right), 0);
+      const FnlFenceMarker *marker =
+          distance < nearest ? fnl_fence_box_find (box, &track->fence_markers, operation) : NULL;
 
+      distance += marker == NULL ? FNL_HIT_REACH : 0;
       if (distance < nearest)
         {
           nearest = distance;
-          found = box;
+          hit->item = fnl_item_of_fence (marker ?: &box->latest);
+          hit->first_marker = box->first;
+          hit->end_marker = box->end;
         }
     }
-  if (found == NULL)
-    return;
-
-  hit->item = fnl_item_of_fence (&found->latest);
-  hit->first_marker = found->first;
-  hit->end_marker = found->end;
 }
 
 static void
@@ -267,33 +277,60 @@ hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
   if (offset < tops[FNL_PART_FENCES])
     hit_line (scene, track, x, hit);
   else if (offset < tops[FNL_PART_INSTANTS])
-    hit_fences (scene, track, x, hit);
+    hit_fences (scene, track, x,
+                offset < (tops[FNL_PART_FENCES] + tops[FNL_PART_INSTANTS]) / 2.0 ? FNL_FENCE_SIGNAL
+                                                                                 : FNL_FENCE_WAIT,
+                hit);
   else if (offset < tops[FNL_PART_ROWS]
            && (instant = fnl_scene_find_nearest (scene, &track->instants, x)) != NULL)
     hit->item = (FnlItem){ FNL_ITEM_INSTANT, track->id, .marker = *instant };
   else if (find_row (scene, hit->strip, y, &lane, &depth))
     hit_row (scene, track, (FnlSpanRef){ track->id, lane, depth }, x, hit);
+
+  /* A stall tints its whole queue, and can be hit wherever nothing else is. */
+  if (hit->item.kind == FNL_ITEM_NONE && fnl_track_find_stall (track, hit->time) != NULL)
+    hit_line (scene, track, x, hit);
+}
+
+static void
+list_markers (const FnlScene *scene, const FnlTrack *track, const FnlHit *hit, GString *markup)
+{
+  guint64 n_markers = hit->end_marker - hit->first_marker;
+  char count[FNL_NUMBER_TEXT_SIZE];
+  g_autofree char *title =
+      g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s marker here",
+                                    "%s markers here; click again for the next", n_markers),
+                       fnl_text_format_count (n_markers, count));
+
+  fnl_tooltip_add_title (markup, title);
+  if (n_markers > MAX_LISTED_MARKERS)
+    g_string_append (markup, "\n…");
+
+  FNL_FOR_INDICES (FnlFenceMarker, marker, &track->fence_markers,
+                   hit->end_marker - MIN (n_markers, MAX_LISTED_MARKERS), hit->end_marker)
+    {
+      FnlItem item = fnl_item_of_fence (marker);
+      g_autofree char *name = fnl_item_dup_title (&item, scene->session);
+
+      fnl_tooltip_add_line (markup, marker->operation == FNL_FENCE_SIGNAL ? "◥" : "◢", name);
+    }
 }
 
 static void
 add_tooltip (const FnlScene *scene, const FnlHit *hit, GString *markup)
 {
   const FnlTrack *track = scene->session->tracks[hit->strip->id];
-  guint64 n_markers = hit->end_marker - hit->first_marker;
   char text[FNL_NUMBER_TEXT_SIZE];
-  guint64 n_signals = 0;
 
+  if (hit->area == FNL_AREA_HEADER && track->kind == FNL_TRACK_THREAD && track->info.system_id != 0)
+    {
+      g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT, track->info.system_id);
+      fnl_tooltip_add_line (markup, _ ("Thread id"), text);
+    }
   if (hit->area == FNL_AREA_HEADER)
     fnl_tooltip_add_line (markup, _ ("Spans"), fnl_text_format_count (track->n_spans, text));
-  if (n_markers <= 1)
-    return;
-
-  FNL_FOR_INDICES (FnlFenceMarker, marker, &track->fence_markers, hit->first_marker,
-                   hit->end_marker)
-    n_signals += marker->operation == FNL_FENCE_SIGNAL;
-  fnl_tooltip_add_line (markup, _ ("Signals in this box"), fnl_text_format_count (n_signals, text));
-  fnl_tooltip_add_line (markup, _ ("Waits in this box"),
-                        fnl_text_format_count (n_markers - n_signals, text));
+  if (hit->end_marker - hit->first_marker > 1)
+    list_markers (scene, track, hit, markup);
 }
 
 const FnlStripClass fnl_track_strip_class = {

@@ -51,11 +51,13 @@ check_following (FnlWindow *window)
 {
   FnlTimeline *timeline = fnl_ui_get_timeline (window);
   FnlUiPoint start = fnl_ui_point_in (fnl_ui_find ("workspace"), 400, 330);
+  const FnlPagedArray *frames;
   FnlRange paused;
 
   fnl_ui_find ("live_bar/Live");
+  frames = &get_session (window)->frames[FNL_FRAME_GAME];
   g_assert_cmpint (fnl_timeline_get_view (timeline).end, >=,
-                   get_session (window)->extent.end - FNL_MILLISECOND);
+                   ((const FnlFrame *) fnl_paged_array_get (frames, frames->end - 1))->start);
 
   fnl_ui_drag (start, (FnlUiPoint){ start.x + 150, start.y }, FNL_UI_LEFT);
   fnl_ui_find ("live_bar/Recording, view paused");

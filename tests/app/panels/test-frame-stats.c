@@ -57,21 +57,21 @@ test_unreal_log (FnlWindow *window)
 
   fnl_ui_click ("stack_button");
   fnl_ui_wait_until (fnl_timeline_has_plot (timeline, STACKED_GAME_THREAD));
-  fnl_ui_double_click_at (fnl_ui_cell (SERIES, "GameThread", "min"));
+  fnl_ui_double_click_at (fnl_ui_cell (SERIES, "GameThread", "max"));
   fnl_ui_wait_until (!fnl_timeline_has_plot (timeline, STACKED_GAME_THREAD));
 
   g_assert_false (fnl_timeline_get_counter_visible (timeline, 3));
-  fnl_ui_double_click_at (fnl_ui_cell (SERIES, "Draws", "min"));
+  fnl_ui_double_click_at (fnl_ui_cell (SERIES, "Draws", "max"));
   fnl_ui_wait_until (fnl_timeline_get_counter_visible (timeline, 3));
 
   fnl_ui_set_key_down ("ctrl", TRUE);
-  fnl_ui_click_at (fnl_ui_cell (SERIES, "AI", "min"), FNL_UI_LEFT);
+  fnl_ui_click_at (fnl_ui_cell (SERIES, "AI", "max"), FNL_UI_LEFT);
   fnl_ui_set_key_down ("ctrl", FALSE);
-  fnl_ui_click_at (fnl_ui_cell (SERIES, "AI", "min"), FNL_UI_RIGHT);
+  fnl_ui_click_at (fnl_ui_cell (SERIES, "AI", "max"), FNL_UI_RIGHT);
   fnl_ui_click ("Overlay on the Timeline");
   fnl_ui_wait_until (fnl_timeline_has_plot (timeline, "stats:Exclusive/GameThread/AI,Draws"));
 
-  fnl_ui_click_at (fnl_ui_cell (SERIES, "AI", "min"), FNL_UI_RIGHT);
+  fnl_ui_click_at (fnl_ui_cell (SERIES, "AI", "max"), FNL_UI_RIGHT);
   fnl_ui_click ("Show Frame by Frame");
   fnl_ui_assert_table ("values_table", "number,events,Draws", "0||700\n1|Boss|900\n2||800\n");
   g_assert_cmpuint (
@@ -116,7 +116,7 @@ test_captures (FnlWindow *window)
 
   fnl_ui_show_panel ("frame-stats");
   fnl_ui_assert_table (SERIES, "name,max", "Moles|3\n");
-  fnl_ui_double_click_at (fnl_ui_cell (SERIES, "Moles", "min"));
+  fnl_ui_double_click_at (fnl_ui_cell (SERIES, "Moles", "max"));
   fnl_ui_wait_until (fnl_timeline_has_plot (timeline, "stats:Moles"));
 
   fnl_ui_click ("frame-stats/capture");

@@ -101,7 +101,7 @@ test_timer_actions (FnlWindow *window)
   fnl_ui_click ("selection/copy_button");
   fnl_ui_find ("facts/level");
   details = fnl_ui_dup_clipboard ();
-  g_assert_nonnull (strstr (details, "level: <b>Docks</b>\n"));
+  g_assert_nonnull (strstr (details, "\nlevel: <b>Docks</b>"));
 
   choose_for_b ("Go to Shortest Instance");
   fnl_ui_wait_until (get_selected_start (timeline) == 6 * MS);

@@ -4,20 +4,8 @@
 
 #include "test-app.h"
 
-#include "fnl-test-scene.h"
-#include "state/fnl-timeline-controls.h"
+#include "timeline-points.h"
 #include "timeline/fnl-painting.h"
-
-#define MS FNL_MILLISECOND
-#define TRACKS "timeline_slot/tracks"
-
-static FnlTimeline *
-show_scene (FnlWindow *window)
-{
-  fnl_ui_show_session (window, fnl_test_scene_new ());
-
-  return fnl_ui_get_timeline (window);
-}
 
 static FnlUiPoint
 point_at (FnlTimeline *timeline, double milliseconds, int y)
@@ -26,48 +14,6 @@ point_at (FnlTimeline *timeline, double milliseconds, int y)
       fnl_ui_find (TRACKS),
       fnl_scene_get_x (fnl_timeline_get_scene (timeline), (FnlTime) (milliseconds * MS)), y);
 }
-
-static FnlUiPoint
-point_on (FnlTimeline *timeline, FnlItem item)
-{
-  FnlRect bounds;
-
-  g_assert_true (fnl_scene_get_item_bounds (fnl_timeline_lay_out (timeline), &item, &bounds));
-
-  return fnl_ui_point_in (fnl_ui_find (TRACKS), bounds.x + bounds.width * 0.7,
-                          bounds.y + bounds.height * 0.7);
-}
-
-static FnlUiPoint
-point_on_span (FnlTimeline *timeline, FnlTrackId track, guint depth, guint index)
-{
-  return point_on (timeline, fnl_item_of_span ((FnlSpanRef){ track, 0, depth, index }));
-}
-
-static FnlUiPoint
-point_on_header (FnlTimeline *timeline, FnlTrackId track, int x)
-{
-  return fnl_ui_point_in (
-      fnl_ui_find (TRACKS), x,
-      fnl_scene_get_strip_top (fnl_timeline_get_scene (timeline),
-                               fnl_scene_get_track_strip (fnl_timeline_get_scene (timeline), track))
-          + 10);
-}
-
-static char *
-dup_selected (FnlTimeline *timeline)
-{
-  return fnl_item_dup_title (fnl_selection_get_item (fnl_timeline_get_selection (timeline)),
-                             fnl_timeline_get_session (timeline));
-}
-
-#define assert_selected(timeline, expected)                                                        \
-  G_STMT_START                                                                                     \
-  {                                                                                                \
-    g_autofree char *title = dup_selected (timeline);                                              \
-    g_assert_cmpstr (title, ==, expected);                                                         \
-  }                                                                                                \
-  G_STMT_END
 
 static void
 assert_shows (FnlTimeline *timeline, FnlTime start, FnlTime end)
@@ -167,10 +113,17 @@ static void
 test_keys (FnlWindow *window)
 {
   static const char *const steps[][2] = {
-    { "Up", "Frame" },        { "Down", "Physics" },  { "Left", "Input" },
-    { "Right", "Physics" },   { "Down", "Solve" },    { "shift+Down", "Animate" },
-    { "shift+Up", "Frame" },  { "shift+Up", "Blur" }, { "shift+Up", "Wait for 7" },
-    { "Left", "Wait for 1" },
+    { "Up", "Frame" },
+    { "Down", "Physics" },
+    { "Left", "Input" },
+    { "Right", "Physics" },
+    { "Down", "Solve" },
+    { "shift+Down", "Animate" },
+    { "shift+Up", "Frame" },
+    { "shift+Up", "Blur" },
+    { "shift+Up", "Wait for Timeline 7" },
+    { "Left", "Wait for Timeline 1" },
+    { "shift+Up", "Queue stall" },
   };
   FnlTimeline *timeline = show_scene (window);
   FnlTime start;
@@ -199,8 +152,12 @@ test_keys (FnlWindow *window)
 
   /* A held key goes on by itself. */
   fnl_ui_set_key_down ("s", TRUE);
-  fnl_ui_wait_until (fnl_range_length (fnl_timeline_get_view (timeline)) > 100 * MS);
+  fnl_ui_wait_until (fnl_range_length (fnl_timeline_get_view (timeline)) > 40 * MS);
   fnl_ui_set_key_down ("s", FALSE);
+
+  /* The view ends with the trace. */
+  fnl_ui_press ("s s a");
+  assert_shows (timeline, 0, 40 * MS);
 }
 
 static void
@@ -219,6 +176,7 @@ test_highlight_and_search (FnlWindow *window)
   fnl_ui_wait_until (g_str_equal (fnl_ui_get_text ("match_count"), "3 matches"));
   fnl_ui_press ("Return Return");
   assert_selected (timeline, "Skin");
+  g_assert_cmpstr (fnl_ui_get_text ("match_count"), ==, "2 of 3");
   fnl_ui_screenshot ("search");
   fnl_ui_press ("shift+Return");
   assert_selected (timeline, "Physics");
@@ -279,9 +237,10 @@ describe_arrows (FnlTimeline *timeline)
     {
       const FnlLink *link = &g_array_index (links, FnlLink, i);
 
-      g_string_append_printf (text, "%06X %u.%u@%g>%u.%u@%g;", link->color & 0xFFFFFF,
-                              link->from.track, link->from.depth, (double) link->from.time / MS,
-                              link->to.track, link->to.depth, (double) link->to.time / MS);
+      g_string_append_printf (text, "%06X %u.%u@%g>%u.%u@%g;",
+                              fnl_arrow_kind_get_color (link->kind) & 0xFFFFFF, link->from.track,
+                              link->from.depth, (double) link->from.time / MS, link->to.track,
+                              link->to.depth, (double) link->to.time / MS);
     }
 
   return g_string_free (text, FALSE);
@@ -323,7 +282,7 @@ test_task_arrows (FnlWindow *window)
   fnl_ui_press ("bracketleft");
   assert_selected (timeline, "Animate #1");
   fnl_ui_press ("bracketright");
-  assert_selected (timeline, "Skin #2");
+  assert_selected (timeline, "Skin");
   fnl_ui_click_at (find_arrow (timeline, 2.5), FNL_UI_LEFT);
   assert_selected (timeline, "Input");
 
@@ -357,7 +316,7 @@ test_gpu_arrows (FnlWindow *window)
       FNL_UI_LEFT);
   assert_arrows (timeline, "3A9C7B 0.0@9>1.0@9;");
   fnl_ui_press ("bracketright");
-  assert_selected (timeline, "Wait for 1");
+  assert_selected (timeline, "Wait for Timeline 1");
 
   fnl_ui_click_at (point_on (timeline, (FnlItem){ FNL_ITEM_GPU_WORK, graphics->id,
                                                   .work = *fnl_paged_array_at (&graphics->work,

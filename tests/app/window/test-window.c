@@ -208,7 +208,7 @@ test_remembers_layout (FnlWindow *window)
   fnl_ui_open (window, path);
   g_assert_cmpint (gtk_widget_get_width (GTK_WIDGET (window)), <=, 1280);
   g_assert_cmpint (gtk_widget_get_width (fnl_ui_find ("side_dock")), ==, width);
-  g_assert_null (fnl_ui_lookup ("bottom_dock"));
+  fnl_ui_find ("bottom_dock/calls");
 }
 
 static void
@@ -223,7 +223,7 @@ test_main_menu (FnlWindow *window)
   fnl_ui_click ("About Fenceline");
   gtk_window_close (fnl_ui_find ("AdwAboutWindow"));
 
-  fnl_ui_press ("F1");
+  fnl_ui_press ("ctrl+question");
   fnl_ui_find ("GtkShortcutsWindow");
 }
 
@@ -235,8 +235,8 @@ test_panels_by_keyboard (FnlWindow *window)
   fnl_ui_open (window, path);
   g_assert_true (gtk_widget_grab_focus (fnl_ui_find ("side_dock")));
 
-  fnl_ui_press ("F6 ctrl+Next");
-  fnl_ui_find ("calls");
+  fnl_ui_press ("ctrl+F9 F6 ctrl+Next");
+  fnl_ui_find ("problems");
   fnl_ui_press ("ctrl+m");
   fnl_ui_wait_until (fnl_ui_lookup ("timeline_slot") == NULL);
   fnl_ui_press ("ctrl+m");

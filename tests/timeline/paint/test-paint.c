@@ -190,7 +190,7 @@ test_categories_have_stripes (Fixture *fixture, gconstpointer data)
 {
   const FnlColor color = 0xFF102030;
   const FnlCategory legend[] = { { "CPU", color }, { "GPU", color } };
-  FnlRect foot = { FNL_HEADER_WIDTH + 5, FNL_FRAME_BARS_HEIGHT - 9, 1, 8 };
+  FnlRect foot = { FNL_HEADER_WIDTH + 5, FNL_FRAME_BARS_HEIGHT - 10, 1, 8 };
   cairo_t *cr;
 
   fnl_timeline_set_frame_categories (fixture->timeline, 0, (const guint8[]){ 0, 1 }, 2, legend, 2);

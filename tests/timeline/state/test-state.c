@@ -38,7 +38,7 @@ test_steps_through_all_matches (void)
   FnlTimerId needle = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Needle", -1);
   FnlTimerId hay = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Hay", -1);
   guint64 expected = 0;
-  guint64 count;
+  guint64 count, selected;
   FnlTime last = 0;
 
   for (guint track = 0; track < 3; track++)
@@ -56,7 +56,7 @@ test_steps_through_all_matches (void)
     }
   timeline = new_timeline (fnl_builder_finish (builder));
   wait_for_search (timeline, "needle");
-  g_assert_true (fnl_timeline_get_match_count (timeline, &count));
+  g_assert_true (fnl_timeline_get_match_count (timeline, &count, &selected));
   g_assert_cmpuint (count, ==, expected);
 
   for (guint64 i = 0; i < expected; i++)
@@ -70,6 +70,8 @@ test_steps_through_all_matches (void)
       g_assert_cmpuint (span.timer, ==, needle);
       g_assert_cmpint (span.start, >=, last);
       last = span.start;
+      g_assert_true (fnl_timeline_get_match_count (timeline, &count, &selected));
+      g_assert_cmpuint (selected, ==, i + 1);
       g_array_append_val (order,
                           fnl_selection_get_item (fnl_timeline_get_selection (timeline))->span);
     }
@@ -84,8 +86,14 @@ test_steps_through_all_matches (void)
     }
 
   wait_for_search (timeline, "hay");
-  g_assert_true (fnl_timeline_get_match_count (timeline, &count));
+  g_assert_true (fnl_timeline_get_match_count (timeline, &count, &selected));
   g_assert_cmpuint (count, ==, 76000 - expected);
+  g_assert_cmpuint (selected, ==, 0);
+
+  /* The first track is dense, and alone has the last 67,000 spans. */
+  fnl_timeline_go_to_span (timeline, (FnlSpanRef){ .index = 69000 });
+  g_assert_true (fnl_timeline_get_match_count (timeline, &count, &selected));
+  g_assert_cmpuint (selected, ==, count - 999);
 }
 
 static void
@@ -115,6 +123,57 @@ test_follows_until_panned (void)
 
   fnl_timeline_go_to_end (timeline);
   g_assert_cmpint (fnl_timeline_get_view (timeline).end, ==, 900 * MS);
+}
+
+/* The GPU reports two frames late. */
+static void
+test_follows_whole_frames (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackWriter *queue = fnl_builder_add_track (builder, FNL_TRACK_GPU_QUEUE, "Graphics");
+  FnlTimerId pass = fnl_builder_intern_timer (builder, FNL_TRACK_GPU_QUEUE, "Pass", -1);
+  g_autoptr (FnlTimeline) timeline = NULL;
+
+  for (FnlTime i = 0; i < 20; i++)
+    {
+      fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ i * 80 * MS, (i + 1) * 80 * MS },
+                             i);
+      if (i < 18)
+        fnl_track_writer_add_span (queue, (i * 80 + 10) * MS, (i * 80 + 85) * MS, pass,
+                                   FNL_NO_ARGS);
+    }
+  fnl_track_writer_settle (queue, 1600 * MS);
+  timeline = new_timeline (fnl_builder_snapshot (builder));
+  fnl_timeline_set_following (timeline, TRUE);
+
+  g_assert_true (
+      fnl_range_equal (fnl_timeline_get_view (timeline), (FnlRange){ 13 * 80 * MS, 18 * 80 * MS }));
+}
+
+static void
+test_numbered_threads_sort (void)
+{
+  static const char *const names[] = { "Main",      "Worker #10", "Audio",
+                                       "Worker #2", "Worker #0",  "Audio" };
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (GString) order = g_string_new (NULL);
+  g_autoptr (FnlTimeline) timeline = NULL;
+  const GPtrArray *strips;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    fnl_track_writer_add_span (fnl_builder_add_track (builder, FNL_TRACK_THREAD, names[i]), 0, 10,
+                               fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Work", -1),
+                               FNL_NO_ARGS);
+  timeline = new_timeline (fnl_builder_finish (builder));
+
+  strips = fnl_timeline_get_scene (timeline)->strips;
+  for (guint i = 0; i < strips->len; i++)
+    {
+      const FnlStrip *strip = strips->pdata[i];
+
+      g_string_append_printf (order, "%s%s;", strip->name, strip->has_namesake ? "*" : "");
+    }
+  g_assert_cmpstr (order->str, ==, "Main;Worker #0;Audio*;Worker #2;Worker #10;Audio*;");
 }
 
 static void
@@ -189,7 +248,11 @@ test_fence_box_tells_what_it_hides (void)
   markup = fnl_scene_dup_tooltip (fnl_timeline_get_scene (timeline), &hit);
 
   g_assert_true (pango_parse_markup (markup, -1, 0, NULL, &text, NULL, NULL));
-  g_assert_true (g_str_has_suffix (text, "Signals in this box  3\nWaits in this box  2"));
+  g_assert_true (g_str_has_prefix (text, "Signal Timeline 1\n"));
+  g_assert_true (
+      g_str_has_suffix (text, "5 markers here; click again for the next\n"
+                              "◥  Signal Timeline 1\n◥  Signal Timeline 1\n◥  Signal Timeline 1\n"
+                              "◢  Wait for Timeline 1\n◢  Wait for Timeline 1"));
 }
 
 static void
@@ -275,6 +338,8 @@ add_state_tests (void)
 {
   g_test_add_func ("/timeline/steps-through-all-matches", test_steps_through_all_matches);
   g_test_add_func ("/timeline/follows-until-panned", test_follows_until_panned);
+  g_test_add_func ("/timeline/follows-whole-frames", test_follows_whole_frames);
+  g_test_add_func ("/timeline/numbered-threads-sort", test_numbered_threads_sort);
   g_test_add_func ("/timeline/notice-names-three-tracks", test_notice_names_three_tracks);
   g_test_add_func ("/timeline/selection-stands-alone", test_selection_stands_alone);
   g_test_add_func ("/timeline/arrows-in-the-background", test_arrows_in_the_background);

@@ -116,19 +116,28 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_PATH, explanation->steps, NULL);
   fnl_findings_link_set_table (self->link, PART_NEARBY, explanation->nearby, NULL);
 
-  if (gtk_toggle_button_get_active (self->show_path))
+  /* Without a range the frame is only the worst one, which the user has not asked to see. */
+  if (gtk_toggle_button_get_active (self->show_path)
+      && !fnl_range_equal (query->range, FNL_RANGE_ALL))
     show_path (self, query->session, explanation);
+}
+
+static void
+hide_path (FnlExplainPanel *self)
+{
+  gboolean had_shown_path = self->has_shown_path;
+
+  self->has_shown_path = FALSE;
+  if (had_shown_path)
+    fnl_timeline_set_path (fnl_panel_get_timeline (self), "", NULL, 0, NULL, 0);
 }
 
 static void
 on_show_path_toggled (FnlExplainPanel *self)
 {
-  self->has_shown_path = FALSE;
-
+  hide_path (self);
   if (gtk_toggle_button_get_active (self->show_path))
     fnl_panel_refresh (self);
-  else
-    fnl_timeline_set_path (fnl_panel_get_timeline (self), "", NULL, 0, NULL, 0);
 }
 
 static void
@@ -141,7 +150,24 @@ reset (FnlPanel *panel)
   gtk_label_set_text (self->path_summary, "");
 }
 
-/* Releases the toggle button when the user removes the critical path from the timeline. */
+static gboolean
+is_a_frame_selected (FnlExplainPanel *self)
+{
+  FnlSelection *selection = fnl_panel_get_selection (self);
+  guint64 first, end;
+
+  if (!fnl_selection_has_range (selection))
+    return FALSE;
+
+  fnl_session_get_whole_frames (fnl_selection_get_session (selection), FNL_FRAME_GAME,
+                                fnl_selection_get_range (selection), &first, &end);
+
+  return end == first + 1;
+}
+
+/* The path goes with the range that it was for. From one frame to another it stays until the next
+ * is ready, or the tracks below would jump. If the user removes it, the toggle button follows.
+ */
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
@@ -149,6 +175,18 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 
   if (self->has_shown_path && !fnl_timeline_has_path (fnl_panel_get_timeline (self)))
     gtk_toggle_button_set_active (self->show_path, FALSE);
+  else if ((change & FNL_CHANGE_RANGE) && !is_a_frame_selected (self))
+    hide_path (self);
+}
+
+/* The path shows only along with the panel that explains it. */
+static void
+fnl_explain_panel_unmap (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (fnl_explain_panel_parent_class)->unmap (widget);
+  if (FNL_EXPLAIN_PANEL (widget)->has_shown_path)
+    fnl_panel_refresh (widget);
+  hide_path (FNL_EXPLAIN_PANEL (widget));
 }
 
 static void
@@ -157,6 +195,7 @@ fnl_explain_panel_class_init (FnlExplainPanelClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
+  widget_class->unmap = fnl_explain_panel_unmap;
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = fnl_session_has_game_frames;
   panel_class->compute = compute;

@@ -94,6 +94,22 @@ show_extra_figure (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
   gtk_widget_set_visible (GTK_WIDGET (value), is_shown);
 }
 
+/* Frames that are only just over the budget have bars of the good colour, so they are told apart.
+ */
+static char *
+dup_over_budget_text (const FnlFrameRate *rate)
+{
+  char all[FNL_NUMBER_TEXT_SIZE];
+  char just[FNL_NUMBER_TEXT_SIZE];
+
+  fnl_text_format_count (rate->n_over_budget, all);
+  if (rate->n_just_over_budget == 0)
+    return g_strdup (all);
+
+  return g_strdup_printf (_ ("%s (%s within 2%%)"), all,
+                          fnl_text_format_count (rate->n_just_over_budget, just));
+}
+
 static void
 show_figures (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
 {
@@ -111,6 +127,7 @@ show_figures (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
                 { _ ("p99"), (double) rate->lengths.p99 },
                 { _ ("Longest"), (double) rate->lengths.max } };
   char text[MAX (FNL_TIME_TEXT_SIZE, FNL_NUMBER_TEXT_SIZE)];
+  g_autofree char *over_budget = dup_over_budget_text (rate);
   gboolean is_empty = rate->lengths.count == 0;
   int index = 0;
 
@@ -121,7 +138,7 @@ show_figures (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
       show_figure (self, index++, rates[i].title, value);
     }
 
-  show_figure (self, index++, _ ("Over budget"), fnl_text_format_count (rate->n_over_budget, text));
+  show_figure (self, index++, _ ("Over budget"), over_budget);
 
   for (gsize i = 0; i < G_N_ELEMENTS (times); i++)
     show_figure (self, index++, times[i].title,
@@ -219,6 +236,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   show_extra_figure (self, rate);
   show_caption (self, rate);
   fnl_histogram_view_set_histogram (self->frame_histogram, rate->histogram);
+  fnl_histogram_view_set_budget (self->frame_histogram, query->budget);
 
   if (!gtk_widget_get_visible (self->frame_time_chooser))
     offer_frame_times (self, query->session, rate->measure);

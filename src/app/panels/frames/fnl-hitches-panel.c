@@ -5,9 +5,36 @@
 
 #include "panels/fnl-panel-list.h"
 
+#include "explain/fnl-explain.h"
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-hitches.h"
 #include "panels/fnl-findings-link.h"
+
+/* Causes take long to find, so the list is shown again with those of each such slice of time. */
+#define TIME_FOR_CAUSES (150 * G_TIME_SPAN_MILLISECOND)
+#define MAX_CAUSES 200
+
+/* The cause of a live frame is not looked for until its GPU work and later frames have come. */
+#define SETTLING_TIME FNL_SECOND
+
+/* The causes found so far, which each query takes over and adds to. */
+typedef struct
+{
+  GHashTable *by_frame;       /* the index of a frame to its cause */
+  char *wait_pattern;         /* that they were found with */
+  const FnlSession *complete; /* the complete session that they were found in; only compared */
+} Causes;
+
+typedef struct
+{
+  Causes causes;
+  GHashTable *known; /* the causes of the query before, if they still hold */
+  const FnlPanelQuery *query;
+  GCancellable *cancellable;
+  gint64 deadline; /* 0 until the first new cause is looked for */
+  guint n_asked;
+  gboolean has_more;
+} Job;
 
 struct _FnlHitchesPanel
 {
@@ -17,6 +44,7 @@ struct _FnlHitchesPanel
   FnlTable *hitches; /* the newest, which the list shows once it has sorted it; or NULL */
   FnlTime budget;    /* the frame budget that the list was made with */
   int awaited_steps; /* steps that were asked for while the list was being made */
+  Causes causes;
 };
 
 G_DEFINE_FINAL_TYPE (FnlHitchesPanel, fnl_hitches_panel, FNL_TYPE_PANEL)
@@ -89,10 +117,82 @@ on_step (GtkWidget *widget, const char *action, GVariant *step)
     take_steps (self);
 }
 
+static void
+causes_clear (Causes *causes)
+{
+  g_clear_pointer (&causes->by_frame, g_hash_table_unref);
+  g_clear_pointer (&causes->wait_pattern, g_free);
+}
+
+static gpointer
+dup_options (FnlPanel *panel)
+{
+  const Causes *known = &FNL_HITCHES_PANEL (panel)->causes;
+  Job *job = g_new0 (Job, 1);
+
+  job->causes = (Causes){ known->by_frame != NULL ? g_hash_table_ref (known->by_frame) : NULL,
+                          g_strdup (known->wait_pattern), known->complete };
+
+  return job;
+}
+
+static void
+free_options (gpointer data)
+{
+  g_autofree Job *job = data;
+
+  causes_clear (&job->causes);
+}
+
+static const char *
+find_cause (guint64 index, gpointer data)
+{
+  Job *job = data;
+  FnlSession *session = job->query->session;
+  gpointer key = GSIZE_TO_POINTER (index);
+  char *cause = job->known != NULL ? g_strdup (g_hash_table_lookup (job->known, key)) : NULL;
+  g_autoptr (FnlExplanation) explanation = NULL;
+
+  if (cause == NULL && job->n_asked < MAX_CAUSES
+      && (session->is_complete
+          || fnl_frames_get_range (session, FNL_FRAME_GAME, index).end
+                 < session->extent.end - SETTLING_TIME))
+    {
+      job->deadline = job->deadline ?: g_get_monotonic_time () + TIME_FOR_CAUSES;
+      if (g_get_monotonic_time () > job->deadline)
+        job->has_more = TRUE;
+      else if ((explanation =
+                    fnl_explanation_new (session, index, FNL_RANGE_ALL, job->query->wait_pattern,
+                                         job->cancellable, NULL))
+               != NULL)
+        cause = fnl_verdict_dup_brief (&explanation->verdict);
+    }
+
+  job->n_asked++;
+  if (cause != NULL)
+    g_hash_table_insert (job->causes.by_frame, key, cause);
+
+  return cause;
+}
+
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  return fnl_hitch_table_new (query->session, FNL_RANGE_ALL, query->budget);
+  Job *job = query->options;
+  const FnlSession *complete = query->session->is_complete ? query->session : NULL;
+  g_autoptr (GHashTable) known = job->causes.by_frame;
+  gboolean still_holds = job->causes.complete == complete
+                         && g_strcmp0 (job->causes.wait_pattern, query->wait_pattern) == 0;
+
+  g_free (job->causes.wait_pattern);
+  *job = (Job){ { g_hash_table_new_full (NULL, NULL, NULL, g_free), g_strdup (query->wait_pattern),
+                  complete },
+                still_holds ? known : NULL,
+                query,
+                cancellable };
+
+  return fnl_hitch_table_new_with_causes (query->session, FNL_RANGE_ALL, query->budget, find_cause,
+                                          job);
 }
 
 static void
@@ -110,11 +210,19 @@ static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
   FnlHitchesPanel *self = FNL_HITCHES_PANEL (panel);
+  Job *job = query->options;
+
+  causes_clear (&self->causes);
+  self->causes = job->causes;
+  job->causes = (Causes){ 0 };
 
   g_clear_pointer (&self->hitches, fnl_table_unref);
   self->hitches = fnl_table_ref (result);
   take_steps (self);
   follow_range (self);
+
+  if (job->has_more)
+    fnl_panel_refresh (self);
 }
 
 static void
@@ -124,6 +232,7 @@ reset (FnlPanel *panel)
 
   g_clear_pointer (&self->hitches, fnl_table_unref);
   self->awaited_steps = 0;
+  causes_clear (&self->causes);
 }
 
 static void
@@ -143,7 +252,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 static void
 fnl_hitches_panel_finalize (GObject *object)
 {
-  g_clear_pointer (&FNL_HITCHES_PANEL (object)->hitches, fnl_table_unref);
+  reset (FNL_PANEL (object));
 
   G_OBJECT_CLASS (fnl_hitches_panel_parent_class)->finalize (object);
 }
@@ -156,6 +265,8 @@ fnl_hitches_panel_class_init (FnlHitchesPanelClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = fnl_hitches_panel_finalize;
   panel_class->is_present = fnl_session_has_game_frames;
+  panel_class->dup_options = dup_options;
+  panel_class->free_options = free_options;
   panel_class->compute = compute;
   panel_class->present = present;
   panel_class->reset = reset;

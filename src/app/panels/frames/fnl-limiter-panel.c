@@ -149,13 +149,16 @@ get_color (guint8 category)
   return colors[category];
 }
 
-/* Colours the frame bars by limiter. The legend lists only the categories that occur. */
+/* Colours the frame bars by limiter while the panel shows. The legend lists only the categories
+ * that occur. */
 static void
 update_bars (FnlLimiterPanel *self)
 {
   const FnlFrameLimits *limits = self->survey != NULL ? self->survey->limits : NULL;
-  guint64 n_frames =
-      limits != NULL && gtk_toggle_button_get_active (self->color_bars) ? limits->n_frames : 0;
+  guint64 n_frames = limits != NULL && gtk_widget_get_mapped (GTK_WIDGET (self))
+                             && gtk_toggle_button_get_active (self->color_bars)
+                         ? limits->n_frames
+                         : 0;
   g_autofree guint8 *entries = g_malloc (n_frames);
   FnlCategory legend[FNL_N_LIMITERS + MAX_COLORED_THREADS];
   guint8 places[G_N_ELEMENTS (legend)] = { 0 }; /* each category's index in the legend, plus 1 */
@@ -255,4 +258,6 @@ fnl_limiter_panel_init (FnlLimiterPanel *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->link = fnl_findings_link_new (self, self->table, NULL);
   fnl_table_view_set_style_func (self->table, style_cell, self);
+  g_signal_connect_after (self, "map", G_CALLBACK (update_bars), NULL);
+  g_signal_connect_after (self, "unmap", G_CALLBACK (update_bars), NULL);
 }

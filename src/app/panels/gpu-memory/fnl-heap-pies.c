@@ -2,45 +2,60 @@
 
 #include "fnl-heap-pies.h"
 
+#include <adwaita.h>
 #include <glib/gi18n-lib.h>
 
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
+#include "fnl-treemap-painter.h"
 #include "gpu-memory/fnl-gpu-memory-names.h"
 
 #define PIE_SIZE 40
+#define DISC_RADIUS 12
 
 /* VK_MAX_MEMORY_HEAPS. Any further heaps of a file appear only in the table. */
 #define MAX_PIES 16
 
 static void
-fill_slice (cairo_t *cr, double share)
+fill_slice (cairo_t *cr, double share, double radius)
 {
-  const double radius = PIE_SIZE / 2.0;
+  const double middle = PIE_SIZE / 2.0;
 
-  cairo_move_to (cr, radius, radius);
-  cairo_arc (cr, radius, radius, radius, -G_PI_2, -G_PI_2 + 2 * G_PI * MIN (share, 1));
+  cairo_move_to (cr, middle, middle);
+  cairo_arc (cr, middle, middle, radius, -G_PI_2, -G_PI_2 + 2 * G_PI * MIN (share, 1));
   cairo_fill (cr);
 }
 
+/* The ring is the budget, and the disc in it is what was allocated. A heap often takes only a
+ * hundredth of its budget, and the disc still shows how well that is used. */
 static void
 draw_pie (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
+  static const GdkRGBA empty = { 0.5f, 0.5f, 0.5f, 0.22f };
   const FnlGpuMemoryHeap *heap = data;
-  GdkRGBA color = heap->allocated > heap->budget ? (GdkRGBA){ 0.88f, 0.2f, 0.22f, 0.45f }
-                                                 : (GdkRGBA){ 0.21f, 0.52f, 0.89f, 0.45f };
+  GdkRGBA used = heap->budget > 0 && heap->allocated > heap->budget
+                     ? (GdkRGBA){ 0.88f, 0.2f, 0.22f, 1 }
+                     : (GdkRGBA){ 0.21f, 0.52f, 0.89f, 1 };
+  GdkRGBA allocated = { used.red, used.green, used.blue, 0.45f };
 
-  cairo_set_source_rgba (cr, 0.5, 0.5, 0.5, 0.22);
-  fill_slice (cr, 1);
-  if (heap->budget == 0)
-    return;
+  cairo_push_group (cr);
+  gdk_cairo_set_source_rgba (cr, &empty);
+  fill_slice (cr, 1, PIE_SIZE / 2.0);
+  gdk_cairo_set_source_rgba (cr, &allocated);
+  fill_slice (cr, heap->budget > 0 ? (double) heap->allocated / heap->budget : 0, PIE_SIZE / 2.0);
+  gdk_cairo_set_source_rgba (cr, &used);
+  fill_slice (cr, heap->budget > 0 ? (double) heap->used / heap->budget : 0, PIE_SIZE / 2.0);
 
-  gdk_cairo_set_source_rgba (cr, &color);
-  fill_slice (cr, (double) heap->allocated / heap->budget);
+  cairo_set_operator (cr, CAIRO_OPERATOR_CLEAR);
+  fill_slice (cr, 1, DISC_RADIUS + 2);
+  cairo_set_operator (cr, CAIRO_OPERATOR_OVER);
+  gdk_cairo_set_source_rgba (cr, heap->allocated > 0 ? &allocated : &empty);
+  fill_slice (cr, 1, DISC_RADIUS);
+  gdk_cairo_set_source_rgba (cr, &used);
+  fill_slice (cr, heap->allocated > 0 ? (double) heap->used / heap->allocated : 0, DISC_RADIUS);
 
-  color.alpha = 1;
-  gdk_cairo_set_source_rgba (cr, &color);
-  fill_slice (cr, (double) heap->used / heap->budget);
+  cairo_pop_group_to_source (cr);
+  cairo_paint (cr);
 }
 
 static char *
@@ -64,10 +79,14 @@ static GtkWidget *
 create_card (const FnlGpuMemoryHeap *heap)
 {
   g_autofree char *name = fnl_name_dup_label (fnl_gpu_memory_name_or_placeholder (heap->name));
+  const char *side =
+      heap->side == FNL_GPU_MEMORY_DEVICE ? C_ ("heap", "Device") : C_ ("heap", "Host");
+  g_autofree char *heading =
+      g_strjoin (" · ", name, strstr (name, side) == NULL ? side : NULL, NULL);
   g_autofree char *figures = dup_figures (heap);
   GtkWidget *pie = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", PIE_SIZE, "content-height",
                                  PIE_SIZE, "valign", GTK_ALIGN_CENTER, NULL);
-  GtkWidget *title = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0, "ellipsize",
+  GtkWidget *title = g_object_new (GTK_TYPE_LABEL, "label", heading, "xalign", 0.0, "ellipsize",
                                    PANGO_ELLIPSIZE_END, "max-width-chars", 24, NULL);
   GtkWidget *details =
       g_object_new (GTK_TYPE_LABEL, "name", "figures", "label", figures, "xalign", 0.0, NULL);
@@ -84,6 +103,41 @@ create_card (const FnlGpuMemoryHeap *heap)
   return card;
 }
 
+/* The key to the colours and the corner marks of the treemaps. */
+static GtkWidget *
+create_key (void)
+{
+  const struct
+  {
+    FnlTreemapKind kind;
+    const char *mark;
+    const char *title;
+  } entries[] = {
+    { FNL_TREEMAP_BUFFER, "≡", _ ("Buffer") },
+    { FNL_TREEMAP_IMAGE, "▲", _ ("Image") },
+    { FNL_TREEMAP_OTHER, "\u2003", _ ("Other") },
+    { FNL_TREEMAP_UNUSED, "\u2003", _ ("Unused") },
+  };
+  gboolean dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
+  GtkWidget *key = g_object_new (GTK_TYPE_GRID, "name", "key", "column-spacing", 9, "valign",
+                                 GTK_ALIGN_CENTER, NULL);
+
+  for (int i = 0; i < (int) G_N_ELEMENTS (entries); i++)
+    {
+      g_autofree char *markup =
+          g_markup_printf_escaped ("<span background=\"#%06x\"> %s </span> %s",
+                                   fnl_treemap_get_color (entries[i].kind, dark) & 0xFFFFFF,
+                                   entries[i].mark, entries[i].title);
+      GtkWidget *label =
+          g_object_new (GTK_TYPE_LABEL, "label", markup, "use-markup", TRUE, "xalign", 0.0, NULL);
+
+      gtk_widget_add_css_class (label, "caption");
+      gtk_grid_attach (GTK_GRID (key), label, i / 2, i % 2, 1, 1);
+    }
+
+  return key;
+}
+
 void
 fnl_heap_pies_fill (GtkBox *box, const FnlGpuMemorySnapshot *snapshot)
 {
@@ -94,4 +148,5 @@ fnl_heap_pies_fill (GtkBox *box, const FnlGpuMemorySnapshot *snapshot)
 
   for (guint i = 0; i < MIN (snapshot->heaps->len, MAX_PIES); i++)
     gtk_box_append (box, create_card (&g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i)));
+  gtk_box_append (box, create_key ());
 }

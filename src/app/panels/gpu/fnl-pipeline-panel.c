@@ -37,7 +37,8 @@ static const FnlSettingFlag switches[] = {
 static gboolean
 is_present (const FnlSession *session)
 {
-  return fnl_session_has_passes (session) && !fnl_session_lists_pass_times (session);
+  return fnl_session_lists_statistics (session)
+         || (fnl_session_has_passes (session) && fnl_session_may_have_statistics (session));
 }
 
 static FnlTable *

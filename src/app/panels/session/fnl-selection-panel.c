@@ -1,4 +1,5 @@
-/* The Selection panel: all that is known of the selected item, or else of the selected range. */
+/* The Selection panel: all that is known of the selected item, or else of the selected range.
+ * Each fact that names another item, or a source file, is a link. */
 
 #include "config.h"
 
@@ -6,9 +7,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "explain/fnl-explain.h"
 #include "fnl-error.h"
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
+#include "fnl-waits.h"
+#include "frames/fnl-frame-summary.h"
+#include "widgets/fnl-file-opener.h"
 
 /* Limits on what the panel shows. Copying to the clipboard has none. */
 #define MAX_SHOWN_FACTS 60
@@ -18,138 +23,195 @@ struct _FnlSelectionPanel
 {
   FnlPanel parent_instance;
 
-  char *text; /* the title and all facts, for the clipboard */
+  char *text;    /* the title and all facts, for the clipboard */
+  GArray *shown; /* FnlFact; a link's address is an index into it */
 
   GtkLabel *selection_title;
-  GtkFlowBox *facts;
+  GtkGrid *facts;
 };
 
 G_DEFINE_FINAL_TYPE (FnlSelectionPanel, fnl_selection_panel, FNL_TYPE_PANEL)
 
-static void
-add_fact (GPtrArray *texts, const char *label, const char *value)
+typedef struct
 {
-  g_ptr_array_add (texts, g_strdup (label));
-  g_ptr_array_add (texts, g_strdup (value));
+  char *title;
+  GArray *facts;
+} Summary;
+
+static void
+summary_free (gpointer data)
+{
+  g_autofree Summary *summary = data;
+
+  g_free (summary->title);
+  g_array_unref (summary->facts);
 }
 
 static void
-describe_item (GPtrArray *texts, const FnlItem *item, const FnlSession *session)
+add_verdict (GArray *facts, const FnlPanelQuery *query, guint64 frame, GCancellable *cancellable)
 {
-  g_autoptr (GArray) facts = fnl_item_list_facts (item, session);
+  g_autoptr (FnlExplanation) explanation = fnl_explanation_new (
+      query->session, frame, FNL_RANGE_ALL, query->wait_pattern, cancellable, NULL);
+  g_autofree char *cause = NULL;
+  g_autofree char *verdict = NULL;
 
-  g_ptr_array_add (texts, fnl_item_dup_title (item, session));
-  for (guint i = 0; i < facts->len; i++)
-    add_fact (texts, g_array_index (facts, FnlFact, i).label,
-              g_array_index (facts, FnlFact, i).value);
+  if (explanation == NULL)
+    return;
+
+  cause = fnl_verdict_dup_brief (&explanation->verdict);
+  verdict = fnl_verdict_dup_text (&explanation->verdict);
+  if (explanation->verdict.chief.cause != FNL_CAUSE_NONE)
+    fnl_facts_add (facts, _ ("Cause"), cause)->link =
+        fnl_findings_get_evidence (explanation->suspects, 0);
+  fnl_facts_add (facts, _ ("Verdict"), verdict);
 }
 
-static void
-describe_range (GPtrArray *texts, FnlRange range, const FnlSession *session)
+static GArray *
+list_range_facts (const FnlPanelQuery *query, GCancellable *cancellable)
 {
   const char *frame_titles[] = {
     [FNL_FRAME_GAME] = _ ("Game frames"), [FNL_FRAME_RENDER] = _ ("Rendering frames")
   };
+  const FnlSession *session = query->session;
   char text[MAX (FNL_TIME_TEXT_SIZE, FNL_NUMBER_TEXT_SIZE)];
+  FnlRange range = query->range;
+  GArray *facts = fnl_facts_new ();
 
-  g_ptr_array_add (texts, g_strdup (_ ("Selected Range")));
-  add_fact (texts, _ ("Length"), fnl_time_format (fnl_range_length (range), text));
-  add_fact (texts, _ ("Start"), fnl_time_format_moment (range.start - session->origin, 1, text));
-  add_fact (texts, _ ("End"), fnl_time_format_moment (range.end - session->origin, 1, text));
+  fnl_facts_add (facts, _ ("Length"), fnl_time_format (fnl_range_length (range), text));
 
   for (FnlFrameKind kind = 0; kind < FNL_N_FRAME_KINDS; kind++)
     {
       guint64 first, end;
 
       fnl_session_get_whole_frames (session, kind, range, &first, &end);
+      if (kind == FNL_FRAME_GAME && end == first + 1
+          && fnl_range_equal (fnl_frames_get_range (session, kind, first), range))
+        {
+          add_verdict (facts, query, first, cancellable);
+          break;
+        }
       if (end > first)
-        add_fact (texts, frame_titles[kind], fnl_text_format_count (end - first, text));
+        fnl_facts_add (facts, frame_titles[kind], fnl_text_format_count (end - first, text));
     }
+
+  fnl_facts_add (facts, _ ("Start"),
+                 fnl_time_format_moment (range.start - session->origin, 1, text));
+  fnl_facts_add (facts, _ ("End"), fnl_time_format_moment (range.end - session->origin, 1, text));
+
+  return facts;
 }
 
-/* Returns a GPtrArray of strings: a title, then each label followed by its value. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  Summary summary;
 
   if (query->selection.kind != FNL_ITEM_NONE)
-    describe_item (texts, &query->selection, query->session);
+    {
+      g_autoptr (FnlWordPattern) waits = fnl_wait_names_new (query->session, query->wait_pattern);
+
+      summary = (Summary){ fnl_item_dup_title (&query->selection, query->session),
+                           fnl_item_list_facts (&query->selection, query->session, waits) };
+    }
   else if (!fnl_range_equal (query->range, FNL_RANGE_ALL))
-    describe_range (texts, query->range, query->session);
+    summary = (Summary){ fnl_range_dup_title (query->range, query->session),
+                         list_range_facts (query, cancellable) };
   else
     {
       g_set_error_literal (
           error, FNL_ERROR, FNL_ERROR_NO_DATA,
-          _ ("Click anything on the timeline to see its details, or drag on the ruler to select a range"));
+          _ ("Click anything on the timeline to see its details. On a wait, press Q to go to its cause."));
       return NULL;
     }
 
-  return g_steal_pointer (&texts);
-}
-
-static void
-set_label_text (GtkLabel *label, const char *text)
-{
-  g_autofree char *start = g_utf8_make_valid (text, (gssize) strnlen (text, MAX_SHOWN_LENGTH));
-  g_autofree char *line = fnl_name_dup_label (start);
-
-  gtk_label_set_text (label, line);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (label), strlen (start) > 16 ? start : NULL);
-}
-
-static void
-show_fact (FnlSelectionPanel *self, const char *label, const char *value)
-{
-  GtkLabel *name = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "ellipsize", PANGO_ELLIPSIZE_END,
-                                 "width-chars", 15, "max-width-chars", 15, NULL);
-  GtkLabel *text = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                                 "width-chars", 28, "max-width-chars", 28, "hexpand", TRUE,
-                                 "selectable", TRUE, NULL);
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 9);
-
-  set_label_text (name, label);
-  set_label_text (text, value);
-  gtk_widget_add_css_class (GTK_WIDGET (name), "dim-label");
-  gtk_box_append (GTK_BOX (box), GTK_WIDGET (name));
-  gtk_box_append (GTK_BOX (box), GTK_WIDGET (text));
-  gtk_flow_box_append (self->facts, box);
+  return g_memdup2 (&summary, sizeof summary);
 }
 
 static char *
-join_texts (const GPtrArray *texts)
+dup_shown_text (const char *text)
 {
-  GString *joined = g_string_new (NULL);
+  g_autofree char *start = g_utf8_make_valid (text, (gssize) strnlen (text, MAX_SHOWN_LENGTH));
 
-  for (guint i = 0; i < texts->len; i++)
-    g_string_append_printf (joined, i % 2 == 0 ? "%s\n" : "%s: ", (const char *) texts->pdata[i]);
+  return fnl_name_dup_label (start);
+}
 
-  return g_string_free (joined, FALSE);
+static gboolean
+on_link_activated (FnlSelectionPanel *self, const char *address)
+{
+  const FnlFact *fact = &g_array_index (self->shown, FnlFact, g_ascii_strtoull (address, NULL, 10));
+  FnlItem item = fact->link;
+
+  if (fact->file != NULL)
+    fnl_open_text_file (GTK_WIDGET (self), fnl_panel_get_document (self), fact->file, "text/plain");
+  else
+    fnl_timeline_go_to (fnl_panel_get_timeline (self), &item);
+
+  return TRUE;
+}
+
+static gboolean
+is_link (const FnlFact *fact, const FnlSession *session)
+{
+  FnlRange range;
+
+  return fact->file != NULL || fnl_item_get_range (&fact->link, session, &range);
+}
+
+static void
+show_fact (FnlSelectionPanel *self, guint row, const FnlFact *fact, gboolean has_link)
+{
+  g_autofree char *label = dup_shown_text (fact->label);
+  g_autofree char *value = dup_shown_text (fact->value);
+  g_autofree char *markup = g_markup_printf_escaped ("<a href=\"%u\">%s</a>", row, value);
+  GtkWidget *name =
+      g_object_new (GTK_TYPE_LABEL, "label", label, "xalign", 1.0, "yalign", 0.0, "ellipsize",
+                    PANGO_ELLIPSIZE_MIDDLE, "width-chars",
+                    (int) MIN (g_utf8_strlen (label, -1), 16), "max-width-chars", 20, NULL);
+  GtkWidget *text =
+      g_object_new (GTK_TYPE_LABEL, "use-markup", has_link, "label", has_link ? markup : value,
+                    "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars",
+                    16, "hexpand", TRUE, "selectable", !has_link, NULL);
+
+  if (g_utf8_strlen (label, -1) > 16)
+    gtk_widget_set_tooltip_text (name, label);
+  gtk_widget_add_css_class (name, "dim-label");
+  g_signal_connect_swapped (text, "activate-link", G_CALLBACK (on_link_activated), self);
+  gtk_grid_attach (self->facts, name, 0, (int) row, 1, 1);
+  gtk_grid_attach (self->facts, text, 1, (int) row, 1, 1);
 }
 
 static void
 present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 {
   FnlSelectionPanel *self = FNL_SELECTION_PANEL (panel);
-  const GPtrArray *texts = result;
+  const Summary *summary = result;
   g_autofree char *old_text = self->text;
-  guint n_facts = texts->len / 2;
-  GtkFlowBoxChild *child;
+  g_autofree char *title = dup_shown_text (summary->title);
+  GtkWidget *child;
+
+  g_clear_pointer (&self->shown, g_array_unref);
+  self->shown = g_array_ref (summary->facts);
 
   /* Unchanged labels are kept, or each live snapshot would clear the user's text selection. */
-  self->text = join_texts (texts);
+  self->text = fnl_facts_dup_text (summary->facts, summary->title);
   if (g_strcmp0 (old_text, self->text) == 0)
     return;
 
-  while ((child = gtk_flow_box_get_child_at_index (self->facts, 0)) != NULL)
-    gtk_flow_box_remove (self->facts, GTK_WIDGET (child));
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->facts))) != NULL)
+    gtk_grid_remove (self->facts, child);
 
-  set_label_text (self->selection_title, texts->pdata[0]);
-  for (guint i = 0; i < MIN (n_facts, MAX_SHOWN_FACTS); i++)
-    show_fact (self, texts->pdata[2 * i + 1], texts->pdata[2 * i + 2]);
+  gtk_label_set_text (self->selection_title, title);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->selection_title), title);
+  for (guint i = 0; i < MIN (self->shown->len, MAX_SHOWN_FACTS); i++)
+    {
+      const FnlFact *fact = &g_array_index (self->shown, FnlFact, i);
 
-  if (n_facts > MAX_SHOWN_FACTS)
-    show_fact (self, "…", _ ("Copy the details to get the rest"));
+      show_fact (self, i, fact, is_link (fact, query->session));
+    }
+
+  if (self->shown->len > MAX_SHOWN_FACTS)
+    show_fact (self, MAX_SHOWN_FACTS,
+               &(FnlFact){ (char *) "…", _ ("Copy the details to get the rest") }, FALSE);
 }
 
 static void
@@ -169,6 +231,7 @@ static void
 fnl_selection_panel_finalize (GObject *object)
 {
   g_free (FNL_SELECTION_PANEL (object)->text);
+  g_clear_pointer (&FNL_SELECTION_PANEL (object)->shown, g_array_unref);
 
   G_OBJECT_CLASS (fnl_selection_panel_parent_class)->finalize (object);
 }
@@ -183,7 +246,7 @@ fnl_selection_panel_class_init (FnlSelectionPanelClass *klass)
   panel_class->interests = FNL_CHANGE_SELECTION | FNL_CHANGE_RANGE;
   panel_class->is_present = is_present;
   panel_class->compute = compute;
-  panel_class->free_result = (GDestroyNotify) g_ptr_array_unref;
+  panel_class->free_result = summary_free;
   panel_class->present = present;
 
   gtk_widget_class_set_template_from_resource (widget_class,

@@ -78,12 +78,18 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
                            ? g_dngettext (GETTEXT_PACKAGE, "%s instance", "%s instances", n)
                            : g_dngettext (GETTEXT_PACKAGE, "%s frame", "%s frames", n),
                        fnl_text_format_count (n, count));
+  char length[FNL_TIME_TEXT_SIZE];
   g_autofree char *scale =
-      g_strjoin (" · ", values, histogram->is_logarithmic ? _ ("logarithmic scale") : NULL, NULL);
+      g_strjoin (" · ", values,
+                 histogram->n_bins == 1 ? fnl_time_format ((double) histogram->edges[0], length)
+                 : histogram->is_logarithmic ? _ ("logarithmic scale")
+                                             : NULL,
+                 NULL);
 
   gtk_label_set_text (self->histogram_title, name);
   gtk_label_set_text (self->histogram_scale, scale);
   fnl_histogram_view_set_histogram (self->histogram, histogram);
+  gtk_widget_set_visible (GTK_WIDGET (self->histogram), histogram->n_bins > 1);
 }
 
 static void

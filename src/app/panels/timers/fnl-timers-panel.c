@@ -35,9 +35,14 @@ is_present (const FnlSession *session)
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  return fnl_timer_table_new (query->session,
-                              &(FnlQuery){ query->range, query->tracks, query->choice },
-                              cancellable, error);
+  FnlTable *table = fnl_timer_table_new (query->session,
+                                         &(FnlQuery){ query->range, query->tracks, query->choice },
+                                         cancellable, error);
+
+  if (table != NULL)
+    fnl_timer_table_put_async_last (table);
+
+  return table;
 }
 
 static void

@@ -129,6 +129,38 @@ is_main_column (const FnlTableView *self, const FnlColumn *column)
                                 : column->type == FNL_COLUMN_TEXT;
 }
 
+static int
+find_shown (const FnlTableView *self, int column)
+{
+  for (guint i = 0; i < self->shown->len; i++)
+    if ((int) get_shown (self, i)->column == column)
+      return (int) i;
+
+  return -1;
+}
+
+/* A column that the table is sorted by stays. */
+static void
+leave_out_spare_columns (FnlTableView *self, const FnlTable *table)
+{
+  self->fitted_width = (int) gtk_adjustment_get_page_size (self->horizontal);
+
+  for (char **key = self->spare_keys;
+       key != NULL && *key != NULL && table != NULL && self->fitted_width > 0
+       && self->total_width > self->fitted_width;
+       key++)
+    {
+      int index = find_shown (self, fnl_table_view_find_column (table, *key));
+
+      if (index < 0 || (guint) index == self->main_index || g_strcmp0 (*key, self->sort_key) == 0)
+        continue;
+
+      self->total_width -= get_shown (self, index)->width;
+      self->main_index -= self->main_index != G_MAXUINT && self->main_index > (guint) index;
+      g_array_remove_index (self->shown, index);
+    }
+}
+
 void
 fnl_table_view_update_columns (FnlTableView *self)
 {
@@ -158,16 +190,27 @@ fnl_table_view_update_columns (FnlTableView *self)
       g_array_append_val (self->shown, shown);
     }
 
+  leave_out_spare_columns (self, table);
   gtk_widget_set_size_request (self->header, -1, self->header_height + 2 * FNL_CELL_PADDING);
   fnl_table_view_redraw (self);
 }
 
+/* Once the user chooses columns, none comes or goes by itself any more. */
 static void
 set_column_visible (FnlTableView *self, const char *key, gboolean visible)
 {
-  if (visible ? !g_hash_table_remove (self->hidden_keys, key)
-              : !g_hash_table_add (self->hidden_keys, g_strdup (key)))
-    return;
+  const FnlTable *table = fnl_table_view_get_table (self);
+  g_auto (GStrv) spare_keys = g_steal_pointer (&self->spare_keys);
+
+  for (char **spare = spare_keys; spare != NULL && *spare != NULL && table != NULL; spare++)
+    if (fnl_table_view_find_column (table, *spare) >= 0
+        && find_shown (self, fnl_table_view_find_column (table, *spare)) < 0)
+      g_hash_table_add (self->hidden_keys, g_strdup (*spare));
+
+  if (visible)
+    g_hash_table_remove (self->hidden_keys, key);
+  else
+    g_hash_table_add (self->hidden_keys, g_strdup (key));
 
   fnl_table_view_update_columns (self);
   g_object_notify (G_OBJECT (self), "hidden-columns");
@@ -209,6 +252,15 @@ on_widen_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   fnl_table_view_update_columns (FNL_TABLE_VIEW (widget));
 
   return G_SOURCE_REMOVE;
+}
+
+/* The view's width changes during an allocation, when nothing may be resized. */
+void
+fnl_table_view_fit_columns (FnlTableView *self)
+{
+  if (self->spare_keys != NULL && self->widen_tick == 0
+      && self->fitted_width != (int) gtk_adjustment_get_page_size (self->horizontal))
+    self->widen_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_widen_tick, NULL, NULL);
 }
 
 /* The rows that were measured may lack the longest figure. That shows only while drawing, when
@@ -313,7 +365,7 @@ fnl_table_view_create_columns_popover (GtkMenuButton *button, gpointer data)
       const FnlColumn *column = fnl_table_get_column (table, i);
       GtkWidget *check =
           g_object_new (GTK_TYPE_CHECK_BUTTON, "name", column->key, "label", column->title,
-                        "active", !g_hash_table_contains (self->hidden_keys, column->key), NULL);
+                        "active", find_shown (self, (int) i) >= 0, NULL);
 
       g_signal_connect (check, "toggled", G_CALLBACK (on_column_toggled), self);
       gtk_widget_set_visible (check, fnl_column_is_for_people (column));

@@ -151,7 +151,11 @@ draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
 
   pango_layout_set_attributes (layout, attributes);
   pango_layout_set_width (layout, MAX (1, pen->right - pen->x) * PANGO_SCALE);
-  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
+
+  /* Names such as "Class::Method" often differ only at their ends. */
+  pango_layout_set_ellipsize (layout, is_figure || strchr (text, ' ') != NULL
+                                          ? PANGO_ELLIPSIZE_END
+                                          : PANGO_ELLIPSIZE_MIDDLE);
   pango_layout_set_alignment (layout, is_figure ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
   pango_layout_get_pixel_size (layout, NULL, &height);
 

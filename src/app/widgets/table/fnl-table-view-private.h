@@ -53,6 +53,8 @@ struct _FnlTableView
   char *main_key;
   char *main_title;
   GHashTable *hidden_keys;
+  GStrv spare_keys;        /* or NULL */
+  int fitted_width;        /* of the view, when the columns were last chosen */
   GHashTable *widths;      /* key to pixels: as measured, and only ever growing */
   GHashTable *user_widths; /* key to pixels: as dragged */
   GArray *shown;           /* FnlShownColumn */
@@ -107,6 +109,7 @@ void fnl_table_view_init_rows (FnlTableView *self);
 /* fnl-table-columns.c */
 int fnl_table_view_find_column (const FnlTable *table, const char *key);
 void fnl_table_view_update_columns (FnlTableView *self);
+void fnl_table_view_fit_columns (FnlTableView *self);
 void fnl_table_view_resize_column (FnlTableView *self, guint index, int width);
 void fnl_table_view_widen_column (FnlTableView *self, const char *key, int width);
 int fnl_table_view_get_column_width (const FnlTableView *self, guint index);

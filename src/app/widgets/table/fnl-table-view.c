@@ -15,6 +15,7 @@ typedef enum
   PROP_MAIN_TITLE,
   PROP_ICONS_ACTIVATE,
   PROP_HIDDEN_COLUMNS,
+  PROP_SPARE_COLUMNS,
   PROP_EXPANDED_DEPTH,
   PROP_PIN_FIRST_ROW,
   PROP_PLACEHOLDER,
@@ -156,6 +157,10 @@ fnl_table_view_set_property (GObject *object, guint id, const GValue *value, GPa
     case PROP_ICONS_ACTIVATE:
       self->icons_activate = g_value_get_boolean (value);
       break;
+    case PROP_SPARE_COLUMNS:
+      g_strfreev (self->spare_keys);
+      self->spare_keys = g_value_dup_boxed (value);
+      break;
     case PROP_HIDDEN_COLUMNS:
       set_hidden_columns (self, g_value_get_boxed (value));
       break;
@@ -222,6 +227,7 @@ fnl_table_view_finalize (GObject *object)
   g_free (self->placeholder);
   g_hash_table_unref (self->toggled);
   g_hash_table_unref (self->hidden_keys);
+  g_strfreev (self->spare_keys);
   g_hash_table_unref (self->widths);
   g_hash_table_unref (self->user_widths);
   g_array_unref (self->shown);
@@ -252,6 +258,8 @@ install_properties (GObjectClass *object_class)
       g_param_spec_boolean ("icons-activate", NULL, NULL, FALSE, G_PARAM_WRITABLE);
   properties[PROP_HIDDEN_COLUMNS] =
       g_param_spec_boxed ("hidden-columns", NULL, NULL, G_TYPE_STRV, G_PARAM_READWRITE);
+  properties[PROP_SPARE_COLUMNS] =
+      g_param_spec_boxed ("spare-columns", NULL, NULL, G_TYPE_STRV, G_PARAM_WRITABLE);
   properties[PROP_EXPANDED_DEPTH] =
       g_param_spec_uint ("expanded-depth", NULL, NULL, 0, G_MAXUINT, G_MAXUINT, G_PARAM_WRITABLE);
   properties[PROP_PIN_FIRST_ROW] =
@@ -318,6 +326,8 @@ fnl_table_view_init (FnlTableView *self)
   gtk_menu_button_set_create_popup_func (self->columns_button,
                                          fnl_table_view_create_columns_popover, self, NULL);
   g_signal_connect_swapped (self->horizontal, "changed", G_CALLBACK (fnl_table_view_redraw), self);
+  g_signal_connect_swapped (self->horizontal, "changed", G_CALLBACK (fnl_table_view_fit_columns),
+                            self);
   g_signal_connect_swapped (self->horizontal, "value-changed", G_CALLBACK (fnl_table_view_redraw),
                             self);
 }

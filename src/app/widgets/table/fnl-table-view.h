@@ -9,6 +9,7 @@
  *   "main-column" (key)      takes all spare width; unless set, the first text column takes most
  *   "main-title"             takes the place of its title
  *   "hidden-columns" (keys)
+ *   "spare-columns" (keys)   left out, in this order, while the view is too narrow for all
  *   "icons-activate"         a single click on a cell's icon activates the row
  *   "expanded-depth"         how many levels of a tree start expanded; all unless set
  *   "pin-first-row"          keeps row 0, a total, ahead of any sort and filter

@@ -1,0 +1,220 @@
+/* The triggers of fences, and of the batches and stalls of GPU queues. */
+
+#include "config.h"
+
+#include "fnl-trigger-private.h"
+
+#include "fnl-basics.h"
+#include "gpu/fnl-queue-batches-private.h"
+
+/* Bound the searches for a queue's previous signal, and for the longest pass since. */
+#define MAX_MARKERS_BACK 256
+#define MAX_PASSES_BACK 4096
+
+/* The batches of a queue on either side of a moment. Either may be NULL. */
+typedef struct
+{
+  GArray *batches;
+  const FnlGpuWork *before; /* the last that started before it */
+  const FnlGpuWork *after;
+} Neighbours;
+
+static void
+neighbours_clear (Neighbours *self)
+{
+  g_array_unref (self->batches);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Neighbours, neighbours_clear)
+
+static Neighbours
+find_neighbours (const FnlTrack *queue, FnlTime time, const FnlSession *session)
+{
+  GArray *batches = fnl_queue_list_batches (session, queue, (FnlRange){ time, time });
+  guint n_before = fnl_array_count_before (batches, time);
+
+  return (Neighbours){ batches,
+                       n_before > 0 ? &g_array_index (batches, FnlGpuWork, n_before - 1) : NULL,
+                       n_before < batches->len ? &g_array_index (batches, FnlGpuWork, n_before)
+                                               : NULL };
+}
+
+FnlTrigger
+fnl_trigger_of_fence_wait (const FnlFenceMarker *marker, const FnlSession *session)
+{
+  const FnlFenceMarker *signal = fnl_fence_resolve (&session->fences[marker->fence], marker->value);
+
+  if (signal == NULL)
+    return (FnlTrigger){ FNL_TRIGGER_UNSIGNALLED, fnl_item_of_fence (marker), FNL_MOMENT_NONE,
+                         .ends_wait = TRUE };
+
+  return (FnlTrigger){ FNL_TRIGGER_SIGNAL,
+                       fnl_item_of_fence (signal),
+                       { fnl_signal_get_release_time (session, signal), signal->track },
+                       .ends_wait = TRUE };
+}
+
+FnlItem
+fnl_fence_wait_find_waiter (const FnlFenceMarker *marker,
+                            const FnlSession *session,
+                            const FnlWordPattern *waits)
+{
+  const FnlTrack *track = session->tracks[marker->track];
+  FnlItem waiter = fnl_item_of_fence (marker);
+  const FnlRange *stall;
+
+  waiter.range.end = MAX (marker->time, fnl_trigger_of_fence_wait (marker, session).from.time);
+
+  if (track->kind != FNL_TRACK_GPU_QUEUE)
+    {
+      FnlSpanRef span = fnl_track_find_innermost (track, marker->time);
+
+      return fnl_span_is_wait (span, session, waits) ? fnl_item_locate_span (session, span)
+                                                     : waiter;
+    }
+
+  /* A marker without a GPU time is at the submit, and its stall is the one around the signal. */
+  stall = fnl_track_find_stall (track, marker->has_gpu_time ? marker->time : waiter.range.end);
+
+  return stall != NULL && stall->end > marker->time ? fnl_item_of_stall (track->id, *stall)
+                                                    : waiter;
+}
+
+FnlTrigger
+fnl_trigger_of_stall (const FnlTrack *queue, FnlRange stall, const FnlSession *session)
+{
+  g_auto (Neighbours) around =
+      find_neighbours (queue, stall.start + fnl_range_length (stall) / 2, session);
+  const FnlFenceMarker *wait =
+      fnl_queue_find_blocker (session, queue, around.before, around.after).wait;
+  FnlTrigger trigger = wait != NULL ? fnl_trigger_of_fence_wait (wait, session) : FNL_NO_TRIGGER;
+
+  trigger.to = stall.end;
+  trigger.ends_wait = TRUE;
+
+  return trigger;
+}
+
+/* The longest pass of @queue that ends in @range, where a pass that is mostly one of its children
+ * stands for that child. Without passes it is @batch. */
+static FnlItem
+find_longest_pass (const FnlTrack *queue,
+                   FnlRange range,
+                   const FnlGpuWork *batch,
+                   const FnlSession *session)
+{
+  FnlItem longest = FNL_NO_ITEM;
+
+  for (guint lane = 0; lane < queue->n_lanes; lane++)
+    {
+      const FnlRow *row = fnl_track_get_row (queue, lane, 0);
+      guint64 end = row != NULL ? fnl_row_search_start (row, range.end) : 0;
+      FnlSpan span;
+
+      for (guint64 i = end; i-- > 0 && end - i <= MAX_PASSES_BACK && fnl_row_get (row, i, &span)
+                            && span.end > range.start;)
+        {
+          FnlItem pass = fnl_item_locate_span (
+              session, fnl_track_find_chief_span (
+                           queue, fnl_range_intersect (range, (FnlRange){ span.start, span.end })));
+
+          if (fnl_range_length (pass.range) > fnl_range_length (longest.range))
+            longest = pass;
+        }
+    }
+
+  return longest.kind != FNL_ITEM_NONE || fnl_paged_array_length (&queue->work) == 0
+             ? longest
+             : fnl_item_of_work (queue->id, batch);
+}
+
+/* When the last signal of @queue before @time took effect, or @time if there is none nearby. */
+static FnlTime
+find_previous_signal (const FnlTrack *queue, FnlTime time, const FnlSession *session)
+{
+  const FnlPagedArray *markers = &queue->fence_markers;
+  guint64 end = fnl_paged_array_search (markers, time + 1);
+
+  for (guint64 i = end; i-- > markers->first && end - i <= MAX_MARKERS_BACK;)
+    {
+      const FnlFenceMarker *marker = fnl_paged_array_get (markers, i);
+
+      if (marker->operation == FNL_FENCE_SIGNAL
+          && fnl_signal_get_release_time (session, marker) <= time)
+        return fnl_signal_get_release_time (session, marker);
+    }
+
+  return time;
+}
+
+/* The work that a queue finished with @last, since it last gave a signal. */
+static FnlTrigger
+trigger_of_work (const FnlTrack *queue,
+                 const FnlGpuWork *last,
+                 FnlTime to,
+                 const FnlSession *session)
+{
+  FnlRange range = { find_previous_signal (queue, last->start, session), last->end };
+  FnlItem pass = find_longest_pass (queue, range, last, session);
+
+  if (pass.kind == FNL_ITEM_NONE)
+    return FNL_NO_TRIGGER;
+
+  return (FnlTrigger){ FNL_TRIGGER_WORK, pass, { MIN (pass.range.end, to), queue->id }, to };
+}
+
+FnlTrigger
+fnl_trigger_of_signal (const FnlFenceMarker *signal, const FnlSession *session)
+{
+  const FnlTrack *track = session->tracks[signal->track];
+  FnlItem span;
+
+  if (track->kind == FNL_TRACK_GPU_QUEUE)
+    {
+      FnlTime release = fnl_signal_get_release_time (session, signal);
+      g_auto (Neighbours) around = find_neighbours (track, release, session);
+
+      return around.before != NULL ? trigger_of_work (track, around.before, release, session)
+                                   : FNL_NO_TRIGGER;
+    }
+
+  span = fnl_item_locate_span (session, fnl_track_find_innermost (track, signal->time));
+  if (span.kind == FNL_ITEM_NONE)
+    return FNL_NO_TRIGGER;
+
+  return (FnlTrigger){ FNL_TRIGGER_WORK, span, { signal->time, track->id }, signal->time };
+}
+
+/* A batch starts after the last of three things: its fence, its submit and the batch before it. */
+FnlTrigger
+fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *session)
+{
+  g_auto (Neighbours) at = find_neighbours (queue, time + 1, session);
+  g_auto (Neighbours) around =
+      find_neighbours (queue, at.before != NULL ? at.before->start : time, session);
+  const FnlGpuWork *batch = at.before;
+  FnlTime free_since = around.before != NULL ? around.before->end : FNL_TIME_NONE;
+  FnlQueueBlocker blocker;
+
+  if (batch == NULL || batch->end < time)
+    return FNL_NO_TRIGGER;
+
+  blocker = fnl_queue_find_blocker (session, queue, around.before, batch);
+  if (blocker.signal != NULL && blocker.release > MAX (free_since, batch->submit.time))
+    return (FnlTrigger){ FNL_TRIGGER_SIGNAL,
+                         fnl_item_of_fence (blocker.signal),
+                         { blocker.release, blocker.signal->track },
+                         time };
+
+  if (batch->submit.time > free_since && batch->submit.track < session->n_tracks)
+    return (FnlTrigger){ FNL_TRIGGER_SUBMIT,
+                         fnl_item_locate_span (session, fnl_track_find_innermost (
+                                                            session->tracks[batch->submit.track],
+                                                            batch->submit.time)),
+                         batch->submit, time };
+
+  /* Without a submit time, nothing shows that the batch was held up by the one before. */
+  return around.before != NULL && batch->submit.time != FNL_TIME_NONE
+             ? trigger_of_work (queue, around.before, time, session)
+             : FNL_NO_TRIGGER;
+}

@@ -1,0 +1,26 @@
+/* The searches for triggers on threads and on GPU queues, and what they share. */
+
+#pragma once
+
+#include "fnl-trigger.h"
+
+#define FNL_NO_TRIGGER ((FnlTrigger){ FNL_TRIGGER_NONE, FNL_NO_ITEM, FNL_MOMENT_NONE })
+
+/* The deepest span of @track that covers at least half of @range, or FNL_SPAN_REF_NONE. */
+FnlSpanRef fnl_track_find_chief_span (const FnlTrack *track, FnlRange range);
+
+gboolean fnl_span_is_wait (FnlSpanRef ref, const FnlSession *session, const FnlWordPattern *waits);
+
+/* The signal that releases the fence wait @marker, or the lack of one. `to` is not set. */
+FnlTrigger fnl_trigger_of_fence_wait (const FnlFenceMarker *marker, const FnlSession *session);
+
+FnlTrigger fnl_trigger_of_signal (const FnlFenceMarker *signal, const FnlSession *session);
+FnlTrigger fnl_trigger_of_stall (const FnlTrack *queue, FnlRange stall, const FnlSession *session);
+
+/* For the batch of @queue that runs at @time. */
+FnlTrigger fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *session);
+
+FnlTrigger fnl_trigger_of_task (FnlTaskIndex task, const FnlSession *session);
+FnlTrigger fnl_trigger_of_span (FnlSpanRef ref,
+                                const FnlSession *session,
+                                const FnlWordPattern *waits);

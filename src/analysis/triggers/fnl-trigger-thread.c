@@ -1,0 +1,260 @@
+/* The triggers of the spans of threads, and of tasks. */
+
+#include "config.h"
+
+#include "fnl-trigger-private.h"
+
+#include "fnl-waits.h"
+#include "tasks/fnl-task-arrows.h"
+#include "tasks/fnl-task-path.h"
+
+/* Bound the searches back through a row's spans, and through the records within one wait. */
+#define MAX_SPANS_BACK 256
+#define MAX_RECORDS 100000
+
+typedef struct
+{
+  const FnlSession *session;
+  const FnlWordPattern *waits;
+  const FnlTrack *track;
+  FnlItem span;
+  gboolean is_marked; /* as a wait, by its flag or its name */
+  FnlTrigger latest;
+} Search;
+
+/* Of all that a wait waited for, the last to come ended it. */
+static void
+consider (Search *search, FnlTrigger trigger)
+{
+  if (search->latest.kind != FNL_TRIGGER_UNSIGNALLED
+      && (trigger.kind == FNL_TRIGGER_UNSIGNALLED || trigger.from.time > search->latest.from.time))
+    search->latest = trigger;
+}
+
+static FnlTrigger
+trigger_of_finish (FnlTaskIndex task, const FnlSession *session)
+{
+  FnlTaskIndex last = fnl_tasks_find_last_to_finish (&session->tasks, task);
+
+  if (last == FNL_TASK_NONE)
+    return FNL_NO_TRIGGER;
+
+  return (FnlTrigger){ FNL_TRIGGER_TASK, fnl_item_of_task (session, last),
+                       fnl_tasks_find_last_finish (&session->tasks, task) };
+}
+
+static gboolean
+consider_tasks (Search *search)
+{
+  const FnlTaskWait *wait = fnl_item_find_task_wait (&search->span, search->session);
+  g_autoptr (GArray) tasks = wait != NULL ? fnl_task_wait_list_tasks (search->session, wait) : NULL;
+
+  for (guint i = 0; tasks != NULL && i < tasks->len; i++)
+    consider (search, trigger_of_finish (g_array_index (tasks, FnlTaskIndex, i), search->session));
+
+  return wait != NULL;
+}
+
+static void
+consider_fences (Search *search)
+{
+  const FnlPagedArray *markers = &search->track->fence_markers;
+  guint64 first = fnl_paged_array_search (markers, search->span.range.start);
+  guint64 end = fnl_paged_array_search (markers, search->span.range.end);
+
+  FNL_FOR_INDICES (FnlFenceMarker, marker, markers, first, MIN (end, first + MAX_SPANS_BACK))
+    if (marker->operation == FNL_FENCE_WAIT
+        && (search->is_marked
+            || fnl_span_ref_equal (fnl_track_find_innermost (search->track, marker->time),
+                                   search->span.span)))
+      consider (search, fnl_trigger_of_fence_wait (marker, search->session));
+}
+
+/* The thread of @release let the wait go on then. The trigger is what it did for most of the wait,
+ * which tells more than the brief call that gave the word. */
+static void
+consider_thread (Search *search, FnlTriggerKind kind, FnlMoment release)
+{
+  const FnlTrack *thread = search->session->tracks[release.track];
+  FnlSpanRef span = fnl_track_find_chief_span (
+      thread, (FnlRange){ MIN (search->span.range.start, release.time), release.time });
+
+  if (span.track == FNL_ID_NONE)
+    span = fnl_track_find_innermost (thread, release.time);
+
+  consider (search, (FnlTrigger){ kind, fnl_item_locate_span (search->session, span), release });
+}
+
+/* A flow ends a wait if it leads into the wait, or starts during it and leads into the next span.
+ * The handover of a lock is a flow of the wait's own name. */
+static void
+consider_flows (Search *search)
+{
+  const FnlSession *session = search->session;
+  const FnlPagedArray *flows = &session->flows.incoming;
+  FnlRange wait = search->span.range;
+  FnlItem next = fnl_item_locate_span (session, fnl_track_find_next (search->track, wait.end));
+  guint64 first = fnl_paged_array_search (flows, wait.start);
+  guint64 end = fnl_paged_array_search (
+      flows, (next.kind != FNL_ITEM_NONE ? next.range.start : wait.end) + 1);
+  g_autoptr (FnlWordPattern) conditions = fnl_word_pattern_new (FNL_CONDITION_WAIT_PATTERN);
+  const char *name;
+  FnlSpan span;
+
+  fnl_session_get_span (session, search->span.span, &span);
+  name = fnl_session_get_timer (session, span.timer)->name;
+
+  FNL_FOR_INDICES (FnlFlow, flow, flows, MAX (first, end - MIN (end, MAX_RECORDS)), end)
+    {
+      gboolean is_handover;
+
+      if (flow->near.track != search->track->id || flow->far.track == search->track->id
+          || flow->far.track >= session->n_tracks || flow->far.time > wait.end)
+        continue;
+
+      is_handover = flow->near.time <= wait.end && g_strcmp0 (flow->name, name) == 0;
+      if (is_handover || flow->far.time >= wait.start)
+        consider_thread (search,
+                         is_handover && !fnl_word_pattern_matches (conditions, name)
+                             ? FNL_TRIGGER_LOCK
+                             : FNL_TRIGGER_THREAD,
+                         (FnlMoment){ flow->far.time, flow->far.track });
+    }
+}
+
+/* A lock that is never released has no handover, but its wait names the holder. */
+static void
+consider_holder (Search *search)
+{
+  FnlTrackId holder = fnl_wait_find_lock_holder (search->session, search->span.span);
+
+  if (holder != FNL_ID_NONE)
+    consider_thread (search, FNL_TRIGGER_LOCK, (FnlMoment){ search->span.range.end, holder });
+}
+
+static void
+consider_waker (Search *search)
+{
+  const FnlPagedArray *turns = &search->session->context_switches;
+  guint64 first = fnl_paged_array_search (turns, search->span.range.start);
+  guint64 end = fnl_paged_array_search (turns, search->span.range.end);
+
+  for (guint64 i = end; i-- > first && end - i <= MAX_RECORDS;)
+    {
+      const FnlContextSwitch *turn = fnl_paged_array_get (turns, i);
+      FnlTrackId waker;
+
+      if (turn->thread != search->track->info.system_id || turn->waker == 0)
+        continue;
+
+      waker = fnl_session_find_thread (search->session, turn->waker);
+      if (waker != FNL_ID_NONE && waker != search->track->id)
+        consider_thread (search, FNL_TRIGGER_THREAD, (FnlMoment){ turn->ready, waker });
+      return;
+    }
+}
+
+/* Returns whether the span is a wait. The kinds of evidence go from the most to the least exact. */
+static gboolean
+find_release (Search *search)
+{
+  gboolean waits_for_tasks = consider_tasks (search);
+
+  consider_fences (search);
+  if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
+    consider_flows (search);
+  if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
+    consider_holder (search);
+  if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
+    consider_waker (search);
+
+  return search->is_marked || waits_for_tasks || search->latest.kind != FNL_TRIGGER_NONE;
+}
+
+static FnlItem
+find_earlier_wait (const Search *search)
+{
+  const FnlLane *lane = &search->track->lanes[search->span.span.lane];
+  FnlItem latest = FNL_NO_ITEM;
+
+  for (guint depth = 0; depth < lane->n_rows; depth++)
+    {
+      guint64 end = fnl_row_search (&lane->rows[depth], search->span.range.start + 1);
+
+      for (guint64 i = end; i-- > lane->rows[depth].first && end - i <= MAX_SPANS_BACK;)
+        {
+          FnlItem other = fnl_item_locate_span (
+              search->session, (FnlSpanRef){ search->track->id, search->span.span.lane, depth, i });
+
+          if (latest.kind != FNL_ITEM_NONE && other.range.end < latest.range.end)
+            break;
+          if (!fnl_item_equal (&other, &search->span)
+              && fnl_span_is_wait (other.span, search->session, search->waits))
+            {
+              latest = other;
+              break;
+            }
+        }
+    }
+
+  return latest;
+}
+
+FnlTrigger
+fnl_trigger_of_span (FnlSpanRef ref, const FnlSession *session, const FnlWordPattern *waits)
+{
+  Search search = { session,
+                    waits,
+                    session->tracks[ref.track],
+                    fnl_item_locate_span (session, ref),
+                    fnl_span_is_wait (ref, session, waits),
+                    FNL_NO_TRIGGER };
+  FnlRange range = search.span.range;
+  FnlTaskIndex task = fnl_item_find_task (&search.span, session);
+  FnlItem other;
+
+  if (find_release (&search))
+    {
+      search.latest.to = range.end;
+      search.latest.ends_wait = TRUE;
+      return search.latest;
+    }
+
+  other = fnl_item_locate_span (session, fnl_track_find_chief_span (search.track, range));
+  if (fnl_span_is_wait (other.span, session, waits) && other.span.depth > ref.depth)
+    return (FnlTrigger){ FNL_TRIGGER_INNER_WAIT, other, { other.range.end, ref.track }, range.end };
+
+  if (task != FNL_TASK_NONE)
+    return fnl_trigger_of_task (task, session);
+
+  other = find_earlier_wait (&search);
+  if (other.kind == FNL_ITEM_NONE)
+    return FNL_NO_TRIGGER;
+
+  return (
+      FnlTrigger){ FNL_TRIGGER_EARLIER_WAIT, other, { other.range.end, ref.track }, range.start };
+}
+
+/* A task starts after the later of its launch and its last prerequisite. */
+FnlTrigger
+fnl_trigger_of_task (FnlTaskIndex task, const FnlSession *session)
+{
+  const FnlTask *record = fnl_tasks_get (&session->tasks, task);
+  FnlMoment launch = fnl_task_get_launch (record);
+  FnlTrigger trigger = trigger_of_finish (
+      fnl_tasks_find_last_relative (&session->tasks, task, FNL_TASK_PREREQUISITE), session);
+  FnlItem item = { FNL_ITEM_TASK, .task = task };
+  FnlRange range = { 0 };
+
+  if (launch.time > trigger.from.time && launch.track < session->n_tracks)
+    trigger = (FnlTrigger){ FNL_TRIGGER_LAUNCH,
+                            fnl_item_locate_span (
+                                session, fnl_track_find_innermost (session->tracks[launch.track],
+                                                                   launch.time)),
+                            launch };
+
+  fnl_item_get_range (&item, session, &range);
+  trigger.to = range.start;
+
+  return trigger;
+}

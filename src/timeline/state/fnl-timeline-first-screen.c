@@ -1,0 +1,134 @@
+/* What a trace shows when it has just loaded. */
+
+#include "config.h"
+
+#include <string.h>
+
+#include "fnl-timeline-private.h"
+
+#include "frames/fnl-frame-summary.h"
+#include "frames/fnl-frame-thread.h"
+
+/* Fewer frames than this are too few to be what a trace is about. */
+#define MIN_FRAMES 10
+
+/* A trace with more threads than this, all in processes, opens with only one process unfolded. */
+#define MAX_UNFOLDED_THREADS 24
+#define MAX_UNFOLDED_CORES 8
+
+#define N_PROBES 128
+#define LAUNCH_PREFIX "launching: "
+
+static gboolean
+has_frames (const FnlSession *session)
+{
+  return fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) >= MIN_FRAMES;
+}
+
+/* In how many of %N_PROBES evenly spread moments @track is in a nested span. Outermost spans
+ * do not count, since one of them often wraps a whole run. */
+static guint
+probe_activity (const FnlSession *session, const FnlTrack *track)
+{
+  FnlTime step = fnl_range_length (session->extent) / N_PROBES;
+  guint count = 0;
+
+  for (FnlTime i = 0; i < N_PROBES; i++)
+    count += fnl_track_find_innermost (track, session->extent.start + i * step).depth > 0;
+
+  return count;
+}
+
+/* The package of the app whose start Android recorded, or NULL. */
+static const char *
+find_launched_app (const FnlSession *session)
+{
+  for (FnlTimerId id = 0; id < session->timers.end; id++)
+    if (g_str_has_prefix (fnl_session_get_timer (session, id)->name, LAUNCH_PREFIX))
+      return fnl_session_get_timer (session, id)->name + strlen (LAUNCH_PREFIX);
+
+  return NULL;
+}
+
+/* The heading over the launched app, or else over the thread that runs the frames, or else over
+ * the busiest thread. NULL if there are few threads, or some that are in no process. */
+static FnlStrip *
+find_lead (FnlTimeline *self)
+{
+  const FnlSession *session = self->scene.session;
+  const char *app = find_launched_app (session);
+  FnlTrackId frame_thread =
+      has_frames (session) ? fnl_frames_find_thread (session, FNL_FRAME_GAME) : FNL_ID_NONE;
+  FnlStrip *lead = NULL;
+  guint n_threads = 0, best = 0;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    {
+      const FnlStrip *strip = fnl_scene_get_track_strip (&self->scene, id);
+      guint score;
+
+      if (strip->rank != FNL_RANK_THREAD || session->tracks[id]->n_spans == 0)
+        continue;
+      if (strip->group == NULL)
+        return NULL;
+
+      n_threads++;
+      score = g_strcmp0 (strip->group, app) == 0 ? N_PROBES + 2
+              : id == frame_thread               ? N_PROBES + 1
+                                                 : probe_activity (session, session->tracks[id]);
+      if (score > best)
+        {
+          best = score;
+          lead = strip->heading;
+        }
+    }
+
+  return n_threads > MAX_UNFOLDED_THREADS ? lead : NULL;
+}
+
+static void
+fold_groups (FnlTimeline *self)
+{
+  FnlStrip *lead = find_lead (self);
+
+  for (guint i = 0; i < self->scene.strips->len; i++)
+    {
+      FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
+
+      if (strip->kind == FNL_STRIP_GROUP)
+        strip->is_collapsed |= strip->rank == FNL_RANK_CORE ? strip->n_members > MAX_UNFOLDED_CORES
+                                                            : lead != NULL && strip != lead;
+    }
+
+  if (lead != NULL)
+    lead->rank = FNL_RANK_LEAD;
+
+  fnl_timeline_arrange_strips (self);
+  self->scene.layout = (FnlLayout){ .is_fresh = TRUE };
+  fnl_timeline_emit (self, FNL_CHANGE_LAYOUT);
+}
+
+void
+fnl_timeline_show_first_screen (FnlTimeline *self)
+{
+  const FnlSession *session = self->scene.session;
+  const FnlPagedArray *frames;
+  FnlRange played;
+
+  if (session == NULL || !self->shows_all || fnl_selection_has_range (self->selection))
+    return;
+
+  fold_groups (self);
+  if (!has_frames (session))
+    return;
+
+  /* Where start-up and shutdown fill most of a trace, they would also fill its tables. */
+  frames = &session->frames[FNL_FRAME_GAME];
+  played = (FnlRange){ fnl_frames_get_range (session, FNL_FRAME_GAME, frames->first).start,
+                       fnl_frames_get_range (session, FNL_FRAME_GAME, frames->end - 1).end };
+  if (fnl_range_length (played) < fnl_range_length (session->extent) / 2)
+    {
+      fnl_timeline_fit (self, played);
+      fnl_selection_set_range (self->selection, played);
+    }
+}

@@ -1,0 +1,135 @@
+/* Hiding strips, and showing them again. */
+
+#include "config.h"
+
+#include "fnl-timeline-private.h"
+
+static const char *const family_switches[] = {
+  [FNL_FAMILY_GPU] = "show-gpu",
+  [FNL_FAMILY_CPU] = "show-cpu",
+  [FNL_FAMILY_GRAPHS] = "show-graphs",
+};
+
+void
+fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip)
+{
+  if (strip->heading != NULL && strip->heading->is_collapsed && strip->dock == FNL_DOCK_NONE)
+    fnl_timeline_set_strip_collapsed (self, strip->heading, FALSE);
+
+  if (fnl_scene_wants_strip (&self->scene, strip))
+    return;
+
+  if (strip->family != FNL_FAMILY_NONE)
+    g_object_set (self, family_switches[strip->family], TRUE, NULL);
+  if (!strip->passes_filter)
+    g_object_set (self, "track-filter", "", NULL);
+  fnl_timeline_set_strip_hidden (self, strip, FALSE);
+}
+
+/* @n_before is how many hidings there were before the present command. */
+static void
+set_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden, guint n_before)
+{
+  if (hidden && !strip->is_hidden)
+    g_array_append_vals (self->hidings,
+                         &(FnlHiding){ strip, .joins_previous = self->hidings->len > n_before }, 1);
+
+  strip->is_hidden = !!hidden;
+}
+
+/* Acts on the tracks under @heading, or with NULL on all, that pass the filter. */
+static void
+set_members_hidden (FnlTimeline *self, const FnlStrip *heading, gboolean hidden)
+{
+  guint n_before = self->hidings->len;
+
+  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
+    {
+      FnlStrip *strip = fnl_scene_get_track_strip (&self->scene, i);
+
+      if (strip->passes_filter && (heading == NULL || strip->heading == heading))
+        set_hidden (self, strip, hidden, n_before);
+    }
+
+  fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
+}
+
+void
+fnl_timeline_set_tracks_hidden (FnlTimeline *self, gboolean hidden)
+{
+  set_members_hidden (self, NULL, hidden);
+}
+
+void
+fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden)
+{
+  g_return_if_fail (strip != NULL);
+
+  if (strip->kind == FNL_STRIP_GROUP)
+    {
+      set_members_hidden (self, strip, hidden);
+      return;
+    }
+
+  strip->was_chosen = TRUE;
+  if (strip->is_hidden == !!hidden)
+    return;
+
+  if (fnl_strip_is_of_session (strip))
+    set_hidden (self, strip, hidden, self->hidings->len);
+  else
+    fnl_timeline_remove_strip (self, strip);
+  fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
+}
+
+void
+fnl_timeline_show_all_tracks (FnlTimeline *self)
+{
+  g_object_set (self, "show-gpu", TRUE, "show-cpu", TRUE, "track-filter", "", NULL);
+  fnl_timeline_set_tracks_hidden (self, FALSE);
+}
+
+guint
+fnl_timeline_count_hidden_tracks (FnlTimeline *self)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
+    {
+      const FnlStrip *strip = fnl_scene_get_track_strip (&self->scene, i);
+
+      count += !strip->is_empty && !fnl_scene_wants_strip (&self->scene, strip);
+    }
+
+  return count;
+}
+
+/* What the user has shown again in another way is passed over. */
+gboolean
+fnl_timeline_undo_hiding (FnlTimeline *self)
+{
+  gboolean has_shown = FALSE;
+  FnlHiding last = { 0 };
+
+  while (self->hidings->len > 0 && (!has_shown || last.joins_previous))
+    {
+      last = g_array_index (self->hidings, FnlHiding, self->hidings->len - 1);
+      g_array_set_size (self->hidings, self->hidings->len - 1);
+
+      if (last.strip != NULL)
+        {
+          has_shown |= last.strip->is_hidden;
+          last.strip->is_hidden = FALSE;
+        }
+      else
+        {
+          has_shown |= !self->scene.switches[FNL_SWITCH_SHOW_GPU + last.family];
+          g_object_set (self, family_switches[last.family], TRUE, NULL);
+        }
+    }
+
+  if (has_shown)
+    fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
+
+  return has_shown;
+}

@@ -1,0 +1,156 @@
+/* Paints a track's row of fence markers. A signal is marked at the top of the row and a wait at the
+ * bottom, so a box that holds both shows both. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "paint/fnl-painter.h"
+
+#define MAX_VIEW_FOR_FENCE_LINES (3 * FNL_SECOND)
+#define BAR_HEIGHT 3
+
+/* In a live trace, a GPU's signal arrives later than the waits that it has released, so a wait
+ * younger than this is not called unreleased. */
+#define SIGNAL_DELAY (250 * FNL_MILLISECOND)
+
+static gboolean
+is_unreleased_wait (const FnlSession *session, const FnlFenceMarker *marker)
+{
+  return marker->operation == FNL_FENCE_WAIT
+         && (session->is_complete || marker->time < session->extent.end - SIGNAL_DELAY)
+         && !fnl_fence_reaches (&session->fences[marker->fence], marker->value);
+}
+
+static gboolean
+has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box)
+{
+  if (box->end - box->first > FNL_MAX_MARKERS_CHECKED)
+    return is_unreleased_wait (painter->session, &box->latest);
+
+  for (guint64 i = box->first; i < box->end; i++)
+    if (is_unreleased_wait (painter->session, fnl_paged_array_get (&track->fence_markers, i)))
+      return TRUE;
+
+  return FALSE;
+}
+
+static FnlColor
+get_color (const FnlPainter *painter, FnlFenceOperation operation, gboolean is_unreleased)
+{
+  FnlColor color = is_unreleased                   ? painter->theme->bad
+                   : operation == FNL_FENCE_SIGNAL ? painter->theme->signal_text
+                                                   : painter->theme->wait_text;
+
+  return painter->scene->matches != NULL ? fnl_color_with_alpha (color, 3 * FNL_FADED) : color;
+}
+
+/* A bar along the box, and a triangle at its left where @has_room. */
+static void
+paint_mark (FnlPainter *painter,
+            FnlRect box,
+            FnlFenceOperation operation,
+            FnlColor color,
+            gboolean has_room)
+{
+  int size = has_room ? MIN (fnl_scene_grow (painter->scene, FNL_FENCE_MARK_SIZE), box.height / 2)
+                      : BAR_HEIGHT;
+  gboolean is_signal = operation == FNL_FENCE_SIGNAL;
+
+  if (!has_room)
+    {
+      fnl_canvas_fill (
+          &painter->canvas,
+          (FnlRect){ box.x, is_signal ? box.y : box.y + box.height - size, box.width, size },
+          color);
+      return;
+    }
+
+  for (int i = 0; i < size; i++)
+    {
+      int left = MAX (box.x + 1 - (size - i), painter->scene->header_width);
+
+      fnl_canvas_fill (&painter->canvas,
+                       (FnlRect){ left, is_signal ? box.y + i : box.y + box.height - 1 - i,
+                                  box.x + (i < BAR_HEIGHT ? box.width : 1) - left, 1 },
+                       color);
+    }
+}
+
+/* The value of the latest marker, after its fence's name if both fit whole. */
+static void
+paint_label (FnlPainter *painter,
+             const FnlFenceMarker *marker,
+             FnlRect room,
+             gboolean is_unreleased)
+{
+  const char *fence =
+      fnl_scene_get_label (painter->scene, painter->session->fences[marker->fence].name);
+  g_autofree char *value = g_strdup_printf ("%" G_GUINT64_FORMAT, marker->value);
+  g_autofree char *named = g_strdup_printf ("%s %s", fence, value);
+  g_autofree char *warning = NULL;
+  const char *text = *fence != '\0'
+                             && fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, named)
+                                    <= room.width - FNL_FENCE_MARK_SIZE
+                         ? named
+                         : value;
+
+  if (is_unreleased)
+    text = warning = g_strdup_printf (_ ("%s, never released"), text);
+
+  room.width = fnl_canvas_draw_text (&painter->canvas, room, FNL_FONT_REGULAR,
+                                     get_color (painter, marker->operation, is_unreleased), text);
+  fnl_painter_note_label (painter, room);
+}
+
+static void
+paint_box (FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box, int top, int height)
+{
+  FnlRect bounds = { painter->scene->header_width + box->left, top, box->right - box->left,
+                     height };
+  gboolean is_unreleased = has_unreleased_wait (painter, track, box);
+
+  /* Two boxes side by side, such as a signal and the next wait, still get their triangles. */
+  gboolean has_room =
+      box - painter->fence_boxes < 2 || box->left - box[-2].right >= FNL_FENCE_MARK_SIZE;
+
+  for (FnlFenceOperation operation = FNL_FENCE_SIGNAL; operation <= FNL_FENCE_WAIT; operation++)
+    if (fnl_fence_box_find (box, &track->fence_markers, operation) != NULL)
+      paint_mark (painter, bounds, operation,
+                  get_color (painter, operation, is_unreleased && operation == FNL_FENCE_WAIT),
+                  has_room);
+
+  if (is_unreleased)
+    fnl_canvas_fill (&painter->canvas, bounds, get_color (painter, FNL_FENCE_WAIT, TRUE));
+  if (box->label_room > 0)
+    paint_label (painter, &box->latest,
+                 (FnlRect){ bounds.x + bounds.width + 2, top, box->label_room - 2, height },
+                 is_unreleased);
+}
+
+void
+fnl_paint_fence_row (FnlPainter *painter, const FnlTrack *track, int top, int height)
+{
+  const FnlScene *scene = painter->scene;
+  int scale = painter->canvas.scale;
+  guint n_boxes = fnl_boxes_of_fences (&track->fence_markers, &scene->viewport,
+                                       fnl_scene_get_track_strip (scene, track->id)->fence_times,
+                                       painter->fence_boxes);
+  double opacity = scene->matches != NULL ? 0.25 * FNL_FADED : 0.25;
+
+  memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
+  for (const FnlFenceBox *box = painter->fence_boxes; box < painter->fence_boxes + n_boxes; box++)
+    fnl_painter_tint (painter, painter->colors, box->left * scale, box->right * scale,
+                      fnl_color_with_alpha (box->latest.operation == FNL_FENCE_SIGNAL
+                                                ? FNL_COLOR_SIGNAL
+                                                : FNL_COLOR_WAIT,
+                                            opacity));
+  fnl_painter_fill_rows (painter, top, height, painter->colors);
+
+  for (guint i = 0; i < n_boxes; i++)
+    paint_box (painter, track, &painter->fence_boxes[i], top, height);
+
+  if (scene->switches[FNL_SWITCH_FENCE_LINES]
+      && fnl_range_length (fnl_viewport_get_range (&scene->viewport)) < MAX_VIEW_FOR_FENCE_LINES)
+    memcpy (painter->background, painter->colors, painter->viewport.width * sizeof (FnlColor));
+}

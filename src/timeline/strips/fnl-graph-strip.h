@@ -1,0 +1,18 @@
+/* What the layout and the painter of counters and plots share. */
+
+#pragma once
+
+#include "fnl-strip.h"
+
+/* Needs the layout. */
+const FnlCounter *fnl_graph_strip_get_series (const FnlStrip *strip, guint *n_series);
+
+void fnl_graph_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top);
+
+/* Whether @counter is a time in a frame log, to be seen against the frame budget. */
+static inline gboolean
+fnl_counter_has_frame_times (const FnlCounter *counter)
+{
+  return counter->unit == FNL_UNIT_MILLISECONDS
+         && g_strcmp0 (counter->group, FNL_FRAME_LOG_GROUP) == 0;
+}
