@@ -2,6 +2,9 @@
 
 #include "fnl-waits.h"
 
+/* A woken thread may wait this long for a core. */
+#define SCHEDULER_LATENCY (4 * FNL_MILLISECOND)
+
 /* Whether the source marks its waits. The file format cannot tell, since any trace can be converted
  * to one with flags. CPU times do tell: they come only from the trace library, whose scopes can be
  * marked even if this game marked none. */
@@ -73,4 +76,10 @@ fnl_waits_new (const FnlSession *session, const char *pattern)
     self->is_wait[id] = self->is_wait[fnl_session_get_timer (session, id)->canonical];
 
   return self;
+}
+
+FnlTime
+fnl_wait_get_latency (FnlRange wait)
+{
+  return MIN (fnl_range_length (wait) / 4, SCHEDULER_LATENCY + fnl_range_length (wait) / 50);
 }

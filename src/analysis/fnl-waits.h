@@ -38,6 +38,9 @@ gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
  * argument; or FNL_ID_NONE. */
 FnlTrackId fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait);
 
+/* How long after its cause @wait may plausibly end. */
+FnlTime fnl_wait_get_latency (FnlRange wait);
+
 typedef struct
 {
   guint64 n_timers;

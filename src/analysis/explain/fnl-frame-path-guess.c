@@ -14,9 +14,6 @@
  * a thread gives its signal from within a span. */
 #define SLACK (200 * FNL_MICROSECOND)
 
-/* A woken thread may wait this long for a core. */
-#define SCHEDULER_LATENCY (4 * FNL_MILLISECOND)
-
 /* Under a cap, work often ends near the end of a wait by chance. So there it must end within
  * 1/CAPPED_LATENCY_DIVISOR of a frame before the wait does, or fill the share SATURATED of the
  * frame. */
@@ -34,12 +31,6 @@ typedef struct
   FnlTime longest_whole; /* the full length of that span */
   FnlTime end;           /* of the last work that counts */
 } Effort;
-
-FnlTime
-fnl_wait_get_latency (FnlRange wait)
-{
-  return MIN (fnl_range_length (wait) / 4, SCHEDULER_LATENCY + fnl_range_length (wait) / 50);
-}
 
 static gboolean
 fills (FnlTime busy, double share, FnlRange range)

@@ -80,9 +80,6 @@ gboolean fnl_walk_can_reach (const FnlPathWalk *walk, FnlMoment moment);
  * work that it most likely waited for, or FNL_MOMENT_NONE. */
 FnlMoment fnl_walk_guess_release (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait);
 
-/* How long after its cause @wait may plausibly end. */
-FnlTime fnl_wait_get_latency (FnlRange wait);
-
 /* Whether @segment is in a span whose name passes @names. */
 gboolean fnl_walk_segment_is_named (const FnlPathWalk *walk,
                                     const FnlSegment *segment,

@@ -5,6 +5,7 @@
 #include "fnl-trigger-private.h"
 
 #include "fnl-basics.h"
+#include "fnl-waits.h"
 #include "gpu/fnl-queue-batches-private.h"
 
 /* Bound the searches for a queue's previous signal, and for the longest pass since. */
@@ -183,6 +184,45 @@ fnl_trigger_of_signal (const FnlFenceMarker *signal, const FnlSession *session)
     return FNL_NO_TRIGGER;
 
   return (FnlTrigger){ FNL_TRIGGER_WORK, span, { signal->time, track->id }, signal->time };
+}
+
+FnlTrigger
+fnl_trigger_of_present (FnlRange wait, const FnlSession *session)
+{
+  FnlTrigger trigger = FNL_NO_TRIGGER;
+  FnlTime most_busy = fnl_range_length (wait) / 2;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    {
+      const FnlTrack *queue = session->tracks[id];
+      g_autoptr (GArray) batches =
+          fnl_track_is_used_queue (queue) ? fnl_queue_list_batches (session, queue, wait) : NULL;
+      const FnlGpuWork *last = NULL;
+      FnlTime busy = 0, until = wait.start;
+
+      for (guint i = 0; batches != NULL && i < batches->len; i++)
+        {
+          const FnlGpuWork *batch = &g_array_index (batches, FnlGpuWork, i);
+          FnlRange part = { MAX (batch->start, until), MIN (batch->end, wait.end) };
+
+          if (part.end <= part.start)
+            continue;
+
+          busy += fnl_range_length (part);
+          until = part.end;
+          last = batch;
+        }
+
+      if (busy > most_busy && wait.end - until <= fnl_wait_get_latency (wait))
+        {
+          most_busy = busy;
+          trigger = (FnlTrigger){ FNL_TRIGGER_BUSY_GPU,
+                                  find_longest_pass (queue, wait, last, session),
+                                  { until, id } };
+        }
+    }
+
+  return trigger;
 }
 
 /* A batch starts after the last of three things: its fence, its submit and the batch before it. */

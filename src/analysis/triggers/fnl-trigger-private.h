@@ -17,6 +17,9 @@ FnlTrigger fnl_trigger_of_fence_wait (const FnlFenceMarker *marker, const FnlSes
 FnlTrigger fnl_trigger_of_signal (const FnlFenceMarker *signal, const FnlSession *session);
 FnlTrigger fnl_trigger_of_stall (const FnlTrack *queue, FnlRange stall, const FnlSession *session);
 
+/* For a thread's @wait for the display, if a queue worked for most of it and until its end. */
+FnlTrigger fnl_trigger_of_present (FnlRange wait, const FnlSession *session);
+
 /* For the batch of @queue that runs at @time. */
 FnlTrigger fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *session);
 

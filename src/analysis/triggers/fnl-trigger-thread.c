@@ -85,6 +85,16 @@ consider_thread (Search *search, FnlTriggerKind kind, FnlMoment release)
   consider (search, (FnlTrigger){ kind, fnl_item_locate_span (search->session, span), release });
 }
 
+static const char *
+get_name (const Search *search)
+{
+  FnlSpan span;
+
+  fnl_session_get_span (search->session, search->span.span, &span);
+
+  return fnl_session_get_timer (search->session, span.timer)->name;
+}
+
 /* A flow ends a wait if it leads into the wait, or starts during it and leads into the next span.
  * The handover of a lock is a flow of the wait's own name. */
 static void
@@ -98,11 +108,7 @@ consider_flows (Search *search)
   guint64 end = fnl_paged_array_search (
       flows, (next.kind != FNL_ITEM_NONE ? next.range.start : wait.end) + 1);
   g_autoptr (FnlWordPattern) conditions = fnl_word_pattern_new (FNL_CONDITION_WAIT_PATTERN);
-  const char *name;
-  FnlSpan span;
-
-  fnl_session_get_span (session, search->span.span, &span);
-  name = fnl_session_get_timer (session, span.timer)->name;
+  const char *name = get_name (search);
 
   FNL_FOR_INDICES (FnlFlow, flow, flows, MAX (first, end - MIN (end, MAX_RECORDS)), end)
     {
@@ -154,6 +160,16 @@ consider_waker (Search *search)
     }
 }
 
+/* No driver says what a present waits for, so here the timing has to do. */
+static void
+consider_gpu (Search *search)
+{
+  g_autoptr (FnlWordPattern) presents = fnl_word_pattern_new (FNL_DISPLAY_WAIT_PATTERN);
+
+  if (fnl_word_pattern_matches (presents, get_name (search)))
+    consider (search, fnl_trigger_of_present (search->span.range, search->session));
+}
+
 /* Returns whether the span is a wait. The kinds of evidence go from the most to the least exact. */
 static gboolean
 find_release (Search *search)
@@ -167,6 +183,8 @@ find_release (Search *search)
     consider_holder (search);
   if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
     consider_waker (search);
+  if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
+    consider_gpu (search);
 
   return search->is_marked || waits_for_tasks || search->latest.kind != FNL_TRIGGER_NONE;
 }

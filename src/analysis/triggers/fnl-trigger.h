@@ -1,6 +1,6 @@
 /* The trigger of an item is the item that let it go on: the signal that ended a wait, the pass that
  * a signal followed, the submit of a batch. Going from trigger to trigger leads from a wait to the
- * work that caused it. Unlike a frame's critical path, a trigger is never a guess. */
+ * work that caused it. Each trigger rests on a link in the trace, except FNL_TRIGGER_BUSY_GPU. */
 
 #pragma once
 
@@ -12,10 +12,11 @@ typedef enum
   FNL_TRIGGER_NONE,        /* the trace has none */
   FNL_TRIGGER_UNSIGNALLED, /* the item is the wait's marker, whose value no signal reaches */
   FNL_TRIGGER_SIGNAL,
-  FNL_TRIGGER_TASK,   /* the last to finish of the awaited tasks, or of the prerequisites */
-  FNL_TRIGGER_LOCK,   /* what the holder of a lock did meanwhile */
-  FNL_TRIGGER_THREAD, /* what the thread that woke it, or sent it a flow, did meanwhile */
-  FNL_TRIGGER_WORK,   /* the earlier work on the same track */
+  FNL_TRIGGER_TASK,     /* the last to finish of the awaited tasks, or of the prerequisites */
+  FNL_TRIGGER_LOCK,     /* what the holder of a lock did meanwhile */
+  FNL_TRIGGER_THREAD,   /* what the thread that woke it, or sent it a flow, did meanwhile */
+  FNL_TRIGGER_WORK,     /* the earlier work on the same track */
+  FNL_TRIGGER_BUSY_GPU, /* the longest pass of a queue that worked while a present blocked */
   FNL_TRIGGER_SUBMIT,
   FNL_TRIGGER_LAUNCH,
   FNL_TRIGGER_INNER_WAIT,   /* the wait that fills most of a span */

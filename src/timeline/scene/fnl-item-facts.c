@@ -188,6 +188,7 @@ add_trigger (Facts *facts, const FnlItem *item)
 {
   FnlTrigger trigger = fnl_item_find_trigger (item, facts->session, facts->waits);
   const char *label = trigger.kind == FNL_TRIGGER_LOCK         ? _ ("Lock held by")
+                      : trigger.kind == FNL_TRIGGER_BUSY_GPU   ? _ ("Likely waited for")
                       : trigger.ends_wait                      ? _ ("Waited for")
                       : trigger.kind == FNL_TRIGGER_INNER_WAIT ? _ ("Mostly in")
                                                                : _ ("Came after");

@@ -102,6 +102,32 @@ test_only_evidence_counts (void)
     }
 }
 
+/* A present that outlasts the GPU's work waits for the display, and the trace cannot show that. */
+static void
+test_present (void)
+{
+  static const double ends[] = { 19.9, 13 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ends); i++)
+    {
+      FnlBuilder *scene = fnl_builder_new ();
+      FnlTrackId main = scene_thread (scene, "Main");
+      FnlTrackId queue = scene_queue (scene, "Graphics");
+      g_autoptr (FnlSession) session = NULL;
+      FnlTrigger trigger;
+
+      scene_span (scene, main, "vkQueuePresentKHR", 1, 20);
+      scene_span (scene, queue, "Opaque", 1, 12);
+      scene_span (scene, queue, "Tonemap", 12, ends[i]);
+      session = scene_finish (scene);
+
+      trigger = find_trigger (session, fnl_item_of_span ((FnlSpanRef){ main }));
+      g_assert_cmpint (trigger.kind, ==, i == 0 ? FNL_TRIGGER_BUSY_GPU : FNL_TRIGGER_NONE);
+      if (i == 0)
+        g_assert_cmpstr (get_name (session, trigger.item), ==, "Opaque");
+    }
+}
+
 /* Every stall of the demo waits for a signal that comes by its end. And wherever the game thread
  * waits long for the render thread, that leads to a pass in three steps. */
 static void
@@ -191,6 +217,7 @@ add_trigger_tests (void)
   g_test_add_func ("/triggers/task-to-launch", test_task_to_launch);
   g_test_add_func ("/triggers/unsignalled", test_unsignalled);
   g_test_add_func ("/triggers/only-evidence-counts", test_only_evidence_counts);
+  g_test_add_func ("/triggers/present", test_present);
   g_test_add_func ("/triggers/demo", test_demo);
   g_test_add_func ("/triggers/other-programs", test_other_programs);
 }
