@@ -227,6 +227,29 @@ test_main_menu (FnlWindow *window)
   fnl_ui_find ("GtkShortcutsWindow");
 }
 
+static gboolean
+file_starts_with (const char *path, const char *start)
+{
+  g_autofree char *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) && g_str_has_prefix (text, start);
+}
+
+/* The viewer of Markdown is a command that copies the page. */
+static void
+test_help (FnlWindow *window)
+{
+  g_autofree char *copy = write_file ("copy.md", "");
+  g_autofree char *quoted = g_shell_quote (copy);
+  g_autofree char *command = g_strconcat ("cp %f ", quoted, NULL);
+  g_autoptr (GAppInfo) viewer =
+      g_app_info_create_from_commandline (command, "Viewer", G_APP_INFO_CREATE_NONE, NULL);
+
+  g_assert_true (g_app_info_set_as_default_for_type (viewer, "text/markdown", NULL));
+  fnl_ui_press ("F1");
+  fnl_ui_wait_until (file_starts_with (copy, "# Getting started"));
+}
+
 static void
 test_panels_by_keyboard (FnlWindow *window)
 {
@@ -277,5 +300,6 @@ add_window_tests (void)
   fnl_ui_add_test ("/window/drop", test_drop);
   fnl_ui_add_test ("/window/remembers-layout", test_remembers_layout);
   fnl_ui_add_test ("/window/main-menu", test_main_menu);
+  fnl_ui_add_test ("/window/help", test_help);
   fnl_ui_add_test ("/window/panels-by-keyboard", test_panels_by_keyboard);
 }
