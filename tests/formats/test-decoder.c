@@ -160,9 +160,12 @@ test_wrong_encodings (void)
 {
   g_autoptr (GBytes) wide = encode_span ("", "A", "UTF-16");
   g_autoptr (GBytes) narrow = encode_span ("", "ä", NULL);
+  g_autoptr (GBytes) marked = encode_span ("\ufeff", "ä", NULL);
 
   assert_refused (NULL, wide, FNL_ERROR_UNKNOWN_FORMAT, "--encoding");
   assert_refused ("KLINGON", narrow, FNL_ERROR_INVALID_VALUE, "KLINGON");
+  assert_refused ("", narrow, FNL_ERROR_INVALID_VALUE, "not an encoding");
+  assert_refused ("WINDOWS-1252", marked, FNL_ERROR_DAMAGED, "mark of UTF-8");
   assert_refused ("ASCII", narrow, FNL_ERROR_DAMAGED, "byte 219 ");
 }
 

@@ -38,7 +38,8 @@ fnl_text_input_new (const char *encoding, GError **error)
     return g_steal_pointer (&self);
 
   self->encoding = g_strdup (encoding);
-  self->converter = G_CONVERTER (g_charset_converter_new ("UTF-8", encoding, NULL));
+  if (*encoding != '\0')
+    self->converter = G_CONVERTER (g_charset_converter_new ("UTF-8", encoding, NULL));
   if (self->converter == NULL)
     {
       g_set_error (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE,
@@ -134,6 +135,14 @@ convert (FnlTextInput *self, FnlSlice input, gsize *n_taken, FnlSlice *text, GEr
   g_autoptr (GError) failure = NULL;
   char buffer[16384];
   gsize n_read, n_written;
+
+  if (self->offset == 0 && fnl_text_get_mark_length (input.data, input.length) > 0)
+    {
+      g_set_error (error, FNL_ERROR, FNL_ERROR_DAMAGED,
+                   _ ("The file starts with the mark of UTF-8, so it is not in the encoding %s."),
+                   self->encoding);
+      return FALSE;
+    }
 
   while (*n_taken < input.length
          && g_converter_convert (self->converter, input.data + *n_taken, input.length - *n_taken,
