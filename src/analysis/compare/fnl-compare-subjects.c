@@ -418,7 +418,8 @@ pair_with_reference (const FnlSubjects *self, guint run)
   return fnl_pairing_find ((const FnlSeriesPair *) pairs->data, pairs->len);
 }
 
-/* Cuts the reference into cells, and keeps those that every run shows. */
+/* Cuts the reference run's frames into equal stretches, the cells, and keeps those for which every
+ * other run has matching frames. */
 static void
 choose_cells (FnlSubjects *self)
 {

@@ -220,7 +220,8 @@ is_metadata (const CsvProfile *self, const FnlCsvRow *row)
 {
   const FnlCsvCell *first = fnl_csv_row_get (row, self->first_column);
 
-  /* A frame's event may be in brackets too, but numbers follow it. */
+  /* Metadata starts with a key in brackets. So may a frame's row, whose first cell is its event,
+   * but there numbers follow. */
   return is_key (first)
          && (fnl_csv_cell_is (first, "HasHeaderRowAtEnd")
              || !is_number (self, row, self->first_column + 1)

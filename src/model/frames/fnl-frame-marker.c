@@ -159,7 +159,8 @@ set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
       return;
     }
 
-  /* After a mark that has ended, the game may as well have left its loop. */
+  /* The last frame runs to the end of the trace. If its marking span has ended, that is only
+   * presumed, since the game may have left its loop there. */
   open.range = (FnlRange){ last.start, session->extent.end };
   open.is_presumed = !last.is_open;
   if (!fnl_session_add_unfinished_frame (session, FNL_FRAME_GAME, &open))

@@ -117,7 +117,8 @@ drop (FnlBuilder *self, FnlTime time)
       fnl_drop_moments_before (&fence->waits, time);
       fnl_paged_array_drop_front (&fence->highest, fence->signals.first);
 
-      /* The highest value so far may be that of a signal that is gone. */
+      /* `highest` is the running maximum of the signalled values. If a dropped signal set it, it
+       * is worked out again from those that are left. */
       if (fnl_paged_array_length (&fence->signals) > 0
           && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.first)
                  != fnl_paged_array_at (&fence->signals, FnlFenceMarker, fence->signals.first)

@@ -168,7 +168,7 @@ fnl_row_touches (const FnlRow *row, FnlRange range)
   if (ref == NULL || !lies_within (range, ref))
     return ref != NULL && ref->extent.start <= range.end;
 
-  /* Only the stand-in for a damaged chunk has no such span. */
+  /* The chunk's extent promises a span from here on, but a damaged chunk reads as empty. */
   chunk = fnl_chunk_ref_get (ref);
   index = search_level (chunk, chunk->levels, range.start);
 

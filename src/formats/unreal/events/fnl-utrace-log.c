@@ -15,7 +15,7 @@ typedef struct
   FnlLogLevel level;
 } MessageSpec;
 
-/* The `variant` of each handler. */
+/* The things that a game describes once and then refers to by pointer. */
 typedef enum
 {
   SPEC_CATEGORY,
