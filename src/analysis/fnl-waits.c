@@ -2,6 +2,10 @@
 
 #include "fnl-waits.h"
 
+#include <string.h>
+
+#define ANDROID_OWNER "(owner tid: "
+
 /* A woken thread may wait this long for a core. */
 #define SCHEDULER_LATENCY (4 * FNL_MILLISECOND)
 
@@ -48,12 +52,19 @@ fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait)
 {
   FnlArgs args = fnl_track_get_span_args (session->tracks[wait.track], wait);
   FnlArg arg;
+  FnlSpan span;
+  const char *owner;
+  gint64 thread;
 
   while (fnl_args_next (&args, &arg))
     if (arg.type == FNL_ARG_INT && g_str_equal (arg.key, "lock_holder"))
       return fnl_session_find_thread (session, arg.int_value);
 
-  return FNL_ID_NONE;
+  fnl_session_get_span (session, wait, &span);
+  owner = strstr (fnl_session_get_timer (session, span.timer)->name, ANDROID_OWNER);
+  thread = owner != NULL ? g_ascii_strtoll (owner + strlen (ANDROID_OWNER), NULL, 10) : 0;
+
+  return thread > 0 ? fnl_session_find_thread (session, thread) : FNL_ID_NONE;
 }
 
 FnlWaits *

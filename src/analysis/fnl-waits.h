@@ -22,9 +22,9 @@
 #define FNL_CONDITION_WAIT_PATTERN "^wait, ^waiting"
 
 /* All waits. The user can replace this pattern. */
-#define FNL_DEFAULT_WAIT_PATTERN                                                                                                             \
-  "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, sdl delay, " \
-  "stall$, stall on, ^idle$, idle time, thread idle, loop idle, looking for work, " FNL_DISPLAY_WAIT_PATTERN                                 \
+#define FNL_DEFAULT_WAIT_PATTERN                                                                                                                  \
+  "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, sdl delay, "      \
+  "stall$, stall on, ^idle$, idle time, thread idle, loop idle, looking for work, lock contention, monitor contention, " FNL_DISPLAY_WAIT_PATTERN \
   ", " FNL_CAP_WAIT_PATTERN
 
 /* The names that make a timer of @session a wait. NULL stands for the default @pattern, which
@@ -34,8 +34,8 @@ FnlWordPattern *fnl_wait_names_new (const FnlSession *session, const char *patte
 /* Whether @timer is a wait, by its flag or by @names, which may be NULL. */
 gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
 
-/* The thread that held the lock when the span @wait began, as the trace library reports it in an
- * argument; or FNL_ID_NONE. */
+/* The thread that held the lock when the span @wait began, or FNL_ID_NONE. The trace library
+ * reports it in an argument, and Android in the span's name. */
 FnlTrackId fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait);
 
 /* How long after its cause @wait may plausibly end. */

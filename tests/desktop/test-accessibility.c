@@ -116,8 +116,8 @@ test_controls_have_names_and_take_the_focus (FnlWindow *window)
 static void
 test_tab_follows_the_layout (FnlWindow *window)
 {
-  static const char *const order[] = { "Attach", TRACKS, "timers-tab", "timers/filter",
-                                       "selection-tab" };
+  static const char *const order[] = { "Attach", TRACKS, "calls-tab", "timers-tab",
+                                       "timers/filter" };
 
   fnl_ui_show_session (window, fnl_test_scene_new ());
   gtk_window_set_focus (GTK_WINDOW (window), NULL);

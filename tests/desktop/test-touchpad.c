@@ -64,8 +64,9 @@ test_pinch (FnlWindow *window)
   fnl_timeline_travel (timeline, FALSE);
   assert_zoomed (timeline, length, 1, time);
 
+  touchpad_pinch (4, 20);
   touchpad_pinch (0.5, 20);
-  assert_zoomed (timeline, length, 0.5, time);
+  assert_zoomed (timeline, length, 2, time);
 }
 
 static void
@@ -73,7 +74,11 @@ test_scroll (FnlWindow *window)
 {
   FnlTimeline *timeline = show_game (window, "timeline_slot/tracks");
   FnlTime time = fnl_scene_get_time_at (fnl_timeline_get_scene (timeline), POINTER_X);
-  double length = get_view_length (timeline);
+  double length;
+
+  /* A view of the whole trace has nowhere to pan to. */
+  fnl_timeline_zoom (timeline, 4, POINTER_X);
+  length = get_view_length (timeline);
 
   /* No finger goes straight. */
   touchpad_scroll (20, 1, 2);

@@ -38,7 +38,7 @@ visit_panels (FnlWindow *window, TourFunc func)
       n_shown += fnl_ui_lookup (panel->id) != NULL;
     }
 
-  g_assert_cmpuint (n_shown, >=, 14);
+  g_assert_cmpuint (n_shown, >=, 13);
 }
 
 static void

@@ -276,8 +276,11 @@ fnl_task_arrows_new_for_wait (const FnlSession *session, const FnlTaskWait *wait
   for (guint i = 0; i < n_shown; i++)
     {
       FnlTaskIndex task = g_array_index (tasks, FnlTaskIndex, i);
+      FnlArrowEnd started = make_task_end (&drawing, task, FNL_TASK_STARTED);
 
-      add_arrow (&drawing, FNL_ARROW_WAIT, start, make_task_end (&drawing, task, FNL_TASK_STARTED));
+      /* An arrow to a task that was already running would point back in time. */
+      if (started.time >= start.time)
+        add_arrow (&drawing, FNL_ARROW_WAIT, start, started);
       add_arrow (&drawing, FNL_ARROW_WAIT, make_task_end (&drawing, task, FNL_TASK_COMPLETED), end);
     }
 

@@ -12,6 +12,9 @@
 #define MAX_SPANS_BACK 256
 #define MAX_RECORDS 100000
 
+/* However short a wait is, its thread may take this long to go on. */
+#define LEAST_LATENCY FNL_MILLISECOND
+
 typedef struct
 {
   const FnlSession *session;
@@ -20,15 +23,20 @@ typedef struct
   FnlItem span;
   gboolean is_marked; /* as a wait, by its flag or its name */
   FnlTrigger latest;
+  FnlTrigger early; /* the last of what came before the wait began */
 } Search;
 
 /* Of all that a wait waited for, the last to come ended it. */
 static void
 consider (Search *search, FnlTrigger trigger)
 {
-  if (search->latest.kind != FNL_TRIGGER_UNSIGNALLED
-      && (trigger.kind == FNL_TRIGGER_UNSIGNALLED || trigger.from.time > search->latest.from.time))
-    search->latest = trigger;
+  gboolean is_early =
+      trigger.kind != FNL_TRIGGER_UNSIGNALLED && trigger.from.time < search->span.range.start;
+  FnlTrigger *best = is_early ? &search->early : &search->latest;
+
+  if (best->kind != FNL_TRIGGER_UNSIGNALLED
+      && (trigger.kind == FNL_TRIGGER_UNSIGNALLED || trigger.from.time > best->from.time))
+    *best = trigger;
 }
 
 static FnlTrigger
@@ -70,19 +78,27 @@ consider_fences (Search *search)
       consider (search, fnl_trigger_of_fence_wait (marker, search->session));
 }
 
-/* The thread of @release let the wait go on then. The trigger is what it did for most of the wait,
- * which tells more than the brief call that gave the word. */
+/* The thread of @release let the wait go on then. find_release() looks up what it was doing. */
 static void
 consider_thread (Search *search, FnlTriggerKind kind, FnlMoment release)
 {
+  consider (search, (FnlTrigger){ kind, FNL_NO_ITEM, release });
+}
+
+/* What the releasing thread did for most of the wait, which tells more than the brief call that
+ * gave the word. */
+static FnlItem
+find_work_of_releaser (const Search *search)
+{
+  FnlMoment release = search->latest.from;
   const FnlTrack *thread = search->session->tracks[release.track];
-  FnlSpanRef span = fnl_track_find_chief_span (
-      thread, (FnlRange){ MIN (search->span.range.start, release.time), release.time });
+  FnlSpanRef span =
+      fnl_track_find_chief_span (thread, (FnlRange){ search->span.range.start, release.time });
 
   if (span.track == FNL_ID_NONE)
     span = fnl_track_find_innermost (thread, release.time);
 
-  consider (search, (FnlTrigger){ kind, fnl_item_locate_span (search->session, span), release });
+  return fnl_item_locate_span (search->session, span);
 }
 
 static const char *
@@ -95,8 +111,8 @@ get_name (const Search *search)
   return fnl_session_get_timer (search->session, span.timer)->name;
 }
 
-/* A flow ends a wait if it leads into the wait, or starts during it and leads into the next span.
- * The handover of a lock is a flow of the wait's own name. */
+/* The handover of a lock is a flow of the wait's own name. Any other flow ends a wait only if it
+ * starts shortly before the wait's end, and leads into the wait or into a span right after it. */
 static void
 consider_flows (Search *search)
 {
@@ -104,11 +120,13 @@ consider_flows (Search *search)
   const FnlPagedArray *flows = &session->flows.incoming;
   FnlRange wait = search->span.range;
   FnlItem next = fnl_item_locate_span (session, fnl_track_find_next (search->track, wait.end));
+  FnlTime latency = MAX (fnl_wait_get_latency (wait), LEAST_LATENCY);
+  gboolean goes_on = next.kind != FNL_ITEM_NONE && next.range.start - wait.end <= latency;
   guint64 first = fnl_paged_array_search (flows, wait.start);
-  guint64 end = fnl_paged_array_search (
-      flows, (next.kind != FNL_ITEM_NONE ? next.range.start : wait.end) + 1);
+  guint64 end = fnl_paged_array_search (flows, (goes_on ? next.range.start : wait.end) + 1);
   g_autoptr (FnlWordPattern) conditions = fnl_word_pattern_new (FNL_CONDITION_WAIT_PATTERN);
   const char *name = get_name (search);
+  gboolean is_lock = !fnl_word_pattern_matches (conditions, name);
 
   FNL_FOR_INDICES (FnlFlow, flow, flows, MAX (first, end - MIN (end, MAX_RECORDS)), end)
     {
@@ -119,16 +137,13 @@ consider_flows (Search *search)
         continue;
 
       is_handover = flow->near.time <= wait.end && g_strcmp0 (flow->name, name) == 0;
-      if (is_handover || flow->far.time >= wait.start)
-        consider_thread (search,
-                         is_handover && !fnl_word_pattern_matches (conditions, name)
-                             ? FNL_TRIGGER_LOCK
-                             : FNL_TRIGGER_THREAD,
+      if (is_handover || wait.end - flow->far.time <= latency)
+        consider_thread (search, is_handover && is_lock ? FNL_TRIGGER_LOCK : FNL_TRIGGER_THREAD,
                          (FnlMoment){ flow->far.time, flow->far.track });
     }
 }
 
-/* A lock that is never released has no handover, but its wait names the holder. */
+/* Without a handover, as for a lock that is never released, the wait may still name the holder. */
 static void
 consider_holder (Search *search)
 {
@@ -186,6 +201,12 @@ find_release (Search *search)
   if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
     consider_gpu (search);
 
+  if (search->latest.kind == FNL_TRIGGER_LOCK || search->latest.kind == FNL_TRIGGER_THREAD)
+    search->latest.item = find_work_of_releaser (search);
+  else if (search->latest.kind == FNL_TRIGGER_NONE && (search->is_marked || waits_for_tasks)
+           && search->early.item.kind != FNL_ITEM_NONE)
+    search->latest = (FnlTrigger){ FNL_TRIGGER_NOT_NEEDED, search->early.item, FNL_MOMENT_NONE };
+
   return search->is_marked || waits_for_tasks || search->latest.kind != FNL_TRIGGER_NONE;
 }
 
@@ -226,6 +247,7 @@ fnl_trigger_of_span (FnlSpanRef ref, const FnlSession *session, const FnlWordPat
                     session->tracks[ref.track],
                     fnl_item_locate_span (session, ref),
                     fnl_span_is_wait (ref, session, waits),
+                    FNL_NO_TRIGGER,
                     FNL_NO_TRIGGER };
   FnlRange range = search.span.range;
   FnlTaskIndex task = fnl_item_find_task (&search.span, session);

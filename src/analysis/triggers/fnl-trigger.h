@@ -11,6 +11,7 @@ typedef enum
 {
   FNL_TRIGGER_NONE,        /* the trace has none */
   FNL_TRIGGER_UNSIGNALLED, /* the item is the wait's marker, whose value no signal reaches */
+  FNL_TRIGGER_NOT_NEEDED,  /* the item that was waited for came before the wait began */
   FNL_TRIGGER_SIGNAL,
   FNL_TRIGGER_TASK,     /* the last to finish of the awaited tasks, or of the prerequisites */
   FNL_TRIGGER_LOCK,     /* what the holder of a lock did meanwhile */

@@ -169,7 +169,8 @@ update_match_count (FnlTimelineView *self)
 static void
 update_hidden_count (FnlTimelineView *self)
 {
-  guint count = fnl_timeline_count_hidden_tracks (self->timeline);
+  guint count = fnl_timeline_count_hidden_tracks (self->timeline)
+                + fnl_timeline_count_hidden_graphs (self->timeline);
   g_autofree char *text = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "Show %u Hidden", "Show %u Hidden", count), count);
 

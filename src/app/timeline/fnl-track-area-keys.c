@@ -263,7 +263,7 @@ on_window_key_pressed (FnlTrackArea *self,
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self))
       || (focus != NULL && gtk_widget_get_mapped (focus)
-          && (GTK_IS_EDITABLE (focus)
+          && ((GTK_IS_EDITABLE (focus) && keyval != GDK_KEY_F3)
               || gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) != NULL)))
     return FALSE;
 

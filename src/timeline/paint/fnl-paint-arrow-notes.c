@@ -14,6 +14,7 @@
 
 #define BADGE_SIZE 16
 #define ROW_HEIGHT 17
+#define MAX_SIGNS 4
 #define MAX_SIGN_WIDTH 300
 #define MAX_NOTED_ARROWS 100
 #define N_CURVE_STEPS 64
@@ -22,8 +23,9 @@ typedef struct
 {
   const FnlScene *scene;
   FnlCanvas *canvas;
-  FnlRect area;  /* of the tracks */
-  GArray *taken; /* FnlRect: the notes so far */
+  FnlRect area;      /* of the tracks */
+  GArray *taken;     /* FnlRect: the notes so far */
+  GHashTable *signs; /* their texts */
   int badge_size;
   int row_height;
 } Notes;
@@ -121,6 +123,25 @@ dup_sign_text (const FnlScene *scene, const FnlLinkEnd *end, gboolean is_head)
   return g_strdup_printf (is_head ? _ ("To %s") : _ ("From %s"), place ?: track);
 }
 
+/* Moves @plate up or down a little, if that takes it off the labels and the other notes. */
+static FnlRect
+find_room (const Notes *self, FnlRect plate)
+{
+  static const int steps[] = { 0, -1, 1, -2, 2, -3, 3, -4, 4 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (steps); i++)
+    {
+      FnlRect moved = { plate.x, plate.y + steps[i] * plate.height / 2, plate.width, plate.height };
+
+      if (fnl_rect_intersect (moved, self->area).height == plate.height
+          && !meets_any (self->taken, moved)
+          && !meets_any (self->scene->cache->label_bounds, moved))
+        return moved;
+    }
+
+  return plate;
+}
+
 /* If the head or the tail of @arrow is out of view, names it where the arrow leaves. */
 static void
 add_sign (Notes *self, const FnlPlacedArrow *arrow, gboolean is_head)
@@ -133,7 +154,7 @@ add_sign (Notes *self, const FnlPlacedArrow *arrow, gboolean is_head)
   double y = curve->y[is_head ? 3 : 0];
   FnlRect plate = { .height = self->row_height };
 
-  if (is_in_view (self, end, x, y))
+  if (g_hash_table_size (self->signs) >= MAX_SIGNS || is_in_view (self, end, x, y))
     return;
 
   for (int step = 1; step <= N_CURVE_STEPS && (x < area.x || x > area.x + area.width); step++)
@@ -152,7 +173,8 @@ add_sign (Notes *self, const FnlPlacedArrow *arrow, gboolean is_head)
       MAX (MIN ((int) x - plate.width / 2, area.x + area.width - plate.width - 14), area.x + 2);
   plate.y =
       MAX (MIN ((int) y - plate.height / 2, area.y + area.height - plate.height - 2), area.y + 2);
-  if (meets_any (self->taken, plate))
+  plate = find_room (self, plate);
+  if (meets_any (self->taken, plate) || !g_hash_table_add (self->signs, g_strdup (text)))
     return;
 
   paint_plate (self, plate, fnl_scene_get_arrow_color (self->scene, arrow->link->kind));
@@ -217,12 +239,14 @@ void
 fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *arrows)
 {
   g_autoptr (GArray) taken = g_array_new (FALSE, FALSE, sizeof (FnlRect));
+  g_autoptr (GHashTable) signs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   int top = self->layout.ruler_height;
   Notes notes = { self,
                   canvas,
                   { self->header_width, top, self->viewport.width,
                     self->layout.docks[FNL_DOCK_BOTTOM].top - top },
                   taken,
+                  signs,
                   fnl_scene_grow (self, BADGE_SIZE),
                   fnl_scene_grow (self, ROW_HEIGHT) };
   guint last = arrows->len - MIN (arrows->len, MAX_NOTED_ARROWS);

@@ -3,6 +3,7 @@
 #include "fnl-item-facts.h"
 
 #include <glib/gi18n-lib.h>
+#include <string.h>
 
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
@@ -148,13 +149,20 @@ add_place (Facts *facts, const char *label, FnlMoment moment)
     add_moment (facts, label, moment.time, moment.track);
 }
 
-/* Such as "Uploaded 88". */
+char *
+fnl_fence_dup_value_text (const char *name, guint64 value)
+{
+  const char *gap = *name == '\0' ? "" : g_ascii_isdigit (name[strlen (name) - 1]) ? " = " : " ";
+
+  return g_strdup_printf ("%s%s%" G_GUINT64_FORMAT, name, gap, value);
+}
+
 static char *
 dup_fence_value (const FnlFenceMarker *marker, const FnlSession *session)
 {
   g_autofree char *name = fnl_name_dup_label (session->fences[marker->fence].name);
 
-  return g_strdup_printf ("%s%s%" G_GUINT64_FORMAT, name, *name != '\0' ? " " : "", marker->value);
+  return fnl_fence_dup_value_text (name, marker->value);
 }
 
 static char *
@@ -169,6 +177,9 @@ dup_trigger_text (const Facts *facts, const FnlTrigger *trigger, FnlTrackId own_
     return g_strdup (_ ("The trace does not say"));
   if (trigger->kind == FNL_TRIGGER_UNSIGNALLED)
     return g_strdup_printf (_ ("%s, which no signal reaches"), title);
+  if (trigger->kind == FNL_TRIGGER_NOT_NEEDED)
+    /* Translators: a task or the value of a fence, which a thread did not have to wait for. */
+    return g_strdup_printf (_ ("Nothing: %s was already done"), title);
   if (*title == '\0')
     return g_strdup (track ?: "");
   if (trigger->kind == FNL_TRIGGER_SIGNAL)

@@ -29,8 +29,11 @@ GArray *fnl_item_list_facts (const FnlItem *item,
 GArray *fnl_facts_new (void);
 FnlFact *fnl_facts_add (GArray *facts, const char *label, const char *value);
 
-/* @title, then a line for each fact, with a tab before its value. */
+/* @title, then a line for each fact. */
 char *fnl_facts_dup_text (const GArray *facts, const char *title);
 
 /* "A, B", or "A, B and 3 others" if @names (null-terminated) are only the first of @n_names. */
 char *fnl_names_join (const GPtrArray *names, guint n_names);
+
+/* Such as "Uploaded 88", or "Semaphore 4 = 88" where @name ends in a number of its own. */
+char *fnl_fence_dup_value_text (const char *name, guint64 value);

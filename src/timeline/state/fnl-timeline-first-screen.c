@@ -25,18 +25,23 @@ has_frames (const FnlSession *session)
   return fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) >= MIN_FRAMES;
 }
 
-/* In how many of %N_PROBES evenly spread moments @track is in a nested span. Outermost spans
- * do not count, since one of them often wraps a whole run. */
+/* Grows with the number of evenly spread moments at which @track is in a span. Nested spans count
+ * most, since an outermost one often wraps a whole run. */
 static guint
 probe_activity (const FnlSession *session, const FnlTrack *track)
 {
   FnlTime step = fnl_range_length (session->extent) / N_PROBES;
-  guint count = 0;
+  guint score = 1;
 
   for (FnlTime i = 0; i < N_PROBES; i++)
-    count += fnl_track_find_innermost (track, session->extent.start + i * step).depth > 0;
+    {
+      FnlSpanRef span = fnl_track_find_innermost (track, session->extent.start + i * step);
 
-  return count;
+      if (span.track != FNL_ID_NONE)
+        score += span.depth > 0 ? N_PROBES : 1;
+    }
+
+  return score;
 }
 
 /* The package of the app whose start Android recorded, or NULL. */
@@ -73,8 +78,8 @@ find_lead (FnlTimeline *self)
         return NULL;
 
       n_threads++;
-      score = g_strcmp0 (strip->group, app) == 0 ? N_PROBES + 2
-              : id == frame_thread               ? N_PROBES + 1
+      score = g_strcmp0 (strip->group, app) == 0 ? G_MAXUINT
+              : id == frame_thread               ? G_MAXUINT - 1
                                                  : probe_activity (session, session->tracks[id]);
       if (score > best)
         {

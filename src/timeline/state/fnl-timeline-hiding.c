@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "fnl-basics.h"
 #include "fnl-timeline-private.h"
 
 static const char *const family_switches[] = {
@@ -85,8 +86,34 @@ fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidd
 void
 fnl_timeline_show_all_tracks (FnlTimeline *self)
 {
-  g_object_set (self, "show-gpu", TRUE, "show-cpu", TRUE, "track-filter", "", NULL);
+  FNL_ARRAY_FOREACH (const FnlHiding, hiding, self->hidings)
+    if (hiding->strip != NULL)
+      hiding->strip->is_hidden = FALSE;
+
+  g_object_set (self, "show-gpu", TRUE, "show-cpu", TRUE, "show-graphs", TRUE, "track-filter", "",
+                NULL);
   fnl_timeline_set_tracks_hidden (self, FALSE);
+}
+
+guint
+fnl_timeline_count_hidden_graphs (FnlTimeline *self)
+{
+  g_autoptr (GHashTable) by_user = g_hash_table_new (NULL, NULL);
+  guint count = 0;
+
+  FNL_ARRAY_FOREACH (const FnlHiding, hiding, self->hidings)
+    g_hash_table_add (by_user, hiding->strip);
+
+  for (guint i = 0; i < self->scene.strips->len; i++)
+    {
+      const FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
+
+      if (strip->family == FNL_FAMILY_GRAPHS && !strip->is_empty)
+        count += strip->is_hidden ? g_hash_table_contains (by_user, strip)
+                                  : !fnl_scene_wants_strip (&self->scene, strip);
+    }
+
+  return count;
 }
 
 guint

@@ -71,8 +71,12 @@ fnl_timeline_walk_to (FnlTimeline *self, FnlItem item)
   if (!fnl_item_get_range (&item, self->scene.session, &range))
     return;
 
+  /* The tracks need not hold still under the pointer, so the whole trail can be in view. */
+  self->scene.layout.is_rearranged = TRUE;
   fnl_selection_set_item (self->selection, &item);
-  if (range.end < view.start || range.start >= view.end)
+  if (fnl_range_length (range) / 2 > fnl_range_length (view))
+    fnl_timeline_fit (self, range);
+  else if (range.end < view.start || range.start >= view.end)
     {
       FnlTime nearest = range.end < view.start ? range.end : range.start;
 

@@ -291,8 +291,17 @@ fnl_timeline_set_plot (FnlTimeline *self,
       copy->group = NULL;
     }
 
-  if (is_new)
-    show_graph (self, strip);
+  if (is_new && (flags & FNL_PLOT_UNASKED) != 0)
+    {
+      strip->dock = FNL_DOCK_NONE;
+      strip->rank = FNL_RANK_COUNTER;
+      fnl_timeline_arrange_strips (self);
+    }
+  else if (is_new)
+    {
+      show_graph (self, strip);
+    }
+
   fnl_timeline_emit (self, is_new ? FNL_CHANGE_TRACKS : FNL_CHANGE_LAYOUT);
 }
 

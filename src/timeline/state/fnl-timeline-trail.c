@@ -61,6 +61,9 @@ find_step (FnlTimeline *self, gboolean forward, FnlLink *step)
       FnlTrigger trigger =
           fnl_item_find_trigger (&scene->item, scene->session, fnl_scene_get_wait_names (scene));
 
+      if (!forward && trigger.kind == FNL_TRIGGER_NOT_NEEDED)
+        return FALSE;
+
       index = find_nearest_link (self, forward);
       if (!forward && trigger.item.kind != FNL_ITEM_NONE && trigger.from.track != FNL_ID_NONE
           && scene->item.track != FNL_ID_NONE

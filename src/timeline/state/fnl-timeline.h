@@ -51,6 +51,9 @@ void fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span);
 /* Counts the tracks with data that are hidden or filtered out, and so left out of the panels. */
 guint fnl_timeline_count_hidden_tracks (FnlTimeline *self);
 
+/* Counts the graphs that the user has hidden, without the counters that never showed. */
+guint fnl_timeline_count_hidden_graphs (FnlTimeline *self);
+
 /* Fades all but the instances of @timer; FNL_ID_NONE ends that. */
 void fnl_timeline_highlight_timer (FnlTimeline *self, FnlTimerId timer);
 FnlTimerId fnl_timeline_get_highlighted_timer (FnlTimeline *self);

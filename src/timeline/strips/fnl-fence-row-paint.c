@@ -6,6 +6,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "paint/fnl-painter.h"
+#include "scene/fnl-item-facts.h"
 
 #define MAX_VIEW_FOR_FENCE_LINES (3 * FNL_SECOND)
 #define BAR_HEIGHT 3
@@ -87,7 +88,7 @@ paint_label (FnlPainter *painter,
   const char *fence =
       fnl_scene_get_label (painter->scene, painter->session->fences[marker->fence].name);
   g_autofree char *value = g_strdup_printf ("%" G_GUINT64_FORMAT, marker->value);
-  g_autofree char *named = g_strdup_printf ("%s %s", fence, value);
+  g_autofree char *named = fnl_fence_dup_value_text (fence, marker->value);
   g_autofree char *warning = NULL;
   const char *text = *fence != '\0'
                              && fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, named)

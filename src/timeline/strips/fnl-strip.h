@@ -119,6 +119,7 @@ typedef enum
 {
   FNL_PLOT_STACKED = 1 << 0, /* the series add up, and are not overlaid */
   FNL_PLOT_BUDGET = 1 << 1,  /* with the frame budget as a line */
+  FNL_PLOT_UNASKED = 1 << 2, /* goes under the tracks, since the user did not just ask for it */
 } FnlPlotFlags;
 
 typedef enum

@@ -102,6 +102,71 @@ test_only_evidence_counts (void)
     }
 }
 
+static void
+test_signal_before_the_wait (void)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId main = scene_thread (scene, "Main");
+  FnlTrackId queue = scene_queue (scene, "Graphics");
+  FnlFenceId fence = fnl_builder_add_fence (scene, "Drawn");
+  g_autoptr (FnlSession) session = NULL;
+  FnlTrigger trigger;
+
+  scene_fence (scene, FNL_FENCE_SIGNAL, fence, 1, queue, 2);
+  scene_span (scene, main, "Wait for GPU", 100, 100.01);
+  scene_fence (scene, FNL_FENCE_WAIT, fence, 1, main, 100);
+  session = scene_finish (scene);
+
+  trigger = find_trigger (session, fnl_item_of_span ((FnlSpanRef){ main }));
+  g_assert_cmpint (trigger.kind, ==, FNL_TRIGGER_NOT_NEEDED);
+  g_assert_cmpuint (trigger.from.track, ==, FNL_ID_NONE);
+}
+
+/* A message ends a wait only if it was sent just before the end, and is handled just after. */
+static void
+test_flows (void)
+{
+  static const struct
+  {
+    guint sent, handled;
+    FnlTriggerKind kind;
+  } cases[] = { { 99, 100, FNL_TRIGGER_THREAD },
+                { 2, 100, FNL_TRIGGER_NONE },
+                { 99, 400, FNL_TRIGGER_NONE } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *text = g_strdup_printf (
+          "[{'ph':'X','name':'Sleep','pid':1,'tid':1,'ts':0,'dur':100000},"
+          "{'ph':'X','name':'Post','pid':1,'tid':2,'ts':%u000,'dur':9,'bind_id':1,'flow_out':true},"
+          "{'ph':'X','name':'Run','pid':1,'tid':1,'ts':%u000,'dur':9,'bind_id':1,'flow_in':true}]",
+          cases[i].sent, cases[i].handled);
+      g_autoptr (FnlSession) session = fnl_test_decode_text (g_strdelimit (text, "'", '"'));
+
+      g_assert_cmpint (find_trigger (session, fnl_item_of_span ((FnlSpanRef){ 0 })).kind, ==,
+                       cases[i].kind);
+    }
+}
+
+static void
+test_android_names_the_holder (void)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId main = scene_thread (scene, "Main");
+  FnlTrackId binder = scene_thread (scene, "Binder");
+  g_autoptr (FnlSession) session = NULL;
+  FnlTrigger trigger;
+
+  fnl_builder_set_track_info (scene, binder, &(FnlTrackInfo){ .name = "Binder", .system_id = 8 });
+  scene_span (scene, main, "Lock contention on a monitor lock (owner tid: 8)", 1, 10);
+  scene_span (scene, binder, "Relayout", 0, 10);
+  session = scene_finish (scene);
+
+  trigger = find_trigger (session, fnl_item_of_span ((FnlSpanRef){ main }));
+  g_assert_cmpint (trigger.kind, ==, FNL_TRIGGER_LOCK);
+  g_assert_cmpstr (get_name (session, trigger.item), ==, "Relayout");
+}
+
 /* A present that outlasts the GPU's work waits for the display, and the trace cannot show that. */
 static void
 test_present (void)
@@ -217,6 +282,9 @@ add_trigger_tests (void)
   g_test_add_func ("/triggers/task-to-launch", test_task_to_launch);
   g_test_add_func ("/triggers/unsignalled", test_unsignalled);
   g_test_add_func ("/triggers/only-evidence-counts", test_only_evidence_counts);
+  g_test_add_func ("/triggers/signal-before-the-wait", test_signal_before_the_wait);
+  g_test_add_func ("/triggers/flows", test_flows);
+  g_test_add_func ("/triggers/android-names-the-holder", test_android_names_the_holder);
   g_test_add_func ("/triggers/present", test_present);
   g_test_add_func ("/triggers/demo", test_demo);
   g_test_add_func ("/triggers/other-programs", test_other_programs);

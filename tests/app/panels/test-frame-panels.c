@@ -117,6 +117,12 @@ test_hitches (FnlWindow *window)
   g_assert_true (fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)),
                                   get_frames (timeline, 7, 7)));
 
+  fnl_ui_click ("explain/show_path");
+  fnl_ui_click_at (fnl_ui_cell ("hitches/list", "95.00 ms", "frame"), FNL_UI_LEFT);
+  fnl_ui_wait_until (fnl_timeline_has_path (timeline));
+  fnl_ui_press ("Escape");
+  g_assert_false (fnl_timeline_has_path (timeline));
+
   g_object_set (fnl_timeline_get_selection (timeline), "budget", 50 * MS, NULL);
   fnl_ui_assert_table ("hitches/list", "frame", "13\n");
 }

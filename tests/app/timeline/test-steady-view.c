@@ -124,8 +124,10 @@ test_hiding_shows_and_is_undone (FnlWindow *window)
   fnl_ui_press ("ctrl+z");
   g_assert_null (fnl_ui_lookup ("hidden_button"));
 
-  fnl_ui_press ("u");
+  fnl_ui_press ("u g");
+  g_assert_cmpuint (fnl_timeline_count_hidden_graphs (timeline), >, 0);
   fnl_ui_click ("hidden_button");
+  g_assert_cmpuint (fnl_timeline_count_hidden_graphs (timeline), ==, 0);
   g_assert_cmpuint (fnl_timeline_count_hidden_tracks (timeline), ==, 0);
 }
 

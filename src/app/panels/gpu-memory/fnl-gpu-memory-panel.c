@@ -197,7 +197,7 @@ update_plot (FnlGpuMemoryPanel *self)
 
   if (series != NULL && series->len > 0 && g_settings_get_boolean (fnl_settings_get (), PLOT_KEY))
     fnl_timeline_set_plot (timeline, PLOT_KEY, _ ("GPU heap use"),
-                           (const FnlCounter *) series->data, series->len, 0);
+                           (const FnlCounter *) series->data, series->len, FNL_PLOT_UNASKED);
   else
     fnl_timeline_remove_plot (timeline, PLOT_KEY);
 }

@@ -210,10 +210,13 @@ on_list_key_pressed (FnlTableView *self, guint key, guint code, GdkModifierType 
     step_sideways (self, key == GDK_KEY_Left ? -1 : 1);
   else if (key == GDK_KEY_slash && gtk_widget_get_visible (self->toolbar))
     gtk_widget_grab_focus (GTK_WIDGET (self->filter));
-  else if (key == GDK_KEY_Escape)
-    gtk_selection_model_unselect_all (GTK_SELECTION_MODEL (self->model));
   else
-    return GDK_EVENT_PROPAGATE;
+    {
+      /* Esc goes on to the timeline, to clear what the row selected there too. */
+      if (key == GDK_KEY_Escape)
+        gtk_selection_model_unselect_all (GTK_SELECTION_MODEL (self->model));
+      return GDK_EVENT_PROPAGATE;
+    }
 
   return GDK_EVENT_STOP;
 }
