@@ -86,7 +86,7 @@ test_hitches (FnlWindow *window)
   wait_for_text ("explain/verdict", "The chief suspect is “<b>Simulate</b>” on Game");
   g_assert_true (fnl_range_equal (fnl_selection_get_range (fnl_timeline_get_selection (timeline)),
                                   get_frames (timeline, 13, 13)));
-  g_assert_true (fnl_timeline_has_path (timeline));
+  fnl_ui_wait_until (fnl_timeline_has_path (timeline));
 
   fnl_ui_click_at (fnl_ui_cell ("explain/table", "85.00 ms", "name"), FNL_UI_LEFT);
   g_assert_cmpint (fnl_selection_get_item (fnl_timeline_get_selection (timeline))->kind, ==,
