@@ -117,13 +117,16 @@ add_result (Check *check,
   double limit = budget->amount;
   char texts[3][FNL_VALUE_TEXT_SIZE];
 
-  if (!is_share && budget->dimension != reading->dimension)
+  if ((!is_share && budget->dimension != reading->dimension)
+      || (budget->floor > 0 && budget->floor_dimension != reading->dimension))
     return fnl_budgets_fail (check->budgets, budget->line, error,
                              _ ("The limit has the wrong unit; it should look like %s"),
                              dimensions[reading->dimension].example);
 
   if (budget->is_relative)
-    limit = baseline + (is_share ? fabs (baseline) * budget->amount / 100 : budget->amount);
+    limit =
+        baseline
+        + (is_share ? MAX (fabs (baseline) * budget->amount / 100, budget->floor) : budget->amount);
 
   check->n_broken += reading->value > limit;
   fnl_findings_add (

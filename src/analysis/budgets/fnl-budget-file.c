@@ -12,6 +12,7 @@
 
 #define FORMAT_VERSION "1"
 #define COMMENT_MARKS "#;"
+#define FLOOR_WORDS "at least"
 #define SETTINGS FNL_N_BUDGET_SUBJECTS
 #define NO_SECTION (SETTINGS + 1)
 
@@ -119,10 +120,30 @@ parse_amount (const char *text, FnlBudget *budget)
   return TRUE;
 }
 
+/* Reads the floor @text, as in "+10%, but at least 0.2ms", into the limit before it. */
+static gboolean
+parse_floor (Parser *parser, const char *text, gboolean follows_limit, GError **error)
+{
+  GArray *budgets = parser->result->budgets;
+  FnlBudget *last = follows_limit ? &g_array_index (budgets, FnlBudget, budgets->len - 1) : NULL;
+  FnlBudget least = { 0 };
+
+  if (last == NULL || !last->is_relative || last->dimension != FNL_DIMENSION_PERCENT
+      || last->floor > 0 || !parse_amount (text + strspn (text, " "), &least) || least.amount <= 0)
+    return fail (parser, error,
+                 _ ("A floor follows a limit in percent, as in +10%%, but at least 0.2ms"));
+
+  last->floor = least.amount;
+  last->floor_dimension = least.dimension;
+
+  return TRUE;
+}
+
 static gboolean
 parse_limits (Parser *parser, const char *key, const char *value, GError **error)
 {
-  g_auto (GStrv) limits = g_strsplit (value, ",", -1);
+  g_auto (GStrv) limits =
+      g_regex_split_simple (",|(?<=%)\\s*(?=(?:but +)?" FLOOR_WORDS ")", value, 0, 0);
   guint kinds = 0;
 
   for (char **limit = limits; *limit != NULL; limit++)
@@ -130,6 +151,15 @@ parse_limits (Parser *parser, const char *key, const char *value, GError **error
       FnlBudget budget = { parser->section, parser->pattern,
                            g_string_chunk_insert (parser->result->strings, key),
                            .line = parser->line };
+
+      if (g_regex_match_simple ("^ *(but +)?" FLOOR_WORDS, *limit, 0, 0))
+        {
+          if (!parse_floor (parser,
+                            strstr (g_strstrip (*limit), FLOOR_WORDS) + strlen (FLOOR_WORDS),
+                            limit > limits, error))
+            return FALSE;
+          continue;
+        }
 
       if (!parse_amount (g_strstrip (*limit), &budget))
         return fail (parser, error, _ ("“%s” is not a limit, such as 16.7ms, 512MiB, 3 or +5%%"),
