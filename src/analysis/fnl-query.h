@@ -28,6 +28,13 @@ typedef struct
 
 #define FNL_QUERY_ALL ((FnlQuery){ .range = FNL_RANGE_ALL })
 
+/* A stretch of a trace that is compared with another. */
+typedef struct
+{
+  FnlSession *session;
+  FnlRange range;
+} FnlRun;
+
 /* The kind of frame that @mode counts. FNL_PER_GPU_FRAME uses rendering frames if the trace has
  * any. */
 FnlFrameKind fnl_query_mode_get_frame_kind (FnlQueryMode mode, const FnlSession *session);

@@ -67,6 +67,14 @@ fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait)
   return thread > 0 ? fnl_session_find_thread (session, thread) : FNL_ID_NONE;
 }
 
+char *
+fnl_wait_dup_lock_name (const char *name)
+{
+  const char *owner = strstr (name, ANDROID_OWNER);
+
+  return owner != NULL ? g_strchomp (g_strndup (name, owner - name)) : g_strdup (name);
+}
+
 FnlWaits *
 fnl_waits_new (const FnlSession *session, const char *pattern)
 {

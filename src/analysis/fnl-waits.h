@@ -38,6 +38,9 @@ gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
  * reports it in an argument, and Android in the span's name. */
 FnlTrackId fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait);
 
+/* The name of a wait for a lock, without the holder that Android puts into it. */
+char *fnl_wait_dup_lock_name (const char *name);
+
 /* How long after its cause @wait may plausibly end. */
 FnlTime fnl_wait_get_latency (FnlRange wait);
 

@@ -117,3 +117,21 @@ fnl_text_format_exact (double value, char text[G_ASCII_DTOSTR_BUF_SIZE])
              ? text
              : g_ascii_dtostr (text, G_ASCII_DTOSTR_BUF_SIZE, value);
 }
+
+void
+fnl_text_append_markdown (GString *markdown, const char *text)
+{
+  g_autofree char *printable = fnl_text_dup_printable (text);
+  const char *c = printable;
+
+  for (; *c == ' '; c++)
+    g_string_append (markdown, "&nbsp;");
+
+  for (; *c != '\0'; c++)
+    {
+      if (strchr ("\\`*_[]<>|&~$@#!:", *c) != NULL)
+        g_string_append_c (markdown, '\\');
+
+      g_string_append_c (markdown, *c);
+    }
+}

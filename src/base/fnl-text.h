@@ -16,6 +16,9 @@ gboolean fnl_text_has_bad_bytes (const char *text, gsize length);
 /* @text on one line, with each control character as a visible symbol: for terminals and labels. */
 char *fnl_text_dup_printable (const char *text);
 
+/* Appends @text so that Markdown shows it as it is, on one line. */
+void fnl_text_append_markdown (GString *markdown, const char *text);
+
 /* Whether a spreadsheet would run a cell that starts like @text as a formula. An apostrophe in
  * front of the text prevents that. */
 gboolean fnl_text_looks_like_formula (const char *text);

@@ -10,6 +10,8 @@
  * even. */
 #define FNL_FONT_N_PHASES 4
 
+#define FNL_DEFAULT_FONT_FAMILY "Cantarell,Sans"
+
 typedef struct
 {
   guint8 *coverage;

@@ -1,5 +1,6 @@
 graphics_sources = files(
   'fnl-canvas.c',
+  'fnl-flame-graph.c',
   'fnl-font.c',
   'fnl-picture.c',
   'fnl-theme.c',

@@ -161,6 +161,21 @@ fnl_session_find_frame (const FnlSession *self, FnlFrameKind kind, FnlTime time,
   return next > self->frames[kind].first;
 }
 
+gboolean
+fnl_session_find_frame_by_number (const FnlSession *self,
+                                  FnlFrameKind kind,
+                                  gint64 number,
+                                  guint64 *index)
+{
+  const FnlPagedArray *frames = &self->frames[kind];
+
+  for (*index = frames->first; *index < frames->end; (*index)++)
+    if (fnl_paged_array_at (frames, FnlFrame, *index)->number == number)
+      return TRUE;
+
+  return FALSE;
+}
+
 void
 fnl_session_get_whole_frames (const FnlSession *self,
                               FnlFrameKind kind,

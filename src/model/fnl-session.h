@@ -99,9 +99,10 @@ typedef struct
   FnlPagedArray log;                       /* FnlLogLine, by time */
   FnlPagedArray gaps;                      /* FnlGap, by start */
   FnlPagedArray details;                   /* FnlKeyValue: platform, build and the like */
-  FnlPagedArray problems;                  /* FnlProblem */
-  FnlPagedArray listed_passes;             /* FnlListedPass */
-  FnlPagedArray context_switches;          /* FnlContextSwitch, by `ready` */
+  FnlPagedArray attachments;      /* FnlKeyValue: texts that the file has besides the trace */
+  FnlPagedArray problems;         /* FnlProblem */
+  FnlPagedArray listed_passes;    /* FnlListedPass */
+  FnlPagedArray context_switches; /* FnlContextSwitch, by `ready` */
   FnlFlows flows;
   FnlTasks tasks;
   FnlFrameStats frame_stats;
@@ -168,6 +169,12 @@ gboolean fnl_session_find_frame (const FnlSession *self,
                                  FnlFrameKind kind,
                                  FnlTime time,
                                  guint64 *index);
+
+/* The index of the first frame that has @number. Takes linear time. */
+gboolean fnl_session_find_frame_by_number (const FnlSession *self,
+                                           FnlFrameKind kind,
+                                           gint64 number,
+                                           guint64 *index);
 
 /* The frames that lie wholly within @range are those from @first up to @end. */
 void fnl_session_get_whole_frames (const FnlSession *self,

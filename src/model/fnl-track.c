@@ -92,6 +92,22 @@ fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref)
   return (guint64) entry->index == ref.index ? fnl_track_get_args (self, entry->args) : FNL_NO_ARGS;
 }
 
+FnlArgs
+fnl_track_next_span_args (const FnlTrack *self, const FnlRow *row, guint64 index, guint64 *cursor)
+{
+  const FnlRowArgs *entry;
+
+  if (*cursor >= row->args.end
+      || (*cursor = fnl_paged_array_search_from (&row->args, MAX (*cursor, row->args.first),
+                                                 (gint64) index))
+             == row->args.end)
+    return FNL_NO_ARGS;
+
+  entry = fnl_paged_array_get (&row->args, *cursor);
+
+  return (guint64) entry->index == index ? fnl_track_get_args (self, entry->args) : FNL_NO_ARGS;
+}
+
 FnlSpanRef
 fnl_track_find_innermost (const FnlTrack *self, FnlTime time)
 {

@@ -66,6 +66,13 @@ gboolean fnl_track_is_empty (const FnlTrack *self);
 FnlArgs fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref);
 FnlArgs fnl_track_get_args (const FnlTrack *self, FnlBlobRef ref);
 
+/* The arguments of the span @index of @row, for a caller that goes through the row in order. It
+ * keeps its place in @cursor, which starts as 0. */
+FnlArgs fnl_track_next_span_args (const FnlTrack *self,
+                                  const FnlRow *row,
+                                  guint64 index,
+                                  guint64 *cursor);
+
 /* The functions that return an FnlSpanRef give FNL_SPAN_REF_NONE if there is no such span. */
 
 /* The deepest span that holds @time, its edges included. If several lanes have one, the span that

@@ -13,6 +13,8 @@ main (int argc, char **argv)
   add_table_tests ();
   add_timer_tests ();
   add_timer_property_tests ();
+  add_stack_tests ();
+  add_instance_tests ();
   add_task_tests ();
   add_gpu_tests ();
   add_frame_tests ();

@@ -20,4 +20,6 @@ void add_task_tests (void);
 void add_timer_property_tests (void);
 void add_timer_tests (void);
 void add_verdict_tests (void);
+void add_instance_tests (void);
+void add_stack_tests (void);
 void add_trigger_tests (void);

@@ -7,6 +7,8 @@
 #include "fnl-bench-game.h"
 #include "fnl-bench.h"
 #include "fnl-load.h"
+#include "instances/fnl-instances.h"
+#include "stacks/fnl-stack-tree.h"
 #include "tasks/fnl-task-path.h"
 #include "tasks/fnl-task-table.h"
 #include "timers/fnl-timer-stats-private.h"
@@ -55,6 +57,36 @@ time_timers (FnlSession *session, guint64 n_spans, FnlQueryMode mode, guint64 ma
 }
 
 static void
+make_flame_graph (gpointer session)
+{
+  g_autoptr (FnlStackTree) tree = fnl_stack_tree_new_for_spans (
+      session, &FNL_QUERY_ALL, &(FnlStackOptions){ .max_unpruned = FNL_STACKS_FOR_PICTURE }, NULL,
+      NULL);
+
+  g_assert_cmpuint (tree->n_nodes, >, 1000);
+}
+
+/* Lists the instances of all timers, as if they were one, and sorts them by length. */
+static void
+list_instances (gpointer data)
+{
+  FnlSession *session = data;
+  g_autofree FnlTimerId *timers = g_new (FnlTimerId, session->timers.end);
+  g_autoptr (FnlInstances) instances = NULL;
+  g_autoptr (FnlTable) table = NULL;
+  g_autoptr (GArray) rows = NULL;
+
+  for (FnlTimerId id = 0; id < session->timers.end; id++)
+    timers[id] = id;
+
+  instances =
+      fnl_instances_new (session, &FNL_QUERY_ALL, timers, session->timers.end, NULL, NULL, NULL);
+  table = fnl_instance_table_new (instances, FALSE);
+  rows = fnl_table_list_rows (table, NULL, 1, TRUE);
+  g_assert_cmpuint (rows->len, ==, FNL_BENCH_GAME_SPANS);
+}
+
+static void
 bench_timer_table (void)
 {
   g_autoptr (FnlBenchGame) game = fnl_bench_game_new (FNL_BENCH_GAME_SPANS);
@@ -72,7 +104,11 @@ bench_timer_table (void)
   kept = time_timers (session, game->n_spans, FNL_PER_INSTANCE, FNL_MAX_KEPT_SPANS);
   fnl_bench_report_ratio ("timer table of 10 million spans, against the floor", kept, baseline, "s",
                           0.4);
-  fnl_bench_report_ratio ("the same in bounded memory, against the above",
+  fnl_bench_report_ratio ("its flame graph, against the timer table",
+                          fnl_bench_best_of (RUNS, make_flame_graph, session), kept, "s", 1);
+  fnl_bench_report_ratio ("its instances, listed and sorted, against the timer table",
+                          fnl_bench_best_of (RUNS, list_instances, session), kept, "s", 10);
+  fnl_bench_report_ratio ("the timer table in bounded memory, against the first",
                           time_timers (session, game->n_spans, FNL_PER_INSTANCE, game->n_spans / 2),
                           kept, "s", 3);
 }

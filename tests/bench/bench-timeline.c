@@ -5,6 +5,7 @@
 #include "fnl-bench-game.h"
 #include "fnl-bench-paint.h"
 #include "fnl-bench.h"
+#include "fnl-flame-graph.h"
 #include "fnl-load.h"
 
 #define N_RUNS 8
@@ -60,6 +61,48 @@ load_game (const FnlBenchGame *game)
   return session;
 }
 
+typedef struct
+{
+  FnlFlameGraph graph;
+  cairo_t *cr;
+  FnlFont *fonts[FNL_N_FONTS];
+} Flame;
+
+static void
+paint_flame_graph (gpointer data)
+{
+  const Flame *flame = data;
+  int height;
+  g_autoptr (GArray) boxes = fnl_flame_graph_lay_out (&flame->graph, &height);
+  FnlCanvas canvas;
+
+  fnl_canvas_begin (&canvas, flame->cr, (FnlRect){ 0, 0, 1920, 1080 }, flame->fonts, 1, FALSE);
+  fnl_flame_graph_paint (&flame->graph, boxes, &canvas, 0, 1080);
+  fnl_canvas_end (&canvas);
+  g_assert_cmpuint (boxes->len, >, 100);
+}
+
+/* In milliseconds, for the layout and a picture of the timeline's size. */
+static double
+time_flame_graph (FnlSession *session)
+{
+  g_autoptr (FnlStackTree) tree = fnl_stack_tree_new_for_spans (
+      session, &FNL_QUERY_ALL, &(FnlStackOptions){ .max_unpruned = FNL_STACKS_FOR_PICTURE }, NULL,
+      NULL);
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 1920, 1080);
+  Flame flame = { { tree, fnl_theme_get (FALSE), .width = 1920,
+                    .row_height = FNL_FLAME_ROW_HEIGHT },
+                  cairo_create (surface),
+                  { fnl_font_new (FNL_DEFAULT_FONT_FAMILY, PANGO_WEIGHT_NORMAL, 1, 1) } };
+  double time = 1000 * fnl_bench_best_of (6, paint_flame_graph, &flame);
+
+  fnl_font_free (flame.fonts[FNL_FONT_REGULAR]);
+  cairo_destroy (flame.cr);
+  cairo_surface_destroy (surface);
+
+  return time;
+}
+
 static void
 measure_games (const FnlBenchGame *small, const FnlBenchGame *large, FnlBenchPaint best[2])
 {
@@ -68,6 +111,8 @@ measure_games (const FnlBenchGame *small, const FnlBenchGame *large, FnlBenchPai
   FnlBenchPaint first[2];
 
   fnl_bench_paint ((FnlSession *[]){ small_session, large_session }, first, best);
+  fnl_bench_report_ratio ("flame graph of 10 million spans, against the median frame",
+                          time_flame_graph (large_session), best[1].median, "ms", 2);
 }
 
 int

@@ -18,12 +18,6 @@ typedef enum
 
 typedef struct
 {
-  FnlSession *session;
-  FnlRange range;
-} FnlRun;
-
-typedef struct
-{
   const FnlRun *runs[FNL_N_SIDES]; /* at least one on each side; they may share sessions */
   guint n_runs[FNL_N_SIDES];
   double threshold;

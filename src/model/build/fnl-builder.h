@@ -51,6 +51,7 @@ gsize fnl_builder_get_droppable_size (const FnlBuilder *self, const FnlSession *
 
 void fnl_builder_set_format (FnlBuilder *self, const char *format);
 void fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *value);
+void fnl_builder_add_attachment (FnlBuilder *self, const char *key, const char *text);
 
 /* Makes the extent hold @time, such as the moment that the recording began. */
 void fnl_builder_extend (FnlBuilder *self, FnlTime time);

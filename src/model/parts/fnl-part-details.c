@@ -30,6 +30,13 @@ fnl_builder_set_pair (FnlBuilder *self,
 }
 
 void
+fnl_builder_add_attachment (FnlBuilder *self, const char *key, const char *text)
+{
+  fnl_paged_array_push (&self->session->attachments, FnlKeyValue,
+                        fnl_builder_intern (self, key, -1), fnl_builder_intern (self, text, -1));
+}
+
+void
 fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *value)
 {
   g_return_if_fail (key != NULL && value != NULL);
@@ -52,6 +59,7 @@ forget (FnlBuilder *self, FnlUsage *usage)
 
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (details, LIST, FnlKeyValue, key, value),
+  FNL_ARRAY (attachments, LIST, FnlKeyValue, key, value),
 };
 
 const FnlPart fnl_details_part = {

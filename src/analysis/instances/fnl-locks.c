@@ -1,0 +1,232 @@
+#include "config.h"
+
+#include "fnl-locks.h"
+
+#include <glib/gi18n-lib.h>
+#include <string.h>
+
+#include "fnl-findings.h"
+#include "fnl-instances.h"
+#include "fnl-record-table-private.h"
+#include "fnl-waits.h"
+#include "math/fnl-summary-private.h"
+#include "triggers/fnl-trigger.h"
+
+#define MAX_NAMED_HOLDERS 3
+
+/* Bounds the search for a handover among the flows that end during a wait. */
+#define MAX_FLOWS_BACK 256
+
+/* The waits for a lock: all of them, or those while one thread held it. */
+typedef struct
+{
+  char *lock;
+  FnlTrackId holder;
+  guint64 count;
+  FnlTime total;
+  FnlItem longest;
+  GString *holders; /* of a whole lock */
+  guint n_holders;
+  gboolean is_lock; /* some wait of this name had a holder, or a place for one in its name */
+} Tally;
+
+static void
+tally_free (gpointer data)
+{
+  g_autofree Tally *tally = data;
+
+  g_free (tally->lock);
+  g_string_free (tally->holders, TRUE);
+}
+
+static GArray *
+list_candidates (const FnlSession *session, const char *wait_pattern)
+{
+  g_autoptr (FnlWaits) waits = fnl_waits_new (session, wait_pattern);
+  g_autoptr (FnlWordPattern) conditions = fnl_word_pattern_new (FNL_CONDITION_WAIT_PATTERN);
+  GArray *timers = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
+
+  for (FnlTimerId id = 0; id < session->timers.end; id++)
+    {
+      const FnlTimer *timer = fnl_session_get_timer (session, id);
+
+      if (timer->canonical == id && fnl_waits_has (waits, id)
+          && !fnl_word_pattern_matches (conditions, timer->name))
+        g_array_append_val (timers, id);
+    }
+
+  return timers;
+}
+
+/* The thread that handed the lock over, or else the one that the wait names; or FNL_ID_NONE. */
+static FnlTrackId
+find_holder (const FnlSession *session, FnlSpanRef wait, const FnlSpan *span)
+{
+  const FnlPagedArray *flows = &session->flows.incoming;
+  guint64 first = fnl_paged_array_search (flows, span->start);
+  guint64 end = fnl_paged_array_search (flows, span->end + 1);
+
+  for (guint64 i = end; i-- > first && end - i <= MAX_FLOWS_BACK;)
+    {
+      const FnlFlow *flow = fnl_paged_array_get (flows, i);
+
+      if (flow->near.track == wait.track && flow->far.track < session->n_tracks
+          && g_strcmp0 (flow->name, fnl_session_get_timer (session, span->timer)->name) == 0)
+        return flow->far.track;
+    }
+
+  return fnl_wait_find_lock_holder (session, wait);
+}
+
+static Tally *
+ensure_tally (GHashTable *by_key, GPtrArray *tallies, const char *lock, FnlTrackId holder)
+{
+  g_autofree char *key = g_strdup_printf ("%u %s", holder, lock);
+  Tally *tally = g_hash_table_lookup (by_key, key);
+
+  if (tally != NULL)
+    return tally;
+
+  tally = g_new (Tally, 1);
+  *tally = (Tally){ g_strdup (lock), holder, .holders = g_string_new (NULL) };
+  g_hash_table_insert (by_key, g_steal_pointer (&key), tally);
+  g_ptr_array_add (tallies, tally);
+
+  return tally;
+}
+
+static void
+count_wait (Tally *tally, const FnlItem *wait)
+{
+  tally->total = fnl_length_add (tally->total, fnl_range_length (wait->range));
+  if (tally->count++ == 0
+      || fnl_range_length (wait->range) > fnl_range_length (tally->longest.range))
+    tally->longest = *wait;
+}
+
+static void
+add_wait (const FnlSession *session,
+          GHashTable *by_key,
+          GPtrArray *tallies,
+          const FnlItem *wait,
+          const FnlSpan *span)
+{
+  const char *name = fnl_session_get_timer (session, span->timer)->name;
+  g_autofree char *lock = fnl_wait_dup_lock_name (name);
+  Tally *whole = ensure_tally (by_key, tallies, lock, FNL_ID_NONE);
+  FnlTrackId holder = find_holder (session, wait->span, span);
+
+  count_wait (whole, wait);
+  whole->is_lock |= holder != FNL_ID_NONE || !g_str_equal (lock, name);
+  if (holder != FNL_ID_NONE)
+    count_wait (ensure_tally (by_key, tallies, lock, holder), wait);
+}
+
+static int
+compare_totals (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE ((*(Tally *const *) b)->total, (*(Tally *const *) a)->total);
+}
+
+/* What the holder did during @wait, or NULL. */
+static const char *
+find_holders_work (const FnlSession *session, const FnlItem *wait, const FnlWordPattern *waits)
+{
+  FnlTrigger trigger = fnl_item_find_trigger (wait, session, waits);
+  FnlSpan span;
+
+  return trigger.kind == FNL_TRIGGER_LOCK
+                 && fnl_session_get_span (session, fnl_item_find_span (&trigger.item, session),
+                                          &span)
+             ? fnl_session_get_timer (session, span.timer)->name
+             : NULL;
+}
+
+static FnlTable *
+make_table (FnlSession *session,
+            const GPtrArray *tallies,
+            FnlLockTable which,
+            const FnlWordPattern *waits)
+{
+  static const FnlColumn columns[] = {
+    { "name", N_ ("Lock"), FNL_COLUMN_TEXT },
+    { "waits", N_ ("Waits"), FNL_COLUMN_COUNT },
+    { "total_ns", N_ ("Total"), FNL_COLUMN_DURATION },
+    { "longest_ns", N_ ("Longest"), FNL_COLUMN_DURATION },
+    { "held_by", N_ ("Held By"), FNL_COLUMN_TEXT },
+    { "held_in", N_ ("Held In"), FNL_COLUMN_TEXT },
+    { "longest_at_ns", N_ ("Longest At"), FNL_COLUMN_MOMENT },
+  };
+  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
+
+  for (guint i = 0; i < tallies->len; i++)
+    {
+      const Tally *tally = tallies->pdata[i];
+
+      if (which == FNL_LOCKS_BY_LOCK ? tally->is_lock : tally->holder != FNL_ID_NONE)
+        fnl_findings_add (findings, tally->longest, FNL_CELL_TEXT (tally->lock),
+                          FNL_CELL_INTEGER (tally->count), FNL_CELL_NUMBER (tally->total),
+                          FNL_CELL_NUMBER (fnl_range_length (tally->longest.range)),
+                          which == FNL_LOCKS_BY_LOCK ? FNL_CELL_TEXT (tally->holders->str)
+                                                     : fnl_cell_of_track (session, tally->holder),
+                          FNL_CELL_TEXT (find_holders_work (session, &tally->longest, waits)),
+                          fnl_cell_of_moment (session, tally->longest.range.start));
+    }
+
+  return fnl_findings_free_to_table (findings);
+}
+
+/* @tallies are sorted, so each lock gets the holders that cost most. */
+static void
+name_holders (const FnlSession *session, GHashTable *by_key, GPtrArray *tallies)
+{
+  for (guint i = 0; i < tallies->len; i++)
+    {
+      const Tally *tally = tallies->pdata[i];
+      Tally *whole = ensure_tally (by_key, tallies, tally->lock, FNL_ID_NONE);
+
+      if (tally != whole && whole->n_holders++ <= MAX_NAMED_HOLDERS)
+        g_string_append_printf (
+            whole->holders, "%s%s", whole->n_holders > 1 ? ", " : "",
+            whole->n_holders > MAX_NAMED_HOLDERS ? "…" : session->tracks[tally->holder]->info.name);
+    }
+}
+
+GPtrArray *
+fnl_locks_list_tables (FnlSession *session,
+                       const FnlQuery *query,
+                       const char *wait_pattern,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  g_autoptr (GArray) timers = list_candidates (session, wait_pattern);
+  g_autoptr (FnlInstances) waits = fnl_instances_new (
+      session, query, (const FnlTimerId *) timers->data, timers->len, NULL, cancellable, error);
+  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func (tally_free);
+  g_autoptr (FnlWordPattern) wait_names = fnl_wait_names_new (session, wait_pattern);
+  GPtrArray *tables;
+
+  if (waits == NULL)
+    return NULL;
+
+  for (guint i = 0; i < fnl_instances_get_count (waits); i++)
+    {
+      FnlItem wait = fnl_instances_get_item (waits, i);
+      FnlSpan span;
+
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+      if (fnl_session_get_span (session, wait.span, &span))
+        add_wait (session, by_key, tallies, &wait, &span);
+    }
+
+  g_ptr_array_sort (tallies, compare_totals);
+  name_holders (session, by_key, tallies);
+
+  tables = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_table_unref);
+  for (FnlLockTable which = 0; which < FNL_N_LOCK_TABLES; which++)
+    g_ptr_array_add (tables, make_table (session, tallies, which, wait_names));
+
+  return tables;
+}

@@ -1,0 +1,83 @@
+/* Call stacks, merged by their paths from the root. A frame of a stack is known only by a key, so
+ * spans and stack samples can fill the same tree. */
+
+#pragma once
+
+#include "fnl-id-map.h"
+#include "fnl-query.h"
+#include "fnl-table.h"
+#include "math/fnl-summary-private.h"
+#include "scan/fnl-span-walk-private.h"
+
+#define FNL_NO_CONTEXT FNL_TABLE_NO_ROW
+
+/* A node of the tree. Its index is always higher than its parent's. */
+typedef struct
+{
+  FnlTime inclusive;
+  FnlTime exclusive;
+  guint64 count;
+  guint32 key;
+  guint parent;
+} FnlContext;
+
+typedef struct
+{
+  GArray *nodes;     /* FnlContext */
+  FnlIdMap children; /* from a parent and a key to a node */
+  FnlTime left_out;  /* the time of the outermost spans that have no node */
+} FnlContextTree;
+
+void fnl_context_tree_init (FnlContextTree *self);
+void fnl_context_tree_clear (FnlContextTree *self);
+
+static inline FnlContext *
+fnl_context_tree_get (const FnlContextTree *self, guint index)
+{
+  return &g_array_index (self->nodes, FnlContext, index);
+}
+
+/* The index of the child of @parent that has @key, which is added if it is new. */
+guint fnl_context_tree_ensure (FnlContextTree *self, guint parent, guint32 key);
+
+/* The same without adding, or FNL_NO_CONTEXT. */
+guint fnl_context_tree_find (const FnlContextTree *self, guint parent, guint32 key);
+
+/* Adds the figures of @source to @node. As in the timer table, the inclusive time of a recursive
+ * call is left out, since its ancestor has already added it. */
+void fnl_context_add (FnlContext *node, const FnlContext *source, gboolean is_recursive);
+
+/* Adds the spans of @query, with their canonical timers as keys. Unless @only is FNL_ID_NONE, that
+ * is only the spans of this timer and those within them. Returns FALSE, with @self half filled, if
+ * it was cancelled or would have more than @max_nodes. */
+gboolean fnl_context_tree_add_spans (FnlContextTree *self,
+                                     const FnlSession *session,
+                                     const FnlQuery *query,
+                                     FnlTimerId only,
+                                     guint max_nodes,
+                                     GCancellable *cancellable);
+
+/* Fills the empty @self with the stacks that are wide enough to see in a picture of the node at the
+ * path @focus, whose time is @focus_time. Their figures are exact. Without a focus, the picture is
+ * of everything. */
+void fnl_context_tree_add_wide_spans (FnlContextTree *self,
+                                      const FnlSession *session,
+                                      const FnlQuery *query,
+                                      const GArray *focus,
+                                      FnlTime focus_time,
+                                      GCancellable *cancellable);
+
+/* The node at the @depth of a walk's @path, which is added along with its ancestors if it is new.
+ */
+guint fnl_context_tree_ensure_path (FnlContextTree *self, FnlWalkLevel *path, guint depth);
+
+/* Adds @part to @self, with each key replaced by its entry in @keys unless that is NULL. */
+void fnl_context_tree_merge (FnlContextTree *self, const FnlContextTree *part, const guint32 *keys);
+
+/* Adds the node @index of @source along its path to the root, so that its callers become its
+ * descendants. Each of them gets the figures of that node. */
+void fnl_context_tree_add_inverted (FnlContextTree *self,
+                                    const FnlContextTree *source,
+                                    guint index);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlContextTree, fnl_context_tree_clear)

@@ -1,0 +1,202 @@
+#include "config.h"
+
+#include "fnl-stack-baseline-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-basics.h"
+#include "fnl-error.h"
+#include "fnl-text.h"
+#include "frames/fnl-frame-summary.h"
+
+/* A usual frame is the mean of up to this many frames from the middle half by length. */
+#define MAX_USUAL_FRAMES 32
+#define MIN_FRAMES 3
+
+/* The game frames in @range, where one that is cut counts in part. */
+static double
+count_frames (const FnlSession *session, FnlRange range)
+{
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+  guint64 first = fnl_paged_array_search (frames, range.start);
+  double count = 0;
+
+  FNL_FOR_INDICES (FnlFrame, frame, frames, first - (first > frames->first),
+                   fnl_paged_array_search (frames, range.end))
+    if (frame->end > frame->start)
+      count += (double) fnl_range_length (
+                   fnl_range_intersect (range, (FnlRange){ frame->start, frame->end }))
+               / (double) (frame->end - frame->start);
+
+  return count;
+}
+
+static gboolean
+fill_usual (FnlContextTree *contexts,
+            double *scale,
+            const FnlSession *session,
+            const FnlQuery *query,
+            GCancellable *cancellable,
+            GError **error)
+{
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+  g_autoptr (GArray) lengths = fnl_frames_list_lengths (session, FNL_FRAME_GAME, FNL_RANGE_ALL);
+  g_autoptr (GArray) usual = g_array_new (FALSE, FALSE, sizeof (FnlRange));
+  double n_frames = count_frames (session, query->range);
+  FnlTime least, most;
+  guint n_taken;
+
+  if (lengths->len < MIN_FRAMES || n_frames == 0)
+    {
+      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA,
+                           lengths->len < MIN_FRAMES
+                               ? _ ("The trace has too few frames to tell what is usual")
+                               : _ ("The range has no frames to hold against a usual one"));
+      return FALSE;
+    }
+
+  least = fnl_select_value ((FnlTime *) lengths->data, lengths->len, (lengths->len - 1) / 4);
+  most = fnl_select_value ((FnlTime *) lengths->data, lengths->len,
+                           (guint64) (lengths->len - 1) * 3 / 4);
+  FNL_FOR_ALL (FnlFrame, frame, frames)
+    if (frame->end - frame->start >= least && frame->end - frame->start <= most)
+      g_array_append_vals (usual, &(FnlRange){ frame->start, frame->end }, 1);
+
+  n_taken = MIN (usual->len, MAX_USUAL_FRAMES);
+  for (guint64 i = 0; i < n_taken; i++)
+    fnl_context_tree_add_spans (
+        contexts, session,
+        &(FnlQuery){ g_array_index (usual, FnlRange, (2 * i + 1) * usual->len / n_taken / 2),
+                     query->tracks },
+        FNL_ID_NONE, G_MAXUINT - 1, cancellable);
+
+  *scale = n_frames / MAX (n_taken, 1);
+
+  return TRUE;
+}
+
+/* The tracks of @other, but for those whose names the user has left out of @query. Names that only
+ * @other has are kept when most tracks are wanted, since some threads are named after their ids. */
+static GArray *
+list_same_tracks (const FnlSession *other, const FnlSession *session, const FnlQuery *query)
+{
+  g_autoptr (GHashTable) is_wanted = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *tracks = g_array_new (FALSE, FALSE, sizeof (FnlTrackId));
+  gboolean wants_most = query->tracks == NULL || query->tracks->len > session->n_tracks / 2;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    g_hash_table_insert (is_wanted, (char *) session->tracks[id]->info.name,
+                         GINT_TO_POINTER (query->tracks == NULL));
+  for (guint i = 0; query->tracks != NULL && i < query->tracks->len; i++)
+    g_hash_table_insert (
+        is_wanted,
+        (char *) session->tracks[g_array_index (query->tracks, FnlTrackId, i)]->info.name,
+        GINT_TO_POINTER (TRUE));
+
+  for (FnlTrackId id = 0; id < other->n_tracks; id++)
+    {
+      gpointer wanted = GINT_TO_POINTER (wants_most);
+
+      g_hash_table_lookup_extended (is_wanted, other->tracks[id]->info.name, NULL, &wanted);
+      if (wanted != NULL)
+        g_array_append_val (tracks, id);
+    }
+
+  return tracks;
+}
+
+static char *
+dup_timer_key (const FnlTimer *timer)
+{
+  return g_strdup_printf ("%u %s", timer->kind, timer->name);
+}
+
+/* For each timer of @other, the one of @session with its kind and name, or FNL_ID_NONE. */
+static FnlTimerId *
+dup_same_timers (const FnlSession *other, const FnlSession *session)
+{
+  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  FnlTimerId *same = g_new (FnlTimerId, other->timers.end);
+
+  FNL_FOR_ALL (FnlTimer, timer, &session->timers)
+    g_hash_table_insert (ids, dup_timer_key (timer), (gpointer) timer);
+
+  for (FnlTimerId id = 0; id < other->timers.end; id++)
+    {
+      g_autofree char *key = dup_timer_key (fnl_session_get_timer (other, id));
+      const FnlTimer *found = g_hash_table_lookup (ids, key);
+
+      same[id] = found != NULL ? found->canonical : FNL_ID_NONE;
+    }
+
+  return same;
+}
+
+static gboolean
+add_run (FnlContextTree *contexts,
+         const FnlRun *run,
+         const FnlSession *session,
+         const FnlQuery *query,
+         guint max_nodes,
+         GCancellable *cancellable)
+{
+  g_autoptr (GArray) tracks = list_same_tracks (run->session, session, query);
+  g_autofree FnlTimerId *same = dup_same_timers (run->session, session);
+  g_auto (FnlContextTree) own = { 0 };
+
+  fnl_context_tree_init (&own);
+  if (!fnl_context_tree_add_spans (&own, run->session, &(FnlQuery){ run->range, tracks },
+                                   FNL_ID_NONE, max_nodes, cancellable))
+    return FALSE;
+
+  fnl_context_tree_merge (contexts, &own, same);
+
+  return TRUE;
+}
+
+gboolean
+fnl_stack_baseline_fill (FnlContextTree *contexts,
+                         double *scale,
+                         const FnlSession *session,
+                         const FnlQuery *query,
+                         const FnlStackOptions *options,
+                         GCancellable *cancellable,
+                         GError **error)
+{
+  double own_frames = count_frames (session, query->range), n_frames = 0;
+  gboolean all_have_frames = own_frames > 0;
+
+  if (options->against_usual_frame)
+    return fill_usual (contexts, scale, session, query, cancellable, error);
+
+  for (const FnlRun *run = options->runs; run < options->runs + options->n_runs; run++)
+    {
+      double count = count_frames (run->session, run->range);
+
+      if (!add_run (contexts, run, session, query, fnl_stack_options_get_limit (options),
+                    cancellable))
+        return fnl_stacks_refuse (fnl_stack_options_get_limit (options), cancellable, error);
+
+      all_have_frames &= count > 0;
+      n_frames += count;
+    }
+
+  /* Without frames, a run is one whole job, such as a build or a start-up. */
+  *scale = all_have_frames ? own_frames / n_frames : 1.0 / options->n_runs;
+
+  return TRUE;
+}
+
+gboolean
+fnl_stacks_refuse (guint limit, GCancellable *cancellable, GError **error)
+{
+  char text[FNL_NUMBER_TEXT_SIZE];
+
+  if (!g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_set_error (
+        error, FNL_ERROR, FNL_ERROR_LIMIT,
+        _ ("There are more than %s different call stacks. Choose a shorter range or fewer tracks."),
+        fnl_text_format_count (limit, text));
+
+  return FALSE;
+}

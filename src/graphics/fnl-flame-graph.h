@@ -1,0 +1,45 @@
+/* Lays out and draws a stack tree as a flame graph that hangs from the top. The work follows the
+ * pixels: what is narrower than one is never visited. */
+
+#pragma once
+
+#include "fnl-canvas.h"
+#include "fnl-word-pattern.h"
+#include "stacks/fnl-stack-tree.h"
+
+#define FNL_FLAME_ROW_HEIGHT 18
+
+typedef struct
+{
+  guint node; /* FNL_STACK_NONE stands for all of a node's children that are too narrow */
+  FnlRect rect;
+} FnlFlameBox;
+
+typedef struct
+{
+  const FnlStackTree *tree;
+  const FnlTheme *theme;
+  guint zoomed;                /* the node that fills the width; its ancestors are above it */
+  guint selected;              /* or FNL_STACK_NONE */
+  const guint8 *matches;       /* from fnl_stack_tree_search(), or NULL */
+  const FnlWordPattern *waits; /* from fnl_wait_names_new(), or NULL */
+  int width;
+  int row_height;
+} FnlFlameGraph;
+
+/* The boxes (FnlFlameBox), row by row. Sets @height to that of all rows. */
+GArray *fnl_flame_graph_lay_out (const FnlFlameGraph *self, int *height);
+
+/* Draws @boxes, moved up by @scroll. */
+void fnl_flame_graph_paint (const FnlFlameGraph *self,
+                            const GArray *boxes,
+                            FnlCanvas *canvas,
+                            int scroll,
+                            int height);
+
+/* Its timer's colour. With a baseline it is red for more time and blue for less, and the stronger
+ * the more of the node and of the whole picture the difference is. Waits are always grey. */
+FnlColor fnl_flame_graph_get_color (const FnlFlameGraph *self, guint node);
+
+/* Writes a picture that is as high as it needs to be; see fnl_picture_write(). */
+gboolean fnl_flame_graph_save_picture (const FnlFlameGraph *self, const char *path, GError **error);
