@@ -33,3 +33,10 @@ char *fnl_read_options_dup_key (const FnlReadOptions *options);
 
 /* Reads a whole number of ticks a second, such as "10000000" or "1e7". */
 gboolean fnl_parse_tick_rate (const char *text, guint64 *rate);
+
+/* Whether the frames may be other than those that the file has by default. */
+static inline gboolean
+fnl_read_options_choose_frames (const FnlReadOptions *self)
+{
+  return self->frame_marker != NULL || self->process != NULL || self->frame_time != 0;
+}

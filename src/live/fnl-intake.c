@@ -119,6 +119,12 @@ fnl_intake_keep_spool (FnlIntake *self)
   return self->keeps_spool = self->spool != NULL && fnl_spool_get_size (self->spool) > 0;
 }
 
+char *
+fnl_intake_dup_notes_path (FnlIntake *self)
+{
+  return self->spool != NULL ? fnl_spool_dup_notes_path (self->spool) : NULL;
+}
+
 void
 fnl_intake_mark_saved (FnlIntake *self)
 {

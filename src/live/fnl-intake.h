@@ -20,6 +20,9 @@ gboolean fnl_intake_keep_spool (FnlIntake *self);
 /* See fnl_spool_mark_saved(). Only after the intake has finished, and then from any thread. */
 void fnl_intake_mark_saved (FnlIntake *self);
 
+/* See fnl_spool_dup_notes_path(). NULL without a spool. */
+char *fnl_intake_dup_notes_path (FnlIntake *self);
+
 /* The caller sends the connection's replies, and removes those that it has sent. */
 FnlConnection *fnl_intake_get_connection (FnlIntake *self);
 

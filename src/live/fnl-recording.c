@@ -312,6 +312,14 @@ fnl_recording_keep_spool (FnlRecording *self)
   return self->intake != NULL && fnl_intake_keep_spool (self->intake);
 }
 
+char *
+fnl_recording_dup_notes_path (FnlRecording *self)
+{
+  g_autoptr (FnlIntake) intake = ref_intake (self);
+
+  return intake != NULL ? fnl_intake_dup_notes_path (intake) : NULL;
+}
+
 void
 fnl_recording_mark_saved (FnlRecording *self)
 {

@@ -100,3 +100,7 @@ gboolean fnl_recording_keep_spool (FnlRecording *self);
 
 /* For a recording that has ended: a file holds all of it, so a crash leaves nothing to recover. */
 void fnl_recording_mark_saved (FnlRecording *self);
+
+/* Where notes on the recording are kept until it is saved, so that they are recovered with it. NULL
+ * if nothing is kept on disk. */
+char *fnl_recording_dup_notes_path (FnlRecording *self);

@@ -254,6 +254,12 @@ fnl_spool_discard (FnlSpool *self)
   g_rmdir (self->folder);
 }
 
+char *
+fnl_spool_dup_notes_path (const FnlSpool *self)
+{
+  return g_build_filename (self->folder, "recording", NULL);
+}
+
 const char *
 fnl_spool_get_title (const FnlSpool *self)
 {

@@ -25,6 +25,9 @@ void fnl_spool_discard (FnlSpool *self);
 /* Notes that a file holds all of the spool, so that it is not worth recovering. */
 void fnl_spool_mark_saved (FnlSpool *self);
 
+/* The path to give to fnl_notes_store() for the notes on what the spool holds. */
+char *fnl_spool_dup_notes_path (const FnlSpool *self);
+
 const char *fnl_spool_get_title (const FnlSpool *self);
 GDateTime *fnl_spool_get_date (const FnlSpool *self);
 guint64 fnl_spool_get_size (FnlSpool *self);

@@ -9,6 +9,7 @@
 #include "fnl-error.h"
 #include "fnl-native-private.h"
 #include "fnl-parallel.h"
+#include "notes/fnl-notes.h"
 
 /* Blocks of scopes are read in batches of this size: enough for all cores, and within their
  * cache. */
@@ -105,6 +106,13 @@ repeats_previous (const FnlNativeReader *self, const FnlWireBlockHeader *header)
          && self->previous.stored_size == header->stored_size;
 }
 
+static void
+read_notes (FnlNativeReader *self, const FnlWireFields *record)
+{
+  if (record->type == FNL_WIRE_NOTES)
+    fnl_builder_add_attachment (self->builder, FNL_NOTES_ATTACHMENT, record->name);
+}
+
 static gboolean
 read_block (const FnlFramedBlock *block, gpointer data, GError **error)
 {
@@ -142,6 +150,9 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
           self->data_start = MIN (self->data_start, header->time);
         }
       return TRUE;
+
+    case FNL_WIRE_BLOCK_NOTES:
+      return read_records (self, block, read_notes, error);
 
     default:
       fnl_native_report_unknown (self);

@@ -180,8 +180,10 @@ write_block (FnlWireRecords *self, uint8_t *bytes)
                                 .size = size,
                                 .time = self->latest };
 
-  /* Commands and program records are read by the library, which has no decompressor. */
-  if (self->type != FNL_WIRE_BLOCK_COMMANDS && self->type != FNL_WIRE_BLOCK_PROGRAM)
+  /* Commands and program records are read by the library, which has no decompressor. Notes stay
+   * plain, so that any tool can get them out of a damaged file. */
+  if (self->type != FNL_WIRE_BLOCK_COMMANDS && self->type != FNL_WIRE_BLOCK_PROGRAM
+      && self->type != FNL_WIRE_BLOCK_NOTES)
     header.stored_size =
         (uint32_t) fnl_wire_compress (self->block.data, size, payload, size - size / 16);
   if (header.stored_size == 0)

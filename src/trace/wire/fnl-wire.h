@@ -42,6 +42,7 @@ typedef enum
   FNL_WIRE_BLOCK_END = 5,
   FNL_WIRE_BLOCK_COMMANDS = 6,
   FNL_WIRE_BLOCK_PROGRAM = 7,
+  FNL_WIRE_BLOCK_NOTES = 8,
 } FnlWireBlockType;
 
 typedef enum
@@ -141,6 +142,7 @@ typedef enum
 
   /* Alone in a block of its own, wherever a program starts to write to a file */
   FNL_WIRE_PROGRAM = 104,
+  FNL_WIRE_NOTES = 105,
 
   /* From the viewer */
   FNL_WIRE_HELLO = 112,

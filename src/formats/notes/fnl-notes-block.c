@@ -1,0 +1,146 @@
+#include "config.h"
+
+#include "fnl-notes-block.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fnl-wire-codec.h"
+#include "fnl-wire-lock.h"
+#include "fnl-wire-parse.h"
+#include "fnl-wire-writer.h"
+
+#define MAX_TAIL_SIZE (FNL_WIRE_MAX_STRING + 256)
+#define END_SIZE FNL_WIRE_BLOCK_HEADER_SIZE
+
+/* The end of an open .fnl file. */
+typedef struct
+{
+  int fd;
+  off_t end_of_trace; /* 0 unless the trace ended in good order */
+  guint8 end_block[END_SIZE];
+  char *text;
+} Tail;
+
+static void
+tail_clear (Tail *tail)
+{
+  if (tail->fd >= 0)
+    close (tail->fd);
+  g_free (tail->text);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Tail, tail_clear)
+
+/* Whether a block of @type starts at @bytes and is exactly @size long. */
+static gboolean
+is_block (const guint8 *bytes, gsize size, FnlWireBlockType type)
+{
+  FnlWireBlockHeader header;
+
+  return size >= FNL_WIRE_BLOCK_HEADER_SIZE && fnl_wire_parse_block_header (bytes, &header)
+         && header.type == type && header.codec == FNL_WIRE_CODEC_NONE
+         && header.stored_size == size - FNL_WIRE_BLOCK_HEADER_SIZE
+         && (header.stored_size == 0
+             || header.checksum
+                    == fnl_wire_checksum (bytes + FNL_WIRE_BLOCK_HEADER_SIZE, header.stored_size));
+}
+
+/* The block lies between two end blocks, so that a reader that skips it still finds the end last.
+ */
+static void
+parse_tail (Tail *tail, const guint8 *bytes, gsize size, off_t offset)
+{
+  const guint8 *last = size >= END_SIZE ? bytes + size - END_SIZE : NULL;
+  FnlWireFields record;
+
+  if (last == NULL || !is_block (last, END_SIZE, FNL_WIRE_BLOCK_END))
+    return;
+
+  memcpy (tail->end_block, last, END_SIZE);
+  tail->end_of_trace = offset + (off_t) size;
+
+  for (const guint8 *at = last; at >= bytes + END_SIZE && tail->text == NULL; at--)
+    if (is_block (at, last - at, FNL_WIRE_BLOCK_NOTES)
+        && is_block (at - END_SIZE, END_SIZE, FNL_WIRE_BLOCK_END)
+        && fnl_wire_parse_record (at + FNL_WIRE_BLOCK_HEADER_SIZE, last, &record) != NULL)
+      {
+        tail->end_of_trace = offset + (at - bytes);
+        tail->text = g_strdup (record.name);
+      }
+}
+
+/* Anything but an ordinary file is not even opened, which would disturb a pipe. */
+static Tail
+open_tail (const char *path, int mode)
+{
+  Tail tail = { g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, mode | O_CLOEXEC) : -1 };
+  char magic[FNL_WIRE_MAGIC_SIZE];
+  g_autofree guint8 *bytes = NULL;
+  struct stat info;
+  gssize size;
+
+  if (tail.fd < 0 || pread (tail.fd, magic, sizeof magic, 0) != sizeof magic
+      || memcmp (magic, FNL_WIRE_MAGIC, sizeof magic) != 0
+      || (mode == O_RDWR && !fnl_wire_lock_file (tail.fd, getpid ()))
+      || fstat (tail.fd, &info) != 0)
+    return tail;
+
+  size = MIN (info.st_size, MAX_TAIL_SIZE);
+  bytes = g_malloc (size);
+  if (pread (tail.fd, bytes, size, info.st_size - size) == size)
+    parse_tail (&tail, bytes, size, info.st_size - size);
+
+  return tail;
+}
+
+char *
+fnl_notes_block_read (const char *path, gboolean *has_end)
+{
+  g_auto (Tail) tail = open_tail (path, O_RDONLY);
+
+  if (has_end != NULL)
+    *has_end = tail.end_of_trace > 0;
+
+  return g_steal_pointer (&tail.text);
+}
+
+static void
+append_bytes (const uint8_t *bytes, size_t size, void *array)
+{
+  g_byte_array_append (array, bytes, size);
+}
+
+static gboolean
+replace_block (const Tail *tail, const char *text)
+{
+  g_autoptr (GByteArray) block = g_byte_array_new ();
+
+  if (text != NULL)
+    {
+      fnl_wire_write_record (&(FnlWireOutput){ append_bytes, block }, FNL_WIRE_BLOCK_NOTES, 0,
+                             &(FnlWireRecord){ FNL_WIRE_NOTES, .n_strings = 1, .strings = &text });
+      g_byte_array_append (block, tail->end_block, END_SIZE);
+    }
+
+  return pwrite (tail->fd, block->data, block->len, tail->end_of_trace) == block->len
+         && ftruncate (tail->fd, tail->end_of_trace + block->len) == 0 && fdatasync (tail->fd) == 0;
+}
+
+gboolean
+fnl_notes_block_write (const char *path, const char *text)
+{
+  g_auto (Tail) tail = open_tail (path, O_RDWR);
+
+  if (tail.end_of_trace == 0 || (text != NULL && strlen (text) >= FNL_WIRE_MAX_STRING))
+    return FALSE;
+  if (g_strcmp0 (text, tail.text) == 0 || replace_block (&tail, text))
+    return TRUE;
+
+  /* A full disk must not leave half a block, which would make the trace look cut. */
+  replace_block (&tail, tail.text);
+
+  return FALSE;
+}
