@@ -4,8 +4,14 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-paint-arrows.h"
 #include "fnl-painter.h"
+
+#define MAX_NOTE_WIDTH 260
+#define NOTE_COLOR 0xFFF9F06B
+#define NOTE_LINE_COLOR 0xFFE5A50A
+#define NOTE_TEXT_COLOR 0xFF241F31
 
 /* Covers the time that a flight recorder has dropped. Coarse detail levels may still have boxes
  * there, which this hides. */
@@ -107,12 +113,58 @@ paint_selection (const FnlScene *self, cairo_t *cr)
   outline_item (self, cr, &self->item, self->theme->text);
 }
 
+/* A plate with the note's text: at the end of its span, or else at the top of the tracks, with a
+ * line down from each end of its time. Returns the right edge of a plate at the top, and otherwise
+ * @free_from. */
+static int
+paint_note (const FnlScene *self, FnlCanvas *canvas, const FnlNoteMark *note, int free_from)
+{
+  FnlItem item = fnl_item_of_span (note->span);
+  double edges[] = { fnl_scene_get_x (self, note->range.start),
+                     fnl_scene_get_x (self, note->range.end) };
+  FnlRect plate = { (int) CLAMP (edges[0], self->header_width, self->width),
+                    self->layout.ruler_height, 0, self->full_row_height - 2 };
+  FnlRect span;
+  gboolean is_on_span = fnl_scene_get_item_bounds (self, &item, &span);
+
+  if (edges[1] < self->header_width || edges[0] > self->width)
+    return free_from;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (edges) && !is_on_span; i++)
+    if (edges[i] >= self->header_width && edges[i] <= self->width)
+      fnl_canvas_fill (canvas, (FnlRect){ (int) edges[i], plate.y, 1, self->height },
+                       NOTE_LINE_COLOR);
+
+  if (!is_on_span)
+    fnl_canvas_fill (canvas,
+                     (FnlRect){ plate.x, plate.y, (int) MIN (edges[1], self->width) - plate.x, 3 },
+                     NOTE_LINE_COLOR);
+
+  if (!is_on_span && plate.x < free_from)
+    return free_from;
+
+  plate.width =
+      (int) MIN (fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, note->text), MAX_NOTE_WIDTH)
+      + 9;
+  if (is_on_span)
+    plate = (FnlRect){ MIN (span.x + span.width - (span.width > 2 * plate.width ? plate.width : 0),
+                            self->width - plate.width),
+                       span.y, plate.width, plate.height };
+
+  fnl_canvas_fill (canvas, plate, NOTE_COLOR);
+  fnl_canvas_draw_text (canvas, (FnlRect){ plate.x + 4, plate.y, plate.width - 5, plate.height },
+                        FNL_FONT_REGULAR, NOTE_TEXT_COLOR, note->text);
+
+  return is_on_span ? free_from : plate.x + plate.width;
+}
+
 void
 fnl_scene_paint_overlay (const FnlScene *self, cairo_t *cr, int top)
 {
   const FnlLayout *layout = &self->layout;
   const FnlStrip *current = self->current_strip;
   FnlCanvas canvas;
+  int free_from = 0;
 
   g_return_if_fail (layout->is_valid);
 
@@ -139,5 +191,7 @@ fnl_scene_paint_overlay (const FnlScene *self, cairo_t *cr, int top)
   fnl_canvas_set_clip (&canvas, (FnlRect){ self->header_width, layout->ruler_height,
                                            self->viewport.width, self->height });
   fnl_paint_arrows (self, &canvas);
+  FNL_ARRAY_FOREACH (const FnlNoteMark, note, self->notes)
+    free_from = paint_note (self, &canvas, note, free_from);
   fnl_canvas_end (&canvas);
 }

@@ -28,6 +28,7 @@ struct _FnlPainter
   FnlColor *colors;     /* of the row that is being painted */
   FnlSpanBox *boxes;
   FnlFenceBox *fence_boxes;
+  gboolean paints_matches; /* `boxes` are of the spans that a search has found */
 };
 
 /* Each fnl_scene_paint…() draws from @top downwards. fnl_canvas_begin() says how to set up @cr. */

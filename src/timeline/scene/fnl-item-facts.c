@@ -31,7 +31,6 @@ fact_clear (gpointer data)
 
   g_free (fact->label);
   g_free (fact->value);
-  g_free (fact->file);
 }
 
 GArray *
@@ -221,7 +220,7 @@ add_source (Facts *facts, const char *file, guint32 line)
 {
   if (file != NULL)
     take (facts, _ ("Source"), line > 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file))
-        ->file = g_strdup (file);
+        ->is_source = TRUE;
 }
 
 static void

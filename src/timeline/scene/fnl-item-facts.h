@@ -12,7 +12,7 @@ typedef struct
   char *value;
   gboolean is_detail; /* a tooltip leaves it out */
   FnlItem link;       /* what the value names, or FNL_NO_ITEM */
-  char *file;         /* the source file that the value names, or NULL */
+  gboolean is_source; /* the value names the item's place in the source */
 } FnlFact;
 
 /* The name of @item, or "" when @session does not have it. */

@@ -4,8 +4,8 @@
 
 #include "build/fnl-row-writer.h"
 #include "fnl-basics.h"
-#include "fnl-filter.h"
 #include "fnl-parallel.h"
+#include "instances/fnl-span-search.h"
 
 /* A row is dense, and its matches are not copied, when they exceed both DENSE_COUNT and one in
  * DENSE_PART of its spans. So many matches are visible at any zoom without a copy. */
@@ -30,10 +30,12 @@ typedef struct
 struct _FnlMatches
 {
   FnlSession *session;
-  guint8 *is_picked; /* for each timer */
-  FnlTimerMask mask;
-  GArray *rows;      /* RowMatches, by track, lane and depth */
-  guint *first_rows; /* each track's first index into `rows`, and then their count */
+  FnlSpanSearch *search;   /* NULL for a highlight */
+  guint8 *verdicts;        /* FnlNameVerdict, for each timer */
+  FnlTimerMask mask;       /* of the timers whose names pass */
+  gboolean has_conditions; /* some timers match only in some of their spans */
+  GArray *rows;            /* RowMatches, by track, lane and depth */
+  guint *first_rows;       /* each track's first index into `rows`, and then their count */
   GCancellable *cancellable;
 };
 
@@ -44,6 +46,37 @@ get_source (const FnlMatches *self, const RowMatches *row)
                             row->place.depth);
 }
 
+/* Whether a span of @row can match although its timer's name does not. */
+static gboolean
+searches_args (const FnlMatches *self, const FnlRow *row)
+{
+  return self->search != NULL && fnl_paged_array_length (&row->args) > 0;
+}
+
+/* @cursor is as for fnl_track_next_span_args(). */
+static inline gboolean
+is_match (const FnlMatches *self,
+          const RowMatches *row,
+          guint64 index,
+          const FnlSpan *span,
+          guint64 *cursor)
+{
+  FnlNameVerdict verdict = self->verdicts[span->timer];
+  const FnlRow *source;
+
+  if (verdict == FNL_NAME_SUFFICES || self->search == NULL)
+    return verdict == FNL_NAME_SUFFICES;
+
+  source = get_source (self, row);
+
+  return (verdict == FNL_NAME_PASSES || searches_args (self, source))
+         && fnl_span_search_passes (
+             self->search, fnl_session_get_timer (self->session, span->timer)->name, verdict,
+             span->end - span->start,
+             fnl_track_next_span_args (self->session->tracks[row->place.track], source, index,
+                                       cursor));
+}
+
 static void
 search_row (gsize position, guint worker, gpointer data)
 {
@@ -51,18 +84,23 @@ search_row (gsize position, guint worker, gpointer data)
   RowMatches *row = &g_array_index (self->rows, RowMatches, position);
   const FnlRow *source = get_source (self, row);
   g_autoptr (FnlRowWriter) writer = fnl_row_writer_new ();
-  guint64 dense_count = MAX (DENSE_COUNT, (source->end - source->first) / DENSE_PART);
+  gboolean has_args = searches_args (self, source);
+  /* Without a copy, the painter could tell a match only by its timer. */
+  guint64 dense_count = has_args || self->has_conditions
+                            ? G_MAXUINT64
+                            : MAX (DENSE_COUNT, (source->end - source->first) / DENSE_PART);
   FnlSpan spans[FNL_CHUNK_LENGTH];
-  guint64 index = source->first;
+  guint64 index = source->first, cursor = 0;
 
-  while ((index = fnl_row_skip_to_timers (source, index, &self->mask)) < source->end
+  while ((index = has_args ? index : fnl_row_skip_to_timers (source, index, &self->mask))
+             < source->end
          && !g_cancellable_is_cancelled (self->cancellable))
     {
       guint n_spans = fnl_row_read (source, index, spans, G_N_ELEMENTS (spans));
       Tally tally = { (gint64) index, row->count };
 
       for (guint i = 0; i < n_spans; i++)
-        if (self->is_picked[spans[i].timer] && ++row->count <= dense_count)
+        if (is_match (self, row, index + i, &spans[i], &cursor) && ++row->count <= dense_count)
           fnl_row_writer_append (writer, spans[i], 0);
 
       if (row->count > 0 && row->tallies == NULL)
@@ -82,16 +120,17 @@ search_row (gsize position, guint worker, gpointer data)
 static void
 pick_timers (FnlMatches *self, const char *text, FnlTimerId picked)
 {
-  g_autoptr (FnlFilter) filter = fnl_filter_new (text);
-
-  self->is_picked = g_new0 (guint8, self->session->timers.end);
+  self->search = fnl_span_search_new (text);
+  self->verdicts = g_new0 (guint8, self->session->timers.end);
   for (FnlTimerId id = 0; id < self->session->timers.end; id++)
     {
       const FnlTimer *timer = fnl_session_get_timer (self->session, id);
 
-      self->is_picked[id] =
-          text != NULL ? fnl_filter_matches (filter, timer->name) : timer->canonical == picked;
-      if (self->is_picked[id])
+      self->verdicts[id] = text != NULL ? fnl_span_search_judge_name (self->search, timer->name)
+                           : timer->canonical == picked ? FNL_NAME_SUFFICES
+                                                        : FNL_NAME_FAILS;
+      self->has_conditions |= self->verdicts[id] == FNL_NAME_PASSES;
+      if (self->verdicts[id] != FNL_NAME_FAILS)
         fnl_timer_mask_add (&self->mask, id);
     }
 }
@@ -135,7 +174,8 @@ fnl_matches_free (FnlMatches *self)
     }
   g_array_unref (self->rows);
   g_free (self->first_rows);
-  g_free (self->is_picked);
+  g_free (self->verdicts);
+  g_clear_pointer (&self->search, fnl_span_search_free);
   fnl_session_unref (self->session);
   g_free (self);
 }
@@ -143,7 +183,7 @@ fnl_matches_free (FnlMatches *self)
 gboolean
 fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer)
 {
-  return timer < self->session->timers.end && self->is_picked[timer];
+  return timer < self->session->timers.end && self->verdicts[timer] == FNL_NAME_SUFFICES;
 }
 
 /* The place in `rows`, or G_MAXUINT for a row that the snapshot did not have yet. */
@@ -204,7 +244,7 @@ scan_row (const FnlMatches *self, const RowMatches *row, guint64 index, int step
     {
       FnlSpan match;
 
-      if (self->is_picked[span.timer])
+      if (is_match (self, row, index, &span, &(guint64){ 0 }))
         {
           found->start = span.start;
           found->index = index;
@@ -301,6 +341,7 @@ count_before (const FnlMatches *self, const RowMatches *row, guint64 end)
 {
   guint n_tallies = row->count > 0 ? fnl_array_count_before (row->tallies, (gint64) end) : 0;
   FnlSpan spans[FNL_CHUNK_LENGTH];
+  guint64 cursor = 0;
   Tally tally;
   guint n_spans;
 
@@ -311,7 +352,7 @@ count_before (const FnlMatches *self, const RowMatches *row, guint64 end)
   n_spans = fnl_row_read (get_source (self, row), tally.index, spans,
                           MIN (end - tally.index, G_N_ELEMENTS (spans)));
   for (guint i = 0; i < n_spans; i++)
-    tally.count += self->is_picked[spans[i].timer];
+    tally.count += is_match (self, row, tally.index + i, &spans[i], &cursor);
 
   return tally.count;
 }
@@ -325,7 +366,8 @@ fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, FnlSpanRef
   FnlSpan span;
 
   if (own == G_MAXUINT || !fnl_session_get_span (self->session, ref, &span)
-      || !self->is_picked[span.timer])
+      || !is_match (self, &g_array_index (self->rows, RowMatches, own), ref.index, &span,
+                    &(guint64){ 0 }))
     return 0;
 
   FNL_ARRAY_FOREACH (const FnlTrackId, id, tracks)

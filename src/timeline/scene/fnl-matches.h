@@ -9,14 +9,15 @@
 
 typedef struct _FnlMatches FnlMatches;
 
-/* Finds the spans whose names pass the filter @text or, when that is NULL, those of @timer. This
- * blocks, and may be called from any thread. */
+/* Finds the spans that pass the search @text (fnl-span-search.h) or, when that is NULL, those of
+ * @timer. This blocks, and may be called from any thread. */
 FnlMatches *fnl_matches_new (FnlSession *session,
                              const char *text,
                              FnlTimerId timer,
                              GCancellable *cancellable);
 void fnl_matches_free (FnlMatches *self);
 
+/* Whether all spans of @timer match. */
 gboolean fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer);
 
 /* The matching spans of one row. NULL when there are none, or so many that the row itself shows

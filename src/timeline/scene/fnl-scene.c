@@ -123,6 +123,22 @@ fnl_scene_get_label (const FnlScene *self, const char *name)
   return translation ?: name;
 }
 
+FnlFont *const *
+fnl_scene_get_fonts (const FnlScene *self, int scale)
+{
+  if (self->cache->font_scale != scale)
+    {
+      fnl_scene_forget_fonts (self);
+      self->cache->fonts[FNL_FONT_REGULAR] =
+          fnl_font_new (self->font_family, PANGO_WEIGHT_NORMAL, self->text_scale, scale);
+      self->cache->fonts[FNL_FONT_BOLD] =
+          fnl_font_new (self->font_family, PANGO_WEIGHT_BOLD, self->text_scale, scale);
+      self->cache->font_scale = scale;
+    }
+
+  return self->cache->fonts;
+}
+
 void
 fnl_scene_begin_canvas (const FnlScene *self,
                         FnlCanvas *canvas,
@@ -135,15 +151,6 @@ fnl_scene_begin_canvas (const FnlScene *self,
   int scale =
       as_paths && self->cache->font_scale > 0 ? self->cache->font_scale : fnl_canvas_get_scale (cr);
 
-  if (self->cache->font_scale != scale)
-    {
-      fnl_scene_forget_fonts (self);
-      self->cache->fonts[FNL_FONT_REGULAR] =
-          fnl_font_new (self->font_family, PANGO_WEIGHT_NORMAL, self->text_scale, scale);
-      self->cache->fonts[FNL_FONT_BOLD] =
-          fnl_font_new (self->font_family, PANGO_WEIGHT_BOLD, self->text_scale, scale);
-      self->cache->font_scale = scale;
-    }
-  fnl_canvas_begin (canvas, cr, (FnlRect){ 0, top, self->width, height }, self->cache->fonts, scale,
-                    as_paths);
+  fnl_canvas_begin (canvas, cr, (FnlRect){ 0, top, self->width, height },
+                    fnl_scene_get_fonts (self, scale), scale, as_paths);
 }

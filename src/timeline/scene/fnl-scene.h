@@ -21,6 +21,7 @@
 #define FNL_FRAME_BARS_HEIGHT 56
 #define FNL_INSTANT_ROW_HEIGHT 7
 #define FNL_MIN_STRIP_HEIGHT 21
+#define FNL_MAX_STRIP_HEIGHT 2000
 #define FNL_STRIP_PADDING 2
 #define FNL_NO_LINK G_MAXUINT
 
@@ -63,6 +64,14 @@ typedef struct
   double anchor; /* the pointer's y, or 0: the strip there stays in place as heights change */
   FnlRange view; /* the time that was in view at the last layout */
 } FnlLayout;
+
+/* A user's note, as the timeline shows it. */
+typedef struct
+{
+  FnlRange range;  /* empty for a moment */
+  FnlSpanRef span; /* or FNL_SPAN_REF_NONE */
+  char *text;
+} FnlNoteMark;
 
 /* Values that are made on first use. A scene points to them, so that a constant one can fill them.
  */
@@ -123,6 +132,8 @@ struct _FnlScene
   guint chosen_link;     /* an index into `links`, or FNL_NO_LINK */
   FnlMatches *matches;   /* of the latest search or highlight that has finished, or NULL */
 
+  GArray *notes; /* FnlNoteMark */
+
   FnlSceneCache *cache;
 };
 
@@ -173,6 +184,9 @@ FnlColor fnl_scene_get_timer_color (const FnlScene *self, FnlTimerId id);
 
 /* @name, translated if it is a placeholder. Valid until the next call. */
 const char *fnl_scene_get_label (const FnlScene *self, const char *name);
+
+/* The fonts for fnl_canvas_begin(), at the device @scale. */
+FnlFont *const *fnl_scene_get_fonts (const FnlScene *self, int scale);
 
 /* fnl_canvas_begin() with the scene's fonts and width. */
 void fnl_scene_begin_canvas (const FnlScene *self,

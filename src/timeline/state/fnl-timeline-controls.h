@@ -111,6 +111,7 @@ void fnl_timeline_set_strip_collapsed (FnlTimeline *self, FnlStrip *strip, gbool
 void fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock);
 void fnl_timeline_set_strip_depth (FnlTimeline *self, FnlStrip *strip, guint max_depth);
 void fnl_timeline_set_strip_height (FnlTimeline *self, FnlStrip *strip, int height);
+void fnl_timeline_set_strip_scale (FnlTimeline *self, FnlStrip *strip, FnlGraphScale scale);
 
 /* Puts @strip in the place, and the dock, of @target. */
 void fnl_timeline_move_strip (FnlTimeline *self, FnlStrip *strip, FnlStrip *target);

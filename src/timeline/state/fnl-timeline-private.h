@@ -34,6 +34,8 @@ struct _FnlTimeline
 
   GArray *hidings; /* FnlHiding, oldest first */
   guint32 n_plots_added;
+  GHashTable
+      *remembered_strips; /* a strip's key to its settings, for plots that are still to come */
 
   FnlWorker *links_worker;
   GArray *trail; /* FnlTrailStop */
@@ -61,6 +63,9 @@ gboolean fnl_timeline_update_strips (FnlTimeline *self, gboolean ids_were_freed)
 /* Gives groups of tracks their headings, and puts all strips in order unless the user has. */
 void fnl_timeline_arrange_strips (FnlTimeline *self);
 void fnl_timeline_remove_strip (FnlTimeline *self, FnlStrip *strip);
+
+/* Gives a new plot the settings that a restored view had for it. */
+void fnl_timeline_recall_plot (FnlTimeline *self, FnlStrip *strip);
 
 /* Starts the texts of a strip that the session does not have anew, with @title as its name. */
 void fnl_strip_retitle (FnlStrip *strip, const char *title);

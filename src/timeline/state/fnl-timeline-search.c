@@ -2,8 +2,8 @@
 
 /* Runs searches and highlights off the main thread. */
 
-#include "fnl-filter.h"
 #include "fnl-timeline-private.h"
+#include "instances/fnl-span-search.h"
 
 typedef struct
 {
@@ -62,7 +62,7 @@ const FnlWorkerFuncs fnl_timeline_search_job = { prepare_job, run_job, finish_jo
 void
 fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new)
 {
-  g_autoptr (FnlFilter) filter = fnl_filter_new (self->search);
+  g_autoptr (FnlSpanSearch) search = fnl_span_search_new (self->search);
 
   if (is_new)
     {
@@ -71,7 +71,7 @@ fnl_timeline_update_matches (FnlTimeline *self, gboolean is_new)
       self->pending_match_step = 0;
     }
 
-  if (self->scene.session != NULL && (filter != NULL || self->highlighted != FNL_ID_NONE))
+  if (self->scene.session != NULL && (search != NULL || self->highlighted != FNL_ID_NONE))
     fnl_worker_queue (self->search_worker);
   else
     g_clear_pointer (&self->scene.matches, fnl_matches_free);

@@ -5,14 +5,14 @@
 #include "fnl-filter.h"
 #include "fnl-timeline-private.h"
 
-#define MAX_STRIP_HEIGHT 2000
-
 void
 fnl_timeline_reset_strips (FnlTimeline *self)
 {
   self->scene.current_strip = self->task_strip = self->path_strip = NULL;
   self->is_reordered = FALSE;
   g_array_set_size (self->hidings, 0);
+  g_hash_table_remove_all (self->remembered_strips);
+  g_array_set_size (self->scene.notes, 0);
   for (FnlStripKind kind = 0; kind < FNL_N_STRIP_KINDS; kind++)
     g_ptr_array_set_size (self->scene.by_id[kind], 0);
   g_ptr_array_set_size (self->scene.strips, 0);
@@ -26,6 +26,7 @@ forget_settings (FnlTimeline *self, FnlStrip *strip)
   strip->dock = FNL_DOCK_NONE;
   strip->max_depth = 0;
   strip->chosen_height = 0;
+  strip->scale = FNL_SCALE_LINEAR;
   g_array_set_size (strip->fence_times, 0);
   if (strip == self->scene.current_strip)
     self->scene.current_strip = NULL;
@@ -140,9 +141,18 @@ fnl_timeline_set_strip_height (FnlTimeline *self, FnlStrip *strip, int height)
 {
   g_return_if_fail (strip != NULL && strip->klass->is_resizable);
 
-  strip->chosen_height = CLAMP (height, FNL_MIN_STRIP_HEIGHT, MAX_STRIP_HEIGHT);
+  strip->chosen_height = CLAMP (height, FNL_MIN_STRIP_HEIGHT, FNL_MAX_STRIP_HEIGHT);
   strip->is_collapsed = FALSE;
   rearranged (self);
+}
+
+void
+fnl_timeline_set_strip_scale (FnlTimeline *self, FnlStrip *strip, FnlGraphScale scale)
+{
+  g_return_if_fail (strip != NULL && scale < FNL_N_SCALES);
+
+  strip->scale = scale;
+  fnl_timeline_emit (self, FNL_CHANGE_LAYOUT);
 }
 
 void
@@ -302,6 +312,8 @@ fnl_timeline_set_plot (FnlTimeline *self,
       show_graph (self, strip);
     }
 
+  if (is_new)
+    fnl_timeline_recall_plot (self, strip);
   fnl_timeline_emit (self, is_new ? FNL_CHANGE_TRACKS : FNL_CHANGE_LAYOUT);
 }
 

@@ -317,6 +317,8 @@ fnl_timeline_finalize (GObject *object)
   g_array_unref (self->cache.label_bounds);
   g_array_unref (self->trail);
   g_array_unref (self->hidings);
+  g_hash_table_unref (self->remembered_strips);
+  g_array_unref (scene->notes);
   g_free (self->track_filter);
   g_free (self->search);
   g_object_unref (self->selection);
@@ -358,13 +360,19 @@ fnl_timeline_class_init (FnlTimelineClass *klass)
 }
 
 static void
+note_mark_clear (gpointer data)
+{
+  g_free (((FnlNoteMark *) data)->text);
+}
+
+static void
 fnl_timeline_init (FnlTimeline *self)
 {
   self->scene = (FnlScene){
     .nominal_row_height = FNL_ROW_HEIGHT,
     .nominal_header_width = FNL_HEADER_WIDTH,
     .text_scale = 1,
-    .font_family = g_strdup ("Cantarell,Sans"),
+    .font_family = g_strdup (FNL_DEFAULT_FONT_FAMILY),
     .wait_pattern = g_strdup (FNL_DEFAULT_WAIT_PATTERN),
     .width = FNL_HEADER_WIDTH + 1000,
     .height = 600,
@@ -383,6 +391,10 @@ fnl_timeline_init (FnlTimeline *self)
   self->cache.label_bounds = g_array_new (FALSE, FALSE, sizeof (FnlRect));
   self->trail = g_array_new (FALSE, FALSE, sizeof (FnlTrailStop));
   self->hidings = g_array_new (FALSE, FALSE, sizeof (FnlHiding));
+  self->remembered_strips =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_variant_unref);
+  self->scene.notes = g_array_new (FALSE, FALSE, sizeof (FnlNoteMark));
+  g_array_set_clear_func (self->scene.notes, note_mark_clear);
   self->track_filter = g_strdup ("");
   self->search = g_strdup ("");
   self->history = g_array_new (FALSE, FALSE, sizeof (FnlRange));
@@ -451,4 +463,17 @@ gboolean
 fnl_timeline_is_busy (FnlTimeline *self)
 {
   return fnl_worker_is_busy (self->links_worker) || fnl_worker_is_busy (self->search_worker);
+}
+
+void
+fnl_timeline_set_notes (FnlTimeline *self, const FnlNoteMark *marks, guint n_marks)
+{
+  g_array_set_size (self->scene.notes, 0);
+  for (guint i = 0; i < n_marks; i++)
+    g_array_append_vals (self->scene.notes,
+                         &(FnlNoteMark){ marks[i].range, marks[i].span,
+                                         g_strndup (marks[i].text, strcspn (marks[i].text, "\n")) },
+                         1);
+
+  fnl_timeline_emit (self, FNL_CHANGE_OVERLAY);
 }

@@ -96,3 +96,15 @@ void fnl_timeline_set_path (FnlTimeline *self,
                             const FnlArrow *arrows,
                             guint n_arrows);
 gboolean fnl_timeline_has_path (FnlTimeline *self);
+
+/* Shows the first line of each of @marks at its place. Everything is copied. */
+void fnl_timeline_set_notes (FnlTimeline *self, const FnlNoteMark *marks, guint n_marks);
+
+/* A view that can be kept: the time in view, the range, and how the strips are arranged. Strips are
+ * known by their names, so it also suits a later run of the same game. */
+
+void fnl_timeline_save_view (FnlTimeline *self, GVariantDict *view);
+
+/* @view may come from anywhere; what makes no sense is passed over. Without @with_time, the view
+ * and the range stay as they are. */
+void fnl_timeline_restore_view (FnlTimeline *self, GVariantDict *view, gboolean with_time);

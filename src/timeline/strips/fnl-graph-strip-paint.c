@@ -4,9 +4,11 @@
 
 #include "fnl-graph-strip.h"
 
+#include <float.h>
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "paint/fnl-painter.h"
 
 #define PADDING 4
@@ -14,6 +16,10 @@
 #define MIN_NUMBERED_HEIGHT 5
 #define MIN_TICK_DISTANCE 22
 #define MAX_TICKS 8
+#define MAX_DECADES 6
+
+/* A clamped graph ends at this many times its median column. */
+#define CLAMP_FACTOR 2.5
 
 typedef struct
 {
@@ -21,7 +27,8 @@ typedef struct
   const FnlCounter *series;
   guint n_series;
   gboolean is_stacked;
-  FnlValueRange *columns; /* for each series and column; min > max where it has no value */
+  gboolean is_logarithmic; /* `extremes` are then above 0, and smaller values lie at the bottom */
+  FnlValueRange *columns;  /* for each series and column; min > max where it has no value */
   FnlValueRange extremes;
   int top; /* `top` and `height` are in device pixels */
   int height;
@@ -118,8 +125,10 @@ static int
 get_y (const Graph *graph, double value)
 {
   /* Halved, so that the largest doubles can be subtracted. */
-  double part =
-      (value / 2 - graph->extremes.min / 2) / (graph->extremes.max / 2 - graph->extremes.min / 2);
+  double part = graph->is_logarithmic ? log (value / graph->extremes.min)
+                                            / log (graph->extremes.max / graph->extremes.min)
+                                      : (value / 2 - graph->extremes.min / 2)
+                                            / (graph->extremes.max / 2 - graph->extremes.min / 2);
 
   return graph->top + (int) lround ((1 - (part > 0 ? MIN (part, 1) : 0)) * graph->height);
 }
@@ -150,6 +159,11 @@ paint_series (const Graph *graph, const FnlValueRange *columns, FnlColor color)
             fnl_color_with_alpha (color, 0.22));
       rect.height = bottom - rect.y + (graph->is_stacked ? 0 : canvas->scale);
       fnl_canvas_fill_device (canvas, rect, color);
+      if (columns[x].max > graph->extremes.max)
+        fnl_canvas_fill_device (canvas,
+                                (FnlRect){ rect.x - 1, graph->top - 3 * canvas->scale,
+                                           rect.width + 2, 3 * canvas->scale },
+                                graph->painter->theme->bad);
     }
 }
 
@@ -249,32 +263,94 @@ round_extremes (Graph *graph, double step)
     graph->extremes = rounded;
 }
 
-/* Draws a grid line for each tick, or else its label. */
+/* Draws the grid line of the tick at @value, or else its label. */
 static void
-paint_axis (const Graph *graph, double step, gboolean labels)
+paint_tick (const Graph *graph, double value, gboolean label)
 {
   FnlPainter *painter = graph->painter;
   int scale = painter->canvas.scale;
   int caption_height = fnl_scene_grow (painter->scene, CAPTION_HEIGHT);
   int left = painter->scene->header_width;
+  int y = get_y (graph, value);
+  char text[FNL_VALUE_TEXT_SIZE];
+
+  if (label)
+    paint_caption (painter, left + 2,
+                   CLAMP (y / scale - caption_height / 2, graph->top / scale - 2,
+                          (graph->top + graph->height) / scale - caption_height + 1),
+                   fnl_unit_format (graph->series->unit, value, text), 0);
+  else
+    fnl_canvas_fill_device (&painter->canvas,
+                            (FnlRect){ left * scale, y, painter->viewport.width, 1 },
+                            fnl_color_with_alpha (painter->theme->text, 0.1));
+}
+
+/* On a logarithmic axis, @step is the factor from one tick to the next. */
+static void
+paint_axis (const Graph *graph, double step, gboolean labels)
+{
   double first = ceil (graph->extremes.min / step - 0.01);
 
-  for (int i = 0; i <= MAX_TICKS + 1 && (first + i - 0.01) * step <= graph->extremes.max; i++)
-    {
-      double value = first + i != 0 ? (first + i) * step : 0;
-      int y = get_y (graph, value);
-      char text[FNL_VALUE_TEXT_SIZE];
+  for (int i = 0; i <= MAX_TICKS + 1; i++)
+    if (graph->is_logarithmic && graph->extremes.max / pow (step, i) >= 0.99 * graph->extremes.min)
+      paint_tick (graph, graph->extremes.max / pow (step, i), labels);
+    else if (!graph->is_logarithmic && (first + i - 0.01) * step <= graph->extremes.max)
+      paint_tick (graph, first + i != 0 ? (first + i) * step : 0, labels);
+}
 
-      if (labels)
-        paint_caption (painter, left + 2,
-                       CLAMP (y / scale - caption_height / 2, graph->top / scale - 2,
-                              (graph->top + graph->height) / scale - caption_height + 1),
-                       fnl_unit_format (graph->series->unit, value, text), 0);
-      else
-        fnl_canvas_fill_device (&painter->canvas,
-                                (FnlRect){ left * scale, y, painter->viewport.width, 1 },
-                                fnl_color_with_alpha (painter->theme->text, 0.1));
+/* Makes the axis run over whole powers of ten, unless no value is above 0. Returns its step. */
+static double
+make_logarithmic (Graph *graph)
+{
+  int room = graph->height / graph->painter->canvas.scale
+             / fnl_scene_grow (graph->painter->scene, MIN_TICK_DISTANCE);
+  double top = ceil (log10 (graph->extremes.max));
+  double least = graph->extremes.max;
+  double n_decades;
+
+  if (!(fabs (top) < DBL_MAX_10_EXP - MAX_DECADES))
+    return 0;
+
+  for (gsize i = 0; i < graph->n_series * (gsize) graph->painter->viewport.width; i++)
+    if (graph->columns[i].max > 0)
+      least =
+          MIN (least, graph->columns[i].min > 0 ? graph->columns[i].min : graph->columns[i].max);
+
+  n_decades = CLAMP (top - floor (log10 (least)), 1, MAX_DECADES);
+  graph->extremes = (FnlValueRange){ pow (10, top - n_decades), pow (10, top) };
+  graph->is_logarithmic = TRUE;
+
+  return room > 0 ? pow (10, ceil (n_decades / room)) : 0;
+}
+
+static int
+compare_values (const void *a, const void *b)
+{
+  return FNL_COMPARE (*(const double *) a, *(const double *) b);
+}
+
+/* Where a clamped graph ends, going by its highest series; infinite if no value is above 0. */
+static double
+find_clamp (const Graph *graph)
+{
+  gsize width = graph->painter->viewport.width;
+  g_autofree double *values = g_new (double, width);
+  double median = 0;
+
+  for (guint i = 0; i < graph->n_series; i++)
+    {
+      gsize count = 0;
+
+      for (const FnlValueRange *column = graph->columns + i * width;
+           column < graph->columns + (i + 1) * width; column++)
+        if (column->max > 0)
+          values[count++] = column->max;
+
+      qsort (values, count, sizeof (double), compare_values);
+      median = count > 0 ? MAX (median, values[(count - 1) / 2]) : median;
     }
+
+  return median > 0 ? CLAMP_FACTOR * median : (double) INFINITY;
 }
 
 /* A graph that is too low for an axis says its extremes in words. */
@@ -374,6 +450,8 @@ fnl_graph_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
   graph.columns = columns = g_new (FnlValueRange, graph.n_series * width);
   values = measure (&graph);
   graph.extremes = widen (values, 0);
+  if (strip->scale == FNL_SCALE_CLAMPED)
+    graph.extremes.max = fmin (graph.extremes.max, find_clamp (&graph));
 
   if (graph.series->unit != FNL_UNIT_NANOSECONDS)
     budget /= FNL_MILLISECOND;
@@ -382,11 +460,11 @@ fnl_graph_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
   if (graph.extremes.min == graph.extremes.max)
     graph.extremes.max = 1;
 
-  if ((step = choose_tick_step (&graph)) > 0)
-    {
-      round_extremes (&graph, step);
-      paint_axis (&graph, step, FALSE);
-    }
+  step = strip->scale == FNL_SCALE_LOGARITHMIC ? make_logarithmic (&graph) : 0;
+  if (!graph.is_logarithmic && (step = choose_tick_step (&graph)) > 0)
+    round_extremes (&graph, step);
+  if (step > 0)
+    paint_axis (&graph, step, FALSE);
 
   /* The first series matters most, and goes on top. */
   for (guint i = graph.n_series; i-- > 0;)

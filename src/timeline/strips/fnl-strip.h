@@ -124,6 +124,14 @@ typedef enum
 
 typedef enum
 {
+  FNL_SCALE_LINEAR,
+  FNL_SCALE_LOGARITHMIC,
+  FNL_SCALE_CLAMPED, /* linear, and cut off a little above the usual values */
+  FNL_N_SCALES,
+} FnlGraphScale;
+
+typedef enum
+{
   FNL_STEP_RUNNING,
   FNL_STEP_QUEUED,
   FNL_STEP_BLOCKED,
@@ -170,6 +178,7 @@ struct _FnlStrip
   FnlDock dock;
   guint max_depth;   /* 0 to use the timeline's limit */
   int chosen_height; /* 0 until the user resizes it */
+  FnlGraphScale scale;
 
   gboolean passes_filter;
   gboolean has_link;   /* an arrow ends on it */

@@ -17,7 +17,7 @@ typedef void (
 static gboolean
 is_faded (const FnlPainter *painter, const FnlSpan *span)
 {
-  return painter->scene->matches != NULL
+  return painter->scene->matches != NULL && !painter->paints_matches
          && !fnl_matches_has_timer (painter->scene->matches, span->timer);
 }
 
@@ -103,6 +103,19 @@ label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
           box->span.end - box->span.start);
 }
 
+/* Labels the boxes of @on_top that the first pass has labelled as faded. */
+static void
+label_matches (FnlPainter *on_top, guint n_boxes, int top, int height)
+{
+  guint n_kept = 0;
+
+  for (guint i = 0; i < n_boxes; i++)
+    if (!fnl_matches_has_timer (on_top->scene->matches, on_top->boxes[i].span.timer))
+      on_top->boxes[n_kept++] = on_top->boxes[i];
+
+  label_boxes (on_top, n_kept, top, height);
+}
+
 static void
 paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, int top)
 {
@@ -112,27 +125,34 @@ paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, 
       matches != NULL ? fnl_matches_get_row (matches, track->id, lane, depth) : NULL;
   int height = painter->scene->row_height - 1;
   guint n_boxes = fnl_boxes_of_row (row, &painter->viewport, painter->boxes);
+  g_autofree FnlSpanBox *match_boxes = NULL;
+  FnlPainter on_top = *painter;
+  guint n_matches = 0;
   gboolean has_wide;
 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
   has_wide = color_boxes (painter, n_boxes, painter->background);
 
-  /* Matches are painted again on top, since a longer neighbour may have taken their column. */
+  /* Matches are painted again on top, since a longer neighbour may have taken their column, and
+   * since a search may have found only some spans of their timer. */
   if (matching != NULL)
     {
-      FnlPainter on_top = *painter;
       g_autofree FnlColor *under =
           g_memdup2 (painter->colors,
                      (painter->viewport.width + FNL_PAINTER_SPARE_COLUMNS) * sizeof (FnlColor));
-      g_autofree FnlSpanBox *boxes = on_top.boxes = g_new (FnlSpanBox, painter->viewport.width + 1);
 
-      color_boxes (&on_top, fnl_boxes_of_row (matching, &painter->viewport, boxes), under);
+      on_top.boxes = match_boxes = g_new (FnlSpanBox, painter->viewport.width + 1);
+      on_top.paints_matches = TRUE;
+      n_matches = fnl_boxes_of_row (matching, &painter->viewport, match_boxes);
+      color_boxes (&on_top, n_matches, under);
     }
 
   fnl_painter_fill_rows (painter, top, height, painter->colors);
   fnl_painter_fill_rows (painter, top + height, 1, painter->background);
   if (has_wide)
     label_boxes (painter, n_boxes, top, height);
+  if (has_wide && n_matches > 0)
+    label_matches (&on_top, n_matches, top, height);
 }
 
 static void

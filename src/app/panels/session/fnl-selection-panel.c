@@ -13,7 +13,6 @@
 #include "fnl-text.h"
 #include "fnl-waits.h"
 #include "frames/fnl-frame-summary.h"
-#include "widgets/fnl-file-opener.h"
 
 /* Limits on what the panel shows. Copying to the clipboard has none. */
 #define MAX_SHOWN_FACTS 60
@@ -141,8 +140,8 @@ on_link_activated (FnlSelectionPanel *self, const char *address)
   const FnlFact *fact = &g_array_index (self->shown, FnlFact, g_ascii_strtoull (address, NULL, 10));
   FnlItem item = fact->link;
 
-  if (fact->file != NULL)
-    fnl_open_text_file (GTK_WIDGET (self), fnl_panel_get_document (self), fact->file, "text/plain");
+  if (fact->is_source)
+    gtk_widget_activate_action (GTK_WIDGET (self), "source.show-selection", NULL);
   else
     fnl_timeline_go_to (fnl_panel_get_timeline (self), &item);
 
@@ -154,7 +153,7 @@ is_link (const FnlFact *fact, const FnlSession *session)
 {
   FnlRange range;
 
-  return fact->file != NULL || fnl_item_get_range (&fact->link, session, &range);
+  return fact->is_source || fnl_item_get_range (&fact->link, session, &range);
 }
 
 static void

@@ -1,0 +1,22 @@
+/* A finding: what is selected and why it matters, as Markdown for an issue tracker or a chat. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-item.h"
+
+typedef struct
+{
+  FnlSession *session;
+  const char *file_name; /* without its folder; or NULL */
+  FnlRange range;        /* whose longest frame is explained */
+  FnlItem item;          /* or FNL_NO_ITEM */
+  const char *wait_pattern;
+  const char *const *notes;   /* ends with NULL */
+  const char *picture_name;   /* a file beside the text, or NULL */
+  gboolean has_chosen_frames; /* by an option, so a frame's number would not lead to it */
+} FnlFinding;
+
+/* Blocks, and may run on any thread. Text from the trace stays text. */
+char *fnl_finding_dup_markdown (const FnlFinding *self);
