@@ -10,6 +10,8 @@
 #include "fnl-input.h"
 #include "fnl-picture.h"
 #include "fnl-text.h"
+#include "frames/fnl-frame-summary.h"
+#include "notes/fnl-notes.h"
 
 void
 fnl_cli_warn (const char *format, ...)
@@ -257,15 +259,69 @@ fnl_cli_find_frame (const FnlSession *session,
                     guint64 *index,
                     GError **error)
 {
-  const FnlPagedArray *frames = &session->frames[kind];
   gint64 wanted;
 
-  if (g_ascii_string_to_signed (number, 10, G_MININT64, G_MAXINT64, &wanted, NULL))
-    for (*index = frames->first; *index < frames->end; (*index)++)
-      if (fnl_paged_array_at (frames, FnlFrame, *index)->number == wanted)
-        return TRUE;
+  return (g_ascii_string_to_signed (number, 10, G_MININT64, G_MAXINT64, &wanted, NULL)
+          && fnl_session_find_frame_by_number (session, kind, wanted, index))
+         || fnl_cli_fail_usage (error, _ ("--frame: the trace has no frame “%s”"), number);
+}
 
-  return fnl_cli_fail_usage (error, _ ("--frame: the trace has no frame “%s”"), number);
+gboolean
+fnl_cli_choose_range (const FnlCli *cli,
+                      const FnlSession *session,
+                      const char *frame,
+                      FnlRange *range,
+                      GError **error)
+{
+  guint64 index = 0;
+
+  *range = fnl_cli_get_range (cli, session);
+  if (frame == NULL)
+    return TRUE;
+  if (cli->from != FNL_TIME_NONE || cli->to != FNL_TIME_NONE)
+    return fnl_cli_fail_usage (error, _ ("Give --frame or a range, not both"));
+  if (!fnl_cli_find_frame (session, FNL_FRAME_GAME, frame, &index, error))
+    return FALSE;
+
+  *range = fnl_frames_get_range (session, FNL_FRAME_GAME, index);
+
+  return TRUE;
+}
+
+GArray *
+fnl_cli_list_timers (const FnlSession *session, const char *name, GError **error)
+{
+  g_autoptr (GArray) timers = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
+
+  for (FnlTrackKind kind = 0; name != NULL && kind < FNL_N_TRACK_KINDS; kind++)
+    {
+      FnlTimerId timer = fnl_session_find_timer (session, kind, name);
+
+      if (timer != FNL_ID_NONE)
+        g_array_append_val (timers, timer);
+    }
+
+  if (timers->len > 0)
+    return g_steal_pointer (&timers);
+
+  if (name == NULL)
+    fnl_cli_fail_usage (error, _ ("Name a timer with --timer"));
+  else
+    fnl_cli_fail_usage (error, _ ("--timer: the trace has no timer “%s”"), name);
+
+  return NULL;
+}
+
+GPtrArray *
+fnl_cli_load_notes (const char *path, const FnlSession *session)
+{
+  g_autoptr (GError) error = NULL;
+  GPtrArray *notes = fnl_notes_load (path, session, &error);
+
+  if (error != NULL)
+    fnl_cli_warn ("%s", error->message);
+
+  return notes;
 }
 
 gboolean

@@ -97,6 +97,19 @@ gboolean fnl_cli_find_task (const FnlSession *session,
                             FnlTaskIndex *task,
                             GError **error);
 
+/* The game frame whose number is @frame, or if that is NULL, --from and --to. */
+gboolean fnl_cli_choose_range (const FnlCli *cli,
+                               const FnlSession *session,
+                               const char *frame,
+                               FnlRange *range,
+                               GError **error);
+
+/* The timers (FnlTimerId) that --timer names: one for each kind of track that has it. */
+GArray *fnl_cli_list_timers (const FnlSession *session, const char *name, GError **error);
+
+/* The notes (FnlNote) of the trace at @path. Those that cannot be read cost a warning. */
+GPtrArray *fnl_cli_load_notes (const char *path, const FnlSession *session);
+
 /* Returns the ids (FnlTrackId) of the tracks that pass --tracks. Fails if the filter matches
  * none. */
 GArray *fnl_cli_list_tracks (const FnlCli *cli, const FnlSession *session, GError **error);

@@ -409,6 +409,7 @@ main (int argc, char **argv)
   add_output_tests ();
   add_perfetto_limit_tests ();
   add_unreal_limit_tests ();
+  add_digging_tests ();
   add_gpu_command_tests ();
 
   return g_test_run ();

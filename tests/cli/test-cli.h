@@ -42,6 +42,7 @@ typedef struct
 void add_limits (const char *group, const Limit *limits, gsize n_limits);
 
 void add_bad_input_tests (void);
+void add_digging_tests (void);
 void add_gpu_command_tests (void);
 void add_language_tests (void);
 void add_limit_tests (void);

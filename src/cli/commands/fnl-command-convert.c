@@ -7,6 +7,7 @@
 #include "export/fnl-export-frame.h"
 #include "export/fnl-export.h"
 #include "fnl-commands.h"
+#include "notes/fnl-notes.h"
 
 static char *format_name;
 static gboolean is_exact;
@@ -43,6 +44,7 @@ run (FnlCli *cli, GError **error)
   g_autoptr (FnlSession) session = NULL;
   g_autofree char *widening = NULL;
   g_autofree char *omissions = NULL;
+  g_autoptr (GPtrArray) notes = NULL;
   FnlExportFormat format;
   FnlRange range;
 
@@ -57,7 +59,9 @@ run (FnlCli *cli, GError **error)
   if (!is_exact)
     widening = fnl_export_widen_one_frame (session, &range);
 
-  if (!fnl_export (session, range, format, cli->output, NULL, error))
+  notes = fnl_cli_load_notes (cli->operands[0], session);
+  if (!fnl_export (session, range, format, cli->output, NULL, error)
+      || !fnl_notes_pass_on (notes, range, cli->output, error))
     return FALSE;
 
   if (widening != NULL)

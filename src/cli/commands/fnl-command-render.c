@@ -14,6 +14,7 @@ static char *task_id;
 static char *fence;
 static char *arrows;
 static char *search;
+static char *graph_scale;
 static gboolean is_dark;
 static gboolean is_compact;
 
@@ -30,6 +31,8 @@ static const GOptionEntry options[] = {
     N_ ("Select the signal that reaches this value, and draw its arrows"), N_ ("NAME:VALUE") },
   { "search", 0, 0, G_OPTION_ARG_FILENAME, &search, N_ ("Fade the spans that do not match"),
     N_ ("FILTER") },
+  { "graph-scale", 0, 0, G_OPTION_ARG_FILENAME, &graph_scale, N_ ("linear, logarithmic or clamped"),
+    N_ ("SCALE") },
   { "dark", 0, 0, G_OPTION_ARG_NONE, &is_dark, N_ ("Use dark colors") },
   { "compact", 0, 0, G_OPTION_ARG_NONE, &is_compact, N_ ("Use thin rows without labels") },
   G_OPTION_ENTRY_NULL,
@@ -161,6 +164,22 @@ fit_arrows (FnlTimeline *timeline, const FnlItem *item)
 }
 
 static gboolean
+scale_graphs (FnlTimeline *timeline, GError **error)
+{
+  static const char *const names[FNL_N_SCALES + 1] = { "linear", "logarithmic", "clamped" };
+  const GPtrArray *counters = fnl_timeline_get_scene (timeline)->by_id[FNL_STRIP_COUNTER];
+  guint scale = FNL_SCALE_LINEAR;
+
+  if (!fnl_cli_parse_choice ("--graph-scale", graph_scale, names, &scale, error))
+    return FALSE;
+
+  for (guint i = 0; graph_scale != NULL && i < counters->len; i++)
+    fnl_timeline_set_strip_scale (timeline, counters->pdata[i], scale);
+
+  return TRUE;
+}
+
+static gboolean
 arrange (const FnlCli *cli, FnlTimeline *timeline, GError **error)
 {
   const FnlSession *session = fnl_timeline_get_session (timeline);
@@ -222,7 +241,7 @@ run (FnlCli *cli, GError **error)
   g_object_set (fnl_timeline_get_selection (timeline), "budget", cli->budget, NULL);
   fnl_timeline_set_session (timeline, session);
   fnl_timeline_set_size (timeline, width, height - fnl_timeline_get_scene (timeline)->bars_height);
-  if (!arrange (cli, timeline, error))
+  if (!scale_graphs (timeline, error) || !arrange (cli, timeline, error))
     return FALSE;
 
   if ((notice = fnl_timeline_dup_link_notice (timeline, &has_hidden_tracks)) != NULL)

@@ -30,6 +30,8 @@ continues_group (const FnlTable *table, guint column)
 static void
 add_members (FnlJsonWriter *json, const FnlTable *table, guint row)
 {
+  gboolean is_sparse = FALSE;
+
   for (guint i = 0; i < fnl_table_get_n_columns (table); i++)
     {
       const FnlColumn *column = fnl_table_get_column (table, i);
@@ -44,11 +46,12 @@ add_members (FnlJsonWriter *json, const FnlTable *table, guint row)
           fnl_json_begin_object (json, group, FNL_JSON_INLINE);
         }
 
-      if (cell.is_empty)
+      is_sparse = *key == '\0' || (is_sparse && continues_group (table, i));
+      if (cell.is_empty && !is_sparse)
         g_string_append (fnl_json_begin_value (json, key), "null");
-      else if (column->type == FNL_COLUMN_TEXT)
+      else if (cell.text != NULL)
         fnl_json_add_string (json, key, cell.text);
-      else
+      else if (!cell.is_empty)
         fnl_cell_append_number (&cell, column->type, fnl_json_begin_value (json, key));
 
       if (group_length > 0 && !continues_group (table, i + 1))

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-report-private.h"
+#include "fnl-text.h"
 
 /* A longer text pushes the rest of its own row aside, rather than widen all rows. */
 #define MAX_COLUMN_WIDTH 56
@@ -158,18 +159,8 @@ static void
 append_markdown_cell (GString *line, const FnlTable *table, guint row, guint column)
 {
   g_autofree char *text = dup_text (table, row, column);
-  const char *c = text;
 
-  for (; *c == ' '; c++)
-    g_string_append (line, "&nbsp;");
-
-  for (; *c != '\0'; c++)
-    {
-      if (strchr ("\\`*_[]<>|&~$@#!:", *c) != NULL)
-        g_string_append_c (line, '\\');
-
-      g_string_append_c (line, *c);
-    }
+  fnl_text_append_markdown (line, text);
 }
 
 static void

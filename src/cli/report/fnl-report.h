@@ -1,7 +1,8 @@
 /* What a command has to say: single figures and tables, in any of the output formats.
  *
  * A key "a.b", of a figure or of a column, is the member b of an object a in JSON. Keys with the
- * same first part must follow each other. */
+ * same first part must follow each other. After an empty column "a.", the object leaves its empty
+ * members out. */
 
 #pragma once
 
