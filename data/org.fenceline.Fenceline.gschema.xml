@@ -107,12 +107,20 @@
       <default>false</default>
       <summary>Whether the bottom panels show, or only their tabs</summary>
     </key>
+    <key name="editor-command" type="s">
+      <default>''</default>
+      <summary>The command that opens a source file; empty for the desktop’s text editor</summary>
+    </key>
+    <key name="source-folders" type="a(say)">
+      <default>[]</default>
+      <summary>How paths in traces start, and the folders that hold those sources here</summary>
+    </key>
     <key name="side-panels-width" type="i">
       <default>460</default>
       <summary>Width of the side panels</summary>
     </key>
     <key name="bottom-panels-height" type="i">
-      <default>180</default>
+      <default>230</default>
       <summary>Height of the bottom panels</summary>
     </key>
     <key name="selection-height" type="i">

@@ -13,14 +13,18 @@
     <file>panels/compare-panel.ui</file>
     <file>panels/counters-panel.ui</file>
     <file>panels/explain-panel.ui</file>
+    <file>panels/flame-panel.ui</file>
     <file>panels/frame-stats-panel.ui</file>
     <file>panels/frame-times-panel.ui</file>
     <file>panels/gpu-memory-panel.ui</file>
     <file>panels/histogram-panel.ui</file>
     <file>panels/hitches-panel.ui</file>
     <file>panels/idle-panel.ui</file>
+    <file>panels/instances-panel.ui</file>
     <file>panels/limiter-panel.ui</file>
+    <file>panels/locks-panel.ui</file>
     <file>panels/log-panel.ui</file>
+    <file>panels/notes-panel.ui</file>
     <file>panels/panel.ui</file>
     <file>panels/passes-panel.ui</file>
     <file>panels/pipeline-panel.ui</file>
@@ -28,6 +32,7 @@
     <file>panels/selection-panel.ui</file>
     <file>panels/snapshot-item.ui</file>
     <file>panels/snapshot-picker.ui</file>
+    <file>panels/source-panel.ui</file>
     <file>panels/swap-chain-item.ui</file>
     <file>panels/tasks-panel.ui</file>
     <file>panels/timers-panel.ui</file>

@@ -12,6 +12,8 @@
 struct _FnlApplication
 {
   AdwApplication parent_instance;
+
+  FnlPlace first_place; /* for the files on the command line */
 };
 
 G_DEFINE_FINAL_TYPE (FnlApplication, fnl_application, ADW_TYPE_APPLICATION)
@@ -30,6 +32,7 @@ static const struct
   { "win.stop-recording", { "<Control>period" } },
   { "win.save", { "<Control>s" } },
   { "win.save-range", { "<Control><Shift>s" } },
+  { "win.copy-finding", { "<Control><Shift>c" } },
   { "win.reload", { "<Control>r", "F5" } },
   { "win.help", { "F1" } },
   { "win.show-help-overlay", { "<Control>question" } },
@@ -118,6 +121,8 @@ fnl_application_open (GApplication *application, GFile **files, int n_files, con
     {
       FnlWindow *window = fnl_window_new (GTK_APPLICATION (application));
 
+      fnl_document_set_first_place (fnl_window_get_document (window),
+                                    FNL_APPLICATION (application)->first_place);
       fnl_window_open (window, files[i]);
       gtk_window_present (GTK_WINDOW (window));
       if (i == n_files - 1)
@@ -125,9 +130,41 @@ fnl_application_open (GApplication *application, GFile **files, int n_files, con
     }
 }
 
+static gboolean
+parse_place (GVariantDict *options, FnlPlace *place, GError **error)
+{
+  const char *from = NULL, *to = NULL;
+
+  place->has_frame = g_variant_dict_lookup (options, "frame", "x", &place->frame);
+  if ((g_variant_dict_lookup (options, "from", "&s", &from)
+       && !fnl_time_parse (from, &place->from, error))
+      || (g_variant_dict_lookup (options, "to", "&s", &to)
+          && !fnl_time_parse (to, &place->to, error)))
+    return FALSE;
+
+  if (place->has_frame && (from != NULL || to != NULL))
+    g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                         _ ("Give --frame or a range, not both"));
+  else if (to != NULL && place->from >= place->to)
+    g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                         _ ("--to must be later than --from"));
+  else
+    return TRUE;
+
+  return FALSE;
+}
+
 static int
 fnl_application_handle_local_options (GApplication *application, GVariantDict *options)
 {
+  g_autoptr (GError) error = NULL;
+
+  if (!parse_place (options, &FNL_APPLICATION (application)->first_place, &error))
+    {
+      g_printerr ("%s: %s\n", g_get_prgname (), error->message);
+      return EXIT_FAILURE;
+    }
+
   if (g_variant_dict_contains (options, "no-cache"))
     fnl_loader_turn_cache_off ();
 
@@ -161,6 +198,13 @@ fnl_application_init (FnlApplication *self)
   g_application_set_option_context_parameter_string (application, _ ("[FILE…]"));
   g_application_set_option_context_summary (
       application, _ ("Opens each trace or capture in a window of its own."));
+  self->first_place = FNL_NO_PLACE;
+  g_application_add_main_option (application, "frame", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_INT64,
+                                 _ ("Show the frame with this number"), _ ("NUMBER"));
+  g_application_add_main_option (application, "from", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_STRING,
+                                 _ ("Select the range from this time"), _ ("TIME"));
+  g_application_add_main_option (application, "to", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_STRING,
+                                 _ ("Select the range up to this time"), _ ("TIME"));
   g_application_add_main_option (application, "no-cache", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,
                                  _ ("Neither read nor write the index of a big trace"), NULL);
   g_application_add_main_option (application, "version", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,

@@ -2,6 +2,7 @@
 test_app = executable('test-app',
   files(
     'document/test-document.c',
+    'panels/test-digging.c',
     'panels/test-frame-panels.c',
     'test-app.c',
     'window/test-big-traces.c',

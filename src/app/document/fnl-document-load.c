@@ -39,6 +39,8 @@ restore_previous_session (FnlDocument *self)
   fnl_timeline_set_session (self->timeline, self->previous_session);
   if (self->previous_session != NULL)
     {
+      fnl_document_recall_view (self);
+      fnl_document_show_notes (self);
       fnl_timeline_set_view (self->timeline, self->previous_view);
       fnl_selection_set_range (fnl_timeline_get_selection (self->timeline), self->previous_range);
     }
@@ -76,6 +78,7 @@ adopt_file (FnlDocument *self, const FnlLoader *loader, FnlSession *session)
 {
   g_autoptr (GSource) damage = g_cancellable_source_new (fnl_loader_get_damaged (loader));
 
+  fnl_document_remember_view (self);
   fnl_document_forget_file (self);
   self->file = g_object_ref (fnl_loader_get_file (loader));
   self->input = fnl_input_new (g_file_peek_path (self->file));
@@ -87,6 +90,9 @@ adopt_file (FnlDocument *self, const FnlLoader *loader, FnlSession *session)
   fnl_timeline_set_session (self->timeline, session);
   fnl_document_post_message (self, FNL_MESSAGE_WITHDRAWN, NULL);
   fnl_document_post_losses (self, session);
+  fnl_document_take_notes (self, g_file_peek_path (self->file));
+  fnl_document_recall_view (self);
+  fnl_document_go_to_first_place (self);
 }
 
 static void
@@ -100,6 +106,7 @@ on_progress (gpointer owner, double fraction, FnlSession *partial)
 
   if (fnl_document_get_session (self) == self->previous_session)
     {
+      fnl_document_remember_view (self);
       self->previous_view = fnl_timeline_get_view (self->timeline);
       self->previous_range = fnl_selection_get_range (fnl_timeline_get_selection (self->timeline));
     }

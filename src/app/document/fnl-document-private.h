@@ -31,9 +31,40 @@ struct _FnlDocument
 
   FnlRecording *recording;
   gboolean is_saved; /* the recording has ended, and a file holds all of it */
+
+  gint64 lineage;        /* of the session that the file or the recording gave; -1 for none */
+  GPtrArray *notes;      /* FnlNote */
+  char *notes_path;      /* of the trace that they are stored with; NULL for a recording that is not
+                            saved */
+  int notes_fd;          /* that trace, to find it again when it is renamed; or -1 */
+  FnlRange notes_extent; /* of the trace that they were on */
+  GThreadPool *notes_writer; /* one thread, so that changes are stored in order; or NULL */
+  gboolean has_notes_error;  /* it has been posted, and is not posted for each further key */
+
+  FnlPlace first_place;
+  GArray *baseline;
 };
 
 void fnl_document_emit_changed (FnlDocument *self);
 void fnl_document_forget_file (FnlDocument *self);
 void fnl_document_init_frames (FnlDocument *self);
 void fnl_document_close_recording (FnlDocument *self);
+
+/* Whether the timeline shows the document's own trace, and not part of one that is loading. */
+gboolean fnl_document_shows_own_trace (FnlDocument *self);
+
+/* Makes the shown session the document's own, with the notes that are stored for @path, if any. */
+void fnl_document_take_notes (FnlDocument *self, const char *path);
+
+/* From now on, the notes are stored with the trace at @path. */
+void fnl_document_move_notes (FnlDocument *self, const char *path);
+void fnl_document_set_notes_path (FnlDocument *self, const char *path);
+void fnl_document_show_notes (FnlDocument *self);
+void fnl_document_flush_notes (FnlDocument *self);
+
+/* The view of the document's file is kept in the user's state folder from one opening to the next.
+ */
+void fnl_document_remember_view (FnlDocument *self);
+void fnl_document_recall_view (FnlDocument *self);
+void fnl_document_show_view (FnlDocument *self, const char *text);
+void fnl_document_go_to_first_place (FnlDocument *self);

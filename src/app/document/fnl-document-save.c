@@ -24,8 +24,9 @@ typedef struct
   FnlRecording *recording; /* set when a whole recording is saved, which it does by itself */
   FnlSession *session;
   FnlRange range;
-  char *widening;  /* tells the user that the range was widened; or NULL */
-  char *omissions; /* tells the user what the format could not hold; or NULL */
+  GPtrArray *notes; /* FnlNote */
+  char *widening;   /* tells the user that the range was widened; or NULL */
+  char *omissions;  /* tells the user what the format could not hold; or NULL */
 } Save;
 
 static void
@@ -106,6 +107,7 @@ save_free (gpointer data)
   g_object_unref (save->file);
   g_clear_pointer (&save->recording, fnl_recording_unref);
   fnl_session_unref (save->session);
+  g_ptr_array_unref (save->notes);
   g_free (save->widening);
   g_free (save->omissions);
   g_free (save);
@@ -120,11 +122,11 @@ write_trace (gpointer data, const char *path, GError **error)
   if (fnl_export_guess_format (path, &format, NULL))
     save->omissions = fnl_export_dup_omissions (save->session, save->range, format);
 
-  if (save->recording != NULL)
-    return fnl_recording_save (save->recording, path, NULL, error);
-
-  return fnl_export_guess_format (path, &format, error)
-         && fnl_export (save->session, save->range, format, path, NULL, error);
+  return (save->recording != NULL
+              ? fnl_recording_save (save->recording, path, NULL, error)
+              : fnl_export_guess_format (path, &format, error)
+                    && fnl_export (save->session, save->range, format, path, NULL, error))
+         && fnl_notes_pass_on (save->notes, save->range, path, error);
 }
 
 static void
@@ -151,6 +153,7 @@ on_trace_written (GObject *source, GAsyncResult *result, gpointer user_data)
     {
       self->is_saved = TRUE;
       fnl_recording_mark_saved (save->recording);
+      fnl_document_move_notes (self, g_file_peek_path (save->file));
     }
 
   fnl_document_emit_changed (self);
@@ -173,7 +176,10 @@ fnl_document_save_async (FnlDocument *self,
   save = g_new (Save, 1);
   *save = (Save){ .file = g_object_ref (file),
                   .session = fnl_session_ref (fnl_document_get_session (self)),
-                  .range = range };
+                  .range = range,
+                  .notes = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_note_free) };
+  for (guint i = 0; fnl_document_shows_own_trace (self) && i < self->notes->len; i++)
+    g_ptr_array_add (save->notes, fnl_note_copy (self->notes->pdata[i]));
   if (!fnl_range_equal (range, FNL_RANGE_ALL))
     save->widening = fnl_export_widen_one_frame (save->session, &save->range);
   else if (self->recording != NULL)

@@ -19,6 +19,8 @@ fnl_document_close (FnlDocument *self)
 {
   g_return_if_fail (FNL_IS_DOCUMENT (self));
 
+  fnl_document_remember_view (self);
+  fnl_document_flush_notes (self);
   g_cancellable_cancel (self->closed);
   fnl_worker_cancel (self->frames_worker);
   fnl_document_close_recording (self);
@@ -91,10 +93,13 @@ fnl_document_set_session (FnlDocument *self, FnlSession *session, const char *ti
   if (shown == NULL || shown->lineage != session->lineage)
     fnl_document_post_message (self, FNL_MESSAGE_WITHDRAWN, NULL);
 
+  fnl_document_remember_view (self);
   fnl_document_forget_file (self);
   g_free (self->title);
   self->title = g_strdup (title);
   fnl_timeline_set_session (self->timeline, session);
+  if (!fnl_document_shows_own_trace (self))
+    fnl_document_take_notes (self, NULL);
   fnl_document_emit_changed (self);
 }
 
@@ -129,6 +134,20 @@ fnl_document_post_losses (FnlDocument *self, const FnlSession *session)
     }
 }
 
+GArray *
+fnl_document_get_baseline (FnlDocument *self)
+{
+  return self->baseline;
+}
+
+void
+fnl_document_set_baseline (FnlDocument *self, GArray *runs)
+{
+  g_clear_pointer (&self->baseline, g_array_unref);
+  self->baseline = g_array_ref (runs);
+  g_signal_emit_by_name (self, "baseline-changed");
+}
+
 static void
 fnl_document_finalize (GObject *object)
 {
@@ -139,6 +158,9 @@ fnl_document_finalize (GObject *object)
   g_object_unref (self->timeline);
   g_object_unref (self->closed);
   g_free (self->wanted_marker);
+  g_clear_pointer (&self->notes, g_ptr_array_unref);
+  fnl_document_set_notes_path (self, NULL);
+  g_clear_pointer (&self->baseline, g_array_unref);
   g_free (self->title);
 
   G_OBJECT_CLASS (fnl_document_parent_class)->finalize (object);
@@ -158,6 +180,12 @@ fnl_document_class_init (FnlDocumentClass *klass)
                 G_TYPE_UINT, G_TYPE_STRING);
   g_signal_new ("frame-markers-found", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                 G_TYPE_STRV);
+  g_signal_new ("notes-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("baseline-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("save-view", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                G_TYPE_POINTER);
+  g_signal_new ("restore-view", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                G_TYPE_POINTER);
 }
 
 static void
@@ -165,5 +193,8 @@ fnl_document_init (FnlDocument *self)
 {
   self->timeline = fnl_timeline_new ();
   self->closed = g_cancellable_new ();
+  self->lineage = -1;
+  self->notes_fd = -1;
+  self->first_place = FNL_NO_PLACE;
   fnl_document_init_frames (self);
 }

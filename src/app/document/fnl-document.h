@@ -7,12 +7,18 @@
  *   "load-progress" (GFile, double)     the fraction that is read, or -1 if the size is unknown
  *   "message" (FnlMessageKind, text)    plain text for the user
  *   "frame-markers-found" (GStrv)       timers that could serve as frames, in a trace without any
+ *   "notes-changed"
+ *   "baseline-changed"
+ *   "save-view" (GVariantDict)          for a panel to add its plots to a view
+ *   "restore-view" (GVariantDict)       and to bring them back
  */
 
 #pragma once
 
 #include "fnl-loader.h"
+#include "fnl-query.h"
 #include "fnl-recording.h"
+#include "notes/fnl-notes.h"
 #include "state/fnl-timeline.h"
 
 typedef enum
@@ -74,6 +80,40 @@ const FnlReadOptions *fnl_document_get_read_options (FnlDocument *self);
 
 /* Makes the spans of the timer named @marker the game frames, now and after a reload. */
 void fnl_document_use_as_frames (FnlDocument *self, const char *marker);
+
+/* Where to go when the next load is done: the game frame with a number, or else a range that counts
+ * from the start of the trace. */
+typedef struct
+{
+  gboolean has_frame;
+  gint64 frame;
+  FnlTime from; /* either may be FNL_TIME_NONE */
+  FnlTime to;
+} FnlPlace;
+
+#define FNL_NO_PLACE ((FnlPlace){ .from = FNL_TIME_NONE, .to = FNL_TIME_NONE })
+
+void fnl_document_set_first_place (FnlDocument *self, FnlPlace place);
+
+/* Notes and views. Each change is stored at once, in the background. */
+
+/* The notes (FnlNote) in order of time. NULL while there is no whole trace for them to be on. */
+const GPtrArray *fnl_document_get_notes (FnlDocument *self);
+const FnlNote *fnl_document_find_note (FnlDocument *self, const char *id);
+
+/* Adds a copy of @note, or gives the note with its id that text. One without text is not stored. */
+void fnl_document_put_note (FnlDocument *self, const FnlNote *note);
+void fnl_document_remove_note (FnlDocument *self, const char *id);
+
+/* Takes the timeline to the span, the time or the view of @note. */
+void fnl_document_go_to_note (FnlDocument *self, const FnlNote *note);
+
+/* The present view, as text for the `view` of a note. */
+char *fnl_document_dup_view (FnlDocument *self);
+
+/* The runs (FnlRun) that Compare holds the trace against, or NULL. They outlast the trace. */
+GArray *fnl_document_get_baseline (FnlDocument *self);
+void fnl_document_set_baseline (FnlDocument *self, GArray *runs);
 
 /* Recording */
 

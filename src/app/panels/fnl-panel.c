@@ -399,6 +399,7 @@ fnl_panel_set_property (GObject *object, guint id, const GValue *value, GParamSp
       g_signal_connect_object (priv->timeline, "changed", G_CALLBACK (on_timeline_changed), object,
                                G_CONNECT_SWAPPED);
       share_document (priv, GTK_WIDGET (priv->content));
+      g_signal_emit_by_name (object, "attached");
     }
 }
 
@@ -437,6 +438,8 @@ fnl_panel_class_init (FnlPanelClass *klass)
       object_class, PROP_CONTENT,
       g_param_spec_object ("content", NULL, NULL, GTK_TYPE_WIDGET, G_PARAM_WRITABLE));
 
+  g_signal_new ("attached", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST,
+                G_STRUCT_OFFSET (FnlPanelClass, attached), NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("reset", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST,
                 G_STRUCT_OFFSET (FnlPanelClass, reset), NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("timeline-changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST,

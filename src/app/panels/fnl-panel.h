@@ -60,6 +60,9 @@ struct _FnlPanelClass
   /* Shows the answer, on the main thread. @query and @result are freed afterwards. */
   void (*present) (FnlPanel *self, const FnlPanelQuery *query, gpointer result);
 
+  /* The panel has got its document, which it keeps for good. It is also a signal. */
+  void (*attached) (FnlPanel *self);
+
   /* Another trace has come: forget the ids and choices of the last one. Called even while the panel
    * is hidden. It is also a signal. */
   void (*reset) (FnlPanel *self);

@@ -4,6 +4,9 @@
 
 #include "fnl-worker.h"
 
+#define DATA_KEY "plot-set"
+#define MAX_RESTORED_PLOTS 100
+
 typedef struct
 {
   char *key;
@@ -145,6 +148,72 @@ on_reset (FnlPlotSet *self)
   self->choice = 0;
 }
 
+static guint
+find_plot (FnlPlotSet *self, const char *key)
+{
+  guint index = 0;
+
+  forget_removed (self);
+  while (index < self->plots->len && !g_str_equal (get_plot (self, index)->key, key))
+    index++;
+
+  return index < self->plots->len ? index : G_MAXUINT;
+}
+
+static void
+add_plot (FnlPlotSet *self, const char *key, GVariant *subject)
+{
+  g_array_append_vals (self->plots, &(Plot){ g_strdup (key), g_variant_ref (subject) }, 1);
+  fnl_worker_restart (self->worker);
+}
+
+static void
+on_save_view (GObject *panel, GVariantDict *view)
+{
+  FnlPlotSet *self = g_object_get_data (panel, DATA_KEY);
+  GVariantBuilder subjects;
+
+  forget_removed (self);
+  g_variant_builder_init (&subjects, G_VARIANT_TYPE ("av"));
+  for (guint i = 0; i < self->plots->len; i++)
+    g_variant_builder_add (&subjects, "v", get_plot (self, i)->subject);
+
+  g_variant_dict_insert_value (view, self->funcs->name, g_variant_builder_end (&subjects));
+}
+
+static void
+on_restore_view (GObject *panel, GVariantDict *view)
+{
+  FnlPlotSet *self = g_object_get_data (panel, DATA_KEY);
+  const FnlSession *session = fnl_document_get_session (fnl_panel_get_document (panel));
+  g_autoptr (GVariant) subjects =
+      g_variant_dict_lookup_value (view, self->funcs->name, G_VARIANT_TYPE ("av"));
+
+  for (gsize i = 0;
+       subjects != NULL && i < MIN (g_variant_n_children (subjects), MAX_RESTORED_PLOTS); i++)
+    {
+      g_autoptr (GVariant) subject = NULL;
+      g_autofree char *key = NULL;
+
+      g_variant_get_child (subjects, i, "v", &subject);
+      if (g_variant_is_of_type (subject, G_VARIANT_TYPE (self->funcs->subject_type))
+          && (key = self->funcs->revive (session, &subject)) != NULL
+          && find_plot (self, key) == G_MAXUINT)
+        add_plot (self, key, subject);
+    }
+}
+
+static void
+on_attached (FnlPanel *panel)
+{
+  FnlDocument *document = fnl_panel_get_document (panel);
+
+  g_signal_connect_object (document, "save-view", G_CALLBACK (on_save_view), panel,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "restore-view", G_CALLBACK (on_restore_view), panel,
+                           G_CONNECT_SWAPPED);
+}
+
 static void
 plot_set_free (gpointer data)
 {
@@ -168,7 +237,8 @@ fnl_plot_set_new (FnlPanel *panel, const FnlPlotFuncs *funcs)
   g_array_set_clear_func (self->plots, plot_clear);
   g_signal_connect_swapped (panel, "timeline-changed", G_CALLBACK (on_timeline_changed), self);
   g_signal_connect_swapped (panel, "reset", G_CALLBACK (on_reset), self);
-  g_object_set_data_full (G_OBJECT (panel), "plot-set", self, plot_set_free);
+  g_signal_connect (panel, "attached", G_CALLBACK (on_attached), NULL);
+  g_object_set_data_full (G_OBJECT (panel), DATA_KEY, self, plot_set_free);
 
   return self;
 }
@@ -177,17 +247,12 @@ void
 fnl_plot_set_toggle (FnlPlotSet *self, const char *key, GVariant *subject)
 {
   g_autoptr (GVariant) owned = g_variant_ref_sink (subject);
+  guint index = find_plot (self, key);
 
-  forget_removed (self);
-  for (guint i = 0; i < self->plots->len; i++)
-    if (g_str_equal (get_plot (self, i)->key, key))
-      {
-        remove_plot (self, i);
-        return;
-      }
-
-  g_array_append_vals (self->plots, &(Plot){ g_strdup (key), g_steal_pointer (&owned) }, 1);
-  fnl_worker_restart (self->worker);
+  if (index != G_MAXUINT)
+    remove_plot (self, index);
+  else
+    add_plot (self, key, owned);
 }
 
 void

@@ -9,6 +9,13 @@
 
 typedef struct
 {
+  const char *name; /* under which a saved view holds the subjects */
+  const char *subject_type;
+
+  /* Returns the key for a @subject from a saved view, which it may replace; or NULL if @session has
+   * no such thing. */
+  char *(*revive) (const FnlSession *session, GVariant **subject);
+
   /* Runs on another thread, once for all @subjects. A result of NULL leaves the plots as they are.
    */
   gpointer (*compute) (FnlSession *session,

@@ -132,6 +132,13 @@ on_copy (FnlTimelineView *self)
 }
 
 static void
+on_add_note (FnlTimelineView *self)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "notes.add-at", "x",
+                              fnl_track_area_get_focus_time (self->tracks));
+}
+
+static void
 on_use_as_frames (FnlTimelineView *self)
 {
   const FnlSession *session = fnl_timeline_get_session (self->timeline);
@@ -166,6 +173,13 @@ static void
 on_track_depth (FnlTimelineView *self, GVariant *state)
 {
   fnl_timeline_set_strip_depth (self->timeline, get_strip (self), g_variant_get_uint32 (state));
+}
+
+static void
+on_scale (FnlTimelineView *self, GVariant *state)
+{
+  fnl_timeline_set_strip_scale (self->timeline, get_strip (self),
+                                MIN (g_variant_get_uint32 (state), FNL_N_SCALES - 1));
 }
 
 static void
@@ -278,6 +292,7 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     { "highlight", G_CALLBACK (on_highlight), self },
     { "plot", G_CALLBACK (on_plot), self },
     { "copy", G_CALLBACK (on_copy), self },
+    { "add-note", G_CALLBACK (on_add_note), self },
     { "use-as-frames", G_CALLBACK (on_use_as_frames), self },
     { "hide", G_CALLBACK (on_hide), self },
     { "move", G_CALLBACK (on_move), self, "b" },
@@ -287,6 +302,7 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     { "collapse", G_CALLBACK (on_collapse), self, NULL, g_variant_new_boolean (FALSE) },
     { "dock", G_CALLBACK (on_dock), self, "i", g_variant_new_int32 (FNL_DOCK_NONE) },
     { "track-depth", G_CALLBACK (on_track_depth), self, "u", g_variant_new_uint32 (0) },
+    { "scale", G_CALLBACK (on_scale), self, "u", g_variant_new_uint32 (0) },
     { "fit-selection", G_CALLBACK (fnl_timeline_fit_selection), self->timeline },
     { "fit-all", G_CALLBACK (fnl_timeline_fit_all), self->timeline },
     { "go-to-end", G_CALLBACK (fnl_timeline_go_to_end), self->timeline },
@@ -365,4 +381,7 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
       g_variant_new_int32 (strip != NULL ? (int) strip->dock : FNL_DOCK_NONE));
   g_simple_action_set_state (enable (self, "track-depth", strip != NULL && strip->klass->has_depth),
                              g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));
+  g_simple_action_set_state (
+      enable (self, "scale", strip != NULL && strip->family == FNL_FAMILY_GRAPHS),
+      g_variant_new_uint32 (strip != NULL ? strip->scale : 0));
 }

@@ -99,6 +99,7 @@ static const Binding window_bindings[] = {
   { "question", "win.show-help-overlay" },
   { "<Control>z", "timeline.undo-hiding" },
   { "l", "timeline.go-to-longest" },
+  { "n", "timeline.add-note" },
 };
 
 void
@@ -151,6 +152,12 @@ get_focus_x (FnlTrackArea *self)
     return bounds.x + bounds.width / 2.0;
 
   return (self->scene->header_width + gtk_widget_get_width (GTK_WIDGET (self))) / 2.0;
+}
+
+FnlTime
+fnl_track_area_get_focus_time (FnlTrackArea *self)
+{
+  return fnl_scene_get_time_at (self->scene, get_focus_x (self));
 }
 
 static void
@@ -251,6 +258,13 @@ on_own_key_pressed (FnlTrackArea *self, guint keyval, guint keycode, GdkModifier
          && press_motion_key (self, keyval, keycode, modifiers);
 }
 
+static gboolean
+is_for_typing (GtkWidget *widget)
+{
+  return GTK_IS_EDITABLE (widget)
+         || (GTK_IS_TEXT_VIEW (widget) && gtk_text_view_get_editable (GTK_TEXT_VIEW (widget)));
+}
+
 /* Gets the keys that the widget with the focus has left alone. */
 static gboolean
 on_window_key_pressed (FnlTrackArea *self,
@@ -263,7 +277,7 @@ on_window_key_pressed (FnlTrackArea *self,
 
   if (!gtk_widget_get_mapped (GTK_WIDGET (self))
       || (focus != NULL && gtk_widget_get_mapped (focus)
-          && ((GTK_IS_EDITABLE (focus) && keyval != GDK_KEY_F3)
+          && ((is_for_typing (focus) && keyval != GDK_KEY_F3)
               || gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) != NULL)))
     return FALSE;
 

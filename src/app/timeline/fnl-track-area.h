@@ -14,3 +14,6 @@ G_DECLARE_FINAL_TYPE (FnlTrackArea, fnl_track_area, FNL, TRACK_AREA, GtkWidget)
 void fnl_track_area_set_timeline (FnlTrackArea *self,
                                   FnlTimeline *timeline,
                                   GMenuModel *context_menu);
+
+/* The time at the pointer, or else at the selected item or the middle of the view. */
+FnlTime fnl_track_area_get_focus_time (FnlTrackArea *self);

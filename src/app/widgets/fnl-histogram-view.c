@@ -20,6 +20,9 @@ struct _FnlHistogramView
   double *outline; /* for each bin, scaled to the total count of `histogram`; or NULL */
   double highest;
   FnlTime budget; /* or 0 */
+
+  gboolean is_draggable;
+  FnlRange chosen; /* lengths; empty for none */
 };
 
 G_DEFINE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, GTK_TYPE_WIDGET)
@@ -221,6 +224,20 @@ draw_outline (FnlHistogramView *self, GtkSnapshot *snapshot, int base)
 }
 
 static void
+draw_chosen (FnlHistogramView *self, GtkSnapshot *snapshot, int base)
+{
+  static const GdkRGBA color = { 0.29f, 0.56f, 0.89f, 0.25f };
+  const FnlTime *edges = self->histogram.edges;
+
+  for (guint i = 0; i < self->histogram.n_bins; i++)
+    if (edges[i] >= self->chosen.start && edges[i + 1] <= self->chosen.end)
+      gtk_snapshot_append_color (
+          snapshot, &color,
+          &GRAPHENE_RECT_INIT (get_edge_x (self, i), 0,
+                               get_edge_x (self, i + 1) - get_edge_x (self, i), base));
+}
+
+static void
 fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   static const GdkRGBA color = { 0.29f, 0.56f, 0.89f, 1 };
@@ -235,6 +252,7 @@ fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), &text_color);
 
   base = gtk_widget_get_height (widget) - draw_axis (self, snapshot, text_color);
+  draw_chosen (self, snapshot, base);
 
   for (guint i = 0; i < histogram->n_bins; i++)
     if (histogram->counts[i] > 0)
@@ -279,6 +297,44 @@ fnl_histogram_view_query_tooltip (GtkWidget *widget,
   return TRUE;
 }
 
+static guint
+find_bin (FnlHistogramView *self, double x)
+{
+  double bin = x * self->histogram.n_bins / MAX (gtk_widget_get_width (GTK_WIDGET (self)), 1);
+
+  return (guint) CLAMP (bin, 0, self->histogram.n_bins - 1);
+}
+
+static void
+on_drag_update (FnlHistogramView *self, double dx, double dy, GtkGestureDrag *drag)
+{
+  double x, y;
+
+  if (!self->is_draggable || self->histogram.n_bins == 0
+      || !gtk_gesture_drag_get_start_point (drag, &x, &y))
+    return;
+
+  self->chosen = (FnlRange){ self->histogram.edges[find_bin (self, MIN (x, x + dx))],
+                             self->histogram.edges[find_bin (self, MAX (x, x + dx)) + 1] };
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+on_drag_end (FnlHistogramView *self, double dx, double dy, GtkGestureDrag *drag)
+{
+  on_drag_update (self, dx, dy, drag);
+  if (self->is_draggable && fnl_range_length (self->chosen) > 0)
+    g_signal_emit_by_name (self, "bins-chosen", self->chosen.start, self->chosen.end);
+}
+
+void
+fnl_histogram_view_set_draggable (FnlHistogramView *self, gboolean draggable)
+{
+  self->is_draggable = draggable;
+  self->chosen = (FnlRange){ 0 };
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), draggable ? "crosshair" : NULL);
+}
+
 static void
 fnl_histogram_view_finalize (GObject *object)
 {
@@ -296,6 +352,9 @@ fnl_histogram_view_class_init (FnlHistogramViewClass *klass)
   widget_class->snapshot = fnl_histogram_view_snapshot;
   widget_class->query_tooltip = fnl_histogram_view_query_tooltip;
 
+  g_signal_new ("bins-chosen", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 2, G_TYPE_INT64, G_TYPE_INT64);
+
   gtk_widget_class_set_css_name (widget_class, "histogram");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
 }
@@ -303,6 +362,11 @@ fnl_histogram_view_class_init (FnlHistogramViewClass *klass)
 static void
 fnl_histogram_view_init (FnlHistogramView *self)
 {
+  GtkGesture *drag = gtk_gesture_drag_new ();
+
+  g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
+  g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drag));
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
   gtk_widget_add_css_class (GTK_WIDGET (self), "chart");
 }

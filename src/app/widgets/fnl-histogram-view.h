@@ -18,3 +18,7 @@ void fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram 
 
 /* Marks @budget with a line, if it lies among the values. */
 void fnl_histogram_view_set_budget (FnlHistogramView *self, FnlTime budget);
+
+/* Lets the user drag over bins. The signal "bins-chosen" then gives the lengths (gint64) from the
+ * first of them up to the end of the last. */
+void fnl_histogram_view_set_draggable (FnlHistogramView *self, gboolean draggable);

@@ -38,5 +38,6 @@ void fnl_window_update_live (FnlWindow *self);
 /* Each adds the actions and signal handlers of one file. */
 void fnl_window_init_actions (FnlWindow *self);
 void fnl_window_init_files (FnlWindow *self);
+void fnl_window_init_finding (FnlWindow *self);
 void fnl_window_init_live (FnlWindow *self);
 void fnl_window_init_saving (FnlWindow *self);

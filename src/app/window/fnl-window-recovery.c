@@ -12,6 +12,7 @@
 #include "fnl-spool.h"
 #include "fnl-text.h"
 #include "live/fnl-dialog.h"
+#include "notes/fnl-notes.h"
 #include "widgets/fnl-file-dialog.h"
 
 typedef struct
@@ -38,9 +39,8 @@ recovery_free (gpointer data)
 }
 
 static gboolean
-write_spool (gpointer data, const char *path, GError **error)
+write_trace (Recovery *recovery, const char *path, GError **error)
 {
-  Recovery *recovery = data;
   g_autoptr (FnlSession) session = NULL;
 
   if (!recovery->converts)
@@ -52,6 +52,17 @@ write_spool (gpointer data, const char *path, GError **error)
   recovery->omissions = fnl_export_dup_omissions (session, FNL_RANGE_ALL, recovery->format);
 
   return fnl_export (session, FNL_RANGE_ALL, recovery->format, path, NULL, error);
+}
+
+static gboolean
+write_spool (gpointer data, const char *path, GError **error)
+{
+  Recovery *recovery = data;
+  g_autofree char *notes_path = fnl_spool_dup_notes_path (recovery->spool);
+  g_autoptr (GPtrArray) notes = fnl_notes_load (notes_path, NULL, NULL);
+
+  return write_trace (recovery, path, error)
+         && fnl_notes_pass_on (notes, FNL_RANGE_ALL, path, error);
 }
 
 static void

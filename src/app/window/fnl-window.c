@@ -89,6 +89,8 @@ on_selection_changed (FnlWindow *self, FnlTimelineChange change, FnlSelection *s
     return;
 
   fnl_window_set_action_enabled (self, "save", has_session);
+  fnl_window_set_action_enabled (self, "copy-finding", has_session);
+  fnl_window_set_action_enabled (self, "save-finding", has_session);
   fnl_window_set_action_enabled (self, "focus-next-area", has_session);
   fnl_window_set_action_enabled (self, "maximize-dock", has_session);
   fnl_window_set_action_enabled (self, "use-as-frames", has_session && session->is_complete);
@@ -219,6 +221,7 @@ fnl_window_init (FnlWindow *self)
 
   fnl_window_init_actions (self);
   fnl_window_init_files (self);
+  fnl_window_init_finding (self);
   fnl_window_init_live (self);
   fnl_window_init_saving (self);
 

@@ -81,10 +81,23 @@ compute (FnlSession *session, const GPtrArray *subjects, guint capture, GCancell
   return fnl_stat_sheet_new (session, capture, cancellable, NULL);
 }
 
+static char *
+revive (const FnlSession *session, GVariant **subject)
+{
+  g_autofree const char **patterns = NULL;
+  gboolean is_stacked;
+
+  g_variant_get (*subject, "(^a&sb)", &patterns, &is_stacked);
+
+  return dup_key (patterns, is_stacked);
+}
+
 FnlPlotSet *
 fnl_stat_plots_new (FnlPanel *panel)
 {
-  static const FnlPlotFuncs funcs = { compute, (GDestroyNotify) fnl_stat_sheet_unref, show };
+  static const FnlPlotFuncs funcs = {
+    "stat-plots", "(asb)", revive, compute, (GDestroyNotify) fnl_stat_sheet_unref, show
+  };
 
   return fnl_plot_set_new (panel, &funcs);
 }

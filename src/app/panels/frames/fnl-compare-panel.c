@@ -45,9 +45,7 @@ struct _FnlComparePanel
   FnlTableView *table;
   FnlFindingsLink *link;
 
-  /* The baseline outlasts the trace on screen, so that the next trace can be compared with it. */
-  GArray *baseline;  /* FnlRun; never changed, only replaced */
-  GPtrArray *inputs; /* FnlInput: its files, which no save may replace */
+  GPtrArray *inputs; /* FnlInput: the files of the baseline, which no save may replace */
 
   /* The files of the next baseline are read one after another. */
   GPtrArray *files; /* GFile */
@@ -77,11 +75,10 @@ run_array_new (void)
 static gpointer
 dup_options (FnlPanel *panel)
 {
-  FnlComparePanel *self = FNL_COMPARE_PANEL (panel);
-  Job job = { self->baseline != NULL ? g_array_ref (self->baseline) : NULL,
-
-              g_strdup (
-                  fnl_document_get_read_options (fnl_panel_get_document (self))->frame_marker) };
+  FnlDocument *document = fnl_panel_get_document (panel);
+  GArray *baseline = fnl_document_get_baseline (document);
+  Job job = { baseline != NULL ? g_array_ref (baseline) : NULL,
+              g_strdup (fnl_document_get_read_options (document)->frame_marker) };
 
   return g_memdup2 (&job, sizeof job);
 }
@@ -206,8 +203,7 @@ set_baseline (FnlComparePanel *self, GArray *runs, const char *name)
 
   gtk_label_set_text (self->baseline_name, text);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->baseline_name), text);
-  g_clear_pointer (&self->baseline, g_array_unref);
-  self->baseline = g_array_ref (runs);
+  fnl_document_set_baseline (fnl_panel_get_document (self), runs);
   g_ptr_array_set_size (self->inputs, 0);
   fnl_panel_refresh (self);
 }
@@ -363,7 +359,7 @@ fnl_compare_panel_dispose (GObject *object)
   FnlComparePanel *self = FNL_COMPARE_PANEL (object);
 
   stop_loading (self);
-  g_clear_pointer (&self->baseline, g_array_unref);
+
   g_clear_pointer (&self->inputs, g_ptr_array_unref);
 
   G_OBJECT_CLASS (fnl_compare_panel_parent_class)->dispose (object);

@@ -38,6 +38,8 @@ fnl_histogram_panel_set_timer (FnlHistogramPanel *self, FnlTimerId timer, FnlQue
     return;
 
   self->options = (Options){ timer, mode };
+  fnl_histogram_view_set_draggable (self->histogram,
+                                    timer != FNL_ID_NONE && mode == FNL_PER_INSTANCE);
   fnl_panel_refresh (self);
 }
 
@@ -93,6 +95,13 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 }
 
 static void
+on_bins_chosen (FnlHistogramPanel *self, FnlTime from, FnlTime to)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "instances.list-lengths", "(uxx)",
+                              self->options.timer, from, to);
+}
+
+static void
 reset (FnlPanel *panel)
 {
   fnl_histogram_panel_set_timer (FNL_HISTOGRAM_PANEL (panel), FNL_ID_NONE, FNL_PER_INSTANCE);
@@ -134,4 +143,5 @@ fnl_histogram_panel_init (FnlHistogramPanel *self)
 {
   self->options.timer = FNL_ID_NONE;
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_swapped (self->histogram, "bins-chosen", G_CALLBACK (on_bins_chosen), self);
 }

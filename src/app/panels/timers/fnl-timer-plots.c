@@ -6,7 +6,10 @@
 
 #include "timers/fnl-timer-plot.h"
 
-#define SUBJECT "(uu)" /* FnlTimerId, FnlQueryMode */
+/* FnlTimerId and FnlQueryMode. Then the timer's FnlTrackKind and name, which a saved view goes by.
+ */
+#define SUBJECT "(uuus)"
+#define KEY "timer-%u"
 
 static gpointer
 compute (FnlSession *session, const GPtrArray *subjects, guint choice, GCancellable *cancellable)
@@ -19,7 +22,7 @@ compute (FnlSession *session, const GPtrArray *subjects, guint choice, GCancella
     {
       guint32 timer, mode;
 
-      g_variant_get (subjects->pdata[i], SUBJECT, &timer, &mode);
+      g_variant_get (subjects->pdata[i], SUBJECT, &timer, &mode, NULL, NULL);
       fnl_timer_plot_init (&g_array_index (series, FnlCounter, i), session,
                            &(FnlQuery){ .range = FNL_RANGE_ALL, .mode = mode }, timer, cancellable,
                            NULL);
@@ -43,23 +46,54 @@ is_lost (FnlTimeline *timeline, GVariant *subject)
 {
   guint32 timer;
 
-  g_variant_get (subject, SUBJECT, &timer, NULL);
+  g_variant_get (subject, SUBJECT, &timer, NULL, NULL, NULL);
 
   return fnl_selection_has_lost_timer (fnl_timeline_get_selection (timeline), timer);
+}
+
+static GVariant *
+subject_new (const FnlSession *session, FnlTimerId id, FnlQueryMode mode)
+{
+  const FnlTimer *timer = fnl_session_get_timer (session, id);
+
+  return g_variant_new (SUBJECT, id, mode, timer->kind, timer->name);
+}
+
+static char *
+revive (const FnlSession *session, GVariant **subject)
+{
+  g_autofree char *name = NULL;
+  guint32 mode, kind;
+  FnlTimerId timer;
+
+  g_variant_get (*subject, SUBJECT, NULL, &mode, &kind, &name);
+  if (mode > FNL_PER_GPU_FRAME
+      || (timer = fnl_session_find_timer (session, kind, name)) == FNL_ID_NONE)
+    return NULL;
+
+  g_variant_unref (*subject);
+  *subject = g_variant_ref_sink (subject_new (session, timer, mode));
+
+  return g_strdup_printf (KEY, timer);
 }
 
 FnlPlotSet *
 fnl_timer_plots_new (FnlPanel *panel)
 {
-  static const FnlPlotFuncs funcs = { compute, (GDestroyNotify) g_array_unref, show, is_lost };
+  static const FnlPlotFuncs funcs = {
+    "timer-plots", SUBJECT, revive, compute, (GDestroyNotify) g_array_unref, show, is_lost
+  };
 
   return fnl_plot_set_new (panel, &funcs);
 }
 
 void
-fnl_timer_plots_toggle (FnlPlotSet *plots, FnlTimerId timer, FnlQueryMode mode)
+fnl_timer_plots_toggle (FnlPlotSet *plots,
+                        const FnlSession *session,
+                        FnlTimerId timer,
+                        FnlQueryMode mode)
 {
-  g_autofree char *key = g_strdup_printf ("timer-%u", timer);
+  g_autofree char *key = g_strdup_printf (KEY, timer);
 
-  fnl_plot_set_toggle (plots, key, g_variant_new (SUBJECT, timer, mode));
+  fnl_plot_set_toggle (plots, key, subject_new (session, timer, mode));
 }

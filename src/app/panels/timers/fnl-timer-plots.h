@@ -8,4 +8,7 @@
 FnlPlotSet *fnl_timer_plots_new (FnlPanel *panel);
 
 /* Plots @timer by the frames that @mode names, or removes its plot. */
-void fnl_timer_plots_toggle (FnlPlotSet *plots, FnlTimerId timer, FnlQueryMode mode);
+void fnl_timer_plots_toggle (FnlPlotSet *plots,
+                             const FnlSession *session,
+                             FnlTimerId timer,
+                             FnlQueryMode mode);

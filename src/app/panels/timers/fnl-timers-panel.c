@@ -72,7 +72,7 @@ static void
 follow_selected_row (FnlTimersPanel *self)
 {
   static const char *const actions[] = { "timers.go-to-longest", "timers.go-to-shortest",
-                                         "timers.highlight", "timers.plot", "timers.show-calls" };
+                                         "timers.highlight", "timers.plot", "timers.show" };
   const GArray *rows = fnl_table_view_get_rows (self->table);
   const FnlTimerStats *stats = get_selected (self);
 
@@ -98,6 +98,17 @@ on_updated (FnlTimersPanel *self)
   follow_selected_row (self);
 }
 
+/* Tells the panels that are about one timer. */
+static void
+share_timer (FnlTimersPanel *self, FnlTimerId timer)
+{
+  static const char *const actions[] = { "calls.set-timer", "instances.set-timer",
+                                         "source.set-timer" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
+    gtk_widget_activate_action (GTK_WIDGET (self), actions[i], "u", timer);
+}
+
 static void
 on_row_selected (FnlTimersPanel *self)
 {
@@ -105,7 +116,17 @@ on_row_selected (FnlTimersPanel *self)
 
   follow_selected_row (self);
   if (stats != NULL)
-    gtk_widget_activate_action (GTK_WIDGET (self), "calls.set-timer", "u", stats->timer);
+    share_timer (self, stats->timer);
+}
+
+static void
+on_select (GtkWidget *widget, const char *action, GVariant *timer)
+{
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (widget);
+
+  fnl_table_view_select (self->table, g_variant_get_uint32 (timer));
+  follow_selected_row (self);
+  share_timer (self, g_variant_get_uint32 (timer));
 }
 
 static void
@@ -164,7 +185,7 @@ on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
     fnl_document_post_message (fnl_panel_get_document (self), FNL_MESSAGE_BRIEF,
                                _ ("This trace has no frames to plot by"));
   else
-    fnl_timer_plots_toggle (self->plots, get_selected (self)->timer,
+    fnl_timer_plots_toggle (self->plots, session, get_selected (self)->timer,
                             gtk_drop_down_get_selected (self->mode));
 }
 
@@ -172,15 +193,17 @@ on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 on_toggle_plot (GtkWidget *widget, const char *action, GVariant *timer)
 {
-  fnl_timer_plots_toggle (FNL_TIMERS_PANEL (widget)->plots, g_variant_get_uint32 (timer),
-                          FNL_PER_INSTANCE);
+  fnl_timer_plots_toggle (FNL_TIMERS_PANEL (widget)->plots,
+                          fnl_document_get_session (fnl_panel_get_document (widget)),
+                          g_variant_get_uint32 (timer), FNL_PER_INSTANCE);
 }
 
+/* "timers.show" brings up a panel on the selected timer. */
 static void
-on_show_calls (GtkWidget *widget, const char *action, GVariant *parameter)
+on_show (GtkWidget *widget, const char *action, GVariant *panel)
 {
   on_row_selected (FNL_TIMERS_PANEL (widget));
-  gtk_widget_activate_action (widget, "win.show-panel", "s", "calls");
+  gtk_widget_activate_action_variant (widget, "win.show-panel", panel);
 }
 
 static void
@@ -236,7 +259,8 @@ fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
   gtk_widget_class_install_action (widget_class, "timers.highlight", NULL, on_highlight);
   gtk_widget_class_install_action (widget_class, "timers.plot", NULL, on_plot);
   gtk_widget_class_install_action (widget_class, "timers.toggle-plot", "u", on_toggle_plot);
-  gtk_widget_class_install_action (widget_class, "timers.show-calls", NULL, on_show_calls);
+  gtk_widget_class_install_action (widget_class, "timers.show", "s", on_show);
+  gtk_widget_class_install_action (widget_class, "timers.select", "u", on_select);
   gtk_widget_class_install_action (widget_class, "timers.export-frames", NULL, on_export_frames);
 
   g_type_ensure (FNL_TYPE_HISTOGRAM_PANEL);

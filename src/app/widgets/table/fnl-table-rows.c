@@ -186,6 +186,16 @@ fnl_table_view_get_filter (FnlTableView *self)
   return gtk_editable_get_text (self->filter);
 }
 
+void
+fnl_table_view_set_filter (FnlTableView *self, const char *text)
+{
+  if (g_str_equal (text, fnl_table_view_get_filter (self)))
+    return;
+
+  g_hash_table_remove_all (self->toggled);
+  gtk_editable_set_text (self->filter, text);
+}
+
 gboolean
 fnl_table_view_is_busy (FnlTableView *self)
 {
@@ -215,6 +225,19 @@ fnl_table_view_toggle_branch (FnlTableView *self, guint row)
     g_hash_table_add (self->toggled, g_memdup2 (&identity, sizeof identity));
 
   fnl_table_view_sort_again (self);
+}
+
+void
+fnl_table_view_open_path (FnlTableView *self, const FnlTable *table, guint row)
+{
+  g_hash_table_remove_all (self->toggled);
+  for (guint above = row; (above = fnl_table_get_parent (table, above)) != FNL_TABLE_NO_ROW
+                          && *fnl_table_view_get_filter (self) == '\0';)
+    g_hash_table_add (self->toggled, g_memdup2 (&(guint64){ fnl_table_get_identity (table, above) },
+                                                sizeof (guint64)));
+
+  fnl_table_view_sort_again (self);
+  fnl_table_view_select (self, fnl_table_get_identity (table, row));
 }
 
 void

@@ -73,9 +73,14 @@ const GArray *fnl_table_view_get_rows (FnlTableView *self);
 
 /* The text of the filter entry. */
 const char *fnl_table_view_get_filter (FnlTableView *self);
+void fnl_table_view_set_filter (FnlTableView *self, const char *text);
 
 /* Whether a sort is on its way. */
 gboolean fnl_table_view_is_busy (FnlTableView *self);
+
+/* For a tree that starts collapsed: expands only the branches that lead to @row of @table, which
+ * must be the last that was set, and selects that row. */
+void fnl_table_view_open_path (FnlTableView *self, const FnlTable *table, guint row);
 
 /* @key may be NULL, for the table's own order. */
 void fnl_table_view_set_sort (FnlTableView *self, const char *key, gboolean descending);
