@@ -7,6 +7,7 @@
 #include <cairo-xlib.h>
 #include <ftw.h>
 #include <gdk/x11/gdkx.h>
+#include <glib/gstdio.h>
 
 #include "fnl-application.h"
 #include "fnl-program.h"
@@ -157,12 +158,29 @@ destroy_windows (void)
     }
 }
 
+/* Tests share samples, and must not get the view in which another test left one. */
+static void
+forget_views (void)
+{
+  g_autofree char *folder = g_build_filename (g_get_user_state_dir (), "fenceline", "views", NULL);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *name;
+
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+
+      g_assert_cmpint (g_unlink (path), ==, 0);
+    }
+}
+
 static void
 run_test (gconstpointer data)
 {
   FnlWindow *window;
 
   reset_settings ();
+  forget_views ();
   window = fnl_window_new (GTK_APPLICATION (application));
   g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
   gtk_window_present (GTK_WINDOW (window));

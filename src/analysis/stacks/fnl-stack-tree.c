@@ -293,7 +293,8 @@ get_growth (const FnlStackTree *self, guint node)
          - (self->baseline != NULL ? self->baseline[node] : 0);
 }
 
-/* The growth of each node, without that of the waits within it. */
+/* For each node, the sum of what it and its descendants have gained themselves. Waits gain nothing,
+ * and what one node loses does not make up for another's gain. */
 static double *
 dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
 {
@@ -304,23 +305,22 @@ dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
   for (guint i = self->n_nodes; i-- > 1;)
     {
       const FnlStackNode *node = &self->nodes[i];
-      gboolean is_spent_here = !self->is_inverted || node->parent == FNL_STACK_ROOT;
+      double own = get_growth (self, i);
+
+      for (guint j = 0; j < node->n_children; j++)
+        own -= get_growth (self, node->first_child + j);
 
       if (is_wait[node->timer] == 0)
         is_wait[node->timer] =
             fnl_timer_is_wait (fnl_session_get_timer (self->session, node->timer), waits) ? 1 : -1;
 
-      heats[i] += get_growth (self, i);
+      /* All of an inverted branch is time in the timer at its top. */
+      if (is_wait[node->timer] < 0 || (self->is_inverted && node->parent != FNL_STACK_ROOT))
+        heats[i] += MAX (own, 0);
+      else if (self->is_inverted)
+        heats[i] = 0;
 
-      /* Work that a thread takes on while it waits still counts. */
-      if (is_spent_here && is_wait[node->timer] > 0)
-        {
-          heats[i] = 0;
-          for (guint j = 0; !self->is_inverted && j < node->n_children; j++)
-            heats[i] += heats[node->first_child + j];
-        }
-
-      heats[node->parent] += heats[i] - get_growth (self, i);
+      heats[node->parent] += heats[i];
     }
 
   return heats;
