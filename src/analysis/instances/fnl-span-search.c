@@ -153,7 +153,7 @@ fnl_span_search_new (const char *text)
 
   words = g_strjoinv (",", terms);
   self->words = fnl_filter_new (words);
-  if (self->conditions->len > 0 && strchr (text, ',') == NULL)
+  if (text != NULL && self->conditions->len > 0 && strchr (text, ',') == NULL)
     self->whole = fnl_filter_new (text + (*text == '-'));
 
   return self->words != NULL || self->conditions->len > 0 ? g_steal_pointer (&self) : NULL;
