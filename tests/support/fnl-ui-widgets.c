@@ -248,9 +248,25 @@ fnl_ui_dup_table (const char *path, const char *keys)
                               keys);
 }
 
+static gboolean
+has_columns (FnlTableView *view, const char *keys)
+{
+  const FnlTable *table = fnl_table_view_get_table (view);
+  g_auto (GStrv) wanted = g_strsplit (keys, ",", -1);
+  guint n_found = 0;
+
+  for (guint i = 0; table != NULL && i < fnl_table_get_n_columns (table); i++)
+    n_found += g_strv_contains ((const char *const *) wanted, fnl_table_get_column (table, i)->key);
+
+  return n_found == g_strv_length (wanted);
+}
+
 void
 fnl_ui_assert_table (const char *path, const char *keys, const char *expected)
 {
+  /* A table that is still on its way may have other columns than the one on show. */
+  fnl_ui_wait_until (has_columns (FNL_TABLE_VIEW (fnl_ui_find (path)), keys));
+
   for (gint64 since = g_get_monotonic_time ();;)
     {
       g_autofree char *text = fnl_ui_dup_table (path, keys);

@@ -259,7 +259,7 @@ test_panels_by_keyboard (FnlWindow *window)
   g_assert_true (gtk_widget_grab_focus (fnl_ui_find ("side_dock")));
 
   fnl_ui_press ("ctrl+F9 F6 ctrl+Next");
-  fnl_ui_find ("problems");
+  fnl_ui_find ("flame");
   fnl_ui_press ("ctrl+m");
   fnl_ui_wait_until (fnl_ui_lookup ("timeline_slot") == NULL);
   fnl_ui_press ("ctrl+m");
@@ -279,7 +279,8 @@ test_out_of_memory (void)
   g_autoptr (FnlTestRun) run =
       fnl_test_run ((const char *[]){ "sh", "-c", script, APP_PATH, NULL });
 
-  g_assert_cmpstr (run->err, ==, "fenceline: Out of memory\n");
+  /* GTK complains first if a repaint meets the limit before the reader does. */
+  g_assert_true (g_str_has_suffix (run->err, "fenceline: Out of memory\n"));
   g_assert_cmpint (run->status, ==, 3);
 }
 
