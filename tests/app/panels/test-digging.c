@@ -28,7 +28,7 @@ write_game (const char *name)
   char *path = fnl_test_dup_scratch_path (name);
   FnlExportFormat format;
 
-  fnl_builder_define_timer (builder, animate, "Animate", SOURCE_NAME, 2, 0);
+  fnl_builder_define_timer (builder, animate, "Animate", SOURCE_NAME, 81, 0);
   fnl_track_writer_add_span (audio, 0, 9 * MS,
                              fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Mix", -1),
                              FNL_NO_ARGS);
@@ -280,18 +280,32 @@ test_typing_is_not_lost (FnlWindow *window)
   fnl_ui_wait_until (count_notes (earlier, "one two three") == 1);
 }
 
+static gboolean
+is_line_in_view (GtkTextView *view, int index)
+{
+  GdkRectangle visible, place;
+  GtkTextIter line;
+
+  gtk_text_buffer_get_iter_at_line (gtk_text_view_get_buffer (view), &line, index);
+  gtk_text_view_get_iter_location (view, &line, &place);
+  gtk_text_view_get_visible_rect (view, &visible);
+
+  return gdk_rectangle_contains_point (&visible, visible.x, place.y);
+}
+
 static void
 test_source (FnlWindow *window)
 {
   g_autofree char *path = write_game ("game.fnl");
   g_autofree char *folder = fnl_test_dup_scratch_path ("sources");
   g_autofree char *file = g_build_filename (folder, "$(touch x); a.c", NULL);
-  g_autofree char *copy = fnl_test_dup_scratch_path ("opened-at-2");
-  g_autofree char *command = g_strdup_printf ("cp %%f '%.*s%%l'", (int) strlen (copy) - 1, copy);
+  g_autofree char *copy = fnl_test_dup_scratch_path ("opened-at-81");
+  g_autofree char *command = g_strdup_printf ("cp %%f '%.*s%%l'", (int) strlen (copy) - 2, copy);
+  g_autofree char *gap = g_strnfill (80, '\n');
+  g_autofree char *code = g_strconcat ("one", gap, "SCOPE (Animate);", gap, NULL);
   g_autofree char *text = NULL;
 
-  g_assert_true (g_mkdir (folder, 0700) == 0
-                 && g_file_set_contents (file, "one\nSCOPE (Animate);\n", -1, NULL));
+  g_assert_true (g_mkdir (folder, 0700) == 0 && g_file_set_contents (file, code, -1, NULL));
   fnl_ui_open (window, path);
   fnl_ui_click_at (fnl_ui_cell ("timers/table", "Animate", "name"), FNL_UI_RIGHT);
   fnl_ui_click ("Show Source");
@@ -300,7 +314,9 @@ test_source (FnlWindow *window)
   fnl_ui_click ("Choose Folder…");
   fnl_ui_choose_file (folder);
   g_object_get (gtk_text_view_get_buffer (fnl_ui_find ("source/lines")), "text", &text, NULL);
-  g_assert_cmpstr (text, ==, "    1  one\n    2  SCOPE (Animate);\n");
+  g_assert_true (g_pattern_match_simple ("    1  one\n*\n   81  SCOPE (Animate);\n*", text));
+  fnl_ui_center_of ("source/lines");
+  fnl_ui_wait_until (is_line_in_view (fnl_ui_find ("source/lines"), 80));
 
   g_settings_set_string (fnl_settings_get (), "editor-command", "sh -c 'cat %f'");
   fnl_ui_click ("Open in Editor");

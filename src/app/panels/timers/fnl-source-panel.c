@@ -169,6 +169,21 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   return lines;
 }
 
+/* A text view measures its lines bit by bit, so the right place is known only after the last change
+ * of its height. */
+static void
+scroll_to_line (FnlSourcePanel *self)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->lines);
+  GtkAdjustment *adjustment = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->lines));
+  GtkTextIter line;
+  int top;
+
+  gtk_text_buffer_get_iter_at_mark (buffer, &line, gtk_text_buffer_get_mark (buffer, "current"));
+  gtk_text_view_get_line_yrange (self->lines, &line, &top, NULL);
+  gtk_adjustment_set_value (adjustment, top - 0.4 * gtk_adjustment_get_page_size (adjustment));
+}
+
 static void
 show_lines (FnlSourcePanel *self, const Job *job, const char *const *lines)
 {
@@ -190,8 +205,7 @@ show_lines (FnlSourcePanel *self, const Job *job, const char *const *lines)
       gtk_text_buffer_insert_with_tags_by_name (buffer, &end, text, -1, tag, NULL);
     }
 
-  gtk_text_view_scroll_to_mark (self->lines, gtk_text_buffer_get_mark (buffer, "current"), 0, TRUE,
-                                0, 0.4);
+  scroll_to_line (self);
 }
 
 static void
@@ -333,4 +347,6 @@ fnl_source_panel_init (FnlSourcePanel *self)
   gtk_text_buffer_create_tag (buffer, "number", "foreground", "#888888", NULL);
   gtk_text_buffer_create_tag (buffer, "current", "paragraph-background", "rgba(53,132,228,0.25)",
                               "weight", PANGO_WEIGHT_BOLD, NULL);
+  g_signal_connect_object (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->lines)), "changed",
+                           G_CALLBACK (scroll_to_line), self, G_CONNECT_SWAPPED);
 }
