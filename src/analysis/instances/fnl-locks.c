@@ -10,12 +10,15 @@
 #include "fnl-record-table-private.h"
 #include "fnl-waits.h"
 #include "math/fnl-summary-private.h"
-#include "triggers/fnl-trigger.h"
+#include "triggers/fnl-trigger-private.h"
 
 #define MAX_NAMED_HOLDERS 3
 
 /* Bounds the search for a handover among the flows that end during a wait. */
 #define MAX_FLOWS_BACK 256
+
+/* Bounds the walk along threads that stood in line for one lock. */
+#define MAX_THREADS_IN_LINE 64
 
 /* The waits for a lock: all of them, or those while one thread held it. */
 typedef struct
@@ -25,7 +28,8 @@ typedef struct
   guint64 count;
   FnlTime total;
   FnlItem longest;
-  GString *holders; /* of a whole lock */
+  const char *held_in; /* what the holder did during `longest`, or NULL */
+  GString *holders;    /* of a whole lock */
   guint n_holders;
   gboolean is_lock; /* some wait of this name had a holder, or a place for one in its name */
 } Tally;
@@ -58,9 +62,9 @@ list_candidates (const FnlSession *session, const char *wait_pattern)
   return timers;
 }
 
-/* The thread that handed the lock over, or else the one that the wait names; or FNL_ID_NONE. */
-static FnlTrackId
-find_holder (const FnlSession *session, FnlSpanRef wait, const FnlSpan *span)
+/* The handover of the lock, or else the wait's end on the thread that it names, if any. */
+static FnlMoment
+find_release (const FnlSession *session, FnlSpanRef wait, const FnlSpan *span)
 {
   const FnlPagedArray *flows = &session->flows.incoming;
   guint64 first = fnl_paged_array_search (flows, span->start);
@@ -72,10 +76,39 @@ find_holder (const FnlSession *session, FnlSpanRef wait, const FnlSpan *span)
 
       if (flow->near.track == wait.track && flow->far.track < session->n_tracks
           && g_strcmp0 (flow->name, fnl_session_get_timer (session, span->timer)->name) == 0)
-        return flow->far.track;
+        return (FnlMoment){ flow->far.time, flow->far.track };
     }
 
-  return fnl_wait_find_lock_holder (session, wait);
+  return (FnlMoment){ span->end, fnl_wait_find_lock_holder (session, wait) };
+}
+
+/* The thread that held the lock for most of a wait, or FNL_ID_NONE. One that itself stood in line
+ * for most of that time is passed over. @work gets the name of what the holder did, or NULL. */
+static FnlTrackId
+find_chief_holder (const FnlSession *session, FnlSpanRef wait, FnlSpan span, const char **work)
+{
+  FnlTimerId lock = fnl_session_get_timer (session, span.timer)->canonical;
+  FnlMoment release = find_release (session, wait, &span);
+  FnlTime start = span.start;
+
+  *work = NULL;
+  for (guint i = 0; i < MAX_THREADS_IN_LINE && release.track != FNL_ID_NONE && release.time > start;
+       i++)
+    {
+      FnlSpanRef chief = fnl_track_find_chief_span (session->tracks[release.track],
+                                                    (FnlRange){ start, release.time });
+
+      if (!fnl_session_get_span (session, chief, &span))
+        break;
+      if (fnl_session_get_timer (session, span.timer)->canonical != lock)
+        *work = fnl_session_get_timer (session, span.timer)->name;
+      if (*work != NULL || span.end > release.time)
+        break;
+
+      release = find_release (session, chief, &span);
+    }
+
+  return release.track;
 }
 
 static Tally *
@@ -96,12 +129,15 @@ ensure_tally (GHashTable *by_key, GPtrArray *tallies, const char *lock, FnlTrack
 }
 
 static void
-count_wait (Tally *tally, const FnlItem *wait)
+count_wait (Tally *tally, const FnlItem *wait, const char *held_in)
 {
   tally->total = fnl_length_add (tally->total, fnl_range_length (wait->range));
   if (tally->count++ == 0
       || fnl_range_length (wait->range) > fnl_range_length (tally->longest.range))
-    tally->longest = *wait;
+    {
+      tally->longest = *wait;
+      tally->held_in = held_in;
+    }
 }
 
 static void
@@ -114,12 +150,13 @@ add_wait (const FnlSession *session,
   const char *name = fnl_session_get_timer (session, span->timer)->name;
   g_autofree char *lock = fnl_wait_dup_lock_name (name);
   Tally *whole = ensure_tally (by_key, tallies, lock, FNL_ID_NONE);
-  FnlTrackId holder = find_holder (session, wait->span, span);
+  const char *held_in;
+  FnlTrackId holder = find_chief_holder (session, wait->span, *span, &held_in);
 
-  count_wait (whole, wait);
+  count_wait (whole, wait, held_in);
   whole->is_lock |= holder != FNL_ID_NONE || !g_str_equal (lock, name);
   if (holder != FNL_ID_NONE)
-    count_wait (ensure_tally (by_key, tallies, lock, holder), wait);
+    count_wait (ensure_tally (by_key, tallies, lock, holder), wait, held_in);
 }
 
 static int
@@ -128,25 +165,8 @@ compare_totals (gconstpointer a, gconstpointer b)
   return FNL_COMPARE ((*(Tally *const *) b)->total, (*(Tally *const *) a)->total);
 }
 
-/* What the holder did during @wait, or NULL. */
-static const char *
-find_holders_work (const FnlSession *session, const FnlItem *wait, const FnlWordPattern *waits)
-{
-  FnlTrigger trigger = fnl_item_find_trigger (wait, session, waits);
-  FnlSpan span;
-
-  return trigger.kind == FNL_TRIGGER_LOCK
-                 && fnl_session_get_span (session, fnl_item_find_span (&trigger.item, session),
-                                          &span)
-             ? fnl_session_get_timer (session, span.timer)->name
-             : NULL;
-}
-
 static FnlTable *
-make_table (FnlSession *session,
-            const GPtrArray *tallies,
-            FnlLockTable which,
-            const FnlWordPattern *waits)
+make_table (FnlSession *session, const GPtrArray *tallies, FnlLockTable which)
 {
   static const FnlColumn columns[] = {
     { "name", N_ ("Lock"), FNL_COLUMN_TEXT },
@@ -169,7 +189,7 @@ make_table (FnlSession *session,
                           FNL_CELL_NUMBER (fnl_range_length (tally->longest.range)),
                           which == FNL_LOCKS_BY_LOCK ? FNL_CELL_TEXT (tally->holders->str)
                                                      : fnl_cell_of_track (session, tally->holder),
-                          FNL_CELL_TEXT (find_holders_work (session, &tally->longest, waits)),
+                          FNL_CELL_TEXT (tally->held_in),
                           fnl_cell_of_moment (session, tally->longest.range.start));
     }
 
@@ -204,7 +224,6 @@ fnl_locks_list_tables (FnlSession *session,
       session, query, (const FnlTimerId *) timers->data, timers->len, NULL, cancellable, error);
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func (tally_free);
-  g_autoptr (FnlWordPattern) wait_names = fnl_wait_names_new (session, wait_pattern);
   GPtrArray *tables;
 
   if (waits == NULL)
@@ -226,7 +245,7 @@ fnl_locks_list_tables (FnlSession *session,
 
   tables = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_table_unref);
   for (FnlLockTable which = 0; which < FNL_N_LOCK_TABLES; which++)
-    g_ptr_array_add (tables, make_table (session, tallies, which, wait_names));
+    g_ptr_array_add (tables, make_table (session, tallies, which));
 
   return tables;
 }

@@ -118,7 +118,7 @@ test_craft (void)
 
   locks = fnl_locks_list_tables (session, &FNL_QUERY_ALL, NULL, NULL, NULL);
   assert_table (locks->pdata[FNL_LOCKS_BY_LOCK], "name waits longest_ns held_by held_in",
-                "AssetTable 1 384.1 Streamer Defragment");
+                "AssetTable 1 384.147 Streamer Defragment");
 }
 
 static void
@@ -144,6 +144,38 @@ test_locks (void)
   assert_table (tables->pdata[FNL_LOCKS_BY_LOCK], "name waits total_ns longest_ns held_by",
                 "Lock contention on x 4 9 5 B, A");
   assert_table (tables->pdata[FNL_LOCKS_BY_HOLDER], "held_by waits total_ns", "B 1 5; A 2 3");
+}
+
+/* Loader holds the lock for 100 ms, and then each thread in line has it for a moment. */
+static void
+test_line_for_lock (void)
+{
+  static const char *const waiters[] = { "A", "B", "C" };
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackId holder = scene_thread (scene, "Loader");
+  FnlTimerId lock = fnl_builder_reserve_timer (scene, FNL_TRACK_THREAD);
+  g_autoptr (FnlSession) session = NULL;
+  g_autoptr (GPtrArray) tables = NULL;
+
+  fnl_builder_define_timer (scene, lock, "Scene", NULL, 0, FNL_TIMER_IS_WAIT);
+  scene_span (scene, holder, "Read", 0, 100);
+
+  for (guint i = 0; i < G_N_ELEMENTS (waiters); i++)
+    {
+      FnlTrackId waiter = scene_thread (scene, waiters[i]);
+
+      fnl_track_writer_add_span (fnl_builder_get_track (scene, waiter), MS (10), MS (100 + i), lock,
+                                 FNL_NO_ARGS);
+      scene_span (scene, waiter, "Insert", 100 + i, 101 + i);
+      fnl_builder_add_flow (scene, &(FnlFlowEnd){ MS (100 + i), holder },
+                            &(FnlFlowEnd){ MS (100 + i), waiter }, "Scene");
+      holder = waiter;
+    }
+
+  session = scene_finish (scene);
+  tables = fnl_locks_list_tables (session, &FNL_QUERY_ALL, NULL, NULL, NULL);
+  assert_table (tables->pdata[FNL_LOCKS_BY_HOLDER], "held_by held_in waits total_ns",
+                "Loader Read 3 273");
 }
 
 static void
@@ -185,5 +217,6 @@ add_instance_tests (void)
   g_test_add_func ("/instances/list-and-groups", test_list_and_groups);
   g_test_add_func ("/instances/craft", test_craft);
   g_test_add_func ("/instances/locks", test_locks);
+  g_test_add_func ("/instances/line-for-lock", test_line_for_lock);
   g_test_add_func ("/instances/source-files", test_source_files);
 }
