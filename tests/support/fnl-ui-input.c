@@ -6,6 +6,8 @@
 
 #include <gdk/x11/gdkx.h>
 
+#include "fnl-ui-leaks.h"
+
 /* Long enough that a loaded machine cannot split a double click. */
 #define DOUBLE_CLICK_MS 60000
 
@@ -169,6 +171,8 @@ enter_path (const char *path)
   GtkEditable *entry;
 
   fnl_ui_wait_for_paint ();
+  if (gtk_file_chooser_get_action (chooser) == GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER)
+    fnl_ui_excuse_first_folder (chooser);
   fnl_ui_press (saves ? "ctrl+a" : "ctrl+l");
 
   /* The dialog would list and sort each folder as it is typed, the machine's /tmp among them. */

@@ -121,3 +121,14 @@ fnl_ui_excuse_library_leaks (void)
   g_signal_connect (gtk_window_get_toplevels (), "items-changed", G_CALLBACK (on_windows_changed),
                     NULL);
 }
+
+void
+fnl_ui_excuse_first_folder (GtkFileChooser *chooser)
+{
+#ifdef __SANITIZE_ADDRESS__
+  g_autoptr (GFile) folder = gtk_file_chooser_get_current_folder (chooser);
+
+  if (folder != NULL)
+    __lsan_ignore_object (folder);
+#endif
+}

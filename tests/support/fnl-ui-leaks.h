@@ -9,11 +9,14 @@
 
 #pragma once
 
-#include <glib.h>
+#include <gtk/gtk.h>
 
 G_BEGIN_DECLS
 
 /* Call it once GTK is up. */
 void fnl_ui_excuse_library_leaks (void);
+
+/* GTK 4.8 keeps a reference to the folder in which a folder chooser starts. */
+void fnl_ui_excuse_first_folder (GtkFileChooser *chooser);
 
 G_END_DECLS
