@@ -9,17 +9,19 @@
 #include "export/fnl-export.h"
 #include "fnl-error.h"
 
-/* Spikes that follow each other closely share a file, of up to this many margins. */
+/* Spikes that follow each other closely share one file, until it is this many spike margins
+ * long. */
 #define MAX_MARGINS 8
 
 /* The start of an unfinished frame is kept this long past the time limit, so that it can be saved
  * whole if it ends as a spike. */
 #define LONGEST_AWAITED_FRAME (30 * FNL_SECOND)
 
-/* A frame that is stuck this far past the threshold is saved without waiting for its end. */
+/* A frame that has run this long past the spike threshold is saved without waiting for its end. */
 #define HANG_PATIENCE FNL_SECOND
 
-/* Dropping data visits all tasks and rows, so it waits until 1/32 of the kept time can go. */
+/* Dropping old data visits all tasks and rows, so it is put off until at least 1/32 of the kept
+ * time can be dropped at once. */
 #define STEPS_PER_LENGTH 32
 
 /* Each queued save holds a snapshot, and so keeps its memory alive. */
@@ -44,7 +46,7 @@ struct _FnlFlightRecorder
 
 typedef struct
 {
-  FnlSession *session; /* NULL removes the file */
+  FnlSession *session; /* NULL to delete the file at `path` */
   FnlRange range;
   char *path;
   gboolean is_new;
@@ -124,7 +126,7 @@ dup_unused_path (FnlFlightRecorder *self)
     }
 }
 
-/* Takes @path. */
+/* Queues a spike file for the saving thread. Takes ownership of @path. */
 static void
 queue_save (FnlFlightRecorder *self,
             FnlSession *session,
@@ -188,7 +190,8 @@ get_frames (const FnlSession *session)
               ->frames[session->frames[FNL_FRAME_GAME].end > 0 ? FNL_FRAME_GAME : FNL_FRAME_RENDER];
 }
 
-/* However short the margin, a spike comes with enough earlier frames to be explained. */
+/* Where the file of a spike starts: a margin before @frame, or earlier if its explanation needs
+ * more preceding frames. */
 static FnlTime
 get_spike_start (const FnlFlightRecorder *self, const FnlSession *session, const FnlFrame *frame)
 {
@@ -242,11 +245,11 @@ look_at_frame (FnlFlightRecorder *self, FnlSession *session, const FnlFrame *fra
   self->has_seen_hang = FALSE;
   self->seen_until = MAX (self->seen_until, frame->end);
 
-  /* A file with the start of a hang is worth more than one with its end. */
+  /* A saved hang is not overwritten once the start of its frame has been dropped from memory. */
   if (!is_spike (self, frame->end - frame->start) || (hang_path != NULL && has_lost_start))
     return;
 
-  /* Two hangs that were saved keep a file each. */
+  /* The pending spike already overwrites the file of one hang, so this hang cannot join it. */
   if (hang_path != NULL && self->pending_path != NULL)
     save_pending (self, session);
 

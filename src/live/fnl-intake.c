@@ -5,12 +5,14 @@
 #include "fnl-spool.h"
 #include "fnl/fnl-native.h"
 
-/* A limit is divided among this many segments. Only whole segments are removed from the spool. */
+/* A flight recorder's limit is divided among this many spool segments, since the spool can be
+ * trimmed only by whole segments. */
 #define SEGMENTS_KEPT 8
 
 #define CHECKPOINT_INTERVAL (2 * G_TIME_SPAN_SECOND)
 
-/* Finding unused names reads every span, so growth by fewer bytes than this does not cause it. */
+/* Finding unused names reads every span, so the name table must grow by at least this many bytes to
+ * trigger it. */
 #define MIN_NAMES_GROWTH (64 << 10)
 
 struct _FnlIntake
@@ -23,11 +25,11 @@ struct _FnlIntake
 
   gboolean has_run_instruments;
   GByteArray *side_bytes; /* instruments' blocks that cannot join the game's stream */
-  gpointer side_reader;   /* reads them into the same builder; or NULL */
+  gpointer side_reader;   /* reads `side_bytes` into `builder`; or NULL */
 
   gboolean is_forgetting_due;
   FnlTime forgot_at;      /* the end of the trace when unused names were last freed */
-  gsize names_size_after; /* the size of the names that were left then */
+  gsize names_size_after; /* bytes of names left after that clean-up */
 
   FnlSpool *spool;
   gboolean is_spooling; /* accepted bytes are appended to the spool */
@@ -168,7 +170,7 @@ start_spool (FnlIntake *self)
   check_spool (self, fnl_spool_start_segment (self->spool, no_prologue, &self->spool_error));
 }
 
-/* Gives the accepted bytes to the spool and the reader. */
+/* Writes the bytes that the protocol has accepted to the spool, and feeds them to the reader. */
 static gboolean
 pass_on (FnlIntake *self, GError **error)
 {
@@ -200,7 +202,7 @@ fnl_intake_feed (FnlIntake *self, const guint8 *data, gsize size, GError **error
   return pass_on (self, error);
 }
 
-/* Gives the side bytes to the spool and their reader. */
+/* Writes the instruments' blocks to the spool's side file, and feeds them to their own reader. */
 static gboolean
 pass_side_on (FnlIntake *self, GError **error)
 {
@@ -213,8 +215,8 @@ pass_side_on (FnlIntake *self, GError **error)
   return succeeded;
 }
 
-/* An instrument's block joins a stream of .fnl blocks. Beside any other, it goes to a side stream.
- */
+/* Adds an instrument's block to the game's stream if that is .fnl too, and otherwise to the side
+ * stream. */
 static void
 add_block (const guint8 *bytes, size_t size, void *data)
 {
@@ -408,7 +410,8 @@ trim_segments (FnlIntake *self, const FnlFlightSettings *settings, const FnlSess
   if (self->segment_start == FNL_TIME_NONE)
     self->segment_start = session->origin;
 
-  /* Saving must give what is shown, even while the spool still has older data. */
+  /* Once the session has dropped old data, a save must export the session: the spool may still hold
+   * data from before what is shown. */
   if (session->extent.start > session->origin)
     share_state (self, FALSE, watermark);
   rotate_segments (self, settings);

@@ -30,7 +30,7 @@ struct _FnlRecording
   FnlRecordingStatus status;
   FnlSession *session;
   FnlIntake *intake;
-  GQueue commands; /* FnlTraceCommand with its text in one allocation; not sent yet */
+  GQueue commands; /* FnlTraceCommand, each in one allocation with its text; not sent yet */
   FnlFlightSettings flight;
   gboolean flight_changed;
   GQueue news;
@@ -39,7 +39,7 @@ struct _FnlRecording
   char *outcome;
 };
 
-/* Both make the owner's main context call its callbacks, and are safe from any thread. */
+/* These two functions schedule the owner's callbacks in its main context. Both are thread-safe. */
 void fnl_recording_wake_owner (FnlRecording *self);
 void fnl_recording_post_news (FnlRecording *self, FnlNewsKind kind, const char *text);
 

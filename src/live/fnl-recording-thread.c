@@ -14,7 +14,7 @@
 #define RATE_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
 
-/* A fresh name or fence takes about this many times as much memory as it does on the wire. */
+/* A new name or fence takes up to about this many times its encoded size in memory. */
 #define WIRE_EXPANSION 128
 #define MIN_PORTION (32 << 10)
 
@@ -31,14 +31,14 @@ typedef struct
   FnlRecordingStatus status;
   gboolean has_frames;
 
-  /* On the monotonic clock. */
+  /* These four times are on the monotonic clock. */
   gint64 connected;
   gint64 started;
   gint64 next_publish;
   gint64 measured;
 
   guint64 bytes_published;
-  FnlTime end_published;     /* of the trace */
+  FnlTime end_published;     /* the trace's end time in the last snapshot */
   double bytes_per_trace_ns; /* between the last two snapshots; a backlog does not raise it */
   guint64 bytes_measured;
   guint64 spans_measured;
@@ -148,7 +148,7 @@ is_the_game (const Stream *self)
   return self->has_frames || !self->recording->source->class->awaits_frames;
 }
 
-/* Takes @session. */
+/* Hands @session to the owner as the newest snapshot. Takes ownership of it. */
 static void
 publish (Stream *self, FnlSession *session)
 {
@@ -185,7 +185,7 @@ publish (Stream *self, FnlSession *session)
   fnl_recording_wake_owner (recording);
 }
 
-/* Errors are ignored: that the game has gone shows when reading. */
+/* Write errors are ignored, since the next read notices that the game has gone. */
 static void
 send_replies (Stream *self)
 {
@@ -253,7 +253,8 @@ publish_portion (Stream *self, GError **error)
   return TRUE;
 }
 
-/* Does what is due between two reads. */
+/* The periodic work between two reads of the socket: sending to the game, and publishing a
+ * snapshot. */
 static gboolean
 tend (Stream *self, gint64 now, GError **error)
 {

@@ -20,7 +20,7 @@ typedef struct
   guint64 n_bytes;
   double bytes_per_second;
   double spans_per_second;
-  gsize memory_size;   /* of the data and its names, which a limit on size applies to */
+  gsize memory_size;   /* bytes of data and names; `keep_size` limits this */
   gsize resident_size; /* of the whole process, or 0 if the system does not say */
   guint64 n_drops;     /* stretches of time whose events the game lost */
   guint n_spikes;      /* saved so far */

@@ -25,7 +25,7 @@ typedef struct
 {
   char *path;
   guint64 size;
-  gint64 time; /* where it ends, or G_MAXINT64 while that is not known */
+  gint64 time; /* the trace time at which the segment ends; G_MAXINT64 until known */
 } Segment;
 
 struct _FnlSpool
@@ -113,7 +113,8 @@ fnl_spool_new (const char *title, const char *extension, GError **error)
   self->date = g_date_time_new_now_local ();
   self->extension = extension != NULL ? extension : "fnl";
 
-  /* The title comes last: without it, other processes do not take the folder for abandoned. */
+  /* The title file is written last: other processes ignore a folder without one, and so cannot
+   * mistake this one for abandoned before it is locked. */
   title_path = g_build_filename (folder, TITLE_FILE, NULL);
   g_file_set_contents_full (title_path, title, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
   return self;
@@ -125,7 +126,8 @@ compare_segments (gconstpointer a, gconstpointer b)
   return strcmp (((const Segment *) a)->path, ((const Segment *) b)->path);
 }
 
-/* A crash in fnl_spool_replace() can leave older files beside a checkpoint, which has it all. */
+/* A crash in fnl_spool_replace() can leave old segments beside the checkpoint. The checkpoint then
+ * has all the data, and the segments are ignored. */
 static void
 find_segments (FnlSpool *self)
 {
@@ -233,7 +235,7 @@ fnl_spool_free (FnlSpool *self)
   g_free (self);
 }
 
-/* If this fails, the worst outcome is an offer to recover what is already saved. */
+/* A failure is ignored: at worst the user is offered to recover what is already saved. */
 void
 fnl_spool_mark_saved (FnlSpool *self)
 {
@@ -335,7 +337,7 @@ fnl_spool_append (FnlSpool *self, const guint8 *data, gsize size, GError **error
   gboolean succeeded = done == size || fail (self->folder, error);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
-  /* What was written before a failure can be recovered too. */
+  /* The segment's size counts a partial write too, so that those bytes can be recovered. */
   g_array_index (self->segments, Segment, self->segments->len - 1).size += done;
   self->size += done;
   return succeeded;
@@ -518,7 +520,7 @@ read_side (const char *path, FnlBuilder *builder, GError **error)
   gpointer reader;
   gboolean succeeded;
 
-  /* A crash may have come before the first write. */
+  /* The side file is empty if the viewer crashed before its first write. */
   if (file == NULL || g_mapped_file_get_length (file) < FNL_WIRE_HEADER_SIZE)
     return file != NULL;
 

@@ -17,7 +17,7 @@ accept_block (const FnlFramedBlock *block, gpointer data, GError **error)
   return TRUE;
 }
 
-/* Passes one junk byte on, so that the reader reports the damage. */
+/* Passes one junk byte on, so that the reader reports the damaged block. */
 static void
 accept_damage (guint64 offset, gpointer data)
 {

@@ -8,15 +8,15 @@
 #include "fnl-reader.h"
 #include "fnl/fnl-prologue.h"
 
-/* How a recording is kept on disk, which depends on what its accepted bytes are worth. */
+/* How a recording is kept on disk. It depends on the kind of bytes that the protocol accepts. */
 typedef enum
 {
-  /* They are .fnl blocks. A flight recorder keeps the latest segments of them. */
+  /* The accepted bytes are .fnl blocks. A flight recorder keeps the latest segments of them. */
   FNL_SPOOL_BLOCKS,
-  /* They are a file that cannot be read without its start. Once a flight recorder has dropped the
-   * start, the session is saved every few seconds instead. */
+  /* The accepted bytes are a file that cannot be read without its start. Once a flight recorder has
+   * dropped the start, the session is saved every few seconds instead. */
   FNL_SPOOL_WHOLE_STREAM,
-  /* They are no file. The session is saved every few seconds. */
+  /* The accepted bytes have no file format, so the session is saved every few seconds. */
   FNL_SPOOL_CHECKPOINTS,
 } FnlSpoolPolicy;
 
@@ -31,7 +31,8 @@ typedef struct
   gboolean has_started; /* set by the protocol once there is something to show */
   gboolean has_ended;   /* set by the protocol if the game says that its stream is complete */
 
-  /* Kept by fnl_connection_accept_block(). */
+  /* The definitions and the watermark so far, which fnl_connection_accept_block() keeps up to
+   * date. */
   FnlPrologue *prologue;
   FnlTime watermark;
 } FnlConnection;

@@ -93,7 +93,7 @@ fnl_source_find_demo (void)
   return path != NULL ? path : g_strdup ("fenceline-demo");
 }
 
-/* Any user can make an abstract socket of any name, so the name proves nothing. */
+/* The peer's credentials are checked because any user can create an abstract socket of any name. */
 gboolean
 fnl_socket_check_same_user (GSocket *socket, GPid *pid, GError **error)
 {

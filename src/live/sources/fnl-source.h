@@ -27,14 +27,15 @@ FnlSource *fnl_source_new_for_unreal (const char *address, const char *control, 
 typedef struct
 {
   const char *const *argv;
-  const char *folder;                /* or NULL */
-  const char *const *environment;    /* "NAME=VALUE", added to ours; or NULL */
-  gboolean ends_with_recording;      /* stopping the recording ends the program too */
-  gboolean keeps_off_stdout;         /* its standard output goes to standard error */
-  FnlInstrument *const *instruments; /* ends with NULL; taken even on failure; or NULL */
+  const char *folder;             /* or NULL */
+  const char *const *environment; /* "NAME=VALUE", added to ours; or NULL */
+  gboolean ends_with_recording;   /* stopping the recording ends the program too */
+  gboolean keeps_off_stdout;      /* its standard output goes to standard error */
+  /* NULL-terminated, or NULL; owned by the call, even if it fails. */
+  FnlInstrument *const *instruments;
 } FnlLaunch;
 
-/* Starts a program with the Vulkan layer on. The recording gets all from its first event on. */
+/* Starts a program with the Vulkan layer on. The recording includes its very first event. */
 FnlSource *fnl_source_new_for_launch (const FnlLaunch *launch, GError **error);
 
 void fnl_source_free (FnlSource *self);
