@@ -155,8 +155,8 @@ fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **err
         return FALSE;
     }
 
-  /* FNL_SNIFF_SIZE bytes are always recognised or refused, so nothing is dropped while there is no
-   * format. */
+  /* The format is known or refused within FNL_SNIFF_SIZE bytes, so while it is unknown, all input
+   * is still in `head`. */
   return self->format == NULL || feed_reader (self, data, size, error);
 }
 

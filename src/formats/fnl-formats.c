@@ -4,9 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
-/* Every format, in the order in which they are tried: one is chosen once all those before it have
- * said no. Those with a magic number come first, so that a live stream is recognised by its first
- * bytes. Tables of text come next, and then protobuf and JSON. */
+/* Every format, in the order in which they are tried: a format is chosen only after all before it
+ * have declined. Those with a magic number come first, so that a live stream is recognised by its
+ * first bytes. CSV formats come next, and then protobuf and JSON. */
 #define FOR_EACH_FORMAT(DO)                                                                        \
   DO (fnl_native_format)                                                                           \
   DO (fnl_utrace_format)                                                                           \

@@ -14,8 +14,8 @@
 
 #define PARTIAL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 
-/* After a partial session, the next waits this many times as long as that one took to make. With a
- * frame marker, making one reads every span. */
+/* The pause after a partial snapshot is at least this many times as long as the snapshot took. With
+ * a frame marker, each snapshot reads every span. */
 #define PAUSE_PER_PARTIAL_TIME 8
 
 static gboolean

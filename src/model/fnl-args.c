@@ -7,8 +7,8 @@
 
 #include "fnl-text.h"
 
-/* An argument is its type in one byte, its key with a NUL, and its value: a text with a NUL, or the
- * bytes of the union's member. */
+/* The packed form of an argument is its type in one byte, its key with a NUL, and its value: a text
+ * with a NUL, or the bytes of the union's member. */
 
 /* Set in the type's byte of an argument in which bad bytes were replaced. */
 #define MENDED_FLAG 0x80
@@ -158,7 +158,7 @@ fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg)
 gboolean
 fnl_args_find_mended (FnlArgs args, FnlArg *arg)
 {
-  /* Few arguments hold the first byte of U+FFFD, which spares decoding the others. */
+  /* Search for the first byte of U+FFFD, which is rare, before decoding any argument. */
   if (args.size == 0 || memchr (args.data, "\ufffd"[0], args.size) == NULL)
     return FALSE;
 

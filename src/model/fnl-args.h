@@ -98,7 +98,7 @@ GArray *fnl_args_list (FnlArgs args);
 /* The value as people read it. NULL for statistics. */
 char *fnl_arg_dup_text (const FnlArg *arg);
 
-/* The title is translated. */
+/* The translated title of @statistic. */
 const char *fnl_statistic_get_title (FnlStatistic statistic);
 
 /* Finds the first argument in which bad bytes were replaced. */

@@ -34,7 +34,7 @@ typedef struct
   const char *group; /* the process, or the family of series; or NULL */
   FnlUnit unit;
   FnlTrackId cpu_time_of; /* the thread whose CPU time in each frame this is, or FNL_ID_NONE */
-  gboolean is_run_delay;  /* whether it is rather how long that thread waited for a core */
+  gboolean is_run_delay;  /* it is instead the time that thread waited for a core */
   FnlPagedArray values;   /* FnlCounterValue, by time */
 
   /* private */

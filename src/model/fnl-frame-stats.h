@@ -9,8 +9,8 @@
  * start of each frame whose value differs from the last. */
 #define FNL_FRAME_LOG_GROUP "Frame log"
 
-/* A log whose rows are samples has no frames either. This column, in milliseconds, has a sample for
- * each row. */
+/* A frame log whose rows are periodic readings has no frames. This column holds the frame time of
+ * each row, in milliseconds. */
 #define FNL_SAMPLED_FRAME_TIME "Sampled frame time"
 
 typedef struct
@@ -77,7 +77,7 @@ typedef struct
   const char *value;
 } FnlKeyValue;
 
-/* One of those in a log of several processes, of which a session holds one. */
+/* A swap chain of a frame log. A log may have several, and a session holds the frames of one. */
 typedef struct
 {
   const char *selector; /* NAME:PID:SWAPCHAIN, which chooses it when the log is read */

@@ -57,7 +57,7 @@ typedef struct
   guint64 size;
   guint64 flags;
   double fragmentation;
-  const char *usage; /* from a game that spells its flags out itself, in place of them; or NULL */
+  const char *usage; /* the game's own text in place of the flags; or NULL */
 } FnlGpuMemoryAllocation;
 
 typedef struct

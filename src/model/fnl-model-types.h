@@ -53,11 +53,12 @@ typedef struct
 
 typedef enum
 {
-  /* Of no length, and at the start of its parent rather than at the end of the span before that. */
+  /* The span has no length, and is the first child of a parent that starts there, not the last
+   * child of one that ends there. */
   FNL_SPAN_LEADING = 1 << 0,
-  /* Of no length, yet with children. */
+  /* The span has no length, yet has children. */
   FNL_SPAN_EMPTY_PARENT = 1 << 1,
-  /* Never ended; it runs to the end of the trace. */
+  /* The span never ended; it runs to the end of the trace. */
   FNL_SPAN_OPEN = 1 << 2,
   /* If any of these bits is set, the span stands for several and has the timer of the longest. The
      bits count the decimal digits of the longest one's length. Only fnl_row_visit() gives such
@@ -116,8 +117,8 @@ fnl_interval_meets (FnlRange range, FnlTime start, FnlTime end)
                                range);
 }
 
-/* A game at its display's rate jitters around its budget. Frames up to this length are drawn as if
- * they kept @budget. */
+/* The longest frame that is drawn as within @budget. A game at its display's rate jitters around
+ * its budget, so some slack is allowed. */
 static inline FnlTime
 fnl_budget_add_slack (FnlTime budget)
 {

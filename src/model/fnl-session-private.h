@@ -31,7 +31,7 @@ gboolean fnl_session_add_unfinished_frame (FnlSession *self,
                                            FnlFrameKind kind,
                                            const FnlOpenFrame *open);
 
-/* Spans that fill this share of the time from each to the next run back to back. */
+/* Spans count as back to back if they fill this share of the time from each start to the next. */
 #define FNL_BACK_TO_BACK_SHARE 0.9
 
 /* The name of the only outermost span that repeats back to back at a game's rate, or NULL. */

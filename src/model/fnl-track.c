@@ -124,7 +124,7 @@ fnl_track_find_innermost (const FnlTrack *self, FnlTime time)
         if (!fnl_row_get (row, index, &span) || span.end < time)
           break;
 
-        /* A span that starts here wins over a deeper one that only ends here. */
+        /* A span that starts at @time wins over a deeper one that only ends there. */
         if (span.start >= found_start)
           {
             found = (FnlSpanRef){ self->id, lane, depth, index };
@@ -207,7 +207,7 @@ fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, gu
       || !fnl_row_get (fnl_track_get_row (self, ref.lane, ref.depth), ref.index, &parent))
     return;
 
-  /* Spans of no length at its start may belong to the span before. */
+  /* Children of no length at the parent's start may belong to the previous parent. */
   child.index = fnl_row_search_start (below, parent.start);
   while (fnl_row_get (below, child.index, &span) && span.end == parent.start
          && fnl_track_get_parent (self, child).index < ref.index)

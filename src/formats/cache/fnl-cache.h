@@ -28,7 +28,8 @@ FnlCacheUsage fnl_cache_get_usage (void);
  * closed, fnl_cache_trim() treats the draft as left over. */
 int fnl_cache_create_draft (const char *index_path, char **draft_path);
 
-/* Removes what was left over, and the indexes that were used longest ago until the rest fit. */
+/* Removes abandoned drafts, and then the least recently used indexes until the cache is within its
+ * limit. */
 void fnl_cache_trim (void);
 
 gboolean fnl_cache_clear (GError **error);

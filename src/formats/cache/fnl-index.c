@@ -48,7 +48,7 @@ hash_request (const char *path, const FnlReadOptions *options)
 static guint64
 add_status (guint64 hash, const struct stat *status)
 {
-  /* The device is left out: its number may change from one boot to the next. */
+  /* The file's device number is not hashed, since it may change from one boot to the next. */
   const guint64 facts[] = {
     sizeof (gpointer),       status->st_ino,          status->st_size,
     status->st_mtim.tv_sec,  status->st_mtim.tv_nsec, status->st_ctim.tv_sec,
@@ -143,7 +143,8 @@ fnl_index_restore (FnlIndex *self, GCancellable *damaged)
   g_autoptr (FnlStore) store = fnl_store_open (self->path, self->key, &root);
   FnlSession *session = store != NULL ? fnl_session_restore (store, &root, damaged == NULL) : NULL;
 
-  /* The modification time of an index records its last use. One that is no good is removed. */
+  /* An index's modification time records its last use. An index that cannot be restored is
+   * removed. */
   if (session != NULL)
     utimensat (AT_FDCWD, self->path, NULL, 0);
   else
@@ -185,7 +186,8 @@ is_source_unchanged (const FnlIndex *self)
   return hash_source (self->source_path, self->request, &key) && key == self->key;
 }
 
-/* Whether an index is within the cache's limit. A larger one would push out all the others. */
+/* Whether the index at @path is within the cache's size limit. A larger one would evict all
+ * others. */
 static gboolean
 fits (const char *path)
 {
@@ -194,7 +196,7 @@ fits (const char *path)
   return stat (path, &status) == 0 && (guint64) status.st_size <= fnl_cache_get_max_size ();
 }
 
-/* Nothing is synced: what a power cut leaves unwritten fails its checksum. */
+/* The file is not synced to disk: data that a power cut leaves unwritten fails its checksum. */
 void
 fnl_index_save (FnlIndex *self, const FnlSession *session)
 {

@@ -12,14 +12,15 @@ typedef struct _FnlIndex FnlIndex;
 /* NULL when the cache is off, or @path is not a regular file. @options may be NULL. */
 FnlIndex *fnl_index_new (const char *path, const FnlReadOptions *options);
 
-/* Discards what was written unless it was saved. What is mapped from it stays valid. */
+/* Discards the draft unless it was saved. Chunks that are mapped from it stay valid. */
 void fnl_index_free (FnlIndex *self);
 
 /* Restores the session, or returns NULL if there is no valid index. For @damaged, see
  * fnl_load_cached(). */
 FnlSession *fnl_index_restore (FnlIndex *self, GCancellable *damaged);
 
-/* Once enough input was counted for a big trace, the chunks that @builder seals go to the index. */
+/* Makes @builder store its sealed chunks in the index, once enough input was counted for a big
+ * trace. */
 void fnl_index_attach (FnlIndex *self, FnlBuilder *builder);
 void fnl_index_count_input (FnlIndex *self, gsize size);
 

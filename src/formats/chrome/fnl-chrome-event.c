@@ -29,7 +29,7 @@ fnl_chrome_parser_init (FnlChromeParser *parser)
 {
   *parser = (FnlChromeParser){ .scratch = g_string_new (NULL) };
 
-  /* A word that is not 0 under a mask of 0 matches no text. */
+  /* Start with guesses that never match: no text gives the word 1 under a mask of 0. */
   for (guint i = 0; i < G_N_ELEMENTS (parser->guesses); i++)
     parser->guesses[i].words[0] = 1;
 }
@@ -185,8 +185,8 @@ read_quickly (const FnlJsonCursor *cursor, const char *at, guint field, FnlChrom
   return read_time_quickly (at, &event->numbers[field]);
 }
 
-/* Converts a time or an id. Returns FALSE if it is odd (see FnlChromeEvent). Null counts as 0 for
- * an id, and as no duration. */
+/* Converts a time or an id. Returns FALSE for an unusable time, or an id that is text. Null counts
+ * as 0 for an id, and as no duration. */
 static gboolean
 convert_number (FnlChromeParser *parser, FnlJsonValue value, guint field, gint64 *number)
 {
@@ -290,8 +290,8 @@ fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChrom
       at = next;
     }
 
-  /* A span's end is rounded like any other time. If its length were, it could overlap the next span
-   * by a nanosecond, or stick out of its parent. */
+  /* Round a span's end, not its length. A rounded length could make it overlap the next span by a
+   * nanosecond, or stick out of its parent. */
   rounding = event->rounding[FNL_CHROME_TS] + event->rounding[FNL_CHROME_DUR];
 
   if (G_UNLIKELY (rounding != 0) && event->numbers[FNL_CHROME_DUR] > 0)

@@ -43,7 +43,7 @@ typedef struct
   gint64 numbers[FNL_CHROME_N_NUMBERS];
   gint16 rounding[FNL_CHROME_DUR + 1]; /* the picoseconds that were dropped from the two times */
 
-  /* The value of a numeric field is valid only if the field is odd. */
+  /* A numeric field has a valid entry here only if its bit is set in `odd`. */
   FnlJsonValue values[FNL_CHROME_N_FIELDS];
 } FnlChromeEvent;
 

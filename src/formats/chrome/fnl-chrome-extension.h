@@ -43,7 +43,7 @@
 #define FNL_CATEGORY_SWAP_CHAIN FNL_CATEGORY_PREFIX "swap_chain"
 #define FNL_CATEGORY_STAT_EVENT FNL_CATEGORY_PREFIX "stat_event"
 
-/* The keys of the two arguments of a GPU pass that have none in the model. */
+/* Keys for a GPU pass's frame and statistics, which are arguments without keys in the model. */
 #define FNL_KEY_PASS_FRAME "submitted_in_frame"
 #define FNL_KEY_STATISTICS "pipeline_statistics"
 

@@ -32,7 +32,7 @@ typedef struct
   EventLayout layout;
   gboolean has_list;
   guint n_details;
-  guint unread_sections; /* a bit for each of unread_sections[] that the file has */
+  guint unread_sections; /* a bit for each entry of unread_sections[] in the file */
 } ChromeReader;
 
 static const char *const unread_sections[] = { "systemTraceEvents", "samples", NULL };

@@ -24,7 +24,7 @@ typedef enum
   RECORD_BEGIN,
   RECORD_END,
 
-  RECORD_OTHER, /* the next of the piece's `others` */
+  RECORD_OTHER, /* any other item; its data is the next entry of the piece's `others` */
 } RecordKind;
 
 typedef struct
@@ -48,7 +48,7 @@ typedef struct
   const char *start;
   const char *limit; /* the piece has the items that start before this */
   FnlJsonCursor cursor;
-  gboolean is_lost; /* in damage, and looking for the next event */
+  gboolean is_lost; /* after a syntax error, while looking for the next event */
   gboolean is_closed;
 
   Record *records;
@@ -331,8 +331,9 @@ guess_event_start (const char *at, const char *end)
   return end;
 }
 
-/* Cuts the text at @cursor into pieces, and returns how many. Whatever lies past the end of the
- * list is parsed in vain, so the pieces cover no more text than the list has had so far. */
+/* Cuts the text at @cursor into pieces, and returns how many. Text past the end of the list would
+ * be parsed in vain, so together the pieces are no longer than the part of the list that was
+ * already read. */
 static guint
 cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
 {

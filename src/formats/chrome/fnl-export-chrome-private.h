@@ -24,7 +24,7 @@ typedef struct
 /* The pid of @group, which may be NULL. */
 guint fnl_chrome_ensure_process (FnlChromeWriter *self, const char *group);
 
-/* The tid of a new thread, for something that is no track in the session. */
+/* Declares a thread for data that has no track in the session, and returns its tid. */
 guint fnl_chrome_add_thread (FnlChromeWriter *self, guint pid, const char *name);
 
 /* Begins an event. In all fnl_chrome_begin functions, @category may be NULL. */

@@ -405,7 +405,8 @@ enter_span (const FnlSpan *span, FnlArgs args, gpointer data)
     write_span_event (data, 'B', span, args);
 }
 
-/* A whole span is written as it is left, so that of two equal ones the parent comes later. */
+/* Writes a complete ("X") event after the span's children, since a reader takes the later of two
+ * equal spans for the parent. */
 static void
 leave_span (const FnlSpan *span, FnlArgs args, gpointer data)
 {

@@ -10,7 +10,7 @@
 typedef struct
 {
   const FnlSession *session;
-  FnlRange range;        /* reaches past the session's extent where nothing is to be cut */
+  FnlRange range;        /* unbounded on a side where nothing is cut off */
   const FnlUsage *usage; /* NULL where nothing is cut, and every name is written */
   FnlOutput *output;
   GCancellable *cancellable;

@@ -101,7 +101,8 @@ write_span (const FnlSpan *span, FnlArgs args, gpointer data)
         .thread = WIRE_ID (lane->track->id));
 }
 
-/* A track's first lane, which is nearly always its only one, goes into blocks of scopes. */
+/* Starts the export of a lane. A track's first lane, which is nearly always its only one, is
+ * written as blocks of scopes. */
 static Lane *
 lane_new (FnlNativeWriter *writer, const FnlTrack *track, guint index)
 {
@@ -242,7 +243,7 @@ define_tracks_and_timers (FnlNativeWriter *self)
                 FNL_WIRE_STRINGS (info->name, info->group));
     }
 
-  /* The first definition of a name becomes its canonical timer. */
+  /* Canonical timers are defined first, since a reader makes the first of a name canonical. */
   FNL_FOR_ALL (FnlTimer, timer, &self->session->timers)
     if (fnl_export_keeps_name (self->export, FNL_ID_TIMER, timer_index))
       {

@@ -15,7 +15,7 @@ struct _FnlFramer
   FnlFramerFuncs funcs;
   gpointer data;
   FnlCarry carry;
-  gboolean is_lost; /* within a run of bytes that are no block */
+  gboolean is_lost; /* while skipping damaged bytes */
   GError *error;
 };
 

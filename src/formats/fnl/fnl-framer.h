@@ -19,7 +19,7 @@ typedef struct
 typedef struct
 {
   gboolean (*block) (const FnlFramedBlock *block, gpointer data, GError **error);
-  /* Called once for each run of bytes that are no block. May be NULL. */
+  /* Called once for each run of bytes that belong to no block. May be NULL. */
   void (*damage) (guint64 offset, gpointer data);
 } FnlFramerFuncs;
 

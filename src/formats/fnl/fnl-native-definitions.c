@@ -19,7 +19,7 @@ fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name
   if (id >= self->tracks->len)
     g_ptr_array_set_size (self->tracks, id + 1);
 
-  /* Past its limit, the builder hands out the same track again. */
+  /* Past FNL_MAX_TRACKS, the builder returns a track that is already known here. */
   if (self->tracks->pdata[id] == NULL)
     {
       FnlNativeTrack track = { .writer = writer,
@@ -391,7 +391,7 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
         fnl_native_stage_ordered (self, record);
       break;
 
-    case FNL_WIRE_KINDS: /* only the controls of a live view use these */
+    case FNL_WIRE_KINDS: /* read by the prologue, not by this reader */
       break;
 
     default:

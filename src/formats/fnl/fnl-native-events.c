@@ -1,4 +1,4 @@
-/* The records of a block of events, but for those about the GPU. */
+/* Reads the records of a block of events. Those about the GPU have files of their own. */
 
 #include "config.h"
 
@@ -230,8 +230,8 @@ is_partial_frame (const FnlNativeReader *self, FnlRange range, gint64 number)
          && range.end > self->data_start && fnl_time_is_valid (range.end);
 }
 
-/* Where the game does not say that a frame is under way, or is quitting, the thread that ended the
- * last frame has to show it. */
+/* Adds a whole frame. A next frame that the game has not announced is only presumed open, since the
+ * game may be quitting. */
 static void
 read_frame (FnlNativeReader *self, const FnlWireFields *record)
 {

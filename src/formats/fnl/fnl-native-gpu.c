@@ -1,5 +1,5 @@
-/* What GPU queues did. Passes are staged here, because a game gives each one's statistics with
- * those of the passes in it, and the model wants them without. */
+/* Reads the events of GPU queues. Passes are staged here, because a game's statistics for a pass
+ * include those of its nested passes, and the model wants them exclusive. */
 
 #include "config.h"
 
@@ -116,7 +116,8 @@ compare_passes (gconstpointer a, gconstpointer b)
   return (x->end < y->end) - (x->end > y->end);
 }
 
-/* Takes each pass's counts out of those of the nearest pass around it that has any. */
+/* Makes statistics exclusive: subtracts each pass's counts from those of the nearest enclosing pass
+ * that has any. */
 static void
 separate_statistics (Pass *passes, guint n_passes)
 {

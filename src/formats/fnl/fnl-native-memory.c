@@ -1,5 +1,5 @@
-/* Reads snapshots of GPU memory. A snapshot joins the session only at its end record, and so
- * whole. */
+/* Reads snapshots of GPU memory. A snapshot is added to the session only at its end record, so it
+ * is never partial. */
 
 #include "config.h"
 

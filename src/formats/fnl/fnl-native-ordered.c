@@ -7,7 +7,8 @@
 
 #include "fnl-native-private.h"
 
-/* An async span that is open for longer than this no longer holds the later ones back. */
+/* An async span that stays open for longer than this no longer keeps later spans from being settled
+ * and shown. */
 #define ASYNC_PATIENCE (2 * FNL_SECOND)
 
 typedef struct
@@ -97,7 +98,8 @@ add_async_span (const Event *begin, FnlTime end)
                                     FNL_NO_ARGS, begin->id);
 }
 
-/* An end with no begin is from before the viewer attached. A second begin ends the first. */
+/* An end without a begin is ignored: its span began before the viewer attached. A second begin with
+ * the same id ends the first. */
 static void
 apply_async (FnlNativeReader *self, const Event *event)
 {

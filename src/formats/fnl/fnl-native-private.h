@@ -58,7 +58,7 @@ typedef struct
   gboolean has_swap_chain;
   guint64 frame_threads[FNL_N_FRAME_KINDS]; /* the thread that ended the last frame, or 0 */
 
-  GByteArray *batch; /* the payloads that are set aside; never moves */
+  GByteArray *batch; /* payloads of the blocks set aside; never reallocated */
   GPtrArray *busy_tracks;
   gsize n_unsettled_bytes;
 
@@ -85,7 +85,7 @@ typedef struct
   FnlSpanMatcher open_async;
 } FnlNativeReader;
 
-/* Reads a record, whose thread has been filled in from its block. */
+/* A callback that reads @record, whose thread has been filled in from its block. */
 typedef void (*FnlNativeRecordFunc) (FnlNativeReader *self, const FnlWireFields *record);
 
 static inline const char *

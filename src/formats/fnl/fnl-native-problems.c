@@ -51,7 +51,8 @@ fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record)
       (guint) record->type);
 }
 
-/* This is only a note: the format grows by additions, so the known records are still right. */
+/* An unknown record is only a note: the format grows by additions, so the known records are still
+ * right. */
 void
 fnl_native_report_unknown (FnlNativeReader *self)
 {

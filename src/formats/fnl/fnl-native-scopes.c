@@ -14,7 +14,7 @@ typedef enum
   HAS_NEW_NAME,
 } Outcome;
 
-/* A record that follows the first @n_events events. */
+/* The place of an argument record, which comes after the block's first `n_events` events. */
 typedef struct
 {
   guint n_events;
@@ -171,7 +171,7 @@ decode (Decoder *self, const FnlFramedBlock *block)
   if ((self->at = fnl_framed_block_unpack (block, self->scratch->payload)) == NULL)
     return DAMAGED;
 
-  /* No event takes less than a byte. */
+  /* Each event takes at least a byte, so the block's size bounds their number. */
   self->end = self->at + block->header.size;
   g_array_set_size (self->scratch->events, block->header.size + 1);
   g_array_set_size (self->scratch->notes, 0);
@@ -186,9 +186,9 @@ decode (Decoder *self, const FnlFramedBlock *block)
   return self->at == NULL ? DAMAGED : HAS_NEW_NAME;
 }
 
-/* Gets back in step, since blocks may be missing before this one. A restated scope that started by
- * the track's last time is open already; any other open scope has ended meanwhile, and is closed.
- * Returns the index of the first event to apply. */
+/* Matches the track's open scopes with those that this block restates, since blocks may be missing
+ * before it. A restated scope that started by the track's last time is open already; any other open
+ * scope has ended meanwhile, and is closed. Returns the index of the first event to apply. */
 static guint
 rejoin (const Decoder *self, const FnlScopeEvent *events)
 {
@@ -290,7 +290,7 @@ fnl_native_set_scopes_aside (FnlNativeReader *self, const FnlFramedBlock *block)
   if (fnl_time_is_valid (block->header.time))
     self->data_start = MIN (self->data_start, block->header.time);
 
-  /* The padding takes the place of the header, so a batch fits the room that was made for it. */
+  /* A block's padding is no larger than its header, so a batch never outgrows its buffer. */
   G_STATIC_ASSERT (sizeof padding <= FNL_WIRE_BLOCK_HEADER_SIZE);
   copy.payload = self->batch->data + self->batch->len;
   g_byte_array_append (self->batch, block->payload, block->header.stored_size);

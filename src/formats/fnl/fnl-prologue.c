@@ -4,12 +4,12 @@
 
 #include "fnl-native.h"
 
-/* About what a definition takes with its key and its entries in the tables. */
+/* A rough size in memory of one definition, with its key and its entries in the tables. */
 #define RECORD_SIZE 192
 
 struct _FnlPrologue
 {
-  GHashTable *indices; /* in `records`, by what is defined */
+  GHashTable *indices; /* from what a record defines to its index in `records` */
   GPtrArray *records;  /* GBytes: each record as it was on the wire */
   GByteArray *scratch;
   guint32 kinds;

@@ -28,7 +28,7 @@ struct _FnlCapframexSensors
 GArray *
 fnl_capframex_read_numbers (FnlCapture *capture, FnlSlice key, FnlJsonValue array)
 {
-  /* .NET writes these in quotes. */
+  /* .NET writes the numbers that are not finite as strings. */
   static const char *const not_finite[] = { "NaN", "Infinity", "-Infinity", NULL };
   GArray *numbers = g_array_new (FALSE, FALSE, sizeof (double));
   FnlJsonCursor cursor = fnl_json_enter (array);

@@ -258,7 +258,8 @@ read_capture_data (CapframexReader *self, FnlSlice name, FnlJsonValue object)
   add_rows (self, &data, intervals);
   self->capture.has_content = self->presents.rows->len > 0;
 
-  /* A key that an object repeats has added its values twice. */
+  /* If the file repeats a key, that column has too many values, so cut each to the number of
+   * rows. */
   for (guint i = 0; i < self->presents.series->len; i++)
     {
       GArray *values = g_array_index (self->presents.series, FnlPresentSeries, i).values;

@@ -163,8 +163,8 @@ fnl_presents_start_in_burst (const FnlPresent *rows, guint n_rows)
          && rows->interval < MAX_BURST_SHARE * rows->display_time;
 }
 
-/* A stated multiplier. Generated frames lie between two rendered ones, so they are presented before
- * the newer of those. */
+/* Marks generated frames by the multiplier that the log states. They lie between two rendered
+ * frames, so they are presented before the newer of those. */
 
 static void
 mark_by_multiplier (FnlPresent *rows, guint n_rows)

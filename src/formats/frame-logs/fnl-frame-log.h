@@ -27,7 +27,7 @@ typedef enum
  */
 gboolean fnl_is_wrapped_value (double value, gboolean is_small);
 
-/* Whether a frame can be that long. */
+/* Whether @milliseconds is a possible length of a frame. */
 gboolean fnl_is_frame_time (double milliseconds);
 
 void fnl_frame_log_clear (FnlFrameLog *self);

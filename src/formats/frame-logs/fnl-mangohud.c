@@ -23,8 +23,8 @@ static const char *const system_columns[] = { "os",     "cpu",    "gpu",        
 typedef struct
 {
   FnlFrameLog log;
-  GPtrArray *names;           /* of the header's columns; above it, of the row of system facts */
-  guint blanks_between_facts; /* after each separator in the row that names them */
+  GPtrArray *names; /* the header's column names; before the header, the names of system facts */
+  guint blanks_between_facts; /* blanks after each comma in the row of facts' names */
   guint fps, frame_time, elapsed;
   GArray *values; /* row after row */
   guint64 n_rows;

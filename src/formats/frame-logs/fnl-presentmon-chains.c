@@ -193,7 +193,7 @@ fnl_present_log_get_chain (FnlPresentLog *self, const FnlCsvRow *row)
   return chain;
 }
 
-/* The choice */
+/* Choosing the swap chain to show */
 
 static int
 compare_chains (gconstpointer a, gconstpointer b)

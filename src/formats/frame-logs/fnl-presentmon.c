@@ -19,7 +19,7 @@ static const char *const frame_times[][2] = {
   { "MsCPUBusy", "MsCPUWait" },
 };
 
-/* The head */
+/* The header, and the lines above it */
 
 static gboolean
 is_header (const FnlCsvRow *row)

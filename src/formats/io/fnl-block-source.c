@@ -27,7 +27,7 @@ struct _FnlBlockSource
   FnlInputBlock blocks[N_BLOCKS];
   GAsyncQueue *empty_blocks;
   GAsyncQueue *full_blocks;
-  FnlInputBlock *lent; /* the one that the consumer has */
+  FnlInputBlock *lent; /* the block that the consumer is parsing */
 
   /* Only the reading thread may touch these fields until it has handed on the last block. */
   FnlInputBlock *filling;
@@ -214,7 +214,7 @@ fnl_block_source_new (const char *path, GError **error)
   return self->thread != NULL ? g_steal_pointer (&self) : NULL;
 }
 
-/* Gives the lent block back, and waits a little for the next. */
+/* Returns the consumer's block to the reading thread, and waits up to PATIENCE_MS for the next. */
 static void
 exchange_block (FnlBlockSource *self)
 {

@@ -59,7 +59,7 @@ fnl_carry_feed (FnlCarry *carry, const guint8 *data, gsize size)
 
   if (n_copied < size)
     {
-      /* Whatever is still pending was copied from @data, so it can be read there, in place. */
+      /* The pending bytes were all copied from @data, so parsing goes on there, without a copy. */
       gsize start = n_copied - pending->len;
       gsize n_left = offer (carry, data + start, size - start);
 

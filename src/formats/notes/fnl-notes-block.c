@@ -48,8 +48,8 @@ is_block (const guint8 *bytes, gsize size, FnlWireBlockType type)
                     == fnl_wire_checksum (bytes + FNL_WIRE_BLOCK_HEADER_SIZE, header.stored_size));
 }
 
-/* The block lies between two end blocks, so that a reader that skips it still finds the end last.
- */
+/* Finds the block of notes in a file's last @bytes. It lies between two end blocks, so that a
+ * reader that skips it still finds an end block last. */
 static void
 parse_tail (Tail *tail, const guint8 *bytes, gsize size, off_t offset)
 {
@@ -72,7 +72,7 @@ parse_tail (Tail *tail, const guint8 *bytes, gsize size, off_t offset)
       }
 }
 
-/* Anything but an ordinary file is not even opened, which would disturb a pipe. */
+/* Opens @path only if it is a regular file, since even opening a pipe disturbs its writer. */
 static Tail
 open_tail (const char *path, int mode)
 {
@@ -139,7 +139,8 @@ fnl_notes_block_write (const char *path, const char *text)
   if (g_strcmp0 (text, tail.text) == 0 || replace_block (&tail, text))
     return TRUE;
 
-  /* A full disk must not leave half a block, which would make the trace look cut. */
+  /* After a failed write, as on a full disk, put the old notes back. Half a block would make the
+   * trace look cut off. */
   replace_block (&tail, tail.text);
 
   return FALSE;

@@ -117,7 +117,8 @@ layer_new (void)
   return layer;
 }
 
-/* Keys that a later release has added are kept. */
+/* Copies the notes of @above over those of @below. Unknown keys, which a later release may add, are
+ * kept. */
 static void
 lay_over (GKeyFile *below, GKeyFile *above)
 {
@@ -168,7 +169,7 @@ add_file (GKeyFile *notes, const char *path, GError **error)
          || (g_file_get_contents (path, &text, NULL, error) && add_text (notes, text, path, error));
 }
 
-/* Adds the layers that go with the trace. */
+/* Adds the notes that are stored with the trace: its own block, and the file beside it. */
 static gboolean
 add_stored (GKeyFile *notes, const char *path, GError **error)
 {
@@ -304,7 +305,8 @@ write_stored (GKeyFile *notes, const char *path, GError **error)
       return TRUE;
     }
 
-  /* The file beside a block that cannot be written must hide the notes that were removed. */
+  /* The trace's block could not be rewritten, so the side file keeps the groups without text, which
+   * hide the removed notes. */
   if (block != NULL)
     {
       g_free (text);

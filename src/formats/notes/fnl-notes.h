@@ -8,7 +8,7 @@
 
 #include "fnl-session.h"
 
-/* The name of the file beside a trace is the trace's own, and then this. */
+/* Appended to a trace's file name to name the file of notes beside it. */
 #define FNL_NOTES_SUFFIX ".fnl-notes"
 
 /* The key under which a session has the notes that came in its stream. */
@@ -22,7 +22,7 @@ typedef struct
   char *track;    /* the names of a span's track and timer, or NULL */
   char *timer;
   char *view;            /* for a named view, the state of the timeline; or NULL */
-  gboolean is_in_stream; /* of a trace that cannot be changed, such as a compressed one */
+  gboolean is_in_stream; /* embedded in a trace that cannot be changed, such as a compressed one */
 } FnlNote;
 
 FnlNote *fnl_note_new (FnlRange range);

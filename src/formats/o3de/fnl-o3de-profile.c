@@ -47,7 +47,7 @@ typedef struct
   GString *name;
   FnlPagedArray regions;
   FnlPagedArray frame_ends; /* gint64 */
-  FnlIdMap laid_lengths;    /* by depth, for regions that have only a length */
+  FnlIdMap laid_lengths;    /* by depth: the total so far of the regions without a start */
 } ProfileReader;
 
 /* The key and the format id of each ListKind. */
@@ -253,8 +253,8 @@ compare_depths (gconstpointer a_pointer, gconstpointer b_pointer)
   return FNL_COMPARE (b->depth, a->depth);
 }
 
-/* Adds the regions by start, and the deepest first, because of two spans with the same times the
- * later one becomes the parent. */
+/* Adds the regions in order of start, and on a tie the deepest first, because of two spans with the
+ * same times the later one becomes the parent. */
 static void
 add_spans (ProfileReader *self, gint64 rate)
 {

@@ -1,5 +1,5 @@
 /* Finds packets, and decodes those that only begin or end a span. That needs nothing from earlier
- * packets, so one thread can fill a batch while another gives meaning to the one before. */
+ * packets, so one thread can fill a batch while another imports the previous batch. */
 
 #pragma once
 

@@ -49,7 +49,7 @@ enum
 typedef struct
 {
   FnlSlice name;
-  FnlField value; /* whose tag is 0 without one */
+  FnlField value; /* its tag is 0 if the annotation has no value */
 } Annotation;
 
 static Annotation
@@ -78,7 +78,7 @@ split (FnlPerfetto *self, FnlMessage message)
   return annotation;
 }
 
-/* Whether @out may take one more nested value. Interned strings let a short message expand to much
+/* Whether @json may take one more nested value. Interned strings let a short message expand to much
  * text, which the builder would cut and report anyway. */
 static gboolean
 has_room (FnlPerfetto *self, const FnlJsonWriter *json)

@@ -10,7 +10,7 @@
 #define FIRST_PRIVATE_ID 64
 #define LAST_PRIVATE_ID 127
 #define MAX_CLOCKS_IN_SNAPSHOT 16
-#define UNREACHED 8 /* links from the trace's clock */
+#define UNREACHED 8 /* a distance, in links, at which a clock counts as unconnected */
 
 enum
 {

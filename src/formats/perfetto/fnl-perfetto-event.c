@@ -1,4 +1,4 @@
-/* Track events, and the events of Chrome's older model that ride in them. */
+/* Reads track events, and the legacy Chrome events that they can carry. */
 
 #include "config.h"
 
@@ -55,7 +55,7 @@ enum
 typedef struct
 {
   FnlMessage message;
-  guint64 present; /* bits by field number */
+  guint64 present; /* a bit for each field number that the event has */
   guint64 type;
   FnlNameId name;
   guint64 location;

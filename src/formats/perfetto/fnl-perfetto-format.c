@@ -12,7 +12,7 @@
 
 typedef struct _Reader Reader;
 
-/* A run of packets: the file, or the content of a compressed one. */
+/* A sequence of packets to read: the file itself, or the content of one compressed packet. */
 typedef struct
 {
   Reader *reader;
@@ -21,7 +21,7 @@ typedef struct
   gboolean is_broken;
 
   FnlPacketBatch batches[2]; /* the one that is read, and the next */
-  const guint8 *data;        /* what the carry offers now */
+  const guint8 *data;        /* the bytes that `carry` has passed to the parser */
   const guint8 *end;
 } Run;
 
@@ -29,7 +29,7 @@ struct _Reader
 {
   FnlPerfetto perfetto;
   Run file;
-  guint64 n_read; /* up to the end of the current packet */
+  guint64 n_read; /* input bytes up to the end of the current packet */
   GError *error;
 };
 
@@ -45,7 +45,8 @@ is_text (FnlMessage packet)
   return TRUE;
 }
 
-/* A packet's tag is the newline byte, with which text may start too, so the packets are checked. */
+/* A packet's tag is the newline byte, with which a text file may start too, so the first packets
+ * are parsed to make sure. */
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {

@@ -1,4 +1,4 @@
-/* The counters of GPUs. */
+/* Reads GPU counters: their descriptors and their values. */
 
 #include "config.h"
 

@@ -51,7 +51,8 @@ fnl_perfetto_make_name (FnlPerfetto *self, const char *pattern, guint64 number)
   return fnl_name_table_add (self->events->names, fnl_slice_from_string (self->scratch));
 }
 
-/* All processes share a GPU, so it is a group of its own, ahead of theirs. */
+/* Returns the pseudo-process for a GPU. All processes share a GPU, so it is a group of its own,
+ * sorted before theirs. */
 FnlProcess *
 fnl_perfetto_get_device (FnlPerfetto *self, guint64 index)
 {
@@ -203,7 +204,7 @@ read_stage_args (FnlPerfetto *self, FnlMessage stage)
   return fnl_args_view (args);
 }
 
-/* An arrow leads from each stage that was waited for. */
+/* Adds a flow to this stage from each stage that it waited for. */
 static void
 read_waits (FnlPerfetto *self, FnlMessage stage, FnlFlowMark mark)
 {

@@ -122,7 +122,7 @@ struct _FnlPerfettoKernel
   guint64 n_lines;
   guint64 n_unread;
 
-  /* Of the bundle of events that is being read. */
+  /* The CPU and the clock offset of the current bundle of events. */
   guint32 cpu;
   guint64 boot_offset;
 };
@@ -193,7 +193,8 @@ add_switch (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, FnlNameId name,
                         .state = state);
 }
 
-/* The thread that an interrupt happened to stop is not the waker. */
+/* Adds a wake-up. One from an interrupt has no waker, since the interrupted thread had no part in
+ * it. */
 static void
 add_wakeup (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, gint32 waker, guint64 flags)
 {
@@ -543,7 +544,7 @@ fnl_perfetto_add_switches (FnlPerfetto *self)
       else
         replay_switch (self, event, turn);
 
-      /* The records that the events become reuse their memory. */
+      /* Free the replayed events as we go, so that their memory can hold the new records. */
       if (event_index % EVENTS_PER_RELEASE == 0)
         fnl_paged_array_drop_front (events, event_index);
     }

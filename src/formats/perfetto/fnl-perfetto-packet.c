@@ -1,4 +1,4 @@
-/* One packet: its sequence, its time, and its payload. */
+/* Reads one packet: its sequence, its time, and its payload. */
 
 #include "config.h"
 
@@ -167,7 +167,7 @@ enter_sequence (FnlPerfetto *self, const Header *header)
   if (sequence == NULL || sequence->id != header->sequence)
     sequence = self->sequence = fnl_perfetto_get_sequence (self, header->sequence);
 
-  /* The first packet of any writer claims to follow a loss. */
+  /* Writers set the loss flag on their first packet too, where nothing is lost. */
   if (header->follows_loss && sequence->has_packets)
     fnl_perfetto_report (self, "lost-packets", FNL_PROBLEM_LOSS,
                          N_ ("The recorder lost packets before it."));

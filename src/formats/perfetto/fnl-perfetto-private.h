@@ -34,7 +34,7 @@ typedef struct
   FnlEventTrack *thread; /* if the track stands for a thread */
   guint child_ordering;
   gint64 rank;
-  guint64 merge_key; /* siblings that have the same are shown as one; 0 goes by the name */
+  guint64 merge_key; /* siblings with the same key become one track; 0 merges by name */
 
   FnlScopeList *scopes;
   FnlTime first_time;
@@ -54,7 +54,7 @@ typedef struct
   guint length;
 } FnlUuidList;
 
-/* What the packets of one writer leave for those that follow. */
+/* A sequence: the state that one writer's packets build up for its later packets. */
 typedef struct
 {
   guint32 id;
@@ -62,12 +62,12 @@ typedef struct
   gboolean has_packets;
 
   FnlIdMap interned;
-  GArray *event_names;   /* FnlNameId by iid once more, as far as the iids count up from 1 */
+  GArray *event_names;   /* FnlNameId by iid: a cache of `interned` for iids counted from 1 */
   FnlIdMap counter_sums; /* by uuid: the index into `sums` */
   GArray *sums;          /* double */
   FnlClock *default_clock;
   FnlPerfettoTrack *default_track; /* or NULL */
-  FnlUuidList extra_counters[2];   /* whole ones, and doubles */
+  FnlUuidList extra_counters[2];   /* the uuids of integer counters, and of double ones */
 
   /* Used by old writers, which have no track descriptors. */
   FnlEventTrack *thread;
@@ -76,12 +76,12 @@ typedef struct
 
 typedef struct
 {
-  GArray *queue_names; /* FnlNameId, by the positions of the older form */
+  GArray *queue_names; /* FnlNameId by index, for traces that do not intern them */
   GArray *stage_names;
 
   guint64 n_scopes;
-  FnlIdMap specs; /* by scope and id: the name, and in the lowest bit whether values hold onward */
-  FnlIdMap last_times; /* by counter: the distance from the earliest time there is */
+  FnlIdMap specs; /* by scope and id: the name, and in bit 0 whether a value holds until the next */
+  FnlIdMap last_times; /* by counter: its last timestamp, offset to be unsigned */
 } FnlPerfettoGpu;
 
 /* An event of a state track. Its state lasts until the next, and FNL_NAME_EMPTY is no state. */
@@ -112,7 +112,7 @@ typedef struct
   FnlPagedArray state_changes; /* in any order of time */
   GStringChunk *state_args;
 
-  /* Of the packet that is being read. */
+  /* The state of the packet that is being read. */
   guint64 offset;
   FnlSequence *sequence;
   FnlClock *clock; /* NULL without a timestamp */
@@ -136,8 +136,8 @@ typedef struct
 /* Reads a packet. If it holds compressed packets, they are returned for the caller to read. */
 FnlCompressedPackets fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet);
 
-/* A short cut for a packet that is decoded already. FALSE, with nothing changed, if it needs more.
- */
+/* The fast path for a packet that its batch has decoded. Returns FALSE, with nothing changed, if
+ * the packet needs fnl_perfetto_read_packet(). */
 gboolean fnl_perfetto_read_plain_packet (FnlPerfetto *self, const FnlPacket *packet);
 
 /* The current packet's time. Without a usable one, it adds a problem and returns FNL_TIME_NONE. */
@@ -145,7 +145,7 @@ FnlTime fnl_perfetto_get_time (FnlPerfetto *self);
 
 FnlNameId fnl_perfetto_get_name (FnlPerfetto *self, FnlMessage message, guint number);
 
-/* Adds a problem at the packet at hand. Mark @format with N_(). */
+/* Adds a problem at the current packet. Mark @format with N_(). */
 void fnl_perfetto_report (FnlPerfetto *self,
                           const char *code,
                           FnlProblemSeverity severity,
@@ -162,7 +162,7 @@ FnlSequence *fnl_perfetto_get_sequence (FnlPerfetto *self, guint32 id);
 void fnl_perfetto_clear_state (FnlPerfetto *self, FnlSequence *sequence);
 void fnl_sequence_free (FnlSequence *sequence);
 
-/* Takes the defaults and the interned data of @packet into the sequence at hand. */
+/* Reads the defaults and the interned data of @packet into the current sequence. */
 void fnl_perfetto_read_state (FnlPerfetto *self, FnlMessage packet);
 
 /* Look up interned data of the current sequence. For a missing entry, finding gives
@@ -189,7 +189,7 @@ void fnl_perfetto_read_track (FnlPerfetto *self, FnlMessage descriptor);
 FnlProcess *fnl_perfetto_read_process (FnlPerfetto *self, FnlMessage descriptor);
 FnlEventTrack *fnl_perfetto_read_thread (FnlPerfetto *self, FnlMessage descriptor);
 
-/* Placing runs before fnl_events_finish(), and adding after it. */
+/* Call the place function before fnl_events_finish(), and the add function after it. */
 void fnl_perfetto_place_tracks (FnlPerfetto *self);
 void fnl_perfetto_add_counters (FnlPerfetto *self);
 
@@ -237,6 +237,6 @@ void fnl_perfetto_kernel_free (FnlPerfettoKernel *kernel);
 void fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle);
 void fnl_perfetto_read_process_tree (FnlPerfetto *self, FnlMessage tree);
 
-/* Placing runs before fnl_events_finish(), and adding after it. */
+/* Call the place function before fnl_events_finish(), and the add function after it. */
 void fnl_perfetto_place_threads (FnlPerfetto *self);
 void fnl_perfetto_add_switches (FnlPerfetto *self);

@@ -1,4 +1,4 @@
-/* What the packets of one writer leave for those that follow: interned data and defaults. */
+/* Keeps each writer's incremental state: its interned data and its defaults. */
 
 #include "config.h"
 
@@ -87,7 +87,7 @@ fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 ii
   if (G_LIKELY (value != FNL_ID_MAP_MISSING))
     return value;
 
-  /* A span without its name is missing from the figures of its timer. */
+  /* A missing name is a loss, since the span is then left out of its timer's figures. */
   fnl_perfetto_report (self, "unknown-interned-id",
                        table == FNL_INTERNED_EVENT_NAMES || table == FNL_INTERNED_GPU_SPECIFICATIONS
                            ? FNL_PROBLEM_LOSS

@@ -103,7 +103,7 @@ fnl_perfetto_get_scopes (FnlPerfetto *self, FnlPerfettoTrack *track, FnlTime tim
   return track->scopes;
 }
 
-/* A descriptor that is repeated need not say everything again. */
+/* Sets @name unless @text is empty, since a repeated descriptor may leave fields out. */
 static void
 update_name (FnlPerfetto *self, FnlNameId *name, FnlSlice text)
 {
@@ -228,8 +228,8 @@ fnl_perfetto_find_process (FnlPerfetto *self, const FnlPerfettoTrack *track)
   return self->events->tracks->no_process;
 }
 
-/* The parent whose name goes before that of @track, or NULL. A name includes a thread, but no
- * process. */
+/* The parent whose name is the prefix of @track's, or NULL. A thread's name is such a prefix, but a
+ * process's is not. */
 static const FnlPerfettoTrack *
 get_named_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
 {
@@ -238,7 +238,7 @@ get_named_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
   return parent != NULL && (parent->process == NULL || parent->thread != NULL) ? parent : NULL;
 }
 
-/* Tracks are not shown as a tree, so each has those above it in its name. */
+/* Builds a track's name from those of its ancestors, since tracks are not shown as a tree. */
 static GString *
 build_path (FnlPerfetto *self, const FnlPerfettoTrack *track, FnlSlice own_name)
 {

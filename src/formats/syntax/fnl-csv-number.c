@@ -76,7 +76,8 @@ is_whole_part (const char *at, const char *end)
   return TRUE;
 }
 
-/* Reads the number with @mark as its decimal mark. FALSE when that makes no sense. */
+/* Reads the number with @mark as its decimal mark. Returns FALSE if it is malformed under that
+ * reading. */
 static gboolean
 read_with_mark (const Spelling *spelling, char mark, double *value)
 {

@@ -2,7 +2,7 @@
 
 #include "fnl-csv-row.h"
 
-/* A quote that is not closed within this many bytes was not meant to open a cell. */
+/* A quote that is not closed within this many bytes is taken as an ordinary character. */
 #define MAX_QUOTED_SIZE 65536
 
 typedef struct

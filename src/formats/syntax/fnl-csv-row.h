@@ -25,7 +25,7 @@ typedef struct
   FnlCsvCell *cells;
   guint n_cells; /* without the empty ones at the end */
   guint width;   /* with the empty cells at the end */
-  guint n_lines; /* line breaks in the row, and its own; 0 if the text stops inside it */
+  guint n_lines; /* line breaks in the row, the last included; 0 if it lacks that */
 
   /* private */
   guint capacity;

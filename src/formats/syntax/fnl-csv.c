@@ -6,7 +6,7 @@
 
 #include "io/fnl-carry.h"
 
-/* The header and the notation are found in this much of the text. */
+/* The header and the decimal mark are looked for in this many bytes at the start of the text. */
 #define HEAD_SIZE (4 * FNL_SNIFF_SIZE)
 #define MAX_PREAMBLE_LINES 200
 #define MAX_ROW_SIZE (4 << 20)
@@ -20,7 +20,7 @@ struct _FnlCsv
 
   FnlCarry carry;
   FnlCsvRow row;
-  guint64 line; /* 0 before the first and after the last */
+  guint64 line; /* the current line; 0 before the first and after the last */
 
   char separator; /* 0 until the header is found */
   guint header_line;
@@ -288,7 +288,7 @@ is_total (const FnlCsv *self, const char *rest, const char *end)
   return rest == end;
 }
 
-/* Returns the size of the whole rows at the start of the text, which it has read. */
+/* Reads the whole rows at the start of @text, and returns their size. */
 static gsize
 read_rows (FnlCsv *self, const char *text, gsize size, FnlCsvCutFlags flags)
 {

@@ -132,7 +132,7 @@ fnl_capture_expect (FnlCapture *self, FnlSlice key, FnlJsonValue value, FnlJsonT
   return self->error == NULL;
 }
 
-/* Some tools put 64-bit numbers in quotes, to keep them whole. */
+/* Accepts a string too: some tools put 64-bit numbers in quotes, so that no digits are lost. */
 guint64
 fnl_capture_to_uint (FnlCapture *self, FnlSlice key, FnlJsonValue value)
 {

@@ -47,7 +47,8 @@ fnl_json_scan_digits (const char *at, guint64 *value)
   guint64 others = ((digits + FNL_EACH_BYTE (0x80 - 10)) | digits) & FNL_EACH_BYTE (0x80);
   guint count = others != 0 ? (guint) __builtin_ctzll (others) / 8 : 8;
 
-  /* Push the other bytes out, then join neighbours into 2, 4 and 8 digits. */
+  /* Shift out the bytes after the digits, then combine neighbours into numbers of 2, 4 and 8
+   * digits. */
   digits = digits << (32 - 4 * count) << (32 - 4 * count);
   digits = (digits * (10 * 0x100 + 1) >> 8) & G_GUINT64_CONSTANT (0x00ff00ff00ff00ff);
   digits = (digits * (100 * 0x10000 + 1) >> 16) & G_GUINT64_CONSTANT (0x0000ffff0000ffff);

@@ -20,7 +20,7 @@ struct _FnlJsonStream
   gpointer data;
   FnlJsonScanFunc scan;
   FnlCarry carry;
-  const char *text; /* what the carry offers now */
+  const char *text; /* the bytes that `carry` has passed to the parser */
   guint64 line;     /* of the first byte that was not consumed */
 
   GString *closers; /* the closing bracket of each container that was entered */

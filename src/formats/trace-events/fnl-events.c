@@ -10,7 +10,8 @@
 #include "fnl-phrase.h"
 #include "syntax/fnl-json-number.h"
 
-/* A counter's name and id are cut to this length, as each of its series repeats them. */
+/* A counter's name and id are cut to this length, as the name of each of its series repeats
+ * them. */
 #define MAX_REPEATED_LENGTH 256
 
 typedef struct
@@ -212,7 +213,8 @@ write_async_events (FnlEvents *self)
                                       (FnlMoment){ event->time, FNL_ID_NONE });
     }
 
-  /* Inner spans come first, as if all had ended at once. */
+  /* Write the spans that never ended innermost first, since of two equal spans the later is the
+   * parent. */
   for (const GList *link = matcher.open.tail; link != NULL; link = link->prev)
     {
       begin = link->data;

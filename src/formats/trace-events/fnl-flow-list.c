@@ -121,8 +121,8 @@ write_mark (FnlFlowList *self, const FnlFlowMark *mark)
   const Kernel *kernel = find_kernel (self, mark);
   gboolean is_named = mark->binding != FNL_BIND_TIMER && mark->name != FNL_NAME_EMPTY;
 
-  /* Bind to the kernel by its timer: by time alone, a neighbour or a wait over it could be chosen.
-   */
+  /* Bind the flow to the kernel by its timer. By time alone, a neighbour or an enclosing wait could
+   * be chosen. */
   if (kernel != NULL || mark->binding == FNL_BIND_TIMER)
     {
       end.binding = FNL_BIND_TIMER;

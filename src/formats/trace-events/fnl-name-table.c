@@ -6,7 +6,7 @@
 
 #include "fnl-event-hash.h"
 
-/* One byte more than the builder keeps, so that it still reports the cut. */
+/* Names are cut one byte past the builder's limit, so that the builder still reports the cut. */
 #define MAX_LENGTH (FNL_MAX_NAME_LENGTH + 1)
 
 typedef struct

@@ -1,4 +1,5 @@
-/* Numbers the names of events, which become timers only once the kind of their track is known. */
+/* Gives ids to the names of events. A name becomes a timer only once the kind of its track is
+ * known. */
 
 #pragma once
 
@@ -17,7 +18,7 @@ typedef struct
   GArray *names;
   GArray *timers; /* for each name, one of each kind */
   GStringChunk *texts;
-  FnlIdMap by_text; /* from hashes, whose seed a file cannot know */
+  FnlIdMap by_text; /* by the text's hash, with a random seed against crafted collisions */
   FnlIdMap by_location;
   guint64 seed;
 } FnlNameTable;

@@ -7,7 +7,8 @@
 #include "fnl-event-hash.h"
 #include "fnl-parallel.h"
 
-/* The lists that go to one writer. Past the limit on tracks, several tracks share theirs. */
+/* The scope lists that go to one track writer. Past the limit on tracks, several tracks share a
+ * writer. */
 typedef struct
 {
   GPtrArray *lists;
@@ -253,8 +254,8 @@ dup_process_title (const FnlTrackSet *self, const FnlProcess *process)
   return g_strdup_printf ("%s (%s)", name, fnl_name_table_get (self->names, process->labels).data);
 }
 
-/* Titles and ranks the processes. Only its title tells a group apart, so namesakes get their ids.
- */
+/* Gives each process its title and rank. A group of tracks is known only by its title, so processes
+ * of the same name get their ids added. */
 static void
 describe_processes (FnlTrackSet *self)
 {

@@ -1,5 +1,5 @@
-/* The processes of a trace and their tracks. Names and sort order may come at any time, so the
- * builder hears of them last. */
+/* The processes of a trace and their tracks. Names and sort order may come at any time, so they are
+ * passed to the builder only at the end. */
 
 #pragma once
 

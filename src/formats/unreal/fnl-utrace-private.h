@@ -20,8 +20,8 @@
 #define FNL_UTRACE_IMPORTANT_STREAM 1
 #define FNL_UTRACE_SERIAL_SIZE 3
 
-/* A record waits for what it needs until this many more decompressed bytes have arrived. That
- * bounds the memory. */
+/* A record may wait for a missing declaration or spec until this many more decompressed bytes have
+ * arrived. The limit bounds the memory of the queues. */
 #define FNL_UTRACE_PATIENCE (4 << 20)
 
 typedef struct _FnlUtrace FnlUtrace;
@@ -99,7 +99,7 @@ typedef struct
   gboolean has_ended; /* its last scope record was the end of its thread */
 
   FnlUtraceQueue packets;
-  FnlUtraceQueue setup_records; /* declarations and the clock, which all others need */
+  FnlUtraceQueue setup_records; /* type declarations and the clock, which are read first */
   FnlUtraceQueue handled_records;
   FnlUtraceQueue scope_records;
   guint64 n_unread; /* events of types that nothing handles */
@@ -128,13 +128,13 @@ struct _FnlUtrace
   FnlUtraceGpu *gpu;
 
   FnlUtracePlace next_place;
-  guint64 synced_position; /* from here on no serial is lost; G_MAXUINT64 until that is known */
+  guint64 synced_position; /* no event is missing after this; G_MAXUINT64 until known */
   gint64 next_serial;      /* of the next event in order, not wrapped to 24 bits */
   gboolean has_serial;
   gboolean is_finishing;
 };
 
-/* Whether what came at @place may still wait for something that it needs. */
+/* Whether a record that came at @place may still wait for a missing declaration or spec. */
 static inline gboolean
 fnl_utrace_may_wait (const FnlUtrace *reader, FnlUtracePlace place)
 {

@@ -105,7 +105,7 @@ queue_packet (PacketReader *self, guint flags, FnlUtraceBytes payload)
   reader->next_place.position += PACKET_HEADER_SIZE + MAX (record.size, decoded_size);
 }
 
-/* Takes a packet off @bytes. FALSE when there is no whole one. */
+/* Takes a packet off @bytes. Returns FALSE if there is no whole one. */
 static gboolean
 read_packet (PacketReader *self, FnlUtraceBytes *bytes)
 {

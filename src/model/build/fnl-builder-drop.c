@@ -66,7 +66,8 @@ fnl_builder_cut_at_horizon (FnlBuilder *self)
   FnlTime time = self->horizon;
   FnlTime start = fnl_builder_get_extent (self).start;
 
-  /* Nothing is older than the horizon, except perhaps a scope that has only just ended. */
+  /* No data starts before the horizon, except perhaps a scope that was still open at the last
+   * drop. */
   if (start >= time)
     {
       for (guint i = 0; i < self->tracks->len && fnl_builder_has_dropped (self); i++)

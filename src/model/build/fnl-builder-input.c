@@ -120,7 +120,7 @@ fnl_builder_keep_args (FnlBuilder *self, FnlBlobArena *heap, FnlMoment moment, F
 
   if (args.size > FNL_MAX_ARGS_SIZE)
     {
-      /* Reading stops at the argument that is cut. */
+      /* Readers of packed arguments stop at the one that this cuts in two. */
       args.size = FNL_MAX_ARGS_SIZE;
       fnl_builder_add_problem (self, "arguments-too-large", FNL_PROBLEM_NOTE, 1, moment,
                                N_ ("Arguments past the size limit were left out."));

@@ -9,11 +9,11 @@ struct _FnlRowWriter
   FnlSpan *pending;
   guint n_pending;
   guint capacity;
-  FnlTime last_end; /* not kept up for scopes that come in batches */
+  FnlTime last_end; /* not updated by fnl_track_writer_add_events() */
 
   FnlStore *store; /* where sealed chunks move, or NULL; it must outlast the writer */
-  FnlRow row;      /* its tails are those of the latest snapshot, if nothing has outdated them */
-  GArray *crowns;  /* for each tier above the first, what waits to fill a chunk of it; or NULL */
+  FnlRow row;      /* its tails are cached from the latest snapshot, until outdated */
+  GArray *crowns;  /* for each tier above the first, merged spans not yet sealed; or NULL */
 };
 
 /* Grows `pending`, or seals it once it fills a chunk. */

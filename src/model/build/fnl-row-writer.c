@@ -73,7 +73,7 @@ get_crowns (FnlRowWriter *self, guint tier)
   return &g_array_index (self->crowns, Crowns, tier - 1);
 }
 
-/* What is not in a full chunk of @tier yet. */
+/* The spans of @tier that are not in a full chunk yet. */
 static FnlChunkInput
 get_unsealed (FnlRowWriter *self, guint tier)
 {

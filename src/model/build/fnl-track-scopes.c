@@ -10,7 +10,8 @@
  */
 #define MAX_CLOCK_JITTER FNL_MICROSECOND
 
-/* Every begin needs its end, so a bad time is mended and never left out. */
+/* Returns @time, or the track's last time if @time is invalid or earlier. The event is never left
+ * out, since every begin needs its end. */
 static FnlTime
 mend_time (FnlTrackWriter *self, FnlTime time)
 {
@@ -127,7 +128,7 @@ add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlSco
       FnlRowWriter *row = level->row;
       FnlSpan *span = &row->pending[row->n_pending];
 
-      /* Spans of no length, and their parents, need flags. */
+      /* Spans of no length and their parents need flags, which only the slow path sets. */
       if (G_UNLIKELY (next.time < time || !fnl_time_is_valid (next.time)
                       || next.time == top[-1].start || level->args != 0
                       || row->n_pending + 1 == row->capacity))
@@ -224,7 +225,7 @@ fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
   time = advance (self, time);
   lane = self->scope_lane;
 
-  /* Of spans that started together, the one that ends first is the inner. */
+  /* Of spans that started at the same time, the one that ends first is the inner one. */
   for (; depth + 1 < lane->depth && lane->levels[depth + 1].start == lane->levels[depth].start;
        depth++)
     {

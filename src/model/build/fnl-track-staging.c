@@ -135,7 +135,7 @@ consider_lane (LaneChoice *choice, FnlLaneWriter *lane, const FnlStagedSpan *spa
   while (lane->depth > 0 && lane->levels[lane->depth - 1].end <= span->start)
     lane->depth--;
 
-  /* Only a span that came after its time was settled can find its row taken. */
+  /* A span's row can be occupied only if the span arrived after its time was settled. */
   if (lane->depth < lane->n_levels && lane->levels[lane->depth].row->last_end > span->start)
     return;
 

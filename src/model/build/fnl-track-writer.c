@@ -89,7 +89,7 @@ fnl_track_writer_free (FnlTrackWriter *self)
 void
 fnl_track_writer_shrink (FnlTrackWriter *self)
 {
-  /* Staged spans have their arguments in the heap. */
+  /* Keep the buffers while spans are staged, since their arguments are in the heap. */
   if (self->n_staged > 0)
     return;
 
@@ -303,7 +303,8 @@ fnl_track_writer_snapshot (FnlTrackWriter *self, FnlRange extent)
   return track;
 }
 
-/* The heap drops by time, so a span that lasts across @time gets a newer copy of its arguments. */
+/* Copies the arguments of a span that lasts across @time. The heap drops its blobs by time, so the
+ * old copy is about to go. */
 static void
 renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time)
 {

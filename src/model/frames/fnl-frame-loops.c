@@ -33,7 +33,7 @@ typedef struct
 {
   const char *name;
   double filled_share;   /* of the time from each start to the next */
-  gboolean has_children; /* as a frame has, and a worker's sleep has not */
+  gboolean has_children; /* a frame has children, and a worker's sleep has none */
   double duration;       /* in the whole row, estimated from the sample */
 } Loop;
 
@@ -43,7 +43,7 @@ typedef struct
   FnlTimerId timer;
   FnlTime first_start;
   FnlSpan last;
-  FnlSpan middle; /* one that is neither the first nor, like the last, cut short */
+  FnlSpan middle; /* a typical span: not the first, nor the last, which may be cut */
   FnlTime filled;
   GArray *periods; /* FnlTime */
 } Series;
@@ -202,8 +202,8 @@ compare_likeliest_first (gconstpointer a, gconstpointer b)
   return FNL_COMPARE (right->filled_share, left->filled_share);
 }
 
-/* A training step repeats as steadily as a frame does, and so may a build tool's pass. Only the
- * names of the tool's own spans tell them apart. */
+/* Whether the trace is from a known tool that is no game. A training step or a build pass repeats
+ * as steadily as a frame, so only the names of the tool's spans tell them apart. */
 static gboolean
 is_of_no_game (const FnlSession *session)
 {

@@ -7,7 +7,8 @@
 #include "fnl-error.h"
 #include "fnl-session-private.h"
 
-/* A loop that runs for less of the trace is one phase of some other program. */
+/* A loop that covers less than this share of the trace is a phase of a program, not its main
+ * loop. */
 #define MIN_LOOP_SHARE 0.25
 
 /* A span or an instant of the marker's name. */
@@ -159,8 +160,8 @@ set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
       return;
     }
 
-  /* The last frame runs to the end of the trace. If its marking span has ended, that is only
-   * presumed, since the game may have left its loop there. */
+  /* The last frame runs to the end of the trace. If its marking span has ended, the frame is only
+   * presumed open, since the game may have left its loop there. */
   open.range = (FnlRange){ last.start, session->extent.end };
   open.is_presumed = !last.is_open;
   if (!fnl_session_add_unfinished_frame (session, FNL_FRAME_GAME, &open))
@@ -210,7 +211,7 @@ fnl_session_use_main_loop (FnlSession *self)
   fnl_paged_array_sort (&marks);
   last = fnl_paged_array_get (&marks, marks.end - 1);
 
-  /* A loop that hangs lasts to the end of the trace. */
+  /* A loop whose last span is still open lasts to the end of the trace. */
   length =
       (last->is_open ? self->extent.end : last->end) - fnl_paged_array_at (&marks, Mark, 0)->start;
   if ((double) length < MIN_LOOP_SHARE * (double) fnl_range_length (self->extent))

@@ -5,7 +5,8 @@
 
 #include "fnl-session-private.h"
 
-/* At most this many frames, spread evenly, are compared, as this runs for every live snapshot. */
+/* The median is taken from at most this many frames, spread evenly, as it is needed for every live
+ * snapshot. */
 #define MAX_FRAMES_COMPARED 4096
 
 /* Threads send their data in turn, so a frame's end may come this much after other threads' events.

@@ -154,7 +154,7 @@ update (FnlBuilder *self)
       fnl_paged_array_clear (&thread->ready);
     }
 
-  /* A core runs one thread at a time, so its spans need not wait for others. */
+  /* A core runs one thread at a time, so its spans never nest and can be settled at once. */
   for (guint i = 0; i < self->tracks->len && self->cores.length > 0; i++)
     if (fnl_builder_get_track (self, i)->kind == FNL_TRACK_CORE)
       fnl_track_writer_settle (fnl_builder_get_track (self, i), FNL_TIME_LIMIT);

@@ -85,7 +85,8 @@ fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time)
   if (!fnl_builder_accept_time (self, time))
     return;
 
-  /* A capture that begins at the same time is the next one, unless no other is open. */
+  /* Of the captures around @time, end the earlier one if it is open, before one that begins exactly
+   * at @time. */
   fnl_paged_array_sort (captures);
   next = fnl_paged_array_search (captures, time);
   for (guint64 i = MAX (next, captures->first + 1) - 1; i <= next && i < captures->end; i++)

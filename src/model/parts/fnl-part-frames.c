@@ -77,7 +77,7 @@ update (FnlBuilder *self)
     }
 }
 
-/* Frames are dropped like moments, since one that has lost its start is no longer whole. */
+/* Frames are dropped by their start alone, since a frame that is cut would no longer be whole. */
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (frames[FNL_FRAME_GAME], MOMENTS, FnlFrame, start, end, number, is_unfinished),
   FNL_ARRAY (frames[FNL_FRAME_RENDER], MOMENTS, FnlFrame, start, end, number, is_unfinished),

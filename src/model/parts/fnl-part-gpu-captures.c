@@ -111,7 +111,8 @@ archive (FnlArchive *archive, FnlSession *session)
     }
 }
 
-/* The user asked for each memory snapshot, so the two newest always stay, to be compared. */
+/* Drops old memory snapshots, except the two newest: the user asked for them, and may want to
+ * compare them. */
 static void
 drop (FnlBuilder *self, FnlTime time)
 {

@@ -13,7 +13,7 @@
 typedef struct
 {
   FnlProblem problem; /* owns its strings */
-  FnlTime latest;     /* no case is after it; FNL_TIME_NONE from a new case to the next snapshot */
+  FnlTime latest; /* no case is later; FNL_TIME_NONE after a new case, until the next snapshot */
 } CountedProblem;
 
 static void

@@ -150,8 +150,8 @@ drop_links_of_dropped_tasks (FnlTasks *tasks)
   fnl_paged_array_drop_front (&tasks->links, first);
 }
 
-/* A game that uses one id again and again keeps its record at the front for ever. This moves all
- * tasks behind the empty records, which can then go. */
+/* Moves all tasks behind the empty records, so that those can be dropped. Otherwise a task whose id
+ * the game reuses would stay at the front for ever, and hold them. */
 static void
 close_holes (FnlBuilder *self)
 {

@@ -6,7 +6,8 @@
 
 #include "fnl-part.h"
 
-/* A flight recorder never forgets the first timers, so that the plot of a rare one goes on. */
+/* A flight recorder never forgets the first this many timers, so that the plot of a rare timer can
+ * go on. */
 #define N_LASTING_TIMERS 1024
 
 #define PLACEHOLDER_NAME NC_ ("placeholder", "[unnamed]")

@@ -27,5 +27,6 @@ typedef struct
 /* Packs a full chunk, and fills in its @crown. */
 GBytes *fnl_chunk_pack (const FnlChunkInput *input, FnlCrown *crown);
 
-/* Packs a tier's tail. No higher tier sums it up yet, so it gets coarser levels of its own. */
+/* Packs a tier's tail: the spans that do not fill a chunk yet. No higher tier sums them up, so the
+ * tail gets coarser levels of its own. */
 GBytes *fnl_chunk_pack_tail (const FnlChunkInput *input);

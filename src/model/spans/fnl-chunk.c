@@ -62,7 +62,8 @@ count_digits (FnlTime length)
   return digits + (length > fnl_longest_of_digits[digits]);
 }
 
-/* A value must be reachable by one 8-byte load from the byte that it starts in. */
+/* The bits for a column whose values go up to @largest. Above 56 it takes all 64, so that one
+ * 8-byte load always holds a whole value. */
 static guint8
 column_width (guint64 largest)
 {
@@ -191,7 +192,8 @@ plan_level (const Stage *stage, const FnlChunk *header, gsize offset, FnlChunkLe
   return level->timers + (stage->count * level->timer_bits + 7) / 8;
 }
 
-/* Each write spills zeros into what follows, so the columns are filled in order. */
+/* Writes the columns of one level. Each write spills zeros into the bytes after it, so they are
+ * written in order. */
 static void
 write_level (const Stage *stage, FnlChunk *chunk, FnlChunkLevel level)
 {
@@ -221,7 +223,8 @@ pack_levels (const FnlChunk *header, const Stage *stages)
   for (guint i = 0; i < header->n_levels; i++)
     size = plan_level (&stages[i], header, size, &levels[i]);
 
-  /* Loads and stores take 8 bytes at a time, and chunks may be laid end to end. */
+  /* Pad the size, since loads and stores take 8 bytes at a time and chunks may be laid end to
+   * end. */
   size = (size + 15) / 8 * 8;
   chunk = g_malloc (size);
   memset ((guint8 *) chunk + size - 16, 0, 16);

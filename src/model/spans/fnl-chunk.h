@@ -40,7 +40,8 @@ typedef struct
   FnlChunkLevel levels[]; /* finest first; only a tail has more than one */
 } FnlChunk;
 
-/* By a number of decimal digits, the longest length that has so many. Entry 0 sets no limit. */
+/* Indexed by a number of decimal digits: the longest length that has so many. Entry 0 sets no
+ * limit. */
 extern const FnlTime fnl_longest_of_digits[];
 
 /* The length of @span. For a merged one, a length with as many digits as that of its longest. */

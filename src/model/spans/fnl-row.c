@@ -134,7 +134,7 @@ fnl_row_search_start (const FnlRow *row, FnlTime time)
   guint64 index = fnl_row_search (row, time);
   FnlSpan span;
 
-  /* Only one span can start before a time and not end before it. */
+  /* Spans of a row do not overlap, so at most one starts before @time and ends at or after it. */
   return fnl_row_get (row, index, &span) && span.start < time ? index + 1 : index;
 }
 
@@ -168,7 +168,7 @@ fnl_row_touches (const FnlRow *row, FnlRange range)
   if (ref == NULL || !lies_within (range, ref))
     return ref != NULL && ref->extent.start <= range.end;
 
-  /* The chunk's extent promises a span from here on, but a damaged chunk reads as empty. */
+  /* The index is checked because a damaged chunk reads as empty, whatever its extent says. */
   chunk = fnl_chunk_ref_get (ref);
   index = search_level (chunk, chunk->levels, range.start);
 
@@ -325,7 +325,8 @@ fnl_row_visit (const FnlRow *row,
   Visit visit = { row, range, 63 - __builtin_clzll (MAX (resolution, 1)), func, data };
   FnlSpan first;
 
-  /* A chunk may still hold what was dropped, and a higher tier may still sum it up. */
+  /* Start at the first span that is kept, since chunks and higher tiers may still hold dropped
+   * ones. */
   if (row->first > 0)
     visit.range.start =
         fnl_row_get (row, row->first, &first) ? MAX (range.start, first.start) : G_MAXINT64;

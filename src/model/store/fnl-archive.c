@@ -7,8 +7,9 @@
 #include "fnl-session-archive.h"
 #include "parts/fnl-part.h"
 
-/* Values are gathered into pieces, each a blob that no value runs over the end of. The root of the
- * store lists them. Chunks and the blocks of heaps are blobs of their own, and stay mapped. */
+/* Small values are gathered into blobs of this size, called pieces, and no value lies across two.
+ * The store's root lists the pieces. Chunks and the blocks of heaps are blobs of their own, and
+ * stay mapped. */
 #define PIECE_SIZE (1 << 20)
 
 #define CHUNKS_PER_RUN 1024
@@ -183,7 +184,8 @@ fnl_archive_count (FnlArchive *self, guint64 count)
   return count;
 }
 
-/* Texts are numbered from 1 as they first occur, and only then spelled out. */
+/* Saves @text as a number, counted from 1. Its characters follow only the first time that it
+ * occurs. */
 static void
 save_text (FnlArchive *self, const char *text)
 {

@@ -49,8 +49,8 @@ void fnl_store_prefetch (GBytes *bytes);
 /* Whether the @bytes that were mapped for @blob are what was written. */
 gboolean fnl_store_verify (FnlStore *self, const FnlBlob *blob, GBytes *bytes);
 
-/* Has the thread that first finds damage remove the file at @path, and cancel @damaged. Call it
- * before sharing the store. */
+/* Asks that the thread that first finds damage remove the file at @path and cancel @damaged. Call
+ * it before sharing the store. */
 void fnl_store_watch (FnlStore *self, const char *path, GCancellable *damaged);
 
 gboolean fnl_store_is_damaged (FnlStore *self);

@@ -10,10 +10,11 @@
 #define STAGING_TIME (500 * FNL_MILLISECOND)
 #define MAX_STAGED (1 << 20)
 
-/* A game sends each spec only once, so a flight recorder keeps this many that are unused. */
+/* A game describes each counter only once, so a flight recorder keeps this many unused
+ * descriptions. */
 #define N_SPARE_SPECS 16384
 
-/* This many counters without values stay in the session of a flight recorder, and so keep their
+/* A flight recorder keeps this many counters that have no values left, so that they keep their
  * place in the window. */
 #define N_SPARE_COUNTERS 256
 
@@ -58,7 +59,7 @@ struct _FnlUtraceCounters
   FnlIdMap last_cycles; /* by thread, for the older batches */
   GArray *vacant;       /* guint: the indices of forgotten counters */
   GArray *staged;       /* Operation */
-  GArray *touched;      /* guint: the stats that the next frame clears */
+  GArray *touched;      /* guint: the stats to reset to 0 at the next frame */
 };
 
 static guint
@@ -307,7 +308,7 @@ clear_counter (gpointer data)
   g_free (counter->group);
 }
 
-/* Takes the counters that have no values left out of the session. Returns their entries
+/* Removes from the session the counters whose values have all been dropped. Returns their entries
  * (FnlIdMapEntry) in `indices`. */
 static GArray *
 release_counters (FnlUtraceCounters *self, FnlUsage *usage)

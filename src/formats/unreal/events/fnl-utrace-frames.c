@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  gboolean has_begun; /* an end before the first begin only means that recording started late */
+  gboolean has_begun; /* an end before the first begin is no fault: recording started late */
   gboolean is_open;
   guint64 last_cycle; /* of the last mark; Unreal 4 sends times relative to it */
   gint64 n_whole;

@@ -1,4 +1,5 @@
-/* Log lines and bookmarks. Each names a spec that has its format, and carries the values for it. */
+/* Reads log lines and bookmarks. Each refers to a spec, an earlier event that holds its printf
+ * format, and carries the values for it. */
 
 #include "config.h"
 

@@ -2,8 +2,8 @@
 
 #include "fnl-utrace-merger-private.h"
 
-/* Past this many bytes of waiting marks, the thread is taken to send no batches, and the oldest
- * marks are written. */
+/* When this many bytes of marks are waiting, the thread is assumed to send no batches, and the
+ * oldest marks are written. */
 #define MAX_WAITING_SIZE (4 << 20)
 
 typedef struct

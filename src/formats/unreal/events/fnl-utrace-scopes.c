@@ -170,15 +170,15 @@ switch_coroutine (Decoding *decoding, guint op, FnlTime time, FnlUtraceBytes *by
   return outcome;
 }
 
-/* The cycle of a record whose time is @value: either a cycle, or if it is less than @last, a step
- * from that. */
+/* The cycle of a record whose time is @value. That is an absolute cycle or, if it is less than
+ * @last, a delta from @last. */
 static inline guint64
 resolve_cycle (guint64 value, guint64 last, const FnlUtraceClock *clock)
 {
   guint64 cycle = value < last ? value + last : value;
 
-  /* A late connection misses the cycle that the first steps count from, so they count from the
-   * start of the trace. */
+  /* A late connection misses the absolute cycle that the first deltas count from, so they are
+   * counted from the start of the trace. */
   return G_LIKELY (cycle >= clock->start_cycle) ? cycle : cycle + clock->start_cycle;
 }
 
@@ -269,8 +269,8 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
 
   while (outcome == DECODED && bytes.at < bytes.end)
     {
-      /* With a constant role, the compiler specialises the loop for the current version, which
-       * frees registers. */
+      /* Passing the role as a constant lets the compiler specialise the loop for the newest batch
+       * format, which frees registers. */
       if (record->type->role == FNL_UTRACE_ROLE_BATCH_3)
         decode_plain_records (&decoding, &bytes, FNL_UTRACE_ROLE_BATCH_3);
       else
@@ -342,7 +342,7 @@ write_record (FnlUtraceScopes *self, const FnlUtraceRecord *record)
   self->stream->has_ended =
       record->kind == FNL_UTRACE_RECORD_EVENT && record->type->role == FNL_UTRACE_ROLE_END_THREAD;
 
-  /* After a loss, no end can be trusted to belong to what is open. */
+  /* After lost data, later ends cannot be matched with the open scopes, so those are closed. */
   if (record->kind == FNL_UTRACE_RECORD_LOSS)
     end_all (self, FNL_TIME_NONE);
   else if (record->kind == FNL_UTRACE_RECORD_LEAVE
@@ -369,7 +369,7 @@ fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone)
   while ((record = fnl_utrace_queue_peek (records)) != NULL && write_record (self, record))
     fnl_utrace_queue_pop (records);
 
-  /* Marked scopes wait for the thread's next batch, unless none can come. */
+  /* Marked scopes normally wait for the thread's next batch. Release them if no batch can come. */
   if (is_alone && (self->reader->is_finishing || !self->reader->expects_batches))
     fnl_utrace_merger_release (self->merger);
 }

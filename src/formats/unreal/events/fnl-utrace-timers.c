@@ -10,7 +10,8 @@
 #define SHORT_METADATA_GENERATION_SIZE FNL_UTRACE_PATIENCE /* for a flight recorder */
 #define METADATA_OVERHEAD 64
 
-/* A game sends each spec only once, so a flight recorder keeps this many that are unused. */
+/* A game describes each timer only once, so a flight recorder keeps this many unused
+ * descriptions. */
 #define N_SPARE_SPECS 65536
 
 typedef struct

@@ -57,7 +57,7 @@ take_first (GSequence *heads)
 static gint64
 unwrap_serial (FnlUtrace *reader, const FnlUtraceRecord *record)
 {
-  /* The first serial that is seen need not be the lowest. Starting far behind it makes every stream
+  /* The first serial that is seen need not be the lowest. Starting far below it makes every stream
    * wait, until skip_gap() jumps to the lowest. */
   if (!reader->has_serial)
     reader->next_serial = (gint64) record->serial - FAR_BEHIND;
@@ -88,8 +88,8 @@ enqueue (Dispatcher *self, Head *head)
     }
   else
     {
-      /* The stream that carries the specs goes first, which spares the others most of their
-       * waiting. */
+      /* The stream of important events goes first, since it carries the specs that the others wait
+       * for. */
       head->key =
           head->stream->id == FNL_UTRACE_IMPORTANT_STREAM ? -1 : (gint64) record->place.position;
       g_sequence_insert_sorted (self->ready, head, compare_heads, NULL);
@@ -118,7 +118,7 @@ handle (Dispatcher *self, const FnlUtraceStream *stream, const FnlUtraceRecord *
   return TRUE;
 }
 
-/* Handles the records of a stream's first packet, up to one that has to wait. */
+/* Handles the records of a stream's oldest packet, and stops at one that has to wait. */
 static void
 advance (Dispatcher *self, Head *head)
 {

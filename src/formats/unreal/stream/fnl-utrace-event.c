@@ -283,7 +283,8 @@ convert_wide_text (const guint8 *units, guint width, glong *n_units)
 {
   char *text = NULL;
 
-  /* A failed conversion says how far it came, so the next one stops there. */
+  /* A failed conversion sets @n_units to the length of the valid prefix, which the second attempt
+   * converts. */
   while (text == NULL)
     text = width == 2 ? g_utf16_to_utf8 ((const gunichar2 *) units, *n_units, n_units, NULL, NULL)
                       : g_ucs4_to_utf8 ((const gunichar *) units, *n_units, n_units, NULL, NULL);

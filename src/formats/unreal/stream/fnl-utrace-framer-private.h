@@ -10,7 +10,7 @@
 typedef struct
 {
   FnlUtraceRecord record;
-  FnlUtraceQueue *queue; /* or NULL when nobody wants it */
+  FnlUtraceQueue *queue; /* NULL if no handler reads this type */
   guint start;
   gboolean is_fragmented; /* a field has several blocks, or they are out of order */
   int last_field;

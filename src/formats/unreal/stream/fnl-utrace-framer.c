@@ -260,7 +260,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
 
   for (body.at += MIN (size, type->fixed_size);
        (type->flags & FNL_UTRACE_HAS_AUX) && body.at < body.end;)
-    if (*body.at == 3) /* the terminal, with its uid not shifted */
+    if (*body.at == 3) /* the end-of-blocks marker, whose uid is not shifted here */
       body.at++;
     else if (read_block (self, &body) != STATUS_DONE)
       {

@@ -151,7 +151,7 @@ set_clock (FnlUtrace *reader, const FnlUtraceEvent *event)
     }
 }
 
-/* TRUE when there are new types. */
+/* Reads the stream's declarations and clock. Returns TRUE if any type is new. */
 static gboolean
 apply_setup (FnlUtrace *reader, FnlUtraceStream *stream)
 {
@@ -251,7 +251,7 @@ write_in_parallel (gsize index, guint worker, gpointer data)
     fnl_utrace_scopes_run (stream->scopes, FALSE);
 }
 
-/* TRUE when there are new types. */
+/* Runs each framer in turn, and reads its declarations. Returns TRUE if any type is new. */
 static gboolean
 frame_in_turn (FnlUtrace *reader, gboolean may_give_up)
 {
