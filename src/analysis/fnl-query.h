@@ -1,4 +1,4 @@
-/* Which part of a session a question is about.
+/* Which part of a session an analysis looks at.
  *
  * Every analysis is a blocking function of a session, to be called from any thread. One that is
  * cancelled fails with G_IO_ERROR_CANCELLED. A table that it gives holds a reference to the

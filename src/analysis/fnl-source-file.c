@@ -12,7 +12,8 @@
 #define MAX_FILE_SIZE (32 << 20)
 #define MAX_LINE_LENGTH 1000
 
-/* The files of /proc and /sys, whose reading may block, claim a size of 0. */
+/* Empty files are refused, which also excludes those of /proc and /sys: they report a size of 0,
+ * and reading them may block. */
 static gboolean
 is_source_file (const char *path)
 {

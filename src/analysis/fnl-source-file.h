@@ -12,8 +12,8 @@ typedef struct
   const char *folder;
 } FnlSourceMapping;
 
-/* The absolute path of the file that a trace calls @name, or NULL. Later @mappings go first, and
- * all go before @name itself. */
+/* The absolute path of the file that a trace calls @name, or NULL. The last of @mappings is tried
+ * first, and @name itself last. */
 char *fnl_source_file_find (const char *name, const FnlSourceMapping *mappings, guint n_mappings);
 
 /* The prefix that maps @name into @folder, keeping as much of its end as exists there; or NULL. */

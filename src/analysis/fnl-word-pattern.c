@@ -58,7 +58,7 @@ split_words (const char *name, Words *words)
     {
       gunichar letter = g_utf8_get_char (it);
 
-      /* What follows a bracket is a function's parameters, or a remark. */
+      /* An opening parenthesis ends the name: a function's parameters or a remark follow. */
       if (letter == '(' && length > 0)
         words->boundaries[length] |= ENDS_NAME;
       else if (letter == ':' || letter == '.' || letter == '/')

@@ -90,8 +90,8 @@ fnl_application_startup (GApplication *application)
   G_APPLICATION_CLASS (fnl_application_parent_class)->startup (application);
   gtk_window_set_default_icon_name (APPLICATION_ID);
 
-  /* GTK 4.8 logs a critical when it selects a label's text as the focus arrives from a table row
-   * that is gone. Nobody wants a whole verdict selected by Tab either. */
+  /* GTK 4.8 logs a critical if a label selects its text when it gets the focus from a table row
+   * that no longer exists. Nor should Tab select a whole verdict. */
   g_object_set (gtk_settings_get_default (), "gtk-label-select-on-focus", FALSE, NULL);
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),

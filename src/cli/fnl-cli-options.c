@@ -1,4 +1,4 @@
-/* The options that commands share, and the way from arguments to an exit status. */
+/* The options that commands share, and running a command: from its arguments to its exit status. */
 
 #include "config.h"
 
@@ -282,9 +282,9 @@ list_values (const GOptionEntry *options, const char *prefix)
   return values;
 }
 
-/* Refuses a command line that would write over one of its inputs, which stay protected until the
- * process ends. A command declares nothing for this. Its operands are inputs, and the placeholder
- * in an option's help tells the rest: FILE is read, and one that starts with OUT is written. */
+/* Refuses a command line that would overwrite one of its inputs, which stay protected until the
+ * process ends. Operands are inputs. For options the placeholder in the help decides: a FILE is
+ * read, and one that starts with OUT is written. */
 static gboolean
 check_files (const FnlCommand *command, const FnlCli *cli, GError **error)
 {

@@ -49,7 +49,7 @@ typedef struct
   const char *output;
   FnlReportStyle style;
 
-  gboolean hides_problems; /* set it before loading to report them in another way */
+  gboolean hides_problems; /* set before loading if the command reports the problems itself */
   FnlExitStatus status;    /* the exit status if the command returns TRUE */
 } FnlCli;
 
@@ -107,7 +107,7 @@ gboolean fnl_cli_choose_range (const FnlCli *cli,
 /* The timers (FnlTimerId) that --timer names: one for each kind of track that has it. */
 GArray *fnl_cli_list_timers (const FnlSession *session, const char *name, GError **error);
 
-/* The notes (FnlNote) of the trace at @path. Those that cannot be read cost a warning. */
+/* The notes (FnlNote) of the trace at @path. Prints a warning if they cannot be read. */
 GPtrArray *fnl_cli_load_notes (const char *path, const FnlSession *session);
 
 /* Returns the ids (FnlTrackId) of the tracks that pass --tracks. Fails if the filter matches

@@ -1,4 +1,5 @@
-/* GKeyFile would not do: it lets a repeated key replace a limit in silence, and forgets lines. */
+/* The parser of budget files. GKeyFile would not do: it silently lets a repeated key replace a
+ * limit, and forgets line numbers. */
 
 #include "config.h"
 
@@ -50,7 +51,7 @@ typedef struct
   guint line;
   guint section;
   const char *pattern;
-  guint empty_section_line; /* of a header that has no key yet, or 0 */
+  guint empty_section_line; /* the line of a header that has no key yet, or 0 */
   GHashTable *seen;         /* of the keys so far, with their sections */
 } Parser;
 
@@ -165,7 +166,8 @@ parse_limits (Parser *parser, const char *key, const char *value, GError **error
         return fail (parser, error, _ ("“%s” is not a limit, such as 16.7ms, 512MiB, 3 or +5%%"),
                      *limit);
 
-      /* This also catches a comma within a number, as in 1,000 or 16,7ms. */
+      /* Two limits of one kind are refused. That also catches a comma within a number, as in 1,000
+       * or 16,7ms. */
       if ((kinds & 1U << budget.is_relative) != 0)
         return fail (parser, error, _ ("A key takes at most one absolute and one relative limit"));
 
@@ -337,7 +339,8 @@ parse_line (Parser *parser, char *line, GError **error)
   return close_section (parser, error) && parse_header (parser, g_strchug (line + 1), error);
 }
 
-/* Each of @line_ends ends a line, and CR LF counts once. */
+/* Parses @text line by line. Any character of @line_ends ends a line, and CR LF counts as one
+ * end. */
 static gboolean
 parse_text (Parser *parser, const char *text, gsize length, const char *line_ends, GError **error)
 {

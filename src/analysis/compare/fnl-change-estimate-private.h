@@ -14,9 +14,9 @@
 /* Each kind of change has the estimator that sees it best. */
 typedef enum
 {
-  FNL_ESTIMATOR_TYPICAL, /* of most cells, in proportion: not blurred by spikes */
+  FNL_ESTIMATOR_TYPICAL, /* the relative change of most cells: not blurred by spikes */
   FNL_ESTIMATOR_MEAN,    /* in the series' unit: sees work that is done in few frames */
-  FNL_ESTIMATOR_STRETCH, /* of the part of the run that changed most, in proportion */
+  FNL_ESTIMATOR_STRETCH, /* the relative change in the part of the run that changed most */
   FNL_N_ESTIMATORS,
 } FnlEstimator;
 
@@ -24,7 +24,7 @@ typedef struct
 {
   double change;
   double variance; /* of the change */
-  guint degrees;   /* of freedom of the variance */
+  guint degrees;   /* degrees of freedom of `variance` */
 } FnlEstimate;
 
 FnlEstimate fnl_estimate_change (FnlEstimator estimator,

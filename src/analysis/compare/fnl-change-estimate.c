@@ -22,7 +22,8 @@
  * noise comes from a median; in simulations that makes it seem about this much surer than it is. */
 #define STRETCH_CAUTION 1.8
 
-/* With this factor, a stretch must be about four times as strong as any that goes the other way. */
+/* Drift in the opposite direction counts as noise with this factor, so a stretch must be about four
+ * times as strong as any that goes the other way. */
 #define WANDER_CAUTION 0.9
 
 double

@@ -40,8 +40,8 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 #define MAX_BORROWED_DEGREES 8
 #define UNUSUAL_VARIANCE 4
 
-/* Frames that only a run after has are suspicious if they are this many times as long as those in
- * the slowest of the N_PARTS parts of the runs before. */
+/* Unpaired frames of a run after the change are suspicious if they are this many times as long as
+ * those in the slowest of the N_PARTS parts of the runs before it. */
 #define UNPAIRED_RATIO 1.5
 #define N_PARTS 32
 
@@ -280,7 +280,8 @@ add_noise_between (const Trial *trial, const Case *self, FnlEstimator estimator)
   FnlEstimate estimate = self->estimates[estimator];
   double expected = estimate.variance + trial->usual_between * unit * unit;
 
-  /* One run with a bad stretch does not show in the typical difference between runs. */
+  /* For a stretch, the variance of the runs' means counts too, since that of the typical change
+   * misses a single run with a bad stretch. */
   if (estimator == FNL_ESTIMATOR_STRETCH && self->change.change != 0)
     own = fmax (own, self->mean_between * pow (estimate.change / self->change.change, 2));
 
@@ -507,8 +508,8 @@ compare_cases (gconstpointer a, gconstpointer b)
   return FNL_COMPARE (second->change.verdict >= FNL_VERDICT_UNKNOWN, first->change.verdict >= FNL_VERDICT_UNKNOWN) ?: FNL_COMPARE (b_subject->is_cost, a_subject->is_cost) ?: FNL_COMPARE (second->size, first->size) ?: strcmp (a_subject->name, b_subject->name) ?: strcmp (a_subject->kind, b_subject->kind);
 }
 
-/* Stats have units of their own, so they are ranked by their change in proportion. A log's total
- * comes after any part that has half of its change. */
+/* Sorts @cases into changes. Stats have units of their own, so @in_proportion ranks them by their
+ * relative change. A log's total is ranked below any of its parts that has half of its change. */
 static GArray *
 rank_changes (Case *cases, guint n_cases, gboolean in_proportion)
 {

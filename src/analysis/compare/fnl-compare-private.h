@@ -39,7 +39,7 @@ typedef struct
   FnlRange range;
   GArray *lengths; /* FnlTime, of its frames */
   FnlSlowFrames slow_frames;
-  FnlPairing pairing; /* with the reference, which is the first run after */
+  FnlPairing pairing; /* maps the reference run, which is the first run after, to this one */
 } FnlComparedRun;
 
 typedef struct

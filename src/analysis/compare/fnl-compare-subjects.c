@@ -257,7 +257,7 @@ read_log_column (Family *family,
   FnlMeasurement *measurement = &subject->runs[run];
   guint64 first, end;
 
-  /* Of columns with one name, the first counts. */
+  /* If several columns have the same name, only the first is read. */
   if (measurement->count > 0)
     return subject;
 
@@ -310,7 +310,7 @@ read_log_timers (FnlSubjects *self, const char *wait_pattern)
         read_log_column (&gpu, run, log, log->gpu, "GPU")->is_total = TRUE;
     }
 
-  /* A column that a run lacks was not logged there, which is no sign of new work. */
+  /* A column that one run lacks was merely not logged there, so it is no sign of new work. */
   for (guint i = first_timer; i < self->timers->len; i++)
     {
       FnlSubject *subject = self->timers->pdata[i];
@@ -337,7 +337,7 @@ read_sheet (Family *family, guint run, const FnlStatSheet *sheet, FnlRange range
     {
       FnlMeasurement *stat = &family_ensure (family, sheet->series[i].counter.name, run)->runs[run];
 
-      /* Of series with one name, the first counts. */
+      /* If several series have the same name, only the first is read. */
       if (stat->count > 0)
         continue;
 

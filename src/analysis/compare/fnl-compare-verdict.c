@@ -8,7 +8,7 @@
 #include "fnl-compare-private.h"
 #include "fnl-text.h"
 
-/* The verdict mentions it if less than this share of a run could be paired. */
+/* The verdict warns if less than this share of a run could be paired. */
 #define NEARLY_ALL 0.98
 
 /* The timers that grew and have a given verdict: how many, and the highest ranked. */

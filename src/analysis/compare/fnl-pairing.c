@@ -28,8 +28,9 @@
 /* Noise is taken to be at least this. Levels are logarithms, so it is a difference of 1%. */
 #define LEAST_NOISE 0.01
 
-/* On a ramp, a later start looks like a slowdown. With these prices a shift of up to a sixth of the
- * run is the likelier cause, if it explains the levels of all timers at once. */
+/* While the load ramps up, a run that starts later looks like a slowdown. With these prices, a
+ * shift of up to a sixth of the run is preferred as the explanation, if it fits all timers at
+ * once. */
 #define SLOWDOWN_PRICE 4
 #define SHIFT_PRICE 8
 #define USUAL_SHIFT 0.2
@@ -42,8 +43,8 @@
 #define WARP_LIKENESS 0.8
 #define LIKENESS_BLOCKS 16
 
-/* A warp strays from the best line by up to WARP_REACH half steps. Costs are in squared standard
- * deviations. */
+/* Time warping may stray from the best linear pairing by up to WARP_REACH half steps. Its costs are
+ * in squared standard deviations. */
 #define WARP_REACH 80
 #define N_WARP_STATES (2 * WARP_REACH + 1)
 #define WARP_MISFIT_COST 16
@@ -328,8 +329,8 @@ get_shift_price (const Search *self, double distance)
   return SHIFT_PRICE * log (1 + shift * shift);
 }
 
-/* The price of a line. Runs are expected to start together, and either to keep in step frame by
- * frame or to end together. */
+/* The price of a linear pairing. Runs are expected to start together, and either to keep in step
+ * frame by frame or to end together. */
 static double
 get_line_price (const Search *self, double start, double end)
 {

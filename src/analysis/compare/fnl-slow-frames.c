@@ -19,8 +19,7 @@
 #define COMPARED_SHARE 0.3
 #define LEAST_COMPARED_EXCESS FNL_MILLISECOND
 
-/* A spike before still counts as the match of a spike after that is up to this many times as
- * large. */
+/* A spike in the run before matches one in the run after that is up to this many times as large. */
 #define SIZE_TOLERANCE 1.25
 
 /* To count as worse, spikes must be this many times as frequent, with a p-value this low. */

@@ -89,7 +89,8 @@ fnl_log_find_rows (const FnlAccountant *accountant, guint64 index)
   FnlLogFrame frame = fnl_log_find_rendered_frame (log, index);
   FnlLogRows rows = { frame.row, frame.row, frame.row };
 
-  /* A generator keeps the last picture on the screen while the game works on the next. */
+  /* With frame generation, a hitch shows one row late: the last picture stays on the screen while
+   * the game works on the next. */
   if (log->generated != NULL && frame.next_row < all->end
       && measure_misfit (log, frame.next_row, frame.length)
              < measure_misfit (log, frame.row, frame.length) / 2)
@@ -101,13 +102,15 @@ fnl_log_find_rows (const FnlAccountant *accountant, guint64 index)
   rows.gpu =
       find_overlong_row (log, log->gpu, frame.row, MAX (GPU_LAG, frame.next_row - frame.row));
 
-  /* Where a frame runs from one present to the next, it begins with the wait of the row before. */
+  /* If frames run from one present to the next, a frame starts with the present that the previous
+   * row lists. */
   rows.present = find_overlong_row (log, log->in_present, frame.row, 1);
 
   return rows;
 }
 
-/* Whether the frames around the one at @index are as even as only a cap makes them. */
+/* Whether the frames around the one at @index have lengths so even that a frame cap must hold
+ * them. */
 static gboolean
 is_evened_out (const FnlLogColumns *log, guint64 index, FnlTime length)
 {

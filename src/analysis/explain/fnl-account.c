@@ -248,8 +248,8 @@ find_chief_thread (const FnlSession *session, const FnlFramePath *path, FnlLimit
   return chief;
 }
 
-/* The limiter with the most time on the critical path limits the frame. A cap does so even with
- * less, since less work would not make the frame shorter. */
+/* Finds what limits the frame: the limiter with the most time on the critical path. A frame cap
+ * wins even with less time, since less work would not make the frame shorter. */
 static FnlFrameLimit
 find_limit (FnlPathWalk *walk)
 {

@@ -8,7 +8,7 @@
 typedef struct
 {
   const char *name;  /* NULL for time outside any span */
-  const char *track; /* its name */
+  const char *track; /* the track's name */
   FnlCause cause;
   gboolean is_background; /* it ran from before the frame until after it, and held nothing up */
   FnlItem evidence;

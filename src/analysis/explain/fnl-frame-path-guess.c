@@ -174,8 +174,8 @@ is_plausible (FnlPathWalk *walk,
   if (segment->activity == FNL_ACTIVITY_WAIT)
     return !walk->cadence.is_hitch || renders || mirrors || !was_busy_before (walk, thread);
 
-  /* This segment is not known to be a wait, so the other thread must have started and stopped with
-   * it. */
+  /* The segment is not known to be a wait, so the other thread counts only if its work started and
+   * stopped with the segment. */
   if (walk->cadence.is_hitch)
     return !was_busy_before (walk, thread)
            && !is_in_work_span (walk, thread, wait.end + SLACK + fnl_wait_get_latency (wait) / 8);
@@ -225,7 +225,7 @@ fnl_walk_guess_release (FnlPathWalk *walk, const FnlSegment *segment, FnlRange w
   const FnlFrame *frame = fnl_paged_array_get (&walk->session->frames[FNL_FRAME_GAME], walk->frame);
   FnlMoment gpu;
 
-  /* Nothing ended a wait that lasts until the trace does. */
+  /* No guess is made for a short wait, or for one that lasts until the trace ends. */
   if (fnl_range_length (wait) <= fnl_range_length (walk->path->range) / LEAST_WAIT_DIVISOR
       || (frame->is_unfinished && wait.end == frame->end))
     return FNL_MOMENT_NONE;

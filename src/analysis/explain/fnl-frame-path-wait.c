@@ -1,5 +1,6 @@
-/* The critical path at a wait: on to what ended it, by a task, a fence, a lock or a flow, or else
- * by a guess. What nothing ended is pacing if there is a cap, and otherwise the thread's own. */
+/* The critical path at a wait. It goes on to what ended the wait: a task, a fence, a lock or a
+ * flow, or else a guess. A wait that nothing ended counts as pacing under a frame cap, and
+ * otherwise as the thread's own time. */
 
 #include "config.h"
 
@@ -176,7 +177,7 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   consider_flows (walk, segment, &release);
   consider_holder (walk, segment, &release);
 
-  /* A wait that went on long after its link was not ended by it. */
+  /* A link is ignored if the wait went on long after it. */
   if (release.link == LINK_NONE
       || (wait.end - release.moment.time > fnl_wait_get_latency (wait)
           && (walk->cadence.is_capped || segment->activity != FNL_ACTIVITY_WAIT)))
@@ -186,7 +187,8 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   fnl_walk_step (walk, release.moment.time, FNL_USE_QUEUED,
                  fnl_walk_get_segment_name (walk, segment), evidence);
 
-  /* What the holder of a lock did before the wait began held nobody up. */
+  /* The path follows a lock's holder only back to the start of the wait, since its earlier work
+   * delayed nobody. */
   if (release.link == LINK_LOCK)
     {
       g_array_append_vals (walk->path->locks,
@@ -215,7 +217,8 @@ follow_guess (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   fnl_walk_step (walk, release.time, FNL_USE_QUEUED, fnl_walk_get_segment_name (walk, segment),
                  fnl_walk_get_segment_evidence (walk, segment));
 
-  /* A short wait must not hand a whole hitch to a thread that merely was busy as well. */
+  /* In a hitch, the path follows a guessed thread only for the length of the wait, or a short wait
+   * would blame the whole hitch on a thread that was merely busy too. */
   if (walk->cadence.is_hitch && walk->session->tracks[release.track]->kind == FNL_TRACK_THREAD
       && fnl_range_length (wait) < (wait.start - walk->home.time) / 4)
     fnl_walk_begin_detour (walk, wait.start);
@@ -309,9 +312,9 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
       return;
     }
 
-  /* Another thread that has nothing to do is no cause, so the walk returns to the one that waited.
-   * A named wait, or the time just before a link's release, counts for as long as it held that
-   * thread up. */
+  /* An idle thread other than the waiter is not a cause, so the walk returns to the thread that
+   * waited. A named wait, or the time just before a link's release, counts for as long as it held
+   * that thread up. */
   if (is_idle && !is_cap && walk->track != walk->home.track && walk->home.track != FNL_ID_NONE)
     {
       gboolean is_at_link = walk->link.track == walk->track && walk->link.time == walk->time;

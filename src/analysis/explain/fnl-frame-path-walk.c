@@ -59,8 +59,9 @@ measure_usual_work (const FnlPathWalk *walk, FnlTrackId thread)
   return fnl_select_value (work, n_frames, (n_frames - 1) / 2);
 }
 
-/* A timer that does its usual work and then sleeps looks like interrupted work. But if the thread
- * worked hardly more than in the frames around a hitch, then work is not what made it long. */
+/* Reclassifies interruptions as sleeps. A timer that does its usual work and then sleeps looks like
+ * interrupted work, but if the thread worked hardly more than in the frames around a hitch, then
+ * work is not what made the frame long. */
 static void
 tell_sleeps_from_interruptions (const FnlPathWalk *walk, FnlTrackId thread, GArray *segments)
 {

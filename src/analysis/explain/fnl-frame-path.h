@@ -1,5 +1,6 @@
-/* The critical path of one game frame: back from its end to its start, always along what ended
- * last. It gives each moment of the frame to one track and one use. */
+/* The critical path of one game frame. It is traced back from the frame's end to its start, always
+ * along the dependency that ended last, and gives each moment of the frame to one track and one
+ * use. */
 
 #pragma once
 

@@ -13,7 +13,7 @@
 #define COMPILE_PATTERN                                                                            \
   "creategraphicspipeline, createcomputepipeline, createraytracingpipeline, createpipelinestate, compilepipeline, compile pipeline, pipeline compil, compileshader, compile shader, shadercompil, compilepso, psocompil, psoprecach"
 
-/* A shorter span is taken for a look-up in the pipeline cache that compiled nothing. */
+/* A pipeline creation shorter than this is taken for a hit in the pipeline cache, not a compile. */
 #define SHORTEST_COMPILE (100 * FNL_MICROSECOND)
 
 typedef struct

@@ -1,5 +1,5 @@
-/* The suspects of a frame log: Unreal's series of exclusive times and of GPU passes. A thread or a
- * GPU that has none of those stands for itself. */
+/* The suspects of a frame log: Unreal's series of exclusive times and of GPU passes. For a thread
+ * or a GPU without such series, its total time is the suspect. */
 
 #include "config.h"
 

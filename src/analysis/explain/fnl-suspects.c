@@ -258,8 +258,8 @@ apply_charge (const Search *search, FnlSuspect *suspect, const Charge *charge)
 
   suspect->off_cpu = charge->total - charge->by_use[FNL_USE_WORK];
 
-  /* Without context switches, a wait for a core is only shared out by how long each timer worked.
-   * So where the work has grown, that is the cause of both. */
+  /* Without context switches, preempted time is merely divided among timers by how long each
+   * worked. So a timer whose work has grown is blamed for that work, not for preemption. */
   if (suspect->cause == FNL_CAUSE_PREEMPTED
       && !fnl_thread_is_measured (search->session->tracks[chief.track], search->frame, NULL)
       && (double) charge->by_use[FNL_USE_WORK]
@@ -272,7 +272,7 @@ apply_charge (const Search *search, FnlSuspect *suspect, const Charge *charge)
              > charge->total / INTERRUPTED_DIVISOR)
     suspect->ran = charge->by_use[FNL_USE_WORK];
 
-  /* Work that grew and got little of a core looks the same as work followed by a sleep. */
+  /* CPU times cannot tell grown work that got little of a core from work followed by a sleep. */
   if (suspect->cause == FNL_CAUSE_OFF_CPU
       && (double) charge->by_use[FNL_USE_WORK]
              > suspect->usual_time + (double) fnl_range_length (search->frame) / EXTRA_WORK_DIVISOR)
@@ -414,7 +414,7 @@ fnl_suspects_add_from_trace (GArray *suspects,
   search.other_times = g_new0 (FnlTime, search.others->len * search.n_frames);
   fnl_parallel_for (search.others->len > 0 ? search.n_frames : 0, note_other_times, &search);
 
-  /* Where frames overlap, the range holds other frames than the accountant's. */
+  /* Frames may overlap, so the scan's range can hold frames that the accountant does not have. */
   fnl_scan_init (&scan, search.session,
                  &(FnlQuery){ accountant->range, tracks, FNL_PER_GAME_FRAME });
   scan.first_frame = search.first_frame;

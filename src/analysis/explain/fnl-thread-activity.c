@@ -13,8 +13,9 @@
  * it. */
 #define CPU_TIME_NOISE_DIVISOR 50
 
-/* A timer that ran for at least 1/LEAST_RUNNING_DIVISOR of its time is interrupted work and not a
- * sleep, since a busy machine can take most of a thread's time. */
+/* A timer that was on the CPU for at least 1/LEAST_RUNNING_DIVISOR of its time counts as
+ * interrupted work rather than as a sleep. The share is low, since a busy machine can take most of
+ * a thread's time. */
 #define LEAST_RUNNING_DIVISOR 5
 
 /* All segments of one timer, or all that are in no span. */
@@ -132,7 +133,7 @@ split_by_switches (const FnlTrack *thread, const FnlSegment *segment, GArray *pa
       rest.start = on.end;
     }
 
-  /* A wait stays in one piece, so that what ended it can be found. */
+  /* A wait is not split into parts on and off the CPU, so that the path can find what ended it. */
   if (segment->activity == FNL_ACTIVITY_WAIT)
     {
       g_array_set_size (parts, n_before);
@@ -215,8 +216,8 @@ share_out (const Groups *groups, gboolean to_waits, FnlTime off_cpu)
   return off_cpu;
 }
 
-/* A thread loses its core while it works, so each timer gets its share of @preempted by the time in
- * which it did not sleep. */
+/* Divides @preempted among the timers in proportion to the time in which they did not sleep, since
+ * only a running thread can lose its core. */
 static void
 share_out_preempted (const Groups *groups, FnlTime preempted)
 {

@@ -43,13 +43,13 @@ typedef struct
   const char *track;
   FnlReason reason;
   FnlTime excess;      /* over a usual frame; all of its time without a median */
-  FnlTime ran;         /* its time on the CPU, if it both worked and was off it for long; else 0 */
+  FnlTime ran;         /* its time on the CPU, if it was both on and off the CPU for long; else 0 */
   gboolean is_queued;  /* it is a stall of something that was free to go on */
   const char *holder;  /* of a lock */
   const char *held_in; /* the holder's span, or NULL */
 } FnlCulprit;
 
-/* Its strings last as long as its explanation. */
+/* The strings of a verdict live as long as the FnlExplanation that holds it. */
 typedef struct
 {
   guint64 number;

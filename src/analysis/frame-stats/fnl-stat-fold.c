@@ -216,8 +216,8 @@ enter_row (Fold *self, Source *source, FnlTime time)
 static void
 add_time (Fold *self, Source *source, FnlRange range, gboolean ends_call)
 {
-  /* Time counts for the frame in which it ends, and an end on a frame's edge for the earlier
-   * frame. */
+  /* A timer's time counts for the frame in which it ends. An end exactly between two frames counts
+   * for the earlier one. */
   if (range.end == range.start || !enter_row (self, source, range.end - 1))
     return;
 

@@ -32,7 +32,7 @@ clear_stat (gpointer data)
   g_free (((Stat *) data)->name);
 }
 
-/* Takes @name. */
+/* Adds a stat and returns its index. Takes ownership of @name. */
 static guint
 add_stat (FnlStatNames *self, char *name, gint32 category)
 {

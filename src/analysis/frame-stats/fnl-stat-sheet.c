@@ -389,8 +389,9 @@ fnl_stat_sheet_read (const FnlStatSheet *self,
     }
 }
 
-/* The value at @rank. Doubles that are not negative sort as their bit patterns do, so the selection
- * for durations works on their @magnitudes. The first @n_negative are those of negative values. */
+/* The value at @rank, from 0. Non-negative doubles sort like their bit patterns, so the selection
+ * for integer durations is reused on the values' @magnitudes. The first @n_negative belong to
+ * negative values. */
 static double
 select_value (FnlTime *magnitudes, guint count, guint n_negative, guint64 rank)
 {

@@ -157,7 +157,8 @@ add_series_nodes (GArray *nodes, GHashTable *by_path, const FnlStatSeries *serie
   g_array_index (nodes, Node, row).series = series;
 }
 
-/* A tree starts with the times of whole frames, which a log may have after flags and details. */
+/* Whether @counter is a time of the whole frame. Those come first in the tree, even if the log has
+ * them after flags and details. */
 static gboolean
 is_headline (const FnlCounter *counter)
 {

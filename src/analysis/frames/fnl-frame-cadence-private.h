@@ -4,7 +4,7 @@
 
 #include "fnl-session.h"
 
-/* Up to this many times the median, a frame has nothing to explain. */
+/* A frame counts as slow if it is more than this many times as long as the median. */
 #define FNL_SLOW_RATIO 1.25
 
 typedef struct

@@ -22,8 +22,9 @@
 #define STEADY_SHARE 0.6
 #define STEADY_BAND 0.3
 
-/* Shares of the period: how far it may be from a common rate, how little exact frames vary, and the
- * most work that still leaves room for a wait. */
+/* Thresholds for recognising a frame cap, as shares of its period: how far the period may be from
+ * that of a common rate, how much exactly paced frames may vary, and the most work that still
+ * leaves room for a wait. */
 #define RATE_TOLERANCE 0.01
 #define EXACT_JITTER 0.01
 #define MOST_WORK 0.9
@@ -151,7 +152,7 @@ has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
   for (guint i = 0; i < N_PROBED_FRAMES; i++)
     work[i] = self->func (steady[i * n_steady / N_PROBED_FRAMES], self->data);
 
-  /* The longest is left out, since it may be a frame that missed the cap. */
+  /* The frame with the most work is left out, since it may have missed the cap. */
   most_work = fnl_select_value (work, N_PROBED_FRAMES, N_PROBED_FRAMES - 2);
 
   return most_work > 0 && (double) most_work < MOST_WORK * (double) median

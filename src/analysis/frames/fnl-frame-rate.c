@@ -11,7 +11,8 @@
 #include "frames/fnl-frame-sources.h"
 #include "math/fnl-summary-private.h"
 
-/* An app that draws nothing for more than this many of its usual intervals has nothing to draw. */
+/* A gap between drawn frames of more than this many usual intervals is a pause: the app had nothing
+ * to draw. */
 #define MIN_PAUSE 2
 
 static const char *const measure_keys[] = {

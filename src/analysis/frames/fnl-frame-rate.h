@@ -16,7 +16,7 @@ typedef enum
   FNL_FRAME_MEASURE_DRAWN, /* by an Android app; rates then go by the frames' starts */
 } FnlFrameMeasure;
 
-/* Rates are in frames a second, and 0 without frames. */
+/* Rates are in frames per second, and are 0 if there are no frames. */
 typedef struct
 {
   gboolean is_sampled; /* the figures are of a log's samples, which are not all frames */

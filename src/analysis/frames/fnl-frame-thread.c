@@ -6,7 +6,8 @@
 
 #define N_PROBED_FRAMES 16
 
-/* A thread whose mean lag exceeds this share of a frame cannot be recognized by its spans. */
+/* A thread is not taken for the frames' thread if its spans lag behind the frames' edges by more
+ * than this share of a frame on average. */
 #define MAX_LAG 0.5
 
 gboolean

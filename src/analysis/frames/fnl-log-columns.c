@@ -10,7 +10,7 @@
 #define EXCLUSIVE_PREFIX "Exclusive/"
 #define GPU_PREFIX "GPU/"
 
-/* No generator makes more frames than this out of one. */
+/* The most frames that frame generation is assumed to make from one rendered frame. */
 #define MAX_GENERATED 8
 
 static const FnlCounter *

@@ -222,7 +222,7 @@ fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFl
   if (flags & FNL_GPU_MEMORY_FOR_REPORT)
     g_array_sort_with_data (data.records, compare_sizes, snapshot);
 
-  /* Only reports have the last column, the kind: the window's filter would match it. */
+  /* The column for the kind is only in reports, since the window's filter would match its text. */
   return fnl_record_table_new_take (data, allocation_columns,
                                     G_N_ELEMENTS (allocation_columns)
                                         - !(flags & FNL_GPU_MEMORY_FOR_REPORT),

@@ -100,7 +100,7 @@ fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range)
   return unreleased;
 }
 
-/* The cell in a @column that counts from the state on. */
+/* The cell of @column, counted from the state column, about the signal that releases @wait. */
 static FnlCell
 get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, guint column)
 {

@@ -208,8 +208,8 @@ merge_roots (FnlPasses *self, const GArray *roots, GCancellable *cancellable)
   fnl_passes_merge (self, roots, cancellable);
 }
 
-/* If @range is one game frame, finds the nearby frame of @kind that has the same number. That one
- * draws it, though mostly after it has ended. */
+/* If @range is one game frame, finds the nearby frame of @kind with the same number. That frame
+ * renders it, though mostly after it has ended. */
 static gboolean
 find_namesake (const FnlSession *session, FnlFrameKind kind, FnlRange range, guint64 *index)
 {

@@ -15,7 +15,7 @@ typedef struct
   const FnlIdle *longest;
   FnlTime total;
   guint64 count;
-  gboolean has_several_fences; /* which have no names, and so are one cause */
+  gboolean has_several_fences; /* the fences have no names, and so count as one cause */
 } Group;
 
 static FnlCell

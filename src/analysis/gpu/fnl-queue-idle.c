@@ -140,7 +140,7 @@ explain_gap (const Survey *survey,
   if (gap.rest.start == gap.rest.end)
     return;
 
-  /* Work that was lost would look like a gap. */
+  /* Where data was lost the cause is unknown, since lost work would look like a gap. */
   if (fnl_query_has_lost_data (survey->session, queue->id, whole))
     {
       take_until (&gap, gap.rest.end, FNL_IDLE_UNKNOWN);

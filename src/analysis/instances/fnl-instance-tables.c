@@ -22,9 +22,9 @@ enum
 typedef struct
 {
   FnlInstances *instances;
-  guint first_argument; /* the column */
+  guint first_argument; /* the index of the first argument's column */
   GMutex mutex;
-  GStringChunk *numbers; /* as texts, for the columns that have both */
+  GStringChunk *numbers; /* numbers as text, for columns that mix numbers and texts */
 } List;
 
 typedef struct
@@ -32,7 +32,7 @@ typedef struct
   const char *value;
   guint count;
   guint longest; /* an index of an instance */
-  gsize end;     /* of its lengths so far, among those of all groups */
+  gsize end;     /* the end of its lengths so far, in the array that all groups share */
   FnlSummary lengths;
 } Group;
 

@@ -10,7 +10,7 @@ typedef struct
   FnlTime start;
   FnlTime length;
   guint32 row;    /* an index into `rows` */
-  guint32 offset; /* from the `index` of that */
+  guint32 offset; /* from the `index` of that entry of `rows` */
 } FnlInstance;
 
 struct _FnlInstances

@@ -8,13 +8,13 @@
 #include "fnl-span-search.h"
 #include "fnl-table.h"
 
-/* A longer list is refused. */
+/* A list with more instances than this is refused. */
 #define FNL_MAX_INSTANCES (1 << 25)
 
 /* Arguments beyond so many different keys get no column. */
 #define FNL_MAX_ARGUMENT_COLUMNS 64
 
-/* It never changes, so any thread may read it. */
+/* A list of instances. It is immutable, so any thread may read it. */
 typedef struct _FnlInstances FnlInstances;
 
 /* The spans of the canonical @timers that pass @search, which may be NULL, in order of time. */

@@ -20,8 +20,8 @@ void fnl_span_search_free (FnlSpanSearch *self);
 
 typedef enum
 {
-  FNL_NAME_FAILS,  /* only the text of an argument can make up for it */
-  FNL_NAME_PASSES, /* the conditions decide */
+  FNL_NAME_FAILS,  /* a span matches only if the text of an argument does */
+  FNL_NAME_PASSES, /* a span matches if it meets the conditions */
   FNL_NAME_SUFFICES,
 } FnlNameVerdict;
 

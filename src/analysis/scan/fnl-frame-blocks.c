@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  FnlTime end; /* the latest end of any frame so far, so that blocks are sorted by it */
+  FnlTime end; /* the latest end of any frame up to this block, so that it never decreases */
   FnlTime start;
   GArray *items;
 } Block;

@@ -7,7 +7,7 @@
 /* The spans of one lane that, once clipped to `range`, start within `starts`. */
 typedef struct
 {
-  guint64 frame; /* its index, in the per-frame modes; first, for fnl_array_count_before() */
+  guint64 frame; /* the frame's index in per-frame modes; first, for fnl_array_count_before() */
   const FnlTrack *track;
   guint lane;
   FnlRange range;

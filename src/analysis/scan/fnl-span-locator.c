@@ -42,7 +42,7 @@ fnl_span_locator_find_span (const FnlSpanLocator *self, const FnlSession *sessio
 
   row = fnl_track_get_row (session->tracks[self->track], self->lane, self->depth);
 
-  /* Spans of no length may have the same start as the wanted one. */
+  /* Several spans may have this start, if some of them have no length. */
   for (guint64 i = fnl_row_search_start (row, self->start);
        fnl_row_get (row, i, &span) && span.start == self->start; i++)
     if (fnl_session_get_timer (session, span.timer)->canonical == timer

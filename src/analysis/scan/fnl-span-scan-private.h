@@ -28,7 +28,7 @@ typedef struct
   guint n_measures;
   guint worker;
   const FnlLaneSlice *slice; /* that the instances come from; NULL for a frame's totals */
-  guint64 frame;             /* its index, in the per-frame modes */
+  guint64 frame;             /* the frame's index, in the per-frame modes */
 
   /* The passing spans of a timer (fnl-lane-index-private.h) come as a single instance, without an
    * exclusive time. This is the number of further instances that it stands for. */

@@ -1,4 +1,4 @@
-/* The stacks that a stack tree is held against. */
+/* The baseline that a stack tree is compared with. */
 
 #pragma once
 

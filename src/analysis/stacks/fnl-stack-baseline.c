@@ -75,8 +75,8 @@ fill_usual (FnlContextTree *contexts,
   return TRUE;
 }
 
-/* The tracks of @other, but for those whose names the user has left out of @query. Names that only
- * @other has are kept when most tracks are wanted, since some threads are named after their ids. */
+/* The tracks of @other, except those whose names @query leaves out. A name that only @other has is
+ * kept if @query wants most tracks, since some threads are named after their ids. */
 static GArray *
 list_same_tracks (const FnlSession *other, const FnlSession *session, const FnlQuery *query)
 {
@@ -181,7 +181,7 @@ fnl_stack_baseline_fill (FnlContextTree *contexts,
       n_frames += count;
     }
 
-  /* Without frames, a run is one whole job, such as a build or a start-up. */
+  /* Without frames to scale by, each run counts as one whole job, such as a build or a start-up. */
   *scale = all_have_frames ? own_frames / n_frames : 1.0 / options->n_runs;
 
   return TRUE;

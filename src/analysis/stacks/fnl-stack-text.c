@@ -85,8 +85,8 @@ fnl_stack_table_new (FnlStackTree *tree)
   return table;
 }
 
-/* A stack is known only by its text, in which a CPU and a GPU timer of one name are the same. So
- * this merges the nodes of @self by their @names, and keeps the time of each path's line. */
+/* Merges the nodes of @self by their @names, and keeps the time for each path's line. Folded text
+ * knows a stack only by its names, so a CPU and a GPU timer of one name are the same there. */
 static void
 merge_by_name (const FnlStackTree *self, FnlContextTree *merged, GPtrArray *names)
 {

@@ -117,7 +117,7 @@ arrange (FnlStackTree *self, const FnlContextTree *contexts)
   g_autofree Child *children = group_by_parent (contexts, self->is_inverted, starts);
   guint level_end = 0;
 
-  /* Until a node's turn comes, its `first_child` is its place in `starts`. */
+  /* Until a node is expanded, its `first_child` holds its index into `starts`. */
   self->nodes = g_new (FnlStackNode, n_contexts + 1);
   self->nodes[self->n_nodes++] =
       (FnlStackNode){ contexts->left_out, .timer = FNL_ID_NONE, .parent = FNL_STACK_NONE };
@@ -293,8 +293,8 @@ get_growth (const FnlStackTree *self, guint node)
          - (self->baseline != NULL ? self->baseline[node] : 0);
 }
 
-/* For each node, the sum of what it and its descendants have gained themselves. Waits gain nothing,
- * and what one node loses does not make up for another's gain. */
+/* For each node, the sum of the gains in exclusive time of itself and its descendants. Waits count
+ * as 0, and one node's loss does not offset another's gain. */
 static double *
 dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
 {
@@ -314,7 +314,8 @@ dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
         is_wait[node->timer] =
             fnl_timer_is_wait (fnl_session_get_timer (self->session, node->timer), waits) ? 1 : -1;
 
-      /* All of an inverted branch is time in the timer at its top. */
+      /* In an inverted tree all of a branch's time is that of its outermost timer, so only that is
+       * checked for being a wait. */
       if (is_wait[node->timer] < 0 || (self->is_inverted && node->parent != FNL_STACK_ROOT))
         heats[i] += MAX (own, 0);
       else if (self->is_inverted)

@@ -16,7 +16,7 @@
 #define FNL_MAX_STACK_NODES (1 << 24)
 #define FNL_MAX_INVERTED_STACKS (1 << 20)
 
-/* For `max_unpruned`: so many stacks are listed in a few milliseconds. */
+/* A value for `max_unpruned`: this many stacks can be listed in a few milliseconds. */
 #define FNL_STACKS_FOR_PICTURE (1 << 16)
 
 typedef struct
@@ -30,7 +30,7 @@ typedef struct
   guint n_children;
 } FnlStackNode;
 
-/* Read-only. */
+/* The members are read-only. */
 typedef struct
 {
   FnlSession *session;
@@ -56,7 +56,7 @@ typedef struct
 
   /* At most one baseline. Its times are scaled to as many frames as the query has. */
   gboolean against_usual_frame;
-  const FnlRun *runs; /* all their tracks that have the name of one in the query */
+  const FnlRun *runs; /* of each run, the tracks named like one of the query's */
   guint n_runs;
 } FnlStackOptions;
 

@@ -14,8 +14,8 @@ FnlTaskIndex fnl_tasks_find_last_relative (const FnlTasks *tasks,
                                            FnlTaskIndex task,
                                            FnlTaskRelation relation);
 
-/* The task whose finish let @task complete: itself, or one within it. A task that never ran only
- * joins its prerequisites, so it is one of those. FNL_TASK_NONE if none has finished. */
+/* The task whose finish let @task complete: itself, or one nested in it. For a task that never ran
+ * and only joins its prerequisites, it is one of those. FNL_TASK_NONE if none has finished. */
 FnlTaskIndex fnl_tasks_find_last_to_finish (const FnlTasks *tasks, FnlTaskIndex task);
 
 /* The finish of fnl_tasks_find_last_to_finish(), or FNL_MOMENT_NONE. */

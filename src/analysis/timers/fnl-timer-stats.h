@@ -37,6 +37,6 @@ FnlTable *fnl_timer_table_new (FnlSession *session,
 
 const FnlTimerStats *fnl_timer_table_get (const FnlTable *table, guint row);
 
-/* Async spans overlap freely, so their totals dwarf the time of any thread. Call this before the
- * table is shared. */
+/* Sorts the timers of async spans to the end: they overlap freely, so their totals would dwarf
+ * those of any thread. Call this before the table is shared. */
 void fnl_timer_table_put_async_last (FnlTable *table);

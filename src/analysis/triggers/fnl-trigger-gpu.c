@@ -74,7 +74,8 @@ fnl_fence_wait_find_waiter (const FnlFenceMarker *marker,
                                                      : waiter;
     }
 
-  /* A marker without a GPU time is at the submit, and its stall is the one around the signal. */
+  /* A marker without a GPU time is placed at the submit, so its stall is looked up at the time of
+   * the signal. */
   stall = fnl_track_find_stall (track, marker->has_gpu_time ? marker->time : waiter.range.end);
 
   return stall != NULL && stall->end > marker->time ? fnl_item_of_stall (track->id, *stall)

@@ -4,7 +4,8 @@
 
 #include "fnl-document-private.h"
 
-/* With a `marker`, the job makes the session `marked`. Without one, it lists `candidates`. */
+/* A background job. Given a `marker`, it makes `marked`, a session with that timer's spans as
+ * frames. Otherwise it lists `candidates` for a marker. */
 typedef struct
 {
   FnlSession *session;
@@ -38,7 +39,8 @@ run_job (gpointer data, GCancellable *cancellable)
     job->candidates = fnl_session_list_frame_markers (job->session);
 }
 
-/* The marker joins the read options, so that reloads and the Compare panel's baseline use it. */
+/* The frame marker is stored in the read options, so that reloads and the Compare panel's baseline
+ * use it too. */
 static void
 use_marked_session (FnlDocument *self, Job *job)
 {
@@ -46,7 +48,7 @@ use_marked_session (FnlDocument *self, Job *job)
   self->options.frame_marker = g_steal_pointer (&job->marker);
   fnl_timeline_set_session (self->timeline, job->marked);
 
-  /* A reload in progress was started without the marker. */
+  /* A reload that is in progress was started without the marker, so it starts again. */
   if (self->loader != NULL && self->file != NULL
       && g_file_equal (fnl_loader_get_file (self->loader), self->file))
     fnl_document_reload (self, &self->options);

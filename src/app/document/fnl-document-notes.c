@@ -66,7 +66,8 @@ find_span_in_track (const FnlSession *session, const FnlTrack *track, const FnlN
   return FNL_SPAN_REF_NONE;
 }
 
-/* A note knows its span by names and times, which stay the same when a trace is converted. */
+/* Finds the span of @note. Notes identify spans by names and times, which survive the conversion of
+ * a trace. */
 static FnlSpanRef
 find_span (const FnlSession *session, const FnlNote *note)
 {
@@ -258,8 +259,8 @@ fnl_document_remove_note (FnlDocument *self, const char *id)
   fnl_document_show_notes (self);
 }
 
-/* A .fnl file that another run has replaced takes its notes with it, so the window may have the
- * last copy of @earlier. */
+/* Notes are stored inside a .fnl file, and are lost when another run overwrites it. The window may
+ * then hold the only copy of the @earlier notes. */
 static void
 rescue_notes (FnlDocument *self, const GPtrArray *earlier)
 {

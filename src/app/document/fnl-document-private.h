@@ -32,14 +32,13 @@ struct _FnlDocument
   FnlRecording *recording;
   gboolean is_saved; /* the recording has ended, and a file holds all of it */
 
-  gint64 lineage;        /* of the session that the file or the recording gave; -1 for none */
-  GPtrArray *notes;      /* FnlNote */
-  char *notes_path;      /* of the trace that they are stored with; NULL for a recording that is not
-                            saved */
-  int notes_fd;          /* that trace, to find it again when it is renamed; or -1 */
-  FnlRange notes_extent; /* of the trace that they were on */
+  gint64 lineage;            /* of the session that the file or the recording gave; -1 for none */
+  GPtrArray *notes;          /* FnlNote */
+  char *notes_path;          /* the trace that stores the notes; NULL for an unsaved recording */
+  int notes_fd;              /* that trace, to find it again when it is renamed; or -1 */
+  FnlRange notes_extent;     /* the extent of the trace that the notes were made on */
   GThreadPool *notes_writer; /* one thread, so that changes are stored in order; or NULL */
-  gboolean has_notes_error;  /* it has been posted, and is not posted for each further key */
+  gboolean has_notes_error;  /* a failure to store notes was shown, and is not repeated */
 
   FnlPlace first_place;
   GArray *baseline;

@@ -21,7 +21,7 @@ typedef struct
 typedef struct
 {
   GFile *file;
-  FnlRecording *recording; /* set when a whole recording is saved, which it does by itself */
+  FnlRecording *recording; /* set to save a whole recording, with fnl_recording_save() */
   FnlSession *session;
   FnlRange range;
   GPtrArray *notes; /* FnlNote */

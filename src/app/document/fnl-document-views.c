@@ -25,7 +25,8 @@ fnl_document_dup_view (FnlDocument *self)
   return g_variant_print (whole, TRUE);
 }
 
-/* With @checks_extent, the times count only if the trace is still as long as it was. */
+/* Restores the view in @text. With @checks_extent, its times are used only if the trace is still as
+ * long as it was. */
 static void
 restore (FnlDocument *self, const char *text, gboolean checks_extent)
 {

@@ -51,7 +51,8 @@ fnl_document_get_file (FnlDocument *self)
   return self->file;
 }
 
-/* A file that is loading names the document as soon as part of it is on screen. */
+/* The file that gives the document its title. One that is loading does so as soon as part of it is
+ * on screen. */
 static GFile *
 get_shown_file (FnlDocument *self)
 {
@@ -108,7 +109,7 @@ fnl_document_post_message (FnlDocument *self, FnlMessageKind kind, const char *t
 {
   g_return_if_fail (FNL_IS_DOCUMENT (self) && (text != NULL || kind == FNL_MESSAGE_WITHDRAWN));
 
-  /* A save that fails after its window has closed must not fail in silence. */
+  /* Once the window has closed, errors go to standard error, or a save could fail silently. */
   if (!fnl_document_is_closed (self))
     g_signal_emit_by_name (self, "message", kind, text);
   else if (kind == FNL_MESSAGE_ERROR)

@@ -27,7 +27,8 @@ typedef enum
   FNL_MESSAGE_NOTE,
   FNL_MESSAGE_LOSS, /* part of a trace is missing */
   FNL_MESSAGE_ERROR,
-  FNL_MESSAGE_WITHDRAWN, /* has no text: earlier messages were about another trace */
+  /* Has no text; removes the earlier messages, which were about another trace. */
+  FNL_MESSAGE_WITHDRAWN,
 } FnlMessageKind;
 
 #define FNL_TYPE_DOCUMENT (fnl_document_get_type ())
@@ -111,7 +112,8 @@ void fnl_document_go_to_note (FnlDocument *self, const FnlNote *note);
 /* The present view, as text for the `view` of a note. */
 char *fnl_document_dup_view (FnlDocument *self);
 
-/* The runs (FnlRun) that Compare holds the trace against, or NULL. They outlast the trace. */
+/* The runs (FnlRun) that the Compare panel compares the trace with, or NULL. They are kept when
+ * another trace is opened. */
 GArray *fnl_document_get_baseline (FnlDocument *self);
 void fnl_document_set_baseline (FnlDocument *self, GArray *runs);
 

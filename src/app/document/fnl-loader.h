@@ -12,7 +12,8 @@ typedef struct
   void (*progress) (gpointer owner, double fraction, FnlSession *partial);
   /* Gets either a session or an error. */
   void (*done) (gpointer owner, FnlSession *session, const GError *error);
-  /* The owner heeds fnl_loader_get_damaged(), so a cached index is used before it is verified. */
+  /* The owner watches fnl_loader_get_damaged(), so a cached index may be used before it is
+   * verified. */
   gboolean watches_damage;
 } FnlLoaderFuncs;
 

@@ -69,7 +69,7 @@ refresh (gpointer data)
   for (guint i = 0; i < games->len; i++)
     gtk_list_box_append (self->games, create_row (games->pdata[i]));
 
-  /* Enter then attaches to the first game, unless the user is typing. */
+  /* Focus the first game, so that Enter attaches to it, unless the user is typing. */
   if (games->len > 0 && !GTK_IS_EDITABLE (gtk_window_get_focus (GTK_WINDOW (self))))
     gtk_window_set_focus (GTK_WINDOW (self),
                           GTK_WIDGET (gtk_list_box_get_row_at_index (self->games, 0)));

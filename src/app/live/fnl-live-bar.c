@@ -84,7 +84,7 @@ set_class (gpointer widget, const char *name, gboolean has_it)
     gtk_widget_remove_css_class (widget, name);
 }
 
-/* GTK lays the window out again even when a label is set to the text that it has. */
+/* Skips unchanged text, since GTK lays the window out again whenever a label is set. */
 static void
 set_text (GtkLabel *label, const char *text)
 {

@@ -116,7 +116,7 @@ fnl_findings_link_set_table (FnlFindingsLink *self,
   if (index != get_choice (self))
     return;
 
-  /* A row's number means something else in the new table. */
+  /* Row numbers differ in the new table, so the selection is dropped. */
   fnl_table_view_unselect_all (self->view);
   fnl_table_view_set_table (self->view, table);
 }

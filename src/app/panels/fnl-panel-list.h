@@ -43,7 +43,7 @@ typedef struct
   const char *title; /* marked with N_() */
   FnlPanelPlace place;
   GType (*get_type) (void);
-  FnlTimelineChange scope; /* which of the range and the visible tracks its figures go by */
+  FnlTimelineChange scope; /* whether its figures depend on the range and on the visible tracks */
 } FnlPanelInfo;
 
 /* In the order of the tabs. Ends with an entry whose id is NULL. */

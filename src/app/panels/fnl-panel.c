@@ -25,7 +25,7 @@ typedef struct
   gboolean is_stale; /* something changed while it was hidden */
 
   gboolean is_paused;
-  FnlSession *asked_session; /* of the last query; a paused panel goes on using it */
+  FnlSession *asked_session; /* the last query's snapshot; a paused panel goes on using it */
   guint interval;
   guint interval_source;
 

@@ -1,4 +1,5 @@
-/* The base class of all panels. A panel asks a question of the session and shows the answer.
+/* The base class of all panels. A panel runs an analysis of the session, its "query", and shows the
+ * result.
  *
  * While the panel is on screen, and only then, `compute` runs on another thread whenever the
  * timeline changes in a way that interests it. A new selection cancels that work; a newer snapshot
@@ -15,7 +16,7 @@
 #include "document/fnl-document.h"
 #include "widgets/table/fnl-table-view.h"
 
-/* The state of the FnlSelection when the question was asked. */
+/* The state of the FnlSelection when the query was started. */
 typedef struct
 {
   FnlSession *session;
@@ -60,7 +61,7 @@ struct _FnlPanelClass
   /* Shows the answer, on the main thread. @query and @result are freed afterwards. */
   void (*present) (FnlPanel *self, const FnlPanelQuery *query, gpointer result);
 
-  /* The panel has got its document, which it keeps for good. It is also a signal. */
+  /* Called once, when the panel gets its document. It is also a signal. */
   void (*attached) (FnlPanel *self);
 
   /* Another trace has come: forget the ids and choices of the last one. Called even while the panel
@@ -75,7 +76,8 @@ struct _FnlPanelClass
 FnlDocument *fnl_panel_get_document (gpointer self);
 FnlSelection *fnl_panel_get_selection (gpointer self);
 
-/* For moving the view and adding plots. What a panel asks about is in the selection. */
+/* The timeline, for moving the view and adding plots. The session and the range are in the
+ * FnlSelection. */
 FnlTimeline *fnl_panel_get_timeline (gpointer self);
 
 /* For a panel whose result is an FnlTable: @view shows each result. */
@@ -95,7 +97,7 @@ void fnl_panel_refresh (gpointer self);
 void fnl_panel_set_paused (FnlPanel *self, gboolean paused);
 void fnl_panel_set_interval (FnlPanel *self, guint milliseconds);
 
-/* Whether an answer is on its way. */
+/* Whether `compute` is running or due to run. */
 gboolean fnl_panel_is_busy (FnlPanel *self);
 
 gboolean fnl_panel_is_present (FnlPanel *self, const FnlSession *session);

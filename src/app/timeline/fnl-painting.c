@@ -7,7 +7,7 @@ paint_surface (int width, int height, int scale, FnlScenePaintFunc paint, const 
 {
   static const cairo_user_data_key_t pixels_key;
   int stride = cairo_format_stride_for_width (CAIRO_FORMAT_ARGB32, width * scale);
-  /* The painters cover every pixel, so it need not be cleared. */
+  /* The buffer is not cleared, since the painters cover every pixel. */
   guint8 *pixels = g_malloc ((gsize) stride * height * scale);
   cairo_surface_t *surface = cairo_image_surface_create_for_data (
       pixels, CAIRO_FORMAT_ARGB32, width * scale, height * scale, stride);

@@ -6,7 +6,8 @@
 
 #define NOTCH_PIXELS 60
 #define NOTCH_ZOOM 1.3
-/* As in GTK's scrolled windows, so that the timeline keeps pace with the tables beside it. */
+/* The speed of two-finger scrolling in GTK's scrolled windows, so that the timeline scrolls like
+ * the tables beside it. */
 #define FINGER_SPEED 2.5
 /* How much of the fingers' earlier travel counts towards their direction, at each step. */
 #define TRAVEL_DECAY 0.8

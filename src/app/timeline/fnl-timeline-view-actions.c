@@ -265,7 +265,8 @@ add_property_action (FnlTimelineView *self, const char *name)
 void
 fnl_timeline_view_init_actions (FnlTimelineView *self)
 {
-  /* A callback gets its `instance` and the parameter. Those with a state get the new state. */
+  /* Each callback gets its `instance` and the action's parameter, or for a stateful action the new
+   * state. */
   const struct
   {
     const char *name;

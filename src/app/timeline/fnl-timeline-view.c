@@ -311,7 +311,8 @@ fnl_timeline_view_new (FnlTimeline *timeline)
     remember (timeline, remembered[i]);
   remember (self, "compact");
 
-  /* The track area must hear of a change before anything lays the timeline out again. */
+  /* The track area connects first, since it must see a change before any other handler lays the
+   * timeline out again. */
   fnl_track_area_set_timeline (self->tracks, timeline, self->context_menu);
   fnl_frame_bars_area_set_timeline (self->frame_bars, timeline);
   fnl_track_list_set_timeline (self->track_list, timeline);

@@ -197,7 +197,7 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
-/* Lets go of the key with @keycode, or of all for 0. */
+/* Releases the held key with @keycode, or all keys if that is 0. */
 static void
 release_keys (FnlTrackArea *self, guint keycode)
 {
@@ -241,7 +241,7 @@ press_motion_key (FnlTrackArea *self, guint keyval, guint keycode, GdkModifierTy
   return FALSE;
 }
 
-/* A tooltip would cover what the keys go on to select. */
+/* Hides the tooltip, which would cover what the keys select next. */
 static void
 hide_tooltip (FnlTrackArea *self)
 {
@@ -265,7 +265,7 @@ is_for_typing (GtkWidget *widget)
          || (GTK_IS_TEXT_VIEW (widget) && gtk_text_view_get_editable (GTK_TEXT_VIEW (widget)));
 }
 
-/* Gets the keys that the widget with the focus has left alone. */
+/* Handles the keys that the focused widget has not handled. */
 static gboolean
 on_window_key_pressed (FnlTrackArea *self,
                        guint keyval,

@@ -76,7 +76,8 @@ on_motion (FnlTrackArea *self, double x, double y)
   FnlTime other;
   FnlHit hit;
 
-  /* GTK also reports a motion when the picture changes under a pointer that rests. */
+  /* GTK also reports a motion when the picture changes under a resting pointer, which must not
+   * bring tooltips back. */
   self->is_keying &= x == self->pointer_x && y == self->scene->layout.anchor;
   if (!self->has_pointer || x != self->pointer_x)
     gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -97,8 +98,8 @@ on_motion (FnlTrackArea *self, double x, double y)
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), cursor);
   set_hovered (self, hit.item);
 
-  /* GTK spends the event that leaves a tooltip's area on hiding it, and would show none where the
-   * pointer has jumped to until it moves again. */
+  /* GTK uses the motion that leaves a tooltip's area only to hide it, and would show no new tooltip
+   * until the pointer moves again. */
   gtk_widget_trigger_tooltip_query (GTK_WIDGET (self));
 }
 
@@ -310,7 +311,8 @@ click (FnlTrackArea *self, const FnlHit *hit, double x)
                             (FnlItem[]){ fnl_hit_get_clicked_item (hit, self->scene) });
 }
 
-/* Quick clicks go on through the markers of a fence box, and fold and unfold a group. */
+/* Whether a double click on @hit counts as two single clicks, which step through the markers of a
+ * fence box, or fold and unfold a group. */
 static gboolean
 takes_each_click (const FnlHit *hit)
 {

@@ -52,7 +52,7 @@ struct _FnlTrackArea
 void fnl_track_area_init_pointer (FnlTrackArea *self);
 void fnl_track_area_init_keys (FnlTrackArea *self);
 
-/* Lets most keys of the timeline act wherever in its window the focus is, or ends that. */
+/* Starts or stops handling most of the timeline's keys wherever in the window the focus is. */
 void fnl_track_area_watch_window_keys (FnlTrackArea *self);
 void fnl_track_area_ignore_window_keys (FnlTrackArea *self);
 
@@ -60,5 +60,5 @@ void fnl_track_area_add_key_bindings (GtkWidgetClass *klass);
 
 void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);
 
-/* Keeps the view to go back to, unless the last scroll, pinch or key was a moment ago. */
+/* Adds the present view to the history, unless the last scroll, pinch or key was a moment ago. */
 void fnl_track_area_begin_moving (FnlTrackArea *self);

@@ -31,7 +31,8 @@ fnl_open_text_file (GtkWidget *widget,
     fnl_document_post_message (document, FNL_MESSAGE_BRIEF, message);
 }
 
-/* How the desktop's text editor is told a line, or NULL if that is not known. */
+/* The command that opens a file at a line in the desktop's text editor, or NULL if none is
+ * known. */
 static char *
 dup_default_command (void)
 {
@@ -58,8 +59,8 @@ dup_default_command (void)
   return NULL;
 }
 
-/* The command is split into words before the path goes in. A word with spaces may be a script, as
- * in sh -c 'vi %f', which would run what a path holds. */
+/* The command is split into words before the path is substituted. A word with spaces may be a
+ * script, as in sh -c 'vi %f', which would execute shell code in the path. */
 static GStrv
 dup_arguments (const char *command, const char *path, guint line, GError **error)
 {

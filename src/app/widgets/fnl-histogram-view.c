@@ -257,7 +257,8 @@ fnl_histogram_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   for (guint i = 0; i < histogram->n_bins; i++)
     if (histogram->counts[i] > 0)
       {
-        /* A single hitch must show beside a million ordinary calls. */
+        /* A bar is at least two pixels high, so that a single hitch shows beside a million ordinary
+         * calls. */
         int height = MAX (2, round ((double) base * histogram->counts[i] / self->highest));
         int x = get_edge_x (self, i);
 

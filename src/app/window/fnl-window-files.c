@@ -54,7 +54,7 @@ on_load_progress (FnlWindow *self, GFile *file, double fraction)
     gtk_progress_bar_set_fraction (self->progress_bar, fraction);
 }
 
-/* A session that came from no file could not be had again, so no file may replace it. */
+/* Such a session could not be loaded again, so opening a file must not replace it. */
 static gboolean
 has_session_without_file (FnlDocument *document)
 {

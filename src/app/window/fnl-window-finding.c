@@ -24,7 +24,8 @@ finding_free (gpointer data)
   g_free ((char *) finding->picture_name);
 }
 
-/* It has the notes on the range, or without one those on the selected item, or else all. */
+/* The finding for the selection. It has the notes on the range; without a range, those on the
+ * selected item; without either, all notes. */
 static FnlFinding *
 finding_new (FnlDocument *document)
 {
@@ -81,7 +82,7 @@ write_finding (gpointer finding, const char *path, GError **error)
   return fnl_output_save (path, markdown, strlen (markdown), error);
 }
 
-/* The user has agreed only to replace the text, so the picture gets a name that is free. */
+/* The file dialog confirmed overwriting only the text, so the picture gets an unused name. */
 static char *
 dup_picture_path (const char *text_path)
 {

@@ -39,7 +39,7 @@ fnl_window_update_live (FnlWindow *self)
   if (get_recording (self) != NULL)
     status = fnl_recording_get_status (get_recording (self));
 
-  /* The demo's window is open by its first frame, and the user came for the profiler. */
+  /* The demo's window has opened over ours by its first frame, so ours is raised again. */
   if (self->awaits_demo && fnl_document_get_session (self->document) != NULL
       && fnl_session_has_game_frames (fnl_document_get_session (self->document)))
     {

@@ -7,7 +7,7 @@
 #include "state/fnl-timeline-controls.h"
 #include "timeline/fnl-timeline-view.h"
 
-/* Of the whole, for a pane whose size is not set. */
+/* The size of a pane that has no saved size, in percent of the workspace. */
 #define DEFAULT_PERCENTAGE 27
 
 struct _FnlWorkspace
@@ -57,8 +57,7 @@ update_layout (FnlWorkspace *self)
                               && !(bottom_fills && fnl_panel_dock_is_maximized (bottom)));
 }
 
-/* The settings hold the sizes of the panes at the ends, which give positions only once @size, that
- * of the whole, is known. */
+/* Sets the divider of @paned from the saved size of its end pane, once the total @size is known. */
 static void
 restore_size (GtkPaned *paned, int size, const char *key)
 {
@@ -106,7 +105,8 @@ set_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
   g_object_notify_by_pspec (G_OBJECT (self), properties[place + 1]);
 }
 
-/* Only what the user asks for is remembered, and not what a trace brings to the front. */
+/* Shows or hides a dock as the user asked, and saves that. A dock that a trace brings up is not
+ * saved. */
 static void
 choose_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
 {

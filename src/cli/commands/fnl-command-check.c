@@ -1,4 +1,4 @@
-/* `fenceline-cli check`: holds a trace against a budget file. */
+/* `fenceline-cli check`: checks a trace against a budget file. */
 
 #include "config.h"
 

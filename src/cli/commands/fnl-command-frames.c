@@ -50,7 +50,8 @@ add_rate (FnlReport *report, const char *key, const char *title, double rate)
                   rate > 0 ? FNL_CELL_NUMBER (rate) : FNL_CELL_EMPTY);
 }
 
-/* Adds figures that only some frame logs have. Other traces keep their columns in CSV. */
+/* Adds the figures that only some frame logs have. They are left out for other traces, so that the
+ * columns of their CSV stay the same. */
 static void
 add_measure (FnlReport *report, const FnlFrameRate *summary)
 {

@@ -25,7 +25,8 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-/* An argument goes before the words "thread" and "caller", which "@" before them overrides. */
+/* If an argument is named "thread" or "caller", that word means the argument. "@thread" and
+ * "@caller" always mean the built-in grouping. */
 static FnlTable *
 make_groups (const FnlInstances *instances, GError **error)
 {

@@ -12,7 +12,7 @@
 
 #define N_ROWS_FOR_PEOPLE 200
 
-/* People see only the nodes that have at least this part of the whole. */
+/* Reports for people list only the nodes that have at least this share of the total. */
 #define LEAST_SHARE 0.005
 
 static char *source;

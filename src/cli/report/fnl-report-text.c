@@ -11,7 +11,7 @@
 #define MAX_COLUMN_WIDTH 56
 #define GUTTER 2
 
-/* Stands for the row of the titles. */
+/* The row index that stands for the column titles. */
 #define HEADER FNL_TABLE_NO_ROW
 
 static guint

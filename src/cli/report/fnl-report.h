@@ -28,7 +28,8 @@ typedef struct
   const char *sort;
   guint limit;
 
-  GCancellable *damaged; /* once this is cancelled, a report would be wrong and is not printed */
+  /* Cancelled if the cached index proves damaged; the report is then not printed. */
+  GCancellable *damaged;
 } FnlReportStyle;
 
 static inline gboolean

@@ -9,7 +9,7 @@ typedef struct
   const FnlViewport *viewport;
   FnlSpanBox *next;
   int last_right;
-  FnlTime last_length; /* of the longest span that starts in the latest column */
+  FnlTime last_length; /* the length of the longest span that starts in the latest column */
 } Collector;
 
 /* A span that ends exactly at the left edge is not in view. */

@@ -13,7 +13,8 @@ typedef struct
   FnlSpan span; /* the longest of the spans that share the box */
 } FnlSpanBox;
 
-/* @boxes needs room for one more than the viewport's width. Returns how many there are. */
+/* Fills @boxes, which needs room for one more than the viewport's width, and returns their
+ * number. */
 guint fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *boxes);
 
 /* Asks the disk in advance for the chunks that fnl_boxes_of_row() will read. */
@@ -62,7 +63,7 @@ typedef struct
   double shift;
 } FnlColumns;
 
-/* An element is in the column that its x lies in, or with @to_nearest the one that it rounds to. */
+/* An element belongs to the column that contains its x. With @to_nearest, x is rounded first. */
 void fnl_columns_init (FnlColumns *columns,
                        const FnlPagedArray *array,
                        const FnlViewport *viewport,

@@ -101,7 +101,7 @@ fnl_scene_find_frame_bar (const FnlScene *self, double x, guint64 *index)
   if (column < 0 || !fnl_scene_get_bar_window (self, &window))
     return FALSE;
 
-  /* Thin bars are hard to hit, so the worst within a pixel or two is taken. */
+  /* Thin bars are hard to hit, so the longest frame within two pixels of the pointer is taken. */
   reach = window.frames_per_column > 1.0 / 3 ? 2 : 0;
   worst = fnl_scene_get_bars (self, &window);
   FNL_ARRAY_FOREACH (const FnlBar, bar, worst)

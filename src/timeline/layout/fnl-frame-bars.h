@@ -44,7 +44,7 @@ typedef struct
   double width;
   double frames_per_column;
 
-  /* Before rounding to whole frames, which would swallow the small steps of a touchpad. */
+  /* The zoom before it is rounded to whole frames, so that small touchpad steps add up. */
   double exact_first;
   double exact_count;
 } FnlBarWindow;

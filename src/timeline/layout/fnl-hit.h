@@ -35,8 +35,8 @@ struct _FnlHit
 /* The pointers in the result last until the timeline changes. */
 FnlHit fnl_scene_hit_test (const FnlScene *self, double x, double y);
 
-/* What a click on @hit selects. In a box of several fence markers, it is the one after the
- * selected. */
+/* The item that a click on @hit selects. Repeated clicks on a box of several fence markers step
+ * through them. */
 FnlItem fnl_hit_get_clicked_item (const FnlHit *hit, const FnlScene *scene);
 
 /* Tooltips are Pango markup. A hit with nothing to say gives NULL. */

@@ -48,11 +48,13 @@ typedef struct
 {
   FnlStrip *strip; /* or NULL */
   int top; /* from the top of its dock, so that a new lane above does not cover the first track */
-  int pointer;      /* from the top of the strip */
-  gboolean is_held; /* it is under the pointer, and stays there even if that leaves empty room */
+  int pointer; /* from the top of the strip */
+  /* The strip is under the pointer, and stays there even if that leaves empty room. */
+  gboolean is_held;
 } Anchor;
 
-/* Without the pointer it is the first strip in view, unless the timeline is at its very top. */
+/* The anchor is the strip under the pointer. Without a pointer it is the first strip in view, or
+ * none if the timeline is scrolled to its very top. */
 static Anchor
 find_anchor (const FnlScene *self)
 {
@@ -114,8 +116,8 @@ stack_strips (FnlScene *self)
   lay_out_docks (self);
 }
 
-/* Lets the strips above @anchor keep as much of their previous heights as it takes to push it down
- * by @missing pixels. */
+/* Pushes @anchor down by @missing pixels, by giving the strips above it back some of the height
+ * that they had in the previous layout. */
 static void
 prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
 {

@@ -24,8 +24,8 @@ typedef struct
   const FnlScene *scene;
   FnlCanvas *canvas;
   FnlRect area;      /* of the tracks */
-  GArray *taken;     /* FnlRect: the notes so far */
-  GHashTable *signs; /* their texts */
+  GArray *taken;     /* FnlRect: where notes have been placed */
+  GHashTable *signs; /* the texts of the signs placed so far */
   int badge_size;
   int row_height;
 } Notes;
@@ -257,7 +257,8 @@ fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *ar
   FNL_ARRAY_FOREACH (const FnlPlacedArrow, arrow, arrows)
     kinds |= 1U << arrow->link->kind;
 
-  /* A single kind needs no number, and the trail is told by the outlines of its stops. */
+  /* Arrows are numbered only if there are several kinds. The trail gets no number, since its stops
+   * are outlined. */
   numbered = kinds & ~(1U << FNL_ARROW_TRAIL);
   numbered = (numbered & (numbered - 1)) != 0 ? numbered : 0;
 

@@ -34,8 +34,8 @@ place_range (const FnlScene *self, const FnlBarWindow *window, FnlRange range)
   return rect;
 }
 
-/* The bars do not share the ruler's axis. So those that the timeline shows get a frame, and the
- * others are veiled. */
+/* The frame bars do not share the ruler's time axis, so the bars of the frames in view get an
+ * outline, and the others are dimmed. */
 static void
 paint_view (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
 {
@@ -70,8 +70,8 @@ choose_full_length (const FnlScene *self, const GArray *worst)
          / self->bars->height_factor;
 }
 
-/* Each category has stripes of its own, for those who cannot tell the colours. They lie across, so
- * that they show in a bar of one column. */
+/* Each category has its own stripe pattern, for colour-blind users. The stripes are horizontal, so
+ * that they show in a bar one pixel wide. */
 static void
 fill_category (const FnlScene *self, FnlCanvas *canvas, FnlRect rect, const FnlCategory *category)
 {

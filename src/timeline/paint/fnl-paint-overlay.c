@@ -53,7 +53,7 @@ paint_range (const FnlScene *self, FnlCanvas *canvas)
   if (right < self->header_width || left >= self->width)
     return;
 
-  /* A tick's label that the badge would cut is wiped out, since half a number would mislead. */
+  /* Erases any tick label that the badge would partly cover, since half a number would mislead. */
   FNL_ARRAY_FOREACH (const FnlRect, tick, self->cache->label_bounds)
     if (tick->y < self->ticks_height && tick->x < label.x + label.width + 2
         && tick->x + tick->width > label.x - 2)

@@ -224,7 +224,7 @@ paint_captions (FnlPainter *painter, FnlTime step)
       _ ("%s in view"), fnl_time_format (scene->viewport.scale * scene->viewport.width, length));
   FnlTime unit = get_base_unit (step);
 
-  /* Short ticks need the whole unit that the first of them counts from. */
+  /* Labels of ticks under a millisecond apart are offsets, so their base time is written too. */
   if (unit != 0)
     {
       FnlTime base = MAX (scene->viewport.start - scene->session->origin, 0) / unit * unit;

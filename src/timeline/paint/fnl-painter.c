@@ -88,7 +88,7 @@ paint_disclosure (FnlPainter *painter, const FnlStrip *strip, double middle)
   cairo_restore (cr);
 }
 
-/* What tells @strip from others of its name, or NULL. */
+/* The text that tells @strip from other strips of the same name, or NULL. */
 static const char *
 get_subtitle (const FnlPainter *painter, const FnlStrip *strip, char text[FNL_TIME_TEXT_SIZE])
 {
@@ -128,7 +128,8 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
   if (strip->kind == FNL_STRIP_GROUP)
     return;
 
-  /* A long name gives way to a thread's id, which is all that tells it from its namesakes. */
+  /* A long thread name is shortened to leave room for the id, which alone tells it from threads of
+   * the same name. */
   if (subtitle == text && !has_second_line)
     kept = (int) fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, text) + LABEL_GAP + 1;
 

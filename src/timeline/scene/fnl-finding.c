@@ -25,7 +25,7 @@ append_line (GString *text, const char *before, const char *line, const char *af
   g_string_append (text, after);
 }
 
-/* Row -2 is the heading, and -1 the rule under it. */
+/* Appends one line of the table of suspects. @row -2 is the heading, and -1 the rule under it. */
 static void
 append_suspect (GString *text, const FnlTable *table, int row)
 {
@@ -92,7 +92,7 @@ append_note (GString *text, const char *note)
     append_line (text, "> ", *line, "\n");
 }
 
-/* An indented block, since no text can break out of one. */
+/* The command goes into an indented code block, which no text from the trace can break out of. */
 static void
 append_command (GString *text, const FnlFinding *self, FnlRange range, const FnlFrame *frame)
 {

@@ -13,9 +13,10 @@ typedef struct
   FnlRange range;        /* whose longest frame is explained */
   FnlItem item;          /* or FNL_NO_ITEM */
   const char *wait_pattern;
-  const char *const *notes;   /* ends with NULL */
-  const char *picture_name;   /* a file beside the text, or NULL */
-  gboolean has_chosen_frames; /* by an option, so a frame's number would not lead to it */
+  const char *const *notes; /* ends with NULL */
+  const char *picture_name; /* a file beside the text, or NULL */
+  /* The frames come from a read option, so their numbers differ in a plain load. */
+  gboolean has_chosen_frames;
 } FnlFinding;
 
 /* Blocks, and may run on any thread. Text from the trace stays text. */

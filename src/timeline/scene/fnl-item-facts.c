@@ -21,7 +21,7 @@ typedef struct
   const FnlSession *session;
   const FnlWordPattern *waits;
   GArray *list;
-  gboolean are_details; /* the facts from here on */
+  gboolean are_details; /* the facts added from now on are details */
 } Facts;
 
 static void
@@ -136,7 +136,8 @@ add_link (Facts *facts, const char *label, FnlItem item, FnlTrackId own_track)
         ->link = item;
 }
 
-/* Links to the span that is open at @moment, or else says the moment. */
+/* Adds a fact that links to the span that is open at @moment, or that gives the time if there is
+ * none. */
 static void
 add_place (Facts *facts, const char *label, FnlMoment moment)
 {
@@ -204,7 +205,7 @@ add_trigger (Facts *facts, const FnlItem *item)
                                                                : _ ("Came after");
   FnlFact *fact;
 
-  /* A submit has a line of its own. */
+  /* Submits are left out here, since they are described by a fact of their own. */
   if (!trigger.ends_wait
       && (trigger.kind == FNL_TRIGGER_NONE || trigger.kind == FNL_TRIGGER_SUBMIT))
     return;
@@ -264,7 +265,7 @@ fnl_names_join (const GPtrArray *names, guint n_names)
       n_others);
 }
 
-/* Counts the items of a list that are past MAX_NAMES_LISTED. */
+/* Adds a fact that says how many of a list's @n_items were left out, past MAX_NAMES_LISTED. */
 static void
 add_rest (Facts *facts, guint n_items)
 {

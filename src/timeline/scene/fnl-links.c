@@ -190,8 +190,9 @@ fnl_link_of_trigger (FnlArrowKind kind,
 {
   FnlMoment from = trigger->from;
 
-  /* A signal that has only a CPU time takes effect later than where its marker is drawn. And the
-   * clock of a GPU may be a little ahead, which must not turn the arrow around. */
+  /* Two corrections to the arrow's start: a signal with only a CPU time takes effect later than
+   * where its marker is drawn, and a GPU clock that runs ahead must not make the arrow point
+   * backwards. */
   if (trigger->item.kind == FNL_ITEM_FENCE)
     from.time = trigger->item.fence.time;
   from.time = MIN (from.time, trigger->to);
@@ -222,7 +223,7 @@ add_released_waits (FnlLinks *self,
     }
 }
 
-/* The arrow from what ended the wait @item. It takes the place of a flow that says the same. */
+/* Adds the arrow from what ended the wait @item. It replaces a flow with the same meaning. */
 static void
 add_release (FnlLinks *self,
              const FnlSession *session,

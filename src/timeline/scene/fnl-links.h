@@ -40,7 +40,7 @@ FnlLinks *fnl_links_new (const FnlSession *session,
 FnlLinks *fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows);
 void fnl_links_free (FnlLinks *self);
 
-/* The arrow from @trigger to @item, which it is the trigger of. */
+/* The arrow to @item from its @trigger. */
 FnlLink fnl_link_of_trigger (FnlArrowKind kind,
                              const FnlTrigger *trigger,
                              const FnlItem *item,

@@ -85,7 +85,8 @@ search_row (gsize position, guint worker, gpointer data)
   const FnlRow *source = get_source (self, row);
   g_autoptr (FnlRowWriter) writer = fnl_row_writer_new ();
   gboolean has_args = searches_args (self, source);
-  /* Without a copy, the painter could tell a match only by its timer. */
+  /* The painter can tell a dense row's matches only by their timer, so matches that depend on
+   * arguments or conditions are always copied. */
   guint64 dense_count = has_args || self->has_conditions
                             ? G_MAXUINT64
                             : MAX (DENSE_COUNT, (source->end - source->first) / DENSE_PART);

@@ -60,7 +60,7 @@ typedef struct
   int markers_top;   /* the band of bookmarks and log lines, below the ticks and the frames */
   int ruler_height;
   FnlDockLayout docks[FNL_N_DOCKS];
-  gboolean is_rearranged; /* the user has changed heights, so the anchor does not hold them up */
+  gboolean is_rearranged; /* the user has changed heights, so the anchor must not restore them */
   double anchor; /* the pointer's y, or 0: the strip there stays in place as heights change */
   FnlRange view; /* the time that was in view at the last layout */
 } FnlLayout;
@@ -156,7 +156,8 @@ fnl_scene_get_time_at (const FnlScene *self, double x)
   return fnl_viewport_get_time (&self->viewport, x - self->header_width);
 }
 
-/* The arrows of a frame's critical path give way to a trail, which mostly runs along them. */
+/* The arrows of a frame's critical path. They are hidden while there is a trail, which mostly runs
+ * along them. */
 static inline const FnlLinks *
 fnl_scene_get_path_links (const FnlScene *self)
 {

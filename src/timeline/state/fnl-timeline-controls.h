@@ -48,7 +48,8 @@ void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 /* Scrolls the dock at @y if it has more than fits, and otherwise the undocked strips. */
 void fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels);
 
-/* When tracks change their height with the view, the one at @y stays where it is. 0 is no place. */
+/* Keeps the track at @y in place when a change of the view alters the heights of tracks. A @y of 0
+ * unsets the anchor. */
 void fnl_timeline_set_anchor (FnlTimeline *self, double y);
 
 /* A sentence on what is selected, for assistive technology. */
@@ -72,9 +73,9 @@ void fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk);
 /* Selects the longest outermost span of the current strip, and brings it into view. */
 void fnl_timeline_go_to_longest (FnlTimeline *self);
 
-/* Takes a step from the selected item, and adds it to the trail: back to its trigger, or @forward
- * to what it led to. A chosen arrow goes first, and a step against the last one undoes that.
- * Returns FALSE if there is nowhere to go. */
+/* Steps from the selected item back to its trigger, or @forward to what it led to, and adds the
+ * step to the trail. An arrow that the user has chosen has priority. A step in the opposite
+ * direction to the last one undoes that step. Returns FALSE if there is nowhere to go. */
 gboolean fnl_timeline_follow_link (FnlTimeline *self, gboolean forward);
 void fnl_timeline_choose_link (FnlTimeline *self, gboolean forward);
 

@@ -9,7 +9,7 @@
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-frame-thread.h"
 
-/* Fewer frames than this are too few to be what a trace is about. */
+/* With fewer frames than this, the first view does not go by the frames. */
 #define MIN_FRAMES 10
 
 /* A trace with more threads than this, all in processes, opens with only one process unfolded. */
@@ -25,8 +25,8 @@ has_frames (const FnlSession *session)
   return fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) >= MIN_FRAMES;
 }
 
-/* Grows with the number of evenly spread moments at which @track is in a span. Nested spans count
- * most, since an outermost one often wraps a whole run. */
+/* A score of how busy @track is, from probes at evenly spread moments. Nested spans count most,
+ * since an outermost one often wraps a whole run. */
 static guint
 probe_activity (const FnlSession *session, const FnlTrack *track)
 {
@@ -127,7 +127,8 @@ fnl_timeline_show_first_screen (FnlTimeline *self)
   if (!has_frames (session))
     return;
 
-  /* Where start-up and shutdown fill most of a trace, they would also fill its tables. */
+  /* If start-up and shutdown fill most of a trace, they would dominate the panels' tables, so the
+   * frames are preferred. */
   frames = &session->frames[FNL_FRAME_GAME];
   played = (FnlRange){ fnl_frames_get_range (session, FNL_FRAME_GAME, frames->first).start,
                        fnl_frames_get_range (session, FNL_FRAME_GAME, frames->end - 1).end };

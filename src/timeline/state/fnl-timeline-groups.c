@@ -113,7 +113,8 @@ dup_stem (const FnlStrip *strip, const char *group)
   return g_string_free (stem, FALSE);
 }
 
-/* Unreal names no group for some of its workers. They join their numbered fellows. */
+/* Unreal gives some of its worker threads no group. They join the group of the threads whose names
+ * differ from theirs only in a number. */
 static void
 adopt_strays (const GPtrArray *tracks)
 {

@@ -27,7 +27,7 @@ fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip)
   fnl_timeline_set_strip_hidden (self, strip, FALSE);
 }
 
-/* @n_before is how many hidings there were before the present command. */
+/* @n_before is the length of the undo list `hidings` when the user's command began. */
 static void
 set_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden, guint n_before)
 {
@@ -38,7 +38,7 @@ set_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden, guint n_before)
   strip->is_hidden = !!hidden;
 }
 
-/* Acts on the tracks under @heading, or with NULL on all, that pass the filter. */
+/* Hides or shows the tracks under @heading that pass the filter. NULL stands for all tracks. */
 static void
 set_members_hidden (FnlTimeline *self, const FnlStrip *heading, gboolean hidden)
 {
@@ -131,7 +131,7 @@ fnl_timeline_count_hidden_tracks (FnlTimeline *self)
   return count;
 }
 
-/* What the user has shown again in another way is passed over. */
+/* Entries of the undo list that the user has already shown again in another way are skipped. */
 gboolean
 fnl_timeline_undo_hiding (FnlTimeline *self)
 {

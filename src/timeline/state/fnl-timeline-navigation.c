@@ -18,8 +18,8 @@
 #define FOLLOWED_FRAMES 5
 #define FOLLOWED_LENGTH (100 * FNL_MILLISECOND)
 
-/* The followed view is sized by so many of the latest frames, and waits for a GPU that is at most
- * so many behind. */
+/* The view that follows a live game takes its length from this many of the latest frames, and waits
+ * for GPU data that is at most this many frames behind. */
 #define RECENT_FRAMES 16
 
 static FnlRange
@@ -167,7 +167,7 @@ fnl_timeline_update_view (FnlTimeline *self)
       return;
     }
 
-  /* The zoom holds while the frames vary a little, or the picture would pump. */
+  /* The zoom ignores small changes in frame length, which would make the picture pulsate. */
   followed = get_followed_range (self);
   scale = (double) MAX (fnl_range_length (followed), FNL_MICROSECOND) / viewport->width;
   if (self->shows_all || (self->follows_frames && fabs (log (scale / viewport->scale)) > log (1.5)))

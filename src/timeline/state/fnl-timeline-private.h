@@ -10,7 +10,7 @@ typedef struct
 {
   FnlStrip *strip;
   FnlStripFamily family;
-  gboolean joins_previous; /* the same command hid the one before */
+  gboolean joins_previous; /* hidden by the same command as the previous entry */
 } FnlHiding;
 
 struct _FnlTimeline
@@ -49,7 +49,8 @@ struct _FnlTimeline
 
 void fnl_timeline_emit (FnlTimeline *self, FnlTimelineChange change);
 
-/* "Reset" starts over for another trace, and "update" catches up with a newer snapshot. */
+/* The "reset" functions start over for another trace. The "update" functions catch up with a newer
+ * snapshot of the same one. */
 
 void fnl_timeline_reset_view (FnlTimeline *self);
 void fnl_timeline_update_view (FnlTimeline *self);
@@ -67,7 +68,7 @@ void fnl_timeline_remove_strip (FnlTimeline *self, FnlStrip *strip);
 /* Gives a new plot the settings that a restored view had for it. */
 void fnl_timeline_recall_plot (FnlTimeline *self, FnlStrip *strip);
 
-/* Starts the texts of a strip that the session does not have anew, with @title as its name. */
+/* For a strip that a panel has added: frees all its interned texts, and names it @title. */
 void fnl_strip_retitle (FnlStrip *strip, const char *title);
 
 /* Ends the trail unless it leads to the selected item, and the session still has all of it. */

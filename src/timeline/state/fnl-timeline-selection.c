@@ -71,7 +71,7 @@ fnl_timeline_walk_to (FnlTimeline *self, FnlItem item)
   if (!fnl_item_get_range (&item, self->scene.session, &range))
     return;
 
-  /* The tracks need not hold still under the pointer, so the whole trail can be in view. */
+  /* Releases the anchor under the pointer, so that the whole trail can be scrolled into view. */
   self->scene.layout.is_rearranged = TRUE;
   fnl_selection_set_item (self->selection, &item);
   if (fnl_range_length (range) / 2 > fnl_range_length (view))
@@ -169,7 +169,7 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
     case FNL_ITEM_GPU_WORK:
       return &session->tracks[track]->work;
     case FNL_ITEM_STALL:
-      /* The stalls of a thread are its waits for a core, which are not drawn. */
+      /* Only a GPU queue's stalls are drawn. Those of a thread are its waits for a core. */
       return session->tracks[track]->kind == FNL_TRACK_GPU_QUEUE ? &session->tracks[track]->stalls
                                                                  : &none;
     case FNL_ITEM_FENCE:

@@ -26,7 +26,8 @@ get_destination (FnlTimeline *self, guint index, gboolean forward)
              : NULL;
 }
 
-/* The arrow that leaves the selection and arrives first, or else comes to it and set out last. */
+/* Going @forward, the outgoing arrow of the selection that arrives first. Going back, the incoming
+ * arrow that set out last. */
 static guint
 find_nearest_link (FnlTimeline *self, gboolean forward)
 {
@@ -48,8 +49,8 @@ find_nearest_link (FnlTimeline *self, gboolean forward)
   return nearest;
 }
 
-/* Finds the arrow of the next step. Going back, that is the one from the item's trigger. But any
- * other arrow that comes to the item tells more than a wait that was merely earlier. */
+/* Finds the arrow for the next step. Going back, that is the arrow from the item's trigger, unless
+ * the trigger is merely an earlier wait and another arrow comes to the item. */
 static gboolean
 find_step (FnlTimeline *self, gboolean forward, FnlLink *step)
 {

@@ -5,7 +5,8 @@
 #include "fnl-basics.h"
 #include "fnl-timeline-private.h"
 
-/* Was chosen, is hidden, is collapsed, dock, depth, height and scale. */
+/* The GVariant type of a strip's settings: was chosen, is hidden, is collapsed, dock, depth,
+ * height, scale. */
 #define SETTINGS "(bbbuuiu)"
 
 /* The key of each strip, in the order of `strips`. Strips of one name are told apart by their ids.
@@ -66,7 +67,7 @@ fnl_timeline_save_view (FnlTimeline *self, GVariantDict *view)
                                  g_variant_new_strv ((const char *const *) keys->pdata, keys->len));
 }
 
-/* NULL @settings are the defaults. */
+/* Applies saved @settings to @strip, or the defaults if they are NULL. */
 static void
 apply_settings (FnlStrip *strip, GVariant *settings)
 {

@@ -105,6 +105,6 @@ void fnl_timeline_set_notes (FnlTimeline *self, const FnlNoteMark *marks, guint 
 
 void fnl_timeline_save_view (FnlTimeline *self, GVariantDict *view);
 
-/* @view may come from anywhere; what makes no sense is passed over. Without @with_time, the view
- * and the range stay as they are. */
+/* Restores a saved @view, and ignores any entry that is not valid. Without @with_time, the visible
+ * time and the range stay as they are. */
 void fnl_timeline_restore_view (FnlTimeline *self, GVariantDict *view, gboolean with_time);

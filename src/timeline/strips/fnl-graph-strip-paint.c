@@ -18,7 +18,7 @@
 #define MAX_TICKS 8
 #define MAX_DECADES 6
 
-/* A clamped graph ends at this many times its median column. */
+/* A clamped graph's axis ends at this many times the median of its columns. */
 #define CLAMP_FACTOR 2.5
 
 typedef struct
@@ -57,7 +57,8 @@ measure_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *ou
 
   for (int x = 0; x < viewport->width; x++)
     {
-      /* The last value goes on a little past the end, or one at the very end could not be seen. */
+      /* The last value is drawn a little past the end of the trace, or one at the very end would be
+       * invisible. */
       out[x] = widen ((FnlValueRange){ INFINITY, -INFINITY },
                       x <= last + 4 * graph->painter->canvas.scale ? held : (double) NAN);
       if (!has_more || columns.column != x)
@@ -69,8 +70,8 @@ measure_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *ou
     }
 }
 
-/* The extremes of series do not add up, so a stack shows one moment of each column: its worst
- * frame. */
+/* Picks the moment that each column of a stacked graph shows: its worst frame. Stacking the maxima
+ * of the series would give a total that never occurred. */
 static void
 choose_moments (const Graph *graph, FnlTime *moments)
 {
@@ -124,7 +125,7 @@ measure_stack (const Graph *graph)
 static int
 get_y (const Graph *graph, double value)
 {
-  /* Halved, so that the largest doubles can be subtracted. */
+  /* On a linear axis the values are halved first, so that their difference cannot overflow. */
   double part = graph->is_logarithmic ? log (value / graph->extremes.min)
                                             / log (graph->extremes.max / graph->extremes.min)
                                       : (value / 2 - graph->extremes.min / 2)
@@ -205,8 +206,8 @@ has_room_for_number (const Graph *graph, FnlValueRange values)
                     >= MIN_NUMBERED_HEIGHT * graph->painter->canvas.scale);
 }
 
-/* Draws the number of a series on it, for those who cannot tell the colours. The numbers are spread
- * from left to right; a stacked band that is too thin everywhere gets none. */
+/* Draws the number of a series on it, for colour-blind users. The numbers are spread from left to
+ * right; a stacked band that is too thin everywhere gets none. */
 static void
 paint_number (const Graph *graph, guint index)
 {
@@ -466,7 +467,7 @@ fnl_graph_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
   if (step > 0)
     paint_axis (&graph, step, FALSE);
 
-  /* The first series matters most, and goes on top. */
+  /* The series are drawn in reverse, so that the first, which matters most, is on top. */
   for (guint i = graph.n_series; i-- > 0;)
     paint_series (&graph, columns + i * width, get_series_color (painter, strip, i));
 

@@ -47,7 +47,7 @@ lay_out_plot (FnlStrip *strip, const FnlScene *scene)
   return lay_out_graph (strip, scene, PLOT_HEIGHT);
 }
 
-/* The counters of one group that have one unit are drawn on one axis, by the first of them. */
+/* Counters with the same group and unit share one graph, which the first one's strip draws. */
 static gboolean
 shares_axis (const FnlScene *scene, const FnlStrip *a, const FnlStrip *b)
 {
@@ -127,8 +127,8 @@ update_counter (FnlStrip *strip, const FnlSession *session)
   strip->is_empty = fnl_paged_array_length (&counter->values) == 0;
 }
 
-/* FALSE for the many columns of a frame log that describe only a part of the frame. Of its times,
- * that leaves the frame's own and those of the processors, without latencies. */
+/* Whether a column of a frame log describes the whole frame. Of its times, those are the frame time
+ * and the CPU's and GPU's times, but not the latencies. */
 static gboolean
 is_headline (const FnlCounter *counter)
 {

@@ -4,7 +4,7 @@
 
 #include "fnl-strip.h"
 
-/* Needs the layout. */
+/* The counters that @strip draws. The scene must have been laid out. */
 const FnlCounter *fnl_graph_strip_get_series (const FnlStrip *strip, guint *n_series);
 
 void fnl_graph_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top);

@@ -13,7 +13,7 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
   return strip->n_members_shown > 0 ? fnl_scene_grow (scene, FNL_MIN_STRIP_HEIGHT) : 0;
 }
 
-/* The name has the whole width, since those of processes are long. */
+/* A heading's name may use the whole width, since the names of processes are long. */
 static void
 paint (FnlPainter *painter, const FnlStrip *strip, int top)
 {

@@ -11,7 +11,7 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
   return scene->full_row_height + 2 * FNL_STRIP_PADDING;
 }
 
-/* For those who cannot tell the colours: a running step is underlined, and a queued one dotted. */
+/* For colour-blind users, a running step gets a solid underline, and a queued one a dotted one. */
 static void
 underline_step (FnlPainter *painter, FnlRect box, FnlStepState state)
 {

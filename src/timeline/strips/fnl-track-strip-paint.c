@@ -213,7 +213,8 @@ paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
   gsize size = painter->viewport.width * sizeof (FnlColor);
   g_autofree FnlColor *edge = NULL;
 
-  /* Waiting is a thinner line than work, so that it is not told by colour alone. */
+  /* The line for waiting is thinner than that for work, so that colour is not the only
+   * difference. */
   memcpy (painter->colors, painter->background, size);
   color_line (painter, track, FNL_LINE_BUSY);
   edge = g_memdup2 (painter->colors, size);

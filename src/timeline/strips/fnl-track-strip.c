@@ -50,7 +50,8 @@ has_moments_in_view (const FnlPagedArray *array, FnlRange view)
   return index < array->end && *fnl_paged_array_at (array, FnlTime, index) <= view.end;
 }
 
-/* A binary search works, since a row has a span in view only if every row above it has one. */
+/* Counts the rows with a span in view, by binary search: a row can have one only if every row above
+ * it does. */
 static guint
 count_rows_in_view (const FnlLane *lane, guint limit, FnlRange view)
 {

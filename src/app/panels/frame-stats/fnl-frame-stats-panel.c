@@ -183,8 +183,8 @@ reset (FnlPanel *panel)
 static void
 on_capture_chosen (FnlFrameStatsPanel *self)
 {
-  /* This is also called when the list gains its first item or loses its last, which is no
-   * choice. */
+  /* This is also called when the list gains its first item or loses its last, which the user did
+   * not choose. */
   if (g_list_model_get_n_items (G_LIST_MODEL (self->captures)) < 2)
     return;
 

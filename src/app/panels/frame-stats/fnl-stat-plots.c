@@ -45,7 +45,7 @@ dup_title (const char *const *patterns)
   return g_string_free (title, FALSE);
 }
 
-/* A subject is the patterns, and whether the series are stacked. */
+/* The @subject of a plot holds its name patterns, and whether its series are stacked. */
 static void
 show (FnlTimeline *timeline, const char *key, GVariant *subject, gpointer result, guint index)
 {
@@ -74,7 +74,7 @@ show (FnlTimeline *timeline, const char *key, GVariant *subject, gpointer result
                                                          : FNL_PLOT_STACKED);
 }
 
-/* The panel meets any error too, and shows it. */
+/* Errors are not reported here, since the panel's own query gets the same error and shows it. */
 static gpointer
 compute (FnlSession *session, const GPtrArray *subjects, guint capture, GCancellable *cancellable)
 {

@@ -116,7 +116,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_PATH, explanation->steps, NULL);
   fnl_findings_link_set_table (self->link, PART_NEARBY, explanation->nearby, NULL);
 
-  /* Without a range the frame is only the worst one, which the user has not asked to see. */
+  /* Without a selected range the panel explains the worst frame, whose path the user has not asked
+   * to see. */
   if (gtk_toggle_button_get_active (self->show_path)
       && !fnl_range_equal (query->range, FNL_RANGE_ALL))
     show_path (self, query->session, explanation);
@@ -165,9 +166,9 @@ is_a_frame_selected (FnlExplainPanel *self)
   return end == first + 1;
 }
 
-/* The path goes with the range that it was for. From one frame to another it stays until the next
- * is ready, or the tracks below would jump. If the user removes it, the toggle button follows.
- */
+/* Removes the critical path when the range is no longer a frame. If it moves to another frame, the
+ * old path stays until the new one is ready, or the tracks below would jump. If the user removes
+ * the path, the toggle button follows. */
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
@@ -179,7 +180,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
     hide_path (self);
 }
 
-/* The path shows only along with the panel that explains it. */
+/* The critical path is shown on the timeline only while this panel is. */
 static void
 fnl_explain_panel_unmap (GtkWidget *widget)
 {

@@ -94,8 +94,8 @@ show_extra_figure (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
   gtk_widget_set_visible (GTK_WIDGET (value), is_shown);
 }
 
-/* Frames that are only just over the budget have bars of the good colour, so they are told apart.
- */
+/* Frames only just over the budget are counted apart, since their bars still have the colour of
+ * good frames. */
 static char *
 dup_over_budget_text (const FnlFrameRate *rate)
 {

@@ -10,7 +10,8 @@
 #include "frames/fnl-hitches.h"
 #include "panels/fnl-findings-link.h"
 
-/* Causes take long to find, so the list is shown again with those of each such slice of time. */
+/* Finding the causes of all hitches is slow, so the list is shown again after each such slice of
+ * time, with the causes found so far. */
 #define TIME_FOR_CAUSES (150 * G_TIME_SPAN_MILLISECOND)
 #define MAX_CAUSES 200
 

@@ -190,7 +190,8 @@ update_plot (FnlGpuMemoryPanel *self)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self);
   const FnlSession *session = fnl_timeline_get_session (timeline);
-  /* One snapshot makes no curve, and would only take room from the tracks. */
+  /* Heap use is plotted only with several snapshots: one makes no curve, and would take room from
+   * the tracks. */
   g_autoptr (GArray) series = session != NULL && session->memory_snapshots->len > 1
                                   ? fnl_gpu_memory_list_heap_use (session)
                                   : NULL;
@@ -225,8 +226,8 @@ on_page_changed (FnlGpuMemoryPanel *self)
     fnl_panel_refresh (self);
 }
 
-/* Selects the table's row in the treemaps. A new table calls this too, since it keeps the
- * selection. */
+/* Selects the table's selected row in the treemaps too. Also called for a new table, which keeps
+ * the selection. */
 static void
 follow_table (FnlGpuMemoryPanel *self)
 {

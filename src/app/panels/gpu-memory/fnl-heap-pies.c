@@ -26,8 +26,8 @@ fill_slice (cairo_t *cr, double share, double radius)
   cairo_fill (cr);
 }
 
-/* The ring is the budget, and the disc in it is what was allocated. A heap often takes only a
- * hundredth of its budget, and the disc still shows how well that is used. */
+/* Draws a heap's budget as a ring, and its allocated memory as a disc inside. The disc stays
+ * readable when, as often, a heap takes only a hundredth of its budget. */
 static void
 draw_pie (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {

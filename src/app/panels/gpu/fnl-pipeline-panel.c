@@ -15,7 +15,7 @@ struct _FnlPipelinePanel
   gboolean shows_shares;
   gboolean shows_marks;
   char *frames;
-  gint64 asked_lineage; /* of the game that was last told whether to run the queries */
+  gint64 asked_lineage; /* the session lineage of the game last told whether to run the queries */
 
   GtkLabel *summary;
   FnlTableView *table;

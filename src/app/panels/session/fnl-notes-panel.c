@@ -44,7 +44,7 @@ get_edited (FnlNotesPanel *self)
   return fnl_document_find_note (fnl_panel_get_document (self), self->edited);
 }
 
-/* A note that was left without text goes. */
+/* Opens the note @id in the editor. The previous note is deleted if it has no text. */
 static void
 edit (FnlNotesPanel *self, const char *id)
 {

@@ -38,7 +38,7 @@ typedef struct
   GArray *baseline; /* FnlRun; or NULL */
 
   /* Set by the job. */
-  char *failure; /* an error would hide the controls that can mend it */
+  char *failure; /* not a GError, which would hide the controls that can fix it */
   guint hot;
 } Job;
 
@@ -191,7 +191,7 @@ on_search_changed (FnlFlamePanel *self)
   fnl_table_view_set_filter (self->table, text);
 }
 
-/* A pruned tree lacks the nodes that a zoom has made wide enough to see, or those beside it. */
+/* Recomputes a pruned tree after a zoom, since it lacks the nodes that the zoom makes visible. */
 static void
 sharpen (FnlFlamePanel *self)
 {

@@ -68,7 +68,7 @@ on_set_timer (GtkWidget *widget, const char *action, GVariant *timer)
   set_timer (FNL_INSTANCES_PANEL (widget), g_variant_get_uint32 (timer));
 }
 
-/* With all its digits, and in no locale. */
+/* @length as text with all its digits, independent of the locale. */
 static char *
 dup_exact_length (FnlTime length)
 {

@@ -18,7 +18,8 @@ struct _FnlLocksPanel
 
 G_DEFINE_FINAL_TYPE (FnlLocksPanel, fnl_locks_panel, FNL_TYPE_PANEL)
 
-/* Handovers are flows. Android names holders instead, in traces that also have context switches. */
+/* Locks show as flows for their handovers, or on Android as holders' names, in traces that also
+ * have context switches. */
 static gboolean
 is_present (const FnlSession *session)
 {

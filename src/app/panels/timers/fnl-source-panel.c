@@ -67,7 +67,7 @@ set_place (FnlSourcePanel *self, const char *name, guint line)
   show_again (self);
 }
 
-/* Of the timers of one name, not every one need have a place. */
+/* Several timers may share a name, and not all of them have a source location. */
 static void
 on_set_timer (GtkWidget *widget, const char *action, GVariant *id)
 {
@@ -153,7 +153,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  /* Once serialized, the strings last as long as the list does. */
+  /* Serializing the variant makes the strings borrowed from it last as long as it does. */
   g_variant_get_data (job->folders);
   for (gsize i = 0; i < n_mappings; i++)
     g_variant_get_child (job->folders, i, "(&s^&ay)", &mappings[i].prefix, &mappings[i].folder);

@@ -6,8 +6,8 @@
 
 #include "timers/fnl-timer-plot.h"
 
-/* FnlTimerId and FnlQueryMode. Then the timer's FnlTrackKind and name, which a saved view goes by.
- */
+/* A plot's subject: FnlTimerId, FnlQueryMode, and the timer's FnlTrackKind and name, which identify
+ * it in a saved view. */
 #define SUBJECT "(uuus)"
 #define KEY "timer-%u"
 

@@ -98,7 +98,7 @@ on_updated (FnlTimersPanel *self)
   follow_selected_row (self);
 }
 
-/* Tells the panels that are about one timer. */
+/* Shows @timer in the other panels that are about a single timer. */
 static void
 share_timer (FnlTimersPanel *self, FnlTimerId timer)
 {

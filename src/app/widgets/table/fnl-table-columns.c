@@ -6,7 +6,7 @@
 
 #define N_MEASURED_ROWS 24
 #define MAIN_COLUMN_DIGITS 19
-#define TREE_COLUMN_DIGITS 28 /* with room for a few levels */
+#define TREE_COLUMN_DIGITS 28 /* with room to indent a few levels */
 #define MAX_TEXT_DIGITS 24
 #define MAX_SPARE_DIGITS 24
 #define ONE_LINE_DIGITS 12
@@ -139,7 +139,7 @@ find_shown (const FnlTableView *self, int column)
   return -1;
 }
 
-/* A column that the table is sorted by stays. */
+/* Hides the "spare-columns" while the view is too narrow, except the one that it is sorted by. */
 static void
 leave_out_spare_columns (FnlTableView *self, const FnlTable *table)
 {
@@ -195,7 +195,7 @@ fnl_table_view_update_columns (FnlTableView *self)
   fnl_table_view_redraw (self);
 }
 
-/* Once the user chooses columns, none comes or goes by itself any more. */
+/* Once the user has chosen columns, none is shown or hidden automatically any more. */
 static void
 set_column_visible (FnlTableView *self, const char *key, gboolean visible)
 {
@@ -227,7 +227,8 @@ fnl_table_view_get_column_width (const FnlTableView *self, guint index)
   if (self->main_index == G_MAXUINT)
     return get_shown (self, index)->width;
 
-  /* The other columns share the rest, or in a wide table names would be far from their figures. */
+  /* The other columns share the rest of the spare width, or in a wide table names would be far from
+   * their figures. */
   even_part = (spare - main_part) / (int) self->shown->len;
 
   return get_shown (self, index)->width + even_part
@@ -254,7 +255,8 @@ on_widen_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   return G_SOURCE_REMOVE;
 }
 
-/* The view's width changes during an allocation, when nothing may be resized. */
+/* Columns are refitted later, since the view's width changes during size allocation, when nothing
+ * may be resized. */
 void
 fnl_table_view_fit_columns (FnlTableView *self)
 {

@@ -110,7 +110,7 @@ fnl_table_header_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     draw_heading (FNL_TABLE_HEADER (widget), snapshot, &iter);
 }
 
-/* Each call moves on: the direction that suits the column, the opposite, the table's own order. */
+/* Steps to the next sort order of a column: its natural direction, the opposite, then unsorted. */
 static void
 cycle_sort (FnlTableView *view, guint index)
 {

@@ -75,7 +75,7 @@ const GArray *fnl_table_view_get_rows (FnlTableView *self);
 const char *fnl_table_view_get_filter (FnlTableView *self);
 void fnl_table_view_set_filter (FnlTableView *self, const char *text);
 
-/* Whether a sort is on its way. */
+/* Whether rows are still being sorted or filtered. */
 gboolean fnl_table_view_is_busy (FnlTableView *self);
 
 /* For a tree that starts collapsed: expands only the branches that lead to @row of @table, which
