@@ -1,0 +1,80 @@
+/* Turns a thread's registers and a copy of its stack into the addresses of its callers.
+ *
+ * Only x86-64 code is unwound. Any other gives one frame of a cut stack. */
+
+#pragma once
+
+#include "fnl-address-space.h"
+
+/* A deeper stack is cut. */
+#define FNL_MAX_STACK_FRAMES 512
+
+/* DWARF's numbers for x86-64, which differ from perf's and from those of a ucontext. */
+typedef enum
+{
+  FNL_REGISTER_AX,
+  FNL_REGISTER_DX,
+  FNL_REGISTER_CX,
+  FNL_REGISTER_BX,
+  FNL_REGISTER_SI,
+  FNL_REGISTER_DI,
+  FNL_REGISTER_BP,
+  FNL_REGISTER_SP,
+  FNL_REGISTER_R8,
+  FNL_REGISTER_R9,
+  FNL_REGISTER_R10,
+  FNL_REGISTER_R11,
+  FNL_REGISTER_R12,
+  FNL_REGISTER_R13,
+  FNL_REGISTER_R14,
+  FNL_REGISTER_R15,
+  FNL_REGISTER_IP,
+  FNL_N_REGISTERS,
+} FnlRegister;
+
+/* All zeros has no register. IP and SP are needed. BP and BX are often used, and the others rarely.
+ * Without BP, as for a blocked thread, the unwinder searches the stack for it where it must. */
+typedef struct
+{
+  guint64 values[FNL_N_REGISTERS];
+  guint32 known; /* bit N says that values[N] is set */
+} FnlRegisters;
+
+static inline void
+fnl_registers_set (FnlRegisters *registers, FnlRegister which, guint64 value)
+{
+  registers->values[which] = value;
+  registers->known |= 1U << which;
+}
+
+typedef struct
+{
+  FnlRegisters registers;
+  const guint8 *stack; /* the memory from SP upwards, at any alignment */
+  gsize stack_size;
+  gboolean is_32_bit;
+} FnlStackCopy;
+
+typedef struct
+{
+  FnlCodeId frames[FNL_MAX_STACK_FRAMES]; /* innermost first */
+  guint n_frames;                         /* at least 1 */
+  gboolean is_whole; /* the last frame is the thread's entry; otherwise the stack is cut */
+  gboolean is_guess; /* a caller was found by searching the stack */
+
+  /* The walk ended at an address in no mapping. Reading the maps again may let it go on. */
+  gboolean met_unknown_address;
+} FnlUnwoundStack;
+
+typedef struct _FnlUnwinder FnlUnwinder;
+
+FnlUnwinder *fnl_unwinder_new (FnlModuleSet *modules);
+void fnl_unwinder_free (FnlUnwinder *self);
+
+/* @space is of the unwinder's set. Any bytes are safe as @copy, and none of them is kept. */
+void fnl_unwinder_unwind (FnlUnwinder *self,
+                          FnlAddressSpace *space,
+                          const FnlStackCopy *copy,
+                          FnlUnwoundStack *result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUnwinder, fnl_unwinder_free)
