@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* An entry that is larger than a block has one to itself, so offsets stay below the block size. */
+/* An entry larger than a block gets a block of its own, so offsets stay below the block size. */
 #define OFFSET_BITS 16
 #define LARGEST_BLOCK (1 << OFFSET_BITS)
 #define SMALLEST_BLOCK 256

@@ -54,7 +54,8 @@ find_term (const FnlFilter *self, const char *text, guint limit)
   const char *folded = buffer;
   gsize i = 0;
 
-  /* Most names are short and ASCII, and a table may have a million of them. */
+  /* A fast path without allocation: most names are short and ASCII, and a table may have a
+   * million. */
   for (; text[i] != '\0' && (guchar) text[i] < 0x80 && i < sizeof buffer - 1; i++)
     buffer[i] = (char) (g_ascii_isupper (text[i]) ? text[i] - 'A' + 'a' : text[i]);
   buffer[i] = '\0';

@@ -2,7 +2,7 @@
 
 #include "fnl-id-map.h"
 
-/* Values are stored plus one, so that a zeroed entry is empty. */
+/* The map uses linear probing. Values are stored plus one, so that a zeroed entry is empty. */
 
 static inline guint64
 mix (guint64 key)

@@ -15,11 +15,11 @@ struct _FnlOutput
 {
   char *path;
   char *target;    /* the path with its links followed */
-  char *temporary; /* NULL when writing directly, and once committed */
+  char *temporary; /* the temporary file's path; NULL when writing directly, and once committed */
   FILE *file;
   gboolean is_terminal;
   guint8 previous;      /* the last byte that went to the terminal */
-  gboolean is_nameless; /* the temporary file is in no folder yet */
+  gboolean is_nameless; /* the temporary file is an O_TMPFILE, not yet linked */
   int failure;          /* the first errno */
 };
 

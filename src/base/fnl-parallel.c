@@ -85,8 +85,8 @@ fnl_parallel_lower_priority (void)
   is_in_background = TRUE;
 }
 
-/* Low-priority loops have an exclusive thread pool, or GLib would lend its threads to other work.
- */
+/* The thread pool for the caller's priority. Low-priority loops have an exclusive one, or GLib
+ * would reuse their threads for other work. */
 static GThreadPool *
 get_pool (void)
 {

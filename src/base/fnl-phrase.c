@@ -37,7 +37,8 @@ fnl_phrase_new_valist (const char *format, va_list arguments)
   g_autoptr (GString) conversions = g_string_new (NULL);
   g_autofree char *values = NULL;
 
-  /* A phrase that is only passed on is not wrapped again, or it would nest ever deeper. */
+  /* A format of just "%s" returns its argument, or a phrase that is passed on would nest ever
+   * deeper. */
   if (g_str_equal (format, "%s"))
     return g_strdup (va_arg (arguments, const char *));
 

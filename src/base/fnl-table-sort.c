@@ -78,8 +78,8 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp (((const Name *) a)->collation_key, ((const Name *) b)->collation_key);
 }
 
-/* Turns keys that are the addresses of texts into the texts' places in the alphabet. Many rows
- * share few names, so each address is collated once. */
+/* Replaces keys that are pointers to texts with the texts' ranks in collation order. Many rows
+ * share few names, so each distinct pointer is collated only once. */
 static void
 rank_texts (const FnlTable *table, guint column, Entry *entries, guint n_entries)
 {
@@ -125,7 +125,7 @@ rank_texts (const FnlTable *table, guint column, Entry *entries, guint n_entries
 static guint64
 get_key (const FnlCell *cell, FnlColumnType type)
 {
-  double number = cell->number + 0.0; /* no negative zero */
+  double number = cell->number + 0.0; /* adding 0.0 turns -0.0 into 0.0 */
   guint64 bits;
 
   if (type == FNL_COLUMN_TEXT)

@@ -25,7 +25,7 @@ static const Unit units[] = {
   { "s", FNL_SECOND },
   { "min", MINUTE },
   { "h", HOUR },
-  /* Other ways to type a microsecond; the second is the Greek letter. */
+  /* Other spellings of the microsecond: the second has the Greek mu, not the micro sign. */
   { "us", FNL_MICROSECOND },
   { "μs", FNL_MICROSECOND },
 };
@@ -119,7 +119,8 @@ fnl_time_parse (const char *text, FnlTime *time, GError **error)
     fits = fits && g_uint64_checked_mul (&value, value, 10)
            && g_uint64_checked_add (&value, value, whole[i] - '0');
 
-  /* Long multiplication from the last digit, in half nanoseconds so as to round to the nearest. */
+  /* Multiplies the fraction by the unit exactly, digit by digit from the last. It counts half
+   * nanoseconds, so that the result can be rounded to the nearest. */
   for (gsize i = n_fraction; i-- > 0;)
     doubled_fraction = (doubled_fraction + (guint64) (fraction[i] - '0') * 2 * unit->size) / 10;
 

@@ -23,7 +23,7 @@ FnlWorker *fnl_worker_new (const FnlWorkerFuncs *funcs, gpointer owner);
 /* Cancels a running job, without waiting for it to end. */
 void fnl_worker_free (FnlWorker *self);
 
-/* For a new question: cancels the running job, and starts another as soon as that has ended. */
+/* For a changed request: cancels the running job, and starts another once that has ended. */
 void fnl_worker_restart (FnlWorker *self);
 
 /* For newer data: lets the running job finish, so that a stream of requests cannot starve it, and

@@ -19,7 +19,7 @@ demo_fail (DemoExit status, const char *format, ...)
   va_end (arguments);
   fputc ('\n', stderr);
 
-  /* Exit handlers would unload the driver under the threads that still use it. */
+  /* _exit() skips the exit handlers, which would unload the driver while threads still use it. */
   _exit ((int) status);
 }
 

@@ -15,7 +15,8 @@
 /* Bounds the sums over a node's children, whose widest come first. */
 #define MAX_SUMMED_CHILDREN 256
 
-/* A difference gets its full colour from this share of the picture on. */
+/* A difference from the baseline gets its full colour once it is this share of the whole
+ * picture. */
 #define TELLING_SHARE 0.03
 
 #define MORE_COLOR 0xFFF2453D
@@ -51,7 +52,8 @@ add_children (const FnlFlameGraph *self, GArray *boxes, FnlFlameBox parent, doub
       rect.x += rect.width;
     }
 
-  /* Under an inverted node, the rest is not only narrow callers but also calls without a caller. */
+  /* In an inverted tree, the width that the drawn children leave holds calls without a caller as
+   * well as narrow callers, so the latter are summed. */
   if (tree->is_inverted)
     for (of_children = (FnlTime) used; child < end && fnl_stack_tree_get_width (tree, child) > 0
                                        && child < node->first_child + MAX_SUMMED_CHILDREN;
@@ -93,7 +95,8 @@ get_change (const FnlStackTree *tree, guint node)
   return (double) fnl_stack_tree_get_width (tree, node) - tree->baseline[node];
 }
 
-/* Callers are paler than the node in which the time itself was gained or lost. */
+/* The colour of @node's difference from the baseline. Callers are paler than the node whose
+ * exclusive time changed. */
 static FnlColor
 get_difference_color (const FnlFlameGraph *self, guint node)
 {

@@ -229,7 +229,7 @@ fnl_font_take_glyph (FnlFont *self, const char **text)
   return glyph;
 }
 
-/* The start of @text, for shaping, whose cost follows the whole text however little is shown. */
+/* The first part of @text. Shaping costs time for all of a text, however little of it is shown. */
 static char *
 dup_head (const char *text)
 {

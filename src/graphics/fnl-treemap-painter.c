@@ -55,8 +55,7 @@ fill (const Painter *painter, FnlTreemapRect rect, FnlColor color)
   cairo_fill (painter->cr);
 }
 
-/* Marks a cell's corner for those who cannot tell the colours: a peak for an image, and lines for a
- * buffer. */
+/* Marks a cell's corner for colour-blind users: a peak for an image, and lines for a buffer. */
 static void
 draw_mark (const Painter *painter, FnlTreemapRect rect, FnlTreemapKind kind)
 {
@@ -125,7 +124,8 @@ fnl_treemap_paint (const FnlTreemap *treemap,
         {
           draw_mark (&painter, rect, node->kind);
 
-          /* A label of one line may be level with the mark. */
+          /* In a cell with room for only one line, the label must leave room for the corner
+           * mark. */
           if (rect.height < 2 * FNL_TREEMAP_TITLE_HEIGHT)
             rect.width -= MARK_WIDTH;
         }

@@ -68,7 +68,8 @@ typedef struct
   FnlTraceCounter allocated_counter, bound_counter, budget_counter;
 } FnlVkHeap;
 
-/* The object types of Vulkan 1.0 are small numbers. Swapchains get the table after theirs. */
+/* Objects are kept in a table for each VkObjectType of Vulkan 1.0, which are small numbers.
+ * Swapchains get one more table. */
 #define FNL_VK_SWAPCHAIN_TABLE (VK_OBJECT_TYPE_COMMAND_POOL + 1)
 #define FNL_VK_N_OBJECT_TABLES (FNL_VK_SWAPCHAIN_TABLE + 1)
 

@@ -67,7 +67,7 @@ enable_extension (DeviceRequest *self, const char *name)
       || !fnl_vk_array_reserve (&self->extensions, self->info.enabledExtensionCount + 1))
     return false;
 
-  /* The first addition starts the copy of the game's list. */
+  /* The game's list of extensions is copied when the first one is added. */
   for (uint32_t i = self->extensions.length; i < self->info.enabledExtensionCount; i++)
     fnl_vk_array_put (&self->extensions, self->info.ppEnabledExtensionNames[i]);
   fnl_vk_array_put (&self->extensions, name);

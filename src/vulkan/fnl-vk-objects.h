@@ -19,7 +19,7 @@ typedef struct
   uint32_t number;
   bool is_timeline;
   bool is_announced;  /* the trace has its name */
-  uint64_t signalled; /* a timeline's initial value; else how many signals there were */
+  uint64_t signalled; /* a timeline's initial value; otherwise the number of signals so far */
   uint64_t awaited;   /* the number of the latest signal that something has waited for */
 } FnlVkSync;
 

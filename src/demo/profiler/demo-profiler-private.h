@@ -36,7 +36,7 @@ typedef struct
   _Atomic int64_t host_signal_time;
 
   VkQueryPool timestamps;
-  VkQueryPool statistics[DEMO_N_QUEUES]; /* null where the queue cannot count */
+  VkQueryPool statistics[DEMO_N_QUEUES]; /* null where the queue has no statistics queries */
   DemoBuffer results;
 } DemoQueries;
 

@@ -13,7 +13,8 @@ adjust_clock (DemoProfiler *profiler, const DemoQueries *frame)
 
   if (gpu->get_calibrated_timestamps == NULL)
     {
-      /* No batch can start before its submit, or before the host signals DEMO_FENCE_STREAMED. */
+      /* Bounds an uncalibrated clock: no batch can start before its submit, or before the host
+       * signals DEMO_FENCE_STREAMED. */
       for (uint32_t i = 0; i < frame->n_spans; i = frame->spans[i].end)
         for (int edge = 0; edge < 2 && is_timed (profiler, frame, &frame->spans[i]); edge++)
           fnl_vk_clock_constrain (

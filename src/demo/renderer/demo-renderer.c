@@ -181,7 +181,7 @@ demo_renderer_new (const DemoOptions *options)
   if (options->plant == DEMO_PLANT_HEAVY_PASS)
     renderer->heavy_repeats = demo_passes_measure_bloom (renderer, options->plant_length);
 
-  /* Report one snapshot unasked, since a recording to a file has no viewer to request it. */
+  /* Report one memory snapshot unasked, since a recording to a file has no viewer to request it. */
   if (options->report_gpu)
     demo_memory_report (renderer->memory);
   fnl_trace_add_command_handler (handle_command, renderer);

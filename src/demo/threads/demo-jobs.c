@@ -50,7 +50,8 @@ struct DemoJobs
   JobWorker workers[DEMO_MAX_WORKERS];
 };
 
-/* A ready task goes to the longest-resting worker, so all get work even with few cores. */
+/* A ready task goes to the worker that has been idle longest, so all get work even with few
+ * cores. */
 static void
 unblock_locked (DemoTask *task)
 {

@@ -24,8 +24,8 @@ is_worth_watching (const FnlVkCommands *self, const FnlVkFamily *family)
          && !fnl_vk_queues_are_superseded (self->device, self->pool->family);
 }
 
-/* A query must be reset between two writes. For a simultaneous-use buffer only a command can do
- * that, and the command is allowed neither inside a render pass nor on a transfer queue. */
+/* A query must be reset between two writes. In a simultaneous-use buffer only vkCmdResetQueryPool
+ * can do that, which is allowed neither inside a render pass nor on a transfer queue. */
 static bool
 can_hold_queries (const FnlVkCommandLog *log, const FnlVkFamily *family)
 {

@@ -61,8 +61,8 @@ struct FnlVkCommandLog
   atomic_uint references;
   FnlVkDevice *device;
   VkCommandBufferUsageFlags usage;
-  bool lacks_events;   /* some are missing, so labels that are open across it cannot be trusted */
-  bool ends_suspended; /* in a render pass that a later buffer resumes */
+  bool lacks_events;   /* events are missing, so labels open across this log cannot be trusted */
+  bool ends_suspended; /* it ends in a render pass that a later buffer resumes */
   bool is_counted;     /* it has pipeline statistics queries */
   FnlVkProblem why_uncounted;
 

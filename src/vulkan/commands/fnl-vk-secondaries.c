@@ -57,7 +57,8 @@ fnl_vk_commands_free_own_secondaries (FnlVkCommands *self)
   self->own_secondaries.length = 0;
 }
 
-/* Using the game's pool is safe, since this thread is recording into one of its buffers. */
+/* Writes a timestamp from a secondary command buffer of the layer's. That comes from the game's
+ * pool, which is safe since this thread is recording into one of the pool's buffers. */
 static uint32_t
 stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
 {

@@ -68,7 +68,8 @@ transfer (FnlVkCommands *self)
   work (self);
 }
 
-/* A barrier is work: a GPU drains and flushes caches in it. For lavapipe, see fnl-vk-quirks.h. */
+/* A barrier counts as work, since a GPU drains and flushes caches in it. For lavapipe, see
+ * fnl-vk-quirks.h. */
 static void
 barrier (FnlVkCommands *self)
 {

@@ -7,7 +7,8 @@
 #define MAX_DOMAINS 8
 #define CALIBRATION_TRIES 4
 
-/* Clocks drift by less than one part in MAX_DRIFT. More is a jump, as after a wrap or a suspend. */
+/* GPU and host clocks drift apart by less than one part in MAX_DRIFT. More is a jump, as after a
+ * wrap or a suspend. */
 #define MAX_DRIFT 1000
 
 /* Keeps the conversions in range whatever a driver returns: 36 years in nanoseconds. */

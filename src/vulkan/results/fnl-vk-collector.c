@@ -61,7 +61,8 @@ run (void *data)
 {
   FnlVkCollector *self = data;
 
-  /* By this name the trace library knows that the thread must not keep the game alive. */
+  /* The trace library recognises this thread name, and does not let the thread keep the game's
+   * process alive. */
   pthread_setname_np (pthread_self (), "fenceline-gpu");
   while (rest (self))
     {

@@ -4,7 +4,7 @@
 
 #include "fnl-vk-queue.h"
 
-/* Another window becomes the leader after this many presents that leave the leader out. */
+/* Another window takes over the frames after this many presents in a row without the `leader`. */
 #define PATIENCE 8
 
 /* A game with several windows has one series of frames: that of the `leader` surface. */
@@ -17,7 +17,8 @@ static struct
   int64_t start; /* of the current frame, or 0 */
 } frames = { PTHREAD_MUTEX_INITIALIZER };
 
-/* Announces the open frame, so that a viewer can see a hang. Without a swapchain there is none. */
+/* Reports the start of the open frame, so that a viewer can see a hang. Without a swapchain no
+ * frame is open. */
 static void
 announce_frame (void)
 {
@@ -102,7 +103,8 @@ fnl_vk_DestroySwapchainKHR (VkDevice handle,
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
 
-  /* The leader's window may be gone too, so the next surface to present becomes the leader. */
+  /* The destroyed swapchain's window may be gone too, so the next surface to present becomes the
+   * `leader`. */
   pthread_mutex_lock (&frames.lock);
   if (frames.leader == get_surface (device, swapchain))
     frames.leader = VK_NULL_HANDLE;
