@@ -19,13 +19,13 @@
 #define PAUSE_PER_PARTIAL_TIME 8
 
 static gboolean
-has_spans (const FnlSession *session)
+has_something_to_show (const FnlSession *session)
 {
   for (guint i = 0; i < session->n_tracks; i++)
     if (session->tracks[i]->n_spans > 0)
       return TRUE;
 
-  return FALSE;
+  return fnl_samples_has_any (&session->samples);
 }
 
 /* Gives the observer a partial session, and returns the monotonic time when the next is due. */
@@ -36,7 +36,7 @@ show_partial (FnlDecoder *decoder, const FnlLoadObserver *observer)
   g_autoptr (FnlSession) session = fnl_decoder_snapshot (decoder);
   gint64 end = g_get_monotonic_time ();
 
-  if (has_spans (session))
+  if (has_something_to_show (session))
     observer->partial (session, observer->data);
 
   return end + MAX (PARTIAL_INTERVAL, PAUSE_PER_PARTIAL_TIME * (end - start));

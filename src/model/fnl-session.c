@@ -201,6 +201,7 @@ fnl_session_get_counts (const FnlSession *self)
     .render_frames = fnl_paged_array_length (&self->frames[FNL_FRAME_RENDER]),
     .instants = fnl_paged_array_length (&self->bookmarks),
     .log_lines = fnl_paged_array_length (&self->log),
+    .stack_samples = fnl_samples_count (&self->samples),
   };
 
   for (guint i = 0; i < self->n_tracks; i++)
@@ -225,6 +226,10 @@ fnl_session_get_counts (const FnlSession *self)
       else if (track->kind == FNL_TRACK_CORE)
         counts.context_switches += n_ended;
     }
+
+  /* A sampler sees only the game's threads, so its turns get no tracks for cores. */
+  counts.context_switches =
+      MAX (counts.context_switches, fnl_paged_array_length (&self->context_switches));
 
   for (guint i = 0; i < self->n_fences; i++)
     {

@@ -8,6 +8,7 @@
 #include "fnl-flows.h"
 #include "fnl-frame-stats.h"
 #include "fnl-gpu-memory.h"
+#include "fnl-samples.h"
 #include "fnl-tasks.h"
 #include "fnl-track.h"
 
@@ -106,6 +107,7 @@ typedef struct
   FnlFlows flows;
   FnlTasks tasks;
   FnlFrameStats frame_stats;
+  FnlSamples samples;
   GPtrArray *memory_snapshots; /* FnlGpuMemorySnapshot, oldest first */
 
   FnlBlobArena heap;
@@ -132,6 +134,7 @@ typedef struct
   guint64 instants; /* on tracks, and bookmarks */
   guint64 log_lines;
   guint64 context_switches; /* the stretches that threads spent on cores */
+  guint64 stack_samples;
 } FnlSessionCounts;
 
 FnlSession *fnl_session_ref (FnlSession *self);
@@ -148,6 +151,15 @@ static inline const char *
 fnl_session_get_text (const FnlSession *self, FnlBlobRef ref)
 {
   return fnl_blob_arena_get (&self->heap, ref, NULL);
+}
+
+/* The part of @wait that is within the trace. */
+static inline FnlRange
+fnl_session_get_wait_range (const FnlSession *self, const FnlSampledWait *wait)
+{
+  return fnl_range_intersect (
+      (FnlRange){ wait->start, wait->end != FNL_TIME_NONE ? wait->end : FNL_TIME_LIMIT },
+      self->extent);
 }
 
 /* The canonical timer of that name, or FNL_ID_NONE. Takes linear time. */

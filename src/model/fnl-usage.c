@@ -45,6 +45,8 @@ fnl_usage_add (FnlUsage *self, FnlIdKind kind, guint64 id)
 
   if (kind == FNL_ID_TIMER)
     fnl_usage_add (self, kind, fnl_session_get_timer (self->session, id)->canonical);
+  else if (kind == FNL_ID_LOCATION)
+    fnl_usage_add (self, kind, fnl_samples_get_location (&self->session->samples, id)->function);
 }
 
 void
@@ -55,6 +57,19 @@ fnl_usage_add_flow_end (FnlUsage *self, const FnlFlowEnd *end)
     fnl_usage_add (self, FNL_ID_TIMER, end->timer);
 }
 
+void
+fnl_usage_add_stack (FnlUsage *self, FnlStackId stack)
+{
+  while (stack != FNL_ID_NONE && !fnl_usage_has (self, FNL_ID_STACK, stack))
+    {
+      const FnlStack *frame = fnl_samples_get_stack (&self->session->samples, stack);
+
+      fnl_usage_add (self, FNL_ID_STACK, stack);
+      fnl_usage_add (self, FNL_ID_LOCATION, frame->location);
+      stack = frame->caller;
+    }
+}
+
 FnlUsage *
 fnl_usage_new (const FnlSession *session, FnlRange range)
 {
@@ -63,7 +78,9 @@ fnl_usage_new (const FnlSession *session, FnlRange range)
   *self = (FnlUsage){ session, .lengths = { [FNL_ID_TIMER] = session->timers.end,
                                             [FNL_ID_TRACK] = session->n_tracks,
                                             [FNL_ID_COUNTER] = session->n_counters,
-                                            [FNL_ID_FENCE] = session->n_fences } };
+                                            [FNL_ID_FENCE] = session->n_fences,
+                                            [FNL_ID_LOCATION] = session->samples.locations.end,
+                                            [FNL_ID_STACK] = session->samples.stacks.end } };
   for (guint kind = 0; kind < N_INDEXED_KINDS; kind++)
     self->is_used[kind] = g_new0 (guint8, self->lengths[kind]);
 

@@ -1,4 +1,4 @@
-/* Which timers, tracks, counters, fences and stats some data refers to. A saved range defines only
+/* Which timers, tracks, stacks and other ids some data refers to. A saved range defines only
  * those, and a flight recorder forgets the others. */
 
 #pragma once
@@ -12,6 +12,8 @@ typedef enum
   FNL_ID_TRACK,
   FNL_ID_COUNTER,
   FNL_ID_FENCE,
+  FNL_ID_LOCATION,
+  FNL_ID_STACK,
   FNL_ID_STAT,
   FNL_ID_STAT_CATEGORY, /* its index, as a guint32 */
   FNL_N_ID_KINDS,
@@ -30,6 +32,9 @@ guint64 fnl_usage_count (const FnlUsage *self, FnlIdKind kind);
  * ignored. */
 void fnl_usage_add (FnlUsage *self, FnlIdKind kind, guint64 id);
 void fnl_usage_add_flow_end (FnlUsage *self, const FnlFlowEnd *end);
+
+/* Adds @stack with its callers, and their locations and functions. */
+void fnl_usage_add_stack (FnlUsage *self, FnlStackId stack);
 
 /* A game defines a name once and may use it at any later time, so some unused ones are spared. This
  * moves up to @n_spares of @entries (FnlIdMapEntry, keyed by the game's ids) to the front, and

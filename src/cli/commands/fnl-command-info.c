@@ -35,6 +35,7 @@ add_counts (FnlReport *report, const FnlSession *session)
     { "counts.instants", _ ("Instants and bookmarks"), counts.instants },
     { "counts.log_lines", _ ("Log lines"), counts.log_lines },
     { "counts.context_switches", _ ("Context switches"), counts.context_switches },
+    { "counts.stack_samples", _ ("Stack samples"), counts.stack_samples },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)

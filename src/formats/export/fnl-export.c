@@ -267,6 +267,10 @@ fnl_export_dup_omissions (const FnlSession *session, FnlRange range, FnlExportFo
             n_snapshots),
         n_snapshots);
 
+  if (format == FNL_EXPORT_CHROME_JSON && fnl_samples_has_any (&session->samples))
+    g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "",
+                            _ ("Stack samples are left out of Chrome JSON; .fnl keeps them."));
+
   if (fnl_paged_array_length (&session->frame_stats.swap_chains) > 1)
     g_string_append_printf (
         text, "%s%s", text->len > 0 ? " " : "",

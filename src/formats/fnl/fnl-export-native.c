@@ -360,6 +360,7 @@ fnl_export_native (FnlExport *export)
     write_further_lanes (&self, self.session->tracks[i]);
   fnl_native_write_records (&self);
   fnl_wire_records_flush (&self.events);
+  fnl_native_write_samples (&self);
 
   if (self.output.out_of_memory)
     g_error ("Out of memory");

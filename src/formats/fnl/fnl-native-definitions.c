@@ -200,11 +200,12 @@ fnl_native_ensure_fence (FnlNativeReader *self, guint64 fence)
 }
 
 static void
-rename_track (FnlNativeReader *self, const FnlNativeTrack *track, const char *name)
+rename_track (FnlNativeReader *self, FnlNativeTrack *track, const char *name)
 {
   FnlTrackInfo info = fnl_builder_get_track_info (self->builder, track->id);
 
   info.name = *name != '\0' ? name : info.name;
+  track->is_defined |= *name != '\0';
   fnl_builder_set_track_info (self->builder, track->id, &info);
 }
 
@@ -262,6 +263,7 @@ define_track (FnlNativeReader *self, const FnlWireFields *record)
     track = fnl_native_add_track (self, get_track_kind (record->track.kind), info.name);
 
   fnl_builder_set_track_info (self->builder, track->id, &info);
+  track->is_defined = TRUE;
   fnl_id_map_insert (&self->threads, record->track.id, track->id);
   fnl_id_map_insert (&self->queues, record->track.id, track->id);
 }

@@ -121,6 +121,7 @@ fnl_native_forget (gpointer reader, FnlUsage *usage)
 
   add_busy_tracks (self, usage);
   fnl_native_add_ordered_usage (self, usage);
+  fnl_native_add_stack_usage (self, usage);
 
   forget_tracks (self, usage);
   forget_timers (self, usage);

@@ -21,6 +21,7 @@ typedef struct
   FnlTrackWriter *writer;
   FnlTrackId id;
   FnlTrackKind kind;
+  gboolean is_defined; /* the game has named it, which a sampler must not undo */
 
   GArray *blocks; /* FnlFramedBlock, set aside */
   guint n_blocks_read;
@@ -73,6 +74,8 @@ typedef struct
   FnlIdMap categories;
   FnlIdMap stats;
   FnlIdMap captures;
+  FnlIdMap locations;
+  FnlIdMap stacks;
   GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* by name: [0] for work, [1] for waits */
   GHashTable *queue_names;
   GHashTable *fence_names;
@@ -157,3 +160,7 @@ void fnl_native_forget (gpointer reader, FnlUsage *usage);
 
 /* fnl-native-memory.c */
 void fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record);
+
+/* fnl-native-samples.c */
+void fnl_native_read_sample_record (FnlNativeReader *self, const FnlWireFields *record);
+void fnl_native_add_stack_usage (const FnlNativeReader *self, FnlUsage *usage);

@@ -134,6 +134,9 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
     case FNL_WIRE_BLOCK_EVENTS:
       return read_records (self, block, fnl_native_read_event, error);
 
+    case FNL_WIRE_BLOCK_SAMPLES:
+      return read_records (self, block, fnl_native_read_sample_record, error);
+
     case FNL_WIRE_BLOCK_PROGRAM:
       return read_records (self, block, read_program, error);
 
@@ -261,8 +264,9 @@ static void
 destroy (gpointer reader)
 {
   FnlNativeReader *self = reader;
-  FnlIdMap *maps[] = { &self->threads, &self->queues,     &self->sites, &self->counters,
-                       &self->fences,  &self->categories, &self->stats, &self->captures };
+  FnlIdMap *maps[] = { &self->threads,   &self->queues,     &self->sites, &self->counters,
+                       &self->fences,    &self->categories, &self->stats, &self->captures,
+                       &self->locations, &self->stacks };
   GHashTable *tables[] = { self->queue_names, self->fence_names, self->problem_counts,
                            self->async_tracks };
 

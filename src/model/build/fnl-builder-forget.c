@@ -17,6 +17,8 @@ static const struct
   [FNL_ID_TRACK] = { sizeof (FnlTrack), 2 * sizeof (FnlTrack) + sizeof (FnlTrackWriter) + 256 },
   [FNL_ID_COUNTER] = { sizeof (FnlCounter), 3 * sizeof (FnlCounter) + 64 },
   [FNL_ID_FENCE] = { sizeof (FnlFence), 3 * sizeof (FnlFence) + 192 },
+  [FNL_ID_LOCATION] = { sizeof (FnlLocation), 3 * sizeof (FnlLocation) + 128 },
+  [FNL_ID_STACK] = { sizeof (FnlStack), 2 * sizeof (FnlStack) + 96 },
   [FNL_ID_STAT] = { sizeof (FnlStatDefinition), 2 * sizeof (FnlStatDefinition) + 64 },
   [FNL_ID_STAT_CATEGORY] = { sizeof (FnlStatCategory), 2 * sizeof (FnlStatCategory) + 64 },
 };
@@ -46,6 +48,8 @@ count_ids (const FnlBuilder *self, FnlIdKind kind)
     [FNL_ID_TRACK] = self->tracks->len,
     [FNL_ID_COUNTER] = session->n_counters,
     [FNL_ID_FENCE] = session->n_fences,
+    [FNL_ID_LOCATION] = session->samples.locations.end,
+    [FNL_ID_STACK] = session->samples.stacks.end,
     [FNL_ID_STAT] = fnl_paged_array_length (&session->frame_stats.definitions),
     [FNL_ID_STAT_CATEGORY] = fnl_paged_array_length (&session->frame_stats.categories),
   };

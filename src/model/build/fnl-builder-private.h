@@ -45,6 +45,10 @@ struct _FnlBuilder
   FnlIdMap cores;            /* from a core's number to its track */
   FnlIdMap tracks_by_thread; /* by the system's id */
   GHashTable *switched_threads;
+
+  GHashTable *locations;
+  GHashTable *functions;
+  FnlIdMap stacks; /* by caller and location */
 };
 
 /* Makes @extent hold @time, or reports that the time is not valid. A track writer's thread may call

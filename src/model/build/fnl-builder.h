@@ -115,6 +115,9 @@ void fnl_builder_define_timer (FnlBuilder *self,
 FnlTrackWriter *fnl_builder_add_track (FnlBuilder *self, FnlTrackKind kind, const char *name);
 FnlTrackWriter *fnl_builder_get_track (FnlBuilder *self, FnlTrackId id);
 
+/* The latest thread that has the @system_id, or FNL_ID_NONE. */
+FnlTrackId fnl_builder_find_thread (const FnlBuilder *self, guint64 system_id);
+
 /* To change what is known of a track, pass a changed copy of its info. */
 FnlTrackInfo fnl_builder_get_track_info (FnlBuilder *self, FnlTrackId id);
 void fnl_builder_set_track_info (FnlBuilder *self, FnlTrackId id, const FnlTrackInfo *info);
@@ -128,6 +131,17 @@ void fnl_builder_add_context_switch (FnlBuilder *self,
 /* Adds a record that Fenceline saved. Such a file has the cores' spans and the stretches that each
  * thread ran as data of their own, so only the thread's wait for a core is derived here. */
 void fnl_builder_restore_context_switch (FnlBuilder *self, const FnlContextSwitch *record);
+
+/* Stack samples. A stack is built from its outermost frame, whose @caller is FNL_ID_NONE. */
+
+FnlLocationId fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *location);
+FnlStackId fnl_builder_intern_stack (FnlBuilder *self, FnlStackId caller, FnlLocationId location);
+
+/* The thread of @moment ran in @stack. The sample stands for @weight of its CPU time. */
+void fnl_builder_add_sample (FnlBuilder *self, FnlMoment moment, FnlTime weight, FnlStackId stack);
+
+/* If the thread's last wait has no end yet, @wait replaces it, or ends it if it starts later. */
+void fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const FnlSampledWait *wait);
 
 /* Frames, bookmarks, the log, counters */
 

@@ -50,6 +50,14 @@ fnl_builder_get_track (FnlBuilder *self, FnlTrackId id)
   return g_ptr_array_index (self->tracks, id);
 }
 
+FnlTrackId
+fnl_builder_find_thread (const FnlBuilder *self, guint64 system_id)
+{
+  guint64 id = fnl_id_map_lookup (&self->tracks_by_thread, system_id);
+
+  return id != FNL_ID_MAP_MISSING ? id : FNL_ID_NONE;
+}
+
 FnlTrackInfo
 fnl_builder_get_track_info (FnlBuilder *self, FnlTrackId id)
 {

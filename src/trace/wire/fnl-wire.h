@@ -43,6 +43,7 @@ typedef enum
   FNL_WIRE_BLOCK_COMMANDS = 6,
   FNL_WIRE_BLOCK_PROGRAM = 7,
   FNL_WIRE_BLOCK_NOTES = 8,
+  FNL_WIRE_BLOCK_SAMPLES = 9,
 } FnlWireBlockType;
 
 typedef enum
@@ -139,6 +140,15 @@ typedef enum
   FNL_WIRE_RUNNING = 83,
   FNL_WIRE_LISTED_PASS = 84,
   FNL_WIRE_CONTEXT_SWITCH = 85,
+
+  /* In blocks of samples, which may also have FNL_WIRE_RUNNING */
+  FNL_WIRE_STACKS_START = 88,
+  FNL_WIRE_LOCATION = 89,
+  FNL_WIRE_STACKS = 90,
+  FNL_WIRE_SAMPLED_THREAD = 91,
+  FNL_WIRE_SAMPLE = 92,
+  FNL_WIRE_SAMPLED_WAIT = 93,
+  FNL_WIRE_TURN = 94,
 
   /* Alone in a block of its own, wherever a program starts to write to a file */
   FNL_WIRE_PROGRAM = 104,
@@ -245,6 +255,11 @@ typedef struct
     struct { uint64_t binding, site, to_time, to_thread, to_binding, to_site; } arrow;
     struct { uint64_t length, has_counts, counts[7]; } listed_pass;
     struct { uint64_t wait, length, thread, waker, core, state; } context_switch;
+    struct { uint64_t id, flags, line; } location;
+    struct { uint64_t first_id, caller_distance, locations[FNL_WIRE_MAX_NUMBERS - 2]; } stacks;
+    struct { uint64_t weight, stack; } sample;
+    struct { uint64_t end, stack, holder, is_guess; } sampled_wait;
+    struct { uint64_t wait, length, core, state, reported, waker; } turn;
     struct { uint64_t version, type, kinds, enabled; } command;
   };
   union
@@ -258,6 +273,7 @@ typedef struct
     struct { const char *category, *message, *file; } log_text;
     struct { const char *track, *name; } async_text;
     struct { const char *name, *usage; } allocation_text;
+    struct { const char *function, *module, *file; } location_text;
   };
 } FnlWireFields;
 /* clang-format on */

@@ -1,0 +1,79 @@
+#include "config.h"
+
+#include "fnl-samples.h"
+
+const FnlThreadSamples *
+fnl_samples_get_thread (const FnlSamples *self, FnlTrackId track)
+{
+  static const FnlThreadSamples none;
+
+  return track < self->n_threads ? &self->threads[track] : &none;
+}
+
+guint64
+fnl_thread_samples_search_wait (const FnlThreadSamples *self, FnlTime time)
+{
+  guint64 index = fnl_paged_array_search (&self->waits, time);
+  const FnlSampledWait *before;
+
+  if (index == self->waits.first)
+    return index;
+
+  before = fnl_paged_array_get (&self->waits, index - 1);
+  return before->end > time || before->end == FNL_TIME_NONE ? index - 1 : index;
+}
+
+gboolean
+fnl_samples_has_any (const FnlSamples *self)
+{
+  for (guint i = 0; i < self->n_threads; i++)
+    if (!fnl_thread_samples_is_empty (&self->threads[i]))
+      return TRUE;
+
+  return FALSE;
+}
+
+guint64
+fnl_samples_count (const FnlSamples *self)
+{
+  guint64 count = 0;
+
+  for (guint i = 0; i < self->n_threads; i++)
+    count += fnl_paged_array_length (&self->threads[i].samples);
+
+  return count;
+}
+
+/* A leading underscore is reserved for a library's inner workings, such as __gthread_mutex_lock. */
+static gboolean
+is_public_function (const FnlLocation *location)
+{
+  return (location->flags & FNL_CODE_NO_FUNCTION) == 0 && location->name[0] != '_';
+}
+
+FnlStackGist
+fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack)
+{
+  FnlStackId innermost = FNL_ID_NONE, called = FNL_ID_NONE, inlined = FNL_ID_NONE;
+  FnlStackId at = stack;
+
+  for (; at != FNL_ID_NONE && !fnl_location_is_of_game (fnl_samples_get_leaf (self, at));
+       at = fnl_samples_get_stack (self, at)->caller)
+    {
+      const FnlLocation *location = fnl_samples_get_leaf (self, at);
+
+      if (!is_public_function (location))
+        continue;
+
+      innermost = innermost != FNL_ID_NONE ? innermost : at;
+      *((location->flags & FNL_CODE_INLINED) != 0 ? &inlined : &called) = at;
+    }
+
+  /* Inlined wrappers such as std::lock_guard say less than the function that they call. */
+  if (at == FNL_ID_NONE)
+    called = innermost;
+  else if (called == FNL_ID_NONE)
+    called = inlined;
+
+  return (FnlStackGist){ at, called == FNL_ID_NONE && at != stack ? stack : called };
+}

@@ -1,0 +1,125 @@
+/* Stack samples: where each thread ran, and where it was blocked. */
+
+#pragma once
+
+#include "fnl-code-location.h"
+#include "fnl-model-types.h"
+#include "fnl-paged-array.h"
+
+/* Indices into the arrays of FnlSamples, as lasting as an FnlTimerId. A function goes by the id of
+ * one of its locations. The caller of an outermost frame is FNL_ID_NONE. */
+typedef guint32 FnlLocationId;
+typedef guint32 FnlFunctionId;
+typedef guint32 FnlStackId;
+
+/* An FnlCodeLocation in a session. Locations of one name and one module are one function. */
+typedef struct
+{
+  const char *name;
+  const char *module; /* or NULL */
+  const char *file;   /* or NULL */
+  guint32 line;
+  FnlCodeFlags flags;
+  FnlFunctionId function;
+  guint32 name_hash;
+} FnlLocation;
+
+/* A call stack, as its innermost frame and the stack of that frame's caller. */
+typedef struct
+{
+  FnlStackId caller;
+  FnlLocationId location;
+  guint32 depth; /* its number of frames */
+} FnlStack;
+
+/* The thread ran in `stack` at `time`. A sample counts wholly in the range that holds its time. */
+typedef struct
+{
+  FnlTime time;
+  guint32 weight; /* the nanoseconds of CPU time that it stands for */
+  FnlStackId stack;
+} FnlSample;
+
+/* A stretch in which the thread was blocked, and whose stack is known. Read its times through
+ * fnl_session_get_wait_range(). */
+typedef struct
+{
+  FnlTime start; /* may be before the trace's start */
+  FnlTime end;   /* FNL_TIME_NONE while it goes on */
+  FnlStackId stack;
+  FnlTrackId holder; /* the thread that had the mutex waited for, or FNL_ID_NONE */
+  gboolean is_guess; /* a frame of the stack had to be guessed */
+} FnlSampledWait;
+
+typedef struct
+{
+  FnlPagedArray samples; /* FnlSample, by time */
+  FnlPagedArray waits;   /* FnlSampledWait, by start */
+} FnlThreadSamples;
+
+typedef struct
+{
+  FnlPagedArray locations;   /* FnlLocation */
+  FnlPagedArray stacks;      /* FnlStack */
+  FnlThreadSamples *threads; /* by track; later tracks have no samples */
+  guint n_threads;
+} FnlSamples;
+
+static inline const FnlLocation *
+fnl_samples_get_location (const FnlSamples *self, FnlLocationId id)
+{
+  return fnl_paged_array_get (&self->locations, id);
+}
+
+static inline const FnlStack *
+fnl_samples_get_stack (const FnlSamples *self, FnlStackId id)
+{
+  return fnl_paged_array_get (&self->stacks, id);
+}
+
+/* The innermost frame of a stack. */
+static inline const FnlLocation *
+fnl_samples_get_leaf (const FnlSamples *self, FnlStackId id)
+{
+  return fnl_samples_get_location (self, fnl_samples_get_stack (self, id)->location);
+}
+
+/* Never NULL: a track that was not sampled has empty arrays. */
+const FnlThreadSamples *fnl_samples_get_thread (const FnlSamples *self, FnlTrackId track);
+
+static inline gboolean
+fnl_thread_samples_is_empty (const FnlThreadSamples *self)
+{
+  return fnl_paged_array_length (&self->samples) + fnl_paged_array_length (&self->waits) == 0;
+}
+
+/* The index of the first wait that lasts beyond @time, or the array's `end`. */
+guint64 fnl_thread_samples_search_wait (const FnlThreadSamples *self, FnlTime time);
+
+/* Like FNL_FOR_RANGE, over the waits of an FnlThreadSamples that meet @range. */
+#define FNL_FOR_WAITS(wait, thread, range)                                                         \
+  FNL_FOR_INDICES (FnlSampledWait, wait, &(thread)->waits,                                         \
+                   fnl_thread_samples_search_wait (thread, (range).start),                         \
+                   fnl_paged_array_search (&(thread)->waits, (range).end))
+
+/* Whether any thread has a sample, or a wait with a stack. */
+gboolean fnl_samples_has_any (const FnlSamples *self);
+
+/* The number of samples, without the waits. */
+guint64 fnl_samples_count (const FnlSamples *self);
+
+/* Whether @location is the game's own code, and not the system's or a made-up frame. */
+static inline gboolean
+fnl_location_is_of_game (const FnlLocation *location)
+{
+  return (location->flags & (FNL_CODE_SYSTEM | FNL_CODE_NO_FUNCTION)) == 0;
+}
+
+/* A stack as a person would tell it: the innermost function of the game, and what that called. */
+typedef struct
+{
+  FnlStackId caller; /* the stack up to that function; FNL_ID_NONE if the game has no frame */
+  FnlStackId call;   /* up to the function outside the game; FNL_ID_NONE if there is none */
+} FnlStackGist;
+
+FnlStackGist fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack);
