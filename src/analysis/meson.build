@@ -69,6 +69,8 @@ analysis_sources = files(
   'math/fnl-length-runs.c',
   'math/fnl-multipass-quantiles.c',
   'math/fnl-summary.c',
+  'samples/fnl-functions.c',
+  'samples/fnl-stack-totals.c',
   'scan/fnl-frame-blocks.c',
   'scan/fnl-innermost-spans.c',
   'scan/fnl-lane-index.c',

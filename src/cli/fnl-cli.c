@@ -289,7 +289,10 @@ fnl_cli_choose_range (const FnlCli *cli,
 }
 
 GArray *
-fnl_cli_list_timers (const FnlSession *session, const char *name, GError **error)
+fnl_cli_list_timers (const FnlSession *session,
+                     const char *option,
+                     const char *name,
+                     GError **error)
 {
   g_autoptr (GArray) timers = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
 
@@ -307,7 +310,7 @@ fnl_cli_list_timers (const FnlSession *session, const char *name, GError **error
   if (name == NULL)
     fnl_cli_fail_usage (error, _ ("Name a timer with --timer"));
   else
-    fnl_cli_fail_usage (error, _ ("--timer: the trace has no timer “%s”"), name);
+    fnl_cli_fail_usage (error, _ ("%s: the trace has no timer “%s”"), option, name);
 
   return NULL;
 }

@@ -104,8 +104,11 @@ gboolean fnl_cli_choose_range (const FnlCli *cli,
                                FnlRange *range,
                                GError **error);
 
-/* The timers (FnlTimerId) that --timer names: one for each kind of track that has it. */
-GArray *fnl_cli_list_timers (const FnlSession *session, const char *name, GError **error);
+/* The timers (FnlTimerId) that @option names: one for each kind of track that has it. */
+GArray *fnl_cli_list_timers (const FnlSession *session,
+                             const char *option,
+                             const char *name,
+                             GError **error);
 
 /* The notes (FnlNote) of the trace at @path. Prints a warning if they cannot be read. */
 GPtrArray *fnl_cli_load_notes (const char *path, const FnlSession *session);

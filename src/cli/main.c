@@ -17,6 +17,7 @@ static const FnlCommand *const commands[] = {
   &fnl_info_command,
   &fnl_stats_command,
   &fnl_tree_command,
+  &fnl_functions_command,
   &fnl_instances_command,
   &fnl_locks_command,
   &fnl_source_command,

@@ -1,5 +1,6 @@
 cli_sources = files(
   'fnl-cli-options.c',
+  'fnl-cli-samples.c',
   'fnl-cli.c',
   'main.c',
   'commands/fnl-command-cache.c',
@@ -10,6 +11,7 @@ cli_sources = files(
   'commands/fnl-command-explain.c',
   'commands/fnl-command-finding.c',
   'commands/fnl-command-frames.c',
+  'commands/fnl-command-functions.c',
   'commands/fnl-command-gpu.c',
   'commands/fnl-command-info.c',
   'commands/fnl-command-instances.c',

@@ -124,15 +124,16 @@ FnlColor
 fnl_flame_graph_get_color (const FnlFlameGraph *self, guint node)
 {
   const FnlTimer *timer =
-      node != FNL_STACK_ROOT
-          ? fnl_session_get_timer (self->tree->session, self->tree->nodes[node].timer)
-          : NULL;
+      node != FNL_STACK_ROOT ? fnl_stack_tree_get_timer (self->tree, node) : NULL;
 
-  if (timer == NULL || fnl_timer_is_wait (timer, self->waits))
+  if (node == FNL_STACK_ROOT || (timer != NULL && fnl_timer_is_wait (timer, self->waits)))
     return self->theme->idle;
+  if (self->tree->baseline != NULL)
+    return get_difference_color (self, node);
 
-  return self->tree->baseline != NULL ? get_difference_color (self, node)
-                                      : fnl_theme_get_timer_color (self->theme, timer);
+  return timer != NULL ? fnl_theme_get_timer_color (self->theme, timer)
+                       : fnl_theme_get_function_color (
+                           self->theme, fnl_stack_tree_get_function (self->tree, node));
 }
 
 static void
@@ -179,7 +180,7 @@ paint_box (const FnlFlameGraph *self, FnlCanvas *canvas, guint node, FnlRect rec
   const FnlTheme *theme = self->theme;
   gboolean is_faded = self->matches != NULL
                       && (node == FNL_STACK_NONE || node == FNL_STACK_ROOT
-                          || !self->matches[self->tree->nodes[node].timer]);
+                          || !self->matches[self->tree->nodes[node].key]);
   FnlColor color = node != FNL_STACK_NONE ? fnl_flame_graph_get_color (self, node)
                                           : fnl_color_with_alpha (theme->text, 0.12);
 

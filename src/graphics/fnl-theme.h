@@ -5,6 +5,7 @@
 #include <cairo.h>
 
 #include "fnl-model-types.h"
+#include "fnl-samples.h"
 
 /* 0xAARRGGBB, not premultiplied. */
 typedef guint32 FnlColor;
@@ -45,6 +46,15 @@ static inline FnlColor
 fnl_theme_get_timer_color (const FnlTheme *theme, const FnlTimer *timer)
 {
   return theme->timers[timer->name_hash * 0x9E3779B1U >> 26];
+}
+
+/* The game's own functions are coloured by name like timers, and all other code is grey. */
+static inline FnlColor
+fnl_theme_get_function_color (const FnlTheme *theme, const FnlLocation *function)
+{
+  return fnl_location_is_of_game (function)
+             ? fnl_theme_get_timer_color (theme, &(FnlTimer){ .name_hash = function->name_hash })
+             : theme->idle;
 }
 
 /* The bands change at 1, 10 and 100 µs, and at 1 and 10 ms. */

@@ -59,9 +59,9 @@ time_timers (FnlSession *session, guint64 n_spans, FnlQueryMode mode, guint64 ma
 static void
 make_flame_graph (gpointer session)
 {
-  g_autoptr (FnlStackTree) tree = fnl_stack_tree_new_for_spans (
-      session, &FNL_QUERY_ALL, &(FnlStackOptions){ .max_unpruned = FNL_STACKS_FOR_PICTURE }, NULL,
-      NULL);
+  g_autoptr (FnlStackTree) tree =
+      fnl_stack_tree_new (session, &FNL_QUERY_ALL,
+                          &(FnlStackOptions){ .max_unpruned = FNL_STACKS_FOR_PICTURE }, NULL, NULL);
 
   g_assert_cmpuint (tree->n_nodes, >, 1000);
 }

@@ -86,9 +86,9 @@ paint_flame_graph (gpointer data)
 static double
 time_flame_graph (FnlSession *session)
 {
-  g_autoptr (FnlStackTree) tree = fnl_stack_tree_new_for_spans (
-      session, &FNL_QUERY_ALL, &(FnlStackOptions){ .max_unpruned = FNL_STACKS_FOR_PICTURE }, NULL,
-      NULL);
+  g_autoptr (FnlStackTree) tree =
+      fnl_stack_tree_new (session, &FNL_QUERY_ALL,
+                          &(FnlStackOptions){ .max_unpruned = FNL_STACKS_FOR_PICTURE }, NULL, NULL);
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 1920, 1080);
   Flame flame = { { tree, fnl_theme_get (FALSE), .width = 1920,
                     .row_height = FNL_FLAME_ROW_HEIGHT },

@@ -113,8 +113,9 @@ pick_timers (Listing *listing, const FnlTimerId *timers, guint n_timers)
 
   memset (listing->verdicts, NOT_LISTED, session->timers.end);
   for (guint i = 0; i < n_timers; i++)
-    listing->verdicts[timers[i]] = fnl_span_search_judge_name (
-        listing->search, fnl_session_get_timer (session, timers[i])->name);
+    if (timers[i] != FNL_ID_NONE)
+      listing->verdicts[timers[i]] = fnl_span_search_judge_name (
+          listing->search, fnl_session_get_timer (session, timers[i])->name);
 
   for (FnlTimerId id = 0; id < session->timers.end; id++)
     if ((listing->verdicts[id] = listing->verdicts[fnl_session_get_timer (session, id)->canonical])

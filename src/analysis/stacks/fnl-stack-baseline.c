@@ -8,9 +8,11 @@
 #include "fnl-error.h"
 #include "fnl-text.h"
 #include "frames/fnl-frame-summary.h"
+#include "samples/fnl-stack-totals-private.h"
 
 /* A usual frame is the mean of up to this many frames from the middle half by length. */
 #define MAX_USUAL_FRAMES 32
+#define MAX_USUAL_SAMPLED_FRAMES 1024 /* a frame has few samples, so more are needed */
 #define MIN_FRAMES 3
 
 /* The game frames in @range, where one that is cut counts in part. */
@@ -31,11 +33,34 @@ count_frames (const FnlSession *session, FnlRange range)
   return count;
 }
 
+gboolean
+fnl_stacks_add (FnlContextTree *contexts,
+                FnlSession *session,
+                const FnlQuery *query,
+                const FnlStackOptions *options,
+                GCancellable *cancellable,
+                GError **error)
+{
+  guint limit = fnl_stack_options_get_limit (options);
+  g_auto (FnlStackTotals) totals = { 0 };
+
+  if (options->samples.states == 0)
+    return fnl_context_tree_add_spans (contexts, session, query, FNL_ID_NONE, limit, cancellable)
+           || fnl_stacks_refuse (limit, cancellable, error);
+
+  if (!fnl_stack_totals_add_query (&totals, session, query, &options->samples, cancellable, error))
+    return FALSE;
+
+  fnl_context_tree_add_totals (contexts, &session->samples, &totals, options->is_inverted);
+  return contexts->nodes->len <= limit || fnl_stacks_refuse (limit, cancellable, error);
+}
+
 static gboolean
 fill_usual (FnlContextTree *contexts,
             double *scale,
-            const FnlSession *session,
+            FnlSession *session,
             const FnlQuery *query,
+            const FnlStackOptions *options,
             GCancellable *cancellable,
             GError **error)
 {
@@ -62,13 +87,15 @@ fill_usual (FnlContextTree *contexts,
     if (frame->end - frame->start >= least && frame->end - frame->start <= most)
       g_array_append_vals (usual, &(FnlRange){ frame->start, frame->end }, 1);
 
-  n_taken = MIN (usual->len, MAX_USUAL_FRAMES);
+  n_taken =
+      MIN (usual->len, options->samples.states != 0 ? MAX_USUAL_SAMPLED_FRAMES : MAX_USUAL_FRAMES);
   for (guint64 i = 0; i < n_taken; i++)
-    fnl_context_tree_add_spans (
-        contexts, session,
-        &(FnlQuery){ g_array_index (usual, FnlRange, (2 * i + 1) * usual->len / n_taken / 2),
-                     query->tracks },
-        FNL_ID_NONE, G_MAXUINT - 1, cancellable);
+    if (!fnl_stacks_add (
+            contexts, session,
+            &(FnlQuery){ g_array_index (usual, FnlRange, (2 * i + 1) * usual->len / n_taken / 2),
+                         query->tracks },
+            options, cancellable, error))
+      return FALSE;
 
   *scale = n_frames / MAX (n_taken, 1);
 
@@ -105,28 +132,48 @@ list_same_tracks (const FnlSession *other, const FnlSession *session, const FnlQ
   return tracks;
 }
 
+/* What a timer or a function is known by in another run. Sets @key to its key in a tree. */
 static char *
-dup_timer_key (const FnlTimer *timer)
+dup_signature (const FnlSession *session, gboolean is_sampled, guint32 id, guint32 *key)
 {
+  const FnlTimer *timer;
+
+  if (is_sampled)
+    {
+      const FnlLocation *location = fnl_samples_get_location (&session->samples, id);
+
+      *key = location->function;
+      return g_strdup_printf ("%s/%s", location->module ?: "", location->name);
+    }
+
+  timer = fnl_session_get_timer (session, id);
+  *key = timer->canonical;
   return g_strdup_printf ("%u %s", timer->kind, timer->name);
 }
 
-/* For each timer of @other, the one of @session with its kind and name, or FNL_ID_NONE. */
-static FnlTimerId *
-dup_same_timers (const FnlSession *other, const FnlSession *session)
+/* For each timer or function of @other, the key of the same one in @session, or FNL_ID_NONE. */
+static guint32 *
+dup_same_keys (const FnlSession *other, const FnlSession *session, gboolean is_sampled)
 {
-  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  FnlTimerId *same = g_new (FnlTimerId, other->timers.end);
+  g_autoptr (GHashTable) keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  guint32 n_own = is_sampled ? session->samples.locations.end : session->timers.end;
+  guint32 n_other = is_sampled ? other->samples.locations.end : other->timers.end;
+  guint32 *same = g_new (guint32, n_other);
+  guint32 key;
 
-  FNL_FOR_ALL (FnlTimer, timer, &session->timers)
-    g_hash_table_insert (ids, dup_timer_key (timer), (gpointer) timer);
-
-  for (FnlTimerId id = 0; id < other->timers.end; id++)
+  /* Keys are stored plus 1, so that a missing one comes out as FNL_ID_NONE. */
+  for (guint32 id = 0; id < n_own; id++)
     {
-      g_autofree char *key = dup_timer_key (fnl_session_get_timer (other, id));
-      const FnlTimer *found = g_hash_table_lookup (ids, key);
+      char *signature = dup_signature (session, is_sampled, id, &key);
 
-      same[id] = found != NULL ? found->canonical : FNL_ID_NONE;
+      g_hash_table_insert (keys, signature, GUINT_TO_POINTER (key + 1));
+    }
+
+  for (guint32 id = 0; id < n_other; id++)
+    {
+      g_autofree char *signature = dup_signature (other, is_sampled, id, &key);
+
+      same[id] = GPOINTER_TO_UINT (g_hash_table_lookup (keys, signature)) - 1;
     }
 
   return same;
@@ -137,16 +184,27 @@ add_run (FnlContextTree *contexts,
          const FnlRun *run,
          const FnlSession *session,
          const FnlQuery *query,
-         guint max_nodes,
-         GCancellable *cancellable)
+         const FnlStackOptions *options,
+         GCancellable *cancellable,
+         GError **error)
 {
   g_autoptr (GArray) tracks = list_same_tracks (run->session, session, query);
-  g_autofree FnlTimerId *same = dup_same_timers (run->session, session);
+  g_autofree guint32 *same = dup_same_keys (run->session, session, options->samples.states != 0);
+  g_autofree FnlTimerId *within = g_new0 (FnlTimerId, options->samples.n_within + 1);
+  FnlStackOptions own_options = *options;
   g_auto (FnlContextTree) own = { 0 };
 
+  for (guint i = 0; i < options->samples.n_within; i++)
+    {
+      const FnlTimer *timer = fnl_session_get_timer (session, options->samples.within[i]);
+
+      within[i] = fnl_session_find_timer (run->session, timer->kind, timer->name);
+    }
+  own_options.samples.within = within;
+
   fnl_context_tree_init (&own);
-  if (!fnl_context_tree_add_spans (&own, run->session, &(FnlQuery){ run->range, tracks },
-                                   FNL_ID_NONE, max_nodes, cancellable))
+  if (!fnl_stacks_add (&own, run->session, &(FnlQuery){ run->range, tracks }, &own_options,
+                       cancellable, error))
     return FALSE;
 
   fnl_context_tree_merge (contexts, &own, same);
@@ -157,7 +215,7 @@ add_run (FnlContextTree *contexts,
 gboolean
 fnl_stack_baseline_fill (FnlContextTree *contexts,
                          double *scale,
-                         const FnlSession *session,
+                         FnlSession *session,
                          const FnlQuery *query,
                          const FnlStackOptions *options,
                          GCancellable *cancellable,
@@ -167,15 +225,14 @@ fnl_stack_baseline_fill (FnlContextTree *contexts,
   gboolean all_have_frames = own_frames > 0;
 
   if (options->against_usual_frame)
-    return fill_usual (contexts, scale, session, query, cancellable, error);
+    return fill_usual (contexts, scale, session, query, options, cancellable, error);
 
   for (const FnlRun *run = options->runs; run < options->runs + options->n_runs; run++)
     {
       double count = count_frames (run->session, run->range);
 
-      if (!add_run (contexts, run, session, query, fnl_stack_options_get_limit (options),
-                    cancellable))
-        return fnl_stacks_refuse (fnl_stack_options_get_limit (options), cancellable, error);
+      if (!add_run (contexts, run, session, query, options, cancellable, error))
+        return FALSE;
 
       all_have_frames &= count > 0;
       n_frames += count;

@@ -15,7 +15,7 @@
 enum
 {
   COLUMN_NAME,
-  COLUMN_KIND,
+  COLUMN_KIND, /* or the module of a function */
   COLUMN_COUNT,
   COLUMN_INCLUSIVE,
   COLUMN_EXCLUSIVE,
@@ -34,8 +34,10 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 
   if (column == COLUMN_NAME)
     cell->text = fnl_stack_tree_get_name (tree, row + 1);
+  else if (column == COLUMN_KIND && tree->is_sampled)
+    cell->text = fnl_stack_tree_get_function (tree, row + 1)->module ?: "";
   else if (column == COLUMN_KIND)
-    cell->text = fnl_track_kind_get_key (fnl_session_get_timer (tree->session, node->timer)->kind);
+    cell->text = fnl_track_kind_get_key (fnl_stack_tree_get_timer (tree, row + 1)->kind);
   else if (column == COLUMN_COUNT)
     cell->integer = node->count;
   else if (column == COLUMN_SHARE)
@@ -66,11 +68,12 @@ FnlTable *
 fnl_stack_table_new (FnlStackTree *tree)
 {
   const FnlColumn columns[N_COLUMNS] = {
-    { "name", _ ("Timer"), FNL_COLUMN_TEXT },
-    { "kind", _ ("Kind"), FNL_COLUMN_TEXT },
-    { "count", _ ("Count"), FNL_COLUMN_COUNT },
-    { "inclusive_ns", _ ("Inclusive"), FNL_COLUMN_DURATION },
-    { "exclusive_ns", _ ("Exclusive"), FNL_COLUMN_DURATION },
+    { "name", tree->is_sampled ? _ ("Function") : _ ("Timer"), FNL_COLUMN_TEXT },
+    { tree->is_sampled ? "module" : "kind", tree->is_sampled ? _ ("Module") : _ ("Kind"),
+      FNL_COLUMN_TEXT },
+    { "count", tree->is_sampled ? _ ("Samples") : _ ("Count"), FNL_COLUMN_COUNT },
+    { "inclusive_ns", tree->is_sampled ? _ ("Total") : _ ("Inclusive"), FNL_COLUMN_DURATION },
+    { "exclusive_ns", tree->is_sampled ? _ ("Self") : _ ("Exclusive"), FNL_COLUMN_DURATION },
     { "share", _ ("Share"), FNL_COLUMN_SHARE },
     { "baseline_ns", _ ("Baseline"), FNL_COLUMN_DURATION },
     { "change_ns", _ ("Change"), FNL_COLUMN_DURATION },
@@ -92,7 +95,7 @@ merge_by_name (const FnlStackTree *self, FnlContextTree *merged, GPtrArray *name
 {
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree guint *keys =
-      g_new0 (guint, self->session->timers.end); /* an index into @names, plus 1 */
+      g_new0 (guint, fnl_stack_tree_count_keys (self)); /* an index into @names, plus 1 */
   g_autofree guint *targets = g_new0 (guint, self->n_nodes);
 
   targets[FNL_STACK_ROOT] = FNL_NO_CONTEXT;
@@ -100,17 +103,17 @@ merge_by_name (const FnlStackTree *self, FnlContextTree *merged, GPtrArray *name
     {
       const FnlStackNode *node = &self->nodes[i];
 
-      if (keys[node->timer] == 0)
+      if (keys[node->key] == 0)
         {
           char *name =
               g_strdelimit (fnl_text_dup_printable (fnl_stack_tree_get_name (self, i)), ";", ':');
 
           g_ptr_array_add (names, name);
-          keys[node->timer] = GPOINTER_TO_UINT (g_hash_table_lookup (by_name, name)) ?: names->len;
-          g_hash_table_insert (by_name, name, GUINT_TO_POINTER (keys[node->timer]));
+          keys[node->key] = GPOINTER_TO_UINT (g_hash_table_lookup (by_name, name)) ?: names->len;
+          g_hash_table_insert (by_name, name, GUINT_TO_POINTER (keys[node->key]));
         }
 
-      targets[i] = fnl_context_tree_ensure (merged, targets[node->parent], keys[node->timer] - 1);
+      targets[i] = fnl_context_tree_ensure (merged, targets[node->parent], keys[node->key] - 1);
       fnl_context_add (fnl_context_tree_get (merged, targets[i]),
                        &(FnlContext){ .exclusive = node->exclusive }, FALSE);
 

@@ -34,14 +34,14 @@ invert (FnlContextTree *contexts, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
-/* The timers (FnlTimerId) on the way from the root to @node. */
+/* The keys (guint32) on the way from the root to @node. */
 static GArray *
 list_path (const FnlStackTree *self, guint node)
 {
-  GArray *path = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
+  GArray *path = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (; node != FNL_STACK_ROOT; node = self->nodes[node].parent)
-    g_array_append_val (path, self->nodes[node].timer);
+    g_array_append_val (path, self->nodes[node].key);
   fnl_array_reverse (path);
 
   return path;
@@ -50,7 +50,7 @@ list_path (const FnlStackTree *self, guint node)
 static gboolean
 fill (FnlContextTree *contexts,
       gboolean *is_pruned,
-      const FnlSession *session,
+      FnlSession *session,
       const FnlQuery *query,
       const FnlStackOptions *options,
       GCancellable *cancellable,
@@ -60,6 +60,9 @@ fill (FnlContextTree *contexts,
   guint limit = may_prune ? options->max_unpruned : fnl_stack_options_get_limit (options);
   g_autoptr (GArray) focus =
       options->previous != NULL ? list_path (options->previous, options->focus) : NULL;
+
+  if (options->samples.states != 0)
+    return fnl_stacks_add (contexts, session, query, options, cancellable, error);
 
   if (fnl_context_tree_add_spans (contexts, session, query, FNL_ID_NONE, limit, cancellable))
     return TRUE;
@@ -120,7 +123,7 @@ arrange (FnlStackTree *self, const FnlContextTree *contexts)
   /* Until a node is expanded, its `first_child` holds its index into `starts`. */
   self->nodes = g_new (FnlStackNode, n_contexts + 1);
   self->nodes[self->n_nodes++] =
-      (FnlStackNode){ contexts->left_out, .timer = FNL_ID_NONE, .parent = FNL_STACK_NONE };
+      (FnlStackNode){ contexts->left_out, .key = FNL_ID_NONE, .parent = FNL_STACK_NONE };
 
   for (guint i = 0; i < self->n_nodes; i++)
     {
@@ -173,7 +176,7 @@ set_baseline (FnlStackTree *self, const FnlContextTree *baseline, double scale)
       const FnlContext *context;
 
       same[i] = node->parent == FNL_STACK_ROOT || same[node->parent] != FNL_NO_CONTEXT
-                    ? fnl_context_tree_find (baseline, same[node->parent], node->timer)
+                    ? fnl_context_tree_find (baseline, same[node->parent], node->key)
                     : FNL_NO_CONTEXT;
       if (same[i] == FNL_NO_CONTEXT)
         continue;
@@ -185,11 +188,11 @@ set_baseline (FnlStackTree *self, const FnlContextTree *baseline, double scale)
 }
 
 FnlStackTree *
-fnl_stack_tree_new_for_spans (FnlSession *session,
-                              const FnlQuery *query,
-                              const FnlStackOptions *options,
-                              GCancellable *cancellable,
-                              GError **error)
+fnl_stack_tree_new (FnlSession *session,
+                    const FnlQuery *query,
+                    const FnlStackOptions *options,
+                    GCancellable *cancellable,
+                    GError **error)
 {
   g_auto (FnlContextTree) contexts = { 0 };
   g_auto (FnlContextTree) baseline = { 0 };
@@ -214,6 +217,7 @@ fnl_stack_tree_new_for_spans (FnlSession *session,
 
   self = g_atomic_rc_box_new0 (FnlStackTree);
   self->session = fnl_session_ref (session);
+  self->is_sampled = options->samples.states != 0;
   self->is_inverted = options->is_inverted;
   self->is_pruned = is_pruned;
   arrange (self, &contexts);
@@ -245,12 +249,37 @@ fnl_stack_tree_unref (FnlStackTree *self)
   g_atomic_rc_box_release_full (self, stack_tree_clear);
 }
 
+static const char *
+get_key_name (const FnlStackTree *self, guint32 key)
+{
+  return self->is_sampled ? fnl_samples_get_location (&self->session->samples, key)->name
+                          : fnl_session_get_timer (self->session, key)->name;
+}
+
 const char *
 fnl_stack_tree_get_name (const FnlStackTree *self, guint node)
 {
-  return node != FNL_STACK_ROOT
-             ? fnl_session_get_timer (self->session, self->nodes[node].timer)->name
-             : _ ("All");
+  return node != FNL_STACK_ROOT ? get_key_name (self, self->nodes[node].key) : _ ("All");
+}
+
+const FnlTimer *
+fnl_stack_tree_get_timer (const FnlStackTree *self, guint node)
+{
+  return !self->is_sampled ? fnl_session_get_timer (self->session, self->nodes[node].key) : NULL;
+}
+
+const FnlLocation *
+fnl_stack_tree_get_function (const FnlStackTree *self, guint node)
+{
+  return self->is_sampled
+             ? fnl_samples_get_location (&self->session->samples, self->nodes[node].key)
+             : NULL;
+}
+
+guint32
+fnl_stack_tree_count_keys (const FnlStackTree *self)
+{
+  return self->is_sampled ? self->session->samples.locations.end : self->session->timers.end;
 }
 
 guint64
@@ -259,7 +288,7 @@ fnl_stack_tree_get_identity (const FnlStackTree *self, guint node)
   guint64 identity = 0;
 
   for (; node != FNL_STACK_ROOT; node = self->nodes[node].parent)
-    identity = fnl_path_identity (identity, self->nodes[node].timer);
+    identity = fnl_path_identity (identity, self->nodes[node].key);
 
   return identity;
 }
@@ -270,12 +299,15 @@ fnl_stack_tree_find_same (const FnlStackTree *self, const FnlStackTree *other, g
   g_autoptr (GArray) path = list_path (other, node);
   guint found = FNL_STACK_ROOT;
 
-  FNL_ARRAY_FOREACH (const FnlTimerId, timer, path)
+  if (self->is_sampled != other->is_sampled)
+    return found;
+
+  FNL_ARRAY_FOREACH (const guint32, key, path)
     {
       guint child = self->nodes[found].first_child;
       guint end = child + self->nodes[found].n_children;
 
-      while (child < end && self->nodes[child].timer != *timer)
+      while (child < end && self->nodes[child].key != *key)
         child++;
       if (child == end)
         break;
@@ -300,7 +332,7 @@ dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
 {
   double *heats = g_new0 (double, self->n_nodes);
   g_autofree gint8 *is_wait =
-      g_new0 (gint8, self->session->timers.end); /* 1, -1, or 0 until it is known */
+      g_new0 (gint8, fnl_stack_tree_count_keys (self)); /* 1, -1, or 0 until it is known */
 
   for (guint i = self->n_nodes; i-- > 1;)
     {
@@ -310,13 +342,14 @@ dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
       for (guint j = 0; j < node->n_children; j++)
         own -= get_growth (self, node->first_child + j);
 
-      if (is_wait[node->timer] == 0)
-        is_wait[node->timer] =
-            fnl_timer_is_wait (fnl_session_get_timer (self->session, node->timer), waits) ? 1 : -1;
+      if (is_wait[node->key] == 0)
+        is_wait[node->key] =
+            !self->is_sampled && fnl_timer_is_wait (fnl_stack_tree_get_timer (self, i), waits) ? 1
+                                                                                               : -1;
 
       /* In an inverted tree all of a branch's time is that of its outermost timer, so only that is
        * checked for being a wait. */
-      if (is_wait[node->timer] < 0 || (self->is_inverted && node->parent != FNL_STACK_ROOT))
+      if (is_wait[node->key] < 0 || (self->is_inverted && node->parent != FNL_STACK_ROOT))
         heats[i] += MAX (own, 0);
       else if (self->is_inverted)
         heats[i] = 0;
@@ -357,16 +390,16 @@ fnl_stack_tree_find_hot_node (const FnlStackTree *self, const FnlWordPattern *wa
 guint8 *
 fnl_stack_tree_search (const FnlStackTree *self, const FnlFilter *filter, double *share)
 {
-  guint8 *is_match = g_new0 (guint8, self->session->timers.end + 1);
+  guint8 *is_match = g_new0 (guint8, fnl_stack_tree_count_keys (self) + 1);
   g_autofree guint8 *is_within = g_new0 (guint8, self->n_nodes);
   double total = 0;
 
-  for (FnlTimerId id = 0; id < self->session->timers.end; id++)
-    is_match[id] = fnl_filter_matches (filter, fnl_session_get_timer (self->session, id)->name);
+  for (guint32 key = 0; key < fnl_stack_tree_count_keys (self); key++)
+    is_match[key] = fnl_filter_matches (filter, get_key_name (self, key));
 
   for (guint i = 1; i < self->n_nodes; i++)
     {
-      is_within[i] = is_within[self->nodes[i].parent] || is_match[self->nodes[i].timer];
+      is_within[i] = is_within[self->nodes[i].parent] || is_match[self->nodes[i].key];
       if (is_within[i] && !is_within[self->nodes[i].parent])
         total += (double) fnl_stack_tree_get_width (self, i);
     }

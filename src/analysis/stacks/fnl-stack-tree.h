@@ -7,6 +7,7 @@
 #include "fnl-query.h"
 #include "fnl-table.h"
 #include "fnl-word-pattern.h"
+#include "samples/fnl-sample-query.h"
 
 #define FNL_STACK_ROOT 0
 #define FNL_STACK_NONE G_MAXUINT
@@ -24,7 +25,7 @@ typedef struct
   FnlTime inclusive;
   FnlTime exclusive;
   guint64 count;
-  FnlTimerId timer; /* canonical; FNL_ID_NONE for the root, which stands for everything */
+  guint32 key; /* a canonical FnlTimerId or an FnlFunctionId; FNL_ID_NONE for the root */
   guint parent;
   guint first_child; /* the children follow each other, the widest first */
   guint n_children;
@@ -34,6 +35,7 @@ typedef struct
 typedef struct
 {
   FnlSession *session;
+  gboolean is_sampled; /* its keys are functions, and its counts are of samples */
   gboolean is_inverted;
   gboolean is_pruned;  /* narrow nodes are left out; the figures of the others are still exact */
   FnlStackNode *nodes; /* level by level */
@@ -44,6 +46,9 @@ typedef struct
 
 typedef struct
 {
+  /* The stacks are these samples; or spans, if `states` is 0. */
+  FnlSampleQuery samples;
+
   /* The outermost nodes are then the timers, with their figures from the timer table, and each
    * node's children are its callers. */
   gboolean is_inverted;
@@ -60,11 +65,11 @@ typedef struct
   guint n_runs;
 } FnlStackOptions;
 
-FnlStackTree *fnl_stack_tree_new_for_spans (FnlSession *session,
-                                            const FnlQuery *query,
-                                            const FnlStackOptions *options,
-                                            GCancellable *cancellable,
-                                            GError **error);
+FnlStackTree *fnl_stack_tree_new (FnlSession *session,
+                                  const FnlQuery *query,
+                                  const FnlStackOptions *options,
+                                  GCancellable *cancellable,
+                                  GError **error);
 FnlStackTree *fnl_stack_tree_ref (FnlStackTree *self);
 void fnl_stack_tree_unref (FnlStackTree *self);
 
@@ -77,6 +82,13 @@ fnl_stack_tree_get_width (const FnlStackTree *self, guint node)
 
 const char *fnl_stack_tree_get_name (const FnlStackTree *self, guint node);
 
+/* What a node other than the root stands for. Each is NULL in the other kind of tree. */
+const FnlTimer *fnl_stack_tree_get_timer (const FnlStackTree *self, guint node);
+const FnlLocation *fnl_stack_tree_get_function (const FnlStackTree *self, guint node);
+
+/* All keys are below this. */
+guint32 fnl_stack_tree_count_keys (const FnlStackTree *self);
+
 /* A hash of the node's path, which is the same in every tree of one trace. */
 guint64 fnl_stack_tree_get_identity (const FnlStackTree *self, guint node);
 
@@ -88,7 +100,7 @@ guint fnl_stack_tree_find_same (const FnlStackTree *self, const FnlStackTree *ot
  * time in @waits, from fnl_wait_names_new(), does not count. */
 guint fnl_stack_tree_find_hot_node (const FnlStackTree *self, const FnlWordPattern *waits);
 
-/* A byte for each timer id that tells whether its name passes @filter. Sets @share to the part of
+/* A byte for each key that tells whether its name passes @filter. Sets @share to the part of
  * the whole that lies in such nodes. */
 guint8 *fnl_stack_tree_search (const FnlStackTree *self, const FnlFilter *filter, double *share);
 

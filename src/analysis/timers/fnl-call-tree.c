@@ -4,20 +4,11 @@
 
 #include "config.h"
 
-#include "fnl-call-tree.h"
+#include "fnl-call-tree-private.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-record-table-private.h"
-#include "stacks/fnl-context-tree-private.h"
-
-static const FnlColumn columns[FNL_N_CALL_COLUMNS] = {
-  { "name", N_ ("Timer"), FNL_COLUMN_TEXT },
-  { "count", N_ ("Count"), FNL_COLUMN_COUNT },
-  { "inclusive_ns", N_ ("Inclusive"), FNL_COLUMN_DURATION },
-  { "exclusive_ns", N_ ("Exclusive"), FNL_COLUMN_DURATION },
-  { "share", N_ ("Share"), FNL_COLUMN_SHARE },
-};
 
 /* Builds the tree of callees. A recursive instance of @timer is a leaf under its caller, and its
  * own callees are added under the root again. */
@@ -85,6 +76,19 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
         (double) (column == FNL_CALL_COLUMN_INCLUSIVE ? node->inclusive : node->exclusive);
 }
 
+static void
+get_function_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+{
+  const FnlSession *session = fnl_record_table_get_owner (data);
+
+  if (column == FNL_CALL_COLUMN_NAME)
+    cell->text = fnl_samples_get_location (&session->samples,
+                                           fnl_record_table_at (data, FnlContext, row)->key)
+                     ->name;
+  else
+    get_cell (data, row, column, cell);
+}
+
 static guint
 get_parent (gconstpointer data, guint row)
 {
@@ -103,6 +107,24 @@ get_identity (gconstpointer data, guint row)
 }
 
 FnlTable *
+fnl_call_table_new (FnlSession *session, const FnlContextTree *tree, gboolean is_sampled)
+{
+  const FnlColumn columns[FNL_N_CALL_COLUMNS] = {
+    { "name", is_sampled ? N_ ("Function") : N_ ("Timer"), FNL_COLUMN_TEXT },
+    { "count", is_sampled ? N_ ("Samples") : N_ ("Count"), FNL_COLUMN_COUNT },
+    { "inclusive_ns", is_sampled ? N_ ("Total") : N_ ("Inclusive"), FNL_COLUMN_DURATION },
+    { "exclusive_ns", is_sampled ? N_ ("Self") : N_ ("Exclusive"), FNL_COLUMN_DURATION },
+    { "share", N_ ("Share"), FNL_COLUMN_SHARE },
+  };
+  FnlTable *table = fnl_record_table_new (session, tree->nodes, columns, FNL_N_CALL_COLUMNS,
+                                          is_sampled ? get_function_cell : get_cell, get_identity);
+
+  fnl_table_set_parent_func (table, get_parent);
+
+  return table;
+}
+
+FnlTable *
 fnl_call_tree_new (FnlSession *session,
                    const FnlQuery *query,
                    FnlTimerId timer,
@@ -112,7 +134,6 @@ fnl_call_tree_new (FnlSession *session,
 {
   g_auto (FnlContextTree) contexts = { 0 };
   g_auto (FnlContextTree) tree = { 0 };
-  FnlTable *table;
 
   g_return_val_if_fail (session != NULL && query != NULL && timer < session->timers.end, NULL);
 
@@ -129,15 +150,11 @@ fnl_call_tree_new (FnlSession *session,
   else
     fold_callees (&contexts, timer, &tree);
 
-  table = fnl_record_table_new (session, tree.nodes, columns, FNL_N_CALL_COLUMNS, get_cell,
-                                get_identity);
-  fnl_table_set_parent_func (table, get_parent);
-
-  return table;
+  return fnl_call_table_new (session, &tree, FALSE);
 }
 
-FnlTimerId
-fnl_call_tree_get_timer (const FnlTable *table, guint row)
+guint32
+fnl_call_tree_get_key (const FnlTable *table, guint row)
 {
   return fnl_record_table_at (fnl_table_get_data (table), FnlContext, row)->key;
 }

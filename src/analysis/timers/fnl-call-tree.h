@@ -32,4 +32,5 @@ FnlTable *fnl_call_tree_new (FnlSession *session,
                              GCancellable *cancellable,
                              GError **error);
 
-FnlTimerId fnl_call_tree_get_timer (const FnlTable *table, guint row);
+/* The FnlTimerId of a row, or in a tree of sampled functions its FnlFunctionId. */
+guint32 fnl_call_tree_get_key (const FnlTable *table, guint row);

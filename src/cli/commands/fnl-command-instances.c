@@ -69,7 +69,7 @@ run (FnlCli *cli, GError **error)
   FnlRange range;
 
   if (search == NULL || (session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
-      || (timers = fnl_cli_list_timers (session, timer_name, error)) == NULL
+      || (timers = fnl_cli_list_timers (session, "--timer", timer_name, error)) == NULL
       || (tracks = fnl_cli_list_tracks (cli, session, error)) == NULL
       || !fnl_cli_choose_range (cli, session, frame_number, &range, error)
       || (instances = fnl_instances_new (session, &(FnlQuery){ range, tracks },

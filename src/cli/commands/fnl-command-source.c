@@ -77,7 +77,7 @@ run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = fnl_cli_load (cli, cli->operands[0], error);
   g_autoptr (GArray) timers =
-      session != NULL ? fnl_cli_list_timers (session, timer_name, error) : NULL;
+      session != NULL ? fnl_cli_list_timers (session, "--timer", timer_name, error) : NULL;
   g_autoptr (FnlReport) report = fnl_report_new ();
 
   if (timers == NULL)

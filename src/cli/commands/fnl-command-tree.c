@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-basics.h"
+#include "fnl-cli-samples.h"
 #include "fnl-commands.h"
 #include "fnl-flame-graph.h"
 #include "fnl-picture.h"
@@ -16,6 +17,7 @@
 #define LEAST_SHARE 0.005
 
 static char *source;
+static FnlCliSampleOptions sample_options;
 static char *frame_number;
 static char *baseline_path;
 static char *output;
@@ -27,8 +29,9 @@ static gboolean is_against_usual;
 static gboolean is_dark;
 
 static const GOptionEntry options[] = {
-  { "source", 0, 0, G_OPTION_ARG_FILENAME, &source, N_ ("What the stacks are made of: spans"),
-    N_ ("SOURCE") },
+  { "source", 0, 0, G_OPTION_ARG_FILENAME, &source,
+    N_ ("What the stacks are made of: spans or samples"), N_ ("SOURCE") },
+  FNL_CLI_SAMPLE_ENTRIES (sample_options),
   { "frame", 0, 0, G_OPTION_ARG_FILENAME, &frame_number, N_ ("Only the frame with this number"),
     N_ ("NUMBER") },
   { "inverted", 0, 0, G_OPTION_ARG_NONE, &is_inverted,
@@ -66,12 +69,15 @@ check_options (const FnlReportStyle *style, GError **error)
     return fnl_cli_fail_usage (error, _ ("--filter, --sort and --limit are only for the table"));
   if (is_folded && (is_against_usual || baseline_path != NULL))
     return fnl_cli_fail_usage (error, _ ("Folded stacks cannot show a difference"));
+  if (g_strcmp0 (source, "spans") == 0
+      && (sample_options.state != NULL || sample_options.within != NULL))
+    return fnl_cli_fail_usage (error, _ ("--state and --within are only for samples"));
   if (width < FNL_MIN_PICTURE_WIDTH || width > FNL_MAX_PICTURE_SIZE)
     return fnl_cli_fail_usage (error, _ ("--width must be from %d to %d"), FNL_MIN_PICTURE_WIDTH,
                                FNL_MAX_PICTURE_SIZE);
 
-  return fnl_cli_parse_choice ("--source", source, (const char *[]){ "spans", NULL }, &choice,
-                               error)
+  return fnl_cli_parse_choice ("--source", source, (const char *[]){ "spans", "samples", NULL },
+                               &choice, error)
          && (!draws () || fnl_cli_check_picture_path ("-o", output, error));
 }
 
@@ -118,6 +124,20 @@ print (const FnlCli *cli, FnlStackTree *tree, GError **error)
   return fnl_report_print (report, style, error);
 }
 
+/* Without --source, a trace is shown by its samples if it has no spans. */
+static gboolean
+wants_samples (const FnlSession *session)
+{
+  FnlSessionCounts counts = fnl_session_get_counts (session);
+
+  if (source != NULL)
+    return g_str_equal (source, "samples");
+
+  return sample_options.state != NULL || sample_options.within != NULL
+         || (counts.stack_samples > 0
+             && counts.cpu_spans + counts.gpu_spans + counts.async_spans + counts.open_spans == 0);
+}
+
 static gboolean
 run (FnlCli *cli, GError **error)
 {
@@ -125,23 +145,28 @@ run (FnlCli *cli, GError **error)
   g_autoptr (FnlSession) baseline = NULL;
   g_autoptr (FnlStackTree) tree = NULL;
   g_autoptr (GArray) tracks = NULL;
+  g_autoptr (GArray) within = NULL;
+  FnlSampleQuery samples = { 0 };
   FnlRange range;
 
   if (!check_options (&cli->style, error)
       || (session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
+      || (wants_samples (session)
+          && (within = fnl_cli_choose_samples (&sample_options, session, &samples, error)) == NULL)
       || (tracks = fnl_cli_list_tracks (cli, session, error)) == NULL
       || !fnl_cli_choose_range (cli, session, frame_number, &range, error)
       || (baseline_path != NULL && (baseline = fnl_cli_load (cli, baseline_path, error)) == NULL))
     return FALSE;
 
-  tree = fnl_stack_tree_new_for_spans (
-      session, &(FnlQuery){ range, tracks },
-      &(FnlStackOptions){ .is_inverted = is_inverted,
-                          .max_unpruned = draws () ? FNL_STACKS_FOR_PICTURE : 0,
-                          .against_usual_frame = is_against_usual,
-                          .runs = &(FnlRun){ baseline, FNL_RANGE_ALL },
-                          .n_runs = baseline != NULL },
-      NULL, error);
+  tree =
+      fnl_stack_tree_new (session, &(FnlQuery){ range, tracks },
+                          &(FnlStackOptions){ .samples = samples,
+                                              .is_inverted = is_inverted,
+                                              .max_unpruned = draws () ? FNL_STACKS_FOR_PICTURE : 0,
+                                              .against_usual_frame = is_against_usual,
+                                              .runs = &(FnlRun){ baseline, FNL_RANGE_ALL },
+                                              .n_runs = baseline != NULL },
+                          NULL, error);
   if (tree == NULL)
     return FALSE;
   if (is_folded)

@@ -12,6 +12,7 @@ extern const FnlCommand fnl_csv_command;
 extern const FnlCommand fnl_explain_command;
 extern const FnlCommand fnl_finding_command;
 extern const FnlCommand fnl_frames_command;
+extern const FnlCommand fnl_functions_command;
 extern const FnlCommand fnl_gpu_command;
 extern const FnlCommand fnl_gpu_memory_command;
 extern const FnlCommand fnl_info_command;

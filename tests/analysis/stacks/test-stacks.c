@@ -96,8 +96,7 @@ static FnlStackTree *
 tree_new (FnlSession *session, FnlRange range, FnlStackOptions options)
 {
   g_autoptr (GError) error = NULL;
-  FnlStackTree *tree =
-      fnl_stack_tree_new_for_spans (session, &(FnlQuery){ range }, &options, NULL, &error);
+  FnlStackTree *tree = fnl_stack_tree_new (session, &(FnlQuery){ range }, &options, NULL, &error);
 
   g_assert_no_error (error);
 
@@ -109,7 +108,7 @@ is_recursive (const FnlStackTree *tree, guint node)
 {
   for (guint above = tree->nodes[node].parent; above != FNL_STACK_ROOT;
        above = tree->nodes[above].parent)
-    if (tree->nodes[above].timer == tree->nodes[node].timer)
+    if (tree->nodes[above].key == tree->nodes[node].key)
       return TRUE;
 
   return FALSE;
@@ -121,7 +120,7 @@ assert_totals (const FnlStackTree *tree, const FnlTimerStats *stats)
   FnlStackNode sum = { 0 };
 
   for (guint i = 1; i < tree->n_nodes; i++)
-    if (tree->nodes[i].timer == stats->timer
+    if (tree->nodes[i].key == stats->timer
         && (!tree->is_inverted || tree->nodes[i].parent == FNL_STACK_ROOT))
       {
         sum.count += tree->nodes[i].count;

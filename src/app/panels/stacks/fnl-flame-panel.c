@@ -136,8 +136,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
     if (*id == job->track || (job->kinds & 1U << query->session->tracks[*id]->kind) != 0)
       g_array_append_val (tracks, *id);
 
-  tree = fnl_stack_tree_new_for_spans (query->session, &(FnlQuery){ query->range, tracks },
-                                       &job->options, cancellable, &failure);
+  tree = fnl_stack_tree_new (query->session, &(FnlQuery){ query->range, tracks }, &job->options,
+                             cancellable, &failure);
   if (tree != NULL && tree->n_nodes > 1)
     {
       job->hot = fnl_stack_tree_find_hot_node (tree, waits);
@@ -245,13 +245,13 @@ select_timer (FnlFlamePanel *self, FnlTimerId timer)
 static void
 on_node_selected (FnlFlamePanel *self, guint node)
 {
-  select_timer (self, fnl_flame_view_get_tree (self->graph)->nodes[node].timer);
+  select_timer (self, fnl_flame_view_get_tree (self->graph)->nodes[node].key);
 }
 
 static FnlTimerId
 get_row_timer (const FnlTable *table, guint row)
 {
-  return ((const FnlStackTree *) fnl_table_get_data (table))->nodes[row + 1].timer;
+  return ((const FnlStackTree *) fnl_table_get_data (table))->nodes[row + 1].key;
 }
 
 static void

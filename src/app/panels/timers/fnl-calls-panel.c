@@ -93,7 +93,7 @@ static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
   if (column == FNL_CALL_COLUMN_NAME)
-    fnl_panel_style_timer_cell (data, style, fnl_call_tree_get_timer (table, row));
+    fnl_panel_style_timer_cell (data, style, fnl_call_tree_get_key (table, row));
   else if (column == FNL_CALL_COLUMN_SHARE)
     style->bar = fnl_table_get_cell (table, row, column).number;
 }
@@ -101,7 +101,7 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 static void
 on_row_activated (FnlCallsPanel *self, guint row, FnlTableView *view)
 {
-  set_timer (self, fnl_call_tree_get_timer (fnl_table_view_get_table (view), row));
+  set_timer (self, fnl_call_tree_get_key (fnl_table_view_get_table (view), row));
 }
 
 static void

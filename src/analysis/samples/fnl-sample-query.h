@@ -1,0 +1,22 @@
+/* Which stack samples an analysis looks at, within the range and the tracks of its FnlQuery. */
+
+#pragma once
+
+#include "fnl-query.h"
+
+typedef enum
+{
+  FNL_SAMPLES_RUNNING = 1 << 0, /* on the CPU: the samples */
+  FNL_SAMPLES_BLOCKED = 1 << 1, /* off the CPU: the waits whose stacks are known */
+} FnlSampleStates;
+
+#define FNL_SAMPLES_ALL (FNL_SAMPLES_RUNNING | FNL_SAMPLES_BLOCKED)
+
+typedef struct
+{
+  FnlSampleStates states;
+
+  /* Unless `n_within` is 0, only what happened inside the spans of these canonical timers. */
+  const FnlTimerId *within;
+  guint n_within;
+} FnlSampleQuery;

@@ -1,0 +1,68 @@
+/* The time of each sampled stack. Everything else about samples is worked out from these totals,
+ * which are far fewer than the samples. */
+
+#pragma once
+
+#include "fnl-sample-query.h"
+#include "stacks/fnl-context-tree-private.h"
+
+typedef struct
+{
+  FnlStackId stack;
+  FnlTime time;
+  guint64 count; /* of samples and waits */
+} FnlStackTotal;
+
+/* All zeros is empty. */
+typedef struct
+{
+  GArray *entries; /* FnlStackTotal; or NULL */
+  FnlIdMap indices;
+} FnlStackTotals;
+
+void fnl_stack_totals_clear (FnlStackTotals *self);
+
+#define FNL_FOR_TOTALS(total, totals)                                                              \
+  for (guint total##_index = 0; total##_index < (totals)->indices.length; total##_index++)         \
+    for (const FnlStackTotal *total =                                                              \
+             &g_array_index ((totals)->entries, FnlStackTotal, total##_index);                     \
+         total != NULL; total = NULL)
+
+/* Adds what @track did in @range. A wait is cut to the range. */
+void fnl_stack_totals_add (FnlStackTotals *self,
+                           const FnlSession *session,
+                           FnlTrackId track,
+                           FnlRange range,
+                           FnlSampleStates states);
+
+gboolean fnl_stack_totals_add_query (FnlStackTotals *self,
+                                     FnlSession *session,
+                                     const FnlQuery *query,
+                                     const FnlSampleQuery *samples,
+                                     GCancellable *cancellable,
+                                     GError **error);
+
+/* Adds the stacks to @tree, with functions as keys. A node's count is that of the samples in and
+ * under it, or with @counts_own only of those in it. */
+void fnl_context_tree_add_totals (FnlContextTree *tree,
+                                  const FnlSamples *samples,
+                                  const FnlStackTotals *totals,
+                                  gboolean counts_own);
+
+/* The figures of a function, or of one line of it. Recursion adds to a total only once. */
+typedef struct
+{
+  FnlLocationId location;
+  FnlTime self_time;
+  FnlTime total_time;
+  guint64 self_count;
+  guint64 total_count;
+  guint seen_in; /* private: the last stack that added to it, counted from 1 */
+} FnlCodeTotal;
+
+/* An FnlCodeTotal for each function, or with @by_line for each line, in no order. */
+GArray *fnl_stack_totals_list_code (const FnlStackTotals *self,
+                                    const FnlSamples *samples,
+                                    gboolean by_line);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlStackTotals, fnl_stack_totals_clear)

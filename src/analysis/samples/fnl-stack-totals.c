@@ -1,0 +1,188 @@
+#include "config.h"
+
+#include "fnl-stack-totals-private.h"
+
+#include "instances/fnl-instances.h"
+
+void
+fnl_stack_totals_clear (FnlStackTotals *self)
+{
+  g_clear_pointer (&self->entries, g_array_unref);
+  fnl_id_map_clear (&self->indices);
+}
+
+static void
+add (FnlStackTotals *self, FnlStackId stack, FnlTime time)
+{
+  FnlStackTotal *total = fnl_id_map_ensure_record (&self->indices, stack, self->entries);
+
+  total->stack = stack;
+  total->time = fnl_length_add (total->time, time);
+  total->count++;
+}
+
+void
+fnl_stack_totals_add (FnlStackTotals *self,
+                      const FnlSession *session,
+                      FnlTrackId track,
+                      FnlRange range,
+                      FnlSampleStates states)
+{
+  const FnlThreadSamples *thread = fnl_samples_get_thread (&session->samples, track);
+
+  if (self->entries == NULL)
+    self->entries = g_array_new (FALSE, TRUE, sizeof (FnlStackTotal));
+
+  if ((states & FNL_SAMPLES_RUNNING) != 0)
+    FNL_FOR_RANGE (FnlSample, sample, &thread->samples, range)
+      add (self, sample->stack, sample->weight);
+
+  if ((states & FNL_SAMPLES_BLOCKED) != 0)
+    FNL_FOR_WAITS (wait, thread, range)
+      {
+        FnlRange part = fnl_range_intersect (fnl_session_get_wait_range (session, wait), range);
+
+        if (part.start < part.end)
+          add (self, wait->stack, fnl_range_length (part));
+      }
+}
+
+static gboolean
+add_instances (FnlStackTotals *self,
+               FnlSession *session,
+               const FnlQuery *query,
+               const FnlSampleQuery *samples,
+               GCancellable *cancellable,
+               GError **error)
+{
+  g_autoptr (FnlInstances) instances = fnl_instances_new (
+      session, query, samples->within, samples->n_within, NULL, cancellable, error);
+  g_autofree FnlTime *added_until = g_new (FnlTime, session->n_tracks);
+
+  if (instances == NULL)
+    return FALSE;
+
+  for (FnlTrackId track = 0; track < session->n_tracks; track++)
+    added_until[track] = -FNL_TIME_LIMIT;
+
+  /* An instance within another of the same thread adds nothing. */
+  for (guint i = 0; i < fnl_instances_get_count (instances); i++)
+    {
+      FnlItem span = fnl_instances_get_item (instances, i);
+
+      span.range.start = MAX (span.range.start, added_until[span.track]);
+      if (span.range.start >= span.range.end)
+        continue;
+
+      fnl_stack_totals_add (self, session, span.track, span.range, samples->states);
+      added_until[span.track] = span.range.end;
+    }
+
+  return TRUE;
+}
+
+gboolean
+fnl_stack_totals_add_query (FnlStackTotals *self,
+                            FnlSession *session,
+                            const FnlQuery *query,
+                            const FnlSampleQuery *samples,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  guint n_tracks = query->tracks != NULL ? query->tracks->len : session->n_tracks;
+
+  if (samples->n_within > 0)
+    return add_instances (self, session, query, samples, cancellable, error);
+
+  for (guint i = 0; i < n_tracks && !g_cancellable_is_cancelled (cancellable); i++)
+    fnl_stack_totals_add (self, session,
+                          query->tracks != NULL ? g_array_index (query->tracks, FnlTrackId, i) : i,
+                          query->range, samples->states);
+
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+/* The node of @stack in @tree. @nodes remembers it for each stack, so that the callers that many
+ * stacks share are looked up once. */
+static guint
+ensure_node (FnlContextTree *tree, const FnlSamples *samples, FnlIdMap *nodes, FnlStackId stack)
+{
+  FnlStackId unknown[FNL_MAX_DEPTH];
+  guint64 node = FNL_ID_MAP_MISSING;
+  guint n_unknown = 0;
+
+  for (; stack != FNL_ID_NONE && (node = fnl_id_map_lookup (nodes, stack)) == FNL_ID_MAP_MISSING;
+       stack = fnl_samples_get_stack (samples, stack)->caller)
+    unknown[n_unknown++] = stack;
+
+  node = stack != FNL_ID_NONE ? node : FNL_NO_CONTEXT;
+  while (n_unknown-- > 0)
+    {
+      node = fnl_context_tree_ensure (tree, node,
+                                      fnl_samples_get_leaf (samples, unknown[n_unknown])->function);
+      fnl_id_map_insert (nodes, unknown[n_unknown], node);
+    }
+
+  return node;
+}
+
+void
+fnl_context_tree_add_totals (FnlContextTree *tree,
+                             const FnlSamples *samples,
+                             const FnlStackTotals *totals,
+                             gboolean counts_own)
+{
+  g_auto (FnlContextTree) part = { 0 };
+  g_auto (FnlIdMap) nodes = { 0 };
+
+  fnl_context_tree_init (&part);
+  FNL_FOR_TOTALS (total, totals)
+    {
+      guint node = ensure_node (&part, samples, &nodes, total->stack);
+
+      fnl_context_add (fnl_context_tree_get (&part, node),
+                       &(FnlContext){ total->time, total->time, total->count }, FALSE);
+    }
+
+  for (guint i = part.nodes->len; i-- > 0;)
+    {
+      const FnlContext *node = fnl_context_tree_get (&part, i);
+
+      if (node->parent != FNL_NO_CONTEXT)
+        fnl_context_add (fnl_context_tree_get (&part, node->parent),
+                         &(FnlContext){ node->inclusive, 0, counts_own ? 0 : node->count }, FALSE);
+    }
+
+  fnl_context_tree_merge (tree, &part, NULL);
+}
+
+GArray *
+fnl_stack_totals_list_code (const FnlStackTotals *self, const FnlSamples *samples, gboolean by_line)
+{
+  GArray *rows = g_array_new (FALSE, TRUE, sizeof (FnlCodeTotal));
+  g_auto (FnlIdMap) indices = { 0 };
+
+  FNL_FOR_TOTALS (total, self)
+    for (FnlStackId at = total->stack; at != FNL_ID_NONE;
+         at = fnl_samples_get_stack (samples, at)->caller)
+      {
+        FnlLocationId id = by_line ? fnl_samples_get_stack (samples, at)->location
+                                   : fnl_samples_get_leaf (samples, at)->function;
+        FnlCodeTotal *row = fnl_id_map_ensure_record (&indices, id, rows);
+
+        if (row->seen_in == total_index + 1)
+          continue;
+
+        row->location = id;
+        row->seen_in = total_index + 1;
+        row->total_time = fnl_length_add (row->total_time, total->time);
+        row->total_count += total->count;
+        if (at == total->stack)
+          {
+            row->self_time = fnl_length_add (row->self_time, total->time);
+            row->self_count += total->count;
+          }
+      }
+
+  return rows;
+}
