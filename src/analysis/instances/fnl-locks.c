@@ -3,7 +3,6 @@
 #include "fnl-locks.h"
 
 #include <glib/gi18n-lib.h>
-#include <string.h>
 
 #include "fnl-findings.h"
 #include "fnl-instances.h"
@@ -29,9 +28,9 @@ typedef struct
   FnlTime total;
   FnlItem longest;
   const char *held_in; /* what the holder did during `longest`, or NULL */
-  GString *holders;    /* of a whole lock */
+  GString *holders;    /* the names of the holders; only for a whole lock */
   guint n_holders;
-  gboolean is_lock; /* some wait of this name had a holder, or a place for one in its name */
+  gboolean is_lock; /* one of its waits had a holder, or a name in Android's form for locks */
 } Tally;
 
 static void
@@ -62,33 +61,13 @@ list_candidates (const FnlSession *session, const char *wait_pattern)
   return timers;
 }
 
-/* The handover of the lock, or else the wait's end on the thread that it names, if any. */
-static FnlMoment
-find_release (const FnlSession *session, FnlSpanRef wait, const FnlSpan *span)
-{
-  const FnlPagedArray *flows = &session->flows.incoming;
-  guint64 first = fnl_paged_array_search (flows, span->start);
-  guint64 end = fnl_paged_array_search (flows, span->end + 1);
-
-  for (guint64 i = end; i-- > first && end - i <= MAX_FLOWS_BACK;)
-    {
-      const FnlFlow *flow = fnl_paged_array_get (flows, i);
-
-      if (flow->near.track == wait.track && flow->far.track < session->n_tracks
-          && g_strcmp0 (flow->name, fnl_session_get_timer (session, span->timer)->name) == 0)
-        return (FnlMoment){ flow->far.time, flow->far.track };
-    }
-
-  return (FnlMoment){ span->end, fnl_wait_find_lock_holder (session, wait) };
-}
-
 /* The thread that held the lock for most of a wait, or FNL_ID_NONE. One that itself stood in line
  * for most of that time is passed over. @work gets the name of what the holder did, or NULL. */
 static FnlTrackId
 find_chief_holder (const FnlSession *session, FnlSpanRef wait, FnlSpan span, const char **work)
 {
   FnlTimerId lock = fnl_session_get_timer (session, span.timer)->canonical;
-  FnlMoment release = find_release (session, wait, &span);
+  FnlMoment release = fnl_wait_find_lock_release (session, wait, MAX_FLOWS_BACK, NULL);
   FnlTime start = span.start;
 
   *work = NULL;
@@ -105,7 +84,7 @@ find_chief_holder (const FnlSession *session, FnlSpanRef wait, FnlSpan span, con
       if (*work != NULL || span.end > release.time)
         break;
 
-      release = find_release (session, chief, &span);
+      release = fnl_wait_find_lock_release (session, chief, MAX_FLOWS_BACK, NULL);
     }
 
   return release.track;
@@ -196,7 +175,8 @@ make_table (FnlSession *session, const GPtrArray *tallies, FnlLockTable which)
   return fnl_findings_free_to_table (findings);
 }
 
-/* @tallies are sorted, so each lock gets the holders that cost most. */
+/* Lists the holders of each lock. @tallies are sorted by total, so the costliest holders are
+ * named. */
 static void
 name_holders (const FnlSession *session, GHashTable *by_key, GPtrArray *tallies)
 {

@@ -11,6 +11,15 @@ FnlSpanRef fnl_track_find_chief_span (const FnlTrack *track, FnlRange range);
 
 gboolean fnl_span_is_wait (FnlSpanRef ref, const FnlSession *session, const FnlWordPattern *waits);
 
+/* Which thread released the lock that the span @wait waited for, and when. That is the start of the
+ * handover: a flow of the wait's own name, among the last @max_flows that end during the wait.
+ * Without one, it is the wait's end on the holder that the wait names, or on FNL_ID_NONE.
+ * @is_handover may be NULL. */
+FnlMoment fnl_wait_find_lock_release (const FnlSession *session,
+                                      FnlSpanRef wait,
+                                      guint max_flows,
+                                      gboolean *is_handover);
+
 /* The signal that releases the fence wait @marker, or the lack of one. `to` is not set. */
 FnlTrigger fnl_trigger_of_fence_wait (const FnlFenceMarker *marker, const FnlSession *session);
 

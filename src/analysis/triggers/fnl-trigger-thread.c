@@ -26,7 +26,8 @@ typedef struct
   FnlTrigger early; /* the last of what came before the wait began */
 } Search;
 
-/* Of all that a wait waited for, the last to come ended it. */
+/* Keeps @trigger if it is the latest so far, since the last of the awaited things ended the
+ * wait. */
 static void
 consider (Search *search, FnlTrigger trigger)
 {
@@ -78,7 +79,7 @@ consider_fences (Search *search)
       consider (search, fnl_trigger_of_fence_wait (marker, search->session));
 }
 
-/* The thread of @release let the wait go on then. find_release() looks up what it was doing. */
+/* Considers a release by another thread. find_release() later looks up what that thread did. */
 static void
 consider_thread (Search *search, FnlTriggerKind kind, FnlMoment release)
 {
@@ -86,7 +87,7 @@ consider_thread (Search *search, FnlTriggerKind kind, FnlMoment release)
 }
 
 /* What the releasing thread did for most of the wait, which tells more than the brief call that
- * gave the word. */
+ * released it. */
 static FnlItem
 find_work_of_releaser (const Search *search)
 {
@@ -111,8 +112,47 @@ get_name (const Search *search)
   return fnl_session_get_timer (search->session, span.timer)->name;
 }
 
-/* The handover of a lock is a flow of the wait's own name. Any other flow ends a wait only if it
- * starts shortly before the wait's end, and leads into the wait or into a span right after it. */
+/* Whether @flow comes to @track from another thread, and set out no later than @wait_end. */
+static gboolean
+can_release (const FnlFlow *flow, const FnlSession *session, FnlTrackId track, FnlTime wait_end)
+{
+  return flow->near.track == track && flow->far.track != track
+         && flow->far.track < session->n_tracks && flow->far.time <= wait_end;
+}
+
+FnlMoment
+fnl_wait_find_lock_release (const FnlSession *session,
+                            FnlSpanRef wait,
+                            guint max_flows,
+                            gboolean *is_handover)
+{
+  const FnlPagedArray *flows = &session->flows.incoming;
+  const FnlFlow *handover = NULL;
+  guint64 first, end;
+  FnlSpan span;
+
+  fnl_session_get_span (session, wait, &span);
+  first = fnl_paged_array_search (flows, span.start);
+  end = fnl_paged_array_search (flows, span.end + 1);
+
+  for (guint64 i = end; handover == NULL && i-- > first && end - i <= max_flows;)
+    {
+      const FnlFlow *flow = fnl_paged_array_get (flows, i);
+
+      if (can_release (flow, session, wait.track, span.end)
+          && g_strcmp0 (flow->name, fnl_session_get_timer (session, span.timer)->name) == 0)
+        handover = flow;
+    }
+
+  if (is_handover != NULL)
+    *is_handover = handover != NULL;
+
+  return handover != NULL ? (FnlMoment){ handover->far.time, handover->far.track }
+                          : (FnlMoment){ span.end, fnl_wait_find_lock_holder (session, wait) };
+}
+
+/* A flow that is not a lock's handover ends a wait only if it starts shortly before the wait's end,
+ * and leads into the wait or into a span right after it. */
 static void
 consider_flows (Search *search)
 {
@@ -124,33 +164,28 @@ consider_flows (Search *search)
   gboolean goes_on = next.kind != FNL_ITEM_NONE && next.range.start - wait.end <= latency;
   guint64 first = fnl_paged_array_search (flows, wait.start);
   guint64 end = fnl_paged_array_search (flows, (goes_on ? next.range.start : wait.end) + 1);
-  g_autoptr (FnlWordPattern) conditions = fnl_word_pattern_new (FNL_CONDITION_WAIT_PATTERN);
-  const char *name = get_name (search);
-  gboolean is_lock = !fnl_word_pattern_matches (conditions, name);
 
   FNL_FOR_INDICES (FnlFlow, flow, flows, MAX (first, end - MIN (end, MAX_RECORDS)), end)
-    {
-      gboolean is_handover;
-
-      if (flow->near.track != search->track->id || flow->far.track == search->track->id
-          || flow->far.track >= session->n_tracks || flow->far.time > wait.end)
-        continue;
-
-      is_handover = flow->near.time <= wait.end && g_strcmp0 (flow->name, name) == 0;
-      if (is_handover || wait.end - flow->far.time <= latency)
-        consider_thread (search, is_handover && is_lock ? FNL_TRIGGER_LOCK : FNL_TRIGGER_THREAD,
-                         (FnlMoment){ flow->far.time, flow->far.track });
-    }
+    if (can_release (flow, session, search->track->id, wait.end)
+        && wait.end - flow->far.time <= latency)
+      consider_thread (search, FNL_TRIGGER_THREAD, (FnlMoment){ flow->far.time, flow->far.track });
 }
 
-/* Without a handover, as for a lock that is never released, the wait may still name the holder. */
+/* A lock's handover competes with other flows. A holder that the wait only names counts last. */
 static void
-consider_holder (Search *search)
+consider_lock_and_flows (Search *search)
 {
-  FnlTrackId holder = fnl_wait_find_lock_holder (search->session, search->span.span);
+  g_autoptr (FnlWordPattern) conditions = fnl_word_pattern_new (FNL_CONDITION_WAIT_PATTERN);
+  gboolean is_condition = fnl_word_pattern_matches (conditions, get_name (search));
+  gboolean is_handover;
+  FnlMoment release =
+      fnl_wait_find_lock_release (search->session, search->span.span, MAX_RECORDS, &is_handover);
 
-  if (holder != FNL_ID_NONE)
-    consider_thread (search, FNL_TRIGGER_LOCK, (FnlMoment){ search->span.range.end, holder });
+  if (is_handover)
+    consider_thread (search, is_condition ? FNL_TRIGGER_THREAD : FNL_TRIGGER_LOCK, release);
+  consider_flows (search);
+  if (!is_handover && release.track != FNL_ID_NONE && search->latest.kind == FNL_TRIGGER_NONE)
+    consider_thread (search, FNL_TRIGGER_LOCK, release);
 }
 
 static void
@@ -175,7 +210,8 @@ consider_waker (Search *search)
     }
 }
 
-/* No driver says what a present waits for, so here the timing has to do. */
+/* No driver reports what a present waits for, so this infers it from the timing of the GPU's
+ * work. */
 static void
 consider_gpu (Search *search)
 {
@@ -193,9 +229,7 @@ find_release (Search *search)
 
   consider_fences (search);
   if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
-    consider_flows (search);
-  if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
-    consider_holder (search);
+    consider_lock_and_flows (search);
   if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
     consider_waker (search);
   if (search->is_marked && search->latest.kind == FNL_TRIGGER_NONE)
