@@ -88,13 +88,9 @@ fnl_findings_table_of_pairs (FnlSession *session, const FnlPagedArray *pairs)
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
 
-  for (guint64 i = pairs->first; i < pairs->end; i++)
-    {
-      const FnlKeyValue *pair = fnl_paged_array_get (pairs, i);
-
-      fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (pair->key),
-                        FNL_CELL_TEXT (pair->value));
-    }
+  FNL_FOR_ALL (FnlKeyValue, pair, pairs)
+    fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (pair->key),
+                      FNL_CELL_TEXT (pair->value));
 
   return fnl_findings_free_to_table (findings);
 }

@@ -69,13 +69,10 @@ fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level)
   g_return_val_if_fail (session != NULL, NULL);
 
   end = fnl_paged_array_search (&session->log, range.end);
-  for (guint64 i = fnl_paged_array_search (&session->log, range.start); i < end; i++)
-    {
-      const FnlLogLine *line = fnl_paged_array_get (&session->log, i);
-
-      if (line->level <= level)
-        g_array_append_val (lines, line);
-    }
+  FNL_FOR_INDICES (FnlLogLine, line, &session->log,
+                   fnl_paged_array_search (&session->log, range.start), end)
+    if (line->level <= level)
+      g_array_append_val (lines, line);
 
   return fnl_record_table_new (session, lines, columns, G_N_ELEMENTS (columns), get_cell,
                                get_identity);

@@ -140,9 +140,8 @@ show_hang (const FnlSession *session, const char *path)
 void
 fnl_cli_show_problems (const FnlSession *session, const char *path)
 {
-  for (guint64 i = session->problems.first; i < session->problems.end; i++)
+  FNL_FOR_ALL (FnlProblem, problem, &session->problems)
     {
-      const FnlProblem *problem = fnl_paged_array_get (&session->problems, i);
       g_autofree char *text = fnl_session_dup_problem_text (session, problem);
       char count[FNL_NUMBER_TEXT_SIZE];
 

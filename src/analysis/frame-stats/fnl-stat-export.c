@@ -163,10 +163,8 @@ append_metadata (Export *self)
 
   g_string_append (self->csv, "[" TRAILER_KEY "],1");
 
-  for (guint64 i = metadata->first; i < metadata->end; i++)
+  FNL_FOR_ALL (FnlKeyValue, pair, metadata)
     {
-      const FnlKeyValue *pair = fnl_paged_array_get (metadata, i);
-
       if (g_ascii_strcasecmp (pair->key, COMMAND_LINE) == 0)
         command_line = pair->value;
       else if (g_ascii_strcasecmp (pair->key, TRAILER_KEY) != 0)

@@ -424,9 +424,8 @@ fnl_stat_sheet_gather_events (FnlStatSheet *self)
   g_autoptr (GArray) slots = list_game_slots (self);
   GArray *all = g_array_new (FALSE, FALSE, sizeof (FnlSheetEvent));
 
-  for (guint64 i = events->first; i < events->end; i++)
+  FNL_FOR_ALL (FnlStatEvent, event, events)
     {
-      const FnlStatEvent *event = fnl_paged_array_get (events, i);
       guint row = find_row (slots, event->time);
       g_autofree char *text = NULL;
 

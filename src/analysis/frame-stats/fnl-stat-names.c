@@ -69,22 +69,14 @@ fnl_stat_names_new (const FnlFrameStats *stats)
   g_array_set_clear_func (self->stats, clear_stat);
   self->categories = g_hash_table_new (NULL, NULL);
 
-  for (guint64 i = stats->categories.first; i < stats->categories.end; i++)
-    {
-      const FnlStatCategory *category = fnl_paged_array_get (&stats->categories, i);
+  FNL_FOR_ALL (FnlStatCategory, category, &stats->categories)
+    if (category->name[0] != '\0')
+      g_hash_table_insert (self->categories, GINT_TO_POINTER (category->index),
+                           (gpointer) category->name);
 
-      if (category->name[0] != '\0')
-        g_hash_table_insert (self->categories, GINT_TO_POINTER (category->index),
-                             (gpointer) category->name);
-    }
-
-  for (guint64 i = stats->definitions.first; i < stats->definitions.end; i++)
-    {
-      const FnlStatDefinition *definition = fnl_paged_array_get (&stats->definitions, i);
-
-      if (fnl_id_map_lookup (&self->by_id, definition->id) == FNL_ID_MAP_MISSING)
-        define (self, definition, inline_stats);
-    }
+  FNL_FOR_ALL (FnlStatDefinition, definition, &stats->definitions)
+    if (fnl_id_map_lookup (&self->by_id, definition->id) == FNL_ID_MAP_MISSING)
+      define (self, definition, inline_stats);
 
   return self;
 }

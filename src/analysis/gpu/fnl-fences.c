@@ -50,13 +50,9 @@ fnl_fence_list_released_waits (const FnlSession *session, const FnlFenceMarker *
 
   lowest = find_lowest_released_value (fence, first);
 
-  for (guint64 i = fence->waits.first; i < fence->waits.end; i++)
-    {
-      const FnlFenceMarker *wait = fnl_paged_array_get (&fence->waits, i);
-
-      if (wait->value >= lowest && wait->value <= signal->value)
-        g_array_append_vals (waits, wait, 1);
-    }
+  FNL_FOR_ALL (FnlFenceMarker, wait, &fence->waits)
+    if (wait->value >= lowest && wait->value <= signal->value)
+      g_array_append_vals (waits, wait, 1);
 
   return waits;
 }
@@ -72,12 +68,9 @@ list_waits (const FnlSession *session, FnlRange range)
     {
       guint64 end = fnl_paged_array_search (&fence->waits, range.end);
 
-      for (guint64 i = fnl_paged_array_search (&fence->waits, range.start); i < end; i++)
-        {
-          const FnlFenceMarker *wait = fnl_paged_array_get (&fence->waits, i);
-
-          g_array_append_val (waits, wait);
-        }
+      FNL_FOR_INDICES (FnlFenceMarker, wait, &fence->waits,
+                       fnl_paged_array_search (&fence->waits, range.start), end)
+        g_array_append_val (waits, wait);
     }
 
   return waits;

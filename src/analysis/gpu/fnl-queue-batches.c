@@ -166,9 +166,8 @@ consider_waits (const FnlSession *session,
   guint64 first =
       MAX (fnl_paged_array_search (markers, window.start), end - MIN (end, MAX_MARKERS_PER_BATCH));
 
-  for (guint64 i = first; i < end; i++)
+  FNL_FOR_INDICES (FnlFenceMarker, wait, markers, first, end)
     {
-      const FnlFenceMarker *wait = fnl_paged_array_get (markers, i);
       const FnlFenceMarker *signal;
       FnlTime release;
 

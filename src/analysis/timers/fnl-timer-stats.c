@@ -246,10 +246,8 @@ summarize_in_passes (Job *job)
     if (!fnl_scan_run (&job->scan, NULL, add_to_quantiles, job, job->cancellable, NULL))
       return;
 
-  for (gsize i = 0; i < job->rows->len; i++)
+  FNL_ARRAY_FOREACH (FnlTimerStats, row, job->rows)
     {
-      FnlTimerStats *row = &g_array_index (job->rows, FnlTimerStats, i);
-
       row->inclusive = fnl_quantiles_get_summary (job->quantiles, (gsize) row->timer * FNL_N_METRICS
                                                                       + FNL_METRIC_INCLUSIVE);
       row->exclusive = fnl_quantiles_get_summary (job->quantiles, (gsize) row->timer * FNL_N_METRICS

@@ -119,20 +119,16 @@ fnl_document_post_message (FnlDocument *self, FnlMessageKind kind, const char *t
 void
 fnl_document_post_losses (FnlDocument *self, const FnlSession *session)
 {
-  for (guint64 i = session->problems.first; i < session->problems.end; i++)
-    {
-      const FnlProblem *problem = fnl_paged_array_get (&session->problems, i);
+  FNL_FOR_ALL (FnlProblem, problem, &session->problems)
+    if (problem->severity == FNL_PROBLEM_LOSS)
+      {
+        g_autofree char *cause = fnl_session_dup_problem_text (session, problem);
+        g_autofree char *text = g_strdup_printf (
+            _ ("Part of this trace is missing, so figures may be short. %s"), cause);
 
-      if (problem->severity == FNL_PROBLEM_LOSS)
-        {
-          g_autofree char *cause = fnl_session_dup_problem_text (session, problem);
-          g_autofree char *text = g_strdup_printf (
-              _ ("Part of this trace is missing, so figures may be short. %s"), cause);
-
-          fnl_document_post_message (self, FNL_MESSAGE_LOSS, text);
-          return;
-        }
-    }
+        fnl_document_post_message (self, FNL_MESSAGE_LOSS, text);
+        return;
+      }
 }
 
 GArray *

@@ -148,10 +148,8 @@ fit_arrows (FnlTimeline *timeline, const FnlItem *item)
   FnlTime margin;
 
   fnl_item_get_range (item, fnl_timeline_get_session (timeline), &range);
-  for (guint i = 0; i < links->len; i++)
+  FNL_ARRAY_FOREACH (const FnlLink, link, links)
     {
-      const FnlLink *link = &g_array_index (links, FnlLink, i);
-
       range.start = MIN (range.start, MIN (link->from.time, link->to.time));
       range.end = MAX (range.end, MAX (link->from.time, link->to.time));
     }

@@ -269,10 +269,8 @@ write_sections (FnlPrinter *printer, const GArray *sections, FnlReportFormat for
 {
   gboolean is_first = TRUE;
 
-  for (guint i = 0; i < sections->len; i++)
+  FNL_ARRAY_FOREACH (const FnlSection, section, sections)
     {
-      const FnlSection *section = &g_array_index (sections, FnlSection, i);
-
       if (format != FNL_REPORT_CSV && section->rows->len == 0 && sections->len > 1)
         continue;
 

@@ -139,12 +139,8 @@ list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **er
   add_count (texts, _ ("Rendering frames"), counts.render_frames);
   add_count (texts, _ ("Tasks"), counts.tasks);
 
-  for (guint64 i = session->details.first; i < session->details.end; i++)
-    {
-      const FnlKeyValue *detail = fnl_paged_array_get (&session->details, i);
-
-      add_detail (texts, g_dpgettext2 (GETTEXT_PACKAGE, "detail", detail->key), detail->value);
-    }
+  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
+    add_detail (texts, g_dpgettext2 (GETTEXT_PACKAGE, "detail", detail->key), detail->value);
 
   return fnl_table_new (columns, G_N_ELEMENTS (columns), texts->len / 2, get_detail_cell, texts,
                         (GDestroyNotify) g_ptr_array_unref);
