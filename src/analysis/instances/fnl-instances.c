@@ -3,7 +3,6 @@
 #include "fnl-instances-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "fnl-basics.h"
 #include "fnl-error.h"

@@ -5,8 +5,6 @@
 
 #include "panels/fnl-panel-list.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "fnl-findings.h"
 #include "fnl-placeholder.h"
 #include "fnl-stat-plots.h"
