@@ -1,10 +1,34 @@
+symbols_sources = files(
+  'fnl-address-space.c',
+  'fnl-module-set.c',
+  'fnl-symbolizer.c',
+  'fnl-unwinder.c',
+  'modules/fnl-elf-file.c',
+  'modules/fnl-frame-table.c',
+  'modules/fnl-module.c',
+  'names/fnl-debug-file.c',
+  'names/fnl-debug-info.c',
+  'names/fnl-dwarf-unit.c',
+  'names/fnl-function-name.c',
+  'names/fnl-jit-map.c',
+  'names/fnl-module-names.c',
+  'names/fnl-plt.c',
+  'names/fnl-range-table.c',
+  'names/fnl-symbol-table.c',
+  'unwind/fnl-call-site.c',
+  'unwind/fnl-expression.c',
+  'unwind/fnl-unwind-rule.c',
+)
+
 symbols_deps = [
   model_dep,
   dependency('libdw', version: '>= 0.188'),
   dependency('libelf'),
-  cc.find_library('iberty'),
+  dependency('liblzma'),
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
 ]
 symbols_dep = declare_dependency(
+  link_with: static_library('fnl-symbols', symbols_sources, dependencies: symbols_deps),
   include_directories: include_directories('.'),
   dependencies: symbols_deps,
 )

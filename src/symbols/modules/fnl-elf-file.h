@@ -1,0 +1,39 @@
+/* An open ELF file. It is read and never mapped, because a mapped file that somebody truncates
+ * would end this process with SIGBUS. */
+
+#pragma once
+
+#include <gelf.h>
+#include <glib.h>
+#include <sys/stat.h>
+
+typedef struct
+{
+  int fd;
+  struct stat status; /* when it was opened */
+  GBytes *build_id;   /* or NULL */
+} FnlElfFile;
+
+/* Opens only a regular file, of any content. Sets errno when it returns NULL. */
+FnlElfFile *fnl_elf_file_open (const char *path);
+
+/* A copy of this process's vDSO, or NULL. */
+FnlElfFile *fnl_elf_file_open_vdso (void);
+void fnl_elf_file_free (FnlElfFile *self);
+
+/* A new handle for one thread, or NULL if the file is not ELF. */
+Elf *fnl_elf_file_begin (const FnlElfFile *self);
+
+/* Whether the file still has the content that it was opened with. Ask after reading from it. */
+gboolean fnl_elf_file_is_intact (const FnlElfFile *self);
+
+gboolean fnl_elf_file_has_build_id (const FnlElfFile *self, const void *id, gsize size);
+
+/* The section of that name if it has content in the file, or NULL. */
+Elf_Scn *fnl_elf_find_section (Elf *elf, const char *name);
+
+/* Whether the file announces section headers that cannot be read, as when it is cut short. */
+gboolean fnl_elf_has_lost_sections (Elf *elf);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlElfFile, fnl_elf_file_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Elf, elf_end)

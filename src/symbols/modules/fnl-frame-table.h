@@ -1,0 +1,26 @@
+/* A module's .eh_frame, which says where its functions are and how to leave them. It is read whole,
+ * and is for one thread. */
+
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "fnl-elf-file.h"
+
+typedef struct _FnlFrameTable FnlFrameTable;
+
+/* The table of a file that has none is empty. */
+FnlFrameTable *fnl_frame_table_new (const FnlElfFile *file);
+void fnl_frame_table_free (FnlFrameTable *self);
+
+/* Whether the file has a table that cannot be read. */
+gboolean fnl_frame_table_is_damaged (const FnlFrameTable *self);
+
+/* Gives NULL if no entry covers @address, or if that entry is damaged. Free it with free(). */
+Dwarf_Frame *fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gboolean *is_damaged);
+
+/* The start of the function that has @address, or 0. */
+guint64 fnl_frame_table_find_function (FnlFrameTable *self, guint64 address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameTable, fnl_frame_table_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Dwarf_Frame, free)

@@ -1,0 +1,30 @@
+/* Finds the files that hold what was stripped from a module. Only this machine is searched, and a
+ * file is used only if it is from the same build. */
+
+#pragma once
+
+#include "modules/fnl-module.h"
+
+typedef struct
+{
+  char *path;
+  Elf *elf;
+  FnlElfFile *file; /* NULL for one that is in memory */
+  GByteArray *image;
+} FnlDebugFile;
+
+/* By the build id in each of @folders, and then by .gnu_debuglink. @elf is the module's. */
+FnlDebugFile *fnl_debug_file_find (FnlModule *module, Elf *elf, const GPtrArray *folders);
+
+/* The file that dwz moved parts of the debug information at @referrer to. */
+FnlDebugFile *fnl_debug_file_find_shared (const char *referrer,
+                                          const char *name,
+                                          GBytes *build_id,
+                                          const GPtrArray *folders);
+
+/* The compressed symbol table that Fedora and others leave in a module as MiniDebugInfo. */
+FnlDebugFile *fnl_debug_file_unpack (FnlModule *module, Elf *elf);
+
+void fnl_debug_file_free (FnlDebugFile *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlDebugFile, fnl_debug_file_free)

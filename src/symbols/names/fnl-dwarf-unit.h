@@ -1,0 +1,40 @@
+/* An index of one compilation unit's DWARF. libdw's own look-ups walk the unit for each address. */
+
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "fnl-id-map.h"
+#include "fnl-range-table.h"
+#include "modules/fnl-module.h"
+
+/* Real code nests far less deeply. */
+#define FNL_MAX_DIE_DEPTH 256
+
+typedef struct
+{
+  FnlAddressRange range;
+  Dwarf_Die die;
+} FnlDieRange;
+
+typedef struct
+{
+  gboolean is_damaged;
+  GArray *functions; /* FnlDieRange */
+
+  /* Functions that the linker dropped are described as if they began at address 0. Below this
+   * address, their lines are mixed with those of real code. */
+  guint64 dropped_end;
+
+  FnlIdMap parents; /* from the offset of a function, type or namespace to that of the one around */
+} FnlDwarfUnit;
+
+FnlDwarfUnit *fnl_dwarf_unit_new (Dwarf_Die *root, const FnlModule *module);
+void fnl_dwarf_unit_free (FnlDwarfUnit *self);
+
+/* Appends the ranges of @die that are in the module's code to @table, and raises @dropped_end for
+ * the others. Returns FALSE if they cannot be read. */
+gboolean fnl_die_add_ranges (Dwarf_Die *die,
+                             const FnlModule *module,
+                             GArray *table,
+                             guint64 *dropped_end);

@@ -1,0 +1,16 @@
+/* The names that a JIT writes to /tmp/perf-PID.map: on each line a start and a size in hexadecimal,
+ * and a name. */
+
+#pragma once
+
+#include <glib.h>
+
+typedef struct _FnlJitMap FnlJitMap;
+
+/* @started is when the process began, on the clock of g_get_real_time(). */
+FnlJitMap *fnl_jit_map_new (GPid pid, gint64 started);
+void fnl_jit_map_free (FnlJitMap *self);
+
+/* Reads what the file has gained, and returns the newest name of @address, or NULL. It is valid
+ * until the next call. */
+const char *fnl_jit_map_find (FnlJitMap *self, guint64 address);

@@ -1,0 +1,19 @@
+/* Finds the range of addresses that has an address, among ranges that may overlap. */
+
+#pragma once
+
+#include <glib.h>
+
+/* The first member of a table's elements. */
+typedef struct
+{
+  guint64 start;
+  guint64 end;
+  guint64 reach; /* the highest end of this and all earlier elements */
+} FnlAddressRange;
+
+/* Call this once @table is filled. Elements with the same start keep their order. */
+void fnl_range_table_sort (GArray *table);
+
+/* Of the elements that have @address, the last one; or NULL. */
+gpointer fnl_range_table_find (GArray *table, guint64 address);
