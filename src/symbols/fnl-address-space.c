@@ -231,7 +231,8 @@ fnl_address_space_read_maps (FnlAddressSpace *self, GError **error)
   if (!g_file_get_contents (maps_path, &text, NULL, error))
     return FALSE;
 
-  /* The maps of a process that ends meanwhile are empty or cut short, and then it has no program. */
+  /* The maps of a process that ends meanwhile are empty or cut short, and then it has no program.
+   */
   link_path = g_strdup_printf ("/proc/%d/exe", self->pid);
   if ((program = g_file_read_link (link_path, NULL)) == NULL || *text == '\0')
     {

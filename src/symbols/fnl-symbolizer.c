@@ -26,6 +26,7 @@ struct _FnlSymbolizer
 {
   FnlModuleSet *modules;
   GPtrArray *folders; /* of debug files */
+  char *jit_folder;
   FnlInterner *texts;
   GHashTable *locations; /* from FnlCodeLocation, whose texts are interned, to Location */
   GPtrArray *answers;    /* Answer or NULL, by FnlCodeId */
@@ -62,6 +63,7 @@ fnl_symbolizer_new (FnlModuleSet *modules)
   self = g_new0 (FnlSymbolizer, 1);
   self->modules = fnl_module_set_ref (modules);
   self->folders = g_ptr_array_new_with_free_func (g_free);
+  self->jit_folder = g_strdup ("/tmp");
   self->texts = fnl_interner_new ();
   self->locations = g_hash_table_new_full (hash_location, are_locations_equal, NULL, g_free);
   self->answers = g_ptr_array_new_with_free_func (g_free);
@@ -80,6 +82,7 @@ fnl_symbolizer_free (FnlSymbolizer *self)
   g_ptr_array_unref (self->answers);
   g_hash_table_unref (self->locations);
   fnl_interner_unref (self->texts);
+  g_free (self->jit_folder);
   g_ptr_array_unref (self->folders);
   fnl_module_set_unref (self->modules);
   g_free (self);
@@ -91,6 +94,15 @@ fnl_symbolizer_add_debug_folder (FnlSymbolizer *self, const char *folder)
   g_return_if_fail (self != NULL && folder != NULL);
 
   g_ptr_array_insert (self->folders, self->folders->len - 1, g_strdup (folder));
+}
+
+void
+fnl_symbolizer_set_jit_folder (FnlSymbolizer *self, const char *folder)
+{
+  g_return_if_fail (self != NULL && folder != NULL);
+
+  g_free (self->jit_folder);
+  self->jit_folder = g_strdup (folder);
 }
 
 static const char *
@@ -129,7 +141,7 @@ name_generated (FnlSymbolizer *self, FnlCodePlace place)
 
   if (map == NULL)
     {
-      map = fnl_jit_map_new (module->generator, module->generator_start);
+      map = fnl_jit_map_new (self->jit_folder, module->generator, module->generator_start);
       g_hash_table_insert (self->jit_maps, place.module, map);
     }
 

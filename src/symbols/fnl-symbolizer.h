@@ -25,6 +25,9 @@ void fnl_symbolizer_free (FnlSymbolizer *self);
 /* Adds a folder that is searched for debug files like /usr/lib/debug, and before it. */
 void fnl_symbolizer_add_debug_folder (FnlSymbolizer *self, const char *folder);
 
+/* Where JITs write their map files, if that is not /tmp. */
+void fnl_symbolizer_set_jit_folder (FnlSymbolizer *self, const char *folder);
+
 /* The locations of @code, at least one: its function, then what is inlined there, outermost first.
  * They last as long as the symbolizer.
  *

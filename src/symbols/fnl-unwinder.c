@@ -132,14 +132,51 @@ walk_with_bp (const Walk *walk, const Cursor *stuck, guint n_frames, guint64 bp)
   return walk_from (walk, &cursor) == END_ENTRY;
 }
 
+static FnlCodePlace
+find_function (FnlCodePlace place)
+{
+  FnlFrameTable *table = place.module != NULL ? fnl_module_get_frames (place.module) : NULL;
+
+  place.address = table != NULL ? fnl_frame_table_find_function (table, place.address) : 0;
+
+  return place;
+}
+
+static gboolean
+is_call_of (FnlCodePlace call, FnlCodePlace function)
+{
+  guint64 target;
+
+  return call.module == function.module && fnl_call_site_check (call, &target) && target != 0
+         && target == function.address;
+}
+
+/* Whether a frame after the first @n_frames calls @function, but has another one as its callee. */
+static gboolean
+has_lost_call (const Walk *walk, guint n_frames, FnlCodePlace function)
+{
+  FnlModuleSet *modules = walk->unwinder->modules;
+  const FnlCodeId *frames = walk->result->frames;
+
+  for (guint i = n_frames + 1; i < walk->result->n_frames; i++)
+    if (is_call_of (fnl_module_set_get_place (modules, frames[i]), function))
+      {
+        FnlCodePlace callee = find_function (fnl_module_set_get_place (modules, frames[i - 1]));
+
+        if (callee.module != function.module || callee.address != function.address)
+          return TRUE;
+      }
+
+  return FALSE;
+}
+
 /* BP points to a 16-aligned slot that is followed by a return address. Take the first such slot
- * from which the walk reaches the entry. But a function's unused variables may hold what earlier
- * calls left there, so if that slot's call went to another function, prefer one that went to this. */
+ * from which the walk reaches the entry. But a function's unused variables hold what earlier calls
+ * left there, so while the calls do not fit the stuck function, look on for one that does. */
 static gboolean
 guess_bp (const Walk *walk, const Cursor *stuck)
 {
-  FnlFrameTable *table = fnl_module_get_frames (stuck->place.module);
-  guint64 function = table != NULL ? fnl_frame_table_find_function (table, stuck->place.address) : 0;
+  FnlCodePlace function = find_function (stuck->place);
   guint64 slot = (stuck->registers.values[FNL_REGISTER_SP] + 15) & ~(guint64) 15;
   guint n_frames = walk->result->n_frames;
   guint64 fallback = 0;
@@ -148,29 +185,27 @@ guess_bp (const Walk *walk, const Cursor *stuck)
   for (guint n_guesses = 0;
        n_guesses < MAX_GUESSES && fnl_stack_memory_read (&walk->memory, slot + 8, &ip); slot += 16)
     {
-      FnlCodePlace caller = fnl_address_space_find (walk->space, ip - 1);
-      gboolean is_match;
+      FnlCodePlace call = fnl_address_space_find (walk->space, ip - 1);
       guint64 target;
 
-      if (!fnl_call_site_check (caller, &target))
-        continue;
-
-      is_match = caller.module == stuck->place.module && target != 0 && target == function;
-      if (fallback != 0 && !is_match)
+      if (!fnl_call_site_check (call, &target) || (fallback != 0 && !is_call_of (call, function)))
         continue;
 
       n_guesses++;
       if (!walk_with_bp (walk, stuck, n_frames, slot))
         continue;
-      if (is_match || target == 0)
+      if ((target == 0 || is_call_of (call, function)) && !has_lost_call (walk, n_frames, function))
         return TRUE;
 
       fallback = slot;
     }
 
+  if (fallback != 0)
+    return walk_with_bp (walk, stuck, n_frames, fallback);
+
   walk->result->n_frames = n_frames;
 
-  return fallback != 0 && walk_with_bp (walk, stuck, n_frames, fallback);
+  return FALSE;
 }
 
 void

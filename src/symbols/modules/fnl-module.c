@@ -93,9 +93,9 @@ read_segments (FnlModule *self)
 
   for (int i = 0; gelf_getphdr (elf, i, &segment) != NULL; i++)
     if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0)
-      g_array_append_vals (
-          self->segments, &(FnlCodeSegment){ segment.p_vaddr, segment.p_offset, segment.p_filesz },
-          1);
+      g_array_append_vals (self->segments,
+                           &(FnlCodeSegment){ segment.p_vaddr, segment.p_offset, segment.p_filesz },
+                           1);
 
   if (self->segments->len == 0)
     {
@@ -241,8 +241,8 @@ describe (FnlModuleTrouble trouble, const char *path, const char *detail)
       break;
     case FNL_MODULE_DEBUG_MISMATCH:
       problem.code = "debug-file-mismatch";
-      problem.phrase =
-          fnl_phrase_new (N_ ("%s is not from the same build as %s, and was not used"), detail, path);
+      problem.phrase = fnl_phrase_new (N_ ("%s is not from the same build as %s, and was not used"),
+                                       detail, path);
       break;
     default:
       g_assert_not_reached ();

@@ -58,7 +58,10 @@ add_build_id_paths (GPtrArray *paths, GBytes *build_id, const GPtrArray *folders
 }
 
 static void
-add_link_paths (GPtrArray *paths, const char *module_path, const char *link, const GPtrArray *folders)
+add_link_paths (GPtrArray *paths,
+                const char *module_path,
+                const char *link,
+                const GPtrArray *folders)
 {
   g_autofree char *home = g_path_get_dirname (module_path);
 
@@ -80,7 +83,8 @@ compute_crc (const FnlElfFile *file)
   gssize size;
 
   for (off_t at = 0;
-       at < file->status.st_size && (size = pread (file->fd, block, BLOCK_SIZE, at)) > 0; at += size)
+       at < file->status.st_size && (size = pread (file->fd, block, BLOCK_SIZE, at)) > 0;
+       at += size)
     crc = lzma_crc32 (block, size, crc);
 
   return crc;

@@ -267,7 +267,8 @@ find_name (FnlDebugInfo *self, Dwarf_Die *die)
 {
   FnlFunctionName name = { 0 };
   Dwarf_Attribute attribute;
-  const char *symbol = dwarf_formstring (dwarf_attr_integrate (die, DW_AT_linkage_name, &attribute));
+  const char *symbol =
+      dwarf_formstring (dwarf_attr_integrate (die, DW_AT_linkage_name, &attribute));
   char *text;
 
   if (symbol == NULL)
@@ -310,8 +311,8 @@ find_inner_scope (Dwarf_Die *scope, guint64 address, Dwarf_Die *inner)
   return result;
 }
 
-/* GCC describes a part that it split off a function, and then merged back, as a call of the function
- * to itself from the line of its declaration. */
+/* GCC describes a part that it split off a function, and then merged back, as a call of the
+ * function to itself from the line of its declaration. */
 static gboolean
 is_own_part (Dwarf_Die *call, Dwarf_Die *caller)
 {

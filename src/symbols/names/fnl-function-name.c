@@ -103,7 +103,8 @@ erase_enclosing_parameters (GString *name)
     else if (name->str[i] == ')' && depth > 0 && --depth == 0
              && !g_str_has_prefix (name->str + open, "(anonymous namespace)"))
       {
-        gsize end = i + 1 + (g_str_has_prefix (name->str + i + 1, " const") ? strlen (" const") : 0);
+        gsize end =
+            i + 1 + (g_str_has_prefix (name->str + i + 1, " const") ? strlen (" const") : 0);
 
         if (open > 0 && g_str_has_prefix (name->str + end, "::"))
           {

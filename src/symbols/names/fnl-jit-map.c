@@ -39,11 +39,11 @@ compare_entries (gconstpointer a, gconstpointer b, gpointer unused)
 }
 
 FnlJitMap *
-fnl_jit_map_new (GPid pid, gint64 started)
+fnl_jit_map_new (const char *folder, GPid pid, gint64 started)
 {
   FnlJitMap *self = g_new0 (FnlJitMap, 1);
 
-  self->path = g_strdup_printf ("/tmp/perf-%d.map", pid);
+  self->path = g_strdup_printf ("%s/perf-%d.map", folder, pid);
   self->started = started;
   self->fd = -1;
   self->entries = g_tree_new_full (compare_entries, NULL, g_free, NULL);

@@ -1,4 +1,4 @@
-/* The names that a JIT writes to /tmp/perf-PID.map: on each line a start and a size in hexadecimal,
+/* The names that a JIT writes to perf-PID.map: on each line a start and a size in hexadecimal,
  * and a name. */
 
 #pragma once
@@ -8,7 +8,7 @@
 typedef struct _FnlJitMap FnlJitMap;
 
 /* @started is when the process began, on the clock of g_get_real_time(). */
-FnlJitMap *fnl_jit_map_new (GPid pid, gint64 started);
+FnlJitMap *fnl_jit_map_new (const char *folder, GPid pid, gint64 started);
 void fnl_jit_map_free (FnlJitMap *self);
 
 /* Reads what the file has gained, and returns the newest name of @address, or NULL. It is valid

@@ -1,4 +1,5 @@
-/* All that one file and its debug files say about its code. It shares no handle with the unwinder. */
+/* All that one file and its debug files say about its code. It shares no handle with the unwinder.
+ */
 
 #pragma once
 

@@ -214,7 +214,8 @@ apply_expressions (const FnlUnwindRule *self, const FnlStackMemory *memory, FnlR
         restore (&caller, i, memory, result);
     }
 
-  if (!fnl_registers_has (&caller, FNL_REGISTER_IP) || !fnl_registers_has (&caller, FNL_REGISTER_SP))
+  if (!fnl_registers_has (&caller, FNL_REGISTER_IP)
+      || !fnl_registers_has (&caller, FNL_REGISTER_SP))
     return FALSE;
 
   /* A signal handler may run on a stack of its own. */
