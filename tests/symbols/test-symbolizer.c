@@ -80,7 +80,8 @@ test_cpp (void)
     }
 }
 
-/* llvm-addr2line is an independent reader of the same DWARF. */
+/* llvm-addr2line is an independent reader of the same DWARF. It has an extra frame where GCC
+ * describes a part of a function as inlined into that function. */
 static void
 test_against_llvm (void)
 {
@@ -92,6 +93,7 @@ test_against_llvm (void)
   g_autoptr (FnlModuleSet) modules = fnl_module_set_new ();
   g_autoptr (FnlSymbolizer) symbolizer = fnl_symbolizer_new (modules);
   g_autoptr (FnlAddressSpace) space = fnl_test_map_file (modules, CPP_PROGRAM);
+  guint n_shorter = 0;
 
   g_assert_cmpuint (g_strv_length (lines), >, 1000);
 
@@ -118,9 +120,17 @@ test_against_llvm (void)
         }
 
       /* The padding between functions has a line, but no function. */
-      if (named[0]->location.function[0] != '[')
-        g_assert_cmpstr (places->str, ==, expected);
+      if (named[0]->location.function[0] != '[' && !g_str_equal (places->str, expected))
+        {
+          g_string_replace (places, " ", " *", 0);
+          g_string_append_c (g_string_erase (places, 1, 1), '*');
+          if (!g_pattern_match_simple (places->str, expected))
+            g_error ("%s is not %s", expected, places->str);
+          n_shorter++;
+        }
     }
+
+  g_assert_cmpuint (n_shorter, <, g_strv_length (lines) / 20);
 }
 
 static void
