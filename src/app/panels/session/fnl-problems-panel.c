@@ -6,7 +6,9 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-findings.h"
 #include "fnl-phrase.h"
+#include "fnl-record-table-private.h"
 #include "fnl-text.h"
 
 struct _FnlProblemsPanel
@@ -28,122 +30,81 @@ enum
   COLUMN_CODE,
 };
 
-typedef struct
-{
-  FnlSession *session;
-  GPtrArray *messages; /* translated, by row */
-} Problems;
-
-static void
-problems_free (gpointer data)
-{
-  Problems *problems = data;
-
-  fnl_session_unref (problems->session);
-  g_ptr_array_unref (problems->messages);
-  g_free (problems);
-}
-
-static const FnlProblem *
-get_problem (const Problems *problems, guint row)
-{
-  const FnlSession *session = problems->session;
-
-  return fnl_paged_array_get (&session->problems, session->problems.first + row);
-}
-
-static void
-get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
-{
-  const Problems *problems = data;
-  const FnlProblem *problem = get_problem (problems, row);
-
-  if (column == COLUMN_SEVERITY)
-    cell->text = problem->severity == FNL_PROBLEM_LOSS ? _ ("Loss") : _ ("Note");
-  else if (column == COLUMN_MESSAGE)
-    cell->text = problems->messages->pdata[row];
-  else if (column == COLUMN_COUNT)
-    cell->integer = problem->count;
-  else if (column == COLUMN_CODE)
-    cell->text = problem->code;
-  else if (problem->moment.time != FNL_TIME_NONE)
-    cell->number = problem->moment.time - problems->session->origin;
-  else
-    cell->is_empty = TRUE;
-}
-
+/* The evidence of a problem is the time around its first case, if it has a time. */
 static FnlTable *
 new_problem_table (FnlSession *session)
 {
-  const FnlColumn columns[] = {
-    [COLUMN_SEVERITY] = { "severity", _ ("Kind"), FNL_COLUMN_TEXT },
-    [COLUMN_MESSAGE] = { "message", _ ("Problem"), FNL_COLUMN_TEXT },
-    [COLUMN_COUNT] = { "count", _ ("Count"), FNL_COLUMN_COUNT },
-    [COLUMN_TIME] = { "first_ns", _ ("First"), FNL_COLUMN_MOMENT },
-    [COLUMN_CODE] = { "code", _ ("Code"), FNL_COLUMN_TEXT },
+  static const FnlColumn columns[] = {
+    [COLUMN_SEVERITY] = { "severity", N_ ("Kind"), FNL_COLUMN_TEXT },
+    [COLUMN_MESSAGE] = { "message", N_ ("Problem"), FNL_COLUMN_TEXT },
+    [COLUMN_COUNT] = { "count", N_ ("Count"), FNL_COLUMN_COUNT },
+    [COLUMN_TIME] = { "first_ns", N_ ("First"), FNL_COLUMN_MOMENT },
+    [COLUMN_CODE] = { "code", N_ ("Code"), FNL_COLUMN_TEXT },
   };
-  Problems *problems = g_new (Problems, 1);
+  FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
 
-  *problems = (Problems){ fnl_session_ref (session), g_ptr_array_new_with_free_func (g_free) };
-  for (guint row = 0; row < fnl_paged_array_length (&session->problems); row++)
-    g_ptr_array_add (problems->messages,
-                     fnl_phrase_dup_translated (get_problem (problems, row)->phrase));
+  FNL_FOR_ALL (FnlProblem, problem, &session->problems)
+    {
+      g_autofree char *message = fnl_phrase_dup_translated (problem->phrase);
+      FnlTime time = problem->moment.time;
+      FnlItem evidence = FNL_NO_ITEM;
 
-  return fnl_table_new (columns, G_N_ELEMENTS (columns), problems->messages->len, get_cell,
-                        problems, problems_free);
+      if (time != FNL_TIME_NONE)
+        evidence = fnl_item_of_range (FNL_ID_NONE,
+                                      (FnlRange){ time - FNL_MILLISECOND, time + FNL_MILLISECOND });
+
+      fnl_findings_add (
+          findings, evidence,
+          FNL_CELL_TEXT (problem->severity == FNL_PROBLEM_LOSS ? _ ("Loss") : _ ("Note")),
+          FNL_CELL_TEXT (message), FNL_CELL_INTEGER (problem->count),
+          fnl_cell_of_moment (session, time), FNL_CELL_TEXT (problem->code));
+    }
+
+  return fnl_findings_free_to_table (findings);
 }
 
-/* @texts holds a label, its value, the next label and so on. */
 static void
-add_detail (GPtrArray *texts, const char *label, const char *value)
+add_detail (FnlFindings *details, const char *label, const char *value)
 {
-  g_ptr_array_add (texts, g_strdup (label));
-  g_ptr_array_add (texts, g_strdup (value));
+  fnl_findings_add (details, FNL_NO_ITEM, FNL_CELL_TEXT (label), FNL_CELL_TEXT (value));
 }
 
 static void
-get_detail_cell (gconstpointer texts, guint row, guint column, FnlCell *cell)
-{
-  cell->text = ((const GPtrArray *) texts)->pdata[2 * row + column];
-}
-
-static void
-add_count (GPtrArray *texts, const char *label, guint64 count)
+add_count (FnlFindings *details, const char *label, guint64 count)
 {
   char text[FNL_NUMBER_TEXT_SIZE];
 
   if (count > 0)
-    add_detail (texts, label, fnl_text_format_count (count, text));
+    add_detail (details, label, fnl_text_format_count (count, text));
 }
 
 static gpointer
 list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  const FnlColumn columns[] = {
-    { "label", _ ("Detail"), FNL_COLUMN_TEXT },
-    { "value", _ ("Value"), FNL_COLUMN_TEXT },
+  static const FnlColumn columns[] = {
+    { "label", N_ ("Detail"), FNL_COLUMN_TEXT },
+    { "value", N_ ("Value"), FNL_COLUMN_TEXT },
   };
   const FnlSession *session = query->session;
   FnlSessionCounts counts = fnl_session_get_counts (session);
-  GPtrArray *texts = g_ptr_array_new_with_free_func (g_free);
+  FnlFindings *details = fnl_findings_new (query->session, columns, G_N_ELEMENTS (columns));
   char text[FNL_TIME_TEXT_SIZE];
 
-  add_detail (texts, _ ("Format"), session->format != NULL ? session->format : "");
+  add_detail (details, _ ("Format"), session->format != NULL ? session->format : "");
   if (fnl_range_length (session->extent) > 0)
-    add_detail (texts, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
-  add_count (texts, _ ("Spans"), counts.cpu_spans + counts.gpu_spans + counts.async_spans);
-  add_count (texts, _ ("Spans that never ended"), counts.open_spans);
-  add_count (texts, _ ("Threads"), counts.cpu_tracks);
-  add_count (texts, _ ("GPU queues"), counts.gpu_queues);
-  add_count (texts, _ ("Game frames"), counts.game_frames);
-  add_count (texts, _ ("Rendering frames"), counts.render_frames);
-  add_count (texts, _ ("Tasks"), counts.tasks);
+    add_detail (details, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
+  add_count (details, _ ("Spans"), counts.cpu_spans + counts.gpu_spans + counts.async_spans);
+  add_count (details, _ ("Spans that never ended"), counts.open_spans);
+  add_count (details, _ ("Threads"), counts.cpu_tracks);
+  add_count (details, _ ("GPU queues"), counts.gpu_queues);
+  add_count (details, _ ("Game frames"), counts.game_frames);
+  add_count (details, _ ("Rendering frames"), counts.render_frames);
+  add_count (details, _ ("Tasks"), counts.tasks);
 
   FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
-    add_detail (texts, g_dpgettext2 (GETTEXT_PACKAGE, "detail", detail->key), detail->value);
+    add_detail (details, g_dpgettext2 (GETTEXT_PACKAGE, "detail", detail->key), detail->value);
 
-  return fnl_table_new (columns, G_N_ELEMENTS (columns), texts->len / 2, get_detail_cell, texts,
-                        (GDestroyNotify) g_ptr_array_unref);
+  return fnl_findings_free_to_table (details);
 }
 
 static gboolean
@@ -170,7 +131,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
-  gboolean is_loss = get_problem (fnl_table_get_data (table), row)->severity == FNL_PROBLEM_LOSS;
+  gboolean is_loss =
+      g_str_equal (fnl_table_get_cell (table, row, COLUMN_SEVERITY).text, _ ("Loss"));
 
   if (column == COLUMN_SEVERITY)
     style->icon_name = is_loss ? "dialog-warning-symbolic" : "dialog-information-symbolic";
@@ -183,13 +145,11 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 static void
 on_row_activated (FnlProblemsPanel *self, guint row)
 {
-  FnlTime time =
-      get_problem (fnl_table_get_data (fnl_table_view_get_table (self->problems_table)), row)
-          ->moment.time;
+  FnlItem evidence =
+      fnl_findings_get_evidence (fnl_table_view_get_table (self->problems_table), row);
 
-  if (time != FNL_TIME_NONE)
-    fnl_timeline_fit (fnl_panel_get_timeline (self),
-                      (FnlRange){ time - FNL_MILLISECOND, time + FNL_MILLISECOND });
+  if (evidence.kind != FNL_ITEM_NONE)
+    fnl_timeline_fit (fnl_panel_get_timeline (self), evidence.range);
 }
 
 static void
