@@ -10,6 +10,7 @@
 #define FOR_EACH_FORMAT(DO)                                                                        \
   DO (fnl_native_format)                                                                           \
   DO (fnl_utrace_format)                                                                           \
+  DO (fnl_tracy_format)                                                                            \
   DO (fnl_unreal_csv_format)                                                                       \
   DO (fnl_presentmon_format)                                                                       \
   DO (fnl_mangohud_format)                                                                         \

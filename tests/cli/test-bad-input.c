@@ -322,6 +322,7 @@ add_bad_input_tests (void)
   static const char *const fixtures[] = {
     "fnl/1.fnl",
     "utrace/1.utrace",
+    "tracy/1.tracy",
     "chrome-json/1.json",
     "perfetto/1.pftrace",
     "vma/1.json",

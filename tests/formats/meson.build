@@ -1,5 +1,6 @@
 subdir('cache')
 subdir('fnl')
+subdir('tracy')
 subdir('unreal')
 
 test('formats',

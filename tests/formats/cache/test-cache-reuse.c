@@ -56,6 +56,7 @@ test_samples (void)
     "traces/android-startup.pftrace.gz",
     "traces/kineto-cuda-alexnet.json.gz",
     "traces/synthetic-gpu-stages.pftrace",
+    "tracy/ondemand-fibers-0.14.0.tracy",
     "unreal/ue58-game-cut.utrace",
   };
 

@@ -1,0 +1,278 @@
+/* What Tracy's data becomes in a session. A .tracy file and a live connection encode it in
+ * unrelated ways, so each has a decoder of its own, and both call this.
+ *
+ * Times are nanoseconds since the game's client started. On a connection, a name may come long
+ * after the first data that uses it. */
+
+#pragma once
+
+#include "build/fnl-builder.h"
+#include "io/fnl-slice.h"
+
+typedef struct _FnlTracyTrace FnlTracyTrace;
+typedef struct _FnlTracyFrameSet FnlTracyFrameSet;
+typedef struct _FnlTracyLock FnlTracyLock;
+typedef struct _FnlTracyQueue FnlTracyQueue;
+
+/* Data that a session has no place for. */
+typedef enum
+{
+  FNL_TRACY_SKIPPED_CALL_STACK, /* of a zone, a message or an allocation */
+  FNL_TRACY_SKIPPED_FRAME_IMAGE,
+  FNL_TRACY_SKIPPED_GPU_ANNOTATION,
+  FNL_TRACY_SKIPPED_HARDWARE_SAMPLE,
+  FNL_TRACY_SKIPPED_MACHINE_CODE,
+  FNL_TRACY_SKIPPED_PARAMETER,
+  FNL_TRACY_SKIPPED_SLEEP_STACK, /* that no context switch goes with */
+  FNL_TRACY_SKIPPED_SOURCE_FILE,
+  FNL_TRACY_SKIPPED_UNTIMED_SAMPLE,
+  FNL_TRACY_N_SKIPPED,
+} FnlTracySkipped;
+
+/* A thread or a fiber. Its zones wait here for the waits for locks that go between them. */
+typedef struct
+{
+  guint64 id;
+  gboolean is_fiber;
+
+  /* private */
+  FnlTracyTrace *trace;
+  FnlTrackWriter *writer; /* NULL while it has no data */
+  char *name;
+
+  FnlScopeEvent *events;
+  guint n_events;
+  guint capacity;
+  guint n_old_events;  /* those that were there at the last flush */
+  guint64 n_released;  /* the events that have gone to the writer */
+  FnlTime released_at; /* the time of the last of them */
+  guint64 depth;
+
+  GArray *open_notes;  /* the texts and values of open zones, outermost first */
+  guint64 noted_depth; /* of the last of them, or G_MAXUINT64 */
+  GQueue ended_notes;  /* the arguments of zones whose ends are in `events` */
+
+  GArray *waits; /* for locks */
+  guint n_written_waits;
+  gboolean are_waits_sorted;
+  guint n_idle_flushes;
+
+  FnlTime turn_start; /* of its last turn on a core, or FNL_TIME_NONE */
+  FnlTime turn_end;
+  FnlLeftState turn_state;
+  GArray *blocks; /* the times that it was blocked, until they are matched with `sleeps` */
+  GArray *sleeps;
+} FnlTracyThread;
+
+/* With @is_live, waits for locks may come after the zones around them. */
+FnlTracyTrace *fnl_tracy_trace_new (FnlBuilder *builder, gboolean is_live);
+void fnl_tracy_trace_free (FnlTracyTrace *self);
+
+/* These do what FnlFormat asks of a reader's functions of the same names. */
+void fnl_tracy_trace_flush (FnlTracyTrace *self);
+void fnl_tracy_trace_finish (FnlTracyTrace *self);
+void fnl_tracy_trace_forget (FnlTracyTrace *self, FnlUsage *usage);
+
+/* The program */
+
+void fnl_tracy_set_program (FnlTracyTrace *self, FnlSlice name, guint64 pid, guint64 unix_start);
+void fnl_tracy_set_host (FnlTracyTrace *self, FnlSlice description);
+void fnl_tracy_add_app_info (FnlTracyTrace *self, FnlSlice text);
+void fnl_tracy_report_crash (FnlTracyTrace *self, guint64 thread, FnlTime time, const char *text);
+void fnl_tracy_skip (FnlTracyTrace *self, FnlTracySkipped what, guint64 count);
+
+/* Threads and zones */
+
+/* A thread lasts as long as @self. */
+FnlTracyThread *fnl_tracy_ensure_thread (FnlTracyTrace *self, guint64 id);
+FnlTracyThread *fnl_tracy_find_thread (FnlTracyTrace *self, guint64 id);
+gboolean fnl_tracy_thread_has_track (const FnlTracyThread *self);
+void fnl_tracy_thread_set_name (FnlTracyThread *self, const char *name);
+void fnl_tracy_thread_make_fiber (FnlTracyThread *self);
+
+/* A stretch in which a fiber ran, or a thread whose turn on a core has not ended yet. */
+void fnl_tracy_thread_add_run (FnlTracyThread *self, FnlRange range);
+
+/* Names a reserved timer after a source location. Each text may be NULL. */
+void fnl_tracy_define_timer (FnlTracyTrace *self,
+                             FnlTimerId timer,
+                             const char *name,
+                             const char *function,
+                             const char *file,
+                             guint32 line);
+
+/* For the two inline functions below. */
+void fnl_tracy_thread_make_room (FnlTracyThread *self);
+void fnl_tracy_thread_end_note (FnlTracyThread *self);
+
+static inline void
+fnl_tracy_zone_begin (FnlTracyThread *thread, FnlTime time, FnlTimerId timer)
+{
+  if (G_UNLIKELY (thread->n_events == thread->capacity))
+    fnl_tracy_thread_make_room (thread);
+
+  thread->events[thread->n_events++] = (FnlScopeEvent){ time, timer };
+  thread->depth++;
+}
+
+static inline void
+fnl_tracy_zone_end (FnlTracyThread *thread, FnlTime time)
+{
+  if (G_UNLIKELY (thread->n_events == thread->capacity))
+    fnl_tracy_thread_make_room (thread);
+  if (G_UNLIKELY (thread->noted_depth == thread->depth))
+    fnl_tracy_thread_end_note (thread);
+
+  thread->events[thread->n_events++] = (FnlScopeEvent){ time, FNL_ID_NONE };
+  thread->depth -= thread->depth > 0;
+}
+
+/* Each adds to the arguments of the innermost open zone, if there is one. */
+void fnl_tracy_zone_set_name (FnlTracyThread *thread, FnlSlice name);
+void fnl_tracy_zone_add_text (FnlTracyThread *thread, FnlSlice line);
+void fnl_tracy_zone_add_value (FnlTracyThread *thread, guint64 value);
+
+/* Locks, whose events come in order of time */
+
+/* Files store these numbers. */
+typedef enum
+{
+  FNL_TRACY_LOCK_WAIT,
+  FNL_TRACY_LOCK_OBTAIN,
+  FNL_TRACY_LOCK_RELEASE,
+  FNL_TRACY_LOCK_SHARED_WAIT,
+  FNL_TRACY_LOCK_SHARED_OBTAIN,
+  FNL_TRACY_LOCK_SHARED_RELEASE,
+  FNL_TRACY_N_LOCK_EVENTS,
+} FnlTracyLockEvent;
+
+FnlTracyLock *fnl_tracy_ensure_lock (FnlTracyTrace *self, guint32 id);
+void fnl_tracy_remove_lock (FnlTracyTrace *self, guint32 id);
+
+/* The name that the game gave the lock wins over that of its declaration. */
+void fnl_tracy_lock_set_name (FnlTracyLock *self, FnlSlice name, gboolean is_given);
+
+/* An exclusive release needs no @thread. */
+void fnl_tracy_lock_add_event (FnlTracyLock *self,
+                               FnlTracyLockEvent event,
+                               guint64 thread,
+                               FnlTime time);
+
+/* Promises that all events of locks up to @time have come. */
+void fnl_tracy_settle_locks (FnlTracyTrace *self, FnlTime time);
+
+/* Frames and sections */
+
+/* The set of that @name, or the main one for NULL. It lasts as long as @self. */
+FnlTracyFrameSet *fnl_tracy_ensure_frame_set (FnlTracyTrace *self, const char *name);
+FnlTracyFrameSet *fnl_tracy_ensure_vsync_set (FnlTracyTrace *self, guint32 display);
+
+/* A mark ends one frame and begins the next. */
+void fnl_tracy_frame_mark (FnlTracyFrameSet *set, FnlTime time);
+void fnl_tracy_frame_begin (FnlTracyFrameSet *set, FnlTime time);
+void fnl_tracy_frame_end (FnlTracyFrameSet *set, FnlTime time);
+
+/* The end of @range is FNL_TIME_NONE for a section that was never left. */
+void fnl_tracy_add_section (FnlTracyTrace *self, guint16 category, FnlRange range, FnlSlice text);
+void fnl_tracy_name_sections (FnlTracyTrace *self, guint16 category, FnlSlice name);
+
+/* Promises that no further section starts before @time. */
+void fnl_tracy_settle_sections (FnlTracyTrace *self, FnlTime time);
+
+/* Counters and messages */
+
+/* Files store these numbers. */
+typedef enum
+{
+  FNL_TRACY_PLOT_OF_GAME = 0,
+  FNL_TRACY_PLOT_CPU_LOAD = 2,
+  FNL_TRACY_PLOT_POWER = 3,
+} FnlTracyPlotKind;
+
+/* The one counter of that kind and name. Counters are never forgotten. */
+FnlCounterId fnl_tracy_ensure_plot (FnlTracyTrace *self, FnlTracyPlotKind kind, const char *name);
+void fnl_tracy_set_plot_format (FnlTracyTrace *self, const char *name, guint8 format);
+void fnl_tracy_add_plot_value (FnlTracyTrace *self, FnlCounterId plot, FnlTime time, double value);
+
+/* A counter for the bytes in use of a memory pool. A @name of NULL is the default pool. */
+FnlCounterId fnl_tracy_add_pool (FnlTracyTrace *self);
+void fnl_tracy_name_pool (FnlTracyTrace *self, FnlCounterId pool, const char *name);
+
+/* A message of a Tracy that has no levels is from the game, and of this level. */
+#define FNL_TRACY_LEVEL_INFO 2
+
+typedef struct
+{
+  FnlTime time;
+  FnlSlice text;
+  guint8 source; /* 0 is the game, 1 Tracy itself */
+  guint8 level;  /* from 0, trace, to 5, fatal */
+} FnlTracyMessage;
+
+/* @thread may be NULL. */
+void fnl_tracy_add_message (FnlTracyTrace *self,
+                            FnlTracyThread *thread,
+                            const FnlTracyMessage *message);
+
+/* The GPU */
+
+typedef struct
+{
+  FnlRange cpu;   /* when its commands were recorded */
+  FnlRange gpu;   /* a time that never came is FNL_TIME_NONE */
+  guint64 thread; /* that recorded it */
+  FnlTimerId timer;
+  gboolean is_outermost;
+} FnlTracyGpuZone;
+
+/* The queue of a GPU context. It lasts as long as @self. */
+FnlTracyQueue *fnl_tracy_add_queue (FnlTracyTrace *self, guint8 api);
+void fnl_tracy_queue_set_name (FnlTracyQueue *self, FnlSlice name);
+
+/* A zone comes after the zones inside it. */
+void fnl_tracy_queue_add_zone (FnlTracyQueue *self, const FnlTracyGpuZone *zone);
+
+/* Promises that no further zone starts on the GPU before @time. */
+void fnl_tracy_queue_settle (FnlTracyQueue *self, FnlTime time);
+
+/* Samples and scheduling */
+
+/* A function at an address of code. Each text may be NULL. */
+typedef struct
+{
+  const char *function;
+  const char *file;
+  guint32 line;
+} FnlTracyFunction;
+
+void fnl_tracy_set_sampling_period (FnlTracyTrace *self, FnlTime period);
+
+/* Tells which @functions lie at @address: the inlined ones first, and last their host. */
+void fnl_tracy_define_address (FnlTracyTrace *self,
+                               guint64 address,
+                               const char *module,
+                               const FnlTracyFunction *functions,
+                               guint n_functions);
+
+/* The stack of @addresses, innermost first. It is valid until the trace next forgets. */
+FnlStackId fnl_tracy_intern_stack (FnlTracyTrace *self, const guint64 *addresses, gsize length);
+
+/* With @is_sleep, the thread left its core in @stack. Otherwise it ran there. */
+void fnl_tracy_add_sample (FnlTracyThread *thread,
+                           FnlTime time,
+                           FnlStackId stack,
+                           gboolean is_sleep);
+
+typedef struct
+{
+  FnlTime woken; /* or FNL_TIME_NONE */
+  FnlRange range;
+  guint8 core;
+  guint8 state; /* in which the thread left, in Tracy's numbers */
+} FnlTracyTurn;
+
+/* The state of a turn for which Tracy kept none. */
+#define FNL_TRACY_STATE_UNKNOWN 0
+
+/* A thread's turns come in order. @name, or NULL, is for a thread of another process. */
+void fnl_tracy_add_turn (FnlTracyThread *thread, const FnlTracyTurn *turn, const char *name);

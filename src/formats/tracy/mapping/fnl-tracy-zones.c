@@ -1,0 +1,393 @@
+/* Turns a thread's zones, with their texts and values, into spans.
+ *
+ * A wait for a lock must become a child of the zone around it, or the critical path would not see
+ * it. Tracy keeps the two apart, and a game sends a thread's zones before the events of its locks.
+ * So zones are held back here until the locks have caught up, and then both are merged by time. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "fnl-tracy-trace-private.h"
+
+#define MIN_CAPACITY 16
+#define FILE_CAPACITY 2048
+
+/* Once this many events of a live thread are held back, the older half waits no longer. */
+#define MAX_CAPACITY 65536
+
+/* Waits are given up on, and get a lane of their own, when no zone of their thread has followed for
+ * this many flushes, or when this many are queued. */
+#define MAX_IDLE_FLUSHES 40
+#define MAX_WAITS 262144
+
+#define MAX_VALUES 64
+#define MAX_TEXT_LENGTH (FNL_MAX_ARGS_SIZE / 2)
+
+typedef struct
+{
+  guint64 depth;
+  char *name;
+  GString *text;
+  GByteArray *values; /* as arguments */
+  guint n_values;
+} OpenNote;
+
+typedef struct
+{
+  guint64 event; /* counts the thread's events up to the zone's end */
+  GByteArray *args;
+} EndedNote;
+
+typedef struct
+{
+  FnlTime start;
+  FnlTime end;
+  FnlTimerId timer;
+  guint64 holder;
+} Wait;
+
+FNL_DEFINE_ASCENDING (compare_waits, Wait, start)
+
+static void
+open_note_clear (gpointer data)
+{
+  OpenNote *note = data;
+
+  g_free (note->name);
+  if (note->text != NULL)
+    g_string_free (note->text, TRUE);
+  g_clear_pointer (&note->values, g_byte_array_unref);
+}
+
+static void
+ended_note_free (gpointer data)
+{
+  g_autofree EndedNote *note = data;
+
+  g_byte_array_unref (note->args);
+}
+
+static OpenNote *
+get_last_note (const FnlTracyThread *self)
+{
+  return &g_array_index (self->open_notes, OpenNote, self->open_notes->len - 1);
+}
+
+/* The note of the innermost open zone, or NULL if no zone is open. */
+static OpenNote *
+ensure_note (FnlTracyThread *self)
+{
+  if (self->depth == 0 || self->depth > FNL_MAX_DEPTH)
+    return NULL;
+
+  if (self->open_notes == NULL)
+    {
+      self->open_notes = g_array_new (FALSE, FALSE, sizeof (OpenNote));
+      g_array_set_clear_func (self->open_notes, open_note_clear);
+    }
+  if (self->noted_depth != self->depth)
+    g_array_append_vals (self->open_notes, &(OpenNote){ self->depth }, 1);
+  self->noted_depth = self->depth;
+
+  return get_last_note (self);
+}
+
+void
+fnl_tracy_zone_set_name (FnlTracyThread *thread, FnlSlice name)
+{
+  OpenNote *note = ensure_note (thread);
+
+  if (note == NULL)
+    return;
+
+  g_free (note->name);
+  note->name = g_strndup (name.data, name.length);
+}
+
+static void
+report_too_large (FnlTracyThread *self)
+{
+  fnl_builder_add_problem (self->trace->builder, "arguments-too-large", FNL_PROBLEM_NOTE, 1,
+                           FNL_MOMENT_NONE, N_ ("Arguments past the size limit were left out."));
+}
+
+void
+fnl_tracy_zone_add_text (FnlTracyThread *thread, FnlSlice line)
+{
+  OpenNote *note = ensure_note (thread);
+
+  if (note == NULL)
+    return;
+
+  if (note->text == NULL)
+    note->text = fnl_slice_append (g_string_new (NULL), line);
+  else if (note->text->len + line.length < MAX_TEXT_LENGTH)
+    fnl_slice_append (g_string_append_c (note->text, '\n'), line);
+  else
+    report_too_large (thread);
+}
+
+void
+fnl_tracy_zone_add_value (FnlTracyThread *thread, guint64 value)
+{
+  OpenNote *note = ensure_note (thread);
+  char key[32] = "value";
+
+  if (note == NULL)
+    return;
+
+  if (note->n_values == MAX_VALUES)
+    {
+      report_too_large (thread);
+      return;
+    }
+
+  if (note->n_values++ == 0)
+    note->values = g_byte_array_new ();
+  else
+    g_snprintf (key, sizeof key, "value %u", note->n_values);
+  fnl_args_add_uint (note->values, key, -1, value);
+}
+
+static GByteArray *
+new_args (const OpenNote *note)
+{
+  GByteArray *args = g_byte_array_new ();
+
+  if (note->name != NULL)
+    fnl_args_add_string (args, "name", -1, note->name, -1);
+  if (note->text != NULL)
+    fnl_args_add_string (args, "text", -1, note->text->str, (gssize) note->text->len);
+  if (note->values != NULL)
+    g_byte_array_append (args, note->values->data, note->values->len);
+
+  return args;
+}
+
+void
+fnl_tracy_thread_end_note (FnlTracyThread *self)
+{
+  EndedNote ended = { self->n_released + self->n_events, new_args (get_last_note (self)) };
+
+  g_queue_push_tail (&self->ended_notes, g_memdup2 (&ended, sizeof ended));
+  g_array_set_size (self->open_notes, self->open_notes->len - 1);
+  self->noted_depth = self->open_notes->len > 0 ? get_last_note (self)->depth : G_MAXUINT64;
+}
+
+/* Writes @wait inside the open zones if it fits before @next_event, and else in a further lane. */
+static void
+write_wait (FnlTracyThread *self, const Wait *wait, FnlTime next_event)
+{
+  FnlTrackWriter *writer = fnl_tracy_thread_get_writer (self);
+  g_autoptr (GByteArray) args = g_byte_array_new ();
+  FnlTime end = wait->end != FNL_TIME_NONE ? wait->end : G_MAXINT64;
+
+  if (wait->holder != 0)
+    fnl_args_add_int (args, "lock_holder", -1, (gint64) wait->holder);
+
+  if (wait->start < self->released_at || end > next_event)
+    {
+      fnl_track_writer_add_span (writer, wait->start, wait->end, wait->timer, fnl_args_view (args));
+      return;
+    }
+
+  fnl_track_writer_begin (writer, wait->start, wait->timer, fnl_args_view (args));
+  if (wait->end != FNL_TIME_NONE)
+    fnl_track_writer_end (writer, wait->end);
+  self->released_at = end;
+}
+
+static void
+sort_waits (FnlTracyThread *self)
+{
+  if (self->waits != NULL && !self->are_waits_sorted)
+    g_array_sort (self->waits, compare_waits);
+  self->are_waits_sorted = TRUE;
+}
+
+static const Wait *
+get_next_wait (const FnlTracyThread *self)
+{
+  return self->waits != NULL && self->n_written_waits < self->waits->len
+             ? &g_array_index (self->waits, Wait, self->n_written_waits)
+             : NULL;
+}
+
+/* Moving the queue's rest to the front only once half is written keeps the cost linear. */
+static void
+drop_written_waits (FnlTracyThread *self)
+{
+  if (self->n_written_waits == 0 || self->n_written_waits < self->waits->len / 2)
+    return;
+
+  g_array_remove_range (self->waits, 0, self->n_written_waits);
+  self->n_written_waits = 0;
+}
+
+static void
+write_all_waits (FnlTracyThread *self, FnlTime next_event)
+{
+  sort_waits (self);
+  for (const Wait *wait; (wait = get_next_wait (self)) != NULL; self->n_written_waits++)
+    write_wait (self, wait, next_event);
+  drop_written_waits (self);
+}
+
+void
+fnl_tracy_thread_add_wait (FnlTracyThread *self, FnlRange range, FnlTimerId timer, guint64 holder)
+{
+  if (self->waits == NULL)
+    self->waits = g_array_new (FALSE, FALSE, sizeof (Wait));
+
+  if (self->waits->len == 0)
+    self->are_waits_sorted = TRUE;
+  else if (range.start < g_array_index (self->waits, Wait, self->waits->len - 1).start)
+    {
+      g_array_remove_range (self->waits, 0, self->n_written_waits);
+      self->n_written_waits = 0;
+      self->are_waits_sorted = FALSE;
+    }
+
+  g_array_append_vals (self->waits, &(Wait){ range.start, range.end, timer, holder }, 1);
+  if (self->trace->is_live && self->waits->len >= MAX_WAITS)
+    write_all_waits (self, FNL_TIME_NONE);
+}
+
+/* Gives the first @count events to the track, with the arguments and waits that lie among them. */
+static void
+release (FnlTracyThread *self, guint count)
+{
+  if (count == 0)
+    return;
+
+  sort_waits (self);
+  for (guint done = 0, end; done < count; done = end)
+    {
+      FnlTrackWriter *writer = fnl_tracy_thread_get_writer (self);
+      const EndedNote *note = g_queue_peek_head (&self->ended_notes);
+      const Wait *wait = get_next_wait (self);
+      guint limit = note != NULL ? MIN (note->event - self->n_released, count) : count;
+
+      end = wait != NULL ? done : limit;
+      while (end < limit && self->events[end].time <= wait->start)
+        end++;
+
+      fnl_track_writer_add_events (writer, self->events + done, end - done);
+      if (end > done)
+        self->released_at = MAX (self->released_at, self->events[end - 1].time);
+
+      if (end < limit)
+        {
+          write_wait (self, wait, self->events[end].time);
+          self->n_written_waits++;
+        }
+      else if (end < count)
+        {
+          fnl_track_writer_add_args (writer, fnl_args_view (note->args));
+          ended_note_free (g_queue_pop_head (&self->ended_notes));
+        }
+    }
+
+  drop_written_waits (self);
+  self->n_released += count;
+  self->n_events -= count;
+  self->n_old_events -= MIN (self->n_old_events, count);
+  self->n_idle_flushes = 0;
+  memmove (self->events, self->events + count, self->n_events * sizeof *self->events);
+}
+
+/* How many events lie before the time up to which the locks are known. */
+static guint
+count_settled (const FnlTracyThread *self)
+{
+  guint low = 0, high = self->n_events;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (self->events[middle].time <= self->trace->locks_settled)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}
+
+void
+fnl_tracy_thread_make_room (FnlTracyThread *self)
+{
+  guint n_settled = count_settled (self);
+
+  if (self->capacity >= FILE_CAPACITY
+      && (n_settled >= self->capacity / 2 || self->capacity == MAX_CAPACITY))
+    {
+      release (self, MAX (n_settled, self->capacity / 2));
+      return;
+    }
+
+  self->capacity = MAX (MIN_CAPACITY, 2 * self->capacity);
+  self->events = g_renew (FnlScopeEvent, self->events, self->capacity);
+}
+
+/* A game without locks or frames never says how far its locks are known. When nothing was heard of
+ * them since the last flush, the events from before that flush wait no longer. */
+void
+fnl_tracy_zones_flush (FnlTracyThread *self)
+{
+  const FnlTracyTrace *trace = self->trace;
+  guint n_overdue = trace->locks_settled == trace->flushed_locks ? self->n_old_events : 0;
+
+  release (self, MAX (count_settled (self), n_overdue));
+  self->n_old_events = self->n_events;
+  if (!trace->is_live)
+    return;
+
+  if (get_next_wait (self) != NULL && self->n_events == 0
+      && ++self->n_idle_flushes >= MAX_IDLE_FLUSHES)
+    write_all_waits (self, FNL_TIME_NONE);
+  if (self->writer != NULL)
+    fnl_track_writer_settle (self->writer, FNL_TIME_LIMIT);
+}
+
+/* Only the innermost open span of a track can get arguments, so outer open zones lose theirs. */
+void
+fnl_tracy_zones_finish (FnlTracyThread *self)
+{
+  release (self, self->n_events);
+  if (self->noted_depth == self->depth)
+    {
+      g_autoptr (GByteArray) args = new_args (get_last_note (self));
+
+      fnl_track_writer_add_args (fnl_tracy_thread_get_writer (self), fnl_args_view (args));
+    }
+
+  write_all_waits (self, G_MAXINT64);
+}
+
+void
+fnl_tracy_zones_hold (FnlTracyThread *self, FnlUsage *usage)
+{
+  for (guint i = 0; i < self->n_events; i++)
+    fnl_usage_add (usage, FNL_ID_TIMER, self->events[i].timer);
+  for (guint i = self->n_written_waits; self->waits != NULL && i < self->waits->len; i++)
+    fnl_usage_add (usage, FNL_ID_TIMER, g_array_index (self->waits, Wait, i).timer);
+
+  /* Threads come and go, and one that has ended should not keep its buffer. */
+  if (self->n_events == 0)
+    {
+      g_clear_pointer (&self->events, g_free);
+      self->capacity = 0;
+    }
+}
+
+void
+fnl_tracy_zones_clear (FnlTracyThread *self)
+{
+  g_free (self->events);
+  g_clear_pointer (&self->open_notes, g_array_unref);
+  g_queue_clear_full (&self->ended_notes, ended_note_free);
+  g_clear_pointer (&self->waits, g_array_unref);
+}

@@ -1,0 +1,370 @@
+/* Made-up .tracy files: what each section becomes, and bad input. */
+
+#include "config.h"
+
+#include "test-tracy.h"
+
+#include "export/fnl-export.h"
+#include "fnl-error.h"
+#include "fnl-test-tracy.h"
+
+#define SOURCE FNL_TEST_TRACY_SOURCE
+#define THREAD(id) " " #id " 0 0 0:1 0:4 "
+#define NO_LISTS " 0 0 0 "
+
+static const char *const texts[] = {
+  "Outer",
+  "Inner",
+  "Main",
+  "Worker",
+  "first\n12 [0xc]\n13\n255 [0xff]",
+  "Alias",
+  "Scene",
+  "Audio",
+  "hello",
+  "Memory",
+  "Queue",
+  "World::step(float) const",
+  "main",
+  "/opt/game",
+  "Boom\nat 0x0\n",
+  NULL,
+};
+
+/* Thread 1 waits inside “Inner” for a lock that thread 2 holds, takes it once more when it is free,
+ * and ends in an open zone. */
+static const FnlTestTracyFile game = {
+  .host = "'OS: Linux\nUser: someone@somewhere\nCPU: Fast\n'",
+  .frames = "2  0 1:1 5  0 -1:4 10 -1:4 90 -1:4 100 -1:4 100 -1:4"
+            "   8 0:1 2  110 20 -1:4 70 -201 -1:4",
+  .texts = texts,
+  .thread_names = "2  1 3  2 4",
+  .sources = "2" SOURCE (0) SOURCE (1),
+  .locks = "1  5:4 7:3 0:2 0:1 1:1 100 0  2 1 2  9"
+           "  5 0:2 1:1 0:1  1 0:2 1:1 1:1  19 0:2 0:1 0:1  20 0:2 1:1 2:1  2 0:2 0:1 1:1"
+           "  1 0:2 0:1 2:1  10 0:2 0:1 0:1  1 0:2 0:1 1:1  1 0:2 0:1 2:1",
+  .messages = "1  900 130 9 2:1 0:4 0:3 0:1 3:1",
+  .extras = "2  0:3 0:3 0:3 0:3  0:3 5:3 6:3 0:3",
+  .threads =
+      "2" THREAD (1) "2:4  -1:2 100 0:4 1:4  -2:2 20 1:4 0:4 30  50  -1:2 10 0:4 0:4 -211"
+                     "  1 900  1 124 1:3  1 110 1:3" THREAD (2) "1:4  -2:2 101 0:4 0:4 49" NO_LISTS,
+  .gpu = "1  0 1:1 2 1.0:4 2:1 11:3 0  0  1 1  1  110 160 -1:2 0:3 0:2 1"
+         "  1 5 -2:2 0:3 0:2 0  1 10 0:2  3 15 0:2  0",
+  .plots = "1  0:1 1:1 0:1 0:1 0:4 10 0.0 0.0 0.0  2 100 1.5 50 2.5",
+  .memory = "1 2  0 2 0 0  16 64 0:3 0:3 100 80 0:2 0:2  32 8 0:3 0:3 20 -1 0:2 0:2  0 0 0 0",
+  .stacks = "1  2:2 4096 8192",
+  .stack_frames = "2  4096 1:1 14:3 12:3 0:3 7:4 0  8192 1:1 14:3 13:3 0:3 9:4 0",
+  .turns = "1 1 2  100 0 26 0:1 100:1 104:1 0 0:1  19 2 53 0:1 100:1 103:1 0 0:1",
+  .source_files = "1 'main.c':4 'top secret source':4",
+};
+
+static GByteArray *
+new_file (const FnlTestTracyFile *file)
+{
+  g_autoptr (GByteArray) content = fnl_test_tracy_new_content (file);
+
+  return fnl_test_tracy_compress (content, FALSE, 0, 65536);
+}
+
+static FnlSession *
+decode (const GByteArray *bytes)
+{
+  g_autoptr (GError) error = NULL;
+  FnlSession *session = fnl_test_decode (bytes->data, bytes->len, 0, &error);
+
+  g_assert_no_error (error);
+  return session;
+}
+
+static FnlSession *
+load (const FnlTestTracyFile *file)
+{
+  g_autoptr (GByteArray) bytes = new_file (file);
+
+  return decode (bytes);
+}
+
+static void
+assert_dump (const FnlSession *session, FnlDumpParts parts, const char *expected)
+{
+  g_autofree char *dump = fnl_test_dump_session (session, parts);
+
+  g_assert_cmpstr (dump, ==, expected);
+}
+
+static void
+test_mapping (void)
+{
+  g_autoptr (FnlSession) session = load (&game);
+
+  assert_dump (
+      session, FNL_DUMP_ALL & ~FNL_DUMP_SUMMARY,
+      "async Frame sets/Audio\n"
+      " 110..130 Audio\n"
+      "core -/Core 0\n"
+      " 100..126 Main\n"
+      " 147..200 Main\n"
+      "queue -/Queue\n"
+      " 160..190 Outer\n"
+      "  165..175 Inner\n"
+      " work 160..190 submit 115@Main\n"
+      "thread -/Main\n"
+      " 100..200 Outer\n"
+      "  120..150 Inner name='Alias' text='first\n13' value=12 value 2=255\n"
+      "   125..147 Lock contention on “Scene”\n"
+      " 210..300 Outer (open)\n"
+      " stall 145..147\n"
+      "thread -/Worker\n"
+      " 101..150 Inner\n"
+      "switch 1 on 0 100 100..126 waker 0 blocked\n"
+      "switch 1 on 0 145 147..200 waker 0 preempted\n"
+      "game frame 0 100..200\n"
+      "game frame 1 200..300\n"
+      "log 130@Main level 2 - -:0 hello\n"
+      "counter -/Memory (bytes)\n"
+      " 100 1.5\n"
+      " 150 2.5\n"
+      "counter Memory in use/Default pool (bytes)\n"
+      " 100 64\n"
+      " 120 72\n"
+      " 180 8\n"
+      "flow Lock contention on “Scene” 145@Worker (Inner) > 147@Main (Lock contention on “Scene”)\n"
+      "note unread-events x1\n");
+}
+
+static void
+test_stacks (void)
+{
+  g_autoptr (FnlSession) session = load (&game);
+  const FnlSamples *samples = &session->samples;
+  const FnlThreadSamples *thread =
+      fnl_samples_get_thread (samples, fnl_session_find_thread (session, 1));
+  const FnlSample *sample = fnl_paged_array_get (&thread->samples, 0);
+  const FnlSampledWait *wait = fnl_paged_array_get (&thread->waits, 0);
+  const FnlContextSwitch *turn = fnl_paged_array_get (&session->context_switches, 1);
+  const FnlLocation *leaf = fnl_samples_get_leaf (samples, sample->stack);
+  FnlStackId caller = fnl_samples_get_stack (samples, sample->stack)->caller;
+
+  g_assert_cmpint (sample->time, ==, 110);
+  g_assert_cmpint (sample->weight, ==, 1000);
+  g_assert_cmpstr (leaf->name, ==, "World::step");
+  g_assert_cmpstr (leaf->module, ==, "game");
+  g_assert_cmpstr (fnl_samples_get_leaf (samples, caller)->name, ==, "main");
+
+  g_assert_cmpint (wait->start, ==, 126);
+  g_assert_cmpint (wait->end, ==, 145);
+  g_assert_cmpint (turn->ready, ==, 145);
+  g_assert_cmpint (turn->start, ==, 147);
+  g_assert_cmpint (turn->state, ==, FNL_LEFT_PREEMPTED);
+}
+
+/* Records of 100 bytes make many of them, so that each stream builds on its own last one. */
+static void
+test_containers (void)
+{
+  static const guint stream_counts[] = { 0, 1, 3, 20 };
+  g_autoptr (GByteArray) content = fnl_test_tracy_new_content (&game);
+  g_autoptr (FnlSession) expected = load (&game);
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (stream_counts); i++)
+    {
+      g_autoptr (GByteArray) bytes =
+          fnl_test_tracy_compress (content, i % 2, stream_counts[i / 2], 100);
+      g_autoptr (FnlSession) session = decode (bytes);
+
+      fnl_test_assert_same_session (expected, session, FNL_DUMP_ALL);
+      fnl_test_assert_chunks_change_nothing (bytes->data, bytes->len, 2);
+    }
+}
+
+static void
+test_crash (void)
+{
+  g_autoptr (FnlSession) session =
+      load (&(FnlTestTracyFile){ .crash = "1 500 15 0:4", .texts = texts });
+  const FnlProblem *crash = fnl_test_find_problem (session, "crashed");
+
+  g_assert_cmpstr (crash->message, ==, "The game crashed: “Boom at 0x0”.");
+  g_assert_cmpint (crash->moment.time, ==, 500);
+  g_assert_true (fnl_session_is_lossy (session));
+}
+
+static void
+test_deadlock (void)
+{
+  g_autoptr (FnlSession) session = load (&(FnlTestTracyFile){
+      .texts = texts,
+      .sources = "1" SOURCE (0),
+      .locks = "1  5:4 0:3 -1:2 0:1 1:1 100 0  2 1 2  2  5 0:2 1:1 1:1  20 0:2 0:1 0:1",
+      .threads = "2" THREAD (1) "1:4 -1:2 110 0:4 0:4 -111" NO_LISTS THREAD (
+          2) "1:4 -1:2 100 0:4 0:4 100" NO_LISTS });
+
+  assert_dump (session, FNL_DUMP_TRACKS,
+               "thread -/Thread 1\n"
+               " 110..200 Outer (open)\n"
+               "  125..200 Lock contention on “Outer” (open) lock_holder=2\n"
+               "thread -/Thread 2\n"
+               " 100..200 Outer\n");
+}
+
+/* Neither the game's source nor the names of its user and machine reach a file that we save. */
+static void
+test_privacy (void)
+{
+  g_autoptr (FnlSession) session = load (&game);
+  g_autofree char *path = fnl_test_dup_scratch_path ("saved.json");
+  g_autofree char *saved = NULL;
+
+  g_assert_true (fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_CHROME_JSON, path, NULL, NULL));
+  g_assert_true (g_file_get_contents (path, &saved, NULL, NULL));
+  g_assert_nonnull (strstr (saved, "Linux"));
+  g_assert_null (strstr (saved, "secret"));
+  g_assert_null (strstr (saved, "someone"));
+}
+
+static void
+assert_fails (const GByteArray *bytes, FnlError code, const char *part)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (fnl_test_decode (bytes->data, bytes->len, 0, &error));
+  g_assert_error (error, FNL_ERROR, (int) code);
+  g_assert_nonnull (strstr (error->message, part));
+}
+
+static void
+test_refusals (void)
+{
+  g_autoptr (GByteArray) newer = new_file (&(FnlTestTracyFile){ .version = "0:1 15:1 0:1" });
+  g_autoptr (GByteArray) older = new_file (&(FnlTestTracyFile){ .version = "0:1 8:1 3:1" });
+  g_autoptr (GByteArray) other = g_byte_array_new ();
+  g_autoptr (GByteArray) no_streams = g_byte_array_new ();
+  g_autoptr (GByteArray) packed = NULL;
+
+  assert_fails (newer, FNL_ERROR_UNSUPPORTED,
+                "Tracy 0.15.0. Fenceline reads those of 0.8.4 to 0.14");
+  assert_fails (older, FNL_ERROR_UNSUPPORTED, "Tracy 0.8.3");
+  assert_fails (g_byte_array_set_size (older, 20), FNL_ERROR_DAMAGED, "cut off after byte 4");
+
+  fnl_test_tracy_append (other, "'something else':0");
+  packed = fnl_test_tracy_compress (other, TRUE, 4, 65536);
+  assert_fails (packed, FNL_ERROR_DAMAGED, "holds none");
+
+  fnl_test_tracy_append (no_streams, "'tr\xfdP':0 1:1 0:1 0");
+  assert_fails (no_streams, FNL_ERROR_DAMAGED, "damaged at byte 4");
+}
+
+static void
+test_cuts (void)
+{
+  g_autoptr (GByteArray) content = fnl_test_tracy_new_content (&game);
+  guint64 n_before = 0;
+
+  for (guint size = 8; size < content->len; size += size < content->len - 2200 ? 1 : 97)
+    {
+      g_autoptr (GByteArray) head = g_byte_array_append (g_byte_array_new (), content->data, size);
+      g_autoptr (GByteArray) bytes = fnl_test_tracy_compress (head, FALSE, 0, 65536);
+      g_autoptr (FnlSession) session = decode (bytes);
+      FnlSessionCounts counts = fnl_session_get_counts (session);
+      guint64 n_kept = counts.cpu_spans + counts.gpu_spans + counts.log_lines;
+
+      g_assert_nonnull (fnl_test_find_problem (session, "truncated"));
+      g_assert_cmpuint (n_kept, >=, n_before);
+      n_before = n_kept;
+    }
+
+  g_assert_cmpuint (n_before, ==, 7);
+}
+
+static void
+test_damage (void)
+{
+  g_autoptr (GByteArray) content = fnl_test_tracy_new_content (&game);
+  g_autoptr (GByteArray) bytes = fnl_test_tracy_compress (content, FALSE, 2, content->len - 500);
+  g_autoptr (GByteArray) longer = NULL;
+  g_autoptr (FnlSession) damaged = NULL;
+  g_autoptr (FnlSession) surplus = NULL;
+  guint second;
+
+  /* After the header come the first record, and the second one's size. */
+  second = 6 + 4 + (bytes->data[6] | bytes->data[7] << 8) + 4;
+  memset (bytes->data + second, 0xff, bytes->len - second);
+  damaged = decode (bytes);
+  g_assert_nonnull (fnl_test_find_problem (damaged, "damaged-compression"));
+  g_assert_cmpuint (fnl_session_get_counts (damaged).gpu_spans, ==, 2);
+
+  fnl_test_tracy_append (content, "0");
+  longer = fnl_test_tracy_compress (content, TRUE, 0, 65536);
+  surplus = decode (longer);
+  g_assert_nonnull (fnl_test_find_problem (surplus, "bad-record"));
+}
+
+/* Allocating for any of these counts would abort. */
+static void
+test_claimed_counts (void)
+{
+  static const FnlTestTracyFile files[] = {
+    { .host = "0x7fffffffffffffff" },
+    { .frames = "-1  0 1:1 -1" },
+    { .sources = "-1" },
+    { .locks = "1  5:4 7:3 0:2 0:1 1:1 100 0  -1" },
+    { .messages = "-1" },
+    { .threads = "-1" THREAD (1) "-1:4" },
+    { .gpu = "-1  0 1:1 2 1.0:4 2:1 0:3 0  0  -1 1  -1" },
+    { .memory = "-1 -1  0 -1 -1 -1" },
+    { .source_files = "-1 -1:4" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
+    {
+      g_autoptr (FnlSession) session = load (&files[i]);
+
+      g_assert_nonnull (fnl_test_find_problem (session, "truncated"));
+    }
+}
+
+static void
+test_deep_nesting (void)
+{
+  const guint depth = 300000;
+  g_autoptr (GByteArray) zones = g_byte_array_new ();
+  g_autoptr (GByteArray) begin = g_byte_array_new ();
+  g_autoptr (FnlSession) session = NULL;
+
+  fnl_test_tracy_append (begin, "-1:2 1 0:4 1:4");
+  for (guint i = 1; i < depth; i++)
+    g_byte_array_append (zones, begin->data, begin->len);
+  fnl_test_tracy_append (zones, "-1:2 1 0:4 0:4");
+  for (guint i = 0; i < depth; i++)
+    fnl_test_tracy_put (zones, 1, 8);
+  fnl_test_tracy_append (zones, NO_LISTS);
+
+  session = load (&(FnlTestTracyFile){ .texts = texts,
+                                       .sources = "1" SOURCE (0),
+                                       .threads = "1" THREAD (1) "1:4",
+                                       .more_threads = zones });
+  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, FNL_MAX_DEPTH);
+  g_assert_cmpuint (fnl_test_find_problem (session, "too-deep")->count, ==, depth - FNL_MAX_DEPTH);
+  g_assert_null (fnl_test_find_problem (session, "truncated"));
+}
+
+int
+main (int argc, char **argv)
+{
+  fnl_test_init (&argc, &argv);
+
+  g_test_add_func ("/tracy/mapping", test_mapping);
+  g_test_add_func ("/tracy/stacks", test_stacks);
+  g_test_add_func ("/tracy/containers", test_containers);
+  g_test_add_func ("/tracy/crash", test_crash);
+  g_test_add_func ("/tracy/deadlock", test_deadlock);
+  g_test_add_func ("/tracy/privacy", test_privacy);
+  g_test_add_func ("/tracy/refusals", test_refusals);
+  g_test_add_func ("/tracy/cuts", test_cuts);
+  g_test_add_func ("/tracy/damage", test_damage);
+  g_test_add_func ("/tracy/claimed-counts", test_claimed_counts);
+  g_test_add_func ("/tracy/deep-nesting", test_deep_nesting);
+  add_tracy_sample_tests ();
+
+  return g_test_run ();
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+void add_tracy_sample_tests (void);
