@@ -14,6 +14,7 @@ main (int argc, char **argv)
   add_timer_tests ();
   add_timer_property_tests ();
   add_stack_tests ();
+  add_function_tests ();
   add_instance_tests ();
   add_task_tests ();
   add_gpu_tests ();
@@ -21,6 +22,7 @@ main (int argc, char **argv)
   add_cause_tests ();
   add_planted_cause_tests ();
   add_verdict_tests ();
+  add_sampled_verdict_tests ();
   add_trigger_tests ();
   add_log_verdict_tests ();
   add_compare_tests ();

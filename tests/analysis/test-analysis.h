@@ -22,4 +22,6 @@ void add_timer_tests (void);
 void add_verdict_tests (void);
 void add_instance_tests (void);
 void add_stack_tests (void);
+void add_function_tests (void);
+void add_sampled_verdict_tests (void);
 void add_trigger_tests (void);

@@ -55,7 +55,8 @@ typedef struct
   guint n_cells;
 
   FnlSubject *frame;
-  GPtrArray *timers; /* FnlSubject, matched by name and kind */
+  GPtrArray *timers;    /* FnlSubject, matched by name and kind */
+  GPtrArray *functions; /* FnlSubject; empty unless all runs have stack samples */
   GPtrArray *stats;
   GStringChunk *names;
 } FnlSubjects;
@@ -115,10 +116,12 @@ void fnl_judgement_clear (FnlJudgement *self);
 /* The translated name of @verdict. */
 const char *fnl_change_verdict_get_title (FnlChangeVerdict verdict);
 
-/* Sets the outcome, the number of regressions and the verdict of @self. */
+/* Sets the outcome, the number of regressions and the verdict of @self. The changes (FnlChange) of
+ * the sampled @functions only add to the words. */
 void fnl_comparison_conclude (FnlComparison *self,
                               const FnlSubjects *subjects,
-                              const FnlJudgement *judgement);
+                              const FnlJudgement *judgement,
+                              const GArray *functions);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlSubjects, fnl_subjects_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlJudgement, fnl_judgement_clear)

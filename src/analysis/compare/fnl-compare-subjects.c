@@ -11,7 +11,9 @@
 #include "fnl-waits.h"
 #include "frame-stats/fnl-stat-sheet.h"
 #include "frames/fnl-frame-summary.h"
+#include "frames/fnl-frame-thread.h"
 #include "frames/fnl-log-columns-private.h"
+#include "samples/fnl-stack-totals-private.h"
 #include "scan/fnl-span-scan-private.h"
 
 /* A timer helps to pair the runs if it takes this share of their time. */
@@ -19,6 +21,9 @@
 
 /* With more timers than this passing through the average frame, they are counted in bulk. */
 #define MAX_PASSING_PER_FRAME 64
+
+/* A function with fewer samples than this in every run is left out. */
+#define LEAST_SAMPLES 20
 
 /* Subjects of one kind, and how many frames each run has of that kind. */
 typedef struct
@@ -243,6 +248,79 @@ read_timers (FnlSubjects *self,
     }
 
   return is_done;
+}
+
+static void
+read_run_samples (Family *family, guint run, FnlSampleStates state)
+{
+  const FnlComparedRun *it = &family->all->runs[run];
+  const FnlSamples *samples = &it->session->samples;
+  FnlTrackId game_thread = fnl_frames_find_thread (it->session, FNL_FRAME_GAME);
+  g_autofree FnlSubject **by_stack = g_new0 (FnlSubject *, samples->stacks.end + 1);
+  guint64 first, end;
+
+  fnl_session_get_whole_frames (it->session, FNL_FRAME_GAME, it->range, &first, &end);
+  family->n_frames[run] = it->lengths->len;
+
+  for (guint64 i = 0; i < it->lengths->len; i++)
+    {
+      FnlRange frame = fnl_frames_get_range (it->session, FNL_FRAME_GAME, first + i);
+      g_auto (FnlStackTotals) totals = { 0 };
+
+      /* Other threads are blocked whenever they have nothing to do. */
+      for (FnlTrackId track = 0; track < samples->n_threads; track++)
+        if (state == FNL_SAMPLES_RUNNING || track == game_thread)
+          fnl_stack_totals_add (&totals, it->session, track, frame, state);
+
+      FNL_FOR_TOTALS (total, &totals)
+        {
+          FnlSubject **subject = &by_stack[total->stack];
+
+          if (*subject == NULL)
+            *subject = family_ensure (
+                family,
+                fnl_samples_get_location (samples, fnl_stack_get_owner (samples, total->stack))
+                    ->name,
+                run);
+
+          (*subject)->is_cost = state == FNL_SAMPLES_RUNNING;
+          add_value (&(*subject)->runs[run], i, frame, (double) total->time, total->count);
+          (*subject)->runs[run].in_slow_frames +=
+              it->slow_frames.is_slow[i] ? (double) total->time : 0;
+        }
+    }
+}
+
+static gboolean
+has_enough_samples (const FnlSubject *function)
+{
+  for (guint run = 0; run < function->n_runs; run++)
+    if (function->runs[run].count >= LEAST_SAMPLES || !function->is_cost)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* A function's value is its own time: with the system code that it calls, but not the game's. */
+static void
+read_functions (FnlSubjects *self, GCancellable *cancellable)
+{
+  for (guint run = 0; run < self->n_runs; run++)
+    if (!fnl_samples_has_any (&self->runs[run].session->samples))
+      return;
+
+  for (FnlSampleStates state = FNL_SAMPLES_RUNNING; state <= FNL_SAMPLES_BLOCKED; state++)
+    {
+      g_auto (Family) family =
+          family_start (self, self->functions, fnl_sample_state_get_key (state));
+
+      for (guint run = 0; run < self->n_runs && !g_cancellable_is_cancelled (cancellable); run++)
+        read_run_samples (&family, run, state);
+    }
+
+  for (guint i = self->functions->len; i-- > 0;)
+    if (!has_enough_samples (self->functions->pdata[i]))
+      g_ptr_array_remove_index_fast (self->functions, i);
 }
 
 static FnlSubject *
@@ -480,6 +558,7 @@ fnl_subjects_init (FnlSubjects *self,
     .first_runs = { 0, n_before, n_runs },
     .frame = subject_new (n_runs),
     .timers = g_ptr_array_new_with_free_func (subject_free),
+    .functions = g_ptr_array_new_with_free_func (subject_free),
     .stats = g_ptr_array_new_with_free_func (subject_free),
     .names = g_string_chunk_new (4096),
   };
@@ -504,6 +583,7 @@ fnl_subjects_init (FnlSubjects *self,
     return FALSE;
 
   read_log_timers (self, query->wait_pattern);
+  read_functions (self, cancellable);
   pair_runs (self);
 
   return TRUE;
@@ -521,6 +601,7 @@ fnl_subjects_clear (FnlSubjects *self)
   g_clear_pointer (&self->runs, g_free);
   g_clear_pointer (&self->frame, subject_free);
   g_clear_pointer (&self->timers, g_ptr_array_unref);
+  g_clear_pointer (&self->functions, g_ptr_array_unref);
   g_clear_pointer (&self->stats, g_ptr_array_unref);
   g_clear_pointer (&self->names, g_string_chunk_free);
 }

@@ -147,10 +147,36 @@ describe_doubt (GString *verdict, const FnlJudgement *judgement)
   return TRUE;
 }
 
+/* Names the sampled function behind new slow frames, or else the one that surely grew the most. A
+ * blocked one counts only if the frames got slower, as a wait grows when there is less to do. */
+static void
+describe_function (GString *verdict, const GArray *functions, const FnlJudgement *judgement)
+{
+  const FnlChange *running = find_group (functions, FNL_VERDICT_SLOWER).first;
+  const FnlChange *blocked = find_group (functions, FNL_VERDICT_HIGHER).first;
+  char time[FNL_TIME_TEXT_SIZE];
+
+  FNL_ARRAY_FOREACH (const FnlChange, it, functions)
+    if (it->is_in_tail)
+      {
+        fnl_say (verdict, _ ("The samples of the slow frames are in “%s”."), it->subject->name);
+        return;
+      }
+
+  if (blocked != NULL && judgement->frame.verdict == FNL_VERDICT_SLOWER
+      && (running == NULL || blocked->change > 2 * running->change))
+    fnl_say (verdict, _ ("The samples show “%s” blocked for %s more a frame."),
+             blocked->subject->name, fnl_time_format (blocked->change, time));
+  else if (running != NULL)
+    fnl_say (verdict, _ ("The samples show “%s” running for %s more a frame."),
+             running->subject->name, fnl_time_format (running->change, time));
+}
+
 void
 fnl_comparison_conclude (FnlComparison *self,
                          const FnlSubjects *subjects,
-                         const FnlJudgement *judgement)
+                         const FnlJudgement *judgement,
+                         const GArray *functions)
 {
   const FnlChange *frame = &judgement->frame;
   Group slower = find_group (judgement->timers, FNL_VERDICT_SLOWER);
@@ -192,6 +218,8 @@ fnl_comparison_conclude (FnlComparison *self,
   else if (slower.count == 0 && judgement->timers->len > 0
            && judgement->tail.verdict == FNL_TAIL_SAME)
     describe_other_growth (verdict, judgement);
+
+  describe_function (verdict, functions, judgement);
 
   self->verdict = g_string_free (verdict, FALSE);
 }

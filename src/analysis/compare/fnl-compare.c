@@ -30,6 +30,7 @@ fnl_change_verdict_get_title (FnlChangeVerdict verdict)
 /* A subject's means per frame, over all frames of one side's runs. */
 typedef struct
 {
+  guint64 count; /* not a mean, but the total */
   double calls;
   double exclusive;
   double inclusive;
@@ -43,7 +44,7 @@ get_usage (const FnlSubjects *subjects, const FnlSubject *subject, FnlSide side)
 
   for (guint run = subjects->first_runs[side]; run < subjects->first_runs[side + 1]; run++)
     {
-      totals.calls += (double) subject->runs[run].count;
+      totals.count += subject->runs[run].count;
       totals.exclusive += subject->runs[run].total;
       totals.inclusive += subject->runs[run].inclusive;
       n_frames += (double) subject->runs[run].values.n_frames;
@@ -51,7 +52,7 @@ get_usage (const FnlSubjects *subjects, const FnlSubject *subject, FnlSide side)
 
   n_frames = MAX (n_frames, 1);
 
-  return (Usage){ totals.calls / n_frames, totals.exclusive / n_frames,
+  return (Usage){ totals.count, (double) totals.count / n_frames, totals.exclusive / n_frames,
                   totals.inclusive / n_frames };
 }
 
@@ -104,6 +105,13 @@ static const FnlColumn timer_columns[] = {
   { "inclusive_change_ns", N_ ("Incl. Change"), FNL_COLUMN_DURATION },
 };
 
+static const FnlColumn function_columns[] = {
+  SHARED_COLUMNS (FNL_COLUMN_DURATION, "_ns"),
+  { "state", N_ ("State"), FNL_COLUMN_TEXT },
+  { "samples_before", N_ ("Samples Before"), FNL_COLUMN_COUNT },
+  { "samples_after", N_ ("Samples After"), FNL_COLUMN_COUNT },
+};
+
 static void
 add_change (FnlFindings *findings,
             const FnlSubjects *subjects,
@@ -126,8 +134,8 @@ add_change (FnlFindings *findings,
     FNL_CELL_TEXT (get_presence (&before, &after, FALSE)),
     FNL_CELL_NUMBER (it->p_value),
     FNL_CELL_TEXT (subject->kind),
-    FNL_CELL_NUMBER (before.calls),
-    FNL_CELL_NUMBER (after.calls),
+    { .number = before.calls, .integer = before.count }, /* calls per frame, or samples */
+    { .number = after.calls, .integer = after.count },
     FNL_CELL_NUMBER (before.exclusive / before.calls),
     FNL_CELL_NUMBER (after.exclusive / after.calls),
     FNL_CELL_NUMBER (after.inclusive - before.inclusive),
@@ -231,11 +239,28 @@ compare_frames (FnlComparison *self, const FnlSubjects *subjects)
   self->frames = frame_table_new (summaries, get_reference (subjects));
 }
 
+/* Judges the functions as if they were the timers, in a trial of their own. So the outcome is the
+ * same whether or not the runs were sampled. */
+static void
+judge_functions (FnlJudgement *judgement,
+                 const FnlSubjects *subjects,
+                 double threshold,
+                 GCancellable *cancellable)
+{
+  g_autoptr (GPtrArray) no_stats = g_ptr_array_new ();
+  FnlSubjects functions = *subjects;
+
+  functions.timers = subjects->functions;
+  functions.stats = no_stats;
+  fnl_judgement_init (judgement, &functions, threshold, cancellable);
+}
+
 FnlComparison *
 fnl_comparison_new (const FnlCompareQuery *query, GCancellable *cancellable, GError **error)
 {
   g_auto (FnlSubjects) subjects = { 0 };
   g_auto (FnlJudgement) judgement = { 0 };
+  g_auto (FnlJudgement) of_functions = { 0 };
   FnlComparison *self;
 
   g_return_val_if_fail (query->n_runs[FNL_BEFORE] > 0 && query->n_runs[FNL_AFTER] > 0, NULL);
@@ -244,6 +269,7 @@ fnl_comparison_new (const FnlCompareQuery *query, GCancellable *cancellable, GEr
     return NULL;
 
   fnl_judgement_init (&judgement, &subjects, query->threshold, cancellable);
+  judge_functions (&of_functions, &subjects, query->threshold, cancellable);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
@@ -255,8 +281,10 @@ fnl_comparison_new (const FnlCompareQuery *query, GCancellable *cancellable, GEr
       change_table_new (&subjects, judgement.timers, timer_columns, G_N_ELEMENTS (timer_columns));
   self->stats =
       change_table_new (&subjects, judgement.stats, stat_columns, G_N_ELEMENTS (stat_columns));
+  self->functions = change_table_new (&subjects, of_functions.timers, function_columns,
+                                      G_N_ELEMENTS (function_columns));
   compare_frames (self, &subjects);
-  fnl_comparison_conclude (self, &subjects, &judgement);
+  fnl_comparison_conclude (self, &subjects, &judgement, of_functions.timers);
 
   return self;
 }
@@ -269,6 +297,7 @@ fnl_comparison_free (FnlComparison *self)
 
   fnl_table_unref (self->frames);
   fnl_table_unref (self->timers);
+  fnl_table_unref (self->functions);
   fnl_table_unref (self->stats);
   g_free (self->verdict);
   g_free (self);

@@ -47,7 +47,8 @@ typedef struct
   /* Figures over the part of the game that all runs show. */
   guint64 n_paired_frames; /* of the first run after */
   FnlTable *timers;        /* and passes; real changes first, then by size */
-  FnlTable *stats;         /* frame stats, ranked by their relative change */
+  FnlTable *functions; /* from stack samples, ranked like timers; they never decide the outcome */
+  FnlTable *stats;     /* frame stats, ranked by their relative change */
 } FnlComparison;
 
 /* Fails with FNL_ERROR_NO_DATA when a run has no whole frame. */

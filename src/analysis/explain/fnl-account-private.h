@@ -4,6 +4,7 @@
 #pragma once
 
 #include "fnl-frame-path.h"
+#include "fnl-id-map.h"
 #include "fnl-waits.h"
 #include "frames/fnl-frame-cadence-private.h"
 #include "frames/fnl-limiter.h"
@@ -40,6 +41,8 @@ typedef struct
   FnlWordPattern *display_names;
   FnlWordPattern *cap_names;
   FnlWordPattern *condition_names; /* of waits that are reported like locks, but are none */
+  FnlWordPattern *lone_call_names; /* of blocking calls that no other thread ends */
+  FnlIdMap threads_by_id;          /* by the system's id */
   FnlTrackFacts *tracks;
   FnlFrameBlocks *active_threads;
   GArray *queues;   /* FnlTrackId, of the used ones */

@@ -12,12 +12,19 @@
 /* A frame of usual length counts as paced if a cap takes more than 1/PACED_DIVISOR of it. */
 #define PACED_DIVISOR 10
 
+#define LONE_CALL_PATTERN                                                                          \
+  "sleep, usleep, nanosleep, sdl delay, ^fread, ^pread, ^fwrite, ^pwrite, ^fsync, ^fdatasync, ^fopen, ^open$"
+
 FNL_DEFINE_ASCENDING (compare_task_waits, FnlTaskWait, start)
 
 static void
 gather_thread_facts (FnlAccountant *self, FnlRange range)
 {
   const FnlSession *session = self->session;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    if (session->tracks[id]->kind == FNL_TRACK_THREAD && session->tracks[id]->info.system_id != 0)
+      fnl_id_map_insert (&self->threads_by_id, session->tracks[id]->info.system_id, id);
 
   for (guint i = 0; i < session->n_counters; i++)
     if (session->counters[i].cpu_time_of == FNL_ID_NONE)
@@ -77,6 +84,7 @@ find_thread_activity (guint id, FnlTime time, gconstpointer data)
   const FnlAccountant *self = data;
   const FnlTrack *track = self->session->tracks[id];
   const FnlCounter *cpu_times = self->tracks[id].cpu_times;
+  const FnlPagedArray *samples = &fnl_samples_get_thread (&self->session->samples, id)->samples;
   FnlTime next = FNL_TIME_LIMIT;
   guint64 index;
 
@@ -86,6 +94,9 @@ find_thread_activity (guint id, FnlTime time, gconstpointer data)
   if (cpu_times != NULL
       && (index = fnl_paged_array_search (&cpu_times->values, time)) < cpu_times->values.end)
     next = fnl_paged_array_at (&cpu_times->values, FnlCounterValue, index)->time;
+
+  if ((index = fnl_paged_array_search (samples, time)) < samples->end)
+    next = MIN (next, fnl_paged_array_at (samples, FnlSample, index)->time);
 
   for (guint lane = 0; lane < track->n_lanes; lane++)
     {
@@ -134,6 +145,7 @@ fnl_accountant_new (const FnlSession *session,
     .display_names = fnl_word_pattern_new (FNL_DISPLAY_WAIT_PATTERN),
     .cap_names = fnl_word_pattern_new (FNL_CAP_WAIT_PATTERN),
     .condition_names = fnl_word_pattern_new (FNL_CONDITION_WAIT_PATTERN),
+    .lone_call_names = fnl_word_pattern_new (LONE_CALL_PATTERN),
     .tracks = g_new0 (FnlTrackFacts, session->n_tracks),
     .queues = g_array_new (FALSE, FALSE, sizeof (FnlTrackId)),
     .gpu_busy = g_array_new (FALSE, FALSE, sizeof (FnlRange)),
@@ -174,6 +186,8 @@ fnl_accountant_free (FnlAccountant *self)
   fnl_word_pattern_free (self->display_names);
   fnl_word_pattern_free (self->cap_names);
   fnl_word_pattern_free (self->condition_names);
+  fnl_word_pattern_free (self->lone_call_names);
+  fnl_id_map_clear (&self->threads_by_id);
   g_array_unref (self->queues);
   g_array_unref (self->gpu_busy);
   g_free (self->tracks);

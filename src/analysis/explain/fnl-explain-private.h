@@ -5,6 +5,9 @@
 #include "fnl-account-private.h"
 #include "fnl-explain.h"
 
+/* An excess below this share of the frame is noise. */
+#define FNL_NOISE_FLOOR 0.01
+
 typedef struct
 {
   const char *name;  /* NULL for time outside any span */
@@ -71,3 +74,10 @@ FnlReason fnl_suspect_find_reason (const FnlSuspect *suspect);
 /* Findings about what happened in the game frame at @index and in its two neighbours. Also counts
  * the frame's pipeline compiles into @verdict. */
 FnlTable *fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict);
+
+/* The sampled functions (FnlFunctionSuspect) with an excess on the frame's critical path, the
+ * likeliest cause first. The usual frames are those no longer than @longest_usual. */
+GArray *fnl_function_suspects_list (const FnlInquiry *inquiry,
+                                    FnlTime longest_usual,
+                                    GCancellable *cancellable);
+FnlTable *fnl_function_suspect_table_new (FnlSession *session, const GArray *suspects);

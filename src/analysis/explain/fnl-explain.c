@@ -11,9 +11,6 @@
 
 #define MIN_FRAMES_FOR_MEDIAN 5
 
-/* An excess below this share of the frame is noise. */
-#define NOISE_FLOOR 0.01
-
 /* The least share of a frame's excess for which a suspect is named. */
 #define LEAST_BLAME 0.1
 
@@ -63,7 +60,7 @@ rank_suspects (GArray *suspects, const FnlVerdict *verdict)
 
   for (guint i = 0; i < suspects->len; i++)
     if (fnl_suspect_get_excess (&g_array_index (suspects, FnlSuspect, i))
-        > NOISE_FLOOR * (double) verdict->length)
+        > FNL_NOISE_FLOOR * (double) verdict->length)
       g_array_index (suspects, FnlSuspect, n_kept++) = g_array_index (suspects, FnlSuspect, i);
 
   g_array_set_size (suspects, n_kept);
@@ -175,6 +172,26 @@ name_culprits (FnlVerdict *verdict,
       }
 }
 
+/* Gives the verdict the first of @functions, if it has a fair part of the frame's @excess. */
+static void
+name_function (FnlVerdict *verdict, const GArray *functions, double excess)
+{
+  const FnlFunctionSuspect *first = (const FnlFunctionSuspect *) functions->data;
+
+  if (functions->len == 0 || !first->is_cause || (double) first->excess < LEAST_BLAME * excess)
+    return;
+
+  verdict->function = *first;
+
+  /* A mutex that only samples show has no span, so the chief suspect is its holder. */
+  if (first->holder != NULL && verdict->chief.cause != FNL_CAUSE_LOCK)
+    {
+      verdict->next = verdict->chief.name != NULL ? verdict->chief : verdict->next;
+      verdict->chief = (FnlCulprit){ FNL_CAUSE_LOCK, .track = first->track, .excess = first->excess,
+                                     .holder = first->holder, .held_in = first->held_in };
+    }
+}
+
 static FnlStanding
 find_standing (const FnlVerdict *verdict, const FnlInquiry *inquiry, FnlTime usual)
 {
@@ -189,7 +206,11 @@ find_standing (const FnlVerdict *verdict, const FnlInquiry *inquiry, FnlTime usu
 }
 
 static void
-judge (FnlExplanation *self, const FnlInquiry *inquiry, GArray *suspects, FnlRange range)
+judge (FnlExplanation *self,
+       const FnlInquiry *inquiry,
+       GArray *suspects,
+       const GArray *functions,
+       FnlRange range)
 {
   const FnlSession *session = inquiry->accountant->session;
   const FnlFrame *frame = fnl_paged_array_get (&session->frames[FNL_FRAME_GAME], self->frame);
@@ -214,8 +235,15 @@ judge (FnlExplanation *self, const FnlInquiry *inquiry, GArray *suspects, FnlRan
   rank_suspects (suspects, verdict);
   lock = promote_lock (suspects);
 
-  if (verdict->standing == FNL_STANDING_SLOW || verdict->standing == FNL_STANDING_NO_MEDIAN)
-    name_culprits (verdict, session, suspects, lock, (double) (verdict->length - usual));
+  if (verdict->standing != FNL_STANDING_SLOW && verdict->standing != FNL_STANDING_NO_MEDIAN)
+    return;
+
+  name_culprits (verdict, session, suspects, lock, (double) (verdict->length - usual));
+  name_function (verdict, functions, (double) (verdict->length - usual));
+  verdict->is_sampled =
+      suspects->len > 0
+      && !fnl_thread_samples_is_empty (fnl_samples_get_thread (
+          &session->samples, g_array_index (suspects, FnlSuspect, 0).evidence.track));
 }
 
 FnlExplanation *
@@ -229,6 +257,7 @@ fnl_explanation_new (FnlSession *session,
   g_autoptr (GArray) suspects = g_array_new (FALSE, FALSE, sizeof (FnlSuspect));
   g_autoptr (FnlAccountant) accountant = NULL;
   g_autoptr (FnlExplanation) self = NULL;
+  g_autoptr (GArray) functions = NULL;
   FnlFrameAccount account;
   FnlInquiry inquiry;
   guint64 first, end;
@@ -250,7 +279,16 @@ fnl_explanation_new (FnlSession *session,
   else if (!fnl_suspects_add_from_trace (suspects, &inquiry, cancellable, error))
     return NULL;
 
-  judge (self, &inquiry, suspects, range);
+  functions = fnl_function_suspects_list (
+      &inquiry,
+      (FnlTime) MIN (FNL_SLOW_RATIO * (double) fnl_frames_get_median (session, accountant->range),
+                     (double) FNL_TIME_LIMIT),
+      cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+
+  judge (self, &inquiry, suspects, functions, range);
+  self->functions = fnl_function_suspect_table_new (session, functions);
   self->suspects = fnl_suspect_table_new (session, suspects);
   self->nearby = fnl_nearby_table_new (session, frame, &self->verdict);
   self->steps = fnl_frame_path_table_new (session, self->path);
@@ -262,6 +300,7 @@ void
 fnl_explanation_free (FnlExplanation *self)
 {
   g_clear_pointer (&self->suspects, fnl_table_unref);
+  g_clear_pointer (&self->functions, fnl_table_unref);
   g_clear_pointer (&self->nearby, fnl_table_unref);
   g_clear_pointer (&self->steps, fnl_table_unref);
   fnl_frame_path_free (self->path);

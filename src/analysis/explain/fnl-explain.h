@@ -9,8 +9,9 @@ typedef struct
 {
   guint64 frame;
   FnlVerdict verdict;
-  FnlTable *suspects; /* findings, the likeliest first */
-  FnlTable *nearby;   /* findings: pipeline compiles, events, bookmarks and log lines */
+  FnlTable *suspects;  /* findings, the likeliest first */
+  FnlTable *functions; /* findings from stack samples, the likeliest first */
+  FnlTable *nearby;    /* findings: pipeline compiles, events, bookmarks and log lines */
   FnlFramePath *path;
   FnlTable *steps; /* findings: the steps of `path` */
 

@@ -165,8 +165,58 @@ consider_holder (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
     consider (walk, best, (Release){ { walk->time, holder }, LINK_LOCK });
 }
 
+/* The sampled wait that fills most of @wait on the walk's thread, or NULL. */
+static const FnlSampledWait *
+find_sampled_wait (const FnlPathWalk *walk, FnlRange wait)
+{
+  const FnlThreadSamples *thread = fnl_samples_get_thread (&walk->session->samples, walk->track);
+
+  FNL_FOR_WAITS (sampled, thread, wait)
+    if (fnl_range_length (
+            fnl_range_intersect (fnl_session_get_wait_range (walk->session, sampled), wait))
+        > fnl_range_length (wait) / 2)
+      return sampled;
+
+  return NULL;
+}
+
+/* Whether the thread was in a call that no other thread and no GPU can end: a sleep, or file I/O.
+ */
 static gboolean
-follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
+is_self_contained (const FnlPathWalk *walk, const FnlSampledWait *sampled)
+{
+  const FnlSamples *samples = &walk->session->samples;
+  FnlStackId call =
+      sampled != NULL ? fnl_samples_get_gist (samples, sampled->stack).call : FNL_ID_NONE;
+
+  return call != FNL_ID_NONE
+         && fnl_word_pattern_matches (walk->accountant->lone_call_names,
+                                      fnl_samples_get_leaf (samples, call)->name);
+}
+
+/* The thread that the scheduler saw waking this one, if it is of the same process. */
+static void
+consider_waker (const FnlPathWalk *walk, FnlRange wait, Release *best)
+{
+  const FnlTrack *thread = walk->session->tracks[walk->track];
+  guint64 n_before = fnl_paged_array_search (&thread->stalls, wait.end + 1);
+  FnlTime woken = n_before > thread->stalls.first
+                      ? fnl_paged_array_at (&thread->stalls, FnlRange, n_before - 1)->start
+                      : wait.start;
+
+  FNL_FOR_RANGE (FnlContextSwitch, turn, &walk->session->context_switches,
+                 ((FnlRange){ woken, woken + 1 }))
+    {
+      guint64 waker = fnl_id_map_lookup (&walk->accountant->threads_by_id, turn->waker);
+
+      if (turn->thread == thread->info.system_id && waker != FNL_ID_MAP_MISSING
+          && walk->session->tracks[waker]->info.group == thread->info.group)
+        consider (walk, best, (Release){ { woken, waker }, LINK_FLOW });
+    }
+}
+
+static gboolean
+follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait, FnlTrackId holder)
 {
   Release release = { { wait.start, FNL_ID_NONE }, LINK_NONE };
   FnlMoment waiter = { wait.start, walk->track };
@@ -176,6 +226,10 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   consider_fences (walk, segment, &release);
   consider_flows (walk, segment, &release);
   consider_holder (walk, segment, &release);
+  if (release.link != LINK_LOCK && holder != FNL_ID_NONE && !is_in_lock_wait (walk, holder, FALSE))
+    consider (walk, &release, (Release){ { walk->time, holder }, LINK_LOCK });
+  if (release.link == LINK_NONE)
+    consider_waker (walk, wait, &release);
 
   /* A link is ignored if the wait went on long after it. */
   if (release.link == LINK_NONE
@@ -192,7 +246,11 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   if (release.link == LINK_LOCK)
     {
       g_array_append_vals (walk->path->locks,
-                           &(FnlLockWait){ evidence, fnl_range_length (wait), release.moment }, 1);
+                           &(FnlLockWait){ evidence.kind != FNL_ITEM_NONE
+                                               ? evidence
+                                               : fnl_item_of_range (walk->track, wait),
+                                           wait, release.moment },
+                           1);
       fnl_walk_begin_detour (walk, wait.start);
     }
 
@@ -301,9 +359,12 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
   gboolean is_idle = !is_in_task && !segment->is_interruption
                      && (name == NULL || segment->activity == FNL_ACTIVITY_WAIT)
                      && !is_in_lock_wait (walk, walk->track, TRUE);
+  const FnlSampledWait *sampled = find_sampled_wait (walk, wait);
+  FnlTrackId holder = sampled != NULL ? sampled->holder : FNL_ID_NONE;
 
-  if (!is_cap && !is_amid_work
-      && (follow_link (walk, segment, wait) || follow_guess (walk, segment, wait)))
+  if (!is_cap && (!is_amid_work || holder != FNL_ID_NONE)
+      && (follow_link (walk, segment, wait, holder)
+          || (!is_self_contained (walk, sampled) && follow_guess (walk, segment, wait))))
     return;
 
   if (is_idle && name == NULL && walk->signal != NULL)

@@ -45,7 +45,7 @@ typedef struct
 typedef struct
 {
   FnlItem wait;
-  FnlTime length; /* within the frame */
+  FnlRange range; /* the part of the wait that is within the frame */
   FnlMoment release;
 } FnlLockWait;
 

@@ -290,13 +290,15 @@ note_locks (const Search *search, FnlSuspect *suspect, const Candidate *candidat
     {
       FnlSpan span;
 
-      if (!fnl_session_get_span (search->session, lock->wait.span, &span)
+      if (lock->wait.kind != FNL_ITEM_SPAN
+          || !fnl_session_get_span (search->session, lock->wait.span, &span)
           || find_candidate (search, span.timer) != candidate)
         continue;
 
-      suspect->lock_time += lock->length;
+      suspect->lock_time += fnl_range_length (lock->range);
 
-      if (suspect->longest_lock == NULL || lock->length > suspect->longest_lock->length)
+      if (suspect->longest_lock == NULL
+          || fnl_range_length (lock->range) > fnl_range_length (suspect->longest_lock->range))
         suspect->longest_lock = lock;
     }
 

@@ -6,6 +6,7 @@
 
 #include "fnl-findings.h"
 #include "fnl-placeholder.h"
+#include "fnl-text.h"
 
 char *
 fnl_verdict_dup_brief (const FnlVerdict *self)
@@ -18,11 +19,11 @@ fnl_verdict_dup_brief (const FnlVerdict *self)
   };
   g_autofree char *name = NULL;
 
-  if (self->chief.cause == FNL_CAUSE_NONE)
+  if (self->chief.cause == FNL_CAUSE_NONE && self->function.name == NULL)
     return g_strdup (self->standing == FNL_STANDING_SLOW_STRETCH ? _ ("A slow stretch")
                                                                  : _ ("No one cause"));
 
-  name = fnl_name_dup_label (self->chief.name ?: self->chief.track ?: "");
+  name = fnl_name_dup_label (self->chief.name ?: self->function.name ?: self->chief.track ?: "");
 
   return kinds[self->chief.cause] != NULL
              ? g_strdup_printf ("%s: %s", _ (kinds[self->chief.cause]), name)
@@ -168,6 +169,81 @@ add_chief (GString *text, const FnlVerdict *self)
 }
 
 static void
+add_blocked_function (GString *text,
+                      const FnlFunctionSuspect *function,
+                      const char *track,
+                      const char *time)
+{
+  g_autofree char *name = dup_label (function->inner ?: function->name);
+  g_autofree char *caller = dup_label (function->inner != NULL ? function->name : function->caller);
+  g_autofree char *holder = dup_label (function->holder);
+  g_autofree char *held_in = dup_label (function->held_in);
+
+  if (caller != NULL)
+    fnl_say (text, _ ("%s was blocked for %s in “%s”, called from “%s”."), track, time, name,
+             caller);
+  else
+    fnl_say (text, _ ("%s was blocked for %s in “%s”."), track, time, name);
+
+  if (held_in != NULL)
+    fnl_say (text, _ ("%s held the lock, and was in “%s”."), holder, held_in);
+  else if (holder != NULL)
+    fnl_say (text, _ ("%s held the lock."), holder);
+}
+
+static void
+add_running_function (GString *text,
+                      const FnlFunctionSuspect *function,
+                      const char *track,
+                      const char *time)
+{
+  g_autofree char *name = dup_label (function->name);
+  g_autofree char *caller = dup_label (function->caller);
+  g_autofree char *inner = dup_label (function->inner);
+  char other[FNL_TIME_TEXT_SIZE], count[FNL_NUMBER_TEXT_SIZE];
+
+  if (caller != NULL)
+    fnl_say (text, _ ("%s ran for %s in “%s”, called from “%s”."), track, time, name, caller);
+  else
+    fnl_say (text, _ ("%s ran for %s in “%s”."), track, time, name);
+
+  if (function->is_new)
+    fnl_say (text, _ ("“%s” is not in a usual frame."), name);
+  else if (function->excess < function->time)
+    fnl_say (text, _ ("That is %s more than usual."),
+             fnl_time_format ((double) function->excess, other));
+
+  if (inner != NULL)
+    fnl_say (text, _ ("Most of that is in “%s”."), inner);
+
+  fnl_say (text,
+           g_dngettext (GETTEXT_PACKAGE, "This rests on %s sample.", "This rests on %s samples.",
+                        function->n_samples),
+           fnl_text_format_count (function->n_samples, count));
+}
+
+static void
+add_function (GString *text, const FnlFunctionSuspect *function)
+{
+  g_autofree char *track = dup_label (function->track);
+  char time[FNL_TIME_TEXT_SIZE];
+
+  fnl_time_format ((double) function->time, time);
+  (function->is_blocked ? add_blocked_function : add_running_function) (text, function, track,
+                                                                        time);
+}
+
+/* Whether the sentence on the function says all that the one on the chief culprit would. */
+static gboolean
+is_told_by_function (const FnlVerdict *self)
+{
+  const FnlCulprit *chief = &self->chief;
+
+  return self->function.name != NULL && chief->name == NULL && chief->cause != FNL_CAUSE_PREEMPTED
+         && chief->cause != FNL_CAUSE_PACING && chief->track == self->function.track;
+}
+
+static void
 add_limiter (GString *text, const FnlVerdict *self)
 {
   const FnlFrameLimit *limit = &self->limit;
@@ -194,6 +270,9 @@ add_limiter (GString *text, const FnlVerdict *self)
     fnl_say (text, "%s", _ ("It was held to a frame rate, by the display or by a cap."));
   else if (limit->limiter == FNL_LIMITER_BLOCKED && fnl_frame_limit_is_whole_cpu (limit))
     fnl_say (text, "%s", _ ("For most of the frame, the game was blocked in its present."));
+  else if (limit->limiter == FNL_LIMITER_BLOCKED && self->function.is_blocked
+           && self->function.track == limit->thread)
+    fnl_say (text, _ ("It was limited by %s, which was blocked."), thread);
   else if (limit->limiter == FNL_LIMITER_BLOCKED
            && (limit->is_of_log || self->chief.cause == FNL_CAUSE_WAIT))
     fnl_say (text, _ ("It was limited by %s, which was waiting."), thread);
@@ -214,11 +293,16 @@ fnl_verdict_dup_text (const FnlVerdict *self)
 
   add_length (text, self);
 
-  if (self->chief.cause != FNL_CAUSE_NONE)
+  if (self->chief.cause != FNL_CAUSE_NONE && !is_told_by_function (self))
     add_chief (text, self);
-  else if (self->standing == FNL_STANDING_SLOW
+  else if (self->function.name == NULL && self->standing == FNL_STANDING_SLOW
            && !(self->limit.is_of_log && self->limit.limiter == FNL_LIMITER_UNKNOWN))
     fnl_say (text, "%s", _ ("No one thing in the trace accounts for much of the excess."));
+
+  if (self->function.name != NULL)
+    add_function (text, &self->function);
+  else if (self->is_sampled && self->chief.name == NULL && self->chief.cause == FNL_CAUSE_WORK)
+    fnl_say (text, "%s", _ ("Its samples are too few to name a function."));
 
   if (self->next.cause != FNL_CAUSE_NONE)
     {

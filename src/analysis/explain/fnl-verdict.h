@@ -49,6 +49,28 @@ typedef struct
   const char *held_in; /* the holder's span, or NULL */
 } FnlCulprit;
 
+/* A sampled function that a frame has more of than a usual one. A name that is unknown is NULL. */
+typedef struct
+{
+  const char *name;
+  const char *module;
+  const char *track;
+  gboolean is_blocked;
+  gboolean is_new;   /* it is not in a usual frame */
+  gboolean is_cause; /* it best names the excess of its thread in its state */
+  FnlTime time;      /* with its callees */
+  FnlTime excess;
+  guint64 n_samples;
+  FnlItem evidence;
+
+  /* Only for a cause. */
+  const char *caller;
+  const char *inner;  /* a callee that has most of the excess, such as "read" */
+  const char *holder; /* the thread whose lock it waited for */
+  FnlTrackId holder_track;
+  const char *held_in; /* the holder's function */
+} FnlFunctionSuspect;
+
 /* The strings of a verdict live as long as the FnlExplanation that holds it. */
 typedef struct
 {
@@ -60,6 +82,8 @@ typedef struct
 
   FnlCulprit chief;
   FnlCulprit next;
+  FnlFunctionSuspect function; /* the chief culprit as samples show it; or without a name */
+  gboolean is_sampled;         /* the chief culprit's thread has stack samples */
   FnlFrameLimit limit;
   gboolean is_limited_elsewhere; /* the chief culprit is not what limits the frame */
 

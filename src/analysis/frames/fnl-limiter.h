@@ -73,4 +73,13 @@ FnlTable *fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limi
 /* Findings, a row for each frame. */
 FnlTable *fnl_frame_limit_table_new (FnlSession *session, const FnlFrameLimits *limits);
 
+/* Findings without evidence: the sampled functions on the critical paths of the frames in @range,
+ * with their mean time per frame, the largest first. Time in system code counts towards the game's
+ * function that called it. */
+FnlTable *fnl_limiting_function_table_new (FnlSession *session,
+                                           FnlRange range,
+                                           const char *wait_pattern,
+                                           GCancellable *cancellable,
+                                           GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameLimits, g_free)

@@ -49,6 +49,14 @@ void fnl_context_tree_add_totals (FnlContextTree *tree,
                                   const FnlStackTotals *totals,
                                   gboolean counts_own);
 
+/* The function that answers for @stack: the game's innermost, or without one the innermost that has
+ * a public name. Its *own* time is its self time and that of the system code that it calls. */
+FnlFunctionId fnl_stack_get_owner (const FnlSamples *samples, FnlStackId stack);
+
+/* The word for one state in JSON, "running" or "blocked", and its translation. */
+const char *fnl_sample_state_get_key (FnlSampleStates state);
+const char *fnl_sample_state_get_title (FnlSampleStates state);
+
 /* The figures of a function, or of one line of it. Recursion adds to a total only once. */
 typedef struct
 {

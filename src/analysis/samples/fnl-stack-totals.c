@@ -2,6 +2,8 @@
 
 #include "fnl-stack-totals-private.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "instances/fnl-instances.h"
 
 void
@@ -154,6 +156,28 @@ fnl_context_tree_add_totals (FnlContextTree *tree,
     }
 
   fnl_context_tree_merge (tree, &part, NULL);
+}
+
+FnlFunctionId
+fnl_stack_get_owner (const FnlSamples *samples, FnlStackId stack)
+{
+  FnlStackGist gist = fnl_samples_get_gist (samples, stack);
+
+  return fnl_samples_get_leaf (samples, gist.caller != FNL_ID_NONE ? gist.caller : gist.call)
+      ->function;
+}
+
+const char *
+fnl_sample_state_get_key (FnlSampleStates state)
+{
+  return state == FNL_SAMPLES_BLOCKED ? "blocked" : "running";
+}
+
+const char *
+fnl_sample_state_get_title (FnlSampleStates state)
+{
+  return state == FNL_SAMPLES_BLOCKED ? C_ ("thread state", "blocked")
+                                      : C_ ("thread state", "running");
 }
 
 GArray *

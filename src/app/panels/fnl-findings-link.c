@@ -2,7 +2,7 @@
 
 #include "fnl-findings-link.h"
 
-#define MAX_TABLES 3
+#define MAX_TABLES 4
 
 struct _FnlFindingsLink
 {
@@ -119,4 +119,25 @@ fnl_findings_link_set_table (FnlFindingsLink *self,
   /* Row numbers differ in the new table, so the selection is dropped. */
   fnl_table_view_unselect_all (self->view);
   fnl_table_view_set_table (self->view, table);
+}
+
+gboolean
+fnl_findings_link_set_last_table (FnlFindingsLink *self,
+                                  guint index,
+                                  const char *title,
+                                  FnlTable *table)
+{
+  GListModel *items = gtk_drop_down_get_model (self->chooser);
+  gboolean was_listed = index < g_list_model_get_n_items (items);
+
+  if (table == NULL && was_listed)
+    gtk_string_list_remove (GTK_STRING_LIST (items), index);
+  if (table == NULL)
+    return FALSE;
+
+  if (!was_listed)
+    gtk_string_list_append (GTK_STRING_LIST (items), title);
+  fnl_findings_link_set_table (self, index, table, NULL);
+
+  return !was_listed;
 }

@@ -18,3 +18,11 @@ void fnl_findings_link_set_table (FnlFindingsLink *self,
                                   guint index,
                                   FnlTable *table,
                                   FnlEvidenceFunc func);
+
+/* For a table that only some traces have, such as one of samples: adds the chooser's last item
+ * under
+ * @title, or removes it if @table is NULL. Returns whether the item is new. */
+gboolean fnl_findings_link_set_last_table (FnlFindingsLink *self,
+                                           guint index,
+                                           const char *title,
+                                           FnlTable *table);

@@ -121,6 +121,8 @@ report_comparison (FnlCli *cli, const FnlCompareQuery *query, GError **error)
                          fnl_table_ref (comparison->frames), G_MAXUINT);
   fnl_report_take_table (report, "timers", _ ("Timers and passes, exclusive time per frame"),
                          fnl_table_ref (comparison->timers), ROWS_FOR_PEOPLE);
+  fnl_report_take_table (report, "functions", _ ("Sampled functions, own time per frame"),
+                         fnl_table_ref (comparison->functions), ROWS_FOR_PEOPLE);
   fnl_report_take_table (report, "stats", _ ("Frame stats"), fnl_table_ref (comparison->stats),
                          ROWS_FOR_PEOPLE);
   fnl_report_take_table (

@@ -104,10 +104,13 @@ add_explanation (FnlReport *report, const FnlSession *session, const FnlExplanat
   fnl_report_add_text (report, "limiter", "", fnl_limiter_get_key (verdict->limit.limiter));
   fnl_report_add_text (report, "limited_by", "", limited_by);
   add_cause (report, &verdict->chief);
+  fnl_report_add_text (report, "cause.function", "", verdict->function.name);
 
   fnl_report_take_table (report, "suspects", _ ("Suspects"), fnl_table_ref (explanation->suspects),
                          ROWS_FOR_PEOPLE);
   fnl_report_set_main (report, "suspects");
+  fnl_report_take_table (report, "functions", _ ("Sampled functions"),
+                         fnl_table_ref (explanation->functions), ROWS_FOR_PEOPLE);
   fnl_report_take_table (report, "nearby", _ ("Nearby"), fnl_table_ref (explanation->nearby),
                          ROWS_FOR_PEOPLE);
 }

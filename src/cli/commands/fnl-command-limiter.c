@@ -7,12 +7,15 @@
 #include "fnl-commands.h"
 #include "frames/fnl-limiter.h"
 
+#define FUNCTIONS_FOR_PEOPLE 10
+
 static gboolean
 run (FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = fnl_cli_load (cli, cli->operands[0], error);
   g_autoptr (FnlReport) report = fnl_report_new ();
   g_autoptr (FnlFrameLimits) limits = NULL;
+  FnlTable *functions;
   FnlRange range;
 
   if (session == NULL)
@@ -21,12 +24,16 @@ run (FnlCli *cli, GError **error)
   range = fnl_cli_get_range (cli, session);
 
   if (!fnl_cli_need_frames (cli->operands[0], session, range, error)
-      || (limits = fnl_frame_limits_new (session, range, cli->waits, NULL, error)) == NULL)
+      || (limits = fnl_frame_limits_new (session, range, cli->waits, NULL, error)) == NULL
+      || (functions = fnl_limiting_function_table_new (session, range, cli->waits, NULL, error))
+             == NULL)
     return FALSE;
 
   fnl_report_take_table (report, "limiters", _ ("What limits the frames"),
                          fnl_limiter_table_new (session, limits, range), G_MAXUINT);
   fnl_report_set_main (report, "limiters");
+  fnl_report_take_table (report, "functions", _ ("Sampled functions on the critical path"),
+                         functions, FUNCTIONS_FOR_PEOPLE);
   fnl_report_take_table (report, "frames", _ ("Frames"),
                          fnl_frame_limit_table_new (session, limits), 0);
 

@@ -171,7 +171,7 @@ test_random_traces (void)
       for (gboolean is_inverted = FALSE; is_inverted <= TRUE; is_inverted++)
         {
           g_autoptr (FnlStackTree) tree =
-              tree_new (session, maker.range, (FnlStackOptions){ is_inverted });
+              tree_new (session, maker.range, (FnlStackOptions){ .is_inverted = is_inverted });
 
           for (guint row = 0; row < fnl_table_get_n_rows (timers); row++)
             assert_totals (tree, fnl_timer_table_get (timers, row));

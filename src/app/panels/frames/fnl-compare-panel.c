@@ -24,6 +24,7 @@ enum
   PART_TIMERS,
   PART_STATS,
   PART_FRAMES,
+  PART_FUNCTIONS,
 };
 
 typedef struct
@@ -177,6 +178,9 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_TIMERS, comparison->timers, NULL);
   fnl_findings_link_set_table (self->link, PART_STATS, comparison->stats, NULL);
   fnl_findings_link_set_table (self->link, PART_FRAMES, comparison->frames, NULL);
+  fnl_findings_link_set_last_table (
+      self->link, PART_FUNCTIONS, _ ("Functions"),
+      fnl_table_get_n_rows (comparison->functions) > 0 ? comparison->functions : NULL);
 }
 
 static void

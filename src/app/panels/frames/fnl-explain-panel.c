@@ -19,6 +19,7 @@ enum
   PART_SUSPECTS,
   PART_PATH,
   PART_NEARBY,
+  PART_FUNCTIONS,
 };
 
 struct _FnlExplainPanel
@@ -115,6 +116,13 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_SUSPECTS, explanation->suspects, NULL);
   fnl_findings_link_set_table (self->link, PART_PATH, explanation->steps, NULL);
   fnl_findings_link_set_table (self->link, PART_NEARBY, explanation->nearby, NULL);
+
+  /* A game without scopes has nothing to suspect but its functions. */
+  if (fnl_findings_link_set_last_table (
+          self->link, PART_FUNCTIONS, _ ("Functions"),
+          fnl_samples_has_any (&query->session->samples) ? explanation->functions : NULL)
+      && explanation->verdict.function.name != NULL && explanation->verdict.chief.name == NULL)
+    gtk_drop_down_set_selected (self->part, PART_FUNCTIONS);
 
   /* Without a selected range the panel explains the worst frame, whose path the user has not asked
    * to see. */

@@ -5,6 +5,8 @@
 
 #include "panels/fnl-panel-list.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "frames/fnl-limiter.h"
 #include "panels/fnl-findings-link.h"
 #include "widgets/fnl-rgba.h"
@@ -12,6 +14,13 @@
 
 /* The number of threads that get a colour of their own. The others share that of the CPU. */
 #define MAX_COLORED_THREADS 4
+
+/* The tables, in the order of the drop-down list `part`. */
+enum
+{
+  PART_LIMITERS,
+  PART_FUNCTIONS,
+};
 
 /* What limits each frame of the trace. It serves for any range, until the session or the wait
  * pattern changes. */
@@ -27,6 +36,7 @@ typedef struct
 typedef struct
 {
   Survey *survey; /* or NULL */
+  gboolean wants_functions;
 } Job;
 
 struct _FnlLimiterPanel
@@ -34,6 +44,7 @@ struct _FnlLimiterPanel
   FnlPanel parent_instance;
 
   FnlTableView *table;
+  GtkDropDown *part;
   GtkToggleButton *color_bars;
   FnlFindingsLink *link;
   Survey *survey;
@@ -73,6 +84,8 @@ dup_options (FnlPanel *panel)
   Job *job = g_new0 (Job, 1);
 
   job->survey = survey != NULL ? g_atomic_rc_box_acquire (survey) : NULL;
+  job->wants_functions =
+      gtk_drop_down_get_selected (FNL_LIMITER_PANEL (panel)->part) == PART_FUNCTIONS;
 
   return job;
 }
@@ -117,6 +130,10 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
           (Survey){ fnl_session_ref (query->session), g_strdup (query->wait_pattern), limits };
       choose_colored_threads (job->survey);
     }
+
+  if (job->wants_functions)
+    return fnl_limiting_function_table_new (query->session, query->range, query->wait_pattern,
+                                            cancellable, error);
 
   return fnl_limiter_table_new (query->session, job->survey->limits, query->range);
 }
@@ -189,10 +206,12 @@ static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
   const FnlLimiterPanel *self = data;
-  guint64 frame = fnl_findings_get_evidence (table, row).frame;
+  FnlItem evidence = fnl_findings_get_evidence (table, row);
+  guint64 frame = evidence.frame;
   const FnlFrameLimits *limits = self->survey != NULL ? self->survey->limits : NULL;
 
-  if (column == 0 && limits != NULL && frame - limits->first_frame < limits->n_frames)
+  if (column == 0 && evidence.kind == FNL_ITEM_FRAME && limits != NULL
+      && frame - limits->first_frame < limits->n_frames)
     style->swatch = fnl_rgba_of_color (
         get_color (get_category (self, &limits->frames[frame - limits->first_frame])));
   else if (fnl_table_get_column (table, column)->type == FNL_COLUMN_SHARE)
@@ -212,7 +231,12 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
       update_bars (self);
     }
 
-  fnl_findings_link_set_table (self->link, 0, result, NULL);
+  fnl_findings_link_set_table (self->link, job->wants_functions ? PART_FUNCTIONS : PART_LIMITERS,
+                               result, NULL);
+
+  gtk_widget_set_visible (GTK_WIDGET (self->part), fnl_samples_has_any (&query->session->samples));
+  if (!gtk_widget_get_visible (GTK_WIDGET (self->part)))
+    gtk_drop_down_set_selected (self->part, PART_LIMITERS);
 }
 
 static void
@@ -248,6 +272,7 @@ fnl_limiter_panel_class_init (FnlLimiterPanelClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/limiter-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlLimiterPanel, table);
+  gtk_widget_class_bind_template_child (widget_class, FnlLimiterPanel, part);
   gtk_widget_class_bind_template_child (widget_class, FnlLimiterPanel, color_bars);
   gtk_widget_class_bind_template_callback (widget_class, update_bars);
 }
@@ -256,7 +281,8 @@ static void
 fnl_limiter_panel_init (FnlLimiterPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->link = fnl_findings_link_new (self, self->table, NULL);
+  self->link = fnl_findings_link_new (self, self->table, self->part);
+  g_signal_connect_swapped (self->part, "notify::selected", G_CALLBACK (fnl_panel_refresh), self);
   fnl_table_view_set_style_func (self->table, style_cell, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update_bars), NULL);
   g_signal_connect_after (self, "unmap", G_CALLBACK (update_bars), NULL);

@@ -1,0 +1,278 @@
+/* Verdicts on a made-up game that has samples, and of spans only its presents. */
+
+#include "config.h"
+
+#include "compare/fnl-compare.h"
+#include "explain/fnl-explain.h"
+#include "fnl-sampled-trace.h"
+#include "fnl-test-table.h"
+#include "test-analysis.h"
+
+#define N_FRAMES 120
+#define SLOW_FRAME 61
+
+typedef struct
+{
+  FnlBuilder *builder;
+  FnlTrackId main;
+  FnlTrackId streamer;
+  FnlTime now;
+} Game;
+
+typedef void (*HitchFunc) (Game *game);
+
+static FnlRange
+pass (Game *game, int ms)
+{
+  game->now += ms * FNL_MILLISECOND;
+  return (FnlRange){ game->now - ms * FNL_MILLISECOND, game->now };
+}
+
+static void
+run (Game *game, int ms, const char *stack)
+{
+  fnl_test_add_running (game->builder, game->main, pass (game, ms), stack);
+}
+
+static void
+block (Game *game, int ms, const char *stack)
+{
+  fnl_test_add_blocked (game->builder, game->main, pass (game, ms), stack, FNL_ID_NONE);
+}
+
+/* A frame takes 6 ms and @physics_ms. */
+static FnlSession *
+play (HitchFunc hitch, int physics_ms)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  Game game = { builder, fnl_test_add_thread (builder, "Main", 10),
+                fnl_test_add_thread (builder, "Streamer", 11) };
+  FnlTimerId present = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Flip", -1);
+
+  for (int frame = 0; frame < N_FRAMES; frame++)
+    {
+      FnlTime start = game.now;
+
+      run (&game, 2, "main;AI::Update;burn");
+      if (frame == SLOW_FRAME && hitch != NULL)
+        hitch (&game);
+      run (&game, physics_ms, "main;step_physics");
+      run (&game, 4, "main;draw;driver!vkQueueSubmit");
+      fnl_track_writer_add_span (fnl_builder_get_track (builder, game.main),
+                                 game.now - FNL_MILLISECOND, game.now, present, FNL_NO_ARGS);
+      fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ start, game.now }, frame);
+    }
+
+  return fnl_builder_finish (builder);
+}
+
+static void
+spin (Game *game)
+{
+  run (game, 40, "main;AI::Update;rebuild_navmesh");
+  run (game, 210, "main;AI::Update;rebuild_navmesh;+dot");
+}
+
+static void
+call_usual_helper (Game *game)
+{
+  run (game, 250, "main;AI::Update;replan;burn");
+}
+
+static void
+spread_out (Game *game)
+{
+  run (game, 80, "main;load_level;parse");
+  run (game, 90, "main;load_level;bake");
+  run (game, 80, "main;load_level;upload");
+}
+
+static void
+allocate (Game *game)
+{
+  run (game, 20, "main;spawn_particles;libc!malloc");
+  run (game, 230, "main;spawn_particles;[kernel]");
+}
+
+static void
+do_more_of_the_same (Game *game)
+{
+  run (game, 100, "main;step_physics");
+}
+
+static void
+read_file (Game *game)
+{
+  block (game, 250, "main;load_config;libc!read");
+}
+
+/* The worker merely happens to finish when the sleep does. */
+static void
+sleep_beside_worker (Game *game)
+{
+  FnlTime start = game->now;
+
+  block (game, 250, "main;wait_for_server;libc!usleep;libc!clock_nanosleep");
+  fnl_test_add_running (game->builder, game->streamer, (FnlRange){ start, game->now },
+                        "stream;decompress_pack");
+}
+
+static void
+join_worker (Game *game)
+{
+  FnlTime start = game->now;
+
+  block (game, 250, "main;join_jobs;libc!pthread_cond_wait");
+  fnl_test_add_running (game->builder, game->streamer, (FnlRange){ start, game->now },
+                        "stream;decompress_pack");
+}
+
+static void
+contend (Game *game)
+{
+  FnlRange wait = pass (game, 250);
+
+  fnl_test_add_blocked (
+      game->builder, game->main, wait,
+      "main;lookup_asset;+std!lock_guard;libc!pthread_mutex_lock;libc!__lll_lock_wait",
+      game->streamer);
+  fnl_test_add_running (game->builder, game->streamer,
+                        (FnlRange){ wait.start - 3 * FNL_MILLISECOND, wait.end },
+                        "stream;decompress_pack");
+}
+
+static void
+run_too_briefly (Game *game)
+{
+  run (game, 3, "main;rare");
+}
+
+typedef struct
+{
+  const char *path;
+  HitchFunc hitch;
+  const char *first_row;
+  const char *words;
+} Case;
+
+static const Case cases[] = {
+  { "spin", spin, "rebuild_navmesh|running|250\n",
+    "Main ran for 250.0 ms in “rebuild_navmesh”, called from “AI::Update”. “rebuild_navmesh” is not in a usual frame. Most of that is in “dot”. This rests on 250 samples." },
+  { "usual-helper", call_usual_helper, "replan|running|250\n", "Most of that is in “burn”." },
+  { "spread-out", spread_out, "load_level|running|250\n", "“load_level”, called from “main”." },
+  { "allocations", allocate, "spawn_particles|running|250\n", "Most of that is in “[kernel]”." },
+  { "more-of-the-same", do_more_of_the_same, "step_physics|running|104\n",
+    "That is 100.0 ms more than usual." },
+  { "read", read_file, "load_config|blocked|1\n",
+    "Main was blocked for 250.0 ms in “read”, called from “load_config”." },
+  { "sleep", sleep_beside_worker, "wait_for_server|blocked|1\n",
+    "in “usleep”, called from “wait_for_server”." },
+  { "join", join_worker, "decompress_pack|running|250\n",
+    "Streamer ran for 250.0 ms in “decompress_pack”" },
+  { "mutex", contend, "lookup_asset|blocked|1\ndecompress_pack|running|250\n",
+    "in “pthread_mutex_lock”, called from “lookup_asset”. Streamer held the lock, and was in “decompress_pack”." },
+  { "too-few", run_too_briefly, NULL, "Its samples are too few to name a function." },
+};
+
+static void
+test_cause (gconstpointer data)
+{
+  const Case *it = data;
+  g_autoptr (FnlSession) session = play (it->hitch, 4);
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, SLOW_FRAME, FNL_RANGE_ALL, NULL, NULL, NULL);
+  g_autoptr (GArray) rows = fnl_table_list_rows (explanation->functions, NULL, -1, FALSE);
+  g_autofree char *table = fnl_test_dump_table (explanation->functions, rows, "name,state,samples");
+  g_autofree char *text = fnl_verdict_dup_text (&explanation->verdict);
+
+  g_test_message ("%s\n%s", text, table);
+  g_assert_nonnull (strstr (text, it->words));
+  g_assert_true (it->first_row != NULL ? g_str_has_prefix (table, it->first_row) : *table == '\0');
+  if (it->first_row != NULL)
+    g_assert_null (strstr (text, "cannot tell"));
+}
+
+static void
+test_usual_frame_has_no_suspect (void)
+{
+  g_autoptr (FnlSession) session = play (spin, 4);
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, SLOW_FRAME + 1, FNL_RANGE_ALL, NULL, NULL, NULL);
+
+  g_assert_cmpuint (fnl_table_get_n_rows (explanation->functions), ==, 0);
+  g_assert_null (explanation->verdict.function.name);
+}
+
+/* The scheduler's word counts even though the waker went on working. */
+static void
+wake_by_busy_worker (Game *game)
+{
+  FnlRange wait = pass (game, 250);
+  FnlContextSwitch turn = { wait.end, wait.end + 1, wait.end + 1, .thread = 10, .waker = 11 };
+
+  fnl_builder_restore_context_switch (game->builder, &turn);
+  fnl_test_add_running (game->builder, game->streamer, (FnlRange){ 0, 2 * wait.end },
+                        "stream;decompress_pack");
+  game->now++;
+}
+
+static void
+test_path_follows_waker (void)
+{
+  g_autoptr (FnlSession) session = play (wake_by_busy_worker, 4);
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, SLOW_FRAME, FNL_RANGE_ALL, NULL, NULL, NULL);
+
+  g_assert_cmpstr (explanation->verdict.chief.track, ==, "Streamer");
+}
+
+static void
+test_limiter (void)
+{
+  g_autoptr (FnlSession) session = play (NULL, 7);
+
+  fnl_test_assert_table (fnl_limiting_function_table_new (session, FNL_RANGE_ALL, NULL, NULL, NULL),
+                         "name,samples,track",
+                         "step_physics|840|Main\ndraw|480|Main\nburn|240|Main\n");
+}
+
+static void
+assert_comparison (HitchFunc hitch, int physics_ms, FnlOutcome outcome, const char *words)
+{
+  g_autoptr (FnlSession) before = play (NULL, 4);
+  g_autoptr (FnlSession) after = play (hitch, physics_ms);
+  FnlRun runs[] = { { before, FNL_RANGE_ALL }, { after, FNL_RANGE_ALL } };
+  g_autoptr (FnlComparison) comparison = fnl_comparison_new (
+      &(FnlCompareQuery){ { runs, runs + 1 }, { 1, 1 }, FNL_DEFAULT_THRESHOLD }, NULL, NULL);
+
+  g_test_message ("%s", comparison->verdict);
+  g_assert_cmpint (comparison->outcome, ==, outcome);
+  g_assert_cmpuint (fnl_table_get_n_rows (comparison->functions), >=, 3);
+  g_assert_true (words != NULL ? strstr (comparison->verdict, words) != NULL
+                               : strstr (comparison->verdict, "samples") == NULL);
+}
+
+static void
+test_compare (void)
+{
+  assert_comparison (NULL, 4, FNL_OUTCOME_PASS, NULL);
+  assert_comparison (NULL, 6, FNL_OUTCOME_FAIL, "The samples show “step_physics” running for 2");
+  assert_comparison (read_file, 4, FNL_OUTCOME_UNDECIDED,
+                     "The samples of the slow frames are in “load_config”.");
+}
+
+void
+add_sampled_verdict_tests (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *path = g_strconcat ("/sampled-verdicts/", cases[i].path, NULL);
+
+      g_test_add_data_func (path, &cases[i], test_cause);
+    }
+
+  g_test_add_func ("/sampled-verdicts/usual-frame", test_usual_frame_has_no_suspect);
+  g_test_add_func ("/sampled-verdicts/waker", test_path_follows_waker);
+  g_test_add_func ("/sampled-verdicts/limiter", test_limiter);
+  g_test_add_func ("/sampled-verdicts/compare", test_compare);
+}
