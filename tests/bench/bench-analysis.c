@@ -7,6 +7,7 @@
 #include "fnl-bench-game.h"
 #include "fnl-bench.h"
 #include "fnl-load.h"
+#include "fnl-sampled-trace.h"
 #include "instances/fnl-instances.h"
 #include "stacks/fnl-stack-tree.h"
 #include "tasks/fnl-task-path.h"
@@ -14,6 +15,10 @@
 #include "timers/fnl-timer-stats-private.h"
 
 #define RUNS 3
+
+#define N_SAMPLES 1000000
+#define N_LOCATIONS 20000
+#define MAX_SAMPLE_DEPTH 46
 
 #define LARGER_THAN_CACHES (256 << 20)
 
@@ -86,6 +91,72 @@ list_instances (gpointer data)
   g_assert_cmpuint (rows->len, ==, FNL_BENCH_GAME_SPANS);
 }
 
+/* A million samples on 8 threads. Each keeps some callers of the one before, and goes on from there
+ * to a depth of 15 to 45, mostly through a function's likeliest callee. */
+static FnlSession *
+sampled_session_new (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (GRand) random = g_rand_new_with_seed (20);
+  FnlLocationId locations[N_LOCATIONS];
+  FnlStackId stack[MAX_SAMPLE_DEPTH] = { FNL_ID_NONE };
+  guint places[MAX_SAMPLE_DEPTH] = { 0 };
+  int depth = 0;
+
+  for (guint i = 0; i < N_LOCATIONS; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("function_%u", i / 4);
+
+      locations[i] =
+          fnl_builder_intern_location (builder, &(FnlCodeLocation){ name, "game", "game.c", i });
+    }
+  for (guint32 i = 0; i < 8; i++)
+    fnl_test_add_thread (builder, "Worker", i + 1);
+
+  for (FnlTime i = 0; i < N_SAMPLES; i++)
+    {
+      int target = g_rand_int_range (random, 15, MAX_SAMPLE_DEPTH);
+
+      for (depth = g_rand_int_range (random, 0, MIN (depth, target) + 1); depth < target; depth++)
+        {
+          guint choice =
+              g_rand_int_range (random, 0, 20) == 0 ? g_rand_int_range (random, 1, 4) : 0;
+
+          places[depth + 1] = (places[depth] * 7919 + depth * 31 + choice * 613) % N_LOCATIONS;
+          stack[depth + 1] =
+              fnl_builder_intern_stack (builder, stack[depth], locations[places[depth + 1]]);
+        }
+      fnl_builder_add_sample (builder, (FnlMoment){ i / 8 * FNL_MILLISECOND, i % 8 },
+                              FNL_MILLISECOND, stack[depth]);
+    }
+
+  return fnl_builder_finish (builder);
+}
+
+static void
+make_sampled_flame_graph (gpointer session)
+{
+  g_autoptr (FnlStackTree) tree =
+      fnl_stack_tree_new (session, &FNL_QUERY_ALL,
+                          &(FnlStackOptions){ .samples = { FNL_SAMPLES_RUNNING },
+                                              .max_unpruned = FNL_STACKS_FOR_PICTURE },
+                          NULL, NULL);
+
+  g_assert_cmpint (tree->nodes[FNL_STACK_ROOT].inclusive, ==, N_SAMPLES * FNL_MILLISECOND);
+}
+
+static void
+bench_samples (double timer_table)
+{
+  g_autoptr (FnlSession) session = sampled_session_new ();
+
+  g_print ("a million samples have %" G_GUINT64_FORMAT " different stacks and callers\n",
+           session->samples.stacks.end);
+  fnl_bench_report_ratio ("their flame graph, against the timer table",
+                          fnl_bench_best_of (RUNS, make_sampled_flame_graph, session), timer_table,
+                          "s", 1);
+}
+
 static void
 bench_timer_table (void)
 {
@@ -111,6 +182,7 @@ bench_timer_table (void)
   fnl_bench_report_ratio ("the timer table in bounded memory, against the first",
                           time_timers (session, game->n_spans, FNL_PER_INSTANCE, game->n_spans / 2),
                           kept, "s", 3);
+  bench_samples (kept);
 }
 
 /* 2 million spans in 1,000 frames. */

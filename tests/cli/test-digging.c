@@ -1,8 +1,11 @@
-/* The commands tree, instances, notes and finding. */
+/* The commands tree, functions, instances, notes and finding. */
 
 #include "config.h"
 
 #include "test-cli.h"
+
+#include "export/fnl-export.h"
+#include "fnl-sampled-trace.h"
 
 #define LOADS                                                                                                                      \
   "echo '[{\"ph\":\"X\",\"name\":\"Load;1\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":9,\"args\":{\"what\":\"=a, b\",\"bytes\":5000}}," \
@@ -25,7 +28,47 @@ test_tree (void)
       0, "1\nPNG");
   assert_failure ("cli tree game.fnl --folded -o game.fnl", 2, "*game.fnl*");
   assert_failure ("cli tree game.fnl --folded --limit 2", 2, "*only for the table\n");
-  assert_failure ("cli tree game.fnl --source samples", 2, "*spans*");
+  assert_failure ("cli tree game.fnl --source stacks", 2, "*spans*samples*");
+  assert_failure ("cli tree game.fnl --source samples", 3, "*no stack samples*");
+}
+
+static void
+write_sampled_game (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("sampled.fnl");
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId thread = fnl_test_add_thread (builder, "Main", 10);
+  g_autoptr (FnlSession) session = NULL;
+
+  fnl_test_add_running (builder, thread, (FnlRange){ 0, 3 * FNL_MILLISECOND }, "main:1;init:5");
+  fnl_test_add_running (builder, thread, (FnlRange){ 3 * FNL_MILLISECOND, 5 * FNL_MILLISECOND },
+                        "main:2;libfoo!init");
+  fnl_test_add_blocked (builder, thread, (FnlRange){ 5 * FNL_MILLISECOND, 9 * FNL_MILLISECOND },
+                        "main:3;libc!read", FNL_ID_NONE);
+  session = fnl_builder_finish (builder);
+  g_assert_true (fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, NULL, NULL));
+}
+
+static void
+test_functions (void)
+{
+  write_sampled_game ();
+  assert_json ("cli info sampled.fnl", 0, "counts.stack_samples counts.context_switches", "[5][2]");
+  assert_json (
+      "cli functions sampled.fnl", 0,
+      "functions[*].name functions[*].module functions[*].self_ns functions[*].total_ns",
+      "[\"init\",\"init\",\"main\"][\"game\",\"libfoo\",\"game\"][3000000,2000000,0][3000000,2000000,5000000]");
+  assert_json ("cli functions sampled.fnl --function main --state all", 0, "lines[*].line",
+               "[3,1,2]");
+  assert_json ("cli functions sampled.fnl --function init --module libfoo", 0,
+               "callers[*].name callers[*].count", "[\"init\",\"main\"][2,2]");
+  assert_output ("cli tree sampled.fnl --folded", 0, "main;init 5000000\n");
+  assert_output ("cli tree sampled.fnl --source samples --state blocked --folded --to 6ms", 0,
+                 "main;read 1000000\n");
+  assert_failure ("cli functions sampled.fnl --function init", 2, "*--module*game*libfoo*");
+  assert_failure ("cli functions sampled.fnl --function nobody", 2, "*nobody*");
+  assert_failure ("cli functions sampled.fnl --within Nothing", 2, "*--within*Nothing*");
+  assert_failure ("cli functions game.fnl", 3, "*no stack samples*");
 }
 
 static void
@@ -141,6 +184,7 @@ void
 add_digging_tests (void)
 {
   g_test_add_func ("/cli/tree", test_tree);
+  g_test_add_func ("/cli/functions", test_functions);
   g_test_add_func ("/cli/instances", test_instances);
   g_test_add_func ("/cli/notes-in-fnl", test_notes_in_fnl);
   g_test_add_func ("/cli/notes-beside", test_notes_beside);

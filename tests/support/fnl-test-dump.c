@@ -456,13 +456,55 @@ dump_problems (GString *out, const FnlSession *session)
          get_track_name (session, gap->track));
 }
 
+static void
+add_stack (GString *out, const FnlSamples *samples, FnlStackId stack)
+{
+  for (; stack != FNL_ID_NONE; stack = fnl_samples_get_stack (samples, stack)->caller)
+    {
+      const FnlLocation *it = fnl_samples_get_leaf (samples, stack);
+
+      add (out, " < %s!%s %s:%u %u", it->module ?: "", it->name, it->file ?: "", it->line,
+           it->flags);
+    }
+  add (out, "\n");
+}
+
+static void
+dump_thread_samples (GString *out, const FnlSession *session, guint id)
+{
+  const FnlThreadSamples *thread = &session->samples.threads[id];
+  const char *name = session->tracks[id]->info.name;
+
+  FOR_EACH (FnlSample, sample, &thread->samples)
+    {
+      add (out, "sample %s %" PRId64 " %u", name, sample->time, sample->weight);
+      add_stack (out, &session->samples, sample->stack);
+    }
+
+  FOR_EACH (FnlSampledWait, wait, &thread->waits)
+    {
+      FnlRange range = fnl_session_get_wait_range (session, wait);
+
+      add (out, "wait %s %" PRId64 "..%" PRId64 " holder %s%s", name, range.start, range.end,
+           wait->holder != FNL_ID_NONE ? session->tracks[wait->holder]->info.name : "-",
+           wait->is_guess ? " guess" : "");
+      add_stack (out, &session->samples, wait->stack);
+    }
+}
+
+static void
+dump_samples (GString *out, const FnlSession *session)
+{
+  dump_sorted (out, session, session->samples.n_threads, dump_thread_samples);
+}
+
 char *
 fnl_test_dump_session (const FnlSession *session, FnlDumpParts parts)
 {
   /* In the order of FnlDumpParts. */
   static void (*const dumpers[]) (GString *, const FnlSession *) = {
     dump_summary, dump_tracks,      dump_frames, dump_markers, dump_counters, dump_flows,
-    dump_tasks,   dump_frame_stats, dump_passes, dump_memory,  dump_problems,
+    dump_tasks,   dump_frame_stats, dump_passes, dump_memory,  dump_problems, dump_samples,
   };
   GString *out = g_string_new (NULL);
 

@@ -20,7 +20,8 @@ typedef enum
   FNL_DUMP_PASSES = 1 << 8,
   FNL_DUMP_MEMORY = 1 << 9,
   FNL_DUMP_PROBLEMS = 1 << 10, /* and gaps */
-  FNL_DUMP_ALL = (1 << 11) - 1,
+  FNL_DUMP_SAMPLES = 1 << 11,
+  FNL_DUMP_ALL = (1 << 12) - 1,
 } FnlDumpParts;
 
 /* One line for each thing, with names in place of ids, and tracks and counters sorted. */

@@ -2,6 +2,8 @@
 
 #include "config.h"
 
+#include "export/fnl-export.h"
+#include "fnl-sampled-trace.h"
 #include "test-cache.h"
 
 #include <fcntl.h>
@@ -35,6 +37,24 @@ test_recordings (void)
 
   assert_same_through_cache (path);
   assert_same_through_cache (everything);
+}
+
+static void
+test_stack_samples (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("sampled.fnl");
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId holder = fnl_test_add_thread (builder, "Worker", 11);
+  FnlTrackId waiter = fnl_test_add_thread (builder, "Main", 10);
+  g_autoptr (FnlSession) session = NULL;
+
+  fnl_test_add_running (builder, holder, (FnlRange){ 0, FNL_SECOND }, "work:3;+dot:7");
+  fnl_test_add_blocked (builder, waiter, (FnlRange){ 5, FNL_TIME_NONE }, "main:1;libc!lock",
+                        holder);
+  session = fnl_builder_finish (builder);
+
+  g_assert_true (fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, NULL, NULL));
+  assert_same_through_cache (path);
 }
 
 static void
@@ -225,6 +245,7 @@ add_reuse_tests (void)
 {
   g_test_add_func ("/cache/same/recordings", test_recordings);
   g_test_add_func ("/cache/same/samples", test_samples);
+  g_test_add_func ("/cache/same/stack-samples", test_stack_samples);
   g_test_add_func ("/cache/chunks-are-mapped", test_chunks_are_mapped);
   g_test_add_func ("/cache/stale/changed-trace", test_changed_trace);
   g_test_add_func ("/cache/stale/change-during-load", test_change_during_load);

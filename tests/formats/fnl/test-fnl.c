@@ -226,6 +226,7 @@ main (int argc, char **argv)
   g_test_add_func ("/fnl/codec", test_codec);
   test_fnl_add_stream_tests ();
   test_fnl_add_export_tests ();
+  test_fnl_add_sample_tests ();
   test_fnl_add_chrome_round_trip_tests ();
 
   return g_test_run ();

@@ -7,6 +7,7 @@ G_BEGIN_DECLS
 
 void test_fnl_add_stream_tests (void);
 void test_fnl_add_export_tests (void);
+void test_fnl_add_sample_tests (void);
 void test_fnl_add_chrome_round_trip_tests (void);
 
 /* Saves @range of @session, and loads that. */
