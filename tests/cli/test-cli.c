@@ -140,7 +140,7 @@ test_info (void)
 {
   assert_json (
       "cli info - <game.fnl", 0, "format duration_ns problems counts",
-      "[\"fnl\"][640000000][[]][{\"cpu_spans\":180,\"gpu_spans\":60,\"async_spans\":0,\"open_spans\":0,\"cpu_tracks\":2,\"gpu_queues\":1,\"fence_signals\":60,\"fence_waits\":60,\"tasks\":60,\"flows\":0,\"counter_samples\":0,\"game_frames\":60,\"render_frames\":0,\"instants\":0,\"log_lines\":0,\"context_switches\":0}]");
+      "[\"fnl\"][640000000][[]][{\"cpu_spans\":180,\"gpu_spans\":60,\"async_spans\":0,\"open_spans\":0,\"cpu_tracks\":2,\"gpu_queues\":1,\"fence_signals\":60,\"fence_waits\":60,\"tasks\":60,\"flows\":0,\"counter_samples\":0,\"game_frames\":60,\"render_frames\":0,\"instants\":0,\"log_lines\":0,\"context_switches\":0,\"stack_samples\":0}]");
   assert_output ("cli info game.fnl", 0, "Format  *fnl\nDuration  *640.0 ms\n*");
   assert_output ("cli info game.fnl --format csv", 0,
                  "format,duration_ns,counts.cpu_spans,*\nfnl,640000000,180,*");
