@@ -326,6 +326,24 @@ fnl_intake_get_memory_size (const FnlIntake *self, const FnlSession *session)
                                : fnl_session_get_memory_size (session);
 }
 
+/* Replaces the spool with @session, if that is due. Saving gets at most a tenth of the time. */
+static void
+save_checkpoint (FnlIntake *self, const FnlSession *session)
+{
+  gint64 now = g_get_monotonic_time ();
+  gboolean succeeded;
+
+  if (now < self->next_checkpoint || self->spool == NULL)
+    return;
+
+  self->is_spooling = FALSE;
+  share_state (self, FALSE, FNL_TIME_NONE);
+  succeeded = fnl_spool_replace (self->spool, session, &self->spool_error);
+  self->next_checkpoint =
+      succeeded ? now + MAX (CHECKPOINT_INTERVAL, 10 * (g_get_monotonic_time () - now))
+                : G_MAXINT64;
+}
+
 FnlSession *
 fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error)
 {
@@ -343,6 +361,14 @@ fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error)
   if (self->protocol->format->finish (self->connection.reader, error))
     session = fnl_builder_finish (self->builder);
 
+  /* The last checkpoint is due at once, unless one has failed. */
+  if (session != NULL && self->protocol->spool_policy == FNL_SPOOL_CHECKPOINTS
+      && self->next_checkpoint != G_MAXINT64)
+    {
+      self->next_checkpoint = 0;
+      save_checkpoint (self, session);
+    }
+
   clear_readers (self);
   return session;
 }
@@ -359,24 +385,6 @@ trim_memory (FnlIntake *self, const FnlFlightSettings *settings, FnlTime horizon
       horizon >= self->forgot_at
       || names_size > self->names_size_after + MAX (self->names_size_after / 4, MIN_NAMES_GROWTH)
       || (settings->keep_size > 0 && names_size > settings->keep_size / 8);
-}
-
-/* Replaces the spool with @session, if that is due. Saving gets at most a tenth of the time. */
-static void
-save_checkpoint (FnlIntake *self, const FnlSession *session)
-{
-  gint64 now = g_get_monotonic_time ();
-  gboolean succeeded;
-
-  if (now < self->next_checkpoint || self->spool == NULL)
-    return;
-
-  self->is_spooling = FALSE;
-  share_state (self, FALSE, FNL_TIME_NONE);
-  succeeded = fnl_spool_replace (self->spool, session, &self->spool_error);
-  self->next_checkpoint =
-      succeeded ? now + MAX (CHECKPOINT_INTERVAL, 10 * (g_get_monotonic_time () - now))
-                : G_MAXINT64;
 }
 
 static void

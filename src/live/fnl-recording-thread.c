@@ -282,6 +282,21 @@ tend (Stream *self, gint64 now, GError **error)
   return TRUE;
 }
 
+/* After a stop, a protocol may still need the game's answers to what it has asked. */
+static gboolean
+goes_on (Stream *self)
+{
+  const FnlProtocol *protocol = self->recording->source->protocol;
+
+  if (!g_cancellable_is_cancelled (self->recording->stopping))
+    return TRUE;
+  if (protocol->leave == NULL || !self->connection->has_started)
+    return FALSE;
+
+  protocol->leave (self->connection);
+  return !self->connection->has_ended;
+}
+
 /* Receives until the stream ends or fails (TRUE), or the recording is stopped (FALSE). */
 static gboolean
 receive (Stream *self, GError **error)
@@ -289,7 +304,7 @@ receive (Stream *self, GError **error)
   GCancellable *stopping = self->recording->stopping;
   g_autofree char *buffer = g_malloc (READ_SIZE);
 
-  while (!g_cancellable_is_cancelled (stopping))
+  while (goes_on (self))
     {
       g_autoptr (GError) cause = NULL;
       gssize size = g_socket_receive (self->socket, buffer,
@@ -311,7 +326,9 @@ receive (Stream *self, GError **error)
       if (!tend (self, now, error))
         return TRUE;
       if (size < 0)
-        g_socket_condition_timed_wait (self->socket, G_IO_IN, PUBLISH_INTERVAL / 4, stopping, NULL);
+        g_socket_condition_timed_wait (self->socket, G_IO_IN, PUBLISH_INTERVAL / 4,
+                                       g_cancellable_is_cancelled (stopping) ? NULL : stopping,
+                                       NULL);
     }
 
   return FALSE;

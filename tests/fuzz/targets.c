@@ -9,6 +9,7 @@
 #include "fnl-intake.h"
 #include "fnl-test-scene.h"
 #include "fnl-test-session.h"
+#include "tracy/stream/fnl-tracy-items.h"
 
 /* Using a session costs far more than reading it. */
 #define INPUTS_PER_USE 16
@@ -151,9 +152,9 @@ feed_intake (gpointer intake, const guint8 *data, gsize size, guint32 choice, GE
 }
 
 static gboolean
-take_in (const FnlFuzzInput *input, const FnlProtocol *protocol)
+take_in (const FnlFuzzInput *input, const FnlProtocol *protocol, const char *token)
 {
-  g_autoptr (FnlIntake) intake = fnl_intake_new (protocol, "Game", NULL);
+  g_autoptr (FnlIntake) intake = fnl_intake_new (protocol, "Game", token);
   g_autoptr (FnlSession) session = NULL;
   g_autoptr (GError) error = NULL;
 
@@ -170,13 +171,29 @@ take_in (const FnlFuzzInput *input, const FnlProtocol *protocol)
 static gboolean
 run_viewer_socket (const FnlFuzzInput *input)
 {
-  return take_in (input, &fnl_fenceline_protocol);
+  return take_in (input, &fnl_fenceline_protocol, NULL);
 }
 
 static gboolean
 run_unreal_socket (const FnlFuzzInput *input)
 {
-  return take_in (input, &fnl_unreal_protocol);
+  return take_in (input, &fnl_unreal_protocol, NULL);
+}
+
+/* The first byte stands for the handshake, and is the protocol's number. */
+static gboolean
+run_tracy_socket (const FnlFuzzInput *input)
+{
+  FnlFuzzInput rest = *input;
+  char number[4];
+
+  if (input->size == 0 || fnl_tracy_find_protocol (input->data[0]) == NULL)
+    return FALSE;
+
+  g_snprintf (number, sizeof number, "%u", input->data[0]);
+  rest.data++;
+  rest.size--;
+  return take_in (&rest, &fnl_tracy_protocol, number);
 }
 
 static const struct
@@ -189,6 +206,7 @@ static const struct
   { "game-socket", fnl_fuzz_game_socket },
   { "viewer-socket", run_viewer_socket },
   { "unreal-socket", run_unreal_socket },
+  { "tracy-socket", run_tracy_socket },
 };
 
 const char **

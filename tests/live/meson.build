@@ -40,3 +40,5 @@ test('live-churn',
   depends: [churning_game, test_game],
   kwargs: test_defaults,
 )
+
+subdir('tracy')

@@ -12,6 +12,7 @@
 #include "fnl-output.h"
 #include "fnl-recording.h"
 #include "fnl-text.h"
+#include "protocols/tracy/fnl-source-tracy.h"
 
 static struct
 {
@@ -19,6 +20,7 @@ static struct
   char *token;
   char *listen_unreal;
   char *ask_unreal;
+  char *attach_tracy;
   char *duration;
   char *keep;
   int keep_megabytes;
@@ -37,6 +39,9 @@ static const GOptionEntry options[] = {
     N_ ("Wait for an Unreal game; its usual port is 1981"), N_ ("[ADDRESS:]PORT") },
   { "ask-unreal", 0, 0, G_OPTION_ARG_FILENAME, &given.ask_unreal,
     N_ ("Ask an Unreal game to connect, through its control port"), N_ ("HOST[:PORT]") },
+  { "attach-tracy", 0, 0, G_OPTION_ARG_FILENAME, &given.attach_tracy,
+    N_ ("Record a game that is instrumented for Tracy; its usual port is 8086"),
+    N_ ("HOST[:PORT]") },
   { "duration", 0, 0, G_OPTION_ARG_FILENAME, &given.duration,
     N_ ("Stop after this long, and end a program that was started"), N_ ("TIME") },
   { "keep", 0, 0, G_OPTION_ARG_FILENAME, &given.keep, N_ ("Keep only the last so many seconds"),
@@ -85,11 +90,13 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
   *parsed = (FnlRecordingOptions){
     .flight = { .keep_size = (guint64) given.keep_megabytes << 20,
                 .spike_margin = FNL_DEFAULT_SPIKE_MARGIN },
-    .disk_only = is_as_it_came && !has_limit && given.spike == NULL,
+    .disk_only = is_as_it_came && given.attach_tracy == NULL && !has_limit && given.spike == NULL,
   };
 
-  if ((given.attach != NULL) + listens + (cli->operands[0] != NULL) != 1)
-    return fnl_cli_fail_usage (error, _ ("Give one of --attach, --listen-unreal and -- PROGRAM"));
+  if ((given.attach != NULL) + (given.attach_tracy != NULL) + listens + (cli->operands[0] != NULL)
+      != 1)
+    return fnl_cli_fail_usage (
+        error, _ ("Give one of --attach, --attach-tracy, --listen-unreal and -- PROGRAM"));
   if (given.keep_megabytes < 0)
     return fnl_cli_fail_usage (error, _ ("%s must be more than zero"), "--keep-mb");
   if (has_limit && not_whole_error != NULL)
@@ -285,10 +292,12 @@ run (FnlCli *cli, GError **error)
     add_inputs_of_launch (cli->operands[0]);
 
   if (!parse_options (cli, &parsed, error) || !check_output (cli->output, error)
-      || (source = open_source (cli, error)) == NULL)
+      || (source = given.attach_tracy != NULL ? fnl_source_new_for_tracy (given.attach_tracy, error)
+                                              : open_source (cli, error))
+             == NULL)
     return FALSE;
 
-  if (given.attach == NULL && cli->operands[0] == NULL)
+  if (given.listen_unreal != NULL || given.ask_unreal != NULL)
     fnl_cli_warn ("%s", fnl_source_get_activity (source));
 
   parsed.flight.spike_stem = stem;

@@ -6,6 +6,7 @@
 
 static const FnlProtocol *const protocols[] = {
   &fnl_fenceline_protocol,
+  &fnl_tracy_protocol,
   &fnl_unreal_protocol,
 };
 

@@ -55,11 +55,16 @@ typedef struct
                             gsize size,
                             GError **error);
 
+  /* Called again and again once the recording is stopped, which then goes on receiving until
+   * `has_ended` is set. That must happen within about a second. */
+  void (*leave) (FnlConnection *connection);
+
   void (*send_command) (FnlConnection *connection, const FnlTraceCommand *command);
   GDestroyNotify free_state;
 } FnlProtocol;
 
 extern const FnlProtocol fnl_fenceline_protocol;
+extern const FnlProtocol fnl_tracy_protocol;
 extern const FnlProtocol fnl_unreal_protocol;
 
 /* Whether saving to @path asks for the accepted bytes of @self: it has their extension, or is "-".

@@ -45,9 +45,9 @@ static const FnlTestTracyFile game = {
            "  1 0:2 0:1 2:1  10 0:2 0:1 0:1  1 0:2 0:1 1:1  1 0:2 0:1 2:1",
   .messages = "1  900 130 9 2:1 0:4 0:3 0:1 3:1",
   .extras = "2  0:3 0:3 0:3 0:3  0:3 5:3 6:3 0:3",
-  .threads =
-      "2" THREAD (1) "2:4  -1:2 100 0:4 1:4  -2:2 20 1:4 0:4 30  50  -1:2 10 0:4 0:4 -211"
-                     "  1 900  1 124 1:3  1 110 1:3" THREAD (2) "1:4  -2:2 101 0:4 0:4 49" NO_LISTS,
+  .threads = "2" THREAD (1) "2:4  -1:2 100 0:4 1:4  -2:2 20 1:4 0:4 30  50  -1:2 10 0:4 0:4 -211"
+                            "  1 900  1 124 1:3  2 110 1:3 14 1:3" THREAD (
+                                2) "1:4  -2:2 101 0:4 0:4 49" NO_LISTS,
   .gpu = "1  0 1:1 2 1.0:4 2:1 11:3 0  0  1 1  1  110 160 -1:2 0:3 0:2 1"
          "  1 5 -2:2 0:3 0:2 0  1 10 0:2  3 15 0:2  0",
   .plots = "1  0:1 1:1 0:1 0:1 0:4 10 0.0 0.0 0.0  2 100 1.5 50 2.5",
@@ -129,33 +129,9 @@ test_mapping (void)
       " 120 72\n"
       " 180 8\n"
       "flow Lock contention on “Scene” 145@Worker (Inner) > 147@Main (Lock contention on “Scene”)\n"
-      "note unread-events x1\n");
-}
-
-static void
-test_stacks (void)
-{
-  g_autoptr (FnlSession) session = load (&game);
-  const FnlSamples *samples = &session->samples;
-  const FnlThreadSamples *thread =
-      fnl_samples_get_thread (samples, fnl_session_find_thread (session, 1));
-  const FnlSample *sample = fnl_paged_array_get (&thread->samples, 0);
-  const FnlSampledWait *wait = fnl_paged_array_get (&thread->waits, 0);
-  const FnlContextSwitch *turn = fnl_paged_array_get (&session->context_switches, 1);
-  const FnlLocation *leaf = fnl_samples_get_leaf (samples, sample->stack);
-  FnlStackId caller = fnl_samples_get_stack (samples, sample->stack)->caller;
-
-  g_assert_cmpint (sample->time, ==, 110);
-  g_assert_cmpint (sample->weight, ==, 1000);
-  g_assert_cmpstr (leaf->name, ==, "World::step");
-  g_assert_cmpstr (leaf->module, ==, "game");
-  g_assert_cmpstr (fnl_samples_get_leaf (samples, caller)->name, ==, "main");
-
-  g_assert_cmpint (wait->start, ==, 126);
-  g_assert_cmpint (wait->end, ==, 145);
-  g_assert_cmpint (turn->ready, ==, 145);
-  g_assert_cmpint (turn->start, ==, 147);
-  g_assert_cmpint (turn->state, ==, FNL_LEFT_PREEMPTED);
+      "note unread-events x1\n"
+      "sample Main 110 1000 < game!World::step :7 0 < game!main :9 0\n"
+      "wait Main 126..145 holder - < game!World::step :7 0 < game!main :9 0\n");
 }
 
 /* Records of 100 bytes make many of them, so that each stream builds on its own last one. */
@@ -354,7 +330,7 @@ main (int argc, char **argv)
   fnl_test_init (&argc, &argv);
 
   g_test_add_func ("/tracy/mapping", test_mapping);
-  g_test_add_func ("/tracy/stacks", test_stacks);
+
   g_test_add_func ("/tracy/containers", test_containers);
   g_test_add_func ("/tracy/crash", test_crash);
   g_test_add_func ("/tracy/deadlock", test_deadlock);

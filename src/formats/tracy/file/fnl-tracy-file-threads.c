@@ -36,6 +36,7 @@ typedef struct _FnlTracyThreads
   GArray *extras; /* Extra */
 
   FnlTracyThread *thread;
+  FnlIdMap sleep_times;
   gboolean is_in_tree;
   guint32 n_left;      /* of the innermost list of zones */
   GArray *outer_lists; /* guint32: `n_left` of each list around it */
@@ -138,6 +139,7 @@ static void
 read_thread (FnlTracyFile *self, const guint8 *data)
 {
   self->threads->thread = fnl_tracy_ensure_thread (self->trace, fnl_tracy_peek (data, 8));
+  fnl_id_map_clear (&self->threads->sleep_times);
   if (data[24] != 0)
     fnl_tracy_thread_make_fiber (self->threads->thread);
 }
@@ -278,17 +280,24 @@ walk_zones (FnlTracyFile *self, const guint8 **cursor, const guint8 *end)
 static void
 read_sleep (FnlTracyFile *self, const guint8 *data)
 {
-  fnl_tracy_file_keep_sample (self, self->threads->thread,
-                              fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8)),
-                              fnl_tracy_peek (data + 8, 3), TRUE);
+  FnlTime time = fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8));
+
+  fnl_id_map_insert (&self->threads->sleep_times, time, 0);
+  fnl_tracy_file_keep_sample (self, self->threads->thread, time, fnl_tracy_peek (data + 8, 3),
+                              TRUE);
 }
 
+/* The stacks at which the thread went to sleep are in this list too, but stand for no CPU time. */
 static void
 read_sample (FnlTracyFile *self, const guint8 *data)
 {
-  fnl_tracy_file_keep_sample (self, self->threads->thread,
-                              fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8)),
-                              fnl_tracy_peek (data + 8, 3), FALSE);
+  FnlTime time = fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8));
+
+  if (fnl_id_map_lookup (&self->threads->sleep_times, time) != FNL_ID_MAP_MISSING)
+    fnl_id_map_remove (&self->threads->sleep_times, time);
+  else
+    fnl_tracy_file_keep_sample (self, self->threads->thread, time, fnl_tracy_peek (data + 8, 3),
+                                FALSE);
 }
 
 /* clang-format off */
@@ -338,6 +347,7 @@ clear (FnlTracyFile *self)
   g_array_unref (threads->messages);
   fnl_id_map_clear (&threads->message_indices);
   g_array_unref (threads->extras);
+  fnl_id_map_clear (&threads->sleep_times);
   g_array_unref (threads->outer_lists);
 }
 

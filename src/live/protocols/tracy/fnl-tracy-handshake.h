@@ -1,0 +1,23 @@
+/* Connects to a Tracy client, and finds out which protocol it speaks.
+ *
+ * Most clients accept one viewer in their life, and an accepted handshake uses that chance up. So
+ * connect only to record. Offering a wrong protocol costs nothing. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#define FNL_TRACY_PORT 8086
+
+/* Returns the connection, on which the client's welcome comes next. @protocol is the one to offer
+ * first, or 0, and gets the one that was accepted. Fails with FNL_ERROR_UNKNOWN_FORMAT if the peer
+ * is no Tracy client. */
+GSocketConnection *fnl_tracy_shake_hands (const char *host,
+                                          guint16 port,
+                                          guint32 *protocol,
+                                          GCancellable *cancellable,
+                                          GError **error);
+
+/* Sets an error that lists the known versions. @protocol is the game's, or 0 if that is not known.
+ */
+void fnl_tracy_set_version_error (guint32 protocol, GError **error);
