@@ -73,6 +73,7 @@ analysis_sources = files(
   'math/fnl-multipass-quantiles.c',
   'math/fnl-summary.c',
   'samples/fnl-functions.c',
+  'samples/fnl-stack-merge.c',
   'samples/fnl-stack-totals.c',
   'scan/fnl-frame-blocks.c',
   'scan/fnl-innermost-spans.c',

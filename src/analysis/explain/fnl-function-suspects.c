@@ -67,6 +67,7 @@ list_code (const Study *self, const FnlStackTotals *totals, FnlIdMap *indices)
 static void
 measure (Study *self, const FnlStackTotals *usual)
 {
+  static const FnlMergeOptions whole;
   g_auto (FnlContextTree) usual_tree = { 0 };
   g_autofree guint *same = NULL;
 
@@ -76,8 +77,8 @@ measure (Study *self, const FnlStackTotals *usual)
   fnl_context_tree_init (&self->tree);
   fnl_context_tree_init (&usual_tree);
   fnl_context_tree_add_totals (&self->tree, &self->session->samples, &self->activity->totals,
-                               FALSE);
-  fnl_context_tree_add_totals (&usual_tree, &self->session->samples, usual, FALSE);
+                               &whole);
+  fnl_context_tree_add_totals (&usual_tree, &self->session->samples, usual, &whole);
 
   self->excesses = g_new0 (double, self->tree.nodes->len + 1);
   same = g_new0 (guint, self->tree.nodes->len + 1);

@@ -42,12 +42,22 @@ gboolean fnl_stack_totals_add_query (FnlStackTotals *self,
                                      GCancellable *cancellable,
                                      GError **error);
 
-/* Adds the stacks to @tree, with functions as keys. A node's count is that of the samples in and
- * under it, or with @counts_own only of those in it. */
-void fnl_context_tree_add_totals (FnlContextTree *tree,
-                                  const FnlSamples *samples,
-                                  const FnlStackTotals *totals,
-                                  gboolean counts_own);
+typedef struct
+{
+  gboolean counts_own; /* a node counts only the samples in it, and not those under it */
+
+  /* For a picture, as in FnlStackOptions: past this many nodes, only those that are wide enough to
+   * see are added. 0 adds all. The picture is of the node at the path `focus`, or of everything. */
+  guint max_unpruned;
+  const GArray *focus; /* FnlFunctionId; or NULL */
+} FnlMergeOptions;
+
+/* Adds the stacks to @tree, with functions as keys. Returns whether any was pruned. It takes time
+ * for all of the session's stacks, so sum many ranges into one FnlStackTotals first. */
+gboolean fnl_context_tree_add_totals (FnlContextTree *tree,
+                                      const FnlSamples *samples,
+                                      const FnlStackTotals *totals,
+                                      const FnlMergeOptions *options);
 
 /* The function that answers for @stack: the game's innermost, or without one the innermost that has
  * a public name. Its *own* time is its self time and that of the system code that it calls. */

@@ -104,60 +104,6 @@ fnl_stack_totals_add_query (FnlStackTotals *self,
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
-/* The node of @stack in @tree. @nodes remembers it for each stack, so that the callers that many
- * stacks share are looked up once. */
-static guint
-ensure_node (FnlContextTree *tree, const FnlSamples *samples, FnlIdMap *nodes, FnlStackId stack)
-{
-  FnlStackId unknown[FNL_MAX_DEPTH];
-  guint64 node = FNL_ID_MAP_MISSING;
-  guint n_unknown = 0;
-
-  for (; stack != FNL_ID_NONE && (node = fnl_id_map_lookup (nodes, stack)) == FNL_ID_MAP_MISSING;
-       stack = fnl_samples_get_stack (samples, stack)->caller)
-    unknown[n_unknown++] = stack;
-
-  node = stack != FNL_ID_NONE ? node : FNL_NO_CONTEXT;
-  while (n_unknown-- > 0)
-    {
-      node = fnl_context_tree_ensure (tree, node,
-                                      fnl_samples_get_leaf (samples, unknown[n_unknown])->function);
-      fnl_id_map_insert (nodes, unknown[n_unknown], node);
-    }
-
-  return node;
-}
-
-void
-fnl_context_tree_add_totals (FnlContextTree *tree,
-                             const FnlSamples *samples,
-                             const FnlStackTotals *totals,
-                             gboolean counts_own)
-{
-  g_auto (FnlContextTree) part = { 0 };
-  g_auto (FnlIdMap) nodes = { 0 };
-
-  fnl_context_tree_init (&part);
-  FNL_FOR_TOTALS (total, totals)
-    {
-      guint node = ensure_node (&part, samples, &nodes, total->stack);
-
-      fnl_context_add (fnl_context_tree_get (&part, node),
-                       &(FnlContext){ total->time, total->time, total->count }, FALSE);
-    }
-
-  for (guint i = part.nodes->len; i-- > 0;)
-    {
-      const FnlContext *node = fnl_context_tree_get (&part, i);
-
-      if (node->parent != FNL_NO_CONTEXT)
-        fnl_context_add (fnl_context_tree_get (&part, node->parent),
-                         &(FnlContext){ node->inclusive, 0, counts_own ? 0 : node->count }, FALSE);
-    }
-
-  fnl_context_tree_merge (tree, &part, NULL);
-}
-
 FnlFunctionId
 fnl_stack_get_owner (const FnlSamples *samples, FnlStackId stack)
 {

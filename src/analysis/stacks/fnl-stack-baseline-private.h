@@ -15,14 +15,6 @@ gboolean fnl_stack_baseline_fill (FnlContextTree *contexts,
                                   GCancellable *cancellable,
                                   GError **error);
 
-/* Adds the spans or the samples of @query to @contexts, whichever @options ask for. */
-gboolean fnl_stacks_add (FnlContextTree *contexts,
-                         FnlSession *session,
-                         const FnlQuery *query,
-                         const FnlStackOptions *options,
-                         GCancellable *cancellable,
-                         GError **error);
-
 static inline guint
 fnl_stack_options_get_limit (const FnlStackOptions *options)
 {

@@ -33,25 +33,37 @@ count_frames (const FnlSession *session, FnlRange range)
   return count;
 }
 
-gboolean
-fnl_stacks_add (FnlContextTree *contexts,
-                FnlSession *session,
-                const FnlQuery *query,
-                const FnlStackOptions *options,
-                GCancellable *cancellable,
-                GError **error)
+/* Adds the spans or the samples of @tracks in @ranges, whichever @options ask for. */
+static gboolean
+add_stacks (FnlContextTree *contexts,
+            FnlSession *session,
+            const FnlRange *ranges,
+            guint n_ranges,
+            const GArray *tracks,
+            const FnlStackOptions *options,
+            GCancellable *cancellable,
+            GError **error)
 {
   guint limit = fnl_stack_options_get_limit (options);
   g_auto (FnlStackTotals) totals = { 0 };
 
-  if (options->samples.states == 0)
-    return fnl_context_tree_add_spans (contexts, session, query, FNL_ID_NONE, limit, cancellable)
-           || fnl_stacks_refuse (limit, cancellable, error);
+  for (guint i = 0; i < n_ranges; i++)
+    {
+      FnlQuery query = { ranges[i], tracks };
 
-  if (!fnl_stack_totals_add_query (&totals, session, query, &options->samples, cancellable, error))
-    return FALSE;
+      if (options->samples.states == 0)
+        {
+          if (!fnl_context_tree_add_spans (contexts, session, &query, FNL_ID_NONE, limit,
+                                           cancellable))
+            return fnl_stacks_refuse (limit, cancellable, error);
+        }
+      else if (!fnl_stack_totals_add_query (&totals, session, &query, &options->samples,
+                                            cancellable, error))
+        return FALSE;
+    }
 
-  fnl_context_tree_add_totals (contexts, &session->samples, &totals, options->is_inverted);
+  fnl_context_tree_add_totals (contexts, &session->samples, &totals,
+                               &(FnlMergeOptions){ options->is_inverted });
   return contexts->nodes->len <= limit || fnl_stacks_refuse (limit, cancellable, error);
 }
 
@@ -90,16 +102,13 @@ fill_usual (FnlContextTree *contexts,
   n_taken =
       MIN (usual->len, options->samples.states != 0 ? MAX_USUAL_SAMPLED_FRAMES : MAX_USUAL_FRAMES);
   for (guint64 i = 0; i < n_taken; i++)
-    if (!fnl_stacks_add (
-            contexts, session,
-            &(FnlQuery){ g_array_index (usual, FnlRange, (2 * i + 1) * usual->len / n_taken / 2),
-                         query->tracks },
-            options, cancellable, error))
-      return FALSE;
+    g_array_index (usual, FnlRange, i) =
+        g_array_index (usual, FnlRange, (2 * i + 1) * usual->len / n_taken / 2);
 
   *scale = n_frames / MAX (n_taken, 1);
 
-  return TRUE;
+  return add_stacks (contexts, session, (const FnlRange *) usual->data, n_taken, query->tracks,
+                     options, cancellable, error);
 }
 
 /* The tracks of @other, except those whose names @query leaves out. A name that only @other has is
@@ -203,8 +212,7 @@ add_run (FnlContextTree *contexts,
   own_options.samples.within = within;
 
   fnl_context_tree_init (&own);
-  if (!fnl_stacks_add (&own, run->session, &(FnlQuery){ run->range, tracks }, &own_options,
-                       cancellable, error))
+  if (!add_stacks (&own, run->session, &run->range, 1, tracks, &own_options, cancellable, error))
     return FALSE;
 
   fnl_context_tree_merge (contexts, &own, same);

@@ -7,6 +7,7 @@
 #include "fnl-record-table-private.h"
 #include "fnl-stack-baseline-private.h"
 #include "fnl-waits.h"
+#include "samples/fnl-stack-totals-private.h"
 
 #define LEAST_HOT_SHARE 0.25
 
@@ -59,10 +60,24 @@ fill (FnlContextTree *contexts,
   gboolean may_prune = options->max_unpruned > 0 && !options->is_inverted;
   guint limit = may_prune ? options->max_unpruned : fnl_stack_options_get_limit (options);
   g_autoptr (GArray) focus =
-      options->previous != NULL ? list_path (options->previous, options->focus) : NULL;
+      options->previous != NULL && options->previous->is_sampled == (options->samples.states != 0)
+          ? list_path (options->previous, options->focus)
+          : NULL;
 
   if (options->samples.states != 0)
-    return fnl_stacks_add (contexts, session, query, options, cancellable, error);
+    {
+      g_auto (FnlStackTotals) totals = { 0 };
+
+      if (!fnl_stack_totals_add_query (&totals, session, query, &options->samples, cancellable,
+                                       error))
+        return FALSE;
+
+      *is_pruned = fnl_context_tree_add_totals (
+          contexts, &session->samples, &totals,
+          &(FnlMergeOptions){ options->is_inverted, may_prune ? limit : 0, focus });
+      return may_prune || contexts->nodes->len <= limit
+             || fnl_stacks_refuse (limit, cancellable, error);
+    }
 
   if (fnl_context_tree_add_spans (contexts, session, query, FNL_ID_NONE, limit, cancellable))
     return TRUE;

@@ -126,6 +126,54 @@ test_tree (void)
   g_assert_cmpint (inverted->nodes[2].inclusive, ==, 19 * FNL_MILLISECOND);
 }
 
+/* A pruned tree has every wide node of the whole one, with the same figures, also when zoomed. */
+static void
+test_pruning (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (GRand) random = g_rand_new_with_seed (20);
+  FnlTrackId thread = fnl_test_add_thread (builder, "Main", 10);
+  FnlStackOptions options = { .samples = running };
+  g_autoptr (FnlSession) session = NULL;
+  g_autoptr (FnlStackTree) whole = NULL;
+
+  for (FnlTime time = 0; time < 2000; time++)
+    {
+      g_autofree char *stack =
+          g_strdup_printf ("f%d:%d;g%d:%d;h%d", g_rand_int_range (random, 0, 9),
+                           g_rand_int_range (random, 1, 4), g_rand_int_range (random, 0, 9),
+                           g_rand_int_range (random, 1, 4), g_rand_int_range (random, 0, 9));
+
+      fnl_builder_add_sample (builder, (FnlMoment){ time, thread },
+                              time % 100 == 0 ? FNL_SECOND : 1,
+                              fnl_test_intern_stack (builder, stack));
+    }
+  session = fnl_builder_finish (builder);
+  whole = fnl_stack_tree_new (session, &FNL_QUERY_ALL, &options, NULL, NULL);
+  g_assert_cmpuint (whole->nodes->n_children, ==, 9);
+  g_assert_cmpint (whole->nodes->inclusive, ==, 20 * FNL_SECOND + 1980);
+
+  options = (FnlStackOptions){ running, .max_unpruned = 5, .previous = whole };
+  for (options.focus = 0; options.focus < 90; options.focus += 89)
+    {
+      g_autoptr (FnlStackTree) pruned =
+          fnl_stack_tree_new (session, &FNL_QUERY_ALL, &options, NULL, NULL);
+
+      g_assert_true (pruned->is_pruned);
+      g_assert_cmpuint (pruned->n_nodes, <, whole->n_nodes / 5);
+      for (guint i = 0; i < whole->n_nodes; i++)
+        if (whole->nodes[i].inclusive >= FNL_SECOND
+            || (options.focus != 0 && whole->nodes[i].parent == options.focus))
+          {
+            const FnlStackNode *same = &pruned->nodes[fnl_stack_tree_find_same (pruned, whole, i)];
+
+            g_assert_cmpuint (same->key, ==, whole->nodes[i].key);
+            g_assert_cmpint (same->inclusive, ==, whole->nodes[i].inclusive);
+            g_assert_cmpuint (same->count, ==, whole->nodes[i].count);
+          }
+    }
+}
+
 /* The other run numbers its functions differently. */
 static void
 test_baseline_goes_by_name (void)
@@ -187,6 +235,7 @@ add_function_tests (void)
   g_test_add_func ("/functions/lines", test_lines);
   g_test_add_func ("/functions/calls", test_calls);
   g_test_add_func ("/functions/tree", test_tree);
+  g_test_add_func ("/functions/pruning", test_pruning);
   g_test_add_func ("/functions/baseline-goes-by-name", test_baseline_goes_by_name);
   g_test_add_func ("/functions/gist", test_gist);
 }
