@@ -36,6 +36,7 @@ struct _FnlFlightRecorder
   guint n_spikes;
   guint last_number;
 
+  FnlTime complete_until;
   FnlTime seen_until; /* the end of the last frame that was looked at */
   FnlRange pending;   /* the spike to save once its margin has arrived; or empty */
 
@@ -81,7 +82,9 @@ fnl_flight_recorder_new (void (*saved) (const char *path, const GError *error, g
 {
   FnlFlightRecorder *self = g_new (FnlFlightRecorder, 1);
 
-  *self = (FnlFlightRecorder){ .saved = saved, .data = data, .seen_until = FNL_TIME_NONE };
+  *self = (FnlFlightRecorder){
+    .saved = saved, .data = data, .complete_until = FNL_TIME_LIMIT, .seen_until = FNL_TIME_NONE
+  };
   self->saver = g_thread_pool_new (run_save, self, 1, FALSE, NULL);
   return self;
 }
@@ -110,6 +113,12 @@ const FnlFlightSettings *
 fnl_flight_recorder_get_settings (const FnlFlightRecorder *self)
 {
   return &self->settings;
+}
+
+void
+fnl_flight_recorder_set_complete_until (FnlFlightRecorder *self, FnlTime time)
+{
+  self->complete_until = time;
 }
 
 /* Skips the numbers of files that an earlier recording has left. */
@@ -273,7 +282,7 @@ look_for_spikes (FnlFlightRecorder *self, FnlSession *session)
         look_at_frame (self, session, frame);
     }
 
-  if (session->is_complete || session->extent.end >= self->pending.end)
+  if (session->is_complete || MIN (session->extent.end, self->complete_until) >= self->pending.end)
     save_pending (self, session);
 
   /* What looked like a hang was the time between the last frame and the game's exit. */

@@ -34,6 +34,10 @@ void fnl_flight_recorder_free (FnlFlightRecorder *self);
 void fnl_flight_recorder_configure (FnlFlightRecorder *self, const FnlFlightSettings *settings);
 const FnlFlightSettings *fnl_flight_recorder_get_settings (const FnlFlightRecorder *self);
 
+/* A spike is not saved before @time has passed its margin, since instruments lag behind the game.
+ */
+void fnl_flight_recorder_set_complete_until (FnlFlightRecorder *self, FnlTime time);
+
 /* Looks at the new frames, and starts to save the spikes whose margin has arrived. Returns the time
  * before which nothing need be kept, or FNL_TIME_NONE. */
 FnlTime fnl_flight_recorder_update (FnlFlightRecorder *self,

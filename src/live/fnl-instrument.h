@@ -19,8 +19,17 @@ typedef struct
   /* The instrument's threads, sites and counters have FNL_N_INSTRUMENT_IDS ids from this one on. */
   guint32 first_id;
 
-  FnlTime now;       /* the latest time in the session, on the game's clock */
-  gboolean is_first; /* the stream is new, and has none of the instrument's definitions */
+  FnlTime now;          /* the latest time in the session, on the game's clock */
+  FnlTime clock_offset; /* added to CLOCK_MONOTONIC, it gives the game's clock */
+  GPid game;            /* the process whose stream this is, or else the one that was started */
+
+  /* What is written now must be readable without the instrument's earlier blocks: the stream is
+   * new, or a flight recorder may drop them. */
+  gboolean is_fresh;
+
+  /* The instrument may set these two. */
+  FnlTime complete_until; /* it has yet to write some of what happened after this time */
+  char *notice;           /* a translated sentence for the user, which the caller frees */
 } FnlInstrumentOutput;
 
 typedef struct _FnlInstrument FnlInstrument;
@@ -38,8 +47,12 @@ struct _FnlInstrument
   /* Before each snapshot: writes what was measured since the last call. Must not block. */
   void (*produce) (FnlInstrument *self, FnlInstrumentOutput *output);
 
-  /* When the recording ends, before a launched program is ended. */
+  /* When the recording ends, before a launched program is ended. May block. Unless the recording
+   * has failed, one more produce() follows. */
   void (*stop) (FnlInstrument *self);
 
   void (*free) (FnlInstrument *self);
+
+  /* What it measures is worth recording even if the program never sends a stream. */
+  gboolean stands_alone;
 };

@@ -23,7 +23,8 @@ struct _FnlIntake
   gboolean is_recognised; /* the peer speaks the protocol */
   FnlBuilder *builder;    /* NULL once the intake is finished */
 
-  gboolean has_run_instruments;
+  FnlStreamContinuity continuity; /* since the instruments last ran */
+  guint64 added_size;
   GByteArray *side_bytes; /* instruments' blocks that cannot join the game's stream */
   gpointer side_reader;   /* reads `side_bytes` into `builder`; or NULL */
 
@@ -58,6 +59,7 @@ fnl_intake_new (const FnlProtocol *protocol, const char *title, const char *toke
   self->title = g_strdup (title);
   self->builder = fnl_builder_new ();
   self->side_bytes = g_byte_array_new ();
+  self->continuity = FNL_STREAM_IS_NEW;
   self->segment_start = self->open_end = self->forgot_at = FNL_TIME_NONE;
   g_mutex_init (&self->mutex);
 
@@ -224,6 +226,7 @@ add_block (const guint8 *bytes, size_t size, void *data)
   FnlWireOutput side = fnl_wire_output_for_bytes (self->side_bytes);
   FnlFramedBlock block = { .payload = bytes + FNL_WIRE_BLOCK_HEADER_SIZE };
 
+  self->added_size += size;
   if (self->protocol->spool_policy == FNL_SPOOL_BLOCKS)
     {
       fnl_wire_parse_block_header (bytes, &block.header);
@@ -247,37 +250,71 @@ write_end (GByteArray *bytes, FnlTime time)
   fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, time);
 }
 
-gboolean
-fnl_intake_run_instruments (FnlIntake *self, const GPtrArray *instruments, GError **error)
+/* A stream whose last block is not an end counts as cut off, so an end is repeated. */
+static gboolean
+pass_added_on (FnlIntake *self, GError **error)
 {
   FnlConnection *connection = &self->connection;
-  FnlRange extent = fnl_builder_get_extent (self->builder);
 
-  /* Until the game has sent a time, an instrument has no clock to go by. */
-  if (instruments->len == 0 || extent.end < extent.start)
-    return TRUE;
-
-  for (guint i = 0; i < instruments->len; i++)
-    {
-      FnlInstrument *instrument = instruments->pdata[i];
-      FnlInstrumentOutput output = {
-        .blocks = { add_block, self },
-        .first_id = FNL_WIRE_FIRST_VIEWER_ID + i * FNL_N_INSTRUMENT_IDS,
-        .now = extent.end,
-        .is_first = !self->has_run_instruments,
-      };
-
-      instrument->produce (instrument, &output);
-    }
-  self->has_run_instruments = TRUE;
-
-  if (self->side_reader != NULL)
-    return pass_side_on (self, error);
-
-  /* A stream whose last block is not an end counts as cut off. */
   if (connection->has_ended && connection->accepted->len > 0)
     write_end (connection->accepted, connection->watermark);
   return pass_on (self, error);
+}
+
+gboolean
+fnl_intake_advance (FnlIntake *self, GPid pid, FnlTime time, GError **error)
+{
+  FnlWireOutput blocks = { add_block, self };
+
+  g_return_val_if_fail (self->protocol->spool_policy == FNL_SPOOL_BLOCKS, FALSE);
+
+  if (!self->is_recognised)
+    {
+      start_spool (self);
+      fnl_wire_write_record (&blocks, FNL_WIRE_BLOCK_DEFINITIONS, 0,
+                             FNL_WIRE_RECORD (FNL_WIRE_PROCESS, FNL_WIRE_NUMBERS (pid),
+                                              FNL_WIRE_STRINGS (self->title)));
+    }
+  self->is_recognised = self->connection.has_started = TRUE;
+
+  fnl_wire_write_mark (&blocks, FNL_WIRE_BLOCK_WATERMARK, time);
+  return pass_added_on (self, error);
+}
+
+FnlTime
+fnl_intake_get_time (const FnlIntake *self)
+{
+  FnlRange extent = fnl_builder_get_extent (self->builder);
+
+  return extent.end >= extent.start ? extent.end : FNL_TIME_NONE;
+}
+
+guint64
+fnl_intake_get_added_size (const FnlIntake *self)
+{
+  return self->added_size;
+}
+
+gboolean
+fnl_intake_run_instruments (FnlIntake *self, FnlInstrumentSet *instruments, GError **error)
+{
+  FnlTime now = fnl_intake_get_time (self);
+
+  /* Until the game has sent a time, an instrument has no clock to go by. */
+  if (fnl_instrument_set_is_empty (instruments) || now == FNL_TIME_NONE)
+    return TRUE;
+
+  fnl_instrument_set_produce (instruments, &(FnlWireOutput){ add_block, self }, now,
+                              self->continuity);
+  self->continuity = FNL_STREAM_GOES_ON;
+  return self->side_reader != NULL ? pass_side_on (self, error) : pass_added_on (self, error);
+}
+
+static void
+outdate_definitions (FnlIntake *self)
+{
+  if (self->continuity == FNL_STREAM_GOES_ON)
+    self->continuity = FNL_STREAM_HAS_FORGOTTEN;
 }
 
 static gsize
@@ -312,6 +349,7 @@ fnl_intake_snapshot (FnlIntake *self)
       fnl_builder_forget_unused (self->builder, forget_in_readers, self);
       fnl_prologue_prune (self->connection.prologue, self->connection.reader);
       self->is_forgetting_due = FALSE;
+      outdate_definitions (self);
       self->forgot_at = fnl_builder_get_extent (self->builder).end;
       self->names_size_after = get_names_size (self);
     }
@@ -405,6 +443,7 @@ rotate_segments (FnlIntake *self, const FnlFlightSettings *settings)
   fnl_spool_set_time (self->spool, self->connection.watermark);
   self->segment_start = self->connection.watermark;
   self->segment_size = 0;
+  outdate_definitions (self);
 
   share_state (self, FALSE, self->connection.watermark);
   check_spool (self, fnl_spool_start_segment (self->spool, prologue, &self->spool_error));

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "fnl-flight-recorder.h"
-#include "fnl-instrument.h"
+#include "fnl-instrument-set.h"
 #include "protocols/fnl-protocol.h"
 
 typedef struct _FnlIntake FnlIntake;
@@ -29,8 +29,20 @@ FnlConnection *fnl_intake_get_connection (FnlIntake *self);
 /* Fails when the peer does not speak the protocol, or the game refuses the connection. */
 gboolean fnl_intake_feed (FnlIntake *self, const guint8 *data, gsize size, GError **error);
 
-/* Adds what each FnlInstrument of @instruments has measured. The connection must have started. */
-gboolean fnl_intake_run_instruments (FnlIntake *self, const GPtrArray *instruments, GError **error);
+/* Stands in for a game that has sent nothing yet, or has left: starts or extends the stream to
+ * @time, for the instruments' sake. The protocol's policy must be FNL_SPOOL_BLOCKS. */
+gboolean fnl_intake_advance (FnlIntake *self, GPid pid, FnlTime time, GError **error);
+
+/* Adds what @instruments have measured. The connection must have started. */
+gboolean fnl_intake_run_instruments (FnlIntake *self,
+                                     FnlInstrumentSet *instruments,
+                                     GError **error);
+
+/* The latest time that has been read, or FNL_TIME_NONE. */
+FnlTime fnl_intake_get_time (const FnlIntake *self);
+
+/* How many bytes the instruments have added so far. */
+guint64 fnl_intake_get_added_size (const FnlIntake *self);
 
 FnlSession *fnl_intake_snapshot (FnlIntake *self);
 

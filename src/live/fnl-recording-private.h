@@ -10,6 +10,7 @@ typedef enum
 {
   FNL_NEWS_SPIKE,
   FNL_NEWS_WARNING,
+  FNL_NEWS_NOTICE,
 } FnlNewsKind;
 
 struct _FnlRecording

@@ -8,11 +8,15 @@
 
 #include "fnl-error.h"
 #include "fnl-recording-private.h"
+#include "sources/fnl-local-peer.h"
 
 #define READ_SIZE (1 << 20)
 #define PUBLISH_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 #define RATE_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
+
+/* A program is shown without a stream of its own once it has been silent this long. */
+#define SILENT_START (500 * G_TIME_SPAN_MILLISECOND)
 
 /* A new name or fence takes up to about this many times its encoded size in memory. */
 #define WIRE_EXPANSION 128
@@ -24,7 +28,8 @@
 typedef struct
 {
   FnlRecording *recording;
-  GSocket *socket;
+  GSocket *socket; /* NULL while only instruments add to the stream */
+  GPid local_peer; /* a process to be measured as soon as its clock is known, or 0 */
   FnlIntake *intake;
   FnlConnection *connection;
   FnlFlightRecorder *flight;
@@ -37,6 +42,7 @@ typedef struct
   gint64 next_publish;
   gint64 measured;
 
+  guint64 bytes_added; /* by instruments */
   guint64 bytes_published;
   FnlTime end_published;     /* the trace's end time in the last snapshot */
   double bytes_per_trace_ns; /* between the last two snapshots; a backlog does not raise it */
@@ -130,7 +136,11 @@ measure (Stream *self, const FnlSession *session)
 static void
 apply_flight_rules (Stream *self, FnlSession *session)
 {
-  FnlTime horizon = fnl_flight_recorder_update (self->flight, session, self->status.memory_size);
+  FnlTime horizon;
+
+  fnl_flight_recorder_set_complete_until (
+      self->flight, fnl_instrument_set_get_complete_until (self->recording->source->instruments));
+  horizon = fnl_flight_recorder_update (self->flight, session, self->status.memory_size);
 
   if (session->is_complete)
     return;
@@ -170,6 +180,7 @@ publish (Stream *self, FnlSession *session)
 
   self->has_frames |=
       session->frames[FNL_FRAME_GAME].end + session->frames[FNL_FRAME_RENDER].end > 0;
+  fnl_instrument_set_keep_blocks (recording->source->instruments, !is_the_game (self));
   if (is_the_game (self) && recording->source->class->stop_listening != NULL)
     recording->source->class->stop_listening (recording->source);
 
@@ -232,6 +243,48 @@ get_portion_size (const Stream *self)
   return (guint64) MAX (size, MIN_PORTION);
 }
 
+/* Starts the instruments on a game that has connected by TCP. One whose clock is not this
+ * computer's is behind a tunnel, or replays a file. */
+static void
+match_clock (Stream *self)
+{
+  FnlSource *source = self->recording->source;
+  FnlTime latest = fnl_intake_get_time (self->intake), start, offset;
+
+  if (latest != FNL_TIME_NONE && source->protocol->get_clock_start (self->connection, &start)
+      && fnl_local_peer_match_clock (start + latest, &offset))
+    {
+      fnl_source_announce_process (source, self->local_peer, offset - start);
+      self->local_peer = 0;
+    }
+}
+
+static gboolean
+advance (Stream *self, GError **error)
+{
+  return fnl_intake_advance (self->intake, self->recording->source->pid,
+                             g_get_monotonic_time () * FNL_MICROSECOND, error);
+}
+
+static gboolean
+run_instruments (Stream *self, GError **error)
+{
+  FnlInstrumentSet *instruments = self->recording->source->instruments;
+
+  if (self->local_peer != 0)
+    match_clock (self);
+  if ((self->socket == NULL && !advance (self, error))
+      || !fnl_intake_run_instruments (self->intake, instruments, error))
+    return FALSE;
+
+  self->status.n_bytes += fnl_intake_get_added_size (self->intake) - self->bytes_added;
+  self->bytes_added = fnl_intake_get_added_size (self->intake);
+  for (char *notice; (notice = fnl_instrument_set_pop_notice (instruments)) != NULL;
+       g_free (notice))
+    fnl_recording_post_news (self->recording, FNL_NEWS_NOTICE, notice);
+  return TRUE;
+}
+
 /* Publishes a snapshot of all that was received, with what the instruments add to it. */
 static gboolean
 publish_portion (Stream *self, GError **error)
@@ -239,7 +292,7 @@ publish_portion (Stream *self, GError **error)
   FnlSession *session;
   FnlTime start;
 
-  if (!fnl_intake_run_instruments (self->intake, self->recording->source->instruments, error))
+  if (!run_instruments (self, error))
     return FALSE;
 
   session = fnl_intake_snapshot (self->intake);
@@ -260,7 +313,8 @@ tend (Stream *self, gint64 now, GError **error)
 {
   FnlRecording *recording = self->recording;
 
-  send_replies (self);
+  if (self->socket != NULL)
+    send_replies (self);
   if (self->started == 0 && self->connection->has_started)
     self->started = self->measured = self->next_publish = now;
   if (self->started == 0)
@@ -334,7 +388,86 @@ receive (Stream *self, GError **error)
   return FALSE;
 }
 
-/* Returns FNL_ATTEMPT_NONE if this was the stream that the recording is for. */
+/* Whether the program of @source is recorded even while it has no connection. */
+static gboolean
+can_record_silence (const FnlSource *source)
+{
+  return source->class->await_peer != NULL && fnl_instrument_set_stands_alone (source->instruments);
+}
+
+static FnlPeerState
+await_peer (FnlRecording *recording, gint64 timeout)
+{
+  return recording->source->class->await_peer (recording->source, timeout, recording->stopping);
+}
+
+/* Publishes what the instruments measure until the program connects or exits, or the recording is
+ * stopped. */
+static FnlPeerState
+record_silence (Stream *self, GError **error)
+{
+  FnlPeerState peer = FNL_PEER_SILENT;
+
+  self->socket = NULL;
+  self->status.takes_commands = FALSE;
+  if (advance (self, error))
+    while (!g_cancellable_is_cancelled (self->recording->stopping)
+           && (peer = await_peer (self->recording, PUBLISH_INTERVAL / 4)) == FNL_PEER_SILENT
+           && tend (self, g_get_monotonic_time (), error))
+      continue;
+
+  return peer;
+}
+
+/* Returns what receive() does. */
+static gboolean
+record_connection (Stream *self, GError **error)
+{
+  const FnlSource *source = self->recording->source;
+  gboolean has_ended;
+
+  if (source->protocol->get_clock_start != NULL
+      && fnl_instrument_set_stands_alone (source->instruments))
+    self->local_peer = fnl_local_peer_find_process (self->socket);
+
+  g_socket_set_blocking (self->socket, FALSE);
+  send_replies (self);
+  has_ended = receive (self, error);
+  g_socket_close (self->socket, NULL);
+
+  if (self->local_peer != 0 && self->connection->has_started)
+    fnl_recording_post_news (
+        self->recording, FNL_NEWS_NOTICE,
+        _ ("The game was not sampled, since its times fit none of this computer’s clocks"));
+  self->local_peer = 0;
+  return has_ended;
+}
+
+/* Lets the instruments go on after a stream that another may replace, and stops them if none will.
+ * Then publishes their last data, to which that applies the flight recorder's limits. */
+static gboolean
+wind_up (Stream *self, GError **error)
+{
+  FnlRecording *recording = self->recording;
+  FnlInstrumentSet *instruments = recording->source->instruments;
+  FnlPeerState peer = FNL_PEER_SILENT;
+
+  /* Only a snapshot shows whether the last bytes had a frame. */
+  if (self->socket != NULL && !fnl_instrument_set_is_empty (instruments)
+      && !publish_portion (self, error))
+    return FALSE;
+
+  if (self->socket == NULL || (!is_the_game (self) && can_record_silence (recording->source)))
+    peer = record_silence (self, error);
+  if (is_the_game (self) || peer == FNL_PEER_GONE
+      || g_cancellable_is_cancelled (recording->stopping))
+    fnl_instrument_set_stop (instruments);
+
+  return *error == NULL && publish_portion (self, error);
+}
+
+/* Without a @socket, the stream has only what the instruments add. Returns FNL_ATTEMPT_NONE if this
+ * was the stream that the recording is for. */
 static FnlAttempt
 record_stream (FnlRecording *recording, GSocket *socket, GError **error)
 {
@@ -349,16 +482,10 @@ record_stream (FnlRecording *recording, GSocket *socket, GError **error)
     .status = { FNL_RECORDING_RECEIVING, .takes_commands = source->protocol->send_command != NULL },
     .connected = g_get_monotonic_time (),
   };
+  gboolean has_ended = socket != NULL && record_connection (&self, error);
   FnlSession *session = NULL;
-  gboolean has_ended;
 
-  g_socket_set_blocking (socket, FALSE);
-  send_replies (&self);
-  has_ended = receive (&self, error);
-  g_socket_close (socket, NULL);
-
-  /* A last snapshot before finishing applies the flight recorder's limits to the last data. */
-  if (*error == NULL && self.connection->has_started && publish_portion (&self, error))
+  if (*error == NULL && (socket == NULL || self.connection->has_started) && wind_up (&self, error))
     session = fnl_intake_finish (intake, !has_ended, error);
 
   if (*error == NULL && self.socket_error != NULL)
@@ -379,6 +506,35 @@ record_stream (FnlRecording *recording, GSocket *socket, GError **error)
   return is_the_game (&self) ? FNL_ATTEMPT_NONE : FNL_ATTEMPT_NO_FRAMES;
 }
 
+/* Records a program that is slow to connect. Returns whether it has done so at last. */
+static gboolean
+record_until_connected (FnlRecording *self, GError **error)
+{
+  gint64 deadline =
+      g_get_monotonic_time () + (self->source->class->awaits_frames ? SILENT_START : 0);
+  g_autofree char *notice = NULL;
+  FnlPeerState peer;
+
+  while ((peer = await_peer (self, PUBLISH_INTERVAL / 4)) == FNL_PEER_SILENT
+         && g_get_monotonic_time () < deadline && !g_cancellable_is_cancelled (self->stopping))
+    continue;
+  if (peer == FNL_PEER_CALLING)
+    return TRUE;
+
+  g_clear_error (error);
+  record_stream (self, NULL, error);
+  if (*error != NULL)
+    return FALSE;
+  if (!g_cancellable_is_cancelled (self->stopping) && await_peer (self, 0) == FNL_PEER_CALLING)
+    return TRUE;
+
+  notice = g_strdup_printf (
+      _ ("%s reported nothing through the Vulkan layer or the trace library, so it was recorded without frames"),
+      self->source->title);
+  fnl_recording_post_news (self, FNL_NEWS_NOTICE, notice);
+  return FALSE;
+}
+
 static void
 record (FnlRecording *self, GError **error)
 {
@@ -387,9 +543,13 @@ record (FnlRecording *self, GError **error)
   do
     {
       g_autoptr (GError) cause = NULL;
-      g_autoptr (GSocket) socket =
-          self->source->class->connect (self->source, attempt, self->stopping, &cause);
+      g_autoptr (GSocket) socket = NULL;
 
+      if (attempt != FNL_ATTEMPT_NO_FRAMES && can_record_silence (self->source)
+          && !record_until_connected (self, error))
+        return;
+
+      socket = self->source->class->connect (self->source, attempt, self->stopping, &cause);
       if (socket == NULL && cause == NULL)
         return;
 
@@ -414,15 +574,14 @@ fnl_recording_run (gpointer recording)
   FnlRecording *self = recording;
   const FnlSourceClass *class = self->source->class;
 
+  fnl_instrument_set_keep_blocks (self->source->instruments, class->awaits_frames);
+  if (class->start != NULL)
+    class->start (self->source);
+
   /* The owner reads `error` and `outcome` only once the state is ENDED, so they need no lock. */
   record (self, &self->error);
-  for (guint i = 0; i < self->source->instruments->len; i++)
-    {
-      FnlInstrument *instrument = self->source->instruments->pdata[i];
-
-      if (instrument->stop != NULL)
-        instrument->stop (instrument);
-    }
+  fnl_instrument_set_stop (self->source->instruments);
+  fnl_instrument_set_keep_blocks (self->source->instruments, FALSE);
 
   if (class->stop_listening != NULL)
     class->stop_listening (self->source);

@@ -66,11 +66,14 @@ tell_owner (gpointer data)
 
   for (News *news; !self->is_closed && (news = pop_news (self)) != NULL; g_free (news))
     {
-      void (*func) (gpointer, const char *) =
-          news->kind == FNL_NEWS_SPIKE ? self->funcs.spike_saved : self->funcs.warning;
+      void (*const funcs[]) (gpointer, const char *) = {
+        [FNL_NEWS_SPIKE] = self->funcs.spike_saved,
+        [FNL_NEWS_WARNING] = self->funcs.warning,
+        [FNL_NEWS_NOTICE] = self->funcs.notice,
+      };
 
-      if (func != NULL)
-        func (self->owner, news->text);
+      if (funcs[news->kind] != NULL)
+        funcs[news->kind](self->owner, news->text);
     }
 
   if (has_ended && !self->is_closed && self->funcs.ended != NULL)

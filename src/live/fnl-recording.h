@@ -46,6 +46,8 @@ typedef struct
   /* Called once, last. @error says why there is no session, or why it ended early. @outcome tells
    * what became of a launched program. Either may be NULL. */
   void (*ended) (gpointer owner, const GError *error, const char *outcome);
+  /* The recording holds less than the user may expect, though nothing went wrong. */
+  void (*notice) (gpointer owner, const char *message);
 } FnlRecordingFuncs;
 
 typedef struct _FnlRecording FnlRecording;

@@ -1,5 +1,6 @@
 live_sources = files(
   'fnl-flight-recorder.c',
+  'fnl-instrument-set.c',
   'fnl-intake.c',
   'fnl-recording-thread.c',
   'fnl-recording.c',
@@ -11,15 +12,32 @@ live_sources = files(
   'protocols/tracy/fnl-source-tracy.c',
   'protocols/tracy/fnl-tracy-discovery.c',
   'protocols/tracy/fnl-tracy-handshake.c',
+  'sampling/fnl-namer.c',
+  'sampling/fnl-observation-writer.c',
+  'sampling/fnl-observation.c',
+  'sampling/fnl-perf-capture.c',
+  'sampling/fnl-perf-rings.c',
+  'sampling/fnl-poll-capture.c',
+  'sampling/fnl-problem-log.c',
+  'sampling/fnl-proc.c',
+  'sampling/fnl-sampler.c',
+  'sampling/fnl-timer-capture.c',
+  'sampling/fnl-tracker.c',
   'sources/fnl-discovery.c',
+  'sources/fnl-local-peer.c',
   'sources/fnl-source-launch.c',
+  'sources/fnl-source-process.c',
   'sources/fnl-source-unreal.c',
   'sources/fnl-source.c',
 )
 
-live_deps = [formats_dep, dependency('gio-unix-2.0')]
+live_deps = [formats_dep, symbols_dep, dependency('gio-unix-2.0')]
 live_dep = declare_dependency(
-  link_with: static_library('fnl-live', live_sources, dependencies: live_deps),
+  link_with: static_library('fnl-live', live_sources,
+    c_args: '-DSAMPLER_FOLDER="@0@"'.format(get_option('libdir') / 'fenceline'),
+    include_directories: [sampler_include, trace_private_include],
+    dependencies: live_deps,
+  ),
   include_directories: include_directories('.'),
   dependencies: live_deps,
 )

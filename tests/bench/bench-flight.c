@@ -21,8 +21,8 @@ record (const char *kind, const char *n_fresh, const char *limit, guint n_frames
 {
   g_autofree char *path = g_build_filename (g_getenv ("XDG_STATE_HOME"), "run.fnl", NULL);
   g_autofree char *frames = g_strdup_printf ("%u", n_frames);
-  const char *argv[] = { CLI_PATH,           "record", limit,  "-o",    path, "--",
-                         CHURNING_GAME_PATH, kind,     frames, n_fresh, NULL };
+  const char *argv[] = { CLI_PATH, "record",           "--sample=off", limit,  "-o",    path,
+                         "--",     CHURNING_GAME_PATH, kind,           frames, n_fresh, NULL };
   FnlBenchUsage usage = fnl_bench_run_process (argv, 1);
   GStatBuf status;
 

@@ -14,6 +14,7 @@ struct _FnlTestFlight
   guint n_frames;
 
   FnlIntake *intake;
+  FnlInstrumentSet *instruments;
   FnlFlightRecorder *flight;
   FnlSession *session;
   gsize memory_size;
@@ -48,6 +49,9 @@ fnl_test_flight_new (const FnlTestFlightPlan *plan)
       plan->protocol == &fnl_unreal_protocol ? &fnl_test_unreal_game : &fnl_test_fenceline_game;
   self->game = self->class->create (&self->plan);
   self->intake = fnl_intake_new (plan->protocol, "Game", NULL);
+  self->instruments = fnl_instrument_set_new ();
+  if (plan->instrument != NULL)
+    fnl_instrument_set_add (self->instruments, plan->instrument);
   self->flight = fnl_flight_recorder_new (NULL, NULL);
   fnl_flight_recorder_configure (self->flight, &plan->settings);
 
@@ -59,6 +63,7 @@ fnl_test_flight_free (FnlTestFlight *self)
 {
   self->class->destroy (self->game);
   fnl_flight_recorder_free (self->flight);
+  fnl_instrument_set_free (self->instruments);
   g_clear_pointer (&self->intake, fnl_intake_unref);
   g_clear_pointer (&self->session, fnl_session_unref);
   g_free (self);
@@ -67,11 +72,7 @@ fnl_test_flight_free (FnlTestFlight *self)
 static void
 take_snapshot (FnlTestFlight *self)
 {
-  g_autoptr (GPtrArray) instruments = g_ptr_array_new ();
-
-  if (self->plan.instrument != NULL)
-    g_ptr_array_add (instruments, self->plan.instrument);
-  g_assert_true (fnl_intake_run_instruments (self->intake, instruments, NULL));
+  g_assert_true (fnl_intake_run_instruments (self->intake, self->instruments, NULL));
 
   g_clear_pointer (&self->session, fnl_session_unref);
   self->session = fnl_intake_snapshot (self->intake);

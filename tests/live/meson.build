@@ -42,3 +42,4 @@ test('live-churn',
 )
 
 subdir('tracy')
+subdir('sampling')

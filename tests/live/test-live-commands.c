@@ -131,10 +131,11 @@ test_failures (void)
   g_autofree char *path = fnl_test_dup_scratch_path ("run.fnl");
 
   assert_run ("cli record -o run.fnl -- ./missing", 3, "Cannot start missing: ");
-  assert_run ("cli record -o run.fnl -- sh -c 'exit 5'", 3,
+  assert_run ("cli record -o run.fnl --sample off -- sh -c 'exit 5'", 3,
               "sh exited with status 5, and never used Vulkan");
-  assert_run ("cli record -o run.fnl -- sh -c 'kill -9 $$'", 3, "sh was ended by signal 9");
-  assert_run ("cli record -o run.fnl --attach $$", 3, "is not a game of yours");
+  assert_run ("cli record -o run.fnl --sample off -- sh -c 'kill -9 $$'", 3,
+              "sh was ended by signal 9");
+  assert_run ("cli record -o run.fnl --sample off --attach $$", 3, "is not a game of yours");
   assert_run ("cli record -o missing/run.fnl -- $GAME start", 3, "Cannot write to missing/run.fnl");
   assert_run ("cli record -o run.fnl", 2, "Give one of");
   assert_run ("cli record -o run.fnl --attach 1 -- $GAME", 2, "Give one of");

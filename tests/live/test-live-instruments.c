@@ -43,7 +43,7 @@ produce (FnlInstrument *instrument, FnlInstrumentOutput *output)
   guint32 id = output->first_id;
   FnlWireScopes scopes;
 
-  if (output->is_first)
+  if (output->is_fresh)
     {
       g_string_append (self->calls, "produce ");
       self->last_time = output->now;

@@ -35,6 +35,9 @@ test_vulkan_dep = declare_dependency(
   dependencies: test_support_dep,
 )
 
+# Built in tests/live/sampling, with the game that it records.
+test_sampling_sources = files('fnl-test-sampling.c')
+
 # For end-to-end tests of the window: see fnl-ui.h.
 test_ui_deps = [
   test_session_dep,

@@ -13,6 +13,7 @@
 #include "fnl-recording.h"
 #include "fnl-text.h"
 #include "protocols/tracy/fnl-source-tracy.h"
+#include "sampling/fnl-sampler.h"
 
 static struct
 {
@@ -26,12 +27,14 @@ static struct
   int keep_megabytes;
   char *spike;
   char *spike_margin;
+  char *sample;
+  char *sample_rate;
   gboolean gpu_statistics;
   gboolean memory_snapshot;
 } given;
 
 static const GOptionEntry options[] = {
-  { "attach", 0, 0, G_OPTION_ARG_FILENAME, &given.attach, N_ ("Record a game that is running"),
+  { "attach", 0, 0, G_OPTION_ARG_FILENAME, &given.attach, N_ ("Record a program that is running"),
     N_ ("PID|HOST:PORT") },
   { "token", 0, 0, G_OPTION_ARG_FILENAME, &given.token,
     N_ ("The game’s token; FENCELINE_TOKEN keeps it out of the process list"), N_ ("TOKEN") },
@@ -52,6 +55,10 @@ static const GOptionEntry options[] = {
     N_ ("Save each frame longer than this, beside the output"), N_ ("TIME") },
   { "spike-margin", 0, 0, G_OPTION_ARG_FILENAME, &given.spike_margin,
     N_ ("How much to save before and after such a frame; 2s by default"), N_ ("TIME") },
+  { "sample", 0, 0, G_OPTION_ARG_FILENAME, &given.sample,
+    N_ ("How to sample the stacks of a local program; auto by default"), "auto|perf|timer|off" },
+  { "sample-rate", 0, 0, G_OPTION_ARG_FILENAME, &given.sample_rate,
+    N_ ("Samples a second for each busy thread; 1000 by default"), N_ ("HZ") },
   { "gpu-statistics", 0, 0, G_OPTION_ARG_NONE, &given.gpu_statistics,
     N_ ("Switch pipeline statistics on") },
   { "memory-snapshot", 0, 0, G_OPTION_ARG_NONE, &given.memory_snapshot,
@@ -109,28 +116,79 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
          && parse_length ("--spike-margin", given.spike_margin, &flight->spike_margin, error);
 }
 
+/* Leaves @sampler NULL if nothing is to be sampled. */
+static gboolean
+create_sampler (const FnlCli *cli, FnlInstrument **sampler, GError **error)
+{
+  FnlSamplingMethod method = FNL_SAMPLING_AUTO;
+  guint64 rate = FNL_DEFAULT_SAMPLE_RATE;
+  gboolean is_remote =
+      given.attach_tracy != NULL || (given.attach != NULL && strchr (given.attach, ':') != NULL);
+  gboolean can_hold_samples = fnl_protocols_get_not_whole_error (cli->output) == NULL;
+
+  if (given.sample != NULL && !fnl_sampling_method_parse (given.sample, &method))
+    return fnl_cli_fail_usage (error, _ ("--sample must be auto, perf, timer or off"));
+  if (given.sample_rate != NULL
+      && !g_ascii_string_to_unsigned (given.sample_rate, 10, FNL_MIN_SAMPLE_RATE,
+                                      FNL_MAX_SAMPLE_RATE, &rate, NULL))
+    return fnl_cli_fail_usage (error, _ ("--sample-rate must be a whole number from %d to %d"),
+                               FNL_MIN_SAMPLE_RATE, FNL_MAX_SAMPLE_RATE);
+
+  if (method == FNL_SAMPLING_OFF
+      || (method == FNL_SAMPLING_AUTO && (is_remote || !can_hold_samples)))
+    return TRUE;
+  if (is_remote)
+    return fnl_cli_fail_usage (error, _ ("To sample a game, attach to it by its process id"));
+  if (!can_hold_samples)
+    return fnl_cli_fail_usage (error, _ ("To keep samples, save the recording as .fnl"));
+
+  return (*sampler = fnl_sampler_new (method, rate, error)) != NULL;
+}
+
+static FnlSource *
+open_running_source (gboolean is_sampled, GError **error)
+{
+  guint64 pid;
+
+  if (given.attach_tracy != NULL)
+    return fnl_source_new_for_tracy (given.attach_tracy, error);
+  if (given.attach == NULL)
+    return fnl_source_new_for_unreal (
+        given.listen_unreal != NULL ? given.listen_unreal : G_STRINGIFY (FNL_UNREAL_TRACE_PORT),
+        given.ask_unreal, error);
+  if (g_ascii_string_to_unsigned (given.attach, 10, 1, G_MAXINT, &pid, NULL))
+    return is_sampled ? fnl_source_new_for_process (pid, error)
+                      : fnl_source_new_for_pid (pid, error);
+
+  return fnl_source_new_for_tcp (
+      given.attach, given.token != NULL ? given.token : g_getenv ("FENCELINE_TOKEN"), error);
+}
+
 static FnlSource *
 open_source (const FnlCli *cli, GError **error)
 {
   const char *const statistics[] = { "FENCELINE_GPU_STATISTICS=1", NULL };
-  guint64 pid;
+  FnlInstrument *sampler = NULL;
+  FnlSource *source;
+
+  if (!create_sampler (cli, &sampler, error))
+    return NULL;
 
   if (cli->operands[0] != NULL)
     return fnl_source_new_for_launch (
         &(FnlLaunch){ .argv = (const char *const *) cli->operands,
                       .environment = given.gpu_statistics ? statistics : NULL,
                       .ends_with_recording = TRUE,
-                      .keeps_off_stdout = g_str_equal (cli->output, "-") },
+                      .keeps_off_stdout = g_str_equal (cli->output, "-"),
+                      .instruments = (FnlInstrument *[]){ sampler, NULL } },
         error);
-  if (given.attach == NULL)
-    return fnl_source_new_for_unreal (
-        given.listen_unreal != NULL ? given.listen_unreal : G_STRINGIFY (FNL_UNREAL_TRACE_PORT),
-        given.ask_unreal, error);
-  if (g_ascii_string_to_unsigned (given.attach, 10, 1, G_MAXINT, &pid, NULL))
-    return fnl_source_new_for_pid (pid, error);
 
-  return fnl_source_new_for_tcp (
-      given.attach, given.token != NULL ? given.token : g_getenv ("FENCELINE_TOKEN"), error);
+  source = open_running_source (sampler != NULL, error);
+  if (sampler != NULL && source != NULL)
+    fnl_source_add_instrument (source, sampler);
+  else if (sampler != NULL)
+    sampler->free (sampler);
+  return source;
 }
 
 static void
@@ -279,7 +337,7 @@ check_output (const char *path, GError **error)
 static gboolean
 run (FnlCli *cli, GError **error)
 {
-  static const FnlRecordingFuncs funcs = { changed, spike_saved, warn, ended };
+  static const FnlRecordingFuncs funcs = { changed, spike_saved, warn, ended, warn };
   const char *dot = strrchr (cli->output, '.');
   g_autofree char *stem =
       dot != NULL ? g_strndup (cli->output, dot - cli->output) : g_strdup ("fenceline");
@@ -292,9 +350,7 @@ run (FnlCli *cli, GError **error)
     add_inputs_of_launch (cli->operands[0]);
 
   if (!parse_options (cli, &parsed, error) || !check_output (cli->output, error)
-      || (source = given.attach_tracy != NULL ? fnl_source_new_for_tracy (given.attach_tracy, error)
-                                              : open_source (cli, error))
-             == NULL)
+      || (source = open_source (cli, error)) == NULL)
     return FALSE;
 
   if (given.listen_unreal != NULL || given.ask_unreal != NULL)

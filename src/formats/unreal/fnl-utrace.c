@@ -258,6 +258,18 @@ destroy (gpointer data)
   g_free (self);
 }
 
+gboolean
+fnl_utrace_get_clock_start (gconstpointer reader, FnlTime *start)
+{
+  const FnlUtraceClock *clock = &((const PacketReader *) reader)->shared->clock;
+  __uint128_t time = clock->frequency > 0
+                         ? (__uint128_t) clock->start_cycle * FNL_SECOND / clock->frequency
+                         : FNL_TIME_LIMIT;
+
+  *start = (FnlTime) time;
+  return time < FNL_TIME_LIMIT;
+}
+
 const FnlFormat fnl_utrace_format = {
   .id = "utrace",
   .title = N_ ("Unreal trace"),

@@ -24,10 +24,17 @@ accept_bytes (FnlConnection *connection, const guint8 *data, gsize size, GError 
   return result;
 }
 
+static gboolean
+get_clock_start (const FnlConnection *connection, FnlTime *start)
+{
+  return fnl_utrace_get_clock_start (connection->reader, start);
+}
+
 const FnlProtocol fnl_unreal_protocol = {
   .format = &fnl_utrace_format,
   .spool_policy = FNL_SPOOL_WHOLE_STREAM,
   .extension = "utrace",
   .not_whole_error = N_ ("Only a whole recording of an Unreal game can be saved as .utrace"),
   .accept = accept_bytes,
+  .get_clock_start = get_clock_start,
 };

@@ -61,6 +61,10 @@ typedef struct
 
   void (*send_command) (FnlConnection *connection, const FnlTraceCommand *command);
   GDestroyNotify free_state;
+
+  /* For a stream whose times count from its own start: gets what the game's clock read then.
+   * Returns FALSE while that is not known. */
+  gboolean (*get_clock_start) (const FnlConnection *connection, FnlTime *start);
 } FnlProtocol;
 
 extern const FnlProtocol fnl_fenceline_protocol;

@@ -20,6 +20,8 @@ typedef struct
 {
   FnlSource source;
   GSocket *listener;
+  GSocket *accepted; /* a connection that the recording has not taken yet, or NULL */
+  GPid accepted_pid;
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
@@ -65,37 +67,48 @@ set_silence_error (const LaunchSource *self, GError **error)
         exit);
 }
 
+static FnlPeerState
+await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
+{
+  LaunchSource *self = (LaunchSource *) source;
+  gboolean is_over = has_exited (self);
+
+  if (self->accepted == NULL && !is_over)
+    g_socket_condition_timed_wait (self->listener, G_IO_IN, timeout, cancellable, NULL);
+
+  while (self->accepted == NULL
+         && (self->accepted = g_socket_accept (self->listener, NULL, NULL)) != NULL)
+    if (!fnl_socket_check_same_user (self->accepted, &self->accepted_pid, NULL))
+      g_clear_object (&self->accepted);
+
+  if (self->accepted != NULL)
+    return FNL_PEER_CALLING;
+  return is_over ? FNL_PEER_GONE : FNL_PEER_SILENT;
+}
+
 /* A launcher or a GPU probe may use Vulkan before the game does, so this can be called again. */
 static GSocket *
 wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
 {
   LaunchSource *self = (LaunchSource *) source;
+  FnlPeerState state;
 
-  while (!g_cancellable_set_error_if_cancelled (cancellable, error))
-    {
-      gboolean is_over = has_exited (self);
-      g_autoptr (GSocket) socket = g_socket_accept (self->listener, NULL, NULL);
+  while ((state = await_peer (source, POLL_INTERVAL, cancellable)) == FNL_PEER_SILENT)
+    if (g_cancellable_set_error_if_cancelled (cancellable, error))
+      return NULL;
 
-      if (socket != NULL && fnl_socket_check_same_user (socket, NULL, NULL))
-        return g_steal_pointer (&socket);
-
-      if (socket == NULL && is_over)
-        {
-          if (previous == FNL_ATTEMPT_NONE)
-            set_silence_error (self, error);
-          break;
-        }
-
-      g_socket_condition_timed_wait (self->listener, G_IO_IN, POLL_INTERVAL, cancellable, NULL);
-    }
-
-  return NULL;
+  if (state == FNL_PEER_CALLING)
+    fnl_instrument_set_name_game (source->instruments, self->accepted_pid);
+  else if (previous == FNL_ATTEMPT_NONE)
+    set_silence_error (self, error);
+  return g_steal_pointer (&self->accepted);
 }
 
 static void
 stop_listening (FnlSource *source)
 {
   g_clear_object (&((LaunchSource *) source)->listener);
+  g_clear_object (&((LaunchSource *) source)->accepted);
 }
 
 static void
@@ -206,28 +219,22 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
   if (launch->keeps_off_stdout)
     g_subprocess_launcher_take_stdout_fd (launcher, dup (STDERR_FILENO));
 
-  for (guint i = 0; i < self->source.instruments->len; i++)
-    {
-      FnlInstrument *instrument = self->source.instruments->pdata[i];
-
-      if (instrument->prepare != NULL && !instrument->prepare (instrument, launcher, error))
-        return FALSE;
-    }
-
-  if ((self->process = g_subprocess_launcher_spawnv (launcher, launch->argv, error)) == NULL)
+  if (!fnl_instrument_set_prepare (self->source.instruments, launcher, error)
+      || (self->process = g_subprocess_launcher_spawnv (launcher, launch->argv, error)) == NULL)
     return FALSE;
 
   /* A program that has exited already has no id. */
   if ((pid = g_subprocess_get_identifier (self->process)) != NULL)
-    fnl_source_announce_process (&self->source, atoi (pid));
+    fnl_source_announce_process (&self->source, atoi (pid), 0);
   return TRUE;
 }
 
 FnlSource *
 fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
 {
-  static const FnlSourceClass class = { wait_for_program, stop_listening, finish, clear,
-                                        .awaits_frames = TRUE };
+  static const FnlSourceClass class = {
+    wait_for_program, stop_listening, finish, clear, .await_peer = await_peer, .awaits_frames = TRUE
+  };
   g_autofree char *unique = g_uuid_string_random ();
   g_autofree char *socket_name = g_strconcat ("fenceline-launch-", unique, NULL);
   g_autofree char *title = NULL;

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fnl-instrument-set.h"
 #include "fnl-source.h"
 
 /* How the previous connection of a recording went. */
@@ -11,6 +12,13 @@ typedef enum
   FNL_ATTEMPT_USELESS, /* the peer sent nothing that the protocol could use */
   FNL_ATTEMPT_NO_FRAMES,
 } FnlAttempt;
+
+typedef enum
+{
+  FNL_PEER_SILENT,  /* the program runs, and has no connection waiting */
+  FNL_PEER_CALLING, /* connect() returns at once */
+  FNL_PEER_GONE,
+} FnlPeerState;
 
 typedef struct
 {
@@ -28,6 +36,13 @@ typedef struct
 
   void (*clear) (FnlSource *self);
 
+  /* Called first. May be NULL. */
+  void (*start) (FnlSource *self);
+
+  /* For a source that knows its program without a connection; otherwise NULL. Waits at most
+   * @timeout microseconds for the program to stop being silent. */
+  FnlPeerState (*await_peer) (FnlSource *self, gint64 timeout, GCancellable *cancellable);
+
   gboolean awaits_frames; /* a later connection replaces one that ended without a frame */
   gboolean is_public;     /* anyone may connect, so a useless peer gets a warning */
 } FnlSourceClass;
@@ -36,7 +51,8 @@ struct _FnlSource
 {
   const FnlSourceClass *class;
   const FnlProtocol *protocol;
-  GPtrArray *instruments; /* FnlInstrument */
+  FnlInstrumentSet *instruments;
+  GPid pid; /* that the instruments measure, or 0 */
   char *title;
   char *activity;
   char *token;
@@ -49,8 +65,9 @@ gpointer fnl_source_alloc (const FnlSourceClass *class,
                            const char *title,
                            char *activity);
 
-/* Tells the instruments which process the game is. */
-void fnl_source_announce_process (FnlSource *self, GPid pid);
+/* Tells the instruments which process the game is, and what to add to CLOCK_MONOTONIC to get its
+ * time. */
+void fnl_source_announce_process (FnlSource *self, GPid pid, FnlTime clock_offset);
 
 /* Fails unless the peer of the Unix @socket belongs to our user. @pid may be NULL. */
 gboolean fnl_socket_check_same_user (GSocket *socket, GPid *pid, GError **error);

@@ -25,19 +25,16 @@ fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title, ch
 {
   FnlSource *self = g_malloc0 (size);
 
-  *self = (FnlSource){ class, &fnl_fenceline_protocol, g_ptr_array_new (),
-                       fnl_text_dup_printable (title), activity };
+  *self = (FnlSource){ class, &fnl_fenceline_protocol, fnl_instrument_set_new (),
+                       .title = fnl_text_dup_printable (title), .activity = activity };
   return self;
 }
 
 void
 fnl_source_free (FnlSource *self)
 {
-  for (guint i = 0; i < self->instruments->len; i++)
-    ((FnlInstrument *) self->instruments->pdata[i])->free (self->instruments->pdata[i]);
-
+  fnl_instrument_set_free (self->instruments);
   self->class->clear (self);
-  g_ptr_array_unref (self->instruments);
   g_free (self->title);
   g_free (self->activity);
   g_free (self->token);
@@ -55,22 +52,14 @@ fnl_source_set_protocol (FnlSource *self, const FnlProtocol *protocol)
 void
 fnl_source_add_instrument (FnlSource *self, FnlInstrument *instrument)
 {
-  g_return_if_fail (instrument != NULL);
-  g_return_if_fail (self->instruments->len < FNL_WIRE_FIRST_VIEWER_ID / FNL_N_INSTRUMENT_IDS);
-
-  g_ptr_array_add (self->instruments, instrument);
+  fnl_instrument_set_add (self->instruments, instrument);
 }
 
 void
-fnl_source_announce_process (FnlSource *self, GPid pid)
+fnl_source_announce_process (FnlSource *self, GPid pid, FnlTime clock_offset)
 {
-  for (guint i = 0; i < self->instruments->len; i++)
-    {
-      FnlInstrument *instrument = self->instruments->pdata[i];
-
-      if (instrument->process_started != NULL)
-        instrument->process_started (instrument, pid);
-    }
+  self->pid = pid;
+  fnl_instrument_set_start (self->instruments, pid, clock_offset);
 }
 
 const char *
@@ -167,7 +156,7 @@ connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellab
     return NULL;
 
   if (pid > 0)
-    fnl_source_announce_process (source, pid);
+    fnl_source_announce_process (source, pid, 0);
   return g_object_ref (socket);
 }
 

@@ -17,6 +17,10 @@ typedef struct _FnlSource FnlSource;
 FnlSource *fnl_source_new_for_game (const FnlGame *game);
 FnlSource *fnl_source_new_for_pid (guint pid, GError **error);
 
+/* Like fnl_source_new_for_pid(), and also takes a process that is no such game. That one sends no
+ * stream, so the source needs an instrument that stands alone. */
+FnlSource *fnl_source_new_for_process (GPid pid, GError **error);
+
 /* @address is "HOST:PORT". @token may be NULL. */
 FnlSource *fnl_source_new_for_tcp (const char *address, const char *token, GError **error);
 

@@ -1,0 +1,201 @@
+#include "config.h"
+
+#include "fnl-instrument-set.h"
+
+#include "fnl-wire-parse.h"
+
+/* The kept blocks are two halves that can each be read alone. When the newer has this size, the
+ * older is dropped. */
+#define HALF_SIZE (8 << 20)
+
+struct _FnlInstrumentSet
+{
+  GPtrArray *instruments;
+  GPid game;
+  FnlTime clock_offset;
+  FnlTime complete_until;
+  GQueue notices;
+  gboolean is_stopped;
+
+  GByteArray *kept[2];   /* the older half and the newer; or both NULL */
+  FnlWireOutput *blocks; /* during fnl_instrument_set_produce() */
+};
+
+#define FOR_EACH(self, instrument)                                                                 \
+  for (FnlInstrument **at = (FnlInstrument **) (self)->instruments->pdata, *instrument;            \
+       (instrument = *at) != NULL; at++)
+
+static void
+instrument_free (gpointer data)
+{
+  ((FnlInstrument *) data)->free (data);
+}
+
+FnlInstrumentSet *
+fnl_instrument_set_new (void)
+{
+  FnlInstrumentSet *self = g_new0 (FnlInstrumentSet, 1);
+
+  self->instruments = g_ptr_array_new_null_terminated (1, instrument_free, TRUE);
+  self->complete_until = FNL_TIME_LIMIT;
+  return self;
+}
+
+void
+fnl_instrument_set_free (FnlInstrumentSet *self)
+{
+  fnl_instrument_set_keep_blocks (self, FALSE);
+  g_ptr_array_unref (self->instruments);
+  g_queue_clear_full (&self->notices, g_free);
+  g_free (self);
+}
+
+void
+fnl_instrument_set_add (FnlInstrumentSet *self, FnlInstrument *instrument)
+{
+  g_return_if_fail (instrument != NULL);
+  g_return_if_fail (self->instruments->len < FNL_WIRE_FIRST_VIEWER_ID / FNL_N_INSTRUMENT_IDS);
+
+  g_ptr_array_add (self->instruments, instrument);
+}
+
+gboolean
+fnl_instrument_set_is_empty (const FnlInstrumentSet *self)
+{
+  return self->instruments->len == 0;
+}
+
+gboolean
+fnl_instrument_set_stands_alone (const FnlInstrumentSet *self)
+{
+  FOR_EACH (self, instrument)
+    if (instrument->stands_alone)
+      return TRUE;
+
+  return FALSE;
+}
+
+gboolean
+fnl_instrument_set_prepare (FnlInstrumentSet *self, GSubprocessLauncher *launcher, GError **error)
+{
+  FOR_EACH (self, instrument)
+    if (instrument->prepare != NULL && !instrument->prepare (instrument, launcher, error))
+      return FALSE;
+
+  return TRUE;
+}
+
+void
+fnl_instrument_set_start (FnlInstrumentSet *self, GPid pid, FnlTime clock_offset)
+{
+  self->game = pid;
+  self->clock_offset = clock_offset;
+  FOR_EACH (self, instrument)
+    if (instrument->process_started != NULL)
+      instrument->process_started (instrument, pid);
+}
+
+void
+fnl_instrument_set_name_game (FnlInstrumentSet *self, GPid pid)
+{
+  self->game = pid;
+}
+
+void
+fnl_instrument_set_keep_blocks (FnlInstrumentSet *self, gboolean keeps)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (self->kept); i++)
+    if (!keeps)
+      g_clear_pointer (&self->kept[i], g_byte_array_unref);
+    else if (self->kept[i] == NULL)
+      self->kept[i] = g_byte_array_new ();
+}
+
+static void
+write_block (const guint8 *bytes, size_t size, void *data)
+{
+  FnlInstrumentSet *self = data;
+
+  if (self->kept[1] != NULL)
+    g_byte_array_append (self->kept[1], bytes, size);
+  self->blocks->write (bytes, size, self->blocks->data);
+}
+
+static void
+repeat_blocks (const GByteArray *kept, const FnlWireOutput *blocks)
+{
+  for (gsize at = 0, size; kept != NULL && at < kept->len; at += size)
+    {
+      FnlWireBlockHeader header;
+
+      fnl_wire_parse_block_header (kept->data + at, &header);
+      size = FNL_WIRE_BLOCK_HEADER_SIZE + header.stored_size;
+      blocks->write (kept->data + at, size, blocks->data);
+    }
+}
+
+void
+fnl_instrument_set_produce (FnlInstrumentSet *self,
+                            FnlWireOutput *blocks,
+                            FnlTime now,
+                            FnlStreamContinuity continuity)
+{
+  gboolean is_fresh = continuity != FNL_STREAM_GOES_ON;
+
+  for (guint i = 0; continuity == FNL_STREAM_IS_NEW && i < G_N_ELEMENTS (self->kept); i++)
+    repeat_blocks (self->kept[i], blocks);
+
+  if (self->kept[1] != NULL && self->kept[1]->len >= HALF_SIZE)
+    {
+      g_byte_array_unref (self->kept[0]);
+      self->kept[0] = self->kept[1];
+      self->kept[1] = g_byte_array_new ();
+      is_fresh = TRUE;
+    }
+
+  self->blocks = blocks;
+  self->complete_until = FNL_TIME_LIMIT;
+  for (guint i = 0; i < self->instruments->len; i++)
+    {
+      FnlInstrument *instrument = self->instruments->pdata[i];
+      FnlInstrumentOutput output = {
+        .blocks = { write_block, self },
+        .first_id = FNL_WIRE_FIRST_VIEWER_ID + i * FNL_N_INSTRUMENT_IDS,
+        .now = now,
+        .clock_offset = self->clock_offset,
+        .game = self->game,
+        .is_fresh = is_fresh,
+        .complete_until = FNL_TIME_LIMIT,
+      };
+
+      instrument->produce (instrument, &output);
+      self->complete_until = MIN (self->complete_until, output.complete_until);
+      if (output.notice != NULL)
+        g_queue_push_tail (&self->notices, output.notice);
+    }
+  self->blocks = NULL;
+}
+
+FnlTime
+fnl_instrument_set_get_complete_until (const FnlInstrumentSet *self)
+{
+  return self->complete_until;
+}
+
+char *
+fnl_instrument_set_pop_notice (FnlInstrumentSet *self)
+{
+  return g_queue_pop_head (&self->notices);
+}
+
+void
+fnl_instrument_set_stop (FnlInstrumentSet *self)
+{
+  if (self->is_stopped)
+    return;
+
+  self->is_stopped = TRUE;
+  FOR_EACH (self, instrument)
+    if (instrument->stop != NULL)
+      instrument->stop (instrument);
+}

@@ -1,0 +1,51 @@
+/* The kernel's perf events for a program: one ring of records for each core, read in order of
+ * time. */
+
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "fnl-unwinder.h"
+
+/* One samples the CPU time, and one the page faults. */
+#define FNL_PERF_EVENTS_PER_CORE 2
+
+/* What every record has, wherever it keeps it. */
+typedef struct
+{
+  const struct perf_event_header *header;
+  GPid pid; /* of the thread that was on the core */
+  guint32 thread;
+  FnlTime time;
+  guint core;
+} FnlPerfRecord;
+
+typedef void (*FnlPerfRecordFunc) (const FnlPerfRecord *record, gpointer data);
+
+typedef struct _FnlPerfRings FnlPerfRings;
+
+/* Fails where the system refuses perf events. @period is the CPU time between two samples. */
+FnlPerfRings *fnl_perf_rings_new (FnlTime period, GError **error);
+void fnl_perf_rings_free (FnlPerfRings *self);
+
+guint fnl_perf_rings_get_n_cores (const FnlPerfRings *self);
+
+/* Samples @thread, and the threads and processes that it starts from now on. With @from_exec, that
+ * begins with its next exec. It takes FNL_PERF_EVENTS_PER_CORE descriptors for each core. */
+gboolean fnl_perf_rings_follow (FnlPerfRings *self,
+                                guint32 thread,
+                                gboolean from_exec,
+                                GError **error);
+
+/* Threads that inherited their events share one timer when they follow each other on a core. This
+ * gives @thread its own, so that its samples come after each period of its own CPU time there. */
+gboolean fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread);
+
+/* Passes on the records up to @now, which must have been read from the clock before the call. */
+void fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, gpointer data);
+
+/* In these two, @record is a sample. @copy points into it. */
+gboolean fnl_perf_record_is_fault (const FnlPerfRecord *record);
+void fnl_perf_record_get_stack (const FnlPerfRecord *record, FnlStackCopy *copy);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlPerfRings, fnl_perf_rings_free)

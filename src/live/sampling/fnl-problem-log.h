@@ -1,0 +1,28 @@
+/* Counts what goes wrong in sampling, and writes it to the recording as problems. Safe from any
+ * thread. */
+
+#pragma once
+
+#include "fnl-session.h"
+#include "fnl-wire-writer.h"
+
+typedef struct _FnlProblemLog FnlProblemLog;
+
+FnlProblemLog *fnl_problem_log_new (void);
+void fnl_problem_log_free (FnlProblemLog *self);
+
+/* @code is a literal. Only the first message of each code is kept. Mark @format with N_(). */
+void fnl_problem_log_add (FnlProblemLog *self,
+                          const char *code,
+                          FnlProblemSeverity severity,
+                          guint64 count,
+                          const char *format,
+                          ...) G_GNUC_PRINTF (5, 6);
+void fnl_problem_log_add_phrase (FnlProblemLog *self,
+                                 const char *code,
+                                 FnlProblemSeverity severity,
+                                 guint64 count,
+                                 const char *phrase);
+
+/* Writes the problems whose counts have grown since the last call, or with @is_fresh all. */
+void fnl_problem_log_write (FnlProblemLog *self, FnlWireOutput *output, gboolean is_fresh);

@@ -1,0 +1,44 @@
+/* What Linux tells about the threads of another process, without stopping or signalling them. */
+
+#pragma once
+
+#include "fnl-observation.h"
+
+/* How much of a blocked thread's stack is copied. */
+#define FNL_WAIT_STACK_SIZE (64 << 10)
+
+typedef struct
+{
+  char name[FNL_THREAD_NAME_SIZE];
+  gboolean is_runnable; /* on a core, or waiting for one */
+} FnlThreadStatus;
+
+typedef enum
+{
+  FNL_COPY_DONE,
+  FNL_COPY_RUNNING, /* the thread is no longer blocked */
+  FNL_COPY_DENIED,
+  FNL_COPY_GONE, /* it has exited, or its process has replaced its memory */
+} FnlCopyResult;
+
+/* The ids (guint32) of the threads of @pid; empty if it has ended. */
+GArray *fnl_proc_list_threads (GPid pid);
+
+/* Opens /proc/PID/task/THREAD/NAME for reading. Returns -1 if that fails. */
+int fnl_proc_open (GPid pid, guint32 thread, const char *name);
+
+/* Fails for a thread that has exited. */
+gboolean fnl_proc_read_status (GPid pid, guint32 thread, FnlThreadStatus *status);
+
+/* Copies the stack of a blocked thread into @buffer, and describes it in @copy. If the thread waits
+ * for a glibc mutex, @holder is the id that the mutex has as its owner, and otherwise 0. The caller
+ * must make sure afterwards that the thread has not run meanwhile. */
+FnlCopyResult fnl_proc_copy_wait (GPid pid,
+                                  guint32 thread,
+                                  guint8 buffer[FNL_WAIT_STACK_SIZE],
+                                  FnlStackCopy *copy,
+                                  guint32 *holder);
+
+/* Raises this process's soft limit on open files, as far as it may, so that @count more fit beside
+ * the usual ones. Returns how many do. */
+guint fnl_proc_reserve_descriptors (guint count);

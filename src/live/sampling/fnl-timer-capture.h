@@ -1,0 +1,24 @@
+/* Preloads the timer sampler into a program, and gives a tracker the samples from its mailbox. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "fnl-tracker.h"
+
+typedef struct _FnlTimerCapture FnlTimerCapture;
+
+/* Sets the environment of @launcher. Fails, and leaves that alone, if the library is missing. */
+FnlTimerCapture *fnl_timer_capture_new (FnlTracker *tracker,
+                                        FnlTime period,
+                                        GSubprocessLauncher *launcher,
+                                        GError **error);
+void fnl_timer_capture_free (FnlTimerCapture *self);
+
+/* Follows the states of @pid's threads even if it never loads the library. */
+void fnl_timer_capture_add_process (FnlTimerCapture *self, GPid pid);
+
+void fnl_timer_capture_poll (FnlTimerCapture *self, FnlTime now);
+
+/* Makes the program's threads delete their timers. */
+void fnl_timer_capture_close (FnlTimerCapture *self);

@@ -1,0 +1,122 @@
+#include "config.h"
+
+#include "fnl-local-peer.h"
+
+#include <time.h>
+
+/* How old the latest time in a live stream may be. */
+#define MAX_DELAY (2 * FNL_SECOND)
+
+/* The columns of /proc/net/tcp. */
+enum
+{
+  COLUMN_LOCAL = 1,
+  COLUMN_REMOTE = 2,
+  COLUMN_INODE = 9,
+};
+
+static gboolean
+has_port (const char *address, guint16 port)
+{
+  const char *colon = strchr (address, ':');
+
+  return colon != NULL && g_ascii_strtoull (colon + 1, NULL, 16) == port;
+}
+
+/* The target of a descriptor's link for the socket in @table that has these ports, or NULL. */
+static char *
+dup_socket_link (const char *table, guint16 local_port, guint16 remote_port)
+{
+  g_autofree char *text = NULL;
+  g_auto (GStrv) lines =
+      g_file_get_contents (table, &text, NULL, NULL) ? g_strsplit (text, "\n", -1) : NULL;
+  g_autoptr (GRegex) spaces = g_regex_new (" +", 0, 0, NULL);
+
+  for (guint i = 0; lines != NULL && lines[i] != NULL; i++)
+    {
+      g_auto (GStrv) columns = g_regex_split (spaces, g_strchug (lines[i]), 0);
+
+      if (g_strv_length (columns) > COLUMN_INODE && has_port (columns[COLUMN_LOCAL], local_port)
+          && has_port (columns[COLUMN_REMOTE], remote_port)
+          && !g_str_equal (columns[COLUMN_INODE], "0"))
+        return g_strdup_printf ("socket:[%s]", columns[COLUMN_INODE]);
+    }
+
+  return NULL;
+}
+
+static gboolean
+has_descriptor (const char *pid, const char *link)
+{
+  g_autofree char *path = g_build_filename ("/proc", pid, "fd", NULL);
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+
+  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
+    {
+      g_autofree char *entry = g_build_filename (path, name, NULL);
+      g_autofree char *target = g_file_read_link (entry, NULL);
+
+      if (g_strcmp0 (target, link) == 0)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+GPid
+fnl_local_peer_find_process (GSocket *socket)
+{
+  g_autoptr (GInetSocketAddress) ours = (gpointer) g_socket_get_local_address (socket, NULL);
+  g_autoptr (GInetSocketAddress) theirs = (gpointer) g_socket_get_remote_address (socket, NULL);
+  g_autofree char *link = NULL;
+  g_autoptr (GDir) processes = NULL;
+  guint16 our_port, their_port;
+
+  if (!G_IS_INET_SOCKET_ADDRESS (ours) || !G_IS_INET_SOCKET_ADDRESS (theirs)
+      || !(g_inet_address_get_is_loopback (g_inet_socket_address_get_address (theirs))
+           || g_inet_address_equal (g_inet_socket_address_get_address (theirs),
+                                    g_inet_socket_address_get_address (ours))))
+    return 0;
+
+  our_port = g_inet_socket_address_get_port (ours);
+  their_port = g_inet_socket_address_get_port (theirs);
+  if ((link = dup_socket_link ("/proc/net/tcp", their_port, our_port)) == NULL
+      && (link = dup_socket_link ("/proc/net/tcp6", their_port, our_port)) == NULL)
+    return 0;
+
+  processes = g_dir_open ("/proc", 0, NULL);
+  for (const char *name; processes != NULL && (name = g_dir_read_name (processes)) != NULL;)
+    if (g_ascii_isdigit (*name) && has_descriptor (name, link))
+      return g_ascii_strtoll (name, NULL, 10);
+
+  return 0;
+}
+
+static FnlTime
+read_clock (clockid_t clock)
+{
+  struct timespec now;
+
+  clock_gettime (clock, &now);
+  return now.tv_sec * FNL_SECOND + now.tv_nsec;
+}
+
+/* Clocks that are less than the delay apart cannot be told from each other, so the one that
+ * programs use most comes first. */
+gboolean
+fnl_local_peer_match_clock (FnlTime reading, FnlTime *offset)
+{
+  static const clockid_t clocks[] = { CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME,
+                                      CLOCK_REALTIME };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (clocks); i++)
+    {
+      FnlTime now = read_clock (clocks[i]);
+
+      *offset = clocks[i] == CLOCK_MONOTONIC ? 0 : now - read_clock (CLOCK_MONOTONIC);
+      if (reading <= now && reading > now - MAX_DELAY)
+        return TRUE;
+    }
+
+  return FALSE;
+}

@@ -1,0 +1,47 @@
+/* The sampler that is preloaded into a program where the system refuses perf events.
+ *
+ * Each thread has a timer on its own CPU clock. Linux handles such a timer as the thread returns to
+ * user code, so its signal never interrupts a system call. */
+
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+#include "fnl-sample-mailbox.h"
+
+/* Few programs use this signal, and it is ignored by default: it cannot end a program that has
+ * removed the handler, or that has gone on to another with exec. */
+#define FNL_PRELOAD_SIGNAL SIGURG
+
+#define FNL_PRELOAD_EXPORT __attribute__ ((visibility ("default")))
+
+/* The definition of the function @name that this library hides. It is found on first use, since the
+ * constructors of other libraries may run before ours. */
+#define FNL_PRELOAD_NEXT(name)                                                                     \
+  ({                                                                                               \
+    static void *next;                                                                             \
+    (__typeof__ (name) *) fnl_preload_find_next (&next, #name);                                    \
+  })
+
+void *fnl_preload_find_next (void **cache, const char *name);
+
+/* NULL in a process that is not sampled. */
+extern FnlMailbox *fnl_preload_mailbox;
+
+/* Starts sampling this process, once. */
+void fnl_preload_ensure_started (void);
+
+/* Posts a sample of the calling thread. Without a @context it announces the process. Safe in a
+ * signal handler. */
+void fnl_preload_post (uint32_t n_periods, const ucontext_t *context);
+
+/* Call again in the child of a fork. */
+void fnl_preload_take_signal (void);
+void fnl_preload_unblock_signal (void);
+
+bool fnl_preload_init_threads (void);
+
+/* Both act on the calling thread. Only disarming is safe in a signal handler. */
+void fnl_preload_arm_thread (void);
+void fnl_preload_disarm_thread (void);

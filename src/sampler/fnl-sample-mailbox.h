@@ -1,0 +1,56 @@
+/* The memory in which the preloaded sampler hands stack copies to Fenceline. All processes of a
+ * program share one mailbox, and once it is mapped they need no descriptor. It is never a file. */
+
+#pragma once
+
+#include <stdint.h>
+
+/* Its value is "PATH NAME": where the mailbox is opened, and the name of its memfd. */
+#define FNL_MAILBOX_VARIABLE "FENCELINE_SAMPLER"
+
+enum
+{
+  FNL_MAILBOX_N_SLOTS = 512,
+  FNL_MAILBOX_N_VERSIONS = 256,
+  FNL_MAILBOX_N_REGISTERS = 17,
+  FNL_MAILBOX_STACK_SIZE = 32 << 10,
+};
+
+/* Any other state of a slot is the id of the thread that is filling it. */
+#define FNL_MAILBOX_FREE 0u
+#define FNL_MAILBOX_FULL UINT32_MAX
+
+typedef struct
+{
+  int64_t time; /* on CLOCK_MONOTONIC */
+  uint32_t pid;
+  uint32_t thread;
+  uint32_t n_periods; /* of CPU time since the last sample; 0 only announces the process */
+  uint32_t maps_version;
+  uint64_t own_address; /* in the sampler's code: maps without it are those of a later exec */
+  uint64_t registers[FNL_MAILBOX_N_REGISTERS]; /* in DWARF's order for x86-64 */
+  uint64_t stack_size;
+  uint8_t stack[FNL_MAILBOX_STACK_SIZE];
+} FnlMailboxSlot;
+
+/* All but `period` and `slots` is atomic. */
+typedef struct
+{
+  int64_t period;     /* nanoseconds of CPU time */
+  uint32_t is_closed; /* the recording has ended */
+  uint32_t n_lost;    /* samples that found no free slot */
+  uint32_t n_unarmed; /* threads that got no timer */
+
+  /* Grows when code may have been unmapped. See fnl_mailbox_get_version(). */
+  uint32_t maps_versions[FNL_MAILBOX_N_VERSIONS];
+
+  uint32_t states[FNL_MAILBOX_N_SLOTS];
+  FnlMailboxSlot slots[FNL_MAILBOX_N_SLOTS];
+} FnlMailbox;
+
+/* Processes that share a counter merely have their maps read more often. */
+static inline uint32_t *
+fnl_mailbox_get_version (FnlMailbox *self, uint32_t pid)
+{
+  return &self->maps_versions[pid % FNL_MAILBOX_N_VERSIONS];
+}

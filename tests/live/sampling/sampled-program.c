@@ -1,0 +1,334 @@
+/* A program without Vulkan or the trace library, whose first argument picks what it does. It exits
+ * with 1, and says why, if being sampled has disturbed it. */
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "sampled-program.h"
+
+#define CHECK(condition) ((condition) ? (void) 0 : fail (#condition))
+
+static volatile sig_atomic_t n_signals[NSIG];
+
+static void
+fail (const char *condition)
+{
+  fprintf (stderr, "not so: %s (%s)\n", condition, strerror (errno));
+  exit (1);
+}
+
+static KEPT void
+heavy_work (void)
+{
+  COMPUTE_FOR (300);
+}
+
+static KEPT void
+light_work (void)
+{
+  COMPUTE_FOR (100);
+}
+
+static KEPT void
+child_work (void)
+{
+  COMPUTE_FOR (100);
+}
+
+static KEPT void
+do_spin (void)
+{
+  heavy_work ();
+  light_work ();
+}
+
+/* A fixed amount of work in three functions, for comparing profilers. */
+#define DEFINE_STEPS(name, n_steps)                                                                \
+  static KEPT void name (void)                                                                     \
+  {                                                                                                \
+    for (unsigned i = 0; i < (n_steps); i++)                                                       \
+      sink = sink * 31 + i;                                                                        \
+  }
+DEFINE_STEPS (large_step, 600011)
+DEFINE_STEPS (medium_step, 300007)
+DEFINE_STEPS (small_step, 100003)
+
+/* Prints the nanoseconds that it took. */
+static KEPT void
+do_steps (void)
+{
+  long long start = read_clock (CLOCK_MONOTONIC);
+
+  for (int i = 0; i < 500; i++)
+    {
+      large_step ();
+      medium_step ();
+      small_step ();
+    }
+  printf ("%lld\n", read_clock (CLOCK_MONOTONIC) - start);
+}
+
+static void
+wait_for_child (pid_t child)
+{
+  int status;
+
+  CHECK (waitpid (child, &status, 0) == child && status == 0);
+}
+
+static KEPT void
+do_family (void)
+{
+  pid_t child = fork ();
+
+  if (child == 0)
+    {
+      closefrom (3);
+      child_work ();
+      usleep (50000);
+      execl ("/proc/self/exe", "sampled-program", "spin", NULL);
+      fail ("exec");
+    }
+  wait_for_child (child);
+}
+
+static void
+count_signal (int number)
+{
+  n_signals[number]++;
+}
+
+static KEPT void
+work_between_calls (void)
+{
+  int epoll = epoll_create1 (0);
+  sigset_t none;
+
+  sigemptyset (&none);
+  for (int i = 0; i < 100; i++)
+    {
+      COMPUTE_FOR (2);
+      CHECK (usleep (200) == 0);
+      CHECK (poll (NULL, 0, 1) == 0);
+      CHECK (ppoll (NULL, 0, &(struct timespec){ 0, 1000 }, &none) == 0);
+      CHECK (epoll_wait (epoll, &(struct epoll_event){ 0 }, 1, 1) == 0);
+    }
+}
+
+/* Leaves less of the stack than the frame of a signal takes. */
+static KEPT void *
+work_on_full_stack (void *lowest)
+{
+  volatile char *filler = alloca ((char *) __builtin_frame_address (0) - (char *) lowest - 600);
+
+  filler[0] = 1;
+  COMPUTE_FOR (100);
+  return NULL;
+}
+
+static void *
+fill_stack (void *unused)
+{
+  pthread_attr_t attributes;
+  void *lowest;
+  size_t size;
+
+  CHECK (pthread_getattr_np (pthread_self (), &attributes) == 0);
+  CHECK (pthread_attr_getstack (&attributes, &lowest, &size) == 0);
+  pthread_attr_destroy (&attributes);
+  return work_on_full_stack (lowest);
+}
+
+static pthread_t
+start_small_thread (void *(*func) (void *) )
+{
+  pthread_attr_t attributes;
+  pthread_t thread;
+
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, 64 << 10);
+  CHECK (pthread_create (&thread, &attributes, func, NULL) == 0);
+  pthread_attr_destroy (&attributes);
+  return thread;
+}
+
+static KEPT void
+do_awkward (void)
+{
+  sigset_t all;
+
+  closefrom (3);
+  for (int number = 1; number < NSIG; number++)
+    signal (number, SIG_DFL);
+
+  signal (SIGPROF, count_signal);
+  sigaction (SIGURG, &(struct sigaction){ .sa_handler = count_signal }, NULL);
+  setitimer (ITIMER_PROF, &(struct itimerval){ { 0, 10000 }, { 0, 10000 } }, NULL);
+  light_work ();
+  setitimer (ITIMER_PROF, &(struct itimerval){ 0 }, NULL);
+  raise (SIGURG);
+  CHECK (n_signals[SIGPROF] > 0 && n_signals[SIGPROF] <= 12 && n_signals[SIGURG] == 1);
+
+  sigfillset (&all);
+  sigprocmask (SIG_SETMASK, &all, NULL);
+  work_between_calls ();
+  pthread_join (start_small_thread (fill_stack), NULL);
+}
+
+static KEPT void *
+wait_for_ever (void *unused)
+{
+  prctl (PR_SET_NAME, "Idler");
+  pause ();
+  return NULL;
+}
+
+static KEPT void
+do_crowd (void)
+{
+  for (int i = 0; i < 1000; i++)
+    start_small_thread (wait_for_ever);
+  puts ("ready");
+  fflush (stdout);
+  do_spin ();
+}
+
+static KEPT void
+do_forever (void)
+{
+  start_small_thread (wait_for_ever);
+  puts ("ready");
+  fflush (stdout);
+  for (;;)
+    light_work ();
+}
+
+static KEPT void
+do_crowd_forever (void)
+{
+  for (int i = 0; i < 1000; i++)
+    start_small_thread (wait_for_ever);
+  do_forever ();
+}
+
+static KEPT void
+do_secret (void)
+{
+  volatile char secret[4096];
+
+  for (size_t i = 0; i < sizeof secret; i++)
+    secret[i] = SECRET[i % strlen (SECRET)];
+  light_work ();
+  usleep (100000);
+}
+
+static KEPT void
+recurse (int depth)
+{
+  volatile char frame[1024];
+
+  memset ((char *) frame, depth, sizeof frame);
+  if (depth > 0)
+    recurse (depth - 1);
+  else
+    light_work ();
+}
+
+static void
+do_deep (void)
+{
+  recurse (100);
+}
+
+/* Runs @func while the recorder, which is our parent, is stopped. */
+static KEPT void
+outrun_recorder (void (*func) (void))
+{
+  light_work ();
+  kill (getppid (), SIGSTOP);
+  func ();
+  kill (getppid (), SIGCONT);
+  usleep (100000);
+  light_work ();
+}
+
+/* The children fill the timer sampler's mailbox, and the work perf's rings. */
+static void
+flood (void)
+{
+  for (int i = 0; i < 600; i++)
+    {
+      pid_t child = fork ();
+
+      if (child == 0)
+        _exit (0);
+      wait_for_child (child);
+    }
+  do_spin ();
+}
+
+static void
+do_flood (void)
+{
+  outrun_recorder (flood);
+}
+
+static void
+do_vanish (void)
+{
+  outrun_recorder (do_family);
+}
+
+/* The second library gets the addresses of the first. */
+static KEPT void
+do_plugins (void)
+{
+  static const char *const paths[] = { FIRST_PLUGIN_PATH, SECOND_PLUGIN_PATH };
+
+  for (int i = 0; i < 2; i++)
+    {
+      void *plugin = dlopen (paths[i], RTLD_NOW);
+
+      CHECK (plugin != NULL);
+      ((void (*) (void)) dlsym (plugin, "run_plugin")) ();
+      dlclose (plugin);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  static const struct
+  {
+    const char *name;
+    void (*func) (void);
+  } scenarios[] = {
+    { "spin", do_spin },       { "steps", do_steps },     { "family", do_family },
+    { "awkward", do_awkward }, { "crowd", do_crowd },     { "crowd-forever", do_crowd_forever },
+    { "secret", do_secret },   { "deep", do_deep },       { "flood", do_flood },
+    { "vanish", do_vanish },   { "plugins", do_plugins }, { "forever", do_forever },
+  };
+
+  for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
+    if (strcmp (argv[1], scenarios[i].name) == 0)
+      {
+        scenarios[i].func ();
+        return 0;
+      }
+
+  return 2;
+}
