@@ -14,3 +14,20 @@ test('live-tracy',
   depends: fenceline_cli,
   kwargs: test_defaults,
 )
+
+# It loads a library that was built without the sanitizers, and crashes on purpose.
+tracy_game = executable('tracy-game', 'tracy-game.c', dependencies: dependency('dl'),
+                        override_options: 'b_sanitize=none')
+
+test('real-tracy',
+  executable('test-real-tracy', '../live-support.c', 'test-real-tracy.c',
+    c_args: [
+      '-DTRACY_GAME_PATH="@0@"'.format(tracy_game.full_path()),
+      '-DTRACY_CLIENTS_DIR="@0@"'.format(meson.project_source_root() / '_build-tracy-clients'),
+    ],
+    include_directories: include_directories('..'),
+    dependencies: [live_dep, test_game_dep],
+  ),
+  depends: tracy_game,
+  kwargs: test_defaults,
+)

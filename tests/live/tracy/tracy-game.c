@@ -1,0 +1,147 @@
+/* A small game for Tracy's real client, whose path is its first argument. It declares the few calls
+ * of Tracy's C interface itself, so that it builds without Tracy.
+ *
+ * Further arguments are orders: "frames=N" plays N frames, "slow" one of 300 ms, "attached" waits
+ * for a profiler, "pause" prints a line and waits for the end of standard input, and "crash"
+ * crashes. */
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct
+{
+  const char *name;
+  const char *function;
+  const char *file;
+  uint32_t line;
+  uint32_t colour;
+} Location;
+
+typedef struct
+{
+  uint32_t id;
+  int32_t is_active;
+} Zone;
+
+typedef struct
+{
+  int64_t gpu_time;
+  float period;
+  uint8_t context;
+  uint8_t flags;
+  uint8_t api;
+} GpuContext;
+
+typedef struct
+{
+  const Location *location;
+  uint16_t query;
+  uint8_t context;
+} GpuBegin;
+
+typedef struct
+{
+  uint16_t query;
+  uint8_t context;
+} GpuEnd;
+
+typedef struct
+{
+  int64_t gpu_time;
+  uint16_t query;
+  uint8_t context;
+} GpuTime;
+
+static void *client;
+
+static void *
+find (const char *name)
+{
+  void *function = dlsym (client, name);
+
+  if (function == NULL)
+    abort ();
+  return function;
+}
+
+#define TRACY(Result, name, ...) ((Result (*) (__VA_ARGS__)) find ("___tracy_" #name))
+
+static Zone
+begin (const Location *location)
+{
+  return TRACY (Zone, emit_zone_begin, const Location *, int32_t) (location, 1);
+}
+
+static void
+end (Zone zone)
+{
+  TRACY (void, emit_zone_end, Zone) (zone);
+}
+
+static void
+play_frame (const Location *work, useconds_t length)
+{
+  static const Location draw = { "Draw", "play_frame", __FILE__, __LINE__ };
+  static int64_t number;
+  Zone zone = begin (work);
+
+  TRACY (void, emit_zone_text, Zone, const char *, size_t) (zone, "level 1", 7);
+  TRACY (void, emit_zone_value, Zone, uint64_t) (zone, number);
+  usleep (length);
+  TRACY (void, emit_gpu_zone_begin_serial, GpuBegin) ((GpuBegin){ &draw, 0 });
+  TRACY (void, emit_gpu_zone_end_serial, GpuEnd) ((GpuEnd){ 1 });
+  TRACY (void, emit_gpu_time_serial, GpuTime) ((GpuTime){ number * 1000000, 0 });
+  TRACY (void, emit_gpu_time_serial, GpuTime) ((GpuTime){ number * 1000000 + 500, 1 });
+  end (zone);
+
+  TRACY (void, emit_plot, const char *, double) ("Entities", (double) number++);
+  TRACY (void, emit_frame_mark, const char *) (NULL);
+}
+
+static void
+obey (const char *order)
+{
+  static const Location update = { "Update", "obey", __FILE__, __LINE__ };
+  static const Location slow = { NULL, "load_level", __FILE__, __LINE__ };
+
+  if (strncmp (order, "frames=", 7) == 0)
+    for (long n = strtol (order + 7, NULL, 10); n > 0; n--)
+      play_frame (&update, 1000);
+  else if (strcmp (order, "slow") == 0)
+    play_frame (&slow, 300000);
+  else if (strcmp (order, "attached") == 0)
+    while (!TRACY (int32_t, connected, void) ())
+      usleep (1000);
+  else if (strcmp (order, "pause") == 0)
+    for (puts ("paused"), fflush (stdout); getchar () != EOF;)
+      continue;
+  else if (strcmp (order, "crash") == 0)
+    {
+      begin (&slow);
+      raise (SIGSEGV);
+    }
+  else
+    abort ();
+}
+
+int
+main (int argc, char **argv)
+{
+  if (argc < 2 || (client = dlopen (argv[1], RTLD_NOW)) == NULL)
+    {
+      fprintf (stderr, "Cannot load Tracy's client: %s\n", dlerror ());
+      return EXIT_FAILURE;
+    }
+
+  TRACY (void, emit_gpu_new_context_serial, GpuContext) ((GpuContext){ .period = 1, .api = 2 });
+  TRACY (void, emit_message, const char *, size_t, int32_t) ("Started", 7, 0);
+  for (int i = 2; i < argc; i++)
+    obey (argv[i]);
+
+  return EXIT_SUCCESS;
+}
