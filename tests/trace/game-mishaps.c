@@ -372,7 +372,7 @@ misuse_in_macro (const char *how)
   if (is (how, "extra"))
     {
       fnl_trace_end ();
-      fnl_trace_end ();
+      end_scope (NULL);
     }
   else if (is (how, "moved"))
     run_on_thread (end_scope, NULL);

@@ -46,6 +46,16 @@ test('trace-survival',
   kwargs: test_defaults,
 )
 
+extra_end_game = executable('game-extra-end', 'game-extra-end.c', dependencies: trace_dep)
+test('trace-extra-end',
+  executable('test-trace-extra-end', 'test-trace-extra-end.c',
+    c_args: '-DEXTRA_END_GAME_PATH="@0@"'.format(extra_end_game.full_path()),
+    dependencies: test_game_dep,
+  ),
+  depends: extra_end_game,
+  kwargs: test_defaults,
+)
+
 test('trace-core',
   executable('test-trace-core', 'test-trace-core.c',
     include_directories: trace_private_include,

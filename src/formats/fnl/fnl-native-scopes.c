@@ -4,6 +4,8 @@
 
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-native-private.h"
 #include "fnl-parallel.h"
 
@@ -146,6 +148,14 @@ decode_plain_entries (Decoder *self)
   self->n_events = event - first;
 }
 
+/* The trace library adds this argument to a scope if an extra end leaves open where it ended. */
+static gboolean
+marks_unknown_end (const FnlWireFields *record)
+{
+  return record->type == FNL_WIRE_ARG_INT
+         && g_strcmp0 (record->pair.key, "fenceline.end_unknown") == 0;
+}
+
 static gboolean
 decode_other_entry (Decoder *self)
 {
@@ -160,7 +170,7 @@ decode_other_entry (Decoder *self)
 
   g_array_append_vals (self->scratch->notes, &(Note){ self->n_events, self->at }, 1);
   self->at = fnl_wire_parse_record (self->at, self->end, &fields);
-  return self->at != NULL;
+  return self->at != NULL && (self->may_add_names || !marks_unknown_end (&fields));
 }
 
 static Outcome
@@ -223,6 +233,24 @@ cut_restated (const Decoder *self, FnlScopeEvent *events, guint first)
     events[i].time = MAX (events[i].time, start);
 }
 
+/* Gives the innermost open span a name of its own, which keeps its length out of the statistics of
+ * the scope's other calls. */
+static void
+rename_for_unknown_end (const Decoder *self)
+{
+  const FnlTimer *timer = fnl_track_writer_get_open_timer (self->track->writer);
+  g_autofree char *name = NULL;
+
+  if (timer == NULL)
+    return;
+
+  name = g_strdup_printf (NC_ ("placeholder", "“%s” (end unknown)"), timer->name);
+  fnl_track_writer_set_open_timer (
+      self->track->writer,
+      fnl_native_ensure_name (self->reader, self->track->kind, name,
+                              timer->flags & FNL_TIMER_IS_WAIT ? FNL_TRACE_SCOPE_WAIT : 0));
+}
+
 static void
 apply (const Decoder *self)
 {
@@ -242,7 +270,9 @@ apply (const Decoder *self)
 
       g_byte_array_set_size (self->scratch->args, 0);
       fnl_wire_parse_record (note->record, self->end, &fields);
-      if (fnl_native_read_arg (self->scratch->args, &fields))
+      if (marks_unknown_end (&fields))
+        rename_for_unknown_end (self);
+      else if (fnl_native_read_arg (self->scratch->args, &fields))
         fnl_track_writer_add_args (writer, fnl_args_view (self->scratch->args));
       else
         fnl_native_report_unknown (self->reader);

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-builder-private.h"
 #include "fnl-track-writer-private.h"
 
 /* The clocks of two cores may differ by this much. A time that goes back further counts as a loss.
@@ -180,6 +181,25 @@ fnl_track_writer_get_depth (const FnlTrackWriter *self)
   return self->scope_lane != NULL
              ? self->scope_lane->depth + MIN (self->n_scopes_too_deep, G_MAXINT)
              : 0;
+}
+
+const FnlTimer *
+fnl_track_writer_get_open_timer (const FnlTrackWriter *self)
+{
+  if (fnl_track_writer_get_depth (self) == 0 || self->n_scopes_too_deep > 0)
+    return NULL;
+
+  return fnl_paged_array_get (&self->builder->session->timers,
+                              self->scope_lane->levels[self->scope_lane->depth - 1].timer);
+}
+
+void
+fnl_track_writer_set_open_timer (FnlTrackWriter *self, FnlTimerId timer)
+{
+  g_return_if_fail (fnl_track_writer_get_open_timer (self) != NULL);
+
+  self->scope_lane->levels[self->scope_lane->depth - 1].timer = timer;
+  self->changed = TRUE;
 }
 
 void

@@ -34,6 +34,12 @@ void fnl_track_writer_add_events (FnlTrackWriter *self,
 /* How many spans are open. */
 guint fnl_track_writer_get_depth (const FnlTrackWriter *self);
 
+/* The timer of the innermost open span, or NULL. It is valid until the builder gets a new timer. */
+const FnlTimer *fnl_track_writer_get_open_timer (const FnlTrackWriter *self);
+
+/* Gives the innermost open span, which must have a timer, another one. */
+void fnl_track_writer_set_open_timer (FnlTrackWriter *self, FnlTimerId timer);
+
 /* Adds to the arguments of the innermost open span. */
 void fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args);
 

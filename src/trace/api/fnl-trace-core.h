@@ -9,6 +9,7 @@
 
 #include <fenceline/trace.h>
 
+#include "fnl-trace-origin.h"
 #include "fnl-wire.h"
 
 #define FNL_TRACE_HIDDEN __attribute__ ((visibility ("hidden")))
@@ -16,15 +17,15 @@
 #define FNL_TRACE_LIKELY(condition) __builtin_expect (!!(condition), 1)
 
 /* Pass this as the time of a record to have the clock read. */
-#define FNL_TRACE_NOW INT64_MIN
+#define FNL_TRACE_NOW FNL_TRACE_NOW_
 
 /* Record types that never reach the wire: the sender turns them into entries of a block of scopes.
- * fnl-trace-nesting.h explains tags. */
+ * fnl-trace-nesting.h explains tags, and fnl-trace-origin.h functions and origins. */
 enum
 {
-  FNL_TRACE_RECORD_BEGIN = 0xff00, /* site, tag */
-  FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags, tag; name */
-  FNL_TRACE_RECORD_END,            /* tag */
+  FNL_TRACE_RECORD_BEGIN = 0xff00, /* site, tag, function */
+  FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags, tag, function; name */
+  FNL_TRACE_RECORD_END,            /* tag, origin */
   FNL_TRACE_RECORD_CPU_TIME,       /* thread, nanoseconds, when they were read */
 };
 
@@ -96,8 +97,12 @@ const FnlTraceCore *fnl_trace_core (void);
 bool fnl_trace_is_fallback (void);
 
 /* The slow paths of beginning and ending a scope. fnl-trace-thread.c has the fast ones. */
-void fnl_trace_record_begin (FnlTraceSite *site, uint32_t tag, int64_t time);
-void fnl_trace_record_end (uint32_t tag, int64_t time);
+void fnl_trace_record_begin (FnlTraceSite *site, uint32_t tag, uint32_t function, int64_t time);
+void fnl_trace_record_end (uint32_t tag, uint64_t origin, int64_t time);
+
+/* Begin and end the scope that the library puts around a wait for a lock or for tasks. */
+void fnl_trace_record_wait_begin (const char *name);
+void fnl_trace_record_wait_end (void);
 
 /* Records at @time, if @kind is on. The other arguments are those of FNL_WIRE_RECORD(). */
 #define FNL_TRACE_EMIT_AT(kind, time, ...)                                                         \

@@ -192,7 +192,7 @@ is_idle_core (void)
 }
 
 static inline void
-begin_scope (FnlTraceSite *site, uint32_t tag)
+begin_scope (FnlTraceSite *site, uint32_t tag, uint32_t function)
 {
   FnlTraceChunk *chunk = current.chunk;
   uint32_t id = __atomic_load_n (&site->id_, __ATOMIC_ACQUIRE);
@@ -204,56 +204,82 @@ begin_scope (FnlTraceSite *site, uint32_t tag)
       if (is_idle_core ())
         fnl_trace_thread_count_unrecorded (+1);
       else
-        fnl_trace_record_begin (site, tag, FNL_TRACE_NOW);
+        fnl_trace_record_begin (site, tag, function, FNL_TRACE_NOW);
       return;
     }
 
-  chunk->words[used + 1] = id;
+  chunk->words[used + 1] = (uint64_t) function << 32 | id;
   chunk->words[used] = stamp (FNL_TRACE_ENTRY_BEGIN, tag);
   __atomic_store_n (&chunk->used, used + 2, __ATOMIC_RELEASE);
 }
 
+/* Only an end with the tag 0 stores its @origin. */
 static inline void
-end_scope (uint32_t tag)
+end_scope (uint32_t tag, uint64_t origin)
 {
   FnlTraceChunk *chunk = current.chunk;
   uint32_t used = chunk->used;
 
-  if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES) && used < FNL_TRACE_CHUNK_WORDS))
+  if (!FNL_TRACE_LIKELY (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES)
+                         && used + 2 <= FNL_TRACE_CHUNK_WORDS))
     {
       if (is_idle_core ())
         fnl_trace_thread_count_unrecorded (-1);
       else
-        fnl_trace_record_end (tag, FNL_TRACE_NOW);
+        fnl_trace_record_end (tag, origin, FNL_TRACE_NOW);
       return;
     }
 
   chunk->words[used] = stamp (FNL_TRACE_ENTRY_END, tag);
+  if (tag == 0)
+    chunk->words[++used] = origin;
   __atomic_store_n (&chunk->used, used + 1, __ATOMIC_RELEASE);
 }
+
+/* Games reach these two through a pointer, from another language, or with an older header. */
+#undef fnl_trace_begin
+#undef fnl_trace_end
 
 void
 fnl_trace_begin (FnlTraceSite *site)
 {
-  begin_scope (site, 0);
+  begin_scope (site, 0, 0);
 }
 
 void
 fnl_trace_end (void)
 {
-  end_scope (0);
+  end_scope (0, FNL_TRACE_ORIGIN_OF_CALLER (NULL));
+}
+
+void
+fnl_trace_begin_in_ (FnlTraceSite *site, int64_t time, const char *function)
+{
+  if (time == FNL_TRACE_NOW)
+    begin_scope (site, 0, fnl_trace_function_from_name (function));
+  else
+    fnl_trace_record_begin (site, 0, fnl_trace_function_from_name (function), time);
+}
+
+void
+fnl_trace_end_in_ (int64_t time, const char *function)
+{
+  if (time == FNL_TRACE_NOW)
+    end_scope (0, FNL_TRACE_ORIGIN_OF_CALLER (function));
+  else
+    fnl_trace_record_end (0, FNL_TRACE_ORIGIN_OF_CALLER (function), time);
 }
 
 void
 fnl_trace_enter_ (FnlTraceSite *site, uint32_t tag)
 {
-  begin_scope (site, tag);
+  begin_scope (site, tag, 0);
 }
 
 void
 fnl_trace_leave_ (uint32_t tag)
 {
-  end_scope (tag);
+  end_scope (tag, 0);
 }
 
 /* Builds the id of a thread's CPU clock from its thread id, as Linux does. That is safe even when
@@ -309,6 +335,8 @@ fnl_trace_threads_remove (FnlTraceThread *thread)
   FnlTraceThread **link = &threads;
 
   fnl_wire_scopes_clear (&thread->scopes);
+  if (thread->functions != NULL)
+    fnl_trace_sender_heap_resize (thread->functions, 0);
 
   fnl_trace_threads_lock ();
   while (*link != thread)

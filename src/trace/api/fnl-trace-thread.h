@@ -4,14 +4,16 @@
 
 #include "fnl-trace-pool.h"
 #include "fnl-wire-writer.h"
+#include "sender/fnl-trace-pairs.h"
 #include "sender/fnl-trace-run-delay.h"
+#include "system/fnl-trace-clock.h"
 
 /* A chunk holds entries of whole 64-bit words. An entry's first word has its FnlTraceEntry in the
  * low bits, and its time in the high bits. */
 typedef enum
 {
-  FNL_TRACE_ENTRY_END,       /* ticks and a tag */
-  FNL_TRACE_ENTRY_BEGIN,     /* ticks and a tag, then a site */
+  FNL_TRACE_ENTRY_END,       /* ticks and a tag; with the tag 0, then an origin */
+  FNL_TRACE_ENTRY_BEGIN,     /* ticks and a tag, then a site below a function */
   FNL_TRACE_ENTRY_RECORD,    /* ticks, then a FnlTracePacked */
   FNL_TRACE_ENTRY_RECORD_AT, /* nanoseconds, then a FnlTracePacked */
 } FnlTraceEntry;
@@ -29,6 +31,15 @@ typedef struct
   uint16_t n_numbers;
   uint16_t n_strings;
 } FnlTracePacked;
+
+/* A hand-begun scope that was closed although an end may yet turn out to be left over. */
+typedef struct
+{
+  int64_t since; /* the time of the first end that may have been an extra one */
+  FnlTraceBegin begin;
+  bool is_set;
+  bool is_foreign; /* the end that closed the scope fitted badly */
+} FnlTraceDoubt;
 
 typedef struct FnlTraceThread
 {
@@ -50,6 +61,10 @@ typedef struct FnlTraceThread
   size_t n_too_deep;
   int64_t n_ends_due; /* with n_unrecorded: how many ends may come for scopes that are not open */
   FnlWireScopes scopes;
+  uint32_t *functions; /* by depth, where each open hand-begun scope began; NULL before the first */
+  int64_t waiting_since; /* while an end is held back in case it is an extra one; or else 0 */
+  FnlTraceDoubt doubt;
+  bool has_erred; /* the thread has had an extra end */
   FnlTraceRunDelay run_delay;
 
   /* Guarded by the lock of the list of threads. */
@@ -61,6 +76,15 @@ static inline uint32_t
 fnl_trace_entry_get_tag (uint64_t word)
 {
   return word >> FNL_TRACE_ENTRY_BITS & FNL_TRACE_TAG_MASK;
+}
+
+/* Returns the time of the entry whose first word is @word. */
+static inline int64_t
+fnl_trace_entry_get_time (uint64_t word, const FnlTraceClock *clock)
+{
+  if ((word & FNL_TRACE_ENTRY_MASK) == FNL_TRACE_ENTRY_RECORD_AT)
+    return (int64_t) word >> FNL_TRACE_ENTRY_BITS;
+  return fnl_trace_clock_convert (clock, word);
 }
 
 /* Whether @scope has @name, or @site if @name is NULL. */

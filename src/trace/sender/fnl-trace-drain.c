@@ -3,9 +3,7 @@
 #include "api/fnl-trace-definitions.h"
 #include "fnl-trace-lookahead.h"
 #include "fnl-trace-nesting.h"
-
-/* For how long after a stray end a thread's entries may wait for those that explain it. */
-#define PATIENCE_NS 500000000
+#include "fnl-trace-surplus.h"
 
 typedef struct
 {
@@ -38,6 +36,12 @@ static inline FnlWireOpenScope *
 get_innermost (FnlTraceThread *thread)
 {
   return thread->scopes.depth > 0 ? &thread->scopes.open[thread->scopes.depth - 1] : NULL;
+}
+
+static inline bool
+is_in_hand_begun_scope (FnlTraceThread *thread)
+{
+  return thread->scopes.depth > 0 && get_innermost (thread)->tag == 0 && thread->n_too_deep == 0;
 }
 
 /* Drains the other threads early: an end that this thread lacks may be in one of their buffers. */
@@ -81,7 +85,12 @@ close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name
 
 /* @number is the scope's flags if it has a @name, and its site if @name is NULL. */
 static inline __attribute__ ((always_inline)) void
-begin_scope (Drain *self, int64_t time, uint32_t tag, uint32_t number, const char *name)
+begin_scope (Drain *self,
+             int64_t time,
+             uint32_t tag,
+             uint32_t number,
+             const char *name,
+             uint32_t function)
 {
   FnlTraceThread *thread = self->thread;
   FnlWireScopes *scopes = &thread->scopes;
@@ -111,26 +120,63 @@ begin_scope (Drain *self, int64_t time, uint32_t tag, uint32_t number, const cha
       self->has_sites = true;
     }
 
-  if (FNL_TRACE_LIKELY (scopes->depth > depth))
-    scopes->open[depth].tag = tag;
+  if (!FNL_TRACE_LIKELY (scopes->depth > depth))
+    return;
+
+  scopes->open[depth].tag = tag;
+  if (tag == 0)
+    fnl_trace_surplus_note_begin (thread, function);
 }
 
-static inline void
-end_scope (Drain *self, int64_t time, uint32_t tag)
+/* Marks a stretch of the thread's time in which its spans are missing or cannot be trusted. */
+static void
+add_gap (Drain *self, int64_t start, int64_t end, uint64_t n_events)
+{
+  fnl_wire_records_add (
+      &self->events, start,
+      FNL_WIRE_RECORD (FNL_WIRE_GAP,
+                       FNL_WIRE_FIELDS_UP_TO (gap, n_events, .length = fnl_wire_length (start, end),
+                                              .n_events = n_events)));
+}
+
+/* Handles an end whose tag is not that of the innermost scope. */
+static void
+end_other_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
+{
+  int64_t since;
+
+  if (tag != 0)
+    drain_other_threads (self);
+  if (fnl_trace_nesting_mend (self->thread, time, tag) || tag != 0)
+    return;
+
+  if ((since = fnl_trace_surplus_note_late (self->thread, origin, time)) < time)
+    add_gap (self, since, time, 0);
+}
+
+/* @origin is 0 for the end of a macro's scope. */
+static inline __attribute__ ((always_inline)) void
+end_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
 {
   FnlTraceThread *thread = self->thread;
   const FnlWireOpenScope *scope = get_innermost (thread);
 
+  if (origin & FNL_TRACE_ORIGIN_EXTRA)
+    return;
+
   if (!FNL_TRACE_LIKELY (thread->n_too_deep == 0))
     thread->n_too_deep--;
   else if (FNL_TRACE_LIKELY (scope != NULL && scope->tag == tag))
-    fnl_wire_scopes_end (&thread->scopes, time);
-  else
     {
-      if (tag != 0)
-        drain_other_threads (self);
-      fnl_trace_nesting_mend (thread, time, tag);
+      if (origin & FNL_TRACE_ORIGIN_UNCERTAIN)
+        fnl_wire_scopes_add_record (&thread->scopes,
+                                    FNL_WIRE_RECORD (FNL_WIRE_ARG_INT,
+                                                     FNL_WIRE_NUMBERS (fnl_wire_from_signed (1)),
+                                                     FNL_WIRE_STRINGS ("fenceline.end_unknown")));
+      fnl_wire_scopes_end (&thread->scopes, time);
     }
+  else
+    end_other_scope (self, time, tag, origin);
 }
 
 static FnlTraceFound
@@ -144,11 +190,11 @@ classify (FnlWireRecordType type)
   return FNL_TRACE_FOUND_EVENTS;
 }
 
-/* Returns 0 if the record has no tag, as when an older copy of the library wrote it. */
-static uint32_t
-get_record_tag (const FnlWireRecord *record, uint32_t index)
+/* Returns 0 if the record is too short, as when an older copy of the library wrote it. */
+static uint64_t
+get_number (const FnlWireRecord *record, uint32_t index)
 {
-  return index < record->n_numbers ? (uint32_t) record->numbers[index] : 0;
+  return index < record->n_numbers ? record->numbers[index] : 0;
 }
 
 /* Reports lost events. They may include begins and ends, so all open scopes are closed, and ends
@@ -157,11 +203,7 @@ static void
 write_gap (Drain *self, int64_t start, int64_t end, uint64_t n_events)
 {
   fnl_trace_nesting_close_all (self->thread, start, n_events);
-  fnl_wire_records_add (
-      &self->events, start,
-      FNL_WIRE_RECORD (FNL_WIRE_GAP,
-                       FNL_WIRE_FIELDS_UP_TO (gap, n_events, .length = fnl_wire_length (start, end),
-                                              .n_events = n_events)));
+  add_gap (self, start, end, n_events);
 }
 
 static int64_t
@@ -226,13 +268,13 @@ drain_record (Drain *self, const uint64_t *words)
   switch (packed.type)
     {
     case FNL_TRACE_RECORD_BEGIN:
-      begin_scope (self, time, get_record_tag (&record, 1), (uint32_t) words[2], NULL);
-      break;
     case FNL_TRACE_RECORD_BEGIN_NAMED:
-      begin_scope (self, time, get_record_tag (&record, 1), (uint32_t) words[2], strings[0]);
+      begin_scope (self, time, (uint32_t) get_number (&record, 1), (uint32_t) words[2],
+                   packed.type == FNL_TRACE_RECORD_BEGIN ? NULL : strings[0],
+                   (uint32_t) get_number (&record, 2));
       break;
     case FNL_TRACE_RECORD_END:
-      end_scope (self, time, get_record_tag (&record, 0));
+      end_scope (self, time, (uint32_t) get_number (&record, 0), get_number (&record, 1));
       break;
     case FNL_TRACE_RECORD_CPU_TIME:
       write_cpu_time (self, (uint32_t) words[2], time, (int64_t) words[4], (int64_t) words[3]);
@@ -250,30 +292,46 @@ drain_record (Drain *self, const uint64_t *words)
   return packed.n_words;
 }
 
-/* Called before each entry while the innermost scope is one that was begun by hand. If another
- * thread has just had a stray end, and this thread turns out to be one end short, that scope was
- * handed over and is closed. Returns false if the entry at @word must wait until that is known. */
+/* Whether the thread will record nothing more. */
 static bool
-close_if_handed_over (Drain *self, const FnlTraceChunk *chunk, const uint64_t *word)
+is_final (const Drain *self)
+{
+  return self->mode == FNL_TRACE_DRAIN_LAST
+         || __atomic_load_n (&self->thread->exited, __ATOMIC_ACQUIRE);
+}
+
+/* Keeps the watermark from passing an entry at @time that is left for a later pass. */
+static void
+hold_back (Drain *self, int64_t time)
+{
+  if (time < self->watermark)
+    self->watermark = time;
+}
+
+/* If another thread has just had a stray end, and this thread turns out to be one end short, its
+ * innermost scope was handed over and is closed. Returns false if the entry at @word must wait
+ * until that is known. */
+static bool
+close_if_handed_over (Drain *self, FnlTraceChunk *chunk, uint64_t *word)
 {
   FnlTraceThread *thread = self->thread;
-  int64_t time = (*word & FNL_TRACE_ENTRY_MASK) == FNL_TRACE_ENTRY_RECORD_AT
-                     ? (int64_t) *word >> FNL_TRACE_ENTRY_BITS
-                     : fnl_trace_clock_convert (&self->clock, *word);
+  int64_t time = fnl_trace_entry_get_time (*word, &self->clock);
   int64_t stray_time;
 
   drain_other_threads (self);
-  while (thread->scopes.depth > 0 && thread->n_too_deep == 0 && get_innermost (thread)->tag == 0
+  while (is_in_hand_begun_scope (thread)
          && (stray_time = fnl_trace_nesting_find_stray (thread, time)) != 0)
     {
-      bool is_final =
-          self->mode == FNL_TRACE_DRAIN_LAST || __atomic_load_n (&thread->exited, __ATOMIC_ACQUIRE);
-      FnlTraceBalance balance = fnl_trace_look_ahead (thread, chunk, word, is_final);
+      bool has_stopped = is_final (self);
+      FnlTraceBalance balance;
+      FnlTraceCursor cursor;
 
+      fnl_trace_cursor_init (&cursor, thread, chunk, word);
+      balance = fnl_trace_look_ahead (thread, &cursor, has_stopped);
       if (balance == FNL_TRACE_BALANCE_UNKNOWN && self->mode == FNL_TRACE_DRAIN_PATIENTLY
-          && self->clock.now.time - stray_time < PATIENCE_NS)
+          && self->clock.now.time - stray_time < FNL_TRACE_PATIENCE_NS)
         {
-          self->watermark = time < self->watermark ? time : self->watermark;
+          hold_back (self, time);
           return false;
         }
       if (balance != FNL_TRACE_BALANCE_SHORT)
@@ -284,29 +342,72 @@ close_if_handed_over (Drain *self, const FnlTraceChunk *chunk, const uint64_t *w
   return true;
 }
 
-/* Returns false if it left entries for a later pass. */
 static bool
-drain_chunk (Drain *self, const FnlTraceChunk *chunk)
+is_end (const uint64_t *word)
+{
+  FnlTracePacked packed;
+
+  if ((*word & FNL_TRACE_ENTRY_MASK) <= FNL_TRACE_ENTRY_BEGIN)
+    return (*word & FNL_TRACE_ENTRY_MASK) == FNL_TRACE_ENTRY_END;
+
+  memcpy (&packed, &word[1], sizeof packed);
+  return packed.type == FNL_TRACE_RECORD_END;
+}
+
+/* If the entry at @word is an end that may be an extra one, finds out whether it is. Returns false
+ * if the entry must wait until that is known. */
+static bool
+judge_if_end (Drain *self, FnlTraceChunk *chunk, uint64_t *word)
 {
   FnlTraceThread *thread = self->thread;
-  const uint64_t *word = chunk->words + thread->n_read;
+  FnlTraceCursor cursor;
+  bool may_wait;
+
+  if (!is_end (word) || !is_in_hand_begun_scope (thread))
+    return true;
+
+  may_wait = self->mode == FNL_TRACE_DRAIN_PATIENTLY && !is_final (self);
+  fnl_trace_cursor_init (&cursor, thread, chunk, word);
+  fnl_trace_cursor_next (&cursor);
+  if (cursor.origin == NULL || fnl_trace_surplus_is_settled (thread, *cursor.origin)
+      || fnl_trace_surplus_judge (thread, &cursor, &self->clock, may_wait))
+    return true;
+
+  hold_back (self, fnl_trace_entry_get_time (*word, &self->clock));
+  return false;
+}
+
+/* Returns false if it left entries for a later pass. */
+static bool
+drain_chunk (Drain *self, FnlTraceChunk *chunk)
+{
+  FnlTraceThread *thread = self->thread;
+  uint64_t *word = chunk->words + thread->n_read;
   const uint64_t *end = chunk->words + __atomic_load_n (&chunk->used, __ATOMIC_ACQUIRE);
 
   if (word == chunk->words && word < end && chunk->lost_before > 0)
     write_gap (self, chunk->lost_since, get_entry_time (self, *word), chunk->lost_before);
 
   while (word < end
-         && (thread->scopes.depth == 0 || get_innermost (thread)->tag != 0
-             || close_if_handed_over (self, chunk, word)))
+         && (!is_in_hand_begun_scope (thread)
+             || (close_if_handed_over (self, chunk, word) && judge_if_end (self, chunk, word))))
     switch (*word & FNL_TRACE_ENTRY_MASK)
       {
       case FNL_TRACE_ENTRY_END:
-        end_scope (self, convert_ticks (self, *word), fnl_trace_entry_get_tag (*word));
-        word++;
+        if (fnl_trace_entry_get_tag (*word) != 0)
+          {
+            end_scope (self, convert_ticks (self, *word), fnl_trace_entry_get_tag (*word), 0);
+            word++;
+          }
+        else
+          {
+            end_scope (self, convert_ticks (self, *word), 0, word[1]);
+            word += 2;
+          }
         break;
       case FNL_TRACE_ENTRY_BEGIN:
         begin_scope (self, convert_ticks (self, *word), fnl_trace_entry_get_tag (*word),
-                     (uint32_t) word[1], NULL);
+                     (uint32_t) word[1], NULL, (uint32_t) (word[1] >> 32));
         word += 2;
         break;
       default:

@@ -1,8 +1,5 @@
 #include "fnl-trace-lookahead.h"
 
-/* Bounds the sender's work for one stray end. */
-#define MAX_ENTRIES 65536
-
 typedef struct
 {
   const FnlWireOpenScope *open;
@@ -43,66 +40,27 @@ pass_end (Walk *self, uint32_t tag)
   return self->depth == 0 ? FNL_TRACE_BALANCE_EVEN : FNL_TRACE_BALANCE_UNKNOWN;
 }
 
-/* Moves @word on to the next entry. */
-static FnlTraceBalance
-pass_entry (Walk *self, const uint64_t **word)
-{
-  const uint64_t *words = *word;
-  FnlTracePacked packed;
-
-  switch (words[0] & FNL_TRACE_ENTRY_MASK)
-    {
-    case FNL_TRACE_ENTRY_END:
-      *word += 1;
-      return pass_end (self, fnl_trace_entry_get_tag (words[0]));
-    case FNL_TRACE_ENTRY_BEGIN:
-      *word += 2;
-      return pass_begin (self, (uint32_t) words[1], NULL);
-    default:
-      memcpy (&packed, &words[1], sizeof packed);
-      *word += packed.n_words;
-    }
-
-  switch (packed.type)
-    {
-    case FNL_TRACE_RECORD_END:
-      return pass_end (self, packed.n_numbers > 0 ? (uint32_t) words[2] : 0);
-    case FNL_TRACE_RECORD_BEGIN:
-      return pass_begin (self, (uint32_t) words[2], NULL);
-    case FNL_TRACE_RECORD_BEGIN_NAMED:
-      return pass_begin (self, 0, (const char *) &words[2 + packed.n_numbers]);
-    default:
-      return FNL_TRACE_BALANCE_UNKNOWN;
-    }
-}
-
 FnlTraceBalance
-fnl_trace_look_ahead (const FnlTraceThread *thread,
-                      const FnlTraceChunk *chunk,
-                      const uint64_t *word,
-                      bool is_final)
+fnl_trace_look_ahead (const FnlTraceThread *thread, FnlTraceCursor *cursor, bool is_final)
 {
-  const FnlTraceChunk *last = __atomic_load_n (&thread->last, __ATOMIC_ACQUIRE);
   Walk walk = { thread->scopes.open, thread->scopes.depth, thread->scopes.depth };
   FnlTraceBalance balance = FNL_TRACE_BALANCE_UNKNOWN;
 
-  for (int n_left = MAX_ENTRIES; balance == FNL_TRACE_BALANCE_UNKNOWN; n_left--)
-    {
-      if (word < chunk->words + __atomic_load_n (&chunk->used, __ATOMIC_ACQUIRE))
-        balance = pass_entry (&walk, &word);
-      else if (chunk == last)
+  while (balance == FNL_TRACE_BALANCE_UNKNOWN)
+    switch (fnl_trace_cursor_next (cursor))
+      {
+      case FNL_TRACE_STEP_BEGIN:
+        balance = pass_begin (&walk, cursor->site, cursor->name);
         break;
-      else
-        {
-          chunk = __atomic_load_n (&chunk->next, __ATOMIC_ACQUIRE);
-          word = chunk->words;
-        }
-
-      if (n_left == 0 || (word == chunk->words && chunk->lost_before > 0))
+      case FNL_TRACE_STEP_END:
+        balance = pass_end (&walk, cursor->tag);
+        break;
+      case FNL_TRACE_STEP_CAUGHT_UP:
+        if (!is_final)
+          return FNL_TRACE_BALANCE_UNKNOWN;
+        return walk.depth + walk.n_new == 1 ? FNL_TRACE_BALANCE_SHORT : FNL_TRACE_BALANCE_EVEN;
+      default:
         return FNL_TRACE_BALANCE_EVEN;
-    }
-
-  if (balance == FNL_TRACE_BALANCE_UNKNOWN && is_final)
-    return walk.depth + walk.n_new == 1 ? FNL_TRACE_BALANCE_SHORT : FNL_TRACE_BALANCE_EVEN;
+      }
   return balance;
 }

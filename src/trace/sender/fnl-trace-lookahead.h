@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "api/fnl-trace-thread.h"
+#include "fnl-trace-cursor.h"
 
 typedef enum
 {
@@ -11,9 +11,8 @@ typedef enum
   FNL_TRACE_BALANCE_SHORT,
 } FnlTraceBalance;
 
-/* Reads on from the entry at @word in @chunk. The thread must have an open scope. With @is_final,
- * it will record no more. */
+/* Reads on with @cursor. The thread must have an open scope. With @is_final, the thread will record
+ * no more. */
 FnlTraceBalance fnl_trace_look_ahead (const FnlTraceThread *thread,
-                                      const FnlTraceChunk *chunk,
-                                      const uint64_t *word,
+                                      FnlTraceCursor *cursor,
                                       bool is_final);

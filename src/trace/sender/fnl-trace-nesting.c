@@ -21,16 +21,15 @@ static struct
   uint64_t n_missing_ends;
 } mistakes;
 
-static void
-add_stray (FnlTraceThread *thread, int64_t time, uint32_t tag)
+bool
+fnl_trace_nesting_has_ends_due (const FnlTraceThread *thread)
 {
-  if (thread->n_ends_due + __atomic_load_n (&thread->n_unrecorded, __ATOMIC_RELAXED) > 0
-      && (tag != 0 || thread->scopes.depth == 0))
-    {
-      thread->n_ends_due--;
-      return;
-    }
+  return thread->n_ends_due + __atomic_load_n (&thread->n_unrecorded, __ATOMIC_RELAXED) > 0;
+}
 
+void
+fnl_trace_nesting_add_stray (const FnlTraceThread *thread, int64_t time, uint32_t tag)
+{
   mistakes.strays[mistakes.next_stray++ % N_STRAYS_KEPT] = (Stray){ time, thread->id, tag };
   mistakes.n_stray_ends++;
   if (time > mistakes.latest_stray)
@@ -85,7 +84,7 @@ close_unended (FnlTraceThread *thread, int64_t stray_time, int64_t latest)
   mistakes.n_missing_ends++;
 }
 
-void
+bool
 fnl_trace_nesting_mend (FnlTraceThread *thread, int64_t time, uint32_t tag)
 {
   FnlWireScopes *scopes = &thread->scopes;
@@ -93,15 +92,21 @@ fnl_trace_nesting_mend (FnlTraceThread *thread, int64_t time, uint32_t tag)
 
   while (depth > 0 && scopes->open[depth - 1].tag != tag)
     depth--;
+  if (depth == 0 && (tag != 0 || scopes->depth == 0) && fnl_trace_nesting_has_ends_due (thread))
+    {
+      thread->n_ends_due--;
+      return true;
+    }
   if (depth == 0)
     {
-      add_stray (thread, time, tag);
-      return;
+      fnl_trace_nesting_add_stray (thread, time, tag);
+      return false;
     }
 
   while (scopes->depth > depth)
     close_unended (thread, take_stray (thread, 0), time);
   fnl_wire_scopes_end (scopes, time);
+  return true;
 }
 
 bool

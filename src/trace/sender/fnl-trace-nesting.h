@@ -10,8 +10,14 @@
 #define FNL_TRACE_MAX_DEPTH 4096
 
 /* Handles an end whose tag is not that of the innermost scope: closes the scopes down to the one
- * with that tag, or else notes a stray end. */
-void fnl_trace_nesting_mend (FnlTraceThread *thread, int64_t time, uint32_t tag);
+ * with that tag. Returns false if the end is a stray one, which it then notes. */
+bool fnl_trace_nesting_mend (FnlTraceThread *thread, int64_t time, uint32_t tag);
+
+/* Notes a *stray* end: one that closes no scope of its own thread. */
+void fnl_trace_nesting_add_stray (const FnlTraceThread *thread, int64_t time, uint32_t tag);
+
+/* Whether ends may still come for scopes whose begins were not recorded, or were lost. */
+bool fnl_trace_nesting_has_ends_due (const FnlTraceThread *thread);
 
 /* Returns when another thread had a stray end that fits the innermost scope, if that was after the
  * last begin or end of @thread and before @time; or else 0. */

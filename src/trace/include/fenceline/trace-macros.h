@@ -22,6 +22,24 @@ fnl_trace_leave_scope_ (const uint32_t *tag)
     fnl_trace_leave_ (*tag);
 }
 
+/* A begin or an end by hand also passes the name of its function, which helps the library to find
+ * an extra end. */
+#define FNL_TRACE_NOW_ INT64_MIN
+
+FNL_TRACE_API void fnl_trace_begin_in_ (FnlTraceSite *site, int64_t time, const char *function);
+FNL_TRACE_API void fnl_trace_begin_named_in_ (const char *name,
+                                              uint32_t flags,
+                                              int64_t time,
+                                              const char *function);
+FNL_TRACE_API void fnl_trace_end_in_ (int64_t time, const char *function);
+
+#define fnl_trace_begin(...) fnl_trace_begin_in_ (__VA_ARGS__, FNL_TRACE_NOW_, __func__)
+#define fnl_trace_begin_at(...) fnl_trace_begin_in_ (__VA_ARGS__, __func__)
+#define fnl_trace_begin_named(...) fnl_trace_begin_named_in_ (__VA_ARGS__, FNL_TRACE_NOW_, __func__)
+#define fnl_trace_begin_named_at(...) fnl_trace_begin_named_in_ (__VA_ARGS__, __func__)
+#define fnl_trace_end() fnl_trace_end_in_ (FNL_TRACE_NOW_, __func__)
+#define fnl_trace_end_at(...) fnl_trace_end_in_ (__VA_ARGS__, __func__)
+
 #define FNL_TRACE_JOIN_(a, b) a##b
 
 #define FNL_TRACE_GUARD_(enter, what, n)                                                           \

@@ -162,10 +162,10 @@ typedef struct
   uint32_t id_; /* the library's; starts as 0 */
 } FnlTraceSite;
 
-/* Scopes nest: an end closes the thread's innermost one. An end with no begin on its thread is
- * left out and reported, and never closes the scope of a macro; what ends on another thread is an
- * async span. The macros below are cheaper while nobody listens, as they do not enter the library.
- */
+/* Scopes nest: an end closes the thread's innermost one. An extra end is left out and reported; to
+ * help the library find it, begin and end a scope in the same function. For work that ends on
+ * another thread, use an async span. FNL_TRACE_SCOPE() and its kin are cheaper while nobody
+ * listens, as they do not enter the library. */
 FNL_TRACE_API void fnl_trace_begin (FnlTraceSite *site);
 FNL_TRACE_API void fnl_trace_begin_named (const char *name, uint32_t flags);
 FNL_TRACE_API void fnl_trace_end (void);

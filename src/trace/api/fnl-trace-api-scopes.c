@@ -1,0 +1,138 @@
+/* The public calls about scopes and their arguments, except for the fast paths of a begin and an
+ * end, which are in fnl-trace-thread.c. */
+
+#include "fnl-trace-core.h"
+
+/* Games reach these functions through a pointer, from another language, or with an older header. */
+#undef fnl_trace_begin_at
+#undef fnl_trace_begin_named
+#undef fnl_trace_begin_named_at
+#undef fnl_trace_end_at
+
+static uint32_t
+ensure_site_id (FnlTraceSite *site)
+{
+  uint32_t id = __atomic_load_n (&site->id_, __ATOMIC_ACQUIRE);
+
+  if (id == 0)
+    {
+      uint32_t flags = site->flags | (fnl_trace_is_fallback () ? FNL_TRACE_SITE_OF_LAYER : 0);
+
+      id = FNL_TRACE_DEFINE (
+          FNL_TRACE_KEY_CONTENT, FNL_WIRE_SITE,
+          FNL_WIRE_FIELDS_UP_TO (site, line, .id = 0, .flags = flags, .line = site->line),
+          FNL_WIRE_STRINGS (site->name, site->file, site->function));
+      __atomic_store_n (&site->id_, id, __ATOMIC_RELEASE);
+    }
+  return id;
+}
+
+/* Whether scopes are being recorded. If not, the library still follows how many are open, so that
+ * it can tell the end of one that began before a viewer attached from an end too many. */
+static bool
+is_scope_recorded (int change)
+{
+  const FnlTraceCore *core = fnl_trace_core ();
+
+  if (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES))
+    return true;
+
+  if (FNL_TRACE_CORE_HAS (core, count_unrecorded))
+    core->count_unrecorded (change);
+  return false;
+}
+
+void
+fnl_trace_record_begin (FnlTraceSite *site, uint32_t tag, uint32_t function, int64_t time)
+{
+  if (is_scope_recorded (+1))
+    fnl_trace_core ()->record (
+        time, FNL_WIRE_RECORD (FNL_TRACE_RECORD_BEGIN,
+                               FNL_WIRE_NUMBERS (ensure_site_id (site), tag, function)));
+}
+
+static void
+record_named_begin (const char *name, uint32_t flags, uint32_t tag, uint32_t function, int64_t time)
+{
+  if (is_scope_recorded (+1))
+    fnl_trace_core ()->record (time, FNL_WIRE_RECORD (FNL_TRACE_RECORD_BEGIN_NAMED,
+                                                      FNL_WIRE_NUMBERS (flags, tag, function),
+                                                      FNL_WIRE_STRINGS (name)));
+}
+
+void
+fnl_trace_record_end (uint32_t tag, uint64_t origin, int64_t time)
+{
+  if (is_scope_recorded (-1))
+    fnl_trace_core ()->record (
+        time, FNL_WIRE_RECORD (FNL_TRACE_RECORD_END, FNL_WIRE_NUMBERS (tag, origin)));
+}
+
+void
+fnl_trace_record_wait_begin (const char *name)
+{
+  record_named_begin (name, FNL_TRACE_SCOPE_WAIT, 0, FNL_TRACE_WAIT_FUNCTION, FNL_TRACE_NOW);
+}
+
+void
+fnl_trace_record_wait_end (void)
+{
+  fnl_trace_record_end (0, FNL_TRACE_WAIT_FUNCTION, FNL_TRACE_NOW);
+}
+
+void
+fnl_trace_begin_at (FnlTraceSite *site, int64_t time)
+{
+  fnl_trace_record_begin (site, 0, 0, time);
+}
+
+void
+fnl_trace_begin_named_at (const char *name, uint32_t flags, int64_t time)
+{
+  record_named_begin (name, flags, 0, 0, time);
+}
+
+void
+fnl_trace_begin_named (const char *name, uint32_t flags)
+{
+  record_named_begin (name, flags, 0, 0, FNL_TRACE_NOW);
+}
+
+void
+fnl_trace_begin_named_in_ (const char *name, uint32_t flags, int64_t time, const char *function)
+{
+  record_named_begin (name, flags, 0, fnl_trace_function_from_name (function), time);
+}
+
+void
+fnl_trace_enter_named_ (const char *name, uint32_t tag)
+{
+  record_named_begin (name, 0, tag, 0, FNL_TRACE_NOW);
+}
+
+void
+fnl_trace_end_at (int64_t time)
+{
+  fnl_trace_record_end (0, FNL_TRACE_ORIGIN_OF_CALLER (NULL), time);
+}
+
+/* Arguments are recorded with the time 0, which saves reading the clock. */
+void
+fnl_trace_arg_int (const char *key, int64_t value)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, 0, FNL_WIRE_ARG_INT,
+                     FNL_WIRE_NUMBERS (fnl_wire_from_signed (value)), FNL_WIRE_STRINGS (key));
+}
+
+void
+fnl_trace_arg_double (const char *key, double value)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, 0, FNL_WIRE_ARG_DOUBLE,
+                     FNL_WIRE_NUMBERS (fnl_wire_from_double (value)), FNL_WIRE_STRINGS (key));
+}
+
+void
+fnl_trace_arg_string (const char *key, const char *value)
+{
+  FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, 0, FNL_WIRE_ARG_STRING, FNL_WIRE_STRINGS (key, value));
+}

@@ -1,0 +1,441 @@
+#include "fnl-trace-surplus.h"
+
+#include "fnl-trace-blame.h"
+#include "fnl-trace-nesting.h"
+#include "system/fnl-trace-heap.h"
+
+/* The wait for an end whose place ends many scopes. Every end of a game may come from one wrapper,
+ * so this is also how far a live view of that game may lag. */
+#define SHORT_PATIENCE_NS 100000000
+
+/* How many entries after a surplus are searched for an end that fits better. */
+#define MAX_ENTRIES_AFTER_SURPLUS 4096
+
+/* Bounds on the work for a frame that has very many extra ends. */
+#define MAX_WALKS 16
+#define MAX_ANCESTORS 16
+#define MAX_SURPLUSES 16
+
+/* One look ahead, over the hand-begun scopes that no macro's scope separates from the first end. */
+typedef struct
+{
+  FnlTraceThread *thread;
+  FnlTraceCursor *cursor;
+  const FnlTraceClock *clock;
+  int32_t n_initial; /* the first nodes are the scopes that were open at the start */
+  int32_t n_nodes;
+  int32_t top;          /* the innermost open node, or FNL_TRACE_NO_PARENT */
+  uint32_t n_macros;    /* open scopes of macros that began during the walk */
+  int64_t halfway_time; /* of the last end in the first half of the entries that a cursor reads */
+
+  FnlTraceEnd surplus; /* the first end that found nothing open */
+  int32_t n_nodes_before_surplus;
+  uint32_t n_entries_before_surplus;
+  uint32_t n_surpluses;
+} Walk;
+
+static FnlTraceNode nodes[FNL_TRACE_MAX_DEPTH + FNL_TRACE_CURSOR_MAX_ENTRIES];
+
+static FnlTraceBegin
+get_open_begin (const FnlTraceThread *thread, size_t depth)
+{
+  const FnlWireOpenScope *scope = &thread->scopes.open[depth];
+
+  return (FnlTraceBegin){ fnl_trace_pairs_make_key (scope->site, scope->name),
+                          thread->functions != NULL ? thread->functions[depth] : 0 };
+}
+
+void
+fnl_trace_surplus_note_begin (FnlTraceThread *thread, uint32_t function)
+{
+  const size_t size = FNL_TRACE_MAX_DEPTH * sizeof *thread->functions;
+  size_t depth = thread->scopes.depth - 1;
+
+  if (thread->functions == NULL && (thread->functions = fnl_trace_sender_heap_resize (NULL, size)))
+    memset (thread->functions, 0, size);
+  if (thread->functions != NULL)
+    thread->functions[depth] = function;
+
+  /* A scope that begins anew had really ended. */
+  if (thread->doubt.is_set && get_open_begin (thread, depth).key == thread->doubt.begin.key)
+    thread->doubt.is_set = false;
+}
+
+/* A place that ends many scopes fits any of them, so it proves nothing. But it is trusted within
+ * the function that began the scope, as in a loop over named jobs, until the thread makes a
+ * mistake. */
+bool
+fnl_trace_surplus_is_settled (const FnlTraceThread *thread, uint64_t origin)
+{
+  FnlTraceBegin begin;
+  bool is_same_function;
+
+  if (origin & FNL_TRACE_ORIGIN_JUDGED)
+    return true;
+
+  begin = get_open_begin (thread, thread->scopes.depth - 1);
+  is_same_function =
+      begin.function != 0 && begin.function == fnl_trace_origin_get_function (origin);
+  if (fnl_trace_pairs_is_shared (origin))
+    return is_same_function && (!thread->has_erred || begin.function == FNL_TRACE_WAIT_FUNCTION);
+  return fnl_trace_pairs_rate (begin, origin) == FNL_TRACE_FIT_KNOWN;
+}
+
+static FnlTraceFit
+rate (int32_t node, FnlTraceEnd end)
+{
+  return fnl_trace_pairs_rate (nodes[node].begin, *end.origin);
+}
+
+static int64_t
+get_time (const Walk *self)
+{
+  return fnl_trace_entry_get_time (self->cursor->stamp, self->clock);
+}
+
+static void
+push (Walk *self, FnlTraceBegin begin, int64_t start)
+{
+  nodes[self->n_nodes] = (FnlTraceNode){ .begin = begin, .start = start, .parent = self->top };
+  self->top = self->n_nodes++;
+}
+
+/* Lets each end up to the time @until close the innermost scope. */
+static void
+accept (const Walk *self, int64_t until, bool learns)
+{
+  for (const FnlTraceNode *node = nodes; node < nodes + self->n_nodes; node++)
+    if (node->end.origin != NULL && node->end.time <= until)
+      {
+        *node->end.origin |= FNL_TRACE_ORIGIN_JUDGED;
+        if (learns && !(*node->end.origin & FNL_TRACE_ORIGIN_UNCERTAIN))
+          fnl_trace_pairs_learn (node->begin.key, *node->end.origin);
+      }
+}
+
+/* Like accept(), for a thread that has not proved to be balanced. Notes the outermost scope that is
+ * closed, in case a surplus comes later. A doubt about an end that fits badly is kept first. */
+static void
+accept_unproven (const Walk *self, int64_t until, bool learns)
+{
+  FnlTraceDoubt *doubt = &self->thread->doubt;
+  int32_t i = 0;
+  bool is_foreign;
+
+  while (nodes[i].end.origin == NULL || nodes[i].end.time > until)
+    i++;
+
+  is_foreign = rate (i, nodes[i].end) == FNL_TRACE_FIT_FOREIGN;
+  if (!doubt->is_set || !doubt->is_foreign)
+    *doubt =
+        (FnlTraceDoubt){ nodes[self->n_initial - 1].end.time, nodes[i].begin, true, is_foreign };
+  accept (self, until, learns);
+}
+
+/* The stray end is noted at once, since a scope of another thread may be waiting for it. */
+static void
+leave_out (const Walk *self, FnlTraceEnd extra)
+{
+  *extra.origin |= FNL_TRACE_ORIGIN_JUDGED | FNL_TRACE_ORIGIN_EXTRA;
+  fnl_trace_nesting_add_stray (self->thread, extra.time, 0);
+  self->thread->has_erred = true;
+}
+
+/* Keeps the scope @node open: the end that closed it is a surplus of the scopes inside it. */
+static void
+blame_within (const Walk *self, int32_t node)
+{
+  leave_out (self, fnl_trace_blame (nodes, node, nodes[node].limit, nodes[node].end));
+}
+
+static void
+blame_first_surplus (const Walk *self)
+{
+  leave_out (self, fnl_trace_blame (nodes, FNL_TRACE_NO_PARENT, self->n_nodes_before_surplus,
+                                    self->surplus));
+}
+
+/* Whether @end is the usual end of the scope @node, while the one that closed it is not. */
+static bool
+is_usual_end (int32_t node, FnlTraceEnd end)
+{
+  return rate (node, end) == FNL_TRACE_FIT_KNOWN && !fnl_trace_pairs_is_shared (*end.origin)
+         && rate (node, nodes[node].end) != FNL_TRACE_FIT_KNOWN;
+}
+
+/* Whether the scope @node was open at the start, has ended, and has @key. */
+static bool
+is_ended_initial (const Walk *self, int32_t node, uint32_t key)
+{
+  return node < self->n_initial && nodes[node].end.origin != NULL && nodes[node].begin.key == key;
+}
+
+/* Returns whether the walk has reached a verdict. That happens when one of the first scopes begins
+ * anew, since the thread has then gone round its loop. */
+static bool
+pass_begin (Walk *self)
+{
+  const FnlTraceCursor *cursor = self->cursor;
+  FnlTraceBegin begin = { fnl_trace_pairs_make_key (cursor->site, cursor->name), cursor->function };
+  int32_t same_depth = self->top + 1;
+  bool was_deeper = is_ended_initial (self, same_depth + 1, begin.key);
+
+  if (!was_deeper && is_ended_initial (self, same_depth, begin.key))
+    {
+      if (self->surplus.origin != NULL)
+        blame_first_surplus (self);
+      else
+        accept (self, INT64_MAX, true);
+      return true;
+    }
+
+  /* Inside a scope that lasts for minutes, no surplus shows in time. But the loop's scope now
+   * begins outside that scope, which was closed by the usual end of the loop's scope. */
+  if (was_deeper && is_usual_end (same_depth + 1, nodes[same_depth].end)
+      && rate (same_depth, nodes[same_depth].end) != FNL_TRACE_FIT_KNOWN)
+    {
+      blame_within (self, same_depth);
+      return true;
+    }
+
+  push (self, begin, get_time (self));
+  return false;
+}
+
+/* An extra end in a loop closes one outer scope in each round, until none is left. Returns the
+ * first of the scopes that the place of @surplus closed in that way, or FNL_TRACE_NO_PARENT. */
+static int32_t
+find_scope_closed_by_loop (const Walk *self, FnlTraceEnd surplus)
+{
+  uint32_t place = fnl_trace_origin_get_place (*surplus.origin);
+
+  for (int32_t i = self->n_nodes_before_surplus - 1; i >= 0; i--)
+    if (fnl_trace_origin_get_place (*nodes[i].end.origin) == place)
+      return i < self->n_initial && nodes[i].limit < self->n_nodes
+                     && rate (i, surplus) == FNL_TRACE_FIT_FOREIGN
+                 ? i
+                 : FNL_TRACE_NO_PARENT;
+  return FNL_TRACE_NO_PARENT;
+}
+
+/* Whether @end fits the scope @node better than the end that closed it. It does not count if it may
+ * belong to a later scope of the same kind, among those with an index below @limit. */
+static bool
+is_better_end (int32_t node, FnlTraceEnd end, int32_t limit)
+{
+  if (rate (node, end) >= rate (node, nodes[node].end))
+    return false;
+
+  for (int32_t i = nodes[node].limit; i < limit; i++)
+    if (nodes[i].begin.key == nodes[node].begin.key)
+      return false;
+  return true;
+}
+
+/* Whether the scope @node was evidently closed too early. Its own end is then one that closed an
+ * ancestor, or is @surplus. */
+static bool
+was_closed_early (const Walk *self, int32_t node, FnlTraceEnd surplus)
+{
+  int32_t i = nodes[node].parent;
+
+  if (rate (node, nodes[node].end) == FNL_TRACE_FIT_KNOWN)
+    return false;
+
+  for (int n = 0; i != FNL_TRACE_NO_PARENT && n < MAX_ANCESTORS; i = nodes[i].parent, n++)
+    if (rate (node, nodes[i].end) < rate (i, nodes[i].end)
+        && is_better_end (node, nodes[i].end, nodes[i].limit))
+      return true;
+  return is_better_end (node, surplus, self->n_nodes);
+}
+
+/* Returns the scope that is the first to end of those that were closed too early, or
+ * FNL_TRACE_NO_PARENT. A scope ends before its ancestors, but has a higher index. */
+static int32_t
+find_scope_closed_early (const Walk *self, FnlTraceEnd surplus)
+{
+  int32_t first = find_scope_closed_by_loop (self, surplus);
+
+  for (int32_t i = first + 1; i < (first < 0 ? self->n_nodes_before_surplus : nodes[first].limit);
+       i++)
+    if (was_closed_early (self, i, surplus))
+      first = i;
+  return first;
+}
+
+/* Handles an end that finds nothing open. Returns whether the walk has reached a verdict. */
+static bool
+pass_surplus (Walk *self, FnlTraceEnd end)
+{
+  int32_t early;
+
+  if (self->n_surpluses++ == 0)
+    {
+      self->surplus = end;
+      self->n_nodes_before_surplus = self->n_nodes;
+      self->n_entries_before_surplus = self->cursor->n_entries;
+    }
+
+  /* The end may belong to a scope that began before the recording did. */
+  if (self->n_surpluses == 1 && self->thread->scopes.depth == (size_t) self->n_initial
+      && fnl_trace_nesting_has_ends_due (self->thread) && !is_usual_end (0, end))
+    {
+      accept (self, INT64_MAX, false);
+      return true;
+    }
+
+  if ((early = find_scope_closed_early (self, end)) != FNL_TRACE_NO_PARENT)
+    {
+      blame_within (self, early);
+      return true;
+    }
+
+  /* With several extra ends, the outermost scope's own end may be still to come. */
+  if (rate (0, nodes[0].end) == FNL_TRACE_FIT_FOREIGN && self->n_surpluses < MAX_SURPLUSES)
+    return false;
+
+  blame_first_surplus (self);
+  return true;
+}
+
+/* Returns whether the walk has reached a verdict. */
+static bool
+pass_end (Walk *self)
+{
+  FnlTraceEnd end = { self->cursor->origin, get_time (self) };
+
+  if (*end.origin & FNL_TRACE_ORIGIN_EXTRA)
+    return false;
+
+  if (self->cursor->n_entries <= FNL_TRACE_CURSOR_MAX_ENTRIES / 2 && end.time > self->halfway_time)
+    self->halfway_time = end.time;
+
+  if (self->top != FNL_TRACE_NO_PARENT)
+    {
+      nodes[self->top].end = end;
+      nodes[self->top].limit = self->n_nodes;
+      self->top = nodes[self->top].parent;
+      return false;
+    }
+
+  return pass_surplus (self, end);
+}
+
+/* Reads on from an end. Returns false if there is no verdict, with the reason in @step. */
+static bool
+walk (Walk *self, FnlTraceStep *step)
+{
+  FnlTraceCursor *cursor = self->cursor;
+
+  for (*step = FNL_TRACE_STEP_END; *step == FNL_TRACE_STEP_BEGIN || *step == FNL_TRACE_STEP_END;
+       *step = fnl_trace_cursor_next (cursor))
+    {
+      if (self->surplus.origin != NULL
+          && cursor->n_entries > self->n_entries_before_surplus + MAX_ENTRIES_AFTER_SURPLUS)
+        return false;
+
+      if (*step == FNL_TRACE_STEP_BEGIN && cursor->tag != 0)
+        self->n_macros++;
+      else if (self->n_macros > 0)
+        self->n_macros -= cursor->tag != 0;
+      else if (*step == FNL_TRACE_STEP_END && cursor->origin == NULL)
+        return false;
+      else if (*step == FNL_TRACE_STEP_BEGIN ? pass_begin (self) : pass_end (self))
+        return true;
+    }
+  return false;
+}
+
+/* Returns whether the end at @time has waited for less than @patience. A game may give times that
+ * are in the future, and the wait then counts from when it began. */
+static bool
+is_still_patient (FnlTraceThread *thread, int64_t time, int64_t now, int64_t patience)
+{
+  if (thread->waiting_since == 0)
+    thread->waiting_since = time < now ? time : now;
+  return thread->waiting_since > now - patience;
+}
+
+/* Leaves out one end, or accepts some. Returns false if it must wait for later entries instead. */
+static bool
+judge_once (Walk *self, bool may_wait)
+{
+  FnlTraceThread *thread = self->thread;
+  int64_t time = get_time (self);
+  size_t depth = thread->scopes.depth;
+  int64_t patience = FNL_TRACE_PATIENCE_NS;
+  FnlTraceStep step;
+
+  while (depth > 0 && thread->scopes.open[depth - 1].tag == 0)
+    depth--;
+  for (; depth < thread->scopes.depth; depth++)
+    push (self, get_open_begin (thread, depth), thread->scopes.open[depth].start);
+  self->n_initial = self->n_nodes;
+
+  if (!thread->has_erred
+      && fnl_trace_pairs_rate (nodes[self->top].begin, *self->cursor->origin)
+             == FNL_TRACE_FIT_KNOWN)
+    patience = SHORT_PATIENCE_NS;
+
+  /* Ends near the last entry that was read are left for the next walk, which can see further. */
+  if (!walk (self, &step))
+    {
+      if (step == FNL_TRACE_STEP_CAUGHT_UP && may_wait
+          && is_still_patient (thread, time, self->clock->now.time, patience))
+        return false;
+
+      if (self->surplus.origin != NULL)
+        blame_first_surplus (self);
+      else if (step == FNL_TRACE_STEP_END) /* the macro's scope around them all has ended */
+        accept (self, INT64_MAX, self->top == FNL_TRACE_NO_PARENT);
+      else if (step == FNL_TRACE_STEP_TOO_FAR)
+        accept_unproven (self, self->halfway_time, true);
+      else if (step == FNL_TRACE_STEP_CAUGHT_UP && may_wait)
+        accept_unproven (self, time + patience / 2, true);
+      else
+        accept_unproven (self, INT64_MAX, false);
+    }
+
+  return true;
+}
+
+/* A walk finds at most one extra end, and is then repeated without that end. */
+bool
+fnl_trace_surplus_judge (FnlTraceThread *thread,
+                         const FnlTraceCursor *first,
+                         const FnlTraceClock *clock,
+                         bool may_wait)
+{
+  for (int n_walks = 1; !(*first->origin & FNL_TRACE_ORIGIN_JUDGED); n_walks++)
+    {
+      FnlTraceCursor cursor = *first;
+      Walk walk = { thread, &cursor, clock, .top = FNL_TRACE_NO_PARENT, .halfway_time = INT64_MIN };
+
+      if (!judge_once (&walk, may_wait))
+        return false;
+      if (n_walks == MAX_WALKS)
+        *first->origin |= FNL_TRACE_ORIGIN_JUDGED;
+    }
+
+  thread->waiting_since = 0;
+  return true;
+}
+
+int64_t
+fnl_trace_surplus_note_late (FnlTraceThread *thread, uint64_t origin, int64_t time)
+{
+  FnlTraceDoubt *doubt = &thread->doubt;
+  int64_t since = time;
+
+  /* Ends from a shared place were written with little or no looking ahead. */
+  if (!thread->has_erred && thread->functions != NULL && fnl_trace_pairs_is_shared (origin))
+    since = time - FNL_TRACE_PATIENCE_NS;
+
+  if (doubt->is_set && doubt->since < since
+      && (doubt->is_foreign || doubt->begin.function == fnl_trace_origin_get_function (origin)))
+    since = doubt->since;
+
+  doubt->is_set = false;
+  thread->has_erred = true;
+  return since;
+}
