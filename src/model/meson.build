@@ -20,6 +20,7 @@ model_sources = files(
   'frames/fnl-frame-loops.c',
   'frames/fnl-frame-marker.c',
   'frames/fnl-unfinished-frame.c',
+  'parts/fnl-fence-array.c',
   'parts/fnl-part-context-switches.c',
   'parts/fnl-part-counters.c',
   'parts/fnl-part-details.c',

@@ -16,7 +16,7 @@ static const struct
   [FNL_ID_TIMER] = { sizeof (FnlTimer), 2 * sizeof (FnlTimer) + 128 },
   [FNL_ID_TRACK] = { sizeof (FnlTrack), 2 * sizeof (FnlTrack) + sizeof (FnlTrackWriter) + 256 },
   [FNL_ID_COUNTER] = { sizeof (FnlCounter), 3 * sizeof (FnlCounter) + 64 },
-  [FNL_ID_FENCE] = { sizeof (FnlFence), 3 * sizeof (FnlFence) + 192 },
+  [FNL_ID_FENCE] = { sizeof (FnlFence), 4 * sizeof (FnlFence) + 192 },
   [FNL_ID_LOCATION] = { sizeof (FnlLocation), 3 * sizeof (FnlLocation) + 128 },
   [FNL_ID_STACK] = { sizeof (FnlStack), 2 * sizeof (FnlStack) + 96 },
   [FNL_ID_STAT] = { sizeof (FnlStatDefinition), 2 * sizeof (FnlStatDefinition) + 64 },

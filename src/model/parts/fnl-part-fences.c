@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "build/fnl-track-writer-private.h"
+#include "fnl-fence-array.h"
 #include "fnl-part.h"
 
 FnlFenceId
@@ -17,9 +18,9 @@ fnl_builder_add_fence (FnlBuilder *self, const char *name)
   if (id == FNL_ID_NONE)
     {
       id = session->n_fences++;
-      session->fences = fnl_grow_array (session->fences, id, sizeof (FnlFence));
+      session->fences = fnl_fence_array_grow (session->fences, id);
     }
-  fence = &session->fences[id];
+  fence = fnl_fence_array_edit (session->fences, id);
   fnl_paged_array_init (&fence->signals, sizeof (FnlFenceMarker));
   fnl_paged_array_init (&fence->waits, sizeof (FnlFenceMarker));
   fnl_paged_array_init (&fence->highest, sizeof (guint64));
@@ -40,7 +41,7 @@ void
 fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marker)
 {
   FnlTrackWriter *track = fnl_builder_get_track (self, marker->track);
-  FnlFence *fence = &self->session->fences[marker->fence];
+  FnlFence *fence = fnl_fence_array_edit (self->session->fences, marker->fence);
   FnlFenceMarker added = *marker;
 
   if (!fnl_track_writer_accept_time (track, marker->time))
@@ -76,11 +77,19 @@ update_fence (FnlFence *fence)
     }
 }
 
+/* The first fence from @id on that may have changed, or may have a marker before @time. */
+static FnlFenceId
+find_affected (const FnlBuilder *self, FnlFenceId id, FnlTime time)
+{
+  return fnl_fence_array_skip_unchanged (self->session->fences, self->session->n_fences, id, time);
+}
+
 static void
 update (FnlBuilder *self)
 {
-  for (guint i = 0; i < self->session->n_fences; i++)
-    update_fence (&self->session->fences[i]);
+  for (FnlFenceId id = 0; (id = find_affected (self, id, G_MININT64)) < self->session->n_fences;
+       id++)
+    update_fence (&self->session->fences[id]);
 }
 
 static void
@@ -107,42 +116,44 @@ finish (FnlBuilder *self)
 }
 
 static void
-drop (FnlBuilder *self, FnlTime time)
+drop_from_fence (FnlFence *fence, FnlTime time)
 {
-  for (guint i = 0; i < self->session->n_fences; i++)
+  fnl_drop_moments_before (&fence->signals, time);
+  fnl_drop_moments_before (&fence->waits, time);
+  fnl_paged_array_drop_front (&fence->highest, fence->signals.first);
+
+  /* `highest` is the running maximum of the signalled values. If a dropped signal set it, it is
+   * worked out again from those that are left. */
+  if (fnl_paged_array_length (&fence->signals) > 0
+      && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.first)
+             != fnl_paged_array_at (&fence->signals, FnlFenceMarker, fence->signals.first)->value)
     {
-      FnlFence *fence = &self->session->fences[i];
-
-      fnl_drop_moments_before (&fence->signals, time);
-      fnl_drop_moments_before (&fence->waits, time);
-      fnl_paged_array_drop_front (&fence->highest, fence->signals.first);
-
-      /* `highest` is the running maximum of the signalled values. If a dropped signal set it, it
-       * is worked out again from those that are left. */
-      if (fnl_paged_array_length (&fence->signals) > 0
-          && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.first)
-                 != fnl_paged_array_at (&fence->signals, FnlFenceMarker, fence->signals.first)
-                        ->value)
-        {
-          fnl_paged_array_truncate (&fence->highest, fence->highest.first);
-          update_fence (fence);
-        }
+      fnl_paged_array_truncate (&fence->highest, fence->highest.first);
+      update_fence (fence);
     }
+
+  /* Most fences are never used again, and need not keep their last page until they are forgotten.
+   */
+  if (fnl_fence_get_first_time (fence) == G_MAXINT64)
+    fnl_fence_clear_markers (fence);
 }
 
 static void
-clear_fence (FnlFence *fence)
+drop (FnlBuilder *self, FnlTime time)
 {
-  fnl_paged_array_clear (&fence->signals);
-  fnl_paged_array_clear (&fence->waits);
-  fnl_paged_array_clear (&fence->highest);
+  for (FnlFenceId id = 0; (id = find_affected (self, id, time)) < self->session->n_fences; id++)
+    if (fnl_fence_get_first_time (&self->session->fences[id]) < time)
+      drop_from_fence (fnl_fence_array_edit (self->session->fences, id), time);
 }
 
 static void
 vacate_fence (FnlBuilder *self, guint32 id)
 {
-  clear_fence (&self->session->fences[id]);
-  self->session->fences[id].name = "";
+  FnlFence *fence = &self->session->fences[id];
+
+  if (fence->signals.end > 0 || fence->waits.end > 0)
+    fnl_fence_clear_markers (fnl_fence_array_edit (self->session->fences, id));
+  fence->name = "";
 }
 
 static void
@@ -156,31 +167,19 @@ forget (FnlBuilder *self, FnlUsage *usage)
 static void
 copy (FnlSession *copy, const FnlSession *source)
 {
-  copy->fences = g_new (FnlFence, source->n_fences);
-  for (guint i = 0; i < source->n_fences; i++)
-    {
-      copy->fences[i].name = source->fences[i].name;
-      fnl_paged_array_init_copy (&copy->fences[i].signals, &source->fences[i].signals);
-      fnl_paged_array_init_copy (&copy->fences[i].waits, &source->fences[i].waits);
-      fnl_paged_array_init_copy (&copy->fences[i].highest, &source->fences[i].highest);
-    }
+  copy->fences = fnl_fence_array_copy (source->fences, source->n_fences);
 }
 
 static void
 clear (FnlSession *session)
 {
-  for (guint i = 0; i < session->n_fences; i++)
-    clear_fence (&session->fences[i]);
-  g_free (session->fences);
+  fnl_fence_array_free (session->fences, session->n_fences);
 }
 
 static void
 add_size (const FnlSession *session, gsize *size)
 {
-  for (guint i = 0; i < session->n_fences; i++)
-    *size += sizeof (FnlFence) + fnl_paged_array_get_memory_size (&session->fences[i].signals)
-             + fnl_paged_array_get_memory_size (&session->fences[i].waits)
-             + fnl_paged_array_get_memory_size (&session->fences[i].highest);
+  *size += fnl_fence_array_get_memory_size (session->fences, session->n_fences);
 }
 
 FNL_ASSERT_MEMBERS (FnlFence, name, signals, waits, highest);
@@ -189,7 +188,10 @@ FNL_ASSERT_MEMBERS (FnlFenceMarker, time, cpu, value, fence, track, operation, h
 static void
 archive (FnlArchive *archive, FnlSession *session)
 {
-  FNL_ARCHIVE_LENGTH (archive, session->fences, session->n_fences);
+  fnl_archive_value (archive, &session->n_fences);
+  if (fnl_archive_is_restoring (archive))
+    session->fences = fnl_fence_array_new (session->n_fences);
+
   for (guint i = 0; i < session->n_fences; i++)
     {
       FnlFence *fence = &session->fences[i];
