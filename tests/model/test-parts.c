@@ -99,6 +99,53 @@ test_fences (void)
   g_assert_cmpuint (count_problem (session, "fence-value-limit"), ==, 1);
 }
 
+/* Snapshots share runs of unchanged fences. Each must show its own state, even after the builder.
+ */
+static void
+test_fences_in_snapshots (void)
+{
+  enum
+  {
+    N_ROUNDS = 6,
+    N_FRESH = 100,
+    ROUNDS_KEPT = 2
+  };
+  FnlBuilder *builder = fnl_builder_new ();
+  FnlSession *snapshots[N_ROUNDS];
+
+  fnl_builder_add_track (builder, FNL_TRACK_GPU_QUEUE, "Queue");
+  for (int round = 0; round < N_ROUNDS; round++)
+    {
+      for (int i = 0; i < N_FRESH; i++)
+        fnl_builder_add_fence_marker (
+            builder,
+            &(FnlFenceMarker){ 1000 * round + i, FNL_MOMENT_NONE, round + 1,
+                               fnl_builder_add_fence (builder, "Fresh"), 0, FNL_FENCE_SIGNAL });
+      fnl_builder_add_fence_marker (builder, &(FnlFenceMarker){ 1000 * round + 500, FNL_MOMENT_NONE,
+                                                                1, 0, 0, FNL_FENCE_WAIT });
+      fnl_builder_drop_before (builder, (FnlTime) 1000 * (round + 1 - ROUNDS_KEPT));
+      snapshots[round] = fnl_builder_snapshot (builder);
+    }
+  fnl_builder_free (builder);
+
+  for (int round = 0; round < N_ROUNDS; round++)
+    {
+      g_autoptr (FnlSession) session = snapshots[round];
+
+      g_assert_cmpint (session->n_fences, ==, (round + 1) * N_FRESH);
+      g_assert_cmpint (fnl_paged_array_length (&session->fences[0].waits), ==,
+                       MIN (round + 1, ROUNDS_KEPT));
+      for (int id = 0; id < (int) session->n_fences; id++)
+        {
+          const FnlFenceMarker *signal = fnl_fence_resolve (&session->fences[id], 1);
+
+          g_assert_cmpint (signal != NULL ? signal->time : -1, ==,
+                           id / N_FRESH + ROUNDS_KEPT > round ? id / N_FRESH * 1000 + id % N_FRESH
+                                                              : -1);
+        }
+    }
+}
+
 static void
 test_bad_tasks (void)
 {
@@ -267,6 +314,7 @@ add_parts_tests (void)
   g_test_add_func ("/model/late-names-merge", test_late_names_merge);
   g_test_add_func ("/model/counter-extremes", test_counter_extremes);
   g_test_add_func ("/model/fences", test_fences);
+  g_test_add_func ("/model/fences-in-snapshots", test_fences_in_snapshots);
   g_test_add_func ("/model/bad-tasks", test_bad_tasks);
   g_test_add_func ("/model/context-switches", test_context_switches);
   g_test_add_func ("/model/dropping-cuts-context-switches", test_dropping_cuts_context_switches);
