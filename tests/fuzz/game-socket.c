@@ -23,7 +23,7 @@ serve (FnlTraceServer *server)
 
   fnl_trace_server_prepare_poll (server, fds, true);
   poll (fds, FNL_TRACE_N_POLL_FDS, 0);
-  fnl_trace_server_serve (server, fds, TRUE);
+  fnl_trace_server_serve (server, fds, TRUE, TRUE);
 
   for (; fnl_trace_server_next_command (server, &command); n_commands++)
     g_assert_cmpuint (strlen (command.text), <, FNL_WIRE_MAX_COMMAND_PAYLOAD);

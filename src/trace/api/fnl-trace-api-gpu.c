@@ -40,7 +40,8 @@ fnl_trace_gpu_queue_is_superseded (FnlTraceGpuQueue queue)
   return fnl_trace_is_fallback () && fnl_trace_core ()->queue_is_claimed (queue >> TYPE_BITS);
 }
 
-/* Returns the kind of data for the queue's events, or 0 to skip a queue that the game reports. */
+/* Returns the FNL_TRACE_KIND_ bit under which the events of @queue are recorded. That is 0, so none
+ * are, if this copy is a layer's and the game reports the queue itself. */
 static uint32_t
 kind_for (FnlTraceGpuQueue queue)
 {

@@ -3,7 +3,8 @@
 
 #include "fnl-trace-core.h"
 
-/* Games reach these functions through a pointer, from another language, or with an older header. */
+/* <fenceline/trace.h> has macros with these names. The functions are for calls through a pointer,
+ * from another language, or with an older header. */
 #undef fnl_trace_begin_at
 #undef fnl_trace_begin_named
 #undef fnl_trace_begin_named_at
@@ -27,8 +28,9 @@ ensure_site_id (FnlTraceSite *site)
   return id;
 }
 
-/* Whether scopes are being recorded. If not, the library still follows how many are open, so that
- * it can tell the end of one that began before a viewer attached from an end too many. */
+/* Returns whether scopes are being recorded. If not, it adds @change, +1 for a begin and -1 for an
+ * end, to the thread's count of open scopes. The end of a scope that began before a viewer attached
+ * is then not taken for an extra end. */
 static bool
 is_scope_recorded (int change)
 {
@@ -116,7 +118,7 @@ fnl_trace_end_at (int64_t time)
   fnl_trace_record_end (0, FNL_TRACE_ORIGIN_OF_CALLER (NULL), time);
 }
 
-/* Arguments are recorded with the time 0, which saves reading the clock. */
+/* An argument needs no time, so it is recorded with the time 0, which saves reading the clock. */
 void
 fnl_trace_arg_int (const char *key, int64_t value)
 {

@@ -69,7 +69,8 @@ fnl_trace_stat_metadata (const char *key, const char *value)
   FNL_TRACE_DEFINE (FNL_TRACE_KEY_STRING, FNL_WIRE_STAT_METADATA, FNL_WIRE_STRINGS (key, value));
 }
 
-/* While it runs a capture is a definition, so that a viewer that attaches in the middle knows. */
+/* A running capture is stored as a definition, so that a viewer that attaches in the middle of it
+ * still learns of it. */
 void
 fnl_trace_stat_capture_begin (const char *name,
                               uint32_t render_thread,

@@ -1,4 +1,5 @@
-/* The public calls about the process, its threads and their work. Each one makes a record. */
+/* The public calls about the process, threads, locks, frames, counters, messages, flows and
+ * tasks. */
 
 #include <errno.h>
 #include <stdarg.h>
@@ -148,7 +149,7 @@ fnl_trace_mutex_lock (pthread_mutex_t *mutex, FnlTraceLock *lock)
 
   fnl_trace_lock_wait_begin (lock);
 #ifdef __GLIBC__
-  /* In a deadlock no release ever tells who holds the mutex. */
+  /* The holder is noted now, because in a deadlock no unlock will ever name it. */
   fnl_trace_arg_int ("lock_holder", __atomic_load_n (&mutex->__data.__owner, __ATOMIC_RELAXED));
 #endif
   result = pthread_mutex_lock (mutex);

@@ -104,10 +104,11 @@ stay_loaded (void)
 
   if (dladdr (&fnl_trace_local_core, &info))
     dlopen (info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  dlerror (); /* clears the error for the main program, which is never unloaded */
+  dlerror (); /* dlopen() may fail for the main program; the game must not see that error */
 }
 
-/* Constructors run one at a time, so two copies cannot both choose themselves. */
+/* Decides which copy of the library does the work: one that is loaded already, or else this one.
+ * Constructors run one at a time, so two copies cannot both choose themselves. */
 __attribute__ ((constructor (101))) static void
 choose_core (void)
 {
@@ -140,7 +141,7 @@ leave_core (void)
 const FnlTraceCore *
 fnl_trace_core (void)
 {
-  /* Another constructor may call in before ours has run. */
+  /* A constructor of the game may call the library before choose_core() has run. */
   if (!FNL_TRACE_LIKELY (fnl_trace_chosen_core != NULL))
     choose_core ();
   return fnl_trace_chosen_core;

@@ -29,7 +29,7 @@ enum
   FNL_TRACE_RECORD_CPU_TIME,       /* thread, nanoseconds, when they were read */
 };
 
-/* The flag of a site that is in a layer, not in the game. */
+/* The flag of a scope's site that is in a layer, such as the Vulkan layer, and not in the game. */
 #define FNL_TRACE_SITE_OF_LAYER (1u << 6)
 
 typedef enum
@@ -42,14 +42,14 @@ typedef enum
   FNL_TRACE_FRAME_OP_ANNOUNCE,
 } FnlTraceFrameOp;
 
-/* What tells a definition from others of its type: nothing, its first number, or its first string.
- */
+/* The part of a definition that identifies it among those of its type. A new definition replaces
+ * the one with the same key. */
 typedef enum
 {
   FNL_TRACE_KEY_NONE,
   FNL_TRACE_KEY_NUMBER,
   FNL_TRACE_KEY_STRING,
-  FNL_TRACE_KEY_CONTENT, /* all but the first number, which is set to a new id */
+  FNL_TRACE_KEY_CONTENT, /* every field but the first number, which gets a new id */
 } FnlTraceKey;
 
 typedef struct
@@ -87,7 +87,7 @@ typedef struct
 /* The core that this copy of the library implements. */
 extern const FnlTraceCore fnl_trace_local_core FNL_TRACE_HIDDEN;
 
-/* The core that this copy has settled on, or NULL before its constructor has run. */
+/* The core that this copy calls, or NULL before its constructor has run. */
 extern const FnlTraceCore *fnl_trace_chosen_core FNL_TRACE_HIDDEN;
 
 /* Returns the core that all copies in the process use. */

@@ -7,7 +7,8 @@
 
 #define N_BUCKETS 4096
 
-/* Never changed once it is listed, so the sender can write it without holding the lock. */
+/* A definition never changes once it is in the list, so the sender can write it without holding the
+ * lock. */
 typedef struct Definition
 {
   struct Definition *next_in_bucket;
@@ -152,7 +153,7 @@ replace (Definition **link, Definition *self)
   if (newest != NULL)
     newest->newer = self;
   __atomic_store_n (&newest, self,
-                    __ATOMIC_RELEASE); /* stored last, as this thread may be killed */
+                    __ATOMIC_RELEASE); /* last, so the list is sound if this thread is killed */
   __atomic_store_n (&has_unsent, true, __ATOMIC_RELAXED);
 }
 
@@ -218,7 +219,8 @@ fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record)
   fnl_trace_definitions_unlock ();
 }
 
-/* Returns references to all or only the unsent definitions, oldest first, ending with NULL. */
+/* Returns a NULL-terminated array of references to the definitions, oldest first. With @only_new,
+ * it leaves out those that were sent before. */
 static Definition **
 collect (bool only_new)
 {

@@ -1,27 +1,31 @@
-/* Names and other facts that every viewer needs, however late it attaches. */
+/* Definitions: the names and other facts that every viewer needs. They are kept, so that a viewer
+ * that attaches late gets them too. */
 
 #pragma once
 
 #include "fnl-trace-core.h"
 #include "fnl-wire-writer.h"
 
-/* Replaces the definition with the same key. With FNL_TRACE_KEY_CONTENT it returns the id, which is
- * 0 if there is no memory. Problems with the same key add up their counts. */
+/* Adds a definition, in place of any with the same key; a repeated problem adds to the earlier
+ * count. With FNL_TRACE_KEY_CONTENT it returns the definition's id, or 0 if there is no memory. */
 uint32_t fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record);
 
 /* Removes a definition for viewers that attach later. Those that listen now still get it. */
 void fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record);
 
-/* Adds @count to a problem that makes figures short or wrong. */
+/* Adds @count to the problem @code, and marks it as a loss: one that makes figures short or
+ * wrong. */
 void fnl_trace_definitions_add_loss (const char *code, const char *message, uint64_t count);
 
-/* Whether the game itself, and not only a layer, has used the site of a scope. */
+/* Whether any scope site was defined by the game itself, and not by a layer. */
 bool fnl_trace_definitions_has_game_site (void);
 
-/* The first writes the definitions that were added since its last call, the second all of them. */
+/* _write_new() writes the definitions that were added since its last call, and _write_all() writes
+ * every definition. */
 void fnl_trace_definitions_write_new (FnlWireOutput *output);
 void fnl_trace_definitions_write_all (FnlWireOutput *output);
 
-/* Held across a fork, so that the child gets a consistent list. */
+/* The lock of the definitions. It is held across a fork, so that the child gets a consistent
+ * list. */
 void fnl_trace_definitions_lock (void);
 void fnl_trace_definitions_unlock (void);

@@ -5,7 +5,7 @@
 #define LOAD(place) __atomic_load_n (&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n (&(place), value, __ATOMIC_RELEASE)
 
-/* An open frame is reported only from this age on. A younger one is no hitch. */
+/* A frame that has not ended is reported once it is this old. A shorter one cannot be a hitch. */
 #define MIN_OPEN_FRAME_NS 16000000
 
 enum
@@ -21,8 +21,8 @@ typedef struct
   bool recorded; /* whether frames were being recorded when it began */
   bool claimed;
 
-  int64_t open_since; /* like `start`, also for an announced frame; for the sender */
-  bool tells_starts;  /* whether `open_since` is kept up to date */
+  int64_t open_since; /* like `start`, but also set for an announced frame */
+  bool tells_starts;  /* whether frames are begun or announced, which sets `open_since` */
   bool was_written;   /* whether the sender's last round reported an open frame */
 } Frames;
 

@@ -12,29 +12,33 @@ uint64_t fnl_trace_frames_apply (FnlTraceFrameOp op,
                                  int64_t end,
                                  bool fallback);
 
-/* A frame is only recorded when it ends, so the sender reports those that have not. */
+/* The frames that have begun and not ended, by type. A frame is recorded only when it ends, so the
+ * sender reports these separately, and a hang shows. */
 typedef struct
 {
   int64_t starts[FNL_TRACE_FRAME_RENDER + 1]; /* 0 for none */
   uint64_t numbers[FNL_TRACE_FRAME_RENDER + 1];
 } FnlTraceOpenFrames;
 
-/* Call it after reading the clock and before draining the threads. Then each frame in the result
- * was still open at that time, and each that has ended is drained. */
+/* Call this after reading the clock and before draining the threads. Each frame in the result was
+ * then still open at the clock's time, and each frame that has ended gets drained. */
 FnlTraceOpenFrames fnl_trace_frames_get_open (void);
 
-/* @is_quitting says that the game ends the recording itself, so it may just have left its loop. */
+/* Writes the @open frames that are old enough to be a hitch. @is_quitting says that the game is
+ * shutting the library down, so an open frame may only mean that it has left its main loop. */
 void fnl_trace_frames_write_open (const FnlTraceOpenFrames *open,
                                   FnlWireOutput *output,
                                   int64_t now,
                                   bool is_quitting);
 
-/* A frame of the parent process, or from before a shutdown, is no hang of a new recording. */
+/* Forgets the open frames, so that one from before a fork or a shutdown does not show as a hang in
+ * the next recording. */
 void fnl_trace_frames_forget_open (void);
 
 uint32_t fnl_trace_queues_add (uint64_t handle, bool fallback);
 
-/* Whether the game reports the queue that a layer knows as @queue. For 0, the host: any queue. */
+/* Whether the game itself reports the queue that a layer knows as @queue. For 0, which is the host,
+ * returns whether the game reports any queue. */
 bool fnl_trace_queues_is_claimed (uint32_t queue);
 
 /* Returns whether the game takes memory snapshots itself. @claim says that it does from now on. */

@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define FNL_TRACE_PLACE_MASK ((UINT32_C (1) << 29) - 1)
@@ -43,4 +44,11 @@ static inline uint32_t
 fnl_trace_origin_get_place (uint64_t origin)
 {
   return (uint32_t) (origin >> 32) & FNL_TRACE_PLACE_MASK;
+}
+
+/* Whether the end with @origin is known to be in @function. */
+static inline bool
+fnl_trace_origin_is_in (uint64_t origin, uint32_t function)
+{
+  return function != 0 && function == fnl_trace_origin_get_function (origin);
 }

@@ -7,8 +7,8 @@
 enum
 {
   MAX_GROUPS = 1024,
-  GROUP = 32,      /* chunks in a group, which has one word of `taken` */
-  WAKE_EVERY = 64, /* the sender is woken after this many chunks, at the latest */
+  GROUP = 32,      /* how many chunks share one word of the bitmap `taken` */
+  WAKE_EVERY = 64, /* the most chunks that are taken before the sender is woken */
 };
 
 static struct
@@ -86,6 +86,17 @@ fnl_trace_pool_give_back (FnlTraceChunk *chunk)
   size_t index = (size_t) (chunk - pool.chunks);
 
   __atomic_fetch_and (&pool.taken[index / GROUP], ~(1u << index % GROUP), __ATOMIC_RELEASE);
+}
+
+bool
+fnl_trace_pool_is_half_taken (void)
+{
+  size_t n_groups = __atomic_load_n (&pool.n_groups, __ATOMIC_ACQUIRE);
+  size_t n_taken = 0;
+
+  for (size_t group = 0; group < n_groups; group++)
+    n_taken += (size_t) __builtin_popcount (__atomic_load_n (&pool.taken[group], __ATOMIC_RELAXED));
+  return n_taken >= n_groups * GROUP / 2;
 }
 
 void

@@ -10,8 +10,8 @@ enum
   FNL_TRACE_CHUNK_WORDS = FNL_TRACE_CHUNK_SIZE / 8 - 4,
 };
 
-/* The owning thread appends to `words` and then publishes `used`, up to which the sender reads. It
- * sets `next` when the chunk is full. */
+/* A buffer of one thread's entries. The thread appends to `words` and then publishes `used`, up to
+ * which the sender reads. It sets `next` when the chunk is full. */
 typedef struct FnlTraceChunk
 {
   struct FnlTraceChunk *next;
@@ -21,13 +21,16 @@ typedef struct FnlTraceChunk
   uint64_t words[FNL_TRACE_CHUNK_WORDS];
 } __attribute__ ((aligned (64))) FnlTraceChunk;
 
-/* Only the first call counts: threads may hold chunks for as long as the process lives. The sender
- * is woken when the pool is filling up. */
+/* Maps a pool of @bytes. Later calls keep the first pool, since threads may hold its chunks for as
+ * long as the process lives. */
 bool fnl_trace_pool_init (size_t bytes);
 
-/* Returns NULL when all chunks are taken. */
+/* Returns a free chunk, or NULL if all are taken. Wakes the sender after every so many chunks. */
 FnlTraceChunk *fnl_trace_pool_take (void);
 void fnl_trace_pool_give_back (FnlTraceChunk *chunk);
+
+/* Whether at least half of the chunks are taken. The sender then holds no entries back. */
+bool fnl_trace_pool_is_half_taken (void);
 
 /* Unmaps the pool in the child of a fork. */
 void fnl_trace_pool_reset (void);

@@ -4,7 +4,8 @@
 
 #include "fnl-trace-core.h"
 
-/* Keeps a copy's fnl_trace_active_kinds_ up to date, or stops doing so. */
+/* Starts or stops mirroring the active kinds into @kinds, which is the fnl_trace_active_kinds_ of
+ * one copy of the library. */
 void fnl_trace_switches_watch (uint32_t *kinds, bool watch);
 void fnl_trace_switches_set (uint32_t kinds);
 

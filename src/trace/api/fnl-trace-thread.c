@@ -25,7 +25,7 @@ static FNL_TRACE_THREAD_LOCAL struct
   FnlTraceThread *thread;
   uint32_t id;
   int64_t n_unrecorded;
-  bool busy; /* inside libc, which may call a malloc() that the game has instrumented */
+  bool busy; /* set during libc calls, which may run a malloc() that the game traces */
 } current = { .chunk = NO_CHUNK };
 
 static FnlTraceMutex threads_lock;
@@ -33,7 +33,8 @@ static FnlTraceHeap heap;
 static FnlTraceThread *threads;
 static pthread_key_t exit_key;
 
-/* Runs when a thread exits. If a later destructor records, the thread is set up anew. */
+/* Runs when a thread exits. If a later thread-local destructor records an event, the thread is
+ * registered again. */
 static void
 thread_exiting (void *unused)
 {
@@ -213,7 +214,7 @@ begin_scope (FnlTraceSite *site, uint32_t tag, uint32_t function)
   __atomic_store_n (&chunk->used, used + 2, __ATOMIC_RELEASE);
 }
 
-/* Only an end with the tag 0 stores its @origin. */
+/* @origin is stored only for an end by hand, which has the tag 0. */
 static inline void
 end_scope (uint32_t tag, uint64_t origin)
 {
@@ -236,7 +237,8 @@ end_scope (uint32_t tag, uint64_t origin)
   __atomic_store_n (&chunk->used, used + 1, __ATOMIC_RELEASE);
 }
 
-/* Games reach these two through a pointer, from another language, or with an older header. */
+/* <fenceline/trace.h> has macros with these names. The functions are for calls through a pointer,
+ * from another language, or with an older header. */
 #undef fnl_trace_begin
 #undef fnl_trace_end
 
@@ -361,7 +363,8 @@ fnl_trace_threads_unlock (void)
 void
 fnl_trace_threads_reset (void)
 {
-  /* Only the parent's sender knows how many scopes are open, so any number of ends is excused. */
+  /* The forking thread may have open scopes, and only the parent's sender knows how many. So the
+   * child ignores any number of unmatched ends on this thread. */
   if (current.thread != NULL)
     current.n_unrecorded = FNL_TRACE_MAX_DEPTH;
   current.chunk = NO_CHUNK;

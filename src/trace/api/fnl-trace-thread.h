@@ -12,8 +12,8 @@
  * low bits, and its time in the high bits. */
 typedef enum
 {
-  FNL_TRACE_ENTRY_END,       /* ticks and a tag; with the tag 0, then an origin */
-  FNL_TRACE_ENTRY_BEGIN,     /* ticks and a tag, then a site below a function */
+  FNL_TRACE_ENTRY_END,       /* ticks and a tag; then an origin, if the tag is 0 */
+  FNL_TRACE_ENTRY_BEGIN,     /* ticks and a tag; then a function (high half) and a site */
   FNL_TRACE_ENTRY_RECORD,    /* ticks, then a FnlTracePacked */
   FNL_TRACE_ENTRY_RECORD_AT, /* nanoseconds, then a FnlTracePacked */
 } FnlTraceEntry;
@@ -59,7 +59,7 @@ typedef struct FnlTraceThread
   uint32_t n_read;
   int64_t last_time;
   size_t n_too_deep;
-  int64_t n_ends_due; /* with n_unrecorded: how many ends may come for scopes that are not open */
+  int64_t n_ends_due; /* plus n_unrecorded: the ends to expect for scopes that are not open */
   FnlWireScopes scopes;
   uint32_t *functions; /* by depth, where each open hand-begun scope began; NULL before the first */
   int64_t waiting_since; /* while an end is held back in case it is an extra one; or else 0 */
@@ -99,14 +99,16 @@ uint32_t fnl_trace_thread_introduce (void);
 
 void fnl_trace_thread_record (int64_t time, const FnlWireRecord *record);
 
-/* Takes +1 for a begin and -1 for an end that was not recorded. */
+/* Counts the calling thread's scopes while they are not recorded: @change is +1 for a begin, and -1
+ * for an end. */
 void fnl_trace_thread_count_unrecorded (int change);
 
-/* Notes each thread's CPU time at the start of @frame. Records what it used in the frame before,
- * if that began at a @previous_start other than 0. */
+/* Samples each thread's CPU time at the start of @frame, and records how much it used in the frame
+ * before. That frame began at @previous_start, which is 0 if it was not recorded. */
 void fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start);
 
-/* For the sender, which alone removes threads and so can walk the list unlocked. */
+/* Only the sender calls these two. Nobody else removes threads, so it can walk the list without the
+ * lock. */
 FnlTraceThread *fnl_trace_threads_get_first (void);
 void fnl_trace_threads_remove (FnlTraceThread *thread);
 

@@ -12,7 +12,7 @@
 static struct
 {
   pthread_t thread;
-  sigset_t game_signals; /* blocked on the thread that started the library */
+  sigset_t game_signals; /* the signal mask of the thread that started the library */
   sem_t posted;
   FnlTraceCommand command;
   char text[FNL_WIRE_MAX_COMMAND_PAYLOAD];

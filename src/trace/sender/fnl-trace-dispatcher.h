@@ -19,7 +19,8 @@ bool fnl_trace_dispatcher_is_current_thread (void);
 bool fnl_trace_dispatcher_is_busy (void);
 void fnl_trace_dispatcher_post (const FnlTraceCommand *command);
 
-/* Calls exit (0), as the game's last thread would have done if ours were not there. */
+/* Makes the dispatcher call exit (0). Without the library's threads, the end of the game's last
+ * thread would have done that. */
 void fnl_trace_dispatcher_post_exit (void);
 
 /* Clears the state in the child of a fork, which has no dispatcher. */

@@ -67,8 +67,8 @@ drain_other_threads (Drain *self)
   self->has_seen_others = true;
 }
 
-/* A scope that begins directly inside itself is normally recursion. But if another thread has had a
- * stray end, the outer scope was handed over to that thread, and is closed here. */
+/* A scope that begins directly inside itself is normally recursion. But if another thread has had
+ * an end without a begin, that end was meant for the outer scope, which is closed here. */
 static void
 close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name)
 {
@@ -214,8 +214,8 @@ get_entry_time (Drain *self, uint64_t word)
   return convert_ticks (self, word);
 }
 
-/* The CPU times of a frame come in the order of the list of threads, so the search for each starts
- * at the one before. */
+/* Returns the thread with @id, or NULL. A frame's CPU times are recorded in the order of the list
+ * of threads, so the search starts at the thread that was found last. */
 static FnlTraceThread *
 find_measured_thread (Drain *self, uint32_t id)
 {
@@ -248,7 +248,7 @@ write_cpu_time (Drain *self, uint32_t id, int64_t start, int64_t end, int64_t cp
   self->found |= FNL_TRACE_FOUND_EVENTS;
 }
 
-/* Returns the number of words in the entry. */
+/* Drains an entry that holds a record, and returns how many words it takes up. */
 static uint32_t
 drain_record (Drain *self, const uint64_t *words)
 {
@@ -308,9 +308,9 @@ hold_back (Drain *self, int64_t time)
     self->watermark = time;
 }
 
-/* If another thread has just had a stray end, and this thread turns out to be one end short, its
- * innermost scope was handed over and is closed. Returns false if the entry at @word must wait
- * until that is known. */
+/* If another thread has just had an end without a begin, and this thread turns out to be one end
+ * short, that end was meant for this thread's innermost scope, which is closed here. Returns false
+ * if the entry at @word must wait until that is known. */
 static bool
 close_if_handed_over (Drain *self, FnlTraceChunk *chunk, uint64_t *word)
 {
@@ -377,7 +377,8 @@ judge_if_end (Drain *self, FnlTraceChunk *chunk, uint64_t *word)
   return false;
 }
 
-/* Returns false if it left entries for a later pass. */
+/* Drains @chunk from where the last pass stopped. Returns false if it left entries for a later
+ * pass. */
 static bool
 drain_chunk (Drain *self, FnlTraceChunk *chunk)
 {
@@ -417,7 +418,8 @@ drain_chunk (Drain *self, FnlTraceChunk *chunk)
   return word == end;
 }
 
-/* Chunks that the thread adds meanwhile are left, so that a busy thread cannot starve others. */
+/* Drains the thread's chunks, and returns false if it left entries for a later pass. Chunks that
+ * the thread adds meanwhile wait too, so that a busy thread cannot starve the others. */
 static bool
 drain_chunks (Drain *self)
 {
@@ -443,8 +445,8 @@ drain_chunks (Drain *self)
   return false;
 }
 
-/* Reports the loss of a thread that has recorded nothing since, and so has no chunk to note it
- * in. */
+/* Reports events that the thread lost while no chunk was free. The count normally travels in the
+ * thread's next chunk, but this thread has not taken one since. */
 static void
 drain_losses (Drain *self)
 {

@@ -7,10 +7,10 @@
 
 typedef enum
 {
-  FNL_TRACE_DRAIN_PATIENTLY, /* may leave a thread's entries until later ones explain a stray end */
+  FNL_TRACE_DRAIN_PATIENTLY, /* may hold entries back until later ones explain a mistake */
   FNL_TRACE_DRAIN_KEEP_SCOPES,
   FNL_TRACE_DRAIN_CLOSE_SCOPES, /* open scopes end now, as their ends will not be recorded */
-  FNL_TRACE_DRAIN_LAST,         /* only scopes that another thread has ended are closed */
+  FNL_TRACE_DRAIN_LAST,         /* the stream ends; scopes that no thread ended stay open */
 } FnlTraceDrainMode;
 
 typedef enum
@@ -20,8 +20,8 @@ typedef enum
   FNL_TRACE_FOUND_READINGS = 1 << 2, /* counters and memory, which any Vulkan device has */
 } FnlTraceFound;
 
-/* Writes what has been recorded, and returns which kinds of data were in it. All that is earlier
- * than @watermark has then been written. */
+/* Writes what has been recorded, and returns which kinds of data were in it. Sets @watermark to a
+ * time before which everything has been written. */
 FnlTraceFound fnl_trace_drain (FnlWireOutput *output,
                                const FnlTraceClock *clock,
                                FnlTraceDrainMode mode,

@@ -41,7 +41,8 @@ fail (int fd, const char *action, const char *subject, const char *reason)
   return -1;
 }
 
-/* Control characters would break the list in /proc/net/unix. */
+/* Builds the abstract socket address for @name. Control characters become spaces, since they would
+ * break the lines of /proc/net/unix, where viewers find games. */
 static socklen_t
 make_local_address (Address *address, const char *name)
 {
@@ -84,7 +85,8 @@ fnl_trace_listen_local (const char *game_name)
   const char *group = secure_getenv ("FENCELINE_NAMESPACE");
   int fd = socket (AF_UNIX, SOCK_STREAM | SOCKET_FLAGS, 0);
 
-  /* Games in different containers may have the same process id. */
+  /* Games in different containers may have the same process id, so a taken name is tried again with
+   * the next number. */
   for (int attempt = 0; fd >= 0 && attempt < 100; attempt++)
     {
       char name[2 * sizeof (Address)];
@@ -135,7 +137,8 @@ is_loopback (const Address *address)
   return ntohl (address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-/* After a crash or an exec, the earlier program's keeper holds the port for a moment. */
+/* Retries bind() for a moment, because after a crash or an exec the earlier program's keeper still
+ * holds the port. */
 static bool
 bind_patiently (int fd, const Address *address, socklen_t size)
 {

@@ -5,12 +5,13 @@
 
 #include "api/fnl-trace-core.h"
 
-/* Connects to the viewer that launched this process. Prints nothing if that has gone. */
+/* Connects to the viewer that launched this process. Prints no warning if that viewer has gone. */
 int fnl_trace_connect_local (const char *name);
 
 int fnl_trace_listen_local (const char *game_name);
 
-/* @text is "PORT", on loopback, or "ADDRESS:PORT". */
+/* Listens on @text, which is "PORT" for loopback or "ADDRESS:PORT", and sets @port to the port in
+ * use. */
 int fnl_trace_listen_tcp (const char *text, bool has_token, uint16_t *port);
 
 /* Accepts a viewer, and prints nothing on failure. A local peer must be the same user. */

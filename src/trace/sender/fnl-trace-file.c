@@ -22,7 +22,7 @@ fits_path (int length)
   return length < PATH_MAX;
 }
 
-/* Turns the @name NAME.fnl into NAME-@number.fnl, in @path. */
+/* Writes NAME-@number.fnl into @path, where @name is NAME.fnl. */
 static bool
 add_number (char *path, const char *name, unsigned int number)
 {
@@ -129,7 +129,8 @@ open_own_recording (FnlTraceFile *self)
   return fd;
 }
 
-/* Whoever made an empty file, such as a shell for a redirection, expects the recording in it. */
+/* Opens NAME.fnl if it exists and is empty. Whoever made an empty file, such as a shell for a
+ * redirection, expects the recording in it. */
 static int
 borrow_if_empty (FnlTraceFile *self)
 {
@@ -188,7 +189,8 @@ open_resolved (FnlTraceFile *self)
   struct stat status;
   int fd;
 
-  /* A name that realpath() left a link leads to a shell's pipe, a deleted file, or nothing yet. */
+  /* If the name is still a symbolic link after realpath(), it leads to a shell's pipe, a deleted
+   * file, or a file that does not exist yet. */
   if (lstat (self->name, &status) == 0 && S_ISLNK (status.st_mode)
       && stat (self->name, &status) != 0)
     return open (self->name, O_WRONLY | O_CREAT | OPEN_FLAGS, 0666);
@@ -214,7 +216,8 @@ fnl_trace_file_open (FnlTraceFile *self, const char *setting)
   return fd;
 }
 
-/* Fails with EEXIST if @to is taken. Some file systems, such as NFS, lack RENAME_NOREPLACE. */
+/* Renames @from, but fails with EEXIST if @to exists. Some file systems, such as NFS, lack
+ * RENAME_NOREPLACE, and need a fallback. */
 static bool
 rename_to_free (const char *from, const char *to)
 {

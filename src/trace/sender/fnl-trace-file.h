@@ -16,7 +16,7 @@ typedef enum
   FNL_TRACE_FILE_BORROWED, /* at NAME.fnl, which was there and empty */
 } FnlTraceFileState;
 
-/* Initialize it to zeros once. It is kept from one recording to the next. */
+/* The output file. Initialize it to zeros once; it is kept from one recording to the next. */
 typedef struct
 {
   FnlTraceFileState state;
@@ -27,12 +27,12 @@ typedef struct
   char path[PATH_MAX]; /* NAME-PID.fnl, while the state is WAITING */
 } FnlTraceFile;
 
-/* "%p" in @setting is the process id. Returns a descriptor that never blocks, or -1 with errno set
- * after saying why on standard error. */
+/* Opens the file that @setting names, where "%p" is the process id. Returns a descriptor that never
+ * blocks, or -1 with errno set after saying why on standard error. */
 int fnl_trace_file_open (FnlTraceFile *self, const char *setting);
 
-/* Moves an earlier recording aside to the first free NAME-N.fnl, and takes its name. One that
- * another process is still recording into is left alone. */
+/* Renames this recording to NAME.fnl, after moving an earlier one to the first free NAME-N.fnl.
+ * Renames nothing if another process is still recording into NAME.fnl. */
 void fnl_trace_file_take_name (FnlTraceFile *self);
 
 /* Gives the file its final name at the end of a recording. If it has not taken NAME.fnl yet, it

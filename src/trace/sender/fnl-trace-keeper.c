@@ -26,34 +26,35 @@
 #endif
 #define CLOSE_RANGE_UNSHARE_FLAG 2
 
-/* Only a program with ThreadSanitizer has this. */
+/* A weak symbol, which is NULL unless the program runs under ThreadSanitizer. */
 extern void thread_sanitizer (void) __asm__("__tsan_init")
     __attribute__ ((weak, visibility ("default")));
 
-/* Only a program with AddressSanitizer has this. */
+/* A weak symbol, which is NULL unless the program runs under AddressSanitizer. */
 extern void unpoison_memory (void *start, size_t size) __asm__("__asan_unpoison_memory_region")
     __attribute__ ((weak, visibility ("default")));
 
 static struct
 {
   int wake_fd;
-  bool shares_descriptors; /* with the game */
+  bool shares_descriptors; /* the sender uses the game's table of descriptors */
   bool is_possible;
-  pthread_mutex_t game_alive; /* robust, and held by the sender's thread while it has a keeper */
+  pthread_mutex_t game_alive; /* robust; the keeper gets EOWNERDEAD once the game ends */
   void (*func) (void);
   bool is_running;
   bool is_at_work;
   bool is_orphaned;
-  bool has_no_other_children; /* of the kind that has no exit signal */
+  bool has_no_other_children; /* no child without an exit signal is left to reap */
 
-  /* Atomic. */
-  uint64_t sender; /* its process id above its thread id, or 0 */
+  /* These members are accessed atomically. */
+  uint64_t sender; /* the sender's process id (high half) and thread id, or 0 */
   bool was_killed_at_work;
 } keeper;
 
 static char keeper_stack[256 << 10] __attribute__ ((aligned (64)));
 
-/* ThreadSanitizer and Valgrind know one table of descriptors, and no process that shares memory. */
+/* Whether the game runs under ThreadSanitizer or Valgrind. Neither supports a thread with a table
+ * of descriptors of its own, or a second process that shares the game's memory. */
 static bool
 is_under_checker (void)
 {
@@ -62,7 +63,8 @@ is_under_checker (void)
   return thread_sanitizer != NULL || (preloaded != NULL && strstr (preloaded, "/vgpreload_"));
 }
 
-/* Of the game's descriptors only standard error is kept, as it is now, for warnings. */
+/* Gives the calling thread a table of descriptors of its own. It keeps only the game's standard
+ * error, for warnings. */
 static bool
 unshare_descriptors (void)
 {
@@ -97,7 +99,8 @@ fnl_trace_keeper_enter (void)
 
   keeper.shares_descriptors = is_under_checker () || !unshare_descriptors ();
 
-  /* A keeper would not give up the privileges of a set-user-ID program when that does. */
+  /* A set-user-ID program gets no keeper, since a keeper would keep privileges that the program
+   * later drops. */
   keeper.is_possible = !keeper.shares_descriptors && !getauxval (AT_SECURE)
                        && !fnl_trace_process_has_own_seccomp_filter ();
 
@@ -130,7 +133,7 @@ fnl_trace_keeper_is_missing (void)
   return !is_under_checker () && (!keeper.is_possible || getpid () == 1);
 }
 
-/* The sender's standard input is /dev/null. */
+/* Closes the pipe by replacing it with the sender's standard input, which is /dev/null. */
 void
 fnl_trace_keeper_follow_stderr (void)
 {
@@ -138,8 +141,8 @@ fnl_trace_keeper_follow_stderr (void)
     dup2 (STDIN_FILENO, STDERR_FILENO);
 }
 
-/* It uses the thread-local storage of the sender's thread, which sleeps meanwhile. With a session
- * of its own, it is spared when the game's process group is killed. */
+/* The keeper's main function. It uses the thread-local storage of the sender's thread, which sleeps
+ * meanwhile. With a session of its own, it is spared when the game's process group is killed. */
 static int
 keeper_main (void *unused)
 {
@@ -154,7 +157,8 @@ keeper_main (void *unused)
   return 0;
 }
 
-/* Not waitid(), which changes the thread's cancellation state under the keeper's feet. */
+/* Uses the raw system call. The waitid() of libc changes the thread's cancellation state, which is
+ * in thread-local storage that the keeper is using. */
 static void
 wait_for_keeper (pid_t pid, int flags)
 {
@@ -165,10 +169,9 @@ wait_for_keeper (pid_t pid, int flags)
     continue;
 }
 
-/* The keeper of a program that called exec ends as a child of the new program, whose wait() cannot
- * see it. Reaps such keepers, until another child without an exit signal has ended: the keeper
- * @own, or one of the game's. With WNOHANG in @flags, it only reaps those that have ended already.
- */
+/* After an exec, the earlier program's keeper is a child of the new program, whose wait() cannot
+ * see it. This reaps such keepers, and returns when any other child without an exit signal has
+ * ended, such as the current keeper, @own. With WNOHANG in @flags, it does not wait. */
 static void
 reap_earlier_keepers (pid_t own, int flags)
 {
@@ -186,8 +189,8 @@ reap_earlier_keepers (pid_t own, int flags)
     }
 }
 
-/* The keeper has no exit signal, so the game gets no SIGCHLD and its wait() does not see it.
- * Returns whether its function has run to the end. */
+/* Runs keeper.func in a new keeper, and returns whether it ran to its end. The keeper has no exit
+ * signal, so the game gets no SIGCHLD and its wait() does not see it. */
 static bool
 run_in_keeper (void)
 {
@@ -200,8 +203,8 @@ run_in_keeper (void)
   pthread_mutexattr_destroy (&attributes);
   pthread_mutex_lock (&keeper.game_alive);
 
-  /* AddressSanitizer still guards the frames of a keeper that never returned from them: one that
-   * was killed, or the parent's in the child of a fork. */
+  /* AddressSanitizer's red zones remain on the stack of an earlier keeper that never returned: one
+   * that was killed, or, in the child of a fork, the parent's. */
   if (unpoison_memory != NULL)
     unpoison_memory (keeper_stack, sizeof keeper_stack);
 
@@ -212,7 +215,8 @@ run_in_keeper (void)
     {
       reap_earlier_keepers (pid, 0);
 
-      /* Its id must not be free for reuse while wake signals still go there. */
+      /* The keeper is reaped only after wake signals go to this thread again. Otherwise they could
+       * hit a new process that has been given its id. */
       wait_for_keeper (pid, WNOWAIT);
       take_wake_signals ();
       wait_for_keeper (pid, 0);

@@ -20,18 +20,20 @@ bool fnl_trace_keeper_is_possible (void);
 /* Whether neither a keeper nor a checker such as Valgrind will be there to deal with a crash. */
 bool fnl_trace_keeper_is_missing (void);
 
-/* Lets go of a pipe on standard error once the game has, so that its reader sees the end. */
+/* Closes the sender's standard error if it is a pipe that the game has closed, so that the pipe's
+ * reader sees the end of its input. */
 void fnl_trace_keeper_follow_stderr (void);
 
 /* Runs @func in a keeper, or on the calling thread where there can be none, until it returns or the
  * keeper is killed. */
 void fnl_trace_keeper_run (void (*func) (void));
 
-/* Like poll(), but also returns, with true, once the sender is woken. Uses fds[n_fds] for that. */
+/* Like poll(), but also returns when the sender is woken, and then gives true. @fds needs room for
+ * one more entry than @n_fds. */
 struct pollfd;
 bool fnl_trace_keeper_poll (struct pollfd *fds, size_t n_fds, int timeout_ms);
 
-/* From any thread, and from signal handlers. */
+/* Wakes the sender. Any thread may call this, also in a signal handler. */
 void fnl_trace_keeper_wake (void);
 
 /* For the sender: whether it runs in a keeper whose game has ended or called exec. */
@@ -41,5 +43,6 @@ bool fnl_trace_keeper_is_orphaned (void);
  * changed, and must never be used again. */
 bool fnl_trace_keeper_was_killed_at_work (void);
 
-/* In the child of a fork. Returns whether the child has inherited the sender's descriptors. */
+/* Clears the state in the child of a fork. Returns whether the child has inherited the sender's
+ * descriptors. */
 bool fnl_trace_keeper_reset (void);

@@ -8,8 +8,8 @@ typedef struct
   size_t n_new;   /* scopes that began since, and are open */
 } Walk;
 
-/* A thread that begins one of the known scopes anew has gone round its loop. It is short of an end
- * if that scope is still open. */
+/* A thread that again begins one of the scopes that were open at the start has gone round its loop.
+ * It is short of an end if that scope is still open. */
 static FnlTraceBalance
 pass_begin (Walk *self, uint32_t site, const char *name)
 {
@@ -20,7 +20,8 @@ pass_begin (Walk *self, uint32_t site, const char *name)
   return FNL_TRACE_BALANCE_UNKNOWN;
 }
 
-/* The end of a macro's scope settles the matter, since its tag tells which scope it closes. */
+/* The end of a macro's scope shows whether an end is missing, since its tag tells which scope it
+ * closes. */
 static FnlTraceBalance
 pass_end (Walk *self, uint32_t tag)
 {

@@ -36,7 +36,8 @@ fnl_trace_nesting_add_stray (const FnlTraceThread *thread, int64_t time, uint32_
     mistakes.latest_stray = time;
 }
 
-/* Returns the first stray end from @since on that fits the innermost scope, or NULL. */
+/* Returns the earliest stray end of another thread, from @since on, that has the tag of the
+ * innermost scope of @thread; or NULL. */
 static Stray *
 find_stray (const FnlTraceThread *thread, int64_t since)
 {

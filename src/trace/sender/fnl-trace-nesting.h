@@ -19,12 +19,13 @@ void fnl_trace_nesting_add_stray (const FnlTraceThread *thread, int64_t time, ui
 /* Whether ends may still come for scopes whose begins were not recorded, or were lost. */
 bool fnl_trace_nesting_has_ends_due (const FnlTraceThread *thread);
 
-/* Returns when another thread had a stray end that fits the innermost scope, if that was after the
- * last begin or end of @thread and before @time; or else 0. */
+/* Returns the time of another thread's stray end that may belong to the innermost scope of @thread,
+ * or 0. Only one after the last begin or end of @thread, and before @time, counts. */
 int64_t fnl_trace_nesting_find_stray (const FnlTraceThread *thread, int64_t time);
 
-/* Closes the innermost scope, by @time at the latest, if another thread has ended it at @since or
- * later. Call this only on evidence that the thread itself never will. */
+/* Closes the innermost scope, by @time at the latest, if another thread has had a stray end for it
+ * at @since or later. Returns whether it did. Call this only on evidence that @thread itself will
+ * never end the scope. */
 bool fnl_trace_nesting_close_handed_over (FnlTraceThread *thread, int64_t since, int64_t time);
 
 /* Closes all open scopes. Their ends, and @n_lost more, may still come and are not mistakes. */

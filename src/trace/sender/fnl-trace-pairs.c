@@ -77,7 +77,7 @@ fnl_trace_pairs_learn (uint32_t key, uint64_t origin)
 FnlTraceFit
 fnl_trace_pairs_rate (FnlTraceBegin begin, uint64_t origin)
 {
-  bool is_same = begin.function != 0 && begin.function == fnl_trace_origin_get_function (origin);
+  bool is_same = fnl_trace_origin_is_in (origin, begin.function);
 
   if ((is_same && begin.function == FNL_TRACE_WAIT_FUNCTION)
       || *find_slot (pack (FACT_ENDS_SCOPE, origin, begin.key)) != 0)

@@ -27,8 +27,9 @@ read_total (FnlTraceRunDelay *self, uint32_t thread)
   return true;
 }
 
-/* Takes the part of the delay that lies before @time, up to @most. The delay counts as evenly
- * spread, but no more of it can lie after @time than there is room for. */
+/* Removes from `unshared` the delay that lies before @time, up to @most, and returns it. The delay
+ * is assumed to be spread evenly, except that the part after @time cannot be longer than the time
+ * from there to `read_at`. */
 static int64_t
 share_until (FnlTraceRunDelay *self, int64_t time, int64_t most)
 {
@@ -55,7 +56,8 @@ fnl_trace_run_delay_take (FnlTraceRunDelay *self,
                           int64_t end,
                           int64_t cpu_time)
 {
-  /* The total grows only when a thread gets a core, so idle threads need no reading. */
+  /* Linux adds to a thread's total delay only when the thread gets a core, so the file of a thread
+   * that did not run need not be read. */
   if (cpu_time == 0)
     return self->read_at != 0 ? 0 : -1;
   if (self->read_at < end && !read_total (self, thread))

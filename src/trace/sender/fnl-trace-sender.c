@@ -21,7 +21,8 @@
 #define MAX_MEMORY_MB 2048
 #define FLUSH_TIMEOUT_NS 1000000000
 
-/* No event tells of a core dump or the end of the game's last thread, so the sender polls /proc. */
+/* Linux sends no notice of a core dump or of the end of the game's last thread, so the sender polls
+ * /proc at these intervals. */
 #define LOOK_INTERVAL_NS 40000000
 #define IDLE_LOOK_INTERVAL_MS 250
 
@@ -119,12 +120,13 @@ serve_once (void)
 
   note_fatal_signal (fnl_trace_crash_get_caught ());
 
-  /* A stop sends all that is left, and knows that no thread will record more. */
+  /* Once a stop is requested, the sending is left to fnl_trace_server_finish(), which knows that no
+   * thread will record more. */
   if (get_request () == REQUEST_STOP)
     return;
 
-  fnl_trace_server_serve (
-      &server, fds, was_woken || asked > __atomic_load_n (&shared.flushes_done, __ATOMIC_RELAXED));
+  fnl_trace_server_serve (&server, fds, was_woken,
+                          asked > __atomic_load_n (&shared.flushes_done, __ATOMIC_RELAXED));
   if (fnl_trace_server_count_queued (&server) == 0)
     __atomic_store_n (&shared.flushes_done, asked, __ATOMIC_RELEASE);
 
@@ -165,7 +167,8 @@ serve (void)
     }
 }
 
-/* After the keeper was killed at work: stops recording, but still answers the game's requests. */
+/* Runs after the keeper was killed while it changed the sender's state, which can then not be used.
+ * Stops recording, but still answers the game's requests. */
 static void
 give_up (void)
 {
@@ -346,7 +349,8 @@ stop_sender (void)
 void
 fnl_trace_sender_stop (void)
 {
-  /* An exit handler may run on the dispatcher, or interrupt a start or a stop. */
+  /* An exit handler may call this on the dispatcher's thread, or in the middle of a start or a
+   * stop. Going on would then deadlock. */
   if (fnl_trace_dispatcher_is_current_thread () || holds_life_lock)
     return;
 

@@ -5,6 +5,7 @@
 
 #include "api/fnl-trace-definitions.h"
 #include "api/fnl-trace-frames.h"
+#include "api/fnl-trace-pool.h"
 #include "api/fnl-trace-switches.h"
 #include "fnl-trace-endpoints.h"
 #include "system/fnl-trace-heap.h"
@@ -304,17 +305,25 @@ accept_viewer (FnlTraceServer *self, int listener, bool is_local)
       sink->is_other_user = !sink->needs_token && !fnl_trace_tcp_peer_is_trusted (fd);
     }
 
-  /* A connection that cannot be accepted stays pending, and would end every poll at once. */
+  /* A connection that cannot be accepted stays pending, and would make every poll() return at once.
+   * So accepting pauses for a while. */
   if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS))
     self->accept_after = fnl_trace_now () + ACCEPT_RETRY_MS * NS_PER_MS;
 }
 
 void
-fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent)
+fnl_trace_server_serve (FnlTraceServer *self,
+                        const struct pollfd *fds,
+                        bool was_woken,
+                        bool is_flush)
 {
-  /* A slow receiver ends the poll often, and draining each time would give many small blocks. */
-  if (is_urgent || fnl_trace_now () - self->clock.now.time >= SEND_INTERVAL_MS * NS_PER_MS)
-    send_recorded (self, is_urgent ? FNL_TRACE_DRAIN_KEEP_SCOPES : FNL_TRACE_DRAIN_PATIENTLY);
+  bool may_hold_back = !is_flush && !fnl_trace_pool_is_half_taken ();
+
+  /* poll() returns each time that a slow receiver can take more. Draining every time would give
+   * many small blocks. */
+  if (was_woken || is_flush
+      || fnl_trace_now () - self->clock.now.time >= SEND_INTERVAL_MS * NS_PER_MS)
+    send_recorded (self, may_hold_back ? FNL_TRACE_DRAIN_PATIENTLY : FNL_TRACE_DRAIN_KEEP_SCOPES);
 
   FOR_EACH_SINK (sink, self)
     {
@@ -361,7 +370,8 @@ greet (FnlTraceServer *self, FnlTraceSink *sink, const FnlWireFields *hello)
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_BUSY);
   else
     {
-      /* Buffered events may use forgotten definitions, so they go out before the viewer joins. */
+      /* Buffered events may refer to definitions that have since been forgotten, which the new
+       * viewer will not get. So those events are sent before it joins. */
       if (self->listening)
         send_recorded (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
       switch_to (self, true, self->kinds);
@@ -406,7 +416,8 @@ fnl_trace_server_count_queued (const FnlTraceServer *self)
   return size;
 }
 
-/* Reads first, because closing a socket with unread input discards its unsent output. */
+/* Closes the sinks, after reading their input: closing a socket with unread input discards its
+ * unsent output. */
 static void
 close_sinks (FnlTraceServer *self, bool only_finished)
 {
@@ -443,7 +454,8 @@ write_last_queued (FnlTraceServer *self)
     }
 }
 
-/* Sends the rest without a limit on the queues: the threads' chunks bound its size. */
+/* Sends the last events, and lifts the limit on the sinks' queues for them. The pool of chunks
+ * bounds how much that can be. */
 static void
 send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
 {
@@ -451,7 +463,7 @@ send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
   fnl_trace_switches_set (0);
   self->queue_limit = SIZE_MAX;
 
-  /* A receiver that had fallen behind starts again at a watermark. */
+  /* A sink that is dropping blocks resumes only at a watermark, so one is written first. */
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
   send_recorded (self, mode);
 }

@@ -48,12 +48,16 @@ void fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors);
 /* Opens what @options and the environment ask for and is not open yet. Returns 0 or an errno. */
 int fnl_trace_server_configure (FnlTraceServer *self, const FnlTraceOptions *options);
 
-/* Fills in FNL_TRACE_N_POLL_FDS, and returns how many milliseconds to wait for them, or -1. Without
+/* Fills in the FNL_TRACE_N_POLL_FDS entries of @fds, and returns the timeout for poll(). Without
  * @takes_commands, what viewers send is left unread. */
 int fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds, bool takes_commands);
 
-/* Sends what was recorded, if that is due or urgent, and takes in connections and input. */
-void fnl_trace_server_serve (FnlTraceServer *self, const struct pollfd *fds, bool is_urgent);
+/* Takes in connections and input. Sends what was recorded if that is due or the sender @was_woken.
+ * With @is_flush it sends all of it, and holds nothing back. */
+void fnl_trace_server_serve (FnlTraceServer *self,
+                             const struct pollfd *fds,
+                             bool was_woken,
+                             bool is_flush);
 
 /* Handles the viewers' input up to the next command for the game's handlers, and returns whether
  * there is one. The command's text is valid until the next call. */

@@ -50,7 +50,8 @@ fnl_trace_sink_close (FnlTraceSink *self)
   close (self->fd);
 }
 
-/* The sender blocks every signal, so a closed socket or a full quota is only an error. */
+/* The sender blocks every signal, so a closed socket or a file size limit gives an error here, and
+ * no SIGPIPE or SIGXFSZ. */
 static size_t
 write_some (FnlTraceSink *self, const uint8_t *bytes, size_t size)
 {
@@ -167,7 +168,8 @@ fnl_trace_sink_offer (FnlTraceSink *self, const uint8_t *block, size_t size, siz
   is_mark = header.type == FNL_WIRE_BLOCK_END || header.type == FNL_WIRE_BLOCK_WATERMARK;
   fnl_trace_sink_write_queued (self);
 
-  /* Resuming at a watermark makes the gap the same for all threads. */
+  /* A sink that was dropping blocks resumes only at a watermark, so that the gap ends at the same
+   * time on all threads. */
   if (self->state == FNL_TRACE_SINK_ADMITTED
       || (self->state == FNL_TRACE_SINK_DROPPING && is_mark && self->n_queued <= limit / 2))
     start_or_resume (self, header.time);

@@ -36,7 +36,7 @@ typedef struct
 
   bool has_read_header;
   size_t n_input;
-  size_t input_cursor; /* within the first block of @input, or 0 before it was checked */
+  size_t input_cursor; /* offset into the first block of `input`; 0 until that is checked */
   uint8_t input[FNL_WIRE_BLOCK_HEADER_SIZE + FNL_WIRE_MAX_COMMAND_PAYLOAD];
 } FnlTraceSink;
 

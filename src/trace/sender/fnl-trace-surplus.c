@@ -68,16 +68,15 @@ bool
 fnl_trace_surplus_is_settled (const FnlTraceThread *thread, uint64_t origin)
 {
   FnlTraceBegin begin;
-  bool is_same_function;
 
   if (origin & FNL_TRACE_ORIGIN_JUDGED)
     return true;
 
   begin = get_open_begin (thread, thread->scopes.depth - 1);
-  is_same_function =
-      begin.function != 0 && begin.function == fnl_trace_origin_get_function (origin);
+
   if (fnl_trace_pairs_is_shared (origin))
-    return is_same_function && (!thread->has_erred || begin.function == FNL_TRACE_WAIT_FUNCTION);
+    return fnl_trace_origin_is_in (origin, begin.function)
+           && (!thread->has_erred || begin.function == FNL_TRACE_WAIT_FUNCTION);
   return fnl_trace_pairs_rate (begin, origin) == FNL_TRACE_FIT_KNOWN;
 }
 
@@ -155,11 +154,13 @@ blame_first_surplus (const Walk *self)
                                     self->surplus));
 }
 
-/* Whether @end is the usual end of the scope @node, while the one that closed it is not. */
+/* Whether @end is the usual end of the scope @node, while the one that closed it is not. This can
+ * get an end left out without proof of a surplus, so the place and the function must both agree. */
 static bool
 is_usual_end (int32_t node, FnlTraceEnd end)
 {
   return rate (node, end) == FNL_TRACE_FIT_KNOWN && !fnl_trace_pairs_is_shared (*end.origin)
+         && fnl_trace_origin_is_in (*end.origin, nodes[node].begin.function)
          && rate (node, nodes[node].end) != FNL_TRACE_FIT_KNOWN;
 }
 
@@ -192,7 +193,7 @@ pass_begin (Walk *self)
   /* Inside a scope that lasts for minutes, no surplus shows in time. But the loop's scope now
    * begins outside that scope, which was closed by the usual end of the loop's scope. */
   if (was_deeper && is_usual_end (same_depth + 1, nodes[same_depth].end)
-      && rate (same_depth, nodes[same_depth].end) != FNL_TRACE_FIT_KNOWN)
+      && rate (same_depth, nodes[same_depth].end) == FNL_TRACE_FIT_FOREIGN)
     {
       blame_within (self, same_depth);
       return true;
@@ -278,9 +279,10 @@ pass_surplus (Walk *self, FnlTraceEnd end)
 
   /* The end may belong to a scope that began before the recording did. */
   if (self->n_surpluses == 1 && self->thread->scopes.depth == (size_t) self->n_initial
-      && fnl_trace_nesting_has_ends_due (self->thread) && !is_usual_end (0, end))
+      && fnl_trace_nesting_has_ends_due (self->thread)
+      && !(is_usual_end (0, end) && rate (0, nodes[0].end) == FNL_TRACE_FIT_FOREIGN))
     {
-      accept (self, INT64_MAX, false);
+      accept_unproven (self, INT64_MAX, false);
       return true;
     }
 

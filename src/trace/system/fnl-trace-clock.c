@@ -23,7 +23,8 @@ choose_source (void)
   close (fd);
 }
 
-/* Reads both clocks together. Of a few tries it keeps the quickest, as any may be interrupted. */
+/* Reads the ticks and CLOCK_MONOTONIC together. The thread may be preempted between the two, so the
+ * quickest of a few tries is kept. */
 static FnlTraceClockSample
 take_sample (void)
 {

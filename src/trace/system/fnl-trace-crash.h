@@ -1,4 +1,5 @@
-/* Reports which signal ended the game, and catches it where no keeper could. */
+/* Reports which signal ended the game, and catches fatal signals where the keeper cannot report
+ * them. */
 
 #pragma once
 
@@ -12,5 +13,5 @@ void fnl_trace_crash_report (int signal_number);
  * of the crash signals that the game leaves at their default, to flush first. */
 void fnl_trace_crash_catch_if_needed (void);
 
-/* The signal that was caught in that way and is about to end the game, or 0. */
+/* The signal that the library's handler has caught and that is about to end the game, or 0. */
 int fnl_trace_crash_get_caught (void);

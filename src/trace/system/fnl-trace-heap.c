@@ -31,7 +31,8 @@ get_room (const Block *block)
   return ((size_t) 1 << block->order) - sizeof (Block);
 }
 
-/* One store changes the list, so it stays sound if the thread is killed here. */
+/* Puts @block on its free list with a single store, so the list stays sound if the thread is killed
+ * here. */
 static void
 add_unused (FnlTraceHeap *self, Block *block)
 {

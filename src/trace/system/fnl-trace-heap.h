@@ -8,7 +8,7 @@
 /* Initialize it to zeros. */
 typedef struct
 {
-  struct FnlTraceHeapBlock *unused[32]; /* by the logarithm of their size */
+  struct FnlTraceHeapBlock *unused[32]; /* free lists, by the logarithm of the block size */
 } FnlTraceHeap;
 
 /* Returns zeroed memory, or NULL. */

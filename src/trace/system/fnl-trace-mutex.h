@@ -1,6 +1,6 @@
 /* A lock between the game's threads and the sender, either of which may be killed while holding it.
- * The survivor then takes it over. A game's thread holds it with signals blocked, so that no
- * signal handler can wait for the library while its own thread is in the way. */
+ * The survivor then takes it over. A game's thread holds it with signals blocked, or a signal
+ * handler that calls the library would deadlock on its own thread's lock. */
 
 #pragma once
 

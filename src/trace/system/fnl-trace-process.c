@@ -47,8 +47,8 @@ static int pidfd = -1;
 static uint64_t identity[FNL_TRACE_IDENTITY_SIZE];
 static uint32_t credentials;
 
-/* Gives an empty text if the file cannot be read. Uses plain system calls: those of libc change the
- * thread's cancellation state, which the sender's thread shares with its keeper. */
+/* Reads a file into @text, which is empty if that fails. Uses raw system calls: those of libc
+ * change the thread's cancellation state, which the sender's thread shares with its keeper. */
 static const char *
 read_text (int parent, const char *path, char *text, size_t size)
 {
@@ -172,8 +172,9 @@ count_added_threads (void)
   return n;
 }
 
-/* A main thread that has ended stays in the count, as a zombie. Threads may come and go while they
- * are listed, so the count must hold both before and after that. */
+/* Whether the threads that Fenceline added are the only ones left. Linux still counts a main thread
+ * that has ended, as a zombie. Threads may come and go while they are listed, so the total must
+ * match both before and after the listing. */
 static bool
 has_only_added_threads (void)
 {
@@ -197,7 +198,8 @@ fnl_trace_process_read_state (void)
                                            : FNL_TRACE_PROCESS_RUNNING;
 }
 
-/* A main thread that is ending loses its descriptors too, which is not the game closing them. */
+/* The descriptors of a main thread that is ending vanish from /proc too, which must not be taken
+ * for the game closing them. */
 bool
 fnl_trace_process_has_dropped_stderr_pipe (void)
 {
@@ -226,8 +228,8 @@ count_seccomp_filters (const char *status_path)
   return line != NULL ? strtoull (strchr (line, ':') + 1, NULL, 10) : 0;
 }
 
-/* A parent outside the game's container has the id 0, so the container's first process stands in.
- */
+/* If the game's parent is outside its container, the parent's id reads as 0. The container's first
+ * process is then compared instead. */
 bool
 fnl_trace_process_has_own_seccomp_filter (void)
 {
@@ -261,7 +263,8 @@ fnl_trace_process_is_named_as_sender (pid_t pid)
   return strcmp (read_text (AT_FDCWD, path, name, sizeof name), FNL_TRACE_SENDER_NAME "\n") == 0;
 }
 
-/* The exit status is in /proc until the game's parent has waited for it, and then in the pidfd. */
+/* The game's exit status is in /proc until its parent has reaped it, and after that only in the
+ * pidfd. */
 int
 fnl_trace_process_read_fatal_signal (void)
 {

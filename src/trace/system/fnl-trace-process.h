@@ -1,4 +1,5 @@
-/* What Linux tells the sender about the game's process, also from a keeper and after its end. */
+/* Reads the state of the game's process from Linux. This also works in a keeper, and after the game
+ * has ended. */
 
 #pragma once
 
@@ -41,7 +42,8 @@ FnlTraceProcessState fnl_trace_process_read_state (void);
 bool fnl_trace_process_has_dropped_stderr_pipe (void);
 
 /* Whether the calling thread has a seccomp filter that the game's parent lacks. Such a filter may
- * kill the game for starting a process. One that the parent has too let it start the game. */
+ * kill the game for starting a process. A filter that the parent has too is harmless, since it let
+ * the parent start the game. */
 bool fnl_trace_process_has_own_seccomp_filter (void);
 
 /* Returns how many nanoseconds @thread has waited for a core so far, or -1 if that is unknown. */

@@ -139,7 +139,7 @@ fnl_wire_compress (const uint8_t *data, size_t size, uint8_t *out, size_t capaci
       *slot = (uint32_t) at;
       if (at - earlier > MAX_DISTANCE || fnl_wire_load64 (data + earlier) << unused_bits != key)
         {
-          at += 1 + misses++ / 32; /* hurry through what does not compress */
+          at += 1 + misses++ / 32; /* take longer steps through data that does not compress */
           continue;
         }
 

@@ -103,7 +103,7 @@ reserve (FnlWireRecords *self, size_t size)
 
       if (data == NULL)
         {
-          /* Half an entry must not go out, so the block is given up. */
+          /* The block may end in half an entry, so all of it is dropped. */
           fnl_wire_output_free (self->output, block->data);
           *block = (FnlWireBuffer){ 0 };
           self->output->out_of_memory = true;
@@ -194,7 +194,8 @@ write_block (FnlWireRecords *self, uint8_t *bytes)
     }
   fill_block_header (bytes, &header);
 
-  /* Definitions go out twice, or one damaged block would cost names throughout the trace. */
+  /* A block of definitions is written twice, so that damage to one copy does not lose names for the
+   * whole trace. */
   for (int i = self->type == FNL_WIRE_BLOCK_DEFINITIONS ? 2 : 1; i > 0; i--)
     self->output->write (bytes, FNL_WIRE_BLOCK_HEADER_SIZE + header.stored_size,
                          self->output->data);
@@ -239,7 +240,8 @@ count_restated (const FnlWireScopes *self)
   return self->depth;
 }
 
-/* A block starts with its time and the scopes that are open then. */
+/* Starts a block of scopes. It restates the time and the scopes that are open, so that it can be
+ * read without the blocks before it. */
 static bool
 start_block (FnlWireScopes *self, int64_t time)
 {

@@ -44,7 +44,7 @@ typedef struct
   int64_t start;
   uint32_t site;
   uint32_t flags;
-  uint32_t tag; /* the caller's; not written */
+  uint32_t tag; /* for the caller's own use; not written to the stream */
   char *name;   /* of a scope that has no site; or NULL */
 } FnlWireOpenScope;
 
@@ -77,7 +77,8 @@ void fnl_wire_write_record (FnlWireOutput *output,
 /* The length of @string, cut to at most @limit bytes between two characters. */
 size_t fnl_wire_string_length (const char *string, size_t limit);
 
-/* A flush writes the block and frees its memory, so there is no function to clear. */
+/* fnl_wire_records_flush() writes the block and frees its memory, so FnlWireRecords needs no other
+ * cleanup. */
 void fnl_wire_records_init (FnlWireRecords *self,
                             FnlWireOutput *output,
                             FnlWireBlockType type,
@@ -85,8 +86,8 @@ void fnl_wire_records_init (FnlWireRecords *self,
 void fnl_wire_records_add (FnlWireRecords *self, int64_t time, const FnlWireRecord *record);
 void fnl_wire_records_flush (FnlWireRecords *self);
 
-/* A time before the previous one is raised to it. An end or a record with no open scope is
- * ignored. */
+/* For all of these, a time before that of the previous entry is raised to it, and an end or a
+ * record with no open scope is ignored. */
 void fnl_wire_scopes_init (FnlWireScopes *self, FnlWireOutput *output, uint32_t thread);
 void fnl_wire_scopes_begin_named (FnlWireScopes *self,
                                   int64_t time,

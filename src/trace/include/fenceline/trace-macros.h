@@ -58,7 +58,8 @@ FNL_TRACE_API void fnl_trace_end_in_ (int64_t time, const char *function);
 
 #else
 
-/* The arguments are still checked, and count as used, but are not evaluated. */
+/* With tracing disabled, the arguments of a call are still type-checked and count as used, but are
+ * not evaluated. */
 #define FNL_TRACE_SKIP_(call) ((void) sizeof (((void) (call), 0)))
 #define FNL_TRACE_ZERO_(call)                                                                      \
   __extension__({                                                                                  \

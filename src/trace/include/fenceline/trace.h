@@ -91,8 +91,8 @@ enum
 
 FNL_TRACE_API uint32_t fnl_trace_active_kinds_;
 
-/* Whether someone is listening and one of @kinds is on. Calls check this themselves: ask only to
- * save work of your own. */
+/* Whether someone is listening and one of @kinds is on. The library's calls check this themselves,
+ * so ask only to skip work of your own. */
 static inline bool
 fnl_trace_is_on (uint32_t kinds)
 {
@@ -118,7 +118,7 @@ typedef enum
 {
   FNL_TRACE_COMMAND_SET_KINDS = 1,       /* @kinds were switched on or off */
   FNL_TRACE_COMMAND_MEMORY_SNAPSHOT = 2, /* answer with fnl_trace_gpu_memory_begin() and so on */
-  FNL_TRACE_COMMAND_CUSTOM = 3,          /* @text is for the game to make sense of */
+  FNL_TRACE_COMMAND_CUSTOM = 3,          /* the game gives @text a meaning of its own */
 } FnlTraceCommandType;
 
 typedef struct
@@ -130,8 +130,8 @@ typedef struct
   const char *text; /* never NULL */
 } FnlTraceCommand;
 
-/* Runs on a thread of the library's, for one command at a time. It may record, but must not start
- * or stop the library, nor add or remove handlers. */
+/* A command handler runs on a thread of the library's, for one command at a time. It may record,
+ * but must not start or stop the library, nor add or remove handlers. */
 typedef void (*FnlTraceCommandFunc) (const FnlTraceCommand *command, void *data);
 
 FNL_TRACE_API void fnl_trace_add_command_handler (FnlTraceCommandFunc func, void *data);
@@ -190,7 +190,8 @@ FNL_TRACE_API void fnl_trace_arg_string (const char *key, const char *value);
 
 /* ---- Locks ---- */
 
-/* Kept beside a lock. A wait for it is a wait scope, with an arrow from the thread that let go. */
+/* Keep one of these beside each lock. A wait for the lock then shows as a wait scope, with an arrow
+ * from the thread that released it. */
 typedef struct
 {
   const char *name; /* not copied */
@@ -296,8 +297,9 @@ typedef enum
   FNL_TRACE_TASK_DESTROYED,
 } FnlTraceTaskMoment;
 
-/* A moment of a task, now, on this thread. Give the @name with any one of them, and NULL with the
- * rest. This makes no scope: open one between STARTED and FINISHED. */
+/* Records that @task has reached @moment, now and on this thread. Give the @name with any one of a
+ * task's moments, and NULL with the rest. This makes no scope: open one between STARTED and
+ * FINISHED. */
 FNL_TRACE_API void fnl_trace_task (uint64_t task, FnlTraceTaskMoment moment, const char *name);
 
 /* @task cannot start before @prerequisite has completed. */
@@ -342,7 +344,7 @@ FNL_TRACE_API bool fnl_trace_gpu_queue_is_superseded (FnlTraceGpuQueue queue);
  * view shows its passes at once. Without it they are shown a second late. */
 FNL_TRACE_API void fnl_trace_gpu_queue_settle (FnlTraceGpuQueue queue, int64_t time);
 
-/* The call that handed something to a queue. */
+/* When, on which thread and in which frame something was submitted to a queue. */
 typedef struct
 {
   int64_t time;
@@ -447,7 +449,8 @@ FNL_TRACE_API void fnl_trace_gpu_memory_pool (const FnlTraceGpuPool *pool);
 FNL_TRACE_API void fnl_trace_gpu_memory_allocation (const FnlTraceGpuAllocation *allocation);
 FNL_TRACE_API void fnl_trace_gpu_memory_end (void);
 
-/* For a layer: whether the game has taken a snapshot itself, so that it had better take none. */
+/* For a layer: whether the game has taken a memory snapshot itself, in which case the layer should
+ * take none. */
 FNL_TRACE_API bool fnl_trace_gpu_memory_is_superseded (void);
 
 /* ---- Frame stats: one value for each series and frame ---- */
@@ -455,7 +458,7 @@ FNL_TRACE_API bool fnl_trace_gpu_memory_is_superseded (void);
 typedef uint32_t FnlTraceStatCategory; /* 0 is the default one, which adds nothing to names */
 typedef uint32_t FnlTraceStat;
 
-/* The same arguments give the same category, or stat. */
+/* Calling either again with the same arguments returns the same id. */
 FNL_TRACE_API FnlTraceStatCategory fnl_trace_stat_category_new (const char *name);
 FNL_TRACE_API FnlTraceStat fnl_trace_stat_new (FnlTraceStatCategory category, const char *name);
 
@@ -481,7 +484,7 @@ FNL_TRACE_API void fnl_trace_stat_metadata (const char *key, const char *value);
 
 enum
 {
-  FNL_TRACE_CAPTURE_COUNTS = 1 << 0, /* each series gets a twin with its count */
+  FNL_TRACE_CAPTURE_COUNTS = 1 << 0, /* adds to each series a second one with its count */
 };
 
 /* A capture is the run of frames that makes one table. The stats of @render_thread and @rhi_thread,
