@@ -82,28 +82,28 @@ get_function_name (const FnlCodeLocation *code)
 }
 
 FnlLocationId
-fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *code)
+fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *location)
 {
   FnlPagedArray *locations = &self->session->samples.locations;
-  FnlLocation location = {
-    .name = fnl_builder_intern (self, get_function_name (code), -1),
-    .module = fnl_builder_intern_optional (self, code->module),
-    .file = fnl_builder_intern_optional (self, code->file),
-    .line = code->line,
-    .flags = code->flags,
+  FnlLocation kept = {
+    .name = fnl_builder_intern (self, get_function_name (location), -1),
+    .module = fnl_builder_intern_optional (self, location->module),
+    .file = fnl_builder_intern_optional (self, location->file),
+    .line = location->line,
+    .flags = location->flags,
   };
-  const KnownLocation *known = g_hash_table_lookup (self->locations, &location);
+  const KnownLocation *known = g_hash_table_lookup (self->locations, &kept);
   FnlLocationId id;
 
   if (known != NULL)
     return known->id;
 
   id = take_id (self, FNL_ID_LOCATION, locations);
-  known = g_hash_table_lookup (self->functions, &location);
-  location.function = known != NULL ? known->id : id;
-  location.name_hash = g_str_hash (location.name);
-  *(FnlLocation *) fnl_paged_array_edit (locations, id) = location;
-  index_location (self, &location, id);
+  known = g_hash_table_lookup (self->functions, &kept);
+  kept.function = known != NULL ? known->id : id;
+  kept.name_hash = g_str_hash (kept.name);
+  *(FnlLocation *) fnl_paged_array_edit (locations, id) = kept;
+  index_location (self, &kept, id);
 
   return id;
 }
