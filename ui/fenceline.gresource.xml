@@ -16,6 +16,7 @@
     <file>panels/flame-panel.ui</file>
     <file>panels/frame-stats-panel.ui</file>
     <file>panels/frame-times-panel.ui</file>
+    <file>panels/functions-panel.ui</file>
     <file>panels/gpu-memory-panel.ui</file>
     <file>panels/histogram-panel.ui</file>
     <file>panels/hitches-panel.ui</file>
@@ -29,6 +30,7 @@
     <file>panels/passes-panel.ui</file>
     <file>panels/pipeline-panel.ui</file>
     <file>panels/problems-panel.ui</file>
+    <file>panels/sample-picker.ui</file>
     <file>panels/selection-panel.ui</file>
     <file>panels/snapshot-item.ui</file>
     <file>panels/snapshot-picker.ui</file>

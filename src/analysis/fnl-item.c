@@ -74,6 +74,22 @@ fnl_item_of_log_line (const FnlLogLine *line)
   return (FnlItem){ FNL_ITEM_LOG_LINE, line->track, { line->time, line->time }, .log_line = *line };
 }
 
+FnlItem
+fnl_item_of_call (FnlTrackId thread, const FnlSampledCall *call)
+{
+  return (FnlItem){ FNL_ITEM_CALL, thread, call->range, .call = *call };
+}
+
+FnlItem
+fnl_item_find_stretch (const FnlSession *session, FnlTrackId thread, FnlTime time)
+{
+  FnlThreadStretch stretch = fnl_thread_find_stretch (session, thread, time);
+
+  return stretch.state != FNL_THREAD_UNKNOWN
+             ? (FnlItem){ FNL_ITEM_STRETCH, thread, stretch.range, .stretch = stretch }
+             : FNL_NO_ITEM;
+}
+
 gboolean
 fnl_item_equal (const FnlItem *a, const FnlItem *b)
 {
@@ -98,6 +114,11 @@ fnl_item_equal (const FnlItem *a, const FnlItem *b)
       return fnl_fence_marker_equal (&a->fence, &b->fence);
     case FNL_ITEM_TASK:
       return a->task == b->task;
+    case FNL_ITEM_STRETCH:
+      return a->track == b->track && a->stretch.range.start == b->stretch.range.start;
+    case FNL_ITEM_CALL:
+      return a->track == b->track && fnl_range_equal (a->call.range, b->call.range)
+             && a->call.depth == b->call.depth && a->call.is_innermost == b->call.is_innermost;
     case FNL_ITEM_RANGE:
     case FNL_ITEM_FRAME:
       return a->track == b->track && fnl_range_equal (a->range, b->range);
@@ -135,6 +156,13 @@ fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *ra
         return FALSE;
       *range = get_task_range (task);
       return TRUE;
+    case FNL_ITEM_STRETCH:
+      /* A wait that was open when it was selected may have grown since. */
+      *range = fnl_thread_find_stretch (session, item->track, item->stretch.range.end - 1).range;
+      return range->start < range->end;
+    case FNL_ITEM_CALL:
+      *range = item->call.range;
+      return fnl_sampled_call_get_stack (&item->call, session, item->track) != FNL_ID_NONE;
     case FNL_ITEM_INSTANT:
     case FNL_ITEM_BOOKMARK:
       *range = (FnlRange){ item->marker.time, item->marker.time };
@@ -226,4 +254,20 @@ fnl_item_find_work (const FnlItem *item, const FnlSession *session)
     return NULL;
 
   return fnl_track_find_work (session->tracks[item->span.track], range.start);
+}
+
+FnlStackId
+fnl_item_find_stack (const FnlItem *item, const FnlSession *session)
+{
+  const FnlSampledWait *wait = NULL;
+  FnlRange range;
+
+  if (item->kind == FNL_ITEM_CALL)
+    return fnl_sampled_call_get_stack (&item->call, session, item->track);
+
+  if (item->kind == FNL_ITEM_STRETCH && item->stretch.state == FNL_THREAD_BLOCKED
+      && fnl_item_get_range (item, session, &range))
+    wait = fnl_thread_find_sampled_wait (session, item->track, range);
+
+  return wait != NULL ? wait->stack : FNL_ID_NONE;
 }

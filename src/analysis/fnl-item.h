@@ -4,6 +4,8 @@
 #pragma once
 
 #include "fnl-session.h"
+#include "threads/fnl-sampled-calls.h"
+#include "threads/fnl-thread-states.h"
 
 typedef enum
 {
@@ -16,8 +18,10 @@ typedef enum
   FNL_ITEM_STALL, /* of a GPU queue */
   FNL_ITEM_FENCE,
   FNL_ITEM_TASK,
-  FNL_ITEM_RANGE, /* only evidence: a stretch of time, which cannot be selected as an item */
-  FNL_ITEM_FRAME, /* only evidence: a game frame, which cannot be selected as an item */
+  FNL_ITEM_STRETCH, /* of a thread that runs, is ready or is blocked */
+  FNL_ITEM_CALL,    /* in the stack samples of a thread */
+  FNL_ITEM_RANGE,   /* only evidence: a stretch of time, which cannot be selected as an item */
+  FNL_ITEM_FRAME,   /* only evidence: a game frame, which cannot be selected as an item */
 } FnlItemKind;
 
 typedef struct
@@ -38,6 +42,8 @@ typedef struct
     FnlRange stall;
     FnlFenceMarker fence;
     FnlTaskIndex task;
+    FnlThreadStretch stretch;
+    FnlSampledCall call;
     guint64 frame; /* an index into the game frames */
   };
 } FnlItem;
@@ -62,6 +68,10 @@ FnlItem fnl_item_of_work (FnlTrackId queue, const FnlGpuWork *work);
 FnlItem fnl_item_of_stall (FnlTrackId queue, FnlRange stall);
 FnlItem fnl_item_of_bookmark (const FnlMarker *bookmark);
 FnlItem fnl_item_of_log_line (const FnlLogLine *line);
+FnlItem fnl_item_of_call (FnlTrackId thread, const FnlSampledCall *call);
+
+/* The stretch of @thread that holds @time, or FNL_NO_ITEM if its state is unknown. */
+FnlItem fnl_item_find_stretch (const FnlSession *session, FnlTrackId thread, FnlTime time);
 
 gboolean fnl_item_equal (const FnlItem *a, const FnlItem *b);
 
@@ -80,3 +90,7 @@ const FnlTaskWait *fnl_item_find_task_wait (const FnlItem *item, const FnlSessio
 
 /* The GPU batch that @item is, or that a span item ran in; or NULL. */
 const FnlGpuWork *fnl_item_find_work (const FnlItem *item, const FnlSession *session);
+
+/* The stack that @item stands for: up to the function of a call, or where a stretch was blocked.
+ * FNL_ID_NONE for other items. */
+FnlStackId fnl_item_find_stack (const FnlItem *item, const FnlSession *session);

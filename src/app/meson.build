@@ -48,6 +48,8 @@ app_sources = files(
   'panels/session/fnl-tasks-panel.c',
   'panels/stacks/fnl-flame-panel.c',
   'panels/stacks/fnl-flame-view.c',
+  'panels/stacks/fnl-functions-panel.c',
+  'panels/stacks/fnl-sample-picker.c',
   'panels/timers/fnl-calls-panel.c',
   'panels/timers/fnl-histogram-panel.c',
   'panels/timers/fnl-instances-panel.c',

@@ -24,6 +24,7 @@ main (int argc, char **argv)
   add_verdict_tests ();
   add_sampled_verdict_tests ();
   add_trigger_tests ();
+  add_thread_tests ();
   add_log_verdict_tests ();
   add_compare_tests ();
   add_check_tests ();

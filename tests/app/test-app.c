@@ -21,6 +21,7 @@ main (int argc, char **argv)
   add_answer_tests ();
   add_panel_tests ();
   add_digging_tests ();
+  add_sample_tests ();
   add_saving_tests ();
   add_steady_view_tests ();
   add_table_view_tests ();

@@ -13,6 +13,7 @@ void add_live_tests (void);
 void add_answer_tests (void);
 void add_panel_tests (void);
 void add_digging_tests (void);
+void add_sample_tests (void);
 void add_saving_tests (void);
 void add_steady_view_tests (void);
 void add_table_view_tests (void);

@@ -7,6 +7,7 @@
 #include "fnl-bench.h"
 #include "fnl-flame-graph.h"
 #include "fnl-load.h"
+#include "fnl-sampled-trace.h"
 
 #define N_RUNS 8
 
@@ -47,6 +48,50 @@ bench_fences (void)
 
   fnl_bench_report_ratio ("fence row of 10 million markers, against 10,000", best[1], best[0], "ms",
                           2);
+}
+
+/* One busy thread at 1 kHz, whose samples are picked at random from 64 stacks of 24 frames. */
+static FnlSession *
+make_samples (guint n_samples)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  FnlTrackId thread = fnl_test_add_thread (builder, "Main", 1);
+  FnlStackId stacks[64];
+
+  for (guint i = 0; i < G_N_ELEMENTS (stacks); i++)
+    {
+      g_autoptr (GString) stack = g_string_new ("main");
+
+      for (guint depth = 1; depth < 24; depth++)
+        g_string_append_printf (stack, ";f%u_%u", depth, i >> (6 - depth / 4));
+      stacks[i] = fnl_test_intern_stack (builder, stack->str);
+    }
+
+  for (FnlTime i = 0; i < n_samples; i++)
+    {
+      if (i % 16 == 0)
+        fnl_track_writer_add_running (
+            fnl_builder_get_track (builder, thread),
+            (FnlRange){ i * FNL_MILLISECOND, (i + 16) * FNL_MILLISECOND - FNL_MICROSECOND });
+      fnl_builder_add_sample (builder, (FnlMoment){ i * FNL_MILLISECOND, thread }, FNL_MILLISECOND,
+                              stacks[g_rand_int_range (rand, 0, G_N_ELEMENTS (stacks))]);
+    }
+
+  return fnl_builder_finish (builder);
+}
+
+static void
+bench_samples (void)
+{
+  g_autoptr (FnlSession) few = make_samples (10000);
+  g_autoptr (FnlSession) many = make_samples (1000000);
+  double best[2] = { G_MAXDOUBLE, G_MAXDOUBLE };
+
+  for (guint i = 0; i < 2 * N_RUNS; i++)
+    best[i % 2] = fmin (best[i % 2], fnl_bench_paint_whole (i % 2 == 0 ? few : many, 400));
+
+  fnl_bench_report_ratio ("chart of a million samples, against 10,000", best[1], best[0], "ms", 2);
 }
 
 static FnlSession *
@@ -123,6 +168,7 @@ main (void)
   FnlBenchPaint paints[2];
 
   bench_fences ();
+  bench_samples ();
 
   if ((small = fnl_bench_game_new (100000)) == NULL)
     return FNL_BENCH_SKIPPED;

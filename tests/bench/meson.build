@@ -78,7 +78,8 @@ bench_paint_dep = declare_dependency(
                             dependencies: [timeline_dep, test_support_dep]),
   dependencies: [timeline_dep, bench_game_dep],
 )
-benchmark('timeline', executable('bench-timeline', 'bench-timeline.c', dependencies: bench_paint_dep),
+benchmark('timeline', executable('bench-timeline', 'bench-timeline.c',
+                                 dependencies: [bench_paint_dep, test_session_dep]),
           kwargs: benchmark_defaults)
 
 benchmark('window', executable('bench-window', 'bench-window.c', dependencies: [bench_game_dep, test_ui_dep]),

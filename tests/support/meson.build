@@ -13,7 +13,7 @@ test_session_deps = [test_support_dep, analysis_dep, formats_dep]
 test_session_dep = declare_dependency(
   link_with: static_library('fnl-test-session', 'fnl-test-dump.c', 'fnl-test-protobuf.c',
                             'fnl-test-cache.c', 'fnl-test-gpu-scene.c', 'fnl-test-sheet.c',
-                            'fnl-test-recording.c', 'fnl-sampled-trace.c',
+                            'fnl-test-recording.c', 'fnl-sampled-trace.c', 'fnl-sampled-scene.c',
                             'fnl-test-scene.c', 'fnl-test-session.c',
                             'fnl-test-table.c', 'fnl-test-utrace.c',
                             dependencies: test_session_deps),

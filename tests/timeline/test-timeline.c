@@ -10,6 +10,7 @@ main (int argc, char **argv)
   add_boxes_tests ();
   add_paint_tests ();
   add_render_tests ();
+  add_sample_chart_tests ();
   add_state_tests ();
 
   return g_test_run ();

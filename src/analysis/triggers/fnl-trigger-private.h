@@ -36,3 +36,20 @@ FnlTrigger fnl_trigger_of_task (FnlTaskIndex task, const FnlSession *session);
 FnlTrigger fnl_trigger_of_span (FnlSpanRef ref,
                                 const FnlSession *session,
                                 const FnlWordPattern *waits);
+
+/* What the thread of @release did for most of the time @since a wait began, which tells more than
+ * the brief call that ended the wait. It is a span, or else a sampled call, or else its turn. */
+FnlItem fnl_thread_find_work (const FnlSession *session, FnlTime since, FnlMoment release);
+
+/* The other thread whose mutex kept @track blocked for most of @range, or FNL_ID_NONE. */
+FnlTrackId fnl_thread_find_sampled_holder (const FnlSession *session,
+                                           FnlTrackId track,
+                                           FnlRange range);
+
+/* For something that lasts for @range, if one blocked stretch of @track fills most of that. */
+FnlTrigger fnl_trigger_of_inner_block (FnlTrackId track, FnlRange range, const FnlSession *session);
+
+FnlTrigger fnl_trigger_of_stretch (FnlTrackId track,
+                                   FnlThreadStretch stretch,
+                                   const FnlSession *session);
+FnlTrigger fnl_trigger_of_call (FnlTrackId track, FnlRange range, const FnlSession *session);

@@ -86,22 +86,6 @@ consider_thread (Search *search, FnlTriggerKind kind, FnlMoment release)
   consider (search, (FnlTrigger){ kind, FNL_NO_ITEM, release });
 }
 
-/* What the releasing thread did for most of the wait, which tells more than the brief call that
- * released it. */
-static FnlItem
-find_work_of_releaser (const Search *search)
-{
-  FnlMoment release = search->latest.from;
-  const FnlTrack *thread = search->session->tracks[release.track];
-  FnlSpanRef span =
-      fnl_track_find_chief_span (thread, (FnlRange){ search->span.range.start, release.time });
-
-  if (span.track == FNL_ID_NONE)
-    span = fnl_track_find_innermost (thread, release.time);
-
-  return fnl_item_locate_span (search->session, span);
-}
-
 static const char *
 get_name (const Search *search)
 {
@@ -181,6 +165,10 @@ consider_lock_and_flows (Search *search)
   FnlMoment release =
       fnl_wait_find_lock_release (search->session, search->span.span, MAX_RECORDS, &is_handover);
 
+  if (release.track == FNL_ID_NONE)
+    release.track =
+        fnl_thread_find_sampled_holder (search->session, search->track->id, search->span.range);
+
   if (is_handover)
     consider_thread (search, is_condition ? FNL_TRIGGER_THREAD : FNL_TRIGGER_LOCK, release);
   consider_flows (search);
@@ -236,7 +224,8 @@ find_release (Search *search)
     consider_gpu (search);
 
   if (search->latest.kind == FNL_TRIGGER_LOCK || search->latest.kind == FNL_TRIGGER_THREAD)
-    search->latest.item = find_work_of_releaser (search);
+    search->latest.item =
+        fnl_thread_find_work (search->session, search->span.range.start, search->latest.from);
   else if (search->latest.kind == FNL_TRIGGER_NONE && (search->is_marked || waits_for_tasks)
            && search->early.item.kind != FNL_ITEM_NONE)
     search->latest = (FnlTrigger){ FNL_TRIGGER_NOT_NEEDED, search->early.item, FNL_MOMENT_NONE };
@@ -285,6 +274,7 @@ fnl_trigger_of_span (FnlSpanRef ref, const FnlSession *session, const FnlWordPat
                     FNL_NO_TRIGGER };
   FnlRange range = search.span.range;
   FnlTaskIndex task = fnl_item_find_task (&search.span, session);
+  FnlTrigger inner;
   FnlItem other;
 
   if (find_release (&search))
@@ -300,6 +290,9 @@ fnl_trigger_of_span (FnlSpanRef ref, const FnlSession *session, const FnlWordPat
 
   if (task != FNL_TASK_NONE)
     return fnl_trigger_of_task (task, session);
+
+  if ((inner = fnl_trigger_of_inner_block (ref.track, range, session)).kind != FNL_TRIGGER_NONE)
+    return inner;
 
   other = find_earlier_wait (&search);
   if (other.kind == FNL_ITEM_NONE)

@@ -96,6 +96,11 @@ fnl_item_find_trigger (const FnlItem *item, const FnlSession *session, const Fnl
     case FNL_ITEM_TASK:
       return fnl_trigger_of_task (item->task, session);
 
+    case FNL_ITEM_STRETCH:
+      return fnl_trigger_of_stretch (item->track, (FnlThreadStretch){ range, item->stretch.state },
+                                     session);
+    case FNL_ITEM_CALL:
+      return fnl_trigger_of_call (item->track, range, session);
     case FNL_ITEM_FENCE:
       if (item->fence.operation == FNL_FENCE_SIGNAL)
         return fnl_trigger_of_signal (&item->fence, session);

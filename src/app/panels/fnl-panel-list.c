@@ -7,6 +7,8 @@
 const FnlPanelInfo fnl_panel_list[] = {
   { "timers", N_ ("Timers"), FNL_PLACE_SIDE, fnl_timers_panel_get_type,
     FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS },
+  { "functions", N_ ("Functions"), FNL_PLACE_SIDE, fnl_functions_panel_get_type,
+    FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS },
   { "hitches", N_ ("Hitches"), FNL_PLACE_SIDE, fnl_hitches_panel_get_type, FNL_CHANGE_RANGE },
   { "bottleneck", N_ ("Bottleneck"), FNL_PLACE_SIDE, fnl_bottleneck_panel_get_type,
     FNL_CHANGE_RANGE },

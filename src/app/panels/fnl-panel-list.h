@@ -24,6 +24,7 @@ G_DECLARE_FINAL_TYPE (FnlSelectionPanel, fnl_selection_panel, FNL, SELECTION_PAN
 G_DECLARE_FINAL_TYPE (FnlTasksPanel, fnl_tasks_panel, FNL, TASKS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlCallsPanel, fnl_calls_panel, FNL, CALLS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlFlamePanel, fnl_flame_panel, FNL, FLAME_PANEL, FnlPanel)
+G_DECLARE_FINAL_TYPE (FnlFunctionsPanel, fnl_functions_panel, FNL, FUNCTIONS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlInstancesPanel, fnl_instances_panel, FNL, INSTANCES_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlLocksPanel, fnl_locks_panel, FNL, LOCKS_PANEL, FnlPanel)
 G_DECLARE_FINAL_TYPE (FnlSourcePanel, fnl_source_panel, FNL, SOURCE_PANEL, FnlPanel)

@@ -176,6 +176,12 @@ on_track_depth (FnlTimelineView *self, GVariant *state)
 }
 
 static void
+on_whole_stacks (FnlTimelineView *self, GVariant *state)
+{
+  fnl_timeline_set_whole_stacks (self->timeline, get_strip (self), g_variant_get_boolean (state));
+}
+
+static void
 on_scale (FnlTimelineView *self, GVariant *state)
 {
   fnl_timeline_set_strip_scale (self->timeline, get_strip (self),
@@ -303,6 +309,7 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     { "collapse", G_CALLBACK (on_collapse), self, NULL, g_variant_new_boolean (FALSE) },
     { "dock", G_CALLBACK (on_dock), self, "i", g_variant_new_int32 (FNL_DOCK_NONE) },
     { "track-depth", G_CALLBACK (on_track_depth), self, "u", g_variant_new_uint32 (0) },
+    { "whole-stacks", G_CALLBACK (on_whole_stacks), self, NULL, g_variant_new_boolean (FALSE) },
     { "scale", G_CALLBACK (on_scale), self, "u", g_variant_new_uint32 (0) },
     { "fit-selection", G_CALLBACK (fnl_timeline_fit_selection), self->timeline },
     { "fit-all", G_CALLBACK (fnl_timeline_fit_all), self->timeline },
@@ -361,7 +368,7 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
           kind != FNL_ITEM_NONE || fnl_selection_has_range (self->selection));
   enable (self, "select-range",
           kind == FNL_ITEM_SPAN || kind == FNL_ITEM_TASK || kind == FNL_ITEM_GPU_WORK
-              || kind == FNL_ITEM_STALL);
+              || kind == FNL_ITEM_STALL || kind == FNL_ITEM_STRETCH || kind == FNL_ITEM_CALL);
   enable (self, "highlight",
           has_timer || fnl_timeline_get_highlighted_timer (timeline) != FNL_ID_NONE);
   enable (self, "plot", has_timer && fnl_timeline_get_scene (timeline)->frames != NULL);
@@ -382,6 +389,11 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
       g_variant_new_int32 (strip != NULL ? (int) strip->dock : FNL_DOCK_NONE));
   g_simple_action_set_state (enable (self, "track-depth", strip != NULL && strip->klass->has_depth),
                              g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));
+  g_simple_action_set_state (enable (self, "whole-stacks",
+                                     strip != NULL
+                                         && !fnl_thread_samples_is_empty (fnl_samples_get_thread (
+                                             &session->samples, strip->track))),
+                             g_variant_new_boolean (strip != NULL && strip->chart.is_whole));
   g_simple_action_set_state (
       enable (self, "scale", strip != NULL && strip->family == FNL_FAMILY_GRAPHS),
       g_variant_new_uint32 (strip != NULL ? strip->scale : 0));

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "scene/fnl-scene.h"
+#include "strips/fnl-sample-chart.h"
 
 /* The end of an arrow is drawn at most this far outside the view, so that its slope still shows. */
 #define OFF_SCREEN 300
@@ -18,6 +19,14 @@ get_place (const FnlScene *self, const FnlStrip *strip, FnlStripPart part, guint
   FnlRect rect = { .y = top + strip->part_tops[part],
                    .height = strip->part_tops[part + 1] - strip->part_tops[part] };
   guint row = 0;
+
+  if (part == FNL_PART_CALLS && depth - strip->chart.first_depth < strip->chart.n_rows)
+    return (FnlRect){ .y = rect.y + FNL_CHART_GAP
+                           + (int) (depth - strip->chart.first_depth) * self->row_height,
+                      .height = self->row_height };
+  if (part == FNL_PART_CALLS)
+    rect = (FnlRect){ .y = top + strip->part_tops[FNL_PART_INNERMOST],
+                      .height = strip->part_tops[part] - strip->part_tops[FNL_PART_INNERMOST] };
 
   if (rect.height == 0)
     return (FnlRect){ .y = top + FNL_STRIP_PADDING,
@@ -54,7 +63,8 @@ fnl_scene_place_item (const FnlScene *self, const FnlItem *item, FnlRect *row)
         (FnlRect){ .y = fnl_scene_get_strip_top (self, strip) + strip->part_tops[FNL_PART_INSTANTS],
                    .height = FNL_INSTANT_ROW_HEIGHT };
   else
-    *row = get_place (self, strip, fnl_strip_part_of_item (item->kind), span.lane, span.depth);
+    *row = get_place (self, strip, fnl_strip_part_of_item (item), span.lane,
+                      item->kind == FNL_ITEM_CALL ? item->call.depth : span.depth);
 
   return strip;
 }

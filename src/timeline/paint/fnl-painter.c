@@ -5,12 +5,16 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-picture.h"
+#include "strips/fnl-sample-chart.h"
 
 #define LABEL_PADDING 4
 #define LABEL_GAP 6
 #define MIN_LENGTH_ROOM 34
 #define TEXT_HEIGHT 12
 #define MEMBER_INDENT 8
+/* Labels fade between these two row heights. */
+#define LABELS_GONE_HEIGHT 7
+#define LABELS_SOLID_HEIGHT 14
 
 void
 fnl_painter_note_label (FnlPainter *painter, FnlRect box)
@@ -21,6 +25,14 @@ fnl_painter_note_label (FnlPainter *painter, FnlRect box)
   box = fnl_rect_intersect (box, painter->bounds);
   if (box.width > 0 && box.height > 0)
     g_array_append_val (painter->scene->cache->label_bounds, box);
+}
+
+double
+fnl_painter_get_label_opacity (const FnlPainter *painter)
+{
+  return MIN ((double) (painter->scene->nominal_row_height - LABELS_GONE_HEIGHT)
+                  / (LABELS_SOLID_HEIGHT - LABELS_GONE_HEIGHT),
+              1);
 }
 
 void
@@ -42,7 +54,7 @@ fnl_painter_label (FnlPainter *painter,
   rest = (FnlRect){ box.x + used + LABEL_GAP, box.y, box.width - used - LABEL_GAP, box.height };
 
   /* The length is drawn whole or not at all, since a cut number would mislead. */
-  if (rest.width >= MIN_LENGTH_ROOM
+  if (length != FNL_TIME_NONE && rest.width >= MIN_LENGTH_ROOM
       && fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, fnl_time_format ((double) length, text))
              <= rest.width)
     used +=
@@ -117,7 +129,8 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
   /* The name stays in sight while any of the strip does. */
   int name_top = MIN (MAX (top, painter->bounds.y), top + strip->height - height);
   FnlRect box = { indent, name_top + 1, painter->scene->header_width - indent - 5, height - 2 };
-  gboolean has_second_line = top + strip->height - name_top >= height + line;
+  gboolean has_second_line =
+      !fnl_strip_shows_samples (strip) && top + strip->height - name_top >= height + line;
   int kept = 0;
   int used;
 
@@ -125,6 +138,8 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
     fnl_canvas_fill (canvas, (FnlRect){ 0, top, 3, strip->height - 1 }, painter->theme->busy);
   if (!strip->klass->is_annotation)
     paint_disclosure (painter, strip, name_top + height / 2.0);
+  if (fnl_strip_shows_samples (strip))
+    fnl_sample_chart_paint_captions (painter, strip, top, name_top + height - 2);
   if (strip->kind == FNL_STRIP_GROUP)
     return;
 

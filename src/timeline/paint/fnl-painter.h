@@ -11,6 +11,7 @@
 
 /* The opacity of what a search does not match. */
 #define FNL_FADED 0.12
+#define FNL_FADED_LABEL 0.6
 
 /* What the ruler and the strips share while one picture is drawn. */
 struct _FnlPainter
@@ -83,7 +84,10 @@ fnl_painter_get_rect (const FnlPainter *painter, int left, int right, int top, i
 /* Tells the overlay that @box has a line of text in the middle of its height. */
 void fnl_painter_note_label (FnlPainter *painter, FnlRect box);
 
-/* Draws @name and, if there is room, @length inside @box. */
+/* Labels fade out as rows become compact. */
+double fnl_painter_get_label_opacity (const FnlPainter *painter);
+
+/* Draws @name and, if there is room, @length inside @box. @length may be FNL_TIME_NONE. */
 void fnl_painter_label (FnlPainter *painter,
                         FnlRect box,
                         FnlColor color,

@@ -7,6 +7,7 @@
 
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
+#include "fnl-thread-facts.h"
 #include "gpu/fnl-fences.h"
 #include "tasks/fnl-task-arrows.h"
 #include "triggers/fnl-trigger.h"
@@ -31,6 +32,7 @@ fact_clear (gpointer data)
 
   g_free (fact->label);
   g_free (fact->value);
+  g_free (fact->file);
 }
 
 GArray *
@@ -58,7 +60,8 @@ fnl_facts_dup_text (const GArray *facts, const char *title)
   GString *text = g_string_new (title);
 
   FNL_ARRAY_FOREACH (const FnlFact, fact, facts)
-    g_string_append_printf (text, "\n%s: %s", fact->label, fact->value);
+    g_string_append_printf (text, "\n%s%s %s", fact->label, *fact->label != '\0' ? ":" : " ",
+                            fact->value);
 
   return g_string_free (text, FALSE);
 }
@@ -180,7 +183,8 @@ dup_trigger_text (const Facts *facts, const FnlTrigger *trigger, FnlTrackId own_
   if (trigger->kind == FNL_TRIGGER_NOT_NEEDED)
     /* Translators: a task or the value of a fence, which a thread did not have to wait for. */
     return g_strdup_printf (_ ("Nothing: %s was already done"), title);
-  if (*title == '\0')
+  if (*title == '\0'
+      || (trigger->item.kind == FNL_ITEM_STRETCH && trigger->from.track != own_track))
     return g_strdup (track ?: "");
   if (trigger->kind == FNL_TRIGGER_SIGNAL)
     /* Translators: a fence and its value, and the thread or GPU queue that signalled it. */
@@ -198,8 +202,10 @@ static void
 add_trigger (Facts *facts, const FnlItem *item)
 {
   FnlTrigger trigger = fnl_item_find_trigger (item, facts->session, facts->waits);
-  const char *label = trigger.kind == FNL_TRIGGER_LOCK         ? _ ("Lock held by")
-                      : trigger.kind == FNL_TRIGGER_BUSY_GPU   ? _ ("Likely waited for")
+  const char *label = trigger.kind == FNL_TRIGGER_LOCK       ? _ ("Lock held by")
+                      : trigger.kind == FNL_TRIGGER_BUSY_GPU ? _ ("Likely waited for")
+                      : trigger.kind == FNL_TRIGGER_THREAD && item->kind != FNL_ITEM_SPAN
+                          ? _ ("Woken by")
                       : trigger.ends_wait                      ? _ ("Waited for")
                       : trigger.kind == FNL_TRIGGER_INNER_WAIT ? _ ("Mostly in")
                                                                : _ ("Came after");
@@ -211,7 +217,9 @@ add_trigger (Facts *facts, const FnlItem *item)
     return;
 
   fact = take (facts, label, dup_trigger_text (facts, &trigger, item->track));
-  fact->is_detail = !trigger.ends_wait;
+  fact->is_detail =
+      !trigger.ends_wait
+      && !(trigger.kind == FNL_TRIGGER_INNER_WAIT && trigger.item.kind == FNL_ITEM_STRETCH);
   if (trigger.kind != FNL_TRIGGER_UNSIGNALLED)
     fact->link = trigger.item;
 }
@@ -219,9 +227,15 @@ add_trigger (Facts *facts, const FnlItem *item)
 static void
 add_source (Facts *facts, const char *file, guint32 line)
 {
-  if (file != NULL)
-    take (facts, _ ("Source"), line > 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file))
-        ->is_source = TRUE;
+  FnlFact *fact;
+
+  if (file == NULL)
+    return;
+
+  fact = take (facts, _ ("Source"),
+               line > 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file));
+  fact->file = g_strdup (file);
+  fact->line = line;
 }
 
 static void
@@ -477,6 +491,23 @@ add_log_origin (Facts *facts, const FnlLogLine *selected)
       }
 }
 
+static void
+add_thread_item (Facts *facts, const FnlItem *item, FnlRange range)
+{
+  if (item->kind == FNL_ITEM_CALL)
+    fnl_facts_add_call_figures (facts->list, item, facts->session);
+  else
+    add_length (facts, _ ("Length"), fnl_range_length (range));
+
+  add_trigger (facts, item);
+  if (item->kind == FNL_ITEM_CALL)
+    fnl_facts_add_call_place (facts->list, item, facts->session);
+
+  facts->are_details = TRUE;
+  add_moment (facts, _ ("Start"), range.start, item->track);
+  fnl_facts_add_stack (facts->list, item, range, facts->session);
+}
+
 GArray *
 fnl_item_list_facts (const FnlItem *item, const FnlSession *session, const FnlWordPattern *waits)
 {
@@ -515,6 +546,10 @@ fnl_item_list_facts (const FnlItem *item, const FnlSession *session, const FnlWo
       break;
     case FNL_ITEM_TASK:
       add_task (&facts, item);
+      break;
+    case FNL_ITEM_STRETCH:
+    case FNL_ITEM_CALL:
+      add_thread_item (&facts, item, range);
       break;
     default:
       break;
@@ -555,6 +590,9 @@ fnl_item_dup_title (const FnlItem *item, const FnlSession *session)
                                                        : g_strdup_printf (_ ("Wait for %s"), value);
     case FNL_ITEM_TASK:
       return dup_task_title (fnl_tasks_get (&session->tasks, item->task));
+    case FNL_ITEM_STRETCH:
+    case FNL_ITEM_CALL:
+      return fnl_thread_item_dup_title (item, range, session);
     default:
       return g_strdup ("");
     }

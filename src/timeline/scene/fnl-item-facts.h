@@ -12,7 +12,8 @@ typedef struct
   char *value;
   gboolean is_detail; /* a tooltip leaves it out */
   FnlItem link;       /* what the value names, or FNL_NO_ITEM */
-  gboolean is_source; /* the value names the item's place in the source */
+  char *file;         /* the place in the source that the value names; or NULL */
+  guint32 line;
 } FnlFact;
 
 /* The name of @item, or "" when @session does not have it. */

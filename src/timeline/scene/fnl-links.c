@@ -177,8 +177,12 @@ end_on_item (FnlMoment moment, const FnlItem *item, const FnlSession *session, g
 {
   FnlSpanRef span = fnl_item_find_span (item, session);
 
-  return (FnlLinkEnd){ moment.time, moment.track, fnl_strip_part_of_item (item->kind),
-                       span.lane,   span.depth,   is_own,
+  return (FnlLinkEnd){ moment.time,
+                       moment.track,
+                       fnl_strip_part_of_item (item),
+                       span.lane,
+                       item->kind == FNL_ITEM_CALL ? item->call.depth : span.depth,
+                       is_own,
                        *item };
 }
 

@@ -30,7 +30,8 @@ typedef struct
 struct _FnlMatches
 {
   FnlSession *session;
-  FnlSpanSearch *search;   /* NULL for a highlight */
+  FnlSpanSearch *search; /* NULL for a highlight */
+  FnlCallMatches *calls;
   guint8 *verdicts;        /* FnlNameVerdict, for each timer */
   FnlTimerMask mask;       /* of the timers whose names pass */
   gboolean has_conditions; /* some timers match only in some of their spans */
@@ -158,6 +159,7 @@ fnl_matches_new (FnlSession *session, const char *text, FnlTimerId timer, GCance
 
   self->cancellable = cancellable;
   fnl_parallel_for (self->rows->len, search_row, self);
+  self->calls = fnl_call_matches_new (session, self->search, cancellable);
   self->cancellable = NULL;
 
   return self;
@@ -173,6 +175,7 @@ fnl_matches_free (FnlMatches *self)
       g_free (row->copy);
       g_clear_pointer (&row->tallies, g_array_unref);
     }
+  fnl_call_matches_free (self->calls);
   g_array_unref (self->rows);
   g_free (self->first_rows);
   g_free (self->verdicts);
@@ -212,10 +215,17 @@ fnl_matches_get_row (const FnlMatches *self, FnlTrackId track, guint lane, guint
   return position != G_MAXUINT ? g_array_index (self->rows, RowMatches, position).copy : NULL;
 }
 
+const FnlCallMatches *
+fnl_matches_get_calls (const FnlMatches *self)
+{
+  return self->calls;
+}
+
 guint64
 fnl_matches_count (const FnlMatches *self, const GArray *tracks)
 {
-  guint64 count = 0;
+  guint64 count =
+      fnl_call_matches_count_before (self->calls, tracks, (FnlMoment){ FNL_TIME_LIMIT, 0 });
 
   FNL_ARRAY_FOREACH (const FnlTrackId, id, tracks)
     if (*id < self->session->n_tracks)
@@ -312,28 +322,57 @@ find_nearest (const FnlMatches *self, const GArray *tracks, Position from, int s
   return nearest;
 }
 
-FnlSpanRef
+/* The nearer of the next span from @position and the next call from @place. Of two that start at
+ * once, the span comes first. */
+static FnlItem
+find_nearest_item (const FnlMatches *self,
+                   const GArray *tracks,
+                   Position position,
+                   FnlMoment place,
+                   gboolean forward)
+{
+  FnlItem span =
+      fnl_item_locate_span (self->session, find_nearest (self, tracks, position, forward ? 1 : -1));
+  FnlItem call = fnl_call_matches_find_nearest (self->calls, tracks, place, forward);
+
+  if (span.kind == FNL_ITEM_NONE || call.kind == FNL_ITEM_NONE)
+    return span.kind != FNL_ITEM_NONE ? span : call;
+
+  return (span.range.start <= call.range.start) == !!forward ? span : call;
+}
+
+FnlItem
 fnl_matches_step (const FnlMatches *self,
                   const GArray *tracks,
-                  FnlSpanRef from,
+                  const FnlItem *from,
                   FnlTime time,
                   gboolean forward)
 {
+  FnlSpanRef ref = fnl_item_find_span (from, self->session);
+  FnlTime edge = forward ? -FNL_TIME_LIMIT : FNL_TIME_LIMIT;
   Position position = { time, G_MAXUINT };
-  FnlSpanRef found;
+  FnlMoment place = { time, 0 };
+  FnlItem found;
   FnlSpan span;
 
-  if (fnl_session_get_span (self->session, from, &span))
-    position =
-        (Position){ span.start, find_row (self, from.track, from.lane, from.depth), from.index };
+  if (fnl_session_get_span (self->session, ref, &span))
+    {
+      position =
+          (Position){ span.start, find_row (self, ref.track, ref.lane, ref.depth), ref.index };
+      place.time = span.start;
+    }
+  else if (from->kind == FNL_ITEM_CALL)
+    {
+      position.start = from->call.range.start + 1;
+      place = (FnlMoment){ from->call.range.start, from->track + !!forward };
+    }
 
-  found = find_nearest (self, tracks, position, forward ? 1 : -1);
-  if (found.track != FNL_ID_NONE)
+  found = find_nearest_item (self, tracks, position, place, forward);
+  if (found.kind != FNL_ITEM_NONE)
     return found;
 
-  return find_nearest (self, tracks,
-                       (Position){ forward ? -FNL_TIME_LIMIT : FNL_TIME_LIMIT, G_MAXUINT },
-                       forward ? 1 : -1);
+  return find_nearest_item (self, tracks, (Position){ edge, G_MAXUINT }, (FnlMoment){ edge, 0 },
+                            forward);
 }
 
 /* Counts the matches of @row before its span @end. */
@@ -358,34 +397,62 @@ count_before (const FnlMatches *self, const RowMatches *row, guint64 end)
   return tally.count;
 }
 
-guint64
-fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, FnlSpanRef ref)
+/* Counts the matching spans on @tracks that come before @position. */
+static guint64
+count_spans_before (const FnlMatches *self, const GArray *tracks, Position position)
 {
-  guint own = find_row (self, ref.track, ref.lane, ref.depth);
-  gboolean is_on_tracks = FALSE;
-  guint64 number = 1;
-  FnlSpan span;
-
-  if (own == G_MAXUINT || !fnl_session_get_span (self->session, ref, &span)
-      || !is_match (self, &g_array_index (self->rows, RowMatches, own), ref.index, &span,
-                    &(guint64){ 0 }))
-    return 0;
+  guint64 count = 0;
 
   FNL_ARRAY_FOREACH (const FnlTrackId, id, tracks)
     for (guint i = *id < self->session->n_tracks ? self->first_rows[*id] : 0;
          *id < self->session->n_tracks && i < self->first_rows[*id + 1]; i++)
       {
         const RowMatches *row = &g_array_index (self->rows, RowMatches, i);
-        FnlTime until = span.start + (i < own);
+        FnlTime until = position.start + (i < position.row);
 
-        is_on_tracks |= i == own;
-        if (i == own)
-          number += count_before (self, row, ref.index);
+        if (i == position.row)
+          count += count_before (self, row, position.index);
         else if (row->copy != NULL)
-          number += fnl_row_search_start (row->copy, until);
+          count += fnl_row_search_start (row->copy, until);
         else if (row->count > 0)
-          number += count_before (self, row, fnl_row_search_start (get_source (self, row), until));
+          count += count_before (self, row, fnl_row_search_start (get_source (self, row), until));
       }
 
-  return is_on_tracks ? number : 0;
+  return count;
+}
+
+guint64
+fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, const FnlItem *item)
+{
+  FnlSpanRef ref = fnl_item_find_span (item, self->session);
+  Position position = { .row = find_row (self, ref.track, ref.lane, ref.depth),
+                        .index = ref.index };
+  FnlMoment place = { 0 };
+  gboolean is_match_on_tracks = FALSE;
+  FnlSpan span;
+
+  if (item->kind == FNL_ITEM_CALL)
+    {
+      FnlItem match;
+
+      place = (FnlMoment){ item->call.range.start, item->track };
+      match = fnl_call_matches_find_nearest (self->calls, tracks, place, TRUE);
+      is_match_on_tracks = fnl_item_equal (&match, item);
+    }
+  else if (position.row != G_MAXUINT && fnl_session_get_span (self->session, ref, &span)
+           && is_match (self, &g_array_index (self->rows, RowMatches, position.row), ref.index,
+                        &span, &(guint64){ 0 }))
+    {
+      place.time = span.start;
+      FNL_ARRAY_FOREACH (const FnlTrackId, id, tracks)
+        is_match_on_tracks |= *id == ref.track;
+    }
+
+  if (!is_match_on_tracks)
+    return 0;
+
+  position.start = place.time;
+
+  return 1 + count_spans_before (self, tracks, position)
+         + fnl_call_matches_count_before (self->calls, tracks, place);
 }

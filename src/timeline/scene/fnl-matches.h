@@ -5,7 +5,7 @@
 
 #include <gio/gio.h>
 
-#include "fnl-session.h"
+#include "fnl-call-matches.h"
 
 typedef struct _FnlMatches FnlMatches;
 
@@ -27,16 +27,19 @@ const FnlRow *fnl_matches_get_row (const FnlMatches *self,
                                    guint lane,
                                    guint depth);
 
+/* The sampled calls that match. The functions below count them along with the spans. */
+const FnlCallMatches *fnl_matches_get_calls (const FnlMatches *self);
+
 /* Counts the matches on @tracks (FnlTrackId). */
 guint64 fnl_matches_count (const FnlMatches *self, const GArray *tracks);
 
-/* Which of the matches on @tracks the span @ref is, from 1; or 0 if it is none. */
-guint64 fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, FnlSpanRef ref);
+/* Which of the matches on @tracks @item is, from 1; or 0 if it is none. */
+guint64 fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, const FnlItem *item);
 
-/* The next or previous match on @tracks, counted from the span @from, or from @time if @from is
- * FNL_SPAN_REF_NONE. Wraps around at the ends of the trace. */
-FnlSpanRef fnl_matches_step (const FnlMatches *self,
-                             const GArray *tracks,
-                             FnlSpanRef from,
-                             FnlTime time,
-                             gboolean forward);
+/* The next or previous match on @tracks, counted from the item @from if that is a span or a call,
+ * and otherwise from @time. Wraps around at the ends of the trace. */
+FnlItem fnl_matches_step (const FnlMatches *self,
+                          const GArray *tracks,
+                          const FnlItem *from,
+                          FnlTime time,
+                          gboolean forward);

@@ -63,7 +63,7 @@ typedef enum
   FNL_MOVE_NEXT,
   FNL_MOVE_PARENT,
   FNL_MOVE_CHILD,       /* to the longest child */
-  FNL_MOVE_TRACK_ABOVE, /* above and below also stop at GPU work, fences and instants */
+  FNL_MOVE_TRACK_ABOVE, /* above and below stop at each part of a track */
   FNL_MOVE_TRACK_BELOW,
 } FnlSelectionMove;
 
@@ -111,6 +111,7 @@ void fnl_timeline_set_current_strip (FnlTimeline *self, FnlStrip *strip);
 void fnl_timeline_set_strip_collapsed (FnlTimeline *self, FnlStrip *strip, gboolean collapsed);
 void fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock);
 void fnl_timeline_set_strip_depth (FnlTimeline *self, FnlStrip *strip, guint max_depth);
+void fnl_timeline_set_whole_stacks (FnlTimeline *self, FnlStrip *strip, gboolean is_whole);
 void fnl_timeline_set_strip_height (FnlTimeline *self, FnlStrip *strip, int height);
 void fnl_timeline_set_strip_scale (FnlTimeline *self, FnlStrip *strip, FnlGraphScale scale);
 

@@ -107,8 +107,7 @@ fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count, guint64 *select
 
   tracks = fnl_selection_list_tracks (self->selection);
   *count = fnl_matches_count (self->scene.matches, tracks);
-  *selected = fnl_matches_get_number (self->scene.matches, tracks,
-                                      fnl_item_find_span (&self->scene.item, self->scene.session));
+  *selected = fnl_matches_get_number (self->scene.matches, tracks, &self->scene.item);
 
   return TRUE;
 }
@@ -118,6 +117,7 @@ fnl_timeline_step_match (FnlTimeline *self, gboolean forward)
 {
   g_autoptr (GArray) tracks = NULL;
   FnlRange view = fnl_timeline_get_view (self);
+  FnlItem match;
 
   if (!self->matches_are_current)
     {
@@ -126,8 +126,7 @@ fnl_timeline_step_match (FnlTimeline *self, gboolean forward)
     }
 
   tracks = fnl_selection_list_tracks (self->selection);
-  fnl_timeline_go_to_span (
-      self, fnl_matches_step (self->scene.matches, tracks,
-                              fnl_item_find_span (&self->scene.item, self->scene.session),
-                              forward ? view.start : view.end, forward));
+  match = fnl_matches_step (self->scene.matches, tracks, &self->scene.item,
+                            forward ? view.start : view.end, forward);
+  fnl_timeline_go_to (self, &match);
 }

@@ -1,10 +1,11 @@
 #include "config.h"
 
-/* Brings the selected item into view, moves it with the keys, and describes it. */
+/* Brings the selected item into view, and describes it. */
 
 #include <glib/gi18n-lib.h>
 
 #include "fnl-timeline-private.h"
+#include "strips/fnl-sample-chart.h"
 
 /* Expands @strip, and raises its depth limit, if either hides the row of @span. */
 static void
@@ -18,6 +19,16 @@ uncover_row (FnlTimeline *self, FnlStrip *strip, FnlSpanRef span)
     fnl_timeline_set_strip_depth (self, strip, span.depth + 1);
 }
 
+/* A chart shows the row of a selected call once it is laid out again. */
+static void
+uncover_chart (FnlTimeline *self, FnlStrip *strip)
+{
+  if (strip->is_collapsed)
+    fnl_timeline_set_strip_collapsed (self, strip, FALSE);
+  else
+    fnl_timeline_emit (self, FNL_CHANGE_LAYOUT);
+}
+
 void
 fnl_timeline_scroll_to_selection (FnlTimeline *self)
 {
@@ -28,6 +39,8 @@ fnl_timeline_scroll_to_selection (FnlTimeline *self)
     return;
 
   uncover_row (self, strip, fnl_item_find_span (&self->scene.item, self->scene.session));
+  if (self->scene.item.kind == FNL_ITEM_CALL)
+    uncover_chart (self, strip);
   if (fnl_scene_place_item (fnl_timeline_lay_out (self), &self->scene.item, &row) != NULL)
     fnl_timeline_scroll_into_view (self, strip, &row);
 }
@@ -41,11 +54,41 @@ show_selected_row (FnlTimeline *self)
   fnl_timeline_scroll_to_selection (self);
 }
 
+/* Shows @track, with as much of its chart of samples as fits. */
+static void
+show_track (FnlTimeline *self, FnlTrackId track)
+{
+  FnlStrip *strip = fnl_scene_get_track_strip (&self->scene, track);
+  const FnlScene *scene;
+  FnlRect part = { 0 };
+  int skipped;
+
+  if (strip == NULL)
+    return;
+
+  fnl_timeline_unhide_strip (self, strip);
+  if (strip->is_collapsed
+      && !fnl_thread_samples_is_empty (
+          fnl_samples_get_thread (&self->scene.session->samples, track)))
+    fnl_timeline_set_strip_collapsed (self, strip, FALSE);
+
+  scene = fnl_timeline_lay_out (self);
+  part.height = MIN (strip->height, fnl_scene_get_dock_bounds (scene, strip->dock).height);
+  skipped = fnl_strip_shows_samples (strip)
+                ? MIN (strip->height - part.height, strip->part_tops[FNL_PART_INNERMOST])
+                : 0;
+  part.y = fnl_scene_get_strip_top (scene, strip) + skipped;
+  if (strip->height > 0)
+    fnl_timeline_scroll_into_view (self, strip, &part);
+}
+
 void
 fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item)
 {
   FnlRange range;
 
+  if (item->kind == FNL_ITEM_RANGE)
+    show_track (self, item->track);
   if (self->scene.session == NULL || !fnl_item_get_range (item, self->scene.session, &range))
     return;
 
@@ -107,231 +150,6 @@ fnl_timeline_go_to_longest (FnlTimeline *self)
     }
 
   fnl_timeline_go_to (self, &longest);
-}
-
-static FnlSpanRef
-find_longest_child (const FnlTrack *track, FnlSpanRef ref)
-{
-  FnlSpanRef child = { ref.track, ref.lane, ref.depth + 1 };
-  const FnlRow *row = fnl_track_get_row (track, child.lane, child.depth);
-  FnlSpan parent;
-  guint64 first;
-  guint64 end;
-
-  fnl_track_get_children (track, ref, &first, &end);
-  if (first == end
-      || !fnl_row_get (fnl_track_get_row (track, ref.lane, ref.depth), ref.index, &parent))
-    return FNL_SPAN_REF_NONE;
-
-  /* The parent's edges are left out, since the children of its neighbours may touch them. */
-  if (!fnl_row_find_longest (row, (FnlRange){ parent.start + 1, parent.end - 1 }, &child.index)
-      || child.index < first || child.index >= end)
-    child.index = first;
-
-  return child;
-}
-
-/* The item @step elements after @item in @array. Each element starts with its time, and is the type
- * that the union of @item holds, so it can be copied there. */
-static FnlItem
-step_in_array (FnlItem item, const FnlPagedArray *array, FnlTime time, int step)
-{
-  FnlItem other = item;
-  guint64 index = fnl_paged_array_search (array, time);
-
-  for (; index < array->end && *fnl_paged_array_at (array, FnlTime, index) == time; index++)
-    {
-      memcpy (&other.marker, fnl_paged_array_get (array, index), array->element_size);
-      if (fnl_item_equal (&other, &item))
-        break;
-    }
-  if (!fnl_paged_array_has (array, index + step))
-    return FNL_NO_ITEM;
-
-  memcpy (&other.marker, fnl_paged_array_get (array, index + step), array->element_size);
-
-  return other;
-}
-
-static const FnlPagedArray *
-get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
-{
-  static const FnlPagedArray none;
-
-  switch (kind)
-    {
-    case FNL_ITEM_BOOKMARK:
-      return &session->bookmarks;
-    case FNL_ITEM_LOG_LINE:
-      return &session->log;
-    case FNL_ITEM_INSTANT:
-      return &session->tracks[track]->instants;
-    case FNL_ITEM_GPU_WORK:
-      return &session->tracks[track]->work;
-    case FNL_ITEM_STALL:
-      /* Only a GPU queue's stalls are drawn. Those of a thread are its waits for a core. */
-      return session->tracks[track]->kind == FNL_TRACK_GPU_QUEUE ? &session->tracks[track]->stalls
-                                                                 : &none;
-    case FNL_ITEM_FENCE:
-      return &session->tracks[track]->fence_markers;
-    default:
-      return NULL;
-    }
-}
-
-/* The kinds of item that a track has, from its top. Spans come last. */
-static const FnlItemKind track_items[] = { FNL_ITEM_GPU_WORK, FNL_ITEM_STALL, FNL_ITEM_FENCE,
-                                           FNL_ITEM_INSTANT, FNL_ITEM_SPAN };
-
-#define LAST_TRACK_ITEM ((int) G_N_ELEMENTS (track_items) - 1)
-
-/* The item of @kind on the track @id that is in view and near @time. */
-static FnlItem
-find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
-{
-  const FnlPagedArray *array = get_array_of (self->scene.session, kind, id);
-  FnlRange view = fnl_timeline_get_view (self);
-  FnlItem item = { kind, id };
-  FnlRange range;
-
-  for (int back = 0; back <= 1; back++)
-    {
-      if (array != NULL)
-        {
-          guint64 index = fnl_paged_array_search (array, time) - back;
-
-          if (!fnl_paged_array_has (array, index))
-            continue;
-          memcpy (&item.marker, fnl_paged_array_get (array, index), array->element_size);
-        }
-      else
-        {
-          const FnlTrack *track = self->scene.session->tracks[id];
-
-          item.span = FNL_SPAN_REF_NONE;
-          for (guint lane = track->n_lanes; lane-- > 0;)
-            {
-              FnlSpanRef ref = { id, lane, 0,
-                                 track->lanes[lane].n_rows > 0
-                                     ? fnl_row_search (track->lanes[lane].rows, time) - back
-                                     : 0 };
-              FnlSpan span;
-
-              if (fnl_session_get_span (self->scene.session, ref, &span) && span.end >= view.start
-                  && span.start < view.end)
-                item.span = ref;
-            }
-        }
-
-      if (fnl_item_get_range (&item, self->scene.session, &range) && range.end >= view.start
-          && range.start < view.end)
-        return item;
-    }
-
-  return FNL_NO_ITEM;
-}
-
-/* Tries the kinds of `track_items` from the index @position on, downwards or with a @step of -1
- * upwards, and returns the first item that @strip has near @time. */
-static FnlItem
-find_on_strip (FnlTimeline *self, const FnlStrip *strip, int position, int step, FnlTime time)
-{
-  FnlItem item = FNL_NO_ITEM;
-
-  for (; strip->track != FNL_ID_NONE && item.kind == FNL_ITEM_NONE && position >= 0
-         && position <= LAST_TRACK_ITEM;
-       position += step)
-    item = find_near (self, track_items[position], strip->track, time);
-
-  return item;
-}
-
-static void
-walk_across (FnlTimeline *self, gboolean below, FnlTime time)
-{
-  FnlStrip *strip = self->scene.current_strip;
-  FnlItemKind kind = self->scene.item.kind == FNL_ITEM_TASK ? FNL_ITEM_SPAN : self->scene.item.kind;
-  int step = below ? 1 : -1;
-  FnlItem item = FNL_NO_ITEM;
-
-  for (int i = 0; strip != NULL && i <= LAST_TRACK_ITEM; i++)
-    if (track_items[i] == kind)
-      item = find_on_strip (self, strip, i + step, step, time);
-
-  if (item.kind == FNL_ITEM_NONE)
-    {
-      strip = fnl_timeline_find_neighbour (self, strip, below || strip == NULL);
-      if (strip != NULL)
-        item = find_on_strip (self, strip, below ? 0 : LAST_TRACK_ITEM, step, time);
-      else if (below
-               || (item = find_near (self, FNL_ITEM_BOOKMARK, FNL_ID_NONE, time)).kind
-                      == FNL_ITEM_NONE)
-        return;
-      fnl_timeline_set_current_strip (self, strip);
-    }
-
-  if (item.kind != FNL_ITEM_NONE)
-    fnl_timeline_walk_to (self, item);
-  else if (strip != NULL && strip != self->task_strip)
-    {
-      fnl_selection_set_item (self->selection, NULL);
-      fnl_timeline_scroll_into_view (self, strip, NULL);
-    }
-}
-
-static FnlItem
-find_first_span (FnlTimeline *self, FnlTime time)
-{
-  const FnlLayout *layout = &fnl_timeline_lay_out (self)->layout;
-  FnlStrip *strip = self->scene.current_strip != NULL
-                        ? self->scene.current_strip
-                        : fnl_scene_find_strip (&self->scene, layout->docks[FNL_DOCK_NONE].top);
-  FnlItem item = FNL_NO_ITEM;
-
-  for (; strip != NULL && item.kind == FNL_ITEM_NONE;
-       strip = fnl_timeline_find_neighbour (self, strip, TRUE))
-    item = find_on_strip (self, strip, LAST_TRACK_ITEM, 1, time);
-
-  return item;
-}
-
-void
-fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk)
-{
-  FnlRange view = fnl_timeline_get_view (self);
-  FnlRange range = view;
-  int step = walk == FNL_MOVE_PREVIOUS ? -1 : 1;
-  const FnlPagedArray *array;
-  FnlSpanRef span;
-  FnlTime middle;
-
-  if (self->scene.session == NULL)
-    return;
-
-  fnl_item_get_range (&self->scene.item, self->scene.session, &range);
-  view = fnl_range_intersect (view, range);
-  middle = view.start + fnl_range_length (view) / 2;
-  span = fnl_item_find_span (&self->scene.item, self->scene.session);
-  array = get_array_of (self->scene.session, self->scene.item.kind, self->scene.item.track);
-
-  if (walk == FNL_MOVE_TRACK_ABOVE || walk == FNL_MOVE_TRACK_BELOW
-      || (array != NULL && (walk == FNL_MOVE_PARENT || walk == FNL_MOVE_CHILD)))
-    walk_across (self, walk == FNL_MOVE_TRACK_BELOW || walk == FNL_MOVE_CHILD, middle);
-  else if (array != NULL)
-    fnl_timeline_walk_to (self, step_in_array (self->scene.item, array, range.start, step));
-  else if (span.track == FNL_ID_NONE)
-    fnl_timeline_walk_to (self, find_first_span (self, middle));
-  else if (walk == FNL_MOVE_PARENT)
-    fnl_timeline_walk_to (self, fnl_item_of_span (fnl_track_get_parent (
-                                    self->scene.session->tracks[span.track], span)));
-  else if (walk == FNL_MOVE_CHILD)
-    fnl_timeline_walk_to (self, fnl_item_of_span (find_longest_child (
-                                    self->scene.session->tracks[span.track], span)));
-  else
-    {
-      span.index += step;
-      fnl_timeline_walk_to (self, fnl_item_of_span (span));
-    }
 }
 
 char *

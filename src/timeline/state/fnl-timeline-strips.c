@@ -25,6 +25,7 @@ forget_settings (FnlTimeline *self, FnlStrip *strip)
   strip->is_hidden = strip->is_collapsed = strip->was_chosen = FALSE;
   strip->dock = FNL_DOCK_NONE;
   strip->max_depth = 0;
+  strip->chart.is_whole = FALSE;
   strip->chosen_height = 0;
   strip->scale = FNL_SCALE_LINEAR;
   g_array_set_size (strip->fence_times, 0);
@@ -133,6 +134,16 @@ fnl_timeline_set_strip_depth (FnlTimeline *self, FnlStrip *strip, guint max_dept
   g_return_if_fail (strip != NULL);
 
   strip->max_depth = max_depth;
+  rearranged (self);
+}
+
+void
+fnl_timeline_set_whole_stacks (FnlTimeline *self, FnlStrip *strip, gboolean is_whole)
+{
+  g_return_if_fail (strip != NULL);
+
+  strip->chart.is_whole = !!is_whole;
+  strip->is_collapsed = FALSE;
   rearranged (self);
 }
 

@@ -44,7 +44,8 @@ gboolean fnl_timeline_get_following (FnlTimeline *self);
 /* Makes a frame the range, and fits it. */
 void fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 index);
 
-/* Selects @item and brings it into view, showing its track and zooming if need be. */
+/* Selects @item and brings it into view, showing its track and zooming if need be. For a
+ * range on a track, which cannot be selected, it scrolls to the track's sampled stacks. */
 void fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item);
 void fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span);
 

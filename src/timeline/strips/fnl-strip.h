@@ -99,21 +99,44 @@ typedef enum
 /* The parts of a track, from the top. A part with nothing to show has no height. */
 typedef enum
 {
-  FNL_PART_LINE, /* when a queue was busy or stalled, or when a thread ran */
+  FNL_PART_LINE, /* when a queue was busy or stalled, or a thread's states */
   FNL_PART_FENCES,
   FNL_PART_INSTANTS,
   FNL_PART_ROWS,
+  FNL_PART_INNERMOST, /* the innermost function of each sampled stack */
+  FNL_PART_CALLS,     /* the sampled stacks */
   FNL_N_PARTS,
 } FnlStripPart;
 
+/* The part of its track that @item is in. */
 static inline FnlStripPart
-fnl_strip_part_of_item (FnlItemKind kind)
+fnl_strip_part_of_item (const FnlItem *item)
 {
-  return kind == FNL_ITEM_GPU_WORK || kind == FNL_ITEM_STALL ? FNL_PART_LINE
-         : kind == FNL_ITEM_FENCE                            ? FNL_PART_FENCES
-         : kind == FNL_ITEM_INSTANT                          ? FNL_PART_INSTANTS
-                                                             : FNL_PART_ROWS;
+  switch (item->kind)
+    {
+    case FNL_ITEM_GPU_WORK:
+    case FNL_ITEM_STALL:
+    case FNL_ITEM_STRETCH:
+      return FNL_PART_LINE;
+    case FNL_ITEM_FENCE:
+      return FNL_PART_FENCES;
+    case FNL_ITEM_INSTANT:
+      return FNL_PART_INSTANTS;
+    case FNL_ITEM_CALL:
+      return item->call.is_innermost ? FNL_PART_INNERMOST : FNL_PART_CALLS;
+    default:
+      return FNL_PART_ROWS;
+    }
 }
+
+/* Which depths of its sampled stacks a thread shows. */
+typedef struct
+{
+  gboolean is_whole; /* the user asked for all frames */
+  gboolean is_main;  /* its stacks show even while it is idle */
+  guint first_depth;
+  guint n_rows;
+} FnlChartLayout;
 
 typedef enum
 {
@@ -190,7 +213,8 @@ struct _FnlStrip
   guint n_members_shown; /* of a heading: those that show, or would if it were not folded */
   GArray *shared; /* FnlCounter, borrowed: the counters that a counter's graph draws; or NULL */
   int part_tops[FNL_N_PARTS + 1];
-  GArray *lane_rows;   /* guint: how many rows each lane shows */
+  GArray *lane_rows; /* guint: how many rows each lane shows */
+  FnlChartLayout chart;
   GArray *fence_times; /* the search index of fnl_boxes_of_fences() */
 };
 

@@ -2,13 +2,10 @@
 
 /* Paints the strip of a track: its work line, instants and rows of spans. */
 
+#include "fnl-sample-chart.h"
 #include "paint/fnl-painter.h"
 
-#define FADED_LABEL 0.6
 #define OPEN_EDGE_WIDTH 24
-/* Labels fade between these two row heights. */
-#define LABELS_GONE_HEIGHT 7
-#define LABELS_SOLID_HEIGHT 14
 
 typedef void (*PartFunc) (FnlPainter *painter, const FnlTrack *track, int top, int height);
 typedef void (
@@ -89,18 +86,17 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 static void
 label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
 {
-  double opacity = MIN ((double) (painter->scene->nominal_row_height - LABELS_GONE_HEIGHT)
-                            / (LABELS_SOLID_HEIGHT - LABELS_GONE_HEIGHT),
-                        1);
+  double opacity = fnl_painter_get_label_opacity (painter);
 
   for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes && opacity > 0; box++)
     if (box->right - box->left >= FNL_MIN_LABEL_WIDTH * painter->canvas.scale)
-      fnl_painter_label (
-          painter, fnl_painter_get_rect (painter, box->left, box->right, top, height),
-          fnl_color_with_alpha (painter->theme->span_text,
-                                is_faded (painter, &box->span) ? FADED_LABEL * opacity : opacity),
-          fnl_session_get_timer (painter->session, box->span.timer)->name,
-          box->span.end - box->span.start);
+      fnl_painter_label (painter,
+                         fnl_painter_get_rect (painter, box->left, box->right, top, height),
+                         fnl_color_with_alpha (
+                             painter->theme->span_text,
+                             is_faded (painter, &box->span) ? FNL_FADED_LABEL * opacity : opacity),
+                         fnl_session_get_timer (painter->session, box->span.timer)->name,
+                         box->span.end - box->span.start);
 }
 
 /* Labels the boxes of @on_top that the first pass has labelled as faded. */
@@ -188,7 +184,7 @@ color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
 
   for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + n_boxes; box++)
     {
-      gboolean is_wide = box->right - box->left >= 4 * painter->canvas.scale;
+      gboolean is_wide = is_queue && box->right - box->left >= 4 * painter->canvas.scale;
 
       fnl_painter_tint (painter, painter->colors, box->left, box->right - is_wide,
                         fnl_color_with_alpha (color, strength));
@@ -207,23 +203,75 @@ color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
     }
 }
 
+/* Colours the time between a thread's first turn and its last, and its sampled waits outside that.
+ * It was blocked wherever the other lines leave this visible. */
+static void
+color_blocked_time (FnlPainter *painter, const FnlTrack *track)
+{
+  const FnlRow *turns = &track->lines[FNL_LINE_BUSY];
+  FnlColor color = fnl_color_with_alpha (painter->theme->dim_text,
+                                         painter->scene->matches != NULL ? FNL_FADED : 0.7);
+  FnlSpan first = { 0 }, last = { 0 };
+  FnlThreadStretch before, after;
+
+  if (!fnl_row_get (turns, turns->first, &first) || !fnl_row_get (turns, turns->end - 1, &last))
+    return;
+
+  before = fnl_thread_find_stretch (painter->session, track->id, first.start - 1);
+  if (before.state == FNL_THREAD_READY)
+    before = fnl_thread_find_stretch (painter->session, track->id, before.range.start - 1);
+  after = fnl_thread_find_stretch (painter->session, track->id, last.end);
+
+  fnl_painter_tint (painter, painter->colors,
+                    fnl_viewport_get_column (&painter->viewport, before.range.start),
+                    fnl_viewport_get_column (&painter->viewport, after.range.end), color);
+}
+
+/* The states of a thread differ in thickness too, so that colour is not the only difference:
+ * running is a bar, ready half of one, and blocked a hairline. */
+static void
+paint_states (FnlPainter *painter, const FnlTrack *track, int top, int height)
+{
+  gsize size = painter->viewport.width * sizeof (FnlColor);
+  int middle = top + (height - 2) / 2;
+
+  fnl_painter_fill_rows (painter, top + height - 1, 1, painter->background);
+
+  for (FnlThreadState state = FNL_THREAD_RUNNING; state <= FNL_THREAD_BLOCKED; state++)
+    {
+      int reach = state == FNL_THREAD_RUNNING ? middle - top : state == FNL_THREAD_READY;
+
+      memcpy (painter->colors, painter->background, size);
+      if (state >= FNL_THREAD_BLOCKED)
+        color_blocked_time (painter, track);
+      if (state >= FNL_THREAD_READY)
+        color_line (painter, track, FNL_LINE_WAITING);
+      color_line (painter, track, FNL_LINE_BUSY);
+      fnl_painter_fill_rows (painter, middle - reach, 2 * reach + 1, painter->colors);
+    }
+}
+
 static void
 paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
 {
   gsize size = painter->viewport.width * sizeof (FnlColor);
   g_autofree FnlColor *edge = NULL;
 
+  if (track->kind != FNL_TRACK_GPU_QUEUE)
+    {
+      paint_states (painter, track, top, height);
+      return;
+    }
+
   /* The line for waiting is thinner than that for work, so that colour is not the only
    * difference. */
   memcpy (painter->colors, painter->background, size);
   color_line (painter, track, FNL_LINE_BUSY);
   edge = g_memdup2 (painter->colors, size);
-  if (track->kind == FNL_TRACK_GPU_QUEUE)
-    color_line (painter, track, FNL_LINE_WAITING);
+  color_line (painter, track, FNL_LINE_WAITING);
 
   fnl_painter_fill_rows (painter, top, height - 1, edge);
-  if (height > 4)
-    fnl_painter_fill_rows (painter, top + 1, height - 3, painter->colors);
+  fnl_painter_fill_rows (painter, top + 1, height - 3, painter->colors);
   fnl_painter_fill_rows (painter, top + height - 1, 1, painter->background);
 }
 
@@ -262,6 +310,8 @@ fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
     if (tops[part + 1] > tops[part])
       painters[part](painter, track, top + tops[part], tops[part + 1] - tops[part]);
   for_each_row_in_view (painter, strip, top + tops[FNL_PART_ROWS], paint_row);
+  if (fnl_strip_shows_samples (strip))
+    fnl_sample_chart_paint (painter, strip, top);
   fnl_painter_fill_rows (painter, top + tops[FNL_N_PARTS], strip->height - tops[FNL_N_PARTS],
                          painter->background);
 }

@@ -5,13 +5,15 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-sample-chart.h"
 #include "fnl-text.h"
 #include "layout/fnl-hit.h"
 #include "paint/fnl-painter.h"
 #include "scene/fnl-item-facts.h"
 
-#define WORK_LINE_HEIGHT 8
-#define RUNNING_LINE_HEIGHT 3
+#define LINE_HEIGHT 8
+/* The header of a sampled thread needs a second line to say so. */
+#define MIN_SAMPLED_HEIGHT 35
 #define FENCE_ROW_HEIGHT 16
 #define MAX_LISTED_MARKERS 8
 /* A lane keeps up to this many rows that it no longer needs, so that tracks do not jump while the
@@ -39,7 +41,9 @@ update (FnlStrip *strip, const FnlSession *session)
   strip->group_order = track->info.group_order;
   strip->rank = ranks[track->kind];
   strip->family = track->kind == FNL_TRACK_GPU_QUEUE ? FNL_FAMILY_GPU : FNL_FAMILY_CPU;
-  strip->is_empty = fnl_track_is_empty (track);
+  strip->is_empty =
+      fnl_track_is_empty (track)
+      && fnl_thread_samples_is_empty (fnl_samples_get_thread (&session->samples, strip->id));
 }
 
 static gboolean
@@ -105,6 +109,13 @@ lay_out_lanes (const FnlScene *scene, FnlStrip *strip, FnlRange view)
   return total;
 }
 
+static gboolean
+has_selected_state (const FnlScene *scene, const FnlStrip *strip)
+{
+  return scene->item.track == strip->track
+         && (scene->item.kind == FNL_ITEM_STRETCH || scene->item.kind == FNL_ITEM_CALL);
+}
+
 static int
 lay_out (FnlStrip *strip, const FnlScene *scene)
 {
@@ -112,18 +123,19 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
   FnlRange view = fnl_viewport_get_range (&scene->viewport);
   gboolean is_queue = track->kind == FNL_TRACK_GPU_QUEUE;
   int heights[FNL_N_PARTS] = { 0 };
-  gboolean is_empty;
+  gboolean has_samples, is_empty;
 
   heights[FNL_PART_ROWS] = (int) lay_out_lanes (scene, strip, view) * scene->row_height;
   if (track->lines[FNL_LINE_BUSY].end > 0 || track->lines[FNL_LINE_WAITING].end > 0)
-    heights[FNL_PART_LINE] = is_queue ? WORK_LINE_HEIGHT : RUNNING_LINE_HEIGHT;
+    heights[FNL_PART_LINE] = LINE_HEIGHT;
   if (has_moments_in_view (&track->fence_markers, view))
     heights[FNL_PART_FENCES] = fnl_scene_grow (scene, FENCE_ROW_HEIGHT);
   if (has_moments_in_view (&track->instants, view))
     heights[FNL_PART_INSTANTS] = FNL_INSTANT_ROW_HEIGHT;
+  has_samples = fnl_sample_chart_lay_out (strip, scene, heights);
 
   /* A GPU queue stays visible with nothing in view, since its being idle matters. */
-  is_empty = !is_queue
+  is_empty = !is_queue && !has_samples && !has_selected_state (scene, strip)
              && heights[FNL_PART_ROWS] + heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
              && !fnl_row_touches (&track->lines[FNL_LINE_BUSY], view);
 
@@ -140,7 +152,8 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
     return 0;
 
   return MAX (strip->part_tops[FNL_N_PARTS] + FNL_STRIP_PADDING,
-              fnl_scene_grow (scene, FNL_MIN_STRIP_HEIGHT));
+              fnl_scene_grow (scene, heights[FNL_PART_INNERMOST] > 0 ? MIN_SAMPLED_HEIGHT
+                                                                     : FNL_MIN_STRIP_HEIGHT));
 }
 
 static void
@@ -214,6 +227,21 @@ hit_row (const FnlScene *scene, const FnlTrack *track, FnlSpanRef ref, double x,
     hit->item = fnl_item_of_span (ref);
 }
 
+/* A stretch that is narrower than a column gives way to the turn that is drawn there. */
+static void
+hit_states (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
+{
+  const FnlRow *turns = &track->lines[FNL_LINE_BUSY];
+  guint64 index;
+  FnlSpan turn;
+
+  hit->item = fnl_item_find_stretch (scene->session, track->id, hit->time);
+  if ((double) fnl_range_length (hit->item.range) < scene->viewport.scale
+      && fnl_row_find_longest (turns, fnl_scene_get_range_around (scene, x, 0), &index)
+      && fnl_row_get (turns, index, &turn))
+    hit->item = fnl_item_find_stretch (scene->session, track->id, turn.start);
+}
+
 static void
 hit_line (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
 {
@@ -275,7 +303,11 @@ hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
   guint lane;
   guint depth;
 
-  if (offset < tops[FNL_PART_FENCES])
+  if (offset >= tops[FNL_PART_INNERMOST] && offset < tops[FNL_N_PARTS])
+    fnl_sample_chart_hit_test (scene, x, offset, hit);
+  else if (offset < tops[FNL_PART_FENCES] && fnl_track_has_states (track))
+    hit_states (scene, track, x, hit);
+  else if (offset < tops[FNL_PART_FENCES])
     hit_line (scene, track, x, hit);
   else if (offset < tops[FNL_PART_INSTANTS])
     hit_fences (scene, track, x,
@@ -321,6 +353,7 @@ static void
 add_tooltip (const FnlScene *scene, const FnlHit *hit, GString *markup)
 {
   const FnlTrack *track = scene->session->tracks[hit->strip->id];
+  const FnlThreadSamples *sampled = fnl_samples_get_thread (&scene->session->samples, track->id);
   char text[FNL_NUMBER_TEXT_SIZE];
 
   if (hit->area == FNL_AREA_HEADER && track->kind == FNL_TRACK_THREAD && track->info.system_id != 0)
@@ -330,6 +363,9 @@ add_tooltip (const FnlScene *scene, const FnlHit *hit, GString *markup)
     }
   if (hit->area == FNL_AREA_HEADER)
     fnl_tooltip_add_line (markup, _ ("Spans"), fnl_text_format_count (track->n_spans, text));
+  if (hit->area == FNL_AREA_HEADER && !fnl_thread_samples_is_empty (sampled))
+    fnl_tooltip_add_line (markup, _ ("Stack samples"),
+                          fnl_text_format_count (fnl_paged_array_length (&sampled->samples), text));
   if (hit->end_marker - hit->first_marker > 1)
     list_markers (scene, track, hit, markup);
 }
@@ -338,6 +374,7 @@ const FnlStripClass fnl_track_strip_class = {
   .has_depth = TRUE,
   .count = count,
   .update = update,
+  .choose_shown = fnl_sample_chart_mark_main_threads,
   .lay_out = lay_out,
   .paint = fnl_track_strip_paint,
   .prefetch_layout = prefetch_layout,

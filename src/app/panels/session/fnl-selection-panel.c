@@ -15,7 +15,7 @@
 #include "frames/fnl-frame-summary.h"
 
 /* Limits on what the panel shows. Copying to the clipboard has none. */
-#define MAX_SHOWN_FACTS 60
+#define MAX_SHOWN_FACTS 256
 #define MAX_SHOWN_LENGTH 2000
 
 struct _FnlSelectionPanel
@@ -140,8 +140,9 @@ on_link_activated (FnlSelectionPanel *self, const char *address)
   const FnlFact *fact = &g_array_index (self->shown, FnlFact, g_ascii_strtoull (address, NULL, 10));
   FnlItem item = fact->link;
 
-  if (fact->is_source)
-    gtk_widget_activate_action (GTK_WIDGET (self), "source.show-selection", NULL);
+  if (fact->file != NULL)
+    gtk_widget_activate_action (GTK_WIDGET (self), "source.show-place", "(su)", fact->file,
+                                fact->line);
   else
     fnl_timeline_go_to (fnl_panel_get_timeline (self), &item);
 
@@ -153,7 +154,7 @@ is_link (const FnlFact *fact, const FnlSession *session)
 {
   FnlRange range;
 
-  return fact->is_source || fnl_item_get_range (&fact->link, session, &range);
+  return fact->file != NULL || fnl_item_get_range (&fact->link, session, &range);
 }
 
 static void

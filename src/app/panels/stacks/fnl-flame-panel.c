@@ -1,4 +1,5 @@
-/* The Flame Graph panel: the whole call tree of the range, as a picture or as a table. */
+/* The Flame Graph panel: the call tree of the range's spans or samples, as a picture or as a table.
+ */
 
 #include "config.h"
 
@@ -9,7 +10,9 @@
 #include "fnl-basics.h"
 #include "fnl-flame-view.h"
 #include "fnl-placeholder.h"
+#include "fnl-sample-picker.h"
 #include "fnl-waits.h"
+#include "widgets/fnl-rgba.h"
 
 #define MAX_NAME_LENGTH 32
 
@@ -25,7 +28,7 @@ enum
 /* The items of the drop-down list `colors`. */
 enum
 {
-  COLORS_BY_TIMER,
+  COLORS_BY_NAME,
   COLORS_AGAINST_USUAL,
   COLORS_AGAINST_BASELINE,
 };
@@ -35,6 +38,7 @@ typedef struct
   FnlStackOptions options;
   guint kinds;      /* a bit for each FnlTrackKind */
   FnlTrackId track; /* or FNL_ID_NONE */
+  FnlSamplePick pick;
   GArray *baseline; /* FnlRun; or NULL */
 
   /* Set by the job. */
@@ -50,6 +54,7 @@ struct _FnlFlamePanel
   gboolean is_new_question;
   gboolean wants_focus; /* the next tree is to have the narrow nodes under the zoomed one */
 
+  FnlSamplePicker *picker;
   GtkDropDown *tracks;
   GtkStringList *tracks_names;
   GtkDropDown *colors;
@@ -69,7 +74,7 @@ G_DEFINE_FINAL_TYPE (FnlFlamePanel, fnl_flame_panel, FNL_TYPE_PANEL)
 static gboolean
 is_present (const FnlSession *session)
 {
-  return fnl_paged_array_length (&session->timers) > 0;
+  return fnl_paged_array_length (&session->timers) > 0 || fnl_samples_has_any (&session->samples);
 }
 
 static gpointer
@@ -89,7 +94,8 @@ dup_options (FnlPanel *panel)
               item < N_TRACK_SETS ? kinds[item] : 0,
               item - N_TRACK_SETS < self->listed_tracks->len
                   ? g_array_index (self->listed_tracks, FnlTrackId, item - N_TRACK_SETS)
-                  : FNL_ID_NONE };
+                  : FNL_ID_NONE,
+              fnl_sample_picker_get_pick (self->picker) };
 
   if (self->wants_focus && shown != NULL)
     {
@@ -128,6 +134,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   g_autoptr (FnlStackTree) tree = NULL;
   g_autoptr (FnlWordPattern) waits = fnl_wait_names_new (query->session, query->wait_pattern);
   g_autoptr (GError) failure = NULL;
+  FnlQuery where = { query->range, tracks };
 
   if (job->failure != NULL)
     return NULL;
@@ -136,21 +143,23 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
     if (*id == job->track || (job->kinds & 1U << query->session->tracks[*id]->kind) != 0)
       g_array_append_val (tracks, *id);
 
-  tree = fnl_stack_tree_new (query->session, &(FnlQuery){ query->range, tracks }, &job->options,
-                             cancellable, &failure);
+  job->options.samples = fnl_sample_pick_apply (&job->pick, query->session, &where.range, tracks);
+  tree = fnl_stack_tree_new (query->session, &where, &job->options, cancellable, &failure);
   if (tree != NULL && tree->n_nodes > 1)
     {
       job->hot = fnl_stack_tree_find_hot_node (tree, waits);
       return g_steal_pointer (&tree);
     }
 
-  job->failure = g_strdup (failure != NULL ? failure->message
-                                           : _ ("No spans in this range on the visible tracks"));
+  job->failure =
+      g_strdup (failure != NULL         ? failure->message
+                : job->pick.states != 0 ? _ ("No such samples here on the visible tracks")
+                                        : _ ("No spans in this range on the visible tracks"));
 
   return NULL;
 }
 
-/* A track is added once it has spans, and then keeps its place. */
+/* A track is added once it has spans or samples, and then keeps its place. */
 static void
 list_tracks (FnlFlamePanel *self, const FnlSession *session)
 {
@@ -163,7 +172,9 @@ list_tracks (FnlFlamePanel *self, const FnlSession *session)
     is_listed[MIN (*id, session->n_tracks)] = TRUE;
 
   for (FnlTrackId id = 0; id < session->n_tracks; id++)
-    if (!is_listed[id] && session->tracks[id]->n_spans > 0
+    if (!is_listed[id]
+        && (session->tracks[id]->n_spans > 0
+            || !fnl_thread_samples_is_empty (fnl_samples_get_thread (&session->samples, id)))
         && session->tracks[id]->kind != FNL_TRACK_CORE)
       {
         g_autofree char *name = fnl_name_dup_label (session->tracks[id]->info.name);
@@ -234,39 +245,45 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
     sharpen (self);
 }
 
+/* Tells the other panels of the timer or the function of @node. */
 static void
-select_timer (FnlFlamePanel *self, FnlTimerId timer)
+select_node (FnlFlamePanel *self, const FnlStackTree *tree, guint node)
 {
-  fnl_timeline_highlight_timer (fnl_panel_get_timeline (self), timer);
-  if (timer != FNL_ID_NONE)
-    gtk_widget_activate_action (GTK_WIDGET (self), "timers.select", "u", timer);
+  guint32 key = tree != NULL ? tree->nodes[node].key : FNL_ID_NONE;
+
+  if (tree == NULL || !tree->is_sampled)
+    fnl_timeline_highlight_timer (fnl_panel_get_timeline (self), key);
+  if (tree != NULL && key != FNL_ID_NONE)
+    gtk_widget_activate_action (GTK_WIDGET (self),
+                                tree->is_sampled ? "functions.select" : "timers.select", "u", key);
 }
 
 static void
 on_node_selected (FnlFlamePanel *self, guint node)
 {
-  select_timer (self, fnl_flame_view_get_tree (self->graph)->nodes[node].key);
-}
-
-static FnlTimerId
-get_row_timer (const FnlTable *table, guint row)
-{
-  return ((const FnlStackTree *) fnl_table_get_data (table))->nodes[row + 1].key;
+  select_node (self, fnl_flame_view_get_tree (self->graph), node);
 }
 
 static void
 on_row_selected (FnlFlamePanel *self, guint row)
 {
-  select_timer (self, row != FNL_TABLE_NO_ROW
-                          ? get_row_timer (fnl_table_view_get_table (self->table), row)
-                          : FNL_ID_NONE);
+  select_node (self,
+               row != FNL_TABLE_NO_ROW ? fnl_table_get_data (fnl_table_view_get_table (self->table))
+                                       : NULL,
+               row + 1);
 }
 
 static void
 style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style, gpointer data)
 {
-  if (column == 0)
-    fnl_panel_style_timer_cell (data, style, get_row_timer (table, row));
+  const FnlStackTree *tree = fnl_table_get_data (table);
+  const FnlTheme *theme = fnl_timeline_get_scene (fnl_panel_get_timeline (data))->theme;
+
+  if (column == 0 && tree->is_sampled)
+    style->swatch = fnl_rgba_of_color (
+        fnl_theme_get_function_color (theme, fnl_stack_tree_get_function (tree, row + 1)));
+  else if (column == 0)
+    fnl_panel_style_timer_cell (data, style, tree->nodes[row + 1].key);
   else if (fnl_table_get_column (table, column)->type == FNL_COLUMN_SHARE)
     style->bar = fnl_table_get_cell (table, row, column).number;
 }
@@ -306,6 +323,7 @@ reset (FnlPanel *panel)
 static void
 attached (FnlPanel *panel)
 {
+  fnl_sample_picker_attach (FNL_FLAME_PANEL (panel)->picker, panel);
   fnl_flame_view_set_scene (FNL_FLAME_PANEL (panel)->graph,
                             fnl_timeline_get_scene (fnl_panel_get_timeline (panel)));
   g_signal_connect_object (fnl_panel_get_document (panel), "baseline-changed",
@@ -330,6 +348,7 @@ fnl_flame_panel_class_init (FnlFlamePanelClass *klass)
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
   panel_class->restyles = FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_OPTIONS;
   panel_class->is_present = is_present;
+  panel_class->suits = fnl_session_relies_on_samples;
   panel_class->dup_options = dup_options;
   panel_class->free_options = job_free;
   panel_class->compute = compute;
@@ -340,7 +359,9 @@ fnl_flame_panel_class_init (FnlFlamePanelClass *klass)
   panel_class->timeline_changed = timeline_changed;
 
   g_type_ensure (FNL_TYPE_FLAME_VIEW);
+  g_type_ensure (FNL_TYPE_SAMPLE_PICKER);
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/flame-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, picker);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, tracks);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, tracks_names);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, colors);

@@ -70,6 +70,8 @@ dup_description (FnlFlameView *self, guint index)
 {
   const FnlStackTree *tree = self->tree;
   const FnlStackNode *node = &tree->nodes[index];
+  const FnlLocation *function =
+      index != FNL_STACK_ROOT ? fnl_stack_tree_get_function (tree, index) : NULL;
   g_autofree char *name = fnl_name_dup_label (fnl_stack_tree_get_name (tree, index));
   double width = (double) fnl_stack_tree_get_width (tree, index);
   GString *text = g_string_new (name);
@@ -84,9 +86,12 @@ dup_description (FnlFlameView *self, guint index)
     {
       g_string_append_printf (text, "\n%s: %s", _ ("Exclusive"),
                               fnl_time_format ((double) node->exclusive, number));
-      g_string_append_printf (text, "\n%s: %s", _ ("Count"),
+      g_string_append_printf (text, "\n%s: %s",
+                              tree->is_sampled ? _ ("Stack samples") : _ ("Count"),
                               fnl_text_format_count (node->count, number));
     }
+  if (function != NULL && function->module != NULL)
+    g_string_append_printf (text, "\n%s: %s", _ ("Module"), function->module);
   if (tree->baseline != NULL)
     g_string_append_printf (text, "\n%s: %s", _ ("Baseline"),
                             fnl_time_format (tree->baseline[index], number));
@@ -126,7 +131,8 @@ void
 fnl_flame_view_set_tree (FnlFlameView *self, FnlStackTree *tree)
 {
   g_autoptr (FnlStackTree) old = self->tree;
-  gboolean is_alike = old != NULL && tree != NULL && old->is_inverted == tree->is_inverted;
+  gboolean is_alike = old != NULL && tree != NULL && old->is_inverted == tree->is_inverted
+                      && old->is_sampled == tree->is_sampled;
 
   self->graph.tree = self->tree = tree != NULL ? fnl_stack_tree_ref (tree) : NULL;
   self->graph.zoomed =

@@ -1,5 +1,5 @@
-/* The Source panel: the lines around the place that the selected span or log line came from, or the
- * timer given to the action "source.set-timer". */
+/* The Source panel: the lines around the place that the selected span, call or log line came from.
+ * The actions "source.set-timer" and "source.show-place" choose another. */
 
 #include "config.h"
 
@@ -11,10 +11,12 @@
 #include "fnl-settings.h"
 #include "fnl-source-file.h"
 #include "fnl-text.h"
+#include "samples/fnl-functions.h"
 #include "widgets/fnl-file-dialog.h"
 #include "widgets/fnl-file-opener.h"
 
 #define REACH 100
+#define TIME_WIDTH 9
 #define FOLDERS_KEY "source-folders"
 
 typedef struct
@@ -27,6 +29,7 @@ typedef struct
   char *path;
   char *failure;
   guint first_line;
+  FnlTable *sampled; /* the lines of the sampled function at that place; or NULL */
 } Job;
 
 struct _FnlSourcePanel
@@ -88,9 +91,17 @@ follow_selection (FnlSourcePanel *self)
 {
   const FnlSession *session = fnl_document_get_session (fnl_panel_get_document (self));
   const FnlItem *item = fnl_selection_get_item (fnl_panel_get_selection (self));
+  FnlStackId stack = fnl_item_find_stack (item, session);
   FnlSpan span;
 
-  if (item->kind == FNL_ITEM_LOG_LINE)
+  /* The system's code that a thread blocked in tells less than the game's call of it. */
+  if (item->kind == FNL_ITEM_STRETCH && stack != FNL_ID_NONE)
+    stack = fnl_samples_get_gist (&session->samples, stack).caller;
+
+  if (stack != FNL_ID_NONE)
+    set_place (self, fnl_samples_get_leaf (&session->samples, stack)->file,
+               fnl_samples_get_leaf (&session->samples, stack)->line);
+  else if (item->kind == FNL_ITEM_LOG_LINE)
     set_place (self, item->log_line.file, item->log_line.line);
   else if (item->kind != FNL_ITEM_NONE
            && fnl_session_get_span (session, fnl_item_find_span (item, session), &span))
@@ -99,9 +110,13 @@ follow_selection (FnlSourcePanel *self)
 }
 
 static void
-on_show_selection (GtkWidget *widget, const char *action, GVariant *parameter)
+on_show_place (GtkWidget *widget, const char *action, GVariant *place)
 {
-  follow_selection (FNL_SOURCE_PANEL (widget));
+  const char *name;
+  guint32 line;
+
+  g_variant_get (place, "(&su)", &name, &line);
+  set_place (FNL_SOURCE_PANEL (widget), name, line);
   gtk_widget_activate_action (widget, "win.show-panel", "s", "source");
 }
 
@@ -110,6 +125,10 @@ is_present (const FnlSession *session)
 {
   FNL_FOR_ALL (FnlTimer, timer, &session->timers)
     if (timer->file != NULL)
+      return TRUE;
+
+  FNL_FOR_ALL (FnlLocation, location, &session->samples.locations)
+    if (location->file != NULL)
       return TRUE;
 
   return fnl_paged_array_length (&session->log) > 0;
@@ -134,6 +153,20 @@ job_free (gpointer data)
   g_variant_unref (job->folders);
   g_free (job->path);
   g_free (job->failure);
+  g_clear_pointer (&job->sampled, fnl_table_unref);
+}
+
+/* The CPU time of each line of the sampled function at the job's place, or NULL. */
+static FnlTable *
+measure_lines (const FnlPanelQuery *query, const Job *job, GCancellable *cancellable)
+{
+  FNL_FOR_ALL (FnlLocation, location, &query->session->samples.locations)
+    if (location->line == job->line && g_strcmp0 (location->file, job->name) == 0)
+      return fnl_line_table_new (query->session, &(FnlQuery){ query->range, query->tracks },
+                                 &(FnlSampleQuery){ FNL_SAMPLES_RUNNING }, location->function,
+                                 cancellable, NULL);
+
+  return NULL;
 }
 
 static gpointer
@@ -165,6 +198,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
                                                  &job->first_line, &failure))
            == NULL)
     job->failure = g_strdup (failure->message);
+  else
+    job->sampled = measure_lines (query, job, cancellable);
 
   return lines;
 }
@@ -184,6 +219,28 @@ scroll_to_line (FnlSourcePanel *self)
   gtk_adjustment_set_value (adjustment, top - 0.4 * gtk_adjustment_get_page_size (adjustment));
 }
 
+/* The margin of @line: its number, after its sampled time if any line has such a time. */
+static char *
+dup_margin (const Job *job, guint line, gboolean *is_sampled)
+{
+  guint n_rows = job->sampled != NULL ? fnl_table_get_n_rows (job->sampled) : 0;
+  char time[FNL_TIME_TEXT_SIZE] = "";
+
+  for (guint row = 0; row < n_rows && *time == '\0'; row++)
+    {
+      const FnlLocation *location = fnl_function_table_get_location (job->sampled, row);
+
+      if (location->line == line && g_strcmp0 (location->file, job->name) == 0)
+        fnl_time_format (fnl_table_get_cell (job->sampled, row, FNL_FUNCTION_COLUMN_TOTAL).number,
+                         time);
+    }
+  *is_sampled = *time != '\0';
+
+  return g_strdup_printf ("%*s%s%5u  ",
+                          n_rows > 0 ? MAX (TIME_WIDTH - (int) g_utf8_strlen (time, -1), 0) : 0, "",
+                          time, line);
+}
+
 static void
 show_lines (FnlSourcePanel *self, const Job *job, const char *const *lines)
 {
@@ -195,13 +252,15 @@ show_lines (FnlSourcePanel *self, const Job *job, const char *const *lines)
 
   for (guint i = 0; lines[i] != NULL; i++)
     {
-      g_autofree char *number = g_strdup_printf ("%5u  ", job->first_line + i);
+      gboolean is_sampled;
+      g_autofree char *number = dup_margin (job, job->first_line + i, &is_sampled);
       g_autofree char *text = g_strconcat (lines[i], "\n", NULL);
       const char *tag = job->first_line + i == job->line ? "current" : NULL;
 
       if (tag != NULL || i == 0)
         gtk_text_buffer_move_mark_by_name (buffer, "current", &end);
-      gtk_text_buffer_insert_with_tags_by_name (buffer, &end, number, -1, "number", tag, NULL);
+      gtk_text_buffer_insert_with_tags_by_name (buffer, &end, number, -1,
+                                                is_sampled ? "sampled" : "number", tag, NULL);
       gtk_text_buffer_insert_with_tags_by_name (buffer, &end, text, -1, tag, NULL);
     }
 
@@ -283,8 +342,13 @@ on_open (FnlSourcePanel *self)
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
+  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (panel));
+
   if (change & FNL_CHANGE_SELECTION)
     follow_selection (FNL_SOURCE_PANEL (panel));
+  if ((change & (FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS)) && session != NULL
+      && fnl_samples_has_any (&session->samples))
+    show_again (FNL_SOURCE_PANEL (panel));
 }
 
 static void
@@ -319,7 +383,7 @@ fnl_source_panel_class_init (FnlSourcePanelClass *klass)
   panel_class->timeline_changed = timeline_changed;
 
   gtk_widget_class_install_action (widget_class, "source.set-timer", "u", on_set_timer);
-  gtk_widget_class_install_action (widget_class, "source.show-selection", NULL, on_show_selection);
+  gtk_widget_class_install_action (widget_class, "source.show-place", "(su)", on_show_place);
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "panels/source-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlSourcePanel, place);
   gtk_widget_class_bind_template_child (widget_class, FnlSourcePanel, open_button);
@@ -345,6 +409,7 @@ fnl_source_panel_init (FnlSourcePanel *self)
   gtk_text_buffer_get_start_iter (buffer, &start);
   gtk_text_buffer_create_mark (buffer, "current", &start, TRUE);
   gtk_text_buffer_create_tag (buffer, "number", "foreground", "#888888", NULL);
+  gtk_text_buffer_create_tag (buffer, "sampled", "background", "rgba(230,97,0,0.2)", NULL);
   gtk_text_buffer_create_tag (buffer, "current", "paragraph-background", "rgba(53,132,228,0.25)",
                               "weight", PANGO_WEIGHT_BOLD, NULL);
   g_signal_connect_object (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->lines)), "changed",

@@ -1,0 +1,37 @@
+/* What a thread was doing for the scheduler at any time: running, ready or blocked. */
+
+#pragma once
+
+#include "fnl-session.h"
+
+typedef enum
+{
+  FNL_THREAD_UNKNOWN,
+  FNL_THREAD_RUNNING,
+  FNL_THREAD_READY, /* it was preempted or woken, and had no core */
+  FNL_THREAD_BLOCKED,
+} FnlThreadState;
+
+/* The time for which a thread stayed in one state. */
+typedef struct
+{
+  FnlRange range;
+  FnlThreadState state;
+} FnlThreadStretch;
+
+/* Whether @track is a thread whose turns on a core are known. */
+gboolean fnl_track_has_states (const FnlTrack *track);
+
+/* The stretch that holds @time. A thread was blocked between two turns, unless data was lost there,
+ * and during its sampled waits. An unknown stretch has an empty range. */
+FnlThreadStretch fnl_thread_find_stretch (const FnlSession *session,
+                                          FnlTrackId track,
+                                          FnlTime time);
+
+/* The sampled wait that tells where the thread was blocked for most of @range, or NULL. */
+const FnlSampledWait *fnl_thread_find_sampled_wait (const FnlSession *session,
+                                                    FnlTrackId track,
+                                                    FnlRange range);
+
+/* The other thread that made @track ready at exactly @time, or FNL_ID_NONE. */
+FnlTrackId fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time);

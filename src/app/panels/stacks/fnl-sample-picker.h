@@ -1,0 +1,35 @@
+/* The controls that choose which stack samples a panel shows: on or off the CPU, and in the range
+ * or inside the selected scope. It is hidden for a trace without samples.
+ *
+ * Property "offers-spans": the spans can be chosen instead of samples.
+ * Signal "changed": the panel's question is another one. */
+
+#pragma once
+
+#include "panels/fnl-panel.h"
+#include "samples/fnl-sample-query.h"
+
+/* What the user has picked, as plain data for a panel's job. */
+typedef struct
+{
+  FnlSampleStates states; /* 0 for spans */
+  FnlSpanRef span;        /* only what ran inside this; or FNL_SPAN_REF_NONE */
+  FnlTimerId timer;       /* only what ran inside its instances; or FNL_ID_NONE */
+} FnlSamplePick;
+
+#define FNL_TYPE_SAMPLE_PICKER (fnl_sample_picker_get_type ())
+G_DECLARE_FINAL_TYPE (FnlSamplePicker, fnl_sample_picker, FNL, SAMPLE_PICKER, GtkBox)
+
+/* Makes the picker follow the session and the selection of @panel, which must have its document. */
+void fnl_sample_picker_attach (FnlSamplePicker *self, FnlPanel *panel);
+
+FnlSamplePick fnl_sample_picker_get_pick (FnlSamplePicker *self);
+
+/* Narrows @range and @tracks (FnlTrackId) to the picked span. The result points into @pick. */
+FnlSampleQuery fnl_sample_pick_apply (const FnlSamplePick *pick,
+                                      const FnlSession *session,
+                                      FnlRange *range,
+                                      GArray *tracks);
+
+/* Whether @session has samples, and its threads have no spans but those of the Vulkan layer. */
+gboolean fnl_session_relies_on_samples (const FnlSession *session);
