@@ -2,7 +2,7 @@
 
 #include "fnl-unwinder.h"
 
-#include "unwind/fnl-call-site.h"
+#include "unwind/fnl-machine-code.h"
 #include "unwind/fnl-unwind-rule.h"
 
 #if defined(__x86_64__) && defined(__LP64__)
@@ -110,7 +110,7 @@ walk_from (const Walk *walk, Cursor *cursor)
 
       if (cursor->place.module == NULL)
         return ip != 0 ? END_UNKNOWN_ADDRESS : END_CUT;
-      if (rule->kind == FNL_RULE_FRAME_POINTER && !fnl_call_site_check (cursor->place, &target))
+      if (rule->kind == FNL_RULE_FRAME_POINTER && !fnl_code_is_call (cursor->place, &target))
         return END_CUT;
 
       code = fnl_module_set_intern (walk->unwinder->modules, cursor->place);
@@ -147,7 +147,7 @@ is_call_of (FnlCodePlace call, FnlCodePlace function)
 {
   guint64 target;
 
-  return call.module == function.module && fnl_call_site_check (call, &target) && target != 0
+  return call.module == function.module && fnl_code_is_call (call, &target) && target != 0
          && target == function.address;
 }
 
@@ -170,13 +170,34 @@ has_lost_call (const Walk *walk, guint n_frames, FnlCodePlace function)
   return FALSE;
 }
 
+/* Unless a function uses alloca() or the like, its prologue tells how far BP is from SP. */
+static gboolean
+compute_bp (const Walk *walk, const Cursor *stuck, FnlCodePlace function)
+{
+  guint n_frames = walk->result->n_frames;
+  const FnlUnwindRule *rule =
+      get_rule (walk->unwinder, walk->result->frames[n_frames - 1], stuck->place);
+  guint64 bp = stuck->registers.values[FNL_REGISTER_SP] + fnl_unwind_rule_measure_pushes (rule)
+               + fnl_code_measure_variables (function, stuck->place.address);
+  guint64 target;
+  guint64 ip;
+
+  if (rule->kind == FNL_RULE_SIMPLE && fnl_stack_memory_read (&walk->memory, bp + 8, &ip)
+      && fnl_code_is_call (fnl_address_space_find (walk->space, ip - 1), &target)
+      && walk_with_bp (walk, stuck, n_frames, bp) && !has_lost_call (walk, n_frames, function))
+    return TRUE;
+
+  walk->result->n_frames = n_frames;
+
+  return FALSE;
+}
+
 /* BP points to a 16-aligned slot that is followed by a return address. Take the first such slot
  * from which the walk reaches the entry. But a function's unused variables hold what earlier calls
  * left there, so while the calls do not fit the stuck function, look on for one that does. */
 static gboolean
-guess_bp (const Walk *walk, const Cursor *stuck)
+search_bp (const Walk *walk, const Cursor *stuck, FnlCodePlace function)
 {
-  FnlCodePlace function = find_function (stuck->place);
   guint64 slot = (stuck->registers.values[FNL_REGISTER_SP] + 15) & ~(guint64) 15;
   guint n_frames = walk->result->n_frames;
   guint64 fallback = 0;
@@ -188,7 +209,7 @@ guess_bp (const Walk *walk, const Cursor *stuck)
       FnlCodePlace call = fnl_address_space_find (walk->space, ip - 1);
       guint64 target;
 
-      if (!fnl_call_site_check (call, &target) || (fallback != 0 && !is_call_of (call, function)))
+      if (!fnl_code_is_call (call, &target) || (fallback != 0 && !is_call_of (call, function)))
         continue;
 
       n_guesses++;
@@ -206,6 +227,14 @@ guess_bp (const Walk *walk, const Cursor *stuck)
   walk->result->n_frames = n_frames;
 
   return FALSE;
+}
+
+static gboolean
+guess_bp (const Walk *walk, const Cursor *stuck)
+{
+  FnlCodePlace function = find_function (stuck->place);
+
+  return compute_bp (walk, stuck, function) || search_bp (walk, stuck, function);
 }
 
 void

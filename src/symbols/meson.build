@@ -15,8 +15,8 @@ symbols_sources = files(
   'names/fnl-plt.c',
   'names/fnl-range-table.c',
   'names/fnl-symbol-table.c',
-  'unwind/fnl-call-site.c',
   'unwind/fnl-expression.c',
+  'unwind/fnl-machine-code.c',
   'unwind/fnl-unwind-rule.c',
 )
 

@@ -92,3 +92,8 @@ benchmark('billion',
   depends: fenceline_cli,
   kwargs: benchmark_defaults,
 )
+
+if has_tracees
+  benchmark('unwind', executable('bench-unwind', 'bench-unwind.c', dependencies: test_tracee_dep),
+            depends: tracee_targets, kwargs: benchmark_defaults)
+endif

@@ -23,6 +23,7 @@ const char **fnl_fuzz_list_targets (void);
 gboolean fnl_fuzz_run (const FnlFuzzInput *input);
 
 gboolean fnl_fuzz_game_socket (const FnlFuzzInput *input);
+gboolean fnl_fuzz_unwinder (const FnlFuzzInput *input);
 
 /* Analyses, exports and paints @session. */
 void fnl_fuzz_use_session (FnlSession *session, const char *scratch);

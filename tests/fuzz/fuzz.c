@@ -54,7 +54,7 @@ LLVMFuzzerCustomMutator (guint8 *data, size_t size, size_t max_size, unsigned in
   g_autoptr (GByteArray) bytes = g_byte_array_append (g_byte_array_new (), data, size);
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
 
-  if (g_rand_int_range (rand, 0, 8) == 0)
+  if (g_rand_int_range (rand, 0, 8) == 0 || g_str_equal (target, "unwinder"))
     fnl_mutate_bytes (bytes);
   else if (g_strv_contains ((const char *[]){ "fnl", "game-socket", "viewer-socket", NULL },
                             target))

@@ -1,5 +1,5 @@
-fuzz_deps = [live_dep, timeline_dep, test_session_dep]
-fuzz_targets = static_library('fnl-fuzz-targets', 'game-socket.c', 'targets.c', 'uses.c',
+fuzz_deps = [live_dep, symbols_dep, timeline_dep, test_session_dep]
+fuzz_targets = static_library('fnl-fuzz-targets', 'game-socket.c', 'targets.c', 'unwinder.c', 'uses.c',
   include_directories: trace_private_include,
   dependencies: fuzz_deps,
 )

@@ -207,6 +207,7 @@ static const struct
   { "viewer-socket", run_viewer_socket },
   { "unreal-socket", run_unreal_socket },
   { "tracy-socket", run_tracy_socket },
+  { "unwinder", fnl_fuzz_unwinder },
 };
 
 const char **

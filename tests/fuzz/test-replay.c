@@ -40,6 +40,15 @@ cut_everywhere (const FnlFuzzInput *whole)
     }
 }
 
+static void
+run_cuts (const FnlFuzzInput *whole)
+{
+  FnlFuzzInput part = *whole;
+
+  for (part.size = 0; part.size < whole->size; part.size++)
+    fnl_fuzz_run (&part);
+}
+
 /* Returns how many of the inputs were accepted. */
 static guint
 replay (const char *kind, const char *target, void (*then) (const FnlFuzzInput *input))
@@ -70,8 +79,10 @@ replay (const char *kind, const char *target, void (*then) (const FnlFuzzInput *
 static void
 test_target (gconstpointer target)
 {
-  g_assert_cmpuint (
-      replay ("seeds", target, g_str_has_suffix (target, "-socket") ? NULL : cut_everywhere), >, 0);
+  void (*cut) (const FnlFuzzInput *) = g_str_equal (target, "unwinder") ? run_cuts : cut_everywhere;
+
+  g_assert_cmpuint (replay ("seeds", target, g_str_has_suffix (target, "-socket") ? NULL : cut), >,
+                    0);
   replay ("findings", target, NULL);
 }
 

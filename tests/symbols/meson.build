@@ -41,6 +41,9 @@ foreach name : ['first', 'second']
   }
 endforeach
 
+# This only makes the source known to the linter.
+static_library('fuzz-seed', 'programs/fuzz-seed.cpp', build_by_default: false)
+
 tracee_paths = []
 tracee_targets = []
 foreach macro, target : tracees

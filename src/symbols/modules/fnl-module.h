@@ -51,7 +51,7 @@ typedef struct
   FnlModuleTrouble failure;
   int failure_errno;
   FnlIdMap codes; /* from addresses to FnlCodeId */
-  FnlIdMap calls; /* see fnl-call-site.c */
+  FnlIdMap calls; /* see fnl-machine-code.c */
   FnlFrameTable *frames;
   gboolean has_read_frames;
 } FnlModule;

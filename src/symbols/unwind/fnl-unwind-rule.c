@@ -275,3 +275,16 @@ fnl_unwind_rule_needs_bp (const FnlUnwindRule *self)
   return self->kind == FNL_RULE_FRAME_POINTER
          || (self->kind == FNL_RULE_SIMPLE && self->cfa_register == FNL_REGISTER_BP);
 }
+
+guint
+fnl_unwind_rule_measure_pushes (const FnlUnwindRule *self)
+{
+  /* The return address and BP have the first two slots. */
+  const int frame_record = -2 * (int) sizeof (guint64);
+  int lowest = frame_record;
+
+  for (int i = 0; i < FNL_N_SAVED_REGISTERS; i++)
+    lowest = MIN (lowest, self->slots[i]);
+
+  return frame_record - lowest;
+}

@@ -40,3 +40,6 @@ gboolean fnl_unwind_rule_apply (const FnlUnwindRule *self,
 
 /* Whether the rule finds the frame through BP. */
 gboolean fnl_unwind_rule_needs_bp (const FnlUnwindRule *self);
+
+/* How many bytes of registers a function that needs BP has pushed after BP itself. */
+guint fnl_unwind_rule_measure_pushes (const FnlUnwindRule *self);

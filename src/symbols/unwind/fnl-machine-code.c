@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "fnl-call-site.h"
+#include "fnl-machine-code.h"
 
 #include <unistd.h>
 
@@ -10,6 +10,7 @@
 
 #define LONGEST_CALL 7
 #define DIRECT_CALL_SIZE 5
+#define LONGEST_PROLOGUE 256
 
 /* The length of the x86-64 instruction "call r/m64" at @code, or 0 if it is another one. */
 static guint
@@ -27,17 +28,23 @@ measure_indirect_call (const guint8 *code, guint available)
   return 2 + has_index + (mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0);
 }
 
+static gboolean
+read_code (const FnlModule *module, guint64 address, guint8 *code, gssize size)
+{
+  const FnlCodeSegment *segment = fnl_module_find_segment (module, address + size - 1);
+
+  return segment != NULL
+         && pread (module->file->fd, code, size, address - segment->address + segment->offset)
+                == size;
+}
+
 static guint64
 read_call (FnlCodePlace place)
 {
-  const FnlCodeSegment *segment = fnl_module_find_segment (place.module, place.address);
   guint8 code[LONGEST_CALL];
   guint64 end = place.address + 1;
 
-  if (segment == NULL
-      || pread (place.module->file->fd, code, sizeof code,
-                end - segment->address + segment->offset - sizeof code)
-             != sizeof code)
+  if (!read_code (place.module, end - sizeof code, code, sizeof code))
     return NO_CALL;
 
   if (code[sizeof code - DIRECT_CALL_SIZE] == 0xe8)
@@ -58,7 +65,7 @@ read_call (FnlCodePlace place)
 }
 
 gboolean
-fnl_call_site_check (FnlCodePlace place, guint64 *target)
+fnl_code_is_call (FnlCodePlace place, guint64 *target)
 {
   guint64 call;
 
@@ -78,4 +85,30 @@ fnl_call_site_check (FnlCodePlace place, guint64 *target)
     *target = call;
 
   return call != NO_CALL;
+}
+
+/* Compilers mix other instructions into a prologue, so this only searches for the bytes of
+ * "sub $N, %rsp". */
+guint32
+fnl_code_measure_variables (FnlCodePlace function, guint64 end)
+{
+  guint8 code[LONGEST_PROLOGUE + sizeof (guint32)] = { 0 };
+  gsize size = MIN (end - function.address, LONGEST_PROLOGUE);
+  guint32 amount;
+
+  if (function.address == 0 || !read_code (function.module, function.address, code, size))
+    return 0;
+
+  for (const guint8 *at = code; at + 4 <= code + size; at++)
+    if (memcmp (at, "\x48\x83\xec", 3) == 0)
+      return at[3];
+    else if (memcmp (at, "\x48\x83\xc4\x80", 4) == 0) /* "add $-128" is shorter than the "sub" */
+      return 128;
+    else if (memcmp (at, "\x48\x81\xec", 3) == 0)
+      {
+        memcpy (&amount, at + 3, sizeof amount);
+        return amount;
+      }
+
+  return 0;
 }
