@@ -18,6 +18,8 @@ symbols_sources = files(
   'unwind/fnl-expression.c',
   'unwind/fnl-machine-code.c',
   'unwind/fnl-unwind-rule.c',
+  'unwind/fnl-walk-guess.c',
+  'unwind/fnl-walk.c',
 )
 
 symbols_deps = [

@@ -90,6 +90,7 @@ test_missing_bp (void)
   g_autoptr (FnlTestTracee) plain = fnl_test_tracee_trap (C_PROGRAM, "chain");
   g_autoptr (FnlTestTracee) framed = fnl_test_tracee_trap (C_PROGRAM, "alloca");
   g_autoptr (FnlTestTracee) decoyed = fnl_test_tracee_trap (C_PROGRAM, "decoy");
+  g_autoptr (FnlTestTracee) late = fnl_test_tracee_trap (C_PROGRAM, "late-alloca");
   const guint32 known = 1U << FNL_REGISTER_IP | 1U << FNL_REGISTER_SP;
 
   assert_stack (framed, TO_MAIN " > with_alloca > leaf");
@@ -99,6 +100,9 @@ test_missing_bp (void)
   assert_stack (plain, TO_MAIN CHAIN);
   assert_stack (framed, TO_MAIN " > with_alloca > leaf ?");
   assert_stack (decoyed, TO_MAIN " > after_decoy > with_alloca > leaf ?");
+
+  late->copy.registers.known = known;
+  assert_stack (late, TO_MAIN " > late_alloca > leaf ?");
 
   /* No guess is taken unless it leads to the entry. */
   framed->copy.stack_size = 320;

@@ -118,6 +118,19 @@ after_decoy (void)
   KEEP_FRAME ();
 }
 
+/* Here the room has the frame of the function's own earlier call. */
+static NOT_INLINED void
+late_alloca (void)
+{
+  char *room;
+
+  with_alloca (do_nothing);
+  room = alloca (256 + sink);
+  __asm__ volatile ("" : : "r"(room) : "memory");
+  leaf ();
+  KEEP_FRAME ();
+}
+
 static NOT_INLINED void
 run_generated (void)
 {
@@ -204,6 +217,8 @@ main (int argc, char **argv)
     with_alloca (leaf);
   else if (strcmp (kind, "decoy") == 0)
     after_decoy ();
+  else if (strcmp (kind, "late-alloca") == 0)
+    ((volatile Callback){ late_alloca }) ();
   else if (strcmp (kind, "generated") == 0)
     run_generated ();
   else if (strcmp (kind, "plugins") == 0)

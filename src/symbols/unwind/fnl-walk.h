@@ -1,0 +1,43 @@
+/* One walk up a stack copy. */
+
+#pragma once
+
+#include "fnl-unwind-rule.h"
+
+struct _FnlUnwinder
+{
+  FnlModuleSet *modules;
+  GArray *rules; /* FnlUnwindRule, by FnlCodeId */
+};
+
+typedef struct
+{
+  FnlUnwinder *unwinder;
+  FnlAddressSpace *space;
+  FnlStackMemory memory;
+  FnlUnwoundStack *result;
+} FnlWalk;
+
+/* The frame that a walk has reached, which is the last of its result. */
+typedef struct
+{
+  FnlRegisters registers;
+  FnlCodePlace place;
+} FnlWalkCursor;
+
+typedef enum
+{
+  FNL_WALK_ENTRY,
+  FNL_WALK_CUT,
+  FNL_WALK_UNKNOWN_ADDRESS,
+  FNL_WALK_LACKS_BP,
+} FnlWalkEnd;
+
+/* Valid until the next call. */
+const FnlUnwindRule *fnl_unwinder_get_rule (FnlUnwinder *self, FnlCodeId code, FnlCodePlace place);
+
+/* Adds frames to the result for as long as it can. */
+FnlWalkEnd fnl_walk_from (const FnlWalk *walk, FnlWalkCursor *cursor);
+
+/* Finishes a walk that lacks BP at @stuck. Unless that reaches the entry, it adds nothing. */
+gboolean fnl_walk_guess_bp (const FnlWalk *walk, const FnlWalkCursor *stuck);
