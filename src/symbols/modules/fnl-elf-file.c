@@ -126,22 +126,26 @@ fnl_elf_file_has_build_id (const FnlElfFile *self, const void *id, gsize size)
          && memcmp (g_bytes_get_data (self->build_id, NULL), id, size) == 0;
 }
 
+const char *
+fnl_elf_get_section_name (Elf *elf, Elf_Scn *section)
+{
+  const char *name = NULL;
+  GElf_Shdr header;
+  gsize names;
+
+  if (elf_getshdrstrndx (elf, &names) == 0 && gelf_getshdr (section, &header) != NULL
+      && header.sh_type != SHT_NOBITS)
+    name = elf_strptr (elf, names, header.sh_name);
+
+  return name != NULL ? name : "";
+}
+
 Elf_Scn *
 fnl_elf_find_section (Elf *elf, const char *name)
 {
-  gsize names;
-
-  if (elf_getshdrstrndx (elf, &names) != 0)
-    return NULL;
-
   for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
-    {
-      GElf_Shdr header;
-
-      if (gelf_getshdr (section, &header) != NULL && header.sh_type != SHT_NOBITS
-          && g_strcmp0 (elf_strptr (elf, names, header.sh_name), name) == 0)
-        return section;
-    }
+    if (g_str_equal (fnl_elf_get_section_name (elf, section), name))
+      return section;
 
   return NULL;
 }

@@ -29,7 +29,10 @@ gboolean fnl_elf_file_is_intact (const FnlElfFile *self);
 
 gboolean fnl_elf_file_has_build_id (const FnlElfFile *self, const void *id, gsize size);
 
-/* The section of that name if it has content in the file, or NULL. */
+/* A section that has no content in the file has the name "". */
+const char *fnl_elf_get_section_name (Elf *elf, Elf_Scn *section);
+
+/* Or NULL. */
 Elf_Scn *fnl_elf_find_section (Elf *elf, const char *name);
 
 /* Whether the file announces section headers that cannot be read, as when it is cut short. */

@@ -62,21 +62,37 @@ read_index (FnlFrameTable *self, const GElf_Phdr *segment)
   return TRUE;
 }
 
+static gboolean
+find_index (Elf *elf, GElf_Phdr *segment)
+{
+  for (int i = 0; gelf_getphdr (elf, i, segment) != NULL; i++)
+    if (segment->p_type == PT_GNU_EH_FRAME)
+      return TRUE;
+
+  return FALSE;
+}
+
 FnlFrameTable *
 fnl_frame_table_new (const FnlElfFile *file)
 {
   FnlFrameTable *self = g_new0 (FnlFrameTable, 1);
   GElf_Phdr segment;
+  gboolean has_index;
 
   self->elf = fnl_elf_file_begin (file);
-  self->cfi = self->elf != NULL ? dwarf_getcfi_elf (self->elf) : NULL;
+  has_index = find_index (self->elf, &segment);
 
-  for (int i = 0; gelf_getphdr (self->elf, i, &segment) != NULL; i++)
-    if (segment.p_type == PT_GNU_EH_FRAME && segment.p_filesz > 0)
-      {
-        self->is_damaged = self->cfi == NULL || !read_index (self, &segment);
-        break;
-      }
+  /* Without the section libdw reads the whole file, and libelf then leaks what it read before. */
+  if (has_index && fnl_elf_find_section (self->elf, ".eh_frame") == NULL)
+    {
+      elf_end (self->elf);
+      self->elf = fnl_elf_file_begin (file);
+      elf_rawfile (self->elf, NULL);
+    }
+
+  self->cfi = dwarf_getcfi_elf (self->elf);
+  if (has_index && segment.p_filesz > 0)
+    self->is_damaged = self->cfi == NULL || !read_index (self, &segment);
 
   return self;
 }

@@ -48,6 +48,43 @@ fnl_elf_has_debug_info (Elf *elf)
          || fnl_elf_find_section (elf, ".zdebug_info") != NULL;
 }
 
+/* libdw 0.188 hands out strings that run past the end of their section. In .debug_info, a last byte
+ * other than 0 may be sound, but then belongs to a unit without functions, and can be overwritten. */
+static gboolean
+end_strings (Elf *elf)
+{
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
+    {
+      const char *name = fnl_elf_get_section_name (elf, section);
+      gboolean is_info = strstr (name, "debug_info") != NULL;
+      gboolean is_strings = strstr (name, "debug_") != NULL && strstr (name, "_str") != NULL
+                            && strstr (name, "_offsets") == NULL;
+      const Elf_Data *data = is_info || is_strings ? elf_getdata (section, NULL) : NULL;
+      char *last;
+
+      if (data == NULL || data->d_buf == NULL || data->d_size == 0)
+        continue;
+
+      last = (char *) data->d_buf + data->d_size - 1;
+      if (is_strings && *last != '\0')
+        return FALSE;
+      *last = '\0';
+    }
+
+  return TRUE;
+}
+
+static Dwarf *
+begin_dwarf (Elf *elf)
+{
+  Dwarf *dwarf = dwarf_begin_elf (elf, DWARF_C_READ, NULL);
+
+  if (dwarf != NULL && !end_strings (elf))
+    g_clear_pointer (&dwarf, dwarf_end);
+
+  return dwarf;
+}
+
 /* Left to itself, libdw would map whatever file has that name, without checking its build id. */
 static gboolean
 open_shared_file (FnlDebugInfo *self, const GPtrArray *folders)
@@ -65,7 +102,7 @@ open_shared_file (FnlDebugInfo *self, const GPtrArray *folders)
   if (self->shared_file == NULL)
     return FALSE;
 
-  self->shared_dwarf = dwarf_begin_elf (self->shared_file->elf, DWARF_C_READ, NULL);
+  self->shared_dwarf = begin_dwarf (self->shared_file->elf);
   if (self->shared_dwarf == NULL || !fnl_elf_file_is_intact (self->shared_file->file))
     return FALSE;
 
@@ -107,7 +144,7 @@ fnl_debug_info_new (FnlModule *module, Elf *elf, const char *path, const GPtrArr
   self->path = g_strdup (path);
   self->roots = g_array_new (FALSE, FALSE, sizeof (FnlDieRange));
   self->units = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) fnl_dwarf_unit_free);
-  self->dwarf = dwarf_begin_elf (elf, DWARF_C_READ, NULL);
+  self->dwarf = begin_dwarf (elf);
 
   if (self->dwarf == NULL || !open_shared_file (self, folders) || !read_roots (self))
     fnl_module_report (module, FNL_MODULE_DEBUG_DAMAGED, path);

@@ -121,7 +121,8 @@ predict_bp (const Search *search)
   FnlCodeId code = search->walk->result->frames[search->n_frames - 1];
 
   return stuck->registers.values[FNL_REGISTER_SP]
-         + fnl_unwind_rule_measure_pushes (fnl_unwinder_get_rule (search->walk->unwinder, code, stuck->place))
+         + fnl_unwind_rule_measure_pushes (
+             fnl_unwinder_get_rule (search->walk->unwinder, code, stuck->place))
          + fnl_code_measure_variables (search->function, stuck->place.address);
 }
 

@@ -126,7 +126,7 @@ late_alloca (void)
 
   with_alloca (do_nothing);
   room = alloca (256 + sink);
-  __asm__ volatile ("" : : "r"(room) : "memory");
+  __asm__ volatile("" : : "r"(room) : "memory");
   leaf ();
   KEEP_FRAME ();
 }
