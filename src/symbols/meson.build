@@ -4,6 +4,7 @@ symbols_sources = files(
   'fnl-symbolizer.c',
   'fnl-unwinder.c',
   'modules/fnl-elf-file.c',
+  'modules/fnl-frame-entry.c',
   'modules/fnl-frame-table.c',
   'modules/fnl-module.c',
   'names/fnl-debug-file.c',

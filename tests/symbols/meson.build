@@ -59,18 +59,17 @@ test_tracee_dep = declare_dependency(
   dependencies: [symbols_dep, test_support_dep],
 )
 
-test('symbols',
-  executable('test-symbols',
-    'test-address-space.c',
-    'test-damage.c',
-    'test-debug-files.c',
-    'test-function-name.c',
-    'test-jit.c',
-    'test-symbolizer.c',
-    'test-symbols.c',
-    'test-unwinder.c',
-    dependencies: test_tracee_dep,
-  ),
-  depends: tracee_targets,
-  kwargs: test_defaults,
+test_symbols = executable('test-symbols',
+  'test-address-space.c',
+  'test-damage.c',
+  'test-debug-files.c',
+  'test-function-name.c',
+  'test-jit.c',
+  'test-symbolizer.c',
+  'test-symbols.c',
+  'test-unwinder.c',
+  dependencies: test_tracee_dep,
 )
+test('symbols', test_symbols, depends: tracee_targets, kwargs: test_defaults)
+test('symbols-threads', test_symbols, args: ['-p', '/symbolizer/naming-on-another-thread'],
+     depends: tracee_targets, suite: 'threads', kwargs: test_defaults)

@@ -33,6 +33,11 @@ static const Case cases[] = {
     "set -- $(objdump -h lib.so | grep '\\.eh_frame '); yes | head -c $((0x$3)) | "
     "dd of=lib.so bs=1 seek=$((0x$6)) conv=notrunc",
     "... > first_worker > leaf", "module-damaged" },
+  /* The second rule of the table's one CIE becomes "register 2097151 is undefined". */
+  { "huge-register", BEFORE_OPENING,
+    "set -- $(objdump -h lib.so | grep '\\.eh_frame '); printf '\\7\\377\\377\\177' | "
+    "dd of=lib.so bs=1 seek=$((0x$6 + 20)) conv=notrunc",
+    "... > first_worker > leaf", "module-damaged" },
   { "deleted-late", BEFORE_UNWINDING, "rm lib.so", NAMED, "" },
   { "replaced-late", BEFORE_UNWINDING, "cp \"$SECOND\" new; mv new lib.so", NAMED, "" },
   { "touched", BEFORE_UNWINDING, "touch -d yesterday lib.so", NAMED, "" },

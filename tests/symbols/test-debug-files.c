@@ -31,6 +31,11 @@ typedef struct
 
 static const Case cases[] = {
   { "stripped", STRIP, KNOWS_STARTS, "" },
+  { "no-sections",
+    STRIP "printf '\\0\\0\\0\\0' >zero; "
+          "for at in 40 60; do dd if=zero of=game bs=1 seek=$at conv=notrunc; done",
+    KNOWS_STARTS, "" },
+  { "no-index", "objcopy -S -R .eh_frame_hdr \"$C\" game", KNOWS_STARTS, "" },
   { "symtab", "objcopy -g \"$C\" game", KNOWS_SYMBOLS, "" },
   { "no-aranges", "objcopy -R .debug_aranges \"$C\" game", KNOWS_DWARF, "" },
   { "compressed", "objcopy --compress-debug-sections=zlib \"$C\" game", KNOWS_DWARF, "" },

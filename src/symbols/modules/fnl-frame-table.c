@@ -4,17 +4,21 @@
 
 #include <dwarf.h>
 
-/* .eh_frame_hdr in the one encoding that linkers write. Its offsets count from its own start. */
+#include "fnl-basics.h"
+#include "fnl-frame-entry.h"
+
+/* .eh_frame_hdr in the one encoding that linkers write. */
 typedef struct
 {
   guint8 version;
   guint8 pointer_encoding;
   guint8 count_encoding;
   guint8 entry_encoding;
-  gint32 frames;
+  gint32 frames; /* from this member */
   guint32 n_entries;
 } IndexHeader;
 
+/* Both count from the table's `origin`. */
 typedef struct
 {
   gint32 function;
@@ -26,73 +30,138 @@ struct _FnlFrameTable
   Elf *elf;
   Dwarf_CFI *cfi; /* or NULL */
   gboolean is_damaged;
-  guint64 index_address;
-  const IndexEntry *entries; /* by function */
-  guint32 n_entries;
+  FnlFrameSection section;
+  guint64 origin;
+  GArray *entries; /* IndexEntry, by function */
 };
 
-static gboolean
-read_index (FnlFrameTable *self, const GElf_Phdr *segment)
-{
-  const Elf_Data *data =
-      elf_getdata_rawchunk (self->elf, segment->p_offset, segment->p_filesz, ELF_T_BYTE);
-  const IndexHeader *header;
-
-  if (data == NULL || data->d_size < sizeof *header)
-    return data != NULL;
-
-  header = data->d_buf;
-  if (header->version != 1)
-    return FALSE;
-  if ((header->pointer_encoding & 0x07) != DW_EH_PE_udata4
-      || header->count_encoding != DW_EH_PE_udata4
-      || header->entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
-    return TRUE;
-  if (header->n_entries > (data->d_size - sizeof *header) / sizeof (IndexEntry))
-    return FALSE;
-
-  self->index_address = segment->p_vaddr;
-  self->entries = (const IndexEntry *) (header + 1);
-  self->n_entries = header->n_entries;
-
-  for (guint32 i = 1; i < self->n_entries; i++)
-    if (self->entries[i].function < self->entries[i - 1].function)
-      return FALSE;
-
-  return TRUE;
-}
+FNL_DEFINE_ASCENDING (compare_entries, IndexEntry, function)
 
 static gboolean
 find_index (Elf *elf, GElf_Phdr *segment)
 {
   for (int i = 0; gelf_getphdr (elf, i, segment) != NULL; i++)
     if (segment->p_type == PT_GNU_EH_FRAME)
-      return TRUE;
+      return segment->p_filesz > 0;
 
   return FALSE;
+}
+
+/* For a file without an index, such as a static program. */
+static gboolean
+make_index (FnlFrameTable *self)
+{
+  FnlFrameSection *section = &self->section;
+  Dwarf_CFI_Entry entry;
+  Dwarf_Off next;
+  int result;
+
+  self->origin = section->address;
+
+  for (Dwarf_Off offset = 0;
+       (result = dwarf_next_cfi (section->identity, &section->data, true, offset, &next, &entry))
+       == 0;
+       offset = next)
+    {
+      guint64 function = 0;
+
+      if (!dwarf_cfi_cie_p (&entry) && !fnl_frame_entry_check (section, offset, &function))
+        return FALSE;
+      if (function != 0)
+        g_array_append_vals (self->entries, &(IndexEntry){ function - self->origin, offset }, 1);
+    }
+
+  g_array_sort (self->entries, compare_entries);
+
+  return result > 0;
+}
+
+/* Without section headers, the table is only known to end with the file. */
+static gboolean
+find_section_by_index (FnlFrameTable *self, const GElf_Phdr *segment, const IndexHeader *header)
+{
+  gint64 distance = (gint64) offsetof (IndexHeader, frames) + header->frames;
+  guint64 offset = segment->p_offset + distance;
+  gsize size;
+  char *file = elf_rawfile (self->elf, &size);
+
+  if (file == NULL || offset >= size)
+    return FALSE;
+
+  self->section.data = (Elf_Data){ .d_buf = file + offset, .d_size = size - offset };
+  self->section.address = segment->p_vaddr + distance;
+
+  return TRUE;
+}
+
+static gboolean
+read_index (FnlFrameTable *self, const GElf_Phdr *segment)
+{
+  const Elf_Data *data =
+      elf_getdata_rawchunk (self->elf, segment->p_offset, segment->p_filesz, ELF_T_BYTE);
+  IndexHeader header = { 0 };
+  const IndexEntry *entries;
+
+  if (data == NULL || data->d_size < offsetof (IndexHeader, n_entries))
+    return FALSE;
+
+  memcpy (&header, data->d_buf, MIN (sizeof header, data->d_size));
+  if (header.version != 1 || header.pointer_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4)
+      || (self->section.data.d_buf == NULL && !find_section_by_index (self, segment, &header)))
+    return FALSE;
+
+  /* A linker leaves the entries out if it does not understand one of its inputs. */
+  if (header.count_encoding == DW_EH_PE_omit)
+    return make_index (self);
+
+  if (data->d_size < sizeof header || header.count_encoding != DW_EH_PE_udata4
+      || header.entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4)
+      || header.n_entries > (data->d_size - sizeof header) / sizeof (IndexEntry))
+    return FALSE;
+
+  self->origin = segment->p_vaddr;
+  g_array_append_vals (self->entries, (const char *) data->d_buf + sizeof header, header.n_entries);
+  entries = (const IndexEntry *) self->entries->data;
+
+  for (guint32 i = 1; i < header.n_entries; i++)
+    if (entries[i].function < entries[i - 1].function)
+      return FALSE;
+
+  return TRUE;
 }
 
 FnlFrameTable *
 fnl_frame_table_new (const FnlElfFile *file)
 {
   FnlFrameTable *self = g_new0 (FnlFrameTable, 1);
+  const Elf_Data *data = NULL;
+  Elf_Scn *section;
+  GElf_Shdr header;
   GElf_Phdr segment;
   gboolean has_index;
 
+  self->entries = g_array_new (FALSE, FALSE, sizeof (IndexEntry));
   self->elf = fnl_elf_file_begin (file);
   has_index = find_index (self->elf, &segment);
+  section = fnl_elf_find_section (self->elf, ".eh_frame");
 
-  /* Without the section libdw reads the whole file, and libelf then leaks what it read before. */
-  if (has_index && fnl_elf_find_section (self->elf, ".eh_frame") == NULL)
+  if (gelf_getshdr (section, &header) != NULL && (data = elf_rawdata (section, NULL)) != NULL)
+    self->section = (FnlFrameSection){ .data = *data, .address = header.sh_addr };
+  else if (has_index)
     {
+      /* libdw then reads the whole file, and libelf would leak what it has read before. */
       elf_end (self->elf);
       self->elf = fnl_elf_file_begin (file);
       elf_rawfile (self->elf, NULL);
     }
 
+  if (!has_index && self->section.data.d_size == 0)
+    return self;
+
+  self->section.identity = (const guint8 *) elf_getident (self->elf, NULL);
   self->cfi = dwarf_getcfi_elf (self->elf);
-  if (has_index && segment.p_filesz > 0)
-    self->is_damaged = self->cfi == NULL || !read_index (self, &segment);
+  self->is_damaged =
+      self->cfi == NULL || !(has_index ? read_index (self, &segment) : make_index (self));
 
   return self;
 }
@@ -101,6 +170,7 @@ void
 fnl_frame_table_free (FnlFrameTable *self)
 {
   g_clear_pointer (&self->cfi, dwarf_cfi_end);
+  g_array_unref (self->entries);
   elf_end (self->elf);
   g_free (self);
 }
@@ -111,24 +181,25 @@ fnl_frame_table_is_damaged (const FnlFrameTable *self)
   return self->is_damaged;
 }
 
-/* The last function that starts at or before @address, or 0. */
-static guint64
-find_start (const FnlFrameTable *self, guint64 address)
+/* The last entry that starts at or before @address, or NULL. */
+static const IndexEntry *
+find_entry (const FnlFrameTable *self, guint64 address)
 {
-  gint64 offset = (gint64) (address - self->index_address);
-  guint32 low = 0;
+  const IndexEntry *entries = (const IndexEntry *) self->entries->data;
+  gint64 offset = (gint64) (address - self->origin);
+  guint low = 0;
 
-  for (guint32 high = self->n_entries; low < high;)
+  for (guint high = self->entries->len; low < high;)
     {
-      guint32 middle = low + (high - low) / 2;
+      guint middle = low + (high - low) / 2;
 
-      if (self->entries[middle].function <= offset)
+      if (entries[middle].function <= offset)
         low = middle + 1;
       else
         high = middle;
     }
 
-  return low > 0 ? self->index_address + self->entries[low - 1].function : 0;
+  return low > 0 ? &entries[low - 1] : NULL;
 }
 
 static Dwarf_Frame *
@@ -136,25 +207,30 @@ dup_frame (FnlFrameTable *self, guint64 address)
 {
   Dwarf_Frame *frame;
 
-  if (self->cfi == NULL || self->is_damaged)
-    return NULL;
-
   return dwarf_cfi_addrframe (self->cfi, address, &frame) == 0 ? frame : NULL;
 }
 
 Dwarf_Frame *
 fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gboolean *is_damaged)
 {
-  Dwarf_Frame *frame = dup_frame (self, address);
-  guint64 start;
+  const IndexEntry *entry = find_entry (self, address);
+  Dwarf_Frame *frame;
+  guint64 function;
 
   *is_damaged = self->is_damaged;
+  if (self->is_damaged || entry == NULL)
+    return NULL;
+
+  *is_damaged = !fnl_frame_entry_check (
+                    &self->section, self->origin + entry->frame - self->section.address, &function)
+                || (function != 0 && function != self->origin + entry->function);
+  frame = !*is_damaged ? dup_frame (self, address) : NULL;
 
   /* libdw's error numbers are private. An entry that does not even cover its own start is damaged;
    * otherwise the address merely lies after its end. */
-  if (frame == NULL && (start = find_start (self, address)) != 0)
+  if (frame == NULL && !*is_damaged)
     {
-      g_autoptr (Dwarf_Frame) first = dup_frame (self, start);
+      g_autoptr (Dwarf_Frame) first = dup_frame (self, self->origin + entry->function);
 
       *is_damaged = first == NULL;
     }
@@ -165,7 +241,8 @@ fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gboolean *is_da
 guint64
 fnl_frame_table_find_function (FnlFrameTable *self, guint64 address)
 {
-  g_autoptr (Dwarf_Frame) frame = dup_frame (self, address);
+  gboolean is_damaged;
+  g_autoptr (Dwarf_Frame) frame = fnl_frame_table_dup_frame (self, address, &is_damaged);
 
-  return frame != NULL ? find_start (self, address) : 0;
+  return frame != NULL ? self->origin + find_entry (self, address)->function : 0;
 }

@@ -49,7 +49,8 @@ fnl_elf_has_debug_info (Elf *elf)
 }
 
 /* libdw 0.188 hands out strings that run past the end of their section. In .debug_info, a last byte
- * other than 0 may be sound, but then belongs to a unit without functions, and can be overwritten. */
+ * other than 0 may be sound, but then belongs to a unit without functions, and can be overwritten.
+ */
 static gboolean
 end_strings (Elf *elf)
 {

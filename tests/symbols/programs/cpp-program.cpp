@@ -88,8 +88,9 @@ Churn ()
 int
 main (int argc, char **)
 {
-  while (argc > 1)
-    Churn ();
+  if (argc > 1)
+    for (;;)
+      Churn ();
 
   return AI ().Update (argc, { argc }).empty ();
 }
