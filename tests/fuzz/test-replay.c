@@ -8,6 +8,9 @@
 #include "fnl-test-session.h"
 #include "fnl-test.h"
 
+/* Each cut of an ELF file is written to disk, so not all are tried. */
+#define ELF_CUT_STEP 29
+
 static guint64
 count_kept (const guint8 *data, gsize size)
 {
@@ -45,7 +48,7 @@ run_cuts (const FnlFuzzInput *whole)
 {
   FnlFuzzInput part = *whole;
 
-  for (part.size = 0; part.size < whole->size; part.size++)
+  for (part.size = 0; part.size < whole->size; part.size += ELF_CUT_STEP)
     fnl_fuzz_run (&part);
 }
 
