@@ -126,7 +126,7 @@ fnl_fence_array_grow (FnlFence *fences, guint length)
   /* The capacity is the next power of two. */
   if (length > 0 && (length & (length - 1)) == 0)
     table = g_realloc (table, get_table_size ((gsize) length * 2));
-  if (length % BLOCK_LENGTH == 0)
+  if (table->blocks == NULL || length % BLOCK_LENGTH == 0)
     {
       table->blocks = fnl_grow_array (table->blocks, length / BLOCK_LENGTH, sizeof (Block *));
       table->blocks[length / BLOCK_LENGTH] = NULL;
