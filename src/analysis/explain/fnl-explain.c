@@ -172,13 +172,30 @@ name_culprits (FnlVerdict *verdict,
       }
 }
 
+/* The time for which @function held the frame up. A running one is taken to have waited for a core
+ * as much as its thread did, which is most of its time on a busy machine or in a loop that yields.
+ */
+static double
+get_function_blame (const FnlFunctionSuspect *function, const FnlFramePath *path)
+{
+  FnlTime ran = fnl_frame_path_sum_use (path, function->evidence.track, FNL_USE_WORK);
+  FnlTime preempted = fnl_frame_path_sum_use (path, function->evidence.track, FNL_USE_PREEMPTED);
+
+  return (double) function->excess
+         * (function->is_blocked || ran == 0 ? 1 : 1 + (double) preempted / (double) ran);
+}
+
 /* Gives the verdict the first of @functions, if it has a fair part of the frame's @excess. */
 static void
-name_function (FnlVerdict *verdict, const GArray *functions, double excess)
+name_function (FnlVerdict *verdict,
+               const GArray *functions,
+               const FnlFramePath *path,
+               double excess)
 {
   const FnlFunctionSuspect *first = (const FnlFunctionSuspect *) functions->data;
 
-  if (functions->len == 0 || !first->is_cause || (double) first->excess < LEAST_BLAME * excess)
+  if (functions->len == 0 || !first->is_cause
+      || get_function_blame (first, path) < LEAST_BLAME * excess)
     return;
 
   verdict->function = *first;
@@ -239,7 +256,7 @@ judge (FnlExplanation *self,
     return;
 
   name_culprits (verdict, session, suspects, lock, (double) (verdict->length - usual));
-  name_function (verdict, functions, (double) (verdict->length - usual));
+  name_function (verdict, functions, self->path, (double) (verdict->length - usual));
   verdict->is_sampled =
       suspects->len > 0
       && !fnl_thread_samples_is_empty (fnl_samples_get_thread (

@@ -141,6 +141,18 @@ contend (Game *game)
                         "stream;decompress_pack");
 }
 
+/* The thread gives its core away after each millisecond, and gets it back 19 ms later. */
+static void
+yield_in_loop (Game *game)
+{
+  for (int i = 0; i < 25; i++)
+    {
+      run (game, 1, "main;await_texture;libc!sched_yield");
+      fnl_track_writer_add_stall (fnl_builder_get_track (game->builder, game->main),
+                                  pass (game, 19));
+    }
+}
+
 static void
 run_too_briefly (Game *game)
 {
@@ -171,6 +183,8 @@ static const Case cases[] = {
     "Streamer ran for 250.0 ms in “decompress_pack”" },
   { "mutex", contend, "lookup_asset|blocked|1\ndecompress_pack|running|250\n",
     "in “pthread_mutex_lock”, called from “lookup_asset”. Streamer held the lock, and was in “decompress_pack”." },
+  { "yield", yield_in_loop, "await_texture|running|25\n",
+    "outside any span. Main ran for 25.00 ms in “await_texture”" },
   { "too-few", run_too_briefly, NULL, "Its samples are too few to name a function." },
 };
 
