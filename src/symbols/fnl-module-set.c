@@ -11,7 +11,8 @@ struct _FnlModuleSet
 {
   FnlModuleLog log;
 
-  GMutex places_mutex;
+  /* Modules reach the other thread through this lock. ThreadSanitizer would not see a GMutex. */
+  pthread_mutex_t places_mutex;
   GArray *places; /* FnlCodePlace, by FnlCodeId */
 
   /* These belong to the thread that unwinds. */
@@ -25,8 +26,8 @@ fnl_module_set_new (void)
 {
   FnlModuleSet *self = g_atomic_rc_box_new0 (FnlModuleSet);
 
-  g_mutex_init (&self->log.mutex);
-  g_mutex_init (&self->places_mutex);
+  pthread_mutex_init (&self->log.mutex, NULL);
+  pthread_mutex_init (&self->places_mutex, NULL);
   self->places = g_array_new (FALSE, TRUE, sizeof (FnlCodePlace));
   g_array_set_size (self->places, FNL_CODE_ID_UNKNOWN + 1);
   self->modules = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_module_free);
@@ -50,8 +51,8 @@ clear (gpointer data)
   g_ptr_array_unref (self->modules);
   g_array_unref (self->places);
   g_clear_pointer (&self->log.problems, g_array_unref);
-  g_mutex_clear (&self->places_mutex);
-  g_mutex_clear (&self->log.mutex);
+  pthread_mutex_destroy (&self->places_mutex);
+  pthread_mutex_destroy (&self->log.mutex);
 }
 
 void
@@ -67,9 +68,9 @@ fnl_module_set_take_problems (FnlModuleSet *self)
 
   g_return_val_if_fail (self != NULL, NULL);
 
-  g_mutex_lock (&self->log.mutex);
+  pthread_mutex_lock (&self->log.mutex);
   problems = g_steal_pointer (&self->log.problems);
-  g_mutex_unlock (&self->log.mutex);
+  pthread_mutex_unlock (&self->log.mutex);
 
   return problems;
 }
@@ -158,10 +159,10 @@ fnl_module_set_intern (FnlModuleSet *self, FnlCodePlace place)
   if (module->has_failed && module->codes.length == 0)
     fnl_module_report (module, module->failure, strerrordesc_np (module->failure_errno));
 
-  g_mutex_lock (&self->places_mutex);
+  pthread_mutex_lock (&self->places_mutex);
   code = self->places->len;
   g_array_append_val (self->places, place);
-  g_mutex_unlock (&self->places_mutex);
+  pthread_mutex_unlock (&self->places_mutex);
 
   fnl_id_map_insert (&module->codes, place.address, code);
 
@@ -173,10 +174,10 @@ fnl_module_set_get_place (FnlModuleSet *self, FnlCodeId code)
 {
   FnlCodePlace place = { 0 };
 
-  g_mutex_lock (&self->places_mutex);
+  pthread_mutex_lock (&self->places_mutex);
   if (code < self->places->len)
     place = g_array_index (self->places, FnlCodePlace, code);
-  g_mutex_unlock (&self->places_mutex);
+  pthread_mutex_unlock (&self->places_mutex);
 
   return place;
 }

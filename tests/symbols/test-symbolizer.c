@@ -272,10 +272,15 @@ name_codes (gpointer data)
 static void
 test_naming_on_another_thread (void)
 {
-  g_autoptr (FnlTestTracee) tracee = fnl_test_tracee_trap (C_PROGRAM, "work");
+  g_autoptr (FnlTestTracee) tracee =
+      fnl_test_tracee_new ((const char *[]){ C_PROGRAM, "work", NULL });
   g_autoptr (GAsyncQueue) codes = g_async_queue_new ();
   Namer namer = { tracee->symbolizer, codes };
   GThread *thread = g_thread_new ("namer", name_codes, &namer);
+
+  /* Only now are the modules opened. */
+  fnl_test_tracee_run_to_trap (tracee);
+  fnl_test_tracee_read_maps (tracee);
 
   for (int i = 0; i < 4000; i++, fnl_test_tracee_step (tracee))
     {

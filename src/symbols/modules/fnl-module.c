@@ -264,7 +264,7 @@ fnl_module_report (FnlModule *self, FnlModuleTrouble trouble, const char *detail
   g_autofree char *valid_path = g_utf8_make_valid (self->path, -1);
   g_autofree char *valid_detail = g_utf8_make_valid (detail != NULL ? detail : "", -1);
 
-  g_mutex_lock (&log->mutex);
+  pthread_mutex_lock (&log->mutex);
 
   if ((self->reported & 1U << trouble) == 0)
     {
@@ -280,5 +280,5 @@ fnl_module_report (FnlModule *self, FnlModuleTrouble trouble, const char *detail
       self->reported |= 1U << trouble;
     }
 
-  g_mutex_unlock (&log->mutex);
+  pthread_mutex_unlock (&log->mutex);
 }

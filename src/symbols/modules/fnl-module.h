@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <pthread.h>
+
 #include "fnl-address-space.h"
 #include "fnl-frame-table.h"
 #include "fnl-id-map.h"
@@ -19,7 +21,7 @@ typedef enum
 /* What the modules of a set report to, from either thread. */
 typedef struct
 {
-  GMutex mutex;
+  pthread_mutex_t mutex;
   GArray *problems; /* FnlModuleProblem; or NULL */
 } FnlModuleLog;
 
