@@ -39,11 +39,14 @@ fnl_module_free (FnlModule *self)
   g_free (self);
 }
 
-/* Containers such as Steam's and Flatpak have the host's drivers under /run/host. */
+/* Containers such as Steam's and Flatpak have the host's drivers under /run/host. Vulkan's loader,
+ * drivers and layers, and Fenceline's own libraries, are not the game's wherever they lie. */
 static gboolean
 is_system_path (const char *path)
 {
-  return g_regex_match_simple ("^(/run/host)?(/usr)?/lib(32|64|x32|exec)?/", path, G_REGEX_RAW, 0);
+  return g_regex_match_simple ("^(/run/host)?(/usr)?/lib(32|64|x32|exec)?/"
+                               "|/lib(vulkan|VkLayer_|fenceline)[^/]*$",
+                               path, G_REGEX_RAW, 0);
 }
 
 static gboolean
