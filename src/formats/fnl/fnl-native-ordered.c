@@ -85,17 +85,8 @@ compare_events (gconstpointer a, gconstpointer b)
 {
   const Event *x = a, *y = b;
 
-  if (x->time != y->time)
-    return x->time < y->time ? -1 : 1;
-
-  return (x->type == FNL_WIRE_CAPTURE) - (y->type == FNL_WIRE_CAPTURE);
-}
-
-static void
-add_async_span (const Event *begin, FnlTime end)
-{
-  fnl_track_writer_add_family_span (begin->track->writer, begin->time, end, begin->timer,
-                                    FNL_NO_ARGS, begin->id);
+  return FNL_COMPARE (x->time, y->time)
+             ?: (x->type == FNL_WIRE_CAPTURE) - (y->type == FNL_WIRE_CAPTURE);
 }
 
 /* An end without a begin is ignored: its span began before the viewer attached. A second begin with
@@ -103,18 +94,19 @@ add_async_span (const Event *begin, FnlTime end)
 static void
 apply_async (FnlNativeReader *self, const Event *event)
 {
-  g_autofree Event *open = fnl_span_matcher_end (&self->open_async, event->id, FNL_SPAN_UNNAMED);
+  FnlOpenSpan *open = fnl_span_matcher_find (&self->open_async, event->id, FNL_SPAN_UNNAMED);
 
   if (open != NULL)
-    add_async_span (open, event->time);
+    fnl_span_matcher_close (&self->open_async, open, event->time, FNL_NO_ARGS);
 
   if (event->type == FNL_WIRE_ASYNC_BEGIN)
-    fnl_span_matcher_begin (&self->open_async, event->id, FNL_SPAN_UNNAMED,
-                            g_memdup2 (event, sizeof *event));
+    fnl_span_matcher_begin (&self->open_async,
+                            &(FnlOpenSpan){ event->track->writer, event->time, event->timer,
+                                            .family = event->id, .id = event->id });
 }
 
 static void
-settle_async_tracks (FnlNativeReader *self, gboolean is_final)
+settle_async_tracks (FnlNativeReader *self)
 {
   FnlTime time = self->watermark;
   GHashTableIter iter;
@@ -122,16 +114,14 @@ settle_async_tracks (FnlNativeReader *self, gboolean is_final)
 
   for (const GList *link = self->open_async.open.head; link != NULL; link = link->next)
     {
-      const Event *open = link->data;
+      const FnlOpenSpan *open = link->data;
 
-      if (is_final)
-        add_async_span (open, FNL_TIME_NONE);
-      else if (open->time > self->watermark - ASYNC_PATIENCE)
-        time = MIN (time, open->time);
+      if (open->start > self->watermark - ASYNC_PATIENCE)
+        time = MIN (time, open->start);
     }
 
   for (g_hash_table_iter_init (&iter, self->async_tracks);
-       !is_final && g_hash_table_iter_next (&iter, NULL, &value);)
+       g_hash_table_iter_next (&iter, NULL, &value);)
     fnl_track_writer_settle (((FnlNativeTrack *) value)->writer, time);
 }
 
@@ -161,22 +151,10 @@ fnl_native_settle_ordered (FnlNativeReader *self, gboolean is_final)
     }
 
   g_array_remove_range (self->ordered, 0, done);
-  settle_async_tracks (self, is_final);
-}
-
-static void
-add_event_usage (const Event *event, FnlUsage *usage)
-{
-  if (event->type == FNL_WIRE_ASYNC_BEGIN)
-    {
-      fnl_usage_add (usage, FNL_ID_TRACK, event->track->id);
-      fnl_usage_add (usage, FNL_ID_TIMER, event->timer);
-    }
-  else if (event->type == FNL_WIRE_CAPTURE)
-    {
-      fnl_usage_add (usage, FNL_ID_TRACK, event->capture.render_thread);
-      fnl_usage_add (usage, FNL_ID_TRACK, event->capture.rhi_thread);
-    }
+  if (is_final)
+    fnl_span_matcher_finish (&self->open_async);
+  else
+    settle_async_tracks (self);
 }
 
 /* A game may never end some of its async spans. No more of them can be shown than there are lanes,
@@ -189,17 +167,25 @@ fnl_native_add_ordered_usage (FnlNativeReader *self, FnlUsage *usage)
 
   for (const GList *link = self->open_async.open.head; link != NULL; link = link->next)
     {
-      const Event *open = link->data;
+      const FnlOpenSpan *open = link->data;
 
-      if (open->time < start)
-        g_array_append_vals (old, &(FnlIdMapEntry){ open->time, open->id }, 1);
+      if (open->start < start)
+        g_array_append_vals (old, &(FnlIdMapEntry){ open->start, GPOINTER_TO_SIZE (open) }, 1);
     }
   for (guint i = fnl_usage_choose_spares (old, FNL_MAX_LANES); i < old->len; i++)
-    g_free (fnl_span_matcher_end (&self->open_async, g_array_index (old, FnlIdMapEntry, i).value,
-                                  FNL_SPAN_UNNAMED));
+    fnl_span_matcher_drop (&self->open_async,
+                           GSIZE_TO_POINTER (g_array_index (old, FnlIdMapEntry, i).value));
+  fnl_span_matcher_add_usage (&self->open_async, usage);
 
-  for (const GList *link = self->open_async.open.head; link != NULL; link = link->next)
-    add_event_usage (link->data, usage);
-  for (guint i = 0; i < self->ordered->len; i++)
-    add_event_usage (&g_array_index (self->ordered, Event, i), usage);
+  FNL_ARRAY_FOREACH (const Event, event, self->ordered)
+    if (event->type == FNL_WIRE_ASYNC_BEGIN)
+      {
+        fnl_usage_add (usage, FNL_ID_TRACK, event->track->id);
+        fnl_usage_add (usage, FNL_ID_TIMER, event->timer);
+      }
+    else if (event->type == FNL_WIRE_CAPTURE)
+      {
+        fnl_usage_add (usage, FNL_ID_TRACK, event->capture.render_thread);
+        fnl_usage_add (usage, FNL_ID_TRACK, event->capture.rhi_thread);
+      }
 }

@@ -280,7 +280,7 @@ destroy (gpointer reader)
     fnl_native_scratch_clear (&self->scratch[i]);
 
   g_clear_pointer (&self->memory, fnl_gpu_memory_snapshot_unref);
-  fnl_span_matcher_clear (&self->open_async, g_free);
+  fnl_span_matcher_clear (&self->open_async);
   fnl_framer_free (self->framer);
   fnl_renumbering_free (self->renumbering);
   g_byte_array_unref (self->batch);

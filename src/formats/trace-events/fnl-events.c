@@ -181,47 +181,31 @@ add_async_event (FnlEvents *self, const FnlTraceEvent *event)
 }
 
 static void
-write_async_span (FnlEvents *self, const AsyncEvent *begin, FnlTime end, FnlArgs args)
-{
-  fnl_track_writer_add_family_span (
-      fnl_track_set_open (self->tracks, begin->track), begin->time, end,
-      fnl_name_table_get_timer (self->names, begin->name, FNL_TRACK_ASYNC), args, begin->family);
-}
-
-static void
 write_async_events (FnlEvents *self)
 {
-  g_autoptr (GByteArray) joined = g_byte_array_new ();
   FnlSpanMatcher matcher = { 0 };
-  const AsyncEvent *begin;
 
   fnl_paged_array_sort (&self->async_events);
   FNL_FOR_ALL (AsyncEvent, event, &self->async_events)
-    {
-      FnlSlice text = fnl_name_table_get (self->names, event->name);
+    if (event->phase == 'b' || event->phase == 'S')
+      fnl_span_matcher_begin (
+          &matcher,
+          &(FnlOpenSpan){ fnl_track_set_open (self->tracks, event->track), event->time,
+                          fnl_name_table_get_timer (self->names, event->name, FNL_TRACK_ASYNC),
+                          event->args, event->family, event->key, event->name });
+    else if (event->phase == 'e' || event->phase == 'F')
+      fnl_span_matcher_end (&matcher, self->tracks->builder,
+                            (FnlMoment){ event->time, FNL_ID_NONE }, event->key, event->name,
+                            event->args);
+    else
+      {
+        FnlSlice text = fnl_name_table_get (self->names, event->name);
 
-      if (event->phase == 'b' || event->phase == 'S')
-        fnl_span_matcher_begin (&matcher, event->key, event->name, (gpointer) event);
-      else if (event->phase != 'e' && event->phase != 'F')
         fnl_track_writer_add_instant (fnl_track_set_open (self->tracks, event->track), event->time,
                                       text.data, (gssize) text.length, event->args);
-      else if ((begin = fnl_span_matcher_end (&matcher, event->key, event->name)) != NULL)
-        write_async_span (self, begin, event->time,
-                          fnl_args_join (begin->args, event->args, joined));
-      else
-        fnl_builder_report_stray_end (self->tracks->builder,
-                                      (FnlMoment){ event->time, FNL_ID_NONE });
-    }
+      }
 
-  /* Write the spans that never ended innermost first, since of two equal spans the later is the
-   * parent. */
-  for (const GList *link = matcher.open.tail; link != NULL; link = link->prev)
-    {
-      begin = link->data;
-      write_async_span (self, begin, FNL_TIME_NONE, begin->args);
-    }
-
-  fnl_span_matcher_clear (&matcher, NULL);
+  fnl_span_matcher_finish (&matcher);
   fnl_paged_array_clear (&self->async_events);
 }
 

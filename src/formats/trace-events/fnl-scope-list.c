@@ -2,6 +2,8 @@
 
 #include "fnl-scope-list.h"
 
+#include "build/fnl-span-matcher.h"
+
 #define BATCH_LENGTH 256
 
 struct _FnlScopeMark
@@ -29,8 +31,7 @@ typedef struct
   FnlScopeEvent batch[BATCH_LENGTH];
   guint batch_length;
 
-  GPtrArray *open; /* FnlScopeMark */
-  GByteArray *joined_args;
+  FnlSpanMatcher matcher;
 } Writing;
 
 FnlScopeList *
@@ -137,7 +138,7 @@ fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind ki
 static Detail
 get_detail (const FnlScopeList *self, const FnlScopeMark *mark)
 {
-  if (mark == NULL || mark->detail == 0)
+  if (mark->detail == 0)
     return (Detail){ FNL_NO_ARGS, FNL_TIME_NONE };
 
   return *fnl_paged_array_at (&self->details, Detail, mark->detail - 1);
@@ -171,33 +172,22 @@ write_in_order (Writing *writing, const FnlScopeMark *mark)
   writing->batch[writing->batch_length++] = (FnlScopeEvent){ mark->time, mark->name };
 }
 
-/* Writes the innermost open span, which never ended if @end is NULL. */
-static void
-close_span (Writing *writing, const FnlScopeMark *end)
-{
-  const FnlScopeMark *begin = g_ptr_array_steal_index (writing->open, writing->open->len - 1);
-  Detail detail = get_detail (writing->list, begin);
-  FnlArgs args =
-      fnl_args_join (detail.args, get_detail (writing->list, end).args, writing->joined_args);
-
-  fnl_track_writer_add_family_span (writing->writer, begin->time,
-                                    end != NULL ? end->time : detail.end, begin->name, args,
-                                    writing->list->family);
-}
-
 static void
 write_staged (Writing *writing, const FnlScopeMark *mark)
 {
-  if (mark->kind != FNL_SCOPE_END)
-    g_ptr_array_add (writing->open, (gpointer) mark);
+  Detail detail = get_detail (writing->list, mark);
+  guint64 family = writing->list->family;
 
   if (mark->kind == FNL_SCOPE_WHOLE)
-    close_span (writing, NULL);
-  else if (mark->kind == FNL_SCOPE_END && writing->open->len > 0)
-    close_span (writing, mark);
-  else if (mark->kind == FNL_SCOPE_END)
-    fnl_builder_report_stray_end (
-        writing->builder, (FnlMoment){ mark->time, fnl_track_writer_get_id (writing->writer) });
+    fnl_track_writer_add_family_span (writing->writer, mark->time, detail.end, mark->name,
+                                      detail.args, family);
+  else if (mark->kind == FNL_SCOPE_BEGIN)
+    fnl_span_matcher_begin (&writing->matcher, &(FnlOpenSpan){ writing->writer, mark->time,
+                                                               mark->name, detail.args, family });
+  else
+    fnl_span_matcher_end (&writing->matcher, writing->builder,
+                          (FnlMoment){ mark->time, fnl_track_writer_get_id (writing->writer) }, 0,
+                          FNL_SPAN_UNNAMED, detail.args);
 }
 
 static int
@@ -216,9 +206,7 @@ fnl_scope_list_write (FnlScopeList *self,
                       FnlTrackWriter *writer,
                       gboolean is_alone)
 {
-  g_autoptr (GPtrArray) open = g_ptr_array_new ();
-  g_autoptr (GByteArray) joined_args = g_byte_array_new ();
-  Writing writing = { self, builder, writer, .open = open, .joined_args = joined_args };
+  Writing writing = { self, builder, writer };
 
   if (self->is_unsorted)
     g_qsort_with_data (self->marks, (int) self->n_marks, sizeof (FnlScopeMark), compare_times,
@@ -242,9 +230,6 @@ fnl_scope_list_write (FnlScopeList *self,
     }
 
   flush_batch (&writing);
-
-  while (open->len > 0)
-    close_span (&writing, NULL);
-
+  fnl_span_matcher_finish (&writing.matcher);
   clear (self);
 }

@@ -1,5 +1,5 @@
 /* Begins, ends and instants that belong together. They come in any order, so they are held until
- * the input ends, and then sorted, paired and written to a track. */
+ * the input ends, and then sorted, named and passed on to be paired. */
 
 #pragma once
 

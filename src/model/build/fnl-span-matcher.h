@@ -1,30 +1,57 @@
-/* Pairs the begins and ends of spans that belong to no thread, which name each other by an id. The
- * reader passes them in order of time, and keeps what it needs of a begin in a record of its own.
- */
+/* Pairs the begins and ends of all spans that a track writer cannot take in order of time, and
+ * stages the finished spans on their tracks. An end names its begin by an id; spans of one id nest.
+ * Pass the begins and ends of each id in order of time. */
 
 #pragma once
 
+#include "fnl-builder.h"
 #include "fnl-id-map.h"
 
 /* For a begin or an end that has only an id. */
 #define FNL_SPAN_UNNAMED 0
 
+typedef struct
+{
+  FnlTrackWriter *track;
+  FnlTime start;
+  FnlTimerId timer;
+  FnlArgs args;
+  guint64 family; /* see fnl_track_writer_add_family_span() */
+  guint64 id;
+  guint32 name; /* any number by which an end may choose among the spans of its id */
+} FnlOpenSpan;
+
 /* All zeros is a matcher with no span open. */
 typedef struct
 {
-  GQueue open; /* the reader's records, oldest first; read-only */
+  GQueue open; /* FnlOpenSpan, oldest first; read-only */
 
   /* private */
   FnlIdMap latest[2]; /* the latest open span of an id, and of an id with a name */
 } FnlSpanMatcher;
 
-/* Forgets the open spans. @free_func, unless it is NULL, gets their records. */
-void fnl_span_matcher_clear (FnlSpanMatcher *self, GDestroyNotify free_func);
+/* Copies @span and its arguments. */
+void fnl_span_matcher_begin (FnlSpanMatcher *self, const FnlOpenSpan *span);
 
-void fnl_span_matcher_begin (FnlSpanMatcher *self, guint64 id, guint32 name, gpointer record);
+/* The latest open span with @id, and with @name unless that is FNL_SPAN_UNNAMED; or NULL. */
+FnlOpenSpan *fnl_span_matcher_find (const FnlSpanMatcher *self, guint64 id, guint32 name);
 
-/* Closes the latest open span with @id, and with @name unless that is FNL_SPAN_UNNAMED. Returns its
- * record, or NULL if there is no such span. */
-gpointer fnl_span_matcher_end (FnlSpanMatcher *self, guint64 id, guint32 name);
+/* Closing stages @span with the end's @args added to its own, and dropping leaves it out. Both free
+ * it. */
+void fnl_span_matcher_close (FnlSpanMatcher *self, FnlOpenSpan *span, FnlTime end, FnlArgs args);
+void fnl_span_matcher_drop (FnlSpanMatcher *self, FnlOpenSpan *span);
 
-gboolean fnl_span_matcher_is_open (const FnlSpanMatcher *self, guint64 id);
+/* Closes the span that fnl_span_matcher_find() gives, or reports a stray end to @builder. */
+void fnl_span_matcher_end (FnlSpanMatcher *self,
+                           FnlBuilder *builder,
+                           FnlMoment end,
+                           guint64 id,
+                           guint32 name,
+                           FnlArgs args);
+
+/* Finishing stages the open spans as ones that never ended, and clearing drops them. */
+void fnl_span_matcher_finish (FnlSpanMatcher *self);
+void fnl_span_matcher_clear (FnlSpanMatcher *self);
+
+/* Marks the tracks and timers of the open spans, so that a flight recorder keeps them. */
+void fnl_span_matcher_add_usage (const FnlSpanMatcher *self, FnlUsage *usage);

@@ -37,29 +37,26 @@ on_pass_spec (gpointer data, const FnlUtraceEvent *event)
   g_hash_table_insert (self->specs, GUINT_TO_POINTER (id), g_memdup2 (&spec, sizeof spec));
 }
 
-/* Opens a pass on @queue, and takes ownership of @args. */
 static void
 begin_pass (Passes *self,
             FnlUtraceGpuQueue *queue,
             const FnlUtraceEvent *event,
             FnlTime time,
             const char *name,
-            GByteArray *args)
+            const GByteArray *args)
 {
-  FnlUtracePass pass = { time,
-                         fnl_builder_intern_timer (self->reader->builder, FNL_TRACK_GPU_QUEUE,
-                                                   name != NULL ? name : "Unknown pass", -1),
-                         args };
+  FnlTimerId timer = fnl_builder_intern_timer (self->reader->builder, FNL_TRACK_GPU_QUEUE,
+                                               name ?: "Unknown pass", -1);
 
-  if (queue->open_passes->len < FNL_MAX_DEPTH)
+  if (queue->passes.open.length < FNL_MAX_DEPTH)
     {
-      g_array_append_val (queue->open_passes, pass);
+      fnl_span_matcher_begin (&queue->passes,
+                              &(FnlOpenSpan){ queue->writer, time, timer, fnl_args_view (args) });
       return;
     }
 
   fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, event->offset);
   queue->n_ignored_passes++;
-  g_byte_array_unref (args);
 }
 
 /* Takes the innermost pass off the stack. If @is_written is set, it becomes a span that ends at
@@ -67,18 +64,16 @@ begin_pass (Passes *self,
 static void
 pop_pass (FnlUtraceGpuQueue *queue, gboolean is_written, FnlTime end)
 {
-  const FnlUtracePass *pass =
-      &g_array_index (queue->open_passes, FnlUtracePass, queue->open_passes->len - 1);
+  FnlOpenSpan *pass = g_queue_peek_tail (&queue->passes.open);
 
   if (is_written && pass->start != FNL_TIME_NONE)
     {
-      fnl_track_writer_add_span (queue->writer, pass->start, end, pass->timer,
-                                 fnl_args_view (pass->args));
       queue->latest_start = MAX (queue->latest_start, pass->start);
       queue->latest_end = MAX (queue->latest_end, end);
+      fnl_span_matcher_close (&queue->passes, pass, end, FNL_NO_ARGS);
     }
-
-  g_array_set_size (queue->open_passes, queue->open_passes->len - 1);
+  else
+    fnl_span_matcher_drop (&queue->passes, pass);
 }
 
 static void
@@ -86,14 +81,14 @@ end_pass (Passes *self, FnlUtraceGpuQueue *queue, const FnlUtraceEvent *event, F
 {
   if (queue->n_ignored_passes > 0)
     queue->n_ignored_passes--;
-  else if (queue->open_passes->len == 0)
+  else if (queue->passes.open.length == 0)
     fnl_utrace_report (self->reader, FNL_UTRACE_STRAY_END, event->offset);
   else
     pop_pass (queue, time != FNL_TIME_NONE, time);
 
   /* The next pass may begin before the last one has ended, but not before it has begun, so the
    * track is settled up to that start. */
-  if (queue->open_passes->len == 0 && queue->latest_start != FNL_TIME_NONE)
+  if (queue->passes.open.length == 0 && queue->latest_start != FNL_TIME_NONE)
     fnl_track_writer_settle (queue->writer, queue->latest_start + 1);
 }
 
@@ -111,7 +106,7 @@ on_begin_breadcrumb (gpointer data, const FnlUtraceEvent *event)
   g_autoptr (GArray) values =
       fnl_utrace_list_cbor_values (fnl_utrace_event_get_bytes (event, "Metadata"));
   const char *name = spec != NULL ? spec->name : NULL;
-  GByteArray *args = g_byte_array_new ();
+  g_autoptr (GByteArray) args = g_byte_array_new ();
   g_autofree char *formatted = NULL;
 
   if (spec != NULL && spec->args != NULL && name[0] == '\0')
@@ -190,7 +185,7 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
   while (take_frame_record (&bytes, &record))
     {
       const PassSpec *spec = record.is_begin ? find_spec (self, record.spec) : NULL;
-      guint depth = queue->open_passes->len;
+      const FnlOpenSpan *outermost = g_queue_peek_head (&queue->passes.open);
 
       work.end = fnl_utrace_clock_convert_microseconds (&self->reader->clock, record.microseconds);
       if (work.end == FNL_TIME_NONE)
@@ -198,7 +193,7 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
 
       if (record.is_begin)
         {
-          GByteArray *args = g_byte_array_new ();
+          g_autoptr (GByteArray) args = g_byte_array_new ();
 
           fnl_args_add_frame (args, work.frame);
           begin_pass (self, queue, event, work.end, spec != NULL ? spec->name : NULL, args);
@@ -207,9 +202,7 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
 
       /* These versions send no batches of work, so the outermost passes tell when the GPU was busy.
        */
-      if (depth == 1
-          && (work.start = g_array_index (queue->open_passes, FnlUtracePass, 0).start)
-                 != FNL_TIME_NONE
+      if (queue->passes.open.length == 1 && (work.start = outermost->start) != FNL_TIME_NONE
           && work.end != FNL_TIME_NONE)
         fnl_track_writer_add_work (queue->writer, &work);
 
@@ -229,7 +222,7 @@ end_round (gpointer data)
 
   for (guint i = 0; self->reader->is_finishing && i < self->reader->gpu->queues->len; i++)
     for (FnlUtraceGpuQueue *queue = self->reader->gpu->queues->pdata[i];
-         queue->open_passes->len > 0;)
+         queue->passes.open.length > 0;)
       pop_pass (queue, TRUE, FNL_TIME_NONE);
 }
 

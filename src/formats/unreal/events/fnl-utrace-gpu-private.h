@@ -3,17 +3,11 @@
 
 #pragma once
 
+#include "build/fnl-span-matcher.h"
 #include "unreal/fnl-utrace-private.h"
 
 /* The key of a GPU's only queue, up to Unreal 5.5. Later versions have ids of 32 bits. */
 #define FNL_UTRACE_OLD_QUEUE_KEY(gpu) (G_GUINT64_CONSTANT (1) << 32 | (gpu))
-
-typedef struct
-{
-  FnlTime start; /* FNL_TIME_NONE when the GPU gave none */
-  FnlTimerId timer;
-  GByteArray *args;
-} FnlUtracePass;
 
 typedef struct
 {
@@ -22,8 +16,8 @@ typedef struct
   FnlFenceId fence; /* FNL_ID_NONE until it is needed, like the counters */
   FnlCounterId counters[2];
   guint64 totals[2];
-  GArray *open_passes;
-  GArray *open_work; /* FnlGpuWork */
+  FnlSpanMatcher passes; /* all with the id 0; `start` is FNL_TIME_NONE if the GPU gave none */
+  GArray *open_work;     /* FnlGpuWork */
   guint n_ignored_passes;
   FnlTime latest_start;
   FnlTime latest_end;

@@ -14,12 +14,6 @@ static const struct
 /* Queues */
 
 static void
-clear_pass (gpointer data)
-{
-  g_byte_array_unref (((FnlUtracePass *) data)->args);
-}
-
-static void
 name_queue (FnlUtraceGpu *self, FnlUtraceGpuQueue *queue, const char *type)
 {
   FnlBuilder *builder = self->reader->builder;
@@ -60,12 +54,10 @@ fnl_utrace_get_gpu_queue (FnlUtraceGpu *self, guint64 key)
     .writer = fnl_builder_add_track (self->reader->builder, FNL_TRACK_GPU_QUEUE, ""),
     .fence = FNL_ID_NONE,
     .counters = { FNL_ID_NONE, FNL_ID_NONE },
-    .open_passes = g_array_new (FALSE, FALSE, sizeof (FnlUtracePass)),
     .open_work = g_array_new (FALSE, FALSE, sizeof (FnlGpuWork)),
     .latest_start = FNL_TIME_NONE,
     .latest_end = FNL_TIME_NONE,
   };
-  g_array_set_clear_func (queue->open_passes, clear_pass);
   fnl_id_map_add_item (&self->queue_indices, key, self->queues, queue);
   name_queue (self, queue, NULL);
 
@@ -226,7 +218,7 @@ free_queue (gpointer data)
 {
   FnlUtraceGpuQueue *queue = data;
 
-  g_array_unref (queue->open_passes);
+  fnl_span_matcher_clear (&queue->passes);
   g_array_unref (queue->open_work);
   g_free (queue);
 }
@@ -266,9 +258,7 @@ forget (gpointer data, FnlUsage *usage)
       fnl_usage_add (usage, FNL_ID_FENCE, queue->fence);
       for (gsize counter = 0; counter < G_N_ELEMENTS (queue->counters); counter++)
         fnl_usage_add (usage, FNL_ID_COUNTER, queue->counters[counter]);
-      for (guint pass = 0; pass < queue->open_passes->len; pass++)
-        fnl_usage_add (usage, FNL_ID_TIMER,
-                       g_array_index (queue->open_passes, FnlUtracePass, pass).timer);
+      fnl_span_matcher_add_usage (&queue->passes, usage);
     }
 }
 

@@ -13,17 +13,9 @@
 
 typedef struct
 {
-  FnlTime start;
-  FnlTimerId timer;
-  FnlTrackWriter *track;
-  guint64 family;
-} OpenRegion;
-
-typedef struct
-{
   FnlUtrace *reader;
-  GHashTable *tracks;     /* by category */
-  FnlSpanMatcher matcher; /* of OpenRegion */
+  GHashTable *tracks; /* by category */
+  FnlSpanMatcher matcher;
   guint64 n_regions;
 } Regions;
 
@@ -59,44 +51,38 @@ on_begin (gpointer data, const FnlUtraceEvent *event)
   Regions *self = data;
   g_autofree char *name = fnl_utrace_event_dup_text (event, "RegionName");
   g_autofree char *category = fnl_utrace_event_dup_text (event, "Category");
-  OpenRegion *region = g_new (OpenRegion, 1);
-
-  *region = (OpenRegion){
+  FnlOpenSpan region = {
     .start = fnl_utrace_get_time (
         self->reader, event, fnl_utrace_event_has (event, "CycleAndId") ? "CycleAndId" : "Cycle"),
     .timer = fnl_builder_intern_timer (self->reader->builder, FNL_TRACK_ASYNC, name, -1),
     .track = get_track (self, category),
     .family = self->n_regions++,
+    .id = get_key (event, "CycleAndId"),
   };
-  fnl_span_matcher_begin (&self->matcher, get_key (event, "CycleAndId"), FNL_SPAN_UNNAMED, region);
-}
 
-static void
-write_region (const OpenRegion *region, FnlTime end)
-{
-  fnl_track_writer_add_family_span (region->track, region->start, end, region->timer, FNL_NO_ARGS,
-                                    region->family);
+  fnl_span_matcher_begin (&self->matcher, &region);
 }
 
 static void
 on_end (gpointer data, const FnlUtraceEvent *event)
 {
   Regions *self = data;
-  guint64 key = get_key (event, "RegionId");
+  FnlOpenSpan *open =
+      fnl_span_matcher_find (&self->matcher, get_key (event, "RegionId"), FNL_SPAN_UNNAMED);
   FnlTime end = fnl_utrace_get_time (self->reader, event, "Cycle");
-  gboolean is_open = fnl_span_matcher_is_open (&self->matcher, key);
-  g_autofree OpenRegion *region = NULL;
+  FnlOpenSpan region;
 
-  if (!is_open || end == FNL_TIME_NONE)
+  if (open == NULL || end == FNL_TIME_NONE)
     {
-      fnl_utrace_report (self->reader, is_open ? FNL_UTRACE_BAD_TIME : FNL_UTRACE_UNPAIRED_MARK,
+      fnl_utrace_report (self->reader,
+                         open != NULL ? FNL_UTRACE_BAD_TIME : FNL_UTRACE_UNPAIRED_MARK,
                          event->offset);
       return;
     }
 
-  region = fnl_span_matcher_end (&self->matcher, key, FNL_SPAN_UNNAMED);
-  write_region (region, end);
-  fnl_track_writer_settle (region->track, region->start + 1);
+  region = *open;
+  fnl_span_matcher_close (&self->matcher, open, end, FNL_NO_ARGS);
+  fnl_track_writer_settle (region.track, region.start + 1);
 }
 
 static void
@@ -104,12 +90,8 @@ end_round (gpointer data)
 {
   Regions *self = data;
 
-  if (!self->reader->is_finishing)
-    return;
-
-  for (const GList *link = self->matcher.open.head; link != NULL; link = link->next)
-    write_region (link->data, FNL_TIME_NONE);
-  fnl_span_matcher_clear (&self->matcher, g_free);
+  if (self->reader->is_finishing)
+    fnl_span_matcher_finish (&self->matcher);
 }
 
 static gboolean
@@ -126,14 +108,7 @@ forget (gpointer data, FnlUsage *usage)
   GHashTableIter iter;
   gpointer track;
 
-  for (const GList *link = self->matcher.open.head; link != NULL; link = link->next)
-    {
-      const OpenRegion *region = link->data;
-
-      fnl_usage_add (usage, FNL_ID_TIMER, region->timer);
-      fnl_usage_add (usage, FNL_ID_TRACK, fnl_track_writer_get_id (region->track));
-    }
-
+  fnl_span_matcher_add_usage (&self->matcher, usage);
   for (g_hash_table_iter_init (&iter, self->tracks); g_hash_table_iter_next (&iter, NULL, &track);)
     fnl_id_map_insert (&ids, fnl_track_writer_get_id (track), fnl_track_writer_get_id (track));
   fnl_usage_prune_map (usage, FNL_ID_TRACK, &ids, N_LASTING_TRACKS);
@@ -156,7 +131,7 @@ destroy (gpointer data)
 {
   Regions *self = data;
 
-  fnl_span_matcher_clear (&self->matcher, g_free);
+  fnl_span_matcher_clear (&self->matcher);
   g_hash_table_unref (self->tracks);
   g_free (self);
 }
