@@ -36,3 +36,10 @@ void fnl_array_reverse (GArray *array);
 /* Counts the elements whose key is below @key, by binary search. An element's key is its first
  * member, a gint64 such as a time, and @array is sorted by it. */
 guint fnl_array_count_before (const GArray *array, gint64 key);
+
+/* Like FNL_ARRAY_FOREACH(), for a GPtrArray that holds no NULL. */
+#define FNL_PTR_ARRAY_FOREACH(Type, it, array)                                                     \
+  for (Type **it##_at = (Type **) (array)->pdata, *it;                                             \
+       it##_at != NULL && it##_at < (Type **) (array)->pdata + (array)->len                        \
+       && (it = *it##_at) != NULL;                                                                 \
+       it##_at++)

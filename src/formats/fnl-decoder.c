@@ -167,8 +167,8 @@ has_replaced_name (FnlBuilder *builder)
 {
   g_autoptr (FnlSession) session = fnl_builder_snapshot (builder);
 
-  for (guint64 id = session->timers.first; id < session->timers.end; id++)
-    if (strstr (fnl_session_get_timer (session, id)->name, "\ufffd") != NULL)
+  FNL_FOR_ALL (FnlTimer, timer, &session->timers)
+    if (strstr (timer->name, "\ufffd") != NULL)
       return TRUE;
 
   for (guint i = 0; i < session->n_counters; i++)

@@ -75,7 +75,7 @@ read_trace (const char *path,
         observer->progress (block->fraction, observer->data);
 
       if (block->is_last)
-        return fnl_decoder_finish_inflated (decoder, fnl_block_source_get_damage (source), error);
+        return fnl_decoder_finish_inflated (decoder, block->damage, error);
 
       has_news |= block->size > 0;
       if (observer->partial != NULL && has_news && g_get_monotonic_time () >= next_partial)

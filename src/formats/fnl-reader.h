@@ -72,3 +72,25 @@ fnl_sniff_prefix (const guint8 *data, gsize size, const char *prefix)
 
   return size < length ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_YES;
 }
+
+/* Defines the FnlFormat called @name for one @dialect of a syntax. @layer is the prefix of the
+ * functions that read all its dialects, such as fnl_csv. */
+#define FNL_DEFINE_DIALECT(name, layer, dialect, format_id, suffix, format_title)                  \
+  static FnlSniffResult name##_sniff (const guint8 *data, gsize size)                              \
+  {                                                                                                \
+    return layer##_sniff (&(dialect), data, size);                                                 \
+  }                                                                                                \
+  static gpointer name##_create (FnlBuilder *builder, const FnlReadOptions *options)               \
+  {                                                                                                \
+    return layer##_create (&(dialect), builder, options);                                          \
+  }                                                                                                \
+  const FnlFormat name = {                                                                         \
+    .id = (format_id),                                                                             \
+    .title = (format_title),                                                                       \
+    .suffixes = { (suffix) },                                                                      \
+    .sniff = name##_sniff,                                                                         \
+    .create = name##_create,                                                                       \
+    .feed = layer##_feed,                                                                          \
+    .finish = layer##_finish,                                                                      \
+    .destroy = layer##_destroy,                                                                    \
+  }

@@ -2,8 +2,6 @@
 
 #include "fnl-tasks.h"
 
-#include <glib/gi18n-lib.h>
-
 const FnlTask *
 fnl_tasks_get (const FnlTasks *tasks, FnlTaskIndex index)
 {
@@ -108,17 +106,6 @@ fnl_task_get_execution_time (const FnlTask *task)
   FnlTime finished = task->times[FNL_TASK_FINISHED];
 
   return started != FNL_TIME_NONE && finished > started ? finished - started : 0;
-}
-
-const char *
-fnl_task_stage_get_title (FnlTaskStage stage)
-{
-  static const char *const titles[FNL_N_TASK_STAGES] = {
-    N_ ("Created"),  N_ ("Launched"),  N_ ("Scheduled"), N_ ("Started"),
-    N_ ("Finished"), N_ ("Completed"), N_ ("Destroyed"),
-  };
-
-  return _ (titles[stage]);
 }
 
 static gboolean

@@ -129,9 +129,6 @@ fnl_task_get_launch (const FnlTask *task)
       task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED : FNL_TASK_CREATED);
 }
 
-/* The translated title of @stage. */
-const char *fnl_task_stage_get_title (FnlTaskStage stage);
-
 /* Whether `from` is nested in `to`, rather than its prerequisite. */
 gboolean fnl_task_link_is_nested (const FnlTasks *tasks, const FnlTaskLink *link);
 

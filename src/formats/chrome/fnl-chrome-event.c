@@ -346,14 +346,12 @@ pack_arg (GByteArray *args, FnlSlice key, FnlJsonValue value, GString *scratch)
 void
 fnl_chrome_parser_pack_args (FnlChromeParser *parser, FnlJsonValue object, GByteArray *args)
 {
-  FnlJsonCursor cursor = fnl_json_enter (object);
-  FnlJsonValue key;
-  FnlJsonValue value;
+  if (object.type == FNL_JSON_OBJECT)
+    FNL_JSON_FOR_MEMBERS (member, object)
+      {
+        g_autoptr (GString) unescaped_key = member.key.has_escapes ? g_string_new (NULL) : NULL;
 
-  while (object.type == FNL_JSON_OBJECT && fnl_json_next_member (&cursor, &key, &value))
-    {
-      g_autoptr (GString) unescaped_key = key.has_escapes ? g_string_new (NULL) : NULL;
-
-      pack_arg (args, fnl_json_get_text (key, unescaped_key), value, parser->scratch);
-    }
+        pack_arg (args, fnl_json_get_text (member.key, unescaped_key), member.value,
+                  parser->scratch);
+      }
 }

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-chrome-extension-private.h"
+#include "fnl-chrome-private.h"
 #include "syntax/fnl-json-cursor.h"
 #include "syntax/fnl-json-number.h"
 
@@ -35,17 +35,12 @@ static GArray *
 list_numbers (const FnlArg *arg)
 {
   GArray *numbers = g_array_new (FALSE, FALSE, sizeof (guint64));
-  FnlJsonCursor cursor;
-  FnlJsonValue item;
   guint64 number;
 
-  if (arg->type != FNL_ARG_JSON || arg->text[0] != '[')
-    return numbers;
-
-  cursor = fnl_json_enter ((FnlJsonValue){ fnl_slice (arg->text), FNL_JSON_ARRAY });
-  while (fnl_json_next_item (&cursor, &item))
-    if (fnl_json_parse_uint (item.text, &number))
-      g_array_append_val (numbers, number);
+  if (arg->type == FNL_ARG_JSON && arg->text[0] == '[')
+    FNL_JSON_FOR_ITEMS (item, ((FnlJsonValue){ fnl_slice (arg->text), FNL_JSON_ARRAY }))
+      if (fnl_json_parse_uint (item.value.text, &number))
+        g_array_append_val (numbers, number);
 
   return numbers;
 }
@@ -64,7 +59,7 @@ parse_statistics (const FnlArg *arg, FnlPipelineStatistics *statistics)
 }
 
 FnlArgs
-fnl_extension_restore_pass_args (FnlChromeExtension *self, FnlArgs args)
+fnl_extension_restore_pass_args (FnlChromeReader *self, FnlArgs args)
 {
   FnlPipelineStatistics statistics;
   FnlArg arg;
@@ -83,7 +78,7 @@ fnl_extension_restore_pass_args (FnlChromeExtension *self, FnlArgs args)
 }
 
 static FnlMoment
-get_submit (FnlChromeExtension *self)
+get_submit (FnlChromeReader *self)
 {
   FnlTrackSet *tracks = self->events->tracks;
   FnlMoment submit = { fnl_extension_get_time (self, "submit_ns"), FNL_ID_NONE };
@@ -98,21 +93,21 @@ get_submit (FnlChromeExtension *self)
 }
 
 /* Reads a batch of GPU work, or a stall of a queue. */
-static gboolean
-read_queue_interval (FnlChromeExtension *self)
+static void
+read_queue_interval (FnlChromeReader *self)
 {
   const FnlTraceEvent *event = self->event;
   gint64 tid = fnl_extension_get_int (self, "queue", -1);
   FnlEventTrack *queue;
   FnlRange range;
 
-  if (event->duration < 0 || tid < 0)
-    return FALSE;
+  if (!fnl_extension_require (self, event->duration >= 0 && tid >= 0))
+    return;
 
   queue = fnl_track_set_get_thread (self->events->tracks, event->process->id, fnl_owner_id (tid));
   fnl_extension_apply_kind (queue, FNL_TRACK_GPU_QUEUE);
-  if (queue->kind != FNL_TRACK_GPU_QUEUE)
-    return FALSE;
+  if (!fnl_extension_require (self, queue->kind == FNL_TRACK_GPU_QUEUE))
+    return;
 
   range = (FnlRange){ event->time, event->time + event->duration };
   fnl_track_set_open (self->events->tracks, queue);
@@ -124,12 +119,10 @@ read_queue_interval (FnlChromeExtension *self)
                        fnl_extension_get_int (self, FNL_KEY_PASS_FRAME, FNL_FRAME_NONE) });
   else
     fnl_track_writer_add_stall (queue->writer, range);
-
-  return TRUE;
 }
 
-static gboolean
-read_fence_marker (FnlChromeExtension *self)
+static void
+read_fence_marker (FnlChromeReader *self)
 {
   const FnlTraceEvent *event = self->event;
   const char *name = fnl_extension_get_text (self, "fence");
@@ -141,9 +134,9 @@ read_fence_marker (FnlChromeExtension *self)
   };
   guint64 id;
 
-  if (name == NULL || !fnl_extension_find_uint (self, "fence_id", &id)
-      || !fnl_extension_find_uint (self, "value", &marker.value))
-    return FALSE;
+  if (!fnl_extension_require (self, name != NULL && fnl_extension_find_uint (self, "fence_id", &id)
+                                        && fnl_extension_find_uint (self, "value", &marker.value)))
+    return;
 
   if (fnl_id_map_lookup (&self->fences, id) == FNL_ID_MAP_MISSING)
     fnl_id_map_insert (&self->fences, id, fnl_builder_add_fence (self->builder, name));
@@ -153,122 +146,95 @@ read_fence_marker (FnlChromeExtension *self)
       fnl_track_writer_get_id (fnl_track_set_open (self->events->tracks, event->scopes->track));
   marker.cpu = get_submit (self);
   fnl_builder_add_fence_marker (self->builder, &marker);
-
-  return TRUE;
 }
 
-static gboolean
-read_listed_pass (FnlChromeExtension *self)
+static void
+read_listed_pass (FnlChromeReader *self)
 {
   FnlListedPass pass = { fnl_extension_get_text (self, "name"),
                          fnl_extension_get_time (self, "duration_ns") };
   FnlArg arg;
 
-  if (pass.name == NULL)
-    return FALSE;
-
   pass.has_statistics = fnl_extension_find_arg (self, FNL_KEY_STATISTICS, &arg)
                         && parse_statistics (&arg, &pass.statistics);
-  fnl_builder_add_listed_pass (self->builder, &pass);
-
-  return TRUE;
+  if (fnl_extension_require (self, pass.name != NULL))
+    fnl_builder_add_listed_pass (self->builder, &pass);
 }
 
-/* The time of the current record, and the track that its event is on. */
-static FnlMoment
-get_moment (const FnlChromeExtension *self)
-{
-  return (FnlMoment){ fnl_extension_get_time (self, "time_ns"),
-                      fnl_extension_get_own_track (self) };
-}
-
-static gboolean
-read_task_moment (FnlChromeExtension *self)
+static void
+read_task_moment (FnlChromeReader *self)
 {
   const char *name = fnl_extension_get_text (self, "name");
   int stage = fnl_extension_get_choice (self, "stage", fnl_chrome_task_stages);
   guint64 id;
 
-  if (stage < 0 || !fnl_extension_find_uint (self, "task", &id))
-    return FALSE;
+  if (!fnl_extension_require (self, stage >= 0 && fnl_extension_find_uint (self, "task", &id)))
+    return;
 
   if (name != NULL)
     fnl_builder_set_task_name (self->builder, id, name);
-  fnl_builder_set_task_moment (self->builder, id, stage, get_moment (self));
-
-  return TRUE;
+  fnl_builder_set_task_moment (self->builder, id, stage, fnl_extension_get_moment (self));
 }
 
-static gboolean
-read_task_link (FnlChromeExtension *self)
+static void
+read_task_link (FnlChromeReader *self)
 {
   int kind = fnl_extension_get_choice (self, "kind", fnl_chrome_task_link_kinds);
   guint64 from, to;
 
-  if (kind < 0 || !fnl_extension_find_uint (self, "from", &from)
-      || !fnl_extension_find_uint (self, "to", &to))
-    return FALSE;
-
-  fnl_builder_link_tasks (self->builder, kind, from, to, fnl_extension_get_time (self, "time_ns"));
-
-  return TRUE;
+  if (fnl_extension_require (self, kind >= 0 && fnl_extension_find_uint (self, "from", &from)
+                                       && fnl_extension_find_uint (self, "to", &to)))
+    fnl_builder_link_tasks (self->builder, kind, from, to,
+                            fnl_extension_get_time (self, "time_ns"));
 }
 
-static gboolean
-read_task_wait (FnlChromeExtension *self)
+static void
+read_task_wait (FnlChromeReader *self)
 {
   g_autoptr (GArray) tasks = NULL;
-  FnlMoment start = get_moment (self);
+  FnlMoment start = fnl_extension_get_moment (self);
   FnlMoment end = { fnl_extension_get_time (self, "end_ns"), start.track };
   FnlArg arg;
 
-  if (start.time == FNL_TIME_NONE || start.track == FNL_ID_NONE
-      || !fnl_extension_find_arg (self, "tasks", &arg))
-    return FALSE;
+  if (!fnl_extension_require (self, start.time != FNL_TIME_NONE && start.track != FNL_ID_NONE
+                                        && fnl_extension_find_arg (self, "tasks", &arg)))
+    return;
 
   tasks = list_numbers (&arg);
   fnl_builder_begin_task_wait (self->builder, start, (const guint64 *) (gconstpointer) tasks->data,
                                tasks->len);
   if (end.time != FNL_TIME_NONE)
     fnl_builder_end_task_wait (self->builder, end);
-
-  return TRUE;
 }
 
 static gint32
-get_stat_category (const FnlChromeExtension *self)
+get_stat_category (const FnlChromeReader *self)
 {
   return (gint32) fnl_extension_get_int (self, "category", 0);
 }
 
-static gboolean
-read_stat_category (FnlChromeExtension *self)
+static void
+read_stat_category (FnlChromeReader *self)
 {
   const char *name = fnl_extension_get_text (self, "name");
 
-  if (name != NULL)
+  if (fnl_extension_require (self, name != NULL))
     fnl_builder_add_stat_category (self->builder, get_stat_category (self), name);
-
-  return name != NULL;
 }
 
-static gboolean
-read_stat (FnlChromeExtension *self)
+static void
+read_stat (FnlChromeReader *self)
 {
   FnlStatDefinition stat = { .name = fnl_extension_get_text (self, "name"),
                              .category = get_stat_category (self),
                              .is_inline = fnl_extension_get_boolean (self, "is_inline") };
 
-  if (!fnl_extension_find_uint (self, "stat", &stat.id))
-    return FALSE;
-
-  fnl_builder_define_stat (self->builder, &stat);
-
-  return TRUE;
+  if (fnl_extension_require (self, fnl_extension_find_uint (self, "stat", &stat.id)))
+    fnl_builder_define_stat (self->builder, &stat);
 }
 
-static gboolean
-read_stat_capture (FnlChromeExtension *self)
+static void
+read_stat_capture (FnlChromeReader *self)
 {
   FnlStatCapture capture = {
     .start = fnl_extension_get_time (self, "time_ns"),
@@ -279,55 +245,47 @@ read_stat_capture (FnlChromeExtension *self)
     .wants_counts = fnl_extension_get_boolean (self, "wants_counts"),
   };
 
-  if (capture.start != FNL_TIME_NONE)
+  if (fnl_extension_require (self, capture.start != FNL_TIME_NONE))
     fnl_builder_begin_stat_capture (self->builder, &capture);
-
-  return capture.start != FNL_TIME_NONE;
 }
 
-static gboolean
-read_stat_marker (FnlChromeExtension *self)
+static void
+read_stat_marker (FnlChromeReader *self)
 {
   int operation = fnl_extension_get_choice (self, "operation", fnl_chrome_stat_operations);
-  FnlMoment moment = get_moment (self);
+  FnlMoment moment = fnl_extension_get_moment (self);
   FnlStatMarker marker = { .time = moment.time, .track = moment.track, .operation = operation };
   FnlArg arg;
-
-  if (operation < 0 || !fnl_extension_find_uint (self, "stat", &marker.stat))
-    return FALSE;
 
   marker.is_float = fnl_extension_find_arg (self, "float", &arg);
   if (marker.is_float)
     marker.float_value = fnl_extension_get_double (self, "float");
   else
     marker.int_value = fnl_extension_get_int (self, "int", 0);
-  fnl_builder_add_stat_marker (self->builder, &marker);
-
-  return TRUE;
+  if (fnl_extension_require (self, operation >= 0
+                                       && fnl_extension_find_uint (self, "stat", &marker.stat)))
+    fnl_builder_add_stat_marker (self->builder, &marker);
 }
 
-static gboolean
-read_stat_event (FnlChromeExtension *self)
+static void
+read_stat_event (FnlChromeReader *self)
 {
   const char *text = fnl_extension_get_text (self, "text");
 
-  if (text != NULL)
-    fnl_builder_add_stat_event (self->builder, get_moment (self), get_stat_category (self), text);
-
-  return text != NULL;
+  if (fnl_extension_require (self, text != NULL))
+    fnl_builder_add_stat_event (self->builder, fnl_extension_get_moment (self),
+                                get_stat_category (self), text);
 }
 
-static gboolean
-read_swap_chain (FnlChromeExtension *self)
+static void
+read_swap_chain (FnlChromeReader *self)
 {
   FnlSwapChain chain = { fnl_extension_get_text (self, "selector"), .is_chosen = TRUE };
 
-  if (chain.selector == NULL || !fnl_extension_find_uint (self, "frames", &chain.n_frames))
-    return FALSE;
-
-  fnl_builder_add_swap_chain (self->builder, &chain);
-
-  return TRUE;
+  if (fnl_extension_require (self,
+                             chain.selector != NULL
+                                 && fnl_extension_find_uint (self, "frames", &chain.n_frames)))
+    fnl_builder_add_swap_chain (self->builder, &chain);
 }
 
 const FnlExtensionReader fnl_extension_record_readers[] = {

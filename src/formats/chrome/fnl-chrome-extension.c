@@ -6,7 +6,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-chrome-extension-private.h"
+#include "fnl-chrome-private.h"
 #include "trace-events/fnl-event-hash.h"
 
 const char *const fnl_chrome_track_categories[] = {
@@ -35,34 +35,8 @@ const char *const fnl_chrome_flow_bindings[] = { [FNL_BIND_ENCLOSING] = "enclosi
                                                  [FNL_BIND_TIMER] = "timer",
                                                  NULL };
 
-FnlChromeExtension *
-fnl_chrome_extension_new (FnlEvents *events)
-{
-  FnlChromeExtension *self = g_new0 (FnlChromeExtension, 1);
-
-  self->events = events;
-  self->builder = events->tracks->builder;
-  self->lane_lists = g_ptr_array_new ();
-  self->pass_args = g_byte_array_new ();
-
-  return self;
-}
-
-void
-fnl_chrome_extension_free (FnlChromeExtension *self)
-{
-  fnl_id_map_clear (&self->tracks);
-  fnl_id_map_clear (&self->timers);
-  fnl_id_map_clear (&self->counters);
-  fnl_id_map_clear (&self->fences);
-  fnl_id_map_clear (&self->lanes);
-  g_ptr_array_unref (self->lane_lists);
-  g_byte_array_unref (self->pass_args);
-  g_free (self);
-}
-
 gboolean
-fnl_extension_find_arg (const FnlChromeExtension *self, const char *key, FnlArg *arg)
+fnl_extension_find_arg (const FnlChromeReader *self, const char *key, FnlArg *arg)
 {
   for (FnlArgs args = self->event->args; fnl_args_next (&args, arg);)
     if (g_str_equal (arg->key, key))
@@ -72,7 +46,7 @@ fnl_extension_find_arg (const FnlChromeExtension *self, const char *key, FnlArg 
 }
 
 gboolean
-fnl_extension_find_uint (const FnlChromeExtension *self, const char *key, guint64 *value)
+fnl_extension_find_uint (const FnlChromeReader *self, const char *key, guint64 *value)
 {
   FnlArg arg;
 
@@ -86,7 +60,7 @@ fnl_extension_find_uint (const FnlChromeExtension *self, const char *key, guint6
 }
 
 gint64
-fnl_extension_get_int (const FnlChromeExtension *self, const char *key, gint64 fallback)
+fnl_extension_get_int (const FnlChromeReader *self, const char *key, gint64 fallback)
 {
   FnlArg arg;
 
@@ -95,7 +69,7 @@ fnl_extension_get_int (const FnlChromeExtension *self, const char *key, gint64 f
 }
 
 gboolean
-fnl_extension_get_boolean (const FnlChromeExtension *self, const char *key)
+fnl_extension_get_boolean (const FnlChromeReader *self, const char *key)
 {
   FnlArg arg;
 
@@ -104,7 +78,7 @@ fnl_extension_get_boolean (const FnlChromeExtension *self, const char *key)
 }
 
 const char *
-fnl_extension_get_text (const FnlChromeExtension *self, const char *key)
+fnl_extension_get_text (const FnlChromeReader *self, const char *key)
 {
   FnlArg arg;
 
@@ -112,23 +86,18 @@ fnl_extension_get_text (const FnlChromeExtension *self, const char *key)
 }
 
 double
-fnl_extension_get_double (const FnlChromeExtension *self, const char *key)
+fnl_extension_get_double (const FnlChromeReader *self, const char *key)
 {
   FnlArg arg;
 
   if (!fnl_extension_find_arg (self, key, &arg))
     return NAN;
 
-  if (arg.type == FNL_ARG_INT || arg.type == FNL_ARG_UINT)
-    return arg.type == FNL_ARG_INT ? (double) arg.int_value : (double) arg.uint_value;
-  if (arg.type == FNL_ARG_STRING)
-    return g_ascii_strtod (arg.text, NULL);
-
-  return arg.type == FNL_ARG_DOUBLE ? arg.double_value : (double) NAN;
+  return arg.type == FNL_ARG_STRING ? g_ascii_strtod (arg.text, NULL) : fnl_arg_to_double (&arg);
 }
 
 int
-fnl_extension_get_choice (const FnlChromeExtension *self, const char *key, const char *const *names)
+fnl_extension_get_choice (const FnlChromeReader *self, const char *key, const char *const *names)
 {
   const char *text = fnl_extension_get_text (self, key);
 
@@ -136,7 +105,7 @@ fnl_extension_get_choice (const FnlChromeExtension *self, const char *key, const
 }
 
 FnlTime
-fnl_extension_get_time (const FnlChromeExtension *self, const char *key)
+fnl_extension_get_time (const FnlChromeReader *self, const char *key)
 {
   FnlTime time = fnl_extension_get_int (self, key, FNL_TIME_NONE);
 
@@ -144,7 +113,7 @@ fnl_extension_get_time (const FnlChromeExtension *self, const char *key)
 }
 
 FnlTrackId
-fnl_extension_get_track (const FnlChromeExtension *self, const char *key)
+fnl_extension_get_track (const FnlChromeReader *self, const char *key)
 {
   guint64 tid, id = FNL_ID_MAP_MISSING;
 
@@ -155,11 +124,18 @@ fnl_extension_get_track (const FnlChromeExtension *self, const char *key)
 }
 
 FnlTrackId
-fnl_extension_get_own_track (const FnlChromeExtension *self)
+fnl_extension_get_own_track (const FnlChromeReader *self)
 {
   const FnlEventTrack *track = self->event->scopes->track;
 
   return track->is_described ? fnl_track_writer_get_id (track->writer) : FNL_ID_NONE;
+}
+
+FnlMoment
+fnl_extension_get_moment (const FnlChromeReader *self)
+{
+  return (FnlMoment){ fnl_extension_get_time (self, "time_ns"),
+                      fnl_extension_get_own_track (self) };
 }
 
 void
@@ -172,98 +148,83 @@ fnl_extension_apply_kind (FnlEventTrack *track, FnlTrackKind kind)
 }
 
 static const char *
-get_name (const FnlChromeExtension *self)
+get_name (const FnlChromeReader *self)
 {
   return fnl_name_table_get (self->events->names, self->event->name).data;
 }
 
-static gboolean
-read_session (FnlChromeExtension *self)
+static void
+read_session (FnlChromeReader *self)
 {
   FnlTime start = fnl_extension_get_time (self, "start_ns");
   FnlTime end = fnl_extension_get_time (self, "end_ns");
 
-  if (start == FNL_TIME_NONE || end == FNL_TIME_NONE)
-    return FALSE;
+  if (!fnl_extension_require (self, start != FNL_TIME_NONE && end != FNL_TIME_NONE))
+    return;
 
   fnl_builder_extend (self->builder, start);
   fnl_builder_extend (self->builder, end);
   self->is_within_export = TRUE;
-
-  return TRUE;
 }
 
-static gboolean
-read_end (FnlChromeExtension *self)
+static void
+read_end (FnlChromeReader *self)
 {
   self->is_within_export = FALSE;
-
-  return TRUE;
 }
 
-static gboolean
-read_pair (FnlChromeExtension *self)
+static void
+read_pair (FnlChromeReader *self)
 {
   const char *key = fnl_extension_get_text (self, "key");
   const char *value = fnl_extension_get_text (self, "value");
 
-  if (key == NULL || value == NULL)
-    return FALSE;
+  if (!fnl_extension_require (self, key != NULL && value != NULL))
+    return;
 
   if (fnl_slice_is (self->event->category, FNL_CATEGORY_DETAIL))
     fnl_builder_set_detail (self->builder, key, value);
   else
     fnl_builder_set_stat_metadata (self->builder, key, value);
-
-  return TRUE;
 }
 
-static gboolean
-read_problem (FnlChromeExtension *self)
+static void
+read_problem (FnlChromeReader *self)
 {
   const char *code = fnl_extension_get_text (self, "code");
-  const char *message = fnl_extension_get_text (self, "phrase");
-  FnlMoment moment = { fnl_extension_get_time (self, "time_ns"),
-                       fnl_extension_get_own_track (self) };
+  const char *message =
+      fnl_extension_get_text (self, "phrase") ?: fnl_extension_get_text (self, "message");
+  gboolean is_loss = fnl_extension_get_boolean (self, "is_loss");
   guint64 count;
 
-  if (message == NULL)
-    message = fnl_extension_get_text (self, "message");
-  if (code == NULL || message == NULL || !fnl_extension_find_uint (self, "count", &count))
-    return FALSE;
-
-  fnl_builder_add_problem (self->builder, code,
-                           fnl_extension_get_boolean (self, "is_loss") ? FNL_PROBLEM_LOSS
-                                                                       : FNL_PROBLEM_NOTE,
-                           count, moment, "%s", message);
-
-  return TRUE;
+  if (fnl_extension_require (self, code != NULL && message != NULL
+                                       && fnl_extension_find_uint (self, "count", &count)))
+    fnl_builder_add_problem (self->builder, code, is_loss ? FNL_PROBLEM_LOSS : FNL_PROBLEM_NOTE,
+                             count, fnl_extension_get_moment (self), "%s", message);
 }
 
 /* Reads a gap in the data, or a stretch that a thread spent on a core. */
-static gboolean
-read_stretch (FnlChromeExtension *self)
+static void
+read_stretch (FnlChromeReader *self)
 {
   gboolean is_gap = fnl_slice_is (self->event->category, FNL_CATEGORY_GAP);
   FnlRange range = { is_gap ? self->event->time : fnl_extension_get_time (self, "time_ns"),
                      fnl_extension_get_time (self, "end_ns") };
   FnlTrackId track = fnl_extension_get_own_track (self);
 
-  if (range.start == FNL_TIME_NONE || range.end == FNL_TIME_NONE
-      || (!is_gap && track == FNL_ID_NONE))
-    return FALSE;
+  if (!fnl_extension_require (self, range.start != FNL_TIME_NONE && range.end != FNL_TIME_NONE
+                                        && (is_gap || track != FNL_ID_NONE)))
+    return;
 
   if (is_gap)
     fnl_builder_add_gap (self->builder, track, range);
   else
     fnl_track_writer_add_running (fnl_builder_get_track (self->builder, track), range);
-
-  return TRUE;
 }
 
 /* Makes the track at once, so that tracks get their ids in the order of the exported session. */
 static void
-declare_track (FnlChromeExtension *self, FnlEventTrack *track)
+declare_track (FnlChromeReader *self, FnlEventTrack *track)
 {
   FnlTrackInfo info = {
     .name = fnl_extension_get_text (self, "name"),
@@ -284,8 +245,8 @@ declare_track (FnlChromeExtension *self, FnlEventTrack *track)
 
 /* Reads the declaration of a timer. A span without a source location means the first timer that was
  * declared with its name and kind. */
-static gboolean
-read_timer (FnlChromeExtension *self)
+static void
+read_timer (FnlChromeReader *self)
 {
   FnlNameTable *names = self->events->names;
   const char *text = fnl_extension_get_text (self, "name");
@@ -296,8 +257,9 @@ read_timer (FnlChromeExtension *self)
   FnlTimerId timer;
   guint64 id;
 
-  if (text == NULL || kind < 0 || !fnl_extension_find_uint (self, "id", &id))
-    return FALSE;
+  if (!fnl_extension_require (self, text != NULL && kind >= 0
+                                        && fnl_extension_find_uint (self, "id", &id)))
+    return;
 
   name = fnl_name_table_add (names, fnl_slice (text));
   if (fnl_name_table_find_timer (names, name, kind) != FNL_ID_NONE)
@@ -310,51 +272,44 @@ read_timer (FnlChromeExtension *self)
   if (fnl_name_table_find_timer (names, name, kind) == FNL_ID_NONE)
     fnl_name_table_set_timer (names, name, kind, timer);
   fnl_id_map_insert (&self->timers, id, fnl_name_table_find_timer (names, name, kind));
-
-  return TRUE;
 }
 
 /* The scope list for the lane of the current event, whose id is "TID.LANE". Lane 0 is the thread's
  * own list. */
 static FnlScopeList *
-get_lane (FnlChromeExtension *self)
+get_lane (FnlChromeReader *self)
 {
   const FnlTraceEvent *event = self->event;
   FnlSlice id = event->id_text;
   guint64 key = fnl_hash_pair (GPOINTER_TO_SIZE (event->scopes), event->id);
-  FnlScopeList *list;
+  FnlScopeList *list = fnl_id_map_find_item (&self->lanes, key, self->lane_lists);
 
   if (id.length >= 2 && memcmp (id.data + id.length - 2, ".0", 2) == 0)
     return event->scopes;
 
-  if (fnl_id_map_lookup (&self->lanes, key) == FNL_ID_MAP_MISSING)
-    {
-      list = fnl_track_set_add_list (self->events->tracks);
-      list->track = event->scopes->track;
-      list->family = self->lane_lists->len + 1;
-      fnl_id_map_insert (&self->lanes, key, self->lane_lists->len);
-      g_ptr_array_add (self->lane_lists, list);
-    }
+  if (list != NULL)
+    return list;
 
-  return self->lane_lists->pdata[fnl_id_map_lookup (&self->lanes, key)];
+  list = fnl_track_set_add_list (self->events->tracks);
+  list->track = event->scopes->track;
+  list->family = self->lane_lists->len + 1;
+
+  return fnl_id_map_add_item (&self->lanes, key, self->lane_lists, list);
 }
 
-static gboolean
-read_lane_edge (FnlChromeExtension *self)
+static void
+read_lane_edge (FnlChromeReader *self)
 {
   const FnlTraceEvent *event = self->event;
 
-  if (!event->has_id || fnl_extension_get_own_track (self) == FNL_ID_NONE)
-    return FALSE;
-
-  fnl_scope_list_add (get_lane (self), event->phase == 'b' ? FNL_SCOPE_BEGIN : FNL_SCOPE_END,
-                      event->time, event->name, event->args);
-
-  return TRUE;
+  if (fnl_extension_require (self,
+                             event->has_id && fnl_extension_get_own_track (self) != FNL_ID_NONE))
+    fnl_scope_list_add (get_lane (self), event->phase == 'b' ? FNL_SCOPE_BEGIN : FNL_SCOPE_END,
+                        event->time, event->name, event->args);
 }
 
-static gboolean
-read_frame (FnlChromeExtension *self)
+static void
+read_frame (FnlChromeReader *self)
 {
   const FnlTraceEvent *event = self->event;
   FnlFrameKind kind =
@@ -362,8 +317,8 @@ read_frame (FnlChromeExtension *self)
   gint64 number = fnl_extension_get_int (self, "number", FNL_FRAME_NONE);
   FnlRange range;
 
-  if (event->duration < 0)
-    return FALSE;
+  if (!fnl_extension_require (self, event->duration >= 0))
+    return;
 
   range = (FnlRange){ event->time, event->time + event->duration };
   fnl_builder_extend (self->builder, range.start);
@@ -373,12 +328,10 @@ read_frame (FnlChromeExtension *self)
     fnl_builder_set_open_frame (self->builder, kind, range, number);
   else
     fnl_builder_add_frame (self->builder, kind, range, number);
-
-  return TRUE;
 }
 
-static gboolean
-read_log_line (FnlChromeExtension *self)
+static void
+read_log_line (FnlChromeReader *self)
 {
   int level = fnl_extension_get_choice (self, "level", fnl_chrome_log_levels);
   FnlLogLine line = {
@@ -391,12 +344,10 @@ read_log_line (FnlChromeExtension *self)
   };
 
   fnl_builder_add_log_line (self->builder, &line, get_name (self), -1);
-
-  return TRUE;
 }
 
 static gboolean
-bind_flow_end (FnlChromeExtension *self,
+bind_flow_end (FnlChromeReader *self,
                const char *binding_key,
                const char *timer_key,
                FnlFlowEnd *end)
@@ -412,91 +363,67 @@ bind_flow_end (FnlChromeExtension *self,
 }
 
 /* Reads an arrow from the event at its start, whose arguments describe both ends. */
-static gboolean
-read_flow (FnlChromeExtension *self)
+static void
+read_flow (FnlChromeReader *self)
 {
   FnlFlowEnd from = { self->event->time, fnl_extension_get_own_track (self) };
   FnlFlowEnd to = { fnl_extension_get_time (self, "to_ns"),
                     fnl_extension_get_track (self, "to_tid") };
 
-  if (!bind_flow_end (self, "binding", "timer", &from)
-      || !bind_flow_end (self, "to_binding", "to_timer", &to))
-    return FALSE;
-
-  fnl_builder_add_flow (self->builder, &from, &to,
-                        self->event->name != FNL_NAME_EMPTY ? get_name (self) : NULL);
-
-  return TRUE;
+  if (fnl_extension_require (self, bind_flow_end (self, "binding", "timer", &from)
+                                       && bind_flow_end (self, "to_binding", "to_timer", &to)))
+    fnl_builder_add_flow (self->builder, &from, &to,
+                          self->event->name != FNL_NAME_EMPTY ? get_name (self) : NULL);
 }
 
-static gboolean
-skip_flow_finish (FnlChromeExtension *self)
+static void
+skip_flow_finish (FnlChromeReader *self)
 {
-  return fnl_extension_get_own_track (self) != FNL_ID_NONE;
+  fnl_extension_require (self, fnl_extension_get_own_track (self) != FNL_ID_NONE);
 }
 
-static gboolean
-read_counter (FnlChromeExtension *self)
+static void
+read_counter (FnlChromeReader *self)
 {
   const char *name = fnl_extension_get_text (self, "name");
   int unit = fnl_extension_get_choice (self, "unit", fnl_chrome_units);
 
-  if (name == NULL)
-    return FALSE;
-
-  fnl_id_map_insert (&self->counters, self->event->scopes->track->id.number,
-                     fnl_builder_add_counter (self->builder, name,
-                                              fnl_extension_get_text (self, "group"),
-                                              unit >= 0 ? unit : FNL_UNIT_NONE));
-
-  return TRUE;
+  if (fnl_extension_require (self, name != NULL))
+    fnl_id_map_insert (&self->counters, self->event->scopes->track->id.number,
+                       fnl_builder_add_counter (self->builder, name,
+                                                fnl_extension_get_text (self, "group"),
+                                                unit >= 0 ? unit : FNL_UNIT_NONE));
 }
 
-static gboolean
-read_counter_value (FnlChromeExtension *self)
+static void
+read_counter_value (FnlChromeReader *self)
 {
   const FnlTraceEvent *event = self->event;
   guint64 counter = fnl_id_map_lookup (&self->counters, event->scopes->track->id.number);
   FnlTime time = event->phase == 'C' ? event->time : fnl_extension_get_time (self, "time_ns");
 
-  if (counter == FNL_ID_MAP_MISSING || time == FNL_TIME_NONE)
-    return FALSE;
-
-  fnl_builder_add_counter_value (self->builder, counter, time,
-                                 fnl_extension_get_double (self, "value"));
-
-  return TRUE;
+  if (fnl_extension_require (self, counter != FNL_ID_MAP_MISSING && time != FNL_TIME_NONE))
+    fnl_builder_add_counter_value (self->builder, counter, time,
+                                   fnl_extension_get_double (self, "value"));
 }
 
-static gboolean
-read_thread_time (FnlChromeExtension *self,
-                  void (*add) (FnlBuilder *, FnlTrackId, FnlTime, FnlTime))
+static void
+read_thread_time (FnlChromeReader *self)
 {
   FnlTrackId track = fnl_extension_get_own_track (self);
   FnlTime length = fnl_extension_get_int (self, "ns", -1);
 
-  if (track == FNL_ID_NONE || length < 0)
-    return FALSE;
+  if (!fnl_extension_require (self, track != FNL_ID_NONE && length >= 0))
+    return;
 
-  add (self->builder, track, self->event->time, length);
-
-  return TRUE;
+  if (fnl_slice_is (self->event->category, FNL_CATEGORY_CPU_TIME))
+    fnl_builder_add_cpu_time (self->builder, track, self->event->time, length);
+  else
+    fnl_builder_add_run_delay (self->builder, track, self->event->time, length);
 }
 
-static gboolean
-read_cpu_time (FnlChromeExtension *self)
-{
-  return read_thread_time (self, fnl_builder_add_cpu_time);
-}
-
-static gboolean
-read_run_delay (FnlChromeExtension *self)
-{
-  return read_thread_time (self, fnl_builder_add_run_delay);
-}
-
-static gboolean
-read_context_switch (FnlChromeExtension *self)
+static void
+read_context_switch (FnlChromeReader *self)
 {
   int state = fnl_extension_get_choice (self, "state", fnl_chrome_left_states);
   FnlContextSwitch turn = {
@@ -509,12 +436,8 @@ read_context_switch (FnlChromeExtension *self)
     .state = state >= 0 ? state : FNL_LEFT_UNKNOWN,
   };
 
-  if (turn.start == FNL_TIME_NONE || turn.end == FNL_TIME_NONE)
-    return FALSE;
-
-  fnl_builder_restore_context_switch (self->builder, &turn);
-
-  return TRUE;
+  if (fnl_extension_require (self, turn.start != FNL_TIME_NONE && turn.end != FNL_TIME_NONE))
+    fnl_builder_restore_context_switch (self->builder, &turn);
 }
 
 static const FnlExtensionReader readers[] = {
@@ -525,8 +448,8 @@ static const FnlExtensionReader readers[] = {
   { FNL_CATEGORY_FLOW, 'f', skip_flow_finish },
   { FNL_CATEGORY_GAME_FRAME, 'X', read_frame },
   { FNL_CATEGORY_RENDER_FRAME, 'X', read_frame },
-  { FNL_CATEGORY_CPU_TIME, 'C', read_cpu_time },
-  { FNL_CATEGORY_RUN_DELAY, 'C', read_run_delay },
+  { FNL_CATEGORY_CPU_TIME, 'C', read_thread_time },
+  { FNL_CATEGORY_RUN_DELAY, 'C', read_thread_time },
   { FNL_CATEGORY_RUNNING, 'M', read_stretch },
   { FNL_CATEGORY_CONTEXT_SWITCH, 'M', read_context_switch },
   { FNL_CATEGORY_LOG, 'i', read_log_line },
@@ -553,7 +476,7 @@ find_reader (const FnlExtensionReader *reader, const FnlTraceEvent *event)
 }
 
 gboolean
-fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint64 offset)
+fnl_chrome_extension_read (FnlChromeReader *self, FnlTraceEvent *event, guint64 offset)
 {
   FnlEventTrack *track = event->scopes->track;
   char place[FNL_NUMBER_TEXT_SIZE];
@@ -564,6 +487,7 @@ fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint
     return FALSE;
 
   self->event = event;
+  self->is_incomplete = FALSE;
 
   if ((kind = fnl_slice_find (event->category, fnl_chrome_track_categories)) >= 0)
     fnl_extension_apply_kind (track, kind);
@@ -577,7 +501,8 @@ fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint
              == NULL)
     return FALSE;
 
-  if (read (self))
+  read (self);
+  if (!self->is_incomplete)
     return TRUE;
 
   /* An incomplete event of another phase is no loss: the caller adds it as an ordinary event. */
@@ -588,10 +513,4 @@ fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint
         fnl_phrase_count (offset, place));
 
   return FALSE;
-}
-
-gboolean
-fnl_chrome_extension_is_cut (const FnlChromeExtension *self)
-{
-  return self->is_within_export;
 }

@@ -57,16 +57,3 @@ extern const char *const fnl_chrome_flow_bindings[];
 extern const char *const fnl_chrome_task_stages[];
 extern const char *const fnl_chrome_task_link_kinds[];
 extern const char *const fnl_chrome_stat_operations[];
-
-typedef struct _FnlChromeExtension FnlChromeExtension;
-
-FnlChromeExtension *fnl_chrome_extension_new (FnlEvents *events);
-void fnl_chrome_extension_free (FnlChromeExtension *self);
-
-/* Reads @event if it is one of Fenceline's own. Returns FALSE if the caller is still to add it as
- * an ordinary event; its arguments may then have been replaced by ones that last until the next
- * call. */
-gboolean fnl_chrome_extension_read (FnlChromeExtension *self, FnlTraceEvent *event, guint64 offset);
-
-/* Whether the file is an export of Fenceline's that lacks its last event. */
-gboolean fnl_chrome_extension_is_cut (const FnlChromeExtension *self);

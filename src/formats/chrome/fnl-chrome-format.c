@@ -5,7 +5,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-chrome-list.h"
+#include "fnl-chrome-private.h"
 #include "fnl-error.h"
 #include "fnl-reader.h"
 #include "syntax/fnl-json-stream.h"
@@ -24,16 +24,13 @@ typedef enum
 
 typedef struct
 {
-  FnlBuilder *builder;
-  FnlEvents *events;
-  FnlChromeExtension *extension;
-  FnlChromeList *list;
+  FnlChromeReader shared; /* first, so that fnl_chrome_read_list() can take this struct */
   FnlJsonStream *stream;
   EventLayout layout;
   gboolean has_list;
   guint n_details;
   guint unread_sections; /* a bit for each entry of unread_sections[] in the file */
-} ChromeReader;
+} ChromeFile;
 
 static const char *const unread_sections[] = { "systemTraceEvents", "samples", NULL };
 
@@ -85,7 +82,7 @@ sniff (const guint8 *data, gsize size)
 static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 {
-  ChromeReader *self = data;
+  ChromeFile *self = data;
   int section = fnl_slice_find (key, unread_sections);
 
   if (depth == 0 && type == FNL_JSON_OBJECT && self->layout == LAYOUT_WRAPPED)
@@ -104,10 +101,10 @@ choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 }
 
 static void
-add_detail (ChromeReader *self, FnlSlice key, FnlJsonValue value)
+add_detail (ChromeFile *self, FnlSlice key, FnlJsonValue value)
 {
-  g_autoptr (GString) scratch = g_string_new (NULL);
-  FnlSlice text = fnl_json_get_text (value, scratch);
+  FnlBuilder *builder = self->shared.builder;
+  FnlSlice text = fnl_json_get_text (value, self->shared.scratch);
 
   if (value.type >= FNL_JSON_ARRAY || text.length == 0)
     return;
@@ -117,55 +114,48 @@ add_detail (ChromeReader *self, FnlSlice key, FnlJsonValue value)
       g_autofree char *place = fnl_json_stream_dup_place (self->stream, value.text.data);
 
       fnl_builder_add_problem (
-          self->builder, "detail-not-shown", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+          builder, "detail-not-shown", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
           N_ ("The value at %s is not shown: there may be %d details, of %d KiB each."), place,
           MAX_DETAILS, MAX_DETAIL_LENGTH >> 10);
       return;
     }
 
   self->n_details++;
-  fnl_builder_set_detail (self->builder,
-                          fnl_builder_intern (self->builder, key.data, (gssize) key.length),
-                          fnl_builder_intern (self->builder, text.data, (gssize) text.length));
+  fnl_builder_set_detail (builder, fnl_builder_intern (builder, key.data, (gssize) key.length),
+                          fnl_builder_intern (builder, text.data, (gssize) text.length));
 }
 
 /* Makes details of the session from the plain values beside "traceEvents". */
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
-  ChromeReader *self = data;
+  ChromeFile *self = data;
   int section = fnl_slice_find (key, unread_sections);
-  FnlJsonCursor cursor = fnl_json_enter (value);
-  FnlJsonValue inner_key;
-  FnlJsonValue inner_value;
 
   if (section >= 0 && value.text.length <= strlen ("null"))
     self->unread_sections &= ~(1U << section);
 
   if (value.type == FNL_JSON_OBJECT
       && (fnl_slice_is (key, "otherData") || fnl_slice_is (key, "metadata")))
-    while (fnl_json_next_member (&cursor, &inner_key, &inner_value))
-      add_detail (self, inner_key.text, inner_value);
+    FNL_JSON_FOR_MEMBERS (member, value)
+      add_detail (self, member.key.text, member.value);
   else if (section < 0 && !fnl_slice_is (key, "displayTimeUnit"))
     add_detail (self, key, value);
-}
-
-static gboolean
-read_items (gpointer data, FnlJsonCursor *cursor, guint64 offset)
-{
-  return fnl_chrome_list_read (((ChromeReader *) data)->list, cursor, offset);
 }
 
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
-  static const FnlJsonHandler handler = { choose, take, read_items };
-  ChromeReader *self = g_new0 (ChromeReader, 1);
+  static const FnlJsonHandler handler = { choose, take, fnl_chrome_read_list };
+  ChromeFile *self = g_new0 (ChromeFile, 1);
 
-  self->builder = builder;
-  self->events = fnl_events_new (builder);
-  self->extension = fnl_chrome_extension_new (self->events);
-  self->list = fnl_chrome_list_new (self->events, self->extension);
+  self->shared =
+      (FnlChromeReader){ builder,
+                         fnl_events_new (builder),
+                         g_string_new (NULL),
+                         .pieces = g_ptr_array_new_with_free_func (fnl_chrome_piece_free),
+                         .lane_lists = g_ptr_array_new (),
+                         .pass_args = g_byte_array_new () };
   self->stream = fnl_json_stream_new (&handler, self);
 
   return self;
@@ -174,19 +164,27 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer reader)
 {
-  ChromeReader *self = reader;
+  FnlChromeReader *self = reader;
 
-  fnl_json_stream_free (self->stream);
-  fnl_chrome_list_free (self->list);
-  fnl_chrome_extension_free (self->extension);
+  fnl_json_stream_free (((ChromeFile *) reader)->stream);
   fnl_events_free (self->events);
+  g_string_free (self->scratch, TRUE);
+  g_ptr_array_unref (self->pieces);
+  g_free (self->damage);
+  fnl_id_map_clear (&self->tracks);
+  fnl_id_map_clear (&self->timers);
+  fnl_id_map_clear (&self->counters);
+  fnl_id_map_clear (&self->fences);
+  fnl_id_map_clear (&self->lanes);
+  g_ptr_array_unref (self->lane_lists);
+  g_byte_array_unref (self->pass_args);
   g_free (self);
 }
 
 static gboolean
 feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
-  ChromeReader *self = reader;
+  ChromeFile *self = reader;
 
   /* The first chunk is the one that was sniffed, so it tells the layout. */
   if (self->layout == LAYOUT_NONE)
@@ -200,17 +198,16 @@ feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 static gboolean
 finish (gpointer reader, GError **error)
 {
-  ChromeReader *self = reader;
+  ChromeFile *self = reader;
+  FnlBuilder *builder = self->shared.builder;
   FnlJsonStatus status = fnl_json_stream_finish (self->stream);
   /* The closing brackets are optional, so that a program may stop at any time. */
   g_autofree char *fault = status != FNL_JSON_OK && status != FNL_JSON_UNCLOSED
                                ? fnl_json_stream_dup_fault (self->stream)
                                : NULL;
-  const char *damage = fnl_chrome_list_get_damage (self->list) != NULL
-                           ? fnl_chrome_list_get_damage (self->list)
-                           : fault;
+  const char *damage = self->shared.damage ?: fault;
 
-  if (damage != NULL && !fnl_chrome_list_has_events (self->list))
+  if (damage != NULL && !self->shared.has_events)
     {
       fnl_phrase_set_error (error, FNL_ERROR,
                             status == FNL_JSON_TOO_LARGE ? FNL_ERROR_LIMIT : FNL_ERROR_DAMAGED,
@@ -226,20 +223,20 @@ finish (gpointer reader, GError **error)
     }
 
   if (fault != NULL)
-    fnl_builder_add_problem (self->builder, status == FNL_JSON_CUT ? "truncated" : "bad-json",
+    fnl_builder_add_problem (builder, status == FNL_JSON_CUT ? "truncated" : "bad-json",
                              FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE, "%s", fault);
-  else if (fnl_chrome_extension_is_cut (self->extension))
+  else if (self->shared.is_within_export)
     fnl_builder_add_problem (
-        self->builder, "truncated", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        builder, "truncated", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
         N_ ("The file ends before the last event that Fenceline wrote into it."));
 
   for (guint i = 0; unread_sections[i] != NULL; i++)
     if ((self->unread_sections & 1U << i) != 0)
-      fnl_builder_add_problem (self->builder, "unread-section", FNL_PROBLEM_NOTE, 1,
-                               FNL_MOMENT_NONE, N_ ("The section “%s” of the file is not shown."),
+      fnl_builder_add_problem (builder, "unread-section", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+                               N_ ("The section “%s” of the file is not shown."),
                                unread_sections[i]);
 
-  fnl_events_finish (self->events);
+  fnl_events_finish (self->shared.events);
 
   return TRUE;
 }

@@ -1,8 +1,12 @@
+/* Reads a list of events on all cores.
+ *
+ * The text is cut into pieces where an event seems to start. A guess is right if the piece before
+ * ends just there; otherwise that stretch is read again. What the pieces found goes to the builder
+ * in the order of the file, so the result never depends on the cuts. */
+
 #include "config.h"
 
-#include "fnl-chrome-list.h"
-
-#include "fnl-chrome-import.h"
+#include "fnl-chrome-private.h"
 #include "fnl-parallel.h"
 #include "syntax/fnl-json-stream.h"
 #include "syntax/fnl-json-text.h"
@@ -61,17 +65,6 @@ typedef struct
   FnlEventTrack *last_thread;
 } Piece;
 
-struct _FnlChromeList
-{
-  FnlEvents *events;
-  FnlChromeExtension *extension;
-  Piece *pieces[MAX_PIECES]; /* each made on first use */
-  gboolean is_lost;
-  gboolean has_events;
-  gsize list_size; /* the bytes of the current list that were read so far */
-  char *damage;
-};
-
 static Piece *
 piece_new (void)
 {
@@ -84,35 +77,16 @@ piece_new (void)
   return piece;
 }
 
-static void
-piece_free (Piece *piece)
+void
+fnl_chrome_piece_free (gpointer data)
 {
+  Piece *piece = data;
+
   g_free (piece->records);
   g_array_unref (piece->others);
   g_byte_array_unref (piece->args);
   fnl_chrome_parser_clear (&piece->parser);
   g_free (piece);
-}
-
-FnlChromeList *
-fnl_chrome_list_new (FnlEvents *events, FnlChromeExtension *extension)
-{
-  FnlChromeList *self = g_new0 (FnlChromeList, 1);
-
-  self->events = events;
-  self->extension = extension;
-
-  return self;
-}
-
-void
-fnl_chrome_list_free (FnlChromeList *self)
-{
-  for (guint i = 0; i < MAX_PIECES; i++)
-    g_clear_pointer (&self->pieces[i], piece_free);
-
-  g_free (self->damage);
-  g_free (self);
 }
 
 static Record *
@@ -259,35 +233,31 @@ read_piece (const FnlEvents *events, Piece *piece)
 static void
 read_piece_in_parallel (gsize index, guint worker, gpointer data)
 {
-  FnlChromeList *self = data;
+  FnlChromeReader *self = data;
 
-  read_piece (self->events, self->pieces[index]);
+  read_piece (self->events, self->pieces->pdata[index]);
 }
 
 static void
-import_other (FnlChromeList *self,
-              const Other *other,
-              FnlArgs args,
-              guint64 offset,
-              GString *scratch)
+import_other (FnlChromeReader *self, const Other *other, FnlArgs args, guint64 offset)
 {
   if (other->fault == FNL_JSON_OK)
     {
       self->has_events |= fnl_chrome_event_has (&other->event, FNL_CHROME_PH);
-      fnl_chrome_import (self->events, self->extension, &other->event, args, offset, scratch);
+      fnl_chrome_import (self, &other->event, args, offset);
       return;
     }
 
   if (self->damage == NULL)
     self->damage = fnl_json_dup_fault (other->fault, offset, 0);
 
-  fnl_builder_add_problem (self->events->tracks->builder, "bad-json", FNL_PROBLEM_LOSS, 1,
-                           FNL_MOMENT_NONE, "%s", self->damage);
+  fnl_builder_add_problem (self->builder, "bad-json", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE, "%s",
+                           self->damage);
 }
 
 /* Adds what @piece has found to the session. @offset is that of its start in the input. */
 static void
-import_piece (FnlChromeList *self, const Piece *piece, guint64 offset)
+import_piece (FnlChromeReader *self, const Piece *piece, guint64 offset)
 {
   const Other *other = (const Other *) piece->others->data;
   FnlArgs args = { piece->args->data, 0 };
@@ -307,8 +277,7 @@ import_piece (FnlChromeList *self, const Piece *piece, guint64 offset)
                             record->range.start, record->name, args);
       else
         {
-          import_other (self, other, args, offset + (other->position - piece->start),
-                        piece->parser.scratch);
+          import_other (self, other, args, offset + (other->position - piece->start));
           other++;
         }
     }
@@ -335,7 +304,7 @@ guess_event_start (const char *at, const char *end)
  * be parsed in vain, so together the pieces are no longer than the part of the list that was
  * already read. */
 static guint
-cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
+cut_into_pieces (FnlChromeReader *self, const FnlJsonCursor *cursor)
 {
   gsize window_size = CLAMP (self->list_size, MIN_WINDOW_SIZE, MAX_PIECES * PIECE_SIZE);
   const char *end = cursor->at + MIN (window_size, (gsize) (cursor->end - cursor->at));
@@ -345,10 +314,10 @@ cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
     {
       Piece *piece;
 
-      if (self->pieces[n_pieces] == NULL)
-        self->pieces[n_pieces] = piece_new ();
+      if (n_pieces == self->pieces->len)
+        g_ptr_array_add (self->pieces, piece_new ());
 
-      piece = self->pieces[n_pieces];
+      piece = self->pieces->pdata[n_pieces];
       piece->start = at;
       piece->limit = at = guess_event_start (at + MIN (PIECE_SIZE, end - at), end);
       piece->cursor = *cursor;
@@ -359,8 +328,9 @@ cut_into_pieces (FnlChromeList *self, const FnlJsonCursor *cursor)
 }
 
 gboolean
-fnl_chrome_list_read (FnlChromeList *self, FnlJsonCursor *cursor, guint64 offset)
+fnl_chrome_read_list (gpointer reader, FnlJsonCursor *cursor, guint64 offset)
 {
+  FnlChromeReader *self = reader;
   const char *start = cursor->at;
 
   while (cursor->at < cursor->end)
@@ -371,7 +341,7 @@ fnl_chrome_list_read (FnlChromeList *self, FnlJsonCursor *cursor, guint64 offset
 
       for (guint i = 0; i < n_pieces; i++)
         {
-          Piece *piece = self->pieces[i];
+          Piece *piece = self->pieces->pdata[i];
 
           if (piece->start != cursor->at || self->is_lost)
             {
@@ -392,16 +362,4 @@ fnl_chrome_list_read (FnlChromeList *self, FnlJsonCursor *cursor, guint64 offset
     }
 
   return FALSE;
-}
-
-gboolean
-fnl_chrome_list_has_events (const FnlChromeList *self)
-{
-  return self->has_events;
-}
-
-const char *
-fnl_chrome_list_get_damage (const FnlChromeList *self)
-{
-  return self->damage;
 }

@@ -180,8 +180,8 @@ fnl_chrome_add_args (FnlChromeWriter *self, FnlArgs args)
     return;
 
   fnl_chrome_begin_args (self);
-  for (guint i = 0; i < list->len; i++)
-    add_arg (self, &g_array_index (list, FnlArg, i));
+  FNL_ARRAY_FOREACH (const FnlArg, arg, list)
+    add_arg (self, arg);
 }
 
 static void

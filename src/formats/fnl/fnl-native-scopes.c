@@ -260,9 +260,8 @@ apply (const Decoder *self)
   guint done = rejoin (self, events);
 
   cut_restated (self, events, done);
-  for (guint i = 0; i < notes->len; i++)
+  FNL_ARRAY_FOREACH (const Note, note, notes)
     {
-      const Note *note = &g_array_index (notes, Note, i);
       FnlWireFields fields = { 0 };
 
       fnl_track_writer_add_events (writer, events + done, note->n_events - done);
@@ -338,10 +337,8 @@ fnl_native_read_scopes (FnlNativeReader *self)
 {
   fnl_parallel_for (self->busy_tracks->len, read_track_on_worker, self);
 
-  for (guint i = 0; i < self->busy_tracks->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlNativeTrack, track, self->busy_tracks)
     {
-      FnlNativeTrack *track = self->busy_tracks->pdata[i];
-
       read_track (self, track, 0, TRUE);
       g_array_set_size (track->blocks, 0);
       track->n_blocks_read = 0;

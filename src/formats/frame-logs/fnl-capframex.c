@@ -6,12 +6,14 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "fnl-capframex-sensors.h"
 #include "fnl-error.h"
 #include "fnl-frame-log.h"
+#include "fnl-id-map.h"
 #include "fnl-presents.h"
+#include "syntax/fnl-json-capture.h"
 #include "syntax/fnl-json-number.h"
 #include "syntax/fnl-json-text.h"
+#include "trace-events/fnl-event-hash.h"
 
 #define MAX_COLUMNS 128
 
@@ -26,10 +28,18 @@ enum
 
 typedef struct
 {
+  const char *name; /* the session's copy */
+  FnlUnit unit;
+  GArray *values; /* FnlCounterValue */
+} Sensor;
+
+typedef struct
+{
   FnlCapture capture;
   FnlFrameTime frame_time;
   FnlPresents presents;
-  FnlCapframexSensors *sensors;
+  GArray *sensors;
+  FnlIdMap sensor_indices; /* by the hash of a sensor's key */
   guint n_runs;
   double run_start; /* in milliseconds, like `elapsed` */
   double elapsed;
@@ -67,15 +77,158 @@ intern_text (CapframexReader *self, FnlJsonValue value)
 static void
 read_info (CapframexReader *self, FnlJsonValue info)
 {
-  FnlJsonCursor cursor = fnl_json_enter (info);
-  FnlJsonValue key, value;
-
-  while (fnl_json_next_member (&cursor, &key, &value))
-    if (value.type > FNL_JSON_NULL && value.type < FNL_JSON_ARRAY && value.text.length > 0)
-      fnl_builder_set_stat_metadata (self->capture.builder, intern_text (self, key),
-                                     intern_text (self, value));
+  FNL_JSON_FOR_MEMBERS (fact, info)
+    if (fact.value.type > FNL_JSON_NULL && fact.value.type < FNL_JSON_ARRAY
+        && fact.value.text.length > 0)
+      fnl_builder_set_stat_metadata (self->capture.builder, intern_text (self, fact.key),
+                                     intern_text (self, fact.value));
 
   fnl_capture_set_detail (&self->capture, "Process", fnl_json_get_member (info, "ProcessName"));
+}
+
+/* Arrays of numbers */
+
+/* The items (double) of @array, which belongs to @key. Booleans are 0 and 1; null and what is not
+ * finite are NAN. Any other item fails the load. */
+static GArray *
+read_numbers (FnlCapture *capture, FnlSlice key, FnlJsonValue array)
+{
+  /* .NET writes the numbers that are not finite as strings. */
+  static const char *const not_finite[] = { "NaN", "Infinity", "-Infinity", NULL };
+  GArray *numbers = g_array_new (FALSE, FALSE, sizeof (double));
+  FnlJsonCursor cursor = fnl_json_enter (array);
+  FnlJsonValue item;
+
+  while (array.type == FNL_JSON_ARRAY && fnl_json_next_item (&cursor, &item))
+    {
+      double number;
+
+      if (item.type == FNL_JSON_BOOLEAN)
+        number = fnl_slice_is (item.text, "true");
+      else if (!fnl_json_parse_double (item.text, &number))
+        {
+          if (item.type > FNL_JSON_NUMBER && fnl_slice_find (item.text, not_finite) < 0)
+            fnl_capture_reject (capture, key, item, _ ("an array of numbers"));
+
+          number = NAN;
+        }
+
+      g_array_append_val (numbers, number);
+    }
+
+  return numbers;
+}
+
+/* The number at @index of the @values called @name. One that fnl_is_wrapped_value() rejects is
+ * reported, and gives NAN. */
+static double
+get_measured (FnlBuilder *builder,
+              const char *name,
+              const GArray *values,
+              guint index,
+              gboolean is_small)
+{
+  if (!fnl_is_wrapped_value (g_array_index (values, double, index), is_small))
+    return g_array_index (values, double, index);
+
+  fnl_builder_add_problem (
+      builder, "wrapped-value", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+      N_ ("Value %u of “%s” is no measurement but a counter that wrapped around, and was left out."),
+      index + 1, name);
+  return NAN;
+}
+
+/* Sensors */
+
+static char *
+dup_text (const CapframexReader *self, FnlJsonValue value)
+{
+  FnlSlice text = fnl_json_get_text (value, self->capture.scratch);
+
+  return g_strndup (text.length > 0 ? text.data : "", text.length);
+}
+
+/* A sensor's name needs its type: "GPU Core" is a load, a clock and a temperature. */
+static Sensor *
+get_sensor (CapframexReader *self, FnlJsonValue key, FnlJsonValue entry)
+{
+  g_autofree char *id = dup_text (self, key);
+  g_autofree char *name = dup_text (self, fnl_json_get_member (entry, "Name"));
+  g_autofree char *type = dup_text (self, fnl_json_get_member (entry, "Type"));
+  g_autofree char *title = *name != '\0' && *type != '\0' ? g_strdup_printf ("%s (%s)", name, type)
+                                                          : g_strdup (*name != '\0' ? name : id);
+  Sensor *sensor = fnl_id_map_ensure_record (&self->sensor_indices,
+                                             fnl_hash_text (0, fnl_slice (id)), self->sensors);
+
+  if (sensor->values == NULL)
+    *sensor = (Sensor){ fnl_builder_intern (self->capture.builder, title, -1),
+                        g_str_equal (type, "Load") ? FNL_UNIT_PERCENT : FNL_UNIT_NONE,
+                        g_array_new (FALSE, FALSE, sizeof (FnlCounterValue)) };
+
+  return sensor;
+}
+
+/* Reads the values of a sensor. In the older "SensorData", @entry is the array itself; in
+ * "SensorData2" it has it under "Values". */
+static GArray *
+read_sensor_values (CapframexReader *self, FnlSlice key, FnlJsonValue entry)
+{
+  return read_numbers (&self->capture, key,
+                       entry.type == FNL_JSON_OBJECT ? fnl_json_get_member (entry, "Values")
+                                                     : entry);
+}
+
+static void
+add_sensor_values (CapframexReader *self,
+                   Sensor *sensor,
+                   const GArray *seconds,
+                   const GArray *values)
+{
+  for (guint i = 0; i < MIN (values->len, seconds->len); i++)
+    {
+      double time =
+          self->run_start * FNL_MILLISECOND + g_array_index (seconds, double, i) * FNL_SECOND;
+      double value = get_measured (self->capture.builder, sensor->name, values, i, FALSE);
+
+      if (time >= 0 && time < (double) FNL_TIME_LIMIT)
+        g_array_append_vals (sensor->values, &(FnlCounterValue){ llround (time), value }, 1);
+    }
+}
+
+/* Reads the "SensorData" or "SensorData2" of the current run. */
+static void
+read_sensors (CapframexReader *self, FnlJsonValue object)
+{
+  static const char *const clocks[] = { "MeasureTime", "BetweenMeasureTime", "BetweenMeasureTimes",
+                                        NULL };
+  g_autoptr (GArray) seconds =
+      read_sensor_values (self, fnl_slice (clocks[0]), fnl_json_get_member (object, clocks[0]));
+  FnlJsonCursor cursor = fnl_json_enter (object);
+  FnlJsonValue key, entry;
+
+  while (object.type == FNL_JSON_OBJECT && fnl_json_next_member (&cursor, &key, &entry))
+    if (fnl_slice_find (key.text, clocks) < 0)
+      {
+        g_autoptr (GArray) values = read_sensor_values (self, key.text, entry);
+
+        if (values->len > 0)
+          add_sensor_values (self, get_sensor (self, key, entry), seconds, values);
+      }
+}
+
+static void
+write_sensors (const CapframexReader *self)
+{
+  FnlBuilder *builder = self->capture.builder;
+
+  FNL_ARRAY_FOREACH (const Sensor, sensor, self->sensors)
+    {
+      FnlCounterId counter =
+          fnl_builder_add_counter (builder, sensor->name, "Sensors", sensor->unit);
+
+      FNL_ARRAY_FOREACH (const FnlCounterValue, point, sensor->values)
+        fnl_builder_add_counter_value (builder, counter, point->time, point->value);
+    }
 }
 
 /* Columns */
@@ -94,9 +247,9 @@ get_column (CapframexReader *self, const char *heading)
 
   heading = fnl_presents_find_column (heading, &unit) ?: heading;
 
-  for (guint i = 0; i < columns->len; i++)
-    if (g_str_equal (g_array_index (columns, FnlPresentSeries, i).name, heading))
-      return &g_array_index (columns, FnlPresentSeries, i);
+  FNL_ARRAY_FOREACH (FnlPresentSeries, column, columns)
+    if (g_str_equal (column->name, heading))
+      return column;
 
   if (columns->len == MAX_COLUMNS)
     {
@@ -135,7 +288,7 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
       || g_str_equal (heading, "FrameType"))
     return;
 
-  values = fnl_capframex_read_numbers (&self->capture, key.text, array);
+  values = read_numbers (&self->capture, key.text, array);
   if (values->len != intervals->len)
     fnl_capture_reject (&self->capture, key.text, array, _ ("one value for each frame"));
 
@@ -150,13 +303,8 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
   for (guint i = 0; i < values->len; i++)
     if (!isnan (g_array_index (intervals, double, i)))
       {
-        double value = g_array_index (values, double, i);
-
-        if (fnl_is_wrapped_value (value, column->unit == FNL_UNIT_MILLISECONDS))
-          {
-            fnl_capframex_report_wrapped (self->capture.builder, heading, i);
-            value = NAN;
-          }
+        double value = get_measured (self->capture.builder, heading, values, i,
+                                     column->unit == FNL_UNIT_MILLISECONDS);
 
         g_array_append_val (column->values, value);
       }
@@ -170,8 +318,8 @@ static GArray *
 read_intervals (CapframexReader *self, const FnlCaptureObject *data)
 {
   static const char key[] = "MsBetweenPresents";
-  GArray *intervals = fnl_capframex_read_numbers (&self->capture, fnl_slice (key),
-                                                  fnl_capture_get (data, key, FNL_JSON_ARRAY));
+  GArray *intervals =
+      read_numbers (&self->capture, fnl_slice (key), fnl_capture_get (data, key, FNL_JSON_ARRAY));
 
   for (guint i = 0; i < intervals->len; i++)
     if (!fnl_is_frame_time (g_array_index (intervals, double, i)))
@@ -260,12 +408,8 @@ read_capture_data (CapframexReader *self, FnlSlice name, FnlJsonValue object)
 
   /* If the file repeats a key, that column has too many values, so cut each to the number of
    * rows. */
-  for (guint i = 0; i < self->presents.series->len; i++)
-    {
-      GArray *values = g_array_index (self->presents.series, FnlPresentSeries, i).values;
-
-      g_array_set_size (values, MIN (values->len, self->presents.rows->len));
-    }
+  FNL_ARRAY_FOREACH (FnlPresentSeries, column, self->presents.series)
+    g_array_set_size (column->values, MIN (column->values->len, self->presents.rows->len));
 }
 
 /* The file */
@@ -311,38 +455,29 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
   else if (fnl_slice_is (key, "CaptureData"))
     read_capture_data (self, key, value);
   else
-    fnl_capframex_sensors_read (self->sensors, value, self->run_start);
-}
-
-static FnlSniffResult
-sniff (const guint8 *data, gsize size)
-{
-  return fnl_capture_sniff (data, size, (const char *[]){ "Runs", NULL }, 1U << FNL_JSON_ARRAY);
-}
-
-static gpointer
-create (FnlBuilder *builder, const FnlReadOptions *options)
-{
-  static const FnlJsonHandler handler = { choose, take };
-  CapframexReader *self = g_new0 (CapframexReader, 1);
-
-  fnl_capture_init (&self->capture, builder, &handler);
-  fnl_presents_init (&self->presents);
-  self->frame_time = options->frame_time;
-  self->sensors = fnl_capframex_sensors_new (&self->capture);
-
-  return self;
+    read_sensors (self, value);
 }
 
 static void
-destroy (gpointer reader)
+init (gpointer reader, const FnlReadOptions *options)
 {
   CapframexReader *self = reader;
 
-  fnl_capture_clear (&self->capture);
+  fnl_presents_init (&self->presents);
+  self->frame_time = options->frame_time;
+  self->sensors = g_array_new (FALSE, TRUE, sizeof (Sensor));
+}
+
+static void
+clear (gpointer reader)
+{
+  CapframexReader *self = reader;
+
   fnl_presents_clear (&self->presents);
-  fnl_capframex_sensors_free (self->sensors);
-  g_free (self);
+  FNL_ARRAY_FOREACH (Sensor, sensor, self->sensors)
+    g_array_unref (sensor->values);
+  g_array_unref (self->sensors);
+  fnl_id_map_clear (&self->sensor_indices);
 }
 
 static gboolean
@@ -350,23 +485,22 @@ finish (gpointer reader, GError **error)
 {
   CapframexReader *self = reader;
 
-  if (!fnl_capture_finish (&self->capture, "Runs", error)
-      || !fnl_presents_write (&self->presents, self->frame_time, self->capture.builder, error))
+  if (!fnl_presents_write (&self->presents, self->frame_time, self->capture.builder, error))
     return FALSE;
 
   /* The sensors come last, because a session is recognised as a frame log by its first counter. */
-  fnl_capframex_sensors_write (self->sensors);
+  write_sensors (self);
 
   return TRUE;
 }
 
-const FnlFormat fnl_capframex_format = {
-  .id = "capframex-json",
-  .title = N_ ("CapFrameX capture"),
-  .suffixes = { "json" },
-  .sniff = sniff,
-  .create = create,
-  .feed = fnl_capture_feed,
-  .finish = finish,
-  .destroy = destroy,
+static const FnlCaptureDialect dialect = {
+  { "Runs" }, 1U << FNL_JSON_ARRAY, sizeof (CapframexReader), { choose, take }, init, finish, clear
 };
+
+FNL_DEFINE_DIALECT (fnl_capframex_format,
+                    fnl_capture,
+                    dialect,
+                    "capframex-json",
+                    "json",
+                    N_ ("CapFrameX capture"));

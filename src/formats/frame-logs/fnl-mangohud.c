@@ -333,7 +333,12 @@ destroy (gpointer data)
 static const FnlCsvDialect log_dialect = { is_header,   0,        create, read_preamble,
                                            read_header, read_row, finish, destroy };
 
-FNL_CSV_DEFINE_FORMAT (fnl_mangohud_format, "mangohud", N_ ("MangoHud log"), log_dialect);
+FNL_DEFINE_DIALECT (fnl_mangohud_format,
+                    fnl_csv,
+                    log_dialect,
+                    "mangohud",
+                    "csv",
+                    N_ ("MangoHud log"));
 
 /* The summary */
 
@@ -380,7 +385,9 @@ static const FnlCsvDialect summary_dialect = {
   is_summary_header, 0, create, NULL, read_header, read_summary_row, finish_summary, destroy
 };
 
-FNL_CSV_DEFINE_FORMAT (fnl_mangohud_summary_format,
-                       "mangohud-summary",
-                       N_ ("MangoHud summary"),
-                       summary_dialect);
+FNL_DEFINE_DIALECT (fnl_mangohud_summary_format,
+                    fnl_csv,
+                    summary_dialect,
+                    "mangohud-summary",
+                    "csv",
+                    N_ ("MangoHud summary"));

@@ -5,8 +5,47 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
-#include "fnl-presentmon-private.h"
+#include "fnl-frame-log.h"
+#include "fnl-id-map.h"
+#include "fnl-presents.h"
+#include "trace-events/fnl-event-hash.h"
+
+#define COMPOSITOR "dwm.exe"
+#define MAX_LISTED_CHAINS 8
+
+typedef struct
+{
+  guint index; /* in a row */
+  const char *name;
+  FnlUnit unit;
+  FnlLogColumnFlags flags;
+} PresentColumn;
+
+typedef struct
+{
+  char *application;
+  char *process; /* like `address`, a plain number unless the log has other text */
+  char *address;
+  char *selector;
+  FnlPresents presents;
+  GPtrArray *texts; /* the first row's text for each column in `described` */
+} PresentChain;
+
+typedef struct
+{
+  FnlFrameLog log;
+  char *wanted;
+  FnlFrameTime frame_time;
+  guint application, process, address, present_mode, frame_type, clock, interval[2];
+  guint min_width, max_width;
+  GArray *series;    /* PresentColumn */
+  GArray *described; /* PresentColumn */
+  GPtrArray *chains;
+  GHashTable *by_selector;
+  FnlIdMap by_cells; /* chains by the hash of their numeric id cells, which spares parsing those */
+} PresentLog;
 
 static const char *const descriptions[] = { "Runtime", "PresentRuntime", "PresentMode", "FrameType",
                                             NULL };
@@ -38,16 +77,16 @@ read_preamble (gpointer data, const FnlCsvRow *row)
     return;
 
   *equals = '\0';
-  fnl_builder_set_stat_metadata (((FnlPresentLog *) data)->log.builder, g_strstrip (text + 2),
+  fnl_builder_set_stat_metadata (((PresentLog *) data)->log.builder, g_strstrip (text + 2),
                                  g_strstrip (equals + 1));
 }
 
 static void
-add_column (FnlPresentLog *self, const FnlCsvRow *row, guint index)
+add_column (PresentLog *self, const FnlCsvRow *row, guint index)
 {
   g_autofree char *heading = fnl_csv_row_dup (row, index);
   const char *description = fnl_csv_cell_match (&row->cells[index], descriptions);
-  FnlPresentColumn column = { index };
+  PresentColumn column = { index };
   const char *known = description ?: fnl_presents_find_column (heading, &column.unit);
 
   if (fnl_presents_is_clock (heading))
@@ -71,7 +110,7 @@ add_column (FnlPresentLog *self, const FnlCsvRow *row, guint index)
 static void
 read_header (gpointer data, const FnlCsvRow *row)
 {
-  FnlPresentLog *self = data;
+  PresentLog *self = data;
 
   self->application = fnl_csv_row_find (row, "Application");
   self->process = fnl_csv_row_find (row, "ProcessID");
@@ -103,10 +142,217 @@ read_header (gpointer data, const FnlCsvRow *row)
       _ ("The header has no column of frame times, such as “MsBetweenPresents” or “FrameTime”."));
 }
 
+/* Swap chains */
+
+static void
+free_chain (gpointer data)
+{
+  PresentChain *chain = data;
+
+  g_free (chain->application);
+  g_free (chain->process);
+  g_free (chain->address);
+  g_free (chain->selector);
+  g_ptr_array_unref (chain->texts);
+  fnl_presents_clear (&chain->presents);
+  g_free (chain);
+}
+
+/* Ids are compared in a plain spelling, which the dup_plain functions return. For text that is no
+ * number they return NULL. */
+
+static char *
+dup_plain_process (const char *text)
+{
+  guint64 number;
+
+  return g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &number, NULL)
+             ? g_strdup_printf ("%u", (guint32) number)
+             : NULL;
+}
+
+static char *
+dup_plain_address (const char *text)
+{
+  const char *digits = g_ascii_strncasecmp (text, "0x", 2) == 0 ? text + 2 : text;
+  guint64 number;
+
+  return g_ascii_string_to_unsigned (digits, 16, 0, G_MAXUINT64, &number, NULL)
+             ? g_strdup_printf ("0x%" G_GINT64_MODIFIER "X", number)
+             : NULL;
+}
+
+/* Reports an id that is no number, and returns its text. That still tells swap chains apart, though
+ * perhaps not as the number did. */
+static char *
+dup_odd_id (PresentLog *self,
+            const FnlCsvRow *row,
+            guint column,
+            const char *heading,
+            gboolean *is_odd)
+{
+  fnl_csv_report_cell (self->log.csv, row, column, heading);
+  *is_odd = TRUE;
+
+  return fnl_csv_row_dup (row, column);
+}
+
+static char *
+dup_process (PresentLog *self, const FnlCsvRow *row, gboolean *is_odd)
+{
+  double number = fnl_csv_read_number (self->log.csv, row, self->process, NULL);
+
+  if (number >= 0 && number <= G_MAXUINT32 && number == floor (number))
+    return g_strdup_printf ("%u", (guint32) number);
+
+  return dup_odd_id (self, row, self->process, "ProcessID", is_odd);
+}
+
+static char *
+dup_address (PresentLog *self, const FnlCsvRow *row, gboolean *is_odd)
+{
+  g_autofree char *text = fnl_csv_row_dup (row, self->address);
+  char *plain = dup_plain_address (self->address != FNL_CSV_NO_COLUMN ? text : "0");
+
+  return plain != NULL ? plain : dup_odd_id (self, row, self->address, "SwapChainAddress", is_odd);
+}
+
+static PresentChain *
+find_by_ids (PresentLog *self, const FnlCsvRow *row, gboolean *is_odd)
+{
+  g_autofree char *application = fnl_csv_row_dup (row, self->application);
+  g_autofree char *process = dup_process (self, row, is_odd);
+  g_autofree char *address = dup_address (self, row, is_odd);
+  g_autofree char *selector = g_strjoin (":", application, process, address, NULL);
+  PresentChain *chain = g_hash_table_lookup (self->by_selector, selector);
+
+  if (chain != NULL)
+    return chain;
+
+  chain = g_new (PresentChain, 1);
+  *chain = (PresentChain){
+    g_steal_pointer (&application),
+    g_steal_pointer (&process),
+    g_steal_pointer (&address),
+    g_steal_pointer (&selector),
+    .texts = g_ptr_array_new_with_free_func (g_free),
+  };
+  fnl_presents_init (&chain->presents);
+  FNL_ARRAY_FOREACH (const PresentColumn, column, self->series)
+    fnl_presents_add_series (&chain->presents, column->name, column->unit);
+
+  FNL_ARRAY_FOREACH (const PresentColumn, column, self->described)
+    g_ptr_array_add (chain->texts, fnl_csv_row_dup (row, column->index));
+
+  g_ptr_array_add (self->chains, chain);
+  g_hash_table_insert (self->by_selector, chain->selector, chain);
+
+  return chain;
+}
+
+static guint64
+hash_id_cells (const PresentLog *self, const FnlCsvRow *row)
+{
+  const guint columns[] = { self->application, self->process, self->address };
+  guint64 hash = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
+    {
+      const FnlCsvCell *cell = fnl_csv_row_get (row, columns[i]);
+
+      hash = fnl_hash_text (hash + cell->is_quoted, (FnlSlice){ cell->text, cell->length });
+    }
+
+  return hash;
+}
+
+/* The swap chain of @row, made on first use. */
+static PresentChain *
+get_chain (PresentLog *self, const FnlCsvRow *row)
+{
+  guint64 key = hash_id_cells (self, row);
+  guint64 known = fnl_id_map_lookup (&self->by_cells, key);
+  gboolean is_odd = FALSE;
+  PresentChain *chain;
+
+  if (known != FNL_ID_MAP_MISSING)
+    return GSIZE_TO_POINTER (known);
+
+  chain = find_by_ids (self, row, &is_odd);
+  if (!is_odd)
+    fnl_id_map_insert (&self->by_cells, key, GPOINTER_TO_SIZE (chain));
+
+  return chain;
+}
+
+static int
+compare_chains (gconstpointer a, gconstpointer b)
+{
+  return FNL_COMPARE ((*(PresentChain *const *) b)->presents.rows->len,
+                      (*(PresentChain *const *) a)->presents.rows->len);
+}
+
+static gboolean
+matches_id (const char *wanted, char *(*dup_plain) (const char *), const char *id)
+{
+  g_autofree char *plain = dup_plain (wanted);
+
+  return wanted[0] == '\0' || g_str_equal (plain != NULL ? plain : wanted, id);
+}
+
+static gboolean
+is_wanted (const PresentChain *chain, const char *wanted)
+{
+  g_auto (GStrv) parts = g_strsplit (wanted, ":", 3);
+  g_autofree char *with_extension = g_strconcat (parts[0], ".exe", NULL);
+
+  if (parts[0] == NULL || g_str_equal (wanted, chain->selector))
+    return TRUE;
+
+  if (parts[0][0] != '\0' && g_ascii_strcasecmp (parts[0], chain->application) != 0
+      && g_ascii_strcasecmp (with_extension, chain->application) != 0)
+    return FALSE;
+
+  return parts[1] == NULL
+         || (matches_id (parts[1], dup_plain_process, chain->process)
+             && (parts[2] == NULL || matches_id (parts[2], dup_plain_address, chain->address)));
+}
+
+/* Sorts the chains by their number of frames, and returns the one to show. There must be at least
+ * one. If none matches `wanted`, it fails the load and returns NULL. */
+static PresentChain *
+choose_chain (PresentLog *self)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  g_ptr_array_sort (self->chains, compare_chains);
+
+  for (guint i = 0; i < self->chains->len; i++)
+    {
+      PresentChain *chain = self->chains->pdata[i];
+
+      if (self->wanted != NULL ? is_wanted (chain, self->wanted)
+                               : g_ascii_strcasecmp (chain->application, COMPOSITOR) != 0)
+        return chain;
+
+      if (i <= MAX_LISTED_CHAINS)
+        g_string_append_printf (list, "%s%s", i > 0 ? ", " : "",
+                                i < MAX_LISTED_CHAINS ? chain->selector : "…");
+    }
+
+  if (self->wanted == NULL)
+    return self->chains->pdata[0];
+
+  fnl_csv_fail (self->log.csv, FNL_ERROR_INVALID_VALUE,
+                _ ("No swap chain matches “%s”. The log has %s."), self->wanted, list->str);
+
+  return NULL;
+}
+
 /* Rows */
 
 static double
-read_interval (FnlPresentLog *self, const FnlCsvRow *row)
+read_interval (PresentLog *self, const FnlCsvRow *row)
 {
   double first = fnl_csv_read_number (self->log.csv, row, self->interval[0], NULL);
 
@@ -116,9 +362,9 @@ read_interval (FnlPresentLog *self, const FnlCsvRow *row)
 }
 
 static void
-add_row (FnlPresentLog *self, const FnlCsvRow *row, const FnlPresent *present)
+add_row (PresentLog *self, const FnlCsvRow *row, const FnlPresent *present)
 {
-  FnlPresentChain *chain = fnl_present_log_get_chain (self, row);
+  PresentChain *chain = get_chain (self, row);
   g_autofree char *mode = fnl_csv_row_dup (row, self->present_mode);
 
   fnl_presents_set_mode (&chain->presents, mode);
@@ -126,7 +372,7 @@ add_row (FnlPresentLog *self, const FnlCsvRow *row, const FnlPresent *present)
 
   for (guint i = 0; i < self->series->len; i++)
     {
-      const FnlPresentColumn *column = &g_array_index (self->series, FnlPresentColumn, i);
+      const PresentColumn *column = &g_array_index (self->series, PresentColumn, i);
       double value =
           fnl_frame_log_read_value (&self->log, row, column->index, column->name, column->flags);
 
@@ -138,7 +384,7 @@ add_row (FnlPresentLog *self, const FnlCsvRow *row, const FnlPresent *present)
 static void
 read_row (gpointer data, const FnlCsvRow *row)
 {
-  FnlPresentLog *self = data;
+  PresentLog *self = data;
   FnlCsv *csv = self->log.csv;
   gboolean has_interval = !fnl_csv_cell_is (fnl_csv_row_get (row, self->interval[0]), "NA");
   gboolean describes_system = self->chains->len == 0 && self->max_width > self->min_width;
@@ -151,7 +397,8 @@ read_row (gpointer data, const FnlCsvRow *row)
     return;
 
   /* The first present of a swap chain has no earlier one to be measured from. */
-  if (!has_interval && !present.is_generated && !fnl_present_log_has_chain (self, row))
+  if (!has_interval && !present.is_generated
+      && fnl_id_map_lookup (&self->by_cells, hash_id_cells (self, row)) == FNL_ID_MAP_MISSING)
     {
       fnl_csv_report (csv, "no-frame-time", FNL_PROBLEM_NOTE,
                       N_ ("The present has no frame time, and was left out."));
@@ -172,7 +419,7 @@ read_row (gpointer data, const FnlCsvRow *row)
 /* The session */
 
 static void
-describe (FnlPresentLog *self, const FnlPresentChain *chosen)
+describe (PresentLog *self, const PresentChain *chosen)
 {
   FnlBuilder *builder = self->log.builder;
 
@@ -181,17 +428,12 @@ describe (FnlPresentLog *self, const FnlPresentChain *chosen)
 
   for (guint i = 0; i < chosen->texts->len; i++)
     if (*(const char *) chosen->texts->pdata[i] != '\0')
-      fnl_builder_set_stat_metadata (builder,
-                                     g_array_index (self->described, FnlPresentColumn, i).name,
-                                     chosen->texts->pdata[i]);
+      fnl_builder_set_stat_metadata (
+          builder, g_array_index (self->described, PresentColumn, i).name, chosen->texts->pdata[i]);
 
-  for (guint i = 0; i < self->chains->len; i++)
-    {
-      const FnlPresentChain *chain = self->chains->pdata[i];
-
-      fnl_builder_add_swap_chain (
-          builder, &(FnlSwapChain){ chain->selector, chain->presents.rows->len, chain == chosen });
-    }
+  FNL_PTR_ARRAY_FOREACH (const PresentChain, chain, self->chains)
+    fnl_builder_add_swap_chain (
+        builder, &(FnlSwapChain){ chain->selector, chain->presents.rows->len, chain == chosen });
 
   if (self->wanted == NULL && self->chains->len > 1)
     fnl_csv_report (
@@ -203,11 +445,11 @@ describe (FnlPresentLog *self, const FnlPresentChain *chosen)
 static gboolean
 finish (gpointer data)
 {
-  FnlPresentLog *self = data;
+  PresentLog *self = data;
   g_autoptr (GError) error = NULL;
-  FnlPresentChain *chosen;
+  PresentChain *chosen;
 
-  if (self->chains->len == 0 || (chosen = fnl_present_log_choose_chain (self)) == NULL)
+  if (self->chains->len == 0 || (chosen = choose_chain (self)) == NULL)
     return FALSE;
 
   describe (self, chosen);
@@ -220,15 +462,15 @@ finish (gpointer data)
 static gpointer
 create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 {
-  FnlPresentLog log = {
+  PresentLog log = {
     .log = { csv, builder },
     .wanted = g_strdup (options->process),
     .frame_time = options->frame_time,
-    .series = g_array_new (FALSE, FALSE, sizeof (FnlPresentColumn)),
-    .described = g_array_new (FALSE, FALSE, sizeof (FnlPresentColumn)),
+    .series = g_array_new (FALSE, FALSE, sizeof (PresentColumn)),
+    .described = g_array_new (FALSE, FALSE, sizeof (PresentColumn)),
+    .chains = g_ptr_array_new_with_free_func (free_chain),
+    .by_selector = g_hash_table_new (g_str_hash, g_str_equal),
   };
-
-  fnl_present_log_init_chains (&log);
 
   return g_memdup2 (&log, sizeof log);
 }
@@ -236,16 +478,23 @@ create (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options)
 static void
 destroy (gpointer data)
 {
-  FnlPresentLog *self = data;
+  PresentLog *self = data;
 
   g_free (self->wanted);
   g_array_unref (self->series);
   g_array_unref (self->described);
-  fnl_present_log_clear_chains (self);
+  fnl_id_map_clear (&self->by_cells);
+  g_hash_table_unref (self->by_selector);
+  g_ptr_array_unref (self->chains);
   g_free (self);
 }
 
 static const FnlCsvDialect dialect = { is_header,   0,        create, read_preamble,
                                        read_header, read_row, finish, destroy };
 
-FNL_CSV_DEFINE_FORMAT (fnl_presentmon_format, "presentmon", N_ ("PresentMon log"), dialect);
+FNL_DEFINE_DIALECT (fnl_presentmon_format,
+                    fnl_csv,
+                    dialect,
+                    "presentmon",
+                    "csv",
+                    N_ ("PresentMon log"));

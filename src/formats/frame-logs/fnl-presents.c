@@ -121,14 +121,10 @@ has_values (const FnlPresents *self, const FnlPresentSeries *series)
 static const FnlPresentSeries *
 find_series (const FnlPresents *self, const char *name)
 {
-  for (guint i = 0; i < self->series->len; i++)
-    {
-      const FnlPresentSeries *series = &g_array_index (self->series, FnlPresentSeries, i);
-
-      if (fnl_csv_cell_is (&(FnlCsvCell){ series->name, strlen (series->name) }, name)
-          && has_values (self, series))
-        return series;
-    }
+  FNL_ARRAY_FOREACH (const FnlPresentSeries, series, self->series)
+    if (fnl_csv_cell_is (&(FnlCsvCell){ series->name, strlen (series->name) }, name)
+        && has_values (self, series))
+      return series;
 
   return NULL;
 }
@@ -153,8 +149,8 @@ fnl_presents_init (FnlPresents *self)
 void
 fnl_presents_clear (FnlPresents *self)
 {
-  for (guint i = 0; i < self->series->len; i++)
-    g_array_unref (g_array_index (self->series, FnlPresentSeries, i).values);
+  FNL_ARRAY_FOREACH (FnlPresentSeries, series, self->series)
+    g_array_unref (series->values);
 
   g_array_unref (self->series);
   g_array_unref (self->rows);
@@ -229,10 +225,8 @@ add_columns (const FnlPresents *self, gboolean by_display, FnlFrameLog *log)
 {
   GPtrArray *kept = g_ptr_array_new ();
 
-  for (guint i = 0; i < self->series->len; i++)
+  FNL_ARRAY_FOREACH (FnlPresentSeries, series, self->series)
     {
-      FnlPresentSeries *series = &g_array_index (self->series, FnlPresentSeries, i);
-
       /* Analyses take a series called "FrameTime" for the lengths of the frames. With displayed
        * frames it is not that, so it gets the name that later versions of PresentMon use. */
       gboolean is_renamed = by_display && g_str_equal (series->name, "FrameTime");
@@ -307,10 +301,8 @@ add_rendered_frames (const FnlPresents *self, FnlBuilder *builder)
   gboolean is_cut = fnl_presents_start_in_burst ((FnlPresent *) self->rows->data, self->rows->len);
   FnlRange frame = { 0, 0 };
 
-  for (guint i = 0; i < self->rows->len; i++)
+  FNL_ARRAY_FOREACH (const FnlPresent, row, self->rows)
     {
-      const FnlPresent *row = &g_array_index (self->rows, FnlPresent, i);
-
       if (!row->shares_present)
         frame.end = MIN (frame.end + llround (row->interval * FNL_MILLISECOND), FNL_TIME_LIMIT);
 

@@ -32,7 +32,6 @@ struct _FnlBlockSource
   /* Only the reading thread may touch these fields until it has handed on the last block. */
   FnlInputBlock *filling;
   guint64 n_read;
-  char *damage;
   GError *error;
 };
 
@@ -127,7 +126,7 @@ read_compressed (FnlBlockSource *self, FnlCompression compression)
       size = read_some (self, buffer, COMPRESSED_READ_SIZE, &self->error);
     }
 
-  self->damage = fnl_inflater_dup_damage (inflater);
+  self->filling->damage = fnl_inflater_dup_damage (inflater);
 }
 
 /* Reads into the block that is being filled, until its size is at most @limit. */
@@ -238,12 +237,14 @@ fnl_block_source_free (FnlBlockSource *self)
     }
 
   for (guint i = 0; i < N_BLOCKS; i++)
-    g_free (self->blocks[i].data);
+    {
+      g_free (self->blocks[i].data);
+      g_free (self->blocks[i].damage);
+    }
 
   g_async_queue_unref (self->empty_blocks);
   g_async_queue_unref (self->full_blocks);
   g_clear_error (&self->error);
-  g_free (self->damage);
   close (self->fd);
   g_free (self);
 }
@@ -267,10 +268,4 @@ fnl_block_source_next (FnlBlockSource *self, GCancellable *cancellable, GError *
     }
 
   return self->lent;
-}
-
-const char *
-fnl_block_source_get_damage (const FnlBlockSource *self)
-{
-  return self->damage;
 }

@@ -10,6 +10,7 @@ typedef struct
   gsize size;
   double fraction; /* of the file, read so far; negative when its size is unknown */
   gboolean is_last;
+  char *damage; /* in the last block: why decompression ended early, or NULL */
 } FnlInputBlock;
 
 typedef struct _FnlBlockSource FnlBlockSource;
@@ -23,8 +24,5 @@ void fnl_block_source_free (FnlBlockSource *self);
 const FnlInputBlock *fnl_block_source_next (FnlBlockSource *self,
                                             GCancellable *cancellable,
                                             GError **error);
-
-/* After the last block: why decompression ended early, or NULL. */
-const char *fnl_block_source_get_damage (const FnlBlockSource *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlBlockSource, fnl_block_source_free)

@@ -387,13 +387,9 @@ fnl_notes_dup_texts (const GPtrArray *notes, FnlRange range)
 {
   g_autoptr (GStrvBuilder) texts = g_strv_builder_new ();
 
-  for (guint i = 0; i < notes->len; i++)
-    {
-      const FnlNote *note = notes->pdata[i];
-
-      if (note->view == NULL && *note->text != '\0' && fnl_note_touches (note, range))
-        g_strv_builder_add (texts, note->text);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlNote, note, notes)
+    if (note->view == NULL && *note->text != '\0' && fnl_note_touches (note, range))
+      g_strv_builder_add (texts, note->text);
 
   return g_strv_builder_end (texts);
 }

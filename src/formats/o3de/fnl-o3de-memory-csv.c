@@ -311,7 +311,9 @@ destroy (gpointer data)
 static const FnlCsvDialect dialect = { is_header,   0,        create, NULL,
                                        read_header, read_row, finish, destroy };
 
-FNL_CSV_DEFINE_FORMAT (fnl_o3de_memory_csv_format,
-                       "o3de-gpu-memory-csv",
-                       N_ ("O3DE GPU memory CSV"),
-                       dialect);
+FNL_DEFINE_DIALECT (fnl_o3de_memory_csv_format,
+                    fnl_csv,
+                    dialect,
+                    "o3de-gpu-memory-csv",
+                    "csv",
+                    N_ ("O3DE GPU memory CSV"));

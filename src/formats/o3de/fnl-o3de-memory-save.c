@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "fnl-basics.h"
 #include "fnl-output.h"
 #include "syntax/fnl-json-writer.h"
 
@@ -114,10 +115,8 @@ add_extras (const FnlGpuMemorySnapshot *snapshot, FnlJsonWriter *json)
   fnl_json_add_uint (json, "UnlistedBytes", snapshot->unlisted_bytes);
   fnl_json_begin_array (json, "Heaps", FNL_JSON_LINES);
 
-  for (guint i = 0; i < snapshot->heaps->len; i++)
+  FNL_ARRAY_FOREACH (const FnlGpuMemoryHeap, heap, snapshot->heaps)
     {
-      const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i);
-
       fnl_json_begin_object (json, NULL, FNL_JSON_INLINE);
       fnl_json_add_string (json, "Name", heap->name);
       add_sizes (json, heap->side, heap->budget, heap->allocated, heap->used);

@@ -93,15 +93,14 @@ read_list (MemoryReader *self,
            const char *count_key,
            FnlAllocationKind kind)
 {
-  FnlJsonCursor cursor = fnl_json_enter (fnl_capture_get (pool, key, FNL_JSON_ARRAY));
   guint64 count = 0;
-  FnlJsonValue value;
 
-  for (; fnl_json_next_item (&cursor, &value); count++)
+  FNL_JSON_FOR_ITEMS (entry, fnl_capture_get (pool, key, FNL_JSON_ARRAY))
     {
-      FnlCaptureObject item = fnl_capture_open (&self->capture, fnl_slice (key), value);
+      FnlCaptureObject item = fnl_capture_open (&self->capture, fnl_slice (key), entry.value);
 
       read_allocation (self, &item, kind);
+      count++;
     }
 
   if (fnl_capture_has (pool, count_key) && fnl_capture_get_uint (pool, count_key) != count
@@ -159,9 +158,8 @@ read_extras (MemoryReader *self, const FnlCaptureObject *extras)
   static const char *const flag_sets[] = {
     [FNL_GPU_MEMORY_FLAGS_VULKAN] = "Vulkan", [FNL_GPU_MEMORY_FLAGS_O3DE] = "O3DE", NULL
   };
-  FnlJsonCursor cursor = fnl_json_enter (fnl_capture_get (extras, "Heaps", FNL_JSON_ARRAY));
+  FnlJsonValue heaps = fnl_capture_get (extras, "Heaps", FNL_JSON_ARRAY);
   FnlGpuMemorySnapshot *snapshot = self->snapshot;
-  FnlJsonValue value;
 
   self->has_extras = TRUE;
   snapshot->flag_set = fnl_capture_get_choice (extras, "Flags", flag_sets);
@@ -175,9 +173,9 @@ read_extras (MemoryReader *self, const FnlCaptureObject *extras)
       && fnl_time_is_valid (fnl_capture_get_int (extras, "TimeInNanoseconds")))
     snapshot->time = fnl_capture_get_int (extras, "TimeInNanoseconds");
 
-  while (fnl_json_next_item (&cursor, &value))
+  FNL_JSON_FOR_ITEMS (entry, heaps)
     {
-      FnlCaptureObject object = fnl_capture_open (&self->capture, fnl_slice ("Heaps"), value);
+      FnlCaptureObject object = fnl_capture_open (&self->capture, fnl_slice ("Heaps"), entry.value);
       FnlGpuMemoryHeap heap = read_usage (self, &object, "Name");
 
       g_array_append_val (snapshot->heaps, heap);
@@ -223,34 +221,17 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
     }
 }
 
-static FnlSniffResult
-sniff (const guint8 *data, gsize size)
+static void
+init (gpointer reader, const FnlReadOptions *options)
 {
-  /* In a dump of VMA 2, "Pools" is an object. */
-  return fnl_capture_sniff (data, size, (const char *[]){ "Pools", NULL },
-                            ~(1U << FNL_JSON_OBJECT));
-}
-
-static gpointer
-create (FnlBuilder *builder, const FnlReadOptions *options)
-{
-  static const FnlJsonHandler handler = { choose, take };
-  MemoryReader *self = g_new0 (MemoryReader, 1);
-
-  fnl_capture_init (&self->capture, builder, &handler);
-  self->snapshot = fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_O3DE);
-
-  return self;
+  ((MemoryReader *) reader)->snapshot =
+      fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_O3DE);
 }
 
 static void
-destroy (gpointer reader)
+clear (gpointer reader)
 {
-  MemoryReader *self = reader;
-
-  fnl_capture_clear (&self->capture);
-  fnl_gpu_memory_snapshot_unref (self->snapshot);
-  g_free (self);
+  fnl_gpu_memory_snapshot_unref (((MemoryReader *) reader)->snapshot);
 }
 
 /* Gives each pool its heap. O3DE saves none, so the host and the device each get one that is the
@@ -269,15 +250,11 @@ place_pools (MemoryReader *self)
         g_array_append_val (heaps, self->sums[side]);
     }
 
-  for (guint i = 0; i < self->snapshot->pools->len; i++)
-    {
-      FnlGpuMemoryPool *pool = &g_array_index (self->snapshot->pools, FnlGpuMemoryPool, i);
-
-      if (!self->has_extras)
-        pool->heap = heap_of_side[pool->side];
-      else if (pool->heap >= heaps->len)
-        pool->heap = FNL_ID_NONE;
-    }
+  FNL_ARRAY_FOREACH (FnlGpuMemoryPool, pool, self->snapshot->pools)
+    if (!self->has_extras)
+      pool->heap = heap_of_side[pool->side];
+    else if (pool->heap >= heaps->len)
+      pool->heap = FNL_ID_NONE;
 }
 
 static gboolean
@@ -285,22 +262,21 @@ finish (gpointer reader, GError **error)
 {
   MemoryReader *self = reader;
 
-  if (!fnl_capture_finish (&self->capture, "Pools", error))
-    return FALSE;
-
   place_pools (self);
   fnl_builder_add_gpu_memory (self->capture.builder, self->snapshot);
 
   return TRUE;
 }
 
-const FnlFormat fnl_o3de_memory_format = {
-  .id = "o3de-gpu-memory-json",
-  .title = N_ ("O3DE GPU memory JSON"),
-  .suffixes = { "json" },
-  .sniff = sniff,
-  .create = create,
-  .feed = fnl_capture_feed,
-  .finish = finish,
-  .destroy = destroy,
+/* In a dump of VMA 2, "Pools" is an object. */
+static const FnlCaptureDialect dialect = {
+  { "Pools" }, ~(1U << FNL_JSON_OBJECT), sizeof (MemoryReader), { choose, take }, init, finish,
+  clear
 };
+
+FNL_DEFINE_DIALECT (fnl_o3de_memory_format,
+                    fnl_capture,
+                    dialect,
+                    "o3de-gpu-memory-json",
+                    "json",
+                    N_ ("O3DE GPU memory JSON"));

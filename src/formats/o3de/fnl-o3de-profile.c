@@ -45,7 +45,7 @@ typedef struct
   /* The file gives the rate of the regions' clock after them, so they are held until it ends. */
   FnlTrackSet *tracks;
   GString *name;
-  FnlPagedArray regions;
+  GArray *regions;          /* CpuRegion */
   FnlPagedArray frame_ends; /* gint64 */
   FnlIdMap laid_lengths;    /* by depth: the total so far of the regions without a start */
 } ProfileReader;
@@ -225,7 +225,7 @@ read_region (ProfileReader *self, const FnlCaptureObject *entry)
     fnl_capture_reject (entry->capture, fnl_slice ("endTick"), fnl_capture_find (entry, "endTick"),
                         _ ("a time that is not before “startTick”"));
 
-  *(CpuRegion *) fnl_paged_array_append (&self->regions) = region;
+  g_array_append_val (self->regions, region);
 
   if (fnl_slice_is (text, FRAME_REGION))
     *(gint64 *) fnl_paged_array_append (&self->frame_ends) = region.end;
@@ -244,59 +244,27 @@ to_time (gint64 ticks, gint64 rate)
          + llround ((double) (ticks % rate) * ((double) FNL_SECOND / (double) rate));
 }
 
+/* Sorts by start, and on a tie the deepest first, because of two spans with the same times the
+ * later one becomes the parent. */
 static int
-compare_depths (gconstpointer a_pointer, gconstpointer b_pointer)
+compare_regions (gconstpointer a_pointer, gconstpointer b_pointer)
 {
-  const CpuRegion *a = *(const CpuRegion *const *) a_pointer;
-  const CpuRegion *b = *(const CpuRegion *const *) b_pointer;
+  const CpuRegion *a = a_pointer, *b = b_pointer;
 
-  return FNL_COMPARE (b->depth, a->depth);
-}
-
-/* Adds the regions in order of start, and on a tie the deepest first, because of two spans with the
- * same times the later one becomes the parent. */
-static void
-add_spans (ProfileReader *self, gint64 rate)
-{
-  g_autoptr (GPtrArray) starting = g_ptr_array_new ();
-
-  fnl_paged_array_sort (&self->regions);
-
-  for (guint64 i = 0; i < self->regions.end; i++)
-    {
-      const CpuRegion *latest = fnl_paged_array_get (&self->regions, i);
-
-      g_ptr_array_add (starting, (gpointer) latest);
-
-      if (i + 1 < self->regions.end
-          && fnl_paged_array_at (&self->regions, CpuRegion, i + 1)->start == latest->start)
-        continue;
-
-      g_ptr_array_sort (starting, compare_depths);
-
-      for (guint j = 0; j < starting->len; j++)
-        {
-          const CpuRegion *region = starting->pdata[j];
-          FnlRange range = { to_time (region->start, rate), to_time (region->end, rate) };
-
-          fnl_track_set_add_span (self->tracks, region->thread, range, region->name, FNL_NO_ARGS);
-        }
-
-      g_ptr_array_set_size (starting, 0);
-    }
-
-  fnl_paged_array_clear (&self->regions);
+  return FNL_COMPARE (a->start, b->start) ?: FNL_COMPARE (b->depth, a->depth);
 }
 
 /* Adds the regions to the session. A rate of 0 is unknown, which fails if any region is timed in
  * ticks. */
 static gboolean
-add_regions (ProfileReader *self, guint64 ticks_per_second, GError **error)
+finish (gpointer reader, GError **error)
 {
+  ProfileReader *self = reader;
+  guint64 ticks_per_second = self->ticks_per_second ?: self->given_tick_rate;
   FnlBuilder *builder = self->tracks->builder;
   gint64 rate;
 
-  if (ticks_per_second == 0 && self->regions.end > 0)
+  if (ticks_per_second == 0 && self->regions->len > 0)
     {
       g_set_error_literal (
           error, FNL_ERROR, FNL_ERROR_NO_TICK_RATE,
@@ -306,7 +274,12 @@ add_regions (ProfileReader *self, guint64 ticks_per_second, GError **error)
 
   fnl_paged_array_sort (&self->frame_ends);
   rate = (gint64) CLAMP (ticks_per_second, 1, G_MAXINT64);
-  add_spans (self, rate);
+  g_array_sort (self->regions, compare_regions);
+  FNL_ARRAY_FOREACH (const CpuRegion, region, self->regions)
+    fnl_track_set_add_span (
+        self->tracks, region->thread,
+        (FnlRange){ to_time (region->start, rate), to_time (region->end, rate) }, region->name,
+        FNL_NO_ARGS);
 
   for (guint64 i = 1; i < self->frame_ends.end; i++)
     {
@@ -368,59 +341,41 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
     read_region (self, &entry);
 }
 
-static FnlSniffResult
-sniff (const guint8 *data, gsize size)
+static void
+init (gpointer reader, const FnlReadOptions *options)
 {
-  return fnl_capture_sniff (data, size, (const char *[]){ "ClassData", NULL },
-                            1U << FNL_JSON_OBJECT);
-}
+  ProfileReader *self = reader;
 
-static gpointer
-create (FnlBuilder *builder, const FnlReadOptions *options)
-{
-  static const FnlJsonHandler handler = { choose, take };
-  ProfileReader *self = g_new0 (ProfileReader, 1);
-
-  fnl_capture_init (&self->capture, builder, &handler);
-  self->tracks = fnl_track_set_new (builder);
+  self->tracks = fnl_track_set_new (self->capture.builder);
   self->name = g_string_new (NULL);
-  fnl_paged_array_init (&self->regions, sizeof (CpuRegion));
+  self->regions = g_array_new (FALSE, FALSE, sizeof (CpuRegion));
   fnl_paged_array_init (&self->frame_ends, sizeof (gint64));
   self->given_tick_rate = options->tick_rate;
-
-  return self;
 }
 
 static void
-destroy (gpointer reader)
+clear (gpointer reader)
 {
   ProfileReader *self = reader;
 
-  fnl_capture_clear (&self->capture);
   fnl_track_set_free (self->tracks);
   g_string_free (self->name, TRUE);
-  fnl_paged_array_clear (&self->regions);
+  g_array_unref (self->regions);
   fnl_paged_array_clear (&self->frame_ends);
   fnl_id_map_clear (&self->laid_lengths);
-  g_free (self);
 }
 
-static gboolean
-finish (gpointer reader, GError **error)
-{
-  ProfileReader *self = reader;
+static const FnlCaptureDialect dialect = { { "ClassData" },
+                                           1U << FNL_JSON_OBJECT,
+                                           sizeof (ProfileReader),
+                                           { choose, take },
+                                           init,
+                                           finish,
+                                           clear };
 
-  return fnl_capture_finish (&self->capture, "ClassData", error)
-         && add_regions (self, self->ticks_per_second ?: self->given_tick_rate, error);
-}
-
-const FnlFormat fnl_o3de_profile_format = {
-  .id = "o3de-profile",
-  .title = N_ ("O3DE pass and CPU captures"),
-  .suffixes = { "json" },
-  .sniff = sniff,
-  .create = create,
-  .feed = fnl_capture_feed,
-  .finish = finish,
-  .destroy = destroy,
-};
+FNL_DEFINE_DIALECT (fnl_o3de_profile_format,
+                    fnl_capture,
+                    dialect,
+                    "o3de-profile",
+                    "json",
+                    N_ ("O3DE pass and CPU captures"));

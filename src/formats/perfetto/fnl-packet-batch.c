@@ -10,8 +10,8 @@
 /* The packets in a batch: enough work to be worth waking a thread for. */
 #define MAX_LENGTH 32768
 
-static inline FnlFraming
-find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
+inline FnlFraming
+fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
 {
   guint64 size;
 
@@ -38,12 +38,6 @@ find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
   packet->end = packet->at + size;
 
   return FNL_FRAMING_WHOLE;
-}
-
-FnlFraming
-fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
-{
-  return find_packet (at, end, packet);
 }
 
 /* Decodes a track event that has only the common fields, each a one-byte tag and a varint. The
@@ -130,7 +124,7 @@ fnl_packet_batch_fill (FnlPacketBatch *batch, const guint8 *start, const guint8 
       batch->packets = g_renew (FnlPacket, batch->packets, max_length);
     }
 
-  for (; length < max_length && (status = find_packet (at, end, &message)) == FNL_FRAMING_WHOLE;
+  for (; length < max_length && (status = fnl_find_packet (at, end, &message)) == FNL_FRAMING_WHOLE;
        at = message.end)
     {
       FnlPacket *packet = &batch->packets[length++];

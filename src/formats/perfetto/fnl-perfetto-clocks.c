@@ -84,21 +84,15 @@ reach (FnlClock *clock, const Link *onward, guint distance)
   clock->onward = onward;
   clock->distance = distance;
 
-  for (guint i = 0; i < clock->links_in->len; i++)
-    {
-      const Link *link = clock->links_in->pdata[i];
-
-      reach (link->from, link, distance + 1);
-    }
+  FNL_PTR_ARRAY_FOREACH (const Link, link, clock->links_in)
+    reach (link->from, link, distance + 1);
 }
 
 static void
 set_trace_clock (FnlClocks *self, FnlClock *trace_clock)
 {
-  for (guint i = 0; i < self->clocks->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlClock, clock, self->clocks)
     {
-      FnlClock *clock = self->clocks->pdata[i];
-
       clock->onward = NULL;
       clock->distance = UNREACHED;
     }

@@ -277,7 +277,7 @@ read_flows (FnlPerfetto *self, const Event *event)
       mark.phase = lists[i].phase;
 
       while ((event->present & BIT (lists[i].tag >> 3)) != 0 && fnl_numbers_next (&ids, &mark.id))
-        fnl_flow_list_add (self->events->flows, &mark);
+        fnl_events_add_flow_mark (self->events, &mark);
     }
 }
 

@@ -228,10 +228,8 @@ list_candidates (FnlPerfetto *self)
   const GPtrArray *layers = self->frame_timeline->layers;
   GPtrArray *candidates = g_ptr_array_new ();
 
-  for (guint i = 0; i < layers->len; i++)
+  FNL_PTR_ARRAY_FOREACH (Layer, layer, layers)
     {
-      Layer *layer = layers->pdata[i];
-
       if (layer->n_frames == 0)
         continue;
 
@@ -403,13 +401,9 @@ describe_choice (FnlPerfetto *self,
 {
   g_autofree char *missed = g_strdup_printf ("%" G_GUINT64_FORMAT, n_missed);
 
-  for (guint i = 0; i < candidates->len; i++)
-    {
-      const Layer *layer = candidates->pdata[i];
-
-      fnl_builder_add_swap_chain (
-          self->builder, &(FnlSwapChain){ layer->selector, layer->n_frames, layer == chosen });
-    }
+  FNL_PTR_ARRAY_FOREACH (const Layer, layer, candidates)
+    fnl_builder_add_swap_chain (
+        self->builder, &(FnlSwapChain){ layer->selector, layer->n_frames, layer == chosen });
 
   fnl_builder_set_detail (self->builder, "Process", chosen->selector);
   fnl_builder_set_detail (self->builder, FNL_FRAME_TIME_DETAIL, FNL_FRAME_TIME_DRAWN_TEXT);

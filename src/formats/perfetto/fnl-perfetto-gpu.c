@@ -214,14 +214,14 @@ read_waits (FnlPerfetto *self, FnlMessage stage, FnlFlowMark mark)
   for (mark.phase = FNL_FLOW_TARGET; fnl_numbers_next (&waits, &id);)
     {
       mark.id = fnl_hash_pair (STAGE_EVENT_ID, id);
-      fnl_flow_list_add (self->events->flows, &mark);
+      fnl_events_add_flow_mark (self->events, &mark);
     }
 
   mark.phase = FNL_FLOW_SOURCE;
   mark.id = fnl_hash_pair (STAGE_EVENT_ID, fnl_message_get_uint (stage, STAGE_EVENT_ID));
 
   if (fnl_message_has (stage, FNL_VARINT (STAGE_EVENT_ID)))
-    fnl_flow_list_add (self->events->flows, &mark);
+    fnl_events_add_flow_mark (self->events, &mark);
 }
 
 void

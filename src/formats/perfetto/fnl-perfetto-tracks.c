@@ -295,10 +295,8 @@ place_track (FnlPerfetto *self, const FnlPerfettoTrack *track)
 void
 fnl_perfetto_place_tracks (FnlPerfetto *self)
 {
-  for (guint i = 0; i < self->tracks->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlPerfettoTrack, track, self->tracks)
     {
-      const FnlPerfettoTrack *track = self->tracks->pdata[i];
-
       if (track->scopes == NULL)
         continue;
 
@@ -333,7 +331,7 @@ add_counter (FnlPerfetto *self, FnlPerfettoTrack *track)
 void
 fnl_perfetto_add_counters (FnlPerfetto *self)
 {
-  for (guint i = 0; i < self->tracks->len; i++)
-    if (((const FnlPerfettoTrack *) self->tracks->pdata[i])->values.end > 0)
-      add_counter (self, self->tracks->pdata[i]);
+  FNL_PTR_ARRAY_FOREACH (FnlPerfettoTrack, track, self->tracks)
+    if (track->values.end > 0)
+      add_counter (self, track);
 }

@@ -55,7 +55,7 @@ FnlCsvNotation fnl_csv_get_notation (const FnlCsv *self);
  * that is NULL. An ambiguous number fails the load. */
 double fnl_csv_read_number (FnlCsv *self, const FnlCsvRow *row, guint column, const char *heading);
 
-/* The functions of an FnlFormat, for FNL_CSV_DEFINE_FORMAT(). */
+/* The functions of an FnlFormat, for FNL_DEFINE_DIALECT(). */
 
 FnlSniffResult fnl_csv_sniff (const FnlCsvDialect *dialect, const guint8 *data, gsize size);
 gpointer fnl_csv_create (const FnlCsvDialect *dialect,
@@ -64,24 +64,3 @@ gpointer fnl_csv_create (const FnlCsvDialect *dialect,
 gboolean fnl_csv_feed (gpointer reader, const guint8 *data, gsize size, GError **error);
 gboolean fnl_csv_finish (gpointer reader, GError **error);
 void fnl_csv_destroy (gpointer reader);
-
-/* Defines the FnlFormat called @name, which reads files of @dialect. */
-#define FNL_CSV_DEFINE_FORMAT(name, format_id, format_title, dialect)                              \
-  static FnlSniffResult name##_sniff (const guint8 *data, gsize size)                              \
-  {                                                                                                \
-    return fnl_csv_sniff (&(dialect), data, size);                                                 \
-  }                                                                                                \
-  static gpointer name##_create (FnlBuilder *builder, const FnlReadOptions *options)               \
-  {                                                                                                \
-    return fnl_csv_create (&(dialect), builder, options);                                          \
-  }                                                                                                \
-  const FnlFormat name = {                                                                         \
-    .id = (format_id),                                                                             \
-    .title = (format_title),                                                                       \
-    .suffixes = { "csv" },                                                                         \
-    .sniff = name##_sniff,                                                                         \
-    .create = name##_create,                                                                       \
-    .feed = fnl_csv_feed,                                                                          \
-    .finish = fnl_csv_finish,                                                                      \
-    .destroy = fnl_csv_destroy,                                                                    \
-  }

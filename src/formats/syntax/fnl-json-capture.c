@@ -12,37 +12,50 @@
 #define MAX_SHOWN_KEY_LENGTH 80
 
 FnlSniffResult
-fnl_capture_sniff (const guint8 *data, gsize size, const char *const *keys, guint types)
+fnl_capture_sniff (const FnlCaptureDialect *dialect, const guint8 *data, gsize size)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   FnlJsonCursor cursor = fnl_json_open_head (data, size);
   g_auto (GStrv) telling = NULL;
   int index;
 
-  g_strv_builder_addv (builder, (const char **) keys);
+  g_strv_builder_addv (builder, (const char **) dialect->keys);
   g_strv_builder_add_many (builder, "traceEvents", "ph", "ts", NULL);
   telling = g_strv_builder_end (builder);
 
   if (cursor.status == FNL_JSON_OK && *cursor.at == '{'
       && (index = fnl_json_find_key (&cursor, (const char *const *) telling)) >= 0
-      && g_strv_contains (keys, telling[index]) && fnl_json_skip_separators (&cursor))
-    return (types & 1U << fnl_json_get_type (*cursor.at)) != 0 ? FNL_SNIFF_YES : FNL_SNIFF_NO;
+      && g_strv_contains (dialect->keys, telling[index]) && fnl_json_skip_separators (&cursor))
+    return (dialect->types & 1U << fnl_json_get_type (*cursor.at)) != 0 ? FNL_SNIFF_YES
+                                                                        : FNL_SNIFF_NO;
 
   return cursor.status == FNL_JSON_CUT ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_NO;
 }
 
-void
-fnl_capture_init (FnlCapture *self, FnlBuilder *builder, const FnlJsonHandler *handler)
+gpointer
+fnl_capture_create (const FnlCaptureDialect *dialect,
+                    FnlBuilder *builder,
+                    const FnlReadOptions *options)
 {
-  *self = (FnlCapture){ builder, fnl_json_stream_new (handler, self), g_string_new (NULL) };
+  FnlCapture *self = g_malloc0 (dialect->size);
+
+  *self = (FnlCapture){ dialect, builder, fnl_json_stream_new (&dialect->handler, self),
+                        g_string_new (NULL) };
+  dialect->init (self, options);
+
+  return self;
 }
 
 void
-fnl_capture_clear (FnlCapture *self)
+fnl_capture_destroy (gpointer reader)
 {
+  FnlCapture *self = reader;
+
+  self->dialect->clear (self);
   fnl_json_stream_free (self->stream);
   g_string_free (self->scratch, TRUE);
   g_clear_error (&self->error);
+  g_free (self);
 }
 
 gboolean
@@ -56,8 +69,9 @@ fnl_capture_feed (gpointer reader, const guint8 *data, gsize size, GError **erro
 }
 
 gboolean
-fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
+fnl_capture_finish (gpointer reader, GError **error)
 {
+  FnlCapture *self = reader;
   FnlJsonStatus status = fnl_json_stream_finish (self->stream);
   g_autofree char *fault = status != FNL_JSON_OK ? fnl_json_stream_dup_fault (self->stream) : NULL;
   gboolean is_cut = status == FNL_JSON_CUT || status == FNL_JSON_UNCLOSED;
@@ -76,7 +90,8 @@ fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
   if (!self->has_content)
     {
       g_set_error (error, FNL_ERROR, FNL_ERROR_DAMAGED,
-                   _ ("The file has nothing that Fenceline knows under the key “%s”."), main_key);
+                   _ ("The file has nothing that Fenceline knows under the key “%s”."),
+                   self->dialect->keys[0]);
       return FALSE;
     }
 
@@ -84,7 +99,7 @@ fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error)
     fnl_builder_add_problem (self->builder, "truncated", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE, "%s",
                              fault);
 
-  return TRUE;
+  return self->dialect->finish (self, error);
 }
 
 /* The place of @value, for an error message. NULL if the load has failed already: only the first

@@ -7,9 +7,29 @@
 #include "fnl-json-stream.h"
 #include "fnl-reader.h"
 
+/* One such format. Its reader is a zeroed struct of `size` bytes that begins with an FnlCapture. */
+typedef struct
+{
+  /* The input is of this format if it is an object in which one of `keys` comes before any key of a
+   * Chrome trace, and holds one of the `types` (a mask of 1 << FnlJsonType). `keys` end with NULL,
+   * and the first is named in the error for a file that has nothing of use. */
+  const char *keys[9];
+  guint types;
+
+  gsize size;
+  FnlJsonHandler handler;
+  void (*init) (gpointer reader, const FnlReadOptions *options);
+
+  /* Runs only if the reader has set `has_content`. A file that is cut off is then only a problem.
+   */
+  gboolean (*finish) (gpointer reader, GError **error);
+  void (*clear) (gpointer reader);
+} FnlCaptureDialect;
+
 /* The state that every such reader has, as the first member of its own struct. */
 typedef struct
 {
+  const FnlCaptureDialect *dialect;
   FnlBuilder *builder;
   FnlJsonStream *stream;
   GString *scratch;
@@ -27,22 +47,14 @@ typedef struct
   FnlJsonValue values[24];
 } FnlCaptureObject;
 
-/* Whether the input is an object in which one of @keys comes before any key of a Chrome trace, and
- * holds a value of one of the @types (a mask of 1 << FnlJsonType). @keys end with NULL. */
-FnlSniffResult fnl_capture_sniff (const guint8 *data,
-                                  gsize size,
-                                  const char *const *keys,
-                                  guint types);
-
-void fnl_capture_init (FnlCapture *self, FnlBuilder *builder, const FnlJsonHandler *handler);
-void fnl_capture_clear (FnlCapture *self);
-
-/* The `feed` of a format. */
+/* The functions of an FnlFormat, for FNL_DEFINE_DIALECT(). */
+FnlSniffResult fnl_capture_sniff (const FnlCaptureDialect *dialect, const guint8 *data, gsize size);
+gpointer fnl_capture_create (const FnlCaptureDialect *dialect,
+                             FnlBuilder *builder,
+                             const FnlReadOptions *options);
 gboolean fnl_capture_feed (gpointer reader, const guint8 *data, gsize size, GError **error);
-
-/* Ends the input. Without `has_content` it fails, and the message names @main_key. With it, a file
- * that is cut off is only a problem of the session. */
-gboolean fnl_capture_finish (FnlCapture *self, const char *main_key, GError **error);
+gboolean fnl_capture_finish (gpointer reader, GError **error);
+void fnl_capture_destroy (gpointer reader);
 
 /* Fails the load unless @value, which belongs to @key, is of @type. */
 gboolean fnl_capture_expect (FnlCapture *self, FnlSlice key, FnlJsonValue value, FnlJsonType type);

@@ -249,14 +249,11 @@ fnl_json_next_item (FnlJsonCursor *cursor, FnlJsonValue *value)
 FnlJsonValue
 fnl_json_get_member (FnlJsonValue object, const char *key)
 {
-  FnlJsonCursor cursor = fnl_json_enter (object);
   FnlJsonValue found = { FNL_SLICE_EMPTY, FNL_JSON_ABSENT };
-  FnlJsonValue name;
-  FnlJsonValue value;
 
-  while (fnl_json_next_member (&cursor, &name, &value))
-    if (fnl_slice_is (name.text, key))
-      found = value;
+  FNL_JSON_FOR_MEMBERS (member, object)
+    if (fnl_slice_is (member.key.text, key))
+      found = member.value;
 
   return found;
 }

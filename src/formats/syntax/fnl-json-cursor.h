@@ -60,6 +60,21 @@ FnlJsonCursor fnl_json_enter (FnlJsonValue container);
 gboolean fnl_json_next_member (FnlJsonCursor *cursor, FnlJsonValue *key, FnlJsonValue *value);
 gboolean fnl_json_next_item (FnlJsonCursor *cursor, FnlJsonValue *value);
 
+typedef struct
+{
+  FnlJsonCursor cursor;
+  FnlJsonValue key;
+  FnlJsonValue value;
+} FnlJsonEntry;
+
+/* Loops over a container that declare the FnlJsonEntry @it. */
+#define FNL_JSON_FOR_MEMBERS(it, object)                                                           \
+  for (FnlJsonEntry it = { fnl_json_enter (object) };                                              \
+       fnl_json_next_member (&(it).cursor, &(it).key, &(it).value);)
+#define FNL_JSON_FOR_ITEMS(it, array)                                                              \
+  for (FnlJsonEntry it = { fnl_json_enter (array) };                                               \
+       fnl_json_next_item (&(it).cursor, &(it).value);)
+
 /* The last member with that key, or an absent value. */
 FnlJsonValue fnl_json_get_member (FnlJsonValue object, const char *key);
 

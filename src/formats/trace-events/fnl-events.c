@@ -33,6 +33,14 @@ typedef struct
   char phase;
 } AsyncEvent;
 
+/* A GPU kernel. A flow that ends on it tells when, and by which thread, it was launched. */
+typedef struct
+{
+  FnlGpuWork work;
+  FnlEventTrack *queue;
+  FnlNameId name;
+} Kernel;
+
 G_STATIC_ASSERT (FNL_NAME_EMPTY == FNL_SPAN_UNNAMED);
 
 /* Nothing in the format marks GPU work. These are the categories of PyTorch, old and new. */
@@ -46,7 +54,8 @@ fnl_events_new (FnlBuilder *builder)
 
   self->tracks = fnl_track_set_new (builder);
   self->names = self->tracks->names;
-  self->flows = fnl_flow_list_new (self->tracks);
+  fnl_paged_array_init (&self->flow_marks, sizeof (FnlFlowMark));
+  fnl_paged_array_init (&self->kernels, sizeof (Kernel));
   fnl_paged_array_init (&self->async_events, sizeof (AsyncEvent));
   self->async_args = g_string_chunk_new (4096);
   self->counters = g_array_new (FALSE, TRUE, sizeof (Counter));
@@ -57,7 +66,9 @@ fnl_events_new (FnlBuilder *builder)
 void
 fnl_events_free (FnlEvents *self)
 {
-  fnl_flow_list_free (self->flows);
+  fnl_paged_array_clear (&self->flow_marks);
+  fnl_paged_array_clear (&self->kernels);
+  fnl_id_map_clear (&self->kernel_indices);
   fnl_paged_array_clear (&self->async_events);
   g_string_chunk_free (self->async_args);
   fnl_track_set_free (self->tracks);
@@ -65,6 +76,118 @@ fnl_events_free (FnlEvents *self)
   fnl_id_map_clear (&self->counter_indices);
   g_free (self);
 }
+
+/* Flows, and the kernels that they end on */
+
+void
+fnl_events_add_flow_mark (FnlEvents *self, const FnlFlowMark *mark)
+{
+  *(FnlFlowMark *) fnl_paged_array_append (&self->flow_marks) = *mark;
+}
+
+static guint64
+get_kernel_key (const FnlEventTrack *queue, FnlTime start)
+{
+  return fnl_hash_pair (GPOINTER_TO_SIZE (queue), start);
+}
+
+static void
+add_kernel (FnlEvents *self, FnlEventTrack *queue, FnlRange range, FnlNameId name)
+{
+  fnl_id_map_insert (&self->kernel_indices, get_kernel_key (queue, range.start), self->kernels.end);
+  fnl_paged_array_push (&self->kernels, Kernel,
+                        { range.start, range.end, FNL_MOMENT_NONE, FNL_FRAME_NONE }, queue, name);
+}
+
+static FnlMoment
+get_moment (FnlEvents *self, const FnlFlowMark *mark)
+{
+  return (FnlMoment){ mark->time, fnl_track_writer_get_id (
+                                      fnl_track_set_open (self->tracks, mark->scopes->track)) };
+}
+
+/* The kernel that starts where the flow ends, or NULL. */
+static Kernel *
+find_kernel (FnlEvents *self, const FnlFlowMark *mark)
+{
+  guint64 index;
+
+  if (mark->phase != FNL_FLOW_FINISH || mark->scopes->track->kind != FNL_TRACK_GPU_QUEUE)
+    return NULL;
+
+  index =
+      fnl_id_map_lookup (&self->kernel_indices, get_kernel_key (mark->scopes->track, mark->time));
+
+  return index != FNL_ID_MAP_MISSING ? fnl_paged_array_edit (&self->kernels, index) : NULL;
+}
+
+static void
+find_launches (FnlEvents *self)
+{
+  g_auto (FnlIdMap) starts = { 0 };
+
+  fnl_paged_array_sort (&self->flow_marks);
+
+  for (guint64 i = 0, ahead = 0; i < self->flow_marks.end; i++)
+    {
+      const FnlFlowMark *mark = fnl_paged_array_get (&self->flow_marks, i);
+      Kernel *kernel = find_kernel (self, mark);
+      guint64 start;
+
+      /* Look ahead, since a flow's start may be sorted after an end that has the same time. */
+      for (; ahead < self->flow_marks.end; ahead++)
+        {
+          const FnlFlowMark *other = fnl_paged_array_get (&self->flow_marks, ahead);
+
+          if (other->time > mark->time)
+            break;
+          if (other->phase == FNL_FLOW_START)
+            fnl_id_map_insert (&starts, other->id, ahead);
+        }
+
+      start = fnl_id_map_lookup (&starts, mark->id);
+
+      if (kernel != NULL && start != FNL_ID_MAP_MISSING)
+        kernel->work.submit = get_moment (self, fnl_paged_array_get (&self->flow_marks, start));
+    }
+}
+
+static void
+write_flow_mark (FnlEvents *self, const FnlFlowMark *mark)
+{
+  FnlFlowEnd end = { mark->time, get_moment (self, mark).track, mark->binding, FNL_ID_NONE };
+  const Kernel *kernel = find_kernel (self, mark);
+  gboolean is_named = mark->binding != FNL_BIND_TIMER && mark->name != FNL_NAME_EMPTY;
+
+  /* Bind the flow to the kernel by its timer. By time alone, a neighbour or an enclosing wait could
+   * be chosen. */
+  if (kernel != NULL || mark->binding == FNL_BIND_TIMER)
+    {
+      end.binding = FNL_BIND_TIMER;
+      end.timer = fnl_name_table_get_timer (self->names, kernel != NULL ? kernel->name : mark->name,
+                                            mark->scopes->track->kind);
+    }
+
+  fnl_builder_add_flow_event (self->tracks->builder, mark->id, mark->phase, &end,
+                              is_named ? fnl_name_table_get (self->names, mark->name).data : NULL);
+}
+
+static void
+write_flows (FnlEvents *self)
+{
+  if (self->kernels.end > 0)
+    find_launches (self);
+
+  FNL_FOR_ALL (FnlFlowMark, mark, &self->flow_marks)
+    write_flow_mark (self, mark);
+
+  FNL_FOR_ALL (Kernel, kernel, &self->kernels)
+    fnl_track_writer_add_work (fnl_track_set_open (self->tracks, kernel->queue), &kernel->work);
+
+  fnl_paged_array_clear (&self->flow_marks);
+}
+
+/* Events */
 
 static gboolean
 is_kernel (const FnlTraceEvent *event)
@@ -97,7 +220,7 @@ add_bound_flow (FnlEvents *self, const FnlTraceEvent *event, FnlFlowBinding bind
     mark.phase = event->flows_in ? FNL_FLOW_TARGET : FNL_FLOW_SOURCE;
 
   if (event->flows_in || event->flows_out)
-    fnl_flow_list_add (self->flows, &mark);
+    fnl_events_add_flow_mark (self, &mark);
 }
 
 static void
@@ -115,7 +238,7 @@ add_whole_span (FnlEvents *self, const FnlTraceEvent *event)
   fnl_track_set_add_span (self->tracks, track, range, event->name, event->args);
 
   if (track->kind == FNL_TRACK_GPU_QUEUE && event->duration >= 0 && is_kernel (event))
-    fnl_flow_list_add_kernel (self->flows, track, range, event->name);
+    add_kernel (self, track, range, event->name);
 }
 
 static void
@@ -160,7 +283,7 @@ add_flow_event (FnlEvents *self, const FnlTraceEvent *event)
   if (event->phase != 'f')
     mark.phase = event->phase == 's' ? FNL_FLOW_START : FNL_FLOW_STEP;
 
-  fnl_flow_list_add (self->flows, &mark);
+  fnl_events_add_flow_mark (self, &mark);
 }
 
 /* Each process gets a track for each category. Spans of one id nest, unless they are of the old
@@ -229,6 +352,15 @@ fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
   return get_counter (self, process, name, 0);
 }
 
+double
+fnl_arg_to_double (const FnlArg *arg)
+{
+  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_UINT)
+    return arg->type == FNL_ARG_INT ? (double) arg->int_value : (double) arg->uint_value;
+
+  return arg->type == FNL_ARG_DOUBLE ? arg->double_value : (double) NAN;
+}
+
 /* Reads @arg as a number. A string that holds a number counts too. */
 static gboolean
 get_number (const FnlArg *arg, double *value)
@@ -236,10 +368,7 @@ get_number (const FnlArg *arg, double *value)
   if (arg->type == FNL_ARG_STRING)
     return fnl_json_parse_double (fnl_slice (arg->text), value);
 
-  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_UINT)
-    *value = arg->type == FNL_ARG_INT ? (double) arg->int_value : (double) arg->uint_value;
-  else
-    *value = arg->type == FNL_ARG_DOUBLE ? arg->double_value : (double) NAN;
+  *value = fnl_arg_to_double (arg);
 
   return isfinite (*value);
 }
@@ -404,7 +533,7 @@ void
 fnl_events_finish (FnlEvents *self)
 {
   write_async_events (self);
-  fnl_flow_list_finish (self->flows);
+  write_flows (self);
   fnl_track_set_finish (self->tracks);
 
   FNL_ARRAY_FOREACH (const Counter, counter, self->counters)

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "fnl-flow-list.h"
+#include "fnl-track-set.h"
 
 typedef struct
 {
@@ -48,15 +48,28 @@ typedef enum
   FNL_EVENT_LONG_NAME, /* of a counter; it was cut */
 } FnlEventOutcome;
 
+/* One end of a flow. It is held until the track of its `scopes` is known. */
+typedef struct
+{
+  FnlTime time;
+  guint64 id;
+  FnlScopeList *scopes;
+  FnlFlowPhase phase;
+  FnlFlowBinding binding;
+  FnlNameId name; /* of the span for FNL_BIND_TIMER, else of the flow */
+} FnlFlowMark;
+
 typedef struct
 {
   FnlTrackSet *tracks;
   FnlNameTable *names; /* those of `tracks` */
-  FnlFlowList *flows;
 
   /* private */
   FnlPagedArray async_events; /* held until the input ends */
   GStringChunk *async_args;
+  FnlPagedArray flow_marks;
+  FnlPagedArray kernels;
+  FnlIdMap kernel_indices; /* by queue and start */
   GArray *counters;
   FnlIdMap counter_indices;
 } FnlEvents;
@@ -66,8 +79,13 @@ void fnl_events_free (FnlEvents *self);
 
 FnlEventOutcome fnl_events_add (FnlEvents *self, const FnlTraceEvent *event);
 
+void fnl_events_add_flow_mark (FnlEvents *self, const FnlFlowMark *mark);
+
 /* Adds the problem that @outcome stands for, if any. @offset is that of the event in the input. */
 void fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64 offset);
+
+/* The value of a numeric argument, or NAN. */
+double fnl_arg_to_double (const FnlArg *arg);
 
 /* The counter of that process and name, made on first use. */
 FnlCounterId fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name);

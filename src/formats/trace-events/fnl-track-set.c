@@ -172,9 +172,8 @@ write_lists (FnlTrackSet *self)
 {
   g_autoptr (GArray) destinations = g_array_new (FALSE, TRUE, sizeof (Destination));
 
-  for (guint i = 0; i < self->lists->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlScopeList, list, self->lists)
     {
-      FnlScopeList *list = self->lists->pdata[i];
       Destination *destination;
       FnlTrackId id;
 
@@ -212,8 +211,7 @@ compare_processes (gconstpointer a_pointer, gconstpointer b_pointer)
   const FnlProcess *a = *(FnlProcess *const *) a_pointer;
   const FnlProcess *b = *(FnlProcess *const *) b_pointer;
 
-  return a->sort_index != b->sort_index ? FNL_COMPARE (a->sort_index, b->sort_index)
-                                        : compare_ids (&a->id, &b->id);
+  return FNL_COMPARE (a->sort_index, b->sort_index) ?: compare_ids (&a->id, &b->id);
 }
 
 /* Threads come before the other tracks of their process. */
@@ -226,8 +224,7 @@ compare_tracks (gconstpointer a_pointer, gconstpointer b_pointer)
   if ((a->scopes == NULL) != (b->scopes == NULL))
     return a->scopes == NULL ? 1 : -1;
 
-  return a->sort_index != b->sort_index ? FNL_COMPARE (a->sort_index, b->sort_index)
-                                        : compare_ids (&a->id, &b->id);
+  return FNL_COMPARE (a->sort_index, b->sort_index) ?: compare_ids (&a->id, &b->id);
 }
 
 static char *
@@ -276,9 +273,8 @@ describe_processes (FnlTrackSet *self)
         g_hash_table_add (shared_titles, (gpointer) process->title);
     }
 
-  for (guint i = 0; i < self->processes->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlProcess, process, self->processes)
     {
-      FnlProcess *process = self->processes->pdata[i];
       g_autofree char *id = dup_id_text (&process->id);
       g_autofree char *title = g_strjoin (" ", process->title, id, NULL);
 

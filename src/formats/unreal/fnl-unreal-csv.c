@@ -445,4 +445,9 @@ static const FnlCsvDialect dialect = {
   is_header, FNL_CSV_SINGLE_LINE, create, NULL, read_header, read_row, finish, destroy
 };
 
-FNL_CSV_DEFINE_FORMAT (fnl_unreal_csv_format, "unreal-csv", N_ ("Unreal CSV profile"), dialect);
+FNL_DEFINE_DIALECT (fnl_unreal_csv_format,
+                    fnl_csv,
+                    dialect,
+                    "unreal-csv",
+                    "csv",
+                    N_ ("Unreal CSV profile"));

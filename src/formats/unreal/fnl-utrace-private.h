@@ -12,6 +12,7 @@
 
 #include "build/fnl-builder.h"
 #include "fnl-id-map.h"
+#include "io/fnl-carry.h"
 #include "unreal/events/fnl-utrace-values-private.h"
 #include "unreal/stream/fnl-utrace-clock-private.h"
 
@@ -95,6 +96,7 @@ typedef struct
   FnlTrackId track;        /* FNL_ID_NONE unless it is a thread's */
   FnlUtraceScopes *scopes; /* NULL unless it is a thread's */
   FnlUtraceFramer *framer;
+  const char *open_group; /* interned by the reader: the group that new threads join; or NULL */
 
   gboolean has_ended; /* its last scope record was the end of its thread */
 
@@ -127,6 +129,11 @@ struct _FnlUtrace
   FnlUtraceFrames *frames;
   FnlUtraceGpu *gpu;
 
+  FnlCarry carry;
+  GError *error;
+  gboolean is_lost; /* where the next packet begins is unknown */
+  guint n_syncs;
+  guint64 round_position; /* of the first packet that no round has read */
   FnlUtracePlace next_place;
   guint64 synced_position; /* no event is missing after this; G_MAXUINT64 until known */
   gint64 next_serial;      /* of the next event in order, not wrapped to 24 bits */
@@ -164,9 +171,9 @@ fnl_utrace_get_moment (const FnlUtrace *reader, const FnlUtraceEvent *event, con
 }
 
 FnlUtrace *fnl_utrace_new (FnlBuilder *builder);
-void fnl_utrace_free (FnlUtrace *reader);
+void fnl_utrace_free (gpointer data);
 void fnl_utrace_read_round (FnlUtrace *reader);
-void fnl_utrace_forget (FnlUtrace *reader, FnlUsage *usage);
+void fnl_utrace_forget (gpointer data, FnlUsage *usage);
 
 static inline const char *
 fnl_utrace_intern (FnlUtrace *reader, const char *text)
@@ -242,14 +249,17 @@ struct _FnlUtraceHandler
   int variant;
 };
 
-/* The handlers of one family of events, and the data that they share. */
+/* The handlers of one family of events, and the data that they share: a zeroed struct of `size`
+ * bytes that begins with the FnlUtrace pointer, or the reader itself if `size` is 0. The functions
+ * may be NULL. */
 typedef struct
 {
-  const FnlUtraceHandler *handlers;       /* ends with one that has no name */
-  gpointer (*create) (FnlUtrace *reader); /* when NULL, the data is the reader */
-  void (*end_round) (gpointer data);      /* may be NULL */
-  void (*destroy) (gpointer data);        /* may be NULL */
-  FnlForgetFunc forget; /* may be NULL for a part that holds none of the builder's ids */
+  const FnlUtraceHandler *handlers; /* ends with one that has no name */
+  gsize size;
+  void (*init) (gpointer data);
+  void (*end_round) (gpointer data);
+  void (*clear) (gpointer data);
+  FnlForgetFunc forget; /* for a part that holds any of the builder's ids */
 } FnlUtracePart;
 
 extern const FnlUtracePart fnl_utrace_counters_part;

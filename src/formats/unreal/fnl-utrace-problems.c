@@ -74,10 +74,8 @@ fnl_utrace_report_unread (const FnlUtrace *reader)
   const FnlUtraceStream *busiest = NULL;
   guint64 total = 0;
 
-  for (guint i = 0; i < reader->streams->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlUtraceStream, stream, reader->streams)
     {
-      const FnlUtraceStream *stream = reader->streams->pdata[i];
-
       total += stream->n_unread;
       if (stream->n_unread > (busiest != NULL ? busiest->n_unread : 0))
         busiest = stream;

@@ -8,7 +8,6 @@
 #include "fnl-error.h"
 #include "fnl-utrace-private.h"
 #include "fnl-utrace.h"
-#include "io/fnl-carry.h"
 
 #define MAGIC_SIZE 4
 #define PACKET_HEADER_SIZE 4
@@ -20,23 +19,6 @@
 
 #define ROUND_SIZE (2 << 20)
 
-typedef struct
-{
-  FnlUtrace *shared;
-  FnlCarry carry;
-  GError *error;
-  guint64 round_position;
-  guint n_syncs;
-  gboolean is_lost; /* where the next packet begins is unknown */
-} PacketReader;
-
-static void
-read_round (PacketReader *self)
-{
-  self->round_position = self->shared->next_place.position;
-  fnl_utrace_read_round (self->shared);
-}
-
 static gboolean
 has_magic (const guint8 *data, const char *magic)
 {
@@ -45,7 +27,7 @@ has_magic (const guint8 *data, const char *magic)
 
 /* Takes the header off @bytes once it is whole. */
 static void
-read_header (PacketReader *self, FnlUtraceBytes *bytes, GError **error)
+read_header (FnlUtrace *reader, FnlUtraceBytes *bytes, GError **error)
 {
   FnlUtraceBytes rest = *bytes, magic, metadata, versions;
   guint64 metadata_size = 0;
@@ -75,15 +57,14 @@ read_header (PacketReader *self, FnlUtraceBytes *bytes, GError **error)
       return;
     }
 
-  self->shared->protocol = versions.at[1];
-  self->shared->next_place.offset = rest.at - bytes->at;
+  reader->protocol = versions.at[1];
+  reader->next_place.offset = rest.at - bytes->at;
   *bytes = rest;
 }
 
 static void
-queue_packet (PacketReader *self, guint flags, FnlUtraceBytes payload)
+queue_packet (FnlUtrace *reader, guint flags, FnlUtraceBytes payload)
 {
-  FnlUtrace *reader = self->shared;
   guint16 id = flags % FNL_UTRACE_N_THREAD_IDS;
   FnlUtraceRecord record = {
     .kind = flags & PACKET_IS_COMPRESSED ? FNL_UTRACE_RECORD_COMPRESSED_PACKET
@@ -96,7 +77,7 @@ queue_packet (PacketReader *self, guint flags, FnlUtraceBytes payload)
 
   if (id == SYNC_STREAM)
     {
-      if (++self->n_syncs == SYNCS_AFTER_CONNECT)
+      if (++reader->n_syncs == SYNCS_AFTER_CONNECT)
         reader->synced_position = reader->next_place.position;
       return;
     }
@@ -107,9 +88,8 @@ queue_packet (PacketReader *self, guint flags, FnlUtraceBytes payload)
 
 /* Takes a packet off @bytes. Returns FALSE if there is no whole one. */
 static gboolean
-read_packet (PacketReader *self, FnlUtraceBytes *bytes)
+read_packet (FnlUtrace *reader, FnlUtraceBytes *bytes)
 {
-  FnlUtrace *reader = self->shared;
   FnlUtraceBytes rest = *bytes, payload, number;
   guint64 size, flags;
 
@@ -119,7 +99,7 @@ read_packet (PacketReader *self, FnlUtraceBytes *bytes)
   if (size < PACKET_HEADER_SIZE)
     {
       fnl_utrace_report (reader, FNL_UTRACE_BAD_PACKET_SIZE, reader->next_place.offset);
-      self->is_lost = TRUE;
+      reader->is_lost = TRUE;
       return FALSE;
     }
 
@@ -128,12 +108,12 @@ read_packet (PacketReader *self, FnlUtraceBytes *bytes)
           && !fnl_utrace_take (&rest, PACKET_NUMBER_SIZE, &number)))
     return FALSE;
 
-  queue_packet (self, flags, payload);
+  queue_packet (reader, flags, payload);
   reader->next_place.offset += rest.at - bytes->at;
   *bytes = rest;
 
-  if (reader->next_place.position - self->round_position >= ROUND_SIZE)
-    read_round (self);
+  if (reader->next_place.position - reader->round_position >= ROUND_SIZE)
+    fnl_utrace_read_round (reader);
 
   return TRUE;
 }
@@ -141,16 +121,16 @@ read_packet (PacketReader *self, FnlUtraceBytes *bytes)
 static gsize
 consume (const guint8 *data, gsize size, gpointer user_data)
 {
-  PacketReader *self = user_data;
+  FnlUtrace *reader = user_data;
   FnlUtraceBytes bytes = fnl_utrace_bytes (data, size);
 
-  if (self->shared->protocol == 0 && self->error == NULL)
-    read_header (self, &bytes, &self->error);
+  if (reader->protocol == 0 && reader->error == NULL)
+    read_header (reader, &bytes, &reader->error);
 
-  while (self->shared->protocol != 0 && !self->is_lost && read_packet (self, &bytes))
+  while (reader->protocol != 0 && !reader->is_lost && read_packet (reader, &bytes))
     ;
 
-  return self->is_lost ? size : size - fnl_utrace_bytes_left (bytes);
+  return reader->is_lost ? size : size - fnl_utrace_bytes_left (bytes);
 }
 
 static gboolean
@@ -167,39 +147,32 @@ check_clock (const FnlUtrace *reader, GError **error)
 static gboolean
 feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
 {
-  PacketReader *self = data;
+  FnlUtrace *reader = data;
 
-  fnl_carry_feed (&self->carry, chunk, size);
+  fnl_carry_feed (&reader->carry, chunk, size);
 
   /* FnlCarry may hold the first bytes back, but an unsupported header should be refused at once. */
-  if (self->shared->protocol == 0)
-    fnl_carry_flush (&self->carry);
+  if (reader->protocol == 0)
+    fnl_carry_flush (&reader->carry);
 
-  return fnl_reader_check (&self->error, error) && check_clock (self->shared, error);
+  return fnl_reader_check (&reader->error, error) && check_clock (reader, error);
 }
 
 static void
 flush (gpointer data)
 {
-  PacketReader *self = data;
+  FnlUtrace *reader = data;
 
-  fnl_carry_flush (&self->carry);
+  fnl_carry_flush (&reader->carry);
 
-  if (self->shared->next_place.position > self->round_position)
-    read_round (self);
-}
-
-static void
-forget (gpointer data, FnlUsage *usage)
-{
-  fnl_utrace_forget (((PacketReader *) data)->shared, usage);
+  if (reader->next_place.position > reader->round_position)
+    fnl_utrace_read_round (reader);
 }
 
 static gboolean
 finish (gpointer data, GError **error)
 {
-  PacketReader *self = data;
-  FnlUtrace *reader = self->shared;
+  FnlUtrace *reader = data;
   gboolean is_cut;
 
   if (reader->protocol == 0)
@@ -209,15 +182,15 @@ finish (gpointer data, GError **error)
       return FALSE;
     }
 
-  fnl_carry_flush (&self->carry);
-  is_cut = self->carry.pending->len > 0;
+  fnl_carry_flush (&reader->carry);
+  is_cut = reader->carry.pending->len > 0;
   reader->is_finishing = TRUE;
-  read_round (self);
+  fnl_utrace_read_round (reader);
 
-  for (guint i = 0; i < reader->streams->len; i++)
-    is_cut |= fnl_utrace_framer_is_busy (((FnlUtraceStream *) reader->streams->pdata[i])->framer);
+  FNL_PTR_ARRAY_FOREACH (const FnlUtraceStream, stream, reader->streams)
+    is_cut |= fnl_utrace_framer_is_busy (stream->framer);
 
-  if (is_cut && !self->is_lost)
+  if (is_cut && !reader->is_lost)
     fnl_utrace_report (reader, FNL_UTRACE_TRUNCATED, reader->next_place.offset);
   fnl_utrace_report_unread (reader);
 
@@ -239,29 +212,18 @@ sniff (const guint8 *data, gsize size)
 static gpointer
 create (FnlBuilder *builder, const FnlReadOptions *options)
 {
-  PacketReader *self = g_new0 (PacketReader, 1);
+  FnlUtrace *reader = fnl_utrace_new (builder);
 
-  self->shared = fnl_utrace_new (builder);
-  self->shared->given_tick_rate = options->tick_rate;
-  fnl_carry_init (&self->carry, consume, self);
+  reader->given_tick_rate = options->tick_rate;
+  fnl_carry_init (&reader->carry, consume, reader);
 
-  return self;
-}
-
-static void
-destroy (gpointer data)
-{
-  PacketReader *self = data;
-
-  fnl_utrace_free (self->shared);
-  fnl_carry_clear (&self->carry);
-  g_free (self);
+  return reader;
 }
 
 gboolean
 fnl_utrace_get_clock_start (gconstpointer reader, FnlTime *start)
 {
-  const FnlUtraceClock *clock = &((const PacketReader *) reader)->shared->clock;
+  const FnlUtraceClock *clock = &((const FnlUtrace *) reader)->clock;
   __uint128_t time = clock->frequency > 0
                          ? (__uint128_t) clock->start_cycle * FNL_SECOND / clock->frequency
                          : FNL_TIME_LIMIT;
@@ -280,6 +242,6 @@ const FnlFormat fnl_utrace_format = {
   .feed = feed,
   .finish = finish,
   .flush = flush,
-  .forget = forget,
-  .destroy = destroy,
+  .forget = fnl_utrace_forget,
+  .destroy = fnl_utrace_free,
 };

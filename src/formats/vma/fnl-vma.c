@@ -3,12 +3,51 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
-#include "fnl-vma-private.h"
+#include "syntax/fnl-json-capture.h"
 #include "syntax/fnl-json-number.h"
 
-const char *
-fnl_vma_intern (FnlVma *self, FnlSlice text)
+/* VK_MAX_MEMORY_TYPES */
+#define MAX_TYPES 32
+
+typedef struct
+{
+  guint64 allocated;
+  guint64 used;
+  guint64 n_allocations;
+  guint64 largest_gap;
+} VmaStats;
+
+typedef struct
+{
+  guint32 heap;
+  guint32 default_pool;
+  VmaStats stats;
+} VmaType;
+
+typedef struct
+{
+  FnlGpuMemoryPool pool;
+  guint type;
+  guint64 largest_gap;
+} VmaPool;
+
+typedef struct
+{
+  FnlCapture capture;
+  FnlGpuMemorySnapshot *snapshot;
+  VmaType types[MAX_TYPES];
+  GArray *pools;
+  VmaStats total;
+  guint64 listed_bytes;
+  guint64 block_bytes;
+} VmaReader;
+
+typedef void (*VmaTypeFunc) (VmaReader *self, guint type, FnlSlice key, FnlJsonValue value);
+
+static const char *
+intern (VmaReader *self, FnlSlice text)
 {
   return fnl_builder_intern_in (self->capture.builder, self->snapshot->names, text.data,
                                 (gssize) text.length);
@@ -20,37 +59,37 @@ open_member (const FnlCaptureObject *object, const char *key)
   return fnl_capture_open (object->capture, fnl_slice (key), fnl_capture_find (object, key));
 }
 
-void
-fnl_vma_for_each_type (FnlVma *self, FnlSlice key, FnlJsonValue object, FnlVmaTypeFunc func)
+/* Calls @func for each member named "Type N". */
+static void
+for_each_type (VmaReader *self, FnlSlice key, FnlJsonValue object, VmaTypeFunc func)
 {
-  FnlJsonCursor cursor = fnl_json_enter (object);
   const gsize prefix_length = strlen ("Type ");
-  FnlJsonValue name;
-  FnlJsonValue value;
   guint64 type;
 
   if (!fnl_capture_expect (&self->capture, key, object, FNL_JSON_OBJECT))
     return;
 
-  while (fnl_json_next_member (&cursor, &name, &value))
-    if (!fnl_slice_has_prefix (name.text, "Type "))
+  FNL_JSON_FOR_MEMBERS (member, object)
+    if (!fnl_slice_has_prefix (member.key.text, "Type "))
       continue;
-    else if (fnl_json_parse_uint (
-                 (FnlSlice){ name.text.data + prefix_length, name.text.length - prefix_length },
-                 &type)
-             && type < FNL_VMA_MAX_TYPES)
-      func (self, type, name.text, value);
+    else if (fnl_json_parse_uint ((FnlSlice){ member.key.text.data + prefix_length,
+                                              member.key.text.length - prefix_length },
+                                  &type)
+             && type < MAX_TYPES)
+      func (self, type, member.key.text, member.value);
     else
-      fnl_capture_reject (&self->capture, key, name, _ ("memory types from 0 to 31"));
+      fnl_capture_reject (&self->capture, key, member.key, _ ("memory types from 0 to 31"));
 }
+
+/* Heaps and totals */
 
 /* Reads the statistics of either version. @object may be absent: VMA 2 leaves them out for what is
  * unused. */
-static FnlVmaStats
-read_stats (FnlVma *self, const FnlCaptureObject *object)
+static VmaStats
+read_stats (VmaReader *self, const FnlCaptureObject *object)
 {
   FnlCaptureObject gaps;
-  FnlVmaStats stats = { 0 };
+  VmaStats stats = { 0 };
 
   if (object->whole.type == FNL_JSON_ABSENT)
     return stats;
@@ -83,8 +122,8 @@ read_stats (FnlVma *self, const FnlCaptureObject *object)
   return stats;
 }
 
-static FnlVmaStats
-read_stats_of (FnlVma *self, const FnlCaptureObject *owner)
+static VmaStats
+read_stats_of (VmaReader *self, const FnlCaptureObject *owner)
 {
   FnlCaptureObject stats = open_member (owner, "Stats");
 
@@ -92,7 +131,7 @@ read_stats_of (FnlVma *self, const FnlCaptureObject *owner)
 }
 
 static void
-read_type (FnlVma *self, guint type, FnlSlice key, FnlJsonValue value)
+read_type (VmaReader *self, guint type, FnlSlice key, FnlJsonValue value)
 {
   FnlCaptureObject object = fnl_capture_open (&self->capture, key, value);
 
@@ -103,23 +142,20 @@ read_type (FnlVma *self, guint type, FnlSlice key, FnlJsonValue value)
 static FnlGpuMemorySide
 read_side (const FnlCaptureObject *heap)
 {
-  FnlJsonCursor cursor = fnl_json_enter (fnl_capture_get (heap, "Flags", FNL_JSON_ARRAY));
-  FnlJsonValue flag;
-
-  while (fnl_json_next_item (&cursor, &flag))
-    if (fnl_slice_is (flag.text, "DEVICE_LOCAL"))
+  FNL_JSON_FOR_ITEMS (flag, fnl_capture_get (heap, "Flags", FNL_JSON_ARRAY))
+    if (fnl_slice_is (flag.value.text, "DEVICE_LOCAL"))
       return FNL_GPU_MEMORY_DEVICE;
 
   return FNL_GPU_MEMORY_HOST;
 }
 
 static void
-read_heap (FnlVma *self, FnlSlice key, FnlJsonValue value)
+read_heap (VmaReader *self, FnlSlice key, FnlJsonValue value)
 {
-  FnlGpuMemoryHeap heap = { fnl_vma_intern (self, key) };
+  FnlGpuMemoryHeap heap = { intern (self, key) };
   FnlCaptureObject object = fnl_capture_open (&self->capture, key, value);
   FnlCaptureObject budget = open_member (&object, "Budget");
-  FnlVmaStats stats;
+  VmaStats stats;
 
   heap.side = read_side (&object);
   heap.budget = fnl_capture_get_uint (&object, "Size");
@@ -131,27 +167,234 @@ read_heap (FnlVma *self, FnlSlice key, FnlJsonValue value)
     heap.budget = fnl_capture_get_uint (
         &budget, fnl_capture_has (&budget, "Budget") ? "Budget" : "BudgetBytes");
 
-  fnl_vma_for_each_type (
+  for_each_type (
       self, key,
       fnl_capture_has (&object, "MemoryPools") ? fnl_capture_find (&object, "MemoryPools") : value,
       read_type);
   g_array_append_val (self->snapshot->heaps, heap);
 }
 
-void
-fnl_vma_for_each_member (FnlVma *self,
-                         FnlSlice key,
-                         FnlJsonValue object,
-                         void (*func) (FnlVma *, FnlSlice, FnlJsonValue))
-{
-  FnlJsonCursor cursor = fnl_json_enter (object);
-  FnlJsonValue name;
-  FnlJsonValue value;
+/* Pools, and the allocations in them */
 
-  while (fnl_capture_expect (&self->capture, key, object, FNL_JSON_OBJECT)
-         && fnl_json_next_member (&cursor, &name, &value))
-    func (self, name.text, value);
+/* Adds a pool and returns its index. @label is NULL for the default pool of the memory @type. */
+static guint
+add_pool (VmaReader *self, guint type, const char *label)
+{
+  g_autofree char *name =
+      label != NULL ? g_strdup_printf ("%s (type %u)", label, type)
+                    : g_strdup_printf (NC_ ("placeholder", "Default pool (type %u)"), type);
+  VmaPool pool = { { intern (self, fnl_slice (name)) }, type };
+
+  g_array_append_val (self->pools, pool);
+
+  return self->pools->len - 1;
 }
+
+static guint
+get_default_pool (VmaReader *self, guint type)
+{
+  if (self->types[type].default_pool == FNL_ID_NONE)
+    self->types[type].default_pool = add_pool (self, type, NULL);
+
+  return self->types[type].default_pool;
+}
+
+/* Reads what @item is bound to. Returns FALSE for a free range. */
+static gboolean
+read_kind (const FnlCaptureObject *item, FnlAllocationKind *kind)
+{
+  static const char *const types[] = { "UNKNOWN",      "FREE",          "BUFFER", "IMAGE_UNKNOWN",
+                                       "IMAGE_LINEAR", "IMAGE_OPTIMAL", NULL };
+  const char *type = types[fnl_capture_get_choice (item, "Type", types)];
+
+  if (g_str_equal (type, "BUFFER"))
+    *kind = FNL_GPU_ALLOCATION_BUFFER;
+  else
+    *kind =
+        g_str_has_prefix (type, "IMAGE") ? FNL_GPU_ALLOCATION_IMAGE : FNL_GPU_ALLOCATION_UNKNOWN;
+
+  return !g_str_equal (type, "FREE");
+}
+
+/* Adds the allocations in @list to the pool at @index, and returns the sum of their sizes. */
+static guint64
+read_allocations (VmaReader *self, guint index, FnlSlice key, FnlJsonValue list)
+{
+  VmaPool *pool = &g_array_index (self->pools, VmaPool, index);
+  guint64 used_before = pool->pool.used;
+
+  if (fnl_capture_expect (&self->capture, key, list, FNL_JSON_ARRAY))
+    FNL_JSON_FOR_ITEMS (entry, list)
+      {
+        FnlGpuMemoryAllocation allocation = { .name = "", .pool = index, .fragmentation = NAN };
+        FnlCaptureObject item = fnl_capture_open (&self->capture, key, entry.value);
+        const char *name_key;
+
+        allocation.size = fnl_capture_get_uint (&item, "Size");
+
+        if (!read_kind (&item, &allocation.kind))
+          {
+            pool->largest_gap = MAX (pool->largest_gap, allocation.size);
+            continue;
+          }
+
+        allocation.flags = fnl_capture_find_uint (&item, "Usage");
+        name_key = fnl_capture_has (&item, "Name") ? "Name" : "UserData";
+
+        if (fnl_capture_has (&item, name_key))
+          allocation.name = intern (self, fnl_capture_get_text (&item, name_key));
+
+        fnl_capture_add_size (&self->capture, &self->listed_bytes, allocation.size, entry.value);
+        pool->pool.used += allocation.size;
+        g_array_append_val (self->snapshot->allocations, allocation);
+      }
+
+  return pool->pool.used - used_before;
+}
+
+static void
+read_dedicated (VmaReader *self, guint index, FnlSlice key, FnlJsonValue list)
+{
+  guint64 size = read_allocations (self, index, key, list);
+  FnlGpuMemoryPool *pool = &g_array_index (self->pools, VmaPool, index).pool;
+
+  fnl_capture_add_size (&self->capture, &self->block_bytes, size, list);
+  pool->dedicated += size;
+  pool->allocated += size;
+}
+
+static void
+read_pool (VmaReader *self, guint index, const FnlCaptureObject *object)
+{
+  FNL_JSON_FOR_MEMBERS (entry, fnl_capture_get (object, "Blocks", FNL_JSON_OBJECT))
+    {
+      FnlCaptureObject block = fnl_capture_open (&self->capture, entry.key.text, entry.value);
+      guint64 size = fnl_capture_get_uint (&block, "TotalBytes");
+
+      fnl_capture_add_size (&self->capture, &self->block_bytes, size, entry.value);
+      g_array_index (self->pools, VmaPool, index).pool.allocated += size;
+      read_allocations (self, index, fnl_slice ("Suballocations"),
+                        fnl_capture_get (&block, "Suballocations", FNL_JSON_ARRAY));
+    }
+
+  if (fnl_capture_has (object, "DedicatedAllocations"))
+    read_dedicated (self, index, fnl_slice ("DedicatedAllocations"),
+                    fnl_capture_find (object, "DedicatedAllocations"));
+}
+
+static void
+read_default_pool (VmaReader *self, guint type, FnlSlice key, FnlJsonValue value)
+{
+  FnlCaptureObject object = fnl_capture_open (&self->capture, key, value);
+
+  read_pool (self, get_default_pool (self, type), &object);
+}
+
+static void
+read_default_dedicated (VmaReader *self, guint type, FnlSlice key, FnlJsonValue list)
+{
+  read_dedicated (self, get_default_pool (self, type), key, list);
+}
+
+/* VMA 3 names a pool "0" or "0 - label". VMA 2 has the label alone as its name, and the number as
+ * @id. */
+static void
+read_custom_pool (VmaReader *self, guint type, FnlSlice id, const FnlCaptureObject *object)
+{
+  g_autofree char *name = g_strdup (
+      intern (self, fnl_capture_has (object, "Name") ? fnl_capture_get_text (object, "Name") : id));
+  const char *rest = name + strspn (name, "0123456789");
+  g_autofree char *label =
+      *rest == '\0' ? g_strdup_printf (NC_ ("placeholder", "Pool %s"), name)
+                    : g_strdup (g_str_has_prefix (rest, " - ") ? rest + strlen (" - ") : name);
+
+  read_pool (self, add_pool (self, type, label), object);
+}
+
+static void
+read_custom_pools (VmaReader *self, guint type, FnlSlice key, FnlJsonValue list)
+{
+  if (fnl_capture_expect (&self->capture, key, list, FNL_JSON_ARRAY))
+    FNL_JSON_FOR_ITEMS (entry, list)
+      {
+        FnlCaptureObject object = fnl_capture_open (&self->capture, key, entry.value);
+
+        read_custom_pool (self, type, FNL_SLICE_EMPTY, &object);
+      }
+}
+
+static void
+read_old_custom_pool (VmaReader *self, FnlSlice id, FnlJsonValue value)
+{
+  static const char type_key[] = "MemoryTypeIndex";
+  FnlCaptureObject object = fnl_capture_open (&self->capture, id, value);
+  guint64 type = fnl_capture_get_uint (&object, type_key);
+
+  if (type < MAX_TYPES)
+    read_custom_pool (self, type, id, &object);
+  else
+    fnl_capture_reject (&self->capture, fnl_slice (type_key), fnl_capture_find (&object, type_key),
+                        _ ("memory types from 0 to 31"));
+}
+
+/* Reads a member of the root, if it is one that lists pools or allocations. */
+static void
+read_pools (VmaReader *self, FnlSlice key, FnlJsonValue value)
+{
+  if (fnl_slice_is (key, "DefaultPools"))
+    for_each_type (self, key, value, read_default_pool);
+  else if (fnl_slice_is (key, "CustomPools"))
+    for_each_type (self, key, value, read_custom_pools);
+  else if (fnl_slice_is (key, "DedicatedAllocations"))
+    for_each_type (self, key, value, read_default_dedicated);
+  else if (fnl_slice_is (key, "Pools")
+           && fnl_capture_expect (&self->capture, key, value, FNL_JSON_OBJECT))
+    FNL_JSON_FOR_MEMBERS (pool, value)
+      read_old_custom_pool (self, pool.key.text, pool.value);
+}
+
+/* A dump without the detailed map lists no pools, so each memory type in use becomes one. */
+static void
+add_pools_from_stats (VmaReader *self)
+{
+  for (guint type = 0; type < MAX_TYPES; type++)
+    {
+      const VmaStats *stats = &self->types[type].stats;
+      VmaPool pool = { { .allocated = stats->allocated, .used = stats->used },
+                       type,
+                       stats->largest_gap };
+      g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "All pools (type %u)"), type);
+
+      if (stats->allocated == 0)
+        continue;
+
+      pool.pool.name = intern (self, fnl_slice (name));
+      g_array_append_val (self->pools, pool);
+    }
+}
+
+static void
+place_pool (VmaReader *self, const VmaPool *source)
+{
+  FnlGpuMemoryPool pool = source->pool;
+  guint64 free_bytes = pool.allocated - MIN (pool.used, pool.allocated);
+
+  pool.heap = self->types[source->type].heap;
+  pool.side = pool.heap != FNL_ID_NONE
+                  ? g_array_index (self->snapshot->heaps, FnlGpuMemoryHeap, pool.heap).side
+                  : FNL_GPU_MEMORY_DEVICE;
+  pool.fragmentation =
+      free_bytes > source->largest_gap ? 1 - (double) source->largest_gap / (double) free_bytes : 0;
+  g_array_append_val (self->snapshot->pools, pool);
+
+  if (pool.heap == FNL_ID_NONE)
+    fnl_builder_add_problem (
+        self->capture.builder, "unknown-heap", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("No heap lists the memory type %u; its pools are shown as device memory."),
+        source->type);
+}
+
+/* The file */
 
 static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
@@ -162,7 +405,7 @@ choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
-  FnlVma *self = data;
+  VmaReader *self = data;
   FnlCaptureObject object;
 
   if (fnl_slice_is (key, "General"))
@@ -181,64 +424,40 @@ take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
     }
   else if (fnl_slice_has_prefix (key, "Heap "))
     read_heap (self, key, value);
-  else if (fnl_slice_is (key, "MemoryInfo"))
-    fnl_vma_for_each_member (self, key, value, read_heap);
+  else if (fnl_slice_is (key, "MemoryInfo")
+           && fnl_capture_expect (&self->capture, key, value, FNL_JSON_OBJECT))
+    FNL_JSON_FOR_MEMBERS (heap, value)
+      read_heap (self, heap.key.text, heap.value);
   else
-    fnl_vma_read_pools (self, key, value);
-}
-
-static FnlSniffResult
-sniff (const guint8 *data, gsize size)
-{
-  /* A tool may have sorted the keys, so any of them can come first. */
-  static const char *const keys[] = { "General",
-                                      "Total",
-                                      "MemoryInfo",
-                                      "Heap 0",
-                                      "DefaultPools",
-                                      "CustomPools",
-                                      "DedicatedAllocations",
-                                      "Pools",
-                                      NULL };
-
-  return fnl_capture_sniff (data, size, keys, 1U << FNL_JSON_OBJECT);
-}
-
-static gpointer
-create (FnlBuilder *builder, const FnlReadOptions *options)
-{
-  static const FnlJsonHandler handler = { choose, take };
-  FnlVma *self = g_new0 (FnlVma, 1);
-
-  fnl_capture_init (&self->capture, builder, &handler);
-  self->snapshot = fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_VULKAN);
-  self->pools = g_array_new (FALSE, FALSE, sizeof (FnlVmaPool));
-
-  for (guint type = 0; type < FNL_VMA_MAX_TYPES; type++)
-    self->types[type] = (FnlVmaType){ FNL_ID_NONE, FNL_ID_NONE };
-
-  return self;
+    read_pools (self, key, value);
 }
 
 static void
-destroy (gpointer reader)
+init (gpointer reader, const FnlReadOptions *options)
 {
-  FnlVma *self = reader;
+  VmaReader *self = reader;
 
-  fnl_capture_clear (&self->capture);
+  self->snapshot = fnl_gpu_memory_snapshot_new (FNL_TIME_NONE, FNL_GPU_MEMORY_FLAGS_VULKAN);
+  self->pools = g_array_new (FALSE, FALSE, sizeof (VmaPool));
+
+  for (guint type = 0; type < MAX_TYPES; type++)
+    self->types[type] = (VmaType){ FNL_ID_NONE, FNL_ID_NONE };
+}
+
+static void
+clear (gpointer reader)
+{
+  VmaReader *self = reader;
+
   fnl_gpu_memory_snapshot_unref (self->snapshot);
   g_array_unref (self->pools);
-  g_free (self);
 }
 
 static gboolean
 finish (gpointer reader, GError **error)
 {
-  FnlVma *self = reader;
+  VmaReader *self = reader;
   FnlGpuMemorySnapshot *snapshot = self->snapshot;
-
-  if (!fnl_capture_finish (&self->capture, "Total", error))
-    return FALSE;
 
   snapshot->n_unlisted =
       self->total.n_allocations - MIN (snapshot->allocations->len, self->total.n_allocations);
@@ -250,19 +469,30 @@ finish (gpointer reader, GError **error)
         FNL_MOMENT_NONE,
         N_ ("The dump counts allocations that it does not list. To list them, pass VK_TRUE as “detailedMap” to vmaBuildStatsString()."));
 
-  fnl_vma_place_pools (self);
+  if (self->pools->len == 0)
+    add_pools_from_stats (self);
+
+  FNL_ARRAY_FOREACH (const VmaPool, pool, self->pools)
+    place_pool (self, pool);
   fnl_builder_add_gpu_memory (self->capture.builder, snapshot);
 
   return TRUE;
 }
 
-const FnlFormat fnl_vma_format = {
-  .id = "vma",
-  .title = N_ ("Vulkan Memory Allocator dumps"),
-  .suffixes = { "json" },
-  .sniff = sniff,
-  .create = create,
-  .feed = fnl_capture_feed,
-  .finish = finish,
-  .destroy = destroy,
-};
+/* A tool may have sorted the keys, so any of them can come first. */
+static const FnlCaptureDialect dialect = { { "Total", "General", "MemoryInfo", "Heap 0",
+                                             "DefaultPools", "CustomPools", "DedicatedAllocations",
+                                             "Pools" },
+                                           1U << FNL_JSON_OBJECT,
+                                           sizeof (VmaReader),
+                                           { choose, take },
+                                           init,
+                                           finish,
+                                           clear };
+
+FNL_DEFINE_DIALECT (fnl_vma_format,
+                    fnl_capture,
+                    dialect,
+                    "vma",
+                    "json",
+                    N_ ("Vulkan Memory Allocator dumps"));

@@ -46,10 +46,8 @@ fnl_builder_get_extent (const FnlBuilder *self)
 {
   FnlRange extent = self->extent;
 
-  for (guint i = 0; i < self->tracks->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlTrackWriter, track, self->tracks)
     {
-      const FnlTrackWriter *track = g_ptr_array_index (self->tracks, i);
-
       extent.start = MIN (extent.start, track->extent.start);
       extent.end = MAX (extent.end, MAX (track->extent.end, track->scope_time));
     }

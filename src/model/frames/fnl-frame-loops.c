@@ -196,10 +196,8 @@ compare_likeliest_first (gconstpointer a, gconstpointer b)
 {
   const Loop *left = a, *right = b;
 
-  if (left->has_children != right->has_children)
-    return right->has_children - left->has_children;
-
-  return FNL_COMPARE (right->filled_share, left->filled_share);
+  return (right->has_children - left->has_children)
+             ?: FNL_COMPARE (right->filled_share, left->filled_share);
 }
 
 /* Whether the trace is from a known tool that is no game. A training step or a build pass repeats
@@ -279,13 +277,9 @@ fnl_session_list_frame_markers (const FnlSession *self)
   GStrv names = g_new0 (char *, MAX_CANDIDATES + 1);
   guint n_names = 0;
 
-  for (guint i = 0; i < loops->len && n_names < MAX_CANDIDATES; i++)
-    {
-      const char *name = g_array_index (loops, Loop, i).name;
-
-      if (!g_strv_contains ((const char *const *) names, name))
-        names[n_names++] = g_strdup (name);
-    }
+  FNL_ARRAY_FOREACH (const Loop, loop, loops)
+    if (n_names < MAX_CANDIDATES && !g_strv_contains ((const char *const *) names, loop->name))
+      names[n_names++] = g_strdup (loop->name);
 
   return names;
 }

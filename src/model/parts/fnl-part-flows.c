@@ -101,10 +101,8 @@ compare_events (gconstpointer a, gconstpointer b)
   const FlowEvent *left = a;
   const FlowEvent *right = b;
 
-  if (left->end.time != right->end.time)
-    return left->end.time < right->end.time ? -1 : 1;
-
-  return rank_phase (left->phase) - rank_phase (right->phase);
+  return FNL_COMPARE (left->end.time, right->end.time)
+             ?: rank_phase (left->phase) - rank_phase (right->phase);
 }
 
 static void
@@ -218,10 +216,8 @@ is_arrow_kept (gpointer element, gpointer time)
 static FnlTime
 get_reach (const FnlPagedArray *flows, FnlTime time)
 {
-  guint64 end = fnl_paged_array_search (flows, time);
-
-  for (guint64 i = flows->first; i < end; i++)
-    time = MAX (time, fnl_paged_array_at (flows, FnlFlow, i)->far.time);
+  FNL_FOR_INDICES (FnlFlow, flow, flows, flows->first, fnl_paged_array_search (flows, time))
+    time = MAX (time, flow->far.time);
 
   return time;
 }

@@ -42,12 +42,8 @@ clear (FnlSession *session)
 static void
 add_size (const FnlSession *session, gsize *size)
 {
-  for (guint i = 0; i < session->memory_snapshots->len; i++)
-    {
-      const FnlGpuMemorySnapshot *snapshot = g_ptr_array_index (session->memory_snapshots, i);
-
-      *size += snapshot->allocations->len * sizeof (FnlGpuMemoryAllocation);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlGpuMemorySnapshot, snapshot, session->memory_snapshots)
+    *size += snapshot->allocations->len * sizeof (FnlGpuMemoryAllocation);
 }
 
 FNL_ASSERT_MEMBERS (FnlGpuMemorySnapshot,

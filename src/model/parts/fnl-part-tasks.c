@@ -149,16 +149,15 @@ dup_task_id (const FnlTasks *tasks, FnlTaskIndex index)
 static void
 check_moments (FnlBuilder *self, const FnlTasks *tasks)
 {
-  for (FnlTaskIndex index = tasks->records.first; index < tasks->records.end; index++)
+  FNL_FOR_ALL (FnlTask, task, &tasks->records)
     {
-      const FnlTask *task = fnl_paged_array_get (&tasks->records, index);
       FnlTime latest = FNL_TIME_NONE;
 
       for (FnlTaskStage stage = 0; stage < FNL_N_TASK_STAGES; stage++)
         {
           if (task->times[stage] != FNL_TIME_NONE && task->times[stage] < latest)
             {
-              g_autofree char *id = dup_task_id (tasks, index);
+              g_autofree char *id = dup_task_id (tasks, task_index);
 
               fnl_builder_add_problem (self, "task-out-of-order", FNL_PROBLEM_NOTE, 1,
                                        fnl_task_get_moment (task, stage),

@@ -319,10 +319,8 @@ forget (FnlBuilder *self, FnlUsage *usage)
 {
   fnl_usage_prune_map (usage, FNL_ID_TRACK, &self->tracks_by_thread, 0);
   fnl_builder_vacate_unused (self, usage, FNL_ID_TRACK, vacate_track);
-  for (guint i = 0; i < self->tracks->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlTrackWriter, track, self->tracks)
     {
-      FnlTrackWriter *track = g_ptr_array_index (self->tracks, i);
-
       fnl_builder_move_name (self, &track->info.name);
       fnl_builder_move_name (self, &track->info.group);
       track->changed = TRUE;

@@ -151,13 +151,9 @@ verify_chunks (const FnlArchive *self)
 {
   g_autoptr (GPtrArray) refs = g_ptr_array_new ();
 
-  for (guint tier = 0; tier < self->tiers->len; tier++)
-    {
-      const FnlPagedArray *chunks = g_ptr_array_index (self->tiers, tier);
-
-      for (guint64 i = 0; i < chunks->end; i++)
-        g_ptr_array_add (refs, (gpointer) fnl_paged_array_get (chunks, i));
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlPagedArray, chunks, self->tiers)
+    for (guint64 i = 0; i < chunks->end; i++)
+      g_ptr_array_add (refs, (gpointer) fnl_paged_array_get (chunks, i));
 
   g_ptr_array_sort (refs, compare_offsets);
   fnl_parallel_for ((refs->len + CHUNKS_PER_RUN - 1) / CHUNKS_PER_RUN, verify_run, refs);

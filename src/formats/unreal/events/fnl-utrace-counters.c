@@ -33,6 +33,7 @@ enum
 
 typedef struct
 {
+  guint64 key; /* the id of a counter, or the STAT_KEY() of a stat */
   char *name;
   char *group; /* or NULL */
   FnlUnit unit;
@@ -47,52 +48,34 @@ typedef struct
 {
   FnlTime time;
   double operand;
-  guint counter; /* FNL_ID_NONE for the start of a frame */
+  GameCounter *counter; /* NULL for the start of a frame */
   gboolean is_set;
 } Operation;
 
 struct _FnlUtraceCounters
 {
   FnlUtrace *reader;
-  GArray *counters;
-  FnlIdMap indices;     /* by the id of a counter, or the key of a stat */
+  GHashTable *counters; /* GameCounter, by key */
   FnlIdMap last_cycles; /* by thread, for the older batches */
-  GArray *vacant;       /* guint: the indices of forgotten counters */
   GArray *staged;       /* Operation */
-  GArray *touched;      /* guint: the stats to reset to 0 at the next frame */
+  GPtrArray *touched;   /* GameCounter: the stats to reset to 0 at the next frame */
 };
-
-static guint
-find_counter (FnlUtraceCounters *self, guint64 key)
-{
-  guint64 index = fnl_id_map_lookup (&self->indices, key);
-  char *name;
-
-  if (index != FNL_ID_MAP_MISSING)
-    return index;
-
-  name = g_strdup_printf (key >= STAT_KEY (0) ? "Stat %u" : "Counter %u", (guint32) key);
-  if (self->vacant->len > 0)
-    {
-      index = g_array_index (self->vacant, guint, self->vacant->len - 1);
-      g_array_set_size (self->vacant, self->vacant->len - 1);
-    }
-  else
-    index = g_array_set_size (self->counters, self->counters->len + 1)->len - 1;
-
-  g_array_index (self->counters, GameCounter, index) =
-      (GameCounter){ name, .id = FNL_ID_NONE, .time = FNL_TIME_NONE };
-  fnl_id_map_insert (&self->indices, key, index);
-
-  return index;
-}
 
 static GameCounter *
 get_counter (FnlUtraceCounters *self, guint64 key)
 {
-  guint index = find_counter (self, key);
+  GameCounter *counter = g_hash_table_lookup (self->counters, &key);
 
-  return &g_array_index (self->counters, GameCounter, index);
+  if (counter == NULL)
+    {
+      char *name = g_strdup_printf (key >= STAT_KEY (0) ? "Stat %u" : "Counter %u", (guint32) key);
+
+      counter = g_new (GameCounter, 1);
+      *counter = (GameCounter){ key, name, .id = FNL_ID_NONE, .time = FNL_TIME_NONE };
+      g_hash_table_add (self->counters, counter);
+    }
+
+  return counter;
 }
 
 static void
@@ -200,7 +183,7 @@ stage_batch (FnlUtraceCounters *self, const FnlUtraceEvent *event, guint64 cycle
           break;
         }
 
-      operation.counter = find_counter (self, STAT_KEY (head >> 3));
+      operation.counter = get_counter (self, STAT_KEY (head >> 3));
       operation.is_set = (head & 7) == OP_SET_INTEGER || (head & 7) == OP_SET_FLOAT;
       g_array_append_val (self->staged, operation);
     }
@@ -228,28 +211,25 @@ void
 fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time)
 {
   if (time != FNL_TIME_NONE)
-    g_array_append_vals (self->staged, &(Operation){ .time = time, .counter = FNL_ID_NONE }, 1);
+    g_array_append_vals (self->staged, &(Operation){ .time = time }, 1);
 }
 
 static void
 clear_touched (FnlUtraceCounters *self, FnlTime time)
 {
-  for (guint i = 0; i < self->touched->len; i++)
+  FNL_PTR_ARRAY_FOREACH (GameCounter, counter, self->touched)
     {
-      GameCounter *counter =
-          &g_array_index (self->counters, GameCounter, g_array_index (self->touched, guint, i));
-
       counter->is_touched = FALSE;
       set_value (self, counter, MAX (time, counter->time), 0);
     }
 
-  g_array_set_size (self->touched, 0);
+  g_ptr_array_set_size (self->touched, 0);
 }
 
 static void
 apply (FnlUtraceCounters *self, const Operation *operation)
 {
-  GameCounter *counter = &g_array_index (self->counters, GameCounter, operation->counter);
+  GameCounter *counter = operation->counter;
 
   /* An operation that comes too late still counts, at the time of the stat's latest value. */
   set_value (self, counter, MAX (operation->time, counter->time),
@@ -258,7 +238,7 @@ apply (FnlUtraceCounters *self, const Operation *operation)
   if (counter->clears_every_frame && !counter->is_touched)
     {
       counter->is_touched = TRUE;
-      g_array_append_val (self->touched, operation->counter);
+      g_ptr_array_add (self->touched, counter);
     }
 }
 
@@ -267,8 +247,7 @@ compare_operations (gconstpointer a, gconstpointer b)
 {
   const Operation *x = a, *y = b;
 
-  return x->time != y->time ? (x->time > y->time ? 1 : -1)
-                            : (y->counter == FNL_ID_NONE) - (x->counter == FNL_ID_NONE);
+  return FNL_COMPARE (x->time, y->time) ?: (y->counter == NULL) - (x->counter == NULL);
 }
 
 static void
@@ -289,7 +268,7 @@ end_round (gpointer data)
                  < STAGING_TIME)
         break;
 
-      if (operation->counter == FNL_ID_NONE)
+      if (operation->counter == NULL)
         clear_touched (self, operation->time);
       else
         apply (self, operation);
@@ -300,95 +279,69 @@ end_round (gpointer data)
 }
 
 static void
-clear_counter (gpointer data)
+free_counter (gpointer data)
 {
   GameCounter *counter = data;
 
   g_free (counter->name);
   g_free (counter->group);
+  g_free (counter);
 }
 
-/* Removes from the session the counters whose values have all been dropped. Returns their entries
- * (FnlIdMapEntry) in `indices`. */
-static GArray *
-release_counters (FnlUtraceCounters *self, FnlUsage *usage)
-{
-  g_autoptr (GArray) entries = fnl_id_map_list (&self->indices);
-  GArray *released = g_array_new (FALSE, FALSE, sizeof (FnlIdMapEntry));
-  g_auto (FnlIdMap) ids = { 0 };
-
-  for (guint i = 0; i < self->counters->len; i++)
-    if (g_array_index (self->counters, GameCounter, i).id != FNL_ID_NONE)
-      fnl_id_map_insert (&ids, i, g_array_index (self->counters, GameCounter, i).id);
-  fnl_usage_prune_map (usage, FNL_ID_COUNTER, &ids, N_SPARE_COUNTERS);
-
-  for (guint i = 0; i < entries->len; i++)
-    {
-      const FnlIdMapEntry *entry = &g_array_index (entries, FnlIdMapEntry, i);
-
-      if (fnl_id_map_lookup (&ids, entry->value) != FNL_ID_MAP_MISSING)
-        continue;
-
-      g_array_index (self->counters, GameCounter, entry->value).id = FNL_ID_NONE;
-      g_array_append_vals (released, entry, 1);
-    }
-
-  return released;
-}
-
+/* Removes from the session the counters whose values have all been dropped, and forgets the
+ * descriptions of most of those. */
 static void
 forget (gpointer data, FnlUsage *usage)
 {
   FnlUtraceCounters *self = data;
-  g_autoptr (GArray) released = release_counters (self, usage);
-  g_autofree guint8 *is_staged = g_new0 (guint8, self->counters->len);
+  g_autoptr (GArray) released = g_array_new (FALSE, FALSE, sizeof (FnlIdMapEntry));
+  g_autoptr (GHashTable) staged = g_hash_table_new (NULL, NULL);
+  g_auto (FnlIdMap) ids = { 0 };
+  GHashTableIter iter;
+  GameCounter *counter;
 
-  for (guint i = 0; i < self->staged->len; i++)
-    if (g_array_index (self->staged, Operation, i).counter != FNL_ID_NONE)
-      is_staged[g_array_index (self->staged, Operation, i).counter] = TRUE;
+  FNL_ARRAY_FOREACH (const Operation, operation, self->staged)
+    g_hash_table_add (staged, operation->counter);
+
+  for (g_hash_table_iter_init (&iter, self->counters);
+       g_hash_table_iter_next (&iter, NULL, (gpointer *) &counter);)
+    if (counter->id != FNL_ID_NONE)
+      fnl_id_map_insert (&ids, counter->key, counter->id);
+  fnl_usage_prune_map (usage, FNL_ID_COUNTER, &ids, N_SPARE_COUNTERS);
+
+  for (g_hash_table_iter_init (&iter, self->counters);
+       g_hash_table_iter_next (&iter, NULL, (gpointer *) &counter);)
+    if (fnl_id_map_lookup (&ids, counter->key) == FNL_ID_MAP_MISSING)
+      {
+        counter->id = FNL_ID_NONE;
+        if (!counter->is_touched && !g_hash_table_contains (staged, counter))
+          g_array_append_vals (released, &(FnlIdMapEntry){ counter->key }, 1);
+      }
 
   for (guint i = fnl_usage_choose_spares (released, N_SPARE_SPECS); i < released->len; i++)
-    {
-      FnlIdMapEntry entry = g_array_index (released, FnlIdMapEntry, i);
-      GameCounter *counter = &g_array_index (self->counters, GameCounter, entry.value);
-
-      if (is_staged[entry.value] || counter->is_touched)
-        continue;
-
-      clear_counter (counter);
-      *counter = (GameCounter){ .id = FNL_ID_NONE };
-      fnl_id_map_remove (&self->indices, entry.key);
-      g_array_append_vals (self->vacant, &(guint){ entry.value }, 1);
-    }
-}
-
-static gpointer
-create (FnlUtrace *reader)
-{
-  FnlUtraceCounters *self = g_new0 (FnlUtraceCounters, 1);
-
-  self->reader = reader;
-  self->counters = g_array_new (FALSE, FALSE, sizeof (GameCounter));
-  g_array_set_clear_func (self->counters, clear_counter);
-  self->vacant = g_array_new (FALSE, FALSE, sizeof (guint));
-  self->staged = g_array_new (FALSE, FALSE, sizeof (Operation));
-  self->touched = g_array_new (FALSE, FALSE, sizeof (guint));
-
-  return reader->counters = self;
+    g_hash_table_remove (self->counters, &g_array_index (released, FnlIdMapEntry, i).key);
 }
 
 static void
-destroy (gpointer data)
+init (gpointer data)
 {
   FnlUtraceCounters *self = data;
 
-  g_array_unref (self->counters);
-  g_array_unref (self->vacant);
+  self->reader->counters = self;
+  self->counters = g_hash_table_new_full (fnl_id_hash, g_int64_equal, NULL, free_counter);
+  self->staged = g_array_new (FALSE, FALSE, sizeof (Operation));
+  self->touched = g_ptr_array_new ();
+}
+
+static void
+clear (gpointer data)
+{
+  FnlUtraceCounters *self = data;
+
+  g_hash_table_unref (self->counters);
   g_array_unref (self->staged);
-  g_array_unref (self->touched);
-  fnl_id_map_clear (&self->indices);
+  g_ptr_array_unref (self->touched);
   fnl_id_map_clear (&self->last_cycles);
-  g_free (self);
 }
 
 static const FnlUtraceHandler handlers[] = {
@@ -401,4 +354,6 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_counters_part = { handlers, create, end_round, destroy, forget };
+const FnlUtracePart fnl_utrace_counters_part = { handlers, sizeof (FnlUtraceCounters),
+                                                 init,     end_round,
+                                                 clear,    forget };

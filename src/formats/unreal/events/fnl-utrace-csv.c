@@ -89,14 +89,10 @@ find_thread (const FnlUtrace *reader, guint64 id)
   if (id == 0)
     return FNL_ID_NONE;
 
-  for (guint i = 0; i < reader->streams->len; i++)
-    {
-      FnlTrackId track = ((const FnlUtraceStream *) reader->streams->pdata[i])->track;
-
-      if (track != FNL_ID_NONE
-          && fnl_builder_get_track_info (reader->builder, track).system_id == id)
-        return track;
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlUtraceStream, stream, reader->streams)
+    if (stream->track != FNL_ID_NONE
+        && fnl_builder_get_track_info (reader->builder, stream->track).system_id == id)
+      return stream->track;
 
   return id < FNL_UTRACE_N_THREAD_IDS && reader->streams_by_id[id] != NULL
              ? reader->streams_by_id[id]->track

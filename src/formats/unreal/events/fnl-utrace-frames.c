@@ -94,10 +94,10 @@ on_old_mark (gpointer data, const FnlUtraceEvent *event)
     fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
 }
 
-static gpointer
-create (FnlUtrace *reader)
+static void
+init (gpointer data)
 {
-  return reader->frames = g_memdup2 (&(FnlUtraceFrames){ reader }, sizeof (FnlUtraceFrames));
+  ((FnlUtraceFrames *) data)->reader->frames = data;
 }
 
 static const FnlUtraceHandler handlers[] = {
@@ -110,4 +110,4 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_frames_part = { handlers, create, NULL, g_free };
+const FnlUtracePart fnl_utrace_frames_part = { handlers, sizeof (FnlUtraceFrames), init };

@@ -5,48 +5,37 @@
 
 #include "fnl-utrace-gpu-private.h"
 
-typedef struct
+static const FnlUtracePassSpec *
+find_spec (const FnlUtrace *reader, guint64 id)
 {
-  const char *name;       /* interned by the reader; empty when each instance has its own */
-  FnlUtraceArgSpec *args; /* or NULL */
-} PassSpec;
-
-typedef struct
-{
-  FnlUtrace *reader;
-  GHashTable *specs; /* by id */
-} Passes;
-
-static const PassSpec *
-find_spec (const Passes *self, guint64 id)
-{
-  return g_hash_table_lookup (self->specs, GUINT_TO_POINTER ((guint32) id));
+  return g_hash_table_lookup (reader->gpu->pass_specs, GUINT_TO_POINTER ((guint32) id));
 }
 
 static void
 on_pass_spec (gpointer data, const FnlUtraceEvent *event)
 {
-  Passes *self = data;
+  FnlUtrace *reader = data;
   gboolean is_breadcrumb = fnl_utrace_event_has (event, "SpecId");
   guint32 id = fnl_utrace_event_get_uint (event, is_breadcrumb ? "SpecId" : "EventType");
   g_autofree char *name =
       fnl_utrace_event_dup_name (event, is_breadcrumb ? "StaticName" : "Name", 0);
-  PassSpec spec = { fnl_utrace_intern (self->reader, name),
-                    is_breadcrumb ? fnl_utrace_arg_spec_new (event) : NULL };
+  FnlUtracePassSpec spec = { fnl_utrace_intern (reader, name),
+                             is_breadcrumb ? fnl_utrace_arg_spec_new (event) : NULL };
 
-  g_hash_table_insert (self->specs, GUINT_TO_POINTER (id), g_memdup2 (&spec, sizeof spec));
+  g_hash_table_insert (reader->gpu->pass_specs, GUINT_TO_POINTER (id),
+                       g_memdup2 (&spec, sizeof spec));
 }
 
 static void
-begin_pass (Passes *self,
+begin_pass (FnlUtrace *reader,
             FnlUtraceGpuQueue *queue,
             const FnlUtraceEvent *event,
             FnlTime time,
             const char *name,
             const GByteArray *args)
 {
-  FnlTimerId timer = fnl_builder_intern_timer (self->reader->builder, FNL_TRACK_GPU_QUEUE,
-                                               name ?: "Unknown pass", -1);
+  FnlTimerId timer =
+      fnl_builder_intern_timer (reader->builder, FNL_TRACK_GPU_QUEUE, name ?: "Unknown pass", -1);
 
   if (queue->passes.open.length < FNL_MAX_DEPTH)
     {
@@ -55,7 +44,7 @@ begin_pass (Passes *self,
       return;
     }
 
-  fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, event->offset);
+  fnl_utrace_report (reader, FNL_UTRACE_DEEP_SCOPE, event->offset);
   queue->n_ignored_passes++;
 }
 
@@ -77,12 +66,12 @@ pop_pass (FnlUtraceGpuQueue *queue, gboolean is_written, FnlTime end)
 }
 
 static void
-end_pass (Passes *self, FnlUtraceGpuQueue *queue, const FnlUtraceEvent *event, FnlTime time)
+end_pass (FnlUtrace *reader, FnlUtraceGpuQueue *queue, const FnlUtraceEvent *event, FnlTime time)
 {
   if (queue->n_ignored_passes > 0)
     queue->n_ignored_passes--;
   else if (queue->passes.open.length == 0)
-    fnl_utrace_report (self->reader, FNL_UTRACE_STRAY_END, event->offset);
+    fnl_utrace_report (reader, FNL_UTRACE_STRAY_END, event->offset);
   else
     pop_pass (queue, time != FNL_TIME_NONE, time);
 
@@ -101,8 +90,8 @@ is_breadcrumb_ready (gpointer data, const FnlUtraceEvent *event)
 static void
 on_begin_breadcrumb (gpointer data, const FnlUtraceEvent *event)
 {
-  Passes *self = data;
-  const PassSpec *spec = find_spec (self, fnl_utrace_event_get_uint (event, "SpecId"));
+  FnlUtrace *reader = data;
+  const FnlUtracePassSpec *spec = find_spec (reader, fnl_utrace_event_get_uint (event, "SpecId"));
   g_autoptr (GArray) values =
       fnl_utrace_list_cbor_values (fnl_utrace_event_get_bytes (event, "Metadata"));
   const char *name = spec != NULL ? spec->name : NULL;
@@ -113,18 +102,17 @@ on_begin_breadcrumb (gpointer data, const FnlUtraceEvent *event)
     name = formatted = fnl_utrace_dup_formatted (spec->args->format, values);
 
   fnl_utrace_add_values (spec != NULL ? spec->args : NULL, values, args);
-  begin_pass (self, fnl_utrace_get_gpu_queue_in (self->reader->gpu, event, "QueueId"), event,
-              fnl_utrace_get_gpu_time (self->reader->gpu, event, "GPUTimestampTOP"), name, args);
+  begin_pass (reader, fnl_utrace_get_gpu_queue_in (reader->gpu, event, "QueueId"), event,
+              fnl_utrace_get_gpu_time (reader->gpu, event, "GPUTimestampTOP"), name, args);
 }
 
 static void
 on_end_breadcrumb (gpointer data, const FnlUtraceEvent *event)
 {
-  Passes *self = data;
-  FnlUtraceGpu *gpu = self->reader->gpu;
+  FnlUtrace *reader = data;
 
-  end_pass (self, fnl_utrace_get_gpu_queue_in (gpu, event, "QueueId"), event,
-            fnl_utrace_get_gpu_time (gpu, event, "GPUTimestampBOP"));
+  end_pass (reader, fnl_utrace_get_gpu_queue_in (reader->gpu, event, "QueueId"), event,
+            fnl_utrace_get_gpu_time (reader->gpu, event, "GPUTimestampBOP"));
 }
 
 /* Up to Unreal 5.5: one event with all passes of a frame */
@@ -169,34 +157,33 @@ is_frame_ready (gpointer data, const FnlUtraceEvent *event)
 static void
 on_frame (gpointer data, const FnlUtraceEvent *event)
 {
-  Passes *self = data;
+  FnlUtrace *reader = data;
   FnlUtraceGpuQueue *queue = fnl_utrace_get_gpu_queue (
-      self->reader->gpu, FNL_UTRACE_OLD_QUEUE_KEY (g_str_has_suffix (event->type->name, "2")));
+      reader->gpu, FNL_UTRACE_OLD_QUEUE_KEY (g_str_has_suffix (event->type->name, "2")));
   FnlUtraceBytes bytes = fnl_utrace_event_get_bytes (event, "Data");
   FrameRecord record = { fnl_utrace_event_get_uint (event, "TimestampBase")
                          + fnl_utrace_event_get_uint (event, "CalibrationBias") };
-  FnlGpuWork work = {
-    .submit = FNL_MOMENT_NONE,
-    .frame = fnl_utrace_frames_translate (
-        self->reader->frames, fnl_utrace_event_get_uint (event, "RenderingFrameNumber"),
-        fnl_utrace_clock_convert_microseconds (&self->reader->clock, record.microseconds))
-  };
+  FnlGpuWork work = { .submit = FNL_MOMENT_NONE,
+                      .frame = fnl_utrace_frames_translate (
+                          reader->frames, fnl_utrace_event_get_uint (event, "RenderingFrameNumber"),
+                          fnl_utrace_clock_convert_microseconds (&reader->clock,
+                                                                 record.microseconds)) };
 
   while (take_frame_record (&bytes, &record))
     {
-      const PassSpec *spec = record.is_begin ? find_spec (self, record.spec) : NULL;
+      const FnlUtracePassSpec *spec = record.is_begin ? find_spec (reader, record.spec) : NULL;
       const FnlOpenSpan *outermost = g_queue_peek_head (&queue->passes.open);
 
-      work.end = fnl_utrace_clock_convert_microseconds (&self->reader->clock, record.microseconds);
+      work.end = fnl_utrace_clock_convert_microseconds (&reader->clock, record.microseconds);
       if (work.end == FNL_TIME_NONE)
-        fnl_utrace_report (self->reader, FNL_UTRACE_BAD_TIME, event->offset);
+        fnl_utrace_report (reader, FNL_UTRACE_BAD_TIME, event->offset);
 
       if (record.is_begin)
         {
           g_autoptr (GByteArray) args = g_byte_array_new ();
 
           fnl_args_add_frame (args, work.frame);
-          begin_pass (self, queue, event, work.end, spec != NULL ? spec->name : NULL, args);
+          begin_pass (reader, queue, event, work.end, spec != NULL ? spec->name : NULL, args);
           continue;
         }
 
@@ -206,45 +193,21 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
           && work.end != FNL_TIME_NONE)
         fnl_track_writer_add_work (queue->writer, &work);
 
-      end_pass (self, queue, event, work.end);
+      end_pass (reader, queue, event, work.end);
     }
 
   if (bytes.at < bytes.end)
-    fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, event->offset);
+    fnl_utrace_report (reader, FNL_UTRACE_BAD_EVENT, event->offset);
 }
-
-/* The FnlUtracePart */
 
 static void
 end_round (gpointer data)
 {
-  Passes *self = data;
+  FnlUtrace *reader = data;
 
-  for (guint i = 0; self->reader->is_finishing && i < self->reader->gpu->queues->len; i++)
-    for (FnlUtraceGpuQueue *queue = self->reader->gpu->queues->pdata[i];
-         queue->passes.open.length > 0;)
+  FNL_PTR_ARRAY_FOREACH (FnlUtraceGpuQueue, queue, reader->gpu->queues)
+    while (reader->is_finishing && queue->passes.open.length > 0)
       pop_pass (queue, TRUE, FNL_TIME_NONE);
-}
-
-static void
-free_spec (gpointer data)
-{
-  g_clear_pointer (&((PassSpec *) data)->args, fnl_utrace_arg_spec_free);
-  g_free (data);
-}
-
-static gpointer
-create (FnlUtrace *reader)
-{
-  return g_memdup2 (&(Passes){ reader, g_hash_table_new_full (NULL, NULL, NULL, free_spec) },
-                    sizeof (Passes));
-}
-
-static void
-destroy (gpointer data)
-{
-  g_hash_table_unref (((Passes *) data)->specs);
-  g_free (data);
 }
 
 static const FnlUtraceHandler handlers[] = {
@@ -257,4 +220,4 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_gpu_passes_part = { handlers, create, end_round, destroy };
+const FnlUtracePart fnl_utrace_gpu_passes_part = { handlers, .end_round = end_round };

@@ -23,11 +23,18 @@ typedef struct
   FnlTime latest_end;
 } FnlUtraceGpuQueue;
 
+typedef struct
+{
+  const char *name;       /* interned by the reader; empty when each instance has its own */
+  FnlUtraceArgSpec *args; /* or NULL */
+} FnlUtracePassSpec;
+
 struct _FnlUtraceGpu
 {
   FnlUtrace *reader;
   GPtrArray *queues;
   FnlIdMap queue_indices;
+  GHashTable *pass_specs; /* FnlUtracePassSpec, by id */
 };
 
 /* The queue with @key, or with the id in a @field of @event. It is made on first use. */

@@ -214,6 +214,13 @@ on_frame_boundary (gpointer data, const FnlUtraceEvent *event)
 /* The FnlUtracePart */
 
 static void
+free_spec (gpointer data)
+{
+  g_clear_pointer (&((FnlUtracePassSpec *) data)->args, fnl_utrace_arg_spec_free);
+  g_free (data);
+}
+
+static void
 free_queue (gpointer data)
 {
   FnlUtraceGpuQueue *queue = data;
@@ -223,25 +230,24 @@ free_queue (gpointer data)
   g_free (queue);
 }
 
-static gpointer
-create (FnlUtrace *reader)
+static void
+init (gpointer data)
 {
-  FnlUtraceGpu *self = g_new0 (FnlUtraceGpu, 1);
+  FnlUtraceGpu *self = data;
 
-  self->reader = reader;
+  self->reader->gpu = self;
   self->queues = g_ptr_array_new_with_free_func (free_queue);
-
-  return reader->gpu = self;
+  self->pass_specs = g_hash_table_new_full (NULL, NULL, NULL, free_spec);
 }
 
 static void
-destroy (gpointer data)
+clear (gpointer data)
 {
   FnlUtraceGpu *self = data;
 
   g_ptr_array_unref (self->queues);
   fnl_id_map_clear (&self->queue_indices);
-  g_free (self);
+  g_hash_table_unref (self->pass_specs);
 }
 
 /* A game has only a few queues, so all their ids are kept. */
@@ -250,10 +256,8 @@ forget (gpointer data, FnlUsage *usage)
 {
   FnlUtraceGpu *self = data;
 
-  for (guint i = 0; i < self->queues->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlUtraceGpuQueue, queue, self->queues)
     {
-      const FnlUtraceGpuQueue *queue = self->queues->pdata[i];
-
       fnl_usage_add (usage, FNL_ID_TRACK, fnl_track_writer_get_id (queue->writer));
       fnl_usage_add (usage, FNL_ID_FENCE, queue->fence);
       for (gsize counter = 0; counter < G_N_ELEMENTS (queue->counters); counter++)
@@ -274,4 +278,5 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_gpu_part = { handlers, create, NULL, destroy, forget };
+const FnlUtracePart fnl_utrace_gpu_part = { handlers, sizeof (FnlUtraceGpu), init, NULL, clear,
+                                            forget };

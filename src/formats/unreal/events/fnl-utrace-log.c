@@ -162,22 +162,20 @@ on_bookmark (gpointer data, const FnlUtraceEvent *event)
                             fnl_args_view (args));
 }
 
-static gpointer
-create (FnlUtrace *reader)
+static void
+init (gpointer data)
 {
-  return g_memdup2 (&(GameLog){ reader, g_array_new (FALSE, FALSE, sizeof (MessageSpec)) },
-                    sizeof (GameLog));
+  ((GameLog *) data)->specs = g_array_new (FALSE, FALSE, sizeof (MessageSpec));
 }
 
 static void
-destroy (gpointer data)
+clear (gpointer data)
 {
   GameLog *self = data;
 
   g_array_unref (self->specs);
   for (SpecKind kind = 0; kind < N_SPEC_KINDS; kind++)
     fnl_id_map_clear (&self->indices[kind]);
-  g_free (self);
 }
 
 static const FnlUtraceHandler handlers[] = {
@@ -189,4 +187,4 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_log_part = { handlers, create, NULL, destroy };
+const FnlUtracePart fnl_utrace_log_part = { handlers, sizeof (GameLog), init, NULL, clear };

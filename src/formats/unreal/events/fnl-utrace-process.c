@@ -7,7 +7,6 @@
 typedef struct
 {
   FnlUtrace *reader;
-  GHashTable *open_groups;   /* from the id of a stream to an interned name */
   GHashTable *group_orders;  /* from an interned name to the sort hint of its first thread */
   GHashTable *channel_names; /* from an id to an interned name */
   GHashTable *used_channels; /* the ids of those that were ever on */
@@ -15,19 +14,14 @@ typedef struct
 } Process;
 
 static void
-on_group_begin (gpointer data, const FnlUtraceEvent *event)
+on_group (gpointer data, const FnlUtraceEvent *event)
 {
-  Process *self = data;
+  FnlUtrace *reader = ((Process *) data)->reader;
+  gboolean is_begin = event->type->handler->variant;
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
 
-  g_hash_table_insert (self->open_groups, GUINT_TO_POINTER (event->thread),
-                       (gpointer) fnl_utrace_intern (self->reader, name));
-}
-
-static void
-on_group_end (gpointer data, const FnlUtraceEvent *event)
-{
-  g_hash_table_remove (((Process *) data)->open_groups, GUINT_TO_POINTER (event->thread));
+  fnl_utrace_get_stream (reader, event->thread)->open_group =
+      is_begin ? fnl_utrace_intern (reader, name) : NULL;
 }
 
 static gint64
@@ -52,7 +46,7 @@ on_thread_info (gpointer data, const FnlUtraceEvent *event)
                    : event->thread;
   FnlTrackId track =
       id < FNL_UTRACE_N_THREAD_IDS ? fnl_utrace_get_stream (self->reader, id)->track : FNL_ID_NONE;
-  const char *group = g_hash_table_lookup (self->open_groups, GUINT_TO_POINTER (event->thread));
+  const char *group = fnl_utrace_get_stream (self->reader, event->thread)->open_group;
   g_autofree char *name = fnl_utrace_event_dup_name (event, "Name", 0);
   int sort_hint = (int) fnl_utrace_event_get_int (event, "SortHint");
   FnlTrackInfo info;
@@ -168,36 +162,30 @@ end_round (gpointer data)
   fnl_builder_set_detail (self->reader->builder, "Channels", text);
 }
 
-static gpointer
-create (FnlUtrace *reader)
-{
-  Process *self = g_new0 (Process, 1);
-
-  self->reader = reader;
-  self->open_groups = g_hash_table_new (NULL, NULL);
-  self->group_orders = g_hash_table_new (NULL, NULL);
-  self->channel_names = g_hash_table_new (NULL, NULL);
-  self->used_channels = g_hash_table_new (NULL, NULL);
-
-  return self;
-}
-
 static void
-destroy (gpointer data)
+init (gpointer data)
 {
   Process *self = data;
 
-  g_hash_table_unref (self->open_groups);
+  self->group_orders = g_hash_table_new (NULL, NULL);
+  self->channel_names = g_hash_table_new (NULL, NULL);
+  self->used_channels = g_hash_table_new (NULL, NULL);
+}
+
+static void
+clear (gpointer data)
+{
+  Process *self = data;
+
   g_hash_table_unref (self->group_orders);
   g_hash_table_unref (self->channel_names);
   g_hash_table_unref (self->used_channels);
-  g_free (self);
 }
 
 static const FnlUtraceHandler handlers[] = {
   { "$Trace.ThreadInfo", on_thread_info },
-  { "$Trace.ThreadGroupBegin", on_group_begin },
-  { "$Trace.ThreadGroupEnd", on_group_end },
+  { "$Trace.ThreadGroupBegin", on_group, .variant = TRUE },
+  { "$Trace.ThreadGroupEnd", on_group, .variant = FALSE },
   { "Diagnostics.Session2", on_session },
   { "Trace.ChannelAnnounce", on_channel },
   { "Trace.ChannelToggle", on_channel },
@@ -205,4 +193,5 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_process_part = { handlers, create, end_round, destroy };
+const FnlUtracePart fnl_utrace_process_part = { handlers, sizeof (Process), init, end_round,
+                                                clear };

@@ -115,25 +115,21 @@ forget (gpointer data, FnlUsage *usage)
   g_hash_table_foreach_remove (self->tracks, is_track_unused, usage);
 }
 
-static gpointer
-create (FnlUtrace *reader)
+static void
+init (gpointer data)
 {
-  Regions *self = g_new0 (Regions, 1);
+  Regions *self = data;
 
-  self->reader = reader;
   self->tracks = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-
-  return self;
 }
 
 static void
-destroy (gpointer data)
+clear (gpointer data)
 {
   Regions *self = data;
 
   fnl_span_matcher_clear (&self->matcher);
   g_hash_table_unref (self->tracks);
-  g_free (self);
 }
 
 static const FnlUtraceHandler handlers[] = {
@@ -144,4 +140,5 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_regions_part = { handlers, create, end_round, destroy, forget };
+const FnlUtracePart fnl_utrace_regions_part = { handlers, sizeof (Regions), init, end_round, clear,
+                                                forget };

@@ -179,9 +179,8 @@ age_metadata (gpointer key, gpointer value, gpointer data)
 static void
 name_the_unnamed (FnlUtraceTimers *self)
 {
-  for (guint i = 0; i < self->specs->len; i++)
+  FNL_ARRAY_FOREACH (TimerSpec, spec, self->specs)
     {
-      TimerSpec *spec = &g_array_index (self->specs, TimerSpec, i);
       g_autofree char *name = NULL;
 
       if (spec->is_named)
@@ -224,9 +223,8 @@ forget (gpointer data, FnlUsage *usage)
 
   self->generation_limit = SHORT_METADATA_GENERATION_SIZE;
 
-  for (guint i = 0; i < self->specs->len; i++)
-    fnl_id_map_insert (&timers, g_array_index (self->specs, TimerSpec, i).id,
-                       g_array_index (self->specs, TimerSpec, i).timer);
+  FNL_ARRAY_FOREACH (const TimerSpec, spec, self->specs)
+    fnl_id_map_insert (&timers, spec->id, spec->timer);
   fnl_usage_prune_map (usage, FNL_ID_TIMER, &timers, N_SPARE_SPECS);
 
   for (guint i = self->specs->len; i-- > 0;)
@@ -245,23 +243,21 @@ forget (gpointer data, FnlUsage *usage)
     }
 }
 
-static gpointer
-create (FnlUtrace *reader)
+static void
+init (gpointer data)
 {
-  FnlUtraceTimers *self = g_new0 (FnlUtraceTimers, 1);
+  FnlUtraceTimers *self = data;
 
-  self->reader = reader;
+  self->reader->timers = self;
   self->generation_limit = METADATA_GENERATION_SIZE;
   self->specs = g_array_new (FALSE, FALSE, sizeof (TimerSpec));
   g_array_set_clear_func (self->specs, clear_spec);
   self->table = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
   self->metadata = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-
-  return reader->timers = self;
 }
 
 static void
-destroy (gpointer data)
+clear (gpointer data)
 {
   FnlUtraceTimers *self = data;
 
@@ -269,7 +265,6 @@ destroy (gpointer data)
   fnl_id_map_clear (&self->spec_indices);
   g_array_unref (self->table);
   g_hash_table_unref (self->metadata);
-  g_free (self);
 }
 
 static const FnlUtraceHandler handlers[] = {
@@ -279,4 +274,6 @@ static const FnlUtraceHandler handlers[] = {
   { NULL },
 };
 
-const FnlUtracePart fnl_utrace_timers_part = { handlers, create, end_round, destroy, forget };
+const FnlUtracePart fnl_utrace_timers_part = { handlers, sizeof (FnlUtraceTimers),
+                                               init,     end_round,
+                                               clear,    forget };

@@ -29,7 +29,7 @@ compare_heads (gconstpointer a, gconstpointer b, gpointer data)
 {
   const Head *x = a, *y = b;
 
-  return x->key != y->key ? (x->key < y->key ? -1 : 1) : x->stream->id - y->stream->id;
+  return FNL_COMPARE (x->key, y->key) ?: x->stream->id - y->stream->id;
 }
 
 static const FnlUtraceRecord *

@@ -5,8 +5,10 @@
 
 #include <lz4.h>
 
-#include "fnl-utrace-framer-private.h"
+#include "unreal/fnl-utrace-private.h"
 
+#define MAX_UNFINISHED_EVENTS 16
+#define MAX_UNFINISHED_SIZE (8 << 20)
 #define MAX_LZ4_EXPANSION 255
 #define FIRST_DECLARED_UID 16
 #define FIRST_DECLARED_UID_4 5
@@ -62,6 +64,43 @@ static const Item items_7[FIRST_DECLARED_UID] = {
   [9] = { ITEM_LEAVE, STAMP_FROM_START },
 };
 
+/* An event whose blocks are still coming. Its bytes are in the framer's `bodies`, from `start` on.
+ */
+typedef struct
+{
+  FnlUtraceRecord record;
+  FnlUtraceQueue *queue; /* NULL if no handler reads this type */
+  guint start;
+  gboolean is_fragmented; /* a field has several blocks, or they are out of order */
+  int last_field;
+} Unfinished;
+
+struct _FnlUtraceFramer
+{
+  FnlUtraceStream *stream;
+  const FnlUtrace *reader;
+  GByteArray *bytes;    /* decompressed, and not read yet */
+  FnlUtracePlace place; /* of the packet that was decompressed last */
+
+  GArray *unfinished;
+  GByteArray *bodies;
+
+  gint64 marker_depth;
+  GArray *marked_depths; /* gint64: the depths of the open markers that are scopes */
+  gboolean follows_timed_enter;
+  guint64 cycle; /* of the last marker */
+  gboolean counts_from_start;
+};
+
+static FnlUtraceRecord
+make_record (const FnlUtraceFramer *self, FnlUtraceRecordKind kind)
+{
+  return (FnlUtraceRecord){ .kind = kind,
+                            .place = self->place,
+                            .cycle = self->cycle,
+                            .counts_from_start = self->counts_from_start };
+}
+
 FnlUtraceFramer *
 fnl_utrace_framer_new (FnlUtraceStream *stream)
 {
@@ -70,7 +109,7 @@ fnl_utrace_framer_new (FnlUtraceStream *stream)
   self->stream = stream;
   self->reader = stream->reader;
   self->bytes = g_byte_array_new ();
-  self->unfinished = g_array_new (FALSE, FALSE, sizeof (FnlUtraceUnfinished));
+  self->unfinished = g_array_new (FALSE, FALSE, sizeof (Unfinished));
   self->bodies = g_byte_array_sized_new (1);
   self->marked_depths = g_array_new (FALSE, FALSE, sizeof (gint64));
 
@@ -91,8 +130,163 @@ static void
 push_scope_mark (FnlUtraceFramer *self, FnlUtraceRecordKind kind)
 {
   if (self->stream->scopes != NULL)
-    fnl_utrace_queue_push (&self->stream->scope_records, fnl_utrace_framer_make_record (self, kind),
+    fnl_utrace_queue_push (&self->stream->scope_records, make_record (self, kind),
                            (FnlUtraceBytes){ 0 });
+}
+
+/* Events. Each is put together from its fixed part and its blocks, and queued for its reader. */
+
+static FnlUtraceQueue *
+choose_queue (FnlUtraceFramer *self, const FnlUtraceType *type)
+{
+  switch (type->role)
+    {
+    case FNL_UTRACE_ROLE_IGNORED:
+      self->stream->n_unread++;
+      self->stream->last_unread = type;
+      return NULL;
+
+    case FNL_UTRACE_ROLE_HANDLED:
+      return &self->stream->handled_records;
+
+    case FNL_UTRACE_ROLE_CLOCK:
+      return &self->stream->setup_records;
+
+    case FNL_UTRACE_ROLE_MARKED_SCOPE:
+      if (!self->follows_timed_enter)
+        return NULL;
+      if (self->marked_depths->len >= FNL_MAX_DEPTH)
+        {
+          fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_SCOPE, self->place.offset);
+          return NULL;
+        }
+      g_array_append_val (self->marked_depths, self->marker_depth);
+      G_GNUC_FALLTHROUGH;
+
+    default:
+      return self->stream->scopes != NULL ? &self->stream->scope_records : NULL;
+    }
+}
+
+static Unfinished *
+get_innermost (FnlUtraceFramer *self)
+{
+  return self->unfinished->len > 0
+             ? &g_array_index (self->unfinished, Unfinished, self->unfinished->len - 1)
+             : NULL;
+}
+
+static void
+add_block (FnlUtraceFramer *self, guint field, FnlUtraceBytes data)
+{
+  FnlUtraceBlock block = { field, fnl_utrace_bytes_left (data) };
+  Unfinished *event = get_innermost (self);
+
+  /* A stream that was joined late may open with the blocks of an event whose start it lacks. */
+  if (event == NULL || event->queue == NULL)
+    return;
+
+  if (self->bodies->len + block.size > MAX_UNFINISHED_SIZE)
+    {
+      fnl_utrace_report (self->reader, FNL_UTRACE_LARGE_EVENT, self->place.offset);
+      g_byte_array_set_size (self->bodies, event->start + event->record.type->fixed_size);
+      event->record.type = NULL;
+      event->queue = NULL;
+      return;
+    }
+
+  event->is_fragmented |= (int) field <= event->last_field;
+  event->last_field = field;
+  g_byte_array_append (self->bodies, (const guint8 *) &block, sizeof block);
+  g_byte_array_append (self->bodies, data.at, block.size);
+}
+
+static GByteArray *
+join_fragments (FnlUtraceBytes body, gsize fixed_size)
+{
+  FnlUtraceBytes all_blocks = { body.at + fixed_size, body.end }, blocks = all_blocks, data;
+  GByteArray *joined = g_byte_array_append (g_byte_array_new (), body.at, fixed_size);
+  guint32 sizes[FNL_UTRACE_ATTACHMENT + 1] = { 0 };
+  guint field;
+
+  while (fnl_utrace_take_block (&blocks, &field, &data))
+    sizes[field] += fnl_utrace_bytes_left (data);
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    if (sizes[i] > 0)
+      {
+        g_byte_array_append (joined, (const guint8 *) &(FnlUtraceBlock){ i, sizes[i] },
+                             sizeof (FnlUtraceBlock));
+        for (blocks = all_blocks; fnl_utrace_take_block (&blocks, &field, &data);)
+          if (field == i)
+            g_byte_array_append (joined, data.at, fnl_utrace_bytes_left (data));
+      }
+
+  return joined;
+}
+
+static void
+end_event (FnlUtraceFramer *self)
+{
+  Unfinished *event = get_innermost (self);
+  g_autoptr (GByteArray) joined = NULL;
+  FnlUtraceBytes body;
+
+  if (event == NULL)
+    return;
+
+  body = fnl_utrace_bytes (self->bodies->data + event->start, self->bodies->len - event->start);
+  if (event->queue != NULL && event->is_fragmented)
+    {
+      joined = join_fragments (body, event->record.type->fixed_size);
+      body = fnl_utrace_bytes (joined->data, joined->len);
+    }
+
+  if (event->queue != NULL)
+    fnl_utrace_queue_push (event->queue, event->record, body);
+
+  /* The dispatcher waits for every serial, so it gets an empty record for an event that goes
+   * elsewhere. */
+  if (event->record.has_serial && event->queue != &self->stream->handled_records)
+    {
+      event->record.type = NULL;
+      fnl_utrace_queue_push (&self->stream->handled_records, event->record, (FnlUtraceBytes){ 0 });
+    }
+
+  g_byte_array_set_size (self->bodies, event->start);
+  g_array_set_size (self->unfinished, self->unfinished->len - 1);
+}
+
+/* An event takes the blocks between its begin and its end, and may have others inside it. @serial
+ * may be NULL. */
+static void
+begin_event (FnlUtraceFramer *self,
+             const FnlUtraceType *type,
+             const guint64 *serial,
+             FnlUtraceBytes fixed)
+{
+  Unfinished event = { make_record (self, FNL_UTRACE_RECORD_EVENT), .last_field = -1 };
+
+  if (self->unfinished->len == MAX_UNFINISHED_EVENTS)
+    {
+      fnl_utrace_report (self->reader, FNL_UTRACE_DEEP_EVENT, self->place.offset);
+      end_event (self);
+    }
+
+  event.record.type = type;
+  event.record.has_serial = serial != NULL;
+  event.record.serial = serial != NULL ? *serial : 0;
+  event.start = self->bodies->len;
+
+  if (fnl_utrace_bytes_left (fixed) < type->fixed_size)
+    fnl_utrace_report (self->reader, FNL_UTRACE_BAD_EVENT, self->place.offset);
+  else if (type->role == FNL_UTRACE_ROLE_THREAD_TIMING)
+    self->cycle = fnl_utrace_event_get_uint (&(FnlUtraceEvent){ type, fixed }, "BaseTimestamp");
+  else if ((event.queue = choose_queue (self, type)) != NULL)
+    g_byte_array_append (self->bodies, fixed.at, type->fixed_size);
+
+  self->follows_timed_enter = FALSE;
+  g_array_append_val (self->unfinished, event);
 }
 
 /* Items. One that is incomplete has no effect, and is read again when more bytes have come. */
@@ -108,7 +302,7 @@ read_block (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
       || !fnl_utrace_take (bytes, header >> (is_old ? 8 : 13), &data))
     return STATUS_NEEDS_BYTES;
 
-  fnl_utrace_framer_add_block (self, is_old ? header & 0x7f : header >> 8 & 0x1f, data);
+  add_block (self, is_old ? header & 0x7f : header >> 8 & 0x1f, data);
 
   return STATUS_DONE;
 }
@@ -150,7 +344,7 @@ read_declaration (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
     return STATUS_NEEDS_BYTES;
 
   fnl_utrace_queue_push (&self->stream->setup_records,
-                         fnl_utrace_framer_make_record (self, FNL_UTRACE_RECORD_DECLARATION), body);
+                         make_record (self, FNL_UTRACE_RECORD_DECLARATION), body);
 
   return STATUS_DONE;
 }
@@ -167,14 +361,14 @@ read_event (FnlUtraceFramer *self, const FnlUtraceType *type, FnlUtraceBytes *by
       || !fnl_utrace_take (bytes, size, &body))
     return STATUS_NEEDS_BYTES;
 
-  fnl_utrace_framer_begin_event (self, type, has_serial ? &serial : NULL, body);
+  begin_event (self, type, has_serial ? &serial : NULL, body);
 
   if (size > type->fixed_size)
-    fnl_utrace_framer_add_block (self, FNL_UTRACE_ATTACHMENT,
-                                 (FnlUtraceBytes){ body.at + type->fixed_size, body.end });
+    add_block (self, FNL_UTRACE_ATTACHMENT,
+               (FnlUtraceBytes){ body.at + type->fixed_size, body.end });
 
   if (!(type->flags & FNL_UTRACE_HAS_AUX))
-    fnl_utrace_framer_end_event (self);
+    end_event (self);
 
   return STATUS_DONE;
 }
@@ -217,7 +411,7 @@ read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
       return read_block (self, bytes);
 
     case ITEM_TERMINAL:
-      fnl_utrace_framer_end_event (self);
+      end_event (self);
       return STATUS_DONE;
 
     case ITEM_ENTER:
@@ -256,7 +450,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
       return STATUS_DONE;
     }
 
-  fnl_utrace_framer_begin_event (self, type, NULL, body);
+  begin_event (self, type, NULL, body);
 
   for (body.at += MIN (size, type->fixed_size);
        (type->flags & FNL_UTRACE_HAS_AUX) && body.at < body.end;)
@@ -268,7 +462,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
         break;
       }
 
-  fnl_utrace_framer_end_event (self);
+  end_event (self);
 
   return STATUS_DONE;
 }

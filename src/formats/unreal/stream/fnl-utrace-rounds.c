@@ -175,14 +175,10 @@ apply_setup (FnlUtrace *reader, FnlUtraceStream *stream)
 static gboolean
 has_events (const FnlUtrace *reader)
 {
-  for (guint i = 0; i < reader->streams->len; i++)
-    {
-      const FnlUtraceStream *stream = reader->streams->pdata[i];
-
-      if (stream->handled_records.end > stream->handled_records.start
-          || stream->scope_records.end > stream->scope_records.start)
-        return TRUE;
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlUtraceStream, stream, reader->streams)
+    if (stream->handled_records.end > stream->handled_records.start
+        || stream->scope_records.end > stream->scope_records.start)
+      return TRUE;
 
   return FALSE;
 }
@@ -228,9 +224,9 @@ run_on_busy_streams (FnlUtrace *reader, FnlParallelFunc func)
 {
   g_autoptr (GPtrArray) busy = g_ptr_array_new ();
 
-  for (guint i = 0; i < reader->streams->len; i++)
-    if (get_backlog (reader->streams->pdata[i]) > 0)
-      g_ptr_array_add (busy, reader->streams->pdata[i]);
+  FNL_PTR_ARRAY_FOREACH (FnlUtraceStream, stream, reader->streams)
+    if (get_backlog (stream) > 0)
+      g_ptr_array_add (busy, stream);
 
   g_ptr_array_sort (busy, compare_backlogs);
   fnl_parallel_for (busy->len, func, busy->pdata);
@@ -257,10 +253,8 @@ frame_in_turn (FnlUtrace *reader, gboolean may_give_up)
 {
   gboolean has_new_types = FALSE;
 
-  for (guint i = 0; i < reader->streams->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlUtraceStream, stream, reader->streams)
     {
-      FnlUtraceStream *stream = reader->streams->pdata[i];
-
       fnl_utrace_framer_run (stream->framer, may_give_up);
 
       while (apply_setup (reader, stream))
@@ -305,6 +299,7 @@ settle_start (FnlUtrace *reader)
 void
 fnl_utrace_read_round (FnlUtrace *reader)
 {
+  reader->round_position = reader->next_place.position;
   frame_all (reader);
   if (!ensure_clock (reader))
     return;
@@ -312,10 +307,8 @@ fnl_utrace_read_round (FnlUtrace *reader)
   fnl_utrace_dispatch (reader);
   run_on_busy_streams (reader, write_in_parallel);
 
-  for (guint i = 0; i < reader->streams->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlUtraceStream, stream, reader->streams)
     {
-      FnlUtraceStream *stream = reader->streams->pdata[i];
-
       if (stream->scopes != NULL)
         fnl_utrace_scopes_run (stream->scopes, TRUE);
 
@@ -342,8 +335,10 @@ is_over (const FnlUtraceStream *stream)
 }
 
 void
-fnl_utrace_forget (FnlUtrace *reader, FnlUsage *usage)
+fnl_utrace_forget (gpointer data, FnlUsage *usage)
 {
+  FnlUtrace *reader = data;
+
   for (guint i = reader->streams->len; i-- > 0;)
     {
       FnlUtraceStream *stream = reader->streams->pdata[i];
@@ -380,21 +375,34 @@ fnl_utrace_new (FnlBuilder *builder)
   reader->part_data = g_new (gpointer, G_N_ELEMENTS (parts));
 
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
-    reader->part_data[i] = parts[i]->create != NULL ? parts[i]->create (reader) : reader;
+    {
+      reader->part_data[i] = parts[i]->size > 0
+                                 ? memcpy (g_malloc0 (parts[i]->size), &reader, sizeof (gpointer))
+                                 : reader;
+      if (parts[i]->init != NULL)
+        parts[i]->init (reader->part_data[i]);
+    }
 
   return reader;
 }
 
 void
-fnl_utrace_free (FnlUtrace *reader)
+fnl_utrace_free (gpointer data)
 {
+  FnlUtrace *reader = data;
+
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
-    if (parts[i]->destroy != NULL)
-      parts[i]->destroy (reader->part_data[i]);
+    {
+      if (parts[i]->clear != NULL)
+        parts[i]->clear (reader->part_data[i]);
+      if (parts[i]->size > 0)
+        g_free (reader->part_data[i]);
+    }
 
   for (gsize uid = 0; uid < FNL_UTRACE_N_UIDS; uid++)
     g_clear_pointer (&reader->types[uid], fnl_utrace_type_free);
 
+  fnl_carry_clear (&reader->carry);
   fnl_interner_unref (reader->names);
   g_free (reader->types);
   g_free (reader->streams_by_id);
