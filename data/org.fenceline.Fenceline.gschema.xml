@@ -7,6 +7,12 @@
     <value nick="dark" value="4"/>
   </enum>
 
+  <enum id="org.fenceline.Fenceline.SamplingMethod">
+    <value nick="auto" value="0"/>
+    <value nick="perf" value="1"/>
+    <value nick="timer" value="2"/>
+    <value nick="off" value="3"/>
+  </enum>
   <schema id="org.fenceline.Fenceline" path="/org/fenceline/Fenceline/">
     <key name="color-scheme" enum="org.fenceline.Fenceline.ColorScheme">
       <default>'system'</default>
@@ -236,6 +242,19 @@
     <key name="launch-environment" type="s">
       <default>''</default>
       <summary>Environment of the program last launched</summary>
+    </key>
+    <key name="sample-method" enum="org.fenceline.Fenceline.SamplingMethod">
+      <default>'auto'</default>
+      <summary>How the stacks of a local program are sampled</summary>
+    </key>
+    <key name="sample-rate" type="u">
+      <range min="10" max="10000"/>
+      <default>1000</default>
+      <summary>Samples a second for each busy thread</summary>
+    </key>
+    <key name="attach-process" type="s">
+      <default>''</default>
+      <summary>Name or id of the process last attached to</summary>
     </key>
     <key name="flight-recorder" type="(uuuus)">
       <default>(0, 0, 0, 2, '')</default>

@@ -8,6 +8,7 @@
     <file>live/flight-dialog.ui</file>
     <file>live/launch-dialog.ui</file>
     <file>live/live-bar.ui</file>
+    <file>live/sampling-group.ui</file>
     <file>panels/bottleneck-panel.ui</file>
     <file>panels/calls-panel.ui</file>
     <file>panels/compare-panel.ui</file>

@@ -18,6 +18,7 @@ app_sources = files(
   'live/fnl-flight-dialog.c',
   'live/fnl-launch-dialog.c',
   'live/fnl-live-bar.c',
+  'live/fnl-sampling-group.c',
   'panels/fnl-findings-link.c',
   'panels/fnl-panel-list.c',
   'panels/fnl-panel.c',

@@ -27,7 +27,7 @@ test_app = executable('test-app',
   dependencies: [test_game_dep, test_session_dep, test_ui_dep, test_vulkan_dep],
 )
 
-test('app', test_app, depends: [test_game, test_vulkan_depends, fenceline_app, fenceline_demo, fenceline_layer],
+test('app', test_app, depends: [test_game, test_vulkan_depends, fenceline_app, fenceline_demo, fenceline_layer, fenceline_sampler],
      kwargs: test_defaults)
 
 test('app-includes', executable('test-includes', 'test-includes.c', dependencies: test_support_dep),

@@ -97,3 +97,11 @@ if has_tracees
   benchmark('unwind', executable('bench-unwind', 'bench-unwind.c', dependencies: test_tracee_dep),
             depends: tracee_targets, kwargs: benchmark_defaults)
 endif
+
+benchmark('sampling',
+  executable('bench-sampling', 'bench-sampling.c',
+             c_args: [sampled_program_args, '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path())],
+             dependencies: [test_game_dep, test_sampling_dep]),
+  depends: [sampled_program, test_sampling_depends],
+  kwargs: benchmark_defaults,
+)

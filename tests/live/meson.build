@@ -18,7 +18,7 @@ test('live',
     c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
     dependencies: [test_flight_dep, test_game_dep, test_vulkan_dep],
   ),
-  depends: [fenceline_cli, fenceline_demo, fenceline_layer, game_plugin, test_game],
+  depends: [fenceline_cli, fenceline_demo, fenceline_layer, fenceline_sampler, game_plugin, test_game],
   kwargs: test_defaults,
 )
 

@@ -55,6 +55,12 @@ on_warning (gpointer owner, const char *message)
 }
 
 static void
+on_notice (gpointer owner, const char *message)
+{
+  fnl_document_post_message (owner, FNL_MESSAGE_NOTE, message);
+}
+
+static void
 on_closed (GObject *object, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GApplication) application = data;
@@ -105,7 +111,8 @@ on_ended (gpointer owner, const GError *error, const char *outcome)
 void
 fnl_document_record (FnlDocument *self, FnlSource *source)
 {
-  static const FnlRecordingFuncs funcs = { on_changed, on_spike_saved, on_warning, on_ended };
+  static const FnlRecordingFuncs funcs = { on_changed, on_spike_saved, on_warning, on_ended,
+                                           on_notice };
 
   g_return_if_fail (FNL_IS_DOCUMENT (self) && source != NULL);
   g_return_if_fail (self->recording == NULL && self->loader == NULL);

@@ -6,6 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-sampling-group.h"
 #include "widgets/fnl-notice.h"
 
 #define REFRESH_MILLISECONDS 500
@@ -19,6 +20,8 @@ struct _FnlAttachDialog
 
   FnlNotice *notice;
   GtkListBox *games;
+  GtkEditable *process;
+  FnlSamplingGroup *sampling;
   GtkEditable *address;
   GtkEditable *token;
   GtkEditable *unreal_address;
@@ -89,11 +92,39 @@ attach (FnlAttachDialog *self, FnlSource *source, const GError *error)
     fnl_dialog_choose_source (FNL_DIALOG (self), source);
 }
 
+/* Like attach(), for a game that may be on this computer. */
+static void
+attach_sampled (FnlAttachDialog *self, FnlSource *source, const GError *error)
+{
+  g_autoptr (GError) refusal = NULL;
+  FnlInstrument *sampler = NULL;
+
+  fnl_sampling_group_commit (self->sampling);
+  if (source != NULL && !fnl_sampling_settings_create_sampler (&sampler, &refusal))
+    g_clear_pointer (&source, fnl_source_free);
+  if (sampler != NULL)
+    fnl_source_add_instrument (source, sampler);
+
+  attach (self, source, refusal != NULL ? refusal : error);
+}
+
 static void
 on_game_activated (FnlAttachDialog *self, GtkListBoxRow *row)
 {
-  attach (self, fnl_source_new_for_game (self->listed->pdata[gtk_list_box_row_get_index (row)]),
-          NULL);
+  attach_sampled (
+      self, fnl_source_new_for_game (self->listed->pdata[gtk_list_box_row_get_index (row)]), NULL);
+}
+
+static void
+on_attach_process (FnlAttachDialog *self)
+{
+  g_autofree char *text = fnl_dialog_dup_text (self->process);
+  g_autoptr (GError) error = NULL;
+  GPid pid = fnl_discover_process (text != NULL ? text : "", &error);
+  FnlSource *source = pid != 0 ? fnl_source_new_for_process (pid, &error) : NULL;
+
+  fnl_dialog_remember (self->process, "attach-process");
+  attach_sampled (self, source, error);
 }
 
 static void
@@ -128,7 +159,7 @@ on_listen (FnlAttachDialog *self)
 
   fnl_dialog_remember (self->unreal_address, "unreal-address");
   fnl_dialog_remember (self->unreal_control, "unreal-control");
-  attach (self, source, error);
+  attach_sampled (self, source, error);
 }
 
 static void
@@ -152,11 +183,14 @@ fnl_attach_dialog_class_init (FnlAttachDialogClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "live/attach-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, notice);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, games);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, process);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, sampling);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, address);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, token);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_address);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_control);
   gtk_widget_class_bind_template_callback (widget_class, on_game_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_attach_process);
   gtk_widget_class_bind_template_callback (widget_class, on_connect);
   gtk_widget_class_bind_template_callback (widget_class, on_listen);
   gtk_widget_class_bind_template_callback (widget_class, on_launch);
@@ -166,6 +200,7 @@ static void
 fnl_attach_dialog_init (FnlAttachDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  fnl_dialog_recall (self->process, "attach-process");
   fnl_dialog_recall (self->address, "attach-address");
   fnl_dialog_recall (self->unreal_address, "unreal-address");
   fnl_dialog_recall (self->unreal_control, "unreal-control");

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-sampling-group.h"
 #include "fnl-settings.h"
 #include "widgets/fnl-file-dialog.h"
 #include "widgets/fnl-notice.h"
@@ -110,6 +111,7 @@ fnl_dialog_class_init (FnlDialogClass *klass)
   g_signal_new ("source-chosen", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_POINTER);
   g_type_ensure (FNL_TYPE_NOTICE);
+  g_type_ensure (FNL_TYPE_SAMPLING_GROUP);
   gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_Escape, 0, "window.close",
                                        NULL);
 }

@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
+#include "fnl-sampling-group.h"
 #include "widgets/fnl-notice.h"
 
 struct _FnlLaunchDialog
@@ -18,6 +19,7 @@ struct _FnlLaunchDialog
   GtkEditable *arguments;
   GtkEditable *folder;
   GtkEditable *environment;
+  FnlSamplingGroup *sampling;
 };
 
 G_DEFINE_FINAL_TYPE (FnlLaunchDialog, fnl_launch_dialog, FNL_TYPE_DIALOG)
@@ -51,6 +53,7 @@ launch (FnlLaunchDialog *self, GError **error)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
   g_auto (GStrv) environment = NULL;
+  FnlInstrument *sampler;
 
   if (program == NULL)
     {
@@ -72,8 +75,14 @@ launch (FnlLaunchDialog *self, GError **error)
   if (folder == NULL && g_path_is_absolute (program))
     folder = g_path_get_dirname (program);
 
+  fnl_sampling_group_commit (self->sampling);
+  if (!fnl_sampling_settings_create_sampler (&sampler, error))
+    return NULL;
+
   return fnl_source_new_for_launch (
-      &(FnlLaunch){ (const char *const *) argv, folder, (const char *const *) environment }, error);
+      &(FnlLaunch){ (const char *const *) argv, folder, (const char *const *) environment,
+                    .instruments = (FnlInstrument *[]){ sampler, NULL } },
+      error);
 }
 
 static void
@@ -116,6 +125,7 @@ fnl_launch_dialog_class_init (FnlLaunchDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, arguments);
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, folder);
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, environment);
+  gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, sampling);
   gtk_widget_class_bind_template_callback (widget_class, on_launch);
   gtk_widget_class_bind_template_callback (widget_class, on_choose_program);
   gtk_widget_class_bind_template_callback (widget_class, on_choose_folder);

@@ -7,6 +7,7 @@
 #include "fnl-settings.h"
 #include "live/fnl-dialog.h"
 #include "live/fnl-flight-dialog.h"
+#include "live/fnl-sampling-group.h"
 
 /* The toggle actions that switch a kind of data on and off in the game. */
 static const struct
@@ -122,8 +123,11 @@ on_try_demo (GSimpleAction *action, GVariant *parameter, gpointer data)
   /* The demo's window needs X11, which a Wayland session may lack. */
   const char *argv[] = { path, g_getenv ("DISPLAY") == NULL ? "--headless" : NULL, "--fps=60",
                          NULL };
-  FnlSource *source =
-      fnl_source_new_for_launch (&(FnlLaunch){ argv, .ends_with_recording = TRUE }, &error);
+  FnlInstrument *instruments[] = { NULL, NULL };
+  FnlLaunch launch = { argv, .ends_with_recording = TRUE, .instruments = instruments };
+  FnlSource *source = fnl_sampling_settings_create_sampler (&instruments[0], &error)
+                          ? fnl_source_new_for_launch (&launch, &error)
+                          : NULL;
 
   FNL_WINDOW (data)->awaits_demo =
       source != NULL && fnl_document_get_session (FNL_WINDOW (data)->document) == NULL;

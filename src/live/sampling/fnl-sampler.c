@@ -30,7 +30,8 @@ typedef struct
 
   GThread *thread;
   gboolean has_started;
-  int is_stopping; /* atomic */
+  int is_stopping;   /* atomic */
+  GPid launched_pid; /* atomic; 0 once the capture thread has taken it */
 
   /* The capture thread's, while it runs. At most one of the captures exists. */
   FnlTracker *tracker;
@@ -164,6 +165,11 @@ attach (Sampler *self)
 static void
 poll_capture (Sampler *self, FnlTime now)
 {
+  GPid launched = g_atomic_int_exchange (&self->launched_pid, 0);
+
+  if (launched != 0 && self->timers != NULL)
+    fnl_timer_capture_add_process (self->timers, launched);
+
   if (self->perf != NULL)
     fnl_perf_capture_poll (self->perf, now);
   else if (self->timers != NULL)
@@ -192,9 +198,7 @@ run_capture (gpointer data)
 
   if (self->perf != NULL)
     open_gate (self);
-  else if (self->timers != NULL)
-    fnl_timer_capture_add_process (self->timers, self->pid);
-  else
+  else if (self->timers == NULL)
     attach (self);
 
   do
@@ -272,6 +276,8 @@ prepare (FnlInstrument *instrument, GSubprocessLauncher *launcher, GError **erro
     fnl_problem_log_add (self->problems, "sampler-not-loaded", FNL_PROBLEM_LOSS, 1,
                          N_ ("The timer sampler cannot be used: %s"), cause->message);
 
+  if (self->timers != NULL)
+    start (self);
   return self->timers != NULL || self->method == FNL_SAMPLING_AUTO;
 }
 
@@ -281,10 +287,12 @@ process_started (FnlInstrument *instrument, GPid pid)
   Sampler *self = (Sampler *) instrument;
 
   if (self->has_started)
-    return;
-
-  self->pid = pid;
-  start (self);
+    g_atomic_int_set (&self->launched_pid, pid);
+  else
+    {
+      self->pid = pid;
+      start (self);
+    }
 }
 
 static void

@@ -2,11 +2,15 @@
 
 #include "fnl-discovery.h"
 
+#include <glib/gi18n-lib.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "fnl-error.h"
 #include "fnl-text.h"
 #include "fnl-wire.h"
+#include "sampling/fnl-proc.h"
 
 /* The flags of a listening socket in /proc/net/unix. */
 #define LISTENING "00010000"
@@ -76,4 +80,42 @@ fnl_discover_games (void)
 
   g_ptr_array_sort (games, compare_games);
   return games;
+}
+
+/* Linux keeps only the start of a long name. */
+static gboolean
+is_own_process_named (GPid pid, const char *name)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d", pid);
+  FnlThreadStatus status;
+  struct stat folder;
+
+  return pid > 0 && pid != getpid () && stat (path, &folder) == 0 && folder.st_uid == geteuid ()
+         && fnl_proc_read_status (pid, pid, &status)
+         && strncmp (status.name, name, FNL_THREAD_NAME_SIZE - 1) == 0;
+}
+
+GPid
+fnl_discover_process (const char *text, GError **error)
+{
+  g_autoptr (GDir) processes = g_dir_open ("/proc", 0, NULL);
+  g_autoptr (GString) ids = g_string_new (NULL);
+  guint64 pid;
+
+  if (g_ascii_string_to_unsigned (text, 10, 1, G_MAXINT, &pid, NULL))
+    return pid;
+
+  for (const char *id; processes != NULL && (id = g_dir_read_name (processes)) != NULL;)
+    if (is_own_process_named (atoi (id), text))
+      g_string_append_printf (ids, "%s%s", ids->len > 0 ? ", " : "", id);
+
+  if (g_ascii_string_to_unsigned (ids->str, 10, 1, G_MAXINT, &pid, NULL))
+    return pid;
+
+  if (ids->len == 0)
+    g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA, _ ("You have no process named “%s”"), text);
+  else
+    g_set_error (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE,
+                 _ ("Several processes are named “%s”. Give one of their ids: %s"), text, ids->str);
+  return 0;
 }

@@ -1,4 +1,5 @@
-/* The running games of this user that link the trace library or run under the layer. */
+/* Finds what this user runs: the games that link the trace library or run under the layer, and
+ * other processes by name. */
 
 #pragma once
 
@@ -13,3 +14,7 @@ typedef struct
 
 /* Returns the FnlGame of each such game, sorted by name, without connecting to any. */
 GPtrArray *fnl_discover_games (void);
+
+/* The process that @text stands for: an id, or the name of just one of this user's processes.
+ * Returns 0 on failure. */
+GPid fnl_discover_process (const char *text, GError **error);

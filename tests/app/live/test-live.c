@@ -4,9 +4,11 @@
 
 #include "test-app.h"
 
+#include "fnl-settings.h"
 #include "fnl-spool.h"
 #include "fnl-test-game.h"
 #include "fnl-test-vulkan.h"
+#include "sampling/fnl-sampler.h"
 
 static FnlSession *
 get_session (FnlWindow *window)
@@ -168,6 +170,7 @@ test_tcp_and_unreal (FnlWindow *window)
 static void
 test_launch (FnlWindow *window)
 {
+  g_settings_set_enum (fnl_settings_get (), "sample-method", FNL_SAMPLING_OFF);
   fnl_ui_click ("attach_button");
   fnl_ui_click ("launch_button");
   fill ("program", fnl_test_game_get_path ());
@@ -178,6 +181,7 @@ test_launch (FnlWindow *window)
   fnl_ui_click ("start_button");
   fnl_ui_wait_until (says ("notice/message", "game exited with status 4, and never used Vulkan"));
 
+  g_settings_reset (fnl_settings_get (), "sample-method");
   fnl_ui_press ("ctrl+shift+l");
   g_assert_cmpstr (fnl_ui_get_text ("arguments"), ==, "exit=4");
   fill ("program", "sh");
@@ -194,6 +198,49 @@ test_launch (FnlWindow *window)
   fnl_ui_press ("ctrl+w");
   fnl_ui_click ("Discard");
   fnl_ui_wait_until (window == NULL);
+}
+
+/* The program has neither Vulkan nor the trace library. */
+static void
+test_sample_launched (FnlWindow *window)
+{
+  fnl_ui_press ("ctrl+shift+l");
+  fill ("program", "sh");
+  fill ("arguments", "-c 'i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'");
+  fill ("sample_rate", "500");
+  fnl_ui_click ("start_button");
+
+  fnl_ui_find ("live_bar/Ended, not saved");
+  fnl_ui_wait_until (says ("notice/message", "recorded without frames"));
+  fnl_test_assert_dump_has (get_session (window), FNL_DUMP_SUMMARY, LINES (", 500 Hz\n"));
+  g_assert_cmpuint (fnl_session_get_counts (get_session (window)).stack_samples, >, 0);
+
+  fnl_ui_press ("ctrl+g");
+  g_assert_cmpstr (fnl_ui_get_text ("sample_rate"), ==, "500");
+}
+
+static void
+test_sample_process (FnlWindow *window)
+{
+  g_autofree char *name = g_strdup_printf ("sleeper-%d", getpid ());
+  g_autofree char *path = fnl_test_dup_scratch_path (name);
+  g_autofree char *program = g_find_program_in_path ("cat");
+  g_autoptr (GSubprocess) process = NULL;
+
+  fnl_ui_click ("attach_button");
+  fill ("process", name);
+  fnl_ui_click ("process_button");
+  fnl_ui_wait_until (says ("notice/message", "You have no process named"));
+
+  g_assert_no_errno (symlink (program, path));
+  process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE, NULL, path, NULL);
+  fnl_ui_click ("process_button");
+  fnl_ui_wait_until (get_session (window) != NULL
+                     && get_session (window)->context_switches.end > 0);
+  g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, name);
+
+  g_subprocess_force_exit (process);
+  fnl_ui_find ("live_bar/Ended, not saved");
 }
 
 static void
@@ -358,6 +405,8 @@ add_live_tests (void)
   fnl_ui_add_test ("/app/live/commands", test_commands);
   fnl_ui_add_test ("/app/live/tcp-and-unreal", test_tcp_and_unreal);
   fnl_ui_add_test ("/app/live/launch", test_launch);
+  fnl_ui_add_test ("/app/live/sample-launched", test_sample_launched);
+  fnl_ui_add_test ("/app/live/sample-process", test_sample_process);
   fnl_ui_add_test ("/app/live/demo", test_demo);
   fnl_ui_add_test ("/app/live/flight-recorder", test_flight_recorder);
   fnl_ui_add_test ("/app/live/dropped-time", test_dropped_time);

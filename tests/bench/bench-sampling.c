@@ -1,0 +1,206 @@
+/* What sampling costs a program and its recording, and whether it agrees with Linux's perf. */
+
+#include "config.h"
+
+#include <glib/gstdio.h>
+#include <math.h>
+
+#include "fnl-bench.h"
+#include "fnl-test-game.h"
+#include "fnl-test-sampling.h"
+
+#define N_ROUNDS 21
+#define N_FRAMES "1000"
+
+/* Shares of samples may differ by this many standard errors. */
+#define MAX_DEVIATION 4
+
+#define PERF_RECORD                                                                                \
+  "perf record -q -e task-clock:u -c 1000000 --call-graph dwarf --user-callchains -o perf.data "
+#define RECORD "'" CLI_PATH "' record -o run.fnl "
+#define STEPS "'" SAMPLED_PROGRAM_PATH "' steps"
+
+static const char *const functions[] = { "large_step", "medium_step", "small_step" };
+#define N_FUNCTIONS G_N_ELEMENTS (functions)
+
+typedef enum
+{
+  WAY_ALONE,
+  WAY_LINUX_PERF,
+  WAY_PERF_EVENTS,
+  WAY_TIMERS,
+  N_WAYS,
+} Way;
+
+typedef struct
+{
+  double slowdowns[N_ROUNDS]; /* against the unsampled run of the same round */
+  double samples[N_FUNCTIONS];
+} Results;
+
+static char *
+run (const char *command)
+{
+  g_autoptr (GSubprocessLauncher) launcher =
+      fnl_test_sampling_new_launcher (FNL_TEST_PERF_AS_IT_IS);
+  g_autoptr (GSubprocess) process =
+      g_subprocess_launcher_spawn (launcher, NULL, "sh", "-c", command, NULL);
+  g_autoptr (FnlTestRun) result = fnl_test_sampling_finish (process);
+
+  if (result->status != 0)
+    g_error ("%s: %s", command, result->err);
+  return g_steal_pointer (&result->out);
+}
+
+static FnlSession *
+load_recording (void)
+{
+  g_autofree char *path = fnl_test_sampling_dup_path ("run.fnl");
+
+  return fnl_test_load (path);
+}
+
+static void
+count_leaf (Results *results, const char *name)
+{
+  for (guint i = 0; i < N_FUNCTIONS; i++)
+    results->samples[i] += g_str_has_suffix (name, functions[i]);
+}
+
+static void
+count_samples (Way way, Results *results)
+{
+  if (way == WAY_LINUX_PERF)
+    {
+      g_autofree char *text = run ("perf script -G --no-inline -F ip,sym");
+      g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+
+      for (guint i = 0; lines[i] != NULL; i++)
+        count_leaf (results, lines[i]);
+    }
+  else if (way != WAY_ALONE)
+    {
+      g_autoptr (FnlSession) session = load_recording ();
+
+      FNL_FOR_ALL (FnlSample, sample, &fnl_samples_get_thread (&session->samples, 0)->samples)
+        count_leaf (results, fnl_samples_get_leaf (&session->samples, sample->stack)->name);
+    }
+}
+
+static int
+compare_doubles (const void *a, const void *b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+static void
+report_slowdown (const char *what, Results *ours, Results *perf)
+{
+  qsort (ours->slowdowns, N_ROUNDS, sizeof (double), compare_doubles);
+  qsort (perf->slowdowns, N_ROUNDS, sizeof (double), compare_doubles);
+  fnl_bench_report_ratio (what, ours->slowdowns[N_ROUNDS / 2], perf->slowdowns[N_ROUNDS / 2],
+                          "times", 1);
+  g_print ("#   quartiles %.3f to %.3f; under perf %.3f to %.3f\n", ours->slowdowns[N_ROUNDS / 4],
+           ours->slowdowns[N_ROUNDS * 3 / 4], perf->slowdowns[N_ROUNDS / 4],
+           perf->slowdowns[N_ROUNDS * 3 / 4]);
+}
+
+static void
+check_shares (const char *what, const Results *ours, const Results *perf)
+{
+  double n_ours = 0, n_perf = 0;
+
+  for (guint i = 0; i < N_FUNCTIONS; i++)
+    {
+      n_ours += ours->samples[i];
+      n_perf += perf->samples[i];
+    }
+
+  for (guint i = 0; i < N_FUNCTIONS; i++)
+    {
+      double share = ours->samples[i] / n_ours, expected = perf->samples[i] / n_perf;
+      double error = sqrt (expected * (1 - expected) * (1 / n_ours + 1 / n_perf));
+
+      g_print ("# %s: %s has %.1f%% of %.0f samples; in perf %.1f%% of %.0f; standard error %.1f\n",
+               what, functions[i], 100 * share, n_ours, 100 * expected, n_perf, 100 * error);
+      g_assert_cmpfloat (fabs (share - expected), <=, MAX_DEVIATION * error);
+    }
+}
+
+/* The program times its own fixed work, so the profilers' start and end do not count. */
+static void
+bench_against_perf (void)
+{
+  static const char *const commands[N_WAYS] = {
+    [WAY_ALONE] = STEPS,
+    [WAY_LINUX_PERF] = PERF_RECORD STEPS,
+    [WAY_PERF_EVENTS] = RECORD "--sample perf -- " STEPS,
+    [WAY_TIMERS] = RECORD "--sample timer -- " STEPS,
+  };
+  Results results[N_WAYS] = { 0 };
+
+  if (!fnl_test_sampling_has_perf (FNL_TEST_PERF_AS_IT_IS))
+    {
+      g_test_skip ("This system refuses perf events");
+      return;
+    }
+
+  for (guint round = 0; round < N_ROUNDS; round++)
+    {
+      double times[N_WAYS];
+
+      for (guint i = 0; i < N_WAYS; i++)
+        {
+          Way way = (round + i) % N_WAYS;
+          g_autofree char *output = run (commands[way]);
+
+          times[way] = g_ascii_strtod (output, NULL);
+          count_samples (way, &results[way]);
+        }
+      for (Way way = 0; way < N_WAYS; way++)
+        results[way].slowdowns[round] = times[way] / times[WAY_ALONE];
+    }
+
+  report_slowdown ("slowdown with perf events, against perf record", &results[WAY_PERF_EVENTS],
+                   &results[WAY_LINUX_PERF]);
+  report_slowdown ("slowdown with timers, against perf record", &results[WAY_TIMERS],
+                   &results[WAY_LINUX_PERF]);
+  check_shares ("perf events", &results[WAY_PERF_EVENTS], &results[WAY_LINUX_PERF]);
+  check_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]);
+}
+
+static double
+record_game (const char *method)
+{
+  g_autofree char *command = g_strdup_printf (RECORD "--sample %s -- %s --frames " N_FRAMES, method,
+                                              FNL_TEST_PLANTED_GAME);
+  g_autofree char *output = run (command);
+  g_autofree char *path = fnl_test_sampling_dup_path ("run.fnl");
+  GStatBuf status;
+
+  g_assert_no_errno (g_stat (path, &status));
+  return (double) status.st_size;
+}
+
+/* All that sampling adds to the file counts: also names, waits and thread states. */
+static void
+bench_size (void)
+{
+  double unsampled = record_game ("off"), sampled = record_game ("auto");
+  g_autoptr (FnlSession) session = load_recording ();
+  FnlSessionCounts counts = fnl_session_get_counts (session);
+
+  g_print ("# %" G_GUINT64_FORMAT " samples, %" G_GUINT64_FORMAT " context switches\n",
+           counts.stack_samples, counts.context_switches);
+  fnl_bench_report_limit ("growth of the file for each sample",
+                          (sampled - unsampled) / (double) counts.stack_samples, "bytes", 16);
+}
+
+int
+main (int argc, char **argv)
+{
+  fnl_test_init (&argc, &argv);
+  g_test_add_func ("/sampling/against-perf", bench_against_perf);
+  g_test_add_func ("/sampling/size", bench_size);
+  return g_test_run ();
+}
