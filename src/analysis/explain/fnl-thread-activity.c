@@ -123,11 +123,15 @@ split_by_switches (const FnlTrack *thread, const FnlSegment *segment, GArray *pa
   for (FnlRange rest = segment->range; rest.start < rest.end;)
     {
       FnlRange on = find_covered (&thread->lines[FNL_LINE_BUSY], rest);
-      FnlTime ready =
-          find_covered (&thread->lines[FNL_LINE_WAITING], (FnlRange){ rest.start, on.start }).start;
+      FnlRange ready =
+          find_covered (&thread->lines[FNL_LINE_WAITING], (FnlRange){ rest.start, on.start });
 
-      append_part (parts, *segment, (FnlRange){ rest.start, ready }, FNL_ACTIVITY_OFF_CPU);
-      append_part (parts, *segment, (FnlRange){ ready, on.start }, FNL_ACTIVITY_PREEMPTED);
+      append_part (parts, *segment, (FnlRange){ rest.start, ready.start }, FNL_ACTIVITY_OFF_CPU);
+      append_part (parts, *segment, ready, FNL_ACTIVITY_PREEMPTED);
+
+      /* A turn too short to measure may lie between a wait for a core and a sleep. */
+      if (ready.end < on.start)
+        on = (FnlRange){ ready.end, ready.end };
       append_part (parts, *segment, on, FNL_ACTIVITY_WORK);
       on_cpu += fnl_range_length (on);
       rest.start = on.end;

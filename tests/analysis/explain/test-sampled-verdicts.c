@@ -154,6 +154,13 @@ yield_in_loop (Game *game)
 }
 
 static void
+block_after_stall (Game *game)
+{
+  fnl_track_writer_add_stall (fnl_builder_get_track (game->builder, game->main), pass (game, 1));
+  read_file (game);
+}
+
+static void
 run_too_briefly (Game *game)
 {
   run (game, 3, "main;rare");
@@ -185,6 +192,8 @@ static const Case cases[] = {
     "in “pthread_mutex_lock”, called from “lookup_asset”. Streamer held the lock, and was in “decompress_pack”." },
   { "yield", yield_in_loop, "await_texture|running|25\n",
     "outside any span. Main ran for 25.00 ms in “await_texture”" },
+  { "stall-then-read", block_after_stall, "load_config|blocked|1\n",
+    "10.00 ms. Main was blocked for 250.0 ms" },
   { "too-few", run_too_briefly, NULL, "Its samples are too few to name a function." },
 };
 

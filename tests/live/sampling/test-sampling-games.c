@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "explain/fnl-explain.h"
 #include "fnl-spool.h"
 #include "fnl-test-utrace.h"
 #include "sampled-program.h"
@@ -20,6 +21,28 @@ get_hitch (const FnlSession *session)
   return (FnlRange){ frame->start, frame->end };
 }
 
+/* `explain` names the planted @function, and says whether it ran, and whose mutex it waited for. */
+static void
+check_verdict (FnlSession *session, const char *function, gboolean is_blocked, const char *holder)
+{
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, FNL_TEST_PLANTED_FRAME, FNL_RANGE_ALL, NULL, NULL, NULL);
+  g_autofree char *text = fnl_verdict_dup_text (&explanation->verdict);
+
+  g_test_message ("%s", text);
+  g_assert_cmpstr (explanation->verdict.function.name, ==, function);
+  g_assert_cmpstr (fnl_table_get_cell (explanation->functions, 0, 0).text, ==, function);
+  g_assert_cmpint (explanation->verdict.function.is_blocked, ==, is_blocked);
+  g_assert_cmpstr (explanation->verdict.function.holder, ==, holder);
+  g_assert_nonnull (strstr (text, function));
+  if (is_blocked && holder == NULL)
+    g_assert_cmpint (explanation->path->totals[FNL_PATH_BLOCKED], >, 100 * FNL_MILLISECOND);
+
+  FNL_FOR_ALL (FnlLocation, location, &session->samples.locations)
+    if (location->module != NULL && strstr (location->module, "fenceline") != NULL)
+      g_assert_false (fnl_location_is_of_game (location));
+}
+
 static FnlSession *
 record_hitch (FnlTestPerf perf, const char *hitch)
 {
@@ -34,13 +57,14 @@ record_hitch (FnlTestPerf perf, const char *hitch)
 
 /* All of the function's time is in the frame of the hitch, of which it is most. */
 static void
-check_running (FnlTestPerf perf, const char *hitch, const char *pattern)
+check_running (FnlTestPerf perf, const char *hitch, const char *function, const char *pattern)
 {
   g_autoptr (FnlSession) session = record_hitch (perf, hitch);
   double time = get_running_in (session, get_hitch (session), pattern);
 
   g_assert_cmpfloat (time, >, get_running_in (session, get_hitch (session), "planted-game|*") / 2);
   g_assert_cmpfloat (time, ==, get_running (session, pattern));
+  check_verdict (session, function, FALSE, NULL);
 
   if (g_str_equal (hitch, "allocate") && fnl_test_sampling_has_perf (perf))
     g_assert_cmpfloat (get_running (session, "*;spawn_particles;*KERNEL"), >, time / 4);
@@ -49,13 +73,15 @@ check_running (FnlTestPerf perf, const char *hitch, const char *pattern)
 static void
 test_spin (FnlTestPerf perf)
 {
-  check_running (perf, "spin", "planted-game|*;main;update_world;AI::Update;rebuild_navmesh*");
+  check_running (perf, "spin", "rebuild_navmesh",
+                 "planted-game|*;main;update_world;AI::Update;rebuild_navmesh*");
 }
 
 static void
 test_allocate (FnlTestPerf perf)
 {
-  check_running (perf, "allocate", "planted-game|*;main;update_world;spawn_particles*");
+  check_running (perf, "allocate", "spawn_particles",
+                 "planted-game|*;main;update_world;spawn_particles*");
 }
 
 static void
@@ -74,6 +100,7 @@ test_read (FnlTestPerf perf)
   g_autoptr (FnlSession) session = record_hitch (perf, "read");
 
   check_blocked (session, "planted-game|*;main;update_world;load_config;*read");
+  check_verdict (session, "load_config", TRUE, NULL);
 }
 
 static void
@@ -82,6 +109,7 @@ test_sleep (FnlTestPerf perf)
   g_autoptr (FnlSession) session = record_hitch (perf, "sleep");
 
   check_blocked (session, "planted-game|*;main;update_world;wait_for_server;*nanosleep");
+  check_verdict (session, "wait_for_server", TRUE, NULL);
 }
 
 static void
@@ -90,6 +118,7 @@ test_mutex (FnlTestPerf perf)
   g_autoptr (FnlSession) session = record_hitch (perf, "mutex");
 
   check_blocked (session, "planted-game|*;main;update_world;lookup_asset;*@Streamer");
+  check_verdict (session, "lookup_asset", TRUE, "Streamer");
   g_assert_cmpfloat (get_running_in (session, get_hitch (session), "Streamer|*;decompress_pack*"),
                      >, 0);
   g_assert_cmpfloat (get_blocked (session, "*@*"), ==, get_blocked (session, "*lock*@*"));
