@@ -123,8 +123,9 @@ fnl_extension_get_track (const FnlChromeReader *self, const char *key)
   return id != FNL_ID_MAP_MISSING ? id : FNL_ID_NONE;
 }
 
-FnlTrackId
-fnl_extension_get_own_track (const FnlChromeReader *self)
+/* The declared track that the event itself is on, or FNL_ID_NONE. */
+static FnlTrackId
+get_own_track (const FnlChromeReader *self)
 {
   const FnlEventTrack *track = self->event->scopes->track;
 
@@ -134,8 +135,7 @@ fnl_extension_get_own_track (const FnlChromeReader *self)
 FnlMoment
 fnl_extension_get_moment (const FnlChromeReader *self)
 {
-  return (FnlMoment){ fnl_extension_get_time (self, "time_ns"),
-                      fnl_extension_get_own_track (self) };
+  return (FnlMoment){ fnl_extension_get_time (self, "time_ns"), get_own_track (self) };
 }
 
 void
@@ -210,7 +210,7 @@ read_stretch (FnlChromeReader *self)
   gboolean is_gap = fnl_slice_is (self->event->category, FNL_CATEGORY_GAP);
   FnlRange range = { is_gap ? self->event->time : fnl_extension_get_time (self, "time_ns"),
                      fnl_extension_get_time (self, "end_ns") };
-  FnlTrackId track = fnl_extension_get_own_track (self);
+  FnlTrackId track = get_own_track (self);
 
   if (!fnl_extension_require (self, range.start != FNL_TIME_NONE && range.end != FNL_TIME_NONE
                                         && (is_gap || track != FNL_ID_NONE)))
@@ -302,8 +302,7 @@ read_lane_edge (FnlChromeReader *self)
 {
   const FnlTraceEvent *event = self->event;
 
-  if (fnl_extension_require (self,
-                             event->has_id && fnl_extension_get_own_track (self) != FNL_ID_NONE))
+  if (fnl_extension_require (self, event->has_id && get_own_track (self) != FNL_ID_NONE))
     fnl_scope_list_add (get_lane (self), event->phase == 'b' ? FNL_SCOPE_BEGIN : FNL_SCOPE_END,
                         event->time, event->name, event->args);
 }
@@ -339,7 +338,7 @@ read_log_line (FnlChromeReader *self)
     .category = fnl_extension_get_text (self, "category"),
     .file = fnl_extension_get_text (self, "file"),
     .line = (guint32) fnl_extension_get_int (self, "line", 0),
-    .track = fnl_extension_get_own_track (self),
+    .track = get_own_track (self),
     .level = level >= 0 ? level : FNL_LOG_INFO,
   };
 
@@ -366,7 +365,7 @@ bind_flow_end (FnlChromeReader *self,
 static void
 read_flow (FnlChromeReader *self)
 {
-  FnlFlowEnd from = { self->event->time, fnl_extension_get_own_track (self) };
+  FnlFlowEnd from = { self->event->time, get_own_track (self) };
   FnlFlowEnd to = { fnl_extension_get_time (self, "to_ns"),
                     fnl_extension_get_track (self, "to_tid") };
 
@@ -379,7 +378,7 @@ read_flow (FnlChromeReader *self)
 static void
 skip_flow_finish (FnlChromeReader *self)
 {
-  fnl_extension_require (self, fnl_extension_get_own_track (self) != FNL_ID_NONE);
+  fnl_extension_require (self, get_own_track (self) != FNL_ID_NONE);
 }
 
 static void
@@ -410,7 +409,7 @@ read_counter_value (FnlChromeReader *self)
 static void
 read_thread_time (FnlChromeReader *self)
 {
-  FnlTrackId track = fnl_extension_get_own_track (self);
+  FnlTrackId track = get_own_track (self);
   FnlTime length = fnl_extension_get_int (self, "ns", -1);
 
   if (!fnl_extension_require (self, track != FNL_ID_NONE && length >= 0))

@@ -94,9 +94,6 @@ FnlTime fnl_extension_get_time (const FnlChromeReader *self, const char *key);
 /* The declared track whose tid the argument is, or FNL_ID_NONE. */
 FnlTrackId fnl_extension_get_track (const FnlChromeReader *self, const char *key);
 
-/* The declared track that the event itself is on, or FNL_ID_NONE. */
-FnlTrackId fnl_extension_get_own_track (const FnlChromeReader *self);
-
 /* The time of the current record, and the track that its event is on. */
 FnlMoment fnl_extension_get_moment (const FnlChromeReader *self);
 
