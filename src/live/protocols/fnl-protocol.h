@@ -56,7 +56,7 @@ typedef struct
                             GError **error);
 
   /* Called again and again once the recording is stopped, which then goes on receiving until
-   * `has_ended` is set. That must happen within about a second. */
+   * `has_ended` is set. That must happen within a few seconds. */
   void (*leave) (FnlConnection *connection);
 
   void (*send_command) (FnlConnection *connection, const FnlTraceCommand *command);

@@ -299,6 +299,28 @@ test_claimed_counts (void)
     }
 }
 
+/* 2,000 zones of 26 bytes each would ask for 1 GB of arguments. */
+static void
+test_repeated_text (void)
+{
+  g_autofree char *text = g_strnfill (500000, 'x');
+  g_autoptr (GByteArray) zones = g_byte_array_new ();
+  g_autoptr (FnlSession) session = NULL;
+
+  for (guint i = 0; i < 2000; i++)
+    fnl_test_tracy_append (zones, "-1:2 1 1:4 0:4 1");
+  fnl_test_tracy_append (zones, NO_LISTS);
+
+  session = load (&(FnlTestTracyFile){ .texts = (const char *const[]){ "Outer", text, NULL },
+                                       .sources = "1" SOURCE (0),
+                                       .extras = "2  0 0:4  0:3 2:3 0:3 0:3",
+                                       .threads = "1" THREAD (1) "2000:4",
+                                       .more_threads = zones });
+  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, 2000);
+  g_assert_cmpuint (fnl_session_get_memory_size (session), <, 200 << 20);
+  g_assert_nonnull (fnl_test_find_problem (session, "oversized-event"));
+}
+
 static void
 test_deep_nesting (void)
 {
@@ -339,6 +361,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tracy/cuts", test_cuts);
   g_test_add_func ("/tracy/damage", test_damage);
   g_test_add_func ("/tracy/claimed-counts", test_claimed_counts);
+  g_test_add_func ("/tracy/repeated-text", test_repeated_text);
   g_test_add_func ("/tracy/deep-nesting", test_deep_nesting);
   add_tracy_sample_tests ();
 

@@ -379,9 +379,12 @@ play (FnlMockTracy *self, GSocket *socket)
   gboolean is_on = send_all (self, socket, self->welcome->data, self->welcome->len);
   char ignored[256];
 
-  for (guint i = 0; is_on && i < self->n_rounds * self->blocks->len; i++)
+  for (guint i = 0, round = 1; is_on && i < self->blocks->len; i++)
     {
-      is_on = send_block (self, socket, self->blocks->pdata[i % self->blocks->len]);
+      if (i == self->blocks->len - 1 && round++ < self->n_rounds)
+        i = 1;
+
+      is_on = send_block (self, socket, self->blocks->pdata[i]);
       while (is_on && self->end == FNL_MOCK_TRACY_WAITS
              && g_socket_condition_check (socket, G_IO_IN) != 0)
         is_on = answer_query (self, socket);

@@ -33,7 +33,7 @@ typedef enum
 } FnlMockTracyEnd;
 
 /* Starts to listen, and returns the "HOST:PORT". Like a real game, it accepts one viewer, and tells
- * any later one so. It sends all its blocks @n_rounds times. */
+ * any later one so. It sends the blocks between its first and its last @n_rounds times. */
 const char *fnl_mock_tracy_start (FnlMockTracy *self, FnlMockTracyEnd end, guint n_rounds);
 
 /* How many handshakes it has answered, and whether the viewer has let go of it. */

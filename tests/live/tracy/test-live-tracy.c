@@ -157,6 +157,24 @@ test_vsync_and_power (void)
                "async Frame sets/Vsync 3\n 100..300 Vsync 3\ncounter Power (W)/Work\n 3000 25\n");
 }
 
+/* The zones of a game that hangs show with their texts, and keep those that come later. */
+static void
+test_open_zones (void)
+{
+  g_autoptr (FnlMockTracy) game = new_game (
+      THREAD (1) BEGIN (100, 100) TEXT ("a") "0:1" BEGIN (1, 100) END (1) TEXT ("b") "0:1" END (1)
+          BEGIN (7, 100) TEXT ("outer") "0:1" BEGIN (1, 100) TEXT ("inner") "0:1");
+  g_autoptr (Viewer) viewer = attach (fnl_mock_tracy_start (game, FNL_MOCK_TRACY_WAITS, 1));
+
+  viewer_wait_for_dump (viewer, FNL_DUMP_TRACKS, "Work (open) text='inner'");
+  assert_dump (viewer, FNL_DUMP_TRACKS,
+               "thread -/Thread 1\n"
+               " 100..103 Work text='a\nb'\n"
+               "  101..102 Work\n"
+               " 110..111 Work (open) text='outer'\n"
+               "  111..111 Work (open) text='inner'\n");
+}
+
 static void
 test_kill (void)
 {
@@ -390,6 +408,7 @@ main (int argc, char **argv)
   g_test_add_func ("/live-tracy/late-lock", test_late_lock);
   g_test_add_func ("/live-tracy/gpu-wrap", test_gpu_wrap);
   g_test_add_func ("/live-tracy/vsync-and-power", test_vsync_and_power);
+  g_test_add_func ("/live-tracy/open-zones", test_open_zones);
   g_test_add_func ("/live-tracy/kill", test_kill);
   g_test_add_func ("/live-tracy/exit-is-not-held-up", test_exit_is_not_held_up);
   g_test_add_func ("/live-tracy/damage", test_damage);

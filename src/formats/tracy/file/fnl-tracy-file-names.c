@@ -2,16 +2,24 @@
 
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-tracy-file-private.h"
 
 #define REFERENCE_IS_INDEX 1
 #define REFERENCE_IS_SET 2
 #define N_LOCATIONS 65536
 
+/* A few bytes can refer to a long text, so the texts that are handed out are limited to this many
+ * times the content so far, plus this size. */
+#define TEXT_EXPANSION 64
+#define TEXT_ALLOWANCE (64 << 20)
+
 typedef struct _FnlTracyNames
 {
   GStringChunk *storage;
   GPtrArray *texts;
+  guint64 handed_size;
   guint64 key; /* of the text that is being read */
 
   /* Each of these maps to an index into `texts`. */
@@ -30,23 +38,36 @@ typedef struct _FnlTracyNames
 } Names;
 
 static const char *
-find_text (const Names *names, guint64 index)
+find_text (FnlTracyFile *self, guint64 index)
 {
-  return index < names->texts->len ? names->texts->pdata[index] : NULL;
+  Names *names = self->names;
+
+  if (index >= names->texts->len)
+    return NULL;
+
+  if (names->handed_size > TEXT_ALLOWANCE + TEXT_EXPANSION * self->carry.offset)
+    {
+      fnl_builder_add_problem (
+          self->builder, "oversized-event", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+          N_ ("The capture repeats long texts too often, so some were left out."));
+      return NULL;
+    }
+
+  names->handed_size += strlen (names->texts->pdata[index]);
+  return names->texts->pdata[index];
 }
 
 const char *
 fnl_tracy_file_find_indexed (FnlTracyFile *self, guint32 index)
 {
-  return index > 0 ? find_text (self->names, index - 1) : NULL;
+  return index > 0 ? find_text (self, index - 1) : NULL;
 }
 
 const char *
 fnl_tracy_file_find_pointed (FnlTracyFile *self, guint64 pointer)
 {
-  return pointer != 0
-             ? find_text (self->names, fnl_id_map_lookup (&self->names->by_pointer, pointer))
-             : NULL;
+  return pointer != 0 ? find_text (self, fnl_id_map_lookup (&self->names->by_pointer, pointer))
+                      : NULL;
 }
 
 const char *
@@ -58,14 +79,14 @@ fnl_tracy_file_take_reference (FnlTracyFile *self, const guint8 **cursor)
   if ((flags & REFERENCE_IS_SET) == 0)
     return NULL;
 
-  return (flags & REFERENCE_IS_INDEX) != 0 ? find_text (self->names, value)
+  return (flags & REFERENCE_IS_INDEX) != 0 ? find_text (self, value)
                                            : fnl_tracy_file_find_pointed (self, value);
 }
 
 const char *
 fnl_tracy_file_find_foreign_name (FnlTracyFile *self, guint64 thread)
 {
-  return find_text (self->names, fnl_id_map_lookup (&self->names->by_foreign_thread, thread));
+  return find_text (self, fnl_id_map_lookup (&self->names->by_foreign_thread, thread));
 }
 
 guint64
@@ -152,7 +173,7 @@ static void
 read_thread_name (FnlTracyFile *self, const guint8 *data)
 {
   fnl_tracy_thread_set_name (fnl_tracy_ensure_thread (self->trace, fnl_tracy_peek (data, 8)),
-                             find_text (self->names, find_keyed (self->names, data + 8)));
+                             find_text (self, find_keyed (self->names, data + 8)));
 }
 
 static void

@@ -58,7 +58,8 @@ read_lock (FnlTracyFile *self, const guint8 *data)
   threads->lock_time = (FnlTime) fnl_tracy_peek (data + 11, 8);
   g_array_set_size (threads->lock_threads, 0);
   if (name != NULL)
-    fnl_tracy_lock_set_name (threads->lock, fnl_slice (name), TRUE);
+    fnl_tracy_lock_set_name (
+        threads->lock, (FnlSlice){ name, strnlen (name, FNL_TRACY_MAX_LOCK_NAME_LENGTH) }, TRUE);
 }
 
 static void

@@ -108,7 +108,7 @@ add_arrow (FnlTracyLock *self, const Handover *handover)
 void
 fnl_tracy_lock_set_name (FnlTracyLock *self, FnlSlice name, gboolean is_given)
 {
-  g_autofree char *text = g_strndup (name.data, name.length);
+  g_autofree char *text = g_strndup (name.data, MIN (name.length, FNL_TRACY_MAX_LOCK_NAME_LENGTH));
   g_autoptr (GArray) unnamed = g_steal_pointer (&self->unnamed);
 
   if (self->is_name_given && !is_given)

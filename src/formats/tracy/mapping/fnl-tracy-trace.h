@@ -48,9 +48,9 @@ typedef struct
   FnlTime released_at; /* the time of the last of them */
   guint64 depth;
 
-  GArray *open_notes;  /* the texts and values of open zones, outermost first */
-  guint64 noted_depth; /* of the last of them, or G_MAXUINT64 */
-  GQueue ended_notes;  /* the arguments of zones whose ends are in `events` */
+  GArray *open_notes;   /* the texts and values of open zones, outermost first */
+  guint64 noted_depth;  /* of the last of them, or G_MAXUINT64 */
+  GQueue written_notes; /* arguments that go between `events` */
 
   GArray *waits; /* for locks */
   guint n_written_waits;
@@ -103,6 +103,7 @@ void fnl_tracy_define_timer (FnlTracyTrace *self,
 
 /* For the two inline functions below. */
 void fnl_tracy_thread_make_room (FnlTracyThread *self);
+void fnl_tracy_thread_show_note (FnlTracyThread *self);
 void fnl_tracy_thread_end_note (FnlTracyThread *self);
 
 static inline void
@@ -110,6 +111,8 @@ fnl_tracy_zone_begin (FnlTracyThread *thread, FnlTime time, FnlTimerId timer)
 {
   if (G_UNLIKELY (thread->n_events == thread->capacity))
     fnl_tracy_thread_make_room (thread);
+  if (G_UNLIKELY (thread->noted_depth == thread->depth))
+    fnl_tracy_thread_show_note (thread);
 
   thread->events[thread->n_events++] = (FnlScopeEvent){ time, timer };
   thread->depth++;
@@ -148,6 +151,8 @@ typedef enum
 
 FnlTracyLock *fnl_tracy_ensure_lock (FnlTracyTrace *self, guint32 id);
 void fnl_tracy_remove_lock (FnlTracyTrace *self, guint32 id);
+
+#define FNL_TRACY_MAX_LOCK_NAME_LENGTH 1024
 
 /* The name that the game gave the lock wins over that of its declaration. */
 void fnl_tracy_lock_set_name (FnlTracyLock *self, FnlSlice name, gboolean is_given);

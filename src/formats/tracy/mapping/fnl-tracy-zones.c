@@ -31,13 +31,15 @@ typedef struct
   GString *text;
   GByteArray *values; /* as arguments */
   guint n_values;
+  gboolean is_shown; /* it was written once, while its zone was open */
+  gboolean has_news; /* since then */
 } OpenNote;
 
 typedef struct
 {
-  guint64 event; /* counts the thread's events up to the zone's end */
+  guint64 event; /* how many of the thread's events come before it */
   GByteArray *args;
-} EndedNote;
+} WrittenNote;
 
 typedef struct
 {
@@ -61,9 +63,9 @@ open_note_clear (gpointer data)
 }
 
 static void
-ended_note_free (gpointer data)
+written_note_free (gpointer data)
 {
-  g_autofree EndedNote *note = data;
+  g_autofree WrittenNote *note = data;
 
   g_byte_array_unref (note->args);
 }
@@ -89,6 +91,7 @@ ensure_note (FnlTracyThread *self)
   if (self->noted_depth != self->depth)
     g_array_append_vals (self->open_notes, &(OpenNote){ self->depth }, 1);
   self->noted_depth = self->depth;
+  get_last_note (self)->has_news = TRUE;
 
   return get_last_note (self);
 }
@@ -150,27 +153,42 @@ fnl_tracy_zone_add_value (FnlTracyThread *thread, guint64 value)
   fnl_args_add_uint (note->values, key, -1, value);
 }
 
-static GByteArray *
-new_args (const OpenNote *note)
+/* Of arguments with one key the last counts, so a note that has grown is written again in full. */
+static void
+write_note (FnlTracyThread *self)
 {
-  GByteArray *args = g_byte_array_new ();
+  OpenNote *note = get_last_note (self);
+  WrittenNote written = { self->n_released + self->n_events };
 
+  if (!note->has_news)
+    return;
+
+  written.args = g_byte_array_new ();
   if (note->name != NULL)
-    fnl_args_add_string (args, "name", -1, note->name, -1);
+    fnl_args_add_string (written.args, "name", -1, note->name, -1);
   if (note->text != NULL)
-    fnl_args_add_string (args, "text", -1, note->text->str, (gssize) note->text->len);
+    fnl_args_add_string (written.args, "text", -1, note->text->str, (gssize) note->text->len);
   if (note->values != NULL)
-    g_byte_array_append (args, note->values->data, note->values->len);
+    g_byte_array_append (written.args, note->values->data, note->values->len);
 
-  return args;
+  g_queue_push_tail (&self->written_notes, g_memdup2 (&written, sizeof written));
+  note->is_shown = TRUE;
+  note->has_news = FALSE;
+}
+
+/* A zone may hang or never end, so it gets its arguments early too: with its first child, or at a
+ * flush. */
+void
+fnl_tracy_thread_show_note (FnlTracyThread *self)
+{
+  if (!get_last_note (self)->is_shown)
+    write_note (self);
 }
 
 void
 fnl_tracy_thread_end_note (FnlTracyThread *self)
 {
-  EndedNote ended = { self->n_released + self->n_events, new_args (get_last_note (self)) };
-
-  g_queue_push_tail (&self->ended_notes, g_memdup2 (&ended, sizeof ended));
+  write_note (self);
   g_array_set_size (self->open_notes, self->open_notes->len - 1);
   self->noted_depth = self->open_notes->len > 0 ? get_last_note (self)->depth : G_MAXUINT64;
 }
@@ -254,10 +272,21 @@ fnl_tracy_thread_add_wait (FnlTracyThread *self, FnlRange range, FnlTimerId time
     write_all_waits (self, FNL_TIME_NONE);
 }
 
+/* Gives the innermost open span the arguments that follow the first @n_events of the thread. */
+static void
+release_notes (FnlTracyThread *self, guint64 n_events)
+{
+  for (const WrittenNote *note;
+       (note = g_queue_peek_head (&self->written_notes)) != NULL && note->event == n_events;
+       written_note_free (g_queue_pop_head (&self->written_notes)))
+    fnl_track_writer_add_args (fnl_tracy_thread_get_writer (self), fnl_args_view (note->args));
+}
+
 /* Gives the first @count events to the track, with the arguments and waits that lie among them. */
 static void
 release (FnlTracyThread *self, guint count)
 {
+  release_notes (self, self->n_released);
   if (count == 0)
     return;
 
@@ -265,7 +294,7 @@ release (FnlTracyThread *self, guint count)
   for (guint done = 0, end; done < count; done = end)
     {
       FnlTrackWriter *writer = fnl_tracy_thread_get_writer (self);
-      const EndedNote *note = g_queue_peek_head (&self->ended_notes);
+      const WrittenNote *note = g_queue_peek_head (&self->written_notes);
       const Wait *wait = get_next_wait (self);
       guint limit = note != NULL ? MIN (note->event - self->n_released, count) : count;
 
@@ -282,11 +311,8 @@ release (FnlTracyThread *self, guint count)
           write_wait (self, wait, self->events[end].time);
           self->n_written_waits++;
         }
-      else if (end < count)
-        {
-          fnl_track_writer_add_args (writer, fnl_args_view (note->args));
-          ended_note_free (g_queue_pop_head (&self->ended_notes));
-        }
+      else
+        release_notes (self, self->n_released + end);
     }
 
   drop_written_waits (self);
@@ -340,6 +366,8 @@ fnl_tracy_zones_flush (FnlTracyThread *self)
   const FnlTracyTrace *trace = self->trace;
   guint n_overdue = trace->locks_settled == trace->flushed_locks ? self->n_old_events : 0;
 
+  if (self->noted_depth == self->depth)
+    fnl_tracy_thread_show_note (self);
   release (self, MAX (count_settled (self), n_overdue));
   self->n_old_events = self->n_events;
   if (!trace->is_live)
@@ -352,18 +380,12 @@ fnl_tracy_zones_flush (FnlTracyThread *self)
     fnl_track_writer_settle (self->writer, FNL_TIME_LIMIT);
 }
 
-/* Only the innermost open span of a track can get arguments, so outer open zones lose theirs. */
 void
 fnl_tracy_zones_finish (FnlTracyThread *self)
 {
-  release (self, self->n_events);
   if (self->noted_depth == self->depth)
-    {
-      g_autoptr (GByteArray) args = new_args (get_last_note (self));
-
-      fnl_track_writer_add_args (fnl_tracy_thread_get_writer (self), fnl_args_view (args));
-    }
-
+    write_note (self);
+  release (self, self->n_events);
   write_all_waits (self, G_MAXINT64);
 }
 
@@ -388,6 +410,6 @@ fnl_tracy_zones_clear (FnlTracyThread *self)
 {
   g_free (self->events);
   g_clear_pointer (&self->open_notes, g_array_unref);
-  g_queue_clear_full (&self->ended_notes, ended_note_free);
+  g_queue_clear_full (&self->written_notes, written_note_free);
   g_clear_pointer (&self->waits, g_array_unref);
 }

@@ -136,7 +136,7 @@ read_name (FnlTracyStream *self, const FnlTracyEvent *event)
   Context *context = find_context (self, event->item.fields[0]);
 
   if (context != NULL)
-    fnl_tracy_queue_set_name (context->queue, fnl_slice_from_string (self->text));
+    fnl_tracy_queue_set_name (context->queue, fnl_tracy_stream_take_text (self));
 }
 
 static void

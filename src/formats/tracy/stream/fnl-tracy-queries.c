@@ -146,7 +146,7 @@ fnl_tracy_await (FnlTracyStream *self,
   Question *question = ensure_question (self->queries, query, key);
   Waiter waiter;
 
-  if (self->queries->waiting_size > MAX_WAITING_SIZE)
+  if (self->queries->waiting_size > MAX_WAITING_SIZE && question->waiters != NULL)
     give_up (self, question);
   if (question->is_settled)
     return &question->answer;
@@ -310,7 +310,8 @@ read_address (FnlTracyStream *self, const FnlTracyEvent *event)
   g_array_set_size (queries->functions, 0);
   queries->address = event->item.fields[0];
   queries->n_functions = event->item.fields[1];
-  queries->module = g_string_chunk_insert (queries->texts, self->text->str);
+  queries->module =
+      g_string_chunk_insert (queries->texts, fnl_tracy_prefix_take (&self->text)->str);
   define_address_if_whole (self);
 }
 
@@ -323,8 +324,10 @@ read_function (FnlTracyStream *self, const FnlTracyEvent *event)
   if (queries->functions->len >= queries->n_functions)
     return;
 
-  function.function = g_string_chunk_insert (queries->texts, self->text->str);
-  function.file = g_string_chunk_insert (queries->texts, self->second_text->str);
+  function.function =
+      g_string_chunk_insert (queries->texts, fnl_tracy_prefix_take (&self->text)->str);
+  function.file =
+      g_string_chunk_insert (queries->texts, fnl_tracy_prefix_take (&self->second_text)->str);
   g_array_append_val (queries->functions, function);
   define_address_if_whole (self);
 }

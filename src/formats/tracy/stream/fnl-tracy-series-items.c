@@ -47,7 +47,7 @@ add_message (FnlTracyStream *self, const FnlTracyEvent *event, guint8 meta, FnlS
 static void
 read_message (FnlTracyStream *self, const FnlTracyEvent *event)
 {
-  add_message (self, event, event->item.fields[0], fnl_slice_from_string (self->text));
+  add_message (self, event, event->item.fields[0], fnl_tracy_stream_take_text (self));
 }
 
 /* Where messages have levels, those are in the low byte of the pointer's field. */
@@ -66,7 +66,7 @@ read_literal_message (FnlTracyStream *self, const FnlTracyEvent *event)
 static void
 read_app_info (FnlTracyStream *self, const FnlTracyEvent *event)
 {
-  fnl_tracy_add_app_info (self->trace, fnl_slice_from_string (self->text));
+  fnl_tracy_add_app_info (self->trace, fnl_tracy_stream_take_text (self));
 }
 
 static void
@@ -150,7 +150,7 @@ read_section (FnlTracyStream *self, const FnlTracyEvent *event)
       g_free (section->text);
       *section = (Section){ { item->time, section->range.end },
                             item->fields[1],
-                            g_strdup (self->text->str) };
+                            g_strdup (fnl_tracy_prefix_take (&self->text)->str) };
     }
 
   if (section->text != NULL && section->range.end != FNL_TIME_NONE)
@@ -163,7 +163,7 @@ read_section (FnlTracyStream *self, const FnlTracyEvent *event)
 static void
 read_section_name (FnlTracyStream *self, const FnlTracyEvent *event)
 {
-  fnl_tracy_name_sections (self->trace, event->item.fields[0], fnl_slice_from_string (self->text));
+  fnl_tracy_name_sections (self->trace, event->item.fields[0], fnl_tracy_stream_take_text (self));
 }
 
 static void

@@ -38,6 +38,23 @@ extern const FnlTracyStreamPart fnl_tracy_series_items_part;
 extern const FnlTracyStreamPart fnl_tracy_gpu_items_part;
 extern const FnlTracyStreamPart fnl_tracy_system_items_part;
 
+typedef struct
+{
+  GString *bytes;
+  gboolean is_used;
+} FnlTracyPrefix;
+
+/* A prefix serves one item, and is empty for any further one. */
+static inline const GString *
+fnl_tracy_prefix_take (FnlTracyPrefix *prefix)
+{
+  if (prefix->is_used)
+    g_string_truncate (prefix->bytes, 0);
+  prefix->is_used = TRUE;
+
+  return prefix->bytes;
+}
+
 #define FNL_TRACY_N_CACHED_TIMERS 1024
 
 struct _FnlTracyStream
@@ -63,11 +80,15 @@ struct _FnlTracyStream
 
   gboolean is_damaged;
   gboolean is_complete; /* the game said that it ends, or the viewer that it leaves */
-  gint64 quit_deadline; /* on the monotonic clock, once the stream is complete */
+
+  /* On the monotonic clock */
+  gint64 completed_at;
+  gint64 fed_at;
 
   /* What prefixes have left for the next item */
-  GString *text;
-  GString *second_text;
+  FnlTracyPrefix text;
+  FnlTracyPrefix second_text;
+  FnlTracyPrefix location;
 
   FnlTracyThread *thread; /* the current thread, or the fiber that it runs */
   FnlIdMapEntry cached_timers[FNL_TRACY_N_CACHED_TIMERS]; /* of threads, by location */
@@ -91,6 +112,12 @@ fnl_tracy_stream_convert (const FnlTracyStream *self, gint64 tick)
 {
   return fnl_tracy_truncate_time ((double) (gint64) ((guint64) tick - (guint64) self->first_tick)
                                   * self->tick_length);
+}
+
+static inline FnlSlice
+fnl_tracy_stream_take_text (FnlTracyStream *self)
+{
+  return fnl_slice_from_string (fnl_tracy_prefix_take (&self->text));
 }
 
 /* Counts an event whose beginning or whose context came before the connection. */

@@ -21,8 +21,10 @@
 #define DICTIONARY_SIZE 65536
 #define WINDOW_CAPACITY (DICTIONARY_SIZE + 2 * MAX_CONTENT_SIZE)
 
-/* A game cannot exit until the viewer lets go of it, so its last answers get only this long. */
-#define QUIT_PATIENCE G_TIME_SPAN_SECOND
+/* A game cannot exit until the viewer lets go of it, so the viewer waits for its last answers only
+ * this long, and only while they keep coming. */
+#define QUIT_PATIENCE (5 * G_TIME_SPAN_SECOND)
+#define SILENCE_PATIENCE (2 * G_TIME_SPAN_SECOND)
 
 /* Queries come first: finishing them hands the events that waited to the other parts. */
 static const FnlTracyStreamPart *const parts[] = {
@@ -45,7 +47,7 @@ static void
 complete (FnlTracyStream *self)
 {
   if (!self->is_complete)
-    self->quit_deadline = g_get_monotonic_time () + QUIT_PATIENCE;
+    self->completed_at = g_get_monotonic_time ();
   self->is_complete = TRUE;
 }
 
@@ -103,6 +105,13 @@ read_zone_item (FnlTracyStream *self, const FnlTracyItemType *type, const guint8
 }
 
 static void
+fill_prefix (FnlTracyPrefix *prefix, FnlSlice data)
+{
+  fnl_slice_append (g_string_truncate (prefix->bytes, 0), data);
+  prefix->is_used = FALSE;
+}
+
+static void
 dispatch (FnlTracyStream *self, FnlTracyEvent *event)
 {
   FnlTracyItem *item = &event->item;
@@ -120,9 +129,11 @@ dispatch (FnlTracyStream *self, FnlTracyEvent *event)
   if (item->type->kind == FNL_TRACY_SKIPPED)
     fnl_tracy_skip (self->trace, item->type->variant, 1);
   else if (item->type->kind == FNL_TRACY_TEXT)
-    fnl_slice_append (g_string_truncate (self->text, 0), item->data);
+    fill_prefix (&self->text, item->data);
   else if (item->type->kind == FNL_TRACY_SECOND_TEXT)
-    fnl_slice_append (g_string_truncate (self->second_text, 0), item->data);
+    fill_prefix (&self->second_text, item->data);
+  else if (item->type->kind == FNL_TRACY_LOCATION_DATA)
+    fill_prefix (&self->location, item->data);
   else if (item->type->kind == FNL_TRACY_TERMINATE)
     complete (self);
   else if (self->handlers[item->type->kind] != NULL)
@@ -263,8 +274,9 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
 
   self->builder = builder;
   self->trace = fnl_tracy_trace_new (builder, TRUE);
-  self->text = g_string_new (NULL);
-  self->second_text = g_string_new (NULL);
+  self->text.bytes = g_string_new (NULL);
+  self->second_text.bytes = g_string_new (NULL);
+  self->location.bytes = g_string_new (NULL);
   self->thread = fnl_tracy_ensure_thread (self->trace, 0);
   fnl_carry_init (&self->carry, consume, self);
 
@@ -305,8 +317,9 @@ destroy (gpointer reader)
   (*part)->clear (self);
   fnl_tracy_trace_free (self->trace);
   fnl_carry_clear (&self->carry);
-  g_string_free (self->text, TRUE);
-  g_string_free (self->second_text, TRUE);
+  g_string_free (self->text.bytes, TRUE);
+  g_string_free (self->second_text.bytes, TRUE);
+  g_string_free (self->location.bytes, TRUE);
   g_clear_error (&self->error);
   g_free (self->window);
   g_free (self);
@@ -322,6 +335,7 @@ feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 
   fnl_carry_feed (&self->carry, data, size);
   fnl_carry_flush (&self->carry);
+  self->fed_at = g_get_monotonic_time ();
 
   fnl_tracy_queries_send (self);
   if (self->is_complete && fnl_tracy_queries_are_answered (self))
@@ -335,7 +349,9 @@ flush (gpointer reader)
 {
   FnlTracyStream *self = reader;
 
-  if (self->is_complete && g_get_monotonic_time () > self->quit_deadline)
+  if (self->is_complete
+      && g_get_monotonic_time ()
+             > MIN (self->completed_at + QUIT_PATIENCE, self->fed_at + SILENCE_PATIENCE))
     fnl_tracy_queries_quit (self);
 
   FOR_PARTS (part)

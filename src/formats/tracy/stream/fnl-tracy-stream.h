@@ -22,5 +22,5 @@ typedef struct
 void fnl_tracy_stream_connect (gpointer reader, guint32 protocol, const FnlTracyLink *link);
 
 /* Says that the viewer leaves the game, so that the stream does not count as cut off. The reader
- * lets go of the game once its open queries are answered, or at a flush about a second later. */
+ * lets go of the game once its open queries are answered, or at a flush a few seconds later. */
 void fnl_tracy_stream_leave (gpointer reader);

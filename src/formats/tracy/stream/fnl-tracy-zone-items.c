@@ -22,7 +22,6 @@ typedef struct _FnlTracyZoneItems
 {
   FnlIdMap timers[FNL_N_TRACK_KINDS];            /* by location */
   GHashTable *dynamic_timers[FNL_N_TRACK_KINDS]; /* by the GString of a location's data */
-  GString *location_data;
 
   GArray *hosts; /* Host */
   FnlIdMap host_indices;
@@ -150,12 +149,6 @@ fnl_tracy_stream_ensure_timer (FnlTracyStream *self, FnlTrackKind kind, guint64 
   return timer;
 }
 
-static void
-read_location_data (FnlTracyStream *self, const FnlTracyEvent *event)
-{
-  fnl_slice_append (g_string_truncate (self->zones->location_data, 0), event->item.data);
-}
-
 /* The text after the next NUL, or NULL. A GString ends with a NUL of its own. */
 static const char *
 find_next_text (const GString *data, const char *text)
@@ -167,7 +160,7 @@ find_next_text (const GString *data, const char *text)
 FnlTimerId
 fnl_tracy_stream_ensure_dynamic_timer (FnlTracyStream *self, FnlTrackKind kind)
 {
-  const GString *data = self->zones->location_data;
+  const GString *data = fnl_tracy_prefix_take (&self->location);
   const char *function, *file;
   FnlTimerId timer;
   gpointer known;
@@ -197,13 +190,13 @@ read_dynamic_zone_begin (FnlTracyStream *self, const FnlTracyEvent *event)
 static void
 read_zone_text (FnlTracyStream *self, const FnlTracyEvent *event)
 {
-  fnl_tracy_zone_add_text (event->thread, fnl_slice_from_string (self->text));
+  fnl_tracy_zone_add_text (event->thread, fnl_tracy_stream_take_text (self));
 }
 
 static void
 read_zone_name (FnlTracyStream *self, const FnlTracyEvent *event)
 {
-  fnl_tracy_zone_set_name (event->thread, fnl_slice_from_string (self->text));
+  fnl_tracy_zone_set_name (event->thread, fnl_tracy_stream_take_text (self));
 }
 
 static void
@@ -229,7 +222,7 @@ static void
 read_lock_name (FnlTracyStream *self, const FnlTracyEvent *event)
 {
   fnl_tracy_lock_set_name (fnl_tracy_ensure_lock (self->trace, event->item.fields[0]),
-                           fnl_slice_from_string (self->text), TRUE);
+                           fnl_tracy_stream_take_text (self), TRUE);
 }
 
 /* The lock is kept until its name has come, which its waits need. */
@@ -299,7 +292,6 @@ init (FnlTracyStream *self)
   for (FnlTrackKind kind = 0; kind < FNL_N_TRACK_KINDS; kind++)
     zones->dynamic_timers[kind] = g_hash_table_new_full (
         (GHashFunc) g_string_hash, (GEqualFunc) g_string_equal, string_free, NULL);
-  zones->location_data = g_string_new (NULL);
   zones->hosts = g_array_new (FALSE, TRUE, sizeof (Host));
 }
 
@@ -313,7 +305,6 @@ clear (FnlTracyStream *self)
       fnl_id_map_clear (&zones->timers[kind]);
       g_hash_table_unref (zones->dynamic_timers[kind]);
     }
-  g_string_free (zones->location_data, TRUE);
   g_array_unref (zones->hosts);
   fnl_id_map_clear (&zones->host_indices);
   fnl_id_map_clear (&zones->fiber_ids);
@@ -325,7 +316,6 @@ const FnlTracyStreamPart fnl_tracy_zone_items_part = {
     [FNL_TRACY_THREAD_CONTEXT] = read_thread_context,
     [FNL_TRACY_FIBER_ENTER] = read_fiber_enter,
     [FNL_TRACY_FIBER_LEAVE] = read_fiber_leave,
-    [FNL_TRACY_LOCATION_DATA] = read_location_data,
     [FNL_TRACY_DYNAMIC_ZONE_BEGIN] = read_dynamic_zone_begin,
     [FNL_TRACY_ZONE_TEXT] = read_zone_text,
     [FNL_TRACY_ZONE_NAME] = read_zone_name,
