@@ -35,7 +35,7 @@ typedef struct
 
 /* The `read_items` of an FnlJsonHandler. After damage it goes on with the next whole event. */
 gboolean fnl_chrome_read_list (gpointer reader, FnlJsonCursor *cursor, guint64 offset);
-void fnl_chrome_piece_free (gpointer piece);
+void fnl_chrome_piece_free (gpointer data);
 
 /* Adds the event @source with its packed @args, or reports why it cannot be used. @offset is its
  * place in the input. */
