@@ -32,6 +32,16 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Installs the conda-forge packages that follow into the folder $1, unless it has just those.
+install_from_conda_forge() {
+  local prefix=$1
+  shift
+
+  [ "$(cat "$prefix/wanted-packages" 2>/dev/null)" != "$*" ] || return 0
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  echo "$*" >"$prefix/wanted-packages"
+}
+
 # Sets up the build directory $1, or updates it, with the Meson options that follow.
 configure() {
   local directory=$1

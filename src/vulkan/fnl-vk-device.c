@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include "commands/fnl-vk-work.h"
+#include "fnl-vk-aliases.h"
 #include "fnl-vk-features.h"
 #include "fnl-vk-objects.h"
 #include "fnl-vk-quirks.h"
@@ -22,7 +24,13 @@ start_tracing (void)
 static FnlVkTiming
 choose_timing (const FnlVkDevice *device, const VkQueueFamilyProperties *family)
 {
-  if (family->timestampValidBits == 0 || device->is_group)
+  /* Some drivers give valid bits to a family that can only bind sparse memory, and then crash on a
+   * timestamp there. */
+  const VkQueueFlags can_stamp = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT
+                                 | VK_QUEUE_TRANSFER_BIT | FNL_VK_QUEUE_VIDEO_DECODE_BIT
+                                 | FNL_VK_QUEUE_VIDEO_ENCODE_BIT | FNL_VK_QUEUE_OPTICAL_FLOW_BIT;
+
+  if (family->timestampValidBits == 0 || !(family->queueFlags & can_stamp) || device->is_group)
     return FNL_VK_TIMING_NONE;
   if (family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
     return FNL_VK_TIMING_ON_QUEUE;
@@ -51,6 +59,7 @@ static void
 free_device (FnlVkDevice *device)
 {
   pthread_mutex_destroy (&device->lock);
+  pthread_mutex_destroy (&device->memory_lock);
   pthread_mutex_destroy (&device->queries_lock);
   free (device);
 }
@@ -77,28 +86,24 @@ new_device (VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
   device->is_lavapipe = device->properties.vendorID == VK_VENDOR_ID_MESA
                         && device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   pthread_mutex_init (&device->lock, NULL);
+  pthread_mutex_init (&device->memory_lock, NULL);
   pthread_mutex_init (&device->queries_lock, NULL);
 
   return device;
 }
 
-static void *
-load_function (const FnlVkDevice *device, const char *alias, const char *name)
-{
-  return device->get_proc (device->handle, alias) ?: device->get_proc (device->handle, name);
-}
-
-/* An extension's alias is tried first: a game that enabled it may not have the core function. */
 static void
 load_functions (FnlVkDevice *device)
 {
-#define LOAD(name, suffix)                                                                         \
-  .name = (PFN_vk##name) load_function (device, "vk" #name #suffix, "vk" #name),
+#define LOAD(name, ...)                                                                            \
+  .name = (void *) fnl_vk_load_function (device->get_proc, device->handle, "vk" #name),
   device->vk = (FnlVkDeviceTable)
   {
     FNL_VK_USED_FUNCTIONS (LOAD)
     FNL_VK_HOOKED_FUNCTIONS (LOAD)
+    FNL_VK_NEWER_FUNCTIONS (LOAD)
   };
+  fnl_vk_work_load_functions (device);
 }
 
 static void
@@ -114,6 +119,8 @@ start_device (FnlVkDevice *device)
     snprintf (device->prefix, sizeof device->prefix, "GPU %u ", number);
   snprintf (key, sizeof key, "%sVulkan device", device->prefix);
   fnl_trace_metadata (key, device->properties.deviceName);
+  if (device->has_unknown_features)
+    fnl_vk_report_problem (FNL_VK_PROBLEM_UNKNOWN_FEATURES);
 
   fnl_vk_memory_start (device);
   device->collector = fnl_vk_collector_start (device);

@@ -4,6 +4,7 @@
 
 #include "common/fnl-vk-chain.h"
 #include "common/fnl-vk-containers.h"
+#include "common/fnl-vk-newer.h"
 #include "fnl-vk-dispatch.h"
 #include "fnl-vk-problems.h"
 #include "fnl-vk-registry.h"
@@ -14,6 +15,7 @@
 #define FNL_VK_MAX_FAMILIES 64 /* any further queue families would not be traced */
 
 typedef struct FnlVkCollector FnlVkCollector;
+typedef struct FnlVkCommands FnlVkCommands;
 typedef struct FnlVkQueue FnlVkQueue;
 
 typedef struct
@@ -69,9 +71,28 @@ typedef struct
 } FnlVkHeap;
 
 /* Objects are kept in a table for each VkObjectType of Vulkan 1.0, which are small numbers.
- * Swapchains get one more table. */
+ * Swapchains and shader objects get one more table each. */
 #define FNL_VK_SWAPCHAIN_TABLE (VK_OBJECT_TYPE_COMMAND_POOL + 1)
-#define FNL_VK_N_OBJECT_TABLES (FNL_VK_SWAPCHAIN_TABLE + 1)
+#define FNL_VK_SHADER_TABLE (FNL_VK_SWAPCHAIN_TABLE + 1)
+#define FNL_VK_N_OBJECT_TABLES (FNL_VK_SHADER_TABLE + 1)
+
+/* The commands that do GPU work, as the Vulkan registry lists them. */
+typedef enum
+{
+#define WORK(name, ...) FNL_VK_WORK_##name,
+#include "tables/fnl-vk-work.inc"
+#undef WORK
+  FNL_VK_N_WORK_COMMANDS,
+} FnlVkWorkCommand;
+
+#define FNL_VK_MAX_UNKNOWN_COMMANDS 64
+
+/* A command that is newer than the layer; see commands/fnl-vk-unknown.h. */
+typedef struct
+{
+  PFN_vkVoidFunction next;
+  void (*account) (FnlVkCommands *commands);
+} FnlVkUnknownCommand;
 
 #define FNL_VK_RECENT_SIGNALS 1024
 
@@ -90,6 +111,8 @@ typedef struct
   PFN_vkGetDeviceProcAddr get_proc;
   PFN_vkSetDeviceLoaderData set_loader_data;
   FnlVkDeviceTable vk;
+  PFN_vkVoidFunction next_work[FNL_VK_N_WORK_COMMANDS];
+  FnlVkUnknownCommand unknown[FNL_VK_MAX_UNKNOWN_COMMANDS]; /* filled in under `lock` */
 
   char prefix[24]; /* starts the names of queues and heaps: "GPU 2 ", or "" for the first device */
   VkPhysicalDeviceProperties properties;
@@ -101,12 +124,13 @@ typedef struct
   bool has_statistics;
   bool reads_on_host; /* the host resets and reads timestamps wherever it can */
   bool is_group;
-  bool is_lavapipe; /* see fnl-vk-quirks.h */
+  bool has_unknown_features; /* the layer could not enable one of its own behind them */
+  bool is_lavapipe;          /* see fnl-vk-quirks.h */
 
-  atomic_bool game_has_statistics;
-  atomic_bool has_unseen_work; /* the game may record GPU work with commands that are not hooked */
-  atomic_bool stopped;         /* lost or shutting down: submits pass through untouched */
-  _Atomic (FnlVkQueue *) queues; /* a list that only grows */
+  atomic_bool game_has_statistics;   /* it has made a query pool for them */
+  atomic_bool has_unhooked_commands; /* `unknown` is full, so no pass can be trusted */
+  atomic_bool stopped;               /* lost or shutting down: submits pass through untouched */
+  _Atomic (FnlVkQueue *) queues;     /* a list that only grows */
   FnlVkCollector *collector;
 
   pthread_mutex_t queries_lock; /* guards `queries`, `noop` and each command log's `in_flight` */
@@ -117,6 +141,10 @@ typedef struct
     VkRenderPass pass;
     VkPipeline compute, graphics;
   } noop; /* see fnl-vk-quirks.h */
+
+  /* To change a block, a buffer or an image, take `memory_lock` and then `lock`. Either is enough
+   * to read them, so a snapshot can copy them all without holding up recording and submitting. */
+  pthread_mutex_t memory_lock;
 
   /* Guards `objects`, `n_numbered`, `heaps` and the signals. Never held across a blocking call. */
   pthread_mutex_t lock;
@@ -143,13 +171,24 @@ bool fnl_vk_device_allocate_commands (const FnlVkDevice *device,
                                       VkCommandBufferLevel level,
                                       VkCommandBuffer *commands);
 
+static inline pthread_mutex_t *
+fnl_vk_lock (pthread_mutex_t *mutex)
+{
+  if (mutex != NULL)
+    pthread_mutex_lock (mutex);
+
+  return mutex;
+}
+
 static inline void
 fnl_vk_unlock (pthread_mutex_t *const *mutex)
 {
-  pthread_mutex_unlock (*mutex);
+  if (*mutex != NULL)
+    pthread_mutex_unlock (*mutex);
 }
 
-/* Holds @mutex to the end of the enclosing block. */
-#define FNL_VK_LOCK(mutex)                                                                         \
-  __attribute__ ((cleanup (fnl_vk_unlock))) pthread_mutex_t *const held_mutex = (mutex);           \
-  pthread_mutex_lock (held_mutex)
+/* Holds @mutex, which may be NULL, to the end of the enclosing block. */
+#define FNL_VK_LOCK(mutex) FNL_VK_LOCK_AS (held_mutex, mutex)
+#define FNL_VK_LOCK_AS(variable, mutex)                                                            \
+  __attribute__ ((cleanup (fnl_vk_unlock), unused)) pthread_mutex_t *const variable =              \
+      fnl_vk_lock (mutex)

@@ -2,7 +2,9 @@
 
 #include "config.h"
 
-#include "commands/fnl-vk-commands.h"
+#include "commands/fnl-vk-unknown.h"
+#include "commands/fnl-vk-work.h"
+#include "fnl-vk-aliases.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +12,11 @@
 typedef struct
 {
   const char *name;
-  const char *alias;
+
   PFN_vkVoidFunction function;
 } Hook;
 
-#define HOOK(name, suffix) { "vk" #name, "vk" #name #suffix, (PFN_vkVoidFunction) fnl_vk_##name },
+#define HOOK(name, ...) { "vk" #name, (PFN_vkVoidFunction) fnl_vk_##name },
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL fnl_vk_GetInstanceProcAddr (VkInstance handle,
                                                                             const char *name);
@@ -23,16 +25,17 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL fnl_vk_GetDeviceProcAddr (VkDevi
 
 /* clang-format off */
 static const Hook instance_hooks[] = {
-  HOOK (CreateDevice,)
-  HOOK (CreateInstance,)
-  HOOK (DestroyInstance,)
-  HOOK (GetInstanceProcAddr,)
+  HOOK (CreateDevice)
+  HOOK (CreateInstance)
+  HOOK (DestroyInstance)
+  HOOK (GetInstanceProcAddr)
   { NULL },
 };
 
 static const Hook device_hooks[] = {
-  HOOK (GetDeviceProcAddr,)
+  HOOK (GetDeviceProcAddr)
   FNL_VK_HOOKED_FUNCTIONS (HOOK)
+  FNL_VK_NEWER_FUNCTIONS (HOOK)
   { NULL },
 };
 /* clang-format on */
@@ -40,31 +43,32 @@ static const Hook device_hooks[] = {
 static PFN_vkVoidFunction
 find_hook (const Hook *hook, const char *name)
 {
-  while (hook->name != NULL && strcmp (name, hook->name) != 0 && strcmp (name, hook->alias) != 0)
+  while (hook->name != NULL && strcmp (name, hook->name) != 0)
     hook++;
 
   return hook->function;
 }
 
-/* Games detect features by which functions exist, so hook only those that the next layer has. */
 static PFN_vkVoidFunction
-choose_function (PFN_vkVoidFunction next, const char *name)
+find_device_hook (const char *name)
 {
-  return next != NULL ? find_hook (device_hooks, name) ?: next : NULL;
+  const char *main_name = fnl_vk_get_main_name (name);
+
+  return find_hook (device_hooks, main_name) ?: fnl_vk_work_find_hook (main_name);
 }
 
+/* Games detect features by which functions exist, so only those that the next layer has are hooked.
+ * The loader fills its dispatch table through here too, so this sees every usable command. */
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 fnl_vk_GetDeviceProcAddr (VkDevice handle, const char *name)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
-  PFN_vkVoidFunction next = device->get_proc (handle, name),
-                     function = choose_function (next, name);
+  PFN_vkVoidFunction next = device->get_proc (handle, name);
 
-  /* The loader fills its dispatch table through here too, so this sees every usable command. */
-  if (next != NULL && function == next && fnl_vk_command_may_work (name))
-    device->has_unseen_work = true;
+  if (next == NULL)
+    return NULL;
 
-  return function;
+  return find_device_hook (name) ?: fnl_vk_unknown_wrap (device, fnl_vk_get_main_name (name), next);
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
@@ -72,13 +76,15 @@ fnl_vk_GetInstanceProcAddr (VkInstance handle, const char *name)
 {
   PFN_vkVoidFunction hook = find_hook (instance_hooks, name);
   const FnlVkInstance *instance;
+  PFN_vkVoidFunction next;
 
   if (hook != NULL || handle == VK_NULL_HANDLE)
     return hook;
 
   instance = fnl_vk_registry_get (handle);
+  next = instance != NULL ? instance->get_proc (handle, name) : NULL;
 
-  return instance != NULL ? choose_function (instance->get_proc (handle, name), name) : NULL;
+  return next != NULL ? find_device_hook (name) ?: next : NULL;
 }
 
 /* Before Vulkan 1.1, calibrated timestamps and memory budgets need the instance extension
@@ -130,7 +136,7 @@ fnl_vk_CreateInstance (const VkInstanceCreateInfo *info,
 
   if (result == VK_SUCCESS)
     {
-#define LOAD(name, suffix) .name = (PFN_vk##name) get_proc (*handle, "vk" #name),
+#define LOAD(name) .name = (PFN_vk##name) get_proc (*handle, "vk" #name),
       *instance =
           (FnlVkInstance){ *handle, version, get_proc, { FNL_VK_INSTANCE_FUNCTIONS (LOAD) } };
       if (fnl_vk_registry_add (*handle, instance))

@@ -17,6 +17,7 @@ typedef struct
   FnlVkChainCopies copies;
   VkPhysicalDeviceFeatures features;
   VkPhysicalDeviceHostQueryResetFeatures host_reset;
+  bool has_unknown_features;
 } DeviceRequest;
 
 static void *
@@ -90,6 +91,8 @@ enable_in_chain (DeviceRequest *self, VkStructureType type, size_t offset)
   link = fnl_vk_chain_edit (&self->copies, &self->info.pNext, type);
   if (link != NULL)
     *(VkBool32 *) ((char *) *link + offset) = VK_TRUE;
+  else
+    self->has_unknown_features = true;
 
   return link != NULL;
 }
@@ -118,16 +121,6 @@ enable_calibration (DeviceRequest *self, const FnlVkDevice *device)
   return NULL;
 }
 
-/* Mesh shaders must not run while a query counts vertices. Density map offsets and maintenance10
- * bring vkCmdEndRendering2, which the layer does not hook, so a query would be left open. */
-static bool
-forbids_statistics (const DeviceRequest *self)
-{
-  return is_enabled (self, "VK_EXT_mesh_shader") || is_enabled (self, "VK_NV_mesh_shader")
-         || is_enabled (self, "VK_EXT_fragment_density_map_offset")
-         || is_enabled (self, "VK_KHR_maintenance10");
-}
-
 static bool
 enable_statistics (DeviceRequest *self, const FnlVkDevice *device)
 {
@@ -135,7 +128,7 @@ enable_statistics (DeviceRequest *self, const FnlVkDevice *device)
   VkPhysicalDeviceFeatures supported;
 
   device->instance->vk.GetPhysicalDeviceFeatures (device->physical, &supported);
-  if (!supported.pipelineStatisticsQuery || forbids_statistics (self))
+  if (!supported.pipelineStatisticsQuery)
     return false;
 
   if (fnl_vk_chain_find (self->info.pNext, features2) != NULL)
@@ -196,6 +189,7 @@ fnl_vk_features_create_device (FnlVkDevice *device,
   device->has_statistics = enable_statistics (&self, device);
   device->reads_on_host =
       fnl_vk_quirks_can_read_on_host (device) && enable_host_reset (&self, device);
+  device->has_unknown_features = self.has_unknown_features;
   if (is_available (&self, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
     device->get_budgets =
         get_instance_proc (device, device->instance->version >= VK_API_VERSION_1_1

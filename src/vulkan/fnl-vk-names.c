@@ -10,11 +10,13 @@
 static void
 name_object (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *name)
 {
-  FNL_VK_LOCK (&device->lock);
+  FNL_VK_LOCK_OBJECTS (device, type);
   FnlVkObject *object = fnl_vk_object_get (device, type, key);
 
-  /* Pipelines and framebuffers are tracked only for their names, so only once they get one. */
-  if (object == NULL && (type == VK_OBJECT_TYPE_PIPELINE || type == VK_OBJECT_TYPE_FRAMEBUFFER))
+  /* These are tracked only for their names, so only once they get one. */
+  if (object == NULL
+      && (type == VK_OBJECT_TYPE_PIPELINE || type == VK_OBJECT_TYPE_FRAMEBUFFER
+          || type == FNL_VK_OBJECT_TYPE_SHADER))
     object = fnl_vk_object_add (device, type, key);
   if (object == NULL)
     return;
@@ -36,7 +38,7 @@ set_name (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *name
         if ((uintptr_t) queue->handle == key)
           fnl_trace_gpu_queue_rename (queue->id, name);
     }
-  else if (type < FNL_VK_SWAPCHAIN_TABLE)
+  else if (type < FNL_VK_SWAPCHAIN_TABLE || type == FNL_VK_OBJECT_TYPE_SHADER)
     name_object (device, type, key, name);
 }
 
@@ -120,10 +122,10 @@ fnl_vk_name_rendering (FnlVkDevice *device, const VkRenderingInfo *info)
 }
 
 FnlVkPassName
-fnl_vk_name_dispatches (FnlVkDevice *device, VkPipeline pipeline)
+fnl_vk_name_dispatches (FnlVkDevice *device, VkObjectType type, uint64_t key)
 {
   FNL_VK_LOCK (&device->lock);
-  const char *given = get_name (device, VK_OBJECT_TYPE_PIPELINE, FNL_VK_KEY (pipeline));
+  const char *given = get_name (device, type, key);
 
   return make_name ("", given ?: "Dispatch", NULL);
 }

@@ -34,7 +34,7 @@ free_object (FnlVkDevice *device, VkObjectType type, FnlVkObject *object)
     fnl_vk_memory_count (device, object->block.heap, -(int64_t) object->block.size, 0);
   else if ((type == VK_OBJECT_TYPE_BUFFER || type == VK_OBJECT_TYPE_IMAGE)
            && object->resource.block != 0)
-    fnl_vk_memory_count (device, object->resource.heap, 0, -(int64_t) object->resource.size);
+    fnl_vk_memory_unbind (device, &object->resource);
   else if ((type == VK_OBJECT_TYPE_FENCE || type == VK_OBJECT_TYPE_SEMAPHORE)
            && object->sync.is_announced)
     fnl_trace_gpu_fence_name (object->sync.id, NULL);
@@ -55,7 +55,7 @@ fnl_vk_object_remove (FnlVkDevice *device, VkObjectType type, uint64_t key)
 void
 fnl_vk_object_remember (FnlVkDevice *device, VkObjectType type, uint64_t key, FnlVkObject object)
 {
-  FNL_VK_LOCK (&device->lock);
+  FNL_VK_LOCK_OBJECTS (device, type);
   FnlVkObject *added = fnl_vk_object_add (device, type, key);
 
   if (added != NULL)
@@ -66,7 +66,7 @@ FnlVkDevice *
 fnl_vk_object_forget (VkDevice handle, VkObjectType type, uint64_t key)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
-  FNL_VK_LOCK (&device->lock);
+  FNL_VK_LOCK_OBJECTS (device, type);
 
   fnl_vk_object_remove (device, type, key);
 
@@ -79,7 +79,7 @@ fnl_vk_objects_free (FnlVkDevice *device)
 {
   for (size_t table = 0; table < FNL_VK_N_OBJECT_TABLES; table++)
     {
-      VkObjectType type = table == FNL_VK_SWAPCHAIN_TABLE ? VK_OBJECT_TYPE_SWAPCHAIN_KHR : table;
+      VkObjectType type = table < FNL_VK_SWAPCHAIN_TABLE ? table : VK_OBJECT_TYPE_UNKNOWN;
       FnlVkObject *object;
       size_t cursor = 0;
 
@@ -161,3 +161,4 @@ FNL_VK_DEFINE_DESTROY (DestroyFramebuffer, VkFramebuffer, VK_OBJECT_TYPE_FRAMEBU
 FNL_VK_DEFINE_DESTROY (DestroyImageView, VkImageView, VK_OBJECT_TYPE_IMAGE_VIEW)
 FNL_VK_DEFINE_DESTROY (DestroyPipeline, VkPipeline, VK_OBJECT_TYPE_PIPELINE)
 FNL_VK_DEFINE_DESTROY (DestroyRenderPass, VkRenderPass, VK_OBJECT_TYPE_RENDER_PASS)
+FNL_VK_DEFINE_DESTROY (DestroyShaderEXT, uint64_t, FNL_VK_OBJECT_TYPE_SHADER)

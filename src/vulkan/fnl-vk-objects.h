@@ -1,5 +1,6 @@
-/* What the layer remembers of the game's Vulkan objects, looked up by type and handle. To get, add
- * or remove an object, the caller must hold the device's lock. */
+/* What the layer remembers of the game's Vulkan objects, looked up by type and handle. To get an
+ * object, the caller must hold the device's lock; to add, change or remove one,
+ * FNL_VK_LOCK_OBJECTS. */
 
 #pragma once
 
@@ -9,8 +10,6 @@
 
 /* A non-dispatchable handle as a key. These have 64 bits even where pointers have 32. */
 #define FNL_VK_KEY(handle) ((uint64_t) (handle))
-
-typedef struct FnlVkCommands FnlVkCommands;
 
 /* A semaphore or a fence. */
 typedef struct
@@ -30,13 +29,17 @@ typedef struct
   uint32_t heap;
   uint64_t size;
   bool is_dedicated;
+  uint32_t n_resources;
+  uint64_t cover;     /* the key of a buffer that spans all of it, or 0 */
 } FnlVkBlock;
 
 /* A buffer or an image. */
 typedef struct
 {
-  VkFlags usage;
-  uint32_t block; /* the number of its memory block, or 0 until it is bound */
+  uint64_t usage;
+  bool is_backing; /* the game shares this buffer out itself, so it does not count as use */
+  uint32_t block;  /* the number of its memory block, or 0 until it is bound */
+  uint64_t block_key;
   uint32_t heap;
   uint64_t offset;
   uint64_t size;
@@ -70,8 +73,23 @@ typedef struct
 static inline size_t
 fnl_vk_object_get_table (VkObjectType type)
 {
+  if (type == FNL_VK_OBJECT_TYPE_SHADER)
+    return FNL_VK_SHADER_TABLE;
+
   return type == VK_OBJECT_TYPE_SWAPCHAIN_KHR ? FNL_VK_SWAPCHAIN_TABLE : type;
 }
+
+static inline bool
+fnl_vk_object_is_memory (VkObjectType type)
+{
+  return type == VK_OBJECT_TYPE_DEVICE_MEMORY || type == VK_OBJECT_TYPE_BUFFER
+         || type == VK_OBJECT_TYPE_IMAGE;
+}
+
+/* Holds what it takes to change objects of @type, to the end of the enclosing block. */
+#define FNL_VK_LOCK_OBJECTS(device, type)                                                          \
+  FNL_VK_LOCK_AS (held_memory, fnl_vk_object_is_memory (type) ? &(device)->memory_lock : NULL);    \
+  FNL_VK_LOCK (&(device)->lock)
 
 static inline FnlVkObject *
 fnl_vk_object_get (const FnlVkDevice *device, VkObjectType type, uint64_t key)
@@ -83,13 +101,13 @@ fnl_vk_object_get (const FnlVkDevice *device, VkObjectType type, uint64_t key)
 FnlVkObject *fnl_vk_object_add (FnlVkDevice *device, VkObjectType type, uint64_t key);
 void fnl_vk_object_remove (FnlVkDevice *device, VkObjectType type, uint64_t key);
 
-/* Takes the device's lock and adds a copy of @object. */
+/* Takes the locks and adds a copy of @object. */
 void fnl_vk_object_remember (FnlVkDevice *device,
                              VkObjectType type,
                              uint64_t key,
                              FnlVkObject object);
 
-/* Takes the device's lock, removes the object, and returns the device. Call this before the driver
+/* Takes the locks, removes the object, and returns the device. Call this before the driver
  * frees the handle, which another thread may then be given. */
 FnlVkDevice *fnl_vk_object_forget (VkDevice handle, VkObjectType type, uint64_t key);
 

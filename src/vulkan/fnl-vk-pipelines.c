@@ -31,4 +31,12 @@ DEFINE_HOOK (CreateRayTracingPipelinesKHR, "pipelines", count,
               const VkRayTracingPipelineCreateInfoKHR *infos,
               const VkAllocationCallbacks *allocator, VkPipeline *pipelines),
              (operation, cache, count, infos, allocator, pipelines))
+DEFINE_HOOK (CreateRayTracingPipelinesNV, "pipelines", count,
+             (VkPipelineCache cache, uint32_t count, const VkRayTracingPipelineCreateInfoNV *infos,
+              const VkAllocationCallbacks *allocator, VkPipeline *pipelines),
+             (cache, count, infos, allocator, pipelines))
+DEFINE_HOOK (CreateShadersEXT, "shaders", count,
+             (uint32_t count, const void *infos, const VkAllocationCallbacks *allocator,
+              uint64_t *shaders),
+             (count, infos, allocator, shaders))
 /* clang-format on */

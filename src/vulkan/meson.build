@@ -18,6 +18,7 @@ vk_common_dep = declare_dependency(
 )
 
 layer_sources = files(
+  'fnl-vk-aliases.c',
   'fnl-vk-device.c',
   'fnl-vk-entry.c',
   'fnl-vk-features.c',
@@ -31,9 +32,11 @@ layer_sources = files(
   'commands/fnl-vk-command-log.c',
   'commands/fnl-vk-command-pools.c',
   'commands/fnl-vk-commands.c',
+  'commands/fnl-vk-game-queries.c',
   'commands/fnl-vk-passes.c',
   'commands/fnl-vk-queries.c',
   'commands/fnl-vk-secondaries.c',
+  'commands/fnl-vk-unknown.c',
   'commands/fnl-vk-work.c',
   'memory/fnl-vk-memory.c',
   'memory/fnl-vk-resources.c',

@@ -7,20 +7,26 @@
 #include <sys/utsname.h>
 
 #define SWIFTSHADER "/usr/lib/chromium/vk_swiftshader_icd.json"
-#define VALIDATION "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
+#define VALIDATION "/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
 
 static char *
-dup_lavapipe_path (void)
+dup_lavapipe_path (const char *prefix)
 {
-  const char *plain = "/usr/share/vulkan/icd.d/lvp_icd.json";
+  g_autofree char *plain = g_strconcat (prefix, "/share/vulkan/icd.d/lvp_icd.json", NULL);
   struct utsname system;
 
   if (g_file_test (plain, G_FILE_TEST_EXISTS))
-    return g_strdup (plain);
+    return g_steal_pointer (&plain);
 
   g_assert_no_errno (uname (&system));
 
-  return g_strdup_printf ("/usr/share/vulkan/icd.d/lvp_icd.%s.json", system.machine);
+  return g_strdup_printf ("%s/share/vulkan/icd.d/lvp_icd.%s.json", prefix, system.machine);
+}
+
+const char *
+fnl_test_vulkan_get_current_prefix (void)
+{
+  return g_getenv ("FENCELINE_TEST_VULKAN_PREFIX");
 }
 
 const char *
@@ -64,6 +70,9 @@ fnl_test_vulkan_add_test_layer (GStrv environment, const char *name)
   g_autofree char *layer = g_strconcat ("VK_LAYER_FENCELINE_", name, NULL);
   g_autofree char *manifest = g_strconcat (TEST_LAYERS_DIR "/", name, ".json", NULL);
 
+  if (strstr (g_environ_getenv (environment, "VK_INSTANCE_LAYERS") ?: "", layer) != NULL)
+    return environment;
+
   return append_layer (environment, layer, manifest);
 }
 
@@ -97,8 +106,10 @@ GStrv
 fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
 {
   const char *chosen = fnl_test_vulkan_get_chosen_driver ();
+  const char *current = fnl_test_vulkan_get_current_prefix (), *prefix = current ?: "/usr";
+  g_autofree char *validation = g_strconcat (prefix, VALIDATION, NULL);
   g_autofree char *usual =
-      driver == FNL_TEST_DRIVER_LAVAPIPE ? dup_lavapipe_path () : g_strdup (SWIFTSHADER);
+      driver == FNL_TEST_DRIVER_LAVAPIPE ? dup_lavapipe_path (prefix) : g_strdup (SWIFTSHADER);
   GStrv environment = g_get_environ ();
 
   if (chosen == NULL)
@@ -119,9 +130,19 @@ fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
   environment = g_environ_setenv (environment, "XDG_RUNTIME_DIR", g_get_user_runtime_dir (), TRUE);
 
   if (validate)
-    environment = append_layer (environment, "VK_LAYER_KHRONOS_validation", VALIDATION);
+    environment = append_layer (environment, "VK_LAYER_KHRONOS_validation", validation);
   if (driver == FNL_TEST_DRIVER_THREE_QUEUES && chosen == NULL)
     environment = fnl_test_vulkan_add_test_layer (environment, "three_queues");
+
+  if (current != NULL)
+    {
+      g_autofree char *libraries = g_build_filename (current, "lib", NULL);
+
+      /* The validation layer's manifest gives no folder. */
+      environment = g_environ_setenv (environment, "LD_LIBRARY_PATH", libraries, TRUE);
+      environment = fnl_test_vulkan_add_test_layer (environment, "witness");
+      environment = g_environ_setenv (environment, "WITNESS_DISGUISE", "1", TRUE);
+    }
 
   return preload_for_sanitizer (environment, driver);
 }

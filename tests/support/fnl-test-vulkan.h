@@ -16,6 +16,10 @@ typedef enum
  * of the above. */
 const char *fnl_test_vulkan_get_chosen_driver (void);
 
+/* The folder in FENCELINE_TEST_VULKAN_PREFIX, or NULL. It has a current lavapipe and validation
+ * layer, which take the place of the system's. That lavapipe is disguised as a GPU. */
+const char *fnl_test_vulkan_get_current_prefix (void);
+
 /* This process's environment, changed so that a Vulkan program finds only @driver. With @validate,
  * the validation layer runs above the driver, and prints what it finds. */
 GStrv fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate);

@@ -381,3 +381,68 @@ wait_for_presents (const char *path, guint64 count)
       g_usleep (G_TIME_SPAN_MILLISECOND);
     }
 }
+
+FnlSession *
+record_in (GStrv environment, const char *scenario)
+{
+  char *path = fnl_test_vulkan_record ((const char *[]){ SCENARIOS_PATH, scenario, NULL },
+                                       (const char *const *) environment);
+
+  g_strfreev (environment);
+
+  return load_recording (path);
+}
+
+FnlSession *
+record_witnessed (FnlTestDriver driver,
+                  Setup setup,
+                  const char *scenario,
+                  const char *variable,
+                  const char *value)
+{
+  GStrv environment =
+      fnl_test_vulkan_add_test_layer (dup_environment (driver, WITH_LAYER | setup), "witness");
+
+  return record_in (g_environ_setenv (environment, variable, value, TRUE), scenario);
+}
+
+void
+assert_passes (const FnlSession *session, const char *queue, const char *expected)
+{
+  g_autofree char *passes = dup_passes (session, get_track (session, queue), FNL_FRAME_NONE);
+
+  g_assert_cmpstr (passes, ==, expected);
+}
+
+FnlSpan
+get_only_pass (const FnlSession *session, const char *name)
+{
+  g_autoptr (GArray) spans = list_spans (session, FNL_TRACK_GPU_QUEUE, name);
+
+  g_assert_cmpuint (spans->len, ==, 1);
+
+  return g_array_index (spans, FnlSpan, 0);
+}
+
+FnlTime
+get_gap (const FnlSession *session, const char *first, const char *second)
+{
+  return get_only_pass (session, second).start - get_only_pass (session, first).end;
+}
+
+void
+assert_allocation (const FnlGpuMemorySnapshot *snapshot,
+                   guint index,
+                   const char *name,
+                   guint64 size,
+                   const char *pool)
+{
+  const FnlGpuMemoryAllocation *allocation =
+      &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, index);
+
+  g_assert_cmpstr (allocation->name, ==, name);
+  g_assert_cmpuint (allocation->size, ==, size);
+  g_assert_cmpstr (allocation->usage, ==, "Index | Vertex");
+  g_assert_cmpstr (g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool).name, ==,
+                   pool);
+}

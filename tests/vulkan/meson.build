@@ -6,6 +6,7 @@ test_vulkan = executable('test-vulkan',
   'test-demo.c',
   'test-layer.c',
   'test-live.c',
+  'test-modern.c',
   'test-parts.c',
   'test-programs.c',
   c_args: vulkan_scenarios_args,
@@ -13,3 +14,13 @@ test_vulkan = executable('test-vulkan',
 )
 test('vulkan', test_vulkan, depends: [test_vulkan_depends, translations, vulkan_scenarios],
      kwargs: test_defaults)
+
+# The layer's tests again, on what build-aux/install-current-vulkan installs. The sanitizers have
+# seen the same code of ours in the test above.
+if get_option('b_sanitize') == 'none'
+  test('vulkan-current', find_program('env'),
+    args: ['FENCELINE_TEST_VULKAN_PREFIX=' + meson.project_source_root() / '_build-vulkan', test_vulkan, '-p', '/layer'],
+    depends: [test_vulkan_depends, vulkan_scenarios],
+    kwargs: test_defaults,
+  )
+endif

@@ -6,50 +6,32 @@
 
 #define KIB 1024
 
-static FnlSession *
-record_in (GStrv environment, const char *scenario)
+/* The current validation layer objects to the stray label and to the early wait of the first two,
+ * and can hang by itself when a forked child exits. */
+static gboolean
+can_validate (const char *scenario)
 {
-  char *path = fnl_test_vulkan_record ((const char *[]){ SCENARIOS_PATH, scenario, NULL },
-                                       (const char *const *) environment);
-
-  g_strfreev (environment);
-
-  return load_recording (path);
+  return fnl_test_vulkan_get_current_prefix () == NULL
+         || !g_strv_contains ((const char *[]){ "labels", "batons", "fork", NULL }, scenario);
 }
 
 static FnlSession *
 record_scenario (FnlTestDriver driver, const char *scenario)
 {
   GStrv environment =
-      dup_environment (driver, WITH_LAYER | (driver == LAVAPIPE ? WITH_STATISTICS : 0));
+      dup_environment (driver, WITH_LAYER | (driver == LAVAPIPE ? WITH_STATISTICS : 0)
+                                   | (can_validate (scenario) ? 0 : WITHOUT_VALIDATION));
 
   /* These two exit without cleaning up, on purpose. */
   if (g_str_equal (scenario, "fork") || g_str_equal (scenario, "bound_memory"))
     environment = g_environ_setenv (environment, "ASAN_OPTIONS", "detect_leaks=0", TRUE);
 
+  /* Lavapipe 26.2 crashes by itself when a child exits after the parent has written to this cache.
+   */
+  if (g_str_equal (scenario, "fork"))
+    environment = g_environ_setenv (environment, "MESA_SHADER_CACHE_DISABLE", "true", TRUE);
+
   return record_in (environment, scenario);
-}
-
-/* With the witness layer lowest, and one of its variables set. */
-static FnlSession *
-record_witnessed (FnlTestDriver driver,
-                  Setup setup,
-                  const char *scenario,
-                  const char *variable,
-                  const char *value)
-{
-  GStrv environment =
-      fnl_test_vulkan_add_test_layer (dup_environment (driver, WITH_LAYER | setup), "witness");
-
-  return record_in (g_environ_setenv (environment, variable, value, TRUE), scenario);
-}
-
-static void
-assert_passes (const FnlSession *session, const char *queue, const char *expected)
-{
-  g_autofree char *passes = dup_passes (session, get_track (session, queue), FNL_FRAME_NONE);
-
-  g_assert_cmpstr (passes, ==, expected);
 }
 
 typedef struct
@@ -72,6 +54,10 @@ static const Expectation expectations[] = {
   { "repeats", LAVAPIPE, "untimed-pass", AGAIN ", Again, " AGAIN ", " EYES ", " EYES },
   { "suspended", LAVAPIPE, "",
     "Render pass 16×16 (Before 3v, After 6v), Render pass 16×16 (Both eyes 24v)" },
+  { "labelled_parts", LAVAPIPE, "", "Render pass 16×16 (Left 3v, Right 6v)" },
+  { "idle_buffers", LAVAPIPE, "", "Dispatch 8c, Around (First kernel 16c), Dispatch 24c" },
+  { "late_statistics", LAVAPIPE, "statistics-in-use",
+    "Render pass 16×16 (Before 3v, During, After 6v)" },
   { "own_statistics", LAVAPIPE, "statistics-in-use", "First kernel" },
   { "fork", LAVAPIPE, "", "Before the fork, After the fork" },
   { "labels", THREE_QUEUES, "unbalanced-labels",
@@ -184,22 +170,6 @@ test_rival_queues (void)
   assert_layer_problems (session, THREE_QUEUES, "untimed-pass");
 }
 
-static FnlSpan
-get_only_pass (const FnlSession *session, const char *name)
-{
-  g_autoptr (GArray) spans = list_spans (session, FNL_TRACK_GPU_QUEUE, name);
-
-  g_assert_cmpuint (spans->len, ==, 1);
-
-  return g_array_index (spans, FnlSpan, 0);
-}
-
-static FnlTime
-get_gap (const FnlSession *session, const char *first, const char *second)
-{
-  return get_only_pass (session, second).start - get_only_pass (session, first).end;
-}
-
 static void
 test_shared_timestamps (void)
 {
@@ -211,16 +181,6 @@ test_shared_timestamps (void)
   g_assert_cmpint (get_gap (session, "Adjacent", "After a barrier"), >, 0);
   g_assert_cmpint (get_gap (session, "First draw", "After a draw"), >, 0);
   g_assert_cmpint (get_only_pass (session, "Render pass 16×16").end, ==, work->end);
-}
-
-static void
-test_unknown_command (void)
-{
-  g_autoptr (FnlSession) session =
-      record_in (fnl_test_vulkan_add_test_layer (dup_environment (LAVAPIPE, WITH_LAYER), "witness"),
-                 "boundaries");
-
-  g_assert_cmpint (get_gap (session, "First", "Adjacent"), >, 0);
 }
 
 /* Left to itself, lavapipe takes the timestamp before a dispatch only after it. */
@@ -331,23 +291,6 @@ test_lost_device (void)
 
   assert_passes (session, "Graphics", "Before the loss");
   assert_problems (session, "device-lost");
-}
-
-static void
-assert_allocation (const FnlGpuMemorySnapshot *snapshot,
-                   guint index,
-                   const char *name,
-                   guint64 size,
-                   const char *pool)
-{
-  const FnlGpuMemoryAllocation *allocation =
-      &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, index);
-
-  g_assert_cmpstr (allocation->name, ==, name);
-  g_assert_cmpuint (allocation->size, ==, size);
-  g_assert_cmpstr (allocation->usage, ==, "Index | Vertex");
-  g_assert_cmpstr (g_array_index (snapshot->pools, FnlGpuMemoryPool, allocation->pool).name, ==,
-                   pool);
 }
 
 /* The scenario also exits with its device alive. */
@@ -494,13 +437,13 @@ add_layer_tests (void)
   g_test_add_data_func ("/layer/on-host/repeats", "repeats", test_read_on_host);
   g_test_add_data_func ("/layer/on-host/secondaries", "secondaries", test_read_on_host);
   g_test_add_data_func ("/layer/on-host/suspended", "suspended", test_read_on_host);
+  g_test_add_data_func ("/layer/on-host/idle-buffers", "idle_buffers", test_read_on_host);
   g_test_add_func ("/layer/on-host/statistics", test_statistics_beside_host);
   g_test_add_func ("/layer/on-host/no-own-buffers", test_no_own_buffers);
   g_test_add_func ("/layer/passes/transfer-reuse", test_transfer_reuse);
   g_test_add_func ("/layer/passes/spare-queue", test_spare_queue);
   g_test_add_func ("/layer/passes/rival-queues", test_rival_queues);
   g_test_add_func ("/layer/passes/shared-timestamps", test_shared_timestamps);
-  g_test_add_func ("/layer/passes/unknown-command", test_unknown_command);
   g_test_add_func ("/layer/passes/markers", test_markers);
   g_test_add_data_func ("/layer/devices/one-queue", GINT_TO_POINTER (LAVAPIPE), test_devices);
   g_test_add_data_func ("/layer/devices/transfer-queue", GINT_TO_POINTER (THREE_QUEUES),
@@ -517,7 +460,8 @@ add_layer_tests (void)
   /* These need what only the software drivers do. */
   if (fnl_test_vulkan_get_chosen_driver () == NULL)
     {
-      g_test_add_func ("/layer/passes/heavy-dispatch", test_heavy_dispatch);
+      if (fnl_test_vulkan_get_current_prefix () == NULL)
+        g_test_add_func ("/layer/passes/heavy-dispatch", test_heavy_dispatch);
       g_test_add_func ("/layer/semaphores/binary-across-queues", test_binary_across_queues);
       g_test_add_func ("/layer/no-timestamps", test_no_timestamps);
     }

@@ -183,18 +183,46 @@ test_reused_commands (void)
   leave (&viewer);
 }
 
+/* Attaches once the scenario has said that it reuses its commands. */
+static Viewer
+attach_to_reuser (const char *scenario)
+{
+  g_autoptr (GSubprocessLauncher) launcher = new_window_launcher (WITH_LAYER | WITHOUT_VALIDATION);
+  g_autoptr (GError) error = NULL;
+  GSubprocess *process;
+  char first;
+
+  g_subprocess_launcher_set_flags (launcher, G_SUBPROCESS_FLAGS_STDOUT_PIPE);
+  process = g_subprocess_launcher_spawn (launcher, &error, SCENARIOS_PATH, scenario, NULL);
+  g_assert_no_error (error);
+  g_assert_cmpint (
+      g_input_stream_read (g_subprocess_get_stdout_pipe (process), &first, 1, NULL, NULL), ==, 1);
+
+  return attach (process);
+}
+
 /* Buffers that seemed to be recorded for each submit do not pay for statistics while those are off.
  */
 static void
 test_reused_unexpectedly (void)
 {
-  Viewer viewer =
-      attach (start (WITH_LAYER, (const char *[]){ SCENARIOS_PATH, "reused_late", NULL }, ""));
+  Viewer viewer = attach_to_reuser ("reused_late");
 
   WAIT_UNTIL (&viewer, count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "First kernel") > 0);
   assert_problems (viewer.session, "");
   switch_statistics (&viewer, TRUE);
   WAIT_UNTIL (&viewer, fnl_test_find_problem (viewer.session, "statistics-too-late") != NULL);
+  leave (&viewer);
+}
+
+/* After many more such recordings they have no timestamps either, and the trace says so. */
+static void
+test_reused_without_timestamps (void)
+{
+  Viewer viewer = attach_to_reuser ("reused_very_late");
+
+  WAIT_UNTIL (&viewer, fnl_test_find_problem (viewer.session, "untimed-pass") != NULL);
+  g_assert_cmpuint (count_spans (viewer.session, FNL_TRACK_GPU_QUEUE, "First kernel"), ==, 0);
   leave (&viewer);
 }
 
@@ -206,4 +234,5 @@ add_live_tests (void)
   g_test_add_func ("/live/game-and-layer", test_game_and_layer);
   g_test_add_func ("/live/reused-commands", test_reused_commands);
   g_test_add_func ("/live/reused-unexpectedly", test_reused_unexpectedly);
+  g_test_add_func ("/live/reused-without-timestamps", test_reused_without_timestamps);
 }

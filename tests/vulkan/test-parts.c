@@ -214,6 +214,34 @@ test_chain_edit (void)
   g_assert_true (fnl_vk_chain_find (head, last.sType) == &last);
 }
 
+/* The size in the table is computed from the registry, and must be the one that the headers give.
+ */
+static void
+assert_copied_size (VkStructureType type, size_t size)
+{
+  g_autofree VkBaseOutStructure *original = g_malloc (size);
+  g_autofree FnlVkChainCopies *copies = g_new0 (FnlVkChainCopies, 1);
+  const void *head = original;
+
+  memset (original, 0xff, size);
+  *original = (VkBaseOutStructure){ type };
+  g_assert_nonnull (fnl_vk_chain_edit (copies, &head, type));
+  g_assert_cmpmem (head, size, original, size);
+  g_assert_true (copies->bytes[size] == 0);
+}
+
+static void
+test_chain_sizes (void)
+{
+  assert_copied_size (VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                      sizeof (VkPhysicalDeviceFeatures2));
+  assert_copied_size (VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO, sizeof (VkDeviceGroupSubmitInfo));
+  assert_copied_size (VK_STRUCTURE_TYPE_DEVICE_DEVICE_MEMORY_REPORT_CREATE_INFO_EXT,
+                      sizeof (VkDeviceDeviceMemoryReportCreateInfoEXT));
+  assert_copied_size (VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT,
+                      sizeof (VkPhysicalDeviceExtendedDynamicState3FeaturesEXT));
+}
+
 static void
 assert_usage (guint32 usage, gboolean is_image, const char *expected)
 {
@@ -243,5 +271,6 @@ add_part_tests (void)
   g_test_add_func ("/parts/clock/learns-rate", test_clock_learns_rate);
   g_test_add_func ("/parts/clock/constrained", test_clock_constrained);
   g_test_add_func ("/parts/chain-edit", test_chain_edit);
+  g_test_add_func ("/parts/chain-sizes", test_chain_sizes);
   g_test_add_func ("/parts/usage", test_usage);
 }

@@ -37,6 +37,16 @@ void wait_for_presents (const char *path, guint64 count);
 FnlSession *load_recording (char *path);
 FnlSession *record_demo (FnlTestDriver driver, Setup setup, const char *arguments);
 
+/* Runs one of tests/vulkan/scenarios. Takes @environment. */
+FnlSession *record_in (GStrv environment, const char *scenario);
+
+/* With the witness layer lowest, and one of its variables set. */
+FnlSession *record_witnessed (FnlTestDriver driver,
+                              Setup setup,
+                              const char *scenario,
+                              const char *variable,
+                              const char *value);
+
 /* These fail if there is none. */
 const FnlTrack *get_track (const FnlSession *session, const char *name);
 const FnlFence *get_fence (const FnlSession *session, const char *name);
@@ -49,6 +59,19 @@ guint count_spans (const FnlSession *session, FnlTrackKind kind, const char *nam
 /* A queue's passes as text, such as "Main 3v (Sky 6v, Blur 8c)". The numbers are the vertices and
  * compute invocations of a pass itself. @frame may be FNL_FRAME_NONE, for all. */
 char *dup_passes (const FnlSession *session, const FnlTrack *queue, gint64 frame);
+
+void assert_passes (const FnlSession *session, const char *queue, const char *expected);
+
+/* Each name must be that of exactly one pass. */
+FnlSpan get_only_pass (const FnlSession *session, const char *name);
+FnlTime get_gap (const FnlSession *session, const char *first, const char *second);
+
+/* Its usage must be "Index | Vertex". */
+void assert_allocation (const FnlGpuMemorySnapshot *snapshot,
+                        guint index,
+                        const char *name,
+                        guint64 size,
+                        const char *pool);
 
 /* The codes of all problems, in order, with spaces between them. */
 void assert_problems (const FnlSession *session, const char *expected);
@@ -72,5 +95,6 @@ void assert_demo_queues (const FnlSession *session, guint n_frames);
 void add_demo_tests (void);
 void add_layer_tests (void);
 void add_live_tests (void);
+void add_modern_tests (void);
 void add_part_tests (void);
 void add_program_tests (void);

@@ -6,8 +6,11 @@
 #include "fnl-vk-quirks.h"
 #include "submit/fnl-vk-queue.h"
 
-/* A pool counts as single-use once this many of its reusable buffers in a row ran only once. */
-#define REUSE_PATIENCE 8
+/* Some games never mark a buffer as one for a single submit. Once this many reusable buffers of a
+ * pool in a row have run only once, its buffers get only the queries that are wanted at the time.
+ * Losing a pass is worse than losing its statistics, so that takes more evidence. */
+#define STATISTICS_PATIENCE 8
+#define TIMESTAMP_PATIENCE 256
 
 static bool
 is_reusable (const FnlVkCommandLog *log)
@@ -16,12 +19,24 @@ is_reusable (const FnlVkCommandLog *log)
 }
 
 /* A reusable buffer is watched even with no viewer, as it may still run after one attaches. */
-static bool
-is_worth_watching (const FnlVkCommands *self, const FnlVkFamily *family)
+static void
+decide_on_watching (FnlVkCommands *self, const FnlVkFamily *family)
 {
-  return family->timing != FNL_VK_TIMING_NONE && !self->pool->is_protected && !self->device->stopped
-         && (is_reusable (self->log) || fnl_trace_is_on (FNL_TRACE_KIND_GPU))
-         && !fnl_vk_queues_are_superseded (self->device, self->pool->family);
+  FnlVkCommandLog *log = self->log;
+
+  self->is_watched = false;
+  log->why_unwatched = FNL_VK_PROBLEM_NONE;
+  if (family->timing == FNL_VK_TIMING_NONE || self->pool->is_protected || self->device->stopped
+      || fnl_vk_queues_are_superseded (self->device, self->pool->family))
+    return;
+
+  if (self->device->has_unhooked_commands)
+    log->why_unwatched = FNL_VK_PROBLEM_UNKNOWN_PASS;
+  else if (fnl_trace_is_on (FNL_TRACE_KIND_GPU)
+           || (is_reusable (log) && self->pool->n_used_once < TIMESTAMP_PATIENCE))
+    self->is_watched = true;
+  else if (is_reusable (log))
+    log->why_unwatched = FNL_VK_PROBLEM_PASSES_TOO_LATE;
 }
 
 /* A query must be reset between two writes. In a simultaneous-use buffer only vkCmdResetQueryPool
@@ -52,7 +67,7 @@ decide_on_statistics (FnlVkCommands *self, const FnlVkFamily *family, bool game_
   else if (game_counts)
     log->why_uncounted = FNL_VK_PROBLEM_STATISTICS_IN_USE;
   else if (fnl_trace_is_on (FNL_TRACE_KIND_GPU_STATISTICS)
-           || (is_reusable (log) && self->pool->n_used_once < REUSE_PATIENCE))
+           || (is_reusable (log) && self->pool->n_used_once < STATISTICS_PATIENCE))
     log->is_counted = fnl_vk_quirks_prepare_statistics (self->device, self->handle);
   else if (is_reusable (log))
     log->why_uncounted = FNL_VK_PROBLEM_STATISTICS_TOO_LATE;
@@ -69,21 +84,23 @@ begin_recording (FnlVkCommands *self, const VkCommandBufferBeginInfo *info)
   if (!self->is_secondary)
     log->usage &= ~VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
 
-  self->is_watched = is_worth_watching (self, family);
+  decide_on_watching (self, family);
   self->is_timed = self->is_watched && can_hold_queries (log, family);
   log->lacks_events = !self->is_watched;
   log->timestamps.is_on_host =
       self->device->reads_on_host && !fnl_vk_command_log_is_simultaneous (log);
   log->timestamps.may_be_unwritten = log->statistics.may_be_unwritten =
       fnl_vk_command_log_is_simultaneous (log) && family->n_queues > 1;
-  decide_on_statistics (
-      self, family,
-      self->device->game_has_statistics
-          || (self->is_secondary && info->pInheritanceInfo->pipelineStatistics != 0));
+  decide_on_statistics (self, family,
+                        self->is_secondary && info->pInheritanceInfo->pipelineStatistics != 0);
 
   self->position = FNL_VK_POSITION_OUTSIDE;
-  self->compute_pipeline = VK_NULL_HANDLE;
-  self->segment.count = self->n_before_work = 0;
+  self->is_at_start = self->is_timed && self->device->vk.CmdBeginRendering != NULL
+                      && (family->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT)
+                      && !fnl_vk_command_log_continues_pass (log);
+  self->game_is_counting = false;
+  self->kernel = (FnlVkKernel){ 0 };
+  self->segment.count = self->n_before_work = self->n_open_labels = 0;
   self->stamp = FNL_VK_NO_RESULT;
   self->has_worked = self->is_stamp_unflushed = self->is_span_empty = self->inheritance.is_whole =
       false;
@@ -120,14 +137,13 @@ fnl_vk_EndCommandBuffer (VkCommandBuffer handle)
 
   if (self != NULL)
     {
-      fnl_vk_commands_end_dispatches (self);
+      fnl_vk_commands_end_series (self);
       fnl_vk_commands_end_segment (self);
       self->log->ends_suspended = self->position == FNL_VK_POSITION_OFF_LIMITS;
-
-      if (device->has_unseen_work)
-        self->log->n_at_edge[FNL_VK_EDGE_START] = 0;
-      else
-        self->log->n_at_edge[FNL_VK_EDGE_END] = self->log->events.length - self->n_before_work;
+      self->log->is_idle = self->is_at_start;
+      self->log->n_at_edge[FNL_VK_EDGE_END] = self->log->events.length - self->n_before_work;
+      if (self->log->is_idle)
+        self->log->n_at_edge[FNL_VK_EDGE_START] = self->log->events.length;
     }
 
   return device->vk.EndCommandBuffer (handle);
@@ -140,7 +156,7 @@ fnl_vk_commands_reset (FnlVkCommands *self)
 
   if (n_submits > 1)
     self->pool->n_used_once = 0;
-  else if (n_submits == 1 && self->pool->n_used_once < REUSE_PATIENCE)
+  else if (n_submits == 1 && self->pool->n_used_once < TIMESTAMP_PATIENCE)
     self->pool->n_used_once++;
 
   self->log = fnl_vk_command_log_recycle (self->log);

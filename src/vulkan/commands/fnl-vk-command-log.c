@@ -62,7 +62,8 @@ fnl_vk_command_log_recycle (FnlVkCommandLog *self)
   self->events.length = self->names.length = 0;
   self->n_at_edge[FNL_VK_EDGE_START] = self->n_at_edge[FNL_VK_EDGE_END] = 0;
   self->n_submits = 0;
-  self->lacks_events = self->is_counted = self->ends_suspended = false;
+  self->lacks_events = self->is_counted = self->ends_suspended = self->is_idle =
+      self->starts_resumed = false;
 
   return self;
 }
@@ -120,6 +121,14 @@ fnl_vk_command_log_get_edge (const FnlVkCommandLog *self, FnlVkEdge edge)
 
   return event->type == FNL_VK_EVENT_BEGIN || event->type == FNL_VK_EVENT_END ? event->result
                                                                               : FNL_VK_NO_RESULT;
+}
+
+void
+fnl_vk_command_log_count_submit (FnlVkCommandLog *self)
+{
+  self->n_submits++;
+  FNL_VK_FOREACH (secondary, &self->secondaries)
+    fnl_vk_command_log_count_submit (*secondary);
 }
 
 bool

@@ -12,7 +12,7 @@ typedef struct FnlVkCommandLog FnlVkCommandLog;
 /* Each kind of span nests independently: a label may begin in a render pass and end outside it. */
 typedef enum
 {
-  FNL_VK_SPAN_PASS, /* a render pass or a series of dispatches */
+  FNL_VK_SPAN_PASS, /* a render pass, or a series of dispatches or jobs */
   FNL_VK_SPAN_LABEL,
   FNL_VK_SPAN_QUEUE_LABEL,
   FNL_VK_N_SPAN_KINDS,
@@ -22,8 +22,9 @@ typedef enum
 {
   FNL_VK_EVENT_BEGIN,
   FNL_VK_EVENT_END,
-  FNL_VK_EVENT_COUNTED, /* the statistics of the work up to the next event */
-  FNL_VK_EVENT_EXECUTE, /* the next entry of `secondaries` is executed */
+  FNL_VK_EVENT_COUNTED,   /* the statistics of the work up to the next event */
+  FNL_VK_EVENT_UNCOUNTED, /* work without statistics, so the open spans get none */
+  FNL_VK_EVENT_EXECUTE,   /* the next entry of `secondaries` is executed */
 } FnlVkEventType;
 
 typedef enum
@@ -41,8 +42,9 @@ typedef struct
   uint32_t result;   /* an index into `timestamps` or `statistics`, or FNL_VK_NO_RESULT */
   union
   {
-    uint32_t name;  /* for BEGIN: an offset into `names` */
-    uint32_t after; /* for EXECUTE: the timestamp after it; `result` is the one before */
+    uint32_t name;    /* for BEGIN: an offset into `names` */
+    uint32_t after;   /* for EXECUTE: the timestamp after it; `result` is the one before */
+    FnlVkProblem why; /* for UNCOUNTED */
   };
 } FnlVkEvent;
 
@@ -62,9 +64,12 @@ struct FnlVkCommandLog
   FnlVkDevice *device;
   VkCommandBufferUsageFlags usage;
   bool lacks_events;   /* events are missing, so labels open across this log cannot be trusted */
+  bool is_idle;        /* it has labels at most, and so no timestamps; see fnl-vk-commands.h */
+  bool starts_resumed; /* it starts by resuming a render pass */
   bool ends_suspended; /* it ends in a render pass that a later buffer resumes */
   bool is_counted;     /* it has pipeline statistics queries */
   FnlVkProblem why_uncounted;
+  FnlVkProblem why_unwatched; /* to report if it `lacks_events` and runs while traced */
 
   FNL_VK_ARRAY (FnlVkEvent) events;
   FNL_VK_ARRAY (char) names;
@@ -98,6 +103,9 @@ void fnl_vk_command_log_add_secondary (FnlVkCommandLog *self,
 /* The result of a timestamp with no work between it and @edge, or FNL_VK_NO_RESULT. */
 uint32_t fnl_vk_command_log_get_edge (const FnlVkCommandLog *self, FnlVkEdge edge);
 
+/* Counts a submit of the log and of its secondaries. */
+void fnl_vk_command_log_count_submit (FnlVkCommandLog *self);
+
 /* Whether the log or a secondary's has queries, which need a reset before each execution. */
 bool fnl_vk_command_log_has_queries (const FnlVkCommandLog *self);
 
@@ -111,6 +119,14 @@ static inline bool
 fnl_vk_command_log_continues_pass (const FnlVkCommandLog *self)
 {
   return self->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+}
+
+/* For an @event that no work precedes: whether it ends a span that has only just begun. */
+static inline bool
+fnl_vk_command_log_ends_empty_span (const FnlVkCommandLog *self, const FnlVkEvent *event)
+{
+  return event->type == FNL_VK_EVENT_END && event > self->events.items
+         && event[-1].type == FNL_VK_EVENT_BEGIN;
 }
 
 static inline const char *

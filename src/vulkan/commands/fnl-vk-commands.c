@@ -12,16 +12,30 @@ get_views (const FnlVkCommands *self)
 uint32_t
 fnl_vk_commands_stamp (FnlVkCommands *self)
 {
-  if (!self->is_timed || self->position == FNL_VK_POSITION_OFF_LIMITS)
+  if (!self->is_timed || self->is_at_start)
     return FNL_VK_NO_RESULT;
 
-  if (self->stamp == FNL_VK_NO_RESULT || self->device->has_unseen_work)
+  if (self->stamp == FNL_VK_NO_RESULT && self->position != FNL_VK_POSITION_OFF_LIMITS)
     {
       self->stamp = fnl_vk_queries_stamp (&self->log->timestamps, self->handle, get_views (self));
       self->is_stamp_unflushed = self->device->is_lavapipe;
     }
 
   return self->stamp;
+}
+
+void
+fnl_vk_commands_stamp_start (FnlVkCommands *self)
+{
+  self->is_at_start = false;
+
+  FNL_VK_FOREACH (event, &self->log->events)
+    if (event->type == FNL_VK_EVENT_BEGIN || event->type == FNL_VK_EVENT_END)
+      {
+        if (fnl_vk_command_log_ends_empty_span (self->log, event))
+          self->stamp = FNL_VK_NO_RESULT;
+        event->result = fnl_vk_commands_stamp (self);
+      }
 }
 
 void
@@ -45,8 +59,9 @@ void
 fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind)
 {
   /* An empty span gets an end timestamp of its own, or it could seem nested in its neighbour. */
-  if (self->is_span_empty)
+  if (self->is_span_empty && !self->is_at_start)
     fnl_vk_commands_note_work (self);
+  self->is_span_empty = false;
 
   fnl_vk_command_log_add (
       self->log, (FnlVkEvent){ FNL_VK_EVENT_END, kind, .result = fnl_vk_commands_stamp (self) },
@@ -59,9 +74,14 @@ fnl_vk_commands_begin_segment (FnlVkCommands *self)
   FnlVkEvent event = { FNL_VK_EVENT_COUNTED, .result = FNL_VK_NO_RESULT };
 
   if (!self->log->is_counted
-      || (self->position != FNL_VK_POSITION_IN_PASS
-          && self->position != FNL_VK_POSITION_IN_DISPATCHES))
+      || (self->position != FNL_VK_POSITION_IN_PASS && self->position != FNL_VK_POSITION_IN_SERIES))
     return;
+
+  if (self->game_is_counting)
+    {
+      fnl_vk_commands_drop_statistics (self, FNL_VK_PROBLEM_STATISTICS_IN_USE);
+      return;
+    }
 
   event.n_results = get_views (self);
   event.result = fnl_vk_queries_take (&self->log->statistics, event.n_results, &self->segment);
@@ -79,9 +99,21 @@ fnl_vk_commands_end_segment (FnlVkCommands *self)
 }
 
 void
-fnl_vk_commands_end_dispatches (FnlVkCommands *self)
+fnl_vk_commands_drop_statistics (FnlVkCommands *self, FnlVkProblem why)
 {
-  if (self->position != FNL_VK_POSITION_IN_DISPATCHES)
+  FnlVkCommandLog *log = self->log;
+
+  fnl_vk_commands_end_segment (self);
+  if (log->is_counted
+      && (log->events.length == 0
+          || log->events.items[log->events.length - 1].type != FNL_VK_EVENT_UNCOUNTED))
+    fnl_vk_command_log_add (log, (FnlVkEvent){ FNL_VK_EVENT_UNCOUNTED, .why = why }, NULL);
+}
+
+void
+fnl_vk_commands_end_series (FnlVkCommands *self)
+{
+  if (self->position != FNL_VK_POSITION_IN_SERIES)
     return;
 
   fnl_vk_commands_end_segment (self);

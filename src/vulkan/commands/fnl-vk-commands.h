@@ -3,7 +3,11 @@
  * An event is the begin or end of a span: a label, a render pass or a series of dispatches. Events
  * with no work between them share a timestamp. Statistics queries cannot nest or cross a subpass
  * boundary, so the work between two events is a segment with its own query, and a span gets the sum
- * of its segments. */
+ * of its segments.
+ *
+ * No timestamp may lie between a suspended render pass and its resumption, and a buffer shows only
+ * by its first work whether it starts there. So the events before that get their timestamps late. A
+ * buffer that stays idle gets none, and its submit adds one if it can. */
 
 #pragma once
 
@@ -15,10 +19,17 @@
 typedef enum
 {
   FNL_VK_POSITION_OUTSIDE,
-  FNL_VK_POSITION_IN_DISPATCHES, /* in a series of dispatches with one pipeline */
-  FNL_VK_POSITION_IN_PASS,       /* in a subpass whose commands are inline */
-  FNL_VK_POSITION_OFF_LIMITS,    /* in a subpass for secondaries, or a suspended pass */
+  FNL_VK_POSITION_IN_SERIES,  /* see fnl-vk-work.h */
+  FNL_VK_POSITION_IN_PASS,    /* in a subpass whose commands are inline */
+  FNL_VK_POSITION_OFF_LIMITS, /* in a subpass for secondaries, or a suspended pass */
 } FnlVkPosition;
+
+/* The compute pipeline or shader object that is bound. */
+typedef struct
+{
+  VkObjectType type;
+  uint64_t key;
+} FnlVkKernel;
 
 /* A copy of what a secondary inherits from a render pass. */
 typedef struct
@@ -48,7 +59,11 @@ struct FnlVkCommands
   VkRenderPass pass;
   uint32_t next_subpass;
   bool will_suspend;
-  VkPipeline compute_pipeline;
+  bool is_at_start;       /* the buffer may yet turn out to resume a render pass */
+  bool game_is_counting;  /* a statistics query of the game's is active */
+  uint32_t n_open_labels; /* of those that were begun in this buffer */
+  FnlVkKernel kernel;
+  FnlVkWorkCommand series; /* the command of the latest series */
   FnlVkQueryRange segment; /* the open statistics query; its count is 0 if there is none */
   uint32_t stamp;          /* a timestamp that no work has followed, or FNL_VK_NO_RESULT */
   uint32_t n_before_work;  /* how many events precede the latest work */
@@ -65,9 +80,6 @@ fnl_vk_count_views (uint32_t view_mask)
 
 /* Returns 0 for a render pass that the layer does not know. */
 uint32_t fnl_vk_count_subpass_views (FnlVkDevice *device, VkRenderPass pass, uint32_t subpass);
-
-/* Whether the Vulkan function called @name is a command that may take time on the GPU. */
-bool fnl_vk_command_may_work (const char *name);
 
 /* Returns NULL for a command buffer that the layer had no memory to track. */
 FnlVkCommands *fnl_vk_commands_find (FnlVkDevice *device, VkCommandBuffer handle);
@@ -97,6 +109,17 @@ fnl_vk_commands_note_work (FnlVkCommands *self)
   self->is_span_empty = self->is_stamp_unflushed = false;
 }
 
+/* Gives the events so far the timestamps that they have been waiting for. */
+void fnl_vk_commands_stamp_start (FnlVkCommands *self);
+
+/* Call this before any work, once it is clear that no pass is suspended here. */
+static inline void
+fnl_vk_commands_leave_start (FnlVkCommands *self)
+{
+  if (self->is_at_start)
+    fnl_vk_commands_stamp_start (self);
+}
+
 /* Returns the result index of a timestamp here, or FNL_VK_NO_RESULT where none is allowed. */
 uint32_t fnl_vk_commands_stamp (FnlVkCommands *self);
 
@@ -107,11 +130,14 @@ void fnl_vk_commands_flush_stamp (FnlVkCommands *self);
 void fnl_vk_commands_begin_span (FnlVkCommands *self, FnlVkSpanKind kind, const char *name);
 void fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind);
 
-/* Begin and end a statistics query. A segment begins only in a subpass or among dispatches. */
+/* Begin and end a statistics query. A segment begins only in a subpass or in a series. */
 void fnl_vk_commands_begin_segment (FnlVkCommands *self);
 void fnl_vk_commands_end_segment (FnlVkCommands *self);
 
-void fnl_vk_commands_end_dispatches (FnlVkCommands *self);
+/* Ends the segment, and takes the statistics from all spans that are open here. */
+void fnl_vk_commands_drop_statistics (FnlVkCommands *self, FnlVkProblem why);
+
+void fnl_vk_commands_end_series (FnlVkCommands *self);
 
 /* Call this after the command that begins a subpass. An @n_views of 0 means an unknown pass. */
 void fnl_vk_commands_enter_pass (FnlVkCommands *self, uint32_t n_views, bool is_inline);

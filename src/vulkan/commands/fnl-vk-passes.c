@@ -14,12 +14,17 @@ mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, co
   if (self == NULL)
     return;
 
-  fnl_vk_commands_end_dispatches (self);
+  fnl_vk_commands_end_series (self);
   fnl_vk_commands_end_segment (self);
   if (type == FNL_VK_EVENT_BEGIN)
     fnl_vk_commands_begin_span (self, FNL_VK_SPAN_LABEL, fnl_vk_get_label_name (name));
   else
     fnl_vk_commands_end_span (self, FNL_VK_SPAN_LABEL);
+
+  if (type == FNL_VK_EVENT_BEGIN)
+    self->n_open_labels++;
+  else if (self->n_open_labels > 0)
+    self->n_open_labels--;
   fnl_vk_commands_begin_segment (self);
 }
 
@@ -55,7 +60,8 @@ DEFINE_LABEL_HOOKS (CmdDebugMarkerBeginEXT,
 static void
 begin_pass (FnlVkCommands *self, const char *name)
 {
-  fnl_vk_commands_end_dispatches (self);
+  fnl_vk_commands_leave_start (self);
+  fnl_vk_commands_end_series (self);
   fnl_vk_commands_begin_span (self, FNL_VK_SPAN_PASS, name);
   fnl_vk_commands_note_work (self);
 }
@@ -103,8 +109,12 @@ begin_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
 
   /* A resumed pass continues the span of the suspended one. If another buffer began it, nothing
    * could reset the queries of a simultaneous-use buffer that runs twice within it. */
-  if (self->position == FNL_VK_POSITION_OUTSIDE && fnl_vk_command_log_is_simultaneous (self->log))
-    self->is_timed = self->log->is_counted = false;
+  if (self->position == FNL_VK_POSITION_OUTSIDE)
+    {
+      self->log->starts_resumed = true;
+      if (fnl_vk_command_log_is_simultaneous (self->log))
+        self->is_timed = self->log->is_counted = false;
+    }
   fnl_vk_commands_note_work (self);
 }
 
@@ -114,6 +124,19 @@ enter_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
   bool is_inline = !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
 
   fnl_vk_commands_enter_pass (self, fnl_vk_count_views (info->viewMask), is_inline);
+
+  /* Labels that came before a resumption are timed just after it. */
+  fnl_vk_commands_leave_start (self);
+}
+
+/* A label that ends just after a suspension can only be timed just before it. */
+static void
+leave_rendering (FnlVkCommands *self)
+{
+  leave_subpass (self);
+  if (self->will_suspend && self->n_open_labels > 0)
+    fnl_vk_commands_stamp (self);
+  self->is_stamp_unflushed = false;
 }
 
 static void
@@ -160,5 +183,7 @@ DEFINE_HOOK (CmdEndRenderPass2, (VkCommandBuffer handle, const VkSubpassEndInfo 
 DEFINE_HOOK (CmdBeginRendering, (VkCommandBuffer handle, const VkRenderingInfo *info),
              (handle, info), begin_rendering (self, info), enter_rendering (self, info))
 DEFINE_HOOK (CmdEndRendering, (VkCommandBuffer handle), (handle),
-             leave_subpass (self), end_rendering (self))
+             leave_rendering (self), end_rendering (self))
+DEFINE_HOOK (CmdEndRendering2KHR, (VkCommandBuffer handle, const void *info), (handle, info),
+             leave_rendering (self), end_rendering (self))
 /* clang-format on */

@@ -205,18 +205,3 @@ fnl_vk_query_stores_free (FnlVkDevice *device)
       free (store->free_chunks.items);
     }
 }
-
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_CreateQueryPool (VkDevice handle,
-                        const VkQueryPoolCreateInfo *info,
-                        const VkAllocationCallbacks *allocator,
-                        VkQueryPool *pool)
-{
-  FnlVkDevice *device = fnl_vk_device_get (handle);
-
-  /* Only one statistics query may be active at a time, so the layer yields to the game's. */
-  if (info->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS)
-    device->game_has_statistics = true;
-
-  return device->vk.CreateQueryPool (handle, info, allocator, pool);
-}

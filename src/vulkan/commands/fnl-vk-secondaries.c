@@ -107,6 +107,9 @@ stamp_edge (FnlVkCommands *self, const FnlVkCommands *secondary, FnlVkEdge edge)
 static void
 note_secondary (FnlVkCommands *self, const FnlVkCommands *secondary)
 {
+  if (secondary->log->is_idle)
+    return;
+
   fnl_vk_commands_note_work (self);
   if (secondary->is_watched && !fnl_vk_command_log_continues_pass (secondary->log))
     self->position =
@@ -160,7 +163,7 @@ execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
       if (secondary == NULL)
         fnl_vk_commands_note_work (self);
       else if (splits && fnl_vk_command_log_is_simultaneous (secondary->log)
-               && secondary->log->events.length > 0)
+               && secondary->log->events.length > 0 && !secondary->log->is_idle)
         {
           if (first < i)
             device->vk.CmdExecuteCommands (self->handle, i - first, &handles[first]);
@@ -179,6 +182,28 @@ execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
     device->vk.CmdExecuteCommands (self->handle, count - first, &handles[first]);
 }
 
+/* The first secondary that does any work shows whether a pass is suspended before it. */
+static void
+leave_start (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
+{
+  for (uint32_t i = 0; i < count && self->is_at_start; i++)
+    {
+      const FnlVkCommands *secondary = fnl_vk_commands_get (self->device, handles[i]);
+
+      if (secondary != NULL && secondary->log->is_idle)
+        continue;
+
+      if (secondary == NULL || secondary->log->lacks_events)
+        self->is_at_start = false;
+      else if (secondary->log->starts_resumed)
+        {
+          self->log->starts_resumed = true;
+          self->position = FNL_VK_POSITION_OFF_LIMITS;
+        }
+      fnl_vk_commands_leave_start (self);
+    }
+}
+
 VKAPI_ATTR void VKAPI_CALL
 fnl_vk_CmdExecuteCommands (VkCommandBuffer handle,
                            uint32_t count,
@@ -193,7 +218,8 @@ fnl_vk_CmdExecuteCommands (VkCommandBuffer handle,
       return;
     }
 
-  fnl_vk_commands_end_dispatches (self);
+  leave_start (self, count, secondaries);
+  fnl_vk_commands_end_series (self);
   fnl_vk_commands_end_segment (self);
   fnl_vk_commands_flush_stamp (self);
   execute (self, count, secondaries);

@@ -8,7 +8,7 @@
 typedef struct
 {
   size_t used;
-  _Alignas(max_align_t) char bytes[4096];
+  _Alignas(max_align_t) char bytes[16384]; /* room for one of every known structure */
 } FnlVkChainCopies;
 
 /* Replaces the chain at @head, up to and including its structure of @type, with copies. Returns the

@@ -106,7 +106,7 @@ fnl_vk_clock_constrain (FnlVkClock *clock,
     }
 
   time = fnl_vk_clock_to_time (clock, ticks, valid_bits, earliest);
-  if (time < earliest)
+  if (time < earliest || time - latest > FNL_VK_CLOCK_JUMP)
     clock->time += earliest - time;
   else if (time > latest)
     clock->time -= time - latest;

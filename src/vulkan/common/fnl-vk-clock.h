@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
+/* An error of more than this many nanoseconds is no inexact sample or drift, but a jump. */
+#define FNL_VK_CLOCK_JUMP 5000000
+
 typedef struct
 {
   double period; /* nanoseconds a tick */
@@ -30,7 +33,8 @@ void fnl_vk_clock_calibrate (FnlVkClock *clock,
                              VkDevice device);
 
 /* For a device that cannot be calibrated: shifts the clock just enough to put @ticks between
- * @earliest and @latest. The first call chooses @earliest, so work never precedes its submit. */
+ * @earliest and @latest. The first call chooses @earliest, so work never precedes its submit, and
+ * so does one after a jump. */
 void fnl_vk_clock_constrain (FnlVkClock *clock,
                              uint64_t ticks,
                              uint32_t valid_bits,

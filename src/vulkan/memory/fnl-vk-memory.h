@@ -26,3 +26,6 @@ void fnl_vk_memory_count (FnlVkDevice *device,
                           int64_t bound);
 
 void fnl_vk_memory_take_snapshot (FnlVkDevice *device);
+
+/* Takes a bound @resource, which is about to be freed, out of its block and the counters. */
+void fnl_vk_memory_unbind (FnlVkDevice *device, const FnlVkResource *resource);

@@ -9,7 +9,7 @@ add_block (FnlVkDevice *device, VkDeviceMemory memory, const VkMemoryAllocateInf
 {
   const VkMemoryDedicatedAllocateInfo *owner =
       fnl_vk_chain_find (info->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
-  FNL_VK_LOCK (&device->lock);
+  FNL_VK_LOCK_OBJECTS (device, VK_OBJECT_TYPE_DEVICE_MEMORY);
   FnlVkObject *object =
       fnl_vk_object_add (device, VK_OBJECT_TYPE_DEVICE_MEMORY, FNL_VK_KEY (memory));
 
@@ -44,6 +44,30 @@ fnl_vk_AllocateMemory (VkDevice handle,
   return result;
 }
 
+/* DXVK and vkd3d-proton lay one buffer over each block, and hand out parts of it. A buffer that
+ * just has a block to itself differs in that nothing else is bound there, and it is not for every
+ * use. */
+static void
+find_backing (FnlVkDevice *device, const FnlVkBlock *block)
+{
+  const uint64_t every_use = VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT
+                             | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT
+                             | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+  FnlVkObject *cover = fnl_vk_object_get (device, VK_OBJECT_TYPE_BUFFER, block->cover);
+
+  /* The covering buffer may be gone, and its handle may be another's by now. */
+  if (cover == NULL || cover->resource.block != block->number || cover->resource.size < block->size
+      || cover->resource.is_backing)
+    return;
+
+  if (block->n_resources > 1 || (cover->resource.usage & every_use) == every_use)
+    {
+      cover->resource.is_backing = true;
+      fnl_vk_memory_count (device, block->heap, 0, -(int64_t) cover->resource.size);
+      fnl_vk_report_problem (FNL_VK_PROBLEM_BACKING_BUFFERS);
+    }
+}
+
 static void
 bind_resource (FnlVkDevice *device,
                VkObjectType type,
@@ -51,8 +75,8 @@ bind_resource (FnlVkDevice *device,
                VkDeviceMemory memory,
                uint64_t offset)
 {
-  FNL_VK_LOCK (&device->lock);
-  const FnlVkObject *block =
+  FNL_VK_LOCK_OBJECTS (device, type);
+  FnlVkObject *block =
       fnl_vk_object_get (device, VK_OBJECT_TYPE_DEVICE_MEMORY, FNL_VK_KEY (memory));
   FnlVkObject *object = fnl_vk_object_get (device, type, key);
 
@@ -60,9 +84,43 @@ bind_resource (FnlVkDevice *device,
     return;
 
   object->resource.block = block->block.number;
+  object->resource.block_key = FNL_VK_KEY (memory);
   object->resource.heap = block->block.heap;
   object->resource.offset = offset;
   fnl_vk_memory_count (device, object->resource.heap, 0, (int64_t) object->resource.size);
+
+  if (type == VK_OBJECT_TYPE_BUFFER && !block->block.is_dedicated 
+      && object->resource.size >= block->block.size)
+    block->block.cover = key;
+  block->block.n_resources++;
+  find_backing (device, &block->block);
+}
+
+void
+fnl_vk_memory_unbind (FnlVkDevice *device, const FnlVkResource *resource)
+{
+  FnlVkObject *block = fnl_vk_object_get (device, VK_OBJECT_TYPE_DEVICE_MEMORY, resource->block_key);
+
+  /* The block may have been freed first, and its handle may be another's by now. */
+  if (block != NULL && block->block.number == resource->block)
+    block->block.n_resources--;
+  if (!resource->is_backing)
+    fnl_vk_memory_count (device, resource->heap, 0, -(int64_t) resource->size);
+}
+
+static uint64_t
+get_buffer_usage (const VkBufferCreateInfo *info)
+{
+  const FnlVkBufferUsageFlags2 *wide =
+      fnl_vk_chain_find (info->pNext, FNL_VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2);
+
+  return wide != NULL ? wide->usage : info->usage;
+}
+
+static uint64_t
+get_image_usage (const VkImageCreateInfo *info)
+{
+  return info->usage;
 }
 
 /* The hooks that create and bind a buffer or an image. A resource that is created with
@@ -83,8 +141,9 @@ bind_resource (FnlVkDevice *device,
       fnl_vk_report_problem (FNL_VK_PROBLEM_UNLISTED_MEMORY);                                      \
     else                                                                                           \
       device->vk.Get##Kind##MemoryRequirements (handle, *resource, &needs);                        \
-    fnl_vk_object_remember (device, type, FNL_VK_KEY (*resource),                                  \
-                            (FnlVkObject){ .resource = { info->usage, .size = needs.size } });     \
+    fnl_vk_object_remember (                                                                       \
+        device, type, FNL_VK_KEY (*resource),                                                      \
+        (FnlVkObject){ .resource = { get_##field##_usage (info), .size = needs.size } });          \
                                                                                                    \
     return result;                                                                                 \
   }                                                                                                \

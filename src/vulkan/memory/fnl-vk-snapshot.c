@@ -6,6 +6,7 @@
 #include "fnl-vk-memory.h"
 #include "fnl-vk-usage.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct
 {
   VkObjectType type;
   FnlVkObject object;
-  uint32_t pool; /* NO_POOL for a resource that has outlived its block */
+  uint32_t pool; /* NO_POOL for a backing buffer, and a resource that has outlived its block */
 } ObjectCopy;
 
 #define NO_POOL UINT32_MAX
@@ -35,13 +36,13 @@ typedef struct
   uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES]; /* an index into `pools` plus one, or 0 */
 } Snapshot;
 
-/* The snapshot is built from copies of the objects, so that the device's lock is held briefly. */
+/* The snapshot is built from copies of the objects, so that the lock is held briefly. */
 static bool
 copy_items (Snapshot *self)
 {
   static const VkObjectType types[] = { VK_OBJECT_TYPE_DEVICE_MEMORY, VK_OBJECT_TYPE_BUFFER,
                                         VK_OBJECT_TYPE_IMAGE };
-  FNL_VK_LOCK (&self->device->lock);
+  FNL_VK_LOCK (&self->device->memory_lock);
 
   for (size_t i = 0; i < FNL_VK_COUNT (types); i++)
     {
@@ -118,6 +119,7 @@ measure_block (Snapshot *self, ObjectCopy *first)
   uint32_t pool = choose_pool (self, first);
   FnlTraceGpuPool *totals = &self->pools.items[pool].totals;
   uint64_t reached = 0, used = 0, largest_gap = 0;
+  bool has_backing = false;
 
   for (ObjectCopy *item = first + 1;
        item < self->items.items + self->items.length && get_block_number (item) == block->number;
@@ -126,6 +128,10 @@ measure_block (Snapshot *self, ObjectCopy *first)
       const FnlVkResource *resource = &item->object.resource;
       uint64_t start = larger (resource->offset, reached),
                end = larger (resource->offset + resource->size, start);
+
+      has_backing |= resource->is_backing;
+      if (resource->is_backing)
+        continue;
 
       item->pool = pool;
       largest_gap = larger (largest_gap, start - reached);
@@ -137,6 +143,8 @@ measure_block (Snapshot *self, ObjectCopy *first)
   totals->used += used;
   if (block->is_dedicated)
     totals->dedicated += block->size;
+  else if (has_backing)
+    totals->fragmentation = (double) NAN;
   else if (used < block->size && reached <= block->size)
     totals->fragmentation =
         1 - (double) larger (largest_gap, block->size - reached) / (double) (block->size - used);

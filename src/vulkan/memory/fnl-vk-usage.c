@@ -2,10 +2,11 @@
 
 #include "fnl-vk-usage.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#define N_BITS 32
+#define N_BITS 64
 
 /* The names are indexed by bit number in VkBufferUsageFlagBits or VkImageUsageFlagBits. */
 static const char *const buffer_names[N_BITS] = {
@@ -52,7 +53,7 @@ append (FnlVkUsageText *usage, const char *name)
 }
 
 FnlVkUsageText
-fnl_vk_usage_describe (uint32_t usage, bool is_image)
+fnl_vk_usage_describe (uint64_t usage, bool is_image)
 {
   const char *const *names = is_image ? image_names : buffer_names;
   FnlVkUsageText result = { "" };
@@ -61,14 +62,14 @@ fnl_vk_usage_describe (uint32_t usage, bool is_image)
     if ((usage >> bit & 1) && names[bit] != NULL)
       {
         append (&result, names[bit]);
-        usage &= ~(1U << bit);
+        usage &= ~(UINT64_C (1) << bit);
       }
 
   if (usage != 0)
     {
-      char rest[16];
+      char rest[24];
 
-      snprintf (rest, sizeof rest, "%#x", usage);
+      snprintf (rest, sizeof rest, "%#" PRIx64, usage);
       append (&result, rest);
     }
 

@@ -11,4 +11,4 @@ typedef struct
 } FnlVkUsageText;
 
 /* Such as "Index | Vertex". Flags without a name come last, as one hexadecimal number. */
-FnlVkUsageText fnl_vk_usage_describe (uint32_t usage, bool is_image);
+FnlVkUsageText fnl_vk_usage_describe (uint64_t usage, bool is_image);

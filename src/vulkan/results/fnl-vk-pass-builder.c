@@ -161,7 +161,17 @@ get_event_time (Replay *replay,
   if (ticks == NULL && log->events.length - index <= log->n_at_edge[FNL_VK_EDGE_END])
     ticks = around.after;
 
-  return read_time (replay, ticks);
+  if (!log->is_idle)
+    return read_time (replay, ticks);
+
+  /* An idle secondary holds only empty labels, which are put at the latest time that is known. Each
+   * empty label lasts a nanosecond, or it could seem nested in its neighbour. */
+  if (read_time (replay, ticks) == 0 && execution->primary != VK_NULL_HANDLE)
+    return 0;
+  if (fnl_vk_command_log_ends_empty_span (log, event))
+    replay->latest += replay->latest < replay->work->end;
+
+  return replay->latest;
 }
 
 static void
@@ -177,6 +187,10 @@ play (Replay *replay, const FnlVkExecution *execution, Surroundings around)
   /* A secondary's labels must end inside it, so its missing events do not affect the open spans. */
   if (log->lacks_events)
     {
+      /* One that runs only once was merely recorded a moment before a viewer came. */
+      if (log->why_unwatched != FNL_VK_PROBLEM_NONE
+          && (log->why_unwatched != FNL_VK_PROBLEM_PASSES_TOO_LATE || log->n_submits > 1))
+        fnl_vk_report_problem (log->why_unwatched);
       if (execution->primary != VK_NULL_HANDLE)
         drop_open (replay->builder);
       return;
@@ -200,6 +214,11 @@ play (Replay *replay, const FnlVkExecution *execution, Surroundings around)
       case FNL_VK_EVENT_COUNTED:
         add_statistics (replay->builder, fnl_vk_execution_get_statistics (execution, event->result),
                         event->n_results);
+        break;
+      case FNL_VK_EVENT_UNCOUNTED:
+        drop_statistics (replay->builder);
+        if (is_counted)
+          fnl_vk_report_problem (event->why);
         break;
       case FNL_VK_EVENT_EXECUTE:
         play (replay, secondary,
@@ -234,7 +253,8 @@ play_batch (Replay *replay)
     {
       next = skip_with_secondaries (execution);
       play (replay, execution,
-            (Surroundings){ execution == first ? batch->edges[FNL_VK_EDGE_START] : NULL,
+            (Surroundings){ execution == first ? batch->edges[FNL_VK_EDGE_START]
+                                               : execution->idle_ticks,
                             next == end ? batch->edges[FNL_VK_EDGE_END] : NULL });
     }
 }

@@ -2,6 +2,7 @@
 
 #include "fnl-vk-report.h"
 #include "submit/fnl-vk-queue.h"
+#include <stdlib.h>
 
 #define CALIBRATION_INTERVAL 1000000000
 
@@ -51,10 +52,9 @@ get_bits (const FnlVkBatch *batch)
 }
 
 static int64_t
-get_time (const FnlVkReporter *self, const FnlVkBatch *batch, FnlVkEdge edge)
+get_time (const FnlVkClock *clock, const FnlVkBatch *batch, FnlVkEdge edge)
 {
-  return fnl_vk_clock_to_time (&self->clock, *batch->edges[edge], get_bits (batch),
-                               batch->call.time);
+  return fnl_vk_clock_to_time (clock, *batch->edges[edge], get_bits (batch), batch->call.time);
 }
 
 static void
@@ -72,18 +72,55 @@ constrain_clock (FnlVkReporter *self, const FnlVkQueue *queue, int64_t now)
       }
 }
 
+/* Whether @clock puts the batch between its submit and the present. */
+static bool
+fits (const FnlVkReporter *self, const FnlVkClock *clock, const FnlVkBatch *batch)
+{
+  int64_t start = get_time (clock, batch, FNL_VK_EDGE_START),
+          end = get_time (clock, batch, FNL_VK_EDGE_END);
+
+  return batch->call.time - start <= FNL_VK_CLOCK_JUMP && start - end <= FNL_VK_CLOCK_JUMP
+         && end - self->now <= FNL_VK_CLOCK_JUMP;
+}
+
+static bool
+all_fit (const FnlVkReporter *self, const FnlVkDevice *device)
+{
+  const FnlVkBatch *batch;
+
+  for (const FnlVkQueue *queue = device->queues; queue != NULL; queue = queue->next)
+    STAILQ_FOREACH (batch, &queue->finished, link)
+      if (batch->is_timed && !fits (self, &self->clock, batch))
+        return false;
+
+  return true;
+}
+
+/* A GPU's counter may run on through a suspend, or start again after one. */
+static void
+calibrate (FnlVkReporter *self, const FnlVkDevice *device)
+{
+  const FnlVkClock before = self->clock;
+
+  fnl_vk_clock_calibrate (&self->clock, device->get_calibrated_timestamps, device->handle);
+  self->is_calibrated = self->clock.time != 0;
+  self->adjusted = self->now;
+
+  if (before.time != 0
+      && llabs (fnl_vk_clock_to_time (&before, self->clock.ticks, 64, self->now) - self->clock.time)
+             > FNL_VK_CLOCK_JUMP)
+    self->before_jump = before;
+}
+
 static void
 adjust_clock (FnlVkReporter *self, FnlVkDevice *device)
 {
-  int64_t now = fnl_trace_now ();
+  int64_t now = self->now = fnl_trace_now ();
 
   if (device->get_calibrated_timestamps != NULL
-      && (self->adjusted == 0 || now - self->adjusted >= CALIBRATION_INTERVAL))
-    {
-      fnl_vk_clock_calibrate (&self->clock, device->get_calibrated_timestamps, device->handle);
-      self->is_calibrated = self->clock.time != 0;
-      self->adjusted = now;
-    }
+      && (self->adjusted == 0 || now - self->adjusted >= CALIBRATION_INTERVAL
+          || !all_fit (self, device)))
+    calibrate (self, device);
 
   if (self->is_calibrated)
     return;
@@ -139,8 +176,8 @@ find_earliest (const FnlVkReporter *self, const FnlVkDevice *device)
       if (!batch->is_timed)
         return batch;
       if (earliest == NULL
-          || get_time (self, batch, FNL_VK_EDGE_START)
-                 < get_time (self, earliest, FNL_VK_EDGE_START))
+          || get_time (&self->clock, batch, FNL_VK_EDGE_START)
+                 < get_time (&self->clock, earliest, FNL_VK_EDGE_START))
         earliest = batch;
     }
 
@@ -168,19 +205,36 @@ report_syncs (const FnlVkBatch *batch, int64_t wait_time, int64_t signal_time)
                         point->is_signal ? signal_time : wait_time, &batch->call);
 }
 
+/* Finds the @clock that holds for @batch. Returns false if the GPU's jumped while the batch ran. */
+static bool
+choose_clock (FnlVkReporter *self, const FnlVkBatch *batch, int64_t release, FnlVkClock *clock)
+{
+  int64_t earliest = fnl_vk_later (release != FNL_VK_TIME_UNSEEN ? release : 0, batch->call.time);
+
+  *clock = self->clock;
+  if (fits (self, clock, batch))
+    {
+      if (!self->is_calibrated)
+        fnl_vk_clock_constrain (&self->clock, *batch->edges[FNL_VK_EDGE_START], get_bits (batch),
+                                earliest, INT64_MAX);
+      *clock = self->clock;
+    }
+  else if (self->before_jump.time != 0 && fits (self, &self->before_jump, batch))
+    *clock = self->before_jump;
+  else
+    clock->time += earliest - get_time (clock, batch, FNL_VK_EDGE_START);
+
+  return fits (self, clock, batch);
+}
+
 static FnlTraceGpuInterval
-report_timed (FnlVkReporter *self, const FnlVkBatch *batch)
+report_timed (const FnlVkClock *clock, const FnlVkBatch *batch, int64_t release)
 {
   FnlVkQueue *queue = batch->queue;
   FnlTraceGpuInterval work = { .queue = queue->id, .submit = batch->call }, wait = work;
-  int64_t release = get_release (batch);
 
-  if (!self->is_calibrated && release != FNL_VK_TIME_UNSEEN)
-    fnl_vk_clock_constrain (&self->clock, *batch->edges[FNL_VK_EDGE_START], get_bits (batch),
-                            fnl_vk_later (release, batch->call.time), INT64_MAX);
-
-  work.start = fnl_vk_later (get_time (self, batch, FNL_VK_EDGE_START), queue->busy_until);
-  work.end = fnl_vk_later (get_time (self, batch, FNL_VK_EDGE_END), work.start);
+  work.start = fnl_vk_later (get_time (clock, batch, FNL_VK_EDGE_START), queue->busy_until);
+  work.end = fnl_vk_later (get_time (clock, batch, FNL_VK_EDGE_END), work.start);
 
   /* Semaphores have no timestamps. The queue waited if it was free to start before the signal. */
   wait.start = fnl_vk_later (batch->call.time, queue->busy_until);
@@ -197,20 +251,28 @@ report_timed (FnlVkReporter *self, const FnlVkBatch *batch)
 }
 
 static void
-report_batch (FnlVkReporter *self, const FnlVkBatch *batch)
+report_batch (FnlVkReporter *self, FnlVkBatch *batch)
 {
   FnlVkQueue *queue = batch->queue;
   FnlTraceGpuInterval work = { 0, queue->id, queue->busy_until, queue->busy_until, batch->call };
-  bool is_lone_fence =
+  bool only_signals =
       batch->done != VK_NULL_HANDLE && batch->executions.length == 0 && queue->busy_until != 0;
+  int64_t release = batch->is_timed ? get_release (batch) : 0;
+  FnlVkClock clock = self->clock;
 
-  /* A submit with only a fence has no timestamps; it signals when the work before it is done. */
+  if (batch->is_timed && !choose_clock (self, batch, release, &clock))
+    {
+      fnl_vk_report_problem (FNL_VK_PROBLEM_CLOCK_JUMPED);
+      batch->is_timed = false;
+    }
+
+  /* A batch that only signals has no timestamps; it does so when the work before it is done. */
   if (batch->is_timed)
-    work = report_timed (self, batch);
+    work = report_timed (&clock, batch, release);
   else
-    report_syncs (batch, 0, is_lone_fence ? fnl_vk_later (queue->busy_until, batch->call.time) : 0);
+    report_syncs (batch, 0, only_signals ? fnl_vk_later (queue->busy_until, batch->call.time) : 0);
 
-  fnl_vk_pass_builder_add_batch (&queue->passes, batch, &self->clock, &work);
+  fnl_vk_pass_builder_add_batch (&queue->passes, batch, &clock, &work);
 
   if (batch->is_timed)
     fnl_trace_gpu_queue_settle (queue->id,

@@ -9,7 +9,9 @@
 typedef struct
 {
   FnlVkClock clock;
+  FnlVkClock before_jump; /* for the batches that ran before the latest jump */
   int64_t adjusted;
+  int64_t now; /* a time by which all gathered batches had finished */
   bool is_calibrated;
 } FnlVkReporter;
 

@@ -31,7 +31,8 @@ place_results (FnlVkBatch *self)
   FNL_VK_FOREACH (execution, &self->executions)
     {
       execution->is_counted = self->wants_statistics && execution->log->is_counted;
-      size += fnl_vk_execution_get_size (execution);
+      size +=
+          fnl_vk_execution_get_size (execution) + (execution->log->is_idle ? sizeof (uint64_t) : 0);
     }
 
   if (!fnl_vk_ring_take (ring, size, &place.offset, &self->ring_end))
@@ -118,7 +119,8 @@ find_repeat (const FnlVkBatch *self, uint32_t first)
         {
           if (!is_suspended)
             boundary = i;
-          is_suspended = executions[i].log->ends_suspended;
+          if (!executions[i].log->is_idle)
+            is_suspended = executions[i].log->ends_suspended;
         }
 
       if (also_runs (self, i, first, boundary))
@@ -128,24 +130,56 @@ find_repeat (const FnlVkBatch *self, uint32_t first)
   return self->executions.length;
 }
 
-/* Finds a timestamp for the batch's @edge in the game's buffer there, or takes a new @query. */
+/* Takes a @query of the batch's own. Returns where its result will be, or NULL. */
+static const uint64_t *
+take_timestamp (FnlVkBatch *self, FnlVkQueryRange *query)
+{
+  uint32_t result = fnl_vk_queries_take (&self->timestamps, 1, query);
+
+  return result != FNL_VK_NO_RESULT
+             ? (const uint64_t *) (self->place.mapped + self->place.offset) + result
+             : NULL;
+}
+
+/* Finds a timestamp for the batch's @edge in the game's buffer there, or takes a new @query. A
+ * batch without commands ends where it starts. */
 static bool
 place_edge (FnlVkBatch *self, FnlVkEdge edge, FnlVkQueryRange *query)
 {
   const FnlVkExecution *outermost = get_outermost (self, edge);
-  uint32_t result;
 
-  self->edges[edge] = outermost != NULL ? fnl_vk_execution_get_ticks (
-                          outermost, fnl_vk_command_log_get_edge (outermost->log, edge))
-                                        : NULL;
-  if (self->edges[edge] != NULL)
-    return true;
+  if (outermost != NULL)
+    self->edges[edge] =
+        fnl_vk_execution_get_ticks (outermost, fnl_vk_command_log_get_edge (outermost->log, edge));
+  else
+    self->edges[edge] = edge == FNL_VK_EDGE_END ? self->edges[FNL_VK_EDGE_START] : NULL;
 
-  result = fnl_vk_queries_take (&self->timestamps, 1, query);
-  if (result != FNL_VK_NO_RESULT)
-    self->edges[edge] = (const uint64_t *) (self->place.mapped + self->place.offset) + result;
+  if (self->edges[edge] == NULL)
+    self->edges[edge] = take_timestamp (self, query);
 
-  return result != FNL_VK_NO_RESULT;
+  return self->edges[edge] != NULL;
+}
+
+/* A buffer with nothing but labels has no timestamp. At the batch's edges it needs none. */
+static void
+place_idle_stamps (FnlVkBatch *self)
+{
+  const FnlVkExecution *last = get_outermost (self, FNL_VK_EDGE_END);
+  bool is_suspended = false;
+
+  FNL_VK_FOREACH (execution, &self->executions)
+    {
+      const FnlVkCommandLog *log = execution->log;
+
+      if (execution->primary == VK_NULL_HANDLE)
+        continue;
+
+      if (!log->is_idle)
+        is_suspended = log->ends_suspended;
+      else if (!is_suspended && log->events.length > 0 && execution != self->executions.items
+               && execution != last)
+        execution->idle_ticks = take_timestamp (self, &execution->idle_query);
+    }
 }
 
 static void
@@ -246,13 +280,30 @@ close_part (FnlVkBatch *self, Part part, FnlVkQueryRange end_stamp)
 }
 
 static bool
+add_idle_stamp (FnlVkBatch *self, FnlVkQueryRange query)
+{
+  const FnlVkDevice *device = self->queue->device;
+  VkCommandBuffer own = begin_own_buffer (self);
+
+  if (own == VK_NULL_HANDLE)
+    return false;
+
+  write_timestamp (device, own, query);
+
+  return device->vk.EndCommandBuffer (own) == VK_SUCCESS;
+}
+
+static bool
 add_primaries (FnlVkBatch *self, Part part)
 {
   for (uint32_t i = part.first; i < part.end; i++)
     {
-      VkCommandBuffer primary = self->executions.items[i].primary;
+      const FnlVkExecution *execution = &self->executions.items[i];
 
-      if (primary != VK_NULL_HANDLE && !fnl_vk_array_append (&self->handles, primary))
+      if (execution->idle_ticks != NULL && !add_idle_stamp (self, execution->idle_query))
+        return false;
+      if (execution->primary != VK_NULL_HANDLE
+          && !fnl_vk_array_append (&self->handles, execution->primary))
         return false;
     }
 
@@ -286,6 +337,8 @@ add_brackets (FnlVkBatch *self)
   self->is_timed = fnl_vk_queue_is_wanted (self->queue) && place_results (self)
                    && place_edge (self, FNL_VK_EDGE_START, &stamps[FNL_VK_EDGE_START])
                    && place_edge (self, FNL_VK_EDGE_END, &stamps[FNL_VK_EDGE_END]);
+  if (self->is_timed)
+    place_idle_stamps (self);
 
   FNL_VK_FOREACH (execution, &self->executions)
     fnl_vk_execution_begin (execution, self->queue);
@@ -294,10 +347,26 @@ add_brackets (FnlVkBatch *self)
   return interleave (self, stamps);
 }
 
+static bool
+has_waits (const FnlVkBatch *self)
+{
+  FNL_VK_FOREACH (point, &self->syncs)
+    if (!point->is_signal)
+      return true;
+
+  return false;
+}
+
 bool
 fnl_vk_batch_add_brackets (FnlVkBatch *self)
 {
   FnlVkQueue *queue = self->queue;
+
+  /* A batch without commands loses nothing on a queue that has no timestamps. Elsewhere it needs
+   * one only to show when a wait ended: mere signals come when the work before them is done. */
+  if (self->executions.length == 0 && !self->lacks_buffers
+      && (queue->family->timing == FNL_VK_TIMING_NONE || !has_waits (self)))
+    return false;
 
   if (queue->family->timing == FNL_VK_TIMING_NONE)
     {

@@ -66,7 +66,7 @@ fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
   FnlVkCommandLog *log = self->log;
 
   self->queue = queue;
-  log->n_submits++;
+
   if (!is_tracked (self))
     return;
 

@@ -18,6 +18,10 @@ typedef struct
   bool is_counted;         /* the log has statistics queries, and they are wanted */
   bool is_spoiled;         /* another execution may have overwritten its queries */
   FnlVkResultPlace place;  /* of its timestamps, then its statistics; zeroed if untimed */
+
+  /* For an idle primary in the middle of a batch: the timestamp that the layer writes before it. */
+  FnlVkQueryRange idle_query;
+  const uint64_t *idle_ticks;
 } FnlVkExecution;
 
 /* The bytes that the execution's results need in the ring. */

@@ -1,7 +1,6 @@
-/* Hooks swapchains and presents, and reports the time between two presents as a frame. */
-
 #include "config.h"
 
+#include "fnl-vk-present.h"
 #include "fnl-vk-queue.h"
 
 /* Another window takes over the frames after this many presents in a row without the `leader`. */
@@ -36,6 +35,17 @@ begin_first_frame (void)
     }
 }
 
+static void
+next_frame (void)
+{
+  int64_t now = fnl_trace_now ();
+
+  fnl_trace_frame_at (FNL_TRACE_FRAME_GAME, frames.start, now);
+  frames.start = now;
+  frames.n_missed = 0;
+  announce_frame ();
+}
+
 /* A window is identified by its surface, since a resize replaces its swapchain. */
 static VkSurfaceKHR
 get_surface (FnlVkDevice *device, VkSwapchainKHR swapchain)
@@ -63,13 +73,29 @@ end_frame (FnlVkDevice *device, const VkPresentInfoKHR *info)
     }
 
   if (leads)
-    {
-      int64_t now = fnl_trace_now ();
+    next_frame ();
+}
 
-      fnl_trace_frame_at (FNL_TRACE_FRAME_GAME, frames.start, now);
-      frames.start = now;
-      frames.n_missed = 0;
-      announce_frame ();
+void
+fnl_vk_frames_begin_batch (const void *chain)
+{
+  if (fnl_vk_chain_find (chain, FNL_VK_STRUCTURE_TYPE_FRAME_BOUNDARY) != NULL)
+    begin_first_frame ();
+}
+
+/* A game that has a swapchain marks the same frames by its presents. */
+void
+fnl_vk_frames_end_batch (const void *chain)
+{
+  const FnlVkFrameBoundary *boundary =
+      fnl_vk_chain_find (chain, FNL_VK_STRUCTURE_TYPE_FRAME_BOUNDARY);
+
+  if (boundary != NULL && (boundary->flags & FNL_VK_FRAME_BOUNDARY_FRAME_END_BIT))
+    {
+      FNL_VK_LOCK (&frames.lock);
+
+      if (frames.n_swapchains == 0)
+        next_frame ();
     }
 }
 
@@ -208,4 +234,29 @@ fnl_vk_WaitForPresentKHR (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id
 
   return fnl_vk_device_check (device,
                               device->vk.WaitForPresentKHR (handle, swapchain, id, timeout));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_WaitForPresent2KHR (VkDevice handle, VkSwapchainKHR swapchain, const void *info)
+{
+  FnlVkDevice *device = fnl_vk_device_get (handle);
+  FNL_TRACE_WAIT_SCOPE ("vkWaitForPresent2KHR");
+
+  return fnl_vk_device_check (device, device->vk.WaitForPresent2KHR (handle, swapchain, info));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL
+fnl_vk_LatencySleepNV (VkDevice handle, VkSwapchainKHR swapchain, const void *info)
+{
+  FNL_TRACE_WAIT_SCOPE ("vkLatencySleepNV");
+
+  return fnl_vk_device_get (handle)->vk.LatencySleepNV (handle, swapchain, info);
+}
+
+VKAPI_ATTR void VKAPI_CALL
+fnl_vk_AntiLagUpdateAMD (VkDevice handle, const void *data)
+{
+  FNL_TRACE_WAIT_SCOPE ("vkAntiLagUpdateAMD");
+
+  fnl_vk_device_get (handle)->vk.AntiLagUpdateAMD (handle, data);
 }

@@ -62,6 +62,7 @@ add_queue (FnlVkDevice *device, VkQueue handle, uint32_t family, uint32_t index)
 
   *self = (FnlVkQueue){ device->queues, device, handle, family, &device->families[family] };
   self->id = announce (self, index);
+  pthread_mutex_init (&self->call_lock, NULL);
   pthread_mutex_init (&self->lock, NULL);
   STAILQ_INIT (&self->pending);
   STAILQ_INIT (&self->spare);
@@ -192,6 +193,7 @@ free_queue (FnlVkQueue *self)
   device->vk.DestroyCommandPool (device->handle, self->pool, NULL);
   fnl_vk_ring_clear (&self->ring, device);
   fnl_vk_pass_builder_clear (&self->passes);
+  pthread_mutex_destroy (&self->call_lock);
   pthread_mutex_destroy (&self->lock);
   free (self->submits.items);
   free (self->submits2.items);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "common/fnl-vk-chain-edit.h"
 #include "fnl-vk-batch.h"
 #include "results/fnl-vk-pass-builder.h"
 #include "results/fnl-vk-ring.h"
@@ -16,7 +17,10 @@ struct FnlVkQueue
   FnlTraceGpuQueue id;
   FnlVkRing ring;
 
-  /* Used only inside the game's calls on the queue, which Vulkan forbids to overlap. */
+  /* Held through each of the game's calls that adds batches, since those may overlap on an
+   * internally synchronized queue. It guards the members up to `lock`. */
+  pthread_mutex_t call_lock;
+  FnlVkChainCopies copies;
   VkCommandPool pool;
   FNL_VK_ARRAY (VkSubmitInfo) submits;
   FNL_VK_ARRAY (VkSubmitInfo2) submits2;
@@ -35,6 +39,9 @@ struct FnlVkQueue
 
 /* Returns NULL for a queue that the layer had no memory to track. */
 FnlVkQueue *fnl_vk_queue_get (const FnlVkDevice *device, VkQueue handle);
+
+/* Holds the `call_lock` of @queue, which may be NULL, to the end of the enclosing block. */
+#define FNL_VK_LOCK_QUEUE(queue) FNL_VK_LOCK ((queue) != NULL ? &(queue)->call_lock : NULL)
 
 /* Whether GPU work is being traced, and the game does not report this queue itself. */
 bool fnl_vk_queue_is_wanted (const FnlVkQueue *self);

@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include "commands/fnl-vk-commands.h"
-#include "common/fnl-vk-chain-edit.h"
+#include "fnl-vk-present.h"
 #include "fnl-vk-queue.h"
 
 /* One submit call, with a FnlVkBatch for each of its batches, or a single one if it has none. */
@@ -103,12 +103,18 @@ end_call (Call *call, VkResult result)
   return fnl_vk_device_check (device, result);
 }
 
+/* Counts a submit of the buffer, and returns whether it has queries of the layer's. */
 static bool
-has_queries (FnlVkDevice *device, VkCommandBuffer handle)
+note_buffer (FnlVkDevice *device, VkCommandBuffer handle)
 {
   const FnlVkCommands *commands = fnl_vk_commands_get (device, handle);
 
-  return commands != NULL && fnl_vk_command_log_has_queries (commands->log);
+  if (commands == NULL)
+    return false;
+
+  fnl_vk_command_log_count_submit (commands->log);
+
+  return fnl_vk_command_log_has_queries (commands->log);
 }
 
 /* VkDeviceGroupSubmitInfo needs a mask for each command buffer, so adding buffers would make it
@@ -155,29 +161,29 @@ bracket_submit (FnlVkBatch *batch, VkSubmitInfo info, FnlVkChainCopies *copies)
   return info;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_QueueSubmit (VkQueue handle, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
+static VkResult
+submit (VkQueue handle, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
   FnlVkQueue *queue = fnl_vk_queue_get (device, handle);
-  FnlVkChainCopies copies;
   bool any_queries = false;
   FnlVkBatch *batch;
   Call call;
   FNL_TRACE_SCOPE ("vkQueueSubmit");
+  FNL_VK_LOCK_QUEUE (queue);
 
   for (uint32_t i = 0; i < count; i++)
-    for (uint32_t k = 0; k < infos[i].commandBufferCount && !any_queries; k++)
-      any_queries = has_queries (device, infos[i].pCommandBuffers[k]);
+    for (uint32_t k = 0; k < infos[i].commandBufferCount; k++)
+      any_queries |= note_buffer (device, infos[i].pCommandBuffers[k]);
 
   if (queue == NULL || !fnl_vk_array_reserve (&queue->submits, count)
       || !begin_call (&call, queue, any_queries, count, fence))
     return fnl_vk_device_check (device, device->vk.QueueSubmit (handle, count, infos, fence));
 
-  copies.used = 0;
+  queue->copies.used = 0;
   batch = STAILQ_FIRST (&call.batches);
   for (uint32_t i = 0; i < count; i++, batch = STAILQ_NEXT (batch, link))
-    queue->submits.items[i] = bracket_submit (batch, infos[i], &copies);
+    queue->submits.items[i] = bracket_submit (batch, infos[i], &queue->copies);
 
   return end_call (
       &call, device->vk.QueueSubmit (handle, count, queue->submits.items, choose_fence (&call)));
@@ -232,8 +238,8 @@ bracket_submit2 (FnlVkBatch *batch, VkSubmitInfo2 info)
   return info;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_QueueSubmit2 (VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
+static VkResult
+submit2 (VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
   FnlVkQueue *queue = fnl_vk_queue_get (device, handle);
@@ -241,10 +247,11 @@ fnl_vk_QueueSubmit2 (VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos,
   FnlVkBatch *batch;
   Call call;
   FNL_TRACE_SCOPE ("vkQueueSubmit2");
+  FNL_VK_LOCK_QUEUE (queue);
 
   for (uint32_t i = 0; i < count; i++)
-    for (uint32_t k = 0; k < infos[i].commandBufferInfoCount && !any_queries; k++)
-      any_queries = has_queries (device, infos[i].pCommandBufferInfos[k].commandBuffer);
+    for (uint32_t k = 0; k < infos[i].commandBufferInfoCount; k++)
+      any_queries |= note_buffer (device, infos[i].pCommandBufferInfos[k].commandBuffer);
 
   if (queue == NULL || !fnl_vk_array_reserve (&queue->submits2, count)
       || !begin_call (&call, queue, any_queries, count, fence))
@@ -257,3 +264,6 @@ fnl_vk_QueueSubmit2 (VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos,
   return end_call (
       &call, device->vk.QueueSubmit2 (handle, count, queue->submits2.items, choose_fence (&call)));
 }
+
+FNL_VK_DEFINE_SUBMIT (QueueSubmit, VkSubmitInfo, submit)
+FNL_VK_DEFINE_SUBMIT (QueueSubmit2, VkSubmitInfo2, submit2)

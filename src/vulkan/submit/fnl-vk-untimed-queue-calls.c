@@ -3,6 +3,7 @@
 
 #include "config.h"
 
+#include "fnl-vk-present.h"
 #include "fnl-vk-queue.h"
 
 static FnlVkBatch *
@@ -33,15 +34,14 @@ end_untimed_call (FnlVkBatch *batch)
   fnl_vk_queue_add_pending (batch->queue, &list);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL
-fnl_vk_QueueBindSparse (VkQueue handle,
-                        uint32_t count,
-                        const VkBindSparseInfo *infos,
-                        VkFence fence)
+static VkResult
+bind_sparse (VkQueue handle, uint32_t count, const VkBindSparseInfo *infos, VkFence fence)
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
+  FnlVkQueue *queue = fnl_vk_queue_get (device, handle);
   FNL_TRACE_SCOPE ("vkQueueBindSparse");
-  FnlVkBatch *batch = begin_untimed_call (fnl_vk_queue_get (device, handle));
+  FNL_VK_LOCK_QUEUE (queue);
+  FnlVkBatch *batch = begin_untimed_call (queue);
 
   if (batch != NULL)
     {
@@ -59,10 +59,14 @@ fnl_vk_QueueBindSparse (VkQueue handle,
   return fnl_vk_device_check (device, device->vk.QueueBindSparse (handle, count, infos, fence));
 }
 
+FNL_VK_DEFINE_SUBMIT (QueueBindSparse, VkBindSparseInfo, bind_sparse)
+
 static void
 mark_queue_label (FnlVkDevice *device, VkQueue handle, FnlVkEventType type, const char *name)
 {
-  FnlVkBatch *batch = begin_untimed_call (fnl_vk_queue_get (device, handle));
+  FnlVkQueue *queue = fnl_vk_queue_get (device, handle);
+  FNL_VK_LOCK_QUEUE (queue);
+  FnlVkBatch *batch = begin_untimed_call (queue);
 
   if (batch == NULL)
     return;

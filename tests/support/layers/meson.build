@@ -1,7 +1,7 @@
 test_layers = []
 test_layers_dir = meson.current_build_dir()
 
-foreach name, source : {'three_queues': 'three-queues.c', 'witness': 'witness.c'}
+foreach name, source : {'future': 'future.c', 'three_queues': 'three-queues.c', 'witness': 'witness.c'}
   test_layers += shared_module(name, source, 'test-layer.c',
     dependencies: [glib_dep, vk_common_dep],
     gnu_symbol_visibility: 'hidden',

@@ -8,7 +8,8 @@
  * Timeline semaphores work across these queues. A binary one hangs if its wait begins before its
  * signal, so vkQueueSubmit2 first waits for a hidden timeline that counts the signals.
  *
- * THREE_QUEUES_TIMESTAMP_BITS, such as "64,32,0", sets each family's timestampValidBits. */
+ * THREE_QUEUES_TIMESTAMP_BITS, such as "64,32,0", sets each family's timestampValidBits. With
+ * THREE_QUEUES_SPARSE, the last family can only bind sparse memory, like one of RADV's. */
 
 #include "config.h"
 
@@ -33,7 +34,9 @@ describe_family (uint32_t family)
   g_auto (GStrv) bits = g_strsplit (setting != NULL ? setting : "", ",", 0);
 
   return (VkQueueFamilyProperties){
-    .queueFlags = flags[family],
+    .queueFlags = family == N_FAMILIES - 1 && g_getenv ("THREE_QUEUES_SPARSE") != NULL
+                      ? VK_QUEUE_SPARSE_BINDING_BIT
+                      : flags[family],
     .queueCount = family == 0 ? 2 : 1,
     .timestampValidBits =
         family < g_strv_length (bits) ? g_ascii_strtoull (bits[family], NULL, 10) : 64,

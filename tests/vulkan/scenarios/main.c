@@ -18,10 +18,11 @@ main (int argc, char **argv)
   for (size_t i = 0; argc == 2 && i < DEMO_COUNT (scenarios); i++)
     if (strcmp (argv[1], scenarios[i].name) == 0)
       {
-        Stage stage = stage_create ();
+        Stage stage = stage_create (demo_gpu_new (false));
 
         scenarios[i].func (&stage);
         stage_destroy (&stage);
+        demo_gpu_free (stage.gpu);
         return 0;
       }
 

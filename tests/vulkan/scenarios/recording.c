@@ -4,6 +4,8 @@
 
 #include "scenario.h"
 
+#include <stdio.h>
+
 void
 scenario_counts (const Stage *stage)
 {
@@ -129,17 +131,65 @@ scenario_suspended (const Stage *stage)
   run (stage->gpu, GRAPHICS, 2, (VkCommandBuffer[]){ finish (first), finish (second) });
 }
 
-/* With the witness layer, a command that the layer does not know comes between the first two. */
+static VkCommandBuffer
+record_part (const Stage *stage, VkRenderingFlags flags, const char *label, uint32_t n_vertices)
+{
+  VkCommandBuffer commands = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  demo_gpu_begin_label (stage->gpu, commands, label);
+  begin_rendering (commands, flags, 0);
+  draw (stage, commands, TARGET_DYNAMIC, NULL, n_vertices);
+  vkCmdEndRendering (commands);
+  demo_gpu_end_label (stage->gpu, commands);
+
+  return finish (commands);
+}
+
+/* Labels begin and end while a pass is suspended, where no timestamp may be. */
+void
+scenario_labelled_parts (const Stage *stage)
+{
+  const VkRenderingFlags both = VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT;
+  VkCommandBuffer first = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+  VkCommandBuffer last = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  begin_rendering (first, VK_RENDERING_SUSPENDING_BIT, 0);
+  vkCmdEndRendering (first);
+  begin_rendering (last, VK_RENDERING_RESUMING_BIT, 0);
+  vkCmdEndRendering (last);
+
+  run (stage->gpu, GRAPHICS, 5,
+       (VkCommandBuffer[]){ finish (first), record_part (stage, both, "Left", 3),
+                            finish (begin_primary (stage->gpu, GRAPHICS, ONE_TIME)),
+                            record_part (stage, both, "Right", 6), finish (last) });
+}
+
+/* A label begins and ends in buffers that hold nothing else, in the middle of a batch. */
+void
+scenario_idle_buffers (const Stage *stage)
+{
+  VkCommandBuffer buffers[5];
+
+  for (size_t i = 0; i < DEMO_COUNT (buffers); i++)
+    buffers[i] = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
+
+  dispatch (stage, buffers[0], 1, 1);
+  demo_gpu_begin_label (stage->gpu, buffers[1], "Around");
+  dispatch (stage, buffers[2], 0, 2);
+  demo_gpu_end_label (stage->gpu, buffers[3]);
+  dispatch (stage, buffers[4], 1, 3);
+
+  for (size_t i = 0; i < DEMO_COUNT (buffers); i++)
+    finish (buffers[i]);
+  run (stage->gpu, GRAPHICS, DEMO_COUNT (buffers), buffers);
+}
+
 void
 scenario_boundaries (const Stage *stage)
 {
-  void (*mystery) (VkCommandBuffer) =
-      (void *) vkGetDeviceProcAddr (stage->gpu->device, "vkCmdMysteryTEST");
   VkCommandBuffer commands = begin_primary (stage->gpu, GRAPHICS, ONE_TIME);
 
   add_label (stage->gpu, commands, "First");
-  if (mystery != NULL)
-    mystery (commands);
   add_label (stage->gpu, commands, "Adjacent");
   demo_gpu_publish_to_host (commands);
   add_label (stage->gpu, commands, "After a barrier");
@@ -165,23 +215,52 @@ scenario_heavy_dispatch (const Stage *stage)
   demo_gpu_run (stage->gpu, finish (commands));
 }
 
-/* Records a buffer anew for each submit at first, and then reuses it until it is killed. */
-void
-scenario_reused_late (const Stage *stage)
+static void
+record_anew (const Stage *stage, VkCommandBuffer commands, int n_times)
 {
-  VkCommandBuffer commands =
-      demo_gpu_allocate_commands (stage->gpu, GRAPHICS, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-
-  for (int i = 20; i >= 0; i--)
+  for (int i = n_times - 1; i >= 0; i--)
     {
       demo_gpu_begin_commands (commands, 0);
       dispatch (stage, commands, i > 0, 1);
       demo_gpu_run (stage->gpu, finish (commands));
     }
+}
+
+/* As vkd3d-proton does, it never says that a buffer is for one submit. */
+void
+scenario_never_reused (const Stage *stage)
+{
+  record_anew (stage,
+               demo_gpu_allocate_commands (stage->gpu, GRAPHICS, VK_COMMAND_BUFFER_LEVEL_PRIMARY),
+               300);
+}
+
+static void
+reuse_after (const Stage *stage, int n_recordings)
+{
+  VkCommandBuffer commands =
+      demo_gpu_allocate_commands (stage->gpu, GRAPHICS, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+
+  record_anew (stage, commands, n_recordings);
+  puts ("Reusing");
+  fflush (stdout);
 
   for (;;)
     {
       demo_gpu_run (stage->gpu, commands);
       demo_sleep_until (demo_now () + 5 * DEMO_MILLISECOND);
     }
+}
+
+/* These record a buffer anew for each submit at first, and then reuse it until they are killed. */
+void
+scenario_reused_late (const Stage *stage)
+{
+  reuse_after (stage, 21);
+}
+
+void
+scenario_reused_very_late (const Stage *stage)
+{
+  reuse_after (stage, 300);
 }

@@ -32,8 +32,18 @@ typedef struct
   VkPipeline computing[2]; /* "First kernel", and one without a name; 8 invocations a group */
 } Stage;
 
-Stage stage_create (void);
+extern const DemoShader idle_kernel;
+
+Stage stage_create (DemoGpu *gpu);
 void stage_destroy (const Stage *stage);
+
+VkPipeline create_drawing (const Stage *stage,
+                           Target target,
+                           VkShaderStageFlagBits kind,
+                           DemoShader code);
+
+/* Fails if the device lacks it. */
+void *get_function (const DemoGpu *gpu, const char *name);
 
 VkCommandBuffer begin_primary (const DemoGpu *gpu,
                                DemoQueueKind queue,
@@ -76,27 +86,47 @@ void run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkComma
 
 /* clang-format off */
 #define SCENARIOS(X) \
+  X (backing) \
   X (batons) \
   X (bound_memory) \
   X (boundaries) \
   X (cost) \
   X (counts) \
   X (devices) \
+  X (end_rendering2) \
+  X (features_1_4) \
   X (fork) \
+  X (frame_boundaries) \
   X (heavy_dispatch) \
   X (host_signal) \
+  X (idle_buffers) \
+  X (labelled_parts) \
   X (labels) \
+  X (late_statistics) \
   X (lost_device) \
   X (markers) \
+  X (mesh) \
+  X (never_reused) \
+  X (newer_waits) \
+  X (only_signals) \
   X (own_statistics) \
+  X (rays) \
   X (repeats) \
   X (reuse) \
   X (reused_late) \
+  X (reused_very_late) \
   X (rival_queues) \
   X (secondaries) \
+  X (shader_objects) \
+  X (shared_queue) \
   X (spare_queue) \
+  X (sparse_queue) \
+  X (steady) \
   X (suspended) \
-  X (transfer_reuse)
+  X (transfer_reuse) \
+  X (unknown_features) \
+  X (unknown_pass) \
+  X (unknown_work)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name (const Stage *stage);

@@ -13,6 +13,8 @@ static const uint32_t idle_comp[] =
 ;
 /* clang-format on */
 
+const DemoShader idle_kernel = DEMO_SHADER (idle_comp);
+
 static const VkRect2D area = { .extent = { SIZE, SIZE } };
 
 static void
@@ -30,11 +32,10 @@ create_pass (Stage *stage)
   DEMO_CHECK (vkCreateFramebuffer (stage->gpu->device, &framebuffer, NULL, &stage->framebuffer));
 }
 
-static void
-create_drawing (Stage *stage, Target target)
+VkPipeline
+create_drawing (const Stage *stage, Target target, VkShaderStageFlagBits kind, DemoShader code)
 {
-  const VkPipelineShaderStageCreateInfo shader = demo_gpu_create_stage (
-      stage->gpu, VK_SHADER_STAGE_VERTEX_BIT, (DemoShader) DEMO_SHADER (point_vert));
+  const VkPipelineShaderStageCreateInfo shader = demo_gpu_create_stage (stage->gpu, kind, code);
   const VkPipelineRenderingCreateInfo rendering = {
     VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
     .viewMask = target == TARGET_MULTIVIEW ? TWO_VIEWS : 0
@@ -68,28 +69,31 @@ create_drawing (Stage *stage, Target target)
     .renderPass = target < TARGET_DYNAMIC ? stage->pass : VK_NULL_HANDLE,
     .subpass = target == TARGET_SECOND_SUBPASS,
   };
+  VkPipeline pipeline;
 
-  DEMO_CHECK (vkCreateGraphicsPipelines (stage->gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
-                                         &stage->drawing[target]));
+  DEMO_CHECK (
+      vkCreateGraphicsPipelines (stage->gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
   vkDestroyShaderModule (stage->gpu->device, shader.module, NULL);
+
+  return pipeline;
 }
 
 Stage
-stage_create (void)
+stage_create (DemoGpu *gpu)
 {
   const VkPushConstantRange constants = { VK_SHADER_STAGE_ALL, 0, sizeof (uint32_t) };
   const VkPipelineLayoutCreateInfo layout = { VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                               .pushConstantRangeCount = 1,
                                               .pPushConstantRanges = &constants };
-  Stage stage = { demo_gpu_new (false) };
+  Stage stage = { gpu };
 
   create_pass (&stage);
   DEMO_CHECK (vkCreatePipelineLayout (stage.gpu->device, &layout, NULL, &stage.layout));
   for (Target target = 0; target < N_TARGETS; target++)
-    create_drawing (&stage, target);
+    stage.drawing[target] = create_drawing (&stage, target, VK_SHADER_STAGE_VERTEX_BIT,
+                                            (DemoShader) DEMO_SHADER (point_vert));
   for (size_t i = 0; i < DEMO_COUNT (stage.computing); i++)
-    stage.computing[i] =
-        demo_gpu_create_compute (stage.gpu, stage.layout, (DemoShader) DEMO_SHADER (idle_comp));
+    stage.computing[i] = demo_gpu_create_compute (stage.gpu, stage.layout, idle_kernel);
   demo_gpu_set_name (stage.gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t) stage.computing[0],
                      "First kernel");
 
@@ -108,7 +112,6 @@ stage_destroy (const Stage *stage)
   vkDestroyPipelineLayout (device, stage->layout, NULL);
   vkDestroyFramebuffer (device, stage->framebuffer, NULL);
   vkDestroyRenderPass (device, stage->pass, NULL);
-  demo_gpu_free (stage->gpu);
 }
 
 VkCommandBuffer
@@ -266,4 +269,15 @@ close_device (const DemoGpu *gpu, DemoQueueKind kind)
   DEMO_CHECK (vkDeviceWaitIdle (gpu->device));
   vkDestroyCommandPool (gpu->device, gpu->queues[kind].pool, NULL);
   vkDestroyDevice (gpu->device, NULL);
+}
+
+void *
+get_function (const DemoGpu *gpu, const char *name)
+{
+  void *function = vkGetDeviceProcAddr (gpu->device, name);
+
+  if (function == NULL)
+    demo_fail (DEMO_EXIT_FAILURE, "The device has no %s", name);
+
+  return function;
 }

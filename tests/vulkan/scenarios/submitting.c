@@ -93,14 +93,14 @@ void
 scenario_fork (const Stage *stage)
 {
   pid_t child;
-  int status;
+  int status = -1;
 
   demo_gpu_run (stage->gpu, record_label (stage->gpu, GRAPHICS, ONE_TIME, "Before the fork"));
   child = fork ();
   if (child == 0)
     exit (EXIT_SUCCESS);
   if (waitpid (child, &status, 0) != child || status != 0)
-    demo_fail (DEMO_EXIT_FAILURE, "The child did not end well");
+    demo_fail (DEMO_EXIT_FAILURE, "The child ended with status %#x", status);
   demo_gpu_run (stage->gpu, record_label (stage->gpu, GRAPHICS, ONE_TIME, "After the fork"));
 }
 

@@ -1,0 +1,14 @@
+/* Hooks commands that are newer than the layer's tables, so that their time goes to no neighbour.
+ *
+ * Only the name tells what such a command does. Its parameters are not known either, so the hook
+ * passes on every register and stack slot that a command could use. */
+
+#pragma once
+
+#include "fnl-vk-device.h"
+
+/* Returns the function to give the game for @name, which the layer has no other hook for. That is
+ * @next itself unless @name is an unknown command that may matter. */
+PFN_vkVoidFunction fnl_vk_unknown_wrap (FnlVkDevice *device,
+                                        const char *name,
+                                        PFN_vkVoidFunction next);
