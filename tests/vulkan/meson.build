@@ -19,7 +19,8 @@ test('vulkan', test_vulkan, depends: [test_vulkan_depends, translations, vulkan_
 # seen the same code of ours in the test above.
 if get_option('b_sanitize') == 'none'
   test('vulkan-current', find_program('env'),
-    args: ['FENCELINE_TEST_VULKAN_PREFIX=' + meson.project_source_root() / '_build-vulkan', test_vulkan, '-p', '/layer'],
+    args: ['FENCELINE_TEST_VULKAN_PREFIX=' + meson.project_source_root() / '_build-vulkan', test_vulkan,
+           '--run-prefix', '/layer'],
     depends: [test_vulkan_depends, vulkan_scenarios],
     kwargs: test_defaults,
   )
