@@ -14,13 +14,12 @@ fnl_sampled_scene_new (gboolean with_spans)
   FnlTrackId idle = fnl_test_add_thread (builder, "Idle", 13);
   const FnlRange ticks[] = { MS (0, 20), MS (60, 70) };
 
-  fnl_test_add_running (builder, main, MS (0, 10), "libc!start;main:1;update:10;+think:20");
-  fnl_test_add_running (builder, main, MS (10, 20), "libc!start;main:2;draw:30;libgl!glDraw");
+  fnl_test_add_running (builder, main, MS (0, 10), "_start;main:1;update:10;+think:20");
+  fnl_test_add_running (builder, main, MS (10, 20), "_start;main:2;draw:30;libgl!glDraw");
   fnl_test_add_blocked (builder, main, MS (20, 60),
-                        "libc!start;main:3;save:40;libc!pthread_mutex_lock;libc!__futex", loader);
-  fnl_test_add_running (builder, main, MS (60, 70), "libc!start;main:1;update:10;+think:21");
-  fnl_test_add_blocked (builder, main, MS (70, 100), "libc!start;main:4;libc!nanosleep",
-                        FNL_ID_NONE);
+                        "_start;main:3;save:40;libc!pthread_mutex_lock;libc!__futex", loader);
+  fnl_test_add_running (builder, main, MS (60, 70), "_start;main:1;update:10;+think:21");
+  fnl_test_add_blocked (builder, main, MS (70, 100), "_start;main:4;libc!nanosleep", FNL_ID_NONE);
 
   fnl_test_add_running (builder, loader, MS (0, 60), "libc!clone;load:50;parse:60");
   fnl_test_add_blocked (builder, loader, (FnlRange){ 60 * FNL_MILLISECOND, FNL_TIME_NONE },

@@ -6,6 +6,8 @@
 
 /* A stretch normally has one sampled wait. This bounds the search in a damaged trace. */
 #define MAX_WAITS_CHECKED 64
+/* Bounds the search back for the turn of a waker. */
+#define MAX_TURNS_CHECKED 10000
 
 gboolean
 fnl_track_has_states (const FnlTrack *track)
@@ -81,6 +83,28 @@ fnl_thread_find_sampled_wait (const FnlSession *session, FnlTrackId track, FnlRa
   return NULL;
 }
 
+/* The track of the core on which the system's @thread ran at @time, or FNL_ID_NONE. */
+static FnlTrackId
+find_core (const FnlSession *session, guint32 thread, FnlTime time)
+{
+  const FnlPagedArray *turns = &session->context_switches;
+  guint64 end = fnl_paged_array_search (turns, time + 1);
+  const FnlContextSwitch *turn = NULL;
+
+  for (guint64 i = end; turn == NULL && i-- > turns->first && end - i <= MAX_TURNS_CHECKED;)
+    if (fnl_paged_array_at (turns, FnlContextSwitch, i)->thread == thread)
+      turn = fnl_paged_array_get (turns, i);
+
+  if (turn == NULL || turn->start > time || turn->end < time)
+    return FNL_ID_NONE;
+
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    if (session->tracks[id]->kind == FNL_TRACK_CORE && session->tracks[id]->info.system_id == turn->core)
+      return id;
+
+  return FNL_ID_NONE;
+}
+
 FnlTrackId
 fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time)
 {
@@ -89,7 +113,11 @@ fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time
   FNL_FOR_RANGE (FnlContextSwitch, turn, &session->context_switches, moment)
     if (turn->thread == session->tracks[track]->info.system_id && turn->waker != 0
         && turn->waker != turn->thread)
-      return fnl_session_find_thread (session, turn->waker);
+      {
+ FnlTrackId waker = fnl_session_find_thread (session, turn->waker);
+
+ return waker != FNL_ID_NONE ? waker : find_core (session, turn->waker, time);
+ }
 
   return FNL_ID_NONE;
 }

@@ -33,5 +33,6 @@ const FnlSampledWait *fnl_thread_find_sampled_wait (const FnlSession *session,
                                                     FnlTrackId track,
                                                     FnlRange range);
 
-/* The other thread that made @track ready at exactly @time, or FNL_ID_NONE. */
+/* The track of the other thread that made @track ready at exactly @time. For a waker without a
+ * track it is that of the core that it ran on. Otherwise FNL_ID_NONE. */
 FnlTrackId fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time);

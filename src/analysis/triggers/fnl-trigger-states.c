@@ -12,7 +12,8 @@ fnl_thread_find_work (const FnlSession *session, FnlTime since, FnlMoment releas
 {
   const FnlTrack *thread = session->tracks[release.track];
   FnlRange range = { since, release.time };
-  FnlSpanRef span = fnl_track_find_chief_span (thread, range);
+  /* A core stands in for a thread that has no track, and may have run others before it. */
+ FnlSpanRef span = thread->kind != FNL_TRACK_CORE ? fnl_track_find_chief_span (thread, range) : FNL_SPAN_REF_NONE;
   FnlSampledCall call;
 
   if (span.track == FNL_ID_NONE

@@ -189,8 +189,8 @@ dup_trigger_text (const Facts *facts, const FnlTrigger *trigger, FnlTrackId own_
   if (trigger->kind == FNL_TRIGGER_SIGNAL)
     /* Translators: a fence and its value, and the thread or GPU queue that signalled it. */
     return g_strdup_printf (_ ("%s, from %s"), title, track);
-  if (trigger->kind == FNL_TRIGGER_LOCK || trigger->kind == FNL_TRIGGER_THREAD)
-    /* Translators: a thread, and the span that it was in. */
+  if ((trigger->kind == FNL_TRIGGER_LOCK || trigger->kind == FNL_TRIGGER_THREAD) && facts->session->tracks[trigger->from.track]->kind != FNL_TRACK_CORE)
+ /* Translators: a thread, and the span that it was in. */
     return g_strdup_printf (_ ("%s, in %s"), track, title);
 
   return dup_on_track (facts, title,

@@ -1,5 +1,5 @@
 /* Paints a thread's chart of samples. Its boxes are paler than spans and lie on a tinted ground,
- * and are hollow where the thread was blocked. */
+ * paler still where the thread was preempted, and hollow where it was blocked. */
 
 #include "config.h"
 
@@ -22,7 +22,8 @@ typedef struct
   const FnlSamples *samples;
   GArray *runs;
   FnlCallBox *boxes;
-  FnlColor *inside; /* the columns of a row between its upper and lower edge */
+  guint n_preemptions; /* in the painter's `boxes` */
+  FnlColor *inside;    /* the columns of a row between its upper and lower edge */
 } Chart;
 
 static gboolean
@@ -34,6 +35,14 @@ is_faded (const Chart *self, const FnlCallBox *box)
          && !fnl_call_matches_has_location (
              fnl_matches_get_calls (matches),
              fnl_samples_get_stack (self->samples, box->frame)->location);
+}
+
+static void
+pale (const Chart *self, int left, int right, double strength)
+{
+  for (int x = left; x < right; x++)
+    self->inside[x] = fnl_color_over (fnl_color_with_alpha (self->painter->background[x], strength),
+                                      self->inside[x]);
 }
 
 static void
@@ -51,6 +60,9 @@ color_boxes (const Chart *self, guint n_boxes)
       gboolean has_edge =
           box->right - box->left >= 4 * scale && box->right < painter->viewport.width;
 
+      /* The outline that is left of a hollow box needs more contrast than a fill. */
+      if (box->is_blocked && box->right - box->left >= MIN_HOLLOW_WIDTH * scale)
+        color = fnl_color_over (fnl_color_with_alpha (painter->theme->text, 0.2), color);
       fnl_painter_tint (painter, painter->colors, box->left, box->right - has_edge,
                         fnl_color_with_alpha (color, is_faded (self, box) ? FNL_FADED
                                                      : box->is_blocked    ? 1
@@ -58,6 +70,10 @@ color_boxes (const Chart *self, guint n_boxes)
     }
 
   memcpy (self->inside, painter->colors, size);
+  for (const FnlSpanBox *box = painter->boxes; box < painter->boxes + self->n_preemptions; box++)
+    if ((double) fnl_span_estimate_longest (&box->span) >= painter->viewport.scale)
+      pale (self, box->left, box->right, 0.5);
+
   FNL_ARRAY_FOREACH (const FnlStackRun, run, self->runs)
     if (run->cover.is_blocked)
       {
@@ -65,9 +81,7 @@ color_boxes (const Chart *self, guint n_boxes)
         gboolean is_wide = run->right - run->left >= MIN_HOLLOW_WIDTH * scale;
         int edge = is_wide ? scale : 0;
 
-        for (int x = run->left + edge; x < run->right - 2 * edge; x++)
-          self->inside[x] = fnl_color_over (
-              fnl_color_with_alpha (painter->background[x], is_wide ? 1 : 0.5), self->inside[x]);
+        pale (self, run->left + edge, run->right - 2 * edge, is_wide ? 1 : 0.5);
       }
 }
 
@@ -91,11 +105,8 @@ label_box (const Chart *self, const FnlCallBox *box, gboolean is_innermost, int 
       && fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, blocked) + 8 <= rect.width)
     name = blocked;
 
-  fnl_painter_label (
-      painter, rect,
-      fnl_color_with_alpha (box->is_blocked ? painter->theme->dim_text : painter->theme->span_text,
-                            opacity),
-      name, is_whole ? fnl_range_length (box->range) : FNL_TIME_NONE);
+  fnl_painter_label (painter, rect, fnl_color_with_alpha (painter->theme->span_text, opacity), name,
+                     is_whole ? fnl_range_length (box->range) : FNL_TIME_NONE);
 }
 
 static void
@@ -119,6 +130,24 @@ paint_row (const Chart *self, guint depth, int top)
        box < self->boxes + n_boxes && fnl_painter_get_label_opacity (painter) > 0; box++)
     if (box->right - box->left >= FNL_MIN_LABEL_WIDTH * painter->canvas.scale)
       label_box (self, box, depth == FNL_INNERMOST_ROW, top, height);
+}
+
+/* Dots the lower edge of the last row where the stacks have more than @n_frames. */
+static void
+mark_deeper_stacks (const Chart *self, guint n_frames, int top)
+{
+  FnlPainter *painter = self->painter;
+
+  memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
+  FNL_ARRAY_FOREACH (const FnlStackRun, run, self->runs)
+    for (int x = run->left;
+         x < run->right
+         && fnl_samples_get_stack (self->samples, run->cover.stack)->depth > n_frames;
+         x++)
+      if (x / (2 * painter->canvas.scale) % 2 == 0)
+        painter->colors[x] = painter->theme->dim_text;
+
+  fnl_painter_fill_rows (painter, top, 2, painter->colors);
 }
 
 /* Underlines the matches of a search, since a short or a deep one may have no box. */
@@ -149,7 +178,14 @@ fnl_sample_chart_paint (FnlPainter *painter, const FnlStrip *strip, int top)
   g_autoptr (GArray) runs = fnl_stack_runs_new (painter->session, strip->track, &painter->viewport);
   g_autofree FnlCallBox *boxes = g_new (FnlCallBox, runs->len + 1);
   g_autofree FnlColor *inside = g_new (FnlColor, painter->viewport.width);
-  Chart chart = { painter, &painter->session->samples, runs, boxes, inside };
+  Chart chart = { painter,
+                  &painter->session->samples,
+                  runs,
+                  boxes,
+                  fnl_boxes_of_row (
+                      &painter->session->tracks[strip->track]->lines[FNL_LINE_WAITING],
+                      &painter->viewport, painter->boxes),
+                  inside };
   int stacks_top = top + strip->part_tops[FNL_PART_CALLS];
 
   fnl_painter_tint (painter, painter->background, 0, painter->viewport.width,
@@ -162,6 +198,9 @@ fnl_sample_chart_paint (FnlPainter *painter, const FnlStrip *strip, int top)
     paint_row (&chart, strip->chart.first_depth + row,
                stacks_top + FNL_CHART_GAP + (int) row * painter->scene->row_height);
 
+  if (strip->chart.n_rows > 0)
+    mark_deeper_stacks (&chart, strip->chart.first_depth + strip->chart.n_rows,
+                        top + strip->part_tops[FNL_N_PARTS] - 1);
   if (painter->scene->matches != NULL)
     mark_matches (painter, strip->track, stacks_top - 3);
 }

@@ -92,7 +92,8 @@ survey (const FnlSession *session, FnlTrackId track, FnlRange view)
   return self;
 }
 
-/* The least depth of a function of the game in the stacks, or G_MAXUINT if they have none. */
+/* The least depth of a function of the game in the stacks, or G_MAXUINT if they have none. The
+ * linker puts _start into the game, but it is the system's. */
 static guint
 find_start_of_game (const Survey *self, const FnlSamples *samples)
 {
@@ -101,7 +102,8 @@ find_start_of_game (const Survey *self, const FnlSamples *samples)
   for (guint i = 0; i < self->n_stacks; i++)
     for (FnlStackId at = self->stacks[i]; at != FNL_ID_NONE;
          at = fnl_samples_get_stack (samples, at)->caller)
-      if (fnl_location_is_of_game (fnl_samples_get_leaf (samples, at)))
+      if (fnl_location_is_of_game (fnl_samples_get_leaf (samples, at))
+          && !g_str_equal (fnl_samples_get_leaf (samples, at)->name, "_start"))
         start = MIN (start, fnl_samples_get_stack (samples, at)->depth - 1);
 
   return start;

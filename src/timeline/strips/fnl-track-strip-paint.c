@@ -310,8 +310,8 @@ fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top)
     if (tops[part + 1] > tops[part])
       painters[part](painter, track, top + tops[part], tops[part + 1] - tops[part]);
   for_each_row_in_view (painter, strip, top + tops[FNL_PART_ROWS], paint_row);
-  if (fnl_strip_shows_samples (strip))
-    fnl_sample_chart_paint (painter, strip, top);
   fnl_painter_fill_rows (painter, top + tops[FNL_N_PARTS], strip->height - tops[FNL_N_PARTS],
                          painter->background);
+  if (fnl_strip_shows_samples (strip))
+    fnl_sample_chart_paint (painter, strip, top);
 }

@@ -126,6 +126,26 @@ test_waker (void)
 }
 
 static void
+test_waker_without_a_track (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  g_autoptr (FnlSession) session = NULL;
+  FnlItem item;
+
+  fnl_test_add_thread (builder, "A", 1);
+  add_turn (builder, 1, 0, (FnlRange){ 0, 1000 }, 0);
+  add_turn (builder, 7, 4000, (FnlRange){ 4000, 6000 }, 0);
+  add_turn (builder, 1, 5000, (FnlRange){ 5000, 8000 }, 7);
+  session = fnl_builder_finish (builder);
+
+  item = fnl_item_find_stretch (session, 0, 2000 * US);
+  item = fnl_item_find_trigger (&item, session, NULL).item;
+  g_assert_cmpint (item.kind, ==, FNL_ITEM_SPAN);
+  g_assert_cmpstr (session->tracks[item.track]->info.name, ==, "Core 7");
+  assert_range (item.range, 4000 * US, 6000 * US);
+}
+
+static void
 test_holder (void)
 {
   g_autoptr (FnlSession) session = fnl_sampled_scene_new (FALSE);
@@ -213,6 +233,7 @@ add_thread_tests (void)
   g_test_add_func ("/threads/states", test_states);
   g_test_add_func ("/threads/covers", test_covers);
   g_test_add_func ("/threads/waker", test_waker);
+ g_test_add_func ("/threads/waker-without-a-track", test_waker_without_a_track);
   g_test_add_func ("/threads/holder", test_holder);
   g_test_add_func ("/threads/span-to-holder", test_span_to_holder);
   g_test_add_func ("/threads/perfetto-wake-ups", test_perfetto_wake_ups);

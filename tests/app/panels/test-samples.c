@@ -68,11 +68,11 @@ test_inside_a_scope (FnlWindow *window)
   g_assert_cmpint (get_flame_tree ()->nodes[FNL_STACK_ROOT].inclusive, ==, 10 * MS);
   fnl_ui_find ("functions/Inside This “Tick”");
   fnl_ui_assert_table ("functions/table", "name,total_samples",
-                       "think|10\nmain|10\nstart|10\nupdate|10\n");
+                       "think|10\n_start|10\nmain|10\nupdate|10\n");
 
   choose ("functions/scopes", 1);
   fnl_ui_assert_table ("functions/table", "name,total_samples",
-                       "think|20\nglDraw|10\nmain|30\nstart|30\nupdate|20\ndraw|10\n");
+                       "think|20\nglDraw|10\n_start|30\nmain|30\nupdate|20\ndraw|10\n");
 }
 
 static void

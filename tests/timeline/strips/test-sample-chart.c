@@ -192,7 +192,7 @@ test_hits (void)
                 "  pthread_mutex_lock (libc)\n"
                 "  save (game.c:40)\n"
                 "  main (game.c:3)\n"
-                "  start (libc)");
+                "  _start (game)");
   assert_taken (dup_hit (timeline, 5, FNL_PART_CALLS, FNL_CHART_GAP + 2 * FNL_ROW_HEIGHT),
                 "think\n"
                 "On the CPU: about 10.00 ms, from 10 samples\n"
@@ -203,7 +203,7 @@ test_hits (void)
                 "Stack: think (game.c:20, inlined)\n"
                 "  update (game.c:10)\n"
                 "  main (game.c:1)\n"
-                "  start (libc)");
+                "  _start (game)");
   assert_taken (dup_hit (timeline, 5, FNL_PART_CALLS, FNL_CHART_GAP + 3 * FNL_ROW_HEIGHT), "");
 }
 
