@@ -189,8 +189,9 @@ dup_trigger_text (const Facts *facts, const FnlTrigger *trigger, FnlTrackId own_
   if (trigger->kind == FNL_TRIGGER_SIGNAL)
     /* Translators: a fence and its value, and the thread or GPU queue that signalled it. */
     return g_strdup_printf (_ ("%s, from %s"), title, track);
-  if ((trigger->kind == FNL_TRIGGER_LOCK || trigger->kind == FNL_TRIGGER_THREAD) && facts->session->tracks[trigger->from.track]->kind != FNL_TRACK_CORE)
- /* Translators: a thread, and the span that it was in. */
+  if ((trigger->kind == FNL_TRIGGER_LOCK || trigger->kind == FNL_TRIGGER_THREAD)
+      && facts->session->tracks[trigger->from.track]->kind != FNL_TRACK_CORE)
+    /* Translators: a thread, and the span that it was in. */
     return g_strdup_printf (_ ("%s, in %s"), track, title);
 
   return dup_on_track (facts, title,
@@ -214,6 +215,10 @@ add_trigger (Facts *facts, const FnlItem *item)
   /* Submits are left out here, since they are described by a fact of their own. */
   if (!trigger.ends_wait
       && (trigger.kind == FNL_TRIGGER_NONE || trigger.kind == FNL_TRIGGER_SUBMIT))
+    return;
+
+  /* A stack already tells what the thread waited for. */
+  if (trigger.kind == FNL_TRIGGER_NONE && fnl_item_find_stack (item, facts->session) != FNL_ID_NONE)
     return;
 
   fact = take (facts, label, dup_trigger_text (facts, &trigger, item->track));

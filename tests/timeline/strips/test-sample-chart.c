@@ -204,7 +204,38 @@ test_hits (void)
                 "  update (game.c:10)\n"
                 "  main (game.c:1)\n"
                 "  _start (game)");
+  assert_taken (dup_hit (timeline, 80, FNL_PART_INNERMOST, 5), "nanosleep\n"
+                                                               "Blocked: 30.00 ms\n"
+                                                               "Called from: main\n"
+                                                               "Module: libc\n"
+                                                               "Start: 0.070 000 000 s on Main\n"
+                                                               "Stack: nanosleep (libc)\n"
+                                                               "  main (game.c:4)\n"
+                                                               "  _start (game)");
   assert_taken (dup_hit (timeline, 5, FNL_PART_CALLS, FNL_CHART_GAP + 3 * FNL_ROW_HEIGHT), "");
+}
+
+static void
+test_doubtful_stacks (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId thread = fnl_test_add_thread (builder, "Main", 1);
+  g_autoptr (FnlTimeline) timeline = NULL;
+  g_autofree char *cut = NULL;
+  g_autofree char *guessed = NULL;
+
+  fnl_test_add_running (builder, thread, (FnlRange){ 0, MS }, "main");
+  fnl_test_add_blocked (builder, thread, (FnlRange){ MS, 50 * MS }, "[cut];libc!read", FNL_ID_NONE);
+  fnl_builder_add_sampled_wait (
+      builder, thread,
+      &(FnlSampledWait){ 50 * MS, 100 * MS, fnl_test_intern_stack (builder, "main;libc!poll"),
+                         FNL_ID_NONE, TRUE });
+  timeline = new_timeline (fnl_builder_finish (builder));
+
+  cut = dup_hit (timeline, 25, FNL_PART_INNERMOST, 5);
+  guessed = dup_hit (timeline, 75, FNL_PART_INNERMOST, 5);
+  g_assert_true (g_str_has_suffix (cut, "Stack (cut): read (libc)\n  [cut stack]"));
+  g_assert_true (g_str_has_suffix (guessed, "Stack (guessed): poll (libc)\n  main (game)"));
 }
 
 static char *
@@ -333,6 +364,7 @@ add_sample_chart_tests (void)
   g_test_add_func ("/samples/layout", test_layout);
   g_test_add_func ("/samples/deep-stacks", test_deep_stacks);
   g_test_add_func ("/samples/hits", test_hits);
+  g_test_add_func ("/samples/doubtful-stacks", test_doubtful_stacks);
   g_test_add_func ("/samples/keys", test_keys);
   g_test_add_func ("/samples/search", test_search);
   g_test_add_func ("/samples/shapes", test_shapes);
