@@ -16,13 +16,9 @@
 
 #define FNL_PRELOAD_EXPORT __attribute__ ((visibility ("default")))
 
-/* The definition of the function @name that this library hides. It is found on first use, since the
- * constructors of other libraries may run before ours. */
-#define FNL_PRELOAD_NEXT(name)                                                                     \
-  ({                                                                                               \
-    static void *next;                                                                             \
-    (__typeof__ (name) *) fnl_preload_find_next (&next, #name);                                    \
-  })
+/* The definition of the function @name that this library hides, kept in the variable next_NAME. It
+ * is found on first use, since the constructors of other libraries may run before ours. */
+#define FNL_PRELOAD_NEXT(name) ((__typeof__ (name) *) fnl_preload_find_next (&next_##name, #name))
 
 void *fnl_preload_find_next (void **cache, const char *name);
 

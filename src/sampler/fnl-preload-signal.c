@@ -7,6 +7,8 @@
 
 #include "fnl-preload-private.h"
 
+static void *next_sigaction, *next_signal, *next_pthread_sigmask, *next_sigprocmask;
+
 static struct sigaction programs_action;
 
 /* The child of a vfork shares these variables, but has signal handlers of its own. */
@@ -132,11 +134,8 @@ sigprocmask (int how, const sigset_t *set, sigset_t *oset)
 __attribute__ ((constructor)) static void
 find_functions_early (void)
 {
-  sigset_t current;
-
-  sigaction (SIGTERM, NULL, NULL);
-  signal (SIGKILL, SIG_DFL);
-  pthread_sigmask (SIG_BLOCK, NULL, &current);
-  sigprocmask (SIG_BLOCK, NULL, &current);
-  errno = 0;
+  (void) FNL_PRELOAD_NEXT (sigaction);
+  (void) FNL_PRELOAD_NEXT (signal);
+  (void) FNL_PRELOAD_NEXT (pthread_sigmask);
+  (void) FNL_PRELOAD_NEXT (sigprocmask);
 }

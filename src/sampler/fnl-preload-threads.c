@@ -22,6 +22,7 @@ typedef struct
   void *data;
 } Start;
 
+static void *next_pthread_create;
 static pthread_key_t exit_key;
 
 static __thread struct

@@ -17,6 +17,8 @@
 
 FnlMailbox *fnl_preload_mailbox;
 
+static void *next_dlclose;
+
 void *
 fnl_preload_find_next (void **cache, const char *name)
 {

@@ -121,8 +121,8 @@ fnl_test_sampling_dup_path (const char *name)
   return g_build_filename (home, name, NULL);
 }
 
-GSubprocessLauncher *
-fnl_test_sampling_new_launcher (FnlTestPerf perf)
+static GSubprocessLauncher *
+new_vulkan_launcher (FnlTestPerf perf)
 {
   static const char *const folders[] = { "HOME",          "XDG_CACHE_HOME",  "XDG_CONFIG_HOME",
                                          "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_STATE_HOME" };
@@ -137,6 +137,17 @@ fnl_test_sampling_new_launcher (FnlTestPerf perf)
     g_subprocess_launcher_setenv (launcher, folders[i], home, TRUE);
   g_subprocess_launcher_set_cwd (launcher, home);
   g_subprocess_launcher_set_child_setup (launcher, set_child_up, GINT_TO_POINTER (perf), NULL);
+  return launcher;
+}
+
+/* A sanitizer's runtime is preloaded for the Vulkan layer's sake, and would add threads and frames.
+ */
+GSubprocessLauncher *
+fnl_test_sampling_new_launcher (FnlTestPerf perf)
+{
+  GSubprocessLauncher *launcher = new_vulkan_launcher (perf);
+
+  g_subprocess_launcher_unsetenv (launcher, "LD_PRELOAD");
   return launcher;
 }
 
@@ -156,7 +167,9 @@ fnl_test_sampling_finish (GSubprocess *process)
 GSubprocess *
 fnl_test_sampling_start_record (FnlTestPerf perf, const char *path, const char *arguments)
 {
-  g_autoptr (GSubprocessLauncher) launcher = fnl_test_sampling_new_launcher (perf);
+  g_autoptr (GSubprocessLauncher) launcher = strstr (arguments, PLANTED_GAME_PATH) != NULL
+                                                 ? new_vulkan_launcher (perf)
+                                                 : fnl_test_sampling_new_launcher (perf);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) words = NULL;
   g_auto (GStrv) argv = NULL;

@@ -266,10 +266,11 @@ outrun_recorder (void (*func) (void))
   light_work ();
 }
 
-/* The children fill the timer sampler's mailbox, and the work perf's rings. */
+/* The first work fills perf's rings, and the children the timer sampler's mailbox. */
 static void
 flood (void)
 {
+  do_spin ();
   for (int i = 0; i < 600; i++)
     {
       pid_t child = fork ();

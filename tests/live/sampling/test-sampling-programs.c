@@ -110,7 +110,7 @@ test_crowd (FnlTestPerf perf)
   g_assert_cmpfloat (get_blocked (session, "Idler|*;wait_for_ever;*pause*"), >, 0);
 }
 
-/* The program stops the recorder, and works 400 ms meanwhile. */
+/* The program stops the recorder, and works 800 ms meanwhile. */
 static void
 test_lost (FnlTestPerf perf)
 {
@@ -118,7 +118,7 @@ test_lost (FnlTestPerf perf)
 
   g_assert_true (has_problem (session, "samples-lost"));
   g_assert_cmpfloat (get_running (session, "*;outrun_recorder;light_work*"), >, 100);
-  g_assert_cmpfloat (get_running (session, "*do_spin*KERNEL"), <, 50);
+  g_assert_cmpfloat (get_running (session, "*do_spin;KERNEL"), <, 100);
   g_assert_cmpfloat (get_running (session, "*;outrun_recorder;KERNEL"), <, 100);
 }
 

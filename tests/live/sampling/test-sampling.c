@@ -79,19 +79,21 @@ test_chosen_timer (void)
   g_assert_false (has_problem (session, "sampler-not-loaded"));
 }
 
-/* The recorder itself is the one that has the variable, as in a user's shell. */
+/* The recorder has the variable from the user's shell. The inner shell preloads libc itself, which
+ * leaves the sampler no later library to call. */
 static void
 test_users_preload (void)
 {
   g_autoptr (GSubprocessLauncher) launcher = fnl_test_sampling_new_launcher (FNL_TEST_PERF_REFUSED);
-  const char *given = g_subprocess_launcher_getenv (launcher, "LD_PRELOAD");
-  g_autofree char *preload = g_strconcat (given != NULL ? given : "libc.so.6", ":libm.so.6", NULL);
+  const char *preload = "libm.so.6:libanl.so.1";
   g_autoptr (GSubprocess) recorder = NULL;
   g_autoptr (FnlTestRun) run = NULL;
 
   g_subprocess_launcher_setenv (launcher, "LD_PRELOAD", preload, TRUE);
-  recorder = g_subprocess_launcher_spawn (launcher, NULL, CLI_PATH, "record", "-o", "a.fnl", "--",
-                                          "printenv", "LD_PRELOAD", NULL);
+  g_subprocess_launcher_setenv (launcher, "ASAN_OPTIONS", "verify_asan_link_order=0", TRUE);
+  recorder = g_subprocess_launcher_spawn (
+      launcher, NULL, CLI_PATH, "record", "-o", "a.fnl", "--", "sh", "-c",
+      "LD_PRELOAD=libc.so.6:$LD_PRELOAD env true && echo $LD_PRELOAD", NULL);
   run = fnl_test_sampling_finish (recorder);
 
   g_assert_true (g_str_has_prefix (run->out, preload));
