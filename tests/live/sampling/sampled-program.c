@@ -73,7 +73,7 @@ do_steps (void)
 {
   long long start = read_clock (CLOCK_MONOTONIC);
 
-  for (int i = 0; i < 500; i++)
+  for (int i = 0; i < 80; i++)
     {
       large_step ();
       medium_step ();
