@@ -48,32 +48,38 @@ fnl_samples_count (const FnlSamples *self)
 static gboolean
 is_public_function (const FnlLocation *location)
 {
-  return (location->flags & FNL_CODE_NO_FUNCTION) == 0 && location->name[0] != '_';
+  return (location->flags & FNL_CODE_NO_FUNCTION) == 0 && location->name[0] != '_'
+         && strstr (location->name, "::_") == NULL;
 }
 
 FnlStackGist
 fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack)
 {
-  FnlStackId innermost = FNL_ID_NONE, called = FNL_ID_NONE, inlined = FNL_ID_NONE;
-  FnlStackId at = stack;
+  FnlStackGist gist = { stack, FNL_ID_NONE };
+  FnlStackId innermost_public = FNL_ID_NONE;
+  int best = 0;
 
-  for (; at != FNL_ID_NONE && !fnl_location_is_of_game (fnl_samples_get_leaf (self, at));
-       at = fnl_samples_get_stack (self, at)->caller)
+  /* The outermost of the best wins: a public function, and a real call rather than an inlined
+   * wrapper such as std::lock_guard. */
+  for (; gist.caller != FNL_ID_NONE
+         && !fnl_location_is_of_game (fnl_samples_get_leaf (self, gist.caller));
+       gist.caller = fnl_samples_get_stack (self, gist.caller)->caller)
     {
-      const FnlLocation *location = fnl_samples_get_leaf (self, at);
+      const FnlLocation *location = fnl_samples_get_leaf (self, gist.caller);
+      int rating = 2 * is_public_function (location) + ((location->flags & FNL_CODE_INLINED) == 0);
 
-      if (!is_public_function (location))
-        continue;
-
-      innermost = innermost != FNL_ID_NONE ? innermost : at;
-      *((location->flags & FNL_CODE_INLINED) != 0 ? &inlined : &called) = at;
+      if (rating >= best)
+        {
+          best = rating;
+          gist.call = gist.caller;
+        }
+      if (innermost_public == FNL_ID_NONE && is_public_function (location))
+        innermost_public = gist.caller;
     }
 
-  /* Inlined wrappers such as std::lock_guard say less than the function that they call. */
-  if (at == FNL_ID_NONE)
-    called = innermost;
-  else if (called == FNL_ID_NONE)
-    called = inlined;
+  /* Without a frame of the game, the outer frames only say how the thread was started. */
+  if (gist.caller == FNL_ID_NONE)
+    gist.call = innermost_public != FNL_ID_NONE ? innermost_public : stack;
 
-  return (FnlStackGist){ at, called == FNL_ID_NONE && at != stack ? stack : called };
+  return gist;
 }

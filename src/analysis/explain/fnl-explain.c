@@ -2,9 +2,13 @@
 
 #include "fnl-explain-private.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-basics.h"
+#include "fnl-frame-path-private.h"
 #include "frames/fnl-frame-summary.h"
 #include "math/fnl-summary.h"
+#include "threads/fnl-sampled-calls.h"
 
 /* A frame is compared with this many frames on each side of it. */
 #define NEIGHBOURS 250
@@ -263,6 +267,24 @@ judge (FnlExplanation *self,
           &session->samples, g_array_index (suspects, FnlSuspect, 0).evidence.track));
 }
 
+/* Names each step outside any span after the sampled function that fills it. This comes last, since
+ * suspects go by the steps' names. */
+static void
+name_sampled_steps (FnlFramePath *path, const FnlSession *session)
+{
+  FNL_ARRAY_FOREACH (FnlPathStep, step, path->steps)
+    {
+      FnlSampledCall call;
+      FnlStackId stack;
+
+      if (g_str_equal (step->name, FNL_NO_SPAN_NAME)
+          && fnl_thread_find_chief_call (session, step->track, step->range, &call)
+          && (stack = fnl_sampled_call_get_stack (&call, session, step->track)) != FNL_ID_NONE)
+        step->name = g_string_chunk_insert_const (
+            path->names, fnl_samples_get_leaf (&session->samples, stack)->name);
+    }
+}
+
 FnlExplanation *
 fnl_explanation_new (FnlSession *session,
                      guint64 frame,
@@ -308,6 +330,7 @@ fnl_explanation_new (FnlSession *session,
   self->functions = fnl_function_suspect_table_new (session, functions);
   self->suspects = fnl_suspect_table_new (session, suspects);
   self->nearby = fnl_nearby_table_new (session, frame, &self->verdict);
+  name_sampled_steps (self->path, session);
   self->steps = fnl_frame_path_table_new (session, self->path);
 
   return g_steal_pointer (&self);

@@ -90,7 +90,9 @@ fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *location)
     .module = fnl_builder_intern_optional (self, location->module),
     .file = fnl_builder_intern_optional (self, location->file),
     .line = location->line,
-    .flags = location->flags,
+    /* Every program has the C library's entry point linked in. */
+    .flags =
+        location->flags | (g_strcmp0 (location->function, "_start") == 0 ? FNL_CODE_SYSTEM : 0),
   };
   const KnownLocation *known = g_hash_table_lookup (self->locations, &kept);
   FnlLocationId id;

@@ -102,8 +102,7 @@ find_start_of_game (const Survey *self, const FnlSamples *samples)
   for (guint i = 0; i < self->n_stacks; i++)
     for (FnlStackId at = self->stacks[i]; at != FNL_ID_NONE;
          at = fnl_samples_get_stack (samples, at)->caller)
-      if (fnl_location_is_of_game (fnl_samples_get_leaf (samples, at))
-          && !g_str_equal (fnl_samples_get_leaf (samples, at)->name, "_start"))
+      if (fnl_location_is_of_game (fnl_samples_get_leaf (samples, at)))
         start = MIN (start, fnl_samples_get_stack (samples, at)->depth - 1);
 
   return start;

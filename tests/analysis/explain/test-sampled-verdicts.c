@@ -216,6 +216,16 @@ test_cause (gconstpointer data)
 }
 
 static void
+test_steps_have_names (void)
+{
+  g_autoptr (FnlSession) session = play (read_file, 4);
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, SLOW_FRAME, FNL_RANGE_ALL, NULL, NULL, NULL);
+
+  fnl_test_assert_table (fnl_table_ref (explanation->steps), "name", "burn\nload_config\nFlip\n");
+}
+
+static void
 test_usual_frame_has_no_suspect (void)
 {
   g_autoptr (FnlSession) session = play (spin, 4);
@@ -295,6 +305,7 @@ add_sampled_verdict_tests (void)
     }
 
   g_test_add_func ("/sampled-verdicts/usual-frame", test_usual_frame_has_no_suspect);
+  g_test_add_func ("/sampled-verdicts/steps", test_steps_have_names);
   g_test_add_func ("/sampled-verdicts/waker", test_path_follows_waker);
   g_test_add_func ("/sampled-verdicts/limiter", test_limiter);
   g_test_add_func ("/sampled-verdicts/compare", test_compare);

@@ -209,6 +209,9 @@ test_gist (void)
     { "main;fill;[kernel]", "main;fill", "main;fill;[kernel]" },
     { "libc!qsort;compare", "qsort;compare", "" },
     { "libc!start_thread;mesa!rasterize;mesa!_inner", "", "start_thread;rasterize" },
+    { "main;join;libc!__new_sem_wait;libc!__futex_wait", "main;join", "main;join;__new_sem_wait" },
+    { "main;get;+std!future::get;std!base::_M_wait;libc!syscall", "main;get",
+      "main;get;future::get;base::_M_wait;syscall" },
     { "[kernel]", "", "[kernel]" },
   };
 
