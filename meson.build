@@ -48,6 +48,16 @@ config.set('GLIB_VERSION_MAX_ALLOWED', 'GLIB_VERSION_2_74')
 configure_file(output: 'config.h', configuration: config)
 config_dep = declare_dependency(include_directories: include_directories('.'))
 
+# What runs inside a game needs no library but libc, and so is easily built for 32 bits too.
+if get_option('game_libraries_only')
+  # GCC notes a change of its 32-bit ABI for atomics, which no interface of ours has.
+  add_project_arguments(cc.get_supported_arguments('-Wno-psabi'), language: 'c')
+  subdir('src/trace')
+  subdir('src/vulkan')
+  subdir('src/opengl')
+  subdir_done()
+endif
+
 gnome = import('gnome')
 i18n = import('i18n')
 

@@ -70,3 +70,16 @@ install_into() {
   mv "$staging$prefix" "$2"
   rm -rf "$staging"
 }
+
+has_32_bit_compiler() {
+  echo 'int main (void) { return 0; }' | "${CC:-cc}" -m32 -x c -o /dev/null - 2>/dev/null
+}
+
+# Builds the libraries for 32-bit games in the new folder $1, and adds them to the prefix $2.
+add_32_bit_libraries() {
+  meson setup "$1" "$root" --prefix=/usr --libdir=lib32 --buildtype=release \
+    -Dgame_libraries_only=true -Dc_args=-m32 -Dc_link_args=-m32
+  ninja -C "$1"
+  install_into "$1" "$1/installed" --strip
+  cp -a "$1/installed/." "$2"
+}

@@ -2,6 +2,7 @@ live_sources = files(
   'fnl-flight-recorder.c',
   'fnl-instrument-set.c',
   'fnl-intake.c',
+  'fnl-preloading.c',
   'fnl-recording-thread.c',
   'fnl-recording.c',
   'fnl-spool.c',
@@ -34,7 +35,7 @@ live_sources = files(
 live_deps = [formats_dep, symbols_dep, dependency('gio-unix-2.0')]
 live_dep = declare_dependency(
   link_with: static_library('fnl-live', live_sources,
-    c_args: '-DSAMPLER_FOLDER="@0@"'.format(get_option('libdir') / 'fenceline'),
+    c_args: '-DPRELOAD_FOLDER="@0@"'.format(get_option('libdir') / 'fenceline'),
     include_directories: [sampler_include, trace_private_include],
     dependencies: live_deps,
   ),

@@ -65,7 +65,8 @@ fenceline_layer = shared_module('VkLayer_fenceline', layer_sources,
 )
 
 # A 32-bit layer is installed beside the 64-bit one, so its manifest needs a name of its own.
-layer_suffix = cc.sizeof('void *') == 4 ? '_32' : ''
+layer_bits = 8 * cc.sizeof('void *')
+layer_suffix = layer_bits == 32 ? '_32' : ''
 layer_manifest_name = 'VkLayer_fenceline@0@.json'.format(layer_suffix)
 layer_manifest_template = files('manifest.json.in')
 
@@ -80,7 +81,7 @@ endif
 configure_file(
   input: layer_manifest_template,
   output: layer_manifest_name,
-  configuration: {'LIBRARY': layer_library, 'SUFFIX': layer_suffix},
+  configuration: {'LIBRARY': layer_library, 'SUFFIX': layer_suffix, 'BITS': layer_bits},
   install_dir: get_option('datadir') / 'vulkan/implicit_layer.d',
 )
 

@@ -26,6 +26,12 @@ benchmark('layer', executable('bench-layer', 'bench-layer.c', c_args: vulkan_sce
                               dependencies: [formats_dep, test_vulkan_dep]),
           depends: [test_vulkan_depends, vulkan_scenarios], kwargs: benchmark_defaults)
 
+if has_opengl
+  benchmark('opengl', executable('bench-opengl', 'bench-opengl.c', c_args: gl_programs_args,
+                                 dependencies: [formats_dep, test_support_dep]),
+            depends: [gl_game, opengl_preload, opengl_timing], kwargs: benchmark_defaults)
+endif
+
 benchmark('gpu-memory',
   executable('bench-gpu-memory', 'bench-gpu-memory.c',
              dependencies: [test_session_dep, timeline_dep]),

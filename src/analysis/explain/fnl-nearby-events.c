@@ -11,7 +11,7 @@
 #include "math/fnl-summary-private.h"
 
 #define COMPILE_PATTERN                                                                            \
-  "creategraphicspipeline, createcomputepipeline, createraytracingpipeline, createpipelinestate, compilepipeline, compile pipeline, pipeline compil, compileshader, compile shader, shadercompil, compilepso, psocompil, psoprecach"
+  "creategraphicspipeline, createcomputepipeline, createraytracingpipeline, createpipelinestate, compilepipeline, compile pipeline, pipeline compil, compileshader, compile shader, shadercompil, linkprogram, glprogrambinary, createshaderprogram, compilepso, psocompil, psoprecach"
 
 /* A pipeline creation shorter than this is taken for a hit in the pipeline cache, not a compile. */
 #define SHORTEST_COMPILE (100 * FNL_MICROSECOND)

@@ -11,6 +11,7 @@
 
 #include "fnl-error.h"
 #include "fnl-poll-capture.h"
+#include "fnl-preloading.h"
 #include "fnl-program.h"
 
 #define LIBRARY "libfenceline-sampler.so"
@@ -41,30 +42,12 @@ typedef struct
 } Letter;
 
 static void
-append_to_variable (GSubprocessLauncher *launcher, const char *name, const char *value)
-{
-  const char *given = g_subprocess_launcher_getenv (launcher, name);
-  g_autofree char *all =
-      given != NULL && *given != '\0' ? g_strconcat (given, ":", value, NULL) : g_strdup (value);
-
-  g_subprocess_launcher_setenv (launcher, name, all, TRUE);
-}
-
-static void
 set_environment (GSubprocessLauncher *launcher, const char *library, int fd, const char *name)
 {
   g_autofree char *mailbox = g_strdup_printf ("/proc/%d/fd/%d %s", getpid (), fd, name);
-  g_autofree char *folder = g_path_get_dirname (library);
-  gboolean has_space = strchr (library, ' ') != NULL;
 
-  /* A space separates the entries of LD_PRELOAD, but not those of LD_LIBRARY_PATH. */
-  if (has_space)
-    append_to_variable (launcher, "LD_LIBRARY_PATH", folder);
-  append_to_variable (launcher, "LD_PRELOAD", has_space ? LIBRARY : library);
+  fnl_preload_library (launcher, library, FNL_PRELOAD_LAST);
   g_subprocess_launcher_setenv (launcher, FNL_MAILBOX_VARIABLE, mailbox, TRUE);
-
-  /* A program with AddressSanitizer refuses to start if another library is loaded before that. */
-  append_to_variable (launcher, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 /* Its size is sealed, since reading a mapping that the program has shrunk would crash us. */
@@ -87,7 +70,7 @@ fnl_timer_capture_new (FnlTracker *tracker,
                        GError **error)
 {
   g_autofree char *library =
-      fnl_program_find_file ("src/sampler/" LIBRARY, SAMPLER_FOLDER "/" LIBRARY);
+      fnl_program_find_file ("src/sampler/" LIBRARY, PRELOAD_FOLDER "/" LIBRARY);
   g_autofree char *name = g_uuid_string_random ();
   FnlTimerCapture self = { tracker, .period = period, .start = fnl_sampling_now () };
 

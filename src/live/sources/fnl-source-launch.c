@@ -1,5 +1,6 @@
-/* The source that launches a program. The trace library in the program, its own or the Vulkan
- * layer's, connects to the socket in FENCELINE_CONNECT as it starts, so that nothing is missed. */
+/* The source that launches a program. The trace library in the program, its own, the Vulkan
+ * layer's or the OpenGL library's, connects to the socket in FENCELINE_CONNECT as it starts, so
+ * that nothing is missed. */
 
 #include "config.h"
 
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "fnl-error.h"
+#include "fnl-preloading.h"
 #include "fnl-program.h"
 #include "fnl-source-private.h"
 
@@ -25,6 +27,7 @@ typedef struct
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
+  gboolean lacks_32_bit;
 } LaunchSource;
 
 /* GLib reaps the child on a thread of its own, after which the process has no identifier. */
@@ -54,11 +57,18 @@ set_silence_error (const LaunchSource *self, GError **error)
 {
   g_autofree char *exit = describe_exit (self);
 
-  if (self->has_layer)
-    g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA,
-                 /* Translators: %s is a sentence such as "game exited with status 1". */
-                 _ ("%s, and never used Vulkan or the trace library, so nothing was recorded"),
-                 exit);
+  if (self->lacks_32_bit)
+    g_set_error (
+        error, FNL_ERROR, FNL_ERROR_NO_DATA,
+        /* Translators: %s is a sentence such as "game exited with status 1". */
+        _ ("%s, and nothing was recorded: it is a 32-bit program, and Fenceline’s 32-bit libraries are not installed"),
+        exit);
+  else if (self->has_layer)
+    g_set_error (
+        error, FNL_ERROR, FNL_ERROR_NO_DATA,
+        /* Translators: %s is a sentence such as "game exited with status 1". */
+        _ ("%s, and never used Vulkan, OpenGL or the trace library, so nothing was recorded"),
+        exit);
   else
     g_set_error (
         error, FNL_ERROR, FNL_ERROR_NO_DATA,
@@ -213,6 +223,8 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
     return FALSE;
 
   self->has_layer = add_layer (launcher);
+  self->lacks_32_bit = fnl_preload_lacks_32_bit (launch->argv[0], launch->folder);
+  fnl_preload_opengl (launcher);
   g_subprocess_launcher_setenv (launcher, "FENCELINE_CONNECT", socket_name, TRUE);
   if (launch->folder != NULL)
     g_subprocess_launcher_set_cwd (launcher, launch->folder);
@@ -246,8 +258,8 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   title = g_path_get_basename (launch->argv[0]);
   source = fnl_source_alloc (&class, sizeof *self, title, NULL);
   self = (LaunchSource *) source;
-  source->activity =
-      g_strdup_printf (_ ("Waiting for %s to use Vulkan or the trace library…"), source->title);
+  source->activity = g_strdup_printf (
+      _ ("Waiting for %s to use Vulkan, OpenGL or the trace library…"), source->title);
   self->ends_with_recording = launch->ends_with_recording;
   for (guint i = 0; launch->instruments != NULL && launch->instruments[i] != NULL; i++)
     fnl_source_add_instrument (source, launch->instruments[i]);

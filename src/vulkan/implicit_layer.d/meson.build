@@ -3,7 +3,7 @@
 configure_file(
   input: layer_manifest_template,
   output: layer_manifest_name,
-  configuration: {'LIBRARY': fenceline_layer.full_path(), 'SUFFIX': layer_suffix},
+  configuration: {'LIBRARY': fenceline_layer.full_path(), 'SUFFIX': layer_suffix, 'BITS': layer_bits},
 )
 layer_manifest_path = meson.current_build_dir() / layer_manifest_name
 layer_data_dir = meson.project_build_root() / 'src'

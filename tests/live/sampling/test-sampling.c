@@ -96,7 +96,7 @@ test_users_preload (void)
       "LD_PRELOAD=libc.so.6:$LD_PRELOAD env true && echo $LD_PRELOAD", NULL);
   run = fnl_test_sampling_finish (recorder);
 
-  g_assert_true (g_str_has_prefix (run->out, preload));
+  g_assert_nonnull (strstr (run->out, preload));
   g_assert_true (g_str_has_suffix (run->out, "libfenceline-sampler.so\n"));
 }
 

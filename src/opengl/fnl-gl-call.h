@@ -1,0 +1,56 @@
+/* What the preloaded library tells the timing library about each OpenGL call that it hooks. */
+
+#pragma once
+
+#include <GL/glcorearb.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef void (*FnlGlFunction) (void);
+
+typedef enum
+{
+  FNL_GL_CALL_IGNORED,        /* with these arguments, the call is of no interest */
+  FNL_GL_CALL_CREATE_CONTEXT, /* `result` is the context */
+  FNL_GL_CALL_DESTROY_CONTEXT,
+  FNL_GL_CALL_TERMINATE, /* all contexts of a display are destroyed */
+  FNL_GL_CALL_MAKE_CURRENT,
+  FNL_GL_CALL_SWAP,
+  FNL_GL_CALL_COMPILE,     /* compiles or links, or waits for the driver's threads to do so */
+  FNL_GL_CALL_WAIT,        /* waits for work that was sent to the GPU earlier */
+  FNL_GL_CALL_FINISH,      /* sends the commands so far to the GPU, and waits for them */
+  FNL_GL_CALL_FLUSH,       /* sends them, and does not wait */
+  FNL_GL_CALL_START_SCENE, /* a flush on llvmpipe, but not on a GPU */
+  FNL_GL_CALL_PUSH_GROUP,
+  FNL_GL_CALL_POP_GROUP,
+  FNL_GL_CALL_BEGIN_LIST,
+  FNL_GL_CALL_END_LIST,
+  FNL_GL_CALL_USE_QUERY,
+} FnlGlCallKind;
+
+typedef struct
+{
+  const char *name;
+  FnlGlFunction function; /* what the call is passed on to */
+  FnlGlCallKind kind;
+  uintptr_t object; /* the context, window, shader, program or query; 0 if there is none */
+  const char *text; /* the name of a group */
+  int32_t length;   /* of `text`; negative if it ends with a zero */
+  uintptr_t result; /* set for `leave` */
+
+  bool has_scope; /* for the observer, from `enter` to `leave` */
+} FnlGlCall;
+
+typedef struct
+{
+  /* Runs before and after each hooked call, on its thread. The OpenGL calls that these make
+   * themselves are not observed. */
+  void (*enter) (FnlGlCall *call);
+  void (*leave) (const FnlGlCall *call);
+} FnlGlObserver;
+
+/* Finds the function @name of the OpenGL library that @sibling belongs to, or returns NULL. */
+typedef FnlGlFunction (*FnlGlFindFunc) (const char *name, FnlGlFunction sibling);
+
+/* The one function that the timing library exports. */
+const FnlGlObserver *fnl_gl_get_observer (FnlGlFindFunc find);

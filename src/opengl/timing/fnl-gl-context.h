@@ -1,0 +1,34 @@
+/* Keeps track of the game's OpenGL contexts, and of the one that is current on each thread. */
+
+#pragma once
+
+#include "fnl-gl-timer.h"
+
+typedef struct FnlGlContext FnlGlContext;
+
+/* Only the thread on which the context is current uses the members from `driver` on. */
+struct FnlGlContext
+{
+  FnlGlContext *next;
+  unsigned int n_users; /* the list of contexts, and each thread that has it current */
+  uintptr_t handle;
+  FnlGlGetProcFunc get_proc;
+  void *(*get_current) (void);
+
+  FnlGlDriver driver; /* its `renderer` is NULL until the context has been examined */
+  FnlGlTimer *timer;  /* NULL if it is not timed */
+  bool is_in_list;
+};
+
+/* Notes that @call, which succeeded, has set the calling thread's context. Returns whether that is
+ * another one than before, which it can be despite an equal handle. */
+bool fnl_gl_context_make_current (const FnlGlCall *call, FnlGlFindFunc find);
+
+/* Forgets the context @handle. A thread that has it current may still go on using it. */
+void fnl_gl_context_forget (uintptr_t handle);
+
+/* The calling thread's context, or NULL. */
+FnlGlContext *fnl_gl_context_get_current (void);
+
+/* Examines the context, and gives it a timer, unless that has been done. */
+void fnl_gl_context_prepare (FnlGlContext *self);

@@ -1,0 +1,34 @@
+/* Puts timestamp queries between the commands of one context, and reads them once they are done.
+ * The context must be current, except in fnl_gl_timer_free(). Nothing here waits for the GPU. */
+
+#pragma once
+
+#include "fnl-gl-driver.h"
+#include "fnl-gl-report.h"
+
+typedef struct FnlGlTimer FnlGlTimer;
+
+/* NULL if the context cannot be timed. @driver must outlive the timer. */
+FnlGlTimer *fnl_gl_timer_new (const FnlGlDriver *driver);
+
+/* The queries are left to go with their context. */
+void fnl_gl_timer_free (FnlGlTimer *self);
+
+/* Call these around whatever sends the commands so far to the GPU. @kind is FNL_GL_STAMP_FLUSH or
+ * FNL_GL_STAMP_SWAP. */
+void fnl_gl_timer_pause (FnlGlTimer *self, FnlGlStampKind kind);
+void fnl_gl_timer_resume (FnlGlTimer *self);
+
+/* Reports the stamps that are done. */
+void fnl_gl_timer_collect (FnlGlTimer *self);
+
+/* @length is negative if @name ends with a zero. */
+void fnl_gl_timer_push_group (FnlGlTimer *self, const char *name, int32_t length);
+void fnl_gl_timer_pop_group (FnlGlTimer *self);
+
+/* No stamps are made while the game compiles a display list, since they would become part of it. */
+void fnl_gl_timer_set_in_list (FnlGlTimer *self, bool is_in_list);
+
+/* Old OpenGL lets a game pick the name of a query without asking for a free one. If @query is one
+ * of the timer's, the timer deletes them all, and stops for good. */
+void fnl_gl_timer_yield_query (FnlGlTimer *self, GLuint query);
