@@ -75,6 +75,30 @@ trace_shared_dep = declare_dependency(
   dependencies: threads_dep,
 )
 
+# For a module that is loaded into any game. The library's thread-local variables normally take room
+# from a small reserve of glibc's, and dlopen() fails once other libraries have used that up. With TLS
+# descriptors they fall back to the heap. Older versions of glibc do not keep vector registers as they
+# do so, which is why these files must use none. Their objects take the place of the archive's.
+trace_tls_sources = files(
+  'api/fnl-trace-thread.c',
+  'sender/fnl-trace-dispatcher.c',
+  'sender/fnl-trace-sender.c',
+  'system/fnl-trace-mutex.c',
+)
+trace_tls_args = ['-mtls-dialect=gnu2', '-mgeneral-regs-only']
+trace_module_dep = trace_dep
+if cc.has_multi_arguments(trace_tls_args)
+  trace_module_dep = declare_dependency(
+    link_whole: static_library('fenceline-trace-tls', trace_tls_sources,
+      c_args: [trace_tls_args, '-DFNL_TRACE_TLS_DESCRIPTORS'],
+      include_directories: [trace_include, trace_wire_include],
+      gnu_symbol_visibility: 'hidden',
+      build_by_default: false,
+    ),
+    dependencies: trace_dep,
+  )
+endif
+
 # The stream format alone, for the viewer.
 trace_wire_dep = declare_dependency(
   link_with: trace_static,

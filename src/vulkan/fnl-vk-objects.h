@@ -30,7 +30,7 @@ typedef struct
   uint64_t size;
   bool is_dedicated;
   uint32_t n_resources;
-  uint64_t cover;     /* the key of a buffer that spans all of it, or 0 */
+  uint64_t cover; /* the key of a buffer that spans all of it, or 0 */
 } FnlVkBlock;
 
 /* A buffer or an image. */

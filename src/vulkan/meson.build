@@ -57,7 +57,7 @@ layer_sources = files(
 # The layer runs inside other programs, so it needs only libc and exports one symbol. It is never
 # unloaded, since its threads and exit handlers may outlive the last Vulkan instance.
 fenceline_layer = shared_module('VkLayer_fenceline', layer_sources,
-  dependencies: [trace_dep, vk_common_dep],
+  dependencies: [trace_module_dep, vk_common_dep],
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'],
   install: true,

@@ -9,7 +9,7 @@ test_vulkan = executable('test-vulkan',
   'test-modern.c',
   'test-parts.c',
   'test-programs.c',
-  c_args: vulkan_scenarios_args,
+  c_args: [vulkan_scenarios_args, '-DLAYER_PATH="@0@"'.format(fenceline_layer.full_path())],
   dependencies: [live_dep, test_session_dep, test_vulkan_dep, vk_common_dep],
 )
 test('vulkan', test_vulkan, depends: [test_vulkan_depends, translations, vulkan_scenarios],

@@ -63,12 +63,12 @@ test_newer_waits (void)
 }
 
 static void
-test_frame_boundaries (void)
+test_frame_boundaries (gconstpointer scenario)
 {
-  g_autoptr (FnlSession) session = record_future ("frame_boundaries");
+  g_autoptr (FnlSession) session = record_future (scenario);
 
   g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, 3);
-  assert_problems (session, "");
+  assert_problems (session, g_str_equal (scenario, "terminated") ? "cut-off" : "");
 }
 
 /* On a driver that passes for a GPU. Gives the number of command buffers that reached it. */
@@ -223,6 +223,41 @@ test_never_reused (void)
   g_assert_cmpuint (read_tally (tally), ==, 2 * 256);
 }
 
+/* Wine leaves the first argument empty. The kernel keeps 15 characters of the file's name. */
+static void
+test_nameless_process (void)
+{
+  g_auto (GStrv) environment = dup_environment (LAVAPIPE, WITH_LAYER | WITHOUT_VALIDATION);
+  g_autoptr (FnlSession) session = load_recording (fnl_test_vulkan_record (
+      (const char *[]){ "bash", "-c", "exec -a '' \"$0\" counts", SCENARIOS_PATH, NULL },
+      (const char *const *) environment));
+  const char *name = NULL;
+
+  FOR_EACH_ITEM (FnlKeyValue, detail, &session->details)
+    if (g_str_equal (detail->key, "Process"))
+      name = detail->value;
+  g_assert_cmpstr (name, ==, "vulkan-scenario");
+}
+
+/* The compilers that can do without glibc's reserve of thread-local storage. */
+#if defined(__x86_64__) && !defined(__clang__)
+static void
+test_no_static_tls (void)
+{
+  g_autoptr (FnlTestRun) run =
+      fnl_test_run_in ((const char *[]){ "readelf", "--dynamic", LAYER_PATH, NULL },
+                       (const char *const[]){ "PATH=/usr/bin:/bin", NULL });
+  GStrv environment = g_environ_setenv (dup_environment (LAVAPIPE, WITH_LAYER), "GLIBC_TUNABLES",
+                                        "glibc.rtld.optional_static_tls=0", TRUE);
+  g_autoptr (FnlSession) session = record_in (environment, "steady");
+
+  g_assert_nonnull (strstr (run->out, "NODELETE"));
+  g_assert_null (strstr (run->out, "STATIC_TLS"));
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "First kernel"), ==, 20);
+  g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkQueueSubmit"), ==, 20);
+}
+#endif
+
 typedef struct
 {
   const char *scenario, *problems, *passes;
@@ -269,13 +304,19 @@ add_modern_tests (void)
   g_test_add_func ("/layer/future/unknown-pass", test_unknown_pass);
   g_test_add_func ("/layer/future/rays", test_rays);
   g_test_add_func ("/layer/future/waits", test_newer_waits);
-  g_test_add_func ("/layer/future/frame-boundaries", test_frame_boundaries);
+  g_test_add_data_func ("/layer/future/frame-boundaries", "frame_boundaries",
+                        test_frame_boundaries);
+  g_test_add_data_func ("/layer/proton/terminated", "terminated", test_frame_boundaries);
   g_test_add_func ("/layer/future/features-1.4", test_features_1_4);
   g_test_add_func ("/layer/future/unknown-features", test_unknown_features);
   g_test_add_func ("/layer/proton/only-signals", test_only_signals);
   g_test_add_func ("/layer/proton/shared-queue", test_shared_queue);
   g_test_add_func ("/layer/proton/backing-buffers", test_backing_buffers);
   g_test_add_func ("/layer/proton/never-reused", test_never_reused);
+  g_test_add_func ("/layer/proton/nameless-process", test_nameless_process);
+#if defined(__x86_64__) && !defined(__clang__)
+  g_test_add_func ("/layer/no-static-tls", test_no_static_tls);
+#endif
 
   if (fnl_test_vulkan_get_current_prefix () != NULL)
     add_current_tests ();

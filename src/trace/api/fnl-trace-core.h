@@ -13,7 +13,15 @@
 #include "fnl-wire.h"
 
 #define FNL_TRACE_HIDDEN __attribute__ ((visibility ("hidden")))
+
+/* A file that uses this belongs in `trace_tls_sources`, where meson.build explains the two forms.
+ */
+#ifdef FNL_TRACE_TLS_DESCRIPTORS
+#define FNL_TRACE_THREAD_LOCAL __thread
+#else
 #define FNL_TRACE_THREAD_LOCAL __thread __attribute__ ((tls_model ("initial-exec")))
+#endif
+
 #define FNL_TRACE_LIKELY(condition) __builtin_expect (!!(condition), 1)
 
 /* Pass this as the time of a record to have the clock read. */

@@ -9,6 +9,7 @@
 #include "api/fnl-trace-switches.h"
 #include "fnl-trace-endpoints.h"
 #include "system/fnl-trace-heap.h"
+#include "system/fnl-trace-process.h"
 
 #define NS_PER_MS INT64_C (1000000)
 
@@ -200,7 +201,7 @@ static int
 configure_name (FnlTraceServer *self, const FnlTraceOptions *options)
 {
   const char *name =
-      options->name && *options->name ? options->name : program_invocation_short_name;
+      options->name && *options->name ? options->name : fnl_trace_process_read_name ();
 
   if (self->has_game_name)
     return 0;

@@ -254,6 +254,19 @@ fnl_trace_process_read_run_delay (uint32_t thread)
   return field != NULL ? strtoll (field, NULL, 10) : -1;
 }
 
+const char *
+fnl_trace_process_read_name (void)
+{
+  static char name[32];
+
+  if (*program_invocation_short_name != 0)
+    return program_invocation_short_name;
+
+  read_text (folder, "comm", name, sizeof name);
+  name[strcspn (name, "\n")] = 0;
+  return name;
+}
+
 bool
 fnl_trace_process_is_named_as_sender (pid_t pid)
 {

@@ -49,6 +49,10 @@ bool fnl_trace_process_has_own_seccomp_filter (void);
 /* Returns how many nanoseconds @thread has waited for a core so far, or -1 if that is unknown. */
 int64_t fnl_trace_process_read_run_delay (uint32_t thread);
 
+/* The program's name. Wine leaves the one in the arguments empty, and then this is the name of the
+ * main thread. It holds until the next call. */
+const char *fnl_trace_process_read_name (void);
+
 /* Whether the process @pid has the sender's name, as a keeper does. */
 bool fnl_trace_process_is_named_as_sender (pid_t pid);
 

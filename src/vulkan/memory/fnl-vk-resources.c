@@ -89,7 +89,7 @@ bind_resource (FnlVkDevice *device,
   object->resource.offset = offset;
   fnl_vk_memory_count (device, object->resource.heap, 0, (int64_t) object->resource.size);
 
-  if (type == VK_OBJECT_TYPE_BUFFER && !block->block.is_dedicated 
+  if (type == VK_OBJECT_TYPE_BUFFER && !block->block.is_dedicated
       && object->resource.size >= block->block.size)
     block->block.cover = key;
   block->block.n_resources++;
@@ -99,7 +99,8 @@ bind_resource (FnlVkDevice *device,
 void
 fnl_vk_memory_unbind (FnlVkDevice *device, const FnlVkResource *resource)
 {
-  FnlVkObject *block = fnl_vk_object_get (device, VK_OBJECT_TYPE_DEVICE_MEMORY, resource->block_key);
+  FnlVkObject *block =
+      fnl_vk_object_get (device, VK_OBJECT_TYPE_DEVICE_MEMORY, resource->block_key);
 
   /* The block may have been freed first, and its handle may be another's by now. */
   if (block != NULL && block->block.number == resource->block)

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define KIB 1024
 #define N_THREADS 4
@@ -193,11 +194,19 @@ scenario_backing (const Stage *stage)
   bind_buffer (gpu, shared, "Placed", 64 * KIB, geometry);
   bind_buffer (gpu, allocate_block (gpu), "For every use", 1024 * KIB,
                geometry | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-  
+
   recycled = allocate_block (gpu);
   vkDestroyBuffer (gpu->device, bind_buffer (gpu, recycled, "Gone", 1024 * KIB, geometry), NULL);
   bind_buffer (gpu, recycled, "Terrain", 1024 * KIB, geometry);
 
   demo_gpu_run (gpu, record_label (gpu, GRAPHICS, ONE_TIME, "Last words"));
   exit (EXIT_SUCCESS);
+}
+
+/* It ends as TerminateProcess does under Wine, without running any exit handler. */
+void
+scenario_terminated (const Stage *stage)
+{
+  scenario_frame_boundaries (stage);
+  _exit (EXIT_SUCCESS);
 }

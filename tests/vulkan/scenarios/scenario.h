@@ -123,6 +123,7 @@ void run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkComma
   X (sparse_queue) \
   X (steady) \
   X (suspended) \
+  X (terminated) \
   X (transfer_reuse) \
   X (unknown_features) \
   X (unknown_pass) \
