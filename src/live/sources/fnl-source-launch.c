@@ -27,7 +27,6 @@ typedef struct
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
-  gboolean lacks_32_bit;
 } LaunchSource;
 
 /* GLib reaps the child on a thread of its own, after which the process has no identifier. */
@@ -57,7 +56,7 @@ set_silence_error (const LaunchSource *self, GError **error)
 {
   g_autofree char *exit = describe_exit (self);
 
-  if (self->lacks_32_bit)
+  if (self->source.lacks_32_bit)
     g_set_error (
         error, FNL_ERROR, FNL_ERROR_NO_DATA,
         /* Translators: %s is a sentence such as "game exited with status 1". */
@@ -223,7 +222,7 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
     return FALSE;
 
   self->has_layer = add_layer (launcher);
-  self->lacks_32_bit = fnl_preload_lacks_32_bit (launch->argv[0], launch->folder);
+  self->source.lacks_32_bit = fnl_preload_lacks_32_bit (launch->argv[0], launch->folder);
   fnl_preload_opengl (launcher);
   g_subprocess_launcher_setenv (launcher, "FENCELINE_CONNECT", socket_name, TRUE);
   if (launch->folder != NULL)

@@ -52,7 +52,8 @@ struct _FnlSource
   const FnlSourceClass *class;
   const FnlProtocol *protocol;
   FnlInstrumentSet *instruments;
-  GPid pid; /* that the instruments measure, or 0 */
+  GPid pid;              /* that the instruments measure, or 0 */
+  gboolean lacks_32_bit; /* the program is 32-bit, and our libraries for that are not installed */
   char *title;
   char *activity;
   char *token;
