@@ -3,8 +3,9 @@
  *
  * STYLE is how it calls the library: see `styles`. SPOTS is a bit mask of the spots in a frame that
  * have an extra end, and FRAMES one of the frames that do. OUTER is what is around all frames:
- * "none", "macro", "level" for a hand-begun scope, or "long-level", whose end the library cannot
- * wait for.
+ * "none", "macro", "level" for a hand-begun scope, "long-level", whose end the library cannot
+ * wait for, or "second-long-level", which follows an extra end. With "phases" it plays no frames,
+ * and makes no mistake: see play_phases().
  *
  * Times are made up, so that they are exact. A frame of 16 ms has an Update of 8 ms with two Jobs
  * of 2 ms, and a Render of 3 ms. */
@@ -163,6 +164,35 @@ play (unsigned long faulty_spots, unsigned long faulty_frames, bool flushes)
     }
 }
 
+static NOINLINE void
+start_render_phase (bool ends_last_phase)
+{
+  if (ends_last_phase)
+    END ();
+  BEGIN ("Render");
+  work (3);
+}
+
+/* This is correct, but looks like an extra end in a Render: the helper ends that Render, and the
+ * usual end of a Render then closes the Update around it. */
+static NOINLINE void
+play_phases (void)
+{
+  for (int i = 0; i < N_FRAMES; i++)
+    start_render_phase (i > 0);
+  END ();
+
+  BEGIN ("Update");
+  work (5);
+  fnl_trace_flush ();
+  start_render_phase (false);
+  end_in_helper ();
+
+  for (int i = 0; i < N_FRAMES; i++)
+    start_render_phase (true);
+  END ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -177,10 +207,15 @@ main (int argc, char **argv)
   faulty_frames = strtoul (argv[3], NULL, 0);
   now = fnl_trace_now () + MILLISECOND;
 
-  if (strstr (argv[4], "level") != NULL)
+  if (strcmp (argv[4], "second-long-level") == 0)
+    END ();
+
+  if (strcmp (argv[4], "phases") == 0)
+    play_phases ();
+  else if (strstr (argv[4], "level") != NULL)
     {
       BEGIN ("Level");
-      play (faulty_spots, faulty_frames, strcmp (argv[4], "long-level") == 0);
+      play (faulty_spots, faulty_frames, strstr (argv[4], "long-level") != NULL);
       END ();
     }
   else if (strcmp (argv[4], "macro") == 0)

@@ -125,6 +125,15 @@ test_no_mistake (void)
       assert_all_right (*style, 0, 0, *outer);
 }
 
+static void
+test_correct_phases (void)
+{
+  Tally tally = play ("direct", 0, 0, "phases");
+
+  g_assert_cmpuint (tally.n_right, ==, 2 * N_FRAMES + 2);
+  g_assert_cmpuint (tally.n_reported, ==, 0);
+}
+
 /* The extra end is not in the function that began the scope. */
 static void
 test_other_function (gconstpointer outer)
@@ -151,8 +160,24 @@ test_earlier_frames (gconstpointer outer)
   for (guint spot = 0; spot < N_SPOTS; spot++)
     {
       assert_all_right ("direct", 1u << spot, LATE_FRAME, outer);
-      if (!g_str_equal (outer, "long-level"))
-        assert_all_right ("unnamed", 1u << spot, LATE_FRAME, outer);
+      assert_all_right ("unnamed", 1u << spot, LATE_FRAME, outer);
+    }
+}
+
+/* No surplus shows within the Level, so an end is left out only if the thread has had one before.
+ * Otherwise the scopes that were cut short lie in a gap. */
+static void
+test_long_level (void)
+{
+  for (guint spot = 1; spot < N_SPOTS; spot++)
+    {
+      Tally first = play ("direct", 1u << spot, LATE_FRAME, "long-level");
+      Tally second = play ("direct", 1u << spot, LATE_FRAME, "second-long-level");
+
+      g_assert_cmpuint (first.n_right + first.n_hidden, ==, count_scopes ("level"));
+      g_assert_cmpuint (first.n_reported, ==, 1);
+      g_assert_cmpuint (second.n_right, ==, count_scopes ("level"));
+      g_assert_cmpuint (second.n_reported, ==, 2);
     }
 }
 
@@ -228,11 +253,13 @@ main (int argc, char **argv)
   fnl_test_init (&argc, &argv);
 
   g_test_add_func ("/extra-end/no-mistake", test_no_mistake);
+  g_test_add_func ("/extra-end/correct-phases", test_correct_phases);
+  g_test_add_func ("/extra-end/long-level", test_long_level);
   g_test_add_func ("/extra-end/real-clock", test_real_clock);
   g_test_add_func ("/extra-end/doubled", test_doubled_end);
   g_test_add_func ("/extra-end/late-surplus", test_late_surplus);
   add_for_outer ("other-function", test_other_function, LINES ("none", "macro", "level"));
-  add_for_outer ("earlier-frames", test_earlier_frames, LINES ("none", "level", "long-level"));
+  add_for_outer ("earlier-frames", test_earlier_frames, LINES ("none", "level"));
   add_for_outer ("same-function", test_same_function, LINES ("none", "level"));
   add_for_outer ("no-evidence", test_no_evidence, LINES ("none", "level"));
   add_for_outer ("several", test_several_extra_ends, LINES ("none", "level"));

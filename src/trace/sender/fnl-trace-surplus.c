@@ -32,6 +32,7 @@ typedef struct
   int32_t n_nodes_before_surplus;
   uint32_t n_entries_before_surplus;
   uint32_t n_surpluses;
+  bool is_suspect; /* an end looks like an extra one, but nothing has proved that */
 } Walk;
 
 static FnlTraceNode nodes[FNL_TRACE_MAX_DEPTH + FNL_TRACE_CURSOR_MAX_ENTRIES];
@@ -107,7 +108,7 @@ accept (const Walk *self, int64_t until, bool learns)
     if (node->end.origin != NULL && node->end.time <= until)
       {
         *node->end.origin |= FNL_TRACE_ORIGIN_JUDGED;
-        if (learns && !(*node->end.origin & FNL_TRACE_ORIGIN_UNCERTAIN))
+        if (learns && !self->is_suspect && !(*node->end.origin & FNL_TRACE_ORIGIN_UNCERTAIN))
           fnl_trace_pairs_learn (node->begin.key, *node->end.origin);
       }
 }
@@ -154,8 +155,8 @@ blame_first_surplus (const Walk *self)
                                     self->surplus));
 }
 
-/* Whether @end is the usual end of the scope @node, while the one that closed it is not. This can
- * get an end left out without proof of a surplus, so the place and the function must both agree. */
+/* Whether @end is the usual end of the scope @node, while the one that closed it is not. A correct
+ * game can do that too, so it gets an end left out only on a thread that has had a surplus. */
 static bool
 is_usual_end (int32_t node, FnlTraceEnd end)
 {
@@ -195,8 +196,12 @@ pass_begin (Walk *self)
   if (was_deeper && is_usual_end (same_depth + 1, nodes[same_depth].end)
       && rate (same_depth, nodes[same_depth].end) == FNL_TRACE_FIT_FOREIGN)
     {
-      blame_within (self, same_depth);
-      return true;
+      if (self->thread->has_erred)
+        {
+          blame_within (self, same_depth);
+          return true;
+        }
+      self->is_suspect = true;
     }
 
   push (self, begin, get_time (self));
@@ -280,7 +285,8 @@ pass_surplus (Walk *self, FnlTraceEnd end)
   /* The end may belong to a scope that began before the recording did. */
   if (self->n_surpluses == 1 && self->thread->scopes.depth == (size_t) self->n_initial
       && fnl_trace_nesting_has_ends_due (self->thread)
-      && !(is_usual_end (0, end) && rate (0, nodes[0].end) == FNL_TRACE_FIT_FOREIGN))
+      && !(self->thread->has_erred && is_usual_end (0, end)
+           && rate (0, nodes[0].end) == FNL_TRACE_FIT_FOREIGN))
     {
       accept_unproven (self, INT64_MAX, false);
       return true;
