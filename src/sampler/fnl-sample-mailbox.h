@@ -27,7 +27,9 @@ typedef struct
   uint32_t thread;
   uint32_t n_periods; /* of CPU time since the last sample; 0 only announces the process */
   uint32_t maps_version;
-  uint64_t own_address; /* in the sampler's code: maps without it are those of a later exec */
+  /* An address in the sampler's code. If the process's memory map lacks it, the process has called
+   * exec() since this sample. */
+  uint64_t own_address;
   uint64_t registers[FNL_MAILBOX_N_REGISTERS]; /* in DWARF's order for x86-64 */
   uint64_t stack_size;
   uint8_t stack[FNL_MAILBOX_STACK_SIZE];

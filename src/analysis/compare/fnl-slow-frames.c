@@ -206,8 +206,8 @@ compare_rates (const FnlSlowFrames *before,
            before_rank++)
         n_before += is_in_stretch (get_spike (before, before_rank), before_stretch);
 
-      /* A test costs time in proportion to the count, so the count must grow by 1/16 between
-       * tests. */
+      /* The binomial test below takes time in proportion to `n_after`, so it is repeated only once
+       * that has grown by 1/16. */
       if (n_after < n_tested + n_tested / 16 || n_after < LEAST_RATE_RATIO * exposure * n_before)
         continue;
 

@@ -17,7 +17,8 @@ FnlTable *fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budg
 /* Names the cause of the game frame at @index, or returns NULL. */
 typedef const char *(*FnlHitchCauseFunc) (guint64 index, gpointer data);
 
-/* Like fnl_hitch_table_new(), with a column for what @func says. It is asked worst first. */
+/* Like fnl_hitch_table_new(), with a column of causes. @func is called for the longest hitch first.
+ */
 FnlTable *fnl_hitch_table_new_with_causes (FnlSession *session,
                                            FnlRange range,
                                            FnlTime budget,

@@ -24,7 +24,8 @@ typedef struct
                        GCancellable *cancellable);
   GDestroyNotify free_result;
 
-  /* Calls fnl_timeline_set_plot() with @key, for the subject that had @index in `compute`. */
+  /* Plots @subject by calling fnl_timeline_set_plot() with @key. @result is from `compute`, and
+   * @index is the subject's place among those that `compute` was given. */
   void (*show) (FnlTimeline *timeline,
                 const char *key,
                 GVariant *subject,

@@ -22,7 +22,7 @@ struct _FnlHistogramView
   FnlTime budget; /* or 0 */
 
   gboolean is_draggable;
-  FnlRange chosen; /* lengths; empty for none */
+  FnlRange chosen; /* the lengths that the user has selected; empty for none */
 };
 
 G_DEFINE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, GTK_TYPE_WIDGET)

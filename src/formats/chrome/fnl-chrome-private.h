@@ -97,7 +97,7 @@ FnlTrackId fnl_extension_get_track (const FnlChromeReader *self, const char *key
 /* The time of the current record, and the track that its event is on. */
 FnlMoment fnl_extension_get_moment (const FnlChromeReader *self);
 
-/* Makes @track of @kind, unless its kind is known already. */
+/* Sets the kind of @track to @kind, unless it has one already. */
 void fnl_extension_apply_kind (FnlEventTrack *track, FnlTrackKind kind);
 
 /* The arguments of a GPU pass, with its frame and its statistics as the model's own types. */

@@ -16,7 +16,7 @@ typedef struct
   double value;
 } LogColumn;
 
-/* Whether @value is @range in a unit that is larger by a power of ten. */
+/* Whether @value and @range differ by roughly a power of ten, as one amount does in two units. */
 static gboolean
 is_scaled_range (double value, double range)
 {

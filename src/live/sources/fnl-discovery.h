@@ -8,7 +8,7 @@
 typedef struct
 {
   guint pid;     /* as the game sees it, which in a container is not the host's */
-  char *name;    /* printable */
+  char *name;    /* of the game, made safe to print */
   char *address; /* of its abstract socket */
 } FnlGame;
 

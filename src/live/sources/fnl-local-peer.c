@@ -23,7 +23,8 @@ has_port (const char *address, guint16 port)
   return colon != NULL && g_ascii_strtoull (colon + 1, NULL, 16) == port;
 }
 
-/* The target of a descriptor's link for the socket in @table that has these ports, or NULL. */
+/* Finds the socket with these ports in @table, a file such as /proc/net/tcp. Returns what a link in
+ * /proc/PID/fd reads for that socket, "socket:[INODE]", or NULL. */
 static char *
 dup_socket_link (const char *table, guint16 local_port, guint16 remote_port)
 {

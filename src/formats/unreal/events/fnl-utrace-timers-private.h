@@ -18,7 +18,7 @@ const FnlTimerId *fnl_utrace_timers_get_table (const FnlUtraceTimers *self, guin
 /* The timer of @spec, or FNL_ID_NONE if there is none yet. */
 FnlTimerId fnl_utrace_timers_find (const FnlUtraceTimers *self, guint64 spec);
 
-/* Whether the set of arguments @metadata has come, and its spec too. */
+/* Whether the arguments with the id @metadata have been read, and so has their timer's spec. */
 gboolean fnl_utrace_timers_has_metadata (const FnlUtraceTimers *self, guint64 metadata);
 
 /* Adds the set of arguments @metadata to @args, and returns its spec or FNL_UTRACE_SPEC_UNKNOWN. */
