@@ -2,12 +2,13 @@
 
 #include "config.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 
 #include "fnl-bench.h"
 #include "fnl-test-game.h"
 #include "fnl-test-sampling.h"
+#include "fnl-wire-writer.h"
+#include "fnl/fnl-framer.h"
 
 #define N_ROUNDS 21
 #define N_FRAMES "1000"
@@ -169,31 +170,66 @@ bench_against_perf (void)
   check_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]);
 }
 
-static double
-record_game (const char *method)
+typedef struct
 {
-  g_autofree char *command = g_strdup_printf (RECORD "--sample %s -- %s --frames " N_FRAMES, method,
-                                              FNL_TEST_PLANTED_GAME);
-  g_autofree char *output = run (command);
-  g_autofree char *path = fnl_test_sampling_dup_path ("run.fnl");
-  GStatBuf status;
+  double all;
+  double without_states;
+} Sizes;
 
-  g_assert_no_errno (g_stat (path, &status));
-  return (double) status.st_size;
+static void
+count_bytes (const guint8 *bytes, size_t size, void *total)
+{
+  *(double *) total += (double) size;
 }
 
-/* All that sampling adds to the file counts: also names, waits and thread states. */
+/* Each block is also written again without its thread states and waits. */
+static gboolean
+measure_block (const FnlFramedBlock *block, gpointer data, GError **error)
+{
+  Sizes *sizes = data;
+  g_autoptr (GByteArray) scratch = g_byte_array_new ();
+  const guint8 *at = fnl_framed_block_unpack (block, scratch), *end = at + block->header.size;
+  FnlWireOutput output = { count_bytes, &sizes->without_states };
+  FnlWireFields record = { 0 };
+  FnlWireRecords rest;
+
+  if (block->header.type != FNL_WIRE_BLOCK_SAMPLES)
+    return TRUE;
+
+  sizes->all += FNL_WIRE_BLOCK_HEADER_SIZE + block->header.stored_size;
+  fnl_wire_records_init (&rest, &output, FNL_WIRE_BLOCK_SAMPLES, 0);
+  while (at < end && (at = fnl_wire_parse_record (at, end, &record)) != NULL)
+    if (record.type != FNL_WIRE_TURN && record.type != FNL_WIRE_RUNNING
+        && record.type != FNL_WIRE_SAMPLED_WAIT)
+      fnl_wire_records_add (&rest, record.time,
+                            &(FnlWireRecord){ record.type, FNL_WIRE_MAX_NUMBERS,
+                                              FNL_WIRE_MAX_STRINGS, record.numbers, record.strings,
+                                              record.thread });
+  fnl_wire_records_flush (&rest);
+  return TRUE;
+}
+
 static void
 bench_size (void)
 {
-  double unsampled = record_game ("off"), sampled = record_game ("auto");
-  g_autoptr (FnlSession) session = load_recording ();
+  static const FnlFramerFuncs funcs = { measure_block };
+  g_autofree char *arguments =
+      g_strconcat ("-- ", FNL_TEST_PLANTED_GAME, " --frames " N_FRAMES, NULL);
+  g_autofree char *path = fnl_test_sampling_record (FNL_TEST_PERF_AS_IT_IS, arguments, NULL);
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  g_autoptr (FnlSession) session = fnl_test_load (path);
   FnlSessionCounts counts = fnl_session_get_counts (session);
+  Sizes sizes = { 0 };
+  g_autoptr (FnlFramer) framer = fnl_framer_new (&funcs, &sizes);
 
+  g_assert_true (fnl_framer_feed (framer, (const guint8 *) g_mapped_file_get_contents (file),
+                                  g_mapped_file_get_length (file), NULL));
   g_print ("# %" G_GUINT64_FORMAT " samples, %" G_GUINT64_FORMAT " context switches\n",
            counts.stack_samples, counts.context_switches);
-  fnl_bench_report_limit ("growth of the file for each sample",
-                          (sampled - unsampled) / (double) counts.stack_samples, "bytes", 16);
+  fnl_bench_report_limit ("a sample in the file, with stacks and names",
+                          sizes.without_states / (double) counts.stack_samples, "bytes", 16);
+  fnl_bench_report_limit ("the same with thread states and waits",
+                          sizes.all / (double) counts.stack_samples, "bytes", 16);
 }
 
 int

@@ -2,8 +2,14 @@
 
 #include "fnl-namer.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 /* A tick in the kernel waits this long for its thread's next stack. */
 #define TICK_PATIENCE FNL_SECOND
+
+/* Reading debug files can wait, and must not take a core from the game. */
+#define EXTRA_NICENESS 10
 
 /* Marks the key of a location whose line was left out. */
 #define KEY_WITHOUT_LINE (G_GUINT64_CONSTANT (1) << 63)
@@ -20,7 +26,8 @@ typedef struct
 
 struct _FnlNamer
 {
-  GThreadPool *pool; /* of one thread, which alone uses the members after `named` */
+  GThread *thread;      /* it alone uses the members after `named` */
+  GAsyncQueue *unnamed; /* batches, and at the end the namer itself */
   GAsyncQueue *named;
   FnlSymbolizer *symbolizer;
   GHashTable *threads;
@@ -194,10 +201,8 @@ name_observation (FnlNamer *self, FnlObservation *observation, GArray *output)
 }
 
 static void
-name_batch (gpointer job, gpointer data)
+name_batch (FnlNamer *self, FnlObservationBatch *batch)
 {
-  FnlNamer *self = data;
-  FnlObservationBatch *batch = job;
   g_autoptr (GArray) input = batch->observations;
   FnlTime overdue = batch->complete_until - TICK_PATIENCE;
   GHashTableIter iter;
@@ -222,19 +227,32 @@ name_batch (gpointer job, gpointer data)
   g_async_queue_push (self->named, batch);
 }
 
+/* In Linux, each thread has a niceness of its own. */
+static gpointer
+run (gpointer data)
+{
+  FnlNamer *self = data;
+
+  setpriority (PRIO_PROCESS, gettid (), getpriority (PRIO_PROCESS, gettid ()) + EXTRA_NICENESS);
+  for (gpointer batch; (batch = g_async_queue_pop (self->unnamed)) != self;)
+    name_batch (self, batch);
+  return NULL;
+}
+
 FnlNamer *
 fnl_namer_new (FnlModuleSet *modules)
 {
   FnlNamer *self = g_new (FnlNamer, 1);
 
   *self = (FnlNamer){
-    .pool = g_thread_pool_new (name_batch, self, 1, TRUE, NULL),
+    .unnamed = g_async_queue_new (),
     .named = g_async_queue_new_full ((GDestroyNotify) fnl_observation_batch_free),
     .symbolizer = fnl_symbolizer_new (modules),
     .threads = g_hash_table_new_full (NULL, NULL, NULL, thread_free),
     .without_lines = g_hash_table_new_full (NULL, NULL, NULL, g_free),
     .path = g_ptr_array_new (),
   };
+  self->thread = g_thread_new ("fnl-namer", run, self);
   return self;
 }
 
@@ -242,6 +260,7 @@ void
 fnl_namer_free (FnlNamer *self)
 {
   fnl_namer_finish (self);
+  g_async_queue_unref (self->unnamed);
   g_async_queue_unref (self->named);
   g_hash_table_unref (self->threads);
   g_hash_table_unref (self->without_lines);
@@ -253,7 +272,7 @@ fnl_namer_free (FnlNamer *self)
 void
 fnl_namer_push (FnlNamer *self, FnlObservationBatch *batch)
 {
-  g_thread_pool_push (self->pool, batch, NULL);
+  g_async_queue_push (self->unnamed, batch);
 }
 
 FnlObservationBatch *
@@ -265,6 +284,9 @@ fnl_namer_try_pop (FnlNamer *self)
 void
 fnl_namer_finish (FnlNamer *self)
 {
-  if (self->pool != NULL)
-    g_thread_pool_free (g_steal_pointer (&self->pool), FALSE, TRUE);
+  if (self->thread == NULL)
+    return;
+
+  g_async_queue_push (self->unnamed, self);
+  g_thread_join (g_steal_pointer (&self->thread));
 }
