@@ -86,6 +86,8 @@ refresh (gpointer data)
 static void
 attach (FnlAttachDialog *self, FnlSource *source, const GError *error)
 {
+  g_assert (source != NULL || error != NULL);
+
   if (source == NULL)
     fnl_notice_show (self->notice, FNL_MESSAGE_ERROR, error->message);
   else

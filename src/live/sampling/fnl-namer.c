@@ -131,6 +131,7 @@ add_common_callers (FnlNamer *self, const FnlNamedStack *before, const FnlNamedS
     {
       const FnlNamedLocation *a = before->locations[i], *b = after->locations[i];
 
+      g_assert (a != NULL && b != NULL);
       if (a->key == b->key && (a->location.flags & FNL_CODE_UNKNOWN) == 0)
         extend_path (self, a);
       else

@@ -52,6 +52,7 @@ struct _FnlPerfRings
   Ring *rings;
   guint n_cores;
   gsize ring_size;
+  gsize page_size; /* a ring starts after its first page */
   GArray *fds;     /* of the events that sample */
   guint8 *scratch; /* for a record that wraps around the end of its ring */
 };
@@ -110,7 +111,7 @@ unmap_rings (FnlPerfRings *self)
 {
   for (guint i = 0; i < self->n_cores; i++)
     if (self->rings[i].page != NULL)
-      munmap (g_steal_pointer (&self->rings[i].page), getpagesize () + self->ring_size);
+      munmap (g_steal_pointer (&self->rings[i].page), self->page_size + self->ring_size);
 }
 
 static gboolean
@@ -119,7 +120,7 @@ map_rings (FnlPerfRings *self)
   for (guint i = 0; i < self->n_cores; i++)
     if (self->rings[i].fd >= 0)
       {
-        gpointer page = mmap (NULL, getpagesize () + self->ring_size, PROT_READ | PROT_WRITE,
+        gpointer page = mmap (NULL, self->page_size + self->ring_size, PROT_READ | PROT_WRITE,
                               MAP_SHARED, self->rings[i].fd, 0);
 
         if (page == MAP_FAILED)
@@ -142,6 +143,7 @@ fnl_perf_rings_new (FnlTime period, GError **error)
   self->clock.mmap = self->clock.mmap2 = self->clock.build_id = 1;
   self->clock.comm = self->clock.comm_exec = self->clock.task = self->clock.context_switch = 1;
 
+  self->page_size = getpagesize ();
   self->rings = g_new0 (Ring, n_cores);
   self->fds = g_array_new (FALSE, FALSE, sizeof (int));
   self->scratch = g_malloc (G_MAXUINT16);
@@ -247,7 +249,7 @@ fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread)
 static gconstpointer
 get_word (const FnlPerfRings *self, const Ring *ring, guint64 position)
 {
-  return (const guint8 *) ring->page + ring->page->data_offset + (position & (self->ring_size - 1));
+  return (const guint8 *) ring->page + self->page_size + (position & (self->ring_size - 1));
 }
 
 static gsize
@@ -261,7 +263,7 @@ peek_time (const FnlPerfRings *self, const Ring *ring)
 {
   gsize offset;
 
-  if (ring->tail >= ring->head)
+  if (ring->page == NULL || ring->tail >= ring->head)
     return G_MAXINT64;
 
   offset = get_stamp_offset (get_word (self, ring, ring->tail)) + offsetof (Stamp, time);
