@@ -5,6 +5,7 @@
 void make_device (void);
 void present (void);
 void turn (void);
+void draw (void);
 
 /* What a launcher or a crash reporter does that looks at the GPU. */
 void
@@ -41,4 +42,20 @@ present (void)
   fnl_trace_gpu_fence_signal (&(FnlTraceGpuFenceEvent){ .fence = fnl_trace_new_id (), .value = 1 });
   fnl_trace_frame_at (FNL_TRACE_FRAME_GAME, start, fnl_trace_now ());
   fnl_trace_shutdown ();
+}
+
+/* A frame with one batch. */
+void
+draw (void)
+{
+  FnlTraceGpuInterval work = { 0 };
+
+  fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_FALLBACK, .name = "Layer" });
+  work.queue = fnl_trace_gpu_queue_new ("Layer queue", FNL_TRACE_GPU_QUEUE_GRAPHICS, 1);
+  work.start = work.submit.time = fnl_trace_now ();
+  work.submit.frame = fnl_trace_frame_current (FNL_TRACE_FRAME_GAME);
+  work.end = fnl_trace_now ();
+
+  fnl_trace_gpu_work (&work);
+  fnl_trace_frame_at (FNL_TRACE_FRAME_GAME, work.start, fnl_trace_now ());
 }

@@ -6,6 +6,7 @@
 
 #include "explain/fnl-explain.h"
 #include "fnl-test-game.h"
+#include "gpu/fnl-gpu-frames.h"
 
 static void
 test_cpp (void)
@@ -230,6 +231,33 @@ test_game_and_layer (gconstpointer program)
   fnl_test_assert_dump_has (no_handle, FNL_DUMP_SUMMARY, LINES ("detail Process=Test Game\n"));
 }
 
+/* The layer sees two presents, as of a splash screen, before the game marks a frame. */
+static void
+test_frame_numbers_under_layer (void)
+{
+  g_autoptr (FnlSession) session =
+      fnl_test_game_record (NULL, "start plugin=draw plugin=draw frame=0 plugin=draw frame=0", "");
+  FnlGpuFrames frames;
+  guint n_batches = 0;
+
+  fnl_test_assert_dump_is (session, FNL_DUMP_FRAMES | FNL_DUMP_PROBLEMS,
+                           "game frame -2 T..T\ngame frame -1 T..T\n"
+                           "game frame 1 T..T\ngame frame 2 T..T\n");
+
+  fnl_gpu_frames_init (&frames, session);
+  for (guint i = 0; i < session->n_tracks; i++)
+    if (session->tracks[i]->work.end > 0)
+      {
+        const FnlGpuWork *work = fnl_paged_array_get (&session->tracks[i]->work, 0);
+
+        g_assert_cmpuint (fnl_gpu_frames_find_for_work (&frames, work), ==,
+                          n_batches < 2 ? n_batches : 3);
+        n_batches++;
+      }
+  fnl_gpu_frames_clear (&frames);
+  g_assert_cmpuint (n_batches, ==, 3);
+}
+
 static void
 test_bad_settings (void)
 {
@@ -304,6 +332,7 @@ main (int argc, char **argv)
   g_test_add_func ("/trace/layer-alone", test_layer_alone);
   g_test_add_data_func ("/trace/static-game-and-layer", NULL, test_game_and_layer);
   g_test_add_data_func ("/trace/shared-game-and-layer", SHARED_GAME_PATH, test_game_and_layer);
+  g_test_add_func ("/trace/frame-numbers-under-layer", test_frame_numbers_under_layer);
   g_test_add_func ("/trace/bad-settings", test_bad_settings);
   g_test_add_func ("/trace/file-in-use", test_file_in_use);
 

@@ -40,10 +40,27 @@ find_by_time (const FnlGpuFrames *self, FnlTime time)
   return index;
 }
 
+/* The frame with @number, for work that was submitted at @time. A layer's frames from before the
+ * game's first have been given negative numbers, while their work has kept the old ones. */
+static guint64
+find_by_number (const FnlGpuFrames *self, gint64 number, FnlTime time)
+{
+  const FnlPagedArray *frames = &self->session->frames[self->kind];
+  guint64 index;
+
+  if (time != FNL_TIME_NONE && fnl_paged_array_length (frames) > 0
+      && fnl_paged_array_at (frames, FnlFrame, frames->first)->number < 0
+      && (index = find_by_time (self, time)) != FNL_NO_FRAME
+      && fnl_paged_array_at (frames, FnlFrame, index)->number < 0)
+    return index;
+
+  return fnl_id_map_lookup (&self->indices, number);
+}
+
 static guint64
 find_for_batch (const FnlGpuFrames *self, const FnlGpuWork *work, FnlTime own_time)
 {
-  guint64 index = fnl_id_map_lookup (&self->indices, work->frame);
+  guint64 index = find_by_number (self, work->frame, work->submit.time);
 
   if (index != FNL_NO_FRAME)
     return index;
@@ -61,16 +78,18 @@ guint64
 fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start)
 {
   const FnlTrack *track = self->session->tracks[span.track];
-  const FnlGpuWork *work;
+  const FnlGpuWork *work = fnl_track_find_work (track, start);
   FnlMoment submit;
   guint64 index;
   FnlArg arg;
 
   if (fnl_args_find (fnl_track_get_span_args (track, span), FNL_ARG_FRAME, &arg)
-      && (index = fnl_id_map_lookup (&self->indices, arg.int_value)) != FNL_NO_FRAME)
+      && (index = find_by_number (self, arg.int_value,
+                                  work != NULL ? work->submit.time : FNL_TIME_NONE))
+             != FNL_NO_FRAME)
     return index;
 
-  if ((work = fnl_track_find_work (track, start)) != NULL)
+  if (work != NULL)
     return find_for_batch (self, work, start);
 
   submit = fnl_queue_find_launch (self->session, span.track, start);

@@ -230,6 +230,17 @@ is_partial_frame (const FnlNativeReader *self, FnlRange range, gint64 number)
          && range.end > self->data_start && fnl_time_is_valid (range.end);
 }
 
+/* A game counts its frames from 1, even if a layer has reported some before its first. */
+static void
+note_frame_source (FnlNativeReader *self, gboolean is_of_layer, gint64 number)
+{
+  if (is_of_layer)
+    self->last_layer_frame = number;
+  else if (number <= self->last_layer_frame)
+    fnl_builder_number_frames_as_prelude (self->builder, FNL_FRAME_GAME, self->n_layer_frames);
+  self->n_layer_frames = is_of_layer ? self->n_layer_frames + 1 : 0;
+}
+
 /* Adds a whole frame. A next frame that the game has not announced is only presumed open, since the
  * game may be quitting. */
 static void
@@ -254,6 +265,8 @@ read_frame (FnlNativeReader *self, const FnlWireFields *record)
 
   if (record->type == FNL_WIRE_FRAME)
     {
+      if (kind == FNL_FRAME_GAME)
+        note_frame_source (self, record->frame.is_of_layer != 0, number);
       if (!is_partial_frame (self, range, number))
         fnl_builder_add_frame (self->builder, kind, range, number);
       else if (kind == FNL_FRAME_GAME)

@@ -52,6 +52,8 @@ typedef struct
   FnlTime watermark;
   FnlTime data_start;          /* the earliest watermark or block of scopes, or FNL_TIME_LIMIT */
   FnlTime partial_frame_start; /* the frame under way at data_start, or FNL_TIME_NONE */
+  guint64 n_layer_frames;      /* game frames from a layer, since the last from the game itself */
+  gint64 last_layer_frame;
   FnlTime last_capture_end;
   int has_lost_blocks;  /* atomic */
   guint64 n_total_gaps; /* gaps that affected all threads */

@@ -148,6 +148,9 @@ void fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const Fnl
 /* @number may be FNL_FRAME_NONE. */
 void fnl_builder_add_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint64 number);
 
+/* Gives the last @count frames the numbers up to -1, as their own are about to be used again. */
+void fnl_builder_number_frames_as_prelude (FnlBuilder *self, FnlFrameKind kind, guint64 count);
+
 /* A frame began at the start of @range, and had not ended by its end. FNL_TIME_LIMIT stands for the
  * end of the trace, with an allowance for threads that send their data late. Snapshots have it as
  * an unfinished frame once it is longer than a hitch, until a whole frame ends after its start or

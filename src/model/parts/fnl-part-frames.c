@@ -20,6 +20,18 @@ fnl_builder_add_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint
 }
 
 void
+fnl_builder_number_frames_as_prelude (FnlBuilder *self, FnlFrameKind kind, guint64 count)
+{
+  FnlPagedArray *frames;
+
+  g_return_if_fail (kind < FNL_N_FRAME_KINDS);
+
+  frames = &self->session->frames[kind];
+  for (guint64 i = 1; i <= MIN (count, fnl_paged_array_length (frames)); i++)
+    ((FnlFrame *) fnl_paged_array_edit (frames, frames->end - i))->number = -(gint64) i;
+}
+
+void
 fnl_builder_set_open_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint64 number)
 {
   if (fnl_time_is_valid (range.start))

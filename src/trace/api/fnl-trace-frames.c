@@ -53,7 +53,8 @@ finish_frame (FnlTraceFrameType type, int64_t start, int64_t end, bool recorded)
     FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_FRAMES, start, FNL_WIRE_FRAME,
                        FNL_WIRE_FIELDS (frame, .length = fnl_wire_length (start, end), .type = type,
                                         .number = fnl_wire_from_signed ((int64_t) number),
-                                        .reports_open_frames = LOAD (frames[type].tells_starts)));
+                                        .reports_open_frames = LOAD (frames[type].tells_starts),
+                                        .is_of_layer = !LOAD (frames[type].claimed)));
   sample_cpu (type, number + 1, recorded ? start : 0);
   return number;
 }
@@ -97,9 +98,11 @@ fnl_trace_frames_apply (FnlTraceFrameOp op,
     return LOAD (self->n_ended) + 1;
 
   /* The game takes frames over from a layer. The layer's open frame is the one that the game is
-   * about to report, so it is dropped. */
+   * about to report, so it is dropped. The game's frames count from 1, as they do without a layer.
+   */
   if (!fallback && !__atomic_exchange_n (&self->claimed, true, __ATOMIC_RELAXED))
     {
+      STORE (self->n_ended, 0);
       STORE (self->start, 0);
       STORE (self->open_since, 0);
       STORE (self->tells_starts, false);

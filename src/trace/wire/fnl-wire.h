@@ -232,7 +232,7 @@ typedef struct
     struct { uint64_t start, render_thread, rhi_thread, flags; } capture;
     struct { uint64_t id, kind, system_id, order, group_order; } track;
     struct { uint64_t length, n_events, n_bytes; } gap;
-    struct { uint64_t length, type, number, reports_open_frames; } frame;
+    struct { uint64_t length, type, number, reports_open_frames, is_of_layer; } frame;
     struct { uint64_t length, type, number, is_quitting; } open_frame;
     struct { uint64_t thread, nanoseconds; } cpu_time, run_delay;
     struct { uint64_t counter, value; } counter_value;
