@@ -20,10 +20,11 @@ demo_shaders = shader_generator.process(
   'shaders/tonemap.frag',
 )
 
-# The Vulkan groundwork, which the layer's tests build on too.
+# The Vulkan groundwork. The layer's tests build on it too, as games without the trace library.
+demo_gpu_sources = files('demo-util.c', 'gpu/demo-gpu-commands.c', 'gpu/demo-gpu.c')
 demo_gpu_deps = [config_dep, vk_common_dep, vulkan_dep]
 demo_gpu_dep = declare_dependency(
-  link_with: static_library('demo-gpu', 'demo-util.c', 'gpu/demo-gpu-commands.c', 'gpu/demo-gpu.c',
+  link_with: static_library('demo-gpu', demo_gpu_sources, c_args: '-DFNL_TRACE_DISABLE',
                             dependencies: demo_gpu_deps),
   include_directories: include_directories('.'),
   dependencies: demo_gpu_deps,
@@ -35,8 +36,6 @@ demo_sources = files(
   'gpu/demo-image.c',
   'gpu/demo-memory.c',
   'gpu/demo-window.c',
-  'profiler/demo-profiler-report.c',
-  'profiler/demo-profiler.c',
   'renderer/demo-passes.c',
   'renderer/demo-pipelines.c',
   'renderer/demo-renderer.c',
@@ -50,7 +49,7 @@ demo_sources = files(
   'world/demo-world.c',
 )
 
-fenceline_demo = executable('fenceline-demo', demo_sources, demo_shaders,
-  dependencies: [demo_gpu_dep, trace_dep, dependency('xcb'), math_dep],
+fenceline_demo = executable('fenceline-demo', demo_sources, demo_gpu_sources, demo_shaders,
+  dependencies: [demo_gpu_deps, trace_dep, dependency('xcb'), math_dep],
   install: true,
 )

@@ -14,8 +14,10 @@ trace_sources = files(
   'api/fnl-trace-api.c',
   'api/fnl-trace-core.c',
   'api/fnl-trace-definitions.c',
+  'api/fnl-trace-fibers.c',
   'api/fnl-trace-frames.c',
   'api/fnl-trace-pool.c',
+  'api/fnl-trace-signature.c',
   'api/fnl-trace-switches.c',
   'api/fnl-trace-thread.c',
   'sender/fnl-trace-blame.c',
@@ -60,7 +62,7 @@ trace_library_options = {
 trace_static = static_library('fenceline-trace', pic: true, kwargs: trace_library_options)
 trace_shared = shared_library('fenceline-trace',
   c_args: ['-DFNL_TRACE_BUILDING_SHARED_', '-fno-semantic-interposition'],
-  version: '1.1.0',
+  version: '1.2.0',
   kwargs: trace_library_options,
 )
 
@@ -108,7 +110,8 @@ trace_wire_dep = declare_dependency(
 meson.override_dependency('fenceline-trace', trace_dep)
 
 if not meson.is_subproject()
-  install_headers('include/fenceline/trace.h', 'include/fenceline/trace-macros.h', subdir: 'fenceline')
+  install_subdir('include/fenceline', install_dir: get_option('includedir'))
+  subdir('cmake')
   import('pkgconfig').generate(trace_shared,
     name: 'fenceline-trace',
     description: 'Records what a game does, for Fenceline',

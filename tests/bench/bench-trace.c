@@ -16,6 +16,12 @@
 
 #define SCOPES_PER_SECOND 10000000
 
+/* A fiber's turn takes up as much of the library's memory as this many scopes, at most. */
+#define SCOPES_PER_TURN 10
+
+void bench_make_cpp_scopes (unsigned int count);
+void bench_switch_fibers (unsigned int count);
+
 static void
 read_clock (gpointer unused)
 {
@@ -32,6 +38,18 @@ make_scopes (gpointer unused)
 
       __asm__ volatile("" : : : "memory");
     }
+}
+
+static void
+make_cpp_scopes (gpointer unused)
+{
+  bench_make_cpp_scopes (BURST);
+}
+
+static void
+switch_fibers (gpointer unused)
+{
+  bench_switch_fibers (BURST / SCOPES_PER_TURN);
 }
 
 /* In nanoseconds of the game thread's CPU time for each scope. */
@@ -59,25 +77,34 @@ bench_scopes (const char *folder)
 {
   g_autofree char *path = g_build_filename (folder, "scopes.fnl", NULL);
   g_autoptr (FnlSession) session = NULL;
-  double two_reads, idle, recorded;
+  double two_reads, idle, recorded, cpp_idle, cpp_recorded, turn;
 
   fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_NO_LOCAL_SOCKET });
   two_reads = measure (read_clock);
   idle = measure (make_scopes);
+  cpp_idle = measure (make_cpp_scopes);
   fnl_trace_shutdown ();
 
   fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_NO_LOCAL_SOCKET, .output = path });
   recorded = measure (make_scopes);
+  cpp_recorded = measure (make_cpp_scopes);
+  turn = measure (switch_fibers) * SCOPES_PER_TURN;
   fnl_trace_shutdown ();
 
   session = fnl_test_load (path);
-  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, (guint64) BURST * N_BURSTS);
+  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==,
+                    (guint64) (2 * BURST + BURST / SCOPES_PER_TURN) * N_BURSTS);
   g_unlink (path);
 
   fnl_bench_report_ratio ("A recorded scope, against two reads of its clock", recorded, two_reads,
                           "ns", 1.3);
   fnl_bench_report_ratio ("A scope that nobody listens to, against the same", idle, two_reads, "ns",
                           0.1);
+  fnl_bench_report_ratio ("A recorded C++ scope, against a C one", cpp_recorded, recorded, "ns",
+                          1.05);
+  fnl_bench_report_ratio ("The same while nobody listens", cpp_idle, idle, "ns", 1.05);
+  fnl_bench_report_ratio ("A fiber's turn, there and back, against a scope", turn, recorded, "ns",
+                          5);
 }
 
 typedef struct

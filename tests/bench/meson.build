@@ -55,7 +55,7 @@ benchmark('growth',
 )
 
 benchmark('trace',
-  executable('bench-trace', 'bench-trace.c',
+  executable('bench-trace', 'bench-trace.c', 'bench-trace-scopes.cpp',
              include_directories: trace_private_include,
              dependencies: [live_dep, test_game_dep]),
   depends: test_game,

@@ -170,3 +170,26 @@ fnl_test_assert_dump_is (const FnlSession *session, FnlDumpParts parts, const ch
 
   g_assert_cmpstr (dump, ==, expected);
 }
+
+GArray *
+fnl_test_list_spans (const FnlSession *session, const char *name)
+{
+  GArray *found = g_array_new (FALSE, FALSE, sizeof (FnlSpan));
+
+  for (guint i = 0; i < session->n_tracks; i++)
+    {
+      const FnlRow *row;
+
+      for (guint depth = 0; (row = fnl_track_get_row (session->tracks[i], 0, depth)); depth++)
+        for (guint64 k = row->first; k < row->end; k++)
+          {
+            FnlSpan span;
+
+            if (fnl_row_get (row, k, &span)
+                && g_str_equal (fnl_session_get_timer (session, span.timer)->name, name))
+              g_array_append_val (found, span);
+          }
+    }
+
+  return found;
+}

@@ -59,6 +59,9 @@ void fnl_test_assert_dump_has (const FnlSession *session,
 
 void fnl_test_assert_dump_is (const FnlSession *session, FnlDumpParts parts, const char *expected);
 
+/* The spans (FnlSpan) that have @name, track by track, and in each row by time. */
+GArray *fnl_test_list_spans (const FnlSession *session, const char *name);
+
 FnlSession *fnl_test_load (const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTestGame, fnl_test_game_free)

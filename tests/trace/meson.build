@@ -69,3 +69,12 @@ test('trace-threads',
   suite: 'threads',
   kwargs: test_defaults + {'protocol': 'exitcode'},
 )
+
+subdir('cpp')
+subdir('gpu')
+
+# This builds nothing that a sanitizer could watch.
+if get_option('b_sanitize') == 'none'
+  test('trace-headers', find_program('headers/check-headers'), args: meson.project_source_root(),
+       kwargs: test_defaults)
+endif

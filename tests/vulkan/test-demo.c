@@ -69,7 +69,7 @@ assert_memory (const FnlSession *session)
   g_assert_cmpuint (session->memory_snapshots->len, ==, 1);
   snapshot = session->memory_snapshots->pdata[0];
   g_assert_cmpuint (snapshot->pools->len, ==, 4);
-  g_assert_cmpuint (snapshot->allocations->len, ==, 17);
+  g_assert_cmpuint (snapshot->allocations->len, ==, 15);
 
   for (guint i = 0; i < snapshot->allocations->len; i++)
     total += g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i).size;

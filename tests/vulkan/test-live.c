@@ -124,7 +124,7 @@ test_commands (gconstpointer data)
       viewer.recording, &(FnlTraceCommand){ 1, FNL_TRACE_COMMAND_MEMORY_SNAPSHOT, .text = "" });
   WAIT_UNTIL (&viewer, viewer.session->memory_snapshots->len > n_unasked);
   snapshot = viewer.session->memory_snapshots->pdata[n_unasked];
-  g_assert_cmpuint (snapshot->allocations->len, ==, setup & WITH_LAYER ? 14 : 16);
+  g_assert_cmpuint (snapshot->allocations->len, ==, 14);
 
   g_assert_cmpuint (fnl_paged_array_length (&get_fence (viewer.session, "Drawn")->signals), >, 0);
 

@@ -45,6 +45,8 @@ demo_gpu_create_semaphore (const DemoGpu *gpu, VkSemaphoreType type, const char 
 
   DEMO_CHECK (vkCreateSemaphore (gpu->device, &info, NULL, &semaphore));
   demo_gpu_set_name (gpu, VK_OBJECT_TYPE_SEMAPHORE, (uint64_t) semaphore, name);
+  if (type == VK_SEMAPHORE_TYPE_TIMELINE)
+    fnl_trace_vk_name_semaphore (gpu->trace, semaphore, name);
 
   return semaphore;
 }
@@ -58,6 +60,7 @@ demo_gpu_signal (const DemoGpu *gpu, DemoSync sync)
     .value = sync.value,
   };
 
+  fnl_trace_vk_host_signal (gpu->trace, sync.semaphore, sync.value);
   DEMO_CHECK (vkSignalSemaphore (gpu->device, &info));
 }
 
@@ -71,6 +74,7 @@ demo_gpu_wait (const DemoGpu *gpu, DemoSync sync)
     .pValues = &sync.value,
   };
 
+  fnl_trace_vk_host_wait (gpu->trace, sync.semaphore, sync.value);
   DEMO_CHECK (vkWaitSemaphores (gpu->device, &info, UINT64_MAX));
 }
 
@@ -161,13 +165,17 @@ demo_gpu_submit (const DemoGpu *gpu, DemoQueueKind kind, const DemoBatch *batch)
     .pSignalSemaphoreInfos = signals,
   };
 
-  DEMO_CHECK (vkQueueSubmit2 (gpu->queues[kind].handle, 1, &info, VK_NULL_HANDLE));
+  DEMO_CHECK (
+      fnl_trace_vk_queue_submit2 (gpu->trace, gpu->queues[kind].handle, 1, &info, VK_NULL_HANDLE));
 }
 
 void
 demo_gpu_run (const DemoGpu *gpu, VkCommandBuffer commands)
 {
-  demo_gpu_submit (gpu, DEMO_QUEUE_GRAPHICS, &(DemoBatch){ commands });
+  DemoGpu untimed = *gpu;
+
+  untimed.trace = NULL;
+  demo_gpu_submit (&untimed, DEMO_QUEUE_GRAPHICS, &(DemoBatch){ commands });
   DEMO_CHECK (vkQueueWaitIdle (gpu->queues[DEMO_QUEUE_GRAPHICS].handle));
 }
 

@@ -2,7 +2,6 @@
 
 #include "config.h"
 
-#include "common/fnl-vk-clock.h"
 #include "demo-gpu.h"
 
 #include <stdlib.h>
@@ -153,7 +152,6 @@ choose_families (DemoGpu *gpu)
             .kind = kind,
             .name = wanted[kind].name,
             .family = i,
-            .timestamp_bits = families[i].timestampValidBits,
           };
         }
       else if (kind == DEMO_QUEUE_GRAPHICS)
@@ -161,18 +159,8 @@ choose_families (DemoGpu *gpu)
     }
 }
 
-static bool
-can_calibrate (const DemoGpu *gpu)
-{
-  void *get_domains =
-      vkGetInstanceProcAddr (gpu->instance, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
-
-  return has_extension (gpu->physical, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME)
-         && fnl_vk_clock_can_calibrate (get_domains, gpu->physical);
-}
-
 static void
-create_device (DemoGpu *gpu, bool with_window)
+create_device (DemoGpu *gpu, DemoGpuFlags flags)
 {
   static const float priority = 1;
   VkPhysicalDeviceVulkan13Features features13 = {
@@ -202,7 +190,6 @@ create_device (DemoGpu *gpu, bool with_window)
     .ppEnabledExtensionNames = extensions,
     .pEnabledFeatures = &features,
   };
-  bool has_calibration = can_calibrate (gpu);
 
   for (uint32_t i = 0; i < gpu->n_families; i++)
     queues[i] = (VkDeviceQueueCreateInfo){
@@ -214,19 +201,16 @@ create_device (DemoGpu *gpu, bool with_window)
 
   vkGetPhysicalDeviceFeatures (gpu->physical, &supported);
   features.pipelineStatisticsQuery = supported.pipelineStatisticsQuery;
-  gpu->has_statistics = supported.pipelineStatisticsQuery;
   gpu->has_budget = has_extension (gpu->physical, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
 
-  if (with_window)
+  if (flags & DEMO_GPU_WINDOW)
     extensions[info.enabledExtensionCount++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
-  if (has_calibration)
+  if (has_extension (gpu->physical, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME))
     extensions[info.enabledExtensionCount++] = VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME;
 
   DEMO_CHECK (vkCreateDevice (gpu->physical, &info, NULL, &gpu->device));
-
-  if (has_calibration)
-    gpu->get_calibrated_timestamps =
-        (void *) vkGetDeviceProcAddr (gpu->device, "vkGetCalibratedTimestampsEXT");
+  if (flags & DEMO_GPU_TRACED)
+    gpu->trace = fnl_trace_vk_new (gpu->instance, gpu->physical, gpu->device, &info);
 }
 
 static void
@@ -244,14 +228,14 @@ open_queue (DemoGpu *gpu, DemoQueue *queue)
 }
 
 DemoGpu *
-demo_gpu_new (bool with_window)
+demo_gpu_new (DemoGpuFlags flags)
 {
   DemoGpu *gpu = demo_alloc (sizeof *gpu);
 
-  create_instance (gpu, with_window);
+  create_instance (gpu, flags & DEMO_GPU_WINDOW);
   choose_device (gpu);
   choose_families (gpu);
-  create_device (gpu, with_window);
+  create_device (gpu, flags);
 
   for (DemoQueueKind kind = 0; kind < DEMO_N_QUEUES; kind++)
     if (gpu->queues[kind].kind == kind)
@@ -265,6 +249,7 @@ demo_gpu_new (bool with_window)
 void
 demo_gpu_free (DemoGpu *gpu)
 {
+  fnl_trace_vk_free (gpu->trace);
   for (DemoQueueKind kind = 0; kind < DEMO_N_QUEUES; kind++)
     if (gpu->queues[kind].kind == kind)
       vkDestroyCommandPool (gpu->device, gpu->queues[kind].pool, NULL);

@@ -4,7 +4,7 @@
 
 #include "demo-util.h"
 
-#include <vulkan/vulkan.h>
+#include <fenceline/trace-vulkan.h>
 
 #define DEMO_CHECK(call) demo_check_result (call, #call)
 
@@ -22,7 +22,6 @@ typedef struct
   DemoQueueKind kind; /* graphics, when the device has no family for the kind that was wanted */
   const char *name;
   uint32_t family;
-  uint32_t timestamp_bits;
   VkCommandPool pool;
 } DemoQueue;
 
@@ -36,11 +35,10 @@ typedef struct
   DemoQueue queues[DEMO_N_QUEUES];
   uint32_t families[DEMO_N_QUEUES];
   uint32_t n_families;
-  bool has_statistics;
   bool has_budget;
+  FnlTraceVk *trace; /* NULL if the GPU's work is left to the layer */
 
   /* Extension functions. Each is NULL if the driver lacks its extension. */
-  PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps;
   PFN_vkSetDebugUtilsObjectNameEXT set_name;
   PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
   PFN_vkCmdEndDebugUtilsLabelEXT end_label;
@@ -74,7 +72,13 @@ typedef struct
 
 void demo_check_result (VkResult result, const char *call);
 
-DemoGpu *demo_gpu_new (bool with_window);
+typedef enum
+{
+  DEMO_GPU_WINDOW = 1 << 0,
+  DEMO_GPU_TRACED = 1 << 1,
+} DemoGpuFlags;
+
+DemoGpu *demo_gpu_new (DemoGpuFlags flags);
 void demo_gpu_free (DemoGpu *gpu);
 
 void demo_gpu_set_name (const DemoGpu *gpu, VkObjectType type, uint64_t handle, const char *name);
@@ -98,7 +102,8 @@ VkCommandBuffer demo_gpu_allocate_commands (const DemoGpu *gpu,
 void demo_gpu_begin_commands (VkCommandBuffer commands, VkCommandBufferUsageFlags flags);
 void demo_gpu_submit (const DemoGpu *gpu, DemoQueueKind kind, const DemoBatch *batch);
 
-/* Submits @commands to the graphics queue and waits for them. */
+/* Submits @commands to the graphics queue and waits for them. They are not timed, being part of no
+ * frame. */
 void demo_gpu_run (const DemoGpu *gpu, VkCommandBuffer commands);
 
 /* Makes what transfers have written so far readable through mapped memory. */

@@ -85,15 +85,34 @@ record_draw (DemoRenderer *renderer,
   vkCmdEndRendering (commands);
 }
 
+/* The label is for the layer, and for debuggers. */
+static void
+begin_pass (const DemoGpu *gpu,
+            DemoQueueKind queue,
+            VkCommandBuffer commands,
+            const char *name,
+            uint32_t flags)
+{
+  demo_gpu_begin_label (gpu, commands, name);
+  fnl_trace_vk_begin (gpu->trace, gpu->queues[queue].handle, commands, name, flags);
+}
+
+static void
+end_pass (const DemoGpu *gpu, VkCommandBuffer commands)
+{
+  fnl_trace_vk_end (gpu->trace, commands);
+  demo_gpu_end_label (gpu, commands);
+}
+
 static void
 record_pass (DemoRenderer *renderer,
              const DemoFrame *frame,
              VkCommandBuffer commands,
              const Draw *draw)
 {
-  demo_profiler_begin_pass (renderer->profiler, draw->name);
+  begin_pass (renderer->gpu, DEMO_QUEUE_GRAPHICS, commands, draw->name, FNL_TRACE_VK_STATISTICS);
   record_draw (renderer, frame, commands, draw);
-  demo_profiler_end (renderer->profiler);
+  end_pass (renderer->gpu, commands);
 }
 
 static void
@@ -106,30 +125,31 @@ record_upload (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer c
   const VkBufferImageCopy clouds =
       demo_image_get_region (&to->clouds, offsetof (DemoStaging, clouds));
 
-  demo_profiler_begin_group (renderer->profiler, "Upload");
+  begin_pass (renderer->gpu, DEMO_QUEUE_TRANSFER, commands, "Upload", 0);
 
-  demo_profiler_begin_pass (renderer->profiler, "Copy scene");
+  begin_pass (renderer->gpu, DEMO_QUEUE_TRANSFER, commands, "Copy scene", FNL_TRACE_VK_STATISTICS);
   vkCmdCopyBuffer (commands, frame->staging.handle, to->view.handle, 1, &view);
   vkCmdCopyBuffer (commands, frame->staging.handle, to->boxes.handle, 1, &boxes);
-  demo_profiler_end (renderer->profiler);
+  end_pass (renderer->gpu, commands);
 
-  demo_profiler_begin_pass (renderer->profiler, "Copy clouds");
+  begin_pass (renderer->gpu, DEMO_QUEUE_TRANSFER, commands, "Copy clouds", FNL_TRACE_VK_STATISTICS);
   demo_image_transition (&to->clouds, commands, DISCARDED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
   vkCmdCopyBufferToImage (commands, frame->staging.handle, to->clouds.handle,
                           VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &clouds);
   demo_image_transition (&to->clouds, commands, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, SAMPLED);
-  demo_profiler_end (renderer->profiler);
+  end_pass (renderer->gpu, commands);
 
-  demo_profiler_end (renderer->profiler);
+  end_pass (renderer->gpu, commands);
 }
 
 static void
 record_simulation (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands)
 {
   demo_pipelines_bind (renderer->pipelines, commands, DEMO_PIPELINE_DRIFT, frame->set);
-  demo_profiler_begin_pass (renderer->profiler, "Simulate fireflies");
+  begin_pass (renderer->gpu, DEMO_QUEUE_COMPUTE, commands, "Simulate fireflies",
+              FNL_TRACE_VK_STATISTICS);
   vkCmdDispatch (commands, DEMO_N_FIREFLIES / DRIFT_GROUP_SIZE, 1, 1);
-  demo_profiler_end (renderer->profiler);
+  end_pass (renderer->gpu, commands);
 }
 
 static void
@@ -155,7 +175,7 @@ record_picture (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer 
   const DemoImage *scene = &frame->bindings.scene, *depth = &renderer->depth;
   const Draw bloom = get_bloom (frame, frame->bloom_repeats);
 
-  demo_profiler_begin_group (renderer->profiler, "Main");
+  begin_pass (renderer->gpu, DEMO_QUEUE_GRAPHICS, commands, "Main", 0);
   record_pass (
       renderer, frame, commands,
       &(Draw){ "Opaque", DEMO_PIPELINE_BOXES, scene, depth, false, frame->n_boxes * BOX_VERTICES });
@@ -165,9 +185,9 @@ record_picture (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer 
       renderer, frame, commands,
       &(Draw){ "Fireflies", DEMO_PIPELINE_FIREFLIES, scene, depth, true, DEMO_N_FIREFLIES * 3 });
   demo_image_transition (scene, commands, ATTACHED, SAMPLED);
-  demo_profiler_end (renderer->profiler);
+  end_pass (renderer->gpu, commands);
 
-  demo_profiler_begin_group (renderer->profiler, "Post");
+  begin_pass (renderer->gpu, DEMO_QUEUE_GRAPHICS, commands, "Post", 0);
   record_pass (renderer, frame, commands, &bloom);
   demo_image_transition (bloom.colour, commands, ATTACHED, SAMPLED);
   record_pass (renderer, frame, commands,
@@ -175,7 +195,7 @@ record_picture (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer 
   demo_image_transition (&frame->output, commands, ATTACHED,
                          renderer->window != NULL ? VK_IMAGE_LAYOUT_PRESENT_SRC_KHR
                                                   : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
-  demo_profiler_end (renderer->profiler);
+  end_pass (renderer->gpu, commands);
 }
 
 const DemoRecipe demo_recipes[DEMO_N_STAGES] = {

@@ -4,13 +4,33 @@
 
 #include "demo-pipelines.h"
 #include "demo-renderer.h"
+#include "gpu/demo-memory.h"
 #include "gpu/demo-window.h"
-#include "profiler/demo-profiler.h"
 #include "threads/demo-thread.h"
 
+#define DEMO_FRAMES_IN_FLIGHT 2
 #define DEMO_N_STAGES 4
 #define DEMO_N_FIREFLIES 512
 #define DEMO_CLOUDS_SIZE 64
+
+/* The timeline semaphores. Each reaches a frame's number when its stage of that frame is done. */
+typedef enum
+{
+  DEMO_FENCE_NONE,
+  DEMO_FENCE_STREAMED, /* signalled by the host */
+  DEMO_FENCE_UPLOADED,
+  DEMO_FENCE_SIMULATED,
+  DEMO_FENCE_DRAWN,
+  DEMO_N_FENCES,
+} DemoFence;
+
+/* One of the batches that make a frame. */
+typedef struct
+{
+  DemoQueueKind queue;
+  DemoFence wait;
+  DemoFence signal;
+} DemoStage;
 
 typedef struct
 {
@@ -41,7 +61,6 @@ struct DemoRenderer
   DemoMemory *memory;
   DemoWindow *window; /* NULL when headless */
   DemoPipelines *pipelines;
-  DemoProfiler *profiler;
   VkSemaphore fences[DEMO_N_FENCES];
   DemoImage depth, offscreen;
   DemoBuffer screenshot;

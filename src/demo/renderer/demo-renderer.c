@@ -8,14 +8,9 @@
 static void
 wait_for_gpu (DemoRenderer *renderer, uint64_t number)
 {
-  {
-    DEMO_WAIT_PHASE ("Wait for GPU");
-    demo_profiler_note_host_wait (renderer->profiler, DEMO_FENCE_DRAWN, number);
-    demo_gpu_wait (renderer->gpu, (DemoSync){ renderer->fences[DEMO_FENCE_DRAWN], number });
-  }
+  DEMO_WAIT_PHASE ("Wait for GPU");
 
-  DEMO_PHASE ("Read queries");
-  demo_profiler_collect (renderer->profiler, number);
+  demo_gpu_wait (renderer->gpu, (DemoSync){ renderer->fences[DEMO_FENCE_DRAWN], number });
 }
 
 static void
@@ -51,19 +46,14 @@ check_scene (DemoRenderer *renderer, uint64_t number)
 }
 
 static void
-record_frame (DemoRenderer *renderer, const DemoFrame *frame, uint64_t number)
+record_frame (DemoRenderer *renderer, const DemoFrame *frame)
 {
   DEMO_PHASE ("Record commands");
 
-  demo_profiler_begin_frame (renderer->profiler, number);
   for (int i = 0; i < DEMO_N_STAGES; i++)
     {
       demo_gpu_begin_commands (frame->commands[i], VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-      demo_profiler_begin_batch (renderer->profiler, &demo_recipes[i].stage, frame->commands[i]);
       demo_recipes[i].record (renderer, frame, frame->commands[i]);
-      demo_profiler_end (renderer->profiler);
-      if (i == DEMO_N_STAGES - 1)
-        demo_profiler_end_frame (renderer->profiler);
       DEMO_CHECK (vkEndCommandBuffer (frame->commands[i]));
     }
 }
@@ -89,7 +79,6 @@ submit_frame (DemoRenderer *renderer, const DemoFrame *frame, uint64_t number, V
           batch.signals[1].semaphore = drawn;
         }
 
-      demo_profiler_note_submit (renderer->profiler);
       demo_gpu_submit (renderer->gpu, stage->queue, &batch);
     }
 }
@@ -124,7 +113,7 @@ render_frame (DemoRenderer *renderer, uint64_t number)
       frame->output = demo_window_acquire (renderer->window, frame->acquired, &drawn);
     }
 
-  record_frame (renderer, frame, number);
+  record_frame (renderer, frame);
   submit_frame (renderer, frame, number, drawn);
 
   if (renderer->window != NULL)
@@ -176,7 +165,8 @@ demo_renderer_new (const DemoOptions *options)
   FNL_TRACE_SCOPE ("Start renderer");
 
   renderer->options = options;
-  renderer->gpu = demo_gpu_new (!options->headless);
+  renderer->gpu = demo_gpu_new ((options->headless ? 0 : DEMO_GPU_WINDOW)
+                                | (options->report_gpu ? DEMO_GPU_TRACED : 0));
   demo_resources_create (renderer);
   if (options->plant == DEMO_PLANT_HEAVY_PASS)
     renderer->heavy_repeats = demo_passes_measure_bloom (renderer, options->plant_length);

@@ -6,6 +6,9 @@
 
 #define BLOOM_SHRINK 4
 
+static const char *const fence_names[DEMO_N_FENCES] = { NULL, "Streamed", "Uploaded", "Simulated",
+                                                        "Drawn" };
+
 /* Creates the render targets, and returns those that the shaders read. */
 static DemoBindings
 create_targets (DemoRenderer *renderer)
@@ -92,7 +95,6 @@ demo_resources_create (DemoRenderer *renderer)
   if (!renderer->options->headless)
     renderer->window = demo_window_new (gpu, renderer->size);
   renderer->memory = demo_memory_new (gpu);
-  renderer->profiler = demo_profiler_new (gpu, renderer->memory, renderer->options->report_gpu);
   renderer->pipelines = demo_pipelines_new (
       gpu,
       renderer->window != NULL ? demo_window_get_format (renderer->window) : DEMO_COLOUR_FORMAT,
@@ -100,7 +102,7 @@ demo_resources_create (DemoRenderer *renderer)
 
   for (DemoFence fence = DEMO_FENCE_STREAMED; fence < DEMO_N_FENCES; fence++)
     renderer->fences[fence] =
-        demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_TIMELINE, demo_fence_names[fence]);
+        demo_gpu_create_semaphore (gpu, VK_SEMAPHORE_TYPE_TIMELINE, fence_names[fence]);
 
   targets = create_targets (renderer);
   for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)
@@ -119,7 +121,6 @@ demo_resources_destroy (DemoRenderer *renderer)
     vkDestroySemaphore (device, renderer->fences[fence], NULL);
 
   demo_pipelines_free (renderer->pipelines);
-  demo_profiler_free (renderer->profiler);
   demo_memory_free (renderer->memory);
   if (renderer->window != NULL)
     demo_window_free (renderer->window);

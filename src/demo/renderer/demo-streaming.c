@@ -70,7 +70,6 @@ demo_streaming_run (void *data)
       FNL_TRACE_SCOPE ("Stream clouds");
       make_clouds (staging->clouds, frame->time);
       fnl_trace_async_end (number);
-      demo_profiler_note_host_signal (renderer->profiler, DEMO_FENCE_STREAMED, number);
       demo_gpu_signal (renderer->gpu, (DemoSync){ renderer->fences[DEMO_FENCE_STREAMED], number });
       demo_progress_set (&renderer->clouds_ready, number);
     }

@@ -1,7 +1,8 @@
-/* The public calls about scopes and their arguments, except for the fast paths of a begin and an
- * end, which are in fnl-trace-thread.c. */
+/* The public calls about scopes, their arguments and fibers, except for the fast paths of a begin
+ * and an end, which are in fnl-trace-thread.c. */
 
 #include "fnl-trace-core.h"
+#include "fnl-trace-signature.h"
 
 /* <fenceline/trace.h> has macros with these names. The functions are for calls through a pointer,
  * from another language, or with an older header. */
@@ -10,6 +11,23 @@
 #undef fnl_trace_begin_named_at
 #undef fnl_trace_end_at
 
+static __attribute__ ((noinline)) uint32_t
+define_site (const FnlTraceSite *site)
+{
+  uint32_t flags = (site->flags & ~FNL_TRACE_SITE_SIGNATURE_)
+                   | (fnl_trace_is_fallback () ? FNL_TRACE_SITE_OF_LAYER : 0);
+  const char *name = site->name;
+  char qualified[512]; /* small, as a fiber's stack may be */
+
+  if (site->flags & FNL_TRACE_SITE_SIGNATURE_)
+    name = fnl_trace_signature_get_name (name, qualified, sizeof qualified) ? qualified : name;
+
+  return FNL_TRACE_DEFINE (
+      FNL_TRACE_KEY_CONTENT, FNL_WIRE_SITE,
+      FNL_WIRE_FIELDS_UP_TO (site, line, .id = 0, .flags = flags, .line = site->line),
+      FNL_WIRE_STRINGS (name, site->file, site->function));
+}
+
 static uint32_t
 ensure_site_id (FnlTraceSite *site)
 {
@@ -17,12 +35,7 @@ ensure_site_id (FnlTraceSite *site)
 
   if (id == 0)
     {
-      uint32_t flags = site->flags | (fnl_trace_is_fallback () ? FNL_TRACE_SITE_OF_LAYER : 0);
-
-      id = FNL_TRACE_DEFINE (
-          FNL_TRACE_KEY_CONTENT, FNL_WIRE_SITE,
-          FNL_WIRE_FIELDS_UP_TO (site, line, .id = 0, .flags = flags, .line = site->line),
-          FNL_WIRE_STRINGS (site->name, site->file, site->function));
+      id = define_site (site);
       __atomic_store_n (&site->id_, id, __ATOMIC_RELEASE);
     }
   return id;
@@ -137,4 +150,34 @@ void
 fnl_trace_arg_string (const char *key, const char *value)
 {
   FNL_TRACE_EMIT_AT (FNL_TRACE_KIND_SCOPES, 0, FNL_WIRE_ARG_STRING, FNL_WIRE_STRINGS (key, value));
+}
+
+FnlTraceFiber *
+fnl_trace_fiber_new (const char *name)
+{
+  if (FNL_TRACE_CORE_HAS (fnl_trace_core (), fiber_switch))
+    return fnl_trace_core ()->fiber_new (name);
+
+  FNL_TRACE_DEFINE (
+      FNL_TRACE_KEY_STRING, FNL_WIRE_PROBLEM,
+      FNL_WIRE_FIELDS_UP_TO (problem, is_loss, .count = 1, .is_loss = true),
+      FNL_WIRE_STRINGS (
+          "no-fibers",
+          "The first copy of the trace library in the process is too old for fibers, so their scopes may be wrong."));
+  return NULL;
+}
+
+void
+fnl_trace_fiber_free (FnlTraceFiber *fiber)
+{
+  if (fiber != NULL)
+    fnl_trace_core ()->fiber_free (fiber);
+}
+
+FnlTraceFiber *
+fnl_trace_fiber_switch (FnlTraceFiber *fiber)
+{
+  const FnlTraceCore *core = fnl_trace_core ();
+
+  return FNL_TRACE_CORE_HAS (core, fiber_switch) ? core->fiber_switch (fiber) : NULL;
 }

@@ -116,10 +116,12 @@ fnl_trace_lock_wait_begin (FnlTraceLock *lock)
 void
 fnl_trace_lock_wait_end (FnlTraceLock *lock)
 {
-  int64_t released = __atomic_exchange_n (&lock->released_, 0, __ATOMIC_ACQUIRE);
+  int64_t released = __atomic_load_n (&lock->released_, __ATOMIC_ACQUIRE);
   uint32_t releaser = __atomic_load_n (&lock->releaser_, __ATOMIC_RELAXED);
 
-  __atomic_sub_fetch (&lock->waiters_, 1, __ATOMIC_RELAXED);
+  /* One release may let several readers in, so only the last waiter forgets it. */
+  if (__atomic_sub_fetch (&lock->waiters_, 1, __ATOMIC_RELAXED) == 0)
+    __atomic_store_n (&lock->released_, 0, __ATOMIC_RELAXED);
   if (released != 0)
     FNL_TRACE_EMIT (FNL_TRACE_KIND_SCOPES, FNL_WIRE_LOCK_HANDOVER,
                     FNL_WIRE_FIELDS (lock_handover, .releaser = releaser,

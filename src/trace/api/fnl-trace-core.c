@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include "fnl-trace-definitions.h"
+#include "fnl-trace-fibers.h"
 #include "fnl-trace-frames.h"
 #include "fnl-trace-switches.h"
 #include "fnl-trace-thread.h"
@@ -52,6 +53,9 @@ const FnlTraceCore fnl_trace_local_core = {
   .queue_is_claimed = fnl_trace_queues_is_claimed,
   .memory_is_claimed = fnl_trace_memory_is_claimed,
   .count_unrecorded = fnl_trace_thread_count_unrecorded,
+  .fiber_new = fnl_trace_fibers_add,
+  .fiber_free = fnl_trace_fibers_remove,
+  .fiber_switch = fnl_trace_fibers_switch,
 };
 
 static const FnlTraceCore *

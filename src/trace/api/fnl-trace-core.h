@@ -35,6 +35,9 @@ enum
   FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags, tag, function; name */
   FNL_TRACE_RECORD_END,            /* tag, origin */
   FNL_TRACE_RECORD_CPU_TIME,       /* thread, nanoseconds, when they were read */
+  FNL_TRACE_RECORD_PARK,           /* these three are in a fiber's chunks, and have no fields */
+  FNL_TRACE_RECORD_RESUME,
+  FNL_TRACE_RECORD_FIBER_END,
 };
 
 /* The flag of a scope's site that is in a layer, such as the Vulkan layer, and not in the game. */
@@ -88,6 +91,10 @@ typedef struct
   bool (*memory_is_claimed) (bool claim);
 
   void (*count_unrecorded) (int change);
+
+  FnlTraceFiber *(*fiber_new) (const char *name);
+  void (*fiber_free) (FnlTraceFiber *fiber);
+  FnlTraceFiber *(*fiber_switch) (FnlTraceFiber *fiber);
 } FnlTraceCore;
 
 #define FNL_TRACE_CORE_HAS(core, member) ((core)->size > offsetof (FnlTraceCore, member))

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "fnl-trace-definitions.h"
+#include "fnl-trace-fibers.h"
 #include "sender/fnl-trace-nesting.h"
 #include "system/fnl-trace-clock.h"
 #include "system/fnl-trace-heap.h"
@@ -38,6 +39,7 @@ static pthread_key_t exit_key;
 static void
 thread_exiting (void *unused)
 {
+  fnl_trace_fibers_switch (NULL);
   if (current.thread != NULL)
     __atomic_store_n (&current.thread->exited, true, __ATOMIC_RELEASE);
   current.chunk = NO_CHUNK;
@@ -110,6 +112,16 @@ fnl_trace_thread_count_unrecorded (int change)
   current.n_unrecorded += change;
   if (current.thread != NULL)
     __atomic_store_n (&current.thread->n_unrecorded, current.n_unrecorded, __ATOMIC_RELAXED);
+}
+
+void
+fnl_trace_thread_swap_context (FnlTraceContext *previous, const FnlTraceContext *next)
+{
+  *previous = (FnlTraceContext){ current.chunk, current.thread, current.id, current.n_unrecorded };
+  current.chunk = next->chunk != NULL ? next->chunk : NO_CHUNK;
+  current.thread = next->thread;
+  current.id = next->id;
+  current.n_unrecorded = next->n_unrecorded;
 }
 
 static inline uint64_t
@@ -307,8 +319,9 @@ fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start)
   fnl_trace_threads_lock ();
   for (FnlTraceThread *thread = threads; thread; thread = thread->next)
     {
-      int64_t used =
-          __atomic_load_n (&thread->exited, __ATOMIC_RELAXED) ? -1 : read_cpu_time (thread->id);
+      bool has_clock = thread->id < FNL_TRACE_FIRST_FIBER_ID
+                       && !__atomic_load_n (&thread->exited, __ATOMIC_RELAXED);
+      int64_t used = has_clock ? read_cpu_time (thread->id) : -1;
 
       if (used < 0)
         continue;
@@ -363,6 +376,8 @@ fnl_trace_threads_unlock (void)
 void
 fnl_trace_threads_reset (void)
 {
+  fnl_trace_fibers_reset ();
+
   /* The forking thread may have open scopes, and only the parent's sender knows how many. So the
    * child ignores any number of unmatched ends on this thread. */
   if (current.thread != NULL)

@@ -72,6 +72,18 @@ typedef struct FnlTraceThread
   uint64_t cpu_frame;
 } FnlTraceThread;
 
+/* Fibers record as threads do, with ids from here on. Linux gives no thread such an id. */
+#define FNL_TRACE_FIRST_FIBER_ID 0x40000000u
+
+/* Where the events of a thread or a fiber go. One that has not recorded yet needs only its id. */
+typedef struct
+{
+  FnlTraceChunk *chunk;
+  FnlTraceThread *thread;
+  uint32_t id;
+  int64_t n_unrecorded;
+} FnlTraceContext;
+
 static inline uint32_t
 fnl_trace_entry_get_tag (uint64_t word)
 {
@@ -96,6 +108,9 @@ fnl_trace_scope_is (const FnlWireOpenScope *scope, uint32_t site, const char *na
 
 /* Returns the calling thread's id. The first call also defines its name, until the thread exits. */
 uint32_t fnl_trace_thread_introduce (void);
+
+/* Makes the calling thread record into @next, and stores its context until now in @previous. */
+void fnl_trace_thread_swap_context (FnlTraceContext *previous, const FnlTraceContext *next);
 
 void fnl_trace_thread_record (int64_t time, const FnlWireRecord *record);
 

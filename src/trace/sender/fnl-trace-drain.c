@@ -5,6 +5,9 @@
 #include "fnl-trace-nesting.h"
 #include "fnl-trace-surplus.h"
 
+/* The tag of a fiber's wait "Parked". No macro's scope has it. */
+#define PARKED_TAG (FNL_TRACE_TAG_MASK + 1)
+
 typedef struct
 {
   FnlTraceClock clock;
@@ -179,6 +182,26 @@ end_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
     end_other_scope (self, time, tag, origin);
 }
 
+/* A fiber without open scopes is only idle, so it shows no wait. */
+static void
+change_fiber (Drain *self, int64_t time, uint32_t type)
+{
+  FnlTraceThread *fiber = self->thread;
+  const FnlWireOpenScope *scope = get_innermost (fiber);
+
+  if (type == FNL_TRACE_RECORD_FIBER_END)
+    {
+      fiber->n_too_deep = 0;
+      while (fiber->scopes.depth > 0)
+        fnl_wire_scopes_end (&fiber->scopes, time);
+    }
+  else if (scope != NULL && scope->tag == PARKED_TAG)
+    fnl_wire_scopes_end (&fiber->scopes, time);
+  else if (scope != NULL && type == FNL_TRACE_RECORD_PARK
+           && fiber->scopes.depth < FNL_TRACE_MAX_DEPTH)
+    begin_scope (self, time, PARKED_TAG, FNL_TRACE_SCOPE_WAIT, "Parked", 0);
+}
+
 static FnlTraceFound
 classify (FnlWireRecordType type)
 {
@@ -275,6 +298,11 @@ drain_record (Drain *self, const uint64_t *words)
       break;
     case FNL_TRACE_RECORD_END:
       end_scope (self, time, (uint32_t) get_number (&record, 0), get_number (&record, 1));
+      break;
+    case FNL_TRACE_RECORD_PARK:
+    case FNL_TRACE_RECORD_RESUME:
+    case FNL_TRACE_RECORD_FIBER_END:
+      change_fiber (self, time, packed.type);
       break;
     case FNL_TRACE_RECORD_CPU_TIME:
       write_cpu_time (self, (uint32_t) words[2], time, (int64_t) words[4], (int64_t) words[3]);

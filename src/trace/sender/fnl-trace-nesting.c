@@ -140,7 +140,7 @@ fnl_trace_nesting_report (void)
   if (mistakes.n_missing_ends > 0)
     fnl_trace_definitions_add_loss (
         "missing-end",
-        "A scope was not ended on its own thread, so its length may be wrong. Use an async span for work that moves between threads.",
+        "A scope was not ended on its own thread, so its length may be wrong. Use a fiber or an async span for work that moves between threads.",
         mistakes.n_missing_ends);
   mistakes.n_stray_ends = mistakes.n_missing_ends = 0;
 }

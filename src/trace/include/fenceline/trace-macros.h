@@ -4,6 +4,17 @@
 
 #pragma once
 
+#define FNL_TRACE_JOIN_(a, b) a##b
+
+/* The flag of a site whose name is a C++ signature, which the library shortens. */
+#define FNL_TRACE_SITE_SIGNATURE_ (1u << 7)
+
+#ifdef __cplusplus
+#define FNL_TRACE_FUNCTION_(n) FNL_TRACE_SCOPE_ (__PRETTY_FUNCTION__, FNL_TRACE_SITE_SIGNATURE_, n)
+#else
+#define FNL_TRACE_FUNCTION_(n) FNL_TRACE_SCOPE_ (__func__, 0, n)
+#endif
+
 #ifndef FNL_TRACE_DISABLE
 
 /* A macro's begin and end share a tag, by which the library keeps them paired whatever ends are
@@ -40,14 +51,36 @@ FNL_TRACE_API void fnl_trace_end_in_ (int64_t time, const char *function);
 #define fnl_trace_end() fnl_trace_end_in_ (FNL_TRACE_NOW_, __func__)
 #define fnl_trace_end_at(...) fnl_trace_end_in_ (__VA_ARGS__, __func__)
 
-#define FNL_TRACE_JOIN_(a, b) a##b
+#define FNL_TRACE_ENTER_(enter, what, n)                                                           \
+  (fnl_trace_is_on (FNL_TRACE_KIND_SCOPES)                                                         \
+       ? (enter (what, FNL_TRACE_TAG_ (n)), FNL_TRACE_TAG_ (n))                                    \
+       : 0)
+
+#ifdef __cplusplus
+
+/* Unlike the cleanup attribute, a destructor is sure to run when a coroutine is destroyed. */
+struct FnlTraceGuard_
+{
+  uint32_t tag;
+
+  __attribute__ ((always_inline)) ~FnlTraceGuard_ ()
+  {
+    if (tag != 0)
+      fnl_trace_leave_ (tag);
+  }
+};
+
+#define FNL_TRACE_GUARD_(enter, what, n)                                                           \
+  const FnlTraceGuard_ FNL_TRACE_JOIN_ (fnl_trace_scope_, n) = { FNL_TRACE_ENTER_ (enter, what, n) }
+
+#else
 
 #define FNL_TRACE_GUARD_(enter, what, n)                                                           \
   const uint32_t FNL_TRACE_JOIN_ (fnl_trace_scope_, n)                                             \
       __attribute__ ((cleanup (fnl_trace_leave_scope_), unused)) =                                 \
-          fnl_trace_is_on (FNL_TRACE_KIND_SCOPES)                                                  \
-              ? (enter (what, FNL_TRACE_TAG_ (n)), FNL_TRACE_TAG_ (n))                             \
-              : 0
+          FNL_TRACE_ENTER_ (enter, what, n)
+
+#endif
 
 #define FNL_TRACE_SCOPE_(name, flags, n)                                                           \
   static FnlTraceSite FNL_TRACE_JOIN_ (fnl_trace_site_, n) = { name,     __FILE__, __func__,       \
@@ -60,11 +93,18 @@ FNL_TRACE_API void fnl_trace_end_in_ (int64_t time, const char *function);
 
 /* With tracing disabled, the arguments of a call are still type-checked and count as used, but are
  * not evaluated. */
-#define FNL_TRACE_SKIP_(call) ((void) sizeof (((void) (call), 0)))
+#define FNL_TRACE_SKIP_(call) ((void) (0 ? ((void) (call), 0) : 0))
+
+#ifdef __cplusplus
+#define FNL_TRACE_ZERO_OF_(call) (static_cast<decltype (call)> (0))
+#else
+#define FNL_TRACE_ZERO_OF_(call) ((__typeof__ (call)) 0)
+#endif
+
 #define FNL_TRACE_ZERO_(call)                                                                      \
   __extension__({                                                                                  \
     FNL_TRACE_SKIP_ (call);                                                                        \
-    (__typeof__ (call)) 0;                                                                         \
+    FNL_TRACE_ZERO_OF_ (call);                                                                     \
   })
 
 #define FNL_TRACE_SCOPE_(name, flags, n) FNL_TRACE_SKIP_ (name)
@@ -96,6 +136,9 @@ FNL_TRACE_API void fnl_trace_end_in_ (int64_t time, const char *function);
 #define fnl_trace_arg_int(...) FNL_TRACE_SKIP_ (fnl_trace_arg_int (__VA_ARGS__))
 #define fnl_trace_arg_double(...) FNL_TRACE_SKIP_ (fnl_trace_arg_double (__VA_ARGS__))
 #define fnl_trace_arg_string(...) FNL_TRACE_SKIP_ (fnl_trace_arg_string (__VA_ARGS__))
+#define fnl_trace_fiber_new(...) FNL_TRACE_ZERO_ (fnl_trace_fiber_new (__VA_ARGS__))
+#define fnl_trace_fiber_free(...) FNL_TRACE_SKIP_ (fnl_trace_fiber_free (__VA_ARGS__))
+#define fnl_trace_fiber_switch(...) FNL_TRACE_ZERO_ (fnl_trace_fiber_switch (__VA_ARGS__))
 #define fnl_trace_lock_wait_begin(...) FNL_TRACE_SKIP_ (fnl_trace_lock_wait_begin (__VA_ARGS__))
 #define fnl_trace_lock_wait_end(...) FNL_TRACE_SKIP_ (fnl_trace_lock_wait_end (__VA_ARGS__))
 #define fnl_trace_lock_release(...) FNL_TRACE_SKIP_ (fnl_trace_lock_release (__VA_ARGS__))

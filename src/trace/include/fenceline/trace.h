@@ -1,6 +1,6 @@
 /* libfenceline-trace: what a game calls to be seen in Fenceline.
  *
- *   fnl_trace_init (&(FnlTraceOptions){ .name = "My Game" });
+ *   fnl_trace_init (NULL);
  *   while (running)
  *     {
  *       fnl_trace_frame_begin (FNL_TRACE_FRAME_GAME);
@@ -15,6 +15,8 @@
  * - Zero a struct before filling it in. Later releases add fields only at its end, and read them
  *   only when a new flag says so.
  * - With FNL_TRACE_DISABLE defined, all of this compiles to nothing and needs no library.
+ * - <fenceline/trace.hpp> adds classes for C++. <fenceline/trace-vulkan.h> and
+ *   <fenceline/trace-opengl.h> time the GPU.
  *
  * SPDX-License-Identifier: MIT */
 
@@ -143,7 +145,8 @@ FNL_TRACE_API void fnl_trace_remove_command_handler (FnlTraceCommandFunc func, v
 
 FNL_TRACE_API void fnl_trace_thread_name (const char *name);
 
-/* The id of the calling thread, for the `thread` fields and arguments in this header. */
+/* The id of the calling thread, or of the fiber that it runs, for the `thread` fields and arguments
+ * in this header. */
 FNL_TRACE_API uint32_t fnl_trace_thread_id (void);
 
 enum
@@ -164,8 +167,8 @@ typedef struct
 
 /* Scopes nest: an end closes the thread's innermost one. An extra end is left out and reported; to
  * help the library find it, begin and end a scope in the same function. For work that ends on
- * another thread, use an async span. FNL_TRACE_SCOPE() and its kin are cheaper while nobody
- * listens, as they do not enter the library. */
+ * another thread, use a fiber or an async span. FNL_TRACE_SCOPE() and its kin are cheaper while
+ * nobody listens, as they do not enter the library. */
 FNL_TRACE_API void fnl_trace_begin (FnlTraceSite *site);
 FNL_TRACE_API void fnl_trace_begin_named (const char *name, uint32_t flags);
 FNL_TRACE_API void fnl_trace_end (void);
@@ -182,11 +185,31 @@ FNL_TRACE_API void fnl_trace_arg_double (const char *key, double value);
 FNL_TRACE_API void fnl_trace_arg_string (const char *key, const char *value);
 
 /* Scopes that end with the enclosing block. Only FNL_TRACE_SCOPE_NAMED() takes a name that is not a
- * string literal. */
+ * string literal. In C++, FNL_TRACE_FUNCTION() gives the qualified name, such as Physics::Update.
+ */
 #define FNL_TRACE_SCOPE(name) FNL_TRACE_SCOPE_ (name, 0, __COUNTER__)
 #define FNL_TRACE_WAIT_SCOPE(name) FNL_TRACE_SCOPE_ (name, FNL_TRACE_SCOPE_WAIT, __COUNTER__)
-#define FNL_TRACE_FUNCTION() FNL_TRACE_SCOPE_ (__func__, 0, __COUNTER__)
+#define FNL_TRACE_FUNCTION() FNL_TRACE_FUNCTION_ (__COUNTER__)
 #define FNL_TRACE_SCOPE_NAMED(name) FNL_TRACE_SCOPE_NAMED_ (name, __COUNTER__)
+
+/* ---- Fibers and coroutines ----
+ *
+ * A fiber has a track of its own, so its scopes may begin on one thread and end on another. While
+ * no thread runs it, its open scopes have the wait "Parked" inside them. */
+
+typedef struct FnlTraceFiber FnlTraceFiber;
+
+/* A thread that runs the fiber shows a span with @name. Returns NULL if there is no memory. */
+FNL_TRACE_API FnlTraceFiber *fnl_trace_fiber_new (const char *name);
+
+/* Ends the fiber's open scopes, and leaves its track to a later fiber. No other thread may be
+ * running it. @fiber may be NULL. */
+FNL_TRACE_API void fnl_trace_fiber_free (FnlTraceFiber *fiber);
+
+/* Says that the calling thread runs @fiber from now on, or with NULL its own code. Returns the
+ * fiber that it ran until now, or NULL. Switch away from a fiber before another thread can resume
+ * it. */
+FNL_TRACE_API FnlTraceFiber *fnl_trace_fiber_switch (FnlTraceFiber *fiber);
 
 /* ---- Locks ---- */
 

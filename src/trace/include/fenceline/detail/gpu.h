@@ -1,0 +1,92 @@
+/* What the headers for Vulkan and OpenGL share. Nothing in this folder is for games to use.
+ *
+ * SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "../trace.h"
+
+#ifdef FNL_TRACE_DISABLE
+
+/* The calls are declared only so that their arguments are still checked. */
+#define FNL_TRACE_GPU_API_ FNL_TRACE_API
+
+#else
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FNL_TRACE_GPU_API_ static inline
+
+/* These headers are compiled as C and as C++, with the game's warnings. */
+#ifdef __cplusplus
+#define FNL_TRACE_CAST_(type, value) (static_cast<type> (value))
+#define FNL_TRACE_REINTERPRET_(type, value) (reinterpret_cast<type> (value))
+#define FNL_TRACE_NULL_ nullptr
+#else
+#define FNL_TRACE_CAST_(type, value) ((type) (value))
+#define FNL_TRACE_REINTERPRET_(type, value) ((type) (value))
+#define FNL_TRACE_NULL_ NULL
+#endif
+
+#define FNL_TRACE_NEW_(type, n) FNL_TRACE_CAST_ (type *, calloc (n, sizeof (type)))
+#define FNL_TRACE_ZEROED_(type, name)                                                              \
+  type name;                                                                                       \
+  memset (&name, 0, sizeof name)
+
+#define FNL_TRACE_GPU_NAME_SIZE_ 64
+
+/* Two clocks that differ by 50 parts in a million drift 5 microseconds apart in this time. */
+#define FNL_TRACE_GPU_CALIBRATION_PERIOD_ 100000000
+
+static inline int64_t
+fnl_trace_later_ (int64_t a, int64_t b)
+{
+  return a > b ? a : b;
+}
+
+/* Copies @name, and cuts a long one between two characters. */
+static inline void
+fnl_trace_gpu_copy_name_ (char *to, const char *name)
+{
+  size_t length = 0;
+
+  for (; name && name[length] != 0 && length < FNL_TRACE_GPU_NAME_SIZE_ - 1; length++)
+    to[length] = name[length];
+  while (length > 0 && (name[length] & 0xc0) == 0x80)
+    length--;
+  to[length] = 0;
+}
+
+static inline FnlTraceGpuSubmit
+fnl_trace_gpu_get_call_ (void)
+{
+  bool has_render_frames = fnl_trace_frame_is_reported (FNL_TRACE_FRAME_RENDER);
+  FnlTraceGpuSubmit call = { fnl_trace_now (), fnl_trace_thread_id (),
+                             fnl_trace_frame_current (has_render_frames ? FNL_TRACE_FRAME_RENDER
+                                                                        : FNL_TRACE_FRAME_GAME) };
+
+  return call;
+}
+
+/* One moment on both the GPU's clock and the host's. `time` is 0 until it is set. */
+typedef struct
+{
+  double period; /* nanoseconds a tick */
+  uint64_t ticks;
+  int64_t time;
+} FnlTraceGpuClock_;
+
+/* A counter with few @valid_bits wraps, so this gives the time closest to the clock's moment. */
+static inline int64_t
+fnl_trace_gpu_clock_convert_ (const FnlTraceGpuClock_ *clock, uint64_t ticks, uint32_t valid_bits)
+{
+  uint32_t unused_bits = valid_bits > 0 && valid_bits < 64 ? 64 - valid_bits : 0;
+  int64_t elapsed = FNL_TRACE_CAST_ (int64_t, (ticks - clock->ticks) << unused_bits) >> unused_bits;
+  double offset = FNL_TRACE_CAST_ (double, elapsed) * clock->period;
+
+  /* The bound keeps the sum in range whatever a driver returns. */
+  return clock->time + (offset > -1e18 && offset < 1e18 ? FNL_TRACE_CAST_ (int64_t, offset) : 0);
+}
+
+#endif

@@ -1,0 +1,331 @@
+/* The state behind <fenceline/trace-vulkan.h>, and how it is set up.
+ *
+ * Each command buffer with passes has a *log*, which owns their queries. A submit puts a buffer
+ * before the game's, which resets those queries, and one after, which copies their results. So a
+ * buffer may be submitted again and again, and the host never waits for a result.
+ *
+ * SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <stdio.h>
+
+enum
+{
+  FNL_TRACE_VK_MAX_PASSES_ = 256,   /* in a command buffer */
+  FNL_TRACE_VK_MAX_RESULTS_ = 1024, /* passes in a batch */
+  FNL_TRACE_VK_MAX_LOGS_ = 256,     /* for each queue */
+  FNL_TRACE_VK_MAX_BATCHES_ = 256,  /* for each queue, in flight */
+  FNL_TRACE_VK_MAX_SYNCS_ = 16,     /* named semaphores that a batch waits for or signals */
+  FNL_TRACE_VK_N_SIGNALS_ = 32,     /* the signals of a semaphore that are remembered */
+  FNL_TRACE_VK_N_COUNTS_ = 7,       /* the fields of FnlTraceGpuStatistics */
+};
+
+#define FNL_TRACE_VK_INFO_(type, name, structure)                                                  \
+  FNL_TRACE_ZEROED_ (type, name);                                                                  \
+  name.sType = VK_STRUCTURE_TYPE_##structure
+
+/* Pass i of a log owns its timestamps 2i and 2i + 1, and its statistics query i. */
+typedef struct
+{
+  char name[FNL_TRACE_GPU_NAME_SIZE_];
+  uint32_t n_inside; /* the passes after it that it encloses */
+  bool is_open, is_counted;
+} FnlTraceVkPass_;
+
+typedef struct FnlTraceVkLog_
+{
+  struct FnlTraceVkLog_ *next;
+  VkCommandBuffer commands;
+  VkQueryPool timestamps, statistics;
+  uint64_t last_batch; /* the number of the batch that last ran it; 0 while it is being recorded */
+  uint32_t n_passes;
+  uint32_t n_open;         /* timed passes */
+  uint32_t n_open_untimed; /* inside those */
+  bool is_counting;
+  FnlTraceVkPass_ passes[FNL_TRACE_VK_MAX_PASSES_];
+} FnlTraceVkLog_;
+
+typedef struct
+{
+  uint64_t ticks, is_available;
+} FnlTraceVkStamp_;
+
+typedef struct
+{
+  FnlTraceVkStamp_ edges[2];
+  FnlTraceVkStamp_ stamps[FNL_TRACE_VK_MAX_RESULTS_][2];
+  uint64_t counts[FNL_TRACE_VK_MAX_RESULTS_][FNL_TRACE_VK_N_COUNTS_ + 1];
+} FnlTraceVkResults_;
+
+typedef struct
+{
+  uint64_t value;
+  int64_t time; /* 0 until the batch that signals it is reported */
+} FnlTraceVkSignal_;
+
+typedef struct FnlTraceVkTimeline_
+{
+  struct FnlTraceVkTimeline_ *next;
+  VkSemaphore semaphore;
+  uint64_t fence;
+  uint32_t n_signals;
+  FnlTraceVkSignal_ signals[FNL_TRACE_VK_N_SIGNALS_];
+} FnlTraceVkTimeline_;
+
+typedef struct
+{
+  uint64_t fence, value;
+  bool is_signal;
+} FnlTraceVkSync_;
+
+typedef struct FnlTraceVkBatch_
+{
+  struct FnlTraceVkBatch_ *next;
+  VkCommandBuffer before, after;
+  VkQueryPool edges;
+  VkFence done;
+  VkBuffer buffer;
+  VkDeviceMemory memory;
+  FnlTraceVkResults_ *results;
+
+  uint64_t number;
+  FnlTraceGpuSubmit submit;
+  bool is_timed;
+  uint32_t n_syncs, n_passes;
+  FnlTraceVkSync_ syncs[FNL_TRACE_VK_MAX_SYNCS_];
+  FnlTraceVkPass_ passes[FNL_TRACE_VK_MAX_RESULTS_];
+  VkQueryPool pools[FNL_TRACE_VK_MAX_RESULTS_]; /* at the first pass of each log, its timestamps */
+} FnlTraceVkBatch_;
+
+typedef struct FnlTraceVkQueue_
+{
+  struct FnlTraceVkQueue_ *next;
+  VkQueue handle;
+  FnlTraceGpuQueue id;
+  uint32_t family;
+  uint32_t timestamp_bits; /* 0 if it cannot be timed */
+  bool can_copy;           /* a transfer queue's queries are reset and read on the host */
+  VkQueryPipelineStatisticFlags statistics;
+  VkCommandPool pool;
+
+  FnlTraceVkLog_ *logs;
+  FnlTraceVkBatch_ *pending; /* oldest first */
+  FnlTraceVkBatch_ *unused;
+  uint32_t n_logs, n_batches;
+  uint64_t n_submitted;
+  int64_t busy_until;
+} FnlTraceVkQueue_;
+
+struct FnlTraceVk
+{
+  VkDevice device;
+  VkPhysicalDeviceMemoryProperties memory;
+  PFN_vkGetCalibratedTimestampsEXT get_timestamps; /* or NULL */
+  PFN_vkResetQueryPool reset_queries;              /* or NULL */
+
+  pthread_mutex_t
+      lock; /* guards all below, and is never held while the game's batch is submitted */
+  FnlTraceGpuClock_ clock;
+  int64_t next_calibration;
+  FnlTraceVkQueue_ *queues;
+  FnlTraceVkTimeline_ *timelines;
+};
+
+static inline const void *
+fnl_trace_vk_find_in_chain_ (const void *chain, VkStructureType type)
+{
+  const VkBaseInStructure *link = FNL_TRACE_CAST_ (const VkBaseInStructure *, chain);
+
+  while (link && link->sType != type)
+    link = link->pNext;
+  return link;
+}
+
+#define FNL_TRACE_VK_FIND_(type, info, structure)                                                  \
+  FNL_TRACE_CAST_ (const type *,                                                                   \
+                   fnl_trace_vk_find_in_chain_ ((info)->pNext, VK_STRUCTURE_TYPE_##structure))
+
+static inline void
+fnl_trace_vk_find_calibration_ (FnlTraceVk *gpu,
+                                VkInstance instance,
+                                VkPhysicalDevice physical,
+                                const char *extension)
+{
+  bool is_khr = strcmp (extension, "VK_KHR_calibrated_timestamps") == 0;
+  PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_domains;
+  VkTimeDomainEXT domains[8];
+  uint32_t n_domains = 8, n_found = 0;
+
+  if (!is_khr && strcmp (extension, "VK_EXT_calibrated_timestamps") != 0)
+    return;
+
+  get_domains = FNL_TRACE_REINTERPRET_ (
+      PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT,
+      vkGetInstanceProcAddr (instance, is_khr ? "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR"
+                                              : "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT"));
+  if (!get_domains || get_domains (physical, &n_domains, domains) < 0)
+    return;
+
+  for (uint32_t i = 0; i < n_domains; i++)
+    if (domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT)
+      n_found++;
+  if (n_found == 2)
+    gpu->get_timestamps = FNL_TRACE_REINTERPRET_ (
+        PFN_vkGetCalibratedTimestampsEXT,
+        vkGetDeviceProcAddr (gpu->device, is_khr ? "vkGetCalibratedTimestampsKHR"
+                                                 : "vkGetCalibratedTimestampsEXT"));
+}
+
+static inline void
+fnl_trace_vk_find_host_reset_ (FnlTraceVk *gpu, const VkDeviceCreateInfo *info)
+{
+  const VkPhysicalDeviceVulkan12Features *core = FNL_TRACE_VK_FIND_ (
+      VkPhysicalDeviceVulkan12Features, info, PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+  const VkPhysicalDeviceHostQueryResetFeatures *single = FNL_TRACE_VK_FIND_ (
+      VkPhysicalDeviceHostQueryResetFeatures, info, PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
+  PFN_vkVoidFunction reset;
+
+  if (!(core && core->hostQueryReset) && !(single && single->hostQueryReset))
+    return;
+
+  reset = vkGetDeviceProcAddr (gpu->device, "vkResetQueryPoolEXT");
+  gpu->reset_queries = FNL_TRACE_REINTERPRET_ (
+      PFN_vkResetQueryPool, reset ? reset : vkGetDeviceProcAddr (gpu->device, "vkResetQueryPool"));
+}
+
+static inline bool
+fnl_trace_vk_has_statistics_ (const VkDeviceCreateInfo *info)
+{
+  const VkPhysicalDeviceFeatures2 *chained =
+      FNL_TRACE_VK_FIND_ (VkPhysicalDeviceFeatures2, info, PHYSICAL_DEVICE_FEATURES_2);
+  const VkPhysicalDeviceFeatures *features = chained ? &chained->features : info->pEnabledFeatures;
+
+  return features && features->pipelineStatisticsQuery;
+}
+
+/* Vulkan writes these in the order of FnlTraceGpuStatistics. */
+static inline VkQueryPipelineStatisticFlags
+fnl_trace_vk_choose_statistics_ (VkQueueFlags abilities)
+{
+  VkQueryPipelineStatisticFlags flags = 0;
+
+  if (abilities & VK_QUEUE_GRAPHICS_BIT)
+    flags = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT
+            | VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT
+            | VK_QUERY_PIPELINE_STATISTIC_VERTEX_SHADER_INVOCATIONS_BIT
+            | VK_QUERY_PIPELINE_STATISTIC_CLIPPING_INVOCATIONS_BIT
+            | VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIMITIVES_BIT
+            | VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT;
+  if (abilities & VK_QUEUE_COMPUTE_BIT)
+    flags |= VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT;
+  return flags;
+}
+
+/* @n_of_type counts the queues so far, to number the second "Graphics" and later ones. */
+static inline void
+fnl_trace_vk_add_queue_ (FnlTraceVk *gpu,
+                         VkQueue handle,
+                         uint32_t family,
+                         const VkQueueFamilyProperties *properties,
+                         bool has_statistics,
+                         uint32_t *n_of_type)
+{
+  static const char *const names[] = { "Graphics", "Compute", "Transfer", "Other" };
+  VkQueueFlags abilities = properties->queueFlags;
+  FnlTraceGpuQueueType type = abilities & VK_QUEUE_GRAPHICS_BIT   ? FNL_TRACE_GPU_QUEUE_GRAPHICS
+                              : abilities & VK_QUEUE_COMPUTE_BIT  ? FNL_TRACE_GPU_QUEUE_COMPUTE
+                              : abilities & VK_QUEUE_TRANSFER_BIT ? FNL_TRACE_GPU_QUEUE_TRANSFER
+                                                                  : FNL_TRACE_GPU_QUEUE_OTHER;
+  FnlTraceVkQueue_ *queue = FNL_TRACE_NEW_ (FnlTraceVkQueue_, 1);
+  char numbered[32];
+
+  if (!queue)
+    return;
+
+  snprintf (numbered, sizeof numbered, "%s %u", names[type], ++n_of_type[type]);
+  queue->id = fnl_trace_gpu_queue_new (n_of_type[type] > 1 ? numbered : names[type], type,
+                                       FNL_TRACE_REINTERPRET_ (uintptr_t, handle));
+  queue->handle = handle;
+  queue->family = family;
+  queue->can_copy = type == FNL_TRACE_GPU_QUEUE_GRAPHICS || type == FNL_TRACE_GPU_QUEUE_COMPUTE;
+  queue->timestamp_bits =
+      queue->can_copy || gpu->reset_queries ? properties->timestampValidBits : 0;
+  queue->statistics = has_statistics ? fnl_trace_vk_choose_statistics_ (abilities) : 0;
+  queue->next = gpu->queues;
+  gpu->queues = queue;
+}
+
+static inline FnlTraceVk *
+fnl_trace_vk_new (VkInstance instance,
+                  VkPhysicalDevice physical,
+                  VkDevice device,
+                  const VkDeviceCreateInfo *info)
+{
+  FnlTraceVk *gpu = FNL_TRACE_NEW_ (FnlTraceVk, 1);
+  VkPhysicalDeviceProperties properties;
+  VkQueueFamilyProperties families[32];
+  uint32_t n_families = 32, n_of_type[FNL_TRACE_GPU_QUEUE_OTHER + 1] = { 0 };
+
+  if (!gpu)
+    return gpu;
+
+  pthread_mutex_init (&gpu->lock, FNL_TRACE_NULL_);
+  gpu->device = device;
+  vkGetPhysicalDeviceProperties (physical, &properties);
+  vkGetPhysicalDeviceMemoryProperties (physical, &gpu->memory);
+  vkGetPhysicalDeviceQueueFamilyProperties (physical, &n_families, families);
+  gpu->clock.period = FNL_TRACE_CAST_ (double, properties.limits.timestampPeriod);
+
+  fnl_trace_vk_find_host_reset_ (gpu, info);
+  for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+    fnl_trace_vk_find_calibration_ (gpu, instance, physical, info->ppEnabledExtensionNames[i]);
+
+  for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+    {
+      const VkDeviceQueueCreateInfo *wanted = &info->pQueueCreateInfos[i];
+      uint32_t family = wanted->queueFamilyIndex;
+
+      /* A queue with flags is a protected one, which allows no queries. */
+      for (uint32_t index = 0;
+           index < wanted->queueCount && wanted->flags == 0 && family < n_families; index++)
+        {
+          VkQueue handle;
+
+          vkGetDeviceQueue (device, family, index, &handle);
+          fnl_trace_vk_add_queue_ (gpu, handle, family, &families[family],
+                                   fnl_trace_vk_has_statistics_ (info), n_of_type);
+        }
+    }
+  return gpu;
+}
+
+/* Returns NULL for a queue that is not known. The list never changes, so this needs no lock. */
+static inline FnlTraceVkQueue_ *
+fnl_trace_vk_find_queue_ (const FnlTraceVk *gpu, VkQueue handle)
+{
+  FnlTraceVkQueue_ *queue = gpu ? gpu->queues : FNL_TRACE_NULL_;
+
+  while (queue && queue->handle != handle)
+    queue = queue->next;
+  return queue;
+}
+
+/* Makes a pool of timestamps if @statistics is 0. */
+static inline bool
+fnl_trace_vk_create_queries_ (const FnlTraceVk *gpu,
+                              uint32_t count,
+                              VkQueryPipelineStatisticFlags statistics,
+                              VkQueryPool *pool)
+{
+  FNL_TRACE_VK_INFO_ (VkQueryPoolCreateInfo, info, QUERY_POOL_CREATE_INFO);
+
+  info.queryType = statistics != 0 ? VK_QUERY_TYPE_PIPELINE_STATISTICS : VK_QUERY_TYPE_TIMESTAMP;
+  info.queryCount = count;
+  info.pipelineStatistics = statistics;
+  if (vkCreateQueryPool (gpu->device, &info, FNL_TRACE_NULL_, pool) == VK_SUCCESS)
+    return true;
+
+  *pool = VK_NULL_HANDLE;
+  return false;
+}
