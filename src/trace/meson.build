@@ -82,6 +82,7 @@ trace_shared_dep = declare_dependency(
 # descriptors they fall back to the heap. Older versions of glibc do not keep vector registers as they
 # do so, which is why these files must use none. Their objects take the place of the archive's.
 trace_tls_sources = files(
+  'api/fnl-trace-fibers.c',
   'api/fnl-trace-thread.c',
   'sender/fnl-trace-dispatcher.c',
   'sender/fnl-trace-sender.c',
