@@ -106,10 +106,14 @@ measure_effort (const GArray *segments, FnlRange wait)
       gboolean has_span = segment->span.timer != FNL_ID_NONE;
       gboolean has_ended = has_span && segment->span.end <= wait.end + SLACK;
 
+      /* On a busy machine, a worker spends much of its job waiting for a core. */
+      gboolean got_core =
+          segment->activity == FNL_ACTIVITY_PREEMPTED && segment->range.end <= wait.end;
+
       /* Only waits are left out: a thread that sleeps within its work still holds up its waiter. */
       if (has_span
               ? segment->activity == FNL_ACTIVITY_WAIT || segment->activity == FNL_ACTIVITY_SPIN
-              : segment->activity != FNL_ACTIVITY_WORK)
+              : segment->activity != FNL_ACTIVITY_WORK && !got_core)
         continue;
 
       if (has_span && !has_ended && part.end == wait.end)
@@ -134,13 +138,17 @@ static gboolean
 was_busy_before (const FnlPathWalk *walk, FnlTrackId thread)
 {
   g_autoptr (GArray) segments = NULL;
+  FnlTime busy = 0;
 
   if (walk->frame == walk->session->frames[FNL_FRAME_GAME].first)
     return FALSE;
 
   segments = fnl_accountant_list_activity (walk->accountant, thread, walk->frame - 1);
+  FNL_ARRAY_FOREACH (const FnlSegment, it, segments)
+    if (it->activity == FNL_ACTIVITY_WORK || it->activity == FNL_ACTIVITY_PREEMPTED)
+      busy += fnl_range_length (it->range);
 
-  return fills (fnl_segments_sum_work (segments), ALWAYS_BUSY,
+  return fills (busy, ALWAYS_BUSY,
                 fnl_frames_get_range (walk->session, FNL_FRAME_GAME, walk->frame - 1));
 }
 

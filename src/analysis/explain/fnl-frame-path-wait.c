@@ -357,6 +357,7 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
       || (segment->is_interruption && name != NULL
           && !fnl_walk_segment_is_named (walk, segment, walk->accountant->display_names));
   gboolean is_idle = !is_in_task && !segment->is_interruption
+                     && segment->activity != FNL_ACTIVITY_PREEMPTED
                      && (name == NULL || segment->activity == FNL_ACTIVITY_WAIT)
                      && !is_in_lock_wait (walk, walk->track, TRUE);
   const FnlSampledWait *sampled = find_sampled_wait (walk, wait);

@@ -55,22 +55,37 @@ add_stretch (FnlPathSamples *self,
   fnl_stack_totals_add (&activity->totals, session, track, range, state);
 }
 
+static gboolean
+is_own_time (const FnlPathStep *step)
+{
+  return step->use != FNL_USE_PACING && step->use != FNL_USE_QUEUED;
+}
+
 void
 fnl_path_samples_add (FnlPathSamples *self, const FnlSession *session, const FnlFramePath *path)
 {
+  const FnlPathStep *steps = (const FnlPathStep *) path->steps->data;
+
   if (self->activities == NULL)
     self->activities = g_array_new (FALSE, TRUE, sizeof (FnlPathActivity));
 
   self->n_frames++;
   self->length = fnl_length_add (self->length, fnl_range_length (path->range));
 
-  FNL_ARRAY_FOREACH (const FnlPathStep, step, path->steps)
+  /* A thread's steps in a row are taken together, so that a wait across them counts once. */
+  for (guint i = 0; i < path->steps->len; i++)
     {
-      if (step->use == FNL_USE_PACING || step->use == FNL_USE_QUEUED)
+      FnlPathStep run = steps[i];
+
+      if (!is_own_time (&run))
         continue;
 
-      add_stretch (self, session, step->track, step->range, FNL_SAMPLES_RUNNING);
-      add_stretch (self, session, step->track, step->range, FNL_SAMPLES_BLOCKED);
+      while (i + 1 < path->steps->len && steps[i + 1].track == run.track
+             && is_own_time (&steps[i + 1]))
+        run.range.end = steps[++i].range.end;
+
+      add_stretch (self, session, run.track, run.range, FNL_SAMPLES_RUNNING);
+      add_stretch (self, session, run.track, run.range, FNL_SAMPLES_BLOCKED);
     }
 
   FNL_ARRAY_FOREACH (const FnlLockWait, lock, path->locks)

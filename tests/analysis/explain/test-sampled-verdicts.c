@@ -127,6 +127,50 @@ join_worker (Game *game)
                         "stream;decompress_pack");
 }
 
+/* The worker has a core for a fifth of @range, up to its end. */
+static void
+work_on_busy_machine (Game *game, FnlRange range)
+{
+  for (FnlTime at = range.start; at < range.end; at += 5 * FNL_MILLISECOND)
+    {
+      FnlRange turn = { at + 4 * FNL_MILLISECOND, at + 5 * FNL_MILLISECOND };
+
+      fnl_track_writer_add_stall (fnl_builder_get_track (game->builder, game->streamer),
+                                  (FnlRange){ at, turn.start });
+      fnl_test_add_running (game->builder, game->streamer, turn, "stream;decompress_pack");
+    }
+}
+
+static void
+join_preempted_worker (Game *game)
+{
+  FnlTime start = game->now;
+
+  block (game, 250, "main;join_jobs;libc!pthread_cond_wait");
+  work_on_busy_machine (game, (FnlRange){ start, game->now });
+}
+
+/* The worker has been at it since long before the wait. */
+static void
+wait_beside_preempted_worker (Game *game)
+{
+  block (game, 248, "main;join_jobs;libc!pthread_cond_wait");
+  work_on_busy_machine (game, (FnlRange){ 0, game->now });
+}
+
+/* Polled states may let a wait reach into the next span. */
+static void
+block_across_span (Game *game)
+{
+  FnlTime start = game->now;
+
+  read_file (game);
+  fnl_track_writer_add_span (fnl_builder_get_track (game->builder, game->main),
+                             start + 249 * FNL_MILLISECOND, game->now - FNL_MICROSECOND,
+                             fnl_builder_intern_timer (game->builder, FNL_TRACK_THREAD, "Tick", -1),
+                             FNL_NO_ARGS);
+}
+
 static void
 contend (Game *game)
 {
@@ -188,6 +232,11 @@ static const Case cases[] = {
     "in “usleep”, called from “wait_for_server”." },
   { "join", join_worker, "decompress_pack|running|250\n",
     "Streamer ran for 250.0 ms in “decompress_pack”" },
+  { "join-on-busy-machine", join_preempted_worker, "decompress_pack|running|50\n",
+    "Streamer ran for 50.00 ms in “decompress_pack”" },
+  { "beside-preempted-worker", wait_beside_preempted_worker, "join_jobs|blocked|1\n",
+    "Main was blocked for 248.0 ms" },
+  { "wait-across-span", block_across_span, "load_config|blocked|1\n", "in “read”" },
   { "mutex", contend, "lookup_asset|blocked|1\ndecompress_pack|running|250\n",
     "in “pthread_mutex_lock”, called from “lookup_asset”. Streamer held the lock, and was in “decompress_pack”." },
   { "yield", yield_in_loop, "await_texture|running|25\n",
