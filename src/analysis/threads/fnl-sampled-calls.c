@@ -6,8 +6,9 @@
 
 #include "fnl-basics.h"
 
-/* A sample covers at most this many preemptions. */
-#define MAX_PREEMPTIONS 8
+/* A sample covers at most this many preemptions. A timer's sample may stand for many turns, since
+ * it comes only when the kernel's tick finds its thread on a core. */
+#define MAX_PREEMPTIONS 64
 /* Bounds the walks over covers. */
 #define MAX_STEPS 10000
 #define N_REMEMBERED 256
@@ -100,6 +101,21 @@ fnl_cover_get_innermost (const FnlCover *cover, const FnlSamples *samples)
              : gist.caller;
 }
 
+/* Whether waits for a core fill all of @gap. Turns too short to measure may lie between them. */
+static gboolean
+is_ready_throughout (const FnlRow *waits, FnlRange gap)
+{
+  guint64 first = fnl_row_search (waits, gap.start + 1);
+  FnlSpan ready;
+
+  for (guint i = 0; i < MAX_PREEMPTIONS && gap.start < gap.end
+                    && fnl_row_get (waits, first + i, &ready) && ready.start <= gap.start;
+       i++)
+    gap.start = ready.end;
+
+  return gap.start >= gap.end;
+}
+
 /* Goes back from @time through @cpu_time of running, but not past @floor or out of a turn that
  * began with a wake-up. Sets @is_stopped if it came to either. */
 static FnlTime
@@ -112,21 +128,24 @@ rewind_thread (const FnlTrack *track,
   const FnlRow *turns = &track->lines[FNL_LINE_BUSY];
   const FnlRow *waits = &track->lines[FNL_LINE_WAITING];
   guint64 index = fnl_row_search (turns, time - 1);
-  FnlSpan turn, before, ready;
+  FnlSpan turn, before;
 
   if (!fnl_row_get (turns, index, &turn) || turn.start >= time)
     {
-      /* A turn that has not ended has no span yet, but it began after the previous one. */
-      if (fnl_row_get (turns, index - 1, &before))
-        floor = MAX (floor, before.end);
-      turn.start = floor;
+      gboolean has_before = fnl_row_get (turns, index - 1, &before);
+
+      /* Polled states are approximate, so a sample may lie in a wait for a core. A turn that has
+       * not ended has no span yet, but it began after the previous one. */
+      if (has_before && is_ready_throughout (waits, (FnlRange){ before.end, time }))
+        turn.start = time;
+      else
+        turn.start = floor = has_before ? MAX (floor, before.end) : floor;
     }
 
   for (guint i = 0; i < MAX_PREEMPTIONS && turn.start > MAX (floor, time - cpu_time); i++)
     {
       if (!fnl_row_get (turns, --index, &before)
-          || !fnl_row_get (waits, fnl_row_search (waits, before.end + 1), &ready)
-          || ready.start > before.end || ready.end < turn.start)
+          || !is_ready_throughout (waits, (FnlRange){ before.end, turn.start }))
         break;
 
       cpu_time -= time - turn.start;

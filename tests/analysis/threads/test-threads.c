@@ -106,6 +106,27 @@ test_covers (void)
   g_assert_false (fnl_thread_find_cover (session, 0, 13000 * US, &cover));
 }
 
+/* Polled states have turns of no length, and a timer's sample may come after many turns, at a
+ * time when its thread seems to wait for a core. */
+static void
+test_cover_of_a_late_sample (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId thread = fnl_test_add_thread (builder, "A", 1);
+  g_autoptr (FnlSession) session = NULL;
+
+  for (FnlTime at = 0; at < 100000; at += 5000)
+    {
+      add_turn (builder, 1, at, (FnlRange){ at + 2000, at + 2000 }, 0);
+      add_turn (builder, 1, at + 2000, (FnlRange){ at + 4000, at + 5000 }, 0);
+    }
+  fnl_builder_add_sample (builder, (FnlMoment){ 98 * MILLIS - 1, thread }, 20 * MILLIS,
+                          fnl_test_intern_stack (builder, "main"));
+  session = fnl_builder_finish (builder);
+
+  assert_range (fnl_thread_get_sample_cover (session, thread, 0).range, 2 * MILLIS, 98 * MILLIS);
+}
+
 static void
 test_waker (void)
 {
@@ -232,8 +253,9 @@ add_thread_tests (void)
 {
   g_test_add_func ("/threads/states", test_states);
   g_test_add_func ("/threads/covers", test_covers);
+  g_test_add_func ("/threads/cover-of-a-late-sample", test_cover_of_a_late_sample);
   g_test_add_func ("/threads/waker", test_waker);
- g_test_add_func ("/threads/waker-without-a-track", test_waker_without_a_track);
+  g_test_add_func ("/threads/waker-without-a-track", test_waker_without_a_track);
   g_test_add_func ("/threads/holder", test_holder);
   g_test_add_func ("/threads/span-to-holder", test_span_to_holder);
   g_test_add_func ("/threads/perfetto-wake-ups", test_perfetto_wake_ups);
