@@ -97,7 +97,8 @@ guint fnl_stack_tree_find_same (const FnlStackTree *self, const FnlStackTree *ot
 
 /* The end of the hot path. That follows the widest child, or with a baseline the one that grew
  * most, for as long as this is the largest part of its parent and at least a quarter of it. The
- * time in @waits, from fnl_wait_names_new(), does not count. */
+ * time in @waits, from fnl_wait_names_new(), does not count. Among samples it ends in the game's
+ * code. */
 guint fnl_stack_tree_find_hot_node (const FnlStackTree *self, const FnlWordPattern *waits);
 
 /* A byte for each key that tells whether its name passes @filter. Sets @share to the part of

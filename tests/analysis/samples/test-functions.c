@@ -105,6 +105,17 @@ test_calls (void)
 }
 
 static void
+test_hot_node_is_of_the_game (void)
+{
+  g_autoptr (FnlSession) session = session_new ();
+  g_autoptr (FnlStackTree) tree = fnl_stack_tree_new (
+      session, &(FnlQuery){ MS (14, 20) }, &(FnlStackOptions){ .samples = running }, NULL, NULL);
+
+  g_assert_cmpstr (fnl_stack_tree_get_name (tree, fnl_stack_tree_find_hot_node (tree, NULL)), ==,
+                   "main");
+}
+
+static void
 test_tree (void)
 {
   g_autoptr (FnlSession) session = session_new ();
@@ -238,6 +249,7 @@ add_function_tests (void)
   g_test_add_func ("/functions/lines", test_lines);
   g_test_add_func ("/functions/calls", test_calls);
   g_test_add_func ("/functions/tree", test_tree);
+  g_test_add_func ("/functions/hot-node", test_hot_node_is_of_the_game);
   g_test_add_func ("/functions/pruning", test_pruning);
   g_test_add_func ("/functions/baseline-goes-by-name", test_baseline_goes_by_name);
   g_test_add_func ("/functions/gist", test_gist);
