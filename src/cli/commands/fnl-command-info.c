@@ -23,7 +23,7 @@ add_counts (FnlReport *report, const FnlSession *session)
     { "counts.gpu_spans", _ ("GPU spans"), counts.gpu_spans },
     { "counts.async_spans", _ ("Async spans"), counts.async_spans },
     { "counts.open_spans", _ ("Spans that never ended"), counts.open_spans },
-    { "counts.cpu_tracks", _ ("Threads"), counts.cpu_tracks },
+    { "counts.cpu_tracks", _ ("Threads with spans"), counts.cpu_tracks },
     { "counts.gpu_queues", _ ("GPU queues"), counts.gpu_queues },
     { "counts.fence_signals", _ ("Fence signals"), counts.fence_signals },
     { "counts.fence_waits", _ ("Fence waits"), counts.fence_waits },

@@ -95,7 +95,7 @@ list_details (const FnlPanelQuery *query, GCancellable *cancellable, GError **er
     add_detail (details, _ ("Length"), fnl_time_format (fnl_range_length (session->extent), text));
   add_count (details, _ ("Spans"), counts.cpu_spans + counts.gpu_spans + counts.async_spans);
   add_count (details, _ ("Spans that never ended"), counts.open_spans);
-  add_count (details, _ ("Threads"), counts.cpu_tracks);
+  add_count (details, _ ("Threads with spans"), counts.cpu_tracks);
   add_count (details, _ ("GPU queues"), counts.gpu_queues);
   add_count (details, _ ("Game frames"), counts.game_frames);
   add_count (details, _ ("Rendering frames"), counts.render_frames);
