@@ -268,6 +268,7 @@ static FnlFrameLimit
 find_limit (FnlPathWalk *walk)
 {
   const FnlFramePath *path = walk->path;
+  const FnlFrame *frame = fnl_paged_array_get (&walk->session->frames[FNL_FRAME_GAME], walk->frame);
   FnlTime totals[FNL_N_LIMITERS] = { 0 };
   FnlFrameLimit limit = { FNL_LIMITER_UNKNOWN };
   const FnlTrackFacts *tracks = walk->accountant->tracks;
@@ -293,9 +294,11 @@ find_limit (FnlPathWalk *walk)
     {
       limit.thread = walk->session->tracks[thread]->info.name;
       limit.cpu = fnl_segments_sum_work (fnl_walk_get_segments (walk, thread));
-      limit.lacks_cpu_time = game_thread != FNL_ID_NONE && tracks[game_thread].cpu_times != NULL
-                             && !fnl_thread_is_measured (walk->session->tracks[thread], path->range,
-                                                         tracks[thread].cpu_times);
+      limit.lacks_cpu_time =
+          (frame->is_unfinished
+           || (game_thread != FNL_ID_NONE && tracks[game_thread].cpu_times != NULL))
+          && !fnl_thread_is_measured (walk->session->tracks[thread], path->range,
+                                      tracks[thread].cpu_times);
     }
 
   /* A wait that spun on the CPU counts as work, but only where the path found nothing that it

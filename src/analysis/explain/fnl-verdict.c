@@ -253,8 +253,9 @@ add_limiter (GString *text, const FnlVerdict *self)
   if (self->is_limited_elsewhere && limit->limiter != FNL_LIMITER_UNKNOWN)
     fnl_say (text, "%s", _ ("The frame’s usual load still took the most time."));
 
-  /* A hang has no CPU times, nor has a thread in the frame in which it starts or exits. */
-  if (limit->limiter == FNL_LIMITER_CPU && (self->is_unfinished || limit->lacks_cpu_time))
+  /* Without thread states, a hang has no CPU time, nor has a thread in the frame in which it starts
+   * or exits. */
+  if (limit->limiter == FNL_LIMITER_CPU && limit->lacks_cpu_time)
     fnl_say (text, _ ("It was limited by %s. The trace cannot tell whether that ran or slept."),
              thread);
   else if (limit->limiter == FNL_LIMITER_CPU && fnl_frame_limit_is_whole_cpu (limit))

@@ -28,7 +28,7 @@ typedef struct
   FnlTime gpu;    /* during which any queue was busy */
   FnlTime pacing; /* held back to keep a frame rate, on the critical path */
 
-  gboolean lacks_cpu_time; /* the trace has CPU times, but none for that thread in this frame */
+  gboolean lacks_cpu_time; /* for that thread, in a hang or in a trace that has CPU times */
 } FnlFrameLimit;
 
 static inline gboolean

@@ -40,6 +40,12 @@ block (Game *game, int ms, const char *stack)
   fnl_test_add_blocked (game->builder, game->main, pass (game, ms), stack, FNL_ID_NONE);
 }
 
+/* Asks play() for a last frame that never ends. */
+static void
+hang (Game *game)
+{
+}
+
 /* A frame takes 6 ms and @physics_ms. */
 static FnlSession *
 play (HitchFunc hitch, int physics_ms)
@@ -61,6 +67,14 @@ play (HitchFunc hitch, int physics_ms)
       fnl_track_writer_add_span (fnl_builder_get_track (builder, game.main),
                                  game.now - FNL_MILLISECOND, game.now, present, FNL_NO_ARGS);
       fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ start, game.now }, frame);
+    }
+
+  if (hitch == hang)
+    {
+      FnlTime start = game.now;
+
+      run (&game, 500, "main;never_return");
+      fnl_builder_set_open_frame (builder, FNL_FRAME_GAME, (FnlRange){ start, game.now }, N_FRAMES);
     }
 
   return fnl_builder_finish (builder);
@@ -275,6 +289,19 @@ test_steps_have_names (void)
 }
 
 static void
+test_hang_is_known_to_run (void)
+{
+  g_autoptr (FnlSession) session = play (hang, 4);
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, N_FRAMES, FNL_RANGE_ALL, NULL, NULL, NULL);
+  g_autofree char *text = fnl_verdict_dup_text (&explanation->verdict);
+
+  g_assert_true (explanation->verdict.is_unfinished);
+  g_assert_cmpstr (explanation->verdict.function.name, ==, "never_return");
+  g_assert_true (g_str_has_suffix (text, "It was limited by Main, which was busy for 500.0 ms."));
+}
+
+static void
 test_usual_frame_has_no_suspect (void)
 {
   g_autoptr (FnlSession) session = play (spin, 4);
@@ -354,6 +381,7 @@ add_sampled_verdict_tests (void)
     }
 
   g_test_add_func ("/sampled-verdicts/usual-frame", test_usual_frame_has_no_suspect);
+  g_test_add_func ("/sampled-verdicts/hang", test_hang_is_known_to_run);
   g_test_add_func ("/sampled-verdicts/steps", test_steps_have_names);
   g_test_add_func ("/sampled-verdicts/waker", test_path_follows_waker);
   g_test_add_func ("/sampled-verdicts/limiter", test_limiter);
