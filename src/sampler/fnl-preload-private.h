@@ -41,3 +41,17 @@ bool fnl_preload_init_threads (void);
 /* Both act on the calling thread. Only disarming is safe in a signal handler. */
 void fnl_preload_arm_thread (void);
 void fnl_preload_disarm_thread (void);
+
+/* False in the child of a vfork, and in a process that is not sampled. */
+bool fnl_preload_is_own_process (void);
+
+/* Whether this process has more seccomp filters than Fenceline, whose id is in @mailbox_path. */
+bool fnl_preload_has_own_filter (const char *mailbox_path);
+
+/* The sampler's system calls go between these two. The first returns false, and needs no end, once
+ * the program sets up a sandbox. Both are safe in a signal handler. */
+bool fnl_preload_begin_work (void);
+void fnl_preload_end_work (void);
+
+/* Call in the child of a fork. */
+void fnl_preload_forget_other_threads (void);

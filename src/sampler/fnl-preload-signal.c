@@ -37,10 +37,14 @@ handle_signal (int number, siginfo_t *info, void *context)
 
   if (info->si_code != SI_TIMER || info->si_value.sival_ptr != fnl_preload_mailbox)
     pass_to_program (number, info, context);
-  else if (__atomic_load_n (&fnl_preload_mailbox->is_closed, __ATOMIC_RELAXED))
-    fnl_preload_disarm_thread ();
-  else
-    fnl_preload_post (1 + (uint32_t) info->si_overrun, context);
+  else if (fnl_preload_begin_work ())
+    {
+      if (__atomic_load_n (&fnl_preload_mailbox->is_closed, __ATOMIC_RELAXED))
+        fnl_preload_disarm_thread ();
+      else
+        fnl_preload_post (1 + (uint32_t) info->si_overrun, context);
+      fnl_preload_end_work ();
+    }
 
   errno = saved_errno;
 }
@@ -68,10 +72,16 @@ fnl_preload_unblock_signal (void)
   FNL_PRELOAD_NEXT (pthread_sigmask) (SIG_UNBLOCK, &set, NULL);
 }
 
+bool
+fnl_preload_is_own_process (void)
+{
+  return owner == getpid ();
+}
+
 static bool
 is_taken (int number)
 {
-  return number == FNL_PRELOAD_SIGNAL && owner == getpid ();
+  return number == FNL_PRELOAD_SIGNAL && fnl_preload_is_own_process ();
 }
 
 FNL_PRELOAD_EXPORT int

@@ -83,11 +83,10 @@ fnl_preload_disarm_thread (void)
 }
 
 static void
-leave_thread (void *unused)
+free_signal_stack (void)
 {
   stack_t current;
 
-  fnl_preload_disarm_thread ();
   if (self.memory == NULL || sigaltstack (NULL, &current) != 0)
     return;
 
@@ -95,6 +94,17 @@ leave_thread (void *unused)
       || sigaltstack (&(stack_t){ .ss_flags = SS_DISABLE }, NULL) == 0)
     munmap (self.memory, GUARD_SIZE + SIGNAL_STACK_SIZE);
   self.memory = NULL;
+}
+
+static void
+leave_thread (void *unused)
+{
+  if (!fnl_preload_begin_work ())
+    return;
+
+  fnl_preload_disarm_thread ();
+  free_signal_stack ();
+  fnl_preload_end_work ();
 }
 
 bool
@@ -110,7 +120,11 @@ run_thread (void *data)
   void *argument = ((Start *) data)->data;
 
   free (data);
-  fnl_preload_arm_thread ();
+  if (fnl_preload_begin_work ())
+    {
+      fnl_preload_arm_thread ();
+      fnl_preload_end_work ();
+    }
   return func (argument);
 }
 

@@ -134,7 +134,8 @@ map_mailbox (void)
   struct stat status;
   int fd;
 
-  if (value == NULL || sscanf (value, "%63s %63s", path, name) != 2)
+  if (value == NULL || sscanf (value, "%63s %63s", path, name) != 2
+      || fnl_preload_has_own_filter (path))
     return NULL;
 
   snprintf (target, sizeof target, "/memfd:%s (deleted)", name);
@@ -157,13 +158,16 @@ map_mailbox (void)
 static void
 enter_process (void)
 {
-  if (__atomic_load_n (&fnl_preload_mailbox->is_closed, __ATOMIC_RELAXED))
+  fnl_preload_forget_other_threads ();
+  if (__atomic_load_n (&fnl_preload_mailbox->is_closed, __ATOMIC_RELAXED)
+      || !fnl_preload_begin_work ())
     return;
 
   outdate_maps ();
   fnl_preload_take_signal ();
   fnl_preload_post (0, NULL);
   fnl_preload_arm_thread ();
+  fnl_preload_end_work ();
 }
 
 static void

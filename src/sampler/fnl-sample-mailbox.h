@@ -38,10 +38,11 @@ typedef struct
 /* All but `period` and `slots` is atomic. */
 typedef struct
 {
-  int64_t period;     /* nanoseconds of CPU time */
-  uint32_t is_closed; /* the recording has ended */
-  uint32_t n_lost;    /* samples that found no free slot */
-  uint32_t n_unarmed; /* threads that got no timer */
+  int64_t period;       /* nanoseconds of CPU time */
+  uint32_t is_closed;   /* the recording has ended */
+  uint32_t n_lost;      /* samples that found no free slot */
+  uint32_t n_unarmed;   /* threads that got no timer */
+  uint32_t n_sandboxed; /* processes that are no longer sampled, since they set up a sandbox */
 
   /* Grows when code may have been unmapped. See fnl_mailbox_get_version(). */
   uint32_t maps_versions[FNL_MAILBOX_N_VERSIONS];

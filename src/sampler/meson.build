@@ -4,6 +4,7 @@ sampler_include = include_directories('.')
 # Its signal handler must not run the lazy binder, and its wrappers rely on tail calls to stay out
 # of the program's stacks.
 fenceline_sampler = shared_module('fenceline-sampler',
+  'fnl-preload-sandbox.c',
   'fnl-preload-signal.c',
   'fnl-preload-threads.c',
   'fnl-preload.c',

@@ -205,6 +205,7 @@ report_counts (FnlTimerCapture *self)
 {
   guint32 n_lost = __atomic_exchange_n (&self->mailbox->n_lost, 0, __ATOMIC_RELAXED);
   guint32 n_unarmed = __atomic_exchange_n (&self->mailbox->n_unarmed, 0, __ATOMIC_RELAXED);
+  guint32 n_sandboxed = __atomic_exchange_n (&self->mailbox->n_sandboxed, 0, __ATOMIC_RELAXED);
 
   if (n_lost > 0)
     fnl_tracker_report_lost (self->tracker, n_lost);
@@ -212,6 +213,10 @@ report_counts (FnlTimerCapture *self)
     fnl_problem_log_add (self->tracker->problems, "thread-without-timer", FNL_PROBLEM_LOSS,
                          n_unarmed,
                          N_ ("A thread has no samples, since the system refused it a timer"));
+  if (n_sandboxed > 0)
+    fnl_problem_log_add (
+        self->tracker->problems, "process-sandboxed", FNL_PROBLEM_LOSS, n_sandboxed,
+        N_ ("A process has no samples after it began to set up a sandbox, which might have ended it for the timer sampler’s system calls"));
 }
 
 void

@@ -4,9 +4,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -310,6 +313,42 @@ do_plugins (void)
     }
 }
 
+static void *
+work_in_thread (void *unused)
+{
+  child_work ();
+  return NULL;
+}
+
+/* The filter kills for the calls of the timer sampler, in all threads, in a child and after exec.
+ */
+static KEPT void
+do_sandbox (void)
+{
+  struct sock_filter rules[] = {
+    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 3, 0),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_timer_create, 2, 0),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_timer_delete, 1, 0),
+    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+  };
+  pthread_t earlier;
+
+  light_work ();
+  earlier = start_small_thread (work_in_thread);
+  usleep (20000);
+
+  CHECK (prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+  CHECK (syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
+                  &(struct sock_fprog){ sizeof rules / sizeof *rules, rules })
+         == 0);
+
+  pthread_join (start_small_thread (work_in_thread), NULL);
+  pthread_join (earlier, NULL);
+  do_family ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -322,6 +361,7 @@ main (int argc, char **argv)
     { "awkward", do_awkward }, { "crowd", do_crowd },     { "crowd-forever", do_crowd_forever },
     { "secret", do_secret },   { "deep", do_deep },       { "flood", do_flood },
     { "vanish", do_vanish },   { "plugins", do_plugins }, { "forever", do_forever },
+    { "sandbox", do_sandbox },
   };
 
   for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++)

@@ -133,6 +133,16 @@ test_vanished (void)
   g_assert_cmpfloat (get_running (session, "*heavy_work*"), ==, 0);
 }
 
+/* The program would be killed if the timer sampler went on within its sandbox. */
+static void
+test_sandbox (void)
+{
+  g_autoptr (FnlSession) session = record_session (FNL_TEST_PERF_REFUSED, "-- " PROGRAM " sandbox");
+
+  g_assert_true (has_problem (session, "process-sandboxed"));
+  g_assert_cmpfloat (get_running (session, "*;do_sandbox;light_work*"), >, 50);
+}
+
 static FnlSession *
 attach_to (FnlTestPerf perf, const char *scenario, FnlTestRun **run)
 {
@@ -195,4 +205,5 @@ test_sampling_add_program_tests (void)
   add_for_both ("attach", test_attach);
   add_for_both ("attach-crowd", test_attach_crowd);
   g_test_add_func ("/sampling/refused/vanished", test_vanished);
+  g_test_add_func ("/sampling/refused/sandbox", test_sandbox);
 }
