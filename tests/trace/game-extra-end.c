@@ -4,8 +4,8 @@
  * STYLE is how it calls the library: see `styles`. SPOTS is a bit mask of the spots in a frame that
  * have an extra end, and FRAMES one of the frames that do. OUTER is what is around all frames:
  * "none", "macro", "level" for a hand-begun scope, "long-level", whose end the library cannot
- * wait for, or "second-long-level", which follows an extra end. With "phases" it plays no frames,
- * and makes no mistake: see play_phases().
+ * wait for, "second-long-level", which follows an extra end, or "deep" for a recursion. With
+ * "phases" it plays no frames, and makes no mistake: see play_phases().
  *
  * Times are made up, so that they are exact. A frame of 16 ms has an Update of 8 ms with two Jobs
  * of 2 ms, and a Render of 3 ms. */
@@ -16,6 +16,7 @@
 #include <time.h>
 
 #define N_FRAMES 6
+#define N_DEEP_LEVELS 100
 #define MILLISECOND 1000000
 #define DOUBLED_END (1u << 6) /* a spot with no work between the extra end and the right one */
 
@@ -164,6 +165,18 @@ play (unsigned long faulty_spots, unsigned long faulty_frames, bool flushes)
     }
 }
 
+/* Opens @depth Levels around the frames. */
+static NOINLINE void
+recurse (int depth, unsigned long faulty_spots, unsigned long faulty_frames)
+{
+  BEGIN ("Level");
+  if (depth > 1)
+    recurse (depth - 1, faulty_spots, faulty_frames);
+  else
+    play (faulty_spots, faulty_frames, false);
+  END ();
+}
+
 static NOINLINE void
 start_render_phase (bool ends_last_phase)
 {
@@ -212,6 +225,8 @@ main (int argc, char **argv)
 
   if (strcmp (argv[4], "phases") == 0)
     play_phases ();
+  else if (strcmp (argv[4], "deep") == 0)
+    recurse (N_DEEP_LEVELS, faulty_spots, faulty_frames);
   else if (strstr (argv[4], "level") != NULL)
     {
       BEGIN ("Level");

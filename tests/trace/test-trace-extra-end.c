@@ -6,6 +6,7 @@
 #include "fnl-test-game.h"
 
 #define N_FRAMES 6
+#define N_DEEP_LEVELS 100
 #define N_SPOTS 6
 #define FIRST_FRAME 0x01
 #define LATE_FRAME 0x08
@@ -87,7 +88,8 @@ play (const char *style, guint spots, guint frames, const char *outer)
 static guint
 count_scopes (const char *outer)
 {
-  return 5 * N_FRAMES + g_str_has_suffix (outer, "level");
+  return 5 * N_FRAMES
+         + (g_str_equal (outer, "deep") ? N_DEEP_LEVELS : g_str_has_suffix (outer, "level"));
 }
 
 /* The first spot is in a Job, which runs twice in a frame. */
@@ -121,8 +123,17 @@ test_no_mistake (void)
 {
   for (const char *const *style = LINES ("direct", "unnamed", "wrapper", "real-clock"); *style;
        style++)
-    for (const char *const *outer = LINES ("none", "macro", "level", "long-level"); *outer; outer++)
+    for (const char *const *outer = LINES ("none", "macro", "level", "long-level", "deep"); *outer;
+         outer++)
       assert_all_right (*style, 0, 0, *outer);
+}
+
+/* The surplus shows only after far more scopes have ended than a first look ahead takes in. */
+static void
+test_deep (void)
+{
+  for (guint spot = 0; spot < N_SPOTS; spot++)
+    assert_all_right ("helper", 1u << spot, LATE_FRAME, "deep");
 }
 
 static void
@@ -254,6 +265,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/extra-end/no-mistake", test_no_mistake);
   g_test_add_func ("/extra-end/correct-phases", test_correct_phases);
+  g_test_add_func ("/extra-end/deep", test_deep);
   g_test_add_func ("/extra-end/long-level", test_long_level);
   g_test_add_func ("/extra-end/real-clock", test_real_clock);
   g_test_add_func ("/extra-end/doubled", test_doubled_end);

@@ -16,12 +16,19 @@
 #define MAX_ANCESTORS 16
 #define MAX_SURPLUSES 16
 
+/* A walk starts with this many of the innermost open scopes, so that it costs no more in a deep
+ * recursion. If they all end, it is repeated with four times as many. */
+#define FIRST_REACH 4
+
 /* One look ahead, over the hand-begun scopes that no macro's scope separates from the first end. */
 typedef struct
 {
   FnlTraceThread *thread;
   FnlTraceCursor *cursor;
   const FnlTraceClock *clock;
+  size_t reach;      /* how many of the open scopes may become nodes */
+  bool is_partial;   /* there are more open scopes than that */
+  bool needs_reach;  /* the walk has stopped without a verdict, for lack of those */
   int32_t n_initial; /* the first nodes are the scopes that were open at the start */
   int32_t n_nodes;
   int32_t top;          /* the innermost open node, or FNL_TRACE_NO_PARENT */
@@ -306,7 +313,7 @@ pass_surplus (Walk *self, FnlTraceEnd end)
   return true;
 }
 
-/* Returns whether the walk has reached a verdict. */
+/* Returns whether the walk is over. */
 static bool
 pass_end (Walk *self)
 {
@@ -314,6 +321,9 @@ pass_end (Walk *self)
 
   if (*end.origin & FNL_TRACE_ORIGIN_EXTRA)
     return false;
+
+  if ((self->needs_reach = self->is_partial && self->top == 0))
+    return true;
 
   if (self->cursor->n_entries <= FNL_TRACE_CURSOR_MAX_ENTRIES / 2 && end.time > self->halfway_time)
     self->halfway_time = end.time;
@@ -364,7 +374,8 @@ is_still_patient (FnlTraceThread *thread, int64_t time, int64_t now, int64_t pat
   return thread->waiting_since > now - patience;
 }
 
-/* Leaves out one end, or accepts some. Returns false if it must wait for later entries instead. */
+/* Leaves out one end, accepts some, or sets `needs_reach`. Returns false if it must wait for later
+ * entries instead. */
 static bool
 judge_once (Walk *self, bool may_wait)
 {
@@ -374,8 +385,11 @@ judge_once (Walk *self, bool may_wait)
   int64_t patience = FNL_TRACE_PATIENCE_NS;
   FnlTraceStep step;
 
-  while (depth > 0 && thread->scopes.open[depth - 1].tag == 0)
-    depth--;
+  while (depth > 0 && thread->scopes.open[depth - 1].tag == 0 && !self->is_partial)
+    if (thread->scopes.depth - depth < self->reach)
+      depth--;
+    else
+      self->is_partial = true;
   for (; depth < thread->scopes.depth; depth++)
     push (self, get_open_begin (thread, depth), thread->scopes.open[depth].start);
   self->n_initial = self->n_nodes;
@@ -414,14 +428,20 @@ fnl_trace_surplus_judge (FnlTraceThread *thread,
                          const FnlTraceClock *clock,
                          bool may_wait)
 {
-  for (int n_walks = 1; !(*first->origin & FNL_TRACE_ORIGIN_JUDGED); n_walks++)
+  size_t reach = FIRST_REACH;
+
+  for (int n_walks = 0; !(*first->origin & FNL_TRACE_ORIGIN_JUDGED);)
     {
       FnlTraceCursor cursor = *first;
-      Walk walk = { thread, &cursor, clock, .top = FNL_TRACE_NO_PARENT, .halfway_time = INT64_MIN };
+      Walk walk = {
+        thread, &cursor, clock, reach, .top = FNL_TRACE_NO_PARENT, .halfway_time = INT64_MIN
+      };
 
       if (!judge_once (&walk, may_wait))
         return false;
-      if (n_walks == MAX_WALKS)
+      if (walk.needs_reach)
+        reach *= 4;
+      else if (++n_walks == MAX_WALKS)
         *first->origin |= FNL_TRACE_ORIGIN_JUDGED;
     }
 
