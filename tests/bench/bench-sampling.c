@@ -7,7 +7,6 @@
 #include "fnl-bench.h"
 #include "fnl-test-game.h"
 #include "fnl-test-sampling.h"
-#include "fnl-wire-writer.h"
 #include "fnl/fnl-framer.h"
 
 #define N_ROUNDS 21
@@ -170,45 +169,16 @@ bench_against_perf (void)
   check_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]);
 }
 
-typedef struct
-{
-  double all;
-  double without_states;
-} Sizes;
-
-static void
-count_bytes (const guint8 *bytes, size_t size, void *total)
-{
-  *(double *) total += (double) size;
-}
-
-/* Each block is also written again without its thread states and waits. */
 static gboolean
-measure_block (const FnlFramedBlock *block, gpointer data, GError **error)
+measure_block (const FnlFramedBlock *block, gpointer total, GError **error)
 {
-  Sizes *sizes = data;
-  g_autoptr (GByteArray) scratch = g_byte_array_new ();
-  const guint8 *at = fnl_framed_block_unpack (block, scratch), *end = at + block->header.size;
-  FnlWireOutput output = { count_bytes, &sizes->without_states };
-  FnlWireFields record = { 0 };
-  FnlWireRecords rest;
+  if (block->header.type == FNL_WIRE_BLOCK_SAMPLES)
+    *(double *) total += FNL_WIRE_BLOCK_HEADER_SIZE + block->header.stored_size;
 
-  if (block->header.type != FNL_WIRE_BLOCK_SAMPLES)
-    return TRUE;
-
-  sizes->all += FNL_WIRE_BLOCK_HEADER_SIZE + block->header.stored_size;
-  fnl_wire_records_init (&rest, &output, FNL_WIRE_BLOCK_SAMPLES, 0);
-  while (at < end && (at = fnl_wire_parse_record (at, end, &record)) != NULL)
-    if (record.type != FNL_WIRE_TURN && record.type != FNL_WIRE_RUNNING
-        && record.type != FNL_WIRE_SAMPLED_WAIT)
-      fnl_wire_records_add (&rest, record.time,
-                            &(FnlWireRecord){ record.type, FNL_WIRE_MAX_NUMBERS,
-                                              FNL_WIRE_MAX_STRINGS, record.numbers, record.strings,
-                                              record.thread });
-  fnl_wire_records_flush (&rest);
   return TRUE;
 }
 
+/* The size is that of all the sampler's blocks: with stacks, names, thread states and waits. */
 static void
 bench_size (void)
 {
@@ -219,17 +189,15 @@ bench_size (void)
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
   g_autoptr (FnlSession) session = fnl_test_load (path);
   FnlSessionCounts counts = fnl_session_get_counts (session);
-  Sizes sizes = { 0 };
-  g_autoptr (FnlFramer) framer = fnl_framer_new (&funcs, &sizes);
+  double size = 0;
+  g_autoptr (FnlFramer) framer = fnl_framer_new (&funcs, &size);
 
   g_assert_true (fnl_framer_feed (framer, (const guint8 *) g_mapped_file_get_contents (file),
                                   g_mapped_file_get_length (file), NULL));
   g_print ("# %" G_GUINT64_FORMAT " samples, %" G_GUINT64_FORMAT " context switches\n",
            counts.stack_samples, counts.context_switches);
-  fnl_bench_report_limit ("a sample in the file, with stacks and names",
-                          sizes.without_states / (double) counts.stack_samples, "bytes", 16);
-  fnl_bench_report_limit ("the same with thread states and waits",
-                          sizes.all / (double) counts.stack_samples, "bytes", 16);
+  fnl_bench_report_limit ("a sample in the file, with all that the sampler adds",
+                          size / (double) counts.stack_samples, "bytes", 16);
 }
 
 int

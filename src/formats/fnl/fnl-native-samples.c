@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-activity-private.h"
 #include "fnl-native-private.h"
 
 /* Samples may come in a stream beside the game's own, whose reader has made the thread's track. */
@@ -86,48 +87,131 @@ define_stacks (FnlNativeReader *self, const FnlWireFields *record)
 }
 
 static void
-read_wait (FnlNativeReader *self, const FnlWireFields *record)
+add_wait (FnlNativeReader *self, FnlTrackId track, const FnlEntry *entry)
 {
-  guint64 holder = record->sampled_wait.holder;
-  FnlTrackId track = ensure_track (self, record->thread);
+  guint64 holder = entry->holder_and_guess >> 1;
   FnlSampledWait wait = {
-    .start = record->time,
-    .end = fnl_wire_to_optional (record->sampled_wait.end, record->time),
-    .stack = get_stack (self, record->sampled_wait.stack, FNL_CODE_UNKNOWN),
+    .start = entry->time,
+    .end = entry->kind == FNL_ENTRY_WAIT ? fnl_entry_get_end (entry) : FNL_TIME_NONE,
+    .stack = get_stack (self, entry->stack, FNL_CODE_UNKNOWN),
     .holder = holder != 0 ? ensure_track (self, holder) : FNL_ID_NONE,
-    .is_guess = record->sampled_wait.is_guess != 0,
+    .is_guess = (entry->holder_and_guess & 1) != 0,
   };
 
   fnl_builder_add_sampled_wait (self->builder, track, &wait);
 }
 
-static void
-add_running (FnlNativeReader *self, guint64 thread, FnlRange range)
+/* A result that does not fit is an invalid time, which the builder reports. */
+static FnlTime
+go_back (FnlTime time, guint64 length)
 {
-  fnl_track_writer_add_running (fnl_builder_get_track (self->builder, ensure_track (self, thread)),
-                                range);
+  return __builtin_sub_overflow (time, length, &time) ? G_MAXINT64 : time;
+}
+
+/* Adds the part of a turn, or of running, that no earlier entry has reported. */
+static void
+add_running (FnlNativeReader *self, FnlTrackId track, const FnlEntry *entry)
+{
+  if (entry->reported < entry->length)
+    fnl_track_writer_add_running (
+        fnl_builder_get_track (self->builder, track),
+        (FnlRange){ go_back (entry->time, entry->length - entry->reported), entry->time });
 }
 
 static void
-read_turn (FnlNativeReader *self, const FnlWireFields *record)
+add_turn (FnlNativeReader *self, guint32 thread, const FnlEntry *entry)
 {
-  guint64 wait = record->turn.wait, length = record->turn.length;
+  guint64 state = entry->core_and_state & ((1 << FNL_ENTRY_STATE_BITS) - 1);
   FnlContextSwitch turn = {
-    .ready = record->time,
-    .start = fnl_native_range (record, wait).end,
-    .end = fnl_native_range (record, fnl_size_add (wait, length)).end,
-    .thread = record->thread,
-    .waker = record->turn.waker,
-    .core = record->turn.core - 1,
-    .state = record->turn.state < FNL_N_LEFT_STATES ? record->turn.state : FNL_LEFT_UNKNOWN,
+    .start = go_back (entry->time, entry->length),
+    .end = entry->time,
+    .thread = thread,
+    .waker = entry->waker,
+    .core = (entry->core_and_state >> FNL_ENTRY_STATE_BITS) - 1,
+    .state = state < FNL_N_LEFT_STATES ? state : FNL_LEFT_UNKNOWN,
   };
 
-  if (record->turn.reported < length)
-    add_running (
-        self, record->thread,
-        (FnlRange){ fnl_native_range (record, fnl_size_add (wait, record->turn.reported)).end,
-                    turn.end });
+  turn.ready = go_back (turn.start, entry->wait);
   fnl_builder_restore_context_switch (self->builder, &turn);
+}
+
+/* The numbers of a record of activity that are still to be read. */
+typedef struct
+{
+  const guint8 *at;
+  const guint8 *end;
+  guint64 n_left;
+  guint64 unit;
+  FnlTime time;
+  guint64 stack;
+} EntryCursor;
+
+static gboolean
+take_number (EntryCursor *cursor, guint64 *number)
+{
+  return cursor->n_left-- > 0
+         && (cursor->at = fnl_wire_parse_varint (cursor->at, cursor->end, number)) != NULL;
+}
+
+/* Returns FALSE for an entry that is cut off or of an unknown kind. */
+static gboolean
+take_entry (EntryCursor *cursor, FnlEntry *entry)
+{
+  guint64 head;
+
+  if (!take_number (cursor, &head) || head % (1 << FNL_ENTRY_KIND_BITS) >= FNL_N_ENTRY_KINDS)
+    return FALSE;
+
+  *entry = (FnlEntry){ head % (1 << FNL_ENTRY_KIND_BITS),
+                       (FnlTime) ((guint64) cursor->time
+                                  + (guint64) fnl_wire_to_signed (head >> FNL_ENTRY_KIND_BITS)
+                                        * cursor->unit) };
+
+  for (guint i = 0; i < fnl_entry_shapes[entry->kind].n_lengths; i++)
+    if (!take_number (cursor, &entry->lengths[i])
+        || !g_uint64_checked_mul (&entry->lengths[i], entry->lengths[i], cursor->unit))
+      return FALSE;
+
+  for (guint i = 0; i < fnl_entry_shapes[entry->kind].n_values; i++)
+    if (!take_number (cursor, &entry->values[i]))
+      return FALSE;
+
+  if (fnl_entry_shapes[entry->kind].has_stack)
+    entry->stack = cursor->stack += (guint64) fnl_wire_to_signed (entry->stack);
+  cursor->time = fnl_entry_get_end (entry);
+
+  return TRUE;
+}
+
+static void
+read_activity (FnlNativeReader *self, const FnlWireFields *record)
+{
+  EntryCursor cursor = { .end = record->body_end, .time = record->time };
+  FnlTrackId track = ensure_track (self, record->thread);
+  FnlTime weight = FNL_ENTRY_FIRST_WEIGHT;
+  gboolean is_sound;
+  FnlEntry entry;
+
+  cursor.at = fnl_wire_parse_varint (record->body, cursor.end, &cursor.n_left);
+  is_sound = take_number (&cursor, &cursor.unit);
+
+  while (is_sound && cursor.n_left > 0 && (is_sound = take_entry (&cursor, &entry)))
+    if (entry.kind == FNL_ENTRY_SAMPLE)
+      fnl_builder_add_sample (self->builder, (FnlMoment){ entry.time, track }, weight,
+                              get_stack (self, entry.stack, FNL_CODE_UNKNOWN));
+    else if (entry.kind == FNL_ENTRY_WEIGHT)
+      weight = MIN (entry.weight, G_MAXUINT32);
+    else if (entry.kind == FNL_ENTRY_WAIT || entry.kind == FNL_ENTRY_OPEN_WAIT)
+      add_wait (self, track, &entry);
+    else
+      {
+        add_running (self, track, &entry);
+        if (entry.kind != FNL_ENTRY_RUNNING)
+          add_turn (self, record->thread, &entry);
+      }
+
+  if (!is_sound)
+    fnl_native_report_record (self, record);
 }
 
 void
@@ -135,20 +219,8 @@ fnl_native_read_sample_record (FnlNativeReader *self, const FnlWireFields *recor
 {
   switch (record->type)
     {
-    case FNL_WIRE_SAMPLE:
-      fnl_builder_add_sample (self->builder,
-                              (FnlMoment){ record->time, ensure_track (self, record->thread) },
-                              MIN (record->sample.weight, G_MAXUINT32),
-                              get_stack (self, record->sample.stack, FNL_CODE_UNKNOWN));
-      break;
-    case FNL_WIRE_SAMPLED_WAIT:
-      read_wait (self, record);
-      break;
-    case FNL_WIRE_TURN:
-      read_turn (self, record);
-      break;
-    case FNL_WIRE_RUNNING:
-      add_running (self, record->thread, fnl_native_range (record, record->length));
+    case FNL_WIRE_ACTIVITY:
+      read_activity (self, record);
       break;
     case FNL_WIRE_STACKS:
       define_stacks (self, record);

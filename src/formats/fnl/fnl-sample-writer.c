@@ -2,12 +2,26 @@
 
 #include "fnl-sample-writer.h"
 
+#include "fnl-activity-private.h"
+#include "fnl-basics.h"
 #include "fnl-id-map.h"
 
 /* With more stacks than this, the writer and its reader forget them all and start again. */
 #define MAX_KNOWN_STACKS (1 << 19)
 
+/* These keep a record within a block, and the step to an entry within a number. */
+#define MAX_ENTRIES 4096
+#define MAX_STEP (G_GINT64_CONSTANT (1) << 58)
+
 typedef FNL_WIRE_LAYOUT (stacks) StackChain;
+
+/* What a thread did that is not written yet. */
+typedef struct
+{
+  guint32 thread;
+  GArray *entries; /* FnlEntry */
+  FnlTime weight;  /* of the samples at the end of `entries` */
+} Activity;
 
 struct _FnlSampleWriter
 {
@@ -24,13 +38,26 @@ struct _FnlSampleWriter
   StackChain chain; /* new stacks that are not written yet; each is the caller of the next */
   guint chain_length;
 
+  GArray *activities; /* Activity */
+  FnlIdMap activity_indices;
   FnlIdMap running_ends; /* by thread: how far its open turn is written */
 };
+
+static void
+activity_clear (gpointer activity)
+{
+  g_array_unref (((Activity *) activity)->entries);
+}
 
 FnlSampleWriter *
 fnl_sample_writer_new (void)
 {
-  return g_new0 (FnlSampleWriter, 1);
+  FnlSampleWriter *self = g_new0 (FnlSampleWriter, 1);
+
+  self->activities = g_array_new (FALSE, TRUE, sizeof (Activity));
+  g_array_set_clear_func (self->activities, activity_clear);
+
+  return self;
 }
 
 void
@@ -38,6 +65,8 @@ fnl_sample_writer_free (FnlSampleWriter *self)
 {
   fnl_id_map_clear (&self->locations);
   fnl_id_map_clear (&self->stacks);
+  g_array_unref (self->activities);
+  fnl_id_map_clear (&self->activity_indices);
   fnl_id_map_clear (&self->running_ends);
   g_free (self);
 }
@@ -59,11 +88,86 @@ write_chain (FnlSampleWriter *self)
   self->chain_length = 0;
 }
 
-static void
-emit (FnlSampleWriter *self, FnlTime time, const FnlWireRecord *record)
+static FnlTime
+find_unit (const GArray *entries)
 {
+  FnlTime unit = FNL_MICROSECOND;
+
+  FNL_ARRAY_FOREACH (const FnlEntry, entry, entries)
+    if (entry->time % unit != 0 || entry->length % unit != 0 || entry->wait % unit != 0
+        || entry->reported % unit != 0)
+      unit = 1;
+
+  return unit;
+}
+
+static void
+write_activity (FnlSampleWriter *self, Activity *activity)
+{
+  g_autoptr (GArray) numbers = g_array_new (FALSE, FALSE, sizeof (guint64));
+  FnlTime unit = find_unit (activity->entries);
+  FnlTime start = g_array_index (activity->entries, FnlEntry, 0).time, time = start;
+  guint64 stack = 0;
+
+  g_array_append_val (numbers, unit);
+  FNL_ARRAY_FOREACH (FnlEntry, entry, activity->entries)
+    {
+      guint64 head =
+          fnl_wire_from_signed ((entry->time - time) / unit) << FNL_ENTRY_KIND_BITS | entry->kind;
+
+      time = fnl_entry_get_end (entry);
+      for (gsize i = 0; i < G_N_ELEMENTS (entry->lengths); i++)
+        entry->lengths[i] /= unit;
+
+      if (fnl_entry_shapes[entry->kind].has_stack)
+        {
+          guint64 distance = entry->stack - stack;
+
+          stack = entry->stack;
+          entry->stack = fnl_wire_from_signed ((gint64) distance);
+        }
+
+      g_array_append_val (numbers, head);
+      g_array_append_vals (numbers, entry->lengths, fnl_entry_shapes[entry->kind].n_lengths);
+      g_array_append_vals (numbers, entry->values, fnl_entry_shapes[entry->kind].n_values);
+    }
+
   write_chain (self);
-  fnl_wire_records_add (&self->records, time, record);
+  fnl_wire_records_add (&self->records, start,
+                        &(FnlWireRecord){ FNL_WIRE_ACTIVITY, numbers->len, 0,
+                                          (const guint64 *) numbers->data,
+                                          .thread = activity->thread });
+  g_array_set_size (activity->entries, 0);
+  activity->weight = FNL_ENTRY_FIRST_WEIGHT;
+}
+
+/* The activity of @thread, with room for entries at @time. */
+static Activity *
+prepare_activity (FnlSampleWriter *self, guint32 thread, FnlTime time)
+{
+  Activity *activity = fnl_id_map_ensure_record (&self->activity_indices, thread, self->activities);
+  FnlTime last;
+
+  if (activity->entries == NULL)
+    {
+      *activity = (Activity){ thread, g_array_new (FALSE, FALSE, sizeof (FnlEntry)),
+                              FNL_ENTRY_FIRST_WEIGHT };
+      return activity;
+    }
+
+  last =
+      fnl_entry_get_end (&g_array_index (activity->entries, FnlEntry, activity->entries->len - 1));
+  if (activity->entries->len >= MAX_ENTRIES || time / 2 - last / 2 > MAX_STEP
+      || last / 2 - time / 2 > MAX_STEP)
+    write_activity (self, activity);
+
+  return activity;
+}
+
+static void
+add_entry (FnlSampleWriter *self, guint32 thread, FnlEntry entry)
+{
+  g_array_append_val (prepare_activity (self, thread, entry.time)->entries, entry);
 }
 
 void
@@ -85,6 +189,11 @@ fnl_sample_writer_begin (FnlSampleWriter *self, FnlWireOutput *output, gboolean 
 void
 fnl_sample_writer_end (FnlSampleWriter *self)
 {
+  FNL_ARRAY_FOREACH (Activity, activity, self->activities)
+    write_activity (self, activity);
+  g_array_set_size (self->activities, 0);
+  fnl_id_map_clear (&self->activity_indices);
+
   write_chain (self);
   fnl_wire_records_flush (&self->records);
 }
@@ -150,10 +259,13 @@ fnl_sample_writer_add_sample (FnlSampleWriter *self,
                               FnlTime weight,
                               guint64 stack)
 {
-  emit (self, time,
-        FNL_WIRE_RECORD (FNL_WIRE_SAMPLE,
-                         FNL_WIRE_FIELDS (sample, .weight = weight, .stack = stack),
-                         .thread = thread));
+  Activity *activity = prepare_activity (self, thread, time);
+
+  if (weight != activity->weight)
+    g_array_append_vals (activity->entries, &(FnlEntry){ FNL_ENTRY_WEIGHT, time, .weight = weight },
+                         1);
+  activity->weight = weight;
+  g_array_append_vals (activity->entries, &(FnlEntry){ FNL_ENTRY_SAMPLE, time, .stack = stack }, 1);
 }
 
 void
@@ -164,13 +276,11 @@ fnl_sample_writer_add_wait (FnlSampleWriter *self,
                             guint32 holder,
                             gboolean is_guess)
 {
-  guint64 end = fnl_wire_from_optional (range.end != FNL_TIME_NONE, range.end, range.start);
-
-  emit (self, range.start,
-        FNL_WIRE_RECORD (FNL_WIRE_SAMPLED_WAIT,
-                         FNL_WIRE_FIELDS (sampled_wait, .end = end, .stack = stack,
-                                          .holder = holder, .is_guess = is_guess),
-                         .thread = thread));
+  add_entry (self, thread,
+             (FnlEntry){ range.end != FNL_TIME_NONE ? FNL_ENTRY_WAIT : FNL_ENTRY_OPEN_WAIT,
+                         range.start, .length = fnl_wire_length (range.start, range.end),
+                         .stack = stack,
+                         .holder_and_guess = (guint64) holder << 1 | (is_guess ? 1 : 0) });
 }
 
 /* Where the part of @range starts that fnl_sample_writer_add_running() has not written. A reader
@@ -186,23 +296,19 @@ find_unreported (const FnlSampleWriter *self, guint32 thread, FnlRange range)
 void
 fnl_sample_writer_add_turn (FnlSampleWriter *self, const FnlContextSwitch *turn)
 {
-  FnlTime ready = turn->ready != FNL_TIME_NONE ? MIN (turn->ready, turn->start) : turn->start;
-  FnlTime unreported = find_unreported (self, turn->thread, (FnlRange){ turn->start, turn->end });
-  const FNL_WIRE_LAYOUT (turn) fields = {
-    .wait = turn->start - ready,
-    .length = fnl_wire_length (turn->start, turn->end),
-    .core = (guint32) (turn->core + 1),
-    .state = turn->state,
-    .reported = fnl_wire_length (turn->start, unreported),
+  FnlRange range = { turn->start, MAX (turn->start, turn->end) };
+  FnlEntry entry = {
+    .time = range.end,
+    .length = fnl_range_length (range),
+    .wait = turn->ready != FNL_TIME_NONE ? fnl_wire_length (turn->ready, turn->start) : 0,
+    .reported = fnl_wire_length (turn->start, find_unreported (self, turn->thread, range)),
+    .core_and_state = (guint64) (guint32) (turn->core + 1) << FNL_ENTRY_STATE_BITS | turn->state,
     .waker = turn->waker,
   };
-  guint n_numbers = fields.reported != 0 || fields.waker != 0 ? sizeof fields / sizeof (guint64)
-                                                              : FNL_WIRE_INDEX (turn, reported);
 
+  entry.kind = entry.reported != 0 || entry.waker != 0 ? FNL_ENTRY_FULL_TURN : FNL_ENTRY_TURN;
   fnl_id_map_remove (&self->running_ends, turn->thread);
-  emit (self, ready,
-        &(FnlWireRecord){ FNL_WIRE_TURN, n_numbers, 0, (const guint64 *) &fields,
-                          .thread = turn->thread });
+  add_entry (self, turn->thread, entry);
 }
 
 void
@@ -213,7 +319,6 @@ fnl_sample_writer_add_running (FnlSampleWriter *self, guint32 thread, FnlRange r
     return;
 
   fnl_id_map_insert (&self->running_ends, thread, range.end);
-  emit (self, range.start,
-        FNL_WIRE_RECORD (FNL_WIRE_RUNNING, FNL_WIRE_NUMBERS (fnl_range_length (range)),
-                         .thread = thread));
+  add_entry (self, thread,
+             (FnlEntry){ FNL_ENTRY_RUNNING, range.end, .length = fnl_range_length (range) });
 }

@@ -1,7 +1,7 @@
 /* Writes stack samples and thread states as .fnl blocks, for a sampler and for the exporter.
  *
  * Threads are given by their ids in the stream, which for a game are the system's. Records may come
- * in any order of time. */
+ * in any order of time. Times in whole microseconds take the least room. */
 
 #pragma once
 

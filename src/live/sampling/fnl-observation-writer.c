@@ -73,11 +73,17 @@ write_name (FnlObservationWriter *self, const FnlObservation *observation, GPid 
                                  observation->name.pid != game ? group : NULL);
 }
 
+/* Moves @time to the game's clock. Whole microseconds are exact enough, and take less room. */
+static FnlTime
+convert (FnlTime time, FnlTime offset)
+{
+  return time != FNL_TIME_NONE ? (time + offset) / FNL_MICROSECOND * FNL_MICROSECOND : time;
+}
+
 static FnlRange
 shift (FnlRange range, FnlTime offset)
 {
-  return (FnlRange){ range.start + offset,
-                     range.end != FNL_TIME_NONE ? range.end + offset : FNL_TIME_NONE };
+  return (FnlRange){ convert (range.start, offset), convert (range.end, offset) };
 }
 
 static void
@@ -95,9 +101,9 @@ write_observation (FnlObservationWriter *self,
       break;
 
     case FNL_OBSERVED_SAMPLE:
-      fnl_sample_writer_add_sample (self->writer, observation->thread,
-                                    observation->sample.time + offset, observation->sample.weight,
-                                    write_stack (self, observation->stack));
+      fnl_sample_writer_add_sample (
+          self->writer, observation->thread, convert (observation->sample.time, offset),
+          observation->sample.weight, write_stack (self, observation->stack));
       break;
 
     case FNL_OBSERVED_WAIT:
@@ -109,9 +115,9 @@ write_observation (FnlObservationWriter *self,
 
     case FNL_OBSERVED_TURN:
       turn = observation->turn;
-      turn.ready += offset;
-      turn.start += offset;
-      turn.end += offset;
+      turn.ready = convert (turn.ready, offset);
+      turn.start = convert (turn.start, offset);
+      turn.end = convert (turn.end, offset);
       fnl_sample_writer_add_turn (self->writer, &turn);
       break;
 

@@ -82,6 +82,8 @@ fnl_wire_parse_record (const uint8_t *in, const uint8_t *end, FnlWireFields *fie
   if (in == NULL || size > (uint64_t) (end - in) || !parse_body (in, in + size, fields))
     return NULL;
 
+  fields->body = in;
+  fields->body_end = in + size;
   fields->time = (int64_t) ((uint64_t) fields->time + (uint64_t) fnl_wire_to_signed (delta));
   return in + size;
 }

@@ -141,14 +141,12 @@ typedef enum
   FNL_WIRE_LISTED_PASS = 84,
   FNL_WIRE_CONTEXT_SWITCH = 85,
 
-  /* In blocks of samples, which may also have FNL_WIRE_RUNNING */
+  /* In blocks of samples */
   FNL_WIRE_STACKS_START = 88,
   FNL_WIRE_LOCATION = 89,
   FNL_WIRE_STACKS = 90,
   FNL_WIRE_SAMPLED_THREAD = 91,
-  FNL_WIRE_SAMPLE = 92,
-  FNL_WIRE_SAMPLED_WAIT = 93,
-  FNL_WIRE_TURN = 94,
+  FNL_WIRE_ACTIVITY = 92,
 
   /* Alone in a block of its own, wherever a program starts to write to a file */
   FNL_WIRE_PROGRAM = 104,
@@ -219,6 +217,7 @@ typedef struct
   uint64_t type;
   uint64_t thread;
   int64_t time; /* the wire has the step from the record before, so start a block with 0 */
+  const uint8_t *body, *body_end; /* in the input, for a record with more numbers than fit here */
   union
   {
     uint64_t numbers[FNL_WIRE_MAX_NUMBERS];
@@ -257,9 +256,6 @@ typedef struct
     struct { uint64_t wait, length, thread, waker, core, state; } context_switch;
     struct { uint64_t id, flags, line; } location;
     struct { uint64_t first_id, caller_distance, locations[FNL_WIRE_MAX_NUMBERS - 2]; } stacks;
-    struct { uint64_t weight, stack; } sample;
-    struct { uint64_t end, stack, holder, is_guess; } sampled_wait;
-    struct { uint64_t wait, length, core, state, reported, waker; } turn;
     struct { uint64_t version, type, kinds, enabled; } command;
   };
   union

@@ -217,6 +217,51 @@ test_flight_recorder (void)
   g_assert_cmpuint (kept->samples.locations.end, <, whole->samples.locations.end / 8);
 }
 
+/* Times in whole microseconds, others, and steps as long as there can be. */
+static void
+test_times_survive (void)
+{
+  static const FnlTime steps[] = { 3 * FNL_MICROSECOND, 1001, FNL_TIME_LIMIT / 3 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (steps); i++)
+    {
+      g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+      FnlTrackId thread = fnl_test_add_thread (builder, "Main", THREAD);
+      g_autoptr (FnlSession) session = NULL;
+      g_autoptr (FnlSession) copy = NULL;
+
+      for (FnlTime n = -1; n <= 0; n++)
+        {
+          fnl_builder_add_sample (builder, (FnlMoment){ n * steps[i], thread }, 7 - n,
+                                  fnl_test_intern_stack (builder, "main;work"));
+          fnl_test_add_blocked (builder, thread, (FnlRange){ n * steps[i], (n + 1) * steps[i] },
+                                "main;libc!read", FNL_ID_NONE);
+        }
+      session = fnl_builder_finish (builder);
+      copy = test_fnl_round_trip (session, FNL_RANGE_ALL, FNL_EXPORT_FNL);
+
+      g_assert_cmpuint (fnl_samples_count (&copy->samples), ==, 2);
+      fnl_test_assert_same_session (session, copy, FNL_DUMP_ALL & ~FNL_DUMP_SUMMARY);
+    }
+}
+
+static void
+test_cut_entry (void)
+{
+  g_auto (Stream) stream = { 0 };
+  g_autoptr (FnlSession) session = NULL;
+
+  /* A unit, a whole sample, and a wait that lacks its fields. */
+  stream_init (&stream);
+  fnl_wire_write_record (
+      &stream.output, FNL_WIRE_BLOCK_SAMPLES, 5,
+      FNL_WIRE_RECORD (FNL_WIRE_ACTIVITY, FNL_WIRE_NUMBERS (1, 0, 0, 5, 1), .thread = THREAD));
+  session = finish (&stream, 10);
+
+  assert_samples (session, "[unknown code]\n");
+  g_assert_true (fnl_session_is_lossy (session));
+}
+
 static void
 test_json_says_what_it_lacks (void)
 {
@@ -239,5 +284,7 @@ test_fnl_add_sample_tests (void)
   g_test_add_func ("/fnl/samples/stream", test_stream);
   g_test_add_func ("/fnl/samples/lost-block", test_lost_block_gives_no_wrong_name);
   g_test_add_func ("/fnl/samples/flight-recorder", test_flight_recorder);
+  g_test_add_func ("/fnl/samples/times", test_times_survive);
+  g_test_add_func ("/fnl/samples/cut-entry", test_cut_entry);
   g_test_add_func ("/fnl/samples/json", test_json_says_what_it_lacks);
 }

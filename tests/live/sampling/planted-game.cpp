@@ -26,6 +26,16 @@ using Clock = std::chrono::steady_clock;
 #define KEPT __attribute__ ((noipa, optimize ("no-optimize-sibling-calls")))
 #endif
 
+/* The thread's CPU time, so that a busy machine does not take from the work. */
+static inline __attribute__ ((always_inline)) std::chrono::nanoseconds
+get_cpu_time ()
+{
+  timespec now;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
+  return std::chrono::seconds (now.tv_sec) + std::chrono::nanoseconds (now.tv_nsec);
+}
+
 /* A macro, so that the time is the function's own and not that of an inlined one. */
 #define COMPUTE_FOR(length)                                                                        \
   for (auto end = Clock::now () + (length); Clock::now () < end;)                                  \
@@ -43,7 +53,8 @@ static std::mutex asset_mutex;
 static KEPT void
 rebuild_navmesh ()
 {
-  COMPUTE_FOR (hitch_length);
+  for (auto until = get_cpu_time () + hitch_length; get_cpu_time () < until;)
+ COMPUTE_FOR (1ms);
 }
 
 struct AI
@@ -69,9 +80,7 @@ spawn_particles ()
 {
   constexpr size_t size = 40 << 20, page = 4096;
 
-  for (auto end = Clock::now () + hitch_length; Clock::now () < end;)
-    {
-      auto *particles = static_cast<volatile char *> (malloc (size));
+  for (auto end = get_cpu_time () + hitch_length; get_cpu_time () < end;) { auto *particles = static_cast<volatile char *> (malloc (size));
 
       for (size_t at = 0; at < size; at += page)
         for (size_t i = 0; i < page; i += 8)

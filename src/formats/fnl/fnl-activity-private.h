@@ -1,0 +1,73 @@
+/* The entries of a record of activity, which packs the samples, turns and waits of one thread.
+ * docs/fnl-format.md is the specification. */
+
+#pragma once
+
+#include "fnl-time.h"
+
+typedef enum
+{
+  FNL_ENTRY_SAMPLE,
+  FNL_ENTRY_WEIGHT,
+  FNL_ENTRY_TURN,
+  FNL_ENTRY_FULL_TURN,
+  FNL_ENTRY_RUNNING,
+  FNL_ENTRY_WAIT,
+  FNL_ENTRY_OPEN_WAIT,
+  FNL_N_ENTRY_KINDS,
+} FnlEntryKind;
+
+#define FNL_ENTRY_KIND_BITS 3
+#define FNL_ENTRY_STATE_BITS 2
+
+/* What a sample stands for until an FNL_ENTRY_WEIGHT says otherwise. */
+#define FNL_ENTRY_FIRST_WEIGHT FNL_MILLISECOND
+
+typedef struct
+{
+  FnlEntryKind kind;
+  FnlTime time; /* the start of a wait, and the end of a turn or of running */
+  union
+  {
+    guint64 lengths[3];
+    struct
+    {
+      guint64 length, wait, reported;
+    };
+  };
+  union
+  {
+    guint64 values[2];
+    guint64 weight;
+    struct
+    {
+      guint64 stack, holder_and_guess;
+    };
+    struct
+    {
+      guint64 core_and_state, waker;
+    };
+  };
+} FnlEntry;
+
+static const struct
+{
+  guint8 n_lengths;
+  guint8 n_values;
+  guint8 has_stack; /* which is stored as its distance from the stack before */
+} fnl_entry_shapes[FNL_N_ENTRY_KINDS] G_GNUC_UNUSED = {
+  [FNL_ENTRY_SAMPLE] = { 0, 1, TRUE },
+  [FNL_ENTRY_WEIGHT] = { 0, 1 },
+  [FNL_ENTRY_TURN] = { 2, 1 },
+  [FNL_ENTRY_FULL_TURN] = { 3, 2 },
+  [FNL_ENTRY_RUNNING] = { 1, 0 },
+  [FNL_ENTRY_WAIT] = { 1, 2, TRUE },
+  [FNL_ENTRY_OPEN_WAIT] = { 0, 2, TRUE },
+};
+
+/* The time that the next entry counts from. */
+static inline FnlTime
+fnl_entry_get_end (const FnlEntry *entry)
+{
+  return (FnlTime) ((guint64) entry->time + (entry->kind == FNL_ENTRY_WAIT ? entry->length : 0));
+}
