@@ -25,6 +25,8 @@
 #include "gpu/fnl-fences.h"
 #include "gpu/fnl-pass-tables.h"
 #include "gpu/fnl-queue-idle.h"
+#include "samples/fnl-functions.h"
+#include "stacks/fnl-stack-tree.h"
 #include "state/fnl-timeline-controls.h"
 #include "tasks/fnl-task-path.h"
 #include "tasks/fnl-task-table.h"
@@ -104,6 +106,22 @@ use_frames (FnlSession *session)
   fnl_fuzz_use_table (fnl_table_ref (comparison->timers));
   fnl_fuzz_use_table (fnl_limiter_table_new (session, limits, ALL));
   fnl_fuzz_use_table (fnl_hitch_table_new (session, ALL, FNL_DEFAULT_BUDGET));
+}
+
+static void
+use_samples (FnlSession *session)
+{
+  const FnlStackOptions options = { .samples = { FNL_SAMPLES_ALL } };
+  g_autoptr (FnlStackTree) tree = NULL;
+
+  if (!fnl_samples_has_any (&session->samples))
+    return;
+
+  tree = fnl_stack_tree_new (session, &FNL_QUERY_ALL, &options, NULL, NULL);
+  fnl_fuzz_use_table (fnl_stack_table_new (tree));
+  fnl_fuzz_use_table (
+      fnl_function_table_new (session, &FNL_QUERY_ALL, &options.samples, NULL, NULL));
+  fnl_fuzz_use_table (fnl_limiting_function_table_new (session, ALL, NULL, NULL, NULL));
 }
 
 static void
@@ -231,6 +249,7 @@ fnl_fuzz_use_session (FnlSession *session, const char *scratch)
 {
   use_timers (session);
   use_frames (session);
+  use_samples (session);
   use_frame_stats (session);
   use_gpu (session);
   use_export (session, scratch);
