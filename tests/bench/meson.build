@@ -46,6 +46,14 @@ benchmark('fnl',
   kwargs: benchmark_defaults,
 )
 
+benchmark('tracy',
+  executable('bench-tracy', 'bench-tracy.c',
+             c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+             dependencies: [bench_game_dep, mock_tracy_dep]),
+  depends: fenceline_cli,
+  kwargs: benchmark_defaults,
+)
+
 benchmark('growth',
   executable('bench-growth', 'bench-growth.c',
              c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
