@@ -24,7 +24,7 @@ test_app = executable('test-app',
     '-DAPP_PATH="@0@"'.format(fenceline_app.full_path()),
     '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
   ],
-  dependencies: [test_game_dep, test_session_dep, test_ui_dep, test_vulkan_dep],
+  dependencies: [mock_tracy_dep, test_game_dep, test_session_dep, test_ui_dep, test_vulkan_dep],
 )
 
 test('app', test_app, depends: [test_game, test_vulkan_depends, fenceline_app, fenceline_demo, fenceline_layer, fenceline_sampler],

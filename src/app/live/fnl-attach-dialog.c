@@ -1,4 +1,5 @@
-/* The dialog that attaches to a game: on this computer, over TCP, or made with Unreal Engine. */
+/* The dialog that attaches to a game: on this computer, over TCP, instrumented for Tracy, or made
+ * with Unreal Engine. */
 
 #include "config.h"
 
@@ -7,6 +8,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-sampling-group.h"
+#include "protocols/tracy/fnl-source-tracy.h"
+#include "tracy/stream/fnl-tracy-items.h"
 #include "widgets/fnl-notice.h"
 
 #define REFRESH_MILLISECONDS 500
@@ -17,11 +20,14 @@ struct _FnlAttachDialog
 
   GPtrArray *listed; /* FnlGame, one for each row */
   guint refresh_id;
+  FnlTracyDiscovery *tracy; /* NULL if its port cannot be had */
 
   FnlNotice *notice;
   GtkListBox *games;
   GtkEditable *process;
   FnlSamplingGroup *sampling;
+  GtkWidget *tracy_group;
+  GtkListBox *tracy_games;
   GtkEditable *address;
   GtkEditable *token;
   GtkEditable *unreal_address;
@@ -44,17 +50,47 @@ is_same_list (const GPtrArray *a, const GPtrArray *b)
 }
 
 static GtkWidget *
-create_row (const FnlGame *game)
+create_row (const char *title, const char *subtitle)
 {
-  g_autofree char *process = g_strdup_printf (_ ("Process %u"), game->pid);
   AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
                                     "title-lines", 1, NULL);
 
-  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), game->name);
-  adw_action_row_set_subtitle (row, process);
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), title);
+  adw_action_row_set_subtitle (row, subtitle);
   adw_action_row_add_suffix (row, gtk_image_new_from_icon_name ("go-next-symbolic"));
 
   return GTK_WIDGET (row);
+}
+
+static void
+remove_rows (GtkListBox *list)
+{
+  GtkListBoxRow *row;
+
+  while ((row = gtk_list_box_get_row_at_index (list, 0)) != NULL)
+    gtk_list_box_remove (list, GTK_WIDGET (row));
+}
+
+/* No row gets the focus here, since a stray Enter would use up the game's one connection. */
+static void
+list_tracy_games (FnlAttachDialog *self)
+{
+  const GPtrArray *games = fnl_tracy_discovery_get_games (self->tracy);
+
+  remove_rows (self->tracy_games);
+  for (guint i = 0; i < games->len; i++)
+    {
+      const FnlTracyGame *game = games->pdata[i];
+      const FnlTracyProtocol *protocol = fnl_tracy_find_protocol (game->protocol);
+      g_autofree char *subtitle =
+          protocol != NULL && protocol->release != NULL
+              ? g_strdup_printf ("%s:%u · Tracy %s", game->host, game->port, protocol->release)
+              : g_strdup_printf (_ ("%s:%u · Tracy’s protocol %u"), game->host, game->port, game->protocol);
+
+      gtk_list_box_append (self->tracy_games, create_row (game->name, subtitle));
+    }
+
+  gtk_widget_set_visible (self->tracy_group, games->len > 0);
 }
 
 static gboolean
@@ -62,15 +98,21 @@ refresh (gpointer data)
 {
   FnlAttachDialog *self = data;
   g_autoptr (GPtrArray) games = fnl_discover_games ();
-  GtkListBoxRow *row;
+  
+  if (self->tracy != NULL && fnl_tracy_discovery_update (self->tracy, g_get_monotonic_time ()))
+    list_tracy_games (self);
 
   if (is_same_list (self->listed, games))
     return G_SOURCE_CONTINUE;
 
-  while ((row = gtk_list_box_get_row_at_index (self->games, 0)) != NULL)
-    gtk_list_box_remove (self->games, GTK_WIDGET (row));
+  remove_rows (self->games);
   for (guint i = 0; i < games->len; i++)
-    gtk_list_box_append (self->games, create_row (games->pdata[i]));
+    {
+      const FnlGame *game = games->pdata[i];
+      g_autofree char *process = g_strdup_printf (_ ("Process %u"), game->pid);
+
+      gtk_list_box_append (self->games, create_row (game->name, process));
+    }
 
   /* Focus the first game, so that Enter attaches to it, unless the user is typing. */
   if (games->len > 0 && !GTK_IS_EDITABLE (gtk_window_get_focus (GTK_WINDOW (self))))
@@ -130,6 +172,17 @@ on_attach_process (FnlAttachDialog *self)
 }
 
 static void
+on_tracy_game_activated (FnlAttachDialog *self, GtkListBoxRow *row)
+{
+  const GPtrArray *games = fnl_tracy_discovery_get_games (self->tracy);
+  g_autoptr (GError) error = NULL;
+  FnlSource *source =
+      fnl_source_new_for_tracy_game (games->pdata[gtk_list_box_row_get_index (row)], &error);
+
+  attach (self, source, error);
+}
+
+static void
 on_launch (GtkWindow *dialog)
 {
   GtkWindow *parent = gtk_window_get_transient_for (dialog);
@@ -144,7 +197,7 @@ on_connect (FnlAttachDialog *self)
 {
   g_autofree char *address = fnl_dialog_dup_text (self->address);
   g_autoptr (GError) error = NULL;
-  FnlSource *source = fnl_source_new_for_tcp (address != NULL ? address : "",
+  FnlSource *source = fnl_source_new_for_any_tcp (address != NULL ? address : "",
                                               gtk_editable_get_text (self->token), &error);
 
   fnl_dialog_remember (self->address, "attach-address");
@@ -170,6 +223,7 @@ fnl_attach_dialog_dispose (GObject *object)
   FnlAttachDialog *self = FNL_ATTACH_DIALOG (object);
 
   g_clear_handle_id (&self->refresh_id, g_source_remove);
+  g_clear_pointer (&self->tracy, fnl_tracy_discovery_free);
   g_clear_pointer (&self->listed, g_ptr_array_unref);
 
   G_OBJECT_CLASS (fnl_attach_dialog_parent_class)->dispose (object);
@@ -187,12 +241,15 @@ fnl_attach_dialog_class_init (FnlAttachDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, games);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, process);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, sampling);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, tracy_group);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, tracy_games);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, address);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, token);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_address);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_control);
   gtk_widget_class_bind_template_callback (widget_class, on_game_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_attach_process);
+  gtk_widget_class_bind_template_callback (widget_class, on_tracy_game_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_connect);
   gtk_widget_class_bind_template_callback (widget_class, on_listen);
   gtk_widget_class_bind_template_callback (widget_class, on_launch);
@@ -201,6 +258,11 @@ fnl_attach_dialog_class_init (FnlAttachDialogClass *klass)
 static void
 fnl_attach_dialog_init (FnlAttachDialog *self)
 {
+  const char *group = g_getenv ("FENCELINE_NAMESPACE");
+
+  /* A namespace hides the games of others, and Tracy's usual port would list them all. */
+  self->tracy = fnl_tracy_discovery_new (group != NULL && *group != '\0' ? 0 : FNL_TRACY_PORT, NULL);
+
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_dialog_recall (self->process, "attach-process");
   fnl_dialog_recall (self->address, "attach-address");
@@ -209,4 +271,12 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
 
   refresh (self);
   self->refresh_id = g_timeout_add (REFRESH_MILLISECONDS, refresh, self);
+}
+
+guint16
+fnl_attach_dialog_get_tracy_port (FnlAttachDialog *self)
+{
+  g_return_val_if_fail (FNL_IS_ATTACH_DIALOG (self), 0);
+
+  return self->tracy != NULL ? fnl_tracy_discovery_get_port (self->tracy) : 0;
 }

@@ -19,6 +19,9 @@ struct _FnlDialogClass
 G_DECLARE_FINAL_TYPE (FnlAttachDialog, fnl_attach_dialog, FNL, ATTACH_DIALOG, FnlDialog)
 G_DECLARE_FINAL_TYPE (FnlLaunchDialog, fnl_launch_dialog, FNL, LAUNCH_DIALOG, FnlDialog)
 
+/* The UDP port on which the dialog listens for Tracy's broadcasts, or 0. */
+guint16 fnl_attach_dialog_get_tracy_port (FnlAttachDialog *self);
+
 FnlDialog *fnl_dialog_present (GType type, GtkWindow *parent);
 
 /* Closes the dialog, and emits "source-chosen" with @source, which it takes. */

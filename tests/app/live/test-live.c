@@ -5,10 +5,13 @@
 #include "test-app.h"
 
 #include "fnl-settings.h"
+#include "fnl-mock-tracy.h"
 #include "fnl-spool.h"
 #include "fnl-test-game.h"
+#include "fnl-test-tracy.h"
 #include "fnl-test-vulkan.h"
 #include "sampling/fnl-sampler.h"
+#include "live/fnl-dialog.h"
 
 static FnlSession *
 get_session (FnlWindow *window)
@@ -165,6 +168,46 @@ test_tcp_and_unreal (FnlWindow *window)
   fill ("token", "secret");
   fnl_ui_click ("connect_button");
   wait_for_frames (window, 1);
+}
+
+static void
+broadcast_tracy_game (guint16 port, const char *script)
+{
+  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_DATAGRAM, 0, NULL);
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.1", port);
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+
+  fnl_test_tracy_append (bytes, script);
+  g_socket_send_to (socket, address, (const char *) bytes->data, bytes->len, NULL, NULL);
+}
+
+static void
+test_tracy (FnlWindow *window)
+{
+  g_autoptr (FnlMockTracy) game = fnl_mock_tracy_new (76);
+  g_autofree char *greeting = NULL;
+  guint16 port;
+
+  fnl_mock_tracy_add (game, "70:1 1000000 0  70:1 17000000 0");
+  greeting = g_strdup_printf ("3:2 %s:2 76:4 42 5:4 '<Tracy> Game|':0",
+                              strchr (fnl_mock_tracy_start (game, FNL_MOCK_TRACY_WAITS, 1), ':') + 1);
+
+  fnl_ui_click ("attach_button");
+  port = fnl_attach_dialog_get_tracy_port (
+      FNL_ATTACH_DIALOG (gtk_widget_get_root (fnl_ui_find ("games"))));
+  broadcast_tracy_game (port, greeting);
+  broadcast_tracy_game (port, "3:2 1:2 90:4 43 5:4 'Newer Game|':0");
+  fnl_ui_click ("tracy_games/Newer Game");
+  fnl_ui_wait_until (says ("notice/message", "protocol 90"));
+  fnl_ui_screenshot ("live-attach-tracy");
+  g_assert_cmpuint (fnl_mock_tracy_count_handshakes (game), ==, 0);
+
+  fnl_ui_click ("tracy_games/<Tracy> Game");
+  fnl_ui_wait_until (get_session (window) != NULL && get_session (window)->frames[FNL_FRAME_GAME].end == 1);
+  g_assert_cmpuint (fnl_mock_tracy_count_handshakes (game), ==, 1);
+
+  fnl_ui_click ("stop_button");
+  fnl_ui_find ("live_bar/Ended, not saved");
 }
 
 static void
@@ -404,6 +447,7 @@ add_live_tests (void)
   fnl_ui_add_test ("/app/live/attach", test_attach);
   fnl_ui_add_test ("/app/live/commands", test_commands);
   fnl_ui_add_test ("/app/live/tcp-and-unreal", test_tcp_and_unreal);
+  fnl_ui_add_test ("/app/live/tracy", test_tracy);
   fnl_ui_add_test ("/app/live/launch", test_launch);
   fnl_ui_add_test ("/app/live/sample-launched", test_sample_launched);
   fnl_ui_add_test ("/app/live/sample-process", test_sample_process);
