@@ -237,6 +237,8 @@ add_block (const guint8 *bytes, size_t size, void *data)
   if (self->side_reader == NULL)
     {
       self->side_reader = fnl_native_format.create (self->builder, &default_options);
+      if (self->protocol->hosts_layer)
+        fnl_native_make_guest (self->side_reader);
       fnl_wire_write_header (&side);
     }
   g_byte_array_append (self->side_bytes, bytes, size);

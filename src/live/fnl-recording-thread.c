@@ -155,7 +155,9 @@ apply_flight_rules (Stream *self, FnlSession *session)
 static gboolean
 is_the_game (const Stream *self)
 {
-  return self->has_frames || !self->recording->source->class->awaits_frames;
+  const FnlSource *source = self->recording->source;
+
+  return self->has_frames || !source->class->awaits_frames || source->protocol->hosts_layer;
 }
 
 /* Hands @session to the owner as the newest snapshot. Takes ownership of it. */
@@ -207,7 +209,8 @@ send_replies (Stream *self)
   g_mutex_lock (&recording->mutex);
   for (FnlTraceCommand *command; (command = g_queue_pop_head (&recording->commands)) != NULL;
        g_free (command))
-    recording->source->protocol->send_command (self->connection, command);
+    if (recording->source->protocol->send_command != NULL)
+      recording->source->protocol->send_command (self->connection, command);
   g_mutex_unlock (&recording->mutex);
 
   if (replies->len > 0)

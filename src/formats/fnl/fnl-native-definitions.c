@@ -10,10 +10,9 @@
 /* Sites below this are looked up in an array. */
 #define SMALL_SITE_LIMIT 65536
 
-FnlNativeTrack *
-fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name)
+static FnlNativeTrack *
+ensure_record (FnlNativeReader *self, FnlTrackKind kind, FnlTrackWriter *writer)
 {
-  FnlTrackWriter *writer = fnl_builder_add_track (self->builder, kind, name);
   FnlTrackId id = fnl_track_writer_get_id (writer);
 
   if (id >= self->tracks->len)
@@ -32,6 +31,12 @@ fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name
     }
 
   return self->tracks->pdata[id];
+}
+
+FnlNativeTrack *
+fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name)
+{
+  return ensure_record (self, kind, fnl_builder_add_track (self->builder, kind, name));
 }
 
 /* Drops the track's unfinished task wait and memory snapshot, which after a gap may lack parts. */
@@ -79,8 +84,16 @@ FnlNativeTrack *
 fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread)
 {
   FnlNativeTrack *track = fnl_id_map_find_item (&self->threads, thread, self->tracks);
+  FnlTrackId shared;
 
-  if (track == NULL)
+  if (track == NULL && self->is_guest
+      && (shared = fnl_builder_find_thread (self->builder, thread)) != FNL_ID_NONE)
+    {
+      track = ensure_record (self, FNL_TRACK_THREAD, fnl_builder_get_track (self->builder, shared));
+      track->is_defined = TRUE;
+      fnl_id_map_insert (&self->threads, thread, shared);
+    }
+  else if (track == NULL)
     track = add_numbered_track (self, FNL_TRACK_THREAD, thread, NULL);
 
   if (track->n_total_gaps != self->n_total_gaps)
@@ -336,7 +349,8 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
       define_process (self, record);
       break;
     case FNL_WIRE_THREAD:
-      rename_track (self, fnl_native_ensure_thread (self, record->id), record->name);
+      if (!self->is_guest)
+        rename_track (self, fnl_native_ensure_thread (self, record->id), record->name);
       break;
     case FNL_WIRE_TRACK:
       define_track (self, record);
@@ -360,12 +374,14 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
       fnl_builder_set_stat_metadata (self->builder, record->pair.key, record->pair.value);
       break;
 
+    /* One timer that is flagged as a wait would keep Tracy's zones from being waits by their names.
+     */
     case FNL_WIRE_SITE:
       fnl_builder_define_timer (
           self->builder,
           fnl_native_ensure_site (self, record->id, get_track_kind (record->site.track_kind)),
           record->name, fnl_native_or_null (record->site_text.file), (guint32) record->site.line,
-          get_timer_flags (record->site.flags));
+          self->is_guest ? 0 : get_timer_flags (record->site.flags));
       break;
 
     case FNL_WIRE_STAT_CATEGORY:

@@ -246,8 +246,9 @@ note_frame_source (FnlNativeReader *self, gboolean is_of_layer, gint64 number)
 static void
 read_frame (FnlNativeReader *self, const FnlWireFields *record)
 {
-  FnlFrameKind kind =
-      record->frame.type == FNL_TRACE_FRAME_GAME ? FNL_FRAME_GAME : FNL_FRAME_RENDER;
+  FnlFrameKind kind = record->frame.type == FNL_TRACE_FRAME_GAME && !self->is_guest
+                          ? FNL_FRAME_GAME
+                          : FNL_FRAME_RENDER;
   FnlRange range = fnl_native_range (record, record->frame.length);
   gint64 number = fnl_wire_to_signed (record->frame.number);
   FnlMoment start;
@@ -257,6 +258,9 @@ read_frame (FnlNativeReader *self, const FnlWireFields *record)
       fnl_native_report_unknown (self);
       return;
     }
+
+  if (self->is_guest && record->frame.type == FNL_TRACE_FRAME_RENDER)
+    return;
 
   if (record->type == FNL_WIRE_FRAME)
     self->frame_threads[kind] = record->thread;
@@ -353,13 +357,13 @@ fnl_native_read_event (FnlNativeReader *self, const FnlWireFields *record)
       break;
 
     case FNL_WIRE_CPU_TIME:
-      if (record->time != self->partial_frame_start)
+      if (record->time != self->partial_frame_start && !self->is_guest)
         fnl_builder_add_cpu_time (builder,
                                   fnl_native_ensure_thread (self, record->cpu_time.thread)->id,
                                   record->time, MIN (record->cpu_time.nanoseconds, G_MAXINT64));
       break;
     case FNL_WIRE_RUN_DELAY:
-      if (record->time != self->partial_frame_start)
+      if (record->time != self->partial_frame_start && !self->is_guest)
         fnl_builder_add_run_delay (builder,
                                    fnl_native_ensure_thread (self, record->run_delay.thread)->id,
                                    record->time, MIN (record->run_delay.nanoseconds, G_MAXINT64));

@@ -58,6 +58,7 @@ typedef struct
   int has_lost_blocks;  /* atomic */
   guint64 n_total_gaps; /* gaps that affected all threads */
   gboolean has_ended;
+  gboolean is_guest; /* see fnl_native_make_guest() */
   gboolean has_swap_chain;
   guint64 frame_threads[FNL_N_FRAME_KINDS]; /* the thread that ended the last frame, or 0 */
 

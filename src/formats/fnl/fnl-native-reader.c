@@ -87,7 +87,7 @@ read_program (FnlNativeReader *self, const FnlWireFields *record)
     {
       FnlNativeTrack *track = self->tracks->pdata[i];
 
-      while (track != NULL && fnl_track_writer_get_depth (track->writer) > 0)
+      while (track != NULL && !self->is_guest && fnl_track_writer_get_depth (track->writer) > 0)
         fnl_track_writer_end (track->writer, MAX (self->watermark, track->last_scope_time));
     }
 
@@ -141,7 +141,12 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
       return read_records (self, block, read_program, error);
 
     case FNL_WIRE_BLOCK_SCOPES:
-      fnl_native_set_scopes_aside (self, block);
+      if (self->is_guest)
+        fnl_builder_add_problem (
+            self->builder, "scopes-left-out", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
+            N_ ("The threads show Tracy’s zones, so the CPU spans of the Vulkan layer and the trace library were left out."));
+      else
+        fnl_native_set_scopes_aside (self, block);
       return TRUE;
 
     case FNL_WIRE_BLOCK_WATERMARK:
@@ -221,6 +226,12 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     self->named_timers[i / 2][i % 2] = new_name_table (NULL);
 
   return self;
+}
+
+void
+fnl_native_make_guest (gpointer reader)
+{
+  ((FnlNativeReader *) reader)->is_guest = TRUE;
 }
 
 static gboolean

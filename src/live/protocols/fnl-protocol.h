@@ -45,6 +45,8 @@ typedef struct
   const char *extension;       /* of a file of the accepted bytes; NULL for FNL_SPOOL_CHECKPOINTS */
   const char *not_whole_error; /* for FNL_SPOOL_WHOLE_STREAM: why there is no such file; N_() */
 
+  gboolean hosts_layer; /* the Vulkan layer's stream may come beside it, through an instrument */
+
   /* Sets the connection up, and writes the first replies. @token may be NULL. */
   void (*hello) (FnlConnection *connection, const char *token);
 
@@ -69,6 +71,7 @@ typedef struct
 
 extern const FnlProtocol fnl_fenceline_protocol;
 extern const FnlProtocol fnl_tracy_protocol;
+extern const FnlProtocol fnl_launched_tracy_protocol; /* its times are CLOCK_MONOTONIC's */
 extern const FnlProtocol fnl_unreal_protocol;
 
 /* Whether saving to @path asks for the accepted bytes of @self: it has their extension, or is "-".

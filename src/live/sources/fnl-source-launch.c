@@ -13,6 +13,7 @@
 #include "fnl-preloading.h"
 #include "fnl-program.h"
 #include "fnl-source-private.h"
+#include "protocols/tracy/fnl-tracy-launch.h"
 
 #define MANIFEST "vulkan/implicit_layer.d/VkLayer_fenceline.json"
 #define POLL_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
@@ -24,6 +25,8 @@ typedef struct
   GSocket *listener;
   GSocket *accepted; /* a connection that the recording has not taken yet, or NULL */
   GPid accepted_pid;
+  FnlTracyLaunch *tracy; /* or NULL */
+  gboolean has_tracy;    /* its connection has not been taken yet */
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
@@ -90,7 +93,15 @@ await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
     if (!fnl_socket_check_same_user (self->accepted, &self->accepted_pid, NULL))
       g_clear_object (&self->accepted);
 
-  if (self->accepted != NULL)
+  /* A Tracy client that hung up before its first data is followed by the usual protocol again. */
+  if (source->protocol->hosts_layer)
+    fnl_source_set_protocol (source, &fnl_fenceline_protocol);
+
+  self->has_tracy = self->tracy != NULL
+                    && fnl_tracy_launch_poll (
+                        self->tracy, self->accepted != NULL ? self->accepted_pid : 0, cancellable);
+
+  if (self->accepted != NULL || self->has_tracy)
     return FNL_PEER_CALLING;
   return is_over ? FNL_PEER_GONE : FNL_PEER_SILENT;
 }
@@ -105,6 +116,13 @@ wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancella
   while ((state = await_peer (source, POLL_INTERVAL, cancellable)) == FNL_PEER_SILENT)
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return NULL;
+
+  if (self->has_tracy)
+    {
+      g_autoptr (GSocket) layer = g_steal_pointer (&self->accepted);
+
+      return fnl_tracy_launch_take (self->tracy, source, self->listener, layer);
+    }
 
   if (state == FNL_PEER_CALLING)
     fnl_instrument_set_name_game (source->instruments, self->accepted_pid);
@@ -135,16 +153,19 @@ static char *
 finish (FnlSource *source, GCancellable *cancellable)
 {
   LaunchSource *self = (LaunchSource *) source;
+  const char *refusal = self->tracy != NULL ? fnl_tracy_launch_get_refusal (self->tracy) : NULL;
+  g_autofree char *exit = NULL;
 
   while (!has_exited (self) && !g_cancellable_is_cancelled (cancellable))
     g_usleep (POLL_INTERVAL);
 
   if (has_exited (self))
-    return describe_exit (self);
-
-  if (self->ends_with_recording)
+    exit = describe_exit (self);
+  else if (self->ends_with_recording)
     end_program (self);
-  return NULL;
+
+  return refusal != NULL && exit != NULL ? g_strconcat (exit, ". ", refusal, NULL)
+                                         : g_strdup (refusal != NULL ? refusal : exit);
 }
 
 static void
@@ -152,6 +173,7 @@ clear (FnlSource *source)
 {
   stop_listening (source);
   g_clear_object (&((LaunchSource *) source)->process);
+  g_clear_pointer (&((LaunchSource *) source)->tracy, fnl_tracy_launch_free);
 }
 
 static GSocket *
@@ -224,6 +246,8 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
   self->has_layer = add_layer (launcher);
   self->source.lacks_32_bit = fnl_preload_lacks_32_bit (launch->argv[0], launch->folder);
   fnl_preload_opengl (launcher);
+  self->tracy =
+      fnl_tracy_launch_new (launcher, fnl_instrument_set_stands_alone (self->source.instruments));
   g_subprocess_launcher_setenv (launcher, "FENCELINE_CONNECT", socket_name, TRUE);
   if (launch->folder != NULL)
     g_subprocess_launcher_set_cwd (launcher, launch->folder);

@@ -12,6 +12,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
+#include "fnl-test-vulkan.h"
 #include "protocols/tracy/fnl-source-tracy.h"
 #include "test-live.h"
 
@@ -278,6 +279,101 @@ test_spike (gconstpointer client)
   g_assert_true (has_cause);
 }
 
+/* Records @program with `record -- PROGRAM`. Returns NULL after a skip. */
+static FnlSession *
+launch (const Client *client, const char *program, const char *orders)
+{
+  g_auto (GStrv) command = dup_command (client, orders);
+  g_auto (GStrv) environment =
+      g_environ_setenv (fnl_test_vulkan_dup_environment (FNL_TEST_DRIVER_LAVAPIPE, FALSE),
+                        "ASAN_OPTIONS", "detect_leaks=0", TRUE);
+  g_autofree char *path = fnl_test_dup_scratch_path ("run.fnl");
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autoptr (FnlTestRun) run = NULL;
+  g_auto (GStrv) argv = NULL;
+
+  if (command == NULL)
+    return NULL;
+
+  g_strv_builder_add_many (builder, CLI_PATH, "record", "--duration=60s", "-o", path, "--", program,
+                           NULL);
+  g_strv_builder_addv (builder, (const char **) command + 1);
+  argv = g_strv_builder_end (builder);
+  run = fnl_test_run_in ((const char *const *) argv, (const char *const *) environment);
+  g_test_message ("%s", run->err);
+  g_assert_cmpint (run->status, ==, 0);
+  g_assert_nonnull (strstr (run->err, "exited with status 0"));
+
+  return fnl_test_load (path);
+}
+
+/* The name of the zone that holds @moment, or "". */
+static const char *
+find_zone (const FnlSession *session, FnlMoment moment)
+{
+  FnlSpan span;
+
+  return fnl_session_get_span (
+             session, fnl_track_find_innermost (session->tracks[moment.track], moment.time), &span)
+             ? fnl_session_get_timer (session, span.timer)->name
+             : "";
+}
+
+/* Fenceline's samples land on Tracy's track, and inside the zone of their function. */
+static void
+test_launch (gconstpointer client)
+{
+  g_autoptr (FnlSession) session =
+      launch (client, TRACY_GAME_PATH, "frames=10 attached busy frames=10");
+  guint n_inside = 0;
+
+  if (session == NULL)
+    return;
+
+  for (FnlTrackId track = 0; track < session->n_tracks; track++)
+    FNL_FOR_ALL (FnlSample, sample, &fnl_samples_get_thread (&session->samples, track)->samples)
+      if (sample->stack != FNL_ID_NONE
+          && g_str_equal (fnl_samples_get_leaf (&session->samples, sample->stack)->name,
+                          "crunch_numbers"))
+        n_inside += g_str_equal (find_zone (session, (FnlMoment){ sample->time, track }), "Busy");
+
+  g_assert_cmpuint (n_inside, >, 10);
+  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, 19);
+  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, 21);
+}
+
+/* Each submit that the layer sees lies 2 ms inside a zone of Tracy's. */
+static void
+check_merged (const Client *client, const char *orders)
+{
+  g_autoptr (FnlSession) session = launch (client, TRACY_VULKAN_GAME_PATH, orders);
+  guint n_batches = 0;
+
+  if (session == NULL)
+    return;
+
+  for (FnlTrackId track = 0; track < session->n_tracks; track++)
+    FNL_FOR_ALL (FnlGpuWork, work, &session->tracks[track]->work)
+      {
+        g_assert_cmpstr (find_zone (session, work->submit), ==, "Render");
+        n_batches++;
+      }
+
+  g_assert_cmpuint (n_batches, ==, 50);
+  g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, 49);
+  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, ==, 50);
+}
+
+/* The layer connects before the attach with one client, and after it with the other. */
+static void
+test_launch_with_layer (gconstpointer data)
+{
+  const Client *client = data;
+
+  check_merged (client, client->protocol == 69 ? "attached device submit"
+                                               : "listening device attached submit");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -287,8 +383,13 @@ main (int argc, char **argv)
     const char *name;
     GTestDataFunc func;
   } tests[] = {
-    { "late-attach", test_late_attach }, { "kill", test_kill },   { "crash", test_crash },
-    { "only-once", test_only_once },     { "spike", test_spike },
+    { "late-attach", test_late_attach },
+    { "kill", test_kill },
+    { "crash", test_crash },
+    { "only-once", test_only_once },
+    { "spike", test_spike },
+    { "launch", test_launch },
+    { "launch-with-layer", test_launch_with_layer },
   };
 
   /* A process with threads cannot enter a user namespace, so this comes first. */

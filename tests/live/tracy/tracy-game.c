@@ -1,17 +1,24 @@
 /* A small game for Tracy's real client, whose path is its first argument. It declares the few calls
  * of Tracy's C interface itself, so that it builds without Tracy.
  *
- * Further arguments are orders: "frames=N" plays N frames, "slow" one of 300 ms, "attached" waits
- * for a profiler, "pause" prints a line and waits for the end of standard input, and "crash"
- * crashes. */
+ * Further arguments are orders: "frames=N" plays N frames, "slow" one of 300 ms, "listening" waits
+ * for the client's port, "attached" for a profiler, "pause" prints a line and waits for the end of
+ * standard input, "busy" works for 300 ms, and "crash" crashes. In the build with Vulkan, "device"
+ * makes one, and "submit" uses it. */
 
 #include <dlfcn.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
+
+#ifdef WITH_VULKAN
+#include <vulkan/vulkan.h>
+#endif
 
 typedef struct
 {
@@ -103,6 +110,107 @@ play_frame (const Location *work, useconds_t length)
   TRACY (void, emit_frame_mark, const char *) (NULL);
 }
 
+static __attribute__ ((noinline)) void
+crunch_numbers (void)
+{
+  static const Location busy = { "Busy", "crunch_numbers", __FILE__, __LINE__ };
+  Zone zone = begin (&busy);
+
+  for (clock_t start = clock (); clock () - start < CLOCKS_PER_SEC * 3 / 10;)
+    for (volatile int i = 0; i < 100000; i++)
+      continue;
+  end (zone);
+}
+
+#ifdef WITH_VULKAN
+static VkInstance instance;
+static VkDevice device;
+
+static void
+check (VkResult result)
+{
+  if (result < VK_SUCCESS)
+    abort ();
+}
+
+static void
+make_device (void)
+{
+  VkApplicationInfo application = { VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                    .apiVersion = VK_API_VERSION_1_2 };
+  VkDeviceQueueCreateInfo queue = { VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
+                                    .pQueuePriorities = &(float){ 1 } };
+  VkPhysicalDevice gpu;
+
+  check (vkCreateInstance (&(VkInstanceCreateInfo){ VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                                    .pApplicationInfo = &application },
+                           NULL, &instance));
+  check (vkEnumeratePhysicalDevices (instance, &(uint32_t){ 1 }, &gpu));
+  check (vkCreateDevice (gpu,
+                         &(VkDeviceCreateInfo){ VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                                .queueCreateInfoCount = 1,
+                                                .pQueueCreateInfos = &queue },
+                         NULL, &device));
+}
+
+/* Submits 50 empty command buffers, each in the middle of a zone, and destroys the device. */
+static void
+submit (void)
+{
+  static const Location render = { "Render", "submit", __FILE__, __LINE__ };
+  VkCommandBuffer buffer;
+  VkCommandPool pool;
+  VkQueue queue;
+
+  vkGetDeviceQueue (device, 0, 0, &queue);
+  check (vkCreateCommandPool (
+      device, &(VkCommandPoolCreateInfo){ VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO }, NULL,
+      &pool));
+  for (int i = 0; i < 50; i++)
+    {
+      Zone zone = begin (&render);
+
+      usleep (2000);
+      check (vkAllocateCommandBuffers (
+          device,
+          &(VkCommandBufferAllocateInfo){ VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                          .commandPool = pool, .commandBufferCount = 1 },
+          &buffer));
+      check (vkBeginCommandBuffer (
+          buffer, &(VkCommandBufferBeginInfo){ VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO }));
+      check (vkEndCommandBuffer (buffer));
+      check (vkQueueSubmit (queue, 1,
+                            &(VkSubmitInfo){ VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                                             .pCommandBuffers = &buffer },
+                            VK_NULL_HANDLE));
+      check (vkQueueWaitIdle (queue));
+      usleep (2000);
+      end (zone);
+
+      usleep (8000);
+      TRACY (void, emit_frame_mark, const char *) (NULL);
+    }
+
+  vkDestroyCommandPool (device, pool, NULL);
+  vkDestroyDevice (device, NULL);
+  vkDestroyInstance (instance, NULL);
+}
+#endif
+
+static int
+is_listening (void)
+{
+  const char *port = getenv ("TRACY_PORT");
+  struct sockaddr_in address = { AF_INET,
+                                 htons (port != NULL ? strtol (port, NULL, 10) : 0),
+                                 { htonl (INADDR_LOOPBACK) } };
+  int fd = socket (AF_INET, SOCK_STREAM, 0);
+  int result = fd >= 0 && connect (fd, (struct sockaddr *) &address, sizeof address) == 0;
+
+  close (fd);
+  return result;
+}
+
 static void
 obey (const char *order)
 {
@@ -117,9 +225,20 @@ obey (const char *order)
   else if (strcmp (order, "attached") == 0)
     while (!TRACY (int32_t, connected, void) ())
       usleep (1000);
+  else if (strcmp (order, "listening") == 0)
+    while (!is_listening ())
+      usleep (1000);
   else if (strcmp (order, "pause") == 0)
     for (puts ("paused"), fflush (stdout); getchar () != EOF;)
       continue;
+  else if (strcmp (order, "busy") == 0)
+    crunch_numbers ();
+#ifdef WITH_VULKAN
+  else if (strcmp (order, "device") == 0)
+    make_device ();
+  else if (strcmp (order, "submit") == 0)
+    submit ();
+#endif
   else if (strcmp (order, "crash") == 0)
     {
       begin (&slow);

@@ -75,7 +75,13 @@ fnl_tracy_thread_get_writer (FnlTracyThread *self)
 {
   if (self->writer == NULL)
     {
-      self->writer = fnl_builder_add_track (self->trace->builder, FNL_TRACK_THREAD, NULL);
+      FnlBuilder *builder = self->trace->builder;
+
+      /* Samples or the layer may have come to the thread first. */
+      FnlTrackId known = self->is_fiber ? FNL_ID_NONE : fnl_builder_find_thread (builder, self->id);
+
+      self->writer = known != FNL_ID_NONE ? fnl_builder_get_track (builder, known)
+                                          : fnl_builder_add_track (builder, FNL_TRACK_THREAD, NULL);
       describe (self);
     }
 

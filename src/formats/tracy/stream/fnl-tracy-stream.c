@@ -202,6 +202,21 @@ take_padded_text (const guint8 **cursor, gsize size)
   return text;
 }
 
+static void
+move_start (FnlTracyStream *self)
+{
+  FnlTime start;
+
+  if (!self->link.find_start (self->first_tick, self->tick_length, &start))
+    fnl_builder_add_problem (
+        self->builder, "unknown-clock", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
+        N_ ("Tracy’s times fit none of this computer’s clocks, so they are not in line with the samples and the layer’s GPU work."));
+
+  fnl_tracy_advance (&self->first_tick,
+                     -(guint64) fnl_tracy_truncate_time ((double) start / self->tick_length));
+  fnl_builder_extend (self->builder, start);
+}
+
 /* Returns the welcome's size, or 0 if it is not all there. */
 static gsize
 read_welcome (FnlTracyStream *self, const guint8 *data, gsize available)
@@ -235,6 +250,9 @@ read_welcome (FnlTracyStream *self, const guint8 *data, gsize available)
       self->is_damaged = TRUE;
       return size;
     }
+
+  if (self->link.find_start != NULL)
+    move_start (self);
 
   program = take_padded_text (&data, PROGRAM_NAME_SIZE);
   fnl_tracy_set_program (self->trace, program, pid, unix_start);

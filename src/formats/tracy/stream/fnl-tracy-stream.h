@@ -16,6 +16,11 @@ typedef struct
   GByteArray *queries;   /* to be sent to the game */
   gboolean *has_started; /* set once the welcome has come */
   gboolean *has_ended;   /* set once the game is told that it may close the connection */
+
+  /* NULL makes times count from the client's start. Otherwise this gives the time of that start,
+   * from the client's first tick and the nanoseconds of each. It returns FALSE if it could only
+   * guess. */
+  gboolean (*find_start) (gint64 first_tick, double tick_length, FnlTime *start);
 } FnlTracyLink;
 
 /* Call it before feeding. @protocol is the known one that the handshake agreed on. */

@@ -60,8 +60,7 @@ resolve_sample (FnlTracyStream *self, const FnlTracyEvent *event)
 static void
 add_sample (FnlTracyStream *self, FnlTracyEvent event, const GByteArray *stack)
 {
-  /* A sample without a time is only counted, so the game is spared the search for its symbols. */
-  event.item.data = (FnlSlice){ (const char *) stack->data, event.item.time > 0 ? stack->len : 0 };
+  event.item.data = (FnlSlice){ (const char *) stack->data, stack->len };
   event.thread = fnl_tracy_stream_ensure_thread (self, event.item.fields[0]);
   for (gsize i = 0; i < event.item.data.length / 8; i++)
     fnl_tracy_ask (self, FNL_TRACY_QUERY_ADDRESS, get_address (event.item.data, i));
@@ -112,7 +111,9 @@ read_split_sample (FnlTracyStream *self, const FnlTracyEvent *event)
 static void
 read_sample (FnlTracyStream *self, const FnlTracyEvent *event)
 {
-  if (self->has_split_samples && event->item.type->variant == 0)
+  if (self->clocks[FNL_TRACY_CLOCK_SYSTEM] == 0)
+    fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_UNTIMED_SAMPLE, 1);
+  else if (self->has_split_samples && event->item.type->variant == 0)
     read_split_sample (self, event);
   else
     add_sample (self, *event, self->system->stack);

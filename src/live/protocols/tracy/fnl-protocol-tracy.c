@@ -3,17 +3,87 @@
 
 #include "config.h"
 
+#include <time.h>
+
 #include "protocols/fnl-protocol.h"
 #include "tracy/stream/fnl-tracy-stream.h"
+
+/* A launched program's client is attached to within this long of its start. */
+#define MAX_AGE (3600 * FNL_SECOND)
+
+static FnlTime
+read_clock (clockid_t clock)
+{
+  struct timespec now;
+
+  clock_gettime (clock, &now);
+  return now.tv_sec * FNL_SECOND + now.tv_nsec;
+}
+
+static gint64
+read_cycles (void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+  return (gint64) __builtin_ia32_rdtsc ();
+#else
+  return 0;
+#endif
+}
+
+/* The client counts the CPU's cycles, or else the nanoseconds of a system clock. The right one is
+ * that by which it has started a moment ago. If this thread loses its core between two readings,
+ * they are taken again. */
+static gboolean
+find_start (gint64 first_tick, double tick_length, FnlTime *start)
+{
+  gint64 ticks[3];
+  FnlTime now;
+
+  do
+    {
+      now = read_clock (CLOCK_MONOTONIC);
+      ticks[0] = read_cycles ();
+      ticks[1] = read_clock (CLOCK_MONOTONIC_RAW);
+      ticks[2] = read_clock (CLOCK_REALTIME);
+    }
+  while (read_clock (CLOCK_MONOTONIC) - now > 100 * FNL_MICROSECOND);
+
+  for (gsize i = tick_length == 1 ? 1 : 0; i < G_N_ELEMENTS (ticks); i++)
+    {
+      double age = (double) (gint64) ((guint64) ticks[i] - (guint64) first_tick) * tick_length;
+
+      if (age >= 0 && age < (double) MAX_AGE)
+        {
+          *start = now - (FnlTime) age;
+          return TRUE;
+        }
+    }
+
+  *start = now;
+  return FALSE;
+}
+
+static void
+connect_reader (FnlConnection *connection, const char *token, gboolean is_launched)
+{
+  g_return_if_fail (token != NULL);
+
+  fnl_tracy_stream_connect (connection->reader, g_ascii_strtoull (token, NULL, 10),
+                            &(FnlTracyLink){ connection->replies, &connection->has_started,
+                                             &connection->has_ended,
+                                             is_launched ? find_start : NULL });
+}
 
 static void
 hello (FnlConnection *connection, const char *token)
 {
-  g_return_if_fail (token != NULL);
+  connect_reader (connection, token, FALSE);
+}
 
-  fnl_tracy_stream_connect (
-      connection->reader, g_ascii_strtoull (token, NULL, 10),
-      &(FnlTracyLink){ connection->replies, &connection->has_started, &connection->has_ended });
+static void
+hello_launched (FnlConnection *connection, const char *token)
+{
+  connect_reader (connection, token, TRUE);
 }
 
 static FnlSniffResult
@@ -33,6 +103,15 @@ const FnlProtocol fnl_tracy_protocol = {
   .format = &fnl_tracy_stream_format,
   .spool_policy = FNL_SPOOL_CHECKPOINTS,
   .hello = hello,
+  .accept = accept_bytes,
+  .leave = leave,
+};
+
+const FnlProtocol fnl_launched_tracy_protocol = {
+  .format = &fnl_tracy_stream_format,
+  .spool_policy = FNL_SPOOL_CHECKPOINTS,
+  .hosts_layer = TRUE,
+  .hello = hello_launched,
   .accept = accept_bytes,
   .leave = leave,
 };

@@ -1,0 +1,153 @@
+#include "config.h"
+
+#include "fnl-tracy-launch.h"
+
+#include "fnl-error.h"
+#include "fnl-layer-relay.h"
+#include "fnl-tracy-handshake.h"
+#include "sources/fnl-local-peer.h"
+#include "sources/fnl-source-private.h"
+
+#define PROBE_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
+/* Tracy's client listens before main() runs. A trace library of the program's own gets this long to
+ * connect too, while the client keeps its events. */
+#define LIBRARY_HEAD_START (200 * G_TIME_SPAN_MILLISECOND)
+
+#define LAYER_FILE "VkLayer_fenceline"
+
+struct _FnlTracyLaunch
+{
+  GSocket *reservation; /* bound, so that the system gives the port to nobody else */
+  guint16 port;
+
+  gint64 next_probe;
+  gint64 found_at; /* 0 until something listens */
+  gboolean is_over;
+  GError *refusal;
+
+  GSocketConnection *connection;
+  gboolean is_waiting; /* `connection` has not been taken */
+  guint32 protocol;
+  GPid pid;
+};
+
+FnlTracyLaunch *
+fnl_tracy_launch_new (GSubprocessLauncher *launcher, gboolean is_sampled)
+{
+  g_autoptr (GSocketAddress) any_port = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr (GSocketAddress) bound = NULL;
+  g_autofree char *port = NULL;
+  FnlTracyLaunch *self;
+
+  /* The client can share the port, since both allow its reuse and only one listens. */
+  if (g_subprocess_launcher_getenv (launcher, "TRACY_PORT") != NULL || socket == NULL
+      || !g_socket_bind (socket, any_port, TRUE, NULL)
+      || (bound = g_socket_get_local_address (socket, NULL)) == NULL)
+    return NULL;
+
+  self = g_new0 (FnlTracyLaunch, 1);
+  self->reservation = g_steal_pointer (&socket);
+  self->port = g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound));
+
+  port = g_strdup_printf ("%u", self->port);
+  g_subprocess_launcher_setenv (launcher, "TRACY_PORT", port, TRUE);
+  if (is_sampled)
+    g_subprocess_launcher_setenv (launcher, "TRACY_NO_SYS_TRACE", "1", FALSE);
+
+  return self;
+}
+
+void
+fnl_tracy_launch_free (FnlTracyLaunch *self)
+{
+  g_clear_object (&self->connection);
+  g_clear_error (&self->refusal);
+  g_object_unref (self->reservation);
+  g_free (self);
+}
+
+/* A connection that is closed without a handshake costs the client nothing. */
+static gboolean
+is_listening (const char *host, guint16 port)
+{
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string (host, port);
+  g_autoptr (GSocket) socket =
+      g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM, 0, NULL);
+
+  if (socket == NULL)
+    return FALSE;
+
+  g_socket_set_timeout (socket, 1);
+  return g_socket_connect (socket, address, NULL, NULL);
+}
+
+static gboolean
+has_layer (GPid pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/maps", pid);
+  g_autofree char *maps = NULL;
+
+  return g_file_get_contents (path, &maps, NULL, NULL) && strstr (maps, LAYER_FILE) != NULL;
+}
+
+/* Only a process of this user is taken for the program, since anyone could listen on the port. */
+static void
+attach (FnlTracyLaunch *self, GCancellable *cancellable)
+{
+  self->is_over = TRUE;
+  self->connection =
+      fnl_tracy_shake_hands ("127.0.0.1", self->port, &self->protocol, cancellable, &self->refusal);
+  if (self->connection != NULL)
+    self->pid = fnl_local_peer_find_process (g_socket_connection_get_socket (self->connection));
+
+  self->is_waiting = self->pid != 0;
+  if (!self->is_waiting)
+    g_clear_object (&self->connection);
+}
+
+gboolean
+fnl_tracy_launch_poll (FnlTracyLaunch *self, GPid caller, GCancellable *cancellable)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  if (self->is_over || (caller == 0 && now < self->next_probe))
+    return self->is_waiting;
+
+  self->next_probe = now + PROBE_INTERVAL;
+  if (self->found_at == 0
+      && (is_listening ("127.0.0.1", self->port) || is_listening ("::1", self->port)))
+    self->found_at = now;
+
+  if (self->found_at != 0
+      && (caller != 0 ? has_layer (caller) : now - self->found_at >= LIBRARY_HEAD_START))
+    attach (self, cancellable);
+
+  return self->is_waiting;
+}
+
+GSocket *
+fnl_tracy_launch_take (FnlTracyLaunch *self,
+                       FnlSource *source,
+                       GSocket *listener,
+                       GSocket *accepted)
+{
+  g_return_val_if_fail (self->is_waiting, NULL);
+
+  self->is_waiting = FALSE;
+  g_free (source->token);
+  source->token = g_strdup_printf ("%u", self->protocol);
+  fnl_source_set_protocol (source, &fnl_launched_tracy_protocol);
+  fnl_source_add_instrument (source, fnl_layer_relay_new (self->pid, listener, accepted));
+  fnl_instrument_set_name_game (source->instruments, self->pid);
+
+  return g_object_ref (g_socket_connection_get_socket (self->connection));
+}
+
+const char *
+fnl_tracy_launch_get_refusal (const FnlTracyLaunch *self)
+{
+  return self->refusal != NULL && self->refusal->domain == FNL_ERROR ? self->refusal->message
+                                                                     : NULL;
+}
