@@ -80,7 +80,8 @@ write_file (const char *path)
   g_assert_true (g_file_set_contents (path, (const char *) file->data, file->len, NULL));
 }
 
-/* A child starts with the peak memory of its parent, so the file is made in a process of its own. */
+/* A child starts with the peak memory of its parent, so the file is made in a process of its own.
+ */
 static void
 write_file_apart (const char *path)
 {
@@ -174,8 +175,8 @@ measure_live (const char *path)
   fnl_bench_report_ratio ("Live, 10 million zones a second, against the game's time", large.seconds,
                           30, "s", 1);
   g_print ("  CPU time: %.3g s\n", large.cpu_seconds);
-  fnl_bench_report_ratio ("Live, peak memory under --keep 1s, 30 s against 3 s", large.peak_megabytes,
-                          small.peak_megabytes, "MB", 1.5);
+  fnl_bench_report_ratio ("Live, peak memory under --keep 1s, 30 s against 3 s",
+                          large.peak_megabytes, small.peak_megabytes, "MB", 1.5);
 }
 
 static guint64

@@ -85,7 +85,8 @@ list_tracy_games (FnlAttachDialog *self)
       g_autofree char *subtitle =
           protocol != NULL && protocol->release != NULL
               ? g_strdup_printf ("%s:%u · Tracy %s", game->host, game->port, protocol->release)
-              : g_strdup_printf (_ ("%s:%u · Tracy’s protocol %u"), game->host, game->port, game->protocol);
+              : g_strdup_printf (_ ("%s:%u · Tracy’s protocol %u"), game->host, game->port,
+                                 game->protocol);
 
       gtk_list_box_append (self->tracy_games, create_row (game->name, subtitle));
     }
@@ -98,7 +99,7 @@ refresh (gpointer data)
 {
   FnlAttachDialog *self = data;
   g_autoptr (GPtrArray) games = fnl_discover_games ();
-  
+
   if (self->tracy != NULL && fnl_tracy_discovery_update (self->tracy, g_get_monotonic_time ()))
     list_tracy_games (self);
 
@@ -198,7 +199,7 @@ on_connect (FnlAttachDialog *self)
   g_autofree char *address = fnl_dialog_dup_text (self->address);
   g_autoptr (GError) error = NULL;
   FnlSource *source = fnl_source_new_for_any_tcp (address != NULL ? address : "",
-                                              gtk_editable_get_text (self->token), &error);
+                                                  gtk_editable_get_text (self->token), &error);
 
   fnl_dialog_remember (self->address, "attach-address");
   attach (self, source, error);
@@ -261,7 +262,8 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
   const char *group = g_getenv ("FENCELINE_NAMESPACE");
 
   /* A namespace hides the games of others, and Tracy's usual port would list them all. */
-  self->tracy = fnl_tracy_discovery_new (group != NULL && *group != '\0' ? 0 : FNL_TRACY_PORT, NULL);
+  self->tracy =
+      fnl_tracy_discovery_new (group != NULL && *group != '\0' ? 0 : FNL_TRACY_PORT, NULL);
 
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_dialog_recall (self->process, "attach-process");

@@ -4,14 +4,14 @@
 
 #include "test-app.h"
 
-#include "fnl-settings.h"
 #include "fnl-mock-tracy.h"
+#include "fnl-settings.h"
 #include "fnl-spool.h"
 #include "fnl-test-game.h"
 #include "fnl-test-tracy.h"
 #include "fnl-test-vulkan.h"
-#include "sampling/fnl-sampler.h"
 #include "live/fnl-dialog.h"
+#include "sampling/fnl-sampler.h"
 
 static FnlSession *
 get_session (FnlWindow *window)
@@ -189,8 +189,9 @@ test_tracy (FnlWindow *window)
   guint16 port;
 
   fnl_mock_tracy_add (game, "70:1 1000000 0  70:1 17000000 0");
-  greeting = g_strdup_printf ("3:2 %s:2 76:4 42 5:4 '<Tracy> Game|':0",
-                              strchr (fnl_mock_tracy_start (game, FNL_MOCK_TRACY_WAITS, 1), ':') + 1);
+  greeting =
+      g_strdup_printf ("3:2 %s:2 76:4 42 5:4 '<Tracy> Game|':0",
+                       strchr (fnl_mock_tracy_start (game, FNL_MOCK_TRACY_WAITS, 1), ':') + 1);
 
   fnl_ui_click ("attach_button");
   port = fnl_attach_dialog_get_tracy_port (
@@ -203,7 +204,8 @@ test_tracy (FnlWindow *window)
   g_assert_cmpuint (fnl_mock_tracy_count_handshakes (game), ==, 0);
 
   fnl_ui_click ("tracy_games/<Tracy> Game");
-  fnl_ui_wait_until (get_session (window) != NULL && get_session (window)->frames[FNL_FRAME_GAME].end == 1);
+  fnl_ui_wait_until (get_session (window) != NULL
+                     && get_session (window)->frames[FNL_FRAME_GAME].end == 1);
   g_assert_cmpuint (fnl_mock_tracy_count_handshakes (game), ==, 1);
 
   fnl_ui_click ("stop_button");
