@@ -14,7 +14,9 @@
  * connect too, while the client keeps its events. */
 #define LIBRARY_HEAD_START (200 * G_TIME_SPAN_MILLISECOND)
 
-#define LAYER_FILE "VkLayer_fenceline"
+/* Each is loaded only once the program uses its API. */
+#define VULKAN_LAYER_FILE "VkLayer_fenceline"
+#define OPENGL_TIMING_FILE "fenceline-opengl-timing"
 
 struct _FnlTracyLaunch
 {
@@ -89,7 +91,8 @@ has_layer (GPid pid)
   g_autofree char *path = g_strdup_printf ("/proc/%d/maps", pid);
   g_autofree char *maps = NULL;
 
-  return g_file_get_contents (path, &maps, NULL, NULL) && strstr (maps, LAYER_FILE) != NULL;
+  return g_file_get_contents (path, &maps, NULL, NULL)
+         && (strstr (maps, VULKAN_LAYER_FILE) != NULL || strstr (maps, OPENGL_TIMING_FILE) != NULL);
 }
 
 /* Only a process of this user is taken for the program, since anyone could listen on the port. */
