@@ -101,11 +101,13 @@ fnl_cover_get_innermost (const FnlCover *cover, const FnlSamples *samples)
              : gist.caller;
 }
 
-/* Whether waits for a core fill all of @gap. Turns too short to measure may lie between them. */
+/* Whether there is a @gap, and waits for a core fill it. Turns too short to measure may lie between
+ * them. */
 static gboolean
 is_ready_throughout (const FnlRow *waits, FnlRange gap)
 {
   guint64 first = fnl_row_search (waits, gap.start + 1);
+  gboolean has_length = gap.start < gap.end;
   FnlSpan ready;
 
   for (guint i = 0; i < MAX_PREEMPTIONS && gap.start < gap.end
@@ -113,7 +115,7 @@ is_ready_throughout (const FnlRow *waits, FnlRange gap)
        i++)
     gap.start = ready.end;
 
-  return gap.start >= gap.end;
+  return has_length && gap.start >= gap.end;
 }
 
 /* Goes back from @time through @cpu_time of running, but not past @floor or out of a turn that
