@@ -194,15 +194,24 @@ is_self_contained (const FnlPathWalk *walk, const FnlSampledWait *sampled)
                                       fnl_samples_get_leaf (samples, call)->name);
 }
 
+/* The thread's last wait for a core that starts by the end of @wait; or an empty range at its
+ * start. */
+static FnlRange
+find_last_stall (const FnlPathWalk *walk, FnlRange wait)
+{
+  const FnlPagedArray *stalls = &walk->session->tracks[walk->track]->stalls;
+  guint64 n_before = fnl_paged_array_search (stalls, wait.end + 1);
+
+  return n_before > stalls->first ? *fnl_paged_array_at (stalls, FnlRange, n_before - 1)
+                                  : (FnlRange){ wait.start, wait.start };
+}
+
 /* The thread that the scheduler saw waking this one, if it is of the same process. */
 static void
 consider_waker (const FnlPathWalk *walk, FnlRange wait, Release *best)
 {
   const FnlTrack *thread = walk->session->tracks[walk->track];
-  guint64 n_before = fnl_paged_array_search (&thread->stalls, wait.end + 1);
-  FnlTime woken = n_before > thread->stalls.first
-                      ? fnl_paged_array_at (&thread->stalls, FnlRange, n_before - 1)->start
-                      : wait.start;
+  FnlTime woken = find_last_stall (walk, wait).start;
 
   FNL_FOR_RANGE (FnlContextSwitch, turn, &walk->session->context_switches,
                  ((FnlRange){ woken, woken + 1 }))
@@ -220,6 +229,8 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait, FnlTra
 {
   Release release = { { wait.start, FNL_ID_NONE }, LINK_NONE };
   FnlMoment waiter = { wait.start, walk->track };
+  const char *name = fnl_walk_get_segment_name (walk, segment);
+  FnlRange stall = find_last_stall (walk, wait);
   FnlItem evidence;
 
   consider_tasks (walk, segment, &release);
@@ -238,8 +249,12 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait, FnlTra
     return FALSE;
 
   evidence = fnl_walk_get_segment_evidence (walk, segment);
-  fnl_walk_step (walk, release.moment.time, FNL_USE_QUEUED,
-                 fnl_walk_get_segment_name (walk, segment), evidence);
+  if (stall.start >= release.moment.time)
+    {
+      fnl_walk_step (walk, stall.end, FNL_USE_QUEUED, name, evidence);
+      fnl_walk_step (walk, stall.start, FNL_USE_PREEMPTED, name, evidence);
+    }
+  fnl_walk_step (walk, release.moment.time, FNL_USE_QUEUED, name, evidence);
 
   /* The path follows a lock's holder only back to the start of the wait, since its earlier work
    * delayed nobody. */

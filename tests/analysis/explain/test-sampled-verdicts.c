@@ -335,6 +335,33 @@ test_path_follows_waker (void)
   g_assert_cmpstr (explanation->verdict.chief.track, ==, "Streamer");
 }
 
+/* A thread that is woken within a wait span is ready from then on, and not merely queued. */
+static void
+wake_without_core (Game *game)
+{
+  FnlTimerId timer =
+      fnl_builder_intern_timer (game->builder, FNL_TRACK_THREAD, "WaitForStreamer", -1);
+  FnlRange asleep = pass (game, 10), ready = pass (game, 240);
+
+  fnl_track_writer_add_span (fnl_builder_get_track (game->builder, game->main), asleep.start,
+                             ready.end, timer, FNL_NO_ARGS);
+  fnl_test_add_running (game->builder, game->streamer, asleep, "stream;decompress_pack");
+  fnl_builder_restore_context_switch (
+      game->builder,
+      &(FnlContextSwitch){ ready.start, ready.end, ready.end, .thread = 10, .waker = 11 });
+}
+
+static void
+test_woken_thread_lacks_core (void)
+{
+  g_autoptr (FnlSession) session = play (wake_without_core, 4);
+  g_autoptr (FnlExplanation) explanation =
+      fnl_explanation_new (session, SLOW_FRAME, FNL_RANGE_ALL, NULL, NULL, NULL);
+
+  g_assert_cmpint (explanation->path->totals[FNL_PATH_PREEMPTED], ==, 240 * FNL_MILLISECOND);
+  g_assert_cmpint (explanation->verdict.chief.cause, ==, FNL_CAUSE_PREEMPTED);
+}
+
 static void
 test_limiter (void)
 {
@@ -384,6 +411,7 @@ add_sampled_verdict_tests (void)
   g_test_add_func ("/sampled-verdicts/hang", test_hang_is_known_to_run);
   g_test_add_func ("/sampled-verdicts/steps", test_steps_have_names);
   g_test_add_func ("/sampled-verdicts/waker", test_path_follows_waker);
+  g_test_add_func ("/sampled-verdicts/woken", test_woken_thread_lacks_core);
   g_test_add_func ("/sampled-verdicts/limiter", test_limiter);
   g_test_add_func ("/sampled-verdicts/compare", test_compare);
 }
