@@ -16,6 +16,8 @@ struct _FnlInstrumentSet
   FnlTime complete_until;
   GQueue notices;
   gboolean is_stopped;
+  gboolean needs_fresh_start;
+  guint64 size_written;
 
   GByteArray *kept[2];   /* the older half and the newer; or both NULL */
   FnlWireOutput *blocks; /* during fnl_instrument_set_produce() */
@@ -98,12 +100,20 @@ fnl_instrument_set_start (FnlInstrumentSet *self, GPid pid, FnlTime clock_offset
 void
 fnl_instrument_set_name_game (FnlInstrumentSet *self, GPid pid)
 {
+  self->needs_fresh_start |= pid != self->game;
   self->game = pid;
+}
+
+void
+fnl_instrument_set_refresh (FnlInstrumentSet *self)
+{
+  self->needs_fresh_start = TRUE;
 }
 
 void
 fnl_instrument_set_keep_blocks (FnlInstrumentSet *self, gboolean keeps)
 {
+  self->needs_fresh_start |= keeps && self->kept[0] == NULL;
   for (guint i = 0; i < G_N_ELEMENTS (self->kept); i++)
     if (!keeps)
       g_clear_pointer (&self->kept[i], g_byte_array_unref);
@@ -116,15 +126,17 @@ write_block (const guint8 *bytes, size_t size, void *data)
 {
   FnlInstrumentSet *self = data;
 
+  self->size_written += size;
   if (self->kept[1] != NULL)
     g_byte_array_append (self->kept[1], bytes, size);
   self->blocks->write (bytes, size, self->blocks->data);
 }
 
+/* Writes the blocks in the last @n_bytes of @kept, or all if it has fewer bytes. */
 static void
-repeat_blocks (const GByteArray *kept, const FnlWireOutput *blocks)
+repeat_blocks (const GByteArray *kept, guint64 n_bytes, const FnlWireOutput *blocks)
 {
-  for (gsize at = 0, size; kept != NULL && at < kept->len; at += size)
+  for (gsize at = kept->len - MIN (n_bytes, kept->len), size; at < kept->len; at += size)
     {
       FnlWireBlockHeader header;
 
@@ -138,12 +150,19 @@ void
 fnl_instrument_set_produce (FnlInstrumentSet *self,
                             FnlWireOutput *blocks,
                             FnlTime now,
-                            FnlStreamContinuity continuity)
+                            FnlStreamContinuity continuity,
+                            guint64 *position)
 {
-  gboolean is_fresh = continuity != FNL_STREAM_GOES_ON;
+  gboolean is_fresh = continuity != FNL_STREAM_GOES_ON || self->needs_fresh_start;
 
-  for (guint i = 0; continuity == FNL_STREAM_IS_NEW && i < G_N_ELEMENTS (self->kept); i++)
-    repeat_blocks (self->kept[i], blocks);
+  self->needs_fresh_start = FALSE;
+  if (position != NULL && self->kept[1] != NULL)
+    {
+      guint64 n_missed = self->size_written - *position;
+
+      repeat_blocks (self->kept[0], n_missed - MIN (n_missed, self->kept[1]->len), blocks);
+      repeat_blocks (self->kept[1], n_missed, blocks);
+    }
 
   if (self->kept[1] != NULL && self->kept[1]->len >= HALF_SIZE)
     {
@@ -174,6 +193,8 @@ fnl_instrument_set_produce (FnlInstrumentSet *self,
         g_queue_push_tail (&self->notices, output.notice);
     }
   self->blocks = NULL;
+  if (position != NULL)
+    *position = self->size_written;
 }
 
 FnlTime

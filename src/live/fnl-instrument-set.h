@@ -29,9 +29,12 @@ void fnl_instrument_set_start (FnlInstrumentSet *self, GPid pid, FnlTime clock_o
 /* The game has turned out to be @pid, a descendant of the process that was started. */
 void fnl_instrument_set_name_game (FnlInstrumentSet *self, GPid pid);
 
-/* While @keeps holds, the latest megabytes of the blocks are kept, and each new stream gets them
- * first. That is for a stream that another may yet replace. */
+/* While @keeps holds, the latest megabytes of the blocks are kept, so that several streams can each
+ * get all of them. */
 void fnl_instrument_set_keep_blocks (FnlInstrumentSet *self, gboolean keeps);
+
+/* Makes the next blocks readable without the earlier ones. */
+void fnl_instrument_set_refresh (FnlInstrumentSet *self);
 
 typedef enum
 {
@@ -40,11 +43,14 @@ typedef enum
   FNL_STREAM_IS_NEW,
 } FnlStreamContinuity;
 
-/* Writes what was measured since the last call. @now is the latest time in the session. */
+/* Writes what was measured since the last call. @now is the latest time in the session. Unless it
+ * is NULL, @position says how far this stream has come, and starts at 0: the stream first gets the
+ * kept blocks that it has missed. */
 void fnl_instrument_set_produce (FnlInstrumentSet *self,
                                  FnlWireOutput *blocks,
                                  FnlTime now,
-                                 FnlStreamContinuity continuity);
+                                 FnlStreamContinuity continuity,
+                                 guint64 *position);
 
 /* The game's time before which the instruments have written all that they will. */
 FnlTime fnl_instrument_set_get_complete_until (const FnlInstrumentSet *self);

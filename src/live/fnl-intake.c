@@ -25,6 +25,7 @@ struct _FnlIntake
 
   FnlStreamContinuity continuity; /* since the instruments last ran */
   guint64 added_size;
+  guint64 instruments_position;
   GByteArray *side_bytes; /* instruments' blocks that cannot join the game's stream */
   gpointer side_reader;   /* reads `side_bytes` into `builder`; or NULL */
 
@@ -307,9 +308,15 @@ fnl_intake_run_instruments (FnlIntake *self, FnlInstrumentSet *instruments, GErr
     return TRUE;
 
   fnl_instrument_set_produce (instruments, &(FnlWireOutput){ add_block, self }, now,
-                              self->continuity);
+                              self->continuity, &self->instruments_position);
   self->continuity = FNL_STREAM_GOES_ON;
   return self->side_reader != NULL ? pass_side_on (self, error) : pass_added_on (self, error);
+}
+
+gboolean
+fnl_intake_has_forgotten (const FnlIntake *self)
+{
+  return self->continuity == FNL_STREAM_HAS_FORGOTTEN;
 }
 
 static void

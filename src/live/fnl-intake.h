@@ -38,6 +38,9 @@ gboolean fnl_intake_run_instruments (FnlIntake *self,
                                      FnlInstrumentSet *instruments,
                                      GError **error);
 
+/* Whether the instruments' next blocks must be readable without their earlier ones. */
+gboolean fnl_intake_has_forgotten (const FnlIntake *self);
+
 /* The latest time that has been read, or FNL_TIME_NONE. */
 FnlTime fnl_intake_get_time (const FnlIntake *self);
 

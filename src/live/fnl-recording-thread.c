@@ -7,10 +7,9 @@
 #include <unistd.h>
 
 #include "fnl-error.h"
-#include "fnl-recording-private.h"
+#include "fnl-stream-private.h"
 #include "sources/fnl-local-peer.h"
 
-#define READ_SIZE (1 << 20)
 #define PUBLISH_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 #define RATE_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
@@ -24,34 +23,6 @@
 
 /* A recording that is only for the disk keeps at least this much in memory. */
 #define DISK_ONLY_WINDOW FNL_SECOND
-
-typedef struct
-{
-  FnlRecording *recording;
-  GSocket *socket; /* NULL while only instruments add to the stream */
-  GPid local_peer; /* a process to be measured as soon as its clock is known, or 0 */
-  FnlIntake *intake;
-  FnlConnection *connection;
-  FnlFlightRecorder *flight;
-  FnlRecordingStatus status;
-  gboolean has_frames;
-
-  /* These four times are on the monotonic clock. */
-  gint64 connected;
-  gint64 started;
-  gint64 next_publish;
-  gint64 measured;
-
-  guint64 bytes_added; /* by instruments */
-  guint64 bytes_published;
-  FnlTime end_published;     /* the trace's end time in the last snapshot */
-  double bytes_per_trace_ns; /* between the last two snapshots; a backlog does not raise it */
-  guint64 bytes_measured;
-  guint64 spans_measured;
-  gsize peak_memory_size; /* since memory was last given back to the system */
-
-  GError *socket_error; /* why the connection broke, or NULL */
-} Stream;
 
 static void
 spike_saved (const char *path, const GError *error, gpointer data)
@@ -90,7 +61,7 @@ read_resident_size (void)
 
 /* glibc holds on to freed memory, such as all that a newly lowered limit has dropped. */
 static void
-give_memory_back (Stream *self)
+give_memory_back (FnlStream *self)
 {
   if (self->status.memory_size >= self->peak_memory_size / 2)
     return;
@@ -102,7 +73,7 @@ give_memory_back (Stream *self)
 }
 
 static void
-measure (Stream *self, const FnlSession *session)
+measure (FnlStream *self, const FnlSession *session)
 {
   FnlRecordingStatus *status = &self->status;
   gint64 now = g_get_monotonic_time ();
@@ -134,7 +105,7 @@ measure (Stream *self, const FnlSession *session)
 }
 
 static void
-apply_flight_rules (Stream *self, FnlSession *session)
+apply_flight_rules (FnlStream *self, FnlSession *session)
 {
   FnlTime horizon;
 
@@ -153,28 +124,60 @@ apply_flight_rules (Stream *self, FnlSession *session)
 }
 
 static gboolean
-is_the_game (const Stream *self)
+is_the_game (const FnlStream *self)
 {
   const FnlSource *source = self->recording->source;
 
   return self->has_frames || !source->class->awaits_frames || source->protocol->hosts_layer;
 }
 
+static gboolean
+has_detail (const FnlSession *session, const char *key)
+{
+  for (guint64 i = session->details.first; i < session->details.end; i++)
+    if (g_str_equal (((const FnlKeyValue *) fnl_paged_array_get (&session->details, i))->key, key))
+      return TRUE;
+
+  return FALSE;
+}
+
+/* A stream that is not shown keeps to the limits, but saves no spikes. */
+static void
+configure_flight (FnlStream *self)
+{
+  FnlRecording *recording = self->recording;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&recording->mutex);
+  FnlFlightSettings settings = recording->flight;
+
+  if (self->is_hidden)
+    settings.spike_threshold = 0;
+  if (recording->flight_changed || recording->intake != self->intake || self->is_hidden)
+    fnl_flight_recorder_configure (self->flight, &settings);
+  if (!self->is_hidden)
+    recording->flight_changed = FALSE;
+}
+
+/* Whether another stream may need what the instruments add to this one. With a limit, memory is not
+ * spent on the start of a game that has yet to connect. */
+static gboolean
+shares_instruments (const FnlStream *self)
+{
+  const FnlFlightSettings *limits = fnl_flight_recorder_get_settings (self->flight);
+
+  return !is_the_game (self) || self->has_rivals
+         || (self->is_candidate && limits->keep_time == 0 && limits->keep_size == 0);
+}
+
 /* Hands @session to the owner as the newest snapshot. Takes ownership of it. */
 static void
-publish (Stream *self, FnlSession *session)
+publish (FnlStream *self, FnlSession *session)
 {
   FnlRecording *recording = self->recording;
   g_autoptr (FnlSession) old_session = NULL;
   g_autoptr (FnlIntake) old_intake = NULL;
   g_autoptr (GError) spool_error = NULL;
 
-  g_mutex_lock (&recording->mutex);
-  if (recording->flight_changed || recording->intake != self->intake)
-    fnl_flight_recorder_configure (self->flight, &recording->flight);
-  recording->flight_changed = FALSE;
-  g_mutex_unlock (&recording->mutex);
-
+  configure_flight (self);
   measure (self, session);
   apply_flight_rules (self, session);
   if ((spool_error = fnl_intake_steal_spool_error (self->intake)) != NULL)
@@ -182,8 +185,19 @@ publish (Stream *self, FnlSession *session)
 
   self->has_frames |=
       session->frames[FNL_FRAME_GAME].end + session->frames[FNL_FRAME_RENDER].end > 0;
-  fnl_instrument_set_keep_blocks (recording->source->instruments, !is_the_game (self));
-  if (is_the_game (self) && recording->source->class->stop_listening != NULL)
+  if (self->is_candidate)
+    self->uses_only_opengl =
+        has_detail (session, "OpenGL renderer") && !has_detail (session, "Vulkan device");
+  if (fnl_intake_has_forgotten (self->intake))
+    fnl_instrument_set_refresh (recording->source->instruments);
+  if (self->is_hidden)
+    {
+      fnl_session_unref (session);
+      return;
+    }
+
+  fnl_instrument_set_keep_blocks (recording->source->instruments, shares_instruments (self));
+  if (is_the_game (self) && !self->is_candidate && recording->source->class->stop_listening != NULL)
     recording->source->class->stop_listening (recording->source);
 
   g_mutex_lock (&recording->mutex);
@@ -200,14 +214,15 @@ publish (Stream *self, FnlSession *session)
 
 /* Write errors are ignored, since the next read notices that the game has gone. */
 static void
-send_replies (Stream *self)
+send_replies (FnlStream *self)
 {
   FnlRecording *recording = self->recording;
   GByteArray *replies = self->connection->replies;
   gssize n_sent = 0;
 
   g_mutex_lock (&recording->mutex);
-  for (FnlTraceCommand *command; (command = g_queue_pop_head (&recording->commands)) != NULL;
+  for (FnlTraceCommand *command;
+       !self->is_hidden && (command = g_queue_pop_head (&recording->commands)) != NULL;
        g_free (command))
     if (recording->source->protocol->send_command != NULL)
       recording->source->protocol->send_command (self->connection, command);
@@ -220,7 +235,7 @@ send_replies (Stream *self)
 }
 
 static gboolean
-check_silence (Stream *self, gint64 now, GError **error)
+check_silence (FnlStream *self, gint64 now, GError **error)
 {
   if (!self->recording->source->is_remote || now - self->connected < SILENCE_LIMIT)
     return TRUE;
@@ -233,7 +248,7 @@ check_silence (Stream *self, gint64 now, GError **error)
 /* After a stall, the game's whole backlog can arrive between two snapshots. Limits are applied only
  * at snapshots, so it is taken in portions that are no larger than what a limit keeps. */
 static guint64
-get_portion_size (const Stream *self)
+get_portion_size (const FnlStream *self)
 {
   const FnlFlightSettings *limits = fnl_flight_recorder_get_settings (self->flight);
   double size = (double) G_MAXINT64;
@@ -249,7 +264,7 @@ get_portion_size (const Stream *self)
 /* Starts the instruments on a game that has connected by TCP. One whose clock is not this
  * computer's is behind a tunnel, or replays a file. */
 static void
-match_clock (Stream *self)
+match_clock (FnlStream *self)
 {
   FnlSource *source = self->recording->source;
   FnlTime latest = fnl_intake_get_time (self->intake), start, offset;
@@ -263,14 +278,14 @@ match_clock (Stream *self)
 }
 
 static gboolean
-advance (Stream *self, GError **error)
+advance (FnlStream *self, GError **error)
 {
   return fnl_intake_advance (self->intake, self->recording->source->pid,
                              g_get_monotonic_time () * FNL_MICROSECOND, error);
 }
 
 static gboolean
-run_instruments (Stream *self, GError **error)
+run_instruments (FnlStream *self, GError **error)
 {
   FnlInstrumentSet *instruments = self->recording->source->instruments;
 
@@ -288,9 +303,8 @@ run_instruments (Stream *self, GError **error)
   return TRUE;
 }
 
-/* Publishes a snapshot of all that was received, with what the instruments add to it. */
-static gboolean
-publish_portion (Stream *self, GError **error)
+gboolean
+fnl_stream_publish (FnlStream *self, GError **error)
 {
   FnlSession *session;
   FnlTime start;
@@ -309,13 +323,20 @@ publish_portion (Stream *self, GError **error)
   return TRUE;
 }
 
+void
+fnl_stream_check_duration (FnlStream *self, gint64 now)
+{
+  FnlTime duration = self->recording->duration;
+
+  if (duration > 0 && (now - self->started) * FNL_MICROSECOND >= duration)
+    fnl_recording_stop (self->recording);
+}
+
 /* The periodic work between two reads of the socket: sending to the game, and publishing a
  * snapshot. */
 static gboolean
-tend (Stream *self, gint64 now, GError **error)
+tend (FnlStream *self, gint64 now, GError **error)
 {
-  FnlRecording *recording = self->recording;
-
   if (self->socket != NULL)
     send_replies (self);
   if (self->started == 0 && self->connection->has_started)
@@ -323,14 +344,14 @@ tend (Stream *self, gint64 now, GError **error)
   if (self->started == 0)
     return check_silence (self, now, error);
 
-  if (recording->duration > 0 && (now - self->started) * FNL_MICROSECOND >= recording->duration)
-    fnl_recording_stop (recording);
+  if (!self->is_hidden)
+    fnl_stream_check_duration (self, now);
 
   if (now < self->next_publish
       && self->status.n_bytes - self->bytes_published < get_portion_size (self))
     return TRUE;
 
-  if (!publish_portion (self, error))
+  if (!fnl_stream_publish (self, error))
     return FALSE;
 
   /* However slow snapshots are, a fifth of the time is left for receiving. A longer pause would not
@@ -341,7 +362,7 @@ tend (Stream *self, gint64 now, GError **error)
 
 /* After a stop, a protocol may still need the game's answers to what it has asked. */
 static gboolean
-goes_on (Stream *self)
+goes_on (FnlStream *self)
 {
   const FnlProtocol *protocol = self->recording->source->protocol;
 
@@ -354,35 +375,44 @@ goes_on (Stream *self)
   return !self->connection->has_ended;
 }
 
+FnlStreamRead
+fnl_stream_read (FnlStream *self, char *buffer, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  gssize size = g_socket_receive (
+      self->socket, buffer, MIN (get_portion_size (self), FNL_STREAM_READ_SIZE), NULL, &cause);
+  gint64 now = g_get_monotonic_time ();
+
+  if (size <= 0 && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
+    {
+      /* A game that exits without reading our last command resets the connection. */
+      if (!self->connection->has_ended)
+        self->socket_error = g_steal_pointer (&cause);
+      return FNL_STREAM_READ_END;
+    }
+
+  self->status.n_bytes += MAX (size, 0);
+  if ((size > 0 && !fnl_intake_feed (self->intake, (const guint8 *) buffer, size, error))
+      || !tend (self, now, error))
+    return FNL_STREAM_READ_END;
+
+  return size > 0 ? FNL_STREAM_READ_DATA : FNL_STREAM_READ_NOTHING;
+}
+
 /* Receives until the stream ends or fails (TRUE), or the recording is stopped (FALSE). */
 static gboolean
-receive (Stream *self, GError **error)
+receive (FnlStream *self, GError **error)
 {
   GCancellable *stopping = self->recording->stopping;
-  g_autofree char *buffer = g_malloc (READ_SIZE);
+  g_autofree char *buffer = g_malloc (FNL_STREAM_READ_SIZE);
 
   while (goes_on (self))
     {
-      g_autoptr (GError) cause = NULL;
-      gssize size = g_socket_receive (self->socket, buffer,
-                                      MIN (get_portion_size (self), READ_SIZE), NULL, &cause);
-      gint64 now = g_get_monotonic_time ();
+      FnlStreamRead result = fnl_stream_read (self, buffer, error);
 
-      if (size <= 0 && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
-        {
-          /* A game that exits without reading our last command resets the connection. */
-          if (!self->connection->has_ended)
-            self->socket_error = g_steal_pointer (&cause);
-          return TRUE;
-        }
-
-      self->status.n_bytes += MAX (size, 0);
-      if (size > 0 && !fnl_intake_feed (self->intake, (const guint8 *) buffer, size, error))
+      if (result == FNL_STREAM_READ_END)
         return TRUE;
-
-      if (!tend (self, now, error))
-        return TRUE;
-      if (size < 0)
+      if (result == FNL_STREAM_READ_NOTHING)
         g_socket_condition_timed_wait (self->socket, G_IO_IN, PUBLISH_INTERVAL / 4,
                                        g_cancellable_is_cancelled (stopping) ? NULL : stopping,
                                        NULL);
@@ -407,7 +437,7 @@ await_peer (FnlRecording *recording, gint64 timeout)
 /* Publishes what the instruments measure until the program connects or exits, or the recording is
  * stopped. */
 static FnlPeerState
-record_silence (Stream *self, GError **error)
+record_silence (FnlStream *self, GError **error)
 {
   FnlPeerState peer = FNL_PEER_SILENT;
 
@@ -424,7 +454,7 @@ record_silence (Stream *self, GError **error)
 
 /* Returns what receive() does. */
 static gboolean
-record_connection (Stream *self, GError **error)
+record_connection (FnlStream *self, GError **error)
 {
   const FnlSource *source = self->recording->source;
   gboolean has_ended;
@@ -433,7 +463,6 @@ record_connection (Stream *self, GError **error)
       && fnl_instrument_set_stands_alone (source->instruments))
     self->local_peer = fnl_local_peer_find_process (self->socket);
 
-  g_socket_set_blocking (self->socket, FALSE);
   send_replies (self);
   has_ended = receive (self, error);
   g_socket_close (self->socket, NULL);
@@ -449,7 +478,7 @@ record_connection (Stream *self, GError **error)
 /* Lets the instruments go on after a stream that another may replace, and stops them if none will.
  * Then publishes their last data, to which that applies the flight recorder's limits. */
 static gboolean
-wind_up (Stream *self, GError **error)
+wind_up (FnlStream *self, GError **error)
 {
   FnlRecording *recording = self->recording;
   FnlInstrumentSet *instruments = recording->source->instruments;
@@ -457,26 +486,25 @@ wind_up (Stream *self, GError **error)
 
   /* Only a snapshot shows whether the last bytes had a frame. */
   if (self->socket != NULL && !fnl_instrument_set_is_empty (instruments)
-      && !publish_portion (self, error))
+      && !fnl_stream_publish (self, error))
     return FALSE;
 
   if (self->socket == NULL || (!is_the_game (self) && can_record_silence (recording->source)))
     peer = record_silence (self, error);
-  if (is_the_game (self) || peer == FNL_PEER_GONE
+  if ((is_the_game (self) && !self->is_candidate) || peer == FNL_PEER_GONE
       || g_cancellable_is_cancelled (recording->stopping))
     fnl_instrument_set_stop (instruments);
 
-  return *error == NULL && publish_portion (self, error);
+  return *error == NULL && fnl_stream_publish (self, error);
 }
 
-/* Without a @socket, the stream has only what the instruments add. Returns FNL_ATTEMPT_NONE if this
- * was the stream that the recording is for. */
-static FnlAttempt
-record_stream (FnlRecording *recording, GSocket *socket, GError **error)
+void
+fnl_stream_init (FnlStream *self, FnlRecording *recording, GSocket *socket)
 {
   const FnlSource *source = recording->source;
-  g_autoptr (FnlIntake) intake = fnl_intake_new (source->protocol, source->title, source->token);
-  Stream self = {
+  FnlIntake *intake = fnl_intake_new (source->protocol, source->title, source->token);
+
+  *self = (FnlStream){
     .recording = recording,
     .socket = socket,
     .intake = intake,
@@ -485,28 +513,53 @@ record_stream (FnlRecording *recording, GSocket *socket, GError **error)
     .status = { FNL_RECORDING_RECEIVING, .takes_commands = source->protocol->send_command != NULL },
     .connected = g_get_monotonic_time (),
   };
-  gboolean has_ended = socket != NULL && record_connection (&self, error);
+  if (socket != NULL)
+    g_socket_set_blocking (socket, FALSE);
+}
+
+void
+fnl_stream_clear (FnlStream *self)
+{
+  g_clear_error (&self->socket_error);
+  g_clear_pointer (&self->flight, fnl_flight_recorder_free);
+  g_clear_pointer (&self->intake, fnl_intake_unref);
+}
+
+FnlAttempt
+fnl_stream_finish (FnlStream *self, gboolean has_ended, GError **error)
+{
   FnlSession *session = NULL;
 
-  if (*error == NULL && (socket == NULL || self.connection->has_started) && wind_up (&self, error))
-    session = fnl_intake_finish (intake, !has_ended, error);
+  if (*error == NULL && (self->socket == NULL || self->connection->has_started)
+      && wind_up (self, error))
+    session = fnl_intake_finish (self->intake, !has_ended, error);
 
-  if (*error == NULL && self.socket_error != NULL)
-    g_propagate_prefixed_error (error, g_steal_pointer (&self.socket_error),
+  if (*error == NULL && self->socket_error != NULL)
+    g_propagate_prefixed_error (error, g_steal_pointer (&self->socket_error),
                                 _ ("The connection to the game broke: "));
   else if (*error == NULL && has_ended && session == NULL)
     g_set_error_literal (error, FNL_ERROR, FNL_ERROR_NO_DATA,
                          _ ("The connection was closed before any data came"));
-  g_clear_error (&self.socket_error);
 
-  self.status.takes_commands = FALSE;
+  self->status.takes_commands = FALSE;
   if (session != NULL)
-    publish (&self, session);
-  fnl_flight_recorder_free (self.flight);
+    publish (self, session);
 
-  if (session == NULL && self.started == 0)
+  if (session == NULL && self->started == 0)
     return FNL_ATTEMPT_USELESS;
-  return is_the_game (&self) ? FNL_ATTEMPT_NONE : FNL_ATTEMPT_NO_FRAMES;
+  return is_the_game (self) ? FNL_ATTEMPT_NONE : FNL_ATTEMPT_NO_FRAMES;
+}
+
+FnlAttempt
+fnl_stream_record (FnlRecording *recording, GSocket *socket, GError **error)
+{
+  FnlStream self;
+  FnlAttempt attempt;
+
+  fnl_stream_init (&self, recording, socket);
+  attempt = fnl_stream_finish (&self, socket != NULL && record_connection (&self, error), error);
+  fnl_stream_clear (&self);
+  return attempt;
 }
 
 /* Records a program that is slow to connect. Returns whether it has done so at last. */
@@ -525,7 +578,7 @@ record_until_connected (FnlRecording *self, GError **error)
     return TRUE;
 
   g_clear_error (error);
-  record_stream (self, NULL, error);
+  fnl_stream_record (self, NULL, error);
   if (*error != NULL)
     return FALSE;
   if (!g_cancellable_is_cancelled (self->stopping) && await_peer (self, 0) == FNL_PEER_CALLING)
@@ -568,11 +621,19 @@ record (FnlRecording *self, GError **error)
           return;
         }
 
-      attempt = record_stream (self, socket, error);
+      attempt = self->source->class->awaits_frames && !self->source->protocol->hosts_layer
+                    ? fnl_recording_follow_game (self, socket, error)
+                    : fnl_stream_record (self, socket, error);
       if (attempt == FNL_ATTEMPT_USELESS && *error != NULL && self->source->class->is_public)
         fnl_recording_post_news (self, FNL_NEWS_WARNING, (*error)->message);
     }
   while (attempt != FNL_ATTEMPT_NONE && !g_cancellable_is_cancelled (self->stopping));
+}
+
+static void
+post_notice (gpointer recording, const char *text)
+{
+  fnl_recording_post_news (recording, FNL_NEWS_NOTICE, text);
 }
 
 gpointer
@@ -581,6 +642,8 @@ fnl_recording_run (gpointer recording)
   FnlRecording *self = recording;
   const FnlSourceClass *class = self->source->class;
 
+  self->source->notify = post_notice;
+  self->source->notify_data = self;
   fnl_instrument_set_keep_blocks (self->source->instruments, class->awaits_frames);
   if (class->start != NULL)
     class->start (self->source);

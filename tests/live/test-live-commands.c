@@ -73,6 +73,34 @@ test_launcher_script (void)
 }
 
 static void
+test_start_timeout (void)
+{
+  assert_run ("cli record -o run.fnl --sample off --start-timeout 100ms -- sleep 1000", 3,
+              "No game connected in time");
+  assert_run ("cli record -o run.fnl --start-timeout 0s -- true", 2, "must be more than zero");
+  assert_run ("cli record -o run.fnl --follow game --attach 1", 2, "--follow needs");
+}
+
+/* The program exits once the hint has come. */
+static void
+test_silence_hint (void)
+{
+  assert_run (
+      "cli record -o run.fnl -- timeout 60 sh -c 'until grep -q yet log; do sleep 0.2; done' 2>log && cat log >&2",
+      0, "No frames from timeout yet");
+}
+
+static void
+test_direct3d_labels (void)
+{
+#define SHOW_SETTINGS "cli record -o run.fnl -- sh -c 'echo [$DXVK_DEBUG $VKD3D_CONFIG] >&2'"
+  assert_run ("unset DXVK_DEBUG VKD3D_CONFIG; " SHOW_SETTINGS, 0, "[markers debug_utils]");
+  assert_run ("export DXVK_DEBUG=hang VKD3D_CONFIG=dxr; " SHOW_SETTINGS, 0,
+              "[hang dxr,debug_utils]");
+  assert_run ("export VKD3D_CONFIG=debug_utils,dxr; " SHOW_SETTINGS, 0, " debug_utils,dxr]");
+}
+
+static void
 test_launch_under_layer (void)
 {
   g_auto (GStrv) environment = fnl_test_vulkan_dup_environment (FNL_TEST_DRIVER_LAVAPIPE, FALSE);
@@ -280,6 +308,9 @@ test_live_add_command_tests (void)
 {
   g_test_add_func ("/live/record/launch", test_launch);
   g_test_add_func ("/live/record/launcher-script", test_launcher_script);
+  g_test_add_func ("/live/record/start-timeout", test_start_timeout);
+  g_test_add_func ("/live/record/silence-hint", test_silence_hint);
+  g_test_add_func ("/live/record/direct3d-labels", test_direct3d_labels);
   g_test_add_func ("/live/record/launch-under-layer", test_launch_under_layer);
   g_test_add_func ("/live/record/duration", test_duration);
   g_test_add_func ("/live/record/spike-keeps-neighbours", test_spike_keeps_neighbours);

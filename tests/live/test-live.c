@@ -462,6 +462,7 @@ main (int argc, char **argv)
   test_live_add_flight_tests ();
   test_live_add_unreal_tests ();
   test_live_add_command_tests ();
+  test_live_add_launcher_tests ();
   test_live_add_protocol_tests ();
   test_live_add_instrument_tests ();
 

@@ -43,6 +43,7 @@ void live_send (GSocket *socket, gconstpointer data, gsize size);
 void test_live_add_flight_tests (void);
 void test_live_add_unreal_tests (void);
 void test_live_add_command_tests (void);
+void test_live_add_launcher_tests (void);
 void test_live_add_protocol_tests (void);
 void test_live_add_instrument_tests (void);
 

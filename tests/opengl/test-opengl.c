@@ -324,6 +324,19 @@ test_with_sampler (void)
   g_assert_cmpuint (fnl_session_get_counts (run.session).stack_samples, >, 0);
 }
 
+/* The launcher draws and exits. The demo, which uses Vulkan, starts only then. */
+static void
+test_launcher (void)
+{
+  g_autofree char *command = g_strdup_printf (
+      "record sh -c '$P/game glx frames | (cat; \"$0\" --headless --frames 20 --size 160x90) &' '%s'",
+      fnl_test_get_demo_path ());
+  g_auto (Recording) run = record (command);
+
+  g_assert_cmpuint (fnl_session_get_counts (run.session).game_frames, ==, 20);
+  g_assert_nonnull (strstr (run.output, "fenceline-demo was taken for the game"));
+}
+
 static void
 test_without_opengl (void)
 {
@@ -423,6 +436,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sources/zink", test_zink);
   g_test_add_func ("/launch/without-opengl", test_without_opengl);
   g_test_add_func ("/launch/with-sampler", test_with_sampler);
+  g_test_add_func ("/launch/launcher", test_launcher);
   g_test_add_func ("/launch/disabled", test_disabled);
   g_test_add_func ("/answers/compile", test_explain);
   g_test_add_data_func ("/programs/glxgears", "glxgears", test_real_program);

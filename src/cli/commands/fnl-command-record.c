@@ -8,6 +8,7 @@
 
 #include "export/fnl-export.h"
 #include "fnl-commands.h"
+#include "fnl-error.h"
 #include "fnl-input.h"
 #include "fnl-output.h"
 #include "fnl-recording.h"
@@ -23,6 +24,8 @@ static struct
   char *ask_unreal;
   char *attach_tracy;
   char *duration;
+  char *start_timeout;
+  char *follow;
   char *keep;
   int keep_megabytes;
   char *spike;
@@ -47,6 +50,10 @@ static const GOptionEntry options[] = {
     N_ ("HOST[:PORT]") },
   { "duration", 0, 0, G_OPTION_ARG_FILENAME, &given.duration,
     N_ ("Stop after this long, and end a program that was started"), N_ ("TIME") },
+  { "start-timeout", 0, 0, G_OPTION_ARG_FILENAME, &given.start_timeout,
+    N_ ("Give up if the game has not connected after this long"), N_ ("TIME") },
+  { "follow", 0, 0, G_OPTION_ARG_FILENAME, &given.follow,
+    N_ ("Take the process of this name for the game, if several draw"), N_ ("NAME") },
   { "keep", 0, 0, G_OPTION_ARG_FILENAME, &given.keep, N_ ("Keep only the last so many seconds"),
     N_ ("TIME") },
   { "keep-mb", 0, 0, G_OPTION_ARG_INT, &given.keep_megabytes,
@@ -71,6 +78,9 @@ typedef struct
   FnlRecording *recording;
   gboolean has_ended;
   gboolean wants_snapshot;
+  FnlTime start_timeout; /* 0 for none */
+  guint start_timer;
+  gboolean has_timed_out;
   GError *error;
   char *outcome;
 } Run;
@@ -104,6 +114,8 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
       != 1)
     return fnl_cli_fail_usage (
         error, _ ("Give one of --attach, --attach-tracy, --listen-unreal and -- PROGRAM"));
+  if (given.follow != NULL && cli->operands[0] == NULL)
+    return fnl_cli_fail_usage (error, _ ("--follow needs -- PROGRAM"));
   if (given.keep_megabytes < 0)
     return fnl_cli_fail_usage (error, _ ("%s must be more than zero"), "--keep-mb");
   if (has_limit && not_whole_error != NULL)
@@ -165,7 +177,7 @@ open_running_source (gboolean is_sampled, GError **error)
 }
 
 static FnlSource *
-open_source (const FnlCli *cli, GError **error)
+open_source (const FnlCli *cli, FnlTime start_timeout, GError **error)
 {
   const char *const statistics[] = { "FENCELINE_GPU_STATISTICS=1", NULL };
   FnlInstrument *sampler = NULL;
@@ -179,6 +191,8 @@ open_source (const FnlCli *cli, GError **error)
         &(FnlLaunch){ .argv = (const char *const *) cli->operands,
                       .environment = given.gpu_statistics ? statistics : NULL,
                       .ends_with_recording = TRUE,
+                      .game_name = given.follow,
+                      .start_timeout = start_timeout,
                       .keeps_off_stdout = g_str_equal (cli->output, "-"),
                       .instruments = (FnlInstrument *[]){ sampler, NULL } },
         error);
@@ -259,6 +273,17 @@ stop (gpointer recording)
 }
 
 static void
+check_start (gpointer data)
+{
+  Run *self = data;
+
+  self->start_timer = 0;
+  self->has_timed_out = fnl_recording_get_status (self->recording).state == FNL_RECORDING_WAITING;
+  if (self->has_timed_out)
+    fnl_recording_stop (self->recording);
+}
+
+static void
 wait_for_end (Run *self)
 {
   guint handlers[] = {
@@ -267,8 +292,12 @@ wait_for_end (Run *self)
     g_unix_signal_add (SIGHUP, stop, self->recording),
   };
 
+  if (self->start_timeout > 0)
+    self->start_timer = g_timeout_add_once (MIN (self->start_timeout / FNL_MILLISECOND, G_MAXINT),
+                                            check_start, self);
   while (!self->has_ended)
     g_main_context_iteration (NULL, TRUE);
+  g_clear_handle_id (&self->start_timer, g_source_remove);
 
   for (gsize i = 0; i < G_N_ELEMENTS (handlers); i++)
     g_source_remove (handlers[i]);
@@ -279,6 +308,14 @@ save (Run *self, const FnlCli *cli, GError **error)
 {
   g_autoptr (FnlSession) session = fnl_recording_ref_session (self->recording);
   FnlExportFormat format;
+
+  if (session == NULL && self->has_timed_out)
+    {
+      g_set_error_literal (
+          error, FNL_ERROR, FNL_ERROR_NO_DATA,
+          _ ("No game connected in time, so nothing was recorded; --start-timeout sets the limit"));
+      return FALSE;
+    }
 
   if (session == NULL && self->error != NULL)
     {
@@ -349,8 +386,14 @@ run (FnlCli *cli, GError **error)
   if (cli->operands[0] != NULL)
     add_inputs_of_launch (cli->operands[0]);
 
-  if (!parse_options (cli, &parsed, error) || !check_output (cli->output, error)
-      || (source = open_source (cli, error)) == NULL)
+  /* A run with a duration is expected to end by itself. */
+  if (cli->operands[0] != NULL && given.duration != NULL)
+    self.start_timeout = FNL_DEFAULT_START_TIMEOUT;
+
+  if (!parse_options (cli, &parsed, error)
+      || !parse_length ("--start-timeout", given.start_timeout, &self.start_timeout, error)
+      || !check_output (cli->output, error)
+      || (source = open_source (cli, self.start_timeout, error)) == NULL)
     return FALSE;
 
   if (given.listen_unreal != NULL || given.ask_unreal != NULL)

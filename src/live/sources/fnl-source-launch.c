@@ -9,15 +9,24 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "fnl-descendants.h"
 #include "fnl-error.h"
 #include "fnl-preloading.h"
 #include "fnl-program.h"
 #include "fnl-source-private.h"
+#include "fnl-text.h"
 #include "protocols/tracy/fnl-tracy-launch.h"
 
 #define MANIFEST "vulkan/implicit_layer.d/VkLayer_fenceline.json"
 #define POLL_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 #define TERMINATION_GRACE (3 * G_TIME_SPAN_SECOND)
+#define SEARCH_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
+
+/* The time that a process is given to get through an exec, during which it cannot be recognised. */
+#define EXEC_PATIENCE (500 * G_TIME_SPAN_MILLISECOND)
+
+/* The user is told what the recording is waiting for after this long. */
+#define HINT_DELAY (5 * G_TIME_SPAN_SECOND)
 
 typedef struct
 {
@@ -30,6 +39,19 @@ typedef struct
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
+  char *variable;  /* "FENCELINE_CONNECT=…", by which the program's processes are known */
+  GArray *callers; /* the GPid of each process that has connected */
+  gint64 start_timeout;
+
+  /* These four times are on the monotonic clock. */
+  gint64 launched;
+  gint64 last_active; /* when the program last ran, or a possible game was connected */
+  gint64 last_found;  /* when a process that it left running was last seen */
+  gint64 next_search;
+
+  gboolean has_explained_silence;
+  gboolean has_explained_wait;
+  gboolean is_over; /* nothing more is expected to connect */
 } LaunchSource;
 
 /* GLib reaps the child on a thread of its own, after which the process has no identifier. */
@@ -79,31 +101,113 @@ set_silence_error (const LaunchSource *self, GError **error)
         exit);
 }
 
+/* Takes @notice. */
+static void
+notify (LaunchSource *self, char *notice)
+{
+  self->source.notify (self->source.notify_data, notice);
+  g_free (notice);
+}
+
+static void
+explain_silence (LaunchSource *self)
+{
+  const char *title = self->source.title;
+
+  self->has_explained_silence = TRUE;
+  if (self->source.lacks_32_bit)
+    notify (
+        self,
+        g_strdup_printf (
+            _ ("No frames from %s yet: it is a 32-bit program. Install Fenceline’s 32-bit libraries"),
+            title));
+  else if (!self->has_layer)
+    notify (self,
+            g_strdup_printf (
+                _ ("No frames from %s yet. If it uses Vulkan, install Fenceline’s Vulkan layer"),
+                title));
+  else
+    notify (
+        self,
+        g_strdup_printf (
+            _ ("No frames from %s yet. A 32-bit game needs Fenceline’s 32-bit libraries, and a static one the trace library. For a game in a container or a sandbox, run Fenceline in there too. If a launcher that was already running starts the game, set FENCELINE=1 there and attach"),
+            title));
+}
+
+/* Whether the program has exited, and what it left running has exited too or has had its time to
+ * connect. */
+static gboolean
+check_is_over (LaunchSource *self, gint64 now)
+{
+  g_autoptr (GArray) left = NULL;
+  g_autofree char *name = NULL, *printable = NULL;
+  gboolean may_lack_some = FALSE;
+
+  if (!has_exited (self) || self->source.is_connected)
+    self->last_active = self->last_found = now;
+  if (self->last_active == now || now < self->next_search)
+    return FALSE;
+
+  self->next_search = now + SEARCH_INTERVAL;
+  left = fnl_descendants_list (self->variable, &may_lack_some);
+  if (left->len == 0)
+    return !may_lack_some || now - self->last_found >= EXEC_PATIENCE;
+
+  self->last_found = now;
+  name = fnl_descendants_dup_name (g_array_index (left, GPid, 0));
+  printable = fnl_text_dup_printable (name);
+  if (now - self->last_active >= self->start_timeout)
+    {
+      notify (self, g_strdup_printf (_ ("Stopped waiting for %s, which %s left running"), printable,
+                                     self->source.title));
+      return TRUE;
+    }
+
+  if (now - self->last_active >= HINT_DELAY && !self->has_explained_wait)
+    {
+      self->has_explained_wait = TRUE;
+      notify (
+          self,
+          g_strdup_printf (
+              _ ("Waiting for %s, which %s left running. If that is not the game, stop the recording"),
+              printable, self->source.title));
+    }
+  return FALSE;
+}
+
 static FnlPeerState
 await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
 {
   LaunchSource *self = (LaunchSource *) source;
-  gboolean is_over = has_exited (self);
+  gint64 now = g_get_monotonic_time ();
 
-  if (self->accepted == NULL && !is_over)
+  if (!self->is_over)
+    self->is_over = check_is_over (self, now);
+  if (self->accepted == NULL && !self->is_over && timeout > 0)
     g_socket_condition_timed_wait (self->listener, G_IO_IN, timeout, cancellable, NULL);
 
   while (self->accepted == NULL
          && (self->accepted = g_socket_accept (self->listener, NULL, NULL)) != NULL)
     if (!fnl_socket_check_same_user (self->accepted, &self->accepted_pid, NULL))
       g_clear_object (&self->accepted);
+    else
+      g_array_append_val (self->callers, self->accepted_pid);
+
+  if (self->callers->len == 0 && !self->has_explained_silence && now - self->launched >= HINT_DELAY)
+    explain_silence (self);
 
   /* A Tracy client that hung up before its first data is followed by the usual protocol again. */
   if (source->protocol->hosts_layer)
     fnl_source_set_protocol (source, &fnl_fenceline_protocol);
 
-  self->has_tracy = self->tracy != NULL
+  /* A game that is received through its own trace library may be a Tracy client too. */
+  self->has_tracy = self->tracy != NULL && (self->accepted != NULL || !source->is_received)
                     && fnl_tracy_launch_poll (
                         self->tracy, self->accepted != NULL ? self->accepted_pid : 0, cancellable);
 
   if (self->accepted != NULL || self->has_tracy)
     return FNL_PEER_CALLING;
-  return is_over ? FNL_PEER_GONE : FNL_PEER_SILENT;
+  return self->is_over ? FNL_PEER_GONE : FNL_PEER_SILENT;
 }
 
 /* A launcher or a GPU probe may use Vulkan before the game does, so this can be called again. */
@@ -124,9 +228,7 @@ wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancella
       return fnl_tracy_launch_take (self->tracy, source, self->listener, layer);
     }
 
-  if (state == FNL_PEER_CALLING)
-    fnl_instrument_set_name_game (source->instruments, self->accepted_pid);
-  else if (previous == FNL_ATTEMPT_NONE)
+  if (state == FNL_PEER_GONE && previous == FNL_ATTEMPT_NONE)
     set_silence_error (self, error);
   return g_steal_pointer (&self->accepted);
 }
@@ -138,15 +240,37 @@ stop_listening (FnlSource *source)
   g_clear_object (&((LaunchSource *) source)->accepted);
 }
 
+/* Signals the program's descendants that have connected. Returns whether any still runs. */
+static gboolean
+signal_callers (LaunchSource *self, int signal_number)
+{
+  g_autoptr (GArray) running = fnl_descendants_list (self->variable, NULL);
+  gboolean has_any = FALSE;
+
+  for (guint i = 0; i < running->len; i++)
+    for (guint j = 0; j < self->callers->len; j++)
+      if (g_array_index (running, GPid, i) == g_array_index (self->callers, GPid, j)
+          && g_array_index (running, GPid, i) != self->source.pid)
+        {
+          has_any |= kill (g_array_index (running, GPid, i), signal_number) == 0;
+          break;
+        }
+
+  return has_any;
+}
+
+/* A launcher may have gone, or may not pass the signal on, so the game gets its own. */
 static void
 end_program (LaunchSource *self)
 {
   gint64 deadline = g_get_monotonic_time () + TERMINATION_GRACE;
 
   g_subprocess_send_signal (self->process, SIGTERM);
-  while (!has_exited (self) && g_get_monotonic_time () < deadline)
-    g_usleep (POLL_INTERVAL / 4);
+  signal_callers (self, SIGTERM);
+  while ((!has_exited (self) || signal_callers (self, 0)) && g_get_monotonic_time () < deadline)
+    g_usleep (POLL_INTERVAL);
   g_subprocess_force_exit (self->process);
+  signal_callers (self, SIGKILL);
 }
 
 static char *
@@ -161,7 +285,7 @@ finish (FnlSource *source, GCancellable *cancellable)
 
   if (has_exited (self))
     exit = describe_exit (self);
-  else if (self->ends_with_recording)
+  if (self->ends_with_recording && g_cancellable_is_cancelled (cancellable))
     end_program (self);
 
   return refusal != NULL && exit != NULL ? g_strconcat (exit, ". ", refusal, NULL)
@@ -174,6 +298,8 @@ clear (FnlSource *source)
   stop_listening (source);
   g_clear_object (&((LaunchSource *) source)->process);
   g_clear_pointer (&((LaunchSource *) source)->tracy, fnl_tracy_launch_free);
+  g_array_unref (((LaunchSource *) source)->callers);
+  g_free (((LaunchSource *) source)->variable);
 }
 
 static GSocket *
@@ -233,6 +359,27 @@ add_layer (GSubprocessLauncher *launcher)
   return ours != NULL;
 }
 
+/* Adds @flag to the comma-separated list in the variable @name. */
+static void
+add_flag (GSubprocessLauncher *launcher, const char *name, const char *flag)
+{
+  const char *given = g_subprocess_launcher_getenv (launcher, name) ?: "";
+  g_auto (GStrv) flags = g_strsplit_set (given, ",;", -1);
+  g_autofree char *all = g_strconcat (given, *given != '\0' ? "," : "", flag, NULL);
+
+  if (!g_strv_contains ((const char *const *) flags, flag))
+    g_subprocess_launcher_setenv (launcher, name, all, TRUE);
+}
+
+/* DXVK and vkd3d-proton pass a Direct3D game's labels on to Vulkan only if they are asked to.
+ * DXVK_DEBUG holds a single mode, so the user's own stays. */
+static void
+ask_for_labels (GSubprocessLauncher *launcher)
+{
+  g_subprocess_launcher_setenv (launcher, "DXVK_DEBUG", "markers", FALSE);
+  add_flag (launcher, "VKD3D_CONFIG", "debug_utils");
+}
+
 static gboolean
 spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GError **error)
 {
@@ -246,6 +393,7 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
   self->has_layer = add_layer (launcher);
   self->source.lacks_32_bit = fnl_preload_lacks_32_bit (launch->argv[0], launch->folder);
   fnl_preload_opengl (launcher);
+  ask_for_labels (launcher);
   self->tracy =
       fnl_tracy_launch_new (launcher, fnl_instrument_set_stands_alone (self->source.instruments));
   g_subprocess_launcher_setenv (launcher, "FENCELINE_CONNECT", socket_name, TRUE);
@@ -284,6 +432,11 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   source->activity = g_strdup_printf (
       _ ("Waiting for %s to use Vulkan, OpenGL or the trace library…"), source->title);
   self->ends_with_recording = launch->ends_with_recording;
+  source->game_name = g_strdup (launch->game_name);
+  self->variable = g_strconcat ("FENCELINE_CONNECT=", socket_name, NULL);
+  self->callers = g_array_new (FALSE, FALSE, sizeof (GPid));
+  self->start_timeout = (launch->start_timeout ?: FNL_DEFAULT_START_TIMEOUT) / FNL_MICROSECOND;
+  self->launched = self->last_active = self->last_found = g_get_monotonic_time ();
   for (guint i = 0; launch->instruments != NULL && launch->instruments[i] != NULL; i++)
     fnl_source_add_instrument (source, launch->instruments[i]);
 

@@ -43,7 +43,7 @@ typedef struct
    * @timeout microseconds for the program to stop being silent. */
   FnlPeerState (*await_peer) (FnlSource *self, gint64 timeout, GCancellable *cancellable);
 
-  gboolean awaits_frames; /* a later connection replaces one that ended without a frame */
+  gboolean awaits_frames; /* several processes may connect, and frames tell which is the game */
   gboolean is_public;     /* anyone may connect, so a useless peer gets a warning */
 } FnlSourceClass;
 
@@ -58,6 +58,13 @@ struct _FnlSource
   char *activity;
   char *token;
   gboolean is_remote; /* a peer that stays silent is given up on */
+  char *game_name;    /* of the process to follow, if the user has named it; or NULL */
+
+  /* The recording sets these four. */
+  gboolean is_received;  /* it has a stream from one of the program's processes */
+  gboolean is_connected; /* a process that may be the game is still connected */
+  void (*notify) (gpointer data, const char *notice);
+  gpointer notify_data;
 };
 
 /* Allocates @size bytes that start with a source of Fenceline's protocol. Takes @activity. */

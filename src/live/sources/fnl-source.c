@@ -38,6 +38,7 @@ fnl_source_free (FnlSource *self)
   g_free (self->title);
   g_free (self->activity);
   g_free (self->token);
+  g_free (self->game_name);
   g_free (self);
 }
 

@@ -12,6 +12,8 @@
 #define FNL_UNREAL_TRACE_PORT 1981
 #define FNL_UNREAL_CONTROL_PORT 1985
 
+#define FNL_DEFAULT_START_TIMEOUT (60 * FNL_SECOND)
+
 typedef struct _FnlSource FnlSource;
 
 FnlSource *fnl_source_new_for_game (const FnlGame *game);
@@ -35,6 +37,8 @@ typedef struct
   const char *const *environment; /* "NAME=VALUE", added to ours; or NULL */
   gboolean ends_with_recording;   /* stopping the recording ends the program too */
   gboolean keeps_off_stdout;      /* its standard output goes to standard error */
+  const char *game_name;          /* of the process to follow among those that draw; or NULL */
+  FnlTime start_timeout; /* for what an exited program left running to connect; 0 for the default */
   /* NULL-terminated, or NULL; owned by the call, even if it fails. */
   FnlInstrument *const *instruments;
 } FnlLaunch;

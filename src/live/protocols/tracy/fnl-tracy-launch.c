@@ -126,6 +126,8 @@ fnl_tracy_launch_poll (FnlTracyLaunch *self, GPid caller, GCancellable *cancella
   if (self->found_at != 0
       && (caller != 0 ? has_layer (caller) : now - self->found_at >= LIBRARY_HEAD_START))
     attach (self, cancellable);
+  else if (self->found_at != 0 && caller != 0)
+    self->is_over = TRUE;
 
   return self->is_waiting;
 }

@@ -1,0 +1,379 @@
+/* Decides which process of a launched program is the game.
+ *
+ * A launcher, a compositor and a crash reporter may all draw frames, before, beside or after the
+ * game. So every connection is received into a stream of its own, and the choice of the one to show
+ * can change at any time without a loss. */
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <time.h>
+
+#include "fnl-stream-private.h"
+#include "fnl-text.h"
+#include "sources/fnl-descendants.h"
+
+/* Further connections wait until one of these ends. */
+#define MAX_CANDIDATES 32
+
+#define WAIT_INTERVAL (12 * G_TIME_SPAN_MILLISECOND)
+#define TEND_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
+/* A later process wins with this share of an earlier one's processor time, as games come after
+ * their launchers. The one that is shown gets a bonus, so that the view does not flicker. */
+#define WINNING_SHARE 0.5
+#define SHOWN_BONUS 1.1
+
+/* The toolkits of launchers and helpers mostly draw with OpenGL, so its users count for less. */
+#define OPENGL_WEIGHT 0.2
+
+/* A process without frames is taken to be loading while it uses this much time between two looks.
+ */
+#define LOADING_TIME (5 * FNL_MILLISECOND)
+
+/* A game's stream is completed this long after its end at the earliest, unless all have exited. */
+#define SETTLING_TIME (300 * G_TIME_SPAN_MILLISECOND)
+
+#define PROCESS_NAME_LENGTH 15
+
+static const char *const compositors[] = {
+  "Xwayland", "cage", "gamescope", "gamescope-wl", "kwin_wayland", "sway", "weston", NULL,
+};
+
+/* The process of the highest rank is the game. Processor time decides within a rank. */
+typedef enum
+{
+  RANK_NO_FRAMES,
+  RANK_COMPOSITOR,
+  RANK_FRAMES,
+  RANK_ASKED_FOR,
+} Rank;
+
+typedef struct
+{
+  FnlStream stream;
+  GSocket *socket;
+  GError *error;
+  GPid pid;
+  char *name;
+  FnlTime processor_time;
+  FnlTime processor_time_before; /* that belongs to an earlier connection of the same process */
+  gint64 ended;                  /* on the monotonic clock; 0 while it is connected */
+  gboolean is_working;
+  gboolean is_finished;
+  FnlAttempt attempt; /* once it is finished */
+} Candidate;
+
+typedef struct
+{
+  FnlRecording *recording;
+  FnlSource *source;
+  GPtrArray *candidates; /* in the order of their connections */
+  Candidate *shown;
+  GPtrArray *drawing_names; /* of all processes that have had frames */
+  gint64 next_tending;
+  GSocket *successor; /* a Tracy client, which is the game whatever else draws; or NULL */
+} Follower;
+
+#define FOR_EACH(self, candidate)                                                                  \
+  for (Candidate **at = (Candidate **) (self)->candidates->pdata, *candidate;                      \
+       (candidate = *at) != NULL; at++)
+
+static void
+candidate_free (gpointer data)
+{
+  Candidate *self = data;
+
+  fnl_stream_clear (&self->stream);
+  g_object_unref (self->socket);
+  g_clear_error (&self->error);
+  g_free (self->name);
+  g_free (self);
+}
+
+/* A process that has gone keeps its last readings. */
+static void
+look_at_process (Candidate *self)
+{
+  g_autofree char *name = fnl_descendants_dup_name (self->pid);
+  struct timespec used;
+  clockid_t clock;
+
+  if (self->name == NULL || *name != '\0')
+    {
+      g_free (self->name);
+      self->name = g_steal_pointer (&name);
+    }
+
+  if (clock_getcpuclockid (self->pid, &clock) == 0 && clock_gettime (clock, &used) == 0)
+    {
+      FnlTime time = used.tv_sec * FNL_SECOND + used.tv_nsec;
+
+      self->is_working = time - self->processor_time >= LOADING_TIME;
+      self->processor_time = time;
+    }
+}
+
+static void
+add_candidate (Follower *self, GSocket *socket)
+{
+  Candidate *added = g_new0 (Candidate, 1);
+
+  fnl_stream_init (&added->stream, self->recording, added->socket = g_object_ref (socket));
+  added->stream.is_candidate = added->stream.is_hidden = TRUE;
+  fnl_socket_check_same_user (socket, &added->pid, NULL);
+  look_at_process (added);
+
+  FOR_EACH (self, earlier)
+    if (earlier->pid == added->pid)
+      added->processor_time_before = earlier->processor_time;
+
+  g_ptr_array_add (self->candidates, added);
+  fnl_instrument_set_keep_blocks (self->source->instruments, TRUE);
+}
+
+static Rank
+get_rank (const Follower *self, const Candidate *candidate)
+{
+  const char *wanted = self->source->game_name;
+
+  if (!candidate->stream.has_frames)
+    return RANK_NO_FRAMES;
+  if (wanted != NULL && strncmp (candidate->name, wanted, PROCESS_NAME_LENGTH) == 0)
+    return RANK_ASKED_FOR;
+  return g_strv_contains (compositors, candidate->name) ? RANK_COMPOSITOR : RANK_FRAMES;
+}
+
+static double
+get_weight (const Follower *self, const Candidate *candidate)
+{
+  return (double) (candidate->processor_time - candidate->processor_time_before)
+         * (candidate == self->shown ? SHOWN_BONUS : 1)
+         * (candidate->stream.uses_only_opengl ? OPENGL_WEIGHT : 1);
+}
+
+static gboolean
+replaces (const Follower *self, const Candidate *later, const Candidate *earlier)
+{
+  Rank rank = get_rank (self, later);
+
+  if (rank != get_rank (self, earlier))
+    return rank > get_rank (self, earlier);
+  if (rank == RANK_NO_FRAMES)
+    return earlier->ended != 0;
+  return get_weight (self, later) >= WINNING_SHARE * get_weight (self, earlier);
+}
+
+/* Shows the game, and drops the other streams that have ended, since those can no longer win. */
+static void
+choose (Follower *self)
+{
+  Candidate *best = self->candidates->pdata[0];
+
+  FOR_EACH (self, candidate)
+    if (candidate != best && replaces (self, candidate, best))
+      best = candidate;
+
+  if (best != self->shown)
+    fnl_instrument_set_name_game (self->source->instruments, best->pid);
+  self->shown = best;
+
+  for (guint i = self->candidates->len; i-- > 0;)
+    if (self->candidates->pdata[i] != best
+        && ((Candidate *) self->candidates->pdata[i])->ended != 0)
+      g_ptr_array_remove_index (self->candidates, i);
+
+  self->source->is_connected = best->ended == 0;
+  FOR_EACH (self, candidate)
+    {
+      candidate->stream.is_hidden = candidate != best;
+      candidate->stream.has_rivals = self->candidates->len > 1;
+      self->source->is_connected |=
+          candidate->ended == 0 && (candidate->stream.has_frames || candidate->is_working);
+    }
+}
+
+/* Returns whether more may be waiting. */
+static gboolean
+read_candidate (Follower *self, Candidate *candidate, char *buffer)
+{
+  FnlStream *stream = &candidate->stream;
+  gboolean had_frames = stream->has_frames;
+  FnlStreamRead result = fnl_stream_read (stream, buffer, &candidate->error);
+
+  if (result == FNL_STREAM_READ_END)
+    {
+      look_at_process (candidate);
+      candidate->ended = g_get_monotonic_time ();
+      g_socket_close (candidate->socket, NULL);
+
+      /* Only a snapshot shows whether the last bytes had a frame. */
+      if (candidate->error == NULL && stream->connection->has_started)
+        fnl_stream_publish (stream, &candidate->error);
+    }
+
+  if (stream->has_frames && !had_frames && *candidate->name != '\0'
+      && !g_ptr_array_find_with_equal_func (self->drawing_names, candidate->name, g_str_equal,
+                                            NULL))
+    g_ptr_array_add (self->drawing_names, g_strdup (candidate->name));
+
+  return result != FNL_STREAM_READ_NOTHING;
+}
+
+static void
+finish_shown (Follower *self)
+{
+  Candidate *shown = self->shown;
+
+  if (!shown->is_finished)
+    shown->attempt = fnl_stream_finish (&shown->stream, shown->ended != 0, &shown->error);
+  shown->is_finished = TRUE;
+}
+
+static void
+ignore_block (const guint8 *bytes, size_t size, void *data)
+{
+}
+
+/* A game that has ended gets the rest of its samples, but not those of a launcher that stays for an
+ * hour. Those are only kept for a process that may yet connect. */
+static void
+tend_ended_game (Follower *self, gint64 now)
+{
+  FnlInstrumentSet *instruments = self->source->instruments;
+  Candidate *shown = self->shown;
+
+  fnl_stream_check_duration (&shown->stream, now);
+  if (shown->is_finished)
+    fnl_instrument_set_produce (instruments, &(FnlWireOutput){ ignore_block },
+                                now * FNL_MICROSECOND, FNL_STREAM_GOES_ON, NULL);
+  else if (shown->error != NULL || !fnl_stream_publish (&shown->stream, &shown->error)
+           || (now - shown->ended >= SETTLING_TIME
+               && fnl_instrument_set_get_complete_until (instruments)
+                      >= shown->ended * FNL_MICROSECOND))
+    finish_shown (self);
+}
+
+static void
+tend (Follower *self)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  if (now < self->next_tending)
+    return;
+
+  self->next_tending = now + TEND_INTERVAL;
+  FOR_EACH (self, candidate)
+    if (candidate->ended == 0)
+      look_at_process (candidate);
+  if (self->shown->ended != 0 && self->shown->stream.has_frames)
+    tend_ended_game (self, now);
+}
+
+static void
+wait_for_data (Follower *self)
+{
+  GPollFD descriptors[MAX_CANDIDATES];
+  guint count = 0;
+
+  FOR_EACH (self, candidate)
+    if (candidate->ended == 0)
+      descriptors[count++] = (GPollFD){ g_socket_get_fd (candidate->socket), G_IO_IN };
+
+  g_poll (descriptors, count, WAIT_INTERVAL / G_TIME_SPAN_MILLISECOND);
+}
+
+/* Returns FALSE once nothing more is to be received. */
+static gboolean
+take_turn (Follower *self, char *buffer)
+{
+  const FnlSourceClass *class = self->source->class;
+  GCancellable *stopping = self->recording->stopping;
+  FnlPeerState peer = class->await_peer (self->source, 0, stopping);
+  gboolean is_busy = FALSE;
+
+  if (peer == FNL_PEER_CALLING && self->candidates->len < MAX_CANDIDATES)
+    {
+      g_autoptr (GSocket) socket =
+          class->connect (self->source, FNL_ATTEMPT_NO_FRAMES, stopping, NULL);
+
+      if (self->source->protocol->hosts_layer)
+        {
+          self->successor = g_steal_pointer (&socket);
+          return FALSE;
+        }
+      if ((is_busy = socket != NULL))
+        add_candidate (self, socket);
+    }
+
+  FOR_EACH (self, candidate)
+    if (candidate->ended == 0)
+      is_busy |= read_candidate (self, candidate, buffer);
+
+  choose (self);
+  if (self->shown->ended != 0 && !self->shown->stream.has_frames)
+    return FALSE;
+  if (peer == FNL_PEER_GONE && !self->source->is_connected && !is_busy)
+    return FALSE;
+
+  tend (self);
+  if (!is_busy)
+    wait_for_data (self);
+  return !g_cancellable_is_cancelled (stopping);
+}
+
+static void
+report_choice (Follower *self)
+{
+  g_autofree char *game = fnl_text_dup_printable (self->shown->name);
+  g_autofree char *joined = NULL, *others = NULL, *notice = NULL;
+  guint index;
+
+  if (g_ptr_array_find_with_equal_func (self->drawing_names, self->shown->name, g_str_equal,
+                                        &index))
+    g_ptr_array_remove_index (self->drawing_names, index);
+  if (self->drawing_names->len == 0)
+    return;
+
+  joined = g_strjoinv (", ", (char **) self->drawing_names->pdata);
+  others = fnl_text_dup_printable (joined);
+  notice = g_strdup_printf (_ ("%s was taken for the game. These processes drew frames too: %s"),
+                            game, others);
+  fnl_recording_post_news (self->recording, FNL_NEWS_NOTICE, notice);
+}
+
+FnlAttempt
+fnl_recording_follow_game (FnlRecording *recording, GSocket *socket, GError **error)
+{
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new_null_terminated (1, candidate_free, TRUE);
+  g_autoptr (GPtrArray) drawing_names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  g_autofree char *buffer = g_malloc (FNL_STREAM_READ_SIZE);
+  Follower self = { recording, recording->source, candidates, .drawing_names = drawing_names };
+
+  add_candidate (&self, socket);
+  choose (&self);
+  self.source->is_received = TRUE;
+  while (take_turn (&self, buffer))
+    continue;
+
+  self.source->is_received = self.source->is_connected = FALSE;
+  FOR_EACH (&self, candidate)
+    g_socket_close (candidate->socket, NULL);
+
+  if (self.successor != NULL)
+    {
+      g_autoptr (GSocket) successor = self.successor;
+
+      g_ptr_array_set_size (candidates, 0);
+      return fnl_stream_record (recording, successor, error);
+    }
+
+  if (self.shown->stream.has_frames)
+    fnl_instrument_set_stop (self.source->instruments);
+  finish_shown (&self);
+  report_choice (&self);
+
+  if (self.shown->error != NULL)
+    g_propagate_error (error, g_steal_pointer (&self.shown->error));
+  return self.shown->attempt;
+}
