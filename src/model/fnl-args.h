@@ -48,7 +48,7 @@ typedef struct
   };
 } FnlArg;
 
-/* A view of packed arguments. Two runs of them may be joined end to end. */
+/* A view of packed arguments. Two such byte strings may be concatenated. */
 typedef struct
 {
   const guint8 *data;

@@ -34,8 +34,9 @@ typedef struct
   const char *group; /* the process, or the family of series; or NULL */
   FnlUnit unit;
   FnlTrackId cpu_time_of; /* the thread whose CPU time in each frame this is, or FNL_ID_NONE */
-  gboolean is_run_delay;  /* it is instead the time that thread waited for a core */
-  FnlPagedArray values;   /* FnlCounterValue, by time */
+  /* The counter instead holds the time that `cpu_time_of` waited for a core. */
+  gboolean is_run_delay;
+  FnlPagedArray values; /* FnlCounterValue, by time */
 
   /* private */
   FnlPagedArray levels[FNL_COUNTER_N_LEVELS]; /* FnlValueRange of 16 values, of 256, and so on */
@@ -48,7 +49,7 @@ void fnl_counter_init_copy (FnlCounter *counter, const FnlCounter *source);
 void fnl_counter_clear (FnlCounter *counter);
 void fnl_counter_append (FnlCounter *counter, FnlTime time, double value);
 
-/* Makes what was appended, in any order, ready to read. */
+/* Sorts the appended values and updates the min/max levels. Call it before reading the counter. */
 void fnl_counter_update (FnlCounter *counter);
 
 /* The extremes of the values from @first up to @end. Without any, min is above max. */

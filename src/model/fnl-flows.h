@@ -9,8 +9,8 @@
 typedef enum
 {
   FNL_BIND_ENCLOSING, /* the innermost span that holds the time */
-  FNL_BIND_NEXT,      /* the first span that starts at or after it */
-  FNL_BIND_TIMER,     /* the span of `timer` that starts at it */
+  FNL_BIND_NEXT,      /* the first span that starts at or after the time */
+  FNL_BIND_TIMER,     /* the span of `timer` that starts at the time */
 } FnlFlowBinding;
 
 typedef struct
@@ -23,12 +23,12 @@ typedef struct
 
 typedef struct
 {
-  FnlFlowEnd near; /* the end that its array is sorted by */
+  FnlFlowEnd near; /* the end by which the flow's array is sorted */
   FnlFlowEnd far;
   const char *name; /* or NULL */
 } FnlFlow;
 
-/* Each arrow is in both arrays. */
+/* The flows of a session. Each arrow is in both arrays. */
 typedef struct
 {
   FnlPagedArray outgoing; /* FnlFlow, `near` being where it starts */

@@ -20,7 +20,7 @@ typedef guint32 FnlFenceId;
 #define FNL_MAX_TRACKS 65536
 #define FNL_MAX_NAME_LENGTH 65536
 #define FNL_MAX_ARGS_SIZE (1 << 20)
-#define FNL_MAX_ADDED_ARGS_SIZE (1 << 13) /* of a span that gets them piece by piece */
+#define FNL_MAX_ADDED_ARGS_SIZE (1 << 13) /* for arguments added to an open span */
 
 typedef enum
 {
@@ -53,8 +53,8 @@ typedef struct
 
 typedef enum
 {
-  /* The span has no length, and is the first child of a parent that starts there, not the last
-   * child of one that ends there. */
+  /* The span has no length and lies between two adjacent parents. It is the first child of the one
+   * that starts there, not the last child of the one that ends there. */
   FNL_SPAN_LEADING = 1 << 0,
   /* The span has no length, yet has children. */
   FNL_SPAN_EMPTY_PARENT = 1 << 1,

@@ -59,8 +59,8 @@ fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack)
   FnlStackId innermost_public = FNL_ID_NONE;
   int best = 0;
 
-  /* The outermost of the best wins: a public function, and a real call rather than an inlined
-   * wrapper such as std::lock_guard. */
+  /* Choose the outermost of the best frames. A public function is best, and a real call beats an
+   * inlined wrapper such as std::lock_guard. */
   for (; gist.caller != FNL_ID_NONE
          && !fnl_location_is_of_game (fnl_samples_get_leaf (self, gist.caller));
        gist.caller = fnl_samples_get_stack (self, gist.caller)->caller)

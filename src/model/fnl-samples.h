@@ -118,8 +118,8 @@ fnl_location_is_of_game (const FnlLocation *location)
 /* A stack as a person would tell it: the innermost function of the game, and what that called. */
 typedef struct
 {
-  FnlStackId caller; /* the stack up to that function; FNL_ID_NONE if the game has no frame */
-  FnlStackId call;   /* up to the function outside the game; FNL_ID_NONE if there is none */
+  FnlStackId caller; /* the stack up to the game's innermost function; FNL_ID_NONE if it has none */
+  FnlStackId call;   /* the stack up to the function called outside the game; or FNL_ID_NONE */
 } FnlStackGist;
 
 FnlStackGist fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack);

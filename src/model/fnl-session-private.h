@@ -17,7 +17,7 @@ FnlTrack *fnl_track_new (void);
 /* A frame that has begun, and whose end is not known. */
 typedef struct
 {
-  FnlRange range; /* for which it is known to be open; empty when there is no such frame */
+  FnlRange range; /* the time in which the frame is known to be open; empty for no frame */
   gint64 number;  /* or FNL_FRAME_NONE */
 
   /* If set, the game may have left its loop instead of hanging. The frame then counts only if

@@ -227,7 +227,8 @@ fnl_session_get_counts (const FnlSession *self)
         counts.context_switches += n_ended;
     }
 
-  /* A sampler sees only the game's threads, so its turns get no tracks for cores. */
+  /* A sampler's context switches make no tracks for cores, as it sees only the game's threads. So
+   * the records are counted too. */
   counts.context_switches =
       MAX (counts.context_switches, fnl_paged_array_length (&self->context_switches));
 

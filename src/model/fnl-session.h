@@ -12,7 +12,7 @@
 #include "fnl-tasks.h"
 #include "fnl-track.h"
 
-/* 60 frames a second. */
+/* The default frame budget: the length of a frame at 60 frames a second. */
 #define FNL_DEFAULT_BUDGET G_GINT64_CONSTANT (16666667)
 
 typedef enum
@@ -26,11 +26,10 @@ typedef struct
 {
   FnlTime start;
   FnlTime end;
-  gint64 number; /* the source's, else the frame's index */
+  gint64 number; /* as the source numbered it, or else the frame's index */
 
-  /* A hang: the frame had not ended by `end`, and is at least this long. Only the last can be one,
-   * and only if it is longer than a hitch. A newer snapshot may have it longer, whole, or not at
-   * all. */
+  /* Set for a hang: the frame had not ended by `end`. Only the last frame can be unfinished, and
+   * only if it is longer than a hitch. In a newer snapshot it may be longer, finished, or gone. */
   gboolean is_unfinished;
 } FnlFrame;
 
@@ -54,7 +53,7 @@ typedef struct
   FnlLogLevel level;
 } FnlLogLine;
 
-/* A stretch whose data was lost. */
+/* A range of time whose data was lost. */
 typedef struct
 {
   FnlTime start;
@@ -64,11 +63,11 @@ typedef struct
 
 typedef enum
 {
-  FNL_PROBLEM_NOTE, /* odd, or a choice that Fenceline made; the figures stand */
-  FNL_PROBLEM_LOSS, /* the trace is cut, damaged or lossy; figures may be short */
+  FNL_PROBLEM_NOTE, /* an oddity, or a choice that Fenceline made; the figures are still right */
+  FNL_PROBLEM_LOSS, /* the trace is cut off, damaged or lossy; figures may be too low */
 } FnlProblemSeverity;
 
-/* One kind of trouble, with its first case. */
+/* All cases of one problem in a trace, with the message and the moment of the first. */
 typedef struct
 {
   const char *code;    /* such as "stray-end"; scripts rely on it */
@@ -83,9 +82,9 @@ typedef struct
 {
   const char *format;   /* such as "chrome-json" */
   gboolean is_complete; /* no newer snapshot will follow */
-  guint lineage;        /* the same in all snapshots of one builder, and in no others */
-  FnlTime origin;       /* 0 on the ruler and on the command line */
-  FnlRange extent;      /* from the earliest time that is kept to the latest */
+  guint lineage;   /* an id that all snapshots of one builder share, and no other session has */
+  FnlTime origin;  /* the time that is shown as 0 on the ruler and on the command line */
+  FnlRange extent; /* from the earliest time that is kept to the latest */
 
   FnlTrack **tracks;
   guint n_tracks;
@@ -133,7 +132,7 @@ typedef struct
   guint64 render_frames;
   guint64 instants; /* on tracks, and bookmarks */
   guint64 log_lines;
-  guint64 context_switches; /* the stretches that threads spent on cores */
+  guint64 context_switches; /* how many turns threads had on cores */
   guint64 stack_samples;
 } FnlSessionCounts;
 
@@ -162,13 +161,13 @@ fnl_session_get_wait_range (const FnlSession *self, const FnlSampledWait *wait)
       self->extent);
 }
 
-/* The canonical timer of that name, or FNL_ID_NONE. Takes linear time. */
+/* The canonical timer with @kind and @name, or FNL_ID_NONE. Takes linear time. */
 FnlTimerId fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *name);
 
 /* The latest thread that has the @system_id, or FNL_ID_NONE. Takes linear time. */
 FnlTrackId fnl_session_find_thread (const FnlSession *self, guint64 system_id);
 
-/* Looks up a span. Returns FALSE if @ref names none, or one that was dropped. */
+/* Looks up a span. Returns FALSE if @ref refers to no span, or to one that was dropped. */
 gboolean fnl_session_get_span (const FnlSession *self, FnlSpanRef ref, FnlSpan *span);
 
 /* The span that a flow starts or ends on, or FNL_SPAN_REF_NONE. */
@@ -188,7 +187,8 @@ gboolean fnl_session_find_frame_by_number (const FnlSession *self,
                                            gint64 number,
                                            guint64 *index);
 
-/* The frames that lie wholly within @range are those from @first up to @end. */
+/* Sets @first and @end to the half-open range of indices of the frames that lie wholly within
+ * @range. */
 void fnl_session_get_whole_frames (const FnlSession *self,
                                    FnlFrameKind kind,
                                    FnlRange range,
@@ -198,22 +198,22 @@ void fnl_session_get_whole_frames (const FnlSession *self,
 /* The last frame if it is unfinished, or NULL. */
 const FnlFrame *fnl_session_get_unfinished_frame (const FnlSession *self, FnlFrameKind kind);
 
-/* The names of a few spans that repeat like a game's frames, the likeliest first. It reads only a
- * sample of the trace. */
+/* The names of a few spans that repeat like a game's frames, the likeliest first. Only a sample of
+ * the trace is read. */
 GStrv fnl_session_list_frame_markers (const FnlSession *self);
 
-/* A copy whose game frames run from each start of a span named @name to the next, on the track that
- * has most of them, or else from each instant of that name to the next. */
+/* Returns a copy of the session whose game frames run from each start of a span named @name to the
+ * next, on the track that has most such spans. Without any, instants named @name are used. */
 FnlSession *fnl_session_new_with_frame_marker (const FnlSession *self,
                                                const char *name,
                                                GError **error);
 
 FnlSessionCounts fnl_session_get_counts (const FnlSession *self);
 
-/* Whether any problem is a loss. */
+/* Whether any problem has the severity FNL_PROBLEM_LOSS. */
 gboolean fnl_session_is_lossy (const FnlSession *self);
 
-/* The translated message, with the moment of the first case. */
+/* The translated message of @problem, with the time and the track of its first case. */
 char *fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *problem);
 
 gsize fnl_session_get_memory_size (const FnlSession *self);

@@ -1,11 +1,11 @@
-/* A thread, a GPU queue or the like, as one snapshot has it. Read-only. */
+/* A track: a thread, a GPU queue or the like, as one snapshot has it. Read-only. */
 
 #pragma once
 
 #include "fnl-gpu.h"
 #include "spans/fnl-row.h"
 
-/* One row for each depth. A span's parent is the one above it. */
+/* A lane holds spans that nest, in one row for each depth. A span's parent is in the row above. */
 typedef struct
 {
   FnlRow *rows;
@@ -19,7 +19,8 @@ typedef enum
   FNL_N_LINES,
 } FnlLineKind;
 
-/* An instant on a track, or a bookmark of the session. Its references are to its owner's heap. */
+/* An instant on a track, or a bookmark of the session. Its FnlBlobRefs point into the heap of that
+ * track or session. */
 typedef struct
 {
   FnlTime time;
@@ -31,8 +32,8 @@ typedef struct
 {
   const char *name;
   const char *group;  /* the process, or Unreal's thread group; or NULL */
-  gint64 group_order; /* lower comes first */
-  gint64 order;       /* within the group */
+  gint64 group_order; /* groups with a lower value are shown first */
+  gint64 order;       /* the track's sort key within its group */
   guint64 system_id;  /* the operating system's number for a thread or a core */
 } FnlTrackInfo;
 
@@ -44,7 +45,7 @@ typedef struct
 
   FnlLane *lanes;
   guint n_lanes;
-  guint64 n_spans; /* the open ones included */
+  guint64 n_spans; /* including those that never ended */
   guint64 n_open_spans;
 
   FnlPagedArray instants;      /* FnlMarker, by time */
@@ -58,7 +59,7 @@ typedef struct
 FnlTrack *fnl_track_ref (FnlTrack *self);
 void fnl_track_unref (FnlTrack *self);
 
-/* NULL when the track has no such row. */
+/* The row at @depth of @lane, or NULL if the track has none. */
 const FnlRow *fnl_track_get_row (const FnlTrack *self, guint lane, guint depth);
 
 gboolean fnl_track_is_empty (const FnlTrack *self);
@@ -66,8 +67,8 @@ gboolean fnl_track_is_empty (const FnlTrack *self);
 FnlArgs fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref);
 FnlArgs fnl_track_get_args (const FnlTrack *self, FnlBlobRef ref);
 
-/* The arguments of the span @index of @row, for a caller that goes through the row in order. It
- * keeps its place in @cursor, which starts as 0. */
+/* The arguments of the span @index of @row, for a caller that iterates over the row in order.
+ * @cursor keeps the position between calls, and must start as 0. */
 FnlArgs fnl_track_next_span_args (const FnlTrack *self,
                                   const FnlRow *row,
                                   guint64 index,
@@ -75,25 +76,26 @@ FnlArgs fnl_track_next_span_args (const FnlTrack *self,
 
 /* The functions that return an FnlSpanRef give FNL_SPAN_REF_NONE if there is no such span. */
 
-/* The deepest span that holds @time, its edges included. If several lanes have one, the span that
- * started last. */
+/* The deepest span that contains @time, its edges included. If several lanes have one, the span
+ * that started last wins. */
 FnlSpanRef fnl_track_find_innermost (const FnlTrack *self, FnlTime time);
 
-/* The outermost of the first spans that start at or after @time. */
+/* The first span that starts at or after @time. On a tie, the outermost wins. */
 FnlSpanRef fnl_track_find_next (const FnlTrack *self, FnlTime time);
 
-/* The reference to a span that a walker of @lane gave. */
+/* The reference to @span, which an FnlSpanWalker of @lane returned. */
 FnlSpanRef fnl_track_find_span (const FnlTrack *self, guint lane, const FnlSpan *span);
 
 FnlSpanRef fnl_track_get_parent (const FnlTrack *self, FnlSpanRef ref);
 
-/* The children of @ref are the spans from @first up to @end of the row below it. */
+/* Sets @first and @end to the half-open range of indices of the children of @ref, in the row below
+ * it. */
 void fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, guint64 *end);
 
-/* The batch that started last of those that hold @time, or NULL. */
+/* Of the GPU batches that contain @time, the one that started last; or NULL. */
 const FnlGpuWork *fnl_track_find_work (const FnlTrack *self, FnlTime time);
 
-/* The stall that started last of those that hold @time, or NULL. */
+/* Of the stalls that contain @time, the one that started last; or NULL. */
 const FnlRange *fnl_track_find_stall (const FnlTrack *self, FnlTime time);
 
 gsize fnl_track_get_memory_size (const FnlTrack *self);

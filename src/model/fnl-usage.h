@@ -28,8 +28,8 @@ void fnl_usage_free (FnlUsage *self);
 gboolean fnl_usage_has (const FnlUsage *self, FnlIdKind kind, guint64 id);
 guint64 fnl_usage_count (const FnlUsage *self, FnlIdKind kind);
 
-/* A timer brings its canonical one along. An id that the session lacks, such as FNL_ID_NONE, is
- * ignored. */
+/* Marks @id as used, and for a timer its canonical timer too. An id that the session lacks, such as
+ * FNL_ID_NONE, is ignored. */
 void fnl_usage_add (FnlUsage *self, FnlIdKind kind, guint64 id);
 void fnl_usage_add_flow_end (FnlUsage *self, const FnlFlowEnd *end);
 

@@ -42,7 +42,7 @@ limit_text (FnlBuilder *self, const char *text, gssize length)
   return FNL_MAX_NAME_LENGTH;
 }
 
-/* Reports each name once. Two that differ only in their bad bytes have become one. */
+/* Reports each invalid name once. Two names that differ only in their bad bytes merge into one. */
 static void
 report_bad_name (FnlBuilder *self, const char *text, gsize size, const char *valid)
 {
@@ -120,7 +120,7 @@ fnl_builder_keep_args (FnlBuilder *self, FnlBlobArena *heap, FnlMoment moment, F
 
   if (args.size > FNL_MAX_ARGS_SIZE)
     {
-      /* Readers of packed arguments stop at the one that this cuts in two. */
+      /* Code that reads packed arguments stops at the argument that this cuts in two. */
       args.size = FNL_MAX_ARGS_SIZE;
       fnl_builder_add_problem (self, "arguments-too-large", FNL_PROBLEM_NOTE, 1, moment,
                                N_ ("Arguments past the size limit were left out."));

@@ -12,13 +12,14 @@
 struct _FnlBuilder
 {
   FnlSession *session; /* what snapshots are copied from; it has no tracks */
-  FnlRange extent;     /* of what is on no track */
-  FnlTime horizon;     /* what ended before it was dropped */
+  FnlRange extent;     /* the time range of the data that is on no track */
+  FnlTime horizon;     /* data that ended before this time was dropped */
   FnlTime origin;      /* the earliest time that was dropped, or FNL_TIME_LIMIT */
   FnlStore *store;     /* or NULL */
 
   GArray *vacant_ids[FNL_N_ID_KINDS]; /* guint32 */
-  gsize spare_names_size;             /* of those that no data used when others were forgotten */
+  /* The size of the names that were unused but spared at the last forgetting. */
+  gsize spare_names_size;
 
   GPtrArray *tracks; /* FnlTrackWriter */
   FnlTrackWriter *overflow_tracks[FNL_N_TRACK_KINDS];
@@ -30,10 +31,11 @@ struct _FnlBuilder
   gboolean numbers_frames[FNL_N_FRAME_KINDS];
   FnlOpenFrame open_frames[FNL_N_FRAME_KINDS];
 
-  FnlIdMap bad_names; /* a set: the hashes of names that were not UTF-8, as given and as mended */
+  /* A set of hashes of the names that were not UTF-8, as given and as repaired. */
+  FnlIdMap bad_names;
 
   GMutex problems_mutex;
-  GArray *problems; /* of the type in fnl-part-problems.c */
+  GArray *problems; /* problem entries; their type is private to fnl-part-problems.c */
 
   GArray *flow_events;
   GHashTable *flow_chains;
@@ -70,7 +72,8 @@ fnl_builder_accept_time (FnlBuilder *self, FnlTime time)
   return fnl_builder_widen (self, &self->extent, time, FNL_ID_NONE);
 }
 
-/* Accepts both ends of @range, after giving a reversed one a length of 0. */
+/* Widens the session's extent to both ends of @range, and returns FALSE if one is not valid. A
+ * reversed range first gets a length of 0. */
 static inline gboolean
 fnl_builder_accept_range (FnlBuilder *self, FnlRange *range)
 {
@@ -101,19 +104,20 @@ fnl_builder_has_dropped (const FnlBuilder *self)
   return self->horizon > -FNL_TIME_LIMIT;
 }
 
-/* Whether an element stays. It may change the element. */
+/* A filter callback: returns whether to keep @element, which it may also change. */
 typedef gboolean (*FnlKeepFunc) (gpointer element, gpointer data);
 
-/* Drops each element before @end for which @keeps returns FALSE. Those that stay move to higher
- * indices, to close the holes. */
+/* Drops each element before the index @end for which @keeps returns FALSE. The kept elements move
+ * to higher indices, to close the holes. */
 void fnl_filter_front (FnlPagedArray *array, guint64 end, FnlKeepFunc keeps, gpointer data);
 
-/* An FnlKeepFunc that cuts an element that begins like an FnlRange to start at *@time. An end of
- * FNL_TIME_NONE is still to come. */
+/* An FnlKeepFunc for elements whose first members are those of an FnlRange: cuts one so that it
+ * starts no earlier than *@time. An end of FNL_TIME_NONE means that it has not ended. */
 gboolean fnl_cut_interval (gpointer element, gpointer time);
 
-/* Sort @array, and drop what is before @time. A moment begins with an FnlTime. An interval begins
- * like an FnlRange, and is cut if it lasts across @time. */
+/* Both functions sort @array and drop the elements before @time. A moment's first member is an
+ * FnlTime. An interval's first members are those of an FnlRange, and it is cut if it spans
+ * @time. */
 void fnl_drop_moments_before (FnlPagedArray *array, FnlTime time);
 void fnl_drop_intervals_before (FnlPagedArray *array, FnlTime time);
 
@@ -135,7 +139,7 @@ void fnl_builder_vacate_unused (FnlBuilder *self,
                                 FnlIdKind kind,
                                 void (*vacate) (FnlBuilder *self, guint32 id));
 
-/* Gives the timer @id a name without merging it with others. */
+/* Renames the timer @id, without merging it with other timers of that name. */
 void fnl_builder_rename_timer (FnlBuilder *self, FnlTimerId id, const char *interned_name);
 
 /* Copies the counted problems into the builder's session. */
@@ -144,5 +148,5 @@ void fnl_builder_update_problems (FnlBuilder *self);
 /* Makes the wait at @index the innermost one of its thread. */
 void fnl_builder_note_open_wait (FnlBuilder *self, guint64 index);
 
-/* The `drop` function of the tasks' part, which has a file of its own. */
+/* The `drop` callback of the tasks' FnlPart, defined in fnl-part-tasks-drop.c. */
 void fnl_builder_drop_tasks (FnlBuilder *self, FnlTime time);

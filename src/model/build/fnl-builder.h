@@ -1,7 +1,8 @@
-/* What readers call to make a session. One thread uses it at a time; its snapshots go anywhere.
+/* The builder, which format readers call to make a session. One thread may use it at a time, but
+ * any thread may read its snapshots.
  *
- * Strings are copied and may hold any bytes. Records may come in any order of time. One with a time
- * that is not valid is left out, as a problem. */
+ * Strings are copied and may hold any bytes. Records may come in any order of time. A record with
+ * an invalid time is left out, and reported as a problem. */
 
 #pragma once
 
@@ -18,33 +19,35 @@ void fnl_builder_free (FnlBuilder *self);
 /* Moves chunks of spans to @store as they are sealed. Call it before adding a track. */
 void fnl_builder_set_store (FnlBuilder *self, FnlStore *store);
 
-/* A session of all that has come so far. The data is shared, not copied, so the cost follows the
- * number of tracks, counters and fences, and of the rows that changed. */
+/* Returns a session of the data so far. The data is shared, not copied, so the cost is proportional
+ * to the number of tracks, counters and fences, and of the rows that changed. */
 FnlSession *fnl_builder_snapshot (FnlBuilder *self);
 
-/* Settles everything and gives the last snapshot. Without game frames, spans named "Frame" become
- * them if they are all on one thread, or else an obvious main loop does. Only freeing may follow.
- */
+/* Settles all staged data and returns the final snapshot. If the trace has no game frames, they are
+ * made from the spans named "Frame" if those are all on one thread, or else from an obvious main
+ * loop. Afterwards the builder may only be freed. */
 FnlSession *fnl_builder_finish (FnlBuilder *self);
 
 /* Keeping only the recent past */
 
-/* From the next snapshot on, the extent starts at @time, and the session is as if that range had
- * been saved and loaded. That snapshot goes through all tasks and waits. */
+/* Drops the data before @time at the next snapshot. The session is then as if the range from @time
+ * on had been saved and loaded. That snapshot has to visit every task and wait. */
 void fnl_builder_drop_before (FnlBuilder *self, FnlTime time);
 
-/* A reader adds the ids that it still needs to @usage, and lets go of all others. */
+/* A callback in which a format reader adds the ids that it still needs to @usage, and discards its
+ * references to all others. */
 typedef void (*FnlForgetFunc) (gpointer reader, FnlUsage *usage);
 
-/* Frees the ids and names that neither the data nor @reader needs; it reads every span to find out.
- * Writers of unused tracks, and all texts from fnl_builder_intern(), are no longer valid. Until it
- * is used again, a freed id has an empty name and no data. */
+/* Frees the ids and names that neither the data nor @reader needs, which takes a pass over every
+ * span. This invalidates the writers of unused tracks, and all texts from fnl_builder_intern().
+ * Until it is reused, a freed id has an empty name and no data. */
 void fnl_builder_forget_unused (FnlBuilder *self, FnlForgetFunc reader_func, gpointer reader);
 
 /* About how much memory ids and names take, the reader's tables of them included. */
 gsize fnl_builder_get_names_size (const FnlBuilder *self);
 
-/* The memory that dropping and forgetting can free: the data of @snapshot, and its names. */
+/* How much memory fnl_builder_drop_before() and fnl_builder_forget_unused() could free: the data of
+ * @snapshot, and its names. */
 gsize fnl_builder_get_droppable_size (const FnlBuilder *self, const FnlSession *snapshot);
 
 /* The session */
@@ -53,25 +56,26 @@ void fnl_builder_set_format (FnlBuilder *self, const char *format);
 void fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *value);
 void fnl_builder_add_attachment (FnlBuilder *self, const char *key, const char *text);
 
-/* Makes the extent hold @time, such as the moment that the recording began. */
+/* Widens the session's extent to include @time, such as the moment that the recording began. */
 void fnl_builder_extend (FnlBuilder *self, FnlTime time);
 
 /* The time that the data so far covers. Its start is after its end while there is no data. */
 FnlRange fnl_builder_get_extent (const FnlBuilder *self);
 
-/* The session's own copy of a name. In all functions of the builder, a @length of -1 means that the
- * text ends with a NUL. */
+/* Interns @text, and returns the session's copy. In all functions of the builder, a @length of -1
+ * means that the text ends with a NUL. */
 const char *fnl_builder_intern (FnlBuilder *self, const char *text, gssize length);
 
-/* Like fnl_builder_intern(), with its limit and its problems, but the copy is kept in @names. */
+/* Like fnl_builder_intern(), with the same length limit and problem reports, but the copy is kept
+ * in @names. */
 const char *fnl_builder_intern_in (FnlBuilder *self,
                                    FnlInterner *names,
                                    const char *text,
                                    gssize length);
 
-/* Adds @count cases to the problem @code. The message of the first is kept: it names the cause and,
- * unless @moment does, the place in the input. It is stored untranslated: @format and its arguments
- * are those of fnl_phrase_new(). Safe from any thread. */
+/* Adds @count cases to the problem @code. Only the first case's message is kept. It should name the
+ * cause and, unless @moment does, the place in the input. It is stored untranslated: @format and
+ * its arguments are those of fnl_phrase_new(). Safe from any thread. */
 void fnl_builder_add_problem (FnlBuilder *self,
                               const char *code,
                               FnlProblemSeverity severity,
@@ -83,25 +87,27 @@ void fnl_builder_add_problem (FnlBuilder *self,
 /* The code of the note about an end that has no begin. */
 #define FNL_STRAY_END "stray-end"
 
-/* Adds that note with its usual message. Safe from any thread. */
+/* Adds the problem FNL_STRAY_END with its usual message. Safe from any thread. */
 void fnl_builder_report_stray_end (FnlBuilder *self, FnlMoment moment);
 
-/* Marks a stretch of @track, or of all tracks, as lost. The reader adds the problem. */
+/* Marks the data in @range as lost, on @track or for FNL_ID_NONE on all tracks. The caller must
+ * also add a problem. */
 void fnl_builder_add_gap (FnlBuilder *self, FnlTrackId track, FnlRange range);
 
 /* Timers */
 
-/* The timer of that kind and name, made on first use. */
+/* Returns the timer with @kind and @name, which is made on first use. */
 FnlTimerId fnl_builder_intern_timer (FnlBuilder *self,
                                      FnlTrackKind kind,
                                      const char *name,
                                      gssize length);
 
-/* A new id that can be used before it is defined. Until then it has a placeholder for a name. */
+/* Returns a new timer id that can be used before fnl_builder_define_timer() names it. Until then it
+ * has a placeholder for a name. */
 FnlTimerId fnl_builder_reserve_timer (FnlBuilder *self, FnlTrackKind kind);
 
-/* Names a reserved id, which merges it with the others of that name. @file may be NULL. A second
- * definition is ignored. */
+/* Names a reserved timer, which merges it with other timers of that name. @file may be NULL. A
+ * second definition is ignored. */
 void fnl_builder_define_timer (FnlBuilder *self,
                                FnlTimerId id,
                                const char *name,
@@ -111,7 +117,8 @@ void fnl_builder_define_timer (FnlBuilder *self,
 
 /* Tracks */
 
-/* The builder owns the writer. Past FNL_MAX_TRACKS, all further ones of a kind are one track. */
+/* Adds a track and returns its writer, which the builder owns. Past FNL_MAX_TRACKS, all further
+ * tracks of one kind share a writer. */
 FnlTrackWriter *fnl_builder_add_track (FnlBuilder *self, FnlTrackKind kind, const char *name);
 FnlTrackWriter *fnl_builder_get_track (FnlBuilder *self, FnlTrackId id);
 
@@ -122,14 +129,15 @@ FnlTrackId fnl_builder_find_thread (const FnlBuilder *self, guint64 system_id);
 FnlTrackInfo fnl_builder_get_track_info (FnlBuilder *self, FnlTrackId id);
 void fnl_builder_set_track_info (FnlBuilder *self, FnlTrackId id, const FnlTrackInfo *info);
 
-/* Adds the record, a span on its core's track, and the lines of the thread whose `system_id` it
- * names. `ready` may be FNL_TIME_NONE. @thread_name, or NULL, names a thread that has no track. */
+/* Adds a context switch, a span on its core's track, and the running and waiting intervals of its
+ * thread. `ready` may be FNL_TIME_NONE. @thread_name, or NULL, names a thread that has no track. */
 void fnl_builder_add_context_switch (FnlBuilder *self,
                                      const FnlContextSwitch *record,
                                      const char *thread_name);
 
-/* Adds a record that Fenceline saved. Such a file has the cores' spans and the stretches that each
- * thread ran as data of their own, so only the thread's wait for a core is derived here. */
+/* Adds a context switch from a file that Fenceline saved. Such a file stores the cores' spans and
+ * the threads' running intervals separately, so only the thread's wait for a core is derived
+ * here. */
 void fnl_builder_restore_context_switch (FnlBuilder *self, const FnlContextSwitch *record);
 
 /* Stack samples. A stack is built from its outermost frame, whose @caller is FNL_ID_NONE. */
@@ -137,7 +145,8 @@ void fnl_builder_restore_context_switch (FnlBuilder *self, const FnlContextSwitc
 FnlLocationId fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *location);
 FnlStackId fnl_builder_intern_stack (FnlBuilder *self, FnlStackId caller, FnlLocationId location);
 
-/* The thread of @moment ran in @stack. The sample stands for @weight of its CPU time. */
+/* Adds a sample: the thread of @moment ran in @stack. @weight is the CPU time that it stands
+ * for. */
 void fnl_builder_add_sample (FnlBuilder *self, FnlMoment moment, FnlTime weight, FnlStackId stack);
 
 /* If the thread's last wait has no end yet, @wait replaces it, or ends it if it starts later. */
@@ -145,16 +154,19 @@ void fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const Fnl
 
 /* Frames, bookmarks, the log, counters */
 
-/* @number may be FNL_FRAME_NONE. */
+/* Adds a finished frame. @number may be FNL_FRAME_NONE. */
 void fnl_builder_add_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint64 number);
 
-/* Gives the last @count frames the numbers up to -1, as their own are about to be used again. */
+/* Renumbers the last @count frames with negative numbers that end at -1, because the source is
+ * about to use their numbers again. */
 void fnl_builder_number_frames_as_prelude (FnlBuilder *self, FnlFrameKind kind, guint64 count);
 
-/* A frame began at the start of @range, and had not ended by its end. FNL_TIME_LIMIT stands for the
- * end of the trace, with an allowance for threads that send their data late. Snapshots have it as
- * an unfinished frame once it is longer than a hitch, until a whole frame ends after its start or
- * the next call replaces it. An empty @range means that no frame is open. */
+/* Records that a frame began at the start of @range, and was still open at its end. An end of
+ * FNL_TIME_LIMIT means the end of the trace, less an allowance for threads that send their data
+ * late. An empty @range means that no frame is open.
+ *
+ * Snapshots show the frame as unfinished once it is longer than a hitch, until a whole frame ends
+ * after its start or the next call replaces it. */
 void fnl_builder_set_open_frame (FnlBuilder *self,
                                  FnlFrameKind kind,
                                  FnlRange range,
@@ -190,10 +202,12 @@ void fnl_builder_describe_counter (FnlBuilder *self,
                                    FnlUnit unit);
 void fnl_builder_add_counter_value (FnlBuilder *self, FnlCounterId id, FnlTime time, double value);
 
-/* The CPU time that @track used in the frame that starts at @time. Becomes a counter. */
+/* Adds to the thread's CPU time counter: @track used @cpu_time in the frame that starts at
+ * @time. */
 void fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime cpu_time);
 
-/* How long @track waited for a core in the frame that starts at @time. Becomes a counter. */
+/* Adds to the thread's run delay counter: @track waited @delay for a core in the frame that starts
+ * at @time. */
 void fnl_builder_add_run_delay (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime delay);
 
 /* Flows */
@@ -220,10 +234,10 @@ void fnl_builder_set_fence_name (FnlBuilder *self, FnlFenceId id, const char *na
 void fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marker);
 void fnl_builder_add_listed_pass (FnlBuilder *self, const FnlListedPass *pass);
 
-/* Adds a reference to @snapshot. */
+/* Adds a GPU memory snapshot to the session, which takes a reference of its own. */
 void fnl_builder_add_gpu_memory (FnlBuilder *self, FnlGpuMemorySnapshot *snapshot);
 
-/* Tasks, by the game's ids. A task is made when it is first named. */
+/* Tasks, identified by the game's ids. A task is made when its id is first used. */
 
 void fnl_builder_set_task_name (FnlBuilder *self, guint64 id, const char *name);
 void fnl_builder_set_task_moment (FnlBuilder *self,
@@ -255,8 +269,9 @@ void fnl_builder_add_stat_event (FnlBuilder *self,
 void fnl_builder_set_stat_metadata (FnlBuilder *self, const char *key, const char *value);
 void fnl_builder_add_swap_chain (FnlBuilder *self, const FnlSwapChain *swap_chain);
 
-/* The capture's `end` may be FNL_TIME_NONE, and come later. A game tells a late viewer of a capture
- * that began long ago, so its start is cut to that of the trace's data. */
+/* Begins a capture of frame stats. Its `end` may be FNL_TIME_NONE, and be set later. A viewer that
+ * attaches late is told of captures that began long ago, so the start is clamped to that of the
+ * trace's data. */
 void fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *capture);
 void fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time);
 

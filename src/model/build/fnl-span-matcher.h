@@ -36,8 +36,8 @@ void fnl_span_matcher_begin (FnlSpanMatcher *self, const FnlOpenSpan *span);
 /* The latest open span with @id, and with @name unless that is FNL_SPAN_UNNAMED; or NULL. */
 FnlOpenSpan *fnl_span_matcher_find (const FnlSpanMatcher *self, guint64 id, guint32 name);
 
-/* Closing stages @span with the end's @args added to its own, and dropping leaves it out. Both free
- * it. */
+/* fnl_span_matcher_close() stages @span with the end's @args added to its own, and
+ * fnl_span_matcher_drop() discards it. Both free @span. */
 void fnl_span_matcher_close (FnlSpanMatcher *self, FnlOpenSpan *span, FnlTime end, FnlArgs args);
 void fnl_span_matcher_drop (FnlSpanMatcher *self, FnlOpenSpan *span);
 
@@ -49,7 +49,8 @@ void fnl_span_matcher_end (FnlSpanMatcher *self,
                            guint32 name,
                            FnlArgs args);
 
-/* Finishing stages the open spans as ones that never ended, and clearing drops them. */
+/* fnl_span_matcher_finish() stages the open spans as ones that never ended. Clearing the matcher
+ * discards them. */
 void fnl_span_matcher_finish (FnlSpanMatcher *self);
 void fnl_span_matcher_clear (FnlSpanMatcher *self);
 

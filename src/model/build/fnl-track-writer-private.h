@@ -50,7 +50,7 @@ typedef struct
 typedef struct
 {
   FnlRowWriter *row;
-  FnlSpan last; /* may still grow */
+  FnlSpan last; /* the latest interval, which may still grow */
   guint64 n_taken;
 } FnlLineWriter;
 
@@ -60,20 +60,21 @@ struct _FnlTrackWriter
   FnlTrackId id;
   FnlTrackKind kind;
   FnlTrackInfo info;
-  FnlRange extent;    /* start is above end until there is one */
-  FnlTrack *snapshot; /* the latest one that was made */
-  gboolean changed;   /* since that snapshot */
+  FnlRange extent;    /* its start is above its end until the track has data */
+  FnlTrack *snapshot; /* the latest snapshot of the track */
+  gboolean changed;   /* since `snapshot` was made */
 
   GPtrArray *lanes; /* FnlLaneWriter */
 
   FnlLaneWriter *scope_lane; /* one of the lanes, or NULL */
   FnlTime scope_time;
-  guint64 n_scopes_too_deep; /* open, and left out */
+  guint64 n_scopes_too_deep; /* how many open scopes were left out for their depth */
 
   /* A lane whose outermost span never ends can only take spans of that span's family. So that
    * thousands of them cost nothing, they are found by family, and only the others are searched. */
   GPtrArray *reusable_lanes; /* FnlLaneWriter, in the order of `lanes` */
-  FnlIdMap endless_lanes;    /* from a family to the place in `lanes` of its latest such lane */
+  /* From a family to the index in `lanes` of its latest lane that never ends. */
+  FnlIdMap endless_lanes;
 
   FnlStagedSpan *staged;
   gsize n_staged;

@@ -154,7 +154,8 @@ fnl_track_writer_add_instant (FnlTrackWriter *self,
   *(FnlMarker *) fnl_paged_array_append (&self->instants) = marker;
 }
 
-/* The elements of @intervals begin like an FnlRange. Returns the new one, or NULL. */
+/* Appends an element for @range to @intervals, whose elements begin like an FnlRange. Returns the
+ * element, or NULL. */
 static gpointer
 add_interval (FnlTrackWriter *self, FnlPagedArray *intervals, FnlRange range)
 {

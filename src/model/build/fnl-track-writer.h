@@ -16,7 +16,7 @@ FnlTrackId fnl_track_writer_get_id (const FnlTrackWriter *self);
 
 void fnl_track_writer_begin (FnlTrackWriter *self, FnlTime time, FnlTimerId timer, FnlArgs args);
 
-/* Ends the innermost open span. With none open it is counted as a problem. */
+/* Ends the innermost open span. If none is open, it reports a problem. */
 void fnl_track_writer_end (FnlTrackWriter *self, FnlTime time);
 
 /* A begin, or an end when `timer` is FNL_ID_NONE. */
@@ -37,10 +37,10 @@ guint fnl_track_writer_get_depth (const FnlTrackWriter *self);
 /* The timer of the innermost open span, or NULL. It is valid until the builder gets a new timer. */
 const FnlTimer *fnl_track_writer_get_open_timer (const FnlTrackWriter *self);
 
-/* Gives the innermost open span, which must have a timer, another one. */
+/* Replaces the timer of the innermost open span, which must have one. */
 void fnl_track_writer_set_open_timer (FnlTrackWriter *self, FnlTimerId timer);
 
-/* Adds to the arguments of the innermost open span. */
+/* Adds @args to the arguments of the innermost open span. */
 void fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args);
 
 /* Ends the open span at @depth, for a reader that merges two sources and cannot know which of two
@@ -83,5 +83,5 @@ void fnl_track_writer_add_instant (FnlTrackWriter *self,
 void fnl_track_writer_add_work (FnlTrackWriter *self, const FnlGpuWork *work);
 void fnl_track_writer_add_stall (FnlTrackWriter *self, FnlRange range);
 
-/* A stretch that a thread spent on a core. */
+/* Records that the thread ran on a core during @range. */
 void fnl_track_writer_add_running (FnlTrackWriter *self, FnlRange range);

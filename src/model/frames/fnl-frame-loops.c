@@ -32,7 +32,7 @@
 typedef struct
 {
   const char *name;
-  double filled_share;   /* of the time from each start to the next */
+  double filled_share;   /* the share of each period that the span fills */
   gboolean has_children; /* a frame has children, and a worker's sleep has none */
   double duration;       /* in the whole row, estimated from the sample */
 } Loop;

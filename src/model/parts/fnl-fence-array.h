@@ -14,7 +14,7 @@ FnlFence *fnl_fence_array_new (guint length);
 /* Adds a zeroed fence to a builder's array of @length fences, which may move. */
 FnlFence *fnl_fence_array_grow (FnlFence *fences, guint length);
 
-/* The copy never changes. */
+/* Returns an immutable copy of @fences, for a snapshot. */
 FnlFence *fnl_fence_array_copy (FnlFence *fences, guint length);
 void fnl_fence_array_free (FnlFence *fences, guint length);
 gsize fnl_fence_array_get_memory_size (FnlFence *fences, guint length);

@@ -13,7 +13,7 @@ typedef struct
   guint64 id;
   FnlTimerId timer; /* names its spans on the cores; FNL_ID_NONE until it has one */
 
-  /* FnlRange. They wait here until a track turns out to be this thread's. */
+  /* Intervals (FnlRange) that are held here until a track is known to be this thread's. */
   FnlPagedArray running;
   FnlPagedArray ready;
 } SwitchedThread;

@@ -212,7 +212,7 @@ is_arrow_kept (gpointer element, gpointer time)
   return MIN (flow->near.time, flow->far.time) >= *(const FnlTime *) time;
 }
 
-/* The latest far end of the arrows whose near end is before @time, and at least @time. */
+/* The latest far end among the arrows whose near end is before @time, or @time if that is later. */
 static FnlTime
 get_reach (const FnlPagedArray *flows, FnlTime time)
 {

@@ -343,7 +343,7 @@ forget (FnlBuilder *self, FnlUsage *usage)
   fnl_builder_vacate_unused (self, usage, FNL_ID_STACK, vacate_stack);
   fnl_builder_vacate_unused (self, usage, FNL_ID_LOCATION, vacate_location);
 
-  /* The tables go by the addresses of names, which are about to move. */
+  /* The hash tables are keyed by the addresses of names, which are about to change. */
   g_hash_table_remove_all (self->functions);
   g_hash_table_remove_all (self->locations);
   for (FnlLocationId id = 0; id < locations->end; id++)

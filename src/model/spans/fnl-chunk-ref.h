@@ -18,7 +18,7 @@ typedef struct
   FnlBlob blob;
 } FnlChunkRef;
 
-/* Takes @bytes. The chunk moves to @store, unless that is NULL or takes nothing. */
+/* Takes ownership of @bytes. The chunk moves to @store, unless that is NULL or refuses it. */
 FnlChunkRef fnl_chunk_ref_make (GBytes *bytes, FnlStore *store);
 
 const FnlChunk *fnl_chunk_ref_verify (const FnlChunkRef *ref);

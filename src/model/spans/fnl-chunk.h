@@ -27,7 +27,8 @@ typedef struct
   guint8 length_bits;
   guint8 timer_bits;
   guint8 flag_bits;
-  guint8 resolution_bits; /* merges what is shorter than 2 to this power; 0 merges nothing */
+  /* The level merges spans shorter than 2 to this power; 0 merges nothing. */
+  guint8 resolution_bits;
 } FnlChunkLevel;
 
 typedef struct

@@ -64,8 +64,8 @@ guint64 fnl_row_skip_to_timers (const FnlRow *row, guint64 index, const FnlTimer
 
 typedef void (*FnlRowVisitFunc) (const FnlSpan *spans, guint n_spans, gpointer data);
 
-/* Gives what touches @range, in order and in batches. Neighbours shorter than @resolution may come
- * merged, so the cost follows the length of the range over the resolution. */
+/* Visits the spans that touch @range, in order and in batches. Neighbours shorter than @resolution
+ * may be merged, so the cost is proportional to the range's length divided by @resolution. */
 void fnl_row_visit (const FnlRow *row,
                     FnlRange range,
                     FnlTime resolution,

@@ -57,7 +57,7 @@ gboolean fnl_archive_is_restoring (const FnlArchive *self);
 void fnl_archive_data (FnlArchive *self, gpointer data, gsize size);
 #define fnl_archive_value(self, pointer) fnl_archive_data (self, pointer, sizeof *(pointer))
 
-/* Returns @count, or the one that was saved. */
+/* Archives a count. Returns @count when saving, and the saved count when restoring. */
 guint64 fnl_archive_count (FnlArchive *self, guint64 count);
 
 /* Archives an interned text, which may be NULL. */

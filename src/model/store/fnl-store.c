@@ -33,7 +33,7 @@ struct _FnlStore
   GMutex mutex;
   GPtrArray *allocations;
 
-  int fd; /* -1 unless it takes blobs */
+  int fd; /* -1 unless the store accepts new blobs */
   gboolean has_failed;
   guint64 size;
   guint64 max_size;

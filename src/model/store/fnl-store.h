@@ -32,7 +32,7 @@ gconstpointer fnl_store_put (FnlStore *self, gconstpointer data, gsize size, Fnl
 /* Like fnl_store_put(), for at most a megabyte. Returns the mapped copy, or NULL. */
 GBytes *fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob);
 
-/* Ends the file. FALSE when anything is missing from it. */
+/* Finishes the file, so that it can be opened. Returns FALSE if any write has failed. */
 gboolean fnl_store_finish (FnlStore *self, guint64 key, const FnlBlob *root);
 
 /* Reading */
