@@ -11,7 +11,8 @@ typedef struct _FnlDecoder FnlDecoder;
 FnlDecoder *fnl_decoder_new (const FnlReadOptions *options);
 void fnl_decoder_free (FnlDecoder *self);
 
-/* @data may be cut anywhere. After either call has failed, the decoder may only be freed. */
+/* @data may be cut anywhere. After feeding or finishing has failed, the decoder may only be
+ * freed. */
 gboolean fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **error);
 FnlSession *fnl_decoder_finish (FnlDecoder *self, GError **error);
 

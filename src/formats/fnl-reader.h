@@ -41,7 +41,7 @@ typedef struct
 
   void (*destroy) (gpointer reader);
 
-  /* Formats that are not binary are given valid UTF-8, without a byte order mark. */
+  /* Set for a binary format. Any other is given valid UTF-8, without a byte order mark. */
   gboolean is_binary;
 
   /* Called after `flush` by the flight recorder: marks the builder's ids that the reader still

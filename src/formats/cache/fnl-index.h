@@ -24,7 +24,7 @@ FnlSession *fnl_index_restore (FnlIndex *self, GCancellable *damaged);
 void fnl_index_attach (FnlIndex *self, FnlBuilder *builder);
 void fnl_index_count_input (FnlIndex *self, gsize size);
 
-/* Adds the rest of a big trace's @session, and puts the index in its place. */
+/* For a big trace, writes the rest of @session to the draft, and makes the draft the index. */
 void fnl_index_save (FnlIndex *self, const FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlIndex, fnl_index_free)

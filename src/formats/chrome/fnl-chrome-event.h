@@ -93,7 +93,7 @@ fnl_chrome_event_get (const FnlChromeEvent *event, FnlChromeField field)
                                              : (FnlJsonValue){ FNL_SLICE_EMPTY };
 }
 
-/* The value of a field that is one character, else NUL. */
+/* The character in @field if its value has exactly one, or else NUL. */
 static inline char
 fnl_chrome_event_get_letter (const FnlChromeEvent *event, FnlChromeField field)
 {

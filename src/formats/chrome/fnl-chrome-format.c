@@ -24,7 +24,7 @@ typedef enum
 
 typedef struct
 {
-  FnlChromeReader shared; /* first, so that fnl_chrome_read_list() can take this struct */
+  FnlChromeReader shared; /* must be first, so that fnl_chrome_read_list() can take this struct */
   FnlJsonStream *stream;
   EventLayout layout;
   gboolean has_list;

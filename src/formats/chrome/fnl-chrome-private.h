@@ -83,7 +83,7 @@ const char *fnl_extension_get_text (const FnlChromeReader *self, const char *key
 /* The number under @key, or NAN. The export writes numbers that are not finite as strings. */
 double fnl_extension_get_double (const FnlChromeReader *self, const char *key);
 
-/* The index of the text among @names, or -1. */
+/* The index in @names of the text under @key, or -1. */
 int fnl_extension_get_choice (const FnlChromeReader *self,
                               const char *key,
                               const char *const *names);
@@ -91,7 +91,7 @@ int fnl_extension_get_choice (const FnlChromeReader *self,
 /* The time under @key, or FNL_TIME_NONE if it is missing or out of range. */
 FnlTime fnl_extension_get_time (const FnlChromeReader *self, const char *key);
 
-/* The declared track whose tid the argument is, or FNL_ID_NONE. */
+/* The declared track whose tid is the argument under @key, or FNL_ID_NONE. */
 FnlTrackId fnl_extension_get_track (const FnlChromeReader *self, const char *key);
 
 /* The time of the current record, and the track that its event is on. */

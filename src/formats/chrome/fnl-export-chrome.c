@@ -257,8 +257,8 @@ declare_problems (FnlChromeWriter *self)
       }
 }
 
-/* Walks the last lane first, because on reading, the later of two equal spans gets the first lane.
- */
+/* Walks the last lane first, because a reader gives the first lane to the later of two equal
+ * spans. */
 static void
 walk_lanes (Spans *spans, const FnlTrack *track, FnlExportSpanFunc enter, FnlExportSpanFunc leave)
 {

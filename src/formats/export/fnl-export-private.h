@@ -53,7 +53,8 @@ FnlMoment fnl_export_get_task_moment (const FnlExport *self,
                                       const FnlTask *task,
                                       FnlTaskStage stage);
 
-/* Gets a span, cut to the range. One that was cut at its end is no longer flagged as open. */
+/* A callback that gets a span cut to the range. A span whose end was cut is no longer flagged as
+ * open. */
 typedef void (*FnlExportSpanFunc) (const FnlSpan *span, FnlArgs args, gpointer data);
 
 typedef struct _FnlExportLane FnlExportLane;

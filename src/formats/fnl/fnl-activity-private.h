@@ -54,7 +54,7 @@ static const struct
 {
   guint8 n_lengths;
   guint8 n_values;
-  guint8 has_stack; /* which is stored as its distance from the stack before */
+  guint8 has_stack; /* the entry has a stack, stored as a delta from the previous stack's id */
 } fnl_entry_shapes[FNL_N_ENTRY_KINDS] G_GNUC_UNUSED = {
   [FNL_ENTRY_SAMPLE] = { 0, 1, TRUE },
   [FNL_ENTRY_WEIGHT] = { 0, 1 },

@@ -11,7 +11,7 @@
 #define N_SPARE_SITES 65536
 #define N_SPARE_THREADS 512
 #define N_SPARE_COUNTERS 2048
-#define N_SPARE_GPU_NAMES 4096 /* of queues, and again of fences */
+#define N_SPARE_GPU_NAMES 4096 /* for queues, and as many again for fences */
 
 /* This many unused tracks and fences are kept, so that the window keeps their arrangement. */
 #define N_SPARE_QUEUES 64
@@ -86,7 +86,8 @@ forget_timers (FnlNativeReader *self, FnlUsage *usage)
     g_hash_table_foreach_remove (self->named_timers[i / 2][i % 2], is_timer_unused, usage);
 }
 
-/* @names has the names of queues or of fences, and @ids those of them that the session has. */
+/* Removes from @names, the names of queues or of fences, those whose ids are not in @ids, except
+ * for some spares. */
 static void
 forget_gpu_names (GHashTable *names, const FnlIdMap *ids)
 {

@@ -9,7 +9,7 @@
 /* With more stacks than this, the writer and its reader forget them all and start again. */
 #define MAX_KNOWN_STACKS (1 << 19)
 
-/* These keep a record within a block, and the step to an entry within a number. */
+/* These limits keep a record within one block, and an entry's time delta within one varint. */
 #define MAX_ENTRIES 4096
 #define MAX_STEP (G_GINT64_CONSTANT (1) << 58)
 
@@ -71,7 +71,8 @@ fnl_sample_writer_free (FnlSampleWriter *self)
   g_free (self);
 }
 
-/* A definition has no time. That of the record before it takes the least room. */
+/* Writes a definition. It needs no time, so it gets the previous record's, which encodes
+ * shortest. */
 static void
 define (FnlSampleWriter *self, const FnlWireRecord *record)
 {
@@ -283,8 +284,8 @@ fnl_sample_writer_add_wait (FnlSampleWriter *self,
                          .holder_and_guess = (guint64) holder << 1 | (is_guess ? 1 : 0) });
 }
 
-/* Where the part of @range starts that fnl_sample_writer_add_running() has not written. A reader
- * extends a thread's line cheaply only at its end. */
+/* The start of the part of @range that fnl_sample_writer_add_running() has not written yet. A
+ * reader can extend a thread's running time cheaply only at its end. */
 static FnlTime
 find_unreported (const FnlSampleWriter *self, guint32 thread, FnlRange range)
 {

@@ -24,15 +24,15 @@ void fnl_sample_writer_free (FnlSampleWriter *self);
 void fnl_sample_writer_begin (FnlSampleWriter *self, FnlWireOutput *output, gboolean is_fresh);
 void fnl_sample_writer_end (FnlSampleWriter *self);
 
-/* The stack in which the stack @caller goes on to @location. The caller gives each location a @key
- * of its own, and never gives that to another; @location is read only when its key is new. */
+/* Returns the id of the stack made of @caller and one more frame, at @location. @key must identify
+ * the location, and never be reused for another; @location is read only when its key is new. */
 guint64 fnl_sample_writer_push (FnlSampleWriter *self,
                                 guint64 caller,
                                 guint64 key,
                                 const FnlCodeLocation *location);
 
-/* The name counts only for a thread that the game does not name. @process, or NULL, is the group
- * that such a thread is shown in. */
+/* Names a thread, unless the game names it itself. @process, or NULL, is the group that such a
+ * thread is shown in. */
 void fnl_sample_writer_name_thread (FnlSampleWriter *self,
                                     guint32 thread,
                                     const char *name,

@@ -50,8 +50,8 @@ double fnl_frame_log_read_value (FnlFrameLog *self,
                                  const char *heading,
                                  FnlLogColumnFlags flags);
 
-/* Start a row: a frame that follows the last one, or a set of readings at @time that is no frame.
- */
+/* Both functions start a row. The first adds a frame right after the last one, and the second a set
+ * of readings at @time that is no frame. */
 void fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds);
 void fnl_frame_log_add_value (FnlFrameLog *self, FnlTime time);
 

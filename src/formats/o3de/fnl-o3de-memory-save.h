@@ -5,7 +5,8 @@
 
 #include "fnl-gpu-memory.h"
 
-/* A failure leaves what was at @path. "-" is standard output. */
+/* Saves @snapshot to @path, where "-" is standard output. A failure leaves an existing file as it
+ * was. */
 gboolean fnl_gpu_memory_snapshot_save (const FnlGpuMemorySnapshot *snapshot,
                                        const char *path,
                                        GError **error);

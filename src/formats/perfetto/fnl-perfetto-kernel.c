@@ -98,7 +98,7 @@ typedef struct
 
   /* While the scheduler's events are replayed. */
   gboolean is_running;
-  FnlTime ready; /* since when it has waited for a CPU, or FNL_TIME_NONE */
+  FnlTime ready; /* since when the thread has waited for a CPU, or FNL_TIME_NONE */
   gint32 waker;
 } Thread;
 

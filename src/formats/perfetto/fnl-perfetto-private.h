@@ -165,14 +165,14 @@ void fnl_sequence_free (FnlSequence *sequence);
 /* Reads the defaults and the interned data of @packet into the current sequence. */
 void fnl_perfetto_read_state (FnlPerfetto *self, FnlMessage packet);
 
-/* Look up interned data of the current sequence. For a missing entry, finding gives
- * FNL_ID_MAP_MISSING; getting adds a problem and gives 0, which in a table of texts is the empty
- * name. */
+/* Both functions look up interned data of the current sequence. For a missing entry, the first
+ * returns FNL_ID_MAP_MISSING. The second adds a problem and returns 0, which in a table of texts is
+ * the empty name. */
 guint64 fnl_perfetto_find_interned (const FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 guint64 fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 
-/* Return a text and add its length to `n_expanded`, since a few bytes may refer to it many times.
- */
+/* Both functions return an interned text and add its length to `n_expanded`, since a few bytes of
+ * input may refer to a long text many times. */
 FnlSlice fnl_perfetto_expand_name (FnlPerfetto *self, FnlNameId name);
 FnlSlice fnl_perfetto_expand_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 

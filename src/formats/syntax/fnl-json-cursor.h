@@ -11,7 +11,7 @@
 typedef enum
 {
   FNL_JSON_OK,
-  FNL_JSON_CUT, /* the text ended first */
+  FNL_JSON_CUT, /* the text ended inside a value */
   FNL_JSON_BAD,
   FNL_JSON_TOO_DEEP,
   FNL_JSON_TOO_LARGE, /* only from a stream */
@@ -46,7 +46,7 @@ typedef struct
   FnlJsonScanFunc scan;
 } FnlJsonCursor;
 
-/* Reading a key takes its colon too. */
+/* Reads a key and the colon after it. */
 gboolean fnl_json_read_key (FnlJsonCursor *cursor, FnlJsonValue *key);
 gboolean fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value);
 
@@ -56,7 +56,8 @@ FnlJsonType fnl_json_get_type (char first);
 /* A cursor over the members or items of @container. It is empty if that is no object or array. */
 FnlJsonCursor fnl_json_enter (FnlJsonValue container);
 
-/* Read the next entry. They return FALSE at a fault, or after moving past the closing bracket. */
+/* Both functions read the next entry. They return FALSE at a fault, or after moving past the
+ * closing bracket. */
 gboolean fnl_json_next_member (FnlJsonCursor *cursor, FnlJsonValue *key, FnlJsonValue *value);
 gboolean fnl_json_next_item (FnlJsonCursor *cursor, FnlJsonValue *value);
 

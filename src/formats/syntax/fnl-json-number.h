@@ -8,7 +8,7 @@
 /* The number times 10 to the power @shift, rounded to the nearest, and halves away from zero. */
 gboolean fnl_json_parse_scaled (FnlSlice text, int shift, gint64 *value);
 
-/* An integer may have any spelling of a whole number, such as "1.5e3". */
+/* Parses an integer, which may have any spelling of a whole number, such as "1.5e3". */
 gboolean fnl_json_parse_int (FnlSlice text, gint64 *value);
 gboolean fnl_json_parse_uint (FnlSlice text, guint64 *value);
 

@@ -35,7 +35,7 @@ typedef struct _FnlJsonStream FnlJsonStream;
 FnlJsonStream *fnl_json_stream_new (const FnlJsonHandler *handler, gpointer data);
 void fnl_json_stream_free (FnlJsonStream *self);
 
-/* After a fault, the rest is ignored. */
+/* Parses the next chunk of input. After a fault, all further input is ignored. */
 void fnl_json_stream_feed (FnlJsonStream *self, const guint8 *data, gsize size);
 FnlJsonStatus fnl_json_stream_finish (FnlJsonStream *self);
 

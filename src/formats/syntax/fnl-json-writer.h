@@ -20,7 +20,7 @@ typedef struct
   gboolean is_compact; /* no indentation, no spaces and no last line break */
 
   guint depth;          /* how many objects and arrays are open */
-  gboolean has_members; /* whether the innermost one has any yet */
+  gboolean has_members; /* whether the innermost open object or array has an entry yet */
   gboolean has_key;     /* fnl_json_add_key() has been called, and the value is next */
   struct
   {
@@ -37,10 +37,11 @@ void fnl_json_begin_array (FnlJsonWriter *self, const char *key, FnlJsonLayout l
 /* Closes the innermost object or array. */
 void fnl_json_end (FnlJsonWriter *self);
 
-/* For a key that is no C string. Its value follows, with a NULL key. */
+/* Writes a key that is no C string. Add its value next, with a NULL key. */
 void fnl_json_add_key (FnlJsonWriter *self, FnlSlice key);
 
-/* Bytes of @text that are not UTF-8 are replaced, since it may be the name of a file. */
+/* Writes a string. Bytes of @text that are not UTF-8 are replaced, since it may be the name of a
+ * file. */
 void fnl_json_add_string (FnlJsonWriter *self, const char *key, const char *text);
 void fnl_json_add_int (FnlJsonWriter *self, const char *key, gint64 value);
 void fnl_json_add_uint (FnlJsonWriter *self, const char *key, guint64 value);

@@ -62,7 +62,7 @@ typedef struct
 typedef struct
 {
   FnlTrackSet *tracks;
-  FnlNameTable *names; /* those of `tracks` */
+  FnlNameTable *names; /* the name table of `tracks` */
 
   /* private */
   FnlPagedArray async_events; /* held until the input ends */

@@ -31,7 +31,8 @@ FnlNameId fnl_name_table_add (FnlNameTable *self, FnlSlice text);
 /* A further id for @name, whose timers have that source location. */
 FnlNameId fnl_name_table_locate (FnlNameTable *self, FnlNameId name, FnlNameId file, guint32 line);
 
-/* Make the timer of a name and a kind, or set it to an existing one. It must not have one yet. */
+/* Both functions give a name its timer of @kind, which it must not have yet: the first makes a new
+ * timer, and the second takes an existing one. */
 FnlTimerId fnl_name_table_make_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind);
 void fnl_name_table_set_timer (FnlNameTable *self,
                                FnlNameId id,

@@ -58,7 +58,7 @@ void fnl_track_set_free (FnlTrackSet *self);
 FnlProcess *fnl_track_set_get_process (FnlTrackSet *self, FnlOwnerId pid);
 FnlEventTrack *fnl_track_set_get_thread (FnlTrackSet *self, FnlOwnerId pid, FnlOwnerId tid);
 
-/* A track that is no thread. Those of one @process, @kind and @key are the same. */
+/* Returns a track that is no thread. The same @process, @kind and @key give the same track. */
 FnlEventTrack *fnl_track_set_get_track (FnlTrackSet *self,
                                         FnlProcess *process,
                                         FnlTrackKind kind,
@@ -74,7 +74,7 @@ FnlScopeList *fnl_track_set_add_list (FnlTrackSet *self);
 /* The writer of @track, made on first use. From then on the track's kind cannot change. */
 FnlTrackWriter *fnl_track_set_open (FnlTrackSet *self, FnlEventTrack *track);
 
-/* The end of @range may be FNL_TIME_NONE. */
+/* Adds a span to @track. The end of @range may be FNL_TIME_NONE. */
 void fnl_track_set_add_span (FnlTrackSet *self,
                              FnlEventTrack *track,
                              FnlRange range,

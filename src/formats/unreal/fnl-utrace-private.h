@@ -98,7 +98,7 @@ typedef struct
   FnlUtraceFramer *framer;
   const char *open_group; /* interned by the reader: the group that new threads join; or NULL */
 
-  gboolean has_ended; /* its last scope record was the end of its thread */
+  gboolean has_ended; /* the stream's last scope record was the end of its thread */
 
   FnlUtraceQueue packets;
   FnlUtraceQueue setup_records; /* type declarations and the clock, which are read first */

@@ -48,7 +48,7 @@ struct _FnlTracyContainer
   gboolean is_zstd;
   Stream *streams; /* NULL until the header is read */
   guint n_streams;
-  guint64 n_records; /* before `next` */
+  guint64 n_records; /* how many records came before the batch `next` */
 
   /* One batch is passed on while the next is decompressed. */
   Batch ready;
@@ -115,8 +115,8 @@ pass_on (FnlTracyContainer *self)
   batch->length = 0;
 }
 
-/* The first job passes the ready batch on. Each other decompresses one stream's part of the next.
- */
+/* Job 0 passes the ready batch to the callback. Each other job decompresses one stream's part of
+ * the next batch. */
 static void
 run_job (gsize job, guint worker, gpointer data)
 {

@@ -56,7 +56,7 @@ read_zone_begin (FnlTracyFile *self, const guint8 **cursor)
   open.zone.gpu.start = fnl_tracy_file_take_time (&gpu->gpu_clock, cursor);
   location = fnl_tracy_take (cursor, 2);
   fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK, fnl_tracy_take (cursor, 3) != 0);
-  *cursor += 2; /* the thread again */
+  *cursor += 2; /* skip the zone's thread, which is known already */
   gpu->n_left = fnl_tracy_take (cursor, 8);
 
   open.zone.timer = fnl_tracy_file_get_timers (self, FNL_TRACK_GPU_QUEUE)[location];

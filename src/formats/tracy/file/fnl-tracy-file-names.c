@@ -245,7 +245,7 @@ static const FnlTracyStep steps[] = {
   LIST_OF (8, read_source_key),
   LIST_OF (35, read_dynamic_source),
   LIST_OF (10, NULL), /* how many zones each location has */
-  LIST_OF (10, NULL), /* the same for the GPU */
+  LIST_OF (10, NULL), /* how many GPU zones each location has */
   STOP,
 };
 /* clang-format on */

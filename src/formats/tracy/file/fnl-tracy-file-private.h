@@ -38,7 +38,7 @@ typedef struct
   guint size;
   void (*read) (FnlTracyFile *self, const guint8 *data); /* or NULL to skip the bytes */
   guint32 since;                                         /* the first version that has the step */
-  guint32 before;                                        /* the first that lacks it again, or 0 */
+  guint32 before; /* the first version that no longer has the step, or 0 */
 
   /* Moves @cursor past the whole records that it takes. Returns TRUE once the tree is complete. */
   gboolean (*walk) (FnlTracyFile *self, const guint8 **cursor, const guint8 *end);
@@ -94,7 +94,7 @@ typedef struct
   const FnlTracyStep *steps;
   void (*init) (FnlTracyFile *self);
   void (*finish) (
-      FnlTracyFile *self); /* passes on what it holds back, wherever the input stopped */
+      FnlTracyFile *self); /* passes on the part's buffered data, wherever the input stopped */
   void (*clear) (FnlTracyFile *self);
 } FnlTracyFilePart;
 
@@ -116,7 +116,7 @@ struct _FnlTracyFile
   guint32 version;
   FnlTime last_time; /* of the capture */
 
-  /* Where the reader is */
+  /* The reader's position in the table of steps. */
   GArray *steps; /* FnlTracyStep of this version; NULL until that is known */
   guint step;
   guint64 n_left[FNL_TRACY_MAX_LIST_DEPTH];
@@ -124,7 +124,7 @@ struct _FnlTracyFile
   guint64 n_to_skip;
   gboolean has_surplus;
 
-  /* What one step tells the next */
+  /* Values that one step leaves for the next. */
   guint64 count;
   gsize size;
   guint64 excess;

@@ -20,7 +20,7 @@ typedef struct
 
 typedef struct
 {
-  guint first; /* in `addresses` */
+  guint first; /* the index of the stack's first entry in `addresses` */
   guint length;
   FnlStackId id;
 } Stack;
@@ -31,7 +31,7 @@ typedef struct _FnlTracySystem
 
   /* Only the stacks that samples have are kept, and only their addresses are named. */
   guint64 n_stacks;
-  FnlIdMap stack_indices; /* from the file's numbers */
+  FnlIdMap stack_indices; /* from the file's stack numbers to indices in `stacks` */
   GArray *stacks;         /* Stack */
   GArray *addresses;      /* guint64 */
   FnlIdMap used_addresses;
@@ -39,7 +39,7 @@ typedef struct _FnlTracySystem
   const char *module;
 
   FnlTracyThread *thread;
-  FnlIdMap scheduled_threads; /* those whose turns were listed by thread */
+  FnlIdMap scheduled_threads; /* the threads whose turns were listed by thread */
   guint n_cores;
 } System;
 

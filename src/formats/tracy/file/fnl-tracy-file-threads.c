@@ -40,7 +40,7 @@ typedef struct _FnlTracyThreads
   gboolean is_in_tree;
   guint32 n_left;      /* of the innermost list of zones */
   GArray *outer_lists; /* guint32: `n_left` of each list around it */
-  guint depth;         /* how many of those are in use */
+  guint depth;         /* how many entries of `outer_lists` are in use */
   guint64 n_unended;   /* zones without an end that the tree has left */
 } Threads;
 

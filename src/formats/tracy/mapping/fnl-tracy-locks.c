@@ -29,12 +29,12 @@ struct _FnlTracyLock
   GArray *unnamed;  /* Handover: arrows that need `wait_name`; or NULL */
 
   FnlIdMap waiting; /* from a thread to the start of its wait, plus FNL_TIME_LIMIT */
-  gboolean is_held; /* exclusively */
+  gboolean is_held; /* whether a thread holds the lock exclusively */
   guint64 holder;
   guint n_holds;         /* above 1 for a recursive lock */
   guint n_late_releases; /* of earlier holders, which have yet to report them */
-  Turn release;          /* the last exclusive one */
-  Turn shared_release;   /* the last shared one */
+  Turn release;          /* the last release of an exclusive hold */
+  Turn shared_release;   /* the last release of a shared hold */
 };
 
 FnlTracyLock *
@@ -85,7 +85,8 @@ get_flow_end (FnlTracyLock *self, Turn turn)
                        FNL_ID_NONE };
 }
 
-/* Analyses know a lock's handover by its having the name of the wait. */
+/* Adds the arrow for a lock's handover. It is named like the wait, which is how analyses recognise
+ * it, so it is queued until that name is known. */
 static void
 add_arrow (FnlTracyLock *self, const Handover *handover)
 {

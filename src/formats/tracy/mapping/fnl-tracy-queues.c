@@ -16,8 +16,8 @@ struct _FnlTracyQueue
   FnlTracyTrace *trace;
   FnlTrackWriter *writer;
   guint64 n_untimed;
-  FnlTime first_untimed; /* on the CPU */
-  FnlTime last_timed;    /* on the CPU */
+  FnlTime first_untimed; /* the CPU time of the first zone without GPU times */
+  FnlTime last_timed;    /* the CPU time of the last zone with GPU times */
 };
 
 static void
@@ -58,8 +58,8 @@ fnl_tracy_queue_set_name (FnlTracyQueue *self, FnlSlice name)
     describe (self, text);
 }
 
-/* Tracy does not see submits. The nearest that it has is the end of the zone's recording, unless
- * the GPU began before that, as it may with OpenGL. */
+/* When @zone was submitted. Tracy does not record submits, so this is the end of the zone's
+ * recording, unless the GPU began before that, as it may with OpenGL. */
 static FnlMoment
 get_submit (FnlTracyQueue *self, const FnlTracyGpuZone *zone)
 {

@@ -1,4 +1,4 @@
-/* The state of FnlTracyTrace, and what its files call of each other. */
+/* The state of FnlTracyTrace, and the functions that its files share. */
 
 #pragma once
 
@@ -9,18 +9,18 @@ struct _FnlTracyTrace
 {
   FnlBuilder *builder;
   gboolean is_live;
-  guint64 n_skipped[FNL_TRACY_N_SKIPPED]; /* and not yet reported */
+  guint64 n_skipped[FNL_TRACY_N_SKIPPED]; /* counts that are not reported yet */
   GString *app_info;
 
   GPtrArray *threads; /* FnlTracyThread */
   FnlIdMap thread_indices;
 
   GHashTable *locks;     /* FnlTracyLock by id */
-  FnlTime locks_settled; /* all events of locks up to this time have come */
+  FnlTime locks_settled; /* all lock events up to this time have come */
   FnlTime flushed_locks; /* `locks_settled` at the last flush */
 
   FnlTracyFrameSet *main_frames;
-  GHashTable *frame_sets; /* the other FnlTracyFrameSets by name */
+  GHashTable *frame_sets; /* FnlTracyFrameSet by name, except the main set */
   GHashTable *sections;   /* FnlTrackWriter by category */
 
   GHashTable *plots; /* FnlCounterId by kind and name */

@@ -43,16 +43,16 @@ typedef struct
   FnlScopeEvent *events;
   guint n_events;
   guint capacity;
-  guint n_old_events;  /* those that were there at the last flush */
+  guint n_old_events;  /* how many of the events were there at the last flush */
   guint64 n_released;  /* the events that have gone to the writer */
-  FnlTime released_at; /* the time of the last of them */
+  FnlTime released_at; /* the time of the last event that went to the writer */
   guint64 depth;
 
   GArray *open_notes;   /* the texts and values of open zones, outermost first */
-  guint64 noted_depth;  /* of the last of them, or G_MAXUINT64 */
+  guint64 noted_depth;  /* the depth of the last of `open_notes`, or G_MAXUINT64 */
   GQueue written_notes; /* arguments that go between `events` */
 
-  GArray *waits; /* for locks */
+  GArray *waits; /* the thread's waits for locks */
   guint n_written_waits;
   gboolean are_waits_sorted;
   guint n_idle_flushes;
@@ -83,7 +83,7 @@ void fnl_tracy_skip (FnlTracyTrace *self, FnlTracySkipped what, guint64 count);
 
 /* Threads and zones */
 
-/* A thread lasts as long as @self. */
+/* Returns the thread @id, which is made on first use and lasts as long as @self. */
 FnlTracyThread *fnl_tracy_ensure_thread (FnlTracyTrace *self, guint64 id);
 FnlTracyThread *fnl_tracy_find_thread (FnlTracyTrace *self, guint64 id);
 gboolean fnl_tracy_thread_has_track (const FnlTracyThread *self);
@@ -101,7 +101,7 @@ void fnl_tracy_define_timer (FnlTracyTrace *self,
                              const char *file,
                              guint32 line);
 
-/* For the two inline functions below. */
+/* The slow paths of the inline functions that begin and end a zone. */
 void fnl_tracy_thread_make_room (FnlTracyThread *self);
 void fnl_tracy_thread_show_note (FnlTracyThread *self);
 void fnl_tracy_thread_end_note (FnlTracyThread *self);
@@ -137,7 +137,7 @@ void fnl_tracy_zone_add_value (FnlTracyThread *thread, guint64 value);
 
 /* Locks, whose events come in order of time */
 
-/* Files store these numbers. */
+/* The kinds of lock event. Tracy's files store these numbers. */
 typedef enum
 {
   FNL_TRACY_LOCK_WAIT,
@@ -154,7 +154,8 @@ void fnl_tracy_remove_lock (FnlTracyTrace *self, guint32 id);
 
 #define FNL_TRACY_MAX_LOCK_NAME_LENGTH 1024
 
-/* The name that the game gave the lock wins over that of its declaration. */
+/* Names the lock. A name that the game gave it (@is_given) wins over the name from its
+ * declaration. */
 void fnl_tracy_lock_set_name (FnlTracyLock *self, FnlSlice name, gboolean is_given);
 
 /* An exclusive release needs no @thread. */
@@ -186,7 +187,7 @@ void fnl_tracy_settle_sections (FnlTracyTrace *self, FnlTime time);
 
 /* Counters and messages */
 
-/* Files store these numbers. */
+/* The kinds of plot. Tracy's files store these numbers. */
 typedef enum
 {
   FNL_TRACY_PLOT_OF_GAME = 0,
@@ -203,7 +204,7 @@ void fnl_tracy_add_plot_value (FnlTracyTrace *self, FnlCounterId plot, FnlTime t
 FnlCounterId fnl_tracy_add_pool (FnlTracyTrace *self);
 void fnl_tracy_name_pool (FnlTracyTrace *self, FnlCounterId pool, const char *name);
 
-/* A message of a Tracy that has no levels is from the game, and of this level. */
+/* The level for messages from versions of Tracy that have no levels. Those count as the game's. */
 #define FNL_TRACY_LEVEL_INFO 2
 
 typedef struct
@@ -214,7 +215,7 @@ typedef struct
   guint8 level;  /* from 0, trace, to 5, fatal */
 } FnlTracyMessage;
 
-/* @thread may be NULL. */
+/* Adds a message. @thread may be NULL. */
 void fnl_tracy_add_message (FnlTracyTrace *self,
                             FnlTracyThread *thread,
                             const FnlTracyMessage *message);
@@ -225,7 +226,7 @@ typedef struct
 {
   FnlRange cpu;   /* when its commands were recorded */
   FnlRange gpu;   /* a time that never came is FNL_TIME_NONE */
-  guint64 thread; /* that recorded it */
+  guint64 thread; /* the thread that recorded the zone */
   FnlTimerId timer;
   gboolean is_outermost;
 } FnlTracyGpuZone;
@@ -234,7 +235,7 @@ typedef struct
 FnlTracyQueue *fnl_tracy_add_queue (FnlTracyTrace *self, guint8 api);
 void fnl_tracy_queue_set_name (FnlTracyQueue *self, FnlSlice name);
 
-/* A zone comes after the zones inside it. */
+/* Adds a GPU zone. Call it for the zones inside a zone before calling it for that zone. */
 void fnl_tracy_queue_add_zone (FnlTracyQueue *self, const FnlTracyGpuZone *zone);
 
 /* Promises that no further zone starts on the GPU before @time. */
@@ -252,14 +253,16 @@ typedef struct
 
 void fnl_tracy_set_sampling_period (FnlTracyTrace *self, FnlTime period);
 
-/* Tells which @functions lie at @address: the inlined ones first, and last their host. */
+/* Defines the @functions at @address: the inlined ones first, and last the one that they are
+ * inlined into. */
 void fnl_tracy_define_address (FnlTracyTrace *self,
                                guint64 address,
                                const char *module,
                                const FnlTracyFunction *functions,
                                guint n_functions);
 
-/* The stack of @addresses, innermost first. It is valid until the trace next forgets. */
+/* Interns the stack of @addresses, innermost first. The id is valid until a flight recorder next
+ * forgets unused ids. */
 FnlStackId fnl_tracy_intern_stack (FnlTracyTrace *self, const guint64 *addresses, gsize length);
 
 /* With @is_sleep, the thread left its core in @stack. Otherwise it ran there. */
@@ -279,5 +282,6 @@ typedef struct
 /* The state of a turn for which Tracy kept none. */
 #define FNL_TRACY_STATE_UNKNOWN 0
 
-/* A thread's turns come in order. @name, or NULL, is for a thread of another process. */
+/* Adds a turn on a core. A thread's turns must come in order. @name, or NULL, is for a thread of
+ * another process. */
 void fnl_tracy_add_turn (FnlTracyThread *thread, const FnlTracyTurn *turn, const char *name);

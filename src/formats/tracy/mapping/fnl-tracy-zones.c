@@ -13,7 +13,7 @@
 #define MIN_CAPACITY 16
 #define FILE_CAPACITY 2048
 
-/* Once this many events of a live thread are held back, the older half waits no longer. */
+/* Once this many events of a live thread are held back, the older half is written. */
 #define MAX_CAPACITY 65536
 
 /* Waits are given up on, and get a lane of their own, when no zone of their thread has followed for
@@ -31,13 +31,13 @@ typedef struct
   GString *text;
   GByteArray *values; /* as arguments */
   guint n_values;
-  gboolean is_shown; /* it was written once, while its zone was open */
-  gboolean has_news; /* since then */
+  gboolean is_shown; /* the note was written once, while its zone was open */
+  gboolean has_news; /* the note has grown since it was written */
 } OpenNote;
 
 typedef struct
 {
-  guint64 event; /* how many of the thread's events come before it */
+  guint64 event; /* how many of the thread's events come before the note */
   GByteArray *args;
 } WrittenNote;
 
@@ -358,8 +358,8 @@ fnl_tracy_thread_make_room (FnlTracyThread *self)
   self->events = g_renew (FnlScopeEvent, self->events, self->capacity);
 }
 
-/* A game without locks or frames never says how far its locks are known. When nothing was heard of
- * them since the last flush, the events from before that flush wait no longer. */
+/* A game without locks or frames never says up to what time its lock events are complete. So if no
+ * such time came since the last flush, the events from before that flush are written. */
 void
 fnl_tracy_zones_flush (FnlTracyThread *self)
 {

@@ -20,7 +20,7 @@ struct _Zone
 {
   GList link; /* in its context's `pending` */
   FnlTracyGpuZone zone;
-  Zone *outer; /* while it is open on the CPU */
+  Zone *outer; /* the enclosing zone, while this one is open on the CPU */
   gboolean has_ended;
   guint n_queries; /* whose times may still come */
   guint n_times;
@@ -39,7 +39,7 @@ typedef struct
   double slope;
 
   gint64 last_tick;
-  guint64 lap; /* 0 until the counter first wraps */
+  guint64 lap; /* the period of the GPU's counter; 0 until it first wraps */
   guint64 lapped;
 
   GQueue pending;      /* Zone, oldest first */
@@ -87,7 +87,8 @@ find_context (FnlTracyStream *self, guint64 id)
   return self->gpu->contexts[id];
 }
 
-/* The result is valid as a time, so that differences cannot overflow. */
+/* Converts GPU ticks to nanoseconds. The result is a valid time, so that differences cannot
+ * overflow. */
 static gint64
 scale_ticks (const Context *context, guint64 ticks)
 {
@@ -169,7 +170,8 @@ read_sync (FnlTracyStream *self, const FnlTracyEvent *event)
     set_origin (context, &event->item);
 }
 
-/* A narrow counter's lap is taken to be the next power of two above its last value. */
+/* Undoes the wrap-around of a narrow GPU counter, whose period is taken to be the next power of two
+ * above its last value. */
 static guint64
 unwrap (Context *context, gint64 tick)
 {

@@ -8,7 +8,7 @@
 #define PACKING_PROTOCOL 82
 #define RENUMBERED_QUERIES_PROTOCOL 66
 
-/* The layouts of 77 to 81 changed from commit to commit. */
+/* Protocols 77 to 81 are left out, because their layouts changed from commit to commit. */
 const FnlTracyProtocol fnl_tracy_protocols[] = {
   { 82, "0.14" },   { 76, "0.13" }, { 74, "0.12" }, { 69, "0.11.1" },
   { 66, "0.11.0" }, { 64, "0.10" }, { 63, "0.9" },  { 75 },
@@ -31,7 +31,7 @@ typedef struct
   FnlTracyClock clock;
   guint8 variant;
   guint32 since;  /* the first protocol that has the row */
-  guint32 before; /* the first that lacks it again, or 0 */
+  guint32 before; /* the first protocol that no longer has the row, or 0 */
 } Row;
 
 #define AT FNL_TRACY_CLOCK_ABSOLUTE

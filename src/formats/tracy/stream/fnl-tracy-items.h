@@ -67,7 +67,7 @@ typedef enum
   FNL_TRACY_CPU_LOAD,    /* percent */
   FNL_TRACY_ENERGY,      /* microjoules, name */
   FNL_TRACY_ALLOCATE,    /* thread, address, size; its variant says whether the pool has a name */
-  FNL_TRACY_FREE,        /* thread, address; the same */
+  FNL_TRACY_FREE,        /* thread, address; its variant says whether the pool has a name */
   FNL_TRACY_DISCARD,     /* thread, pool */
 
   FNL_TRACY_GPU_CONTEXT,       /* GPU time, thread, period, context, flags, API */
@@ -116,7 +116,7 @@ typedef enum
 
 guint8 fnl_tracy_query_get_number (FnlTracyQuery query, guint32 protocol);
 
-/* Most times are deltas, each of one of these running sums of ticks. */
+/* Most times are deltas. Each adds to one of these running sums of ticks. */
 typedef enum
 {
   FNL_TRACY_CLOCK_NONE,     /* the item has no time */
@@ -163,7 +163,8 @@ gsize fnl_tracy_item_parse (const FnlTracyItemTable *table,
                             gsize size,
                             FnlTracyItem *item);
 
-/* A packed delta of each width counts on from the largest of the narrower ones. */
+/* Decodes a packed time delta. Each width's values start after the largest that a narrower width
+ * can hold. */
 static inline guint64
 fnl_tracy_unpack_time (const FnlTracyItemType *type, guint64 value)
 {

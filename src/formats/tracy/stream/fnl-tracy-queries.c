@@ -25,7 +25,7 @@ typedef struct
   FnlTracyAnswer answer;
   FnlTracyQuery query;
   guint64 key;
-  gboolean is_open;    /* it was sent, and the game has not answered */
+  gboolean is_open;    /* the query was sent, and the game has not answered */
   gboolean is_settled; /* `answer` is final */
   GArray *waiters;     /* Waiter; or NULL */
 } Question;
@@ -332,7 +332,8 @@ read_function (FnlTracyStream *self, const FnlTracyEvent *event)
   define_address_if_whole (self);
 }
 
-/* A game that was built without call stacks answers so for an address, without saying which. */
+/* A game that was built without call stacks sends this item in reply to an address query, without
+ * saying which address. */
 static void
 read_no_answer (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -341,9 +342,8 @@ read_no_answer (FnlTracyStream *self, const FnlTracyEvent *event)
   line->n_open -= line->n_open > 0;
 }
 
-/* A location whose strings have partly come is settled by giving up on the others, so those go
- * first.
- */
+/* Gives up on all open queries. Strings go first, since giving up on them completes the locations
+ * that still wait for some of their strings. */
 static void
 finish (FnlTracyStream *self)
 {

@@ -25,7 +25,7 @@ typedef struct
 
 typedef struct _FnlTracySeriesItems
 {
-  GHashTable *sections;  /* Section by id: those that lack a time */
+  GHashTable *sections;  /* Section by id, for sections that lack a time */
   FnlIdMap plots;        /* FnlCounterId by the pointer to the name */
   FnlIdMap energy_times; /* of each power domain's last report, plus FNL_TIME_LIMIT */
 
@@ -50,7 +50,8 @@ read_message (FnlTracyStream *self, const FnlTracyEvent *event)
   add_message (self, event, event->item.fields[0], fnl_tracy_stream_take_text (self));
 }
 
-/* Where messages have levels, those are in the low byte of the pointer's field. */
+/* Reads a message whose text is a pointer into the game. In protocols that have message levels, the
+ * level is in the low byte of the pointer's field. */
 static void
 read_literal_message (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -237,7 +238,8 @@ pool_free (gpointer data)
   fnl_id_map_clear (&pool->sizes);
 }
 
-/* The first two fields are the pool's name and its counter. */
+/* Names a memory pool. The event's first two fields are the key of the name and the pool's
+ * counter. */
 static void
 name_pool (FnlTracyStream *self, const FnlTracyEvent *event)
 {

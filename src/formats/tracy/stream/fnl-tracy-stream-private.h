@@ -1,4 +1,4 @@
-/* The state of the reader of Tracy connections, and what its files call of each other. */
+/* The state of the reader of Tracy connections, and the functions that its files share. */
 
 #pragma once
 
@@ -26,7 +26,7 @@ typedef struct
   void (*init) (FnlTracyStream *self);
   void (*clear) (FnlTracyStream *self);
 
-  /* These may be NULL. */
+  /* The following callbacks may be NULL. */
   void (*flush) (FnlTracyStream *self);
   void (*finish) (FnlTracyStream *self);
   void (*hold) (FnlTracyStream *self, FnlUsage *usage); /* marks the builder's ids that it needs */
@@ -79,9 +79,9 @@ struct _FnlTracyStream
   gsize window_size;
 
   gboolean is_damaged;
-  gboolean is_complete; /* the game said that it ends, or the viewer that it leaves */
+  gboolean is_complete; /* the game has announced its end, or the viewer has asked to disconnect */
 
-  /* On the monotonic clock */
+  /* Times on the monotonic clock. */
   gint64 completed_at;
   gint64 fed_at;
 
@@ -100,7 +100,7 @@ struct _FnlTracyStream
   struct _FnlTracySystemItems *system;
 };
 
-/* Gives FNL_TIME_NONE for a number that is no valid time. */
+/* Converts @time to an FnlTime, or to FNL_TIME_NONE if it is no valid time. */
 static inline FnlTime
 fnl_tracy_truncate_time (double time)
 {
@@ -148,11 +148,11 @@ const FnlTracyAnswer *fnl_tracy_await (FnlTracyStream *self,
                                        FnlTracyEventFunc retry,
                                        const FnlTracyEvent *event);
 
-/* Moves queries to the link, as far as the game can be trusted to keep up. */
+/* Sends queued queries, up to the limit on unanswered ones. */
 void fnl_tracy_queries_send (FnlTracyStream *self);
 gboolean fnl_tracy_queries_are_answered (const FnlTracyStream *self);
 
-/* Lets go of the game. No query follows. */
+/* Tells the game that the viewer is leaving. No query is sent after this. */
 void fnl_tracy_queries_quit (FnlTracyStream *self);
 
 /* fnl-tracy-zone-items.c */

@@ -14,7 +14,7 @@
 typedef struct
 {
   FnlTracyThread *thread;
-  FnlTracyThread *fiber; /* that it runs, or NULL */
+  FnlTracyThread *fiber; /* the fiber that the thread runs, or NULL */
   FnlTime entered;
 } Host;
 
@@ -31,7 +31,7 @@ typedef struct _FnlTracyZoneItems
   FnlIdMap lock_locations;
 } Zones;
 
-/* The first two fields are the query and its key. */
+/* Names a thread or a fiber. The event's first two fields are the query and its key. */
 static void
 name_thread (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -122,7 +122,8 @@ read_fiber_leave (FnlTracyStream *self, const FnlTracyEvent *event)
   switch_fiber (self, event->item.fields[0], NULL, event->item.time);
 }
 
-/* The first two fields are the location and its timer. */
+/* Names a timer after its source location. The event's first two fields are the location and the
+ * timer. */
 static void
 define_timer (FnlTracyStream *self, const FnlTracyEvent *event)
 {

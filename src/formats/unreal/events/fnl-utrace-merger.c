@@ -22,7 +22,8 @@ struct _FnlUtraceMerger
   guint next_mark_args;
 
   guint batch_depth;
-  GArray *open_marks; /* guint: for each, how many scopes of the batches are open around it */
+  /* guint: for each open mark, how many scopes of the batches are open around it. */
+  GArray *open_marks;
 };
 
 /* How far a batch has been written. */

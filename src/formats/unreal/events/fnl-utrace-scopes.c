@@ -33,8 +33,8 @@ struct _FnlUtraceScopes
   FnlUtraceMerger *merger;
   gboolean is_alone;
 
-  guint64 last_cycle; /* of the batches */
-  FnlTime latest;     /* time of any batch or mark, or FNL_TIME_NONE */
+  guint64 last_cycle; /* the last cycle that a batch has given */
+  FnlTime latest;     /* the latest time of any batch or mark, or FNL_TIME_NONE */
 
   FnlUtraceBatch batch;
   guint capacity;

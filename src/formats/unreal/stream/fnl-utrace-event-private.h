@@ -52,7 +52,7 @@ typedef struct
   FnlUtraceField fields[];
 } FnlUtraceType;
 
-/* NULL when @declaration is malformed. */
+/* Parses a type's @declaration. Returns NULL if it is malformed. */
 FnlUtraceType *fnl_utrace_type_new (FnlUtraceBytes declaration, guint protocol);
 void fnl_utrace_type_free (FnlUtraceType *type);
 
