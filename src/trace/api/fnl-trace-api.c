@@ -119,7 +119,7 @@ fnl_trace_lock_wait_end (FnlTraceLock *lock)
   int64_t released = __atomic_load_n (&lock->released_, __ATOMIC_ACQUIRE);
   uint32_t releaser = __atomic_load_n (&lock->releaser_, __ATOMIC_RELAXED);
 
-  /* One release may let several readers in, so only the last waiter forgets it. */
+  /* One release may let several readers in, so only the last waiter clears `released_`. */
   if (__atomic_sub_fetch (&lock->waiters_, 1, __ATOMIC_RELAXED) == 0)
     __atomic_store_n (&lock->released_, 0, __ATOMIC_RELAXED);
   if (released != 0)

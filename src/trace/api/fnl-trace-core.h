@@ -35,7 +35,7 @@ enum
   FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags, tag, function; name */
   FNL_TRACE_RECORD_END,            /* tag, origin */
   FNL_TRACE_RECORD_CPU_TIME,       /* thread, nanoseconds, when they were read */
-  FNL_TRACE_RECORD_PARK,           /* these three are in a fiber's chunks, and have no fields */
+  FNL_TRACE_RECORD_PARK, /* this and the next two are in a fiber's chunks, and have no fields */
   FNL_TRACE_RECORD_RESUME,
   FNL_TRACE_RECORD_FIBER_END,
 };

@@ -17,7 +17,8 @@ get_parent_end (const Blame *self, const FnlTraceNode *node)
   return node->parent == self->root ? self->surplus : self->nodes[node->parent].end;
 }
 
-/* Returns the lowest cost. To leave out the surplus itself costs 0. */
+/* Sets each scope's `cost` of taking its end for the extra one, and returns the lowest. Leaving out
+ * the surplus itself costs 0. */
 static int32_t
 rate_choices (const Blame *self, int32_t limit)
 {

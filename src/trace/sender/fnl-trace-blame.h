@@ -29,7 +29,7 @@ typedef struct
   /* Used only by fnl_trace_blame(). */
   int32_t cost;    /* how much worse all ends fit if this scope's end is the extra one */
   int32_t n_best;  /* how many of the best choices leave out an end of this scope or within it */
-  bool is_shifted; /* it takes the end of its parent */
+  bool is_shifted; /* the scope takes the end of its parent */
 } FnlTraceNode;
 
 /* Returns the extra end among @surplus and the ends of the descendants of @root, which are the

@@ -157,7 +157,7 @@ end_other_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
     add_gap (self, since, time, 0);
 }
 
-/* @origin is 0 for the end of a macro's scope. */
+/* Closes a scope. @origin is 0 for the end of a macro's scope. */
 static inline __attribute__ ((always_inline)) void
 end_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
 {
@@ -488,7 +488,7 @@ drain_losses (Drain *self)
     {
       FnlTraceDrainMode mode = self->mode;
 
-      /* Nothing that came before the gap may be left for later. */
+      /* Hold no entry back: all that came before the gap must be written before it. */
       self->mode = FNL_TRACE_DRAIN_KEEP_SCOPES;
       if (thread->reading != NULL)
         drain_chunk (self, thread->reading);

@@ -12,8 +12,8 @@
 typedef enum
 {
   FNL_TRACE_FILE_SETTLED,  /* keeps the name that it has */
-  FNL_TRACE_FILE_WAITING,  /* at NAME-PID.fnl */
-  FNL_TRACE_FILE_BORROWED, /* at NAME.fnl, which was there and empty */
+  FNL_TRACE_FILE_WAITING,  /* the file is at NAME-PID.fnl */
+  FNL_TRACE_FILE_BORROWED, /* the file is at NAME.fnl, which was there and empty */
 } FnlTraceFileState;
 
 /* The output file. Initialize it to zeros once; it is kept from one recording to the next. */

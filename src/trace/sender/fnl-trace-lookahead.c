@@ -5,7 +5,7 @@ typedef struct
   const FnlWireOpenScope *open;
   size_t depth;   /* how many of `open` would still be open */
   size_t n_known; /* how many of `open` were open at the start */
-  size_t n_new;   /* scopes that began since, and are open */
+  size_t n_new;   /* how many scopes began during the walk and are still open */
 } Walk;
 
 /* A thread that again begins one of the scopes that were open at the start has gone round its loop.

@@ -7,7 +7,7 @@
 
 typedef enum
 {
-  FACT_ENDS_SCOPE = 1, /* a place ends the scope with a certain key */
+  FACT_ENDS_SCOPE = 1, /* a place in the game ends the scope with a certain key */
   FACT_ENDS_ANY,
   FACT_ENDS_SEVERAL,
 } Fact;

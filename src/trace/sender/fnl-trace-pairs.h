@@ -10,7 +10,7 @@
 typedef struct
 {
   uint32_t key;      /* stands for the scope's site, or for its name without the digits */
-  uint32_t function; /* in which it was begun */
+  uint32_t function; /* the function in which the scope was begun */
 } FnlTraceBegin;
 
 /* From the best fit to the worst. The values are added up, as the cost of a way to pair ends. */

@@ -4,8 +4,8 @@
 #include "fnl-trace-nesting.h"
 #include "system/fnl-trace-heap.h"
 
-/* The wait for an end whose place ends many scopes. Every end of a game may come from one wrapper,
- * so this is also how far a live view of that game may lag. */
+/* How long to hold back an end whose call site ends many different scopes. Every end of a game may
+ * come from one wrapper, so this is also how far a live view of that game may lag. */
 #define SHORT_PATIENCE_NS 100000000
 
 /* How many entries after a surplus are searched for an end that fits better. */
@@ -27,8 +27,8 @@ typedef struct
   FnlTraceCursor *cursor;
   const FnlTraceClock *clock;
   size_t reach;      /* how many of the open scopes may become nodes */
-  bool is_partial;   /* there are more open scopes than that */
-  bool needs_reach;  /* the walk has stopped without a verdict, for lack of those */
+  bool is_partial;   /* there are more open scopes than `reach` */
+  bool needs_reach;  /* the walk stopped without a verdict, because `reach` was too small */
   int32_t n_initial; /* the first nodes are the scopes that were open at the start */
   int32_t n_nodes;
   int32_t top;          /* the innermost open node, or FNL_TRACE_NO_PARENT */
@@ -64,7 +64,7 @@ fnl_trace_surplus_note_begin (FnlTraceThread *thread, uint32_t function)
   if (thread->functions != NULL)
     thread->functions[depth] = function;
 
-  /* A scope that begins anew had really ended. */
+  /* If the scope in doubt begins again, it had really ended, so the doubt is cleared. */
   if (thread->doubt.is_set && get_open_begin (thread, depth).key == thread->doubt.begin.key)
     thread->doubt.is_set = false;
 }
@@ -107,7 +107,8 @@ push (Walk *self, FnlTraceBegin begin, int64_t start)
   self->top = self->n_nodes++;
 }
 
-/* Lets each end up to the time @until close the innermost scope. */
+/* Marks the ends up to the time @until as judged, so that each closes the innermost scope. With
+ * @learns, it also remembers which place ended which scope. */
 static void
 accept (const Walk *self, int64_t until, bool learns)
 {
@@ -139,7 +140,8 @@ accept_unproven (const Walk *self, int64_t until, bool learns)
   accept (self, until, learns);
 }
 
-/* The stray end is noted at once, since a scope of another thread may be waiting for it. */
+/* Marks @extra as an extra end. It is noted as a stray end at once, since a scope of another thread
+ * may be waiting for it. */
 static void
 leave_out (const Walk *self, FnlTraceEnd extra)
 {
@@ -408,7 +410,7 @@ judge_once (Walk *self, bool may_wait)
 
       if (self->surplus.origin != NULL)
         blame_first_surplus (self);
-      else if (step == FNL_TRACE_STEP_END) /* the macro's scope around them all has ended */
+      else if (step == FNL_TRACE_STEP_END) /* the macro's scope that encloses all nodes has ended */
         accept (self, INT64_MAX, self->top == FNL_TRACE_NO_PARENT);
       else if (step == FNL_TRACE_STEP_TOO_FAR)
         accept_unproven (self, self->halfway_time, true);
@@ -455,7 +457,8 @@ fnl_trace_surplus_note_late (FnlTraceThread *thread, uint64_t origin, int64_t ti
   FnlTraceDoubt *doubt = &thread->doubt;
   int64_t since = time;
 
-  /* Ends from a shared place were written with little or no looking ahead. */
+  /* An end from a place that ends many scopes was written with little or no looking ahead, so it
+   * may have cut a scope short. */
   if (!thread->has_erred && thread->functions != NULL && fnl_trace_pairs_is_shared (origin))
     since = time - FNL_TRACE_PATIENCE_NS;
 

@@ -5,7 +5,7 @@
 
 #include "fnl-wire-writer.h"
 
-/* Initialize it to zeros. */
+/* A heap. All zeros is an empty one. */
 typedef struct
 {
   struct FnlTraceHeapBlock *unused[32]; /* free lists, by the logarithm of the block size */

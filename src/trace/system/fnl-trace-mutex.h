@@ -8,7 +8,7 @@
 
 #include "api/fnl-trace-core.h"
 
-/* Initialize it to zeros. */
+/* A mutex. All zeros is an unlocked one. */
 typedef struct
 {
   uint32_t holder;

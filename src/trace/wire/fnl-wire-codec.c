@@ -18,7 +18,7 @@ static inline uint32_t
 mix_lane (uint32_t lane, const uint8_t *data)
 {
   lane = rotate (lane + fnl_wire_load32 (data) * PRIME2, 13) * PRIME1;
-  __asm__("" : "+r"(lane)); /* prevents vectorising, which makes it twice as slow */
+  __asm__("" : "+r"(lane)); /* prevents vectorising, which makes this loop twice as slow */
   return lane;
 }
 
@@ -57,7 +57,7 @@ enum
 {
   HASH_BITS = 12,
   MIN_MATCH = 4,
-  WORTHWHILE_MATCH = 6, /* shorter ones save a byte at most, and slow both ends down */
+  WORTHWHILE_MATCH = 6, /* shorter matches save a byte at most, and slow down writer and reader */
   MAX_DISTANCE = 65535,
   LAST_LITERALS = 5,   /* an LZ4 block must end with this many literals */
   LAST_MATCH_GAP = 12, /* no match may start this near the end */

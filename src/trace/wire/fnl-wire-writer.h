@@ -86,8 +86,8 @@ void fnl_wire_records_init (FnlWireRecords *self,
 void fnl_wire_records_add (FnlWireRecords *self, int64_t time, const FnlWireRecord *record);
 void fnl_wire_records_flush (FnlWireRecords *self);
 
-/* For all of these, a time before that of the previous entry is raised to it, and an end or a
- * record with no open scope is ignored. */
+/* In all fnl_wire_scopes functions, a time before that of the previous entry is raised to it, and
+ * an end or a record with no open scope is ignored. */
 void fnl_wire_scopes_init (FnlWireScopes *self, FnlWireOutput *output, uint32_t thread);
 void fnl_wire_scopes_begin_named (FnlWireScopes *self,
                                   int64_t time,

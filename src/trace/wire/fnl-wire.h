@@ -1,4 +1,4 @@
-/* The .fnl format and the live protocol: every number that is frozen, and the encoding of integers.
+/* The .fnl format and the live protocol: all their fixed constants, and the encoding of numbers.
  * docs/fnl-format.md is the specification. */
 
 #pragma once
@@ -30,7 +30,8 @@ enum
   FNL_WIRE_MAX_VARINT = 9,
 };
 
-/* The ids of threads, sites and counters from here on are for what a viewer adds to a stream. */
+/* Ids of threads, sites and counters from this value on are reserved for data that a viewer adds to
+ * a stream. */
 #define FNL_WIRE_FIRST_VIEWER_ID 0x80000000u
 
 typedef enum
@@ -52,19 +53,20 @@ typedef enum
   FNL_WIRE_CODEC_LZ4 = 1,
 } FnlWireCodec;
 
-/* The low bits of an entry in a block of scopes. The rest is the time since the entry before. */
+/* The kind of an entry in a block of scopes, in the low bits of its first number. The other bits
+ * are the time since the previous entry. */
 typedef enum
 {
   FNL_WIRE_SCOPE_END = 0,
-  FNL_WIRE_SCOPE_BEGIN = 1,       /* then a site */
-  FNL_WIRE_SCOPE_BEGIN_NAMED = 2, /* then flags and a string */
-  FNL_WIRE_SCOPE_RECORD = 3,      /* then a record about the innermost open scope */
+  FNL_WIRE_SCOPE_BEGIN = 1,       /* followed by a site */
+  FNL_WIRE_SCOPE_BEGIN_NAMED = 2, /* followed by flags and a string */
+  FNL_WIRE_SCOPE_RECORD = 3,      /* followed by a record about the innermost open scope */
 } FnlWireScopeOp;
 
 #define FNL_WIRE_SCOPE_OP_BITS 2
 #define FNL_WIRE_SCOPE_OP_MASK 3u
 
-/* FnlWireFields names the numbers and strings of each type. */
+/* The types of record. FnlWireFields names the numbers and strings of each type. */
 typedef enum
 {
   /* Definitions */
@@ -85,7 +87,8 @@ typedef enum
   FNL_WIRE_TRACK = 15,
   FNL_WIRE_SWAP_CHAIN = 16,
 
-  /* Arguments: of the innermost scope, or among events of the next span, instant or bookmark */
+  /* Arguments. In a block of scopes they belong to the innermost scope, and in a block of events to
+   * the next span, instant or bookmark. */
   FNL_WIRE_ARG_INT = 24,
   FNL_WIRE_ARG_DOUBLE = 25,
   FNL_WIRE_ARG_STRING = 26,
@@ -133,7 +136,7 @@ typedef enum
   FNL_WIRE_STAT_EVENT = 68,
   FNL_WIRE_CAPTURE_END = 69,
 
-  /* What only traces from other formats have */
+  /* Records that only traces converted from other formats have */
   FNL_WIRE_SPAN = 80,
   FNL_WIRE_INSTANT = 81,
   FNL_WIRE_ARROW = 82,
@@ -141,23 +144,24 @@ typedef enum
   FNL_WIRE_LISTED_PASS = 84,
   FNL_WIRE_CONTEXT_SWITCH = 85,
 
-  /* In blocks of samples */
+  /* Records in blocks of samples */
   FNL_WIRE_STACKS_START = 88,
   FNL_WIRE_LOCATION = 89,
   FNL_WIRE_STACKS = 90,
   FNL_WIRE_SAMPLED_THREAD = 91,
   FNL_WIRE_ACTIVITY = 92,
 
-  /* Alone in a block of its own, wherever a program starts to write to a file */
+  /* Each of these is alone in its block. FNL_WIRE_PROGRAM is written wherever a program starts to
+   * write to a file. */
   FNL_WIRE_PROGRAM = 104,
   FNL_WIRE_NOTES = 105,
 
-  /* From the viewer */
+  /* Records that the viewer sends to the game */
   FNL_WIRE_HELLO = 112,
   FNL_WIRE_COMMAND = 113,
 } FnlWireRecordType;
 
-/* Values that go on from the enums of <fenceline/trace.h>. */
+/* Further values for the enums of <fenceline/trace.h>, which only the wire format has. */
 enum
 {
   FNL_WIRE_UNIT_MILLISECONDS = 4,
@@ -187,10 +191,10 @@ typedef struct
   uint32_t stored_size;
   uint32_t size;
   uint32_t checksum; /* of the stored bytes */
-  int64_t time;      /* the latest in the block */
+  int64_t time;      /* the latest time in the block */
 } FnlWireBlockHeader;
 
-/* A record to be written. NULL is an empty string. */
+/* A record to be written. A NULL string is written as an empty one. */
 typedef struct
 {
   uint32_t type;
@@ -198,7 +202,7 @@ typedef struct
   uint32_t n_strings;
   const uint64_t *numbers;
   const char *const *strings;
-  uint32_t thread; /* 0 for that of its block */
+  uint32_t thread; /* 0 means the thread of the record's block */
 } FnlWireRecord;
 
 enum
@@ -209,20 +213,20 @@ enum
 
 /* A record that was read. A field that the record lacks is 0 or empty.
  *
- * The unions name the numbers and the strings, in their order on the wire, after the record's type.
- * Signed, optional and real numbers are still encoded; see fnl_wire_to_signed() and its kin. */
+ * The unions name the numbers and the strings of each record type, in their order on the wire.
+ * Signed, optional and real numbers are still encoded; see fnl_wire_to_signed() and the like. */
 /* clang-format off */
 typedef struct
 {
   uint64_t type;
   uint64_t thread;
-  int64_t time; /* the wire has the step from the record before, so start a block with 0 */
+  int64_t time; /* stored as a delta from the previous record, so set it to 0 for each block */
   const uint8_t *body, *body_end; /* in the input, for a record with more numbers than fit here */
   union
   {
     uint64_t numbers[FNL_WIRE_MAX_NUMBERS];
     uint64_t id; /* what a definition defines, or what an event is about */
-    uint64_t value, length, kinds, reason; /* each the only number of its record */
+    uint64_t value, length, kinds, reason; /* each is the only number of its record */
     struct { uint64_t id, flags, line, track_kind; } site;
     struct { uint64_t id, unit; } counter;
     struct { uint64_t id, type; } queue;
@@ -312,7 +316,8 @@ fnl_wire_to_signed (uint64_t value)
   return (int64_t) ((value >> 1) ^ -(value & 1));
 }
 
-/* Swapped, so that the zeros of a round number are at the top, where they take no room. */
+/* Encodes a double. Its bytes are swapped, so that the zero bytes of a round number come at the
+ * top, where a varint leaves them out. */
 static inline uint64_t
 fnl_wire_from_double (double value)
 {
@@ -332,15 +337,15 @@ fnl_wire_to_double (uint64_t number)
   return value;
 }
 
-/* 0 when it is missing, or else one more than its signed distance from @base: the record's time for
- * a time, and otherwise 0. */
+/* Encodes an optional number: 0 if it is not @known, or else one more than its encoded signed
+ * distance from @base. @base is the record's time for a time, and otherwise 0. */
 static inline uint64_t
 fnl_wire_from_optional (bool known, int64_t value, int64_t base)
 {
   return known ? fnl_wire_from_signed ((int64_t) ((uint64_t) value - (uint64_t) base)) + 1 : 0;
 }
 
-/* INT64_MIN when it is missing. */
+/* Decodes the result of fnl_wire_from_optional(). A missing number gives INT64_MIN. */
 static inline int64_t
 fnl_wire_to_optional (uint64_t number, int64_t base)
 {
@@ -386,8 +391,8 @@ fnl_wire_store64 (uint8_t *bytes, uint64_t value)
   memcpy (bytes, &value, sizeof value);
 }
 
-/* The length of a varint is in the low bits of its first byte, so neither end needs a loop. This
- * writes to FNL_WIRE_MAX_VARINT bytes, and returns the end of those that count. */
+/* Writes a varint and returns its end. It may overwrite up to FNL_WIRE_MAX_VARINT bytes at @out.
+ * The length is in the low bits of the first byte, so neither writing nor reading needs a loop. */
 static inline uint8_t *
 fnl_wire_put_varint (uint8_t *out, uint64_t value)
 {
@@ -405,7 +410,7 @@ fnl_wire_put_varint (uint8_t *out, uint64_t value)
   return out + extra + 1;
 }
 
-/* Reads from FNL_WIRE_MAX_VARINT bytes, and returns the end of those that count. */
+/* Reads a varint and returns its end. FNL_WIRE_MAX_VARINT bytes at @in must be readable. */
 static inline const uint8_t *
 fnl_wire_get_varint (const uint8_t *in, uint64_t *value)
 {

@@ -19,7 +19,7 @@ enum
   FNL_TRACE_GL_QUERY_BUFFER_BINDING_ = 0x9193,
 };
 
-/* This is the one type of function that may be cast to any other without a warning. */
+/* void (*) (void) is the one function type that may be cast to any other without a warning. */
 typedef void (*FnlTraceGlFunc_) (void);
 typedef FnlTraceGlFunc_ (*FnlTraceGlLoader_) (const char *name);
 
@@ -178,7 +178,7 @@ fnl_trace_gl_report_ (FnlTraceGl *gpu, bool may_wait)
   if (gpu->n_reported == gpu->n_ended)
     return;
 
-  /* While the game has a query buffer bound, results would be written into that. */
+  /* While the game has a query buffer bound, query results would be written into that buffer. */
   if (gpu->has_query_buffers)
     gpu->GetInteger64v (FNL_TRACE_GL_QUERY_BUFFER_BINDING_, &buffer);
   if (buffer != 0)
@@ -231,8 +231,8 @@ fnl_trace_gl_begin (FnlTraceGl *gpu, const char *name)
 
   if (gpu->n_open_untimed > 0 || !fnl_trace_is_on (FNL_TRACE_KIND_GPU))
     {
-      /* Drops what a viewer has left behind, which would be stale by the time that the next comes.
-       */
+      /* With no viewer, drop the unreported passes, which would be stale when the next viewer
+       * attaches. */
       gpu->n_reported = gpu->n_open_untimed == 0 ? gpu->n_ended : gpu->n_reported;
       gpu->n_open_untimed++;
       return;

@@ -7,7 +7,8 @@
 #include "vulkan-passes.h"
 #include "vulkan-report.h"
 
-/* The game's work is over by the time that this is waited for, so it is only a last resort. */
+/* The timeout, in nanoseconds, for a batch's fence. It is only a last resort, as the game's work is
+ * over by the time that the fence is waited for. */
 #define FNL_TRACE_VK_PATIENCE_ 1000000000
 
 static inline void
@@ -41,7 +42,7 @@ fnl_trace_vk_create_results_ (const FnlTraceVk *gpu, FnlTraceVkBatch_ *batch)
   if (vkCreateBuffer (gpu->device, &buffer, FNL_TRACE_NULL_, &batch->buffer) != VK_SUCCESS)
     return false;
 
-  /* Vulkan promises such a type for every buffer. */
+  /* Vulkan guarantees a host-visible, coherent memory type for every buffer. */
   vkGetBufferMemoryRequirements (gpu->device, batch->buffer, &needs);
   memory.allocationSize = needs.size;
   while (memory.memoryTypeIndex + 1 < gpu->memory.memoryTypeCount
@@ -160,8 +161,8 @@ fnl_trace_vk_begin_brackets_ (const FnlTraceVk *gpu,
   fnl_trace_vk_reset_queries_ (gpu, queue, batch, batch->edges, 2);
   vkCmdWriteTimestamp (batch->after, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->edges, 1);
 
-  /* Only this copy waits. The passes' queries came before the last timestamp, and waiting for one
-   * that was never written would hang the GPU. */
+  /* Only the copy of the batch's own timestamps waits for results. The passes' queries came before
+   * the last timestamp, and waiting for one that was never written would hang the GPU. */
   if (queue->can_copy)
     fnl_trace_vk_copy_results_ (batch, batch->edges, 0, 2, offsetof (FnlTraceVkResults_, edges),
                                 sizeof (FnlTraceVkStamp_), VK_QUERY_RESULT_WAIT_BIT);
@@ -184,7 +185,8 @@ fnl_trace_vk_end_brackets_ (const FnlTraceVkQueue_ *queue, const FnlTraceVkBatch
          && vkEndCommandBuffer (batch->after) == VK_SUCCESS;
 }
 
-/* Before the host resets the queries of @log, it must have read what they held. */
+/* Waits for the pending batches that use the queries of @log and reports them, so that the host can
+ * reset those queries. */
 static inline void
 fnl_trace_vk_finish_reading_ (FnlTraceVk *gpu, FnlTraceVkQueue_ *queue, const FnlTraceVkLog_ *log)
 {
@@ -260,7 +262,7 @@ fnl_trace_vk_add_sync_ (FnlTraceVk *gpu,
   FnlTraceVkTimeline_ *timeline = *fnl_trace_vk_find_timeline_ (gpu, semaphore, 0);
   FnlTraceVkSync_ sync = { timeline ? timeline->fence : 0, value, is_signal };
 
-  /* A wait for 0 is over before it begins. */
+  /* Skip a value of 0, which a timeline semaphore has always reached. */
   if (!timeline || value == 0)
     return;
 

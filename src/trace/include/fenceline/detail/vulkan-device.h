@@ -40,8 +40,8 @@ typedef struct FnlTraceVkLog_
   VkQueryPool timestamps, statistics;
   uint64_t last_batch; /* the number of the batch that last ran it; 0 while it is being recorded */
   uint32_t n_passes;
-  uint32_t n_open;         /* timed passes */
-  uint32_t n_open_untimed; /* inside those */
+  uint32_t n_open;         /* how many timed passes are open */
+  uint32_t n_open_untimed; /* how many untimed passes are open inside the timed ones */
   bool is_counting;
   FnlTraceVkPass_ passes[FNL_TRACE_VK_MAX_PASSES_];
 } FnlTraceVkLog_;
@@ -95,7 +95,8 @@ typedef struct FnlTraceVkBatch_
   uint32_t n_syncs, n_passes;
   FnlTraceVkSync_ syncs[FNL_TRACE_VK_MAX_SYNCS_];
   FnlTraceVkPass_ passes[FNL_TRACE_VK_MAX_RESULTS_];
-  VkQueryPool pools[FNL_TRACE_VK_MAX_RESULTS_]; /* at the first pass of each log, its timestamps */
+  /* Each log's pool of timestamps, at the index of the log's first pass. */
+  VkQueryPool pools[FNL_TRACE_VK_MAX_RESULTS_];
 } FnlTraceVkBatch_;
 
 typedef struct FnlTraceVkQueue_
@@ -104,8 +105,8 @@ typedef struct FnlTraceVkQueue_
   VkQueue handle;
   FnlTraceGpuQueue id;
   uint32_t family;
-  uint32_t timestamp_bits; /* 0 if it cannot be timed */
-  bool can_copy;           /* a transfer queue's queries are reset and read on the host */
+  uint32_t timestamp_bits; /* 0 if the queue cannot be timed */
+  bool can_copy; /* false for a transfer queue, whose queries are reset and read on the host */
   VkQueryPipelineStatisticFlags statistics;
   VkCommandPool pool;
 
@@ -204,7 +205,8 @@ fnl_trace_vk_has_statistics_ (const VkDeviceCreateInfo *info)
   return features && features->pipelineStatisticsQuery;
 }
 
-/* Vulkan writes these in the order of FnlTraceGpuStatistics. */
+/* The pipeline statistics that a queue with @abilities can count. Vulkan writes them in the order
+ * of FnlTraceGpuStatistics. */
 static inline VkQueryPipelineStatisticFlags
 fnl_trace_vk_choose_statistics_ (VkQueueFlags abilities)
 {
@@ -311,7 +313,8 @@ fnl_trace_vk_find_queue_ (const FnlTraceVk *gpu, VkQueue handle)
   return queue;
 }
 
-/* Makes a pool of timestamps if @statistics is 0. */
+/* Creates a pool of @count queries: of pipeline statistics, or of timestamps if @statistics is
+ * 0. */
 static inline bool
 fnl_trace_vk_create_queries_ (const FnlTraceVk *gpu,
                               uint32_t count,

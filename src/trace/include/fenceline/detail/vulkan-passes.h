@@ -16,8 +16,8 @@ fnl_trace_vk_find_log_ (const FnlTraceVkQueue_ *queue, VkCommandBuffer commands)
   return log;
 }
 
-/* Nothing tells when a command buffer is freed. So once there are many logs, an empty one is
- * taken, or else the one that has not been submitted for the longest time. */
+/* Returns a log for a command buffer, or NULL. Nothing tells when a command buffer is freed, so at
+ * the limit a log is reused: an empty one, or else the least recently submitted. */
 static inline FnlTraceVkLog_ *
 fnl_trace_vk_take_log_ (const FnlTraceVk *gpu, FnlTraceVkQueue_ *queue)
 {
@@ -107,7 +107,8 @@ fnl_trace_vk_begin (FnlTraceVk *gpu,
                                                               known->statistics, &log->statistics));
       log->n_open++;
 
-      /* A GPU can reach any earlier stage before the work ahead of the pass is done. */
+      /* Use BOTTOM_OF_PIPE, since a GPU can reach any earlier stage before the work ahead of the
+       * pass is done. */
       vkCmdWriteTimestamp (commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, log->timestamps,
                            2 * index);
       if (pass->is_counted)

@@ -177,7 +177,7 @@ fnl_trace_vk_sum_counts_ (const FnlTraceVkQueue_ *queue,
 {
   uint32_t n_counts = FNL_TRACE_CAST_ (uint32_t, __builtin_popcount (queue->statistics));
   uint32_t first =
-      n_counts == 1 ? FNL_TRACE_VK_N_COUNTS_ - 1 : 0; /* a compute queue has the last */
+      n_counts == 1 ? FNL_TRACE_VK_N_COUNTS_ - 1 : 0; /* a compute queue has only the last count */
   uint64_t sums[FNL_TRACE_VK_N_COUNTS_] = { 0 };
   bool is_counted = false;
 
@@ -238,7 +238,8 @@ fnl_trace_vk_read_on_host_ (const FnlTraceVk *gpu, const FnlTraceVkBatch_ *batch
     }
 }
 
-/* Gives the signals of @batch their @time, so that the batches that waited for them can be told. */
+/* Sets the @time of the signals of @batch, so that the batches that waited for them can be
+ * reported. */
 static inline void
 fnl_trace_vk_settle_signals_ (FnlTraceVk *gpu, const FnlTraceVkBatch_ *batch, int64_t time)
 {

@@ -31,7 +31,7 @@ fnl_trace_vk_start_submit_ (FnlTraceVk *gpu, VkQueue handle)
   return is_wanted ? queue : FNL_TRACE_NULL_;
 }
 
-/* Returns a batch and holds the lock, or returns NULL. */
+/* Returns a new batch with the lock held, or NULL with the lock released. */
 static inline FnlTraceVkBatch_ *
 fnl_trace_vk_open_batch_ (FnlTraceVk *gpu,
                           FnlTraceVkQueue_ *queue,
@@ -82,7 +82,8 @@ fnl_trace_vk_queue_batch_ (FnlTraceVk *gpu,
 {
   FnlTraceVkBatch_ **link = &queue->pending;
 
-  /* Without a fence it cannot be known to be over, so the batch stays in line until the end. */
+  /* If the fence cannot be submitted, the batch is never known to be over, and stays pending until
+   * the end. */
   if (result == VK_SUCCESS && fence
       && vkQueueSubmit (queue->handle, 0, FNL_TRACE_NULL_, batch->done) != VK_SUCCESS)
     fnl_trace_problem ("untimed-batch",
