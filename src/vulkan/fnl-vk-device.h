@@ -37,7 +37,7 @@ typedef struct
 {
   VkQueueFamilyProperties properties;
   FnlVkTiming timing;
-  uint32_t n_queues; /* that the game created */
+  uint32_t n_queues; /* how many the game created */
 } FnlVkFamily;
 
 typedef enum
@@ -124,10 +124,11 @@ typedef struct
   bool has_statistics;
   bool reads_on_host; /* the host resets and reads timestamps wherever it can */
   bool is_group;
-  bool has_unknown_features; /* the layer could not enable one of its own behind them */
-  bool is_lavapipe;          /* see fnl-vk-quirks.h */
+  /* An unknown structure in the game's pNext chain kept the layer from enabling a feature. */
+  bool has_unknown_features;
+  bool is_lavapipe; /* see fnl-vk-quirks.h */
 
-  atomic_bool game_has_statistics;   /* it has made a query pool for them */
+  atomic_bool game_has_statistics;   /* the game has made a query pool for pipeline statistics */
   atomic_bool has_unhooked_commands; /* `unknown` is full, so no pass can be trusted */
   atomic_bool stopped;               /* lost or shutting down: submits pass through untouched */
   _Atomic (FnlVkQueue *) queues;     /* a list that only grows */

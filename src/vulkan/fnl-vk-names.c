@@ -13,7 +13,8 @@ name_object (FnlVkDevice *device, VkObjectType type, uint64_t key, const char *n
   FNL_VK_LOCK_OBJECTS (device, type);
   FnlVkObject *object = fnl_vk_object_get (device, type, key);
 
-  /* These are tracked only for their names, so only once they get one. */
+  /* Pipelines, framebuffers and shader objects are tracked only for their names, so they are added
+   * when they get one. */
   if (object == NULL
       && (type == VK_OBJECT_TYPE_PIPELINE || type == VK_OBJECT_TYPE_FRAMEBUFFER
           || type == FNL_VK_OBJECT_TYPE_SHADER))

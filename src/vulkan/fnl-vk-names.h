@@ -12,5 +12,6 @@ typedef struct
 FnlVkPassName fnl_vk_name_render_pass (FnlVkDevice *device, const VkRenderPassBeginInfo *info);
 FnlVkPassName fnl_vk_name_rendering (FnlVkDevice *device, const VkRenderingInfo *info);
 
-/* @type and @key are those of the compute pipeline or shader object. */
+/* Names a series of dispatches. @type and @key are those of the compute pipeline or shader
+ * object. */
 FnlVkPassName fnl_vk_name_dispatches (FnlVkDevice *device, VkObjectType type, uint64_t key);

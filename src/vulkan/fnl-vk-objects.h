@@ -17,7 +17,7 @@ typedef struct
   uint64_t id; /* its id in the trace; handles will not do, as drivers reuse them */
   uint32_t number;
   bool is_timeline;
-  bool is_announced;  /* the trace has its name */
+  bool is_announced;  /* the object's name has been sent to the trace */
   uint64_t signalled; /* a timeline's initial value; otherwise the number of signals so far */
   uint64_t awaited;   /* the number of the latest signal that something has waited for */
 } FnlVkSync;
@@ -30,7 +30,7 @@ typedef struct
   uint64_t size;
   bool is_dedicated;
   uint32_t n_resources;
-  uint64_t cover; /* the key of a buffer that spans all of it, or 0 */
+  uint64_t cover; /* the key of a buffer that spans the whole block, or 0 */
 } FnlVkBlock;
 
 /* A buffer or an image. */
@@ -86,7 +86,7 @@ fnl_vk_object_is_memory (VkObjectType type)
          || type == VK_OBJECT_TYPE_IMAGE;
 }
 
-/* Holds what it takes to change objects of @type, to the end of the enclosing block. */
+/* Holds the locks that changing an object of @type needs, to the end of the enclosing block. */
 #define FNL_VK_LOCK_OBJECTS(device, type)                                                          \
   FNL_VK_LOCK_AS (held_memory, fnl_vk_object_is_memory (type) ? &(device)->memory_lock : NULL);    \
   FNL_VK_LOCK (&(device)->lock)

@@ -5,9 +5,9 @@
 
 #include <stdbool.h>
 
-/* False when there is no memory. */
+/* Registers @state for @handle. Returns false when there is no memory. */
 bool fnl_vk_registry_add (const void *handle, void *state);
 void fnl_vk_registry_remove (const void *handle);
 
-/* Takes no lock. NULL for a handle that is not known. */
+/* Returns the state for @handle, or NULL if it is not known. Takes no lock. */
 void *fnl_vk_registry_get (const void *handle);

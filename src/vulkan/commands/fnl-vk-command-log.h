@@ -42,8 +42,8 @@ typedef struct
   uint32_t result;   /* an index into `timestamps` or `statistics`, or FNL_VK_NO_RESULT */
   union
   {
-    uint32_t name;    /* for BEGIN: an offset into `names` */
-    uint32_t after;   /* for EXECUTE: the timestamp after it; `result` is the one before */
+    uint32_t name;  /* for BEGIN: an offset into `names` */
+    uint32_t after; /* for EXECUTE: the timestamp after the secondary; `result` is the one before */
     FnlVkProblem why; /* for UNCOUNTED */
   };
 } FnlVkEvent;
@@ -64,12 +64,13 @@ struct FnlVkCommandLog
   FnlVkDevice *device;
   VkCommandBufferUsageFlags usage;
   bool lacks_events;   /* events are missing, so labels open across this log cannot be trusted */
-  bool is_idle;        /* it has labels at most, and so no timestamps; see fnl-vk-commands.h */
-  bool starts_resumed; /* it starts by resuming a render pass */
-  bool ends_suspended; /* it ends in a render pass that a later buffer resumes */
-  bool is_counted;     /* it has pipeline statistics queries */
+  bool is_idle;        /* the buffer has only labels, and so no timestamps; see fnl-vk-commands.h */
+  bool starts_resumed; /* the buffer starts by resuming a render pass */
+  bool ends_suspended; /* the buffer ends in a render pass that a later buffer resumes */
+  bool is_counted;     /* the buffer has pipeline statistics queries */
   FnlVkProblem why_uncounted;
-  FnlVkProblem why_unwatched; /* to report if it `lacks_events` and runs while traced */
+  /* The problem to report if the log `lacks_events` and runs while traced. */
+  FnlVkProblem why_unwatched;
 
   FNL_VK_ARRAY (FnlVkEvent) events;
   FNL_VK_ARRAY (char) names;

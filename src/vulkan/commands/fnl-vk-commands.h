@@ -61,7 +61,7 @@ struct FnlVkCommands
   bool will_suspend;
   bool is_at_start;       /* the buffer may yet turn out to resume a render pass */
   bool game_is_counting;  /* a statistics query of the game's is active */
-  uint32_t n_open_labels; /* of those that were begun in this buffer */
+  uint32_t n_open_labels; /* counts only the labels that were begun in this buffer */
   FnlVkKernel kernel;
   FnlVkWorkCommand series; /* the command of the latest series */
   FnlVkQueryRange segment; /* the open statistics query; its count is 0 if there is none */
@@ -134,7 +134,7 @@ void fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind);
 void fnl_vk_commands_begin_segment (FnlVkCommands *self);
 void fnl_vk_commands_end_segment (FnlVkCommands *self);
 
-/* Ends the segment, and takes the statistics from all spans that are open here. */
+/* Ends the statistics query, and marks all spans that are open here as having no statistics. */
 void fnl_vk_commands_drop_statistics (FnlVkCommands *self, FnlVkProblem why);
 
 void fnl_vk_commands_end_series (FnlVkCommands *self);

@@ -33,7 +33,8 @@ uint32_t fnl_vk_queries_take (FnlVkQueries *self, uint32_t n_views, FnlVkQueryRa
 /* Takes a timestamp's query, and records the command that writes it. */
 uint32_t fnl_vk_queries_stamp (FnlVkQueries *self, VkCommandBuffer commands, uint32_t n_views);
 
-/* Return the queries to the device once the GPU is done. Clearing also frees the arrays. */
+/* Both functions return the queries to the device, once the GPU is done with them.
+ * fnl_vk_queries_clear() also frees the arrays. */
 void fnl_vk_queries_release (FnlVkQueries *self);
 void fnl_vk_queries_clear (FnlVkQueries *self);
 

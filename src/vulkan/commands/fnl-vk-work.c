@@ -13,7 +13,8 @@ static const char *const names[FNL_VK_N_WORK_COMMANDS] = {
 #undef WORK
 };
 
-/* The roles that the table gives the commands follow. This one is that of draws. */
+/* The table gives each command a role, which is one of the following functions. work() is the role
+ * of draws. */
 static void
 work (FnlVkCommands *self, FnlVkWorkCommand command)
 {

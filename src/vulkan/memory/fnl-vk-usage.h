@@ -10,5 +10,6 @@ typedef struct
   char text[512];
 } FnlVkUsageText;
 
-/* Such as "Index | Vertex". Flags without a name come last, as one hexadecimal number. */
+/* Spells out @usage, such as "Index | Vertex". Flags without a name come last, as one hexadecimal
+ * number. */
 FnlVkUsageText fnl_vk_usage_describe (uint64_t usage, bool is_image);

@@ -4,7 +4,7 @@
 
 #include "fnl-vk-device.h"
 
-/* NULL if the thread cannot be started. */
+/* Starts the collector thread of @device. Returns NULL if that fails. */
 FnlVkCollector *fnl_vk_collector_start (FnlVkDevice *device);
 
 /* Reports what is left, and frees @self. */

@@ -187,7 +187,8 @@ play (Replay *replay, const FnlVkExecution *execution, Surroundings around)
   /* A secondary's labels must end inside it, so its missing events do not affect the open spans. */
   if (log->lacks_events)
     {
-      /* One that runs only once was merely recorded a moment before a viewer came. */
+      /* A buffer that runs only once was merely recorded just before a viewer attached, so that is
+       * not reported. */
       if (log->why_unwatched != FNL_VK_PROBLEM_NONE
           && (log->why_unwatched != FNL_VK_PROBLEM_PASSES_TOO_LATE || log->n_submits > 1))
         fnl_vk_report_problem (log->why_unwatched);

@@ -25,7 +25,8 @@ typedef struct
   bool has_had_gap;
 } FnlVkPassBuilder;
 
-/* @work is the batch's interval; for an untimed batch, an empty one at the end of the last work. */
+/* Adds the events of a finished batch. @work is the batch's interval; for an untimed batch, an
+ * empty one at the end of the last work. */
 void fnl_vk_pass_builder_add_batch (FnlVkPassBuilder *self,
                                     const FnlVkBatch *batch,
                                     const FnlVkClock *clock,

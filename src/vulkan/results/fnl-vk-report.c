@@ -205,7 +205,8 @@ report_syncs (const FnlVkBatch *batch, int64_t wait_time, int64_t signal_time)
                         point->is_signal ? signal_time : wait_time, &batch->call);
 }
 
-/* Finds the @clock that holds for @batch. Returns false if the GPU's jumped while the batch ran. */
+/* Finds the @clock that holds for @batch. Returns false if the GPU's clock jumped while the batch
+ * ran. */
 static bool
 choose_clock (FnlVkReporter *self, const FnlVkBatch *batch, int64_t release, FnlVkClock *clock)
 {
@@ -266,7 +267,7 @@ report_batch (FnlVkReporter *self, FnlVkBatch *batch)
       batch->is_timed = false;
     }
 
-  /* A batch that only signals has no timestamps; it does so when the work before it is done. */
+  /* A batch that only signals has no timestamps. It signals when the work before it is done. */
   if (batch->is_timed)
     work = report_timed (&clock, batch, release);
   else

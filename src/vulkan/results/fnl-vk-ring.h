@@ -12,7 +12,7 @@ typedef struct
   VkBuffer buffer;
   VkDeviceMemory memory;
   char *mapped;
-  uint64_t taken;            /* all bytes so far; it never wraps around */
+  uint64_t taken;            /* the total of bytes taken so far; it never wraps around */
   _Atomic uint64_t returned; /* the `end` that was given for the latest space to be returned */
 } FnlVkRing;
 

@@ -27,11 +27,13 @@ typedef struct
 /* The bytes that the execution's results need in the ring. */
 size_t fnl_vk_execution_get_size (const FnlVkExecution *self);
 
-/* Begin just before the submit. End once it has run or never will; ending twice is harmless. */
+/* Call this just before the submit, and fnl_vk_execution_end() once the buffer has run or never
+ * will. Ending twice is harmless. */
 void fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue);
 void fnl_vk_execution_end (FnlVkExecution *self);
 
-/* Resets and copies by GPU commands, for the queries that the host does not read. */
+/* These functions handle the queries that the host does not read, which GPU commands must reset and
+ * copy. */
 bool fnl_vk_execution_needs_reset (const FnlVkExecution *self);
 bool fnl_vk_execution_needs_copy (const FnlVkExecution *self);
 void fnl_vk_execution_record_reset (const FnlVkExecution *self, VkCommandBuffer commands);

@@ -83,7 +83,8 @@ fnl_vk_frames_begin_batch (const void *chain)
     begin_first_frame ();
 }
 
-/* A game that has a swapchain marks the same frames by its presents. */
+/* Ends a frame at a VkFrameBoundaryEXT, unless the game has a swapchain, whose presents mark the
+ * same frames. */
 void
 fnl_vk_frames_end_batch (const void *chain)
 {

@@ -22,7 +22,8 @@ FnlVkSyncPoint fnl_vk_sync_note (FnlVkDevice *device,
                                  bool is_signal,
                                  uint64_t value);
 
-/* A @queue of 0 is the host, and a @gpu_time of 0 is unknown. */
+/* Reports a signal or a wait to the trace. A @queue of 0 is the host, and a @gpu_time of 0 is
+ * unknown. */
 void fnl_vk_sync_report (FnlVkDevice *device,
                          FnlVkSyncPoint point,
                          FnlTraceGpuQueue queue,
