@@ -18,7 +18,7 @@ demo_check_result (VkResult result, const char *call)
     demo_fail (DEMO_EXIT_FAILURE, _ ("Vulkan error %d in %s"), result, call);
 }
 
-/* Looks among the instance's extensions if @physical is null. */
+/* Whether @physical has the extension @name. If @physical is null, the instance is asked. */
 static bool
 has_extension (VkPhysicalDevice physical, const char *name)
 {

@@ -95,7 +95,7 @@ VkPipelineShaderStageCreateInfo demo_gpu_create_stage (const DemoGpu *gpu,
                                                        DemoShader shader);
 VkPipeline demo_gpu_create_compute (const DemoGpu *gpu, VkPipelineLayout layout, DemoShader shader);
 
-/* The buffer lives as long as @gpu. */
+/* Allocates a command buffer, which lives as long as @gpu. */
 VkCommandBuffer demo_gpu_allocate_commands (const DemoGpu *gpu,
                                             DemoQueueKind kind,
                                             VkCommandBufferLevel level);

@@ -25,7 +25,7 @@ typedef struct
 DemoMemory *demo_memory_new (const DemoGpu *gpu);
 void demo_memory_free (DemoMemory *memory);
 
-/* @name is not copied, for a buffer or an image. */
+/* Creates a buffer. Neither this nor the function for images copies @name. */
 DemoBuffer demo_memory_create_buffer (DemoMemory *memory,
                                       DemoPoolKind pool,
                                       const char *name,

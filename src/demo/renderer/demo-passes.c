@@ -85,7 +85,7 @@ record_draw (DemoRenderer *renderer,
   vkCmdEndRendering (commands);
 }
 
-/* The label is for the layer, and for debuggers. */
+/* Begins a pass, with a debug label for the Vulkan layer and for debuggers. */
 static void
 begin_pass (const DemoGpu *gpu,
             DemoQueueKind queue,

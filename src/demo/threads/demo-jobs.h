@@ -16,7 +16,7 @@ void demo_jobs_free (DemoJobs *jobs);
 /* Waits for all tasks and destroys them. The trace shows the wait as one for the task @last. */
 void demo_jobs_finish (DemoJobs *jobs, DemoTask *last);
 
-/* @name is not copied. */
+/* Creates a task. @name is not copied. */
 DemoTask *demo_task_new (DemoJobs *jobs, const char *name, DemoTaskFunc func, void *data);
 
 /* Call this before launching @task. A task can be the prerequisite of at most one other. */
