@@ -109,7 +109,7 @@ find_region (const FnlAddressSpace *self, guint64 address)
   return &g_array_index (self->regions, Region, index);
 }
 
-/* What the new region covers only in part keeps its other parts. */
+/* Inserts @region. An older region that it overlaps only in part keeps the rest of its range. */
 static void
 insert_region (FnlAddressSpace *self, const Region *region)
 {
@@ -131,7 +131,7 @@ insert_region (FnlAddressSpace *self, const Region *region)
   g_array_insert_vals (self->regions, first, parts, n_parts);
 }
 
-/* The kernel names some kinds of plain memory like files. */
+/* Whether @path names a real file. The kernel gives file-like names to some anonymous memory. */
 static gboolean
 is_file (const char *path)
 {
@@ -170,7 +170,8 @@ fnl_address_space_add (FnlAddressSpace *self, const FnlMapping *mapping)
 
   if (g_strcmp0 (mapping->path, "[vdso]") == 0)
     {
-      /* A 32-bit process has another image than a 64-bit one. */
+      /* This process's vDSO can stand in for the other's only if both are 32-bit or both are
+       * 64-bit. */
       gboolean is_like_ours = (mapping->start > G_MAXUINT32) == (sizeof (gpointer) == 8);
 
       region.module = fnl_module_set_open_vdso (self->modules, is_like_ours);
@@ -187,7 +188,8 @@ fnl_address_space_add (FnlAddressSpace *self, const FnlMapping *mapping)
                                                 g_str_equal (path, self->main_path));
       region.bias = mapping->start - mapping->offset;
 
-      /* Data of the file that was made executable has nothing to do with its symbols. */
+      /* A data segment that was made executable holds none of the file's functions, so the region
+       * gets no module. */
       if (region.module->file != NULL
           && !fnl_module_find_bias (region.module, mapping, &region.bias))
         region = (Region){ region.start, region.end };
@@ -231,8 +233,8 @@ fnl_address_space_read_maps (FnlAddressSpace *self, GError **error)
   if (!g_file_get_contents (maps_path, &text, NULL, error))
     return FALSE;
 
-  /* The maps of a process that ends meanwhile are empty or cut short, and then it has no program.
-   */
+  /* A process that ends during the read leaves empty or truncated maps. Its /proc/PID/exe is then
+   * gone too, which shows that. */
   link_path = g_strdup_printf ("/proc/%d/exe", self->pid);
   if ((program = g_file_read_link (link_path, NULL)) == NULL || *text == '\0')
     {

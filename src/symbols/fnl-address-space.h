@@ -38,8 +38,9 @@ FnlAddressSpace *fnl_address_space_fork (const FnlAddressSpace *self, GPid pid);
 /* Forgets all mappings, for an exec. */
 void fnl_address_space_clear (FnlAddressSpace *self);
 
-/* Replaces whatever was mapped there. The file is opened now, and stays open. The first file of an
- * empty address space is the main program, which is what the kernel maps first. */
+/* Adds @mapping, in place of whatever was mapped at its addresses. The file is opened now, and
+ * stays open. The first file of an empty address space is the main program, which the kernel maps
+ * first. */
 void fnl_address_space_add (FnlAddressSpace *self, const FnlMapping *mapping);
 
 /* Replaces all mappings by those in /proc/PID/maps. Known files are not opened again. When it

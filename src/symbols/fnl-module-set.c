@@ -4,7 +4,8 @@
 
 #include "fnl-symbols-private.h"
 
-/* Further addresses count as unknown, which bounds the memory of an endless recording. */
+/* The limit on distinct code addresses, which bounds the memory of an endless recording. Further
+ * addresses count as unknown. */
 #define MAX_CODES (1 << 22)
 
 struct _FnlModuleSet
@@ -15,7 +16,7 @@ struct _FnlModuleSet
   pthread_mutex_t places_mutex;
   GArray *places; /* FnlCodePlace, by FnlCodeId */
 
-  /* These belong to the thread that unwinds. */
+  /* The members from here on belong to the thread that unwinds. */
   GPtrArray *modules;
   GHashTable *files; /* from the texts of dup_key() to modules */
   FnlModule *vdsos[2];
@@ -109,7 +110,8 @@ fnl_module_set_open_file (FnlModuleSet *self,
   FnlModule *known = g_hash_table_lookup (self->files, key);
   FnlModule *module;
 
-  /* A library that is copied over the old one and loaded again keeps its inode. */
+  /* Check the content too: a library that is copied over the old one and loaded again keeps its
+   * inode. */
   if (known != NULL && known->file != NULL && fnl_elf_file_is_intact (known->file))
     return known;
 
@@ -155,7 +157,7 @@ fnl_module_set_intern (FnlModuleSet *self, FnlCodePlace place)
   if (self->places->len == MAX_CODES)
     return FNL_CODE_ID_UNKNOWN;
 
-  /* A file that no stack passes through is no problem. */
+  /* Report a file that failed to open only when the first stack passes through it. */
   if (module->has_failed && module->codes.length == 0)
     fnl_module_report (module, module->failure, strerrordesc_np (module->failure_errno));
 

@@ -15,7 +15,7 @@ typedef guint32 FnlCodeId;
 /* Any address that is in no known mapping. */
 #define FNL_CODE_ID_UNKNOWN 0
 
-/* Trouble with one file. Each file gives each code at most once. */
+/* A problem with one file. Each file reports each problem code at most once. */
 typedef struct
 {
   const char *code; /* a literal, listed in docs/problems.md */

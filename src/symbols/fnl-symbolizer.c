@@ -15,7 +15,7 @@ typedef struct
   const FnlNamedLocation *locations[];
 } Answer;
 
-/* A location, and the list that has only it. */
+/* A location, and a one-element list of it for addresses without inlined functions. */
 typedef struct
 {
   FnlNamedLocation named;

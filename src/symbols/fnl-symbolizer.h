@@ -25,7 +25,7 @@ void fnl_symbolizer_free (FnlSymbolizer *self);
 /* Adds a folder that is searched for debug files like /usr/lib/debug, and before it. */
 void fnl_symbolizer_add_debug_folder (FnlSymbolizer *self, const char *folder);
 
-/* Where JITs write their map files, if that is not /tmp. */
+/* Sets the folder in which JITs write their map files. The default is /tmp. */
 void fnl_symbolizer_set_jit_folder (FnlSymbolizer *self, const char *folder);
 
 /* The locations of @code, at least one: its function, then what is inlined there, outermost first.

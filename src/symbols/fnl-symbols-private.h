@@ -10,7 +10,7 @@ typedef struct
   guint64 address;   /* in the module */
 } FnlCodePlace;
 
-/* For the thread that unwinds. Modules last as long as the set. */
+/* Functions for the thread that unwinds. The modules that they return last as long as the set. */
 FnlModule *fnl_module_set_open_file (FnlModuleSet *self,
                                      GPid pid,
                                      const FnlMapping *mapping,
@@ -20,7 +20,7 @@ FnlModule *fnl_module_set_open_vdso (FnlModuleSet *self, gboolean is_like_ours);
 FnlModule *fnl_module_set_add_generated (FnlModuleSet *self, GPid pid);
 FnlCodeId fnl_module_set_intern (FnlModuleSet *self, FnlCodePlace place);
 
-/* Safe from any thread. */
+/* The module and the address that @code stands for. Safe from any thread. */
 FnlCodePlace fnl_module_set_get_place (FnlModuleSet *self, FnlCodeId code);
 
 FnlCodePlace fnl_address_space_find (FnlAddressSpace *self, guint64 address);

@@ -6,7 +6,7 @@
 
 #include "fnl-address-space.h"
 
-/* A deeper stack is cut. */
+/* The most frames that are unwound. A deeper stack is cut. */
 #define FNL_MAX_STACK_FRAMES 512
 
 /* DWARF's numbers for x86-64, which differ from perf's and from those of a ucontext. */
@@ -71,7 +71,8 @@ typedef struct _FnlUnwinder FnlUnwinder;
 FnlUnwinder *fnl_unwinder_new (FnlModuleSet *modules);
 void fnl_unwinder_free (FnlUnwinder *self);
 
-/* @space is of the unwinder's set. Any bytes are safe as @copy, and none of them is kept. */
+/* Unwinds the stack in @copy. @space must belong to the unwinder's module set. @copy may hold any
+ * bytes, and is not kept. */
 void fnl_unwinder_unwind (FnlUnwinder *self,
                           FnlAddressSpace *space,
                           const FnlStackCopy *copy,

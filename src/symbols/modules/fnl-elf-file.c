@@ -81,7 +81,7 @@ fnl_elf_file_open_vdso (void)
   if (image == NULL || (fd = memfd_create ("vdso", MFD_CLOEXEC)) < 0)
     return NULL;
 
-  /* The section headers are the last part of the image. */
+  /* The section headers come last in the vDSO's image, so their end gives its size. */
   size = image->e_shoff + image->e_shnum * image->e_shentsize;
   if (write (fd, image, size) != size)
     {
@@ -109,7 +109,8 @@ fnl_elf_file_is_intact (const FnlElfFile *self)
   if (fstat (self->fd, &now) != 0 || now.st_size != self->status.st_size)
     return FALSE;
 
-  /* The time alone does not decide: touching a file changes it, and a quick rewrite may not. */
+  /* Prefer the build id to the modification time: touching a file changes its time, and a quick
+   * rewrite may not. */
   if (self->build_id == NULL)
     return now.st_mtim.tv_sec == self->status.st_mtim.tv_sec
            && now.st_mtim.tv_nsec == self->status.st_mtim.tv_nsec;

@@ -10,11 +10,12 @@
 typedef struct
 {
   int fd;
-  struct stat status; /* when it was opened */
+  struct stat status; /* as it was when the file was opened */
   GBytes *build_id;   /* or NULL */
 } FnlElfFile;
 
-/* Opens only a regular file, of any content. Sets errno when it returns NULL. */
+/* Opens @path if it is a regular file, whether or not it is ELF. Sets errno when it returns
+ * NULL. */
 FnlElfFile *fnl_elf_file_open (const char *path);
 
 /* A copy of this process's vDSO, or NULL. */
@@ -29,10 +30,10 @@ gboolean fnl_elf_file_is_intact (const FnlElfFile *self);
 
 gboolean fnl_elf_file_has_build_id (const FnlElfFile *self, const void *id, gsize size);
 
-/* A section that has no content in the file has the name "". */
+/* The name of @section, or "" if the section has no content in the file. */
 const char *fnl_elf_get_section_name (Elf *elf, Elf_Scn *section);
 
-/* Or NULL. */
+/* The section called @name, or NULL. */
 Elf_Scn *fnl_elf_find_section (Elf *elf, const char *name);
 
 /* Whether the file announces section headers that cannot be read, as when it is cut short. */

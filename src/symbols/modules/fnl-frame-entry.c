@@ -7,7 +7,7 @@
 #define MAX_REGISTER 255
 #define MAX_REMEMBERED_STATES 64
 
-/* Past its end, it reads zeros. */
+/* A cursor over bytes. Past the end it reads zeros, and sets `has_overrun`. */
 typedef struct
 {
   const guint8 *at;
@@ -15,7 +15,8 @@ typedef struct
   gboolean has_overrun;
 } Reader;
 
-/* r is a register, n another number, b a block, a an address, and a digit that many bytes. */
+/* The operands of each call frame instruction: r is a register, n another number, b a block, a an
+ * address, and a digit that many bytes. */
 static const char *const operands[] = {
   [DW_CFA_nop] = "",
   [DW_CFA_set_loc] = "a",
@@ -131,7 +132,7 @@ check_instructions (Reader *reader, const FnlFrameSection *section, guint8 encod
   return !reader->has_overrun;
 }
 
-/* How the entries that share @cie write addresses. */
+/* Finds the pointer @encoding of the FDEs that share @cie. */
 static gboolean
 find_encoding (const FnlFrameSection *section, const Dwarf_CIE *cie, guint8 *encoding)
 {

@@ -14,11 +14,11 @@ typedef struct
   guint8 pointer_encoding;
   guint8 count_encoding;
   guint8 entry_encoding;
-  gint32 frames; /* from this member */
+  gint32 frames; /* the offset of .eh_frame, from this member */
   guint32 n_entries;
 } IndexHeader;
 
-/* Both count from the table's `origin`. */
+/* An entry of .eh_frame_hdr's search table. Both offsets count from the table's `origin`. */
 typedef struct
 {
   gint32 function;
@@ -47,7 +47,7 @@ find_index (Elf *elf, GElf_Phdr *segment)
   return FALSE;
 }
 
-/* For a file without an index, such as a static program. */
+/* Builds the search table for a file without .eh_frame_hdr, such as a static program. */
 static gboolean
 make_index (FnlFrameTable *self)
 {
@@ -76,7 +76,8 @@ make_index (FnlFrameTable *self)
   return result > 0;
 }
 
-/* Without section headers, the table is only known to end with the file. */
+/* Finds .eh_frame through .eh_frame_hdr, for a file without section headers. Its size is then
+ * unknown, so it is taken to reach the end of the file. */
 static gboolean
 find_section_by_index (FnlFrameTable *self, const GElf_Phdr *segment, const IndexHeader *header)
 {
@@ -110,7 +111,7 @@ read_index (FnlFrameTable *self, const GElf_Phdr *segment)
       || (self->section.data.d_buf == NULL && !find_section_by_index (self, segment, &header)))
     return FALSE;
 
-  /* A linker leaves the entries out if it does not understand one of its inputs. */
+  /* A linker leaves the search table out if it does not understand one of its inputs. */
   if (header.count_encoding == DW_EH_PE_omit)
     return make_index (self);
 
@@ -149,7 +150,8 @@ fnl_frame_table_new (const FnlElfFile *file)
     self->section = (FnlFrameSection){ .data = *data, .address = header.sh_addr };
   else if (has_index)
     {
-      /* libdw then reads the whole file, and libelf would leak what it has read before. */
+      /* Without section headers libdw reads the whole file, and libelf would then leak what it has
+       * read before. So start again with a new handle. */
       elf_end (self->elf);
       self->elf = fnl_elf_file_begin (file);
       elf_rawfile (self->elf, NULL);

@@ -1,5 +1,5 @@
-/* A module's .eh_frame, which says where its functions are and how to leave them. It is read whole,
- * and is for one thread. */
+/* A module's .eh_frame, which says where its functions are and how to unwind them. It is read
+ * whole, and only one thread may use it. */
 
 #pragma once
 
@@ -9,14 +9,15 @@
 
 typedef struct _FnlFrameTable FnlFrameTable;
 
-/* The table of a file that has none is empty. */
+/* Reads the .eh_frame of @file. A file without one gives an empty table. */
 FnlFrameTable *fnl_frame_table_new (const FnlElfFile *file);
 void fnl_frame_table_free (FnlFrameTable *self);
 
 /* Whether the file has a table that cannot be read. */
 gboolean fnl_frame_table_is_damaged (const FnlFrameTable *self);
 
-/* Gives NULL if no entry covers @address, or if that entry is damaged. Free it with free(). */
+/* The unwind state at @address, or NULL if no entry covers it or that entry is damaged. Free it
+ * with free(). */
 Dwarf_Frame *fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gboolean *is_damaged);
 
 /* The start of the function that has @address, or 0. */

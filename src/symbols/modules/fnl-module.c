@@ -55,11 +55,13 @@ is_mapped_file (const FnlElfFile *file, const FnlMapping *mapping)
   if (mapping->build_id_size > 0)
     return fnl_elf_file_has_build_id (file, mapping->build_id, mapping->build_id_size);
 
-  /* Devices are not compared, as Btrfs and overlays give stat() another one than the mapping. */
+  /* Device numbers are not compared: on Btrfs and overlay file systems, stat() gives another one
+   * than the mapping has. */
   return mapping->inode == 0 || ((file->status.st_ino ^ mapping->inode) & INODE_MASK) == 0;
 }
 
-/* The process may have a root of its own, and its main program can be opened even once deleted. */
+/* Opens the file of @mapping, through /proc where needed: the process may have a root folder of its
+ * own, and its main program can be opened there even once deleted. */
 static void
 open_mapped_file (FnlModule *self, GPid pid, const FnlMapping *mapping)
 {
@@ -139,7 +141,8 @@ fnl_module_new_vdso (FnlModuleLog *log, gboolean is_like_ours)
   return self;
 }
 
-/* For a process that has just ended, the present is the best that is known. */
+/* When the process @pid started, on the clock of g_get_real_time(). For a process that has ended,
+ * it returns the current time. */
 static gint64
 find_start_time (GPid pid)
 {
@@ -149,7 +152,7 @@ find_start_time (GPid pid)
   struct timespec uptime;
   gint64 started;
 
-  /* The start is field 22, and the name in parentheses is field 2. */
+  /* The start time is field 22 of /proc/PID/stat, and the name in parentheses is field 2. */
   for (int i = 2; i < 22 && field != NULL; i++)
     field = strchr (field + 1, ' ');
   if (field == NULL || clock_gettime (CLOCK_BOOTTIME, &uptime) != 0)

@@ -18,7 +18,7 @@ typedef enum
   FNL_MODULE_DEBUG_MISMATCH,
 } FnlModuleTrouble;
 
-/* What the modules of a set report to, from either thread. */
+/* The list of problems that the modules of a set add to, from either thread. */
 typedef struct
 {
   pthread_mutex_t mutex;
@@ -34,7 +34,7 @@ typedef struct
 
 typedef struct
 {
-  /* These never change, so both threads read them. */
+  /* The members in this group never change, so both threads may read them. */
   char *path;
   char *name;
   gboolean is_system;
@@ -45,11 +45,11 @@ typedef struct
   gint64 generator_start; /* in the microseconds of g_get_real_time() */
   FnlModuleLog *log;
 
-  /* Under the log's mutex. */
+  /* Guarded by the mutex of the FnlModuleLog. */
   guint32 reported; /* a bit for each FnlModuleTrouble */
 
-  /* These belong to the thread that unwinds. */
-  gboolean has_failed; /* to open; `failure` and `failure_errno` say why */
+  /* The members from here on belong to the thread that unwinds. */
+  gboolean has_failed; /* the file did not open; `failure` and `failure_errno` say why */
   FnlModuleTrouble failure;
   int failure_errno;
   FnlIdMap codes; /* from addresses to FnlCodeId */
@@ -65,18 +65,21 @@ FnlModule *fnl_module_new_file (FnlModuleLog *log,
                                 const char *path,
                                 gboolean is_main);
 
-/* Without @is_like_ours, the image is unknown. */
+/* The module of a process's vDSO. With @is_like_ours it is a copy of this process's vDSO; otherwise
+ * its content is unknown. */
 FnlModule *fnl_module_new_vdso (FnlModuleLog *log, gboolean is_like_ours);
 FnlModule *fnl_module_new_generated (FnlModuleLog *log, GPid pid);
 void fnl_module_free (FnlModule *self);
 
-/* What to subtract from an address in @mapping to get the module's. */
+/* Finds the load @bias: what to subtract from an address in @mapping to get the module's
+ * address. */
 gboolean fnl_module_find_bias (const FnlModule *self, const FnlMapping *mapping, guint64 *bias);
 
 /* The segment that has @address, or NULL. */
 const FnlCodeSegment *fnl_module_find_segment (const FnlModule *self, guint64 address);
 
-/* For the thread that unwinds. NULL if the file cannot be used. */
+/* The module's .eh_frame table, or NULL if the file cannot be used. Only for the thread that
+ * unwinds. */
 FnlFrameTable *fnl_module_get_frames (FnlModule *self);
 
 /* Logs @trouble unless the module has had it. @detail is the system's error for a missing file, and

@@ -21,7 +21,7 @@ fnl_debug_file_free (FnlDebugFile *self)
   g_free (self);
 }
 
-/* Its `elf` is NULL if it is not an ELF file. */
+/* Opens a debug file. The result's `elf` is NULL if the file is not ELF. */
 static FnlDebugFile *
 open_file (const char *path)
 {
@@ -105,7 +105,8 @@ fnl_debug_file_find (FnlModule *module, Elf *elf, const GPtrArray *folders)
 
   for (guint i = 0; i < paths->len; i++)
     {
-      /* The link often has the module's own name, and means a file in another folder. */
+      /* Skip the module itself: .gnu_debuglink often has the module's own name, and means a file in
+       * another folder. */
       g_autoptr (FnlDebugFile) self =
           !g_str_equal (paths->pdata[i], module->path) ? open_file (paths->pdata[i]) : NULL;
 
@@ -140,7 +141,8 @@ fnl_debug_file_find_shared (const char *referrer,
   add_build_id_paths (paths, build_id, folders);
   g_ptr_array_add (paths, g_build_filename (g_path_is_absolute (name) ? "/" : home, name, NULL));
 
-  /* For a package of debug files that was unpacked somewhere else. */
+  /* Also try the path under each of @folders, for a package of debug files that was unpacked
+   * somewhere else. */
   for (guint i = 0; i < folders->len && g_str_has_prefix (name, SYSTEM_FOLDER); i++)
     g_ptr_array_add (paths,
                      g_build_filename (folders->pdata[i], name + strlen (SYSTEM_FOLDER), NULL));

@@ -9,14 +9,16 @@ typedef struct
 {
   char *path;
   Elf *elf;
-  FnlElfFile *file; /* NULL for one that is in memory */
+  FnlElfFile *file; /* NULL for a debug file that is in memory */
   GByteArray *image;
 } FnlDebugFile;
 
-/* By the build id in each of @folders, and then by .gnu_debuglink. @elf is the module's. */
+/* Finds the debug file of @module: by its build id in each of @folders, and then by .gnu_debuglink.
+ * @elf is the module's own handle. */
 FnlDebugFile *fnl_debug_file_find (FnlModule *module, Elf *elf, const GPtrArray *folders);
 
-/* The file that dwz moved parts of the debug information at @referrer to. */
+/* Finds the shared file into which dwz moved parts of the debug information of the file
+ * @referrer. */
 FnlDebugFile *fnl_debug_file_find_shared (const char *referrer,
                                           const char *name,
                                           GBytes *build_id,

@@ -86,7 +86,8 @@ begin_dwarf (Elf *elf)
   return dwarf;
 }
 
-/* Left to itself, libdw would map whatever file has that name, without checking its build id. */
+/* Opens the shared debug file that dwz made. Left to itself, libdw would map any file of that name,
+ * without checking its build id. */
 static gboolean
 open_shared_file (FnlDebugInfo *self, const GPtrArray *folders)
 {
@@ -112,7 +113,8 @@ open_shared_file (FnlDebugInfo *self, const GPtrArray *folders)
   return TRUE;
 }
 
-/* .debug_aranges would be quicker, but clang does not write it. */
+/* Indexes the address ranges of the compilation units. .debug_aranges would be quicker, but clang
+ * does not write it. */
 static gboolean
 read_roots (FnlDebugInfo *self)
 {
@@ -217,7 +219,8 @@ get_scope_name (Dwarf_Die *die)
   return dwarf_tag (die) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
 }
 
-/* GCC gives no mangled name to a function that other files cannot see. */
+/* Builds a function's qualified name from its enclosing scopes, since GCC gives no mangled name to
+ * a function with internal linkage. */
 static char *
 dup_qualified_name (FnlDebugInfo *self, Dwarf_Die die)
 {
@@ -268,7 +271,7 @@ dup_path (Dwarf_Die *root, const char *file)
   return g_strdup (file);
 }
 
-/* @attribute, or NULL, has the number of a file in its unit. */
+/* The path of the source file whose number is in @attribute, or NULL. @attribute may be NULL. */
 static char *
 dup_file (Dwarf_Attribute *attribute)
 {

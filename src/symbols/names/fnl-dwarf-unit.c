@@ -35,7 +35,7 @@ is_named_scope (int tag)
          || tag == DW_TAG_union_type || tag == DW_TAG_subprogram;
 }
 
-/* @scope is the offset of the innermost named scope, or 0. */
+/* Indexes the children of @parent. @scope is the offset of the innermost named scope, or 0. */
 static gboolean
 add_children (Walk *walk, Dwarf_Die *parent, Dwarf_Off scope, guint depth)
 {

@@ -8,7 +8,7 @@
 #include "fnl-range-table.h"
 #include "modules/fnl-module.h"
 
-/* Real code nests far less deeply. */
+/* The limit on the nesting of DIEs. Real code nests far less deeply. */
 #define FNL_MAX_DIE_DEPTH 256
 
 typedef struct
@@ -26,7 +26,8 @@ typedef struct
    * address, their lines are mixed with those of real code. */
   guint64 dropped_end;
 
-  FnlIdMap parents; /* from the offset of a function, type or namespace to that of the one around */
+  /* From the DIE offset of a function, type or namespace to that of its parent scope. */
+  FnlIdMap parents;
 } FnlDwarfUnit;
 
 FnlDwarfUnit *fnl_dwarf_unit_new (Dwarf_Die *root, const FnlModule *module);

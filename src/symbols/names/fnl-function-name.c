@@ -34,7 +34,8 @@ fnl_symbol_is_mangled (const char *symbol)
   return g_str_has_prefix (symbol, "_Z") || g_str_has_prefix (symbol, "_R");
 }
 
-/* Other dots stay, as the names of Go and Rust are full of them. */
+/* Cuts off a suffix that the compiler added, such as ".cold" or ".isra.0". Other dots stay, as the
+ * names of Go and Rust are full of them. */
 static void
 cut_clone_suffix (char *symbol)
 {
@@ -56,7 +57,8 @@ cut_clone_suffix (char *symbol)
         }
 }
 
-/* The demanglers that take a callback keep their state on the stack, so jumping out is safe. */
+/* The demangler's output callback. Demanglers that take a callback keep their state on the stack,
+ * so it is safe to jump out of this one. */
 static void
 write_part (const char *part, gsize length, void *data)
 {
@@ -125,14 +127,15 @@ fnl_function_name_take (char *text)
 FnlFunctionName
 fnl_function_name_from_symbol (const char *symbol)
 {
-  /* These count only in Rust, since many a C++ engine has a namespace "core". */
+  /* These prefixes mark the standard library only in Rust, since many C++ engines have a namespace
+   * "core". */
   static const char *const rust_crates[] = { "std::", "core::", "alloc::", NULL };
   g_autofree char *plain = g_strndup (symbol, MIN (strcspn (symbol, "@"), MAX_NAME_LENGTH));
   g_autoptr (GString) name = g_string_new (NULL);
 
   cut_clone_suffix (plain);
 
-  /* The older of Rust's schemes is also valid C++, so Rust comes first. */
+  /* Rust's legacy mangling is also valid C++ mangling, so Rust is tried first. */
   if (demangle (rust_demangle_callback, plain, name))
     return (FnlFunctionName){
       g_strdup (name->str),

@@ -14,7 +14,7 @@ typedef struct
  * of a function gets that function's name. */
 FnlFunctionName fnl_function_name_from_symbol (const char *symbol);
 
-/* Takes @text, which is a qualified name in C or C++. */
+/* Makes a name from @text, a qualified name in C or C++, and takes ownership of it. */
 FnlFunctionName fnl_function_name_take (char *text);
 
 gboolean fnl_symbol_is_mangled (const char *symbol);

@@ -8,7 +8,7 @@
 
 #include "fnl-basics.h"
 
-/* Also the longest line that is read. */
+/* The size of one read, which is also the limit on a line's length. */
 #define BLOCK_SIZE (1 << 16)
 
 /* The start of a process and the times of files are only known to a clock tick or so. */
@@ -28,7 +28,7 @@ struct _FnlJitMap
   int fd;               /* or -1; kept open, as some JITs delete the file when they end */
   off_t size_seen;      /* may include an unfinished line */
   off_t offset;         /* where the next line starts */
-  gboolean is_skipping; /* the rest of a line that is too long */
+  gboolean is_skipping; /* the reader is skipping the rest of a line that is too long */
   GTree *entries;       /* Entry, by start, and none overlaps another */
 };
 
@@ -83,7 +83,7 @@ add_line (FnlJitMap *self, const char *line)
   if (end == start || *size_text != ' ' || *name != ' ' || *g_strstrip (name) == '\0')
     return;
 
-  /* Code that the new function overwrites even in part is gone. */
+  /* Remove every function that the new one overlaps, even in part. */
   while ((entry = find_before (self, end - 1)) != NULL && entry->end > start)
     g_tree_remove (self->entries, entry);
 
@@ -130,7 +130,8 @@ start_over (FnlJitMap *self)
   self->is_skipping = FALSE;
 }
 
-/* Anybody can write to /tmp, and an earlier process with the same id may have left its file. */
+/* Opens the map file, unless it cannot be this process's: anybody can write to /tmp, and an earlier
+ * process with the same id may have left its file. */
 static void
 open_file (FnlJitMap *self)
 {

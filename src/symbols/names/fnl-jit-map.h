@@ -7,7 +7,8 @@
 
 typedef struct _FnlJitMap FnlJitMap;
 
-/* @started is when the process began, on the clock of g_get_real_time(). */
+/* Makes the map for the process @pid. @started is when it began, on the clock of
+ * g_get_real_time(). */
 FnlJitMap *fnl_jit_map_new (const char *folder, GPid pid, gint64 started);
 void fnl_jit_map_free (FnlJitMap *self);
 

@@ -5,7 +5,7 @@
 #include "fnl-debug-file.h"
 #include "fnl-plt.h"
 
-/* Any but `module` and `symbols` may be NULL. */
+/* Every member but `module` and `symbols` may be NULL. */
 struct _FnlModuleNames
 {
   FnlModule *module;
@@ -91,7 +91,8 @@ fnl_module_names_new (FnlModule *module, const GPtrArray *folders)
       && (self->elf = fnl_elf_file_begin (module->file)) != NULL)
     read_files (self, folders);
 
-  /* Nothing is read after this, so the file may then change. */
+  /* Check that the file did not change while it was read. Nothing is read later, so later changes
+   * do no harm. */
   if (self->elf == NULL || !fnl_elf_file_is_intact (module->file))
     {
       fnl_module_report (module, FNL_MODULE_REPLACED, NULL);
@@ -118,14 +119,15 @@ name_symbol (const FnlSymbol *symbol)
     {
       g_autofree char *target = name.text;
 
-      /* Time in a stub is not a place in the game that anybody could change. */
+      /* A PLT stub counts as library code, since the game's programmer cannot change it. */
       name = (FnlFunctionName){ g_strconcat (target, "@plt", NULL), TRUE };
     }
 
   return name;
 }
 
-/* The symbol comes before DWARF's name, which knows nothing of public aliases. */
+/* Names the function at @address. Its symbol wins over DWARF's name, which knows nothing of public
+ * aliases. */
 static void
 name_function (FnlModuleNames *self, guint64 address, FnlFunctionName *name)
 {

@@ -1,4 +1,4 @@
-/* Finds the range of addresses that has an address, among ranges that may overlap. */
+/* Looks up an address in a table of address ranges, which may overlap. */
 
 #pragma once
 
@@ -15,5 +15,5 @@ typedef struct
 /* Call this once @table is filled. Elements with the same start keep their order. */
 void fnl_range_table_sort (GArray *table);
 
-/* Of the elements that have @address, the last one; or NULL. */
+/* The last element whose range contains @address, or NULL. */
 gpointer fnl_range_table_find (GArray *table, guint64 address);

@@ -13,8 +13,8 @@ fnl_symbol_table_new (void)
   return g_array_new (FALSE, FALSE, sizeof (FnlSymbol));
 }
 
-/* A .symtab has "name@@VERSION" for the current version and "name@VERSION" for older ones. For a
- * .dynsym, that is in a section of its own. */
+/* Whether a symbol is an old version. A .symtab has "name@@VERSION" for the current version and
+ * "name@VERSION" for older ones. A .dynsym has its @versions in a separate section. */
 static gboolean
 is_obsolete (const char *name, Elf_Data *versions, int index)
 {

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-/* A module's `calls` has these, or the target of a direct call. */
+/* The values in a module's `calls` cache: one of these two, or the target of a direct call. */
 #define INDIRECT_CALL 0
 #define NO_CALL 1
 
@@ -71,7 +71,7 @@ fnl_code_is_call (FnlCodePlace place, guint64 *target)
 
   *target = 0;
 
-  /* Code that cannot be read has the benefit of the doubt. */
+  /* If the module's code cannot be read, assume that it has a call there. */
   if (place.module == NULL || place.module->file == NULL)
     return place.module != NULL;
 

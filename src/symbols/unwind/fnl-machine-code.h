@@ -5,8 +5,8 @@
 
 #include "fnl-symbols-private.h"
 
-/* Whether a call may end at @place, which is its last byte. @target gets the address in the module
- * of what it calls, or 0 if that is not known. */
+/* Whether a call instruction may have its last byte at @place. @target gets the callee's address in
+ * the module, or 0 if that is not known. */
 gboolean fnl_code_is_call (FnlCodePlace place, guint64 *target);
 
 /* How many bytes the prologue of @function seems to reserve for variables, on its way to the

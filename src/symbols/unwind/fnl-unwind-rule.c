@@ -7,7 +7,8 @@
 #define CFA_INDEX FNL_N_REGISTERS
 #define MAX_OPS 64
 
-/* The dynamic linker's entry has no rules, and calls the libraries' constructors this early. */
+/* The dynamic linker's entry has no unwind rules, and calls the libraries' constructors within its
+ * first this many bytes. Code there counts as having no caller. */
 #define ENTRY_SIZE 64
 
 static const FnlRegister saved_registers[FNL_N_SAVED_REGISTERS] = {
@@ -50,7 +51,8 @@ read_expressions (FnlUnwindRule *self, Dwarf_Frame *frame)
       if (result != 0 || n_ops > MAX_OPS)
         return FNL_RULE_DEAD_END;
 
-      /* This is how libdw says "undefined". */
+      /* libdw marks a register as "undefined" by no operations and a non-NULL `ops`. An undefined
+       * IP means that there is no caller. */
       if (i == FNL_REGISTER_IP && n_ops == 0 && ops != NULL)
         return FNL_RULE_ENTRY;
 
@@ -128,8 +130,8 @@ fnl_unwind_rule_init (FnlUnwindRule *self, FnlCodePlace place)
   g_autoptr (Dwarf_Frame) frame = NULL;
   gboolean is_damaged;
 
-  /* Most libraries use BP for other things. Following it through one that cannot be read would
-   * silently leave out callers. */
+  /* Fall back on the frame pointer only in generated code. Most libraries use BP for other things,
+   * so following it through one that cannot be read would silently leave out callers. */
   *self = (FnlUnwindRule){ module->generator != 0 ? FNL_RULE_FRAME_POINTER : FNL_RULE_DEAD_END };
   if (table == NULL)
     return;
@@ -218,7 +220,8 @@ apply_expressions (const FnlUnwindRule *self, const FnlStackMemory *memory, FnlR
       || !fnl_registers_has (&caller, FNL_REGISTER_SP))
     return FALSE;
 
-  /* A signal handler may run on a stack of its own. */
+  /* The caller's SP must not be lower, except for a signal handler, which may run on a stack of its
+   * own. */
   if (!self->is_signal && caller.values[FNL_REGISTER_SP] < registers->values[FNL_REGISTER_SP])
     return FALSE;
 
@@ -279,7 +282,7 @@ fnl_unwind_rule_needs_bp (const FnlUnwindRule *self)
 guint
 fnl_unwind_rule_measure_pushes (const FnlUnwindRule *self)
 {
-  /* The return address and BP have the first two slots. */
+  /* The return address and the saved BP take the first two slots below the CFA. */
   const int frame_record = -2 * (int) sizeof (guint64);
   int lowest = frame_record;
 

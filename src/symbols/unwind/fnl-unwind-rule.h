@@ -14,7 +14,7 @@ typedef enum
   FNL_RULE_UNREAD,
   FNL_RULE_SIMPLE,        /* registers are saved at offsets from a register plus an offset */
   FNL_RULE_EXPRESSIONS,   /* anything else that the module describes */
-  FNL_RULE_FRAME_POINTER, /* the module describes nothing, so BP is the only hope */
+  FNL_RULE_FRAME_POINTER, /* the module has no unwind rule, so the frame pointer is followed */
   FNL_RULE_ENTRY,         /* there is no caller */
   FNL_RULE_DEAD_END,      /* the module cannot be used */
 } FnlRuleKind;
@@ -41,5 +41,5 @@ gboolean fnl_unwind_rule_apply (const FnlUnwindRule *self,
 /* Whether the rule finds the frame through BP. */
 gboolean fnl_unwind_rule_needs_bp (const FnlUnwindRule *self);
 
-/* How many bytes of registers a function that needs BP has pushed after BP itself. */
+/* How many bytes of registers the function pushes after BP. Only for a rule that needs BP. */
 guint fnl_unwind_rule_measure_pushes (const FnlUnwindRule *self);

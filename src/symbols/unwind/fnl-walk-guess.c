@@ -8,13 +8,13 @@
 /* How many walks one search may try. */
 #define MAX_GUESSES 64
 
-/* The search for the BP of a frame that cannot be left without it. */
+/* The search for the BP of the stuck frame: the one that cannot be unwound without BP. */
 typedef struct
 {
   const FnlWalk *walk;
   const FnlWalkCursor *stuck;
-  guint n_frames;        /* up to that frame */
-  FnlCodePlace function; /* its start, with the address 0 if that is unknown */
+  guint n_frames;        /* how many frames the walk has, up to the stuck one */
+  FnlCodePlace function; /* the start of the stuck function; its address is 0 if that is unknown */
   guint n_walks;
 } Search;
 
@@ -74,7 +74,8 @@ find_call (const Search *search, guint64 bp, FnlCodePlace *call, guint64 *target
   return fnl_code_is_call (*call, target);
 }
 
-/* Leaves the walk from @bp in the result. */
+/* Walks the stack with @bp as the stuck frame's BP, and rates how well it fits. The frames stay in
+ * the walk's result. */
 static Fit
 try_bp (Search *search, guint64 bp)
 {
@@ -93,18 +94,20 @@ try_bp (Search *search, guint64 bp)
   if (fnl_walk_from (search->walk, &cursor) != FNL_WALK_ENTRY)
     return FIT_NONE;
 
-  /* The other function may be a stub, or may have ended with a jump to this one. */
+  /* A call to another function does not rule @bp out: that function may be a stub, or may have made
+   * a tail call to the stuck one. */
   calls_another = target != 0 && !calls_stuck_function (search, call);
 
   for (guint i = search->n_frames; i < result->n_frames; i++)
     {
       FnlCodePlace frame = get_frame (search, i);
 
-      /* These are the remains of a call that the function itself made before an alloca(). */
+      /* The frame at @bp is left over from a call that the stuck function itself made before an
+       * alloca(). */
       if (calls_another && is_in_stuck_function (search, frame))
         return FIT_NONE;
 
-      /* The walk has taken the function's true frame for that of another. */
+      /* The walk has mistaken the stuck function's true frame for that of another function. */
       if (calls_stuck_function (search, frame)
           && !is_in_stuck_function (search, get_frame (search, i - 1)))
         return FIT_DOUBTFUL;
@@ -113,7 +116,7 @@ try_bp (Search *search, guint64 bp)
   return calls_another ? FIT_DOUBTFUL : FIT_GOOD;
 }
 
-/* Where BP is by the function's prologue, which holds unless it uses alloca() or the like. */
+/* Predicts BP from the function's prologue. That is right unless it uses alloca() or the like. */
 static guint64
 predict_bp (const Search *search)
 {
@@ -126,8 +129,9 @@ predict_bp (const Search *search)
          + fnl_code_measure_variables (search->function, stuck->place.address);
 }
 
-/* BP points to a 16-aligned slot that is followed by a return address. The predicted slot comes
- * first, then all from SP upwards. A doubtful one gives way only to a call of the very function. */
+/* BP points to a 16-aligned slot that is followed by a return address. The predicted slot is tried
+ * first, then all from SP upwards. A doubtful slot is replaced only by one whose return address
+ * follows a call to the stuck function. */
 gboolean
 fnl_walk_guess_bp (const FnlWalk *walk, const FnlWalkCursor *stuck)
 {

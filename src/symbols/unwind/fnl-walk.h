@@ -33,11 +33,12 @@ typedef enum
   FNL_WALK_LACKS_BP,
 } FnlWalkEnd;
 
-/* Valid until the next call. */
+/* The unwind rule for @code, which is at @place. The result is valid until the next call. */
 const FnlUnwindRule *fnl_unwinder_get_rule (FnlUnwinder *self, FnlCodeId code, FnlCodePlace place);
 
-/* Adds frames to the result for as long as it can. */
+/* Unwinds from @cursor as far as possible, and adds the frames to the walk's result. */
 FnlWalkEnd fnl_walk_from (const FnlWalk *walk, FnlWalkCursor *cursor);
 
-/* Finishes a walk that lacks BP at @stuck. Unless that reaches the entry, it adds nothing. */
+/* Finishes a walk that lacks BP at @stuck, by guessing BP. Frames are added only if the walk then
+ * reaches the thread's entry. */
 gboolean fnl_walk_guess_bp (const FnlWalk *walk, const FnlWalkCursor *stuck);
