@@ -22,7 +22,7 @@
 
 void *fnl_preload_find_next (void **cache, const char *name);
 
-/* NULL in a process that is not sampled. */
+/* The shared mailbox, or NULL in a process that is not sampled. */
 extern FnlMailbox *fnl_preload_mailbox;
 
 /* Starts sampling this process, once. */
@@ -32,26 +32,29 @@ void fnl_preload_ensure_started (void);
  * signal handler. */
 void fnl_preload_post (uint32_t n_periods, const ucontext_t *context);
 
-/* Call again in the child of a fork. */
+/* Installs the handler for FNL_PRELOAD_SIGNAL. Call it again in the child of a fork. */
 void fnl_preload_take_signal (void);
 void fnl_preload_unblock_signal (void);
 
 bool fnl_preload_init_threads (void);
 
-/* Both act on the calling thread. Only disarming is safe in a signal handler. */
+/* These two start and stop the calling thread's timer. Only disarming is safe in a signal
+ * handler. */
 void fnl_preload_arm_thread (void);
 void fnl_preload_disarm_thread (void);
 
-/* False in the child of a vfork, and in a process that is not sampled. */
+/* Whether the calling process is the sampled one. That is false in the child of a vfork. */
 bool fnl_preload_is_own_process (void);
 
 /* Whether this process has more seccomp filters than Fenceline, whose id is in @mailbox_path. */
 bool fnl_preload_has_own_filter (const char *mailbox_path);
 
-/* The sampler's system calls go between these two. The first returns false, and needs no end, once
- * the program sets up a sandbox. Both are safe in a signal handler. */
+/* Put the sampler's system calls between fnl_preload_begin_work() and fnl_preload_end_work(). Once
+ * the program sets up a sandbox, the begin returns false and needs no end. Both are safe in a
+ * signal handler. */
 bool fnl_preload_begin_work (void);
 void fnl_preload_end_work (void);
 
-/* Call in the child of a fork. */
+/* Resets the count of threads that are in the sampler's system calls. Call it in the child of a
+ * fork, which has none of the parent's other threads. */
 void fnl_preload_forget_other_threads (void);

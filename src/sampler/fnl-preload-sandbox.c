@@ -19,7 +19,8 @@ static void *next_prctl;
 static bool has_withdrawn; /* atomic */
 static unsigned n_at_work; /* atomic; the threads that may make a system call of ours */
 
-/* Gives 0 before Linux 5.9, which does not tell. */
+/* The number of seccomp filters in a /proc status file. It is 0 before Linux 5.9, which does not
+ * report it. */
 static int
 count_filters (const char *status_path)
 {
@@ -69,7 +70,8 @@ fnl_preload_forget_other_threads (void)
   n_at_work = 0;
 }
 
-/* The timers of other threads go on, but their signals are ignored. */
+/* Stops sampling this process for good. The timers of other threads go on, but their signals are
+ * ignored. */
 static void
 withdraw (void)
 {
@@ -82,8 +84,8 @@ withdraw (void)
     sched_yield ();
 }
 
-/* The filter itself may come by a raw system call, but only a privileged process can set one
- * without PR_SET_NO_NEW_PRIVS before it. */
+/* Hooks prctl() to notice a sandbox. A seccomp filter may be set by a raw system call, but only a
+ * privileged process can set one without PR_SET_NO_NEW_PRIVS before it. */
 FNL_PRELOAD_EXPORT int
 prctl (int option, ...)
 {
@@ -102,7 +104,7 @@ prctl (int option, ...)
   return FNL_PRELOAD_NEXT (prctl) (option, arguments[0], arguments[1], arguments[2], arguments[3]);
 }
 
-/* Programs call it after a fork, where dlsym() is not safe. */
+/* Looks prctl() up at load time, since programs call it after a fork, where dlsym() is not safe. */
 __attribute__ ((constructor)) static void
 find_prctl_early (void)
 {

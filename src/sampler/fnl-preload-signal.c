@@ -140,7 +140,8 @@ sigprocmask (int how, const sigset_t *set, sigset_t *oset)
   return FNL_PRELOAD_NEXT (sigprocmask) (how, leave_unblocked (how, set, &copy), oset);
 }
 
-/* Programs call these in signal handlers and after a vfork, where dlsym() is not safe. */
+/* Looks the hooked functions up at load time, since programs call them in signal handlers and after
+ * a vfork, where dlsym() is not safe. */
 __attribute__ ((constructor)) static void
 find_functions_early (void)
 {

@@ -27,7 +27,7 @@ fnl_preload_find_next (void **cache, const char *name)
   if (next != NULL)
     return next;
 
-  /* Nothing follows us if libc itself was preloaded. */
+  /* RTLD_NEXT finds nothing if libc itself was preloaded before this library. */
   if ((next = dlsym (RTLD_NEXT, name)) == NULL)
     next = dlsym (RTLD_DEFAULT, name);
   __atomic_store_n (cache, next, __ATOMIC_RELAXED);
@@ -103,7 +103,8 @@ outdate_maps (void)
                       __ATOMIC_SEQ_CST);
 }
 
-/* The next library may be loaded at the same address, and must not get this one's names. */
+/* Marks the memory map as outdated: the next library may be loaded at the same address, and must
+ * not get this one's names. */
 FNL_PRELOAD_EXPORT int
 dlclose (void *handle)
 {
@@ -123,8 +124,9 @@ link_is (const char *path, const char *expected)
   return length == (ssize_t) strlen (expected) && memcmp (target, expected, (size_t) length) == 0;
 }
 
-/* The program may outlive the recording, after which the path leads nowhere or to another file. In
- * a PID namespace of its own, its ids would mean other processes to Fenceline. */
+/* Maps the mailbox, or returns NULL. The program may outlive the recording, after which the path
+ * leads nowhere or to another file. In a PID namespace of its own, its ids would mean other
+ * processes to Fenceline. */
 static FnlMailbox *
 map_mailbox (void)
 {
@@ -154,7 +156,8 @@ map_mailbox (void)
   return memory;
 }
 
-/* Also runs in the child of a fork, which inherits no timer. */
+/* Starts sampling the calling process. This also runs in the child of a fork, which inherits no
+ * timer. */
 static void
 enter_process (void)
 {

@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-/* Its value is "PATH NAME": where the mailbox is opened, and the name of its memfd. */
+/* The environment variable that leads to the mailbox. Its value is "PATH NAME": the path to open,
+ * and the name of the memfd. */
 #define FNL_MAILBOX_VARIABLE "FENCELINE_SAMPLER"
 
 enum
@@ -16,7 +17,7 @@ enum
   FNL_MAILBOX_STACK_SIZE = 32 << 10,
 };
 
-/* Any other state of a slot is the id of the thread that is filling it. */
+/* The states of a slot. Any other value is the id of the thread that is filling the slot. */
 #define FNL_MAILBOX_FREE 0u
 #define FNL_MAILBOX_FULL UINT32_MAX
 
@@ -35,7 +36,7 @@ typedef struct
   uint8_t stack[FNL_MAILBOX_STACK_SIZE];
 } FnlMailboxSlot;
 
-/* All but `period` and `slots` is atomic. */
+/* The shared mailbox. All members but `period` and `slots` are accessed atomically. */
 typedef struct
 {
   int64_t period;       /* nanoseconds of CPU time */
@@ -44,14 +45,15 @@ typedef struct
   uint32_t n_unarmed;   /* threads that got no timer */
   uint32_t n_sandboxed; /* processes that are no longer sampled, since they set up a sandbox */
 
-  /* Grows when code may have been unmapped. See fnl_mailbox_get_version(). */
+  /* Counters that grow when a process may have unmapped code. See fnl_mailbox_get_version(). */
   uint32_t maps_versions[FNL_MAILBOX_N_VERSIONS];
 
   uint32_t states[FNL_MAILBOX_N_SLOTS];
   FnlMailboxSlot slots[FNL_MAILBOX_N_SLOTS];
 } FnlMailbox;
 
-/* Processes that share a counter merely have their maps read more often. */
+/* The counter in `maps_versions` for the process @pid. Processes that share a counter merely have
+ * their maps read more often. */
 static inline uint32_t *
 fnl_mailbox_get_version (FnlMailbox *self, uint32_t pid)
 {
