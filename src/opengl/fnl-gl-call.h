@@ -19,7 +19,7 @@ typedef enum
   FNL_GL_CALL_COMPILE,     /* compiles or links, or waits for the driver's threads to do so */
   FNL_GL_CALL_WAIT,        /* waits for work that was sent to the GPU earlier */
   FNL_GL_CALL_FINISH,      /* sends the commands so far to the GPU, and waits for them */
-  FNL_GL_CALL_FLUSH,       /* sends them, and does not wait */
+  FNL_GL_CALL_FLUSH,       /* sends the commands so far to the GPU, and does not wait */
   FNL_GL_CALL_START_SCENE, /* a flush on llvmpipe, but not on a GPU */
   FNL_GL_CALL_PUSH_GROUP,
   FNL_GL_CALL_POP_GROUP,
@@ -31,12 +31,12 @@ typedef enum
 typedef struct
 {
   const char *name;
-  FnlGlFunction function; /* what the call is passed on to */
+  FnlGlFunction function; /* the real function that the call is passed on to */
   FnlGlCallKind kind;
   uintptr_t object; /* the context, window, shader, program or query; 0 if there is none */
   const char *text; /* the name of a group */
   int32_t length;   /* of `text`; negative if it ends with a zero */
-  uintptr_t result; /* set for `leave` */
+  uintptr_t result; /* the call's return value, set before `leave` runs */
 
   bool has_scope; /* for the observer, from `enter` to `leave` */
 } FnlGlCall;

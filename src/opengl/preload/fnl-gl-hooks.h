@@ -6,7 +6,7 @@
 
 typedef struct FnlGlHook FnlGlHook;
 
-/* NULL if the function @name is not hooked. */
+/* The hook for the function @name, or NULL if it is not hooked. */
 FnlGlHook *fnl_gl_hook_find (const char *name);
 
 /* Whether @function is the one that this library exports for @self. */

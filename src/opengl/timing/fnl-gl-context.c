@@ -8,7 +8,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FnlGlContext *contexts;
 static __thread FnlGlContext *current;
 
-/* These three need the lock. */
+/* The caller of find_link(), release() and acquire() must hold the lock. */
 
 static FnlGlContext **
 find_link (uintptr_t handle)
@@ -63,7 +63,8 @@ fnl_gl_context_make_current (const FnlGlCall *call, FnlGlFindFunc find)
   FnlGlContext model = { .n_users = 1, .handle = call->object }, *previous = current;
   bool is_egl = call->name[0] == 'e', has_changed;
 
-  /* This takes the dynamic linker's lock, so ours must not be held. */
+  /* Looking up functions takes the dynamic linker's lock, so the lock of the contexts must not be
+   * held here. */
   if (model.handle != 0 && !is_known (model.handle))
     {
       model.get_proc = (FnlGlGetProcFunc) find (
@@ -117,7 +118,8 @@ fnl_gl_context_prepare (FnlGlContext *self)
   fnl_gl_driver_init (&self->driver, self->get_proc);
   fnl_trace_metadata ("OpenGL renderer", self->driver.renderer);
 
-  /* The layer sees the real submits, and so has the better times. */
+  /* Where OpenGL runs on the Vulkan layer, timing is left to the layer, which sees the real
+   * submits. */
   if (!self->driver.runs_on_layer && (self->timer = fnl_gl_timer_new (&self->driver)) != NULL)
     fnl_gl_timer_resume (self->timer);
 }

@@ -10,13 +10,14 @@ typedef struct FnlGlContext FnlGlContext;
 struct FnlGlContext
 {
   FnlGlContext *next;
-  unsigned int n_users; /* the list of contexts, and each thread that has it current */
+  /* A reference count: the list of contexts, and each thread that has it current. */
+  unsigned int n_users;
   uintptr_t handle;
   FnlGlGetProcFunc get_proc;
   void *(*get_current) (void);
 
   FnlGlDriver driver; /* its `renderer` is NULL until the context has been examined */
-  FnlGlTimer *timer;  /* NULL if it is not timed */
+  FnlGlTimer *timer;  /* NULL if the context is not timed */
   bool is_in_list;
 };
 

@@ -16,7 +16,7 @@ typedef struct
   PFNGLGETSTRINGPROC GetString;
   PFNGLGETSTRINGIPROC GetStringi;
   bool is_es;
-  long version; /* 33 for 3.3 */
+  long version; /* ten times the version: 33 for 3.3 */
 } Probe;
 
 static bool
@@ -72,7 +72,7 @@ has_timestamps (const Probe *probe)
              && (probe->version >= 32 || has_extension (probe, "GL_ARB_sync")));
 }
 
-/* Returns whether the driver has all of them. */
+/* Loads the functions that timing needs, and returns whether the driver has all of them. */
 static bool
 load_functions (FnlGlDriver *self, const Probe *probe)
 {

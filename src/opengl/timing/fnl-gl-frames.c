@@ -4,7 +4,8 @@
 
 #include <fenceline/trace.h>
 
-/* The frames pass to another window, or from another source, after this many swaps in a row. */
+/* After this many swaps in a row, frames are taken from another window, or are reported here again
+ * once another source has stopped. */
 #define PATIENCE 8
 
 /* A game with several windows has one series of frames: that of the `leader`. */
@@ -12,7 +13,7 @@ static struct
 {
   pthread_mutex_t lock;
   uintptr_t leader;
-  uintptr_t context;  /* that drew the leader */
+  uintptr_t context;  /* the context that drew the `leader` */
   uint32_t n_missed;  /* swaps since the leader's last */
   uint32_t n_yielded; /* swaps that are still left to the other source */
   uint64_t number;    /* of the open frame, unless another source has reported one since */

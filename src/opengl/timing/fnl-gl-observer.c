@@ -59,7 +59,7 @@ stamp_before (const FnlGlContext *context, const FnlGlCall *call)
         fnl_gl_timer_pause (timer, FNL_GL_STAMP_FLUSH);
       break;
     case FNL_GL_CALL_MAKE_CURRENT:
-      /* The context may never be current again, and then its results cannot be read. */
+      /* Read the old context's results now, since it may never be current again. */
       if (call->object != context->handle)
         {
           fnl_gl_timer_collect (timer);
@@ -109,7 +109,7 @@ switch_context (const FnlGlCall *call)
   bool was_paused = call->result == 0 || fnl_gl_context_make_current (call, find_function);
   const FnlGlContext *context = fnl_gl_context_get_current ();
 
-  /* After a call that failed, this is the context that was paused for it. */
+  /* If the call failed, the old context is still current, and its timer is resumed. */
   if (was_paused && context != NULL && context->timer != NULL)
     fnl_gl_timer_resume (context->timer);
 }
@@ -127,7 +127,7 @@ finish_drawing_call (FnlGlContext *context, const FnlGlCall *call)
            && (call->kind == FNL_GL_CALL_SWAP || call->kind == FNL_GL_CALL_FINISH
                || call->kind == FNL_GL_CALL_FLUSH))
     {
-      /* Asking for a result may flush, which here has nothing left to send. */
+      /* Collect results here: asking for one may flush, which is harmless just after a flush. */
       fnl_gl_timer_collect (context->timer);
       fnl_gl_timer_resume (context->timer);
     }
@@ -144,7 +144,7 @@ leave (const FnlGlCall *call)
   switch (call->kind)
     {
     case FNL_GL_CALL_CREATE_CONTEXT:
-      /* The handle may be that of a context which went with its display. */
+      /* A new context may reuse the handle of one that was destroyed along with its display. */
       fnl_gl_context_forget (call->result);
       break;
     case FNL_GL_CALL_DESTROY_CONTEXT:

@@ -25,7 +25,8 @@ get_queue (FnlGlReport *self)
   return self->queue;
 }
 
-/* OpenGL does not tell when it submits. It is before the work starts, and by the stamp's call. */
+/* Makes the interval of some GPU work. OpenGL does not tell when it submits, so the submit gets the
+ * time of the stamp's call, or the start of the work if that is earlier. */
 static FnlTraceGpuInterval
 make_interval (FnlGlReport *self, const FnlGlStamp *stamp, int64_t start, int64_t end)
 {
@@ -93,7 +94,7 @@ pop (FnlGlReport *self, const FnlGlStamp *stamp)
 {
   FnlGlPass *pass = self->n_open > 0 ? &self->passes[self->open[self->n_open - 1]] : NULL;
 
-  /* The push may have come before the recording began. */
+  /* Ignore a pop without a push, which may have come before the recording began. */
   if (pass == NULL || pass->depth != stamp->depth)
     return;
 

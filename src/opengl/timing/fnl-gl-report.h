@@ -4,13 +4,13 @@
 
 #include <fenceline/trace.h>
 
-/* Groups below this depth are not timed. OpenGL promises room for 63. */
+/* Debug groups that are nested deeper than this are not timed. OpenGL promises room for 63. */
 #define FNL_GL_MAX_DEPTH 64
 
 typedef enum
 {
   FNL_GL_STAMP_RESUME, /* the first command after a flush */
-  FNL_GL_STAMP_FLUSH,  /* the last command before one */
+  FNL_GL_STAMP_FLUSH,  /* the last command before a flush */
   FNL_GL_STAMP_SWAP,   /* the last command of a frame */
   FNL_GL_STAMP_PUSH,
   FNL_GL_STAMP_POP,
@@ -34,7 +34,7 @@ typedef struct
   FnlTraceGpuInterval interval; /* its start is 0 until work follows the push */
 } FnlGlPass;
 
-/* Starts zeroed. */
+/* The state that turns one context's stamps into batches and passes. It starts zeroed. */
 typedef struct
 {
   /* Set if every stamp is followed by a flush, before which the driver draws nothing. The work

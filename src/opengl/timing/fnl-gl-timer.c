@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_STAMPS 16384 /* that the GPU has yet to reach; a power of two */
+#define MAX_STAMPS 16384 /* the most that can be pending on the GPU; a power of two */
 #define QUERY_BLOCK 32   /* queries are made this many at a time */
 #define CALIBRATION_INTERVAL 1000000000
 #define CALIBRATION_TRIES 3
@@ -14,12 +14,12 @@ struct FnlGlTimer
 {
   const FnlGlDriver *gl;
   FnlGlReport report;
-  uint32_t depth; /* of the game's groups */
+  uint32_t depth; /* how many of the game's debug groups are open */
   bool has_gap;
   bool is_in_list;
   bool has_stopped;
 
-  /* One moment on both clocks. */
+  /* One moment on both the GPU's clock and the host's. */
   uint64_t gpu_time;
   int64_t host_time;
 
@@ -77,7 +77,8 @@ fnl_gl_timer_free (FnlGlTimer *self)
   free (self);
 }
 
-/* Of several tries, takes the quickest, since the thread may lose its core in the midst of one. */
+/* Reads the GPU's and the host's clock together. The quickest of several tries is kept, since the
+ * thread may be preempted during one. */
 static void
 calibrate (FnlGlTimer *self)
 {
@@ -99,7 +100,8 @@ calibrate (FnlGlTimer *self)
     }
 }
 
-/* The GPU reached a stamp between its call and @now, whatever a clock says that has jumped. */
+/* The host time at which the GPU reached @stamp. It is clamped between the stamp's call and @now,
+ * in case the GPU's clock has jumped. */
 static int64_t
 read_time (const FnlGlTimer *self, const FnlGlStamp *stamp, int64_t now)
 {
@@ -128,7 +130,7 @@ fnl_gl_timer_collect (FnlGlTimer *self)
   if (self->host_time == 0 || fnl_trace_now () - self->host_time >= CALIBRATION_INTERVAL)
     calibrate (self);
 
-  /* While the game has a query buffer bound, results would be written into that. */
+  /* While the game has a query buffer bound, query results would be written into that buffer. */
   if (gl->has_query_buffers)
     gl->GetIntegerv (GL_QUERY_BUFFER_BINDING, &buffer);
   if (buffer != 0)
@@ -167,7 +169,7 @@ make_queries (FnlGlTimer *self)
     }
 }
 
-/* Returns whether a spare query is there. */
+/* Makes sure that an unused query object is available. Returns false if there is none. */
 static bool
 ensure_spare_query (FnlGlTimer *self)
 {

@@ -8,21 +8,21 @@
 
 typedef struct FnlGlTimer FnlGlTimer;
 
-/* NULL if the context cannot be timed. @driver must outlive the timer. */
+/* Returns NULL if the context cannot be timed. @driver must outlive the timer. */
 FnlGlTimer *fnl_gl_timer_new (const FnlGlDriver *driver);
 
-/* The queries are left to go with their context. */
+/* Frees the timer. Its query objects are not deleted, and go when their context is destroyed. */
 void fnl_gl_timer_free (FnlGlTimer *self);
 
-/* Call these around whatever sends the commands so far to the GPU. @kind is FNL_GL_STAMP_FLUSH or
- * FNL_GL_STAMP_SWAP. */
+/* Call this before anything that sends the commands so far to the GPU, and fnl_gl_timer_resume()
+ * after it. @kind is FNL_GL_STAMP_FLUSH or FNL_GL_STAMP_SWAP. */
 void fnl_gl_timer_pause (FnlGlTimer *self, FnlGlStampKind kind);
 void fnl_gl_timer_resume (FnlGlTimer *self);
 
 /* Reports the stamps that are done. */
 void fnl_gl_timer_collect (FnlGlTimer *self);
 
-/* @length is negative if @name ends with a zero. */
+/* Begins a pass for the debug group @name. @length is negative if @name ends with a NUL. */
 void fnl_gl_timer_push_group (FnlGlTimer *self, const char *name, int32_t length);
 void fnl_gl_timer_pop_group (FnlGlTimer *self);
 
