@@ -8,7 +8,7 @@
 
 typedef struct _FnlFindings FnlFindings;
 
-/* @columns must outlive the result. Mark their titles with N_(). */
+/* Starts a table of findings. @columns must outlive the result. Mark their titles with N_(). */
 FnlFindings *fnl_findings_new (FnlSession *session, const FnlColumn *columns, guint n_columns);
 
 /* Adds a row of one cell for each column. Texts are copied. */

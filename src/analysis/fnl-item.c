@@ -157,7 +157,8 @@ fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *ra
       *range = get_task_range (task);
       return TRUE;
     case FNL_ITEM_STRETCH:
-      /* A wait that was open when it was selected may have grown since. */
+      /* The stretch is looked up again, since a wait that was open when it was selected may have
+       * grown. */
       *range = fnl_thread_find_stretch (session, item->track, item->stretch.range.end - 1).range;
       return range->start < range->end;
     case FNL_ITEM_CALL:

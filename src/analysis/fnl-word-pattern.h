@@ -13,7 +13,8 @@
 
 typedef struct _FnlWordPattern FnlWordPattern;
 
-/* A pattern without terms matches nothing. One with only exclusions matches every other name. */
+/* Parses @text. A pattern without terms matches nothing. One with only exclusions matches every
+ * other name. */
 FnlWordPattern *fnl_word_pattern_new (const char *text);
 void fnl_word_pattern_free (FnlWordPattern *self);
 

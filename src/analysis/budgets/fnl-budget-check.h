@@ -16,7 +16,7 @@ typedef enum
   FNL_CHECK_COLUMN_BASELINE_TEXT, /* empty for an absolute limit */
 } FnlCheckColumn;
 
-/* The range of @session that follows the warm-up. */
+/* The range of @session that follows the warm-up period of @budgets. */
 FnlRange fnl_check_get_range (const FnlBudgets *budgets, const FnlSession *session);
 
 /* Findings, a row for each limit and each thing that it matches. @baseline may be NULL. Fails,

@@ -52,7 +52,7 @@ typedef struct
   guint section;
   const char *pattern;
   guint empty_section_line; /* the line of a header that has no key yet, or 0 */
-  GHashTable *seen;         /* of the keys so far, with their sections */
+  GHashTable *seen;         /* the keys read so far, with their sections */
 } Parser;
 
 gboolean
@@ -263,7 +263,7 @@ close_section (const Parser *parser, GError **error)
                               _ ("This section sets no limit"));
 }
 
-/* @title is what stands between the brackets. */
+/* Parses a section header. @title is the text between its brackets. */
 static gboolean
 parse_header (Parser *parser, char *title, GError **error)
 {

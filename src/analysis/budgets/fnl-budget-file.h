@@ -33,7 +33,7 @@ typedef struct
   double amount;
   FnlDimension dimension;
   gboolean is_relative; /* the amount is what may be added to the baseline's value */
-  double floor;         /* what a limit in percent allows at least; 0 for no floor */
+  double floor;         /* the least increase that a limit in percent allows; 0 for no floor */
   FnlDimension floor_dimension;
   guint line;
 } FnlBudget;

@@ -13,7 +13,8 @@ typedef struct
   FnlItem evidence;
 } FnlReading;
 
-/* Set `session`, `range` and `hitch_threshold`, and zero the rest. */
+/* Reads and caches the values of one trace. The caller sets `session`, `range` and
+ * `hitch_threshold`, and zeroes the rest. */
 typedef struct
 {
   FnlSession *session;

@@ -15,7 +15,7 @@
 typedef enum
 {
   FNL_ESTIMATOR_TYPICAL, /* the relative change of most cells: not blurred by spikes */
-  FNL_ESTIMATOR_MEAN,    /* in the series' unit: sees work that is done in few frames */
+  FNL_ESTIMATOR_MEAN,    /* in the series' unit: detects work that is done in few frames */
   FNL_ESTIMATOR_STRETCH, /* the relative change in the part of the run that changed most */
   FNL_N_ESTIMATORS,
 } FnlEstimator;

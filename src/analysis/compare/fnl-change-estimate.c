@@ -31,7 +31,7 @@ fnl_get_proportion (double before, double after)
 {
   double size = (fabs (before) + fabs (after)) / 2;
 
-  /* Smaller differences are only the rounding errors of running totals. */
+  /* A relative difference below 1e-9 is only the rounding error of running totals. */
   return fabs (after - before) > 1e-9 * size ? (after - before) / size : 0;
 }
 
@@ -147,10 +147,9 @@ get_power (const double *deviations, guint n_blocks, double angle)
   return 2 * sum * sum / n_blocks;
 }
 
-/* Neighbouring cells are alike, so they are not independent samples, and only slow noise moves
- * their mean. Its variance is the power of the slowest cosines, each of which gives a degree of
- * freedom. Noise that lingers has less power in those than in the mean, by a factor that follows
- * from its correlation. */
+/* Estimates the mean of @values and its variance. Neighbouring cells are autocorrelated, so only
+ * low-frequency noise moves the mean. The variance is the power of the slowest cosines, each of
+ * which gives a degree of freedom, corrected by a factor that follows from the autocorrelation. */
 static FnlEstimate
 estimate_mean (const double *values, guint n_values)
 {

@@ -18,7 +18,7 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
   [FNL_ESTIMATOR_STRETCH] = 0.15,
 };
 
-/* A change of at least this share is never dismissed as noise. */
+/* A relative change this large is never dismissed as noise. */
 #define LARGE_CHANGE 0.1
 
 /* Frame times are undecided if their noise could hide a slowdown of this share. */
@@ -56,7 +56,7 @@ typedef struct
   /* The variances of the typical and the mean change, from how the runs of each side differ. */
   double typical_between;
   double mean_between;
-  double size; /* what it is ranked by */
+  double size; /* the key by which cases are ranked */
 } Case;
 
 typedef struct

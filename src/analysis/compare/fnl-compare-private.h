@@ -27,7 +27,7 @@ typedef struct
 {
   const char *name;
   const char *kind;
-  gboolean is_cost;  /* more of it is worse */
+  gboolean is_cost;  /* a higher value is worse */
   gboolean is_total; /* a log's time for a whole thread or the GPU, which holds other subjects */
   guint n_runs;
   FnlMeasurement runs[];
@@ -37,7 +37,7 @@ typedef struct
 {
   FnlSession *session;
   FnlRange range;
-  GArray *lengths; /* FnlTime, of its frames */
+  GArray *lengths; /* FnlTime, one for each frame of the run */
   FnlSlowFrames slow_frames;
   FnlPairing pairing; /* maps the reference run, which is the first run after, to this one */
 } FnlComparedRun;
@@ -90,8 +90,8 @@ typedef struct
   double change;
   double p_value;
   FnlChangeVerdict verdict;
-  gboolean is_in_tail;      /* it causes new slow frames */
-  gboolean is_only_in_tail; /* it causes new slow frames, but its mean hardly grew */
+  gboolean is_in_tail;      /* the subject causes new slow frames */
+  gboolean is_only_in_tail; /* causes new slow frames, but its mean hardly grew */
 } FnlChange;
 
 typedef struct

@@ -19,7 +19,8 @@
 /* A timer helps to pair the runs if it takes this share of their time. */
 #define LANDMARK_SHARE 0.002
 
-/* With more timers than this passing through the average frame, they are counted in bulk. */
+/* If more timers than this have spans that cover the average frame whole, those spans are counted
+ * in bulk. */
 #define MAX_PASSING_PER_FRAME 64
 
 /* A function with fewer samples than this in every run is left out. */
@@ -267,7 +268,8 @@ read_run_samples (Family *family, guint run, FnlSampleStates state)
       FnlRange frame = fnl_frames_get_range (it->session, FNL_FRAME_GAME, first + i);
       g_auto (FnlStackTotals) totals = { 0 };
 
-      /* Other threads are blocked whenever they have nothing to do. */
+      /* Blocked samples count only for the game thread, since other threads block whenever they are
+       * idle. */
       for (FnlTrackId track = 0; track < samples->n_threads; track++)
         if (state == FNL_SAMPLES_RUNNING || track == game_thread)
           fnl_stack_totals_add (&totals, it->session, track, frame, state);

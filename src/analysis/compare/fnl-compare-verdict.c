@@ -61,7 +61,7 @@ describe_tail (GString *verdict, const FnlJudgement *judgement)
       }
 }
 
-/* For a frame log without busy times, whose other columns are all that can point to a cause. */
+/* Names a stat that rose. In a frame log without busy times, only stats can point to a cause. */
 static void
 describe_risen_stat (GString *verdict, const GArray *stats)
 {
@@ -95,7 +95,7 @@ describe_slower_timers (GString *verdict, Group slower)
              slower.count, first->subject->name, time);
 }
 
-/* For a comparison in which no work surely got slower. */
+/* Describes what else grew, in a comparison in which no work surely got slower. */
 static void
 describe_other_growth (GString *verdict, const FnlJudgement *judgement)
 {

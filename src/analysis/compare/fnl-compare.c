@@ -30,7 +30,7 @@ fnl_change_verdict_get_title (FnlChangeVerdict verdict)
 /* A subject's means per frame, over all frames of one side's runs. */
 typedef struct
 {
-  guint64 count; /* not a mean, but the total */
+  guint64 count; /* the total over all frames, not a mean */
   double calls;
   double exclusive;
   double inclusive;

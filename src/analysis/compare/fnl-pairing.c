@@ -1,6 +1,6 @@
 /* Pairings are tried from the simplest on: side by side, shifted, shifted and stretched, and warped
- * scene by scene. Each is scored by its misfit plus a price for its freedom, both as negative log
- * likelihoods, so that noise alone seldom pays for a freer one. */
+ * scene by scene. Each is scored by its misfit plus a "price", a penalty for its degrees of
+ * freedom. Both are negative log likelihoods, so noise alone seldom selects a freer pairing. */
 
 #include "config.h"
 
@@ -20,15 +20,15 @@
 #define MIN_OVERLAP 0.6
 
 /* The weights of a misfit in level and in shape: half the number of independent observations that a
- * run counts as, since its noise lingers. Shape weighs less, because among hundreds of pairings
- * some fit the shape of the noise. */
+ * run counts as, since its noise is autocorrelated. Shape weighs less, because among hundreds of
+ * pairings some fit the shape of the noise. */
 #define LEVEL_EVIDENCE 16
 #define SHAPE_EVIDENCE 8
 
-/* Noise is taken to be at least this. Levels are logarithms, so it is a difference of 1%. */
+/* The least noise that is assumed. Levels are logarithms, so this is a difference of 1%. */
 #define LEAST_NOISE 0.01
 
-/* While the load ramps up, a run that starts later looks like a slowdown. With these prices, a
+/* While the load ramps up, a run that starts later looks like a slowdown. With these penalties, a
  * shift of up to a sixth of the run is preferred as the explanation, if it fits all timers at
  * once. */
 #define SLOWDOWN_PRICE 4

@@ -10,12 +10,12 @@ typedef struct
   guint64 n_frames;
   gboolean *is_slow; /* by frame */
   guint64 n_slow;
-  double usual_length; /* the mean of the other frames */
+  double usual_length; /* the mean length of the frames that are not slow */
   GArray *levels;      /* double: the median of each block of frames */
   GArray *spikes;      /* each a run of slow frames; the worst first */
 } FnlSlowFrames;
 
-/* @lengths (FnlTime) are those of all frames of a run, in order. */
+/* Finds the slow frames of a run. @lengths (FnlTime) are those of all its frames, in order. */
 void fnl_slow_frames_init (FnlSlowFrames *self, const GArray *lengths);
 void fnl_slow_frames_clear (FnlSlowFrames *self);
 
@@ -29,7 +29,7 @@ typedef enum
 typedef enum
 {
   FNL_TAIL_HITCHES,
-  FNL_TAIL_SPIKES,       /* too slight to be hitches */
+  FNL_TAIL_SPIKES,       /* slow frames that are too slight to be hitches */
   FNL_TAIL_SLOWEST_PART, /* many slow frames in a row */
 } FnlTailKind;
 

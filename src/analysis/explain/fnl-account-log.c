@@ -13,8 +13,8 @@
 /* A log may list a frame's GPU time up to this many rows away from the frame that it held up. */
 #define GPU_LAG 2
 
-/* A cap shows in this many frames when their lengths vary by at most EVEN_SPREAD of a frame, and
- * their GPU times by UNEVEN_SPREAD or more. */
+/* A frame cap is recognised when the lengths of N_EVEN_FRAMES frames vary by at most EVEN_SPREAD of
+ * a frame, while their GPU times vary by UNEVEN_SPREAD or more. */
 #define N_EVEN_FRAMES 32
 #define EVEN_SPREAD 0.01
 #define UNEVEN_SPREAD 0.03
@@ -23,11 +23,11 @@
 typedef struct
 {
   FnlTime length;
-  const char *thread; /* the busiest, or NULL */
+  const char *thread; /* the busiest thread, or NULL */
   FnlTime cpu;
   FnlTime gpu;
   FnlTime in_present;
-  FnlTime in_waits; /* of the game thread */
+  FnlTime in_waits; /* the time that the game thread waited */
   gboolean has_vsync;
   gboolean has_own_cap; /* the game sleeps to keep a rate, which hides how long the CPU worked */
 } Figures;
@@ -187,8 +187,8 @@ judge (const Figures *figures, FnlCadence cadence)
   double cpu = get_share (figures, figures->cpu), gpu = get_share (figures, figures->gpu);
   gboolean is_held = get_share (figures, figures->in_present) >= 1 - NEARLY_SATURATED;
 
-  /* PresentMon counts the CPU as busy wherever it is not in the present, even while it waits for
-   * the GPU. And a present takes some time even if nothing holds it. */
+  /* PresentMon counts the CPU as busy whenever it is outside the present call, even while it waits
+   * for the GPU. A present also takes some time even if it does not block. */
   gboolean is_all_cpu = g_strcmp0 (figures->thread, FNL_LOG_CPU) == 0;
   double cpu_saturated = is_all_cpu && !figures->has_vsync ? NEARLY_SATURATED : SATURATED;
 

@@ -21,8 +21,8 @@ typedef struct
 {
   const FnlCounter *cpu_times;  /* or NULL */
   const FnlCounter *run_delays; /* or NULL */
-  GArray *batches;              /* FnlGpuWork, by start; NULL but for a used queue */
-  GArray *task_waits;           /* FnlTaskWait, by start; or NULL */
+  GArray *batches;    /* FnlGpuWork, by start; NULL unless the track is a queue with work */
+  GArray *task_waits; /* FnlTaskWait, by start; or NULL */
 } FnlTrackFacts;
 
 /* What the accounts of a run of game frames share. Any number of threads may use it at once. */
@@ -40,16 +40,17 @@ typedef struct
   FnlWaits *waits;
   FnlWordPattern *display_names;
   FnlWordPattern *cap_names;
-  FnlWordPattern *condition_names; /* of waits that are reported like locks, but are none */
+  FnlWordPattern *condition_names; /* names of condition waits, which are reported like locks */
   FnlWordPattern *lone_call_names; /* of blocking calls that no other thread ends */
   FnlIdMap threads_by_id;          /* by the system's id */
   FnlTrackFacts *tracks;
   FnlFrameBlocks *active_threads;
-  GArray *queues;   /* FnlTrackId, of the used ones */
+  GArray *queues;   /* FnlTrackId, of the queues that have work */
   GArray *gpu_busy; /* FnlRange, by start: the union of the queues */
 } FnlAccountant;
 
-/* @wait_pattern is as for fnl_waits_new(). */
+/* Prepares the accounts of @n_frames game frames from @first_frame on. @wait_pattern is as for
+ * fnl_waits_new(). */
 FnlAccountant *fnl_accountant_new (const FnlSession *session,
                                    guint64 first_frame,
                                    guint64 n_frames,
@@ -82,7 +83,7 @@ typedef struct
   guint64 present;
 } FnlLogRows;
 
-/* The counterparts for frame logs, which have figures for each frame but no tracks. */
+/* The functions for frame logs, which have figures for each frame but no tracks. */
 FnlTime fnl_log_measure_work (const FnlLogColumns *log, guint64 index);
 FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
 FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);

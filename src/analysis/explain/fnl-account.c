@@ -301,8 +301,7 @@ find_limit (FnlPathWalk *walk)
                                       tracks[thread].cpu_times);
     }
 
-  /* A wait that spun on the CPU counts as work, but only where the path found nothing that it
-   * waited for. */
+  /* A spin wait counts as work only where the critical path found nothing that it waited for. */
   if (limit.limiter == FNL_LIMITER_CPU)
     limit.cpu = MAX (limit.cpu, fnl_frame_path_sum_use (path, thread, FNL_USE_WORK));
 

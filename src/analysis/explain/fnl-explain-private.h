@@ -13,7 +13,7 @@ typedef struct
   const char *name;  /* NULL for time outside any span */
   const char *track; /* the track's name */
   FnlCause cause;
-  gboolean is_background; /* it ran from before the frame until after it, and held nothing up */
+  gboolean is_background; /* it ran throughout the frame and held nothing up */
   FnlItem evidence;
   FnlTime time; /* exclusive */
   double usual_time;
@@ -22,7 +22,7 @@ typedef struct
 
   double blame;       /* the part of its excess that is on the critical path */
   FnlLimiter limiter; /* what the `blame` counts towards */
-  FnlTime off_cpu;    /* the part of its time on the path that was not work */
+  FnlTime off_cpu;    /* the part of its time on the critical path that was not work */
   FnlTime ran;        /* as in FnlCulprit */
   gboolean is_queued; /* as in FnlCulprit */
 

@@ -155,7 +155,8 @@ name_culprits (FnlVerdict *verdict,
     verdict->chief = culprit_of_lock (session, lock, all);
   else if (suspects->len > 0 && all[0].blame >= LEAST_BLAME * excess)
     {
-      /* A suspect's excess may include instances that the frame never waited for. */
+      /* The chief's excess is its blame, since the suspect's own excess may include instances that
+       * the frame never waited for. */
       verdict->chief = culprit_of (all);
       verdict->chief.excess = (FnlTime) all[0].blame;
 

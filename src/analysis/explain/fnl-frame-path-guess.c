@@ -7,7 +7,8 @@
 #include "fnl-frame-path-private.h"
 #include "frames/fnl-frame-summary.h"
 
-/* Waits below 1/LEAST_WAIT_DIVISOR of the frame are not worth a look at every other thread. */
+/* No guess is made for a wait below 1/LEAST_WAIT_DIVISOR of the frame, since a guess has to search
+ * every other thread. */
 #define LEAST_WAIT_DIVISOR 100
 
 /* Work may seem to end this long after the wait that it ended: the GPU has a clock of its own, and

@@ -16,7 +16,7 @@ typedef struct
   FnlCadence cadence;
   FnlFramePath *path; /* not owned */
 
-  FnlTrackId track; /* where the walk is */
+  FnlTrackId track; /* the track that the walk is on */
   FnlTime time;
   gboolean is_guess; /* a guess, and not a link, led to `track` */
   FnlMoment link;    /* where the last link from a wait led */

@@ -99,7 +99,7 @@ fnl_walk_queue (FnlPathWalk *walk)
 
   batch = &g_array_index (batches, FnlGpuWork, n_started - 1);
 
-  /* A shorter batch may lie within the one that ran up to now. */
+  /* Go to the previous batch if this shorter one lies within it. */
   if (n_started > 1 && batch->end < walk->time && batch[-1].end > batch->end)
     batch = &g_array_index (batches, FnlGpuWork, --n_started - 1);
 

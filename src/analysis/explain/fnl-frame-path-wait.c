@@ -33,7 +33,7 @@ typedef struct
 {
   FnlMoment moment;
   Link link;
-  const FnlFenceMarker *signal; /* of a fence */
+  const FnlFenceMarker *signal; /* for a fence, the signal that released the wait */
 } Release;
 
 static void
@@ -129,8 +129,8 @@ consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
     }
 }
 
-/* Whether the walk came to where it is from a wait for a lock, with @thread in the role of the
- * holder or else of the waiter. */
+/* Whether the walk reached its position from a wait for a lock, in which @thread was the holder or,
+ * without @as_holder, the waiter. */
 static gboolean
 is_in_lock_wait (const FnlPathWalk *walk, FnlTrackId thread, gboolean as_holder)
 {
@@ -206,7 +206,8 @@ find_last_stall (const FnlPathWalk *walk, FnlRange wait)
                                   : (FnlRange){ wait.start, wait.start };
 }
 
-/* The thread that the scheduler saw waking this one, if it is of the same process. */
+/* Considers the thread that the scheduler saw waking the walk's thread, if both are in one
+ * process. */
 static void
 consider_waker (const FnlPathWalk *walk, FnlRange wait, Release *best)
 {

@@ -32,7 +32,8 @@ fnl_frame_path_sum_use (const FnlFramePath *self, FnlTrackId track, FnlTimeUse u
   return total;
 }
 
-/* Steps in which a track was only about to start are skipped, so that an arrow spans them. */
+/* Lists an arrow for each change of track on the path. Steps in which a track was only about to
+ * start are skipped, so that an arrow spans them. */
 GArray *
 fnl_frame_path_list_arrows (const FnlFramePath *self, const FnlSession *session)
 {

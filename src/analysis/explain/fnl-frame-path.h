@@ -54,7 +54,7 @@ typedef struct
   FnlRange range; /* the frame */
   GArray *steps;  /* FnlPathStep; they tile the range, in order. A frame log has none. */
   GArray *locks;  /* FnlLockWait */
-  FnlTime totals[FNL_N_PATH_STATES]; /* they add up to the frame */
+  FnlTime totals[FNL_N_PATH_STATES]; /* time in each state; the sum is the frame */
 
   /* private */
   GStringChunk *names;

@@ -16,11 +16,11 @@
 #define LEAST_EXTRA_SAMPLES 4
 #define LEAST_DEVIATIONS 3
 
-/* The search for the cause goes on into a callee that has this share of the excess. */
+/* The search for the cause descends into a callee that has at least this share of the excess. */
 #define DOMINANT_SHARE (2.0 / 3)
 
-/* A function is not in a usual frame if it is sampled in fewer than one of this many, and there are
- * enough of them to tell. */
+/* A function counts as absent from usual frames if it is sampled in fewer than one in RARE_FRAMES
+ * of them. That takes at least LEAST_USUAL_FRAMES usual frames. */
 #define RARE_FRAMES 50
 #define LEAST_USUAL_FRAMES 10
 
@@ -157,7 +157,7 @@ static GArray *
 list_hot_path (const Study *self)
 {
   guint n_nodes = self->tree.nodes->len;
-  g_autofree guint *hottest = g_new0 (guint, n_nodes + 1); /* by parent plus 1: a child plus 1 */
+  g_autofree guint *hottest = g_new0 (guint, n_nodes + 1); /* at parent + 1: hottest child + 1 */
   GArray *path = g_array_new (FALSE, FALSE, sizeof (guint));
   gboolean has_new = FALSE;
   double reference = 0;

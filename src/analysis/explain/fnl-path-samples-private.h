@@ -15,13 +15,13 @@ typedef struct
   FnlRange range; /* from its first step with a sample to its last */
 } FnlPathActivity;
 
-/* All zeros is empty. */
+/* A zero-filled struct is a valid empty set of samples. */
 typedef struct
 {
   GArray *activities; /* FnlPathActivity; NULL until a path is added */
   FnlIdMap indices;
   guint64 n_frames;
-  FnlTime length; /* of all those frames */
+  FnlTime length; /* the total of the frames that were added */
 } FnlPathSamples;
 
 void fnl_path_samples_clear (FnlPathSamples *self);
@@ -38,7 +38,7 @@ void fnl_path_samples_add_frames (FnlPathSamples *self,
                                   guint limit,
                                   GCancellable *cancellable);
 
-/* NULL if no path had @track in @state. */
+/* The activity of @track in @state, or NULL if no path had it. */
 const FnlPathActivity *fnl_path_samples_find (const FnlPathSamples *self,
                                               FnlTrackId track,
                                               FnlSampleStates state);

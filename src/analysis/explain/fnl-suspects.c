@@ -31,7 +31,7 @@ typedef struct
   FnlTime total;
   FnlTime longest;
   const FnlPathStep *step; /* the step with its `longest` stretch */
-  FnlSegment segment;      /* that stretch, if the suspect is a timer */
+  FnlSegment segment;      /* the `longest` stretch, if the suspect is a timer */
 } Charge;
 
 typedef struct

@@ -129,7 +129,8 @@ split_by_switches (const FnlTrack *thread, const FnlSegment *segment, GArray *pa
       append_part (parts, *segment, (FnlRange){ rest.start, ready.start }, FNL_ACTIVITY_OFF_CPU);
       append_part (parts, *segment, ready, FNL_ACTIVITY_PREEMPTED);
 
-      /* A turn too short to measure may lie between a wait for a core and a sleep. */
+      /* Between a wait for a core and a sleep, the thread may have run too briefly to be
+       * measured. */
       if (ready.end < on.start)
         on = (FnlRange){ ready.end, ready.end };
       append_part (parts, *segment, on, FNL_ACTIVITY_WORK);

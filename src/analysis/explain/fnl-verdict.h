@@ -7,8 +7,8 @@
 typedef enum
 {
   FNL_STANDING_NO_MEDIAN,    /* there are too few frames to compare it with */
-  FNL_STANDING_USUAL,        /* it is not much longer than the median */
-  FNL_STANDING_SLOW_STRETCH, /* it is much longer, but so are the frames around it */
+  FNL_STANDING_USUAL,        /* the frame is not much longer than the median */
+  FNL_STANDING_SLOW_STRETCH, /* the frame is much longer, but so are those around it */
   FNL_STANDING_SLOW,
 } FnlStanding;
 
@@ -44,7 +44,7 @@ typedef struct
   FnlReason reason;
   FnlTime excess;      /* over a usual frame; all of its time without a median */
   FnlTime ran;         /* its time on the CPU, if it was both on and off the CPU for long; else 0 */
-  gboolean is_queued;  /* it is a stall of something that was free to go on */
+  gboolean is_queued;  /* the culprit was ready to go on, but did not start */
   const char *holder;  /* of a lock */
   const char *held_in; /* the holder's span, or NULL */
 } FnlCulprit;
@@ -56,14 +56,14 @@ typedef struct
   const char *module;
   const char *track;
   gboolean is_blocked;
-  gboolean is_new;   /* it is not in a usual frame */
-  gboolean is_cause; /* it best names the excess of its thread in its state */
+  gboolean is_new;   /* the function is absent from usual frames */
+  gboolean is_cause; /* the function best explains its thread's excess in this state */
   FnlTime time;      /* with its callees */
   FnlTime excess;
   guint64 n_samples;
   FnlItem evidence;
 
-  /* Only for a cause. */
+  /* The members from here on are set only if `is_cause` is. */
   const char *caller;
   const char *inner;  /* a callee that has most of the excess, such as "read" */
   const char *holder; /* the thread whose lock it waited for */
@@ -76,13 +76,13 @@ typedef struct
 {
   guint64 number;
   FnlTime length;
-  gboolean is_unfinished; /* the frame is at least that long */
+  gboolean is_unfinished; /* the frame has not ended, so its length is a lower bound */
   FnlStanding standing;
   FnlTime median; /* 0 when there is none */
 
   FnlCulprit chief;
   FnlCulprit next;
-  FnlFunctionSuspect function; /* the chief culprit as samples show it; or without a name */
+  FnlFunctionSuspect function; /* the chief culprit in samples; its name may be NULL */
   gboolean is_sampled;         /* the chief culprit's thread has stack samples */
   FnlFrameLimit limit;
   gboolean is_limited_elsewhere; /* the chief culprit is not what limits the frame */

@@ -42,8 +42,8 @@ typedef struct
 typedef struct
 {
   Source *source;
-  /* An exclusive timer counts only while it is the innermost one. This is when it last became
-   * so. */
+  /* When this exclusive timer last became the innermost one. It counts only while it is
+   * innermost. */
   FnlTime resumed;
 } Exclusive;
 

@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  /* Its name, its unit, and its values, ready to plot. Names may repeat. */
+  /* The series' name, unit and values, ready to plot. Names may repeat. */
   FnlCounter counter;
   FnlFrameKind frame_kind;
   FnlCounterId source; /* the session's counter that it copies, or FNL_ID_NONE */

@@ -11,8 +11,8 @@ typedef struct
 {
   gboolean is_slow;   /* the frame is longer than those around it, by FNL_SLOW_RATIO */
   gboolean is_hitch;  /* the frame is much longer than those around it */
-  gboolean is_capped; /* a cap holds the frames around it, and it is about as long as they are */
-  FnlTime period;     /* of that cap, or 0 */
+  gboolean is_capped; /* the frame and those around it are held by a frame cap */
+  FnlTime period;     /* of the frame cap, or 0 */
 } FnlCadence;
 
 /* How long the game worked in the frame at @index. It is called from several threads. */

@@ -23,7 +23,7 @@ typedef struct
   FnlFrameMeasure measure;
   FnlSummary lengths;
   guint64 n_over_budget;
-  guint64 n_just_over_budget; /* those of them that are within fnl_budget_add_slack() */
+  guint64 n_just_over_budget; /* over the budget, but within fnl_budget_add_slack() */
   double mean;
   double low_1_percent; /* the mean rate of the slowest hundredth, rounded up to whole frames */
   double low_01_percent;

@@ -69,7 +69,7 @@ measure_lag (const FnlSession *session, const FnlTrack *track, FnlRange frame)
   return lag;
 }
 
-/* The mean lag over a few frames, as a share of the frame from 0 to 1. */
+/* The mean of measure_lag() over a few frames, as a share of the frame from 0 to 1. */
 static double
 measure_mean_lag (const FnlSession *session, FnlFrameKind kind, const FnlTrack *track)
 {

@@ -7,7 +7,7 @@
 #include "explain/fnl-path-samples-private.h"
 #include "fnl-limiter.h"
 
-/* A mean over this many frames is as good as one over more. */
+/* At most this many frames are examined, since more would hardly change the means. */
 #define MAX_FRAMES 2000
 
 typedef struct

@@ -18,7 +18,7 @@ typedef enum
 typedef struct
 {
   FnlLimiter limiter;
-  gboolean is_of_log; /* it rests on the columns of a frame log */
+  gboolean is_of_log; /* the limit comes from the columns of a frame log */
 
   /* The thread that limits, else the frame's own; or NULL. It lasts as long as the session. */
   const char *thread;
@@ -28,7 +28,7 @@ typedef struct
   FnlTime gpu;    /* during which any queue was busy */
   FnlTime pacing; /* held back to keep a frame rate, on the critical path */
 
-  gboolean lacks_cpu_time; /* for that thread, in a hang or in a trace that has CPU times */
+  gboolean lacks_cpu_time; /* the CPU time of `thread` is missing for this frame */
 } FnlFrameLimit;
 
 static inline gboolean

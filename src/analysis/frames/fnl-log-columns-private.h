@@ -46,7 +46,7 @@ typedef struct
   FnlTime length;
 } FnlLogFrame;
 
-/* @wait_pattern is as for fnl_wait_names_new(). */
+/* Finds the columns of the frame log @session. @wait_pattern is as for fnl_wait_names_new(). */
 FnlLogColumns *fnl_log_columns_new (const FnlSession *session, const char *wait_pattern);
 void fnl_log_columns_free (FnlLogColumns *self);
 

@@ -8,7 +8,7 @@
 #define FNL_TREEMAP_ROOT 0
 #define FNL_TREEMAP_NO_NODE G_MAXUINT
 
-/* Starts with the values of FnlAllocationKind. */
+/* The kinds of node. The first values are those of FnlAllocationKind. */
 typedef enum
 {
   FNL_TREEMAP_BUFFER,

@@ -14,7 +14,7 @@
 typedef struct
 {
   GArray *times; /* FnlTime: one for each frame that has the pass */
-  guint64 frame; /* that the last of `times` is for */
+  guint64 frame; /* the frame of the last entry of `times` */
   guint64 n_calls;
   FnlTime longest;
   FnlTotal counts[FNL_N_STATISTICS];

@@ -239,7 +239,8 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
   g_autoptr (FnlPasses) self = NULL;
   FnlFrameKind kind;
   RootSearch search = { .range = range, .max_per_lane = G_MAXUINT64 };
-  /* The middle picks the frame, as a game frame starts within the previous rendering frame. */
+  /* The range's middle picks the frame, as a game frame starts within the previous rendering
+   * frame. */
   FnlTime middle = range.start / 2 + range.end / 2;
   g_autoptr (GArray) roots = NULL;
 

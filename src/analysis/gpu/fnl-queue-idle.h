@@ -7,8 +7,8 @@
 
 typedef enum
 {
-  FNL_IDLE_FENCE,       /* it waited for a signal */
-  FNL_IDLE_LATE_SUBMIT, /* the frame of its next batch had begun, but the batch was not submitted */
+  FNL_IDLE_FENCE,       /* the queue waited for a signal */
+  FNL_IDLE_LATE_SUBMIT, /* the next batch's frame had begun, but the batch was not submitted */
   FNL_IDLE_NO_WORK,     /* the frame of its next batch had not begun */
   FNL_IDLE_LAUNCH,      /* the batch was submitted and free to start */
   FNL_IDLE_UNKNOWN,     /* the trace cannot tell */

@@ -137,7 +137,8 @@ fnl_instance_table_get_item (const FnlTable *table, guint row)
   return fnl_instances_get_item (((const List *) fnl_table_get_data (table))->instances, row);
 }
 
-/* NULL if the instance has no such value. A number is formatted into @number. */
+/* The value that the instance at @index is grouped by, or NULL if it has none. A number is
+ * formatted into @number. */
 static const char *
 get_value (const FnlInstances *self,
            guint index,
@@ -170,7 +171,7 @@ get_length (const FnlInstances *self, guint index)
   return g_array_index (self->records, FnlInstance, index).length;
 }
 
-/* @memberships has the group of each instance. */
+/* Computes the figures of @groups. @memberships has the group of each instance. */
 static void
 summarize_groups (const FnlInstances *self, GArray *groups, const guint *memberships)
 {

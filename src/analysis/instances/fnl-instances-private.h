@@ -4,7 +4,7 @@
 
 #include "fnl-instances.h"
 
-/* Small, since a list may have tens of millions. */
+/* One span in a list of instances. It is kept small, since a list may have tens of millions. */
 typedef struct
 {
   FnlTime start;

@@ -33,7 +33,7 @@ guint fnl_instances_get_count (const FnlInstances *self);
 /* The span, with the part of it that is in the range. */
 FnlItem fnl_instances_get_item (const FnlInstances *self, guint index);
 
-/* The keys of their arguments, in the order in which they first occur. Ends with NULL. */
+/* The keys of the instances' arguments, in the order in which they first occur. Ends with NULL. */
 const char *const *fnl_instances_get_keys (const FnlInstances *self);
 
 /* A row for each instance. The column of an argument has the key "arguments.KEY". With

@@ -10,7 +10,8 @@
 
 typedef struct _FnlSpanSearch FnlSpanSearch;
 
-/* NULL, a search that passes everything, if @text is NULL or asks for nothing. */
+/* Parses @text. Returns NULL, a search that passes everything, if @text is NULL or asks for
+ * nothing. */
 FnlSpanSearch *fnl_span_search_new (const char *text);
 
 /* A search for all of @conditions, which may have commas and spaces. Fails if one is no condition.
@@ -25,7 +26,7 @@ typedef enum
   FNL_NAME_SUFFICES,
 } FnlNameVerdict;
 
-/* The part of the search that is the same for all spans of a timer. */
+/* Matches a timer's @name against the search, which need be done only once for all its spans. */
 FnlNameVerdict fnl_span_search_judge_name (const FnlSpanSearch *self, const char *name);
 
 gboolean fnl_span_search_passes (const FnlSpanSearch *self,
@@ -40,7 +41,7 @@ const char *fnl_arg_get_label (const FnlArg *arg);
 /* Finds the argument whose label is @key; of several, the last. */
 gboolean fnl_args_find_labelled (FnlArgs args, const char *key, FnlArg *arg);
 
-/* NAN for text. */
+/* The value of @arg as a number, or NAN if it is text. */
 double fnl_arg_get_number (const FnlArg *arg);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpanSearch, fnl_span_search_free)

@@ -25,7 +25,7 @@ typedef struct
 {
   guint32 *next;
   FnlDurationBlock *last;
-  guint32 room; /* in words */
+  guint32 room; /* the free words in the last block */
   guint32 count;
 } FnlDurationList;
 

@@ -15,7 +15,7 @@ typedef struct
 
 typedef struct _FnlLengthIndex FnlLengthIndex;
 
-/* @lengths are not negative, and are copied. */
+/* Indexes a copy of @lengths, which must not be negative. */
 FnlLengthIndex *fnl_length_index_new (const FnlTime *lengths, gsize n_lengths);
 void fnl_length_index_free (FnlLengthIndex *self);
 

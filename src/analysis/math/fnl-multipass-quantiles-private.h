@@ -15,7 +15,7 @@ void fnl_quantiles_free (FnlQuantiles *self);
 /* Call this after adding all values. Returns TRUE if they must all be added once more. */
 gboolean fnl_quantiles_end_pass (FnlQuantiles *self);
 
-/* Threads may add at the same time, each with its own @worker number. */
+/* Adds @value to @set. Threads may add at the same time, each with its own @worker number. */
 void fnl_quantiles_add (FnlQuantiles *self, guint worker, gsize set, FnlTime value);
 
 FnlSummary fnl_quantiles_get_summary (const FnlQuantiles *self, gsize set);

@@ -17,7 +17,7 @@ typedef struct
   guint64 count; /* of the values within the window */
   guint64 rank;  /* among the values within the window */
   FnlTime *cells;
-  guint n_bins; /* 0 when it keeps the values */
+  guint n_bins; /* 0 when the window keeps the values instead of counting them */
   guint n_kept; /* atomic */
   guint shift;
 } Window;
@@ -48,7 +48,7 @@ struct _FnlQuantiles
 
   /* The first pass knows no bounds yet, and most durations are short. So its bins are logarithmic:
    * each power of two is split into 2^`octave_bits` bins. */
-  FnlTally *tallies;  /* for each worker and set; NULL after that pass */
+  FnlTally *tallies;  /* for each worker and set; NULL after the first pass */
   gsize n_first_bins; /* 0 if `max_cells` leaves no room for bins */
   guint octave_bits;
 };

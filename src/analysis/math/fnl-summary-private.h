@@ -48,7 +48,7 @@ fnl_length_multiply (FnlTime length, guint64 factor)
  * @n_zeros zeros. Returns how many of the first ranks fall on the zeros; ignore those. */
 guint fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS]);
 
-/* @picks are the values at the ranks from fnl_summary_get_ranks(). */
+/* Makes a summary from @tally and @picks, the values at the ranks from fnl_summary_get_ranks(). */
 FnlSummary fnl_summary_assemble (const FnlTally *tally,
                                  guint64 n_zeros,
                                  const FnlTime picks[FNL_N_RANKS]);

@@ -4,7 +4,7 @@
 
 #include "fnl-time.h"
 
-/* In nanoseconds. All 0 when there are no values. */
+/* The statistics of a set of durations, in nanoseconds. All are 0 when there are no values. */
 typedef struct
 {
   guint64 count;

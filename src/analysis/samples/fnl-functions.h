@@ -38,7 +38,7 @@ FnlTable *fnl_line_table_new (FnlSession *session,
                               GCancellable *cancellable,
                               GError **error);
 
-/* What a row of either table is about. */
+/* The function or source line of a row, in a table of functions or of lines. */
 const FnlLocation *fnl_function_table_get_location (const FnlTable *table, guint row);
 
 /* Like fnl_call_tree_new(), from the outermost call of @function in each stack. Counts are of

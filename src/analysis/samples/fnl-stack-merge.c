@@ -5,7 +5,7 @@
 
 #include "fnl-stack-totals-private.h"
 
-/* A node is wide enough to see if it has this part of the picture. */
+/* A node is wide enough to see if it takes at least 1/NARROWEST_PART of the picture. */
 #define NARROWEST_PART 16384
 
 /* A stack that is in the totals, or is the caller of one. Links are indices, and 0 is none, since

@@ -13,7 +13,7 @@ typedef struct
   guint64 count; /* of samples and waits */
 } FnlStackTotal;
 
-/* All zeros is empty. */
+/* A zero-filled struct is a valid empty set of totals. */
 typedef struct
 {
   GArray *entries; /* FnlStackTotal; or NULL */

@@ -67,7 +67,7 @@ add_instances (FnlStackTotals *self,
   for (FnlTrackId track = 0; track < session->n_tracks; track++)
     added_until[track] = -FNL_TIME_LIMIT;
 
-  /* An instance within another of the same thread adds nothing. */
+  /* Time is added only once where instances on one thread are nested. */
   for (guint i = 0; i < fnl_instances_get_count (instances); i++)
     {
       FnlItem span = fnl_instances_get_item (instances, i);

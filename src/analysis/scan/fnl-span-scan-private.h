@@ -27,7 +27,7 @@ typedef struct
   const FnlMeasure *measures;
   guint n_measures;
   guint worker;
-  const FnlLaneSlice *slice; /* that the instances come from; NULL for a frame's totals */
+  const FnlLaneSlice *slice; /* the source of the instances; NULL for a frame's totals */
   guint64 frame;             /* the frame's index, in the per-frame modes */
 
   /* The passing spans of a timer (fnl-lane-index-private.h) come as a single instance, without an

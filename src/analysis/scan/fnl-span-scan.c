@@ -87,7 +87,8 @@ fnl_scan_clear (FnlScan *self)
   g_clear_pointer (&self->lane_index, fnl_lane_index_free);
 }
 
-/* NULL unless the mode goes by game or rendering frames. */
+/* The scan's lane index, made on first use. NULL unless the mode goes by game or rendering
+ * frames. */
 static FnlLaneIndex *
 ensure_lane_index (FnlScan *self)
 {

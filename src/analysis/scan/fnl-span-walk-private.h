@@ -20,16 +20,17 @@ typedef struct
   FnlLaneSlice slice;
   guint worker;
 
-  /* For the callback, from one batch of the slice to the next. They start as zeros. */
+  /* State that the callback keeps from one batch of a slice to the next. It starts as zeros. */
   FnlWalkLevel *path; /* by depth */
   FnlTime time;
   guint64 state;
 } FnlWalkBatch;
 
-/* Returning FALSE ends the whole walk. */
+/* Called for each batch of spans. Returning FALSE ends the whole walk. */
 typedef gboolean (*FnlWalkFunc) (FnlWalkBatch *batch, gpointer data);
 
-/* Returns FALSE if @func or @cancellable ended the walk. */
+/* Calls @func for each batch of the spans of @query. Returns FALSE if @func or @cancellable ended
+ * the walk. */
 gboolean fnl_spans_walk (const FnlSession *session,
                          const FnlQuery *query,
                          FnlWalkFunc func,

@@ -40,7 +40,7 @@ fnl_context_tree_get (const FnlContextTree *self, guint index)
 /* The index of the child of @parent that has @key, which is added if it is new. */
 guint fnl_context_tree_ensure (FnlContextTree *self, guint parent, guint32 key);
 
-/* The same without adding, or FNL_NO_CONTEXT. */
+/* The index of the child of @parent that has @key, or FNL_NO_CONTEXT. */
 guint fnl_context_tree_find (const FnlContextTree *self, guint parent, guint32 key);
 
 /* Adds the figures of @source to @node. As in the timer table, the inclusive time of a recursive

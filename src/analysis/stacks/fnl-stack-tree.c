@@ -399,7 +399,8 @@ fnl_stack_tree_find_hot_node (const FnlStackTree *self, const FnlWordPattern *wa
       node = hottest;
     }
 
-  /* The system's code under a function of the game can be deeper than a view is high. */
+  /* Go back up to the game's innermost function, since the system code under it can be deeper than
+   * a view is high. */
   if (self->is_sampled && !self->is_inverted)
     for (guint above = node; above != FNL_STACK_ROOT; above = self->nodes[above].parent)
       if (fnl_location_is_of_game (fnl_stack_tree_get_function (self, above)))

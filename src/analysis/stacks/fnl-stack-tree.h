@@ -31,11 +31,11 @@ typedef struct
   guint n_children;
 } FnlStackNode;
 
-/* The members are read-only. */
+/* A tree of merged call stacks. The members are read-only. */
 typedef struct
 {
   FnlSession *session;
-  gboolean is_sampled; /* its keys are functions, and its counts are of samples */
+  gboolean is_sampled; /* the keys are functions, and the counts are of samples */
   gboolean is_inverted;
   gboolean is_pruned;  /* narrow nodes are left out; the figures of the others are still exact */
   FnlStackNode *nodes; /* level by level */
@@ -46,11 +46,11 @@ typedef struct
 
 typedef struct
 {
-  /* The stacks are these samples; or spans, if `states` is 0. */
+  /* Which samples to build the tree from. If `states` is 0, it is built from spans. */
   FnlSampleQuery samples;
 
-  /* The outermost nodes are then the timers, with their figures from the timer table, and each
-   * node's children are its callers. */
+  /* In an inverted tree the outermost nodes are the timers, with their figures from the timer
+   * table, and each node's children are its callers. */
   gboolean is_inverted;
 
   /* For a picture: with more stacks than this, only those that are wide enough to see are kept. 0
@@ -61,7 +61,7 @@ typedef struct
 
   /* At most one baseline. Its times are scaled to as many frames as the query has. */
   gboolean against_usual_frame;
-  const FnlRun *runs; /* of each run, the tracks named like one of the query's */
+  const FnlRun *runs; /* only tracks with the same names as the query's are used */
   guint n_runs;
 } FnlStackOptions;
 
@@ -86,7 +86,7 @@ const char *fnl_stack_tree_get_name (const FnlStackTree *self, guint node);
 const FnlTimer *fnl_stack_tree_get_timer (const FnlStackTree *self, guint node);
 const FnlLocation *fnl_stack_tree_get_function (const FnlStackTree *self, guint node);
 
-/* All keys are below this. */
+/* The number of possible keys: every node's key is below it. */
 guint32 fnl_stack_tree_count_keys (const FnlStackTree *self);
 
 /* A hash of the node's path, which is the same in every tree of one trace. */

@@ -175,7 +175,7 @@ add_connection (const Drawing *drawing,
 static void
 add_connections (const Drawing *drawing, FnlTaskIndex task, FnlTaskRelation relation)
 {
-  FnlTaskRelatives earliest[FNL_MAX_SHOWN_RELATIVES]; /* a ring: the earliest come last */
+  FnlTaskRelatives earliest[FNL_MAX_SHOWN_RELATIVES]; /* a ring buffer; the earliest come last */
   FnlTaskRelatives relatives;
   guint64 count = 0;
   guint64 n_shown;

@@ -9,7 +9,7 @@
 /* A sample covers at most this many preemptions. A timer's sample may stand for many turns, since
  * it comes only when the kernel's tick finds its thread on a core. */
 #define MAX_PREEMPTIONS 64
-/* Bounds the walks over covers. */
+/* Bounds each loop over covers (FnlCover). */
 #define MAX_STEPS 10000
 #define N_REMEMBERED 256
 
@@ -77,7 +77,8 @@ fnl_stacks_find_trunk (const FnlSamples *samples,
 
   g_return_val_if_fail (n_stacks <= FNL_N_STACK_PROBES && quorum > 0, FNL_ID_NONE);
 
-  /* Any quorum has a member among these first stacks. */
+  /* Every group of @quorum stacks includes one of the first n_stacks - quorum + 1, so only those
+   * are tried. */
   for (guint i = 0; i + quorum <= n_stacks; i++)
     {
       for (guint other = 0; other < n_stacks; other++)
@@ -191,7 +192,8 @@ fnl_thread_get_sample_cover (const FnlSession *session, FnlTrackId track, guint6
                      ? fnl_paged_array_at (&thread->samples, FnlSample, index + 1)->time
                      : FNL_TIME_LIMIT;
   FnlTime weight = sample->weight, floor = session->extent.start, block;
-  /* It holds the sample's own time, so that a range of covers has just their samples. */
+  /* The cover includes the sample's own time, so that a range made of covers contains exactly their
+   * samples. */
   FnlCover cover = { { .end = sample->time + 1 }, sample->stack };
   gboolean is_stopped;
 

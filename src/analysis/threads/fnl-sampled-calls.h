@@ -17,13 +17,13 @@ typedef struct
   gboolean is_blocked;
 } FnlCover;
 
-/* It holds no stack's id, since a flight recorder hands those out again. */
+/* A call found in the stack samples. It holds no stack id, since a flight recorder reuses those. */
 typedef struct
 {
   FnlRange range;
   FnlTime probe; /* a time in it that has a cover, whose stack gives the functions */
   guint16 depth; /* of its function; the outermost frame has 0 */
-  /* It lasts only while its function is that of fnl_cover_get_innermost(). */
+  /* The call lasts only while its function is the one that fnl_cover_get_innermost() gives. */
   gboolean is_innermost;
 } FnlSampledCall;
 
@@ -40,13 +40,14 @@ FnlStackId fnl_stack_get_frame (const FnlSamples *samples, FnlStackId stack, gui
 /* How many frames of two stacks, from the root on, are of the same functions. */
 guint fnl_stacks_count_shared (const FnlSamples *samples, FnlStackId a, FnlStackId b);
 
-/* The deepest start that at least @quorum of @stacks share, or FNL_ID_NONE. */
+/* The longest stack prefix that at least @quorum of @stacks share, or FNL_ID_NONE. */
 FnlStackId fnl_stacks_find_trunk (const FnlSamples *samples,
                                   const FnlStackId *stacks,
                                   guint n_stacks,
                                   guint quorum);
 
-/* The frame that says most: the game's innermost function, or for a wait the call that blocked. */
+/* The stack up to the most informative frame of @cover: the game's innermost function, or for a
+ * wait the call that blocked. */
 FnlStackId fnl_cover_get_innermost (const FnlCover *cover, const FnlSamples *samples);
 
 /* A sample covers the CPU time before it, and reaches a little further if that closes a gap to the
@@ -80,7 +81,7 @@ FnlCallFigures fnl_sampled_call_measure (const FnlSampledCall *call,
                                          const FnlSession *session,
                                          FnlTrackId track);
 
-/* Each of these sets @call, and returns FALSE if there is none. */
+/* Each function below sets @call, and returns FALSE if there is no such call. */
 
 /* The call at @time of the innermost function. */
 gboolean fnl_thread_find_innermost_call (const FnlSession *session,

@@ -8,7 +8,7 @@ typedef enum
 {
   FNL_THREAD_UNKNOWN,
   FNL_THREAD_RUNNING,
-  FNL_THREAD_READY, /* it was preempted or woken, and had no core */
+  FNL_THREAD_READY, /* preempted or woken, and waiting for a core */
   FNL_THREAD_BLOCKED,
 } FnlThreadState;
 

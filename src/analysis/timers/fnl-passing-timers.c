@@ -61,7 +61,7 @@ add_measured_events (const FnlBatch *batch, gpointer data)
     }
 }
 
-/* @events are sorted by frame. */
+/* Summarizes one timer's @metric over all frames, from its @events, which are sorted by frame. */
 static FnlSummary
 summarize_events (const Sweep *sweep, const GArray *events, FnlMetric metric)
 {

@@ -16,7 +16,7 @@
 typedef struct
 {
   GArray *batches;
-  const FnlGpuWork *before; /* the last that started before it */
+  const FnlGpuWork *before; /* the last batch that started before the moment */
   const FnlGpuWork *after;
 } Neighbours;
 

@@ -26,10 +26,11 @@ FnlTrigger fnl_trigger_of_fence_wait (const FnlFenceMarker *marker, const FnlSes
 FnlTrigger fnl_trigger_of_signal (const FnlFenceMarker *signal, const FnlSession *session);
 FnlTrigger fnl_trigger_of_stall (const FnlTrack *queue, FnlRange stall, const FnlSession *session);
 
-/* For a thread's @wait for the display, if a queue worked for most of it and until its end. */
+/* The trigger of a thread's @wait for the display, if a GPU queue worked for most of the wait and
+ * until its end. */
 FnlTrigger fnl_trigger_of_present (FnlRange wait, const FnlSession *session);
 
-/* For the batch of @queue that runs at @time. */
+/* The trigger of the batch of @queue that runs at @time. */
 FnlTrigger fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *session);
 
 FnlTrigger fnl_trigger_of_task (FnlTaskIndex task, const FnlSession *session);
@@ -46,7 +47,8 @@ FnlTrackId fnl_thread_find_sampled_holder (const FnlSession *session,
                                            FnlTrackId track,
                                            FnlRange range);
 
-/* For something that lasts for @range, if one blocked stretch of @track fills most of that. */
+/* The trigger of an item that lasts for @range, if one blocked stretch of @track fills most of
+ * it. */
 FnlTrigger fnl_trigger_of_inner_block (FnlTrackId track, FnlRange range, const FnlSession *session);
 
 FnlTrigger fnl_trigger_of_stretch (FnlTrackId track,

@@ -12,8 +12,10 @@ fnl_thread_find_work (const FnlSession *session, FnlTime since, FnlMoment releas
 {
   const FnlTrack *thread = session->tracks[release.track];
   FnlRange range = { since, release.time };
-  /* A core stands in for a thread that has no track, and may have run others before it. */
- FnlSpanRef span = thread->kind != FNL_TRACK_CORE ? fnl_track_find_chief_span (thread, range) : FNL_SPAN_REF_NONE;
+  /* A core's track stands in for a thread that has none. The core may have run other threads
+   * earlier, so its chief span is not used. */
+  FnlSpanRef span = thread->kind != FNL_TRACK_CORE ? fnl_track_find_chief_span (thread, range)
+                                                   : FNL_SPAN_REF_NONE;
   FnlSampledCall call;
 
   if (span.track == FNL_ID_NONE
@@ -49,7 +51,7 @@ is_blocked (const FnlItem *item)
 FnlTrigger
 fnl_trigger_of_inner_block (FnlTrackId track, FnlRange range, const FnlSession *session)
 {
-  /* Whatever fills most of a range holds its middle. */
+  /* A stretch that fills most of @range must contain its middle. */
   FnlItem block =
       fnl_item_find_stretch (session, track, range.start + fnl_range_length (range) / 2);
 
@@ -115,7 +117,7 @@ fnl_trigger_of_call (FnlTrackId track, FnlRange range, const FnlSession *session
   if (inner.kind == FNL_TRIGGER_NONE)
     return find_earlier_block (track, range.start, session);
 
-  /* A call that lies within a blocked stretch is that wait. */
+  /* A call that lies within a blocked stretch is itself the wait, so it gets the wait's trigger. */
   return range.start >= inner.item.range.start && range.end <= inner.item.range.end
              ? find_release (track, inner.item.range, session)
              : inner;

@@ -21,9 +21,9 @@ typedef struct
   const FnlWordPattern *waits;
   const FnlTrack *track;
   FnlItem span;
-  gboolean is_marked; /* as a wait, by its flag or its name */
+  gboolean is_marked; /* the span is marked as a wait, by its flag or its name */
   FnlTrigger latest;
-  FnlTrigger early; /* the last of what came before the wait began */
+  FnlTrigger early; /* the latest trigger from before the wait began */
 } Search;
 
 /* Keeps @trigger if it is the latest so far, since the last of the awaited things ended the

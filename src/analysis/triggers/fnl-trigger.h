@@ -34,7 +34,7 @@ typedef struct
   gboolean ends_wait; /* the triggered item is a wait; set even if there is no trigger */
 } FnlTrigger;
 
-/* @waits are the names of waits, from fnl_wait_names_new(). */
+/* Finds the trigger of @item. @waits are the names of waits, from fnl_wait_names_new(). */
 FnlTrigger fnl_item_find_trigger (const FnlItem *item,
                                   const FnlSession *session,
                                   const FnlWordPattern *waits);
