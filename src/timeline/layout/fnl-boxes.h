@@ -32,8 +32,9 @@ typedef struct
   FnlFenceMarker latest; /* the marker that it shows */
 } FnlFenceBox;
 
-/* @boxes needs room for the viewport's width. Returns how many boxes there are. @times (FnlTime) is
- * a search index of every 64th marker; pass it empty at first, and keep it for later calls. */
+/* Fills @boxes, which needs room for the viewport's width, and returns their number. @times
+ * (FnlTime) is a search index of every 64th marker; pass it empty at first, and keep it for later
+ * calls. */
 guint fnl_boxes_of_fences (const FnlPagedArray *markers,
                            const FnlViewport *viewport,
                            GArray *times,
@@ -54,7 +55,7 @@ const FnlFenceMarker *fnl_fence_box_find (const FnlFenceBox *box,
 typedef struct
 {
   int column;
-  guint64 first; /* the elements in it */
+  guint64 first; /* the indices of the elements in the current column */
   guint64 end;
 
   /* private */

@@ -19,7 +19,8 @@ fnl_stack_runs_new (const FnlSession *session, FnlTrackId track, const FnlViewpo
         {
           FnlTime start = fnl_viewport_get_time (viewport, x);
 
-          /* What the previous column shows is not repeated, unless it covers this one's middle. */
+          /* Skip the cover that the previous column shows, since it does not reach this column's
+           * middle. */
           if (last.right >= 0)
             start = MAX (start, last.cover.range.end);
           if (!fnl_thread_find_next_cover (session, track, start, TRUE, &run.cover))

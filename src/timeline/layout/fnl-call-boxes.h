@@ -18,7 +18,7 @@ typedef struct
 
   /* private */
   guint n_shared;   /* the frames that it shares with the run that it touches on the left */
-  FnlStackId frame; /* the last that was asked for */
+  FnlStackId frame; /* the frame that was last asked for */
 } FnlStackRun;
 
 typedef struct

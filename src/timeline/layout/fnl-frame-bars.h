@@ -63,7 +63,7 @@ fnl_bar_window_get_column (const FnlBarWindow *window, guint64 frame)
   return (int) floor (((double) frame - (double) window->first) / window->frames_per_column);
 }
 
-/* FALSE when the trace has no frames. */
+/* Gets the frames that the bars show. Returns FALSE when the trace has no frames. */
 gboolean fnl_scene_get_bar_window (const FnlScene *self, FnlBarWindow *window);
 
 /* An FnlBar for the longest frame of each column that a frame starts in. */
@@ -72,5 +72,5 @@ const GArray *fnl_scene_get_bars (const FnlScene *self, const FnlBarWindow *wind
 /* Gets the @index of the frame that the bar at @x shows. */
 gboolean fnl_scene_find_frame_bar (const FnlScene *self, double x, guint64 *index);
 
-/* NULL for a frame that has no category. */
+/* The category of the frame at @index, or NULL if it has none. */
 const FnlCategory *fnl_scene_get_frame_category (const FnlScene *self, guint64 index);

@@ -32,14 +32,14 @@ struct _FnlHit
   guint64 end_marker;
 };
 
-/* The pointers in the result last until the timeline changes. */
+/* Finds what is at @x, @y. The pointers in the result last until the timeline changes. */
 FnlHit fnl_scene_hit_test (const FnlScene *self, double x, double y);
 
 /* The item that a click on @hit selects. Repeated clicks on a box of several fence markers step
  * through them. */
 FnlItem fnl_hit_get_clicked_item (const FnlHit *hit, const FnlScene *scene);
 
-/* Tooltips are Pango markup. A hit with nothing to say gives NULL. */
+/* The tooltip of @hit as Pango markup, or NULL if it has none. */
 char *fnl_scene_dup_tooltip (const FnlScene *self, const FnlHit *hit);
 char *fnl_scene_dup_frame_tooltip (const FnlScene *self, guint64 index);
 
@@ -51,6 +51,6 @@ FnlRange fnl_scene_get_range_around (const FnlScene *self, double x, double reac
 /* The element of @array (sorted by time) that is nearest to @x and within reach, or NULL. */
 gconstpointer fnl_scene_find_nearest (const FnlScene *self, const FnlPagedArray *array, double x);
 
-/* The texts are escaped and shortened, so they may come from a trace. */
+/* These append to a tooltip. They escape and shorten their texts, which may come from a trace. */
 void fnl_tooltip_add_title (GString *markup, const char *title);
 void fnl_tooltip_add_line (GString *markup, const char *label, const char *value);

@@ -31,10 +31,10 @@ int fnl_viewport_get_column (const FnlViewport *viewport, FnlTime time);
 FnlRange fnl_viewport_get_range (const FnlViewport *viewport);
 void fnl_viewport_set_range (FnlViewport *viewport, FnlRange range);
 
-/* Adjusts the scale, so that the range in view does not change. */
+/* Sets the width and adjusts the scale, so that the range in view does not change. */
 void fnl_viewport_set_width (FnlViewport *viewport, int width);
 
 void fnl_viewport_pan (FnlViewport *viewport, double columns);
 
-/* Keeps the time at @x where it is. */
+/* Zooms to @scale, keeping the time at @x where it is. */
 void fnl_viewport_set_scale (FnlViewport *viewport, double scale, double x);

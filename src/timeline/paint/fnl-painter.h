@@ -84,7 +84,7 @@ fnl_painter_get_rect (const FnlPainter *painter, int left, int right, int top, i
 /* Tells the overlay that @box has a line of text in the middle of its height. */
 void fnl_painter_note_label (FnlPainter *painter, FnlRect box);
 
-/* Labels fade out as rows become compact. */
+/* The opacity of labels, which fade out as rows become compact. */
 double fnl_painter_get_label_opacity (const FnlPainter *painter);
 
 /* Draws @name and, if there is room, @length inside @box. @length may be FNL_TIME_NONE. */

@@ -4,7 +4,7 @@
 
 #include "fnl-basics.h"
 
-/* Values in the table of stacks, besides a depth. */
+/* Special values in the cache of each stack's match, which otherwise holds a depth. */
 #define NOT_ASKED 0
 #define NO_MATCH G_MAXUINT16
 

@@ -10,7 +10,7 @@
 
 typedef struct _FnlCallMatches FnlCallMatches;
 
-/* A @search that is NULL, or that has conditions, finds nothing. This blocks. */
+/* Finds the calls that match @search; none if that is NULL or has conditions. This blocks. */
 FnlCallMatches *fnl_call_matches_new (const FnlSession *session,
                                       const FnlSpanSearch *search,
                                       GCancellable *cancellable);

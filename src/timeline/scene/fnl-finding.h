@@ -19,5 +19,5 @@ typedef struct
   gboolean has_chosen_frames;
 } FnlFinding;
 
-/* Blocks, and may run on any thread. Text from the trace stays text. */
+/* The finding as Markdown, with text from the trace escaped. Blocks, and may run on any thread. */
 char *fnl_finding_dup_markdown (const FnlFinding *self);

@@ -217,7 +217,8 @@ add_trigger (Facts *facts, const FnlItem *item)
       && (trigger.kind == FNL_TRIGGER_NONE || trigger.kind == FNL_TRIGGER_SUBMIT))
     return;
 
-  /* A stack already tells what the thread waited for. */
+  /* No trigger is reported if the item has a stack, which already shows what the thread waited
+   * for. */
   if (trigger.kind == FNL_TRIGGER_NONE && fnl_item_find_stack (item, facts->session) != FNL_ID_NONE)
     return;
 

@@ -55,7 +55,7 @@ typedef enum
   FNL_N_WEIGHTS,
 } FnlArrowWeight;
 
-/* 0 stands for the theme's text colour. */
+/* The colour of arrows of @kind, or 0 for the theme's text colour. */
 FnlColor fnl_arrow_kind_get_color (FnlArrowKind kind);
 FnlArrowWeight fnl_arrow_kind_get_weight (FnlArrowKind kind);
 

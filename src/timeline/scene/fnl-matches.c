@@ -54,7 +54,7 @@ searches_args (const FnlMatches *self, const FnlRow *row)
   return self->search != NULL && fnl_paged_array_length (&row->args) > 0;
 }
 
-/* @cursor is as for fnl_track_next_span_args(). */
+/* Whether a span of @row matches. @cursor is as for fnl_track_next_span_args(). */
 static inline gboolean
 is_match (const FnlMatches *self,
           const RowMatches *row,

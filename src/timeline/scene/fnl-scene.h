@@ -73,8 +73,8 @@ typedef struct
   char *text;
 } FnlNoteMark;
 
-/* Values that are made on first use. A scene points to them, so that a constant one can fill them.
- */
+/* Values that are computed on first use. A scene holds them by pointer, so that they can be filled
+ * in through a const scene. */
 typedef struct
 {
   FnlFont *fonts[FNL_N_FONTS];
@@ -166,7 +166,7 @@ fnl_scene_get_path_links (const FnlScene *self)
 
 void fnl_scene_update (FnlScene *self);
 
-/* NULL for a track that the session does not have. */
+/* The strip of @track, or NULL if the session has no such track. */
 FnlStrip *fnl_scene_get_track_strip (const FnlScene *self, FnlTrackId track);
 
 /* TRUE unless the user, the filter or a switch hides @strip. It may still have nothing in view. */
@@ -223,7 +223,7 @@ typedef struct
   double y[4];
 } FnlCurve;
 
-/* FALSE when @link is not in view. */
+/* Gets the curve of the arrow @link. Returns FALSE when it is not in view. */
 gboolean fnl_scene_get_curve (const FnlScene *self, const FnlLink *link, FnlCurve *curve);
 
 /* One coordinate of a curve, for @t from 0 to 1. */

@@ -27,7 +27,8 @@ fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip)
   fnl_timeline_set_strip_hidden (self, strip, FALSE);
 }
 
-/* @n_before is the length of the undo list `hidings` when the user's command began. */
+/* Hides or shows @strip. @n_before is the length of the undo list `hidings` when the user's command
+ * began. */
 static void
 set_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden, guint n_before)
 {

@@ -68,7 +68,7 @@ mark_linked_strips (FnlTimeline *self, const FnlLinks *links)
     }
 }
 
-/* Returns whether the tracks have to be painted again. */
+/* Replaces the arrows of the selection. Returns whether the tracks have to be painted again. */
 static gboolean
 set_links (FnlTimeline *self, FnlLinks *links)
 {

@@ -28,7 +28,8 @@ get_extent (FnlTimeline *self)
   return self->scene.session != NULL ? self->scene.session->extent : (FnlRange){ 0, FNL_SECOND };
 }
 
-/* A live trace may still be shorter than the view that follows it. */
+/* Clamps @scale to the limits of the zoom. A live trace may be zoomed out to one second even while
+ * it is shorter. */
 static double
 limit_scale (FnlTimeline *self, double scale)
 {

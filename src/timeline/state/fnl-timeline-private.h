@@ -57,8 +57,9 @@ void fnl_timeline_update_view (FnlTimeline *self);
 void fnl_timeline_reset_frame_bars (FnlTimeline *self);
 void fnl_timeline_reset_strips (FnlTimeline *self);
 
-/* With @ids_were_freed, a strip whose name has changed stands for something else, and loses its
- * settings. Returns whether any strip is new or was reset. */
+/* Brings the strips up to date with the snapshot. With @ids_were_freed, a strip whose name has
+ * changed stands for something else, and loses its settings. Returns whether any strip is new or
+ * was reset. */
 gboolean fnl_timeline_update_strips (FnlTimeline *self, gboolean ids_were_freed);
 
 /* Gives groups of tracks their headings, and puts all strips in order unless the user has. */

@@ -105,7 +105,7 @@ compare_places (gconstpointer a, gconstpointer b, gpointer places)
                       GPOINTER_TO_UINT (g_hash_table_lookup (places, *(gpointer const *) b)));
 }
 
-/* Strips that @order lacks go last. */
+/* Sorts @strips by the saved @order of their @keys. Strips that @order lacks go last. */
 static void
 restore_order (GPtrArray *strips, const GPtrArray *keys, const char *const *order)
 {

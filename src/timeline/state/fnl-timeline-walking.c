@@ -214,7 +214,8 @@ find_first_span (FnlTimeline *self, FnlTime time)
   return item;
 }
 
-/* From the row of the innermost function, the way down leads to the same function in the stacks. */
+/* Moves the selection from the sampled call @item. Moving down from the row of the innermost
+ * function leads to that function in the stacks. */
 static FnlItem
 move_call (const FnlItem *item, const FnlSession *session, FnlSelectionMove walk)
 {

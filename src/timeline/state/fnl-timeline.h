@@ -73,7 +73,8 @@ void fnl_timeline_set_plot (FnlTimeline *self,
                             FnlPlotFlags flags);
 void fnl_timeline_remove_plot (FnlTimeline *self, const char *key);
 
-/* FALSE also after the user has removed the plot from the timeline. */
+/* Whether the plot @key exists. It no longer does once the user has removed it from the
+ * timeline. */
 gboolean fnl_timeline_has_plot (FnlTimeline *self, const char *key);
 
 /* Marks that an analysis puts on the timeline. Another trace removes them. */

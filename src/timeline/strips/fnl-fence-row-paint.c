@@ -111,7 +111,8 @@ paint_box (FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box, i
                      height };
   gboolean is_unreleased = has_unreleased_wait (painter, track, box);
 
-  /* Two boxes side by side, such as a signal and the next wait, still get their triangles. */
+  /* Room is measured from the box before last, so that two adjacent boxes, such as a signal and the
+   * next wait, both get triangles. */
   gboolean has_room =
       box - painter->fence_boxes < 2 || box->left - box[-2].right >= FNL_FENCE_MARK_SIZE;
 

@@ -286,7 +286,7 @@ paint_tick (const Graph *graph, double value, gboolean label)
                             fnl_color_with_alpha (painter->theme->text, 0.1));
 }
 
-/* On a logarithmic axis, @step is the factor from one tick to the next. */
+/* Draws the y axis. If it is logarithmic, @step is the factor from one tick to the next. */
 static void
 paint_axis (const Graph *graph, double step, gboolean labels)
 {

@@ -98,7 +98,7 @@ label_box (const Chart *self, const FnlCallBox *box, gboolean is_innermost, int 
   FnlRect rect = fnl_painter_get_rect (painter, box->left, box->right, top, height);
   double opacity =
       fnl_painter_get_label_opacity (painter) * (is_faded (self, box) ? FNL_FADED_LABEL : 1);
-  /* A box that reaches an edge of the view may go on beyond it. */
+  /* A box that reaches an edge of the view may go on beyond it, so its length is not shown. */
   gboolean is_whole = box->left > 0 && box->right < painter->viewport.width;
 
   if (blocked != NULL

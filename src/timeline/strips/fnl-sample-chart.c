@@ -14,13 +14,13 @@
 #define SPARE_ROWS 3
 #define N_DEPTH_PROBES 256
 
-/* What a few of the stacks in view tell about all. */
+/* A summary of the stacks in view, estimated from a few probes. */
 typedef struct
 {
   FnlStackId stacks[FNL_N_STACK_PROBES];
   guint n_stacks;
-  guint n_frames;       /* of the deepest */
-  gboolean has_samples; /* and not only waits */
+  guint n_frames;       /* the depth of the deepest stack */
+  gboolean has_samples; /* the view has samples, and not only waits */
   gboolean is_idle;
 } Survey;
 
@@ -232,7 +232,7 @@ fnl_sample_chart_hit_test (const FnlScene *scene, double x, double offset, FnlHi
   if (box == boxes + n_boxes || box->left > column)
     return;
 
-  /* The stack under the pointer tells the line, which may differ along the box. */
+  /* The call is probed under the pointer, since the source line may differ along the box. */
   FNL_ARRAY_FOREACH (const FnlStackRun, run, runs)
     if (column >= run->left && column < run->right)
       {

@@ -7,7 +7,7 @@
 
 /* The most rows of stacks that a thread shows unless the user asks for more. */
 #define FNL_CHART_ROWS 14
-/* Between the row of the innermost function and the stacks. */
+/* The gap in pixels between the row of the innermost function and the stacks. */
 #define FNL_CHART_GAP 4
 
 /* Marks the threads whose stacks are worth their room even while they are blocked. */
@@ -22,7 +22,8 @@ gboolean fnl_sample_chart_lay_out (FnlStrip *strip,
 /* Sets the item of @hit for a place in the chart. @offset is from the top of the strip. */
 void fnl_sample_chart_hit_test (const FnlScene *scene, double x, double offset, FnlHit *hit);
 
-/* @top is that of the strip. The captions go into its header, but not above @free_from. */
+/* Paints the chart; @top is the y of the strip. The captions go into the strip's header, but not
+ * above @free_from. */
 void fnl_sample_chart_paint (FnlPainter *painter, const FnlStrip *strip, int top);
 void fnl_sample_chart_paint_captions (FnlPainter *painter,
                                       const FnlStrip *strip,

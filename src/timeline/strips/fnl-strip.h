@@ -46,7 +46,8 @@ typedef enum
   FNL_FAMILY_NONE,
 } FnlStripFamily;
 
-/* Only `lay_out` and `paint` are required; a class with `count` also needs `update`. */
+/* The methods of one kind of strip. Only `lay_out` and `paint` are required; a class with `count`
+ * also needs `update`. */
 typedef struct
 {
   FnlStripRank rank; /* what a new strip gets; `update` may change both */
@@ -133,7 +134,7 @@ fnl_strip_part_of_item (const FnlItem *item)
 typedef struct
 {
   gboolean is_whole; /* the user asked for all frames */
-  gboolean is_main;  /* its stacks show even while it is idle */
+  gboolean is_main;  /* the thread's stacks show even while it is idle */
   guint first_depth;
   guint n_rows;
 } FnlChartLayout;
@@ -169,7 +170,7 @@ typedef struct
   FnlItem item; /* where a click goes */
 } FnlStep;
 
-/* Read-only outside the timeline. */
+/* One strip. Its members are read-only outside the timeline. */
 struct _FnlStrip
 {
   FnlStripKind kind;
@@ -182,7 +183,7 @@ struct _FnlStrip
   FnlTrackId track;  /* the track that it shows, or FNL_ID_NONE */
   FnlStripRank rank;
   FnlStripFamily family;
-  gboolean is_empty; /* the whole trace has nothing for it */
+  gboolean is_empty; /* the strip has no data in the whole trace */
   gint64 group_order;
 
   FnlStrip *heading;     /* of its group, which folds it away; or NULL */

@@ -227,7 +227,8 @@ hit_row (const FnlScene *scene, const FnlTrack *track, FnlSpanRef ref, double x,
     hit->item = fnl_item_of_span (ref);
 }
 
-/* A stretch that is narrower than a column gives way to the turn that is drawn there. */
+/* Finds the thread's stretch at @x. If that is narrower than a column, the hit goes to the running
+ * stretch that is drawn there. */
 static void
 hit_states (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
 {
