@@ -42,7 +42,7 @@ gboolean fnl_document_is_closed (FnlDocument *self);
 
 FnlTimeline *fnl_document_get_timeline (FnlDocument *self);
 
-/* Each is NULL when the document has none. */
+/* The document's session, file and so on. Each getter returns NULL when there is none. */
 FnlSession *fnl_document_get_session (FnlDocument *self);
 GFile *fnl_document_get_file (FnlDocument *self);
 FnlRecording *fnl_document_get_recording (FnlDocument *self);
@@ -119,7 +119,8 @@ void fnl_document_set_baseline (FnlDocument *self, GArray *runs);
 
 /* Recording */
 
-/* Takes @source. The document must have no session, load or recording yet. */
+/* Starts recording from @source, and takes it. The document must have no session, load or recording
+ * yet. */
 void fnl_document_record (FnlDocument *self, FnlSource *source);
 
 /* Whether closing would lose data that a game has sent. */

@@ -9,7 +9,7 @@
 
 #define PROGRESS_INTERVAL_MS 100
 
-/* Reference counted, because the loading thread may outlive the owner. */
+/* The loader is reference-counted, because the loading thread may outlive its owner. */
 struct _FnlLoader
 {
   GFile *file;

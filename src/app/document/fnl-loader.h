@@ -10,7 +10,7 @@ typedef struct
   /* Optional. @fraction is negative when the size is unknown. @partial is what has been read so
    * far, or NULL if nothing was added since the last call. */
   void (*progress) (gpointer owner, double fraction, FnlSession *partial);
-  /* Gets either a session or an error. */
+  /* Called when the load ends, with either a session or an error. */
   void (*done) (gpointer owner, FnlSession *session, const GError *error);
   /* The owner watches fnl_loader_get_damaged(), so a cached index may be used before it is
    * verified. */
@@ -19,7 +19,7 @@ typedef struct
 
 typedef struct _FnlLoader FnlLoader;
 
-/* Starts at once. @options, which may be NULL, are copied. */
+/* Starts loading @file at once. @options, which may be NULL, are copied. */
 FnlLoader *fnl_loader_new (GFile *file,
                            const FnlReadOptions *options,
                            const FnlLoaderFuncs *funcs,
@@ -31,7 +31,8 @@ void fnl_loader_free (FnlLoader *self);
 GFile *fnl_loader_get_file (const FnlLoader *self);
 const FnlReadOptions *fnl_loader_get_options (const FnlLoader *self);
 
-/* Is cancelled when the cached index proves damaged. NULL without `watches_damage`. */
+/* A cancellable that is cancelled when the cached index proves damaged. NULL without
+ * `watches_damage`. */
 GCancellable *fnl_loader_get_damaged (const FnlLoader *self);
 
 /* Turns the cache off for all later loads of this process, whatever the setting says. */

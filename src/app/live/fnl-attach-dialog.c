@@ -20,7 +20,7 @@ struct _FnlAttachDialog
 
   GPtrArray *listed; /* FnlGame, one for each row */
   guint refresh_id;
-  FnlTracyDiscovery *tracy; /* NULL if its port cannot be had */
+  FnlTracyDiscovery *tracy; /* NULL if its UDP port cannot be bound */
 
   FnlNotice *notice;
   GtkListBox *games;
@@ -261,7 +261,8 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
 {
   const char *group = g_getenv ("FENCELINE_NAMESPACE");
 
-  /* A namespace hides the games of others, and Tracy's usual port would list them all. */
+  /* In a namespace, which is to hide other games, listen on a free port: Tracy's usual one would
+   * list them all. */
   self->tracy =
       fnl_tracy_discovery_new (group != NULL && *group != '\0' ? 0 : FNL_TRACY_PORT, NULL);
 

@@ -12,7 +12,8 @@ G_DECLARE_FINAL_TYPE (FnlFlightDialog, fnl_flight_dialog, FNL, FLIGHT_DIALOG, Fn
 /* The settings key, which changes each time that the dialog is applied. */
 #define FNL_FLIGHT_KEY "flight-recorder"
 
-/* @title goes into the names of spikes. The caller frees `spike_stem`. */
+/* Reads the flight recorder's settings. @title goes into the names of spike files. The caller frees
+ * `spike_stem`. */
 FnlFlightSettings fnl_flight_settings_load (const char *title);
 
 /* Says how much of a recording is kept, or returns NULL when there is no limit. */

@@ -47,5 +47,5 @@ typedef struct
   FnlTimelineChange scope; /* whether its figures depend on the range and on the visible tracks */
 } FnlPanelInfo;
 
-/* In the order of the tabs. Ends with an entry whose id is NULL. */
+/* All panels, in the order of their tabs. Ends with an entry whose id is NULL. */
 extern const FnlPanelInfo fnl_panel_list[];

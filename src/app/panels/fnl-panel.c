@@ -22,7 +22,7 @@ typedef struct
   FnlTableView *result_view; /* the one that shows the result, if that is a table */
   GtkDropDown *chooser;
   gint64 lineage;
-  gboolean is_stale; /* something changed while it was hidden */
+  gboolean is_stale; /* something changed while the panel was hidden */
 
   gboolean is_paused;
   FnlSession *asked_session; /* the last query's snapshot; a paused panel goes on using it */

@@ -33,7 +33,7 @@ typedef struct
 #define FNL_TYPE_PANEL (fnl_panel_get_type ())
 G_DECLARE_DERIVABLE_TYPE (FnlPanel, fnl_panel, FNL, PANEL, AdwBin)
 
-/* Any member may be left out. */
+/* The virtual functions and settings of a panel. Any member may be left out. */
 struct _FnlPanelClass
 {
   AdwBinClass parent_class;

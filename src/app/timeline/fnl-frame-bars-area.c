@@ -175,7 +175,8 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
   fnl_widget_add_scrolling (widget, &scrolling);
 
-  /* Without this, GTK shows no tooltip after the pointer jumps until it moves again. */
+  /* Query the tooltip on each motion, or GTK shows none after the pointer jumps until it moves
+   * again. */
   g_signal_connect_swapped (motion, "motion", G_CALLBACK (gtk_widget_trigger_tooltip_query), self);
   gtk_widget_add_controller (widget, motion);
 }

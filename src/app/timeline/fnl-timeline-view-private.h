@@ -18,7 +18,7 @@ struct _FnlTimelineView
   GSimpleActionGroup *actions;
   AdwAnimation *row_height_animation;
   gboolean is_compact;
-  gboolean is_syncing; /* the adjustments follow the timeline, not the user */
+  gboolean is_syncing; /* the scrollbars are being set from the timeline, not by the user */
 
   FnlFrameBarsArea *frame_bars;
   FnlTrackArea *tracks;

@@ -44,7 +44,8 @@ typedef struct
   const char *action;
 } Binding;
 
-/* These mean something else to other widgets, and so need the focus on the tracks. */
+/* The keys that mean something else to other widgets, and so act only while the tracks have the
+ * focus. */
 static const Binding focus_bindings[] = {
   { "Left", "timeline.walk::previous" },
   { "Right", "timeline.walk::next" },

@@ -83,7 +83,7 @@ fnl_histogram_view_get_histogram (FnlHistogramView *self)
   return &self->histogram;
 }
 
-/* A single bin, which holds a single length, would otherwise fill the widget. */
+/* The x of the bin edge @edge. A lone bin gets a narrow bar, or it would fill the widget. */
 static int
 get_edge_x (FnlHistogramView *self, guint edge)
 {
@@ -95,7 +95,7 @@ get_edge_x (FnlHistogramView *self, guint edge)
   return (gint64) width * edge / self->histogram.n_bins;
 }
 
-/* @value must lie within the edges. */
+/* The x of @value, which must lie within the histogram's edges. */
 static int
 get_value_x (FnlHistogramView *self, double value)
 {
@@ -141,7 +141,7 @@ draw_text (GtkSnapshot *snapshot, PangoLayout *layout, int x, int y, const GdkRG
   gtk_snapshot_restore (snapshot);
 }
 
-/* Returns the height that the labels take. */
+/* Draws the axis, and returns the height that its labels take. */
 static int
 draw_axis (FnlHistogramView *self, GtkSnapshot *snapshot, GdkRGBA color)
 {

@@ -18,7 +18,7 @@ struct _FnlPanelDock
   GtkBox parent_instance;
 
   GArray *pages;
-  const char *chosen_id; /* what the user last asked for, even while it is absent */
+  const char *chosen_id; /* the panel that the user last asked for, even while it is absent */
   gboolean maximized;
   FnlTimeline *timeline;
 

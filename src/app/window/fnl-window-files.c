@@ -54,7 +54,8 @@ on_load_progress (FnlWindow *self, GFile *file, double fraction)
     gtk_progress_bar_set_fraction (self->progress_bar, fraction);
 }
 
-/* Such a session could not be loaded again, so opening a file must not replace it. */
+/* Whether @document has a recording, or a session that came from no file. That could not be loaded
+ * again, so opening a file must not replace it. */
 static gboolean
 has_session_without_file (FnlDocument *document)
 {

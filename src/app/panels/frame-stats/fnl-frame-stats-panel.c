@@ -11,7 +11,7 @@
 #include "fnl-stat-saver.h"
 #include "frame-stats/fnl-stat-tables.h"
 
-/* In the order of the drop-down list. */
+/* The views of the panel, in the order of its drop-down list. */
 typedef enum
 {
   VIEW_SERIES,
@@ -181,8 +181,8 @@ reset (FnlPanel *panel)
 static void
 on_capture_chosen (FnlFrameStatsPanel *self)
 {
-  /* This is also called when the list gains its first item or loses its last, which the user did
-   * not choose. */
+  /* Ignore the notification that comes when the list of captures gains its first item or loses its
+   * last, since the user chose nothing. */
   if (g_list_model_get_n_items (G_LIST_MODEL (self->captures)) < 2)
     return;
 

@@ -316,7 +316,7 @@ on_loaded (gpointer owner, FnlSession *session, const GError *error)
     }
 }
 
-/* @options may be those of the loader that this replaces. */
+/* Starts loading @file. @options may belong to the previous loader, so that is freed last. */
 static void
 load_with_options (GtkWidget *widget, GFile *file, const FnlReadOptions *options)
 {

@@ -117,7 +117,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_PATH, explanation->steps, NULL);
   fnl_findings_link_set_table (self->link, PART_NEARBY, explanation->nearby, NULL);
 
-  /* A game without scopes has nothing to suspect but its functions. */
+  /* Show the table of functions when it first appears, if only a sampled function explains the
+   * frame, as in a game without scopes. */
   if (fnl_findings_link_set_last_table (
           self->link, PART_FUNCTIONS, _ ("Functions"),
           fnl_samples_has_any (&query->session->samples) ? explanation->functions : NULL)

@@ -22,8 +22,8 @@
 typedef struct
 {
   GHashTable *by_frame;       /* the index of a frame to its cause */
-  char *wait_pattern;         /* that they were found with */
-  const FnlSession *complete; /* the complete session that they were found in; only compared */
+  char *wait_pattern;         /* the pattern that the causes were found with */
+  const FnlSession *complete; /* the session of the causes, if complete; only compared */
 } Causes;
 
 typedef struct
@@ -42,7 +42,7 @@ struct _FnlHitchesPanel
   FnlPanel parent_instance;
 
   FnlTableView *list;
-  FnlTable *hitches; /* the newest, which the list shows once it has sorted it; or NULL */
+  FnlTable *hitches; /* the newest table, which the view shows once sorted; or NULL */
   FnlTime budget;    /* the frame budget that the list was made with */
   int awaited_steps; /* steps that were asked for while the list was being made */
   Causes causes;

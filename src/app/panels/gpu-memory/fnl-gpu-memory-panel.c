@@ -19,7 +19,7 @@
 #define PLOT_KEY "memory-plot-heaps"
 #define N_SIDES 2
 
-/* In the order of the drop-down list `page`. */
+/* The pages of the panel, in the order of the drop-down list `page`. */
 typedef enum
 {
   PAGE_ALLOCATIONS,

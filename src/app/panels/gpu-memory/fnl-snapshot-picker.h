@@ -15,7 +15,7 @@ G_DECLARE_FINAL_TYPE (FnlSnapshotPicker, fnl_snapshot_picker, FNL, SNAPSHOT_PICK
  * it is another trace. Returns whether there were new ones. */
 gboolean fnl_snapshot_picker_update (FnlSnapshotPicker *self, FnlDocument *document);
 
-/* Each returns NULL when there are too few snapshots. */
+/* The chosen snapshot and its baseline. Each is NULL when there are too few snapshots. */
 FnlGpuMemorySnapshot *fnl_snapshot_picker_get_snapshot (FnlSnapshotPicker *self);
 FnlGpuMemorySnapshot *fnl_snapshot_picker_get_baseline (FnlSnapshotPicker *self);
 

@@ -17,7 +17,7 @@ struct _FnlPassTablePanelClass
   /* The settings that give the flags for the table. */
   const FnlSettingFlag *switches;
 
-  /* Runs on another thread. May return NULL. */
+  /* Makes the panel's table, on another thread. May return NULL. */
   FnlTable *(*new_table) (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags);
 
   /* Updates the subclass's other widgets. @frames says which frames the figures are of. */

@@ -23,7 +23,7 @@ struct _FnlNotesPanel
   FnlPanel parent_instance;
 
   char *edited;              /* the id of the note in the editor, or NULL */
-  gboolean has_pending_text; /* it was typed while the trace was being reloaded */
+  gboolean has_pending_text; /* text was typed while the trace was being reloaded */
 
   GtkWidget *remove_button;
   FnlTableView *table;

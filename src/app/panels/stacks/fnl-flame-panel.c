@@ -52,7 +52,7 @@ struct _FnlFlamePanel
 
   GArray *listed_tracks; /* FnlTrackId, in the order of `tracks_names` */
   gboolean is_new_question;
-  gboolean wants_focus; /* the next tree is to have the narrow nodes under the zoomed one */
+  gboolean wants_focus; /* the next tree must include the narrow nodes under the zoomed one */
 
   FnlSamplePicker *picker;
   GtkDropDown *tracks;

@@ -226,7 +226,8 @@ on_pressed (FnlFlameView *self, int n_presses, double x, double y)
   if (n_presses == 1)
     choose (self, node);
 
-  /* The nodes are in order of their levels, so one before the zoomed one is its ancestor. */
+  /* A double click zooms in, and a click on an ancestor zooms out. Nodes are stored level by level,
+   * so a visible node with a lower index than the zoomed one is its ancestor. */
   if (n_presses == 2 || node < self->graph.zoomed)
     zoom_to (self, node);
 }

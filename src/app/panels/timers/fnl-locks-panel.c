@@ -18,8 +18,8 @@ struct _FnlLocksPanel
 
 G_DEFINE_FINAL_TYPE (FnlLocksPanel, fnl_locks_panel, FNL_TYPE_PANEL)
 
-/* Locks show as flows for their handovers, or on Android as holders' names, in traces that also
- * have context switches. */
+/* The panel is present if the trace may have locks: it has flows, which show handovers, or context
+ * switches, as Android traces that name lock holders do. */
 static gboolean
 is_present (const FnlSession *session)
 {

@@ -58,7 +58,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
                                       : _ ("No whole frame of this kind has spans in this range"));
 }
 
-/* NULL when no row is selected. */
+/* The statistics of the selected row's timer, or NULL when no row is selected. */
 static const FnlTimerStats *
 get_selected (FnlTimersPanel *self)
 {

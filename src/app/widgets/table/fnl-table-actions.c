@@ -212,7 +212,7 @@ on_list_key_pressed (FnlTableView *self, guint key, guint code, GdkModifierType 
     gtk_widget_grab_focus (GTK_WIDGET (self->filter));
   else
     {
-      /* Esc goes on to the timeline, to clear what the row selected there too. */
+      /* Esc also propagates to the timeline, to clear what the row selected there. */
       if (key == GDK_KEY_Escape)
         gtk_selection_model_unselect_all (GTK_SELECTION_MODEL (self->model));
       return GDK_EVENT_PROPAGATE;

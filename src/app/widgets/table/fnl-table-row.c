@@ -134,7 +134,7 @@ draw_mark (Pen *pen, const FnlCellStyle *style)
     }
 }
 
-/* Returns the number of pixels by which a figure did not fit, or 0. */
+/* Draws a cell's @text. Returns the number of pixels by which a figure did not fit, or 0. */
 static int
 draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
 {
@@ -152,7 +152,8 @@ draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
   pango_layout_set_attributes (layout, attributes);
   pango_layout_set_width (layout, MAX (1, pen->right - pen->x) * PANGO_SCALE);
 
-  /* Names such as "Class::Method" often differ only at their ends. */
+  /* Text without spaces is ellipsized in the middle, since names such as "Class::Method" often
+   * differ only at their ends. */
   pango_layout_set_ellipsize (layout, is_figure || strchr (text, ' ') != NULL
                                           ? PANGO_ELLIPSIZE_END
                                           : PANGO_ELLIPSIZE_MIDDLE);

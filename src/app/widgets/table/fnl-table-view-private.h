@@ -25,7 +25,7 @@ const FnlTableOrder *fnl_table_model_get_order (FnlTableModel *self);
 typedef struct
 {
   guint column;
-  int width; /* before the main column gets what is spare */
+  int width; /* in pixels, before the spare width is shared out */
 } FnlShownColumn;
 
 struct _FnlTableView

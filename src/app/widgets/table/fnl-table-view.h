@@ -36,7 +36,7 @@ typedef enum
 #define FNL_CELL_WARNING_COLOR ((GdkRGBA){ 0.85f, 0.58f, 0.04f, 1 })
 #define FNL_CELL_ERROR_COLOR ((GdkRGBA){ 0.93f, 0.2f, 0.23f, 1 })
 
-/* All zeros is a plain cell. */
+/* How a cell is drawn. A zero-filled style is a plain cell. */
 typedef struct
 {
   FnlCellFlags flags;
@@ -82,7 +82,7 @@ gboolean fnl_table_view_is_busy (FnlTableView *self);
  * must be the last that was set, and selects that row. */
 void fnl_table_view_open_path (FnlTableView *self, const FnlTable *table, guint row);
 
-/* @key may be NULL, for the table's own order. */
+/* Sorts by the column @key, or restores the table's own order if @key is NULL. */
 void fnl_table_view_set_sort (FnlTableView *self, const char *key, gboolean descending);
 void fnl_table_view_set_placeholder (FnlTableView *self, const char *text);
 
