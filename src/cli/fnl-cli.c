@@ -162,7 +162,7 @@ fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
           ? fnl_load (path, &cli->read_options, &observer, NULL, error)
           : fnl_load_cached (path, &cli->read_options, &observer, cli->style.damaged, NULL, error);
 
-  /* Keeps the file from being overwritten, even if no operand or option named it. */
+  /* Protect the file from being overwritten, even if no operand or option named it. */
   fnl_input_new (path);
 
   if (observer.progress != NULL)

@@ -62,7 +62,7 @@ typedef struct
   const char *summary;  /* for the help; marked with N_() */
   int n_operands;
   FnlCliFlags flags;
-  const GOptionEntry *options; /* its own, or NULL */
+  const GOptionEntry *options; /* the command's own options, or NULL */
   gboolean (*run) (FnlCli *cli, GError **error);
 } FnlCommand;
 

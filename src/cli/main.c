@@ -11,7 +11,7 @@
 #include "fnl-output.h"
 #include "fnl-program.h"
 
-/* In the order of the help. */
+/* The commands, in the order in which the help lists them. */
 /* clang-format off */
 static const FnlCommand *const commands[] = {
   &fnl_info_command,

@@ -38,7 +38,7 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-/* @text is the value of @option, or NULL for the last snapshot. */
+/* Finds the snapshot that @text, the value of @option, names; the last one if @text is NULL. */
 static FnlGpuMemorySnapshot *
 choose_snapshot (const FnlSession *session,
                  const char *path,

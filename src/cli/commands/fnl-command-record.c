@@ -128,7 +128,8 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
          && parse_length ("--spike-margin", given.spike_margin, &flight->spike_margin, error);
 }
 
-/* Leaves @sampler NULL if nothing is to be sampled. */
+/* Creates the sampler that the options ask for. Leaves @sampler NULL if nothing is to be
+ * sampled. */
 static gboolean
 create_sampler (const FnlCli *cli, FnlInstrument **sampler, GError **error)
 {
@@ -358,7 +359,8 @@ add_inputs_of_launch (const char *program)
   fnl_input_new ("-");
 }
 
-/* Finds an output that cannot be written before the game starts, not after an hour of play. */
+/* Checks that @path can be written, so that a failure comes before the game starts and not after an
+ * hour of play. */
 static gboolean
 check_output (const char *path, GError **error)
 {
