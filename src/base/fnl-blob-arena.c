@@ -12,7 +12,7 @@
 typedef struct
 {
   GBytes *bytes;
-  char *data; /* the writer fills it beyond what any copy refers to */
+  char *data; /* the writer appends only past the bytes that any copy can see */
   gsize size;
   FnlTime latest;
 } Block;

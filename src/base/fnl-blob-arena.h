@@ -1,5 +1,5 @@
-/* Append-only storage for data of any length, such as log lines and arguments. Like a paged array
- * it is copied in constant time, and lets go of what is old. */
+/* Append-only storage for data of any length, such as log lines and arguments. Like a paged array,
+ * it is copied in constant time, and can drop its oldest entries. */
 
 #pragma once
 

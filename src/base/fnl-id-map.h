@@ -12,7 +12,7 @@ typedef struct
   guint64 value;
 } FnlIdMapEntry;
 
-/* All zeros is an empty map. */
+/* A hash map. A zero-filled struct is a valid empty one. */
 typedef struct
 {
   gsize length;
@@ -38,7 +38,7 @@ gpointer fnl_id_map_ensure_record (FnlIdMap *map, guint64 key, GArray *records);
 gpointer fnl_id_map_find_item (const FnlIdMap *map, guint64 key, const GPtrArray *items);
 gpointer fnl_id_map_add_item (FnlIdMap *map, guint64 key, GPtrArray *items, gpointer item);
 
-/* A copy of its entries (FnlIdMapEntry), in no order. */
+/* A copy of the entries (FnlIdMapEntry) of @map, in no order. */
 GArray *fnl_id_map_list (const FnlIdMap *map);
 
 /* For a GHashTable whose keys point to 64-bit ids. In GLib 2.74, g_int64_hash() drops the upper

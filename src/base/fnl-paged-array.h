@@ -28,7 +28,7 @@ typedef struct
   FnlPage *pages[];
 } FnlPageTable;
 
-/* All zeros is a valid empty array to read, copy and clear. */
+/* A paged array. A zero-filled one is empty, and may be read, copied and cleared. */
 typedef struct
 {
   guint64 first;
@@ -43,7 +43,8 @@ typedef struct
 
 void fnl_paged_array_init (FnlPagedArray *array, gsize element_size);
 
-/* For elements whose first member is a GBytes pointer, which the array then owns. */
+/* Initializes @array for elements whose first member is a GBytes pointer, which the array then
+ * owns. */
 void fnl_paged_array_init_holding_bytes (FnlPagedArray *array, gsize element_size);
 
 void fnl_paged_array_init_copy (FnlPagedArray *array, const FnlPagedArray *source);
@@ -94,10 +95,10 @@ gpointer fnl_paged_array_edit (FnlPagedArray *array, guint64 index);
   }                                                                                                \
   G_STMT_END
 
-/* Lets go of the elements before @index. */
+/* Drops the elements before @index. */
 void fnl_paged_array_drop_front (FnlPagedArray *array, guint64 index);
 
-/* Lets go of the elements from @index on. */
+/* Drops the elements from @index on. */
 void fnl_paged_array_truncate (FnlPagedArray *array, guint64 index);
 
 gsize fnl_paged_array_get_memory_size (const FnlPagedArray *array);

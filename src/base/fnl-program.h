@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
-/* @built is relative to the top of the build tree, and @installed to the prefix. NULL if the file
- * is in neither place. */
+/* Finds a file at @built, relative to the top of the build tree, or at @installed, relative to the
+ * prefix. Returns NULL if it is in neither place. */
 char *fnl_program_find_file (const char *built, const char *installed);
 
 /* Takes on the user's locale, and the translations that come with the program. */

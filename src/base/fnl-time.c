@@ -37,7 +37,7 @@ fnl_time_format (double nanoseconds, char text[FNL_TIME_TEXT_SIZE])
   const Unit *unit = units;
   int decimals;
 
-  /* Seconds and minutes also count up to 1000 before the next unit takes over. */
+  /* Every unit, even seconds and minutes, counts up to 1000 before the next takes over. */
   while (unit->size < HOUR && magnitude >= 999.95 * (double) unit->size)
     unit++;
 

@@ -4,7 +4,7 @@
 
 #include "fnl-parallel.h"
 
-/* A running job holds a reference, since it may outlive the owner. */
+/* The worker is reference-counted, since a running job may outlive the owner. */
 struct _FnlWorker
 {
   const FnlWorkerFuncs *funcs;

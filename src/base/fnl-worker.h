@@ -11,7 +11,7 @@ typedef struct
   gpointer (*prepare) (gpointer owner);
   /* Does the job, on a background thread. The other callbacks run on the main thread. */
   void (*run) (gpointer job, GCancellable *cancellable);
-  /* Not called for a job that was cancelled. */
+  /* Hands the result of @job to the owner. Not called for a job that was cancelled. */
   void (*finish) (gpointer owner, gpointer job);
   GDestroyNotify free_job;
 } FnlWorkerFuncs;
