@@ -37,8 +37,9 @@ void fnl_flame_graph_paint (const FnlFlameGraph *self,
                             int scroll,
                             int height);
 
-/* Its timer's colour. With a baseline it is red for more time and blue for less, and the stronger
- * the more of the node and of the whole picture the difference is. Waits are always grey. */
+/* The colour of @node: that of its timer or function. With a baseline it is red for more time and
+ * blue for less, and stronger the larger the difference is, relative to the node and to the whole
+ * picture. Waits are always grey. */
 FnlColor fnl_flame_graph_get_color (const FnlFlameGraph *self, guint node);
 
 /* Writes a picture that is as high as it needs to be; see fnl_picture_write(). */

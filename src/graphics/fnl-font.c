@@ -7,7 +7,7 @@
 
 #include "fnl-text.h"
 
-/* In pixels, at a text scale of 1. */
+/* The font's size and line height in pixels, at a text scale of 1. */
 #define FONT_SIZE 11.5
 #define LINE_HEIGHT 14
 #define MAX_CACHED 4096
@@ -166,7 +166,7 @@ render (FnlFont *self, PangoLayoutLine *line, guint n_phases)
           CAIRO_FORMAT_A8, (int) glyph->advance + 2 * margin, self->height + margin / 2);
       cairo_t *cr = cairo_create (surface);
 
-      /* Filled as outlines, since older versions of cairo snap glyphs to whole pixels. */
+      /* Glyphs are filled as outlines, since older versions of cairo snap them to whole pixels. */
       cairo_move_to (cr, margin + (double) phase / FNL_FONT_N_PHASES, fnl_font_get_baseline (self));
       pango_cairo_layout_line_path (cr, line);
       cairo_fill (cr);

@@ -33,7 +33,7 @@ typedef struct _FnlFont FnlFont;
 FnlFont *fnl_font_new (const char *family, PangoWeight weight, double text_scale, int scale);
 void fnl_font_free (FnlFont *self);
 
-/* In device pixels. */
+/* The font's metrics, in device pixels. */
 int fnl_font_get_height (const FnlFont *self);
 int fnl_font_get_baseline (const FnlFont *self);
 

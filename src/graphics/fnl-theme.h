@@ -57,7 +57,7 @@ fnl_theme_get_function_color (const FnlTheme *theme, const FnlLocation *function
              : theme->idle;
 }
 
-/* The bands change at 1, 10 and 100 µs, and at 1 and 10 ms. */
+/* The colour for a span of @length. It changes at 1, 10 and 100 µs, and at 1 and 10 ms. */
 FnlColor fnl_theme_get_length_color (const FnlTheme *theme, FnlTime length);
 
 /* One colour each for a frame within the budget, over it, and over twice the budget. The budget
