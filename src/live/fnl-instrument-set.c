@@ -4,8 +4,8 @@
 
 #include "fnl-wire-parse.h"
 
-/* The kept blocks are two halves that can each be read alone. When the newer has this size, the
- * older is dropped. */
+/* The kept blocks are two halves that can each be read alone. When the newer half reaches this
+ * size, the older is dropped. */
 #define HALF_SIZE (8 << 20)
 
 struct _FnlInstrumentSet

@@ -10,7 +10,7 @@ typedef struct _FnlInstrumentSet FnlInstrumentSet;
 FnlInstrumentSet *fnl_instrument_set_new (void);
 void fnl_instrument_set_free (FnlInstrumentSet *self);
 
-/* Takes @instrument. */
+/* Adds @instrument to the set, and takes it. */
 void fnl_instrument_set_add (FnlInstrumentSet *self, FnlInstrument *instrument);
 
 gboolean fnl_instrument_set_is_empty (const FnlInstrumentSet *self);

@@ -28,7 +28,7 @@ typedef struct
   gboolean is_fresh;
 
   /* The instrument may set these two. */
-  FnlTime complete_until; /* it has yet to write some of what happened after this time */
+  FnlTime complete_until; /* the instrument's data is complete only up to this time */
   char *notice;           /* a translated sentence for the user, which the caller frees */
 } FnlInstrumentOutput;
 
@@ -38,21 +38,22 @@ typedef struct _FnlInstrument FnlInstrument;
  * overlap but may come from different threads. Only produce() and free() are required. */
 struct _FnlInstrument
 {
-  /* Before a program is launched, for instance to set its environment. Not called on attaching. */
+  /* Called before a program is launched, for instance to set its environment. Not called on
+   * attaching. */
   gboolean (*prepare) (FnlInstrument *self, GSubprocessLauncher *launcher, GError **error);
 
-  /* Once the program is launched, or a local game is attached to. */
+  /* Called once the program is launched, or a local game is attached to. */
   void (*process_started) (FnlInstrument *self, GPid pid);
 
   /* Before each snapshot: writes what was measured since the last call. Must not block. */
   void (*produce) (FnlInstrument *self, FnlInstrumentOutput *output);
 
-  /* When the recording ends, before a launched program is ended. May block. Unless the recording
-   * has failed, one more produce() follows. */
+  /* Called when the recording ends, before a launched program is ended. May block. Unless the
+   * recording has failed, one more produce() follows. */
   void (*stop) (FnlInstrument *self);
 
   void (*free) (FnlInstrument *self);
 
-  /* What it measures is worth recording even if the program never sends a stream. */
+  /* The instrument's data is worth recording even if the program never sends a stream. */
   gboolean stands_alone;
 };

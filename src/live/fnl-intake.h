@@ -9,7 +9,8 @@
 
 typedef struct _FnlIntake FnlIntake;
 
-/* @title names the spool. @token is for the protocol's hello, and may be NULL. */
+/* Creates an intake. @title names the spool. @token is for the protocol's hello, and may be
+ * NULL. */
 FnlIntake *fnl_intake_new (const FnlProtocol *protocol, const char *title, const char *token);
 FnlIntake *fnl_intake_ref (FnlIntake *self);
 
@@ -26,7 +27,8 @@ char *fnl_intake_dup_notes_path (FnlIntake *self);
 /* The caller sends the connection's replies, and removes those that it has sent. */
 FnlConnection *fnl_intake_get_connection (FnlIntake *self);
 
-/* Fails when the peer does not speak the protocol, or the game refuses the connection. */
+/* Passes received bytes to the protocol. Fails when the peer does not speak it, or the game refuses
+ * the connection. */
 gboolean fnl_intake_feed (FnlIntake *self, const guint8 *data, gsize size, GError **error);
 
 /* Stands in for a game that has sent nothing yet, or has left: starts or extends the stream to
@@ -49,7 +51,8 @@ guint64 fnl_intake_get_added_size (const FnlIntake *self);
 
 FnlSession *fnl_intake_snapshot (FnlIntake *self);
 
-/* @is_detached says that Fenceline left the game, so that the stream does not count as cut off. */
+/* Ends the stream, and returns the complete session. @is_detached says that Fenceline left the
+ * game, so that the stream does not count as cut off. */
 FnlSession *fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error);
 
 /* Trims the spool to @settings, and makes the next snapshot start at @horizon, unless that is

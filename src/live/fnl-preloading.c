@@ -38,11 +38,13 @@ fnl_preload_library (GSubprocessLauncher *launcher, const char *library, FnlPrel
     add_to_variable (launcher, "LD_LIBRARY_PATH", folder, FNL_PRELOAD_LAST);
   add_to_variable (launcher, "LD_PRELOAD", has_space ? name : library, place);
 
-  /* A program with AddressSanitizer refuses to start if another library is loaded before that. */
+  /* Without this option, a program with AddressSanitizer refuses to start if another library is
+   * loaded before the sanitizer's. */
   add_to_variable (launcher, "ASAN_OPTIONS", "verify_asan_link_order=0", FNL_PRELOAD_LAST);
 }
 
-/* Each build installs a link to its OpenGL library for each name of its processor. */
+/* The path of the link to the 32-bit OpenGL library, or NULL. Each build installs a link to its
+ * library for each name of its processor. */
 static char *
 find_32_bit_link (void)
 {
@@ -62,7 +64,8 @@ fnl_preload_opengl (GSubprocessLauncher *launcher)
           ? g_canonicalize_filename ("../../$PLATFORM/" OPENGL_LIBRARY, link)
           : fnl_program_find_file ("src/opengl/" OPENGL_LIBRARY, PRELOAD_FOLDER "/" OPENGL_LIBRARY);
 
-  /* It goes first because an overlay's dlsym() would pass look-ups straight to libc. */
+  /* The OpenGL library is preloaded first, because an overlay's dlsym() would pass look-ups
+   * straight to libc. */
   if (library != NULL && strchr (library, ':') == NULL && (disabled == NULL || *disabled == '\0'))
     fnl_preload_library (launcher, library, FNL_PRELOAD_FIRST);
 }

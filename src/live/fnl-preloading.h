@@ -10,7 +10,7 @@ typedef enum
   FNL_PRELOAD_LAST,
 } FnlPreloadPlace;
 
-/* @library is a path without a colon. */
+/* Adds @library, a path without a colon, to the LD_PRELOAD of @launcher. */
 void fnl_preload_library (GSubprocessLauncher *launcher,
                           const char *library,
                           FnlPreloadPlace place);

@@ -13,7 +13,7 @@
 #include "fnl-text.h"
 #include "sources/fnl-descendants.h"
 
-/* Further connections wait until one of these ends. */
+/* The most connections that are received at once. Further ones wait until one ends. */
 #define MAX_CANDIDATES 32
 
 #define WAIT_INTERVAL (12 * G_TIME_SPAN_MILLISECOND)
@@ -57,7 +57,7 @@ typedef struct
   GPid pid;
   char *name;
   FnlTime processor_time;
-  FnlTime processor_time_before; /* that belongs to an earlier connection of the same process */
+  FnlTime processor_time_before; /* used before this connection of the process began */
   gint64 ended;                  /* on the monotonic clock; 0 while it is connected */
   gboolean is_working;
   gboolean is_finished;
@@ -193,7 +193,7 @@ choose (Follower *self)
     }
 }
 
-/* Returns whether more may be waiting. */
+/* Reads what has arrived from @candidate. Returns whether more may be waiting. */
 static gboolean
 read_candidate (Follower *self, Candidate *candidate, char *buffer)
 {
@@ -283,7 +283,8 @@ wait_for_data (Follower *self)
   g_poll (descriptors, count, WAIT_INTERVAL / G_TIME_SPAN_MILLISECOND);
 }
 
-/* Returns FALSE once nothing more is to be received. */
+/* One round of the loop that receives all connections. Returns FALSE once nothing more is to be
+ * received. */
 static gboolean
 take_turn (Follower *self, char *buffer)
 {

@@ -38,7 +38,7 @@ typedef struct
 /* Called in the main context of the thread that made the recording, and not once it is closed. */
 typedef struct
 {
-  /* There is a newer session or status; up to 20 times a second. */
+  /* Called when there is a newer session or status, up to 20 times a second. */
   void (*changed) (gpointer owner);
   void (*spike_saved) (gpointer owner, const char *path);
   /* Something went wrong that does not end the recording. */

@@ -68,7 +68,7 @@ segment_clear (gpointer data)
   g_free (((Segment *) data)->path);
 }
 
-/* Returns NULL if the folder is locked already, or cannot be opened. */
+/* Locks @folder as a spool. Returns NULL if it is locked already, or cannot be opened. */
 static FnlSpool *
 lock_folder (const char *folder)
 {

@@ -12,7 +12,8 @@
 
 typedef struct _FnlSpool FnlSpool;
 
-/* @extension is that of the stream, and must be static. NULL means that no stream is appended. */
+/* Creates a spool. @extension is that of the stream, and must be static; NULL means that no stream
+ * is appended. */
 FnlSpool *fnl_spool_new (const char *title, const char *extension, GError **error);
 
 /* The spools that were left behind, oldest first. They are locked until they are freed. */

@@ -47,7 +47,7 @@ typedef enum
   FNL_STREAM_READ_END, /* or a failure */
 } FnlStreamRead;
 
-/* Without a @socket, the stream has only what the instruments add. */
+/* Initializes a stream. Without a @socket, it has only what the instruments add. */
 void fnl_stream_init (FnlStream *self, FnlRecording *recording, GSocket *socket);
 void fnl_stream_clear (FnlStream *self);
 

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* A tick in the kernel waits this long for its thread's next stack. */
+/* A sample in the kernel, which has no stack, waits this long for its thread's next stack. */
 #define TICK_PATIENCE FNL_SECOND
 
 /* Reading debug files can wait, and must not take a core from the game. */
@@ -20,14 +20,14 @@ static const FnlNamedLocation cut = { 2, { .flags = FNL_CODE_CUT } };
 typedef struct
 {
   FnlNamedStack *last_stack; /* or NULL */
-  gboolean was_waiting;      /* in `last_stack` */
-  GArray *ticks;             /* FnlObservation: those in the kernel since then */
+  gboolean was_waiting;      /* `last_stack` is that of a wait */
+  GArray *ticks;             /* FnlObservation: the kernel ticks since `last_stack` */
 } Thread;
 
 struct _FnlNamer
 {
-  GThread *thread;      /* it alone uses the members after `named` */
-  GAsyncQueue *unnamed; /* batches, and at the end the namer itself */
+  GThread *thread;      /* only this thread uses the members after `named` */
+  GAsyncQueue *unnamed; /* batches; the namer itself is pushed last, to stop the thread */
   GAsyncQueue *named;
   FnlSymbolizer *symbolizer;
   GHashTable *threads;
@@ -184,7 +184,8 @@ name_observation (FnlNamer *self, FnlObservation *observation, GArray *output)
       observation->stack = name_stack (self, observation->raw_stack);
       g_clear_pointer (&observation->raw_stack, g_free);
 
-      /* A worker waits in the same place before and after any job, so two waits tell nothing. */
+      /* A worker thread waits in the same place before and after any job, so the stacks of two
+       * waits in a row say nothing about the ticks between them. */
       place_ticks (self, thread, is_wait && thread->was_waiting ? NULL : observation->stack,
                    output);
       g_clear_pointer (&thread->last_stack, g_atomic_rc_box_release);

@@ -9,10 +9,10 @@ typedef struct _FnlNamer FnlNamer;
 
 FnlNamer *fnl_namer_new (FnlModuleSet *modules);
 
-/* The stacks that it has named must be freed first. */
+/* The stacks that the namer has named must be freed first. */
 void fnl_namer_free (FnlNamer *self);
 
-/* Takes @batch. */
+/* Queues @batch to be named, and takes it. */
 void fnl_namer_push (FnlNamer *self, FnlObservationBatch *batch);
 
 /* The next batch that is named, or NULL. It has no raw stacks and no kernel ticks. */

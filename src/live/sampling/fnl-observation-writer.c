@@ -11,7 +11,7 @@
 typedef struct
 {
   FnlObservation name;
-  FnlObservation wait; /* has no stack unless it goes on */
+  FnlObservation wait; /* has a stack only while the wait goes on */
 } Thread;
 
 struct _FnlObservationWriter
@@ -133,7 +133,8 @@ write_observation (FnlObservationWriter *self,
     }
 }
 
-/* A thread's first observation is its name. */
+/* Keeps the name and the ongoing wait of a thread, to repeat them after a fresh start. A thread's
+ * first observation is its name. */
 static void
 remember (FnlObservationWriter *self, const FnlObservation *observation)
 {

@@ -20,7 +20,7 @@ typedef struct
   FnlCodeId frames[]; /* innermost first */
 } FnlRawStack;
 
-/* Counted by g_atomic_rc_box. The locations belong to the namer. */
+/* A stack with names, reference-counted by g_atomic_rc_box. The locations belong to the namer. */
 typedef struct
 {
   gboolean is_guess;
@@ -78,10 +78,10 @@ typedef struct
 
 FnlTime fnl_sampling_now (void);
 
-/* Of the calling thread. */
+/* The CPU time of the calling thread. */
 FnlTime fnl_sampling_get_cpu_time (void);
 
-/* A stack of one unknown frame for a NULL @unwound. Free it with g_free(). */
+/* Copies @unwound, or gives a stack of one unknown frame if that is NULL. Free it with g_free(). */
 FnlRawStack *fnl_raw_stack_new (const FnlUnwoundStack *unwound);
 FnlRawStack *fnl_raw_stack_copy (const FnlRawStack *self);
 

@@ -7,10 +7,12 @@
 
 #include "fnl-proc.h"
 
-/* The rings must not overflow while the stacks of many blocked threads are copied. */
+/* At most this many stacks of blocked threads are copied in one poll, so that the ring buffers do
+ * not overflow meanwhile. */
 #define MAX_WAITS_PER_POLL 16
 
-/* Threads that start during attaching may be missed, so they are listed up to this often. */
+/* Threads that start during attaching may be missed, so the threads are listed up to this many
+ * times. */
 #define MAX_ATTACH_ROUNDS 4
 
 typedef struct
@@ -58,14 +60,14 @@ typedef struct
  * the kernel gives no sample, and shows only as a longer time between two samples. */
 typedef struct
 {
-  gboolean is_shared;    /* the timers may run for other threads too, between its turns */
-  FnlTime counted_until; /* within the current turn */
+  gboolean is_shared;    /* other threads may advance these timers while this one is off the CPU */
+  FnlTime counted_until; /* how far the current turn's CPU time has been counted */
   FnlTime since_tick[];  /* CPU time, for each core */
 } Timers;
 
 typedef struct
 {
-  guint32 thread;     /* that is on the core, or 0 */
+  guint32 thread;     /* the thread that is on the core, or 0 */
   FnlTime last_time;  /* of its latest record */
   FnlTime loss_start; /* while the latest record is one of a loss; otherwise FNL_TIME_NONE */
 } Core;
@@ -137,7 +139,8 @@ count_cpu_time (FnlPerfCapture *self, FnlTrackedThread *thread, FnlTime time)
                             NULL);
 }
 
-/* For a turn whose end was lost. */
+/* Switches @thread out at the last time that it is known to have run, when the record of its switch
+ * was lost. */
 static void
 abandon_turn (FnlPerfCapture *self, FnlTrackedThread *thread)
 {
@@ -165,8 +168,8 @@ begin_turn (FnlPerfCapture *self, FnlTrackedThread *thread, const FnlPerfRecord 
     timers->since_tick[record->core] = 0;
 }
 
-/* Returns the thread that was on the core for @record. If its start was lost, so were its mappings.
- */
+/* Returns the thread that was on the core for @record, adding it if its start was lost. The
+ * mappings of a new process were then lost too. */
 static FnlTrackedThread *
 ensure_thread (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
@@ -181,8 +184,8 @@ ensure_thread (FnlPerfCapture *self, const FnlPerfRecord *record)
   return thread;
 }
 
-/* The same, with its turn counted up to @record. The turn's start has no record if sampling began
- * within it, or if that record was lost. */
+/* Like ensure_thread(), but also counts the thread's CPU time up to @record. Its switch-in has no
+ * record if sampling began after it, or if that record was lost. */
 static FnlTrackedThread *
 ensure_running (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
@@ -253,7 +256,7 @@ read_fork (FnlPerfCapture *self, const FnlPerfRecord *record)
   const TaskRecord *task = (const TaskRecord *) record->header;
   const FnlTrackedThread *parent = ensure_running (self, record);
 
-  /* The id is known only if the exit of an earlier thread with it was lost. */
+  /* The tracker already has this thread id only if the exit of an earlier thread was lost. */
   end_thread (self, fnl_tracker_find_thread (self->tracker, task->thread), record->time);
   add_thread (self, task->pid, task->thread, parent, record->time)->state = FNL_THREAD_PREEMPTED;
 }
@@ -296,7 +299,8 @@ read_mapping (FnlPerfCapture *self, const FnlPerfRecord *record)
   fnl_address_space_add (ensure_running (self, record)->process->space, &mapping);
 }
 
-/* CPU time without samples before @record is no sign of time in the kernel. */
+/* Resets the CPU time since each thread's last tick on the core of @record, so that missing samples
+ * before it are not taken for time in the kernel. */
 static void
 forget_ticks (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
@@ -323,7 +327,7 @@ read_loss (FnlPerfCapture *self, const FnlPerfRecord *record)
   forget_ticks (self, record);
   core->loss_start = core->last_time;
 
-  /* Records of mappings may be among the lost. */
+  /* Read the memory maps again, since the lost records may include mappings. */
   g_hash_table_iter_init (&iter, self->tracker->processes);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &process))
     if (process->maps_time < record->time)
@@ -440,7 +444,8 @@ fnl_perf_capture_attach (FnlPerfCapture *self, GPid pid, GError **error)
           fnl_proc_reserve_descriptors (MIN (ids->len, FNL_MAX_FOLLOWED_THREADS) * per_thread)
           / per_thread;
 
-      /* A listed thread that has inherited the events has a record of its start by now. */
+      /* Wait and drain the rings, so that each listed thread that has inherited the events is known
+       * from the record of its start. */
       g_usleep (G_TIME_SPAN_MILLISECOND);
       fnl_perf_rings_drain (self->rings, fnl_sampling_now (), read_record, self);
 

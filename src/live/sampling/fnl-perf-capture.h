@@ -7,14 +7,14 @@
 
 typedef struct _FnlPerfCapture FnlPerfCapture;
 
-/* Fails where the system refuses perf events. */
+/* Creates a capture that reports to @tracker. Fails where the system refuses perf events. */
 FnlPerfCapture *fnl_perf_capture_new (FnlTracker *tracker, FnlTime period, GError **error);
 void fnl_perf_capture_free (FnlPerfCapture *self);
 
-/* Starts with the next exec of @pid, which has one thread. */
+/* Starts sampling at the next exec of @pid, which has one thread. */
 gboolean fnl_perf_capture_await_exec (FnlPerfCapture *self, GPid pid, GError **error);
 
-/* Starts now, with all threads of @pid. After a failure the tracker knows none of them. */
+/* Starts sampling all threads of @pid now. After a failure the tracker knows none of them. */
 gboolean fnl_perf_capture_attach (FnlPerfCapture *self, GPid pid, GError **error);
 
 /* Reads the records up to @now, and copies the stacks of threads that are blocked. */

@@ -12,7 +12,8 @@
 
 #define STACK_SIZE (32 << 10)
 
-/* At 4 KiB each, a program that does nothing else takes this many in about a millisecond. */
+/* One page fault in this many is sampled. With 4 KiB pages, that is about one a millisecond in a
+ * program that does nothing but fault. */
 #define FAULTS_PER_SAMPLE 512
 
 /* Rings are locked memory, of which a user may have little. They are halved until they fit. */
@@ -29,7 +30,8 @@ static const FnlRegister sampled_registers[] = {
   FNL_REGISTER_R14, FNL_REGISTER_R15,
 };
 
-/* A sample starts with this, and any other record ends with it. */
+/* The process, thread and time of a record. A sample starts with them, and any other record ends
+ * with them. */
 typedef struct
 {
   guint32 pid;
@@ -245,7 +247,8 @@ fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread)
   return fd >= 0 && close (fd) == 0;
 }
 
-/* Records are aligned to 8 bytes, so such a word never wraps around. */
+/* The 8-byte word at @position of @ring. Records are aligned to 8 bytes, so it never wraps
+ * around. */
 static gconstpointer
 get_word (const FnlPerfRings *self, const Ring *ring, guint64 position)
 {

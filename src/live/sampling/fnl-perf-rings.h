@@ -7,10 +7,10 @@
 
 #include "fnl-unwinder.h"
 
-/* One samples the CPU time, and one the page faults. */
+/* Each core has one event that samples CPU time, and one that samples page faults. */
 #define FNL_PERF_EVENTS_PER_CORE 2
 
-/* What every record has, wherever it keeps it. */
+/* A perf record, with the fields that every type has, at different offsets. */
 typedef struct
 {
   const struct perf_event_header *header;
@@ -24,7 +24,8 @@ typedef void (*FnlPerfRecordFunc) (const FnlPerfRecord *record, gpointer data);
 
 typedef struct _FnlPerfRings FnlPerfRings;
 
-/* Fails where the system refuses perf events. @period is the CPU time between two samples. */
+/* Creates the ring buffers. Fails where the system refuses perf events. @period is the CPU time
+ * between two samples. */
 FnlPerfRings *fnl_perf_rings_new (FnlTime period, GError **error);
 void fnl_perf_rings_free (FnlPerfRings *self);
 
@@ -44,7 +45,7 @@ gboolean fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread);
 /* Passes on the records up to @now, which must have been read from the clock before the call. */
 void fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, gpointer data);
 
-/* In these two, @record is a sample. @copy points into it. */
+/* In these two functions, @record must be a sample. @copy points into it. */
 gboolean fnl_perf_record_is_fault (const FnlPerfRecord *record);
 void fnl_perf_record_get_stack (const FnlPerfRecord *record, FnlStackCopy *copy);
 

@@ -8,18 +8,19 @@
 
 #define LIST_INTERVAL (20 * FNL_MILLISECOND)
 
-/* A thread may be renamed by another while it is blocked. */
+/* How often the names of threads are read, since a blocked thread may be renamed by another. */
 #define NAME_INTERVAL (150 * FNL_MILLISECOND)
 
-/* How long maps are trusted where nothing tells of their changes. */
+/* How long a process's memory map is trusted when nothing reports its changes. */
 #define MAPS_LIFETIME (100 * FNL_MILLISECOND)
 
-/* A shorter wait for a core does not split a turn. */
+/* A wait for a core that is shorter than this does not count as a preemption. */
 #define MIN_PREEMPTION (500 * FNL_MICROSECOND)
 
 #define MAX_WAITS_PER_POLL 16
 
-/* Polling, and reading maps on suspicion, each pause for this many times as long as they took. */
+/* After polling, or after reading a memory map that may be incomplete, the next time is put off by
+ * this many times as long as the work took. */
 #define PAUSE_FACTOR 10
 
 /* The numbers of /proc/PID/schedstat. The time of a running thread lags by up to a kernel tick, and
@@ -127,7 +128,8 @@ fnl_poll_capture_refresh_maps (FnlPollCapture *self,
   if (!is_old && !(is_incomplete && now >= self->next_maps))
     return FALSE;
 
-  /* The version is read first, so a change during the reading leaves the maps out of date. */
+  /* The version is read before the memory map, so a change during the reading leaves the map marked
+   * as out of date. */
   process->maps_version = get_maps_version (self, process);
   process->maps_time = now;
   if (!fnl_address_space_read_maps (process->space, NULL) && is_old)
@@ -138,7 +140,7 @@ fnl_poll_capture_refresh_maps (FnlPollCapture *self,
   return TRUE;
 }
 
-/* Returns the stack's `met_unknown_address`. */
+/* Copies the stack of the blocked @thread. Returns whether unwinding met an unknown address. */
 static gboolean
 copy_wait (FnlPollCapture *self, FnlTrackedThread *thread)
 {
@@ -163,7 +165,8 @@ take_wait (FnlPollCapture *self, FnlTrackedThread *thread)
     g_clear_pointer (&thread->wait.stack, g_free);
 }
 
-/* The thread was running at the last poll. @spent is what has been added to its totals since. */
+/* Updates the state of a thread that was running at the last poll. @spent is what has been added to
+ * its totals since. */
 static void
 follow_running (FnlTracker *tracker,
                 FnlTrackedThread *thread,
@@ -189,7 +192,7 @@ follow_running (FnlTracker *tracker,
     fnl_tracker_confirm (tracker, thread, interval.start);
 }
 
-/* The thread was not running at the last poll, and has been woken since. */
+/* Updates the state of a thread that was not running at the last poll, and has been woken since. */
 static void
 follow_woken (FnlTracker *tracker,
               FnlTrackedThread *thread,
@@ -206,7 +209,7 @@ follow_woken (FnlTracker *tracker,
     fnl_tracker_switch_out (tracker, thread, interval.end, FNL_LEFT_BLOCKED);
 }
 
-/* Returns FALSE if the thread has exited. */
+/* Updates the state of @thread from /proc. Returns FALSE if the thread has exited. */
 static gboolean
 poll_thread (FnlPollCapture *self, FnlTrackedThread *thread, FnlTime now)
 {
@@ -233,7 +236,7 @@ poll_thread (FnlPollCapture *self, FnlTrackedThread *thread, FnlTime now)
   if (is_still)
     return TRUE;
 
-  /* The totals of a thread that has just blocked are complete only now. */
+  /* Read the totals again if the thread has just blocked, since only now are they complete. */
   if (!status.is_runnable && !read_totals (watch, &totals))
     return FALSE;
 
@@ -256,7 +259,7 @@ find_new_threads (FnlPollCapture *self, FnlTime now)
       g_autoptr (GArray) ids = fnl_proc_list_threads (pid);
       FnlThreadStatus status;
 
-      /* A main thread that has exited stays in the list. */
+      /* The status is checked, since a main thread that has exited stays listed in /proc. */
       for (guint i = 0; i < ids->len; i++)
         if (fnl_tracker_find_thread (self->tracker, g_array_index (ids, guint32, i)) == NULL
             && fnl_proc_read_status (pid, g_array_index (ids, guint32, i), &status))

@@ -56,7 +56,7 @@ fnl_proc_open (GPid pid, guint32 thread, const char *name)
   return open (path, O_RDONLY | O_CLOEXEC);
 }
 
-/* On failure, errno has the cause. */
+/* Reads the file @name of @thread in /proc into @text. On failure, errno has the cause. */
 static gboolean
 read_text (GPid pid, guint32 thread, const char *name, char *text, gsize size)
 {
@@ -88,7 +88,7 @@ fnl_proc_read_status (GPid pid, guint32 thread, FnlThreadStatus *status)
   return TRUE;
 }
 
-/* Stops at the first page that is not mapped. */
+/* Reads the memory of the process of @thread, and stops at the first page that is not mapped. */
 static gssize
 read_memory (guint32 thread, guint64 address, gpointer buffer, gsize size)
 {

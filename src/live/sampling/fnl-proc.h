@@ -27,7 +27,7 @@ GArray *fnl_proc_list_threads (GPid pid);
 /* Opens /proc/PID/task/THREAD/NAME for reading. Returns -1 if that fails. */
 int fnl_proc_open (GPid pid, guint32 thread, const char *name);
 
-/* Fails for a thread that has exited. */
+/* Reads the name and the state of @thread. Fails if it has exited. */
 gboolean fnl_proc_read_status (GPid pid, guint32 thread, FnlThreadStatus *status);
 
 /* Copies the stack of a blocked thread into @buffer, and describes it in @copy. If the thread waits

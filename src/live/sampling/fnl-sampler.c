@@ -13,7 +13,7 @@
 #include "fnl-poll-capture.h"
 #include "fnl-timer-capture.h"
 
-/* A wait must outlast one poll to get a stack. */
+/* How often the capture thread polls. A wait must outlast one poll to get a stack. */
 #define POLL_INTERVAL (2 * FNL_MILLISECOND)
 #define MAX_SAMPLES_PER_POLL 4
 #define BATCH_INTERVAL (25 * FNL_MILLISECOND)
@@ -33,7 +33,8 @@ typedef struct
   int is_stopping;   /* atomic */
   GPid launched_pid; /* atomic; 0 once the capture thread has taken it */
 
-  /* The capture thread's, while it runs. At most one of the captures exists. */
+  /* The capture thread owns these members while it runs. At most one of the three captures
+   * exists. */
   FnlTracker *tracker;
   FnlPerfCapture *perf;
   FnlTimerCapture *timers;
@@ -131,8 +132,8 @@ wait_at_gate (gpointer data)
       continue;
 }
 
-/* Opens the events while the program waits, so that they see its first instruction. No program
- * comes if it cannot be started. */
+/* Opens the perf events while the launched program waits before its exec, so that they see its
+ * first instruction. If the launch fails, no program ever waits. */
 static void
 open_gate (Sampler *self)
 {

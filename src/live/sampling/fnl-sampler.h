@@ -11,7 +11,7 @@
 #define FNL_MIN_SAMPLE_RATE 10
 #define FNL_MAX_SAMPLE_RATE 10000
 
-/* The settings schema has these numbers. */
+/* How a program is sampled. The GSettings schema repeats these numbers. */
 typedef enum
 {
   FNL_SAMPLING_AUTO, /* perf events, or timers where those are refused */

@@ -34,7 +34,7 @@ struct _FnlTimerCapture
   gboolean was_loaded;
 };
 
-/* A full slot, as it was when it was found. */
+/* The time and the index of a full mailbox slot, as they were when it was found. */
 typedef struct
 {
   FnlTime time;
@@ -50,7 +50,8 @@ set_environment (GSubprocessLauncher *launcher, const char *library, int fd, con
   g_subprocess_launcher_setenv (launcher, FNL_MAILBOX_VARIABLE, mailbox, TRUE);
 }
 
-/* Its size is sealed, since reading a mapping that the program has shrunk would crash us. */
+/* Maps the mailbox @fd. Its size is sealed, since reading a mapping that the program has shrunk
+ * would crash Fenceline. */
 static FnlMailbox *
 map_mailbox (int fd)
 {
@@ -119,7 +120,8 @@ has_maps_of (const FnlTrackedProcess *process, const FnlMailboxSlot *slot)
          && fnl_address_space_contains (process->space, slot->own_address);
 }
 
-/* Returns NULL if the code that was mapped at the time of the sample can no longer be found out. */
+/* Unwinds the sample in @slot. Returns NULL if the code that was mapped at its time can no longer
+ * be found out. */
 static const FnlUnwoundStack *
 unwind (FnlTimerCapture *self, const FnlTrackedThread *thread, const FnlMailboxSlot *slot)
 {
@@ -185,7 +187,8 @@ read_slot (FnlTimerCapture *self, const FnlMailboxSlot *slot, FnlTime time)
   if ((stack = unwind (self, thread, slot)) == NULL)
     fnl_tracker_report_vanished (self->tracker);
 
-  /* The instruction that makes a system call leaves its return address in CX. */
+  /* The syscall instruction leaves its return address in CX, so CX equals IP after a system
+   * call. */
   raw = fnl_raw_stack_new (stack);
   raw->is_in_kernel =
       stack != NULL && slot->registers[FNL_REGISTER_CX] == slot->registers[FNL_REGISTER_IP];
@@ -230,7 +233,7 @@ fnl_timer_capture_poll (FnlTimerCapture *self, FnlTime now)
     {
       guint32 state = __atomic_load_n (&mailbox->states[i], __ATOMIC_ACQUIRE);
 
-      /* A thread that is killed while it fills a slot would keep that for ever. */
+      /* Collect the full slots, and free any whose thread was killed while filling it. */
       if (state == FNL_MAILBOX_FULL)
         letters[n_letters++] = (Letter){ mailbox->slots[i].time, i };
       else if ((pid_t) state > 0 && getpgid (state) < 0

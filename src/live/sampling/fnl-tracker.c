@@ -7,10 +7,11 @@
 #include "fnl-proc.h"
 #include "system/fnl-trace-process.h"
 
-/* A thread of ours names itself as it starts, so a new thread's observations are held this long. */
+/* A new thread's observations are held back this long, since Fenceline's own threads, which are
+ * left out, name themselves only after they start. */
 #define HOLD_TIME (200 * FNL_MILLISECOND)
 
-/* Shorter waits are too many, and mostly over before their stack is copied. */
+/* Waits shorter than this get no stack: they are too many, and mostly over before it is copied. */
 #define MIN_WAIT FNL_MILLISECOND
 
 /* A turn or a wait is reported before its end once it has lasted this long. */
@@ -62,7 +63,7 @@ fnl_tracker_free (FnlTracker *self)
   g_free (self);
 }
 
-/* Takes the stack of @observation. */
+/* Records @observation for @thread, and takes its stack. */
 static void
 observe (FnlTracker *self, FnlTrackedThread *thread, FnlObservation *observation)
 {
@@ -266,7 +267,7 @@ fnl_tracker_switch_out (FnlTracker *self,
   thread->since = time;
 }
 
-/* Ends the turn or the wait of @thread with the recording, or with the thread. */
+/* Ends the turn or the wait of @thread at @time, when the thread exits or the recording ends. */
 static void
 close_thread (FnlTracker *self, FnlTrackedThread *thread, FnlTime time)
 {

@@ -36,7 +36,7 @@ typedef struct
   guint32 holder;
   FnlTime copied_at;
   gboolean was_tried;
-  gboolean is_shown; /* it has been reported as a wait that goes on */
+  gboolean is_shown; /* the wait has been reported as still going on */
 } FnlTrackedWait;
 
 typedef struct
@@ -44,8 +44,8 @@ typedef struct
   guint32 id;
   FnlTrackedProcess *process;
   char name[FNL_THREAD_NAME_SIZE];
-  gboolean is_ours;    /* it belongs to the trace library or the Vulkan layer, and is left out */
-  gboolean has_states; /* it is among the first FNL_MAX_FOLLOWED_THREADS */
+  gboolean is_ours;    /* a thread of the trace library or the Vulkan layer, which is left out */
+  gboolean has_states; /* the thread is among the first FNL_MAX_FOLLOWED_THREADS */
 
   FnlThreadState state;
   FnlTime since;
@@ -55,9 +55,9 @@ typedef struct
   FnlTrackedWait wait;
 
   FnlTime first_seen;
-  GArray *held; /* its observations, while it may yet name itself as ours; or NULL */
+  GArray *held; /* observations held back until `is_ours` is known; or NULL */
 
-  gpointer data; /* the capture's */
+  gpointer data; /* private data of the capture */
 } FnlTrackedThread;
 
 typedef struct
@@ -99,7 +99,8 @@ void fnl_tracker_rename_thread (FnlTracker *self, FnlTrackedThread *thread, cons
 /* Frees @thread, and its process if it was the last. */
 void fnl_tracker_end_thread (FnlTracker *self, FnlTrackedThread *thread, FnlTime time);
 
-/* @ready is when it began to wait for a core, or FNL_TIME_NONE to go by its state. */
+/* Notes that @thread got a core. @ready is when it began to wait for one, or FNL_TIME_NONE to go by
+ * its state. */
 void fnl_tracker_switch_in (FnlTracker *self,
                             FnlTrackedThread *thread,
                             FnlTime ready,
@@ -110,19 +111,21 @@ void fnl_tracker_switch_out (FnlTracker *self,
                              FnlTime time,
                              FnlLeftState state);
 
-/* The result is valid until the next call. */
+/* Unwinds @copy, a stack of @thread. The result is valid until the next call. */
 const FnlUnwoundStack *fnl_tracker_unwind (FnlTracker *self,
                                            const FnlTrackedThread *thread,
                                            const FnlStackCopy *copy);
 
-/* Takes @stack. NULL stands for a tick that fell into the kernel, where no stack is to be had. */
+/* Adds a sample, and takes @stack. NULL stands for a timer tick in the kernel, which gives no
+ * stack. */
 void fnl_tracker_add_sample (FnlTracker *self,
                              FnlTrackedThread *thread,
                              FnlTime time,
                              FnlTime weight,
                              FnlRawStack *stack);
 
-/* Takes @stack, in which @thread has just been seen by other means than its clock. */
+/* Takes @stack, in which @thread was just seen other than by a timer's sample, such as at a page
+ * fault. It stands for no time. */
 void fnl_tracker_add_landmark (FnlTracker *self, FnlTrackedThread *thread, FnlRawStack *stack);
 
 /* Whether @thread has been blocked long enough at @now, and its stack has not been asked for. */

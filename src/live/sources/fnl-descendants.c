@@ -33,7 +33,7 @@ fnl_descendants_dup_name (GPid pid)
   return name != NULL ? g_strchomp (name) : g_strdup ("");
 }
 
-/* In clock ticks since the boot; -1 if the process has exited. */
+/* The start time of @pid, in clock ticks since the boot; -1 if the process has exited. */
 static gint64
 read_start_time (GPid pid)
 {

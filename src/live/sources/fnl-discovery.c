@@ -82,7 +82,8 @@ fnl_discover_games (void)
   return games;
 }
 
-/* Linux keeps only the start of a long name. */
+/* Whether @pid is another process of this user and is called @name. Linux keeps only the start of a
+ * long name, so only that is compared. */
 static gboolean
 is_own_process_named (GPid pid, const char *name)
 {

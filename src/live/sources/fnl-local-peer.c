@@ -102,8 +102,8 @@ read_clock (clockid_t clock)
   return now.tv_sec * FNL_SECOND + now.tv_nsec;
 }
 
-/* Clocks that are less than the delay apart cannot be told from each other, so the one that
- * programs use most comes first. */
+/* Clocks that differ by less than MAX_DELAY cannot be told apart, so the most commonly used one is
+ * tried first. */
 gboolean
 fnl_local_peer_match_clock (FnlTime reading, FnlTime *offset)
 {

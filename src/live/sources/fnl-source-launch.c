@@ -35,7 +35,7 @@ typedef struct
   GSocket *accepted; /* a connection that the recording has not taken yet, or NULL */
   GPid accepted_pid;
   FnlTracyLaunch *tracy; /* or NULL */
-  gboolean has_tracy;    /* its connection has not been taken yet */
+  gboolean has_tracy;    /* a Tracy client's connection is waiting to be taken */
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
@@ -101,7 +101,7 @@ set_silence_error (const LaunchSource *self, GError **error)
         exit);
 }
 
-/* Takes @notice. */
+/* Passes @notice on for the user, and takes it. */
 static void
 notify (LaunchSource *self, char *notice)
 {

@@ -52,7 +52,7 @@ struct _FnlSource
   const FnlSourceClass *class;
   const FnlProtocol *protocol;
   FnlInstrumentSet *instruments;
-  GPid pid;              /* that the instruments measure, or 0 */
+  GPid pid;              /* the process that the instruments measure, or 0 */
   gboolean lacks_32_bit; /* the program is 32-bit, and our libraries for that are not installed */
   char *title;
   char *activity;
@@ -60,8 +60,8 @@ struct _FnlSource
   gboolean is_remote; /* a peer that stays silent is given up on */
   char *game_name;    /* of the process to follow, if the user has named it; or NULL */
 
-  /* The recording sets these four. */
-  gboolean is_received;  /* it has a stream from one of the program's processes */
+  /* The recording sets the next four members. */
+  gboolean is_received;  /* a stream from one of the processes is being received */
   gboolean is_connected; /* a process that may be the game is still connected */
   void (*notify) (gpointer data, const char *notice);
   gpointer notify_data;
@@ -80,7 +80,7 @@ void fnl_source_announce_process (FnlSource *self, GPid pid, FnlTime clock_offse
 /* Fails unless the peer of the Unix @socket belongs to our user. @pid may be NULL. */
 gboolean fnl_socket_check_same_user (GSocket *socket, GPid *pid, GError **error);
 
-/* @address is "HOST" or "HOST:PORT". */
+/* Connects to @address, which is "HOST" or "HOST:PORT". */
 GSocketConnection *fnl_socket_connect_tcp (const char *address,
                                            guint16 default_port,
                                            GCancellable *cancellable,

@@ -67,7 +67,7 @@ clear (FnlSource *source)
 {
 }
 
-/* The id of a thread leads to /proc/ID too. */
+/* Whether @pid is a live process and not just a thread, whose id has a /proc/ID too. */
 static gboolean
 is_process (GPid pid)
 {

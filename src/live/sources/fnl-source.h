@@ -23,7 +23,7 @@ FnlSource *fnl_source_new_for_pid (guint pid, GError **error);
  * stream, so the source needs an instrument that stands alone. */
 FnlSource *fnl_source_new_for_process (GPid pid, GError **error);
 
-/* @address is "HOST:PORT". @token may be NULL. */
+/* A source that attaches to the game at @address, "HOST:PORT". @token may be NULL. */
 FnlSource *fnl_source_new_for_tcp (const char *address, const char *token, GError **error);
 
 /* Listens for an Unreal game on @address: "PORT", on loopback, or "ADDRESS:PORT". Unless it is
@@ -36,10 +36,11 @@ typedef struct
   const char *folder;             /* or NULL */
   const char *const *environment; /* "NAME=VALUE", added to ours; or NULL */
   gboolean ends_with_recording;   /* stopping the recording ends the program too */
-  gboolean keeps_off_stdout;      /* its standard output goes to standard error */
+  gboolean keeps_off_stdout;      /* the program's standard output goes to standard error */
   const char *game_name;          /* of the process to follow among those that draw; or NULL */
   FnlTime start_timeout; /* for what an exited program left running to connect; 0 for the default */
-  /* NULL-terminated, or NULL; owned by the call, even if it fails. */
+  /* The instruments to record with: a NULL-terminated array, or NULL. The call takes them, even if
+   * it fails. */
   FnlInstrument *const *instruments;
 } FnlLaunch;
 

@@ -11,7 +11,8 @@
 /* Bounds one call of produce(), which must not block. */
 #define MAX_READS 256
 
-/* A program that exits lets go of Tracy first, and then sends the layer's last blocks. */
+/* How long to wait for the layer's last blocks, which an exiting program sends after it has
+ * disconnected from Tracy. */
 #define EXIT_PATIENCE (500 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct

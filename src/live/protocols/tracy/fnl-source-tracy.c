@@ -12,8 +12,8 @@ typedef struct
 {
   FnlSource source;
   GNetworkAddress *address;
-  char *text;                    /* of the address, for the trace library; or NULL */
-  guint32 protocol;              /* or 0 */
+  char *text;                    /* the address as text, for the trace library; or NULL */
+  guint32 protocol;              /* the Tracy protocol version to offer first, or 0 */
   GSocketConnection *connection; /* kept because finalizing it closes its socket */
 } TracySource;
 

@@ -6,10 +6,10 @@
 #include "fnl-tracy-handshake.h"
 #include "sources/fnl-source.h"
 
-/* @address is "HOST" or "HOST:PORT". */
+/* A source that attaches to the Tracy client at @address, which is "HOST" or "HOST:PORT". */
 FnlSource *fnl_source_new_for_tracy (const char *address, GError **error);
 
-/* Fails if the game's protocol is not known. */
+/* A source that attaches to the discovered @game. Fails if its protocol version is not known. */
 FnlSource *fnl_source_new_for_tracy_game (const FnlTracyGame *game, GError **error);
 
 /* Attaches to whichever listens at @address: the trace library, or else a Tracy client. Only Tracy

@@ -10,7 +10,8 @@
 #define MAX_NAME_SIZE 64
 #define SECONDS_GONE G_MAXUINT32
 
-/* A game has missed three broadcasts by then. */
+/* A game is dropped from the list after this much silence, in which it has missed three
+ * broadcasts. */
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
 
 /* Anyone on the network can send a broadcast, so both the list and an update's work are bounded. */
@@ -92,7 +93,7 @@ has_same_address (gconstpointer a, gconstpointer b)
   return left->port == right->port && g_str_equal (left->host, right->host);
 }
 
-/* Returns whether the list has changed. */
+/* Updates the list of games from one broadcast. Returns whether the list has changed. */
 static gboolean
 take_broadcast (FnlTracyDiscovery *self,
                 const guint8 *data,

@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  char *name; /* printable */
+  char *name; /* of the game, made safe to print */
   char *host; /* "localhost" for a game on this computer */
   guint16 port;
   guint32 protocol;

@@ -56,7 +56,8 @@ connect_to (const char *host, guint16 port, GCancellable *cancellable, GError **
              : connection;
 }
 
-/* Returns ANSWER_NONE with an error. */
+/* Offers @protocol to the client, and returns its answer. On failure, sets @error and returns
+ * ANSWER_NONE. */
 static Answer
 offer (GSocket *socket, guint32 protocol, GCancellable *cancellable, GError **error)
 {

@@ -14,7 +14,8 @@
  * connect too, while the client keeps its events. */
 #define LIBRARY_HEAD_START (200 * G_TIME_SPAN_MILLISECOND)
 
-/* Each is loaded only once the program uses its API. */
+/* Parts of the file names of the layer and of the OpenGL timing library. Each is loaded only once
+ * the program uses its graphics API. */
 #define VULKAN_LAYER_FILE "VkLayer_fenceline"
 #define OPENGL_TIMING_FILE "fenceline-opengl-timing"
 
@@ -43,7 +44,8 @@ fnl_tracy_launch_new (GSubprocessLauncher *launcher, gboolean is_sampled)
   g_autofree char *port = NULL;
   FnlTracyLaunch *self;
 
-  /* The client can share the port, since both allow its reuse and only one listens. */
+  /* The Tracy client can bind the reserved port too, since both sockets allow reuse and only the
+   * client listens. */
   if (g_subprocess_launcher_getenv (launcher, "TRACY_PORT") != NULL || socket == NULL
       || !g_socket_bind (socket, any_port, TRUE, NULL)
       || (bound = g_socket_get_local_address (socket, NULL)) == NULL)
@@ -70,7 +72,8 @@ fnl_tracy_launch_free (FnlTracyLaunch *self)
   g_free (self);
 }
 
-/* A connection that is closed without a handshake costs the client nothing. */
+/* Whether something listens on @port. The probe sends no handshake, so it does not use up a Tracy
+ * client's one connection. */
 static gboolean
 is_listening (const char *host, guint16 port)
 {
